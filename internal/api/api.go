@@ -1,0 +1,73 @@
+// Package api is the HTTP interface: authentication, validation and one file per resource. It only calls services.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/hongyan-sms/hongyan/internal/customer"
+)
+
+// Needs is what the API works with.
+type Needs struct {
+	Customer *customer.Service
+	Log      *slog.Logger
+	Version  string
+	// Ready reports why the node cannot work, if it cannot.
+	Ready func(context.Context) error
+}
+
+type server struct {
+	Needs
+	mux  *http.ServeMux
+	huma huma.API
+}
+
+// New returns the handler of every route.
+func New(needs Needs) http.Handler {
+	s := &server{Needs: needs, mux: http.NewServeMux()}
+	s.huma = humago.New(s.mux, describe(needs.Version))
+	s.mux.HandleFunc("GET /readyz", s.ready)
+	s.mux.HandleFunc("/", s.noRoute)
+
+	s.merchantRoutes()
+	return s.observe(s.mux)
+}
+
+func describe(version string) huma.Config {
+	config := huma.DefaultConfig("Hongyan", version)
+	config.Info.Description = "SMS campaigns in which every recipient is accounted for, and no crash sends a message twice."
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "/api/openapi", "", "", nil
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{keyScheme: {Type: "http", Scheme: "bearer"}}
+	return config
+}
+
+// schemaName calls a page of customers CustomerPage instead of OfCustomer.
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	if strings.HasPrefix(t.Name(), "Of[") {
+		return strings.TrimPrefix(name, "Of") + "Page"
+	}
+	return name
+}
+
+func (s *server) ready(w http.ResponseWriter, r *http.Request) {
+	if err := s.Ready(r.Context()); err != nil {
+		s.Log.WarnContext(r.Context(), "not ready", "error", err)
+		s.writeError(w, r, errNotReady.New())
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain")
+	_, _ = w.Write([]byte("ready\n"))
+}
+
+func (s *server) noRoute(w http.ResponseWriter, r *http.Request) {
+	s.writeError(w, r, errNoRoute.New(r.Method))
+}

@@ -1,0 +1,85 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/trace"
+)
+
+const problemJSON = "application/problem+json"
+
+var (
+	errNoRoute  = problem.Define(problem.NotFound, "no_route", "no %s route has this path; see /api/openapi.json", "此路径没有 %s 接口，请参阅 /api/openapi.json")
+	errNotReady = problem.Define(problem.Unavailable, "not_ready", "a database does not answer", "数据库无响应")
+	errInternal = problem.Define(problem.Internal, "internal",
+		"something went wrong on the server; its log has the cause under this trace ID", "服务器内部错误，可按此追踪 ID 在日志中查找原因")
+)
+
+var statusOf = map[problem.Kind]int{
+	problem.Invalid:      http.StatusUnprocessableEntity,
+	problem.Unauthorized: http.StatusUnauthorized,
+	problem.NotFound:     http.StatusNotFound,
+	problem.Conflict:     http.StatusConflict,
+	problem.TooLarge:     http.StatusRequestEntityTooLarge,
+	problem.Unavailable:  http.StatusServiceUnavailable,
+	problem.Internal:     http.StatusInternalServerError,
+}
+
+// Problem is the body of every error, as in RFC 9457.
+type Problem struct {
+	Status  int    `json:"status"`
+	Title   string `json:"title"`
+	Code    string `json:"code" doc:"Stable, for programs."`
+	Detail  string `json:"detail" doc:"The cause, in English unless Accept-Language asks for Chinese."`
+	Field   string `json:"field,omitempty" doc:"The input at fault, such as config.url."`
+	TraceID string `json:"trace_id"`
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus implements huma.StatusError.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType implements huma.ContentTypeFilter.
+func (p *Problem) ContentType(string) string { return problemJSON }
+
+// Huma takes its error format from package variables.
+func init() {
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		return present(context.Background(), status, invalidRequest(status, message, causes))
+	}
+	huma.NewErrorWithContext = func(request huma.Context, status int, message string, causes ...error) huma.StatusError {
+		return present(request.Context(), status, invalidRequest(status, message, causes))
+	}
+}
+
+func present(ctx context.Context, status int, cause *problem.Problem) *Problem {
+	return &Problem{
+		Status: status, Title: http.StatusText(status), Code: cause.Code, Detail: cause.Detail(languageOf(ctx)),
+		Field: cause.Field, TraceID: trace.ID(ctx),
+	}
+}
+
+// explain turns any error into an answer. This is the one place where an internal error is logged.
+func (s *server) explain(ctx context.Context, err error) *Problem {
+	cause := problem.From(err)
+	if cause == nil {
+		if ctx.Err() == nil {
+			s.Log.ErrorContext(ctx, "request failed", "error", err)
+		}
+		cause = errInternal.New()
+	}
+	return present(ctx, statusOf[cause.Kind], cause)
+}
+
+func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
+	answer := s.explain(r.Context(), err)
+	w.Header().Set("Content-Type", problemJSON)
+	w.WriteHeader(answer.Status)
+	_ = json.NewEncoder(w).Encode(answer)
+}

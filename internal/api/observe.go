@@ -1,0 +1,67 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"golang.org/x/text/language"
+
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/trace"
+)
+
+type languageKey struct{}
+
+var languages = language.NewMatcher([]language.Tag{language.English, language.SimplifiedChinese, language.TraditionalChinese})
+
+// languageOf returns the language that the request's Accept-Language asks for.
+func languageOf(ctx context.Context) problem.Language {
+	header, _ := ctx.Value(languageKey{}).(string)
+	if _, index := language.MatchStrings(languages, header); index > 0 {
+		return problem.Chinese
+	}
+	return problem.English
+}
+
+// observe gives each request a trace ID and one log line. The line has the route's pattern and not the URL, which may
+// hold a phone number or a callback's secret.
+func (s *server) observe(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		started, id := time.Now(), trace.Continue(r.Header.Get("traceparent"))
+		ctx := context.WithValue(trace.With(r.Context(), id), languageKey{}, r.Header.Get("Accept-Language"))
+		r = r.WithContext(ctx)
+		w.Header().Set("X-Trace-Id", id)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		answer := &recorder{ResponseWriter: w, status: http.StatusOK}
+		defer func() {
+			if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // A panic's value is not wrapped.
+				panic(cause)
+			} else if cause != nil {
+				s.writeError(answer, r, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+			}
+			level := slog.LevelInfo
+			if r.Method == http.MethodGet && answer.status < http.StatusBadRequest {
+				level = slog.LevelDebug // Progress bars and probes would drown the rest.
+			}
+			s.Log.Log(ctx, level, "request", "route", r.Pattern, "status", answer.status, "ms", time.Since(started).Milliseconds())
+		}()
+		next.ServeHTTP(answer, r)
+	})
+}
+
+type recorder struct {
+	http.ResponseWriter
+	status int
+}
+
+func (r *recorder) WriteHeader(status int) {
+	r.status = status
+	r.ResponseWriter.WriteHeader(status)
+}
+
+// Unwrap lets http.ResponseController reach the connection.
+func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }

@@ -1,0 +1,112 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/knadh/koanf/parsers/yaml"
+	"github.com/knadh/koanf/providers/env/v2"
+	"github.com/knadh/koanf/providers/file"
+	"github.com/knadh/koanf/providers/posflag"
+	"github.com/knadh/koanf/v2"
+	"github.com/spf13/pflag"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+const variablePrefix = "HONGYAN_"
+
+// Services names every service, each of which has a database.
+var Services = []string{"customer", "campaign", "delivery", "ops"}
+
+// Config is what a node is started with.
+type Config struct {
+	Data                string
+	Listen              string
+	PublicURL           string
+	AllowPrivateTargets bool
+	SecretKey           string
+	// Database is the MySQL URL of every service that Databases does not name. With neither, a service uses SQLite.
+	Database  string
+	Databases map[string]string
+}
+
+// Source says where a service's database is.
+func (c Config) Source(service string) db.Source {
+	return db.Source{Dir: c.Data, URL: cmp.Or(c.Databases[service], c.Database)}
+}
+
+// AddFlags declares the flags that LoadConfig reads.
+func AddFlags(flags *pflag.FlagSet) {
+	flags.String("config", "", "a YAML file whose keys are the names of these flags")
+	flags.String("data", "data", "the folder for SQLite databases, files and the secret key")
+	flags.String("listen", "127.0.0.1:8686", "the address to serve on")
+	flags.String("public-url", "", "the base of links and callback URLs (default http:// and the listen address)")
+	flags.Bool("allow-private-targets", false, "let merchants' channels reach loopback and private addresses")
+	flags.String("secret-key", "", "32 bytes in hex that encrypt stored credentials (made in the data folder on SQLite)")
+	flags.String("database", "", "mysql://user:password@host:port/schema for all services (default SQLite)")
+	for _, service := range Services {
+		flags.String("database-"+service, "", "a MySQL URL for the "+service+" service alone")
+	}
+}
+
+// LoadConfig reads flags, then HONGYAN_* variables, then the --config file: the first to set a value wins.
+func LoadConfig(flags *pflag.FlagSet) (Config, error) {
+	values := koanf.New(".")
+	if path := cmp.Or(flags.Lookup("config").Value.String(), os.Getenv(variablePrefix+"CONFIG")); path != "" {
+		if err := loadFile(values, path); err != nil {
+			return Config{}, fmt.Errorf("read %s: %w", path, err)
+		}
+	}
+	variables := env.Provider(".", env.Opt{Prefix: variablePrefix, TransformFunc: func(name, value string) (string, any) {
+		if value == "" {
+			return "", nil
+		}
+		return flagName(strings.TrimPrefix(name, variablePrefix)), value
+	}})
+	if err := values.Load(variables, nil); err != nil {
+		return Config{}, err
+	}
+	if err := values.Load(posflag.Provider(flags, ".", values), nil); err != nil {
+		return Config{}, err
+	}
+	config := Config{
+		Data: values.String("data"), Listen: values.String("listen"), SecretKey: values.String("secret-key"),
+		PublicURL: strings.TrimRight(values.String("public-url"), "/"), AllowPrivateTargets: values.Bool("allow-private-targets"),
+		Database: values.String("database"), Databases: map[string]string{},
+	}
+	for _, service := range Services {
+		config.Databases[service] = values.String("database-" + service)
+	}
+	if base, err := url.Parse(config.PublicURL); config.PublicURL != "" && (err != nil || base.Host == "" ||
+		base.Scheme != "http" && base.Scheme != "https") {
+		return Config{}, fmt.Errorf("public-url: %q is not an http or https URL", config.PublicURL)
+	}
+	return config, nil
+}
+
+func loadFile(values *koanf.Koanf, path string) error {
+	written := koanf.New(".")
+	if err := written.Load(file.Provider(path), yaml.Parser()); err != nil {
+		return err
+	}
+	var names []string
+	known := pflag.NewFlagSet("", pflag.ContinueOnError)
+	AddFlags(known)
+	known.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	for key, value := range written.All() {
+		if !slices.Contains(names, flagName(key)) {
+			return fmt.Errorf("%q is not a setting; there are %s", key, strings.Join(names, ", "))
+		}
+		if err := values.Set(flagName(key), value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func flagName(key string) string { return strings.ReplaceAll(strings.ToLower(key), "_", "-") }

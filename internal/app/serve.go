@@ -1,0 +1,61 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/api"
+)
+
+// How long requests in progress may take to end when the node stops.
+const requestGrace = 15 * time.Second
+
+// Serve answers requests and does the background work until ctx ends. It then lets the calls to providers finish and
+// records their answers, so a clean stop leaves nothing unknown.
+func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler: api.New(api.Needs{
+			Customer: n.Customer,
+			Log:      n.Log, Version: Version(), Ready: n.ready,
+		}),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(n.Log.Handler(), slog.LevelWarn),
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var background sync.WaitGroup
+	background.Go(func() { n.Ops.Run(ctx, n.Log) })
+	background.Go(func() { n.Customer.Run(ctx) })
+
+	served := make(chan error, 1)
+	go func() {
+		served <- server.Serve(listener)
+		stop()
+	}()
+	n.Log.InfoContext(ctx, "serving", "address", listener.Addr().String(), "version", Version())
+
+	<-ctx.Done()
+	background.Wait() // The API outlasts the calls in flight, whose receipts it may be sent.
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		_ = server.Close()
+	}
+	n.Log.InfoContext(ctx, "stopped")
+	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func (n *Node) ready(ctx context.Context) (err error) {
+	for _, database := range n.databases {
+		err = errors.Join(err, database.Ping(ctx))
+	}
+	return err
+}

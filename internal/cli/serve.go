@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"errors"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hongyan-sms/hongyan/internal/app"
+)
+
+func serveCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "serve", Short: "Run the platform", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := app.LoadConfig(cmd.Flags())
+			if err != nil {
+				return err
+			}
+			listener, err := net.Listen("tcp", config.Listen)
+			if err != nil {
+				return err
+			}
+			defer listener.Close()
+			config.Listen = listener.Addr().String() // The port may have been 0.
+			node, err := app.Open(cmd.Context(), config, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return errors.Join(node.Serve(cmd.Context(), listener), node.Close())
+		},
+	}
+	app.AddFlags(command.Flags())
+	return command
+}

@@ -1,0 +1,44 @@
+// Package customer is the service that knows who can be written to: merchants, their customers, imports and segments.
+package customer
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+)
+
+// Schema is the service's tables.
+var Schema = store.Schema
+
+// Needs is what the service works with.
+type Needs struct {
+	DB    *db.DB
+	Files blob.Store
+	Log   *slog.Logger
+	// Forget erases a number from the other services. It is repeated until it succeeds.
+	Forget func(context.Context, ident.Merchant, phone.Number) error
+	// SegmentMemory is how many bytes the column copies of all merchants may hold together.
+	SegmentMemory func() int64
+}
+
+// Service is the customer service, by job.
+type Service struct {
+	Merchants *merchant.Service
+
+	outbox *outbox.Outbox
+}
+
+// New returns the service.
+func New(needs Needs) *Service {
+	return &Service{Merchants: merchant.New(needs.DB), outbox: outbox.New(needs.DB, Schema.Service, needs.Log)}
+}
+
+// Run does the service's background work until ctx ends.
+func (s *Service) Run(ctx context.Context) { s.outbox.Run(ctx) }

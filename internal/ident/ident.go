@@ -1,0 +1,68 @@
+// Package ident makes and spells IDs. An ID is the microsecond it was made in and a tag that is random for each
+// process, so IDs sort by age and a restored database never hands one out again.
+package ident
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	tagBits = 11
+	base    = 36
+)
+
+// ID names one stored thing. Zero is no ID.
+type ID int64
+
+// Merchant names a merchant. It has its own type so that no query can take another ID for it.
+type Merchant int64
+
+// Nothing is an ID that names nothing. Text that is no ID reads as Nothing, so it is answered like any absent thing.
+const Nothing = -1
+
+var (
+	processTag = rand.Int64N(1 << tagBits) //nolint:gosec // IDs are not secrets.
+	lastTick   atomic.Int64
+)
+
+// New returns an ID greater than every one this process made before.
+func New() ID {
+	for {
+		last := lastTick.Load()
+		tick := max(last+1, time.Now().UnixMicro())
+		if lastTick.CompareAndSwap(last, tick) {
+			return ID(tick<<tagBits | processTag)
+		}
+	}
+}
+
+// Parse reads an ID as String spells it.
+func Parse(text string) ID {
+	number, err := strconv.ParseInt(text, base, 64)
+	if err != nil || number <= 0 {
+		return Nothing
+	}
+	return ID(number)
+}
+
+func (id ID) String() string { return strconv.FormatInt(int64(id), base) }
+
+// MarshalText makes an ID a string in JSON.
+func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
+
+// UnmarshalText never fails: see Nothing.
+func (id *ID) UnmarshalText(text []byte) error {
+	*id = Parse(string(text))
+	return nil
+}
+
+func (m Merchant) String() string { return ID(m).String() }
+
+// MarshalText makes a merchant's ID a string in JSON.
+func (m Merchant) MarshalText() ([]byte, error) { return ID(m).MarshalText() }
+
+// UnmarshalText never fails: see Nothing.
+func (m *Merchant) UnmarshalText(text []byte) error { return (*ID)(m).UnmarshalText(text) }

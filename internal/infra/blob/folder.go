@@ -1,0 +1,117 @@
+package blob
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"runtime"
+	"time"
+)
+
+const (
+	partialDir = ".partial"
+	// A partial file that nothing has written to for this long was left by a crash.
+	abandonedAfter = time.Hour
+)
+
+// Folder keeps files in a directory. No key reaches outside it.
+type Folder struct{ root *os.Root }
+
+// OpenFolder makes the directory if it is missing.
+func OpenFolder(dir string) (*Folder, error) {
+	if err := os.MkdirAll(path.Join(dir, partialDir), 0o700); err != nil {
+		return nil, fmt.Errorf("make the file folder: %w", err)
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("open the file folder: %w", err)
+	}
+	folder := &Folder{root: root}
+	partials, err := folder.List(context.Background(), partialDir)
+	for _, partial := range partials {
+		if time.Since(partial.Modified) > abandonedAfter {
+			err = errors.Join(err, folder.Delete(context.Background(), partial.Key))
+		}
+	}
+	return folder, err
+}
+
+// Close releases the directory.
+func (f *Folder) Close() error { return f.root.Close() }
+
+// Put writes beside the key and renames, so that a reader never sees half a file.
+func (f *Folder) Put(_ context.Context, key string, content io.Reader) (int64, error) {
+	partial := path.Join(partialDir, rand.Text())
+	file, err := f.root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = f.root.Remove(partial) }()
+	size, err := io.Copy(file, content)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return 0, err
+	}
+	if err := f.root.MkdirAll(path.Dir(key), 0o700); err != nil {
+		return 0, err
+	}
+	if err := f.root.Rename(partial, key); err != nil {
+		return 0, err
+	}
+	return size, f.syncDir(path.Dir(key))
+}
+
+func (f *Folder) syncDir(name string) error {
+	if runtime.GOOS == "windows" { // It cannot sync a directory.
+		return nil
+	}
+	dir, err := f.root.Open(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// Open implements Store.
+func (f *Folder) Open(_ context.Context, key string) (File, error) {
+	file, err := f.root.Open(key)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// Delete implements Store.
+func (f *Folder) Delete(_ context.Context, key string) error { return unlessGone(f.root.Remove(key)) }
+
+// List implements Store.
+func (f *Folder) List(_ context.Context, prefix string) ([]Info, error) {
+	var found []Info
+	err := fs.WalkDir(f.root.FS(), path.Clean(prefix), func(key string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return unlessGone(err)
+		case key == partialDir && prefix != partialDir:
+			return fs.SkipDir
+		case entry.IsDir():
+			return nil
+		}
+		info, err := entry.Info()
+		if err == nil {
+			found = append(found, Info{Key: key, Size: info.Size(), Modified: info.ModTime()})
+		}
+		return unlessGone(err)
+	})
+	return found, err
+}
+
+func unlessGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

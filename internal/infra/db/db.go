@@ -1,0 +1,111 @@
+// Package db opens one service's database, on SQLite or MySQL, and hides the few ways in which they differ.
+//
+// A transaction that Write returned from without error is on disk. On SQLite writers take turns. On MySQL they run side
+// by side at READ COMMITTED, so a transaction must lock (Tx.ForUpdate) what it reads in order to decide.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+// ErrNoRows is returned by Get and One when the query finds nothing.
+var ErrNoRows = sql.ErrNoRows
+
+// Source says where a service's database is.
+type Source struct {
+	// Dir holds the SQLite files, and is used when URL is empty.
+	Dir string
+	// URL is mysql://user:password@host:port/schema.
+	URL string
+}
+
+// Schema is what a service stores.
+type Schema struct {
+	Service string
+	// Migrations holds migrations/NNN_name.sql: see migrate.go for their form.
+	Migrations fs.FS
+}
+
+// Querier runs SQL: a DB outside a transaction, where it may only read, or a Tx.
+type Querier interface {
+	query(ctx context.Context, query string, args []any) (*sql.Rows, error)
+}
+
+// engine is one kind of database.
+type engine interface {
+	Querier
+	write(ctx context.Context, work func(*Tx) error) error
+	snapshot(ctx context.Context) (*sql.Tx, error)
+	migrate(ctx context.Context, schema Schema) error
+	close() error
+}
+
+// DB is one service's database.
+type DB struct{ engine }
+
+// Open connects, and brings the schema up to date.
+func Open(ctx context.Context, source Source, schema Schema) (*DB, error) {
+	var (
+		opened engine
+		err    error
+	)
+	if source.URL == "" {
+		opened, err = openSQLite(source.Dir, schema.Service)
+	} else {
+		opened, err = openMySQL(source.URL)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open the %s database: %w", schema.Service, err)
+	}
+	if err := opened.migrate(ctx, schema); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the %s database: %w", schema.Service, err), opened.close())
+	}
+	return &DB{opened}, nil
+}
+
+// Close waits for the transaction in progress.
+func (d *DB) Close() error { return d.close() }
+
+// Write runs work in a transaction, and commits unless it fails. After a deadlock work runs again from the start.
+// Work must not wait on anything but this database: MySQL ends a transaction that is idle for a few seconds.
+func (d *DB) Write(ctx context.Context, work func(*Tx) error) error { return d.write(ctx, work) }
+
+// Exec runs one statement in a transaction of its own, and returns how many rows it matched.
+func (d *DB) Exec(ctx context.Context, query string, args ...any) (matched int64, err error) {
+	err = d.write(ctx, func(tx *Tx) error {
+		matched, err = tx.Exec(ctx, query, args...)
+		return err
+	})
+	return matched, err
+}
+
+// Snapshot runs read against the database as it stands at read's first query.
+func (d *DB) Snapshot(ctx context.Context, read func(Querier) error) error {
+	tx, err := d.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	return read(plainTx{tx})
+}
+
+// plainTx is a transaction that prepares nothing ahead.
+type plainTx struct{ tx *sql.Tx }
+
+func (p plainTx) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+	return p.tx.QueryContext(ctx, query, args...)
+}
+
+func (p plainTx) exec(ctx context.Context, query string, args []any) (sql.Result, error) {
+	return p.tx.ExecContext(ctx, query, args...)
+}
+
+// Ping reports whether the database answers.
+func (d *DB) Ping(ctx context.Context) error {
+	_, err := Get[int](ctx, d, "SELECT 1")
+	return err
+}

@@ -1,0 +1,147 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/pressly/goose/v3"
+)
+
+// MySQL's error numbers.
+const (
+	mysqlTableExists  = 1050
+	mysqlColumnExists = 1060
+	mysqlIndexExists  = 1061
+	mysqlDuplicateKey = 1062
+	mysqlDeadlock     = 1213
+)
+
+const (
+	mysqlConnections   = 16
+	mysqlDeadlockTries = 5
+	// A node that freezes inside a transaction loses its connection, and its locks with it, after this many seconds.
+	mysqlIdleSeconds = "10"
+	// The pool drops an idle connection well before the server would.
+	mysqlPoolIdleTime = 5 * time.Second
+)
+
+type mysqlEngine struct {
+	pool *sql.DB
+	// patient has no idle limit. It serves migrations and snapshots, which may be slow and block no sending.
+	patient *sql.DB
+}
+
+// ConnectMySQL returns a plain pool for a mysql:// URL, whose query may hold the driver's options, such as tls=true.
+func ConnectMySQL(rawURL string, variables map[string]string) (*sql.DB, error) {
+	parsed, err := url.Parse(rawURL)
+	if err != nil || parsed.Scheme != "mysql" || parsed.Hostname() == "" || len(parsed.Path) < 2 {
+		return nil, errors.New("the URL must look like mysql://user:password@host:port/schema") // err holds the password.
+	}
+	config, err := mysql.ParseDSN("tcp(" + net.JoinHostPort(parsed.Hostname(), portOr(parsed, "3306")) + ")/?" + parsed.RawQuery)
+	if err != nil {
+		return nil, fmt.Errorf("the URL's options: %w", err)
+	}
+	config.User, config.DBName = parsed.User.Username(), strings.TrimPrefix(parsed.Path, "/")
+	config.Passwd, _ = parsed.User.Password()
+	config.Timeout, config.Logger = 5*time.Second, &mysql.NopLogger{}
+	config.InterpolateParams, config.ClientFoundRows = true, true
+	config.Params = variables
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector), nil
+}
+
+func portOr(parsed *url.URL, standard string) string {
+	if parsed.Port() == "" {
+		return standard
+	}
+	return parsed.Port()
+}
+
+func openMySQL(rawURL string) (*mysqlEngine, error) {
+	pool, err := ConnectMySQL(rawURL, map[string]string{
+		"transaction_isolation": "'READ-COMMITTED'",
+		"wait_timeout":          mysqlIdleSeconds,
+		"net_write_timeout":     mysqlIdleSeconds,
+		"net_read_timeout":      mysqlIdleSeconds,
+	})
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(mysqlConnections)
+	pool.SetMaxIdleConns(mysqlConnections)
+	pool.SetConnMaxIdleTime(mysqlPoolIdleTime)
+	patient, err := ConnectMySQL(rawURL, nil)
+	if err != nil {
+		return nil, err
+	}
+	patient.SetMaxOpenConns(mysqlConnections)
+	patient.SetConnMaxIdleTime(mysqlPoolIdleTime)
+	return &mysqlEngine{pool: pool, patient: patient}, nil
+}
+
+func (e *mysqlEngine) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+	return e.pool.QueryContext(ctx, query, args...)
+}
+
+func (e *mysqlEngine) snapshot(ctx context.Context) (*sql.Tx, error) {
+	return e.patient.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
+}
+
+func (e *mysqlEngine) write(ctx context.Context, work func(*Tx) error) (err error) {
+	for range mysqlDeadlockTries {
+		if err = e.tryWrite(ctx, work); !isMySQLError(err, mysqlDeadlock) {
+			break
+		}
+	}
+	return err
+}
+
+func (e *mysqlEngine) tryWrite(ctx context.Context, work func(*Tx) error) error {
+	tx, err := e.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := work(&Tx{executor: plainTx{tx}, mysql: true}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (e *mysqlEngine) migrate(ctx context.Context, schema Schema) error {
+	conn, err := e.patient.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	const lock = "MD5(CONCAT(DATABASE(), '/', ?))" // Lock names are server-wide and short.
+	var locked bool
+	if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK("+lock+", 3600)", schema.Service).Scan(&locked); err != nil {
+		return err
+	}
+	if !locked {
+		return errors.New("another node has been migrating for an hour")
+	}
+	defer func() {
+		_, _ = conn.ExecContext(context.WithoutCancel(ctx), "DO RELEASE_LOCK("+lock+")", schema.Service)
+	}()
+	return migrate(ctx, e.patient, goose.DialectMySQL, schema, func(int64) error { return nil })
+}
+
+func (e *mysqlEngine) close() error { return errors.Join(e.pool.Close(), e.patient.Close()) }
+
+func isMySQLError(err error, numbers ...uint16) bool {
+	found, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && slices.Contains(numbers, found.Number)
+}

@@ -1,0 +1,175 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+const (
+	sqliteReaders = 8
+	// The busy time-out comes first, because the switch to WAL may meet another process's lock.
+	sqliteCommon = "_pragma=busy_timeout(30000)"
+	// FULL, because a commit lost to a power cut could send a message again. secure_delete zeroes erased personal data
+	// where that costs no extra write.
+	sqliteWriter = sqliteCommon + "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-16000)" +
+		"&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(4000)&_pragma=secure_delete(FAST)" +
+		"&_pragma=temp_store(MEMORY)&_txlock=immediate"
+	sqliteReader = sqliteCommon + "&_pragma=query_only(1)&_pragma=cache_size(-2000)"
+
+	mostPreparedStatements = 256
+)
+
+type sqliteEngine struct {
+	path             string
+	readers, writers *sql.DB
+	// turn holds the one writing connection. Writers queue for it here, in order, instead of polling the file's lock.
+	turn chan *sqliteConn
+}
+
+func openSQLite(dir, service string) (*sqliteEngine, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	e := &sqliteEngine{path: filepath.Join(dir, service+".db"), turn: make(chan *sqliteConn, 1)}
+	name := "file:" + (&url.URL{Path: filepath.ToSlash(e.path)}).EscapedPath() + "?"
+	var err error
+	if e.writers, err = sql.Open("sqlite", name+sqliteWriter); err != nil {
+		return nil, err
+	}
+	if e.readers, err = sql.Open("sqlite", name+sqliteReader); err != nil {
+		return nil, err
+	}
+	e.readers.SetMaxOpenConns(sqliteReaders)
+	e.readers.SetMaxIdleConns(sqliteReaders)
+	e.readers.SetConnMaxIdleTime(time.Minute)
+	e.turn <- &sqliteConn{prepared: map[string]*sql.Stmt{}}
+	return e, nil
+}
+
+func (e *sqliteEngine) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+	return e.readers.QueryContext(ctx, query, args...)
+}
+
+func (e *sqliteEngine) snapshot(ctx context.Context) (*sql.Tx, error) {
+	return e.readers.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+}
+
+func (e *sqliteEngine) write(ctx context.Context, work func(*Tx) error) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	var writer *sqliteConn
+	select {
+	case writer = <-e.turn:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { e.turn <- writer }()
+	if writer.conn == nil {
+		if writer.conn, err = e.writers.Conn(ctx); err != nil {
+			return err
+		}
+	}
+	if len(writer.prepared) > mostPreparedStatements {
+		writer.forgetStatements()
+	}
+	if _, err := writer.exec(ctx, "BEGIN IMMEDIATE", nil); err != nil {
+		return err
+	}
+	committed := false
+	defer func() {
+		if !committed { // It fails only if SQLite has rolled back by itself, as on a full disk.
+			_, _ = writer.exec(ctx, "ROLLBACK", nil)
+		}
+	}()
+	if err := work(&Tx{executor: writer}); err != nil {
+		return err
+	}
+	_, err = writer.exec(ctx, "COMMIT", nil)
+	committed = err == nil
+	return err
+}
+
+func (e *sqliteEngine) migrate(ctx context.Context, schema Schema) error {
+	lock := flock.New(e.path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return migrate(ctx, e.writers, goose.DialectSQLite3, schema, func(version int64) error {
+		backup := fmt.Sprintf("%s.v%d.bak", e.path, version)
+		if err := os.RemoveAll(backup); err != nil {
+			return err
+		}
+		_, err := e.writers.ExecContext(ctx, "VACUUM INTO ?", backup)
+		return err
+	})
+}
+
+func (e *sqliteEngine) close() error {
+	writer := <-e.turn
+	defer func() { e.turn <- writer }()
+	var err error
+	if writer.conn != nil {
+		writer.forgetStatements()
+		err, writer.conn = writer.conn.Close(), nil
+	}
+	return errors.Join(err, e.readers.Close(), e.writers.Close())
+}
+
+// sqliteConn is the writing connection. Its statements ignore cancellation: they are short, and watching a context
+// costs the driver a goroutine for each.
+type sqliteConn struct {
+	conn     *sql.Conn
+	prepared map[string]*sql.Stmt
+}
+
+func (c *sqliteConn) statement(query string) (*sql.Stmt, error) {
+	if statement := c.prepared[query]; statement != nil {
+		return statement, nil
+	}
+	statement, err := c.conn.PrepareContext(context.Background(), query)
+	if err == nil {
+		c.prepared[query] = statement
+	}
+	return statement, err
+}
+
+func (c *sqliteConn) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+	statement, err := c.statement(query) //nolint:sqlclosecheck // Kept for the next call.
+	if err != nil {
+		return nil, err
+	}
+	return statement.QueryContext(context.WithoutCancel(ctx), args...)
+}
+
+func (c *sqliteConn) exec(ctx context.Context, query string, args []any) (sql.Result, error) {
+	statement, err := c.statement(query) //nolint:sqlclosecheck // Kept for the next call.
+	if err != nil {
+		return nil, err
+	}
+	return statement.ExecContext(context.WithoutCancel(ctx), args...)
+}
+
+func (c *sqliteConn) forgetStatements() {
+	for _, statement := range c.prepared {
+		_ = statement.Close()
+	}
+	clear(c.prepared)
+}
+
+func isSQLiteDuplicate(err error) bool {
+	found, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (found.Code() == codes.SQLITE_CONSTRAINT_UNIQUE || found.Code() == codes.SQLITE_CONSTRAINT_PRIMARYKEY)
+}

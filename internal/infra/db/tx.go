@@ -1,0 +1,101 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"math/bits"
+	"strings"
+)
+
+// Rows in one INSERT. SQLite gains nothing past a few dozen, while MySQL pays a round trip for each statement.
+const (
+	sqliteRowsPerInsert = 64
+	mysqlRowsPerInsert  = 1024
+)
+
+type executor interface {
+	Querier
+	exec(ctx context.Context, query string, args []any) (sql.Result, error)
+}
+
+// Tx is a write transaction.
+type Tx struct {
+	executor
+	mysql bool
+}
+
+// Exec runs a statement, and returns how many rows it matched, changed or not.
+func (t *Tx) Exec(ctx context.Context, query string, args ...any) (int64, error) {
+	result, err := t.exec(ctx, query, args)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// ForUpdate ends a SELECT whose rows nobody else may change until the commit.
+func (t *Tx) ForUpdate() string {
+	if t.mysql {
+		return " FOR UPDATE"
+	}
+	return ""
+}
+
+// Insert describes how rows go into a table.
+type Insert struct {
+	Table   string
+	Columns []string
+	// When a row with the same key exists, the Replace columns take the new values and the Add columns grow by them.
+	// With Keep it stays as it is. With none of the three the insert fails: see IsDuplicate.
+	Replace, Add []string
+	Keep         bool
+}
+
+// Insert writes any number of rows, given one after another in values.
+func (t *Tx) Insert(ctx context.Context, insert Insert, values ...any) error {
+	width := len(insert.Columns)
+	head := "INSERT INTO " + insert.Table + " (" + strings.Join(insert.Columns, ", ") + ") VALUES "
+	row, tail := placeholders(width), insert.onConflict(t.mysql)
+	var statement string
+	for built := 0; len(values) > 0; {
+		rows := min(len(values)/width, mysqlRowsPerInsert)
+		if !t.mysql { // Powers of two keep the number of prepared statements small.
+			rows = min(1<<(bits.Len(uint(rows))-1), sqliteRowsPerInsert) //nolint:gosec // A length is not negative.
+		}
+		if rows != built {
+			statement, built = head+strings.Repeat(row+",", rows-1)+row+tail, rows
+		}
+		if _, err := t.exec(ctx, statement, values[:rows*width]); err != nil {
+			return err
+		}
+		values = values[rows*width:]
+	}
+	return nil
+}
+
+func (i Insert) onConflict(mysql bool) string {
+	var sets []string
+	for _, column := range i.Replace {
+		sets = append(sets, column+" = excluded."+column)
+	}
+	for _, column := range i.Add {
+		sets = append(sets, column+" = "+i.Table+"."+column+" + excluded."+column)
+	}
+	switch {
+	case i.Keep && mysql: // INSERT IGNORE would also swallow values that do not fit.
+		return " ON DUPLICATE KEY UPDATE " + i.Columns[0] + " = " + i.Columns[0]
+	case i.Keep:
+		return " ON CONFLICT DO NOTHING"
+	case len(sets) == 0:
+		return ""
+	case mysql:
+		return " AS excluded ON DUPLICATE KEY UPDATE " + strings.Join(sets, ", ")
+	default:
+		return " ON CONFLICT DO UPDATE SET " + strings.Join(sets, ", ")
+	}
+}
+
+// IsDuplicate reports whether err is a clash on a unique key.
+func IsDuplicate(err error) bool {
+	return isSQLiteDuplicate(err) || isMySQLError(err, mysqlDuplicateKey)
+}

@@ -1,0 +1,108 @@
+// Package outbox makes something follow a commit in another service. An event is written in the same transaction as its
+// cause, and is then handed to its handler until that succeeds: at least once, and in no fixed order.
+package outbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox/store"
+	"github.com/hongyan-sms/hongyan/internal/trace"
+)
+
+const (
+	pageSize   = 100
+	pollEvery  = 500 * time.Millisecond
+	retryAfter = 2 * time.Second
+)
+
+// Topic names a kind of event and the version of its payload, such as "customer.erased.v1". A payload that changes
+// shape gets a new topic, since an older release may have written events, or may read them.
+type Topic[T any] string
+
+// Outbox is one service's events, in its table <service>_outbox.
+type Outbox struct {
+	db       *db.DB
+	table    store.Table
+	log      *slog.Logger
+	bell     loop.Bell
+	handlers map[string]func(context.Context, []byte) error
+}
+
+// New returns the outbox of a service.
+func New(database *db.DB, service string, log *slog.Logger) *Outbox {
+	return &Outbox{
+		db: database, table: store.Table(service + "_outbox"), log: log, bell: loop.NewBell(),
+		handlers: map[string]func(context.Context, []byte) error{},
+	}
+}
+
+// Handle sets a topic's handler, which must be safe to repeat. Call it before Run.
+func (t Topic[T]) Handle(o *Outbox, handler func(context.Context, T) error) {
+	o.handlers[string(t)] = func(ctx context.Context, payload []byte) error {
+		var event T
+		if err := json.Unmarshal(payload, &event); err != nil {
+			return err
+		}
+		return handler(ctx, event)
+	}
+}
+
+// Put writes an event in the caller's transaction. After the commit, Deliver or Wake spares it the wait for Run.
+func (t Topic[T]) Put(ctx context.Context, o *Outbox, tx *db.Tx, event T) (ident.ID, error) {
+	payload, err := json.Marshal(event)
+	if err != nil {
+		return 0, err
+	}
+	id := ident.New()
+	return id, o.table.Add(ctx, tx, store.Event{ID: id, Topic: string(t), Payload: payload, TraceID: trace.ID(ctx)})
+}
+
+// Wake has Run look for events now.
+func (o *Outbox) Wake() { o.bell.Ring() }
+
+// Deliver hands over one event now, and reports whether it is done. If it is not, Run keeps trying.
+func (o *Outbox) Deliver(ctx context.Context, id ident.ID) bool {
+	event, err := o.table.Get(ctx, o.db, id)
+	if err == nil {
+		err = o.deliver(ctx, event)
+	}
+	if err != nil && !errors.Is(err, db.ErrNoRows) {
+		o.log.WarnContext(ctx, "an event waits for a retry", "error", err)
+		return false
+	}
+	return true
+}
+
+// Run delivers events until ctx ends.
+func (o *Outbox) Run(ctx context.Context) {
+	loop.Run(ctx, o.log, string(o.table), pollEvery, o.bell, o.Step)
+}
+
+// Step delivers one page of events. One that fails holds up no other.
+func (o *Outbox) Step(ctx context.Context) (bool, error) {
+	events, err := o.table.Due(ctx, o.db, time.Now(), pageSize)
+	for _, event := range events {
+		err = errors.Join(err, o.deliver(trace.With(ctx, event.TraceID), event))
+	}
+	return len(events) == pageSize, err
+}
+
+func (o *Outbox) deliver(ctx context.Context, event store.Event) error {
+	err := errors.New("this release has no handler for it")
+	if handler := o.handlers[event.Topic]; handler != nil {
+		err = handler(ctx, event.Payload)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("%s: %w", event.Topic, err),
+			o.table.Postpone(ctx, o.db, event.ID, time.Now().Add(retryAfter)))
+	}
+	return o.table.Remove(ctx, o.db, event.ID)
+}

@@ -1,0 +1,75 @@
+package ops
+
+import (
+	"fmt"
+	"log/slog"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Settings is what an operator can change while the platform runs.
+type Settings struct {
+	LogLevel      slog.Level
+	RetryDelays   []time.Duration
+	LaunchLease   time.Duration
+	SegmentMemory int64
+}
+
+// definition is one setting as an operator sees it: by name, and as text.
+type definition struct {
+	name, standard, meaning string
+	parse                   func(text string, into *Settings) error
+}
+
+const mostRetries = 20
+
+var definitions = []definition{
+	{
+		"log_level", "info", "the least severe log lines that are written: debug, info, warn or error",
+		func(text string, s *Settings) error { return s.LogLevel.UnmarshalText([]byte(text)) },
+	},
+	{
+		"retry_delays", "1s,2s,5s,15s,30s,5m,15m,1h", "the waits before each retry, on channels that set none",
+		func(text string, s *Settings) error {
+			parts := strings.Split(text, ",")
+			if len(parts) > mostRetries {
+				return fmt.Errorf("more than %d delays", mostRetries)
+			}
+			delays := make([]time.Duration, len(parts))
+			for i, part := range parts {
+				if err := duration(part, 0, 24*time.Hour, &delays[i]); err != nil {
+					return err
+				}
+			}
+			s.RetryDelays = delays
+			return nil
+		},
+	},
+	{
+		"launch_lease", "5s", "how long a launch may be silent before another node starts it again",
+		func(text string, s *Settings) error {
+			return duration(text, time.Second, 10*time.Minute, &s.LaunchLease)
+		},
+	},
+	{
+		"segment_memory_mb", "256", "the memory for all merchants' column copies, in megabytes",
+		func(text string, s *Settings) error {
+			megabytes, err := strconv.ParseInt(text, 10, 32)
+			if err != nil || megabytes < 1 {
+				return fmt.Errorf("%q is not a whole number above 0", text)
+			}
+			s.SegmentMemory = megabytes << 20
+			return nil
+		},
+	},
+}
+
+func duration(text string, least, most time.Duration, into *time.Duration) error {
+	parsed, err := time.ParseDuration(strings.TrimSpace(text))
+	if err != nil || parsed < least || parsed > most {
+		return fmt.Errorf("%q is not a duration from %s to %s", text, least, most)
+	}
+	*into = parsed
+	return nil
+}
