@@ -37,6 +37,9 @@ func New(needs Needs) http.Handler {
 	s.mux.HandleFunc("/", s.noRoute)
 
 	s.merchantRoutes()
+	s.customerRoutes()
+	s.importRoutes()
+	s.segmentRoutes()
 	return s.observe(s.mux)
 }
 

@@ -1,0 +1,90 @@
+package sms_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+const (
+	mainland phone.Number = "+8613800138000"
+	abroad   phone.Number = "+447400123456"
+)
+
+func TestRender(t *testing.T) {
+	for _, c := range []struct {
+		kind   sms.Kind
+		body   string
+		to     phone.Number
+		values []string
+		want   string
+	}{
+		{sms.Marketing, "${Name}您好，${ name }", mainland, []string{"张伟"}, "【Shop】张伟您好，张伟，拒收请回复R"},
+		{sms.Marketing, "${name|会员}好，拒收请回复R", mainland, []string{""}, "【Shop】会员好，拒收请回复R"},
+		{sms.Marketing, "Hi${name|}", abroad, nil, "[Shop] Hi Reply STOP to opt out"},
+		{sms.Notice, "$5 {off} ${a}", abroad, []string{"${b}"}, "[Shop] $5 {off} ${b}"},
+		{sms.Code, "${code}", mainland, []string{"0042"}, "【Shop】0042"},
+	} {
+		template, err := sms.Parse(c.kind, "Shop", c.body)
+		require.NoError(t, err)
+		text, _, err := template.Render(sms.Recipient{Phone: c.to, Values: c.values})
+		require.NoError(t, err)
+		require.Equal(t, c.want, text)
+	}
+}
+
+func TestWhatCannotBeRendered(t *testing.T) {
+	template, err := sms.Parse(sms.Notice, "Shop", "${a}")
+	require.NoError(t, err)
+	render := func(value string) error {
+		_, _, err := template.Render(sms.Recipient{Phone: mainland, Values: []string{value}})
+		return err
+	}
+	require.ErrorIs(t, render(""), sms.ErrMissingVariable)
+	require.NoError(t, render(strings.Repeat("好", 494)))
+	require.ErrorIs(t, render(strings.Repeat("好", 495)), sms.ErrTooLong)
+
+	for _, body := range []string{"您好${name", "您好${}", "您好${|x}", "您好${a ${b}"} {
+		_, err := sms.Parse(sms.Notice, "Shop", body)
+		require.ErrorContains(t, err, "body: the ${ at character 3", body)
+	}
+	_, err = sms.Parse(sms.Notice, "【Shop】", "x")
+	require.ErrorContains(t, err, "signature")
+}
+
+func TestParts(t *testing.T) {
+	for length, want := range map[int]int{70: 1, 71: 2, 134: 2, 135: 3, 500: 8} {
+		require.Equal(t, want, sms.Parts(strings.Repeat("a", length), true), length)
+	}
+	for text, want := range map[string]int{
+		strings.Repeat("a", 160):      1,
+		strings.Repeat("a", 161):      2,
+		strings.Repeat("]", 153):      3,
+		strings.Repeat("😎", 35):       1,
+		strings.Repeat("😎", 36):       2,
+		strings.Repeat("😎", 67):       3,
+		strings.Repeat("a", 70) + "`": 2,
+	} {
+		require.Equal(t, want, sms.Parts(text, false), text)
+	}
+}
+
+func TestOptOuts(t *testing.T) {
+	for _, reply := range []string{
+		" r ", "Ｒ", "TD", "td。", "T", "n", "退订", "拒收！", "拒收请回复R", "回复TD", "我要退订", "退订，谢谢", "TD退订", "别再发了",
+		"STOP", "Stop. Thank you", "stop please", "Please stop", "STOPALL", "Stop! I never signed up", "stop texting me",
+		"Unsubscribe me", "opt-out", "Cancel", "END", "quit", "revoke",
+	} {
+		require.True(t, sms.IsOptOut(reply), reply)
+	}
+	for _, reply := range []string{
+		"", "Christopher", "Christopher here", "Thanks", "Nice", "T-shirt size?", "R u open", "Don't stop", "stopwatch",
+		"Can I stop by today?", "Stop by at 5?", "Cancel my order", "End of the month is fine", "不退订", "取消订单", "不要发顺丰",
+	} {
+		require.False(t, sms.IsOptOut(reply), reply)
+	}
+}

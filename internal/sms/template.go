@@ -1,0 +1,141 @@
+// Package sms turns a template into the text that a recipient reads, and counts the parts it is billed as.
+package sms
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+// Kind is what a message is for. Only marketing is held to the send window, the frequency cap and opt-outs.
+type Kind string
+
+// The kinds.
+const (
+	Marketing Kind = "marketing"
+	Notice    Kind = "notice"
+	Code      Kind = "code"
+)
+
+const (
+	mainlandOptOut = "拒收请回复R"
+	abroadOptOut   = "Reply STOP to opt out"
+
+	longestMainland = 500
+	mostPartsAbroad = 10
+	mostFields      = 30
+)
+
+// Why a template cannot be filled in for one recipient.
+var (
+	ErrMissingVariable = problem.Define(problem.Invalid, "missing_variable",
+		"there is no value for ${%s}, and it has no default", "变量 ${%s} 没有值，也没有默认值")
+	ErrTooLong = problem.Define(problem.Invalid, "too_long",
+		"the text is longer than an SMS may be: %d characters to the mainland, %d parts elsewhere",
+		"短信过长：中国大陆最多 %d 字，其他地区最多 %d 条")
+)
+
+var (
+	errPlaceholder = problem.Define(problem.Invalid, "invalid_placeholder",
+		"the ${ at character %d must go on as ${field} or ${field|default}", "第 %d 个字符处的 ${ 须写成 ${字段} 或 ${字段|默认值}")
+	errTooManyFields = problem.Define(problem.Invalid, "too_many_variables", "a template may use at most %d variables", "模板最多使用 %d 个变量")
+	errSignature     = problem.Define(problem.Invalid, "invalid_signature",
+		"give the signature without brackets, which are added when sending", "签名不能为空，且无需带括号，发送时会自动添加")
+	errEmpty = problem.Define(problem.Invalid, "empty_body", "the body is empty", "正文不能为空")
+)
+
+// Recipient is a number, and its value for each of a template's Fields. An empty value is a missing one.
+type Recipient struct {
+	Phone  phone.Number
+	Values []string
+}
+
+// Template is a parsed template. It never changes, and is safe for concurrent use.
+type Template struct {
+	kind      Kind
+	signature string
+	fields    []string
+	slots     []slot
+	tail      string
+}
+
+// slot is one placeholder and the text before it.
+type slot struct {
+	before     string
+	field      int
+	fallback   string
+	hasDefault bool
+}
+
+// Parse reads a body with ${field} and ${field|default} in it.
+func Parse(kind Kind, signature, body string) (*Template, error) {
+	t := &Template{kind: kind, signature: strings.TrimSpace(signature)}
+	if t.signature == "" || strings.ContainsAny(t.signature, "【】[]\r\n") {
+		return nil, errSignature.New().At("signature")
+	}
+	if strings.TrimSpace(body) == "" {
+		return nil, errEmpty.New().At("body")
+	}
+	for rest := body; ; {
+		before, after, found := strings.Cut(rest, "${")
+		if !found {
+			t.tail = rest
+			return t, nil
+		}
+		inside, next, closed := strings.Cut(after, "}")
+		name, fallback, hasDefault := strings.Cut(inside, "|")
+		if name = FieldName(name); !closed || name == "" || strings.Contains(inside, "${") {
+			return nil, errPlaceholder.New(utf8.RuneCountInString(body[:len(body)-len(after)]) - 1).At("body")
+		}
+		if !slices.Contains(t.fields, name) {
+			t.fields = append(t.fields, name)
+		}
+		if len(t.fields) > mostFields {
+			return nil, errTooManyFields.New(mostFields).At("body")
+		}
+		t.slots = append(t.slots, slot{before: before, field: slices.Index(t.fields, name), fallback: fallback, hasDefault: hasDefault})
+		rest = next
+	}
+}
+
+// FieldName is the one spelling of a variable's name, in whatever letter case it was typed.
+func FieldName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// Fields names the variables, each once, in the order of a Recipient's Values.
+func (t *Template) Fields() []string { return t.fields }
+
+// Render returns the whole text that a recipient reads, and how many parts it is billed as.
+func (t *Template) Render(to Recipient) (text string, parts int, err error) {
+	mainland := to.Phone.Mainland()
+	left, right, joint, optOut := "[", "] ", " ", abroadOptOut
+	if mainland {
+		left, right, joint, optOut = "【", "】", "，", mainlandOptOut
+	}
+	var out strings.Builder
+	out.Grow(192)
+	out.WriteString(left + t.signature + right)
+	for _, s := range t.slots {
+		value := s.fallback
+		if s.field < len(to.Values) && to.Values[s.field] != "" {
+			value = to.Values[s.field]
+		} else if !s.hasDefault {
+			return "", 0, ErrMissingVariable.New(t.fields[s.field])
+		}
+		out.WriteString(s.before)
+		out.WriteString(value)
+	}
+	out.WriteString(t.tail)
+	if t.kind == Marketing && !strings.HasSuffix(strings.TrimRight(t.tail, " \r\n"), optOut) {
+		out.WriteString(joint)
+		out.WriteString(optOut)
+	}
+	text = out.String()
+	parts = Parts(text, mainland)
+	if mainland && utf8.RuneCountInString(text) > longestMainland || !mainland && parts > mostPartsAbroad {
+		return "", 0, ErrTooLong.New(longestMainland, mostPartsAbroad)
+	}
+	return text, parts, nil
+}
