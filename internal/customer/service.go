@@ -4,8 +4,11 @@ package customer
 import (
 	"context"
 	"log/slog"
+	"sync"
 
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/customer/segment"
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
@@ -31,14 +34,27 @@ type Needs struct {
 // Service is the customer service, by job.
 type Service struct {
 	Merchants *merchant.Service
+	Directory *directory.Directory
+	Segments  *segment.Segments
 
 	outbox *outbox.Outbox
 }
 
 // New returns the service.
 func New(needs Needs) *Service {
-	return &Service{Merchants: merchant.New(needs.DB), outbox: outbox.New(needs.DB, Schema.Service, needs.Log)}
+	events := outbox.New(needs.DB, Schema.Service, needs.Log)
+	return &Service{
+		Merchants: merchant.New(needs.DB),
+		Directory: directory.New(needs.DB, events, needs.Forget),
+		Segments:  segment.New(needs.DB, needs.Files, needs.Log, needs.SegmentMemory),
+		outbox:    events,
+	}
 }
 
 // Run does the service's background work until ctx ends.
-func (s *Service) Run(ctx context.Context) { s.outbox.Run(ctx) }
+func (s *Service) Run(ctx context.Context) {
+	var background sync.WaitGroup
+	background.Go(func() { s.outbox.Run(ctx) })
+	background.Go(func() { s.Segments.Run(ctx) })
+	background.Wait()
+}

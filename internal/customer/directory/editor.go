@@ -1,0 +1,169 @@
+package directory
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+)
+
+// editor is the one path by which customers are written. It keeps their rows, the tags' members and counts, and the
+// record of changes in step.
+type editor struct {
+	tx       *db.Tx
+	merchant ident.Merchant
+	version  int64
+	now      time.Time
+
+	rows    []store.Customer
+	touched []ident.ID
+	tags    map[string]*tagMoves // By field.Key.
+	// tagCount is how many tags the merchant has, once a new one has made that worth asking.
+	tagCount int
+}
+
+type tagMoves struct {
+	Tag
+	joined, left []phone.Number
+}
+
+// edit gives work the merchant's customers to itself, and then writes what it did.
+func edit(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) (err error) {
+	e := &editor{tx: tx, merchant: merchant, now: time.Now().UTC().Truncate(time.Millisecond), tags: map[string]*tagMoves{}}
+	if e.version, err = store.NextVersion(ctx, tx, merchant); err != nil {
+		return err
+	}
+	if err := work(e); err != nil {
+		return err
+	}
+	if err := store.PutCustomers(ctx, tx, merchant, e.rows); err != nil {
+		return err
+	}
+	for _, tag := range e.tags {
+		if len(tag.joined)+len(tag.left) == 0 {
+			continue
+		}
+		if err := store.MoveMembers(ctx, tx, merchant, tag.Tag, tag.joined, tag.left); err != nil {
+			return err
+		}
+	}
+	return store.AddChange(ctx, tx, merchant, e.version, e.touched)
+}
+
+// edit runs work in a transaction of its own.
+func (d *Directory) edit(ctx context.Context, merchant ident.Merchant, work func(*editor) error) error {
+	return d.db.Write(ctx, func(tx *db.Tx) error { return edit(ctx, tx, merchant, work) })
+}
+
+// put replaces before, which is zero for a new customer, with after, and completes after. It changes nothing if it
+// returns a problem. Call it once for a customer.
+func (e *editor) put(ctx context.Context, before store.Customer, after *store.Customer) error {
+	if before.ID != 0 && before == *after {
+		return nil
+	}
+	if len(after.Attributes) > MostValueBytes {
+		return errValuesTooLarge.New(MostValueBytes).At("attributes")
+	}
+	if err := e.retag(ctx, after.Phone, before.Tags, after.Tags); err != nil {
+		return err
+	}
+	if after.UpdatedAt = e.now; before.ID == 0 {
+		after.ID, after.CreatedAt = ident.New(), e.now
+	}
+	e.rows, e.touched = append(e.rows, *after), append(e.touched, after.ID)
+	return nil
+}
+
+func (e *editor) remove(ctx context.Context, c store.Customer) error {
+	if err := e.retag(ctx, c.Phone, c.Tags, ""); err != nil {
+		return err
+	}
+	e.touched = append(e.touched, c.ID)
+	return store.DeleteCustomer(ctx, e.tx, e.merchant, c.Phone)
+}
+
+func (e *editor) retag(ctx context.Context, number phone.Number, before, after store.List) error {
+	if before == after {
+		return nil
+	}
+	had, has := before.Items(0), after.Items(0)
+	for _, name := range slices.Concat(had, has) {
+		joins, leaves := !slices.Contains(had, name), !slices.Contains(has, name)
+		if !joins && !leaves {
+			continue
+		}
+		tag, err := e.tag(ctx, name)
+		switch {
+		case err != nil:
+			return err
+		case joins:
+			tag.joined = append(tag.joined, number)
+		default:
+			tag.left = append(tag.left, number)
+		}
+	}
+	return nil
+}
+
+// withTags returns a customer's tags with some added, each in the spelling it first had.
+func (e *editor) withTags(ctx context.Context, tags store.List, added []string) (store.List, error) {
+	if len(added) == 0 {
+		return tags, nil
+	}
+	names := tags.Items(0)
+	for _, name := range added {
+		tag, err := e.tag(ctx, name)
+		if err != nil {
+			return "", err
+		}
+		names = append(names, tag.Name)
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); len(names) > MostTagsPerCustomer {
+		return "", errTooManyCustomerTags.New(MostTagsPerCustomer).At(field.Tags)
+	}
+	return store.ListOf(names), nil
+}
+
+func withoutTags(tags store.List, removed []string) store.List {
+	return store.ListOf(slices.DeleteFunc(tags.Items(0), func(name string) bool {
+		return slices.ContainsFunc(removed, func(other string) bool { return field.Key(name) == field.Key(other) })
+	}))
+}
+
+// tag finds a tag, or makes one that is stored if somebody joins it.
+func (e *editor) tag(ctx context.Context, name string) (*tagMoves, error) {
+	key := field.Key(name)
+	if known := e.tags[key]; known != nil {
+		return known, nil
+	}
+	tag, err := store.TagByName(ctx, e.tx, e.merchant, name)
+	if errors.Is(err, db.ErrNoRows) {
+		tag, err = e.newTag(ctx, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	e.tags[key] = &tagMoves{Tag: tag}
+	return e.tags[key], nil
+}
+
+func (e *editor) newTag(ctx context.Context, name string) (_ Tag, err error) {
+	if e.tagCount == 0 {
+		if e.tagCount, err = store.CountTags(ctx, e.tx, e.merchant); err != nil {
+			return Tag{}, err
+		}
+	}
+	if e.tagCount >= MostTags {
+		return Tag{}, errTooManyTags.New(name, MostTags).At(field.Tags)
+	}
+	e.tagCount++
+	return Tag{ID: ident.New(), Name: strings.TrimSpace(name)}, nil
+}

@@ -1,0 +1,69 @@
+package directory
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+const (
+	erased outbox.Topic[erasedEvent] = "customer.erased.v1"
+	// How long a request waits for the other services, before it leaves the rest to the outbox.
+	confirmationWait = 5 * time.Second
+)
+
+var errNoErasure = problem.Define(problem.NotFound, "erasure_not_found", "no customer with this ID was erased", "没有此客户的删除记录")
+
+type erasedEvent struct {
+	Merchant ident.Merchant `json:"merchant"`
+	Customer ident.ID       `json:"customer"`
+	Phone    phone.Number   `json:"phone"`
+}
+
+// Erase deletes a customer, and has the other services forget the number. Repeated, it reports how far that has come.
+func (d *Directory) Erase(ctx context.Context, merchant ident.Merchant, id ident.ID) (Erasure, error) {
+	var event ident.ID
+	err := d.edit(ctx, merchant, func(e *editor) error {
+		c, err := wholeCustomer(ctx, e.tx, merchant, id)
+		if err != nil {
+			return err
+		}
+		if err := e.remove(ctx, c); err != nil {
+			return err
+		}
+		if err := store.AddErasure(ctx, e.tx, merchant, id, e.now); err != nil {
+			return err
+		}
+		event, err = erased.Put(ctx, d.outbox, e.tx, erasedEvent{Merchant: merchant, Customer: id, Phone: c.Phone})
+		return err
+	})
+	if err == nil {
+		brief, cancel := context.WithTimeout(ctx, confirmationWait)
+		defer cancel()
+		d.outbox.Deliver(brief, event)
+	} else if !errors.Is(err, errNoCustomer) {
+		return Erasure{}, err
+	}
+	erasure, err := store.GetErasure(ctx, d.db, merchant, id)
+	return erasure, db.OrElse(err, errNoCustomer.New())
+}
+
+// Erasure reports how far the erasure of a customer has come.
+func (d *Directory) Erasure(ctx context.Context, merchant ident.Merchant, id ident.ID) (Erasure, error) {
+	erasure, err := store.GetErasure(ctx, d.db, merchant, id)
+	return erasure, db.OrElse(err, errNoErasure.New())
+}
+
+func (d *Directory) confirm(ctx context.Context, event erasedEvent, forget Forget) error {
+	if err := forget(ctx, event.Merchant, event.Phone); err != nil {
+		return err
+	}
+	return store.FinishErasure(ctx, d.db, event.Merchant, event.Customer, time.Now())
+}

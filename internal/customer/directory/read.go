@@ -1,0 +1,128 @@
+package directory
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+var errNoCustomer = problem.Define(problem.NotFound, "customer_not_found", "there is no such customer", "客户不存在")
+
+// Customer is a person whom a merchant can write to.
+type Customer struct {
+	ID         ident.ID         `json:"id"`
+	Phone      phone.Number     `json:"phone"`
+	Name       string           `json:"name"`
+	Tags       []string         `json:"tags" nullable:"false"`
+	Attributes map[string]Value `json:"attributes" doc:"Numbers are JSON numbers; dates and text are strings. Missing values are left out."`
+	Consent    Consent          `json:"consent"`
+	CreatedAt  time.Time        `json:"created_at"`
+	UpdatedAt  time.Time        `json:"updated_at"`
+}
+
+// Filter narrows a list. What is empty narrows nothing.
+type Filter struct {
+	Phone phone.Number
+	Tag   string
+}
+
+// Get returns one customer.
+func (d *Directory) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Customer, error) {
+	stored, err := wholeCustomer(ctx, d.db, merchant, id)
+	if err != nil {
+		return Customer{}, err
+	}
+	attributes, err := store.Attributes(ctx, d.db, merchant)
+	return present(stored, attributes), err
+}
+
+// List returns a page of customers, by phone.
+func (d *Directory) List(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request) (page.Of[Customer], error) {
+	after, err := page.After(request, phone.Number(""))
+	if err != nil {
+		return page.Of[Customer]{}, err
+	}
+	customers, err := d.After(ctx, merchant, filter, after, request.Fetch())
+	return page.Cut(request, customers, func(c Customer) phone.Number { return c.Phone }), err
+}
+
+// After returns up to limit customers, by phone, for going through all of them.
+func (d *Directory) After(ctx context.Context, merchant ident.Merchant, filter Filter, after phone.Number, limit int) (found []Customer, err error) {
+	err = d.db.Snapshot(ctx, func(q db.Querier) error {
+		found, err = find(ctx, q, merchant, filter, after, limit)
+		return err
+	})
+	return found, err
+}
+
+// Values returns a customer's values of some fields as a message prints them. A stranger has only a phone.
+func (d *Directory) Values(ctx context.Context, merchant ident.Merchant, number phone.Number, fields []string) ([]string, error) {
+	attributes, err := store.Attributes(ctx, d.db, merchant)
+	if err != nil {
+		return nil, err
+	}
+	printer, found := store.NewPrinter(attributes, fields), store.Customer{Phone: number}
+	err = store.CustomersByPhone(ctx, d.db, merchant, []phone.Number{number}, printer.Parts, func(_ int, c *store.Customer) { found = *c })
+	return printer.Print(make([]string, 0, len(fields)), &found), err
+}
+
+func find(ctx context.Context, q db.Querier, merchant ident.Merchant, filter Filter, after phone.Number, limit int) ([]Customer, error) {
+	attributes, err := store.Attributes(ctx, q, merchant)
+	if err != nil {
+		return nil, err
+	}
+	var stored []store.Customer
+	switch {
+	case filter.Phone != "":
+		stored, err = wholeCustomers(ctx, q, merchant, []phone.Number{filter.Phone})
+		stored = slices.DeleteFunc(stored, func(c store.Customer) bool {
+			return c.Phone <= after || filter.Tag != "" && withoutTags(c.Tags, []string{filter.Tag}) == c.Tags
+		})
+	case filter.Tag != "":
+		var numbers []phone.Number
+		if numbers, err = members(ctx, q, merchant, filter.Tag, after, limit); err == nil {
+			stored, err = wholeCustomers(ctx, q, merchant, numbers)
+		}
+	default:
+		err = store.CustomersAfter(ctx, q, merchant, after, limit, store.Whole, func(c *store.Customer) { stored = append(stored, *c) })
+	}
+	customers := make([]Customer, len(stored))
+	for i, c := range stored {
+		customers[i] = present(c, attributes)
+	}
+	return customers, err
+}
+
+func wholeCustomer(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (found store.Customer, err error) {
+	err = store.CustomersByID(ctx, q, merchant, []ident.ID{id}, store.Whole, func(c *store.Customer) { found = *c })
+	if err == nil && found.ID == 0 {
+		err = errNoCustomer.New()
+	}
+	return found, err
+}
+
+func wholeCustomers(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number) (found []store.Customer, err error) {
+	err = store.CustomersByPhone(ctx, q, merchant, numbers, store.Whole, func(_ int, c *store.Customer) { found = append(found, *c) })
+	return found, err
+}
+
+func present(c store.Customer, attributes []Attribute) Customer {
+	stored, values := c.Attributes.Items(slotsFor(attributes)), map[string]Value{}
+	for _, attribute := range attributes {
+		if text := stored[attribute.Slot]; text != "" {
+			values[attribute.Name] = Value{Text: text, IsNumber: attribute.Type == field.Number}
+		}
+	}
+	return Customer{
+		ID: c.ID, Phone: c.Phone, Name: c.Name, Tags: c.Tags.Items(0), Attributes: values,
+		Consent: c.Consent, CreatedAt: c.CreatedAt, UpdatedAt: c.UpdatedAt,
+	}
+}

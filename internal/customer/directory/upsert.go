@@ -1,0 +1,142 @@
+package directory
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+var errRetyped = problem.Define(problem.Conflict, "attribute_changed",
+	"the type of %q was changed meanwhile; import the file again", "属性 %q 的类型已被修改，请重新导入")
+
+// Row is one customer of a Batch. What is blank erases nothing.
+type Row struct {
+	Phone phone.Number
+	Name  string
+	// Values follow the batch's Attributes, each blank or as its type's Read returned it.
+	Values []string
+	// Tags are added to those that the customer has.
+	Tags []string
+}
+
+// Batch is up to a few thousand customers to create or update.
+type Batch struct {
+	// Attributes are as Define returned them.
+	Attributes []Attribute
+	// Rows ascend by phone, and no two have the same.
+	Rows []Row
+	// FillBlanks leaves the names and values that customers already have.
+	FillBlanks bool
+	// Consent is given to new customers; the others keep theirs. With no time it counts from now.
+	Consent Consent
+}
+
+// Outcome accounts for every row of a Batch.
+type Outcome struct {
+	// Updated includes rows that changed nothing.
+	Created, Updated int
+	// Refused holds, by index, the rows that fail Check or would take a customer or the merchant past a limit.
+	Refused map[int]*problem.Problem
+}
+
+// Check says which limit a row breaks by itself, if any, and names the field.
+func (r Row) Check(attributes []Attribute) *problem.Problem {
+	if fault := checkText(r.Name, LongestName); fault != nil {
+		return fault.At(field.Name)
+	}
+	for i, value := range r.Values {
+		if fault := checkText(value, LongestValue); fault != nil {
+			return fault.At(attributes[i].Name)
+		}
+	}
+	if fault := checkTags(r.Tags); fault != nil {
+		return fault.At(field.Tags)
+	}
+	return nil
+}
+
+// Upsert writes a batch in the caller's transaction. It fails with a Conflict if one of the batch's attributes no longer
+// has the type that the values were read as.
+func (d *Directory) Upsert(ctx context.Context, tx *db.Tx, merchant ident.Merchant, batch Batch) (Outcome, error) {
+	outcome := Outcome{Refused: map[int]*problem.Problem{}}
+	err := edit(ctx, tx, merchant, func(e *editor) error {
+		stored, err := e.prepare(ctx, &batch)
+		if err != nil {
+			return err
+		}
+		e.rows = make([]store.Customer, 0, len(batch.Rows))
+		for i, row := range batch.Rows {
+			switch err := e.merge(ctx, &batch, row, stored[i]); {
+			case problem.From(err) != nil:
+				outcome.Refused[i] = problem.From(err)
+			case err != nil:
+				return err
+			case stored[i].ID == 0:
+				outcome.Created++
+			default:
+				outcome.Updated++
+			}
+		}
+		return nil
+	})
+	return outcome, err
+}
+
+// prepare checks a batch as a whole, and returns for each row the stored customer or a zero one.
+func (e *editor) prepare(ctx context.Context, batch *Batch) ([]store.Customer, error) {
+	attributes, err := store.Attributes(ctx, e.tx, e.merchant)
+	if err != nil {
+		return nil, err
+	}
+	for _, attribute := range batch.Attributes {
+		if !slices.Contains(attributes, attribute) {
+			return nil, errRetyped.New(attribute.Name)
+		}
+	}
+	if fault := checkText(batch.Consent.Source, LongestConsentSource); fault != nil {
+		return nil, fault.At("consent.source")
+	}
+	if batch.Consent.At.IsZero() {
+		batch.Consent.At = e.now
+	}
+	numbers := make([]phone.Number, len(batch.Rows))
+	for i, row := range batch.Rows {
+		if numbers[i] = row.Phone; i > 0 && row.Phone <= numbers[i-1] {
+			return nil, errors.New("the rows of a batch do not ascend by phone")
+		}
+	}
+	stored := make([]store.Customer, len(numbers))
+	return stored, store.CustomersByPhone(ctx, e.tx, e.merchant, numbers, store.Whole, func(i int, c *store.Customer) { stored[i] = *c })
+}
+
+func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.Customer) (err error) {
+	if fault := row.Check(batch.Attributes); fault != nil {
+		return fault
+	}
+	after := before
+	if before.ID == 0 {
+		after.Phone, after.Consent = row.Phone, batch.Consent
+	}
+	set := func(stored *string, given string) {
+		if given != "" && (*stored == "" || !batch.FillBlanks) {
+			*stored = given
+		}
+	}
+	set(&after.Name, row.Name)
+	values := before.Attributes.Items(slotsFor(batch.Attributes))
+	for i, value := range row.Values {
+		set(&values[batch.Attributes[i].Slot], value)
+	}
+	after.Attributes = store.ListOf(values)
+	if after.Tags, err = e.withTags(ctx, before.Tags, row.Tags); err != nil {
+		return err
+	}
+	return e.put(ctx, before, &after)
+}

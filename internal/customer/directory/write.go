@@ -1,0 +1,153 @@
+package directory
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+const (
+	defaultConsentSource = "api"
+	// A caller's clock may be this far ahead.
+	clockSlack = time.Hour
+)
+
+var (
+	errExists = problem.Define(problem.Conflict, "customer_exists", "customer %s already has this number", "客户 %s 已使用此号码")
+	errPhone  = problem.Define(problem.Invalid, "phone_fixed",
+		"a customer's number cannot change, since consent belongs to it; add a new customer", "客户的号码不可修改（授权与号码绑定），请新建客户")
+	errRepeated = problem.Define(problem.Invalid, "repeated_attribute", "this attribute is given twice, in different spellings", "同一属性以不同写法出现了两次")
+	errFuture   = problem.Define(problem.Invalid, "consent_in_future", "consent cannot be given in the future", "授权时间不能晚于当前时间")
+)
+
+// Change is what to set on a customer. What it leaves out stays as it is.
+type Change struct {
+	Name *string
+	// Tags, unless nil, replace the customer's.
+	Tags []string
+	// Attributes that are new are defined by their value. An empty value removes the customer's.
+	Attributes map[string]Value
+	Consent    Consent
+}
+
+// Create adds a customer, whose consent unless given is from "api" and from now.
+func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number phone.Number, change Change) (made Customer, err error) {
+	err = d.edit(ctx, merchant, func(e *editor) error {
+		found, err := wholeCustomers(ctx, e.tx, merchant, []phone.Number{number})
+		if err != nil {
+			return err
+		}
+		if len(found) > 0 {
+			return errExists.New(found[0].ID).At(field.Phone)
+		}
+		made, err = e.apply(ctx, store.Customer{Phone: number, Consent: Consent{Source: defaultConsentSource, At: e.now}}, change)
+		return err
+	})
+	return made, err
+}
+
+// Update changes a customer. A number, if given, must be the one that the customer has.
+func (d *Directory) Update(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number, change Change) (changed Customer, err error) {
+	err = d.edit(ctx, merchant, func(e *editor) error {
+		before, err := wholeCustomer(ctx, e.tx, merchant, id)
+		if err != nil {
+			return err
+		}
+		if number != "" && number != before.Phone {
+			return errPhone.New().At(field.Phone)
+		}
+		changed, err = e.apply(ctx, before, change)
+		return err
+	})
+	return changed, err
+}
+
+func (e *editor) apply(ctx context.Context, before store.Customer, change Change) (_ Customer, err error) {
+	after := before
+	if change.Name != nil {
+		after.Name = strings.TrimSpace(*change.Name)
+	}
+	if fault := (Row{Name: after.Name, Tags: change.Tags}).Check(nil); fault != nil {
+		return Customer{}, fault
+	}
+	if change.Tags != nil {
+		if after.Tags, err = e.withTags(ctx, "", change.Tags); err != nil {
+			return Customer{}, err
+		}
+	}
+	if after.Consent, err = e.withConsent(before.Consent, change.Consent); err != nil {
+		return Customer{}, err
+	}
+	attributes, err := e.setValues(ctx, &after, change.Attributes)
+	if err == nil {
+		err = e.put(ctx, before, &after)
+	}
+	return present(after, attributes), err
+}
+
+func (e *editor) withConsent(stored, given Consent) (Consent, error) {
+	if fault := checkText(given.Source, LongestConsentSource); fault != nil {
+		return stored, fault.At("consent.source")
+	}
+	if given.At.After(e.now.Add(clockSlack)) {
+		return stored, errFuture.New().At("consent.at")
+	}
+	if !given.At.IsZero() {
+		stored.At = given.At.UTC().Truncate(time.Millisecond)
+	}
+	stored.Source = cmp.Or(strings.TrimSpace(given.Source), stored.Source)
+	return stored, nil
+}
+
+// setValues returns all of the merchant's attributes, with those that it had to define.
+func (e *editor) setValues(ctx context.Context, c *store.Customer, given map[string]Value) ([]Attribute, error) {
+	known, err := store.Attributes(ctx, e.tx, e.merchant)
+	if err != nil {
+		return nil, err
+	}
+	values, seen := c.Attributes.Items(slotsFor(known)+len(given)), map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		value, at := given[name], indexOf(known, name)
+		if seen[field.Key(name)] {
+			return nil, errRepeated.New().At("attributes." + name)
+		}
+		seen[field.Key(name)] = true
+		if at < 0 && value.Text == "" {
+			continue
+		}
+		if at < 0 {
+			added, err := e.addAttribute(ctx, known, name, value.firstType())
+			if err != nil {
+				return nil, problem.In("attributes", err)
+			}
+			at, known = len(known), append(known, added)
+		}
+		stored, fault := readValue(known[at].Type, value.Text)
+		if fault != nil {
+			return nil, fault.At("attributes." + name)
+		}
+		values[known[at].Slot] = stored
+	}
+	c.Attributes = store.ListOf(values)
+	return known, nil
+}
+
+func readValue(kind field.Type, text string) (string, *problem.Problem) {
+	if fault := checkText(text, LongestValue); fault != nil || text == "" {
+		return "", fault
+	}
+	stored, fits := kind.Read(text)
+	if !fits {
+		return "", ErrValueType.New(text, kind.Noun())
+	}
+	return stored, nil
+}

@@ -1,0 +1,45 @@
+package segment
+
+import (
+	"context"
+	"errors"
+	"path"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+)
+
+const (
+	audienceFolder = "audiences"
+	// A launch releases its audience within minutes, so one this old was left by a crash.
+	abandonedAfter = 6 * time.Hour
+	sweepEvery     = 30 * time.Minute
+)
+
+func audienceKey(merchant ident.Merchant, audience ident.ID) string {
+	return path.Join(audienceFolder, merchant.String(), audience.String())
+}
+
+// Release deletes a frozen audience. It is safe to repeat.
+func (s *Segments) Release(ctx context.Context, merchant ident.Merchant, audience ident.ID) error {
+	return s.files.Delete(ctx, audienceKey(merchant, audience))
+}
+
+// Run sweeps away abandoned audiences until ctx ends.
+func (s *Segments) Run(ctx context.Context) {
+	loop.Run(ctx, s.log, "sweep audiences", sweepEvery, nil, func(ctx context.Context) (bool, error) {
+		return false, s.Sweep(ctx, time.Now())
+	})
+}
+
+// Sweep deletes the audiences that are abandoned by now.
+func (s *Segments) Sweep(ctx context.Context, now time.Time) error {
+	files, err := s.files.List(ctx, audienceFolder)
+	for _, file := range files {
+		if now.Sub(file.Modified) > abandonedAfter {
+			err = errors.Join(err, s.files.Delete(ctx, file.Key))
+		}
+	}
+	return err
+}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+// Segment is a named rule.
+type Segment struct {
+	ID                   ident.ID
+	Name, Rule           string
+	CreatedAt, UpdatedAt time.Time
+}
+
+const selectSegment = "SELECT id, name, rule_text, created_at, updated_at FROM segments WHERE merchant_id = ? AND "
+
+func segmentFields(s *Segment) []any {
+	return []any{&s.ID, &s.Name, &s.Rule, db.Time(&s.CreatedAt), db.Time(&s.UpdatedAt)}
+}
+
+// AddSegment stores a new segment.
+func AddSegment(ctx context.Context, database *db.DB, merchant ident.Merchant, s Segment) error {
+	_, err := database.Exec(ctx, "INSERT INTO segments (merchant_id, id, name, rule_text, created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?)",
+		merchant, s.ID, s.Name, s.Rule, db.Millis(s.CreatedAt), db.Millis(s.UpdatedAt))
+	return err
+}
+
+// GetSegment returns one segment.
+func GetSegment(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Segment, error) {
+	return db.One(ctx, q, segmentFields, selectSegment+"id = ?", merchant, id)
+}
+
+// SegmentsBefore returns a page of segments, newest first.
+func SegmentsBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, before ident.ID, limit int) ([]Segment, error) {
+	return db.All(ctx, q, segmentFields, selectSegment+"id < ? ORDER BY id DESC LIMIT ?", merchant, before, limit)
+}
+
+// ChangeSegment sets those of a segment's name and rule that are not nil.
+func ChangeSegment(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID, name, rule *string, now time.Time) error {
+	_, err := database.Exec(ctx, "UPDATE segments SET name = COALESCE(?, name), rule_text = COALESCE(?, rule_text), updated_at = ? "+
+		"WHERE merchant_id = ? AND id = ?", name, rule, db.Millis(now), merchant, id)
+	return err
+}
+
+// DeleteSegment reports whether there was such a segment.
+func DeleteSegment(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID) (bool, error) {
+	matched, err := database.Exec(ctx, "DELETE FROM segments WHERE merchant_id = ? AND id = ?", merchant, id)
+	return matched > 0, err
+}

@@ -1,0 +1,104 @@
+package field
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/width"
+)
+
+// DateOrder says how to read a date that ends in its year. One that begins with its year needs no order.
+type DateOrder string
+
+// The orders. YearFirst reads no other dates.
+const (
+	YearFirst  DateOrder = ""
+	MonthFirst DateOrder = "mdy"
+	DayFirst   DateOrder = "dmy"
+)
+
+const (
+	secondsPerDay = 24 * 60 * 60
+	dateAndMinute = "2006-01-02 15:04"
+	timeOfDay     = `(?:[ T]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AaPp][Mm])?(?:Z|[+-]\d\d:?\d\d)?)?$`
+)
+
+var (
+	yearFirst = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号]?` + timeOfDay)
+	yearLast  = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})` + timeOfDay)
+)
+
+// ReadDate returns a date such as 2024/5/1 or 2024年5月1日 as 2024-05-01. A time of day other than midnight is kept
+// after it, as written and without its zone, for messages to print; rules compare only the day.
+func ReadDate(text string, order DateOrder) (stored string, ok bool) {
+	date, ok := readDate(text, order)
+	switch {
+	case !ok:
+		return "", false
+	case date.Second() != 0:
+		return date.Format(time.DateTime), true
+	case date.Hour() != 0 || date.Minute() != 0:
+		return date.Format(dateAndMinute), true
+	default:
+		return date.Format(time.DateOnly), true
+	}
+}
+
+// Day counts the days from 1970-01-01 to the date that t has in its own zone.
+func Day(t time.Time) float64 {
+	year, month, day := t.Date()
+	return float64(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / secondsPerDay)
+}
+
+func readDate(text string, order DateOrder) (time.Time, bool) {
+	if !startsLikeNumber(text) {
+		return time.Time{}, false
+	}
+	if layout := storedLayout(text); layout != "" {
+		if date, err := time.Parse(layout, text); err == nil {
+			return date, true
+		}
+	}
+	text = width.Fold.String(text)
+	if match := yearFirst.FindStringSubmatch(text); match != nil {
+		return calendarDate(match[1], match[2], match[3], match[4:])
+	}
+	match := yearLast.FindStringSubmatch(text)
+	switch {
+	case match != nil && order == MonthFirst:
+		return calendarDate(match[3], match[1], match[2], match[4:])
+	case match != nil && order == DayFirst:
+		return calendarDate(match[3], match[2], match[1], match[4:])
+	default:
+		return time.Time{}, false
+	}
+}
+
+// storedLayout spares the dates that ReadDate wrote the regular expressions.
+func storedLayout(text string) string {
+	for _, layout := range [...]string{time.DateOnly, dateAndMinute, time.DateTime} {
+		if len(text) == len(layout) && text[4] == '-' {
+			return layout
+		}
+	}
+	return ""
+}
+
+// calendarDate takes the groups of timeOfDay as clock.
+func calendarDate(year, month, day string, clock []string) (time.Time, bool) {
+	number := func(digits string) int {
+		parsed, _ := strconv.Atoi(digits) // An absent part is zero.
+		return parsed
+	}
+	hour, minute, second := number(clock[0]), number(clock[1]), number(clock[2])
+	switch half := strings.ToUpper(clock[3]); {
+	case half == "PM" && hour < 12:
+		hour += 12
+	case half == "AM" && hour == 12:
+		hour = 0
+	}
+	date := time.Date(number(year), time.Month(number(month)), number(day), hour, minute, second, 0, time.UTC)
+	return date, int(date.Month()) == number(month) && date.Day() == number(day) && hour < 24 && minute < 60 && second < 60
+}
