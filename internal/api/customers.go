@@ -1,3 +1,132 @@
 package api
 
-func (s *server) customerRoutes() {}
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+// CustomerFields is what can be set on a customer.
+type CustomerFields struct {
+	Name       *string                    `json:"name,omitempty" doc:"An empty name removes it."`
+	Tags       []string                   `json:"tags,omitempty" nullable:"false" doc:"All of the customer's tags."`
+	Attributes map[string]directory.Value `json:"attributes,omitempty" doc:"Those left out stay, and null removes one. A new attribute takes the type of its value."`
+	Consent    ConsentChange              `json:"consent,omitzero" required:"false"`
+}
+
+// ConsentChange says where and when a customer agreed to be written to.
+type ConsentChange struct {
+	Source string    `json:"source,omitempty" doc:"For a new customer, api unless given."`
+	At     time.Time `json:"at,omitzero" required:"false" doc:"For a new customer, now unless given."`
+}
+
+// NewCustomer is a customer to create.
+type NewCustomer struct {
+	Phone string `json:"phone" doc:"In any spelling."`
+	CustomerFields
+}
+
+// CustomerChange changes a customer. What it leaves out stays as it is.
+type CustomerChange struct {
+	Phone string `json:"phone,omitempty" doc:"It cannot change: if given, it must be the customer's."`
+	CustomerFields
+}
+
+func (f CustomerFields) change() directory.Change {
+	return directory.Change{Name: f.Name, Tags: f.Tags, Attributes: f.Attributes, Consent: directory.Consent(f.Consent)}
+}
+
+// attributeValue is the schema of directory.Value.
+type attributeValue struct{}
+
+// Schema implements huma.SchemaProvider.
+func (attributeValue) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{AnyOf: []*huma.Schema{{Type: huma.TypeString, Nullable: true}, {Type: huma.TypeNumber}}}
+}
+
+// changeOf is the input of a route that changes one resource.
+type changeOf[T any] struct {
+	ID   ident.ID `path:"id"`
+	Body T
+}
+
+type customerQuery struct {
+	page.Request
+	Phone string `query:"phone" doc:"In any spelling."`
+	Tag   string `query:"tag" maxLength:"200"`
+}
+
+type erasureAnswer struct {
+	Status int
+	Body   directory.Erasure
+}
+
+func (s *server) customerRoutes() {
+	s.huma.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[directory.Value](), reflect.TypeFor[attributeValue]())
+
+	route(s, operation("POST /customers", "Create a customer", http.StatusCreated),
+		func(ctx context.Context, c caller, in *withBody[NewCustomer]) (directory.Customer, error) {
+			number, err := phone.Parse(in.Body.Phone, c.Merchant.Region)
+			if err != nil {
+				return directory.Customer{}, problem.In("phone", err)
+			}
+			return s.Customer.Directory.Create(ctx, c.Merchant.ID, number, in.Body.change())
+		})
+	route(s, operation("GET /customers", "List customers", http.StatusOK),
+		func(ctx context.Context, c caller, in *customerQuery) (page.Of[directory.Customer], error) {
+			number, err := c.optionalPhone(in.Phone)
+			if err != nil {
+				return page.Of[directory.Customer]{}, err
+			}
+			return s.Customer.Directory.List(ctx, c.Merchant.ID, directory.Filter{Phone: number, Tag: in.Tag}, in.Request)
+		})
+	route(s, operation("GET /customers/{id}", "Get a customer", http.StatusOK),
+		func(ctx context.Context, c caller, in *byID) (directory.Customer, error) {
+			return s.Customer.Directory.Get(ctx, c.Merchant.ID, in.ID)
+		})
+	route(s, operation("PATCH /customers/{id}", "Change a customer", http.StatusOK),
+		func(ctx context.Context, c caller, in *changeOf[CustomerChange]) (directory.Customer, error) {
+			number, err := c.optionalPhone(in.Body.Phone)
+			if err != nil {
+				return directory.Customer{}, err
+			}
+			return s.Customer.Directory.Update(ctx, c.Merchant.ID, in.ID, number, in.Body.change())
+		})
+	s.erasureRoutes()
+	s.attributeRoutes()
+	s.tagRoutes()
+}
+
+func (s *server) erasureRoutes() {
+	erase := operation("DELETE /customers/{id}", "Erase a customer", http.StatusOK)
+	erase.Description = "Answers 200 when every service has confirmed. Otherwise it answers 202, and GET /erasures/{id} tells when they have."
+	rawRoute(s, erase, func(ctx context.Context, c caller, in *byID) (*erasureAnswer, error) {
+		erasure, err := s.Customer.Directory.Erase(ctx, c.Merchant.ID, in.ID)
+		if erasure.DoneAt.IsZero() {
+			return &erasureAnswer{http.StatusAccepted, erasure}, err
+		}
+		return &erasureAnswer{http.StatusOK, erasure}, err
+	})
+	route(s, operation("GET /erasures/{id}", "Get an erasure", http.StatusOK),
+		func(ctx context.Context, c caller, in *byID) (directory.Erasure, error) {
+			return s.Customer.Directory.Erasure(ctx, c.Merchant.ID, in.ID)
+		})
+}
+
+// optionalPhone reads the input named phone, which may be empty.
+func (c caller) optionalPhone(spelling string) (phone.Number, error) {
+	if spelling == "" {
+		return "", nil
+	}
+	number, err := phone.Parse(spelling, c.Merchant.Region)
+	return number, problem.In("phone", err)
+}

@@ -1,3 +1,95 @@
 package api
 
-func (s *server) segmentRoutes() {}
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/segment"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/page"
+)
+
+// Segment is a named rule that picks customers.
+type Segment struct {
+	ID        ident.ID      `json:"id"`
+	Name      string        `json:"name"`
+	Rule      string        `json:"rule"`
+	Error     *SegmentError `json:"error,omitempty" doc:"Why the rule no longer works, as when an attribute has changed its type."`
+	CreatedAt time.Time     `json:"created_at"`
+	UpdatedAt time.Time     `json:"updated_at"`
+}
+
+// SegmentError is what is wrong with a saved rule.
+type SegmentError struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+// SegmentPreview is a rule to count.
+type SegmentPreview struct {
+	Rule string `json:"rule" example:"city == \"上海\" && points >= 500"`
+}
+
+// NewSegment is a segment to create.
+type NewSegment struct {
+	Name string `json:"name"`
+	SegmentPreview
+}
+
+// SegmentChange changes a segment. What it leaves out stays as it is.
+type SegmentChange struct {
+	Name *string `json:"name,omitempty"`
+	Rule *string `json:"rule,omitempty"`
+}
+
+// SegmentCount is how many customers a rule matches now.
+type SegmentCount struct {
+	Count int `json:"count"`
+}
+
+func (s *server) segmentRoutes() {
+	route(s, operation("POST /segments/preview", "Preview a segment", http.StatusOK),
+		func(ctx context.Context, c caller, in *withBody[SegmentPreview]) (SegmentCount, error) {
+			count, err := s.Customer.Segments.Preview(ctx, c.Merchant.ID, in.Body.Rule)
+			return SegmentCount{count}, err
+		})
+	route(s, operation("POST /segments", "Create a segment", http.StatusCreated),
+		func(ctx context.Context, c caller, in *withBody[NewSegment]) (Segment, error) {
+			made, err := s.Customer.Segments.Create(ctx, c.Merchant.ID, in.Body.Name, in.Body.Rule)
+			return presentSegment(ctx, made), err
+		})
+	route(s, operation("GET /segments", "List segments", http.StatusOK),
+		func(ctx context.Context, c caller, in *page.Request) (page.Of[Segment], error) {
+			listed, err := s.Customer.Segments.List(ctx, c.Merchant.ID, *in)
+			return page.Map(listed, func(found segment.Segment) Segment { return presentSegment(ctx, found) }), err
+		})
+	route(s, operation("GET /segments/{id}", "Get a segment", http.StatusOK),
+		func(ctx context.Context, c caller, in *byID) (Segment, error) {
+			found, err := s.Customer.Segments.Get(ctx, c.Merchant.ID, in.ID)
+			return presentSegment(ctx, found), err
+		})
+	route(s, operation("GET /segments/{id}/count", "Count a segment", http.StatusOK),
+		func(ctx context.Context, c caller, in *byID) (SegmentCount, error) {
+			count, err := s.Customer.Segments.Count(ctx, c.Merchant.ID, in.ID)
+			return SegmentCount{count}, err
+		})
+	route(s, operation("PATCH /segments/{id}", "Change a segment", http.StatusOK),
+		func(ctx context.Context, c caller, in *changeOf[SegmentChange]) (Segment, error) {
+			changed, err := s.Customer.Segments.Update(ctx, c.Merchant.ID, in.ID, in.Body.Name, in.Body.Rule)
+			return presentSegment(ctx, changed), err
+		})
+	route(s, operation("DELETE /segments/{id}", "Delete a segment", http.StatusOK),
+		func(ctx context.Context, c caller, in *byID) (Segment, error) {
+			deleted, err := s.Customer.Segments.Delete(ctx, c.Merchant.ID, in.ID)
+			return presentSegment(ctx, deleted), err
+		})
+}
+
+func presentSegment(ctx context.Context, found segment.Segment) Segment {
+	shown := Segment{ID: found.ID, Name: found.Name, Rule: found.Rule, CreatedAt: found.CreatedAt, UpdatedAt: found.UpdatedAt}
+	if found.Broken != nil {
+		shown.Error = &SegmentError{Code: found.Broken.Code, Detail: found.Broken.Detail(languageOf(ctx))}
+	}
+	return shown
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
@@ -17,6 +18,17 @@ var errAttributeExists = problem.Define(problem.Conflict, "attribute_exists", "t
 // Attributes returns all of a merchant's attributes, oldest first.
 func (d *Directory) Attributes(ctx context.Context, merchant ident.Merchant) ([]Attribute, error) {
 	return store.Attributes(ctx, d.db, merchant)
+}
+
+// ListAttributes returns a page of attributes, oldest first.
+func (d *Directory) ListAttributes(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Attribute], error) {
+	after, err := page.After(request, -1)
+	if err != nil {
+		return page.Of[Attribute]{}, err
+	}
+	attributes, err := d.Attributes(ctx, merchant)
+	attributes = slices.DeleteFunc(attributes, func(a Attribute) bool { return a.Slot <= after })
+	return page.Cut(request, attributes, func(a Attribute) int { return a.Slot }), err
 }
 
 // Define returns the stored attribute for each wanted Name and Type, in the caller's transaction. One that exists, in any

@@ -108,15 +108,12 @@ func (e *editor) untag(ctx context.Context, tag string, numbers []phone.Number) 
 	return nil
 }
 
-// DeleteTag takes a tag from its members, a page at a time, and then forgets it. Cut short, it leaves the tag with
+// DeleteTag takes a tag from its members, a page at a time, and returns it as it was. Cut short, it leaves the tag with
 // fewer members, and can be repeated.
-func (d *Directory) DeleteTag(ctx context.Context, merchant ident.Merchant, id ident.ID) (err error) {
+func (d *Directory) DeleteTag(ctx context.Context, merchant ident.Merchant, id ident.ID) (Tag, error) {
+	tag, err := store.GetTag(ctx, d.db, merchant, id)
 	for gone := false; !gone && err == nil; {
 		err = d.edit(ctx, merchant, func(e *editor) error {
-			tag, err := store.GetTag(ctx, e.tx, merchant, id)
-			if err != nil {
-				return db.OrElse(err, errNoTag.New())
-			}
 			numbers, err := store.MembersAfter(ctx, e.tx, merchant, id, "", pageSize)
 			if err != nil {
 				return err
@@ -127,5 +124,5 @@ func (d *Directory) DeleteTag(ctx context.Context, merchant ident.Merchant, id i
 			return e.untag(ctx, tag.Name, numbers)
 		})
 	}
-	return err
+	return tag, db.OrElse(err, errNoTag.New())
 }

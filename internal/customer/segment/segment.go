@@ -1,22 +1,140 @@
 // Package segment keeps named rules, counts whom they match, and freezes the audiences of campaigns.
+//
+// Rules run over a copy of the merchant's customers in columns. Before each use the copy catches up with the database,
+// so a count sees every write that was answered before it, on any node. A crash loses only the time to load it again.
 package segment
 
 import (
+	"context"
 	"log/slog"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
 
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/rule"
 )
+
+const longestName = 200
+
+var (
+	errName     = problem.Define(problem.Invalid, "invalid_name", "give a name of 1 to %d characters", "名称须为 1 至 %d 个字符")
+	errNotFound = problem.Define(problem.NotFound, "segment_not_found", "there is no segment %s", "人群 %s 不存在")
+	errBroken   = problem.Define(problem.Conflict, "segment_broken",
+		"the rule of segment %q no longer works: %s", "人群 %q 的规则已失效：%s")
+)
+
+// Segment is a named rule.
+type Segment struct {
+	store.Segment
+	// Broken says why the rule no longer works, as when an attribute has changed its type.
+	Broken *problem.Problem
+}
 
 // Segments keeps segments.
 type Segments struct {
 	db     *db.DB
 	files  blob.Store
 	log    *slog.Logger
-	memory func() int64
+	copies *cache
 }
 
 // New returns the service. Memory is how many bytes the column copies of all merchants may hold together.
 func New(database *db.DB, files blob.Store, log *slog.Logger, memory func() int64) *Segments {
-	return &Segments{db: database, files: files, log: log, memory: memory}
+	return &Segments{db: database, files: files, log: log, copies: newCache(memory)}
+}
+
+// Create adds a segment.
+func (s *Segments) Create(ctx context.Context, merchant ident.Merchant, name, text string) (Segment, error) {
+	if err := s.tidy(ctx, merchant, &name, &text); err != nil {
+		return Segment{}, err
+	}
+	now := time.Now().UTC().Truncate(time.Millisecond)
+	made := store.Segment{ID: ident.New(), Name: name, Rule: text, CreatedAt: now, UpdatedAt: now}
+	return Segment{Segment: made}, store.AddSegment(ctx, s.db, merchant, made)
+}
+
+// Update sets those of a segment's name and rule that are not nil. Audiences already frozen stay as they are.
+func (s *Segments) Update(ctx context.Context, merchant ident.Merchant, id ident.ID, name, text *string) (Segment, error) {
+	if err := s.Check(ctx, merchant, []ident.ID{id}); err != nil {
+		return Segment{}, err
+	}
+	if err := s.tidy(ctx, merchant, name, text); err != nil {
+		return Segment{}, err
+	}
+	if err := store.ChangeSegment(ctx, s.db, merchant, id, name, text, time.Now()); err != nil {
+		return Segment{}, err
+	}
+	return s.Get(ctx, merchant, id)
+}
+
+// tidy trims the name and checks the rule, where they are given.
+func (s *Segments) tidy(ctx context.Context, merchant ident.Merchant, name, text *string) error {
+	if name != nil {
+		if *name = strings.TrimSpace(*name); *name == "" || utf8.RuneCountInString(*name) > longestName {
+			return errName.New(longestName).At("name")
+		}
+	}
+	if text == nil {
+		return nil
+	}
+	scope, err := readScope(ctx, s.db, merchant)
+	if err == nil {
+		_, err = rule.Parse(*text, scope.Scope)
+	}
+	return problem.In("rule", err)
+}
+
+// Get returns one segment.
+func (s *Segments) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Segment, error) {
+	stored, err := get(ctx, s.db, merchant, id)
+	if err != nil {
+		return Segment{}, err
+	}
+	scope, err := readScope(ctx, s.db, merchant)
+	return scope.examine(stored), err
+}
+
+// List returns a page of segments, newest first.
+func (s *Segments) List(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Segment], error) {
+	before, err := page.After(request, ident.ID(math.MaxInt64))
+	if err != nil {
+		return page.Of[Segment]{}, err
+	}
+	stored, err := store.SegmentsBefore(ctx, s.db, merchant, before, request.Fetch())
+	if err != nil {
+		return page.Of[Segment]{}, err
+	}
+	scope, err := readScope(ctx, s.db, merchant)
+	return page.Map(page.Cut(request, stored, func(s store.Segment) ident.ID { return s.ID }), scope.examine), err
+}
+
+// Delete removes a segment and returns it. Audiences already frozen stay as they are.
+func (s *Segments) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Segment, error) {
+	found, err := s.Get(ctx, merchant, id)
+	if err != nil {
+		return Segment{}, err
+	}
+	return found, store.DeleteSegment(ctx, s.db, merchant, id)
+}
+
+// Check returns a NotFound problem unless the merchant has every one of the segments.
+func (s *Segments) Check(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error {
+	for _, id := range segments {
+		if _, err := get(ctx, s.db, merchant, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func get(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (store.Segment, error) {
+	stored, err := store.GetSegment(ctx, q, merchant, id)
+	return stored, db.OrElse(err, errNotFound.New(id))
 }

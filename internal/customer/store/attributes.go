@@ -59,6 +59,9 @@ func NewPrinter(attributes []Attribute, fields []string) Printer {
 	return p
 }
 
+// Width is how many fields there are.
+func (p Printer) Width() int { return len(p.reads) }
+
 // Print appends a customer's value of each field.
 func (p Printer) Print(values []string, c *Customer) []string {
 	for _, read := range p.reads {

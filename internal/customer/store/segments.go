@@ -45,8 +45,8 @@ func ChangeSegment(ctx context.Context, database *db.DB, merchant ident.Merchant
 	return err
 }
 
-// DeleteSegment reports whether there was such a segment.
-func DeleteSegment(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID) (bool, error) {
-	matched, err := database.Exec(ctx, "DELETE FROM segments WHERE merchant_id = ? AND id = ?", merchant, id)
-	return matched > 0, err
+// DeleteSegment removes a segment.
+func DeleteSegment(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID) error {
+	_, err := database.Exec(ctx, "DELETE FROM segments WHERE merchant_id = ? AND id = ?", merchant, id)
+	return err
 }

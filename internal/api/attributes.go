@@ -1,0 +1,36 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/page"
+)
+
+// NewAttribute is an attribute to define before any customer has it.
+type NewAttribute struct {
+	Name string `json:"name"`
+	AttributeChange
+}
+
+// AttributeChange gives an attribute another type, which all of its values must fit.
+type AttributeChange struct {
+	Type field.Type `json:"type" enum:"text,number,date"`
+}
+
+func (s *server) attributeRoutes() {
+	route(s, operation("POST /attributes", "Create an attribute", http.StatusCreated),
+		func(ctx context.Context, c caller, in *withBody[NewAttribute]) (directory.Attribute, error) {
+			return s.Customer.Directory.AddAttribute(ctx, c.Merchant.ID, in.Body.Name, in.Body.Type)
+		})
+	route(s, operation("GET /attributes", "List attributes", http.StatusOK),
+		func(ctx context.Context, c caller, in *page.Request) (page.Of[directory.Attribute], error) {
+			return s.Customer.Directory.ListAttributes(ctx, c.Merchant.ID, *in)
+		})
+	route(s, operation("PATCH /attributes/{id}", "Change an attribute's type", http.StatusOK),
+		func(ctx context.Context, c caller, in *changeOf[AttributeChange]) (directory.Attribute, error) {
+			return s.Customer.Directory.ChangeType(ctx, c.Merchant.ID, in.ID, in.Body.Type)
+		})
+}

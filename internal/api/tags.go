@@ -1,0 +1,30 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/page"
+)
+
+// TaggingResult is what a change of tags did.
+type TaggingResult struct {
+	Changed int `json:"changed" doc:"How many of the customers now have other tags than before."`
+}
+
+func (s *server) tagRoutes() {
+	route(s, operation("GET /tags", "List tags", http.StatusOK),
+		func(ctx context.Context, c caller, in *page.Request) (page.Of[directory.Tag], error) {
+			return s.Customer.Directory.Tags(ctx, c.Merchant.ID, *in)
+		})
+	route(s, operation("POST /customers/tags", "Tag customers", http.StatusOK),
+		func(ctx context.Context, c caller, in *withBody[directory.Tagging]) (TaggingResult, error) {
+			changed, err := s.Customer.Directory.Retag(ctx, c.Merchant.ID, in.Body)
+			return TaggingResult{changed}, err
+		})
+	route(s, operation("DELETE /tags/{id}", "Delete a tag", http.StatusOK),
+		func(ctx context.Context, c caller, in *byID) (directory.Tag, error) {
+			return s.Customer.Directory.DeleteTag(ctx, c.Merchant.ID, in.ID)
+		})
+}

@@ -1,0 +1,114 @@
+package segment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+const recipientsPerPage = 5000
+
+// ErrAudienceGone says that an audience was released or swept, or was never frozen.
+var ErrAudienceGone = problem.Define(problem.NotFound, "audience_gone", "the frozen audience is gone", "已冻结的受众不存在")
+
+// Freeze stores, under the ID audience, the customers who are in any of include and none of exclude, each with the
+// printed values of fields, all as they were at one moment. An audience that is already frozen stays as it is. A
+// segment that is gone or broken gives a problem that names it.
+func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience ident.ID, include, exclude []ident.ID, fields []string) (size int, err error) {
+	key := audienceKey(merchant, audience)
+	if frozen, err := openAudience(ctx, s.files, key); err == nil {
+		return frozen.Size, frozen.file.Close()
+	} else if !errors.Is(err, blob.ErrNotFound) {
+		return 0, err
+	}
+	err = s.choose(ctx, merchant, saved(ctx, include, exclude), func(q db.Querier, scope scope, chosen selection) error {
+		size = chosen.size()
+		printer := store.NewPrinter(scope.attributes, fields)
+		return put(ctx, s.files, key, func(out io.Writer) error {
+			pages := audienceWriter{out: out, contents: contents{Size: size, Fields: len(fields)}}
+			for numbers := range chosen.pages {
+				items, err := printPage(ctx, q, merchant, printer, numbers)
+				if err == nil {
+					err = pages.add(items)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return pages.finish()
+		})
+	})
+	return size, err
+}
+
+// Page returns page 0, 1, 2… of a frozen audience, and nothing after the last. Phones ascend across the pages.
+func (s *Segments) Page(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error) {
+	frozen, err := openAudience(ctx, s.files, audienceKey(merchant, audience))
+	if errors.Is(err, blob.ErrNotFound) {
+		return nil, ErrAudienceGone.New()
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer frozen.file.Close()
+	return frozen.page(number)
+}
+
+// pages yields the same slice each time.
+func (s selection) pages(yield func([]phone.Number) bool) {
+	var numbers []phone.Number
+	for number := range s.ascending {
+		if numbers = append(numbers, number); len(numbers) == recipientsPerPage {
+			if !yield(numbers) {
+				return
+			}
+			numbers = numbers[:0]
+		}
+	}
+	if len(numbers) > 0 {
+		yield(numbers)
+	}
+}
+
+// printPage returns each number followed by its values. They come from the database and not from the column copy, which
+// would otherwise have to hold every name.
+func printPage(ctx context.Context, q db.Querier, merchant ident.Merchant, printer store.Printer, numbers []phone.Number) ([]string, error) {
+	items, printed := make([]string, 0, len(numbers)*(1+printer.Width())), 0
+	add := func(_ int, c *store.Customer) {
+		items, printed = printer.Print(append(items, string(c.Phone)), c), printed+1
+	}
+	if printer.Parts == 0 {
+		var c store.Customer
+		for _, c.Phone = range numbers {
+			add(0, &c)
+		}
+		return items, ctx.Err()
+	}
+	err := store.CustomersByPhone(ctx, q, merchant, numbers, printer.Parts, add)
+	if err == nil && printed != len(numbers) {
+		err = fmt.Errorf("the database has %d of %d customers that the column copy has", printed, len(numbers))
+	}
+	return items, err
+}
+
+// put stores what write writes, or nothing if it fails.
+func put(ctx context.Context, files blob.Store, key string, write func(io.Writer) error) error {
+	reader, writer := io.Pipe()
+	stored := make(chan error, 1)
+	go func() {
+		_, err := files.Put(ctx, key, reader)
+		reader.CloseWithError(err)
+		stored <- err
+	}()
+	writer.CloseWithError(write(writer))
+	return <-stored
+}

@@ -1,0 +1,98 @@
+package segment
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+// An audience is one file, so that it is whole or absent. It holds its pages, each a store.List of every recipient's
+// phone and values; then its contents in JSON; then, in eight bytes, where they begin.
+const offsetBytes = 8
+
+type contents struct {
+	Size   int `json:"size"`
+	Fields int `json:"fields"`
+	// Pages says where each page is and how many recipients it has.
+	Pages []pageEntry `json:"pages"`
+}
+
+type pageEntry struct {
+	Offset     int64 `json:"offset"`
+	Bytes      int   `json:"bytes"`
+	Recipients int   `json:"recipients"`
+}
+
+type audienceWriter struct {
+	contents
+	out     io.Writer
+	written int64
+}
+
+func (w *audienceWriter) add(items []string) error {
+	size, err := io.WriteString(w.out, string(store.ListOf(items)))
+	w.Pages = append(w.Pages, pageEntry{Offset: w.written, Bytes: size, Recipients: len(items) / (1 + w.Fields)})
+	w.written += int64(size)
+	return err
+}
+
+func (w *audienceWriter) finish() error {
+	if err := json.NewEncoder(w.out).Encode(w.contents); err != nil {
+		return err
+	}
+	return binary.Write(w.out, binary.BigEndian, w.written)
+}
+
+type audienceReader struct {
+	contents
+	file blob.File
+}
+
+func openAudience(ctx context.Context, files blob.Store, key string) (*audienceReader, error) {
+	file, err := files.Open(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	r := &audienceReader{file: file}
+	if err := r.readContents(); err != nil {
+		return nil, errors.Join(fmt.Errorf("read %s: %w", key, err), file.Close())
+	}
+	return r, nil
+}
+
+func (r *audienceReader) readContents() error {
+	end, err := r.file.Seek(-offsetBytes, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	var start int64
+	if err := binary.Read(r.file, binary.BigEndian, &start); err != nil {
+		return err
+	}
+	return json.NewDecoder(io.NewSectionReader(r.file, start, end-start)).Decode(&r.contents)
+}
+
+func (r *audienceReader) page(number int) ([]sms.Recipient, error) {
+	if number < 0 || number >= len(r.Pages) {
+		return nil, nil
+	}
+	entry, width := r.Pages[number], 1+r.Fields
+	raw := make([]byte, entry.Bytes)
+	if _, err := r.file.ReadAt(raw, entry.Offset); err != nil {
+		return nil, err
+	}
+	recipients := make([]sms.Recipient, 0, entry.Recipients)
+	for items := range slices.Chunk(store.List(raw).Items(entry.Recipients*width), width) {
+		recipients = append(recipients, sms.Recipient{Phone: phone.Number(items[0]), Values: items[1:]})
+	}
+	return recipients, nil
+}

@@ -1,0 +1,82 @@
+package segment
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/rule"
+)
+
+// Preview counts the customers that a rule matches.
+func (s *Segments) Preview(ctx context.Context, merchant ident.Merchant, text string) (int, error) {
+	return s.count(ctx, merchant, func(_ db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
+		parsed, err := rule.Parse(text, scope.Scope)
+		return []*rule.Rule{parsed}, nil, problem.In("rule", err)
+	})
+}
+
+// Count counts a segment's customers.
+func (s *Segments) Count(ctx context.Context, merchant ident.Merchant, id ident.ID) (int, error) {
+	return s.count(ctx, merchant, saved(ctx, []ident.ID{id}, nil))
+}
+
+func (s *Segments) count(ctx context.Context, merchant ident.Merchant, ask question) (count int, err error) {
+	err = s.choose(ctx, merchant, ask, func(_ db.Querier, _ scope, chosen selection) error {
+		count = chosen.size()
+		return nil
+	})
+	return count, err
+}
+
+// question gives the rules of which a customer must match one, and those of which they must match none.
+type question func(db.Querier, scope) (include, exclude []*rule.Rule, err error)
+
+func saved(ctx context.Context, includeIDs, excludeIDs []ident.ID) question {
+	return func(q db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
+		if include, err = scope.rulesOf(ctx, q, includeIDs); err == nil {
+			exclude, err = scope.rulesOf(ctx, q, excludeIDs)
+		}
+		return include, exclude, err
+	}
+}
+
+// choose answers a question in one snapshot of the database, and hands use that snapshot. By then the column copy is
+// free for others.
+func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask question, use func(db.Querier, scope, selection) error) error {
+	// The copy comes before the snapshot, so that it is never ahead of it.
+	columns, err := s.copies.borrow(ctx, merchant)
+	if err != nil {
+		return err
+	}
+	giveBack := sync.OnceFunc(func() { s.copies.giveBack(merchant, columns) })
+	defer giveBack()
+	// A load outlives its request. Otherwise a caller who types on, or has a short time-out, would never see one end.
+	loading := context.WithoutCancel(ctx)
+	return s.db.Snapshot(loading, func(q db.Querier) error {
+		scope, err := readScope(loading, q, merchant)
+		if err != nil {
+			return err
+		}
+		include, exclude, err := ask(q, scope)
+		if err != nil {
+			return err
+		}
+		var fields []string
+		for _, parsed := range slices.Concat(include, exclude) {
+			fields = append(fields, parsed.Fields()...)
+		}
+		if err := columns.catchUp(loading, q, scope, fields); err != nil {
+			return err
+		}
+		chosen, err := columns.choose(ctx, include, exclude)
+		if err != nil {
+			return err
+		}
+		giveBack()
+		return use(q, scope, chosen)
+	})
+}

@@ -1,0 +1,57 @@
+package segment
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/rule"
+)
+
+// scope is what one merchant's rules can speak of, now.
+type scope struct {
+	rule.Scope
+	merchant   ident.Merchant
+	attributes []store.Attribute
+}
+
+func readScope(ctx context.Context, q db.Querier, merchant ident.Merchant) (scope, error) {
+	owner, err := store.GetMerchant(ctx, q, merchant)
+	if err != nil {
+		return scope{}, err
+	}
+	zone, err := time.LoadLocation(owner.Timezone)
+	if err != nil {
+		return scope{}, err
+	}
+	attributes, err := store.Attributes(ctx, q, merchant)
+	types := make(map[string]field.Type, len(attributes))
+	for _, attribute := range attributes {
+		types[field.Key(attribute.Name)] = attribute.Type
+	}
+	return scope{rule.Scope{Types: types, Now: time.Now().In(zone), Region: owner.Region}, merchant, attributes}, err
+}
+
+func (s scope) examine(stored store.Segment) Segment {
+	_, err := rule.Parse(stored.Rule, s.Scope)
+	return Segment{Segment: stored, Broken: problem.From(err)}
+}
+
+// rulesOf returns a problem that names the first segment that is gone or broken.
+func (s scope) rulesOf(ctx context.Context, q db.Querier, segments []ident.ID) ([]*rule.Rule, error) {
+	rules := make([]*rule.Rule, len(segments))
+	for i, id := range segments {
+		stored, err := get(ctx, q, s.merchant, id)
+		if err != nil {
+			return nil, err
+		}
+		if rules[i], err = rule.Parse(stored.Rule, s.Scope); err != nil {
+			return nil, errBroken.New(stored.Name, problem.From(err))
+		}
+	}
+	return rules, nil
+}

@@ -1,0 +1,168 @@
+package segment
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/rule"
+)
+
+// A table is loaded again once its changes pass a quarter of its rows and this many. One scan is then cheaper than
+// seeking each, and it clears out the dead rows.
+const fewChanges = 1024
+
+// table is one merchant's customers in columns, with only the fields that rules have asked for. Rows are only appended:
+// a change kills the customer's row and adds another. The zero table is one that is not loaded.
+type table struct {
+	version int64
+	ids     []ident.ID
+	phones  []phoneKey
+	// alive has a bit for each row, in blocks.
+	alive   []uint64
+	columns map[string]*column
+	// tags is nil until a rule reads tags.
+	tags map[string]*roaring.Bitmap
+
+	// loaded is how many rows the load gave, which are in the order of their phones.
+	loaded  int
+	changes int
+}
+
+// catchUp makes the table equal to what q sees, with at least the given fields.
+func (t *table) catchUp(ctx context.Context, q db.Querier, scope scope, fields []string) (err error) {
+	defer func() {
+		if err != nil { // Half of an update is worse than none.
+			*t = table{}
+		}
+	}()
+	version, err := store.Version(ctx, q, scope.merchant)
+	if err != nil {
+		return err
+	}
+	if !t.has(scope, fields) {
+		return t.load(ctx, q, scope, version, fields)
+	}
+	changed, few, err := store.Changes(ctx, q, scope.merchant, t.version, version, t.loaded/4+fewChanges-t.changes)
+	if err != nil {
+		return err
+	}
+	if !few {
+		return t.load(ctx, q, scope, version, fields)
+	}
+	if t.version = version; len(changed) == 0 {
+		return nil
+	}
+	t.changes += len(changed)
+	t.kill(changed)
+	parts, add := t.appender(scope)
+	return store.CustomersByID(ctx, q, scope.merchant, changed, parts, add)
+}
+
+func (t *table) has(scope scope, fields []string) bool {
+	for key, column := range t.columns {
+		if column.kind != cmp.Or(scope.Types[key], field.Text) {
+			return false
+		}
+	}
+	return t.columns != nil && !slices.ContainsFunc(fields, func(key string) bool {
+		return t.columns[key] == nil && (key != field.Tags || t.tags == nil)
+	})
+}
+
+// load reads every customer, for the given fields and those that the table had.
+func (t *table) load(ctx context.Context, q db.Querier, scope scope, version int64, fields []string) error {
+	fields = slices.AppendSeq(slices.Clone(fields), maps.Keys(t.columns))
+	if t.tags != nil {
+		fields = append(fields, field.Tags)
+	}
+	*t = table{version: version, columns: map[string]*column{}}
+	for _, key := range fields {
+		if key == field.Tags {
+			t.tags = map[string]*roaring.Bitmap{}
+		} else {
+			t.columns[key] = newColumn(cmp.Or(scope.Types[key], field.Text))
+		}
+	}
+	parts, add := t.appender(scope)
+	err := store.AllCustomers(ctx, q, scope.merchant, parts, add)
+	t.loaded = len(t.ids)
+	return err
+}
+
+// appender returns what to read of a customer, and the function that makes a row of it.
+func (t *table) appender(scope scope) (store.Parts, func(*store.Customer)) {
+	var (
+		keys, values []string
+		columns      []*column
+	)
+	for key, column := range t.columns {
+		keys, columns = append(keys, key), append(columns, column)
+	}
+	printer := store.NewPrinter(scope.attributes, keys)
+	parts := printer.Parts | store.WithID
+	if t.tags != nil {
+		parts |= store.WithTags
+	}
+	return parts, func(c *store.Customer) {
+		row := len(t.ids)
+		if row%rule.BlockSize == 0 {
+			t.alive = append(t.alive, 0)
+		}
+		t.alive[row/rule.BlockSize] |= 1 << (row % rule.BlockSize)
+		t.ids, t.phones = append(t.ids, c.ID), append(t.phones, keyOf(c.Phone))
+		values = printer.Print(values[:0], c)
+		for i, column := range columns {
+			column.add(row, values[i])
+		}
+		for _, name := range c.Tags.Items(0) {
+			key := field.Key(name)
+			if t.tags[key] == nil {
+				t.tags[key] = roaring.New()
+			}
+			t.tags[key].AddInt(row)
+		}
+	}
+}
+
+// kill takes ascending IDs. Looking at every row takes about a millisecond for a million, and needs no index.
+func (t *table) kill(ids []ident.ID) {
+	first, span := ids[0], uint64(ids[len(ids)-1]-ids[0]) //nolint:gosec // They ascend.
+	for row, id := range t.ids {
+		if uint64(id-first) > span { //nolint:gosec // It wraps below first, which makes two tests one predictable one.
+			continue
+		}
+		if _, found := slices.BinarySearch(ids, id); found {
+			t.alive[row/rule.BlockSize] &^= 1 << (row % rule.BlockSize)
+		}
+	}
+}
+
+// Numbers implements rule.Table.
+func (t *table) Numbers(key string) []rule.Numbers { return t.columns[key].numbers }
+
+// Texts implements rule.Table.
+func (t *table) Texts(key string) ([]rule.Codes, rule.Dictionary) {
+	return t.columns[key].codes, t.columns[key]
+}
+
+// Tags implements rule.Table.
+func (t *table) Tags() map[string]*roaring.Bitmap { return t.tags }
+
+func (t *table) bytes() int64 {
+	total := 8 * (cap(t.ids) + cap(t.phones) + cap(t.alive))
+	for _, column := range t.columns {
+		total += column.bytes()
+	}
+	for _, rows := range t.tags {
+		total += int(rows.GetSizeInBytes()) //nolint:gosec // It is in memory.
+	}
+	return int64(total)
+}
