@@ -56,11 +56,26 @@ func Cut[T, K any](r Request, items []T, key func(T) K) Of[T] {
 	return Of[T]{Items: items, NextCursor: base64.RawURLEncoding.EncodeToString(raw)}
 }
 
+// Read makes a page from a query for up to limit items after a key, which is start on the first page.
+func Read[T, K any](r Request, start K, key func(T) K, query func(after K, limit int) ([]T, error)) (Of[T], error) {
+	after, err := After(r, start)
+	if err != nil {
+		return Of[T]{}, err
+	}
+	items, err := query(after, r.Fetch())
+	return Cut(r, items, key), err
+}
+
 // Map converts the items of a page.
 func Map[T, U any](from Of[T], convert func(T) U) Of[U] {
-	to := Of[U]{Items: make([]U, len(from.Items)), NextCursor: from.NextCursor}
-	for i, item := range from.Items {
-		to.Items[i] = convert(item)
+	return Of[U]{Items: Convert(from.Items, convert), NextCursor: from.NextCursor}
+}
+
+// Convert converts items.
+func Convert[T, U any](from []T, convert func(T) U) []U {
+	to := make([]U, len(from))
+	for i, item := range from {
+		to[i] = convert(item)
 	}
 	return to
 }

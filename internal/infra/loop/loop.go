@@ -26,6 +26,14 @@ func (b Bell) Ring() {
 	}
 }
 
+// Silence forgets a ring that nobody has heard.
+func (b Bell) Silence() {
+	select {
+	case <-b:
+	default:
+	}
+}
+
 // Run calls step at once while it has more, and otherwise after the interval or the bell, which may be nil. A failed
 // step is logged and tried again after the interval.
 func Run(ctx context.Context, log *slog.Logger, name string, interval time.Duration, bell Bell, step Step) {

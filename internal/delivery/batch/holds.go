@@ -1,0 +1,62 @@
+package batch
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+// AllMerchants stands for every merchant in a hold.
+const AllMerchants = store.AllMerchants
+
+// Hold is one hold in force.
+type Hold = store.Hold
+
+// Hold stops campaigns from sending. Their messages stay pending, and single messages still go out.
+func (s *Service) Hold(ctx context.Context, merchant ident.Merchant) error {
+	return s.addHold(ctx, merchant, policy.OperatorHold)
+}
+
+func (s *Service) addHold(ctx context.Context, merchant ident.Merchant, cause policy.Hold) error {
+	return s.keeper.DB.Write(ctx, func(tx *db.Tx) error {
+		return store.AddHold(ctx, tx, Hold{Merchant: merchant, Cause: cause, Since: s.keeper.Now()})
+	})
+}
+
+// Release lifts the hold on one merchant, or the holds on AllMerchants, that of a restore among them.
+func (s *Service) Release(ctx context.Context, merchant ident.Merchant) error {
+	return s.keeper.DB.Write(ctx, func(tx *db.Tx) error { return store.RemoveHolds(ctx, tx, merchant) })
+}
+
+// Holds returns every hold in force.
+func (s *Service) Holds(ctx context.Context) ([]Hold, error) { return store.AllHolds(ctx, s.keeper.DB) }
+
+// Restored holds all sending, and makes every unfinished message unknown, since it may have gone out after the backup.
+// It returns how many there were.
+func (s *Service) Restored(ctx context.Context) (doubted int64, err error) {
+	if err := s.addHold(ctx, AllMerchants, policy.RestoreHold); err != nil {
+		return 0, err
+	}
+	unfinished, err := store.UnfinishedBatches(ctx, s.keeper.DB)
+	if err != nil {
+		return 0, err
+	}
+	for _, due := range unfinished {
+		for from := int64(1); from != 0; {
+			var page books.Doubted
+			err := s.keeper.WriteBatch(ctx, due.Merchant, due.Batch, func(batch *books.Batch) (err error) {
+				page, err = batch.DoubtRestored(ctx, from)
+				return err
+			})
+			if err != nil {
+				return doubted, err
+			}
+			from, doubted = page.Next, doubted+page.Messages
+		}
+	}
+	return doubted, nil
+}

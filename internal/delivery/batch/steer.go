@@ -1,0 +1,47 @@
+package batch
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+)
+
+// Steer follows a campaign's directive, unless it has seen a later one. Once it returns, no further message is marked
+// that the directive forbids.
+func (s *Service) Steer(ctx context.Context, d ledger.Directive) error {
+	return s.keeper.Write(ctx, d.Merchant, func(b *books.Books) error {
+		batch, err := b.Batch(ctx, d.Merchant, d.Batch)
+		if errors.Is(err, db.ErrNoRows) && d.State == ledger.BatchDiscarded { // It is kept, to refuse a late Begin.
+			_, err = b.AddBatch(ctx, store.Batch{ID: d.Batch, Merchant: d.Merchant, State: ledger.BatchDiscarded})
+			return err
+		}
+		if err != nil {
+			return err
+		}
+		if batch.State == ledger.BatchStaging {
+			if err := store.DeleteStagingErasures(ctx, b.Tx, batch.Batch); err != nil {
+				return err
+			}
+			if d.State == ledger.BatchDiscarded {
+				return batch.Discard(ctx)
+			}
+		}
+		over := batch.State == ledger.BatchDiscarded || batch.State == ledger.BatchCancelled
+		if over || d.State == ledger.BatchDiscarded || d.Revision <= batch.Revision {
+			return nil
+		}
+		// The campaign counts as unfinished at each new revision, until the batch reports otherwise.
+		batch.State, batch.Revision, batch.Finished = d.State, d.Revision, false
+		if d.Resend.Revision > batch.Batch.Resend.Revision {
+			batch.Batch.Resend, batch.ResendSeq = d.Resend, 1
+		}
+		if d.State == ledger.BatchCancelled {
+			batch.ResendSeq = 0
+		}
+		return batch.Reschedule(ctx)
+	})
+}

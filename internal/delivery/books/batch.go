@@ -1,0 +1,140 @@
+package books
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+)
+
+// Batch is a batch inside a transaction.
+type Batch struct {
+	*store.Batch
+	Books *Books
+
+	asRead  store.Batch
+	changes changes
+	totals  map[store.Bucket]store.Amount
+	entries map[store.Entry]int64
+	// busy spares the check for the end, when this transaction has itself left a message pending or sending.
+	busy bool
+}
+
+// Add enters new messages, in the order of their seqs, and reserves what the pending ones will cost.
+func (b *Batch) Add(ctx context.Context, messages []ledger.Message) error {
+	amounts := map[ledger.Status]store.Amount{}
+	for _, m := range messages {
+		sum := amounts[m.Status]
+		amounts[m.Status] = store.Amount{Messages: sum.Messages + 1, Parts: sum.Parts + m.Parts}
+		b.LastSeq = m.Seq
+	}
+	for status, amount := range amounts {
+		b.count(ledger.Status{}, status, amount)
+	}
+	if b.State == ledger.BatchOpen {
+		b.Schedule(b.Books.Now)
+	}
+	return store.AddMessages(ctx, b.Books.Tx, b.Batch, messages)
+}
+
+// Schedule says that the batch has work at a time. A batch that ends before then has it at its end.
+func (b *Batch) Schedule(at time.Time) {
+	if b.State == ledger.BatchCancelled {
+		at = b.Books.Now
+	}
+	if !b.ExpiresAt.IsZero() && b.ExpiresAt.Before(at) {
+		at = b.ExpiresAt
+	}
+	if b.DueAt.IsZero() || at.Before(b.DueAt) {
+		b.DueAt = at
+	}
+}
+
+// Reschedule works out afresh when the batch next has work.
+func (b *Batch) Reschedule(ctx context.Context) error {
+	if b.NextSeq <= b.LastSeq || b.ResendSeq > 0 {
+		b.Schedule(b.Books.Now)
+		return nil
+	}
+	if err := b.Flush(ctx); err != nil {
+		return err
+	}
+	next, err := store.NextRetry(ctx, b.Books.Tx, b.Batch)
+	if b.DueAt = (time.Time{}); !next.IsZero() {
+		b.Schedule(next)
+	}
+	return err
+}
+
+// Message returns one message as it stands, and whether there is one.
+func (b *Batch) Message(ctx context.Context, seq int64) (ledger.Message, bool, error) {
+	found, err := b.Messages(ctx, []int64{seq})
+	m, ok := found[seq]
+	return m, ok, err
+}
+
+// Messages returns those of some messages that exist, as they stand.
+func (b *Batch) Messages(ctx context.Context, seqs []int64) (map[int64]ledger.Message, error) {
+	if err := b.Flush(ctx); err != nil {
+		return nil, err
+	}
+	found, err := store.Messages(ctx, b.Books.Tx, b.Batch, seqs)
+	bySeq := make(map[int64]ledger.Message, len(found))
+	for _, m := range found {
+		bySeq[m.Seq] = m
+	}
+	return bySeq, err
+}
+
+func (b *Batch) close(ctx context.Context) error {
+	if err := b.Flush(ctx); err != nil {
+		return err
+	}
+	if err := store.AddToTotals(ctx, b.Books.Tx, b.Batch, b.totals); err != nil {
+		return err
+	}
+	if err := store.AddEntries(ctx, b.Books.Tx, b.Batch, b.entries, b.Books.Now); err != nil {
+		return err
+	}
+	if err := b.report(ctx); err != nil {
+		return err
+	}
+	if reflect.DeepEqual(*b.Batch, b.asRead) {
+		return nil
+	}
+	b.Books.hasWork = b.Books.hasWork || !b.DueAt.IsZero() && (!b.DueAt.Equal(b.asRead.DueAt) || b.State != b.asRead.State)
+	return store.SaveBatch(ctx, b.Books.Tx, b.Batch)
+}
+
+// report tells the campaign when its batch finishes, or is given work again.
+func (b *Batch) report(ctx context.Context) error {
+	if b.Campaign == 0 || b.State != ledger.BatchOpen && b.State != ledger.BatchPaused {
+		return nil
+	}
+	finished, err := b.finished(ctx)
+	if err != nil || finished == b.Finished {
+		return err
+	}
+	b.Finished, b.Books.reported = finished, true
+	b.Reports++
+	_, err = Reported.Put(ctx, b.Books.keeper.Outbox, b.Books.Tx, ledger.Report{
+		Merchant: b.Merchant, Campaign: b.Campaign, Revision: b.Revision, Serial: b.Reports,
+		Finished: finished, Paused: b.State == ledger.BatchPaused,
+	})
+	return err
+}
+
+func (b *Batch) finished(ctx context.Context) (bool, error) {
+	if b.busy || b.ResendSeq > 0 {
+		return false, nil
+	}
+	totals, err := store.Totals(ctx, b.Books.Tx, b.Batch)
+	if err != nil || slices.ContainsFunc(totals, func(t store.Total) bool { return t.State == ledger.Pending || t.State == ledger.Sending }) {
+		return false, err
+	}
+	waiting, err := store.HasLookups(ctx, b.Books.Tx, b.Batch)
+	return !waiting, err
+}

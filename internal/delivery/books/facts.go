@@ -1,0 +1,82 @@
+package books
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+// Facts reads what the checks need to know of a batch.
+func Facts(ctx context.Context, q db.Querier, b *store.Batch, settings policy.Settings, now time.Time) (*policy.Batch, error) {
+	holds, err := store.Holds(ctx, q, b.Merchant)
+	if err != nil {
+		return nil, err
+	}
+	zone, err := loadZone(b.Timezone)
+	if err != nil {
+		return nil, err
+	}
+	return &policy.Batch{
+		Now: now.In(zone), State: b.State, Campaign: b.Campaign != 0, Kind: b.Version.Kind, ExpiresAt: b.ExpiresAt,
+		Holds: holds, Settings: settings,
+	}, nil
+}
+
+// zones remembers what time.LoadLocation would read from disk for every claim.
+var zones sync.Map
+
+func loadZone(name string) (*time.Location, error) {
+	if zone, ok := zones.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err == nil {
+		zones.Store(name, zone)
+	}
+	return zone, err
+}
+
+// Candidates returns up to limit messages that are next in line, with all that the checks need. They come from the
+// retries due by a time or, if that is zero, from those never claimed.
+func (b *Batch) Candidates(ctx context.Context, retriesDueBy time.Time, limit int) (found []store.Candidate, err error) {
+	if err := b.Flush(ctx); err != nil {
+		return nil, err
+	}
+	if !retriesDueBy.IsZero() {
+		found, err = store.RetryCandidates(ctx, b.Books.Tx, b.Batch, retriesDueBy, limit)
+	} else if b.NextSeq <= b.LastSeq {
+		found, err = store.FreshCandidates(ctx, b.Books.Tx, b.Batch, limit)
+	}
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	for i := range found {
+		found[i].Checks.Erased = found[i].Recipient == ""
+	}
+	return found, b.addErasedOptOuts(ctx, found)
+}
+
+func (b *Batch) addErasedOptOuts(ctx context.Context, candidates []store.Candidate) error {
+	if some, err := store.HasErasedOptOuts(ctx, b.Books.Tx, b.Merchant); err != nil || !some {
+		return err
+	}
+	digests := make([][]byte, len(candidates))
+	for i := range candidates {
+		digests[i] = b.Books.keeper.Digest(b.Merchant, candidates[i].Recipient)
+	}
+	entries, err := store.ErasedOptOuts(ctx, b.Books.Tx, b.Merchant, digests)
+	scopes := make(map[string]policy.Scope, len(entries))
+	for _, entry := range entries {
+		scopes[string(entry.Digest)] = entry.Scope
+	}
+	for i := range candidates {
+		if scope, found := scopes[string(digests[i])]; found && candidates[i].Checks.Blocked != policy.BlockAll {
+			candidates[i].Checks.Blocked = scope
+		}
+	}
+	return err
+}

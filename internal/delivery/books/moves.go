@@ -1,0 +1,150 @@
+package books
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+// changes wait here until Flush, so that messages which move alike cost one statement. Between two flushes a message
+// may move once.
+type changes struct {
+	moves     []*move
+	byArrow   map[arrow]*move
+	slots     []store.CapSlots
+	slotEdits []slotEdit
+	retries   []store.Retry
+	lookups   []store.Lookup
+	attempts  []store.Attempt
+	illegal   error
+}
+
+type arrow struct{ from, to ledger.Status }
+
+type move struct {
+	arrow
+	seqs  []int64
+	parts int64
+}
+
+// Move changes a message's status along one of the ledger's arrows. If the message is no longer as given, the
+// transaction fails with store.ErrStale.
+func (b *Batch) Move(m *ledger.Message, to ledger.Status) {
+	if !m.CanBecome(to.State) {
+		b.changes.illegal = fmt.Errorf("message %s cannot go from %s to %s", b.idOf(m), m.State, to.State)
+		return
+	}
+	b.followWithSlot(m, to)
+	b.record(m, to)
+}
+
+func (b *Batch) record(m *ledger.Message, to ledger.Status) {
+	c, key := &b.changes, arrow{m.Status, to}
+	var alike *move
+	if last := len(c.moves) - 1; last >= 0 && c.moves[last].arrow == key {
+		alike = c.moves[last]
+	} else if alike = c.byArrow[key]; alike == nil {
+		if c.byArrow == nil {
+			c.byArrow = map[arrow]*move{}
+		}
+		alike = &move{arrow: key}
+		c.moves, c.byArrow[key] = append(c.moves, alike), alike
+	}
+	alike.seqs, alike.parts = append(alike.seqs, m.Seq), alike.parts+m.Parts
+}
+
+// Mark makes a candidate sending, and takes its slot under the cap. It changes the candidate to match.
+func (b *Batch) Mark(c *store.Candidate, channel ident.ID) {
+	if b.capped() {
+		c.Checks.History = c.Checks.History.Take(b.Books.Now)
+		b.changes.slots = append(b.changes.slots, store.CapSlots{Phone: c.Recipient, History: c.Checks.History})
+	}
+	to := ledger.Status{State: ledger.Sending, Attempts: c.Attempts + 1, Retries: c.Retries, Channel: channel, At: b.Books.Now}
+	b.Move(&c.Message, to)
+	c.Status, b.busy = to, true
+}
+
+// Drop ends a pending message without sending it.
+func (b *Batch) Drop(m *ledger.Message, state ledger.State, reason ledger.Reason) {
+	to := m.To(state, reason, "")
+	to.At = b.Books.Now
+	b.Move(m, to)
+}
+
+// Requeue makes a message pending again, to go after a wait in a call of at most callSize, or of any size for 0.
+func (b *Batch) Requeue(m *ledger.Message, to ledger.Status, wait time.Duration, callSize int) {
+	due := b.Books.Now.Add(wait)
+	b.Move(m, to)
+	b.changes.retries = append(b.changes.retries, store.Retry{ID: b.idOf(m), DueAt: due, CallSize: callSize})
+	b.Schedule(due)
+}
+
+// Resend requeues a message at a person's wish, with all of its retries.
+func (b *Batch) Resend(m *ledger.Message) {
+	to := m.To(ledger.Pending, ledger.Resent, "")
+	to.Retries = 0
+	b.Requeue(m, to, 0, 0)
+}
+
+// Doubt makes a sending message unknown. Its provider is asked about it from lookUpAt, unless that is zero.
+func (b *Batch) Doubt(m *ledger.Message, reason ledger.Reason, code string, lookUpAt time.Time) {
+	b.Move(m, m.To(ledger.Unknown, reason, code))
+	if !lookUpAt.IsZero() {
+		b.changes.lookups = append(b.changes.lookups, store.Lookup{
+			ID: b.idOf(m), Merchant: b.Merchant, Channel: m.Channel, Attempt: m.Attempts, Since: lookUpAt, DueAt: lookUpAt,
+		})
+	}
+}
+
+// Confirm moves a message forward on evidence that a provider took it, and reports whether an arrow allowed that.
+func (b *Batch) Confirm(m *ledger.Message, state ledger.State, channel ident.ID, code string) bool {
+	if m.State == ledger.Pending && m.Attempts == 0 || !m.CanBecome(state) {
+		return false
+	}
+	to := m.To(state, "", code)
+	to.Channel = channel
+	b.Move(m, to)
+	return true
+}
+
+// NoteAttempt keeps what became of the attempt that a message's status describes.
+func (b *Batch) NoteAttempt(m *ledger.Message, result provider.Result) {
+	b.changes.attempts = append(b.changes.attempts,
+		store.Attempt{ID: b.idOf(m), Number: m.Attempts, Channel: m.Channel, MarkedAt: m.At, Result: result})
+}
+
+func (b *Batch) idOf(m *ledger.Message) ledger.MessageID { return ledger.MessageID{Batch: b.ID, Seq: m.Seq} }
+
+// Flush writes the changes so far, for the rest of the transaction to read.
+func (b *Batch) Flush(ctx context.Context) error {
+	c, tx := b.changes, b.Books.Tx
+	if b.changes = (changes{}); c.illegal != nil {
+		return c.illegal
+	}
+	for _, m := range c.moves {
+		if err := store.MoveMessages(ctx, tx, b.Batch, m.seqs, m.from, m.to); err != nil {
+			return err
+		}
+		b.count(m.from, m.to, store.Amount{Messages: int64(len(m.seqs)), Parts: m.parts})
+		if m.from.State == ledger.Unknown {
+			if err := store.RemoveLookups(ctx, tx, b.Batch, m.seqs); err != nil {
+				return err
+			}
+		}
+	}
+	if err := b.saveSlots(ctx, c.slots, c.slotEdits); err != nil {
+		return err
+	}
+	if err := store.AddRetries(ctx, tx, c.retries); err != nil {
+		return err
+	}
+	if err := store.SaveLookups(ctx, tx, c.lookups); err != nil {
+		return err
+	}
+	return store.SaveAttempts(ctx, tx, c.attempts)
+}

@@ -1,0 +1,134 @@
+package dispatch
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+const (
+	lookupEvery     = 250 * time.Millisecond
+	idsPerLookup    = 100
+	lookupPatience  = 24 * time.Hour
+	longestInterval = 10 * time.Minute
+	// A message that has been lost this often is slowed down, in case it is what breaks the gateway.
+	freeAttempts = 3
+)
+
+// runLookups gives each channel a goroutine while it has lookups, so that a slow one holds up no other.
+func (d *Dispatcher) runLookups(ctx context.Context) {
+	var (
+		asking  sync.Map
+		workers sync.WaitGroup
+	)
+	defer workers.Wait()
+	loop.Run(ctx, d.Log, "lookups", lookupEvery, nil, func(ctx context.Context) (bool, error) {
+		queues, err := store.DueLookupQueues(ctx, d.Keeper.DB, d.Keeper.Now())
+		for _, queue := range queues {
+			if _, busy := asking.LoadOrStore(queue, true); busy {
+				continue
+			}
+			workers.Go(func() {
+				defer asking.Delete(queue)
+				for more := true; more; {
+					var err error
+					if more, err = d.lookUp(ctx, queue); err != nil && ctx.Err() == nil {
+						d.Log.WarnContext(ctx, "a lookup failed", "channel", queue.Channel, "error", err)
+					}
+				}
+			})
+		}
+		return false, err
+	})
+}
+
+// lookUp asks a provider about one page of unknown messages.
+func (d *Dispatcher) lookUp(ctx context.Context, queue store.LookupQueue) (more bool, err error) {
+	channel, err := store.GetChannel(ctx, d.Keeper.DB, queue.Merchant, queue.Channel)
+	if err != nil {
+		return false, err
+	}
+	sender, _ := d.Sender(channel)
+	finder, canFind := sender.(provider.Finder)
+	asked, err := d.takeLookups(ctx, queue, channel.Timeout(), canFind)
+	if err != nil || len(asked) == 0 {
+		return false, err
+	}
+	ids := make([]string, len(asked))
+	for i, lookup := range asked {
+		ids[i] = lookup.ID.String()
+	}
+	asking, cancel := context.WithTimeout(ctx, channel.Timeout())
+	defer cancel()
+	found, err := finder.Find(asking, ids)
+	if err != nil {
+		return false, err
+	}
+	err = d.Keeper.Write(ctx, queue.Merchant, func(opened *books.Books) (err error) {
+		for i, lookup := range asked {
+			if outcome, answered := found[ids[i]]; answered && err == nil {
+				err = applyLookup(ctx, opened, lookup, outcome)
+			}
+		}
+		return err
+	})
+	return err == nil && len(asked) == idsPerLookup, err
+}
+
+// takeLookups postpones the lookups that it returns, which is both their next try and a lease against other nodes. It
+// gives up on those that are too old, or whose channel has lost its lookup.
+func (d *Dispatcher) takeLookups(ctx context.Context, queue store.LookupQueue, timeout time.Duration, canFind bool) (asked []store.Lookup, err error) {
+	err = d.Keeper.Write(ctx, queue.Merchant, func(opened *books.Books) error {
+		due, err := store.DueLookups(ctx, opened.Tx, queue, opened.Now, idsPerLookup)
+		if err != nil {
+			return err
+		}
+		asked = nil
+		for _, lookup := range due {
+			age := opened.Now.Sub(lookup.Since)
+			if canFind && age < lookupPatience {
+				lookup.DueAt = opened.Now.Add(max(timeout, min(age/4, longestInterval)))
+				asked = append(asked, lookup)
+				continue
+			}
+			batch, err := opened.Batch(ctx, lookup.Merchant, lookup.ID.Batch) // Opened, so that it can finish.
+			if err != nil {
+				return err
+			}
+			if err := store.RemoveLookups(ctx, opened.Tx, batch.Batch, []int64{lookup.ID.Seq}); err != nil {
+				return err
+			}
+		}
+		return store.SaveLookups(ctx, opened.Tx, asked)
+	})
+	return asked, err
+}
+
+func applyLookup(ctx context.Context, opened *books.Books, lookup store.Lookup, outcome provider.Outcome) error {
+	batch, err := opened.Batch(ctx, lookup.Merchant, lookup.ID.Batch)
+	if err != nil {
+		return err
+	}
+	m, found, err := batch.Message(ctx, lookup.ID.Seq)
+	if err != nil || !found {
+		return err
+	}
+	// An "absent" speaks only of the attempt that was asked about.
+	current := m.State == ledger.Unknown && m.Attempts == lookup.Attempt
+	if current {
+		batch.NoteAttempt(&m, provider.Result{Outcome: outcome, Code: "lookup"})
+	}
+	if outcome == provider.Accepted {
+		batch.Confirm(&m, ledger.Accepted, lookup.Channel, "")
+	} else if current {
+		wait := min(time.Duration(max(m.Attempts-freeAttempts, 0))*time.Second, longestInterval)
+		batch.Requeue(&m, m.To(ledger.Pending, ledger.NeverArrived, ""), wait, 1)
+	}
+	return nil
+}

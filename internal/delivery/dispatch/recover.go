@@ -1,0 +1,58 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+const (
+	recoverEvery = 500 * time.Millisecond
+	// How long after the deadline a claim's own node still has to record it.
+	recoveryGrace = time.Second
+)
+
+// recoverClaims makes unknown what a node that died or stalled had marked.
+func (d *Dispatcher) recoverClaims(ctx context.Context) (bool, error) {
+	claims, err := store.ClaimsPast(ctx, d.Keeper.DB, d.Keeper.Now().Add(-recoveryGrace))
+	for _, claim := range claims {
+		if _, own := d.live.Load(claim.ID); !own {
+			err = errors.Join(err, d.recoverClaim(ctx, claim))
+		}
+	}
+	return false, err
+}
+
+func (d *Dispatcher) recoverClaim(ctx context.Context, claim store.Claim) error {
+	channel, err := store.GetChannel(ctx, d.Keeper.DB, claim.Merchant, claim.Channel)
+	if err != nil {
+		return err
+	}
+	sender, _ := d.Sender(channel) // One that cannot be opened has no lookup.
+	doubted := 0
+	err = d.Keeper.WriteBatch(ctx, claim.Merchant, claim.Batch, func(batch *books.Batch) error {
+		sending, err := store.MessagesIn(ctx, batch.Books.Tx, batch.Batch, claim.FirstSeq, claim.LastSeq, math.MaxInt32, ledger.Sending)
+		if err != nil {
+			return err
+		}
+		doubted = 0
+		for _, m := range sending {
+			if m.Channel == claim.Channel && m.At.Equal(claim.MarkedAt) { // The others belong to other claims.
+				batch.NoteAttempt(&m, provider.Result{Outcome: provider.Unknown, Code: string(ledger.Interrupted)})
+				batch.Doubt(&m, ledger.Interrupted, "", lookUpAt(claim, sender))
+				doubted++
+			}
+		}
+		return store.SetOpenCalls(ctx, batch.Books.Tx, claim, 0)
+	})
+	if err == nil && doubted > 0 {
+		d.Log.WarnContext(ctx, "calls were interrupted, and their messages are unknown", "channel", claim.Channel, "messages", doubted)
+	}
+	return err
+}

@@ -1,0 +1,146 @@
+package dispatch
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+)
+
+const (
+	// How many messages one batch, and one round, look at. They bound how long a code waits behind campaigns.
+	batchQuantum = 2000
+	roundBudget  = 4000
+	// How soon a batch that a check holds back is checked again.
+	recheckAfter = time.Second
+)
+
+// round is one transaction. It changes nothing in the dispatcher, since it may fail or be run again.
+type round struct {
+	*Dispatcher
+	books  *books.Books
+	routes map[ident.Merchant][]*route
+	budget int
+
+	calls  []*call
+	visits []visit
+}
+
+// transact records the ended calls and serves the due batches. Unless careful, it trusts its memory of the calls'
+// messages instead of reading them again, and fails with store.ErrStale if that was wrong.
+func (d *Dispatcher) transact(ctx context.Context, due []store.Due, careful bool) (r *round, err error) {
+	merchants := make([]ident.Merchant, 0, len(due)+1)
+	for _, batch := range due {
+		merchants = append(merchants, batch.Merchant)
+	}
+	for _, c := range d.ended {
+		merchants = append(merchants, c.claim.Merchant)
+	}
+	err = d.Keeper.WriteAll(ctx, merchants, func(opened *books.Books) error {
+		r = &round{Dispatcher: d, books: opened, routes: map[ident.Merchant][]*route{}, budget: roundBudget}
+		if err := r.settleAll(ctx, careful); err != nil {
+			return err
+		}
+		for _, batch := range due {
+			if r.budget <= 0 {
+				break
+			}
+			if err := r.serve(ctx, batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return r, err
+}
+
+// serve gives one batch its turn.
+func (r *round) serve(ctx context.Context, due store.Due) error {
+	batch, err := r.books.Batch(ctx, due.Merchant, due.Batch)
+	if err != nil {
+		return err
+	}
+	turn := visit{Due: due, served: true}
+	defer func() { r.visits = append(r.visits, turn) }()
+	if swept, err := batch.Sweep(ctx); swept || err != nil {
+		r.budget -= batchQuantum
+		return err
+	}
+	facts, err := books.Facts(ctx, r.books.Tx, batch.Batch, r.books.Settings(due.Merchant), r.books.Now)
+	if err != nil {
+		return err
+	}
+	line := &line{batch: batch, facts: facts, verdict: facts.Check(), quantum: min(batchQuantum, r.budget)}
+	switch {
+	case line.verdict.Waits():
+		turn.served, turn.rest = false, rest{until: r.books.Now.Add(recheckAfter)}
+		return nil
+	case line.verdict.Passes():
+		turn.rest, err = r.send(ctx, line)
+	default:
+		err = line.advance(ctx, nil)
+	}
+	if err != nil {
+		return err
+	}
+	r.budget -= line.examined
+	turn.served = line.examined > 0
+	if err := batch.Flush(ctx); err != nil { // The next batch may write to the same people, under the same cap.
+		return err
+	}
+	return batch.Reschedule(ctx)
+}
+
+// send fills the best channels that work. A channel that is merely busy does not spill to the next priority.
+func (r *round) send(ctx context.Context, line *line) (rest, error) {
+	routes, err := r.routesFor(ctx, line.batch.Batch)
+	if err != nil {
+		return rest{}, err
+	}
+	wait := rest{until: r.books.Now.Add(recheckAfter)}
+	var best *route
+	for _, route := range routes {
+		if best != nil && route.Priority != best.Priority {
+			break
+		}
+		if !route.breaker.open {
+			best = route
+		}
+		if err := r.claim(ctx, line, route); err != nil {
+			return rest{}, err
+		}
+		if route.hasRoom() {
+			wait.until = r.books.Now
+		}
+		wait.until, wait.orFreed = earlier(wait.until, route.nextChance(r.books.Now)), append(wait.orFreed, route.ID)
+	}
+	return wait, nil
+}
+
+// claim marks as many of a line's messages as a route has room for.
+func (r *round) claim(ctx context.Context, line *line, route *route) error {
+	if !route.hasRoom() {
+		return nil
+	}
+	load, err := r.newLoad(line.batch, route)
+	if err != nil {
+		return err
+	}
+	if err := line.advance(ctx, load); err != nil || len(load.calls) == 0 {
+		return err
+	}
+	r.calls = append(r.calls, load.calls...)
+	if err := store.AddClaim(ctx, r.books.Tx, load.claim.Claim); err != nil {
+		return err
+	}
+	return route.pace(ctx, r.books.Tx)
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}

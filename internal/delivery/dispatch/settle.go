@@ -1,0 +1,116 @@
+package dispatch
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+// settleAll records the calls that have ended, and frees their room on their channels.
+func (r *round) settleAll(ctx context.Context, careful bool) error {
+	endedOf := map[*claim]int64{}
+	batches := map[*books.Batch]bool{}
+	for _, c := range r.ended {
+		batch, err := r.books.Batch(ctx, c.claim.Merchant, c.claim.Batch)
+		if err != nil {
+			return err
+		}
+		if careful {
+			err = settleAfterReading(ctx, batch, c)
+		} else {
+			for i := range c.messages {
+				settle(batch, c, &c.messages[i], c.answer.Results[i])
+			}
+		}
+		if err != nil {
+			return err
+		}
+		endedOf[c.claim]++
+		batches[batch] = true
+	}
+	for batch := range batches {
+		if err := batch.Flush(ctx); err != nil {
+			return err
+		}
+	}
+	for claim, ended := range endedOf {
+		if err := store.SetOpenCalls(ctx, r.books.Tx, claim.Claim, claim.open-ended); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle is the one place that turns a provider's answer into a state. The message is sending, in this call.
+func settle(batch *books.Batch, c *call, m *ledger.Message, result provider.Result) {
+	if result.Outcome == provider.Accepted {
+		batch.Move(m, m.To(ledger.Accepted, "", ""))
+		return
+	}
+	batch.NoteAttempt(m, result)
+	switch result.Outcome {
+	case provider.Rejected:
+		batch.Move(m, m.To(ledger.Failed, ledger.Rejected, result.Code))
+	case provider.Retry:
+		if m.Retries >= int64(len(c.claim.retryDelays)) {
+			batch.Move(m, m.To(ledger.Failed, ledger.RetriesUsedUp, result.Code))
+			return
+		}
+		again := m.To(ledger.Pending, ledger.RetryAsked, result.Code)
+		again.Retries++
+		batch.Requeue(m, again, c.claim.retryDelays[m.Retries], 0)
+	case provider.NotTaken: // The breaker does the waiting, and the message keeps its retries.
+		batch.Requeue(m, m.To(ledger.Pending, ledger.ChannelFault, result.Code), 0, 0)
+	case provider.Refused:
+		if len(c.messages) == 1 {
+			batch.Move(m, m.To(ledger.Failed, ledger.CallRefused, result.Code))
+			return
+		}
+		batch.Requeue(m, m.To(ledger.Pending, ledger.CallSplit, result.Code), 0, (len(c.messages)+1)/2)
+	default:
+		batch.Doubt(m, ledger.NoAnswer, result.Code, lookUpAt(c.claim.Claim, c.claim.sender))
+	}
+}
+
+// settleAfterReading records a call whose messages others may have moved. An answer that comes after its attempt was
+// given up counts as evidence, but never requeues: the message may have been sent again since.
+func settleAfterReading(ctx context.Context, batch *books.Batch, c *call) error {
+	seqs := make([]int64, len(c.messages))
+	for i, m := range c.messages {
+		seqs[i] = m.Seq
+	}
+	stored, err := batch.Messages(ctx, seqs)
+	if err != nil {
+		return err
+	}
+	for i := range c.messages {
+		sent, result := &c.messages[i], c.answer.Results[i]
+		m := stored[sent.Seq]
+		sameAttempt := m.Attempts == sent.Attempts
+		if sameAttempt && m.State == ledger.Sending {
+			settle(batch, c, &m, result)
+			continue
+		}
+		if isAboutTheMessage(result) {
+			batch.NoteAttempt(sent, result)
+		}
+		if result.Outcome == provider.Accepted {
+			batch.Confirm(&m, ledger.Accepted, sent.Channel, "")
+		} else if result.Outcome == provider.Rejected && sameAttempt && m.State == ledger.Unknown {
+			batch.Move(&m, m.To(ledger.Failed, ledger.Rejected, result.Code))
+		}
+	}
+	return nil
+}
+
+// lookUpAt is one time-out after the deadline, when no call can still be on its way. It is zero without a lookup.
+func lookUpAt(claim store.Claim, sender provider.Sender) time.Time {
+	if _, canFind := sender.(provider.Finder); !canFind {
+		return time.Time{}
+	}
+	return claim.Deadline.Add(claim.Deadline.Sub(claim.MarkedAt))
+}

@@ -1,0 +1,134 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+	"github.com/hongyan-sms/hongyan/internal/trace"
+)
+
+// wire makes calls, each on a goroutine of its own, so a slow channel holds up only its own.
+type wire struct {
+	log *slog.Logger
+	// idle reaches goroutines that have ended a call. Their stacks are grown already, which is much of a call's cost.
+	idle chan *call
+	// first rings when a call has ended, and enough when half of those in flight have.
+	first, enough loop.Bell
+
+	mutex    sync.Mutex
+	inFlight int
+	ended    []*call
+}
+
+func newWire(log *slog.Logger) *wire {
+	return &wire{log: log, idle: make(chan *call), first: loop.NewBell(), enough: loop.NewBell()}
+}
+
+func (w *wire) start(calls []*call) {
+	w.mutex.Lock()
+	w.inFlight += len(calls)
+	w.mutex.Unlock()
+	for _, c := range calls {
+		select {
+		case w.idle <- c:
+		default:
+			go w.work(c)
+		}
+	}
+}
+
+func (w *wire) work(c *call) {
+	for ; c != nil; c = <-w.idle {
+		w.make(c)
+		w.mutex.Lock()
+		w.inFlight, w.ended = w.inFlight-1, append(w.ended, c)
+		if len(w.ended) == 1 {
+			w.first.Ring()
+		}
+		if len(w.ended) >= w.inFlight {
+			w.enough.Ring()
+		}
+		w.mutex.Unlock()
+	}
+}
+
+// release ends the goroutines that a quiet node no longer needs.
+func (w *wire) release() {
+	for {
+		select {
+		case w.idle <- nil:
+		default:
+			return
+		}
+	}
+}
+
+func (w *wire) close() { close(w.idle) }
+
+// take returns the calls that have ended.
+func (w *wire) take() (ended []*call) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.first.Silence()
+	w.enough.Silence()
+	ended, w.ended = w.ended, nil
+	return ended
+}
+
+func (w *wire) busy() bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.inFlight+len(w.ended) > 0
+}
+
+// await returns when there is reason for another round, or after a time.
+func (w *wire) await(ctx context.Context, work loop.Bell, most time.Duration) {
+	if most == 0 {
+		return
+	}
+	select {
+	case <-ctx.Done():
+	case <-work:
+	case <-time.After(most):
+		if most == pollEvery {
+			w.release()
+		}
+	case <-w.first:
+		select {
+		case <-w.enough:
+		case <-time.After(linger):
+		}
+	}
+}
+
+// make always gives the call one result for each message.
+func (w *wire) make(c *call) {
+	messages := make([]provider.Message, len(c.messages))
+	for i, m := range c.messages {
+		// It was rendered without fault when it entered the ledger, from the same values and version.
+		text, _, _ := c.claim.wording.Render(sms.Recipient{Phone: phone.Number(m.Recipient), Values: m.Values})
+		messages[i] = provider.Message{ID: ledger.MessageID{Batch: c.claim.Batch, Seq: m.Seq}.String(), To: m.Recipient, Text: text}
+	}
+	traced := trace.With(context.Background(), cmp.Or(c.messages[0].TraceID, c.claim.traceID))
+	ctx, cancel := context.WithDeadline(traced, c.claim.Deadline)
+	defer cancel()
+	defer func() {
+		if cause := recover(); cause != nil || len(c.answer.Results) != len(messages) {
+			w.log.ErrorContext(ctx, "an adapter failed", "channel", c.claim.Channel, "panic", cause, "stack", string(debug.Stack()))
+			c.answer = provider.All(messages, provider.Unknown, "adapter_failed")
+		}
+	}()
+	c.answer = c.claim.sender.Send(ctx, messages)
+	for i := range c.answer.Results {
+		c.answer.Results[i].Code = provider.Clip(c.answer.Results[i].Code, provider.LongestCode)
+	}
+}

@@ -1,0 +1,144 @@
+package message
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+var (
+	errNotFound  = problem.Define(problem.NotFound, "message_not_found", "there is no such message", "消息不存在")
+	errNoResend  = problem.Define(problem.Conflict, "cannot_resend", "only a failed, capped or unknown message can be resent; this one is %s", "只有失败、被频控或状态未知的消息才能重发，此消息为 %s")
+	errMayRepeat = problem.Define(problem.Conflict, "may_have_arrived",
+		"this message may have arrived; to risk a repeat, ask again with include_unknown=true", "此消息可能已送达；如接受重复发送的风险，请带上 include_unknown=true")
+	errEnded = problem.Define(problem.Conflict, "cannot_resend",
+		"its campaign was cancelled or has expired, or its recipient was erased", "所属活动已取消或已过期，或收件人已被删除")
+)
+
+// Message is a message as its merchant sees it.
+type Message struct {
+	ID              string        `json:"id"`
+	Phone           string        `json:"phone" doc:"Empty once the customer is erased."`
+	Text            string        `json:"text" doc:"Empty if it could not be made, or the customer is erased."`
+	Parts           int64         `json:"parts"`
+	State           string        `json:"state" doc:"pending, sending, accepted, delivered, undelivered, failed, unknown, suppressed or cancelled."`
+	Reason          ledger.Reason `json:"reason" doc:"Why it is in that state, if that needs saying."`
+	Code            string        `json:"code,omitempty" doc:"The provider's own word for it."`
+	Attempts        int64         `json:"attempts"`
+	Sandbox         bool          `json:"sandbox" doc:"Whether it went to a sandbox channel, which sends nothing."`
+	CampaignID      ident.ID      `json:"campaign_id,omitempty"`
+	ChannelID       ident.ID      `json:"channel_id,omitempty"`
+	TemplateID      ident.ID      `json:"template_id"`
+	TemplateVersion int64         `json:"template_version"`
+	TraceID         string        `json:"trace_id"`
+	At              time.Time     `json:"at" doc:"When it was last sent or left out, or else when it was made."`
+}
+
+func present(batch *store.Batch, m ledger.Message) Message {
+	shown := Message{
+		ID: ledger.MessageID{Batch: batch.ID, Seq: m.Seq}.String(), Phone: m.Recipient, Parts: m.Parts, State: m.State.String(),
+		Reason: m.Reason, Code: m.Code, Attempts: m.Attempts, Sandbox: batch.Sandbox, CampaignID: batch.Campaign,
+		ChannelID: m.Channel, TemplateID: batch.Version.Template, TemplateVersion: batch.Version.Number,
+		TraceID: cmp.Or(m.TraceID, batch.TraceID), At: m.At,
+	}
+	if wording, err := batch.Version.Parse(); err == nil && m.Recipient != "" {
+		shown.Text, _, _ = wording.Render(sms.Recipient{Phone: phone.Number(m.Recipient), Values: m.Values})
+	}
+	return shown
+}
+
+func find(ctx context.Context, q db.Querier, merchant ident.Merchant, id ledger.MessageID) (*store.Batch, ledger.Message, error) {
+	batch, err := store.GetBatch(ctx, q, merchant, id.Batch)
+	if err != nil {
+		return nil, ledger.Message{}, db.OrElse(err, errNotFound.New())
+	}
+	found, err := store.Messages(ctx, q, &batch, []int64{id.Seq})
+	if err == nil && (len(found) == 0 || batch.State == ledger.BatchStaging || batch.State == ledger.BatchDiscarded) {
+		err = errNotFound.New()
+	}
+	if err != nil {
+		return nil, ledger.Message{}, err
+	}
+	return &batch, found[0], nil
+}
+
+// Get returns one message.
+func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ledger.MessageID) (Message, error) {
+	batch, m, err := find(ctx, s.keeper.DB, merchant, id)
+	if err != nil {
+		return Message{}, err
+	}
+	return present(batch, m), nil
+}
+
+// Attempt is one try at sending a message.
+type Attempt struct {
+	Number    int64            `json:"number"`
+	ChannelID ident.ID         `json:"channel_id"`
+	At        time.Time        `json:"at"`
+	Outcome   provider.Outcome `json:"outcome" doc:"sending, accepted, rejected, retry, not_taken, refused, unknown, or absent after a lookup."`
+	Code      string           `json:"code,omitempty"`
+}
+
+// Attempts returns a message's attempts, oldest first.
+func (s *Service) Attempts(ctx context.Context, merchant ident.Merchant, id ledger.MessageID, request page.Request) (page.Of[Attempt], error) {
+	return page.Read(request, 0, func(a Attempt) int64 { return a.Number }, func(after int64, _ int) (attempts []Attempt, err error) {
+		batch, m, err := find(ctx, s.keeper.DB, merchant, id)
+		if err != nil {
+			return nil, err
+		}
+		stored, err := store.Attempts(ctx, s.keeper.DB, batch, id.Seq)
+		if m.Attempts > 0 && (len(stored) == 0 || stored[len(stored)-1].Number < m.Attempts) {
+			stored = append(stored, store.Attempt{Number: m.Attempts, Channel: m.Channel, MarkedAt: m.At, Result: plainResult(m.State)})
+		}
+		for _, a := range stored {
+			if a.Number > after {
+				attempts = append(attempts, Attempt{Number: a.Number, ChannelID: a.Channel, At: a.MarkedAt, Outcome: a.Outcome, Code: a.Code})
+			}
+		}
+		return attempts, err
+	})
+}
+
+// plainResult describes the attempt that needed no row of its own.
+func plainResult(state ledger.State) provider.Result {
+	if state == ledger.Sending || state == ledger.Unknown {
+		return provider.Result{Outcome: provider.Outcome(state.String())}
+	}
+	return provider.Result{Outcome: provider.Accepted}
+}
+
+// Resend makes a failed or capped message pending again, or by explicit choice an unknown one.
+func (s *Service) Resend(ctx context.Context, merchant ident.Merchant, id ledger.MessageID, includeUnknown bool) (Message, error) {
+	err := s.keeper.WriteBatch(ctx, merchant, id.Batch, func(batch *books.Batch) error {
+		_, m, err := find(ctx, batch.Books.Tx, merchant, id)
+		expired := !batch.ExpiresAt.IsZero() && !batch.Books.Now.Before(batch.ExpiresAt)
+		switch {
+		case err != nil:
+			return err
+		case m.State == ledger.Sending || !m.CanBecome(ledger.Pending):
+			return errNoResend.New(m.State.String())
+		case m.State == ledger.Unknown && !includeUnknown:
+			return errMayRepeat.New()
+		case batch.State == ledger.BatchCancelled || expired || m.Recipient == "":
+			return errEnded.New()
+		}
+		batch.Resend(&m)
+		return nil
+	})
+	if err != nil {
+		return Message{}, db.OrElse(err, errNotFound.New())
+	}
+	return s.Get(ctx, merchant, id)
+}

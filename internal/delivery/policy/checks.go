@@ -1,0 +1,126 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+// Verdict is a check's answer: pass (the zero value), wait, or drop into a final state.
+type Verdict struct {
+	Reason ledger.Reason
+	Drop   ledger.State
+}
+
+// Passes reports whether sending may go on.
+func (v Verdict) Passes() bool { return v.Reason == "" }
+
+// Waits reports whether the messages stay pending.
+func (v Verdict) Waits() bool { return v.Reason != "" && v.Drop == 0 }
+
+// Hold is why the operator's side stops sending.
+type Hold string
+
+// The holds.
+const (
+	// OperatorHold stops campaigns, and lets single messages through.
+	OperatorHold Hold = "operator"
+	// RestoreHold stops everything, since the blacklist may be out of date.
+	RestoreHold Hold = "restore"
+)
+
+// Scope is what a blacklist entry blocks.
+type Scope string
+
+// The scopes.
+const (
+	BlockMarketing Scope = "marketing"
+	BlockAll       Scope = "all"
+)
+
+// Batch is what the checks know of a batch and its merchant.
+type Batch struct {
+	// Now is in the merchant's zone.
+	Now       time.Time
+	State     ledger.BatchState
+	Campaign  bool
+	Kind      sms.Kind
+	ExpiresAt time.Time
+	Holds     []Hold
+	Settings  Settings
+}
+
+// Recipient is what the checks know of one recipient.
+type Recipient struct {
+	Erased  bool
+	Blocked Scope
+	History History
+}
+
+// The checks, in order. The first that does not pass decides.
+var (
+	batchChecks     = []func(*Batch) Verdict{notCancelled, notExpired, open, notHeld, insideWindow}
+	recipientChecks = []func(*Batch, *Recipient) Verdict{notErased, notBlacklisted, underCap}
+)
+
+// Check answers for every message of the batch.
+func (b *Batch) Check() Verdict {
+	for _, check := range batchChecks {
+		if verdict := check(b); !verdict.Passes() {
+			return verdict
+		}
+	}
+	return Verdict{}
+}
+
+// CheckRecipient answers for one message of a batch that has passed.
+func (b *Batch) CheckRecipient(r *Recipient) Verdict {
+	for _, check := range recipientChecks {
+		if verdict := check(b, r); !verdict.Passes() {
+			return verdict
+		}
+	}
+	return Verdict{}
+}
+
+func when(condition bool, verdict Verdict) Verdict {
+	if condition {
+		return verdict
+	}
+	return Verdict{}
+}
+
+func notCancelled(b *Batch) Verdict {
+	return when(b.State == ledger.BatchCancelled, Verdict{ledger.CampaignCancelled, ledger.Cancelled})
+}
+
+func notExpired(b *Batch) Verdict {
+	return when(!b.ExpiresAt.IsZero() && !b.Now.Before(b.ExpiresAt), Verdict{ledger.Expired, ledger.Suppressed})
+}
+
+func open(b *Batch) Verdict { return when(b.State != ledger.BatchOpen, Verdict{Reason: ledger.BatchClosed}) }
+
+func notHeld(b *Batch) Verdict {
+	held := slices.ContainsFunc(b.Holds, func(hold Hold) bool { return b.Campaign || hold != OperatorHold })
+	return when(held, Verdict{Reason: ledger.OnHold})
+}
+
+func insideWindow(b *Batch) Verdict {
+	window := b.Settings.SendWindow
+	return when(b.Kind == sms.Marketing && window != nil && !window.contains(b.Now), Verdict{Reason: ledger.OutsideWindow})
+}
+
+func notErased(_ *Batch, r *Recipient) Verdict { return when(r.Erased, Verdict{ledger.Erased, ledger.Cancelled}) }
+
+func notBlacklisted(b *Batch, r *Recipient) Verdict {
+	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.Kind == sms.Marketing
+	return when(blocked, Verdict{ledger.Blacklisted, ledger.Suppressed})
+}
+
+func underCap(b *Batch, r *Recipient) Verdict {
+	full := b.Kind == sms.Marketing &&
+		slices.ContainsFunc(b.Settings.MarketingCaps, func(limit MarketingCap) bool { return r.History.full(limit, b.Now) })
+	return when(full, Verdict{ledger.Capped, ledger.Suppressed})
+}

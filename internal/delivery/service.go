@@ -1,0 +1,87 @@
+// Package delivery is the service that sends: channels, templates, the blacklist, and the ledger with one row for every
+// message. It promises that every recipient is accounted for, and that no crash sends a message twice.
+package delivery
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/callback"
+	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/delivery/consent"
+	"github.com/hongyan-sms/hongyan/internal/delivery/dispatch"
+	"github.com/hongyan-sms/hongyan/internal/delivery/message"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/delivery/template"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+// Schema is the service's tables.
+var Schema = store.Schema
+
+const tidyEvery = time.Minute
+
+// Needs is what the service works with.
+type Needs struct {
+	DB        *db.DB
+	Keys      *keyring.Keyring
+	Log       *slog.Logger
+	Providers []provider.Kind
+	PublicURL string
+	// RetryDelays is for channels that set none.
+	RetryDelays    func() []time.Duration
+	CustomerValues template.Values
+	// Report tells a campaign how its batch stands. It is repeated until it succeeds.
+	Report func(context.Context, ledger.Report) error
+}
+
+// Service is the delivery service, by job.
+type Service struct {
+	Batches   *batch.Service
+	Callbacks *callback.Service
+	Channels  *channel.Service
+	Consent   *consent.Service
+	Messages  *message.Service
+	Templates *template.Service
+
+	log        *slog.Logger
+	outbox     *outbox.Outbox
+	dispatcher *dispatch.Dispatcher
+}
+
+// New returns the service.
+func New(needs Needs) *Service {
+	events := outbox.New(needs.DB, Schema.Service, needs.Log)
+	books.Reported.Handle(events, needs.Report)
+	keeper := &books.Keeper{DB: needs.DB, Keys: needs.Keys, Outbox: events, Clock: time.Now, Work: loop.NewBell()}
+	channels, templates := channel.New(keeper, needs.Providers, needs.PublicURL), template.New(keeper, needs.CustomerValues)
+	return &Service{
+		Batches: batch.New(keeper), Callbacks: callback.New(keeper, channels), Channels: channels,
+		Consent: consent.New(keeper), Messages: message.New(keeper, templates), Templates: templates,
+		log: needs.Log, outbox: events,
+		dispatcher: dispatch.New(dispatch.Needs{Keeper: keeper, Sender: channels.Sender, RetryDelays: needs.RetryDelays, Log: needs.Log}),
+	}
+}
+
+// Run sends until ctx ends, and returns once the calls in flight are recorded.
+func (s *Service) Run(ctx context.Context) {
+	var background sync.WaitGroup
+	background.Go(func() { s.outbox.Run(ctx) })
+	background.Go(func() { loop.Run(ctx, s.log, "tidy delivery", tidyEvery, nil, s.tidy) })
+	s.dispatcher.Run(ctx)
+	background.Wait()
+}
+
+func (s *Service) tidy(ctx context.Context) (bool, error) {
+	return false, errors.Join(s.Messages.ForgetOldKeys(ctx), s.Callbacks.ForgetOldReceipts(ctx))
+}

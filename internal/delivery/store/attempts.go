@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+// Attempt is one try at sending a message.
+type Attempt struct {
+	ID       ledger.MessageID
+	Number   int64
+	Channel  ident.ID
+	MarkedAt time.Time
+	provider.Result
+}
+
+// SaveAttempts stores attempts. Later news of one replaces its result.
+func SaveAttempts(ctx context.Context, tx *db.Tx, attempts []Attempt) error {
+	var rows []any
+	for _, a := range attempts {
+		rows = append(rows, a.ID.Batch, a.ID.Seq, a.Number, a.Channel, db.Millis(a.MarkedAt), a.Outcome, a.Code)
+	}
+	columns := []string{"batch_id", "seq", "number", "channel_id", "marked_at", "outcome", "code"}
+	return tx.Insert(ctx, db.Insert{Table: "attempts", Columns: columns, Replace: columns[5:]}, rows...)
+}
+
+// Attempts returns a message's stored attempts, in order.
+func Attempts(ctx context.Context, q db.Querier, b *Batch, seq int64) ([]Attempt, error) {
+	return db.All(ctx, q, func(a *Attempt) []any { return []any{&a.Number, &a.Channel, db.Time(&a.MarkedAt), &a.Outcome, &a.Code} },
+		"SELECT number, channel_id, marked_at, outcome, code FROM attempts WHERE batch_id = ? AND seq = ? ORDER BY number", b.ID, seq)
+}

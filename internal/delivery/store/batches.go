@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+)
+
+// Lane orders batches: a lower one is always served first.
+type Lane int64
+
+// The lanes.
+const (
+	CodeLane Lane = iota
+	NoticeLane
+	BulkLane
+)
+
+// Batch is one launch of a campaign, or one day's single messages from one version of a template.
+type Batch struct {
+	ID       ident.ID
+	Merchant ident.Merchant
+	// Campaign is 0 for single messages.
+	Campaign ident.ID
+	Version  Version
+	Lane     Lane
+	// Channels is empty for all of the merchant's.
+	Channels  []ident.ID
+	Sandbox   bool
+	Timezone  string
+	TraceID   string
+	CreatedAt time.Time
+	ExpiresAt time.Time
+
+	State    ledger.BatchState
+	Revision int64
+	// No message from NextSeq on was ever claimed. A pending one before it has a row in retries.
+	NextSeq, LastSeq int64
+	// DueAt is when it next has work, or zero.
+	DueAt     time.Time
+	Resend    ledger.Resend
+	ResendSeq int64
+	Finished  bool
+	Reports   int64
+}
+
+// Newest is the place in the message log of the batch's newest message: see Place.
+func (b *Batch) Newest() int64 {
+	if b.Campaign != 0 {
+		return int64(b.ID)
+	}
+	return max(int64(b.ID), b.LastSeq)
+}
+
+// A discarded batch may have no version, if it was discarded before it was begun.
+const selectBatch = `SELECT b.id, b.merchant_id, b.campaign_id, b.lane, b.channel_ids, b.sandbox, b.timezone, b.trace_id,
+	b.created_at, b.expires_at, b.state, b.revision, b.next_seq, b.last_seq, b.due_at, b.resend, b.resend_seq, b.finished,
+	b.reports, b.version_id, COALESCE(v.template_id, 0), COALESCE(v.number, 0), COALESCE(v.kind, ''),
+	COALESCE(v.signature, ''), COALESCE(v.body, '')
+	FROM batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? `
+
+func batchFields(b *Batch) []any {
+	return []any{
+		&b.ID, &b.Merchant, &b.Campaign, &b.Lane, db.JSON(&b.Channels), &b.Sandbox, &b.Timezone, &b.TraceID,
+		db.Time(&b.CreatedAt), db.Time(&b.ExpiresAt), &b.State, &b.Revision, &b.NextSeq, &b.LastSeq, db.Time(&b.DueAt),
+		db.JSON(&b.Resend), &b.ResendSeq, &b.Finished, &b.Reports,
+		&b.Version.ID, &b.Version.Template, &b.Version.Number, &b.Version.Kind, &b.Version.Signature, &b.Version.Body,
+	}
+}
+
+// AddBatch stores a new batch.
+func AddBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
+	return exec(ctx, tx, `INSERT INTO batches (id, merchant_id, campaign_id, version_id, lane, channel_ids, sandbox, timezone,
+		trace_id, created_at, expires_at, state, next_seq, newest, revision, last_seq, due_at, resend, resend_seq, finished, reports)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, '{}', 0, FALSE, 0)`,
+		b.ID, b.Merchant, b.Campaign, b.Version.ID, b.Lane, db.JSON(b.Channels), b.Sandbox, b.Timezone,
+		b.TraceID, db.Millis(b.CreatedAt), db.Millis(b.ExpiresAt), b.State, b.NextSeq, b.Newest())
+}
+
+// SaveBatch stores the fields of a batch that change.
+func SaveBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
+	return exec(ctx, tx, `UPDATE batches SET state = ?, revision = ?, next_seq = ?, last_seq = ?, newest = ?, due_at = ?,
+		resend = ?, resend_seq = ?, finished = ?, reports = ? WHERE id = ?`,
+		b.State, b.Revision, b.NextSeq, b.LastSeq, b.Newest(), db.Millis(b.DueAt),
+		db.JSON(b.Resend), b.ResendSeq, b.Finished, b.Reports, b.ID)
+}
+
+// GetBatch returns one batch.
+func GetBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Batch, error) {
+	return db.One(ctx, q, batchFields, selectBatch+"AND b.id = ?", merchant, id)
+}
+
+// BatchOfSingles returns the batch that has taken a version's single messages since a time.
+func BatchOfSingles(ctx context.Context, q db.Querier, merchant ident.Merchant, version ident.ID, sandbox bool, since time.Time) (ident.ID, error) {
+	return db.Get[ident.ID](ctx, q, `SELECT id FROM batches
+		WHERE campaign_id = 0 AND version_id = ? AND created_at >= ? AND merchant_id = ? AND sandbox = ?`,
+		version, db.Millis(since), merchant, sandbox)
+}
+
+// Due is a batch that has work.
+type Due struct {
+	Batch    ident.ID
+	Merchant ident.Merchant
+	Lane     Lane
+}
+
+// DueBatches returns every merchant's batches that have work. A paused one has work once it expires.
+func DueBatches(ctx context.Context, q db.Querier, now time.Time) ([]Due, error) {
+	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant, &d.Lane} },
+		`SELECT id, merchant_id, lane FROM batches WHERE due_at BETWEEN 1 AND ? AND (state <> ? OR expires_at BETWEEN 1 AND ?)`,
+		db.Millis(now), ledger.BatchPaused, db.Millis(now))
+}
+
+// UnfinishedBatches returns every merchant's batches with messages that are pending, sending or to be looked up.
+func UnfinishedBatches(ctx context.Context, q db.Querier) ([]Due, error) {
+	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant} },
+		`SELECT id, merchant_id FROM batches WHERE state <> ? AND (resend_seq > 0 OR id IN (SELECT batch_id FROM lookups)
+		OR id IN (SELECT batch_id FROM totals WHERE state IN (?, ?) AND messages > 0))`,
+		ledger.BatchDiscarded, ledger.Pending, ledger.Sending)
+}

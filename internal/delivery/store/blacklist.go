@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+)
+
+// BlacklistEntry is a number that must not be written to.
+type BlacklistEntry struct {
+	Phone     phone.Number `json:"phone"`
+	Scope     policy.Scope `json:"scope" enum:"marketing,all"`
+	Reason    string       `json:"reason"`
+	Source    string       `json:"source" doc:"merchant, or reply for an opt-out by SMS."`
+	CreatedAt time.Time    `json:"created_at"`
+}
+
+var blacklistColumns = []string{"merchant_id", "phone", "scope", "reason", "source", "created_at"}
+
+// Block stores an entry. One that is there already is replaced only if asked.
+func Block(ctx context.Context, tx *db.Tx, merchant ident.Merchant, e BlacklistEntry, replace bool) error {
+	insert := db.Insert{Table: "blacklist", Columns: blacklistColumns, Keep: !replace, Replace: blacklistColumns[2:]}
+	return tx.Insert(ctx, insert, merchant, e.Phone, e.Scope, e.Reason, e.Source, db.Millis(e.CreatedAt))
+}
+
+// Unblock removes a number, also where only its digest is left, and reports whether it was there.
+func Unblock(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) (bool, error) {
+	plain, err := tx.Exec(ctx, "DELETE FROM blacklist WHERE merchant_id = ? AND phone = ?", merchant, number)
+	if err != nil {
+		return false, err
+	}
+	hashed, err := tx.Exec(ctx, "DELETE FROM erased_opt_outs WHERE merchant_id = ? AND digest = ?", merchant, digest)
+	return plain+hashed > 0, err
+}
+
+// Blacklist returns the entries after a number, or only the one for a number.
+func Blacklist(ctx context.Context, q db.Querier, merchant ident.Merchant, only, after phone.Number, limit int) ([]BlacklistEntry, error) {
+	where, bound := "phone > ?", after
+	if only != "" {
+		where, bound = "phone = ?", only
+	}
+	return db.All(ctx, q, func(e *BlacklistEntry) []any { return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt)} },
+		"SELECT "+joined(blacklistColumns[1:])+" FROM blacklist WHERE merchant_id = ? AND "+where+" ORDER BY phone LIMIT ?",
+		merchant, bound, limit)
+}
+
+// ErasedOptOut is a blacklist entry that has only its number's digest.
+type ErasedOptOut struct {
+	Digest []byte
+	Scope  policy.Scope
+}
+
+// HasErasedOptOuts spares most merchants the hashing of every recipient.
+func HasErasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant) (bool, error) {
+	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM erased_opt_outs WHERE merchant_id = ?)", merchant)
+}
+
+// ErasedOptOuts returns the entries for some digests.
+func ErasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, digests [][]byte) ([]ErasedOptOut, error) {
+	return allIn(ctx, q, func(e *ErasedOptOut) []any { return []any{&e.Digest, &e.Scope} },
+		"SELECT digest, scope FROM erased_opt_outs WHERE merchant_id = ? AND digest IN ", digests, merchant)
+}

@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+)
+
+// MessagesTo returns all of a merchant's messages to a number, in any batch.
+func MessagesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number) ([]Logged, error) {
+	return db.All(ctx, q, loggedFields, selectByRecipient, merchant, number)
+}
+
+// Anonymise removes a message's recipient and values.
+func Anonymise(ctx context.Context, tx *db.Tx, id ledger.MessageID) error {
+	return exec(ctx, tx, "UPDATE messages SET recipient = NULL, variables = '' WHERE batch_id = ? AND seq = ?", id.Batch, id.Seq)
+}
+
+// ForgetNumber removes a number from every table but the ledger. Its digest stays if it was blacklisted, and for as
+// long as a batch that is being staged may still bring it.
+func ForgetNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
+	entries, err := Blacklist(ctx, tx, merchant, number, "", 1)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		insert := db.Insert{
+			Table: "erased_opt_outs", Columns: []string{"merchant_id", "digest", "scope"}, Replace: []string{"scope"},
+			Keep: entry.Scope != policy.BlockAll, // An earlier erasure may have left the wider scope.
+		}
+		if err := tx.Insert(ctx, insert, merchant, digest, entry.Scope); err != nil {
+			return err
+		}
+	}
+	for _, table := range []string{"blacklist", "cap_slots", "replies"} {
+		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE merchant_id = ? AND phone = ?", merchant, number); err != nil {
+			return err
+		}
+	}
+	return exec(ctx, tx, "REPLACE INTO staging_erasures (batch_id, digest) SELECT id, ? FROM batches WHERE merchant_id = ? AND state = ?",
+		digest, merchant, ledger.BatchStaging)
+}
+
+// StagingErasures returns the digests of the numbers erased since a batch was begun.
+func StagingErasures(ctx context.Context, q db.Querier, b *Batch) ([]string, error) {
+	return db.All(ctx, q, db.Column[string], "SELECT digest FROM staging_erasures WHERE batch_id = ?", b.ID)
+}
+
+// DeleteStagingErasures forgets them once staging is over.
+func DeleteStagingErasures(ctx context.Context, tx *db.Tx, b *Batch) error {
+	return exec(ctx, tx, "DELETE FROM staging_erasures WHERE batch_id = ?", b.ID)
+}

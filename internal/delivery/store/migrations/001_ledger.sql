@@ -1,0 +1,259 @@
+-- Readable from version 1.
+
+-- Every transaction that changes a merchant's messages first locks its row here.
+CREATE TABLE accounts (
+  merchant_id BIGINT NOT NULL PRIMARY KEY,
+  rules       TEXT   NOT NULL -- The send window and the caps.
+);
+
+CREATE TABLE holds (
+  merchant_id BIGINT      NOT NULL, -- 0 for all merchants.
+  cause       VARCHAR(16) NOT NULL,
+  created_at  BIGINT      NOT NULL,
+  PRIMARY KEY (merchant_id, cause)
+);
+
+CREATE TABLE templates (
+  merchant_id BIGINT       NOT NULL,
+  id          BIGINT       NOT NULL,
+  name        VARCHAR(200) NOT NULL,
+  version_id  BIGINT       NOT NULL,
+  PRIMARY KEY (merchant_id, id)
+);
+
+-- A row here never changes and outlives its template, since the ledger's texts are rendered from it.
+CREATE TABLE template_versions (
+  id          BIGINT      NOT NULL PRIMARY KEY,
+  merchant_id BIGINT      NOT NULL,
+  template_id BIGINT      NOT NULL,
+  number      BIGINT      NOT NULL,
+  kind        VARCHAR(16) NOT NULL,
+  signature   VARCHAR(64) NOT NULL,
+  body        TEXT        NOT NULL,
+  created_at  BIGINT      NOT NULL
+);
+CREATE UNIQUE INDEX template_versions_by_template ON template_versions (template_id, number);
+
+CREATE TABLE channels (
+  id              BIGINT       NOT NULL PRIMARY KEY,
+  merchant_id     BIGINT       NOT NULL,
+  name            VARCHAR(200) NOT NULL,
+  kind            VARCHAR(32)  NOT NULL,
+  sealed_config   MEDIUMBLOB   NOT NULL,
+  region          VARCHAR(2)   NOT NULL, -- Where replies with no country code are from.
+  priority        BIGINT       NOT NULL,
+  max_in_flight   BIGINT       NOT NULL,
+  rate_per_second DOUBLE       NOT NULL,
+  timeout_ms      BIGINT       NOT NULL,
+  retry_delays_ms TEXT         NOT NULL,
+  enabled         BOOLEAN      NOT NULL,
+  deleted         BOOLEAN      NOT NULL, -- It stays, for the receipts and lookups of what it sent.
+  revision        BIGINT       NOT NULL,
+  paced_until     BIGINT       NOT NULL, -- Microseconds: the rate allows the next message then.
+  created_at      BIGINT       NOT NULL
+);
+CREATE INDEX channels_by_merchant ON channels (merchant_id, id);
+
+-- A batch is one launch of a campaign, or one day's single messages from one version of a template.
+CREATE TABLE batches (
+  id          BIGINT      NOT NULL PRIMARY KEY,
+  merchant_id BIGINT      NOT NULL,
+  campaign_id BIGINT      NOT NULL,
+  version_id  BIGINT      NOT NULL,
+  lane        BIGINT      NOT NULL,
+  channel_ids TEXT        NOT NULL,
+  sandbox     BOOLEAN     NOT NULL,
+  timezone    VARCHAR(64) NOT NULL,
+  trace_id    VARCHAR(32) NOT NULL,
+  created_at  BIGINT      NOT NULL,
+  expires_at  BIGINT      NOT NULL,
+  state       VARCHAR(16) NOT NULL,
+  revision    BIGINT      NOT NULL,
+  next_seq    BIGINT      NOT NULL, -- No message from here on was ever claimed.
+  last_seq    BIGINT      NOT NULL,
+  newest      BIGINT      NOT NULL, -- The place of its newest message in the log.
+  due_at      BIGINT      NOT NULL, -- When it next has work, or 0.
+  resend      TEXT        NOT NULL,
+  resend_seq  BIGINT      NOT NULL, -- How far that resend has got, or 0 once it is done.
+  finished    BOOLEAN     NOT NULL,
+  reports     BIGINT      NOT NULL
+);
+CREATE INDEX batches_by_merchant ON batches (merchant_id, newest);
+CREATE INDEX batches_by_campaign ON batches (campaign_id, version_id, created_at);
+CREATE INDEX batches_by_due ON batches (due_at);
+
+-- The ledger. No index holds a column that changes, so sending rewrites rows in place and in order. What is out of the
+-- ordinary is found through claims, retries and lookups instead.
+CREATE TABLE messages (
+  batch_id   BIGINT       NOT NULL,
+  seq        BIGINT       NOT NULL, -- 1, 2, 3… in a campaign, in phone order. An ID for a single message.
+  recipient  VARCHAR(254),          -- A phone number or a staff address. NULL once erased.
+  occasion   BIGINT       NOT NULL, -- 0 in a campaign, which writes to a recipient once. Otherwise seq.
+  variables  MEDIUMTEXT   NOT NULL,
+  parts      SMALLINT     NOT NULL,
+  trace_id   VARCHAR(32)  NOT NULL DEFAULT '',
+  state      SMALLINT     NOT NULL,
+  reason     VARCHAR(32)  NOT NULL DEFAULT '',
+  code       VARCHAR(64)  NOT NULL DEFAULT '',
+  attempts   INTEGER      NOT NULL DEFAULT 0,
+  retries    SMALLINT     NOT NULL DEFAULT 0,
+  channel_id BIGINT       NOT NULL DEFAULT 0,
+  status_at  BIGINT       NOT NULL,
+  PRIMARY KEY (batch_id, seq)
+);
+CREATE UNIQUE INDEX messages_by_recipient ON messages (batch_id, recipient, occasion);
+
+-- Messages that were marked together, until the last of their calls is recorded.
+CREATE TABLE claims (
+  id          BIGINT NOT NULL PRIMARY KEY,
+  merchant_id BIGINT NOT NULL,
+  batch_id    BIGINT NOT NULL,
+  channel_id  BIGINT NOT NULL,
+  first_seq   BIGINT NOT NULL,
+  last_seq    BIGINT NOT NULL,
+  calls       BIGINT NOT NULL,
+  marked_at   BIGINT NOT NULL,
+  deadline    BIGINT NOT NULL
+);
+
+-- Pending messages behind their batch's next_seq.
+CREATE TABLE retries (
+  batch_id  BIGINT NOT NULL,
+  seq       BIGINT NOT NULL,
+  due_at    BIGINT NOT NULL,
+  call_size BIGINT NOT NULL, -- After a refused call, the most messages in its next one. Otherwise 0.
+  PRIMARY KEY (batch_id, seq)
+);
+CREATE INDEX retries_by_due ON retries (batch_id, due_at, seq);
+
+-- Unknown messages that their provider can be asked about.
+CREATE TABLE lookups (
+  batch_id    BIGINT NOT NULL,
+  seq         BIGINT NOT NULL,
+  merchant_id BIGINT NOT NULL,
+  channel_id  BIGINT NOT NULL,
+  attempt     BIGINT NOT NULL,
+  since       BIGINT NOT NULL,
+  due_at      BIGINT NOT NULL,
+  PRIMARY KEY (batch_id, seq)
+);
+CREATE INDEX lookups_by_due ON lookups (due_at);
+
+-- Every attempt but one that was simply accepted, which the message's own row describes.
+CREATE TABLE attempts (
+  batch_id   BIGINT      NOT NULL,
+  seq        BIGINT      NOT NULL,
+  number     BIGINT      NOT NULL,
+  channel_id BIGINT      NOT NULL,
+  marked_at  BIGINT      NOT NULL,
+  outcome    VARCHAR(16) NOT NULL,
+  code       VARCHAR(64) NOT NULL,
+  PRIMARY KEY (batch_id, seq, number)
+);
+
+-- The ledger, grouped. It changes in the same transaction as the messages.
+CREATE TABLE totals (
+  batch_id    BIGINT      NOT NULL,
+  hour        BIGINT      NOT NULL,
+  channel_id  BIGINT      NOT NULL,
+  state       SMALLINT    NOT NULL,
+  reason      VARCHAR(32) NOT NULL,
+  code        VARCHAR(64) NOT NULL, -- Only for failed and undelivered messages.
+  merchant_id BIGINT      NOT NULL,
+  messages    BIGINT      NOT NULL,
+  parts       BIGINT      NOT NULL,
+  PRIMARY KEY (batch_id, hour, channel_id, state, reason, code)
+);
+CREATE INDEX totals_by_hour ON totals (merchant_id, hour);
+
+-- What is billed, in parts. Entries are only ever added, in the same transaction as the change of state.
+CREATE TABLE billing_entries (
+  merchant_id BIGINT     NOT NULL,
+  id          BIGINT     NOT NULL,
+  batch_id    BIGINT     NOT NULL,
+  channel_id  BIGINT     NOT NULL,
+  kind        VARCHAR(8) NOT NULL,
+  parts       BIGINT     NOT NULL,
+  created_at  BIGINT     NOT NULL,
+  PRIMARY KEY (merchant_id, id)
+);
+
+CREATE TABLE idempotency_keys (
+  merchant_id BIGINT        NOT NULL,
+  key_digest  VARBINARY(32) NOT NULL,
+  body_digest VARBINARY(32) NOT NULL,
+  batch_id    BIGINT        NOT NULL,
+  seq         BIGINT        NOT NULL,
+  created_at  BIGINT        NOT NULL,
+  PRIMARY KEY (merchant_id, key_digest)
+);
+CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_at);
+
+-- When each number was last sent marketing: the slots of the frequency cap.
+CREATE TABLE cap_slots (
+  merchant_id BIGINT          NOT NULL,
+  phone       VARCHAR(254)    NOT NULL,
+  taken       VARBINARY(4096) NOT NULL,
+  PRIMARY KEY (merchant_id, phone)
+);
+
+CREATE TABLE blacklist (
+  merchant_id BIGINT       NOT NULL,
+  phone       VARCHAR(254) NOT NULL,
+  scope       VARCHAR(16)  NOT NULL,
+  reason      VARCHAR(500) NOT NULL,
+  source      VARCHAR(16)  NOT NULL,
+  created_at  BIGINT       NOT NULL,
+  PRIMARY KEY (merchant_id, phone)
+);
+
+-- All that is left of a blacklisted customer who was erased.
+CREATE TABLE erased_opt_outs (
+  merchant_id BIGINT        NOT NULL,
+  digest      VARBINARY(32) NOT NULL,
+  scope       VARCHAR(16)   NOT NULL,
+  PRIMARY KEY (merchant_id, digest)
+);
+
+-- Customers erased while a batch was being staged, whose page of the audience may be yet to come.
+CREATE TABLE staging_erasures (
+  batch_id BIGINT        NOT NULL,
+  digest   VARBINARY(32) NOT NULL,
+  PRIMARY KEY (batch_id, digest)
+);
+
+CREATE TABLE replies (
+  merchant_id BIGINT      NOT NULL,
+  id          BIGINT      NOT NULL,
+  channel_id  BIGINT      NOT NULL,
+  phone       VARCHAR(64) NOT NULL,
+  text        TEXT        NOT NULL,
+  opt_out     BOOLEAN     NOT NULL,
+  received_at BIGINT      NOT NULL,
+  PRIMARY KEY (merchant_id, id)
+);
+CREATE INDEX replies_by_phone ON replies (merchant_id, phone);
+
+CREATE TABLE unmatched_receipts (
+  merchant_id BIGINT       NOT NULL,
+  channel_id  BIGINT       NOT NULL,
+  reference   VARCHAR(128) NOT NULL,
+  delivered   BOOLEAN      NOT NULL,
+  code        VARCHAR(64)  NOT NULL,
+  received_at BIGINT       NOT NULL,
+  PRIMARY KEY (merchant_id, channel_id, reference)
+);
+CREATE INDEX unmatched_receipts_by_age ON unmatched_receipts (received_at);
+
+CREATE TABLE delivery_keys (
+  name    VARCHAR(16)    NOT NULL PRIMARY KEY,
+  wrapped VARBINARY(128) NOT NULL
+);
+
+CREATE TABLE delivery_outbox (
+  id       BIGINT      NOT NULL PRIMARY KEY,
+  topic    VARCHAR(64) NOT NULL,
+  payload  MEDIUMTEXT  NOT NULL,
+  trace_id VARCHAR(32) NOT NULL,
+  due_at   BIGINT      NOT NULL
+);

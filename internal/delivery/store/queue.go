@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+)
+
+// Candidate is a message that may be next to go, with what the checks need to know of its recipient.
+type Candidate struct {
+	ledger.Message
+	Checks policy.Recipient
+	// CallSize is the most messages in its call, or 0 for as many as the channel takes.
+	CallSize int
+}
+
+const (
+	checkColumns = "COALESCE(x.scope, ''), s.taken"
+	checkJoins   = ` LEFT JOIN blacklist x ON x.merchant_id = ? AND x.phone = m.recipient
+		LEFT JOIN cap_slots s ON s.merchant_id = ? AND s.phone = m.recipient `
+)
+
+// FreshCandidates returns the next pending messages that were never claimed. It reads few columns, since most messages
+// are read only here.
+func FreshCandidates(ctx context.Context, tx *db.Tx, b *Batch, limit int) ([]Candidate, error) {
+	found := make([]Candidate, 0, limit)
+	var next Candidate
+	next.State = ledger.Pending
+	fields := []any{
+		&next.Seq, &next.Recipient, (*values)(&next.Values), &next.Parts, &next.TraceID, db.Time(&next.At),
+		(*string)(&next.Checks.Blocked), (*[]byte)(&next.Checks.History),
+	}
+	err := db.Each(ctx, tx, func(row db.Row) error {
+		err := row.Scan(fields...)
+		found = append(found, next)
+		return err
+	}, "SELECT m.seq, m.recipient, m.variables, m.parts, m.trace_id, m.status_at, "+checkColumns+" FROM messages m"+checkJoins+
+		"WHERE m.batch_id = ? AND m.seq >= ? AND m.state = ? ORDER BY m.seq LIMIT ?",
+		b.Merchant, b.Merchant, b.ID, b.NextSeq, ledger.Pending, limit)
+	return found, err
+}
+
+// RetryCandidates returns the messages whose retry is due by a time. Evidence may have moved one on since.
+func RetryCandidates(ctx context.Context, tx *db.Tx, b *Batch, dueBy time.Time, limit int) ([]Candidate, error) {
+	return db.All(ctx, tx, func(c *Candidate) []any {
+		return append(messageFields(&c.Message), &c.Checks.Blocked, (*[]byte)(&c.Checks.History), &c.CallSize)
+	}, "SELECT "+messageColumns+", "+checkColumns+`, r.call_size
+		FROM (SELECT batch_id, seq, due_at, call_size FROM retries WHERE batch_id = ? AND due_at <= ? ORDER BY due_at, seq LIMIT ?) r
+		JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq`+checkJoins+"ORDER BY r.due_at, r.seq",
+		b.ID, db.Millis(dueBy), limit, b.Merchant, b.Merchant)
+}
+
+// Retry is a pending message's place in the queue.
+type Retry struct {
+	ID       ledger.MessageID
+	DueAt    time.Time
+	CallSize int
+}
+
+// AddRetries queues messages.
+func AddRetries(ctx context.Context, tx *db.Tx, retries []Retry) error {
+	var rows []any
+	for _, r := range retries {
+		rows = append(rows, r.ID.Batch, r.ID.Seq, db.Millis(r.DueAt), r.CallSize)
+	}
+	columns := []string{"batch_id", "seq", "due_at", "call_size"}
+	return tx.Insert(ctx, db.Insert{Table: "retries", Columns: columns, Replace: columns[2:]}, rows...)
+}
+
+// RemoveRetries takes messages out of the queue.
+func RemoveRetries(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64) error {
+	_, err := execOnSeqs(ctx, tx, "DELETE FROM retries WHERE batch_id = ? AND seq ", seqs, b.ID)
+	return err
+}
+
+// NextRetry returns when a batch's first retry is due, or zero.
+func NextRetry(ctx context.Context, tx *db.Tx, b *Batch) (time.Time, error) {
+	return db.One(ctx, tx, func(at *time.Time) []any { return []any{db.Time(at)} },
+		"SELECT MIN(due_at) FROM retries WHERE batch_id = ?", b.ID)
+}
+
+// ClearQueues removes a batch's retries, claims and lookups.
+func ClearQueues(ctx context.Context, tx *db.Tx, b *Batch) error {
+	for _, table := range []string{"retries", "claims", "lookups"} {
+		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE batch_id = ?", b.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}

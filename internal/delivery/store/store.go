@@ -1,0 +1,79 @@
+// Package store is the delivery service's SQL. A function that takes a Batch is scoped by it: a Batch is only ever read
+// for its own merchant.
+package store
+
+import (
+	"context"
+	"embed"
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// Schema is the delivery service's tables.
+var Schema = db.Schema{Service: "delivery", Migrations: migrations}
+
+const longestList = 512
+
+// inChunks gives each a list for IN, and its arguments after before, until values are used up.
+func inChunks[T any](values []T, before []any, each func(list string, args []any) error) error {
+	for chunk := range slices.Chunk(values, longestList) {
+		if err := each(db.In(chunk, before...)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// allIn runs a query that ends in IN.
+func allIn[T, V any](ctx context.Context, q db.Querier, fields func(*T) []any, query string, values []V, before ...any) ([]T, error) {
+	var all []T
+	err := inChunks(values, before, func(list string, args []any) error {
+		found, err := db.All(ctx, q, fields, query+list, args...)
+		all = append(all, found...)
+		return err
+	})
+	return all, err
+}
+
+// execOnSeqs runs a statement that ends in "seq " on some messages, and returns how many rows it matched. Runs of
+// neighbours, which are the usual case, are matched as ranges.
+func execOnSeqs(ctx context.Context, tx *db.Tx, statement string, seqs []int64, args ...any) (matched int64, err error) {
+	const shortestRange = 8
+	slices.Sort(seqs)
+	var scattered []int64
+	for len(seqs) > 0 {
+		run := 1
+		for run < len(seqs) && seqs[run] == seqs[0]+int64(run) {
+			run++
+		}
+		if run < shortestRange {
+			scattered = append(scattered, seqs[:run]...)
+		} else {
+			rows, err := tx.Exec(ctx, statement+"BETWEEN ? AND ?", append(slices.Clip(args), seqs[0], seqs[run-1])...)
+			if err != nil {
+				return 0, err
+			}
+			matched += rows
+		}
+		seqs = seqs[run:]
+	}
+	err = inChunks(scattered, args, func(list string, args []any) error {
+		rows, err := tx.Exec(ctx, statement+"IN "+list, args...)
+		matched += rows
+		return err
+	})
+	return matched, err
+}
+
+// exec runs a statement whose count of rows does not matter.
+func exec(ctx context.Context, tx *db.Tx, statement string, args ...any) error {
+	_, err := tx.Exec(ctx, statement, args...)
+	return err
+}
+
+func joined(columns []string) string { return strings.Join(columns, ", ") }

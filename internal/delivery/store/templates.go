@@ -1,0 +1,78 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+// Version is one wording of a template.
+type Version struct {
+	ID        ident.ID
+	Template  ident.ID
+	Number    int64
+	Kind      sms.Kind
+	Signature string
+	Body      string
+	CreatedAt time.Time
+}
+
+// Parse returns the wording, ready to render.
+func (v Version) Parse() (*sms.Template, error) { return sms.Parse(v.Kind, v.Signature, v.Body) }
+
+// Template is a name, and the version in use.
+type Template struct {
+	Name    string
+	Current Version
+}
+
+const (
+	versionColumns = "v.id, v.template_id, v.number, v.kind, v.signature, v.body, v.created_at"
+	selectTemplate = "SELECT t.name, " + versionColumns +
+		" FROM templates t JOIN template_versions v ON v.id = t.version_id WHERE t.merchant_id = ? "
+)
+
+func versionFields(v *Version) []any {
+	return []any{&v.ID, &v.Template, &v.Number, &v.Kind, &v.Signature, &v.Body, db.Time(&v.CreatedAt)}
+}
+
+func templateFields(t *Template) []any { return append([]any{&t.Name}, versionFields(&t.Current)...) }
+
+// SaveTemplate stores a template, and its current version if that is new.
+func SaveTemplate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, t Template) error {
+	v := t.Current
+	err := tx.Insert(ctx, db.Insert{
+		Table: "template_versions", Keep: true,
+		Columns: []string{"id", "merchant_id", "template_id", "number", "kind", "signature", "body", "created_at"},
+	}, v.ID, merchant, v.Template, v.Number, v.Kind, v.Signature, v.Body, db.Millis(v.CreatedAt))
+	if err != nil {
+		return err
+	}
+	return tx.Insert(ctx, db.Insert{
+		Table: "templates", Columns: []string{"merchant_id", "id", "name", "version_id"}, Replace: []string{"name", "version_id"},
+	}, merchant, v.Template, t.Name, v.ID)
+}
+
+// GetTemplate returns one template.
+func GetTemplate(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Template, error) {
+	return db.One(ctx, q, templateFields, selectTemplate+"AND t.id = ?", merchant, id)
+}
+
+// Templates returns the newest templates before an ID.
+func Templates(ctx context.Context, q db.Querier, merchant ident.Merchant, before ident.ID, limit int) ([]Template, error) {
+	return db.All(ctx, q, templateFields, selectTemplate+"AND t.id < ? ORDER BY t.id DESC LIMIT ?", merchant, before, limit)
+}
+
+// Versions returns a template's newest versions before a number.
+func Versions(ctx context.Context, q db.Querier, merchant ident.Merchant, template ident.ID, before int64, limit int) ([]Version, error) {
+	return db.All(ctx, q, versionFields, "SELECT "+versionColumns+` FROM template_versions v
+		WHERE v.merchant_id = ? AND v.template_id = ? AND v.number < ? ORDER BY v.number DESC LIMIT ?`, merchant, template, before, limit)
+}
+
+// DeleteTemplate keeps its versions.
+func DeleteTemplate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID) error {
+	return exec(ctx, tx, "DELETE FROM templates WHERE merchant_id = ? AND id = ?", merchant, id)
+}

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+)
+
+// Bucket is what a batch's running totals are grouped by.
+type Bucket struct {
+	Hour    int64
+	Channel ident.ID
+	State   ledger.State
+	Reason  ledger.Reason
+	Code    string
+}
+
+// BucketOf returns the bucket that a message counts in.
+func BucketOf(s ledger.Status) Bucket {
+	bucket := Bucket{Hour: db.Millis(s.At.Truncate(time.Hour)), Channel: s.Channel, State: s.State, Reason: s.Reason}
+	if s.State == ledger.Failed || s.State == ledger.Undelivered {
+		bucket.Code = s.Code
+	}
+	return bucket
+}
+
+// Amount is a number of messages, and their parts.
+type Amount struct{ Messages, Parts int64 }
+
+// AddToTotals changes a batch's running totals.
+func AddToTotals(ctx context.Context, tx *db.Tx, b *Batch, changes map[Bucket]Amount) error {
+	var rows []any
+	for bucket, change := range changes {
+		if change != (Amount{}) {
+			rows = append(rows, b.ID, bucket.Hour, bucket.Channel, bucket.State, bucket.Reason, bucket.Code, b.Merchant,
+				change.Messages, change.Parts)
+		}
+	}
+	columns := []string{"batch_id", "hour", "channel_id", "state", "reason", "code", "merchant_id", "messages", "parts"}
+	return tx.Insert(ctx, db.Insert{Table: "totals", Columns: columns, Add: columns[7:]}, rows...)
+}
+
+// Total is a batch's messages in one state for one reason.
+type Total struct {
+	State  ledger.State
+	Reason ledger.Reason
+	Amount
+}
+
+// Totals reads a batch's running totals in one statement, so they always add up.
+func Totals(ctx context.Context, q db.Querier, b *Batch) ([]Total, error) {
+	return db.All(ctx, q, func(t *Total) []any { return []any{&t.State, &t.Reason, &t.Messages, &t.Parts} },
+		"SELECT state, reason, SUM(messages), SUM(parts) FROM totals WHERE batch_id = ? AND messages > 0 GROUP BY state, reason", b.ID)
+}
+
+// DeleteTotals removes a discarded batch's totals.
+func DeleteTotals(ctx context.Context, tx *db.Tx, b *Batch) error {
+	return exec(ctx, tx, "DELETE FROM totals WHERE batch_id = ?", b.ID)
+}
+
+// EntryKind is a way in which parts move between free, reserved and charged.
+type EntryKind string
+
+// The kinds of entry.
+const (
+	Reserve EntryKind = "reserve"
+	Release EntryKind = "release"
+	Charge  EntryKind = "charge"
+	Refund  EntryKind = "refund"
+)
+
+// Entry is what billing entries are grouped by.
+type Entry struct {
+	Kind    EntryKind
+	Channel ident.ID
+}
+
+// AddEntries appends to a merchant's billing record.
+func AddEntries(ctx context.Context, tx *db.Tx, b *Batch, parts map[Entry]int64, now time.Time) error {
+	var rows []any
+	for entry, count := range parts {
+		rows = append(rows, b.Merchant, ident.New(), b.ID, entry.Channel, entry.Kind, count, db.Millis(now))
+	}
+	return tx.Insert(ctx, db.Insert{
+		Table: "billing_entries", Columns: []string{"merchant_id", "id", "batch_id", "channel_id", "kind", "parts", "created_at"},
+	}, rows...)
+}

@@ -1,0 +1,103 @@
+package egress
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func counted(t *testing.T, handler http.HandlerFunc) (*httptest.Server, *atomic.Int64) {
+	var calls atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		calls.Add(1)
+		handler(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return server, &calls
+}
+
+func target(t *testing.T, rawURL string) *Target {
+	client := New(true)
+	t.Cleanup(client.Close)
+	made, err := client.Target(rawURL, http.Header{})
+	require.NoError(t, err)
+	return made
+}
+
+// No connection is made here: the guard is only asked.
+func TestWhichAddressesAreRefused(t *testing.T) {
+	for _, host := range []string{
+		"127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "0.0.0.0", "224.0.0.1",
+		"[::1]", "[::]", "[fe80::1]", "[fd00::1]", "[::ffff:10.0.0.1]", "[64:ff9b::a00:1]", "[2002:a00:1::]",
+	} {
+		require.ErrorIs(t, refusePrivate("tcp", host+":80", nil), ErrPrivate, host)
+		_, err := New(false).Target("http://"+host+"/send", http.Header{})
+		require.ErrorIs(t, err, ErrPrivate, host)
+	}
+	for _, host := range []string{"203.0.113.7", "[2001:db8::1]"} {
+		require.NoError(t, refusePrivate("tcp", host+":443", nil), host)
+	}
+}
+
+func TestANameThatResolvesToLoopbackIsRefused(t *testing.T) {
+	server, calls := counted(t, func(http.ResponseWriter, *http.Request) {})
+	named, err := url.Parse(strings.Replace(server.URL, "127.0.0.1", "localhost", 1))
+	require.NoError(t, err)
+	_, err = (&Target{transport: New(false).transport, url: named, header: http.Header{}}).Post(t.Context(), []byte("{}"))
+	require.Equal(t, &Failure{Code: "private_address"}, err)
+	require.Zero(t, calls.Load())
+}
+
+func TestARedirectIsNotFollowed(t *testing.T) {
+	elsewhere, calls := counted(t, func(http.ResponseWriter, *http.Request) {})
+	server, _ := counted(t, func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, elsewhere.URL, http.StatusTemporaryRedirect)
+	})
+	response, err := target(t, server.URL).Post(t.Context(), []byte("{}"))
+	require.NoError(t, err)
+	require.Equal(t, http.StatusTemporaryRedirect, response.Status)
+	require.Zero(t, calls.Load())
+}
+
+func TestADroppedCallIsNotRepeated(t *testing.T) {
+	var drop atomic.Bool
+	server, calls := counted(t, func(http.ResponseWriter, *http.Request) {
+		if drop.Swap(true) {
+			panic(http.ErrAbortHandler)
+		}
+	})
+	gateway := target(t, server.URL)
+	_, err := gateway.Post(t.Context(), []byte("{}"))
+	require.NoError(t, err)
+	_, err = gateway.Post(t.Context(), []byte("{}"))
+	require.Equal(t, &Failure{Written: true, Code: "connection_failed"}, err)
+	require.EqualValues(t, 2, calls.Load())
+
+	server.Close()
+	_, err = gateway.Post(t.Context(), []byte("{}"))
+	require.Equal(t, &Failure{Code: "connection_failed"}, err)
+}
+
+// stalled is the context of a process that has just woken: its deadline is past, but no timer has fired yet.
+type stalled struct{ context.Context }
+
+func (stalled) Deadline() (time.Time, bool) { return time.Now().Add(-time.Second), true }
+
+func TestNothingIsWrittenAfterTheDeadline(t *testing.T) {
+	server, calls := counted(t, func(http.ResponseWriter, *http.Request) {})
+	gateway := target(t, server.URL)
+	_, err := gateway.Post(t.Context(), []byte("{}"))
+	require.NoError(t, err)
+	_, err = gateway.Post(stalled{t.Context()}, []byte("{}"))
+	var failure *Failure
+	require.ErrorAs(t, err, &failure)
+	require.False(t, failure.Written)
+	require.EqualValues(t, 1, calls.Load())
+}

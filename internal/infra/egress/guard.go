@@ -1,0 +1,49 @@
+package egress
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+// ErrPrivate refuses a target on a private network.
+var ErrPrivate = problem.Define(problem.Invalid, "private_address",
+	"this address is private or local; an operator can allow such targets with --allow-private-targets",
+	"此地址属于内网或本机；运维人员可通过 --allow-private-targets 放开限制")
+
+// Ranges that netip counts as public, though they lead to a provider's own network or wrap another address.
+var notPublic = []netip.Prefix{
+	netip.MustParsePrefix("0.0.0.0/8"),
+	netip.MustParsePrefix("100.64.0.0/10"),
+	netip.MustParsePrefix("192.0.0.0/24"),
+	netip.MustParsePrefix("198.18.0.0/15"),
+	netip.MustParsePrefix("240.0.0.0/4"),
+	netip.MustParsePrefix("::/96"),
+	netip.MustParsePrefix("64:ff9b::/32"),
+	netip.MustParsePrefix("2001::/32"),
+	netip.MustParsePrefix("2002::/16"),
+	netip.MustParsePrefix("fec0::/10"),
+}
+
+func isPublic(address netip.Addr) bool {
+	address = address.Unmap().WithZone("")
+	return address.IsGlobalUnicast() && !address.IsPrivate() &&
+		!slices.ContainsFunc(notPublic, func(reserved netip.Prefix) bool { return reserved.Contains(address) })
+}
+
+// plainlyPrivate catches a mistake when a channel is made. The guard is refusePrivate.
+func plainlyPrivate(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return err == nil && !isPublic(address) || strings.EqualFold(host, "localhost")
+}
+
+// refusePrivate sees the address that is about to be dialled, so no DNS answer can get round it.
+func refusePrivate(_, address string, _ syscall.RawConn) error {
+	if parsed, err := netip.ParseAddrPort(address); err != nil || !isPublic(parsed.Addr()) {
+		return ErrPrivate.New()
+	}
+	return nil
+}

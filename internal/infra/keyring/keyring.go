@@ -1,0 +1,95 @@
+// Package keyring keeps a service's data keys in its own database, wrapped by the operator's secret key. Rotating the
+// secret key wraps them again and changes no data, so digests stay the same for ever.
+package keyring
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/keyring/store"
+)
+
+// KeySize is the length of every key, in bytes.
+const KeySize = 32
+
+const sealingKey, digestKey = "sealing", "digest"
+
+// ErrWrongKey means that the data was stored under another secret key.
+var ErrWrongKey = errors.New("the secret key is not the one that this data was stored with")
+
+// Keyring encrypts and hashes with one service's keys, which are in its table <service>_keys.
+type Keyring struct {
+	db      *db.DB
+	table   store.Table
+	keys    map[string][]byte
+	sealing cipher.AEAD
+}
+
+// Open unwraps the keys, and makes them on first use.
+func Open(ctx context.Context, database *db.DB, service string, secret []byte) (*Keyring, error) {
+	k := &Keyring{db: database, table: store.Table(service + "_keys"), keys: map[string][]byte{}}
+	wrapper, err := newCipher(secret)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{sealingKey, digestKey} {
+		wrapped, err := k.table.GetOrAdd(ctx, database, name, wrapper.Seal(nil, nil, NewKey(), []byte(name)))
+		if err != nil {
+			return nil, err
+		}
+		if k.keys[name], err = wrapper.Open(nil, nil, wrapped, []byte(name)); err != nil {
+			return nil, ErrWrongKey
+		}
+	}
+	k.sealing, err = newCipher(k.keys[sealingKey])
+	return k, err
+}
+
+// NewKey returns a random key.
+func NewKey() []byte {
+	key := make([]byte, KeySize)
+	_, _ = rand.Read(key) // It is documented never to fail.
+	return key
+}
+
+func newCipher(key []byte) (cipher.AEAD, error) {
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+// Rewrap puts the keys under a new secret key.
+func (k *Keyring) Rewrap(ctx context.Context, secret []byte) error {
+	wrapper, err := newCipher(secret)
+	if err != nil {
+		return err
+	}
+	wrapped := map[string][]byte{}
+	for name, key := range k.keys {
+		wrapped[name] = wrapper.Seal(nil, nil, key, []byte(name))
+	}
+	return k.table.Replace(ctx, k.db, wrapped)
+}
+
+// Seal encrypts a value for one place, such as a row's ID. It cannot be opened for another.
+func (k *Keyring) Seal(place string, plain []byte) []byte { return k.sealing.Seal(nil, nil, plain, []byte(place)) }
+
+// Unseal reverses Seal.
+func (k *Keyring) Unseal(place string, sealed []byte) ([]byte, error) {
+	return k.sealing.Open(nil, nil, sealed, []byte(place))
+}
+
+// Digest is a keyed hash of a value, different for each purpose.
+func (k *Keyring) Digest(purpose, value string) []byte {
+	mac := hmac.New(sha256.New, k.keys[digestKey])
+	mac.Write([]byte(purpose + "\x00" + value))
+	return mac.Sum(nil)
+}

@@ -1,0 +1,34 @@
+package httpgateway
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+var (
+	errCallback = problem.Define(problem.Invalid, "invalid_callback",
+		"expected JSON with receipts or replies: %s", "须为含 receipts 或 replies 的 JSON：%s")
+	errReceipt = problem.Define(problem.Invalid, "invalid_callback", "expected delivered or undelivered", "须为 delivered 或 undelivered")
+)
+
+func (*sender) ReadCallback(body []byte) (provider.Callback, error) {
+	var posted struct {
+		Receipts []verdict        `json:"receipts"`
+		Replies  []provider.Reply `json:"replies"`
+	}
+	if err := json.Unmarshal(body, &posted); err != nil {
+		return provider.Callback{}, errCallback.New(err.Error())
+	}
+	callback := provider.Callback{Replies: posted.Replies}
+	for i, receipt := range posted.Receipts {
+		if receipt.Status != "delivered" && receipt.Status != "undelivered" {
+			return provider.Callback{}, errReceipt.New().At(fmt.Sprintf("receipts[%d].status", i))
+		}
+		callback.Receipts = append(callback.Receipts,
+			provider.Receipt{ID: receipt.ID, Delivered: receipt.Status == "delivered", Code: string(receipt.Code)})
+	}
+	return callback, nil
+}

@@ -1,0 +1,40 @@
+package httpgateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/egress"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+// finder is a sender whose gateway offers a lookup.
+type finder struct {
+	*sender
+	lookup *egress.Target
+}
+
+func (f *finder) Find(ctx context.Context, ids []string) (map[string]provider.Outcome, error) {
+	body, _ := json.Marshal(map[string][]string{"ids": ids}) // Strings always encode.
+	response, err := f.lookup.Post(ctx, body)
+	if err != nil {
+		return nil, err
+	}
+	if response.Status != http.StatusOK {
+		return nil, fmt.Errorf("the lookup answered %d", response.Status)
+	}
+	var answered verdicts
+	if json.Unmarshal(response.Body, &answered) != nil {
+		return nil, errors.New("the lookup's answer is unreadable")
+	}
+	found := map[string]provider.Outcome{}
+	for id, result := range answered.byID() {
+		if outcome := provider.Outcome(result.Status); outcome == provider.Accepted || outcome == provider.Absent {
+			found[id] = outcome
+		}
+	}
+	return found, nil
+}

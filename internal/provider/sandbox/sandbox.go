@@ -1,0 +1,26 @@
+// Package sandbox is the channel that sends nothing. It accepts every message, so that a campaign can be rehearsed
+// through the real ledger.
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+// Name is the channel's kind.
+const Name = "sandbox"
+
+// Kind has no configuration.
+func Kind() provider.Kind {
+	return provider.Kind{Name: Name, Open: func(json.RawMessage) (provider.Sender, error) { return sender{}, nil }}
+}
+
+type sender struct{}
+
+func (sender) Describe() provider.Description { return provider.Description{BatchSize: 100} }
+
+func (sender) Send(_ context.Context, messages []provider.Message) provider.Answer {
+	return provider.All(messages, provider.Accepted, "")
+}
