@@ -11,12 +11,16 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/hongyan-sms/hongyan/internal/campaign"
 	"github.com/hongyan-sms/hongyan/internal/customer"
+	"github.com/hongyan-sms/hongyan/internal/delivery"
 )
 
 // Needs is what the API works with.
 type Needs struct {
 	Customer *customer.Service
+	Campaign *campaign.Service
+	Delivery *delivery.Service
 	Log      *slog.Logger
 	Version  string
 	// Ready reports why the node cannot work, if it cannot.
@@ -40,6 +44,13 @@ func New(needs Needs) http.Handler {
 	s.customerRoutes()
 	s.importRoutes()
 	s.segmentRoutes()
+	s.templateRoutes()
+	s.channelRoutes()
+	s.callbackRoutes()
+	s.campaignRoutes()
+	s.messageRoutes()
+	s.blacklistRoutes()
+	s.settingsRoutes()
 	return s.observe(s.mux)
 }
 

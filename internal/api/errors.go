@@ -48,6 +48,19 @@ func (p *Problem) GetStatus() int { return p.Status }
 // ContentType implements huma.ContentTypeFilter.
 func (p *Problem) ContentType(string) string { return problemJSON }
 
+// Failure is a problem inside a resource, such as why a job failed.
+type Failure struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+func failureOf(ctx context.Context, cause *problem.Problem) *Failure {
+	if cause == nil {
+		return nil
+	}
+	return &Failure{Code: cause.Code, Detail: cause.Detail(languageOf(ctx))}
+}
+
 // Huma takes its error format from package variables.
 func init() {
 	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {

@@ -10,15 +10,24 @@ import (
 	"log/slog"
 	"path/filepath"
 	"runtime/debug"
+	"time"
 	_ "time/tzdata" // Merchants' zones must not depend on the machine.
 
+	"github.com/hongyan-sms/hongyan/internal/campaign"
 	"github.com/hongyan-sms/hongyan/internal/customer"
+	"github.com/hongyan-sms/hongyan/internal/delivery"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/egress"
+	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/infra/logs"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/ops"
 	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway"
+	"github.com/hongyan-sms/hongyan/internal/provider/sandbox"
 )
 
 // release is set by the linker.
@@ -32,53 +41,84 @@ func Version() string {
 	return cmp.Or(release, "(devel)")
 }
 
+// Schemas is every service's tables. Each service has a database of its own.
+var Schemas = []db.Schema{customer.Schema, campaign.Schema, delivery.Schema, ops.Schema}
+
 // Node is every service, connected. Nothing runs in the background until Serve, so a command can open a node beside a
 // running one.
 type Node struct {
 	Customer *customer.Service
+	Campaign *campaign.Service
+	Delivery *delivery.Service
 	Ops      *ops.Service
 	Log      *slog.Logger
 
 	config    Config
 	databases map[string]*db.DB
 	files     *blob.Folder
+	keys      *keyring.Keyring
+	egress    *egress.Client
 }
 
 // Open opens and migrates the databases. The node logs to logOutput.
 func Open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
 	config.PublicURL = cmp.Or(config.PublicURL, "http://"+config.Listen)
-	n := &Node{config: config, databases: map[string]*db.DB{}}
-	if err := n.connect(ctx, logOutput); err != nil {
+	n := &Node{config: config, databases: map[string]*db.DB{}, egress: egress.New(config.AllowPrivateTargets)}
+	if err := n.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
+	n.Log = logs.New(logOutput, n.Ops)
+	n.connect()
 	return n, nil
 }
 
-func (n *Node) connect(ctx context.Context, logOutput io.Writer) (err error) {
-	for _, schema := range []db.Schema{customer.Schema, ops.Schema} {
+func (n *Node) openStorage(ctx context.Context) error {
+	secret, err := n.config.secretKey()
+	if err != nil {
+		return err
+	}
+	for _, schema := range Schemas {
 		database, err := db.Open(ctx, n.config.Source(schema.Service), schema)
 		if err != nil {
 			return err
 		}
 		n.databases[schema.Service] = database
 	}
+	if n.keys, err = keyring.Open(ctx, n.databases["delivery"], "delivery", secret); err != nil {
+		return err
+	}
 	if n.files, err = blob.OpenFolder(filepath.Join(n.config.Data, "files")); err != nil {
 		return err
 	}
-	if n.Ops, err = ops.Open(ctx, n.databases["ops"]); err != nil {
-		return err
-	}
-	n.Log = logs.New(logOutput, n.Ops)
-	n.Customer = customer.New(customer.Needs{
-		DB: n.databases["customer"], Files: n.files, Log: n.Log,
-		Forget:        func(context.Context, ident.Merchant, phone.Number) error { return nil },
-		SegmentMemory: func() int64 { return n.Ops.Settings().SegmentMemory },
-	})
-	return nil
+	n.Ops, err = ops.Open(ctx, n.databases["ops"])
+	return err
 }
 
-// Close releases the databases.
+// connect gives each service the few calls that it needs of the others.
+func (n *Node) connect() {
+	n.Customer = customer.New(customer.Needs{
+		DB: n.databases["customer"], Files: n.files, Log: n.Log,
+		SegmentMemory: func() int64 { return n.Ops.Settings().SegmentMemory },
+		Forget: func(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
+			return n.Delivery.Consent.Forget(ctx, merchant, number)
+		},
+	})
+	n.Delivery = delivery.New(delivery.Needs{
+		DB: n.databases["delivery"], Keys: n.keys, Log: n.Log, PublicURL: n.config.PublicURL,
+		Providers:      []provider.Kind{httpgateway.Kind(n.egress), sandbox.Kind()},
+		RetryDelays:    func() []time.Duration { return n.Ops.Settings().RetryDelays },
+		CustomerValues: n.Customer.Directory.Values,
+		Report:         func(ctx context.Context, report ledger.Report) error { return n.Campaign.Report(ctx, report) },
+	})
+	n.Campaign = campaign.New(campaign.Needs{
+		DB: n.databases["campaign"], Log: n.Log, Audiences: n.Customer.Segments, Batches: n.Delivery.Batches,
+		LaunchLease: func() time.Duration { return n.Ops.Settings().LaunchLease },
+	})
+}
+
+// Close releases the databases and connections.
 func (n *Node) Close() (err error) {
+	n.egress.Close()
 	for _, database := range n.databases {
 		err = errors.Join(err, database.Close())
 	}

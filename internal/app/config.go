@@ -20,9 +20,6 @@ import (
 
 const variablePrefix = "HONGYAN_"
 
-// Services names every service, each of which has a database.
-var Services = []string{"customer", "campaign", "delivery", "ops"}
-
 // Config is what a node is started with.
 type Config struct {
 	Data                string
@@ -49,8 +46,8 @@ func AddFlags(flags *pflag.FlagSet) {
 	flags.Bool("allow-private-targets", false, "let merchants' channels reach loopback and private addresses")
 	flags.String("secret-key", "", "32 bytes in hex that encrypt stored credentials (made in the data folder on SQLite)")
 	flags.String("database", "", "mysql://user:password@host:port/schema for all services (default SQLite)")
-	for _, service := range Services {
-		flags.String("database-"+service, "", "a MySQL URL for the "+service+" service alone")
+	for _, schema := range Schemas {
+		flags.String("database-"+schema.Service, "", "a MySQL URL for the "+schema.Service+" service alone")
 	}
 }
 
@@ -79,8 +76,8 @@ func LoadConfig(flags *pflag.FlagSet) (Config, error) {
 		PublicURL: strings.TrimRight(values.String("public-url"), "/"), AllowPrivateTargets: values.Bool("allow-private-targets"),
 		Database: values.String("database"), Databases: map[string]string{},
 	}
-	for _, service := range Services {
-		config.Databases[service] = values.String("database-" + service)
+	for _, schema := range Schemas {
+		config.Databases[schema.Service] = values.String("database-" + schema.Service)
 	}
 	if base, err := url.Parse(config.PublicURL); config.PublicURL != "" && (err != nil || base.Host == "" ||
 		base.Scheme != "http" && base.Scheme != "https") {

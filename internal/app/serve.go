@@ -20,8 +20,8 @@ const requestGrace = 15 * time.Second
 func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler: api.New(api.Needs{
-			Customer: n.Customer,
-			Log:      n.Log, Version: Version(), Ready: n.ready,
+			Customer: n.Customer, Campaign: n.Campaign, Delivery: n.Delivery,
+			Log: n.Log, Version: Version(), Ready: n.ready,
 		}),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
@@ -31,6 +31,8 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 	var background sync.WaitGroup
 	background.Go(func() { n.Ops.Run(ctx, n.Log) })
 	background.Go(func() { n.Customer.Run(ctx) })
+	background.Go(func() { n.Campaign.Run(ctx) })
+	background.Go(func() { n.Delivery.Run(ctx) })
 
 	served := make(chan error, 1)
 	go func() {

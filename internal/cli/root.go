@@ -18,7 +18,8 @@ func Root() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), merchantCommand(), versionCommand())
+	root.AddCommand(serveCommand(), merchantCommand(), holdCommand(), releaseCommand(), settingsCommand(), rotateKeyCommand(),
+		versionCommand())
 	return root
 }
 

@@ -78,14 +78,14 @@ func (s *Service) refresh(ctx context.Context) (bool, error) {
 }
 
 // Setting describes one live setting.
-type Setting struct{ Name, Value, Default, Meaning string }
+type Setting struct{ Name, Value, Meaning string }
 
 // List returns every setting.
 func (s *Service) List(ctx context.Context) ([]Setting, error) {
 	stored, err := store.Settings(ctx, s.db)
 	list := make([]Setting, len(definitions))
 	for i, d := range definitions {
-		list[i] = Setting{Name: d.name, Value: cmp.Or(stored[d.name], d.standard), Default: d.standard, Meaning: d.meaning}
+		list[i] = Setting{Name: d.name, Value: cmp.Or(stored[d.name], d.standard), Meaning: d.meaning}
 	}
 	return list, err
 }

@@ -118,7 +118,9 @@ func (b *Batch) NoteAttempt(m *ledger.Message, result provider.Result) {
 		store.Attempt{ID: b.idOf(m), Number: m.Attempts, Channel: m.Channel, MarkedAt: m.At, Result: result})
 }
 
-func (b *Batch) idOf(m *ledger.Message) ledger.MessageID { return ledger.MessageID{Batch: b.ID, Seq: m.Seq} }
+func (b *Batch) idOf(m *ledger.Message) ledger.MessageID {
+	return ledger.MessageID{Batch: b.ID, Seq: m.Seq}
+}
 
 // Flush writes the changes so far, for the rest of the transaction to read.
 func (b *Batch) Flush(ctx context.Context) error {

@@ -83,7 +83,7 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region st
 
 // Change applies to the next call that is marked, on every node.
 func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.ID, change ChannelChange) (Channel, error) {
-	changed, err := s.edit(ctx, merchant, id, func(c *store.Channel) error {
+	return s.edit(ctx, merchant, id, func(c *store.Channel) error {
 		if change.Name != "" {
 			c.Name = change.Name
 		}
@@ -92,23 +92,19 @@ func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.
 		}
 		return s.configure(c, change.Config)
 	})
-	if err != nil {
-		return Channel{}, err
-	}
-	return s.present(changed), nil
 }
 
 // Delete stops a channel from sending. It still takes the receipts and makes the lookups of what it sent.
-func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) error {
-	_, err := s.edit(ctx, merchant, id, func(c *store.Channel) error {
-		c.Deleted = true
+func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Channel, error) {
+	return s.edit(ctx, merchant, id, func(c *store.Channel) error {
+		c.Enabled, c.Deleted = false, true
 		return nil
 	})
-	return err
 }
 
-func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID, change func(*store.Channel) error) (c store.Channel, err error) {
-	err = s.keeper.Write(ctx, merchant, func(b *books.Books) error {
+func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID, change func(*store.Channel) error) (Channel, error) {
+	var c store.Channel
+	err := s.keeper.Write(ctx, merchant, func(b *books.Books) (err error) {
 		if c, err = find(ctx, b.Tx, merchant, id); err != nil {
 			return err
 		}
@@ -118,7 +114,10 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 		c.Revision++
 		return store.SaveChannel(ctx, b.Tx, c)
 	})
-	return c, err
+	if err != nil {
+		return Channel{}, err
+	}
+	return s.present(c), nil
 }
 
 // configure lays keys over a channel's configuration, checks the result and seals it. A null removes its key.

@@ -100,7 +100,9 @@ func notExpired(b *Batch) Verdict {
 	return when(!b.ExpiresAt.IsZero() && !b.Now.Before(b.ExpiresAt), Verdict{ledger.Expired, ledger.Suppressed})
 }
 
-func open(b *Batch) Verdict { return when(b.State != ledger.BatchOpen, Verdict{Reason: ledger.BatchClosed}) }
+func open(b *Batch) Verdict {
+	return when(b.State != ledger.BatchOpen, Verdict{Reason: ledger.BatchClosed})
+}
 
 func notHeld(b *Batch) Verdict {
 	held := slices.ContainsFunc(b.Holds, func(hold Hold) bool { return b.Campaign || hold != OperatorHold })
@@ -112,7 +114,9 @@ func insideWindow(b *Batch) Verdict {
 	return when(b.Kind == sms.Marketing && window != nil && !window.contains(b.Now), Verdict{Reason: ledger.OutsideWindow})
 }
 
-func notErased(_ *Batch, r *Recipient) Verdict { return when(r.Erased, Verdict{ledger.Erased, ledger.Cancelled}) }
+func notErased(_ *Batch, r *Recipient) Verdict {
+	return when(r.Erased, Verdict{ledger.Erased, ledger.Cancelled})
+}
 
 func notBlacklisted(b *Batch, r *Recipient) Verdict {
 	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.Kind == sms.Marketing

@@ -43,7 +43,9 @@ func Blacklist(ctx context.Context, q db.Querier, merchant ident.Merchant, only,
 	if only != "" {
 		where, bound = "phone = ?", only
 	}
-	return db.All(ctx, q, func(e *BlacklistEntry) []any { return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt)} },
+	return db.All(ctx, q, func(e *BlacklistEntry) []any {
+		return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt)}
+	},
 		"SELECT "+joined(blacklistColumns[1:])+" FROM blacklist WHERE merchant_id = ? AND "+where+" ORDER BY phone LIMIT ?",
 		merchant, bound, limit)
 }

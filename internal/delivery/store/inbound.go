@@ -29,7 +29,9 @@ func AddReply(ctx context.Context, tx *db.Tx, merchant ident.Merchant, r Reply) 
 
 // Replies returns the newest replies before an ID.
 func Replies(ctx context.Context, q db.Querier, merchant ident.Merchant, before ident.ID, limit int) ([]Reply, error) {
-	return db.All(ctx, q, func(r *Reply) []any { return []any{&r.ID, &r.Channel, &r.Phone, &r.Text, &r.OptOut, db.Time(&r.ReceivedAt)} },
+	return db.All(ctx, q, func(r *Reply) []any {
+		return []any{&r.ID, &r.Channel, &r.Phone, &r.Text, &r.OptOut, db.Time(&r.ReceivedAt)}
+	},
 		"SELECT "+joined(replyColumns[1:])+" FROM replies WHERE merchant_id = ? AND id < ? ORDER BY id DESC LIMIT ?", merchant, before, limit)
 }
 
@@ -55,7 +57,9 @@ func AddUnmatchedReceipts(ctx context.Context, tx *db.Tx, c Channel, receipts []
 
 // UnmatchedReceipts returns a channel's unmatched receipts after a reference.
 func UnmatchedReceipts(ctx context.Context, q db.Querier, merchant ident.Merchant, channel ident.ID, after string, limit int) ([]UnmatchedReceipt, error) {
-	return db.All(ctx, q, func(r *UnmatchedReceipt) []any { return []any{&r.MessageID, &r.Delivered, &r.Code, db.Time(&r.ReceivedAt)} },
+	return db.All(ctx, q, func(r *UnmatchedReceipt) []any {
+		return []any{&r.MessageID, &r.Delivered, &r.Code, db.Time(&r.ReceivedAt)}
+	},
 		`SELECT reference, delivered, code, received_at FROM unmatched_receipts
 		WHERE merchant_id = ? AND channel_id = ? AND reference > ? ORDER BY reference LIMIT ?`, merchant, channel, after, limit)
 }

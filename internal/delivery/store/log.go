@@ -50,7 +50,9 @@ const (
 		"AND ? IN (0, b.campaign_id) "
 )
 
-func loggedFields(l *Logged) []any { return append([]any{&l.Batch, &l.Stamp}, messageFields(&l.Message)...) }
+func loggedFields(l *Logged) []any {
+	return append([]any{&l.Batch, &l.Stamp}, messageFields(&l.Message)...)
+}
 
 // LogOfPhone returns the messages to one number that follow a place.
 func LogOfPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after Place, limit int) ([]Logged, error) {

@@ -60,7 +60,9 @@ type Service struct {
 }
 
 // New returns the service.
-func New(keeper *books.Keeper, values Values) *Service { return &Service{keeper: keeper, values: values} }
+func New(keeper *books.Keeper, values Values) *Service {
+	return &Service{keeper: keeper, values: values}
+}
 
 // Create adds a template.
 func (s *Service) Create(ctx context.Context, merchant ident.Merchant, in NewTemplate) (made Template, err error) {
@@ -98,13 +100,12 @@ func save(ctx context.Context, b *books.Books, merchant ident.Merchant, t store.
 }
 
 // Delete removes a template. What was launched with it goes on.
-func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) error {
-	return s.keeper.Write(ctx, merchant, func(b *books.Books) error {
-		if _, err := Find(ctx, b.Tx, merchant, id); err != nil {
-			return err
-		}
-		return store.DeleteTemplate(ctx, b.Tx, merchant, id)
-	})
+func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Template, error) {
+	deleted, err := s.Get(ctx, merchant, id)
+	if err != nil {
+		return Template{}, err
+	}
+	return deleted, s.keeper.Write(ctx, merchant, func(b *books.Books) error { return store.DeleteTemplate(ctx, b.Tx, merchant, id) })
 }
 
 // Find returns a stored template.

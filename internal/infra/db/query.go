@@ -91,10 +91,12 @@ func Millis(t time.Time) int64 {
 	return t.UnixMilli()
 }
 
-// Time scans a column written with Millis.
+// Time scans a column written with Millis. It also writes one.
 func Time(into *time.Time) any { return (*storedTime)(into) }
 
 type storedTime time.Time
+
+func (s *storedTime) Value() (driver.Value, error) { return Millis(time.Time(*s)), nil }
 
 func (s *storedTime) Scan(value any) error {
 	millis, ok := value.(int64)

@@ -80,7 +80,9 @@ func (k *Keyring) Rewrap(ctx context.Context, secret []byte) error {
 }
 
 // Seal encrypts a value for one place, such as a row's ID. It cannot be opened for another.
-func (k *Keyring) Seal(place string, plain []byte) []byte { return k.sealing.Seal(nil, nil, plain, []byte(place)) }
+func (k *Keyring) Seal(place string, plain []byte) []byte {
+	return k.sealing.Seal(nil, nil, plain, []byte(place))
+}
 
 // Unseal reverses Seal.
 func (k *Keyring) Unseal(place string, sealed []byte) ([]byte, error) {

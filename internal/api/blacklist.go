@@ -1,0 +1,59 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/consent"
+	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+)
+
+// NewBlacklistEntry is a number to block.
+type NewBlacklistEntry struct {
+	Phone  string       `json:"phone" doc:"In any spelling."`
+	Reason string       `json:"reason,omitempty" maxLength:"500"`
+	Scope  policy.Scope `json:"scope,omitempty" enum:"marketing,all" doc:"marketing by default. all also blocks notices and codes."`
+}
+
+// Unblocked is a number that is no longer on the blacklist.
+type Unblocked struct {
+	Phone phone.Number `json:"phone"`
+}
+
+type listBlacklist struct {
+	page.Request
+	Phone string `query:"phone" doc:"In any spelling."`
+}
+
+type byPhone struct {
+	Phone string `path:"phone" doc:"In any spelling."`
+}
+
+func (s *server) blacklistRoutes() {
+	route(s, operation("POST /blacklist", "Blacklist a number", http.StatusCreated),
+		func(ctx context.Context, c caller, in *withBody[NewBlacklistEntry]) (consent.Entry, error) {
+			number, err := c.phone(in.Body.Phone)
+			if err != nil {
+				return consent.Entry{}, err
+			}
+			return s.Delivery.Consent.Block(ctx, c.Merchant.ID, number, in.Body.Scope, in.Body.Reason)
+		})
+	route(s, operation("GET /blacklist", "List the blacklist", http.StatusOK),
+		func(ctx context.Context, c caller, in *listBlacklist) (page.Of[consent.Entry], error) {
+			only, err := c.optionalPhone(in.Phone)
+			if err != nil {
+				return page.Of[consent.Entry]{}, err
+			}
+			return s.Delivery.Consent.Blacklist(ctx, c.Merchant.ID, only, in.Request)
+		})
+	route(s, operation("DELETE /blacklist/{phone}", "Take a number off the blacklist", http.StatusOK),
+		func(ctx context.Context, c caller, in *byPhone) (Unblocked, error) {
+			number, err := c.phone(in.Phone)
+			if err != nil {
+				return Unblocked{}, err
+			}
+			return Unblocked{number}, s.Delivery.Consent.Unblock(ctx, c.Merchant.ID, number)
+		})
+}

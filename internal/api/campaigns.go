@@ -1,0 +1,99 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/campaign"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/page"
+)
+
+// Campaign is a campaign, with its failure in the reader's language.
+type Campaign struct {
+	campaign.Campaign
+	Error *Failure `json:"error,omitempty" doc:"Why the launch failed."`
+}
+
+// NewCampaign is what a draft is made from.
+type NewCampaign struct {
+	Name       string     `json:"name" minLength:"1" maxLength:"200"`
+	TemplateID ident.ID   `json:"template_id"`
+	SegmentIDs []ident.ID `json:"segment_ids" minItems:"1" maxItems:"50" nullable:"false"`
+	CampaignOptions
+}
+
+// CampaignChange holds the fields to change.
+type CampaignChange struct {
+	Name       *string    `json:"name,omitempty" minLength:"1" maxLength:"200"`
+	TemplateID *ident.ID  `json:"template_id,omitempty"`
+	SegmentIDs []ident.ID `json:"segment_ids,omitempty" minItems:"1" maxItems:"50"`
+	CampaignOptions
+}
+
+// CampaignOptions are the fields that a campaign can do without.
+type CampaignOptions struct {
+	ExcludeSegmentIDs []ident.ID       `json:"exclude_segment_ids,omitempty" maxItems:"50"`
+	ChannelIDs        []ident.ID       `json:"channel_ids,omitempty" maxItems:"50" doc:"All of the merchant's by default."`
+	SendAt            optional[string] `json:"send_at,omitempty" maxLength:"64" doc:"With no offset it is in the merchant's zone."`
+	ExpiresAt         optional[string] `json:"expires_at,omitempty" maxLength:"64" doc:"What is unsent by then is suppressed."`
+}
+
+func (o CampaignOptions) with(name *string, template *ident.ID, segments []ident.ID) campaign.Change {
+	return campaign.Change{
+		Name: name, Template: template, Segments: segments, Excluded: o.ExcludeSegmentIDs, Channels: o.ChannelIDs,
+		SendAt: o.SendAt.pointer(), ExpiresAt: o.ExpiresAt.pointer(),
+	}
+}
+
+// CampaignResend says who gets a campaign again.
+type CampaignResend struct {
+	To []ledger.Group `json:"to,omitempty" enum:"failed,capped,unknown" doc:"failed and capped by default. The unknown may get it twice."`
+}
+
+type listCampaigns struct {
+	page.Request
+	State campaign.State `query:"state" enum:"draft,scheduled,preparing,sending,paused,finished,cancelled,failed"`
+}
+
+func (s *server) campaignRoutes() {
+	campaigns := s.Campaign
+	campaignRoute(s, "POST /campaigns", "Create a campaign", http.StatusCreated,
+		func(ctx context.Context, c caller, in *withBody[NewCampaign]) (campaign.Campaign, error) {
+			return campaigns.Create(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Body.with(&in.Body.Name, &in.Body.TemplateID, in.Body.SegmentIDs))
+		})
+	route(s, operation("GET /campaigns", "List campaigns", http.StatusOK),
+		func(ctx context.Context, c caller, in *listCampaigns) (page.Of[Campaign], error) {
+			listed, err := campaigns.List(ctx, c.Merchant.ID, in.State, in.Request)
+			return page.Map(listed, func(found campaign.Campaign) Campaign { return worded(ctx, found) }), err
+		})
+	campaignRoute(s, "GET /campaigns/{id}", "Get a campaign", http.StatusOK, onID(campaigns.Get))
+	campaignRoute(s, "PATCH /campaigns/{id}", "Change a campaign", http.StatusOK,
+		func(ctx context.Context, c caller, in *changeOf[CampaignChange]) (campaign.Campaign, error) {
+			return campaigns.Edit(ctx, c.Merchant.ID, in.ID, in.Body.with(in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
+		})
+	campaignRoute(s, "DELETE /campaigns/{id}", "Delete a campaign", http.StatusOK, onID(campaigns.Delete))
+	campaignRoute(s, "POST /campaigns/{id}/launch", "Launch a campaign", http.StatusAccepted, onID(campaigns.Launch))
+	campaignRoute(s, "POST /campaigns/{id}/pause", "Pause a campaign", http.StatusOK, onID(campaigns.Pause))
+	campaignRoute(s, "POST /campaigns/{id}/resume", "Resume a campaign", http.StatusOK, onID(campaigns.Resume))
+	campaignRoute(s, "POST /campaigns/{id}/cancel", "Cancel a campaign", http.StatusAccepted, onID(campaigns.Cancel))
+	campaignRoute(s, "POST /campaigns/{id}/resend", "Resend a campaign", http.StatusAccepted,
+		func(ctx context.Context, c caller, in *changeOf[*CampaignResend]) (campaign.Campaign, error) {
+			if in.Body == nil {
+				in.Body = &CampaignResend{}
+			}
+			return campaigns.Resend(ctx, c.Merchant.ID, in.ID, in.Body.To)
+		})
+}
+
+func campaignRoute[In any](s *server, pattern, summary string, status int, serve func(context.Context, caller, *In) (campaign.Campaign, error)) {
+	route(s, operation(pattern, summary, status), func(ctx context.Context, c caller, in *In) (Campaign, error) {
+		found, err := serve(ctx, c, in)
+		return worded(ctx, found), err
+	})
+}
+
+func worded(ctx context.Context, c campaign.Campaign) Campaign {
+	return Campaign{Campaign: c, Error: failureOf(ctx, c.Failure)}
+}

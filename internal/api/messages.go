@@ -1,0 +1,83 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/message"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/page"
+)
+
+// NewMessage asks for one message.
+type NewMessage struct {
+	Addressee
+	TemplateID ident.ID `json:"template_id"`
+}
+
+type sendMessage struct {
+	Key  string `header:"Idempotency-Key" maxLength:"255" doc:"For 24 hours the same key gives the same message again."`
+	Body NewMessage
+}
+
+type listMessages struct {
+	page.Request
+	Phone      string   `query:"phone" doc:"In any spelling."`
+	CampaignID ident.ID `query:"campaign_id"`
+	State      string   `query:"state" enum:"pending,sending,accepted,delivered,undelivered,failed,unknown,suppressed,cancelled"`
+}
+
+// ByMessage is the input of a route that names a message.
+type ByMessage struct {
+	ID string `path:"id"`
+}
+
+func (in ByMessage) id() ledger.MessageID { return ledger.ParseMessageID(in.ID) }
+
+type listAttempts struct {
+	ByMessage
+	page.Request
+}
+
+type resendMessage struct {
+	ByMessage
+	IncludeUnknown bool `query:"include_unknown" doc:"Resend it even if it may have arrived."`
+}
+
+func (s *server) messageRoutes() {
+	messages := s.Delivery.Messages
+	route(s, operation("POST /messages", "Send a message", http.StatusAccepted),
+		func(ctx context.Context, c caller, in *sendMessage) (message.Message, error) {
+			number, err := c.phone(in.Body.Phone)
+			if err != nil {
+				return message.Message{}, err
+			}
+			return messages.Send(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Key,
+				message.Request{Phone: number, Template: in.Body.TemplateID, Variables: in.Body.Variables})
+		})
+	route(s, operation("GET /messages", "List messages", http.StatusOK),
+		func(ctx context.Context, c caller, in *listMessages) (page.Of[message.Message], error) {
+			number, err := c.optionalPhone(in.Phone)
+			if err == nil && in.CampaignID != 0 {
+				_, err = s.Campaign.Get(ctx, c.Merchant.ID, in.CampaignID)
+			}
+			if err != nil {
+				return page.Of[message.Message]{}, err
+			}
+			filter := message.Filter{Phone: number, Campaign: in.CampaignID, State: ledger.ParseState(in.State)}
+			return messages.List(ctx, c.Merchant.ID, filter, in.Request)
+		})
+	route(s, operation("GET /messages/{id}", "Get a message", http.StatusOK),
+		func(ctx context.Context, c caller, in *ByMessage) (message.Message, error) {
+			return messages.Get(ctx, c.Merchant.ID, in.id())
+		})
+	route(s, operation("GET /messages/{id}/attempts", "List a message's attempts", http.StatusOK),
+		func(ctx context.Context, c caller, in *listAttempts) (page.Of[message.Attempt], error) {
+			return messages.Attempts(ctx, c.Merchant.ID, in.id(), in.Request)
+		})
+	route(s, operation("POST /messages/{id}/resend", "Resend a message", http.StatusAccepted),
+		func(ctx context.Context, c caller, in *resendMessage) (message.Message, error) {
+			return messages.Resend(ctx, c.Merchant.ID, in.id(), in.IncludeUnknown)
+		})
+}

@@ -1,0 +1,35 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/template"
+)
+
+// Addressee is who one message is for.
+type Addressee struct {
+	Phone     string            `json:"phone" doc:"In any spelling."`
+	Variables map[string]string `json:"variables,omitempty" maxProperties:"200" doc:"They take the place of the customer's own values."`
+}
+
+func (s *server) templateRoutes() {
+	templates := s.Delivery.Templates
+	route(s, operation("POST /templates", "Create a template", http.StatusCreated),
+		func(ctx context.Context, c caller, in *withBody[template.NewTemplate]) (template.Template, error) {
+			return templates.Create(ctx, c.Merchant.ID, in.Body)
+		})
+	route(s, operation("GET /templates", "List templates", http.StatusOK), onPage(templates.List))
+	route(s, operation("GET /templates/{id}", "Get a template", http.StatusOK), onID(templates.Get))
+	route(s, operation("PATCH /templates/{id}", "Change a template", http.StatusOK), onIDWithBody(templates.Change))
+	route(s, operation("DELETE /templates/{id}", "Delete a template", http.StatusOK), onID(templates.Delete))
+	route(s, operation("GET /templates/{id}/versions", "List a template's versions", http.StatusOK), onIDWithPage(templates.Versions))
+	route(s, operation("POST /templates/{id}/preview", "Preview a template", http.StatusOK),
+		func(ctx context.Context, c caller, in *changeOf[Addressee]) (template.TemplatePreview, error) {
+			number, err := c.phone(in.Body.Phone)
+			if err != nil {
+				return template.TemplatePreview{}, err
+			}
+			return templates.Preview(ctx, c.Merchant.ID, in.ID, number, in.Body.Variables)
+		})
+}

@@ -1,0 +1,147 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/campaign/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/trace"
+)
+
+const (
+	lookEvery      = 250 * time.Millisecond
+	launchesAtOnce = 8
+	// A launch is answered once its audience is frozen, so that what the merchant changes next is not in it, but
+	// after this long at the latest.
+	freezeWait = time.Second
+	// A campaign that missed its time by more than this is left to a person.
+	latestStart = time.Hour
+)
+
+var (
+	errNotDue = errors.New("the campaign is not due")
+	errMissed = problem.Define(problem.Conflict, "send_time_missed",
+		"no node was running within an hour of send_at, so nothing was sent", "预定时间之后一小时内没有节点在运行，因此未发送")
+	errRestored = problem.Define(problem.Conflict, "restored",
+		"the data was restored from a backup made before this launch, so it may have been sent", "数据恢复自本次启动之前的备份，活动可能已经发出")
+)
+
+// Launch sends a draft, now or at its send_at. Once answered it survives any crash, and a second launch changes nothing.
+func (s *Service) Launch(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
+	c, err := s.find(ctx, merchant, id)
+	if err == nil && c.State == store.Draft {
+		err = s.check(ctx, &c, true)
+	}
+	if err != nil {
+		return Campaign{}, err
+	}
+	frozen := loop.NewBell()
+	s.freezing.LoadOrStore(id, frozen)
+	defer s.freezing.CompareAndDelete(id, frozen)
+	started := false
+	_, _, err = s.change(ctx, merchant, id, func(e *edit) error {
+		switch {
+		case e.State == store.Cancelled || e.State == store.Failed:
+			return errState.New(e.State)
+		case e.State != store.Draft:
+			return nil
+		case e.expired():
+			return errExpired.New()
+		}
+		e.State, e.DueAt, e.TraceID = store.Scheduled, e.SendAt, trace.ID(ctx)
+		if started = !e.SendAt.After(e.now); started {
+			e.State, e.DueAt = store.Preparing, e.now
+		}
+		return nil
+	})
+	if err != nil {
+		return Campaign{}, err
+	}
+	if started {
+		failpoint.Reach("launch.recorded")
+		s.due.Ring()
+		select {
+		case <-frozen:
+		case <-time.After(freezeWait):
+		}
+	}
+	return s.Get(ctx, merchant, id)
+}
+
+// runLaunches prepares every campaign that is due. That is also the recovery: a launch whose lease has run out is due.
+func (s *Service) runLaunches(ctx context.Context) {
+	var launches sync.WaitGroup
+	defer launches.Wait()
+	running := make(chan struct{}, launchesAtOnce)
+	loop.Run(ctx, s.needs.Log, "launches", lookEvery, s.due, func(step context.Context) (bool, error) {
+		due, err := store.Due(step, s.needs.DB, time.Now())
+		for _, candidate := range due {
+			if len(running) == cap(running) {
+				break
+			}
+			c, takeErr := s.take(step, candidate)
+			if takeErr != nil && !errors.Is(takeErr, errNotDue) {
+				err = errors.Join(err, takeErr)
+			}
+			if takeErr != nil || c.Batch == 0 {
+				continue
+			}
+			running <- struct{}{}
+			launches.Go(func() {
+				s.launch(trace.With(ctx, c.TraceID), c)
+				<-running
+				s.due.Ring()
+			})
+		}
+		return false, err
+	})
+}
+
+// take begins a launch under a lease and a new batch, and discards the one before.
+func (s *Service) take(ctx context.Context, due store.Campaign) (store.Campaign, error) {
+	c, _, err := s.change(ctx, due.Merchant, due.ID, func(e *edit) error {
+		if e.DueAt.IsZero() || e.DueAt.After(e.now) {
+			return errNotDue
+		}
+		if e.State == store.Scheduled {
+			if e.now.Sub(e.SendAt) > latestStart {
+				e.fail(errMissed.New())
+				return nil
+			}
+			e.State = store.Preparing
+		}
+		e.abort()
+		e.Batch, e.DueAt = ident.New(), e.now.Add(s.needs.LaunchLease())
+		return nil
+	})
+	return c, err
+}
+
+func (e *edit) fail(cause *problem.Problem) {
+	e.abort()
+	e.State, e.Failure, e.EndedAt = store.Failed, cause, e.now
+}
+
+// Restored fails every launch that a backup caught undecided, and every one whose time has come since, because it may
+// have been sent. It returns how many there were.
+func (s *Service) Restored(ctx context.Context) (failed int, err error) {
+	unlaunched, err := store.Due(ctx, s.needs.DB, time.Now().AddDate(0, 0, 1)) // Past the end of any lease.
+	for _, c := range unlaunched {
+		if c.State == store.Scheduled && c.SendAt.After(time.Now()) {
+			continue
+		}
+		failed++
+		_, _, failure := s.change(ctx, c.Merchant, c.ID, func(e *edit) error {
+			e.fail(errRestored.New())
+			return nil
+		})
+		err = errors.Join(err, failure)
+	}
+	return failed, err
+}

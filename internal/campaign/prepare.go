@@ -1,0 +1,124 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/campaign/store"
+	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+var errOvertaken = errors.New("the launch was cancelled, or another node has taken it over")
+
+// launch prepares the batch that take named, and decides it.
+func (s *Service) launch(ctx context.Context, c store.Campaign) {
+	preparing, stop := context.WithCancel(ctx)
+	var lease sync.WaitGroup
+	lease.Go(func() {
+		s.keepLease(preparing, c)
+		stop()
+	})
+	prepared := s.prepare(preparing, c)
+	stop()
+	lease.Wait()
+
+	final := context.WithoutCancel(ctx)
+	err := s.whileOurs(final, c, func(e *edit) {
+		switch cause := problem.From(prepared); {
+		case prepared == nil:
+			e.commit()
+		case cause != nil && cause.Kind != problem.Unavailable:
+			e.fail(cause)
+		case ctx.Err() != nil: // This node is stopping, so the next need not wait for the lease.
+			e.DueAt = e.now
+		default:
+			s.needs.Log.ErrorContext(ctx, "a launch failed, and will be made again", "campaign", c.ID, "error", prepared)
+		}
+	})
+	if errors.Is(err, errOvertaken) {
+		err = nil
+	}
+	if err := errors.Join(err, s.needs.Audiences.Release(final, c.Merchant, c.Batch)); err != nil {
+		s.needs.Log.ErrorContext(ctx, "ending a launch failed", "campaign", c.ID, "error", err)
+	}
+}
+
+// commit is the decision: from here on the batch is the campaign's, and the outbox sees to it that it opens.
+func (e *edit) commit() {
+	e.DueAt, e.LaunchedAt = time.Time{}, e.now
+	if e.State == store.Paused {
+		e.direct(ledger.BatchPaused)
+		return
+	}
+	e.State = store.Sending
+	e.direct(ledger.BatchOpen)
+}
+
+// whileOurs is the compare-and-set: it changes the campaign only if this launch is still its undecided one.
+func (s *Service) whileOurs(ctx context.Context, launch store.Campaign, apply func(*edit)) error {
+	_, _, err := s.change(ctx, launch.Merchant, launch.ID, func(e *edit) error {
+		if e.Batch != launch.Batch || e.Decided() {
+			return errOvertaken
+		}
+		apply(e)
+		return nil
+	})
+	if errors.Is(err, errNotFound) { // It was cancelled, and then deleted.
+		return errOvertaken
+	}
+	return err
+}
+
+// keepLease returns when ctx ends or the launch is overtaken.
+func (s *Service) keepLease(ctx context.Context, c store.Campaign) {
+	for {
+		lease := s.needs.LaunchLease()
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(lease / 5):
+		}
+		if errors.Is(s.whileOurs(ctx, c, func(e *edit) { e.DueAt = e.now.Add(lease) }), errOvertaken) {
+			return
+		}
+	}
+}
+
+// prepare stages one snapshot of the audience in a closed batch.
+func (s *Service) prepare(ctx context.Context, c store.Campaign) error {
+	failpoint.Reach("launch.taken")
+	fields, err := s.needs.Batches.Begin(ctx, c.Merchant, ledger.Launch{
+		Batch: c.Batch, Campaign: c.ID, Template: c.Template, Channels: c.Channels, Timezone: c.Timezone, ExpiresAt: c.ExpiresAt,
+	})
+	if err != nil {
+		return err
+	}
+	failpoint.Reach("launch.begun")
+	size, err := s.needs.Audiences.Freeze(ctx, c.Merchant, c.Batch, c.Segments, c.Excluded, fields)
+	if waiting, ok := s.freezing.Load(c.ID); ok {
+		waiting.(loop.Bell).Ring()
+	}
+	if err != nil {
+		return err
+	}
+	failpoint.Reach("launch.frozen")
+	for number, staged := 0, 0; staged < size; number++ {
+		recipients, err := s.needs.Audiences.Page(ctx, c.Merchant, c.Batch, number)
+		if err != nil || len(recipients) == 0 { // Not wrapped: a snapshot that is lost is taken again, and fails nothing.
+			return fmt.Errorf("the audience ends after %d of %d: %v", staged, size, err) //nolint:errorlint // See above.
+		}
+		if err := s.needs.Batches.Stage(ctx, c.Merchant, c.Batch, int64(staged), recipients); err != nil {
+			return err
+		}
+		staged += len(recipients)
+		failpoint.Reach("launch.staging")
+	}
+	failpoint.Reach("launch.staged")
+	return nil
+}

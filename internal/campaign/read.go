@@ -1,0 +1,106 @@
+package campaign
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/campaign/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+// State is where a campaign stands.
+type State = store.State
+
+// Campaign is a campaign as its merchant sees it.
+type Campaign struct {
+	ID                ident.ID   `json:"id"`
+	Name              string     `json:"name"`
+	State             State      `json:"state" doc:"draft, scheduled, preparing, sending, paused, finished, cancelled or failed."`
+	TemplateID        ident.ID   `json:"template_id"`
+	SegmentIDs        []ident.ID `json:"segment_ids" nullable:"false"`
+	ExcludeSegmentIDs []ident.ID `json:"exclude_segment_ids" nullable:"false"`
+	ChannelIDs        []ident.ID `json:"channel_ids" nullable:"false" doc:"Empty for all of the merchant's."`
+	SendAt            *time.Time `json:"send_at"`
+	ExpiresAt         *time.Time `json:"expires_at"`
+	CreatedAt         time.Time  `json:"created_at"`
+	LaunchedAt        *time.Time `json:"launched_at" doc:"When its audience was in the ledger."`
+	EndedAt           *time.Time `json:"ended_at"`
+	ledger.Progress
+	// Failure is why the launch failed. The API words it in the reader's language.
+	Failure *problem.Problem `json:"-"`
+}
+
+func (s *Service) find(ctx context.Context, merchant ident.Merchant, id ident.ID) (store.Campaign, error) {
+	c, err := store.Get(ctx, s.needs.DB, merchant, id)
+	return c, db.OrElse(err, errNotFound.New())
+}
+
+// Get returns one campaign.
+func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
+	c, err := s.find(ctx, merchant, id)
+	if err != nil {
+		return Campaign{}, err
+	}
+	return s.present(ctx, c)
+}
+
+// List returns campaigns in one state or in any, newest first.
+func (s *Service) List(ctx context.Context, merchant ident.Merchant, state State, request page.Request) (page.Of[Campaign], error) {
+	return page.Read(request, math.MaxInt64, func(c Campaign) ident.ID { return c.ID }, func(before ident.ID, limit int) ([]Campaign, error) {
+		stored, err := store.List(ctx, s.needs.DB, merchant, state, before, limit)
+		if err != nil {
+			return nil, err
+		}
+		return s.presentAll(ctx, merchant, stored)
+	})
+}
+
+func (s *Service) present(ctx context.Context, c store.Campaign) (Campaign, error) {
+	all, err := s.presentAll(ctx, c.Merchant, []store.Campaign{c})
+	if err != nil {
+		return Campaign{}, err
+	}
+	return all[0], nil
+}
+
+// presentAll asks the ledger once for all the counts.
+func (s *Service) presentAll(ctx context.Context, merchant ident.Merchant, stored []store.Campaign) ([]Campaign, error) {
+	var (
+		shown    = make([]Campaign, len(stored))
+		launched []*Campaign
+		batches  []ident.ID
+	)
+	for i, c := range stored {
+		shown[i] = Campaign{
+			ID: c.ID, Name: c.Name, State: c.State, TemplateID: c.Template, SegmentIDs: list(c.Segments),
+			ExcludeSegmentIDs: list(c.Excluded), ChannelIDs: list(c.Channels), SendAt: orNull(c.SendAt), ExpiresAt: orNull(c.ExpiresAt),
+			CreatedAt: c.CreatedAt, LaunchedAt: orNull(c.LaunchedAt), EndedAt: orNull(c.EndedAt),
+			Progress: ledger.Progress{Reasons: map[ledger.Reason]int64{}}, Failure: c.Failure,
+		}
+		if c.Decided() {
+			launched, batches = append(launched, &shown[i]), append(batches, c.Batch)
+		}
+	}
+	if len(batches) == 0 {
+		return shown, nil
+	}
+	progress, err := s.needs.Batches.Progress(ctx, merchant, batches)
+	for i := range progress {
+		launched[i].Progress = progress[i]
+	}
+	return shown, err
+}
+
+func list(ids []ident.ID) []ident.ID { return append([]ident.ID{}, ids...) }
+
+func orNull(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &t
+}

@@ -1,0 +1,139 @@
+// Package campaign is the service that turns a template and some segments into a batch of messages.
+//
+// A campaign's row and its messages are in different databases, and exist together or not at all. A launch is prepared
+// in a closed batch, decided by one change to the campaign's row, and finished by a directive from the outbox. After a
+// crash a decided launch is finished, and an undecided one is discarded and made again.
+package campaign
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/campaign/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+// Schema is the service's tables.
+var Schema = store.Schema
+
+const directed outbox.Topic[ledger.Directive] = "campaign.directed.v1"
+
+var errNotFound = problem.Define(problem.NotFound, "campaign_not_found", "there is no such campaign", "活动不存在")
+
+// Audiences is what a campaign needs of the customer service.
+type Audiences interface {
+	Check(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error
+	Freeze(ctx context.Context, merchant ident.Merchant, audience ident.ID, include, exclude []ident.ID, fields []string) (int, error)
+	Page(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)
+	Release(ctx context.Context, merchant ident.Merchant, audience ident.ID) error
+}
+
+// Batches is what a campaign needs of the delivery service.
+type Batches interface {
+	Check(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID, launching bool) error
+	Begin(ctx context.Context, merchant ident.Merchant, launch ledger.Launch) (fields []string, err error)
+	Stage(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error
+	Steer(ctx context.Context, directive ledger.Directive) error
+	Progress(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]ledger.Progress, error)
+}
+
+// Needs is what the service works with.
+type Needs struct {
+	DB        *db.DB
+	Log       *slog.Logger
+	Audiences Audiences
+	Batches   Batches
+	// LaunchLease is how long a launch may be silent before it is made again.
+	LaunchLease func() time.Duration
+}
+
+// Service is the campaign service.
+type Service struct {
+	needs  Needs
+	outbox *outbox.Outbox
+	due    loop.Bell
+	// freezing holds a bell for each campaign whose launch has a request waiting for its audience to be frozen.
+	freezing sync.Map
+}
+
+// New returns the service.
+func New(needs Needs) *Service {
+	s := &Service{needs: needs, outbox: outbox.New(needs.DB, Schema.Service, needs.Log), due: loop.NewBell()}
+	directed.Handle(s.outbox, func(ctx context.Context, directive ledger.Directive) error {
+		err := needs.Batches.Steer(ctx, directive)
+		failpoint.Reach("launch.finished")
+		return err
+	})
+	return s
+}
+
+// Run launches campaigns, and recovers launches, until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	var background sync.WaitGroup
+	background.Go(func() { s.outbox.Run(ctx) })
+	s.runLaunches(ctx)
+	background.Wait()
+}
+
+// edit is a campaign inside a transaction.
+type edit struct {
+	store.Campaign
+	now        time.Time
+	directives []ledger.Directive
+}
+
+// direct has the batch follow the campaign's state, at a new revision.
+func (e *edit) direct(state ledger.BatchState) {
+	e.Revision++
+	e.directives = append(e.directives,
+		ledger.Directive{Merchant: e.Merchant, Batch: e.Batch, Revision: e.Revision, State: state, Resend: e.Resend})
+}
+
+// abort gives up the launch in progress, if there is one.
+func (e *edit) abort() {
+	if e.Batch != 0 {
+		e.direct(ledger.BatchDiscarded)
+	}
+	e.Batch, e.DueAt = 0, time.Time{}
+}
+
+// change is the one way a campaign changes: under its row's lock, with its directives in the same commit. It reports
+// whether the ledger has them yet.
+func (s *Service) change(ctx context.Context, merchant ident.Merchant, id ident.ID, apply func(*edit) error) (c store.Campaign, heard bool, err error) {
+	var events []ident.ID
+	err = s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+		locked, err := store.Lock(ctx, tx, merchant, id)
+		if err != nil {
+			return db.OrElse(err, errNotFound.New())
+		}
+		e := &edit{Campaign: locked, now: time.Now().UTC().Truncate(time.Millisecond)}
+		if err := apply(e); err != nil {
+			return err
+		}
+		c, events = e.Campaign, make([]ident.ID, len(e.directives))
+		for i, directive := range e.directives {
+			if events[i], err = directed.Put(ctx, s.outbox, tx, directive); err != nil {
+				return err
+			}
+		}
+		return store.Save(ctx, tx, &c)
+	})
+	if err != nil {
+		return c, false, err
+	}
+	heard = true
+	for _, event := range events {
+		failpoint.Reach("launch.decided")
+		heard = s.outbox.Deliver(ctx, event) && heard
+	}
+	return c, heard, nil
+}

@@ -1,0 +1,123 @@
+package campaign
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/campaign/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+var (
+	errState   = problem.Define(problem.Conflict, "wrong_state", "this cannot be done to a campaign that is %s", "活动当前状态为 %s，无法执行此操作")
+	errExpired = problem.Define(problem.Conflict, "campaign_expired", "the campaign has expired", "活动已过期")
+	errUnheard = problem.Define(problem.Unavailable, "not_confirmed",
+		"the request is stored and will take effect, but the ledger has not confirmed it yet", "请求已保存且一定会生效，但发送服务尚未确认")
+)
+
+func (e *edit) require(states ...State) error {
+	if !slices.Contains(states, e.State) {
+		return errState.New(e.State)
+	}
+	return nil
+}
+
+func (e *edit) expired() bool { return !e.ExpiresAt.IsZero() && !e.now.Before(e.ExpiresAt) }
+
+// steer answers only once the ledger follows the change.
+func (s *Service) steer(ctx context.Context, merchant ident.Merchant, id ident.ID, apply func(*edit) error) (Campaign, error) {
+	c, heard, err := s.change(ctx, merchant, id, apply)
+	if err != nil {
+		return Campaign{}, err
+	}
+	if !heard {
+		return Campaign{}, errUnheard.New()
+	}
+	return s.present(ctx, c)
+}
+
+// Pause stops a campaign: only calls already marked go out. One that is still being prepared opens paused.
+func (s *Service) Pause(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
+	return s.steer(ctx, merchant, id, func(e *edit) error {
+		if err := e.require(store.Preparing, store.Sending, store.Paused); err != nil {
+			return err
+		}
+		if e.State = store.Paused; e.Decided() {
+			e.direct(ledger.BatchPaused)
+		}
+		return nil
+	})
+}
+
+// Resume undoes Pause.
+func (s *Service) Resume(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
+	return s.steer(ctx, merchant, id, func(e *edit) error {
+		if err := e.require(store.Preparing, store.Sending, store.Paused); err != nil {
+			return err
+		}
+		if e.State = store.Preparing; e.Decided() {
+			e.State = store.Sending
+			e.direct(ledger.BatchOpen)
+		}
+		return nil
+	})
+}
+
+// Cancel ends a campaign for good. It wins over a launch that is not decided yet.
+func (s *Service) Cancel(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
+	return s.steer(ctx, merchant, id, func(e *edit) error {
+		if e.State == store.Finished || e.State == store.Failed {
+			return errState.New(e.State)
+		}
+		if e.State != store.Cancelled {
+			e.State, e.EndedAt = store.Cancelled, e.now
+		}
+		if e.Decided() {
+			e.direct(ledger.BatchCancelled)
+		} else {
+			e.abort()
+		}
+		return nil
+	})
+}
+
+// Resend sends a finished campaign again to some of those it missed: by default the failed and the capped.
+func (s *Service) Resend(ctx context.Context, merchant ident.Merchant, id ident.ID, to []ledger.Group) (Campaign, error) {
+	if len(to) == 0 {
+		to = []ledger.Group{ledger.FailedGroup, ledger.CappedGroup}
+	}
+	return s.steer(ctx, merchant, id, func(e *edit) error {
+		if err := e.require(store.Finished); err != nil {
+			return err
+		}
+		if e.expired() {
+			return errExpired.New()
+		}
+		e.State, e.EndedAt, e.Resend = store.Sending, time.Time{}, ledger.Resend{Revision: e.Revision + 1, To: to}
+		e.direct(ledger.BatchOpen)
+		return nil
+	})
+}
+
+// Report takes in the ledger's word on a batch, unless a later directive or report has overtaken it.
+func (s *Service) Report(ctx context.Context, report ledger.Report) error {
+	_, _, err := s.change(ctx, report.Merchant, report.Campaign, func(e *edit) error {
+		if !e.Decided() || report.Revision != e.Revision || report.Serial <= e.ReportSerial {
+			return nil
+		}
+		e.State, e.EndedAt, e.ReportSerial = store.Sending, time.Time{}, report.Serial
+		if report.Finished {
+			e.State, e.EndedAt = store.Finished, e.now
+		} else if report.Paused {
+			e.State = store.Paused
+		}
+		return nil
+	})
+	if problem.From(err) != nil { // A restore can leave a batch whose campaign is newer than the backup.
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,35 @@
+-- Readable from version 1.
+
+CREATE TABLE campaigns (
+  merchant_id         BIGINT       NOT NULL,
+  id                  BIGINT       NOT NULL,
+  created_at          BIGINT       NOT NULL,
+  name                VARCHAR(200) NOT NULL,
+  template_id         BIGINT       NOT NULL,
+  segment_ids         TEXT         NOT NULL,
+  exclude_segment_ids TEXT         NOT NULL,
+  channel_ids         TEXT         NOT NULL,
+  send_at             BIGINT       NOT NULL,
+  expires_at          BIGINT       NOT NULL,
+  timezone            VARCHAR(64)  NOT NULL,
+  state               VARCHAR(16)  NOT NULL,
+  failure             TEXT         NOT NULL,
+  trace_id            VARCHAR(32)  NOT NULL,
+  batch_id            BIGINT       NOT NULL, -- The launch in progress or, once due_at is 0, the one that was decided.
+  due_at              BIGINT       NOT NULL, -- When a node should launch it: its time, or the end of a launch's lease.
+  revision            BIGINT       NOT NULL,
+  report_serial       BIGINT       NOT NULL,
+  resend              TEXT         NOT NULL,
+  launched_at         BIGINT       NOT NULL,
+  ended_at            BIGINT       NOT NULL,
+  PRIMARY KEY (merchant_id, id)
+);
+CREATE INDEX campaigns_by_due ON campaigns (due_at);
+
+CREATE TABLE campaign_outbox (
+  id       BIGINT      NOT NULL PRIMARY KEY,
+  topic    VARCHAR(64) NOT NULL,
+  payload  MEDIUMTEXT  NOT NULL,
+  trace_id VARCHAR(32) NOT NULL,
+  due_at   BIGINT      NOT NULL
+);

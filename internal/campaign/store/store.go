@@ -1,0 +1,110 @@
+// Package store is the campaign service's SQL.
+package store
+
+import (
+	"context"
+	"embed"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// Schema is the campaign service's tables.
+var Schema = db.Schema{Service: "campaign", Migrations: migrations}
+
+// State is where a campaign stands.
+type State string
+
+// The states.
+const (
+	Draft     State = "draft"
+	Scheduled State = "scheduled"
+	Preparing State = "preparing"
+	Sending   State = "sending"
+	Paused    State = "paused"
+	Finished  State = "finished"
+	Cancelled State = "cancelled"
+	Failed    State = "failed"
+)
+
+// Campaign is one row.
+type Campaign struct {
+	Merchant  ident.Merchant
+	ID        ident.ID
+	CreatedAt time.Time
+
+	Name                         string
+	Template                     ident.ID
+	Segments, Excluded, Channels []ident.ID
+	SendAt, ExpiresAt            time.Time
+	Timezone                     string
+
+	State   State
+	Failure *problem.Problem
+	TraceID string
+	Batch   ident.ID
+	// DueAt is when a node should launch it: its time, or the end of the lease of the launch in progress.
+	DueAt                  time.Time
+	Revision, ReportSerial int64
+	Resend                 ledger.Resend
+	LaunchedAt, EndedAt    time.Time
+}
+
+// Decided reports whether a launch has committed, so that Batch holds the whole audience.
+func (c *Campaign) Decided() bool { return c.Batch != 0 && c.DueAt.IsZero() }
+
+var (
+	columns = []string{
+		"merchant_id", "id", "created_at", "name", "template_id", "segment_ids", "exclude_segment_ids", "channel_ids",
+		"send_at", "expires_at", "timezone", "state", "failure", "trace_id", "batch_id", "due_at", "revision",
+		"report_serial", "resend", "launched_at", "ended_at",
+	}
+	selectCampaign = "SELECT " + strings.Join(columns, ", ") + " FROM campaigns "
+)
+
+func fields(c *Campaign) []any {
+	return []any{
+		&c.Merchant, &c.ID, db.Time(&c.CreatedAt), &c.Name, &c.Template, db.JSON(&c.Segments), db.JSON(&c.Excluded), db.JSON(&c.Channels),
+		db.Time(&c.SendAt), db.Time(&c.ExpiresAt), &c.Timezone, &c.State, db.JSON(&c.Failure), &c.TraceID, &c.Batch, db.Time(&c.DueAt), &c.Revision,
+		&c.ReportSerial, db.JSON(&c.Resend), db.Time(&c.LaunchedAt), db.Time(&c.EndedAt),
+	}
+}
+
+// Save stores a new or changed campaign.
+func Save(ctx context.Context, tx *db.Tx, c *Campaign) error {
+	return tx.Insert(ctx, db.Insert{Table: "campaigns", Columns: columns, Replace: columns[3:]}, fields(c)...)
+}
+
+// Get returns one campaign.
+func Get(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Campaign, error) {
+	return db.One(ctx, q, fields, selectCampaign+"WHERE merchant_id = ? AND id = ?", merchant, id)
+}
+
+// Lock returns a campaign that nobody else can change until the commit.
+func Lock(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID) (Campaign, error) {
+	return db.One(ctx, tx, fields, selectCampaign+"WHERE merchant_id = ? AND id = ?"+tx.ForUpdate(), merchant, id)
+}
+
+// List returns the newest campaigns before an ID, in one state or in any.
+func List(ctx context.Context, q db.Querier, merchant ident.Merchant, state State, before ident.ID, limit int) ([]Campaign, error) {
+	return db.All(ctx, q, fields, selectCampaign+"WHERE merchant_id = ? AND id < ? AND ? IN ('', state) ORDER BY id DESC LIMIT ?",
+		merchant, before, state, limit)
+}
+
+// Due returns every merchant's campaigns that should be launched by a time, the longest due first.
+func Due(ctx context.Context, q db.Querier, by time.Time) ([]Campaign, error) {
+	return db.All(ctx, q, fields, selectCampaign+"WHERE due_at BETWEEN 1 AND ? ORDER BY due_at", db.Millis(by))
+}
+
+// DeleteUnlaunched removes a campaign that has no messages, and reports whether there was one.
+func DeleteUnlaunched(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID) (bool, error) {
+	matched, err := database.Exec(ctx, "DELETE FROM campaigns WHERE merchant_id = ? AND id = ? AND batch_id = 0 AND due_at = 0", merchant, id)
+	return matched > 0, err
+}

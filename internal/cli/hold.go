@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+)
+
+func holdCommand() *cobra.Command {
+	command := changeHolds("hold", "Stop campaigns from sending, until released", (*batch.Service).Hold)
+	command.AddCommand(onNode(&cobra.Command{Use: "list", Short: "Show the holds in force", Args: cobra.NoArgs},
+		func(cmd *cobra.Command, _ []string, node *app.Node) error { return printHolds(cmd, node) }))
+	return command
+}
+
+func releaseCommand() *cobra.Command {
+	return changeHolds("release", "Lift a hold, also the one after a restore", (*batch.Service).Release)
+}
+
+func changeHolds(use, short string, change func(*batch.Service, context.Context, ident.Merchant) error) *cobra.Command {
+	var only string
+	command := onNode(&cobra.Command{Use: use, Short: short, Args: cobra.NoArgs},
+		func(cmd *cobra.Command, _ []string, node *app.Node) error {
+			merchant := batch.AllMerchants
+			if cmd.Flags().Changed("merchant") {
+				found, err := node.Customer.Merchants.Get(cmd.Context(), ident.Merchant(ident.Parse(only)))
+				if err != nil {
+					return err
+				}
+				merchant = found.ID
+			}
+			if err := change(node.Delivery.Batches, cmd.Context(), merchant); err != nil {
+				return err
+			}
+			return printHolds(cmd, node)
+		})
+	command.Flags().StringVar(&only, "merchant", "", "one merchant's ID (default all merchants)")
+	return command
+}
+
+func printHolds(cmd *cobra.Command, node *app.Node) error {
+	holds, err := node.Delivery.Batches.Holds(cmd.Context())
+	if err == nil && len(holds) == 0 {
+		fmt.Fprintln(cmd.OutOrStdout(), "Nothing is held.")
+	}
+	for _, hold := range holds {
+		who := "merchant " + hold.Merchant.String()
+		if hold.Merchant == batch.AllMerchants {
+			who = "all merchants"
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Held: %s (%s, since %s)\n", who, hold.Cause, hold.Since.Format(time.RFC3339))
+	}
+	return err
+}

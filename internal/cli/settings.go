@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hongyan-sms/hongyan/internal/app"
+)
+
+func settingsCommand() *cobra.Command {
+	command := onNode(&cobra.Command{Use: "settings", Short: "Show or change the live settings", Args: cobra.NoArgs}, printSettings)
+	change := func(cmd *cobra.Command, args []string, node *app.Node) error {
+		args = append(args, "")
+		if err := node.Ops.Set(cmd.Context(), args[0], args[1]); err != nil {
+			return err
+		}
+		return printSettings(cmd, nil, node)
+	}
+	command.AddCommand(
+		onNode(&cobra.Command{Use: "set NAME VALUE", Short: "Change a setting", Args: cobra.ExactArgs(2)}, change),
+		onNode(&cobra.Command{Use: "reset NAME", Short: "Bring back a setting's default", Args: cobra.ExactArgs(1)}, change))
+	return command
+}
+
+func printSettings(cmd *cobra.Command, _ []string, node *app.Node) error {
+	settings, err := node.Ops.List(cmd.Context())
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	for _, setting := range settings {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", setting.Name, setting.Value, setting.Meaning)
+	}
+	return table.Flush()
+}

@@ -1,0 +1,8 @@
+//go:build !failpoints
+
+// Package failpoint lets a test kill the process at an exact step. It does nothing unless the binary was built with the
+// tag failpoints.
+package failpoint
+
+// Reach marks a step.
+func Reach(string) {}
