@@ -31,6 +31,6 @@ func (s *server) attributeRoutes() {
 		})
 	route(s, operation("PATCH /attributes/{id}", "Change an attribute's type", http.StatusOK),
 		func(ctx context.Context, c caller, in *changeOf[AttributeChange]) (directory.Attribute, error) {
-			return s.Customer.Directory.ChangeType(ctx, c.Merchant.ID, in.ID, in.Body.Type)
+			return s.Customer.Directory.ChangeType(ctx, c.Merchant.ID, in.ID.id(), in.Body.Type)
 		})
 }

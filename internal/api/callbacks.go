@@ -3,14 +3,12 @@ package api
 import (
 	"context"
 	"net/http"
-
-	"github.com/hongyan-sms/hongyan/internal/ident"
 )
 
 type postedCallback struct {
-	Channel ident.ID `path:"channel"`
-	Secret  string   `path:"secret"`
-	RawBody []byte   `contentType:"application/json"`
+	Channel textID `path:"channel"`
+	Secret  string `path:"secret"`
+	RawBody []byte `contentType:"application/json"`
 }
 
 // CallbackAnswer tells a provider that it need not post again.
@@ -23,7 +21,7 @@ func (s *server) callbackRoutes() {
 	receive := operation("POST /callbacks/{channel}/{secret}", "Post receipts and replies", http.StatusOK)
 	receive.SkipValidateBody = true // Each kind of channel has its own format.
 	publicRoute(s, receive, func(ctx context.Context, in *postedCallback) (*withBody[CallbackAnswer], error) {
-		return &withBody[CallbackAnswer]{CallbackAnswer{Stored: true}}, callbacks.Receive(ctx, in.Channel, in.Secret, in.RawBody)
+		return &withBody[CallbackAnswer]{CallbackAnswer{Stored: true}}, callbacks.Receive(ctx, in.Channel.id(), in.Secret, in.RawBody)
 	})
 	route(s, operation("GET /replies", "List replies", http.StatusOK), onPage(callbacks.Replies))
 	route(s, operation("GET /channels/{id}/unmatched-receipts", "List a channel's unmatched receipts", http.StatusOK),

@@ -71,7 +71,7 @@ func (s *server) campaignRoutes() {
 	campaignRoute(s, "GET /campaigns/{id}", "Get a campaign", http.StatusOK, onID(campaigns.Get))
 	campaignRoute(s, "PATCH /campaigns/{id}", "Change a campaign", http.StatusOK,
 		func(ctx context.Context, c caller, in *changeOf[CampaignChange]) (campaign.Campaign, error) {
-			return campaigns.Edit(ctx, c.Merchant.ID, in.ID, in.Body.with(in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
+			return campaigns.Edit(ctx, c.Merchant.ID, in.ID.id(), in.Body.with(in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
 		})
 	campaignRoute(s, "DELETE /campaigns/{id}", "Delete a campaign", http.StatusOK, onID(campaigns.Delete))
 	campaignRoute(s, "POST /campaigns/{id}/launch", "Launch a campaign", http.StatusAccepted, onID(campaigns.Launch))
@@ -83,7 +83,7 @@ func (s *server) campaignRoutes() {
 			if in.Body == nil {
 				in.Body = &CampaignResend{}
 			}
-			return campaigns.Resend(ctx, c.Merchant.ID, in.ID, in.Body.To)
+			return campaigns.Resend(ctx, c.Merchant.ID, in.ID.id(), in.Body.To)
 		})
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
@@ -55,7 +54,7 @@ func (attributeValue) Schema(huma.Registry) *huma.Schema {
 
 // changeOf is the input of a route that changes one resource.
 type changeOf[T any] struct {
-	ID   ident.ID `path:"id"`
+	ID   textID `path:"id"`
 	Body T
 }
 
@@ -91,7 +90,7 @@ func (s *server) customerRoutes() {
 		})
 	route(s, operation("GET /customers/{id}", "Get a customer", http.StatusOK),
 		func(ctx context.Context, c caller, in *byID) (directory.Customer, error) {
-			return s.Customer.Directory.Get(ctx, c.Merchant.ID, in.ID)
+			return s.Customer.Directory.Get(ctx, c.Merchant.ID, in.ID.id())
 		})
 	route(s, operation("PATCH /customers/{id}", "Change a customer", http.StatusOK),
 		func(ctx context.Context, c caller, in *changeOf[CustomerChange]) (directory.Customer, error) {
@@ -99,7 +98,7 @@ func (s *server) customerRoutes() {
 			if err != nil {
 				return directory.Customer{}, err
 			}
-			return s.Customer.Directory.Update(ctx, c.Merchant.ID, in.ID, number, in.Body.change())
+			return s.Customer.Directory.Update(ctx, c.Merchant.ID, in.ID.id(), number, in.Body.change())
 		})
 	s.erasureRoutes()
 	s.attributeRoutes()
@@ -110,7 +109,7 @@ func (s *server) erasureRoutes() {
 	erase := operation("DELETE /customers/{id}", "Erase a customer", http.StatusOK)
 	erase.Description = "Answers 200 when every service has confirmed. Otherwise it answers 202, and GET /erasures/{id} tells when they have."
 	rawRoute(s, erase, func(ctx context.Context, c caller, in *byID) (*erasureAnswer, error) {
-		erasure, err := s.Customer.Directory.Erase(ctx, c.Merchant.ID, in.ID)
+		erasure, err := s.Customer.Directory.Erase(ctx, c.Merchant.ID, in.ID.id())
 		if erasure.DoneAt.IsZero() {
 			return &erasureAnswer{http.StatusAccepted, erasure}, err
 		}
@@ -118,7 +117,7 @@ func (s *server) erasureRoutes() {
 	})
 	route(s, operation("GET /erasures/{id}", "Get an erasure", http.StatusOK),
 		func(ctx context.Context, c caller, in *byID) (directory.Erasure, error) {
-			return s.Customer.Directory.Erasure(ctx, c.Merchant.ID, in.ID)
+			return s.Customer.Directory.Erasure(ctx, c.Merchant.ID, in.ID.id())
 		})
 }
 

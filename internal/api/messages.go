@@ -23,9 +23,9 @@ type sendMessage struct {
 
 type listMessages struct {
 	page.Request
-	Phone      string   `query:"phone" doc:"In any spelling."`
-	CampaignID ident.ID `query:"campaign_id"`
-	State      string   `query:"state" enum:"pending,sending,accepted,delivered,undelivered,failed,unknown,suppressed,cancelled"`
+	Phone      string `query:"phone" doc:"In any spelling."`
+	CampaignID textID `query:"campaign_id"`
+	State      string `query:"state" enum:"pending,sending,accepted,delivered,undelivered,failed,unknown,suppressed,cancelled"`
 }
 
 // ByMessage is the input of a route that names a message.
@@ -59,13 +59,13 @@ func (s *server) messageRoutes() {
 	route(s, operation("GET /messages", "List messages", http.StatusOK),
 		func(ctx context.Context, c caller, in *listMessages) (page.Of[message.Message], error) {
 			number, err := c.optionalPhone(in.Phone)
-			if err == nil && in.CampaignID != 0 {
-				_, err = s.Campaign.Get(ctx, c.Merchant.ID, in.CampaignID)
+			if err == nil && in.CampaignID != "" {
+				_, err = s.Campaign.Get(ctx, c.Merchant.ID, in.CampaignID.id())
 			}
 			if err != nil {
 				return page.Of[message.Message]{}, err
 			}
-			filter := message.Filter{Phone: number, Campaign: in.CampaignID, State: ledger.ParseState(in.State)}
+			filter := message.Filter{Phone: number, Campaign: in.CampaignID.id(), State: ledger.ParseState(in.State)}
 			return messages.List(ctx, c.Merchant.ID, filter, in.Request)
 		})
 	route(s, operation("GET /messages/{id}", "Get a message", http.StatusOK),

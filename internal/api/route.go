@@ -25,9 +25,19 @@ type caller struct {
 
 type callerKey struct{}
 
+// textID is an ID in a path or a query, where the framework would read an ident.ID as a decimal number.
+type textID string
+
+func (t textID) id() ident.ID {
+	if t == "" {
+		return 0
+	}
+	return ident.Parse(string(t))
+}
+
 // byID is the input of a route that names one resource and takes nothing else.
 type byID struct {
-	ID ident.ID `path:"id"`
+	ID textID `path:"id"`
 }
 
 // withBody is the input of a route that takes only a JSON body, and the output of most.

@@ -66,22 +66,22 @@ func (s *server) segmentRoutes() {
 		})
 	route(s, operation("GET /segments/{id}", "Get a segment", http.StatusOK),
 		func(ctx context.Context, c caller, in *byID) (Segment, error) {
-			found, err := s.Customer.Segments.Get(ctx, c.Merchant.ID, in.ID)
+			found, err := s.Customer.Segments.Get(ctx, c.Merchant.ID, in.ID.id())
 			return presentSegment(ctx, found), err
 		})
 	route(s, operation("GET /segments/{id}/count", "Count a segment", http.StatusOK),
 		func(ctx context.Context, c caller, in *byID) (SegmentCount, error) {
-			count, err := s.Customer.Segments.Count(ctx, c.Merchant.ID, in.ID)
+			count, err := s.Customer.Segments.Count(ctx, c.Merchant.ID, in.ID.id())
 			return SegmentCount{count}, err
 		})
 	route(s, operation("PATCH /segments/{id}", "Change a segment", http.StatusOK),
 		func(ctx context.Context, c caller, in *changeOf[SegmentChange]) (Segment, error) {
-			changed, err := s.Customer.Segments.Update(ctx, c.Merchant.ID, in.ID, in.Body.Name, in.Body.Rule)
+			changed, err := s.Customer.Segments.Update(ctx, c.Merchant.ID, in.ID.id(), in.Body.Name, in.Body.Rule)
 			return presentSegment(ctx, changed), err
 		})
 	route(s, operation("DELETE /segments/{id}", "Delete a segment", http.StatusOK),
 		func(ctx context.Context, c caller, in *byID) (Segment, error) {
-			deleted, err := s.Customer.Segments.Delete(ctx, c.Merchant.ID, in.ID)
+			deleted, err := s.Customer.Segments.Delete(ctx, c.Merchant.ID, in.ID.id())
 			return presentSegment(ctx, deleted), err
 		})
 }

@@ -12,23 +12,25 @@ import (
 // The shapes of route that hand their input straight to a service.
 
 type pageOf struct {
-	ID ident.ID `path:"id"`
+	ID textID `path:"id"`
 	page.Request
 }
 
 func onID[Out any](serve func(context.Context, ident.Merchant, ident.ID) (Out, error)) func(context.Context, caller, *byID) (Out, error) {
-	return func(ctx context.Context, c caller, in *byID) (Out, error) { return serve(ctx, c.Merchant.ID, in.ID) }
+	return func(ctx context.Context, c caller, in *byID) (Out, error) {
+		return serve(ctx, c.Merchant.ID, in.ID.id())
+	}
 }
 
 func onIDWithBody[Body, Out any](serve func(context.Context, ident.Merchant, ident.ID, Body) (Out, error)) func(context.Context, caller, *changeOf[Body]) (Out, error) {
 	return func(ctx context.Context, c caller, in *changeOf[Body]) (Out, error) {
-		return serve(ctx, c.Merchant.ID, in.ID, in.Body)
+		return serve(ctx, c.Merchant.ID, in.ID.id(), in.Body)
 	}
 }
 
 func onIDWithPage[Out any](serve func(context.Context, ident.Merchant, ident.ID, page.Request) (Out, error)) func(context.Context, caller, *pageOf) (Out, error) {
 	return func(ctx context.Context, c caller, in *pageOf) (Out, error) {
-		return serve(ctx, c.Merchant.ID, in.ID, in.Request)
+		return serve(ctx, c.Merchant.ID, in.ID.id(), in.Request)
 	}
 }
 

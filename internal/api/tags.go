@@ -25,6 +25,6 @@ func (s *server) tagRoutes() {
 		})
 	route(s, operation("DELETE /tags/{id}", "Delete a tag", http.StatusOK),
 		func(ctx context.Context, c caller, in *byID) (directory.Tag, error) {
-			return s.Customer.Directory.DeleteTag(ctx, c.Merchant.ID, in.ID)
+			return s.Customer.Directory.DeleteTag(ctx, c.Merchant.ID, in.ID.id())
 		})
 }

@@ -30,6 +30,6 @@ func (s *server) templateRoutes() {
 			if err != nil {
 				return template.TemplatePreview{}, err
 			}
-			return templates.Preview(ctx, c.Merchant.ID, in.ID, number, in.Body.Variables)
+			return templates.Preview(ctx, c.Merchant.ID, in.ID.id(), number, in.Body.Variables)
 		})
 }
