@@ -13,8 +13,9 @@ CREATE TABLE customers (
   updated_at     BIGINT       NOT NULL,
   PRIMARY KEY (merchant_id, phone)
 );
--- IDs grow with time, so an import only appends to this index.
-CREATE INDEX customers_by_id ON customers (merchant_id, id);
+-- IDs grow with time, so an import only appends to this index. Were the merchant first in it, MySQL would also take it
+-- for pages by phone, and sort all of the merchant's rows for each.
+CREATE INDEX customers_by_id ON customers (id, merchant_id);
 
 CREATE TABLE attributes (
   merchant_id BIGINT       NOT NULL,
