@@ -12,25 +12,26 @@ var numberTests = map[string]func(a, b *Numbers) uint64{
 	">=": func(a, b *Numbers) uint64 { return lessOrEqual(b, a) },
 }
 
-// These three loops are most of a count's time, so each is written out with no call in it.
+// fourBits lets the loops below, which are most of a count's time, test four rows in a step and with no branch.
+func fourBits(a, b, c, d bool) uint64 { return bit(a) | bit(b)<<1 | bit(c)<<2 | bit(d)<<3 }
 
 func equal(a, b *Numbers) (rows uint64) {
-	for i := BlockSize - 1; i >= 0; i-- {
-		rows = rows<<1 + bit(a[i] == b[i])
+	for i := 0; i < BlockSize-3; i += 4 {
+		rows |= fourBits(a[i] == b[i], a[i+1] == b[i+1], a[i+2] == b[i+2], a[i+3] == b[i+3]) << i
 	}
 	return rows
 }
 
 func less(a, b *Numbers) (rows uint64) {
-	for i := BlockSize - 1; i >= 0; i-- {
-		rows = rows<<1 + bit(a[i] < b[i])
+	for i := 0; i < BlockSize-3; i += 4 {
+		rows |= fourBits(a[i] < b[i], a[i+1] < b[i+1], a[i+2] < b[i+2], a[i+3] < b[i+3]) << i
 	}
 	return rows
 }
 
 func lessOrEqual(a, b *Numbers) (rows uint64) {
-	for i := BlockSize - 1; i >= 0; i-- {
-		rows = rows<<1 + bit(a[i] <= b[i])
+	for i := 0; i < BlockSize-3; i += 4 {
+		rows |= fourBits(a[i] <= b[i], a[i+1] <= b[i+1], a[i+2] <= b[i+2], a[i+3] <= b[i+3]) << i
 	}
 	return rows
 }
@@ -55,14 +56,14 @@ func textsWhere(v value, test func(string) bool) Matcher {
 	}
 	passes := make([]bool, v.dictionary.Len())
 	for code := range passes {
-		passes[code] = test(v.dictionary.Text(uint32(code))) //nolint:gosec // The dictionary is small.
+		passes[code] = test(v.dictionary.Text(uint32(code)))
 	}
 	return func(block int) uint64 { return lookUp(v.codes(block), passes) }
 }
 
 func lookUp(codes *Codes, passes []bool) (rows uint64) {
-	for i := BlockSize - 1; i >= 0; i-- {
-		rows = rows<<1 + bit(passes[codes[i]])
+	for i := 0; i < BlockSize-3; i += 4 {
+		rows |= fourBits(passes[codes[i]], passes[codes[i+1]], passes[codes[i+2]], passes[codes[i+3]]) << i
 	}
 	return rows
 }
