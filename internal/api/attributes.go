@@ -6,7 +6,6 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/field"
-	"github.com/hongyan-sms/hongyan/internal/page"
 )
 
 // NewAttribute is an attribute to define before any customer has it.
@@ -25,10 +24,7 @@ func (s *server) attributeRoutes() {
 		func(ctx context.Context, c caller, in *withBody[NewAttribute]) (directory.Attribute, error) {
 			return s.Customer.Directory.AddAttribute(ctx, c.Merchant.ID, in.Body.Name, in.Body.Type)
 		})
-	route(s, operation("GET /attributes", "List attributes", http.StatusOK),
-		func(ctx context.Context, c caller, in *page.Request) (page.Of[directory.Attribute], error) {
-			return s.Customer.Directory.ListAttributes(ctx, c.Merchant.ID, *in)
-		})
+	route(s, operation("GET /attributes", "List attributes", http.StatusOK), onPage(s.Customer.Directory.ListAttributes))
 	route(s, operation("PATCH /attributes/{id}", "Change an attribute's type", http.StatusOK),
 		func(ctx context.Context, c caller, in *changeOf[AttributeChange]) (directory.Attribute, error) {
 			return s.Customer.Directory.ChangeType(ctx, c.Merchant.ID, in.ID.id(), in.Body.Type)

@@ -11,7 +11,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
-	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
 // CustomerFields is what can be set on a customer.
@@ -74,9 +73,9 @@ func (s *server) customerRoutes() {
 
 	route(s, operation("POST /customers", "Create a customer", http.StatusCreated),
 		func(ctx context.Context, c caller, in *withBody[NewCustomer]) (directory.Customer, error) {
-			number, err := phone.Parse(in.Body.Phone, c.Merchant.Region)
+			number, err := c.phone(in.Body.Phone)
 			if err != nil {
-				return directory.Customer{}, problem.In("phone", err)
+				return directory.Customer{}, err
 			}
 			return s.Customer.Directory.Create(ctx, c.Merchant.ID, number, in.Body.change())
 		})
@@ -88,10 +87,7 @@ func (s *server) customerRoutes() {
 			}
 			return s.Customer.Directory.List(ctx, c.Merchant.ID, directory.Filter{Phone: number, Tag: in.Tag}, in.Request)
 		})
-	route(s, operation("GET /customers/{id}", "Get a customer", http.StatusOK),
-		func(ctx context.Context, c caller, in *byID) (directory.Customer, error) {
-			return s.Customer.Directory.Get(ctx, c.Merchant.ID, in.ID.id())
-		})
+	route(s, operation("GET /customers/{id}", "Get a customer", http.StatusOK), onID(s.Customer.Directory.Get))
 	route(s, operation("PATCH /customers/{id}", "Change a customer", http.StatusOK),
 		func(ctx context.Context, c caller, in *changeOf[CustomerChange]) (directory.Customer, error) {
 			number, err := c.optionalPhone(in.Body.Phone)
@@ -115,10 +111,7 @@ func (s *server) erasureRoutes() {
 		}
 		return &erasureAnswer{http.StatusOK, erasure}, err
 	})
-	route(s, operation("GET /erasures/{id}", "Get an erasure", http.StatusOK),
-		func(ctx context.Context, c caller, in *byID) (directory.Erasure, error) {
-			return s.Customer.Directory.Erasure(ctx, c.Merchant.ID, in.ID.id())
-		})
+	route(s, operation("GET /erasures/{id}", "Get an erasure", http.StatusOK), onID(s.Customer.Directory.Erasure))
 }
 
 // optionalPhone reads the input named phone, which may be empty.
@@ -126,6 +119,9 @@ func (c caller) optionalPhone(spelling string) (phone.Number, error) {
 	if spelling == "" {
 		return "", nil
 	}
-	number, err := phone.Parse(spelling, c.Merchant.Region)
-	return number, problem.In("phone", err)
+	number, err := c.phone(spelling)
+	if err != nil && spelling[0] == ' ' { // A + that was not escaped in a query arrives as a space.
+		return c.phone("+" + spelling[1:])
+	}
+	return number, err
 }

@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
-	"github.com/hongyan-sms/hongyan/internal/page"
 )
 
 // TaggingResult is what a change of tags did.
@@ -14,17 +13,11 @@ type TaggingResult struct {
 }
 
 func (s *server) tagRoutes() {
-	route(s, operation("GET /tags", "List tags", http.StatusOK),
-		func(ctx context.Context, c caller, in *page.Request) (page.Of[directory.Tag], error) {
-			return s.Customer.Directory.Tags(ctx, c.Merchant.ID, *in)
-		})
+	route(s, operation("GET /tags", "List tags", http.StatusOK), onPage(s.Customer.Directory.Tags))
 	route(s, operation("POST /customers/tags", "Tag customers", http.StatusOK),
 		func(ctx context.Context, c caller, in *withBody[directory.Tagging]) (TaggingResult, error) {
 			changed, err := s.Customer.Directory.Retag(ctx, c.Merchant.ID, in.Body)
 			return TaggingResult{changed}, err
 		})
-	route(s, operation("DELETE /tags/{id}", "Delete a tag", http.StatusOK),
-		func(ctx context.Context, c caller, in *byID) (directory.Tag, error) {
-			return s.Customer.Directory.DeleteTag(ctx, c.Merchant.ID, in.ID.id())
-		})
+	route(s, operation("DELETE /tags/{id}", "Delete a tag", http.StatusOK), onID(s.Customer.Directory.DeleteTag))
 }

@@ -45,8 +45,11 @@ func Guess(text string) Type {
 func (t Type) Read(text string) (stored string, ok bool) {
 	switch t {
 	case Number:
+		if whole, cut := strings.CutSuffix(text, ".0"); cut && isPlain(text) {
+			return whole, true
+		}
 		_, ok = Digits(text)
-		return strings.TrimSuffix(text, ".0"), ok
+		return text, ok
 	case Date:
 		return ReadDate(text, YearFirst)
 	default:

@@ -106,9 +106,9 @@ func put(ctx context.Context, files blob.Store, key string, write func(io.Writer
 	stored := make(chan error, 1)
 	go func() {
 		_, err := files.Put(ctx, key, reader)
-		reader.CloseWithError(err)
+		_ = reader.CloseWithError(err)
 		stored <- err
 	}()
-	writer.CloseWithError(write(writer))
+	_ = writer.CloseWithError(write(writer))
 	return <-stored
 }
