@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"path/filepath"
 	"runtime/debug"
 	"time"
 	_ "time/tzdata" // Merchants' zones must not depend on the machine.
@@ -62,6 +61,13 @@ type Node struct {
 
 // Open opens and migrates the databases. The node logs to logOutput.
 func Open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
+	if err := config.refuseUnfinishedRestore(ctx); err != nil {
+		return nil, err
+	}
+	return open(ctx, config, logOutput)
+}
+
+func open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
 	config.PublicURL = cmp.Or(config.PublicURL, "http://"+config.Listen)
 	n := &Node{config: config, databases: map[string]*db.DB{}, egress: egress.New(config.AllowPrivateTargets)}
 	if err := n.openStorage(ctx); err != nil {
@@ -87,7 +93,7 @@ func (n *Node) openStorage(ctx context.Context) error {
 	if n.keys, err = keyring.Open(ctx, n.databases["delivery"], "delivery", secret); err != nil {
 		return err
 	}
-	if n.files, err = blob.OpenFolder(filepath.Join(n.config.Data, "files")); err != nil {
+	if n.files, err = blob.OpenFolder(n.config.fileFolder()); err != nil {
 		return err
 	}
 	n.Ops, err = ops.Open(ctx, n.databases["ops"])

@@ -14,7 +14,7 @@ import (
 
 func holdCommand() *cobra.Command {
 	command := changeHolds("hold", "Stop campaigns from sending, until released", (*batch.Service).Hold)
-	command.AddCommand(onNode(&cobra.Command{Use: "list", Short: "Show the holds in force", Args: cobra.NoArgs},
+	command.AddCommand(onInstalledNode(&cobra.Command{Use: "list", Short: "Show the holds in force", Args: cobra.NoArgs},
 		func(cmd *cobra.Command, _ []string, node *app.Node) error { return printHolds(cmd, node) }))
 	return command
 }
@@ -25,7 +25,7 @@ func releaseCommand() *cobra.Command {
 
 func changeHolds(use, short string, change func(*batch.Service, context.Context, ident.Merchant) error) *cobra.Command {
 	var only string
-	command := onNode(&cobra.Command{Use: use, Short: short, Args: cobra.NoArgs},
+	command := onInstalledNode(&cobra.Command{Use: use, Short: short, Args: cobra.NoArgs},
 		func(cmd *cobra.Command, _ []string, node *app.Node) error {
 			merchant := batch.AllMerchants
 			if cmd.Flags().Changed("merchant") {

@@ -19,25 +19,44 @@ func Root() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand(), merchantCommand(), holdCommand(), releaseCommand(), settingsCommand(), rotateKeyCommand(),
-		versionCommand())
+		backupCommand(), restoreCommand(), versionCommand())
 	return root
 }
 
-// onNode gives a command the configuration flags, and runs it on an open node. It works beside a running server.
-func onNode(command *cobra.Command, run func(cmd *cobra.Command, args []string, node *app.Node) error) *cobra.Command {
+// configured gives a command the configuration flags.
+func configured(command *cobra.Command, run func(cmd *cobra.Command, args []string, config app.Config) error) *cobra.Command {
 	app.AddFlags(command.Flags())
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		config, err := app.LoadConfig(cmd.Flags())
 		if err != nil {
 			return err
 		}
-		node, err := app.Open(cmd.Context(), config, cmd.ErrOrStderr())
-		if err != nil {
-			return err
-		}
-		return errors.Join(run(cmd, args, node), node.Close())
+		return run(cmd, args, config)
 	}
 	return command
+}
+
+type nodeWork func(cmd *cobra.Command, args []string, node *app.Node) error
+
+func (run nodeWork) on(cmd *cobra.Command, args []string, config app.Config) error {
+	node, err := app.Open(cmd.Context(), config, cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	return errors.Join(run(cmd, args, node), node.Close())
+}
+
+// onNode runs a command on an open node, which is made if there is none. It works beside a running server.
+func onNode(command *cobra.Command, run nodeWork) *cobra.Command { return configured(command, run.on) }
+
+// onInstalledNode is onNode for a command that must not seem to succeed at a mistyped path.
+func onInstalledNode(command *cobra.Command, run nodeWork) *cobra.Command {
+	return configured(command, func(cmd *cobra.Command, args []string, config app.Config) error {
+		if err := config.RequireInstalled(cmd.Context()); err != nil {
+			return err
+		}
+		return run.on(cmd, args, config)
+	})
 }
 
 func versionCommand() *cobra.Command {

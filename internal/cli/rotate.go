@@ -12,7 +12,7 @@ import (
 
 func rotateKeyCommand() *cobra.Command {
 	var newKey string
-	command := onNode(&cobra.Command{Use: "rotate-key", Short: "Put the stored credentials under a new secret key", Args: cobra.NoArgs},
+	command := onInstalledNode(&cobra.Command{Use: "rotate-key", Short: "Put the stored credentials under a new secret key", Args: cobra.NoArgs},
 		func(cmd *cobra.Command, _ []string, node *app.Node) error {
 			if err := node.RotateKey(cmd.Context(), cmp.Or(newKey, os.Getenv("HONGYAN_NEW_SECRET_KEY"))); err != nil {
 				return err

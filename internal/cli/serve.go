@@ -10,13 +10,8 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use: "serve", Short: "Run the platform", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := app.LoadConfig(cmd.Flags())
-			if err != nil {
-				return err
-			}
+	return configured(&cobra.Command{Use: "serve", Short: "Run the platform", Args: cobra.NoArgs},
+		func(cmd *cobra.Command, _ []string, config app.Config) error {
 			listener, err := net.Listen("tcp", config.Listen)
 			if err != nil {
 				return err
@@ -28,8 +23,5 @@ func serveCommand() *cobra.Command {
 				return err
 			}
 			return errors.Join(node.Serve(cmd.Context(), listener), node.Close())
-		},
-	}
-	app.AddFlags(command.Flags())
-	return command
+		})
 }

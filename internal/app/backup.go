@@ -1,0 +1,156 @@
+package app
+
+import (
+	"archive/zip"
+	"compress/flate"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+// A restore fails the launches that frozen audiences belong to, so they are not worth keeping.
+const frozenAudiences = "audiences/"
+
+// Backup writes every database and file to a new archive, which appears only when it is whole. It works beside a
+// running server, needs no secret key, and migrates nothing.
+func Backup(ctx context.Context, config Config, path string) (manifest Manifest, err error) {
+	if err := config.RequireInstalled(ctx); err != nil {
+		return manifest, err
+	}
+	err = createWhole(path, func(out io.Writer) error {
+		// Schemas has campaign before delivery, so the ledger is never behind a campaign that says it was launched.
+		return db.DumpAll(ctx, config.places(), func(dumps []db.Dump) error {
+			w := newBackupWriter(out)
+			err := config.withFiles(func(files blob.Store) error { return w.write(ctx, dumps, files) })
+			manifest = w.manifest
+			return err
+		})
+	})
+	return manifest, err
+}
+
+type backupWriter struct {
+	entries  *zip.Writer
+	manifest Manifest
+}
+
+func newBackupWriter(out io.Writer) *backupWriter {
+	entries := zip.NewWriter(out)
+	entries.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, flate.BestSpeed) })
+	return &backupWriter{entries, Manifest{Format: backupFormat, MadeAt: time.Now().UTC().Truncate(time.Second), Release: Version()}}
+}
+
+func (w *backupWriter) write(ctx context.Context, dumps []db.Dump, files blob.Store) error {
+	if err := w.addFiles(ctx, files); err != nil { // They go first, since no snapshot keeps them from being deleted.
+		return err
+	}
+	for _, dump := range dumps {
+		if err := w.addService(ctx, dump); err != nil {
+			return err
+		}
+	}
+	if err := w.add(manifestEntry, func(out io.Writer) error { return json.NewEncoder(out).Encode(w.manifest) }); err != nil {
+		return err
+	}
+	return w.entries.Close()
+}
+
+func (w *backupWriter) add(name string, write func(io.Writer) error) error {
+	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: w.manifest.MadeAt}
+	header.SetMode(0o600)
+	entry, err := w.entries.CreateHeader(header)
+	if err == nil {
+		err = write(entry)
+	}
+	if err != nil {
+		return fmt.Errorf("back up %s: %w", name, err)
+	}
+	return nil
+}
+
+func (w *backupWriter) addService(ctx context.Context, dump db.Dump) error {
+	saved := SavedService{Name: dump.Service, Version: dump.Version, Partial: dump.Newer}
+	for _, table := range dump.Tables {
+		err := w.add(tableEntry(dump.Service, table.Name), func(out io.Writer) (err error) {
+			table.Rows, err = dump.Write(ctx, table, out)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		saved.Tables = append(saved.Tables, table)
+	}
+	w.manifest.Services = append(w.manifest.Services, saved)
+	return nil
+}
+
+func (w *backupWriter) addFiles(ctx context.Context, files blob.Store) error {
+	stored, err := files.List(ctx, "")
+	if err != nil {
+		return err
+	}
+	for _, info := range stored {
+		if strings.HasPrefix(info.Key, frozenAudiences) {
+			continue
+		}
+		file, err := files.Open(ctx, info.Key)
+		if errors.Is(err, blob.ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		err = w.add(fileEntries+info.Key, func(out io.Writer) error {
+			_, err := io.Copy(out, file)
+			return err
+		})
+		if err := errors.Join(err, file.Close(), ctx.Err()); err != nil {
+			return err
+		}
+		w.manifest.Files++
+	}
+	return nil
+}
+
+// createWhole makes a file that only its owner can read. It never replaces one.
+func createWhole(path string, write func(io.Writer) error) error {
+	if err := refuseExisting(path); err != nil {
+		return err
+	}
+	partial, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".partial-*")
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
+	}
+	defer os.Remove(partial.Name())
+	if err := errors.Join(write(partial), partial.Sync(), partial.Close()); err != nil {
+		return err
+	}
+	if os.Link(partial.Name(), path) != nil { // Either the name was taken meanwhile, or this file system has no links.
+		if err := refuseExisting(path); err != nil {
+			return err
+		}
+		if err := os.Rename(partial.Name(), path); err != nil {
+			return err
+		}
+	}
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+		_, _ = dir.Sync(), dir.Close() // Not every system can sync a folder.
+	}
+	return nil
+}
+
+func refuseExisting(path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists, and a backup never replaces a file; give a new name", path)
+	}
+	return nil
+}

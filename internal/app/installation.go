@@ -1,0 +1,71 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+var errUnfinishedRestore = errors.New("a restore into this data has not finished, and using half of it could send messages " +
+	"twice; unless that restore is still running, run the same `hongyan restore` again")
+
+func (c Config) fileFolder() string { return filepath.Join(c.Data, "files") }
+
+func (c Config) withFiles(use func(blob.Store) error) error {
+	files, err := blob.OpenFolder(c.fileFolder())
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(files), files.Close())
+}
+
+func schemaOf(service string) (db.Schema, bool) {
+	for _, schema := range Schemas {
+		if schema.Service == service {
+			return schema, true
+		}
+	}
+	return db.Schema{}, false
+}
+
+func (c Config) places() []db.Place {
+	places := make([]db.Place, len(Schemas))
+	for i, schema := range Schemas {
+		places[i] = db.Place{Source: c.Source(schema.Service), Schema: schema}
+	}
+	return places
+}
+
+func (c Config) refuseUnfinishedRestore(ctx context.Context) error {
+	for _, place := range c.places() {
+		loading, err := place.Loading(ctx)
+		if err != nil {
+			return err
+		}
+		if loading {
+			return errUnfinishedRestore
+		}
+	}
+	return nil
+}
+
+// RequireInstalled is for commands that would seem to succeed on the empty installation that Open makes at a mistyped path.
+func (c Config) RequireInstalled(ctx context.Context) error {
+	if err := c.refuseUnfinishedRestore(ctx); err != nil {
+		return err
+	}
+	for _, place := range c.places() {
+		installed, err := place.Installed(ctx)
+		if err != nil {
+			return err
+		}
+		if !installed {
+			return fmt.Errorf("there is no data in %s; give the --data and --database that the server runs with", place)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,189 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
+	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
+)
+
+// Where the data keys are, wrapped by the secret key.
+const keyedService, keyTable = "delivery", "delivery_keys"
+
+// Restored says what a restore did.
+type Restored struct {
+	Manifest
+	UnknownMessages int64
+	FailedLaunches  int
+}
+
+// Restore loads a backup into empty databases, holds all sending, and leaves nothing unfinished that could be sent
+// again. The file and the key are checked before anything is written. From the first write to the last the databases
+// are marked: Open refuses them, and another Restore starts over.
+func Restore(ctx context.Context, config Config, path string, logOutput io.Writer) (Restored, error) {
+	backup, err := openArchive(ctx, path)
+	if err != nil {
+		return Restored{}, err
+	}
+	defer backup.Close()
+	if config.SecretKey, err = backup.matchingKey(ctx, config); err != nil {
+		return Restored{}, err
+	}
+	if err := os.MkdirAll(config.Data, 0o700); err != nil {
+		return Restored{}, err
+	}
+	lock := flock.New(filepath.Join(config.Data, "restore.lock"))
+	if locked, err := lock.TryLock(); !locked {
+		return Restored{}, cmp.Or(err, fmt.Errorf("another restore into %s is running", config.Data))
+	}
+	defer lock.Close()
+	if err := config.requireEmpty(ctx); err != nil {
+		return Restored{}, err
+	}
+	restored, err := backup.restore(ctx, config, logOutput)
+	if err != nil {
+		return Restored{}, fmt.Errorf("the restore did not finish, and must be run again: %w", err)
+	}
+	return restored, nil
+}
+
+// matchingKey finds the secret key, and tries it on a scratch copy of the backup's data keys.
+func (a *archive) matchingKey(ctx context.Context, config Config) (string, error) {
+	name, text := "secret-key", config.SecretKey
+	if text == "" {
+		content, err := os.ReadFile(config.keyFile())
+		if errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("a backup does not hold its secret key; give --secret-key, or put the old secret.key in %s", config.Data)
+		}
+		if err != nil {
+			return "", err
+		}
+		name, text = config.keyFile(), string(content)
+	}
+	secret, err := parseKey(name, text)
+	if err != nil {
+		return "", err
+	}
+	scratch, err := os.MkdirTemp("", "hongyan-restore-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	saved, _ := a.service(keyedService)
+	saved.Tables = slices.DeleteFunc(slices.Clone(saved.Tables), func(table db.Table) bool { return table.Name != keyTable })
+	database, err := a.loadService(ctx, Config{Data: scratch}, saved)
+	if err != nil {
+		return "", err
+	}
+	_, err = keyring.Open(ctx, database, keyedService, secret)
+	if errors.Is(err, keyring.ErrWrongKey) {
+		err = fmt.Errorf("%w; a backup needs the key that was in force when it was made", err)
+	}
+	return text, errors.Join(err, database.Close())
+}
+
+// requireEmpty accepts what an unfinished restore has left.
+func (c Config) requireEmpty(ctx context.Context) error {
+	const advice = "a restore goes only into an empty data folder and empty schemas"
+	again := false
+	for _, place := range c.places() {
+		loading, err := place.Loading(ctx)
+		if err != nil {
+			return err
+		}
+		occupied, err := place.Occupied(ctx)
+		if err != nil {
+			return err
+		}
+		if again = again || loading; occupied && !loading {
+			return fmt.Errorf("%s is not empty; %s", place, advice)
+		}
+	}
+	return c.withFiles(func(files blob.Store) error {
+		stored, err := files.List(ctx, "")
+		if len(stored) > 0 && !again {
+			return fmt.Errorf("%s is not empty; %s", c.fileFolder(), advice)
+		}
+		return err
+	})
+}
+
+func (a *archive) restore(ctx context.Context, config Config, logOutput io.Writer) (Restored, error) {
+	for _, place := range config.places() {
+		if err := place.BeginLoad(ctx); err != nil {
+			return Restored{}, err
+		}
+	}
+	for _, saved := range a.Services {
+		database, err := a.loadService(ctx, config, saved)
+		if err != nil {
+			return Restored{}, err
+		}
+		if err := database.Close(); err != nil {
+			return Restored{}, err
+		}
+	}
+	if err := config.withFiles(func(files blob.Store) error { return a.loadFiles(ctx, files) }); err != nil {
+		return Restored{}, err
+	}
+	failpoint.Reach("restore.loaded")
+	node, err := open(ctx, config, logOutput) // It migrates on from the backup's versions.
+	if err != nil {
+		return Restored{}, err
+	}
+	restored := Restored{Manifest: a.Manifest}
+	if restored.FailedLaunches, err = node.Campaign.Restored(ctx); err == nil {
+		restored.UnknownMessages, err = node.Delivery.Batches.Restored(ctx)
+	}
+	if err := errors.Join(err, node.Close()); err != nil {
+		return Restored{}, err
+	}
+	for _, place := range config.places() {
+		if err := place.EndLoad(context.WithoutCancel(ctx)); err != nil {
+			return Restored{}, err
+		}
+	}
+	return restored, nil
+}
+
+// loadService returns the database open, at the backup's version.
+func (a *archive) loadService(ctx context.Context, config Config, saved SavedService) (*db.DB, error) {
+	schema, _ := schemaOf(saved.Name)
+	database, err := db.Open(ctx, config.Source(saved.Name), schema.UpTo(saved.Version))
+	if err != nil {
+		return nil, err
+	}
+	for _, table := range saved.Tables {
+		name := tableEntry(saved.Name, table.Name)
+		if err := a.read(name, func(rows io.Reader) error { return database.Load(ctx, table, rows) }); err != nil {
+			return nil, errors.Join(fmt.Errorf("load %s: %w", name, err), database.Close())
+		}
+	}
+	return database, nil
+}
+
+func (a *archive) loadFiles(ctx context.Context, files blob.Store) error {
+	for _, name := range a.fileEntries() {
+		err := a.read(name, func(content io.Reader) error {
+			_, err := files.Put(ctx, strings.TrimPrefix(name, fileEntries), content)
+			return errors.Join(err, ctx.Err())
+		})
+		if err != nil {
+			return fmt.Errorf("load %q: %w", name, err)
+		}
+	}
+	return nil
+}

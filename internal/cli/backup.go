@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hongyan-sms/hongyan/internal/app"
+)
+
+func backupCommand() *cobra.Command {
+	return configured(&cobra.Command{Use: "backup FILE", Short: "Save all data to a new file, also while serving", Args: cobra.ExactArgs(1)},
+		func(cmd *cobra.Command, args []string, config app.Config) error {
+			manifest, err := app.Backup(cmd.Context(), config, args[0])
+			if err != nil {
+				return err
+			}
+			out := newConsole(cmd)
+			out.say("Saved %s to %s.", contents(out, manifest), args[0])
+			for _, service := range manifest.Services {
+				if service.Partial {
+					out.say("A later release has migrated the %s database. What that release added is not in this backup.", service.Name)
+				}
+			}
+			out.say("The backup does not hold the secret key, and cannot be restored without it. Keep a copy of the key")
+			out.say("(--secret-key, or secret.key in the data folder) in another place.")
+			return nil
+		})
+}
+
+func restoreCommand() *cobra.Command {
+	return configured(&cobra.Command{Use: "restore FILE", Short: "Load a backup into an empty data folder and empty schemas", Args: cobra.ExactArgs(1)},
+		func(cmd *cobra.Command, args []string, config app.Config) error {
+			restored, err := app.Restore(cmd.Context(), config, args[0], cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			out := newConsole(cmd)
+			out.say("Restored %s from a backup made at %s by release %s.",
+				contents(out, restored.Manifest), restored.MadeAt.Format(time.RFC3339), restored.Release)
+			out.heading("What was under way then may have been sent since, so it will not be sent again:")
+			out.say("  %s now unknown", out.count(restored.UnknownMessages, "unfinished message is", "unfinished messages are"))
+			out.say("  %s failed", out.count(int64(restored.FailedLaunches), "launch has", "launches have"))
+			out.heading("What happened after the backup is missing:")
+			out.say("  Opt-outs, erasures and top-ups made since must be entered again.")
+			out.say("  A campaign that shows as a draft may have been launched since.")
+			out.heading("All sending is held until you run `hongyan release`.")
+			return nil
+		})
+}
+
+func contents(out *console, manifest app.Manifest) string {
+	return out.count(manifest.Rows(), "row", "rows") + " and " + out.count(int64(manifest.Files), "file", "files")
+}

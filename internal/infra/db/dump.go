@@ -1,0 +1,141 @@
+package db
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// One transaction of a load ends at whichever of these it reaches first.
+const (
+	rowsPerLoad  = 16384
+	bytesPerLoad = 4 << 20
+)
+
+// Dump is a service's database as it stood at one moment.
+type Dump struct {
+	Service string
+	// Version is the schema that the tables follow.
+	Version int64
+	// Newer says that a later release has migrated the database further. What it added is not in the dump.
+	Newer  bool
+	Tables []Table
+
+	snapshot Querier
+	mysql    bool
+}
+
+// DumpAll begins a snapshot of each place, in order and back to back, and holds them all until read returns.
+func DumpAll(ctx context.Context, places []Place, read func([]Dump) error) error {
+	dumps, layouts, databases := make([]Dump, len(places)), make([]Layouts, len(places)), make([]*DB, len(places))
+	begin := func(i int, next func() error) error {
+		return databases[i].Snapshot(ctx, func(q Querier) error {
+			stored, err := Get[int64](ctx, q, "SELECT MAX(version_id) FROM "+places[i].migrationsTable())
+			if err != nil {
+				return err
+			}
+			version := min(stored, layouts[i].Newest())
+			dumps[i] = Dump{
+				Service: places[i].Service, Version: version, Newer: stored > version, Tables: layouts[i][version],
+				snapshot: q, mysql: places[i].URL != "",
+			}
+			return next()
+		})
+	}
+	prepare := func(i int, next func() error) (err error) {
+		if layouts[i], err = places[i].Layouts(ctx); err != nil {
+			return err
+		}
+		return places[i].with(func(database *DB) error {
+			databases[i] = database
+			return next()
+		})
+	}
+	return nest(0, len(places), prepare, func() error {
+		return nest(0, len(places), begin, func() error { return read(dumps) })
+	})
+}
+
+// nest runs each step inside the one before it, and innermost inside the last.
+func nest(from, steps int, step func(i int, next func() error) error, innermost func() error) error {
+	if from == steps {
+		return innermost()
+	}
+	return step(from, func() error { return nest(from+1, steps, step, innermost) })
+}
+
+// Write streams one of the Tables, in a form that Load reads on either kind of database, and returns how many rows it has.
+func (d Dump) Write(ctx context.Context, table Table, to io.Writer) (rows int64, err error) {
+	out := bufio.NewWriterSize(to, 64<<10)
+	values, into := make([]any, len(table.Columns)), make([]any, len(table.Columns))
+	for i := range values {
+		into[i] = &values[i]
+	}
+	var encoded []byte
+	err = Each(ctx, d.snapshot, func(row Row) error {
+		if err := row.Scan(into...); err != nil {
+			return err
+		}
+		encoded = encoded[:0]
+		for i, value := range values {
+			if text, isBytes := value.([]byte); isBytes && d.mysql && !table.binary[i] { // Its driver gives text as bytes.
+				value = string(text)
+			}
+			if encoded, err = appendValue(encoded, value); err != nil {
+				return fmt.Errorf("%s: %w", table.Columns[i], err)
+			}
+		}
+		rows++
+		_, err := out.Write(encoded)
+		return err
+	}, "SELECT "+strings.Join(table.Columns, ", ")+" FROM "+table.Name)
+	return rows, errors.Join(err, out.Flush())
+}
+
+// Load replaces a table's rows with those that Dump.Write wrote, in many transactions, and checks their number. The
+// table's names become SQL, so they must be from Layouts.
+func (d *DB) Load(ctx context.Context, table Table, from io.Reader) error {
+	if _, err := d.Exec(ctx, "DELETE FROM "+table.Name); err != nil { // A migration may have put rows there.
+		return err
+	}
+	in := bufio.NewReaderSize(from, 64<<10)
+	var values []any
+	for {
+		var err error
+		if values, err = readRows(in, len(table.Columns), values[:0]); err != nil {
+			return err
+		}
+		if len(values) == 0 {
+			break
+		}
+		err = d.Write(ctx, func(tx *Tx) error { return tx.Insert(ctx, Insert{Table: table.Name, Columns: table.Columns}, values...) })
+		if err != nil {
+			return err
+		}
+	}
+	loaded, err := Get[int64](ctx, d, "SELECT COUNT(*) FROM "+table.Name)
+	if err == nil && loaded != table.Rows {
+		err = fmt.Errorf("it has %d rows and should have %d", loaded, table.Rows)
+	}
+	return err
+}
+
+// readRows appends the values of one transaction, and nothing at the end.
+func readRows(in *bufio.Reader, width int, values []any) ([]any, error) {
+	for size := 0; len(values) < rowsPerLoad*width && size < bytesPerLoad; {
+		if _, err := in.Peek(1); errors.Is(err, io.EOF) {
+			break
+		}
+		for range width {
+			value, length, err := readValue(in)
+			if err != nil {
+				return nil, fmt.Errorf("a row cannot be read: %w", err)
+			}
+			values, size = append(values, value), size+length
+		}
+	}
+	return values, nil
+}

@@ -1,0 +1,120 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Place is where a service's database is or will be. Unlike Open, looking at one creates and migrates nothing.
+type Place struct {
+	Source
+	Schema
+}
+
+// String names the place without its password.
+func (p Place) String() string {
+	if p.URL == "" {
+		return filepath.Join(p.Dir, p.Service+".db")
+	}
+	return "the MySQL schema of the " + p.Service + " service"
+}
+
+// with connects for the time of one call.
+func (p Place) with(use func(*DB) error) (err error) {
+	var opened engine
+	if p.URL == "" {
+		opened, err = openSQLite(p.Dir, p.Service)
+	} else {
+		opened, err = openMySQL(p.URL)
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(&DB{opened}), opened.close())
+}
+
+// hasAny reports whether one of some tables exists.
+func (p Place) hasAny(ctx context.Context, tables ...string) (found bool, err error) {
+	query := "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE()"
+	if p.URL == "" {
+		if _, err := os.Stat(p.String()); errors.Is(err, fs.ErrNotExist) {
+			return false, nil
+		}
+		query = "SELECT name FROM sqlite_schema"
+	}
+	err = p.with(func(database *DB) error {
+		present, err := All(ctx, database, Column[string], query)
+		found = slices.ContainsFunc(tables, func(table string) bool { return slices.Contains(present, table) })
+		return err
+	})
+	if err != nil {
+		return false, fmt.Errorf("open the %s database: %w", p.Service, err)
+	}
+	return found, nil
+}
+
+// Installed reports whether the service was ever opened here.
+func (p Place) Installed(ctx context.Context) (bool, error) {
+	return p.hasAny(ctx, p.migrationsTable())
+}
+
+// Occupied reports whether a table is here that the service has, or once had.
+func (p Place) Occupied(ctx context.Context) (bool, error) {
+	tables, err := p.everyTable(ctx)
+	if err != nil {
+		return false, err
+	}
+	return p.hasAny(ctx, tables...)
+}
+
+func (p Place) everyTable(ctx context.Context) ([]string, error) {
+	layouts, err := p.Layouts(ctx)
+	names := []string{p.migrationsTable(), p.readableFromTable()}
+	for _, tables := range layouts {
+		for _, table := range tables {
+			names = append(names, table.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+// The mark of an unfinished load is a table, so that every node that reaches the database sees it.
+func (p Place) loadingTable() string { return p.Service + "_loading" }
+
+// Loading reports whether BeginLoad was called, and EndLoad was not.
+func (p Place) Loading(ctx context.Context) (bool, error) { return p.hasAny(ctx, p.loadingTable()) }
+
+// BeginLoad marks the place, and then drops every table of the service.
+func (p Place) BeginLoad(ctx context.Context) error {
+	tables, err := p.everyTable(ctx)
+	if err != nil {
+		return err
+	}
+	statements := []string{"CREATE TABLE IF NOT EXISTS " + p.loadingTable() + " (id BIGINT PRIMARY KEY)"}
+	for _, table := range tables {
+		statements = append(statements, "DROP TABLE IF EXISTS "+table)
+	}
+	return p.run(ctx, statements...)
+}
+
+// EndLoad removes the mark.
+func (p Place) EndLoad(ctx context.Context) error {
+	return p.run(ctx, "DROP TABLE "+p.loadingTable())
+}
+
+func (p Place) run(ctx context.Context, statements ...string) error {
+	return p.with(func(database *DB) error {
+		for _, statement := range statements {
+			if _, err := database.Exec(ctx, statement); err != nil {
+				return fmt.Errorf("%s: %w", statement, err)
+			}
+		}
+		return nil
+	})
+}
