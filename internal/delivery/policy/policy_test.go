@@ -1,0 +1,51 @@
+package policy_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+func at(clock string) time.Time {
+	parsed, _ := time.Parse(time.DateTime, "2027-01-04 "+clock+":00")
+	return parsed
+}
+
+func TestSendWindow(t *testing.T) {
+	for window, open := range map[policy.SendWindow]map[string]bool{
+		{Start: "08:00", End: "21:00"}: {"07:59": false, "08:00": true, "20:59": true, "21:00": false},
+		{Start: "22:00", End: "02:00"}: {"21:59": false, "23:00": true, "01:59": true, "02:00": false},
+		{Start: "00:00", End: "24:00"}: {"00:00": true, "23:59": true},
+	} {
+		for clock, want := range open {
+			batch := policy.Batch{Now: at(clock), State: ledger.BatchOpen, Kind: sms.Marketing, Settings: policy.Settings{SendWindow: &window}}
+			require.Equal(t, want, batch.Check().Passes(), "%v at %s", window, clock)
+			require.Equal(t, !want, batch.Check().Waits())
+			batch.Kind = sms.Notice
+			require.True(t, batch.Check().Passes())
+		}
+	}
+}
+
+func TestCapsSlide(t *testing.T) {
+	batch := policy.Batch{Kind: sms.Marketing, Settings: policy.Settings{
+		MarketingCaps: []policy.MarketingCap{{Count: 1, Hours: 1}, {Count: 2, Hours: 24}},
+	}}
+	passes := func(history policy.History, now time.Time) bool {
+		batch.Now = now
+		return batch.CheckRecipient(&policy.Recipient{History: history}).Passes()
+	}
+	one := policy.History{}.Take(at("08:00"))
+	two := one.Take(at("10:00"))
+	require.False(t, passes(one, at("08:59")))
+	require.True(t, passes(one, at("09:01")))
+	require.False(t, passes(two, at("07:59").AddDate(0, 0, 1)))
+	require.True(t, passes(two, at("08:01").AddDate(0, 0, 1)))
+	require.Equal(t, one, two.GiveBack(at("10:00")))
+	require.Len(t, two.Take(at("08:00").AddDate(0, 2, 0)), len(one), "what no cap can count is forgotten")
+}
