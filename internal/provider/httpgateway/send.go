@@ -121,7 +121,7 @@ func (v verdicts) byID() map[string]verdict {
 	byID := make(map[string]verdict, len(v.Results))
 	for _, result := range v.Results {
 		if earlier, repeated := byID[result.ID]; repeated && earlier.Status != result.Status {
-			result = verdict{}
+			result.Status = ""
 		}
 		byID[result.ID] = result
 	}
