@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [failpoints]
+
 linters:
   default: standard
   enable:

@@ -42,6 +42,7 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 	n.Log.InfoContext(ctx, "serving", "address", listener.Addr().String(), "version", Version())
 
 	<-ctx.Done()
+	n.Log.InfoContext(ctx, "stopping")
 	background.Wait() // The API outlasts the calls in flight, whose receipts it may be sent.
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestGrace)
 	defer cancel()

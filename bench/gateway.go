@@ -1,0 +1,100 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"sync/atomic"
+	"time"
+)
+
+type message struct {
+	ID        string `json:"id"`
+	To        string `json:"to"`
+	Text      string `json:"text"`
+	ExpiresAt string `json:"expires_at"`
+}
+
+type call struct {
+	Messages []message `json:"messages"`
+}
+
+type result struct {
+	ID     string `json:"id"`
+	Status string `json:"status"`
+}
+
+type answer struct {
+	Results []result `json:"results"`
+}
+
+// serveGateway accepts every message and counts it, until its standard input closes.
+func serveGateway() error {
+	var taken atomic.Int64
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /taken", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, taken.Load()) })
+	mux.HandleFunc("POST /send", func(w http.ResponseWriter, r *http.Request) {
+		var in call
+		if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		out := answer{Results: make([]result, len(in.Messages))}
+		for i, m := range in.Messages {
+			out.Results[i] = result{ID: m.ID, Status: "accepted"}
+		}
+		taken.Add(int64(len(in.Messages)))
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(out)
+	})
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	fmt.Println("http://" + listener.Addr().String())
+	go func() { _ = (&http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}).Serve(listener) }()
+	_, err = io.Copy(io.Discard, os.Stdin)
+	return err
+}
+
+// gateway is this program, run again as the gateway.
+type gateway struct {
+	url  string
+	stop func()
+}
+
+func startGateway() (*gateway, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	process := exec.Command(self, "-gateway")
+	input, err := process.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	output, err := process.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := process.Start(); err != nil {
+		return nil, err
+	}
+	g := &gateway{stop: func() { _, _ = input.Close(), process.Wait() }}
+	_, err = fmt.Fscanln(output, &g.url)
+	return g, err
+}
+
+func (g *gateway) taken() (count int, err error) {
+	response, err := http.Get(g.url + "/taken")
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	_, err = fmt.Fscan(response.Body, &count)
+	return count, err
+}

@@ -1,0 +1,93 @@
+// Command bench measures the built binary against a gateway in another process. Each figure stands beside a baseline
+// from the same run, because only the ratios carry over to another machine.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// The measures, in the order they run. The import always runs, since the others need its customers.
+var measures = []string{"import", "count", "send", "batch"}
+
+type bench struct {
+	dir       string
+	rows      int
+	campaigns int
+	only      []string
+	server    *server
+	gateway   *gateway
+}
+
+func main() {
+	var b bench
+	binary := flag.String("binary", "bin/hongyan", "the binary to measure")
+	only := flag.String("only", strings.Join(measures, ","), "the measures to take")
+	asGateway := flag.Bool("gateway", false, "be the gateway")
+	flag.IntVar(&b.rows, "rows", 1_000_000, "how many customers")
+	flag.IntVar(&b.campaigns, "campaigns", 5, "how many campaigns to send, one message a call")
+	flag.Parse()
+	b.only = strings.Split(*only, ",")
+
+	run := func() error { return b.run(*binary) }
+	if *asGateway {
+		run = serveGateway
+	}
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(binary string) (err error) {
+	for _, name := range b.only {
+		if !slices.Contains(measures, name) {
+			return fmt.Errorf("%q is no measure; there are %s", name, strings.Join(measures, ", "))
+		}
+	}
+	if b.dir, err = os.MkdirTemp("", "hongyan-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	if b.gateway, err = startGateway(); err != nil {
+		return err
+	}
+	defer b.gateway.stop()
+	if b.server, err = startServer(binary, filepath.Join(b.dir, "data")); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.server.stop()) }()
+
+	fmt.Printf("%d customers, %d cores, %s\n\n%-28s %14s %14s %8s\n", b.rows, runtime.NumCPU(), runtime.Version(), "", "Hongyan", "baseline", "ratio")
+	b.printMemory("memory when idle", "VmRSS")
+	for i, measure := range []func() error{b.measureImport, b.measureCount, b.measureSend, b.measureBatches} {
+		if i == 0 || slices.Contains(b.only, measures[i]) {
+			if err := measure(); err != nil {
+				return fmt.Errorf("%s: %w", measures[i], err)
+			}
+		}
+	}
+	b.printMemory("peak memory", "VmHWM")
+	return nil
+}
+
+func printRates(what string, ours, baseline float64) {
+	fmt.Printf("%-28s %12.0f/s %12.0f/s %8.2f\n", what, ours, baseline, ours/baseline)
+}
+
+func (b *bench) printMemory(what, field string) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", b.server.process.Process.Pid))
+	_, rest, _ := strings.Cut(string(status), field+":")
+	var kilobytes int
+	if _, err := fmt.Sscan(rest, &kilobytes); err != nil {
+		fmt.Printf("%-28s %14s\n", what, "needs Linux")
+		return
+	}
+	fmt.Printf("%-28s %11d MB\n", what, kilobytes>>10)
+}

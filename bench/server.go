@@ -1,0 +1,98 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+type object = map[string]any
+
+// server is `hongyan serve`, and one merchant on it. HONGYAN_* variables reach it, so it can be run on MySQL.
+type server struct {
+	process  *exec.Cmd
+	url, key string
+}
+
+func startServer(binary, data string) (*server, error) {
+	made, err := exec.Command(binary, "merchant", "add", "--data", data, "--name", "bench").Output()
+	if err != nil {
+		return nil, err
+	}
+	var merchant struct {
+		Key string `json:"api_key"`
+	}
+	probe, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(json.Unmarshal(made, &merchant), probe.Close()); err != nil {
+		return nil, err
+	}
+	s := &server{
+		process: exec.Command(binary, "serve", "--data", data, "--listen", probe.Addr().String(), "--allow-private-targets"),
+		url:     "http://" + probe.Addr().String(), key: merchant.Key,
+	}
+	s.process.Stderr = troubles{}
+	if err := s.process.Start(); err != nil {
+		return nil, err
+	}
+	for range 300 {
+		// The window and the cap are on, so that their checks are paid for, and never stop a message.
+		if _, err = s.call("PATCH", "/settings", object{
+			"send_window": object{"start": "00:00", "end": "24:00"}, "marketing_caps": []object{{"count": 100, "hours": 24}},
+		}); err == nil {
+			return s, nil
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return nil, errors.Join(err, s.stop())
+}
+
+// troubles shows the server's warnings and errors.
+type troubles struct{}
+
+func (troubles) Write(lines []byte) (int, error) {
+	for line := range bytes.Lines(lines) {
+		if !bytes.Contains(line, []byte(`"level":"INFO"`)) {
+			_, _ = os.Stderr.Write(line)
+		}
+	}
+	return len(lines), nil
+}
+
+func (s *server) stop() error { return errors.Join(s.process.Process.Signal(syscall.SIGTERM), s.process.Wait()) }
+
+// call sends a reader as it is, and any other body as JSON.
+func (s *server) call(method, path string, body any) (answer object, err error) {
+	content, isFile := body.(io.Reader)
+	if !isFile && body != nil {
+		raw, err := json.Marshal(body)
+		if err != nil {
+			return nil, err
+		}
+		content = bytes.NewReader(raw)
+	}
+	request, err := http.NewRequest(method, s.url+"/api/v1"+path, content)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+s.key)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil || response.StatusCode >= http.StatusMultipleChoices {
+		return nil, errors.Join(fmt.Errorf("%s %s answered %d: %v", method, path, response.StatusCode, answer), err)
+	}
+	return answer, nil
+}

@@ -1,0 +1,175 @@
+package campaign_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/campaign"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+const merchant ident.Merchant = 1
+
+// others stands for the customer and delivery services, so that a test can act in the middle of a launch.
+type others struct {
+	staging chan ident.ID
+	outcome chan error
+
+	mutex   sync.Mutex
+	batches map[ident.ID]ledger.Directive
+	down    error
+}
+
+type audiences struct{}
+
+func (audiences) Check(context.Context, ident.Merchant, []ident.ID) error { return nil }
+func (audiences) Release(context.Context, ident.Merchant, ident.ID) error { return nil }
+func (audiences) Freeze(context.Context, ident.Merchant, ident.ID, []ident.ID, []ident.ID, []string) (int, error) {
+	return 1, nil
+}
+
+func (audiences) Page(context.Context, ident.Merchant, ident.ID, int) ([]sms.Recipient, error) {
+	return make([]sms.Recipient, 1), nil
+}
+
+func (*others) Check(context.Context, ident.Merchant, ident.ID, []ident.ID, bool) error { return nil }
+func (*others) Begin(context.Context, ident.Merchant, ledger.Launch) ([]string, error)  { return nil, nil }
+func (*others) Progress(_ context.Context, _ ident.Merchant, ids []ident.ID) ([]ledger.Progress, error) {
+	return make([]ledger.Progress, len(ids)), nil
+}
+
+func (o *others) Stage(_ context.Context, _ ident.Merchant, batch ident.ID, _ int64, _ []sms.Recipient) error {
+	o.staging <- batch
+	return <-o.outcome
+}
+
+func (o *others) Steer(_ context.Context, d ledger.Directive) error {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if o.down == nil && d.Revision > o.batches[d.Batch].Revision {
+		o.batches[d.Batch] = d
+	}
+	return o.down
+}
+
+func (o *others) setDown(err error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.down = err
+}
+
+func (o *others) directive(batch ident.ID) ledger.Directive {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	return o.batches[batch]
+}
+
+type rig struct {
+	*campaign.Service
+	others *others
+	t      *testing.T
+	db     *db.DB
+	id     ident.ID
+	stop   func()
+}
+
+func launch(t *testing.T, fields campaign.Change) *rig {
+	t.Parallel()
+	r := &rig{t: t, db: dbtest.Open(t, campaign.Schema), others: &others{
+		staging: make(chan ident.ID, 8), outcome: make(chan error), batches: map[ident.ID]ledger.Directive{},
+	}}
+	r.Service = campaign.New(campaign.Needs{
+		DB: r.db, Log: slog.New(slog.DiscardHandler), Audiences: audiences{}, Batches: r.others,
+		LaunchLease: func() time.Duration { return 2 * time.Second },
+	})
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { r.Run(ctx) })
+	r.stop = func() {
+		cancel()
+		running.Wait()
+	}
+	t.Cleanup(r.stop)
+	draft, err := r.Create(ctx, merchant, "UTC", fields)
+	require.NoError(t, err)
+	r.id = draft.ID
+	r.do(r.Launch)
+	return r
+}
+
+func (r *rig) do(action func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)) campaign.State {
+	found, err := action(r.t.Context(), merchant, r.id)
+	require.NoError(r.t, err)
+	return found.State
+}
+
+func (r *rig) await(batch ident.ID, state ledger.BatchState) {
+	apptest.Until(r.t, "the batch is "+string(state), func() bool { return r.others.directive(batch).State == state })
+}
+
+func TestACancelWinsOverTheCommit(t *testing.T) {
+	r := launch(t, campaign.Change{})
+	batch := <-r.others.staging
+	r.do(r.Cancel)
+	r.others.outcome <- nil
+	r.stop()
+	require.EqualValues(t, "cancelled", r.do(r.Get))
+	require.Equal(t, ledger.BatchDiscarded, r.others.directive(batch).State)
+}
+
+func TestAPauseWhilePreparingOpensTheBatchPaused(t *testing.T) {
+	r := launch(t, campaign.Change{})
+	batch := <-r.others.staging
+	r.do(r.Pause)
+	r.others.outcome <- nil
+	r.await(batch, ledger.BatchPaused)
+	require.EqualValues(t, "sending", r.do(r.Resume))
+	require.Equal(t, ledger.BatchOpen, r.others.directive(batch).State)
+}
+
+func TestALaunchThatBreaksIsDiscardedAndMadeAgain(t *testing.T) {
+	r := launch(t, campaign.Change{})
+	first := <-r.others.staging
+	r.others.outcome <- errors.New("the disk is full")
+	second := <-r.others.staging
+	r.others.outcome <- nil
+	r.await(first, ledger.BatchDiscarded)
+	r.await(second, ledger.BatchOpen)
+}
+
+func TestAPauseIsNotConfirmedUntilTheLedgerHasIt(t *testing.T) {
+	r := launch(t, campaign.Change{})
+	batch := <-r.others.staging
+	r.others.outcome <- nil
+	r.await(batch, ledger.BatchOpen)
+	stale := ledger.Report{Merchant: merchant, Campaign: r.id, Revision: r.others.directive(batch).Revision, Serial: 1, Finished: true}
+
+	r.others.setDown(errors.New("no answer"))
+	_, err := r.Pause(t.Context(), merchant, r.id)
+	require.ErrorContains(t, err, "not confirmed")
+	r.others.setDown(nil)
+	r.await(batch, ledger.BatchPaused)
+
+	require.NoError(t, r.Report(t.Context(), stale))
+	require.EqualValues(t, "paused", r.do(r.Get), "a report under an earlier directive changes nothing")
+}
+
+func TestACampaignThatMissedItsTimeByOverAnHourIsNotSent(t *testing.T) {
+	r := launch(t, campaign.Change{SendAt: new("2099-01-01 10:00")})
+	missed := db.Millis(time.Now().Add(-61 * time.Minute))
+	_, err := r.db.Exec(t.Context(), "UPDATE campaigns SET send_at = ?, due_at = ?", missed, missed)
+	require.NoError(t, err)
+	apptest.Until(t, "it has failed", func() bool { return r.do(r.Get) == "failed" })
+	require.Empty(t, r.others.staging)
+}
