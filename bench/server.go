@@ -69,7 +69,9 @@ func (troubles) Write(lines []byte) (int, error) {
 	return len(lines), nil
 }
 
-func (s *server) stop() error { return errors.Join(s.process.Process.Signal(syscall.SIGTERM), s.process.Wait()) }
+func (s *server) stop() error {
+	return errors.Join(s.process.Process.Signal(syscall.SIGTERM), s.process.Wait())
+}
 
 // call sends a reader as it is, and any other body as JSON.
 func (s *server) call(method, path string, body any) (answer object, err error) {

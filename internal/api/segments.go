@@ -12,18 +12,12 @@ import (
 
 // Segment is a named rule that picks customers.
 type Segment struct {
-	ID        ident.ID      `json:"id"`
-	Name      string        `json:"name"`
-	Rule      string        `json:"rule"`
-	Error     *SegmentError `json:"error,omitempty" doc:"Why the rule no longer works, as when an attribute has changed its type."`
-	CreatedAt time.Time     `json:"created_at"`
-	UpdatedAt time.Time     `json:"updated_at"`
-}
-
-// SegmentError is what is wrong with a saved rule.
-type SegmentError struct {
-	Code   string `json:"code"`
-	Detail string `json:"detail"`
+	ID        ident.ID  `json:"id"`
+	Name      string    `json:"name"`
+	Rule      string    `json:"rule"`
+	Error     *Failure  `json:"error,omitempty" doc:"Why the rule no longer works, as when an attribute has changed its type."`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
 }
 
 // SegmentPreview is a rule to count.
@@ -87,9 +81,8 @@ func (s *server) segmentRoutes() {
 }
 
 func presentSegment(ctx context.Context, found segment.Segment) Segment {
-	shown := Segment{ID: found.ID, Name: found.Name, Rule: found.Rule, CreatedAt: found.CreatedAt, UpdatedAt: found.UpdatedAt}
-	if found.Broken != nil {
-		shown.Error = &SegmentError{Code: found.Broken.Code, Detail: found.Broken.Detail(languageOf(ctx))}
+	return Segment{
+		ID: found.ID, Name: found.Name, Rule: found.Rule, Error: failureOf(ctx, found.Broken),
+		CreatedAt: found.CreatedAt, UpdatedAt: found.UpdatedAt,
 	}
-	return shown
 }

@@ -44,7 +44,9 @@ func (audiences) Page(context.Context, ident.Merchant, ident.ID, int) ([]sms.Rec
 }
 
 func (*others) Check(context.Context, ident.Merchant, ident.ID, []ident.ID, bool) error { return nil }
-func (*others) Begin(context.Context, ident.Merchant, ledger.Launch) ([]string, error)  { return nil, nil }
+func (*others) Begin(context.Context, ident.Merchant, ledger.Launch) ([]string, error) {
+	return nil, nil
+}
 func (*others) Progress(_ context.Context, _ ident.Merchant, ids []ident.ID) ([]ledger.Progress, error) {
 	return make([]ledger.Progress, len(ids)), nil
 }

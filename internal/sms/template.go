@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
@@ -87,7 +88,7 @@ func Parse(kind Kind, signature, body string) (*Template, error) {
 		}
 		inside, next, closed := strings.Cut(after, "}")
 		name, fallback, hasDefault := strings.Cut(inside, "|")
-		if name = FieldName(name); !closed || name == "" || strings.Contains(inside, "${") {
+		if name = field.Key(name); !closed || name == "" || strings.Contains(inside, "${") {
 			return nil, errPlaceholder.New(utf8.RuneCountInString(body[:len(body)-len(after)]) - 1).At("body")
 		}
 		if !slices.Contains(t.fields, name) {
@@ -100,9 +101,6 @@ func Parse(kind Kind, signature, body string) (*Template, error) {
 		rest = next
 	}
 }
-
-// FieldName is the one spelling of a variable's name, in whatever letter case it was typed.
-func FieldName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // Fields names the variables, each once, in the order of a Recipient's Values.
 func (t *Template) Fields() []string { return t.fields }

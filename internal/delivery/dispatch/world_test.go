@@ -90,7 +90,9 @@ func (w *world) openFake(config json.RawMessage) (provider.Sender, error) {
 	return fakeFinder{fake}, nil
 }
 
-func (f *fakeSender) Describe() provider.Description { return provider.Description{BatchSize: f.BatchSize} }
+func (f *fakeSender) Describe() provider.Description {
+	return provider.Description{BatchSize: f.BatchSize}
+}
 
 func (f *fakeSender) ReadCallback(body []byte) (news provider.Callback, err error) {
 	return news, json.Unmarshal(body, &news)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
@@ -34,7 +35,7 @@ func (s *Service) Fill(ctx context.Context, merchant ident.Merchant, id ident.ID
 	fields := wording.Fields()
 	values := make([]string, len(fields))
 	for name, value := range variables {
-		if i := slices.Index(fields, sms.FieldName(name)); i >= 0 {
+		if i := slices.Index(fields, field.Key(name)); i >= 0 {
 			values[i] = value
 		}
 	}

@@ -111,7 +111,9 @@ func (d *DB) Load(ctx context.Context, table Table, from io.Reader) error {
 		if len(values) == 0 {
 			break
 		}
-		err = d.Write(ctx, func(tx *Tx) error { return tx.Insert(ctx, Insert{Table: table.Name, Columns: table.Columns}, values...) })
+		err = d.Write(ctx, func(tx *Tx) error {
+			return tx.Insert(ctx, Insert{Table: table.Name, Columns: table.Columns}, values...)
+		})
 		if err != nil {
 			return err
 		}

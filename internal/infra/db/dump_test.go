@@ -52,9 +52,11 @@ func dumpAnimals(t *testing.T, source db.Source) (table db.Table, content []byte
 
 func TestValuesSurviveADumpBetweenEitherKindOfDatabase(t *testing.T) {
 	values := []any{
-		int64(math.MinInt64), math.SmallestNonzeroFloat64, "", []byte{},
+		int64(math.MinInt64), math.SmallestNonzeroFloat64, "",
+		[]byte{},
 		int64(0), nil, nil, nil,
-		int64(1), 0.30000000000000004, "鸿雁 🪿 '\"\\ \x00 \x1f ", []byte{0, 0xff, '\'', '\\', 0xc3},
+		int64(1), 0.30000000000000004, "鸿雁 🪿 '\"\\ \x00 \x1f ",
+		[]byte{0, 0xff, '\'', '\\', 0xc3},
 		int64(2), 3.0, "007", []byte("007"),
 		int64(math.MaxInt64), -math.MaxFloat64, strings.Repeat("长", 1<<20), bytes.Repeat([]byte{0}, 5<<20),
 	}
