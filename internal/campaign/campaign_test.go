@@ -47,6 +47,7 @@ func (*others) Check(context.Context, ident.Merchant, ident.ID, []ident.ID, bool
 func (*others) Begin(context.Context, ident.Merchant, ledger.Launch) ([]string, error) {
 	return nil, nil
 }
+
 func (*others) Progress(_ context.Context, _ ident.Merchant, ids []ident.ID) ([]ledger.Progress, error) {
 	return make([]ledger.Progress, len(ids)), nil
 }

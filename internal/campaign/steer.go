@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -116,7 +117,7 @@ func (s *Service) Report(ctx context.Context, report ledger.Report) error {
 		}
 		return nil
 	})
-	if problem.From(err) != nil { // A restore can leave a batch whose campaign is newer than the backup.
+	if errors.Is(err, errNotFound) { // A restore can leave a batch whose campaign is newer than the backup.
 		return nil
 	}
 	return err

@@ -62,7 +62,7 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region st
 		ID: ident.New(), Merchant: merchant, Name: in.Name, Kind: in.Kind, Region: region, Enabled: true,
 		MaxInFlight: defaultMaxInFlight, TimeoutMS: defaultTimeout.Milliseconds(), CreatedAt: s.keeper.Now(),
 	}
-	if err := errors.Join(in.Limits.apply(&fresh), s.configure(&fresh, in.Config)); err != nil {
+	if err := errors.Join(in.apply(&fresh), s.configure(&fresh, in.Config)); err != nil {
 		return Channel{}, err
 	}
 	err := s.keeper.Write(ctx, merchant, func(b *books.Books) error {
@@ -87,7 +87,7 @@ func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.
 		if change.Name != "" {
 			c.Name = change.Name
 		}
-		if err := change.Limits.apply(c); err != nil || change.Config == nil {
+		if err := change.apply(c); err != nil || change.Config == nil {
 			return err
 		}
 		return s.configure(c, change.Config)

@@ -73,7 +73,7 @@ func In[T any](values []T, before ...any) (list string, args []any) {
 	if len(values) == 0 {
 		return "(NULL)", before
 	}
-	size := 1 << bits.Len(uint(len(values)-1)) //nolint:gosec // The list is not empty.
+	size := 1 << bits.Len(uint(len(values)-1))
 	args = append(make([]any, 0, len(before)+size), before...)
 	for i := range size {
 		args = append(args, values[min(i, len(values)-1)])

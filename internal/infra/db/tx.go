@@ -60,7 +60,7 @@ func (t *Tx) Insert(ctx context.Context, insert Insert, values ...any) error {
 	for built := 0; len(values) > 0; {
 		rows := min(len(values)/width, mysqlRowsPerInsert)
 		if !t.mysql { // Powers of two keep the number of prepared statements small.
-			rows = min(1<<(bits.Len(uint(rows))-1), sqliteRowsPerInsert) //nolint:gosec // A length is not negative.
+			rows = min(1<<(bits.Len(uint(rows))-1), sqliteRowsPerInsert)
 		}
 		if rows != built {
 			statement, built = head+strings.Repeat(row+",", rows-1)+row+tail, rows
