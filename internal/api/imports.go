@@ -1,3 +1,139 @@
 package api
 
-func (s *server) importRoutes() {}
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/imports"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+// Import is an uploaded file, and what has become of it.
+type Import struct {
+	ID         ident.ID       `json:"id"`
+	Kind       string         `json:"kind"`
+	State      string         `json:"state" enum:"running,done,failed"`
+	Filename   string         `json:"filename,omitempty"`
+	DryRun     bool           `json:"dry_run"`
+	Tag        string         `json:"tag,omitempty"`
+	RowsRead   int64          `json:"rows_read" doc:"The file is read to its end first. Then rows climbs to this."`
+	Rows       int            `json:"rows" doc:"The sum of created, updated, duplicates and rejected."`
+	Created    int            `json:"created"`
+	Updated    int            `json:"updated" doc:"With the rows that changed nothing."`
+	Duplicates int            `json:"duplicates" doc:"Rows that repeat a phone of the same file. The later row's values win."`
+	Rejected   int            `json:"rejected"`
+	Skipped    int            `json:"skipped" doc:"Titles, totals and repeated headers, which are not rows."`
+	Untagged   int            `json:"untagged" doc:"Customers who lost the tag through replace_tag."`
+	Encoding   string         `json:"encoding,omitempty" doc:"What a text file was read as."`
+	Sheet      string         `json:"sheet,omitempty" doc:"Which sheet of a workbook was read."`
+	Columns    []ImportColumn `json:"columns" nullable:"false" doc:"Empty until the file has been read."`
+	Error      *ImportError   `json:"error,omitempty" doc:"Why it failed."`
+	CreatedAt  time.Time      `json:"created_at"`
+	FinishedAt time.Time      `json:"finished_at,omitzero" required:"false"`
+}
+
+// ImportColumn is what became of one column of a file.
+type ImportColumn struct {
+	Header string `json:"header" doc:"column_3 if the third column has none, and notes_2 for a second notes."`
+	Field  string `json:"field,omitempty" doc:"The field or attribute that it fills. Absent if it is ignored or empty."`
+	Type   string `json:"type,omitempty" enum:"text,number,date" doc:"An attribute's type."`
+	Note   string `json:"note,omitempty" doc:"Why a column of mostly numbers or dates is text."`
+}
+
+// ImportError is why a file was refused as a whole.
+type ImportError struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+	Field  string `json:"field,omitempty" doc:"The option that would settle it."`
+}
+
+type importInput struct {
+	imports.Request
+	Wait bool `query:"wait" doc:"Answer when the import has ended, and with its error if it failed."`
+	Upload
+}
+
+type importAnswer struct {
+	Status int
+	Body   Import
+}
+
+func (s *server) importRoutes() {
+	start := operation("POST /imports", "Import a file", http.StatusAccepted)
+	start.Description = "Answers 202 while the work goes on, and 201 with wait=true once it is done."
+	start.RejectUnknownQueryParameters = true // A misspelt dry_run must not import for real.
+	rawRoute(s, start, s.startImport)
+	answers := s.describeUpload(start).Responses
+	answers["201"] = &huma.Response{Description: "Done", Content: answers["202"].Content}
+
+	route(s, operation("GET /imports", "List imports", http.StatusOK),
+		func(ctx context.Context, c caller, in *page.Request) (page.Of[Import], error) {
+			jobs, err := s.Customer.Imports.List(ctx, c.Merchant.ID, *in)
+			return page.Map(jobs, func(job imports.Job) Import { return presentImport(job, languageOf(ctx)) }), err
+		})
+	route(s, operation("GET /imports/{id}", "Get an import", http.StatusOK),
+		func(ctx context.Context, c caller, in *byID) (Import, error) {
+			job, err := s.Customer.Imports.Get(ctx, c.Merchant.ID, in.ID.id())
+			return presentImport(job, languageOf(ctx)), err
+		})
+	rawRoute(s, withDownload(operation("GET /imports/{id}/rejects", "Download an import's rejected rows", http.StatusOK), csvType),
+		func(ctx context.Context, c caller, in *byID) (*huma.StreamResponse, error) {
+			rejects, err := s.Customer.Imports.Rejects(ctx, c.Merchant.ID, in.ID.id(), languageOf(ctx))
+			return s.download(csvType, "rejects-"+in.ID.id().String()+".csv", rejects), err
+		})
+	s.importMappingRoutes()
+	s.exportRoutes()
+}
+
+func (s *server) startImport(ctx context.Context, c caller, in *importInput) (*importAnswer, error) {
+	content, filename, err := in.open()
+	if err != nil {
+		return nil, err
+	}
+	in.Filename = cmp.Or(in.Filename, filename)
+	job, err := s.Customer.Imports.Start(ctx, c.Merchant, in.Request, content)
+	if err == nil && in.Wait {
+		job, err = s.Customer.Imports.Await(ctx, c.Merchant.ID, job.ID)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case job.State == imports.Failed:
+		return nil, job.Failure
+	case job.State == imports.Done:
+		return &importAnswer{http.StatusCreated, presentImport(job, languageOf(ctx))}, nil
+	}
+	return &importAnswer{http.StatusAccepted, presentImport(job, languageOf(ctx))}, nil
+}
+
+func presentImport(job imports.Job, language problem.Language) Import {
+	counts := job.Progress
+	shown := Import{
+		ID: job.ID, Kind: job.Kind, State: job.State, Filename: job.Filename, DryRun: job.Options.DryRun, Tag: job.Options.Tag,
+		RowsRead: job.RowsRead, Rows: counts.Created + counts.Updated + counts.Duplicates + counts.Rejected,
+		Created: counts.Created, Updated: counts.Updated, Duplicates: counts.Duplicates, Rejected: counts.Rejected,
+		Skipped: counts.Skipped, Untagged: counts.Untagged,
+		Columns: []ImportColumn{}, CreatedAt: job.CreatedAt, FinishedAt: job.FinishedAt,
+	}
+	if failure := job.Failure; failure != nil {
+		shown.Error = &ImportError{Code: failure.Code, Detail: failure.Detail(language), Field: failure.Field}
+	}
+	if job.Layout == nil {
+		return shown
+	}
+	shown.Encoding, shown.Sheet = job.Layout.Encoding, job.Layout.Sheet
+	for _, c := range job.Layout.Columns {
+		column := ImportColumn{Header: c.Header, Field: c.Field, Type: string(c.Type)}
+		if c.Note != nil {
+			column.Note = c.Note.Detail(language)
+		}
+		shown.Columns = append(shown.Columns, column)
+	}
+	return shown
+}

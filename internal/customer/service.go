@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/customer/imports"
 	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/customer/segment"
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
@@ -35,6 +36,7 @@ type Needs struct {
 type Service struct {
 	Merchants *merchant.Service
 	Directory *directory.Directory
+	Imports   *imports.Imports
 	Segments  *segment.Segments
 
 	outbox *outbox.Outbox
@@ -43,9 +45,11 @@ type Service struct {
 // New returns the service.
 func New(needs Needs) *Service {
 	events := outbox.New(needs.DB, Schema.Service, needs.Log)
+	customers := directory.New(needs.DB, events, needs.Forget)
 	return &Service{
 		Merchants: merchant.New(needs.DB),
-		Directory: directory.New(needs.DB, events, needs.Forget),
+		Directory: customers,
+		Imports:   imports.New(needs.DB, needs.Files, customers, needs.Log),
 		Segments:  segment.New(needs.DB, needs.Files, needs.Log, needs.SegmentMemory),
 		outbox:    events,
 	}
@@ -56,5 +60,6 @@ func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.outbox.Run(ctx) })
 	background.Go(func() { s.Segments.Run(ctx) })
+	background.Go(func() { s.Imports.Run(ctx) })
 	background.Wait()
 }

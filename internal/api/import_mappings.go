@@ -1,0 +1,34 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/imports"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+)
+
+// ImportMappingFields is all of a mapping that can be set.
+type ImportMappingFields struct {
+	Name string `json:"name" maxLength:"100" doc:"Unique, in any letter case."`
+	Kind string `json:"kind,omitempty" enum:"customers" default:"customers"`
+	imports.Reading
+}
+
+func (f ImportMappingFields) mapping(id ident.ID) imports.Mapping {
+	return imports.Mapping{ID: id, Name: f.Name, Kind: f.Kind, ImportReading: f.Reading}
+}
+
+func (s *server) importMappingRoutes() {
+	route(s, operation("POST /import-mappings", "Create an import mapping", http.StatusCreated),
+		func(ctx context.Context, c caller, in *withBody[ImportMappingFields]) (imports.Mapping, error) {
+			return s.Customer.Imports.SaveMapping(ctx, c.Merchant.ID, in.Body.mapping(0))
+		})
+	route(s, operation("GET /import-mappings", "List import mappings", http.StatusOK), onPage(s.Customer.Imports.Mappings))
+	route(s, operation("GET /import-mappings/{id}", "Get an import mapping", http.StatusOK), onID(s.Customer.Imports.Mapping))
+	route(s, operation("PUT /import-mappings/{id}", "Replace an import mapping", http.StatusOK),
+		func(ctx context.Context, c caller, in *changeOf[ImportMappingFields]) (imports.Mapping, error) {
+			return s.Customer.Imports.SaveMapping(ctx, c.Merchant.ID, in.Body.mapping(in.ID.id()))
+		})
+	route(s, operation("DELETE /import-mappings/{id}", "Delete an import mapping", http.StatusOK), onID(s.Customer.Imports.DeleteMapping))
+}

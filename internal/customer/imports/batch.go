@@ -1,0 +1,136 @@
+package imports
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+// One transaction takes about this much, so that other writers wait only milliseconds.
+const (
+	batchRows  = 2000
+	batchBytes = 1 << 20
+)
+
+// batch is all the rows of a range of phones.
+type batch struct {
+	first, last          phone.Number
+	customers            []customer
+	duplicates, rejected int
+	rows, bytes          int
+}
+
+type refusals = map[phone.Number]*problem.Problem
+
+// storeRows goes through the rows that an earlier worker stored too, because their rejects were lost with it.
+func (r *run) storeRows(ctx context.Context) error {
+	var b batch
+	storedUpTo := r.progress.StoredUpTo
+	err := r.rows.each(func(packed []byte) error {
+		found := unpack(packed)
+		full, resumesHere := b.rows >= batchRows || b.bytes >= batchBytes, b.last <= storedUpTo && found.phone > storedUpTo
+		if found.phone != b.last && (full || resumesHere) {
+			if err := r.flush(ctx, &b); err != nil {
+				return err
+			}
+		}
+		if b.rows == 0 {
+			b.first = found.phone
+		}
+		b.last, b.rows, b.bytes = found.phone, b.rows+1, b.bytes+len(packed)
+		next, fault := r.customerOf(found)
+		switch last := len(b.customers) - 1; {
+		case fault != nil:
+			b.rejected++
+			return r.reject(found.Row, fault)
+		case last >= 0 && b.customers[last].Phone == next.Phone:
+			b.duplicates++
+			b.customers[last].overlay(next)
+		default:
+			b.customers = append(b.customers, next)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return r.flush(ctx, &b)
+}
+
+// flush stores a batch unless that has been done, and empties it.
+func (r *run) flush(ctx context.Context, b *batch) (err error) {
+	var refused refusals
+	switch {
+	case b.rows == 0:
+	case b.last <= r.progress.StoredUpTo:
+		refused, err = r.claim.Refusals(ctx, r.db, b.first, b.last)
+	default:
+		err = r.commit(ctx, func(tx *db.Tx, progress *store.ImportProgress) (err error) {
+			write := r.upsert
+			if r.job.Options.DryRun {
+				write = r.rehearse
+			}
+			var created int
+			created, refused, err = write(ctx, tx, b.customers)
+			progress.Created += created
+			progress.Updated += len(b.customers) - created - len(refused)
+			progress.Duplicates += b.duplicates
+			progress.Rejected += b.rejected + len(refused)
+			progress.StoredUpTo = b.last
+			return err
+		})
+	}
+	for _, c := range b.customers {
+		if reason := refused[c.Phone]; reason != nil && err == nil {
+			err = r.reject(c.source, reason)
+		}
+	}
+	*b = batch{customers: b.customers[:0]}
+	return err
+}
+
+func (r *run) upsert(ctx context.Context, tx *db.Tx, customers []customer) (created int, refused refusals, err error) {
+	options := r.job.Options
+	rows := make([]directory.Row, len(customers))
+	for i, c := range customers {
+		rows[i] = c.Row
+	}
+	var oldestToChange ident.ID
+	if options.FillBlanks { // Everyone who is already a customer has a consent.
+		oldestToChange = ident.New()
+	}
+	outcome, err := r.directory.Upsert(ctx, tx, r.job.Merchant,
+		directory.Batch{Attributes: r.attributes, Rows: rows, FillBlanks: options.FillBlanks, Consent: options.Consent})
+	if err != nil {
+		return 0, nil, err
+	}
+	refused = refusals{}
+	consents := map[phone.Number]directory.Consent{}
+	for i, c := range customers {
+		if reason := outcome.Refused[i]; reason != nil {
+			refused[c.Phone] = reason
+		} else if c.consent != (directory.Consent{}) {
+			consents[c.Phone] = c.consent
+		}
+	}
+	if err := r.directory.RecordConsent(ctx, tx, r.job.Merchant, consents, oldestToChange); err != nil {
+		return 0, nil, err
+	}
+	return outcome.Created, refused, r.claim.AddRefusals(ctx, tx, refused)
+}
+
+// rehearse counts the customers that upsert would create.
+func (r *run) rehearse(ctx context.Context, tx *db.Tx, customers []customer) (created int, _ refusals, err error) {
+	numbers := make([]phone.Number, len(customers))
+	for i, c := range customers {
+		numbers[i] = c.Phone
+	}
+	created = len(numbers)
+	err = store.CustomersByPhone(ctx, tx, r.job.Merchant, numbers, store.WithID, func(int, *store.Customer) { created-- })
+	return created, nil, err
+}

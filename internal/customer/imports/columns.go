@@ -1,0 +1,211 @@
+package imports
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+var (
+	errNoColumn = problem.Define(problem.Invalid, "column_not_found",
+		"the file has no column %.60q; it has %s", "文件中没有 %.60q 列；现有 %s")
+	errNoPhoneColumn = problem.Define(problem.Invalid, "phone_column_missing",
+		"no column holds phone numbers; head one phone, or give map=phone:HEADER with one of %s",
+		"没有找到手机号列；请将其表头改为“手机号”，或用 map=phone:表头 从 %s 中指定")
+	errWhichPhoneColumn = problem.Define(problem.Invalid, "phone_column_ambiguous",
+		"several columns hold phone numbers; give map=phone:HEADER with one of %s", "有多列都是手机号；请用 map=phone:表头 从 %s 中指定")
+)
+
+// column is one column of a file, and how its cells are read.
+type column struct {
+	header string
+	// field is a built-in field or an attribute's name, and empty if the column is left out.
+	field       string
+	isAttribute bool
+	// claimed is set once the column's use is decided.
+	claimed bool
+
+	kind  field.Type
+	note  *problem.Problem
+	order sheet.DateOrder
+	mark  sheet.DecimalMark
+}
+
+type columns []column
+
+// assignColumns decides which column is which field: as the reading says, then by the usual headers, and for the phone
+// at last by the values. The columns that remain are attributes.
+func assignColumns(table *sheet.Table, reading Reading, isPhone func(string) bool) (columns, error) {
+	var headers []string
+	all := make(columns, len(table.Headers))
+	for i := range all {
+		headers = append(headers, unusedName(table.Name(i), headers))
+		all[i].header = headers[i]
+	}
+	if err := all.follow(reading); err != nil {
+		return nil, err
+	}
+	all.recogniseOwnFiles(headers)
+	if all.indexOf(field.Phone) < 0 {
+		at, err := all.findPhones(table.Sample, isPhone)
+		if err != nil {
+			return nil, err
+		}
+		all.claim(at, field.Phone)
+	}
+	for _, name := range builtInFields {
+		if all.indexOf(name) >= 0 {
+			continue
+		}
+		for rank, at := range all.headed(usualHeaders[name]) {
+			if rank == 0 || name == field.Tags {
+				all.claim(at, name)
+			}
+		}
+	}
+	all.nameAttributes()
+	return all, nil
+}
+
+func (all columns) claim(at int, name string) {
+	all[at].claimed, all[at].isAttribute = true, name != "" && !slices.Contains(builtInFields, field.Key(name))
+	if all[at].field = field.Key(name); all[at].isAttribute {
+		all[at].field = strings.TrimSpace(name)
+	}
+}
+
+func (all columns) follow(reading Reading) error {
+	find := func(option, header string, found func(at int)) error {
+		at := slices.IndexFunc(all, func(c column) bool { return field.Key(c.header) == field.Key(header) })
+		if at < 0 {
+			return errNoColumn.New(header, all.list(nil)).At(option)
+		}
+		found(at)
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(reading.Map)) {
+		if err := find("map", reading.Map[name], func(at int) { all.claim(at, name) }); err != nil {
+			return err
+		}
+	}
+	for _, header := range reading.Ignore {
+		if err := find("ignore", header, func(at int) { all.claim(at, "") }); err != nil {
+			return err
+		}
+	}
+	for header, kind := range reading.Types {
+		if err := find("type", header, func(at int) { all[at].kind = kind }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recogniseOwnFiles lets a mended file of rejects come back without its reasons, and an export come back as it left even
+// if an attribute is called mobile.
+func (all columns) recogniseOwnFiles(headers []string) {
+	begins := func(with []string) bool { return len(headers) >= len(with) && slices.Equal(headers[:len(with)], with) }
+	for at := range all {
+		switch {
+		case all[at].claimed:
+		case at < len(rejectHeaders) && begins(rejectHeaders):
+			all.claim(at, "")
+		case at < len(builtInFields) && begins(builtInFields) && all.indexOf(headers[at]) < 0:
+			all.claim(at, headers[at])
+		}
+	}
+}
+
+// headed returns the free columns that have one of the headers, the best first.
+func (all columns) headed(usual []string) (found []int) {
+	for at, c := range all {
+		if !c.claimed && slices.Contains(usual, plainHeader(c.header)) {
+			found = append(found, at)
+		}
+	}
+	rank := func(at int) int { return slices.Index(usual, plainHeader(all[at].header)) }
+	slices.SortStableFunc(found, func(a, b int) int { return rank(a) - rank(b) })
+	return found
+}
+
+func (all columns) findPhones(sample []sheet.Row, isPhone func(string) bool) (int, error) {
+	candidates := all.headed(usualHeaders[field.Phone])
+	if len(candidates) == 1 {
+		return candidates[0], nil
+	}
+	var holding []int
+	for at, c := range all {
+		if !c.claimed && (candidates == nil || slices.Contains(candidates, at)) && holdsPhones(sample, at, isPhone) {
+			holding = append(holding, at)
+		}
+	}
+	if holding != nil {
+		candidates = holding
+	}
+	mobiles := slices.DeleteFunc(all.headed(mobileHeaders), func(at int) bool { return !slices.Contains(candidates, at) })
+	switch {
+	case len(candidates) == 0:
+		return 0, errNoPhoneColumn.New(all.list(nil))
+	case len(candidates) == 1:
+		return candidates[0], nil
+	case len(mobiles) == 1:
+		return mobiles[0], nil
+	}
+	return 0, errWhichPhoneColumn.New(all.list(candidates))
+}
+
+// holdsPhones reports whether at least half of a column's values are phone numbers.
+func holdsPhones(sample []sheet.Row, at int, isPhone func(string) bool) bool {
+	phones, values := 0, 0
+	for _, row := range sample {
+		if cell := row.Cells[at]; cell != "" {
+			if values++; isPhone(cell) {
+				phones++
+			}
+		}
+	}
+	return phones > 0 && phones*2 >= values
+}
+
+func (all columns) nameAttributes() {
+	taken := slices.Clone(builtInFields)
+	for _, c := range all {
+		taken = append(taken, c.field)
+	}
+	for at, c := range all {
+		if !c.claimed {
+			all.claim(at, unusedName(c.header, taken))
+			taken = append(taken, all[at].field)
+		}
+	}
+}
+
+// unusedName makes a second "notes" into "notes_2", within the length that an attribute's name may have.
+func unusedName(wanted string, taken []string) string {
+	name := shorten(wanted, directory.LongestAttributeName)
+	for n := 2; indexOfName(taken, name) >= 0; n++ {
+		name = fmt.Sprintf("%s_%d", shorten(wanted, directory.LongestAttributeName-len("_200")), n)
+	}
+	return name
+}
+
+func (all columns) indexOf(name string) int {
+	return slices.IndexFunc(all, func(c column) bool { return c.field == name })
+}
+
+// list quotes the headers of some columns, or of all for nil.
+func (all columns) list(only []int) string {
+	var quoted []string
+	for at, c := range all {
+		if only == nil || slices.Contains(only, at) {
+			quoted = append(quoted, fmt.Sprintf("%.40q", c.header))
+		}
+	}
+	return strings.Join(quoted, ", ")
+}

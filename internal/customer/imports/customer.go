@@ -1,0 +1,106 @@
+package imports
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+// customer is what the rows of one phone say.
+type customer struct {
+	directory.Row
+	consent directory.Consent
+	// source is the last of those rows.
+	source sheet.Row
+}
+
+// customerOf reads a row's cells as their columns say, or returns why it cannot.
+func (r *run) customerOf(found record) (customer, *problem.Problem) {
+	c := customer{Row: directory.Row{Phone: found.phone, Values: make([]string, 0, len(r.attributes))}, source: found.Row}
+	for at, cell := range found.Cells {
+		column, fits := &r.columns[at], true
+		if sheet.IsError(cell) {
+			cell = ""
+		}
+		switch {
+		case column.isAttribute:
+			var value string
+			if value, fits = column.read(cell, r.zone); !fits {
+				return c, directory.ErrValueType.New(cell, column.kind.Noun()).At(column.header)
+			}
+			c.Values = append(c.Values, value)
+		case column.field == field.Name:
+			c.Name = cell
+		case column.field == field.Tags:
+			c.addTags(strings.FieldsFunc(cell, isTagSeparator)...)
+		case column.field == consentSource:
+			c.consent.Source = cell
+		case column.field == consentAt && !sheet.IsPlaceholder(cell):
+			if c.consent.At, fits = sheet.Time(cell, column.order, r.zone); !fits {
+				return c, errConsentAt.New(cell).At(column.header)
+			}
+		}
+	}
+	c.addTags(r.job.Options.Tag)
+	if c.consent != (directory.Consent{}) { // Against the job's own time, so that a restart rejects the same rows.
+		if fault := checkConsent(c.consent, r.job.CreatedAt); fault != nil {
+			return c, fault
+		}
+	}
+	return c, c.Check(r.attributes)
+}
+
+// read returns a cell as its attribute stores it.
+func (c *column) read(cell string, zone *time.Location) (value string, fits bool) {
+	switch c.kind {
+	case field.Number:
+		digits, ok := sheet.Number(cell, c.mark)
+		if !ok {
+			break
+		}
+		// Messages print ¥1,234.50 as it was typed. A spelling that rules could not read is stored as plain digits.
+		if asTyped, _ := field.Digits(cell); asTyped != string(digits) {
+			cell = string(digits)
+		}
+		return field.Number.Read(cell)
+	case field.Date:
+		moment, ok := sheet.Time(cell, c.order, zone)
+		if !ok {
+			break
+		}
+		if hour, minute, second := moment.Clock(); hour+minute+second == 0 {
+			return moment.Format(time.DateOnly), true
+		}
+		return field.Date.Read(moment.Format(time.DateTime))
+	default:
+		return cell, true
+	}
+	return "", sheet.IsPlaceholder(cell)
+}
+
+func isTagSeparator(r rune) bool { return r == '\n' || strings.ContainsRune(directory.TagSeparators, r) }
+
+// addTags stops one past the limit, which is enough for the row to be refused.
+func (c *customer) addTags(tags ...string) {
+	for _, tag := range tags {
+		if tag = strings.TrimSpace(tag); tag != "" && len(c.Tags) <= directory.MostTagsPerCustomer && !slices.Contains(c.Tags, tag) {
+			c.Tags = append(c.Tags, tag)
+		}
+	}
+}
+
+// overlay takes the values of a later row for the same phone. What that leaves blank stays.
+func (c *customer) overlay(later customer) {
+	c.Name, c.source = cmp.Or(later.Name, c.Name), later.source
+	for i, value := range later.Values {
+		c.Values[i] = cmp.Or(value, c.Values[i])
+	}
+	c.addTags(later.Tags...)
+	c.consent = directory.Consent{Source: cmp.Or(later.consent.Source, c.consent.Source), At: cmp.Or(later.consent.At, c.consent.At)}
+}

@@ -1,0 +1,88 @@
+package imports
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+var errNoTag = problem.Define(problem.Invalid, "tag_not_found", "there is no tag %.60q", "标签 %.60q 不存在")
+
+// Format begins a file of one format, as sheet.NewCSV does.
+type Format func(out io.Writer, headers []string) (sheet.Writer, error)
+
+// Export returns a merchant's customers, or those with a tag, as a file that imports to the same customers. It reads a
+// page at a time, so that a slow download holds nothing in the database.
+func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag string, format Format) (Download, error) {
+	if tag != "" {
+		if _, err := store.TagByName(ctx, s.db, merchant.ID, tag); err != nil {
+			return nil, db.OrElse(err, errNoTag.New(tag).At("tag"))
+		}
+	}
+	zone, err := time.LoadLocation(merchant.Timezone)
+	if err != nil {
+		return nil, err
+	}
+	attributes, err := s.directory.Attributes(ctx, merchant.ID)
+	if err != nil {
+		return nil, err
+	}
+	headers := slices.Clone(builtInFields)
+	for _, attribute := range attributes {
+		headers = append(headers, attribute.Name)
+	}
+	return func(out io.Writer) error {
+		table, err := format(out, headers)
+		if err != nil {
+			return err
+		}
+		for after := phone.Number(""); ; {
+			customers, err := s.directory.After(ctx, merchant.ID, directory.Filter{Tag: tag}, after, batchRows)
+			if err != nil {
+				return err
+			}
+			if len(customers) == 0 {
+				return table.Close()
+			}
+			for _, c := range customers {
+				if err := table.Write(cellsOf(c, attributes, zone)...); err != nil {
+					return err
+				}
+				after = c.Phone
+			}
+		}
+	}, nil
+}
+
+func cellsOf(c directory.Customer, attributes []directory.Attribute, zone *time.Location) []any {
+	cells := make([]any, 0, len(builtInFields)+len(attributes))
+	cells = append(cells, string(c.Phone), c.Name, strings.Join(c.Tags, "|"), c.Consent.Source, c.Consent.At.In(zone))
+	for _, attribute := range attributes {
+		cells = append(cells, cellOf(c.Attributes[attribute.Name].Text, attribute.Type))
+	}
+	return cells
+}
+
+func cellOf(stored string, kind field.Type) any {
+	switch kind {
+	case field.Number:
+		if digits, ok := field.Digits(stored); ok {
+			return sheet.Decimal(digits)
+		}
+	case field.Date:
+		if day, err := time.Parse(time.DateOnly, stored); err == nil {
+			return sheet.Date(day)
+		}
+	}
+	return stored
+}

@@ -1,0 +1,140 @@
+package imports
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+// run is one worker's go at one job.
+type run struct {
+	*Imports
+	claim store.ImportClaim
+	// job is as it stood when it was claimed, and progress as it was last committed.
+	job      Job
+	progress store.ImportProgress
+	rowsRead atomic.Int64
+
+	region     string
+	zone       *time.Location
+	columns    columns
+	attributes []directory.Attribute
+	// rows holds the rows that have a phone, by phone, and rejects the rejected rows, by line.
+	rows, rejects *sorter
+	// unplaced counts the rows that were rejected before their phone was known.
+	unplaced int
+}
+
+func (r *run) perform(ctx context.Context) error {
+	r.progress, r.rows, r.rejects = r.job.Progress, newSorter(), newSorter()
+	defer r.rows.close()
+	defer r.rejects.close()
+	for _, step := range []func(context.Context) error{r.locate, r.read, r.storeRows, r.untagAbsent, r.saveRejects} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) locate(ctx context.Context) error {
+	merchant, err := store.GetMerchant(ctx, r.db, r.job.Merchant)
+	if err != nil {
+		return err
+	}
+	r.region = merchant.Region
+	r.zone, err = time.LoadLocation(merchant.Timezone)
+	return err
+}
+
+// read goes through the whole file, which sorts its rows and settles how each column is read.
+func (r *run) read(ctx context.Context) error {
+	file, err := r.files.Open(ctx, uploadKey(r.job))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	reading := r.job.Options.ImportReading
+	named := slices.AppendSeq(slices.Clone(reading.Ignore), maps.Values(reading.Map))
+	table, err := sheet.Open(interruptible{ctx, file}, r.job.Size, sheet.Options{
+		Encoding: reading.Encoding, Sheet: reading.Sheet,
+		DateOrder: sheet.DateOrder(reading.DateOrder), DecimalMark: sheet.DecimalMark(reading.DecimalMark),
+	}, sheet.Landmarks{
+		IsHeader: func(cell string) bool { return cell != "" && (isUsualHeader(cell) || indexOfName(named, cell) >= 0) },
+		IsKey:    r.isPhone,
+	})
+	if err != nil {
+		return err
+	}
+	if r.columns, err = assignColumns(table, reading, r.isPhone); err != nil {
+		return err
+	}
+	survey := table.Survey()
+	if err := r.sortRows(table, survey); err != nil {
+		return err
+	}
+	return r.plan(ctx, table, survey)
+}
+
+func (r *run) sortRows(table *sheet.Table, survey *sheet.Survey) error {
+	var packed []byte
+	for phones := r.columns.indexOf(field.Phone); ; r.rowsRead.Add(1) {
+		row, err := table.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		found := record{Row: row}
+		if row.Fault == nil {
+			found.phone, row.Fault = r.readPhone(row.Cells[phones])
+		}
+		if row.Fault != nil {
+			r.unplaced++
+			err = r.reject(row, row.Fault)
+		} else {
+			for at, c := range r.columns {
+				if c.isAttribute || c.field == consentAt {
+					survey.Add(row.Line, at, row.Cells[at])
+				}
+			}
+			packed = found.appendTo(packed[:0])
+			err = r.rows.add(sortKey(found.phone), packed)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *run) isPhone(cell string) bool {
+	const shortest = 5
+	if len(cell) < shortest {
+		return false
+	}
+	_, fault := r.readPhone(cell)
+	return fault == nil
+}
+
+// readPhone also takes 13,800,138,000, which is how a spreadsheet saves a phone in a column formatted as numbers.
+func (r *run) readPhone(cell string) (phone.Number, *problem.Problem) {
+	number, err := phone.Parse(cell, r.region)
+	if err != nil && strings.Count(cell, ",") > 1 {
+		if digits, ok := sheet.Number(cell, sheet.Point); ok {
+			number, err = phone.Parse(string(digits), r.region)
+		}
+	}
+	return number, problem.From(err)
+}

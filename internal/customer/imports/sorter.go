@@ -1,0 +1,160 @@
+package imports
+
+import (
+	"bufio"
+	"cmp"
+	"container/heap"
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"slices"
+)
+
+const (
+	sorterMemory = 8 << 20
+	runBuffer    = 32 << 10
+)
+
+// sorter puts any number of records in the order of their keys, and equal ones in the order they came. Each time its
+// memory is full it writes one sorted run to a temporary file, and it merges the runs as they are read.
+type sorter struct {
+	memory  int
+	records []byte
+	entries []entry
+
+	file *os.File
+	// runEnds holds where in the file each run ends.
+	runEnds []int64
+}
+
+type entry struct {
+	key        uint64
+	start, end int
+}
+
+func newSorter() *sorter { return &sorter{memory: sorterMemory} }
+
+func (s *sorter) add(key uint64, record []byte) error {
+	s.entries = append(s.entries, entry{key, len(s.records), len(s.records) + len(record)})
+	if s.records = append(s.records, record...); len(s.records) >= s.memory {
+		return s.spill()
+	}
+	return nil
+}
+
+func (s *sorter) sort() {
+	slices.SortFunc(s.entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.key, b.key), a.start-b.start) })
+}
+
+func (s *sorter) spill() (err error) {
+	if s.file == nil {
+		if s.file, err = os.CreateTemp("", "hongyan-import-"); err != nil {
+			return err
+		}
+		_ = os.Remove(s.file.Name()) // With no name it cannot outlive a crash. Windows refuses, and leaves it to close.
+	}
+	s.sort()
+	out := bufio.NewWriterSize(s.file, runBuffer)
+	for _, e := range s.entries { // The writer keeps its first error for Flush.
+		_, _ = out.Write(binary.AppendVarint(binary.AppendUvarint(out.AvailableBuffer(), e.key), int64(e.end-e.start)))
+		_, _ = out.Write(s.records[e.start:e.end])
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	end, err := s.file.Seek(0, io.SeekCurrent)
+	s.runEnds, s.records, s.entries = append(s.runEnds, end), s.records[:0], s.entries[:0]
+	return err
+}
+
+// each visits every record in order, and may be called again. A record is valid only during its visit.
+func (s *sorter) each(visit func(record []byte) error) error {
+	if s.file == nil {
+		s.sort()
+		for _, e := range s.entries {
+			if err := visit(s.records[e.start:e.end]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := s.spill(); err != nil {
+		return err
+	}
+	s.records, s.entries = nil, nil
+	return s.merge(visit)
+}
+
+func (s *sorter) merge(visit func([]byte) error) error {
+	var (
+		runs  runHeap
+		start int64
+	)
+	for _, end := range s.runEnds {
+		if end > start {
+			run := &sortedRun{start: start, in: bufio.NewReaderSize(io.NewSectionReader(s.file, start, end-start), runBuffer)}
+			if err := run.advance(); err != nil {
+				return err
+			}
+			heap.Push(&runs, run)
+		}
+		start = end
+	}
+	var record []byte
+	for len(runs) > 0 {
+		record = slices.Grow(record[:0], int(runs[0].size))[:runs[0].size]
+		if _, err := io.ReadFull(runs[0].in, record); err != nil {
+			return err
+		}
+		if err := visit(record); err != nil {
+			return err
+		}
+		switch err := runs[0].advance(); {
+		case err == nil:
+			heap.Fix(&runs, 0)
+		case errors.Is(err, io.EOF):
+			heap.Pop(&runs)
+		default:
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sorter) close() {
+	if s.file != nil {
+		_ = s.file.Close()
+		_ = os.Remove(s.file.Name())
+	}
+}
+
+// sortedRun stands before one of its records, whose key and size it has read.
+type sortedRun struct {
+	in          *bufio.Reader
+	key         uint64
+	start, size int64
+}
+
+func (r *sortedRun) advance() (err error) {
+	if r.key, err = binary.ReadUvarint(r.in); err == nil {
+		r.size, err = binary.ReadVarint(r.in)
+	}
+	return err
+}
+
+type runHeap []*sortedRun
+
+func (h runHeap) Len() int      { return len(h) }
+func (h runHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *runHeap) Push(run any) { *h = append(*h, run.(*sortedRun)) }
+
+func (h runHeap) Less(i, j int) bool {
+	return h[i].key < h[j].key || h[i].key == h[j].key && h[i].start < h[j].start
+}
+
+func (h *runHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}

@@ -1,0 +1,109 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+// The states of an import.
+const (
+	ImportRunning = "running"
+	ImportDone    = "done"
+	ImportFailed  = "failed"
+)
+
+// ImportJob is an uploaded file, and what has become of it.
+type ImportJob struct {
+	Merchant              ident.Merchant
+	ID, Upload            ident.ID
+	Kind, State, Filename string
+	Size                  int64
+	Options               ImportOptions
+	// Layout is nil until the whole file has been read and found fit to store.
+	Layout   *ImportLayout
+	Progress ImportProgress
+	RowsRead int64
+	Failure  *problem.Problem
+	// Claims counts the workers that took the job, and Setbacks those that met an internal error.
+	Claims, Setbacks      int
+	CreatedAt, FinishedAt time.Time
+}
+
+// ImportOptions say how to read a file and what to do with its rows.
+type ImportOptions struct {
+	ImportReading
+	DryRun     bool    `json:"dry_run,omitempty"`
+	FillBlanks bool    `json:"fill_blanks,omitempty"`
+	Tag        string  `json:"tag,omitempty"`
+	ReplaceTag bool    `json:"replace_tag,omitempty"`
+	Confirm    bool    `json:"confirm,omitempty"`
+	Consent    Consent `json:"consent"`
+}
+
+// ImportLayout is how a file was read.
+type ImportLayout struct {
+	Encoding string               `json:"encoding,omitempty"`
+	Sheet    string               `json:"sheet,omitempty"`
+	Columns  []ImportLayoutColumn `json:"columns"`
+}
+
+// ImportLayoutColumn is what became of one column. One that was left out has no field, and only an attribute has a type.
+type ImportLayoutColumn struct {
+	Header string           `json:"header"`
+	Field  string           `json:"field,omitempty"`
+	Type   field.Type       `json:"type,omitempty"`
+	Note   *problem.Problem `json:"note,omitempty"`
+}
+
+// ImportProgress commits together with the customers that it counts.
+type ImportProgress struct {
+	Created    int `json:"created"`
+	Updated    int `json:"updated"`
+	Duplicates int `json:"duplicates"`
+	Rejected   int `json:"rejected"`
+	Skipped    int `json:"skipped"`
+	Untagged   int `json:"untagged"`
+	// Both the rows and the tag's members are gone through by phone.
+	StoredUpTo   phone.Number `json:"stored_up_to,omitempty"`
+	UntaggedUpTo phone.Number `json:"untagged_up_to,omitempty"`
+}
+
+const selectImport = "SELECT merchant_id, id, upload_id, kind, state, filename, size, options, layout, progress, rows_read, " +
+	"failure, claims, setbacks, created_at, finished_at FROM imports i WHERE "
+
+func importFields(j *ImportJob) []any {
+	return []any{
+		&j.Merchant, &j.ID, &j.Upload, &j.Kind, &j.State, &j.Filename, &j.Size, db.JSON(&j.Options), db.JSON(&j.Layout),
+		db.JSON(&j.Progress), &j.RowsRead, db.JSON(&j.Failure), &j.Claims, &j.Setbacks, db.Time(&j.CreatedAt), db.Time(&j.FinishedAt),
+	}
+}
+
+// AddImport stores a job that no worker has yet.
+func AddImport(ctx context.Context, database *db.DB, merchant ident.Merchant, j ImportJob) error {
+	_, err := database.Exec(ctx, "INSERT INTO imports (merchant_id, id, upload_id, kind, state, filename, size, options, layout, "+
+		"progress, rows_read, failure, claims, setbacks, lease_until, created_at, finished_at) "+
+		"VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'null', '{}', 0, 'null', 0, 0, 0, ?, 0)",
+		merchant, j.ID, j.Upload, j.Kind, j.State, j.Filename, j.Size, db.JSON(j.Options), db.Millis(j.CreatedAt))
+	return err
+}
+
+// GetImport returns one job.
+func GetImport(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (ImportJob, error) {
+	return db.One(ctx, q, importFields, selectImport+"merchant_id = ? AND id = ?", merchant, id)
+}
+
+// ImportsBefore returns a page of jobs, newest first.
+func ImportsBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, before ident.ID, limit int) ([]ImportJob, error) {
+	return db.All(ctx, q, importFields, selectImport+"merchant_id = ? AND id < ? ORDER BY id DESC LIMIT ?", merchant, before, limit)
+}
+
+// CountRunningImports returns how many of a merchant's jobs have not ended.
+func CountRunningImports(ctx context.Context, q db.Querier, merchant ident.Merchant) (int, error) {
+	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM imports WHERE state = ? AND merchant_id = ?", ImportRunning, merchant)
+}

@@ -1,0 +1,142 @@
+package sheet
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Titles and export details may take up this many rows above the header.
+const mostTitleRows = 50
+
+var (
+	totalLabel = regexp.MustCompile(`^(?:\p{Han}{0,6}(?:[合总總小共累] *[计計]|汇总|总数)|共 *\d+ *[条人行位]|(?i:(?:grand |sub-? ?)?totals?|sum)\PL*$)`)
+	drawnLine  = regexp.MustCompile("^[-=_+|:`~ ]{3,}$")
+)
+
+// findHeader reads the beginning of the source, and leaves the table standing on its first row of data.
+func (t *Table) findHeader() error {
+	rows, err := readSample(t.source, sampleRows)
+	if err != nil {
+		return err
+	}
+	if len(rows) == 0 {
+		return errEmpty.New()
+	}
+	at := t.landmarks.headerAmong(rows)
+	if at >= 0 {
+		header := rows[at]
+		t.Headers, t.Skipped, rows = header.Cells, at, rows[at+1:]
+		switch {
+		case header.Fault == nil:
+		case len(header.Cells) == 1 && len(rows) > 0 && slices.ContainsFunc(rows[0].Cells, t.landmarks.IsKey):
+			t.Headers = []string{""} // A bare list can do without.
+		case header.Fault.Is(errUndecodable):
+			return header.Fault
+		default:
+			return errInHeader.New(header.Line, header.Fault)
+		}
+		if len(rows) > 0 && t.landmarks.repeatsHeader(rows[0].Cells, t.Headers) {
+			t.Skipped, rows = t.Skipped+1, rows[1:]
+		}
+	}
+	if err := t.measure(rows); err != nil {
+		return err
+	}
+	t.ahead = rows
+	for _, row := range rows {
+		if row = t.fit(row); row.Fault == nil && !t.isFurniture(row.Cells) {
+			t.Sample = append(t.Sample, row)
+		}
+	}
+	return nil
+}
+
+// measure settles the number of columns, of which the header may name only some.
+func (t *Table) measure(rows []Row) error {
+	width, used := len(t.Headers), len(trimEnd(t.Headers))
+	for _, row := range rows {
+		if t.separator == "" { // Cells cannot slide in a workbook, so each belongs to a column.
+			width = max(width, len(row.Cells))
+		}
+	}
+	if t.Headers == nil && t.separator != "" {
+		width, _ = commonWidth(rows)
+		used = width
+	}
+	if used > MaxColumns {
+		return errTooManyColumns.New(MaxColumns)
+	}
+	t.Headers = append(t.Headers, make([]string, width-len(t.Headers))...)[:min(width, MaxColumns)]
+	return nil
+}
+
+// headerAmong returns the index of the header, or -1 for a bare list.
+func (l Landmarks) headerAmong(rows []Row) int {
+	firstData := slices.IndexFunc(rows, func(row Row) bool {
+		return slices.ContainsFunc(row.Cells, l.IsKey) && !slices.ContainsFunc(row.Cells, l.IsHeader)
+	})
+	above, keyColumn := rows, -1
+	if firstData >= 0 {
+		above, keyColumn = rows[:firstData], slices.IndexFunc(rows[firstData].Cells, l.IsKey)
+	}
+	best, bestScore := -1, 0
+	for i, row := range above[:min(len(above), mostTitleRows)] {
+		known := count(row.Cells, l.IsHeader)
+		// A row with digits where the keys are is data with a damaged key.
+		damaged := known == 0 && keyColumn >= 0 && keyColumn < len(row.Cells) && isMostlyDigits(row.Cells[keyColumn])
+		if damaged || slices.ContainsFunc(row.Cells, l.IsKey) {
+			continue
+		}
+		// Export details such as "Name: May list" and a row of group names use known words too, but fill fewer cells.
+		score := known + count(row.Cells, isFilled) - count(row.Cells, isMostlyDigits)
+		if known > 0 {
+			score += MaxColumns
+		}
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	return best
+}
+
+// repeatsHeader recognises the header given again in another language.
+func (l Landmarks) repeatsHeader(cells, headers []string) bool {
+	known := count(cells, l.IsHeader)
+	return known > 0 && known >= count(headers, l.IsHeader) && !slices.ContainsFunc(cells, l.IsKey)
+}
+
+// isFurniture recognises what a report has between its rows of data: totals, drawn lines and the header again.
+func (t *Table) isFurniture(cells []string) bool {
+	first := cells[slices.IndexFunc(cells, isFilled)]
+	looksIt := slices.EqualFunc(trimEnd(cells), trimEnd(t.Headers), strings.EqualFold) ||
+		!isDigit(first[0]) && (totalLabel.MatchString(first) || drawnLine.MatchString(first))
+	return looksIt && !slices.ContainsFunc(cells, t.landmarks.IsKey)
+}
+
+func isMostlyDigits(cell string) bool {
+	characters := []rune(cell)
+	return count(characters, unicode.IsDigit)*2 > len(characters)
+}
+
+// commonWidth returns the commonest number of cells, and how many rows have it.
+func commonWidth(rows []Row) (width, times int) {
+	seen := map[int]int{}
+	for _, row := range rows {
+		cells := len(row.Cells)
+		if seen[cells]++; seen[cells] > times {
+			width, times = cells, seen[cells]
+		}
+	}
+	return width, times
+}
+
+func count[T any](items []T, matches func(T) bool) (matched int) {
+	for _, item := range items {
+		if matches(item) {
+			matched++
+		}
+	}
+	return matched
+}

@@ -1,0 +1,141 @@
+package sheet
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/width"
+)
+
+// DecimalMark is what stands between a number's whole part and its decimals.
+type DecimalMark string
+
+// The decimal marks.
+const (
+	Point DecimalMark = "point"
+	Comma DecimalMark = "comma"
+)
+
+var (
+	// Longer signs come before those that they end or begin with.
+	currencySigns = []string{"US$", "HK$", "NT$", "R$", "$", "¥", "€", "£", "₹", "₩", "元", "RMB", "CNY", "USD", "EUR", "GBP", "HKD", "JPY"}
+	// A code such as 12E3 has neither decimals nor a signed exponent.
+	exponentForm = regexp.MustCompile(`^(\d[.,]\d+)([eE][+-]?\d{1,2})$|^(\d+)([eE][+-]\d{1,2})$`)
+)
+
+// Decimal is a number spelled as -1234.50: exact, and with the decimals that it was written with.
+type Decimal string
+
+// Number reads a number as people write it: -1,234.50, 1.234,50 €, (12), ￥80 or 1.5e-3.
+func Number(cell string, mark DecimalMark) (Decimal, bool) {
+	n := splitNumeral(cell)
+	digits, ok := n.plain(mark)
+	if ok && n.negative {
+		digits = "-" + digits
+	}
+	return Decimal(digits), ok
+}
+
+// numeral is a number taken apart. Its digits still have their marks.
+type numeral struct {
+	digits, exponent, currency string
+	negative                   bool
+}
+
+func splitNumeral(cell string) numeral {
+	const longest = 64
+	if len(cell) > longest || !strings.ContainsAny(cell, "0123456789０１２３４５６７８９") {
+		return numeral{}
+	}
+	if isDigit(cell[0]) && isDigit(cell[len(cell)-1]) && strings.Trim(cell, "0123456789.,") == "" {
+		return numeral{digits: cell}
+	}
+	n := numeral{digits: strings.ReplaceAll(width.Fold.String(cell), "−", "-")}
+	n.takeCurrency()
+	n.negative = n.take("(", ")") || n.take("-", "") || n.take("", "-")
+	if !n.negative && !isCode(n.digits) {
+		n.take("+", "")
+	}
+	n.takeCurrency()
+	if strings.ContainsAny(n.digits, "eE") {
+		if parts := exponentForm.FindStringSubmatch(n.digits); parts != nil {
+			n.digits, n.exponent = parts[1]+parts[3], parts[2]+parts[4]
+		}
+	}
+	return n
+}
+
+func (n *numeral) take(prefix, suffix string) bool {
+	rest, before := strings.CutPrefix(n.digits, prefix)
+	rest, after := strings.CutSuffix(rest, suffix)
+	if before && after {
+		n.digits = strings.TrimSpace(rest)
+	}
+	return before && after
+}
+
+func (n *numeral) takeCurrency() {
+	for _, sign := range currencySigns {
+		if n.currency == "" && (n.take(sign, "") || n.take("", sign)) {
+			n.currency = sign
+		}
+	}
+}
+
+// plain returns the digits as 1234.5, if they are a number when written with a mark.
+func (n numeral) plain(mark DecimalMark) (string, bool) {
+	decimal, thousands := ".", ", '’\u2009"
+	if mark == Comma {
+		decimal, thousands = ",", ". '’\u2009"
+	}
+	whole, fraction, hasFraction := strings.Cut(n.digits, decimal)
+	if hasFraction && !isDigits(fraction) {
+		return "", false
+	}
+	if !isDigits(whole) && (whole != "" || !hasFraction) {
+		if whole = ungroup(whole, thousands); whole == "" {
+			return "", false
+		}
+	}
+	digits := cmp.Or(whole, "0")
+	if hasFraction {
+		digits += "." + fraction
+	}
+	if n.exponent != "" {
+		number, _ := strconv.ParseFloat(digits+n.exponent, 64) // The form was matched, and two digits cannot overflow.
+		digits = strconv.FormatFloat(number, 'f', -1, 64)
+		whole, _, _ = strings.Cut(digits, ".")
+	}
+	return digits, !isCode(whole)
+}
+
+// ungroup returns the digits of 1,234,567 or of India's 12,34,567, and nothing for any other text.
+func ungroup(text, marks string) string {
+	first := leadingDigits(text)
+	if first == 0 || first > 3 || text[0] == '0' {
+		return ""
+	}
+	mark := string([]rune(text[first:])[0])
+	if !strings.Contains(marks, mark) {
+		return ""
+	}
+	groups := strings.Split(text, mark)
+	for i, group := range groups[1:] {
+		lakhs := mark == "," && len(group) == 2 && i < len(groups)-2
+		if !isDigits(group) || len(group) != 3 && !lakhs {
+			return ""
+		}
+	}
+	return strings.Join(groups, "")
+}
+
+// isCode reports whether digits name something, and would lose by being a number: 00123, an ID card, +8613800138000.
+func isCode(text string) bool {
+	const shortestPhone = 8
+	if digits, ok := strings.CutPrefix(text, "+"); ok {
+		return isDigits(digits) && len(digits) >= shortestPhone
+	}
+	return isDigits(text) && (len(text) > 1 && text[0] == '0' || len(text) > significantDigits)
+}

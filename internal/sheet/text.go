@@ -1,0 +1,92 @@
+package sheet
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	separatorSampleBytes = 64 << 10
+	separatorSampleRows  = 100
+)
+
+var (
+	// Of separators that fit equally well, the first is taken.
+	separators    = []string{",", "\t", ";", "|", "，"}
+	separatorLine = regexp.MustCompile(`^"?(?i:sep)=(.)"?[,;\t]*(?:\r|\n|$)`)
+	markup        = regexp.MustCompile(`^\s*<(?i:\?xml|!doctype|html|table|meta)`)
+)
+
+func (t *Table) openText(file io.ReaderAt, size int64) error {
+	charset, sure, err := encodingOf(io.NewSectionReader(file, 0, size), t.options.Encoding)
+	if err != nil {
+		return err
+	}
+	if t.Encoding, err = htmlindex.Name(charset); err != nil {
+		return err
+	}
+	t.selfChecking = sure && strings.HasPrefix(t.Encoding, "utf-")
+	decoded := transform.NewReader(io.NewSectionReader(file, 0, size), unicode.BOMOverride(charset.NewDecoder()))
+	text := bufio.NewReaderSize(decoded, separatorSampleBytes)
+	start, err := text.Peek(separatorSampleBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if isBinary(start) || markup.Match(start) {
+		return errNotATable.New()
+	}
+	declared := separatorLine.FindSubmatch(start)
+	if declared != nil {
+		t.separator = string(declared[1])
+	} else {
+		t.separator = t.likeliestSeparator(start)
+	}
+	source := t.newDelimited(text, t.separator)
+	t.source = source
+	if declared == nil {
+		return nil
+	}
+	_, err = source.next()
+	return err
+}
+
+// isBinary allows for the odd NUL that fixed-width exports leave.
+func isBinary(start []byte) bool {
+	control := count(start, func(b byte) bool { return b < ' ' && !strings.ContainsRune("\t\n\r", rune(b)) })
+	return control > 8 && control*16 > len(start)
+}
+
+// likeliestSeparator is the one that sets the most landmarks free, and after that gives the most even table.
+func (t *Table) likeliestSeparator(start []byte) string {
+	type trial struct {
+		separator           string
+		landmarks, evenRows int
+	}
+	trials := make([]trial, len(separators))
+	for i, separator := range separators {
+		trials[i].separator = separator
+		rows, _ := readSample(t.newDelimited(bytes.NewReader(start), separator), separatorSampleRows) // The real reading reports it.
+		for _, row := range rows {
+			cells := row.Cells[:min(len(row.Cells), MaxColumns)]
+			if slices.ContainsFunc(cells, t.landmarks.IsKey) || slices.ContainsFunc(cells, t.landmarks.IsHeader) {
+				trials[i].landmarks++
+			}
+		}
+		if width, times := commonWidth(rows); width > 1 {
+			trials[i].evenRows = times
+		}
+	}
+	return slices.MaxFunc(trials, func(a, b trial) int {
+		return cmp.Or(a.landmarks-b.landmarks, a.evenRows-b.evenRows)
+	}).separator
+}
