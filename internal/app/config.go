@@ -2,10 +2,12 @@ package app
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/knadh/koanf/parsers/yaml"
@@ -71,13 +73,20 @@ func LoadConfig(flags *pflag.FlagSet) (Config, error) {
 	if err := values.Load(posflag.Provider(flags, ".", values), nil); err != nil {
 		return Config{}, err
 	}
+	allowPrivate, err := strconv.ParseBool(values.String("allow-private-targets"))
+	if err != nil {
+		return Config{}, fmt.Errorf("allow-private-targets: %q is neither true nor false", values.String("allow-private-targets"))
+	}
 	config := Config{
 		Data: values.String("data"), Listen: values.String("listen"), SecretKey: values.String("secret-key"),
-		PublicURL: strings.TrimRight(values.String("public-url"), "/"), AllowPrivateTargets: values.Bool("allow-private-targets"),
+		PublicURL: strings.TrimRight(values.String("public-url"), "/"), AllowPrivateTargets: allowPrivate,
 		Database: values.String("database"), Databases: map[string]string{},
 	}
 	for _, schema := range Schemas {
 		config.Databases[schema.Service] = values.String("database-" + schema.Service)
+	}
+	if config.Data == "" || config.Listen == "" { // An empty address would mean every interface.
+		return Config{}, errors.New("data and listen cannot be empty")
 	}
 	if base, err := url.Parse(config.PublicURL); config.PublicURL != "" && (err != nil || base.Host == "" ||
 		base.Scheme != "http" && base.Scheme != "https") {
@@ -98,6 +107,13 @@ func loadFile(values *koanf.Koanf, path string) error {
 	for key, value := range written.All() {
 		if !slices.Contains(names, flagName(key)) {
 			return fmt.Errorf("%q is not a setting; there are %s", key, strings.Join(names, ", "))
+		}
+		switch value.(type) {
+		case nil:
+			continue
+		case string, bool:
+		default: // YAML reads a key of digits as a number, and loses some of them.
+			return fmt.Errorf("%s must be text; put it in quotes", key)
 		}
 		if err := values.Set(flagName(key), value); err != nil {
 			return err

@@ -36,11 +36,17 @@ func (c *console) say(format string, args ...any) {
 
 // heading is say after an empty line, and in bold on a terminal.
 func (c *console) heading(format string, args ...any) {
+	c.ask(format, args...)
+	fmt.Fprintln(c.out)
+}
+
+// ask is heading with the line left open for an answer.
+func (c *console) ask(format string, args ...any) {
 	line := printable(c.numbers.Sprintf(format, args...))
 	if c.terminal && os.Getenv("NO_COLOR") == "" {
 		line = "\x1b[1m" + line + "\x1b[0m"
 	}
-	fmt.Fprintf(c.out, "\n%s\n", line)
+	fmt.Fprintf(c.out, "\n%s", line)
 }
 
 // count spells "1 part" and "1,200 parts".

@@ -1,4 +1,4 @@
-// Package cli is the command line, with one file per command.
+// Package cli is the command line, with a file or a few for each command.
 package cli
 
 import (
@@ -18,8 +18,8 @@ func Root() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), merchantCommand(), holdCommand(), releaseCommand(), settingsCommand(), rotateKeyCommand(),
-		backupCommand(), restoreCommand(), versionCommand())
+	root.AddCommand(demoCommand(), serveCommand(), merchantCommand(), sendCommand(), holdCommand(), releaseCommand(),
+		settingsCommand(), backupCommand(), restoreCommand(), rotateKeyCommand(), versionCommand())
 	return root
 }
 

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/client"
+	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
+)
+
+const (
+	demoMerchant = "鸿雁茶铺"
+	demoRule     = `城市 in ["上海", "杭州"] && 积分 >= 500`
+	demoText     = "${name}您好，${城市}店新茶到了，您的${积分}积分本周可双倍抵扣"
+	demoOptOuts  = 12
+	demoTexts    = 3
+)
+
+// tour is what the demo does and says. Past making the merchant, it uses only the public API.
+type tour struct {
+	cmd            *cobra.Command
+	out            *console
+	server, folder string
+
+	api           *client.Client
+	key, campaign string
+}
+
+func (t *tour) give(node *app.Node) (err error) {
+	ctx := t.cmd.Context()
+	_, t.key, err = node.Customer.Merchants.Add(ctx,
+		merchant.Application{Name: demoMerchant, Timezone: "Asia/Shanghai", Region: "CN", Currency: "CNY"})
+	if err != nil {
+		return err
+	}
+	if t.api, err = client.New(t.server, t.key); err != nil {
+		return err
+	}
+	defer t.api.Close()
+	t.out.say("Hongyan %s: a tea shop, %s, writes to its made-up customers.", app.Version(), demoMerchant)
+	file, err := t.setUpShop(ctx)
+	if err != nil {
+		return err
+	}
+	campaign, err := newSending(t.cmd, t.api,
+		order{file: file, rule: demoRule, text: demoText, kind: "marketing", sandbox: true, confirmed: true}).run(ctx)
+	if err != nil {
+		return err
+	}
+	t.campaign = campaign.ID
+	return t.showTexts(ctx)
+}
+
+// setUpShop returns the path of its customer file.
+func (t *tour) setUpShop(ctx context.Context) (string, error) {
+	if err := t.api.Do(ctx, "PATCH /settings", client.Object{"send_window": nil}); err != nil {
+		return "", err
+	}
+	customers := sampleCustomers()
+	for _, customer := range customers[len(customers)-demoOptOuts:] {
+		if err := t.api.Do(ctx, "POST /blacklist", client.Object{"phone": customer.phone, "reason": "退订"}); err != nil {
+			return "", err
+		}
+	}
+	t.out.say("%d of them have opted out. The send window is off, so that this works at any hour.", demoOptOuts)
+	file := filepath.Join(t.folder, "customers.csv")
+	return file, os.WriteFile(file, sampleFile(customers), 0o600)
+}
+
+func (t *tour) showTexts(ctx context.Context) error {
+	accepted, err := client.Call[client.Page[client.Message]](ctx, t.api,
+		fmt.Sprintf("GET /messages?campaign_id=%s&state=accepted&limit=%d", t.campaign, demoTexts), nil)
+	if err != nil {
+		return err
+	}
+	t.out.heading("From the message log")
+	for _, message := range accepted.Items {
+		t.out.say("  %s  %s", message.Phone, message.Text)
+	}
+	return nil
+}
+
+func (t *tour) invite(logFile string) {
+	t.out.heading("Serving at %s until Ctrl-C. In another terminal, try:", t.server)
+	t.out.say("  export HONGYAN_API_KEY=%s", t.key)
+	t.out.say("  %s %s", curl, t.api.URL("/campaigns/"+t.campaign))
+	t.out.say("  %s '%s'", curl, t.api.URL("/messages?state=suppressed&limit=3"))
+	t.out.say(`  %s %s \`, curl, t.api.URL("/segments/preview"))
+	t.out.say(`    -H 'Content-Type: application/json' -d '{"rule": "days_since(最近购买) > 90"}'`)
+	t.out.say("")
+	t.out.say("Every route is in %s/api/openapi.json, and the log is %s.", t.server, logFile)
+}
