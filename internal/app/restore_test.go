@@ -1,0 +1,175 @@
+package app_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+const manifestEntry = "hongyan-backup.json"
+
+// backedUp returns the backup of a shop with a customer, a stored file and a frozen audience.
+func backedUp(t *testing.T) (path string, shop *apptest.Shop) {
+	node := apptest.Start(t)
+	shop = node.Shop()
+	shop.Create("/customers", apptest.Object{"phone": "19900000001"})
+	segment := ident.Parse(shop.Create("/segments", apptest.Object{"name": "all", "rule": "true"}))
+	_, err := node.Customer.Segments.Freeze(t.Context(), shop.ID, ident.New(), []ident.ID{segment}, nil, nil)
+	require.NoError(t, err)
+	require.NoError(t, os.CopyFS(filepath.Join(node.Config.Data, "files"), fstest.MapFS{"posters/spring": {Data: []byte("新茶")}}))
+
+	path = filepath.Join(t.TempDir(), "backup.zip")
+	manifest, err := app.Backup(t.Context(), node.Config, path)
+	require.NoError(t, err)
+	require.Equal(t, 1, manifest.Files)
+	node.Stop()
+	return path, shop
+}
+
+// altered returns a copy of a backup in which change has had its way with the manifest and the other entries.
+func altered(t *testing.T, path string, change func(*app.Manifest, map[string][]byte)) string {
+	original, err := zip.OpenReader(path)
+	require.NoError(t, err)
+	defer original.Close()
+	entries := map[string][]byte{}
+	for _, entry := range original.File {
+		entries[entry.Name], err = fs.ReadFile(original, entry.Name)
+		require.NoError(t, err)
+	}
+	var manifest app.Manifest
+	require.NoError(t, json.Unmarshal(entries[manifestEntry], &manifest))
+	change(&manifest, entries)
+	if entries[manifestEntry] != nil {
+		entries[manifestEntry], err = json.Marshal(manifest)
+		require.NoError(t, err)
+	}
+	var packed bytes.Buffer
+	out := zip.NewWriter(&packed)
+	for name, content := range entries {
+		entry, err := out.CreateHeader(&zip.FileHeader{Name: name})
+		require.NoError(t, err)
+		_, err = entry.Write(content)
+		require.NoError(t, err)
+	}
+	require.NoError(t, out.Close())
+	return saved(t, packed.Bytes())
+}
+
+func saved(t *testing.T, content []byte) string {
+	path := filepath.Join(t.TempDir(), "altered.zip")
+	require.NoError(t, os.WriteFile(path, content, 0o600))
+	return path
+}
+
+func TestRestoreRefusesABadFileBeforeItWritesAnything(t *testing.T) {
+	path, _ := backedUp(t)
+	whole, err := os.ReadFile(altered(t, path, func(*app.Manifest, map[string][]byte) {})) // This copy is not compressed.
+	require.NoError(t, err)
+	withManifest := func(change func(*app.Manifest)) string {
+		return altered(t, path, func(m *app.Manifest, _ map[string][]byte) { change(m) })
+	}
+	without := func(name string) string {
+		return altered(t, path, func(_ *app.Manifest, entries map[string][]byte) { delete(entries, name) })
+	}
+	escaping := altered(t, path, func(m *app.Manifest, entries map[string][]byte) {
+		entries["files/../escaped"] = []byte("x")
+		m.Files++
+	})
+	config := apptest.Config(t)
+	for _, bad := range []struct{ file, why string }{
+		{saved(t, whole[:len(whole)/2]), "only the start of one"},
+		{saved(t, nil), "is not a Hongyan backup"},
+		{saved(t, []byte("phone,name\n")), "is not a Hongyan backup"},
+		{saved(t, bytes.Replace(whole, []byte("19900000001"), []byte("19900000002"), 1)), "checksum"},
+		{without(manifestEntry), "is not a Hongyan backup"},
+		{without("tables/delivery/blacklist"), "is damaged"},
+		{without("files/posters/spring"), "is damaged"},
+		{escaping, "is damaged"},
+		{withManifest(func(m *app.Manifest) { m.Format++ }), "that release or a later one"},
+		{withManifest(func(m *app.Manifest) { m.Services[0].Version++ }), "that release or a later one"},
+		{withManifest(func(m *app.Manifest) { m.Services[0].Name = "lottery" }), "that release or a later one"},
+		{withManifest(func(m *app.Manifest) { m.Services[0].Tables[0].Name = "x; DROP TABLE y" }), "is damaged"},
+		{withManifest(func(m *app.Manifest) { m.Services = nil }), "it has no ledger"},
+	} {
+		_, err := app.Restore(t.Context(), config, bad.file, io.Discard)
+		require.ErrorContains(t, err, bad.why)
+	}
+	entries, err := os.ReadDir(config.Data)
+	require.NoError(t, err)
+	require.Empty(t, entries)
+}
+
+func TestARestoreThatWasCutShortIsNotServedAndCanBeRunAgain(t *testing.T) {
+	path, shop := backedUp(t)
+	config := apptest.Config(t)
+	short := altered(t, path, func(_ *app.Manifest, entries map[string][]byte) { entries["tables/ops/setting_changes"] = []byte("t") })
+	_, err := app.Restore(t.Context(), config, short, io.Discard)
+	require.ErrorContains(t, err, "must be run again")
+
+	_, err = app.Open(t.Context(), config, io.Discard)
+	require.ErrorContains(t, err, "run the same `hongyan restore` again")
+	_, err = app.Backup(t.Context(), config, filepath.Join(t.TempDir(), "half.zip"))
+	require.ErrorContains(t, err, "has not finished")
+	if elsewhere := config; config.Database != "" {
+		elsewhere.Data = t.TempDir()
+		_, err = app.Open(t.Context(), elsewhere, io.Discard)
+		require.ErrorContains(t, err, "has not finished")
+	}
+
+	_, err = app.Restore(t.Context(), config, path, io.Discard)
+	require.NoError(t, err)
+	shop.URL = apptest.StartWith(t, config).URL
+	require.Len(t, shop.Items("/customers"), 1)
+	poster, err := os.ReadFile(filepath.Join(config.Data, "files", "posters", "spring"))
+	require.NoError(t, err)
+	require.Equal(t, "新茶", string(poster))
+	require.NoDirExists(t, filepath.Join(config.Data, "files", "audiences"))
+}
+
+func TestRestoreLeavesExistingDataAlone(t *testing.T) {
+	path, _ := backedUp(t)
+	node := apptest.Start(t)
+	shop := node.Shop()
+	_, err := app.Restore(t.Context(), node.Config, path, io.Discard)
+	require.ErrorContains(t, err, "is not empty")
+	node.Restart()
+	require.Equal(t, "shop", shop.Call("GET /merchant", nil)["name"])
+
+	config := apptest.Config(t)
+	require.NoError(t, os.CopyFS(config.Data, fstest.MapFS{"files/posters/spring": {}}))
+	_, err = app.Restore(t.Context(), config, path, io.Discard)
+	require.ErrorContains(t, err, "files is not empty")
+}
+
+func TestABackupOfAnEarlierReleaseIsMigratedOn(t *testing.T) {
+	path, shop := backedUp(t)
+	layouts, err := app.Schemas[0].Layouts(t.Context())
+	require.NoError(t, err)
+	early := altered(t, path, func(m *app.Manifest, _ map[string][]byte) {
+		customer := &m.Services[0]
+		customer.Version, customer.Tables = 1, slices.DeleteFunc(customer.Tables, func(table db.Table) bool {
+			return !slices.ContainsFunc(layouts[1], func(first db.Table) bool { return first.Name == table.Name })
+		})
+		m.Services = slices.DeleteFunc(m.Services, func(service app.SavedService) bool { return service.Name == "ops" })
+	})
+	config := apptest.Config(t)
+	_, err = app.Restore(t.Context(), config, early, io.Discard)
+	require.NoError(t, err)
+	shop.URL = apptest.StartWith(t, config).URL
+	shop.Create("/customers", apptest.Object{"phone": "19900000002"})
+	require.Len(t, shop.Items("/customers"), 1)
+}
