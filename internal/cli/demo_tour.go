@@ -17,7 +17,7 @@ const (
 	demoMerchant = "鸿雁茶铺"
 	demoRule     = `城市 in ["上海", "杭州"] && 积分 >= 500`
 	demoText     = "${name}您好，${城市}店新茶到了，您的${积分}积分本周可双倍抵扣"
-	demoOptOuts  = 12
+	demoOptOuts  = 30
 	demoTexts    = 3
 )
 
