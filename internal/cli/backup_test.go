@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -30,74 +31,67 @@ func TestACampaignCaughtMidSendIsNeverSentAgain(t *testing.T) {
 
 func restoreMidSend(t *testing.T, from, to app.Config) {
 	original := apptest.StartWith(t, from)
-	shop := newStore(t, original)
-	shop.addCustomers(20)
-	resume := shop.gateway.stall(t, 5)
-	campaign := "/campaigns/" + shop.launch()
+	shop := newSender(t, original)
+	numbers := shop.AddCustomers(20)
+	shop.gateway.StallAfter(5)
+	campaign := shop.Launch(nil)
 	apptest.Until(t, "the sixth call is on the wire", func() bool {
-		return len(shop.gateway.received()) == 6 && counted(shop.Call("GET "+campaign, nil), "accepted") == 5
+		_, now := shop.Progress(campaign)
+		return shop.gateway.Stalled() == 1 && now["accepted"] == 5
 	})
 	file := filepath.Join(t.TempDir(), "backup.zip")
 	require.Contains(t, runOn(t, from, "backup", file).succeeds(), "does not hold the secret key")
 	customers := shop.Items("/customers")
 
-	resume() // The world goes on, and the backup falls behind it.
-	shop.await(campaign, "state", "finished")
+	shop.gateway.Open() // The world goes on, and the backup falls behind it.
+	shop.Await(campaign, "finished")
 	forgotten := shop.sendOne(number(50))
-	shop.await(forgotten, "state", "accepted")
+	shop.awaitField(forgotten, "state", "accepted")
 	original.Stop()
 
 	printed := runOn(t, to, "restore", file).succeeds()
 	for _, said := range []string{"backup made at 20", "15 unfinished messages are now unknown", "0 launches", "Opt-outs", "draft", "hongyan release"} {
 		require.Contains(t, printed, said)
 	}
-	shop = shop.at(apptest.StartWith(t, to))
+	shop.URL = apptest.StartWith(t, to).URL
 	require.Equal(t, customers, shop.Items("/customers"))
-	restored := shop.await(campaign, "state", "finished")
-	require.Equal(t, []int{5, 15}, []int{counted(restored, "accepted"), counted(restored, "unknown")})
-	require.Equal(t, object{"restored": 15.0}, restored["reasons"])
+	require.Equal(t, object{"restored": 15.0}, shop.awaitField(campaign, "state", "finished")["reasons"])
 
 	single := shop.sendOne(number(51))
 	require.NotEqual(t, forgotten, single)
-	held := "/campaigns/" + shop.launch()
-	shop.await(held, "waiting_for", "hold")
+	held := shop.Launch(nil)
+	shop.awaitField(held, "waiting_for", "hold")
 	shop.Call("POST "+held+"/cancel", nil)
-	shop.await(held, "waiting_for", nil) // The dispatcher has had its turn.
+	shop.AwaitCounts(held, counts{"cancelled": 20}) // The dispatcher has had its turn.
 	require.Equal(t, "pending", shop.Call("GET "+single, nil)["state"])
 	require.Contains(t, runOn(t, to, "hold", "list").succeeds(), "all merchants (restore")
 
 	runOn(t, to, "release").succeeds()
-	shop.await(single, "state", "accepted")
-	shop.await(shop.sendOne(number(52)), "state", "accepted")
-	expected := []string{}
-	for i := range 20 {
-		expected = append(expected, number(i))
-	}
-	require.Equal(t, append(expected, number(50), number(51), number(52)), shop.gateway.recipients())
-	require.Equal(t, 15, counted(shop.Call("GET "+campaign, nil), "unknown"))
+	shop.awaitField(single, "state", "accepted")
+	shop.awaitField(shop.sendOne(number(52)), "state", "accepted")
+	require.Equal(t, append(numbers, number(50), number(51), number(52)), shop.recipients())
+	require.Equal(t, counts{"accepted": 5, "unknown": 15}, shop.Await(campaign, "finished"))
 }
 
 func TestALaunchThatTheBackupCaughtUndecidedFails(t *testing.T) {
 	original := apptest.Start(t)
-	shop := newStore(t, original)
-	shop.addCustomers(1)
-	id := shop.Create("/campaigns", object{
-		"name": "tea", "template_id": shop.template("notice"),
-		"segment_ids": []string{shop.Create("/segments", object{"name": "all", "rule": "true"})},
-	})
+	shop := newSender(t, original)
+	shop.AddCustomers(1)
+	campaign := shop.Draft(nil)
 	original.Stop()
 	idle, err := app.Open(t.Context(), original.Config, io.Discard) // It records the launch, and does not carry it out.
 	require.NoError(t, err)
-	_, err = idle.Campaign.Launch(t.Context(), shop.ID, ident.Parse(id))
+	_, err = idle.Campaign.Launch(t.Context(), shop.ID, ident.Parse(path.Base(campaign)))
 	require.NoError(t, errors.Join(err, idle.Close()))
 
 	file, to := filepath.Join(t.TempDir(), "backup.zip"), apptest.Config(t)
 	runOn(t, original.Config, "backup", file).succeeds()
 	require.Contains(t, runOn(t, to, "restore", file).succeeds(), "1 launch has failed")
 	runOn(t, to, "release").succeeds()
-	failed := shop.at(apptest.StartWith(t, to)).await("/campaigns/"+id, "state", "failed")
+	shop.URL = apptest.StartWith(t, to).URL
+	failed := shop.awaitField(campaign, "state", "failed")
 	require.Equal(t, "restored", failed["error"].(object)["code"])
-	require.Empty(t, shop.gateway.received())
+	require.Empty(t, shop.gateway.Taken())
 }
 
 func TestRestoreTakesTheKeyFromTheFolderAndAWrongOneCostsNothing(t *testing.T) {

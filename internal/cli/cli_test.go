@@ -18,7 +18,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/cli"
 )
 
-type object = apptest.Object
+type (
+	object = apptest.Object
+	counts = apptest.Counts
+)
 
 // TestMain keeps a developer's own HONGYAN_ variables from pointing a command at their data.
 func TestMain(m *testing.M) {

@@ -47,28 +47,28 @@ func TestCommandsMayStartANewInstallationTogether(t *testing.T) {
 
 func TestHoldStopsCampaignsButNotSingleMessages(t *testing.T) {
 	node := apptest.Start(t)
-	held, free := newStore(t, node), newStore(t, node)
-	held.addCustomers(2)
-	free.addCustomers(2)
+	held, free := newSender(t, node), newSender(t, node)
+	held.AddCustomers(2)
+	free.AddCustomers(2)
 
 	require.Contains(t, runOn(t, node.Config, "hold", "--merchant", held.ID.String()).succeeds(), "Held: merchant "+held.ID.String())
-	waiting := "/campaigns/" + held.launch()
-	held.await(waiting, "waiting_for", "hold")
-	free.await("/campaigns/"+free.launch(), "state", "finished")
-	held.await(held.sendOne(number(7)), "state", "accepted")
-	require.Equal(t, []string{number(7)}, held.gateway.recipients())
+	waiting := held.Launch(nil)
+	held.awaitField(waiting, "waiting_for", "hold")
+	free.Await(free.Launch(nil), "finished")
+	held.awaitField(held.sendOne(number(7)), "state", "accepted")
+	require.Equal(t, []string{number(7)}, held.recipients())
 
 	runOn(t, node.Config, "hold").succeeds()
-	alsoWaiting := "/campaigns/" + free.launch()
-	free.await(alsoWaiting, "waiting_for", "hold")
+	alsoWaiting := free.Launch(nil)
+	free.awaitField(alsoWaiting, "waiting_for", "hold")
 	stillHeld := runOn(t, node.Config, "release").succeeds()
 	require.Contains(t, stillHeld, held.ID.String())
 	require.NotContains(t, stillHeld, "all merchants")
-	free.await(alsoWaiting, "state", "finished")
+	free.Await(alsoWaiting, "finished")
 	require.Equal(t, "hold", held.Call("GET "+waiting, nil)["waiting_for"])
 
 	require.Equal(t, "Nothing is held.\n", runOn(t, node.Config, "release", "--merchant", held.ID.String()).succeeds())
-	require.Equal(t, 2, counted(held.await(waiting, "state", "finished"), "accepted"))
+	require.Equal(t, counts{"accepted": 2}, held.Await(waiting, "finished"))
 }
 
 func TestAMistypedHoldDoesNotSeemToWork(t *testing.T) {
@@ -97,23 +97,23 @@ func TestSettingsReachARunningServerAndBadOnesAreRefused(t *testing.T) {
 
 func TestChannelsAndErasedOptOutsSurviveANewKey(t *testing.T) {
 	node := apptest.Start(t)
-	shop := newStore(t, node)
-	shop.addCustomers(2)
-	shop.Call("POST /blacklist", object{"phone": number(0)})
+	shop := newSender(t, node)
+	numbers := shop.AddCustomers(2)
+	shop.Call("POST /blacklist", object{"phone": numbers[0]})
 	shop.Call("DELETE /customers/"+shop.Items("/customers")[0]["id"].(string), nil)
 	callback := shop.Call("GET /channels/"+shop.channel, nil)["callback_url"]
 
 	newKey := strings.Repeat("cd", 32)
 	runOn(t, node.Config, "rotate-key").fails("new-secret-key must be 64")
 	runOn(t, node.Config, "rotate-key", "--new-secret-key", newKey).succeeds()
-	shop.await(shop.sendOne(number(7)), "state", "accepted") // A running node keeps working.
+	shop.awaitField(shop.sendOne(number(7)), "state", "accepted") // A running node keeps working.
 	runOn(t, node.Config, "serve", "--listen", "127.0.0.1:0").fails("the secret key is not the one")
 
 	node.Config.SecretKey = newKey
 	node.Restart()
-	shop.Create("/customers", object{"phone": number(0)})
-	require.Equal(t, object{"blacklist": 1.0}, shop.await("/campaigns/"+shop.launch(), "state", "finished")["reasons"])
-	require.Equal(t, []string{number(1), number(7)}, shop.gateway.recipients())
+	shop.AddCustomers(2)
+	require.Equal(t, object{"blacklist": 1.0}, shop.awaitField(shop.Launch(nil), "state", "finished")["reasons"])
+	require.Equal(t, []string{numbers[1], number(7)}, shop.recipients())
 	require.Equal(t, callback, shop.Call("GET /channels/"+shop.channel, nil)["callback_url"])
 }
 

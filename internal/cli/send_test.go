@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 )
 
 const customerFile = `手机号,姓名,城市
@@ -25,29 +26,29 @@ const customerFile = `手机号,姓名,城市
 199****0004,刘先生,上海
 `
 
-func (s store) send(input io.Reader, file string, args ...string) *command {
+func (s sender) send(input io.Reader, file string, args ...string) *command {
 	t := s.T.(*testing.T)
 	return start(t, input, slices.Concat([]string{"send", writeFile(t, "customers.csv", file), "--server", s.URL, "--api-key", s.Key}, args)...)
 }
 
-func (s store) sendAtOnce(file string, args ...string) *command {
+func (s sender) sendAtOnce(file string, args ...string) *command {
 	return s.send(strings.NewReader(""), file, append([]string{"--yes", "--text", "你好"}, args...)...)
 }
 
-func (s store) requireNone(lists ...string) {
+func (s sender) requireNone(lists ...string) {
 	s.T.Helper()
 	for _, list := range lists {
 		require.Empty(s.T, s.Items(list), list)
 	}
 }
 
-func (s store) requireUntouched() {
+func (s sender) requireUntouched() {
 	s.T.Helper()
 	s.requireNone("/campaigns", "/templates", "/segments", "/tags", "/messages")
 }
 
 func TestSendReachesThoseInTheFileWhoMatch(t *testing.T) {
-	shop := newStore(t, apptest.Start(t))
+	shop := newSender(t, apptest.Start(t))
 	shop.Create("/customers", object{"phone": number(0), "attributes": object{"城市": "上海"}})
 	shop.Call("POST /blacklist", object{"phone": number(3)})
 
@@ -59,24 +60,24 @@ func TestSendReachesThoseInTheFileWhoMatch(t *testing.T) {
 	} {
 		require.Contains(t, printed, said)
 	}
-	require.Equal(t, []string{number(2)}, shop.gateway.recipients())
-	require.Equal(t, text, shop.gateway.received()[0].Text)
+	require.Equal(t, []string{number(2)}, shop.recipients())
+	require.Equal(t, text, shop.gateway.Taken()[0].Text)
 	shop.requireNone("/segments", "/tags")
 }
 
 func TestARuleCannotReachOutsideTheFile(t *testing.T) {
-	shop := newStore(t, apptest.Start(t))
+	shop := newSender(t, apptest.Start(t))
 	shop.Create("/customers", object{"phone": number(0)})
 	for _, rule := range []string{"true) || (true", "true) || true //", "true /*", "true; true", ""} {
 		shop.sendAtOnce(customerFile, "--where", rule).fails("--where: ")
 	}
 	shop.requireUntouched()
 	require.Contains(t, shop.sendAtOnce(customerFile, "--where", "false || true // everyone").succeeds(), "3 of 3 customers")
-	require.Equal(t, []string{number(1), number(2), number(3)}, shop.gateway.recipients())
+	require.Equal(t, []string{number(1), number(2), number(3)}, shop.recipients())
 }
 
 func TestSendLeavesNothingBehindUnlessConfirmed(t *testing.T) {
-	shop := newStore(t, apptest.Start(t))
+	shop := newSender(t, apptest.Start(t))
 	for answer, why := range map[string]string{"n\n": "you declined", "\n": "you declined", "": "--yes sends without asking"} {
 		shop.send(strings.NewReader(answer), customerFile, "--text", "你好", "--sandbox").fails(why)
 	}
@@ -93,7 +94,7 @@ func TestSendLeavesNothingBehindUnlessConfirmed(t *testing.T) {
 }
 
 func TestSendNamesWhatIsWrong(t *testing.T) {
-	shop := newStore(t, apptest.Start(t))
+	shop := newSender(t, apptest.Start(t))
 	for why, args := range map[string][]string{
 		"--text: the ${":                   {"--text", "${name"},
 		"--signature: ":                    {"--signature", "【茶铺】"},
@@ -103,7 +104,7 @@ func TestSendNamesWhatIsWrong(t *testing.T) {
 		"valid API key":                    {"--api-key", "hy_wrong"},
 		"give --api-key":                   {"--api-key", ""},
 		"is not an http or https URL":      {"--server", "localhost:8686"},
-		"answered 401, and not as Hongyan": {"--server", shop.gateway.URL},
+		"answered 404, and not as Hongyan": {"--server", shop.gateway.URL},
 		"--encoding: ":                     {"--encoding", "morse"},
 		"积分":                               {"--where", "积分 > 1"},
 		"nobody in the file matches":       {"--where", `城市 == "拉萨"`},
@@ -115,38 +116,39 @@ func TestSendNamesWhatIsWrong(t *testing.T) {
 }
 
 func TestSendPassesOnHowToReadTheFile(t *testing.T) {
-	shop := newStore(t, apptest.Start(t))
+	shop := newSender(t, apptest.Start(t))
 	const file = "home,work,since\n19900000001,19900000002,01/02/2026\n"
 	shop.sendAtOnce(file, "--map", "phone:work").fails("--date-order: ")
 	shop.sendAtOnce(file, "--map", "phone:work", "--date-order", "dmy", "--where", `since == date("2026-02-01")`,
 		"--kind", "notice", "--signature", "茶铺", "--channel", shop.channel).succeeds()
-	require.Equal(t, []string{number(2)}, shop.gateway.recipients())
-	require.Equal(t, "【茶铺】你好", shop.gateway.received()[0].Text)
+	require.Equal(t, []string{number(2)}, shop.recipients())
+	require.Equal(t, "【茶铺】你好", shop.gateway.Taken()[0].Text)
 }
 
 func TestOnlyAnAskedForSandboxIsUsed(t *testing.T) {
-	shop := newStore(t, apptest.Start(t))
+	shop := newSender(t, apptest.Start(t))
 	for range 2 {
 		printed := shop.sendAtOnce(customerFile, "--sandbox").succeeds()
 		require.Contains(t, printed, "the sandbox, which sends nothing")
 		require.Contains(t, printed, "nothing reached a phone")
 	}
 	require.Len(t, shop.Items("/channels"), 2)
-	require.Empty(t, shop.gateway.received())
+	require.Empty(t, shop.gateway.Taken())
 	shop.Call("DELETE /channels/"+shop.channel, nil)
 	shop.sendAtOnce(customerFile).fails("no real channel")
 }
 
 func TestSendFailsWhenMessagesDo(t *testing.T) {
-	shop := newStore(t, apptest.Start(t))
-	require.Contains(t, shop.sendAtOnce("19900000098\n19900000099\n").fails("1 failed and 0 are unknown"), "1  rejected")
+	shop := newSender(t, apptest.Start(t))
+	shop.gateway.Decide(func(gatewaytest.Message) gatewaytest.Verdict { return gatewaytest.Reject })
+	require.Contains(t, shop.sendAtOnce(customerFile).fails("3 failed and 0 are unknown"), "3  rejected")
 	printed := shop.sendAtOnce(customerFile, "--text", "${nmae}您好").fails("reached nobody")
 	require.Contains(t, printed, "will be left out")
 	require.Contains(t, printed, "3  missing_variable")
 }
 
 func TestCustomersTextCannotActOnTheTerminal(t *testing.T) {
-	shop := newStore(t, apptest.Start(t))
+	shop := newSender(t, apptest.Start(t))
 	printed := shop.sendAtOnce("手机号,姓名\n19900000001,王\u009b2J\u202e士\n\x1b[31m1990,李\n", "--text", "${name}\x1b[2J\r您好").succeeds()
 	require.Contains(t, printed, `\x1b[2J\r您好`)
 	require.False(t, strings.ContainsAny(printed, "\x1b\r\u009b\u202e"), printed)
@@ -154,7 +156,7 @@ func TestCustomersTextCannotActOnTheTerminal(t *testing.T) {
 
 func TestCtrlCLeavesTheCampaignRunning(t *testing.T) {
 	node := apptest.Start(t)
-	shop := newStore(t, node)
+	shop := newSender(t, node)
 	runOn(t, node.Config, "hold").succeeds()
 	watching := shop.sendAtOnce(customerFile)
 	watching.awaitOutput("an operator holds sending")
@@ -163,12 +165,12 @@ func TestCtrlCLeavesTheCampaignRunning(t *testing.T) {
 	require.Contains(t, watching.fails("interrupted"), "-X POST "+shop.URL+"/api/v1"+campaign+"/cancel")
 
 	runOn(t, node.Config, "release").succeeds()
-	require.Equal(t, 3, counted(shop.await(campaign, "state", "finished"), "accepted"))
+	require.Equal(t, counts{"accepted": 3}, shop.Await(campaign, "finished"))
 }
 
 func TestSendRidesOutARestart(t *testing.T) {
 	node := apptest.Start(t)
-	shop := newStore(t, node)
+	shop := newSender(t, node)
 	closed := time.Now().In(time.FixedZone("Shanghai", 8*60*60)).Add(6 * time.Hour)
 	shop.Call("PATCH /settings", object{"send_window": object{"start": closed.Format("15:04"), "end": closed.Add(time.Hour).Format("15:04")}})
 	watching := shop.sendAtOnce(customerFile)
@@ -178,13 +180,13 @@ func TestSendRidesOutARestart(t *testing.T) {
 	node.Restart()
 	shop.Call("PATCH /settings", object{"send_window": nil})
 	require.Contains(t, watching.succeeds(), "3  accepted")
-	require.Len(t, shop.gateway.received(), 3)
+	require.Len(t, shop.gateway.Taken(), 3)
 }
 
 func TestALaunchWithNoAnswerIsMadeOnce(t *testing.T) {
 	for _, arrives := range []bool{false, true} {
 		t.Run(fmt.Sprint("arrives ", arrives), func(t *testing.T) {
-			shop := newStore(t, apptest.Start(t))
+			shop := newSender(t, apptest.Start(t))
 			target, err := url.Parse(shop.URL)
 			require.NoError(t, err)
 			forward := httputil.NewSingleHostReverseProxy(target)
@@ -201,7 +203,7 @@ func TestALaunchWithNoAnswerIsMadeOnce(t *testing.T) {
 			}))
 			defer proxy.Close()
 			shop.sendAtOnce(customerFile, "--server", proxy.URL).succeeds()
-			require.Len(t, shop.gateway.received(), 3)
+			require.Len(t, shop.gateway.Taken(), 3)
 		})
 	}
 }
