@@ -116,7 +116,7 @@ func Exchange(t testing.TB, method, url string, body any, headers ...string) Ans
 // Until waits for something that the node does in the background.
 func Until(t testing.TB, what string, happened func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); !happened(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(60 * time.Second); !happened(); time.Sleep(20 * time.Millisecond) {
 		require.True(t, time.Now().Before(deadline), "waited in vain until %s", what)
 	}
 }
