@@ -52,13 +52,14 @@ func (p *Problem) ContentType(string) string { return problemJSON }
 type Failure struct {
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
+	Field  string `json:"field,omitempty" doc:"The input at fault, or the option that would settle it."`
 }
 
 func failureOf(ctx context.Context, cause *problem.Problem) *Failure {
 	if cause == nil {
 		return nil
 	}
-	return &Failure{Code: cause.Code, Detail: cause.Detail(languageOf(ctx))}
+	return &Failure{Code: cause.Code, Detail: cause.Detail(languageOf(ctx)), Field: cause.Field}
 }
 
 // Huma takes its error format from package variables.

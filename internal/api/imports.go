@@ -11,7 +11,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/imports"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
 // Import is an uploaded file, and what has become of it.
@@ -33,7 +32,7 @@ type Import struct {
 	Encoding   string         `json:"encoding,omitempty" doc:"What a text file was read as."`
 	Sheet      string         `json:"sheet,omitempty" doc:"Which sheet of a workbook was read."`
 	Columns    []ImportColumn `json:"columns" nullable:"false" doc:"Empty until the file has been read."`
-	Error      *ImportError   `json:"error,omitempty" doc:"Why it failed."`
+	Error      *Failure       `json:"error,omitempty" doc:"Why it failed."`
 	CreatedAt  time.Time      `json:"created_at"`
 	FinishedAt time.Time      `json:"finished_at,omitzero" required:"false"`
 }
@@ -44,13 +43,6 @@ type ImportColumn struct {
 	Field  string `json:"field,omitempty" doc:"The field or attribute that it fills. Absent if it is ignored or empty."`
 	Type   string `json:"type,omitempty" enum:"text,number,date" doc:"An attribute's type."`
 	Note   string `json:"note,omitempty" doc:"Why a column of mostly numbers or dates is text."`
-}
-
-// ImportError is why a file was refused as a whole.
-type ImportError struct {
-	Code   string `json:"code"`
-	Detail string `json:"detail"`
-	Field  string `json:"field,omitempty" doc:"The option that would settle it."`
 }
 
 type importInput struct {
@@ -75,12 +67,12 @@ func (s *server) importRoutes() {
 	route(s, operation("GET /imports", "List imports", http.StatusOK),
 		func(ctx context.Context, c caller, in *page.Request) (page.Of[Import], error) {
 			jobs, err := s.Customer.Imports.List(ctx, c.Merchant.ID, *in)
-			return page.Map(jobs, func(job imports.Job) Import { return presentImport(job, languageOf(ctx)) }), err
+			return page.Map(jobs, func(job imports.Job) Import { return presentImport(ctx, job) }), err
 		})
 	route(s, operation("GET /imports/{id}", "Get an import", http.StatusOK),
 		func(ctx context.Context, c caller, in *byID) (Import, error) {
 			job, err := s.Customer.Imports.Get(ctx, c.Merchant.ID, in.ID.id())
-			return presentImport(job, languageOf(ctx)), err
+			return presentImport(ctx, job), err
 		})
 	rawRoute(s, withDownload(operation("GET /imports/{id}/rejects", "Download an import's rejected rows", http.StatusOK), csvType),
 		func(ctx context.Context, c caller, in *byID) (*huma.StreamResponse, error) {
@@ -107,22 +99,19 @@ func (s *server) startImport(ctx context.Context, c caller, in *importInput) (*i
 	case job.State == imports.Failed:
 		return nil, job.Failure
 	case job.State == imports.Done:
-		return &importAnswer{http.StatusCreated, presentImport(job, languageOf(ctx))}, nil
+		return &importAnswer{http.StatusCreated, presentImport(ctx, job)}, nil
 	}
-	return &importAnswer{http.StatusAccepted, presentImport(job, languageOf(ctx))}, nil
+	return &importAnswer{http.StatusAccepted, presentImport(ctx, job)}, nil
 }
 
-func presentImport(job imports.Job, language problem.Language) Import {
+func presentImport(ctx context.Context, job imports.Job) Import {
 	counts := job.Progress
 	shown := Import{
 		ID: job.ID, Kind: job.Kind, State: job.State, Filename: job.Filename, DryRun: job.Options.DryRun, Tag: job.Options.Tag,
 		RowsRead: job.RowsRead, Rows: counts.Created + counts.Updated + counts.Duplicates + counts.Rejected,
 		Created: counts.Created, Updated: counts.Updated, Duplicates: counts.Duplicates, Rejected: counts.Rejected,
 		Skipped: counts.Skipped, Untagged: counts.Untagged,
-		Columns: []ImportColumn{}, CreatedAt: job.CreatedAt, FinishedAt: job.FinishedAt,
-	}
-	if failure := job.Failure; failure != nil {
-		shown.Error = &ImportError{Code: failure.Code, Detail: failure.Detail(language), Field: failure.Field}
+		Columns: []ImportColumn{}, Error: failureOf(ctx, job.Failure), CreatedAt: job.CreatedAt, FinishedAt: job.FinishedAt,
 	}
 	if job.Layout == nil {
 		return shown
@@ -131,7 +120,7 @@ func presentImport(job imports.Job, language problem.Language) Import {
 	for _, c := range job.Layout.Columns {
 		column := ImportColumn{Header: c.Header, Field: c.Field, Type: string(c.Type)}
 		if c.Note != nil {
-			column.Note = c.Note.Detail(language)
+			column.Note = c.Note.Detail(languageOf(ctx))
 		}
 		shown.Columns = append(shown.Columns, column)
 	}

@@ -176,3 +176,22 @@ func TestACampaignThatMissedItsTimeByOverAnHourIsNotSent(t *testing.T) {
 	apptest.Until(t, "it has failed", func() bool { return r.do(r.Get) == "failed" })
 	require.Empty(t, r.others.staging)
 }
+
+func TestARestoreHandsOverTheDirectivesThatWereOnTheirWay(t *testing.T) {
+	r := launch(t, campaign.Change{})
+	batch := <-r.others.staging
+	r.others.outcome <- nil
+	r.await(batch, ledger.BatchOpen)
+	r.stop()
+	r.others.setDown(errors.New("no answer"))
+	_, err := r.Cancel(t.Context(), merchant, r.id)
+	require.Error(t, err)
+	r.others.setDown(nil)
+	_, err = r.db.Exec(t.Context(), "UPDATE campaign_outbox SET due_at = 0")
+	require.NoError(t, err)
+
+	failed, err := r.Restored(t.Context())
+	require.NoError(t, err)
+	require.Zero(t, failed)
+	require.Equal(t, ledger.BatchCancelled, r.others.directive(batch).State)
+}

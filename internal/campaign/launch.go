@@ -28,8 +28,6 @@ var (
 	errNotDue = errors.New("the campaign is not due")
 	errMissed = problem.Define(problem.Conflict, "send_time_missed",
 		"no node was running within an hour of send_at, so nothing was sent", "预定时间之后一小时内没有节点在运行，因此未发送")
-	errRestored = problem.Define(problem.Conflict, "restored",
-		"the data was restored from a backup made before this launch, so it may have been sent", "数据恢复自本次启动之前的备份，活动可能已经发出")
 )
 
 // Launch sends a draft, now or at its send_at. Once answered it survives any crash, and a second launch changes nothing.
@@ -126,22 +124,4 @@ func (s *Service) take(ctx context.Context, due store.Campaign) (store.Campaign,
 func (e *edit) fail(cause *problem.Problem) {
 	e.abort()
 	e.State, e.Failure, e.EndedAt = store.Failed, cause, e.now
-}
-
-// Restored fails every launch that a backup caught undecided, and every one whose time has come since, because it may
-// have been sent. It returns how many there were.
-func (s *Service) Restored(ctx context.Context) (failed int, err error) {
-	unlaunched, err := store.Due(ctx, s.needs.DB, time.Now().AddDate(0, 0, 1)) // Past the end of any lease.
-	for _, c := range unlaunched {
-		if c.State == store.Scheduled && c.SendAt.After(time.Now()) {
-			continue
-		}
-		failed++
-		_, _, failure := s.change(ctx, c.Merchant, c.ID, func(e *edit) error {
-			e.fail(errRestored.New())
-			return nil
-		})
-		err = errors.Join(err, failure)
-	}
-	return failed, err
 }

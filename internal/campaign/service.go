@@ -93,7 +93,7 @@ type edit struct {
 
 // direct has the batch follow the campaign's state, at a new revision.
 func (e *edit) direct(state ledger.BatchState) {
-	e.Revision++
+	e.Revision = max(e.Revision+1, int64(ident.New())) // By the clock, so that a restored campaign still outranks its batch.
 	e.directives = append(e.directives,
 		ledger.Directive{Merchant: e.Merchant, Batch: e.Batch, Revision: e.Revision, State: state, Resend: e.Resend})
 }

@@ -97,7 +97,8 @@ func (s *Service) Resend(ctx context.Context, merchant ident.Merchant, id ident.
 		if e.expired() {
 			return errExpired.New()
 		}
-		e.State, e.EndedAt, e.Resend = store.Sending, time.Time{}, ledger.Resend{Revision: e.Revision + 1, To: to}
+		e.State, e.EndedAt = store.Sending, time.Time{}
+		e.Resend = ledger.Resend{Revision: max(e.Resend.Revision+1, int64(ident.New())), To: to}
 		e.direct(ledger.BatchOpen)
 		return nil
 	})

@@ -9,31 +9,18 @@ import (
 	"golang.org/x/text/width"
 )
 
-// DateOrder says how to read a date that ends in its year. One that begins with its year needs no order.
-type DateOrder string
-
-// The orders. YearFirst reads no other dates.
-const (
-	YearFirst  DateOrder = ""
-	MonthFirst DateOrder = "mdy"
-	DayFirst   DateOrder = "dmy"
-)
-
 const (
 	secondsPerDay = 24 * 60 * 60
 	dateAndMinute = "2006-01-02 15:04"
 	timeOfDay     = `(?:[ T]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AaPp][Mm])?(?:Z|[+-]\d\d:?\d\d)?)?$`
 )
 
-var (
-	yearFirst = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号]?` + timeOfDay)
-	yearLast  = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})` + timeOfDay)
-)
+var yearFirst = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号]?` + timeOfDay)
 
 // ReadDate returns a date such as 2024/5/1 or 2024年5月1日 as 2024-05-01. A time of day other than midnight is kept
 // after it, as written and without its zone, for messages to print; rules compare only the day.
-func ReadDate(text string, order DateOrder) (stored string, ok bool) {
-	date, ok := readDate(text, order)
+func ReadDate(text string) (stored string, ok bool) {
+	date, ok := readDate(text)
 	switch {
 	case !ok:
 		return "", false
@@ -52,7 +39,7 @@ func Day(t time.Time) float64 {
 	return float64(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / secondsPerDay)
 }
 
-func readDate(text string, order DateOrder) (time.Time, bool) {
+func readDate(text string) (time.Time, bool) {
 	if !startsLikeNumber(text) {
 		return time.Time{}, false
 	}
@@ -61,19 +48,10 @@ func readDate(text string, order DateOrder) (time.Time, bool) {
 			return date, true
 		}
 	}
-	text = width.Fold.String(text)
-	if match := yearFirst.FindStringSubmatch(text); match != nil {
+	if match := yearFirst.FindStringSubmatch(width.Fold.String(text)); match != nil {
 		return calendarDate(match[1], match[2], match[3], match[4:])
 	}
-	match := yearLast.FindStringSubmatch(text)
-	switch {
-	case match != nil && order == MonthFirst:
-		return calendarDate(match[3], match[1], match[2], match[4:])
-	case match != nil && order == DayFirst:
-		return calendarDate(match[3], match[2], match[1], match[4:])
-	default:
-		return time.Time{}, false
-	}
+	return time.Time{}, false
 }
 
 // storedLayout spares the dates that ReadDate wrote the regular expressions.

@@ -34,7 +34,7 @@ func Guess(text string) Type {
 	if _, ok := Digits(text); ok {
 		return Number
 	}
-	if _, ok := readDate(text, YearFirst); ok {
+	if _, ok := readDate(text); ok {
 		return Date
 	}
 	return Text
@@ -51,7 +51,7 @@ func (t Type) Read(text string) (stored string, ok bool) {
 		_, ok = Digits(text)
 		return text, ok
 	case Date:
-		return ReadDate(text, YearFirst)
+		return ReadDate(text)
 	default:
 		return text, true
 	}
@@ -60,7 +60,7 @@ func (t Type) Read(text string) (stored string, ok bool) {
 // Measure returns what rules compare: a number's value, or a date's Day.
 func (t Type) Measure(stored string) (float64, bool) {
 	if t == Date {
-		date, ok := readDate(stored, YearFirst)
+		date, ok := readDate(stored)
 		return Day(date), ok
 	}
 	digits, ok := Digits(stored)

@@ -57,9 +57,6 @@ func TestDates(t *testing.T) {
 		day, _ := field.Date.Measure(stored)
 		assert.Equal(t, []any{want, 19844.0}, []any{stored, day}, typed)
 	}
-	monthFirst, _ := field.ReadDate("1/2/2024", field.MonthFirst)
-	dayFirst, _ := field.ReadDate("1/2/2024", field.DayFirst)
-	assert.Equal(t, []string{"2024-01-02", "2024-02-01"}, []string{monthFirst, dayFirst})
 }
 
 func FuzzWhatIsReadCanBeMeasured(f *testing.F) {

@@ -32,10 +32,12 @@ var (
 )
 
 // Time reads a date as people write it, with or without a time of day: 2024-05-01, 1/5/2024 14:30, 2024年5月1日 or
-// May 1st, 2024. The order matters only where the text does not settle it. The result is in zone, as is a time that
+// May 1st, 2024, or as the serial number of a date cell that lost its format. The order matters only where the text does not settle it. The result is in zone, as is a time that
 // names no zone of its own.
 func Time(cell string, order DateOrder, zone *time.Location) (time.Time, bool) {
-	if len(cell) == len("20240501") && isDigits(cell) {
+	if serial, ok := dateSerial(cell); ok {
+		cell = serialTime(serialEpoch, serial).Format(time.DateTime)
+	} else if len(cell) == len("20240501") && isDigits(cell) {
 		cell = cell[:4] + "-" + cell[4:6] + "-" + cell[6:]
 	}
 	written, ok := splitDate(cell)
@@ -55,6 +57,16 @@ func Time(cell string, order DateOrder, zone *time.Location) (time.Time, bool) {
 		moment = moment.Add(time.Hour)
 	}
 	return moment, true
+}
+
+// dateSerial reads a number that a spreadsheet would show as a date from 1927 to 2064.
+func dateSerial(cell string) (float64, bool) {
+	const first, last = 10_000, 60_000
+	if leadingDigits(cell) != len("45433") {
+		return 0, false
+	}
+	serial, err := strconv.ParseFloat(cell, 64)
+	return serial, err == nil && first <= serial && serial < last
 }
 
 type day struct{ year, month, day int }

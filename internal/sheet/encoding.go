@@ -3,7 +3,6 @@ package sheet
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -28,19 +27,18 @@ type credence struct {
 	least   int
 }
 
-// The detector expects prose, and lists of names mislead it: it takes Chinese ones for Korean, and gives 10 to whatever
-// the bytes do not rule out. Of equal guesses the first here is taken.
+// The detector expects prose, and its best guess for a list of Chinese names is Korean. So the first of these that it
+// finds credible is taken. A confidence of 10 means only that the bytes do not rule an encoding out, which is enough
+// for the one that Excel and WPS save in on the mainland.
 var credible = []credence{
 	{"UTF-8", 25},
 	{"UTF-16LE", 100},
 	{"UTF-16BE", 100},
 	{"GB18030", 11},
 	{"Big5", 50},
-	{"Shift_JIS", 80},
-	{"EUC-KR", 100},
-	{"windows-1252", 20},
 	{"ISO-8859-1", 20},
-	{"windows-1251", 30},
+	{"windows-1252", 20},
+	{"GB18030", 10},
 }
 
 // CheckEncoding says why a name cannot be Options.Encoding, if it cannot.
@@ -63,15 +61,13 @@ func encodingOf(file io.Reader, name string) (found encoding.Encoding, sure bool
 		return nil, false, err
 	}
 	guesses, _ := chardet.NewTextDetector().DetectAll(bytes.Repeat(evidence, evidenceRepeats)) // It fails by having none.
-	rank := func(guess chardet.Result) int {
-		return slices.IndexFunc(credible, func(c credence) bool { return c.charset == guess.Charset && c.least <= guess.Confidence })
+	for _, c := range credible {
+		if slices.ContainsFunc(guesses, func(g chardet.Result) bool { return g.Charset == c.charset && g.Confidence >= c.least }) {
+			found, err = htmlindex.Get(c.charset)
+			return found, true, err
+		}
 	}
-	if guesses = slices.DeleteFunc(guesses, func(guess chardet.Result) bool { return rank(guess) < 0 }); len(guesses) == 0 {
-		return unicode.UTF8, false, nil
-	}
-	best := slices.MaxFunc(guesses, func(a, b chardet.Result) int { return cmp.Or(a.Confidence-b.Confidence, rank(b)-rank(a)) })
-	found, err = htmlindex.Get(best.Charset)
-	return found, true, err
+	return unicode.UTF8, false, nil
 }
 
 // wordsBeyondASCII gathers what the detector can judge by, which in a customer list may begin far down.

@@ -116,24 +116,29 @@ func (w *worksheet) showNumber(stored, style string) string {
 func zeros(count int) string { return strings.Repeat("0", max(count, 0)) }
 
 func (w *worksheet) showSerial(serial float64, format cellFormat) string {
-	const secondsInDay, missingLeapDay = 24 * 60 * 60, 60
+	const missingLeapDay = 60
 	epoch := serialEpoch
 	if w.date1904 {
 		epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
 	} else if serial < missingLeapDay { // Spreadsheets count a 29 February 1900.
 		epoch = epoch.AddDate(0, 0, 1)
 	}
-	seconds := int64(math.Round(serial * secondsInDay))
-	moment := time.Unix(epoch.Unix()+seconds, 0).UTC()
+	moment := serialTime(epoch, serial)
 	switch {
 	case format.clock && serial < 1:
 		return moment.Format(time.TimeOnly)
 	case serial == 0 && !w.date1904: // What a formula makes of an empty date.
 		return ""
-	case seconds%secondsInDay == 0:
+	case moment.Unix()%secondsInDay == 0:
 		return moment.Format(time.DateOnly)
 	}
 	return moment.Format(time.DateTime)
+}
+
+const secondsInDay = 24 * 60 * 60
+
+func serialTime(epoch time.Time, serial float64) time.Time {
+	return time.Unix(epoch.Unix()+int64(math.Round(serial*secondsInDay)), 0).UTC()
 }
 
 // serialEpoch is day 0 of a workbook's dates.

@@ -41,6 +41,9 @@ var (
 	errWhichDateOrder = problem.Define(problem.Invalid, "date_order_ambiguous",
 		"column %q does not settle the order of day, month and year (line %d has %q); give dmy, mdy or ymd",
 		"无法从 %q 列判断年月日的顺序（第 %d 行为 %q）；请指定 dmy、mdy 或 ymd")
+	errMaybeSerials = problem.Define(problem.Invalid, "type_ambiguous",
+		"column %[1]q may hold dates that lost their format (line %[2]d has %[3]q); give date:%[1]s or number:%[1]s",
+		"%[1]q 列可能是丢失了格式的日期（第 %[2]d 行为 %[3]q）；请指定 date:%[1]s 或 number:%[1]s")
 	errWhichDecimalMark = problem.Define(problem.Invalid, "decimal_mark_ambiguous",
 		"column %q does not settle which mark begins the decimals (line %d has %q); give point or comma",
 		"无法从 %q 列判断小数点的写法（第 %d 行为 %q）；请指定 point 或 comma")

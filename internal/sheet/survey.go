@@ -3,6 +3,7 @@ package sheet
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/field"
@@ -31,8 +32,8 @@ func (s *sighting) note(line int, cell string) {
 }
 
 type evidence struct {
-	values, placeholders, numbers, dates int
-	notNumber, notDate                   sighting
+	values, placeholders, numbers, dates, serials int
+	notNumber, notDate                            sighting
 	// codes is set by digits that no number could keep, and by amounts in several currencies.
 	codes    bool
 	currency string
@@ -40,8 +41,8 @@ type evidence struct {
 	pointOnly, commaOnly int
 	eitherMark, anyComma sighting
 	// For each order, the dates that it cannot read, and the first that it and the next order read differently.
-	misfits     [len(dateOrders)]int
-	disputed    [len(dateOrders)]sighting
+	misfits   [len(dateOrders)]int
+	disputed  [len(dateOrders)]sighting
 	unordered sighting
 }
 
@@ -56,6 +57,9 @@ func (s *Survey) Add(line, column int, cell string) {
 		return
 	case e.addNumber(line, cell):
 		e.notDate.note(line, cell)
+		if _, ok := dateSerial(cell); ok {
+			e.serials++
+		}
 	case e.addDate(line, cell):
 		e.notNumber.note(line, cell)
 	case IsPlaceholder(cell):
@@ -133,6 +137,16 @@ func (e *evidence) addDate(line int, cell string) bool {
 	e.unordered.note(line, cell)
 	e.dates++
 	return true
+}
+
+var dateHeader = regexp.MustCompile(`(?i)date|time|day|birth|last|since|joined|created|expir|_at$|日|时间|最近|到期`)
+
+// CheckSerials refuses to guess at a column that is headed like dates, and holds only what may be their serial numbers.
+func (s *Survey) CheckSerials(column int) error {
+	if e, name := &s.columns[column], s.table.Name(column); e.serials > 0 && e.serials == e.values && dateHeader.MatchString(name) {
+		return errMaybeSerials.New(name, e.notDate.line, e.notDate.cell).At("type")
+	}
+	return nil
 }
 
 // Type returns what a column holds, or nothing if it is empty. If that is text although most of it is not,

@@ -76,9 +76,9 @@ type Table struct {
 	separator string // Empty in a workbook.
 	// selfChecking is set for Unicode, where a row that decodes is sound even if another does not.
 	selfChecking bool
-	source    rowSource
-	ahead     []Row
-	rows      int
+	source       rowSource
+	ahead        []Row
+	rows         int
 }
 
 // Open finds the table in a file. The format is told from the content.

@@ -96,7 +96,7 @@ func (w *xlsxWriter) Write(cells ...any) error {
 }
 
 func (w *xlsxWriter) putValue(cell any) {
-	const secondsInDay, firstSureSerial = 24 * 60 * 60, 61
+	const firstSureSerial = 61
 	switch cell := cell.(type) {
 	case int:
 		w.put(`><v>`, strconv.Itoa(cell), `</v>`)

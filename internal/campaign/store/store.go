@@ -103,6 +103,12 @@ func Due(ctx context.Context, q db.Querier, by time.Time) ([]Campaign, error) {
 	return db.All(ctx, q, fields, selectCampaign+"WHERE due_at BETWEEN 1 AND ? ORDER BY due_at", db.Millis(by))
 }
 
+// InStates returns every merchant's campaigns that are in any of some states.
+func InStates(ctx context.Context, q db.Querier, states ...State) ([]Campaign, error) {
+	list, args := db.In(states)
+	return db.All(ctx, q, fields, selectCampaign+"WHERE state IN "+list, args...)
+}
+
 // DeleteUnlaunched removes a campaign that has no messages, and reports whether there was one.
 func DeleteUnlaunched(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID) (bool, error) {
 	matched, err := database.Exec(ctx, "DELETE FROM campaigns WHERE merchant_id = ? AND id = ? AND batch_id = 0 AND due_at = 0", merchant, id)

@@ -84,7 +84,9 @@ func (c *column) read(cell string, zone *time.Location) (value string, fits bool
 	return "", sheet.IsPlaceholder(cell)
 }
 
-func isTagSeparator(r rune) bool { return r == '\n' || strings.ContainsRune(directory.TagSeparators, r) }
+func isTagSeparator(r rune) bool {
+	return r == '\n' || strings.ContainsRune(directory.TagSeparators, r)
+}
 
 // addTags stops one past the limit, which is enough for the row to be refused.
 func (c *customer) addTags(tags ...string) {

@@ -70,6 +70,9 @@ func (r *run) chooseType(c *column, at int, survey *sheet.Survey, known []direct
 	case existing >= 0:
 		c.kind = known[existing].Type
 	case c.kind == "":
+		if err := survey.CheckSerials(at); err != nil {
+			return err
+		}
 		c.kind, c.note = survey.Type(at)
 	}
 	if c.kind == "" { // An empty column would fix a type that no value has shown.
