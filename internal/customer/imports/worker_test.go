@@ -1,0 +1,179 @@
+package imports
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+// idle is the service with no workers, so that a test can play each of them.
+type idle struct {
+	*Imports
+	t *testing.T
+}
+
+func newIdle(t *testing.T) idle {
+	t.Parallel()
+	database, log := dbtest.Open(t, store.Schema), slog.New(slog.DiscardHandler)
+	files, err := blob.OpenFolder(t.TempDir())
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, files.Close()) })
+	return idle{New(database, files, directory.New(database, outbox.New(database, store.Schema.Service, log), nil), log), t}
+}
+
+func (s idle) shop() store.Merchant {
+	made, _, err := merchant.New(s.db).Add(s.t.Context(), merchant.Application{Name: "shop", Timezone: "UTC", Region: "CN", Currency: "CNY"})
+	require.NoError(s.t, err)
+	return made
+}
+
+func (s idle) start(shop store.Merchant, file string) Job {
+	job, err := s.Start(s.t.Context(), shop, Request{Kind: "customers"}, strings.NewReader(file))
+	require.NoError(s.t, err)
+	return job
+}
+
+func (s idle) take(largest int64, after time.Duration) *run {
+	r, err := s.claim(s.t.Context(), largest, time.Now().Add(after))
+	require.NoError(s.t, err)
+	return r
+}
+
+func (s idle) finish(r *run) Job {
+	require.NoError(s.t, r.settle(s.t.Context(), r.underLease(s.t.Context())))
+	job, err := s.Get(s.t.Context(), r.job.Merchant, r.job.ID)
+	require.NoError(s.t, err)
+	return job
+}
+
+func (s idle) rejects(job Job) (string, error) {
+	download, err := s.Rejects(s.t.Context(), job.Merchant, job.ID, problem.Chinese)
+	if err != nil {
+		return "", err
+	}
+	var file strings.Builder
+	err = download(&file)
+	return file.String(), err
+}
+
+// storePart leaves a job as a worker does that stalls after its first rows.
+func (s idle) storePart(r *run, rows int) {
+	r.rows, r.rejects = newSorter(), newSorter()
+	require.NoError(s.t, r.locate(s.t.Context()))
+	require.NoError(s.t, r.read(s.t.Context()))
+	r.rows.sort()
+	r.rows.entries = r.rows.entries[:rows]
+	require.NoError(s.t, r.storeRows(s.t.Context()))
+}
+
+// fullDisk cannot store the rejects, which is the last step of a job.
+type fullDisk struct{ blob.Store }
+
+var errDisk = errors.New("the disk is full")
+
+func (fullDisk) Put(context.Context, string, io.Reader) (int64, error) { return 0, errDisk }
+
+func TestAJobThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
+	s := newIdle(t)
+	var file strings.Builder
+	// The first row is one that only the database refuses, as its values are too large together.
+	const wide = 12
+	file.WriteString("phone,points" + strings.Repeat(",note", wide) + "\n13000000000,1" + strings.Repeat(","+strings.Repeat("字", 1000), wide) + "\n")
+	const rows = batchRows + 500
+	for i := range rows {
+		fmt.Fprintf(&file, "138%08d,%d\n", rows-i, i)
+	}
+	file.WriteString("13800000001,many\n13800000002,7\n138****8000,1\n")
+
+	s.start(s.shop(), file.String())
+	undisturbed := s.finish(s.take(sheet.MaxFileBytes, 0))
+	require.Equal(t, store.ImportProgress{Created: rows, Duplicates: 1, Rejected: 3}, undisturbed.Progress)
+	want, err := s.rejects(undisturbed)
+	require.NoError(t, err)
+	require.Regexp(t, "\n2,attributes_too_large,.*\n2503,value_type,.*\n2505,phone_masked,手机号已脱敏", want)
+
+	s.start(s.shop(), file.String())
+	stalled := s.take(sheet.MaxFileBytes, 0)
+	s.storePart(stalled, 100)
+	require.Positive(t, stalled.progress.Created)
+	_, err = s.claim(t.Context(), sheet.MaxFileBytes, stalled.job.CreatedAt)
+	require.ErrorIs(t, err, db.ErrNoRows, "the lease still holds")
+
+	successor := s.take(sheet.MaxFileBytes, lease)
+	require.ErrorIs(t, stalled.perform(t.Context()), store.ErrImportLost)
+	resumed := s.finish(successor)
+	require.Equal(t, undisturbed.Progress, resumed.Progress)
+	got, err := s.rejects(resumed)
+	require.NoError(t, err)
+	require.Equal(t, want, got)
+}
+
+func TestAJobThatKeepsFailingEndsWithItsCounts(t *testing.T) {
+	s := newIdle(t)
+	job := s.start(s.shop(), "phone\n13800138000\nnone\n")
+	s.files = fullDisk{s.files}
+	for range mostSetbacks {
+		r := s.take(sheet.MaxFileBytes, time.Hour)
+		require.ErrorIs(t, r.settle(t.Context(), r.underLease(t.Context())), errDisk)
+	}
+	job, err := s.Get(t.Context(), job.Merchant, job.ID)
+	require.NoError(t, err)
+	require.ErrorIs(t, job.Failure, errGaveUp)
+	require.Equal(t, store.ImportProgress{Created: 1, Rejected: 1}, job.Progress)
+}
+
+func TestALargeFileHoldsUpOnlyItsOwnMerchant(t *testing.T) {
+	s := newIdle(t)
+	const small = "13800138000\n"
+	busy := s.shop()
+	large, behind, other := s.start(busy, small+small), s.start(busy, small), s.start(s.shop(), small)
+	require.Equal(t, other.ID, s.take(int64(len(small)), 0).job.ID)
+	first := s.take(sheet.MaxFileBytes, 0)
+	require.Equal(t, large.ID, first.job.ID)
+	_, err := s.claim(t.Context(), sheet.MaxFileBytes, other.CreatedAt)
+	require.ErrorIs(t, err, db.ErrNoRows, "the later file must win, so it waits")
+	s.finish(first)
+	require.Equal(t, behind.ID, s.take(sheet.MaxFileBytes, 0).job.ID)
+}
+
+func TestPersonalDataInFilesIsDeleted(t *testing.T) {
+	s := newIdle(t)
+	s.start(s.shop(), "phone\nnone\n")
+	done := s.finish(s.take(sheet.MaxFileBytes, 0))
+	_, err := s.files.Open(t.Context(), uploadKey(done))
+	require.ErrorIs(t, err, blob.ErrNotFound)
+
+	waiting := s.start(s.shop(), "13800138000\n")
+	_, err = s.files.Put(t.Context(), uploadKey(done), strings.NewReader("left by a crash"))
+	require.NoError(t, err)
+	keptAfter := func(age time.Duration) (keys []string) {
+		require.NoError(t, s.sweep(t.Context(), time.Now().Add(age)))
+		files, err := s.files.List(t.Context(), folder)
+		require.NoError(t, err)
+		for _, file := range files {
+			keys = append(keys, file.Key)
+		}
+		return keys
+	}
+	require.ElementsMatch(t, []string{rejectsKey(done), uploadKey(waiting)}, keptAfter(orphanedAfter+time.Minute))
+	require.Equal(t, []string{uploadKey(waiting)}, keptAfter(RejectsKeptFor+time.Minute))
+	_, err = s.rejects(done)
+	require.ErrorIs(t, err, errRejectsExpired)
+}
