@@ -36,6 +36,7 @@ var credible = []credence{
 	{"UTF-16BE", 100},
 	{"GB18030", 11},
 	{"Big5", 50},
+	{"Shift_JIS", 80},
 	{"ISO-8859-1", 20},
 	{"windows-1252", 20},
 	{"GB18030", 10},

@@ -24,14 +24,14 @@ type customer struct {
 func (r *run) customerOf(found record) (customer, *problem.Problem) {
 	c := customer{Row: directory.Row{Phone: found.phone, Values: make([]string, 0, len(r.attributes))}, source: found.Row}
 	for at, cell := range found.Cells {
-		column, fits := &r.columns[at], true
+		column := &r.columns[at]
 		if sheet.IsError(cell) {
 			cell = ""
 		}
 		switch {
 		case column.isAttribute:
-			var value string
-			if value, fits = column.read(cell, r.zone); !fits {
+			value, fits := column.read(cell, r.zone)
+			if !fits {
 				return c, directory.ErrValueType.New(cell, column.kind.Noun()).At(column.header)
 			}
 			c.Values = append(c.Values, value)
@@ -42,6 +42,7 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 		case column.field == consentSource:
 			c.consent.Source = cell
 		case column.field == consentAt && !sheet.IsPlaceholder(cell):
+			var fits bool
 			if c.consent.At, fits = sheet.Time(cell, column.order, r.zone); !fits {
 				return c, errConsentAt.New(cell).At(column.header)
 			}

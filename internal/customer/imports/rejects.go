@@ -57,7 +57,7 @@ func (r *run) saveRejects(ctx context.Context) error {
 		feed.CloseWithError(cmp.Or(err, packer.Close()))
 	})
 	_, err := r.files.Put(ctx, rejectsKey(r.job), content)
-	content.CloseWithError(err)
+	_ = content.CloseWithError(err) // It never fails.
 	feeding.Wait()
 	return err
 }
