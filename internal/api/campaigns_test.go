@@ -184,6 +184,8 @@ func TestDrafts(t *testing.T) {
 	r.Refused(http.StatusUnprocessableEntity, "invalid_time", "PATCH "+campaign, object{"send_at": "tomorrow"})
 	r.Refused(http.StatusUnprocessableEntity, "expires_too_soon", "PATCH "+campaign, object{"expires_at": "2099-01-31T01:00:00Z"})
 	r.Refused(http.StatusUnprocessableEntity, "code_in_campaign", "PATCH "+campaign, object{"template_id": r.Template("code", "${code}")})
+	r.Refused(http.StatusUnprocessableEntity, "invalid_time", "PATCH "+campaign, object{"expires_at": "9999-12-31T23:59:59-08:00"})
+	r.Refused(http.StatusConflict, "send_time_missed", "POST "+r.Draft(object{"send_at": "2025-01-01 10:00"})+"/launch", nil)
 	edited := r.Call("PATCH "+campaign, object{"send_at": nil})
 	require.Equal(t, []any{"draft", nil}, []any{edited["state"], edited["send_at"]})
 

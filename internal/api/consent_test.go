@@ -91,3 +91,14 @@ func TestTheWindowHoldsMarketingAndTheCapHoldsBetweenCampaigns(t *testing.T) {
 	require.Equal(t, 200, r.Await(campaigns[0], "finished")["suppressed"]+r.Await(campaigns[1], "finished")["suppressed"])
 	require.ElementsMatch(t, r.audience, r.gateway.Recipients()[1:])
 }
+
+func TestAnOptOutReachesItsSenderEvenBesideAnOddReceipt(t *testing.T) {
+	r := newRig(t, 0)
+	callback := r.Channel(r.gateway, nil)["callback_url"].(string)
+	r.settled(r.send(r.Template("notice", "x"), "+13125550123"))
+	answer := apptest.Exchange(t, http.MethodPost, callback, object{
+		"receipts": []object{{"id": "x", "status": "expired"}}, "replies": []object{{"from": "13125550123", "text": "STOP"}},
+	})
+	require.Equal(t, "receipts[0].status", answer.Body["field"])
+	require.Equal(t, "+13125550123", r.Items("/blacklist")[0]["phone"], "and not the mainland number with the same digits")
+}

@@ -20,6 +20,9 @@ var (
 		"a campaign that was launched is kept, to account for its recipients", "已启动的活动须保留，以便核对每位收件人")
 )
 
+// JSON has no spelling for a later one.
+const lastYear = 9999
+
 // Change holds the fields of a draft to set. A nil leaves one as it is, and an empty time removes it.
 type Change struct {
 	Name                         *string
@@ -109,7 +112,7 @@ func readTime(text *string, zone string, into *time.Time) error {
 		return err
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if at, err := time.ParseInLocation(layout, strings.Replace(*text, " ", "T", 1), location); err == nil && at.Unix() > 0 {
+		if at, err := time.ParseInLocation(layout, strings.Replace(*text, " ", "T", 1), location); err == nil && at.Unix() > 0 && at.UTC().Year() <= lastYear {
 			*into = at.UTC().Truncate(time.Millisecond)
 			return nil
 		}

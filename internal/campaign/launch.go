@@ -25,7 +25,9 @@ const (
 )
 
 var (
-	errNotDue = errors.New("the campaign is not due")
+	errNotDue   = errors.New("the campaign is not due")
+	errLongPast = problem.Define(problem.Conflict, "send_time_missed",
+		"it is over an hour in the past; change it, or remove it to send now", "该时间已过去一小时以上；请修改，或清除后立即发送")
 	errMissed = problem.Define(problem.Conflict, "send_time_missed",
 		"no node was running within an hour of send_at, so nothing was sent", "预定时间之后一小时内没有节点在运行，因此未发送")
 )
@@ -51,6 +53,8 @@ func (s *Service) Launch(ctx context.Context, merchant ident.Merchant, id ident.
 			return nil
 		case e.expired():
 			return errExpired.New()
+		case !e.SendAt.IsZero() && e.now.Sub(e.SendAt) > latestStart:
+			return errLongPast.New().At("send_at")
 		}
 		e.State, e.DueAt, e.TraceID = store.Scheduled, e.SendAt, trace.ID(ctx)
 		if started = !e.SendAt.After(e.now); started {

@@ -29,6 +29,8 @@ type Sender interface {
 type Description struct {
 	Host      string `json:"host,omitempty" doc:"Where it sends."`
 	BatchSize int    `json:"batch_size" doc:"The most messages in one call."`
+	// Destination changes when calls or lookups may reach another provider or account. It is never shown.
+	Destination string `json:"-"`
 }
 
 // Message is what goes to a provider.
@@ -83,6 +85,7 @@ type Finder interface {
 
 // Listener can read what a provider posts to a channel's callback URL.
 type Listener interface {
+	// ReadCallback returns every item that it can read, also beside an error.
 	ReadCallback(body []byte) (Callback, error)
 }
 

@@ -48,6 +48,8 @@ func TestWhatCannotBeRendered(t *testing.T) {
 	require.NoError(t, render(strings.Repeat("好", 494)))
 	require.ErrorIs(t, render(strings.Repeat("好", 495)), sms.ErrTooLong)
 
+	require.ErrorIs(t, render(strings.Repeat("a", 1<<20)), sms.ErrTooLong)
+
 	for _, body := range []string{"您好${name", "您好${}", "您好${|x}", "您好${a ${b}"} {
 		_, err := sms.Parse(sms.Notice, "Shop", body)
 		require.ErrorContains(t, err, "body: the ${ at character 3", body)
@@ -75,7 +77,7 @@ func TestParts(t *testing.T) {
 
 func TestOptOuts(t *testing.T) {
 	for _, reply := range []string{
-		" r ", "Ｒ", "TD", "td。", "T", "n", "退订", "拒收！", "拒收请回复R", "回复TD", "我要退订", "退订，谢谢", "TD退订", "别再发了",
+		" r ", "Ｒ", "TD", "td。", "T", "n", "退订", "拒收！", "拒收请回复R", "回复TD", "我要退订", "退订，谢谢", "TD退订", "别再发了", "太烦了，退订",
 		"STOP", "Stop. Thank you", "stop please", "Please stop", "STOPALL", "Stop! I never signed up", "stop texting me",
 		"Unsubscribe me", "opt-out", "Cancel", "END", "quit", "revoke",
 	} {
@@ -83,7 +85,7 @@ func TestOptOuts(t *testing.T) {
 	}
 	for _, reply := range []string{
 		"", "Christopher", "Christopher here", "Thanks", "Nice", "T-shirt size?", "R u open", "Don't stop", "stopwatch",
-		"Can I stop by today?", "Stop by at 5?", "Cancel my order", "End of the month is fine", "不退订", "取消订单", "不要发顺丰",
+		"Can I stop by today?", "Stop by at 5?", "Cancel my order", "End of the month is fine", "不退订", "退订单怎么操作", "取消订单", "不要发顺丰",
 	} {
 		require.False(t, sms.IsOptOut(reply), reply)
 	}

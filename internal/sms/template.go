@@ -28,6 +28,8 @@ const (
 	longestMainland = 500
 	mostPartsAbroad = 10
 	mostFields      = 30
+	// No text within those limits has this many bytes, so rendering can stop there.
+	longestInBytes = 8 << 10
 )
 
 // Why a template cannot be filled in for one recipient.
@@ -121,6 +123,9 @@ func (t *Template) Render(to Recipient) (text string, parts int, err error) {
 			value = to.Values[s.field]
 		} else if !s.hasDefault {
 			return "", 0, ErrMissingVariable.New(t.fields[s.field])
+		}
+		if out.Len()+len(value) > longestInBytes {
+			return "", 0, ErrTooLong.New(longestMainland, mostPartsAbroad)
 		}
 		out.WriteString(s.before)
 		out.WriteString(value)

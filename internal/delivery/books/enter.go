@@ -19,6 +19,7 @@ func NewMessage(wording *sms.Template, to sms.Recipient, seq int64, now time.Tim
 		m.State, m.Reason = ledger.Suppressed, ledger.MissingVariable
 	} else if err != nil {
 		m.State, m.Reason = ledger.Suppressed, ledger.TooLong
+		m.Values = nil
 	}
 	return m
 }

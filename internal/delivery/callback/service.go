@@ -1,11 +1,13 @@
-// Package callback takes in providers' receipts and replies. A callback is stored whole before it is answered, and one
+// Package callback takes in providers' receipts and replies. A callback is stored before it is answered, and one
 // that comes again moves no message a second time.
 package callback
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
@@ -24,6 +26,8 @@ import (
 const (
 	unmatchedLifetime           = 30 * 24 * time.Hour
 	longestSender, longestReply = 64, 2000
+	// A large callback is stored in pieces, since sending waits for each transaction.
+	repliesPerCommit, receiptsPerCommit = 50, 500
 )
 
 type (
@@ -44,38 +48,58 @@ func New(keeper *books.Keeper, channels *channel.Service) *Service {
 	return &Service{keeper: keeper, channels: channels}
 }
 
-// Receive stores what was posted to a channel's callback URL.
+// Receive stores what was posted to a channel's callback URL. An item that cannot be read is reported, and costs no other.
 func (s *Service) Receive(ctx context.Context, channelID ident.ID, secret string, body []byte) error {
 	from, listener, err := s.channels.Listener(ctx, channelID, secret)
 	if err != nil {
 		return err
 	}
-	news, err := listener.ReadCallback(body)
-	if err != nil {
-		return err
-	}
-	return s.keeper.Write(ctx, from.Merchant, func(b *books.Books) error {
-		for _, reply := range news.Replies {
-			if err := addReply(ctx, b, from, reply); err != nil {
-				return err
+	news, unread := listener.ReadCallback(body)
+	for replies := range slices.Chunk(news.Replies, repliesPerCommit) {
+		err := s.keeper.Write(ctx, from.Merchant, func(b *books.Books) (err error) {
+			for i := 0; i < len(replies) && err == nil; i++ {
+				err = addReply(ctx, b, from, replies[i])
 			}
+			return err
+		})
+		if err != nil {
+			return err
 		}
-		return addReceipts(ctx, b, from, news.Receipts)
-	})
+	}
+	for receipts := range slices.Chunk(news.Receipts, receiptsPerCommit) {
+		if err := s.keeper.Write(ctx, from.Merchant, func(b *books.Books) error { return addReceipts(ctx, b, from, receipts) }); err != nil {
+			return err
+		}
+	}
+	return unread
+}
+
+// sender returns the number that a reply is from, or "". Gateways often leave off the plus, and then 13125550123 is
+// valid both in Chicago and in China: it is the one that the merchant has written to.
+func sender(ctx context.Context, q db.Querier, on store.Channel, spelling string) (phone.Number, error) {
+	local, _ := phone.Parse(spelling, on.Region)
+	abroad, _ := phone.Parse("+"+spelling, on.Region)
+	if local == "" || abroad == "" || local == abroad {
+		return cmp.Or(local, abroad), nil
+	}
+	for _, number := range []phone.Number{local, abroad} {
+		if sent, err := store.LogOfPhone(ctx, q, on.Merchant, store.LogFilter{Phone: number}, store.Top, 1); err != nil || len(sent) > 0 {
+			return number, err
+		}
+	}
+	return local, nil
 }
 
 func addReply(ctx context.Context, b *books.Books, from store.Channel, reply provider.Reply) error {
+	number, err := sender(ctx, b.Tx, from, reply.From)
+	if err != nil {
+		return err
+	}
 	stored := Reply{
-		ID: ident.New(), Channel: from.ID, Phone: provider.Clip(reply.From, longestSender),
+		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Clip(reply.From, longestSender)),
 		Text: provider.Clip(reply.Text, longestReply), ReceivedAt: b.Now,
 	}
-	number, err := phone.Parse(reply.From, from.Region)
-	if err != nil { // Gateways often leave the plus off an international number.
-		number, err = phone.Parse("+"+reply.From, from.Region)
-	}
-	if err == nil {
-		stored.Phone, stored.OptOut = string(number), sms.IsOptOut(reply.Text)
-	}
+	stored.OptOut = number != "" && sms.IsOptOut(stored.Text)
 	if stored.OptOut {
 		entry := store.BlacklistEntry{
 			Phone: number, Scope: policy.BlockMarketing, Reason: provider.Clip(reply.Text, longestSender), Source: "reply", CreatedAt: b.Now,

@@ -62,10 +62,11 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region st
 		ID: ident.New(), Merchant: merchant, Name: in.Name, Kind: in.Kind, Region: region, Enabled: true,
 		MaxInFlight: defaultMaxInFlight, TimeoutMS: defaultTimeout.Milliseconds(), CreatedAt: s.keeper.Now(),
 	}
-	if err := errors.Join(in.apply(&fresh), s.configure(&fresh, in.Config)); err != nil {
+	_, err := s.configure(&fresh, in.Config)
+	if err := errors.Join(in.apply(&fresh), err); err != nil {
 		return Channel{}, err
 	}
-	err := s.keeper.Write(ctx, merchant, func(b *books.Books) error {
+	err = s.keeper.Write(ctx, merchant, func(b *books.Books) error {
 		existing, err := store.Channels(ctx, b.Tx, merchant)
 		if err != nil {
 			return err
@@ -90,7 +91,12 @@ func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.
 		if err := change.apply(c); err != nil || change.Config == nil {
 			return err
 		}
-		return s.configure(c, change.Config)
+		before, beforeErr := s.open(*c)
+		after, err := s.configure(c, change.Config)
+		if err == nil && (beforeErr != nil || before.Describe().Destination != after.Describe().Destination) {
+			c.RetargetedAt = s.keeper.Now()
+		}
+		return err
 	})
 }
 
@@ -121,23 +127,22 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 }
 
 // configure lays keys over a channel's configuration, checks the result and seals it. A null removes its key.
-func (s *Service) configure(c *store.Channel, keys map[string]any) error {
+func (s *Service) configure(c *store.Channel, keys map[string]any) (provider.Sender, error) {
 	config := map[string]any{}
 	if c.SealedConfig != nil {
 		plain, err := s.keeper.Keys.Unseal(c.ID.String(), c.SealedConfig)
 		if err := errors.Join(err, json.Unmarshal(plain, &config)); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	maps.Copy(config, keys)
 	maps.DeleteFunc(config, func(_ string, value any) bool { return value == nil })
 	plain, err := json.Marshal(config)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	c.SealedConfig = s.keeper.Keys.Seal(c.ID.String(), plain)
-	_, err = s.open(*c)
-	return err
+	return s.open(*c)
 }
 
 // Get returns one channel.

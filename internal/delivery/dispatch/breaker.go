@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
@@ -24,6 +25,8 @@ type breaker struct {
 	until                 time.Time
 	losses                int
 	faultPause, lossPause time.Duration
+	// suspect is the batch whose call failed last.
+	suspect ident.ID
 }
 
 // breakerOf gives a channel that was edited a fresh start.
@@ -40,6 +43,12 @@ func (b *breaker) probes(now time.Time) int {
 		return 0
 	}
 	return 1
+}
+
+// defers reports whether a batch must leave the next probe to others, in case the fault lies with its message. If it
+// kept the probe, one code that the gateway throttles would stop the whole channel.
+func (b *breaker) defers(batch ident.ID, now time.Time) bool {
+	return b.open && batch == b.suspect && now.Before(b.until.Add(pollEvery))
 }
 
 // record takes in a call's answer, and returns the pause that it begins, if any.
@@ -64,7 +73,7 @@ func (b *breaker) record(c *call, now time.Time) (pause time.Duration) {
 		b.lossPause = min(max(2*b.lossPause, firstLossPause), longestLossPause)
 		pause = b.lossPause
 	}
-	b.open, b.until = true, now.Add(pause)
+	b.open, b.until, b.suspect = true, now.Add(pause), c.claim.Batch
 	return pause
 }
 

@@ -7,12 +7,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/delivery/message"
 	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 func start(t *testing.T) (*world, *Dispatcher) {
@@ -67,7 +70,7 @@ func TestABrokenGatewayCostsFewMessages(t *testing.T) {
 	merchant := w.merchant()
 	w.channel(merchant, 1, false, channel.Limits{MaxInFlight: new(int64(8))})
 	campaign := w.launch(merchant, 100, time.Time{})
-	for range 120 {
+	for range 125 {
 		w.answer(node, w.round(node), "lost")
 		w.now = w.now.Add(time.Second)
 	}
@@ -92,7 +95,7 @@ func TestAnOutageUsesNoRetriesAndHonoursRetryAfter(t *testing.T) {
 		w.answer(node, calls, "not_taken")
 		w.now = w.now.Add(29 * time.Second)
 		require.Empty(t, w.round(node))
-		w.now = w.now.Add(time.Second)
+		w.now = w.now.Add(2 * time.Second)
 	}
 	w.answer(node, w.round(node), "answered")
 	w.round(node)
@@ -185,4 +188,74 @@ func TestACustomerErasedDuringStagingIsNotWrittenTo(t *testing.T) {
 	left, err := db.All(w.ctx, w.keeper.DB, db.Column[string], "SELECT recipient FROM messages WHERE recipient IS NOT NULL ORDER BY seq")
 	require.NoError(t, err)
 	require.Equal(t, []string{string(number(0)), string(number(2))}, left)
+}
+
+func TestAnotherGatewayCannotDenyAMessage(t *testing.T) {
+	w, node := start(t)
+	merchant := w.merchant()
+	queue := store.LookupQueue{Merchant: merchant, Channel: w.channel(merchant, 1, true, channel.Limits{}).ID}
+	campaign := w.launch(merchant, 1, time.Time{})
+	w.answer(node, w.round(node), "lost")
+	w.round(node)
+	_, err := w.channels.Change(w.ctx, merchant, queue.Channel, channel.ChannelChange{Config: map[string]any{"Gateway": "new"}})
+	require.NoError(t, err)
+	w.now = w.now.Add(time.Minute)
+	_, err = node.lookUp(w.ctx, queue)
+	require.NoError(t, err)
+	require.Empty(t, w.round(node))
+	require.EqualValues(t, 1, w.counts(campaign).Unknown)
+}
+
+func TestAMessageThatIsAlwaysLostEndsInADeadLetter(t *testing.T) {
+	w, node := start(t)
+	merchant := w.merchant()
+	queue := store.LookupQueue{Merchant: merchant, Channel: w.channel(merchant, 1, true, channel.Limits{}).ID}
+	campaign, attempts := w.launch(merchant, 1, time.Time{}), 0
+	for range 40 {
+		calls := w.round(node)
+		w.answer(node, calls, "lost")
+		w.now, attempts = w.now.Add(2*time.Minute), attempts+len(calls)
+		_, err := node.lookUp(w.ctx, queue)
+		require.NoError(t, err)
+	}
+	require.Equal(t, mostLosses, attempts)
+	require.EqualValues(t, 1, w.counts(campaign).Failed)
+}
+
+// sendCode enters a single message in a batch of its own.
+func (w *world) sendCode(merchant ident.Merchant) {
+	wording, err := w.templates.Create(w.ctx, merchant, template.NewTemplate{Name: "t", Kind: sms.Code, Signature: "S", Body: "1"})
+	require.NoError(w.t, err)
+	_, err = message.New(w.keeper, w.templates).Send(w.ctx, merchant, "UTC", "", message.Request{Phone: number(999), Template: wording.ID})
+	require.NoError(w.t, err)
+}
+
+func TestBatchesWithNoRoomDoNotCrowdOutAnotherMerchant(t *testing.T) {
+	w, node := start(t)
+	blocked, other := w.merchant(), w.merchant()
+	w.channel(blocked, 1, false, channel.Limits{MaxInFlight: new(int64(1))})
+	for range 2 * batchesPerRound {
+		w.sendCode(blocked)
+	}
+	w.channel(other, 10, false, channel.Limits{})
+	w.launch(other, 10, time.Time{})
+	require.Equal(t, 1+10, size(w.round(node)))
+	w.round(node)
+	require.Equal(t, pollEvery, node.turns.idleFor(w.now), "they all rest, though few were visited")
+}
+
+func TestOneThrottledCodeDoesNotStopItsChannel(t *testing.T) {
+	w, node := start(t)
+	merchant := w.merchant()
+	w.channel(merchant, 1, false, channel.Limits{})
+	w.sendCode(merchant)
+	w.answer(node, w.round(node), "not_taken")
+	campaign := w.launch(merchant, 30, time.Time{})
+	for range 30 {
+		for _, c := range w.round(node) {
+			w.answer(node, []*call{c}, map[bool]string{true: "answered", false: "not_taken"}[c.claim.Batch == campaign.Batch])
+		}
+		w.now = w.now.Add(pollEvery / 2)
+	}
+	require.EqualValues(t, 30, w.counts(campaign).Accepted)
 }

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,8 +18,8 @@ const (
 	idsPerLookup    = 100
 	lookupPatience  = 24 * time.Hour
 	longestInterval = 10 * time.Minute
-	// A message that has been lost this often is slowed down, in case it is what breaks the gateway.
-	freeAttempts = 3
+	// A message that is lost this often is a dead letter, since it may be what breaks the gateway.
+	mostLosses = 8
 )
 
 // runLookups gives each channel a goroutine while it has lookups, so that a slow one holds up no other.
@@ -73,7 +74,7 @@ func (d *Dispatcher) lookUp(ctx context.Context, queue store.LookupQueue) (more 
 	err = d.Keeper.Write(ctx, queue.Merchant, func(opened *books.Books) (err error) {
 		for i, lookup := range asked {
 			if outcome, answered := found[ids[i]]; answered && err == nil {
-				err = applyLookup(ctx, opened, lookup, outcome)
+				err = applyLookup(ctx, opened, channel, lookup, outcome)
 			}
 		}
 		return err
@@ -110,7 +111,7 @@ func (d *Dispatcher) takeLookups(ctx context.Context, queue store.LookupQueue, t
 	return asked, err
 }
 
-func applyLookup(ctx context.Context, opened *books.Books, lookup store.Lookup, outcome provider.Outcome) error {
+func applyLookup(ctx context.Context, opened *books.Books, asked store.Channel, lookup store.Lookup, outcome provider.Outcome) error {
 	batch, err := opened.Batch(ctx, lookup.Merchant, lookup.ID.Batch)
 	if err != nil {
 		return err
@@ -119,16 +120,31 @@ func applyLookup(ctx context.Context, opened *books.Books, lookup store.Lookup, 
 	if err != nil || !found {
 		return err
 	}
-	// An "absent" speaks only of the attempt that was asked about.
 	current := m.State == ledger.Unknown && m.Attempts == lookup.Attempt
+	switch {
+	case outcome == provider.Accepted:
+		batch.Confirm(&m, ledger.Accepted, lookup.Channel, "")
+	case !current: // An "absent" speaks only of the attempt that was asked about.
+	case !m.At.After(asked.RetargetedAt): // Nor can one gateway deny what went to another.
+		return store.RemoveLookups(ctx, opened.Tx, batch.Batch, []int64{m.Seq})
+	default:
+		err = requeueAbsent(ctx, batch, &m)
+	}
 	if current {
 		batch.NoteAttempt(&m, provider.Result{Outcome: outcome, Code: "lookup"})
 	}
-	if outcome == provider.Accepted {
-		batch.Confirm(&m, ledger.Accepted, lookup.Channel, "")
-	} else if current {
-		wait := min(time.Duration(max(m.Attempts-freeAttempts, 0))*time.Second, longestInterval)
-		batch.Requeue(&m, m.To(ledger.Pending, ledger.NeverArrived, ""), wait, 1)
+	return err
+}
+
+// requeueAbsent uses none of the channel's retries, so that crashes cannot make a message fail. It goes in a call of
+// its own, where it can take no other message down with it.
+func requeueAbsent(ctx context.Context, batch *books.Batch, m *ledger.Message) error {
+	attempts, err := store.Attempts(ctx, batch.Books.Tx, batch.Batch, m.Seq)
+	losses := len(slices.DeleteFunc(attempts, func(a store.Attempt) bool { return a.Outcome != provider.Absent }))
+	if losses+1 >= mostLosses {
+		batch.Move(m, m.To(ledger.Failed, ledger.RetriesUsedUp, ""))
+	} else {
+		batch.Requeue(m, m.To(ledger.Pending, ledger.NeverArrived, ""), time.Duration(losses)*time.Second, 1)
 	}
-	return nil
+	return err
 }

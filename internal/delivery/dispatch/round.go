@@ -111,7 +111,7 @@ func (r *round) send(ctx context.Context, line *line) (rest, error) {
 		if err := r.claim(ctx, line, route); err != nil {
 			return rest{}, err
 		}
-		if route.hasRoom() {
+		if route.hasRoomFor(line.batch.ID, r.books.Now) {
 			wait.until = r.books.Now
 		}
 		wait.until, wait.orFreed = earlier(wait.until, route.nextChance(r.books.Now)), append(wait.orFreed, route.ID)
@@ -121,7 +121,7 @@ func (r *round) send(ctx context.Context, line *line) (rest, error) {
 
 // claim marks as many of a line's messages as a route has room for.
 func (r *round) claim(ctx context.Context, line *line, route *route) error {
-	if !route.hasRoom() {
+	if !route.hasRoomFor(line.batch.ID, r.books.Now) {
 		return nil
 	}
 	load, err := r.newLoad(line.batch, route)

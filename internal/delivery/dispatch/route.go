@@ -9,6 +9,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
@@ -74,7 +75,9 @@ func (r *route) measure(ctx context.Context, tx *db.Tx, now time.Time) error {
 // spacing is the microseconds between two messages.
 func (r *route) spacing() int64 { return int64(math.Ceil(1e6 / r.RatePerSecond)) }
 
-func (r *route) hasRoom() bool { return r.freeCalls > 0 && r.allowance > 0 }
+func (r *route) hasRoomFor(batch ident.ID, now time.Time) bool {
+	return r.freeCalls > 0 && r.allowance > 0 && !r.breaker.defers(batch, now)
+}
 
 func (r *route) spend() {
 	if r.allowance--; r.RatePerSecond > 0 {

@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"cmp"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -11,20 +10,25 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 )
 
-const batchesPerRound = 16
+// No merchant can fill a round with batches that turn out to have no room.
+const batchesPerRound, batchesPerMerchant = 16, 4
 
 // turns decides which batches a round serves: by lane, then the merchant that has waited longest, then its batch that
 // has. It is only a schedule, so a restart loses nothing by forgetting it.
 type turns struct {
 	count     int64
 	merchants map[ident.Merchant]int64
-	batches   map[ident.ID]*place
+	batches   map[ident.ID]int64
+	rests     map[store.Due]rest
 }
 
-// place is a due batch's standing in the schedule.
-type place struct {
-	lastTurn int64
-	rest
+// queueOf names the batches that rest together. A lane's single messages all meet the same checks and channels, so
+// what stops one of their batches stops the others.
+func queueOf(batch store.Due) store.Due {
+	if batch.Singles {
+		batch.Batch = 0
+	}
+	return batch
 }
 
 // rest keeps a batch out of the rounds until a time, or until a call ends on one of some channels.
@@ -40,40 +44,45 @@ type visit struct {
 	rest   rest
 }
 
-func newTurns() *turns {
-	return &turns{merchants: map[ident.Merchant]int64{}, batches: map[ident.ID]*place{}}
-}
+func newTurns() *turns { return &turns{} }
 
 // next picks from every batch that is due, and forgets those that no longer are.
 func (t *turns) next(due []store.Due, now time.Time) []store.Due {
-	places, waiting := make(map[ident.ID]*place, len(due)), make(map[ident.Merchant]bool)
+	merchants, batches, rests := map[ident.Merchant]int64{}, map[ident.ID]int64{}, map[store.Due]rest{}
 	for _, batch := range due {
-		places[batch.Batch], waiting[batch.Merchant] = cmp.Or(t.batches[batch.Batch], new(place)), true
+		merchants[batch.Merchant], batches[batch.Batch] = t.merchants[batch.Merchant], t.batches[batch.Batch]
+		rests[queueOf(batch)] = t.rests[queueOf(batch)]
 	}
-	t.batches = places
-	maps.DeleteFunc(t.merchants, func(merchant ident.Merchant, _ int64) bool { return !waiting[merchant] })
+	t.merchants, t.batches, t.rests = merchants, batches, rests
 
-	due = slices.DeleteFunc(due, func(batch store.Due) bool { return places[batch.Batch].until.After(now) })
+	due = slices.DeleteFunc(due, func(batch store.Due) bool { return rests[queueOf(batch)].until.After(now) })
 	slices.SortFunc(due, func(a, b store.Due) int {
-		return cmp.Or(cmp.Compare(a.Lane, b.Lane), cmp.Compare(t.merchants[a.Merchant], t.merchants[b.Merchant]),
-			cmp.Compare(places[a.Batch].lastTurn, places[b.Batch].lastTurn), cmp.Compare(a.Batch, b.Batch))
+		return cmp.Or(cmp.Compare(a.Lane, b.Lane), cmp.Compare(merchants[a.Merchant], merchants[b.Merchant]),
+			cmp.Compare(batches[a.Batch], batches[b.Batch]), cmp.Compare(a.Batch, b.Batch))
 	})
-	return due[:min(len(due), batchesPerRound)]
+	var picked []store.Due
+	share := map[ident.Merchant]int{}
+	for _, batch := range due {
+		if share[batch.Merchant]++; share[batch.Merchant] <= batchesPerMerchant && len(picked) < batchesPerRound {
+			picked = append(picked, batch)
+		}
+	}
+	return picked
 }
 
 func (t *turns) visited(v visit) {
-	t.batches[v.Batch].rest = v.rest
+	t.rests[queueOf(v.Due)] = v.rest
 	if v.served {
 		t.count++
-		t.merchants[v.Merchant], t.batches[v.Batch].lastTurn = t.count, t.count
+		t.merchants[v.Merchant], t.batches[v.Batch] = t.count, t.count
 	}
 }
 
 // freed wakes the batches that wait for room on a channel.
 func (t *turns) freed(channel ident.ID) {
-	for _, place := range t.batches {
-		if slices.Contains(place.orFreed, channel) {
-			place.rest = rest{}
+	for queue, resting := range t.rests {
+		if slices.Contains(resting.orFreed, channel) {
+			t.rests[queue] = rest{}
 		}
 	}
 }
@@ -81,15 +90,15 @@ func (t *turns) freed(channel ident.ID) {
 // scatter rests the batches of a failed round for different times, so that a faulty one does not keep failing the rest.
 func (t *turns) scatter(due []store.Due, now time.Time) {
 	for _, batch := range due {
-		t.batches[batch.Batch].rest = rest{until: now.Add(rand.N(4 * afterFailure))} //nolint:gosec // It is only jitter.
+		t.rests[queueOf(batch)] = rest{until: now.Add(rand.N(4 * afterFailure))} //nolint:gosec // It is only jitter.
 	}
 }
 
 // idleFor is how long it is until a batch may have its next turn.
 func (t *turns) idleFor(now time.Time) time.Duration {
 	next := now.Add(pollEvery)
-	for _, place := range t.batches {
-		next = earlier(next, place.until)
+	for _, resting := range t.rests {
+		next = earlier(next, resting.until)
 	}
 	return max(next.Sub(now), 0)
 }

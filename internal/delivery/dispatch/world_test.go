@@ -78,6 +78,7 @@ type fakeSender struct {
 	world     *world
 	BatchSize int
 	Lookup    bool
+	Gateway   string
 }
 
 type fakeFinder struct{ *fakeSender }
@@ -91,7 +92,7 @@ func (w *world) openFake(config json.RawMessage) (provider.Sender, error) {
 }
 
 func (f *fakeSender) Describe() provider.Description {
-	return provider.Description{BatchSize: f.BatchSize}
+	return provider.Description{BatchSize: f.BatchSize, Destination: f.Gateway}
 }
 
 func (f *fakeSender) ReadCallback(body []byte) (news provider.Callback, err error) {

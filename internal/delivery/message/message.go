@@ -52,7 +52,7 @@ func present(batch *store.Batch, m ledger.Message) Message {
 		ChannelID: m.Channel, TemplateID: batch.Version.Template, TemplateVersion: batch.Version.Number,
 		TraceID: cmp.Or(m.TraceID, batch.TraceID), At: m.At,
 	}
-	if wording, err := batch.Version.Parse(); err == nil && m.Recipient != "" {
+	if wording, err := batch.Version.Parse(); err == nil && m.Recipient != "" && m.Parts > 0 {
 		shown.Text, _, _ = wording.Render(sms.Recipient{Phone: phone.Number(m.Recipient), Values: m.Values})
 	}
 	return shown

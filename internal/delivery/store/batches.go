@@ -105,12 +105,15 @@ type Due struct {
 	Batch    ident.ID
 	Merchant ident.Merchant
 	Lane     Lane
+	// Singles is set unless it is a campaign's.
+	Singles, Sandbox bool
 }
 
 // DueBatches returns every merchant's batches that have work. A paused one has work once it expires.
 func DueBatches(ctx context.Context, q db.Querier, now time.Time) ([]Due, error) {
-	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant, &d.Lane} },
-		`SELECT id, merchant_id, lane FROM batches WHERE due_at BETWEEN 1 AND ? AND (state <> ? OR expires_at BETWEEN 1 AND ?)`,
+	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant, &d.Lane, &d.Singles, &d.Sandbox} },
+		`SELECT id, merchant_id, lane, campaign_id = 0, sandbox FROM batches
+		WHERE due_at BETWEEN 1 AND ? AND (state <> ? OR expires_at BETWEEN 1 AND ?)`,
 		db.Millis(now), ledger.BatchPaused, db.Millis(now))
 }
 

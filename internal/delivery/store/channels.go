@@ -25,6 +25,8 @@ type Channel struct {
 	Enabled       bool
 	Deleted       bool
 	Revision      int64
+	// RetargetedAt is when it was last pointed at another gateway, which knows nothing of earlier attempts.
+	RetargetedAt time.Time
 	// PacedUntil is in microseconds, since a fast rate spaces messages by less than a millisecond.
 	PacedUntil int64
 	CreatedAt  time.Time
@@ -36,6 +38,7 @@ func (c Channel) Timeout() time.Duration { return time.Duration(c.TimeoutMS) * t
 var channelColumns = []string{
 	"id", "merchant_id", "kind", "region", "paced_until", "created_at",
 	"name", "sealed_config", "priority", "max_in_flight", "rate_per_second", "timeout_ms", "retry_delays_ms", "enabled", "deleted", "revision",
+	"retargeted_at",
 }
 
 var selectChannel = "SELECT " + joined(channelColumns) + " FROM channels "
@@ -44,16 +47,13 @@ func channelFields(c *Channel) []any {
 	return []any{
 		&c.ID, &c.Merchant, &c.Kind, &c.Region, &c.PacedUntil, db.Time(&c.CreatedAt),
 		&c.Name, &c.SealedConfig, &c.Priority, &c.MaxInFlight, &c.RatePerSecond, &c.TimeoutMS, db.JSON(&c.RetryDelaysMS),
-		&c.Enabled, &c.Deleted, &c.Revision,
+		&c.Enabled, &c.Deleted, &c.Revision, db.Time(&c.RetargetedAt),
 	}
 }
 
 // SaveChannel stores a new or changed channel.
 func SaveChannel(ctx context.Context, tx *db.Tx, c Channel) error {
-	return tx.Insert(ctx, db.Insert{Table: "channels", Columns: channelColumns, Replace: channelColumns[4:]},
-		c.ID, c.Merchant, c.Kind, c.Region, c.PacedUntil, db.Millis(c.CreatedAt),
-		c.Name, c.SealedConfig, c.Priority, c.MaxInFlight, c.RatePerSecond, c.TimeoutMS, db.JSON(c.RetryDelaysMS),
-		c.Enabled, c.Deleted, c.Revision)
+	return tx.Insert(ctx, db.Insert{Table: "channels", Columns: channelColumns, Replace: channelColumns[4:]}, channelFields(&c)...)
 }
 
 // GetChannel returns a channel, even a deleted one.

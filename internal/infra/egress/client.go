@@ -4,71 +4,64 @@ package egress
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
-	"io"
 	"net"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
+	"strconv"
+	"strings"
 	"time"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
 
-const largestAnswer = 4 << 20
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
 var errURL = problem.Define(problem.Invalid, "invalid_url", "give a whole http or https URL", "须为完整的 http 或 https 网址")
 
-// Client holds the connections.
+// Client holds the connections. It makes each exchange itself, on the caller's goroutine, with net/http reading and
+// writing the messages. An http.Transport would hide whether a request was written, and costs a third more.
 type Client struct {
-	transport    *http.Transport
+	dialer       net.Dialer
+	tls          *tls.Config
 	allowPrivate bool
+	idle         pool
 }
 
 // New returns a client, which reaches private addresses only if allowed.
 func New(allowPrivate bool) *Client {
-	dialer := &net.Dialer{Timeout: 10 * time.Second}
+	c := &Client{allowPrivate: allowPrivate, tls: &tls.Config{MinVersion: tls.VersionTLS12, ClientSessionCache: tls.NewLRUClientSessionCache(0)}}
 	if !allowPrivate {
-		dialer.Control = refusePrivate
+		c.dialer.Control = refusePrivate
 	}
-	// HTTP/1.1 gives each call a connection to itself, so the bytes written on it are that call's.
-	var protocols http.Protocols
-	protocols.SetHTTP1(true)
-	return &Client{allowPrivate: allowPrivate, transport: &http.Transport{
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := dialer.DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return &meteredConn{Conn: conn}, nil
-		},
-		Protocols:           &protocols,
-		TLSHandshakeTimeout: 10 * time.Second,
-		MaxIdleConnsPerHost: 1024,
-		// A call written just as the server drops an idle connection ends as unknown. Common servers wait 5 s or more.
-		IdleConnTimeout:        4 * time.Second,
-		DisableCompression:     true,
-		MaxResponseHeaderBytes: 64 << 10,
-	}}
+	return c
 }
 
 // Close drops the idle connections.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func (c *Client) Close() { c.idle.closeAll() }
 
 // Target is a URL to post to, and the headers to send.
 type Target struct {
-	transport *http.Transport
-	url       *url.URL
-	header    http.Header
+	client *Client
+	url    *url.URL
+	origin origin
+	// head is the request's line and fixed headers.
+	head []byte
 }
 
 // Target checks a URL without looking up its host. Each connection is checked again as it is made.
 func (c *Client) Target(rawURL string, header http.Header) (*Target, error) {
 	parsed, err := url.Parse(rawURL)
-	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if err != nil || parsed.Hostname() == "" || defaultPorts[parsed.Scheme] == "" || strings.Contains(parsed.RawQuery, " ") {
+		return nil, errURL.New()
+	}
+	if parsed.Host, err = httpguts.PunycodeHostPort(parsed.Host); err != nil || !httpguts.ValidHostHeader(parsed.Host) {
 		return nil, errURL.New()
 	}
 	if !c.allowPrivate && plainlyPrivate(parsed.Hostname()) {
@@ -79,7 +72,13 @@ func (c *Client) Target(rawURL string, header http.Header) (*Target, error) {
 		request.SetBasicAuth(parsed.User.Username(), password)
 	}
 	request.Header.Set("User-Agent", "Hongyan")
-	return &Target{transport: c.transport, url: parsed, header: request.Header}, nil
+	head := bytes.NewBufferString("POST " + parsed.RequestURI() + " HTTP/1.1\r\nHost: " + parsed.Host + "\r\n")
+	if err := request.Header.Write(head); err != nil {
+		return nil, err
+	}
+	return &Target{client: c, url: parsed, head: head.Bytes(), origin: origin{
+		host: parsed.Hostname(), port: cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme]), secure: parsed.Scheme == "https",
+	}}, nil
 }
 
 // Host is the only part of the URL that is surely no secret.
@@ -103,26 +102,33 @@ func (f *Failure) Error() string { return "the call failed: " + f.Code }
 
 // Post makes one call. Its error is always a *Failure.
 func (t *Target) Post(ctx context.Context, body []byte) (Response, error) {
-	var meter meter
-	meter.deadline, _ = ctx.Deadline()
-	request := (&http.Request{
-		Method: http.MethodPost, URL: t.url, Header: t.header,
-		Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)),
-	}).WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: meter.attach}))
+	request := append(make([]byte, 0, len(t.head)+len(body)+80), t.head...)
 	if id := trace.ID(ctx); id != "" {
-		request.Header = t.header.Clone()
-		request.Header.Set("X-Trace-Id", id)
+		request = append(request, "X-Trace-Id: "+id+"\r\n"...)
 	}
-	response, err := t.transport.RoundTrip(request)
+	request = append(append(request, "Content-Length: "+strconv.Itoa(len(body))+"\r\n\r\n"...), body...)
+
+	conn, err := t.client.connect(ctx, t.origin)
 	if err != nil {
-		return Response{}, &Failure{Written: meter.stop(), Code: codeOf(err)}
+		return Response{}, &Failure{Code: codeOf(err)}
 	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
+	// The clock is read here, because a process that wakes from a stall may run on before its timers fire. Round(0)
+	// drops the monotonic reading, which stands still while a machine is suspended.
+	if deadline, ok := ctx.Deadline(); ok && !time.Now().Round(0).Before(deadline) {
+		t.client.idle.put(t.origin, conn)
+		return Response{}, &Failure{Code: codeOf(context.DeadlineExceeded)}
+	}
+	stillOpen := context.AfterFunc(ctx, conn.close)
+	response, reusable, err := conn.exchange(request)
+	if stillOpen() && reusable {
+		t.client.idle.put(t.origin, conn)
+	} else {
+		conn.close()
+	}
 	if err != nil {
-		return Response{}, &Failure{Written: true, Code: codeOf(err)}
+		return Response{}, &Failure{Written: true, Code: codeOf(cmp.Or(ctx.Err(), err))}
 	}
-	return Response{Status: response.StatusCode, Header: response.Header, Body: answer}, nil
+	return response, nil
 }
 
 func codeOf(err error) string {

@@ -2,9 +2,11 @@ package egress
 
 import (
 	"context"
+	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -48,9 +50,9 @@ func TestWhichAddressesAreRefused(t *testing.T) {
 
 func TestANameThatResolvesToLoopbackIsRefused(t *testing.T) {
 	server, calls := counted(t, func(http.ResponseWriter, *http.Request) {})
-	named, err := url.Parse(strings.Replace(server.URL, "127.0.0.1", "localhost", 1))
-	require.NoError(t, err)
-	_, err = (&Target{transport: New(false).transport, url: named, header: http.Header{}}).Post(t.Context(), []byte("{}"))
+	named := target(t, strings.Replace(server.URL, "127.0.0.1", "localhost", 1))
+	named.client = New(false)
+	_, err := named.Post(t.Context(), []byte("{}"))
 	require.Equal(t, &Failure{Code: "private_address"}, err)
 	require.Zero(t, calls.Load())
 }
@@ -100,4 +102,49 @@ func TestNothingIsWrittenAfterTheDeadline(t *testing.T) {
 	require.ErrorAs(t, err, &failure)
 	require.False(t, failure.Written)
 	require.EqualValues(t, 1, calls.Load())
+}
+
+func TestTLSChunksEarlyHintsAndAConnectionThatTheServerClosed(t *testing.T) {
+	var opened, closed atomic.Int64
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		user, _, _ := r.BasicAuth()
+		w.WriteHeader(http.StatusEarlyHints)
+		fmt.Fprint(w, user, " ", r.URL, " ")
+		w.(http.Flusher).Flush()
+		_, _ = w.Write(body)
+	}))
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if counter := map[http.ConnState]*atomic.Int64{http.StateNew: &opened, http.StateClosed: &closed}[state]; counter != nil {
+			counter.Add(1)
+		}
+	}
+	server.StartTLS()
+	defer server.Close()
+	gateway := target(t, strings.Replace(server.URL, "//", "//ann:pw@", 1)+"/send?a=1")
+	_, err := gateway.Post(t.Context(), nil)
+	require.Equal(t, &Failure{Code: "bad_certificate"}, err)
+
+	gateway.client.tls.RootCAs = server.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs
+	for range 2 {
+		for range 3 {
+			response, err := gateway.Post(t.Context(), []byte("body"))
+			require.NoError(t, err)
+			require.Equal(t, "ann /send?a=1 body", string(response.Body))
+		}
+		server.CloseClientConnections()
+		require.Eventually(t, func() bool { return closed.Load() == opened.Load() }, time.Minute, time.Millisecond)
+	}
+	require.EqualValues(t, 3, opened.Load(), "one was refused, and each of the others carried three calls")
+}
+
+func TestASilentServerTimesOut(t *testing.T) {
+	server, _ := counted(t, func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.ReadAll(r.Body)
+		<-r.Context().Done()
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	_, err := target(t, server.URL).Post(ctx, []byte("{}"))
+	require.Equal(t, &Failure{Written: true, Code: "timeout"}, err)
 }

@@ -53,7 +53,7 @@ func open(client *egress.Client, raw json.RawMessage) (provider.Sender, error) {
 	if err != nil {
 		return nil, problem.In("config.url", err)
 	}
-	plain := &sender{target: target, batchSize: c.BatchSize}
+	plain := &sender{target: target, batchSize: c.BatchSize, destination: c.URL + " " + c.LookupURL}
 	if c.LookupURL == "" {
 		return plain, nil
 	}
@@ -68,7 +68,7 @@ func (c config) header() (http.Header, error) {
 	header := http.Header{"Content-Type": {"application/json"}}
 	for name, value := range c.Headers {
 		switch http.CanonicalHeaderKey(name) {
-		// The transport would take a fixed idempotency key as leave to repeat a call by itself.
+		// A fixed idempotency key would have the gateway drop every call but the first.
 		case "Idempotency-Key", "X-Idempotency-Key", "Host", "Content-Length", "Transfer-Encoding", "Expect", "Upgrade":
 			return nil, errHeader.New(name).At("config.headers")
 		}

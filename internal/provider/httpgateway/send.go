@@ -13,8 +13,9 @@ import (
 )
 
 type sender struct {
-	target    *egress.Target
-	batchSize int
+	target      *egress.Target
+	batchSize   int
+	destination string
 }
 
 type outgoing struct {
@@ -47,7 +48,7 @@ func (c *code) UnmarshalJSON(raw []byte) error {
 }
 
 func (s *sender) Describe() provider.Description {
-	return provider.Description{Host: s.target.Host(), BatchSize: s.batchSize}
+	return provider.Description{Host: s.target.Host(), BatchSize: s.batchSize, Destination: s.destination}
 }
 
 func (s *sender) Send(ctx context.Context, messages []provider.Message) provider.Answer {

@@ -49,6 +49,7 @@ CREATE TABLE channels (
   enabled         BOOLEAN      NOT NULL,
   deleted         BOOLEAN      NOT NULL, -- It stays, for the receipts and lookups of what it sent.
   revision        BIGINT       NOT NULL,
+  retargeted_at   BIGINT       NOT NULL, -- When it was last pointed at another gateway.
   paced_until     BIGINT       NOT NULL, -- Microseconds: the rate allows the next message then.
   created_at      BIGINT       NOT NULL
 );

@@ -1,0 +1,76 @@
+package egress
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"time"
+)
+
+const (
+	largestAnswer = 4 << 20
+	// A host that cannot be reached leaves the rest of a long time-out to the next channel.
+	longestDial = 10 * time.Second
+)
+
+type origin struct {
+	host, port string
+	secure     bool
+}
+
+// conn is an HTTP/1.1 connection, which carries one call at a time.
+type conn struct {
+	socket, stream net.Conn
+	budget         io.LimitedReader
+	reader         *bufio.Reader
+	expiry         *time.Timer
+}
+
+func (c *Client) connect(ctx context.Context, to origin) (*conn, error) {
+	if idle := c.idle.take(to); idle != nil {
+		return idle, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, longestDial)
+	defer cancel()
+	socket, err := c.dialer.DialContext(ctx, "tcp", net.JoinHostPort(to.host, to.port))
+	if err != nil {
+		return nil, err
+	}
+	fresh := &conn{socket: socket, stream: socket}
+	if to.secure {
+		config := c.tls.Clone()
+		config.ServerName = to.host
+		secured := tls.Client(socket, config)
+		if err := secured.HandshakeContext(ctx); err != nil {
+			return nil, errors.Join(err, socket.Close())
+		}
+		fresh.stream = secured
+	}
+	fresh.budget.R = fresh.stream
+	fresh.reader = bufio.NewReader(&fresh.budget)
+	return fresh, nil
+}
+
+func (c *conn) close() { _ = c.socket.Close() }
+
+func (c *conn) exchange(request []byte) (answer Response, reusable bool, err error) {
+	// A server may answer, as with 413, and hang up before it has read everything. So a failed write is not the end.
+	_, writeErr := c.stream.Write(request)
+	c.budget.N = largestAnswer
+	for answer.Status < http.StatusOK {
+		response, err := http.ReadResponse(c.reader, nil)
+		if err != nil {
+			return Response{}, false, err
+		}
+		body, err := io.ReadAll(response.Body)
+		if err := errors.Join(err, response.Body.Close()); err != nil {
+			return Response{}, false, err
+		}
+		answer, reusable = Response{Status: response.StatusCode, Header: response.Header, Body: body}, !response.Close
+	}
+	return answer, reusable && writeErr == nil && c.reader.Buffered() == 0, nil
+}
