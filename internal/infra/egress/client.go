@@ -26,7 +26,8 @@ var defaultPorts = map[string]string{"http": "80", "https": "443"}
 var errURL = problem.Define(problem.Invalid, "invalid_url", "give a whole http or https URL", "须为完整的 http 或 https 网址")
 
 // Client holds the connections. It makes each exchange itself, on the caller's goroutine, with net/http reading and
-// writing the messages. An http.Transport would hide whether a request was written, and costs a third more.
+// writing the messages. An http.Transport would hide whether a request was written, and passes each call
+// through two more goroutines.
 type Client struct {
 	dialer       net.Dialer
 	tls          *tls.Config
