@@ -153,14 +153,14 @@ func TestSendingGoesOnDuringALargeImport(t *testing.T) {
 	r := newRig(t, 20)
 	campaign := r.stall(2, nil)
 	file := []byte("phone\n")
-	for i := range 60_000 {
+	for i := range 1_000_000 {
 		file = fmt.Appendf(file, "138%08d\n", i)
 	}
 	job := "GET /imports/" + r.Call("POST /imports?kind=customers", file)["id"].(string)
 	r.gateway.Open()
 	r.Call("POST /segments/preview", object{"rule": "n >= 0"})
 	require.Equal(t, counts{"accepted": 20}, r.Await(campaign, "finished"))
-	apptest.Until(t, "the import ends", func() bool { return r.Call(job, nil)["state"] == "done" })
+	require.Equal(t, "running", r.Call(job, nil)["state"], "the campaign did not wait for the import")
 }
 
 func TestTheSandboxIsLabelledAndNeverMixesWithRealSending(t *testing.T) {
