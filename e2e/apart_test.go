@@ -81,12 +81,19 @@ func (f *fleet) schedulerCutOff(t *testing.T, database *cluster) {
 	shop, admin, gateway := f.shop(t, "ops"), f.admin(t), gatewaytest.Start(t)
 	shop.AddCustomers(1)
 	shop.Channel(gateway, nil)
-	due := time.Now().Add(5 * time.Second)
-	campaign := shop.Launch(object{"send_at": due.Format(time.RFC3339Nano)})
-	mend := database.cutOff(t)
-	if time.Now().After(due) {
+	var (
+		due      time.Time
+		campaign string
+		mend     func()
+	)
+	for lead := 2 * time.Second; ; lead *= 2 { // The cut must come first, so a machine that was too slow gets longer.
+		due = time.Now().Add(lead)
+		campaign, mend = shop.Launch(object{"send_at": due.Format(time.RFC3339Nano)}), database.cutOff(t)
+		if time.Now().Before(due) {
+			break
+		}
 		mend()
-		t.Skip("the machine was too slow to cut the scheduler off in time")
+		shop.Await(campaign, "finished")
 	}
 	apptest.Until(t, "the scheduler is shown as missing", func() bool {
 		return time.Since(due) > 2*time.Second && fmt.Sprint(admin.Call("GET /admin/nodes", nil)["missing"]) == "[schedule]"

@@ -23,7 +23,8 @@ var (
 	kills = flag.Int("kills", 100, "how often the server is killed")
 )
 
-const longestLife = 2500 * time.Millisecond
+// The sleeps here are the faults' moments and lengths. Nothing is expected to have happened by the end of one.
+const longestLife, diskFault = 2500 * time.Millisecond, time.Second
 
 func TestChaos(t *testing.T) { require.Empty(t, chaos(t, binary, *kills)) }
 
@@ -65,10 +66,10 @@ func chaos(t *testing.T, program string, kills int) faults {
 		if kill%8 == 3 {
 			free = disk.fill(s)
 			struck["a full disk"]++
-			time.Sleep(time.Second)
+			time.Sleep(diskFault)
 			if random.IntN(2) == 0 { // The server must also get over it without a restart.
 				free()
-				time.Sleep(time.Second)
+				time.Sleep(diskFault)
 			}
 		}
 		if kill%2 == 0 { // Chance alone would seldom hit what takes a few milliseconds.

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/stretchr/testify/require"
@@ -16,9 +15,6 @@ import (
 )
 
 const ticketQueue = "hongyan.tickets.v1"
-
-// pastEveryLease outlasts a call's deadline, its lookup, a ticket, and MySQL's patience with an idle transaction.
-const pastEveryLease = 12 * time.Second
 
 func onQueue(t *testing.T, url string, use func(*amqp.Channel)) {
 	conn, err := amqp.Dial(url)
@@ -43,7 +39,7 @@ func TestACampaignOutlastsEachFault(t *testing.T) {
 	mysql, redis := servertest.New(t, servertest.MySQL), servertest.New(t, servertest.Redis)
 	rabbit, search := servertest.New(t, servertest.RabbitMQ), servertest.New(t, servertest.OpenSearch)
 	startAll(t, mysql, redis, rabbit, search)
-	config := apptest.Config(t)
+	config := apptest.EmptyConfig(t)
 	config.Database, config.Redis, config.AMQP, config.Search = mysql.URL, redis.URL, rabbit.URL, search.URL
 	c := startCluster(t, config)
 	during := func(name string, fault func(t *testing.T, goesOn func())) {
@@ -57,13 +53,13 @@ func TestACampaignOutlastsEachFault(t *testing.T) {
 	})
 	during("a node freezes", func(t *testing.T, goesOn func()) {
 		require.NoError(t, c.nodes[1].process.Process.Signal(syscall.SIGSTOP))
-		time.Sleep(pastEveryLease)
+		c.awaitTakeover(t)
 		goesOn()
 		require.NoError(t, c.nodes[1].process.Process.Signal(syscall.SIGCONT))
 	})
 	during("a node is cut off", func(t *testing.T, goesOn func()) {
 		mend := c.cutOff(t)
-		time.Sleep(pastEveryLease)
+		c.awaitTakeover(t)
 		goesOn()
 		mend()
 		awaitConsumers(t, rabbit.URL)
@@ -111,16 +107,15 @@ func TestACampaignOutlastsOneOfThreeBrokers(t *testing.T) {
 	startAll(t, brokers...)
 	_, second, _ := strings.Cut(brokers[1].URL, "@")
 	_, first, _ := strings.Cut(brokers[0].URL, "@")
-	config := apptest.Config(t)
+	config := apptest.EmptyConfig(t)
 	config.AMQP = brokers[2].URL + "," + second + "," + first // Every node begins on the one that is killed.
 	c := startCluster(t, config)
 	c.survives(t, func(goesOn func()) {
 		awaitConsumers(t, brokers[0].URL)
 		brokers[2].Kill()
 		goesOn()
-		time.Sleep(pastEveryLease)
 		for _, node := range c.nodes {
-			require.Contains(t, node.log(), second, "it has moved to the next broker")
+			apptest.Until(t, "it has moved to the next broker", func() bool { return strings.Contains(node.log(), second) })
 		}
 	})
 }

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -23,6 +24,9 @@ import (
 
 // More than one ticket's range.
 const clusterAudience = 11_000
+
+// The gateway takes one message at a time, so the audience lasts for over four minutes on any machine.
+const gatewayLatency = 25 * time.Millisecond
 
 // cluster is three nodes. The test's requests go to the first, and the last reaches its back ends through proxies.
 type cluster struct {
@@ -89,13 +93,27 @@ func (c *cluster) cutOff(t *testing.T) (mend func()) {
 	}
 }
 
+// awaitTakeover returns once a node that has stopped answering is shown as silent, and the others have settled every
+// call that was on the wire. By then its tickets and MySQL's patience with its transaction have run out.
+func (c *cluster) awaitTakeover(t *testing.T) {
+	shop, admin := *c.shop, c.nodes[0].admin()
+	shop.T, admin.T = t, t
+	onTheWire := shop.Items("/messages?limit=1000&state=sending")
+	apptest.Until(t, "the node is silent", func() bool {
+		return slices.ContainsFunc(admin.Items("/admin/nodes"), func(node object) bool { return node["state"] == "silent" })
+	})
+	for _, m := range onTheWire {
+		apptest.Until(t, "its calls are settled", func() bool { return shop.Call(fmt.Sprint("GET /messages/", m["id"]), nil)["state"] == "accepted" })
+	}
+}
+
 // survives runs a campaign through a slow gateway, so that calls are on the wire whenever the fault strikes. The fault is
 // given a function that returns once more has been sent.
 func (c *cluster) survives(t *testing.T, fault func(goesOn func())) {
 	shop, gateway := *c.shop, gatewaytest.Start(t)
 	shop.T = t
 	gateway.Decide(func(gatewaytest.Message) gatewaytest.Verdict {
-		time.Sleep(25 * time.Millisecond)
+		time.Sleep(gatewayLatency)
 		return gatewaytest.Accept
 	})
 	channel := shop.Channel(gateway, object{"lookup": true, "max_in_flight": 8, "batch_size": 4, "timeout_ms": 2500})

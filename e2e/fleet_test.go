@@ -28,10 +28,10 @@ type fleet struct {
 }
 
 func newFleet(t *testing.T) *fleet {
-	f := &fleet{t: t, nodes: map[string]*server{}, schemas: map[string]string{}, shared: []string{"HONGYAN_REGISTRY=" + dbtest.Source(t).URL}}
+	f := &fleet{t: t, nodes: map[string]*server{}, schemas: map[string]string{}, shared: []string{"HONGYAN_REGISTRY=" + dbtest.Empty(t).URL}}
 	f.secret = hex.EncodeToString([]byte(rand.Text() + rand.Text())[:32])
 	for _, service := range app.Services {
-		f.schemas[service] = dbtest.Source(t).URL
+		f.schemas[service] = dbtest.Empty(t).URL
 	}
 	return f
 }

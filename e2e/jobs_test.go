@@ -32,7 +32,7 @@ func TestTheBackupJobKeepsAFewFilesWhoseRestoreHoldsJobsUntilReleased(t *testing
 	require.Len(t, files, 2)
 	require.Contains(t, files[1], admin.Items(path + "/runs")[0]["id"])
 
-	empty := apptest.Config(t)
+	empty := apptest.EmptyConfig(t)
 	s.configuration = append(s.configuration, "HONGYAN_DATA="+empty.Data, "HONGYAN_DATABASE="+empty.Database)
 	s.run("restore", files[1])
 	require.Contains(t, string(s.run("hold", "list")), "all jobs")

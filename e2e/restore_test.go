@@ -16,7 +16,7 @@ func TestARestoreKilledBeforeItsHoldIsNeverServed(t *testing.T) {
 	s := newServer(t)
 	s.run("backup", backup, "--data", original.Config.Data, "--database", original.Config.Database)
 
-	empty := apptest.Config(t)
+	empty := apptest.EmptyConfig(t)
 	s.configuration = append(s.configuration, "HONGYAN_DATA="+empty.Data, "HONGYAN_DATABASE="+empty.Database)
 	killed := s.command("restore", backup)
 	killed.Env = append(killed.Env, "HONGYAN_FAILPOINT=restore.loaded")

@@ -103,7 +103,7 @@ func TestWhoeverRewritesTheWordingOrARuleCannotApproveIt(t *testing.T) {
 		colleague.Refused(http.StatusConflict, "approver_is_editor", "POST "+path+"/approve", nil)
 		approver.Call("POST "+path+"/approve", nil)
 
-		time.Sleep(2 * time.Millisecond) // Times are stored in milliseconds, and a tie counts against the approver.
+		r.node.Advance(time.Millisecond) // Times are stored in milliseconds, and a tie counts against the approver.
 		editor.Call("PATCH "+path, object{})
 		colleague.Call("POST "+path+"/approve", nil)
 	}

@@ -25,10 +25,7 @@ func (r *rig) runToEnd(run func(context.Context, job.Firing) (job.Step, error)) 
 	}
 }
 
-func (r *rig) ageCustomers() {
-	_, err := r.database(customer.Schema).Exec(r.T.Context(), "UPDATE customers SET updated_at = ?", db.Millis(time.Now().AddDate(0, 0, -31)))
-	require.NoError(r.T, err)
-}
+func (r *rig) passDays(days int) { r.node.Advance(time.Duration(days) * 24 * time.Hour) }
 
 func (r *rig) archiveCustomers() {
 	r.Call("PATCH /archive/settings", object{"inactive_customer_days": 30})
@@ -43,12 +40,13 @@ func TestOnlyInactiveCustomersAreArchivedAndOnlyIfAsked(t *testing.T) {
 	r := newRig(t, 600)
 	channel := r.Channel(r.gateway, nil)
 	notice := r.Template("notice", "${name}")
+	r.settled(r.send(notice, r.audience[4]))
+	r.passDays(31)
 	r.settled(r.send(notice, r.audience[0]))
 	r.archiveAll()
 	r.settled(r.send(notice, r.audience[1]))
 	reply := object{"replies": []object{{"from": r.audience[2], "text": "hello"}}}
 	require.Equal(t, http.StatusOK, apptest.Exchange(t, http.MethodPost, channel["callback_url"].(string), reply).Status)
-	r.ageCustomers()
 	r.Call("POST /imports?wait=true", []byte("phone,name\n"+r.audience[3]+",Renamed\n"))
 	r.runToEnd(r.node.Customer.Inactive.Run)
 	require.EqualValues(t, 600, r.matching("true"))
@@ -73,7 +71,7 @@ func TestAnArchivedCustomerComesBackWholeOrIsErased(t *testing.T) {
 		}))
 	}
 	r.Call("POST /blacklist", object{"phone": "13800138001"})
-	r.ageCustomers()
+	r.passDays(31)
 	r.archiveCustomers()
 	require.Empty(t, r.Items("/customers"))
 	require.EqualValues(t, 0, r.Items("/tags")[0]["count"])
@@ -99,7 +97,7 @@ func TestAnArchivedCustomerComesBackWholeOrIsErased(t *testing.T) {
 func TestChangesToAttributesAndTagsReachTheArchive(t *testing.T) {
 	r := newRig(t, 0)
 	id := r.Create("/customers", object{"phone": "13800138000", "tags": []string{"old"}, "attributes": object{"secret": "abc"}})
-	r.ageCustomers()
+	r.passDays(31)
 	r.archiveCustomers()
 	attribute := "/attributes/" + r.Items("/attributes")[0]["id"].(string)
 	r.Refused(http.StatusConflict, "values_do_not_fit", "PATCH "+attribute, object{"type": "number"})

@@ -37,10 +37,10 @@ func newPricedRig(t *testing.T, customers int) pricedRig {
 }
 
 // soon is late enough for all that a test has sent to count as old.
-func soon() time.Time { return time.Now().Add(2 * time.Hour) }
+func (r *rig) soon() time.Time { return r.node.Config.Clock().Add(2 * time.Hour) }
 
 func (r *rig) archivePage(after ident.ID) (ident.ID, bool) {
-	next, more, err := r.node.Delivery.Archive.Move(r.T.Context(), after, soon())
+	next, more, err := r.node.Delivery.Archive.Move(r.T.Context(), after, r.soon())
 	require.NoError(r.T, err)
 	return next, more
 }
@@ -108,7 +108,7 @@ func TestTheArchiveAnswersAsTheLogDidAndEveryFigureStays(t *testing.T) {
 	require.NoError(t, err)
 	require.False(t, more, "nothing is past retention yet")
 	for more = true; more; {
-		more, err = r.node.Delivery.Archive.Expire(t.Context(), soon())
+		more, err = r.node.Delivery.Archive.Expire(t.Context(), r.soon())
 		require.NoError(t, err)
 	}
 	require.Zero(t, r.rowsIn("archived_messages"))
@@ -165,7 +165,7 @@ func TestAMoveCutShortShowsEachMessageOnceAndErasesAndBacksUpBothHalves(t *testi
 	backup := filepath.Join(t.TempDir(), "backup.zip")
 	_, err := app.Backup(t.Context(), r.node.Config, backup)
 	require.NoError(t, err)
-	config := apptest.Config(t)
+	config := apptest.EmptyConfig(t)
 	_, err = app.Restore(t.Context(), config, backup, t.Output())
 	require.NoError(t, err)
 	r.node = apptest.StartWith(t, config)

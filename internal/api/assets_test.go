@@ -106,7 +106,7 @@ func TestAttachmentsGoWithWhatTheyAreAttachedTo(t *testing.T) {
 
 func TestAssetsComeBackFromABackup(t *testing.T) {
 	t.Parallel()
-	node, path, config := apptest.Start(t), filepath.Join(t.TempDir(), "backup.zip"), apptest.Config(t)
+	node, path, config := apptest.Start(t), filepath.Join(t.TempDir(), "backup.zip"), apptest.EmptyConfig(t)
 	shop := node.Shop()
 	asset := upload(shop, "poster.png", poster)
 	_, err := app.Backup(t.Context(), node.Config, path)

@@ -143,12 +143,15 @@ func TestWhatIsUnsentAtExpiryIsSuppressed(t *testing.T) {
 	r.Channel(r.gateway, nil)
 	require.NoError(t, r.node.Delivery.Batches.Hold(t.Context(), r.ID))
 	held, paused := r.Draft(nil), r.Draft(nil)
-	expiry := object{"expires_at": time.Now().Add(8 * time.Second).Format(time.RFC3339Nano)}
+	expiry := object{"expires_at": time.Now().Add(time.Hour).Format(time.RFC3339Nano)}
 	for _, campaign := range []string{held, paused} {
 		r.Call("PATCH "+campaign, expiry)
 		r.Call("POST "+campaign+"/launch", nil)
 	}
+	r.Await(held, "sending")
+	r.Await(paused, "sending")
 	r.Call("POST "+paused+"/pause", nil)
+	r.node.Advance(time.Hour)
 	for _, campaign := range []string{held, paused} {
 		require.Equal(t, counts{"suppressed": 5}, r.Await(campaign, "finished"))
 		require.Equal(t, "expired", r.Messages(campaign, "")[0]["reason"])

@@ -32,7 +32,8 @@ func TestDeadWorkIsShownAndCanBeReplayedOrDiscarded(t *testing.T) {
 	apptest.Until(t, "both are dead", func() bool { return len(admin.Items("/admin/dead-work")) == 2 })
 	dead := admin.Items("/admin/dead-work")
 	require.Subset(t, dead[0], object{"queue": "chores.v1", "body": `"sweep"`, "cause": "the broom is broken"})
-	apptest.Until(t, "the operator is told", func() bool { return len(admin.Items("/admin/alerts?kind=dead_work")) == 1 })
+	node.AwaitAlert(admin, "/admin/alerts", "dead_work")
+	require.Len(t, admin.Items("/admin/alerts?kind=dead_work"), 1)
 
 	mended.Store(true)
 	admin.Call("POST /admin/dead-work/"+dead[0]["id"].(string)+"/replay", nil)

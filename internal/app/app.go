@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"sync/atomic"
+	"time"
 	_ "time/tzdata" // Merchants' zones must not depend on the machine.
 
 	"github.com/hongyan-sms/hongyan/internal/campaign"
@@ -160,6 +161,13 @@ func (n *Node) openParts(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (n *Node) now() time.Time {
+	if n.config.Clock != nil {
+		return n.config.Clock()
+	}
+	return time.Now()
 }
 
 // Close releases the databases and connections.

@@ -50,8 +50,11 @@ type Config struct {
 	MetricsListen string
 	OTLP          string
 
-	// demoClock is nil but in OpenDemo.
-	demoClock func() time.Time
+	// Clock takes the place of the real time in every service but the scheduler, which goes by its database's. It is for
+	// the demo and for tests: no flag or variable sets it.
+	Clock func() time.Time
+	// demo is set by OpenDemo.
+	demo bool
 }
 
 // Source says where a service's database is.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"path"
-	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/callback"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -18,22 +17,14 @@ const (
 	DemoChat    = madeup.ChatName
 )
 
-// OpenDemo is Open for a node whose campaigns, messages and assets go by the given clock, and that has DemoChannel.
-// No flag or variable leads here.
-func OpenDemo(ctx context.Context, config Config, clock func() time.Time, logOutput io.Writer) (*Node, error) {
-	config.demoClock = clock
+// OpenDemo is Open for a node that has DemoChannel and DemoChat. No flag or variable leads here.
+func OpenDemo(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
+	config.demo = true
 	return Open(ctx, config, logOutput)
 }
 
-func (n *Node) now() time.Time {
-	if n.config.demoClock != nil {
-		return n.config.demoClock()
-	}
-	return time.Now()
-}
-
 func (n *Node) demoProviders() []provider.Kind {
-	if n.config.demoClock == nil {
+	if !n.config.demo {
 		return nil
 	}
 	return []provider.Kind{madeup.Chat(), madeup.Kind(func(ctx context.Context, callbackURL string, body []byte) error {

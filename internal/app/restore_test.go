@@ -24,7 +24,7 @@ const manifestEntry = "hongyan-backup.json"
 
 // inFolder keeps the files where these tests can look at them.
 func inFolder(t *testing.T) app.Config {
-	config := apptest.Config(t)
+	config := apptest.EmptyConfig(t)
 	config.S3 = ""
 	return config
 }
@@ -83,6 +83,7 @@ func saved(t *testing.T, content []byte) string {
 }
 
 func TestRestoreRefusesABadFileBeforeItWritesAnything(t *testing.T) {
+	t.Parallel()
 	path, _ := backedUp(t)
 	whole, err := os.ReadFile(altered(t, path, func(*app.Manifest, map[string][]byte) {})) // This copy is not compressed.
 	require.NoError(t, err)
@@ -121,6 +122,7 @@ func TestRestoreRefusesABadFileBeforeItWritesAnything(t *testing.T) {
 }
 
 func TestARestoreThatWasCutShortIsNotServedAndCanBeRunAgain(t *testing.T) {
+	t.Parallel()
 	path, shop := backedUp(t)
 	config := inFolder(t)
 	short := altered(t, path, func(_ *app.Manifest, entries map[string][]byte) { entries["tables/ops/setting_changes"] = []byte("t") })
@@ -148,6 +150,7 @@ func TestARestoreThatWasCutShortIsNotServedAndCanBeRunAgain(t *testing.T) {
 }
 
 func TestRestoreLeavesExistingDataAlone(t *testing.T) {
+	t.Parallel()
 	path, _ := backedUp(t)
 	node := apptest.Start(t)
 	shop := node.Shop()
@@ -163,6 +166,7 @@ func TestRestoreLeavesExistingDataAlone(t *testing.T) {
 }
 
 func TestABackupOfAnEarlierReleaseIsMigratedOn(t *testing.T) {
+	t.Parallel()
 	path, shop := backedUp(t)
 	layouts, err := app.Schemas[0].Layouts(t.Context())
 	require.NoError(t, err)
@@ -182,6 +186,7 @@ func TestABackupOfAnEarlierReleaseIsMigratedOn(t *testing.T) {
 }
 
 func TestABackupHoldsEveryService(t *testing.T) {
+	t.Parallel()
 	manifest, err := app.Backup(t.Context(), apptest.Start(t).Config, filepath.Join(t.TempDir(), "backup.zip"))
 	require.NoError(t, err)
 	var services []string

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAStopDuringTheStartIsClean(t *testing.T) {
+	t.Parallel()
 	node, err := app.Open(t.Context(), apptest.Config(t), io.Discard)
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -65,7 +65,7 @@ func (n *Node) work() []func(context.Context) {
 
 func (n *Node) customers() *customer.Service {
 	return customer.New(customer.Needs{
-		DB: n.databases["customer"], Cache: n.caches["customer"], Files: n.files, Log: n.Log,
+		DB: n.databases["customer"], Cache: n.caches["customer"], Files: n.files, Log: n.Log, Clock: n.now,
 		Logins: token.NewMint(n.secret, "login"), PublicURL: n.config.PublicURL,
 		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.InTouch, Scheduler: n.calls.schedule.Jobs,
 		SegmentMemory: func() int64 { return n.settings.Settings().SegmentMemory },

@@ -89,7 +89,7 @@ type Service struct {
 
 // New returns the service.
 func New(needs Needs) *Service {
-	s := &Service{needs: needs, outbox: outbox.New(needs.DB, Schema.Service, needs.Log), due: loop.NewBell(), asked: loop.NewBell()}
+	s := &Service{needs: needs, outbox: outbox.New(needs.DB, Schema.Service, needs.Log, needs.Clock), due: loop.NewBell(), asked: loop.NewBell()}
 	directed.Handle(s.outbox, func(ctx context.Context, directive ledger.Directive) error {
 		err := needs.Batches.Steer(ctx, directive)
 		failpoint.Reach("launch.finished")

@@ -23,7 +23,8 @@ func onSQLite(t *testing.T) app.Config {
 }
 
 func TestACampaignCaughtMidSendIsNeverSentAgain(t *testing.T) {
-	onTested := func(t *testing.T) app.Config { return apptest.Config(t) }
+	t.Parallel()
+	onTested := func(t *testing.T) app.Config { return apptest.EmptyConfig(t) }
 	for name, configs := range map[string][2]func(*testing.T) app.Config{"from SQLite": {onSQLite, onTested}, "to SQLite": {onTested, onSQLite}} {
 		t.Run(name, func(t *testing.T) { restoreMidSend(t, configs[0](t), configs[1](t)) })
 	}
@@ -74,6 +75,7 @@ func restoreMidSend(t *testing.T, from, to app.Config) {
 }
 
 func TestALaunchThatTheBackupCaughtUndecidedFails(t *testing.T) {
+	t.Parallel()
 	original := apptest.Start(t)
 	shop := newSender(t, original)
 	shop.AddCustomers(1)
@@ -84,7 +86,7 @@ func TestALaunchThatTheBackupCaughtUndecidedFails(t *testing.T) {
 	_, err = idle.Campaign.Launch(t.Context(), shop.ID, ident.Parse(path.Base(campaign)))
 	require.NoError(t, errors.Join(err, idle.Close()))
 
-	file, to := filepath.Join(t.TempDir(), "backup.zip"), apptest.Config(t)
+	file, to := filepath.Join(t.TempDir(), "backup.zip"), apptest.EmptyConfig(t)
 	runOn(t, original.Config, "backup", file).succeeds()
 	require.Contains(t, runOn(t, to, "restore", file).succeeds(), "1 launch has failed")
 	runOn(t, to, "release").succeeds()
@@ -95,6 +97,7 @@ func TestALaunchThatTheBackupCaughtUndecidedFails(t *testing.T) {
 }
 
 func TestRestoreTakesTheKeyFromTheFolderAndAWrongOneCostsNothing(t *testing.T) {
+	t.Parallel()
 	from, to, file := t.TempDir(), filepath.Join(t.TempDir(), "new"), filepath.Join(t.TempDir(), "backup.zip")
 	run(t, "merchant", "add", "--name", "shop", "--data", from).succeeds()
 	run(t, "backup", file, "--data", from).succeeds()
@@ -112,7 +115,8 @@ func TestRestoreTakesTheKeyFromTheFolderAndAWrongOneCostsNothing(t *testing.T) {
 }
 
 func TestBackupIsPrivateAndReplacesNothing(t *testing.T) {
-	config, folder := apptest.Config(t), t.TempDir()
+	t.Parallel()
+	config, folder := apptest.EmptyConfig(t), t.TempDir()
 	file := filepath.Join(folder, "backup.zip")
 	runOn(t, config, "backup", file).fails("there is no data in")
 	require.NoFileExists(t, filepath.Join(config.Data, "customer.db"))

@@ -53,7 +53,7 @@ func (d demo) run(cmd *cobra.Command) (err error) {
 	}
 	defer log.Close()
 	clock := new(demoClock)
-	node, err := app.OpenDemo(cmd.Context(), app.Config{Data: d.data, Listen: listener.Addr().String()}, clock.now, log)
+	node, err := app.OpenDemo(cmd.Context(), app.Config{Data: d.data, Listen: listener.Addr().String(), Clock: clock.now}, log)
 	if err != nil {
 		return err
 	}

@@ -110,7 +110,7 @@ func (h *history) launch(ctx context.Context, plan plannedCampaign) error {
 	})
 }
 
-// sendSingles goes round the API, whose audit log would put every one of them at today's date.
+// sendSingles goes round the API, whose audit log they would crowd.
 func (h *history) sendSingles(ctx context.Context, count int) error {
 	sent := make([]ledger.MessageID, count)
 	for i := range sent {

@@ -35,6 +35,7 @@ func TestDemoSendsThroughTheSandboxAndTouchesNothingElse(t *testing.T) {
 }
 
 func TestDemoServesOnAndKeepsAFolderThatItWasGiven(t *testing.T) {
+	t.Parallel()
 	data := filepath.Join(t.TempDir(), "demo")
 	demo := run(t, "demo", "--days", "0", "--listen", "127.0.0.1:0", "--data", data)
 	demo.awaitOutput("openapi.json")
@@ -58,6 +59,7 @@ func TestDemoServesOnAndKeepsAFolderThatItWasGiven(t *testing.T) {
 }
 
 func TestDemoLeavesAHistoryThatAgreesWithItsLog(t *testing.T) {
+	t.Parallel()
 	data := filepath.Join(t.TempDir(), "demo")
 	demo := run(t, "demo", "--days", "6", "--listen", "127.0.0.1:0", "--data", data)
 	demo.awaitOutput("openapi.json")
@@ -93,6 +95,7 @@ func TestDemoLeavesAHistoryThatAgreesWithItsLog(t *testing.T) {
 }
 
 func TestOnlyTheDemoMakesUpReceipts(t *testing.T) {
+	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	shop.Refused(http.StatusUnprocessableEntity, "unknown_kind", "POST /channels", apptest.Object{"name": "a", "kind": app.DemoChannel})
 }

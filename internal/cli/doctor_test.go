@@ -54,6 +54,7 @@ func payingShop(node *apptest.Node, gateway *gatewaytest.Gateway) (_ *apptest.Sh
 }
 
 func TestDoctorFindsEachSumOfTheLedgerThatIsWrongAndNoneWhileItSends(t *testing.T) {
+	t.Parallel()
 	node, gateway := apptest.Start(t), gatewaytest.Start(t)
 	shop, template := payingShop(node, gateway)
 	doctor := func() *command { return runOn(t, node.Config, "doctor", "--roles", "delivery") }
@@ -89,6 +90,7 @@ func TestDoctorFindsEachSumOfTheLedgerThatIsWrongAndNoneWhileItSends(t *testing.
 }
 
 func TestDoctorMakesNothingAtAMistypedPath(t *testing.T) {
+	t.Parallel()
 	data := filepath.Join(t.TempDir(), "mistyped")
 	printed := run(t, "doctor", "--data", data).fails("faults found: 7")
 	requireFault(t, printed, "secret-key", "secret.key", "Give the key")
@@ -97,6 +99,7 @@ func TestDoctorMakesNothingAtAMistypedPath(t *testing.T) {
 }
 
 func TestDoctorNamesWhatWouldStopTheStart(t *testing.T) {
+	t.Parallel()
 	config := app.Config{Data: t.TempDir()}
 	runOn(t, config, "merchant", "add", "--name", "shop").succeeds()
 	doctor := func(args ...string) *command { return runOn(t, config, append([]string{"doctor"}, args...)...) }
@@ -135,6 +138,7 @@ func TestDoctorWarnsOfSettingsThatWorkBadly(t *testing.T) {
 }
 
 func TestDoctorGoesOnAfterEachBackEndThatIsDownAndShowsNoPassword(t *testing.T) {
+	t.Parallel()
 	at := "://user:hunter2@" + servertest.ReserveAddress(t)
 	printed := run(t, "doctor", "--data", t.TempDir(), "--secret-key", strings.Repeat("ab", 32), "--roles", "campaign,delivery",
 		"--database", "mysql"+at+"/hongyan", "--redis", "redis"+at, "--amqp", "amqp"+at, "--search", "http"+at,
@@ -147,6 +151,7 @@ func TestDoctorGoesOnAfterEachBackEndThatIsDownAndShowsNoPassword(t *testing.T) 
 }
 
 func TestDoctorNamesWhatANodeWithSomeRolesLacks(t *testing.T) {
+	t.Parallel()
 	closed := servertest.ReserveAddress(t)
 	printed := run(t, "doctor", "--data", t.TempDir(), "--roles", "delivery",
 		"--database-delivery", "mysql://"+closed+"/ledger", "--search", "http://"+closed).fails("faults found")
@@ -163,6 +168,7 @@ func TestServeWarnsOfAVariableThatItIgnores(t *testing.T) {
 }
 
 func TestReadyFollowsTheServer(t *testing.T) {
+	t.Parallel()
 	node := apptest.Start(t)
 	run(t, "ready", "--listen", strings.Replace(node.URL, "http://127.0.0.1", "0.0.0.0", 1)).succeeds()
 	run(t, "ready", "--listen", servertest.ReserveAddress(t)).fails("refused")
@@ -172,6 +178,7 @@ func TestReadyFollowsTheServer(t *testing.T) {
 }
 
 func TestAnUnknownFlagIsRefusedWithTheValidOnes(t *testing.T) {
+	t.Parallel()
 	refused := run(t, "serve", "--databse=mysql://root:hunter2@db/hongyan")
 	refused.fails("unknown flag: --databse; `hongyan serve` takes --advertise, ")
 	require.NotContains(t, refused.err.Error(), "hunter2")

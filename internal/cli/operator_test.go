@@ -14,6 +14,7 @@ import (
 )
 
 func TestMerchantAddWorksBesideAServer(t *testing.T) {
+	t.Parallel()
 	node := apptest.Start(t)
 	printed := runOn(t, node.Config, "merchant", "add", "--name", "Corner Shop", "--timezone", "Europe/London", "--region", "gb", "--currency", "gbp").succeeds()
 	var made map[string]string
@@ -24,7 +25,8 @@ func TestMerchantAddWorksBesideAServer(t *testing.T) {
 }
 
 func TestMerchantAddNamesWhatIsWrong(t *testing.T) {
-	config := apptest.Config(t)
+	t.Parallel()
+	config := apptest.EmptyConfig(t)
 	runOn(t, config, "merchant", "add").fails("name:")
 	for _, bad := range [][2]string{
 		{"name", "  "}, {"name", strings.Repeat("长", 201)}, {"timezone", "Mars/Olympus"}, {"timezone", "Local"}, {"region", "XX"}, {"currency", "yuan"},
@@ -35,6 +37,7 @@ func TestMerchantAddNamesWhatIsWrong(t *testing.T) {
 }
 
 func TestCommandsMayStartANewInstallationTogether(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	var commands []*command
 	for range 4 {
@@ -46,6 +49,7 @@ func TestCommandsMayStartANewInstallationTogether(t *testing.T) {
 }
 
 func TestHoldStopsCampaignsButNotSingleMessages(t *testing.T) {
+	t.Parallel()
 	node := apptest.Start(t)
 	held, free := newSender(t, node), newSender(t, node)
 	held.AddCustomers(2)
@@ -72,7 +76,8 @@ func TestHoldStopsCampaignsButNotSingleMessages(t *testing.T) {
 }
 
 func TestAMistypedHoldDoesNotSeemToWork(t *testing.T) {
-	config := apptest.Config(t)
+	t.Parallel()
+	config := apptest.EmptyConfig(t)
 	for _, name := range []string{"hold", "release", "rotate-key"} {
 		runOn(t, config, name).fails("there is no data in")
 	}
@@ -84,6 +89,7 @@ func TestAMistypedHoldDoesNotSeemToWork(t *testing.T) {
 }
 
 func TestSettingsReachARunningServerAndBadOnesAreRefused(t *testing.T) {
+	t.Parallel()
 	node := apptest.Start(t)
 	require.Regexp(t, `launch_lease +5s`, runOn(t, node.Config, "settings").succeeds())
 	require.Regexp(t, `launch_lease +9s`, runOn(t, node.Config, "settings", "set", "launch_lease", "9s").succeeds())
@@ -96,6 +102,7 @@ func TestSettingsReachARunningServerAndBadOnesAreRefused(t *testing.T) {
 }
 
 func TestChannelsAndErasedOptOutsSurviveANewKey(t *testing.T) {
+	t.Parallel()
 	node := apptest.Start(t)
 	shop := newSender(t, node)
 	numbers := shop.AddCustomers(2)
@@ -118,6 +125,7 @@ func TestChannelsAndErasedOptOutsSurviveANewKey(t *testing.T) {
 }
 
 func TestTheKeyInTheDataFolderIsRotatedInPlace(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	keyFile := filepath.Join(data, "secret.key")
 	run(t, "merchant", "add", "--name", "shop", "--data", data).succeeds()

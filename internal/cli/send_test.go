@@ -48,6 +48,7 @@ func (s sender) requireUntouched() {
 }
 
 func TestSendReachesThoseInTheFileWhoMatch(t *testing.T) {
+	t.Parallel()
 	shop := newSender(t, apptest.Start(t))
 	shop.Create("/customers", object{"phone": number(0), "attributes": object{"城市": "上海"}})
 	shop.Call("POST /blacklist", object{"phone": number(3)})
@@ -66,6 +67,7 @@ func TestSendReachesThoseInTheFileWhoMatch(t *testing.T) {
 }
 
 func TestARuleCannotReachOutsideTheFile(t *testing.T) {
+	t.Parallel()
 	shop := newSender(t, apptest.Start(t))
 	shop.Create("/customers", object{"phone": number(0)})
 	for _, rule := range []string{"true) || (true", "true) || true //", "true /*", "true; true", ""} {
@@ -77,6 +79,7 @@ func TestARuleCannotReachOutsideTheFile(t *testing.T) {
 }
 
 func TestSendLeavesNothingBehindUnlessConfirmed(t *testing.T) {
+	t.Parallel()
 	shop := newSender(t, apptest.Start(t))
 	for answer, why := range map[string]string{"n\n": "you declined", "\n": "you declined", "": "--yes sends without asking"} {
 		shop.send(strings.NewReader(answer), customerFile, "--text", "你好", "--sandbox").fails(why)
@@ -94,6 +97,7 @@ func TestSendLeavesNothingBehindUnlessConfirmed(t *testing.T) {
 }
 
 func TestSendNamesWhatIsWrong(t *testing.T) {
+	t.Parallel()
 	shop := newSender(t, apptest.Start(t))
 	for why, args := range map[string][]string{
 		"--text: the ${":                   {"--text", "${name"},
@@ -116,6 +120,7 @@ func TestSendNamesWhatIsWrong(t *testing.T) {
 }
 
 func TestSendPassesOnHowToReadTheFile(t *testing.T) {
+	t.Parallel()
 	shop := newSender(t, apptest.Start(t))
 	const file = "home,work,since\n19900000001,19900000002,01/02/2026\n"
 	shop.sendAtOnce(file, "--map", "phone:work").fails("--date-order: ")
@@ -126,6 +131,7 @@ func TestSendPassesOnHowToReadTheFile(t *testing.T) {
 }
 
 func TestOnlyAnAskedForSandboxIsUsed(t *testing.T) {
+	t.Parallel()
 	shop := newSender(t, apptest.Start(t))
 	for range 2 {
 		printed := shop.sendAtOnce(customerFile, "--sandbox").succeeds()
@@ -139,6 +145,7 @@ func TestOnlyAnAskedForSandboxIsUsed(t *testing.T) {
 }
 
 func TestSendFailsWhenMessagesDo(t *testing.T) {
+	t.Parallel()
 	shop := newSender(t, apptest.Start(t))
 	shop.gateway.Decide(func(gatewaytest.Message) gatewaytest.Verdict { return gatewaytest.Reject })
 	require.Contains(t, shop.sendAtOnce(customerFile).fails("3 failed and 0 are unknown"), "3  rejected")
@@ -148,6 +155,7 @@ func TestSendFailsWhenMessagesDo(t *testing.T) {
 }
 
 func TestCustomersTextCannotActOnTheTerminal(t *testing.T) {
+	t.Parallel()
 	shop := newSender(t, apptest.Start(t))
 	printed := shop.sendAtOnce("手机号,姓名\n19900000001,王\u009b2J\u202e士\n\x1b[31m1990,李\n", "--text", "${name}\x1b[2J\r您好").succeeds()
 	require.Contains(t, printed, `\x1b[2J\r您好`)
@@ -155,6 +163,7 @@ func TestCustomersTextCannotActOnTheTerminal(t *testing.T) {
 }
 
 func TestCtrlCLeavesTheCampaignRunning(t *testing.T) {
+	t.Parallel()
 	node := apptest.Start(t)
 	shop := newSender(t, node)
 	runOn(t, node.Config, "hold").succeeds()
@@ -169,6 +178,7 @@ func TestCtrlCLeavesTheCampaignRunning(t *testing.T) {
 }
 
 func TestSendRidesOutARestart(t *testing.T) {
+	t.Parallel()
 	node := apptest.Start(t)
 	shop := newSender(t, node)
 	closed := time.Now().In(time.FixedZone("Shanghai", 8*60*60)).Add(6 * time.Hour)
@@ -184,6 +194,7 @@ func TestSendRidesOutARestart(t *testing.T) {
 }
 
 func TestALaunchWithNoAnswerIsMadeOnce(t *testing.T) {
+	t.Parallel()
 	for _, arrives := range []bool{false, true} {
 		t.Run(fmt.Sprint("arrives ", arrives), func(t *testing.T) {
 			shop := newSender(t, apptest.Start(t))

@@ -35,6 +35,8 @@ type Needs struct {
 	Cache *cache.Cache
 	Files blob.Store
 	Log   *slog.Logger
+	// Clock dates what is stored, and is the present of rules. Leases and the ages of files go by the real time.
+	Clock func() time.Time
 	// Forget erases a customer and their number from the other services. It is repeated until it succeeds.
 	Forget func(context.Context, ident.Merchant, ident.ID, phone.Number) error
 	// SetSuspended stops or frees all of a merchant's sending. It is repeated until it succeeds.
@@ -64,25 +66,25 @@ type Service struct {
 
 // New returns the service.
 func New(needs Needs) *Service {
-	events := outbox.New(needs.DB, Schema.Service, needs.Log)
+	events := outbox.New(needs.DB, Schema.Service, needs.Log, needs.Clock)
 	phoneBook := directory.NewPhoneBook(needs.DB, needs.Cache)
-	customers := directory.New(needs.DB, events, func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
+	customers := directory.New(needs.DB, events, needs.Clock, func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
 		return errors.Join(needs.Forget(ctx, merchant, id, number), phoneBook.Forget(ctx, merchant, number))
 	})
 	return &Service{
-		Merchants: merchant.New(needs.DB, needs.Cache),
+		Merchants: merchant.New(needs.DB, needs.Cache, needs.Clock),
 		Accounts: account.New(account.Needs{
-			DB: needs.DB, Outbox: events, Log: needs.Log, Logins: needs.Logins, PublicURL: needs.PublicURL, Clock: time.Now,
+			DB: needs.DB, Outbox: events, Log: needs.Log, Logins: needs.Logins, PublicURL: needs.PublicURL, Clock: needs.Clock,
 			SetSuspended: needs.SetSuspended, Cache: needs.Cache,
 		}),
-		Audit:     audit.New(needs.DB),
+		Audit:     audit.New(needs.DB, needs.Clock),
 		Directory: customers,
 		PhoneBook: phoneBook,
-		Imports:   imports.New(needs.DB, needs.Files, customers, needs.Log),
+		Imports:   imports.New(needs.DB, needs.Files, customers, needs.Log, needs.Clock),
 		Inactive: inactive.New(inactive.Needs{
-			DB: needs.DB, Outbox: events, Directory: customers, Scheduler: needs.Scheduler, InTouch: needs.InTouch,
+			DB: needs.DB, Outbox: events, Directory: customers, Scheduler: needs.Scheduler, InTouch: needs.InTouch, Clock: needs.Clock,
 		}),
-		Segments: segment.New(needs.DB, needs.Files, needs.Log, needs.SegmentMemory),
+		Segments: segment.New(needs.DB, needs.Files, needs.Log, needs.Clock, needs.SegmentMemory),
 		log:      needs.Log,
 		outbox:   events,
 	}

@@ -92,7 +92,7 @@ type Service struct {
 
 // New returns the service.
 func New(needs Needs) *Service {
-	events := outbox.New(needs.DB, Schema.Service, needs.Log)
+	events := outbox.New(needs.DB, Schema.Service, needs.Log, needs.Clock)
 	books.Reported.Handle(events, needs.Report)
 	archive.Archived.Handle(events, func(ctx context.Context, n archive.Notice) error {
 		return needs.Archived(ctx, n.Merchant, n.Campaign, n.Batch)

@@ -105,7 +105,7 @@ func (p process) said(t *testing.T, word string) (lines [][]string) {
 }
 
 func TestEachFiringCommitsOnceWhileOneNodeIsKilledAndOneFrozen(t *testing.T) {
-	source := dbtest.Source(t)
+	source := dbtest.Migrated(t, schedule.Schema)
 	database, err := db.Open(t.Context(), source, schedule.Schema)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, database.Close()) })

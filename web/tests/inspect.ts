@@ -1,6 +1,16 @@
 import { expect, type Page } from '@playwright/test'
 import { join } from 'node:path'
 
+/** Saves a picture once two in a row are the same, since charts are drawn again after a resize. */
+async function photograph(page: Page, path: string) {
+  let last: Buffer | undefined
+  await expect(async () => {
+    const previous = last
+    last = await page.screenshot({ path, fullPage: true })
+    expect(previous?.equals(last)).toBe(true)
+  }).toPass({ timeout: 20_000 })
+}
+
 /** Checks a page in both languages at both widths. With SCREENSHOTS set to a folder, it leaves pictures there. */
 export async function inspect(page: Page, name: string) {
   for (const language of ['en', 'zh-CN']) {
@@ -12,9 +22,7 @@ export async function inspect(page: Page, name: string) {
         .poll(() => page.evaluate(() => document.documentElement.scrollWidth), `${name} must fit in ${language}`)
         .toBeLessThanOrEqual(width)
       const folder = process.env.SCREENSHOTS
-      if (!folder) continue
-      await page.waitForTimeout(500) // Charts are drawn again after a resize.
-      await page.screenshot({ path: join(folder, `${name}.${language}.${width}.png`), fullPage: true })
+      if (folder) await photograph(page, join(folder, `${name}.${language}.${width}.png`))
     }
     // A dialog may cover the switch.
     await page.getByRole('button', { name: /^(中文|English)$/ }).dispatchEvent('click')

@@ -19,6 +19,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
 )
@@ -36,13 +37,17 @@ type Node struct {
 	stop      func()
 	tolerated []string
 	apart     bool
-	clock     func() time.Time
+	clock     *Clock
 }
 
-// Config returns a configuration with empty databases of the test's own, on which channels may reach loopback.
+// Config returns a configuration with migrated databases of the test's own, on which channels may reach loopback.
 // It uses whichever servers `make test-cluster` has started.
-func Config(t testing.TB) app.Config {
-	source := dbtest.Source(t)
+func Config(t testing.TB) app.Config { return configOn(dbtest.Migrated(t, app.Schemas...)) }
+
+// EmptyConfig is Config with no tables yet, for a first start or a restore.
+func EmptyConfig(t testing.TB) app.Config { return configOn(dbtest.Empty(t)) }
+
+func configOn(source db.Source) app.Config {
 	return app.Config{
 		Data: source.Dir, Database: source.URL, Listen: anywhere, AllowPrivateTargets: true,
 		SecretKey: strings.Repeat("ab", 32),
@@ -60,13 +65,12 @@ func Start(t testing.TB) *Node {
 // StartWith is Start with a configuration, and always one node.
 func StartWith(t testing.TB, config app.Config) *Node { return serve(&Node{Config: config, t: t}) }
 
-// StartAt is StartWith for a node that goes by another clock.
-func StartAt(t testing.TB, config app.Config, clock func() time.Time) *Node {
-	return serve(&Node{Config: config, t: t, clock: clock})
-}
-
 func serve(n *Node) *Node {
 	t := n.t
+	if n.Config.Clock == nil {
+		n.clock = new(Clock)
+		n.Config.Clock = n.clock.Now
+	}
 	if n.Config.Listen == anywhere { // It must still be free at a restart.
 		n.Config.Listen = servertest.ReserveAddress(t)
 	}
@@ -93,7 +97,7 @@ func (n *Node) start() {
 		require.NoError(n.t, serving.Wait())
 	})
 	run := func(config app.Config, listener net.Listener) *app.Node {
-		node, err := app.OpenDemo(ctx, config, n.clock, &n.log) // With no clock it is Open.
+		node, err := app.Open(ctx, config, &n.log)
 		require.NoError(n.t, err)
 		serving.Go(func() error { return errors.Join(node.Serve(ctx, listener), node.Close()) })
 		return node
@@ -120,6 +124,18 @@ func (n *Node) listen(address string) net.Listener {
 	listener, err := net.Listen("tcp", address)
 	require.NoError(n.t, err)
 	return listener
+}
+
+// Advance puts forward the clock of a node whose configuration brought none.
+func (n *Node) Advance(by time.Duration) { n.clock.Advance(by) }
+
+// AwaitAlert runs rounds of the watches, which would come only every few seconds, until a list of alerts holds a text.
+func (n *Node) AwaitAlert(reader *Shop, path, text string) {
+	n.t.Helper()
+	Until(n.t, "an alert says "+text, func() bool {
+		require.NoError(n.t, n.Alerts.Round(n.t.Context()))
+		return strings.Contains(string(reader.Try("GET "+path, nil).Raw), text)
+	})
 }
 
 // Tolerate lets the node log the errors that hold one of some texts.

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/access"
@@ -24,8 +25,21 @@ func at(node *apptest.Node, shop *apptest.Shop) *apptest.Shop {
 	return &moved
 }
 
-// seesEveryChange reads each kind of cached thing on one node, changes it on another, and reads it again after a wait.
-func seesEveryChange(t *testing.T, writes, reads *apptest.Node, wait time.Duration) {
+// seesWithin looks until it sees what is wanted. Only a look that begins after the limit must, however long looks take.
+func seesWithin(t *testing.T, limit time.Duration, want []any, look func() []any) {
+	t.Helper()
+	deadline := time.Now().Add(limit)
+	apptest.Until(t, "the change is seen", func() bool {
+		due, seen := !time.Now().Before(deadline), look()
+		if due {
+			require.Equal(t, want, seen)
+		}
+		return assert.ObjectsAreEqual(want, seen)
+	})
+}
+
+// seesEveryChange reads each kind of cached thing on one node, changes it on another, and reads it again.
+func seesEveryChange(t *testing.T, writes, reads *apptest.Node, limit time.Duration) {
 	shop := writes.Shop()
 	reader := at(reads, shop)
 	template, campaign, doomed := "/templates/"+shop.Template("notice", "old"), shop.Draft(nil), shop.Draft(nil)
@@ -52,15 +66,14 @@ func seesEveryChange(t *testing.T, writes, reads *apptest.Node, wait time.Durati
 	shop.Call("DELETE /keys/"+key["id"].(string), nil)
 	leaver.Call("DELETE /session", nil)
 	shop.Call("PATCH /users/"+demoted.Login.UserID, object{"role": "viewer"})
-	time.Sleep(wait)
-	require.Equal(t, []any{"new", "new", 404, "new", 1, "active", 401, 401, "viewer"}, look())
+	seesWithin(t, limit, []any{"new", "new", 404, "new", 1, "active", 401, 401, "viewer"}, look)
 	require.Equal(t, shop.Items("/campaigns")[0], reader.Call("GET "+added, nil))
 
 	_, err := writes.Customer.Accounts.Decide(t.Context(), shop.ID, account.Suspend, "spam")
 	require.NoError(t, err)
-	time.Sleep(wait)
-	require.Equal(t, "suspended", reader.Call("GET /merchant", nil)["state"])
-	require.Equal(t, "suspended", at(reads, demoted).Call("GET /merchant", nil)["state"])
+	seesWithin(t, limit, []any{"suspended", "suspended"}, func() []any {
+		return []any{reader.Call("GET /merchant", nil)["state"], at(reads, demoted).Call("GET /merchant", nil)["state"]}
+	})
 }
 
 // embedded returns a configuration with no server but, perhaps, the database.

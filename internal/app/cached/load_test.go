@@ -5,10 +5,13 @@ package cached_test
 import (
 	"fmt"
 	"io"
+	"net/url"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
-	"time"
 
+	goredis "github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -43,6 +46,20 @@ func atOnce(readers int, read func(reader int)) {
 	running.Wait()
 }
 
+// copiesIn lists the keys of the copies under a Redis URL's prefix.
+func copiesIn(t *testing.T, rawURL string) []string {
+	address, query, _ := strings.Cut(rawURL, "?")
+	options, err := goredis.ParseURL(address)
+	require.NoError(t, err)
+	settings, err := url.ParseQuery(query)
+	require.NoError(t, err)
+	direct := goredis.NewClient(options)
+	defer direct.Close()
+	keys, err := direct.Keys(t.Context(), "*"+settings.Get("prefix")+"*copy:*").Result()
+	require.NoError(t, err)
+	return keys
+}
+
 func TestAThousandReadsOfAnExpiredKeyMakeOneQuery(t *testing.T) {
 	server := apptest.StartWith(t, withRedis(t))
 	shop := server.Shop()
@@ -53,11 +70,14 @@ func TestAThousandReadsOfAnExpiredKeyMakeOneQuery(t *testing.T) {
 		found, err := nodes[reader%len(nodes)].Delivery.Templates.GetCached(t.Context(), shop.ID, id)
 		assert.Equal(t, "hot", found.Body, err)
 	}
+	before := copiesIn(t, server.Config.Redis)
 	atOnce(len(nodes), read)
 	for _, node := range nodes {
 		require.NoError(t, node.Ops.Set(t.Context(), "cache_lifetime", ""))
 	}
-	time.Sleep(1100 * time.Millisecond)
+	apptest.Until(t, "the copy has expired", func() bool { // The nodes' own end no later than the shared one.
+		return !slices.ContainsFunc(copiesIn(t, server.Config.Redis), func(key string) bool { return !slices.Contains(before, key) })
+	})
 
 	count := statements.during(func() { atOnce(1000, read) })
 	require.Equal(t, 1, count("FROM templates"))

@@ -74,7 +74,7 @@ func TestNoReleasedMigrationIsEdited(t *testing.T) {
 // On MySQL the installation is moved there first.
 func TestEachReleasesDataOpensWhole(t *testing.T) {
 	eachRelease(t, func(t *testing.T, folder string, r record) {
-		config := apptest.Config(t)
+		config := apptest.EmptyConfig(t)
 		require.NoError(t, os.CopyFS(filepath.Join(config.Data, "files"), os.DirFS(filepath.Join(folder, "files"))))
 		for _, service := range app.Services {
 			_, err := openSQLite(t, config.Data, service).Exec(string(read(t, filepath.Join(folder, service+".sql"))))
@@ -84,8 +84,10 @@ func TestEachReleasesDataOpensWhole(t *testing.T) {
 			_, err := app.Move(t.Context(), config, io.Discard)
 			require.NoError(t, err)
 		}
-		opened := time.Now() // The node lives on from the day of the record, so that nothing has aged.
-		node := apptest.StartAt(t, config, func() time.Time { return r.At.Add(time.Since(opened)) })
+		clock := new(apptest.Clock)
+		clock.Set(r.At) // The node lives on from the day of the record, so that nothing has aged.
+		config.Clock = clock.Now
+		node := apptest.StartWith(t, config)
 		shop := &apptest.Shop{T: t, URL: node.URL, Key: r.Key}
 		for path, was := range r.Answers {
 			requireKept(t, path, was, shop.Call("GET "+path, nil))

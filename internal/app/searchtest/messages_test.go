@@ -144,7 +144,7 @@ func TestARestoreDoesNotBelieveTheIndex(t *testing.T) {
 	r.awaitIndexing(delivery.Schema)
 	r.node.Stop()
 
-	config := apptest.Config(t)
+	config := apptest.EmptyConfig(t)
 	config.Search, config.S3 = r.node.Config.Search, ""
 	_, err = app.Restore(t.Context(), config, backup, io.Discard)
 	require.NoError(t, err)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/token"
@@ -23,12 +22,10 @@ const password = "wild goose carries letters"
 
 // open returns accounts on a clock that the test moves, and the secret of a first run's link.
 func open(t *testing.T) (a *Accounts, now *time.Time, secret string) {
-	database, err := db.Open(t.Context(), dbtest.Source(t), store.Schema)
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, database.Close()) })
+	database := dbtest.Open(t, store.Schema)
 	now = new(time.Now())
 	a = New(Needs{
-		DB: database, Outbox: outbox.New(database, "customer", slog.Default()), Logins: token.NewMint([]byte("secret"), "login"),
+		DB: database, Outbox: outbox.New(database, "customer", slog.Default(), time.Now), Logins: token.NewMint([]byte("secret"), "login"),
 		Clock: func() time.Time { return *now },
 	})
 	link, err := a.SetupLink(t.Context())

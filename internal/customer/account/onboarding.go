@@ -46,7 +46,7 @@ var decisions = map[Decision]struct {
 
 // Apply makes a merchant that waits for the administrator, and signs in its owner, who can follow the decision.
 func (a *Accounts) Apply(ctx context.Context, application merchant.Application, owner Credentials, address string) (login Login, err error) {
-	m, err := application.Merchant()
+	m, err := application.Merchant(a.now())
 	if cause := problem.From(err); cause != nil {
 		return Login{}, cause.At("merchant." + cause.Field)
 	}
@@ -70,7 +70,7 @@ func (a *Accounts) Apply(ctx context.Context, application merchant.Application, 
 
 // Reapply replaces an application that waits or was refused.
 func (a *Accounts) Reapply(ctx context.Context, id ident.Merchant, application merchant.Application) (store.Merchant, error) {
-	anew, err := application.Merchant()
+	anew, err := application.Merchant(a.now())
 	if err != nil {
 		return anew, err
 	}

@@ -21,14 +21,17 @@ type (
 )
 
 // Log is every merchant's audit log, and the platform's.
-type Log struct{ db *db.DB }
+type Log struct {
+	db    *db.DB
+	clock func() time.Time
+}
 
 // New returns the log.
-func New(database *db.DB) *Log { return &Log{db: database} }
+func New(database *db.DB, clock func() time.Time) *Log { return &Log{db: database, clock: clock} }
 
 // Record adds an entry under the caller's own ID, unless it is there.
 func (l *Log) Record(ctx context.Context, merchant ident.Merchant, entry Entry) error {
-	entry.At, entry.TraceID = time.Now(), trace.ID(ctx)
+	entry.At, entry.TraceID = l.clock(), trace.ID(ctx)
 	entry.Details = append([]string{}, entry.Details...)
 	err := l.db.Write(ctx, func(tx *db.Tx) error { return store.AddAuditEntry(ctx, tx, merchant, entry) })
 	if db.IsDuplicate(err) {

@@ -35,7 +35,7 @@ func (d *Directory) ListAttributes(ctx context.Context, merchant ident.Merchant,
 // Define returns the stored attribute for each wanted Name and Type, in the caller's transaction. One that exists, in any
 // letter case, keeps its spelling and its type.
 func (d *Directory) Define(ctx context.Context, tx *db.Tx, merchant ident.Merchant, wanted []Attribute) (defined []Attribute, err error) {
-	err = edit(ctx, tx, merchant, func(e *editor) error {
+	err = d.editIn(ctx, tx, merchant, func(e *editor) error {
 		defined, err = e.define(ctx, wanted)
 		return err
 	})

@@ -24,7 +24,7 @@ func (d *Directory) RecordConsent(ctx context.Context, tx *db.Tx, merchant ident
 	if len(given) == 0 {
 		return nil
 	}
-	return edit(ctx, tx, merchant, func(e *editor) error {
+	return d.editIn(ctx, tx, merchant, func(e *editor) error {
 		found, err := wholeCustomers(ctx, tx, merchant, slices.Sorted(maps.Keys(given)))
 		if err != nil {
 			return err

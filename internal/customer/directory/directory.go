@@ -6,6 +6,7 @@ package directory
 
 import (
 	"context"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -36,12 +37,13 @@ type Forget = func(context.Context, ident.Merchant, ident.ID, phone.Number) erro
 type Directory struct {
 	db        *db.DB
 	outbox    *outbox.Outbox
+	clock     func() time.Time
 	deletions loop.Bell
 }
 
 // New returns the directory, and has the outbox pass its erasures on to forget.
-func New(database *db.DB, events *outbox.Outbox, forget Forget) *Directory {
-	d := &Directory{db: database, outbox: events, deletions: loop.NewBell()}
+func New(database *db.DB, events *outbox.Outbox, clock func() time.Time, forget Forget) *Directory {
+	d := &Directory{db: database, outbox: events, clock: clock, deletions: loop.NewBell()}
 	erased.Handle(events, func(ctx context.Context, event erasedEvent) error { return d.confirm(ctx, event, forget) })
 	return d
 }

@@ -39,8 +39,8 @@ type fixture struct {
 
 func setUp(t *testing.T) *fixture {
 	f := &fixture{t: t, db: dbtest.Open(t, store.Schema)}
-	f.events = outbox.New(f.db, "customer", slog.New(slog.DiscardHandler))
-	f.Directory = directory.New(f.db, f.events, func(_ context.Context, _ ident.Merchant, _ ident.ID, number phone.Number) error {
+	f.events = outbox.New(f.db, "customer", slog.New(slog.DiscardHandler), time.Now)
+	f.Directory = directory.New(f.db, f.events, time.Now, func(_ context.Context, _ ident.Merchant, _ ident.ID, number phone.Number) error {
 		if f.down {
 			return errDown
 		}

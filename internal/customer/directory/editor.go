@@ -34,9 +34,9 @@ type tagMoves struct {
 	joined, left []phone.Number
 }
 
-// edit gives work the merchant's customers to itself, and then writes what it did.
-func edit(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) (err error) {
-	e := &editor{tx: tx, merchant: merchant, now: time.Now().UTC().Truncate(time.Millisecond), tags: map[string]*tagMoves{}}
+// editIn gives work the merchant's customers to itself, and then writes what it did.
+func (d *Directory) editIn(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) (err error) {
+	e := &editor{tx: tx, merchant: merchant, now: d.clock().UTC().Truncate(time.Millisecond), tags: map[string]*tagMoves{}}
 	if e.version, err = store.NextVersion(ctx, tx, merchant); err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (e *editor) flush(ctx context.Context) error {
 
 // edit runs work in a transaction of its own.
 func (d *Directory) edit(ctx context.Context, merchant ident.Merchant, work func(*editor) error) error {
-	return d.db.Write(ctx, func(tx *db.Tx) error { return edit(ctx, tx, merchant, work) })
+	return d.db.Write(ctx, func(tx *db.Tx) error { return d.editIn(ctx, tx, merchant, work) })
 }
 
 // put replaces before, which is zero for a new customer, with after, and completes after. It changes nothing if it

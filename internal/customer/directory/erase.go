@@ -69,5 +69,5 @@ func (d *Directory) confirm(ctx context.Context, event erasedEvent, forget Forge
 	if err := forget(ctx, event.Merchant, event.Customer, event.Phone); err != nil {
 		return err
 	}
-	return store.FinishErasure(ctx, d.db, event.Merchant, event.Customer, time.Now())
+	return store.FinishErasure(ctx, d.db, event.Merchant, event.Customer, d.clock())
 }

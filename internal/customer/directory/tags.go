@@ -82,7 +82,7 @@ func members(ctx context.Context, q db.Querier, merchant ident.Merchant, name st
 
 // Untag takes a tag from up to a few thousand ascending numbers, in the caller's transaction. It returns how many had it.
 func (d *Directory) Untag(ctx context.Context, tx *db.Tx, merchant ident.Merchant, tag string, numbers []phone.Number) (removed int, err error) {
-	err = edit(ctx, tx, merchant, func(e *editor) error {
+	err = d.editIn(ctx, tx, merchant, func(e *editor) error {
 		err := e.untag(ctx, tag, numbers)
 		removed = len(e.touched)
 		return err

@@ -66,7 +66,7 @@ func (r Row) Check(attributes []Attribute) *problem.Problem {
 // has the type that the values were read as.
 func (d *Directory) Upsert(ctx context.Context, tx *db.Tx, merchant ident.Merchant, batch Batch) (Outcome, error) {
 	outcome := Outcome{Refused: map[int]*problem.Problem{}}
-	err := edit(ctx, tx, merchant, func(e *editor) error {
+	err := d.editIn(ctx, tx, merchant, func(e *editor) error {
 		stored, err := e.prepare(ctx, &batch)
 		if err != nil {
 			return err

@@ -2,7 +2,6 @@ package imports
 
 import (
 	"context"
-	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -13,7 +12,7 @@ import (
 // Cancel stops a job, and keeps what it has stored. Its worker, on whichever node, can commit nothing after that, so
 // the counts are final. It is safe to repeat.
 func (s *Imports) Cancel(ctx context.Context, merchant ident.Merchant, id ident.ID) (Job, error) {
-	if err := s.db.Write(ctx, func(tx *db.Tx) error { return store.CancelImport(ctx, tx, merchant, id, time.Now()) }); err != nil {
+	if err := s.db.Write(ctx, func(tx *db.Tx) error { return store.CancelImport(ctx, tx, merchant, id, s.clock()) }); err != nil {
 		return Job{}, err
 	}
 	job, err := s.Get(ctx, merchant, id)

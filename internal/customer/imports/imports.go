@@ -45,12 +45,13 @@ type Imports struct {
 	files     importing.Files
 	directory *directory.Directory
 	log       *slog.Logger
+	clock     func() time.Time
 	queue     *importing.Queue[*run]
 }
 
 // New returns the service. No job moves until Run.
-func New(database *db.DB, files blob.Store, customers *directory.Directory, log *slog.Logger) *Imports {
-	s := &Imports{db: database, files: importing.Files{Store: files, Folder: "imports"}, directory: customers, log: log}
+func New(database *db.DB, files blob.Store, customers *directory.Directory, log *slog.Logger, clock func() time.Time) *Imports {
+	s := &Imports{db: database, files: importing.Files{Store: files, Folder: "imports"}, directory: customers, log: log, clock: clock}
 	s.queue = importing.NewQueue(s.claim, log)
 	return s
 }
@@ -71,7 +72,7 @@ func (s *Imports) Start(ctx context.Context, merchant store.Merchant, request Re
 		return Job{}, err
 	}
 	// The ID is the job's place in the queue, so it is taken only now that the upload is complete.
-	job.ID, job.CreatedAt = ident.New(), time.Now().UTC().Truncate(time.Millisecond)
+	job.ID, job.CreatedAt = ident.New(), s.clock().UTC().Truncate(time.Millisecond)
 	if err := store.AddImport(ctx, s.db, merchant.ID, job); err != nil {
 		return Job{}, err
 	}

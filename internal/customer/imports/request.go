@@ -56,7 +56,7 @@ func (s *Imports) optionsOf(ctx context.Context, merchant store.Merchant, r Requ
 	if r.ReplaceTag && r.Tag == "" {
 		return o, errNeedsTag.New().At("tag")
 	}
-	if o.Consent, err = r.consent(merchant); err != nil {
+	if o.Consent, err = r.consent(merchant, s.clock()); err != nil {
 		return o, err
 	}
 	var saved Mapping
@@ -71,7 +71,7 @@ func (s *Imports) optionsOf(ctx context.Context, merchant store.Merchant, r Requ
 	return o, checkReading(o.ImportReading, "type")
 }
 
-func (r Request) consent(merchant store.Merchant) (directory.Consent, error) {
+func (r Request) consent(merchant store.Merchant, now time.Time) (directory.Consent, error) {
 	consent := directory.Consent{Source: cmp.Or(strings.TrimSpace(r.ConsentSource), defaultConsentSource)}
 	if r.ConsentAt != "" {
 		zone, err := time.LoadLocation(merchant.Timezone)
@@ -84,7 +84,7 @@ func (r Request) consent(merchant store.Merchant) (directory.Consent, error) {
 		}
 		consent.At = at.UTC()
 	}
-	if fault := checkConsent(consent, time.Now()); fault != nil {
+	if fault := checkConsent(consent, now); fault != nil {
 		return consent, fault
 	}
 	return consent, nil

@@ -50,7 +50,7 @@ func (r *run) Release(ctx context.Context, after time.Time, setbacks int) error 
 }
 
 func (r *run) End(ctx context.Context, failure *problem.Problem) error {
-	if err := r.db.Write(ctx, func(tx *db.Tx) error { return r.claim.End(ctx, tx, failure, time.Now()) }); err != nil {
+	if err := r.db.Write(ctx, func(tx *db.Tx) error { return r.claim.End(ctx, tx, failure, r.clock()) }); err != nil {
 		return err
 	}
 	r.log.InfoContext(ctx, "import ended", "merchant", r.job.Merchant, "import", r.job.ID, "failed", failure != nil, "rows", r.rowsRead.Load())

@@ -36,11 +36,11 @@ func newIdle(t *testing.T) idle {
 	files, err := blob.OpenFolder(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
-	return idle{New(database, files, directory.New(database, outbox.New(database, store.Schema.Service, log), nil), log), t}
+	return idle{New(database, files, directory.New(database, outbox.New(database, store.Schema.Service, log, time.Now), time.Now, nil), log, time.Now), t}
 }
 
 func (s idle) shop() store.Merchant {
-	made, _, err := merchant.New(s.db, nil).Add(s.t.Context(), merchant.Application{Name: "shop", Timezone: "UTC", Region: "CN", Currency: "CNY"})
+	made, _, err := merchant.New(s.db, nil, time.Now).Add(s.t.Context(), merchant.Application{Name: "shop", Timezone: "UTC", Region: "CN", Currency: "CNY"})
 	require.NoError(s.t, err)
 	return made
 }

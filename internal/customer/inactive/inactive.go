@@ -45,6 +45,7 @@ type Needs struct {
 	Directory *directory.Directory
 	Scheduler job.Scheduler
 	InTouch   InTouch
+	Clock     func() time.Time
 }
 
 // Archiver keeps each merchant's choice, and carries it out.
@@ -110,7 +111,7 @@ func (a *Archiver) Run(ctx context.Context, firing job.Firing) (job.Step, error)
 	if err != nil || days == 0 {
 		return job.Step{}, err
 	}
-	since := time.Now().AddDate(0, 0, -days)
+	since := a.needs.Clock().AddDate(0, 0, -days)
 	// With no cursor, or that of a customer who has been erased, it starts from the first.
 	after, err := store.PhoneOf(ctx, a.needs.DB, firing.Merchant, ident.Parse(firing.Cursor))
 	if err := db.OrElse(err, nil); err != nil {

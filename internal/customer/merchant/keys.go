@@ -33,17 +33,17 @@ type IssuedKey struct {
 	Key string `json:"key" doc:"It is never shown again."`
 }
 
-func newKey(merchant ident.Merchant, name string, scopes access.Scopes, by ident.ID) IssuedKey {
+func (s *Service) newKey(merchant ident.Merchant, name string, scopes access.Scopes, by ident.ID) IssuedKey {
 	key := "hy_" + token.Secret()
 	return IssuedKey{Key: key, APIKey: APIKey{
 		ID: ident.New(), Merchant: merchant, Name: name, Hint: key[:hintLength], Scopes: slices.Compact(slices.Sorted(slices.Values(scopes))),
-		CreatedBy: by, CreatedAt: time.Now().UTC().Truncate(time.Millisecond),
+		CreatedBy: by, CreatedAt: s.clock().UTC().Truncate(time.Millisecond),
 	}}
 }
 
 // AddKey makes an API key on behalf of a person.
 func (s *Service) AddKey(ctx context.Context, merchant ident.Merchant, name string, scopes access.Scopes, by ident.ID) (IssuedKey, error) {
-	key := newKey(merchant, name, scopes, by)
+	key := s.newKey(merchant, name, scopes, by)
 	return key, s.db.Write(ctx, func(tx *db.Tx) error { return store.AddKey(ctx, tx, key.APIKey, token.Digest(key.Key)) })
 }
 
@@ -57,7 +57,7 @@ func (s *Service) Keys(ctx context.Context, merchant ident.Merchant, request pag
 
 // RevokeKey has the very next request with a key refused.
 func (s *Service) RevokeKey(ctx context.Context, merchant ident.Merchant, id ident.ID) (APIKey, error) {
-	key, err := store.RevokeKey(ctx, s.db, merchant, id, time.Now())
+	key, err := store.RevokeKey(ctx, s.db, merchant, id, s.clock())
 	return key, db.OrElse(err, errNoKey.New())
 }
 

@@ -50,10 +50,13 @@ const (
 type Service struct {
 	db    *db.DB
 	cache *cache.Cache
+	clock func() time.Time
 }
 
 // New returns the service.
-func New(database *db.DB, copies *cache.Cache) *Service { return &Service{db: database, cache: copies} }
+func New(database *db.DB, copies *cache.Cache, clock func() time.Time) *Service {
+	return &Service{db: database, cache: copies, clock: clock}
+}
 
 // Application is what a new merchant is made from.
 type Application struct {
@@ -66,23 +69,23 @@ type Application struct {
 }
 
 // Merchant returns the merchant that is applied for, which is not stored yet.
-func (a Application) Merchant() (Merchant, error) {
+func (a Application) Merchant(now time.Time) (Merchant, error) {
 	m := Merchant{
 		ID: ident.Merchant(ident.New()), Name: strings.TrimSpace(a.Name), Timezone: a.Timezone,
 		Region: strings.ToUpper(a.Region), Currency: strings.ToUpper(a.Currency), Contact: a.Contact, Purpose: a.Purpose,
-		State: Applied, CreatedAt: time.Now().UTC().Truncate(time.Millisecond),
+		State: Applied, CreatedAt: now.UTC().Truncate(time.Millisecond),
 	}
 	return m, check(m)
 }
 
 // Add makes a merchant that needs no approval, and an API key with all of its rights.
 func (s *Service) Add(ctx context.Context, a Application) (Merchant, string, error) {
-	m, err := a.Merchant()
+	m, err := a.Merchant(s.clock())
 	if err != nil {
 		return Merchant{}, "", err
 	}
 	m.State = Active
-	key := newKey(m.ID, "hongyan merchant add", access.Scopes{access.Everything}, 0)
+	key := s.newKey(m.ID, "hongyan merchant add", access.Scopes{access.Everything}, 0)
 	return m, key.Key, s.db.Write(ctx, func(tx *db.Tx) error {
 		if err := store.SaveMerchant(ctx, tx, m); err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 
 // Converter returns what turns a merchant's rules into trees and back, for the attributes that it has now.
 func (s *Segments) Converter(ctx context.Context, merchant ident.Merchant) (ruletree.Converter, error) {
-	scope, err := readScope(ctx, s.db, merchant)
+	scope, err := s.readScope(ctx, s.db, merchant)
 	names := make(map[string]string, len(scope.attributes))
 	for _, attribute := range scope.attributes {
 		names[field.Key(attribute.Name)] = attribute.Name

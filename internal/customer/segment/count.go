@@ -72,7 +72,7 @@ func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask ques
 	// A load outlives its request. Otherwise a caller who types on, or has a short time-out, would never see one end.
 	loading := context.WithoutCancel(ctx)
 	return s.db.Snapshot(loading, func(q db.Querier) error {
-		scope, err := readScope(loading, q, merchant)
+		scope, err := s.readScope(loading, q, merchant)
 		if err != nil {
 			return err
 		}

@@ -51,7 +51,7 @@ func (s *Segments) refreshCount(ctx context.Context, key store.SegmentKey) error
 	counted, err := s.Preview(ctx, key.Merchant, stored.Rule, 0)
 	switch {
 	case err == nil:
-		stored.Members, stored.CountedAt = counted.Count, time.Now()
+		stored.Members, stored.CountedAt = counted.Count, s.clock()
 	case problem.From(err) != nil:
 		stored.CountedAt = time.Time{}
 	default:
@@ -84,7 +84,7 @@ func (s *Segments) refreshCopy(ctx context.Context, merchant ident.Merchant) err
 		return nil
 	}
 	return s.db.Snapshot(ctx, func(q db.Querier) error {
-		scope, err := readScope(ctx, q, merchant)
+		scope, err := s.readScope(ctx, q, merchant)
 		if err != nil {
 			return err
 		}

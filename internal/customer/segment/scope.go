@@ -19,7 +19,7 @@ type scope struct {
 	attributes []store.Attribute
 }
 
-func readScope(ctx context.Context, q db.Querier, merchant ident.Merchant) (scope, error) {
+func (s *Segments) readScope(ctx context.Context, q db.Querier, merchant ident.Merchant) (scope, error) {
 	owner, err := store.GetMerchant(ctx, q, merchant)
 	if err != nil {
 		return scope{}, err
@@ -33,7 +33,7 @@ func readScope(ctx context.Context, q db.Querier, merchant ident.Merchant) (scop
 	for _, attribute := range attributes {
 		types[field.Key(attribute.Name)] = attribute.Type
 	}
-	return scope{rule.Scope{Types: types, Now: time.Now().In(zone), Region: owner.Region}, merchant, attributes}, err
+	return scope{rule.Scope{Types: types, Now: s.clock().In(zone), Region: owner.Region}, merchant, attributes}, err
 }
 
 // sourceOf returns the zero source for a field that is gone.

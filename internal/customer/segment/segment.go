@@ -43,12 +43,13 @@ type Segments struct {
 	db     *db.DB
 	files  blob.Store
 	log    *slog.Logger
+	clock  func() time.Time
 	copies *cache
 }
 
 // New returns the service. Memory is how many bytes the column copies of all merchants may hold together.
-func New(database *db.DB, files blob.Store, log *slog.Logger, memory func() int64) *Segments {
-	return &Segments{db: database, files: files, log: log, copies: newCache(memory)}
+func New(database *db.DB, files blob.Store, log *slog.Logger, clock func() time.Time, memory func() int64) *Segments {
+	return &Segments{db: database, files: files, log: log, clock: clock, copies: newCache(memory)}
 }
 
 // Create adds a segment.
@@ -56,7 +57,7 @@ func (s *Segments) Create(ctx context.Context, merchant ident.Merchant, name, te
 	if err := s.tidy(ctx, merchant, &name, &text); err != nil {
 		return Segment{}, err
 	}
-	now := time.Now().UTC().Truncate(time.Millisecond)
+	now := s.clock().UTC().Truncate(time.Millisecond)
 	made := store.Segment{ID: ident.New(), Name: name, Rule: text, CreatedAt: now, UpdatedAt: now}
 	return Segment{Segment: made}, store.AddSegment(ctx, s.db, merchant, made)
 }
@@ -73,7 +74,7 @@ func (s *Segments) Update(ctx context.Context, merchant ident.Merchant, id ident
 	if text != nil && *text == before.Rule { // A form sends the rule with a new name, and that revises nothing.
 		text = nil
 	}
-	if err := store.ChangeSegment(ctx, s.db, merchant, id, name, text, by, time.Now()); err != nil {
+	if err := store.ChangeSegment(ctx, s.db, merchant, id, name, text, by, s.clock()); err != nil {
 		return Segment{}, err
 	}
 	return s.Get(ctx, merchant, id)
@@ -102,7 +103,7 @@ func (s *Segments) tidy(ctx context.Context, merchant ident.Merchant, name, text
 	if text == nil {
 		return nil
 	}
-	scope, err := readScope(ctx, s.db, merchant)
+	scope, err := s.readScope(ctx, s.db, merchant)
 	if err == nil {
 		_, err = rule.Parse(*text, scope.Scope)
 	}
@@ -115,7 +116,7 @@ func (s *Segments) Get(ctx context.Context, merchant ident.Merchant, id ident.ID
 	if err != nil {
 		return Segment{}, err
 	}
-	scope, err := readScope(ctx, s.db, merchant)
+	scope, err := s.readScope(ctx, s.db, merchant)
 	return scope.examine(stored), err
 }
 
@@ -129,7 +130,7 @@ func (s *Segments) List(ctx context.Context, merchant ident.Merchant, request pa
 	if err != nil {
 		return page.Of[Segment]{}, err
 	}
-	scope, err := readScope(ctx, s.db, merchant)
+	scope, err := s.readScope(ctx, s.db, merchant)
 	return page.Map(page.Cut(request, stored, func(s store.Segment) ident.ID { return s.ID }), scope.examine), err
 }
 

@@ -43,13 +43,13 @@ func newShop(t testing.TB) shop {
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
 	forget := func(context.Context, ident.Merchant, ident.ID, phone.Number) error { return nil }
 	return shop{
-		Segments: New(database, files, log, func() int64 { return 256 << 20 }), t: t,
-		directory: directory.New(database, outbox.New(database, "customer", log), forget),
+		Segments: New(database, files, log, time.Now, func() int64 { return 256 << 20 }), t: t,
+		directory: directory.New(database, outbox.New(database, "customer", log, time.Now), time.Now, forget),
 	}.neighbour()
 }
 
 func (s shop) neighbour() shop {
-	made, _, err := merchant.New(s.db, nil).Add(s.t.Context(),
+	made, _, err := merchant.New(s.db, nil, time.Now).Add(s.t.Context(),
 		merchant.Application{Name: "shop", Timezone: "Asia/Shanghai", Region: "CN", Currency: "CNY"})
 	require.NoError(s.t, err)
 	s.id = made.ID

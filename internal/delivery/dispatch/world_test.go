@@ -66,7 +66,7 @@ func newWorld(t require.TestingT, database *db.DB) *world {
 	}
 	keys, err := keyring.Open(w.ctx, database, "delivery", make([]byte, keyring.KeySize))
 	require.NoError(t, err)
-	events := outbox.New(database, "delivery", slog.New(slog.DiscardHandler))
+	events := outbox.New(database, "delivery", slog.New(slog.DiscardHandler), time.Now)
 	books.Reported.Handle(events, func(_ context.Context, report ledger.Report) error {
 		w.reports[report.Campaign] = report
 		return nil

@@ -30,7 +30,7 @@ func release(version int) db.Schema {
 }
 
 func TestUpgradesGoBothWays(t *testing.T) {
-	ctx, source := t.Context(), dbtest.Source(t)
+	ctx, source := t.Context(), dbtest.Empty(t)
 	run := func(version int, statement string) error {
 		database, err := db.Open(ctx, source, release(version))
 		if err != nil {
@@ -53,7 +53,7 @@ func TestUpgradesGoBothWays(t *testing.T) {
 }
 
 func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
-	source := dbtest.Source(t)
+	source := dbtest.Empty(t)
 	var nodes errgroup.Group
 	for range 4 {
 		nodes.Go(func() error {

@@ -60,7 +60,7 @@ func TestValuesSurviveADumpBetweenEitherKindOfDatabase(t *testing.T) {
 		int64(2), 3.0, "007", []byte("007"),
 		int64(math.MaxInt64), -math.MaxFloat64, strings.Repeat("长", 1<<20), bytes.Repeat([]byte{0}, 5<<20),
 	}
-	first, second, third := db.Source{Dir: t.TempDir()}, dbtest.Source(t), db.Source{Dir: t.TempDir()}
+	first, second, third := db.Source{Dir: t.TempDir()}, dbtest.Empty(t), db.Source{Dir: t.TempDir()}
 	addAnimals(t, openAt(t, first, zoo.UpTo(1)), values...)
 
 	table, content := dumpAnimals(t, first)
@@ -100,7 +100,7 @@ func TestLoadSpansTransactionsAndRefusesWhatDoesNotAddUp(t *testing.T) {
 }
 
 func TestEverySnapshotIsBegunBeforeAnyIsRead(t *testing.T) {
-	places := []db.Place{{Source: dbtest.Source(t), Schema: zoo}, {Source: dbtest.Source(t), Schema: zoo}}
+	places := []db.Place{{Source: dbtest.Empty(t), Schema: zoo}, {Source: dbtest.Empty(t), Schema: zoo}}
 	var databases []*db.DB
 	for _, place := range places {
 		databases = append(databases, openAt(t, place.Source, zoo))
@@ -118,7 +118,7 @@ func TestEverySnapshotIsBegunBeforeAnyIsRead(t *testing.T) {
 }
 
 func TestADumpFollowsTheOlderOfTheDataAndTheRelease(t *testing.T) {
-	source := dbtest.Source(t)
+	source := dbtest.Empty(t)
 	describe := func(release db.Schema) (described []any) {
 		require.NoError(t, db.DumpAll(t.Context(), []db.Place{{Source: source, Schema: release}}, func(dumps []db.Dump) error {
 			described = []any{dumps[0].Version, dumps[0].Newer, len(dumps[0].Tables[0].Columns), dumps[0].Tables[1].Name}
@@ -134,7 +134,7 @@ func TestADumpFollowsTheOlderOfTheDataAndTheRelease(t *testing.T) {
 }
 
 func TestBeginLoadMarksThePlaceAndDropsTheTablesOfEveryVersion(t *testing.T) {
-	place := db.Place{Source: dbtest.Source(t), Schema: zoo}
+	place := db.Place{Source: dbtest.Empty(t), Schema: zoo}
 	state := func() (flags []bool) {
 		for _, ask := range []func(context.Context) (bool, error){place.Installed, place.Occupied, place.Loading} {
 			flag, err := ask(t.Context())

@@ -32,14 +32,15 @@ type Outbox struct {
 	db       *db.DB
 	table    store.Table
 	log      *slog.Logger
+	clock    func() time.Time
 	bell     loop.Bell
 	handlers map[string]func(context.Context, []byte) error
 }
 
 // New returns the outbox of a service.
-func New(database *db.DB, service string, log *slog.Logger) *Outbox {
+func New(database *db.DB, service string, log *slog.Logger, clock func() time.Time) *Outbox {
 	return &Outbox{
-		db: database, table: store.Table(service + "_outbox"), log: log, bell: loop.NewBell(),
+		db: database, table: store.Table(service + "_outbox"), log: log, clock: clock, bell: loop.NewBell(),
 		handlers: map[string]func(context.Context, []byte) error{},
 	}
 }
@@ -88,7 +89,7 @@ func (o *Outbox) Run(ctx context.Context) {
 
 // Step delivers one page of events. One that fails holds up no other.
 func (o *Outbox) Step(ctx context.Context) (bool, error) {
-	events, err := o.table.Due(ctx, o.db, time.Now(), pageSize)
+	events, err := o.table.Due(ctx, o.db, o.clock(), pageSize)
 	for _, event := range events {
 		err = errors.Join(err, o.deliver(ctx, event))
 	}
@@ -104,7 +105,7 @@ func (o *Outbox) deliver(ctx context.Context, event store.Event) error {
 	})
 	if err != nil {
 		return errors.Join(fmt.Errorf("%s: %w", event.Topic, err),
-			o.table.Postpone(ctx, o.db, event.ID, time.Now().Add(retryAfter)))
+			o.table.Postpone(ctx, o.db, event.ID, o.clock().Add(retryAfter)))
 	}
 	return o.table.Remove(ctx, o.db, event.ID)
 }

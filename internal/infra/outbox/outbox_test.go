@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -22,7 +23,8 @@ func TestEventsFollowOnlyACommitAndOutliveAFailure(t *testing.T) {
 	database := dbtest.Open(t, db.Schema{Service: "test", Migrations: fstest.MapFS{"migrations/001_outbox.sql": {Data: []byte(
 		"-- Readable from version 1.\n" +
 			"CREATE TABLE test_outbox (id BIGINT PRIMARY KEY, topic TEXT, payload TEXT, trace_id TEXT, due_at BIGINT);\n")}}})
-	box := outbox.New(database, "test", slog.New(slog.DiscardHandler))
+	now := time.Now()
+	box := outbox.New(database, "test", slog.New(slog.DiscardHandler), func() time.Time { return now })
 	var seen []string
 	down := errors.New("down")
 	failure := down
@@ -47,6 +49,11 @@ func TestEventsFollowOnlyACommitAndOutliveAFailure(t *testing.T) {
 	put("fine", nil)
 
 	_, err := box.Step(t.Context())
+	require.ErrorIs(t, err, down)
+	_, err = box.Step(t.Context())
+	require.NoError(t, err, "it is not tried again at once")
+	now = now.Add(2 * time.Second)
+	_, err = box.Step(t.Context())
 	require.ErrorIs(t, err, down)
 	require.False(t, box.Deliver(ctx, stuck))
 	failure = nil

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"io"
 	"net"
+	"net/http"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,16 +31,19 @@ type object = apptest.Object
 // cluster is two serving nodes on one database, with a clock that a test can put forward.
 type cluster struct {
 	t     *testing.T
-	ahead atomic.Int64
+	clock apptest.Clock
 	nodes []*app.Node
 	stops []func()
 	url   string
+	// operators sign in again when the time that has passed has ended their login.
+	operators []*apptest.Shop
 }
 
 func startCluster(t *testing.T) *cluster {
 	t.Parallel()
 	c, config := &cluster{t: t}, apptest.Config(t)
-	c.ahead.Store(int64(time.Until(time.Now().Truncate(time.Hour).Add(time.Hour)))) // The ledger's totals go by the hour.
+	c.clock.Set(time.Now().Truncate(time.Hour).Add(time.Hour)) // The ledger's totals go by the hour.
+	config.Clock = c.clock.Now
 	for range 2 {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		require.NoError(t, err)
@@ -49,7 +52,7 @@ func startCluster(t *testing.T) *cluster {
 			c.url = "http://" + config.Listen
 		}
 		ctx, cancel := context.WithCancel(context.Background())
-		node, err := app.OpenDemo(ctx, config, c.now, io.Discard)
+		node, err := app.OpenDemo(ctx, config, io.Discard)
 		require.NoError(t, err)
 		served := make(chan error, 1)
 		go func() { served <- node.Serve(ctx, listener) }()
@@ -65,8 +68,6 @@ func startCluster(t *testing.T) *cluster {
 	return c
 }
 
-func (c *cluster) now() time.Time { return time.Now().Add(time.Duration(c.ahead.Load())) }
-
 func (c *cluster) set(name, value string) {
 	for _, node := range c.nodes {
 		require.NoError(c.t, node.Ops.Set(c.t.Context(), name, value))
@@ -75,7 +76,12 @@ func (c *cluster) set(name, value string) {
 
 // after lets time pass, and has the nodes race through a round. The last is alone, so that none overtakes it.
 func (c *cluster) after(passed time.Duration) {
-	c.ahead.Add(int64(passed))
+	c.clock.Advance(passed)
+	for _, operator := range c.operators {
+		if operator.Try("GET /session", nil).Status == http.StatusUnauthorized {
+			*operator = *operator.SignedIn(operator.Stranger().Try("POST /session", object{"username": operator.Login.Username, "password": apptest.Password}))
+		}
+	}
 	var racing sync.WaitGroup
 	for _, node := range c.nodes {
 		racing.Go(func() { assert.NoError(c.t, node.Alerts.Round(c.t.Context())) })
@@ -102,7 +108,9 @@ func (c *cluster) shop() recipient {
 func (c *cluster) operator() recipient {
 	link, err := c.nodes[0].Customer.Accounts.Invite(c.t.Context(), account.Platform, access.Admin, "", 0)
 	require.NoError(c.t, err)
-	return c.listening((&apptest.Shop{T: c.t, URL: c.url}).Join(link.URL, "admin"), "/admin")
+	operator := (&apptest.Shop{T: c.t, URL: c.url}).Join(link.URL, "admin")
+	c.operators = append(c.operators, operator)
+	return c.listening(operator, "/admin")
 }
 
 func (c *cluster) listening(as *apptest.Shop, root string) recipient {

@@ -53,7 +53,7 @@ func TestACampaignStallsOnlyIfNobodyMeantItToWait(t *testing.T) {
 	gateway.Decide(always(gatewaytest.Throttle))
 	channel := "/channels/" + shop.Channel(gateway, patient)["id"].(string)
 	shop.AddCustomers(3)
-	closed := c.now().In(time.FixedZone("", 8*3600)).Add(6 * time.Hour)
+	closed := c.clock.Now().In(time.FixedZone("", 8*3600)).Add(6 * time.Hour)
 	shop.Call("PATCH /settings", object{"send_window": object{"start": closed.Format("15:04"), "end": closed.Add(30 * time.Minute).Format("15:04")}})
 	shop.Await(shop.Launch(object{"name": "outside its window"}), "sending")
 	campaign := shop.Launch(object{"name": "autumn", "template_id": shop.Template("notice", "您好")})

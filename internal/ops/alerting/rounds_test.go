@@ -177,10 +177,8 @@ func TestANoteThatTheLedgerDidNotTakeIsOfferedAgainUnderItsKey(t *testing.T) {
 	b.says, b.notifyingFails = troubles(1, alert.Warning), errDown
 	require.ErrorIs(t, b.Round(t.Context()), errDown)
 	b.notifyingFails = nil
-	for len(b.notes) < 2 {
-		time.Sleep(100 * time.Millisecond)
-		b.after(0, b.says...)
-	}
+	b.after(5*time.Second, b.says...)
+	require.Len(t, b.notes, 2)
 	require.NotEmpty(t, b.notes[0].Key)
 	require.Equal(t, b.notes[0], b.notes[1])
 }

@@ -20,7 +20,7 @@ func TestACampaignThatIsPastItsTime(t *testing.T) {
 	shop := c.shop()
 	shop.Create("/channels", object{"name": "sandbox", "kind": "sandbox"})
 	shop.AddCustomers(1)
-	campaign := shop.Launch(object{"name": "autumn", "send_at": c.now().Add(time.Hour).Format(time.RFC3339)})
+	campaign := shop.Launch(object{"name": "autumn", "send_at": c.clock.Now().Add(time.Hour).Format(time.RFC3339)})
 	c.after(time.Hour)
 	require.Empty(t, shop.alerts("", ""))
 	c.after(20 * time.Minute)

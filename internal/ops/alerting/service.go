@@ -64,7 +64,7 @@ type Service struct {
 
 // New returns the service.
 func New(needs Needs) *Service {
-	s := &Service{needs: needs, outbox: outbox.New(needs.DB, store.Schema.Service, needs.Log)}
+	s := &Service{needs: needs, outbox: outbox.New(needs.DB, store.Schema.Service, needs.Log, needs.Clock)}
 	s.witness = NewWitness(needs.NodeWatches, s.Hear)
 	told.Handle(s.outbox, s.send)
 	return s

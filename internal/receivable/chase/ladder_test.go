@@ -8,7 +8,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 )
 
 func TestAnOldDebtStartsAtTheFootAndClimbsOnceForEachRung(t *testing.T) {
@@ -79,9 +78,7 @@ func TestStaleDataRaisesAnAlert(t *testing.T) {
 	o := openOffice(t)
 	o.Call("POST /imports?kind=receivables&wait=true&as_of="+o.in(-5), []byte("number,customer,amount,due_date\nA,Acme,5,2024-01-01\n"))
 	o.policy(object{"stale_after_days": 3, "scans_enabled": true})
-	apptest.Until(t, "the alert is raised", func() bool {
-		return strings.Contains(string(o.Try("GET /alerts", nil).Raw), "last brought up to "+o.in(-5))
-	})
+	o.node.AwaitAlert(o.Shop, "/alerts", "last brought up to "+o.in(-5))
 }
 
 func TestAPaymentOnTheDayOfAnEscalationTakesAnItemBackToTheFoot(t *testing.T) {

@@ -66,9 +66,7 @@ func TestWhatNoChannelTookWaitsAndAnSMSSaysOnlyThat(t *testing.T) {
 	require.Equal(t, true, waiting["announced"])
 	apptest.Until(t, "the SMS is sent", func() bool { return len(gateway.Taken()) == 1 })
 	require.Equal(t, "【shop】A digest is waiting for you. Please ask finance, or sign in to read it.", gateway.Taken()[0].Text)
-	apptest.Until(t, "the queue raises an alert", func() bool {
-		return strings.Contains(string(o.Try("GET /alerts", nil).Raw), "compensation_queue")
-	})
+	o.node.AwaitAlert(o.Shop, "/alerts", "compensation_queue")
 
 	o.Call("POST "+paid+"/settle", nil)
 	o.Call("POST "+rest+"/payments", object{"amount": "400"})

@@ -75,7 +75,7 @@ type Service struct {
 
 // New returns the service.
 func New(needs Needs) *Service {
-	s := &Service{needs: needs, outbox: outbox.New(needs.DB, store.Schema.Service, needs.Log), scans: loop.NewBell(), pushes: loop.NewBell()}
+	s := &Service{needs: needs, outbox: outbox.New(needs.DB, store.Schema.Service, needs.Log, needs.Clock), scans: loop.NewBell(), pushes: loop.NewBell()}
 	policyChanged.Handle(s.outbox, s.followPolicy)
 	return s
 }

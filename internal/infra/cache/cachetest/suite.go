@@ -52,7 +52,7 @@ func unannounced(t *testing.T, w *World, shared cache.Shared) {
 	apart.Put("tea", "cup")
 	require.Equal(t, []string{"tea", ""}, []string{reader.Get("cup"), reader.Get("pot")})
 	apart.Put("water", "cup", "pot")
-	time.Sleep(w.Lifetimes.Counter)
+	require.Eventually(t, func() bool { return reader.Get("cup") == "water" }, patience, often)
 	for _, n := range []*Node{reader, w.Node(shared)} {
 		require.Equal(t, []string{"water", "water"}, []string{n.Get("cup"), n.Get("pot")})
 	}
@@ -113,8 +113,11 @@ func bounded(t *testing.T, w *World, shared cache.Shared) {
 	for _, name := range names {
 		readers.Go(func() { assert.Equal(t, "tea", n.Get(name)) })
 	}
-	assert.Eventually(t, func() bool { return w.Loads.Load() >= cache.LoadsAtOnce }, patience, often)
-	assert.Never(t, func() bool { return w.Loads.Load() > cache.LoadsAtOnce }, 100*time.Millisecond, often)
-	close(proceed)
-	readers.Wait()
+	defer readers.Wait()
+	defer close(proceed)
+	for allowed := int64(cache.LoadsAtOnce); allowed < int64(len(names)); allowed++ { // Each load that ends lets one more begin.
+		require.Eventually(t, func() bool { return w.Loads.Load() >= allowed }, patience, often)
+		require.Equal(t, allowed, w.Loads.Load())
+		proceed <- struct{}{}
+	}
 }

@@ -41,7 +41,7 @@ type World struct {
 
 // NewWorld returns one with no things.
 func NewWorld(t *testing.T) *World {
-	return &World{t: t, source: dbtest.Source(t), Lifetimes: cache.Lifetimes{Found: time.Hour, Missing: time.Hour, Counter: time.Hour}}
+	return &World{t: t, source: dbtest.Migrated(t, schema), Lifetimes: cache.Lifetimes{Found: time.Hour, Missing: time.Hour, Counter: time.Hour}}
 }
 
 // Node has a cache and a connection of its own.

@@ -115,17 +115,20 @@ func retriesAndBuries(t *testing.T, q queue.Queue) {
 func bounded(t *testing.T, q queue.Queue) {
 	require.NoError(t, q.Publish(t.Context(), "work", make([]queue.Message, 20)...))
 	var running atomic.Int32
-	seen := make(chan int32, 20)
+	seen, proceed := make(chan int32, 20), make(chan struct{})
+	defer close(proceed)
 	background(t, func(ctx context.Context) {
 		q.Consume(ctx, "work", 3, func(context.Context, queue.Message) error {
 			seen <- running.Add(1)
-			time.Sleep(10 * time.Millisecond)
+			<-proceed
 			running.Add(-1)
 			return nil
 		})
 	})
-	for range 20 {
-		require.LessOrEqual(t, Next(t, seen), int32(3))
+	require.ElementsMatch(t, []int32{1, 2, 3}, []int32{Next(t, seen), Next(t, seen), Next(t, seen)})
+	for range 17 { // Each that ends lets one more begin.
+		proceed <- struct{}{}
+		require.EqualValues(t, 3, Next(t, seen))
 	}
 }
 
