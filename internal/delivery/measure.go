@@ -18,7 +18,7 @@ type Meter interface {
 
 // Measure sets a meter. Call it before Run.
 func (s *Service) Measure(meter Meter) {
-	s.dispatcher.Called = meter.Called
+	s.Dispatcher.Called = meter.Called
 	var kinds sync.Map // A channel's kind never changes.
 	s.keeper.Arrived = func(ctx context.Context, arrival books.Arrival) {
 		kind, known := kinds.Load(arrival.Channel)

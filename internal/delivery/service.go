@@ -83,11 +83,13 @@ type Service struct {
 	Templates  *template.Service
 	Wallets    *wallet.Service
 
-	log        *slog.Logger
-	keeper     *books.Keeper
-	outbox     *outbox.Outbox
-	dispatcher *dispatch.Dispatcher
-	tickets    *ticket.Office
+	// Run drives these. A test may take their steps itself instead.
+	Dispatcher *dispatch.Dispatcher
+	Outbox     *outbox.Outbox
+
+	log     *slog.Logger
+	keeper  *books.Keeper
+	tickets *ticket.Office
 }
 
 // New returns the service.
@@ -106,12 +108,12 @@ func New(needs Needs) *Service {
 		Consent: consent.New(keeper), Messages: message.New(keeper, templates, channels, needs.AdmitSingle),
 		Statistics: statistics.New(keeper), Templates: templates, Wallets: wallet.New(keeper),
 		Bindings: binding.New(keeper, channels.Sender),
-		log:      needs.Log, keeper: keeper, outbox: events,
-		dispatcher: dispatch.New(dispatch.Needs{Keeper: keeper, Sender: channels.Sender, RetryDelays: needs.RetryDelays, Log: needs.Log}),
+		log:      needs.Log, keeper: keeper, Outbox: events,
+		Dispatcher: dispatch.New(dispatch.Needs{Keeper: keeper, Sender: channels.Sender, RetryDelays: needs.RetryDelays, Log: needs.Log}),
 	}
 	if needs.Tickets != nil {
 		s.tickets = ticket.New(keeper, needs.Tickets, needs.Log)
-		s.dispatcher.Admit = s.tickets.Admit
+		s.Dispatcher.Admit = s.tickets.Admit
 	}
 	return s
 }
@@ -119,7 +121,7 @@ func New(needs Needs) *Service {
 // Run sends until ctx ends, and returns once the calls in flight are recorded.
 func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
-	background.Go(func() { s.outbox.Run(ctx) })
+	background.Go(func() { s.Outbox.Run(ctx) })
 	background.Go(func() { loop.Run(ctx, s.log, "tidy delivery", tidyEvery, nil, s.tidy) })
 	background.Go(func() { loop.Run(ctx, s.log, "charge unknowns", tidyEvery, nil, s.Wallets.ChargeUnknowns) })
 	background.Go(func() {
@@ -134,7 +136,7 @@ func (s *Service) Run(ctx context.Context) {
 	background.Go(func() {
 		s.Channels.RunLinks(linked, s.log, func(c store.Channel) provider.Inbox { return s.Callbacks.Inbox(c, s.log) })
 	})
-	s.dispatcher.Run(ctx)
+	s.Dispatcher.Run(ctx)
 	disconnect()
 	background.Wait()
 }

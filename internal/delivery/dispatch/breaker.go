@@ -88,22 +88,22 @@ func (b *breaker) failedFor(span time.Duration, now time.Time) bool {
 }
 
 // record takes in a call's answer, and returns the pause that it begins, if any.
-func (b *breaker) record(c *call, now time.Time) (pause time.Duration) {
-	if _, unapproved := c.unapproved(); unapproved && c.answer.RetryAfter > 0 {
-		b.barredUntil[c.claim.batch.Version.ID] = now.Add(min(c.answer.RetryAfter, longestRetryAfter))
+func (b *breaker) record(c *Call, now time.Time) (pause time.Duration) {
+	if _, unapproved := c.unapproved(); unapproved && c.Answer.RetryAfter > 0 {
+		b.barredUntil[c.claim.batch.Version.ID] = now.Add(min(c.Answer.RetryAfter, longestRetryAfter))
 	}
 	if b.open && !c.claim.probe { // It went out before the breaker opened.
 		return 0
 	}
 	b.probing = false
-	switch first := c.answer.Results[0]; {
-	case slices.ContainsFunc(c.answer.Results, showsThatItWorks):
+	switch first := c.Answer.Results[0]; {
+	case slices.ContainsFunc(c.Answer.Results, showsThatItWorks):
 		b.recordSuccess(c, now)
 		return 0
 	case first.Outcome == provider.NotTaken:
 		b.faultPause = min(max(2*b.faultPause, firstFaultPause), longestFaultPause)
-		pause = max(b.faultPause, min(c.answer.RetryAfter, longestRetryAfter))
-	case first.Outcome == provider.Refused && len(c.messages) > 1: // Splitting the call will show whose fault it is.
+		pause = max(b.faultPause, min(c.Answer.RetryAfter, longestRetryAfter))
+	case first.Outcome == provider.Refused && len(c.Messages) > 1: // Splitting the call will show whose fault it is.
 		return 0
 	default:
 		if b.losses.add(true); !b.open && b.losses.run() < lossesInARow && !b.losses.tooMany() {
@@ -113,18 +113,18 @@ func (b *breaker) record(c *call, now time.Time) (pause time.Duration) {
 		pause = b.lossPause
 	}
 	b.open, b.until, b.suspect = true, now.Add(pause), c.claim.Batch
-	b.report(c.answer.Results[0].Code, now)
+	b.report(c.Answer.Results[0].Code, now)
 	return pause
 }
 
 // recordSuccess keeps the recent losses, so that a channel which still loses many opens again at the next one.
-func (b *breaker) recordSuccess(c *call, now time.Time) {
+func (b *breaker) recordSuccess(c *Call, now time.Time) {
 	b.open, b.faultPause = false, 0
 	if b.losses.add(false); !b.losses.tooMany() {
 		b.lossPause = 0
 	}
 	slowAfter := time.Duration(cmp.Or(c.claim.way.SlowCallMS, c.claim.way.TimeoutMS/2)) * time.Millisecond
-	if b.slowCalls.add(c.took > slowAfter); b.slowCalls.tooMany() {
+	if b.slowCalls.add(c.Took > slowAfter); b.slowCalls.tooMany() {
 		b.slowUntil, b.slowCalls = now.Add(slowPause), 0
 		b.report("slow", now)
 	} else if !b.slow(now) && b.health != (store.Health{}) {

@@ -1,4 +1,4 @@
-package dispatch
+package dispatch_test
 
 import (
 	"testing"
@@ -7,29 +7,32 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/delivery/deliverytest"
+	"github.com/hongyan-sms/hongyan/internal/delivery/dispatch"
+	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
 func TestAChannelsHealthFollowsItsLastCallOnAnyNode(t *testing.T) {
-	w, first := start(t)
-	merchant, second := w.merchant(), w.node()
-	gateway := w.channel(merchant, 1, false, channel.Limits{MaxInFlight: new(int64(1))})
-	w.launch(merchant, 10, time.Time{})
-	failingSinceAfter := func(node *Dispatcher, fate string) time.Time {
-		w.now = w.now.Add(longestFaultPause)
-		calls := w.round(node)
+	w, first := deliverytest.Start(t)
+	merchant, second := w.Merchant(), w.Node()
+	gateway := w.Channel(merchant, 1, false, channel.Limits{MaxInFlight: new(int64(1))})
+	w.Launch(merchant, 10)
+	failingSinceAfter := func(node *dispatch.Dispatcher, outcome provider.Outcome) time.Time {
+		w.Advance(dispatch.LongestFaultPause)
+		calls := w.Round(node)
 		require.Len(t, calls, 1)
-		w.answer(node, calls, fate)
-		_, err := node.round(w.ctx, false)
+		w.Answer(node, calls, outcome)
+		_, err := node.Round(t.Context(), false)
 		require.NoError(t, err)
-		shown, err := w.channels.Get(w.ctx, merchant, gateway.ID)
+		shown, err := w.Channels.Get(t.Context(), merchant, gateway.ID)
 		require.NoError(t, err)
 		return shown.FailingSince
 	}
 
-	require.Zero(t, failingSinceAfter(second, "answered"))
-	require.NotZero(t, failingSinceAfter(first, "not_taken"))
-	require.Zero(t, failingSinceAfter(second, "answered"), "it works, though this node never saw it fail")
-	again := failingSinceAfter(first, "not_taken")
-	require.Equal(t, w.now, again, "it fails anew, though this node never saw it work")
-	require.Equal(t, again, failingSinceAfter(second, "not_taken"), "a fault dates from the first node that saw it")
+	require.Zero(t, failingSinceAfter(second, provider.Accepted))
+	require.NotZero(t, failingSinceAfter(first, provider.NotTaken))
+	require.Zero(t, failingSinceAfter(second, provider.Accepted), "it works, though this node never saw it fail")
+	again := failingSinceAfter(first, provider.NotTaken)
+	require.Equal(t, w.Now, again, "it fails anew, though this node never saw it work")
+	require.Equal(t, again, failingSinceAfter(second, provider.NotTaken), "a fault dates from the first node that saw it")
 }

@@ -43,6 +43,7 @@ type Needs struct {
 }
 
 // Dispatcher is one node's share of the sending. Any number may work on one database.
+// Run repeats its other methods, which a test can call one at a time instead.
 type Dispatcher struct {
 	Needs
 	wire *wire
@@ -52,7 +53,7 @@ type Dispatcher struct {
 	// Only the goroutine that runs the rounds uses these.
 	turns    *turns
 	breakers map[ident.ID]*breaker
-	ended    []*call
+	ended    []*Call
 }
 
 // New returns a dispatcher that has yet to run.
@@ -64,9 +65,9 @@ func New(needs Needs) *Dispatcher {
 func (d *Dispatcher) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	defer background.Wait()
-	background.Go(func() { loop.Run(ctx, d.Log, "recover claims", recoverEvery, nil, d.recoverClaims) })
+	background.Go(func() { loop.Run(ctx, d.Log, "recover claims", recoverEvery, nil, d.RecoverClaims) })
 	background.Go(func() { d.runLookups(ctx) })
-	background.Go(func() { loop.Run(ctx, d.Log, "overdue receipts", pollReceiptsEvery, nil, d.pollReceipts) })
+	background.Go(func() { loop.Run(ctx, d.Log, "overdue receipts", pollReceiptsEvery, nil, d.PollReceipts) })
 
 	defer d.wire.close()
 	work := context.WithoutCancel(ctx)
@@ -95,30 +96,31 @@ func (d *Dispatcher) Run(ctx context.Context) {
 
 // step runs one round, starts its calls, and returns how long the next round can wait.
 func (d *Dispatcher) step(ctx context.Context, claiming bool) (time.Duration, error) {
-	d.collect(d.wire.take())
-	calls, err := d.round(ctx, claiming)
+	d.Collect(d.wire.take())
+	calls, err := d.Round(ctx, claiming)
 	d.wire.start(calls)
 	return d.turns.idleFor(d.Keeper.Now()), err
 }
 
-// collect takes in calls that have ended. They stay in d.ended until a commit has recorded them.
-func (d *Dispatcher) collect(calls []*call) {
+// Collect takes in calls that have ended. They stay in d.ended until a commit has recorded them.
+func (d *Dispatcher) Collect(calls []*Call) {
 	now := d.Keeper.Now()
 	for _, c := range calls {
 		if pause := c.claim.breaker.record(c, now); pause > 0 {
 			d.Log.WarnContext(c.context(), "a channel is failing, and rests", "channel", c.claim.Channel,
-				"outcome", c.answer.Results[0].Outcome, "code", c.answer.Results[0].Code, "pause", pause.String())
+				"outcome", c.Answer.Results[0].Outcome, "code", c.Answer.Results[0].Code, "pause", pause.String())
 		}
 		if d.Called != nil {
-			d.Called(c.claim.way.Kind, string(c.answer.Results[0].Outcome), c.took)
+			d.Called(c.claim.way.Kind, string(c.Answer.Results[0].Outcome), c.Took)
 		}
 		d.turns.freed(c.claim.Channel)
 	}
 	d.ended = append(d.ended, calls...)
 }
 
-// round commits one transaction, and returns the calls that it has marked.
-func (d *Dispatcher) round(ctx context.Context, claiming bool) ([]*call, error) {
+// Round commits one transaction, and returns the calls that it has marked, which the caller must make and Collect.
+// Unless claiming, it only records the calls that have ended.
+func (d *Dispatcher) Round(ctx context.Context, claiming bool) ([]*Call, error) {
 	var due []store.Due
 	if claiming {
 		all, err := store.DueBatches(ctx, d.Keeper.DB, d.Keeper.Now())

@@ -37,44 +37,58 @@ type claim struct {
 	open int64
 }
 
-// call is one request to a provider.
-type call struct {
-	claim    *claim
-	messages []ledger.Message
-	size     int
+// Call is one request to a provider.
+type Call struct {
+	Messages []ledger.Message
+	// Answer, with one result for each message, and Took are set by whoever makes the call.
+	Answer provider.Answer
+	Took   time.Duration
+
+	claim *claim
+	size  int
 	// lastResort is set if no other channel is left for its note.
 	lastResort bool
-	answer     provider.Answer
-	took       time.Duration
+}
+
+// Claim says whose call it is, through which channel it goes, and by when.
+func (c *Call) Claim() store.Claim { return c.claim.Claim }
+
+// Compose returns the messages as the provider gets them.
+func (c *Call) Compose() []provider.Message {
+	messages := make([]provider.Message, len(c.Messages))
+	for i := range c.Messages {
+		messages[i] = c.claim.compose(&c.Messages[i])
+	}
+	return messages
 }
 
 // context is in the trace of its first message. Single messages that share a call have each their own.
-func (c *call) context() context.Context {
-	return trace.With(context.Background(), cmp.Or(c.messages[0].TraceID, c.claim.batch.TraceID))
+func (c *Call) context() context.Context {
+	return trace.With(context.Background(), cmp.Or(c.Messages[0].TraceID, c.claim.batch.TraceID))
 }
 
-func (c *call) carriesAny(sortedSeqs []int64) bool {
-	return slices.ContainsFunc(c.messages, func(m ledger.Message) bool {
+func (c *Call) carriesAny(sortedSeqs []int64) bool {
+	return slices.ContainsFunc(c.Messages, func(m ledger.Message) bool {
 		_, found := slices.BinarySearch(sortedSeqs, m.Seq)
 		return found
 	})
 }
 
 // fault is nil if the call shows that its channel works.
-func (c *call) fault() error {
-	if slices.ContainsFunc(c.answer.Results, showsThatItWorks) {
+func (c *Call) fault() error {
+	if slices.ContainsFunc(c.Answer.Results, showsThatItWorks) {
 		return nil
 	}
 	return errCallFailed
 }
 
 // unapproved reports whether the provider has refused the call's template, and with what code.
-func (c *call) unapproved() (code string, refused bool) {
-	at := slices.IndexFunc(c.answer.Results, func(r provider.Result) bool { return r.Outcome == provider.Unapproved })
+func (c *Call) unapproved() (code string, refused bool) {
+	at := slices.IndexFunc(c.Answer.Results, func(r provider.Result) bool { return r.Outcome == provider.Unapproved })
 	if at < 0 || c.claim.way.Binding == nil {
 		return "", false
 	}
-	return c.answer.Results[at].Code, true
+	return c.Answer.Results[at].Code, true
 }
 
 // load packs marked messages into the calls of one claim.
@@ -83,7 +97,7 @@ type load struct {
 	place  int
 	tier   int64
 	claim  *claim
-	calls  []*call
+	calls  []*Call
 }
 
 func (r *round) newLoad(batch *books.Batch, plan *route.Plan, place int, o *outlet) *load {
@@ -113,7 +127,7 @@ func (l *load) room() int {
 	room := l.outlet.freeCalls * l.claim.BatchSize
 	if len(l.calls) > 0 {
 		last := l.calls[len(l.calls)-1]
-		room += last.size - len(last.messages)
+		room += last.size - len(last.Messages)
 	}
 	return min(room, l.outlet.allowance)
 }
@@ -123,12 +137,12 @@ func (l *load) sizeFor(c *store.Candidate) int {
 }
 
 // joinable returns the last call, if a candidate can go in it.
-func (l *load) joinable(c *store.Candidate) *call {
+func (l *load) joinable(c *store.Candidate) *Call {
 	if len(l.calls) == 0 {
 		return nil
 	}
 	last := l.calls[len(l.calls)-1]
-	if last.size != l.sizeFor(c) || len(last.messages) == last.size || l.claim.SameValues && !slices.Equal(last.messages[0].Values, c.Values) {
+	if last.size != l.sizeFor(c) || len(last.Messages) == last.size || l.claim.SameValues && !slices.Equal(last.Messages[0].Values, c.Values) {
 		return nil
 	}
 	return last
@@ -143,13 +157,13 @@ func (l *load) add(batch *books.Batch, c *store.Candidate, lastResort bool) {
 	into := l.joinable(c)
 	if into == nil {
 		size := l.sizeFor(c)
-		into = &call{claim: l.claim, size: size, lastResort: lastResort, messages: make([]ledger.Message, 0, min(size, 128))}
+		into = &Call{claim: l.claim, size: size, lastResort: lastResort, Messages: make([]ledger.Message, 0, min(size, 128))}
 		l.calls = append(l.calls, into)
 		l.outlet.freeCalls--
 		l.claim.Calls++
 	}
 	batch.Mark(c, &l.outlet.Channel)
-	into.messages = append(into.messages, c.Message)
+	into.Messages = append(into.Messages, c.Message)
 	l.claim.FirstSeq, l.claim.LastSeq = min(l.claim.FirstSeq, c.Seq), max(l.claim.LastSeq, c.Seq)
 	l.outlet.spend()
 }

@@ -41,7 +41,7 @@ func (d *Dispatcher) runLookups(ctx context.Context) {
 				defer asking.Delete(queue)
 				for more := true; more; {
 					var err error
-					if more, err = d.lookUp(ctx, queue); err != nil && ctx.Err() == nil {
+					if more, err = d.LookUp(ctx, queue); err != nil && ctx.Err() == nil {
 						d.Log.WarnContext(ctx, "a lookup failed", "channel", queue.Channel, "error", err)
 					}
 				}
@@ -51,8 +51,8 @@ func (d *Dispatcher) runLookups(ctx context.Context) {
 	})
 }
 
-// lookUp asks a provider about one page of unknown messages.
-func (d *Dispatcher) lookUp(ctx context.Context, queue store.LookupQueue) (more bool, err error) {
+// LookUp asks a provider about one page of unknown messages.
+func (d *Dispatcher) LookUp(ctx context.Context, queue store.LookupQueue) (more bool, err error) {
 	channel, err := store.GetChannel(ctx, d.Keeper.DB, queue.Merchant, queue.Channel)
 	if err != nil {
 		return false, err

@@ -8,7 +8,7 @@ import (
 
 // settleNote is settle for a message to staff. A missed alert is worse than a repeated one, so a note in doubt is sent
 // again: to the same receiver if that drops repeats, and otherwise through the next channel.
-func settleNote(batch *books.Batch, c *call, m *ledger.Message, result provider.Result) {
+func settleNote(batch *books.Batch, c *Call, m *ledger.Message, result provider.Result) {
 	outcome := result.Outcome
 	if outcome == provider.Unknown && c.claim.Idempotent {
 		outcome = provider.Retry

@@ -1,4 +1,4 @@
-package dispatch
+package dispatch_test
 
 import (
 	"fmt"
@@ -10,40 +10,25 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/delivery/deliverytest"
+	"github.com/hongyan-sms/hongyan/internal/delivery/dispatch"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/provider/webhook/webhooktest"
+	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-func (w *world) notify(merchant ident.Merchant, text string, through ...channel.Channel) ledger.MessageID {
-	ids, err := w.messages.Notify(w.ctx, merchant, page.Convert(through, func(c channel.Channel) ident.ID { return c.ID }),
-		ledger.Note{Recipient: "E1", Text: text})
-	require.NoError(w.t, err)
-	return ids[0]
-}
-
-// robot is a real kind of channel. The test answers its calls, so none is made.
-func (w *world) robot(merchant ident.Merchant, kind string) channel.Channel {
-	config := map[string]any{"url": "http://127.0.0.1:1/?key=k&access_token=k"}
-	if kind == "webhook" {
-		config["secret"] = webhooktest.Secret
-	}
-	return w.configured(merchant, kind, config, channel.Limits{})
-}
-
 func TestTwentyFiveNotesToOneDingTalkRobotArePacedAndNoneIsLost(t *testing.T) {
-	w, node := start(t)
-	merchant := w.merchant()
-	robot := w.robot(merchant, "dingtalk_robot")
+	w, node := deliverytest.Start(t)
+	merchant := w.Merchant()
+	robot := w.StaffChannel(merchant, "dingtalk_robot")
 	for range 25 {
-		w.notify(merchant, "逾期提醒", robot)
+		w.Notify(merchant, "逾期提醒", robot)
 	}
 	var sent []time.Time
 	for range 200 {
-		calls := w.round(node)
-		w.answer(node, calls, "answered")
-		sent, w.now = append(sent, slices.Repeat([]time.Time{w.now}, len(calls))...), w.now.Add(530*time.Millisecond)
+		calls := w.Round(node)
+		w.Answer(node, calls, provider.Accepted)
+		sent, w.Now = append(sent, slices.Repeat([]time.Time{w.Now}, len(calls))...), w.Now.Add(530*time.Millisecond)
 	}
 	require.Len(t, sent, 25)
 	for i := range sent[20:] {
@@ -52,51 +37,65 @@ func TestTwentyFiveNotesToOneDingTalkRobotArePacedAndNoneIsLost(t *testing.T) {
 }
 
 func TestTwoHundredLinesToWeComAreSplitByBytesOnLineEnds(t *testing.T) {
-	w, node := start(t)
-	merchant := w.merchant()
+	w, node := deliverytest.Start(t)
+	merchant := w.Merchant()
 	var lines, pieces []string
 	for i := range 200 {
 		lines = append(lines, fmt.Sprintf("第%d张发票已逾期，请尽快跟进", i))
 	}
-	id := w.notify(merchant, strings.Join(lines, "\n"), w.robot(merchant, "wecom_robot"))
+	id := w.Notify(merchant, strings.Join(lines, "\n"), w.StaffChannel(merchant, "wecom_robot"))
 	for range 20 {
-		calls := w.round(node)
+		calls := w.Round(node)
 		for _, c := range calls {
-			pieces = append(pieces, c.claim.compose(&c.messages[0]).Text)
+			pieces = append(pieces, c.Compose()[0].Text)
 			require.LessOrEqual(t, len(pieces[len(pieces)-1]), 2048)
 		}
-		w.answer(node, calls, "answered")
-		w.now = w.now.Add(4 * time.Second)
+		w.Answer(node, calls, provider.Accepted)
+		w.Advance(4 * time.Second)
 	}
 	require.Equal(t, lines, strings.Split(strings.Join(pieces, "\n"), "\n"))
-	require.Equal(t, ledger.Accepted, w.message(ledger.Directive{Batch: id.Batch}, id.Seq).State)
+	require.Equal(t, ledger.Accepted, w.Message(id).State)
 	require.Equal(t, []string{"逾", "期", "a"}, ledger.Pieces("逾期\na", 4), "a long line is cut between characters")
 }
 
 func TestANoteInDoubtGoesOnButAWebhookIsRetriedFirst(t *testing.T) {
-	w, node := start(t)
-	merchant := w.merchant()
-	chat, down, hook, last := w.robot(merchant, "wecom_robot"), w.robot(merchant, "webhook"), w.robot(merchant, "webhook"), w.robot(merchant, "wecom_robot")
-	id := w.notify(merchant, "x", chat, down, hook, last)
-	fates := map[ident.ID]string{chat.ID: "lost", down.ID: "not_taken", hook.ID: "lost", last.ID: "rejected"}
+	w, node := deliverytest.Start(t)
+	merchant := w.Merchant()
+	chat, down, hook, last := w.StaffChannel(merchant, "wecom_robot"), w.StaffChannel(merchant, "webhook"), w.StaffChannel(merchant, "webhook"), w.StaffChannel(merchant, "wecom_robot")
+	id := w.Notify(merchant, "x", chat, down, hook, last)
+	outcomes := map[ident.ID]provider.Outcome{chat.ID: deliverytest.Lost, down.ID: provider.NotTaken, hook.ID: deliverytest.Lost, last.ID: provider.Rejected}
 	var tried []ident.ID
 	for range 12 {
-		for _, c := range w.round(node) {
-			c.answer.RetryAfter = time.Minute
-			w.answer(node, []*call{c}, fates[c.claim.Channel])
-			tried = append(tried, c.claim.Channel)
+		for _, c := range w.Round(node) {
+			c.Answer.RetryAfter = time.Minute
+			w.Answer(node, []*dispatch.Call{c}, outcomes[c.Claim().Channel])
+			tried = append(tried, c.Claim().Channel)
 		}
-		w.now = w.now.Add(time.Second)
+		w.Advance(time.Second)
 	}
 	require.Equal(t, []ident.ID{chat.ID, down.ID, hook.ID, hook.ID, hook.ID, last.ID}, tried)
 
-	w.now = w.now.Add(2 * time.Minute)
-	require.Len(t, w.round(node), 1, "the one that was down is left to try")
-	w.now = w.now.Add(time.Minute)
-	survivor := w.node()
-	_, err := survivor.recoverClaims(w.ctx)
+	w.Advance(2 * time.Minute)
+	require.Len(t, w.Round(node), 1, "the one that was down is left to try")
+	w.Advance(time.Minute)
+	survivor := w.Node()
+	_, err := survivor.RecoverClaims(t.Context())
 	require.NoError(t, err)
-	w.answer(survivor, w.round(survivor), "rejected")
-	w.round(survivor)
-	require.Equal(t, ledger.Failed, w.message(ledger.Directive{Batch: id.Batch}, id.Seq).State, "it was sent again after the crash")
+	w.Answer(survivor, w.Round(survivor), provider.Rejected)
+	w.Round(survivor)
+	require.Equal(t, ledger.Failed, w.Message(id).State, "it was sent again after the crash")
+}
+
+func TestANoteThatNamesNoChannelTriesEachOnce(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	merchant := w.Merchant()
+	robots := []channel.Channel{w.StaffChannel(merchant, "dingtalk_robot"), w.StaffChannel(merchant, "wecom_robot")}
+	w.Notify(merchant, "逾期提醒")
+	for _, robot := range robots {
+		calls := append(w.Round(node), w.Round(node)...)
+		require.Len(t, calls, 1)
+		require.Equal(t, robot.ID, calls[0].Claim().Channel)
+		w.Answer(node, calls, provider.Rejected)
+	}
+	require.Empty(t, w.Drain(node))
 }

@@ -19,8 +19,8 @@ const (
 	pollLease                       = 2 * time.Minute
 )
 
-// pollReceipts asks a provider about one page of accepted messages whose receipts are overdue.
-func (d *Dispatcher) pollReceipts(ctx context.Context) (more bool, err error) {
+// PollReceipts asks a provider about one page of accepted messages whose receipts are overdue.
+func (d *Dispatcher) PollReceipts(ctx context.Context) (more bool, err error) {
 	now := d.Keeper.Now()
 	poll, err := store.DuePoll(ctx, d.Keeper.DB, now)
 	if err != nil {

@@ -20,8 +20,8 @@ const (
 	recoveryGrace = time.Second
 )
 
-// recoverClaims makes unknown what a node that died or stalled had marked, and sends its notes again.
-func (d *Dispatcher) recoverClaims(ctx context.Context) (bool, error) {
+// RecoverClaims makes unknown what a node that died or stalled had marked, and sends its notes again.
+func (d *Dispatcher) RecoverClaims(ctx context.Context) (bool, error) {
 	claims, err := store.ClaimsPast(ctx, d.Keeper.DB, d.Keeper.Now().Add(-recoveryGrace))
 	for _, claim := range claims {
 		if _, own := d.live.Load(claim.ID); !own {

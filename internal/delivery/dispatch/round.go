@@ -24,7 +24,7 @@ type round struct {
 	channels map[ident.Merchant][]store.Channel
 	outlets  map[ident.ID]*outlet
 	budget   int
-	calls    []*call
+	calls    []*Call
 	visits   []visit
 }
 

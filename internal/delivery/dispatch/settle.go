@@ -29,14 +29,14 @@ func (r *round) settleAll(ctx context.Context, careful bool) error {
 		if careful || c.carriesAny(erasedOf[batch]) { // The call remembers the number, and would write it down again.
 			err = settleAfterReading(ctx, batch, c)
 		} else {
-			for i := range c.messages {
-				settle(batch, c, &c.messages[i], c.answer.Results[i])
+			for i := range c.Messages {
+				settle(batch, c, &c.Messages[i], c.Answer.Results[i])
 			}
 		}
 		if err != nil {
 			return err
 		}
-		if code, unapproved := c.unapproved(); unapproved && c.answer.RetryAfter == 0 {
+		if code, unapproved := c.unapproved(); unapproved && c.Answer.RetryAfter == 0 {
 			if err := store.DeclineBinding(ctx, r.books.Tx, *c.claim.way.Binding, code, r.books.Now); err != nil {
 				return err
 			}
@@ -63,7 +63,7 @@ func (r *round) settleAll(ctx context.Context, careful bool) error {
 }
 
 // settle is the one place that turns a provider's answer into a state. The message is sending, in this call.
-func settle(batch *books.Batch, c *call, m *ledger.Message, result provider.Result) {
+func settle(batch *books.Batch, c *Call, m *ledger.Message, result provider.Result) {
 	if batch.Staff {
 		settleNote(batch, c, m, result)
 		return
@@ -74,7 +74,7 @@ func settle(batch *books.Batch, c *call, m *ledger.Message, result provider.Resu
 }
 
 // apply records a result, and moves its message as an outcome demands.
-func apply(batch *books.Batch, c *call, m *ledger.Message, result provider.Result, outcome provider.Outcome) {
+func apply(batch *books.Batch, c *Call, m *ledger.Message, result provider.Result, outcome provider.Outcome) {
 	if outcome == provider.Accepted {
 		batch.Move(m, m.To(ledger.Accepted, "", ""))
 		return
@@ -96,11 +96,11 @@ func apply(batch *books.Batch, c *call, m *ledger.Message, result provider.Resul
 	case provider.NotTaken: // The breaker does the waiting, and the message keeps its retries.
 		batch.Requeue(m, m.To(ledger.Pending, ledger.ChannelFault, result.Code), 0, 0)
 	case provider.Refused:
-		if len(c.messages) == 1 {
+		if len(c.Messages) == 1 {
 			batch.Move(m, m.To(ledger.Failed, ledger.CallRefused, result.Code))
 			return
 		}
-		batch.Requeue(m, m.To(ledger.Pending, ledger.CallSplit, result.Code), 0, (len(c.messages)+1)/2)
+		batch.Requeue(m, m.To(ledger.Pending, ledger.CallSplit, result.Code), 0, (len(c.Messages)+1)/2)
 	default:
 		batch.Doubt(m, ledger.NoAnswer, result.Code, lookUpAt(c.claim.Claim, c.claim.sender))
 	}
@@ -108,17 +108,17 @@ func apply(batch *books.Batch, c *call, m *ledger.Message, result provider.Resul
 
 // settleAfterReading records a call whose messages others may have moved. An answer that comes after its attempt was
 // given up counts as evidence, but never requeues: the message may have been sent again since.
-func settleAfterReading(ctx context.Context, batch *books.Batch, c *call) error {
-	seqs := make([]int64, len(c.messages))
-	for i, m := range c.messages {
+func settleAfterReading(ctx context.Context, batch *books.Batch, c *Call) error {
+	seqs := make([]int64, len(c.Messages))
+	for i, m := range c.Messages {
 		seqs[i] = m.Seq
 	}
 	stored, err := batch.Messages(ctx, seqs)
 	if err != nil {
 		return err
 	}
-	for i := range c.messages {
-		sent, result := &c.messages[i], c.answer.Results[i]
+	for i := range c.Messages {
+		sent, result := &c.Messages[i], c.Answer.Results[i]
 		m := stored[sent.Seq]
 		sameAttempt := m.Attempts == sent.Attempts
 		if sameAttempt && m.State == ledger.Sending {

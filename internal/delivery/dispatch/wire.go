@@ -22,21 +22,21 @@ const bulkSpansPerSecond = 10
 type wire struct {
 	log *slog.Logger
 	// idle reaches goroutines that have ended a call. Their stacks are grown already, which is much of a call's cost.
-	idle chan *call
+	idle chan *Call
 	// first rings when a call has ended, and enough when half of those in flight have.
 	first, enough loop.Bell
 	bulkSpans     *rate.Limiter
 
 	mutex    sync.Mutex
 	inFlight int
-	ended    []*call
+	ended    []*Call
 }
 
 func newWire(log *slog.Logger) *wire {
-	return &wire{log: log, idle: make(chan *call), first: loop.NewBell(), enough: loop.NewBell(), bulkSpans: rate.NewLimiter(bulkSpansPerSecond, bulkSpansPerSecond)}
+	return &wire{log: log, idle: make(chan *Call), first: loop.NewBell(), enough: loop.NewBell(), bulkSpans: rate.NewLimiter(bulkSpansPerSecond, bulkSpansPerSecond)}
 }
 
-func (w *wire) start(calls []*call) {
+func (w *wire) start(calls []*Call) {
 	w.mutex.Lock()
 	w.inFlight += len(calls)
 	w.mutex.Unlock()
@@ -49,7 +49,7 @@ func (w *wire) start(calls []*call) {
 	}
 }
 
-func (w *wire) work(c *call) {
+func (w *wire) work(c *Call) {
 	for ; c != nil; c = <-w.idle {
 		w.make(c)
 		w.mutex.Lock()
@@ -78,7 +78,7 @@ func (w *wire) release() {
 func (w *wire) close() { close(w.idle) }
 
 // take returns the calls that have ended.
-func (w *wire) take() (ended []*call) {
+func (w *wire) take() (ended []*Call) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.first.Silence()
@@ -114,12 +114,8 @@ func (w *wire) await(ctx context.Context, work loop.Bell, most time.Duration) {
 }
 
 // make always gives the call one result for each message.
-func (w *wire) make(c *call) {
-	messages := make([]provider.Message, len(c.messages))
-	for i := range c.messages {
-		messages[i] = c.claim.compose(&c.messages[i])
-	}
-	traced := c.context()
+func (w *wire) make(c *Call) {
+	messages, traced := c.Compose(), c.context()
 	if trace.Recording() && (c.claim.batch.Lane != store.BulkLane || w.bulkSpans.Allow()) {
 		var end func(error)
 		traced, end = trace.Start(traced, "send "+c.claim.way.Kind)
@@ -128,15 +124,15 @@ func (w *wire) make(c *call) {
 	ctx, cancel := context.WithDeadline(traced, c.claim.Deadline)
 	defer cancel()
 	defer func() {
-		if cause := recover(); cause != nil || len(c.answer.Results) != len(messages) {
+		if cause := recover(); cause != nil || len(c.Answer.Results) != len(messages) {
 			w.log.ErrorContext(ctx, "an adapter failed", "channel", c.claim.Channel, "panic", cause, "stack", string(debug.Stack()))
-			c.answer = provider.All(messages, provider.Unknown, "adapter_failed")
+			c.Answer = provider.All(messages, provider.Unknown, "adapter_failed")
 		}
 	}()
 	began := time.Now()
-	c.answer = c.claim.sender.Send(ctx, messages)
-	c.took = time.Since(began)
-	for i := range c.answer.Results {
-		c.answer.Results[i].Code = provider.Clip(c.answer.Results[i].Code, provider.LongestCode)
+	c.Answer = c.claim.sender.Send(ctx, messages)
+	c.Took = time.Since(began)
+	for i := range c.Answer.Results {
+		c.Answer.Results[i].Code = provider.Clip(c.Answer.Results[i].Code, provider.LongestCode)
 	}
 }

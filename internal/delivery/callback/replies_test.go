@@ -1,0 +1,56 @@
+package callback_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/delivery/deliverytest"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+func TestOnASharedChannelRepliesAndOptOutsFindTheirMerchants(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	longAgo, lately, last, refused := w.Merchant(), w.Merchant(), w.Merchant(), w.Merchant()
+	shared := w.SharedChannel("0", channel.Limits{}, longAgo, lately, last, refused)
+	for _, merchant := range []ident.Merchant{longAgo, lately, last} {
+		w.Now = w.Now.AddDate(0, 0, 16)
+		w.Launch(merchant, 2)
+		w.Drain(node)
+	}
+	w.Launch(refused, 1)
+	w.Record(node, w.Round(node), provider.Result{Outcome: provider.Rejected})
+
+	optOut := provider.Reply{From: "13900000000", Text: "退订", Reference: "1"}
+	w.Post(shared, provider.News{Replies: []provider.Reply{optOut, optOut, {From: "13700000000", Text: "stranger"}}})
+	for merchant, want := range map[ident.Merchant][]string{last: {"退订"}, channel.Platform: {"stranger"}, lately: nil, refused: nil} {
+		require.ElementsMatch(t, want, w.Replies(merchant))
+	}
+
+	w.LaunchTo(refused, deliverytest.Number(1))
+	w.Record(node, w.Round(node), provider.Result{Outcome: provider.Rejected, Code: "21610", Fault: provider.OptedOut})
+	w.RunOutbox()
+	both := map[phone.Number]string{deliverytest.Number(0): store.FromReply, deliverytest.Number(1): store.FromProvider}
+	for merchant, want := range map[ident.Merchant]map[phone.Number]string{longAgo: {}, lately: both, last: both, refused: {deliverytest.Number(1): store.FromProvider}} {
+		require.Equal(t, want, w.Blacklist(merchant))
+	}
+}
+
+func TestAReplyThatIsPostedAgainReachesNoSecondMerchant(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	first, second := w.Merchant(), w.Merchant()
+	shared := w.SharedChannel("0", channel.Limits{}, first, second)
+	news := provider.News{Replies: []provider.Reply{{From: "13900000000", Text: "my address is", Reference: "1"}}}
+	w.Launch(first, 1)
+	w.Drain(node)
+	w.Post(shared, news)
+	w.Launch(second, 1)
+	w.Drain(node)
+	w.Post(shared, news)
+	require.Len(t, w.Replies(first), 1)
+	require.Empty(t, w.Replies(second))
+}
