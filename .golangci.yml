@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [failpoints, peers, cluster, deploy, chaos, record]
+  build-tags: [failpoints, peers, cluster, deploy, chaos, record, oasdiff]
 
 linters:
   default: standard

@@ -7,7 +7,7 @@ TESTED ?= ./...
 export GOFLAGS += -trimpath
 export CGO_ENABLED := $(if $(filter -race,$(TESTFLAGS)),1,0)
 
-.PHONY: build console install dist test-dist demo test test-mysql cluster test-cluster test-deploy test-console test-peers fuzz chaos soak openapi lint bench
+.PHONY: build console install dist test-dist demo test test-mysql cluster test-cluster test-deploy test-console test-peers fuzz chaos soak openapi test-api lint bench
 
 CONSOLE := web/dist/site/index.html.gz
 SDKS := internal/provider/testdata/sdks
@@ -85,8 +85,16 @@ chaos:
 soak:
 	$(CHAOS) -run TestSoak
 
+DESCRIBE = go run -ldflags '-X github.com/hongyan-sms/hongyan/internal/app.release=v1' ./cmd/hongyan openapi
+
 openapi:
-	scripts/openapi
+	$(DESCRIBE) >docs/openapi.json.new && mv docs/openapi.json.new docs/openapi.json || { rm -f docs/openapi.json.new; exit 1; }
+	go run ./scripts/apicheck
+
+test-api:
+	$(DESCRIBE) | cmp - docs/openapi.json || { echo "Run make openapi, and commit docs/openapi.json" >&2; exit 1; }
+	go run ./scripts/apicheck
+	go test -count=1 -tags oasdiff ./scripts/apicheck
 
 lint: $(PACKAGES)
 	cd web && npm run --silent lint
