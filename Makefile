@@ -1,13 +1,13 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -X github.com/hongyan-sms/hongyan/internal/app.release=$(VERSION)
 TESTFLAGS ?=
-TESTED ?= ./...
+TESTED ?=
 
 # Every target compiles alike, so each finds the others' work in Go's cache. Only the race detector needs cgo.
 export GOFLAGS += -trimpath
 export CGO_ENABLED := $(if $(filter -race,$(TESTFLAGS)),1,0)
 
-.PHONY: build console install dist test-dist demo test test-mysql cluster test-cluster test-deploy test-console test-peers fuzz chaos soak openapi test-api lint bench
+.PHONY: build console install dist test-dist demo test test-mysql test-race test-stress test-all cluster test-cluster test-deploy test-console test-peers fuzz chaos soak openapi test-api lint bench
 
 CONSOLE := web/dist/site/index.html.gz
 SDKS := internal/provider/testdata/sdks
@@ -44,28 +44,54 @@ $(CONSOLE): $(PACKAGES) $(shell find web/src) $(wildcard web/*.html web/*.ts)
 demo: build
 	bin/hongyan demo
 
+# Tests wait more than they compute, so more of them run at once than a small machine has cores.
+PARALLEL ?= 4
+GO_TEST = go test -p $(PARALLEL) -parallel $(PARALLEL)
+
 test:
-	go test $(TESTFLAGS) $(TESTED)
+	$(GO_TEST) $(TESTFLAGS) $(or $(TESTED),./...)
 
 test-mysql:
-	scripts/with-servers HONGYAN_TEST mysql go test -count=1 -timeout 30m $(TESTFLAGS) $(TESTED)
+	scripts/with-servers HONGYAN_TEST mysql $(GO_TEST) -count=1 -timeout 30m $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages sql))
+
+# On MySQL, because SQLite is Go code here, which the detector makes ten times slower.
+test-race: export CGO_ENABLED := 1
+test-race:
+	scripts/with-servers HONGYAN_TEST mysql $(GO_TEST) -count=1 -timeout 30m -race $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages concurrent))
+
+test-stress:
+	scripts/with-busy-loop $(GO_TEST) -count=$(or $(RUNS),20) -timeout 3h $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages concurrent) ./e2e)
+
+# One after another, even under -j, since they share ports and the processor.
+test-all:
+	$(MAKE) lint
+	$(MAKE) test-api
+	$(MAKE) test TESTFLAGS=-count=1
+	HONGYAN_TEST_APART=1 $(MAKE) test TESTFLAGS=-count=1 TESTED=./internal/api
+	$(MAKE) test-race TESTED=./internal/...
+	$(MAKE) test-cluster
+	$(MAKE) chaos
+	$(MAKE) test-peers
+	$(MAKE) fuzz
+	$(MAKE) test-console
+	$(MAKE) test-deploy
+	$(MAKE) test-dist
+	$(MAKE) bench ROWS=5000
 
 SERVERS := mysql,redis,rabbitmq,opensearch,minio
-# The packages that have tests for the cluster alone.
-CLUSTER_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build cluster' ./internal ./e2e ./deploy)))
 
 cluster: build
 	scripts/with-servers HONGYAN $(SERVERS) scripts/three-nodes bin/hongyan
 
 test-cluster:
-	scripts/with-servers HONGYAN_TEST $(SERVERS) go test -count=1 -timeout 30m -tags cluster $(TESTFLAGS) $(CLUSTER_PACKAGES)
+	scripts/with-servers HONGYAN_TEST $(SERVERS) go test -count=1 -timeout 30m -tags cluster $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages cluster))
 
 test-deploy:
 	compose=$$(scripts/tool docker-compose) && promtool=$$(scripts/tool promtool) && \
 	  PATH="$$compose:$$promtool:$$PATH" go test -count=1 -tags deploy $(TESTFLAGS) ./deploy/...
 
 test-console: build
-	cd web && npm test
+	cd web && npm test -- $(SPECS)
 
 $(SDKS)/node_modules/.package-lock.json: $(SDKS)/package-lock.json
 	cd $(SDKS) && npm ci --loglevel=error

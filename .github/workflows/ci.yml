@@ -4,18 +4,23 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "20 18 * * *" # 02:20 in China.
+  workflow_dispatch:
 
 permissions:
   contents: read
 
 concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
+  group: ${{ github.workflow }}-${{ github.event_name }}-${{ github.ref }}
   cancel-in-progress: true
 
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 120
+    env:
+      ALL: ${{ github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
@@ -36,4 +41,8 @@ jobs:
           path: /var/tmp/hongyan-tools
           key: tools-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('scripts/tool') }}
       - run: sudo apt-get update -qq
-      - run: .ci/run
+      - if: env.ALL == 'false'
+        run: .ci/run
+        timeout-minutes: 45
+      - if: env.ALL == 'true'
+        run: .ci/install && make test-all
