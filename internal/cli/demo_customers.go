@@ -28,26 +28,26 @@ func sameEveryRun(seed uint64) *rand.Rand {
 
 // sampleCustomers are those whom the tour imports.
 func sampleCustomers() []sampleCustomer {
-	return makeUpCustomers(sameEveryRun(1), "1990000", sampleSize)
+	return makeUpCustomers(sameEveryRun(1), "1990000", sampleSize, time.Now())
 }
 
 // sampleMembers are those whom the shop had before. A few gave no name, so a template that needs one leaves them out.
-func sampleMembers() []sampleCustomer {
-	members := makeUpCustomers(sameEveryRun(2), "1990001", memberCount)
+func sampleMembers(now time.Time) []sampleCustomer {
+	members := makeUpCustomers(sameEveryRun(2), "1990001", memberCount, now)
 	for i := 40; i < len(members); i += 80 {
 		members[i].name = ""
 	}
 	return members
 }
 
-func makeUpCustomers(random *rand.Rand, prefix string, count int) []sampleCustomer {
+func makeUpCustomers(random *rand.Rand, prefix string, count int, now time.Time) []sampleCustomer {
 	pick := func(from []string) string { return from[random.IntN(len(from))] }
 	customers := make([]sampleCustomer, count)
 	for i := range customers {
 		customers[i] = sampleCustomer{
 			phone: fmt.Sprintf("%s%04d", prefix, i), name: string(sampleSurnames[random.IntN(len(sampleSurnames))]) + pick(sampleTitles),
 			city: pick(sampleCities), tags: pick(sampleTags), points: 10 * random.IntN(300),
-			lastOrder: time.Now().AddDate(0, 0, -random.IntN(365)),
+			lastOrder: now.AddDate(0, 0, -random.IntN(365)),
 		}
 	}
 	return customers

@@ -49,6 +49,7 @@ type history struct {
 	notice, code, poster string
 }
 
+// live begins with the clock so many days behind, and ends with it at the real time.
 func (h *history) live(ctx context.Context, days int) error {
 	zone, err := time.LoadLocation(h.shop.Timezone)
 	if err != nil {
@@ -58,8 +59,6 @@ func (h *history) live(ctx context.Context, days int) error {
 	at := func(daysAgo, hour int) time.Time {
 		return time.Date(now.Year(), now.Month(), now.Day()-daysAgo, hour, h.random.IntN(30), 0, 0, zone)
 	}
-	defer h.clock.catchUp()
-	h.clock.set(at(days, opensAt))
 	if err := h.setUp(ctx); err != nil {
 		return err
 	}

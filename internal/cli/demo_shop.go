@@ -7,6 +7,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/client"
+	"github.com/hongyan-sms/hongyan/internal/day"
 )
 
 // The shop's channels, by their place in demoChannels.
@@ -59,9 +60,9 @@ var (
 
 // setUp gives the shop what it had a month ago.
 func (h *history) setUp(ctx context.Context) (err error) {
-	h.members, h.segments = sampleMembers(), map[string]string{}
+	h.members, h.segments = sampleMembers(h.clock.now()), map[string]string{}
 	options := url.Values{
-		"wait": {"true"}, "filename": {"门店会员.csv"}, "consent_source": {"门店登记"}, "consent_at": {h.clock.now().Format("2006-01-02")},
+		"wait": {"true"}, "filename": {"门店会员.csv"}, "consent_source": {"门店登记"}, "consent_at": {day.In(h.clock.now(), h.shop.Timezone).String()},
 	}
 	if _, err := h.api.StartImport(ctx, options, bytes.NewReader(sampleFile(h.members))); err != nil {
 		return err

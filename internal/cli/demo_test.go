@@ -83,6 +83,20 @@ func TestDemoLeavesAHistoryThatAgreesWithItsLog(t *testing.T) {
 		require.EqualValues(t, logged[state], totals["counts"].(apptest.Object)[state], state)
 	}
 
+	timeOf := func(item apptest.Object, field string) time.Time {
+		at, err := time.Parse(time.RFC3339, item[field].(string))
+		require.NoError(t, err)
+		return at
+	}
+	founded := timeOf(shop.Items("/keys")[0], "created_at")
+	require.WithinDuration(t, time.Now().Add(-6*24*time.Hour), founded, time.Hour)
+	for _, entry := range shop.Items("/audit") {
+		require.WithinRange(t, timeOf(entry, "at"), founded, time.Now())
+	}
+	for _, customer := range shop.Items("/customers") {
+		require.LessOrEqual(t, customer["attributes"].(apptest.Object)["最近购买"], timeOf(customer, "updated_at").Local().Format(time.DateOnly))
+	}
+
 	draft := shop.Items("/campaigns?state=draft")[0]["id"].(string)
 	require.Equal(t, "image", shop.Items("/assets?campaign_id=" + draft)[0]["preview"])
 	shop.Call("POST /campaigns/"+draft+"/launch", nil)

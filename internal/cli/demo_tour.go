@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +37,8 @@ type tour struct {
 
 func (t *tour) give(node *app.Node, clock *demoClock) (err error) {
 	ctx := t.cmd.Context()
+	clock.set(time.Now().Add(-time.Duration(t.days) * 24 * time.Hour))
+	defer clock.catchUp()
 	t.shop, t.key, err = node.Customer.Merchants.Add(ctx,
 		merchant.Application{Name: demoMerchant, Timezone: "Asia/Shanghai", Region: "CN", Currency: "CNY"})
 	if err != nil {
