@@ -3,11 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 const upgradeLabel = "**To upgrade:**"
+
+// htmlComment is text that users do not see.
+var htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
 
 // check holds the breaks that were found, the list of accepted ones and the changelog to one another.
 func check(breaks []string, list, changelog string) error {
@@ -54,7 +58,7 @@ func checkEntry(entries map[string]string, title string) error {
 func unreleasedEntries(changelog string) map[string]string {
 	entries := map[string]string{}
 	var release, title string
-	for line := range strings.Lines(changelog) {
+	for line := range strings.Lines(htmlComment.ReplaceAllString(changelog, "")) {
 		if name, found := strings.CutPrefix(line, "## "); found {
 			release, title = tidy(name), ""
 		} else if name, found := strings.CutPrefix(line, "### "); found {

@@ -26,6 +26,12 @@ They are.
 
 **To upgrade:**
 
+<!--
+### Hidden
+
+**To upgrade:** nobody reads this.
+-->
+
 ## 1.0.0
 
 ### Long ago
@@ -51,6 +57,7 @@ func TestAnyOtherBreakFails(t *testing.T) {
 		"under no title":         {lostField, "names no [changelog entry]"},
 		"not in the changelog":   {"[Wallets]\n" + lostField, `no heading "### Wallets"`},
 		"in an earlier release":  {"[Long ago]\n" + lostField, `no heading "### Long ago"`},
+		"commented out":          {"[Hidden]\n" + lostField, `no heading "### Hidden"`},
 		"with no upgrade step":   {"[Faster imports]\n" + lostField, "must say what to do"},
 		"with an empty step":     {"[No step]\n" + lostField, "must say what to do"},
 	} {

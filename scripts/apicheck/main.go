@@ -20,7 +20,7 @@ const (
 	changelogFile = "CHANGELOG.md"
 	releasedFile  = "scripts/apicheck/released.json"
 	acceptedFile  = "scripts/apicheck/accepted-breaks.txt"
-	// By these levels an answer may gain fields and states, and may lose none.
+	// By these levels an answer may gain fields and states, and may lose none. Defaults and operation IDs may not change.
 	levelsFile = "scripts/apicheck/levels.txt"
 )
 
