@@ -171,8 +171,10 @@ func TestARestoreHoldsJobsAndSkipsWhatMayHaveRun(t *testing.T) {
 	missed := r.put(spec(shop, "missed", job.Timing{At: time.Now().Add(-time.Second)}))
 	require.NoError(t, r.idle.Restored(t.Context()))
 	later := r.put(spec(shop, "later", now()))
-	stop := r.start("a", r.kind(1, done))
-	require.Never(t, func() bool { return len(r.seen()) > 0 }, 10*r.pace.Poll, r.pace.Poll)
+	node := r.node("a", r.kind(1, done))
+	stop := r.run(node)
+	node.AwaitRounds(3)
+	require.Empty(t, r.runs(later))
 	require.Len(t, r.troubles(r.idle), 1)
 	require.Contains(t, r.troubles(r.idle)[alert.SchedulerSilent].Text.English, "hongyan release")
 

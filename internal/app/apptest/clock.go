@@ -14,5 +14,5 @@ func (c *Clock) Now() time.Time { return time.Now().Add(time.Duration(c.ahead.Lo
 // Advance moves it.
 func (c *Clock) Advance(by time.Duration) { c.ahead.Add(int64(by)) }
 
-// Set moves it to a time.
+// Set moves it to a time. A node whose clock is behind reaches no gateway, since its calls' deadlines have passed.
 func (c *Clock) Set(to time.Time) { c.ahead.Store(int64(time.Until(to))) }

@@ -32,10 +32,17 @@ type office struct {
 	today   day.Day
 }
 
+const longestTest = 10 * time.Minute
+
+func today(node *apptest.Node) day.Day { return day.In(node.Config.Clock(), "Asia/Shanghai") }
+
 func openOffice(t *testing.T) *office {
 	t.Parallel()
 	node := apptest.Start(t)
-	o := &office{Shop: node.Shop(), node: node, hook: webhooktest.Start(t), today: day.In(time.Now(), "Asia/Shanghai")}
+	if today(node) != day.In(node.Config.Clock().Add(longestTest), "Asia/Shanghai") { // The day must not turn during a test.
+		node.Advance(longestTest)
+	}
+	o := &office{Shop: node.Shop(), node: node, hook: webhooktest.Start(t), today: today(node)}
 	o.Create("/staff", object{"code": "boss", "name": "Bo"})
 	o.Create("/staff", object{"code": "fin", "name": "Fei", "role": "finance"})
 	o.Create("/staff", object{"code": "law", "name": "Lu", "role": "legal"})
