@@ -63,7 +63,7 @@ test-stress:
 	scripts/with-busy-loop $(GO_TEST) -count=$(or $(RUNS),20) -timeout 3h $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages concurrent) ./e2e)
 
 # One after another, even under -j, since they share ports and the processor.
-test-all:
+test-all: build
 	$(MAKE) lint
 	$(MAKE) test-api
 	$(MAKE) test TESTFLAGS=-count=1
