@@ -176,9 +176,9 @@ func TestNodesThatClaimAtOnceForDifferentMerchantsKeepToASharedChannelsRoom(t *t
 		node := w.Node()
 		node.Admit = func([]store.Due) []store.Due { return due[i : i+1] }
 		nodes.Go(func() {
-			calls, err := node.Round(t.Context(), true)
-			assert.NoError(t, err)
-			marked.Add(int64(len(calls)))
+			if calls, err := node.Round(t.Context(), true); assert.NoError(t, err) {
+				marked.Add(int64(len(calls)))
+			}
 		})
 	}
 	nodes.Wait()

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
 )
 
 func TestAnOldDebtStartsAtTheFootAndClimbsOnceForEachRung(t *testing.T) {
