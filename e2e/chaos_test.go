@@ -50,7 +50,7 @@ func TestTheAuditCatchesABuildWithoutItsSafeguard(t *testing.T) {
 
 // chaos kills a busy server again and again, lets it finish, and returns what the audit finds.
 func chaos(t *testing.T, program string, kills int) faults {
-	config, random := apptest.Config(t), rand.New(rand.NewPCG(*seed, 0))
+	config, random := apptest.EmptyConfig(t), rand.New(rand.NewPCG(*seed, 0))
 	disk := newDisk(t, &config)
 	s := serverOn(t, config)
 	s.program = program

@@ -62,7 +62,7 @@ type server struct {
 
 func newServer(t *testing.T) *server {
 	t.Parallel()
-	s := serverOn(t, apptest.Config(t))
+	s := serverOn(t, apptest.EmptyConfig(t))
 	s.run("settings", "set", "launch_lease", "2s")
 	return s
 }

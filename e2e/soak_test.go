@@ -26,7 +26,7 @@ const soakSamples = 300
 // The first third warms up. A leak shows as a last third that stands above the second. A slow or silent gateway holds calls
 // open, so each third gets the same weather, and is taken at its lower quartile.
 func TestSoak(t *testing.T) {
-	s, metrics, dice := serverOn(t, apptest.Config(t)), servertest.ReserveAddress(t), new(rand.PCG)
+	s, metrics, dice := serverOn(t, apptest.EmptyConfig(t)), servertest.ReserveAddress(t), new(rand.PCG)
 	s.configuration = append(s.configuration, "HONGYAN_METRICS_LISTEN="+metrics)
 	s.start("")
 	load, samples := startLoad(t, s, 10), map[string][]float64{}

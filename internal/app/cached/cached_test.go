@@ -77,8 +77,9 @@ func seesEveryChange(t *testing.T, writes, reads *apptest.Node, limit time.Durat
 }
 
 // embedded returns a configuration with no server but, perhaps, the database.
-func embedded(t *testing.T) app.Config {
-	config := apptest.Config(t)
+func embedded(t *testing.T) app.Config { return embeddedOn(apptest.Config(t)) }
+
+func embeddedOn(config app.Config) app.Config {
 	config.Redis, config.AMQP, config.Search, config.S3 = "", "", "", ""
 	return config
 }

@@ -129,7 +129,7 @@ func TestARestoredInstallationUsesNothingThatWasCachedBefore(t *testing.T) {
 	require.Empty(t, shop.Items("/customers?phone=13800000001"))
 	node.Stop()
 
-	config := embedded(t)
+	config := embeddedOn(apptest.EmptyConfig(t))
 	_, err = app.Restore(t.Context(), config, backup, io.Discard)
 	require.NoError(t, err)
 	config.Redis = node.Config.Redis

@@ -25,7 +25,7 @@ import (
 var poster = bytes.Repeat([]byte("新茶上市"), 600_000)
 
 func onMySQLAndS3(t *testing.T) app.Config {
-	config := apptest.Config(t)
+	config := apptest.EmptyConfig(t)
 	require.NotEmpty(t, config.Database, "run `make test-cluster`")
 	config.Redis, config.AMQP, config.Search, config.S3 = "", "", "", servertest.Shared(t, servertest.MinIO)
 	return config

@@ -19,6 +19,7 @@ import (
 func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	t.Parallel()
 	ctx, config := t.Context(), onMySQLAndS3(t)
+	require.Error(t, config.RequireInstalled(ctx), "there must be something to migrate")
 	var nodes errgroup.Group
 	for range 4 {
 		own := anotherNode(t, config)
