@@ -44,19 +44,6 @@ export const bindings = {
       variables_differ: ['The provider’s variables are different.', '服务商的模板变量与此不同。'],
     },
   },
-  warnings: {
-    title: ['Mainland providers may refuse this', '国内服务商可能驳回此内容'],
-    found: ['{subject}: {words}', '{subject}：{words}'],
-    link: ['A link, which must be filed with carriers', '链接（须向运营商报备）'],
-    payment_chasing: ['Chasing payment', '催款'],
-    win_back: ['Winning users back', '用户召回'],
-    acquisition: ['Recruiting users', '用户拉新'],
-    loan: ['Loans', '贷款'],
-    finance: ['Finance', '金融'],
-    prize: ['Prizes', '抽奖中奖'],
-    points_redemption: ['Redeeming points', '积分兑换'],
-    coupon: ['Coupons', '优惠券推广'],
-  },
   reviews: {
     hint: [
       'The platform’s channels carry only the wordings that you approve. A decision is of the version shown.',

@@ -114,16 +114,4 @@ export const channels = {
     unreadable_answer: ['The answer could not be read', '无法解析答复'],
     still_waiting: ['The message still waits for its turn', '消息仍在排队'],
   },
-  inbox: {
-    hint: [
-      'What people have replied. An opt-out joins the blacklist by itself.',
-      '客户的短信回复。退订的号码会自动加入黑名单。',
-    ],
-    adminHint: [
-      'Replies on the platform’s channels that belong to no merchant.',
-      '平台通道收到的、无法归属到任何商户的回复。',
-    ],
-    empty: ['No replies yet.', '还没有回复。'],
-    optOut: ['Opt-out', '退订'],
-  },
 } satisfies Entries

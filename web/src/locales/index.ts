@@ -1,5 +1,8 @@
 import { accounts } from './accounts'
-import { audience } from './audience'
+import { customers } from './customers'
+import { consent } from './consent'
+import { imports } from './imports'
+import { segments } from './segments'
 import { audit } from './audit'
 import { bindings } from './bindings'
 import { channels } from './channels'
@@ -9,7 +12,9 @@ import { ledger } from './ledger'
 import { liveSettings } from './liveSettings'
 import { nodes } from './nodes'
 import { queue } from './queue'
-import { sending } from './sending'
+import { campaigns } from './campaigns'
+import { templates } from './templates'
+import { assets } from './assets'
 import { settings } from './settings'
 import { jobs } from './jobs'
 import { alerts } from './alerts'
@@ -27,8 +32,13 @@ export interface Entries {
 export const catalogue = {
   ...common,
   ...accounts,
-  ...audience,
-  ...sending,
+  ...customers,
+  ...consent,
+  ...imports,
+  ...segments,
+  ...campaigns,
+  ...templates,
+  ...assets,
   ...ledger,
   ...settings,
   ...channels,

@@ -1,6 +1,6 @@
 import type { Entries } from '.'
 
-export const sending = {
+export const campaigns = {
   campaigns: {
     one: ['Campaign', '活动'],
     empty: [
@@ -130,68 +130,5 @@ export const sending = {
       '没有可用的发送通道。请在“发送通道”中添加或启用，或为模板申请通道审核。',
     ],
     quota: ['Today’s quota is used up, so messages wait until tomorrow.', '今日发送限额已用完，短信将等到明天发出。'],
-  },
-  templates: {
-    one: ['Template', '短信模板'],
-    hint: [
-      'An edit makes a new version, and a launched campaign keeps the one that it had.',
-      '每次修改都会生成新版本，已启动的活动不受影响。',
-    ],
-    empty: ['No templates yet. Write what your customers will read.', '还没有模板。先写好客户将收到的内容吧。'],
-    new: ['New template', '新建模板'],
-    edit: ['Edit the template', '编辑模板'],
-    deleteAsk: [
-      'Delete “{name}”? Campaigns that use it and have not started cannot be sent.',
-      '确定删除“{name}”吗？使用它且尚未开始的活动将无法发送。',
-    ],
-    version: ['Version', '版本'],
-    signature: ['Signature', '签名'],
-    signatureHint: ['Your brand, no brackets', '品牌名，无需括号'],
-    marketing: ['Marketing', '营销'],
-    marketingHint: [
-      'Keeps to the send window and the caps, and ends with how to opt out.',
-      '受发送时段和频控限制，末尾自动添加退订方式。',
-    ],
-    notice: ['Notice', '通知'],
-    noticeHint: ['Such as an order’s progress. It goes out at any hour.', '如订单、物流通知，不受发送时段限制。'],
-    code: ['Code', '验证码'],
-    codeHint: [
-      'For your own systems to send singly, ahead of everything else.',
-      '由您的系统通过 API 单条发送，优先级最高。',
-    ],
-    bodyHint: [
-      'A customer who lacks a value is left out, unless you give a default: {example}',
-      '缺少变量值的客户会被拦截，除非设置默认值：{example}',
-    ],
-    friend: ['friend', '顾客'],
-    insert: ['Insert', '插入变量'],
-    preview: ['Preview', '短信预览'],
-    previewIdle: ['The message will show here.', '短信内容将显示在这里。'],
-    length: ['{n} characters', '{n} 字'],
-    varies: ['The length depends on each customer’s {fields}.', '实际字数随每位客户的 {fields} 而变。'],
-  },
-  assets: {
-    hint: [
-      'Posters and attachments of up to 20 MB, to keep with a campaign or a customer.',
-      '海报和附件（单个不超过 20 MB），可关联到活动或客户。',
-    ],
-    empty: ['No assets yet. Upload a poster or any other file.', '还没有素材，可上传海报或其他文件。'],
-    upload: ['Upload', '上传'],
-    open: ['Open', '打开'],
-    noPreview: ['No preview', '无法预览'],
-    link: ['Share link', '分享链接'],
-    linkHint: [
-      'Anyone who has this link can download the file until {when}.',
-      '{when} 前，任何获得此链接的人都可以下载该文件。',
-    ],
-    deleteAsk: [
-      'Delete “{name}”? Its links stop working, and it leaves every campaign and customer.',
-      '确定删除“{name}”吗？其链接将失效，并从所有活动和客户中移除。',
-    ],
-    attached: ['Attachments', '附件'],
-    noneAttached: ['Nothing is attached.', '暂无附件。'],
-    choose: ['From assets', '从素材选择'],
-    attach: ['Attach', '添加'],
-    detach: ['Detach', '移除'],
   },
 } satisfies Entries
