@@ -6,6 +6,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/campaign"
+	"github.com/hongyan-sms/hongyan/internal/page"
 )
 
 // CampaignApproval says what the approver saw.
@@ -20,6 +21,11 @@ func (s *server) approvalRoutes() {
 				in.Body = &CampaignApproval{}
 			}
 			return s.Campaign.Approve(ctx, c.Merchant.ID, in.ID.id(), c.Actor, in.Body.Revision)
+		})
+	route(s, operation("GET /campaigns/{id}/approvers", "List who could approve a campaign", http.StatusOK, access.ReadCampaigns),
+		func(ctx context.Context, c caller, in *byID) (listed page.Of[access.Actor], err error) {
+			listed.Items, err = s.Campaign.Approvers(ctx, c.Merchant.ID, in.ID.id())
+			return listed, err
 		})
 	campaignRoute(s, operation("DELETE /campaigns/{id}/approval", "Withdraw a campaign's approval", http.StatusOK, access.ApproveCampaigns),
 		onID(s.Campaign.WithdrawApproval))

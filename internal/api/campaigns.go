@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -42,14 +43,19 @@ type CampaignOptions struct {
 	ChannelIDs        []ident.ID       `json:"channel_ids,omitempty" maxItems:"50" doc:"All of the merchant's by default."`
 	SendAt            optional[string] `json:"send_at,omitempty" maxLength:"64" doc:"With no offset it is in the merchant's zone."`
 	ExpiresAt         optional[string] `json:"expires_at,omitempty" maxLength:"64" doc:"What is unsent by then is suppressed."`
+	ServiceNotice     *bool            `json:"service_notice,omitempty" doc:"Lets a notice pass the opt-outs and the send window by. It needs settings:write."`
 }
 
-func (o CampaignOptions) with(by access.Actor, name *string, template *ident.ID, segments []ident.ID) campaign.Change {
+func (o CampaignOptions) with(by caller, name *string, template *ident.ID, segments []ident.ID) campaign.Change {
 	return campaign.Change{
-		By: by, Name: name, Template: template, Segments: segments, Excluded: o.ExcludeSegmentIDs, Channels: o.ChannelIDs,
+		By: by.Actor, Name: name, Template: template, Segments: segments, Excluded: o.ExcludeSegmentIDs, Channels: o.ChannelIDs,
 		SendAt: o.SendAt.pointer(), ExpiresAt: o.ExpiresAt.pointer(),
+		ServiceNotice: o.ServiceNotice, MayChangeSettings: by.Scopes.Has(access.WriteSettings),
 	}
 }
+
+// CampaignLaunch says what was shown to whoever launches.
+type CampaignLaunch campaign.Seen
 
 // CampaignResend says who gets a campaign again.
 type CampaignResend struct {
@@ -75,16 +81,19 @@ func (s *server) campaignRoutes() {
 	campaigns := s.Campaign
 	campaignRoute(s, limitedAs(flow.NewCampaigns, operation("POST /campaigns", "Create a campaign", http.StatusCreated, access.WriteCampaigns)),
 		func(ctx context.Context, c caller, in *withBody[NewCampaign]) (campaign.Campaign, error) {
-			return campaigns.Create(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Body.with(c.Actor, &in.Body.Name, &in.Body.TemplateID, in.Body.SegmentIDs))
+			return campaigns.Create(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Body.with(c, &in.Body.Name, &in.Body.TemplateID, in.Body.SegmentIDs))
 		})
 	route(s, operation("GET /campaigns", "List campaigns", http.StatusOK, access.ReadCampaigns), s.listCampaigns(false))
 	campaignRoute(s, operation("GET /campaigns/{id}", "Get a campaign", http.StatusOK, access.ReadCampaigns), onID(campaigns.GetCached))
 	campaignRoute(s, operation("PATCH /campaigns/{id}", "Change a campaign", http.StatusOK, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[CampaignChange]) (campaign.Campaign, error) {
-			return campaigns.Edit(ctx, c.Merchant.ID, in.ID.id(), in.Body.with(c.Actor, in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
+			return campaigns.Edit(ctx, c.Merchant.ID, in.ID.id(), in.Body.with(c, in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
 		})
 	campaignRoute(s, operation("DELETE /campaigns/{id}", "Delete a campaign", http.StatusOK, access.WriteCampaigns), onID(campaigns.Delete))
-	campaignRoute(s, operation("POST /campaigns/{id}/launch", "Launch a campaign", http.StatusAccepted, access.SendCampaigns), onID(campaigns.Launch))
+	campaignRoute(s, operation("POST /campaigns/{id}/launch", "Launch a campaign", http.StatusAccepted, access.SendCampaigns),
+		func(ctx context.Context, c caller, in *changeOf[*CampaignLaunch]) (campaign.Campaign, error) {
+			return campaigns.Launch(ctx, c.Merchant.ID, in.ID.id(), campaign.Seen(*cmp.Or(in.Body, &CampaignLaunch{})))
+		})
 	campaignRoute(s, operation("POST /campaigns/{id}/pause", "Pause a campaign", http.StatusOK, access.WriteCampaigns), onID(campaigns.Pause))
 	campaignRoute(s, operation("POST /campaigns/{id}/resume", "Resume a campaign", http.StatusOK, access.SendCampaigns), onID(campaigns.Resume))
 	campaignRoute(s, operation("POST /campaigns/{id}/cancel", "Cancel a campaign", http.StatusAccepted, access.WriteCampaigns), onID(campaigns.Cancel))

@@ -51,7 +51,13 @@ func (s *server) channelRoutes() {
 				return c.seeChannel(found), err
 			})
 		route(s, operation("PATCH "+one, "Change a "+by.noun, http.StatusOK, by.write), onIDWithBody(channels.Change))
-		route(s, operation("DELETE "+one, "Delete a "+by.noun, http.StatusOK, by.write), onID(channels.Delete))
+		route(s, operation("DELETE "+one, "Delete a "+by.noun, http.StatusOK, by.write),
+			func(ctx context.Context, c caller, in *byID) (channel.Channel, error) {
+				if err := s.checkChannelUnused(ctx, c, in.ID.id()); err != nil {
+					return channel.Channel{}, err
+				}
+				return channels.Delete(ctx, c.Merchant.ID, in.ID.id())
+			})
 		route(s, operation("POST "+one+"/test", "Test a "+by.noun, http.StatusOK, by.write),
 			func(ctx context.Context, c caller, in *changeOf[message.ChannelTest]) (message.TestResult, error) {
 				return s.Delivery.Messages.TestChannel(ctx, c.Merchant.ID, c.Merchant.Timezone, in.ID.id(), in.Body)

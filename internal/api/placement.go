@@ -33,11 +33,13 @@ type CustomerCalls struct {
 	HasImport                        func(context.Context, ident.Merchant, ident.ID) (bool, error)
 }
 
-// CampaignCalls is what the delivery service's routes need of the campaign service.
+// CampaignCalls is what other services' routes need of the campaign service.
 type CampaignCalls struct {
 	Get              func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)
 	Names            func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
 	Model            func(context.Context, ident.Merchant, ident.ID) (phone.Number, error)
+	CheckUnused      func(context.Context, ident.Merchant, campaign.Part) error
+	Keepers          func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error)
 	RequiresApproval func(context.Context, ident.Merchant) (bool, error)
 	RequireApproval  func(context.Context, ident.Merchant, bool) error
 }

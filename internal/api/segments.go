@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/access"
+	"github.com/hongyan-sms/hongyan/internal/campaign"
 	"github.com/hongyan-sms/hongyan/internal/customer/segment"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ops/flow"
@@ -77,12 +78,18 @@ func (s *server) segmentRoutes() {
 			return SegmentCount(counted), err
 		})
 	route(s, operation("PATCH /segments/{id}", "Change a segment", http.StatusOK, access.WriteCustomers),
-		func(ctx context.Context, c caller, in *changeOf[SegmentChange]) (Segment, error) {
+		func(ctx context.Context, c caller, in *changeOf[SegmentChange]) (ChangedSegment, error) {
 			changed, err := s.Customer.Segments.Update(ctx, c.Merchant.ID, in.ID.id(), in.Body.Name, in.Body.Rule, c.Actor.Person)
-			return presentSegment(ctx, changed), err
+			if err != nil {
+				return ChangedSegment{}, err
+			}
+			return ChangedSegment{presentSegment(ctx, changed), s.kept(ctx, c, campaign.Part{Segment: changed.ID})}, nil
 		})
 	route(s, operation("DELETE /segments/{id}", "Delete a segment", http.StatusOK, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *byID) (Segment, error) {
+			if err := s.CampaignCalls.CheckUnused(ctx, c.Merchant.ID, campaign.Part{Segment: in.ID.id()}); err != nil {
+				return Segment{}, err
+			}
 			deleted, err := s.Customer.Segments.Delete(ctx, c.Merchant.ID, in.ID.id())
 			return presentSegment(ctx, deleted), err
 		})

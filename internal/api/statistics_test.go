@@ -125,9 +125,11 @@ func TestStatisticsAgreeWithTheLedger(t *testing.T) {
 
 // stageOnly leaves a batch as a launch does that is not decided yet.
 func (r *rig) stageOnly() {
-	launch := ledger.Launch{Batch: ident.New(), Campaign: ident.New(), Template: ident.Parse(r.Template("notice", "x")), Timezone: "UTC"}
-	_, err := r.node.Delivery.Batches.Begin(r.T.Context(), r.ID, launch)
+	template := ident.Parse(r.Template("notice", "x"))
+	texts, err := r.node.Delivery.Batches.Texts(r.T.Context(), r.ID, []ident.ID{template})
 	require.NoError(r.T, err)
+	launch := ledger.Launch{Batch: ident.New(), Campaign: ident.New(), Terms: ledger.Terms{Version: texts[template].Version, Timezone: "UTC"}}
+	require.NoError(r.T, r.node.Delivery.Batches.Begin(r.T.Context(), r.ID, launch))
 	require.NoError(r.T, r.node.Delivery.Batches.Stage(r.T.Context(), r.ID, launch.Batch, 0, []sms.Recipient{{Phone: "+8613800138000"}}))
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/hongyan-sms/hongyan/internal/access"
+	"github.com/hongyan-sms/hongyan/internal/campaign"
 	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/sms"
@@ -33,10 +34,20 @@ func (s *server) templateRoutes() {
 	route(s, operation("GET /templates", "List templates", http.StatusOK, access.ReadCampaigns), onPage(templates.List))
 	route(s, operation("GET /templates/{id}", "Get a template", http.StatusOK, access.ReadCampaigns), onID(templates.GetCached))
 	route(s, operation("PATCH /templates/{id}", "Change a template", http.StatusOK, access.WriteCampaigns),
-		func(ctx context.Context, c caller, in *changeOf[template.TemplateChange]) (template.Template, error) {
-			return templates.Change(ctx, c.Merchant.ID, in.ID.id(), in.Body, c.Actor.Person)
+		func(ctx context.Context, c caller, in *changeOf[template.TemplateChange]) (ChangedTemplate, error) {
+			changed, err := templates.Change(ctx, c.Merchant.ID, in.ID.id(), in.Body, c.Actor.Person)
+			if err != nil {
+				return ChangedTemplate{}, err
+			}
+			return ChangedTemplate{changed, s.kept(ctx, c, campaign.Part{Template: changed.ID})}, nil
 		})
-	route(s, operation("DELETE /templates/{id}", "Delete a template", http.StatusOK, access.WriteCampaigns), onID(templates.Delete))
+	route(s, operation("DELETE /templates/{id}", "Delete a template", http.StatusOK, access.WriteCampaigns),
+		func(ctx context.Context, c caller, in *byID) (template.Template, error) {
+			if err := s.CampaignCalls.CheckUnused(ctx, c.Merchant.ID, campaign.Part{Template: in.ID.id()}); err != nil {
+				return template.Template{}, err
+			}
+			return templates.Delete(ctx, c.Merchant.ID, in.ID.id())
+		})
 	route(s, operation("GET /templates/{id}/versions", "List a template's versions", http.StatusOK, access.ReadCampaigns), onIDWithPage(templates.Versions))
 	route(s, operation("POST /templates/preview", "Preview a wording", http.StatusOK, access.ReadCampaigns, access.ReadCustomers),
 		func(ctx context.Context, c caller, in *withBody[WordingToPreview]) (template.WordingPreview, error) {

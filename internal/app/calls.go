@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/alert"
 	"github.com/hongyan-sms/hongyan/internal/api"
 	"github.com/hongyan-sms/hongyan/internal/campaign"
@@ -35,6 +36,7 @@ type calls struct {
 type customerCalls struct {
 	API       api.CustomerCalls
 	Audiences campaign.Audiences
+	People    func(context.Context, ident.Merchant, access.Scope) ([]access.Actor, error)
 	Values    func(context.Context, ident.Merchant, phone.Number, []string) ([]string, error)
 }
 
@@ -106,16 +108,19 @@ func (n *Node) offerCustomer() customerCalls {
 		},
 		Audiences: campaign.Audiences{
 			Check: segments.Check, Rules: segments.Rules, Revisers: segments.Revisers, Size: segments.Size, Members: segments.Members,
-			Freeze: segments.Freeze, FrozenRules: segments.FrozenRules, Page: segments.Page, Release: segments.Release,
+			Freeze: segments.Freeze, Page: segments.Page, Release: segments.Release,
 		},
-		Values: c.Directory.Values,
+		Values: c.Directory.Values, People: c.Accounts.People,
 	}
 }
 
 func (n *Node) offerCampaign() campaignCalls {
 	c := n.Campaign
 	return campaignCalls{
-		API:    api.CampaignCalls{Get: c.Get, Names: c.Names, Model: c.Model, RequiresApproval: c.RequiresApproval, RequireApproval: c.RequireApproval},
+		API: api.CampaignCalls{
+			Get: c.Get, Names: c.Names, Model: c.Model, CheckUnused: c.CheckUnused, Keepers: c.Keepers,
+			RequiresApproval: c.RequiresApproval, RequireApproval: c.RequireApproval,
+		},
 		Report: c.Report, Archived: c.Archived, Troubles: c.Troubles,
 	}
 }
@@ -124,7 +129,7 @@ func (n *Node) offerDelivery() deliveryCalls {
 	d, batches := n.Delivery, n.Delivery.Archive.Batches()
 	return deliveryCalls{
 		Batches: campaign.Batches{
-			Check: batches.Check, Wordings: batches.Wordings, Reviser: batches.Reviser, Forecast: batches.Forecast,
+			Check: batches.Check, Quote: batches.Quote, Texts: batches.Texts, Reviser: batches.Reviser, Forecast: batches.Forecast,
 			Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Steer, Progress: batches.Progress,
 		},
 		Notes:        chase.Notes{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
@@ -138,7 +143,7 @@ func (n *Node) offerDelivery() deliveryCalls {
 
 func (n *Node) offerSchedule() scheduleCalls {
 	s := n.Schedule
-	return scheduleCalls{Jobs: job.Scheduler{Put: s.Put, Ensure: s.Ensure, Remove: s.Remove}, DropOldMonths: s.DropOldMonths, Troubles: s.Troubles}
+	return scheduleCalls{Jobs: job.Scheduler{Put: s.Put, Ensure: s.Ensure, Remove: s.Remove, List: s.Listed}, DropOldMonths: s.DropOldMonths, Troubles: s.Troubles}
 }
 
 func (n *Node) offerReceivable() receivableCalls {

@@ -18,6 +18,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/rule"
 )
 
 const manifestEntry = "hongyan-backup.json"
@@ -34,8 +35,7 @@ func backedUp(t *testing.T) (path string, shop *apptest.Shop) {
 	node := apptest.StartWith(t, inFolder(t))
 	shop = node.Shop()
 	shop.Create("/customers", apptest.Object{"phone": "19900000001"})
-	segment := ident.Parse(shop.Create("/segments", apptest.Object{"name": "all", "rule": "true"}))
-	_, err := node.Customer.Segments.Freeze(t.Context(), shop.ID, ident.New(), []ident.ID{segment}, nil, nil)
+	_, err := node.Customer.Segments.Freeze(t.Context(), shop.ID, ident.New(), rule.Audience{Include: []rule.Segment{{Rule: "true"}}}, nil)
 	require.NoError(t, err)
 	require.NoError(t, os.CopyFS(filepath.Join(node.Config.Data, "files"), fstest.MapFS{"posters/spring": {Data: []byte("新茶")}}))
 

@@ -79,7 +79,7 @@ func (n *Node) campaigns() *campaign.Service {
 	return campaign.New(campaign.Needs{
 		DB: n.databases["campaign"], Cache: n.caches["campaign"], Log: n.Log, Clock: n.now,
 		Audiences: n.calls.customer.Audiences, Batches: n.calls.delivery.Batches, Scheduler: n.calls.schedule.Jobs,
-		Suspended: n.suspended, Copied: n.auditCopy, Deleted: n.calls.ops.ForgetCampaign,
+		Suspended: n.suspended, People: n.calls.customer.People, Copied: n.auditCopy, Deleted: n.calls.ops.ForgetCampaign,
 		LaunchLease: func() time.Duration { return n.settings.Settings().LaunchLease },
 	})
 }

@@ -20,7 +20,6 @@ var (
 	errOwnEdit     = problem.Define(problem.Conflict, "approver_is_editor", "whoever last edited a campaign cannot approve it", "不能审批自己最后编辑的活动")
 	errOwnRevision = problem.Define(problem.Conflict, "approver_is_editor",
 		"you changed the campaign's wording or a segment's rule, so somebody else must approve it", "您修改过此活动的模板内容或人群规则，须由其他成员审批")
-	errNotAsSeen = problem.Define(problem.Conflict, "revision_changed", "the campaign has changed since you saw it; look again", "活动在您查看之后已被修改，请重新查看")
 )
 
 // Approval is a second person's consent to a campaign as it stands.
@@ -57,18 +56,34 @@ func (s *Service) Approve(ctx context.Context, merchant ident.Merchant, id ident
 		if err := e.require(store.Draft, store.Scheduled); err != nil {
 			return err
 		}
-		revision := k.fingerprint(&e.Campaign)
+		revision := revisionOf(&e.Campaign, k)
 		switch {
 		case e.EditedBy.Person == by.Person:
 			return errOwnEdit.New()
 		case slices.Contains(revisers, by.Person):
 			return errOwnRevision.New()
-		case revision != k.fingerprint(&c) || seen != "" && seen != revision:
+		case revision != revisionOf(&c, k) || seen != "" && seen != revision:
 			return errNotAsSeen.New()
 		}
 		e.Approval = store.Approval{By: by, At: e.now, Content: revision}
 		return nil
 	})
+}
+
+// Approvers returns the people who could approve a campaign as it stands.
+func (s *Service) Approvers(ctx context.Context, merchant ident.Merchant, id ident.ID) ([]access.Actor, error) {
+	c, err := s.find(ctx, merchant, id)
+	if err != nil {
+		return nil, err
+	}
+	revisers, err := s.revisersOf(ctx, &c)
+	if err != nil {
+		return nil, err
+	}
+	people, err := s.needs.People(ctx, merchant, access.ApproveCampaigns)
+	return slices.DeleteFunc(append([]access.Actor{}, people...), func(person access.Actor) bool {
+		return person.ID == c.EditedBy.Person || slices.Contains(revisers, person.ID)
+	}), err
 }
 
 // WithdrawApproval undoes Approve. A scheduled campaign that needs one then fails at its time.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
+	"github.com/hongyan-sms/hongyan/internal/alert"
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/campaign"
 	"github.com/hongyan-sms/hongyan/internal/campaign/store"
@@ -19,6 +19,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/job"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/rule"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
@@ -37,32 +38,30 @@ type others struct {
 
 type audiences struct{}
 
-func (audiences) Check(context.Context, ident.Merchant, []ident.ID) error { return nil }
-func (audiences) Release(context.Context, ident.Merchant, ident.ID) error { return nil }
-func (audiences) Freeze(context.Context, ident.Merchant, ident.ID, []ident.ID, []ident.ID, []string) (int, error) {
+func (audiences) Check(context.Context, ident.Merchant, []ident.ID) error          { return nil }
+func (audiences) Release(context.Context, ident.Merchant, ident.ID) error          { return nil }
+func (audiences) Size(context.Context, ident.Merchant, rule.Audience) (int, error) { return 1, nil }
+func (audiences) Freeze(context.Context, ident.Merchant, ident.ID, rule.Audience, []string) (int, error) {
 	return 1, nil
 }
 
-func (audiences) Rules(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error) {
-	return map[ident.ID]string{1: "vip"}, nil
-}
-
-// FrozenRules differs from Rules, as if the rule had been changed just for the moment of the freezing.
-func (audiences) FrozenRules(context.Context, ident.Merchant, ident.ID) (map[ident.ID]string, error) {
-	return map[ident.ID]string{1: "true"}, nil
+func (audiences) Rules(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]rule.Segment, error) {
+	return nil, nil
 }
 
 func (audiences) Page(context.Context, ident.Merchant, ident.ID, int) ([]sms.Recipient, error) {
 	return make([]sms.Recipient, 1), nil
 }
 
-func (*others) Check(context.Context, ident.Merchant, ident.ID, []ident.ID, bool) error { return nil }
-func (*others) Begin(context.Context, ident.Merchant, ledger.Launch) (sms.Wording, error) {
-	return sms.Wording{Signature: "S", Body: "x"}, nil
+func (*others) Check(context.Context, ident.Merchant, ident.ID, []ident.ID) error { return nil }
+func (*others) Begin(context.Context, ident.Merchant, ledger.Launch) error        { return nil }
+
+func (*others) Quote(context.Context, ident.Merchant, ledger.Terms) (ledger.Quote, error) {
+	return ledger.Quote{}, nil
 }
 
-func (*others) Wordings(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]sms.Wording, error) {
-	return map[ident.ID]sms.Wording{0: {Signature: "S", Body: "x"}}, nil
+func (*others) Texts(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]ledger.Text, error) {
+	return map[ident.ID]ledger.Text{0: {Version: 1, Wording: sms.Wording{Signature: "S", Body: "x"}}}, nil
 }
 
 func (o *others) Progress(_ context.Context, _ ident.Merchant, ids []ident.ID) (all []ledger.Progress, _ error) {
@@ -123,12 +122,12 @@ func launch(t *testing.T, fields campaign.Change) *rig {
 	}}
 	a, o := audiences{}, r.others
 	r.Service = campaign.New(campaign.Needs{
-		DB: r.db, Clock: time.Now, Log: slog.New(slog.DiscardHandler), Scheduler: job.Scheduler{Put: o.Put, Remove: o.Remove},
+		DB: r.db, Clock: time.Now, Log: slog.New(slog.DiscardHandler), Scheduler: job.Scheduler{Put: o.Put, Remove: o.Remove, List: o.List},
 		Audiences: campaign.Audiences{
-			Check: a.Check, Rules: a.Rules, Revisers: a.Revisers, Freeze: a.Freeze, FrozenRules: a.FrozenRules, Page: a.Page, Release: a.Release,
+			Check: a.Check, Rules: a.Rules, Revisers: a.Revisers, Freeze: a.Freeze, Size: a.Size, Page: a.Page, Release: a.Release,
 		},
 		Batches: campaign.Batches{
-			Check: o.Check, Wordings: o.Wordings, Reviser: o.Reviser, Begin: o.Begin, Stage: o.Stage, Steer: o.Steer, Progress: o.Progress,
+			Check: o.Check, Quote: o.Quote, Texts: o.Texts, Reviser: o.Reviser, Begin: o.Begin, Stage: o.Stage, Steer: o.Steer, Progress: o.Progress,
 		},
 		LaunchLease: func() time.Duration { return 2 * time.Second },
 	})
@@ -145,6 +144,11 @@ func launch(t *testing.T, fields campaign.Change) *rig {
 	r.id = draft.ID
 	r.do(r.Launch)
 	return r
+}
+
+// Launch is one that names nothing that was seen.
+func (r *rig) Launch(ctx context.Context, merchant ident.Merchant, id ident.ID) (campaign.Campaign, error) {
+	return r.Service.Launch(ctx, merchant, id, campaign.Seen{})
 }
 
 func (r *rig) do(action func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)) campaign.State {
@@ -240,14 +244,13 @@ func TestARestoreHandsOverTheDirectivesThatWereOnTheirWay(t *testing.T) {
 	require.Equal(t, ledger.BatchCancelled, r.others.directive(batch).State)
 }
 
-func TestAnApprovalMustBeOfWhatWasFrozen(t *testing.T) {
-	r := launch(t, campaign.Change{SendAt: new("2099-01-01 10:00")})
+func TestAnApprovalThatIsRequiredAfterTheLaunchIsAskedForAtItsTime(t *testing.T) {
+	r := launch(t, later)
 	require.NoError(t, r.RequireApproval(t.Context(), merchant, true))
-	_, err := r.Edit(t.Context(), merchant, r.id, campaign.Change{SendAt: new(""), Segments: []ident.ID{1}})
-	require.NoError(t, err)
-	_, err = r.Approve(t.Context(), merchant, r.id, access.Actor{Kind: access.User, ID: 7, Person: 7}, "")
-	require.NoError(t, err)
-	r.do(r.Launch)
+	spec := r.dueSince(time.Minute)
+	require.NoError(t, r.fire(spec))
 	apptest.Until(t, "it has failed", func() bool { return r.do(r.Get) == "failed" })
 	require.Empty(t, r.others.staging)
+	require.ErrorContains(t, r.fire(spec), "must approve", "its run fails with it")
+	require.Equal(t, []alert.Kind{alert.CampaignStalled}, r.troubles())
 }

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,59 +10,113 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/campaign/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/rule"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
-// content is what campaigns name, and other services keep. What has been deleted is missing from it.
-type content struct {
-	wordings map[ident.ID]sms.Wording
-	rules    map[ident.ID]string
+var (
+	errNoTemplate = problem.Define(problem.Invalid, "template_not_found", "its template was deleted; choose another", "所用模板已被删除，请另选一个")
+	errNoSegment  = problem.Define(problem.Invalid, "segment_not_found", "one of its segments was deleted; choose another", "所用人群已被删除，请另选一个")
+)
+
+// library is the templates and segments that some campaigns name, as they stand. What was deleted is missing from it.
+type library struct {
+	texts    map[ident.ID]ledger.Text
+	segments map[ident.ID]rule.Segment
 }
 
-// contentOf asks each service once for all the campaigns.
-func (s *Service) contentOf(ctx context.Context, merchant ident.Merchant, campaigns ...store.Campaign) (k content, err error) {
+// libraryOf asks each service once for all the campaigns.
+func (s *Service) libraryOf(ctx context.Context, merchant ident.Merchant, campaigns ...store.Campaign) (l library, err error) {
 	var templates, segments []ident.ID
 	for _, c := range campaigns {
 		templates, segments = append(templates, c.Template), append(append(segments, c.Segments...), c.Excluded...)
 	}
-	if k.wordings, err = s.needs.Batches.Wordings(ctx, merchant, templates); err != nil {
-		return k, err
+	if l.texts, err = s.needs.Batches.Texts(ctx, merchant, templates); err != nil {
+		return l, err
 	}
 	slices.Sort(segments)
-	k.rules, err = s.needs.Audiences.Rules(ctx, merchant, slices.Compact(segments))
-	return k, err
+	l.segments, err = s.needs.Audiences.Rules(ctx, merchant, slices.Compact(segments))
+	return l, err
 }
 
-// fingerprint changes with anything that decides what a campaign says, to whom, through what and when.
-func (k content) fingerprint(c *store.Campaign) string {
-	sum, wording := sha256.New(), k.wordings[c.Template]
+// current is what a campaign would send if it were launched now.
+func (l library) current(c *store.Campaign) store.Content {
+	segment := func(id ident.ID) rule.Segment { return cmp.Or(l.segments[id], rule.Segment{ID: id}) }
+	return store.Content{
+		Text: l.texts[c.Template], Audience: rule.Audience{Include: page.Convert(c.Segments, segment), Exclude: page.Convert(c.Excluded, segment)},
+	}
+}
+
+// contentOf is what a campaign was launched with, or else what it would be.
+func (l library) contentOf(c *store.Campaign) store.Content {
+	if c.Confirmed != nil {
+		return c.Confirmed.Content
+	}
+	return l.current(c)
+}
+
+// findWithContent returns a campaign, and what it sends to whom.
+func (s *Service) findWithContent(ctx context.Context, merchant ident.Merchant, id ident.ID) (store.Campaign, store.Content, error) {
+	c, err := s.find(ctx, merchant, id)
+	if err != nil {
+		return c, store.Content{}, err
+	}
+	l, err := s.libraryOf(ctx, merchant, c)
+	return c, l.contentOf(&c), err
+}
+
+// parse returns the text ready to render, unless a part of the content was deleted.
+func parse(k store.Content) (*sms.Template, error) {
+	deleted := func(s rule.Segment) bool { return s.Rule == "" }
+	switch {
+	case slices.ContainsFunc(k.Audience.Include, deleted):
+		return nil, errNoSegment.New().At("segment_ids")
+	case slices.ContainsFunc(k.Audience.Exclude, deleted):
+		return nil, errNoSegment.New().At("exclude_segment_ids")
+	case k.Text.Version == 0:
+		return nil, errNoTemplate.New().At("template_id")
+	}
+	return k.Text.Wording.Parse()
+}
+
+// revisionOf changes with anything that decides what a campaign says, to whom, through what and when. Approvals are
+// stored by it, so what is added to it must leave it as it was for campaigns that do not use the addition.
+func revisionOf(c *store.Campaign, k store.Content) string {
+	sum, wording := sha256.New(), k.Text.Wording
 	fmt.Fprintf(sum, "%q %d %q %q %q %d %d %d", c.Name, c.Template, wording.Kind, wording.Signature, wording.Body,
 		c.Channels, c.SendAt.UnixMilli(), c.ExpiresAt.UnixMilli())
-	for _, segments := range [][]ident.ID{c.Segments, c.Excluded} {
-		for _, id := range segments {
-			fmt.Fprintf(sum, " %d %q", id, k.rules[id])
+	for _, segments := range [][]rule.Segment{k.Audience.Include, k.Audience.Exclude} {
+		for _, segment := range segments {
+			fmt.Fprintf(sum, " %d %q", segment.ID, segment.Rule)
 		}
 		fmt.Fprintln(sum)
+	}
+	if c.ServiceNotice || k.Text.Validity != 0 {
+		fmt.Fprintf(sum, "%t %d", c.ServiceNotice, k.Text.Validity)
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
+func termsOf(c *store.Campaign, k store.Content) ledger.Terms {
+	terms := ledger.Terms{Version: k.Text.Version, Channels: c.Channels, Timezone: c.Timezone, ServiceNotice: c.ServiceNotice}
+	if c.Confirmed != nil {
+		terms.Quote = &c.Confirmed.Quote
+	}
+	return terms
+}
+
 // revisersOf returns the people who last changed a campaign's wording or one of its rules, after it was last edited.
 func (s *Service) revisersOf(ctx context.Context, c *store.Campaign) ([]ident.ID, error) {
+	if c.Confirmed != nil {
+		return c.Confirmed.Revisers, nil
+	}
 	ofWording, err := s.needs.Batches.Reviser(ctx, c.Merchant, c.Template, c.EditedAt)
 	if err != nil {
 		return nil, err
 	}
 	ofRules, err := s.needs.Audiences.Revisers(ctx, c.Merchant, slices.Concat(c.Segments, c.Excluded), c.EditedAt)
 	return append(ofRules, ofWording), err
-}
-
-// findWithContent returns a campaign, and what it names as that stands now.
-func (s *Service) findWithContent(ctx context.Context, merchant ident.Merchant, id ident.ID) (store.Campaign, content, error) {
-	c, err := s.find(ctx, merchant, id)
-	if err != nil {
-		return c, content{}, err
-	}
-	k, err := s.contentOf(ctx, merchant, c)
-	return c, k, err
 }

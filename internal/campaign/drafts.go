@@ -13,10 +13,16 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/moment"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 var (
 	errExpiry   = problem.Define(problem.Invalid, "expires_too_soon", "it would expire before it is sent", "活动在发送之前就会过期")
+	errNoNotice = problem.Define(problem.Invalid, "not_a_notice",
+		"only a campaign with a notice template can be a service notice", "只有使用通知模板的活动才能设为服务通知")
+	errNoticeRight = problem.Define(problem.Forbidden, "missing_scope",
+		"a service notice also reaches those who opted out, so only somebody who may change the settings can make or edit one",
+		"服务通知也会发给已退订的客户，只有可修改设置的成员才能创建或编辑")
 	errLaunched = problem.Define(problem.Conflict, "campaign_launched",
 		"a campaign that was launched is kept, to account for its recipients", "已启动的活动须保留，以便核对每位收件人")
 )
@@ -28,6 +34,9 @@ type Change struct {
 	Template                     *ident.ID
 	Segments, Excluded, Channels []ident.ID
 	SendAt, ExpiresAt            *string
+	ServiceNotice                *bool
+	// MayChangeSettings is what a service notice needs of By.
+	MayChangeSettings bool
 }
 
 // Create adds a draft. Times with no offset are in the given zone, as is the send window.
@@ -38,7 +47,7 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, zone stri
 	if err := fields.apply(&c, c.CreatedAt); err != nil {
 		return Campaign{}, err
 	}
-	if err := s.check(ctx, &c, false); err != nil {
+	if err := s.check(ctx, &c); err != nil {
 		return Campaign{}, err
 	}
 	if err := s.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.Add(ctx, tx, &c) }); err != nil {
@@ -55,7 +64,7 @@ func (s *Service) Edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 		return Campaign{}, err
 	}
 	// Other services are asked before the transaction, never inside it.
-	if err := errors.Join(fields.apply(&trial, s.now()), s.check(ctx, &trial, false)); err != nil {
+	if err := errors.Join(fields.apply(&trial, s.now()), s.check(ctx, &trial)); err != nil {
 		return Campaign{}, err
 	}
 	return s.steer(ctx, merchant, id, func(e *edit) error {
@@ -63,7 +72,7 @@ func (s *Service) Edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 			return err
 		}
 		e.rewritten, e.rescheduled = true, !e.SendAt.IsZero()
-		e.State, e.Failure, e.EndedAt = store.Draft, nil, time.Time{}
+		e.State, e.Failure, e.EndedAt, e.Confirmed = store.Draft, nil, time.Time{}, nil
 		return fields.apply(&e.Campaign, e.now)
 	})
 }
@@ -80,6 +89,9 @@ type reference struct {
 func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
 	c, err := s.Get(ctx, merchant, id)
 	if err != nil {
+		return Campaign{}, err
+	}
+	if err := s.refuseRepeated(ctx, &store.Campaign{Merchant: merchant, ID: id, State: c.State}); err != nil {
 		return Campaign{}, err
 	}
 	var event ident.ID
@@ -104,6 +116,12 @@ func (f Change) apply(c *store.Campaign, now time.Time) error {
 	if f.Template != nil {
 		c.Template = *f.Template
 	}
+	if f.ServiceNotice != nil {
+		c.ServiceNotice = *f.ServiceNotice
+	}
+	if c.ServiceNotice && !f.MayChangeSettings {
+		return errNoticeRight.New().At("service_notice")
+	}
 	for stored, given := range map[*[]ident.ID][]ident.ID{&c.Segments: f.Segments, &c.Excluded: f.Excluded, &c.Channels: f.Channels} {
 		if given != nil {
 			*stored = given
@@ -125,12 +143,19 @@ func readTime(text *string, zone string, into *time.Time) (err error) {
 }
 
 // check asks the other services about what a campaign names.
-func (s *Service) check(ctx context.Context, c *store.Campaign, launching bool) error {
+func (s *Service) check(ctx context.Context, c *store.Campaign) error {
 	if err := s.needs.Audiences.Check(ctx, c.Merchant, c.Segments); err != nil {
 		return problem.In("segment_ids", err)
 	}
 	if err := s.needs.Audiences.Check(ctx, c.Merchant, c.Excluded); err != nil {
 		return problem.In("exclude_segment_ids", err)
 	}
-	return s.needs.Batches.Check(ctx, c.Merchant, c.Template, c.Channels, launching)
+	if err := s.needs.Batches.Check(ctx, c.Merchant, c.Template, c.Channels); err != nil || !c.ServiceNotice {
+		return err
+	}
+	texts, err := s.needs.Batches.Texts(ctx, c.Merchant, []ident.ID{c.Template})
+	if err == nil && texts[c.Template].Wording.Kind != sms.Notice {
+		return errNoNotice.New().At("service_notice")
+	}
+	return err
 }

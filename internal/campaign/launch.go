@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -28,13 +29,20 @@ var (
 		"it is over an hour in the past; change it, or remove it to send now", "该时间已过去一小时以上；请修改，或清除后立即发送")
 )
 
-// Launch sends a draft, now or at its send_at. Once answered it survives any crash, and a second launch changes nothing.
-// It is also how a person sends one that is past its time.
-func (s *Service) Launch(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
+// Launch sends a draft, now or at its send_at, with the text, the rules and the prices that it has now. Once answered it
+// survives any crash, and a second launch changes nothing. It is also how a person sends one that is past its time.
+func (s *Service) Launch(ctx context.Context, merchant ident.Merchant, id ident.ID, seen Seen) (Campaign, error) {
+	if err := s.upgrade(ctx); err != nil {
+		return Campaign{}, err
+	}
 	c, k, err := s.findWithContent(ctx, merchant, id)
-	if err == nil && (c.State == store.Draft || overdue(&c, s.now())) {
-		// This is only to answer at once. What decides is the check of the content that the launch freezes.
-		err = errors.Join(s.check(ctx, &c, true), s.checkApproval(ctx, &c, k.fingerprint(&c)))
+	var confirmed *store.Confirmed
+	switch {
+	case err != nil:
+	case seen.Revision != "" && seen.Revision != cmp.Or(c.Content, revisionOf(&c, k)):
+		err = errNotAsSeen.New()
+	case c.State == store.Draft || overdue(&c, s.now()):
+		confirmed, err = s.confirmSeen(ctx, &c, k, seen)
 	}
 	if err != nil {
 		return Campaign{}, err
@@ -57,7 +65,11 @@ func (s *Service) Launch(ctx context.Context, merchant ident.Merchant, id ident.
 		case !e.SendAt.IsZero() && e.now.Sub(e.SendAt) > latestStart:
 			return errLongPast.New().At("send_at")
 		}
-		e.TraceID = trace.ID(ctx)
+		if confirmed == nil && e.Confirmed == nil || revisionOf(&e.Campaign, k) != revisionOf(&c, k) { // It was edited meanwhile.
+			return errNotAsSeen.New()
+		}
+		e.TraceID, e.Confirmed = trace.ID(ctx), cmp.Or(confirmed, e.Confirmed)
+		e.rescheduled = missed(&e.Campaign) // Its job has failed, which is no longer news.
 		if started = !e.SendAt.After(e.now); started {
 			e.start()
 		} else {
@@ -85,6 +97,9 @@ func (s *Service) runLaunches(ctx context.Context) {
 	defer launches.Wait()
 	running := make(chan struct{}, launchesAtOnce)
 	loop.Run(ctx, s.needs.Log, "launches", lookEvery, s.due, func(step context.Context) (bool, error) {
+		if err := s.upgrade(step); err != nil {
+			return false, err
+		}
 		due, err := store.Due(step, s.needs.DB, s.now())
 		for _, candidate := range due {
 			if len(running) == cap(running) {

@@ -3,7 +3,6 @@ package campaign
 import (
 	"context"
 
-	"github.com/hongyan-sms/hongyan/internal/campaign/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
@@ -13,25 +12,22 @@ import (
 // The first member will nearly always do, so the pages start small.
 const fewestMembers, mostMembers = 16, 5000
 
-var (
-	errNoTemplate = problem.Define(problem.Invalid, "template_not_found", "there is no such template", "模板不存在")
-	errNoModel    = problem.Define(problem.Conflict, "no_test_values",
-		"the text can be made for nobody in the audience; name a customer whose values to use", "受众中没有人能生成完整的短信内容，请指定一位客户来填充变量")
-)
+var errNoModel = problem.Define(problem.Conflict, "no_test_values",
+	"the text can be made for nobody in the audience; name a customer whose values to use", "受众中没有人能生成完整的短信内容，请指定一位客户来填充变量")
 
 // Model returns the first member of a campaign's audience for whom its text can be made, or "" if the text needs no
 // values and there is nobody.
 func (s *Service) Model(ctx context.Context, merchant ident.Merchant, id ident.ID) (phone.Number, error) {
-	c, err := s.find(ctx, merchant, id)
+	_, k, err := s.findWithContent(ctx, merchant, id)
 	if err != nil {
 		return "", err
 	}
-	_, template, err := s.wordingOf(ctx, &c)
+	template, err := parse(k)
 	if err != nil {
 		return "", err
 	}
 	for after, limit := phone.Number(""), fewestMembers; ; limit = mostMembers {
-		members, err := s.needs.Audiences.Members(ctx, merchant, c.Segments, c.Excluded, template.Fields(), after, limit)
+		members, err := s.needs.Audiences.Members(ctx, merchant, k.Audience, template.Fields(), after, limit)
 		if err != nil {
 			return "", problem.In("segment_ids", err)
 		}
@@ -49,17 +45,4 @@ func (s *Service) Model(ctx context.Context, merchant ident.Merchant, id ident.I
 			return "", errNoModel.New().At("customer_id")
 		}
 	}
-}
-
-func (s *Service) wordingOf(ctx context.Context, c *store.Campaign) (sms.Wording, *sms.Template, error) {
-	wordings, err := s.needs.Batches.Wordings(ctx, c.Merchant, []ident.ID{c.Template})
-	wording, found := wordings[c.Template]
-	if err == nil && !found {
-		err = errNoTemplate.New().At("template_id")
-	}
-	if err != nil {
-		return wording, nil, err
-	}
-	template, err := wording.Parse()
-	return wording, template, err
 }

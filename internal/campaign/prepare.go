@@ -31,7 +31,7 @@ func (s *Service) launch(ctx context.Context, c store.Campaign) {
 	err := s.whileOurs(final, c, func(e *edit) {
 		switch cause := problem.From(prepared); {
 		case prepared == nil:
-			e.Content = c.Content
+			e.Content, e.Confirmed = c.Content, c.Confirmed
 			e.commit()
 		case cause != nil && cause.Kind != problem.Unavailable:
 			e.fail(cause)
@@ -81,18 +81,30 @@ func (s *Service) whileOurs(ctx context.Context, launch store.Campaign, apply fu
 // prepare stages one snapshot of the audience in a closed batch, and sets the campaign's Content to what it staged.
 func (s *Service) prepare(ctx context.Context, c *store.Campaign) error {
 	failpoint.Reach("launch.taken")
-	wording, err := s.needs.Batches.Begin(ctx, c.Merchant, ledger.Launch{
-		Batch: c.Batch, Campaign: c.ID, Template: c.Template, Channels: c.Channels, Timezone: c.Timezone, ExpiresAt: c.ExpiresAt,
-	})
+	if c.Confirmed == nil { // See upgradeOne.
+		l, err := s.libraryOf(ctx, c.Merchant, *c)
+		if err != nil {
+			return err
+		}
+		if c.Confirmed, err = s.confirm(ctx, c, l.current(c)); err != nil {
+			return err
+		}
+	}
+	k := c.Confirmed.Content
+	c.Content = revisionOf(c, k)
+	if err := s.checkApproval(ctx, c, c.Content); err != nil { // It may have been withdrawn, or required, since the launch.
+		return err
+	}
+	template, err := parse(k)
 	if err != nil {
 		return err
 	}
-	template, err := wording.Parse()
+	err = s.needs.Batches.Begin(ctx, c.Merchant, ledger.Launch{Terms: termsOf(c, k), Batch: c.Batch, Campaign: c.ID, ExpiresAt: deadlineOf(c)})
 	if err != nil {
 		return err
 	}
 	failpoint.Reach("launch.begun")
-	size, err := s.needs.Audiences.Freeze(ctx, c.Merchant, c.Batch, c.Segments, c.Excluded, template.Fields())
+	size, err := s.needs.Audiences.Freeze(ctx, c.Merchant, c.Batch, k.Audience, template.Fields())
 	if waiting, ok := s.freezing.Load(c.ID); ok {
 		waiting.(loop.Bell).Ring()
 	}
@@ -100,15 +112,6 @@ func (s *Service) prepare(ctx context.Context, c *store.Campaign) error {
 		return err
 	}
 	failpoint.Reach("launch.frozen")
-	rules, err := s.needs.Audiences.FrozenRules(ctx, c.Merchant, c.Batch)
-	if err != nil {
-		return err
-	}
-	// Nothing can change the wording or the audience from here on, so an approval of these is one of what goes out.
-	c.Content = content{wordings: map[ident.ID]sms.Wording{c.Template: wording}, rules: rules}.fingerprint(c)
-	if err := s.checkApproval(ctx, c, c.Content); err != nil {
-		return err
-	}
 	err = s.eachPage(ctx, c.Merchant, c.Batch, size, func(offset int, recipients []sms.Recipient) error {
 		if err := s.needs.Batches.Stage(ctx, c.Merchant, c.Batch, int64(offset), recipients); err != nil {
 			return err

@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // State is where a campaign stands.
@@ -33,11 +34,16 @@ type Campaign struct {
 	ChannelIDs        []ident.ID   `json:"channel_ids" nullable:"false" doc:"Empty for all of the merchant's."`
 	SendAt            *time.Time   `json:"send_at"`
 	ExpiresAt         *time.Time   `json:"expires_at"`
+	ServiceNotice     bool         `json:"service_notice" doc:"Whether a notice passes the opt-outs and the send window by."`
 	CreatedAt         time.Time    `json:"created_at"`
 	LaunchedAt        *time.Time   `json:"launched_at" doc:"When its audience was in the ledger."`
 	EndedAt           *time.Time   `json:"ended_at"`
 	EditedBy          access.Actor `json:"edited_by"`
 	Revision          string       `json:"revision" doc:"Changes with the campaign, its template's wording and its segments' rules, until it is launched."`
+	Wording           *sms.Wording `json:"wording,omitempty" doc:"The text of this revision."`
+	KeepsOldText      bool         `json:"keeps_old_text,omitempty" doc:"Whether its template has changed since it was scheduled."`
+	KeepsOldRules     []ident.ID   `json:"keeps_old_rules,omitempty" doc:"The segments whose rules have changed since it was scheduled."`
+	RepeatedBy        []Named      `json:"repeated_by,omitempty" doc:"The jobs that send copies of this draft."`
 	Approval          *Approval    `json:"approval" doc:"Null unless this revision is approved."`
 	NeedsApproval     bool         `json:"needs_approval" doc:"Whether the merchant requires an approval before it goes out, and it has none."`
 	CopyOf            ident.ID     `json:"copy_of,omitempty" doc:"The draft that a recurring job made it from."`
@@ -115,13 +121,19 @@ func (s *Service) present(ctx context.Context, c store.Campaign) (Campaign, erro
 
 // presentAll asks the ledger once for all the counts.
 func (s *Service) presentAll(ctx context.Context, merchant ident.Merchant, stored []store.Campaign) ([]Campaign, error) {
-	k, err := s.contentOf(ctx, merchant, slices.DeleteFunc(slices.Clone(stored), func(c store.Campaign) bool { return c.Decided() })...)
+	l, err := s.libraryOf(ctx, merchant, slices.DeleteFunc(slices.Clone(stored), func(c store.Campaign) bool { return c.Decided() })...)
 	if err != nil {
 		return nil, err
 	}
 	required, err := s.RequiresApproval(ctx, merchant)
 	if err != nil {
 		return nil, err
+	}
+	var repeats map[ident.ID][]Named
+	if slices.ContainsFunc(stored, func(c store.Campaign) bool { return c.State == store.Draft }) {
+		if repeats, err = s.repeatsOf(ctx, merchant); err != nil && problem.OutageIn(err) == nil { // Reading need not wait for the scheduler.
+			return nil, err
+		}
 	}
 	var (
 		shown    = make([]Campaign, len(stored))
@@ -134,12 +146,19 @@ func (s *Service) presentAll(ctx context.Context, merchant ident.Merchant, store
 			ExcludeSegmentIDs: list(c.Excluded), ChannelIDs: list(c.Channels), SendAt: orNull(c.SendAt), ExpiresAt: orNull(c.ExpiresAt),
 			CreatedAt: c.CreatedAt, LaunchedAt: orNull(c.LaunchedAt), EndedAt: orNull(c.EndedAt),
 			Progress: ledger.Progress{Reasons: map[ledger.Reason]int64{}}, Failure: c.Failure, EditedBy: c.EditedBy, Revision: c.Content,
-			CopyOf: c.CopyOf, ArchivedAt: orNull(c.ArchivedAt),
+			CopyOf: c.CopyOf, ArchivedAt: orNull(c.ArchivedAt), ServiceNotice: c.ServiceNotice, RepeatedBy: repeats[c.ID],
+		}
+		k := l.contentOf(&c)
+		if k.Text.Version != 0 && (c.Confirmed != nil || !c.Decided()) {
+			shown[i].Wording = &k.Text.Wording
+		}
+		if c.State == store.Scheduled || missed(&c) {
+			shown[i].KeepsOldText, shown[i].KeepsOldRules = l.keepsOldText(&c), l.oldRules(&c)
 		}
 		if c.Decided() {
 			launched, batches = append(launched, &shown[i]), append(batches, c.Batch)
 		} else {
-			shown[i].Revision = k.fingerprint(&c)
+			shown[i].Revision = revisionOf(&c, k)
 		}
 		if c.Approval.Content == shown[i].Revision {
 			shown[i].Approval = &Approval{By: c.Approval.By, At: c.Approval.At}

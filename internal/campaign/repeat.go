@@ -2,8 +2,10 @@ package campaign
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -26,6 +28,9 @@ var (
 		`name the draft to repeat, as {"campaign_id": "…"}`, `请指定要重复发送的草稿，格式为 {"campaign_id": "…"}`)
 	errNotDraft = problem.Define(problem.Conflict, "not_a_draft",
 		"only a draft can be repeated, and this campaign is %s", "只有草稿才能重复发送，此活动的状态为 %s")
+	errRepeated = problem.Define(problem.Conflict, "campaign_repeats",
+		"the recurring job %s sends copies of this draft; delete the job first, or run it to send one now",
+		"周期任务%s会按时发送此草稿的副本；请先删除该任务，或立即执行该任务以发送一次")
 	errSuspended = problem.Define(problem.Forbidden, "merchant_suspended", "the merchant is suspended and cannot send", "商户已被暂停，无法发送")
 )
 
@@ -62,6 +67,30 @@ func (e *edit) repeatable() error {
 	return nil
 }
 
+// repeatsOf returns a merchant's recurring jobs, by their drafts.
+func (s *Service) repeatsOf(ctx context.Context, merchant ident.Merchant) (map[ident.ID][]Named, error) {
+	jobs, err := s.needs.Scheduler.List(ctx, merchant, RepeatKind)
+	byDraft := map[ident.ID][]Named{}
+	for _, j := range jobs {
+		if draft, err := draftIn(j.Argument); err == nil {
+			byDraft[draft] = append(byDraft[draft], Named{j.ID, j.Name})
+		}
+	}
+	return byDraft, err
+}
+
+// refuseRepeated keeps a draft a draft while a job repeats it.
+func (s *Service) refuseRepeated(ctx context.Context, c *store.Campaign) error {
+	if c.State != store.Draft {
+		return nil
+	}
+	jobs, err := s.repeatsOf(ctx, c.Merchant)
+	if len(jobs[c.ID]) > 0 {
+		return errRepeated.New(quoted(jobs[c.ID]))
+	}
+	return err
+}
+
 // CheckRepeat refuses an argument that names no draft. An approval or a channel may still come before the first firing.
 func (s *Service) CheckRepeat(ctx context.Context, merchant ident.Merchant, argument json.RawMessage) error {
 	id, err := draftIn(argument)
@@ -75,58 +104,60 @@ func (s *Service) CheckRepeat(ctx context.Context, merchant ident.Merchant, argu
 	return problem.In("campaign_id", err)
 }
 
-// Repeat runs a RepeatKind job. It makes one copy for each run, and fails for whatever would refuse a person's launch.
+// Repeat runs a RepeatKind job. It makes one copy for each run, and fails for whatever would refuse a person's launch, or
+// if the copy's own launch fails.
 func (s *Service) Repeat(ctx context.Context, firing job.Firing) (job.Step, error) {
-	id, err := draftIn(firing.Argument)
+	made, err := store.CopyOfRun(ctx, s.needs.DB, firing.Merchant, firing.Run)
+	if errors.Is(err, db.ErrNoRows) {
+		return awaitLaunch, s.makeCopy(ctx, firing)
+	}
 	if err != nil {
 		return job.Step{}, err
 	}
-	if done, err := store.Repeated(ctx, s.needs.DB, firing.Merchant, firing.Run); done || err != nil {
-		return job.Step{}, err
+	c, err := store.Get(ctx, s.needs.DB, firing.Merchant, made)
+	if err != nil {
+		return job.Step{}, db.OrElse(err, nil)
+	}
+	return stepOf(&c)
+}
+
+func (s *Service) makeCopy(ctx context.Context, firing job.Firing) error {
+	id, err := draftIn(firing.Argument)
+	if err = cmp.Or(err, s.upgrade(ctx)); err != nil {
+		return err
 	}
 	draft, k, err := s.findWithContent(ctx, firing.Merchant, id)
-	if err == nil {
-		err = s.checkFiring(ctx, &draft, k)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = s.needs.DB.Write(ctx, func(tx *db.Tx) error { return s.addCopy(ctx, tx, firing, id, k) })
+	if draft.Confirmed, err = s.confirmFiring(ctx, &draft, k); err != nil {
+		return err
 	}
+	err = s.needs.DB.Write(ctx, func(tx *db.Tx) error { return s.addCopy(ctx, tx, firing, draft) })
 	if db.IsDuplicate(err) { // Another node had the same run.
-		return job.Step{}, nil
+		return nil
 	}
 	s.outbox.Wake()
 	s.due.Ring()
-	return job.Step{}, err
+	return err
 }
 
-func (s *Service) checkFiring(ctx context.Context, draft *store.Campaign, k content) error {
+func (s *Service) confirmFiring(ctx context.Context, draft *store.Campaign, k store.Content) (*store.Confirmed, error) {
 	if err := (&edit{Campaign: *draft, now: s.now()}).repeatable(); err != nil {
-		return err
+		return nil, err
 	}
 	switch suspended, err := s.needs.Suspended(ctx, draft.Merchant); {
 	case err != nil:
-		return err
+		return nil, err
 	case suspended:
-		return errSuspended.New()
+		return nil, errSuspended.New()
 	}
-	if err := s.check(ctx, draft, true); err != nil {
-		return err
-	}
-	return s.checkApproval(ctx, draft, k.fingerprint(draft))
+	return s.confirm(ctx, draft, k)
 }
 
-func (s *Service) addCopy(ctx context.Context, tx *db.Tx, firing job.Firing, id ident.ID, k content) error {
-	draft, err := store.Lock(ctx, tx, firing.Merchant, id)
-	if err != nil {
-		return db.OrElse(err, errNotFound.New())
-	}
-	if err := store.AddRepeat(ctx, tx, firing.Merchant, firing.Run); err != nil {
-		return err
-	}
+// addCopy launches a copy of a draft that has been confirmed.
+func (s *Service) addCopy(ctx context.Context, tx *db.Tx, firing job.Firing, draft store.Campaign) error {
 	e := &edit{Campaign: draft, now: s.now()}
-	if err := e.repeatable(); err != nil {
-		return err
-	}
 	zone, err := time.LoadLocation(draft.Timezone)
 	if err != nil {
 		return err
@@ -134,9 +165,11 @@ func (s *Service) addCopy(ctx context.Context, tx *db.Tx, firing job.Firing, id 
 	e.ID, e.CopyOf, e.CreatedAt, e.TraceID, e.Approval = ident.New(), draft.ID, e.now, trace.ID(ctx), store.Approval{}
 	e.SendAt = firing.At.UTC().Truncate(time.Millisecond)
 	e.Name = fmt.Sprintf("%.189s %s", draft.Name, firing.At.In(zone).Format(time.DateOnly)) // A name has 200 characters.
-	// The approval is bound to the same wording and rules, so the launch fails if they change before it freezes them.
-	if draft.Approval.Content == k.fingerprint(&draft) {
-		e.Approval = store.Approval{By: draft.Approval.By, At: draft.Approval.At, Content: k.fingerprint(&e.Campaign)}
+	if k := draft.Confirmed.Content; draft.Approval.Content == revisionOf(&draft, k) {
+		e.Approval = store.Approval{By: draft.Approval.By, At: draft.Approval.At, Content: revisionOf(&e.Campaign, k)}
+	}
+	if err := store.AddRepeat(ctx, tx, firing.Merchant, firing.Run, e.ID); err != nil {
+		return err
 	}
 	e.startUnlessLate()
 	made := Copy{Merchant: e.Merchant, Campaign: e.ID, Name: e.Name, Draft: draft.ID, Run: firing.Run, Late: missed(&e.Campaign)}

@@ -76,23 +76,42 @@ func (s *Service) alignJob(ctx context.Context, r reference) error {
 	}
 }
 
-// Send runs a SendKind job. Only the first firing for a campaign's present time finds anything to do.
+// Send runs a SendKind job. Only the first firing for a campaign's present time starts it.
 func (s *Service) Send(ctx context.Context, firing job.Firing) (job.Step, error) {
 	var due appointment
 	if err := json.Unmarshal(firing.Argument, &due); err != nil {
 		return job.Step{}, err
 	}
-	_, _, err := s.change(ctx, firing.Merchant, due.Campaign, func(e *edit) error {
-		if e.State == store.Scheduled && e.SendAt.Equal(due.SendAt) {
-			e.startUnlessLate()
-		}
-		return nil
-	})
-	if errors.Is(err, errNotFound) {
+	c, err := s.find(ctx, firing.Merchant, due.Campaign)
+	if err == nil && c.State == store.Scheduled {
+		c, _, err = s.change(ctx, firing.Merchant, due.Campaign, func(e *edit) error {
+			if e.State == store.Scheduled && e.SendAt.Equal(due.SendAt) {
+				e.startUnlessLate()
+			}
+			return nil
+		})
+		s.due.Ring()
+	}
+	if errors.Is(err, errNotFound) || err == nil && !c.SendAt.Equal(due.SendAt) {
 		return job.Step{}, nil
 	}
-	s.due.Ring()
-	return job.Step{}, err
+	if err != nil {
+		return job.Step{}, err
+	}
+	return stepOf(&c)
+}
+
+var awaitLaunch = job.Step{Cursor: "launching", Wait: time.Second}
+
+// stepOf keeps a run going until the launch that it started is decided, so that the run fails if the launch does.
+func stepOf(c *store.Campaign) (job.Step, error) {
+	switch {
+	case c.State == store.Failed:
+		return job.Step{}, c.Failure
+	case !c.DueAt.IsZero():
+		return awaitLaunch, nil
+	}
+	return job.Step{}, nil
 }
 
 func (e *edit) startUnlessLate() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/alert"
 	"github.com/hongyan-sms/hongyan/internal/campaign"
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/job"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
@@ -30,15 +31,17 @@ func (o *others) Remove(_ context.Context, ref job.Ref) error {
 	return nil
 }
 
+func (*others) List(context.Context, ident.Merchant, string) ([]job.Listed, error) { return nil, nil }
+
 func (r *rig) jobs() []job.Spec {
 	r.others.mutex.Lock()
 	defer r.others.mutex.Unlock()
 	return slices.Collect(maps.Values(r.others.jobs))
 }
 
-func (r *rig) fire(spec job.Spec) {
+func (r *rig) fire(spec job.Spec) error {
 	_, err := r.Send(r.t.Context(), job.Firing{Ref: spec.Ref, Argument: spec.Argument, At: spec.At})
-	require.NoError(r.t, err)
+	return err
 }
 
 // dueSince makes the scheduled campaign one whose time came a while ago, and returns its job.
@@ -65,14 +68,14 @@ func TestFiveTicksGiveOneSend(t *testing.T) {
 	r := launch(t, later)
 	spec := r.dueSince(59 * time.Minute)
 	require.Equal(t, []alert.Kind{alert.CampaignLate}, r.troubles())
-	r.fire(spec)
-	r.fire(spec)
+	require.NoError(t, r.fire(spec))
+	require.NoError(t, r.fire(spec))
 	batch := <-r.others.staging
-	r.fire(spec)
+	require.NoError(t, r.fire(spec))
 	r.others.outcome <- nil
 	r.await(batch, ledger.BatchOpen)
-	r.fire(spec)
-	r.fire(spec)
+	require.NoError(t, r.fire(spec))
+	require.NoError(t, r.fire(spec))
 	require.EqualValues(t, "sending", r.do(r.Get))
 	r.stop()
 	require.Empty(t, r.others.staging)
@@ -91,7 +94,7 @@ func TestTheJobFollowsItsCampaign(t *testing.T) {
 
 	r.do(r.Launch)
 	require.Equal(t, time.February, r.jobs()[0].At.Month())
-	r.fire(first)
+	require.NoError(t, r.fire(first))
 	require.EqualValues(t, "scheduled", r.do(r.Get), "a firing for the earlier time starts nothing")
 	r.do(r.Cancel)
 	require.Empty(t, r.jobs())
@@ -99,7 +102,7 @@ func TestTheJobFollowsItsCampaign(t *testing.T) {
 
 func TestOverAnHourLateAPersonSendsIt(t *testing.T) {
 	r := launch(t, later)
-	r.fire(r.dueSince(61 * time.Minute))
+	require.ErrorContains(t, r.fire(r.dueSince(61*time.Minute)), "within an hour")
 	require.EqualValues(t, "failed", r.do(r.Get))
 	require.Equal(t, []alert.Kind{alert.CampaignLate}, r.troubles())
 	require.Empty(t, r.others.staging)
@@ -113,7 +116,7 @@ func TestOverAnHourLateAPersonSendsIt(t *testing.T) {
 
 func TestOverAnHourLateAPersonCancelsIt(t *testing.T) {
 	r := launch(t, later)
-	r.fire(r.dueSince(61 * time.Minute))
+	require.ErrorContains(t, r.fire(r.dueSince(61*time.Minute)), "within an hour")
 	require.EqualValues(t, "cancelled", r.do(r.Cancel))
 	require.Empty(t, r.troubles())
 }

@@ -10,8 +10,10 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/campaign/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
@@ -23,6 +25,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/rule"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
@@ -35,24 +38,24 @@ var errNotFound = problem.Define(problem.NotFound, "campaign_not_found", "there 
 
 // Audiences is what a campaign needs of the customer service.
 type Audiences struct {
-	Check       func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error
-	Rules       func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]string, error)
-	Revisers    func(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) ([]ident.ID, error)
-	Size        func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (int, error)
-	Members     func(ctx context.Context, merchant ident.Merchant, include, exclude []ident.ID, fields []string, after phone.Number, limit int) ([]sms.Recipient, error)
-	Freeze      func(ctx context.Context, merchant ident.Merchant, audience ident.ID, include, exclude []ident.ID, fields []string) (int, error)
-	FrozenRules func(ctx context.Context, merchant ident.Merchant, audience ident.ID) (map[ident.ID]string, error)
-	Page        func(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)
-	Release     func(ctx context.Context, merchant ident.Merchant, audience ident.ID) error
+	Check    func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error
+	Rules    func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]rule.Segment, error)
+	Revisers func(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) ([]ident.ID, error)
+	Size     func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error)
+	Members  func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) ([]sms.Recipient, error)
+	Freeze   func(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (int, error)
+	Page     func(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)
+	Release  func(ctx context.Context, merchant ident.Merchant, audience ident.ID) error
 }
 
 // Batches is what a campaign needs of the delivery service.
 type Batches struct {
-	Check    func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID, launching bool) error
-	Wordings func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]sms.Wording, error)
+	Check    func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error
+	Quote    func(ctx context.Context, merchant ident.Merchant, terms ledger.Terms) (ledger.Quote, error)
+	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]ledger.Text, error)
 	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)
 	Forecast func(ctx context.Context, merchant ident.Merchant, prospect ledger.Prospect, recipients []sms.Recipient) (ledger.Forecast, error)
-	Begin    func(ctx context.Context, merchant ident.Merchant, launch ledger.Launch) (sms.Wording, error)
+	Begin    func(ctx context.Context, merchant ident.Merchant, launch ledger.Launch) error
 	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error
 	Steer    func(ctx context.Context, directive ledger.Directive) error
 	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]ledger.Progress, error)
@@ -73,6 +76,8 @@ type Needs struct {
 	Scheduler job.Scheduler
 	// Suspended reports whether a merchant may not send.
 	Suspended func(context.Context, ident.Merchant) (bool, error)
+	// People returns the users who have a scope.
+	People func(context.Context, ident.Merchant, access.Scope) ([]access.Actor, error)
 	// Copied puts a recurring job's launch in the audit log. It is repeated until it succeeds.
 	Copied func(context.Context, Copy) error
 }
@@ -85,6 +90,7 @@ type Service struct {
 	due, asked loop.Bell
 	// freezing holds a bell for each campaign whose launch has a request waiting for its audience to be frozen.
 	freezing sync.Map
+	upgraded atomic.Bool
 }
 
 // New returns the service.

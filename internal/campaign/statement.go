@@ -20,14 +20,15 @@ var errNoStatement = problem.Define(problem.NotFound, "statement_not_found",
 
 // Statement says what launching a campaign would do.
 type Statement struct {
-	State string `json:"state" enum:"running,done,failed"`
+	State    string `json:"state" enum:"running,done,failed"`
+	Revision string `json:"revision" doc:"The campaign's, which it speaks of."`
 	store.Findings
 	// Failure is why it failed. The API words it in the reader's language.
 	Failure *problem.Problem `json:"-"`
 }
 
 func presentStatement(stored store.Statement) Statement {
-	shown := Statement{State: "done", Findings: stored.Findings, Failure: stored.Failure}
+	shown := Statement{State: "done", Revision: stored.Content, Findings: stored.Findings, Failure: stored.Failure}
 	if stored.Failure != nil {
 		shown.State = "failed"
 	} else if !stored.DueAt.IsZero() {
@@ -53,7 +54,7 @@ func (s *Service) StartStatement(ctx context.Context, merchant ident.Merchant, i
 	if asked.expired() {
 		return Statement{}, errExpired.New()
 	}
-	if err := s.check(ctx, &c, false); err != nil {
+	if _, err := parse(k); err != nil {
 		return Statement{}, err
 	}
 	var job store.Statement
@@ -61,12 +62,12 @@ func (s *Service) StartStatement(ctx context.Context, merchant ident.Merchant, i
 		if _, err := store.Lock(ctx, tx, merchant, id); err != nil {
 			return db.OrElse(err, errNotFound.New())
 		}
-		job, err = store.GetStatement(ctx, tx, &c, k.fingerprint(&c), asked.now.Add(-statementLifetime))
+		job, err = store.GetStatement(ctx, tx, &c, revisionOf(&c, k), asked.now.Add(-statementLifetime))
 		if err != nil && !errors.Is(err, db.ErrNoRows) || !job.DueAt.IsZero() {
 			return err
 		}
 		job = store.Statement{
-			Merchant: merchant, Campaign: id, Content: k.fingerprint(&c), CreatedAt: asked.now, Run: ident.New(), DueAt: asked.now,
+			Merchant: merchant, Campaign: id, Content: revisionOf(&c, k), CreatedAt: asked.now, Run: ident.New(), DueAt: asked.now,
 			Findings: noFindings(asked.now), TraceID: trace.ID(ctx),
 		}
 		return store.PutStatement(ctx, tx, &job)
@@ -81,7 +82,7 @@ func (s *Service) Statement(ctx context.Context, merchant ident.Merchant, id ide
 	if err != nil {
 		return Statement{}, err
 	}
-	stored, err := store.GetStatement(ctx, s.needs.DB, &c, k.fingerprint(&c), s.now().Add(-statementLifetime))
+	stored, err := store.GetStatement(ctx, s.needs.DB, &c, revisionOf(&c, k), s.now().Add(-statementLifetime))
 	return presentStatement(stored), db.OrElse(err, errNoStatement.New())
 }
 

@@ -63,21 +63,24 @@ func (s *Service) takeStatement(ctx context.Context, job store.Statement) error 
 
 // workOut freezes the audience as a launch does, and has the ledger judge it a page at a time.
 func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
-	c, err := s.find(ctx, job.Merchant, job.Campaign)
+	c, k, err := s.findWithContent(ctx, job.Merchant, job.Campaign)
 	if err != nil {
 		return err
 	}
-	wording, template, err := s.wordingOf(ctx, &c)
+	if revisionOf(&c, k) != job.Content {
+		return errNotAsSeen.New()
+	}
+	template, err := parse(k)
 	if err != nil {
 		return err
 	}
-	size, err := s.needs.Audiences.Freeze(ctx, c.Merchant, job.Run, c.Segments, c.Excluded, template.Fields())
+	size, err := s.needs.Audiences.Freeze(ctx, c.Merchant, job.Run, k.Audience, template.Fields())
 	if err != nil {
 		return err
 	}
-	matched := size
-	if len(c.Excluded) > 0 {
-		if matched, err = s.needs.Audiences.Size(ctx, c.Merchant, c.Segments); err != nil {
+	matched, included := size, k.Audience
+	if included.Exclude = nil; len(c.Excluded) > 0 {
+		if matched, err = s.needs.Audiences.Size(ctx, c.Merchant, included); err != nil {
 			return err
 		}
 	}
@@ -85,7 +88,7 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 	found.Audience, found.Matched = int64(size), int64(max(matched, size)) // Customers may have gone between the two.
 	found.Excluded = found.Matched - found.Audience
 
-	prospect := ledger.Prospect{Template: c.Template, Wording: wording, Channels: c.Channels, Timezone: c.Timezone, SendAt: c.SendAt}
+	prospect := ledger.Prospect{Terms: termsOf(&c, k), SendAt: c.SendAt}
 	var cost, reserve money.Amount
 	judge := func(_ int, recipients []sms.Recipient) error {
 		forecast, err := s.needs.Batches.Forecast(ctx, c.Merchant, prospect, recipients)
@@ -93,10 +96,11 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 			return err
 		}
 		note(found, template, recipients, forecast)
-		if cost, reserve = cost+forecast.Cost, reserve+forecast.Reserve; forecast.Currency != "" {
+		cost, reserve = cost+forecast.Cost, reserve+forecast.Reserve
+		if currency := forecast.Quote.Tariff.Currency; currency != "" {
 			found.Cost = &store.StatementCost{
-				Currency: forecast.Currency, Expected: cost.In(forecast.Currency), Reserve: reserve.In(forecast.Currency),
-				Balance: forecast.Balance.In(forecast.Currency), Affordable: reserve <= forecast.Balance,
+				Currency: currency, Expected: cost.In(currency), Reserve: reserve.In(currency),
+				Balance: forecast.Balance.In(currency), Affordable: reserve <= forecast.Balance,
 			}
 		}
 		job.DueAt = s.now().Add(s.needs.LaunchLease())
@@ -112,7 +116,7 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 }
 
 func note(found *store.Findings, template *sms.Template, recipients []sms.Recipient, forecast ledger.Forecast) {
-	found.Sandbox, found.WaitingFor = forecast.Sandbox, forecast.WaitingFor
+	found.Sandbox, found.Prices, found.WaitingFor = forecast.Quote.Sandbox, forecast.Quote.Fingerprint(), forecast.WaitingFor
 	found.Checked += int64(len(recipients))
 	for i, fate := range forecast.Fates {
 		if fate.Reason == "" {

@@ -26,7 +26,21 @@ func (e *edit) require(states ...State) error {
 	return nil
 }
 
-func (e *edit) expired() bool { return !e.ExpiresAt.IsZero() && !e.now.Before(e.ExpiresAt) }
+// deadlineOf is when a campaign's unsent messages expire, or zero. Its template's validity counts from its start.
+func deadlineOf(c *store.Campaign) time.Time {
+	if c.Batch == 0 || c.Confirmed == nil || c.Confirmed.Text.Validity == 0 {
+		return c.ExpiresAt
+	}
+	if stale := c.StartedAt.Add(c.Confirmed.Text.Validity); c.ExpiresAt.IsZero() || stale.Before(c.ExpiresAt) {
+		return stale
+	}
+	return c.ExpiresAt
+}
+
+func (e *edit) expired() bool {
+	deadline := deadlineOf(&e.Campaign)
+	return !deadline.IsZero() && !e.now.Before(deadline)
+}
 
 // steer answers only once the ledger follows the change.
 func (s *Service) steer(ctx context.Context, merchant ident.Merchant, id ident.ID, apply func(*edit) error) (Campaign, error) {
@@ -77,11 +91,18 @@ func (s *Service) Resume(ctx context.Context, merchant ident.Merchant, id ident.
 
 // Cancel ends a campaign for good. It wins over a launch that is not decided yet.
 func (s *Service) Cancel(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
+	c, err := s.find(ctx, merchant, id)
+	if err == nil {
+		err = s.refuseRepeated(ctx, &c)
+	}
+	if err != nil {
+		return Campaign{}, err
+	}
 	return s.steer(ctx, merchant, id, func(e *edit) error {
 		if e.State == store.Finished || e.State == store.Failed && !missed(&e.Campaign) {
 			return errState.New(e.State)
 		}
-		e.rescheduled, e.Failure = e.State == store.Scheduled, nil
+		e.rescheduled, e.Failure = e.State == store.Scheduled || missed(&e.Campaign), nil
 		if e.State != store.Cancelled {
 			e.State, e.EndedAt = store.Cancelled, e.now
 		}

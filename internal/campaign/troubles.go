@@ -11,8 +11,8 @@ import (
 
 const (
 	stalledAfter = 15 * time.Minute
-	// A copy fails with nobody watching, so it is pointed out for long enough to span a weekend.
-	failedCopyShown = 72 * time.Hour
+	// A launch may fail with nobody watching, so it is pointed out for long enough to span a weekend.
+	failureShown = 72 * time.Hour
 )
 
 var (
@@ -22,7 +22,7 @@ var (
 		"活动“%s”已过预定时间但尚未开始。请立即发送或取消。")
 	sayPreparing = alert.Say("The campaign “%s” has been preparing for over %d minutes. Cancel it, or ask the administrator.",
 		"活动“%s”已准备超过 %d 分钟。请取消活动，或联系管理员。")
-	sayCopyFailed = alert.Say("The recurring campaign “%s” could not be launched: %s.", "周期活动“%s”未能启动：%s。")
+	sayFailed = alert.Say("The campaign “%s” could not be launched: %s.", "活动“%s”未能启动：%s。")
 )
 
 // Troubles is an alert.Watch for the campaigns that should have gone out and have not.
@@ -31,7 +31,7 @@ func (s *Service) Troubles(ctx context.Context) ([]alert.Trouble, error) {
 	if err != nil {
 		return nil, err
 	}
-	failed, err := store.FailedUnattended(ctx, s.needs.DB, missedCode, s.now().Add(-failedCopyShown))
+	failed, err := store.Failures(ctx, s.needs.DB, missedCode, s.now().Add(-failureShown))
 	var troubles []alert.Trouble
 	for _, c := range append(stalled, failed...) {
 		kind, text := troubleOf(&c)
@@ -49,6 +49,6 @@ func troubleOf(c *store.Campaign) (alert.Kind, *problem.Problem) {
 	case c.State == store.Preparing:
 		return alert.CampaignStalled, sayPreparing.New(c.Name, int(stalledAfter.Minutes()))
 	default:
-		return alert.CampaignStalled, sayCopyFailed.New(c.Name, c.Failure)
+		return alert.CampaignStalled, sayFailed.New(c.Name, c.Failure)
 	}
 }

@@ -58,6 +58,15 @@ type Scheduler struct {
 	Ensure func(ctx context.Context, spec Spec) error
 	// Remove deletes a job, if it exists.
 	Remove func(ctx context.Context, ref Ref) error
+	// List returns a merchant's jobs of a kind, the paused ones too.
+	List func(ctx context.Context, merchant ident.Merchant, kind string) ([]Listed, error)
+}
+
+// Listed is a job that exists.
+type Listed struct {
+	ID       ident.ID
+	Name     string
+	Argument json.RawMessage
 }
 
 // Firing is one page of one run.
@@ -77,6 +86,8 @@ type Firing struct {
 type Step struct {
 	// Cursor is empty when the run is done.
 	Cursor string
+	// Wait puts the next page off, and frees the worker meanwhile.
+	Wait time.Duration
 }
 
 // Kind is a kind of job, as app gives it to the scheduler.

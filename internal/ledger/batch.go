@@ -19,13 +19,21 @@ const (
 	BatchDiscarded BatchState = "discarded"
 )
 
+// Terms is what a campaign sends, and how.
+type Terms struct {
+	Version  ident.ID
+	Channels []ident.ID
+	// Quote is the one that was confirmed, or nil for today's.
+	Quote         *Quote
+	Timezone      string
+	ServiceNotice bool
+}
+
 // Launch describes the batch that a campaign is about to stage.
 type Launch struct {
+	Terms
 	Batch     ident.ID
 	Campaign  ident.ID
-	Template  ident.ID
-	Channels  []ident.ID
-	Timezone  string
 	ExpiresAt time.Time
 }
 
@@ -81,8 +89,17 @@ type Progress struct {
 	BilledParts     int64            `json:"billed_parts" doc:"The parts of the accepted and delivered messages, and of those unknown for 72 hours."`
 	Cost            string           `json:"cost,omitempty" doc:"What those parts cost, if its channels have prices."`
 	WaitingFor      Reason           `json:"waiting_for,omitempty" enum:"send_window,hold,no_channel,quota" doc:"Why nothing is going out."`
+	HeldUpBy        []FailingChannel `json:"held_up_by,omitempty" doc:"Set while every channel that could send it is failing or slow."`
 	Sandbox         bool             `json:"sandbox" doc:"Whether it goes to a sandbox channel, which sends nothing."`
 	TemplateVersion int64            `json:"template_version,omitempty" doc:"The version of the template at the launch."`
 	// Staging is set until the batch has its first directive. Until then no log or statistic shows its messages.
 	Staging bool `json:"-"`
+}
+
+// FailingChannel is a channel whose calls fail or are slow.
+type FailingChannel struct {
+	ID           ident.ID  `json:"id"`
+	Name         string    `json:"name"`
+	FailureCode  string    `json:"failure_code"`
+	FailingSince time.Time `json:"failing_since"`
 }

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/job"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/schedule/store"
 	"github.com/hongyan-sms/hongyan/internal/schedule/timing"
@@ -84,6 +86,12 @@ func (s *Service) Remove(ctx context.Context, ref job.Ref) error {
 		return nil
 	}
 	return err
+}
+
+// Listed is job.Scheduler's List.
+func (s *Service) Listed(ctx context.Context, merchant ident.Merchant, kind string) ([]job.Listed, error) {
+	jobs, err := store.ListJobs(ctx, s.needs.DB, merchant, kind, math.MaxInt64, math.MaxInt32)
+	return page.Convert(jobs, func(j store.Job) job.Listed { return job.Listed{ID: j.ID, Name: j.Name, Argument: j.Argument} }), err
 }
 
 func remove(ctx context.Context, tx *db.Tx, j store.Job) error {

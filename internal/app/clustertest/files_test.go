@@ -19,6 +19,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/rule"
 )
 
 // poster is more than one part of an upload.
@@ -53,7 +54,7 @@ func TestANodeGoesOnWithWhatAnotherBegan(t *testing.T) {
 	shop := first.Shop()
 	shop.AddCustomers(10)
 	asset, audience := addPoster(shop), ident.New()
-	_, err := first.Customer.Segments.Freeze(ctx, shop.ID, audience, []ident.ID{ident.Parse(shop.Segment("true"))}, nil, nil)
+	_, err := first.Customer.Segments.Freeze(ctx, shop.ID, audience, rule.Audience{Include: []rule.Segment{{Rule: "true"}}}, nil)
 	require.NoError(t, err)
 	exported := shop.Try("GET /customers/export", nil).Raw
 	link := strings.TrimPrefix(shop.Call("GET /customers/export?link=true", nil)["url"].(string), first.URL)

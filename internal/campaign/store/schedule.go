@@ -8,14 +8,20 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
 
-// Repeated reports whether a run of a recurring job has made its copy.
-func Repeated(ctx context.Context, q db.Querier, merchant ident.Merchant, run ident.ID) (bool, error) {
-	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM campaign_repeats WHERE merchant_id = ? AND run_id = ?)", merchant, run)
+// CopyOfRun returns the campaign that a run of a recurring job has made.
+func CopyOfRun(ctx context.Context, q db.Querier, merchant ident.Merchant, run ident.ID) (ident.ID, error) {
+	return db.Get[ident.ID](ctx, q, "SELECT campaign_id FROM campaign_repeats WHERE merchant_id = ? AND run_id = ?", merchant, run)
 }
 
 // AddRepeat records that it has. It fails as a duplicate the second time.
-func AddRepeat(ctx context.Context, tx *db.Tx, merchant ident.Merchant, run ident.ID) error {
-	return tx.Insert(ctx, db.Insert{Table: "campaign_repeats", Columns: []string{"merchant_id", "run_id"}}, merchant, run)
+func AddRepeat(ctx context.Context, tx *db.Tx, merchant ident.Merchant, run, made ident.ID) error {
+	return tx.Insert(ctx, db.Insert{Table: "campaign_repeats", Columns: []string{"merchant_id", "run_id", "campaign_id"}}, merchant, run, made)
+}
+
+// ScheduledOr returns a merchant's scheduled campaigns, and some others, oldest first.
+func ScheduledOr(ctx context.Context, q db.Querier, merchant ident.Merchant, others []ident.ID) ([]Campaign, error) {
+	list, args := db.In(append(others, 0), merchant, Scheduled)
+	return db.All(ctx, q, fields, selectCampaign+"WHERE merchant_id = ? AND (state = ? OR id IN "+list+") ORDER BY id", args...)
 }
 
 // Stalled returns every merchant's campaigns that were due, or began to be prepared, before a time and still wait.
@@ -24,8 +30,8 @@ func Stalled(ctx context.Context, q db.Querier, before time.Time) ([]Campaign, e
 		Scheduled, db.Millis(before), Preparing, db.Millis(before))
 }
 
-// FailedUnattended returns every merchant's campaigns that failed with a code, and the copies that failed since a time.
-func FailedUnattended(ctx context.Context, q db.Querier, code string, since time.Time) ([]Campaign, error) {
-	return db.All(ctx, q, fields, selectCampaign+"WHERE state = ? AND (INSTR(failure, ?) > 0 OR copy_of <> 0 AND ended_at >= ?)",
+// Failures returns every merchant's campaigns that failed with a code, or since a time.
+func Failures(ctx context.Context, q db.Querier, code string, since time.Time) ([]Campaign, error) {
+	return db.All(ctx, q, fields, selectCampaign+"WHERE state = ? AND (INSTR(failure, ?) > 0 OR ended_at >= ?)",
 		Failed, `"code":"`+code+`"`, db.Millis(since))
 }

@@ -13,6 +13,7 @@ import (
 
 // Findings is what a launch would do.
 type Findings struct {
+	Prices       string            `json:"prices" doc:"A fingerprint of the prices, for the launch."`
 	Checked      int64             `json:"checked" doc:"How much of the audience the figures cover so far."`
 	Matched      int64             `json:"matched" doc:"The customers in the included segments."`
 	Excluded     int64             `json:"excluded" doc:"Those of them who are in an excluded segment."`
@@ -32,7 +33,7 @@ type Findings struct {
 type StatementCost struct {
 	Currency   string `json:"currency"`
 	Expected   string `json:"expected" doc:"If each message goes through its best channel, and arrives."`
-	Reserve    string `json:"reserve" doc:"What the launch takes from the balance until messages are settled: all of the audience, at the dearest price."`
+	Reserve    string `json:"reserve" doc:"What the launch takes from the balance until messages are settled: all who may be sent it, at the dearest price."`
 	Balance    string `json:"balance"`
 	Affordable bool   `json:"affordable" doc:"Whether the balance covers the reserve."`
 }

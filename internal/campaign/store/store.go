@@ -12,6 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/rule"
 )
 
 //go:embed migrations
@@ -46,6 +47,7 @@ type Campaign struct {
 	Segments, Excluded, Channels []ident.ID
 	SendAt, ExpiresAt            time.Time
 	Timezone                     string
+	ServiceNotice                bool
 
 	State   State
 	Failure *problem.Problem
@@ -62,12 +64,30 @@ type Campaign struct {
 	Approval Approval
 	// Content is the fingerprint of what was launched.
 	Content string
+	// Confirmed is nil in a draft.
+	Confirmed *Confirmed
+	// NeedsUpgrade is set if it was stored before campaigns had ServiceNotice and Confirmed.
+	NeedsUpgrade bool
 
 	// StartedAt is when it began to be prepared.
 	StartedAt time.Time
 	// CopyOf is the draft that a recurring job made it from.
 	CopyOf     ident.ID
 	ArchivedAt time.Time
+}
+
+// Content is what a campaign names, and other services keep. A part that was deleted is empty.
+type Content struct {
+	Text     ledger.Text   `json:"text"`
+	Audience rule.Audience `json:"audience"`
+}
+
+// Confirmed is what a campaign was launched with.
+type Confirmed struct {
+	Content
+	Quote ledger.Quote `json:"quote"`
+	// Revisers had changed the text or a rule since the campaign was last edited, and so cannot approve it.
+	Revisers []ident.ID `json:"revisers,omitempty"`
 }
 
 // Approval counts only while the campaign has the fingerprint in Content. The zero value is none.
@@ -85,7 +105,7 @@ var (
 		"merchant_id", "id", "created_at", "name", "template_id", "segment_ids", "exclude_segment_ids", "channel_ids",
 		"send_at", "expires_at", "timezone", "state", "failure", "trace_id", "batch_id", "due_at", "revision",
 		"report_serial", "resend", "launched_at", "ended_at", "edited_by", "edited_by_person", "edited_at", "approval", "content",
-		"started_at", "copy_of", "archived_at",
+		"started_at", "copy_of", "archived_at", "confirmed", "service_notice", "needs_upgrade",
 	}
 	selectCampaign = "SELECT " + strings.Join(columns, ", ") + " FROM campaigns "
 )
@@ -96,7 +116,7 @@ func fields(c *Campaign) []any {
 		db.Time(&c.SendAt), db.Time(&c.ExpiresAt), &c.Timezone, &c.State, db.JSON(&c.Failure), &c.TraceID, &c.Batch, db.Time(&c.DueAt), &c.Revision,
 		&c.ReportSerial, db.JSON(&c.Resend), db.Time(&c.LaunchedAt), db.Time(&c.EndedAt),
 		db.JSON(&c.EditedBy), &c.EditedBy.Person, db.Time(&c.EditedAt), db.JSON(&c.Approval), &c.Content,
-		db.Time(&c.StartedAt), &c.CopyOf, db.Time(&c.ArchivedAt),
+		db.Time(&c.StartedAt), &c.CopyOf, db.Time(&c.ArchivedAt), db.JSON(&c.Confirmed), &c.ServiceNotice, &c.NeedsUpgrade,
 	}
 }
 
@@ -178,6 +198,11 @@ func Due(ctx context.Context, q db.Querier, by time.Time) ([]Campaign, error) {
 func InStates(ctx context.Context, q db.Querier, states ...State) ([]Campaign, error) {
 	list, args := db.In(states)
 	return db.All(ctx, q, fields, selectCampaign+"WHERE state IN "+list, args...)
+}
+
+// NeedingUpgrade returns some of every merchant's campaigns that need it.
+func NeedingUpgrade(ctx context.Context, q db.Querier) ([]Campaign, error) {
+	return db.All(ctx, q, fields, selectCampaign+"WHERE needs_upgrade LIMIT 500")
 }
 
 // DeleteUnlaunched removes a campaign that has no messages, and reports whether there was one.

@@ -13,6 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/rule"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
@@ -21,25 +22,20 @@ const recipientsPerPage = 5000
 // ErrAudienceGone says that an audience was released or swept, or was never frozen.
 var ErrAudienceGone = problem.Define(problem.NotFound, "audience_gone", "the frozen audience is gone", "已冻结的受众不存在")
 
-// Freeze stores, under the ID audience, the customers who are in any of include and none of exclude, each with the
-// printed values of fields, all as they were at one moment. An audience that is already frozen stays as it is. A
-// segment that is gone or broken gives a problem that names it.
-func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience ident.ID, include, exclude []ident.ID, fields []string) (size int, err error) {
+// Freeze stores, under the ID audience, the customers who are wanted, each with the printed values of fields, all as they
+// were at one moment. An audience that is already frozen stays as it is. A broken rule gives a problem that names its segment.
+func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (size int, err error) {
 	key := audienceKey(merchant, audience)
 	if frozen, err := openAudience(ctx, s.files, key); err == nil {
 		return frozen.Size, frozen.file.Close()
 	} else if !errors.Is(err, blob.ErrNotFound) {
 		return 0, err
 	}
-	err = s.choose(ctx, merchant, saved(ctx, include, exclude), func(q db.Querier, scope scope, chosen selection) error {
-		rules, err := readRules(ctx, q, merchant, slices.Concat(include, exclude))
-		if err != nil {
-			return err
-		}
+	err = s.choose(ctx, merchant, given(wanted), func(q db.Querier, scope scope, chosen selection) error {
 		size = chosen.size()
 		printer := store.NewPrinter(scope.attributes, fields)
-		_, err = blob.Write(ctx, s.files, key, func(out io.Writer) error {
-			pages := audienceWriter{out: out, contents: contents{Size: size, Fields: len(fields), Rules: rules}}
+		_, err := blob.Write(ctx, s.files, key, func(out io.Writer) error {
+			pages := audienceWriter{out: out, contents: contents{Size: size, Fields: len(fields)}}
 			for numbers := range chosen.pages {
 				items, err := printPage(ctx, q, merchant, printer, numbers)
 				if err == nil {
@@ -59,15 +55,6 @@ func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience
 	return size, err
 }
 
-// FrozenRules returns the rule that each segment had as an audience was frozen.
-func (s *Segments) FrozenRules(ctx context.Context, merchant ident.Merchant, audience ident.ID) (map[ident.ID]string, error) {
-	frozen, err := openAudience(ctx, s.files, audienceKey(merchant, audience))
-	if err != nil {
-		return nil, err
-	}
-	return frozen.Rules, frozen.file.Close()
-}
-
 // Page returns page 0, 1, 2… of a frozen audience, and nothing after the last. Phones ascend across the pages.
 func (s *Segments) Page(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error) {
 	frozen, err := openAudience(ctx, s.files, audienceKey(merchant, audience))
@@ -81,33 +68,43 @@ func (s *Segments) Page(ctx context.Context, merchant ident.Merchant, audience i
 	return frozen.page(number)
 }
 
-// Rules returns the rules of those of some segments that exist.
-func (s *Segments) Rules(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]string, error) {
-	return readRules(ctx, s.db, merchant, segments)
-}
-
-func readRules(ctx context.Context, q db.Querier, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]string, error) {
-	rules := make(map[ident.ID]string, len(segments))
-	for _, id := range segments {
-		stored, err := store.GetSegment(ctx, q, merchant, id)
+// Rules returns those of some segments that exist.
+func (s *Segments) Rules(ctx context.Context, merchant ident.Merchant, ids []ident.ID) (map[ident.ID]rule.Segment, error) {
+	segments := make(map[ident.ID]rule.Segment, len(ids))
+	for _, id := range ids {
+		stored, err := store.GetSegment(ctx, s.db, merchant, id)
 		if err == nil {
-			rules[id] = stored.Rule
+			segments[id] = rule.Segment{ID: id, Name: stored.Name, Rule: stored.Rule}
 		} else if !errors.Is(err, db.ErrNoRows) {
 			return nil, err
 		}
 	}
-	return rules, nil
+	return segments, nil
 }
 
-// Size counts the customers who are in any of some segments.
-func (s *Segments) Size(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (int, error) {
-	counted, err := s.count(ctx, merchant, saved(ctx, segments, nil), 0)
+// Size counts those whom Freeze would store now.
+func (s *Segments) Size(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error) {
+	counted, err := s.count(ctx, merchant, given(wanted), 0)
 	return counted.Count, err
 }
 
+func given(wanted rule.Audience) question {
+	return func(_ db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
+		var rules []*rule.Rule
+		for _, segment := range slices.Concat(wanted.Include, wanted.Exclude) {
+			parsed, err := rule.Parse(segment.Rule, scope.Scope)
+			if err != nil {
+				return nil, nil, errBroken.New(segment.Name, problem.From(err))
+			}
+			rules = append(rules, parsed)
+		}
+		return rules[:len(wanted.Include)], rules[len(wanted.Include):], nil
+	}
+}
+
 // Members returns the first few that Freeze would store now, of those after a number.
-func (s *Segments) Members(ctx context.Context, merchant ident.Merchant, include, exclude []ident.ID, fields []string, after phone.Number, limit int) (members []sms.Recipient, err error) {
-	err = s.choose(ctx, merchant, saved(ctx, include, exclude), func(q db.Querier, scope scope, chosen selection) error {
+func (s *Segments) Members(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) (members []sms.Recipient, err error) {
+	err = s.choose(ctx, merchant, given(wanted), func(q db.Querier, scope scope, chosen selection) error {
 		items, err := printPage(ctx, q, merchant, store.NewPrinter(scope.attributes, fields), chosen.after(after, limit))
 		members = recipientsOf(items, len(fields))
 		return err

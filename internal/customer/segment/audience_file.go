@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/sms"
@@ -23,8 +22,6 @@ const offsetBytes = 8
 type contents struct {
 	Size   int `json:"size"`
 	Fields int `json:"fields"`
-	// Rules is what each of its segments said.
-	Rules map[ident.ID]string `json:"rules"`
 	// Pages says where each page is and how many recipients it has.
 	Pages []pageEntry `json:"pages"`
 }

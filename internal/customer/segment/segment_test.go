@@ -23,8 +23,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/rule"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
@@ -95,9 +97,16 @@ func (s shop) segments(rules ...string) (ids []ident.ID) {
 	return ids
 }
 
+func (s shop) wanted(include, exclude []ident.ID) rule.Audience {
+	rules, err := s.Rules(s.t.Context(), s.id, slices.Concat(include, exclude))
+	require.NoError(s.t, err)
+	segment := func(id ident.ID) rule.Segment { return rules[id] }
+	return rule.Audience{Include: page.Convert(include, segment), Exclude: page.Convert(exclude, segment)}
+}
+
 func (s shop) freeze(include, exclude []ident.ID, fields ...string) (audience ident.ID, size int) {
 	audience = ident.New()
-	size, err := s.Freeze(s.t.Context(), s.id, audience, include, exclude, fields)
+	size, err := s.Freeze(s.t.Context(), s.id, audience, s.wanted(include, exclude), fields)
 	require.NoError(s.t, err)
 	return audience, size
 }
@@ -178,7 +187,7 @@ func TestAnAudienceStaysAsItWasFrozen(t *testing.T) {
 	require.Equal(t, 10_000, size)
 
 	s.upsert(onlyPoints, []directory.Row{{Phone: numberOf(10), Values: []string{"99999"}}})
-	size, err := s.Freeze(ctx, s.id, audience, include, exclude, fields)
+	size, err := s.Freeze(ctx, s.id, audience, s.wanted(include, exclude), fields)
 	require.NoError(t, err)
 	recipients := s.recipients(audience)
 	require.Len(t, recipients, size)
@@ -219,11 +228,12 @@ func TestFreezeNamesTheSegmentAtFault(t *testing.T) {
 	_, err = s.directory.ChangeAttribute(ctx, s.id, attributes[0].ID, directory.AttributeChange{Type: field.Text})
 	require.NoError(t, err)
 
-	_, err = s.Freeze(ctx, s.id, ident.New(), fine, broken, nil)
+	_, err = s.Freeze(ctx, s.id, ident.New(), s.wanted(fine, broken), nil)
 	require.ErrorIs(t, err, errBroken)
 	require.ErrorContains(t, err, `"of points > 1"`)
-	_, err = s.Freeze(ctx, s.id, ident.New(), foreign, nil, nil)
-	require.ErrorContains(t, err, foreign[0].String())
+	rules, err := s.Rules(ctx, s.id, foreign)
+	require.NoError(t, err)
+	require.Empty(t, rules)
 	require.Equal(t, problem.NotFound, problem.From(s.Check(ctx, s.id, slices.Concat(fine, foreign))).Kind)
 	require.NoError(t, s.Check(ctx, s.id, slices.Concat(fine, broken)))
 }

@@ -8,64 +8,71 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/route"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
-	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // Forecast puts a page of recipients through the rendering, the checks and the routing of a launch, and writes nothing.
 func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p ledger.Prospect, recipients []sms.Recipient) (forecast ledger.Forecast, err error) {
-	batch, err := s.prospectiveBatch(ctx, merchant, p)
-	if err != nil {
+	batch, err := batchOn(ctx, s.keeper.DB, merchant, p.Terms)
+	if err != nil && !errors.Is(err, route.ErrNone) {
 		return forecast, err
 	}
+	batch.Campaign, batch.State = ident.Nothing, ledger.BatchOpen
 	at := s.keeper.Now()
 	if p.SendAt.After(at) {
 		at = p.SendAt
 	}
-	outlook, err := s.outlookOf(ctx, batch, at)
+	outlook, err := s.outlookOf(ctx, &batch, at)
 	if err != nil {
 		return forecast, err
 	}
-	candidates := make([]store.Candidate, len(recipients))
+	messages := make([]ledger.Message, len(recipients))
 	for i, to := range recipients {
-		candidates[i].Message = books.NewMessage(outlook.plan.Wording, to, 0, at)
+		messages[i] = books.NewMessage(outlook.plan.Wording, to, 0, at)
 	}
-	if err := s.keeper.ReadChecks(ctx, merchant, candidates); err != nil {
-		return forecast, err
-	}
-	forecast = ledger.Forecast{
-		Sandbox: batch.Sandbox, WaitingFor: outlook.waitingFor(), Fates: make([]ledger.Fate, len(candidates)),
-		Balance: outlook.account.Balance, Currency: batch.Tariff.Currency,
-	}
-	for i := range candidates {
-		c := &candidates[i]
-		ways, refusal := outlook.plan.For(&c.Message)
-		fate := ledger.Fate{Reason: cmp.Or(c.Reason, outlook.facts.CheckRecipient(&c.Checks).Reason, refusal.Reason), Parts: c.Parts}
-		if forecast.Fates[i] = fate; c.State == ledger.Pending {
-			forecast.Reserve += batch.Tariff.Reserve.Times(c.Parts)
+	rulings, err := s.judge(ctx, merchant, outlook, messages)
+	forecast = ledger.Forecast{Quote: quoteOf(&batch), WaitingFor: outlook.waitingFor(), Balance: outlook.account.Balance}
+	for i, ruling := range rulings {
+		parts := messages[i].Parts
+		forecast.Fates = append(forecast.Fates, ledger.Fate{Reason: ruling.Reason, Parts: parts})
+		if !ruling.final {
+			forecast.Reserve += batch.Tariff.Reserve.Times(parts)
 		}
-		if fate.Reason == "" {
-			forecast.Cost += outlook.plan.Price(ways).Times(c.Parts)
+		if ruling.Reason == "" {
+			forecast.Cost += outlook.plan.Price(ruling.ways).Times(parts)
 		}
 	}
-	return forecast, nil
+	return forecast, err
 }
 
-// prospectiveBatch is the batch that a launch would begin. With no channel yet it has no prices.
-func (s *Service) prospectiveBatch(ctx context.Context, merchant ident.Merchant, p ledger.Prospect) (*store.Batch, error) {
-	found, err := template.Find(ctx, s.keeper.DB, merchant, p.Template)
-	if err != nil {
-		return nil, problem.In("template_id", err)
+// ruling is why a message would be left out, or else the ways that would take it.
+type ruling struct {
+	route.Refusal
+	ways route.Set
+	// final is set if it is left out for a reason that waiting does not cure.
+	final bool
+}
+
+// judge rules on messages that are not in the ledger yet.
+func (s *Service) judge(ctx context.Context, merchant ident.Merchant, o outlook, messages []ledger.Message) ([]ruling, error) {
+	candidates := make([]store.Candidate, len(messages))
+	for i, m := range messages {
+		candidates[i].Message = m
 	}
-	batch := &store.Batch{
-		Merchant: merchant, Campaign: ident.Nothing, Channels: p.Channels, Timezone: p.Timezone, State: ledger.BatchOpen,
-		Version: store.Version{ID: found.Current.ID, Kind: p.Wording.Kind, Signature: p.Wording.Signature, Body: p.Wording.Body},
+	if err := s.keeper.ReadChecks(ctx, merchant, candidates); err != nil {
+		return nil, err
 	}
-	if err := route.Choose(ctx, s.keeper.DB, batch); !errors.Is(err, route.ErrNone) {
-		return batch, err
+	rulings, waits := make([]ruling, len(messages)), o.waitingFor() != ""
+	for i := range candidates {
+		c, r := &candidates[i], &rulings[i]
+		if reason := cmp.Or(c.Reason, o.facts.CheckRecipient(&c.Checks).Reason); reason != "" {
+			r.Reason, r.final = reason, reason != ledger.Capped || !waits
+		} else {
+			r.ways, r.Refusal = o.plan.For(&c.Message)
+			r.final = r.Reason != "" && !waits
+		}
 	}
-	return batch, nil
+	return rulings, nil
 }

@@ -9,12 +9,10 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/route"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
-	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
@@ -26,11 +24,7 @@ import (
 
 const renderedTogether = 500
 
-var (
-	errLaunchOver = problem.Define(problem.Conflict, "launch_over", "this launch has been decided or given up", "本次启动已完成或已放弃")
-	errCode       = problem.Define(problem.Invalid, "code_in_campaign",
-		"a code template is for single messages; a campaign needs a marketing or notice one", "验证码模板只能单条发送，活动须使用营销或通知模板")
-)
+var errLaunchOver = problem.Define(problem.Conflict, "launch_over", "this launch has been decided or given up", "本次启动已完成或已放弃")
 
 // Service keeps campaigns' batches.
 type Service struct {
@@ -44,76 +38,28 @@ func New(keeper *books.Keeper, open route.Opener, log *slog.Logger) *Service {
 	return &Service{keeper: keeper, open: open, log: log}
 }
 
-// Check reports why a campaign could not use a template and channels. Only one about to launch needs a channel.
-func (s *Service) Check(ctx context.Context, merchant ident.Merchant, templateID ident.ID, channels []ident.ID, launching bool) error {
-	version, err := campaignVersion(ctx, s.keeper.DB, merchant, templateID)
-	if err != nil || len(channels) == 0 && !launching {
-		return err
-	}
-	err = route.Choose(ctx, s.keeper.DB, &store.Batch{Merchant: merchant, Version: version, Channels: channels})
-	if !launching && errors.Is(err, route.ErrUnapproved) { // A draft may wait for its review.
-		return nil
-	}
-	return err
-}
-
-// Wordings returns the newest wording of those of some templates that exist.
-func (s *Service) Wordings(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]sms.Wording, error) {
-	found, err := store.GetTemplates(ctx, s.keeper.DB, merchant, templates)
-	wordings := make(map[ident.ID]sms.Wording, len(found))
-	for _, t := range found {
-		wordings[t.Current.Template] = t.Current.Wording()
-	}
-	return wordings, err
-}
-
-// Reviser returns the person who gave a template its present wording, or 0 unless that was since a time.
-func (s *Service) Reviser(ctx context.Context, merchant ident.Merchant, id ident.ID, since time.Time) (ident.ID, error) {
-	found, err := store.GetTemplate(ctx, s.keeper.DB, merchant, id)
-	if err != nil || found.Current.CreatedAt.Before(since) {
-		return 0, db.OrElse(err, nil)
-	}
-	return found.RevisedBy, nil
-}
-
-func campaignVersion(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (store.Version, error) {
-	found, err := template.Find(ctx, q, merchant, id)
-	if err == nil && found.Current.Kind == sms.Code {
-		err = errCode.New()
-	}
-	return found.Current, problem.In("template_id", err)
-}
-
-// Begin makes a closed batch at the template's newest version, and returns its wording.
-func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch ledger.Launch) (wording sms.Wording, err error) {
-	err = s.keeper.Write(ctx, merchant, func(b *books.Books) error {
+// Begin makes a closed batch.
+func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch ledger.Launch) error {
+	defer failpoint.Reach("batch.begun")
+	return s.keeper.Write(ctx, merchant, func(b *books.Books) error {
 		batch, err := b.Batch(ctx, merchant, launch.Batch)
 		if errors.Is(err, db.ErrNoRows) {
 			batch, err = begin(ctx, b, merchant, launch)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			_, err = stagingWording(batch.Batch)
 		}
-		wording = batch.Version.Wording()
-		_, err = stagingWording(batch.Batch)
 		return err
 	})
-	failpoint.Reach("batch.begun")
-	return wording, err
 }
 
 func begin(ctx context.Context, b *books.Books, merchant ident.Merchant, launch ledger.Launch) (*books.Batch, error) {
-	version, err := campaignVersion(ctx, b.Tx, merchant, launch.Template)
+	fresh, err := batchOn(ctx, b.Tx, merchant, launch.Terms)
 	if err != nil {
 		return nil, err
 	}
-	fresh := store.Batch{
-		ID: launch.Batch, Merchant: merchant, Campaign: launch.Campaign, Version: version, Lane: store.BulkLane,
-		Channels: launch.Channels, Timezone: launch.Timezone, TraceID: trace.ID(ctx), ExpiresAt: launch.ExpiresAt, State: ledger.BatchStaging,
-	}
-	if err := route.Choose(ctx, b.Tx, &fresh); err != nil {
-		return nil, err
-	}
+	fresh.ID, fresh.Campaign, fresh.TraceID = launch.Batch, launch.Campaign, trace.ID(ctx)
+	fresh.ExpiresAt, fresh.State = launch.ExpiresAt, ledger.BatchStaging
 	return b.AddBatch(ctx, fresh)
 }
 
@@ -145,6 +91,9 @@ func (s *Service) Stage(ctx context.Context, merchant ident.Merchant, id ident.I
 		})
 	}
 	rendering.Wait()
+	if err := s.spare(ctx, stored, messages); err != nil {
+		return err
+	}
 	defer failpoint.Reach("batch.staged")
 	return s.keeper.WriteBatch(ctx, merchant, id, func(batch *books.Batch) error {
 		switch {
@@ -174,4 +123,24 @@ func (s *Service) cancelErased(ctx context.Context, batch *books.Batch, messages
 		}
 	}
 	return nil
+}
+
+// spare suppresses those of a paid batch who would not be sent it, so that the wallet need not cover them. In a free
+// batch they wait for their turn, by when they may be allowed it.
+func (s *Service) spare(ctx context.Context, batch store.Batch, messages []ledger.Message) error {
+	if batch.Tariff.Reserve == 0 {
+		return nil
+	}
+	batch.State = ledger.BatchOpen
+	outlook, err := s.outlookOf(ctx, &batch, s.keeper.Now())
+	if err != nil {
+		return err
+	}
+	rulings, err := s.judge(ctx, batch.Merchant, outlook, messages)
+	for i, ruling := range rulings {
+		if m := &messages[i]; ruling.final && m.State == ledger.Pending {
+			m.Status = m.To(ledger.Suppressed, ruling.Reason, ruling.Code)
+		}
+	}
+	return err
 }

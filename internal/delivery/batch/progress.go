@@ -51,10 +51,13 @@ func (s *Service) progress(ctx context.Context, batch *store.Batch) (ledger.Prog
 		return progress, err
 	}
 	outlook, err := s.outlookOf(ctx, batch, s.keeper.Now())
-	if err == nil {
-		progress.WaitingFor = outlook.waitingFor()
+	if err != nil {
+		return progress, err
 	}
-	return progress, err
+	if progress.WaitingFor = outlook.waitingFor(); progress.WaitingFor == "" {
+		progress.HeldUpBy = outlook.heldUpBy()
+	}
+	return progress, nil
 }
 
 // outlook is what the dispatcher would find if it served a batch.
@@ -86,4 +89,18 @@ func (o outlook) waitingFor() ledger.Reason {
 		return ledger.NoChannel
 	}
 	return ""
+}
+
+// heldUpBy returns the channels that are on, unless one of them works.
+func (o outlook) heldUpBy() (failing []ledger.FailingChannel) {
+	for _, way := range o.plan.Ways {
+		switch {
+		case way.Off:
+		case way.FailingSince.IsZero():
+			return nil
+		default:
+			failing = append(failing, ledger.FailingChannel{ID: way.ID, Name: way.Name, FailureCode: way.FailureCode, FailingSince: way.FailingSince})
+		}
+	}
+	return failing
 }

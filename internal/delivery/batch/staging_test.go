@@ -41,7 +41,7 @@ func TestADiscardedLaunchLeavesNothing(t *testing.T) {
 
 	never := ident.New()
 	require.NoError(t, w.Batches.Steer(t.Context(), ledger.Directive{Merchant: merchant, Batch: never, State: ledger.BatchDiscarded}))
-	_, err := w.Batches.Begin(t.Context(), merchant, ledger.Launch{Batch: never})
+	err := w.Batches.Begin(t.Context(), merchant, ledger.Launch{Batch: never})
 	require.ErrorContains(t, err, "given up", "a Begin that comes after its discard")
 }
 

@@ -135,10 +135,10 @@ func (b *Batch) promise(m *ledger.Message) bool {
 
 // adopt fixes the price of a channel that came after the batch began.
 func (b *Batch) adopt(channel *store.Channel) {
-	if _, known := b.Tariff.Rates[channel.ID]; known || b.Staff || channel.Rate() == (store.Rate{}) {
+	if _, known := b.Tariff.Rates[channel.ID]; known || b.Staff || channel.Rate() == (ledger.Rate{}) {
 		return
 	}
-	rates := map[ident.ID]store.Rate{channel.ID: channel.Rate()}
+	rates := map[ident.ID]ledger.Rate{channel.ID: channel.Rate()}
 	maps.Copy(rates, b.Tariff.Rates)
 	b.Tariff.Rates, b.Tariff.Currency = rates, channel.Currency
 }
@@ -161,7 +161,7 @@ func (b *Batch) saveEntries(ctx context.Context) error {
 	return store.AddToStatement(ctx, b.Books.Tx, b.Merchant, lines...)
 }
 
-func (b *Batch) lineOf(entry store.Entry, rate store.Rate) store.Line {
+func (b *Batch) lineOf(entry store.Entry, rate ledger.Rate) store.Line {
 	line := store.Line{
 		LineKey: store.LineKey{Day: b.localNow().Format(time.DateOnly), Source: b.Campaign, Channel: entry.Channel},
 		Kind:    store.CampaignLine, Parts: entry.Parts, Charged: max(entry.Change.Spent, 0), Refunded: max(-entry.Change.Spent, 0),

@@ -40,8 +40,10 @@ func MessageID(campaign ledger.Directive, seq int64) ledger.MessageID {
 func (w *World) Begin(merchant ident.Merchant, expiresAt time.Time) ident.ID {
 	wording, id := w.template(merchant, sms.Marketing, "${name}"), ident.New()
 	w.approveEverywhere(merchant, wording)
-	_, err := w.Batches.Begin(w.t.Context(), merchant, ledger.Launch{Batch: id, Campaign: id, Template: wording, Timezone: "UTC", ExpiresAt: expiresAt})
+	texts, err := w.Batches.Texts(w.t.Context(), merchant, []ident.ID{wording})
 	require.NoError(w.t, err)
+	terms := ledger.Terms{Version: texts[wording].Version, Timezone: "UTC"}
+	require.NoError(w.t, w.Batches.Begin(w.t.Context(), merchant, ledger.Launch{Terms: terms, Batch: id, Campaign: id, ExpiresAt: expiresAt}))
 	return id
 }
 

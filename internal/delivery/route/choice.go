@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/sandbox"
@@ -69,10 +70,10 @@ func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
 	return nil
 }
 
-func tariffOf(ways []Way) store.Tariff {
-	tariff := store.Tariff{Rates: map[ident.ID]store.Rate{}}
+func tariffOf(ways []Way) ledger.Tariff {
+	tariff := ledger.Tariff{Rates: map[ident.ID]ledger.Rate{}}
 	for _, way := range ways {
-		if way.Rate() != (store.Rate{}) {
+		if way.Rate() != (ledger.Rate{}) {
 			tariff.Rates[way.ID], tariff.Currency = way.Rate(), way.Currency
 		}
 		if way.Shared() {
@@ -84,7 +85,7 @@ func tariffOf(ways []Way) store.Tariff {
 
 // KeepToOwnWays takes the platform's channels out of a new batch's tariff, so that it needs no money.
 func KeepToOwnWays(batch *store.Batch) {
-	maps.DeleteFunc(batch.Tariff.Rates, func(_ ident.ID, rate store.Rate) bool { return rate.Shared })
+	maps.DeleteFunc(batch.Tariff.Rates, func(_ ident.ID, rate ledger.Rate) bool { return rate.Shared })
 	batch.Tariff.Reserve = 0
 }
 

@@ -115,9 +115,13 @@ func (p *Plan) Open() bool { return slices.ContainsFunc(p.Ways, func(w Way) bool
 // Price is what a part costs on the best of some ways that is not off.
 func (p *Plan) Price(ways Set) money.Amount {
 	for i, way := range p.Ways {
-		if ways.Has(i) && !way.Off {
-			return way.Price
+		if !ways.Has(i) || way.Off {
+			continue
 		}
+		if rate, fixed := p.batch.Tariff.Rates[way.ID]; fixed {
+			return rate.Price
+		}
+		return way.Price
 	}
 	return 0
 }

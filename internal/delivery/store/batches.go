@@ -33,8 +33,10 @@ type Batch struct {
 	Channels      []ident.ID
 	Sandbox, Test bool
 	// Staff is set for notes, which have no Version and try their Channels in order.
-	Staff  bool
-	Tariff Tariff
+	Staff bool
+	// Promotional is set for a campaign of notices that is no service notice.
+	Promotional bool
+	Tariff      ledger.Tariff
 	// HasOwnWay is known only of a batch that is being made: it could do without the platform's channels.
 	HasOwnWay bool
 	Timezone  string
@@ -68,7 +70,7 @@ func (b *Batch) Newest() int64 {
 // A discarded batch may have no version, if it was discarded before it was begun.
 const selectBatch = `SELECT b.id, b.merchant_id, b.campaign_id, b.lane, b.channel_ids, b.sandbox, b.test, b.timezone, b.trace_id,
 	b.created_at, b.expires_at, b.state, b.revision, b.next_seq, b.last_seq, b.due_at, b.resend, b.resend_seq, b.finished,
-	b.reports, b.staff, b.tariff, b.version_id, COALESCE(v.template_id, 0), COALESCE(v.number, 0), COALESCE(v.kind, ''),
+	b.reports, b.staff, b.promotional, b.tariff, b.version_id, COALESCE(v.template_id, 0), COALESCE(v.number, 0), COALESCE(v.kind, ''),
 	COALESCE(v.signature, ''), COALESCE(v.body, '')
 	FROM batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? `
 
@@ -76,7 +78,7 @@ func batchFields(b *Batch) []any {
 	return []any{
 		&b.ID, &b.Merchant, &b.Campaign, &b.Lane, db.JSON(&b.Channels), &b.Sandbox, &b.Test, &b.Timezone, &b.TraceID,
 		db.Time(&b.CreatedAt), db.Time(&b.ExpiresAt), &b.State, &b.Revision, &b.NextSeq, &b.LastSeq, db.Time(&b.DueAt),
-		db.JSON(&b.Resend), &b.ResendSeq, &b.Finished, &b.Reports, &b.Staff, db.JSON(&b.Tariff),
+		db.JSON(&b.Resend), &b.ResendSeq, &b.Finished, &b.Reports, &b.Staff, &b.Promotional, db.JSON(&b.Tariff),
 		&b.Version.ID, &b.Version.Template, &b.Version.Number, &b.Version.Kind, &b.Version.Signature, &b.Version.Body,
 	}
 }
@@ -84,10 +86,10 @@ func batchFields(b *Batch) []any {
 // AddBatch stores a new batch.
 func AddBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
 	return exec(ctx, tx, `INSERT INTO batches (id, merchant_id, campaign_id, version_id, lane, channel_ids, sandbox, test, timezone,
-		trace_id, created_at, expires_at, state, next_seq, newest, staff, tariff, revision, last_seq, due_at, resend, resend_seq, finished, reports)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, '{}', 0, FALSE, 0)`,
+		trace_id, created_at, expires_at, state, next_seq, newest, staff, promotional, tariff, revision, last_seq, due_at, resend, resend_seq, finished, reports)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, '{}', 0, FALSE, 0)`,
 		b.ID, b.Merchant, b.Campaign, b.Version.ID, b.Lane, db.JSON(b.Channels), b.Sandbox, b.Test, b.Timezone,
-		b.TraceID, db.Millis(b.CreatedAt), db.Millis(b.ExpiresAt), b.State, b.NextSeq, b.Newest(), b.Staff, db.JSON(b.Tariff))
+		b.TraceID, db.Millis(b.CreatedAt), db.Millis(b.ExpiresAt), b.State, b.NextSeq, b.Newest(), b.Staff, b.Promotional, db.JSON(b.Tariff))
 }
 
 // SaveBatch stores the fields of a batch that change.

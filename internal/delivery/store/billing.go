@@ -10,21 +10,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/money"
 )
 
-// Tariff is a batch's prices. They never change, so that a refund is always of what was charged.
-type Tariff struct {
-	Currency string `json:"currency,omitempty"`
-	// Reserve is held for each part: the dearest price that the wallet may have to pay.
-	Reserve money.Amount      `json:"reserve,omitempty"`
-	Rates   map[ident.ID]Rate `json:"rates,omitempty"`
-}
-
-// Rate is the price of one part on one channel.
-type Rate struct {
-	Price money.Amount `json:"price,omitempty"`
-	// Shared is set on the platform's channel, which the wallet pays for. A merchant's own price is only for show.
-	Shared bool `json:"shared,omitempty"`
-}
-
 // EntryKind is a way in which money moves between balance, reserved and spent.
 type EntryKind string
 

@@ -77,7 +77,7 @@ func (c Channel) Shared() bool { return c.Merchant == Platform }
 func (c Channel) NeedsBinding() bool { return !c.Staff && (c.Templated || c.Shared()) }
 
 // Rate is its present price.
-func (c Channel) Rate() Rate { return Rate{Price: c.Price, Shared: c.Shared()} }
+func (c Channel) Rate() ledger.Rate { return ledger.Rate{Price: c.Price, Shared: c.Shared()} }
 
 const fixedChannelColumns = 11
 

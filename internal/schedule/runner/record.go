@@ -71,6 +71,9 @@ func (r *round) settle(c *claim, run *held) {
 		}
 	case ended.step.Cursor == "":
 		c.end(store.Succeeded, r.now)
+	case ended.step.Wait > 0:
+		c.run.Cursor = ended.step.Cursor
+		c.putDown(r.now.Add(ended.step.Wait))
 	default:
 		c.run.Cursor = ended.step.Cursor
 		// A long run goes to the back of the queue, from which it is claimed again at once if nothing else waits.

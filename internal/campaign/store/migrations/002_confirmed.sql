@@ -1,0 +1,12 @@
+-- Readable from version 2.
+
+-- The text, the rules and the prices at the launch, which a scheduled campaign keeps.
+ALTER TABLE campaigns ADD COLUMN confirmed MEDIUMTEXT NOT NULL DEFAULT ('null');
+ALTER TABLE campaigns ADD COLUMN service_notice BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- Both depend on what other services hold, so the campaign service fills them in before it launches anything.
+ALTER TABLE campaigns ADD COLUMN needs_upgrade BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE campaigns SET needs_upgrade = TRUE WHERE state <> 'cancelled' AND (batch_id = 0 OR due_at <> 0);
+
+-- The copy that a run made, since the run fails if that does.
+ALTER TABLE campaign_repeats ADD COLUMN campaign_id BIGINT NOT NULL DEFAULT 0;

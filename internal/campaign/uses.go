@@ -1,0 +1,94 @@
+package campaign
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/campaign/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+const mostNamed = 10
+
+var errInUse = problem.Define(problem.Conflict, "in_use",
+	"these scheduled or recurring campaigns need it: %s. Change or cancel them first", "以下定时或周期活动正在使用它：%s。请先修改或终止这些活动")
+
+// Named is a campaign or a job.
+type Named struct {
+	ID   ident.ID `json:"id"`
+	Name string   `json:"name"`
+}
+
+// Part is one thing that campaigns use.
+type Part struct {
+	Template, Segment, Channel ident.ID
+	// OnlyChannel is set if campaigns that name no channel have no other.
+	OnlyChannel bool
+}
+
+func (p Part) usedBy(c *store.Campaign) bool {
+	return c.Template == p.Template || slices.Contains(c.Segments, p.Segment) || slices.Contains(c.Excluded, p.Segment) ||
+		slices.Contains(c.Channels, p.Channel) || p.OnlyChannel && len(c.Channels) == 0
+}
+
+// CheckUnused returns a conflict that names the scheduled and recurring campaigns that use a part, if any do.
+func (s *Service) CheckUnused(ctx context.Context, merchant ident.Merchant, part Part) error {
+	jobs, err := s.repeatsOf(ctx, merchant)
+	if err != nil {
+		return err
+	}
+	coming, err := store.ScheduledOr(ctx, s.needs.DB, merchant, slices.Collect(maps.Keys(jobs)))
+	var users []Named
+	for _, c := range coming {
+		if part.usedBy(&c) && (c.State == store.Scheduled || c.State == store.Draft) {
+			users = append(users, Named{c.ID, c.Name})
+		}
+	}
+	if len(users) > 0 {
+		return errInUse.New(quoted(users))
+	}
+	return err
+}
+
+// Keepers returns the scheduled campaigns that keep an earlier text of a template, or an earlier rule of a segment.
+func (s *Service) Keepers(ctx context.Context, merchant ident.Merchant, part Part) ([]Named, error) {
+	keepers := []Named{}
+	scheduled, err := store.ScheduledOr(ctx, s.needs.DB, merchant, nil)
+	if scheduled = slices.DeleteFunc(scheduled, func(c store.Campaign) bool { return !part.usedBy(&c) }); len(scheduled) == 0 {
+		return keepers, err
+	}
+	l, err := s.libraryOf(ctx, merchant, scheduled...)
+	for _, c := range scheduled {
+		if part.Template != 0 && l.keepsOldText(&c) || slices.Contains(l.oldRules(&c), part.Segment) {
+			keepers = append(keepers, Named{c.ID, c.Name})
+		}
+	}
+	return keepers, err
+}
+
+func (l library) keepsOldText(c *store.Campaign) bool {
+	return l.contentOf(c).Text != l.texts[c.Template]
+}
+
+// oldRules returns the segments whose rules have changed since a campaign was launched.
+func (l library) oldRules(c *store.Campaign) (changed []ident.ID) {
+	kept := l.contentOf(c).Audience
+	for _, segment := range slices.Concat(kept.Include, kept.Exclude) {
+		if segment.Rule != l.segments[segment.ID].Rule {
+			changed = append(changed, segment.ID)
+		}
+	}
+	return changed
+}
+
+func quoted(all []Named) *problem.Problem {
+	names := page.Convert(all[:min(len(all), mostNamed)], func(n Named) string { return "“" + n.Name + "”" })
+	if len(all) > mostNamed {
+		names = append(names, "…")
+	}
+	return &problem.Problem{English: strings.Join(names, ", "), Chinese: strings.Join(names, "、")}
+}
