@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
@@ -20,13 +21,15 @@ const (
 type InFormat struct {
 	Format string `query:"format" enum:"csv,xlsx" default:"csv"`
 	Link   bool   `query:"link" doc:"Store the file, and answer with a link to it that works for an hour."`
+	// Accept-Language does not decide it: programs send that for the sake of errors, and rely on the headers.
+	Language problem.Language `query:"language" enum:"en,zh" doc:"Write the headers, and values such as states, in words for people."`
 }
 
-func (in InFormat) writer() func(io.Writer, []string) (sheet.Writer, error) {
+func (in InFormat) writer(words sheet.Glossary) sheet.Format {
 	if in.Format == "xlsx" {
-		return sheet.NewXLSX
+		return words.In(in.Language, sheet.NewXLSX)
 	}
-	return sheet.NewCSV
+	return words.In(in.Language, sheet.NewCSV)
 }
 
 // withDownload describes a route that answers with a file.

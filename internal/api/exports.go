@@ -31,7 +31,7 @@ func (s *server) exportRoutes() {
 				return nil, err
 			}
 		}
-		customers, err := s.Customer.Imports.Export(ctx, c.Merchant, in.Tag, only, in.writer())
+		customers, err := s.Customer.Imports.Export(ctx, c.Merchant, in.Tag, only, in.writer(customerWords))
 		if err != nil {
 			return nil, err
 		}

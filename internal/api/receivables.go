@@ -61,7 +61,7 @@ func (s *server) receivableRoutes() {
 	export := s.withExport(operation("GET /receivables/export", "Export receivables", http.StatusOK, access.ReadReceivables, access.Export))
 	export.RejectUnknownQueryParameters = true // A filter that is not understood must not export everything.
 	rawRoute(s, export, func(ctx context.Context, c caller, in *exportReceivables) (*huma.StreamResponse, error) {
-		table, err := kept.Export(ctx, c.creditor(), in.Filter, in.writer())
+		table, err := kept.Export(ctx, c.creditor(), in.Filter, in.writer(receivableWords))
 		if err != nil {
 			return nil, err
 		}

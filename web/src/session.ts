@@ -1,5 +1,6 @@
 import { watch } from 'vue'
 import { api, got, Refusal, session } from '@/api/client'
+import { forgetDrafts, loadDrafts } from '@/api/drafts'
 import type { catalogue } from '@/locales'
 
 export { session }
@@ -28,13 +29,19 @@ export async function refreshSession(): Promise<void> {
   }
 }
 
+/** What the keys of this user's drafts begin with. */
+export function draftOwner(): string {
+  return `${session.value?.merchant?.id ?? ''}/${session.value?.user.id}/`
+}
+
 export async function signOut(): Promise<void> {
   await api.DELETE('/session')
+  await forgetDrafts(({ key }) => key.startsWith(draftOwner()))
   localStorage.removeItem(mark)
   location.assign('/sign-in') // A new page holds nothing that the last user saw.
 }
 
-export const sessionKnown = refreshSession()
+export const sessionKnown = Promise.all([refreshSession(), loadDrafts()])
 setInterval(() => void refreshSession(), refreshEvery)
 // Another tab may have signed in or out, and with that changed the CSRF token.
 addEventListener('focus', () => void refreshSession())

@@ -9,6 +9,8 @@ type Routes = { [P in keyof paths as P extends `/api/v1${infer Rest}` ? Rest : n
 export interface Page<Item> {
   items: Item[]
   next_cursor?: string
+  total?: number
+  total_capped?: boolean
 }
 
 const baseUrl = '/api/v1'
@@ -86,7 +88,7 @@ export function fileBody(file: File): { body: string; bodySerializer: () => File
   return { body: '', bodySerializer: () => file, headers: { 'Content-Type': 'application/octet-stream' } }
 }
 
-/** Where the browser can download the file of a GET route. */
+/** Where the browser can download the file of a GET route, in the user's language. */
 export function downloadUrl(path: string, query: object = {}): string {
-  return `${baseUrl}${path}?${querySerializer(query)}`
+  return `${baseUrl}${path}?${querySerializer({ ...query, language: language.value === 'en' ? 'en' : 'zh' })}`
 }

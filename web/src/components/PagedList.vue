@@ -19,15 +19,22 @@ function turn(cursor?: string): void {
   <div v-else :aria-busy="pages.query.loading" class="stack">
     <slot v-if="pages.items.length" />
     <EmptyNote v-else :text="empty"><slot name="start" /></EmptyNote>
-    <div v-if="pages.trail.length || pages.query.data.next_cursor" class="row end">
-      <span class="muted">{{ t('page', { n: pages.trail.length + 1 }) }}</span>
-      <el-button :disabled="pages.query.loading || !pages.trail.length" @click="turn()">{{ t('previous') }}</el-button>
-      <el-button
-        :disabled="pages.query.loading || !pages.query.data.next_cursor"
-        @click="turn(pages.query.data.next_cursor)"
-      >
-        {{ t('next') }}
-      </el-button>
+    <div v-if="pages.items.length || pages.trail.length" class="row end">
+      <span v-if="pages.total" class="muted">
+        {{ t(pages.total.capped ? 'totalOver' : 'total', { n: pages.total.n }) }}
+      </span>
+      <template v-if="pages.trail.length || pages.query.data.next_cursor">
+        <span class="muted">{{ t('page', { n: pages.trail.length + 1 }) }}</span>
+        <el-button :disabled="pages.query.loading || !pages.trail.length" @click="turn()">
+          {{ t('previous') }}
+        </el-button>
+        <el-button
+          :disabled="pages.query.loading || !pages.query.data.next_cursor"
+          @click="turn(pages.query.data.next_cursor)"
+        >
+          {{ t('next') }}
+        </el-button>
+      </template>
     </div>
   </div>
 </template>

@@ -57,22 +57,31 @@ export interface Pages<Item> {
   items: Item[]
   /** The cursors of the pages from the second to this one. */
   trail: string[]
+  /** How many items the whole list had when its first page was read. If it is capped there are more. */
+  total?: { n: number; capped: boolean }
 }
 
 /** Pages through a list, from its start again whenever the filter changes. */
 export function usePages<Item, Filter extends object>(
   filter: () => Filter,
-  load: (query: Filter & { limit: number; cursor?: string }) => Promise<{ data?: Page<Item> }>,
+  load: (query: Filter & { limit: number; cursor?: string; total: boolean }) => Promise<{ data?: Page<Item> }>,
   live?: (page: Page<Item>) => boolean,
 ): Pages<Item> {
   const trail = ref<string[]>([])
   const asked = computed(() => JSON.stringify(filter()))
   watch(asked, () => (trail.value = []), { flush: 'sync' })
   const query = useQuery(
-    () => got(load({ ...(JSON.parse(asked.value) as Filter), limit: pageSize, cursor: trail.value.at(-1) })),
+    () =>
+      got(load({ ...(JSON.parse(asked.value) as Filter), limit: pageSize, cursor: trail.value.at(-1), total: true })),
     live,
   )
-  return reactive({ query, trail, items: computed(() => query.data?.items ?? []) }) as Pages<Item>
+  const total = computed<Pages<Item>['total']>((earlier) => {
+    const page = query.data
+    if (page?.total !== undefined) return { n: page.total, capped: Boolean(page.total_capped) }
+    if (trail.value.length || query.loading) return earlier
+    return page && !page.next_cursor ? { n: page.items.length, capped: false } : undefined
+  })
+  return reactive({ query, trail, total, items: computed(() => query.data?.items ?? []) }) as Pages<Item>
 }
 
 export const noFilter = (): object => ({})

@@ -19,6 +19,7 @@ export const common = {
   details: ['Details', '详情'],
   done: ['Done', '完成'],
   download: ['Download', '下载'],
+  draftRestored: ['This is where you left off.', '已恢复您上次未完成的内容。'],
   edit: ['Edit', '编辑'],
   export: ['Export', '导出'],
   kind: ['Type', '类型'],
@@ -38,7 +39,10 @@ export const common = {
   retry: ['Try again', '重试'],
   save: ['Save', '保存'],
   saved: ['Saved', '已保存'],
+  startOver: ['Start over', '重新开始'],
   status: ['State', '状态'],
+  total: ['{n} in all', '共 {n} 条'],
+  totalOver: ['More than {n} in all', '共 {n} 条以上'],
   traceId: ['Trace ID', '追踪 ID'],
   unreachable: [
     'The server does not answer. Check the connection and try again.',

@@ -3,8 +3,8 @@ import { reactive } from 'vue'
 import { api, byId, type Schemas } from '@/api/client'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
+import { edited } from '@/composables/edits'
 import { t } from '@/i18n'
-import { edited } from './books'
 import StaffSelect from './StaffSelect.vue'
 
 const props = defineProps<{ debtor?: Schemas['Debtor'] }>()

@@ -3,8 +3,9 @@ import { reactive, ref } from 'vue'
 import { api, byId, type Schemas } from '@/api/client'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
+import { edited } from '@/composables/edits'
 import { t } from '@/i18n'
-import { addressKinds, edited, roleName, roles } from './books'
+import { addressKinds, roleName, roles } from './books'
 import StaffSelect from './StaffSelect.vue'
 
 const props = defineProps<{ person?: Schemas['StaffMember'] }>()

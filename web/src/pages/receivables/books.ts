@@ -35,9 +35,3 @@ export function useBooks(): Query<string[]> {
 export function assignee(of: { owner: string; assignee_name?: string }): string {
   return of.assignee_name ?? (of.owner ? t('receivables.notOnStaff', { name: of.owner }) : t('receivables.unassigned'))
 }
-
-/** The fields of a form that were edited, so that saving it undoes nobody else's change to the rest. */
-export function edited<Form extends object>(form: Form, before: Form): Partial<Form> {
-  const differs = ([name, value]: [string, unknown]): boolean => value !== before[name as keyof Form]
-  return Object.fromEntries(Object.entries(form).filter(differs)) as Partial<Form>
-}

@@ -1,0 +1,102 @@
+package api
+
+import "github.com/hongyan-sms/hongyan/internal/sheet"
+
+// The words of the exports that import again are among the headers and values that their importers know.
+
+var customerWords = sheet.Glossary{
+	"phone":          {"Phone", "手机号"},
+	"name":           {"Name", "姓名"},
+	"tags":           {"Tags", "标签"},
+	"consent_source": {"Consent source", "同意来源"},
+	"consent_at":     {"Consent time", "同意时间"},
+}
+
+var receivableWords = sheet.Glossary{
+	"number":         {"Invoice number", "单据编号"},
+	"instalment":     {"Instalment", "期次"},
+	"customer":       {"Customer", "客户名称"},
+	"owner":          {"Owner", "业务员"},
+	"currency":       {"Currency", "币种"},
+	"amount":         {"Amount", "应收金额"},
+	"paid":           {"Paid", "已收金额"},
+	"open_amount":    {"Open amount", "未收金额"},
+	"invoice_date":   {"Invoice date", "开票日期"},
+	"due_date":       {"Due date", "到期日"},
+	"paid_date":      {"Paid date", "结清日期"},
+	"disputed":       {"Disputed", "是否争议"},
+	"book":           {"Book", "账套"},
+	"assignee":       {"Assignee", "跟进人"},
+	"state":          {"State", "状态"},
+	"days_overdue":   {"Days overdue", "逾期天数"},
+	"disputed=true":  {"Yes", "是"},
+	"disputed=false": {"No", "否"},
+}
+
+var walletWords = sheet.Glossary{
+	"date":          {"Date", "日期"},
+	"kind":          {"Type", "类型"},
+	"name":          {"Item", "项目"},
+	"channel":       {"Channel", "通道"},
+	"parts":         {"Parts", "计费条数"},
+	"topped_up":     {"Topped up", "充值"},
+	"charged":       {"Charged", "扣费"},
+	"refunded":      {"Refunded", "退款"},
+	"own_cost":      {"Own channel's cost", "自有通道成本"},
+	"currency":      {"Currency", "币种"},
+	"note":          {"Note", "备注"},
+	"kind=top_up":   {"Top-up", "充值"},
+	"kind=campaign": {"Campaign", "活动"},
+	"kind=messages": {"Single messages", "单条短信"},
+}
+
+var messageWords = sheet.Glossary{
+	"phone":    {"Phone", "手机号"},
+	"state":    {"State", "状态"},
+	"reason":   {"Reason", "原因"},
+	"code":     {"Provider's code", "服务商代码"},
+	"parts":    {"Parts", "计费条数"},
+	"attempts": {"Attempts", "发送次数"},
+	"channel":  {"Channel", "通道"},
+	"at":       {"Time", "时间"},
+	"text":     {"Text", "内容"},
+	"id":       {"Message number", "短信编号"},
+
+	"state=pending":     {"Pending", "待发送"},
+	"state=sending":     {"Sending", "发送中"},
+	"state=accepted":    {"Accepted", "已受理"},
+	"state=delivered":   {"Delivered", "已送达"},
+	"state=undelivered": {"Undelivered", "未送达"},
+	"state=failed":      {"Failed", "失败"},
+	"state=unknown":     {"Unknown", "状态未知"},
+	"state=suppressed":  {"Suppressed", "已拦截"},
+	"state=cancelled":   {"Cancelled", "已取消"},
+
+	"reason=blacklist":          {"On the blacklist", "在黑名单中"},
+	"reason=frequency_cap":      {"Over the frequency cap", "超出频控上限"},
+	"reason=missing_variable":   {"Lacks a value", "缺少变量值"},
+	"reason=too_long":           {"Text too long", "内容过长"},
+	"reason=expired":            {"Past the stop time", "已过截止时间"},
+	"reason=campaign_cancelled": {"Campaign cancelled", "活动已终止"},
+	"reason=erased":             {"Customer erased", "客户已删除"},
+	"reason=withdrawn":          {"Withdrawn after a payment", "回款后已撤回"},
+	"reason=no_channel":         {"No channel is set to take it", "未设置可接收的通道"},
+	"reason=no_route":           {"No channel can carry it", "没有可用的通道"},
+	"reason=value_refused":      {"A value breaks the provider’s rules", "变量值不符合服务商要求"},
+	"reason=rejected":           {"Rejected", "服务商拒绝"},
+	"reason=call_refused":       {"Call refused", "请求被拒绝"},
+	"reason=retries_used_up":    {"Retries used up", "重试次数用尽"},
+	"reason=no_answer":          {"No clear answer", "未收到明确答复"},
+	"reason=interrupted":        {"Interrupted while sending", "发送时被中断"},
+	"reason=restored":           {"In doubt after a restore", "数据恢复后无法确认"},
+	"reason=unresolved":         {"Unknown for 72 hours, and charged", "72 小时未能确认，已计费"},
+	"reason=retry":              {"Waits for a retry", "等待重试"},
+	"reason=channel_fault":      {"Channel fault", "通道故障"},
+	"reason=call_split":         {"Waits for a smaller call", "拆分后重试"},
+	"reason=never_arrived":      {"Never reached the provider", "服务商未收到"},
+	"reason=next_channel":       {"Goes on to the next channel", "转由下一个通道发送"},
+	"reason=next_piece":         {"Waits to send its next piece", "等待发送下一段"},
+	"reason=resent":             {"Resent by a person", "已手动重发"},
+	"reason=no_consent":         {"Has not agreed to marketing", "未同意接收营销短信"},
+	"reason=reply_unclear":      {"A reply may be a refusal", "回复可能是拒收，待确认"},
+}
