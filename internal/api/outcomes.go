@@ -29,7 +29,7 @@ func (s *server) outcomeRoutes() {
 		}
 		return s.export(ctx, c, in.InFormat, "campaign-"+found.ID.String(), func(out io.Writer) error {
 			filter := message.Filter{Campaign: found.ID, State: ledger.ParseState(in.State)}
-			return s.Delivery.Messages.Export(ctx, c.Merchant.ID, c.Merchant.Timezone, filter, in.writer(), out)
+			return s.Delivery.Messages.Export(ctx, c.Merchant.ID, c.Merchant.Timezone, filter, in.writer(messageWords), out)
 		})
 	})
 }

@@ -52,7 +52,7 @@ func (s *server) walletRoutes() {
 	export := s.withExport(operation("GET /wallet/export", "Export the wallet's statement", http.StatusOK, access.ReadCampaigns, access.Export))
 	rawRoute(s, export, func(ctx context.Context, c caller, in *walletExport) (*huma.StreamResponse, error) {
 		return s.export(ctx, c, in.InFormat, "wallet", func(out io.Writer) error {
-			return wallets.Export(ctx, holder(c.Merchant), in.Days, s.CampaignCalls.Names, in.writer(), out)
+			return wallets.Export(ctx, holder(c.Merchant), in.Days, s.CampaignCalls.Names, in.writer(walletWords), out)
 		})
 	})
 
