@@ -14,7 +14,7 @@ import (
 )
 
 func TestAClueLeavesOutTheTemplatesOwnWords(t *testing.T) {
-	wording, err := sms.Parse(sms.Marketing, "鸿雁", "${name}您好，您有${points}积分，满100减20")
+	wording, err := parse(sms.Marketing, "鸿雁", "${name}您好，您有${points}积分，满100减20")
 	require.NoError(t, err)
 	for wanted, clue := range map[string]string{"张三": "张三", "】张三您好": "张三", "有1002积分": "1002", "满100": ""} {
 		require.Equal(t, clue, wording.Clue(wanted), wanted)
@@ -28,7 +28,7 @@ func TestAClueLosesNoMatch(t *testing.T) {
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"x", "y"}), 1, 3).Draw(t, "fields") {
 			body += "${" + name + "|" + words.Draw(t, "default") + "}" + words.Draw(t, "words")
 		}
-		wording, err := sms.Parse(sms.Marketing, "好", body)
+		wording, err := parse(sms.Marketing, "好", body)
 		require.NoError(t, err)
 		to := sms.Recipient{
 			Phone:  rapid.SampledFrom([]phone.Number{"+8613800138000", "+447400123456"}).Draw(t, "phone"),

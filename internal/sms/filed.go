@@ -58,16 +58,14 @@ func (t *Template) ToFile(mainland bool) Filed {
 	for _, s := range t.slots {
 		out.WriteString(s.before + "${" + t.fields[s.field] + "}")
 	}
-	return Filed(out.String() + t.tail + t.ending(mainland))
+	return Filed(out.String() + t.closing(mainland))
 }
 
 // Match returns the provider's name for each placeholder, in order, if it would send just what Render gives.
 func (t *Template) Match(filed Filed, mainland bool) ([]string, error) {
-	var fixed []string
-	for _, s := range t.slots {
-		fixed = append(fixed, s.before)
-	}
-	if !slices.Equal(append(fixed, t.tail+t.ending(mainland)), filedVariable.Split(string(filed), -1)) {
+	fixed := t.FixedText()
+	fixed[len(t.slots)] = t.closing(mainland)
+	if !slices.Equal(fixed, filedVariable.Split(string(filed), -1)) {
 		return nil, errWordingDiffers.New(filed, t.ToFile(mainland))
 	}
 	names := filed.Variables()

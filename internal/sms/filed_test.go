@@ -35,7 +35,7 @@ func TestAFiledWordingMatchesOnlyIfTheSameTextWouldBeSent(t *testing.T) {
 		{sms.Notice, "${a}和${b}", "${x}和${x}", false, "variables_differ"},
 		{sms.Notice, "${a|甲}和${a|乙}", "${x}和${x}", false, "variables_differ"},
 	} {
-		template, err := sms.Parse(c.kind, "鸿雁", c.body)
+		template, err := parse(c.kind, "鸿雁", c.body)
 		require.NoError(t, err)
 		if names, err := template.Match(c.filed, !c.abroad); err != nil {
 			assert.Equal(t, c.want, problem.From(err).Code, c.body)
@@ -60,7 +60,7 @@ func TestWarningsNameWhatWasFound(t *testing.T) {
 		"积分可兑换好礼":           {"points_redemption": {"积分可兑换"}},
 		"You've won a LOAN": {"prize": {"You've won"}, "loan": {"LOAN"}},
 	} {
-		template, err := sms.Parse(sms.Notice, "鸿雁", body)
+		template, err := parse(sms.Notice, "鸿雁", body)
 		require.NoError(t, err)
 		got := found{}
 		for _, warning := range template.Warnings() {

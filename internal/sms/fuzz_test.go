@@ -16,7 +16,7 @@ func FuzzTemplate(f *testing.F) {
 	f.Add("Shop", "Hi ${a|${b}} $ {x} ${", "${a}", false)
 	f.Add(" ", "${|}", "", true)
 	f.Fuzz(func(t *testing.T, signature, body, value string, mainland bool) {
-		template, err := sms.Parse(sms.Marketing, signature, body)
+		template, err := parse(sms.Marketing, signature, body)
 		if err != nil {
 			require.NotNil(t, problem.From(err), "a template's fault must have a message: %v", err)
 			return

@@ -29,7 +29,7 @@ func TestRender(t *testing.T) {
 		{sms.Notice, "$5 {off} ${a}", abroad, []string{"${b}"}, "[Shop] $5 {off} ${b}"},
 		{sms.Code, "${code}", mainland, []string{"0042"}, "【Shop】0042"},
 	} {
-		template, err := sms.Parse(c.kind, "Shop", c.body)
+		template, err := parse(c.kind, "Shop", c.body)
 		require.NoError(t, err)
 		text, _, err := template.Render(sms.Recipient{Phone: c.to, Values: c.values})
 		require.NoError(t, err)
@@ -38,7 +38,7 @@ func TestRender(t *testing.T) {
 }
 
 func TestWhatCannotBeRendered(t *testing.T) {
-	template, err := sms.Parse(sms.Notice, "Shop", "${a}")
+	template, err := parse(sms.Notice, "Shop", "${a}")
 	require.NoError(t, err)
 	render := func(value string) error {
 		_, _, err := template.Render(sms.Recipient{Phone: mainland, Values: []string{value}})
@@ -51,10 +51,10 @@ func TestWhatCannotBeRendered(t *testing.T) {
 	require.ErrorIs(t, render(strings.Repeat("a", 1<<20)), sms.ErrTooLong)
 
 	for _, body := range []string{"您好${name", "您好${}", "您好${|x}", "您好${a ${b}"} {
-		_, err := sms.Parse(sms.Notice, "Shop", body)
+		_, err := parse(sms.Notice, "Shop", body)
 		require.ErrorContains(t, err, "body: the ${ at character 3", body)
 	}
-	_, err = sms.Parse(sms.Notice, "【Shop】", "x")
+	_, err = parse(sms.Notice, "【Shop】", "x")
 	require.ErrorContains(t, err, "signature")
 }
 

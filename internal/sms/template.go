@@ -22,9 +22,6 @@ const (
 )
 
 const (
-	mainlandOptOut = "拒收请回复R"
-	abroadOptOut   = "Reply STOP to opt out"
-
 	longestMainland = 500
 	mostPartsAbroad = 10
 	mostFields      = 30
@@ -61,10 +58,8 @@ type Wording struct {
 	Kind      Kind   `json:"kind" enum:"marketing,notice,code"`
 	Signature string `json:"signature" maxLength:"32"`
 	Body      string `json:"body" maxLength:"2000"`
+	Verbatim  bool   `json:"verbatim,omitempty" doc:"Set on versions from the first release, which keep their text: the signature and the ending are added whatever the body has."`
 }
-
-// Parse returns the wording, ready to render.
-func (w Wording) Parse() (*Template, error) { return Parse(w.Kind, w.Signature, w.Body) }
 
 // Template is a parsed template. It never changes, and is safe for concurrent use.
 type Template struct {
@@ -73,6 +68,8 @@ type Template struct {
 	fields    []string
 	slots     []slot
 	tail      string
+
+	mainlandClosing, abroadClosing string
 }
 
 // slot is one placeholder and the text before it.
@@ -83,35 +80,65 @@ type slot struct {
 	hasDefault bool
 }
 
-// Parse reads a body with ${field} and ${field|default} in it.
-func Parse(kind Kind, signature, body string) (*Template, error) {
-	t := &Template{kind: kind, signature: strings.TrimSpace(signature)}
+// Parse returns the wording, ready to render.
+func (w Wording) Parse() (*Template, error) {
+	t := &Template{kind: w.Kind, signature: strings.TrimSpace(w.Signature)}
 	if t.signature == "" || strings.ContainsAny(t.signature, "【】[]\r\n") {
 		return nil, errSignature.New().At("signature")
 	}
-	if strings.TrimSpace(body) == "" {
-		return nil, errEmpty.New().At("body")
+	if err := t.read(w.Body); err != nil {
+		return nil, err
 	}
+	if !w.Verbatim {
+		t.dropSignature()
+	}
+	switch {
+	case len(t.slots) == 0 && strings.TrimSpace(t.tail) == "":
+		return nil, errEmpty.New().At("body")
+	case w.Kind != Marketing:
+		t.mainlandClosing, t.abroadClosing = t.tail, t.tail
+	case w.Verbatim:
+		t.mainlandClosing, t.abroadClosing = t.verbatimClosing("，", mainlandOptOut), t.verbatimClosing(" ", abroadOptOut)
+	default:
+		t.mainlandClosing, t.abroadClosing = t.joinedClosing(true), t.joinedClosing(false)
+	}
+	return t, nil
+}
+
+// read takes a body with ${field} and ${field|default} in it.
+func (t *Template) read(body string) error {
 	for rest := body; ; {
 		before, after, found := strings.Cut(rest, "${")
 		if !found {
 			t.tail = rest
-			return t, nil
+			return nil
 		}
 		inside, next, closed := strings.Cut(after, "}")
 		name, fallback, hasDefault := strings.Cut(inside, "|")
 		if name = field.Key(name); !closed || name == "" || strings.Contains(inside, "${") {
-			return nil, errPlaceholder.New(utf8.RuneCountInString(body[:len(body)-len(after)]) - 1).At("body")
+			return errPlaceholder.New(utf8.RuneCountInString(body[:len(body)-len(after)]) - 1).At("body")
 		}
 		if !slices.Contains(t.fields, name) {
 			t.fields = append(t.fields, name)
 		}
 		if len(t.fields) > mostFields {
-			return nil, errTooManyFields.New(mostFields).At("body")
+			return errTooManyFields.New(mostFields).At("body")
 		}
 		t.slots = append(t.slots, slot{before: before, field: slices.Index(t.fields, name), fallback: fallback, hasDefault: hasDefault})
 		rest = next
 	}
+}
+
+// Kind is what the template is for.
+func (t *Template) Kind() Kind { return t.kind }
+
+// FixedText returns the body's pieces before, between and after its placeholders.
+func (t *Template) FixedText() []string {
+	pieces := make([]string, 0, len(t.slots)+1)
+	for _, s := range t.slots {
+		pieces = append(pieces, s.before)
+	}
+	return append(pieces, t.tail)
 }
 
 // Fields names the variables, each once, in the order of a Recipient's Values.
@@ -120,6 +147,16 @@ func (t *Template) Fields() []string { return t.fields }
 // Requires reports whether one of Fields is used without a default.
 func (t *Template) Requires(index int) bool {
 	return slices.ContainsFunc(t.slots, func(s slot) bool { return s.field == index && !s.hasDefault })
+}
+
+// Defaulted names the Fields for which a recipient reads a default, for want of a value.
+func (t *Template) Defaulted(to Recipient) (fields []string) {
+	for i, name := range t.fields {
+		if (i >= len(to.Values) || to.Values[i] == "") && !t.Requires(i) {
+			fields = append(fields, name)
+		}
+	}
+	return fields
 }
 
 // Fill returns what stands in each placeholder, in order.
@@ -156,24 +193,11 @@ func (t *Template) Render(to Recipient) (text string, parts int, err error) {
 		out.WriteString(s.before)
 		out.WriteString(value)
 	}
-	out.WriteString(t.tail)
-	out.WriteString(t.ending(mainland))
+	out.WriteString(t.closing(mainland))
 	text = out.String()
 	parts = Parts(text, mainland)
 	if mainland && parts > 1 && utf8.RuneCountInString(text) > longestMainland || !mainland && parts > mostPartsAbroad {
 		return "", 0, ErrTooLong.New(longestMainland, mostPartsAbroad)
 	}
 	return text, parts, nil
-}
-
-// ending is what is added to the body, so that marketing says how to opt out.
-func (t *Template) ending(mainland bool) string {
-	optOut, ending := abroadOptOut, " "+abroadOptOut
-	if mainland {
-		optOut, ending = mainlandOptOut, "，"+mainlandOptOut
-	}
-	if t.kind != Marketing || strings.HasSuffix(strings.TrimRight(t.tail, " \r\n"), optOut) {
-		return ""
-	}
-	return ending
 }

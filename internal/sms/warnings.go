@@ -8,11 +8,12 @@ import (
 	"golang.org/x/text/width"
 )
 
-// Warning is something in a wording for which a mainland provider may refuse it, or close the account. It is found by
-// its words alone, so it refuses nothing.
+// Warning is something in a wording that is likely a mistake, or for which a mainland provider may refuse it or close
+// the account. It is found by its words alone, so it refuses nothing.
 type Warning struct {
-	Code  string   `json:"code" enum:"link,payment_chasing,win_back,acquisition,loan,finance,prize,points_redemption,coupon"`
-	Words []string `json:"words" nullable:"false" doc:"What was found."`
+	Code        string            `json:"code" enum:"unknown_field,not_a_variable,link,payment_chasing,win_back,acquisition,loan,finance,prize,points_redemption,coupon"`
+	Words       []string          `json:"words" nullable:"false" doc:"What was found."`
+	Suggestions map[string]string `json:"suggestions,omitempty" doc:"What was probably meant, by word."`
 }
 
 // A bare name counts only under a common suffix or before a path, so that "J.Smith" and "12.50" pass.
@@ -36,7 +37,8 @@ var concerns = []struct {
 
 func anyCase(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + pattern) }
 
-// Warnings looks at the signature, the fixed text and the defaults. A variable's name is never sent, so it is left out.
+// Warnings returns what providers may refuse in the signature, the fixed text and the defaults. A variable's name is
+// never sent, so it is left out.
 func (t *Template) Warnings() []Warning {
 	var written strings.Builder
 	written.WriteString(t.signature + "\n")
@@ -53,7 +55,7 @@ func (t *Template) Warnings() []Warning {
 			}
 		}
 		if words != nil {
-			warnings = append(warnings, Warning{concern.code, words})
+			warnings = append(warnings, Warning{Code: concern.code, Words: words})
 		}
 	}
 	return warnings

@@ -57,11 +57,8 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, channelID
 	if err != nil {
 		return made, err
 	}
-	err = s.write(ctx, merchant, func(b *books.Books) (err error) {
-		if made.Template, err = template.Add(ctx, b, merchant, draft); err != nil {
-			return err
-		}
-		p, err := find(ctx, b.Tx, merchant, made.ID, channelID)
+	made.Template, err = s.templates.CreateAnd(ctx, merchant, draft, func(b *books.Books, id ident.ID) error {
+		p, err := find(ctx, b.Tx, merchant, id, channelID)
 		if err != nil {
 			return err
 		}

@@ -47,13 +47,14 @@ type Binding struct {
 
 // Service keeps bindings.
 type Service struct {
-	keeper *books.Keeper
-	open   route.Opener
+	keeper    *books.Keeper
+	templates *template.Service
+	open      route.Opener
 }
 
 // New returns the service.
-func New(keeper *books.Keeper, open route.Opener) *Service {
-	return &Service{keeper: keeper, open: open}
+func New(keeper *books.Keeper, templates *template.Service, open route.Opener) *Service {
+	return &Service{keeper: keeper, templates: templates, open: open}
 }
 
 // List returns how a template stands on each channel that needs a binding.

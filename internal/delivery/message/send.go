@@ -110,7 +110,7 @@ func (s *Service) enter(ctx context.Context, b *books.Books, merchant ident.Merc
 	if err != nil {
 		return id, err
 	}
-	if m.Seq, m.TraceID = batch.NewSeq(), trace.ID(ctx); filled.Version.Kind == sms.Code {
+	if m.Seq, m.TraceID = batch.NewSeq(), trace.ID(ctx); filled.Validity > 0 {
 		m.ExpiresAt = b.Now.Add(filled.Validity)
 	}
 	if err := batch.Add(ctx, []ledger.Message{m}); err != nil || s.admit == nil {

@@ -17,12 +17,13 @@ type Version struct {
 	Kind      sms.Kind
 	Signature string
 	Body      string
+	Verbatim  bool
 	CreatedAt time.Time
 }
 
 // Wording returns what the version says.
 func (v Version) Wording() sms.Wording {
-	return sms.Wording{Kind: v.Kind, Signature: v.Signature, Body: v.Body}
+	return sms.Wording{Kind: v.Kind, Signature: v.Signature, Body: v.Body, Verbatim: v.Verbatim}
 }
 
 // Parse returns the wording, ready to render.
@@ -34,18 +35,18 @@ type Template struct {
 	Current Version
 	// RevisedBy is the person who made the current version, or 0 for the first.
 	RevisedBy ident.ID
-	// ValiditySeconds is how long a code is worth sending.
+	// ValiditySeconds is how long a message is worth sending, or 0 for no limit.
 	ValiditySeconds int64
 }
 
 const (
-	versionColumns = "v.id, v.template_id, v.number, v.kind, v.signature, v.body, v.created_at"
+	versionColumns = "v.id, v.template_id, v.number, v.kind, v.signature, v.body, v.verbatim, v.created_at"
 	selectTemplate = "SELECT t.name, t.revised_by, t.validity, " + versionColumns +
 		" FROM templates t JOIN template_versions v ON v.id = t.version_id WHERE t.merchant_id = ? "
 )
 
 func versionFields(v *Version) []any {
-	return []any{&v.ID, &v.Template, &v.Number, &v.Kind, &v.Signature, &v.Body, db.Time(&v.CreatedAt)}
+	return []any{&v.ID, &v.Template, &v.Number, &v.Kind, &v.Signature, &v.Body, &v.Verbatim, db.Time(&v.CreatedAt)}
 }
 
 func templateFields(t *Template) []any {
@@ -65,8 +66,8 @@ func SaveTemplate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, t Tem
 	v := t.Current
 	err := tx.Insert(ctx, db.Insert{
 		Table: "template_versions", Keep: true,
-		Columns: []string{"id", "merchant_id", "template_id", "number", "kind", "signature", "body", "created_at"},
-	}, v.ID, merchant, v.Template, v.Number, v.Kind, v.Signature, v.Body, db.Millis(v.CreatedAt))
+		Columns: []string{"id", "merchant_id", "template_id", "number", "kind", "signature", "body", "verbatim", "created_at"},
+	}, v.ID, merchant, v.Template, v.Number, v.Kind, v.Signature, v.Body, v.Verbatim, db.Millis(v.CreatedAt))
 	if err != nil {
 		return err
 	}

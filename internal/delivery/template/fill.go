@@ -3,24 +3,31 @@ package template
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/roster"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
-// Values returns a customer's values of some fields, which are empty if there is no such customer.
-type Values func(ctx context.Context, merchant ident.Merchant, number phone.Number, fields []string) ([]string, error)
+// Customers is what templates ask of the customer service.
+type Customers struct {
+	// Values returns a customer's values of some fields, which are empty if there is no such customer.
+	Values func(ctx context.Context, merchant ident.Merchant, number phone.Number, fields []string) ([]string, error)
+	// Attributes returns the names of a merchant's attributes.
+	Attributes func(ctx context.Context, merchant ident.Merchant) ([]string, error)
+}
 
 // Filled is a template's newest version, and one recipient's values for it.
 type Filled struct {
 	Version store.Version
 	Wording *sms.Template
 	To      sms.Recipient
-	// Validity is how long a code is worth sending.
+	// Validity is how long the message is worth sending, or 0 for no limit.
 	Validity time.Duration
 }
 
@@ -48,10 +55,13 @@ func (s *Service) valuesOf(ctx context.Context, merchant ident.Merchant, number 
 			values[i] = value
 		}
 	}
+	if err := s.fillByHeader(ctx, merchant, fields, values, variables); err != nil {
+		return nil, err
+	}
 	if number == "" || !slices.Contains(values, "") { // A login code thus never waits for the customer service.
 		return values, nil
 	}
-	known, err := s.values(ctx, merchant, number, fields)
+	known, err := s.customers.Values(ctx, merchant, number, fields)
 	if err != nil {
 		return nil, err
 	}
@@ -61,4 +71,25 @@ func (s *Service) valuesOf(ctx context.Context, merchant ident.Merchant, number 
 		}
 	}
 	return values, nil
+}
+
+// fillByHeader lets the variables name and phone fill a field such as 姓名, unless that is an attribute of its own.
+func (s *Service) fillByHeader(ctx context.Context, merchant ident.Merchant, names, values []string, variables map[string]string) error {
+	own := sync.OnceValues(func() (fields, error) { return s.fieldsOf(ctx, merchant) })
+	for given, value := range variables {
+		if given = field.Key(given); value == "" || given != field.Name && given != field.Phone {
+			continue
+		}
+		for i, name := range names {
+			if values[i] != "" || roster.FieldOf(name) != given {
+				continue
+			}
+			if attributes, err := own(); err != nil {
+				return err
+			} else if !attributes.lists(name) {
+				values[i] = value
+			}
+		}
+	}
+	return nil
 }

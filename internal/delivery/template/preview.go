@@ -3,6 +3,8 @@ package template
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/phone"
@@ -21,7 +23,7 @@ type TemplatePreview struct { //nolint:revive // It is also the name of a schema
 type WordingPreview struct {
 	TemplatePreview
 	Missing  []string      `json:"missing" nullable:"false" doc:"The fields with no value and no default. The text shows each as {field}."`
-	Warnings []sms.Warning `json:"warnings" nullable:"false" doc:"What mainland providers may refuse it for."`
+	Warnings []sms.Warning `json:"warnings" nullable:"false" doc:"Its likely mistakes, and what mainland providers may refuse it for."`
 }
 
 // Preview renders a template, and sends nothing.
@@ -62,6 +64,11 @@ func (s *Service) PreviewWording(ctx context.Context, merchant ident.Merchant, i
 	if err != nil {
 		return WordingPreview{}, err
 	}
+	known, err := s.fieldsOf(ctx, merchant)
+	if err != nil {
+		return WordingPreview{}, err
+	}
+	known = slices.AppendSeq(known, maps.Keys(to.Variables))
 	to.mask(values)
 	missing := []string{}
 	for i, name := range wording.Fields() {
@@ -70,7 +77,7 @@ func (s *Service) PreviewWording(ctx context.Context, merchant ident.Merchant, i
 		}
 	}
 	shown, err := preview(wording, sms.Recipient{Phone: cmp.Or(to.Phone, phone.Example(to.Region)), Values: values})
-	return WordingPreview{shown, missing, wording.Warnings()}, problem.In("body", err)
+	return WordingPreview{shown, missing, known.warnings(wording)}, problem.In("body", err)
 }
 
 func preview(wording *sms.Template, to sms.Recipient) (TemplatePreview, error) {

@@ -1,0 +1,84 @@
+package sms
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// The ledger makes each sent text again from its version. So what this file does to a wording must never change: a new
+// way of joining needs a mark of its own on the versions that use it, as Wording.Verbatim is.
+
+const (
+	mainlandOptOut = "拒收请回复R"
+	abroadOptOut   = "Reply STOP to opt out"
+
+	// Mainland carriers accept only mainlandOptOut, though shops still write the older forms. Elsewhere any words will
+	// do that say to send STOP.
+	replyLetters  = `\s*["“]?(?:td|[rtnＲｒＴｔＮｎ])["”]?\s*`
+	chineseEnding = `(?:如需)?(?:拒收|退订|退訂)请?回[复覆復]?` + replyLetters + `|请?回[复覆復]?` + replyLetters + `(?:即?可)?(?:拒收|退订|退訂)|td退订`
+	englishEnding = `\b(?:reply|text|txt|send)\s+"?stop"?\s+to\s+(?:opt[ -]?out|unsubscribe|unsub|cancel|end|quit|stop)\b`
+	anyEnding     = `(?:` + chineseEnding + `|` + englishEnding + `)`
+
+	pauses = "。．.！!？?…～~；;，,、：:"
+)
+
+var (
+	saysStop    = anyCase(englishEnding)
+	oneEnding   = anyCase(anyEnding)
+	lastEndings = anyCase(`(?:[\s，,]*(?:[(（【\[]` + anyEnding + `[。.]?[)）】\]]|` + anyEnding + `)[\s` + pauses + `]*)+$`)
+)
+
+// dropSignature takes the signature from either end of the body, since Render puts it in front.
+func (t *Template) dropSignature() {
+	signed := `\s*[【\[［]\s*` + regexp.QuoteMeta(strings.ToValidUTF8(t.signature, "")) + `\s*[】\]］]\s*`
+	head := &t.tail
+	if len(t.slots) > 0 {
+		head = &t.slots[0].before
+	}
+	if strings.ContainsAny(*head+t.tail, "【[［") { // Most bodies are spared the compiling.
+		*head = anyCase(`^(?:`+signed+`)+`).ReplaceAllString(*head, "")
+		t.tail = anyCase(`(?:`+signed+`)+$`).ReplaceAllString(t.tail, "")
+	}
+}
+
+// closing is all that follows the last placeholder: the rest of the body, and for marketing how to opt out.
+func (t *Template) closing(mainland bool) string {
+	if mainland {
+		return t.mainlandClosing
+	}
+	return t.abroadClosing
+}
+
+// verbatimClosing adds the ending to any body that does not end in its very words.
+func (t *Template) verbatimClosing(joint, optOut string) string {
+	if strings.HasSuffix(strings.TrimRight(t.tail, " \r\n"), optOut) {
+		return t.tail
+	}
+	return t.tail + joint + optOut
+}
+
+// joinedClosing says once how to opt out. An ending of the writer's own stays if it serves where the text goes.
+func (t *Template) joinedClosing(mainland bool) string {
+	serves := saysStop.MatchString
+	if mainland {
+		serves = func(text string) bool { return strings.Contains(text, mainlandOptOut) }
+	}
+	endings := lastEndings.FindString(t.tail)
+	if serves(endings) && len(oneEnding.FindAllString(endings, 2)) == 1 {
+		return t.tail
+	}
+	rest := strings.TrimRightFunc(strings.TrimSuffix(t.tail, endings), unicode.IsSpace)
+	unquoted := strings.TrimRight(rest, `”’"'」』）)`)
+	switch {
+	case serves(rest) || slices.ContainsFunc(t.slots, func(s slot) bool { return serves(s.before) }):
+		return rest
+	case !mainland:
+		return rest + " " + abroadOptOut
+	case strings.TrimRight(unquoted, pauses) != unquoted:
+		return rest + mainlandOptOut
+	default:
+		return rest + "，" + mainlandOptOut
+	}
+}
