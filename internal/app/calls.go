@@ -10,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/api"
 	"github.com/hongyan-sms/hongyan/internal/campaign"
 	"github.com/hongyan-sms/hongyan/internal/customer/inactive"
+	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/rpc"
 	"github.com/hongyan-sms/hongyan/internal/job"
@@ -37,7 +38,7 @@ type customerCalls struct {
 	API       api.CustomerCalls
 	Audiences campaign.Audiences
 	People    func(context.Context, ident.Merchant, access.Scope) ([]access.Actor, error)
-	Values    func(context.Context, ident.Merchant, phone.Number, []string) ([]string, error)
+	Fields    template.Customers
 }
 
 type campaignCalls struct {
@@ -110,7 +111,8 @@ func (n *Node) offerCustomer() customerCalls {
 			Check: segments.Check, Rules: segments.Rules, Revisers: segments.Revisers, Size: segments.Size, Members: segments.Members,
 			Freeze: segments.Freeze, Page: segments.Page, Release: segments.Release,
 		},
-		Values: c.Directory.Values, People: c.Accounts.People,
+		Fields: template.Customers{Values: c.Directory.Values, Attributes: c.Directory.AttributeNames},
+		People: c.Accounts.People,
 	}
 }
 

@@ -88,8 +88,8 @@ func (n *Node) deliveries() *delivery.Service {
 	return delivery.New(delivery.Needs{
 		DB: n.databases["delivery"], Cache: n.caches["delivery"], Index: n.mirrors["delivery"], Keys: n.keys, Log: n.Log, PublicURL: n.config.PublicURL,
 		Providers: n.providers(), Clock: n.now, AdmitSingle: n.Flow.AdmitSingle, Tickets: n.ticketQueue(), WithNacos: n.nacos != nil,
-		RetryDelays:    func() []time.Duration { return n.settings.Settings().RetryDelays },
-		CustomerValues: n.calls.customer.Values, Report: n.calls.campaign.Report, Archived: n.calls.campaign.Archived,
+		RetryDelays: func() []time.Duration { return n.settings.Settings().RetryDelays },
+		Customers:   n.calls.customer.Fields, Report: n.calls.campaign.Report, Archived: n.calls.campaign.Archived,
 	})
 }
 

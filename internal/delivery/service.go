@@ -58,8 +58,8 @@ type Needs struct {
 	// Index mirrors message.Log. With none, the ledger answers every search.
 	Index *mirror.Mirror
 	// RetryDelays is for channels that set none.
-	RetryDelays    func() []time.Duration
-	CustomerValues template.Values
+	RetryDelays func() []time.Duration
+	Customers   template.Customers
 	// AdmitSingle is called once for each single message that is really new.
 	AdmitSingle message.Admit
 	// Report tells a campaign how its batch stands. It is repeated until it succeeds.
@@ -100,14 +100,14 @@ func New(needs Needs) *Service {
 		return needs.Archived(ctx, n.Merchant, n.Campaign, n.Batch)
 	})
 	keeper := &books.Keeper{DB: needs.DB, Keys: needs.Keys, Outbox: events, Clock: needs.Clock, Work: loop.NewBell(), Index: needs.Index}
-	channels, templates := channel.New(keeper, needs.Providers, needs.PublicURL), template.New(keeper, needs.CustomerValues, needs.Cache)
+	channels, templates := channel.New(keeper, needs.Providers, needs.PublicURL), template.New(keeper, needs.Customers, needs.Cache)
 	channels.WithNacos = needs.WithNacos
 	batches := batch.New(keeper, channels.Sender, needs.Log)
 	s := &Service{
 		Archive: archive.New(keeper, batches), Batches: batches, Callbacks: callback.New(keeper, channels), Channels: channels,
 		Consent: consent.New(keeper), Messages: message.New(keeper, templates, channels, needs.AdmitSingle),
 		Statistics: statistics.New(keeper), Templates: templates, Wallets: wallet.New(keeper),
-		Bindings: binding.New(keeper, channels.Sender),
+		Bindings: binding.New(keeper, templates, channels.Sender),
 		log:      needs.Log, keeper: keeper, Outbox: events,
 		Dispatcher: dispatch.New(dispatch.Needs{Keeper: keeper, Sender: channels.Sender, RetryDelays: needs.RetryDelays, Log: needs.Log}),
 	}

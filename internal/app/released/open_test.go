@@ -71,24 +71,27 @@ func TestNoReleasedMigrationIsEdited(t *testing.T) {
 	})
 }
 
-// On MySQL the installation is moved there first.
+// open starts a node on a release's data, after more SQL for some services. On MySQL it is moved there first.
+func open(t *testing.T, folder string, r record, more map[string]string) *apptest.Shop {
+	config := apptest.EmptyConfig(t)
+	require.NoError(t, os.CopyFS(filepath.Join(config.Data, "files"), os.DirFS(filepath.Join(folder, "files"))))
+	for _, service := range app.Services {
+		_, err := openSQLite(t, config.Data, service).Exec(string(read(t, filepath.Join(folder, service+".sql"))) + more[service])
+		require.NoError(t, err)
+	}
+	if config.Database != "" {
+		_, err := app.Move(t.Context(), config, io.Discard)
+		require.NoError(t, err)
+	}
+	clock := new(apptest.Clock)
+	clock.Set(r.At) // The node lives on from the day of the record, so that nothing has aged.
+	config.Clock = clock.Now
+	return &apptest.Shop{T: t, URL: apptest.StartWith(t, config).URL, Key: r.Key}
+}
+
 func TestEachReleasesDataOpensWhole(t *testing.T) {
 	eachRelease(t, func(t *testing.T, folder string, r record) {
-		config := apptest.EmptyConfig(t)
-		require.NoError(t, os.CopyFS(filepath.Join(config.Data, "files"), os.DirFS(filepath.Join(folder, "files"))))
-		for _, service := range app.Services {
-			_, err := openSQLite(t, config.Data, service).Exec(string(read(t, filepath.Join(folder, service+".sql"))))
-			require.NoError(t, err)
-		}
-		if config.Database != "" {
-			_, err := app.Move(t.Context(), config, io.Discard)
-			require.NoError(t, err)
-		}
-		clock := new(apptest.Clock)
-		clock.Set(r.At) // The node lives on from the day of the record, so that nothing has aged.
-		config.Clock = clock.Now
-		node := apptest.StartWith(t, config)
-		shop := &apptest.Shop{T: t, URL: node.URL, Key: r.Key}
+		shop := open(t, folder, r, nil)
 		for path, was := range r.Answers {
 			requireKept(t, path, was, shop.Call("GET "+path, nil))
 		}
@@ -105,6 +108,9 @@ func requireKept(t *testing.T, where string, was, is any) {
 	case object:
 		require.IsType(t, was, is, where)
 		for name, value := range was {
+			if name == "validity_seconds" && value == 300.0 && was["kind"] != "code" {
+				value = 0.0 // The first release gave every kind a code's default.
+			}
 			requireKept(t, where+" "+name, value, is.(object)[name])
 		}
 	case []any:

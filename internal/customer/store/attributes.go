@@ -6,6 +6,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/roster"
 )
 
 // Attribute is a field that a merchant has added to its customers.
@@ -37,7 +38,8 @@ type Printer struct {
 	reads []func(*Customer) string
 }
 
-// NewPrinter takes the fields in any letter case. An unknown one prints as empty.
+// NewPrinter takes the fields in any letter case. The name and the phone also go by their usual headers, such as 姓名,
+// unless an attribute is called that. An unknown field prints as empty.
 func NewPrinter(attributes []Attribute, fields []string) Printer {
 	slots := make(map[string]int, len(attributes))
 	for _, attribute := range attributes {
@@ -49,9 +51,9 @@ func NewPrinter(attributes []Attribute, fields []string) Printer {
 		switch slot, known := slots[field.Key(name)]; {
 		case known:
 			p.Parts, read = p.Parts|WithAttributes, func(c *Customer) string { return c.Attributes.At(slot) }
-		case field.Key(name) == field.Name:
+		case roster.FieldOf(name) == field.Name:
 			p.Parts, read = p.Parts|WithName, func(c *Customer) string { return c.Name }
-		case field.Key(name) == field.Phone:
+		case roster.FieldOf(name) == field.Phone:
 			read = func(c *Customer) string { return string(c.Phone) }
 		}
 		p.reads = append(p.reads, read)

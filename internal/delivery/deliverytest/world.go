@@ -12,6 +12,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/delivery"
 	"github.com/hongyan-sms/hongyan/internal/delivery/dispatch"
+	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
@@ -71,6 +72,7 @@ func New(t T, database *db.DB) *World {
 		Providers: []provider.Kind{
 			{Name: FakeKind, Open: w.openFake}, httpgateway.Kind(client), webhook.Kind(client), dingtalk.Robot(client), wecom.Robot(client),
 		},
+		Customers:   template.Customers{Attributes: func(context.Context, ident.Merchant) ([]string, error) { return nil, nil }},
 		RetryDelays: func() []time.Duration { return []time.Duration{0, time.Second} },
 		Report: func(_ context.Context, report ledger.Report) error {
 			w.Reports[report.Campaign] = report
