@@ -24,8 +24,12 @@ func TestSettings(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	caps := []any{object{"count": 2.0, "hours": 24.0}}
-	require.Equal(t, object{"send_window": object{"start": "08:00", "end": "21:00"}, "marketing_caps": caps, "require_approval": false}, shop.Call("GET /settings", nil))
-	require.Equal(t, object{"send_window": nil, "marketing_caps": caps, "require_approval": false}, shop.Call("PATCH /settings", object{"send_window": nil}))
+	want := object{"send_window": object{"start": "08:00", "end": "21:00"}, "marketing_caps": caps, "require_approval": false, "require_consent": false}
+	require.Equal(t, want, shop.Call("GET /settings", nil))
+	want["require_consent"] = true
+	require.Equal(t, want, shop.Call("PATCH /settings", object{"require_consent": true}))
+	want["send_window"] = nil
+	require.Equal(t, want, shop.Call("PATCH /settings", object{"send_window": nil}))
 
 	require.Contains(t, shop.Refused(422, "invalid_field", "PATCH /settings", object{"send_window": object{"start": "8am", "end": "21:00"}}),
 		"send_window.start")

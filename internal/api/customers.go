@@ -17,6 +17,8 @@ import (
 type CustomerFields struct {
 	Name       *string                    `json:"name,omitempty" doc:"An empty name removes it."`
 	Tags       []string                   `json:"tags,omitempty" nullable:"false" doc:"All of the customer's tags."`
+	AddTags    []string                   `json:"add_tags,omitempty" nullable:"false" doc:"Tags to add. The others stay."`
+	RemoveTags []string                   `json:"remove_tags,omitempty" nullable:"false" doc:"Tags to remove. One that is also added stays."`
 	Attributes map[string]directory.Value `json:"attributes,omitempty" doc:"Those left out stay, and null removes one. A new attribute takes the type of its value."`
 	Consent    ConsentChange              `json:"consent,omitzero" required:"false"`
 }
@@ -40,7 +42,9 @@ type CustomerChange struct {
 }
 
 func (f CustomerFields) change() directory.Change {
-	return directory.Change{Name: f.Name, Tags: f.Tags, Attributes: f.Attributes, Consent: directory.Consent(f.Consent)}
+	return directory.Change{
+		Name: f.Name, Tags: f.Tags, AddTags: f.AddTags, RemoveTags: f.RemoveTags, Attributes: f.Attributes, Consent: directory.Consent(f.Consent),
+	}
 }
 
 // attributeValue is the schema of directory.Value.

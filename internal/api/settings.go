@@ -19,6 +19,7 @@ type Settings struct {
 type SettingsChange struct {
 	SendWindow      optional[*policy.SendWindow]    `json:"send_window,omitempty" doc:"Null turns it off."`
 	MarketingCaps   optional[[]policy.MarketingCap] `json:"marketing_caps,omitempty" maxItems:"10" doc:"Null or [] turns them off."`
+	RequireConsent  *bool                           `json:"require_consent,omitempty"`
 	RequireApproval *bool                           `json:"require_approval,omitempty"`
 }
 
@@ -27,9 +28,10 @@ func (s *server) settingsRoutes() {
 		func(ctx context.Context, c caller, _ *struct{}) (Settings, error) { return s.settings(ctx, c) })
 	route(s, operation("PATCH /settings", "Change the settings", http.StatusOK, access.WriteSettings),
 		func(ctx context.Context, c caller, in *withBody[SettingsChange]) (Settings, error) {
-			window, caps := in.Body.SendWindow, in.Body.MarketingCaps
+			window, caps, required := in.Body.SendWindow, in.Body.MarketingCaps, in.Body.RequireConsent
 			_, err := s.Delivery.Consent.ChangeSettings(ctx, c.Merchant.ID, consent.SettingsChange{
-				Settings: policy.Settings{SendWindow: window.value, MarketingCaps: caps.value}, Window: window.given, Caps: caps.given,
+				Settings: policy.Settings{SendWindow: window.value, MarketingCaps: caps.value, RequireConsent: required != nil && *required},
+				Window:   window.given, Caps: caps.given, Consent: required != nil,
 			})
 			if err == nil && in.Body.RequireApproval != nil {
 				err = s.CampaignCalls.RequireApproval(ctx, c.Merchant.ID, *in.Body.RequireApproval)

@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	errExists = problem.Define(problem.Conflict, "customer_exists", "customer %s already has this number", "客户 %s 已使用此号码")
+	errExists = problem.Define(problem.Conflict, "customer_exists", "a customer already has this number", "已有客户使用此号码")
 	errPhone  = problem.Define(problem.Invalid, "phone_fixed",
 		"a customer's number cannot change, since consent belongs to it; add a new customer", "客户的号码不可修改（授权与号码绑定），请新建客户")
 	errRepeated = problem.Define(problem.Invalid, "repeated_attribute", "this attribute is given twice, in different spellings", "同一属性以不同写法出现了两次")
@@ -34,9 +34,22 @@ type Change struct {
 	Name *string
 	// Tags, unless nil, replace the customer's.
 	Tags []string
+	// RemoveTags and then AddTags follow, and leave the other tags alone.
+	AddTags, RemoveTags []string
 	// Attributes that are new are defined by their value. An empty value removes the customer's.
 	Attributes map[string]Value
 	Consent    Consent
+}
+
+// additions is a change without what would erase. Whoever adds a number cannot see what the archive has of it.
+func (c Change) additions() Change {
+	if c.Name != nil && strings.TrimSpace(*c.Name) == "" {
+		c.Name = nil
+	}
+	c.Tags, c.AddTags = nil, slices.Concat(c.Tags, c.AddTags)
+	c.Attributes = maps.Clone(c.Attributes)
+	maps.DeleteFunc(c.Attributes, func(_ string, value Value) bool { return value.Text == "" })
+	return c
 }
 
 // Create adds a customer, whose consent unless given is from "api" and from now. One who is archived comes back.
@@ -52,7 +65,10 @@ func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number 
 			return err
 		}
 		if before.ID != 0 && revived == 0 {
-			return errExists.New(before.ID).At(field.Phone)
+			return errExists.New().At(field.Phone)
+		}
+		if revived > 0 {
+			change = change.additions()
 		}
 		made, err = e.apply(ctx, before, change)
 		return err
@@ -84,10 +100,8 @@ func (e *editor) apply(ctx context.Context, before store.Customer, change Change
 	if fault := (Row{Name: after.Name, Tags: change.Tags}).Check(nil); fault != nil {
 		return Customer{}, fault
 	}
-	if change.Tags != nil {
-		if after.Tags, err = e.withTags(ctx, "", change.Tags); err != nil {
-			return Customer{}, err
-		}
+	if after.Tags, err = e.changeTags(ctx, before.Tags, change); err != nil {
+		return Customer{}, err
 	}
 	if after.Consent, err = e.withConsent(before.Consent, change.Consent); err != nil {
 		return Customer{}, err
@@ -97,6 +111,21 @@ func (e *editor) apply(ctx context.Context, before store.Customer, change Change
 		err = e.put(ctx, before, &after)
 	}
 	return present(after, attributes), err
+}
+
+func (e *editor) changeTags(ctx context.Context, tags store.List, change Change) (_ store.List, err error) {
+	if fault := checkTags(change.AddTags); fault != nil {
+		return "", fault.At("add_tags")
+	}
+	if fault := checkTags(change.RemoveTags); fault != nil {
+		return "", fault.At("remove_tags")
+	}
+	if change.Tags != nil {
+		if tags, err = e.withTags(ctx, "", change.Tags); err != nil {
+			return "", err
+		}
+	}
+	return e.withTags(ctx, withoutTags(tags, change.RemoveTags), change.AddTags)
 }
 
 func (e *editor) withConsent(stored, given Consent) (Consent, error) {

@@ -37,7 +37,7 @@ func (s *Service) Settings(ctx context.Context, merchant ident.Merchant) (policy
 // SettingsChange says which rules to replace, and with what.
 type SettingsChange struct {
 	policy.Settings
-	Window, Caps bool
+	Window, Caps, Consent bool
 }
 
 // ChangeSettings also applies to messages that are already waiting.
@@ -53,6 +53,9 @@ func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, c
 		}
 		if change.Caps {
 			settings.MarketingCaps = append([]policy.MarketingCap{}, change.MarketingCaps...)
+		}
+		if change.Consent {
+			settings.RequireConsent = change.RequireConsent
 		}
 		account.Settings = settings
 		return store.SaveSettings(ctx, b.Tx, account)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/optin"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
@@ -31,6 +32,8 @@ const (
 	RestoreHold Hold = "restore"
 	// Suspension stops everything of a merchant whom the administrator has suspended.
 	Suspension Hold = "suspension"
+	// ConsentHold stops marketing after an upgrade, until the refusals that were stored before it have taken effect.
+	ConsentHold Hold = "consent"
 )
 
 // Scope is what a blacklist entry blocks.
@@ -52,6 +55,8 @@ type Batch struct {
 	ExpiresAt time.Time
 	Holds     []Hold
 	Settings  Settings
+	// Promotional makes a notice meet all that marketing does, but for the caps.
+	Promotional bool
 	// Test is a campaign's text on its way to the staff's own phones, which the window and the caps are not for.
 	Test bool
 	// Staff is set for notes, which no blacklist is about.
@@ -60,7 +65,8 @@ type Batch struct {
 	Quota Quota
 }
 
-func (b *Batch) rationed() bool { return b.Kind == sms.Marketing && !b.Test }
+// promotes reports whether people's wishes about marketing apply.
+func (b *Batch) promotes() bool { return (b.Kind == sms.Marketing || b.Promotional) && !b.Staff }
 
 // Recipient is what the checks know of one recipient.
 type Recipient struct {
@@ -68,13 +74,19 @@ type Recipient struct {
 	// Expired is set if its own message has outlived its use.
 	Expired bool
 	Blocked Scope
-	History History
+	Consent optin.Status
+	// ReplyUnclear is set while a reply that may be a refusal waits for a person.
+	ReplyUnclear bool
+	History      History
 }
+
+// Unrecorded reports whether neither a consent nor a refusal is known.
+func (r *Recipient) Unrecorded() bool { return r.Consent != optin.Given && r.Consent != optin.Refused }
 
 // The checks, in order. The first that does not pass decides.
 var (
 	batchChecks     = []func(*Batch) Verdict{notCancelled, notExpired, open, notHeld, insideWindow, underQuota}
-	recipientChecks = []func(*Batch, *Recipient) Verdict{notErased, stillValid, notBlacklisted, underCap}
+	recipientChecks = []func(*Batch, *Recipient) Verdict{notErased, stillValid, notBlacklisted, consenting, noReplyWaiting, underCap}
 )
 
 // Check answers for every message of the batch.
@@ -117,13 +129,15 @@ func open(b *Batch) Verdict {
 }
 
 func notHeld(b *Batch) Verdict {
-	held := slices.ContainsFunc(b.Holds, func(hold Hold) bool { return b.Campaign || hold != OperatorHold })
+	held := slices.ContainsFunc(b.Holds, func(hold Hold) bool {
+		return (hold != OperatorHold || b.Campaign) && (hold != ConsentHold || b.promotes())
+	})
 	return when(held, Verdict{Reason: ledger.OnHold})
 }
 
 func insideWindow(b *Batch) Verdict {
 	window := b.Settings.SendWindow
-	return when(b.rationed() && window != nil && !window.contains(b.Now), Verdict{Reason: ledger.OutsideWindow})
+	return when(b.promotes() && !b.Test && window != nil && !window.contains(b.Now), Verdict{Reason: ledger.OutsideWindow})
 }
 
 func underQuota(b *Batch) Verdict {
@@ -139,12 +153,22 @@ func notErased(_ *Batch, r *Recipient) Verdict {
 }
 
 func notBlacklisted(b *Batch, r *Recipient) Verdict {
-	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.Kind == sms.Marketing
+	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.promotes()
 	return when(blocked && !b.Staff, Verdict{ledger.Blacklisted, ledger.Suppressed})
 }
 
+// consenting asks no recorded consent of the staff who get a test.
+func consenting(b *Batch, r *Recipient) Verdict {
+	lacking := r.Consent == optin.Refused || r.Unrecorded() && b.Settings.RequireConsent && !b.Test
+	return when(lacking && b.promotes(), Verdict{ledger.NoConsent, ledger.Suppressed})
+}
+
+func noReplyWaiting(b *Batch, r *Recipient) Verdict {
+	return when(r.ReplyUnclear && b.promotes(), Verdict{ledger.ReplyUnclear, ledger.Suppressed})
+}
+
 func underCap(b *Batch, r *Recipient) Verdict {
-	full := b.rationed() &&
+	full := b.Kind == sms.Marketing && !b.Test &&
 		slices.ContainsFunc(b.Settings.MarketingCaps, func(limit MarketingCap) bool { return r.History.full(limit, b.Now) })
 	return when(full, Verdict{ledger.Capped, ledger.Suppressed})
 }

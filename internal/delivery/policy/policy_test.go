@@ -8,6 +8,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/optin"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
@@ -48,4 +49,37 @@ func TestCapsSlide(t *testing.T) {
 	require.True(t, passes(two, at("08:01").AddDate(0, 0, 1)))
 	require.Equal(t, one, two.GiveBack(at("10:00")))
 	require.Len(t, two.Take(at("08:00").AddDate(0, 2, 0)), len(one), "what no cap can count is forgotten")
+}
+
+func TestWhatEachKindOfBatchMeets(t *testing.T) {
+	settings := policy.Defaults()
+	settings.RequireConsent = true
+	recipients := []policy.Recipient{
+		{Consent: optin.Given, Blocked: policy.BlockMarketing},
+		{Consent: optin.Refused},
+		{Consent: optin.Unrecorded},
+		{Consent: optin.Given, ReplyUnclear: true},
+		{Consent: optin.Given, History: policy.History{}.Take(at("20:00")).Take(at("20:30"))},
+	}
+	for name, c := range map[string]struct {
+		batch policy.Batch
+		// The first is the batch's own reason, at night.
+		want []ledger.Reason
+	}{
+		"marketing":   {policy.Batch{Kind: sms.Marketing}, []ledger.Reason{"send_window", "blacklist", "no_consent", "no_consent", "reply_unclear", "frequency_cap"}},
+		"promotional": {policy.Batch{Kind: sms.Notice, Promotional: true}, []ledger.Reason{"send_window", "blacklist", "no_consent", "no_consent", "reply_unclear", ""}},
+		"test":        {policy.Batch{Kind: sms.Marketing, Test: true}, []ledger.Reason{"", "blacklist", "no_consent", "", "reply_unclear", ""}},
+		"notice":      {policy.Batch{Kind: sms.Notice}, make([]ledger.Reason, 6)},
+		"code":        {policy.Batch{Kind: sms.Code}, make([]ledger.Reason, 6)},
+	} {
+		c.batch.Now, c.batch.State, c.batch.Settings = at("23:00"), ledger.BatchOpen, settings
+		got := []ledger.Reason{c.batch.Check().Reason}
+		for _, recipient := range recipients {
+			got = append(got, c.batch.CheckRecipient(&recipient).Reason)
+		}
+		require.Equal(t, c.want, got, name)
+
+		c.batch.Holds = []policy.Hold{policy.ConsentHold}
+		require.Equal(t, c.want[1] != "", c.batch.Check().Reason == ledger.OnHold, name)
+	}
 }

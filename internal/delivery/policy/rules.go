@@ -21,8 +21,9 @@ var errWindow = problem.Define(problem.Invalid, "invalid_window",
 
 // Settings is a merchant's rules for marketing.
 type Settings struct {
-	SendWindow    *SendWindow    `json:"send_window" doc:"Null when marketing may go out at any hour."`
-	MarketingCaps []MarketingCap `json:"marketing_caps" nullable:"false"`
+	SendWindow     *SendWindow    `json:"send_window" doc:"Null when marketing may go out at any hour."`
+	MarketingCaps  []MarketingCap `json:"marketing_caps" nullable:"false"`
+	RequireConsent bool           `json:"require_consent" doc:"Whether marketing leaves out those whose consent is unrecorded."`
 }
 
 // SendWindow is the part of the day, in the merchant's zone, in which marketing goes out. It may span midnight.

@@ -1,0 +1,66 @@
+// Package optin is the vocabulary of consent to marketing, and the plain values that the customer and delivery services
+// exchange about it. The first keeps what customers have agreed to, and the second the blacklist.
+package optin
+
+import (
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+)
+
+// Status is whether a person has agreed to marketing.
+type Status string
+
+// The statuses.
+const (
+	Unrecorded Status = "unrecorded"
+	Given      Status = "given"
+	Refused    Status = "refused"
+)
+
+// Update is what the customer service knows of a number.
+type Update struct {
+	Phone phone.Number
+	// Status leaves the blacklist aside. One with a higher Revision replaces it, so updates may arrive in any order.
+	Status   Status
+	Revision ident.ID
+	// OptOut puts the number on the blacklist.
+	OptOut bool
+}
+
+// OptOut is a number's blacklist entry, unless that only says that the number is out of service.
+type OptOut struct {
+	Phone  phone.Number
+	Source string
+	// At is zero if an erasure has removed it.
+	At time.Time
+}
+
+// Kind is what an entry of a customer's history is about.
+type Kind string
+
+// The kinds.
+const (
+	Stated   Kind = "consent"
+	OptedOut Kind = "opt_out"
+	Lifted   Kind = "opt_out_lifted"
+)
+
+// ConsentEntry is one change in a customer's history.
+type ConsentEntry struct {
+	ID         ident.ID   `json:"-"`
+	Kind       Kind       `json:"kind" enum:"consent,opt_out,opt_out_lifted" doc:"consent is a yes or a no that was supplied. The others follow the blacklist."`
+	Status     Status     `json:"status" enum:"given,refused,unrecorded"`
+	Source     string     `json:"source" doc:"As it was supplied, or else empty. For an opt-out, the source of its blacklist entry."`
+	At         *time.Time `json:"at" doc:"Null if no time was supplied."`
+	RecordedAt time.Time  `json:"recorded_at"`
+}
+
+// Known returns nil for no time.
+func Known(at time.Time) *time.Time {
+	if at.IsZero() {
+		return nil
+	}
+	return &at
+}
