@@ -50,6 +50,8 @@ type Reason string
 // Why a message was suppressed or cancelled.
 const (
 	Blacklisted       Reason = "blacklist"
+	NoConsent         Reason = "no_consent"
+	ReplyUnclear      Reason = "reply_unclear"
 	Capped            Reason = "frequency_cap"
 	MissingVariable   Reason = "missing_variable"
 	TooLong           Reason = "too_long"
