@@ -15,6 +15,7 @@ import (
 // pricedShop has one of the platform's channels at 0.045 a part, on which a template is approved.
 type pricedShop struct {
 	*apptest.Shop
+	node              *apptest.Node
 	admin             *apptest.Shop
 	gateway           *gatewaytest.Gateway
 	channel, template string
@@ -23,7 +24,7 @@ type pricedShop struct {
 func newPricedShop(t *testing.T) pricedShop {
 	t.Parallel()
 	node := apptest.Start(t)
-	p := pricedShop{Shop: node.Shop().Unlimited(), admin: node.Admin(), gateway: gatewaytest.Start(t)}
+	p := pricedShop{Shop: node.Shop().Unlimited(), node: node, admin: node.Admin(), gateway: gatewaytest.Start(t)}
 	p.channel = shareFreeChannel(p.admin, p.Shop, "http", object{"url": p.gateway.URL + "/send"})
 	p.admin.Call("PATCH /admin"+p.channel, object{"price": "0.045"})
 	p.template = p.Template("notice", "您好")

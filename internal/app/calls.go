@@ -132,7 +132,7 @@ func (n *Node) offerDelivery() deliveryCalls {
 	return deliveryCalls{
 		Batches: campaign.Batches{
 			Check: batches.Check, Quote: batches.Quote, Texts: batches.Texts, Reviser: batches.Reviser, Forecast: batches.Forecast,
-			Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Steer, Progress: batches.Progress,
+			Warnings: d.Templates.Warnings, Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Steer, Progress: batches.Progress,
 		},
 		Notes:        chase.Notes{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
 		SetSuspended: d.Batches.SetSuspended, InTouch: d.Archive.InTouch, SetSecrets: d.Channels.SetSecrets,

@@ -53,6 +53,7 @@ type Batches struct {
 	Check    func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error
 	Quote    func(ctx context.Context, merchant ident.Merchant, terms ledger.Terms) (ledger.Quote, error)
 	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]ledger.Text, error)
+	Warnings func(ctx context.Context, merchant ident.Merchant, wording sms.Wording) ([]sms.Warning, error)
 	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)
 	Forecast func(ctx context.Context, merchant ident.Merchant, prospect ledger.Prospect, recipients []sms.Recipient) (ledger.Forecast, error)
 	Begin    func(ctx context.Context, merchant ident.Merchant, launch ledger.Launch) error

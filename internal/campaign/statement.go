@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
 
@@ -38,7 +39,9 @@ func presentStatement(stored store.Statement) Statement {
 }
 
 func noFindings(asOf time.Time) store.Findings {
-	return store.Findings{LeftOut: []store.LeftOut{}, Samples: []store.StatementSample{}, AsOf: asOf}
+	return store.Findings{
+		LeftOut: []store.LeftOut{}, Defaults: []store.Defaulted{}, Warnings: []sms.Warning{}, Samples: []store.StatementSample{}, AsOf: asOf,
+	}
 }
 
 // StartStatement has a node work out a statement, unless one of the same content is being worked out.

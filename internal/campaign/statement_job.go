@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/campaign/store"
@@ -17,10 +16,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
 
-const (
-	statementsAtOnce          = 2
-	mostExamples, mostSamples = 5, 3
-)
+const statementsAtOnce = 2
 
 var errStatementBroke = problem.Define(problem.Internal, "internal",
 	"something went wrong on the server; ask for the statement again", "服务器内部错误，请重新预检")
@@ -85,6 +81,9 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 		}
 	}
 	found := &job.Findings
+	if found.Warnings, err = s.needs.Batches.Warnings(ctx, c.Merchant, k.Text.Wording); err != nil {
+		return err
+	}
 	found.Audience, found.Matched = int64(size), int64(max(matched, size)) // Customers may have gone between the two.
 	found.Excluded = found.Matched - found.Audience
 
@@ -113,28 +112,4 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 		return judge(0, nil)
 	}
 	return s.eachPage(ctx, c.Merchant, job.Run, size, judge)
-}
-
-func note(found *store.Findings, template *sms.Template, recipients []sms.Recipient, forecast ledger.Forecast) {
-	found.Sandbox, found.Prices, found.WaitingFor = forecast.Quote.Sandbox, forecast.Quote.Fingerprint(), forecast.WaitingFor
-	found.Checked += int64(len(recipients))
-	for i, fate := range forecast.Fates {
-		if fate.Reason == "" {
-			found.Sending, found.Parts, found.LongestParts = found.Sending+1, found.Parts+fate.Parts, max(found.LongestParts, fate.Parts)
-			if len(found.Samples) < mostSamples {
-				text, _, _ := template.Render(recipients[i])
-				found.Samples = append(found.Samples, store.StatementSample{Phone: recipients[i].Phone, Text: text, Parts: fate.Parts})
-			}
-			continue
-		}
-		at := slices.IndexFunc(found.LeftOut, func(group store.LeftOut) bool { return group.Reason == fate.Reason })
-		if at < 0 {
-			at, found.LeftOut = len(found.LeftOut), append(found.LeftOut, store.LeftOut{Reason: fate.Reason})
-		}
-		group := &found.LeftOut[at]
-		if group.Count++; group.Count <= mostExamples {
-			group.Examples = append(group.Examples, recipients[i].Phone)
-		}
-	}
-	slices.SortStableFunc(found.LeftOut, func(a, b store.LeftOut) int { return cmp.Compare(b.Count, a.Count) })
 }

@@ -27,4 +27,6 @@ type Forecast struct {
 type Fate struct {
 	Reason Reason
 	Parts  int64
+	// Unrecorded is set if the text is a promotion, and nothing shows that they agreed to those.
+	Unrecorded bool
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // Findings is what a launch would do.
@@ -21,6 +22,9 @@ type Findings struct {
 	Sending      int64             `json:"sending" doc:"Those who would be sent the text."`
 	Parts        int64             `json:"parts" doc:"The parts of their texts."`
 	LeftOut      []LeftOut         `json:"left_out" nullable:"false" doc:"The largest first."`
+	Defaults     []Defaulted       `json:"defaults" nullable:"false" doc:"Those of sending who would read a default, by field."`
+	Unrecorded   int64             `json:"unrecorded" doc:"Those of sending whose consent to promotions is not on record."`
+	Warnings     []sms.Warning     `json:"warnings" nullable:"false" doc:"What may be wrong with the wording."`
 	Samples      []StatementSample `json:"samples" nullable:"false" doc:"The first three who would be sent it."`
 	LongestParts int64             `json:"longest_parts" doc:"The parts of the longest text that would be sent."`
 	Sandbox      bool              `json:"sandbox" doc:"Whether it would go to a sandbox channel, which sends nothing."`
@@ -40,16 +44,23 @@ type StatementCost struct {
 
 // LeftOut is the recipients who would be suppressed for one reason.
 type LeftOut struct {
-	Reason   ledger.Reason  `json:"reason" enum:"blacklist,frequency_cap,missing_variable,too_long,no_route,value_refused"`
+	Reason   ledger.Reason  `json:"reason" enum:"blacklist,no_consent,reply_unclear,frequency_cap,missing_variable,too_long,no_route,value_refused"`
 	Count    int64          `json:"count"`
 	Examples []phone.Number `json:"examples" nullable:"false" doc:"The first five."`
 }
 
+// Defaulted is the recipients who have no value for one field.
+type Defaulted struct {
+	Field string `json:"field"`
+	Count int64  `json:"count"`
+}
+
 // StatementSample is what one recipient would get.
 type StatementSample struct {
-	Phone phone.Number `json:"phone"`
-	Text  string       `json:"text"`
-	Parts int64        `json:"parts"`
+	Phone  phone.Number `json:"phone"`
+	Text   string       `json:"text"`
+	Length int          `json:"length" doc:"Its characters as they are billed."`
+	Parts  int64        `json:"parts"`
 }
 
 // Statement is a campaign's latest statement, and the job that makes it.

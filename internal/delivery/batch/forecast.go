@@ -36,7 +36,7 @@ func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p ledge
 	forecast = ledger.Forecast{Quote: quoteOf(&batch), WaitingFor: outlook.waitingFor(), Balance: outlook.account.Balance}
 	for i, ruling := range rulings {
 		parts := messages[i].Parts
-		forecast.Fates = append(forecast.Fates, ledger.Fate{Reason: ruling.Reason, Parts: parts})
+		forecast.Fates = append(forecast.Fates, ledger.Fate{Reason: ruling.Reason, Parts: parts, Unrecorded: ruling.unrecorded})
 		if !ruling.final {
 			forecast.Reserve += batch.Tariff.Reserve.Times(parts)
 		}
@@ -52,7 +52,8 @@ type ruling struct {
 	route.Refusal
 	ways route.Set
 	// final is set if it is left out for a reason that waiting does not cure.
-	final bool
+	final      bool
+	unrecorded bool
 }
 
 // judge rules on messages that are not in the ledger yet.
@@ -67,6 +68,7 @@ func (s *Service) judge(ctx context.Context, merchant ident.Merchant, o outlook,
 	rulings, waits := make([]ruling, len(messages)), o.waitingFor() != ""
 	for i := range candidates {
 		c, r := &candidates[i], &rulings[i]
+		r.unrecorded = c.Checks.Unrecorded() && (o.facts.Promotional || o.facts.Kind == sms.Marketing)
 		if reason := cmp.Or(c.Reason, o.facts.CheckRecipient(&c.Checks).Reason); reason != "" {
 			r.Reason, r.final = reason, reason != ledger.Capped || !waits
 		} else {

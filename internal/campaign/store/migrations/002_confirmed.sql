@@ -8,5 +8,8 @@ ALTER TABLE campaigns ADD COLUMN service_notice BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE campaigns ADD COLUMN needs_upgrade BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE campaigns SET needs_upgrade = TRUE WHERE state <> 'cancelled' AND (batch_id = 0 OR due_at <> 0);
 
+-- They lack the new figures, and are worked out again when asked for.
+DELETE FROM statements;
+
 -- The copy that a run made, since the run fails if that does.
 ALTER TABLE campaign_repeats ADD COLUMN campaign_id BIGINT NOT NULL DEFAULT 0;
