@@ -9,7 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ruletree"
 )
 
-var errRuleOrTree = problem.Define(problem.Invalid, "rule_or_tree", "give either rule or tree", "rule 和 tree 须提供且只能提供其一")
+var errRuleOrTree = problem.Define(problem.Invalid, "rule_or_tree", "give either a rule or a tree", "规则文本和条件树须提供且只能提供其一")
 
 // RuleToConvert is a rule in one of its two forms.
 type RuleToConvert struct {
@@ -19,8 +19,9 @@ type RuleToConvert struct {
 
 // ConvertedRule is a rule in both forms.
 type ConvertedRule struct {
-	Rule string            `json:"rule"`
-	Tree ruletree.RuleNode `json:"tree" doc:"Read from the rule, so it has no group that makes no difference."`
+	Rule     string                 `json:"rule"`
+	Tree     ruletree.RuleNode      `json:"tree" doc:"Read from the rule, so it has no group that makes no difference."`
+	Warnings []ruletree.RuleWarning `json:"warnings,omitempty" doc:"Where the rule may not pick those who were meant."`
 }
 
 func (s *server) ruleRoutes() {
@@ -38,6 +39,7 @@ func (s *server) ruleRoutes() {
 			} else if out.Rule, err = converter.Write(*in.Body.Tree); err != nil {
 				return out, err
 			}
+			out.Warnings = converter.Warnings(out.Rule)
 			out.Tree, err = converter.Read(out.Rule)
 			return out, problem.In("rule", err)
 		})

@@ -12,13 +12,13 @@ import (
 const (
 	secondsPerDay = 24 * 60 * 60
 	dateAndMinute = "2006-01-02 15:04"
-	timeOfDay     = `(?:[ T]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AaPp][Mm])?(?:Z|[+-]\d\d:?\d\d)?)?$`
+	timeOfDay     = `(?:[ T]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AaPp][Mm])?(Z|[+-]\d\d:?\d\d)?)?$`
 )
 
 var yearFirst = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号]?` + timeOfDay)
 
 // ReadDate returns a date such as 2024/5/1 or 2024年5月1日 as 2024-05-01. A time of day other than midnight is kept
-// after it, as written and without its zone, for messages to print; rules compare only the day.
+// after it, for messages to print; rules compare only the day. A zone is dropped, so use InZone first.
 func ReadDate(text string) (stored string, ok bool) {
 	date, ok := readDate(text)
 	switch {
@@ -31,6 +31,25 @@ func ReadDate(text string) (stored string, ok bool) {
 	default:
 		return date.Format(time.DateOnly), true
 	}
+}
+
+// InZone returns a moment that names its own zone, such as 2026-03-01T17:30:00Z, as the clocks of another zone show
+// it. Any other text is returned as it is.
+func InZone(text string, zone *time.Location) string {
+	if len(text) <= len(time.DateOnly) || !strings.ContainsAny(text[len(time.DateOnly):], "Z+-Ｚ＋－") { // Most are spared the regular expression.
+		return text
+	}
+	match := yearFirst.FindStringSubmatch(width.Fold.String(text))
+	if match == nil {
+		return text
+	}
+	written, ok := calendarDate(match[1], match[2], match[3], match[4:])
+	own, err := time.Parse("Z0700", strings.ReplaceAll(match[len(match)-1], ":", ""))
+	if !ok || err != nil {
+		return text
+	}
+	_, offset := own.Zone()
+	return written.Add(-time.Duration(offset) * time.Second).In(zone).Format(time.DateTime)
 }
 
 // Day counts the days from 1970-01-01 to the date that t has in its own zone.

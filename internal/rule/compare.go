@@ -3,20 +3,11 @@ package rule
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/hongyan-sms/hongyan/internal/field"
-	"github.com/hongyan-sms/hongyan/internal/phone"
 )
-
-var textTests = map[string]func(text, other string) bool{
-	"==":         func(text, other string) bool { return text == other },
-	"contains":   strings.Contains,
-	"startsWith": strings.HasPrefix,
-	"endsWith":   strings.HasSuffix,
-}
 
 func (c *compiler) compare(operator string, left, right value) (Matcher, error) {
 	switch {
@@ -28,11 +19,8 @@ func (c *compiler) compare(operator string, left, right value) (Matcher, error) 
 	if err := sameKind(left, right); err != nil {
 		return nil, err
 	}
-	if test := textTests[operator]; test != nil && left.kind == field.Text {
-		if operator == "==" {
-			left, right = c.spelledLike(right, left), c.spelledLike(left, right)
-		}
-		return compareTexts(test, left, right), nil
+	if textTests[operator] != nil && left.kind == field.Text {
+		return c.matchTexts(operator, left, right), nil
 	}
 	test, lefts, rights := numberTests[operator], left.numbers, right.numbers
 	if test == nil || lefts == nil {
@@ -52,16 +40,6 @@ func sameKind(left, right value) error {
 	default:
 		return errMismatch.New(left.source, left.noun(), right.source, right.noun())
 	}
-}
-
-// spelledLike writes a constant in E.164 if it is compared with the phone.
-func (c *compiler) spelledLike(model, v value) value {
-	if model.isPhone && v.constant {
-		if number, err := phone.Parse(v.text, c.Region); err == nil {
-			return constantText(string(number))
-		}
-	}
-	return v
 }
 
 func (c *compiler) missing(v value) Matcher {

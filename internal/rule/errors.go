@@ -43,7 +43,7 @@ var (
 		`规则不支持第 %d 个字符处的写法；名称含点号或空格的字段请写成 attr("字段名")`)
 	errOperator = define("rule_unsupported", "rules do not have the operator %s", "规则不支持运算符 %s")
 	errFunction = define("rule_unsupported",
-		"there is no function %.40q; there are attr, date and days_since", "没有函数 %.40q；可用的函数有 attr、date 和 days_since")
+		"there is no function %.40q; there are attr, date, days_since, days_until and days_until_anniversary", "没有函数 %.40q；可用的函数有 attr、date、days_since、days_until 和 days_until_anniversary")
 	errDate = define("rule_invalid_date", `%.40q is not a date such as "2026-01-31"`, `%.40q 不是有效的日期（如 "2026-01-31"）`)
 
 	errArguments    = define(codeMismatch, "%s takes one argument, as in %s", "%s 只接受一个参数，例如 %s")

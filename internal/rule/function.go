@@ -13,6 +13,7 @@ var examples = map[string]string{
 	"attr":       `attr("first order")`,
 	"date":       `date("2026-01-31")`,
 	"days_since": "days_since(last_order)",
+	"days_until": "days_until(expiry)",
 
 	"days_until_anniversary": "days_until_anniversary(birthday)",
 }
@@ -27,7 +28,9 @@ func (c *compiler) call(name string, arguments []ast.Node, depth int) (value, er
 	}
 	switch function {
 	case "days_since":
-		return c.ofDate(function, arguments[0], depth, operations["-"])
+		return c.ofDate(function, arguments[0], depth, func(today, date float64) float64 { return today - date })
+	case "days_until":
+		return c.ofDate(function, arguments[0], depth, func(today, date float64) float64 { return date - today })
 	case "days_until_anniversary":
 		return c.ofDate(function, arguments[0], depth, untilAnniversary(c.Now))
 	}
@@ -38,7 +41,7 @@ func (c *compiler) call(name string, arguments []ast.Node, depth int) (value, er
 	if function == "attr" {
 		return c.column(quoted.Value)
 	}
-	day, ok := field.Date.Measure(strings.TrimSpace(quoted.Value))
+	day, ok := field.Date.Measure(field.InZone(strings.TrimSpace(quoted.Value), c.Now.Location()))
 	if !ok {
 		return value{}, errDate.New(quoted.Value)
 	}
@@ -57,6 +60,15 @@ func (c *compiler) ofDate(function string, argument ast.Node, depth int, days fu
 	if date.kind != field.Date {
 		return value{}, errOperand.New(date.source, date.noun(), function)
 	}
-	today := constantNumber(field.Date, "today", field.Day(c.Now))
-	return calculate(function+"("+date.source+")", days, today, date), nil
+	today, source := field.Day(c.Now), function+"("+date.source+")"
+	if date.constant {
+		return constantNumber(field.Number, source, days(today, date.number)), nil
+	}
+	var result Numbers
+	return value{kind: field.Number, source: source, numbers: func(block int) *Numbers {
+		for i, day := range date.numbers(block) {
+			result[i] = days(today, day)
+		}
+		return &result
+	}}, nil
 }

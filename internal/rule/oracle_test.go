@@ -1,7 +1,7 @@
 package rule_test
 
 import (
-	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,34 +27,48 @@ var (
 
 func pick[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices).Draw(t, "choice") }
 
-func drawNumber(t *rapid.T, depth int) drawn[*float64] {
+// decimal is nil for a text that is no number.
+func decimal(text string) *big.Rat {
+	number, _ := new(big.Rat).SetString(text)
+	return number
+}
+
+func drawExact(t *rapid.T, depth int) drawn[*big.Rat] {
 	switch rapid.IntRange(0, min(3, 2+depth)).Draw(t, "number") {
 	case 0:
-		constant := pick(t, -1, 0, 1, 2.5, 31)
-		return drawn[*float64]{fmt.Sprintf("(%v)", constant), func(row) *float64 { return &constant }}
+		constant := pick(t, "-1", "0", "1", "2.5", "31", "0.1", "0.3")
+		return drawn[*big.Rat]{"(" + constant + ")", func(row) *big.Rat { return decimal(constant) }}
 	case 1:
 		key := pick(t, "积分", "spend")
-		return drawn[*float64]{key, func(r row) *float64 {
-			if number, err := strconv.ParseFloat(r[key], 64); err == nil {
-				return &number
-			}
-			return nil
-		}}
+		return drawn[*big.Rat]{key, func(r row) *big.Rat { return decimal(r[key]) }}
 	case 2:
-		return drawn[*float64]{"days_since(last_order)", func(r row) *float64 {
+		return drawn[*big.Rat]{"days_since(last_order)", func(r row) *big.Rat {
 			if date, err := time.Parse(time.DateOnly, r["last_order"]); err == nil {
-				return new(time.Date(2026, 1, 31, 0, 0, 0, 0, time.UTC).Sub(date).Hours() / 24)
+				return big.NewRat(int64(time.Date(2026, 1, 31, 0, 0, 0, 0, time.UTC).Sub(date)), int64(24*time.Hour))
 			}
 			return nil
 		}}
 	}
-	left, operator, right := drawNumber(t, depth-1), pick(t, "+", "-", "*", "/"), drawNumber(t, depth-1)
-	return drawn[*float64]{"(" + left.text + operator + right.text + ")", func(r row) *float64 {
+	left, operator, right := drawExact(t, depth-1), pick(t, "+", "-", "*", "/"), drawExact(t, depth-1)
+	operations := map[string]func(z, a, b *big.Rat) *big.Rat{"+": (*big.Rat).Add, "-": (*big.Rat).Sub, "*": (*big.Rat).Mul, "/": (*big.Rat).Quo}
+	return drawn[*big.Rat]{"(" + left.text + operator + right.text + ")", func(r row) *big.Rat {
 		a, b := left.meaning(r), right.meaning(r)
-		if a == nil || b == nil || operator == "/" && *b == 0 {
+		if a == nil || b == nil || operator == "/" && b.Sign() == 0 {
 			return nil
 		}
-		return new(map[string]float64{"+": *a + *b, "-": *a - *b, "*": *a * *b, "/": *a / *b}[operator])
+		return operations[operator](new(big.Rat), a, b)
+	}}
+}
+
+// drawNumber rounds only the result.
+func drawNumber(t *rapid.T, depth int) drawn[*float64] {
+	exact := drawExact(t, depth)
+	return drawn[*float64]{exact.text, func(r row) *float64 {
+		if number := exact.meaning(r); number != nil {
+			rounded, _ := number.Float64()
+			return &rounded
+		}
+		return nil
 	}}
 }
 
@@ -128,7 +142,7 @@ func drawRows(t *rapid.T, count int) table {
 	for i := range rows {
 		rows[i] = row{
 			"city": pick(t, someTexts...), "name": pick(t, someTexts...), "last_order": pick(t, someDates...),
-			"积分": pick(t, "", "0", "1", "31"), "spend": pick(t, "", "-1", "2.50"), "tags": pick(t, "", "vip", "new vip"),
+			"积分": pick(t, "", "0", "1", "31"), "spend": pick(t, "", "-1", "2.50", "0.2", "1.1"), "tags": pick(t, "", "vip", "new vip"),
 		}
 	}
 	return rows

@@ -3,6 +3,7 @@ package rule_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -52,13 +53,16 @@ func drawLeaf(t *rapid.T) ruletree.RuleNode {
 	switch pick(t, field.Text, field.Number, field.Date, "days", "tags") {
 	case field.Text:
 		operator = pick(t, "eq", "ne", "in", "not_in", "contains", "not_contains", "starts_with", "ends_with", "missing", "present")
+		if operator == "in" || operator == "not_in" { // A list's value is split at these.
+			values = values.Filter(func(value string) bool { return !strings.ContainsAny(value, ",，、;；\t\r\n") })
+		}
 	case field.Number:
 		name, operator = pick(t, "积分", "emp.var.rate"), pick(t, "eq", "ne", "lt", "le", "gt", "ge", "between", "in", "not_in")
 		values = rapid.StringMatching(`-?[1-9]\d{0,8}(\.\d{0,3}[1-9])?`)
 	case field.Date:
 		name, operator, values = "last_order", pick(t, "eq", "lt", "between", "not_in", "missing"), rapid.SampledFrom(someDates[1:])
 	case "days":
-		name, operator, values = "last_order", pick(t, "within_days", "over_days", "anniversary_in", "anniversary_within"), rapid.SampledFrom([]string{"0", "30"})
+		name, operator, values = "last_order", pick(t, "within_days", "within_days_or_later", "next_days", "over_days", "anniversary_in", "anniversary_within"), rapid.SampledFrom([]string{"0", "30"})
 	default:
 		name, operator, values = "tags", pick(t, "has_tag", "lacks_tag", "present"), rapid.StringMatching(`[a-z"\\会员]{1,5}`)
 	}

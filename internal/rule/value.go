@@ -2,7 +2,6 @@ package rule
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 
 	"github.com/expr-lang/expr/ast"
@@ -31,7 +30,9 @@ type value struct {
 	number   float64
 	text     string
 
-	numbers    func(block int) *Numbers
+	numbers func(block int) *Numbers
+	// fractions is set on the result of arithmetic, whose numbers are rounded.
+	fractions  func(block int) *fractions
 	codes      func(block int) *Codes
 	dictionary Dictionary
 }
@@ -112,18 +113,6 @@ func (c *compiler) column(name string) (value, error) {
 	return found, nil
 }
 
-var operations = map[string]func(a, b float64) float64{
-	"+": func(a, b float64) float64 { return a + b },
-	"-": func(a, b float64) float64 { return a - b },
-	"*": func(a, b float64) float64 { return a * b },
-	"/": func(a, b float64) float64 {
-		if b == 0 {
-			return math.NaN()
-		}
-		return a / b
-	},
-}
-
 func (c *compiler) arithmetic(node *ast.BinaryNode, depth int) (value, error) {
 	if operations[node.Operator] == nil {
 		return value{}, errOperator.New(node.Operator)
@@ -146,20 +135,4 @@ func (c *compiler) arithmetic(node *ast.BinaryNode, depth int) (value, error) {
 	}
 	source := fmt.Sprintf("%.*s", longestQuote, left.source+" "+node.Operator+" "+right.source)
 	return calculate(source, operations[node.Operator], left, right), nil
-}
-
-// calculate leaves a result missing where either operand is, as NaN does by itself.
-func calculate(source string, operation func(a, b float64) float64, left, right value) value {
-	if left.constant && right.constant {
-		return constantNumber(field.Number, source, operation(left.number, right.number))
-	}
-	var result Numbers
-	lefts, rights := left.numbers, right.numbers
-	return value{kind: field.Number, source: source, numbers: func(block int) *Numbers {
-		a, b := lefts(block), rights(block)
-		for i := range result {
-			result[i] = operation(a[i], b[i])
-		}
-		return &result
-	}}
 }

@@ -1,6 +1,8 @@
 package ruletree
 
 import (
+	"slices"
+
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/hongyan-sms/hongyan/internal/rule"
@@ -14,7 +16,7 @@ var (
 		"in": "in", "contains": "contains", "startsWith": "starts_with", "endsWith": "ends_with",
 	}
 	beforeField = map[string]string{"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le", "in": "has_tag"}
-	afterDays   = map[string]string{"<=": "within_days", ">": "over_days"}
+	afterDays   = map[string]string{"<=": withinOrLater, ">": "over_days"}
 	afterUntil  = map[string]string{"==": "anniversary_in", "<=": "anniversary_within"}
 	beforeNil   = map[string]string{"==": "missing", "!=": "present"}
 	afterNot    = map[string]string{"in": "not_in", "contains": "not_contains", "has_tag": "lacks_tag"}
@@ -93,16 +95,16 @@ func negation(word string, inner RuleNode) RuleNode {
 // conditionOf finds only conditions that can be written again.
 func (c Converter) conditionOf(node *ast.BinaryNode) (RuleNode, bool) {
 	subject, operator, operands := shapeOf(node)
-	name, _ := c.lookUp(nameOf(subject))
+	name, kind := c.lookUp(rule.FieldOf(subject))
 	found := RuleNode{Kind: Condition, Field: name, Operator: operator, Values: make([]string, len(operands))}
 	for i, operand := range operands {
 		var constant bool
-		if found.Values[i], constant = valueOf(operand); !constant {
+		if found.Values[i], constant = c.valueOf(operand); !constant {
 			return found, false
 		}
 	}
 	_, err := c.condition(found, "")
-	return found, err == nil
+	return found, err == nil && (operators[operator].values != list || slices.Equal(entries(kind, found.Values), found.Values))
 }
 
 // shapeOf returns the condition that a node would be, were its subject a field and its operands constants.
@@ -114,18 +116,36 @@ func shapeOf(node *ast.BinaryNode) (subject ast.Node, operator string, operands 
 	switch since, until := argumentOf("days_since", node.Left), argumentOf("days_until_anniversary", node.Left); {
 	// The parser makes two comparisons of a <= x <= b, which share the node x.
 	case lower != nil && upper != nil && lower.Right == upper.Left && lower.Operator == "<=" && upper.Operator == "<=":
-		return lower.Right, "between", []ast.Node{lower.Left, upper.Right}
+		return rangeOf(lower.Left, lower.Right, upper.Right)
 	case isNil:
 		return node.Left, beforeNil[node.Operator], nil
 	case isList:
 		return node.Left, afterField[node.Operator], items.Nodes
+	case since != nil && node.Operator == "<":
+		if days, whole := node.Right.(*ast.IntegerNode); whole {
+			return since, withinOrLater, []ast.Node{&ast.IntegerNode{Value: days.Value - 1}}
+		}
+		return since, "", nil
 	case since != nil:
 		return since, afterDays[node.Operator], []ast.Node{node.Right}
 	case until != nil:
 		return until, afterUntil[node.Operator], []ast.Node{node.Right}
-	case nameOf(node.Left) != "":
+	case rule.FieldOf(node.Left) != "":
 		return node.Left, afterField[node.Operator], []ast.Node{node.Right}
 	default:
 		return node.Right, beforeField[node.Operator], []ast.Node{node.Left}
 	}
+}
+
+// rangeOf is shapeOf for lowest <= subject <= highest.
+func rangeOf(lowest, subject, highest ast.Node) (ast.Node, string, []ast.Node) {
+	if zero, ok := lowest.(*ast.IntegerNode); ok && zero.Value == 0 {
+		if date := argumentOf("days_since", subject); date != nil {
+			return date, "within_days", []ast.Node{highest}
+		}
+		if date := argumentOf("days_until", subject); date != nil {
+			return date, "next_days", []ast.Node{highest}
+		}
+	}
+	return subject, "between", []ast.Node{lowest, highest}
 }

@@ -26,7 +26,7 @@ type RuleNode struct {
 	Children []RuleNode `json:"children,omitzero" required:"false" nullable:"false" doc:"Of a group."`
 
 	Field    string   `json:"field,omitempty" doc:"Of a condition: name, phone, tags or an attribute."`
-	Operator string   `json:"operator,omitempty" enum:"eq,ne,lt,le,gt,ge,between,in,not_in,contains,not_contains,starts_with,ends_with,missing,present,has_tag,lacks_tag,within_days,over_days,anniversary_in,anniversary_within"`
+	Operator string   `json:"operator,omitempty" enum:"eq,ne,lt,le,gt,ge,between,in,not_in,contains,not_contains,starts_with,ends_with,missing,present,has_tag,lacks_tag,within_days,within_days_or_later,next_days,over_days,anniversary_in,anniversary_within"`
 	Values   []string `json:"values,omitzero" required:"false" nullable:"false" doc:"Of a condition. The field's type says how they are read."`
 
 	Text string `json:"text,omitempty" doc:"A part of the rule that no condition can say."`
@@ -49,6 +49,9 @@ type operator struct {
 	values int
 	types  []field.Type
 }
+
+// withinOrLater is the operator that says all of what days_since(x) <= n means.
+const withinOrLater = "within_days_or_later"
 
 // list is the number of values of an operator that takes one or more.
 const list = -1
@@ -79,9 +82,11 @@ var (
 		"present":      {"%s != nil", 0, anything},
 		"has_tag":      {"%[2]s in %[1]s", 1, tags},
 		"lacks_tag":    {"%[2]s not in %[1]s", 1, tags},
-		"within_days":  {"days_since(%s) <= %s", 1, dates},
+		"within_days":  {"0 <= days_since(%s) <= %s", 1, dates},
+		"next_days":    {"0 <= days_until(%s) <= %s", 1, dates},
 		"over_days":    {"days_since(%s) > %s", 1, dates},
 
+		withinOrLater:        {"days_since(%s) <= %s", 1, dates},
 		"anniversary_in":     {"days_until_anniversary(%s) == %s", 1, dates},
 		"anniversary_within": {"days_until_anniversary(%s) <= %s", 1, dates},
 	}

@@ -16,8 +16,8 @@ var (
 	errRoot     = problem.Define(problem.Invalid, "rule_invalid_tree", "the root of a tree is a group", "最外层须为条件组")
 	errDeep     = problem.Define(problem.Invalid, "rule_too_large", "groups may be nested at most %d deep", "条件组最多嵌套 %d 层")
 	errField    = problem.Define(problem.Invalid, "rule_unknown_field", "there is no field %.100q", "没有字段 %.100q")
-	errOperator = problem.Define(problem.Invalid, "rule_type_mismatch", "%.100q does not take the operator %s", "%.100q 不能使用运算符 %s")
-	errSurplus  = problem.Define(problem.Invalid, "rule_invalid_value", "this is one value more than %s takes", "运算符 %s 不需要这个取值")
+	errOperator = problem.Define(problem.Invalid, "rule_type_mismatch", "%.100q cannot be compared in this way", "%.100q 不能使用这种比较方式")
+	errSurplus  = problem.Define(problem.Invalid, "rule_invalid_value", "this is one value more than the condition takes", "此条件不需要这个取值")
 )
 
 // Write returns a tree's rule. An error is a problem at its place below the input named tree.
@@ -98,17 +98,24 @@ func (c Converter) condition(node RuleNode, at string) (string, error) {
 	case !known:
 		return "", errRequired.New().At(at + ".operator")
 	case !slices.Contains(op.types, kind):
-		return "", errOperator.New(name, node.Operator).At(at + ".operator")
+		return "", errOperator.New(name).At(at + ".operator")
 	case len(node.Values) < wanted:
 		return "", errRequired.New().At(valueAt(len(node.Values)))
 	case len(node.Values) > wanted:
-		return "", errSurplus.New(node.Operator).At(valueAt(wanted))
+		return "", errSurplus.New().At(valueAt(wanted))
 	}
-	values := make([]string, wanted)
-	for i, value := range node.Values {
-		var err error
-		if values[i], err = c.literal(name, kind, node.Operator, value); err != nil {
-			return "", problem.In(valueAt(i), err)
+	var values []string
+	for i, given := range node.Values {
+		pieces := []string{given}
+		if split := entries(kind, pieces); op.values == list && split != nil {
+			pieces = split
+		}
+		for _, piece := range pieces {
+			value, err := c.literal(name, kind, node.Operator, piece)
+			if err != nil {
+				return "", problem.In(valueAt(i), err)
+			}
+			values = append(values, value)
 		}
 	}
 	if op.values == list {

@@ -27,7 +27,7 @@ var (
 
 // AttributeChange changes an attribute. What it leaves out stays as it is.
 type AttributeChange struct {
-	Name *string    `json:"name,omitempty" doc:"Rules and templates that use the old name are not rewritten."`
+	Name *string    `json:"name,omitempty" doc:"Refused while a rule uses the old name. Templates are not rewritten."`
 	Type field.Type `json:"type,omitempty" enum:"text,number,date" doc:"Every stored value must fit it."`
 }
 
@@ -35,6 +35,11 @@ type AttributeChange struct {
 func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant, id ident.ID, change AttributeChange) (changed Attribute, err error) {
 	if _, changed, err = findAttribute(ctx, d.db, merchant, id); err != nil {
 		return changed, err
+	}
+	if change.Name != nil && field.Key(*change.Name) != field.Key(changed.Name) {
+		if err := d.refuseIfUsed(ctx, merchant, changed.Name, usesAttribute); err != nil {
+			return changed, problem.In("name", err)
+		}
 	}
 	var check *fitCheck
 	if change.Type != "" && change.Type != field.Text {

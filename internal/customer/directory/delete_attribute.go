@@ -18,6 +18,12 @@ const wipeEvery = 10 * time.Second
 // DeleteAttribute removes an attribute, and returns it as it was. From then on nothing shows its values. Wipe takes
 // them out of the rows, and until it has, no new attribute gets their slot.
 func (d *Directory) DeleteAttribute(ctx context.Context, merchant ident.Merchant, id ident.ID) (deleted Attribute, err error) {
+	if _, deleted, err = findAttribute(ctx, d.db, merchant, id); err != nil {
+		return deleted, err
+	}
+	if err := d.refuseIfUsed(ctx, merchant, deleted.Name, usesAttribute); err != nil {
+		return deleted, err
+	}
 	err = d.edit(ctx, merchant, func(e *editor) error {
 		if _, deleted, err = findAttribute(ctx, e.tx, merchant, id); err != nil {
 			return err

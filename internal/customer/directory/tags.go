@@ -106,9 +106,12 @@ func (e *editor) untag(ctx context.Context, tag string, numbers []phone.Number) 
 }
 
 // DeleteTag takes a tag from its members, a page at a time, and returns it as it was. Cut short, it leaves the tag with
-// fewer members, and can be repeated.
+// fewer members, and can be repeated. One that a rule names stays.
 func (d *Directory) DeleteTag(ctx context.Context, merchant ident.Merchant, id ident.ID) (Tag, error) {
 	tag, err := store.GetTag(ctx, d.db, merchant, id)
+	if err == nil {
+		err = d.refuseIfUsed(ctx, merchant, tag.Name, usesTag)
+	}
 	for gone := false; !gone && err == nil; {
 		err = d.edit(ctx, merchant, func(e *editor) error {
 			numbers, err := store.MembersAfter(ctx, e.tx, merchant, id, "", pageSize)

@@ -2,10 +2,13 @@ package directory
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
 )
 
@@ -46,4 +49,20 @@ func (v Value) firstType() field.Type {
 		return guessed
 	}
 	return field.Text
+}
+
+// onMerchantsClock moves a date that names its own zone into the merchant's, whose days rules count.
+func (e *editor) onMerchantsClock(ctx context.Context, kind field.Type, v Value) (Value, error) {
+	if kind != field.Date || field.InZone(v.Text, time.UTC) == v.Text {
+		return v, nil
+	}
+	owner, err := store.GetMerchant(ctx, e.tx, e.merchant)
+	if err != nil {
+		return v, err
+	}
+	zone, err := time.LoadLocation(owner.Timezone)
+	if err == nil {
+		v.Text = field.InZone(v.Text, zone)
+	}
+	return v, err
 }

@@ -3,6 +3,7 @@ package segment
 import (
 	"math"
 	"strings"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -25,6 +26,8 @@ type source struct {
 // column is one field of every row: numbers for a number or a date, and otherwise codes into its own dictionary.
 type column struct {
 	source
+	// zone is the merchant's. A value names another if it was stored while its attribute was text.
+	zone    *time.Location
 	numbers []rule.Numbers
 	codes   []rule.Codes
 
@@ -34,8 +37,8 @@ type column struct {
 	shared map[string]uint32
 }
 
-func newColumn(from source) *column {
-	return &column{source: from, starts: []int{0, 0}, shared: map[string]uint32{"": 0}}
+func newColumn(from source, zone *time.Location) *column {
+	return &column{source: from, zone: zone, starts: []int{0, 0}, shared: map[string]uint32{"": 0}}
 }
 
 // add sets the row after the last.
@@ -50,6 +53,9 @@ func (c *column) add(row int, stored string) {
 	}
 	if i == 0 {
 		c.numbers = append(c.numbers, rule.Numbers{})
+	}
+	if c.kind == field.Date {
+		stored = field.InZone(stored, c.zone)
 	}
 	number, present := c.kind.Measure(stored)
 	if !present {

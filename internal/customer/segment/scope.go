@@ -51,7 +51,7 @@ func (s scope) sourceOf(key string) source {
 
 func (s scope) examine(stored store.Segment) Segment {
 	_, err := rule.Parse(stored.Rule, s.Scope)
-	return Segment{Segment: stored, Broken: problem.From(err)}
+	return Segment{Segment: stored, Broken: problem.From(err), Warnings: s.converter().Warnings(stored.Rule)}
 }
 
 // rulesOf returns a problem that names the first segment that is gone or broken.

@@ -20,6 +20,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/rule"
+	"github.com/hongyan-sms/hongyan/internal/ruletree"
 )
 
 const longestName = 200
@@ -35,7 +36,8 @@ var (
 type Segment struct {
 	store.Segment
 	// Broken says why the rule no longer works, as when an attribute has changed its type.
-	Broken *problem.Problem
+	Broken   *problem.Problem
+	Warnings []ruletree.RuleWarning
 }
 
 // Segments keeps segments.
@@ -59,7 +61,10 @@ func (s *Segments) Create(ctx context.Context, merchant ident.Merchant, name, te
 	}
 	now := s.clock().UTC().Truncate(time.Millisecond)
 	made := store.Segment{ID: ident.New(), Name: name, Rule: text, CreatedAt: now, UpdatedAt: now}
-	return Segment{Segment: made}, store.AddSegment(ctx, s.db, merchant, made)
+	if err := store.AddSegment(ctx, s.db, merchant, made); err != nil {
+		return Segment{}, err
+	}
+	return s.Get(ctx, merchant, made.ID)
 }
 
 // Update sets those of a segment's name and rule that are not nil. Audiences already frozen stay as they are.

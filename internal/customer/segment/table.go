@@ -91,7 +91,7 @@ func (t *table) load(ctx context.Context, q db.Querier, scope scope, version int
 		if key == field.Tags {
 			t.tags = map[string]*roaring.Bitmap{}
 		} else if from := scope.sourceOf(key); from.kind != "" {
-			t.columns[key] = newColumn(from)
+			t.columns[key] = newColumn(from, scope.Now.Location())
 		}
 	}
 	parts, add := t.appender(scope)
