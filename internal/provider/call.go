@@ -15,7 +15,7 @@ func Reach(ctx context.Context, target *egress.Target) Result {
 	if err := target.Reach(ctx); err != nil {
 		return Result{Outcome: NotTaken, Code: egress.CodeOf(err)}
 	}
-	return Result{Outcome: Accepted}
+	return Result{Outcome: Reached}
 }
 
 // Unanswered is what a call's messages become if egress got no whole answer: unknown, unless nothing was written.

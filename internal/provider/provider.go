@@ -21,7 +21,8 @@ type Sender interface {
 
 // Checker can try a channel's address and credentials without sending a message.
 type Checker interface {
-	// Check answers Accepted if all is well, and otherwise NotTaken with the code of what is not.
+	// Check answers Accepted if the provider took the credentials, Reached if it could only connect, and otherwise
+	// NotTaken with the code of what is wrong.
 	Check(ctx context.Context) Result
 }
 
@@ -85,6 +86,8 @@ const (
 	Unknown    Outcome = "unknown"
 	// Absent is a Finder's word, with authority, that the message was not taken and never will be.
 	Absent Outcome = "absent"
+	// Reached is a Checker's word that the host takes connections, and that nothing more was tried.
+	Reached Outcome = "reached"
 )
 
 // NumberFault is what a provider has learnt of a number itself.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -12,6 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/provider/sandbox"
 )
 
 const (
@@ -31,15 +33,24 @@ type ChannelTest struct {
 	TemplateID ident.ID `json:"template_id,omitempty" doc:"Needed with a phone number."`
 }
 
+// How much a test has shown.
+const (
+	provedNothing     = "nothing"
+	provedConnection  = "connection"
+	provedCredentials = "credentials"
+	provedMessage     = "message"
+)
+
 // TestResult is how a test of a channel went.
 type TestResult struct {
-	Outcome   provider.Outcome `json:"outcome" enum:"accepted,rejected,retry,not_taken,refused,unapproved,unknown" doc:"accepted if all is well."`
-	Code      string           `json:"code,omitempty" doc:"The provider's word for what is not, or why the message was left out or still waits."`
+	Outcome   provider.Outcome `json:"outcome" enum:"accepted,rejected,retry,not_taken,refused,unapproved,unknown" doc:"accepted if nothing went wrong. See proved for how much was tried."`
+	Proved    string           `json:"proved" enum:"nothing,connection,credentials,message" doc:"The most that worked: the host took a connection, which says nothing of a path or a token; the provider took the credentials; it took a message. A sandbox proves nothing."`
+	Code      string           `json:"code,omitempty" doc:"The provider's word for what is not, or why the message did not go."`
 	MessageID string           `json:"message_id,omitempty" doc:"Set if a message was sent, beside the check of the connection."`
 }
 
 // TestChannel checks a channel's connection. Where there is somebody to send to, it then sends through the ledger like
-// any other message, and waits for the first answer.
+// any other message, and waits for the first answer. What has not gone when it answers never goes.
 func (s *Service) TestChannel(ctx context.Context, merchant ident.Merchant, zone string, id ident.ID, test ChannelTest) (TestResult, error) {
 	c, err := channel.Own(ctx, s.keeper.DB, merchant, id)
 	if err != nil {
@@ -53,25 +64,36 @@ func (s *Service) TestChannel(ctx context.Context, merchant ident.Merchant, zone
 	if !c.Enabled && (sends || c.Linked) {
 		return TestResult{}, errOff.New()
 	}
-	if checked := check(ctx, c, sender); checked.Outcome != provider.Accepted || !sends {
-		return TestResult{Outcome: checked.Outcome, Code: checked.Code}, nil
+	result := check(ctx, c, sender)
+	if result.Outcome != provider.Accepted || !sends {
+		return result, nil
 	}
 	sent, err := s.sendTest(ctx, c, zone, test)
 	if err != nil {
 		return TestResult{}, err
 	}
-	result, err := s.firstAnswer(ctx, c, sent)
-	return TestResult{Outcome: result.Outcome, Code: result.Code, MessageID: sent.String()}, err
+	answer, err := s.firstAnswer(ctx, c, sent)
+	if result.Outcome, result.Code, result.MessageID = answer.Outcome, answer.Code, sent.String(); answer.Outcome == provider.Accepted && c.Kind != sandbox.Name {
+		result.Proved = provedMessage
+	}
+	return result, err
 }
 
-func check(ctx context.Context, c store.Channel, sender provider.Sender) provider.Result {
+func check(ctx context.Context, c store.Channel, sender provider.Sender) TestResult {
 	checker, canCheck := sender.(provider.Checker)
 	if !canCheck {
-		return provider.Result{Outcome: provider.Accepted}
+		return TestResult{Outcome: provider.Accepted, Proved: provedNothing}
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout())
 	defer cancel()
-	return checker.Check(ctx)
+	switch checked := checker.Check(ctx); checked.Outcome {
+	case provider.Accepted:
+		return TestResult{Outcome: provider.Accepted, Proved: provedCredentials}
+	case provider.Reached:
+		return TestResult{Outcome: provider.Accepted, Proved: provedConnection}
+	default:
+		return TestResult{Outcome: checked.Outcome, Code: checked.Code, Proved: provedNothing}
+	}
 }
 
 func (s *Service) sendTest(ctx context.Context, c store.Channel, zone string, test ChannelTest) (id ledger.MessageID, err error) {
@@ -90,36 +112,55 @@ func (s *Service) sendTest(ctx context.Context, c store.Channel, zone string, te
 	if err != nil {
 		return id, problem.In("to", err)
 	}
-	sent, err := s.SendTests(ctx, c.Merchant, zone, Trial{Template: test.TemplateID, Channels: []ident.ID{c.ID}, Phones: []phone.Number{number}, Sample: true})
+	sent, err := s.SendTests(ctx, c.Merchant, zone, Trial{Template: test.TemplateID, Channels: []ident.ID{c.ID}, Phones: []phone.Number{number}, Probe: true})
 	if err != nil {
 		return id, err
 	}
 	return ledger.ParseMessageID(sent[0].ID), nil
 }
 
-// firstAnswer watches the ledger, since any node may make the call.
+// firstAnswer watches the ledger, since any node may make the call. It withdraws a message that would be tried again or
+// later, even if the caller has hung up.
 func (s *Service) firstAnswer(ctx context.Context, c store.Channel, id ledger.MessageID) (provider.Result, error) {
-	giveUp := time.After(c.Timeout() + 5*time.Second)
-	for {
+	patience, cancel := context.WithTimeout(ctx, c.Timeout()+5*time.Second)
+	defer cancel()
+	for ctx := context.WithoutCancel(ctx); ; time.Sleep(probeEvery) {
 		batch, m, err := find(ctx, s.keeper.DB, c.Merchant, id)
 		if err != nil {
 			return provider.Result{}, err
 		}
-		attempts, err := store.Attempts(ctx, s.keeper.DB, batch, id.Seq)
-		switch {
-		case err != nil:
-			return provider.Result{}, err
-		case len(attempts) > 0:
-			return attempts[0].Result, nil
-		case m.State == ledger.Suppressed:
-			return provider.Result{Outcome: provider.Rejected, Code: string(m.Reason)}, nil
-		case m.State != ledger.Pending && m.State != ledger.Sending:
-			return provider.Result{Outcome: provider.Accepted}, nil
-		}
-		select {
-		case <-giveUp:
-			return provider.Result{Outcome: provider.NotTaken, Code: cmp.Or(c.FailureCode, "still_waiting")}, nil
-		case <-time.After(probeEvery):
+		switch over := patience.Err() != nil; {
+		case m.State == ledger.Pending && (m.Attempts > 0 || over):
+			if err := s.withdrawTest(ctx, c.Merchant, id); err != nil {
+				return provider.Result{}, err
+			}
+		case over || m.State != ledger.Pending && m.State != ledger.Sending:
+			attempts, err := store.Attempts(ctx, s.keeper.DB, batch, id.Seq)
+			return answerTo(m, attempts, c), err
 		}
 	}
+}
+
+func (s *Service) withdrawTest(ctx context.Context, merchant ident.Merchant, id ledger.MessageID) error {
+	return s.keeper.WriteBatch(ctx, merchant, id.Batch, func(batch *books.Batch) error {
+		m, found, err := batch.Message(ctx, id.Seq)
+		if found && m.State == ledger.Pending {
+			batch.Drop(&m, ledger.Cancelled, ledger.Withdrawn, "")
+		}
+		return err
+	})
+}
+
+func answerTo(m ledger.Message, attempts []store.Attempt, c store.Channel) provider.Result {
+	switch {
+	case m.State == ledger.Accepted || m.State == ledger.Delivered:
+		return provider.Result{Outcome: provider.Accepted}
+	case m.State == ledger.Sending || m.State == ledger.Unknown:
+		return provider.Result{Outcome: provider.Unknown, Code: cmp.Or(m.Code, string(m.Reason))}
+	case len(attempts) > 0 && m.State != ledger.Undelivered:
+		return attempts[len(attempts)-1].Result
+	case m.Reason == ledger.Withdrawn:
+		return provider.Result{Outcome: provider.NotTaken, Code: cmp.Or(c.FailureCode, "still_waiting")}
+	}
+	return provider.Result{Outcome: provider.Rejected, Code: cmp.Or(m.Code, string(m.Reason), m.State.String())}
 }

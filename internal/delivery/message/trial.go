@@ -33,8 +33,8 @@ type Trial struct {
 	// Model is the customer whose values the text shows, or "" for nobody's.
 	Model  phone.Number
 	Phones []phone.Number
-	// Sample fills every variable with a made-up value.
-	Sample bool
+	// Probe makes it the test of a channel, which has made-up values and a short life.
+	Probe bool
 }
 
 // SendTests enters one message for each number, all or none, in a batch of their own.
@@ -43,7 +43,7 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 	if err != nil {
 		return nil, problem.In("template_id", err)
 	}
-	if trial.Sample {
+	if trial.Probe {
 		filled.To.Values = slices.Repeat([]string{sampleValue}, len(filled.To.Values))
 	}
 	var recipients []sms.Recipient
@@ -81,6 +81,9 @@ func (s *Service) beginTests(ctx context.Context, b *books.Books, merchant ident
 	fresh := store.Batch{
 		ID: ident.New(), Merchant: merchant, Version: version, Lane: store.NoticeLane, Channels: trial.Channels,
 		Test: true, Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: b.Now.Add(testLifetime), State: ledger.BatchOpen,
+	}
+	if trial.Probe {
+		fresh.ExpiresAt = b.Now.Add(probeLifetime)
 	}
 	if err := route.Choose(ctx, b.Tx, &fresh); err != nil {
 		return nil, err

@@ -3,7 +3,10 @@ package httpgateway
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"slices"
+	"strconv"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -70,10 +73,25 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 	return readResults(messages, response.Body)
 }
 
-// Check only connects, since the protocol has no call that sends nothing.
+// Check posts no messages. A gateway need not understand that, so any answer but a plain one proves only that it is there.
 func (s *sender) Check(ctx context.Context) provider.Result {
-	return provider.Reach(ctx, s.target)
+	response, err := s.target.Post(ctx, []byte(`{"messages":[]}`))
+	var answered verdicts
+	switch status := response.Status; {
+	case err != nil:
+		if failure, ok := errors.AsType[*egress.Failure](err); !ok || !failure.Written {
+			return provider.Result{Outcome: provider.NotTaken, Code: egress.CodeOf(err)}
+		}
+	case slices.Contains(notTheGateway, status) || status/100 == 3:
+		return provider.Result{Outcome: provider.NotTaken, Code: "http_" + strconv.Itoa(status)}
+	case status == http.StatusOK && json.Unmarshal(response.Body, &answered) == nil && answered.Results != nil:
+		return provider.Result{Outcome: provider.Accepted}
+	}
+	return provider.Result{Outcome: provider.Reached}
 }
+
+// notTheGateway has the statuses that say that the address or the credentials are wrong, whatever was posted.
+var notTheGateway = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed}
 
 func readResults(messages []provider.Message, body []byte) provider.Answer {
 	var answered verdicts

@@ -118,7 +118,7 @@ func (s Subject) checkOtherCalls(ctx context.Context, t *testing.T, scene Scene,
 	if checker, ok := sender.(provider.Checker); ok {
 		result := checker.Check(ctx)
 		s.hidesSecrets(t, result)
-		if scene != BadCredentials { // Not every protocol can try them without sending.
+		if scene == Down || result.Outcome != provider.Reached { // Not every protocol can try credentials without sending.
 			require.Equal(t, outcomes[scene][0], result.Outcome, result.Code)
 		}
 	}

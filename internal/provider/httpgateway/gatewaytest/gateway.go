@@ -155,6 +155,7 @@ func (g *Gateway) take(messages []Message) (results []result, whole Verdict, gat
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	g.offered = append(g.offered, messages...)
+	results = []result{}
 	var taken []Message
 	for _, m := range messages {
 		verdict := Retry // What makes a lookup's "absent" final.
