@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/hongyan-sms/hongyan/internal/access"
+	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/message"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -60,6 +61,9 @@ func (s *server) channelRoutes() {
 			})
 		route(s, operation("POST "+one+"/test", "Test a "+by.noun, http.StatusOK, by.write),
 			func(ctx context.Context, c caller, in *changeOf[message.ChannelTest]) (message.TestResult, error) {
+				if c.Merchant.State == merchant.Suspended { // Its scope is one of settings, which the guard lets through.
+					return message.TestResult{}, errSuspended.New(c.Merchant.StateReason)
+				}
 				return s.Delivery.Messages.TestChannel(ctx, c.Merchant.ID, c.Merchant.Timezone, in.ID.id(), in.Body)
 			})
 		route(s, operation("GET "+one+"/unmatched-receipts", "List a "+by.noun+"'s unmatched receipts", http.StatusOK, by.read),

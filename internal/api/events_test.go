@@ -71,7 +71,7 @@ func TestAButtonTestsAChannel(t *testing.T) {
 	shop, gateway, receiver := apptest.Start(t).Shop(), gatewaytest.Start(t), webhooktest.Start(t)
 	made := shop.Channel(gateway, nil)
 	test := "POST /channels/" + made["id"].(string) + "/test"
-	require.Equal(t, object{"outcome": "accepted"}, shop.Call(test, object{}))
+	require.Equal(t, object{"outcome": "accepted", "proved": "credentials"}, shop.Call(test, object{}))
 	require.Empty(t, gateway.Taken())
 	toMe := object{"to": "13800138000", "template_id": shop.Template("code", "验证码${code}")}
 	require.Equal(t, "accepted", shop.Call(test, toMe)["outcome"])

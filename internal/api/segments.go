@@ -11,18 +11,20 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ops/flow"
 	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/ruletree"
 )
 
 // Segment is a named rule that picks customers.
 type Segment struct {
-	ID        ident.ID   `json:"id"`
-	Name      string     `json:"name"`
-	Rule      string     `json:"rule"`
-	Error     *Failure   `json:"error,omitempty" doc:"Why the rule no longer works, as when an attribute has changed its type."`
-	Count     *int       `json:"count" doc:"How many customers it had at counted_at. Null until the hourly job has counted its present rule."`
-	CountedAt *time.Time `json:"counted_at"`
-	CreatedAt time.Time  `json:"created_at"`
-	UpdatedAt time.Time  `json:"updated_at"`
+	ID        ident.ID               `json:"id"`
+	Name      string                 `json:"name"`
+	Rule      string                 `json:"rule"`
+	Error     *Failure               `json:"error,omitempty" doc:"Why the rule no longer works, as when an attribute has changed its type."`
+	Warnings  []ruletree.RuleWarning `json:"warnings,omitempty" doc:"Where the rule may not pick those who were meant."`
+	Count     *int                   `json:"count" doc:"How many customers it had at counted_at. Null until the hourly job has counted its present rule."`
+	CountedAt *time.Time             `json:"counted_at"`
+	CreatedAt time.Time              `json:"created_at"`
+	UpdatedAt time.Time              `json:"updated_at"`
 }
 
 // SegmentPreview is a rule to count.
@@ -98,7 +100,7 @@ func (s *server) segmentRoutes() {
 
 func presentSegment(ctx context.Context, found segment.Segment) Segment {
 	shown := Segment{
-		ID: found.ID, Name: found.Name, Rule: found.Rule, Error: failureOf(ctx, found.Broken),
+		ID: found.ID, Name: found.Name, Rule: found.Rule, Error: failureOf(ctx, found.Broken), Warnings: found.Warnings,
 		CreatedAt: found.CreatedAt, UpdatedAt: found.UpdatedAt,
 	}
 	if !found.CountedAt.IsZero() && found.Broken == nil {

@@ -35,6 +35,9 @@ type Forget = func(context.Context, ident.Merchant, ident.ID, phone.Number) erro
 
 // Directory keeps customers.
 type Directory struct {
+	// KeptRules, unless nil, returns what the campaigns that have yet to go out depend on.
+	KeptRules func(context.Context, ident.Merchant) ([]NamedRule, error)
+
 	db        *db.DB
 	outbox    *outbox.Outbox
 	clock     func() time.Time

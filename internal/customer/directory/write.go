@@ -166,6 +166,9 @@ func (e *editor) setValues(ctx context.Context, c *store.Customer, given map[str
 			at, known = len(known), append(known, added)
 			values = store.ListOf(values).Items(added.Slot + 1)
 		}
+		if value, err = e.onMerchantsClock(ctx, known[at].Type, value); err != nil {
+			return nil, err
+		}
 		stored, fault := readValue(known[at].Type, value.Text)
 		if fault != nil {
 			return nil, fault.At("attributes." + name)
