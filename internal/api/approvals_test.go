@@ -50,13 +50,16 @@ func (r *rig) makeScheduledCampaignsDue() {
 	r.sql(campaign.Schema, "UPDATE campaigns SET due_at = 1 WHERE state = 'scheduled'")
 }
 
-func TestAChangeWithdrawsAnApprovalEvenOnceScheduled(t *testing.T) {
+func TestAChangeWithdrawsAnApprovalOfWhatIsNotLaunched(t *testing.T) {
 	r, approver := newApprovalRig(t)
 	first := func(c object, list string) string { return "PATCH /segments/" + c[list].([]any)[0].(string) }
 	template := func(c object) string { return "PATCH /templates/" + c["template_id"].(string) }
-	schedule := func() (string, object) {
+	approved := func() (string, object) {
 		path := r.Draft(object{"exclude_segment_ids": []string{r.Segment("n == 0")}, "send_at": time.Now().Add(time.Hour).Format(time.RFC3339)})
-		approver.Call("POST "+path+"/approve", nil)
+		return path, approver.Call("POST "+path+"/approve", nil)
+	}
+	schedule := func() (string, object) {
+		path, _ := approved()
 		return path, r.Call("POST "+path+"/launch", nil)
 	}
 
@@ -66,22 +69,27 @@ func TestAChangeWithdrawsAnApprovalEvenOnceScheduled(t *testing.T) {
 		"exclusion": func(_ string, c object) { r.Call(first(c, "exclude_segment_ids"), object{"rule": "n == 9"}) },
 		"withdrawn": func(path string, _ object) { approver.Call("DELETE "+path+"/approval", nil) },
 	} {
-		path, c := schedule()
+		path, c := approved()
 		change(path, c)
 		listed := r.Items("/campaigns")[0]
-		require.Equal(t, []any{"scheduled", nil, true}, []any{listed["state"], listed["approval"], listed["needs_approval"]}, name)
-		r.makeScheduledCampaignsDue()
-		r.Await(path, "failed")
-		require.Equal(t, "approval_required", r.Call("GET "+path, nil)["error"].(object)["code"], name)
+		require.Equal(t, []any{"draft", nil, true}, []any{listed["state"], listed["approval"], listed["needs_approval"]}, name)
+		r.Refused(http.StatusConflict, "approval_required", "POST "+path+"/launch", nil)
 	}
 	path, _ := schedule()
+	approver.Call("DELETE "+path+"/approval", nil)
+	r.makeScheduledCampaignsDue()
+	r.Await(path, "failed")
+	require.Equal(t, "approval_required", r.Call("GET "+path, nil)["error"].(object)["code"])
+
+	path, _ = schedule()
 	require.Nil(t, r.Call("PATCH "+path, object{})["approval"])
 	r.Refused(http.StatusConflict, "approval_required", "POST "+path+"/launch", nil)
 	require.Empty(t, r.Items("/messages"))
 
-	path, c := schedule()
+	path, c := approved()
 	r.Call(template(c), object{"name": "renamed"})
 	r.Call(first(c, "segment_ids"), object{"name": "renamed"})
+	r.Call("POST "+path+"/launch", nil)
 	r.makeScheduledCampaignsDue()
 	require.Equal(t, counts{"accepted": 1}, r.Await(path, "finished"), "a new name changes nothing that is sent")
 }

@@ -155,6 +155,16 @@ func TestWhatAComingCampaignNeedsCannotBeDeleted(t *testing.T) {
 	}
 }
 
+func TestATagThatOnlyAKeptRuleNamesCannotBeDeleted(t *testing.T) {
+	r := newRig(t, 1)
+	r.Channel(r.gateway, nil)
+	r.Create("/customers", object{"phone": "13800138000", "tags": []string{"投诉"}})
+	excluded := r.Segment(`"投诉" in tags`)
+	r.Launch(object{"name": "周末", "exclude_segment_ids": []string{excluded}, "send_at": inHalfAnHour()})
+	r.Call("PATCH /segments/"+excluded, object{"rule": "false"})
+	require.Contains(t, r.Refused(http.StatusConflict, "in_use", "DELETE /tags/"+r.Items("/tags")[0]["id"].(string), nil), "周末")
+}
+
 func TestThePlatformCannotDeleteAChannelThatAMerchantsCampaignNeeds(t *testing.T) {
 	shop := newPricedShop(t)
 	shop.Launch(object{"template_id": shop.template, "send_at": inHalfAnHour()})
@@ -232,7 +242,7 @@ func TestTheStatementNamesWhatWillNotBeFilledAndCountsDefaults(t *testing.T) {
 func TestACampaignSaysWhichGatewayHoldsItUp(t *testing.T) {
 	r := newRig(t, 2)
 	r.Channel(r.gateway, object{"name": "坏网关"})
-	r.gateway.Close()
+	r.gateway.Decide(func(gatewaytest.Message) gatewaytest.Verdict { return gatewaytest.Throttle })
 	campaign := r.Launch(nil)
 	var failing []object
 	apptest.Until(t, "it is held up", func() bool {
@@ -242,7 +252,7 @@ func TestACampaignSaysWhichGatewayHoldsItUp(t *testing.T) {
 		}
 		return held
 	})
-	require.Equal(t, []any{"坏网关", "connection_failed"}, []any{failing[0]["name"], failing[0]["failure_code"]})
+	require.Equal(t, []any{"坏网关", "http_429"}, []any{failing[0]["name"], failing[0]["failure_code"]})
 }
 
 func TestACampaignListsWhoCouldApproveIt(t *testing.T) {

@@ -208,12 +208,13 @@ func TestDrafts(t *testing.T) {
 func TestALaunchThatCannotWorkFailsWithItsCause(t *testing.T) {
 	r := newRig(t, 1)
 	r.Channel(r.gateway, nil)
-	segment := r.Segment("true")
-	campaign := r.Launch(object{"segment_ids": []string{segment}, "send_at": time.Now().Add(time.Hour).Format(time.RFC3339)})
-	r.Call("DELETE /segments/"+segment, nil)
+	fields := object{"segment_ids": []string{r.Segment("n >= 0")}, "send_at": inHalfAnHour()}
+	campaign := r.Launch(fields)
+	r.Call("PATCH /attributes/"+r.Items("/attributes")[0]["id"].(string), object{"type": "text"})
+	r.Refused(http.StatusConflict, "segment_broken", "POST "+r.Draft(fields)+"/launch", nil)
 	r.makeScheduledCampaignsDue()
 	require.Empty(t, r.Await(campaign, "failed"))
-	require.Equal(t, "segment_not_found", r.Call("GET "+campaign, nil)["error"].(object)["code"])
+	require.Equal(t, "segment_broken", r.Call("GET "+campaign, nil)["error"].(object)["code"])
 
 	r.Call("PATCH "+campaign, object{"segment_ids": []string{r.Segment("true")}, "send_at": nil})
 	r.Call("POST "+campaign+"/launch", nil)

@@ -84,7 +84,7 @@ func TestTheWindowHoldsMarketingAndTheCapHoldsBetweenCampaigns(t *testing.T) {
 	r.Call("PATCH /settings", object{"send_window": closedWindow(), "marketing_caps": []object{{"count": 1, "hours": 24}}})
 	r.Channel(r.gateway, object{"batch_size": 50})
 	campaigns := []string{r.Launch(nil), r.Launch(nil)}
-	notice := r.Launch(object{"template_id": r.Template("notice", "x"), "segment_ids": []string{r.Segment("n == 0")}})
+	notice := r.Launch(object{"template_id": r.Template("notice", "x"), "service_notice": true, "segment_ids": []string{r.Segment("n == 0")}})
 	require.Equal(t, counts{"accepted": 1}, r.Await(notice, "finished"))
 	for _, campaign := range campaigns {
 		apptest.Until(t, "it waits", func() bool { return r.Call("GET "+campaign, nil)["waiting_for"] == "send_window" })

@@ -64,7 +64,7 @@ func TestAStatementSaysExactlyWhatTheLaunchDoes(t *testing.T) {
 	require.Equal(t, object{"frequency_cap": 6.0, "blacklist": 3.0, "missing_variable": 2.0, "too_long": 1.0}, reasons)
 	require.Equal(t, done["reasons"], reasons)
 	for i, m := range r.Messages(path, "accepted")[:3] {
-		require.Equal(t, object{"phone": m["phone"], "text": m["text"], "parts": m["parts"]}, said["samples"].([]any)[i])
+		require.Subset(t, said["samples"].([]any)[i], object{"phone": m["phone"], "text": m["text"], "parts": m["parts"]})
 	}
 	r.Refused(http.StatusConflict, "wrong_state", "POST "+path+"/statement", nil)
 }

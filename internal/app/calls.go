@@ -42,10 +42,11 @@ type customerCalls struct {
 }
 
 type campaignCalls struct {
-	API      api.CampaignCalls
-	Report   func(context.Context, ledger.Report) error
-	Archived func(ctx context.Context, merchant ident.Merchant, id, batch ident.ID) error
-	Troubles alert.Watch
+	API       api.CampaignCalls
+	Report    func(context.Context, ledger.Report) error
+	Archived  func(ctx context.Context, merchant ident.Merchant, id, batch ident.ID) error
+	Troubles  alert.Watch
+	KeptRules func(context.Context, ident.Merchant) ([]campaign.Kept, error)
 }
 
 type deliveryCalls struct {
@@ -123,7 +124,7 @@ func (n *Node) offerCampaign() campaignCalls {
 			Get: c.Get, Names: c.Names, Model: c.Model, CheckUnused: c.CheckUnused, Keepers: c.Keepers,
 			RequiresApproval: c.RequiresApproval, RequireApproval: c.RequireApproval,
 		},
-		Report: c.Report, Archived: c.Archived, Troubles: c.Troubles,
+		Report: c.Report, Archived: c.Archived, Troubles: c.Troubles, KeptRules: c.KeptRules,
 	}
 }
 

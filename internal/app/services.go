@@ -7,12 +7,14 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/campaign"
 	"github.com/hongyan-sms/hongyan/internal/customer"
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/delivery"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ops/alerting"
 	"github.com/hongyan-sms/hongyan/internal/ops/asset"
 	"github.com/hongyan-sms/hongyan/internal/ops/deadwork"
 	"github.com/hongyan-sms/hongyan/internal/ops/export"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/token"
 )
@@ -68,11 +70,19 @@ func (n *Node) customers() *customer.Service {
 		DB: n.databases["customer"], Cache: n.caches["customer"], Files: n.files, Log: n.Log, Clock: n.now,
 		Logins: token.NewMint(n.secret, "login"), PublicURL: n.config.PublicURL,
 		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.InTouch, Scheduler: n.calls.schedule.Jobs,
+		KeptRules:     n.keptRules,
 		SegmentMemory: func() int64 { return n.settings.Settings().SegmentMemory },
 		Forget: func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
 			return errors.Join(n.calls.delivery.Forget(ctx, merchant, number), n.calls.ops.ForgetCustomer(ctx, merchant, id))
 		},
 	})
+}
+
+func (n *Node) keptRules(ctx context.Context, merchant ident.Merchant) ([]directory.NamedRule, error) {
+	kept, err := n.calls.campaign.KeptRules(ctx, merchant)
+	return page.Convert(kept, func(k campaign.Kept) directory.NamedRule {
+		return directory.NamedRule{Name: k.Campaign, Rule: k.Rule, Prints: k.Prints}
+	}), err
 }
 
 func (n *Node) campaigns() *campaign.Service {

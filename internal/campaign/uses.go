@@ -35,16 +35,22 @@ func (p Part) usedBy(c *store.Campaign) bool {
 		slices.Contains(c.Channels, p.Channel) || p.OnlyChannel && len(c.Channels) == 0
 }
 
-// CheckUnused returns a conflict that names the scheduled and recurring campaigns that use a part, if any do.
-func (s *Service) CheckUnused(ctx context.Context, merchant ident.Merchant, part Part) error {
+// coming returns the scheduled campaigns, and the drafts that a job repeats.
+func (s *Service) coming(ctx context.Context, merchant ident.Merchant) ([]store.Campaign, error) {
 	jobs, err := s.repeatsOf(ctx, merchant)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	coming, err := store.ScheduledOr(ctx, s.needs.DB, merchant, slices.Collect(maps.Keys(jobs)))
+	found, err := store.ScheduledOr(ctx, s.needs.DB, merchant, slices.Collect(maps.Keys(jobs)))
+	return slices.DeleteFunc(found, func(c store.Campaign) bool { return c.State != store.Scheduled && c.State != store.Draft }), err
+}
+
+// CheckUnused returns a conflict that names the scheduled and recurring campaigns that use a part, if any do.
+func (s *Service) CheckUnused(ctx context.Context, merchant ident.Merchant, part Part) error {
+	coming, err := s.coming(ctx, merchant)
 	var users []Named
 	for _, c := range coming {
-		if part.usedBy(&c) && (c.State == store.Scheduled || c.State == store.Draft) {
+		if part.usedBy(&c) {
 			users = append(users, Named{c.ID, c.Name})
 		}
 	}
@@ -91,4 +97,28 @@ func quoted(all []Named) *problem.Problem {
 		names = append(names, "…")
 	}
 	return &problem.Problem{English: strings.Join(names, ", "), Chinese: strings.Join(names, "、")}
+}
+
+// Kept is a rule that a coming campaign goes by, and the fields that its text prints.
+type Kept struct {
+	Campaign, Rule string
+	Prints         []string
+}
+
+// KeptRules returns those of a merchant's scheduled and recurring campaigns.
+func (s *Service) KeptRules(ctx context.Context, merchant ident.Merchant) (kept []Kept, err error) {
+	coming, err := s.coming(ctx, merchant)
+	if err != nil || len(coming) == 0 {
+		return nil, err
+	}
+	l, err := s.libraryOf(ctx, merchant, coming...)
+	for _, c := range coming {
+		k := l.contentOf(&c)
+		if template, err := parse(k); err == nil {
+			for _, segment := range slices.Concat(k.Audience.Include, k.Audience.Exclude) {
+				kept = append(kept, Kept{c.Name, segment.Rule, template.Fields()})
+			}
+		}
+	}
+	return kept, err
 }

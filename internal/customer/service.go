@@ -47,6 +47,8 @@ type Needs struct {
 	SegmentMemory func() int64
 	Scheduler     job.Scheduler
 	InTouch       inactive.InTouch
+	// KeptRules returns the rules and fields that coming campaigns need.
+	KeptRules func(context.Context, ident.Merchant) ([]directory.NamedRule, error)
 }
 
 // Service is the customer service, by job.
@@ -71,6 +73,7 @@ func New(needs Needs) *Service {
 	customers := directory.New(needs.DB, events, needs.Clock, func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
 		return errors.Join(needs.Forget(ctx, merchant, id, number), phoneBook.Forget(ctx, merchant, number))
 	})
+	customers.KeptRules = needs.KeptRules
 	return &Service{
 		Merchants: merchant.New(needs.DB, needs.Cache, needs.Clock),
 		Accounts: account.New(account.Needs{

@@ -44,6 +44,62 @@ export const campaigns = {
       'A second person must approve this campaign. Send them the address of this page.',
       '此活动须由另一位成员审批，请把本页链接发给对方。',
     ],
+    approvers: ['It can be approved by {names}.', '可审批的成员：{names}。'],
+    noApprover: [
+      'Nobody on the team can approve this campaign. It takes an owner, a marketer or somebody in finance who has changed neither it nor its text or segments.',
+      '团队中没有人能审批此活动。审批人须是所有者、营销或财务成员，且未修改过此活动及其模板和人群。',
+    ],
+    inviteApprover: ['Invite a colleague', '邀请同事'],
+    turnApprovalOff: ['Turn approval off in Settings', '在设置中关闭审批'],
+    askOwner: ['Ask an owner to invite a colleague, or to turn approval off.', '请联系所有者邀请同事，或关闭审批。'],
+    changed: [
+      'This campaign has changed since you opened it. Check it again.',
+      '此活动在您打开之后已有变化，请重新核对。',
+    ],
+    changedElse: [
+      'Its segments, their rules, its channels or its kind of message have changed.',
+      '其人群、人群规则、通道或短信类型已被修改。',
+    ],
+    isSo: ['Yes', '是'],
+    isNotSo: ['No', '否'],
+    serviceNotice: ['Service notice', '服务通知'],
+    serviceNoticeIs: [
+      'It also reaches those who opted out, at any hour.',
+      '也会发给已退订的客户，且不受发送时段限制。',
+    ],
+    serviceNoticeHint: [
+      'For what customers must know, such as a recall. It also reaches those who opted out, at any hour, so it must promote nothing.',
+      '用于客户必须知晓的事项，如产品召回。也会发给已退订的客户，且不受发送时段限制，因此不得含营销内容。',
+    ],
+    serviceNoticeOwner: [
+      'Only an owner can send a notice to those who opted out, or outside the send window.',
+      '只有所有者才能向已退订的客户或在发送时段之外发送通知。',
+    ],
+    keepsOldText: [
+      'Its template was edited after it was scheduled. It sends the text that was confirmed.',
+      '定时之后模板已被修改，此活动仍发送当时确认的内容。',
+    ],
+    keepsOldRules: [
+      'A segment was edited after it was scheduled. It goes by the rule that was confirmed.',
+      '定时之后人群已被修改，此活动仍按当时确认的规则发送。',
+    ],
+    takeUpNew: [
+      'To take up the change, edit the campaign and schedule it again.',
+      '如需采用修改后的内容，请编辑活动并重新定时。',
+    ],
+    repeats: ['This campaign repeats.', '这是一个周期活动。'],
+    repeatsHint: [
+      'Each run of its job sends a copy, so the draft cannot be launched or deleted until the job is deleted.',
+      '周期任务每次执行都会发送一个副本；删除该任务之前，此草稿不能启动或删除。',
+    ],
+    heldUp: [
+      'Its gateway is holding this campaign up. Nothing is lost: the messages wait.',
+      '发送通道异常，活动受阻。短信不会丢失，正在等待发送。',
+    ],
+    heldUpShort: ['held up by its gateway', '通道异常'],
+    failingChannel: ['“{name}” has been failing since {when}: {cause}', '“{name}”自 {when} 起持续故障：{cause}'],
+    slowChannel: ['“{name}” has been slow since {when}.', '“{name}”自 {when} 起响应缓慢。'],
+    seeChannels: ['Check the channels', '检查发送通道'],
     approve: ['Approve', '批准'],
     approved: ['{name} has approved it.', '已由 {name} 批准。'],
     withdraw: ['Withdraw approval', '撤回审批'],
@@ -68,6 +124,10 @@ export const campaigns = {
     scheduleAsk: [
       'Send at {when}? The audience is taken then; now it would be {n}, billed as {parts}.',
       '确定于 {when} 发送吗？人群以届时为准，目前为 {n} 人，预计计费 {parts} 条。',
+    ],
+    pastAsk: [
+      'Its send time, {when}, has passed. Send it now instead? Customers: {n}. Parts to be billed: {parts}.',
+      '预定的发送时间 {when} 已过。确定改为立即发送给 {n} 位客户吗？预计计费 {parts} 条。',
     ],
     scheduledFor: ['It will be sent at {when}.', '将于 {when} 发送。'],
     rehearseAsk: [
@@ -112,6 +172,8 @@ export const campaigns = {
     excluded: ['In an excluded segment', '属于排除人群'],
     examples: ['Such as {phones}', '如 {phones}'],
     sending: ['Will be sent to', '实际发送人数'],
+    defaulted: ['Of them, with the default for “{field}”', '其中“{field}”使用默认值'],
+    unrecorded: ['Of them, with no consent on record', '其中没有同意记录'],
     parts: ['Parts', '短信条数'],
     longest: ['The longest message has {n} parts.', '最长的一条按 {n} 条计。'],
     asOf: [

@@ -25,6 +25,8 @@ const facts = computed((): [string, string | undefined][] => {
     [t('campaigns.sendTo'), names(segments.data, campaign.segment_ids)],
     [t('campaigns.exclude'), names(segments.data, campaign.exclude_segment_ids)],
     [t('templates.one'), names(templates.data, [campaign.template_id])],
+    [t('campaigns.what'), campaign.state === 'draft' ? undefined : campaign.wording?.body],
+    [t('campaigns.serviceNotice'), campaign.service_notice ? t('campaigns.serviceNoticeIs') : undefined],
     [t('nav.channels'), names(channels.data, campaign.channel_ids) || t('campaigns.allChannels')],
     [
       t('campaigns.sendAt'),

@@ -10,11 +10,11 @@ import PageHeader from '@/components/PageHeader.vue'
 import StateTag from '@/components/StateTag.vue'
 import StepTrail from '@/components/StepTrail.vue'
 import { useQuery } from '@/composables/query'
-import { time } from '@/format'
 import { t } from '@/i18n'
 import AttachedAssets from '@/pages/assets/AttachedAssets.vue'
 import { can } from '@/session'
 import CampaignFacts from './CampaignFacts.vue'
+import CampaignNotes from './CampaignNotes.vue'
 import CampaignProgress from './CampaignProgress.vue'
 import CampaignReview from './CampaignReview.vue'
 import type { Campaign } from './campaign'
@@ -33,8 +33,7 @@ const overdue = computed(
   () => missed.value || (isIn('scheduled') && Date.now() - Date.parse(campaign.data?.send_at ?? '') > 60_000),
 )
 
-const steer = (verb: 'launch' | 'pause' | 'resume' | 'cancel') => () =>
-  api.POST(`/campaigns/{id}/${verb}`, byId(props.id))
+const steer = (verb: 'pause' | 'resume' | 'cancel') => () => api.POST(`/campaigns/{id}/${verb}`, byId(props.id))
 </script>
 
 <template>
@@ -43,7 +42,7 @@ const steer = (verb: 'launch' | 'pause' | 'resume' | 'cancel') => () =>
       <template #badge><StateTag :state="data.state" /></template>
       <template v-if="can('campaigns:write')">
         <ActionButton
-          v-if="isIn('draft', 'failed')"
+          v-if="isIn('draft', 'failed') && !data.repeated_by"
           :label="t('delete')"
           :ask="t('deleteAsk', { name: data.name })"
           :action="() => api.DELETE('/campaigns/{id}', byId(id))"
@@ -79,7 +78,7 @@ const steer = (verb: 'launch' | 'pause' | 'resume' | 'cancel') => () =>
         </el-button>
       </template>
       <el-button
-        v-if="isIn('draft') && can('campaigns:send', 'jobs:write')"
+        v-if="isIn('draft') && !data.repeated_by && can('campaigns:send', 'jobs:write')"
         @click="router.push(`/jobs?add=campaign.repeat&campaign_id=${id}`)"
       >
         {{ t('campaigns.repeat') }}
@@ -89,19 +88,13 @@ const steer = (verb: 'launch' | 'pause' | 'resume' | 'cancel') => () =>
         type="primary"
         :label="t('campaigns.sendNow')"
         :ask="t('campaigns.sendNowAsk')"
-        :action="steer('launch')"
+        :action="() => api.POST('/campaigns/{id}/launch', { ...byId(id), body: { revision: data.revision } })"
         @done="campaign.reload"
       />
       <ExportMenu v-if="data.launched_at" :path="`/campaigns/${id}/export`" />
     </PageHeader>
-    <el-alert v-if="data.error" type="error" :title="data.error.detail" :closable="false" show-icon />
-    <el-alert
-      v-if="data.archived_at"
-      :title="t('campaigns.archived', { at: time(data.archived_at) })"
-      :closable="false"
-      show-icon
-    />
-    <StepTrail v-if="isIn('draft')" :steps="wizardSteps()" :at="3" />
+    <CampaignNotes :campaign="data" />
+    <StepTrail v-if="isIn('draft') && !data.repeated_by" :steps="wizardSteps()" :at="3" />
     <CampaignReview v-if="isIn('draft', 'scheduled')" :campaign="data" @changed="campaign.reload" />
     <CampaignProgress
       v-else-if="data.launched_at || isIn('preparing', 'paused')"
@@ -109,7 +102,7 @@ const steer = (verb: 'launch' | 'pause' | 'resume' | 'cancel') => () =>
       @changed="campaign.reload"
     />
     <div class="halves">
-      <CampaignFacts :campaign="data" />
+      <CampaignFacts :key="data.revision" :campaign="data" />
       <AttachedAssets :id="id" to="campaigns" />
     </div>
   </LoadedData>

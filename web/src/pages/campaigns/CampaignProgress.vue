@@ -88,13 +88,6 @@ async function resend(): Promise<void> {
         {{ t('campaigns.resend') }}
       </el-button>
     </div>
-    <el-alert
-      v-if="campaign.waiting_for"
-      type="warning"
-      :title="t(`waiting.${campaign.waiting_for}`)"
-      :closable="false"
-      show-icon
-    />
     <el-alert v-if="campaign.sandbox" :title="t('campaigns.rehearsal')" :closable="false" show-icon />
   </section>
   <section v-if="campaign.launched_at" class="card stack">

@@ -1,16 +1,19 @@
 <script setup lang="ts">
-import { computed, ref, watch } from 'vue'
-import { api, byId, got } from '@/api/client'
+import { computed, ref, shallowRef, watch } from 'vue'
+import { api, byId, got, Refusal } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import LoadedData from '@/components/LoadedData.vue'
 import PhonePreview from '@/components/PhonePreview.vue'
+import { agreed } from '@/composables/actions'
 import { useQuery } from '@/composables/query'
 import { money, time } from '@/format'
 import { t } from '@/i18n'
 import { can, session } from '@/session'
+import ApprovalNote from './ApprovalNote.vue'
 import LaunchStatement from './LaunchStatement.vue'
 import TestDialog from './TestDialog.vue'
-import type { Campaign } from './campaign'
+import WhatChanged from './WhatChanged.vue'
+import type { Campaign, Review } from './campaign'
 
 const props = defineProps<{ campaign: Campaign }>()
 const emit = defineEmits<{ changed: [] }>()
@@ -32,29 +35,80 @@ const statement = useQuery(
   () => running,
 )
 watch(() => props.campaign.revision, statement.reload)
-const stated = computed(() => (statement.data?.state === 'done' && !statement.error ? statement.data : undefined))
-
-const templateId = computed(() => props.campaign.template_id)
-const segmentId = computed(() => props.campaign.segment_ids[0] ?? '')
-const template = useQuery(() => got(api.GET('/templates/{id}', byId(templateId.value))))
-const first = useQuery(() =>
-  got(api.GET('/segments/{id}/count', { params: { path: { id: segmentId.value }, query: { sample: 1 } } })),
+// Either may be the first to hear of a change.
+watch(
+  () => statement.data?.revision,
+  (revision) => revision !== props.campaign.revision && emit('changed'),
 )
 
-const isEditor = computed(() => props.campaign.edited_by.id === session.value?.user.id)
-const question = computed(() => {
-  const figures = { n: stated.value?.sending ?? 0, parts: stated.value?.parts ?? 0, when: time(props.campaign.send_at) }
-  const asked = t(
-    stated.value?.sandbox
-      ? 'campaigns.rehearseAsk'
-      : props.campaign.send_at
-        ? 'campaigns.scheduleAsk'
-        : 'campaigns.launchAsk',
-    figures,
-  )
-  const cost = stated.value?.cost
-  return cost ? t('cost.ask', { question: asked, amount: money(cost.expected, cost.currency) }) : asked
+const review = computed((): Review | undefined => {
+  const { data, error } = statement
+  const current = data?.state === 'done' && data.revision === props.campaign.revision && !error
+  return current ? { campaign: props.campaign, statement: data } : undefined
 })
+const stated = computed(() => review.value?.statement)
+
+// What was on screen when the campaign turned out to be another.
+const outdated = shallowRef<Review>()
+let shown: Review | undefined
+watch(review, (now) => {
+  if (now && shown && now.campaign.revision !== shown.campaign.revision) outdated.value = shown
+  shown = now ?? shown
+})
+
+/** Does something to the campaign as it is shown. If it is another by now, the page shows how. */
+async function asShown(action: (statement: Review['statement']) => Promise<unknown>): Promise<void> {
+  const seen = review.value
+  if (!seen) return
+  try {
+    await action(seen.statement)
+    outdated.value = undefined
+  } catch (error) {
+    if (['revision_changed', 'prices_changed', 'audience_grown'].includes(Refusal.of(error).code)) {
+      outdated.value = seen
+      statement.data = undefined
+      statement.reload()
+    }
+    throw error
+  } finally {
+    emit('changed')
+  }
+}
+
+const approvers = useQuery(async () =>
+  props.campaign.needs_approval ? (await got(api.GET('/campaigns/{id}/approvers', byId(id)))).items : undefined,
+)
+const mayApprove = computed(() => approvers.data?.some((person) => person.id === session.value?.user.id) ?? false)
+const approve = (): Promise<void> =>
+  asShown(({ revision }) => api.POST('/campaigns/{id}/approve', { ...byId(id), body: { revision } }))
+
+/** It is asked at the click, since the send time may pass while the page is open. */
+function isForLater({ as_of }: Review['statement']): boolean {
+  return Date.parse(props.campaign.send_at ?? '') > Math.max(Date.now(), Date.parse(as_of))
+}
+
+function questionOf(seen: Review['statement']): string {
+  const figures = { n: seen.sending, parts: seen.parts, when: time(props.campaign.send_at) }
+  const now = props.campaign.send_at ? 'campaigns.pastAsk' : 'campaigns.launchAsk'
+  const question = t(seen.sandbox ? 'campaigns.rehearseAsk' : isForLater(seen) ? 'campaigns.scheduleAsk' : now, figures)
+  return seen.cost ? t('cost.ask', { question, amount: money(seen.cost.expected, seen.cost.currency) }) : question
+}
+
+const forLater = computed(() => (stated.value ? isForLater(stated.value) : Boolean(props.campaign.send_at)))
+const launchable = computed(() => {
+  const seen = stated.value
+  return (
+    seen && (seen.sending > 0 || forLater.value) && seen.cost?.affordable !== false && !props.campaign.needs_approval
+  )
+})
+
+const launch = (): Promise<void> =>
+  asShown(async (seen) => {
+    const verb = isForLater(seen) ? 'schedule' : props.campaign.send_at ? 'sendNow' : 'launch'
+    if (!(await agreed(questionOf(seen), t(`campaigns.${verb}`)))) return
+    const { revision, prices, audience } = seen
+    await api.POST('/campaigns/{id}/launch', { ...byId(id), body: { revision, prices, audience } })
+  })
 </script>
 
 <template>
@@ -64,21 +118,9 @@ const question = computed(() => {
         <h2>{{ t('statement.title') }}</h2>
         <el-button v-if="stated" link type="primary" @click="statement.reload">{{ t('statement.again') }}</el-button>
       </div>
+      <WhatChanged v-if="outdated && review" :before="outdated" :now="review" />
       <LoadedData v-slot="{ data }" :query="statement"><LaunchStatement :statement="data" /></LoadedData>
-      <el-alert
-        v-if="campaign.needs_approval"
-        type="warning"
-        :title="isEditor ? t('campaigns.needsOther') : t('campaigns.needsApproval')"
-        :closable="false"
-        show-icon
-      />
-      <el-alert
-        v-else-if="campaign.approval"
-        type="success"
-        :title="t('campaigns.approved', { name: campaign.approval.by.name })"
-        :closable="false"
-        show-icon
-      />
+      <ApprovalNote :campaign="campaign" :approvers="approvers.data" :may-approve="mayApprove" />
       <el-alert
         v-if="campaign.state === 'scheduled'"
         :title="t('campaigns.scheduledFor', { when: time(campaign.send_at) })"
@@ -95,30 +137,23 @@ const question = computed(() => {
             @done="emit('changed')"
           />
           <ActionButton
-            v-else-if="campaign.needs_approval && !isEditor"
+            v-else-if="mayApprove"
             type="primary"
             :disabled="!stated"
             :label="t('campaigns.approve')"
-            :action="
-              () =>
-                api
-                  .POST('/campaigns/{id}/approve', { ...byId(id), body: { revision: campaign.revision } })
-                  .finally(() => emit('changed'))
-            "
+            :action="approve"
           />
         </template>
         <ActionButton
-          v-if="campaign.state === 'draft' && can('campaigns:send')"
+          v-if="campaign.state === 'draft' && !campaign.repeated_by && can('campaigns:send')"
           type="primary"
-          :disabled="!stated?.sending || stated.cost?.affordable === false || campaign.needs_approval"
-          :label="campaign.send_at ? t('campaigns.schedule') : t('campaigns.launch')"
-          :ask="question"
-          :action="() => api.POST('/campaigns/{id}/launch', byId(id))"
-          @done="emit('changed')"
+          :disabled="!launchable"
+          :label="forLater ? t('campaigns.schedule') : t('campaigns.launch')"
+          :action="launch"
         />
       </div>
     </section>
-    <PhonePreview :wording="template.data" :customer-id="first.data?.sample?.[0]?.id" />
+    <PhonePreview :wording="stated && campaign.wording" :sample="stated?.samples[0]" />
   </div>
   <TestDialog v-if="testing" :id="id" @close="testing = false" />
 </template>

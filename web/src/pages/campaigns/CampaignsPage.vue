@@ -68,7 +68,8 @@ const columns = computed((): Column<Campaign>[] => [
         <template #state="{ row }">
           <StateTag :state="row.state" />
           <span v-if="row.needs_approval" class="muted small">&ensp;{{ t('campaigns.awaitsApproval') }}</span>
-          <span v-if="row.copy_of" class="muted small">&ensp;{{ t('campaigns.recurring') }}</span>
+          <span v-if="row.copy_of || row.repeated_by" class="muted small">&ensp;{{ t('campaigns.recurring') }}</span>
+          <span v-if="row.held_up_by" class="bad small">&ensp;{{ t('campaigns.heldUpShort') }}</span>
           <span v-if="row.sandbox" class="muted small">&ensp;{{ t('channels.sandbox') }}</span>
         </template>
         <template #outcomes="{ row }"><CountsBar :counts="row.counts" /></template>

@@ -3,6 +3,7 @@ import { computed } from 'vue'
 import type { Schemas } from '@/api/client'
 import { count, isZero, money, time } from '@/format'
 import { t, term } from '@/i18n'
+import WarningNotes from '@/pages/templates/WarningNotes.vue'
 
 const props = defineProps<{ statement: Schemas['CampaignStatement'] }>()
 const cost = computed(() => props.statement.cost)
@@ -34,6 +35,14 @@ const cost = computed(() => props.statement.cost)
       <div class="sum">
         <dt>{{ t('statement.sending') }}</dt>
         <dd>{{ count(statement.sending) }}</dd>
+      </div>
+      <div v-for="{ field, count: n } in statement.defaults" :key="field" class="less muted">
+        <dt>{{ t('statement.defaulted', { field }) }}</dt>
+        <dd>{{ count(n) }}</dd>
+      </div>
+      <div v-if="statement.unrecorded" class="less muted">
+        <dt>{{ t('statement.unrecorded') }}</dt>
+        <dd>{{ count(statement.unrecorded) }}</dd>
       </div>
       <div>
         <dt>
@@ -67,6 +76,7 @@ const cost = computed(() => props.statement.cost)
         </template>
       </template>
     </dl>
+    <WarningNotes :warnings="statement.warnings" />
     <p class="muted small">{{ t('statement.asOf', { when: time(statement.as_of) }) }}</p>
     <el-alert
       v-if="cost && !cost.affordable"

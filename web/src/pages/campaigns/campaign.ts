@@ -2,6 +2,12 @@ import type { Schemas } from '@/api/client'
 
 export type Campaign = Schemas['Campaign']
 
+/** A campaign with the statement of that same revision. */
+export interface Review {
+  campaign: Campaign
+  statement: Schemas['CampaignStatement']
+}
+
 /** Whether its figures may change by themselves within seconds. Receipts come for a while after the end. */
 export function isMoving({ state, counts, ended_at, sandbox }: Campaign): boolean {
   const receiptsWithin = 10 * 60_000
