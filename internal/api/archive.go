@@ -64,7 +64,7 @@ func (s *server) listArchivedMessages(ctx context.Context, c caller, in *logQuer
 
 func (s *server) listArchivedCustomers(ctx context.Context, c caller, in *listArchivedCustomers) (listed page.Of[directory.Customer], err error) {
 	if in.Name != "" && !c.Scopes.Has(access.ReadPhones) { // A name may hold a number.
-		return listed, errBlindText.New(access.ReadPhones).At("name")
+		return listed, blindText("name")
 	}
 	number, err := c.optionalPhone(in.Phone)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
@@ -24,6 +26,13 @@ type InFormat struct {
 	// Accept-Language does not decide it: programs send that for the sake of errors, and rely on the headers.
 	Language problem.Language `query:"language" enum:"en,zh" doc:"Write the headers, and values such as states, in words for people."`
 }
+
+// Ticked is the part of an export's input that names its rows.
+type Ticked struct {
+	IDs []string `query:"ids" maxItems:"250" doc:"Only these, separated by commas."`
+}
+
+func (in Ticked) ids() []ident.ID { return page.Convert(in.IDs, ident.Parse) }
 
 func (in InFormat) writer(words sheet.Glossary) sheet.Format {
 	if in.Format == "xlsx" {

@@ -43,7 +43,7 @@ type Problem struct {
 	Status  int    `json:"status"`
 	Title   string `json:"title"`
 	Code    string `json:"code" doc:"Stable, for programs."`
-	Detail  string `json:"detail" doc:"The cause, in English unless Accept-Language asks for Chinese."`
+	Detail  string `json:"detail" doc:"The cause, in English unless Accept-Language asks for Chinese. A program is also told the field, and any option, scope or ID that helps."`
 	Field   string `json:"field,omitempty" doc:"The input at fault, such as config.url."`
 	TraceID string `json:"trace_id"`
 
@@ -77,7 +77,7 @@ func failureOf(ctx context.Context, cause *problem.Problem) *Failure {
 	if cause == nil {
 		return nil
 	}
-	return &Failure{Code: cause.Code, Detail: cause.Detail(languageOf(ctx)), Field: cause.Field}
+	return &Failure{Code: cause.Code, Detail: detailOf(ctx, cause), Field: cause.Field}
 }
 
 // Huma takes its error format from package variables.
@@ -92,7 +92,7 @@ func init() {
 
 func present(ctx context.Context, status int, cause *problem.Problem) *Problem {
 	return &Problem{
-		Status: status, Title: http.StatusText(status), Code: cause.Code, Detail: cause.Detail(languageOf(ctx)),
+		Status: status, Title: http.StatusText(status), Code: cause.Code, Detail: detailOf(ctx, cause),
 		Field: cause.Field, TraceID: trace.ID(ctx), wait: cause.Wait,
 	}
 }

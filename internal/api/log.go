@@ -15,10 +15,38 @@ import (
 )
 
 var (
-	errTwoPeople = problem.Define(problem.Invalid, "phone_and_customer", "give phone or customer_id, not both", "手机号和客户只能指定其一")
+	errTwoPeople = problem.Define(problem.Invalid, "phone_and_customer", "give a phone number or a customer, not both", "手机号和客户只能指定其一")
 	errBlindText = problem.Define(problem.Forbidden, "text_search_forbidden",
-		"a search by text could spell out masked numbers, so it needs the scope %s", "按内容搜索可能推出被隐藏的号码，因此需要 %s 权限")
+		"only those who may see phone numbers can search by text, since it could spell out a masked one", "按内容搜索可能推出被隐藏的号码，因此需要查看完整手机号的权限")
+	errLastDigits   = problem.Define(problem.Invalid, "invalid_last_digits", "give the last 4 or more digits of the number", "请输入号码末尾的至少 4 位数字")
+	errHiddenDigits = problem.Define(problem.Forbidden, "whole_phone_required",
+		"give the last %d digits or the whole number; only those who may see phone numbers can search by more of one",
+		"请输入后 %d 位或完整号码；无权查看手机号时不能按更多位数搜索")
 )
+
+// digitsShown is how many of its last digits a masked number shows.
+const digitsShown = 4
+
+func blindText(field string) error {
+	return errBlindText.New().At(field).WithHint("it needs the scope %s", access.ReadPhones)
+}
+
+// EndingIn narrows a list to the numbers that end in some digits.
+type EndingIn struct {
+	LastDigits string `query:"last_digits" maxLength:"32" doc:"What the number ends in: 4 digits, or with the scope phones:read more."`
+}
+
+// lastDigits returns "" if the input gives none.
+func (c caller) lastDigits(in EndingIn) (string, error) {
+	switch digits := phone.Part(in.LastDigits); {
+	case digits == "" && in.LastDigits != "":
+		return "", errLastDigits.New().At("last_digits")
+	case len(digits) > digitsShown && !c.Scopes.Has(access.ReadPhones):
+		return "", errHiddenDigits.New(digitsShown).At("last_digits")
+	default:
+		return digits, nil
+	}
+}
 
 // OfPerson narrows a list to one number. Someone who sees only masked numbers names it by its customer.
 type OfPerson struct {
@@ -69,7 +97,13 @@ type InState struct {
 
 type logQuery struct {
 	page.Request
+	InLog
+}
+
+// InLog picks messages.
+type InLog struct {
 	OfPerson
+	EndingIn
 	InState
 	CampaignID textID        `query:"campaign_id"`
 	ChannelID  textID        `query:"channel_id" doc:"The channel that it last went to."`
@@ -77,7 +111,7 @@ type logQuery struct {
 	Reason     ledger.Reason `query:"reason" maxLength:"32"`
 	From       string        `query:"from" maxLength:"64" doc:"The earliest at. With no offset it is in the merchant's zone."`
 	To         string        `query:"to" maxLength:"64" doc:"Only those whose at is before this."`
-	Text       string        `query:"text" maxLength:"500" doc:"A part of the text, exactly. It needs campaign_id, phone or customer_id, and the scope phones:read."`
+	Text       string        `query:"text" maxLength:"500" doc:"A part of the text, exactly. It needs campaign_id, phone, last_digits or customer_id, and the scope phones:read."`
 }
 
 func (s *server) listMessages(ctx context.Context, c caller, in *logQuery) (page.Of[message.Message], error) {
@@ -88,10 +122,7 @@ func (s *server) listMessages(ctx context.Context, c caller, in *logQuery) (page
 type logReader func(context.Context, ident.Merchant, message.Filter, page.Request) (page.Of[message.Message], error)
 
 func (s *server) searchLog(ctx context.Context, c caller, in *logQuery, read logReader) (listed page.Of[message.Message], err error) {
-	if in.Text != "" && !c.Scopes.Has(access.ReadPhones) {
-		return listed, errBlindText.New(access.ReadPhones).At("text")
-	}
-	filter, err := s.logFilter(ctx, c, in)
+	filter, err := s.logFilter(ctx, c, in.InLog)
 	if err != nil {
 		return listed, err
 	}
@@ -101,7 +132,14 @@ func (s *server) searchLog(ctx context.Context, c caller, in *logQuery, read log
 	return listed, s.addCampaignNames(ctx, c, listed.Items)
 }
 
-func (s *server) logFilter(ctx context.Context, c caller, in *logQuery) (message.Filter, error) {
+func (s *server) logFilter(ctx context.Context, c caller, in InLog) (message.Filter, error) {
+	if in.Text != "" && !c.Scopes.Has(access.ReadPhones) {
+		return message.Filter{}, blindText("text")
+	}
+	digits, err := c.lastDigits(in.EndingIn)
+	if err != nil {
+		return message.Filter{}, err
+	}
 	number, err := s.numberOf(ctx, c, in.OfPerson)
 	if err == nil && in.CampaignID != "" {
 		_, err = s.CampaignCalls.Get(ctx, c.Merchant.ID, in.CampaignID.id())
@@ -109,7 +147,7 @@ func (s *server) logFilter(ctx context.Context, c caller, in *logQuery) (message
 	from, badFrom := moment.Parse(in.From, c.Merchant.Timezone)
 	to, badTo := moment.Parse(in.To, c.Merchant.Timezone)
 	return message.Filter{
-		Phone: number, Campaign: in.CampaignID.id(), Channel: in.ChannelID.id(), State: ledger.ParseState(in.State),
+		Phone: number, LastDigits: digits, Campaign: in.CampaignID.id(), Channel: in.ChannelID.id(), State: ledger.ParseState(in.State),
 		Reason: in.Reason, From: from, To: to, Text: in.Text, Staff: in.Staff,
 	}, errors.Join(err, problem.In("from", badFrom), problem.In("to", badTo))
 }

@@ -51,6 +51,7 @@ func (s *server) messageRoutes() {
 				message.Request{Phone: number, Template: in.Body.TemplateID, Variables: in.Body.Variables})
 		})
 	route(s, operation("GET /messages", "List messages", http.StatusOK, access.ReadCampaigns), s.listMessages)
+	s.logExportRoutes()
 	route(s, operation("GET /messages/{id}", "Get a message", http.StatusOK, access.ReadCampaigns),
 		named(s, func(ctx context.Context, c caller, in *ByMessage) (message.Message, error) {
 			return messages.Get(ctx, c.Merchant.ID, in.id())

@@ -32,6 +32,7 @@ type listReceivables struct {
 
 type exportReceivables struct {
 	InFormat
+	Ticked
 	books.Filter
 }
 
@@ -61,7 +62,7 @@ func (s *server) receivableRoutes() {
 	export := s.withExport(operation("GET /receivables/export", "Export receivables", http.StatusOK, access.ReadReceivables, access.Export))
 	export.RejectUnknownQueryParameters = true // A filter that is not understood must not export everything.
 	rawRoute(s, export, func(ctx context.Context, c caller, in *exportReceivables) (*huma.StreamResponse, error) {
-		table, err := kept.Export(ctx, c.creditor(), in.Filter, in.writer(receivableWords))
+		table, err := kept.Export(ctx, c.creditor(), in.Filter, in.ids(), in.writer(receivableWords))
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
@@ -13,37 +14,53 @@ import (
 )
 
 var (
-	errBodyTooLarge = problem.Define(problem.TooLarge, "body_too_large", "a JSON body may have at most %d bytes", "JSON 请求体不得超过 %d 字节")
-	errMalformed    = problem.Define(problem.Invalid, "malformed_request", "the request cannot be read: %s", "无法解析请求：%s")
+	errBodyTooLarge = problem.Define(problem.TooLarge, "body_too_large", "this is more than the %d MB that can be sent at once", "提交的内容超过了 %d MB 的上限")
+	errMalformed    = problem.Define(problem.Invalid, "malformed_request", "the request cannot be read", "无法解析请求")
 	errRequired     = problem.Define(problem.Invalid, "required", "this field is required", "此字段为必填项")
+	errUnaccepted   = invalidField("this value is not accepted", "取值无效")
 )
 
-// The validator words its findings in English only, so they are recognised by their formats.
+func invalidField(english, chinese string) *problem.Definition {
+	return problem.Define(problem.Invalid, "invalid_field", english, chinese)
+}
+
+// The validator words its findings for programmers, so they are recognised by their formats. The first that matches
+// decides.
 var (
 	requiredProperty = formatPattern(validation.MsgExpectedRequiredProperty)
-	inChinese        = map[*regexp.Regexp]string{
-		formatPattern(validation.MsgUnexpectedProperty):      "没有此字段",
-		formatPattern(validation.MsgExpectedRFC3339DateTime): "须为 RFC 3339 格式的时间",
-		formatPattern(validation.MsgExpectedBoolean):         "须为 true 或 false",
-		formatPattern(validation.MsgExpectedNumber):          "须为数字",
-		formatPattern(validation.MsgExpectedInteger):         "须为整数",
-		formatPattern(validation.MsgExpectedString):          "须为字符串",
-		formatPattern(validation.MsgExpectedArray):           "须为数组",
-		formatPattern(validation.MsgExpectedObject):          "须为对象",
-		formatPattern(validation.MsgExpectedOneOf):           "须为以下之一：$1",
-		formatPattern(validation.MsgExpectedMinimumNumber):   "不得小于 $1",
-		formatPattern(validation.MsgExpectedMaximumNumber):   "不得大于 $1",
-		formatPattern(validation.MsgExpectedMinLength):       "至少需要 $1 个字符",
-		formatPattern(validation.MsgExpectedMaxLength):       "不得超过 $1 个字符",
-		formatPattern(validation.MsgExpectedBePattern):       "格式须为 $1",
-		formatPattern(validation.MsgExpectedMinItems):        "至少需要 $1 项",
-		formatPattern(validation.MsgExpectedMaxItems):        "不得超过 $1 项",
-		formatPattern(validation.MsgExpectedMaxProperties):   "不得超过 $1 项",
+	findings         = []struct {
+		pattern *regexp.Regexp
+		words   *problem.Definition
+	}{
+		{formatPattern(validation.MsgUnexpectedProperty), invalidField("there is no such field", "没有此字段")},
+		{formatPattern("unknown query parameter"), invalidField("there is no such option", "没有此选项")},
+		{formatPattern(validation.MsgExpectedRFC3339DateTime), invalidField("give a date and a time", "请填写日期和时间")},
+		{formatPattern(validation.MsgExpectedRFC3339Date), invalidField("give a date such as 2027-01-31", "请填写日期，如 2027-01-31")},
+		{formatPattern(validation.MsgExpectedBoolean), invalidField("choose yes or no", "请选择是或否")},
+		{formatPattern(validation.MsgExpectedNumber), invalidField("give a number", "须为数字")},
+		{formatPattern(validation.MsgExpectedInteger), invalidField("give a whole number", "须为整数")},
+		{formatPattern("invalid integer"), invalidField("give a whole number", "须为整数")},
+		{formatPattern(validation.MsgExpectedString), invalidField("give a text", "须为文本")},
+		{formatPattern(validation.MsgExpectedArray), invalidField("give a list", "须为列表")},
+		{formatPattern(strings.Replace(validation.MsgExpectedOneOf, "%s", anything, 1)), invalidField("this is not one of the choices", "不在可选范围内")},
+		{formatPattern(validation.MsgExpectedMinimumNumber), invalidField("give %s or more", "不得小于 %s")},
+		{formatPattern(validation.MsgExpectedMaximumNumber), invalidField("give %s or less", "不得大于 %s")},
+		{formatPattern(fmt.Sprintf(validation.MsgExpectedMinLength, 1)), invalidField("this field is required", "此字段为必填项")},
+		{formatPattern(validation.MsgExpectedMinLength), invalidField("give at least %s characters", "至少需要 %s 个字符")},
+		{formatPattern(validation.MsgExpectedMaxLength), invalidField("this may have at most %s characters", "不得超过 %s 个字符")},
+		{formatPattern(fmt.Sprintf(validation.MsgExpectedBePattern, "HH:MM")), invalidField("give a time of day such as 08:00", "请填写时间，如 08:00")},
+		{formatPattern(validation.MsgExpectedMinItems), invalidField("choose at least %s", "至少需要 %s 项")},
+		{formatPattern(validation.MsgExpectedMaxItems), invalidField("choose at most %s", "不得超过 %s 项")},
+		{formatPattern(validation.MsgExpectedMaxProperties), invalidField("give at most %s", "不得超过 %s 项")},
+		{formatPattern(validation.MsgExpectedArrayItemsUnique), invalidField("something is given twice", "有重复的项")},
 	}
 )
 
+// anything stands in a format for a particular that people are not told.
+const anything = "%_"
+
 func formatPattern(format string) *regexp.Regexp {
-	verbs := strings.NewReplacer("%s", "(.*)", "%v", "(.*)", "%d", "(.*)")
+	verbs := strings.NewReplacer("%s", "(.*)", "%v", "(.*)", "%d", "(.*)", anything, ".*")
 	return regexp.MustCompile("^" + verbs.Replace(regexp.QuoteMeta(format)) + "$")
 }
 
@@ -51,26 +68,33 @@ func formatPattern(format string) *regexp.Regexp {
 func invalidRequest(status int, message string, causes []error) *problem.Problem {
 	switch {
 	case status == http.StatusRequestEntityTooLarge:
-		return errBodyTooLarge.New(largestJSON)
+		return errBodyTooLarge.New(largestJSON >> 20)
 	case status >= http.StatusInternalServerError:
 		return errInternal.New()
 	}
 	finding, ok := errors.AsType[*huma.ErrorDetail](errors.Join(causes...))
 	if !ok {
-		return errMalformed.New(message)
+		return errMalformed.New().WithHint("%s", message)
 	}
 	if status != http.StatusUnprocessableEntity {
-		return errMalformed.New(finding.Message)
+		return errMalformed.New().WithHint("%s", finding.Message)
 	}
 	_, field, _ := strings.Cut(finding.Location, ".")
 	if match := requiredProperty.FindStringSubmatch(finding.Message); match != nil {
 		return errRequired.New().At(strings.TrimPrefix(field+"."+match[1], "."))
 	}
-	found := &problem.Problem{Code: "invalid_field", Field: field, English: finding.Message, Chinese: "取值无效（" + finding.Message + "）"}
-	for pattern, chinese := range inChinese {
-		if pattern.MatchString(finding.Message) {
-			found.Chinese = pattern.ReplaceAllString(finding.Message, chinese)
+	return inWords(finding.Message).At(field)
+}
+
+// inWords keeps the finding for programs, unless the words carry its particulars.
+func inWords(finding string) *problem.Problem {
+	for _, known := range findings {
+		switch match := known.pattern.FindStringSubmatch(finding); len(match) {
+		case 1:
+			return known.words.New().WithHint("%s", finding)
+		case 2:
+			return known.words.New(match[1])
 		}
 	}
-	return found
+	return errUnaccepted.New().WithHint("%s", finding)
 }

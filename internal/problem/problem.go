@@ -41,21 +41,41 @@ type Problem struct {
 	Field   string `json:"field,omitempty"`
 	English string `json:"en"`
 	Chinese string `json:"zh"`
+	// Hint is for programs alone: the option, scope or ID that the message may not name.
+	Hint string `json:"hint,omitempty"`
 	// Wait is how long until the same request may succeed, if that is known.
 	Wait time.Duration `json:"wait,omitempty"`
 }
 
-func (p *Problem) Error() string { return p.Detail(English) }
+func (p *Problem) Error() string { return p.ForPrograms(English) }
 
-// Detail is the message in a language, after the field it is about.
-func (p *Problem) Detail(language Language) string {
-	if p.Field == "" {
-		return p.message(language)
+// ForPrograms is the message between the name of its field and its hint.
+func (p *Problem) ForPrograms(language Language) string {
+	text := p.Message(language)
+	if p.Field != "" {
+		text = p.Field + ": " + text
 	}
-	return p.Field + ": " + p.message(language)
+	if p.Hint != "" {
+		text += " (" + p.Hint + ")"
+	}
+	return text
 }
 
-func (p *Problem) message(language Language) string {
+// Detail is the message after the column that it is about, for a fault in a file, which no form can show at its place.
+func (p *Problem) Detail(language Language) string { return p.Located().Message(language) }
+
+// Located returns the problem with its column in its message.
+func (p *Problem) Located() *Problem {
+	if p.Field == "" {
+		return p
+	}
+	located, column := *p, Column(p.Field)
+	located.Field, located.English, located.Chinese = "", column.English+": "+p.English, column.Chinese+"："+p.Chinese
+	return &located
+}
+
+// Message is what a person is told.
+func (p *Problem) Message(language Language) string {
 	if language == Chinese {
 		return p.Chinese
 	}
@@ -73,6 +93,13 @@ func (p *Problem) At(field string) *Problem {
 	located := *p
 	located.Field = field
 	return &located
+}
+
+// WithHint returns the problem with a hint for programs.
+func (p *Problem) WithHint(format string, particulars ...any) *Problem {
+	hinted := *p
+	hinted.Hint = fmt.Sprintf(format, particulars...)
+	return &hinted
 }
 
 // After returns the problem as one that passes after a wait.
@@ -108,7 +135,8 @@ type Definition struct {
 	code, english, chinese string
 }
 
-// Define declares a problem. Both formats take the same arguments.
+// Define declares a problem, in words for people: they name no parameter, scope or ID. Both formats take the same
+// arguments.
 func Define(kind Kind, code, english, chinese string) *Definition {
 	return &Definition{kind: kind, code: code, english: english, chinese: chinese}
 }
@@ -130,7 +158,7 @@ func translated(particulars []any, language Language) []any {
 	for i, particular := range particulars {
 		out[i] = particular
 		if cause, ok := particular.(*Problem); ok {
-			out[i] = cause.Detail(language)
+			out[i] = cause.Message(language)
 		}
 	}
 	return out

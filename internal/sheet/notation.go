@@ -35,7 +35,7 @@ func (s *Survey) DateOrder(columns ...int) (DateOrder, error) {
 			doubt = e.disputed[rival]
 		}
 		if doubt.line != 0 {
-			return "", errWhichDateOrder.New(s.table.Name(doubt.column), doubt.line, doubt.cell).At("date_order")
+			return "", errWhichDateOrder.New(s.table.Name(doubt.column), doubt.line, doubt.cell).At("date_order").WithHint("give dmy, mdy or ymd")
 		}
 	}
 	return dateOrders[best], nil
@@ -65,7 +65,7 @@ func (s *Survey) DecimalMark(column int) (DecimalMark, error) {
 	case commas == 0 && (workbook || s.table.separator == ","): // Where the comma is decimal, Excel separates with semicolons.
 		return Point, nil
 	}
-	return "", errWhichDecimalMark.New(s.table.Name(column), doubt.line, doubt.cell).At("decimal_mark")
+	return "", errWhichDecimalMark.New(s.table.Name(column), doubt.line, doubt.cell).At("decimal_mark").WithHint("give point or comma")
 }
 
 func (s *Survey) marksInAllColumns() (points, commas int) {

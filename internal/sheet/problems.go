@@ -11,7 +11,7 @@ var (
 	errEmpty     = problem.Define(problem.Invalid, "file_empty", "the file is empty", "文件为空")
 	errNotATable = problem.Define(problem.Invalid, "file_not_a_table",
 		"this is not a CSV, TSV or xlsx file; save it as one, or if it is text give its encoding",
-		"这不是 CSV、TSV 或 xlsx 文件；请另存为其中一种，若确为文本请用 encoding 指明编码")
+		"这不是 CSV、TSV 或 xlsx 文件；请另存为其中一种，若确为文本请指明其编码")
 	errOldOrEncrypted = problem.Define(problem.Invalid, "workbook_old_or_encrypted",
 		"this is an old .xls workbook or one with a password; save it as .xlsx or CSV with no password",
 		"这是旧版 .xls 或带密码的工作簿；请另存为不带密码的 .xlsx 或 CSV")
@@ -39,14 +39,14 @@ var (
 	errWhichSheet = problem.Define(problem.Invalid, "sheet_ambiguous",
 		"several sheets hold a table; choose one of %s", "多个工作表都有数据；请从 %s 中选择一个")
 	errWhichDateOrder = problem.Define(problem.Invalid, "date_order_ambiguous",
-		"column %q does not settle the order of day, month and year (line %d has %q); give dmy, mdy or ymd",
-		"无法从 %q 列判断年月日的顺序（第 %d 行为 %q）；请指定 dmy、mdy 或 ymd")
+		"column %q does not settle the order of day, month and year (line %d has %q); say which order it has",
+		"无法从 %q 列判断年月日的顺序（第 %d 行为 %q）；请指定日期顺序")
 	errMaybeSerials = problem.Define(problem.Invalid, "type_ambiguous",
-		"column %[1]q may hold dates that lost their format (line %[2]d has %[3]q); give date:%[1]s or number:%[1]s",
-		"%[1]q 列可能是丢失了格式的日期（第 %[2]d 行为 %[3]q）；请指定 date:%[1]s 或 number:%[1]s")
+		"column %[1]q may hold dates that lost their format (line %[2]d has %[3]q); say whether it holds dates or numbers",
+		"%[1]q 列可能是丢失了格式的日期（第 %[2]d 行为 %[3]q）；请指定该列是日期还是数字")
 	errWhichDecimalMark = problem.Define(problem.Invalid, "decimal_mark_ambiguous",
-		"column %q does not settle which mark begins the decimals (line %d has %q); give point or comma",
-		"无法从 %q 列判断小数点的写法（第 %d 行为 %q）；请指定 point 或 comma")
+		"column %q does not settle which mark begins the decimals (line %d has %q); say whether it is a point or a comma",
+		"无法从 %q 列判断小数点的写法（第 %d 行为 %q）；请指定小数点是句点还是逗号")
 )
 
 // Why one row is refused.

@@ -151,7 +151,7 @@ var dateHeader = regexp.MustCompile(`(?i)date|time|day|birth|last|since|joined|c
 // CheckSerials refuses to guess at a column that is headed like dates, and holds only what may be their serial numbers.
 func (s *Survey) CheckSerials(column int) error {
 	if e, name := &s.columns[column], s.table.Name(column); e.serials > 0 && e.serials == e.values && dateHeader.MatchString(name) {
-		return errMaybeSerials.New(name, e.notDate.line, e.notDate.cell).At("type")
+		return errMaybeSerials.New(name, e.notDate.line, e.notDate.cell).At("type").WithHint("give date:%[1]s or number:%[1]s", name)
 	}
 	return nil
 }

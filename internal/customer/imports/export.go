@@ -20,13 +20,10 @@ import (
 
 var errNoTag = problem.Define(problem.Invalid, "tag_not_found", "there is no tag %.60q", "标签 %.60q 不存在")
 
-// Format begins a file of one format, as sheet.NewCSV does.
-type Format func(out io.Writer, headers []string) (sheet.Writer, error)
-
 // Export returns a merchant's customers, or those with a tag, as a file that imports to the same customers. It reads a
 // page at a time, so that a slow download holds nothing in the database. If only is not nil, its ascending pages are the
 // numbers to export, which the caller has already narrowed by the tag.
-func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag string, only iter.Seq[[]phone.Number], format Format) (Download, error) {
+func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag string, only iter.Seq[[]phone.Number], format sheet.Format) (Download, error) {
 	if tag != "" {
 		if _, err := store.TagByName(ctx, s.db, merchant.ID, tag); err != nil {
 			return nil, db.OrElse(err, errNoTag.New(tag).At("tag"))

@@ -18,8 +18,27 @@ var exportHeaders = []string{"phone", "state", "reason", "code", "parts", "attem
 
 // Export writes the log as a table, with its times in a zone. It reads a page at a time, so that a slow download holds
 // nothing in the database. It follows a campaign into the archive, even between two pages.
-func (s *Service) Export(ctx context.Context, merchant ident.Merchant, timezone string, filter Filter,
-	format func(io.Writer, []string) (sheet.Writer, error), out io.Writer,
+func (s *Service) Export(ctx context.Context, merchant ident.Merchant, timezone string, filter Filter, format sheet.Format, out io.Writer) error {
+	inArchive := func(q db.Querier) (bool, error) {
+		if filter.Campaign == 0 {
+			return false, nil
+		}
+		return store.CampaignArchived(ctx, q, merchant, filter.Campaign)
+	}
+	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
+		return s.list(ctx, merchant, filter, request, inArchive)
+	})
+}
+
+// ExportThese is Export for messages that have been read.
+func (s *Service) ExportThese(ctx context.Context, merchant ident.Merchant, timezone string, messages []Message, format sheet.Format, out io.Writer) error {
+	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
+		return page.Whole(request, messages), nil
+	})
+}
+
+func (s *Service) write(ctx context.Context, merchant ident.Merchant, timezone string, format sheet.Format, out io.Writer,
+	read func(page.Request) (page.Of[Message], error),
 ) error {
 	zone, err := time.LoadLocation(timezone)
 	if err != nil {
@@ -29,15 +48,9 @@ func (s *Service) Export(ctx context.Context, merchant ident.Merchant, timezone 
 	if err != nil {
 		return err
 	}
-	inArchive := func(q db.Querier) (bool, error) {
-		if filter.Campaign == 0 {
-			return false, nil
-		}
-		return store.CampaignArchived(ctx, q, merchant, filter.Campaign)
-	}
 	channels := map[ident.ID]store.Channel{0: {}}
 	for request := (page.Request{Limit: rowsPerRead}); ; {
-		listed, err := s.list(ctx, merchant, filter, request, inArchive)
+		listed, err := read(request)
 		if err != nil {
 			return err
 		}

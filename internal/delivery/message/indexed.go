@@ -35,7 +35,7 @@ func firstOf(found []store.Logged, limit int) []store.Logged {
 
 // fromIndex takes only IDs from the index, and believes it only if the ledger agrees about every one.
 func (s *search) fromIndex(ctx context.Context, after store.Place, limit int) (found []store.Logged, answered bool, err error) {
-	if s.index == nil {
+	if s.index == nil || s.filter.LastDigits != "" {
 		return nil, false, nil
 	}
 	query := s.query()

@@ -17,7 +17,7 @@ import (
 const batchesPerRead, longestRead = 32, 4096
 
 var errTextAlone = problem.Define(problem.Invalid, "text_needs_scope",
-	"a search by text needs campaign_id, phone or customer_id beside it", "按内容搜索时，须同时指定活动、手机号或客户")
+	"to search the text, also choose a campaign, a number or a customer", "按内容搜索时，须同时指定活动、手机号或客户")
 
 // Filter narrows the log. A zero field matches everything.
 type Filter = store.LogFilter
@@ -28,11 +28,12 @@ type shelf struct {
 	batches func(context.Context, db.Querier, ident.Merchant, Filter, store.Place, int64, int) ([]store.Batch, error)
 	ofPhone func(context.Context, db.Querier, ident.Merchant, Filter, store.Place, int) ([]store.Logged, error)
 	ofBatch func(context.Context, db.Querier, *store.Batch, Filter, store.Place, int) ([]store.Logged, error)
+	count   func(context.Context, db.Querier, ident.Merchant, Filter) (int, error)
 }
 
 var (
-	liveShelf    = shelf{store.GetBatch, store.LogBatches, store.LogOfPhone, store.LogOfBatch}
-	archiveShelf = shelf{store.GetArchivedBatch, store.ArchiveBatches, store.ArchiveOfPhone, store.ArchiveOfBatch}
+	liveShelf    = shelf{store.GetBatch, store.LogBatches, store.LogOfPhone, store.LogOfBatch, store.CountLog}
+	archiveShelf = shelf{store.GetArchivedBatch, store.ArchiveBatches, store.ArchiveOfPhone, store.ArchiveOfBatch, store.CountArchive}
 )
 
 // List returns messages, newest first, and a campaign's by phone.
@@ -48,8 +49,8 @@ func (s *Service) ListArchived(ctx context.Context, merchant ident.Merchant, fil
 func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request,
 	inArchive func(db.Querier) (bool, error),
 ) (listed page.Of[Message], err error) {
-	if filter.Text != "" && filter.Campaign == 0 && filter.Phone == "" {
-		return listed, errTextAlone.New().At("text")
+	if filter.Text != "" && filter.Campaign == 0 && filter.Phone == "" && filter.LastDigits == "" {
+		return listed, errTextAlone.New().At("text").WithHint("give campaign_id, phone or customer_id")
 	}
 	err = s.keeper.DB.Snapshot(ctx, func(q db.Querier) error {
 		if filter.Channel != 0 {
@@ -69,7 +70,10 @@ func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filt
 			return log.matches(ctx, after, limit)
 		})
 		listed = page.Map(found, func(m store.Logged) Message { return log.views[m.Batch].present(m.Message) })
-		return err
+		if err != nil || !filter.InTotals() {
+			return err
+		}
+		return listed.Count(func() (int, error) { return log.count(ctx, q, merchant, filter) })
 	})
 	return listed, err
 }

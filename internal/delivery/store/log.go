@@ -37,11 +37,13 @@ func (l Logged) Place() Place { return Place{Stamp: l.Stamp, Seq: l.Seq} }
 
 // LogFilter narrows the log. A zero field matches everything.
 type LogFilter struct {
-	Phone    phone.Number
-	Campaign ident.ID
-	Channel  ident.ID
-	State    ledger.State
-	Reason   ledger.Reason
+	Phone phone.Number
+	// LastDigits is what the number ends in.
+	LastDigits string
+	Campaign   ident.ID
+	Channel    ident.ID
+	State      ledger.State
+	Reason     ledger.Reason
 	// From is the earliest At, and To is after the latest.
 	From, To time.Time
 	// Text is only narrowed down here. The caller renders what is left.
@@ -95,7 +97,7 @@ func loggedFields(l *Logged) []any {
 
 // LogOfPhone returns the messages to one number that follow a place.
 func LogOfPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after Place, limit int) ([]Logged, error) {
-	where, args := f.onBatches(f.onStatus("m", "m.status_at", "m.status_at", merchant, f.Phone, f.Campaign, f.Staff))
+	where, args := f.onBatches(f.onMessages(merchant, f.Phone, f.Campaign, f.Staff))
 	return db.All(ctx, q, loggedFields, selectByRecipient+visibleBatch+where+"AND "+stamp+" < ? ORDER BY 2 DESC LIMIT ?",
 		append(args, after.Stamp, limit)...)
 }
@@ -108,6 +110,27 @@ func LogBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, f Lo
 	return db.All(ctx, q, batchFields, selectBatch+visibleBatch+`AND b.id <= ? AND b.newest < ?
 		AND EXISTS (SELECT 1 FROM totals t WHERE t.batch_id = b.id AND t.messages > 0 `+where+`) `+only+`
 		ORDER BY b.newest DESC LIMIT ?`, append(args, limit)...)
+}
+
+// InTotals reports whether the totals count exactly the messages that the filter picks.
+func (f LogFilter) InTotals() bool {
+	return f.Phone == "" && f.LastDigits == "" && f.Text == "" && f.From.IsZero() && f.To.IsZero()
+}
+
+// CountLog counts the messages of a filter that is InTotals.
+func CountLog(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter) (int, error) {
+	return f.count(ctx, q, merchant, "batches b CROSS JOIN totals t", launched)
+}
+
+// CountArchive is CountLog for the archive.
+func CountArchive(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter) (int, error) {
+	return f.count(ctx, q, merchant, "archived_batches b CROSS JOIN archived_totals t", notDeleted)
+}
+
+func (f LogFilter) count(ctx context.Context, q db.Querier, merchant ident.Merchant, tables, which string) (int, error) {
+	where, args := f.onStatus("t", "", "", merchant, f.Campaign, f.Staff)
+	return db.Get[int](ctx, q, "SELECT COALESCE(SUM(t.messages), 0) FROM "+tables+" ON t.batch_id = b.id WHERE b.merchant_id = ? "+
+		which+"AND ? IN (0, b.campaign_id) AND b.staff = ? "+where, args...)
 }
 
 // LogOfBatch returns a batch's matching messages that follow a place. It reads only the stretches that the spans name.
@@ -137,8 +160,17 @@ func LogOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after 
 	}
 }
 
+// onMessages is onStatus for the messages m themselves.
+func (f LogFilter) onMessages(before ...any) (where string, args []any) {
+	where, args = f.onStatus("m", "m.status_at", "m.status_at", before...)
+	if f.LastDigits != "" {
+		return where + "AND m.recipient LIKE ? ", append(args, "%"+f.LastDigits)
+	}
+	return where, args
+}
+
 func (f LogFilter) onMessagesOf(b *Batch) (where string, args []any) {
-	where, args = f.onStatus("m", "m.status_at", "m.status_at", b.ID)
+	where, args = f.onMessages(b.ID)
 	if clue := f.ClueIn(b); clue != "" {
 		return where + "AND INSTR(m.variables, ?) > 0 ", append(args, clue)
 	}

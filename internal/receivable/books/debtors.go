@@ -17,7 +17,7 @@ import (
 var (
 	errNoDebtor  = problem.Define(problem.NotFound, "not_found", "there is no such debtor", "欠款客户不存在")
 	errInUse     = problem.Define(problem.Conflict, "debtor_in_use", "%s has receivables; delete those first", "%s 名下还有应收款，请先删除")
-	errNameTaken = problem.Define(problem.Conflict, "debtor_exists", "there is already a debtor named %s, with the ID %s", "已有名为 %s 的欠款客户（ID %s）")
+	errNameTaken = problem.Define(problem.Conflict, "debtor_exists", "there is already a debtor named %s", "已有名为 %s 的欠款客户")
 )
 
 // Debtor is a customer who owes.
@@ -85,6 +85,9 @@ func (s *Service) Debtors(ctx context.Context, m store.Merchant, text string, da
 	listed, err := page.Read(request, "", key, func(after string, limit int) ([]store.Debtor, error) {
 		return store.ListDebtors(ctx, s.db, m.ID, field.Key(text), after, limit)
 	})
+	if err == nil {
+		err = listed.Count(func() (int, error) { return store.CountDebtors(ctx, s.db, m.ID, text) })
+	}
 	if err != nil {
 		return page.Of[Debtor]{}, err
 	}
@@ -148,7 +151,7 @@ func (t turn) saveDebtor(ctx context.Context, d *store.Debtor) error {
 		return err
 	}
 	if len(named) > 0 && named[0].ID != d.ID {
-		return errNameTaken.New(named[0].Name, named[0].ID).At("name")
+		return errNameTaken.New(named[0].Name).At("name").WithHint("ID %s", named[0].ID)
 	}
 	return store.SaveDebtors(ctx, t.tx, t.merchant, *d)
 }

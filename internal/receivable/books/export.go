@@ -6,17 +6,18 @@ import (
 	"strconv"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
-// Export checks a filter, and returns what writes its receivables as a table, newest first.
-func (s *Service) Export(ctx context.Context, m store.Merchant, f Filter, begin func(io.Writer, []string) (sheet.Writer, error)) (func(io.Writer) error, error) {
+// Export checks a filter, and returns what writes its receivables as a table, newest first. IDs narrow it further.
+func (s *Service) Export(ctx context.Context, m store.Merchant, f Filter, ids []ident.ID, begin sheet.Format) (func(io.Writer) error, error) {
 	found, err := s.prepare(ctx, m, f)
 	if err != nil {
 		return nil, err
 	}
-	found.ByAge = true
+	found.ByAge, found.IDs = true, ids
 	return func(out io.Writer) error {
 		table, err := begin(out, []string{
 			"number", "instalment", "customer", "owner", "currency", "amount", "paid", "open_amount", "invoice_date", "due_date",

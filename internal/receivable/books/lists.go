@@ -127,6 +127,9 @@ func (s *Service) List(ctx context.Context, m store.Merchant, f Filter, request 
 	listed, err := page.Read(request, store.ListKey{}, store.Listed.Key, func(after store.ListKey, limit int) ([]store.Listed, error) {
 		return found.read(ctx, s.db, after, limit)
 	})
+	if err == nil && f.Owner == "" && !f.Unassigned { // The database alone cannot tell who answers for one.
+		err = listed.Count(func() (int, error) { return store.CountReceivables(ctx, s.db, m.ID, found.Selection) })
+	}
 	return page.Map(listed, found.present), err
 }
 

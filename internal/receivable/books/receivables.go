@@ -15,7 +15,7 @@ import (
 
 var (
 	errKeyTaken = problem.Define(problem.Conflict, "receivable_exists",
-		"the book %s already has the number %s with this instalment, under the ID %s", "账套 %s 中已有单号 %s 的同一期应收款（ID %s）")
+		"the book %s already has the number %s with this instalment", "账套 %s 中已有单号 %s 的同一期应收款")
 	errNoDueDate = problem.Define(problem.Invalid, "due_date_missing",
 		"give a due date, or else an invoice date and terms, its own or its debtor's", "请填写到期日，或填写开票日期及账期（本单或客户的账期）")
 )
@@ -77,7 +77,7 @@ func (t turn) deriveDueDate(a *account, spelled string) error {
 func (t turn) checkKey(ctx context.Context, a *account) error {
 	holder, err := store.KeyHolder(ctx, t.tx, t.merchant, a.Receivable)
 	if holder != 0 && holder != a.ID {
-		return errKeyTaken.New(a.Book, a.Number, holder).At("number")
+		return errKeyTaken.New(a.Book, a.Number).At("number").WithHint("ID %s", holder)
 	}
 	return err
 }

@@ -16,9 +16,10 @@ import (
 )
 
 var (
-	errNoChannel = problem.Define(problem.Invalid, "channel_not_found", "there is no such channel", "通道不存在")
-	errTwice     = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
-	errSMSOrder  = problem.Define(problem.Invalid, "sms_not_last",
+	errNoChannel    = problem.Define(problem.Invalid, "channel_not_found", "there is no such channel", "通道不存在")
+	errChannelTwice = problem.Define(problem.Invalid, "given_twice", "a channel is given twice", "有通道重复出现")
+	errTwice        = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
+	errSMSOrder     = problem.Define(problem.Invalid, "sms_not_last",
 		"an SMS only says that a digest is waiting, so SMS channels come last", "短信只提示有提醒待查看，因此短信通道须排在最后")
 	errNoOwner = problem.Define(problem.Invalid, "staff_not_found", "none of the staff has the code %.64q", "没有工号为 %.64q 的人员")
 )
@@ -129,7 +130,7 @@ func checkOrder(order []ident.ID, known []Channel) *problem.Problem {
 		case at < 0:
 			return errNoChannel.New()
 		case slices.Index(order, id) < i:
-			return errTwice.New(id.String())
+			return errChannelTwice.New().WithHint("ID %s", id)
 		case afterSMS && !known[at].SMS:
 			return errSMSOrder.New()
 		}

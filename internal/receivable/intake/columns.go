@@ -21,7 +21,7 @@ const longestHeader = 200
 var (
 	errNoColumn = problem.Define(problem.Invalid, "column_not_found", "the file has no column %.60q; it has %s", "文件中没有 %.60q 列；现有 %s")
 	errMissing  = problem.Define(problem.Invalid, "column_missing",
-		"no column was found for %[1]s; give map=%[1]s:HEADER with one of %[2]s", "没有找到 %[1]s 对应的列；请用 map=%[1]s:表头 从 %[2]s 中指定")
+		"no column was found for the %s; choose one of %s", "没有找到“%s”对应的列；请从 %s 中选择")
 )
 
 // columns is a file's columns, and which field each holds.
@@ -58,7 +58,7 @@ func (c columns) among(names ...string) (found []int) {
 // require wants one of some fields, and asks for the first.
 func (c columns) require(names ...string) error {
 	if c.among(names...) == nil {
-		return errMissing.New(names[0], c.names.Quote(nil)).At("map")
+		return errMissing.New(problem.Column(names[0]), c.names.Quote(nil)).At("map").WithHint("give map=%s:HEADER", names[0])
 	}
 	return nil
 }

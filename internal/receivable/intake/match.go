@@ -13,8 +13,8 @@ import (
 
 var (
 	errTwins = problem.Define(problem.Invalid, "same_number_and_due_date",
-		"lines %d and %d share a number and a due date; give each its instalment, or lines=sum if they are lines of one invoice",
-		"第 %d 行与第 %d 行的单号和到期日相同；请分别填写期数，若为同一单据的多行明细请使用 lines=sum")
+		"lines %d and %d share a number and a due date; give each its instalment, or have them added up if they are lines of one invoice",
+		"第 %d 行与第 %d 行的单号和到期日相同；请分别填写期数，若为同一单据的多行明细，请选择合计")
 	errOtherLine = problem.Define(problem.Invalid, "other_line_rejected",
 		"line %d of the same number is rejected, so the sum would be wrong", "同一单号的第 %d 行被拒绝，因此无法得出正确的合计")
 	errLinesDiffer = problem.Define(problem.Invalid, "lines_differ",
@@ -60,7 +60,7 @@ func (e *entry) absorb(later *entry, sum bool) {
 	switch lines := []any{e.rows[0].Line, later.rows[0].Line}; {
 	case e.fault != nil:
 	case !sum && e.instalment == "":
-		e.fault = errTwins.New(lines...)
+		e.fault = errTwins.New(lines...).WithHint("lines=sum adds them up")
 	case sum && (differ(e.customer, later.customer) || differ(e.currency, later.currency) || differ(e.signed, later.signed)):
 		e.fault = errLinesDiffer.New(lines...)
 	}

@@ -19,9 +19,9 @@ import (
 const mostDaysAhead = 366
 
 var (
-	errPair    = problem.Define(problem.Invalid, "invalid_pair", "%.60q is not of the form FIELD:HEADER", "%.60q 的格式须为 字段:表头")
+	errPair    = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not name both a field and a column", "%.60q 须同时指明字段和表头")
 	errTwice   = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
-	errNoField = problem.Define(problem.Invalid, "unknown_field", "there is no field %.60q; use %s", "没有 %.60q 字段，可用：%s")
+	errNoField = problem.Define(problem.Invalid, "unknown_field", "there is no field %.60q", "没有 %.60q 字段")
 	errFarDate = problem.Define(problem.Invalid, "invalid_date", "%s is more than a year from now", "%s 在一年以后")
 )
 
@@ -67,11 +67,11 @@ func (r Request) mapping() (map[string]string, error) {
 		_, repeated := mapped[field.Key(name)]
 		switch {
 		case !found || strings.TrimSpace(header) == "":
-			return nil, errPair.New(pair).At("map")
+			return nil, errPair.New(pair).At("map").WithHint("give FIELD:HEADER")
 		case !slices.Contains(known, field.Key(name)):
-			return nil, errNoField.New(name, strings.Join(known, ", ")).At("map")
+			return nil, errNoField.New(name).At("map").WithHint("use %s", strings.Join(known, ", "))
 		case repeated:
-			return nil, errTwice.New(name).At("map")
+			return nil, errTwice.New(header).At("map")
 		}
 		mapped[field.Key(name)] = header
 	}

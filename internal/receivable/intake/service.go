@@ -103,7 +103,7 @@ func (s *Service) Cancel(ctx context.Context, merchant ident.Merchant, id ident.
 	case err != nil:
 		return Job{}, err
 	case job.State != importing.Cancelled:
-		return Job{}, importing.ErrEnded.New(job.State)
+		return Job{}, importing.ErrEnded.New(problem.State(job.State))
 	}
 	s.queue.Wake()
 	return job, s.files.Delete(ctx, s.files.UploadKey(merchant, job.Upload))
@@ -130,7 +130,7 @@ func (s *Service) openRejects(ctx context.Context, merchant ident.Merchant, id i
 	switch job, err = s.Get(ctx, merchant, id); {
 	case err != nil:
 	case job.State != importing.Done && (job.State != importing.Failed || job.Writing):
-		err = importing.ErrNotDone.New(job.State)
+		err = importing.ErrNotDone.New(problem.State(job.State))
 	default:
 		rows, err = s.files.OpenRejects(ctx, merchant, id, job.Progress.Rejected)
 	}

@@ -17,14 +17,14 @@ const safeShare = 5
 
 var (
 	errClosesMany = problem.Define(problem.Conflict, "snapshot_closes_many",
-		"this snapshot would close %d of the book's %d open receivables, which is over a fifth; if the file is whole, give confirm=true",
-		"此快照将关闭 %d 笔应收款（账套共有 %d 笔未结），超过五分之一；若文件确实完整，请加上 confirm=true")
+		"this snapshot would close %d of the book's %d open receivables, which is over a fifth; go ahead only if the file is whole",
+		"此快照将关闭 %d 笔应收款（账套共有 %d 笔未结），超过五分之一；请确认文件完整后再导入")
 	errHasRejects = problem.Define(problem.Conflict, "snapshot_has_rejects",
-		"this snapshot would close %d of the book's %d open receivables, but %d of its rows are rejected, first line %d (%s); mend them, or give confirm=true",
-		"此快照将关闭 %d 笔应收款（账套共有 %d 笔未结），但有 %d 行被拒绝，首先是第 %d 行（%s）；请修正后重试，或加上 confirm=true")
+		"this snapshot would close %d of the book's %d open receivables, but %d of its rows are rejected, first line %d (%s); mend them, or import it all the same",
+		"此快照将关闭 %d 笔应收款（账套共有 %d 笔未结），但有 %d 行被拒绝，首先是第 %d 行（%s）；请修正后重试，或选择仍然导入")
 	errOutdated = problem.Define(problem.Conflict, "snapshot_outdated",
-		"this snapshot is of %s, and the book has had a file of %s; to go back to it, give confirm=true",
-		"此快照的日期为 %s，而账套已导入过 %s 的文件；如确需回退，请加上 confirm=true")
+		"this snapshot is of %s, and the book has had a file of %s; go ahead only to go back to that day",
+		"此快照的日期为 %s，而账套已导入过 %s 的文件；仅在确需回退时导入")
 )
 
 // rehearse counts what a file would do. It reports that for a dry run, and otherwise refuses a snapshot that is unsafe.
@@ -67,11 +67,14 @@ func (r *run) judge(ctx context.Context, counts *store.ImportProgress, found out
 	latest, err := store.LatestImportDate(ctx, r.db, r.job.Merchant, r.job.Book)
 	switch date := r.job.Options.Date(); {
 	case counts.Rejected > 0:
-		counts.Unsafe = errHasRejects.New(counts.Closed, open, counts.Rejected, found.first.Line, found.first.Fault)
+		counts.Unsafe = errHasRejects.New(counts.Closed, open, counts.Rejected, found.first.Line, found.first.Fault.Located())
 	case counts.Closed*safeShare > open:
 		counts.Unsafe = errClosesMany.New(counts.Closed, open)
 	case date < latest:
 		counts.Unsafe = errOutdated.New(date, latest)
+	}
+	if counts.Unsafe != nil {
+		counts.Unsafe = counts.Unsafe.WithHint("confirm=true goes ahead")
 	}
 	return err
 }

@@ -24,6 +24,7 @@ type Selection struct {
 	Date                      day.Day
 	State, Book, Number, Text string
 	Debtor                    ident.ID
+	IDs                       []ident.ID
 	Overdue, Disputed         bool
 	// One of AnyOwner, and none of NoOwner, must be the receivable's owner or its debtor's, in lower case.
 	AnyOwner, NoOwner []string
@@ -71,6 +72,12 @@ func ListReceivables(ctx context.Context, q db.Querier, merchant ident.Merchant,
 		WHERE `+where.text+" ORDER BY "+order+" LIMIT ?", slices.Concat([]any{s.Date, s.Date}, where.args, []any{limit})...)
 }
 
+// CountReceivables counts a selection.
+func CountReceivables(ctx context.Context, q db.Querier, merchant ident.Merchant, s Selection) (int, error) {
+	where := s.conditions(merchant)
+	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM receivables r WHERE "+where.text, where.args...)
+}
+
 func (s Selection) conditions(merchant ident.Merchant) *conditions {
 	where := &conditions{"r.merchant_id = ?", []any{merchant}}
 	where.andIf(s.State == StateOpen || s.Overdue, "r.settled_on + 0 > ? AND r.invoiced_on <= ?", s.Date, s.Date)
@@ -83,6 +90,8 @@ func (s Selection) conditions(merchant ident.Merchant) *conditions {
 	where.andIf(s.Number != "", "r.book IN (SELECT book FROM receivable_books WHERE merchant_id = ?) AND r.number = ?", merchant, s.Number)
 	where.andIf(s.Text != "", `(INSTR(LOWER(r.number), ?) > 0
 		OR r.debtor_id + 0 IN (SELECT id FROM debtors WHERE merchant_id = ? AND INSTR(name_key, ?) > 0))`, field.Key(s.Text), merchant, field.Key(s.Text))
+	ids, args := db.In(s.IDs)
+	where.andIf(len(s.IDs) > 0, "r.id IN "+ids, args...)
 	const ofDebtors = "r.debtor_id + 0 IN (SELECT id FROM debtors WHERE merchant_id = ? AND LOWER(owner) IN "
 	owned := func(owners []string) (string, []any) {
 		list, args := db.In(owners)
@@ -126,6 +135,13 @@ func ListDebtors(ctx context.Context, q db.Querier, merchant ident.Merchant, tex
 	where := &conditions{"merchant_id = ? AND name_key > ?", []any{merchant, after}}
 	where.andIf(text != "", "INSTR(name_key, ?) > 0", field.Key(text))
 	return db.All(ctx, q, debtorFields, "SELECT "+debtorColumns+" FROM debtors WHERE "+where.text+" ORDER BY name_key LIMIT ?", append(where.args, limit)...)
+}
+
+// CountDebtors counts those whose names hold a text.
+func CountDebtors(ctx context.Context, q db.Querier, merchant ident.Merchant, text string) (int, error) {
+	where := &conditions{"merchant_id = ?", []any{merchant}}
+	where.andIf(text != "", "INSTR(name_key, ?) > 0", field.Key(text))
+	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM debtors WHERE "+where.text, where.args...)
 }
 
 // BookDate is the date that a book was last brought up to.
