@@ -1,5 +1,5 @@
 import createClient from 'openapi-fetch'
-import { shallowRef } from 'vue'
+import { shallowReactive, shallowRef, toRaw } from 'vue'
 import type { components, paths } from '../../generated/api'
 import { language, t } from '@/i18n'
 
@@ -15,8 +15,23 @@ export interface Page<Item> {
 
 const baseUrl = '/api/v1'
 
-/** Who is signed in. It is cleared as soon as the server says that the login has ended. */
+/** Who is signed in, or was when the login was lost. */
 export const session = shallowRef<Schemas['Session']>()
+
+/** A tab's login is lost when it ends, or when another user's replaces it in this browser. The tab then asks nothing. */
+export const login = shallowReactive<{ lost?: 'ended' | 'replaced' }>({})
+
+export function userOf(of = session.value): string {
+  return `${of?.merchant?.id ?? ''}/${of?.user.id ?? ''}`
+}
+
+/** Goes on under a session, unless this tab was opened as somebody else, whose forms it must never save. */
+export function resume(now: Schemas['Session']): boolean {
+  login.lost = session.value && userOf(now) !== userOf() ? 'replaced' : undefined
+  // Every query on show loads again when the session changes.
+  if (!login.lost && JSON.stringify(now) !== JSON.stringify(session.value)) session.value = now
+  return !login.lost
+}
 
 /** A refusal by the server, or the lack of any answer. */
 export class Refusal extends Error {
@@ -35,9 +50,9 @@ export class Refusal extends Error {
     this.traceId = (problem.status ?? 0) >= 500 ? problem.trace_id : undefined
   }
 
-  /** The message without the field's name, for showing at that field. */
+  /** The message, which does not name the field. */
   get atField(): string {
-    return this.message.replace(`${this.field}: `, '')
+    return this.message
   }
 
   static of(error: unknown): Refusal {
@@ -56,19 +71,31 @@ function querySerializer(query: object): string {
 export const api = createClient<Routes>({ baseUrl, querySerializer })
 
 api.use({
-  onRequest({ request }) {
+  onRequest({ request, schemaPath }) {
+    // Read raw, so that the queries on show keep what they have.
+    if (toRaw(login).lost && schemaPath !== '/session') throw signedOut()
     request.headers.set('Accept-Language', language.value)
     request.headers.set('X-CSRF-Token', session.value?.csrf_token ?? '')
   },
-  async onResponse({ response }) {
+  async onResponse({ request, response }) {
     if (response.ok) return
     if (!response.headers.get('Content-Type')?.includes('problem+json')) throw unreachable()
     const problem = (await response.json()) as Schemas['Problem']
-    if (problem.code === 'unauthorized') session.value = undefined
+    const token = request.headers.get('X-CSRF-Token')
+    if (problem.code === 'unauthorized' && token === session.value?.csrf_token) login.lost = 'ended'
+    if (problem.code === 'csrf' && session.value) {
+      resume(await got(api.GET('/session')))
+      if (login.lost) throw signedOut()
+      if (token !== session.value.csrf_token) throw new Refusal({ code: 'csrf', detail: t('login.renewed') })
+    }
     throw new Refusal(problem, 1000 * Number(response.headers.get('Retry-After')))
   },
   onError: unreachable,
 })
+
+function signedOut(): Refusal {
+  return new Refusal({ code: 'unauthorized', detail: t('login.ended') })
+}
 
 function unreachable(): Refusal {
   return new Refusal({ code: 'unreachable', detail: t('unreachable') })

@@ -1,8 +1,12 @@
 <script setup lang="ts" generic="Row">
+import { tick, type Ticks } from '@/composables/ticks'
 import type { Column } from './table'
 
-defineProps<{ columns: Column<Row>[]; rows: Row[] }>()
+// With ticks each row has a box, which is named as its first cell.
+defineProps<{ columns: Column<Row>[]; rows: Row[]; ticks?: Ticks }>()
 defineSlots<Record<string, (props: { row: Row }) => unknown>>()
+
+const identified = (row: Row): { id: string } => row as { id: string }
 </script>
 
 <template>
@@ -15,8 +19,14 @@ defineSlots<Record<string, (props: { row: Row }) => unknown>>()
       </thead>
       <tbody>
         <tr v-for="(row, index) in rows" :key="(row as { id?: string }).id ?? index">
-          <td v-for="column in columns" :key="column.key" :class="column.kind" :data-label="column.label">
-            <div>
+          <td v-for="(column, at) in columns" :key="column.key" :class="column.kind" :data-label="column.label">
+            <div :class="{ ticked: ticks && !at }">
+              <el-checkbox
+                v-if="ticks && !at"
+                :model-value="ticks.has(identified(row).id)"
+                :aria-label="column.text?.(row)"
+                @change="tick(ticks, [identified(row)], $event)"
+              />
               <slot :name="column.key" :row="row">{{ column.text?.(row) || (column.label && '—') }}</slot>
             </div>
           </td>
@@ -76,6 +86,14 @@ tbody tr:last-child td {
   display: flex;
   gap: 12px;
   justify-content: flex-end;
+}
+.ticked {
+  display: flex;
+  gap: 10px;
+  align-items: center;
+}
+.ticked .el-checkbox {
+  min-height: 22px;
 }
 
 /* On a phone each row is a card, headed by its first cell. */

@@ -11,7 +11,7 @@ watchEffect((onCleanup) => {
   onCleanup(() => form?.fields.delete(name))
 })
 
-const error = computed(() => (concerns(form?.refusal.value, props.name) ? form?.refusal.value?.atField : undefined))
+const error = computed(() => (concerns(form?.refusal.value, props.name) ? form?.refusal.value?.message : undefined))
 </script>
 
 <template>

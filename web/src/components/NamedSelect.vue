@@ -1,22 +1,20 @@
 <script setup lang="ts" generic="Value extends string | string[] | undefined">
 import type { Query } from '@/composables/query'
 import { t } from '@/i18n'
+import ComboBox from './ComboBox.vue'
 
 defineProps<{ from: Query<{ id: string; name: string }[]> }>()
 const chosen = defineModel<Value>({ required: true })
 </script>
 
 <template>
-  <el-select
+  <ComboBox
     v-model="chosen"
-    :multiple="Array.isArray(chosen)"
+    :choices="from.data?.map(({ id, name }) => ({ value: id, label: name }))"
     :loading="from.loading"
     :no-data-text="from.error?.message ?? t('nothingYet')"
-    :reserve-keyword="false"
-    filterable
     clearable
   >
-    <el-option v-for="item in from.data" :key="item.id" :value="item.id" :label="item.name" />
     <template #label="{ label, value }">{{ label === value ? (from.data ? t('deleted') : '…') : label }}</template>
-  </el-select>
+  </ComboBox>
 </template>

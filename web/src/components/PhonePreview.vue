@@ -23,7 +23,7 @@ const shown = computed(() => (preview.error ? undefined : preview.data))
       <div class="sender">{{ t('templates.preview') }}</div>
       <p v-if="shown" class="bubble">{{ shown.text }}</p>
       <p v-else class="small idle" :class="preview.error ? 'bad' : 'muted'">
-        {{ preview.error?.atField ?? t('templates.previewIdle') }}
+        {{ preview.error?.message ?? t('templates.previewIdle') }}
       </p>
     </div>
     <figcaption v-if="shown">

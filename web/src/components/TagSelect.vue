@@ -2,6 +2,7 @@
 import { all } from '@/api/lists'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
+import ComboBox from './ComboBox.vue'
 
 defineProps<{ create?: boolean }>()
 const chosen = defineModel<Value>({ required: true })
@@ -9,17 +10,12 @@ const tags = useQuery(() => all('/tags'))
 </script>
 
 <template>
-  <el-select
+  <ComboBox
     v-model="chosen"
-    :multiple="Array.isArray(chosen)"
-    :allow-create="create"
+    :choices="tags.data?.map(({ name }) => ({ value: name }))"
+    :create="create"
     :placeholder="create ? t('customers.pickTag') : t('customers.tag')"
     :no-data-text="t('nothingYet')"
-    :reserve-keyword="false"
-    filterable
     clearable
-    default-first-option
-  >
-    <el-option v-for="tag in tags.data" :key="tag.id" :value="tag.name" :label="tag.name" />
-  </el-select>
+  />
 </template>

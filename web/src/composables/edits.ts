@@ -1,13 +1,12 @@
-import { computed, reactive, shallowRef, toRaw } from 'vue'
+import { computed, reactive, shallowRef } from 'vue'
 
-/** A deep copy that nothing observes. A file is shared, since it cannot change. */
+/** A deep copy that is not reactive. A file is shared, since it cannot change. */
 export function copyOf<Value>(value: Value): Value {
-  const raw: unknown = toRaw(value)
-  if (typeof raw !== 'object' || raw === null || raw instanceof Blob) return value
-  if (Array.isArray(raw)) return raw.map(copyOf) as Value
-  if (raw instanceof Map) return new Map(copyOf([...raw])) as Value
-  if (raw instanceof Set) return new Set(copyOf([...raw])) as Value
-  return Object.fromEntries(copyOf(Object.entries(raw))) as Value
+  if (typeof value !== 'object' || value === null || value instanceof Blob) return value
+  if (Array.isArray(value)) return Array.from(value, (item) => copyOf<unknown>(item)) as Value
+  if (value instanceof Map) return new Map(copyOf([...value])) as Value
+  if (value instanceof Set) return new Set(copyOf([...value])) as Value
+  return Object.fromEntries(copyOf(Object.entries(value))) as Value
 }
 
 /** Whether two values are alike in every part. A field that is undefined counts as absent. */
@@ -15,6 +14,7 @@ export function same(one: unknown, other: unknown): boolean {
   if (typeof one !== 'object' || typeof other !== 'object' || !one || !other || one instanceof Blob)
     return one === other
   if (one instanceof Map || one instanceof Set) return same([...one], [...(other as Iterable<unknown>)])
+  if (Array.isArray(one) && one.length !== (other as unknown[]).length) return false
   const names = Object.keys({ ...one, ...other })
   return names.every((name) => same(Reflect.get(one, name), Reflect.get(other, name)))
 }

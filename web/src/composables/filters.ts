@@ -1,5 +1,6 @@
 import { reactive, watch } from 'vue'
 import { useRoute, useRouter } from 'vue-router'
+import { can } from '@/session'
 
 /** Keeps a page's filters in its address, so that a link or the back button brings them again. */
 export function useFilters<Name extends string>(...names: Name[]): Record<Name, string | undefined> {
@@ -13,4 +14,12 @@ export function useFilters<Name extends string>(...names: Name[]): Record<Name, 
     void router.replace({ query: Object.fromEntries(Object.entries(filters).filter(([, value]) => value)) })
   })
   return filters
+}
+
+/** Reads a box that takes a whole number, or its last digits. */
+export function phoneFilter(typed = ''): { phone?: string; last_digits?: string } {
+  const digits = typed.normalize('NFKC').replaceAll(/[\s-]/g, '')
+  // From eight digits on it may be a whole number too. That ends in itself, unless it begins with a trunk prefix.
+  const isEnd = /^\d{1,7}$/.test(digits) || (can('phones:read') && /^[1-9]\d{7,9}$/.test(digits))
+  return isEnd ? { last_digits: digits } : { phone: typed }
 }

@@ -24,6 +24,10 @@ export const archive = {
       'A customer is inactive if for that long nothing about them was changed, they were sent no SMS, and they sent no reply. They leave every list and segment, keep their opt-out, and come back when restored or imported again.',
       '在此期间资料未变更、未收到短信且未回复的客户即为不活跃。他们将移出所有列表和人群，退订记录保留；恢复或重新导入后即可回到客户列表。',
     ],
+    soonerAsk: [
+      'Customers who have been inactive for {n} days will leave every list and segment, and get no campaigns.',
+      '{n} 天不活跃的客户将移出所有列表和人群，不再收到活动短信。',
+    ],
     restore: ['Restore', '恢复'],
     restored: ['The customer is back in your lists.', '客户已恢复。'],
   },

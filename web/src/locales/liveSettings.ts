@@ -11,6 +11,23 @@ export const liveSettings = {
     default: ['Default', '默认值'],
     empty: ['empty', '空'],
     emptyHint: ['Leave it empty for the default: {value}.', '留空则恢复默认值：{value}。'],
+    secretHint: ['Leave it empty to keep what is stored.', '留空则保持不变。'],
+    removeAsk: ['Remove the stored value? It cannot be shown again.', '确定移除已保存的值吗？该值无法再次查看。'],
+    failedEveryTry: ['It failed on every try.', '每次尝试均失败。'],
+    loss: {
+      retention_days: [
+        'Archived messages over {n} day old will be deleted for good. | Archived messages over {n} days old will be deleted for good.',
+        '超过 {n} 天的归档短信将被永久删除。',
+      ],
+      archive_after_days: [
+        'Campaigns over {n} day old will be archived, and cannot be resent from then on. | Campaigns over {n} days old will be archived, and cannot be resent from then on.',
+        '超过 {n} 天的活动将被归档，之后无法重发。',
+      ],
+      backups_kept: [
+        'All but the newest backup will be deleted. | All but the newest {n} backups will be deleted.',
+        '仅保留最新的 {n} 个备份，其余将被删除。',
+      ],
+    },
     ignored: ['The stored value is ignored: {why}', '数据库中的值无效，已忽略：{why}'],
     nacos: {
       managed: [

@@ -20,6 +20,13 @@ export const settings = {
     capPer: ['in', '条，每'],
     capHours: ['hours', '小时'],
     addCap: ['Add a cap', '添加规则'],
+    consent: ['Consent', '客户授权'],
+    consentOn: ['Market only to those whose consent is recorded', '仅向已记录授权的客户发送营销短信'],
+    consentHint: [
+      'The others are left out, also in campaigns that are under way. Those who refused are always left out.',
+      '未记录授权的客户将被拦截，对发送中的活动同样生效。已拒绝的客户始终不会收到。',
+    ],
+    merchantId: ['Merchant ID', '商户 ID'],
     approval: ['Approval', '活动审批'],
     approvalOn: ['A second person must approve each campaign', '活动须由另一位成员审批后才能启动'],
     approvalHint: [

@@ -5,6 +5,7 @@ import ActionButton from '@/components/ActionButton.vue'
 import DataTable from '@/components/DataTable.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
+import SupportDetails from '@/components/SupportDetails.vue'
 import type { Column } from '@/components/table'
 import { usePages } from '@/composables/query'
 import { exactTime } from '@/format'
@@ -28,8 +29,11 @@ const columns = computed((): Column<Schemas['DeadWork']>[] => [
     <PagedList :pages="dead" :empty="t('deadWork.none')">
       <DataTable :columns="columns" :rows="dead.items">
         <template #cause="{ row }">
-          {{ row.cause }}
-          <p class="muted small">{{ row.body.slice(0, 300) }} {{ row.trace_id }}</p>
+          {{ t('live.failedEveryTry') }}
+          <SupportDetails>
+            <p>{{ row.cause }}</p>
+            <p>{{ row.body.slice(0, 300) }} {{ row.trace_id }}</p>
+          </SupportDetails>
         </template>
         <template #actions="{ row }">
           <ActionButton

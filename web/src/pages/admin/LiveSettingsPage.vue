@@ -1,16 +1,19 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue'
 import { api, got, type Schemas } from '@/api/client'
+import ActionButton from '@/components/ActionButton.vue'
 import DataTable from '@/components/DataTable.vue'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import LoadedData from '@/components/LoadedData.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import type { Column } from '@/components/table'
+import { agreed } from '@/composables/actions'
 import { useQuery } from '@/composables/query'
 import { language, t } from '@/i18n'
 import { chineseMeanings } from '@/locales/liveSettings'
 import NacosNote from './NacosNote.vue'
+import { lossBy } from './retention'
 import SettingsHistory from './SettingsHistory.vue'
 
 type Setting = Schemas['LiveSetting']
@@ -39,8 +42,15 @@ function edit(setting: Setting): void {
   typed.value = setting.secret ? '' : setting.value
 }
 
-function save(name: string): Promise<unknown> {
-  return api.PATCH('/admin/settings', { body: { settings: { [name]: typed.value.trim() } } })
+function change(name: string, value: string): Promise<unknown> {
+  return api.PATCH('/admin/settings', { body: { settings: { [name]: value } } })
+}
+
+async function save(setting: Setting): Promise<unknown> {
+  const value = typed.value.trim()
+  if (value === (setting.secret ? '' : setting.value)) return undefined
+  const loss = lossBy(setting.name, setting.value, value || setting.default)
+  return (!loss || (await agreed(loss, t('keepLess')))) && change(setting.name, value)
 }
 </script>
 
@@ -59,6 +69,15 @@ function save(name: string): Promise<unknown> {
           <p v-if="row.ignored" class="bad small">{{ t('live.ignored', { why: row.ignored }) }}</p>
         </template>
         <template #actions="{ row }">
+          <ActionButton
+            v-if="!data.nacos && row.secret && row.value"
+            link
+            type="danger"
+            :label="t('remove')"
+            :ask="t('live.removeAsk')"
+            :action="() => change(row.name, '')"
+            @done="settings.reload"
+          />
           <el-button v-if="!data.nacos" link type="primary" @click="edit(row)">{{ t('edit') }}</el-button>
         </template>
       </DataTable>
@@ -68,7 +87,7 @@ function save(name: string): Promise<unknown> {
   <FormDialog
     v-if="editing"
     :title="editing.name"
-    :submit="save.bind(null, editing.name)"
+    :submit="save.bind(null, editing)"
     @done="settings.reload"
     @close="editing = undefined"
   >
@@ -76,7 +95,7 @@ function save(name: string): Promise<unknown> {
     <FormField
       :name="editing.name"
       :label="t('live.value')"
-      :hint="t('live.emptyHint', { value: editing.default || t('live.empty') })"
+      :hint="editing.secret ? t('live.secretHint') : t('live.emptyHint', { value: editing.default || t('live.empty') })"
     >
       <el-input v-model="typed" autocomplete="off" />
     </FormField>

@@ -1,13 +1,15 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import { api, type Schemas } from '@/api/client'
+import { api, got, type Schemas } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import DataTable from '@/components/DataTable.vue'
 import PagedList from '@/components/PagedList.vue'
 import type { Column } from '@/components/table'
+import { agreed } from '@/composables/actions'
 import { usePages } from '@/composables/query'
 import { exactTime } from '@/format'
 import { t } from '@/i18n'
+import { lossBy } from './retention'
 
 defineProps<{ locked: boolean }>()
 defineEmits<{ changed: [] }>()
@@ -23,6 +25,25 @@ const columns = computed((): Column<Schemas['SettingsVersion']>[] => [
   { key: 'at', label: t('when'), kind: 'tight', text: (row) => exactTime(row.changed_at) },
   { key: 'actions', label: '', kind: 'actions' },
 ])
+
+/** What would be lost by undoing a version and all later ones. */
+async function lossesFrom(version: number): Promise<string[]> {
+  const undone = new Map<string, { now: string; then: string }>()
+  let cursor: string | undefined
+  do {
+    const page = await got(api.GET('/admin/settings/versions', { params: { query: { limit: 1000, cursor } } }))
+    for (const { name, from, to } of page.items.flatMap((one) => (one.version >= version ? one.changes : [])))
+      undone.set(name, { now: undone.get(name)?.now ?? to, then: from })
+    cursor = page.next_cursor
+  } while (cursor)
+  return [...undone].flatMap(([name, { now, then }]) => lossBy(name, now, then) ?? [])
+}
+
+async function rollBack(version: number): Promise<void> {
+  const question = [t('live.rollBackAsk', { n: version }), ...(await lossesFrom(version))].join(' ')
+  if (await agreed(question, t('live.rollBack')))
+    await api.POST('/admin/settings/rollback', { body: { to_version: version - 1 } })
+}
 </script>
 
 <template>
@@ -47,8 +68,7 @@ const columns = computed((): Column<Schemas['SettingsVersion']>[] => [
             link
             type="primary"
             :label="t('live.rollBack')"
-            :ask="t('live.rollBackAsk', { n: row.version })"
-            :action="() => api.POST('/admin/settings/rollback', { body: { to_version: row.version - 1 } })"
+            :action="() => rollBack(row.version)"
             @done="$emit('changed')"
           />
         </template>

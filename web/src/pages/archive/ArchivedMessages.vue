@@ -2,7 +2,7 @@
 import { computed, ref } from 'vue'
 import { api, byId, got } from '@/api/client'
 import TimePicker from '@/components/TimePicker.vue'
-import { useFilters } from '@/composables/filters'
+import { phoneFilter, useFilters } from '@/composables/filters'
 import { usePages, useQuery, useSettled } from '@/composables/query'
 import { t } from '@/i18n'
 import { messageStates, type MessageState } from '@/states'
@@ -19,7 +19,12 @@ const chosenCampaign = useQuery(
   async () => filters.campaign_id && (await got(api.GET('/campaigns/{id}', byId(filters.campaign_id)))).name,
 )
 const messages = usePages(
-  () => ({ ...filters, state: filters.state as MessageState | undefined }),
+  () => ({
+    ...filters,
+    phone: undefined,
+    ...phoneFilter(filters.phone),
+    state: filters.state as MessageState | undefined,
+  }),
   (query) => api.GET('/archive/messages', { params: { query } }),
 )
 const states = messageStates.filter((state) => state !== 'pending' && state !== 'sending')
@@ -30,7 +35,7 @@ const empty = computed(() => (Object.values(filters).some(Boolean) ? t('noMatch'
   <div class="filters grid">
     <el-input
       v-model="phone"
-      :placeholder="t('phone')"
+      :placeholder="t('phoneOrDigits')"
       :aria-label="t('phone')"
       clearable
       @change="filters.phone = phone"

@@ -1,10 +1,10 @@
 <script setup lang="ts">
-import { ref } from 'vue'
+import { ref, watch } from 'vue'
 import { api } from '@/api/client'
 import FormField from '@/components/FormField.vue'
 import NumberBox from '@/components/NumberBox.vue'
 import ServerForm from '@/components/ServerForm.vue'
-import { notify } from '@/composables/actions'
+import { agreed, notify } from '@/composables/actions'
 import { t } from '@/i18n'
 import { can } from '@/session'
 
@@ -12,9 +12,19 @@ const props = defineProps<{ days: number }>()
 const emit = defineEmits<{ saved: [] }>()
 const on = ref(props.days > 0)
 const typed = ref(props.days || 730)
+watch(
+  () => props.days,
+  (days) => {
+    on.value = days > 0
+    typed.value = days || typed.value
+  },
+)
 
-async function save(): Promise<void> {
-  await api.PATCH('/archive/settings', { body: { inactive_customer_days: on.value ? typed.value : 0 } })
+async function save(): Promise<false | undefined> {
+  const days = on.value ? typed.value : 0
+  const sooner = days > 0 && (props.days === 0 || days < props.days)
+  if (sooner && !(await agreed(t('archive.soonerAsk', { n: days }), t('keepLess')))) return false
+  if (days !== props.days) await api.PATCH('/archive/settings', { body: { inactive_customer_days: days } })
   notify(t('saved'))
 }
 </script>

@@ -3,24 +3,25 @@ import { computed, nextTick, ref, useTemplateRef } from 'vue'
 import { api, got } from '@/api/client'
 import ServerForm from '@/components/ServerForm.vue'
 import { notify } from '@/composables/actions'
+import { copyOf, edited } from '@/composables/edits'
 import { t } from '@/i18n'
 import { can } from '@/session'
 import ChannelFields from './ChannelFields.vue'
 import DryRun from './DryRun.vue'
 import LadderFields from './LadderFields.vue'
-import { changeOf, copyOf, type PolicyChange } from './policy'
+import type { Policy, PolicyChange } from './policy'
 import RiskFields from './RiskFields.vue'
 import ScanFields from './ScanFields.vue'
 
 const props = defineProps<{ stored: PolicyChange }>()
 
 const form = useTemplateRef('form')
-const saved = ref(copyOf(props.stored))
-const draft = ref(copyOf(props.stored))
-const change = computed(() => changeOf(draft.value, saved.value))
+const saved = ref(copyOf(props.stored as Policy))
+const draft = ref(copyOf(props.stored as Policy))
+const change = computed(() => edited(draft.value, saved.value))
 
 async function save(): Promise<void> {
-  saved.value = copyOf(await got(api.PATCH('/receivables/policy', { body: change.value })))
+  saved.value = (await got(api.PATCH('/receivables/policy', { body: change.value }))) as Policy
   draft.value = copyOf(saved.value)
   notify(t('saved'))
 }

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue'
+import ComboBox from '@/components/ComboBox.vue'
 import { t } from '@/i18n'
 import { roleName, roles } from '../receivables/books'
 
@@ -13,7 +14,5 @@ const choices = computed(() => [
 </script>
 
 <template>
-  <el-select v-model="role" filterable allow-create default-first-option>
-    <el-option v-for="{ value, label } in choices" :key="value" :value="value" :label="label" />
-  </el-select>
+  <ComboBox v-model="role" :choices="choices" create />
 </template>

@@ -6,6 +6,7 @@ import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import LoadedData from '@/components/LoadedData.vue'
 import TagSelect from '@/components/TagSelect.vue'
+import { edited, listEdits } from '@/composables/edits'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
 
@@ -15,22 +16,21 @@ const emit = defineEmits<{ saved: [Schemas['Customer']] }>()
 const attributes = useQuery(() => all('/attributes'))
 const { phone = '', name = '', tags = [] } = props.customer ?? {}
 const form = reactive({ phone, name, tags: [...tags] })
-// Only what was typed is sent, so that values which others have changed meanwhile stay.
 const typed = reactive(new Map<string, string>())
+const before = new Map(Object.entries(props.customer?.attributes ?? {}))
+const stored = (key: string): string => before.get(key)?.toString() ?? ''
 
 async function save(): Promise<void> {
-  const body = {
-    ...form,
-    attributes: Object.fromEntries([...typed].map(([key, value]) => [key, value.trim() || null])),
-  }
-  emit(
-    'saved',
-    await got(
-      props.customer
-        ? api.PATCH('/customers/{id}', { ...byId(props.customer.id), body })
-        : api.POST('/customers', { body }),
-    ),
-  )
+  const changed = [...typed].filter(([key, value]) => value !== stored(key))
+  const attributes = Object.fromEntries(changed.map(([key, value]) => [key, value.trim() || null]))
+  const { add, remove } = listEdits(form.tags, tags)
+  const call = props.customer
+    ? api.PATCH('/customers/{id}', {
+        ...byId(props.customer.id),
+        body: { ...edited({ name: form.name }, { name }), add_tags: add, remove_tags: remove, attributes },
+      })
+    : api.POST('/customers', { body: { ...form, attributes } })
+  emit('saved', await got(call))
 }
 </script>
 
@@ -42,12 +42,14 @@ async function save(): Promise<void> {
       </FormField>
       <FormField name="name" :label="t('customers.name')"><el-input v-model="form.name" /></FormField>
     </div>
-    <FormField name="tags" :label="t('customers.tags')"><TagSelect v-model="form.tags" create /></FormField>
+    <FormField :name="customer ? 'add_tags' : 'tags'" :label="t('customers.tags')">
+      <TagSelect v-model="form.tags" create />
+    </FormField>
     <LoadedData v-slot="{ data }" :query="attributes">
       <div class="halves">
         <FormField v-for="one in data" :key="one.id" :name="`attributes.${one.name}`" :label="one.name">
           <el-input
-            :model-value="typed.get(one.name) ?? customer?.attributes[one.name]"
+            :model-value="typed.get(one.name) ?? stored(one.name)"
             :type="one.type === 'date' ? 'date' : 'text'"
             @update:model-value="typed.set(one.name, $event)"
           />

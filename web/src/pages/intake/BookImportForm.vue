@@ -3,9 +3,12 @@ import type { Kind } from './kinds'
 import type { UploadFile } from 'element-plus'
 import { computed, reactive, ref, shallowRef, watch } from 'vue'
 import { api, byId, fileBody, got } from '@/api/client'
+import DraftNote from '@/components/DraftNote.vue'
 import FormField from '@/components/FormField.vue'
 import RefusalNote from '@/components/RefusalNote.vue'
 import ServerForm from '@/components/ServerForm.vue'
+import { useDraft } from '@/composables/draft'
+import { same } from '@/composables/edits'
 import { useQuery } from '@/composables/query'
 import { bytes } from '@/format'
 import { t } from '@/i18n'
@@ -29,14 +32,15 @@ const query = computed(() => ({
   ignore: [...choices.value].flatMap(([header, field]) => (field ? [] : header)),
 }))
 
-const tried = ref<{ id: string; query: string }>()
+const tried = ref<{ id: string; query: object }>()
+const draft = useDraft(`import/${props.kind}`, { file, options, choices, tried })
 const confirm = ref(false)
 const trial = useQuery(
   async () => (tried.value ? got(api.GET('/imports/{id}', byId(tried.value.id))) : null),
   (job) => job?.state === 'running',
 )
 const latest = computed(() => (trial.data?.id === tried.value?.id ? trial.data : undefined))
-const outcome = computed(() => (tried.value?.query === JSON.stringify(query.value) ? latest.value : undefined))
+const outcome = computed(() => (same(tried.value?.query, query.value) ? latest.value : undefined))
 const ready = computed(() => outcome.value?.state === 'done')
 const waiting = computed(() => Boolean(tried.value) && !trial.error && (latest.value?.state ?? 'running') === 'running')
 
@@ -55,14 +59,18 @@ async function send(): Promise<void> {
   const [real, asked] = [ready.value, query.value]
   const params = { query: { ...asked, dry_run: !real, confirm: real && confirm.value } }
   const { id } = await got(api.POST('/imports', { params, ...fileBody(file.value) }))
-  if (real) return emit('started', id)
-  tried.value = { id, query: JSON.stringify(asked) }
+  if (real) {
+    draft.finish()
+    return emit('started', id)
+  }
+  tried.value = { id, query: asked }
   confirm.value = false
   emit('tried')
 }
 </script>
 
 <template>
+  <DraftNote :draft="draft" />
   <ServerForm :submit="send" class="card">
     <FormField name="file">
       <div class="row">

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import type { Kind } from './kinds'
 import { api, got } from '@/api/client'
+import ComboBox from '@/components/ComboBox.vue'
 import FormField from '@/components/FormField.vue'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
@@ -27,9 +28,13 @@ const books = useQuery(() => got(api.GET('/receivables/books', { params: { query
   <template v-if="kind === 'receivables'">
     <div class="options">
       <FormField name="book" :label="t('intake.book')">
-        <el-select v-model="options.book" placeholder="default" filterable allow-create default-first-option clearable>
-          <el-option v-for="{ name } in books.data?.items" :key="name" :value="name" />
-        </el-select>
+        <ComboBox
+          v-model="options.book"
+          :choices="books.data?.items.map(({ name }) => ({ value: name }))"
+          placeholder="default"
+          create
+          clearable
+        />
       </FormField>
       <FormField name="mode" :label="t('intake.mode')" :hint="t(`intake.${options.mode ?? 'upsert'}Hint`)">
         <el-select v-model="options.mode">

@@ -1,12 +1,22 @@
 <script setup lang="ts">
 import { reactive } from 'vue'
-import { api, Refusal, type Schemas } from '@/api/client'
+import { api, got, Refusal, type Schemas } from '@/api/client'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
+import { useEdits } from '@/composables/edits'
 import { t } from '@/i18n'
 
 const props = defineProps<{ holiday?: Schemas['Holiday'] }>()
 const form = reactive({ date: '', until: '', name: '', working: false, ...props.holiday })
+
+const edits = useEdits(() => ({ name: form.name, working: form.working }))
+
+/** A day is stored whole, so what was not changed here is taken from the day as it is now. */
+async function unchanged(): Promise<Partial<Schemas['Holiday']>> {
+  if (!props.holiday) return {}
+  const { items } = await got(api.GET('/admin/holidays', { params: { query: { year: Number.parseInt(form.date) } } }))
+  return items.find(({ date }) => date === form.date) ?? {}
+}
 
 const longest = 31
 const dayLength = 86_400_000
@@ -18,10 +28,10 @@ async function save(): Promise<void> {
     const field = form.date ? 'until' : 'date'
     throw new Refusal({ code: 'invalid_date', field, detail: t('holidays.badRange', { n: longest }) })
   }
-  const body = { name: form.name, working: form.working }
+  const { name, working } = { ...form, ...(await unchanged()), ...edits.changes }
   for (let day = 0; day < days; day++) {
     const date = new Date(first + day * dayLength).toISOString().slice(0, '2026-01-31'.length)
-    await api.PUT('/admin/holidays/{date}', { params: { path: { date } }, body })
+    await api.PUT('/admin/holidays/{date}', { params: { path: { date } }, body: { name, working } })
   }
 }
 </script>

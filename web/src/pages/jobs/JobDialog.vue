@@ -5,6 +5,7 @@ import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import NamedSelect from '@/components/NamedSelect.vue'
 import { nameIn } from '@/api/lists'
+import { useEdits } from '@/composables/edits'
 import { useQuery, useSettled } from '@/composables/query'
 import { joined } from '@/format'
 import { t } from '@/i18n'
@@ -22,7 +23,6 @@ const form = reactive({
   campaign: props.job ? campaignOf(props.job) : props.campaign,
 })
 const when = ref(formOf(props.job?.timing))
-const first = { ...form, timing: JSON.stringify(timingOf(when.value)) }
 
 const repeats = computed(() => form.kind === repeatKind)
 const choices = useQuery(() => (repeats.value ? drafts() : Promise.resolve([])))
@@ -35,18 +35,17 @@ const preview = useQuery(async () => {
   return { ...(await got(api.POST(`${area.value}/preview`, { body: { timing } }))), zone: timing.timezone }
 })
 
+const body = computed(() => ({
+  name: form.name || (draftName.value ?? ''),
+  argument: repeats.value ? { campaign_id: form.campaign } : undefined,
+  timing: timingOf(when.value),
+}))
+const edits = useEdits(() => body.value)
+
 function save(): Promise<unknown> {
-  const timing = timingOf(when.value)
-  const name = form.name || (draftName.value ?? '')
-  const argument = repeats.value ? { campaign_id: form.campaign } : undefined
-  if (!props.job) return api.POST(area.value, { body: { kind: form.kind, name, argument, timing } })
-  // What is unchanged is not sent: a name that follows the language stays so, and a time that has passed is not refused.
-  const body = {
-    name: name === first.name ? undefined : name,
-    argument: form.campaign === first.campaign ? undefined : argument,
-    timing: JSON.stringify(timing) === first.timing ? undefined : timing,
-  }
-  return api.PATCH(`${area.value}/{id}`, { ...byId(props.job.id), body })
+  return props.job
+    ? api.PATCH(`${area.value}/{id}`, { ...byId(props.job.id), body: edits.changes })
+    : api.POST(area.value, { body: { kind: form.kind, ...body.value } })
 }
 </script>
 
@@ -67,7 +66,7 @@ function save(): Promise<unknown> {
       </div>
       <aside class="stack" aria-live="polite">
         <h3>{{ t('jobs.nextTimes') }}</h3>
-        <p v-if="preview.error" class="bad">{{ preview.error.atField }}</p>
+        <p v-if="preview.error" class="bad">{{ preview.error.message }}</p>
         <div v-else>
           <NextTimes :times="preview.data?.next_times ?? []" :zone="preview.data?.zone" />
           <p v-if="preview.data?.unknown_years.length" class="small">

@@ -4,6 +4,7 @@ import { all, nameIn } from '@/api/lists'
 import FactList from '@/components/FactList.vue'
 import LoadedData from '@/components/LoadedData.vue'
 import StateTag from '@/components/StateTag.vue'
+import SupportDetails from '@/components/SupportDetails.vue'
 import { useQuery } from '@/composables/query'
 import { count, exactTime } from '@/format'
 import { t, term } from '@/i18n'
@@ -32,8 +33,6 @@ function facts(message: Schemas['Message']): [string, string | undefined][] {
     [t('campaigns.one'), message.campaign_name],
     [t('messages.parts'), count(message.parts)],
     [t('when'), exactTime(message.at)],
-    ['ID', message.id],
-    [t('traceId'), message.trace_id],
   ]
 }
 
@@ -63,12 +62,16 @@ function resent(): void {
               <code>{{ one.code }}</code>
             </p>
             <p class="muted">{{ nameIn(channels.data, one.channel_id) ?? t('deleted') }}</p>
-            <p class="muted small">
-              {{ t('traceId') }}
-              <code>{{ one.trace_id }}</code>
-            </p>
           </el-timeline-item>
         </el-timeline>
+        <SupportDetails>
+          <FactList
+            :facts="[
+              ['ID', message.id],
+              [t('traceId'), message.trace_id],
+            ]"
+          />
+        </SupportDetails>
       </div>
     </LoadedData>
   </el-drawer>

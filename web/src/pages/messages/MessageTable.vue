@@ -4,15 +4,17 @@ import type { Schemas } from '@/api/client'
 import DataTable from '@/components/DataTable.vue'
 import PagedList from '@/components/PagedList.vue'
 import StateTag from '@/components/StateTag.vue'
+import TickBar from '@/components/TickBar.vue'
 import type { Column } from '@/components/table'
 import type { Pages } from '@/composables/query'
+import type { Ticks } from '@/composables/ticks'
 import { time } from '@/format'
 import { t, term } from '@/i18n'
 import MessageDrawer from './MessageDrawer.vue'
 import ResendButton from './ResendButton.vue'
 
 type Message = Schemas['Message']
-const props = defineProps<{ pages: Pages<Message>; empty: string; without?: 'phone' | 'campaign' }>()
+const props = defineProps<{ pages: Pages<Message>; empty: string; without?: 'phone' | 'campaign'; ticks?: Ticks }>()
 const emit = defineEmits<{ resent: [] }>()
 const opened = ref<Message>()
 
@@ -46,7 +48,8 @@ function resent(): void {
 
 <template>
   <PagedList :pages="pages" :empty="empty">
-    <DataTable :columns="columns" :rows="pages.items">
+    <TickBar v-if="ticks" :ticks="ticks" :rows="pages.items" />
+    <DataTable :columns="columns" :rows="pages.items" :ticks="ticks">
       <template #text="{ row }">
         <p>{{ (row.staff ? gist(row.text) : row.text) || '—' }}</p>
         <router-link

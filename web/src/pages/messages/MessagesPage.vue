@@ -2,11 +2,13 @@
 import { computed, ref } from 'vue'
 import { api, byId, got } from '@/api/client'
 import { all } from '@/api/lists'
+import ExportMenu from '@/components/ExportMenu.vue'
 import NamedSelect from '@/components/NamedSelect.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import TimePicker from '@/components/TimePicker.vue'
-import { useFilters } from '@/composables/filters'
+import { phoneFilter, useFilters } from '@/composables/filters'
 import { usePages, useQuery, useSettled } from '@/composables/query'
+import { useTicks } from '@/composables/ticks'
 import { t } from '@/i18n'
 import { can } from '@/session'
 import { messageStates, type MessageState } from '@/states'
@@ -16,10 +18,8 @@ const filters = useFilters('state', 'phone', 'campaign_id', 'channel_id', 'from'
 const phone = ref(filters.phone ?? '')
 const text = ref(filters.text ?? '')
 const narrowed = computed(() => Boolean(filters.phone || filters.campaign_id))
-const tab = computed(() => {
-  if (filters.staff) return 'staff'
-  return filters.state === 'failed' || filters.state === 'unknown' ? filters.state : 'all'
-})
+const tabs = ['all', 'failed', 'undelivered', 'unknown', 'staff'] as const
+const tab = computed(() => (filters.staff ? 'staff' : (tabs.find((name) => name === filters.state) ?? 'all')))
 
 function turnTo(name: string): void {
   const staff = name === 'staff'
@@ -41,15 +41,20 @@ const campaigns = useQuery(
 const chosenCampaign = useQuery(
   async () => filters.campaign_id && (await got(api.GET('/campaigns/{id}', byId(filters.campaign_id)))).name,
 )
+const filter = computed(() => ({
+  ...filters,
+  phone: undefined,
+  ...phoneFilter(filters.phone),
+  state: filters.state as MessageState | undefined,
+  staff: Boolean(filters.staff),
+  text: narrowed.value ? filters.text : undefined,
+}))
 const messages = usePages(
-  () => ({
-    ...filters,
-    state: filters.state as MessageState | undefined,
-    staff: Boolean(filters.staff),
-    text: narrowed.value ? filters.text : undefined,
-  }),
+  () => filter.value,
   (query) => api.GET('/messages', { params: { query } }),
 )
+const ticks = useTicks()
+const exports = computed(() => can('data:export', 'phones:read'))
 const empty = computed(() => {
   const { state, ...others } = { ...filters, staff: undefined }
   return Object.values(others).some(Boolean) || (state && state !== tab.value)
@@ -59,20 +64,17 @@ const empty = computed(() => {
 </script>
 
 <template>
-  <PageHeader :title="t('nav.messages')" :hint="t(`messages.${tab}Hint`)" />
+  <PageHeader :title="t('nav.messages')" :hint="t(`messages.${tab}Hint`)">
+    <ExportMenu v-if="exports" path="/messages/export" :query="filter" :ticks="ticks" />
+  </PageHeader>
   <section class="card stack">
     <el-tabs :model-value="tab" @tab-click="turnTo(String($event.paneName))">
-      <el-tab-pane
-        v-for="name in ['all', 'failed', 'unknown', 'staff'] as const"
-        :key="name"
-        :name="name"
-        :label="t(`messages.${name}`)"
-      />
+      <el-tab-pane v-for="name in tabs" :key="name" :name="name" :label="t(`messages.${name}`)" />
     </el-tabs>
     <div class="filters grid">
       <el-input
         v-model="phone"
-        :placeholder="t('phone')"
+        :placeholder="t('phoneOrDigits')"
         :aria-label="t('phone')"
         clearable
         @change="filters.phone = phone"
@@ -111,7 +113,7 @@ const empty = computed(() => {
         @change="filters.text = text"
       />
     </div>
-    <MessageTable :pages="messages" :empty="empty" />
+    <MessageTable :pages="messages" :empty="empty" :ticks="exports ? ticks : undefined" />
   </section>
 </template>
 

@@ -6,9 +6,11 @@ import ExportMenu from '@/components/ExportMenu.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
 import SearchBox from '@/components/SearchBox.vue'
+import TickBar from '@/components/TickBar.vue'
 import type { Column } from '@/components/table'
 import { useFilters } from '@/composables/filters'
 import { usePages, useQuery, useSettled } from '@/composables/query'
+import { useTicks } from '@/composables/ticks'
 import { money } from '@/format'
 import { t } from '@/i18n'
 import { can } from '@/session'
@@ -44,10 +46,11 @@ const debtor = useQuery(async () => {
   const { debtor_id: id, as_of } = filters
   return id ? got(api.GET('/debtors/{id}', { params: { path: { id }, query: { as_of } } })) : undefined
 })
+const ticks = useTicks()
 const adding = ref(false)
 
 const columns = computed((): Column<Schemas['Receivable']>[] => [
-  { key: 'number', label: t('receivables.number') },
+  { key: 'number', label: t('receivables.number'), text: (row) => row.number },
   { key: 'customer', label: t('receivables.customer') },
   { key: 'owner', label: t('receivables.owner'), text: assignee },
   { key: 'amount', label: t('receivables.amount'), kind: 'number', text: (row) => money(row.amount, row.currency) },
@@ -64,7 +67,7 @@ const columns = computed((): Column<Schemas['Receivable']>[] => [
 
 <template>
   <PageHeader :title="t('nav.receivables')">
-    <ExportMenu path="/receivables/export" :query="filter" />
+    <ExportMenu path="/receivables/export" :query="filter" :ticks="ticks" />
     <template v-if="can('receivables:write')">
       <el-button @click="adding = true">{{ t('receivables.new') }}</el-button>
       <el-button type="primary" @click="$router.push('/book-imports')">{{ t('receivables.import') }}</el-button>
@@ -106,10 +109,15 @@ const columns = computed((): Column<Schemas['Receivable']>[] => [
       </el-checkbox>
     </div>
     <PagedList :pages="receivables" :empty="books.data?.length === 0 ? t('receivables.empty') : t('noMatch')">
-      <DataTable :columns="columns" :rows="receivables.items">
+      <TickBar v-if="can('data:export')" :ticks="ticks" :rows="receivables.items" />
+      <DataTable :columns="columns" :rows="receivables.items" :ticks="can('data:export') ? ticks : undefined">
         <template #number="{ row }">
-          <router-link :to="`/receivables/${row.id}`">{{ row.number }}</router-link>
-          <p v-if="row.instalment" class="muted small">{{ t('receivables.instalmentOf', { name: row.instalment }) }}</p>
+          <div>
+            <router-link :to="`/receivables/${row.id}`">{{ row.number }}</router-link>
+            <p v-if="row.instalment" class="muted small">
+              {{ t('receivables.instalmentOf', { name: row.instalment }) }}
+            </p>
+          </div>
         </template>
         <template #customer="{ row }">
           <router-link :to="{ query: { ...$route.query, debtor_id: row.debtor_id } }">{{ row.customer }}</router-link>

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { reactive, ref } from 'vue'
 import { api, byId, type Schemas } from '@/api/client'
+import ComboBox from '@/components/ComboBox.vue'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import { edited } from '@/composables/edits'
@@ -16,8 +17,9 @@ const code = ref(props.person?.code ?? '')
 const addresses = reactive({ ...props.person?.addresses })
 
 function save(): Promise<unknown> {
+  const changed = edited(addresses, props.person?.addresses ?? {}) as typeof addresses
   return props.person
-    ? api.PATCH('/staff/{id}', { ...byId(props.person.id), body: { ...edited(form, before), addresses } })
+    ? api.PATCH('/staff/{id}', { ...byId(props.person.id), body: { ...edited(form, before), addresses: changed } })
     : api.POST('/staff', { body: { ...form, code: code.value, addresses } })
 }
 </script>
@@ -30,17 +32,14 @@ function save(): Promise<unknown> {
       </FormField>
       <FormField name="name" :label="t('staff.name')"><el-input v-model="form.name" /></FormField>
       <FormField name="role" :label="t('staff.role')">
-        <el-select
+        <ComboBox
           v-model="form.role"
+          :choices="roles.map((value) => ({ value, label: roleName(value) }))"
           :placeholder="t('optional')"
           value-on-clear=""
-          filterable
-          allow-create
+          create
           clearable
-          default-first-option
-        >
-          <el-option v-for="one in roles" :key="one" :value="one" :label="roleName(one)" />
-        </el-select>
+        />
       </FormField>
       <FormField name="supervisor_code" :label="t('staff.supervisor')">
         <StaffSelect v-model="form.supervisor_code" :except="code" create />

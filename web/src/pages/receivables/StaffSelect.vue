@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue'
+import ComboBox from '@/components/ComboBox.vue'
 import { t } from '@/i18n'
 import { useStaff } from './books'
 
@@ -15,25 +16,24 @@ const choices = computed(() =>
   (staff.data ?? [])
     .filter((person) => !person.left && person.code !== props.except)
     .filter((person) => label(person).toLowerCase().includes(typed.value.toLowerCase()))
-    .slice(0, mostShown),
+    .slice(0, mostShown)
+    .map((person) => ({ value: person.code, label: label(person), alias: person.name })),
 )
 const chosen = computed(() => staff.data?.find((person) => person.code === code.value))
 </script>
 
 <template>
-  <el-select
+  <ComboBox
     :model-value="code || undefined"
-    :allow-create="create"
+    :choices="choices"
+    :create="create"
     :loading="staff.loading"
     :placeholder="placeholder ?? t('nobody')"
     :no-data-text="staff.error?.message ?? t('nothingYet')"
     :filter-method="(text: string) => (typed = text)"
-    filterable
     clearable
-    default-first-option
     @update:model-value="code = $event ?? ''"
   >
-    <el-option v-for="person in choices" :key="person.id" :value="person.code" :label="label(person)" />
     <template #label>{{ chosen ? label(chosen) : code }}</template>
-  </el-select>
+  </ComboBox>
 </template>

@@ -1,26 +1,42 @@
 <script setup lang="ts">
 import { Close, Plus } from '@element-plus/icons-vue'
-import { reactive, ref } from 'vue'
-import { api, type Schemas } from '@/api/client'
+import { ref } from 'vue'
+import { api, got, type Schemas } from '@/api/client'
 import FormField from '@/components/FormField.vue'
 import NumberBox from '@/components/NumberBox.vue'
 import ServerForm from '@/components/ServerForm.vue'
 import { notify } from '@/composables/actions'
+import { copyOf, useEdits } from '@/composables/edits'
 import { zone } from '@/format'
 import { t } from '@/i18n'
 import { can } from '@/session'
 
 const props = defineProps<{ settings: Schemas['Settings'] }>()
 
-const windowed = ref(Boolean(props.settings.send_window))
-const hours = reactive({ ...(props.settings.send_window ?? { start: '08:00', end: '21:00' }) })
-const caps = ref(props.settings.marketing_caps.map((cap) => ({ ...cap })))
-const approval = ref(props.settings.require_approval)
+const windowed = ref(false)
+const hours = ref({ start: '08:00', end: '21:00' })
+const caps = ref<Schemas['Settings']['marketing_caps']>([])
+const approval = ref(false)
+const consent = ref(false)
+const edits = useEdits(() => ({
+  send_window: windowed.value ? hours.value : null,
+  marketing_caps: caps.value,
+  require_approval: approval.value,
+  require_consent: consent.value,
+}))
+
+function show(settings: Schemas['Settings']): void {
+  windowed.value = Boolean(settings.send_window)
+  hours.value = copyOf(settings.send_window ?? hours.value)
+  caps.value = copyOf(settings.marketing_caps)
+  approval.value = settings.require_approval
+  consent.value = settings.require_consent
+  edits.settle()
+}
+show(props.settings)
 
 async function save(): Promise<void> {
-  await api.PATCH('/settings', {
-    body: { send_window: windowed.value ? hours : null, marketing_caps: caps.value, require_approval: approval.value },
-  })
+  show(await got(api.PATCH('/settings', { body: edits.changes })))
   notify(t('saved'))
 }
 </script>
@@ -68,6 +84,10 @@ async function save(): Promise<void> {
           </el-button>
         </div>
       </div>
+    </FormField>
+    <h2>{{ t('settings.consent') }}</h2>
+    <FormField name="require_consent" :hint="t('settings.consentHint')">
+      <el-checkbox v-model="consent">{{ t('settings.consentOn') }}</el-checkbox>
     </FormField>
     <h2>{{ t('settings.approval') }}</h2>
     <FormField name="require_approval" :hint="t('settings.approvalHint')">

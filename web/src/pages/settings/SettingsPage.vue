@@ -4,6 +4,7 @@ import { api, got } from '@/api/client'
 import FactList from '@/components/FactList.vue'
 import LoadedData from '@/components/LoadedData.vue'
 import PageHeader from '@/components/PageHeader.vue'
+import SupportDetails from '@/components/SupportDetails.vue'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
 import { session } from '@/session'
@@ -26,9 +27,9 @@ const merchant = computed(() => session.value?.merchant)
           [t('settings.timezone'), merchant.timezone],
           [t('settings.region'), merchant.region],
           [t('settings.currency'), merchant.currency],
-          ['ID', merchant.id],
         ]"
       />
+      <SupportDetails><FactList :facts="[[t('settings.merchantId'), merchant.id]]" /></SupportDetails>
     </section>
   </div>
 </template>

@@ -1,0 +1,44 @@
+<script setup lang="ts">
+import { login, type Schemas } from '@/api/client'
+import { t } from '@/i18n'
+import SignInForm from '@/pages/account/SignInForm.vue'
+import { announceLogin, resume, session } from '@/session'
+import FrontDoor from './FrontDoor.vue'
+
+// It covers the page, which stays as it was for the same user to go on with.
+function enter(now: Schemas['Session']): void {
+  if (resume(now)) return
+  announceLogin()
+  location.assign('/') // A new page holds nothing that the last user saw.
+}
+</script>
+
+<template>
+  <el-dialog
+    :model-value="true"
+    :show-close="false"
+    :close-on-press-escape="false"
+    :aria-label="t('account.signIn')"
+    class="sign-in-again"
+    fullscreen
+    append-to-body
+  >
+    <FrontDoor
+      :title="t(login.lost === 'replaced' ? 'login.replaced' : 'login.ended')"
+      :hint="t('login.goOn', { name: session?.user.name ?? '' })"
+    >
+      <SignInForm :username="session?.user.username" :enter="enter" />
+      <a v-if="login.lost === 'replaced'" href="/">{{ t('login.switch') }}</a>
+    </FrontDoor>
+  </el-dialog>
+</template>
+
+<style>
+.el-dialog.sign-in-again {
+  max-width: none;
+  background: var(--page);
+}
+body:has(.sign-in-again) > :not(:has(.sign-in-again)) {
+  visibility: hidden;
+}
+</style>
