@@ -6,12 +6,21 @@ import { joined } from '@/format'
 import { t } from '@/i18n'
 
 // The server renders the text, so the preview has the signature, the opt-out and the parts that will be billed.
-const props = defineProps<{ wording?: Pick<Schemas['Template'], 'kind' | 'signature' | 'body'>; customerId?: string }>()
+const props = defineProps<{
+  wording?: Pick<Schemas['Template'], 'kind' | 'signature' | 'body' | 'verbatim'>
+  customerId?: string
+}>()
 
 const request = useSettled(() => {
-  const { kind, signature, body } = props.wording ?? {}
+  const { kind, signature, body, verbatim } = props.wording ?? {}
   if (!kind || !body?.trim()) return undefined
-  return { kind, body, signature: signature?.trim() || t('templates.signature'), customer_id: props.customerId }
+  return {
+    kind,
+    body,
+    verbatim,
+    signature: signature?.trim() || t('templates.signature'),
+    customer_id: props.customerId,
+  }
 })
 const preview = useQuery(async () => request.value && got(api.POST('/templates/preview', { body: request.value })))
 const shown = computed(() => (preview.error ? undefined : preview.data))

@@ -60,8 +60,8 @@ export const customers = {
     new: ['New attribute', '新建属性'],
     edit: ['Edit the attribute', '编辑属性'],
     renameHint: [
-      'Segments and templates that use the old name must be changed too.',
-      '使用旧名称的人群和模板需要同步修改。',
+      'It cannot be renamed while a segment uses it. Templates that use the old name must be changed too.',
+      '被人群使用时不能改名；使用旧名称的模板需要同步修改。',
     ],
     retypeHint: ['Every customer’s value must fit the new type.', '所有客户的现有值都须符合新类型。'],
     deleteAsk: [
