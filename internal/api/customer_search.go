@@ -18,16 +18,22 @@ var errPartOfPhone = problem.Define(problem.Forbidden, "whole_phone_required",
 
 type customerQuery struct {
 	page.Request
+	CustomerFilter
+}
+
+// CustomerFilter picks customers.
+type CustomerFilter struct {
 	Q       string `query:"q" maxLength:"200" doc:"A part of the name in any letter case, a whole phone in any spelling, or 4 or more of its digits, which needs phones:read."`
 	Phone   string `query:"phone" doc:"In any spelling."`
 	Tag     string `query:"tag" maxLength:"200"`
 	Segment textID `query:"segment_id"`
 }
 
-func (s *server) listCustomers(ctx context.Context, c caller, in *customerQuery) (none page.Of[directory.Customer], err error) {
-	search := segment.Search{Filter: directory.Filter{Tag: in.Tag}, Segment: in.Segment.id()}
+// customerSearch reads a filter, for a list, an export or a tagging. Possible is false if it contradicts itself.
+func (s *server) customerSearch(_ context.Context, c caller, in CustomerFilter) (search segment.Search, possible bool, err error) {
+	search = segment.Search{Filter: directory.Filter{Tag: in.Tag}, Segment: in.Segment.id()}
 	if search.Phone, err = c.optionalPhone(in.Phone); err != nil {
-		return none, err
+		return search, false, err
 	}
 	switch whole, err := c.optionalPhone(in.Q); {
 	case err != nil:
@@ -35,16 +41,32 @@ func (s *server) listCustomers(ctx context.Context, c caller, in *customerQuery)
 	case search.Phone == "":
 		search.Phone = whole
 	case whole != "" && whole != search.Phone:
-		return page.Of[directory.Customer]{Items: []directory.Customer{}}, nil
+		return search, false, nil
 	}
 	if search.Digits != "" && !c.Scopes.Has(access.ReadPhones) {
-		return none, errPartOfPhone.New().At("q")
+		return search, false, errPartOfPhone.New().At("q")
+	}
+	return search, true, nil
+}
+
+func (s *server) listCustomers(ctx context.Context, c caller, in *customerQuery) (listed page.Of[directory.Customer], err error) {
+	search, possible, err := s.customerSearch(ctx, c, in.CustomerFilter)
+	if err != nil || !possible {
+		return page.Whole(in.Request, listed.Items), err
 	}
 	if search.Phone != "" && search == (segment.Search{Filter: directory.Filter{Phone: search.Phone}}) && in.Cursor == "" {
-		return s.Customer.PhoneBook.Find(ctx, c.Merchant.ID, search.Phone)
+		listed, err = s.Customer.PhoneBook.Find(ctx, c.Merchant.ID, search.Phone)
+		return page.Whole(in.Request, listed.Items), err
 	}
+	count := func() (int, error) { return s.Customer.Segments.CountMatches(ctx, c.Merchant.ID, search) }
 	if search.Text == "" && search.Segment == 0 { // The database's own indexes answer, with no column copy to load.
-		return s.Customer.Directory.List(ctx, c.Merchant.ID, search.Filter, in.Request)
+		count = func() (int, error) { return s.Customer.Directory.Count(ctx, c.Merchant.ID, search.Tag) }
+		listed, err = s.Customer.Directory.List(ctx, c.Merchant.ID, search.Filter, in.Request)
+	} else {
+		listed, err = s.Customer.Segments.Find(ctx, c.Merchant.ID, search, in.Request)
 	}
-	return s.Customer.Segments.Find(ctx, c.Merchant.ID, search, in.Request)
+	if err == nil {
+		err = listed.Count(count)
+	}
+	return listed, err
 }

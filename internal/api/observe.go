@@ -9,24 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/language"
-
-	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
-
-type languageKey struct{}
-
-var languages = language.NewMatcher([]language.Tag{language.English, language.SimplifiedChinese, language.TraditionalChinese})
-
-// languageOf returns the language that the request's Accept-Language asks for.
-func languageOf(ctx context.Context) problem.Language {
-	header, _ := ctx.Value(languageKey{}).(string)
-	if _, index := language.MatchStrings(languages, header); index > 0 {
-		return problem.Chinese
-	}
-	return problem.English
-}
 
 // observe gives each request a trace ID and one log line. The line has the route's pattern and not the URL, which may
 // hold a phone number or a callback's secret.
@@ -34,7 +18,7 @@ func (s *server) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		started, ctx := time.Now(), trace.Resume(r.Context(), r.Header.Get("traceparent"))
 		ctx, end := s.startSpan(ctx, r)
-		ctx = context.WithValue(ctx, languageKey{}, r.Header.Get("Accept-Language"))
+		ctx = withReader(ctx, r)
 		r = r.WithContext(context.WithValue(ctx, addressKey{}, clientAddress(r, s.Proxies)))
 		w.Header().Set("X-Trace-Id", trace.ID(ctx))
 		w.Header().Set("X-Content-Type-Options", "nosniff")

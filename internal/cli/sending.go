@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -9,8 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -121,23 +118,14 @@ func (s *sending) confirm(ctx context.Context, action string) error {
 		return nil
 	}
 	s.out.ask("%s? [y/N] ", action)
-	typed := make(chan string, 1)
-	go func() { // A read cannot be interrupted.
-		line, _ := bufio.NewReader(s.answers).ReadString('\n')
-		typed <- line
-	}()
-	var answer string
-	select {
-	case answer = <-typed:
-	case <-ctx.Done():
-	}
+	answer := readAnswer(ctx, s.answers)
 	if answer == "" || !s.out.terminal {
 		s.out.say("")
 	}
 	switch {
 	case answer == "":
 		return errors.New("there was no answer; --yes sends without asking")
-	case !slices.Contains([]string{"y", "yes", "是"}, strings.ToLower(strings.TrimSpace(answer))):
+	case !isYes(answer):
 		return errors.New("you declined; the customers stay imported")
 	}
 	return nil

@@ -11,8 +11,15 @@ import (
 
 func settingsCommand() *cobra.Command {
 	command := onNode(&cobra.Command{Use: "settings", Short: "Show or change the live settings", Args: cobra.NoArgs}, printSettings, "ops")
+	var confirmed bool
+	command.PersistentFlags().BoolVarP(&confirmed, "yes", "y", false, "do not ask before keeping less")
 	change := func(cmd *cobra.Command, args []string, node *app.Node) error {
 		args = append(args, "")
+		if out := newConsole(cmd); out.terminal && !confirmed { // A script has nobody to ask.
+			if err := askBeforeKeepingLess(cmd.Context(), out, cmd.InOrStdin(), node.Ops, args[0], args[1]); err != nil {
+				return err
+			}
+		}
 		if err := node.Ops.Set(cmd.Context(), args[0], args[1]); err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 
 	"github.com/hongyan-sms/hongyan/internal/ops/flow"
@@ -19,7 +18,7 @@ func flowDefinitions() []definition {
 		func(text string, s *Settings) error {
 			profile := flow.Profile(text)
 			if profile != flow.Normal && profile != flow.Promotion {
-				return fmt.Errorf("%q is neither %s nor %s", text, flow.Normal, flow.Promotion)
+				return errChoice.New(text, flow.Normal+", "+flow.Promotion)
 			}
 			s.Flow.Profile = profile
 			return nil
@@ -32,7 +31,7 @@ func flowDefinitions() []definition {
 				func(text string, s *Settings) error {
 					most, err := strconv.Atoi(text)
 					if err != nil || most < 1 || most > flow.Highest {
-						return fmt.Errorf("%q is not a whole number from 1 to %d", text, flow.Highest)
+						return errWhole.New(text, 1, flow.Highest)
 					}
 					s.Flow.Of(profile)[l] = most
 					return nil

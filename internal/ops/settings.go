@@ -1,9 +1,8 @@
 package ops
 
 import (
-	"errors"
-	"fmt"
 	"log/slog"
+	"math"
 	"net/url"
 	"strconv"
 	"strings"
@@ -44,14 +43,19 @@ const (
 var definitions = append([]definition{
 	{
 		"log_level", "info", "the least severe log lines that are written: debug, info, warn or error",
-		func(text string, s *Settings) error { return s.LogLevel.UnmarshalText([]byte(text)) },
+		func(text string, s *Settings) error {
+			if s.LogLevel.UnmarshalText([]byte(text)) != nil {
+				return errChoice.New(text, "debug, info, warn, error")
+			}
+			return nil
+		},
 	},
 	{
 		"retry_delays", "1s,2s,5s,15s,30s,5m,15m,1h", "the waits before each retry, on channels that set none",
 		func(text string, s *Settings) error {
 			parts := strings.Split(text, ",")
 			if len(parts) > mostRetries {
-				return fmt.Errorf("more than %d delays", mostRetries)
+				return errDelays.New(mostRetries)
 			}
 			delays := make([]time.Duration, len(parts))
 			for i, part := range parts {
@@ -98,7 +102,7 @@ var definitions = append([]definition{
 		func(text string, s *Settings) error {
 			megabytes, err := strconv.ParseInt(text, 10, 32)
 			if err != nil || megabytes < 1 {
-				return fmt.Errorf("%q is not a whole number above 0", text)
+				return errWhole.New(text, 1, math.MaxInt32)
 			}
 			s.SegmentMemory = megabytes << 20
 			return nil
@@ -122,7 +126,7 @@ var definitions = append([]definition{
 			text = strings.TrimSpace(text)
 			parsed, err := url.Parse(text)
 			if text != "" && (err != nil || parsed.Hostname() == "" || (parsed.Scheme != "http" && parsed.Scheme != "https")) {
-				return errors.New("it is not an http or https address") // Not quoted, since its path is often a secret.
+				return errAddress.New() // Not quoted, since its path is often a secret.
 			}
 			s.HeartbeatURL = text
 			return nil
@@ -147,7 +151,7 @@ func Shown(name, value string) string {
 func whole(text string, least, most int, into *int) error {
 	parsed, err := strconv.Atoi(strings.TrimSpace(text))
 	if err != nil || parsed < least || parsed > most {
-		return fmt.Errorf("%q is not a whole number from %d to %d", text, least, most)
+		return errWhole.New(text, least, most)
 	}
 	*into = parsed
 	return nil
@@ -156,7 +160,7 @@ func whole(text string, least, most int, into *int) error {
 func duration(text string, least, most time.Duration, into *time.Duration) error {
 	parsed, err := time.ParseDuration(strings.TrimSpace(text))
 	if err != nil || parsed < least || parsed > most {
-		return fmt.Errorf("%q is not a duration from %s to %s", text, least, most)
+		return errDuration.New(text, least, most)
 	}
 	*into = parsed
 	return nil

@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -19,7 +18,6 @@ const longestValue = 2000
 
 var (
 	errUnknown   = problem.Define(problem.Invalid, "unknown_setting", "%q is not a setting; there are %s", "没有名为 %q 的设置，可用的有：%s")
-	errValue     = problem.Define(problem.Invalid, "invalid_setting", "%s", "取值无效：%s")
 	errNoVersion = problem.Define(problem.NotFound, "version_not_found", "the settings have no such version", "设置没有这个版本")
 )
 
@@ -75,7 +73,7 @@ func definitionOf(name string) (definition, bool) {
 
 func (d definition) check(value string) error {
 	if len(value) > longestValue {
-		return fmt.Errorf("it is longer than %d bytes", longestValue)
+		return errTooLong.New(longestValue)
 	}
 	return d.parse(cmp.Or(value, d.standard), new(Settings))
 }
@@ -100,7 +98,7 @@ func (s *Service) change(ctx context.Context, by string, values map[string]strin
 			return errUnknown.New(name, strings.Join(page.Convert(definitions, func(d definition) string { return d.name }), ", "))
 		}
 		if err := d.check(values[name]); err != nil {
-			return errValue.New(err.Error()).At(name)
+			return problem.In(name, err)
 		}
 	}
 	return s.addVersion(ctx, by, nil, func([]store.SettingChange) (map[string]string, error) { return values, nil })

@@ -27,7 +27,7 @@ const (
 
 var (
 	errArgument = problem.Define(problem.Invalid, "invalid_argument",
-		"an argument is a JSON object of at most %d bytes", "参数须是不超过 %d 字节的 JSON 对象")
+		"what the job works on cannot be read, or is longer than %d bytes", "任务的参数无法解析，或超过了 %d 字节")
 	errNever = problem.Define(problem.Invalid, "never_fires", "with this timing the job would never run", "按此时间设置，任务永远不会执行")
 )
 
@@ -109,7 +109,7 @@ func tidy(spec job.Spec) (job.Spec, error) {
 	}
 	stored, err := json.Marshal(spec.Argument)
 	if err != nil || len(stored) > longestArgument || stored[0] != '{' {
-		return spec, errArgument.New(longestArgument).At("argument")
+		return spec, errArgument.New(longestArgument).At("argument").WithHint("give a JSON object")
 	}
 	spec.Argument = stored
 	return spec, nil

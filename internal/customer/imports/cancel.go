@@ -7,6 +7,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
 // Cancel stops a job, and keeps what it has stored. Its worker, on whichever node, can commit nothing after that, so
@@ -20,7 +21,7 @@ func (s *Imports) Cancel(ctx context.Context, merchant ident.Merchant, id ident.
 		return Job{}, err
 	}
 	if job.State != importing.Cancelled {
-		return Job{}, importing.ErrEnded.New(job.State)
+		return Job{}, importing.ErrEnded.New(problem.State(job.State))
 	}
 	s.queue.Wake()
 	return job, s.files.Delete(ctx, s.files.UploadKey(merchant, job.Upload))

@@ -11,11 +11,11 @@ import (
 
 var (
 	errWouldEmptyTag = problem.Define(problem.Conflict, "replace_tag_empty",
-		"the file has no rows, so everyone would lose the tag %q; give confirm=true if that is meant",
-		"文件没有数据行，所有人都将失去标签 %q；如确需如此，请加上 confirm=true")
+		"the file has no rows, so everyone would lose the tag %q; go ahead only if that is meant",
+		"文件没有数据行，所有人都将失去标签 %q；请确认后再导入")
 	errWouldLoseMembers = problem.Define(problem.Conflict, "replace_tag_unreadable",
-		"%d rows have no readable phone, so those people would lose the tag %q; a dry run lists them, and confirm=true goes ahead",
-		"有 %d 行的手机号无法读取，这些人将失去标签 %q；可用 dry_run 查看这些行，或加上 confirm=true 继续")
+		"%d rows have no readable phone, so those people would lose the tag %q; mend them, or import it all the same",
+		"有 %d 行的手机号无法读取，这些人将失去标签 %q；请修正后重试，或选择仍然导入")
 )
 
 // checkReplacement refuses to take a tag from people because an export failed or was damaged.
@@ -23,9 +23,9 @@ func (r *run) checkReplacement() error {
 	switch options := r.job.Options; {
 	case !options.ReplaceTag || options.Confirm || options.DryRun:
 	case r.rowsRead.Load() == 0:
-		return errWouldEmptyTag.New(options.Tag)
+		return errWouldEmptyTag.New(options.Tag).WithHint("confirm=true goes ahead")
 	case r.unplaced > 0:
-		return errWouldLoseMembers.New(r.unplaced, options.Tag)
+		return errWouldLoseMembers.New(r.unplaced, options.Tag).WithHint("dry_run=true lists them, and confirm=true goes ahead")
 	}
 	return nil
 }

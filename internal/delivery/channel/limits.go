@@ -48,18 +48,19 @@ type ChannelChange struct { //nolint:revive // It is also the name of a schema, 
 
 // Limits is how a channel is used. What is left out stays as it is.
 type Limits struct {
-	Priority      *int64         `json:"priority,omitempty" minimum:"-1000000" maximum:"1000000" doc:"A lower one goes first. 0 by default."`
-	Weight        *int64         `json:"weight,omitempty" minimum:"0" maximum:"1000" doc:"Its share among the channels of its priority. With 0, the default, it takes what it has room for."`
-	Countries     []string       `json:"countries,omitempty" maxItems:"250" doc:"The only ones that it sends to, such as CN. [] for all."`
-	Rollout       *store.Rollout `json:"rollout,omitempty"`
-	MaxInFlight   *int64         `json:"max_in_flight,omitempty" minimum:"1" maximum:"1024" doc:"Calls at once. 16 by default."`
-	RatePerSecond *float64       `json:"rate_per_second,omitempty" minimum:"0" maximum:"1000000" doc:"Messages, evenly paced. 0, the default, is no limit."`
-	TimeoutMS     *int64         `json:"timeout_ms,omitempty" minimum:"50" maximum:"120000" doc:"10000 by default."`
-	SlowCallMS    *int64         `json:"slow_call_ms,omitempty" minimum:"0" maximum:"120000" doc:"A call that takes longer is slow. 0, the default, is half of timeout_ms."`
-	RetryDelaysMS []int64        `json:"retry_delays_ms,omitempty" maxItems:"20" doc:"The wait before each retry."`
-	Price         *string        `json:"price,omitempty" doc:"Of one part, with up to 4 decimals. What is launched keeps its price."`
-	Events        []ledger.Event `json:"events,omitempty" maxItems:"10" enum:"message.outcome,campaign.outcome,reply.received,recipient.opted_out" doc:"What a webhook subscribes to."`
-	Enabled       *bool          `json:"enabled,omitempty"`
+	Priority       *int64         `json:"priority,omitempty" minimum:"-1000000" maximum:"1000000" doc:"A lower one goes first. 0 by default."`
+	Weight         *int64         `json:"weight,omitempty" minimum:"0" maximum:"1000" doc:"Its share among the channels of its priority. With 0, the default, it takes what it has room for."`
+	Countries      []string       `json:"countries,omitempty" maxItems:"250" doc:"The only ones that it sends to, such as CN. [] for all."`
+	Rollout        *store.Rollout `json:"rollout,omitempty"`
+	MaxInFlight    *int64         `json:"max_in_flight,omitempty" minimum:"1" maximum:"1024" doc:"Calls at once. 16 by default."`
+	RatePerSecond  *float64       `json:"rate_per_second,omitempty" minimum:"0" maximum:"1000000" doc:"Messages, evenly paced. 0, the default, is no limit."`
+	TimeoutMS      *int64         `json:"timeout_ms,omitempty" minimum:"50" maximum:"120000" doc:"10000 by default."`
+	SlowCallMS     *int64         `json:"slow_call_ms,omitempty" minimum:"0" maximum:"120000" doc:"A call that takes longer is slow. 0, the default, is half of timeout_ms."`
+	RetryDelaysMS  []int64        `json:"retry_delays_ms,omitempty" maxItems:"20" doc:"The wait before each retry. [] for no retries."`
+	DefaultRetries bool           `json:"default_retries,omitempty" doc:"Go back to the platform's waits, unless retry_delays_ms is given."`
+	Price          *string        `json:"price,omitempty" doc:"Of one part, with up to 4 decimals. What is launched keeps its price."`
+	Events         []ledger.Event `json:"events,omitempty" maxItems:"10" enum:"message.outcome,campaign.outcome,reply.received,recipient.opted_out" doc:"What a webhook subscribes to."`
+	Enabled        *bool          `json:"enabled,omitempty"`
 }
 
 func (l Limits) apply(c *store.Channel) error {
@@ -67,7 +68,7 @@ func (l Limits) apply(c *store.Channel) error {
 	if slices.ContainsFunc(l.RetryDelaysMS, func(ms int64) bool { return ms < 0 || ms > longest }) {
 		return errDelay.New(longest).At("retry_delays_ms")
 	}
-	if l.RetryDelaysMS != nil {
+	if l.RetryDelaysMS != nil || l.DefaultRetries {
 		c.RetryDelaysMS = l.RetryDelaysMS
 	}
 	if rate := l.RatePerSecond; rate != nil && *rate != c.RatePerSecond {

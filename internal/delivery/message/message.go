@@ -22,7 +22,7 @@ var (
 	errNotFound  = problem.Define(problem.NotFound, "message_not_found", "there is no such message", "消息不存在")
 	errNoResend  = problem.Define(problem.Conflict, "cannot_resend", "only a failed, capped or unknown message can be resent; this one is %s", "只有失败、被频控或状态未知的消息才能重发，此消息为 %s")
 	errMayRepeat = problem.Define(problem.Conflict, "may_have_arrived",
-		"this message may have arrived; to risk a repeat, ask again with include_unknown=true", "此消息可能已送达；如接受重复发送的风险，请带上 include_unknown=true")
+		"this message may have arrived, so resending it risks a repeat; open it again to choose that", "此消息可能已送达，重发可能导致重复；如需重发，请重新打开后确认")
 	errEnded = problem.Define(problem.Conflict, "cannot_resend",
 		"it has expired, its campaign was cancelled, or its recipient was erased", "消息已过期、所属活动已取消，或收件人已被删除")
 )
@@ -160,9 +160,9 @@ func (s *Service) Resend(ctx context.Context, merchant ident.Merchant, id ledger
 		case err != nil:
 			return err
 		case m.State == ledger.Sending || !m.CanBecome(ledger.Pending):
-			return errNoResend.New(m.State.String())
+			return errNoResend.New(problem.State(m.State.String()))
 		case m.State == ledger.Unknown && !includeUnknown:
-			return errMayRepeat.New()
+			return errMayRepeat.New().WithHint("include_unknown=true resends it")
 		case batch.State == ledger.BatchCancelled || expired || m.Recipient == "":
 			return errEnded.New()
 		case !batch.Resend(&m):

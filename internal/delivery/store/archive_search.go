@@ -74,7 +74,7 @@ func inArchive(ctx context.Context, q db.Querier, query func(messageTable) strin
 
 // ArchiveOfPhone is LogOfPhone for the archive.
 func ArchiveOfPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after Place, limit int) ([]Logged, error) {
-	where, args := f.onStatus("m", "m.status_at", "m.status_at", merchant, f.Phone, f.Campaign, f.Staff, after.Stamp)
+	where, args := f.onMessages(merchant, f.Phone, f.Campaign, f.Staff, after.Stamp)
 	return inArchive(ctx, q, func(t messageTable) string {
 		return selectArchived + t.probe() + "AND r.recipient = ? AND ? IN (0, b.campaign_id) AND b.staff = ? AND " + stamp + " < ? " + where + "ORDER BY 2 DESC"
 	}, args, limit)

@@ -11,8 +11,8 @@ import (
 
 // ErrPrivate refuses a target on a private network.
 var ErrPrivate = problem.Define(problem.Invalid, "private_address",
-	"this address is private or local; an operator can allow such targets with --allow-private-targets",
-	"此地址属于内网或本机；运维人员可通过 --allow-private-targets 放开限制")
+	"this address is private or local, and the operator does not allow those",
+	"此地址属于内网或本机，需由运维人员放开限制")
 
 // Ranges that netip counts as public, though they lead to a provider's own network or wrap another address.
 var notPublic = []netip.Prefix{
@@ -43,7 +43,7 @@ func plainlyPrivate(host string) bool {
 // refusePrivate sees the address that is about to be dialled, so no DNS answer can get round it.
 func refusePrivate(_, address string, _ syscall.RawConn) error {
 	if parsed, err := netip.ParseAddrPort(address); err != nil || !isPublic(parsed.Addr()) {
-		return ErrPrivate.New()
+		return ErrPrivate.New().WithHint("--allow-private-targets allows them")
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 
 var (
 	errKind      = problem.Define(problem.Invalid, "invalid_kind", "%q is no kind of alert; there are %s", "没有名为 %q 的告警类型，可用的有：%s")
-	errTarget    = problem.Define(problem.Invalid, "invalid_silence", "give either alert_id or kind", "alert_id 与 kind 须且只能填写一项")
+	errTarget    = problem.Define(problem.Invalid, "invalid_silence", "silence either one alert or a kind of alert", "请选择一条告警或一类告警")
 	errNoAlert   = problem.Define(problem.NotFound, "alert_not_found", "there is no such alert", "告警不存在")
 	errNoSilence = problem.Define(problem.NotFound, "silence_not_found", "there is no such silence, or it has ended", "静默不存在或已结束")
 )
@@ -44,7 +44,7 @@ func (s *Service) Silence(ctx context.Context, merchant ident.Merchant, by strin
 	now := s.now()
 	silence := Silence{ID: ident.New(), Kind: in.Kind, WholeKind: in.Kind != "", Until: now.Add(time.Duration(in.Minutes) * time.Minute), CreatedBy: by}
 	if silence.WholeKind == (in.AlertID != 0) {
-		return Silence{}, errTarget.New().At("kind")
+		return Silence{}, errTarget.New().At("kind").WithHint("give alert_id or kind")
 	}
 	if !silence.WholeKind {
 		a, err := store.GetAlert(ctx, s.needs.DB, merchant, in.AlertID, now)

@@ -137,7 +137,7 @@ func (c *Copier) CopySecrets(ctx context.Context) error {
 	}
 	var refusals []*problem.Problem
 	for _, id := range slices.Sorted(maps.Keys(refused)) {
-		refusals = append(refusals, sayChannel.New(wanted.lines[id], refused[id]))
+		refusals = append(refusals, sayChannel.New(wanted.lines[id], refused[id].Located()))
 	}
 	c.note(ctx, &c.ofSecrets, refusals)
 	c.secrets = copying{wanted.content, time.Now()}
@@ -181,7 +181,7 @@ func (c *Copier) Troubles(context.Context) ([]alert.Trouble, error) {
 	trouble := alert.Trouble{Kind: alert.SettingsRefused, Subject: c.needs.DataID, Severity: alert.Warning}
 	switch state, refusals := c.status(); {
 	case len(refusals) > 0:
-		trouble.Text = sayRefused.New(c.needs.DataID, refusals[0])
+		trouble.Text = sayRefused.New(c.needs.DataID, refusals[0].Located())
 	case state == "unreadable":
 		trouble.Text, trouble.Patience = sayUnreadable.New(c.needs.DataID), unreadablePatience
 	default:

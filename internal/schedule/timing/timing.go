@@ -24,12 +24,12 @@ const (
 
 var (
 	errShape = problem.Define(problem.Invalid, "invalid_timing",
-		"give exactly one of at, every_seconds and cron", "at、every_seconds 和 cron 必须且只能填写一个")
+		"say when it runs: at one time, at an interval or by a cron line", "请设置执行时间：单次、固定间隔或 cron 表达式三选一")
 	errInterval = problem.Define(problem.Invalid, "invalid_interval",
 		"an interval is from %d seconds to 366 days", "间隔须在 %d 秒至 366 天之间")
 	errZone = problem.Define(problem.Invalid, "invalid_timezone",
 		"%.64q is not a time zone such as Asia/Shanghai", "%.64q 不是有效的时区（如 Asia/Shanghai）")
-	errMisfire = problem.Define(problem.Invalid, "invalid_misfire", "%.40q is neither run_once nor skip", "%.40q 既不是 run_once 也不是 skip")
+	errMisfire = problem.Define(problem.Invalid, "invalid_misfire", "choose whether a late run is made once or skipped", "请选择延误时补执行一次还是跳过")
 	errOnce    = problem.Define(problem.Invalid, "invalid_timing",
 		"working days are for a job that repeats, not for one with a single time", "“仅工作日”只适用于重复执行的任务，不适用于单次任务")
 )
@@ -65,9 +65,9 @@ func Read(t job.Timing, since time.Time, least time.Duration, calendar Calendar)
 	case err != nil:
 		return plan, err
 	case given != 1:
-		return plan, errShape.New().At("timing")
+		return plan, errShape.New().At("timing").WithHint("give exactly one of at, every_seconds and cron")
 	case t.Misfire != job.RunOnce && t.Misfire != job.Skip:
-		return plan, errMisfire.New(t.Misfire).At("timing.misfire")
+		return plan, errMisfire.New().At("timing.misfire").WithHint("give run_once or skip")
 	case t.Every != 0 && (t.Every < least || t.Every > longestInterval):
 		return plan, errInterval.New(int(least.Seconds())).At("timing.every_seconds")
 	case t.WorkingDays && !t.At.IsZero():

@@ -13,8 +13,7 @@ export const customers = {
     ],
     new: ['Add a customer', '添加客户'],
     edit: ['Edit the customer', '编辑客户'],
-    selectPage: ['Select this page', '全选本页'],
-    unselect: ['Clear', '取消选择'],
+    retagAll: ['Tag the {n} match | Tag all {n} matches', '为全部 {n} 位客户打标签'],
     retag: ['Tag {n} customer | Tag {n} customers', '为 {n} 位客户打标签'],
     addTags: ['Tags to add', '添加标签'],
     removeTags: ['Tags to remove', '移除标签'],
@@ -61,8 +60,8 @@ export const customers = {
     new: ['New attribute', '新建属性'],
     edit: ['Edit the attribute', '编辑属性'],
     renameHint: [
-      'Segments and templates that use the old name must be changed too.',
-      '使用旧名称的人群和模板需要同步修改。',
+      'It cannot be renamed while a segment uses it. Templates that use the old name must be changed too.',
+      '被人群使用时不能改名；使用旧名称的模板需要同步修改。',
     ],
     retypeHint: ['Every customer’s value must fit the new type.', '所有客户的现有值都须符合新类型。'],
     deleteAsk: [

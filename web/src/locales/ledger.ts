@@ -52,6 +52,12 @@ export const ledger = {
     failed: ['Failed', '发送失败'],
     failedHint: ['These were certainly not sent, so resending them is safe.', '这些短信确定没有发出，可以放心重发。'],
     failedEmpty: ['No message has failed.', '没有发送失败的短信。'],
+    undelivered: ['Undelivered', '未送达'],
+    undeliveredHint: [
+      'These were sent, and the carrier says that they did not arrive.',
+      '这些短信已发出，但运营商回执显示未送达。',
+    ],
+    undeliveredEmpty: ['No receipt says that a message did not arrive.', '没有回执显示未送达的短信。'],
     unknown: ['Unknown', '状态未知'],
     unknownHint: [
       'The provider may have taken these, so they are never resent unless you choose to.',
