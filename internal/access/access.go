@@ -104,6 +104,16 @@ var scopesOf = map[Role]Scopes{
 // Scopes returns what the role may do, which is nothing for an unknown one.
 func (r Role) Scopes() Scopes { return scopesOf[r] }
 
+// Limit returns those of a key's scopes that its maker's role has. Approving is for people alone.
+func (r Role) Limit(granted Scopes) Scopes {
+	if slices.Contains(r.Scopes(), Everything) {
+		return granted
+	}
+	return slices.DeleteFunc(append(Scopes{}, granted.Spelled()...), func(scope Scope) bool {
+		return scope == ApproveCampaigns || !r.Scopes().Has(scope)
+	})
+}
+
 // Actor is who does something: a user, or an API key.
 type Actor struct {
 	Kind string   `json:"kind" enum:"user,key"`

@@ -24,6 +24,8 @@ import (
 // The inputs whose values are recorded. Those of any other may be secrets or personal data.
 var plainInputs = []string{"role", "scopes", "scope", "enabled", "require_approval", "format", "state", "tag", "dry_run", "type", "profile", "normal", "promotion", "settings", "to_version"}
 
+const longestTargetID, longestTargetName = 64, 255
+
 type listAudit struct {
 	page.Request
 	ActorID  textID `query:"actor_id"`
@@ -47,21 +49,55 @@ func (g *gate) audits(method string, c caller) bool {
 	return (g.personal || !g.needs.OnlyRead()) && (!g.usersAudited || c.Actor.Kind == access.User)
 }
 
-// mayHaveActed reports whether a change that failed may stand all the same: its caller hung up, or a service went
-// missing halfway.
-func mayHaveActed(ctx context.Context, method string, err error) bool {
-	cause := problem.From(err)
-	return method != http.MethodGet && (cause == nil && ctx.Err() != nil || problem.OutageIn(err) != nil || cause != nil && cause.Code == "not_confirmed")
+// audited runs serve so that no change and no export goes unrecorded: one that cannot be recorded is refused.
+func (s *server) audited(ctx context.Context, c caller, op *huma.Operation, in any, serve func() (any, error)) error {
+	if !op.Metadata[gateKey].(*gate).audits(op.Method, c) {
+		_, err := serve()
+		return err
+	}
+	given := givenInputs(reflect.ValueOf(in))
+	entry := newEntry(ctx, op, given)
+	entry.Actor = c.Actor
+	if op.Method == http.MethodGet { // Nothing of an export is sent before serve returns.
+		if _, err := serve(); err != nil {
+			return err
+		}
+		return s.CustomerCalls.Audit(ctx, c.Merchant.ID, entry)
+	}
+
+	lasting := context.WithoutCancel(ctx)
+	if err := s.CustomerCalls.Audit(lasting, c.Merchant.ID, unconfirmed(entry, c, given)); err != nil {
+		return err
+	}
+	out, err := serve()
+	var unsettled error
+	if err == nil {
+		id, name := targetOf(out)
+		entry.TargetID, entry.TargetName = cmp.Or(entry.TargetID, id), clipped(name, longestTargetName)
+		unsettled = s.CustomerCalls.ConfirmAudit(lasting, c.Merchant.ID, entry)
+	} else if wasRefused(err) {
+		unsettled = s.CustomerCalls.WithdrawAudit(lasting, c.Merchant.ID, entry.ID)
+	}
+	if unsettled != nil {
+		s.Log.WarnContext(ctx, "an audit entry stays unconfirmed", "action", entry.Action, "actor", c.Actor.ID, "error", unsettled)
+	}
+	return err
 }
 
-// audit records a request. An export that cannot be recorded is refused; a change has been made by now.
-func (s *server) audit(ctx context.Context, c caller, op *huma.Operation, in, out any, remarks ...string) error {
-	entry := audit.Entry{ID: ident.New(), Actor: c.Actor, Action: op.OperationID, Details: remarks, Address: addressOf(ctx).String()}
-	entry.TargetID, entry.TargetName = targetOf(out)
-	for name, value := range givenInputs(reflect.ValueOf(in)) {
+// wasRefused reports whether a change that failed was certainly not made. It may stand all the same if its caller hung
+// up, or something broke halfway.
+func wasRefused(err error) bool {
+	cause := problem.From(err)
+	return cause != nil && cause.Kind != problem.Internal && cause.Code != "not_confirmed" && problem.OutageIn(err) == nil
+}
+
+// newEntry describes a request, but for its actor.
+func newEntry(ctx context.Context, op *huma.Operation, given map[string]reflect.Value) audit.Entry {
+	entry := audit.Entry{ID: ident.New(), Action: op.OperationID, Address: addressOf(ctx).String()}
+	for name, value := range given {
 		switch {
 		case name == "id":
-			entry.TargetID = value.String()
+			entry.TargetID = clipped(value.String(), longestTargetID)
 		case slices.Contains(plainInputs, name):
 			entry.Details = append(entry.Details, fmt.Sprintf("%s=%.200s", name, fmt.Sprint(reflect.Indirect(value))))
 		default:
@@ -69,19 +105,34 @@ func (s *server) audit(ctx context.Context, c caller, op *huma.Operation, in, ou
 		}
 	}
 	slices.Sort(entry.Details)
-	err := s.CustomerCalls.Audit(context.WithoutCancel(ctx), c.Merchant.ID, entry)
-	if err != nil && op.Method != http.MethodGet {
-		s.Log.ErrorContext(ctx, "a change is missing from the audit log", "action", entry.Action, "actor", c.Actor.ID, "error", err)
-		return nil
+	return entry
+}
+
+// unconfirmed returns an entry as it stands until the answer. What has no ID yet goes by the request's word for it.
+func unconfirmed(entry audit.Entry, c caller, given map[string]reflect.Value) audit.Entry {
+	entry.Details = slices.Sorted(slices.Values(append(slices.Clone(entry.Details), audit.Unconfirmed)))
+	text := func(name string) string {
+		if value := reflect.Indirect(given[name]); value.Kind() == reflect.String {
+			return value.String()
+		}
+		return ""
 	}
-	return err
+	if text("phone") != "" {
+		number, _ := c.phone(text("phone")) // The route refuses a bad one.
+		entry.TargetName = phone.Mask(string(number))
+	} else if entry.TargetID == "" {
+		entry.TargetName = clipped(cmp.Or(text("name"), text("filename")), longestTargetName)
+	}
+	return entry
+}
+
+// clipped makes a text that nothing has checked yet fit its column.
+func clipped(text string, most int) string {
+	return fmt.Sprintf("%.*s", most, strings.ToValidUTF8(text, "\uFFFD"))
 }
 
 // targetOf names the resource in an answer. A person goes by a masked number, since erasure does not reach this log.
 func targetOf(out any) (id, name string) {
-	if _, isFile := out.(*huma.StreamResponse); isFile {
-		return "", ""
-	}
 	var answer struct {
 		Body struct{ ID, Name, Filename, Phone string }
 	}

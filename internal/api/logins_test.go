@@ -95,6 +95,25 @@ func TestGuessingIsThrottledByUserAndAddress(t *testing.T) {
 	}
 }
 
+func TestAPasswordResetLiftsTheLockout(t *testing.T) {
+	t.Parallel()
+	config := apptest.Config(t)
+	config.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
+	shop := apptest.StartWith(t, config).Shop()
+	user := shop.Member(access.Viewer)
+	from := func(n int) []string { return []string{"X-Forwarded-For", fmt.Sprint("198.51.100.", n)} }
+	for i := range 50 {
+		require.Equal(t, "wrong_login", signIn(user, "guess", from(i/5)...).Body["code"])
+	}
+	link := shop.Call("POST /users/"+user.Login.UserID+"/reset-link", nil)["url"]
+	require.Equal(t, "too_many_tries", signIn(user, apptest.Password, from(99)...).Body["code"])
+
+	shop.Stranger().Call("POST /links/redeem", object{"secret": apptest.SecretOf(link), "password": apptest.Password}, from(99)...)
+	for _, address := range []int{0, 99} {
+		require.Equal(t, http.StatusCreated, signIn(user, apptest.Password, from(address)...).Status)
+	}
+}
+
 func TestAnInvitationWorksOnceAndSurvivesBadInput(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()

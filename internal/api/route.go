@@ -71,9 +71,13 @@ func route[In, Body any](s *server, op huma.Operation, serve func(context.Contex
 // rawRoute is route for one that sets its own status or headers, or streams.
 func rawRoute[In, Out any](s *server, op huma.Operation, serve func(context.Context, caller, *In) (*Out, error)) {
 	s.protect(&op)
-	register(s, &op, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := serve(ctx, ctx.Value(callerKey{}).(caller), in)
-		return out, s.auditOutcome(ctx, &op, in, out, err)
+	register(s, &op, func(ctx context.Context, in *In) (out *Out, err error) {
+		c := ctx.Value(callerKey{}).(caller)
+		err = s.audited(ctx, c, &op, in, func() (any, error) {
+			out, err = serve(ctx, c, in)
+			return out, err
+		})
+		return out, err
 	})
 }
 
@@ -93,6 +97,9 @@ func publicRoute[In, Out any](s *server, op huma.Operation, serve func(context.C
 func register[In, Out any](s *server, op *huma.Operation, serve func(context.Context, *In) (*Out, error)) {
 	s.sendHome(op)
 	huma.Register(s.huma, *op, func(ctx context.Context, in *In) (*Out, error) {
+		if err := s.screenGuesses(ctx, op, in); err != nil {
+			return nil, s.explain(ctx, err)
+		}
 		out, err := serve(ctx, in)
 		if err != nil {
 			return nil, s.explain(ctx, err)
@@ -115,17 +122,4 @@ func (s *server) sendHome(op *huma.Operation) {
 
 func runFirst(op *huma.Operation, middleware func(huma.Context, func(huma.Context))) {
 	op.Middlewares = append(huma.Middlewares{middleware}, op.Middlewares...)
-}
-
-// auditOutcome returns the error to answer with.
-func (s *server) auditOutcome(ctx context.Context, op *huma.Operation, in, out any, err error) error {
-	c := ctx.Value(callerKey{}).(caller)
-	switch {
-	case !op.Metadata[gateKey].(*gate).audits(op.Method, c):
-	case err == nil:
-		return s.audit(ctx, c, op, in, out)
-	case mayHaveActed(ctx, op.Method, err):
-		_ = s.audit(ctx, c, op, in, nil, "outcome=unconfirmed") // For a change it logs its own failure.
-	}
-	return err
 }

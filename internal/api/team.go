@@ -26,6 +26,11 @@ type NewKey struct {
 	Scopes access.Scopes `json:"scopes" minItems:"1" maxItems:"50" nullable:"false" enum:"*,customers:read,customers:write,campaigns:read,campaigns:write,campaigns:send,messages:send,phones:read,data:export,channels:write,settings:write,audit:read,receivables:read,receivables:write,jobs:write"`
 }
 
+type nextRole struct {
+	ID   textID      `path:"id"`
+	Role access.Role `query:"role" enum:"owner,marketer,finance,viewer" doc:"The role to be given. With none, the user is to be removed."`
+}
+
 func (s *server) teamRoutes() {
 	accounts, merchants := s.Customer.Accounts, s.Customer.Merchants
 	route(s, operation("GET /users", "List users", http.StatusOK, access.ManageTeam), onPage(accounts.Users))
@@ -34,6 +39,10 @@ func (s *server) teamRoutes() {
 			return accounts.SetRole(ctx, c.Merchant.ID, in.ID.id(), in.Body.Role)
 		})
 	route(s, operation("DELETE /users/{id}", "Remove a user", http.StatusOK, access.ManageTeam), onID(accounts.Remove))
+	route(s, operation("GET /users/{id}/affected-credentials", "List a user's affected credentials", http.StatusOK, access.ManageTeam),
+		func(ctx context.Context, c caller, in *nextRole) (account.AffectedCredentials, error) {
+			return accounts.Affected(ctx, c.Merchant.ID, in.ID.id(), in.Role)
+		})
 	route(s, operation("POST /users/{id}/reset-link", "Make a password link", http.StatusCreated, access.ManageTeam),
 		func(ctx context.Context, c caller, in *byID) (account.IssuedLink, error) {
 			return accounts.ResetLink(ctx, c.Merchant.ID, in.ID.id(), c.Actor.Person)
@@ -48,7 +57,7 @@ func (s *server) teamRoutes() {
 
 	route(s, operation("POST /keys", "Create a key", http.StatusCreated, access.ManageTeam),
 		func(ctx context.Context, c caller, in *withBody[NewKey]) (merchant.IssuedKey, error) {
-			return merchants.AddKey(ctx, c.Merchant.ID, in.Body.Name, in.Body.Scopes, c.Actor.Person)
+			return merchants.AddKey(ctx, c.Merchant.ID, in.Body.Name, in.Body.Scopes, c.Actor)
 		})
 	route(s, operation("GET /keys", "List keys", http.StatusOK, access.ManageTeam), onPage(merchants.Keys))
 	route(s, operation("DELETE /keys/{id}", "Revoke a key", http.StatusOK, access.ManageTeam), onID(merchants.RevokeKey))

@@ -6,6 +6,7 @@ package account
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -53,10 +54,11 @@ func New(needs Needs) *Accounts {
 	return a
 }
 
-// Run removes what has lapsed, until ctx ends.
+// Run removes what has lapsed, and marks the keys of those whom an earlier release removed, until ctx ends.
 func (a *Accounts) Run(ctx context.Context) {
 	loop.Run(ctx, a.needs.Log, "tidy accounts", tidyEvery, nil, func(ctx context.Context) (bool, error) {
-		return false, store.DeleteLapsed(ctx, a.needs.DB, a.now())
+		return false, errors.Join(store.DeleteLapsed(ctx, a.needs.DB, a.now()),
+			a.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.RevokeOrphanedKeys(ctx, tx, a.now()) }))
 	})
 }
 

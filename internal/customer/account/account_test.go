@@ -37,7 +37,7 @@ func open(t *testing.T) (a *Accounts, now *time.Time, secret string) {
 func TestATokenLapsesUnlessItIsUsedAndALoginLapsesAnyway(t *testing.T) {
 	t.Parallel()
 	a, now, secret := open(t)
-	first, err := a.Redeem(t.Context(), secret, Credentials{Username: "root", Password: password})
+	first, err := a.Redeem(t.Context(), secret, Credentials{Username: "root", Password: password}, Visit{})
 	require.NoError(t, err)
 	require.True(t, strings.HasPrefix(first.User.PasswordHash, "$argon2id$"))
 
@@ -58,7 +58,7 @@ func TestALinkLapses(t *testing.T) {
 	t.Parallel()
 	a, now, secret := open(t)
 	*now = now.Add(24 * time.Hour)
-	_, err := a.Redeem(t.Context(), secret, Credentials{Username: "root", Password: password})
+	_, err := a.Redeem(t.Context(), secret, Credentials{Username: "root", Password: password}, Visit{})
 	require.ErrorIs(t, err, errLink)
 }
 
@@ -81,11 +81,11 @@ func TestRequestsAtOnceGetOneUseOfALinkAndFiveGuesses(t *testing.T) {
 		return passed.Load()
 	}
 	require.EqualValues(t, 1, atOnce(func(name string) bool {
-		_, err := a.Redeem(t.Context(), secret, Credentials{Username: name, Password: password})
+		_, err := a.Redeem(t.Context(), secret, Credentials{Username: name, Password: password}, Visit{})
 		return err == nil
 	}))
 	guess := func(guess string) bool {
-		_, err := a.SignIn(t.Context(), "nobody", guess, "192.0.2.1")
+		_, err := a.SignIn(t.Context(), "nobody", guess, Visit{Network: "192.0.2.1"})
 		return errWrongLogin.New().Error() == err.Error()
 	}
 	require.EqualValues(t, 5, atOnce(guess))
@@ -106,8 +106,8 @@ func TestAThrottledApplicationTakesNoTurnFromThoseWhoSignIn(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	defer cancel()
 	shop := merchant.Application{Name: "shop", Timezone: "Asia/Shanghai", Region: "CN", Currency: "CNY"}
-	_, err := a.Apply(ctx, shop, Credentials{Username: "owner", Password: "short"}, address)
+	_, err := a.Apply(ctx, shop, Credentials{Username: "owner", Password: "short"}, Visit{Network: address})
 	require.ErrorIs(t, err, errWeakPassword)
-	_, err = a.Apply(ctx, shop, Credentials{Username: "owner", Password: password}, address)
+	_, err = a.Apply(ctx, shop, Credentials{Username: "owner", Password: password}, Visit{Network: address})
 	require.ErrorIs(t, err, errThrottled)
 }

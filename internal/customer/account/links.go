@@ -93,7 +93,7 @@ func (a *Accounts) find(ctx context.Context, secret string) (l Link, u User, err
 }
 
 // Redeem does what a link is for, and signs its user in. Input that is refused leaves the link unused.
-func (a *Accounts) Redeem(ctx context.Context, secret string, c Credentials) (login Login, err error) {
+func (a *Accounts) Redeem(ctx context.Context, secret string, c Credentials, from Visit) (login Login, err error) {
 	l, chosen, err := a.find(ctx, secret)
 	switch {
 	case err != nil:
@@ -110,7 +110,7 @@ func (a *Accounts) Redeem(ctx context.Context, secret string, c Credentials) (lo
 	err = a.needs.DB.Write(ctx, func(tx *db.Tx) error {
 		u, err := use(ctx, tx, l, chosen)
 		if err == nil {
-			login, err = a.start(ctx, tx, u)
+			login, err = a.start(ctx, tx, u, from)
 		}
 		return err
 	})

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/customer/audit"
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
@@ -35,18 +36,26 @@ type Login struct {
 	Token string
 }
 
-// SignIn checks a password that was typed at an address.
-func (a *Accounts) SignIn(ctx context.Context, username, password, address string) (Login, error) {
+// Visit is a request that may start a login.
+type Visit struct {
+	// Network is the address that throttles count.
+	Network string
+	// Entry, if it has an ID, goes into the audit log in the user's name, in the transaction of the login.
+	Entry audit.Entry
+}
+
+// SignIn checks a password.
+func (a *Accounts) SignIn(ctx context.Context, username, password string, from Visit) (Login, error) {
 	u, err := store.UserByName(ctx, a.needs.DB, usernameKey(username))
 	if err != nil && !errors.Is(err, db.ErrNoRows) {
 		return Login{}, err
 	}
 	u.Username = usernameKey(username)
-	return a.withPassword(ctx, u, password, address, errWrongLogin.New(), func(*db.Tx, *User) error { return nil })
+	return a.withPassword(ctx, u, password, from, errWrongLogin.New(), func(*db.Tx, *User) error { return nil })
 }
 
 // ChangePassword ends every login of a user, and starts a new one for the browser that asked.
-func (a *Accounts) ChangePassword(ctx context.Context, merchant ident.Merchant, user ident.ID, current, next, address string) (Login, error) {
+func (a *Accounts) ChangePassword(ctx context.Context, merchant ident.Merchant, user ident.ID, current, next string, from Visit) (Login, error) {
 	u, err := store.GetUser(ctx, a.needs.DB, merchant, user)
 	if err != nil {
 		return Login{}, db.OrElse(err, errSignedOut.New())
@@ -55,15 +64,15 @@ func (a *Accounts) ChangePassword(ctx context.Context, merchant ident.Merchant, 
 	if err != nil {
 		return Login{}, problem.In("new_password", err)
 	}
-	return a.withPassword(ctx, u, current, address, errWrongPassword.New().At("password"), func(tx *db.Tx, locked *User) error {
+	return a.withPassword(ctx, u, current, from, errWrongPassword.New().At("password"), func(tx *db.Tx, locked *User) error {
 		locked.PasswordHash = hash
 		return store.DeleteLoginsOf(ctx, tx, *locked)
 	})
 }
 
 // withPassword makes a change and starts a login, if the password is the user's and is still so at the commit.
-func (a *Accounts) withPassword(ctx context.Context, u User, password, address string, wrong error, change func(*db.Tx, *User) error) (login Login, err error) {
-	meters := guessMeters(u.Username, address)
+func (a *Accounts) withPassword(ctx context.Context, u User, password string, from Visit, wrong error, change func(*db.Tx, *User) error) (login Login, err error) {
+	meters := guessMeters(u, from.Network)
 	if err := a.try(ctx, meters...); err != nil {
 		return Login{}, err
 	}
@@ -83,7 +92,7 @@ func (a *Accounts) withPassword(ctx context.Context, u User, password, address s
 		if err := change(tx, &locked); err != nil {
 			return err
 		}
-		if login, err = a.start(ctx, tx, locked); err != nil {
+		if login, err = a.start(ctx, tx, locked, from); err != nil {
 			return err
 		}
 		return forgive(ctx, tx, meters)
@@ -92,7 +101,7 @@ func (a *Accounts) withPassword(ctx context.Context, u User, password, address s
 }
 
 // start saves a user who is new or locked, and signs them in.
-func (a *Accounts) start(ctx context.Context, tx *db.Tx, u User) (Login, error) {
+func (a *Accounts) start(ctx context.Context, tx *db.Tx, u User, from Visit) (Login, error) {
 	u.SignedInAt = a.now()
 	started := store.Login{ID: ident.New(), User: u, CSRFToken: rand.Text(), ExpiresAt: u.SignedInAt.Add(loginLifetime)}
 	if err := store.SaveUser(ctx, tx, u); err != nil {
@@ -100,6 +109,12 @@ func (a *Accounts) start(ctx context.Context, tx *db.Tx, u User) (Login, error) 
 	}
 	if err := store.AddLogin(ctx, tx, started); err != nil {
 		return Login{}, err
+	}
+	if from.Entry.ID != 0 {
+		from.Entry.Actor = u.Actor()
+		if err := audit.RecordIn(ctx, tx, u.Merchant, from.Entry, u.SignedInAt); err != nil {
+			return Login{}, err
+		}
 	}
 	login, err := withMerchant(ctx, tx, started)
 	login.Token = a.sign(started.ID)

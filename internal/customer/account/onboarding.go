@@ -45,12 +45,12 @@ var decisions = map[Decision]struct {
 }
 
 // Apply makes a merchant that waits for the administrator, and signs in its owner, who can follow the decision.
-func (a *Accounts) Apply(ctx context.Context, application merchant.Application, owner Credentials, address string) (login Login, err error) {
+func (a *Accounts) Apply(ctx context.Context, application merchant.Application, owner Credentials, from Visit) (login Login, err error) {
 	m, err := application.Merchant(a.now())
 	if cause := problem.From(err); cause != nil {
 		return Login{}, cause.At("merchant." + cause.Field)
 	}
-	u, err := a.newUser(ctx, owner, applicationsFromAddress.on(address))
+	u, err := a.newUser(ctx, owner, applicationsFromAddress.on(from.Network))
 	if err != nil {
 		return Login{}, err
 	}
@@ -62,7 +62,7 @@ func (a *Accounts) Apply(ctx context.Context, application merchant.Application, 
 		if err := addUser(ctx, tx, u); err != nil {
 			return err
 		}
-		login, err = a.start(ctx, tx, u)
+		login, err = a.start(ctx, tx, u, from)
 		return err
 	})
 	return login, err

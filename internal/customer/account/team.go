@@ -71,21 +71,29 @@ func (a *Accounts) ResetLink(ctx context.Context, merchant ident.Merchant, id, b
 	return a.issueAlone(ctx, Link{Purpose: store.Reset, Merchant: merchant, User: id, Role: u.Role, Name: u.Name, CreatedBy: by})
 }
 
-// SetRole holds from the user's next request.
+// SetRole holds from the next request of the user, and of the keys that stem from them.
 func (a *Accounts) SetRole(ctx context.Context, merchant ident.Merchant, id ident.ID, role access.Role) (User, error) {
 	if err := checkRole(merchant, role); err != nil {
 		return User{}, err
 	}
-	return a.relieve(ctx, merchant, id, role, func(tx *db.Tx, u User) error { return store.SaveUser(ctx, tx, u) })
+	return a.relieve(ctx, merchant, id, role, func(tx *db.Tx, u User) error {
+		if err := store.SaveUser(ctx, tx, u); err != nil {
+			return err
+		}
+		return store.KeyChanges.Raise(ctx, tx)
+	})
 }
 
-// Remove deletes a user and ends their logins. The keys that they made go on working.
+// Remove deletes a user and ends their logins, and the keys and links that stem from them.
 func (a *Accounts) Remove(ctx context.Context, merchant ident.Merchant, id ident.ID) (User, error) {
 	return a.relieve(ctx, merchant, id, "", func(tx *db.Tx, u User) error {
 		if err := store.DeleteLoginsOf(ctx, tx, u); err != nil {
 			return err
 		}
-		return store.DeleteUser(ctx, tx, u)
+		if err := store.DeleteUser(ctx, tx, u); err != nil {
+			return err
+		}
+		return store.RevokeOrphanedKeys(ctx, tx, a.now())
 	})
 }
 

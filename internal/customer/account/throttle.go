@@ -37,8 +37,10 @@ type meter struct {
 // on keeps only a digest, since people type their password into the wrong box.
 func (t throttle) on(subject string) meter { return meter{t, token.Digest(t.name + "\x00" + subject)} }
 
-func guessMeters(username, address string) []meter {
-	return []meter{guessesAtUserFromAddress.on(username + "\x00" + address), guessesAtUser.on(username), guessesFromAddress.on(address)}
+// guessMeters count the guesses at one password, so a new password lifts the lockout at every address.
+func guessMeters(u User, address string) []meter {
+	target := u.Username + "\x00" + u.PasswordHash
+	return []meter{guessesAtUserFromAddress.on(target + "\x00" + address), guessesAtUser.on(target), guessesFromAddress.on(address)}
 }
 
 // try counts before the outcome is known, so that tries made at once cannot all slip under a limit. One that is refused

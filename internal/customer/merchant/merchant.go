@@ -51,11 +51,12 @@ type Service struct {
 	db    *db.DB
 	cache *cache.Cache
 	clock func() time.Time
+	uses  uses
 }
 
 // New returns the service.
 func New(database *db.DB, copies *cache.Cache, clock func() time.Time) *Service {
-	return &Service{db: database, cache: copies, clock: clock}
+	return &Service{db: database, cache: copies, clock: clock, uses: uses{unsaved: map[ident.ID]time.Time{}}}
 }
 
 // Application is what a new merchant is made from.
@@ -85,7 +86,7 @@ func (s *Service) Add(ctx context.Context, a Application) (Merchant, string, err
 		return Merchant{}, "", err
 	}
 	m.State = Active
-	key := s.newKey(m.ID, "hongyan merchant add", access.Scopes{access.Everything}, 0)
+	key := s.newKey(m.ID, "hongyan merchant add", access.Scopes{access.Everything})
 	return m, key.Key, s.db.Write(ctx, func(tx *db.Tx) error {
 		if err := store.SaveMerchant(ctx, tx, m); err != nil {
 			return err

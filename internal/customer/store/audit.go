@@ -23,6 +23,9 @@ type AuditEntry struct {
 	TraceID    string       `json:"trace_id"`
 }
 
+// Unconfirmed is the detail of an entry whose change may or may not have been made.
+const Unconfirmed = "outcome=unconfirmed"
+
 // AuditFilter narrows the audit log. A zero field matches everything.
 type AuditFilter struct {
 	Actor          ident.ID
@@ -42,6 +45,21 @@ func auditFields(e *AuditEntry) []any {
 func AddAuditEntry(ctx context.Context, tx *db.Tx, merchant ident.Merchant, e AuditEntry) error {
 	return tx.Insert(ctx, db.Insert{Table: "audit_entries", Columns: append([]string{"merchant_id"}, auditColumns...)},
 		append([]any{merchant}, auditFields(&e)...)...)
+}
+
+const ifUnconfirmed = " WHERE merchant_id = ? AND id = ? AND INSTR(details, ?) > 0"
+
+// ConfirmAuditEntry replaces the target and the details of an entry that is unconfirmed.
+func ConfirmAuditEntry(ctx context.Context, database *db.DB, merchant ident.Merchant, e AuditEntry) error {
+	_, err := database.Exec(ctx, "UPDATE audit_entries SET target_id = ?, target_name = ?, details = ?"+ifUnconfirmed,
+		e.TargetID, e.TargetName, db.JSON(&e.Details), merchant, e.ID, Unconfirmed)
+	return err
+}
+
+// WithdrawAuditEntry removes an entry that is unconfirmed.
+func WithdrawAuditEntry(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID) error {
+	_, err := database.Exec(ctx, "DELETE FROM audit_entries"+ifUnconfirmed, merchant, id, Unconfirmed)
+	return err
 }
 
 // AuditEntriesBefore returns the newest matching entries before an ID.

@@ -36,7 +36,9 @@ type Link struct {
 
 var (
 	linkColumns = []string{"id", "purpose", "merchant_id", "user_id", "role", "note", "created_by", "created_at", "expires_at"}
-	selectLink  = "SELECT " + strings.Join(linkColumns, ", ") + " FROM links WHERE expires_at > ? "
+	// A link works only while its maker could make it again.
+	selectLink = "SELECT " + strings.Join(linkColumns, ", ") + ` FROM links WHERE expires_at > ?
+		AND (created_by = 0 OR EXISTS (SELECT 1 FROM users u WHERE u.id = links.created_by AND u.role IN ('owner', 'admin'))) `
 )
 
 func linkFields(l *Link) []any {
@@ -64,6 +66,11 @@ func InvitationsAfter(ctx context.Context, q db.Querier, merchant ident.Merchant
 		db.Millis(now), merchant, Invite, after, limit)
 }
 
+// InvitationsBy returns the open invitations that stem from a user, oldest first.
+func InvitationsBy(ctx context.Context, q db.Querier, u User, now time.Time) ([]Link, error) {
+	return db.All(ctx, q, linkFields, selectLink+"AND created_by = ? AND purpose = ? ORDER BY id", db.Millis(now), u.ID, Invite)
+}
+
 // UseUp removes a link, or returns db.ErrNoRows if somebody else has. The links of a first run are used up together.
 func UseUp(ctx context.Context, tx *db.Tx, l Link) error {
 	removed, err := tx.Exec(ctx, "DELETE FROM links WHERE id = ?", l.ID)
@@ -76,7 +83,7 @@ func UseUp(ctx context.Context, tx *db.Tx, l Link) error {
 	return err
 }
 
-// DeleteLinksBy removes the links that a user made.
+// DeleteLinksBy removes the links that a user or their keys made.
 func DeleteLinksBy(ctx context.Context, tx *db.Tx, u User) error {
 	_, err := tx.Exec(ctx, "DELETE FROM links WHERE created_by = ?", u.ID)
 	return err

@@ -54,6 +54,16 @@ func DeleteLoginsOf(ctx context.Context, tx *db.Tx, u User) error {
 	return LoginChanges.Raise(ctx, tx)
 }
 
+// DeleteLoginsAndLinks ends everybody's.
+func DeleteLoginsAndLinks(ctx context.Context, tx *db.Tx) error {
+	for _, statement := range []string{"DELETE FROM logins", "DELETE FROM links"} {
+		if _, err := tx.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return LoginChanges.Raise(ctx, tx)
+}
+
 // CountTry adds a try to a throttle whose period, if it has none running, ends at the given time. It returns the tries
 // in that period, and its end.
 func CountTry(ctx context.Context, tx *db.Tx, digest []byte, now, endsAt time.Time) (tries int64, until time.Time, err error) {

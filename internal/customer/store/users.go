@@ -22,6 +22,11 @@ type User struct {
 	SignedInAt   time.Time      `json:"signed_in_at,omitzero" required:"false"`
 }
 
+// Actor is the user as the one who does something.
+func (u User) Actor() access.Actor {
+	return access.Actor{Kind: access.User, ID: u.ID, Name: u.Name, Person: u.ID}
+}
+
 var (
 	userColumns = []string{"id", "merchant_id", "username", "name", "role", "password_hash", "created_at", "signed_in_at"}
 	selectUser  = "SELECT " + strings.Join(userColumns, ", ") + " FROM users "
