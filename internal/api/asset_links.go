@@ -12,6 +12,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/ops/asset"
+	"github.com/hongyan-sms/hongyan/internal/page"
 )
 
 const (
@@ -31,13 +32,23 @@ type NewAssetLink struct {
 // AssetLink lets anyone who has it read an asset for a time.
 type AssetLink asset.Link
 
+// AsDownload says how a browser is to treat a file.
+type AsDownload struct {
+	Download bool `query:"download" doc:"Have the browser save even an image or a PDF."`
+}
+
 type followedLink struct {
-	Token    string `path:"token"`
-	Download bool   `query:"download" doc:"Have the browser save even an image or a PDF."`
+	Token string `path:"token"`
+	AsDownload
+}
+
+type assetContent struct {
+	ID textID `path:"id"`
+	AsDownload
 }
 
 func (s *server) assetLinkRoutes() {
-	route(s, operation("POST /assets/{id}/link", "Link to an asset", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("POST /assets/{id}/link", "Link to an asset", http.StatusOK, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[*NewAssetLink]) (AssetLink, error) {
 			lasting := defaultLinkLife
 			if in.Body != nil && in.Body.ExpiresInSeconds > 0 {
@@ -49,13 +60,39 @@ func (s *server) assetLinkRoutes() {
 	publicRoute(s, withDownload(operation("GET /asset-links/{token}", "Download an asset", http.StatusOK), binaryType),
 		func(ctx context.Context, in *followedLink) (*huma.StreamResponse, error) {
 			file, err := s.Assets.Open(ctx, in.Token)
-			return &huma.StreamResponse{Body: func(answer huma.Context) {
-				defer file.Close()
-				r, w := humago.Unwrap(answer)
-				describeAsset(w.Header(), file, in.Download)
-				http.ServeContent(w, r, "", file.CreatedAt, file)
-			}}, err
+			return serveAsset(file, in.Download), err
 		})
+	rawRoute(s, withDownload(operation("GET /assets/{id}/content", "Get an asset's content", http.StatusOK, access.ReadCampaigns), binaryType),
+		func(ctx context.Context, c caller, in *assetContent) (*huma.StreamResponse, error) {
+			file, err := s.Assets.Content(ctx, c.Merchant.ID, in.ID.id())
+			return serveAsset(file, in.Download), err
+		})
+}
+
+func serveAsset(file asset.Opened, download bool) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(answer huma.Context) {
+		defer file.Close()
+		r, w := humago.Unwrap(answer)
+		describeAsset(w.Header(), file, download)
+		http.ServeContent(w, r, "", file.CreatedAt, file)
+	}}
+}
+
+// keepPreviewsPrivate gives those who may not make a public link a preview that needs their login or key.
+func keepPreviewsPrivate(request huma.Context, _ string, body any) (any, error) {
+	private := func(a asset.Asset) asset.Asset {
+		if c, _ := request.Context().Value(callerKey{}).(caller); a.PreviewPath != "" && !c.Scopes.Has(access.WriteCampaigns) {
+			a.PreviewPath = prefix + "/assets/" + a.ID.String() + "/content"
+		}
+		return a
+	}
+	switch shown := body.(type) {
+	case asset.Asset:
+		return private(shown), nil
+	case page.Of[asset.Asset]:
+		return page.Map(shown, private), nil
+	}
+	return body, nil
 }
 
 // describeAsset lets a browser show only images and PDFs, since files are served from the console's own origin.

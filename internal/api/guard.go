@@ -15,6 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/ops/flow"
 	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
@@ -49,9 +50,7 @@ type caller struct {
 type callerKey struct{}
 
 func userCaller(login account.Login) caller {
-	u := login.User
-	actor := access.Actor{Kind: access.User, ID: u.ID, Name: u.Name, Person: u.ID}
-	return caller{Merchant: login.Merchant, Actor: actor, Scopes: u.Role.Scopes(), login: login}
+	return caller{Merchant: login.Merchant, Actor: login.User.Actor(), Scopes: login.User.Role.Scopes(), login: login}
 }
 
 // gate says who may use a route.
@@ -131,6 +130,7 @@ func (s *server) guard(g *gate) func(huma.Context, func(huma.Context)) {
 		}
 		if c.masked = !g.personal && !g.forAdmin() && !c.Scopes.Has(access.ReadPhones); c.masked {
 			s.unsealCursor(r)
+			request = huma.WithContext(request, phone.ForMaskedReader(request.Context(), c.Merchant.Region))
 		}
 		next(huma.WithValue(request, callerKey{}, c))
 	}

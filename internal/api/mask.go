@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"regexp"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -19,6 +20,7 @@ func (s *server) maskPhones(request huma.Context, _ string, body any) (any, erro
 	}
 	if refusal, ok := body.(*Problem); ok {
 		refusal.Detail = phone.MaskTyped(refusal.Detail, c.Merchant.Region)
+		refusal.Field = phone.MaskTyped(refusal.Field, c.Merchant.Region)
 		return refusal, nil
 	}
 	raw, err := json.Marshal(body)
@@ -63,8 +65,28 @@ func maskWithin(value any, region string, inAttributes bool) any {
 				value[key] = maskWithin(item, region, inAttributes || key == "attributes")
 			}
 		}
+		maskNames(value, region)
 	}
 	return value
+}
+
+// maskNames masks an object's keys, such as attributes named after the cells of a file that had no header.
+func maskNames(object map[string]any, region string) {
+	var telling []string
+	for name := range object {
+		if phone.MaskTyped(name, region) != name {
+			telling = append(telling, name)
+		}
+	}
+	slices.Sort(telling)
+	for _, name := range telling {
+		masked := phone.MaskTyped(name, region)
+		for _, taken := object[masked]; taken; _, taken = object[masked] {
+			masked += "*"
+		}
+		object[masked] = object[name]
+		delete(object, name)
+	}
 }
 
 // unsealCursor spoils a cursor that was not sealed here, since made-up ones would find a number digit by digit.

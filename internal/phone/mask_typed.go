@@ -2,6 +2,7 @@ package phone
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -11,57 +12,77 @@ const fewestDigits, mostDigits = 7, 17 // The most is E.164's, after 00.
 
 var (
 	digitGroup = regexp.MustCompile(`[+＋]?[0-9０-９]+`)
-	groupGap   = regexp.MustCompile(`^[\p{Zs}\p{Pd}\p{Cf}.()（）]{0,2}$`)
+	groupGap   = regexp.MustCompile(`^[\p{Zs}\p{Pd}\p{Cf}\t.()（）/／\\_＿|~～·・．,，、]{0,3}$`)
 )
 
 // MaskTyped is Mask for what people wrote: it also finds whatever Parse would read in a region, even inside a word. It
 // is not for IDs and tokens, in which it would now and then find a number by chance.
 func MaskTyped(text, region string) string {
-	if isMoment(text) {
+	if countDigits(text) < fewestDigits || isMoment(text) {
 		return text
 	}
 	text = Mask(text)
 	var masked strings.Builder
 	done := 0
+	eachTyped(text, region, func(start, end int, _ Number) {
+		masked.WriteString(text[done:start] + hideDigits(text[start:end]))
+		done = end
+	})
+	return masked.String() + text[done:]
+}
+
+// Within returns the numbers that people wrote in a text.
+func Within(text, region string) (numbers []Number) {
+	if !isMoment(text) {
+		eachTyped(text, region, func(_, _ int, number Number) { numbers = append(numbers, number) })
+	}
+	return numbers
+}
+
+func eachTyped(text, region string, visit func(start, end int, number Number)) {
 	for groups := digitGroup.FindAllStringIndex(text, -1); len(groups) > 0; {
-		taken := leadingNumber(text, groups, region)
+		number, taken := leadingNumber(text, groups, region)
 		if taken > 0 {
-			start, end := groups[0][0], groups[taken-1][1]
-			masked.WriteString(text[done:start] + hideDigits(text[start:end]))
-			done = end
+			visit(groups[0][0], groups[taken-1][1], number)
 		}
 		groups = groups[max(taken, 1):]
 	}
-	return masked.String() + text[done:]
 }
 
 // isMoment spares dates and times, which have the digits of a mobile number in some countries.
 func isMoment(text string) bool {
-	_, notDate := time.Parse(time.DateOnly, text)
-	_, notTime := time.Parse(time.RFC3339, text)
-	return notDate == nil || notTime == nil
+	return slices.ContainsFunc([]string{time.DateOnly, time.RFC3339, "2006/1/2"}, func(layout string) bool {
+		_, err := time.Parse(layout, text)
+		return err == nil
+	})
 }
 
-// leadingNumber returns how many of the first groups of digits spell a number, or 0.
-func leadingNumber(text string, groups [][]int, region string) int {
-	spelling, digits := "", 0
+// leadingNumber returns the number that the first groups of digits spell, and how many they are, or 0.
+func leadingNumber(text string, groups [][]int, region string) (Number, int) {
+	spelling := ""
 	for i, at := range groups {
 		if i > 0 && !groupGap.MatchString(text[groups[i-1][1]:at[0]]) {
 			break
 		}
-		for _, r := range text[at[0]:at[1]] {
-			if unicode.IsDigit(r) {
-				digits++
-			}
-		}
-		if spelling += text[at[0]:at[1]]; digits > mostDigits {
+		spelling += text[at[0]:at[1]]
+		digits := countDigits(spelling)
+		if digits > mostDigits {
 			break
 		}
 		if digits >= fewestDigits {
-			if _, err := Parse(spelling, region); err == nil {
-				return i + 1
+			if number, err := Parse(spelling, region); err == nil {
+				return number, i + 1
 			}
 		}
 	}
-	return 0
+	return "", 0
+}
+
+func countDigits(text string) (digits int) {
+	for _, r := range text {
+		if unicode.IsDigit(r) {
+			digits++
+		}
+	}
+	return digits
 }

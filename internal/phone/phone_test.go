@@ -68,6 +68,14 @@ func TestTheShortCutAgreesWithTheNumberingPlan(t *testing.T) {
 	}
 }
 
+func TestMaskingSeesThroughSeparators(t *testing.T) {
+	for _, gap := range []string{"/", " / ", "／", "_", ".", " - ", "·", ",", "，", "、", "|", "\\", "\t"} {
+		require.Equal(t, "电话138"+gap+"****"+gap+"5678", phone.MaskTyped("电话138"+gap+"1234"+gap+"5678", "CN"))
+	}
+	require.Equal(t, "13,8**,**5,678", phone.MaskTyped("13,812,345,678", "CN"))
+	require.Equal(t, "2026/12/25", phone.MaskTyped("2026/12/25", "DK"))
+}
+
 func TestMaskingWhatPeopleTyped(t *testing.T) {
 	for _, c := range [][3]string{
 		{"CN", "tel13800138000x，13900139000", "tel138****8000x，139****9000"},
