@@ -47,9 +47,7 @@ func TestMoneyForTenSendsTenAndIsAccountedFor(t *testing.T) {
 	require.Equal(t, object{"currency": "CNY", "expected": "0.45", "reserve": "0.45", "balance": "0.00", "affordable": false},
 		shop.Call("GET "+drafts[0]+"/statement", nil)["cost"])
 
-	for range 2 {
-		require.Equal(t, "0.45", shop.admin.Call(shop.topUps(), object{"amount": "0.45", "reference": "=BANK-1"})["balance"])
-	}
+	require.Equal(t, "0.45", shop.admin.Call(shop.topUps(), object{"amount": "0.45", "reference": "=BANK-1"})["balance"])
 	shop.admin.Refused(http.StatusUnprocessableEntity, "reference_reused", shop.topUps(), object{"amount": "1", "reference": "=BANK-1"})
 	shop.admin.Refused(http.StatusUnprocessableEntity, "invalid_amount", shop.topUps(), object{"amount": "1e3", "reference": "2"})
 	shop.admin.Refused(http.StatusConflict, "insufficient_funds", shop.topUps(), object{"amount": "-0.46", "reference": "2"})
@@ -121,4 +119,19 @@ func TestASingleMessageOverTheQuotaIsRefusedUntilMidnight(t *testing.T) {
 	seconds, err := strconv.Atoi(refused.Header.Get("Retry-After"))
 	require.NoError(t, err)
 	require.InDelta(t, 43_200, seconds, 43_200)
+}
+
+func TestATopUpIsEnteredOnceHoweverItsReferenceIsTyped(t *testing.T) {
+	shop := newPricedShop(t)
+	shop.admin.Call(shop.topUps(), object{"amount": "100", "reference": "Bank-É 42"})
+	for _, again := range []string{"Bank-É 42", "bank-é 42", " BANK-É42\u200b", "Ｂａｎｋ－É　４２"} {
+		refusal := shop.admin.Refused(http.StatusConflict, "already_entered", shop.topUps(), object{"amount": "100.00", "reference": again})
+		require.Contains(t, refusal, "Already entered: 100.00")
+	}
+	require.Contains(t, shop.admin.Refused(http.StatusUnprocessableEntity, "reference_reused", shop.topUps(),
+		object{"amount": "10", "reference": "bank-é 42"}), "Already entered")
+	shop.admin.Refused(http.StatusUnprocessableEntity, "required", shop.topUps(), object{"amount": "10", "reference": " "})
+	require.Equal(t, "100.00", shop.Call("GET /wallet", nil)["balance"])
+	require.Len(t, shop.admin.Items("/admin/audit?action=top-up-wallet"), 1)
+	require.Equal(t, "200.00", shop.admin.Call(shop.topUps(), object{"amount": "100", "reference": "Bank-É 43"})["balance"])
 }

@@ -4,9 +4,13 @@ package wallet
 
 import (
 	"context"
-	"errors"
 	"math"
+	"strings"
 	"time"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
@@ -26,7 +30,11 @@ var (
 	errNothing   = problem.Define(problem.Invalid, "invalid_amount", "give an amount other than 0", "金额不能为 0")
 	errOverdrawn = problem.Define(problem.Conflict, "insufficient_funds", "the balance is only %s", "可用余额只有 %s")
 	errTooRich   = problem.Define(problem.Conflict, "wallet_full", "a wallet cannot hold that much", "钱包金额超出上限")
-	errReference = problem.Define(problem.Invalid, "reference_reused", "a top-up of another amount has this reference", "此凭证号已用于另一笔金额不同的充值")
+	errEntered   = problem.Define(problem.Conflict, "already_entered",
+		"Already entered: %s on %s, as “%s”. Nothing was added", "已录入过：%s，日期 %s，凭证号“%s”。本次未重复入账")
+	errReference = problem.Define(problem.Invalid, "reference_reused",
+		"Already entered with another amount: %s on %s, as “%s”. Nothing was added", "已录入过，但金额不同：%s，日期 %s，凭证号“%s”。本次未入账")
+	errNoReference = problem.Define(problem.Invalid, "required", "give the payment's reference", "请填写凭证号")
 )
 
 // Service keeps wallets.
@@ -65,7 +73,7 @@ func (s *Service) Get(ctx context.Context, h Holder) (Wallet, error) {
 // TopUp is money that a merchant has paid the platform.
 type TopUp struct {
 	Amount    string `json:"amount" doc:"A negative one takes back a mistake."`
-	Reference string `json:"reference" minLength:"1" maxLength:"100" doc:"Such as the bank's number for the payment. The same one again adds nothing."`
+	Reference string `json:"reference" minLength:"1" maxLength:"100" doc:"Such as the bank's number for the payment. The same one again, in any case or spacing, is refused."`
 	Note      string `json:"note,omitempty" maxLength:"500" doc:"The merchant sees it."`
 }
 
@@ -80,10 +88,8 @@ func (s *Service) TopUp(ctx context.Context, h Holder, in TopUp) (Wallet, error)
 	}
 	err = s.keeper.Write(ctx, h.Merchant, func(b *books.Books) error {
 		account := b.Account(h.Merchant)
-		switch earlier, err := store.TopUpOf(ctx, b.Tx, h.Merchant, in.Reference); {
-		case err == nil && earlier.ToppedUp != amount:
-			return errReference.New().At("reference")
-		case !errors.Is(err, db.ErrNoRows):
+		switch err := refuseRepeat(ctx, b.Tx, h, in.Reference, amount); {
+		case err != nil:
 			return err
 		case account.Balance+amount < 0:
 			return errOverdrawn.New(account.Balance.In(h.Currency)).At("amount")
@@ -96,13 +102,41 @@ func (s *Service) TopUp(ctx context.Context, h Holder, in TopUp) (Wallet, error)
 		}
 		return store.AddToStatement(ctx, b.Tx, h.Merchant, store.Line{
 			LineKey: store.LineKey{Day: b.Now.In(books.Zone(h.Timezone)).Format(time.DateOnly), Source: ident.New()},
-			Kind:    store.TopUpLine, Reference: in.Reference, Note: in.Note, ToppedUp: amount,
+			Kind:    store.TopUpLine, Reference: strings.TrimSpace(in.Reference), Note: in.Note, ToppedUp: amount,
 		})
 	})
 	if err != nil {
 		return Wallet{}, err
 	}
 	return s.Get(ctx, h)
+}
+
+func refuseRepeat(ctx context.Context, q db.Querier, h Holder, reference string, amount money.Amount) error {
+	key := referenceKey(reference)
+	if key == "" {
+		return errNoReference.New().At("reference")
+	}
+	entered, err := store.TopUps(ctx, q, h.Merchant)
+	for _, earlier := range entered {
+		if referenceKey(earlier.Reference) == key {
+			refusal := errEntered
+			if earlier.ToppedUp != amount {
+				refusal = errReference
+			}
+			return refusal.New(earlier.ToppedUp.In(h.Currency), earlier.Day, earlier.Reference).At("reference")
+		}
+	}
+	return err
+}
+
+// referenceKey drops what differs when a reference is typed or pasted again: case, width and spacing.
+func referenceKey(reference string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, cases.Fold().String(norm.NFKC.String(reference)))
 }
 
 // SetQuota changes the daily quota, also for the messages that wait for it.
