@@ -1,0 +1,72 @@
+package keyring
+
+import (
+	"context"
+	"crypto/cipher"
+	"maps"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+// nextPrefix names the copies of the keys that are under the secret key to come.
+const nextPrefix = "next "
+
+// RotateWith has Rewrap cover another service's keys too.
+func (k *Keyring) RotateWith(other *Keyring) { k.followers = append(k.followers, other) }
+
+// Rewrap puts the keys under a new secret key. The followers' are in other databases, so they are under both secret
+// keys while this keyring's commit decides. After a crash, the secret key that opens this keyring opens them all.
+func (k *Keyring) Rewrap(ctx context.Context, secret []byte) error {
+	next, err := newCipher(secret)
+	if err != nil {
+		return err
+	}
+	for _, follower := range k.followers {
+		if err := follower.store(ctx, follower.wrapper, next); err != nil {
+			return err
+		}
+	}
+	if err := k.table.Replace(ctx, k.db, k.wrapped("", next)); err != nil {
+		return err
+	}
+	for _, follower := range k.followers {
+		if err := follower.store(ctx, next, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k *Keyring) store(ctx context.Context, present, next cipher.AEAD) error {
+	both := k.wrapped("", present)
+	maps.Copy(both, k.wrapped(nextPrefix, next))
+	err := k.table.Replace(ctx, k.db, both)
+	if err == nil {
+		k.wrapper = present
+	}
+	return err
+}
+
+func (k *Keyring) wrapped(prefix string, wrapper cipher.AEAD) map[string][]byte {
+	wrapped := map[string][]byte{}
+	for name, key := range k.keys {
+		wrapped[prefix+name] = wrapper.Seal(nil, nil, key, []byte(name))
+	}
+	return wrapped
+}
+
+// unwrap falls back on the copy that an unfinished Rewrap has left.
+func (k *Keyring) unwrap(ctx context.Context, name string, wrapped []byte) ([]byte, error) {
+	if key, err := k.wrapper.Open(nil, nil, wrapped, []byte(name)); err == nil {
+		return key, nil
+	}
+	wrapped, err := k.table.Get(ctx, k.db, nextPrefix+name)
+	if err != nil {
+		return nil, db.OrElse(err, ErrWrongKey)
+	}
+	key, err := k.wrapper.Open(nil, nil, wrapped, []byte(name))
+	if err != nil {
+		return nil, ErrWrongKey
+	}
+	return key, nil
+}

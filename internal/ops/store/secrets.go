@@ -1,0 +1,13 @@
+package store
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+// RewriteSettingChange stores another form of a change's value.
+func RewriteSettingChange(ctx context.Context, database *db.DB, c SettingChange) error {
+	_, err := database.Exec(ctx, "UPDATE setting_changes SET value = ? WHERE version = ? AND name = ?", c.Value, c.Version, c.Name)
+	return err
+}
