@@ -2,6 +2,7 @@ package phone
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -12,14 +13,24 @@ func ForMaskedReader(ctx context.Context, region string) context.Context {
 	return context.WithValue(ctx, maskedKey{}, region)
 }
 
-// Finder returns the test of a search for a part of a text. For a masked reader it finds only what the mask leaves,
-// since otherwise they could spell out a number in a name, digit by digit.
-func Finder(ctx context.Context, part string) func(text string) bool {
-	region, masked := ctx.Value(maskedKey{}).(string)
-	if !masked || countDigits(part) == 0 {
-		return func(text string) bool { return strings.Contains(text, part) }
+// Sight is what a search for a part of a text may find. For a masked reader that is only what the mask leaves, since
+// otherwise they could spell out a number in a name, digit by digit. The zero Sight hides nothing.
+type Sight struct{ part, region string }
+
+// SightOf returns the sight of the work's reader. Letter case is ignored.
+func SightOf(ctx context.Context, part string) Sight {
+	if region, masked := ctx.Value(maskedKey{}).(string); masked && countDigits(part) > 0 {
+		return Sight{strings.ToLower(strings.TrimSpace(part)), region}
 	}
-	return func(text string) bool {
-		return strings.Contains(text, part) && strings.Contains(MaskTyped(text, region), part)
-	}
+	return Sight{}
+}
+
+// Whole reports whether every match shows.
+func (s Sight) Whole() bool { return s == Sight{} }
+
+// Shows reports whether the reader may see that something matches, given the texts that were searched in it.
+func (s Sight) Shows(texts ...string) bool {
+	return s.Whole() || slices.ContainsFunc(texts, func(text string) bool {
+		return strings.Contains(strings.ToLower(MaskTyped(text, s.region)), s.part)
+	})
 }
