@@ -66,13 +66,13 @@ func (s *server) audited(ctx context.Context, c caller, op *huma.Operation, in a
 	}
 
 	lasting := context.WithoutCancel(ctx)
-	if err := s.CustomerCalls.Audit(lasting, c.Merchant.ID, unconfirmed(entry, c, given)); err != nil {
+	if err := s.CustomerCalls.Audit(lasting, c.Merchant.ID, unconfirmed(entry, c, op, given)); err != nil {
 		return err
 	}
 	out, err := serve()
 	var unsettled error
 	if err == nil {
-		id, name := targetOf(out)
+		id, name := targetOf(out, aboutACustomer(op, given))
 		entry.TargetID, entry.TargetName = cmp.Or(entry.TargetID, id), clipped(name, longestTargetName)
 		unsettled = s.CustomerCalls.ConfirmAudit(lasting, c.Merchant.ID, entry)
 	} else if wasRefused(err) {
@@ -109,7 +109,7 @@ func newEntry(ctx context.Context, op *huma.Operation, given map[string]reflect.
 }
 
 // unconfirmed returns an entry as it stands until the answer. What has no ID yet goes by the request's word for it.
-func unconfirmed(entry audit.Entry, c caller, given map[string]reflect.Value) audit.Entry {
+func unconfirmed(entry audit.Entry, c caller, op *huma.Operation, given map[string]reflect.Value) audit.Entry {
 	entry.Details = slices.Sorted(slices.Values(append(slices.Clone(entry.Details), audit.Unconfirmed)))
 	text := func(name string) string {
 		if value := reflect.Indirect(given[name]); value.Kind() == reflect.String {
@@ -120,7 +120,7 @@ func unconfirmed(entry audit.Entry, c caller, given map[string]reflect.Value) au
 	if text("phone") != "" {
 		number, _ := c.phone(text("phone")) // The route refuses a bad one.
 		entry.TargetName = phone.Mask(string(number))
-	} else if entry.TargetID == "" {
+	} else if entry.TargetID == "" && !aboutACustomer(op, given) {
 		entry.TargetName = clipped(cmp.Or(text("name"), text("filename")), longestTargetName)
 	}
 	return entry
@@ -131,14 +131,25 @@ func clipped(text string, most int) string {
 	return fmt.Sprintf("%.*s", most, strings.ToValidUTF8(text, "\uFFFD"))
 }
 
+// aboutACustomer reports whether a request's names may be a customer's, as those of their files often are.
+func aboutACustomer(op *huma.Operation, given map[string]reflect.Value) bool {
+	return given["customer_id"].IsValid() || strings.HasPrefix(op.Path, prefix+"/customers/{id}")
+}
+
 // targetOf names the resource in an answer. A person goes by a masked number, since erasure does not reach this log.
-func targetOf(out any) (id, name string) {
+func targetOf(out any, personal bool) (id, name string) {
 	var answer struct {
-		Body struct{ ID, Name, Filename, Phone string }
+		Body struct {
+			ID, Name, Filename, Phone string
+			CustomerID                string `json:"customer_id"`
+		}
 	}
 	raw, _ := json.Marshal(out)
 	_ = json.Unmarshal(raw, &answer) // An answer of another shape names nothing.
-	return answer.Body.ID, cmp.Or(phone.Mask(answer.Body.Phone), answer.Body.Name, answer.Body.Filename)
+	if name = phone.Mask(answer.Body.Phone); !personal && answer.Body.CustomerID == "" {
+		name = cmp.Or(name, answer.Body.Name, answer.Body.Filename)
+	}
+	return answer.Body.ID, name
 }
 
 // givenInputs returns the path, query and top-level body fields of a route's input that are set.
