@@ -87,10 +87,22 @@ export const accounts = {
       'Send it to that person only. It works once, until {when}, and is not shown again.',
       '请仅发给本人。链接只能使用一次，{when} 前有效，关闭后不再显示。',
     ],
-    removeAsk: [
-      'Remove {name}? They are signed out at once. API keys that they made keep working until you revoke them.',
-      '确定移除 {name} 吗？其登录将立即失效；其创建的 API 密钥在吊销前仍然有效。',
+    removeAsk: ['Remove {name}? They are signed out at once.', '确定移除 {name} 吗？其登录将立即失效。'],
+    changeRole: ['Change the role', '修改角色'],
+    roleAsk: ['Change {name} from {from} to {to}?', '确定将 {name} 的角色由“{from}”改为“{to}”吗？'],
+    keysEnd: ['Their API keys stop working.', '其 API 密钥将同时失效。'],
+    keysShrink: ['These API keys lose what the new role cannot do.', '以下 API 密钥将失去新角色没有的权限。'],
+    reissueHint: [
+      'If a program still needs one, reissue it in your name and put the new key in that program first.',
+      '如有系统仍在使用，请先以您的名义重新签发，并在该系统中换上新密钥。',
     ],
+    ownKeysHint: [
+      'If a program still needs one, have another owner reissue it first.',
+      '如有系统仍在使用，请先让另一位所有者重新签发。',
+    ],
+    keeps: ['Keeps only: {scopes}', '仅保留：{scopes}'],
+    keepsNothing: ['Keeps nothing', '不再有任何权限'],
+    invitationsEnd: ['Their open invitations are withdrawn.', '其发出的待接受邀请将被撤回。'],
   },
   keys: {
     hint: [
@@ -105,6 +117,19 @@ export const accounts = {
     key: ['Key', '密钥'],
     scopes: ['Scopes', '权限'],
     shownOnce: ['Copy the key now: it is not shown again.', '请立即复制密钥，关闭后不再显示。'],
+    maker: ['Made by', '创建人'],
+    commandLine: ['The command line', '命令行'],
+    formerUser: ['A former user', '已移除的成员'],
+    madeWith: ['with the key “{name}”', '通过密钥“{name}”'],
+    lastUse: ['Last use', '最近使用'],
+    unused: ['None recorded', '暂无记录'],
+    limited: ['Limited by its maker’s role', '受创建人角色限制'],
+    held: [
+      'It came back with a backup, and waits for the operator’s release. Revoke it if it should not work again.',
+      '此密钥随备份恢复，正等待平台运维人员解除暂停。如不应再生效，请将其吊销。',
+    ],
+    reissue: ['Reissue', '重新签发'],
+    reissued: ['Reissued', '已重新签发'],
     revoke: ['Revoke', '吊销'],
     revokeAsk: [
       'Revoke “{name}”? Every program that uses it is refused from now on.',

@@ -1,4 +1,5 @@
 import type { Entries } from '.'
+import { auditFields, auditValues } from './auditDetails'
 import { jobsActions } from './jobs'
 import { alertsActions } from './alerts'
 import { archiveActions } from './archive'
@@ -18,6 +19,16 @@ export const audit = {
     address: ['Address', 'IP 地址'],
     oneActor: ['One person or key', '指定操作人'],
     oneTarget: ['One thing', '指定对象'],
+    history: ['Its history', '查看其记录'],
+    unconfirmed: [
+      'Not confirmed: it is under way, or was cut off and may not have happened',
+      '未确认：正在执行，或已中断且可能未生效',
+    ],
+    given: ['{field}: {value}', '{field}：{value}'],
+    on: ['Yes', '是'],
+    off: ['No', '否'],
+    field: auditFields,
+    value: auditValues,
   },
   action: {
     'create-campaign': ['Created a campaign', '新建活动'],
@@ -68,6 +79,7 @@ export const audit = {
     'blacklist-file-of-numbers': ['Imported a blacklist', '导入黑名单'],
     'take-number-off-blacklist': ['Took a number off the blacklist', '移出黑名单'],
     'upload-asset': ['Uploaded an asset', '上传素材'],
+    'link-to-asset': ['Shared a link to an asset', '分享素材链接'],
     'delete-asset': ['Deleted an asset', '删除素材'],
     'attach-asset-to-campaign': ['Attached to a campaign', '为活动添加附件'],
     'detach-asset-from-campaign': ['Detached from a campaign', '移除活动的附件'],

@@ -5,6 +5,7 @@ import { all } from '@/api/lists'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import NamedSelect from '@/components/NamedSelect.vue'
+import { useEdits } from '@/composables/edits'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
 import { root, said } from '@/pages/channels/channel'
@@ -30,16 +31,20 @@ const addressed = computed(() => {
   )
 })
 
+const edits = useEdits(() => ({
+  channel_ids: everyChannel.value ? null : chosen.value,
+  language: language.value,
+  least_severity: least.value,
+  low_balance: lowBalance.value.trim() || null,
+}))
+const addressEdits = useEdits(() => addresses)
+
 async function save(): Promise<void> {
-  await api.PATCH(`${alertsPath()}/settings`, {
-    body: {
-      channel_ids: everyChannel.value ? null : chosen.value,
-      addresses,
-      language: language.value,
-      least_severity: least.value,
-      low_balance: lowBalance.value.trim() || null,
-    },
-  })
+  const path = `${alertsPath()}/settings` as const
+  // The API replaces all addresses, so the edited ones are laid over those that it has now.
+  const merged = addressEdits.any ? { ...(await got(api.GET(path))).addresses, ...addressEdits.changes } : undefined
+  const body = { ...edits.changes, addresses: merged as Record<string, string> | undefined }
+  if (edits.any || merged) await api.PATCH(path, { body })
 }
 </script>
 

@@ -1,11 +1,12 @@
 <script setup lang="ts">
 import { Document } from '@element-plus/icons-vue'
 import { ref } from 'vue'
-import { byId, api, got, type Schemas } from '@/api/client'
+import { byId, api, downloadUrl, got, type Schemas } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import SecretDialog from '@/components/SecretDialog.vue'
 import { bytes, day, time } from '@/format'
 import { t } from '@/i18n'
+import { can } from '@/session'
 
 type Asset = Schemas['Asset']
 defineProps<{ assets: Asset[] }>()
@@ -14,9 +15,9 @@ defineSlots<{ default(props: { asset: Asset }): unknown }>()
 const shared = ref<Schemas['AssetLink']>()
 const shareFor = 24 * 3600
 
-async function download(asset: Asset): Promise<void> {
-  const { path } = await got(api.POST('/assets/{id}/link', { ...byId(asset.id), body: {} }))
-  Object.assign(document.createElement('a'), { href: `${path}?download=true`, download: '' }).click()
+function download(asset: Asset): void {
+  const href = downloadUrl(`/assets/${asset.id}/content`, { download: true })
+  Object.assign(document.createElement('a'), { href, download: '' }).click()
 }
 
 async function share(asset: Asset): Promise<void> {
@@ -52,8 +53,15 @@ async function share(asset: Asset): Promise<void> {
         </p>
         <p class="muted small">{{ bytes(asset.size) }} · {{ day(asset.created_at) }}</p>
         <div class="row">
-          <ActionButton link type="primary" size="small" :label="t('download')" :action="() => download(asset)" />
-          <ActionButton link type="primary" size="small" :label="t('assets.link')" :action="() => share(asset)" />
+          <el-button link type="primary" size="small" @click="download(asset)">{{ t('download') }}</el-button>
+          <ActionButton
+            v-if="can('campaigns:write')"
+            link
+            type="primary"
+            size="small"
+            :label="t('assets.link')"
+            :action="() => share(asset)"
+          />
           <slot :asset="asset" />
         </div>
       </div>

@@ -11,6 +11,7 @@ import { usePages } from '@/composables/query'
 import { exactTime } from '@/format'
 import { t, term } from '@/i18n'
 import { can } from '@/session'
+import { detailWords, unconfirmed } from './auditDetails'
 
 const path = can('platform:administer') ? '/admin/audit' : '/audit'
 const filters = useFilters('action', 'actor_id', 'target_id')
@@ -54,13 +55,16 @@ const columns = computed((): Column<Schemas['AuditEntry']>[] => [
     </div>
     <PagedList :pages="entries" :empty="Object.values(filters).some(Boolean) ? t('noMatch') : t('nothingYet')">
       <DataTable :columns="columns" :rows="entries.items">
-        <template #action="{ row }">{{ term('action', row.action) }}</template>
+        <template #action="{ row }">
+          {{ term('action', row.action) }}
+          <p v-if="row.details.includes(unconfirmed)" class="bad small">{{ t('audit.unconfirmed') }}</p>
+        </template>
         <template #target="{ row }">
           <router-link v-if="row.target_id" :to="{ query: { target_id: row.target_id } }">
-            {{ row.target_name || row.target_id }}
+            {{ row.target_name || t('audit.history') }}
           </router-link>
-          <template v-else>{{ row.target_name || (row.details.length ? '' : '—') }}</template>
-          <p class="muted small">{{ row.details.join(', ') }}</p>
+          <template v-else>{{ row.target_name || (detailWords(row.details) ? '' : '—') }}</template>
+          <p class="muted small">{{ detailWords(row.details) }}</p>
         </template>
         <template #actor="{ row }">
           <router-link :to="{ query: { actor_id: row.actor.id } }">{{ row.actor.name }}</router-link>

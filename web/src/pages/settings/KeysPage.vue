@@ -11,8 +11,9 @@ import SecretDialog from '@/components/SecretDialog.vue'
 import StateTag from '@/components/StateTag.vue'
 import type { Column } from '@/components/table'
 import { noFilter, usePages } from '@/composables/query'
-import { joined, time } from '@/format'
+import { time } from '@/format'
 import { t, term } from '@/i18n'
+import { copyOfKey, lastUse, scopeWords } from './keys'
 
 const scopes: Schemas['NewAPIKey']['scopes'] = [
   'messages:send',
@@ -35,12 +36,18 @@ const keys = usePages(noFilter, (query) => api.GET('/keys', { params: { query } 
 const columns = computed((): Column<Schemas['APIKey']>[] => [
   { key: 'name', label: t('name'), text: (row) => row.name },
   { key: 'hint', label: t('keys.key'), kind: 'tight' },
-  { key: 'scopes', label: t('keys.scopes'), text: (row) => joined(row.scopes.map((scope) => term('scope', scope))) },
+  { key: 'scopes', label: t('keys.scopes') },
+  { key: 'maker', label: t('keys.maker') },
   { key: 'created', label: t('created'), kind: 'tight', text: (row) => time(row.created_at) },
+  { key: 'used', label: t('keys.lastUse'), kind: 'tight', text: lastUse },
   { key: 'actions', label: '', kind: 'actions' },
 ])
 const making = ref<Schemas['NewAPIKey']>()
 const made = ref<Schemas['IssuedAPIKey']>()
+
+function isLimited(key: Schemas['APIKey']): boolean {
+  return key.granted_scopes.some((scope) => !key.scopes.includes(scope))
+}
 
 async function make(): Promise<void> {
   if (making.value) made.value = await got(api.POST('/keys', { body: making.value }))
@@ -57,7 +64,17 @@ async function make(): Promise<void> {
         <template #hint="{ row }">
           <code>{{ row.hint }}…</code>
         </template>
+        <template #scopes="{ row }">
+          {{ scopeWords(row.scopes) }}
+          <p v-if="isLimited(row)" class="bad small">{{ t('keys.limited') }}</p>
+          <p v-if="row.held" class="bad small">{{ t('keys.held') }}</p>
+        </template>
+        <template #maker="{ row }">
+          {{ row.maker_name ?? t(row.maker_id ? 'keys.formerUser' : 'keys.commandLine') }}
+          <p v-if="row.made_with" class="muted small">{{ t('keys.madeWith', { name: row.made_with }) }}</p>
+        </template>
         <template #actions="{ row }">
+          <el-button link type="primary" @click="making = copyOfKey(row)">{{ t('keys.reissue') }}</el-button>
           <StateTag v-if="row.revoked_at" state="revoked" />
           <ActionButton
             v-else

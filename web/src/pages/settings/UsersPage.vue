@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue'
+import { useRouter } from 'vue-router'
 import { api, byId, got, type Schemas } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import DataTable from '@/components/DataTable.vue'
@@ -13,12 +14,14 @@ import { attempt } from '@/composables/actions'
 import { noFilter, usePages } from '@/composables/query'
 import { time } from '@/format'
 import { t } from '@/i18n'
-import { refreshSession, session } from '@/session'
+import { can, refreshSession, session } from '@/session'
+import RoleDialog from './RoleDialog.vue'
 
 type User = Schemas['User']
 type Role = Schemas['UserChange']['role']
 
 const roles: Role[] = ['owner', 'marketer', 'finance', 'viewer']
+const router = useRouter()
 const users = usePages(noFilter, (query) => api.GET('/users', { params: { query } }))
 const invitations = usePages(noFilter, (query) => api.GET('/invitations', { params: { query } }))
 const columns = computed((): Column<User>[] => [
@@ -36,15 +39,22 @@ const invitationColumns = computed((): Column<Schemas['Invitation']>[] => [
 ])
 const inviting = ref<Schemas['NewInvitation']>()
 const link = ref<Schemas['IssuedLink']>()
+const asked = ref<{ user: User; role?: Role; affected: Schemas['AffectedCredentials'] }>()
 
 async function invite(): Promise<void> {
   if (inviting.value) link.value = await got(api.POST('/invitations', { body: inviting.value }))
 }
 
-async function setRole(user: User, role: Role): Promise<void> {
-  await attempt(() => api.PATCH('/users/{id}', { ...byId(user.id), body: { role } }))
+async function askAbout(user: User, role?: Role): Promise<void> {
+  const params = { path: { id: user.id }, query: { role } }
+  asked.value = { user, role, affected: await got(api.GET('/users/{id}/affected-credentials', { params })) }
+}
+
+async function reload(): Promise<void> {
   await refreshSession()
+  if (!can('team:manage')) return void router.push('/')
   users.query.reload()
+  invitations.query.reload()
 }
 
 async function resetLink(user: User): Promise<void> {
@@ -64,7 +74,7 @@ async function resetLink(user: User): Promise<void> {
             :model-value="row.role"
             :aria-label="`${t('users.role')} ${row.name}`"
             style="width: 130px"
-            @change="setRole(row, $event)"
+            @change="attempt(() => askAbout(row, $event))"
           >
             <el-option v-for="role in roles" :key="role" :value="role" :label="t(`role.${role}`)" />
           </el-select>
@@ -72,14 +82,7 @@ async function resetLink(user: User): Promise<void> {
         <template #actions="{ row }">
           <template v-if="row.id !== session?.user.id">
             <ActionButton link type="primary" :label="t('users.reset')" :action="() => resetLink(row)" />
-            <ActionButton
-              link
-              type="danger"
-              :label="t('remove')"
-              :ask="t('users.removeAsk', { name: row.name })"
-              :action="() => api.DELETE('/users/{id}', byId(row.id))"
-              @done="users.query.reload"
-            />
+            <ActionButton link type="danger" :label="t('remove')" :action="() => askAbout(row)" />
           </template>
         </template>
       </DataTable>
@@ -116,6 +119,13 @@ async function resetLink(user: User): Promise<void> {
       </el-radio-group>
     </FormField>
   </FormDialog>
+  <RoleDialog
+    v-if="asked"
+    v-bind="asked"
+    @reissued="invitations.query.reload"
+    @done="reload"
+    @close="asked = undefined"
+  />
   <SecretDialog
     v-if="link"
     :title="t('users.linkFor', { name: link.name })"

@@ -27,7 +27,8 @@ async function addMoney(): Promise<void> {
 }
 
 async function setQuota(): Promise<void> {
-  if (quota.value) await api.PUT('/admin/merchants/{id}/quota', { ...byId(props.id), body: quota.value })
+  if (!quota.value || quota.value.daily_quota === wallet.data?.daily_quota) return
+  await api.PUT('/admin/merchants/{id}/quota', { ...byId(props.id), body: quota.value })
 }
 </script>
 
