@@ -1,9 +1,12 @@
 -- Readable from version 1.
 
-ALTER TABLE api_keys ADD COLUMN maker_name VARCHAR(200) NOT NULL DEFAULT ''; -- It outlives the user.
-ALTER TABLE api_keys ADD COLUMN made_with VARCHAR(200) NOT NULL DEFAULT ''; -- The name of the key that asked for it.
+-- The maker's name outlives the user.
+ALTER TABLE api_keys ADD COLUMN maker_name VARCHAR(200) NOT NULL DEFAULT '';
+-- The name of the key that asked for it.
+ALTER TABLE api_keys ADD COLUMN made_with VARCHAR(200) NOT NULL DEFAULT '';
 ALTER TABLE api_keys ADD COLUMN last_used_at BIGINT NOT NULL DEFAULT 0;
-ALTER TABLE api_keys ADD COLUMN held BOOLEAN NOT NULL DEFAULT FALSE; -- From a restore until the release.
+-- A key is held from a restore until the release.
+ALTER TABLE api_keys ADD COLUMN held BOOLEAN NOT NULL DEFAULT FALSE;
 
 -- Of a maker who has left, only the audit log has the name.
 UPDATE api_keys SET maker_name = COALESCE(
