@@ -14,7 +14,7 @@ import (
 
 // LiveSettingsChange holds what to replace.
 type LiveSettingsChange struct {
-	Settings settingValues `json:"settings" doc:"New values by name. An empty one brings back the default."`
+	Settings settingValues `json:"settings" doc:"New values by name. An empty one brings back the default, and a secret as it is shown stays."`
 }
 
 type settingValues map[string]string

@@ -29,6 +29,10 @@ type CustomerCalls struct {
 	Resume, ResumeCached             func(ctx context.Context, cookie string) (account.Login, error)
 	Merchant                         func(context.Context, ident.Merchant) (merchant.Merchant, error)
 	Audit                            func(context.Context, ident.Merchant, audit.Entry) error
+	ConfirmAudit                     func(context.Context, ident.Merchant, audit.Entry) error
+	WithdrawAudit                    func(ctx context.Context, merchant ident.Merchant, entry ident.ID) error
+	AdmitLookups                     func(ctx context.Context, merchant ident.Merchant, actor ident.ID, numbers []phone.Number) error
+	AdmitMaskedRule                  func(ctx context.Context, merchant ident.Merchant, rule string) error
 	PhoneOf                          func(ctx context.Context, merchant ident.Merchant, customer ident.ID) (phone.Number, error)
 	HasImport                        func(context.Context, ident.Merchant, ident.ID) (bool, error)
 }

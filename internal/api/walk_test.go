@@ -36,7 +36,7 @@ var allowed = []struct{ pattern, who string }{
 	{`^POST /jobs/preview`, everyRole},
 	{`^(POST|PATCH|DELETE) /jobs`, "owner marketer finance"},
 	{`/(export|rejects|approve|approval)$|/segments/preview|^POST /imports/.*/cancel`, "owner marketer finance"},
-	{`^GET |^POST (/rules/convert|/templates.*/preview|.*/statement|/assets/.*/link)$`, everyRole},
+	{`^GET |^POST (/rules/convert|/templates.*/preview|.*/statement)$`, everyRole},
 	{` /(channels|settings|alerts|archive/settings)`, "owner"},
 	{`.`, "owner marketer"},
 }

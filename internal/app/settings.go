@@ -19,9 +19,13 @@ func (n *Node) openSettings(ctx context.Context) (err error) {
 		n.settings = ops.Follow(func(ctx context.Context) (ops.Values, error) { return n.calls.ops.Values(ctx) })
 		return nil
 	}
-	n.Ops, err = ops.Open(ctx, n.databases["ops"])
-	n.settings = n.Ops
-	return err
+	if n.Ops, err = ops.Open(ctx, n.databases["ops"], n.secret); err != nil {
+		return err
+	}
+	if n.settings = n.Ops; n.keys != nil {
+		n.keys.RotateWith(n.Ops.Keys())
+	}
+	return nil
 }
 
 // confirmedSettings is for work that deletes, which must not go by the defaults of a node that has yet to hear from ops.

@@ -13,6 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
@@ -97,8 +98,13 @@ type Filter = store.Filter
 
 // List returns campaigns, newest first.
 func (s *Service) List(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request) (page.Of[Campaign], error) {
+	sight := phone.SightOf(ctx, filter.Name)
+	list := page.Keeping(func(c store.Campaign) bool { return sight.Shows(c.Name) }, func(c store.Campaign) ident.ID { return c.ID },
+		func(before ident.ID, limit int) ([]store.Campaign, error) {
+			return store.List(ctx, s.needs.DB, merchant, filter, before, limit)
+		})
 	return page.Read(request, math.MaxInt64, func(c Campaign) ident.ID { return c.ID }, func(before ident.ID, limit int) ([]Campaign, error) {
-		stored, err := store.List(ctx, s.needs.DB, merchant, filter, before, limit)
+		stored, err := list(before, limit)
 		if err != nil {
 			return nil, err
 		}

@@ -19,7 +19,7 @@ func userCommand() *cobra.Command {
 		link, err := node.Customer.Accounts.ResetLink(cmd.Context(), u.Merchant, u.ID, 0)
 		return printLink(cmd, link, err)
 	})
-	remove := onUser("remove", "Remove a user, and end their logins", func(cmd *cobra.Command, node *app.Node, u account.User) error {
+	remove := onUser("remove", "Remove a user, and end their logins and keys", func(cmd *cobra.Command, node *app.Node, u account.User) error {
 		_, err := node.Customer.Accounts.Remove(cmd.Context(), u.Merchant, u.ID)
 		return err
 	})

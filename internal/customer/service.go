@@ -98,6 +98,7 @@ func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.outbox.Run(ctx) })
 	background.Go(func() { s.Directory.Run(ctx, s.log) })
+	background.Go(func() { s.Merchants.Run(ctx, s.log) })
 	background.Go(func() { s.Accounts.Run(ctx) })
 	background.Go(func() { s.Segments.Run(ctx) })
 	background.Go(func() { s.Imports.Run(ctx) })

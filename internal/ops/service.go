@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/ops/store"
 )
@@ -22,6 +23,7 @@ const refreshEvery = 500 * time.Millisecond
 // Service is the ops service.
 type Service struct {
 	db      *db.DB
+	keys    *keyring.Keyring
 	current atomic.Pointer[Settings]
 	values  atomic.Pointer[Values]
 	// refreshing keeps a slow read from putting back what a change has just replaced.
@@ -31,8 +33,15 @@ type Service struct {
 }
 
 // Open returns the service, with the stored settings in force.
-func Open(ctx context.Context, database *db.DB) (*Service, error) {
-	s := &Service{db: database}
+func Open(ctx context.Context, database *db.DB, secret []byte) (*Service, error) {
+	keys, err := keyring.Open(ctx, database, Schema.Service, secret)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{db: database, keys: keys}
+	if err := s.sealPlainSecrets(ctx); err != nil {
+		return nil, err
+	}
 	if _, err := s.refresh(ctx); err != nil {
 		return nil, err
 	}
@@ -71,10 +80,10 @@ func (s *Service) refresh(ctx context.Context) (state, error) {
 	if err != nil {
 		return state{}, err
 	}
-	now := replay(changes)
+	now := replay(s.unsealed(changes))
 	next, values := Settings{}, Values{}
 	for _, d := range definitions {
-		if now.value(d) != d.standard {
+		if now.value(d) != d.standard && !isSecret(d.name) { // No other service needs a secret.
 			values[d.name] = now.value(d)
 		}
 		if err := d.parse(now.value(d), &next); err != nil {

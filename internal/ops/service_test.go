@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
+	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/ops"
 	"github.com/hongyan-sms/hongyan/internal/ops/flow"
 	"github.com/hongyan-sms/hongyan/internal/page"
@@ -17,7 +18,7 @@ import (
 
 func TestSettings(t *testing.T) {
 	ctx, database := t.Context(), dbtest.Open(t, ops.Schema)
-	service, err := ops.Open(ctx, database)
+	service, err := ops.Open(ctx, database, make([]byte, keyring.KeySize))
 	require.NoError(t, err)
 	standard := service.Settings()
 	require.Len(t, standard.RetryDelays, 8, "five short retries and three slow rounds")
@@ -28,7 +29,7 @@ func TestSettings(t *testing.T) {
 	require.ErrorContains(t, service.Set(ctx, "retry_delays", "1s,soon"), `retry_delays: "soon" is not a duration`)
 	require.ErrorContains(t, service.Set(ctx, "loglevel", "debug"), "there are log_level")
 
-	other, err := ops.Open(ctx, database)
+	other, err := ops.Open(ctx, database, make([]byte, keyring.KeySize))
 	require.NoError(t, err)
 	require.Equal(t, []time.Duration{time.Second, time.Minute}, other.Settings().RetryDelays)
 	require.Equal(t, slog.LevelDebug, other.Level())
@@ -39,7 +40,7 @@ func TestSettings(t *testing.T) {
 
 func TestAChangeOfFlowControlIsWholeOrNothing(t *testing.T) {
 	ctx, database := t.Context(), dbtest.Open(t, ops.Schema)
-	service, err := ops.Open(ctx, database)
+	service, err := ops.Open(ctx, database, make([]byte, keyring.KeySize))
 	require.NoError(t, err)
 	change := func(profile flow.Profile, perDay int) error {
 		return service.ChangeFlow(ctx, "Ada", profile, map[flow.Profile]map[string]int{
@@ -47,7 +48,7 @@ func TestAChangeOfFlowControlIsWholeOrNothing(t *testing.T) {
 		})
 	}
 	stored := func() flow.Settings {
-		other, err := ops.Open(ctx, database)
+		other, err := ops.Open(ctx, database, make([]byte, keyring.KeySize))
 		require.NoError(t, err)
 		require.Equal(t, service.Settings(), other.Settings())
 		return other.Settings().Flow
@@ -67,7 +68,7 @@ func TestChangesAtTheSameTimeEachGetAVersion(t *testing.T) {
 	var nodes errgroup.Group
 	for i := range 8 {
 		nodes.Go(func() error {
-			service, err := ops.Open(ctx, database)
+			service, err := ops.Open(ctx, database, make([]byte, keyring.KeySize))
 			if err != nil {
 				return err
 			}
@@ -75,7 +76,7 @@ func TestChangesAtTheSameTimeEachGetAVersion(t *testing.T) {
 		})
 	}
 	require.NoError(t, nodes.Wait())
-	service, err := ops.Open(ctx, database)
+	service, err := ops.Open(ctx, database, make([]byte, keyring.KeySize))
 	require.NoError(t, err)
 	history, err := service.History(ctx, page.Request{})
 	require.NoError(t, err)

@@ -92,6 +92,7 @@ func (s *Service) Change(ctx context.Context, by string, values map[string]strin
 }
 
 func (s *Service) change(ctx context.Context, by string, values map[string]string) error {
+	values = withoutKeptSecrets(values)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		d, known := definitionOf(name)
 		if !known {
@@ -124,9 +125,14 @@ func (s *Service) RollBack(ctx context.Context, by string, version int64) error 
 
 func (s *Service) addVersion(ctx context.Context, by string, rolledBackTo *int64, wanted func([]store.SettingChange) (map[string]string, error)) error {
 	err := store.AddSettingsVersion(ctx, s.db, by, rolledBackTo, func(changes []store.SettingChange) (map[string]string, error) {
+		changes = s.unsealed(changes)
 		values, err := wanted(changes)
 		now := replay(changes)
-		return now.differences(values), err
+		values = now.differences(values)
+		for name, value := range values {
+			values[name] = s.sealed(name, value)
+		}
+		return values, err
 	})
 	if err == nil {
 		_, err = s.refresh(ctx)
@@ -156,7 +162,7 @@ func (s *Service) History(ctx context.Context, request page.Request) (page.Of[Se
 	return page.Read(request, math.MaxInt64, number, func(before int64, _ int) (versions []SettingsVersion, _ error) {
 		changes, err := store.SettingChanges(ctx, s.db)
 		now := replay(nil)
-		for _, change := range changes {
+		for _, change := range s.unsealed(changes) {
 			d, _ := definitionOf(change.Name)
 			from := now.value(d)
 			if change.Version >= before || !now.apply(change) {

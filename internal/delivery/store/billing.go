@@ -87,10 +87,10 @@ func Statement(ctx context.Context, q db.Querier, merchant ident.Merchant, first
 		ORDER BY day DESC, source_id DESC, channel_id DESC LIMIT ?`, merchant, firstDay, before.Day, before.Day, before.Source, before.Channel, limit)
 }
 
-// TopUpOf returns the top-up that has a reference.
-func TopUpOf(ctx context.Context, q db.Querier, merchant ident.Merchant, reference string) (Line, error) {
-	return db.One(ctx, q, lineFields, "SELECT "+joined(lineColumns)+" FROM statement_lines WHERE merchant_id = ? AND kind = ? AND reference = ?",
-		merchant, TopUpLine, reference)
+// TopUps returns all of a merchant's, oldest first. People enter them, so they are few.
+func TopUps(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]Line, error) {
+	return db.All(ctx, q, lineFields, "SELECT "+joined(lineColumns)+" FROM statement_lines WHERE merchant_id = ? AND kind = ? ORDER BY day, source_id",
+		merchant, TopUpLine)
 }
 
 // BatchesInDoubt returns every merchant's batches that have uncharged unknown messages from before an hour.

@@ -30,22 +30,25 @@ type Keyring struct {
 	table   store.Table
 	keys    map[string][]byte
 	sealing cipher.AEAD
+	// wrapper is the secret key's cipher.
+	wrapper   cipher.AEAD
+	followers []*Keyring
 }
 
 // Open unwraps the keys, and makes them on first use.
 func Open(ctx context.Context, database *db.DB, service string, secret []byte) (*Keyring, error) {
-	k := &Keyring{db: database, table: store.Table(service + "_keys"), keys: map[string][]byte{}}
 	wrapper, err := newCipher(secret)
 	if err != nil {
 		return nil, err
 	}
+	k := &Keyring{db: database, table: store.Table(service + "_keys"), keys: map[string][]byte{}, wrapper: wrapper}
 	for _, name := range []string{sealingKey, digestKey} {
 		wrapped, err := k.table.GetOrAdd(ctx, database, name, wrapper.Seal(nil, nil, NewKey(), []byte(name)))
 		if err != nil {
 			return nil, err
 		}
-		if k.keys[name], err = wrapper.Open(nil, nil, wrapped, []byte(name)); err != nil {
-			return nil, ErrWrongKey
+		if k.keys[name], err = k.unwrap(ctx, name, wrapped); err != nil {
+			return nil, err
 		}
 	}
 	k.sealing, err = newCipher(k.keys[sealingKey])
@@ -81,19 +84,6 @@ func newCipher(key []byte) (cipher.AEAD, error) {
 		return nil, err
 	}
 	return cipher.NewGCMWithRandomNonce(block)
-}
-
-// Rewrap puts the keys under a new secret key.
-func (k *Keyring) Rewrap(ctx context.Context, secret []byte) error {
-	wrapper, err := newCipher(secret)
-	if err != nil {
-		return err
-	}
-	wrapped := map[string][]byte{}
-	for name, key := range k.keys {
-		wrapped[name] = wrapper.Seal(nil, nil, key, []byte(name))
-	}
-	return k.table.Replace(ctx, k.db, wrapped)
 }
 
 // Seal encrypts a value for one place, such as a row's ID. It cannot be opened for another.

@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/alert"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
+	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/ops"
 	"github.com/hongyan-sms/hongyan/internal/ops/flow"
 	"github.com/hongyan-sms/hongyan/internal/ops/managed"
@@ -33,7 +34,7 @@ type world struct {
 }
 
 func start(t *testing.T) *world {
-	service, err := ops.Open(t.Context(), dbtest.Open(t, ops.Schema))
+	service, err := ops.Open(t.Context(), dbtest.Open(t, ops.Schema), make([]byte, keyring.KeySize))
 	require.NoError(t, err)
 	w := &world{t: t, ops: service}
 	w.Copier = managed.New(managed.Needs{
