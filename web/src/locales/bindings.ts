@@ -36,7 +36,11 @@ export const bindings = {
       '选择客户字段；保留原名则在每次发送时传入。',
     ],
     validity: ['Validity in seconds', '有效期（秒）'],
-    validityHint: ['A code that is still unsent by then is dropped.', '超过有效期仍未发出的验证码将不再发送。'],
+    validityHint: [
+      'A message that is still unsent after this long is dropped. A campaign counts from when it starts sending.',
+      '超过有效期仍未发出的短信将不再发送。活动从开始发送时起算。',
+    ],
+    noLimit: ['No limit', '不限'],
     reasons: {
       template_not_filed: ['The provider no longer lists the template.', '服务商处已没有该模板。'],
       signature_not_filed: ['The provider does not list the signature.', '服务商处没有该签名。'],

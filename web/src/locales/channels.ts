@@ -100,8 +100,18 @@ export const channels = {
     ],
     to: ['Recipient', '收件人'],
     templateHint: ['Its variables get a sample value.', '变量将使用示例值。'],
-    connected: ['The connection works. Nothing was sent.', '连接正常，未发送消息。'],
-    sent: ['The test message was accepted.', '测试消息已受理。'],
+    proved: {
+      nothing: ['A sandbox connects to nothing and sends nothing.', '沙箱不连接任何服务商，也不会发出消息。'],
+      connection: [
+        'The server was reached, but the path and the credentials are untested. Only a message can test them.',
+        '已连上服务器，但路径和密钥尚未验证，需发送一条消息才能确认。',
+      ],
+      credentials: [
+        'The address and the credentials were accepted. Sending is untested.',
+        '地址和密钥已通过验证，尚未测试发送。',
+      ],
+      message: ['The test message was accepted.', '测试消息已受理。'],
+    },
     failed: ['The test failed', '测试未通过'],
     unknown: ['No clear answer came, so the message may have gone', '未收到明确答复，消息可能已发出'],
   },
@@ -112,6 +122,10 @@ export const channels = {
     private_address: ['The address is a private one', '不允许访问内网地址'],
     timeout: ['No answer came in time', '等待答复超时'],
     unreadable_answer: ['The answer could not be read', '无法解析答复'],
-    still_waiting: ['The message still waits for its turn', '消息仍在排队'],
+    still_waiting: ['The message did not get its turn, and was withdrawn', '消息未能及时发出，已撤回'],
+    http_401: ['The credentials were refused (401)', '密钥未通过验证（401）'],
+    http_403: ['Access was refused (403)', '访问被拒绝（403）'],
+    http_404: ['There is nothing at this address (404)', '地址不存在（404）'],
+    http_405: ['This address takes no messages (405)', '该地址不接收消息（405）'],
   },
 } satisfies Entries

@@ -11,8 +11,12 @@ export const templates = {
     new: ['New template', '新建模板'],
     edit: ['Edit the template', '编辑模板'],
     deleteAsk: [
-      'Delete “{name}”? Campaigns that use it and have not started cannot be sent.',
-      '确定删除“{name}”吗？使用它且尚未开始的活动将无法发送。',
+      'Delete “{name}”? Drafts that use it will need another template.',
+      '确定删除“{name}”吗？使用它的草稿需要另选模板。',
+    ],
+    keptBy: [
+      'Saved. These scheduled campaigns keep the old text: {names}. To send the new one, edit and launch them again.',
+      '已保存。以下定时活动仍使用修改前的内容：{names}。如需发送新内容，请编辑活动并重新启动。',
     ],
     version: ['Version', '版本'],
     signature: ['Signature', '签名'],
@@ -42,6 +46,13 @@ export const templates = {
   },
   warnings: {
     title: ['Mainland providers may refuse this', '国内服务商可能驳回此内容'],
+    meant: ['{word} (did you mean {meant}?)', '{word}（是否应为 {meant}？）'],
+    unknown_field: [
+      'No customer has this field, so only a value sent with the message can fill it',
+      '客户资料中没有此字段，只能在单条发送时传入',
+    ],
+    not_a_variable: ['Not a variable, so it goes out as written', '不是变量，将原样发出'],
+    mistakes: ['Check the variables', '请检查变量'],
     found: ['{subject}: {words}', '{subject}：{words}'],
     link: ['A link, which must be filed with carriers', '链接（须向运营商报备）'],
     payment_chasing: ['Chasing payment', '催款'],

@@ -1,9 +1,10 @@
 <script setup lang="ts">
 import { computed, reactive, ref, watch } from 'vue'
-import { byId, api } from '@/api/client'
+import { byId, api, type Schemas } from '@/api/client'
 import FoldedFields from '@/components/FoldedFields.vue'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
+import { useEdits } from '@/composables/edits'
 import { isZero } from '@/format'
 import { t } from '@/i18n'
 import { can, session } from '@/session'
@@ -43,17 +44,21 @@ watch(
 )
 const limits = ref(limitsOf(props.channel))
 
-async function save(): Promise<void> {
-  const body = {
+function whole(): Schemas['ChannelChange'] & { name: string } {
+  return {
     ...bodyOf(limits.value, props.channel),
     ...(kind.value?.staff ? { countries: undefined } : { price: form.price.trim() || '0' }),
     name: form.name,
     config: changesOf(fields.value, entries.value, props.channel?.config),
     events: subscribes.value ? form.events : undefined,
   }
+}
+const edits = useEdits(whole)
+
+async function save(): Promise<void> {
   await (props.channel
-    ? api.PATCH(`${root()}/channels/{id}`, { ...byId(props.channel.id), body })
-    : api.POST(`${root()}/channels`, { body: { ...body, kind: form.kind, currency: form.currency.trim() } }))
+    ? api.PATCH(`${root()}/channels/{id}`, { ...byId(props.channel.id), body: edits.changes })
+    : api.POST(`${root()}/channels`, { body: { ...whole(), kind: form.kind, currency: form.currency.trim() } }))
 }
 </script>
 

@@ -26,11 +26,11 @@ async function run(): Promise<void> {
   result.value = await got(api.POST(`${root()}/channels/{id}/test`, { ...byId(props.channel.id), body }))
 }
 
+const verdicts = { nothing: 'info', connection: 'warning', credentials: 'success', message: 'success' } as const
 const verdict = computed(() => {
   if (!result.value) return undefined
-  const { outcome, code, message_id } = result.value
-  if (outcome === 'accepted')
-    return { type: 'success', title: t(message_id ? 'probe.sent' : 'probe.connected') } as const
+  const { outcome, code, message_id, proved } = result.value
+  if (outcome === 'accepted') return { type: verdicts[proved], title: t(`probe.proved.${proved}`) }
   const cause = code && explained(code)
   if (outcome === 'unknown' && message_id)
     return { type: 'warning', title: t('probe.unknown'), description: cause } as const

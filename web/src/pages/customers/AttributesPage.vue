@@ -7,6 +7,7 @@ import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
+import { edited } from '@/composables/edits'
 import { noFilter, usePages } from '@/composables/query'
 import { count } from '@/format'
 import { t } from '@/i18n'
@@ -16,12 +17,14 @@ type Attribute = Schemas['Attribute']
 
 const attributes = usePages(noFilter, (query) => api.GET('/attributes', { params: { query } }))
 const tags = usePages(noFilter, (query) => api.GET('/tags', { params: { query } }))
-const editing = ref<Omit<Attribute, 'id'> & { id?: string }>()
+const editing = ref<Omit<Attribute, 'id'> & { stored?: Attribute }>()
 
 async function save(): Promise<void> {
   if (!editing.value) return
-  const { id, ...body } = editing.value
-  await (id ? api.PATCH('/attributes/{id}', { ...byId(id), body }) : api.POST('/attributes', { body }))
+  const { stored, ...body } = editing.value
+  await (stored
+    ? api.PATCH('/attributes/{id}', { ...byId(stored.id), body: edited(body, stored) })
+    : api.POST('/attributes', { body }))
 }
 </script>
 
@@ -45,7 +48,9 @@ async function save(): Promise<void> {
         >
           <template #actions="{ row }">
             <template v-if="can('customers:write')">
-              <el-button link type="primary" @click="editing = { ...row }">{{ t('edit') }}</el-button>
+              <el-button link type="primary" @click="editing = { name: row.name, type: row.type, stored: row }">
+                {{ t('edit') }}
+              </el-button>
               <ActionButton
                 link
                 type="danger"
@@ -90,15 +95,15 @@ async function save(): Promise<void> {
   </div>
   <FormDialog
     v-if="editing"
-    :title="editing.id ? t('attributes.edit') : t('attributes.new')"
+    :title="editing.stored ? t('attributes.edit') : t('attributes.new')"
     :submit="save"
     @done="attributes.query.reload"
     @close="editing = undefined"
   >
-    <FormField name="name" :label="t('name')" :hint="editing.id && t('attributes.renameHint')">
+    <FormField name="name" :label="t('name')" :hint="editing.stored && t('attributes.renameHint')">
       <el-input v-model="editing.name" />
     </FormField>
-    <FormField name="type" :label="t('kind')" :hint="editing.id && t('attributes.retypeHint')">
+    <FormField name="type" :label="t('kind')" :hint="editing.stored && t('attributes.retypeHint')">
       <el-radio-group v-model="editing.type">
         <el-radio-button
           v-for="type in ['text', 'number', 'date'] as const"

@@ -2,15 +2,7 @@
 import { computed } from 'vue'
 import TagSelect from '@/components/TagSelect.vue'
 import { t } from '@/i18n'
-import {
-  blanksFor,
-  conditionOn,
-  countingDays,
-  operatorsOf,
-  type Operator,
-  type RuleField,
-  type RuleNode,
-} from './rules'
+import { blanksFor, conditionOn, inDays, operatorsOf, type Operator, type RuleField, type RuleNode } from './rules'
 
 const props = defineProps<{ fields: RuleField[] }>()
 const node = defineModel<RuleNode>({ required: true })
@@ -20,7 +12,7 @@ const fieldNamed = (name = ''): RuleField | undefined =>
 const field = computed(() => fieldNamed(node.value.field))
 const type = computed(() => field.value?.type ?? 'text')
 const isList = computed(() => node.value.operator === 'in' || node.value.operator === 'not_in')
-const inDays = (operator?: Operator): boolean => countingDays.some((one) => one === operator)
+const operators = computed(() => new Set(operatorsOf[type.value].concat(node.value.operator ?? [])))
 
 function setField(name: string): void {
   const chosen = fieldNamed(name)
@@ -37,6 +29,13 @@ function setOperator(operator: Operator): void {
   node.value = { ...node.value, operator, values }
 }
 
+/** Shows the entries as the server reads them. Only the server can tell 1,000 from a list of numbers. */
+function setList(typed: string[] = []): void {
+  const separators = type.value === 'number' ? /[，、;；]/ : /[,，、;；\t]/
+  const values = typed.flatMap((entry) => entry.split(separators)).map((entry) => entry.trim())
+  node.value = { ...node.value, values: values.filter(Boolean) }
+}
+
 function setValue(at: number, value = ''): void {
   node.value = { ...node.value, values: node.value.values?.with(at, value) }
 }
@@ -48,12 +47,7 @@ function setValue(at: number, value = ''): void {
       <el-option v-for="one in fields" :key="one.name" :value="one.name" :label="one.label" />
     </el-select>
     <el-select :model-value="node.operator" :aria-label="t('segments.operator')" @change="setOperator">
-      <el-option
-        v-for="operator in operatorsOf[type]"
-        :key="operator"
-        :value="operator"
-        :label="t(`operator.${operator}`)"
-      />
+      <el-option v-for="operator in operators" :key="operator" :value="operator" :label="t(`operator.${operator}`)" />
     </el-select>
     <el-input-tag
       v-if="isList"
@@ -61,7 +55,7 @@ function setValue(at: number, value = ''): void {
       :placeholder="node.values?.length ? '' : t('segments.listHint')"
       :aria-label="t('segments.value')"
       class="value"
-      @update:model-value="node = { ...node, values: $event ?? [] }"
+      @update:model-value="setList"
     />
     <template v-for="(value, at) in node.values" v-else :key="at">
       <TagSelect

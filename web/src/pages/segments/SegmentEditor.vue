@@ -6,10 +6,13 @@ import { all } from '@/api/lists'
 import FormField from '@/components/FormField.vue'
 import LoadedData from '@/components/LoadedData.vue'
 import ServerForm from '@/components/ServerForm.vue'
+import { edited } from '@/composables/edits'
 import { useQuery, useSettled } from '@/composables/query'
 import { t } from '@/i18n'
 import { can } from '@/session'
+import { tellKept } from '../templates/kept'
 import RuleGroup from './RuleGroup.vue'
+import RuleWarnings from './RuleWarnings.vue'
 import { isFilled, type RuleField, type RuleNode } from './rules'
 
 const props = defineProps<{ segment: Schemas['Segment'] | null }>()
@@ -41,11 +44,12 @@ const result = useQuery(async () => {
   const converted = await got(api.POST('/rules/convert', { body }))
   if (body === draft.value && body.tree) text.value = converted.rule
   if (body === draft.value && !body.tree) tree.value = converted.tree
-  return got(
+  const counted = await got(
     readonly && props.segment
       ? api.GET('/segments/{id}/count', { params: { path: { id: props.segment.id }, query: { sample } } })
       : api.POST('/segments/preview', { body: { rule: converted.rule, sample } }),
   )
+  return { ...counted, warnings: converted.warnings }
 })
 const behind = computed(() => result.loading || (!unfilled.value && asked.value !== draft.value))
 // The other view would show an older rule.
@@ -58,8 +62,8 @@ const views = computed(() =>
   })),
 )
 
-function editTree(edited: RuleNode): void {
-  tree.value = edited
+function editTree(next: RuleNode): void {
+  tree.value = next
   source.value = 'tree'
 }
 
@@ -68,9 +72,10 @@ async function save(): Promise<void> {
   const rule =
     source.value === 'text' ? text.value : (await got(api.POST('/rules/convert', { body: draft.value }))).rule
   const body = { name: name.value, rule }
-  await (props.segment
-    ? api.PATCH('/segments/{id}', { ...byId(props.segment.id), body })
-    : api.POST('/segments', { body }))
+  if (props.segment) {
+    const changes = edited(body, props.segment)
+    tellKept('segments', await got(api.PATCH('/segments/{id}', { ...byId(props.segment.id), body: changes })))
+  } else await api.POST('/segments', { body })
   await router.push('/segments')
 }
 </script>
@@ -111,6 +116,7 @@ async function save(): Promise<void> {
             <code>city in ["上海", "北京"] &amp;&amp; points >= 500 &amp;&amp; "vip" in tags</code>
           </p>
         </div>
+        <RuleWarnings v-if="!result.error" :warnings="result.data?.warnings" />
       </div>
       <template v-if="!readonly" #actions="{ busy }">
         <el-button type="primary" native-type="submit" :loading="busy">{{ t('save') }}</el-button>

@@ -10,6 +10,7 @@ import { noFilter, usePages } from '@/composables/query'
 import { count, time } from '@/format'
 import { t } from '@/i18n'
 import { can } from '@/session'
+import RuleWarnings from './RuleWarnings.vue'
 import SegmentSize from './SegmentSize.vue'
 
 const segments = usePages(noFilter, (query) => api.GET('/segments', { params: { query } }))
@@ -37,6 +38,7 @@ const columns = computed((): Column<Schemas['Segment']>[] => [
           <template v-if="row.rule === 'true'">{{ t('segments.everyone') }}</template>
           <code v-else>{{ row.rule.length > 200 ? `${row.rule.slice(0, 200)}…` : row.rule }}</code>
           <p v-if="row.error" class="bad small">{{ row.error.detail }}</p>
+          <RuleWarnings :warnings="row.warnings" />
         </template>
         <template #size="{ row }">
           <template v-if="row.error">—</template>

@@ -12,8 +12,12 @@ export interface RuleField {
 const presence: Operator[] = ['present', 'missing']
 const ordered: Operator[] = ['ge', 'gt', 'le', 'lt', 'between', 'eq', 'ne', 'in', 'not_in']
 
-/** The operators whose value is a number of days. */
-export const countingDays: Operator[] = ['within_days', 'over_days', 'anniversary_in', 'anniversary_within']
+const countingDays: Operator[] = ['within_days', 'next_days', 'over_days', 'anniversary_in', 'anniversary_within']
+
+/** Whether an operator's value is a number of days. One that takes in the future is shown, but never offered. */
+export function inDays(operator?: Operator): boolean {
+  return operator === 'within_days_or_later' || countingDays.some((one) => one === operator)
+}
 
 /** The operators that suit each type of field, the likeliest first. */
 export const operatorsOf: Record<RuleField['type'], Operator[]> = {

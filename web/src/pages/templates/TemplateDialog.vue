@@ -1,27 +1,33 @@
 <script setup lang="ts">
 import type { InputInstance } from 'element-plus'
-import { computed, reactive, useTemplateRef } from 'vue'
+import { computed, reactive, ref, useTemplateRef } from 'vue'
 import { byId, api, got, type Schemas } from '@/api/client'
 import { all } from '@/api/lists'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
-import NumberBox from '@/components/NumberBox.vue'
 import PhonePreview from '@/components/PhonePreview.vue'
+import { useEdits } from '@/composables/edits'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
-import WarningNotes from './WarningNotes.vue'
+import { tellKept } from './kept'
+import WarningAlerts from './WarningAlerts.vue'
 
 const props = defineProps<{ template?: Schemas['Template']; signature?: string; forCampaign?: boolean }>()
 const emit = defineEmits<{ saved: [Schemas['Template']] }>()
 
 const { name = '', kind = 'marketing', signature: signed = props.signature ?? '', body = '' } = props.template ?? {}
-const form = reactive({
-  name,
-  kind,
-  signature: signed,
-  body,
-  validity_seconds: props.template?.validity_seconds ?? 300,
-})
+const form = reactive({ name, kind, signature: signed, body })
+// An empty box is the default of whichever kind is chosen.
+const codeValidity = 300
+const stored = props.template?.validity_seconds
+const validity = ref(!stored || (kind === 'code' && stored === codeValidity) ? undefined : stored)
+const whole = computed(() => ({ ...form, validity_seconds: validity.value || 0 }))
+const edits = useEdits(() => whole.value)
+// Only a change of the wording makes a new version.
+const wording = computed(() => ({
+  ...form,
+  verbatim: props.template?.verbatim && form.kind === kind && form.signature.trim() === signed && form.body === body,
+}))
 const kinds = props.forCampaign ? (['marketing', 'notice'] as const) : (['marketing', 'notice', 'code'] as const)
 const attributes = useQuery(() => all('/attributes'))
 const fields = computed(() => ['name', ...(attributes.data ?? []).map((attribute) => attribute.name)])
@@ -36,10 +42,13 @@ function insert(field: string): void {
 }
 
 async function save(): Promise<void> {
-  const call = props.template
-    ? api.PATCH('/templates/{id}', { ...byId(props.template.id), body: form })
-    : api.POST('/templates', { body: form })
-  emit('saved', await got(call))
+  const saved = await got(
+    props.template
+      ? api.PATCH('/templates/{id}', { ...byId(props.template.id), body: edits.changes })
+      : api.POST('/templates', { body: whole.value }),
+  )
+  tellKept('templates', saved)
+  emit('saved', saved)
 }
 </script>
 
@@ -59,14 +68,6 @@ async function save(): Promise<void> {
           </el-radio-group>
         </FormField>
         <FormField
-          v-if="form.kind === 'code'"
-          name="validity_seconds"
-          :label="t('bindings.validity')"
-          :hint="t('bindings.validityHint')"
-        >
-          <NumberBox v-model="form.validity_seconds" :min="1" :max="86400" :precision="0" />
-        </FormField>
-        <FormField
           name="body"
           :label="t('messages.text')"
           :hint="t('templates.bodyHint', { example: '${name|' + t('templates.friend') + '}' })"
@@ -79,28 +80,30 @@ async function save(): Promise<void> {
             {{ field === 'name' ? t('customers.name') : field }}
           </el-button>
         </div>
+        <FormField name="validity_seconds" :label="t('bindings.validity')" :hint="t('bindings.validityHint')">
+          <el-input-number
+            v-model="validity"
+            :min="0"
+            :max="86400"
+            :precision="0"
+            :placeholder="form.kind === 'code' ? String(codeValidity) : t('bindings.noLimit')"
+            controls-position="right"
+            align="left"
+            class="fill"
+          />
+        </FormField>
       </div>
-      <PhonePreview v-slot="{ preview }" :wording="form">
-        <el-alert
-          v-if="preview.warnings.length"
-          type="warning"
-          :title="t('warnings.title')"
-          :closable="false"
-          class="warnings"
-        >
-          <WarningNotes :warnings="preview.warnings" />
-        </el-alert>
+      <PhonePreview v-slot="{ preview }" :wording="wording">
+        <WarningAlerts :warnings="preview.warnings" />
       </PhonePreview>
     </div>
   </FormDialog>
 </template>
 
 <style scoped>
-.warnings {
-  margin-top: 12px;
-}
 .fields {
   max-height: 96px;
+  margin-bottom: 18px;
   overflow: auto;
 }
 </style>

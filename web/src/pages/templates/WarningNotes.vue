@@ -4,11 +4,17 @@ import { joined } from '@/format'
 import { t } from '@/i18n'
 
 defineProps<{ warnings: Schemas['WordingWarning'][] }>()
+
+function found({ words, suggestions }: Schemas['WordingWarning']): string {
+  return joined(
+    words.map((word) => (suggestions?.[word] ? t('warnings.meant', { word, meant: suggestions[word] }) : word)),
+  )
+}
 </script>
 
 <template>
-  <p v-for="{ code, words } in warnings" :key="code" class="small warning">
-    {{ t('warnings.found', { subject: t(`warnings.${code}`), words: joined(words) }) }}
+  <p v-for="warning in warnings" :key="warning.code" class="small warning">
+    {{ t('warnings.found', { subject: t(`warnings.${warning.code}`), words: found(warning) }) }}
   </p>
 </template>
 
