@@ -21,7 +21,7 @@ type RuleToConvert struct {
 type ConvertedRule struct {
 	Rule     string                 `json:"rule"`
 	Tree     ruletree.RuleNode      `json:"tree" doc:"Read from the rule, so it has no group that makes no difference."`
-	Warnings []ruletree.RuleWarning `json:"warnings,omitempty" doc:"Where the rule may not pick those who were meant."`
+	Warnings []ruletree.RuleWarning `json:"warnings,omitempty" nullable:"false" doc:"Where the rule may not pick those who were meant."`
 }
 
 func (s *server) ruleRoutes() {

@@ -10,7 +10,11 @@ test('a channel’s test says only what it proved, and its form saves only its e
   const page = await newMerchant(hongyan, visitor)
   const channel = await call(page, 'POST', '/channels', { name: 'Right', kind: 'http', config: { url: gateway.url } })
   // Hongyan itself is a server that is there, and no gateway.
-  for (const [name, path] of Object.entries({ 'Wrong path': '/api/v1/nowhere', 'Wrong token': '/api/v1/messages' }))
+  for (const [name, path] of Object.entries({
+    'Wrong path': '/api/v1/nowhere',
+    'Wrong token': '/api/v1/messages',
+    Stranger: '/api/v1/session',
+  }))
     await call(page, 'POST', '/channels', { name, kind: 'http', config: { url: hongyan.origin + path } })
   await call(page, 'POST', '/channels', { name: 'Rehearsal', kind: 'sandbox' })
   await open(page, 'Channels')
@@ -19,6 +23,7 @@ test('a channel’s test says only what it proved, and its form saves only its e
     Right: 'The address and the credentials were accepted. Sending is untested.',
     'Wrong path': 'There is nothing at this address',
     'Wrong token': 'The credentials were refused',
+    Stranger: 'the path and the credentials are untested',
     Rehearsal: 'A sandbox connects to nothing',
   })) {
     await click(page.getByRole('row', { name }), 'Test')

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/roster"
 )
 
@@ -33,7 +34,8 @@ func (f fields) closest(name string) (meant string) {
 	fewest := slipsAllowed(typed) + 1
 	for _, known := range slices.Concat(f, fields{field.Name, field.Phone, "姓名", "手机号"}) {
 		spelled := []rune(roster.Plain(known))
-		if len(typed) == 0 || max(len(typed)-len(spelled), len(spelled)-len(typed)) >= fewest {
+		// A suggestion would give away, digit by digit, an attribute that is named by a phone number.
+		if len(typed) == 0 || phone.Part(known) != "" || max(len(typed)-len(spelled), len(spelled)-len(typed)) >= fewest {
 			continue
 		}
 		if slips := editDistance(typed, spelled); slips < fewest {

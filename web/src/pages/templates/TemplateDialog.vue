@@ -42,11 +42,8 @@ function insert(field: string): void {
 }
 
 async function save(): Promise<void> {
-  const saved = await got(
-    props.template
-      ? api.PATCH('/templates/{id}', { ...byId(props.template.id), body: edits.changes })
-      : api.POST('/templates', { body: whole.value }),
-  )
+  if (!props.template) return emit('saved', await got(api.POST('/templates', { body: whole.value })))
+  const saved = await got(api.PATCH('/templates/{id}', { ...byId(props.template.id), body: edits.changes }))
   tellKept('templates', saved)
   emit('saved', saved)
 }
