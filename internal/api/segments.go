@@ -20,7 +20,7 @@ type Segment struct {
 	Name      string                 `json:"name"`
 	Rule      string                 `json:"rule"`
 	Error     *Failure               `json:"error,omitempty" doc:"Why the rule no longer works, as when an attribute has changed its type."`
-	Warnings  []ruletree.RuleWarning `json:"warnings,omitempty" doc:"Where the rule may not pick those who were meant."`
+	Warnings  []ruletree.RuleWarning `json:"warnings,omitempty" nullable:"false" doc:"Where the rule may not pick those who were meant."`
 	Count     *int                   `json:"count" doc:"How many customers it had at counted_at. Null until the hourly job has counted its present rule."`
 	CountedAt *time.Time             `json:"counted_at"`
 	CreatedAt time.Time              `json:"created_at"`

@@ -52,7 +52,7 @@ test('a platform channel, a wallet, a webhook and the inbox', async ({ hongyan, 
     await click(admin, 'New channel')
     await choose(admin, 'Type', 'HTTP gateway')
     await submit(admin, { Name: 'Shared', 'Send URL': gateway.url, 'Messages a call': '5', 'Price a part': '0.045' })
-    await runTest(admin, 'Shared', 'The connection works. Nothing was sent.')
+    await runTest(admin, 'Shared', 'The address and the credentials were accepted.')
     expect(gateway.received).toEqual([])
   })
 
