@@ -13,6 +13,7 @@ import (
 
 type assetUpload struct {
 	Filename string `query:"filename" maxLength:"1000" doc:"A multipart upload brings its own."`
+	Customer textID `query:"customer_id" doc:"Makes it this customer's own file, which is attached to them and erased with them. It needs customers:write too."`
 	Upload
 }
 
@@ -30,6 +31,9 @@ type attachment struct {
 func (s *server) assetRoutes() {
 	upload := operation("POST /assets", "Upload an asset", http.StatusCreated, access.WriteCampaigns)
 	route(s, upload, func(ctx context.Context, c caller, in *assetUpload) (asset.Asset, error) {
+		if in.Customer != "" && !c.Scopes.Has(access.WriteCustomers) {
+			return asset.Asset{}, errScope.New(access.WriteCustomers)
+		}
 		if in.exceeds(asset.MaxBytes) {
 			return asset.Asset{}, asset.ErrTooLarge.New(asset.MaxBytes >> 20)
 		}
@@ -37,7 +41,7 @@ func (s *server) assetRoutes() {
 		if err != nil {
 			return asset.Asset{}, err
 		}
-		return s.Assets.Add(ctx, c.Merchant.ID, cmp.Or(in.Filename, filename), c.Actor.Name, content)
+		return s.Assets.AddFor(ctx, c.Merchant.ID, in.Customer.id(), cmp.Or(in.Filename, filename), c.Actor.Name, content)
 	})
 	s.describeUpload(upload)
 

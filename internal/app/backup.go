@@ -16,30 +16,52 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/disk"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/ops/backup"
 	"github.com/hongyan-sms/hongyan/internal/ops/export"
 )
 
 // A restore fails the launches that frozen audiences belong to, and exports can be made again.
 var notBackedUp = []string{"audiences", export.Folder}
 
+// BackedUp says what a backup did.
+type BackedUp struct {
+	Manifest
+	// Unnoted is why the installation could not be told of it, as on a read-only replica.
+	Unnoted error
+}
+
 // Backup writes every database and file to a new archive, which appears only when it is whole. It works beside a
 // running server, needs no secret key, and migrates nothing.
-func Backup(ctx context.Context, config Config, path string) (manifest Manifest, err error) {
-	config.Roles = nil // A node with some roles may have been given every database all the same.
+func Backup(ctx context.Context, config Config, path string) (BackedUp, error) {
+	return writeBackup(ctx, config, path, func(out io.Writer) io.Writer { return out })
+}
+
+func writeBackup(ctx context.Context, config Config, path string, guard func(io.Writer) io.Writer) (made BackedUp, err error) {
+	config = config.withAllRoles()
 	if err := config.RequireInstalled(ctx); err != nil {
-		return manifest, err
+		return made, err
 	}
 	err = createWhole(path, func(out io.Writer) error {
 		// Schemas has campaign before delivery, so the ledger is never behind a campaign that says it was launched.
 		return db.DumpAll(ctx, config.places(), func(dumps []db.Dump) error {
-			w := newBackupWriter(out)
+			w := newBackupWriter(guard(out))
 			err := config.withFiles(ctx, func(files fileStore) error { return w.write(ctx, dumps, files) })
-			manifest = w.manifest
+			made.Manifest = w.manifest
 			return err
 		})
 	})
-	return manifest, err
+	if err != nil {
+		return made, err
+	}
+	made.Unnoted = config.place("ops").Inspect(ctx, func(ops db.Inspection) error {
+		if ops.Stored < ops.Known { // It is about to be upgraded, and may have no place for the note.
+			return nil
+		}
+		return backup.Note(ctx, ops.DB, made.MadeAt)
+	})
+	return made, nil
 }
 
 type backupWriter struct {
@@ -157,9 +179,7 @@ func createWhole(path string, write func(io.Writer) error) error {
 			return err
 		}
 	}
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
-		_, _ = dir.Sync(), dir.Close() // Not every system can sync a folder.
-	}
+	disk.Sync(filepath.Dir(path))
 	return nil
 }
 

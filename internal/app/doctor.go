@@ -53,10 +53,14 @@ func (d Doctor) Examine(ctx context.Context) {
 	d.checkSettings()
 	d.checkRoles()
 	secret := d.checkSecretKey()
+	readable := map[string]bool{}
 	for _, place := range d.Config.places() {
-		if d.checkDatabase(ctx, place) && place.Service == delivery.Schema.Service {
+		if readable[place.Service] = d.checkDatabase(ctx, place); readable[place.Service] && place.Service == delivery.Schema.Service {
 			d.checkLedger(ctx, place, secret)
 		}
+	}
+	if readable["schedule"] && readable["ops"] {
+		d.checkBackups(ctx)
 	}
 	d.checkParts(ctx)
 }

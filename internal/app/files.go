@@ -58,6 +58,13 @@ func (n *Node) openFiles(ctx context.Context) (err error) {
 
 func (n *Node) sweepFiles(ctx context.Context) {
 	loop.Run(ctx, n.Log, "sweep files", sweepFilesEvery, nil, func(ctx context.Context) (bool, error) {
-		return false, errors.Join(n.Exports.Sweep(ctx, time.Now()), n.files.DropUnfinished(ctx, time.Now().Add(-longestUpload)))
+		return false, errors.Join(n.Exports.Sweep(ctx, time.Now()), n.files.DropUnfinished(ctx, time.Now().Add(-longestUpload)), n.expireBackups(ctx))
 	})
+}
+
+// dropUnfinishedFiles is for the start of a node that is alone, when all that is half written was left by a crash.
+func (n *Node) dropUnfinishedFiles(ctx context.Context) {
+	if err := n.files.DropUnfinished(ctx, time.Now()); err != nil {
+		n.Log.WarnContext(ctx, "half-written files are left for the next sweep", "error", err)
+	}
 }

@@ -20,11 +20,22 @@ func schemaOf(service string) (db.Schema, bool) {
 	return db.Schema{}, false
 }
 
+func (c Config) place(service string) db.Place {
+	schema, _ := schemaOf(service)
+	return db.Place{Source: c.Source(service), Schema: schema}
+}
+
+// withAllRoles is for a node with some roles, which may have been given every database all the same.
+func (c Config) withAllRoles() Config {
+	c.Roles = nil
+	return c
+}
+
 // places is the databases of the services that the node runs.
 func (c Config) places() (places []db.Place) {
 	for _, schema := range Schemas {
 		if c.Hosts(schema.Service) {
-			places = append(places, db.Place{Source: c.Source(schema.Service), Schema: schema})
+			places = append(places, c.place(schema.Service))
 		}
 	}
 	return places

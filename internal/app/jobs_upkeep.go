@@ -3,22 +3,28 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/alert"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/job"
+	"github.com/hongyan-sms/hongyan/internal/ops/backup"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/schedule"
 )
 
 const (
 	backupKind, pruneRunsKind = "data.backup", "runs.prune"
 
-	backupNames   = "hongyan-????????T??????Z-*.zip"
 	longestBackup = 6 * time.Hour
 	runsKeptFor   = 30 * 24 * time.Hour
 )
+
+var errCannotBackUp = problem.Define(problem.Conflict, "databases_apart",
+	"the node that runs jobs does not have every service's database, so backups must be made with the command",
+	"执行定时任务的节点无法访问全部服务的数据库，请改用命令备份")
 
 func (n *Node) upkeepJobs() []job.Kind {
 	return []job.Kind{
@@ -27,10 +33,9 @@ func (n *Node) upkeepJobs() []job.Kind {
 	}
 }
 
-// Backups start paused: they take the data's own disk, and keep customers who have been erased since.
 func (n *Node) standingUpkeepJobs() []job.Spec {
 	return []job.Spec{
-		{Ref: job.Ref{Kind: backupKind}, Timing: job.Timing{Cron: "0 2 * * *"}, StartsPaused: true},
+		{Ref: job.Ref{Kind: backupKind}, Timing: job.Timing{Cron: "0 2 * * *"}, StartsPaused: !n.config.reachesAllData()},
 		{Ref: job.Ref{Kind: pruneRunsKind}, Timing: job.Timing{Cron: "40 4 * * *"}},
 	}
 }
@@ -43,35 +48,71 @@ func (n *Node) pruneRuns(ctx context.Context, _ job.Firing) (job.Step, error) {
 	return job.Step{}, err
 }
 
-// backUp names its file by the run, so a repeat makes no second one.
-func (n *Node) backUp(ctx context.Context, firing job.Firing) (job.Step, error) {
-	settings, err := n.confirmedSettings(ctx)
-	if err != nil {
-		return job.Step{}, err
-	}
-	folder := filepath.Join(n.config.Data, "backups")
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return job.Step{}, err
-	}
-	path := filepath.Join(folder, fmt.Sprintf("hongyan-%sZ-%s.zip", firing.At.UTC().Format("20060102T150405"), firing.Run))
-	if _, err := Backup(ctx, n.config, path); err != nil && refuseExisting(path) == nil {
-		return job.Step{}, err
-	}
-	return job.Step{}, pruneBackups(folder, settings.BackupsKept)
+// reachesAllData is false for a node on MySQL that was given only some services' databases.
+func (c Config) reachesAllData() bool {
+	return c.usesSQLite() && c.hostsAll() || !slices.ContainsFunc(Services, func(service string) bool {
+		return (c.Source(service).URL == "") != (c.Source("schedule").URL == "")
+	})
 }
 
-// pruneBackups keeps the newest of the job's files, and leaves alone any that a person has put there.
-func pruneBackups(folder string, keep int) error {
-	entries, err := os.ReadDir(folder)
-	for _, entry := range slices.Backward(entries) {
-		whole, _ := filepath.Match(backupNames, entry.Name())
-		cutShort, _ := filepath.Match("."+backupNames+".partial-*", entry.Name())
-		if whole {
-			keep--
-		}
-		if whole && keep < 0 || cutShort {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
+func (c Config) backups() backup.Folder { return backup.Folder{Path: filepath.Join(c.Data, "backups")} }
+
+func (n *Node) backUp(ctx context.Context, firing job.Firing) (job.Step, error) {
+	if !n.config.reachesAllData() && n.config.withAllRoles().RequireInstalled(ctx) != nil {
+		return job.Step{}, errCannotBackUp.New()
+	}
+	folder := n.config.backups()
+	if err := folder.Prepare(); err != nil {
+		return job.Step{}, err
+	}
+	if path := folder.PathOf(firing.At, firing.Run); refuseExisting(path) == nil {
+		made, err := writeBackup(ctx, n.config, path, folder.Guard)
+		if err := errors.Join(err, made.Unnoted); err != nil {
+			return job.Step{}, err
 		}
 	}
+	return job.Step{}, n.pruneBackups(ctx)
+}
+
+func (n *Node) backupCadence(ctx context.Context) (job.Cadence, error) {
+	return schedule.CadenceOf(ctx, n.databases["schedule"], job.Ref{Kind: backupKind})
+}
+
+func (n *Node) pruneBackups(ctx context.Context) error {
+	settings, err := n.confirmedSettings(ctx)
+	if err != nil {
+		return err
+	}
+	cadence, err := n.backupCadence(ctx)
+	if err != nil {
+		return err
+	}
+	return n.config.backups().Prune(settings.BackupsKept, cadence.Period, time.Now())
+}
+
+// expireBackups has a loop of its own, since copies of erased customers must go even while jobs are paused or held.
+func (n *Node) expireBackups(ctx context.Context) error {
+	err := db.ExpireCopies(n.config.Data, time.Now().Add(-backup.ShortestLife))
+	if n.Schedule == nil {
+		return err
+	}
+	if failed := n.pruneBackups(ctx); problem.OutageIn(failed) == nil { // The ops service may have yet to start.
+		err = errors.Join(err, failed)
+	}
 	return err
+}
+
+func (n *Node) backupWatch() alert.Watch {
+	cadenceOf := linkOne(n, "schedule", "BackupCadence", n.backupCadence)
+	return func(ctx context.Context) ([]alert.Trouble, error) {
+		cadence, err := cadenceOf(ctx)
+		if err != nil {
+			return nil, err
+		}
+		status, err := backup.StatusOf(ctx, n.databases["ops"], n.config.backups(), cadence)
+		if text := status.Trouble(time.Now()); err == nil && text != nil {
+			return []alert.Trouble{{Kind: alert.NoBackup, Severity: alert.Warning, Text: text}}, nil
+		}
+		return nil, err
+	}
 }

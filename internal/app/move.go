@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
@@ -58,6 +59,9 @@ func Move(ctx context.Context, target Config, logOutput io.Writer) (moved Moved,
 		return moved, err
 	}
 	defer node.Close()
+	if err := node.checkLedger(ctx); err != nil { // If this folder is an old copy, its hold moves too.
+		return moved, err
+	}
 	if err := target.requireEmpty(ctx, target.S3 != "", "data moves only into empty schemas and an empty prefix of a bucket"); err != nil {
 		return moved, err
 	}
@@ -104,7 +108,7 @@ func (m *Moved) copyAll(ctx context.Context, source *Node, target Config) error 
 			}
 			m.Tables, m.Rows = m.Tables+len(dumps[i].Tables), m.Rows+rows
 		}
-		return nil
+		return target.place("delivery").Inspect(ctx, func(ledger db.Inspection) error { return batch.ForgetHeartbeat(ctx, ledger.DB) })
 	})
 	if err != nil || target.S3 == "" {
 		return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -122,10 +123,10 @@ func (a *archive) restore(ctx context.Context, config Config, logOutput io.Write
 		return Restored{}, err
 	}
 	restored := Restored{Manifest: a.Manifest}
-	if restored.FailedLaunches, err = node.Campaign.Restored(ctx); err == nil {
+	if restored.FailedLaunches, err = node.Campaign.Restored(ctx, math.MaxInt64); err == nil {
 		restored.UnknownMessages, err = node.Delivery.Batches.Restored(ctx)
 	}
-	if err := errors.Join(err, node.beginEras(ctx), node.Schedule.Restored(ctx), node.Assets.Restored(ctx), node.distrustSearch(ctx), node.Close()); err != nil {
+	if err := errors.Join(err, node.beginEras(ctx), node.endLinks(ctx), node.Schedule.Restored(ctx), node.Assets.Restored(ctx), node.distrustSearch(ctx), node.Close()); err != nil {
 		return Restored{}, err
 	}
 	for _, place := range config.places() {

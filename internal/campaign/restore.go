@@ -1,26 +1,31 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/campaign/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
 var errRestored = problem.Define(problem.Conflict, "restored",
-	"the data was restored from a backup made before this launch, so it may have been sent", "数据恢复自本次启动之前的备份，活动可能已经发出")
+	"the data was restored from a backup or a copy made before this launch, so it may have been sent", "数据恢复自本次启动之前的备份或副本，活动可能已经发出")
 
 // Restored fails every launch that a backup caught undecided, and every one whose time has come since, because it may
 // have been sent. It returns how many there were. It must run before the ledger's own part of a restore, which has to
-// see every directive that was on its way: a resend may have been carried out since the backup.
-func (s *Service) Restored(ctx context.Context) (failed int, err error) {
+// see every directive that was on its way: a resend may have been carried out since the backup. It leaves alone
+// the campaigns that were made after an ID was.
+func (s *Service) Restored(ctx context.Context, before ident.ID) (failed int, err error) {
 	for more := true; more; {
 		if more, err = s.outbox.Step(ctx); err != nil {
 			return 0, err
 		}
 	}
-	running, err := store.InStates(ctx, s.needs.DB, store.Scheduled, store.Preparing, store.Sending, store.Paused)
+	running, err := s.unfinished(ctx, before)
 	if err != nil {
 		return 0, err
 	}
@@ -34,6 +39,20 @@ func (s *Service) Restored(ctx context.Context) (failed int, err error) {
 		}
 	}
 	return failed, nil
+}
+
+// HeldWork returns every merchant's scheduled and unfinished campaigns that were made before an ID was.
+func (s *Service) HeldWork(ctx context.Context, before ident.ID) ([]ledger.HeldWork, error) {
+	running, err := s.unfinished(ctx, before)
+	return page.Convert(running, func(c store.Campaign) ledger.HeldWork {
+		return ledger.HeldWork{Merchant: c.Merchant, Kind: ledger.HeldCampaign, Name: c.Name}
+	}), err
+}
+
+// unfinished takes a recurring job's copy to be as old as its draft.
+func (s *Service) unfinished(ctx context.Context, before ident.ID) ([]store.Campaign, error) {
+	running, err := store.InStates(ctx, s.needs.DB, store.Scheduled, store.Preparing, store.Sending, store.Paused)
+	return slices.DeleteFunc(running, func(c store.Campaign) bool { return cmp.Or(c.CopyOf, c.ID) > before }), err
 }
 
 // restore directs a decided batch afresh, since the backup may have missed its last report.

@@ -11,16 +11,19 @@ import (
 func backupCommand() *cobra.Command {
 	return configured(&cobra.Command{Use: "backup FILE", Short: "Save all data to a new file, also while serving", Args: cobra.ExactArgs(1)},
 		func(cmd *cobra.Command, args []string, config app.Config) error {
-			manifest, err := app.Backup(cmd.Context(), config, args[0])
+			made, err := app.Backup(cmd.Context(), config, args[0])
 			if err != nil {
 				return err
 			}
 			out := newConsole(cmd)
-			out.say("Saved %s to %s.", contents(out, manifest), args[0])
-			for _, service := range manifest.Services {
+			out.say("Saved %s to %s.", contents(out, made.Manifest), args[0])
+			for _, service := range made.Services {
 				if service.Partial {
 					out.say("A later release has migrated the %s database. What that release added is not in this backup.", service.Name)
 				}
+			}
+			if made.Unnoted != nil {
+				out.say("It could not be noted in the database, so the alert about missing backups does not know of it: %v", made.Unnoted)
 			}
 			out.say("The backup does not hold the secret key, and cannot be restored without it. Keep a copy of the key")
 			out.say("(--secret-key, or secret.key in the data folder) in another place.")

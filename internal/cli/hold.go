@@ -1,8 +1,9 @@
 package cli
 
 import (
-	"context"
+	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,29 +11,50 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/ops/hold"
+	"github.com/hongyan-sms/hongyan/internal/page"
 )
 
 func holdCommand() *cobra.Command {
 	command := changeHolds("hold", "Stop campaigns from sending, until released",
-		func(ctx context.Context, node *app.Node, merchant ident.Merchant) error {
-			return node.Delivery.Batches.Hold(ctx, merchant)
+		func(cmd *cobra.Command, node *app.Node, merchant ident.Merchant) error {
+			return node.Delivery.Batches.Hold(cmd.Context(), merchant)
 		})
-	command.AddCommand(onInstalledNode(&cobra.Command{Use: "list", Short: "Show the holds in force", Args: cobra.NoArgs},
-		func(cmd *cobra.Command, _ []string, node *app.Node) error { return printHolds(cmd, node) }, "delivery", "schedule"))
+	command.AddCommand(onInstalledNode(&cobra.Command{Use: "list", Short: "Show the holds in force, and what waits", Args: cobra.NoArgs},
+		func(cmd *cobra.Command, _ []string, node *app.Node) error { return printHolds(cmd, node) }, "customer", "delivery", "schedule"))
 	return command
 }
 
 func releaseCommand() *cobra.Command {
-	return changeHolds("release", "Lift a hold, also the one after a restore",
-		func(ctx context.Context, node *app.Node, merchant ident.Merchant) error {
-			if err := node.Delivery.Batches.Release(ctx, merchant); err != nil || merchant != batch.AllMerchants {
-				return err
+	var (
+		decision hold.Release
+		revoked  []string
+	)
+	command := changeHolds("release", "Lift a hold, also the one after a restore or on an old copy",
+		func(cmd *cobra.Command, node *app.Node, merchant ident.Merchant) error {
+			if merchant != batch.AllMerchants {
+				if decision.SkipUnfinished || revoked != nil {
+					return errors.New("--skip-unfinished and --revoke are for the release of all merchants; leave out --merchant")
+				}
+				return node.Delivery.Batches.Release(cmd.Context(), merchant)
 			}
-			return node.Schedule.Release(ctx)
+			decision.RevokeKeys = page.Convert(revoked, ident.Parse)
+			released, err := node.Holds.Release(cmd.Context(), decision)
+			heading := "This goes on:"
+			if decision.SkipUnfinished {
+				heading = "Of this, the unfinished messages are now unknown, and only digests and what is still to come go on:"
+			}
+			printWork(cmd.OutOrStdout(), heading, released.Work)
+			printKeys(cmd.OutOrStdout(), "These keys work again:", released.Keys)
+			return err
 		})
+	command.Flags().BoolVar(&decision.SkipUnfinished, "skip-unfinished", false, "send none of an old copy's unfinished messages, and make them unknown")
+	command.Flags().StringSliceVar(&revoked, "revoke", nil, "the IDs of waiting keys that must not work again")
+	return command
 }
 
-func changeHolds(use, short string, change func(context.Context, *app.Node, ident.Merchant) error) *cobra.Command {
+func changeHolds(use, short string, change func(*cobra.Command, *app.Node, ident.Merchant) error) *cobra.Command {
 	var only string
 	command := onInstalledNode(&cobra.Command{Use: use, Short: short, Args: cobra.NoArgs},
 		func(cmd *cobra.Command, _ []string, node *app.Node) error {
@@ -44,7 +66,7 @@ func changeHolds(use, short string, change func(context.Context, *app.Node, iden
 				}
 				merchant = found.ID
 			}
-			if err := change(cmd.Context(), node, merchant); err != nil {
+			if err := change(cmd, node, merchant); err != nil {
 				return err
 			}
 			return printHolds(cmd, node)
@@ -54,22 +76,56 @@ func changeHolds(use, short string, change func(context.Context, *app.Node, iden
 }
 
 func printHolds(cmd *cobra.Command, node *app.Node) error {
-	holds, err := node.Delivery.Batches.Holds(cmd.Context())
+	held, err := node.Holds.List(cmd.Context())
 	if err != nil {
 		return err
 	}
-	jobsHeld, err := node.Schedule.HeldSince(cmd.Context())
-	if !jobsHeld.IsZero() {
-		fmt.Fprintf(cmd.OutOrStdout(), "Held: all jobs (restore, since %s)\n", jobsHeld.Format(time.RFC3339))
-	} else if err == nil && len(holds) == 0 {
-		fmt.Fprintln(cmd.OutOrStdout(), "Nothing is held.")
+	out := cmd.OutOrStdout()
+	if !held.JobsHeldSince.IsZero() {
+		fmt.Fprintf(out, "Held: all jobs (restore, since %s)\n", held.JobsHeldSince.Format(time.RFC3339))
+	} else if len(held.Items)+len(held.Keys) == 0 {
+		fmt.Fprintln(out, "Nothing is held.")
 	}
-	for _, hold := range holds {
-		who := "merchant " + hold.Merchant.String()
-		if hold.Merchant == batch.AllMerchants {
-			who = "all merchants"
+	for _, one := range held.Items {
+		fmt.Fprintf(out, "Held: %s (%s, since %s)\n", subjectOf(one), one.Cause, one.Since.Format(time.RFC3339))
+	}
+	printWork(out, "It may have been sent since. `hongyan release` sends it, and `hongyan release --skip-unfinished` does not:", held.Work)
+	printKeys(out, "These keys wait. If one was revoked after the backup, give its ID to `hongyan release --revoke`:", held.Keys)
+	return nil
+}
+
+func subjectOf(one hold.Hold) string {
+	switch lastUsed := one.LastUsedAt.Format(time.RFC3339); {
+	case one.Cause == ledger.Copied:
+		return "unfinished and scheduled work, because this data folder is a copy that was last used at " + lastUsed
+	case one.Cause == ledger.Silent:
+		return "unfinished and scheduled work, because this data may be a snapshot: it was unused for over an hour after " + lastUsed
+	case one.Merchant == batch.AllMerchants:
+		return "all merchants"
+	}
+	return "merchant " + one.Merchant.String()
+}
+
+func printWork(out io.Writer, heading string, work []hold.WaitingWork) {
+	if len(work) > 0 {
+		fmt.Fprintln(out, heading)
+	}
+	for _, one := range work {
+		what := fmt.Sprintf("%s %q", one.Kind, one.Name)
+		if one.Count > 0 {
+			what = fmt.Sprintf("%s: %d", one.Kind, one.Count)
+		} else if one.Name == "" {
+			what = "the scan of receivables"
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Held: %s (%s, since %s)\n", who, hold.Cause, hold.Since.Format(time.RFC3339))
+		fmt.Fprintf(out, "  %q  %s\n", one.MerchantName, what)
 	}
-	return err
+}
+
+func printKeys(out io.Writer, heading string, keys []hold.WaitingKey) {
+	if len(keys) > 0 {
+		fmt.Fprintln(out, heading)
+	}
+	for _, key := range keys {
+		fmt.Fprintf(out, "  %s  %q  %q  %s\n", key.ID, key.MerchantName, key.Name, key.Hint)
+	}
 }

@@ -15,7 +15,7 @@ import (
 
 const (
 	erased outbox.Topic[erasedEvent] = "customer.erased.v1"
-	// How long a request waits for the other services, before it leaves the rest to the outbox.
+	// How long a request waits for the other services and the purge, before it leaves them to the background.
 	confirmationWait = 5 * time.Second
 )
 
@@ -42,16 +42,17 @@ func (d *Directory) Erase(ctx context.Context, merchant ident.Merchant, id ident
 		if err := e.remove(ctx, c); err != nil {
 			return err
 		}
-		if err := store.AddErasure(ctx, e.tx, merchant, id, e.now); err != nil {
+		if event, err = erased.Put(ctx, d.outbox, e.tx, erasedEvent{Merchant: merchant, Customer: id, Phone: c.Phone}); err != nil {
 			return err
 		}
-		event, err = erased.Put(ctx, d.outbox, e.tx, erasedEvent{Merchant: merchant, Customer: id, Phone: c.Phone})
-		return err
+		return store.AddErasure(ctx, e.tx, merchant, id, event, e.now)
 	})
 	if err == nil {
 		brief, cancel := context.WithTimeout(ctx, confirmationWait)
 		defer cancel()
-		d.outbox.Deliver(brief, event)
+		if d.outbox.Deliver(brief, event) {
+			d.awaitPurge(brief, merchant, id)
+		}
 	} else if !errors.Is(err, errNoCustomer) {
 		return Erasure{}, err
 	}
@@ -69,5 +70,5 @@ func (d *Directory) confirm(ctx context.Context, event erasedEvent, forget Forge
 	if err := forget(ctx, event.Merchant, event.Customer, event.Phone); err != nil {
 		return err
 	}
-	return store.FinishErasure(ctx, d.db, event.Merchant, event.Customer, d.clock())
+	return store.ConfirmErasure(ctx, d.db, event.Merchant, event.Customer, event.Phone)
 }

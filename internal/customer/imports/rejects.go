@@ -2,11 +2,14 @@ package imports
 
 import (
 	"context"
+	"errors"
 	"io"
 
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
@@ -49,4 +52,17 @@ func (s *Imports) openRejects(ctx context.Context, merchant ident.Merchant, id i
 		rows, err = s.files.OpenRejects(ctx, merchant, id, job.Progress.Rejected)
 	}
 	return job, rows, err
+}
+
+// Purge takes erased customers out of a merchant's imports from before an ID was made. It reports false, and must be
+// repeated, while one of those is running.
+func (s *Imports) Purge(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, before ident.ID) (done bool, err error) {
+	running, err := store.RunningUploads(ctx, s.db)
+	if err != nil {
+		return false, err
+	}
+	if done, err := s.files.PurgeUploads(ctx, merchant, before, running); !done || err != nil {
+		return false, err
+	}
+	return true, errors.Join(s.files.PurgeRejects(ctx, merchant, phone.NewFinder(numbers).Finds), store.DropImportNotes(ctx, s.db, merchant, before))
 }

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
@@ -50,15 +51,22 @@ func (s *Service) Holds(ctx context.Context) ([]Hold, error) { return store.AllH
 
 // Restored holds all sending, and makes every unfinished message unknown, since it may have gone out after the backup.
 // It returns how many there were.
-func (s *Service) Restored(ctx context.Context) (doubted int64, err error) {
+func (s *Service) Restored(ctx context.Context) (int64, error) {
 	if err := s.addHold(ctx, AllMerchants, policy.RestoreHold); err != nil {
+		return 0, err
+	}
+	if err := errors.Join(ForgetHeartbeat(ctx, s.keeper.DB), s.ReleaseOldCopy(ctx)); err != nil { // The restore's hold covers both.
 		return 0, err
 	}
 	unfinished, err := store.UnfinishedBatches(ctx, s.keeper.DB)
 	if err != nil {
 		return 0, err
 	}
-	for _, due := range unfinished {
+	return s.doubt(ctx, unfinished)
+}
+
+func (s *Service) doubt(ctx context.Context, batches []store.Due) (doubted int64, err error) {
+	for _, due := range batches {
 		for from := int64(1); from != 0; {
 			var page books.Doubted
 			err := s.keeper.WriteBatch(ctx, due.Merchant, due.Batch, func(batch *books.Batch) (err error) {

@@ -9,9 +9,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
 
-// Holds returns the holds on a merchant, those on all merchants included.
-func Holds(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]policy.Hold, error) {
-	return db.All(ctx, q, db.Column[policy.Hold], "SELECT cause FROM holds WHERE merchant_id IN (?, ?)", AllMerchants, merchant)
+// Holds returns the holds on a batch: its own, its merchant's, and those on all merchants.
+func Holds(ctx context.Context, q db.Querier, b *Batch) ([]policy.Hold, error) {
+	return db.All(ctx, q, db.Column[policy.Hold], "SELECT cause FROM holds WHERE merchant_id IN (?, ?) "+
+		"UNION ALL SELECT '"+string(policy.OldCopyHold)+"' WHERE EXISTS (SELECT 1 FROM held_batches WHERE batch_id = ?) OR "+isSilent,
+		AllMerchants, b.Merchant, b.ID, silentSince())
 }
 
 // Hold is one hold in force.

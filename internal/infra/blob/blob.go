@@ -7,7 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
+	"slices"
 	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
 )
 
 // ErrNotFound is returned for a key that holds no file.
@@ -38,6 +42,9 @@ type Info struct {
 	Size     int64
 	Modified time.Time
 }
+
+// ID is the last part of the key, for a file that is named by one.
+func (i Info) ID() ident.ID { return ident.Parse(path.Base(i.Key)) }
 
 // CheckKey refuses a key that is empty, or could reach outside a store.
 func CheckKey(key string) error {
@@ -72,6 +79,21 @@ func Expire(ctx context.Context, store Store, prefix string, before time.Time) e
 		if file.Modified.Before(before) {
 			err = errors.Join(err, store.Delete(ctx, file.Key))
 		}
+	}
+	return err
+}
+
+// Older returns those files below a prefix that are named by an ID from before another.
+func Older(ctx context.Context, store Store, prefix string, before ident.ID) ([]Info, error) {
+	files, err := store.List(ctx, prefix)
+	return slices.DeleteFunc(files, func(file Info) bool { return file.ID() >= before }), err
+}
+
+// DeleteOlder deletes the files that Older returns.
+func DeleteOlder(ctx context.Context, store Store, prefix string, before ident.ID) error {
+	files, err := Older(ctx, store, prefix, before)
+	for _, file := range files {
+		err = errors.Join(err, store.Delete(ctx, file.Key))
 	}
 	return err
 }

@@ -9,6 +9,9 @@ import (
 
 const eraCounter = "era"
 
+// FirstEra is that of a service that was never restored.
+const FirstEra = "0"
+
 // Era names the time since a service's last restore, in which none of its counters has gone back.
 func Era(ctx context.Context, q Querier, service string) (string, error) {
 	era, err := Counter{Service: service, Name: eraCounter}.Read(ctx, q)

@@ -5,9 +5,11 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -19,18 +21,20 @@ import (
 
 const (
 	sqliteReaders = 8
-	// The busy time-out comes first, because the switch to WAL may meet another process's lock.
-	sqliteCommon = "_pragma=busy_timeout(30000)"
-	// FULL, because a commit lost to a power cut could send a message again. secure_delete zeroes erased personal data
-	// where that costs no extra write. The caches are small: rows are written in order, and the driver's allocator spends
+	// sqlitePatience is how long a connection waits for another process's lock.
+	sqlitePatience = 30 * time.Second
+	// FULL, because a commit lost to a power cut could send a message again. secure_delete zeroes deleted rows and freed
+	// pages, which Scrub relies on. The caches are small: rows are written in order, and the driver's allocator spends
 	// twice a page's size on each.
-	sqliteWriter = sqliteCommon + "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-4000)" +
-		"&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(4000)&_pragma=secure_delete(FAST)" +
+	sqliteWriter = "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-4000)" +
+		"&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(4000)&_pragma=secure_delete(ON)" +
 		"&_pragma=temp_store(MEMORY)&_txlock=immediate"
-	sqliteReader = sqliteCommon + "&_pragma=query_only(1)&_pragma=cache_size(-1000)"
+	sqliteReader = "&_pragma=query_only(1)&_pragma=cache_size(-1000)"
 
 	mostPreparedStatements = 256
 )
+
+var migrationCopy = regexp.MustCompile(`^[a-z]+\.db\.v\d+\.bak$`)
 
 type sqliteEngine struct {
 	path             string
@@ -44,7 +48,8 @@ func openSQLite(dir, service string) (*sqliteEngine, error) {
 		return nil, err
 	}
 	e := &sqliteEngine{path: filepath.Join(dir, service+".db"), turn: make(chan *sqliteConn, 1)}
-	name := "file:" + (&url.URL{Path: filepath.ToSlash(e.path)}).EscapedPath() + "?"
+	// The busy time-out comes first, because the switch to WAL may meet another process's lock.
+	name := fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", (&url.URL{Path: filepath.ToSlash(e.path)}).EscapedPath(), sqlitePatience.Milliseconds())
 	var err error
 	if e.writers, err = sql.Open("sqlite", name+sqliteWriter); err != nil {
 		return nil, err
@@ -67,7 +72,11 @@ func (e *sqliteEngine) snapshot(ctx context.Context) (*sql.Tx, error) {
 	return e.readers.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 }
 
-func (e *sqliteEngine) write(ctx context.Context, work func(*Tx) error) (err error) {
+func (e *sqliteEngine) write(ctx context.Context, work func(*Tx) error) error {
+	return e.inTurn(ctx, func(writer *sqliteConn) error { return writer.transact(ctx, work) })
+}
+
+func (e *sqliteEngine) inTurn(ctx context.Context, use func(*sqliteConn) error) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -86,21 +95,7 @@ func (e *sqliteEngine) write(ctx context.Context, work func(*Tx) error) (err err
 	if len(writer.prepared) > mostPreparedStatements {
 		writer.forgetStatements()
 	}
-	if _, err := writer.exec(ctx, "BEGIN IMMEDIATE", nil); err != nil {
-		return err
-	}
-	committed := false
-	defer func() {
-		if !committed { // It fails only if SQLite has rolled back by itself, as on a full disk.
-			_, _ = writer.exec(ctx, "ROLLBACK", nil)
-		}
-	}()
-	if err := work(&Tx{executor: writer}); err != nil {
-		return err
-	}
-	_, err = writer.exec(ctx, "COMMIT", nil)
-	committed = err == nil
-	return err
+	return use(writer)
 }
 
 func (e *sqliteEngine) migrate(ctx context.Context, schema Schema) error {
@@ -119,6 +114,20 @@ func (e *sqliteEngine) migrate(ctx context.Context, schema Schema) error {
 	})
 }
 
+// ExpireCopies deletes the copies in a folder that were made for a migration before a time.
+func ExpireCopies(dir string, before time.Time) error {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if info, gone := entry.Info(); gone == nil && migrationCopy.MatchString(entry.Name()) && info.ModTime().Before(before) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}
+
 func (e *sqliteEngine) close() error {
 	writer := <-e.turn
 	defer func() { e.turn <- writer }()
@@ -135,6 +144,24 @@ func (e *sqliteEngine) close() error {
 type sqliteConn struct {
 	conn     *sql.Conn
 	prepared map[string]*sql.Stmt
+}
+
+func (c *sqliteConn) transact(ctx context.Context, work func(*Tx) error) error {
+	if _, err := c.exec(ctx, "BEGIN IMMEDIATE", nil); err != nil {
+		return err
+	}
+	committed := false
+	defer func() {
+		if !committed { // It fails only if SQLite has rolled back by itself, as on a full disk.
+			_, _ = c.exec(ctx, "ROLLBACK", nil)
+		}
+	}()
+	if err := work(&Tx{executor: c}); err != nil {
+		return err
+	}
+	_, err := c.exec(ctx, "COMMIT", nil)
+	committed = err == nil
+	return err
 }
 
 func (c *sqliteConn) statement(query string) (*sql.Stmt, error) {

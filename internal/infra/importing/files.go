@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// RejectsKeptFor is short, because rejected rows hold personal data that erasing a customer does not reach.
+	// RejectsKeptFor is short, because rejected rows hold personal data, also of people who never became customers.
 	RejectsKeptFor = 7 * 24 * time.Hour
 	// OrphanedAfter is when an upload that has no running job must have been left by a crash.
 	OrphanedAfter = time.Hour
@@ -62,11 +62,12 @@ func (f Files) Receive(ctx context.Context, merchant ident.Merchant, content io.
 func (f Files) Sweep(ctx context.Context, now time.Time, needed []ident.ID) error {
 	files, err := f.List(ctx, f.Folder)
 	for _, file := range files {
-		keptFor := RejectsKeptFor
+		id := file.ID()
+		expired := now.Sub(id.Time()) > RejectsKeptFor // Not by the file's age, since an erasure writes it anew.
 		if path.Base(path.Dir(file.Key)) == "uploads" {
-			keptFor = OrphanedAfter
+			expired = now.Sub(file.Modified) > OrphanedAfter
 		}
-		if now.Sub(file.Modified) > keptFor && !slices.Contains(needed, ident.Parse(path.Base(file.Key))) {
+		if expired && !slices.Contains(needed, id) {
 			err = errors.Join(err, f.Delete(ctx, file.Key))
 		}
 	}

@@ -51,11 +51,11 @@ func (s *Service) ForgetCampaign(ctx context.Context, merchant ident.Merchant, i
 	return s.write(ctx, merchant, func(tx *db.Tx) error { return store.DeleteHolder(ctx, tx, merchant, id) })
 }
 
-// ForgetCustomer detaches an erased customer's assets, and deletes those that nothing else has. It is safe to repeat,
-// and succeeds only once their files are gone.
+// ForgetCustomer detaches an erased customer's assets, and deletes those that were uploaded for them and that nothing
+// else has. It is safe to repeat, and succeeds only once their files are gone.
 func (s *Service) ForgetCustomer(ctx context.Context, merchant ident.Merchant, id ident.ID) error {
 	err := s.write(ctx, merchant, func(tx *db.Tx) error {
-		theirs, err := store.HeldOnlyBy(ctx, tx, merchant, id)
+		theirs, err := store.OwnedBy(ctx, tx, merchant, id)
 		for i := 0; i < len(theirs) && err == nil; i++ {
 			err = store.DeleteAsset(ctx, tx, merchant, theirs[i])
 		}

@@ -32,13 +32,24 @@ const (
 var ErrTooLarge = problem.Define(problem.TooLarge, "file_too_large", "an asset may have at most %d MB", "素材不得超过 %d MB")
 
 var (
-	errEmpty = problem.Define(problem.Invalid, "file_empty", "the file is empty", "文件为空")
-	errFull  = problem.Define(problem.Conflict, "assets_full",
+	errEmpty       = problem.Define(problem.Invalid, "file_empty", "the file is empty", "文件为空")
+	errOwnerErased = problem.Define(problem.NotFound, "customer_not_found", "the customer was erased during the upload", "上传期间该客户已被删除")
+	errFull        = problem.Define(problem.Conflict, "assets_full",
 		"a merchant may keep %d assets of %d MB together; delete some first", "每个商户最多保存 %d 个素材、合计 %d MB，请先删除一些")
 )
 
-// Add stores a file, and who gave it.
+// Add stores a file in the library, and who gave it.
 func (s *Service) Add(ctx context.Context, merchant ident.Merchant, filename, by string, content io.Reader) (Asset, error) {
+	return s.AddFor(ctx, merchant, 0, filename, by, content)
+}
+
+// AddFor is Add for a customer's own file, which is attached to them and erased with them. Customer 0 is the library.
+func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer ident.ID, filename, by string, content io.Reader) (Asset, error) {
+	if customer != 0 {
+		if err := s.needs.Customers(ctx, merchant, customer); err != nil {
+			return Asset{}, err
+		}
+	}
 	if err := s.checkRoom(ctx, s.needs.DB, merchant, 1); err != nil { // Before the upload, which is the slow part.
 		return Asset{}, err
 	}
@@ -60,7 +71,13 @@ func (s *Service) Add(ctx context.Context, merchant ident.Merchant, filename, by
 		if err := s.checkRoom(ctx, tx, merchant, added.Size); err != nil {
 			return err
 		}
-		return store.AddAsset(ctx, tx, merchant, added)
+		if err := store.AddAsset(ctx, tx, merchant, added, customer); err != nil || customer == 0 {
+			return err
+		}
+		if gone, err := store.HolderIsGone(ctx, tx, merchant, customer); err != nil || gone {
+			return cmp.Or[error](err, errOwnerErased.New())
+		}
+		return store.Attach(ctx, tx, merchant, customer, added.ID)
 	})
 	if problem.From(err) != nil { // After any other error the row may be there, so the file is left to the sweep.
 		err = errors.Join(err, s.needs.Files.Delete(ctx, key))

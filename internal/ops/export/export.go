@@ -20,7 +20,7 @@ const Folder = "exports"
 
 const (
 	linkPath = "/api/v1/export-links/"
-	// Both are short, because erasing a customer does not reach an export. A download that begins late has time to end.
+	// Both are short, because a link needs no login. A download that begins late has time to end.
 	linkLife, keptFor = time.Hour, 2 * time.Hour
 	mostKept          = 20
 )
@@ -29,6 +29,8 @@ var (
 	errLink    = problem.Define(problem.NotFound, "link_invalid", "this link has expired or is incomplete", "链接已过期或不完整")
 	errTooMany = problem.Define(problem.Conflict, "too_many_exports",
 		"%d exports are stored already; ask again later, or without link=true", "已保存 %d 个导出文件，请稍后再试，或不带 link=true 直接下载")
+	errOutdated = problem.Define(problem.Conflict, "export_outdated",
+		"a customer was erased while the export was being made; ask for it again", "导出期间有客户被删除，请重新导出")
 )
 
 // Service stores exports and opens their links.
@@ -55,10 +57,14 @@ func (s *Service) Store(ctx context.Context, merchant ident.Merchant, filename s
 	if len(kept) >= mostKept {
 		return StoredExport{}, errTooMany.New(len(kept))
 	}
-	key := path.Join(own, ident.New().String())
+	id := ident.New()
+	key := path.Join(own, id.String())
 	size, err := blob.Write(ctx, s.Files, key, write)
 	if err != nil {
 		return StoredExport{}, err
+	}
+	if err := s.checkCurrent(ctx, merchant, id); err != nil {
+		return StoredExport{}, errors.Join(err, s.Files.Delete(context.WithoutCancel(ctx), key))
 	}
 	until := time.Now().UTC().Add(linkLife).Truncate(time.Second)
 	return StoredExport{URL: s.PublicURL + linkPath + s.Links.Sign(key+" "+filename, until), Size: size, ExpiresAt: until}, nil
@@ -75,6 +81,34 @@ func (s *Service) Open(ctx context.Context, signed string, now time.Time) (conte
 		err = errLink.New()
 	}
 	return content, filename, err
+}
+
+func withdrawalKey(merchant ident.Merchant) string {
+	return path.Join(Folder, "withdrawn", merchant.String())
+}
+
+// Withdraw deletes a merchant's exports that were begun before an ID was made, and fails those still being written.
+func (s *Service) Withdraw(ctx context.Context, merchant ident.Merchant, before ident.ID) error {
+	if _, err := s.Files.Put(ctx, withdrawalKey(merchant), strings.NewReader(before.String())); err != nil {
+		return err
+	}
+	return blob.DeleteOlder(ctx, s.Files, path.Join(Folder, merchant.String()), before)
+}
+
+// checkCurrent follows the writing, so an export that Withdraw did not find finds its note.
+func (s *Service) checkCurrent(ctx context.Context, merchant ident.Merchant, id ident.ID) error {
+	note, err := s.Files.Open(ctx, withdrawalKey(merchant))
+	if errors.Is(err, blob.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer note.Close()
+	before, err := io.ReadAll(note)
+	if err == nil && id < ident.Parse(string(before)) {
+		return errOutdated.New()
+	}
+	return err
 }
 
 // Sweep deletes the files that have expired by now.

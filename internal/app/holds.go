@@ -1,0 +1,97 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/campaign"
+	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/rpc"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/ops/hold"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/receivable/chase"
+)
+
+const ledgerBeatEvery, lastBeatTimeout = 10 * time.Second, 5 * time.Second
+
+func (n *Node) holds() *hold.Service {
+	return &hold.Service{
+		Log: n.Log,
+		Ledger: rpc.Link(n.mesh, "delivery", "Holds", func() hold.Ledger {
+			b := n.Delivery.Batches
+			return hold.Ledger{
+				OldCopy: b.OldCopyHold, Work: b.HeldWork, DoubtHeld: b.DoubtHeld, ReleaseOldCopy: b.ReleaseOldCopy,
+				Release: func(ctx context.Context) error { return b.Release(ctx, batch.AllMerchants) },
+				Holds: func(ctx context.Context) ([]hold.Hold, error) {
+					holds, err := b.Holds(ctx)
+					return page.Convert(holds, func(h batch.Hold) hold.Hold {
+						return hold.Hold{Cause: string(h.Cause), Merchant: h.Merchant, Since: h.Since}
+					}), err
+				},
+			}
+		}),
+		Campaigns: rpc.Link(n.mesh, "campaign", "Holds", func() hold.Campaigns {
+			return hold.Campaigns{Work: n.Campaign.HeldWork, Doubt: n.Campaign.Restored}
+		}),
+		Jobs: rpc.Link(n.mesh, "schedule", "Holds", func() hold.Jobs {
+			return hold.Jobs{
+				HeldSince: n.Schedule.HeldSince, Release: n.Schedule.Release,
+				Work: func(ctx context.Context, before ident.ID) ([]ledger.HeldWork, error) {
+					return n.Schedule.HeldWork(ctx, before, campaign.RepeatKind, chase.ScanJob)
+				},
+			}
+		}),
+		Keys: rpc.Link(n.mesh, "customer", "Holds", n.heldKeys),
+		Digests: linkOne(n, "receivable", "Holds", func(ctx context.Context) ([]ledger.HeldWork, error) {
+			return n.Receivable.Chasing.HeldWork(ctx)
+		}),
+		MerchantName: func(ctx context.Context, id ident.Merchant) (string, error) {
+			found, err := n.calls.customer.API.Merchant(ctx, id)
+			return found.Name, err
+		},
+	}
+}
+
+func (n *Node) heldKeys() hold.Keys {
+	return hold.Keys{
+		Waiting: func(context.Context) ([]hold.WaitingKey, error) { return nil, nil },
+		Release: func(context.Context) error { return nil },
+	}
+}
+
+// checkLedger holds the unfinished work of what may be an old copy. It must come before anything is sent.
+func (n *Node) checkLedger(ctx context.Context) error {
+	if n.Delivery == nil {
+		return nil
+	}
+	source := n.config.Source("delivery")
+	if source.URL != "" {
+		return n.Delivery.Batches.Beat(ctx)
+	}
+	return n.Delivery.Batches.CheckFolder(ctx, source.Dir)
+}
+
+// watchLedger keeps up the ledger's heartbeat until ctx ends.
+func (n *Node) watchLedger(ctx context.Context) {
+	if n.Delivery == nil {
+		return
+	}
+	loop.Run(ctx, n.Log, "ledger heartbeat", ledgerBeatEvery, nil, func(ctx context.Context) (bool, error) {
+		if err := n.Delivery.Batches.Beat(ctx); err != nil {
+			return false, err
+		}
+		if err := n.Holds.LiftIfIdle(ctx); problem.OutageIn(err) == nil { // A missing service has an alert of its own.
+			return false, err
+		}
+		return false, nil
+	})
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastBeatTimeout)
+	defer cancel()
+	if err := n.checkLedger(last); err != nil {
+		n.Log.WarnContext(last, "the ledger's last heartbeat was not recorded", "error", err)
+	}
+}

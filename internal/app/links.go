@@ -1,0 +1,38 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/token"
+)
+
+// The services that sign links to what a backup brings back. Exports are in no backup, so their links end by themselves.
+var linkingServices = []string{"receivable", "ops"}
+
+func (n *Node) readLinkEras(ctx context.Context) (err error) {
+	n.linkEras = map[string]string{}
+	for _, service := range linkingServices {
+		if n.config.Hosts(service) && err == nil {
+			n.linkEras[service], err = db.Era(ctx, n.databases[service], service)
+		}
+	}
+	return err
+}
+
+// linkMint signs links that last until a service's next restore.
+func (n *Node) linkMint(service, purpose string) *token.Mint {
+	if era := n.linkEras[service]; era != db.FirstEra {
+		purpose += " " + era
+	}
+	return token.NewMint(n.secret, purpose)
+}
+
+// endLinks has the nodes that start later refuse every link that was signed before.
+func (n *Node) endLinks(ctx context.Context) (err error) {
+	for _, service := range linkingServices {
+		err = errors.Join(err, db.BeginEra(ctx, n.databases[service], service))
+	}
+	return err
+}

@@ -1,0 +1,25 @@
+package customer
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+)
+
+// runPurges adds this service's own files to the others'. Theirs come first, since their launches need its audiences.
+func (s *Service) runPurges(ctx context.Context) {
+	s.Directory.RunPurges(ctx, s.log, directory.Purge{
+		Scrub: s.purge.Scrub,
+		Files: func(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, before ident.ID) (bool, error) {
+			if done, err := s.purge.Files(ctx, merchant, numbers, before); !done || err != nil {
+				return false, err
+			}
+			if err := s.Segments.ReleaseOlder(ctx, merchant, before); err != nil {
+				return false, err
+			}
+			return s.Imports.Purge(ctx, merchant, numbers, before)
+		},
+	})
+}

@@ -1,0 +1,181 @@
+package db
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Deleted rows linger in three places of a SQLite database: the write-ahead log, the free pages, and the unused middle
+// of a page whose rows were moved, which secure_delete misses. VACUUM clears them, but stops every writer for as long as
+// it takes to copy the file. So the unused bytes are zeroed in short transactions, by https://sqlite.org/fileformat2.html.
+
+const (
+	pagesPerRead, pagesPerCommit = 2048, 128
+	// Other pages begin with a page number. Below this one, its first byte is never that of a b-tree page.
+	mostPages = 1 << 25
+
+	// How long writers wait behind one try at emptying the log, and how long until the next.
+	checkpointPatience, checkpointPause = 100 * time.Millisecond, 500 * time.Millisecond
+	longestReader                       = 10 * time.Minute
+)
+
+// Scrub removes from the database's files every trace of what was deleted before the call. It reads the whole database,
+// and waits for older snapshots, such as a backup's, to end. MySQL's files are its server's, so there it does nothing.
+func (d *DB) Scrub(ctx context.Context) error {
+	e, ok := d.engine.(*sqliteEngine)
+	if !ok {
+		return nil
+	}
+	if err := e.zeroUnusedBytes(ctx); err != nil {
+		return fmt.Errorf("scrub %s: %w", e.path, err)
+	}
+	for deadline := time.Now().Add(longestReader); time.Now().Before(deadline); {
+		if emptied, err := e.emptyLog(ctx); emptied || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(checkpointPause):
+		}
+	}
+	return fmt.Errorf("scrub %s: a reader has kept its log in use for %s", e.path, longestReader)
+}
+
+func (e *sqliteEngine) zeroUnusedBytes(ctx context.Context) error {
+	if err := e.zeroFreePages(ctx); err != nil {
+		return err
+	}
+	for first := uint32(2); ; first += pagesPerRead { // The first page holds only the schema.
+		count, err := Get[uint32](ctx, e, "PRAGMA page_count")
+		if err != nil || first > count {
+			return err
+		}
+		if count >= mostPages {
+			return errors.New("it is too large; move the data to MySQL")
+		}
+		var dirty []uint32
+		err = Each(ctx, e, func(row Row) error {
+			var number uint32
+			var page []byte
+			err := row.Scan(&number, &page)
+			if err == nil && !isZero(gapOf(page)) {
+				dirty = append(dirty, number)
+			}
+			return err
+		}, "WITH RECURSIVE wanted(n) AS (SELECT ? UNION ALL SELECT n + 1 FROM wanted WHERE n < ?) "+
+			"SELECT pgno, data FROM wanted CROSS JOIN sqlite_dbpage ON pgno = n", first, min(first+pagesPerRead-1, count))
+		if err != nil {
+			return err
+		}
+		for some := range slices.Chunk(dirty, pagesPerCommit) {
+			if err := e.write(ctx, func(tx *Tx) error { return zero(ctx, tx, some, gapOf) }); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// gapOf returns the bytes between a b-tree page's cell pointers and its cells, and nothing of any other page.
+func gapOf(page []byte) []byte {
+	var header int
+	switch page[0] {
+	case 2, 5: // Interior pages.
+		header = 12
+	case 10, 13: // Leaves.
+		header = 8
+	default:
+		return nil
+	}
+	from, to := header+2*int(binary.BigEndian.Uint16(page[3:])), int(binary.BigEndian.Uint16(page[5:]))
+	if from >= to || to > len(page) {
+		return nil
+	}
+	return page[from:to]
+}
+
+// zeroFreePages is for those that were freed before secure_delete was on. They are listed in a chain of trunk pages, each
+// with the number of the next and a count. Each gets a transaction, from the last on, since others change only the first.
+func (e *sqliteEngine) zeroFreePages(ctx context.Context) (err error) {
+	listEnd := func(trunk []byte) int { return 8 + 4*int(binary.BigEndian.Uint32(trunk[4:])) }
+	for done, more := 0, true; more && err == nil; done++ {
+		err = e.write(ctx, func(tx *Tx) error {
+			trunks, err := trunkPages(ctx, tx)
+			if more = done+1 < len(trunks); err != nil || done >= len(trunks) {
+				return err
+			}
+			number := trunks[len(trunks)-1-done]
+			trunk, err := readPage(ctx, tx, number)
+			if err != nil {
+				return err
+			}
+			var free []uint32
+			for entry := range slices.Chunk(trunk[8:listEnd(trunk)], 4) {
+				free = append(free, binary.BigEndian.Uint32(entry))
+			}
+			return errors.Join(zero(ctx, tx, free, func(page []byte) []byte { return page }),
+				zero(ctx, tx, []uint32{number}, func(page []byte) []byte { return page[listEnd(page):] }))
+		})
+	}
+	return err
+}
+
+func trunkPages(ctx context.Context, tx *Tx) (numbers []uint32, err error) {
+	const firstTrunkAt = 32
+	page, err := readPage(ctx, tx, 1)
+	for at := firstTrunkAt; err == nil; at = 0 {
+		next := binary.BigEndian.Uint32(page[at:])
+		if next == 0 {
+			break
+		}
+		numbers = append(numbers, next)
+		page, err = readPage(ctx, tx, next)
+	}
+	return numbers, err
+}
+
+func readPage(ctx context.Context, tx *Tx, number uint32) ([]byte, error) {
+	return Get[[]byte](ctx, tx, "SELECT data FROM sqlite_dbpage WHERE pgno = ?", number)
+}
+
+// zero clears a part of each page, as that page is now.
+func zero(ctx context.Context, tx *Tx, numbers []uint32, partOf func(page []byte) []byte) error {
+	for _, number := range numbers {
+		page, err := readPage(ctx, tx, number)
+		if err != nil {
+			return err
+		}
+		if part := partOf(page); !isZero(part) {
+			clear(part)
+			if _, err := tx.Exec(ctx, "UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?", page, number); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func isZero(part []byte) bool { return bytes.Count(part, []byte{0}) == len(part) }
+
+// emptyLog moves the write-ahead log into the database and cuts it to nothing, unless a reader still needs it.
+func (e *sqliteEngine) emptyLog(ctx context.Context) (emptied bool, err error) {
+	err = e.inTurn(ctx, func(writer *sqliteConn) error {
+		waitForLocks := func(patience time.Duration) error {
+			_, err := writer.conn.ExecContext(context.WithoutCancel(ctx), fmt.Sprint("PRAGMA busy_timeout = ", patience.Milliseconds()))
+			return err
+		}
+		if err := waitForLocks(checkpointPatience); err != nil {
+			return err
+		}
+		var frames, moved int
+		busy, err := One(ctx, writer, func(busy *bool) []any { return []any{busy, &frames, &moved} }, "PRAGMA wal_checkpoint(TRUNCATE)")
+		emptied = !busy
+		return errors.Join(err, waitForLocks(sqlitePatience))
+	})
+	return emptied && err == nil, err
+}

@@ -1,0 +1,6 @@
+//go:build !linux && !darwin && !freebsd && !windows
+
+package disk
+
+// Space gives no size where it cannot be read, which callers take for no limit.
+func Space(string) (free, size float64, err error) { return 0, 0, nil }

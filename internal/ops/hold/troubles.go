@@ -1,0 +1,40 @@
+package hold
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/alert"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+var (
+	sayWhy = map[string]*problem.Definition{
+		ledger.Copied: alert.Say("the data folder is a copy, last used at %s", "数据目录是一份副本，上次使用于 %s"),
+		ledger.Silent: alert.Say("the data was unused for over an hour after %s, and may be an old snapshot", "数据自 %s 起超过一小时无人使用，可能是旧的快照"),
+	}
+	sayToOperator = alert.Say("Unfinished and scheduled work waits, because %s. It may have been sent since. Decide on the Nodes page, or with `hongyan release`.",
+		"未完成和已排期的发送已暂停，因为%s，这些内容可能已经发出。请在“节点”页面处理，或运行 `hongyan release`。")
+	sayToMerchant = alert.Say("Your unfinished and scheduled work waits for the administrator, because %s. Cancel any campaign that has been sent since. New messages still go out.",
+		"您未完成和已排期的发送正在等待管理员确认，因为%s。请取消此后已经发出的活动。新消息不受影响。")
+)
+
+// Troubles is an alert.Watch. It tells the operator of an old copy's hold, and each merchant whose work waits.
+func (s *Service) Troubles(ctx context.Context) (troubles []alert.Trouble, err error) {
+	copied, work, err := s.oldCopy(ctx)
+	if err != nil || len(work) == 0 {
+		return nil, err
+	}
+	why := sayWhy[copied.Cause].New(copied.LastUsedAt.Format("2006-01-02 15:04 MST"))
+	tell := func(merchant ident.Merchant, say *problem.Definition) {
+		troubles = append(troubles, alert.Trouble{Merchant: merchant, Kind: alert.WorkHeld, Severity: alert.Critical, Text: say.New(why)})
+	}
+	tell(0, sayToOperator)
+	for _, one := range work {
+		if one.Merchant != troubles[len(troubles)-1].Merchant {
+			tell(one.Merchant, sayToMerchant)
+		}
+	}
+	return troubles, nil
+}
