@@ -19,7 +19,7 @@ const (
 	confirmationWait = 5 * time.Second
 )
 
-var errNoErasure = problem.Define(problem.NotFound, "erasure_not_found", "no customer with this ID was erased", "没有此客户的删除记录")
+var errNoErasure = problem.Define(problem.NotFound, "erasure_not_found", "there is no such erasure", "没有这条删除记录")
 
 type erasedEvent struct {
 	Merchant ident.Merchant `json:"merchant"`

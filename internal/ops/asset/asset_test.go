@@ -113,7 +113,7 @@ func TestWhatPassesTheQuotaLeavesNoFile(t *testing.T) {
 
 func TestAnErasureIsConfirmedOnlyOnceTheFilesAreGone(t *testing.T) {
 	f, customer := setUp(t), Holder{Customer, ident.New()}
-	_, err := f.Attach(t.Context(), merchant, customer, f.add("a contract").ID)
+	_, err := f.AddFor(t.Context(), merchant, customer.ID, "a", "me", strings.NewReader("a contract"))
 	require.NoError(t, err)
 	f.broken = true
 	for range 2 {
@@ -121,6 +121,8 @@ func TestAnErasureIsConfirmedOnlyOnceTheFilesAreGone(t *testing.T) {
 	}
 	f.broken = false
 	require.NoError(t, f.ForgetCustomer(t.Context(), merchant, customer.ID))
+	_, err = f.AddFor(t.Context(), merchant, customer.ID, "a", "me", strings.NewReader("another, too late"))
+	require.ErrorIs(t, err, errOwnerErased)
 	require.Zero(t, f.files())
 
 	_, err = f.Attach(t.Context(), merchant, customer, f.add("one that was on its way").ID)

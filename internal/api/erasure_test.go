@@ -1,0 +1,143 @@
+package api_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+)
+
+// filesHolding returns the files of a stopped or quiet node's data folder that hold a text, packed or not.
+func filesHolding(t *testing.T, node *apptest.Node, text string) (names []string) {
+	folder := os.DirFS(node.Config.Data)
+	require.NoError(t, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(folder, name)
+		if unpacked, notPacked := gzip.NewReader(bytes.NewReader(content)); notPacked == nil {
+			content, err = io.ReadAll(unpacked)
+		}
+		if bytes.Contains(content, []byte(text)) {
+			names = append(names, name)
+		}
+		return err
+	}))
+	return names
+}
+
+func erase(shop *apptest.Shop, ids ...string) {
+	for _, id := range ids {
+		shop.Call("DELETE /customers/"+id, nil)
+	}
+	for _, id := range ids {
+		apptest.Until(shop.T, "the erasure is done", func() bool { return shop.Call("GET /erasures/"+id, nil)["state"] == "done" })
+	}
+}
+
+func TestAnErasureThatIsDoneHasLeftNothing(t *testing.T) {
+	t.Parallel()
+	node := apptest.Start(t)
+	shop, neighbour := node.Shop().Unlimited(), node.Shop()
+	shop.Channel(gatewaytest.Start(t), object{"batch_size": 100})
+	file := "phone,name,qq\n"
+	for i := range 30 {
+		file += fmt.Sprintf("139555500%02d,欧阳%d,%d\n", i, i, i)
+	}
+	file += "139 5555 0000,欧阳0,0,surplus\n13955550001/13800000000,欧阳1,1\n12345,王五,2\n13955550030,欧阳30,欧阳没有QQ\n13955550031,欧阳31,欧阳也没有\n"
+	imported := shop.Call("POST /imports?kind=customers&wait=true", []byte(file))
+	rejects := "GET /imports/" + imported["id"].(string) + "/rejects"
+	require.Contains(t, string(shop.Try(rejects, nil).Raw), "欧阳1")
+	shop.Await(shop.Launch(nil), "finished")
+	draft := shop.Draft(nil)
+	shop.Call("POST "+draft+"/statement", nil)
+	apptest.Until(t, "the statement shows them", func() bool {
+		statement := shop.Try("GET "+draft+"/statement", nil)
+		return statement.Body["state"] == "done" && bytes.Contains(statement.Raw, []byte("欧阳"))
+	})
+	link, theirs := shop.Call("GET /customers/export?link=true", nil)["url"].(string), neighbour.Call("GET /customers/export?link=true", nil)["url"].(string)
+	_, err := node.Exports.Files.Put(t.Context(), path.Join("audiences", shop.ID.String(), ident.New().String()), strings.NewReader("欧阳, left by a crash"))
+	require.NoError(t, err)
+
+	var ids []string
+	for _, customer := range shop.Items("/customers") {
+		ids = append(ids, customer["id"].(string))
+	}
+	erase(shop, ids...)
+
+	served := string(shop.Try(rejects, nil).Raw)
+	require.Contains(t, served, "王五", "the others' rows stay")
+	require.EqualValues(t, imported["rejected"], strings.Count(served, "\n")-1)
+	require.NotContains(t, served+string(shop.Try("GET /imports", nil).Raw), "欧阳")
+	shop.Refused(http.StatusNotFound, "statement_not_found", "GET "+draft+"/statement", nil)
+	require.Equal(t, http.StatusNotFound, apptest.Exchange(t, "GET", link, nil).Status)
+	require.Equal(t, http.StatusOK, apptest.Exchange(t, "GET", theirs, nil).Status)
+	require.Empty(t, filesHolding(t, node, "欧阳"))
+	require.Empty(t, filesHolding(t, node, "139555500"))
+	require.Equal(t, http.StatusOK, apptest.Exchange(t, "GET", shop.Call("GET /customers/export?link=true", nil)["url"].(string), nil).Status)
+}
+
+func TestAnExportThatAnErasureOvertakesIsNotKept(t *testing.T) {
+	t.Parallel()
+	node := apptest.Start(t)
+	shop := node.Shop()
+	customer := shop.Create("/customers", object{"phone": "13955550000", "name": "欧阳"})
+	_, err := node.Exports.Store(t.Context(), shop.ID, "customers.csv", func(out io.Writer) error {
+		erase(shop, customer)
+		_, err := io.WriteString(out, "欧阳")
+		return err
+	})
+	require.ErrorContains(t, err, "was erased")
+	require.Empty(t, filesHolding(t, node, "欧阳"))
+}
+
+func TestAnErasureWaitsForAnEarlierUploadAndDeletesOneThatACrashLeft(t *testing.T) {
+	t.Parallel()
+	config := apptest.Config(t)
+	config.S3 = "" // The test ages a file.
+	node := apptest.StartWith(t, config)
+	shop := node.Shop()
+	key := path.Join("imports", shop.ID.String(), "uploads", ident.New().String())
+	_, err := node.Exports.Files.Put(t.Context(), key, strings.NewReader("13955550000,欧阳"))
+	require.NoError(t, err)
+	customer := shop.Create("/customers", object{"phone": "13955550000"})
+	require.Equal(t, http.StatusAccepted, shop.Try("DELETE /customers/"+customer, nil).Status)
+	require.NotEmpty(t, filesHolding(t, node, "欧阳"), "its job may be about to begin")
+
+	require.NoError(t, os.Chtimes(filepath.Join(config.Data, "files", key), time.Time{}, time.Now().Add(-2*time.Minute)))
+	erase(shop, customer)
+	require.Empty(t, filesHolding(t, node, "欧阳"))
+}
+
+func TestErasureDeletesACustomersOwnFilesAndOnlyDetachesTheLibrarys(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	customer := shop.Create("/customers", object{"phone": "13955550000"})
+	poster := shop.Call("POST /assets?filename=poster", []byte("八折"))["id"].(string)
+	shop.Call("PUT /customers/"+customer+"/assets/"+poster, nil)
+	upload := "POST /assets?filename=contract&customer_id="
+	shop.Call(upload+customer, []byte("合同"))
+	shop.Refused(http.StatusNotFound, "customer_not_found", upload+"nobody", []byte("合同"))
+	marketing := &apptest.Shop{T: t, URL: shop.URL, Key: shop.Call("POST /keys", object{"name": "k", "scopes": []string{"campaigns:write"}})["key"].(string)}
+	marketing.Refused(http.StatusForbidden, "forbidden", upload+customer, []byte("合同"))
+	require.Len(t, shop.Items("/assets?customer_id="+customer), 2)
+
+	erase(shop, customer)
+	left := shop.Items("/assets")
+	require.Len(t, left, 1)
+	require.Equal(t, poster, left[0]["id"])
+}

@@ -1,0 +1,50 @@
+package released_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/ops/asset"
+	"github.com/hongyan-sms/hongyan/internal/page"
+)
+
+// upgraded serves the first release's data, after some statements on one service's database.
+func upgraded(t *testing.T, service, statements string) *apptest.Node {
+	config := apptest.EmptyConfig(t)
+	config.Database, config.S3 = "", ""
+	require.NoError(t, os.CopyFS(filepath.Join(config.Data, "files"), os.DirFS("testdata/1/files")))
+	for _, each := range app.Services {
+		_, err := openSQLite(t, config.Data, each).Exec(string(read(t, filepath.Join("testdata/1", each+".sql"))))
+		require.NoError(t, err)
+	}
+	_, err := openSQLite(t, config.Data, service).Exec(statements)
+	require.NoError(t, err)
+	return apptest.StartWith(t, config)
+}
+
+func TestAnUpgradeStartsBackupsUnlessAnAdministratorHadSetTheJob(t *testing.T) {
+	t.Parallel()
+	for change, paused := range map[string]bool{"kind = kind": false, "timed_at = timed_at + 1": true, "last_run_id = 1": true} {
+		admin := upgraded(t, "schedule", "UPDATE jobs SET "+change+" WHERE kind = 'data.backup'").Admin()
+		jobs := admin.Items("/admin/jobs?kind=data.backup")
+		require.Len(t, jobs, 1)
+		require.Equal(t, paused, jobs[0]["state"] == "paused", change)
+	}
+}
+
+func TestAFileThatOneCustomerHadBeforeTheUpgradeIsStillErasedWithThem(t *testing.T) {
+	t.Parallel()
+	node := upgraded(t, "ops", `DELETE FROM assets; DELETE FROM asset_attachments;
+		INSERT INTO assets VALUES (7, 1, 'theirs', '', 1, 1, ''), (7, 2, 'shared', '', 1, 1, ''), (7, 3, 'loose', '', 1, 1, '');
+		INSERT INTO asset_attachments VALUES (7, 10, 1), (7, 10, 2), (7, 11, 2)`)
+	require.NoError(t, node.Assets.ForgetCustomer(t.Context(), 7, 10))
+	require.NoError(t, node.Assets.ForgetCustomer(t.Context(), 7, 11))
+	left, err := node.Assets.List(t.Context(), 7, nil, page.Request{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"loose", "shared"}, page.Convert(left.Items, func(a asset.Asset) string { return a.Name }))
+}
