@@ -14,6 +14,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/campaign"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 )
 
@@ -79,11 +80,11 @@ func TestALaunchThatTheBackupCaughtUndecidedFails(t *testing.T) {
 	original := apptest.Start(t)
 	shop := newSender(t, original)
 	shop.AddCustomers(1)
-	campaign := shop.Draft(nil)
+	draft := shop.Draft(nil)
 	original.Stop()
 	idle, err := app.Open(t.Context(), original.Config, io.Discard) // It records the launch, and does not carry it out.
 	require.NoError(t, err)
-	_, err = idle.Campaign.Launch(t.Context(), shop.ID, ident.Parse(path.Base(campaign)))
+	_, err = idle.Campaign.Launch(t.Context(), shop.ID, ident.Parse(path.Base(draft)), campaign.Seen{})
 	require.NoError(t, errors.Join(err, idle.Close()))
 
 	file, to := filepath.Join(t.TempDir(), "backup.zip"), apptest.EmptyConfig(t)
@@ -91,7 +92,7 @@ func TestALaunchThatTheBackupCaughtUndecidedFails(t *testing.T) {
 	require.Contains(t, runOn(t, to, "restore", file).succeeds(), "1 launch has failed")
 	runOn(t, to, "release").succeeds()
 	shop.URL = apptest.StartWith(t, to).URL
-	failed := shop.awaitField(campaign, "state", "failed")
+	failed := shop.awaitField(draft, "state", "failed")
 	require.Equal(t, "restored", failed["error"].(object)["code"])
 	require.Empty(t, shop.gateway.Taken())
 }
