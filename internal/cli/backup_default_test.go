@@ -20,7 +20,7 @@ func TestBackupsRunByDefaultAndTheirAbsenceIsSaid(t *testing.T) {
 	node := apptest.Start(t)
 	admin := node.Admin()
 	job := backupJob(admin)
-	require.NotEmpty(t, admin.Call("GET "+job, nil)["upcoming"])
+	require.NotEmpty(t, admin.Call("GET "+job, nil)["next_times"])
 	require.Regexp(t, `warning +backups +none has been made yet; the first is due at`, runOn(t, node.Config, "doctor").succeeds())
 	openAlerts := func() []object {
 		require.NoError(t, node.Alerts.Round(t.Context()))

@@ -103,6 +103,8 @@ func TestDoctorNamesWhatWouldStopTheStart(t *testing.T) {
 	config := app.Config{Data: t.TempDir()}
 	runOn(t, config, "merchant", "add", "--name", "shop").succeeds()
 	doctor := func(args ...string) *command { return runOn(t, config, append([]string{"doctor"}, args...)...) }
+	require.Regexp(t, `warning +backups +none has been made`, doctor().succeeds())
+	runOn(t, config, "backup", filepath.Join(t.TempDir(), "backup.zip")).succeeds()
 	require.NotContains(t, doctor().succeeds(), "To do")
 
 	requireFault(t, doctor("--roles", "billing").fails("found: 1"), "configuration", "is not a role", "Mend")

@@ -15,6 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/job"
 )
 
 // unfinished is a stopped node's work: a campaign of two and a single message, which a disabled channel kept pending.
@@ -171,7 +172,9 @@ func TestAnHoursSilenceHoldsScheduledAndRecurringCampaignsAndDigests(t *testing.
 	silence(t, node.Config, 61*time.Minute)
 	node.Restart()
 
-	shop.Call("POST "+scheduled+"/send-now", nil)
+	due := fmt.Appendf(nil, `{"campaign_id": %q, "send_at": %q}`, path.Base(scheduled), shop.Call("GET "+scheduled, nil)["send_at"])
+	_, err := node.Campaign.Send(t.Context(), job.Firing{Ref: job.Ref{Merchant: shop.ID}, Argument: due}) // Its time comes.
+	require.NoError(t, err)
 	shop.awaitField(scheduled, "waiting_for", "old_copy")
 	shop.Call("POST "+weekly+"/run", nil)
 	apptest.Until(t, "the job has made its copy", func() bool { return len(shop.Items("/campaigns")) == 3 })
@@ -179,20 +182,20 @@ func TestAnHoursSilenceHoldsScheduledAndRecurringCampaignsAndDigests(t *testing.
 	shop.awaitField(repeated, "waiting_for", "old_copy")
 	shop.Call("POST /imports?kind=staff&wait=true", []byte("code,name\nS1,张三\n"))
 	shop.Call("POST /imports?kind=receivables&wait=true", []byte("number,customer,amount,due_date,owner\nA1,Acme,10,2020-01-01,S1\n"))
-	shop.Call("POST /scans", object{})
-	apptest.Until(t, "a digest is made", func() bool { return len(shop.Items("/digests")) > 0 })
+	shop.Call("POST /receivables/scans", object{})
+	apptest.Until(t, "a digest is made", func() bool { return len(shop.Items("/receivables/digests")) > 0 })
 	shop.awaitField(shop.sendOne(number(1)), "state", "accepted")
 	listed := runOn(t, node.Config, "hold", "list").succeeds()
 	for _, said := range []string{"unused for over an hour", `job "weekly"`, "digests: "} {
 		require.Contains(t, listed, said)
 	}
 	require.Equal(t, []string{number(1)}, shop.recipients())
-	require.Equal(t, "queued", shop.Items("/digests")[0]["state"])
+	require.Equal(t, "queued", shop.Items("/receivables/digests")[0]["state"])
 
 	require.Contains(t, runOn(t, node.Config, "release").succeeds(), "This goes on")
 	shop.Await(scheduled, "finished")
 	shop.Await(repeated, "finished")
-	apptest.Until(t, "the digest is tried", func() bool { return shop.Items("/digests")[0]["state"] != "queued" })
+	apptest.Until(t, "the digest is tried", func() bool { return shop.Items("/receivables/digests")[0]["state"] != "queued" })
 }
 
 func TestAMachineThatResumesSendsNothingBeforeItsNextHeartbeat(t *testing.T) {

@@ -29,4 +29,58 @@ export const nodes = {
       none: ['This node runs alone, and needs no registry.', '本节点单机运行，无需注册中心。'],
     },
   },
+  holds: {
+    title: ['Sending is held', '发送已暂停'],
+    causes: {
+      copy: [
+        'This data folder is a copy, last used at {at}. It does not know what was sent after that.',
+        '此数据目录是一份副本，上次使用于 {at}，其中没有此后的发送记录。',
+      ],
+      silence: [
+        'This data was unused for over an hour after {at}. If the machine was put back to a snapshot, it does not know what was sent after that.',
+        '数据自 {at} 起超过一小时无人使用。若机器曾回滚到快照，其中就没有此后的发送记录。',
+      ],
+      restore: [
+        'A backup was restored at {at}. Nothing is sent and no job runs. First enter again the opt-outs, erasures and top-ups made after the backup.',
+        '已于 {at} 恢复备份，所有发送和定时任务均已暂停。请先补录备份之后的退订、客户删除和充值。',
+      ],
+      operator: ['An operator has held all campaigns since {at}.', '运维人员已于 {at} 暂停所有活动。'],
+      suspension: ['Suspended since {at}.', '自 {at} 起暂停。'],
+    },
+    workHint: [
+      'This work waits for you, since it may have been sent already. New messages still go out.',
+      '以下内容可能已经发出，正在等待您确认。新消息不受影响。',
+    ],
+    what: ['Waiting', '等待中'],
+    merchant: ['Merchant', '商户'],
+    kinds: {
+      campaign: ['The campaign “{name}”', '活动“{name}”'],
+      job: ['The recurring job “{name}”', '周期任务“{name}”'],
+      messages: ['{n} single message | {n} single messages', '{n} 条单发消息'],
+      digests: ['{n} digest | {n} digests', '{n} 条催收提醒'],
+    },
+    scan: ['The scan of receivables', '应收账款扫描'],
+    keysHint: [
+      'These keys work again at the release. Tick any that was revoked after the backup.',
+      '解除暂停后，以下密钥将恢复使用。请勾选在备份之后已被吊销的密钥。',
+    ],
+    key: ['API key', 'API 密钥'],
+    revoke: ['Revoke', '吊销'],
+    release: ['Release', '解除暂停'],
+    releaseAsk: ['Let sending go on?', '确定恢复发送吗？'],
+    send: ['Release and send', '解除暂停并发送'],
+    sendAsk: [
+      'Send what waits? If this data is not the latest, people will get those messages twice.',
+      '确定发送等待中的内容吗？若此数据不是最新的，客户将重复收到短信。',
+    ],
+    skip: ['Release without sending', '解除暂停但不发送'],
+    skipAsk: [
+      'Send none of the unfinished messages? They become unknown, and merchants can resend them. Digests, and what is scheduled for later, still go out.',
+      '确定不发送未完成的消息吗？它们将被标记为“未知”，商户可以自行重发。催收提醒和尚未到时间的发送不受影响。',
+    ],
+  },
+} satisfies Entries
+
+export const nodesActions = {
+  'release-holds': ['Released the holds', '解除发送暂停'],
 } satisfies Entries

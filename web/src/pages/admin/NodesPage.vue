@@ -8,6 +8,7 @@ import type { Column } from '@/components/table'
 import { useQuery } from '@/composables/query'
 import { exactTime, joined } from '@/format'
 import { t } from '@/i18n'
+import HoldsPanel from './HoldsPanel.vue'
 
 type Node = Schemas['ClusterNode']
 
@@ -44,6 +45,7 @@ function toneOf(node: Node, answers: boolean): 'info' | 'success' | 'danger' {
 
 <template>
   <PageHeader :title="t('nav.nodes')" :hint="t('nodes.hint')" />
+  <HoldsPanel />
   <LoadedData v-slot="{ data }" :query="cluster">
     <el-alert v-if="!data.registry.answering" type="warning" :title="t('nodes.stale')" :closable="false" show-icon />
     <el-alert
