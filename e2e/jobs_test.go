@@ -17,8 +17,8 @@ func TestTheBackupJobKeepsAFewFilesWhoseRestoreHoldsJobsUntilReleased(t *testing
 	admin := original.Admin()
 	admin.Call("PUT /admin/holidays/2099-10-01", object{"name": "National Day", "working": false})
 	backup := admin.Items("/admin/jobs?kind=data.backup")[0]
-	require.Equal(t, "paused", backup["state"])
 	path := "/admin/jobs/" + backup["id"].(string)
+	admin.Call("POST "+path+"/pause", nil) // Or it might fire by itself in between.
 	backUp := func() {
 		admin.Call("POST "+path+"/run", nil)
 		apptest.Until(t, "the backup has ended", func() bool { return admin.Call("GET "+path, nil)["state"] == "paused" })

@@ -37,13 +37,15 @@ const (
 	NodeSilent        Kind = "node_silent"
 	RegistryDown      Kind = "registry_down"
 	SettingsRefused   Kind = "settings_refused"
+	NoBackup          Kind = "no_backup"
+	WorkHeld          Kind = "work_held"
 )
 
 // Kinds is every kind.
 var Kinds = []Kind{
 	SchedulerSilent, JobFailed, JobLate, ScanMissed, PushesFailing, CompensationQueue, StaleReceivables, CampaignStalled,
 	CampaignLate, BreakerOpen, DeadLetters, RateLimiting, LoggedErrors, NoReceipts, LowBalance, LowDisk, BackEndDown, DeadWork,
-	ServiceMissing, NodeSilent, RegistryDown, SettingsRefused,
+	ServiceMissing, NodeSilent, RegistryDown, SettingsRefused, NoBackup, WorkHeld,
 }
 
 // Recipient is whom the ledger shows an alert's own notes as being for.

@@ -21,6 +21,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ops/deadwork"
 	"github.com/hongyan-sms/hongyan/internal/ops/export"
 	"github.com/hongyan-sms/hongyan/internal/ops/flow"
+	"github.com/hongyan-sms/hongyan/internal/ops/hold"
 	"github.com/hongyan-sms/hongyan/internal/ops/nodes"
 	"github.com/hongyan-sms/hongyan/internal/receivable"
 	"github.com/hongyan-sms/hongyan/internal/schedule"
@@ -40,6 +41,7 @@ type Needs struct {
 	Exports       *export.Service
 	Ops           *ops.Service
 	Flow          *flow.Control
+	Holds         *hold.Service
 	Nodes         *nodes.Service
 	CustomerCalls CustomerCalls
 	CampaignCalls CampaignCalls
@@ -102,7 +104,7 @@ func newServer(needs Needs, describing bool) *server {
 	s.under(at("receivable"), s.receivableRoutes, s.chasingRoutes)
 	s.under(at("ops"), s.flowControlRoutes, s.liveSettingsRoutes, s.assetRoutes, s.alertRoutes, s.deadWorkRoutes)
 	s.under(s.importer, s.importRoutes)
-	s.under(at(""), s.exportLinkRoutes, s.nodeRoutes)
+	s.under(at(""), s.exportLinkRoutes, s.nodeRoutes, s.holdRoutes)
 	return s
 }
 

@@ -37,6 +37,7 @@ func (n *Node) alerting(watches map[string]alert.Watch) *alerting.Service {
 // watches is what the other services have to say.
 func (n *Node) watches() map[string]alert.Watch {
 	watches := map[string]alert.Watch{"campaigns": n.calls.campaign.Troubles, "receivables": n.calls.receivable.Troubles}
+	watches["backups"], watches["holds"] = n.backupWatch(), n.Holds.Troubles
 	for name := range health.Watches(health.Needs{}) {
 		watches[name] = rpc.Link(n.mesh, "delivery", "Watches."+name, func() alert.Watch { return n.deliveryWatches()[name] })
 	}

@@ -33,6 +33,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ops/deadwork"
 	"github.com/hongyan-sms/hongyan/internal/ops/export"
 	"github.com/hongyan-sms/hongyan/internal/ops/flow"
+	"github.com/hongyan-sms/hongyan/internal/ops/hold"
 	"github.com/hongyan-sms/hongyan/internal/ops/managed"
 	"github.com/hongyan-sms/hongyan/internal/receivable"
 	"github.com/hongyan-sms/hongyan/internal/schedule"
@@ -69,6 +70,7 @@ type Node struct {
 	Assets     *asset.Service
 	DeadWork   *deadwork.Service
 	Exports    *export.Service
+	Holds      *hold.Service
 	Flow       *flow.Control
 	Queue      queue.Queue
 	Log        *slog.Logger
@@ -80,6 +82,7 @@ type Node struct {
 	files      fileStore
 	folderLock io.Closer
 	secret     []byte
+	linkEras   map[string]string
 	keys       *keyring.Keyring
 	egress     *egress.Client
 	caches     map[string]*cache.Cache
@@ -151,6 +154,7 @@ func (n *Node) openStorage(ctx context.Context) (err error) {
 func (n *Node) openParts(ctx context.Context) error {
 	for _, open := range []func(context.Context) error{
 		n.openFiles,
+		n.readLinkEras,
 		n.openCache,
 		n.openQueue,
 		n.openSearch,

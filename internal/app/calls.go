@@ -32,6 +32,7 @@ type calls struct {
 	schedule   scheduleCalls
 	receivable receivableCalls
 	ops        opsCalls
+	purge      purgeCalls
 }
 
 type customerCalls struct {
@@ -60,6 +61,7 @@ type deliveryCalls struct {
 	DigestChannels func(context.Context, ident.Merchant) ([]chase.Channel, error)
 	NoticeTemplate func(ctx context.Context, merchant receivable.Merchant, id ident.ID, body string) (ident.ID, error)
 	Announce       func(context.Context, receivable.Merchant, chase.Announcement) error
+	MayBeOldCopy   func(context.Context) (bool, error)
 }
 
 type scheduleCalls struct {
@@ -87,6 +89,7 @@ func (n *Node) link() calls {
 		schedule:   rpc.Link(n.mesh, "schedule", "Calls", n.offerSchedule),
 		receivable: rpc.Link(n.mesh, "receivable", "Calls", n.offerReceivable),
 		ops:        rpc.Link(n.mesh, "ops", "Calls", n.offerOps),
+		purge:      n.linkPurge(),
 	}
 }
 
@@ -143,6 +146,7 @@ func (n *Node) offerDelivery() deliveryCalls {
 			return errors.Join(d.Consent.Forget(ctx, merchant, number), n.Flow.ForgetNumber(ctx, merchant, number))
 		},
 		AlertChannels: n.alertChannels, DigestChannels: n.digestChannels, NoticeTemplate: n.noticeTemplate, Announce: n.announce,
+		MayBeOldCopy: d.Batches.MayBeOldCopy,
 	}
 }
 

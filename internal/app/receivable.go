@@ -17,7 +17,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/receivable"
 	"github.com/hongyan-sms/hongyan/internal/receivable/chase"
 	"github.com/hongyan-sms/hongyan/internal/sms"
-	"github.com/hongyan-sms/hongyan/internal/token"
 )
 
 const compensateJob, forgetDigestsJob = "receivables.compensate", "receivables.forget"
@@ -27,9 +26,9 @@ var errNotANotice = problem.Define(problem.Invalid, "invalid_template",
 
 func (n *Node) receivables() *receivable.Service {
 	return receivable.New(n.files, chase.Needs{
-		DB: n.databases["receivable"], Log: n.Log, Clock: n.now, Links: token.NewMint(n.secret, "digest link"), PublicURL: n.config.PublicURL,
+		DB: n.databases["receivable"], Log: n.Log, Clock: n.now, Links: n.linkMint("receivable", "digest link"), PublicURL: n.config.PublicURL,
 		Jobs: n.calls.schedule.Jobs, Notes: n.calls.delivery.Notes, NoticeTemplate: n.calls.delivery.NoticeTemplate,
-		Channels: n.calls.delivery.DigestChannels, Announce: n.calls.delivery.Announce,
+		Channels: n.calls.delivery.DigestChannels, Announce: n.calls.delivery.Announce, Held: n.calls.delivery.MayBeOldCopy,
 		Merchant: func(ctx context.Context, id ident.Merchant) (receivable.Merchant, error) {
 			m, err := n.calls.customer.API.Merchant(ctx, id)
 			return receivable.Merchant{ID: m.ID, Name: m.Name, Timezone: m.Timezone, Region: m.Region, Currency: m.Currency}, err

@@ -74,7 +74,7 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 
 // prepare returns the node's address, and its internal endpoint if there can be other nodes.
 func (n *Node) prepare(ctx context.Context, public string) (internal net.Listener, address string, err error) {
-	if err := n.ensureStandingJobs(ctx); err != nil {
+	if err := errors.Join(n.checkLedger(ctx), n.ensureStandingJobs(ctx)); err != nil {
 		return nil, "", err
 	}
 	if n.config.Search == "" { // This node marks none of its changes.
@@ -84,6 +84,7 @@ func (n *Node) prepare(ctx context.Context, public string) (internal net.Listene
 	}
 	n.health.Store(new(n.pingAll(ctx)))
 	if n.alone {
+		n.dropUnfinishedFiles(ctx)
 		return nil, public, nil
 	}
 	return n.config.listenInternally()
@@ -92,7 +93,7 @@ func (n *Node) prepare(ctx context.Context, public string) (internal net.Listene
 func (n *Node) handler(watching *watching) http.Handler {
 	needs := api.Needs{
 		Customer: n.Customer, Campaign: n.Campaign, Delivery: n.Delivery, Assets: n.Assets, Ops: n.Ops, Flow: n.Flow,
-		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodes(),
+		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodes(), Holds: n.Holds,
 		CustomerCalls: n.calls.customer.API, CampaignCalls: n.calls.campaign.API, Settings: n.settings.Settings,
 		Cursors: token.NewMint(n.secret, "cursor"), Console: web.Handler(), PublicURL: n.config.PublicURL, Proxies: n.config.TrustedProxies,
 		Log: n.Log, Version: Version(), Ready: n.ready, Stopping: n.stopping.Load, Answered: watching.answered,

@@ -21,7 +21,7 @@ import (
 
 // connect makes the services that the node runs, and gives each the few calls that it needs of the others.
 func (n *Node) connect() {
-	n.calls = n.link()
+	n.calls, n.Holds = n.link(), n.holds()
 	kinds, watches := n.jobKinds(), n.watches() // Every node links them, since it may have to answer for some.
 	n.Flow, n.copier = n.flowControl(), n.nacosCopier()
 	n.Exports = &export.Service{Files: n.files, Links: token.NewMint(n.secret, "export link"), PublicURL: n.config.PublicURL}
@@ -47,7 +47,7 @@ func (n *Node) connect() {
 
 // work is what runs in the background, each until its context ends.
 func (n *Node) work() []func(context.Context) {
-	all := []func(context.Context){n.sweepFiles, n.runSearch, n.watchHealth, func(ctx context.Context) { n.settings.Run(ctx, n.Log) }}
+	all := []func(context.Context){n.sweepFiles, n.runSearch, n.watchHealth, n.watchLedger, func(ctx context.Context) { n.settings.Run(ctx, n.Log) }}
 	if !n.config.Hosts("ops") {
 		all = append(all, func(ctx context.Context) { alerting.NewWitness(n.nodeWatches(), n.calls.ops.Hear).Run(ctx, n.Log) })
 	}
@@ -72,6 +72,7 @@ func (n *Node) customers() *customer.Service {
 		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.InTouch, Scheduler: n.calls.schedule.Jobs,
 		KeptRules:     n.keptRules,
 		SegmentMemory: func() int64 { return n.settings.Settings().SegmentMemory },
+		Purge:         n.purge(),
 		Forget: func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
 			return errors.Join(n.calls.delivery.Forget(ctx, merchant, number), n.calls.ops.ForgetCustomer(ctx, merchant, id))
 		},
@@ -106,7 +107,7 @@ func (n *Node) deliveries() *delivery.Service {
 func (n *Node) assets() *asset.Service {
 	return asset.New(asset.Needs{
 		DB: n.databases["ops"], Files: n.files, Log: n.Log, Clock: n.now,
-		Links: token.NewMint(n.secret, "asset link"), PublicURL: n.config.PublicURL,
+		Links: n.linkMint("ops", "asset link"), PublicURL: n.config.PublicURL,
 		Campaigns: exists(n.calls.campaign.API.Get), Customers: exists(n.calls.customer.API.PhoneOf),
 	})
 }

@@ -99,7 +99,7 @@ func (s *Service) prepare(ctx context.Context, c *store.Campaign) error {
 	if err != nil {
 		return err
 	}
-	err = s.needs.Batches.Begin(ctx, c.Merchant, ledger.Launch{Terms: termsOf(c, k), Batch: c.Batch, Campaign: c.ID, ExpiresAt: deadlineOf(c)})
+	err = s.needs.Batches.Begin(ctx, c.Merchant, ledger.Launch{Terms: termsOf(c, k), Batch: c.Batch, Campaign: c.ID, CopyOf: c.CopyOf, ExpiresAt: deadlineOf(c)})
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
 
-// A statement shows a few numbers and texts, which an erasure does not look for.
+// A statement goes out of date as customers change.
 const statementLifetime = time.Hour
 
 var errNoStatement = problem.Define(problem.NotFound, "statement_not_found",

@@ -21,6 +21,7 @@ const (
 
 var waits = map[string]string{
 	"send_window": "Waiting for the merchant's send window to open. Ctrl-C leaves the campaign to go out then.",
+	"old_copy":    "Waiting: the server's data may be an old copy, until `hongyan release`.",
 	"hold":        "Waiting: an operator holds sending, until `hongyan release`.",
 	"no_channel":  "Waiting: none of its channels is enabled.",
 	"paused":      "Waiting: the campaign has been paused.",

@@ -39,6 +39,8 @@ type Needs struct {
 	Clock func() time.Time
 	// Forget erases a customer and their number from the other services. It is repeated until it succeeds.
 	Forget func(context.Context, ident.Merchant, ident.ID, phone.Number) error
+	// Purge removes erased customers from the other services' files, and from all databases' unused space.
+	Purge directory.Purge
 	// SetSuspended stops or frees all of a merchant's sending. It is repeated until it succeeds.
 	SetSuspended func(ctx context.Context, merchant ident.Merchant, suspended bool) error
 	Logins       *token.Mint
@@ -64,6 +66,7 @@ type Service struct {
 
 	log    *slog.Logger
 	outbox *outbox.Outbox
+	purge  directory.Purge
 }
 
 // New returns the service.
@@ -90,6 +93,7 @@ func New(needs Needs) *Service {
 		Segments: segment.New(needs.DB, needs.Files, needs.Log, needs.Clock, needs.SegmentMemory),
 		log:      needs.Log,
 		outbox:   events,
+		purge:    needs.Purge,
 	}
 }
 
@@ -99,6 +103,7 @@ func (s *Service) Run(ctx context.Context) {
 	background.Go(func() { s.outbox.Run(ctx) })
 	background.Go(func() { s.Directory.Run(ctx, s.log) })
 	background.Go(func() { s.Merchants.Run(ctx, s.log) })
+	background.Go(func() { s.runPurges(ctx) })
 	background.Go(func() { s.Accounts.Run(ctx) })
 	background.Go(func() { s.Segments.Run(ctx) })
 	background.Go(func() { s.Imports.Run(ctx) })

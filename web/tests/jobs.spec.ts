@@ -65,11 +65,13 @@ test('a merchant repeats a draft, runs it by hand, and deletes the job', async (
   await expect(page.getByRole('link', { name: 'Month’s end' })).toHaveCount(0)
 })
 
-test('the administrator turns on backups, and enters a holiday', async ({ hongyan, visitor }) => {
+test('the administrator retimes the backups, and enters a holiday', async ({ hongyan, visitor }) => {
   const page = await visitor()
   await becomeAdministrator(page, hongyan.link)
   await open(page, 'Jobs')
   const backups = page.getByRole('row', { name: 'Back up all data' })
+  await expect(backups).toContainText('Scheduled')
+  await click(backups, 'Pause')
   await click(backups, 'Resume')
   await expect(backups).toContainText('Scheduled')
   await click(backups, 'Edit')

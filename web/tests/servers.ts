@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { createServer } from 'node:http'
@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
+import { promisify } from 'node:util'
 
 const binary = join(import.meta.dirname, '../../bin/hongyan')
 
@@ -13,31 +14,54 @@ export interface Hongyan {
   /** The link that it printed: the first run's, or the demo's. */
   link: string
   origin: string
+  /** Runs a command on its data. */
+  run: (...command: string[]) => Promise<unknown>
+  /** Stops it, lets its data folder be changed, and starts it at the same address. */
+  restart: (meanwhile: (data: string) => Promise<unknown>) => Promise<void>
   stop: () => Promise<void>
+}
+
+/** Runs the built binary until it has printed something, and returns that. */
+async function launch(command: string[], awaited: RegExp) {
+  const child = spawn(binary, command)
+  const exited = once(child, 'exit')
+  let output = ''
+  const printed = await new Promise<string>((resolve, reject) => {
+    const read = (chunk: Buffer) => {
+      output += chunk.toString()
+      const found = awaited.exec(output)?.[1]
+      if (found) resolve(found)
+    }
+    child.stdout.on('data', read)
+    child.stderr.on('data', read)
+    exited.then(() => reject(new Error(`Hongyan did not start:\n${output}`)), reject)
+  })
+  const end = async () => {
+    child.kill()
+    await exited
+  }
+  return { printed, end }
 }
 
 /** Runs the built binary on a new data folder and a free port. */
 export async function startHongyan(...command: string[]): Promise<Hongyan> {
   const data = await mkdtemp(join(tmpdir(), 'hongyan-console-'))
-  const child = spawn(binary, [...command, '--data', data, '--listen', '127.0.0.1:0'])
-  const exited = once(child, 'exit')
-  let output = ''
-  const link = await new Promise<string>((resolve, reject) => {
-    const read = (chunk: Buffer) => {
-      output += chunk.toString()
-      const found = /(http:\S+\/welcome#\S+)\s/.exec(output)?.[1]
-      if (found) resolve(found)
-    }
-    child.stdout.on('data', read)
-    child.stderr.on('data', read)
-    exited.then(() => reject(new Error(`Hongyan printed no link:\n${output}`)), reject)
-  })
-  const stop = async () => {
-    child.kill()
-    await exited
-    await rm(data, { recursive: true })
+  let running = await launch([...command, '--data', data, '--listen', '127.0.0.1:0'], /(http:\S+\/welcome#\S+)\s/)
+  const { origin, host } = new URL(running.printed)
+  return {
+    link: running.printed,
+    origin,
+    run: (...other) => promisify(execFile)(binary, [...other, '--data', data]),
+    restart: async (meanwhile) => {
+      await running.end()
+      await meanwhile(data)
+      running = await launch([...command, '--data', data, '--listen', host], /"(serving)"/)
+    },
+    stop: async () => {
+      await running.end()
+      await rm(data, { recursive: true })
+    },
   }
-  return { link, origin: new URL(link).origin, stop }
 }
 
 interface Sent {

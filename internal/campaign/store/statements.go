@@ -28,7 +28,7 @@ type Findings struct {
 	Samples      []StatementSample `json:"samples" nullable:"false" doc:"The first three who would be sent it."`
 	LongestParts int64             `json:"longest_parts" doc:"The parts of the longest text that would be sent."`
 	Sandbox      bool              `json:"sandbox" doc:"Whether it would go to a sandbox channel, which sends nothing."`
-	WaitingFor   ledger.Reason     `json:"waiting_for,omitempty" enum:"send_window,hold,no_channel,quota" doc:"Why nothing would go out at the send time."`
+	WaitingFor   ledger.Reason     `json:"waiting_for,omitempty" enum:"send_window,hold,old_copy,no_channel,quota" doc:"Why nothing would go out at the send time."`
 	Cost         *StatementCost    `json:"cost,omitempty" doc:"Set if its channels have prices."`
 	AsOf         time.Time         `json:"as_of" doc:"When the audience was read."`
 }

@@ -197,6 +197,7 @@ func TestAnErasureIsDoneOnlyOnceConfirmed(t *testing.T) {
 	f.down = false
 	require.Eventually(t, func() bool {
 		_, _ = f.events.Step(ctx)
+		_ = f.FinishErasures(ctx, new(purger).purge())
 		erasure, _ := f.Erasure(ctx, merchant, made.ID)
 		return erasure.State == "done"
 	}, time.Minute, 100*time.Millisecond)

@@ -3,6 +3,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,6 +61,9 @@ func begin(ctx context.Context, b *books.Books, merchant ident.Merchant, launch 
 	}
 	fresh.ID, fresh.Campaign, fresh.TraceID = launch.Batch, launch.Campaign, trace.ID(ctx)
 	fresh.ExpiresAt, fresh.State = launch.ExpiresAt, ledger.BatchStaging
+	if err := store.HoldIfOld(ctx, b.Tx, launch.Batch, cmp.Or(launch.CopyOf, launch.Campaign)); err != nil {
+		return nil, err
+	}
 	return b.AddBatch(ctx, fresh)
 }
 

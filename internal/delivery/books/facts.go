@@ -13,7 +13,7 @@ import (
 
 // Facts reads what the checks need to know of a batch.
 func Facts(ctx context.Context, q db.Querier, b *store.Batch, account *store.Account, now time.Time) (*policy.Batch, error) {
-	holds, err := store.Holds(ctx, q, b.Merchant)
+	holds, err := store.Holds(ctx, q, b)
 	facts := &policy.Batch{
 		Now: now.In(Zone(b.Timezone)), State: b.State, Campaign: b.Campaign != 0 || b.Test, Kind: b.Version.Kind, ExpiresAt: b.ExpiresAt,
 		Holds: holds, Settings: account.Settings, Test: b.Test, Staff: b.Staff, Promotional: b.Promotional,

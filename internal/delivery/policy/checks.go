@@ -85,7 +85,7 @@ func (r *Recipient) Unrecorded() bool { return r.Consent != optin.Given && r.Con
 
 // The checks, in order. The first that does not pass decides.
 var (
-	batchChecks     = []func(*Batch) Verdict{notCancelled, notExpired, open, notHeld, insideWindow, underQuota}
+	batchChecks     = []func(*Batch) Verdict{notCancelled, notExpired, open, notFromOldCopy, notHeld, insideWindow, underQuota}
 	recipientChecks = []func(*Batch, *Recipient) Verdict{notErased, stillValid, notBlacklisted, consenting, noReplyWaiting, underCap}
 )
 

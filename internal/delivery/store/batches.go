@@ -108,7 +108,8 @@ func GetBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, id ide
 // BatchLike returns a batch that has taken the same single messages or notes since a time, at the same prices.
 func BatchLike(ctx context.Context, q db.Querier, b *Batch, since time.Time) (ident.ID, error) {
 	return db.Get[ident.ID](ctx, q, `SELECT id FROM batches WHERE campaign_id = 0 AND version_id = ? AND created_at >= ? AND merchant_id = ?
-		AND sandbox = ? AND staff = ? AND lane = ? AND channel_ids = ? AND tariff = ? AND NOT test`,
+		AND sandbox = ? AND staff = ? AND lane = ? AND channel_ids = ? AND tariff = ? AND NOT test
+		AND NOT EXISTS (SELECT 1 FROM held_batches WHERE batch_id = batches.id)`,
 		b.Version.ID, db.Millis(since), b.Merchant, b.Sandbox, b.Staff, b.Lane, db.JSON(b.Channels), db.JSON(b.Tariff))
 }
 
@@ -125,6 +126,9 @@ const (
 	// isDue takes the time, the paused state and the time. A paused batch has work once it expires.
 	isDue      = "due_at BETWEEN 1 AND ? AND (state <> ? OR expires_at BETWEEN 1 AND ?)"
 	isTicketed = "(campaign_id <> 0 AND NOT test)"
+	// isUnfinished takes the discarded state, and those of pending and sending messages.
+	isUnfinished = `state <> ? AND (resend_seq > 0 OR id IN (SELECT batch_id FROM lookups)
+		OR id IN (SELECT batch_id FROM totals WHERE state IN (?, ?) AND messages > 0))`
 )
 
 // DueBatches returns every merchant's batches that have work.
@@ -136,7 +140,5 @@ func DueBatches(ctx context.Context, q db.Querier, now time.Time) ([]Due, error)
 // UnfinishedBatches returns every merchant's batches with messages that are pending, sending or to be looked up.
 func UnfinishedBatches(ctx context.Context, q db.Querier) ([]Due, error) {
 	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant} },
-		`SELECT id, merchant_id FROM batches WHERE state <> ? AND (resend_seq > 0 OR id IN (SELECT batch_id FROM lookups)
-		OR id IN (SELECT batch_id FROM totals WHERE state IN (?, ?) AND messages > 0))`,
-		ledger.BatchDiscarded, ledger.Pending, ledger.Sending)
+		"SELECT id, merchant_id FROM batches WHERE "+isUnfinished, ledger.BatchDiscarded, ledger.Pending, ledger.Sending)
 }

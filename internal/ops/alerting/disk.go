@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/hongyan-sms/hongyan/internal/alert"
+	"github.com/hongyan-sms/hongyan/internal/infra/disk"
 )
 
 var sayLowDisk = alert.Say("The disk of %s on %s is only %.0f%% free (%.1f GB). Make room: when it is full, nothing can be stored or sent.",
@@ -22,7 +23,7 @@ func LowDisk(host, folder string, leastPercent func() int) alert.Watch {
 		if least == 0 {
 			return nil, nil
 		}
-		free, size, err := diskSpace(folder)
+		free, size, err := disk.Space(folder)
 		if errors.Is(err, fs.ErrNotExist) { // With MySQL and S3, a node may never have needed it.
 			return nil, nil
 		}

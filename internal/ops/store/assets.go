@@ -47,9 +47,9 @@ func AssetUsage(ctx context.Context, q db.Querier, merchant ident.Merchant) (Usa
 }
 
 // AddAsset stores a new asset.
-func AddAsset(ctx context.Context, tx *db.Tx, merchant ident.Merchant, a Asset) error {
-	columns := []string{"id", "name", "content_type", "size", "created_at", "created_by", "merchant_id"}
-	return tx.Insert(ctx, db.Insert{Table: "assets", Columns: columns}, append(assetFields(&a), merchant)...)
+func AddAsset(ctx context.Context, tx *db.Tx, merchant ident.Merchant, a Asset, owner ident.ID) error {
+	columns := []string{"id", "name", "content_type", "size", "created_at", "created_by", "merchant_id", "owner_id"}
+	return tx.Insert(ctx, db.Insert{Table: "assets", Columns: columns}, append(assetFields(&a), merchant, owner)...)
 }
 
 // GetAsset returns one asset.

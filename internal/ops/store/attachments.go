@@ -9,12 +9,16 @@ import (
 
 // Attach attaches an asset to a campaign or a customer, unless it is attached or the holder is gone.
 func Attach(ctx context.Context, tx *db.Tx, merchant ident.Merchant, holder, asset ident.ID) error {
-	gone, err := db.Get[int](ctx, tx, "SELECT COUNT(*) FROM asset_gone_holders WHERE merchant_id = ? AND holder_id = ?", merchant, holder)
-	if err != nil || gone > 0 {
+	if gone, err := HolderIsGone(ctx, tx, merchant, holder); err != nil || gone {
 		return err
 	}
 	return tx.Insert(ctx, db.Insert{Table: "asset_attachments", Columns: []string{"merchant_id", "holder_id", "asset_id"}, Keep: true},
 		merchant, holder, asset)
+}
+
+// HolderIsGone reports whether DeleteHolder was called for it.
+func HolderIsGone(ctx context.Context, q db.Querier, merchant ident.Merchant, holder ident.ID) (bool, error) {
+	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM asset_gone_holders WHERE merchant_id = ? AND holder_id = ?)", merchant, holder)
 }
 
 // Detach undoes Attach.
@@ -23,10 +27,10 @@ func Detach(ctx context.Context, tx *db.Tx, merchant ident.Merchant, holder, ass
 	return err
 }
 
-// HeldOnlyBy returns the assets that are attached to one holder and no other.
-func HeldOnlyBy(ctx context.Context, q db.Querier, merchant ident.Merchant, holder ident.ID) ([]ident.ID, error) {
-	return db.All(ctx, q, db.Column[ident.ID], "SELECT asset_id FROM asset_attachments a WHERE merchant_id = ? AND holder_id = ? "+
-		"AND NOT EXISTS (SELECT 1 FROM asset_attachments WHERE asset_id = a.asset_id AND holder_id <> a.holder_id)", merchant, holder)
+// OwnedBy returns the assets that were uploaded for a customer, and that nothing else has.
+func OwnedBy(ctx context.Context, q db.Querier, merchant ident.Merchant, customer ident.ID) ([]ident.ID, error) {
+	return db.All(ctx, q, db.Column[ident.ID], "SELECT id FROM assets a WHERE merchant_id = ? AND owner_id = ? "+
+		"AND NOT EXISTS (SELECT 1 FROM asset_attachments WHERE asset_id = a.id AND holder_id <> a.owner_id)", merchant, customer)
 }
 
 // DeleteHolder detaches everything from a holder, for good.

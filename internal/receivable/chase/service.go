@@ -60,6 +60,8 @@ type Needs struct {
 	// NoticeTemplate checks a merchant's template or, given none, makes one with a body.
 	NoticeTemplate func(ctx context.Context, merchant store.Merchant, id ident.ID, body string) (ident.ID, error)
 	Announce       func(context.Context, store.Merchant, Announcement) error
+	// Held reports whether digests must wait, because the data may be an old copy.
+	Held func(context.Context) (bool, error)
 }
 
 // Service chases receivables.
@@ -98,7 +100,7 @@ func (s *Service) Run(ctx context.Context) {
 // forBacklogs serves each merchant who has digests in a state. One that fails stops no other.
 func (s *Service) forBacklogs(state string, serve func(context.Context, ident.Merchant) error) loop.Step {
 	return func(ctx context.Context) (bool, error) {
-		backlogs, err := store.Backlogs(ctx, s.needs.DB, state)
+		backlogs, err := s.backlogs(ctx, state)
 		for _, backlog := range backlogs {
 			if failed := serve(ctx, backlog.Merchant); failed != nil {
 				err = errors.Join(err, fmt.Errorf("merchant %s: %w", backlog.Merchant, failed))

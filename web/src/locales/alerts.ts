@@ -70,6 +70,8 @@ export const alerts = {
       node_silent: ['Node silent', '节点失联'],
       registry_down: ['Registry down', '注册中心不可用'],
       settings_refused: ['Settings from Nacos not in force', 'Nacos 配置未生效'],
+      no_backup: ['No recent backup', '近期没有备份'],
+      work_held: ['Work waits on an old copy', '数据可能是旧副本，发送已暂停'],
       low_disk: ['Low disk', '磁盘空间不足'],
     },
   },

@@ -7,6 +7,7 @@ import { receivablesActions } from './receivables'
 import { intakeActions } from './intake'
 import { chasingActions } from './chasing'
 import { liveSettingsActions } from './liveSettings'
+import { nodesActions } from './nodes'
 import { queueActions } from './queue'
 import { bindingActions } from './bindings'
 
@@ -56,6 +57,7 @@ export const audit = {
     ...alertsActions,
     ...jobsActions,
     ...liveSettingsActions,
+    ...nodesActions,
     ...queueActions,
     'create-customer': ['Added a customer', '添加客户'],
     'change-customer': ['Edited a customer', '编辑客户'],

@@ -187,6 +187,10 @@ export const campaigns = {
       '不在允许的发送时段内，短信将等到时段开始后发出。',
     ],
     hold: ['The platform is holding all sending, so messages wait.', '平台已暂停发送，短信将保持等待。'],
+    old_copy: [
+      'The platform’s data may be an old copy, so this waits for the administrator. Cancel it if it has been sent already.',
+      '平台数据可能是旧的副本，此活动正在等待管理员确认。若已经发送过，请取消。',
+    ],
     no_channel: [
       'No channel can carry it. Add one or switch one on under Channels, or have the template approved for one.',
       '没有可用的发送通道。请在“发送通道”中添加或启用，或为模板申请通道审核。',

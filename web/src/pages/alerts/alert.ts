@@ -8,6 +8,7 @@ const onlyOperators: Kind[] = [
   'scheduler_silent',
   'logged_errors',
   'low_disk',
+  'no_backup',
   'back_end_down',
   'dead_work',
   'service_missing',

@@ -5,13 +5,20 @@ import { fileBody, api, got, type Schemas } from '@/api/client'
 import { attempt } from '@/composables/actions'
 import { t } from '@/i18n'
 
-const props = defineProps<{ primary?: boolean; afterwards: (asset: Schemas['Asset']) => unknown }>()
+const props = defineProps<{ primary?: boolean; customer?: string; afterwards: (asset: Schemas['Asset']) => unknown }>()
 const uploading = ref(0)
 
 async function upload({ file }: UploadRequestOptions): Promise<void> {
   uploading.value++
   await attempt(async () =>
-    props.afterwards(await got(api.POST('/assets', { params: { query: { filename: file.name } }, ...fileBody(file) }))),
+    props.afterwards(
+      await got(
+        api.POST('/assets', {
+          params: { query: { filename: file.name, customer_id: props.customer } },
+          ...fileBody(file),
+        }),
+      ),
+    ),
   )
   uploading.value--
 }

@@ -36,7 +36,7 @@ async function change(method: 'put' | 'delete', asset = ''): Promise<void> {
       <h2>{{ t('assets.attached') }}</h2>
       <div v-if="can(`${to}:write`, 'campaigns:write')" class="row">
         <el-button @click="choosing = true">{{ t('assets.choose') }}</el-button>
-        <AssetUpload :afterwards="(asset) => change('put', asset.id)" />
+        <AssetUpload :customer="to === 'customers' ? id : undefined" :afterwards="(asset) => change('put', asset.id)" />
       </div>
     </div>
     <PagedList :pages="attached" :empty="t('assets.noneAttached')">

@@ -1,9 +1,9 @@
-package alerting
+package disk
 
 import "golang.org/x/sys/windows"
 
-// diskSpace is in bytes, within the user's quota.
-func diskSpace(folder string) (free, size float64, err error) {
+// Space is in bytes, within the user's quota.
+func Space(folder string) (free, size float64, err error) {
 	path, err := windows.UTF16PtrFromString(folder)
 	if err != nil {
 		return 0, 0, err
