@@ -21,7 +21,7 @@ const (
 	purgeEvery = time.Second
 	purgeLease = 15 * time.Second
 	// A request waits for a purge of its own only while erasures come no faster than a person's. The others share one.
-	awaitedAtOnce, awaitedEvery = 10, 2 * time.Second
+	awaitedAtOnce, awaitedEvery = 10, 30 * time.Second
 	lookEvery                   = 10 * time.Millisecond
 )
 

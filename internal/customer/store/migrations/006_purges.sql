@@ -1,8 +1,9 @@
 -- Readable from version 1.
 
--- An erasure that the services have confirmed keeps its number until the files have been searched for it.
+-- An erasure that the services have confirmed keeps its number until the files have been searched for it. Confirmed
+-- is an ID made at that confirmation.
 ALTER TABLE erasures ADD COLUMN event_id BIGINT NOT NULL DEFAULT 0;
-ALTER TABLE erasures ADD COLUMN confirmed BIGINT NOT NULL DEFAULT 0; -- An ID made then.
+ALTER TABLE erasures ADD COLUMN confirmed BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE erasures ADD COLUMN phone VARCHAR(20) NOT NULL DEFAULT '';
 CREATE INDEX erasures_by_end ON erasures (done_at);
 
