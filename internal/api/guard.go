@@ -27,13 +27,15 @@ const (
 )
 
 var (
-	errScope     = problem.Define(problem.Forbidden, "forbidden", "this needs %s, which your role or key does not have", "此操作需要 %s 权限，您的角色或密钥没有该权限")
+	errScope     = problem.Define(problem.Forbidden, "forbidden", "your role or key does not allow this", "您的角色或密钥没有此权限")
 	errNotAUser  = problem.Define(problem.Forbidden, "forbidden", "this is for a signed-in user, not an API key", "此操作仅限已登录的用户，不能使用 API 密钥")
 	errAdmin     = problem.Define(problem.Forbidden, "forbidden", "this is for merchants, and an administrator has none", "此操作仅限商户，平台管理员无法执行")
 	errNotActive = problem.Define(problem.Forbidden, "merchant_not_approved", "the merchant has not been approved", "商户尚未通过审核")
 	errSuspended = problem.Define(problem.Forbidden, "merchant_suspended", "the merchant is suspended and cannot send: %s", "商户已被暂停，无法发送：%s")
 	errCSRF      = problem.Define(problem.Forbidden, "csrf", "the request did not come from the console; load the page again", "请求并非来自控制台，请刷新页面后重试")
 )
+
+func lackOf(scope access.Scope) error { return errScope.New().WithHint("it needs the scope %s", scope) }
 
 // caller is who made a request.
 type caller struct {
@@ -98,7 +100,7 @@ func (g *gate) admit(c caller) error {
 	case g.personal && c.Actor.Kind != access.User:
 		return errNotAUser.New()
 	case lacking != "" && (g.instead == nil || c.Scopes.Lacks(g.instead) != ""):
-		return errScope.New(lacking)
+		return lackOf(lacking)
 	case g.personal || g.forAdmin():
 		return nil
 	case c.Merchant.ID == account.Platform:

@@ -105,7 +105,7 @@ func (a *Accounts) changeMerchant(ctx context.Context, id ident.Merchant, from [
 			return db.OrElse(err, merchant.ErrNotFound.New())
 		}
 		if !slices.Contains(from, m.State) {
-			return errStanding.New(m.State)
+			return errStanding.New(problem.State(m.State))
 		}
 		if err := change(tx, &m); err != nil {
 			return err

@@ -21,10 +21,10 @@ const mostChannels, longestAddress = 10, 254
 
 var (
 	errChannel = problem.Define(problem.Invalid, "not_a_staff_channel",
-		"%s is not one of your channels to staff or systems", "%s 不是您的员工通知通道或 Webhook")
+		"one of these is not among your channels to staff or systems", "所选通道中有的不是您的员工通知通道或 Webhook")
 	errNoAddress = problem.Define(problem.Invalid, "address_needed",
 		"the channel “%s” writes to a person, so give the address to use", "通道“%s”发给个人，请填写接收地址")
-	errAddressKind = problem.Define(problem.Invalid, "invalid_address", "%.64q is no kind of address; there are %s", "没有名为 %.64q 的地址类型，可用的有：%s")
+	errAddressKind = problem.Define(problem.Invalid, "invalid_address", "there is no such kind of address", "没有这种地址类型")
 	errAddress     = problem.Define(problem.Invalid, "invalid_address",
 		"give one address, with no spaces and at most %d bytes", "须为单个地址，不含空格，最多 %d 字节")
 	errEmail    = problem.Define(problem.Invalid, "invalid_address", "give an address such as ops@example.com", "须为形如 ops@example.com 的邮箱地址")
@@ -99,7 +99,7 @@ func (s *Service) setAddresses(r *store.Recipient, given map[string]string) erro
 		parsed, notEmail := mail.ParseAddress(address)
 		switch {
 		case !slices.Contains(s.needs.Addresses, kind):
-			return errAddressKind.New(kind, strings.Join(s.needs.Addresses, ", ")).At("addresses")
+			return errAddressKind.New().At("addresses").WithHint("%.64q is not one of %s", kind, strings.Join(s.needs.Addresses, ", "))
 		case address == "":
 			continue
 		case len(address) > longestAddress || strings.ContainsFunc(address, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }):
@@ -120,7 +120,7 @@ func setChannels(r *store.Recipient, given *[]ident.ID, own []Channel) error {
 	for _, id := range r.Channels {
 		switch c, exists := find(own, id); {
 		case !exists && given != nil:
-			return errChannel.New(id).At("channel_ids")
+			return errChannel.New().At("channel_ids").WithHint("ID %s", id)
 		case c.Address != "" && r.Addresses[c.Address] == "":
 			return errNoAddress.New(c.Name).At("addresses." + c.Address)
 		}
