@@ -72,7 +72,7 @@ func (n importNeeds) operation(pattern, summary string, status int, always ...ac
 
 func (n importNeeds) admit(c caller, kind string) error {
 	if lacking := c.Scopes.Lacks(n[kind]); lacking != "" {
-		return errScope.New(lacking)
+		return lackOf(lacking)
 	}
 	return nil
 }

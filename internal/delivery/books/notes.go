@@ -25,7 +25,7 @@ func (b *Books) Post(ctx context.Context, merchant ident.Merchant, channels []id
 	messages, ids := make([]ledger.Message, len(notes)), make([]ledger.MessageID, len(notes))
 	for i, note := range notes {
 		messages[i] = ledger.Message{
-			Seq: batch.NewSeq(), Recipient: note.Recipient, Values: note.Values(), TraceID: cmp.Or(note.TraceID, trace.ID(ctx)), ExpiresAt: note.ExpiresAt,
+			Seq: batch.NewSeq(), Recipient: note.Recipient, Values: b.valuesOf(note), TraceID: cmp.Or(note.TraceID, trace.ID(ctx)), ExpiresAt: note.ExpiresAt,
 			Status: ledger.Status{State: ledger.Pending, At: b.Now},
 		}
 		ids[i] = batch.idOf(&messages[i])

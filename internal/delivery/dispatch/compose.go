@@ -12,7 +12,7 @@ import (
 func (c *claim) compose(m *ledger.Message) provider.Message {
 	out := provider.Message{ID: ledger.MessageID{Batch: c.Batch, Seq: m.Seq}.String(), To: m.Recipient, Kind: c.batch.Version.Kind}
 	if c.batch.Staff {
-		note := m.Note()
+		note := c.keeper.NoteToSend(m)
 		pieces := note.PiecesFor(c.way.Address, c.LongestText)
 		if c.Idempotent && note.EventID != "" {
 			out.ID = note.EventID

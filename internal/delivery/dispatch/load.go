@@ -27,6 +27,7 @@ type claim struct {
 	provider.Description
 	sender  provider.Sender
 	breaker *breaker
+	keeper  *books.Keeper
 	// batch is as it was read, for what never changes in it.
 	batch       *store.Batch
 	way         route.Way
@@ -111,7 +112,7 @@ func (r *round) newLoad(batch *books.Batch, plan *route.Plan, place int, o *outl
 			MarkedAt: r.books.Now, Deadline: r.books.Now.Add(o.Timeout()),
 		},
 		Description: o.Description, sender: o.sender, breaker: o.breaker, batch: new(*batch.Batch), way: plan.Ways[place],
-		wording: plan.Wording, retryDelays: delays, probe: o.breaker.open,
+		wording: plan.Wording, retryDelays: delays, probe: o.breaker.open, keeper: r.Keeper,
 	}}
 	if batch.Staff || o.Templated && batch.Campaign == 0 { // Each single message needs a label of its own.
 		l.claim.BatchSize = 1
