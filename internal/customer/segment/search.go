@@ -23,6 +23,8 @@ type Search struct {
 	Text string
 	// Digits also lets in, beside those whom Text finds, the customers who have them anywhere in their number.
 	Digits string
+	// Sight keeps Text from matching the hidden digits of a number in a name.
+	Sight phone.Sight
 }
 
 // Find returns a page of the customers that a search picks, by phone.
@@ -91,8 +93,8 @@ func (s Search) byText(t *table) func(int) bool {
 		digits = packDigits(s.Digits)
 	}
 	return func(row int) bool {
-		return digits != 0 && t.phones[row].holds(digits) ||
-			strings.Contains(names.Text(names.codes[row/rule.BlockSize][row%rule.BlockSize]), text)
+		name := names.Text(names.codes[row/rule.BlockSize][row%rule.BlockSize])
+		return digits != 0 && t.phones[row].holds(digits) || strings.Contains(name, text) && s.Sight.Shows(name)
 	}
 }
 
