@@ -46,7 +46,7 @@ const limits = ref(limitsOf(props.channel))
 
 function whole(): Schemas['ChannelChange'] & { name: string } {
   return {
-    ...bodyOf(limits.value, props.channel),
+    ...bodyOf(limits.value),
     ...(kind.value?.staff ? { countries: undefined } : { price: form.price.trim() || '0' }),
     name: form.name,
     config: changesOf(fields.value, entries.value, props.channel?.config),
@@ -127,7 +127,7 @@ async function save(): Promise<void> {
         :stored="Boolean(channel)"
       />
     </FoldedFields>
-    <LimitFields v-if="kind" v-model="limits" :staff="kind.staff" :own-delays="Boolean(channel?.retry_delays_ms)" />
+    <LimitFields v-if="kind" v-model="limits" :staff="kind.staff" />
   </FormDialog>
 </template>
 

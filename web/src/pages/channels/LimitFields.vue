@@ -5,7 +5,7 @@ import NumberBox from '@/components/NumberBox.vue'
 import { t } from '@/i18n'
 import type { Limits } from './limits'
 
-defineProps<{ staff: boolean; ownDelays: boolean }>()
+defineProps<{ staff: boolean }>()
 const limits = defineModel<Limits>({ required: true })
 </script>
 
@@ -51,7 +51,14 @@ const limits = defineModel<Limits>({ required: true })
       </FormField>
     </div>
     <FormField name="retry_delays_ms" :label="t('channels.delays')" :hint="t('channels.delaysHint')">
-      <el-input v-model="limits.delays" :placeholder="ownDelays ? t('channels.noDelays') : t('channels.usualDelays')" />
+      <el-input
+        v-model="limits.delays"
+        :disabled="limits.neverRetries"
+        :placeholder="t(limits.neverRetries ? 'channels.noDelays' : 'channels.usualDelays')"
+      />
+    </FormField>
+    <FormField name="default_retries">
+      <el-checkbox v-model="limits.neverRetries">{{ t('channels.noDelays') }}</el-checkbox>
     </FormField>
   </FoldedFields>
 </template>

@@ -14,6 +14,7 @@ export interface Limits {
   timeout_ms: number
   slow_call_ms: number
   delays: string
+  neverRetries: boolean
 }
 
 export function limitsOf(channel?: Channel): Limits {
@@ -28,6 +29,7 @@ export function limitsOf(channel?: Channel): Limits {
     timeout_ms: channel?.timeout_ms ?? 10_000,
     slow_call_ms: channel?.slow_call_ms ?? 0,
     delays: channel?.retry_delays_ms?.join(', ') ?? '',
+    neverRetries: channel?.retry_delays_ms?.length === 0,
   }
 }
 
@@ -35,16 +37,18 @@ function wordsIn(text: string): string[] {
   return text.split(/[\s,;，；、]+/).filter(Boolean)
 }
 
-export function bodyOf(limits: Limits, channel?: Channel): Schemas['ChannelChange'] {
-  const { countries, percent, allow, delays, ...numbers } = limits
-  const waits = wordsIn(delays).map(Number)
+export function bodyOf(limits: Limits): Schemas['ChannelChange'] {
+  const { countries, percent, allow, delays, neverRetries, ...numbers } = limits
+  const waits = neverRetries ? [] : wordsIn(delays).map(Number)
   if (!waits.every(Number.isSafeInteger))
     throw new Refusal({ code: 'invalid_field', field: 'retry_delays_ms', detail: t('channels.delaysHint') })
+  const default_retries = !neverRetries && !waits.length
   return {
     ...numbers,
     countries: wordsIn(countries),
     // A phone number may have spaces in it.
     rollout: { percent, allow: allow.split(/[\n,;，；、]/).filter((one) => one.trim()) },
-    retry_delays_ms: waits.length || channel?.retry_delays_ms ? waits : undefined,
+    retry_delays_ms: default_retries ? undefined : waits,
+    default_retries,
   }
 }
