@@ -19,8 +19,8 @@ const mostRechecked = 20_000
 var (
 	errNoAttribute = problem.Define(problem.NotFound, "attribute_not_found", "there is no such attribute", "属性不存在")
 	errMisfit      = problem.Define(problem.Conflict, "values_do_not_fit",
-		"%q cannot become %s: %d of its values would not fit, such as %.40q of customer %s",
-		"%q 无法改为%s：有 %d 个值不符，例如 %.40q（客户 %s）")
+		"%q cannot become %s: %d of its values would not fit, such as %.40q",
+		"%q 无法改为%s：有 %d 个值不符，例如 %.40q")
 	errBusy = problem.Define(problem.Conflict, "customers_busy",
 		"many customers are being written; try again when the import has ended", "正在大量写入客户，请在导入结束后重试")
 )
@@ -133,5 +133,5 @@ func (f *fitCheck) verdict(readErr error) error {
 	if readErr != nil || f.misfits == 0 {
 		return readErr
 	}
-	return errMisfit.New(f.Name, f.Type.Noun(), f.misfits, f.example.Attributes.At(f.Slot), f.example.ID).At("type")
+	return errMisfit.New(f.Name, f.Type.Noun(), f.misfits, f.example.Attributes.At(f.Slot)).At("type").WithHint("customer %s", f.example.ID)
 }

@@ -27,7 +27,7 @@ const longestName = 200
 
 var (
 	errName     = problem.Define(problem.Invalid, "invalid_name", "give a name of 1 to %d characters", "名称须为 1 至 %d 个字符")
-	errNotFound = problem.Define(problem.NotFound, "segment_not_found", "there is no segment %s", "人群 %s 不存在")
+	errNotFound = problem.Define(problem.NotFound, "segment_not_found", "there is no such segment", "人群不存在")
 	errBroken   = problem.Define(problem.Conflict, "segment_broken",
 		"the rule of segment %q no longer works: %s", "人群 %q 的规则已失效：%s")
 )
@@ -160,5 +160,5 @@ func (s *Segments) Check(ctx context.Context, merchant ident.Merchant, segments 
 
 func get(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (store.Segment, error) {
 	stored, err := store.GetSegment(ctx, q, merchant, id)
-	return stored, db.OrElse(err, errNotFound.New(id))
+	return stored, db.OrElse(err, errNotFound.New().WithHint("ID %s", id))
 }

@@ -2,6 +2,7 @@
 import { computed, reactive, ref, shallowRef, watch } from 'vue'
 import { api, byId, got, type Schemas } from '@/api/client'
 import { all } from '@/api/lists'
+import ComboBox from '@/components/ComboBox.vue'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import RefusalNote from '@/components/RefusalNote.vue'
@@ -86,14 +87,12 @@ function save(): Promise<unknown> {
       >
         <div v-for="variable in renamed" :key="variable.from" class="variable">
           <code>{{ variable.from }}</code>
-          <el-select v-model="variable.to" :aria-label="variable.from" filterable allow-create default-first-option>
-            <el-option
-              v-for="field in new Set([variable.from, ...fields])"
-              :key="field"
-              :value="field"
-              :label="field"
-            />
-          </el-select>
+          <ComboBox
+            v-model="variable.to"
+            :aria-label="variable.from"
+            :choices="[...new Set([variable.from, ...fields])].map((value) => ({ value }))"
+            create
+          />
         </div>
       </FormField>
     </template>
