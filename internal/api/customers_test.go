@@ -126,7 +126,7 @@ func TestAnAttributeChangesTypeOnlyIfItsValuesFit(t *testing.T) {
 	misfit := shop.Create("/customers", object{"phone": "13800138001", "attributes": object{"level": "gold"}})
 
 	detail := shop.Refused(http.StatusConflict, "values_do_not_fit", "PATCH "+level, object{"type": "number"})
-	require.Contains(t, detail, `"gold" of customer `+misfit)
+	require.Contains(t, detail, `"gold" (customer `+misfit)
 	shop.Call("PATCH /customers/"+misfit, object{"attributes": object{"level": nil}})
 	shop.Call("PATCH "+level, object{"type": "number"})
 	require.Equal(t, object{"Level": 1200.0, "age": 3.0}, shop.Call("GET /customers/"+fits, nil)["attributes"])
