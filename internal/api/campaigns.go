@@ -25,7 +25,7 @@ type Campaign struct {
 type NewCampaign struct {
 	Name       string     `json:"name" minLength:"1" maxLength:"200"`
 	TemplateID ident.ID   `json:"template_id"`
-	SegmentIDs []ident.ID `json:"segment_ids" minItems:"1" maxItems:"50" nullable:"false"`
+	SegmentIDs []ident.ID `json:"segment_ids,omitempty" minItems:"1" maxItems:"50" nullable:"false" doc:"Needed unless there is a file."`
 	CampaignOptions
 }
 
@@ -39,6 +39,7 @@ type CampaignChange struct {
 
 // CampaignOptions are the fields that a campaign can do without.
 type CampaignOptions struct {
+	File              *campaign.File   `json:"file,omitempty" doc:"Takes the place of segments. It needs phones:read."`
 	ExcludeSegmentIDs []ident.ID       `json:"exclude_segment_ids,omitempty" maxItems:"50"`
 	ChannelIDs        []ident.ID       `json:"channel_ids,omitempty" maxItems:"50" doc:"All of the merchant's by default."`
 	SendAt            optional[string] `json:"send_at,omitempty" maxLength:"64" doc:"With no offset it is in the merchant's zone."`
@@ -46,11 +47,19 @@ type CampaignOptions struct {
 	ServiceNotice     *bool            `json:"service_notice,omitempty" doc:"Lets a notice pass the opt-outs and the send window by. It needs settings:write."`
 }
 
+// allow keeps a file's rule, which could spell out its numbers, from those who see them masked.
+func (o CampaignOptions) allow(c caller) error {
+	if o.File != nil && c.masked {
+		return errScope.New(access.ReadPhones)
+	}
+	return nil
+}
+
 func (o CampaignOptions) with(by caller, name *string, template *ident.ID, segments []ident.ID) campaign.Change {
 	return campaign.Change{
 		By: by.Actor, Name: name, Template: template, Segments: segments, Excluded: o.ExcludeSegmentIDs, Channels: o.ChannelIDs,
 		SendAt: o.SendAt.pointer(), ExpiresAt: o.ExpiresAt.pointer(),
-		ServiceNotice: o.ServiceNotice, MayChangeSettings: by.Scopes.Has(access.WriteSettings),
+		File: o.File, ServiceNotice: o.ServiceNotice, MayChangeSettings: by.Scopes.Has(access.WriteSettings),
 	}
 }
 
@@ -81,12 +90,18 @@ func (s *server) campaignRoutes() {
 	campaigns := s.Campaign
 	campaignRoute(s, limitedAs(flow.NewCampaigns, operation("POST /campaigns", "Create a campaign", http.StatusCreated, access.WriteCampaigns)),
 		func(ctx context.Context, c caller, in *withBody[NewCampaign]) (campaign.Campaign, error) {
+			if err := in.Body.allow(c); err != nil {
+				return campaign.Campaign{}, err
+			}
 			return campaigns.Create(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Body.with(c, &in.Body.Name, &in.Body.TemplateID, in.Body.SegmentIDs))
 		})
 	route(s, operation("GET /campaigns", "List campaigns", http.StatusOK, access.ReadCampaigns), s.listCampaigns(false))
 	campaignRoute(s, operation("GET /campaigns/{id}", "Get a campaign", http.StatusOK, access.ReadCampaigns), onID(campaigns.GetCached))
 	campaignRoute(s, operation("PATCH /campaigns/{id}", "Change a campaign", http.StatusOK, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[CampaignChange]) (campaign.Campaign, error) {
+			if err := in.Body.allow(c); err != nil {
+				return campaign.Campaign{}, err
+			}
 			return campaigns.Edit(ctx, c.Merchant.ID, in.ID.id(), in.Body.with(c, in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
 		})
 	campaignRoute(s, operation("DELETE /campaigns/{id}", "Delete a campaign", http.StatusOK, access.WriteCampaigns), onID(campaigns.Delete))

@@ -115,7 +115,7 @@ func (n *Node) offerCustomer() customerCalls {
 		},
 		Audiences: campaign.Audiences{
 			Check: segments.Check, Rules: segments.Rules, Revisers: segments.Revisers, Size: segments.Size, Members: segments.Members,
-			Freeze: segments.Freeze, Page: segments.Page, Release: segments.Release,
+			Attributes: segments.Attributes, Freeze: segments.Freeze, Page: segments.Page, Release: segments.Release,
 		},
 		Fields: template.Customers{Values: c.Directory.Values, Attributes: c.Directory.AttributeNames},
 		People: c.Accounts.People,
@@ -138,7 +138,7 @@ func (n *Node) offerDelivery() deliveryCalls {
 	return deliveryCalls{
 		Batches: campaign.Batches{
 			Check: batches.Check, Quote: batches.Quote, Texts: batches.Texts, Reviser: batches.Reviser, Forecast: batches.Forecast,
-			Warnings: d.Templates.Warnings, Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Steer, Progress: batches.Progress,
+			Warnings: template.Warnings, Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Steer, Progress: batches.Progress,
 		},
 		Notes:        chase.Notes{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
 		SetSuspended: d.Batches.SetSuspended, InTouch: d.Archive.InTouch, SetSecrets: d.Channels.SetSecrets,

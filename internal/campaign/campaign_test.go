@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"sync"
 	"testing"
 	"time"
@@ -46,7 +47,7 @@ func (audiences) Freeze(context.Context, ident.Merchant, ident.ID, rule.Audience
 }
 
 func (audiences) Rules(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]rule.Segment, error) {
-	return nil, nil
+	return map[ident.ID]rule.Segment{1: {ID: 1, Rule: "true"}}, nil
 }
 
 func (audiences) Page(context.Context, ident.Merchant, ident.ID, int) ([]sms.Recipient, error) {
@@ -139,6 +140,7 @@ func launch(t *testing.T, fields campaign.Change) *rig {
 		running.Wait()
 	}
 	t.Cleanup(r.stop)
+	fields.Segments = []ident.ID{1}
 	draft, err := r.Create(ctx, merchant, "UTC", fields)
 	require.NoError(t, err)
 	r.id = draft.ID
@@ -238,7 +240,7 @@ func TestARestoreHandsOverTheDirectivesThatWereOnTheirWay(t *testing.T) {
 	_, err = r.db.Exec(t.Context(), "UPDATE campaign_outbox SET due_at = 0")
 	require.NoError(t, err)
 
-	failed, err := r.Restored(t.Context())
+	failed, err := r.Restored(t.Context(), math.MaxInt64)
 	require.NoError(t, err)
 	require.Zero(t, failed)
 	require.Equal(t, ledger.BatchCancelled, r.others.directive(batch).State)

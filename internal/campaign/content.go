@@ -45,9 +45,17 @@ func (s *Service) libraryOf(ctx context.Context, merchant ident.Merchant, campai
 // current is what a campaign would send if it were launched now.
 func (l library) current(c *store.Campaign) store.Content {
 	segment := func(id ident.ID) rule.Segment { return cmp.Or(l.segments[id], rule.Segment{ID: id}) }
-	return store.Content{
+	k := store.Content{
 		Text: l.texts[c.Template], Audience: rule.Audience{Include: page.Convert(c.Segments, segment), Exclude: page.Convert(c.Excluded, segment)},
 	}
+	if c.File != nil {
+		k.Audience = rowsOf(c)
+	}
+	return k
+}
+
+func rowsOf(c *store.Campaign) rule.Audience {
+	return rule.Audience{Import: c.File.Import, Include: []rule.Segment{{Rule: cmp.Or(c.File.Rule, "true")}}, Willing: !c.ServiceNotice}
 }
 
 // contentOf is what a campaign was launched with, or else what it would be.
@@ -94,8 +102,8 @@ func revisionOf(c *store.Campaign, k store.Content) string {
 		}
 		fmt.Fprintln(sum)
 	}
-	if c.ServiceNotice || k.Text.Validity != 0 {
-		fmt.Fprintf(sum, "%t %d", c.ServiceNotice, k.Text.Validity)
+	if c.ServiceNotice || k.Text.Validity != 0 || c.File != nil {
+		fmt.Fprintf(sum, "%t %d %d", c.ServiceNotice, k.Text.Validity, k.Audience.Import)
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }

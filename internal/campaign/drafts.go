@@ -23,6 +23,9 @@ var (
 	errNoticeRight = problem.Define(problem.Forbidden, "missing_scope",
 		"a service notice also reaches those who opted out, so only somebody who may change the settings can make or edit one",
 		"服务通知也会发给已退订的客户，只有可修改设置的成员才能创建或编辑")
+	errNobody = problem.Define(problem.Invalid, "no_audience", "choose at least one segment", "请至少选择一个人群")
+	errFile   = problem.Define(problem.Invalid, "file_only_now",
+		"a campaign to the rows of a file takes no segments, and cannot be scheduled or repeated", "按文件发送的活动不能再选人群，也不能定时或周期发送")
 	errLaunched = problem.Define(problem.Conflict, "campaign_launched",
 		"a campaign that was launched is kept, to account for its recipients", "已启动的活动须保留，以便核对每位收件人")
 )
@@ -34,6 +37,7 @@ type Change struct {
 	Template                     *ident.ID
 	Segments, Excluded, Channels []ident.ID
 	SendAt, ExpiresAt            *string
+	File                         *File
 	ServiceNotice                *bool
 	// MayChangeSettings is what a service notice needs of By.
 	MayChangeSettings bool
@@ -127,6 +131,9 @@ func (f Change) apply(c *store.Campaign, now time.Time) error {
 			*stored = given
 		}
 	}
+	if f.File != nil || f.Segments != nil {
+		c.File = f.File
+	}
 	err := errors.Join(problem.In("send_at", readTime(f.SendAt, c.Timezone, &c.SendAt)),
 		problem.In("expires_at", readTime(f.ExpiresAt, c.Timezone, &c.ExpiresAt)))
 	if err == nil && !c.ExpiresAt.IsZero() && !c.ExpiresAt.After(c.SendAt) {
@@ -144,11 +151,8 @@ func readTime(text *string, zone string, into *time.Time) (err error) {
 
 // check asks the other services about what a campaign names.
 func (s *Service) check(ctx context.Context, c *store.Campaign) error {
-	if err := s.needs.Audiences.Check(ctx, c.Merchant, c.Segments); err != nil {
-		return problem.In("segment_ids", err)
-	}
-	if err := s.needs.Audiences.Check(ctx, c.Merchant, c.Excluded); err != nil {
-		return problem.In("exclude_segment_ids", err)
+	if err := s.checkAudience(ctx, c); err != nil {
+		return err
 	}
 	if err := s.needs.Batches.Check(ctx, c.Merchant, c.Template, c.Channels); err != nil || !c.ServiceNotice {
 		return err
@@ -157,5 +161,19 @@ func (s *Service) check(ctx context.Context, c *store.Campaign) error {
 	if err == nil && texts[c.Template].Wording.Kind != sms.Notice {
 		return errNoNotice.New().At("service_notice")
 	}
+	return err
+}
+
+func (s *Service) checkAudience(ctx context.Context, c *store.Campaign) error {
+	switch {
+	case c.File == nil && len(c.Segments) == 0:
+		return errNobody.New().At("segment_ids")
+	case c.File == nil:
+		return cmp.Or(problem.In("segment_ids", s.needs.Audiences.Check(ctx, c.Merchant, c.Segments)),
+			problem.In("exclude_segment_ids", s.needs.Audiences.Check(ctx, c.Merchant, c.Excluded)))
+	case len(c.Segments)+len(c.Excluded) > 0 || !c.SendAt.IsZero():
+		return errFile.New().At("file")
+	}
+	_, err := s.needs.Audiences.Members(ctx, c.Merchant, rowsOf(c), nil, "", 0)
 	return err
 }

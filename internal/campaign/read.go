@@ -21,6 +21,9 @@ import (
 // State is where a campaign stands.
 type State = store.State
 
+// File is those rows of one import that match a rule.
+type File = store.File
+
 // unlaunched is the states in which a campaign can still be edited.
 var unlaunched = []State{store.Draft, store.Scheduled, store.Failed}
 
@@ -32,6 +35,7 @@ type Campaign struct {
 	TemplateID        ident.ID     `json:"template_id"`
 	SegmentIDs        []ident.ID   `json:"segment_ids" nullable:"false"`
 	ExcludeSegmentIDs []ident.ID   `json:"exclude_segment_ids" nullable:"false"`
+	File              *File        `json:"file,omitempty" doc:"Set if it goes to the rows of a file, and not to segments."`
 	ChannelIDs        []ident.ID   `json:"channel_ids" nullable:"false" doc:"Empty for all of the merchant's."`
 	SendAt            *time.Time   `json:"send_at"`
 	ExpiresAt         *time.Time   `json:"expires_at"`
@@ -152,7 +156,7 @@ func (s *Service) presentAll(ctx context.Context, merchant ident.Merchant, store
 			ExcludeSegmentIDs: list(c.Excluded), ChannelIDs: list(c.Channels), SendAt: orNull(c.SendAt), ExpiresAt: orNull(c.ExpiresAt),
 			CreatedAt: c.CreatedAt, LaunchedAt: orNull(c.LaunchedAt), EndedAt: orNull(c.EndedAt),
 			Progress: ledger.Progress{Reasons: map[ledger.Reason]int64{}}, Failure: c.Failure, EditedBy: c.EditedBy, Revision: c.Content,
-			CopyOf: c.CopyOf, ArchivedAt: orNull(c.ArchivedAt), ServiceNotice: c.ServiceNotice, RepeatedBy: repeats[c.ID],
+			CopyOf: c.CopyOf, ArchivedAt: orNull(c.ArchivedAt), File: c.File, ServiceNotice: c.ServiceNotice, RepeatedBy: repeats[c.ID],
 		}
 		k := l.contentOf(&c)
 		if k.Text.Version != 0 && (c.Confirmed != nil || !c.Decided()) {

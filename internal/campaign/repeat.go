@@ -61,6 +61,8 @@ func (e *edit) repeatable() error {
 	switch {
 	case e.State != store.Draft:
 		return errNotDraft.New(e.State)
+	case e.File != nil:
+		return errFile.New()
 	case e.expired():
 		return errExpired.New()
 	}

@@ -38,14 +38,15 @@ var errNotFound = problem.Define(problem.NotFound, "campaign_not_found", "there 
 
 // Audiences is what a campaign needs of the customer service.
 type Audiences struct {
-	Check    func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error
-	Rules    func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]rule.Segment, error)
-	Revisers func(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) ([]ident.ID, error)
-	Size     func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error)
-	Members  func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) ([]sms.Recipient, error)
-	Freeze   func(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (int, error)
-	Page     func(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)
-	Release  func(ctx context.Context, merchant ident.Merchant, audience ident.ID) error
+	Check      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error
+	Rules      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]rule.Segment, error)
+	Revisers   func(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) ([]ident.ID, error)
+	Size       func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error)
+	Attributes func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) ([]string, error)
+	Members    func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) ([]sms.Recipient, error)
+	Freeze     func(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (int, error)
+	Page       func(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)
+	Release    func(ctx context.Context, merchant ident.Merchant, audience ident.ID) error
 }
 
 // Batches is what a campaign needs of the delivery service.
@@ -53,7 +54,7 @@ type Batches struct {
 	Check    func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error
 	Quote    func(ctx context.Context, merchant ident.Merchant, terms ledger.Terms) (ledger.Quote, error)
 	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]ledger.Text, error)
-	Warnings func(ctx context.Context, merchant ident.Merchant, wording sms.Wording) ([]sms.Warning, error)
+	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)
 	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)
 	Forecast func(ctx context.Context, merchant ident.Merchant, prospect ledger.Prospect, recipients []sms.Recipient) (ledger.Forecast, error)
 	Begin    func(ctx context.Context, merchant ident.Merchant, launch ledger.Launch) error

@@ -75,13 +75,17 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 		return err
 	}
 	matched, included := size, k.Audience
-	if included.Exclude = nil; len(c.Excluded) > 0 {
+	if included.Exclude, included.Willing = nil, false; len(c.Excluded) > 0 || k.Audience.Willing {
 		if matched, err = s.needs.Audiences.Size(ctx, c.Merchant, included); err != nil {
 			return err
 		}
 	}
 	found := &job.Findings
-	if found.Warnings, err = s.needs.Batches.Warnings(ctx, c.Merchant, k.Text.Wording); err != nil {
+	attributes, err := s.needs.Audiences.Attributes(ctx, c.Merchant, k.Audience)
+	if err != nil {
+		return err
+	}
+	if found.Warnings, err = s.needs.Batches.Warnings(ctx, k.Text.Wording, attributes); err != nil {
 		return err
 	}
 	found.Audience, found.Matched = int64(size), int64(max(matched, size)) // Customers may have gone between the two.

@@ -84,7 +84,7 @@ func (l library) keepsOldText(c *store.Campaign) bool {
 func (l library) oldRules(c *store.Campaign) (changed []ident.ID) {
 	kept := l.contentOf(c).Audience
 	for _, segment := range slices.Concat(kept.Include, kept.Exclude) {
-		if segment.Rule != l.segments[segment.ID].Rule {
+		if segment.ID != 0 && segment.Rule != l.segments[segment.ID].Rule {
 			changed = append(changed, segment.ID)
 		}
 	}

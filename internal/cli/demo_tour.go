@@ -58,8 +58,9 @@ func (t *tour) give(node *app.Node, clock *demoClock) (err error) {
 	if err != nil {
 		return err
 	}
-	campaign, err := newSending(t.cmd, t.api,
-		order{title: "沪杭新茶到店（演练）", file: file, rule: demoRule, text: demoText, kind: "marketing", sandbox: true, confirmed: true}).run(ctx)
+	campaign, err := newSending(t.cmd, t.api, order{
+		title: "沪杭新茶到店（演练）", file: file, rule: demoRule, text: demoText, kind: "marketing", sandbox: true, importing: true, confirmed: true,
+	}).run(ctx)
 	if err != nil {
 		return err
 	}

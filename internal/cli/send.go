@@ -22,14 +22,16 @@ const (
 
 // order is what a person asks `send` for.
 type order struct {
-	file, rule            string
-	text, signature, kind string
-	channels              []string
-	sandbox, confirmed    bool
+	file, rule                        string
+	text, signature, kind             string
+	channels                          []string
+	sandbox, confirmed, serviceNotice bool
 	// reading settles what the file leaves ambiguous, as the query of an import.
 	reading url.Values
 	// title, if set, names the campaign in place of its file and rule.
 	title string
+	// importing has even a rehearsal import its file.
+	importing bool
 }
 
 // readingFlags are the import's options, under the same names but for the hyphens.
@@ -57,6 +59,12 @@ func sendCommand() *cobra.Command {
 			if o.kind != "marketing" && o.kind != "notice" {
 				return fmt.Errorf("--kind is marketing or notice, not %q", o.kind)
 			}
+			if o.serviceNotice && !cmd.Flags().Changed("kind") {
+				o.kind = "notice"
+			}
+			if strings.TrimSpace(o.rule) == "" {
+				return errors.New("--where: the rule is empty; leave the flag out to pick everyone in the file")
+			}
 			if key = strings.TrimSpace(cmp.Or(key, os.Getenv("HONGYAN_API_KEY"))); key == "" {
 				return errors.New("give --api-key or HONGYAN_API_KEY; `hongyan merchant add` prints one")
 			}
@@ -75,11 +83,12 @@ func sendCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&o.text, "text", "", "the message, with ${field} or ${field|default} in it")
-	flags.StringVar(&o.rule, "where", everyone, "a `RULE` that picks among the file's customers")
+	flags.StringVar(&o.rule, "where", everyone, "a `RULE` that picks among the file's rows")
 	flags.StringVar(&o.signature, "signature", "", "the sender's name in front of the text (default the merchant's name)")
 	flags.StringVar(&o.kind, "kind", "marketing", "marketing or notice")
+	flags.BoolVar(&o.serviceNotice, "service-notice", false, "a notice that promotes nothing, and so also reaches those who opted out, at any hour")
 	flags.StringArrayVar(&o.channels, "channel", nil, "a channel's `NAME` or ID; may repeat (default all real channels)")
-	flags.BoolVar(&o.sandbox, "sandbox", false, "rehearse on a sandbox channel, which sends nothing")
+	flags.BoolVar(&o.sandbox, "sandbox", false, "rehearse on a sandbox channel, which sends nothing and changes no customer")
 	flags.BoolVarP(&o.confirmed, "yes", "y", false, "do not ask before sending")
 	flags.StringVar(&server, "server", "http://"+defaultAddress, "the server's `URL`, or HONGYAN_SERVER")
 	flags.StringVar(&key, "api-key", "", "the merchant's `KEY`, or HONGYAN_API_KEY")
@@ -104,7 +113,7 @@ func inFlagWords(err error) error {
 	if err == nil {
 		return nil
 	}
-	flagOf := map[string]string{"rule": "where", "body": "text", "signature": "signature"}
+	flagOf := map[string]string{"rule": "where", "body": "text", "signature": "signature", "service_notice": "service-notice"}
 	for _, flag := range readingFlags {
 		flagOf[strings.ReplaceAll(flag.name, "-", "_")] = flag.name
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 )
 
@@ -57,13 +58,69 @@ func TestSendReachesThoseInTheFileWhoMatch(t *testing.T) {
 	const text = "【shop】张女士您好，拒收请回复R"
 	for _, said := range []string{
 		"4 rows: 3 new, 0 known, 0 repeated, 1 rejected", "line 5: ", "masked", "2 of 3 customers", number(2) + ", gets this in 1 part", text,
-		"Send to 2 customers through main? [y/N]", "1  accepted", "1  suppressed", "1  blacklist", "Billed: 1 part.",
+		"1 left out: blacklist", "Send to 1 customer through main? [y/N]", "1  accepted", "1  suppressed", "1  blacklist", "Billed: 1 part.",
 	} {
 		require.Contains(t, printed, said)
 	}
 	require.Equal(t, []string{number(2)}, shop.recipients())
 	require.Equal(t, text, shop.gateway.Taken()[0].Text)
 	shop.requireNone("/segments", "/tags")
+}
+
+func TestSendPicksAndPrintsFromItsOwnFileAlone(t *testing.T) {
+	t.Parallel()
+	shop := newSender(t, apptest.Start(t))
+	bill := func(file string, args ...string) *command {
+		return shop.sendAtOnce(file, append([]string{"--kind", "notice", "--text", "${name|顾客}应付${due}元"}, args...)...)
+	}
+	bill("phone,name,due,tags\n19900000001,王,900,vip\n").succeeds()
+	require.Contains(t, bill("phone,due\n19900000001,\n19900000002,50\n").succeeds(), "1 left out: missing_variable")
+	bill("phone,due\n19900000001,\n", "--where", "due > 0").fails("nobody in the file matches")
+	bill("phone,due\n19900000001,5\n", "--where", `"vip" in tags`).fails("nobody in the file matches")
+	bill("phone,name\n19900000001,王\n", "--where", "due > 0").fails("--where: ")
+	require.Contains(t, bill("phone,name\n19900000001,王\n").fails("would be left out"), "no column for ${due}")
+	bill("phone,due\n19900000001,70\n").succeeds()
+	require.Equal(t, []string{"【shop】王应付900元", "【shop】顾客应付50元", "【shop】顾客应付70元"},
+		page.Convert(shop.gateway.Taken(), func(m gatewaytest.Message) string { return m.Text }))
+}
+
+func TestSendPicksAcrossThePagesOfALongFile(t *testing.T) {
+	t.Parallel()
+	shop := newSender(t, apptest.Start(t))
+	file := []byte("phone,n\n")
+	for i := range 10_001 {
+		file = fmt.Appendf(file, "%s,%d\n", number(i), i)
+	}
+	shop.sendAtOnce(string(file), "--where", "n == 0 || n == 10000").succeeds()
+	require.Equal(t, []string{number(0), number(10_000)}, shop.recipients())
+}
+
+func TestARehearsalChangesNoCustomer(t *testing.T) {
+	t.Parallel()
+	shop := newSender(t, apptest.Start(t))
+	shop.Create("/customers", object{"phone": number(1), "name": "真名"})
+	before := shop.Items("/customers")
+	const file = "手机号,姓名,积分,是否退订\n19900000001,TEST,5,否\n19900000002,新人,9,否\n19900000003,退了,9,是\n"
+	for _, rehearse := range [][]string{{"--sandbox"}, {"--channel", "Sandbox (sends nothing)"}} {
+		printed := shop.sendAtOnce(file, append(rehearse, "--where", "积分 > 1", "--text", "${name}有${积分}分")...).succeeds()
+		for _, said := range []string{"TEST有5分", "1 left out: the file says that they refuse marketing", "2  accepted"} {
+			require.Contains(t, printed, said)
+		}
+		require.NotContains(t, printed, "no column")
+	}
+	require.Equal(t, before, shop.Items("/customers"))
+	shop.requireNone("/attributes", "/blacklist")
+}
+
+func TestOnlyAServiceNoticeReachesThoseWhoOptedOut(t *testing.T) {
+	t.Parallel()
+	shop := newSender(t, apptest.Start(t))
+	shop.Call("POST /blacklist", object{"phone": number(1)})
+	const file = "phone\n19900000001\n"
+	shop.sendAtOnce(file, "--kind", "notice").fails("would be left out")
+	shop.sendAtOnce(file, "--kind", "marketing", "--service-notice").fails("--service-notice: ")
+	shop.sendAtOnce(file, "--service-notice").succeeds()
+	require.Equal(t, []string{number(1)}, shop.recipients())
 }
 
 func TestARuleCannotReachOutsideTheFile(t *testing.T) {
@@ -149,9 +206,9 @@ func TestSendFailsWhenMessagesDo(t *testing.T) {
 	shop := newSender(t, apptest.Start(t))
 	shop.gateway.Decide(func(gatewaytest.Message) gatewaytest.Verdict { return gatewaytest.Reject })
 	require.Contains(t, shop.sendAtOnce(customerFile).fails("3 failed and 0 are unknown"), "3  rejected")
-	printed := shop.sendAtOnce(customerFile, "--text", "${nmae}您好").fails("reached nobody")
-	require.Contains(t, printed, "will be left out")
-	require.Contains(t, printed, "3  missing_variable")
+	printed := shop.sendAtOnce(customerFile, "--text", "${nmae}您好").fails("all who match would be left out")
+	require.Contains(t, printed, "The file has no column for ${nmae}")
+	require.Contains(t, printed, "3 left out: missing_variable")
 }
 
 func TestCustomersTextCannotActOnTheTerminal(t *testing.T) {

@@ -8,11 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hongyan-sms/hongyan/internal/client"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/page"
 )
 
 const longestName = 200
@@ -24,10 +25,10 @@ type sending struct {
 	out     *console
 	answers io.Reader
 
-	// tag marks the customers of this file until the audience is in the ledger.
-	tag string
 	// The IDs of what has been made so far.
-	template, segment, campaign string
+	template, sandboxChannel, campaign string
+	// seen is what the launch was confirmed for.
+	seen client.Object
 	// launched is set once the server may have taken the launch.
 	launched bool
 }
@@ -39,7 +40,7 @@ func newSending(cmd *cobra.Command, api *client.Client, o order) *sending {
 // run returns the campaign as it was last seen, and an error unless it ended well.
 func (s *sending) run(ctx context.Context) (client.Campaign, error) {
 	if err := s.prepareAndLaunch(ctx); !s.launched {
-		s.tidy(ctx, everything)
+		s.tidy(ctx)
 		return client.Campaign{}, fmt.Errorf("nothing was sent: %w", interruptedOr(ctx, err))
 	}
 	campaign, err := s.watch(ctx)
@@ -47,9 +48,6 @@ func (s *sending) run(ctx context.Context) (client.Campaign, error) {
 		s.sayHowToFollow()
 	} else {
 		err = s.sayOutcome(campaign)
-	}
-	if campaign.Ended() || !campaign.LaunchedAt.IsZero() { // Until then a crash has the server read the audience again.
-		s.tidy(ctx, audienceOnly)
 	}
 	return campaign, interruptedOr(ctx, err)
 }
@@ -84,19 +82,27 @@ func (s *sending) prepareAndLaunch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.tag = "send-" + ident.New().String()
-	inFile, err := s.importFile(ctx, file)
+	imported, err := s.importFile(ctx, file, route.rehearses() && !s.importing)
 	if err != nil {
 		return err
 	}
-	rule, size, err := s.pickAudience(ctx, inFile)
+	if err := s.draft(ctx, imported, route); err != nil {
+		return err
+	}
+	statement, err := s.review(ctx, imported)
 	if err != nil {
 		return err
 	}
-	if err := s.confirm(ctx, fmt.Sprintf("Send to %s through %s", s.out.count(size, "customer", "customers"), route)); err != nil {
+	if err := s.confirm(ctx, fmt.Sprintf("Send to %s through %s", s.out.count(statement.Sending, "customer", "customers"), route)); err != nil {
 		return err
 	}
-	return s.launch(ctx, rule, route)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	s.seen = client.Object{"revision": statement.Revision, "prices": statement.Prices, "audience": statement.Audience}
+	err = s.api.Do(ctx, "POST /campaigns/"+s.campaign+"/launch", s.seen)
+	s.launched = client.Refusal(err) == nil // If the answer was lost, watch finds out.
+	return err
 }
 
 // name is what the campaign and its template are listed under.
@@ -126,25 +132,37 @@ func (s *sending) confirm(ctx context.Context, action string) error {
 	case answer == "":
 		return errors.New("there was no answer; --yes sends without asking")
 	case !isYes(answer):
-		return errors.New("you declined; the customers stay imported")
+		return errors.New("you declined")
 	}
 	return nil
 }
 
-func (s *sending) launch(ctx context.Context, rule string, route route) error {
-	channels, err := route.channelIDs(ctx, s.api)
-	if err != nil {
-		return err
+// draft makes the campaign, and the sandbox if that is what the route stands for.
+func (s *sending) draft(ctx context.Context, imported client.Import, route route) (err error) {
+	channels := page.Convert(route, func(c client.Channel) string { return c.ID })
+	if len(route) == 0 {
+		if s.sandboxChannel, err = s.api.Create(ctx, "/channels", client.Object{"name": "Sandbox (sends nothing)", "kind": "sandbox"}); err != nil {
+			return err
+		}
+		channels = []string{s.sandboxChannel}
 	}
-	if s.segment, err = s.api.Create(ctx, "/segments", client.Object{"name": s.name(), "rule": rule}); err != nil {
-		return err
-	}
-	s.campaign, err = s.api.Create(ctx, "/campaigns",
-		client.Object{"name": s.name(), "template_id": s.template, "segment_ids": []string{s.segment}, "channel_ids": channels})
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return err
-	}
-	err = s.api.Do(ctx, "POST /campaigns/"+s.campaign+"/launch", nil)
-	s.launched = client.Refusal(err) == nil // If the answer was lost, watch finds out.
+	s.campaign, err = s.api.Create(ctx, "/campaigns", client.Object{
+		"name": s.name(), "template_id": s.template, "channel_ids": channels, "service_notice": s.serviceNotice,
+		"file": client.Object{"import_id": imported.ID, "rule": s.rule},
+	})
 	return err
+}
+
+// tidy removes what was made for an order that is not sent, also after Ctrl-C.
+func (s *sending) tidy(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	for _, made := range []struct{ kind, id string }{{"campaign", s.campaign}, {"template", s.template}, {"channel", s.sandboxChannel}} {
+		if made.id == "" {
+			continue
+		}
+		if err := s.api.Do(ctx, "DELETE /"+made.kind+"s/"+made.id, nil); err != nil {
+			s.out.say("The %s %s could not be removed: %s", made.kind, made.id, err)
+		}
+	}
 }

@@ -60,21 +60,11 @@ func (r route) names() string {
 	return strings.Join(names, ", ")
 }
 
+func (r route) rehearses() bool { return len(r) == 0 || r[0].Sandbox }
+
 func (r route) String() string {
-	if len(r) == 0 || r[0].Sandbox {
+	if r.rehearses() {
 		return sandboxLabel
 	}
 	return r.names()
-}
-
-// channelIDs makes the sandbox, if that is what the route stands for.
-func (r route) channelIDs(ctx context.Context, api *client.Client) (ids []string, err error) {
-	if len(r) == 0 {
-		id, err := api.Create(ctx, "/channels", client.Object{"name": "Sandbox (sends nothing)", "kind": "sandbox"})
-		return []string{id}, err
-	}
-	for _, channel := range r {
-		ids = append(ids, channel.ID)
-	}
-	return ids, nil
 }

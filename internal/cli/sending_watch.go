@@ -60,13 +60,16 @@ func (s *sending) watch(ctx context.Context) (campaign client.Campaign, err erro
 	err = s.poll(ctx, meter, func() (bool, error) {
 		latest, err := client.Call[client.Campaign](ctx, s.api, "GET "+path, nil)
 		if err == nil && latest.State == "draft" { // The launch was lost on its way. A second one is harmless.
-			latest, err = client.Call[client.Campaign](ctx, s.api, "POST "+path+"/launch", nil)
+			latest, err = client.Call[client.Campaign](ctx, s.api, "POST "+path+"/launch", s.seen)
 		}
 		if err != nil {
 			return false, err
 		}
 		if campaign = latest; campaign.State == "paused" {
 			campaign.WaitingFor = campaign.State
+		}
+		if len(campaign.HeldUpBy) > 0 {
+			campaign.WaitingFor = fmt.Sprintf("Waiting: the channel %s is failing (%s).", campaign.HeldUpBy[0].Name, campaign.HeldUpBy[0].FailureCode)
 		}
 		if campaign.WaitingFor != waitingFor {
 			waitingFor = campaign.WaitingFor

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/url"
-	"time"
 )
 
 // These hold the fields that the command line reads, and ignore the others, so that it works with later servers.
@@ -22,12 +21,6 @@ type Channel struct {
 	Name    string `json:"name"`
 	Sandbox bool   `json:"sandbox"`
 	Enabled bool   `json:"enabled"`
-}
-
-// Tag is a named group of customers.
-type Tag struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
 }
 
 // Message is one recipient's text.
@@ -46,8 +39,11 @@ type Campaign struct {
 	BilledParts int64            `json:"billed_parts"`
 	WaitingFor  string           `json:"waiting_for"`
 	Sandbox     bool             `json:"sandbox"`
-	LaunchedAt  time.Time        `json:"launched_at"`
-	Error       *Problem         `json:"error"`
+	HeldUpBy    []struct {
+		Name        string `json:"name"`
+		FailureCode string `json:"failure_code"`
+	} `json:"held_up_by"`
+	Error *Problem `json:"error"`
 }
 
 // Ended reports whether nothing more will be sent.
@@ -99,15 +95,33 @@ func (c *Client) Rejects(ctx context.Context, id string, most int) (rejects []Re
 	return rejects, err
 }
 
-// Matches is how many customers a rule matches, and the first of them by phone.
-type Matches struct {
-	Count  int64 `json:"count"`
-	Sample []struct {
-		Phone string `json:"phone"`
-	} `json:"sample"`
-}
-
-// Preview tries a rule.
-func (c *Client) Preview(ctx context.Context, rule string, sample int) (Matches, error) {
-	return Call[Matches](ctx, c, "POST /segments/preview", Object{"rule": rule, "sample": sample})
+// Statement says what launching a campaign would do.
+type Statement struct {
+	State      string `json:"state"`
+	Revision   string `json:"revision"`
+	Prices     string `json:"prices"`
+	Checked    int64  `json:"checked"`
+	Matched    int64  `json:"matched"`
+	Excluded   int64  `json:"excluded"`
+	Audience   int64  `json:"audience"`
+	Sending    int64  `json:"sending"`
+	Unrecorded int64  `json:"unrecorded"`
+	LeftOut    []struct {
+		Reason string `json:"reason"`
+		Count  int64  `json:"count"`
+	} `json:"left_out"`
+	Defaults []struct {
+		Field string `json:"field"`
+		Count int64  `json:"count"`
+	} `json:"defaults"`
+	Warnings []struct {
+		Code  string   `json:"code"`
+		Words []string `json:"words"`
+	} `json:"warnings"`
+	Samples []Message `json:"samples"`
+	Cost    *struct {
+		Currency string `json:"currency"`
+		Expected string `json:"expected"`
+	} `json:"cost"`
+	Error *Problem `json:"error"`
 }

@@ -17,7 +17,7 @@ type Findings struct {
 	Prices       string            `json:"prices" doc:"A fingerprint of the prices, for the launch."`
 	Checked      int64             `json:"checked" doc:"How much of the audience the figures cover so far."`
 	Matched      int64             `json:"matched" doc:"The customers in the included segments."`
-	Excluded     int64             `json:"excluded" doc:"Those of them who are in an excluded segment."`
+	Excluded     int64             `json:"excluded" doc:"Those of them who are in an excluded segment, or whose row of the file refuses marketing."`
 	Audience     int64             `json:"audience" doc:"The rest: the sum of sending and left_out."`
 	Sending      int64             `json:"sending" doc:"Those who would be sent the text."`
 	Parts        int64             `json:"parts" doc:"The parts of their texts."`

@@ -45,9 +45,11 @@ type Campaign struct {
 	Name                         string
 	Template                     ident.ID
 	Segments, Excluded, Channels []ident.ID
-	SendAt, ExpiresAt            time.Time
-	Timezone                     string
-	ServiceNotice                bool
+	// File, if set, takes the place of the segments.
+	File              *File
+	SendAt, ExpiresAt time.Time
+	Timezone          string
+	ServiceNotice     bool
 
 	State   State
 	Failure *problem.Problem
@@ -74,6 +76,12 @@ type Campaign struct {
 	// CopyOf is the draft that a recurring job made it from.
 	CopyOf     ident.ID
 	ArchivedAt time.Time
+}
+
+// File is those rows of one import that match a rule.
+type File struct {
+	Import ident.ID `json:"import_id" doc:"An import that was made with keep_rows."`
+	Rule   string   `json:"rule,omitempty" maxLength:"10000" doc:"It speaks of the file's own columns. Every row by default."`
 }
 
 // Content is what a campaign names, and other services keep. A part that was deleted is empty.
@@ -105,7 +113,7 @@ var (
 		"merchant_id", "id", "created_at", "name", "template_id", "segment_ids", "exclude_segment_ids", "channel_ids",
 		"send_at", "expires_at", "timezone", "state", "failure", "trace_id", "batch_id", "due_at", "revision",
 		"report_serial", "resend", "launched_at", "ended_at", "edited_by", "edited_by_person", "edited_at", "approval", "content",
-		"started_at", "copy_of", "archived_at", "confirmed", "service_notice", "needs_upgrade",
+		"started_at", "copy_of", "archived_at", "confirmed", "service_notice", "needs_upgrade", "file",
 	}
 	selectCampaign = "SELECT " + strings.Join(columns, ", ") + " FROM campaigns "
 )
@@ -116,7 +124,7 @@ func fields(c *Campaign) []any {
 		db.Time(&c.SendAt), db.Time(&c.ExpiresAt), &c.Timezone, &c.State, db.JSON(&c.Failure), &c.TraceID, &c.Batch, db.Time(&c.DueAt), &c.Revision,
 		&c.ReportSerial, db.JSON(&c.Resend), db.Time(&c.LaunchedAt), db.Time(&c.EndedAt),
 		db.JSON(&c.EditedBy), &c.EditedBy.Person, db.Time(&c.EditedAt), db.JSON(&c.Approval), &c.Content,
-		db.Time(&c.StartedAt), &c.CopyOf, db.Time(&c.ArchivedAt), db.JSON(&c.Confirmed), &c.ServiceNotice, &c.NeedsUpgrade,
+		db.Time(&c.StartedAt), &c.CopyOf, db.Time(&c.ArchivedAt), db.JSON(&c.Confirmed), &c.ServiceNotice, &c.NeedsUpgrade, db.JSON(&c.File),
 	}
 }
 

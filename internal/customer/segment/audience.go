@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/rule"
@@ -31,28 +31,38 @@ func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience
 	} else if !errors.Is(err, blob.ErrNotFound) {
 		return 0, err
 	}
-	err = s.choose(ctx, merchant, given(wanted), func(q db.Querier, scope scope, chosen selection) error {
-		size = chosen.size()
-		printer := store.NewPrinter(scope.attributes, fields)
-		_, err := blob.Write(ctx, s.files, key, func(out io.Writer) error {
-			pages := audienceWriter{out: out, contents: contents{Size: size, Fields: len(fields)}}
-			for numbers := range chosen.pages {
-				items, err := printPage(ctx, q, merchant, printer, numbers)
-				if err == nil {
-					err = pages.add(items)
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return pages.finish()
-		})
+	err = s.pick(ctx, merchant, wanted, fields, func(pages pageSource) (err error) {
+		size, err = s.write(ctx, key, contents{Fields: len(fields)}, pages)
 		return err
 	})
 	if err == nil {
 		s.log.InfoContext(ctx, "audience frozen", "merchant", merchant, "audience", audience, "size", size)
 	}
 	return size, err
+}
+
+// pageSource hands out pages of numbers, each followed by its values.
+type pageSource func(use func(items []string) error) error
+
+func (s *Segments) pick(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, use func(pageSource) error) error {
+	if wanted.Import != 0 {
+		return use(s.pickRows(ctx, merchant, wanted, fields))
+	}
+	return s.choose(ctx, merchant, given(wanted), func(q db.Querier, scope scope, chosen selection) error {
+		printer := store.NewPrinter(scope.attributes, fields)
+		return use(func(usePage func([]string) error) error {
+			for numbers := range chosen.pages {
+				items, err := printPage(ctx, q, merchant, printer, numbers)
+				if err == nil {
+					err = usePage(items)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
 }
 
 // Page returns page 0, 1, 2… of a frozen audience, and nothing after the last. Phones ascend across the pages.
@@ -84,8 +94,29 @@ func (s *Segments) Rules(ctx context.Context, merchant ident.Merchant, ids []ide
 
 // Size counts those whom Freeze would store now.
 func (s *Segments) Size(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error) {
+	if size := 0; wanted.Import != 0 {
+		err := s.pickRows(ctx, merchant, wanted, nil)(func(numbers []string) error {
+			size += len(numbers)
+			return nil
+		})
+		return size, err
+	}
 	counted, err := s.count(ctx, merchant, given(wanted), 0)
 	return counted.Count, err
+}
+
+// Attributes returns the names of those that an audience can have.
+func (s *Segments) Attributes(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) ([]string, error) {
+	name := func(a store.Attribute) string { return a.Name }
+	if wanted.Import == 0 {
+		attributes, err := store.Attributes(ctx, s.db, merchant)
+		return page.Convert(attributes, name), err
+	}
+	rows, err := s.openRows(ctx, merchant, wanted.Import)
+	if err != nil {
+		return nil, err
+	}
+	return page.Convert(rows.Columns, name), rows.file.Close()
 }
 
 func given(wanted rule.Audience) question {
@@ -93,7 +124,9 @@ func given(wanted rule.Audience) question {
 		var rules []*rule.Rule
 		for _, segment := range slices.Concat(wanted.Include, wanted.Exclude) {
 			parsed, err := rule.Parse(segment.Rule, scope.Scope)
-			if err != nil {
+			if err != nil && segment.ID == 0 {
+				return nil, nil, problem.In("rule", err)
+			} else if err != nil {
 				return nil, nil, errBroken.New(segment.Name, problem.From(err))
 			}
 			rules = append(rules, parsed)
@@ -104,6 +137,9 @@ func given(wanted rule.Audience) question {
 
 // Members returns the first few that Freeze would store now, of those after a number.
 func (s *Segments) Members(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) (members []sms.Recipient, err error) {
+	if wanted.Import != 0 {
+		return s.firstRows(ctx, merchant, wanted, fields, after, limit)
+	}
 	err = s.choose(ctx, merchant, given(wanted), func(q db.Querier, scope scope, chosen selection) error {
 		items, err := printPage(ctx, q, merchant, store.NewPrinter(scope.attributes, fields), chosen.after(after, limit))
 		members = recipientsOf(items, len(fields))

@@ -22,6 +22,8 @@ const offsetBytes = 8
 type contents struct {
 	Size   int `json:"size"`
 	Fields int `json:"fields"`
+	// Columns is set for the rows of an import.
+	Columns []store.Attribute `json:"columns,omitempty"`
 	// Pages says where each page is and how many recipients it has.
 	Pages []pageEntry `json:"pages"`
 }
@@ -38,10 +40,23 @@ type audienceWriter struct {
 	written int64
 }
 
+// write stores an audience, and returns its size.
+func (s *Segments) write(ctx context.Context, key string, header contents, pages pageSource) (int, error) {
+	w := audienceWriter{contents: header}
+	_, err := blob.Write(ctx, s.files, key, func(out io.Writer) error {
+		w.out = out
+		if err := pages(w.add); err != nil {
+			return err
+		}
+		return w.finish()
+	})
+	return w.Size, err
+}
+
 func (w *audienceWriter) add(items []string) error {
 	size, err := io.WriteString(w.out, string(store.ListOf(items)))
 	w.Pages = append(w.Pages, pageEntry{Offset: w.written, Bytes: size, Recipients: len(items) / (1 + w.Fields)})
-	w.written += int64(size)
+	w.written, w.Size = w.written+int64(size), w.Size+len(items)/(1+w.Fields)
 	return err
 }
 

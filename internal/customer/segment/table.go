@@ -86,7 +86,16 @@ func (t *table) load(ctx context.Context, q db.Querier, scope scope, version int
 	if t.tags != nil {
 		fields = append(fields, field.Tags)
 	}
-	*t = table{version: version, columns: map[string]*column{}}
+	*t = emptyTable(scope, fields)
+	t.version = version
+	parts, add := t.appender(scope)
+	err := store.AllCustomers(ctx, q, scope.merchant, parts, add)
+	t.loaded = len(t.ids)
+	return err
+}
+
+func emptyTable(scope scope, fields []string) table {
+	t := table{columns: map[string]*column{}}
 	for _, key := range fields {
 		if key == field.Tags {
 			t.tags = map[string]*roaring.Bitmap{}
@@ -94,10 +103,7 @@ func (t *table) load(ctx context.Context, q db.Querier, scope scope, version int
 			t.columns[key] = newColumn(from, scope.Now.Location())
 		}
 	}
-	parts, add := t.appender(scope)
-	err := store.AllCustomers(ctx, q, scope.merchant, parts, add)
-	t.loaded = len(t.ids)
-	return err
+	return t
 }
 
 // appender returns what to read of a customer, and the function that makes a row of it.

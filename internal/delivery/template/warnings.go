@@ -9,7 +9,6 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/hongyan-sms/hongyan/internal/field"
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
@@ -30,15 +29,14 @@ var lookalikes = []struct {
 // unclosed is a dollar before Chinese, where no space tells how far the name goes.
 var unclosed = regexp.MustCompile(`([$＄])(\p{Han}{1,20})`)
 
-// Warnings returns all that is doubtful in a wording for one merchant: variables that no customer has, text that only
-// looks like a variable, and what providers may refuse.
-func (s *Service) Warnings(ctx context.Context, merchant ident.Merchant, in sms.Wording) ([]sms.Warning, error) {
+// Warnings returns all that is doubtful in a wording for recipients who have some attributes: variables that none of them
+// has, text that only looks like a variable, and what providers may refuse.
+func Warnings(_ context.Context, in sms.Wording, attributes []string) ([]sms.Warning, error) {
 	wording, err := in.Parse()
 	if err != nil {
 		return nil, err
 	}
-	known, err := s.fieldsOf(ctx, merchant)
-	return known.warnings(wording), err
+	return fields(attributes).warnings(wording), nil
 }
 
 func (f fields) warnings(wording *sms.Template) []sms.Warning {

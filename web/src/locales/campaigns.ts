@@ -17,6 +17,8 @@ export const campaigns = {
     nameHint: ['Only your team sees it.', '仅内部可见。'],
     sendTo: ['Send to', '发送人群'],
     sendToHint: ['Whoever is in several segments gets one message.', '同时属于多个人群的客户只会收到一条。'],
+    fileRows: ['The rows of a file', '文件中的客户'],
+    fileRule: ['Picked by', '筛选规则'],
     addEveryone: ['Send to all customers', '发给全部客户'],
     exclude: ['Exclude', '排除人群'],
     excludeHint: ['These are left out even if they are in a segment above.', '即使属于发送人群，也不会收到。'],

@@ -22,7 +22,8 @@ function names(list: { id: string; name: string }[] | undefined, ids: string[]):
 const facts = computed((): [string, string | undefined][] => {
   const { campaign } = props
   return [
-    [t('campaigns.sendTo'), names(segments.data, campaign.segment_ids)],
+    [t('campaigns.sendTo'), campaign.file ? t('campaigns.fileRows') : names(segments.data, campaign.segment_ids)],
+    [t('campaigns.fileRule'), campaign.file?.rule === 'true' ? undefined : campaign.file?.rule],
     [t('campaigns.exclude'), names(segments.data, campaign.exclude_segment_ids)],
     [t('templates.one'), names(templates.data, [campaign.template_id])],
     [t('campaigns.what'), campaign.state === 'draft' ? undefined : campaign.wording?.body],

@@ -78,7 +78,7 @@ const steer = (verb: 'pause' | 'resume' | 'cancel') => () => api.POST(`/campaign
         </el-button>
       </template>
       <el-button
-        v-if="isIn('draft') && !data.repeated_by && can('campaigns:send', 'jobs:write')"
+        v-if="isIn('draft') && !data.repeated_by && !data.file && can('campaigns:send', 'jobs:write')"
         @click="router.push(`/jobs?add=campaign.repeat&campaign_id=${id}`)"
       >
         {{ t('campaigns.repeat') }}

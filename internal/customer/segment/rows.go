@@ -1,0 +1,164 @@
+package segment
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/rule"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+// The rows of an import are stored as an audience with these values, so they expire and are erased as audiences are.
+const (
+	rowName = iota
+	rowTags
+	rowAttributes
+	rowRefusal
+	rowWidth
+)
+
+var (
+	errNoRows = problem.Define(problem.Conflict, "rows_gone",
+		"the rows of that file are not kept, as after %d hours or an erasure; import it again", "该文件的数据未保留（超过 %d 小时或删除客户后即清除），请重新导入")
+	errEnough = errors.New("there are enough rows")
+)
+
+// KeepRows stores what one import said of each customer, for a campaign to pick from. The rows ascend by phone, and their
+// Attributes follow the columns.
+func (s *Segments) KeepRows(ctx context.Context, merchant ident.Merchant, id ident.ID, columns []store.Attribute,
+	each func(keep func(row store.Customer, refuses bool) error) error,
+) error {
+	_, err := s.write(ctx, audienceKey(merchant, id), contents{Fields: rowWidth, Columns: columns}, func(use func([]string) error) error {
+		var items []string
+		err := each(func(row store.Customer, refuses bool) (err error) {
+			if len(items) == recipientsPerPage*(1+rowWidth) {
+				err, items = use(items), items[:0]
+			}
+			items = append(items, string(row.Phone), row.Name, string(row.Tags), string(row.Attributes), strconv.FormatBool(refuses))
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return use(items)
+	})
+	return err
+}
+
+func (s *Segments) openRows(ctx context.Context, merchant ident.Merchant, id ident.ID) (*audienceReader, error) {
+	job, err := store.GetImport(ctx, s.db, merchant, id)
+	if err != nil && !errors.Is(err, db.ErrNoRows) {
+		return nil, err
+	}
+	gone := errNoRows.New(int(abandonedAfter.Hours())).At("file")
+	if job.State != importing.Done {
+		return nil, gone
+	}
+	rows, err := openAudience(ctx, s.files, audienceKey(merchant, id))
+	if errors.Is(err, blob.ErrNotFound) {
+		return nil, gone
+	}
+	return rows, err
+}
+
+// pickRows runs the rules over one page of an import's rows at a time.
+func (s *Segments) pickRows(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string) pageSource {
+	return func(use func([]string) error) error {
+		rows, err := s.openRows(ctx, merchant, wanted.Import)
+		if err != nil {
+			return err
+		}
+		defer rows.file.Close()
+		scope, err := s.readScope(ctx, s.db, merchant)
+		if err != nil {
+			return err
+		}
+		scope.attributes, scope.Types = rows.Columns, map[string]field.Type{}
+		for slot, column := range scope.attributes {
+			scope.attributes[slot].Slot, scope.Types[field.Key(column.Name)] = slot, column.Type
+		}
+		include, exclude, err := given(wanted)(s.db, scope)
+		if err != nil {
+			return err
+		}
+		printer := store.NewPrinter(scope.attributes, fields)
+		for number := range rows.Pages {
+			stored, err := rows.page(number)
+			if err != nil {
+				return err
+			}
+			if wanted.Willing {
+				stored = slices.DeleteFunc(stored, func(row sms.Recipient) bool { return row.Values[rowRefusal] == "true" })
+			}
+			chosen, err := matching(ctx, scope, page.Convert(stored, customerOfRow), include, exclude)
+			var items []string
+			for i := range chosen {
+				items = printer.Print(append(items, string(chosen[i].Phone)), &chosen[i])
+			}
+			if len(items) > 0 {
+				err = use(items)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func customerOfRow(row sms.Recipient) store.Customer {
+	return store.Customer{
+		Phone: row.Phone, Name: row.Values[rowName], Tags: store.List(row.Values[rowTags]), Attributes: store.List(row.Values[rowAttributes]),
+	}
+}
+
+func matching(ctx context.Context, scope scope, customers []store.Customer, include, exclude []*rule.Rule) (matches []store.Customer, err error) {
+	var fields []string
+	for _, parsed := range slices.Concat(include, exclude) {
+		fields = append(fields, parsed.Fields()...)
+	}
+	columns := emptyTable(scope, fields)
+	_, add := columns.appender(scope)
+	for i := range customers {
+		add(&customers[i])
+	}
+	chosen, err := columns.choose(ctx, include, exclude)
+	if err != nil {
+		return nil, err
+	}
+	for row, c := range customers {
+		if hasRow(chosen.rows, row) {
+			matches = append(matches, c)
+		}
+	}
+	return matches, nil
+}
+
+func (s *Segments) firstRows(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) (first []sms.Recipient, err error) {
+	err = s.pickRows(ctx, merchant, wanted, fields)(func(items []string) error {
+		for _, row := range recipientsOf(items, len(fields)) {
+			if len(first) == limit {
+				return errEnough
+			}
+			if row.Phone > after {
+				first = append(first, row)
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return first, err
+}
