@@ -15,7 +15,7 @@ import (
 type NewBlacklistEntry struct {
 	Phone  string       `json:"phone" doc:"In any spelling."`
 	Reason string       `json:"reason,omitempty" maxLength:"500"`
-	Scope  policy.Scope `json:"scope,omitempty" enum:"marketing,all" doc:"marketing by default. all also blocks notices and codes."`
+	Scope  policy.Scope `json:"scope,omitempty" enum:"marketing,all" doc:"marketing by default. all also blocks notices and codes. An entry that is there already only ever widens."`
 }
 
 // Unblocked is a number that is no longer on the blacklist.
@@ -44,6 +44,24 @@ type byPhone struct {
 	Phone string `path:"phone" doc:"In any spelling."`
 }
 
+// ByNumber narrows a list to one number, or to those that end alike.
+type ByNumber struct {
+	OfPerson
+	EndingIn
+}
+
+type listByNumber struct {
+	page.Request
+	ByNumber
+}
+
+func (s *server) numbersIn(ctx context.Context, c caller, in ByNumber) (number phone.Number, lastDigits string, err error) {
+	if lastDigits, err = c.lastDigits(in.EndingIn); err == nil {
+		number, err = s.numberOf(ctx, c, in.OfPerson)
+	}
+	return number, lastDigits, err
+}
+
 func (s *server) blacklistRoutes() {
 	route(s, operation("POST /blacklist", "Blacklist a number", http.StatusCreated, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *withBody[NewBlacklistEntry]) (consent.Entry, error) {
@@ -57,7 +75,15 @@ func (s *server) blacklistRoutes() {
 	upload.RejectUnknownQueryParameters = true // A misspelt scope must not block less than was meant.
 	route(s, upload, s.importBlacklist)
 	s.describeUpload(upload)
-	route(s, operation("GET /blacklist", "List the blacklist", http.StatusOK, access.ReadCustomers), onPerson(s, s.Delivery.Consent.Blacklist))
+	route(s, operation("GET /blacklist", "List the blacklist", http.StatusOK, access.ReadCustomers),
+		func(ctx context.Context, c caller, in *listByNumber) (page.Of[consent.Entry], error) {
+			number, digits, err := s.numbersIn(ctx, c, in.ByNumber)
+			if err != nil {
+				return page.Of[consent.Entry]{}, err
+			}
+			return s.Delivery.Consent.Blacklist(ctx, c.Merchant.ID, consent.Filter{Phone: number, LastDigits: digits}, in.Request)
+		})
+	s.consentRecordRoutes()
 	route(s, operation("DELETE /blacklist/{phone}", "Take a number off the blacklist", http.StatusOK, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *byPhone) (Unblocked, error) {
 			number, err := c.phone(in.Phone)

@@ -32,6 +32,17 @@ type acknowledgement struct {
 	Body        []byte
 }
 
+type listReplies struct {
+	page.Request
+	ByNumber
+	Unclear bool `query:"unclear" doc:"Only those that wait to be settled."`
+}
+
+// Settlement is a person's word on an unclear reply.
+type Settlement struct {
+	OptOut bool `json:"opt_out" doc:"True puts the number on the blacklist. False ends this reply's hold on marketing."`
+}
+
 func (s *server) callbackRoutes() {
 	callbacks := s.Delivery.Callbacks
 	receive := operation("POST /callbacks/{channel_id}/{secret}", "Post receipts and replies", http.StatusOK)
@@ -42,9 +53,20 @@ func (s *server) callbackRoutes() {
 		})
 		return &acknowledgement{ContentType: answer.ContentType, Body: []byte(answer.Body)}, err
 	})
-	route(s, operation("GET /replies", "List replies", http.StatusOK, access.ReadCampaigns), onPerson(s, callbacks.Replies))
+	route(s, operation("GET /replies", "List replies", http.StatusOK, access.ReadCampaigns),
+		func(ctx context.Context, c caller, in *listReplies) (page.Of[callback.Reply], error) {
+			number, digits, err := s.numbersIn(ctx, c, in.ByNumber)
+			if err != nil {
+				return page.Of[callback.Reply]{}, err
+			}
+			return callbacks.Replies(ctx, c.Merchant.ID, callback.ReplyFilter{Phone: number, LastDigits: digits, Unclear: in.Unclear}, in.Request)
+		})
+	route(s, operation("POST /replies/{id}/settle", "Settle an unclear reply", http.StatusOK, access.ReadCampaigns, access.WriteCustomers),
+		func(ctx context.Context, c caller, in *changeOf[Settlement]) (callback.Reply, error) {
+			return callbacks.Settle(ctx, c.Merchant.ID, in.ID.id(), in.Body.OptOut)
+		})
 	route(s, operation("GET /admin/replies", "List replies to no merchant", http.StatusOK, access.Administer),
 		onPage(func(ctx context.Context, platform ident.Merchant, request page.Request) (page.Of[callback.Reply], error) {
-			return callbacks.Replies(ctx, platform, "", request)
+			return callbacks.Replies(ctx, platform, callback.ReplyFilter{}, request)
 		}))
 }

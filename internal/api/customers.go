@@ -10,6 +10,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/optin"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 )
 
@@ -23,10 +24,11 @@ type CustomerFields struct {
 	Consent    ConsentChange              `json:"consent,omitzero" required:"false"`
 }
 
-// ConsentChange says where and when a customer agreed to be written to.
+// ConsentChange is a yes or a no to marketing. It takes nothing over from an earlier one.
 type ConsentChange struct {
-	Source string    `json:"source,omitempty" doc:"For a new customer, api unless given."`
-	At     time.Time `json:"at,omitzero" required:"false" doc:"For a new customer, now unless given."`
+	Status optin.Status `json:"status,omitempty" enum:"given,refused" doc:"Left out, a source or a time means given, unless it repeats or predates what a refusal overruled."`
+	Source string       `json:"source,omitempty" doc:"How they agreed or refused."`
+	At     time.Time    `json:"at,omitzero" required:"false" doc:"When they did."`
 }
 
 // NewCustomer is a customer to create.
@@ -87,6 +89,8 @@ func (s *server) customerRoutes() {
 			}
 			return s.Customer.Directory.Update(ctx, c.Merchant.ID, in.ID.id(), number, in.Body.change())
 		})
+	route(s, operation("GET /customers/{id}/consents", "List a customer's consents", http.StatusOK, access.ReadCustomers),
+		onIDWithPage(s.Customer.Directory.Consents))
 	s.erasureRoutes()
 	s.attributeRoutes()
 	s.tagRoutes()

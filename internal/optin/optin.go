@@ -22,6 +22,8 @@ const (
 // Update is what the customer service knows of a number.
 type Update struct {
 	Phone phone.Number
+	// Customer is whether the number is a customer's.
+	Customer bool
 	// Status leaves the blacklist aside. One with a higher Revision replaces it, so updates may arrive in any order.
 	Status   Status
 	Revision ident.ID

@@ -7,24 +7,79 @@ import (
 	"golang.org/x/text/width"
 )
 
-// A word that people also use for other things counts only as the whole reply, or before a courtesy. A plain demand
-// counts at the start of any reply, unless it goes on as in "Stop by the shop".
-var (
-	notWords  = regexp.MustCompile(`[^\p{L}\p{N}]+`)
-	courtesy  = `please|pls|thanks|thank you|thx|now|谢谢|多谢|请`
-	wholeWord = regexp.MustCompile(`^(?:(?:` + courtesy + `) ?)*(?:回复? ?)?` +
-		`(?:r+|td|t|n|stop|end|quit|cancel|revoke|arret|arrêt|取消|停止)(?: ?(?:` + courtesy + `))*$`)
-	demand = regexp.MustCompile(`^(?:(?:` + courtesy + `|我要|我想|麻烦|帮我|回复?|td|r|t) ?)*` +
-		`(?:退[订訂](?:[^单單]|$)|拒收|取消订阅|(?:不要|别)再?(?:给我)?发(?:了|短信|信息|消息)|` +
-		`(?:stop ?all|unsubscribe|opt ?out|stop (?:it|this|these|stop|texting|sending|messaging|contacting|messages|texts))\b)`)
-	demandAsClause = regexp.MustCompile(` (?:退订|退訂|拒收)(?: |$)`)
-	stopAsSentence = regexp.MustCompile(`^\s*stop\s*[.!,;:\n。]`)
+// Intent is what a reply says about marketing.
+type Intent int
+
+// The intents.
+const (
+	// Harmless has no word of refusal or complaint.
+	Harmless Intent = iota
+	// Unclear has one, and may mean something else by it. A person must read it.
+	Unclear
+	// OptOut asks for no more marketing.
+	OptOut
 )
 
-// IsOptOut reports whether a reply asks for no more marketing.
-func IsOptOut(reply string) bool {
-	text := strings.ToLower(width.Fold.String(reply))
+// The patterns read a reply in lower case and simplified script, with no apostrophes and a space for other marks.
+var (
+	simplify = strings.NewReplacer(strings.Split("訂订發发別别給给這这們们請请謝谢幫帮煩烦訊讯簡简廣广訴诉絕绝閱阅騷骚擾扰報报舉举單单貨货遞递刪删"+
+		"號号碼码個个種种許许準准傳传來来聯联繫系覆复復复麼么嗎吗沒没誤误錯错討讨厭厌滾滚將将從从營营銷销後后興兴擋挡鎖锁夠够詐诈騙骗違违閉闭關关區区級级類类識识", "")...)
+	apostrophes = strings.NewReplacer("'", "", "’", "", "‘", "", "`", "")
+	notWords    = regexp.MustCompile(`[^\p{L}\p{N}]+`)
+)
+
+const (
+	courtesy = `please|pls|thanks|thank you|thx|now|谢谢|多谢|请`
+	// In Chinese, a demand is a clause that has nothing else but these around it.
+	lead  = `(?:^| )(?:请|麻烦|你们|你|以后|今后|都|也|就|千万|拜托|求|我要|我想|要求|申请|[帮给把替为将]?我的?|这个|号码|短信|赶紧|马上|立即|立刻|快|回复?|td|r|t)*`
+	trail = `(?:了|吧|啦|啊|呀|哈|掉|一下|我|好吗|好不好|行吗|可以吗|谢谢|请?回复?[a-z]*)*(?: |$)`
+	texts = `(?:你们|这种|这些|这类|这样|此类|任何|垃圾|营销|推销|骚扰|的)*(?:短信|简讯|短讯|信息|消息|讯息|广告)`
+	never = `(?:不要|别|勿|不用|不必|不许|不准|禁止|停止)(?:再|老|总|一直|给我|向我|跟我|往我手机)*(?:发送?|推送|传)(?:给我)?`
+)
+
+var (
+	// A word that people also use for other things counts only as the whole reply, or before a courtesy.
+	wholeWord = regexp.MustCompile(`^(?:(?:` + courtesy + `) ?)*(?:回复? ?)?` +
+		`(?:r+|td|t|n|stop|end|quit|cancel|revoke|remove|arret|arrêt|取消|停止|停发)(?: ?(?:` + courtesy + `))*$`)
+	stopAsSentence = regexp.MustCompile(`^\s*stop\s*[.!,;:\n。]`)
+
+	// These name the messages, so they are about nothing else.
+	aboutTexts = regexp.MustCompile(strings.Join([]string{
+		lead + `(?:` + never + `|退订|拒收|拒绝接?收?|取消|不(?:想|要|愿意?|需要)再?(?:收到?|接收|看到)?)(?:` + texts + `)+(?:给我)?` + trail,
+		lead + `(?:取消订阅|退订阅|(?:不要|别|勿)再?来?(?:骚扰|打扰|烦我))` + trail,
+		`再(?:给我)?(?:发|骚扰)(?:` + texts + `)?(?:的话)? ?我?就?要?去?打?(?:投诉|举报|报警|12321)`,
+		`把我的?(?:号码|手机号)?从.{0,8}名单[里中上]?(?:删|移除|去掉)`,
+		`^(?:(?:` + courtesy + `|i want to|just) )*(?:stop ?all|unsubscribe|opt (?:me )?out|optout|leave me alone|` +
+			`stop (?:it|this|these|stop|texting|sending|messaging|contacting|spamming|messages|texts))\b`,
+		`^(?:(?:` + courtesy + `|can you|could you) )*(?:(?:remove|take|delete) (?:me|my number|this number) (?:from|off|off of) (?:\w+ ){0,3}(?:lists?|database|texts)\b|` +
+			`(?:remove me|remove my number|no more (?:texts|messages|sms)|(?:dont|do not|never) (?:ever )?(?:text|message|contact)(?: me| this number)?)` +
+			`(?: (?:again|anymore|any more|` + courtesy + `))*$)`,
+	}, "|"))
+	// These could also be said of a parcel or a booking.
+	bareDemand    = regexp.MustCompile(lead + `(?:退订|拒收|不想再(?:收到?|接收))+` + trail + `|` + lead + never + trail)
+	otherTopic    = regexp.MustCompile(`快递|包裹|货|订单|[订定押]金|退款|酒店|房|票|餐|课`)
+	secondThought = regexp.MustCompile(`(?:不|不是|不是要|不想|不要|没|没有|别|取消|误)退订|[回发按点]错|恢复`)
+
+	innocent = regexp.MustCompile(`[特区级类性识告分个差]别|别[人的处墅]|麻烦`)
+	stem     = regexp.MustCompile(`[退停别勿拒删烦滚甭]|不(?:要|想|用|必|再|需|愿|许|准|收|接收|发|感兴趣)|莫再?发|少发|唔[好要想使]|没兴趣|取消|投诉|举报|报警|起诉|` +
+		`骚扰|打扰|拉黑|黑名单|屏蔽|封锁|移除|关闭|垃圾|讨厌|够了|诈骗|骗子|违法|工信部|1232[01]|12315|12300|^(?:no|0000)$|` +
+		`\b(?:td|stop+(?:s|ed|ing|all)?|remov\w+|dont|do not|never|no more|no thanks?|unsub\w*|opt\w* (?:me )?out|optout|cancel\w*|quit|spam\w*|scam\w*|` +
+		`complain\w*|report(?:ed|ing)?|harass\w*|bother\w*|annoy\w*|block\w*|delete|enough|wrong (?:number|person)|not interested|` +
+		`take me off|leave me|go away|(?:fuck|piss)\w*)\b`)
+)
+
+// IntentOf reads a reply. Only what can mean nothing else is an OptOut, since a doubt holds marketing as well.
+func IntentOf(reply string) Intent {
+	text := simplify.Replace(apostrophes.Replace(strings.ToLower(width.Fold.String(reply))))
 	words := strings.TrimSpace(notWords.ReplaceAllString(text, " "))
-	return wholeWord.MatchString(words) || demand.MatchString(words) || demandAsClause.MatchString(words) ||
-		stopAsSentence.MatchString(text)
+	switch {
+	case secondThought.MatchString(words) && stem.MatchString(words):
+		return Unclear
+	case wholeWord.MatchString(words), stopAsSentence.MatchString(text), aboutTexts.MatchString(words),
+		bareDemand.MatchString(words) && !otherTopic.MatchString(words):
+		return OptOut
+	case stem.MatchString(innocent.ReplaceAllString(words, " ")):
+		return Unclear
+	}
+	return Harmless
 }

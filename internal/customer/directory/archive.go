@@ -27,7 +27,7 @@ func (d *Directory) Archive(ctx context.Context, merchant ident.Merchant, number
 		}
 		found = slices.DeleteFunc(found, func(c store.Customer) bool { return !c.UpdatedAt.Before(unchangedSince) })
 		for _, c := range found {
-			if err := e.remove(ctx, c); err != nil {
+			if err := e.unlist(ctx, c); err != nil {
 				return err
 			}
 		}

@@ -14,8 +14,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/phone"
 )
 
-// editor is the one path by which customers are written. It keeps their rows, the tags' members and counts, and the
-// record of changes in step.
+// editor is the one path by which customers are written. It keeps their rows, the tags' members and counts, their
+// histories of consent and the record of changes in step.
 type editor struct {
 	tx       *db.Tx
 	merchant ident.Merchant
@@ -24,6 +24,8 @@ type editor struct {
 
 	rows    []store.Customer
 	touched []ident.ID
+	history []store.ConsentEntry
+	news    consentNews
 	tags    map[string]*tagMoves // By field.Key.
 	// tagCount is how many tags the merchant has, once a new one has made that worth asking.
 	tagCount int
@@ -35,18 +37,27 @@ type tagMoves struct {
 }
 
 // editIn gives work the merchant's customers to itself, and then writes what it did.
-func (d *Directory) editIn(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) (err error) {
+func (d *Directory) editIn(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) error {
+	_, err := d.editAndAnnounce(ctx, tx, merchant, work)
+	return err
+}
+
+// editAndAnnounce is editIn for a caller that will pass on the event about consent, if there is one.
+func (d *Directory) editAndAnnounce(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) (event ident.ID, err error) {
 	e := &editor{tx: tx, merchant: merchant, now: d.clock().UTC().Truncate(time.Millisecond), tags: map[string]*tagMoves{}}
 	if e.version, err = store.NextVersion(ctx, tx, merchant); err != nil {
-		return err
+		return 0, err
 	}
 	if err := work(e); err != nil {
-		return err
+		return 0, err
 	}
 	if err := e.flush(ctx); err != nil {
-		return err
+		return 0, err
 	}
-	return store.AddChange(ctx, tx, merchant, e.version, e.touched)
+	if err := store.AddChange(ctx, tx, merchant, e.version, e.touched); err != nil {
+		return 0, err
+	}
+	return d.announce(ctx, e)
 }
 
 // flush writes the rows and the tags' members so far.
@@ -54,7 +65,10 @@ func (e *editor) flush(ctx context.Context) error {
 	if err := store.PutCustomers(ctx, e.tx, e.merchant, e.rows); err != nil {
 		return err
 	}
-	e.rows = nil
+	if err := store.AddConsents(ctx, e.tx, e.merchant, e.history); err != nil {
+		return err
+	}
+	e.rows, e.history = nil, nil
 	for _, tag := range e.tags {
 		if len(tag.joined)+len(tag.left) == 0 {
 			continue
@@ -69,7 +83,17 @@ func (e *editor) flush(ctx context.Context) error {
 
 // edit runs work in a transaction of its own.
 func (d *Directory) edit(ctx context.Context, merchant ident.Merchant, work func(*editor) error) error {
-	return d.db.Write(ctx, func(tx *db.Tx) error { return d.editIn(ctx, tx, merchant, work) })
+	var event ident.ID
+	err := d.db.Write(ctx, func(tx *db.Tx) (err error) {
+		event, err = d.editAndAnnounce(ctx, tx, merchant, work)
+		return err
+	})
+	if err == nil {
+		brief, cancel := context.WithTimeout(ctx, passOnWait)
+		defer cancel()
+		d.PassOn(brief, event)
+	}
+	return err
 }
 
 // put replaces before, which is zero for a new customer, with after, and completes after. It changes nothing if it
@@ -86,12 +110,25 @@ func (e *editor) put(ctx context.Context, before store.Customer, after *store.Cu
 	}
 	if after.UpdatedAt = e.now; before.ID == 0 {
 		after.ID, after.CreatedAt = ident.New(), e.now
+		e.news.Phones = append(e.news.Phones, after.Phone) // It may be on the blacklist already.
 	}
+	consent := after.Consent.Consent
+	after.Consent = before.Consent
+	e.state(after, consent)
 	e.rows, e.touched = append(e.rows, *after), append(e.touched, after.ID)
 	return nil
 }
 
+// remove erases a customer with their history, and has the delivery service drop their consent.
 func (e *editor) remove(ctx context.Context, c store.Customer) error {
+	e.news.Phones = append(e.news.Phones, c.Phone)
+	if err := store.DeleteConsents(ctx, e.tx, e.merchant, c.Phone); err != nil {
+		return err
+	}
+	return e.unlist(ctx, c)
+}
+
+func (e *editor) unlist(ctx context.Context, c store.Customer) error {
 	if err := e.retag(ctx, c.Phone, c.Tags, ""); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package directory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,8 +10,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/optin"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/roster"
 )
 
 var errRetyped = problem.Define(problem.Conflict, "attribute_changed",
@@ -24,6 +27,9 @@ type Row struct {
 	Values []string
 	// Tags are added to those that the customer has.
 	Tags []string
+	// Consent is a source and a time, and Wishes what the person answered.
+	Consent Consent
+	Wishes  roster.Wishes
 }
 
 // Batch is up to a few thousand customers to create or update.
@@ -32,9 +38,9 @@ type Batch struct {
 	Attributes []Attribute
 	// Rows ascend by phone, and no two have the same.
 	Rows []Row
-	// FillBlanks leaves the names and values that customers already have.
+	// FillBlanks leaves the names, values and consents that customers already have. A refusal still counts.
 	FillBlanks bool
-	// Consent is given to new customers; the others keep theirs. With no time it counts from now.
+	// Consent fills the blanks in the rows of customers whose consent is unrecorded.
 	Consent Consent
 }
 
@@ -44,6 +50,8 @@ type Outcome struct {
 	Created, Updated int
 	// Refused holds, by index, the rows that fail Check or would take a customer or the merchant past a limit.
 	Refused map[int]*problem.Problem
+	// Event is for PassOn, after the commit.
+	Event ident.ID
 }
 
 // Check says which limit a row breaks by itself, if any, and names the field.
@@ -64,9 +72,9 @@ func (r Row) Check(attributes []Attribute) *problem.Problem {
 
 // Upsert writes a batch in the caller's transaction. It fails with a Conflict if one of the batch's attributes no longer
 // has the type that the values were read as.
-func (d *Directory) Upsert(ctx context.Context, tx *db.Tx, merchant ident.Merchant, batch Batch) (Outcome, error) {
-	outcome := Outcome{Refused: map[int]*problem.Problem{}}
-	err := d.editIn(ctx, tx, merchant, func(e *editor) error {
+func (d *Directory) Upsert(ctx context.Context, tx *db.Tx, merchant ident.Merchant, batch Batch) (outcome Outcome, err error) {
+	outcome.Refused = map[int]*problem.Problem{}
+	outcome.Event, err = d.editAndAnnounce(ctx, tx, merchant, func(e *editor) error {
 		stored, err := e.prepare(ctx, &batch)
 		if err != nil {
 			return err
@@ -103,9 +111,6 @@ func (e *editor) prepare(ctx context.Context, batch *Batch) ([]store.Customer, e
 	if fault := checkText(batch.Consent.Source, LongestConsentSource); fault != nil {
 		return nil, fault.At("consent.source")
 	}
-	if batch.Consent.At.IsZero() {
-		batch.Consent.At = e.now
-	}
 	numbers := make([]phone.Number, len(batch.Rows))
 	for i, row := range batch.Rows {
 		if numbers[i] = row.Phone; i > 0 && row.Phone <= numbers[i-1] {
@@ -124,9 +129,8 @@ func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.
 		return fault
 	}
 	after := before
-	if before.ID == 0 {
-		after.Phone, after.Consent = row.Phone, batch.Consent
-	}
+	after.Phone, after.Consent.Consent = row.Phone, batch.consentOf(row, before.Consent.Consent)
+	e.optOutIf(row.Wishes.OptsOut, row.Phone)
 	set := func(stored *string, given string) {
 		if given != "" && (*stored == "" || !batch.FillBlanks) {
 			*stored = given
@@ -142,4 +146,16 @@ func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.
 		return err
 	}
 	return e.put(ctx, before, &after)
+}
+
+func (b *Batch) consentOf(row Row, stands Consent) Consent {
+	supplied := row.Consent
+	if stands.Status == "" {
+		supplied = Consent{Source: cmp.Or(supplied.Source, b.Consent.Source), At: cmp.Or(supplied.At, b.Consent.At)}
+	} else if b.FillBlanks && !row.Wishes.Refuses {
+		return stands
+	} else if stands.Status == optin.Refused && supplied == (Consent{}) {
+		supplied = b.Consent // It is where and when they said yes, if they did.
+	}
+	return follow(stands, withWishes(supplied, row.Wishes))
 }

@@ -1,12 +1,10 @@
 package directory
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
@@ -15,18 +13,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
-const (
-	defaultConsentSource = "api"
-	// A caller's clock may be this far ahead.
-	clockSlack = time.Hour
-)
-
 var (
 	errExists = problem.Define(problem.Conflict, "customer_exists", "a customer already has this number", "已有客户使用此号码")
 	errPhone  = problem.Define(problem.Invalid, "phone_fixed",
 		"a customer's number cannot change, since consent belongs to it; add a new customer", "客户的号码不可修改（授权与号码绑定），请新建客户")
 	errRepeated = problem.Define(problem.Invalid, "repeated_attribute", "this attribute is given twice, in different spellings", "同一属性以不同写法出现了两次")
-	errFuture   = problem.Define(problem.Invalid, "consent_in_future", "consent cannot be given in the future", "授权时间不能晚于当前时间")
 )
 
 // Change is what to set on a customer. What it leaves out stays as it is.
@@ -52,14 +43,14 @@ func (c Change) additions() Change {
 	return c
 }
 
-// Create adds a customer, whose consent unless given is from "api" and from now. One who is archived comes back.
+// Create adds a customer. One who is archived comes back.
 func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number phone.Number, change Change) (made Customer, err error) {
 	err = d.edit(ctx, merchant, func(e *editor) error {
 		revived, err := e.revive(ctx, []phone.Number{number})
 		if err != nil {
 			return err
 		}
-		before := store.Customer{Phone: number, Consent: Consent{Source: defaultConsentSource, At: e.now}}
+		before := store.Customer{Phone: number}
 		err = store.CustomersByPhone(ctx, e.tx, merchant, []phone.Number{number}, store.Whole, func(_ int, c *store.Customer) { before = *c })
 		if err != nil {
 			return err
@@ -73,7 +64,10 @@ func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number 
 		made, err = e.apply(ctx, before, change)
 		return err
 	})
-	return made, err
+	if err != nil {
+		return made, err
+	}
+	return d.withOptOut(ctx, merchant, made), nil
 }
 
 // Update changes a customer. A number, if given, must be the one that the customer has.
@@ -89,7 +83,18 @@ func (d *Directory) Update(ctx context.Context, merchant ident.Merchant, id iden
 		changed, err = e.apply(ctx, before, change)
 		return err
 	})
-	return changed, err
+	if err != nil {
+		return changed, err
+	}
+	return d.withOptOut(ctx, merchant, changed), nil
+}
+
+// withOptOut adds what the delivery service answered after the commit. The change stands even if that cannot be read.
+func (d *Directory) withOptOut(ctx context.Context, merchant ident.Merchant, c Customer) Customer {
+	if stored, err := store.CustomerByPhone(ctx, d.db, merchant, c.Phone); err == nil {
+		c.Consent = presentConsent(stored.Consent)
+	}
+	return c
 }
 
 func (e *editor) apply(ctx context.Context, before store.Customer, change Change) (_ Customer, err error) {
@@ -103,7 +108,7 @@ func (e *editor) apply(ctx context.Context, before store.Customer, change Change
 	if after.Tags, err = e.changeTags(ctx, before.Tags, change); err != nil {
 		return Customer{}, err
 	}
-	if after.Consent, err = e.withConsent(before.Consent, change.Consent); err != nil {
+	if err := e.changeConsent(ctx, &after, change); err != nil {
 		return Customer{}, err
 	}
 	attributes, err := e.setValues(ctx, &after, change.Attributes)
@@ -126,20 +131,6 @@ func (e *editor) changeTags(ctx context.Context, tags store.List, change Change)
 		}
 	}
 	return e.withTags(ctx, withoutTags(tags, change.RemoveTags), change.AddTags)
-}
-
-func (e *editor) withConsent(stored, given Consent) (Consent, error) {
-	if fault := checkText(given.Source, LongestConsentSource); fault != nil {
-		return stored, fault.At("consent.source")
-	}
-	if given.At.After(e.now.Add(clockSlack)) {
-		return stored, errFuture.New().At("consent.at")
-	}
-	if !given.At.IsZero() {
-		stored.At = given.At.UTC().Truncate(time.Millisecond)
-	}
-	stored.Source = cmp.Or(strings.TrimSpace(given.Source), stored.Source)
-	return stored, nil
 }
 
 // setValues returns all of the merchant's attributes, with those that it had to define.

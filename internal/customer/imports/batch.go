@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/roster"
 )
 
 // One transaction takes about this much, so that other writers wait only milliseconds.
@@ -23,6 +24,10 @@ type batch struct {
 	customers            []customer
 	duplicates, rejected int
 	rows, bytes          int
+	// refuses is set if any row is against marketing, and unstored has the wishes of those that are rejected.
+	refuses                    bool
+	unstored                   map[phone.Number]roster.Wishes
+	storedEvent, unstoredEvent ident.ID
 }
 
 type refusals = map[phone.Number]*problem.Problem
@@ -44,9 +49,11 @@ func (r *run) storeRows(ctx context.Context) error {
 		}
 		b.last, b.rows, b.bytes = found.phone, b.rows+1, b.bytes+len(packed)
 		next, fault := r.customerOf(found)
+		b.refuses = b.refuses || next.Wishes.Against()
 		switch last := len(b.customers) - 1; {
 		case fault != nil:
 			b.rejected++
+			b.noteRejected(next)
 			return r.rejects.Add(found.Row, fault)
 		case last >= 0 && b.customers[last].Phone == next.Phone:
 			b.duplicates++
@@ -76,7 +83,7 @@ func (r *run) flush(ctx context.Context, b *batch) (err error) {
 				write = r.rehearse
 			}
 			var created int
-			created, refused, err = write(ctx, tx, b.customers)
+			created, refused, err = write(ctx, tx, b)
 			progress.Created += created
 			progress.Updated += len(b.customers) - created - len(refused)
 			progress.Duplicates += b.duplicates
@@ -84,6 +91,9 @@ func (r *run) flush(ctx context.Context, b *batch) (err error) {
 			progress.StoredUpTo = b.last
 			return err
 		})
+		if err == nil {
+			err = r.passOn(ctx, b)
+		}
 	}
 	for _, c := range b.customers {
 		if reason := refused[c.Phone]; reason != nil && err == nil {
@@ -94,40 +104,32 @@ func (r *run) flush(ctx context.Context, b *batch) (err error) {
 	return err
 }
 
-func (r *run) upsert(ctx context.Context, tx *db.Tx, customers []customer) (created int, refused refusals, err error) {
+func (r *run) upsert(ctx context.Context, tx *db.Tx, b *batch) (created int, refused refusals, err error) {
 	options := r.job.Options
-	rows := make([]directory.Row, len(customers))
-	for i, c := range customers {
+	rows := make([]directory.Row, len(b.customers))
+	for i, c := range b.customers {
 		rows[i] = c.Row
-	}
-	var oldestToChange ident.ID
-	if options.FillBlanks { // Everyone who is already a customer has a consent.
-		oldestToChange = ident.New()
 	}
 	outcome, err := r.directory.Upsert(ctx, tx, r.job.Merchant,
 		directory.Batch{Attributes: r.attributes, Rows: rows, FillBlanks: options.FillBlanks, Consent: options.Consent})
 	if err != nil {
 		return 0, nil, err
 	}
-	refused = refusals{}
-	consents := map[phone.Number]directory.Consent{}
-	for i, c := range customers {
-		if reason := outcome.Refused[i]; reason != nil {
-			refused[c.Phone] = reason
-		} else if c.consent != (directory.Consent{}) {
-			consents[c.Phone] = c.consent
-		}
+	refused, b.storedEvent = refusals{}, outcome.Event
+	for i, reason := range outcome.Refused {
+		refused[b.customers[i].Phone] = reason
+		b.noteRejected(b.customers[i])
 	}
-	if err := r.directory.RecordConsent(ctx, tx, r.job.Merchant, consents, oldestToChange); err != nil {
+	if b.unstoredEvent, err = r.directory.Refuse(ctx, tx, r.job.Merchant, b.unstored); err != nil {
 		return 0, nil, err
 	}
 	return outcome.Created, refused, r.claim.AddRefusals(ctx, tx, refused)
 }
 
 // rehearse counts the customers that upsert would create.
-func (r *run) rehearse(ctx context.Context, tx *db.Tx, customers []customer) (created int, _ refusals, err error) {
-	numbers := make([]phone.Number, len(customers))
-	for i, c := range customers {
+func (r *run) rehearse(ctx context.Context, tx *db.Tx, b *batch) (created int, _ refusals, err error) {
+	numbers := make([]phone.Number, len(b.customers))
+	for i, c := range b.customers {
 		numbers[i] = c.Phone
 	}
 	created = len(numbers)

@@ -31,6 +31,8 @@ type column struct {
 	// field is a built-in field or an attribute's name, and empty if the column is left out.
 	field       string
 	isAttribute bool
+	// question is set if its field, or its attribute's name, asks about marketing.
+	question roster.Question
 	// claimed is set once the column's use is decided.
 	claimed bool
 
@@ -41,7 +43,11 @@ type column struct {
 }
 
 func (c column) layout() Column {
-	return Column{Header: c.header, Field: c.field, Type: c.kind, Note: c.note}
+	shown := Column{Header: c.header, Field: c.field, Type: c.kind, Note: c.note}
+	if c.isAttribute && c.question != "" {
+		shown.Note = questionNotes[c.question].New()
+	}
+	return shown
 }
 
 type columns []column
@@ -82,12 +88,18 @@ func assignColumns(table *sheet.Table, reading Reading, region roster.Region) (c
 			}
 		}
 	}
+	for at, header := range all.free() {
+		if question := roster.QuestionOf(header); question != "" {
+			all.claim(at, string(question))
+		}
+	}
 	all.nameAttributes()
 	return all, doubt
 }
 
 func (all columns) claim(at int, name string) {
-	all[at].claimed, all[at].isAttribute = true, name != "" && !slices.Contains(builtInFields, field.Key(name))
+	all[at].claimed, all[at].isAttribute = true, name != "" && !slices.Contains(allFields, field.Key(name))
+	all[at].question = roster.QuestionOf(name)
 	if all[at].field = field.Key(name); all[at].isAttribute {
 		all[at].field = strings.TrimSpace(name)
 	}

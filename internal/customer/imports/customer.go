@@ -15,7 +15,6 @@ import (
 // customer is what the rows of one phone say.
 type customer struct {
 	directory.Row
-	consent directory.Consent
 	// source is the last of those rows.
 	source sheet.Row
 }
@@ -23,6 +22,10 @@ type customer struct {
 // customerOf reads a row's cells as their columns say, or returns why it cannot.
 func (r *run) customerOf(found record) (customer, *problem.Problem) {
 	c := customer{Row: directory.Row{Phone: found.phone, Values: make([]string, 0, len(r.attributes))}, source: found.Row}
+	var fault *problem.Problem
+	if c.Wishes, fault = r.columns.wishesOf(found.Row); fault != nil {
+		return c, fault
+	}
 	for at, cell := range found.Cells {
 		column := &r.columns[at]
 		if sheet.IsError(cell) {
@@ -40,17 +43,17 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 		case column.field == field.Tags:
 			c.addTags(strings.FieldsFunc(cell, isTagSeparator)...)
 		case column.field == consentSource:
-			c.consent.Source = cell
+			c.Consent.Source = cell
 		case column.field == consentAt && !sheet.IsPlaceholder(cell):
 			var fits bool
-			if c.consent.At, fits = sheet.Time(cell, column.order, r.zone); !fits {
+			if c.Consent.At, fits = sheet.Time(cell, column.order, r.zone); !fits {
 				return c, errConsentAt.New(cell).At(column.header)
 			}
 		}
 	}
 	c.addTags(r.job.Options.Tag)
-	if c.consent != (directory.Consent{}) { // Against the job's own time, so that a restart rejects the same rows.
-		if fault := checkConsent(c.consent, r.job.CreatedAt); fault != nil {
+	if c.Consent != (directory.Consent{}) { // Against the job's own time, so that a restart rejects the same rows.
+		if fault := checkConsent(c.Consent, r.job.CreatedAt); fault != nil {
 			return c, fault
 		}
 	}
@@ -98,12 +101,13 @@ func (c *customer) addTags(tags ...string) {
 	}
 }
 
-// overlay takes the values of a later row for the same phone. What that leaves blank stays.
+// overlay takes the values of a later row for the same phone. What that leaves blank stays, and so does a refusal.
 func (c *customer) overlay(later customer) {
 	c.Name, c.source = cmp.Or(later.Name, c.Name), later.source
 	for i, value := range later.Values {
 		c.Values[i] = cmp.Or(value, c.Values[i])
 	}
 	c.addTags(later.Tags...)
-	c.consent = directory.Consent{Source: cmp.Or(later.consent.Source, c.consent.Source), At: cmp.Or(later.consent.At, c.consent.At)}
+	c.Consent = cmp.Or(later.Consent, c.Consent) // Whole, so that no source gets another's time.
+	c.Wishes.Add(later.Wishes)
 }

@@ -16,6 +16,8 @@ const (
 var (
 	// builtInFields are also the first columns of an export.
 	builtInFields = []string{field.Phone, field.Name, field.Tags, consentSource, consentAt}
+	// allFields are those that no attribute can be called in a mapping.
+	allFields = slices.Concat(builtInFields, answerHeaders)
 
 	// usualHeaders has the best header for each field first.
 	usualHeaders = map[string][]string{
@@ -34,5 +36,5 @@ func isUsualHeader(header string) bool {
 			return true
 		}
 	}
-	return false
+	return roster.QuestionOf(header) != ""
 }

@@ -49,6 +49,7 @@ func (r *run) plan(ctx context.Context, table *sheet.Table, survey *sheet.Survey
 
 func (r *run) settleColumn(at int, survey *sheet.Survey, known []directory.Attribute) error {
 	c := &r.columns[at]
+	c.keepAttribute(known)
 	err := r.chooseType(c, at, survey, known)
 	switch {
 	case err != nil:

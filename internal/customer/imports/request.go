@@ -15,8 +15,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
-const defaultConsentSource = "import"
-
 var (
 	errPair      = problem.Define(problem.Invalid, "invalid_pair", "%.60q is not of the form %s", "%.60q 的格式须为 %s")
 	errTwice     = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
@@ -34,8 +32,8 @@ type Request struct {
 	ReplaceTag    bool     `query:"replace_tag" doc:"Also take the tag from everyone who is not in the file."`
 	Confirm       bool     `query:"confirm" doc:"Go ahead although a snapshot, or replace_tag, would be refused as unsafe."`
 	FillBlanks    bool     `query:"fill_blanks" doc:"Keep the names and values that customers already have."`
-	ConsentSource string   `query:"consent_source" doc:"Where the new customers agreed to be written to; import unless given."`
-	ConsentAt     string   `query:"consent_at" doc:"When they did, as a date or a time; now unless given."`
+	ConsentSource string   `query:"consent_source" doc:"How they agreed to marketing. It is for those whose consent is unrecorded."`
+	ConsentAt     string   `query:"consent_at" doc:"When they did, as a date or a time."`
 	Mapping       string   `query:"mapping" maxLength:"100" doc:"The name or ID of a saved mapping. The options below override it."`
 	Map           []string `query:"map,explode" maxItems:"200" doc:"FIELD:HEADER, such as phone:Mobile or due_date:Due."`
 	Types         []string `query:"type,explode" maxItems:"200" doc:"TYPE:HEADER, which makes a new attribute text, number or date."`
@@ -72,7 +70,7 @@ func (s *Imports) optionsOf(ctx context.Context, merchant store.Merchant, r Requ
 }
 
 func (r Request) consent(merchant store.Merchant, now time.Time) (directory.Consent, error) {
-	consent := directory.Consent{Source: cmp.Or(strings.TrimSpace(r.ConsentSource), defaultConsentSource)}
+	consent := directory.Consent{Source: strings.TrimSpace(r.ConsentSource)}
 	if r.ConsentAt != "" {
 		zone, err := time.LoadLocation(merchant.Timezone)
 		if err != nil {
@@ -145,7 +143,7 @@ func (r Request) reading(saved Reading) (Reading, error) {
 func checkReading(reading Reading, typesInput string) error {
 	var fields, headers []string
 	for name, header := range reading.Map {
-		if fault := directory.CheckAttributeName(name); fault != nil && !slices.Contains(builtInFields, field.Key(name)) {
+		if fault := directory.CheckAttributeName(name); fault != nil && !slices.Contains(allFields, field.Key(name)) {
 			return fault.At("map")
 		}
 		if indexOfName(fields, name) >= 0 {

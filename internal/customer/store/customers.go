@@ -25,15 +25,9 @@ type Customer struct {
 	ID               ident.ID
 	Name             string
 	Attributes, Tags List
-	Consent          Consent
+	Consent          Standing
 	CreatedAt        time.Time
 	UpdatedAt        time.Time
-}
-
-// Consent is where and when a customer agreed to be written to.
-type Consent struct {
-	Source string    `json:"source"`
-	At     time.Time `json:"at"`
 }
 
 // Parts says what to read of a customer besides the phone. A long scan costs by the column.
@@ -45,8 +39,9 @@ const (
 	WithName
 	WithAttributes
 	WithTags
+	WithConsent
 	withDates
-	Whole = WithID | WithName | WithAttributes | WithTags | withDates
+	Whole = WithID | WithName | WithAttributes | WithTags | WithConsent | withDates
 )
 
 // eachCustomer calls visit with the same *Customer for every row.
@@ -63,8 +58,9 @@ func eachCustomer(ctx context.Context, q db.Querier, parts Parts, visit func(*Cu
 	add(WithName, "c.name", &c.Name)
 	add(WithAttributes, "c.attributes", (*string)(&c.Attributes))
 	add(WithTags, "c.tags", (*string)(&c.Tags))
-	add(withDates, "c.consent_source, c.consent_at, c.created_at, c.updated_at",
-		&c.Consent.Source, db.Time(&c.Consent.At), db.Time(&c.CreatedAt), db.Time(&c.UpdatedAt))
+	add(WithConsent, "c.consent_status, c.consent_source, c.consent_at, c.consent_id, c.opted_out",
+		(*string)(&c.Consent.Status), &c.Consent.Source, db.Time(&c.Consent.At), (*storedID)(&c.Consent.Newest), &c.Consent.OptedOut)
+	add(withDates, "c.created_at, c.updated_at", db.Time(&c.CreatedAt), db.Time(&c.UpdatedAt))
 	return db.Each(ctx, q, func(row db.Row) error {
 		if err := row.Scan(into...); err != nil {
 			return err
@@ -177,15 +173,16 @@ func PutCustomers(ctx context.Context, tx *db.Tx, merchant ident.Merchant, custo
 }
 
 func putCustomers(ctx context.Context, tx *db.Tx, table string, merchant ident.Merchant, customers []Customer) error {
-	insert := db.Insert{
-		Table:   table,
-		Columns: []string{"merchant_id", "phone", "id", "name", "attributes", "tags", "consent_source", "consent_at", "created_at", "updated_at"},
-		Replace: []string{"name", "attributes", "tags", "consent_source", "consent_at", "updated_at"},
+	columns := []string{
+		"merchant_id", "phone", "id", "created_at",
+		"updated_at", "name", "attributes", "tags", "consent_status", "consent_source", "consent_at", "consent_id", "opted_out",
 	}
+	insert := db.Insert{Table: table, Columns: columns, Replace: columns[4:]}
 	values, owner := make([]any, 0, len(customers)*len(insert.Columns)), any(int64(merchant))
 	for _, c := range customers { // Plain types pass to the driver without reflection.
-		values = append(values, owner, string(c.Phone), int64(c.ID), c.Name, string(c.Attributes), string(c.Tags),
-			c.Consent.Source, db.Millis(c.Consent.At), db.Millis(c.CreatedAt), db.Millis(c.UpdatedAt))
+		values = append(values, owner, string(c.Phone), int64(c.ID), db.Millis(c.CreatedAt),
+			db.Millis(c.UpdatedAt), c.Name, string(c.Attributes), string(c.Tags),
+			string(c.Consent.Status), c.Consent.Source, db.Millis(c.Consent.At), int64(c.Consent.Newest), c.Consent.OptedOut)
 	}
 	return tx.Insert(ctx, insert, values...)
 }

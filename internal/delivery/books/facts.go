@@ -73,20 +73,9 @@ func (k *Keeper) ReadChecks(ctx context.Context, merchant ident.Merchant, candid
 }
 
 func (k *Keeper) addErasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []store.Candidate) error {
-	if some, err := store.HasErasedOptOuts(ctx, q, merchant); err != nil || !some {
-		return err
-	}
-	digests := make([][]byte, len(candidates))
-	for i := range candidates {
-		digests[i] = k.Digest(merchant, candidates[i].Recipient)
-	}
-	entries, err := store.ErasedOptOuts(ctx, q, merchant, digests)
-	scopes := make(map[string]policy.Scope, len(entries))
-	for _, entry := range entries {
-		scopes[string(entry.Digest)] = entry.Scope
-	}
-	for i := range candidates {
-		if scope, found := scopes[string(digests[i])]; found && candidates[i].Checks.Blocked != policy.BlockAll {
+	scopes, err := k.erasedOptOuts(ctx, q, merchant, len(candidates), func(i int) string { return candidates[i].Recipient })
+	for i, scope := range scopes {
+		if candidates[i].Checks.Blocked != policy.BlockAll {
 			candidates[i].Checks.Blocked = scope
 		}
 	}

@@ -3,7 +3,6 @@ package books
 import (
 	"context"
 
-	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
@@ -43,13 +42,16 @@ func (b *Batch) NoteFault(m *ledger.Message, channel ident.ID, fault provider.Nu
 	}
 }
 
-// followWithNumber keeps who was written to on a shared channel, where a reply must find its merchant, and who was reached.
+// followWithNumber keeps who was written to on a shared channel, where a reply must find its merchant, who was reached, and when a receipt came.
 func (b *Batch) followWithNumber(m *ledger.Message, to ledger.Status) {
 	if m.Recipient == "" || b.Staff {
 		return
 	}
 	if to.State == ledger.Delivered {
 		b.changes.reached = append(b.changes.reached, m.Recipient)
+	}
+	if (to.State == ledger.Delivered || to.State == ledger.Undelivered) && !b.Sandbox {
+		b.changes.receipted = append(b.changes.receipted, m.Seq)
 	}
 	mayHaveArrived := to.State == ledger.Accepted || to.State == ledger.Delivered || to.State == ledger.Unknown
 	if mayHaveArrived && (m.State == ledger.Sending || m.State == ledger.Pending) && b.Tariff.Rates[to.Channel].Shared {
@@ -67,6 +69,9 @@ func (b *Batch) saveNumbers(ctx context.Context, c *changes) error {
 		return err
 	}
 	if err := store.ClearStrikes(ctx, tx, b.Merchant, c.reached); err != nil {
+		return err
+	}
+	if err := store.AddReceiptTimes(ctx, tx, b.Batch, c.receipted, b.Books.Now); err != nil {
 		return err
 	}
 	for _, f := range c.faults {
@@ -99,23 +104,6 @@ func (b *Batch) saveFault(ctx context.Context, f numberFault) error {
 	default:
 		return nil
 	}
-}
-
-// OptOut stops a locked merchant's marketing to a number. It counts and announces the number only as it enters the
-// blacklist, since people and gateways both repeat themselves.
-func (b *Books) OptOut(ctx context.Context, merchant ident.Merchant, number phone.Number, source, reason string) error {
-	listed, err := store.Blacklist(ctx, b.Tx, merchant, number, "", 1)
-	if err != nil || len(listed) > 0 && listed[0].Source != store.FromStrikes { // A merchant may lift that one in good faith.
-		return err
-	}
-	entry := store.BlacklistEntry{
-		Phone: number, Scope: policy.BlockMarketing, Reason: provider.Clip(reason, provider.LongestCode), Source: source, CreatedAt: b.Now,
-	}
-	if err := store.Block(ctx, b.Tx, merchant, entry); err != nil || source == store.FromStrikes {
-		return err
-	}
-	b.Announce(merchant, ledger.OptedOut, string(number), entry)
-	return store.CountOptOut(ctx, b.Tx, merchant, b.Now)
 }
 
 // Refer keeps a provider's own IDs for an attempt. After an unknown answer some parts have none, so those that have

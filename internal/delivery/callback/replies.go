@@ -30,23 +30,32 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Clip(reply.From, longestSender)),
 		Text: provider.Clip(reply.Text, longestReply), Reference: provider.Clip(reply.Reference, store.LongestReference),
 	}
-	stored.OptOut = number != "" && (reply.OptOut || sms.IsOptOut(stored.Text))
+	intent := sms.IntentOf(stored.Text)
+	stored.OptOut = number != "" && (reply.OptOut || intent == sms.OptOut)
 	addressee, marketers, err := s.writersTo(ctx, from, number)
 	if err != nil {
 		return err
 	}
+	stored.Merchant = addressee
 	merchants := []ident.Merchant{addressee}
 	if stored.OptOut {
 		merchants = append(merchants, marketers...)
 	}
-	return s.keeper.WriteAll(ctx, merchants, func(b *books.Books) error {
+	return s.keeper.WriteBlacklist(ctx, merchants, func(b *books.Books) error {
 		if stored.ReceivedAt = b.Now; stored.Reference != "" {
-			if repeated, err := store.HasReply(ctx, b.Tx, addressee, stored); err != nil || repeated {
+			if repeated, err := store.HasReply(ctx, b.Tx, stored); err != nil || repeated {
 				return err
 			}
 		}
+		if intent == sms.Unclear && !stored.OptOut && number != "" && addressee != store.Platform {
+			optedOut, err := b.HasOptedOut(ctx, addressee, number)
+			if err != nil {
+				return err
+			}
+			stored.Unclear = !optedOut
+		}
 		b.Announce(addressee, ledger.ReplyReceived, stored.Phone, stored)
-		if err := store.AddReply(ctx, b.Tx, addressee, stored); err != nil || !stored.OptOut {
+		if err := store.AddReply(ctx, b.Tx, stored); err != nil || !stored.OptOut {
 			return err
 		}
 		return optOutAll(ctx, b, merchants, number, store.FromReply, stored.Text)

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"math"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
@@ -103,14 +101,6 @@ func (i inbox) Store(ctx context.Context, news provider.News) error {
 
 func (i inbox) Malformed(ctx context.Context) {
 	i.log.WarnContext(ctx, "a packet could not be read", "channel", i.from.ID, "error", store.CountMalformed(ctx, i.keeper.DB, i.from))
-}
-
-// Replies returns a merchant's replies, or only those from a number, newest first. The platform's are those that
-// answer no merchant.
-func (s *Service) Replies(ctx context.Context, merchant ident.Merchant, only phone.Number, request page.Request) (page.Of[Reply], error) {
-	return page.Read(request, math.MaxInt64, func(r Reply) ident.ID { return r.ID }, func(before ident.ID, limit int) ([]Reply, error) {
-		return store.Replies(ctx, s.keeper.DB, merchant, only, before, limit)
-	})
 }
 
 // Unmatched returns a channel's unmatched receipts.

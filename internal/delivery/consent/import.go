@@ -6,12 +6,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
-	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/roster"
@@ -95,31 +91,13 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region st
 	return result, err
 }
 
-// widen stores the entries that block more than their numbers' present ones, and counts them. One that only grows keeps
-// its reason, which may be the record of an opt-out.
+// widen adds entries, and counts those that block more than their numbers' present ones.
 func (s *Service) widen(ctx context.Context, merchant ident.Merchant, entries []Entry) (added int, err error) {
-	err = s.keeper.Write(ctx, merchant, func(b *books.Books) error {
-		stored, err := store.BlacklistOf(ctx, b.Tx, merchant, page.Convert(entries, func(e Entry) string { return string(e.Phone) }))
-		if err != nil {
-			return err
+	outcomes, err := s.block(ctx, merchant, entries...)
+	for _, outcome := range outcomes {
+		if outcome.After.Scope != outcome.Before.Scope {
+			added++
 		}
-		present := make(map[phone.Number]Entry, len(entries))
-		for _, e := range stored {
-			present[e.Phone] = e
-		}
-		var changed []Entry
-		for _, e := range entries {
-			if before, known := present[e.Phone]; known {
-				if before.Scope == e.Scope || before.Scope == policy.BlockAll {
-					continue
-				}
-				e = before
-				e.Scope = policy.BlockAll
-			}
-			present[e.Phone], changed = e, append(changed, e)
-		}
-		added = len(changed)
-		return store.Block(ctx, b.Tx, merchant, changed...)
-	})
+	}
 	return added, err
 }

@@ -1,11 +1,12 @@
-// Package consent keeps what recipients and the law allow: the blacklist, the send window, the caps, and erasure. Each
-// change takes the merchant's lock, so it applies to every message marked after it is answered.
+// Package consent keeps what recipients and the law allow: the blacklist, customers' consent, the send window, the
+// caps, and erasure. Each change takes the merchant's lock, so it applies to every message marked after it is answered.
 package consent
 
 import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
@@ -23,10 +24,18 @@ var errNotBlocked = problem.Define(problem.NotFound, "not_blacklisted", "this nu
 type Entry = store.BlacklistEntry
 
 // Service keeps consent.
-type Service struct{ keeper *books.Keeper }
+type Service struct {
+	keeper    *books.Keeper
+	customers Customers
+}
 
 // New returns the service.
-func New(keeper *books.Keeper) *Service { return &Service{keeper: keeper} }
+func New(keeper *books.Keeper, customers Customers) *Service {
+	books.BlacklistChanged.Handle(keeper.Outbox, func(ctx context.Context, changed books.Numbers) error {
+		return customers.FollowBlacklist(ctx, changed.Merchant, changed.Phones)
+	})
+	return &Service{keeper: keeper, customers: customers}
+}
 
 // Settings returns a merchant's rules for marketing.
 func (s *Service) Settings(ctx context.Context, merchant ident.Merchant) (policy.Settings, error) {
@@ -63,10 +72,21 @@ func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, c
 	return settings, err
 }
 
-// Block puts a number on the blacklist, or replaces its entry.
+// Block puts a number on the blacklist, or widens its entry, and returns the entry that stands.
 func (s *Service) Block(ctx context.Context, merchant ident.Merchant, number phone.Number, scope policy.Scope, reason string) (Entry, error) {
-	entry := s.newEntry(number, scope, reason)
-	return entry, s.keeper.Write(ctx, merchant, func(b *books.Books) error { return store.Block(ctx, b.Tx, merchant, entry) })
+	outcomes, err := s.block(ctx, merchant, s.newEntry(number, scope, reason))
+	if err != nil {
+		return Entry{}, err
+	}
+	return outcomes[0].After, nil
+}
+
+func (s *Service) block(ctx context.Context, merchant ident.Merchant, entries ...Entry) (outcomes []books.Blocked, err error) {
+	err = s.keeper.WriteBlacklist(ctx, []ident.Merchant{merchant}, func(b *books.Books) error {
+		outcomes, err = b.Block(ctx, merchant, entries...)
+		return err
+	})
+	return outcomes, err
 }
 
 func (s *Service) newEntry(number phone.Number, scope policy.Scope, reason string) Entry {
@@ -75,8 +95,8 @@ func (s *Service) newEntry(number phone.Number, scope policy.Scope, reason strin
 
 // Unblock takes a number off the blacklist, even one whose customer was erased.
 func (s *Service) Unblock(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
-	return s.keeper.Write(ctx, merchant, func(b *books.Books) error {
-		found, err := store.Unblock(ctx, b.Tx, merchant, number, s.keeper.Digest(merchant, string(number)))
+	return s.keeper.WriteBlacklist(ctx, []ident.Merchant{merchant}, func(b *books.Books) error {
+		found, err := b.Unblock(ctx, merchant, number)
 		if err == nil && !found {
 			return errNotBlocked.New()
 		}
@@ -84,11 +104,29 @@ func (s *Service) Unblock(ctx context.Context, merchant ident.Merchant, number p
 	})
 }
 
-// Blacklist returns entries by phone, or only the one for a number.
-func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, only phone.Number, request page.Request) (page.Of[Entry], error) {
-	return page.Read(request, "", func(e Entry) phone.Number { return e.Phone }, func(after phone.Number, limit int) ([]Entry, error) {
-		return store.Blacklist(ctx, s.keeper.DB, merchant, only, after, limit)
+// Filter narrows the blacklist. A zero field matches everything.
+type Filter struct {
+	Phone      phone.Number
+	LastDigits string
+}
+
+// Blacklist returns entries by phone. One that an erasure has left is found only by its whole number, until that is a
+// customer's again.
+func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request) (page.Of[Entry], error) {
+	if filter.Phone != "" {
+		entries, err := s.keeper.Blacklisted(ctx, s.keeper.DB, merchant, []string{string(filter.Phone)})
+		if entry, found := entries[filter.Phone]; found && strings.HasSuffix(string(filter.Phone), filter.LastDigits) {
+			return page.Whole(request, []Entry{entry}), err
+		}
+		return page.Whole[Entry](request, nil), err
+	}
+	listed, err := page.Read(request, "", func(e Entry) phone.Number { return e.Phone }, func(after phone.Number, limit int) ([]Entry, error) {
+		return store.BlacklistAfter(ctx, s.keeper.DB, merchant, filter.LastDigits, after, limit)
 	})
+	if err == nil {
+		err = listed.Count(func() (int, error) { return store.CountBlacklist(ctx, s.keeper.DB, merchant, filter.LastDigits) })
+	}
+	return listed, err
 }
 
 // Forget cancels a number's unsent messages, and removes it and its values from the ledger and its archive. The
@@ -120,6 +158,22 @@ func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number ph
 		if err := store.AnonymiseArchived(ctx, b.Tx, merchant, number, digest); err != nil {
 			return err
 		}
+		if err := keepUnclearAsOptOut(ctx, b, merchant, number); err != nil {
+			return err
+		}
 		return store.ForgetNumber(ctx, b.Tx, merchant, number, digest)
 	})
+}
+
+// keepUnclearAsOptOut errs on the person's side, since nobody can read their reply once it is erased.
+func keepUnclearAsOptOut(ctx context.Context, b *books.Books, merchant ident.Merchant, number phone.Number) error {
+	waiting, err := store.WithUnclearReplies(ctx, b.Tx, merchant, []string{string(number)})
+	if err != nil || len(waiting) == 0 {
+		return err
+	}
+	entries, err := store.BlacklistOf(ctx, b.Tx, merchant, waiting)
+	if err != nil || len(entries) > 0 {
+		return err
+	}
+	return store.Block(ctx, b.Tx, merchant, Entry{Phone: number, Scope: policy.BlockMarketing, Source: store.FromReply, CreatedAt: b.Now})
 }

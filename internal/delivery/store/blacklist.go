@@ -15,15 +15,20 @@ type BlacklistEntry struct {
 	Phone     phone.Number `json:"phone"`
 	Scope     policy.Scope `json:"scope" enum:"marketing,all"`
 	Reason    string       `json:"reason"`
-	Source    string       `json:"source" enum:"merchant,reply,provider,dead" doc:"reply is an opt-out by SMS, provider one that a provider reported, and dead a number that is repeatedly out of service."`
-	CreatedAt time.Time    `json:"created_at"`
+	Source    string       `json:"source" enum:"merchant,reply,provider,import,erased,dead" doc:"reply is an opt-out by SMS, provider one that a provider reported, import one in a customer's data, and erased one that outlived its customer. dead is a number that is repeatedly out of service."`
+	CreatedAt time.Time    `json:"created_at" doc:"An erased entry has lost its own, and has the time when its number was next seen."`
 }
+
+// IsOptOut reports whether there is an entry, and one that is about the person's wish.
+func (e BlacklistEntry) IsOptOut() bool { return e.Phone != "" && e.Source != FromStrikes }
 
 // The sources of an entry.
 const (
 	FromMerchant = "merchant"
 	FromReply    = "reply"
 	FromProvider = "provider"
+	FromImport   = "import"
+	FromErased   = "erased"
 	FromStrikes  = "dead"
 )
 
@@ -54,13 +59,14 @@ func Unblock(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number pho
 	return plain+hashed > 0, err
 }
 
-// Blacklist returns the entries after a number, or only the one for a number.
-func Blacklist(ctx context.Context, q db.Querier, merchant ident.Merchant, only, after phone.Number, limit int) ([]BlacklistEntry, error) {
-	where, bound := "phone > ?", after
-	if only != "" {
-		where, bound = "phone = ?", only
-	}
-	return db.All(ctx, q, entryFields, selectEntry+where+" ORDER BY phone LIMIT ?", merchant, bound, limit)
+// BlacklistAfter returns a page of entries, by phone: all, or those whose numbers end in some digits.
+func BlacklistAfter(ctx context.Context, q db.Querier, merchant ident.Merchant, lastDigits string, after phone.Number, limit int) ([]BlacklistEntry, error) {
+	return db.All(ctx, q, entryFields, selectEntry+"phone > ? AND phone LIKE ? ORDER BY phone LIMIT ?", merchant, after, "%"+lastDigits, limit)
+}
+
+// CountBlacklist returns how many entries BlacklistAfter goes through.
+func CountBlacklist(ctx context.Context, q db.Querier, merchant ident.Merchant, lastDigits string) (int, error) {
+	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM blacklist WHERE merchant_id = ? AND phone LIKE ?", merchant, "%"+lastDigits)
 }
 
 // BlacklistOf returns the entries that some numbers have.

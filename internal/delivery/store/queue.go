@@ -19,10 +19,16 @@ type Candidate struct {
 }
 
 const (
-	checkColumns = "COALESCE(x.scope, ''), s.taken"
-	checkJoins   = ` LEFT JOIN blacklist x ON x.merchant_id = ? AND x.phone = m.recipient
-		LEFT JOIN cap_slots s ON s.merchant_id = ? AND s.phone = m.recipient `
+	checkColumns = `COALESCE(x.scope, ''), s.taken, COALESCE(c.status, ''),
+		EXISTS (SELECT 1 FROM unclear_replies u WHERE u.merchant_id = ? AND u.phone = m.recipient)`
+	checkJoins = ` LEFT JOIN blacklist x ON x.merchant_id = ? AND x.phone = m.recipient
+		LEFT JOIN cap_slots s ON s.merchant_id = ? AND s.phone = m.recipient
+		LEFT JOIN consent_statuses c ON c.merchant_id = ? AND c.phone = m.recipient `
 )
+
+func checkFields(r *policy.Recipient) []any {
+	return []any{(*string)(&r.Blocked), (*[]byte)(&r.History), (*string)(&r.Consent), &r.ReplyUnclear}
+}
 
 // FreshCandidates returns the next pending messages that were never claimed. It reads few columns, since most messages
 // are read only here.
@@ -30,10 +36,7 @@ func FreshCandidates(ctx context.Context, tx *db.Tx, b *Batch, limit int) ([]Can
 	found := make([]Candidate, 0, limit)
 	var next Candidate
 	next.State = ledger.Pending
-	fields := []any{
-		&next.Seq, &next.Recipient, (*values)(&next.Values), &next.Parts, db.Time(&next.At),
-		(*string)(&next.Checks.Blocked), (*[]byte)(&next.Checks.History),
-	}
+	fields := append([]any{&next.Seq, &next.Recipient, (*values)(&next.Values), &next.Parts, db.Time(&next.At)}, checkFields(&next.Checks)...)
 	columns := checkColumns
 	if b.Campaign == 0 {
 		columns, fields = columns+", m.trace_id, m.expires_at", append(fields, &next.TraceID, db.Time(&next.ExpiresAt))
@@ -44,21 +47,21 @@ func FreshCandidates(ctx context.Context, tx *db.Tx, b *Batch, limit int) ([]Can
 		return err
 	}, "SELECT m.seq, m.recipient, m.variables, m.parts, m.status_at, "+columns+" FROM messages m"+checkJoins+
 		"WHERE m.batch_id = ? AND m.seq >= ? AND m.state = ? ORDER BY m.seq LIMIT ?",
-		b.Merchant, b.Merchant, b.ID, b.NextSeq, ledger.Pending, limit)
+		b.Merchant, b.Merchant, b.Merchant, b.Merchant, b.ID, b.NextSeq, ledger.Pending, limit)
 	return found, err
 }
 
 // RetryCandidates returns the messages whose retry is due by a time. Evidence may have moved one on since.
 func RetryCandidates(ctx context.Context, tx *db.Tx, b *Batch, dueBy time.Time, limit int) ([]Candidate, error) {
 	return db.All(ctx, tx, func(c *Candidate) []any {
-		return append(messageFields(&c.Message), &c.Checks.Blocked, (*[]byte)(&c.Checks.History), &c.CallSize)
+		return append(append(messageFields(&c.Message), checkFields(&c.Checks)...), &c.CallSize)
 	}, "SELECT "+messageColumns+", "+checkColumns+`, r.call_size
 		FROM (SELECT batch_id, seq, due_at, call_size FROM retries WHERE batch_id = ? AND due_at <= ? ORDER BY due_at, seq LIMIT ?) r
 		JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq`+checkJoins+"ORDER BY r.due_at, r.seq",
-		b.ID, db.Millis(dueBy), limit, b.Merchant, b.Merchant)
+		b.Merchant, b.ID, db.Millis(dueBy), limit, b.Merchant, b.Merchant, b.Merchant)
 }
 
-// ReadChecks gives candidates that have no row to join their recipients' blacklist entries and cap slots.
+// ReadChecks gives candidates that have no row to join what is kept of their recipients.
 func ReadChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []Candidate) error {
 	phones, byPhone := make([]string, len(candidates)), make(map[string]*policy.Recipient, len(candidates))
 	for i := range candidates {
@@ -70,6 +73,20 @@ func ReadChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, cand
 	}
 	for _, entry := range entries {
 		byPhone[string(entry.Phone)].Blocked = entry.Scope
+	}
+	consents, err := ConsentStatuses(ctx, q, merchant, phones)
+	if err != nil {
+		return err
+	}
+	for _, consent := range consents {
+		byPhone[string(consent.Phone)].Consent = consent.Status
+	}
+	unclear, err := WithUnclearReplies(ctx, q, merchant, phones)
+	if err != nil {
+		return err
+	}
+	for _, number := range unclear {
+		byPhone[number].ReplyUnclear = true
 	}
 	slots, err := GetCapSlots(ctx, q, merchant, phones)
 	for _, taken := range slots {

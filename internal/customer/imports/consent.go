@@ -1,0 +1,95 @@
+package imports
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/optin"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/roster"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+const passOnAgainAfter = time.Second
+
+var (
+	errNoAnswer = problem.Define(problem.Invalid, "invalid_answer",
+		"%.40q is neither yes nor no, and this column decides who gets marketing", "%.40q 既非“是”也非“否”，而此列决定是否发送营销短信")
+	noteOptOut = problem.Define(problem.Invalid, "read_as_opt_out", "a yes also puts the number on the blacklist", "填“是”的号码还将加入黑名单")
+	noteAgrees = problem.Define(problem.Invalid, "read_as_consent", "a no also stops marketing to the customer", "填“否”的客户还将不再收到营销短信")
+
+	questionNotes = map[roster.Question]*problem.Definition{roster.OptOut: noteOptOut, roster.Agrees: noteAgrees}
+)
+
+// keepAttribute lets a column such as 是否退订 go on filling the attribute of its name, which segments may rely on.
+func (c *column) keepAttribute(known []directory.Attribute) {
+	if c.question != "" && !c.isAttribute && roster.QuestionOf(c.header) == c.question && indexOfAttribute(known, c.header) >= 0 {
+		c.field, c.isAttribute = c.header, true
+	}
+}
+
+// wishesOf reads all of a row's answers, even beside one that it cannot.
+func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes, fault *problem.Problem) {
+	for at := range all {
+		if c := &all[at]; c.question != "" && !wishes.Hear(c.question, row.Cells[at]) && fault == nil {
+			fault = errNoAnswer.New(row.Cells[at]).At(c.header)
+		}
+	}
+	return wishes, fault
+}
+
+// noteRejected keeps the refusal in a row that is rejected: a slip in another cell must not get the person marketing.
+func (b *batch) noteRejected(c customer) {
+	if !c.Wishes.Against() {
+		return
+	}
+	if b.unstored == nil {
+		b.unstored = map[phone.Number]roster.Wishes{}
+	}
+	c.Wishes.Add(b.unstored[c.Phone])
+	b.unstored[c.Phone] = c.Wishes
+}
+
+// passOn tells the delivery service of a stored batch. If that cannot be reached, only refusals are waited for, so an
+// import that is done has none that is not in force.
+func (r *run) passOn(ctx context.Context, b *batch) error {
+	if r.unheard && !b.refuses {
+		return nil
+	}
+	for _, event := range []ident.ID{b.storedEvent, b.unstoredEvent} {
+		for !r.directory.PassOn(ctx, event) {
+			if r.unheard = true; !b.refuses {
+				return nil
+			}
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-time.After(passOnAgainAfter):
+			}
+		}
+	}
+	return nil
+}
+
+// answerHeaders end an export, so that nobody who has refused gets marketing from where it is imported.
+var answerHeaders = []string{string(roster.Agrees), string(roster.OptOut)}
+
+// consentCells returns an export's cells for a consent's source and time, and those under answerHeaders.
+func consentCells(consent directory.CustomerConsent, zone *time.Location) (origin, answers []any) {
+	origin, answers = []any{consent.Source, ""}, []any{"", ""}
+	if consent.At != nil {
+		origin[1] = consent.At.In(zone)
+	}
+	switch {
+	case consent.OptedOut:
+		answers[1] = "yes"
+	case consent.Status == optin.Refused:
+		answers[0] = "no"
+	case consent.Status == optin.Given && consent.Source == "" && consent.At == nil:
+		answers[0] = "yes" // Only where nothing else shows it, since a yes in an old export would lift a later refusal.
+	}
+	return origin, answers
+}

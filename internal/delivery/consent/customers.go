@@ -1,0 +1,85 @@
+package consent
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/optin"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+)
+
+// Customers is what the service asks of the one that keeps each customer's consent.
+type Customers struct {
+	// FollowBlacklist has it record the opt-outs that some numbers have gained or lost.
+	FollowBlacklist func(context.Context, ident.Merchant, []phone.Number) error
+	// History returns a number's changes of consent, newest first.
+	History func(context.Context, ident.Merchant, phone.Number) ([]optin.ConsentEntry, error)
+	// Upgrade has it pass on a page of the consents from before an upgrade, and reports whether more may be left.
+	Upgrade func(context.Context) (more bool, err error)
+}
+
+// Learn stores what the customer service says of up to a few thousand numbers, and returns those of them that have
+// opted out. It is safe to repeat.
+func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []optin.Update) (optOuts []optin.OptOut, err error) {
+	phones := page.Convert(updates, func(u optin.Update) string { return string(u.Phone) })
+	err = s.keeper.Write(ctx, merchant, func(b *books.Books) error {
+		if err := saveNewer(ctx, b, merchant, phones, updates); err != nil {
+			return err
+		}
+		entries, err := s.keeper.Blacklisted(ctx, b.Tx, merchant, phones)
+		if err != nil {
+			return err
+		}
+		var additions []Entry
+		for _, u := range updates {
+			if u.OptOut {
+				additions = append(additions, Entry{Phone: u.Phone, Scope: policy.BlockMarketing, Source: store.FromImport, CreatedAt: b.Now})
+			} else if u.Customer && entries[u.Phone].Source == store.FromErased { // The number is known again, so the list can show it.
+				additions = append(additions, entries[u.Phone])
+			}
+		}
+		outcomes, err := b.BlockUntold(ctx, merchant, additions...)
+		for _, outcome := range outcomes {
+			entries[outcome.After.Phone] = outcome.After
+		}
+		optOuts = nil
+		for _, entry := range entries {
+			if entry.IsOptOut() {
+				optOuts = append(optOuts, optOutOf(entry))
+			}
+		}
+		return err
+	})
+	return optOuts, err
+}
+
+func optOutOf(entry Entry) optin.OptOut {
+	optOut := optin.OptOut{Phone: entry.Phone, Source: entry.Source}
+	if entry.Source != store.FromErased && entry.Source != store.FromImport { // Neither says when the person asked.
+		optOut.At = entry.CreatedAt
+	}
+	return optOut
+}
+
+func saveNewer(ctx context.Context, b *books.Books, merchant ident.Merchant, phones []string, updates []optin.Update) error {
+	stored, err := store.ConsentStatuses(ctx, b.Tx, merchant, phones)
+	if err != nil {
+		return err
+	}
+	revisions := make(map[phone.Number]ident.ID, len(stored))
+	for _, s := range stored {
+		revisions[s.Phone] = s.Revision
+	}
+	var newer []optin.Update
+	for _, u := range updates {
+		// An erasure counts whatever its node's clock says. If the number is a customer's again, the caller says so next.
+		if revision, known := revisions[u.Phone]; (u.Revision > revision || !u.Customer) && (known || u.Status != optin.Unrecorded) {
+			newer = append(newer, u)
+		}
+	}
+	return store.SaveConsentStatuses(ctx, b.Tx, merchant, newer)
+}

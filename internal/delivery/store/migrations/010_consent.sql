@@ -1,0 +1,29 @@
+-- Readable from version 10.
+
+-- What the customer service has said of each number. One whose consent is unrecorded has no row.
+CREATE TABLE consent_statuses (
+  merchant_id BIGINT       NOT NULL,
+  phone       VARCHAR(254) NOT NULL,
+  status      VARCHAR(16)  NOT NULL,
+  revision    BIGINT       NOT NULL,
+  PRIMARY KEY (merchant_id, phone)
+);
+
+-- The replies that may be refusals, until a person has settled them.
+CREATE TABLE unclear_replies (
+  merchant_id BIGINT       NOT NULL,
+  phone       VARCHAR(254) NOT NULL,
+  reply_id    BIGINT       NOT NULL,
+  PRIMARY KEY (merchant_id, phone, reply_id)
+);
+
+-- When each message's receipt came. It is apart from messages, whose rows must keep their size.
+CREATE TABLE receipt_times (
+  batch_id    BIGINT NOT NULL,
+  seq         BIGINT NOT NULL,
+  received_at BIGINT NOT NULL,
+  PRIMARY KEY (batch_id, seq)
+);
+
+-- In an installation that has been used, marketing waits until the refusals that are stored already have taken effect.
+REPLACE INTO holds SELECT DISTINCT 0, 'consent', 0 FROM accounts;
