@@ -4,14 +4,15 @@ import (
 	"context"
 	"net/http"
 	"reflect"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/moment"
 	"github.com/hongyan-sms/hongyan/internal/optin"
 	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
 // CustomerFields is what can be set on a customer.
@@ -26,9 +27,21 @@ type CustomerFields struct {
 
 // ConsentChange is a yes or a no to marketing. It takes nothing over from an earlier one.
 type ConsentChange struct {
-	Status optin.Status `json:"status,omitempty" enum:"given,refused" doc:"Left out, a source or a time means given, unless it repeats or predates what a refusal overruled."`
-	Source string       `json:"source,omitempty" doc:"How they agreed or refused."`
-	At     time.Time    `json:"at,omitzero" required:"false" doc:"When they did."`
+	Status   optin.Status `json:"status,omitempty" enum:"given,refused,unrecorded" doc:"Left out, a source or a time means given, unless it repeats or predates what a refusal overruled. unrecorded changes nothing."`
+	Source   string       `json:"source,omitempty" doc:"How they agreed or refused."`
+	At       *string      `json:"at,omitempty" nullable:"true" maxLength:"64" doc:"When they did. With no offset it is in the merchant's zone."`
+	OptedOut *bool        `json:"opted_out,omitempty" doc:"It changes nothing. It marks a consent that is sent back as it was read, which is no new yes."`
+}
+
+func (c ConsentChange) in(zone string) (consent directory.Consent, err error) {
+	consent = directory.Consent{Status: c.Status, Source: c.Source}
+	if sentBack := c.OptedOut != nil; c.Status == optin.Unrecorded || sentBack && (c.Status == optin.Given || *c.OptedOut) {
+		consent.Status = ""
+	}
+	if c.At != nil {
+		consent.At, err = moment.Parse(*c.At, zone)
+	}
+	return consent, problem.In("consent.at", err)
 }
 
 // NewCustomer is a customer to create.
@@ -43,10 +56,11 @@ type CustomerChange struct {
 	CustomerFields
 }
 
-func (f CustomerFields) change() directory.Change {
+func (f CustomerFields) change(zone string) (directory.Change, error) {
+	consent, err := f.Consent.in(zone)
 	return directory.Change{
-		Name: f.Name, Tags: f.Tags, AddTags: f.AddTags, RemoveTags: f.RemoveTags, Attributes: f.Attributes, Consent: directory.Consent(f.Consent),
-	}
+		Name: f.Name, Tags: f.Tags, AddTags: f.AddTags, RemoveTags: f.RemoveTags, Attributes: f.Attributes, Consent: consent,
+	}, err
 }
 
 // attributeValue is the schema of directory.Value.
@@ -77,7 +91,11 @@ func (s *server) customerRoutes() {
 			if err != nil {
 				return directory.Customer{}, err
 			}
-			return s.Customer.Directory.Create(ctx, c.Merchant.ID, number, in.Body.change())
+			change, err := in.Body.change(c.Merchant.Timezone)
+			if err != nil {
+				return directory.Customer{}, err
+			}
+			return s.Customer.Directory.Create(ctx, c.Merchant.ID, number, change)
 		})
 	route(s, operation("GET /customers", "List customers", http.StatusOK, access.ReadCustomers), s.listCustomers)
 	route(s, operation("GET /customers/{id}", "Get a customer", http.StatusOK, access.ReadCustomers), onID(s.Customer.Directory.Get))
@@ -87,7 +105,11 @@ func (s *server) customerRoutes() {
 			if err != nil {
 				return directory.Customer{}, err
 			}
-			return s.Customer.Directory.Update(ctx, c.Merchant.ID, in.ID.id(), number, in.Body.change())
+			change, err := in.Body.change(c.Merchant.Timezone)
+			if err != nil {
+				return directory.Customer{}, err
+			}
+			return s.Customer.Directory.Update(ctx, c.Merchant.ID, in.ID.id(), number, change)
 		})
 	route(s, operation("GET /customers/{id}/consents", "List a customer's consents", http.StatusOK, access.ReadCustomers),
 		onIDWithPage(s.Customer.Directory.Consents))

@@ -34,7 +34,8 @@ var (
 	// These mean the same under either question.
 	refusingWords = strings.Fields(`退订 已退订 退訂 已退訂 拒收 已拒收 拒绝 已拒绝 拒絕 不同意 未同意 不接受 不接收 不允许 不愿意 未授权 未订阅 黑名单 已拉黑 免打扰
 		unsubscribed optout optedout refused declined notsubscribed donotcontact dnc blacklisted`)
-	willingWords = strings.Fields("未退订 未退訂 正常 同意 已同意 接受 接收 允许 愿意 已授权 订阅 已订阅 已訂閱 subscribed optin optedin agreed accepted")
+	neutralWords = strings.Fields("未退订 未退訂 正常")
+	willingWords = strings.Fields("同意 已同意 接受 接收 允许 愿意 已授权 订阅 已订阅 已訂閱 subscribed optin optedin agreed accepted")
 )
 
 // QuestionOf returns what a header or an attribute's name asks, or "".
@@ -53,7 +54,7 @@ type Wishes struct{ OptsOut, Refuses, Agrees bool }
 
 // Hear adds an answer, and reports whether it is a yes, a no or blank. That somebody has not opted out is no consent.
 func (w *Wishes) Hear(question Question, cell string) (understood bool) {
-	if sheet.IsPlaceholder(cell) {
+	if sheet.IsPlaceholder(cell) || slices.Contains(neutralWords, cell) {
 		return true
 	}
 	word := Bare(strings.TrimSuffix(cell, ".0"))

@@ -127,9 +127,9 @@ func (e *editor) changeConsent(ctx context.Context, c *store.Customer, change Ch
 func isNewYes(supplied Consent, history []optin.ConsentEntry) bool {
 	return !slices.ContainsFunc(history, func(e optin.ConsentEntry) bool {
 		if supplied.At.IsZero() {
-			return e.Status == optin.Given && e.Source == supplied.Source
+			return e.Kind == optin.Stated && e.Source == supplied.Source
 		}
-		return e.Kind == optin.Stated && e.Status == optin.Refused && supplied.At.Before(*cmp.Or(e.At, &e.RecordedAt))
+		return e.Kind == optin.Stated && e.Status == optin.Refused && !supplied.At.After(*cmp.Or(e.At, &e.RecordedAt))
 	})
 }
 

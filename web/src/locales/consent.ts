@@ -2,14 +2,52 @@ import type { Entries } from '.'
 
 export const consent = {
   source: {
-    import: ['Import', '文件导入'],
+    import: ['Imported data', '导入的数据'],
     api: ['Added singly', '单独添加'],
     merchant: ['Added by you', '商户添加'],
     reply: ['Opted out by SMS', '短信退订'],
     provider: ['Opted out at the provider', '服务商报告退订'],
+    erased: ['Kept from an erased customer', '删除客户时保留'],
     dead: ['Repeatedly a dead number', '多次确认为空号'],
   },
+  consent: {
+    given: ['Agreed to marketing', '已同意接收营销短信'],
+    refused: ['Refused: gets no marketing', '已拒绝：不接收营销短信'],
+    unrecorded: ['No consent is recorded', '未记录授权'],
+    record: ['Record consent', '登记授权'],
+    answer: ['Their answer', '客户的意愿'],
+    yes: ['Agrees', '同意'],
+    no: ['Refuses', '拒绝'],
+    how: ['How', '方式'],
+    when: ['When', '时间'],
+    blankIfUnknown: ['Leave it blank if you do not know.', '不清楚请留空。'],
+    staysBlocked: ['The number stays on the blacklist until you take it off.', '在您将其移出之前，该号码仍在黑名单中。'],
+  },
+  record: {
+    title: ['Consent record', '授权与发送记录'],
+    hint: [
+      'Each consent, text, receipt, reply and opt-out. It is what a carrier asks for after a complaint.',
+      '该号码的每次授权、短信、回执、回复和退订。遇到投诉时，可提供给运营商。',
+    ],
+    empty: ['Nothing is recorded of this number.', '该号码没有任何记录。'],
+    event: ['Event', '事件'],
+    noTime: ['Time not known', '时间不详'],
+    recorded: ['Recorded {at}', '记录于 {at}'],
+    consent: ['Agreed', '同意接收'],
+    refusal: ['Refused', '拒绝接收'],
+    opt_out: ['Opted out', '退订'],
+    opt_out_lifted: ['Opt-out lifted', '解除退订'],
+    text: ['Text sent', '发送短信'],
+    receipt: ['Receipt', '回执'],
+    reply: ['Reply', '回复'],
+    onlyArchived: ['Nothing has been sent lately.', '近期没有给该客户发过短信。'],
+    archived: ['Archived messages', '已归档的短信'],
+  },
   blacklist: {
+    kept: [
+      'This number was on the blacklist already. Its entry keeps its reason, and never blocks less.',
+      '该号码已在黑名单中。原有原因保持不变，拦截范围不会缩小。',
+    ],
     hint: [
       'These numbers are left out at the moment of sending, whichever segment they are in.',
       '无论属于哪个人群，这些号码都会在发送时被拦截。',
@@ -46,5 +84,14 @@ export const consent = {
     ],
     empty: ['No replies yet.', '还没有回复。'],
     optOut: ['Opt-out', '退订'],
+    unclear: ['May be a refusal', '可能是拒收'],
+    waiting: [
+      '{n} reply may be a refusal. Its sender gets no marketing until you settle it. | {n} replies may be refusals. Their senders get no marketing until you settle them.',
+      '有 {n} 条回复可能是拒收。确认之前，不会向这些号码发送营销短信。',
+    ],
+    onlyWaiting: ['Only those that wait', '只看待确认'],
+    held: ['Gets no marketing until their reply is settled in the inbox', '在收件箱确认其回复之前，不接收营销短信'],
+    settleOut: ['Opt out', '退订'],
+    settleIn: ['Not a refusal', '不是拒收'],
   },
 } satisfies Entries

@@ -34,6 +34,18 @@ export const imports = {
     newAttribute: ['New attribute: {name}', '新属性：{name}'],
     leaveOut: ['Leave out', '不导入'],
     tag: ['Tag everyone in the file', '为本批客户添加标签'],
+    howAgreed: ['How did they agree to marketing?', '这些客户是如何同意接收营销短信的？'],
+    whenAgreed: ['When did they agree?', '何时同意的？'],
+    agreedHint: [
+      'It is recorded for those with no consent yet. A row’s own source and time come first, and a refusal stays.',
+      '将记录到尚无授权记录的客户。文件中的授权来源和时间优先，已拒绝的客户不受影响。',
+    ],
+    unrecordedHint: [
+      'Left blank, their consent is unrecorded unless the file gives it.',
+      '如果留空且文件中也没有，这些客户将标记为“未记录授权”。',
+    ],
+    opt_out: ['Opted out (yes joins the blacklist)', '是否退订（“是”加入黑名单）'],
+    agrees: ['Agrees to marketing (no stops it)', '是否同意营销（“否”不再发送）'],
     consentHint: ['Such as: membership form', '如：会员注册协议'],
     fillBlanks: ['Keep the values that customers already have, and only fill blanks', '保留客户已有的数据，仅补全空缺'],
     start: ['Import', '开始导入'],

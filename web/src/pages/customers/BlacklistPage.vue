@@ -6,17 +6,19 @@ import DataTable from '@/components/DataTable.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
 import type { Column } from '@/components/table'
+import { phoneFilter } from '@/composables/filters'
 import { usePages } from '@/composables/query'
 import { time } from '@/format'
 import { t, term } from '@/i18n'
 import { can } from '@/session'
 import BlacklistImportDialog from './BlacklistImportDialog.vue'
 import BlockDialog from './BlockDialog.vue'
+import ConsentRecordDialog from './ConsentRecordDialog.vue'
 
 const typed = ref('')
 const phone = ref('')
 const entries = usePages(
-  () => ({ phone: phone.value }),
+  () => phoneFilter(phone.value),
   (query) => api.GET('/blacklist', { params: { query } }),
 )
 const columns = computed((): Column<Schemas['BlacklistEntry']>[] => [
@@ -24,10 +26,11 @@ const columns = computed((): Column<Schemas['BlacklistEntry']>[] => [
   { key: 'scope', label: t('blacklist.scope'), text: (row) => t(`blacklist.${row.scope}`) },
   { key: 'reason', label: t('why'), text: (row) => row.reason },
   { key: 'source', label: t('blacklist.source'), text: (row) => term('source', row.source) },
-  { key: 'at', label: t('when'), kind: 'tight', text: (row) => time(row.created_at) },
+  { key: 'at', label: t('when'), kind: 'tight', text: (row) => time(row.source === 'erased' ? null : row.created_at) },
   { key: 'actions', label: '', kind: 'actions' },
 ])
 const dialog = ref<'add' | 'import'>()
+const recordOf = ref<string>()
 const imported = ref<Schemas['BlacklistImport']>()
 </script>
 
@@ -53,11 +56,12 @@ const imported = ref<Schemas['BlacklistImport']>()
   </el-alert>
   <section class="card stack">
     <div class="row filters">
-      <el-input v-model="typed" :placeholder="t('phone')" :aria-label="t('phone')" clearable @change="phone = typed" />
+      <el-input v-model="typed" :placeholder="t('phoneOrDigits')" :aria-label="t('phoneOrDigits')" clearable @change="phone = typed" />
     </div>
     <PagedList :pages="entries" :empty="phone ? t('noMatch') : t('blacklist.empty')">
       <DataTable :columns="columns" :rows="entries.items">
         <template #actions="{ row }">
+          <el-button v-if="can('phones:read')" link type="primary" @click="recordOf = row.phone">{{ t('record.title') }}</el-button>
           <ActionButton
             v-if="can('customers:write')"
             link
@@ -71,6 +75,7 @@ const imported = ref<Schemas['BlacklistImport']>()
       </DataTable>
     </PagedList>
   </section>
+  <ConsentRecordDialog v-if="recordOf" :phone="recordOf" @close="recordOf = undefined" />
   <BlockDialog v-if="dialog === 'add'" @done="entries.query.reload" @close="dialog = undefined" />
   <BlacklistImportDialog
     v-if="dialog === 'import'"

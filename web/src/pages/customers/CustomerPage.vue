@@ -2,18 +2,19 @@
 import { ref } from 'vue'
 import { api, byId, got } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
-import DataTable from '@/components/DataTable.vue'
 import FactList from '@/components/FactList.vue'
 import LoadedData from '@/components/LoadedData.vue'
 import PageHeader from '@/components/PageHeader.vue'
-import PagedList from '@/components/PagedList.vue'
 import { usePages, useQuery } from '@/composables/query'
-import { joined, time } from '@/format'
-import { t, term } from '@/i18n'
+import { time } from '@/format'
+import { t } from '@/i18n'
+import ArchivedMessageTable from '@/pages/archive/ArchivedMessageTable.vue'
 import AttachedAssets from '@/pages/assets/AttachedAssets.vue'
 import MessageTable from '@/pages/messages/MessageTable.vue'
 import { can } from '@/session'
 import BlockDialog from './BlockDialog.vue'
+import ConsentCard from './ConsentCard.vue'
+import ConsentRecord from './ConsentRecord.vue'
 import CustomerDialog from './CustomerDialog.vue'
 import TagList from './TagList.vue'
 
@@ -24,9 +25,16 @@ const blocked = useQuery(
 )
 const ofCustomer = (): { customer_id: string } => ({ customer_id: props.id })
 const messages = usePages(ofCustomer, (query) => api.GET('/messages', { params: { query } }))
-const replies = usePages(ofCustomer, (query) => api.GET('/replies', { params: { query } }))
+const archived = usePages(ofCustomer, (query) => api.GET('/archive/messages', { params: { query } }))
 const editing = ref(false)
 const blocking = ref(false)
+const changes = ref(0)
+
+function reload(): void {
+  customer.reload()
+  blocked.reload()
+  changes.value++
+}
 </script>
 
 <template>
@@ -56,45 +64,22 @@ const blocking = ref(false)
           ]"
         />
       </section>
-      <section class="card stack">
-        <h2>{{ t('customers.consent') }}</h2>
-        <LoadedData v-slot="{ data: entry }" :query="blocked">
-          <el-alert
-            v-if="entry"
-            type="warning"
-            :title="t(`blacklist.${entry.scope}Blocked`)"
-            :description="joined([time(entry.created_at), term('source', entry.source), entry.reason].filter(Boolean))"
-            :closable="false"
-            show-icon
-          />
-          <el-alert v-else type="success" :title="t('customers.reachable')" :closable="false" show-icon />
-        </LoadedData>
-        <FactList
-          :facts="[
-            [t('customers.consentSource'), term('source', data.consent.source)],
-            [t('customers.consentAt'), time(data.consent.at)],
-          ]"
-        />
-      </section>
+      <ConsentCard :customer="data" :entry="blocked" @changed="reload" />
     </div>
     <section class="card stack">
       <h2>{{ t('customers.history') }}</h2>
-      <MessageTable :pages="messages" :empty="t('customers.noHistory')" without="phone" />
+      <MessageTable :pages="messages" :empty="archived.items.length ? t('record.onlyArchived') : t('customers.noHistory')" without="phone" />
     </section>
-    <section v-if="replies.items.length" class="card stack">
-      <h2>{{ t('customers.replies') }}</h2>
-      <PagedList :pages="replies" :empty="t('nothingYet')">
-        <DataTable
-          :rows="replies.items"
-          :columns="[
-            { key: 'at', label: t('when'), kind: 'tight', text: (row) => time(row.received_at) },
-            { key: 'text', label: t('messages.text'), text: (row) => row.text },
-          ]"
-        />
-      </PagedList>
+    <section v-if="archived.items.length || archived.query.error" class="card stack">
+      <h2>{{ t('record.archived') }}</h2>
+      <ArchivedMessageTable :pages="archived" :empty="t('nothingYet')" with-campaign />
+    </section>
+    <section class="card stack">
+      <h2>{{ t('record.title') }}</h2>
+      <ConsentRecord :key="changes" :of="ofCustomer()" />
     </section>
     <AttachedAssets :id="id" to="customers" />
-    <CustomerDialog v-if="editing" :customer="data" @saved="customer.reload" @close="editing = false" />
-    <BlockDialog v-if="blocking" :phone="data.phone" @done="blocked.reload" @close="blocking = false" />
+    <CustomerDialog v-if="editing" :customer="data" @saved="reload" @close="editing = false" />
+    <BlockDialog v-if="blocking" :phone="data.phone" @done="reload" @close="blocking = false" />
   </LoadedData>
 </template>

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { builtInFields, type Choice } from './mapping'
+import { answerFields, plainFields, type Choice } from './mapping'
 import { computed } from 'vue'
 import type { Schemas } from '@/api/client'
 import { all } from '@/api/lists'
@@ -30,7 +30,7 @@ const columns = computed((): Column<Shown>[] => [
 ])
 
 function isBuiltIn(field?: string): boolean {
-  return builtInFields.some((name) => name === field)
+  return [...plainFields, ...answerFields].some((name) => name === field)
 }
 
 /** The name that a column would have as a new attribute, unless there is such an attribute. */
@@ -59,7 +59,8 @@ function assign(header: string, field: string): void {
         class="field"
         @change="assign(row.header, $event)"
       >
-        <el-option v-for="field in builtInFields" :key="field" :value="field" :label="t(`field.${field}`)" />
+        <el-option v-for="field in plainFields" :key="field" :value="field" :label="t(`field.${field}`)" />
+        <el-option v-for="field in answerFields" :key="field" :value="field" :label="t(`imports.${field}`)" />
         <el-option v-for="known in attributes.data" :key="known.id" :value="known.name" />
         <el-option
           v-for="name in [newName(row) ?? []].flat()"

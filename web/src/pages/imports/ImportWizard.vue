@@ -3,6 +3,7 @@ import { mappingOptions, type Choice } from './mapping'
 import { computed, reactive, ref, shallowRef, watch } from 'vue'
 import { useRouter } from 'vue-router'
 import { fileBody, api, got } from '@/api/client'
+import DraftNote from '@/components/DraftNote.vue'
 import FilePicker from '@/components/FilePicker.vue'
 import FormField from '@/components/FormField.vue'
 import PageHeader from '@/components/PageHeader.vue'
@@ -10,6 +11,8 @@ import RefusalNote from '@/components/RefusalNote.vue'
 import ServerForm from '@/components/ServerForm.vue'
 import StepTrail from '@/components/StepTrail.vue'
 import TagSelect from '@/components/TagSelect.vue'
+import TimePicker from '@/components/TimePicker.vue'
+import { useDraft } from '@/composables/draft'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
 import ColumnMapping from './ColumnMapping.vue'
@@ -26,7 +29,8 @@ const reading = reactive<{
   date_order?: 'ymd' | 'dmy' | 'mdy'
   decimal_mark?: 'point' | 'comma'
 }>({})
-const options = reactive({ tag: undefined as string | undefined, consent_source: '', fill_blanks: false })
+const options = reactive({ tag: undefined as string | undefined, consent_source: '', consent_at: undefined as string | undefined, fill_blanks: false })
+const draft = useDraft('import', { file, choices, reading, options })
 
 watch(file, () => (reading.sheet = undefined))
 watch([file, () => reading.sheet, () => reading.encoding], () => choices.value.clear())
@@ -40,6 +44,7 @@ async function start(): Promise<void> {
   if (!file.value) return
   const query = { ...reading, ...mappingOptions(choices.value), ...options, filename: file.value.name }
   const started = await got(api.POST('/imports', { params: { query }, ...fileBody(file.value) }))
+  draft.finish()
   await router.replace(`/imports/${started.id}`)
 }
 </script>
@@ -47,6 +52,7 @@ async function start(): Promise<void> {
 <template>
   <PageHeader :title="t('imports.new')" :hint="t('imports.newHint')" back="/imports" />
   <StepTrail :steps="importSteps()" :at="file ? 1 : 0" />
+  <DraftNote :draft="draft" />
   <section class="card"><FilePicker v-model="file" /></section>
   <ServerForm v-if="file" :submit="start" class="card">
     <div class="reading">
@@ -71,10 +77,13 @@ async function start(): Promise<void> {
       <el-skeleton v-else-if="!preview.error" :rows="4" animated />
     </div>
     <div class="halves">
-      <FormField name="tag" :label="t('imports.tag')"><TagSelect v-model="options.tag" create /></FormField>
-      <FormField name="consent_source" :label="t('customers.consentSource')">
+      <FormField name="consent_source" :label="t('imports.howAgreed')" :hint="options.consent_source || options.consent_at ? t('imports.agreedHint') : t('imports.unrecordedHint')">
         <el-input v-model="options.consent_source" :placeholder="t('imports.consentHint')" />
       </FormField>
+      <FormField name="consent_at" :label="t('imports.whenAgreed')" :hint="t('consent.blankIfUnknown')">
+        <TimePicker v-model="options.consent_at" />
+      </FormField>
+      <FormField name="tag" :label="t('imports.tag')"><TagSelect v-model="options.tag" create /></FormField>
     </div>
     <FormField name="fill_blanks">
       <el-checkbox v-model="options.fill_blanks">{{ t('imports.fillBlanks') }}</el-checkbox>

@@ -1,6 +1,8 @@
 import type { Schemas } from '@/api/client'
 
-export const builtInFields = ['phone', 'name', 'tags', 'consent_source', 'consent_at'] as const
+export const plainFields = ['phone', 'name', 'tags', 'consent_source', 'consent_at'] as const
+/** Those that hold a yes or a no about marketing. */
+export const answerFields = ['opt_out', 'agrees'] as const
 
 type Type = Schemas['Attribute']['type']
 

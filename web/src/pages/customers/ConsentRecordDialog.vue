@@ -1,0 +1,14 @@
+<script setup lang="ts">
+import { t } from '@/i18n'
+import ConsentRecord from './ConsentRecord.vue'
+
+// It is for a number that need not be a customer's.
+defineProps<{ phone: string }>()
+const emit = defineEmits<{ close: [] }>()
+</script>
+
+<template>
+  <el-dialog :model-value="true" :title="`${t('record.title')} ${phone}`" :width="860" append-to-body align-center @close="emit('close')">
+    <div class="stack"><ConsentRecord :of="{ phone }" /></div>
+  </el-dialog>
+</template>
