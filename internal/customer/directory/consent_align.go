@@ -17,7 +17,7 @@ import (
 const (
 	consentChanged outbox.Topic[consentNews] = "customer.consent_changed.v1"
 	// How long a request waits for the delivery service, before it leaves the rest to the outbox.
-	passOnWait = 5 * time.Second
+	passOnWait = 2 * time.Second
 )
 
 // consentNews names the numbers whose customers were made, were erased or changed their consent, and those to blacklist.
