@@ -31,7 +31,7 @@ type CustomerConsent struct {
 	OptedOut bool         `json:"opted_out" doc:"The number is on the blacklist, and not merely as out of service."`
 }
 
-func presentConsent(s store.Standing) CustomerConsent {
+func presentConsent(s store.ConsentState) CustomerConsent {
 	shown := CustomerConsent{Status: cmp.Or(s.Status, optin.Unrecorded), Source: s.Source, At: optin.Known(s.At), OptedOut: s.OptedOut}
 	if s.OptedOut {
 		shown.Status = optin.Refused

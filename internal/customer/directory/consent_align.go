@@ -56,7 +56,7 @@ func (d *Directory) announce(ctx context.Context, e *editor) (ident.ID, error) {
 // standing is zero for a number that is no customer's.
 type standing struct {
 	customer ident.ID
-	store.Standing
+	store.ConsentState
 }
 
 // align makes both services agree about some numbers. It goes by how they stand, and again if that changed meanwhile,

@@ -19,8 +19,8 @@ type Consent struct {
 	At     time.Time    `json:"at"`
 }
 
-// Standing is where a customer's history has led.
-type Standing struct {
+// ConsentState is where a customer's history has led.
+type ConsentState struct {
 	Consent
 	// OptedOut follows the blacklist.
 	OptedOut bool

@@ -25,7 +25,7 @@ type Customer struct {
 	ID               ident.ID
 	Name             string
 	Attributes, Tags List
-	Consent          Standing
+	Consent          ConsentState
 	CreatedAt        time.Time
 	UpdatedAt        time.Time
 }
