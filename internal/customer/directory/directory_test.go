@@ -103,7 +103,7 @@ func TestUpsertErasesNothing(t *testing.T) {
 	require.Equal(t, []string{"", string(numberOf(9)), ""}, f.values(9, "name", "phone", "city"))
 	all := f.all(directory.Filter{})
 	require.Equal(t, []string{"VIP", "new"}, all[0].Tags)
-	require.Equal(t, signed, all[0].Consent)
+	require.Equal(t, directory.CustomerConsent{Status: "given", Source: signed.Source, At: &signed.At}, all[0].Consent)
 	require.True(t, all[0].Attributes["spend"].IsNumber)
 	require.Equal(t, "later file", all[2].Consent.Source)
 
