@@ -38,8 +38,8 @@ type listReplies struct {
 	Unclear bool `query:"unclear" doc:"Only those that wait to be settled."`
 }
 
-// Settlement is a person's word on an unclear reply.
-type Settlement struct {
+// ReplyVerdict is a person's word on an unclear reply.
+type ReplyVerdict struct {
 	OptOut bool `json:"opt_out" doc:"True puts the number on the blacklist. False ends this reply's hold on marketing."`
 }
 
@@ -62,7 +62,7 @@ func (s *server) callbackRoutes() {
 			return callbacks.Replies(ctx, c.Merchant.ID, callback.ReplyFilter{Phone: number, LastDigits: digits, Unclear: in.Unclear}, in.Request)
 		})
 	route(s, operation("POST /replies/{id}/settle", "Settle an unclear reply", http.StatusOK, access.ReadCampaigns, access.WriteCustomers),
-		func(ctx context.Context, c caller, in *changeOf[Settlement]) (callback.Reply, error) {
+		func(ctx context.Context, c caller, in *changeOf[ReplyVerdict]) (callback.Reply, error) {
 			return callbacks.Settle(ctx, c.Merchant.ID, in.ID.id(), in.Body.OptOut)
 		})
 	route(s, operation("GET /admin/replies", "List replies to no merchant", http.StatusOK, access.Administer),
