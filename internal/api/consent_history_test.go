@@ -12,6 +12,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
 
+func given(source, at string) object {
+	return object{"status": "given", "source": source, "at": at, "opted_out": false}
+}
+
 func (r *rig) upload(options, file string) object {
 	return r.Call("POST /imports?wait=true"+options, []byte(file))
 }

@@ -120,7 +120,7 @@ func (s *server) customerRoutes() {
 
 func (s *server) erasureRoutes() {
 	erase := operation("DELETE /customers/{id}", "Erase a customer", http.StatusOK, access.WriteCustomers)
-	erase.Description = "Answers 200 when every service has confirmed. Otherwise it answers 202, and GET /erasures/{id} tells when they have."
+	erase.Description = "Answers 200 when the customer is gone from all but backups. Otherwise it answers 202, and GET /erasures/{id} tells when they are."
 	rawRoute(s, erase, func(ctx context.Context, c caller, in *byID) (*erasureAnswer, error) {
 		erasure, err := s.Customer.Directory.Erase(ctx, c.Merchant.ID, in.ID.id())
 		if erasure.EndedAt.IsZero() {

@@ -27,7 +27,7 @@ func TestACustomerFromCreationToErasure(t *testing.T) {
 		"consent": {"source": "门店", "at": "2025-01-02T08:00:00+08:00"}}`), "Content-Type", "application/json")
 	require.Equal(t, http.StatusCreated, made.Status, string(made.Raw))
 	require.Contains(t, string(made.Raw), `"phone":"+8613800138000","name":"张伟","tags":["VIP"],`+
-		`"attributes":{"Spend":12.50,"card":"123","joined":"2024-05-01"},"consent":{"source":"门店","at":"2025-01-02T00:00:00Z"}`)
+		`"attributes":{"Spend":12.50,"card":"123","joined":"2024-05-01"},"consent":{"status":"given","source":"门店","at":"2025-01-02T00:00:00Z","opted_out":false}`)
 	id := made.Body["id"].(string)
 	require.Equal(t, made.Body, shop.Call("GET /customers/"+id, nil))
 	shop.Refused(http.StatusConflict, "customer_exists", "POST /customers", object{"phone": "+8613800138000"})
@@ -49,7 +49,7 @@ func TestACustomerFromCreationToErasure(t *testing.T) {
 
 	again := shop.Call("POST /customers", object{"phone": "13800138000"})
 	require.NotEqual(t, id, again["id"])
-	require.Equal(t, []any{object{}, "api"}, []any{again["attributes"], again["consent"].(object)["source"]})
+	require.Equal(t, []any{object{}, "unrecorded"}, []any{again["attributes"], again["consent"].(object)["status"]})
 	require.NotContains(t, node.Logged(), "13800138000")
 }
 

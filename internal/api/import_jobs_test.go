@@ -42,9 +42,9 @@ func TestConsentColumnsGiveEachCustomerTheirOwn(t *testing.T) {
 		}
 		return all
 	}
-	app := object{"source": "app", "at": "2025-05-05T16:00:00Z"}
-	require.Equal(t, []any{object{"source": "till", "at": "2025-01-01T16:00:00Z"}, app}, consents("&fill_blanks=true"))
-	require.Equal(t, []any{object{"source": "web", "at": "2025-03-04T02:00:00Z"}, app}, consents(""))
+	app := given("app", "2025-05-05T16:00:00Z")
+	require.Equal(t, []any{given("till", "2025-01-01T16:00:00Z"), app}, consents("&fill_blanks=true"))
+	require.Equal(t, []any{given("web", "2025-03-04T02:00:00Z"), app}, consents(""))
 }
 
 func TestTheLastRowHasAsMuchSayInAColumnAsTheFirst(t *testing.T) {

@@ -190,7 +190,7 @@ func TestDryRunFillBlanksAndConsent(t *testing.T) {
 
 	require.Equal(t, rehearsed, tally(shop.Call(importing+"&fill_blanks=true", second)))
 	ann := shop.Items("/customers")[0]
-	require.Equal(t, []any{"Ann", object{"CITY": "Leeds"}, object{"source": "shop form", "at": "2025-01-01T16:00:00Z"}},
+	require.Equal(t, []any{"Ann", object{"CITY": "Leeds"}, given("shop form", "2025-01-01T16:00:00Z")},
 		[]any{ann["name"], ann["attributes"], ann["consent"]})
 	shop.Call(importing, []byte("phone,name,city\n13800138000,Other,\n"))
 	ann = shop.Items("/customers")[0]
