@@ -30,7 +30,7 @@ func TestACustomerFromCreationToErasure(t *testing.T) {
 		`"attributes":{"Spend":12.50,"card":"123","joined":"2024-05-01"},"consent":{"status":"given","source":"门店","at":"2025-01-02T00:00:00Z","opted_out":false}`)
 	id := made.Body["id"].(string)
 	require.Equal(t, made.Body, shop.Call("GET /customers/"+id, nil))
-	shop.Refused(http.StatusConflict, "customer_exists", "POST /customers", object{"phone": "+8613800138000"})
+	require.Contains(t, shop.Refused(http.StatusConflict, "customer_exists", "POST /customers", object{"phone": "+8613800138000"}), id)
 
 	changed := shop.Call("PATCH /customers/"+id, object{"phone": "13800138000", "attributes": object{"spend": "7", "CARD": nil}})
 	require.Equal(t, object{"Spend": 7.0, "joined": "2024-05-01"}, changed["attributes"])

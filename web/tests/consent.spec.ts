@@ -6,7 +6,10 @@ import { inspect } from './inspect'
 
 const rowsOf = (page: Page) => page.locator('main tbody tr')
 
-test('the import wizard asks how they agreed, reads refusals, and survives being left', async ({ hongyan, visitor }) => {
+test('the import wizard asks how they agreed, reads refusals, and survives being left', async ({
+  hongyan,
+  visitor,
+}) => {
   const page = await newMerchant(hongyan, visitor)
   await page.goto(`${hongyan.origin}/imports/new`)
   await upload(page, 'members.csv', '手机号,姓名,是否退订\n13800138000,Ann,否\n13800138001,Bob,是\n')
@@ -40,7 +43,11 @@ test('the import wizard asks how they agreed, reads refusals, and survives being
   await expect(rowsOf(page)).toHaveText([/\+8613800138001.*Imported data/])
 })
 
-test('unclear replies are settled by one click, and a number’s record is downloaded', async ({ hongyan, gateway, visitor }) => {
+test('unclear replies are settled by one click, and a number’s record is downloaded', async ({
+  hongyan,
+  gateway,
+  visitor,
+}) => {
   const page = await newMerchant(hongyan, visitor)
   const channel = await call<{ callback_url: string }>(page, 'POST', '/channels', {
     name: 'Gateway',
@@ -97,7 +104,9 @@ test('an erased opt-out is shown when its customer is added again', async ({ hon
   await call(page, 'DELETE', `/customers/${erased.id}`)
   const { id } = await call(page, 'POST', '/customers', { phone, attributes: { seen: '2026-05-01 17:30' } })
   await page.goto(`${hongyan.origin}/customers/${id}`)
-  await expect(page.getByRole('alert')).toContainText(/On the blacklist: gets no marketing.*Kept from an erased customer/)
+  await expect(page.getByRole('alert')).toContainText(
+    /On the blacklist: gets no marketing.*Kept from an erased customer/,
+  )
   await expect(page.getByRole('main')).toContainText('2026-05-01 17:30')
   await inspect(page, 'customer-opted-out')
 })

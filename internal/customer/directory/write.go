@@ -56,7 +56,7 @@ func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number 
 			return err
 		}
 		if before.ID != 0 && revived == 0 {
-			return errExists.New().At(field.Phone)
+			return errExists.New().At(field.Phone).WithHint("ID %s", before.ID)
 		}
 		if revived > 0 {
 			change = change.additions()

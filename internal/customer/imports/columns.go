@@ -15,14 +15,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
+const phoneHint = "give map=phone:HEADER"
+
 var (
 	errNoColumn = problem.Define(problem.Invalid, "column_not_found",
 		"the file has no column %.60q; it has %s", "文件中没有 %.60q 列；现有 %s")
 	errNoPhoneColumn = problem.Define(problem.Invalid, "phone_column_missing",
-		"no column holds phone numbers; head one phone, or give map=phone:HEADER with one of %s",
-		"没有找到手机号列；请将其表头改为“手机号”，或用 map=phone:表头 从 %s 中指定")
+		"no column holds phone numbers; choose one of %s", "没有找到手机号列；请从 %s 中选择")
 	errWhichPhoneColumn = problem.Define(problem.Invalid, "phone_column_ambiguous",
-		"several columns hold phone numbers; give map=phone:HEADER with one of %s", "有多列都是手机号；请用 map=phone:表头 从 %s 中指定")
+		"several columns hold phone numbers; choose one of %s", "有多列都是手机号；请从 %s 中选择")
 )
 
 // column is one column of a file, and how its cells are read.
@@ -165,11 +166,11 @@ func (all columns) free() roster.Headers {
 func (all columns) findPhones(sample []sheet.Row, region roster.Region) (int, error) {
 	switch candidates := region.PhoneColumns(all.free(), sample); len(candidates) {
 	case 0:
-		return 0, errNoPhoneColumn.New(all.headers().Quote(nil))
+		return 0, errNoPhoneColumn.New(all.headers().Quote(nil)).WithHint(phoneHint)
 	case 1:
 		return candidates[0], nil
 	default:
-		return 0, errWhichPhoneColumn.New(all.headers().Quote(candidates))
+		return 0, errWhichPhoneColumn.New(all.headers().Quote(candidates)).WithHint(phoneHint)
 	}
 }
 

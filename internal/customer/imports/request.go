@@ -16,10 +16,10 @@ import (
 )
 
 var (
-	errPair      = problem.Define(problem.Invalid, "invalid_pair", "%.60q is not of the form %s", "%.60q 的格式须为 %s")
+	errPair      = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not name a column after a colon", "%.60q 须在冒号后写明列名")
 	errTwice     = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
 	errType      = problem.Define(problem.Invalid, "invalid_type", "%.60q is not text, number or date", "%.60q 不是 text、number 或 date")
-	errNeedsTag  = problem.Define(problem.Invalid, "tag_required", "replace_tag needs the tag to replace", "使用 replace_tag 时须指定 tag")
+	errNeedsTag  = problem.Define(problem.Invalid, "tag_required", "choose the tag to replace", "请指定要替换的标签")
 	errConsentAt = problem.Define(problem.Invalid, "invalid_consent_time",
 		"%.40q is not a date such as 2026-05-01, with or without a time", "%.40q 不是有效的日期（如 2026-05-01，可带时间）")
 )
@@ -106,7 +106,7 @@ func (r Request) reading(saved Reading) (Reading, error) {
 	for _, pair := range r.Map {
 		name, header, found := strings.Cut(pair, ":")
 		if !found {
-			return reading, errPair.New(pair, "FIELD:HEADER").At("map")
+			return reading, errPair.New(pair).At("map").WithHint("give FIELD:HEADER")
 		} else if _, repeated := reading.Map[name]; repeated {
 			return reading, errTwice.New(name).At("map")
 		}
@@ -115,7 +115,7 @@ func (r Request) reading(saved Reading) (Reading, error) {
 	for _, pair := range r.Types {
 		kind, header, found := strings.Cut(pair, ":")
 		if !found {
-			return reading, errPair.New(pair, "TYPE:HEADER").At("type")
+			return reading, errPair.New(pair).At("type").WithHint("give TYPE:HEADER")
 		}
 		reading.Types[header] = field.Type(kind)
 	}

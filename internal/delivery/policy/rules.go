@@ -17,7 +17,7 @@ const (
 )
 
 var errWindow = problem.Define(problem.Invalid, "invalid_window",
-	"the start and the end must differ; null turns the window off", "开始和结束时间不能相同；如需关闭时段限制，请设为 null")
+	"the start and the end must differ", "开始和结束时间不能相同")
 
 // Settings is a merchant's rules for marketing.
 type Settings struct {
@@ -47,7 +47,7 @@ func Defaults() Settings {
 // Check refuses settings under which nothing could be sent.
 func (s Settings) Check() error {
 	if s.SendWindow != nil && s.SendWindow.Start == s.SendWindow.End {
-		return errWindow.New().At("send_window")
+		return errWindow.New().At("send_window").WithHint("null turns the window off")
 	}
 	return nil
 }

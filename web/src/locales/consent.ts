@@ -21,7 +21,10 @@ export const consent = {
     how: ['How', '方式'],
     when: ['When', '时间'],
     blankIfUnknown: ['Leave it blank if you do not know.', '不清楚请留空。'],
-    staysBlocked: ['The number stays on the blacklist until you take it off.', '在您将其移出之前，该号码仍在黑名单中。'],
+    staysBlocked: [
+      'The number stays on the blacklist until you take it off.',
+      '在您将其移出之前，该号码仍在黑名单中。',
+    ],
   },
   record: {
     title: ['Consent record', '授权与发送记录'],

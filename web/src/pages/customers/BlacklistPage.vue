@@ -56,12 +56,20 @@ const imported = ref<Schemas['BlacklistImport']>()
   </el-alert>
   <section class="card stack">
     <div class="row filters">
-      <el-input v-model="typed" :placeholder="t('phoneOrDigits')" :aria-label="t('phoneOrDigits')" clearable @change="phone = typed" />
+      <el-input
+        v-model="typed"
+        :placeholder="t('phoneOrDigits')"
+        :aria-label="t('phoneOrDigits')"
+        clearable
+        @change="phone = typed"
+      />
     </div>
     <PagedList :pages="entries" :empty="phone ? t('noMatch') : t('blacklist.empty')">
       <DataTable :columns="columns" :rows="entries.items">
         <template #actions="{ row }">
-          <el-button v-if="can('phones:read')" link type="primary" @click="recordOf = row.phone">{{ t('record.title') }}</el-button>
+          <el-button v-if="can('phones:read')" link type="primary" @click="recordOf = row.phone">
+            {{ t('record.title') }}
+          </el-button>
           <ActionButton
             v-if="can('customers:write')"
             link

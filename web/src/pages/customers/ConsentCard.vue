@@ -28,12 +28,25 @@ function describe({ source, created_at, reason }: Entry): string {
   <section class="card stack">
     <h2>{{ t('customers.consent') }}</h2>
     <LoadedData v-slot="{ data }" :query="entry">
-      <el-alert v-if="data" type="warning" :title="t(`blacklist.${data.scope}Blocked`)" :description="describe(data)" :closable="false" show-icon />
+      <el-alert
+        v-if="data"
+        type="warning"
+        :title="t(`blacklist.${data.scope}Blocked`)"
+        :description="describe(data)"
+        :closable="false"
+        show-icon
+      />
     </LoadedData>
     <el-alert v-if="unclear.data?.items.length" type="warning" :closable="false" show-icon>
       <router-link to="/inbox?unclear=true">{{ t('inbox.held') }}</router-link>
     </el-alert>
-    <el-alert v-if="!customer.consent.opted_out" :type="tones[customer.consent.status]" :title="t(`consent.${customer.consent.status}`)" :closable="false" show-icon />
+    <el-alert
+      v-if="!customer.consent.opted_out"
+      :type="tones[customer.consent.status]"
+      :title="t(`consent.${customer.consent.status}`)"
+      :closable="false"
+      show-icon
+    />
     <FactList
       v-if="!customer.consent.opted_out && customer.consent.status !== 'unrecorded'"
       :facts="[

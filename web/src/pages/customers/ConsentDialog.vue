@@ -11,8 +11,15 @@ const consent = reactive<{ status: 'given' | 'refused'; source: string; at?: str
 </script>
 
 <template>
-  <FormDialog :title="t('consent.record')" :submit="() => api.PATCH('/customers/{id}', { ...byId(customer.id), body: { consent } })">
-    <FormField name="consent.status" :label="t('consent.answer')" :hint="customer.consent.opted_out ? t('consent.staysBlocked') : undefined">
+  <FormDialog
+    :title="t('consent.record')"
+    :submit="() => api.PATCH('/customers/{id}', { ...byId(customer.id), body: { consent } })"
+  >
+    <FormField
+      name="consent.status"
+      :label="t('consent.answer')"
+      :hint="customer.consent.opted_out ? t('consent.staysBlocked') : undefined"
+    >
       <el-radio-group v-model="consent.status">
         <el-radio value="given">{{ t('consent.yes') }}</el-radio>
         <el-radio value="refused">{{ t('consent.no') }}</el-radio>

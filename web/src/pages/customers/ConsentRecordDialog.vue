@@ -8,7 +8,14 @@ const emit = defineEmits<{ close: [] }>()
 </script>
 
 <template>
-  <el-dialog :model-value="true" :title="`${t('record.title')} ${phone}`" :width="860" append-to-body align-center @close="emit('close')">
+  <el-dialog
+    :model-value="true"
+    :title="`${t('record.title')} ${phone}`"
+    :width="860"
+    append-to-body
+    align-center
+    @close="emit('close')"
+  >
     <div class="stack"><ConsentRecord :of="{ phone }" /></div>
   </el-dialog>
 </template>

@@ -68,7 +68,11 @@ function reload(): void {
     </div>
     <section class="card stack">
       <h2>{{ t('customers.history') }}</h2>
-      <MessageTable :pages="messages" :empty="archived.items.length ? t('record.onlyArchived') : t('customers.noHistory')" without="phone" />
+      <MessageTable
+        :pages="messages"
+        :empty="archived.items.length ? t('record.onlyArchived') : t('customers.noHistory')"
+        without="phone"
+      />
     </section>
     <section v-if="archived.items.length || archived.query.error" class="card stack">
       <h2>{{ t('record.archived') }}</h2>

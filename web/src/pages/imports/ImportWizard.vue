@@ -29,7 +29,12 @@ const reading = reactive<{
   date_order?: 'ymd' | 'dmy' | 'mdy'
   decimal_mark?: 'point' | 'comma'
 }>({})
-const options = reactive({ tag: undefined as string | undefined, consent_source: '', consent_at: undefined as string | undefined, fill_blanks: false })
+const options = reactive({
+  tag: undefined as string | undefined,
+  consent_source: '',
+  consent_at: undefined as string | undefined,
+  fill_blanks: false,
+})
 const draft = useDraft('import', { file, choices, reading, options })
 
 watch(file, () => (reading.sheet = undefined))
@@ -77,7 +82,11 @@ async function start(): Promise<void> {
       <el-skeleton v-else-if="!preview.error" :rows="4" animated />
     </div>
     <div class="halves">
-      <FormField name="consent_source" :label="t('imports.howAgreed')" :hint="options.consent_source || options.consent_at ? t('imports.agreedHint') : t('imports.unrecordedHint')">
+      <FormField
+        name="consent_source"
+        :label="t('imports.howAgreed')"
+        :hint="options.consent_source || options.consent_at ? t('imports.agreedHint') : t('imports.unrecordedHint')"
+      >
         <el-input v-model="options.consent_source" :placeholder="t('imports.consentHint')" />
       </FormField>
       <FormField name="consent_at" :label="t('imports.whenAgreed')" :hint="t('consent.blankIfUnknown')">

@@ -42,7 +42,13 @@ function reload(): void {
 
 <template>
   <PageHeader :title="t('nav.inbox')" :hint="admin ? t('inbox.adminHint') : t('inbox.hint')" />
-  <el-alert v-if="waiting.data" type="warning" :title="t('inbox.waiting', { n: waiting.data })" :closable="false" show-icon />
+  <el-alert
+    v-if="waiting.data"
+    type="warning"
+    :title="t('inbox.waiting', { n: waiting.data })"
+    :closable="false"
+    show-icon
+  />
   <section class="card stack">
     <div v-if="!admin" class="row filters">
       <el-input
@@ -52,7 +58,9 @@ function reload(): void {
         clearable
         @change="filters.phone = phone"
       />
-      <el-checkbox :model-value="Boolean(filters.unclear)" @change="filters.unclear = $event ? 'true' : undefined">{{ t('inbox.onlyWaiting') }}</el-checkbox>
+      <el-checkbox :model-value="Boolean(filters.unclear)" @change="filters.unclear = $event ? 'true' : undefined">
+        {{ t('inbox.onlyWaiting') }}
+      </el-checkbox>
     </div>
     <PagedList :pages="replies" :empty="filters.phone || filters.unclear ? t('noMatch') : t('inbox.empty')">
       <DataTable :columns="columns" :rows="replies.items">
@@ -65,11 +73,24 @@ function reload(): void {
         </template>
         <template #actions="{ row }">
           <template v-if="row.unclear && can('customers:write')">
-            <ActionButton v-for="optOut in [true, false]" :key="String(optOut)" link :type="optOut ? 'danger' : 'primary'"
+            <ActionButton
+              v-for="optOut in [true, false]"
+              :key="String(optOut)"
+              link
+              :type="optOut ? 'danger' : 'primary'"
               :label="optOut ? t('inbox.settleOut') : t('inbox.settleIn')"
-              :action="() => api.POST('/replies/{id}/settle', { ...byId(row.id), body: { opt_out: optOut } })" @done="reload" />
+              :action="() => api.POST('/replies/{id}/settle', { ...byId(row.id), body: { opt_out: optOut } })"
+              @done="reload"
+            />
           </template>
-          <el-button v-if="!admin && can('phones:read') && row.phone.startsWith('+')" link type="primary" @click="recordOf = row.phone">{{ t('record.title') }}</el-button>
+          <el-button
+            v-if="!admin && can('phones:read') && row.phone.startsWith('+')"
+            link
+            type="primary"
+            @click="recordOf = row.phone"
+          >
+            {{ t('record.title') }}
+          </el-button>
         </template>
       </DataTable>
     </PagedList>
