@@ -29,6 +29,7 @@ const (
 	RateLimiting      Kind = "rate_limiting"
 	LoggedErrors      Kind = "logged_errors"
 	NoReceipts        Kind = "no_receipts"
+	RepliesUnclear    Kind = "replies_unclear"
 	LowBalance        Kind = "low_balance"
 	LowDisk           Kind = "low_disk"
 	BackEndDown       Kind = "back_end_down"
@@ -44,7 +45,7 @@ const (
 // Kinds is every kind.
 var Kinds = []Kind{
 	SchedulerSilent, JobFailed, JobLate, ScanMissed, PushesFailing, CompensationQueue, StaleReceivables, CampaignStalled,
-	CampaignLate, BreakerOpen, DeadLetters, RateLimiting, LoggedErrors, NoReceipts, LowBalance, LowDisk, BackEndDown, DeadWork,
+	CampaignLate, BreakerOpen, DeadLetters, RateLimiting, LoggedErrors, NoReceipts, RepliesUnclear, LowBalance, LowDisk, BackEndDown, DeadWork,
 	ServiceMissing, NodeSilent, RegistryDown, SettingsRefused, NoBackup, WorkHeld,
 }
 

@@ -71,6 +71,7 @@ func TestAnArchivedCustomerComesBackWholeOrIsErased(t *testing.T) {
 		}))
 	}
 	r.Call("POST /blacklist", object{"phone": "13800138001"})
+	made[1] = r.Call("GET /customers/"+made[1]["id"].(string), nil)
 	r.passDays(31)
 	r.archiveCustomers()
 	require.Empty(t, r.Items("/customers"))

@@ -74,22 +74,6 @@ func (s *server) numberInBody(ctx context.Context, c caller, in OfPerson) (phone
 	return number, err
 }
 
-// listOfPerson is the input of a list that has no other filter.
-type listOfPerson struct {
-	page.Request
-	OfPerson
-}
-
-func onPerson[Out any](s *server, serve func(context.Context, ident.Merchant, phone.Number, page.Request) (Out, error)) func(context.Context, caller, *listOfPerson) (Out, error) {
-	return func(ctx context.Context, c caller, in *listOfPerson) (Out, error) {
-		only, err := s.numberOf(ctx, c, in.OfPerson)
-		if err != nil {
-			return *new(Out), err
-		}
-		return serve(ctx, c.Merchant.ID, only, in.Request)
-	}
-}
-
 // InState narrows messages to one state.
 type InState struct {
 	State string `query:"state" enum:"pending,sending,accepted,delivered,undelivered,failed,unknown,suppressed,cancelled"`

@@ -15,6 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 )
 
 const (
@@ -129,6 +130,11 @@ func belongings(shop *apptest.Shop) map[string]func() string {
 		"messages": func() string {
 			return shop.Create("/messages", object{"phone": phone(), "template_id": shop.Template("notice", "hello")})
 		},
+		"replies": func() string {
+			channel := shop.Call("POST /channels", object{"name": "c", "kind": "http", "config": object{"url": gatewaytest.Start(shop.T).URL}})
+			apptest.Exchange(shop.T, http.MethodPost, channel["callback_url"].(string), object{"replies": []object{{"from": phone(), "text": "烦"}}})
+			return shop.Items("/replies")[0]["id"].(string)
+		},
 		"segments":  func() string { return shop.Segment("true") },
 		"tags":      func() string { customer(); return shop.Items("/tags")[0]["id"].(string) },
 		"templates": func() string { return shop.Template("notice", "hello") },
@@ -151,6 +157,7 @@ func belongings(shop *apptest.Shop) map[string]func() string {
 
 // The bodies that get a request past validation. Any other takes an empty object.
 var bodies = map[string]object{
+	"POST /replies/{id}/settle":            {"opt_out": false},
 	"PATCH /users/{id}":                    {"role": "finance"},
 	"PATCH /attributes/{id}":               {"type": "number"},
 	"PUT /import-mappings/{id}":            {"name": "renamed"},
@@ -192,6 +199,9 @@ func TestEveryRouteKeepsOneMerchantFromAnother(t *testing.T) {
 	}
 	for _, route := range routes {
 		if strings.HasPrefix(route, "GET ") && !strings.Contains(route, "{") {
+			if strings.Contains(route, "/consent-record") {
+				route += "?phone=" + strings.TrimPrefix(things["blacklist"], "+86")
+			}
 			answer := intruder.Try(route, nil)
 			require.Equal(t, http.StatusOK, answer.Status, route)
 			for kind, id := range things {

@@ -9,7 +9,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/alert"
 	"github.com/hongyan-sms/hongyan/internal/api"
 	"github.com/hongyan-sms/hongyan/internal/campaign"
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/customer/inactive"
+	"github.com/hongyan-sms/hongyan/internal/delivery/consent"
 	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/rpc"
@@ -40,6 +42,7 @@ type customerCalls struct {
 	Audiences campaign.Audiences
 	People    func(context.Context, ident.Merchant, access.Scope) ([]access.Actor, error)
 	Fields    template.Customers
+	Consent   consent.Customers
 }
 
 type campaignCalls struct {
@@ -55,6 +58,7 @@ type deliveryCalls struct {
 	Notes          chase.Notes
 	SetSuspended   func(context.Context, ident.Merchant, bool) error
 	InTouch        inactive.InTouch
+	TellConsent    directory.Tell
 	Forget         func(context.Context, ident.Merchant, phone.Number) error
 	SetSecrets     func(context.Context, map[ident.ID]json.RawMessage) (map[ident.ID]*problem.Problem, error)
 	AlertChannels  func(context.Context, ident.Merchant) ([]alerting.Channel, error)
@@ -117,8 +121,9 @@ func (n *Node) offerCustomer() customerCalls {
 			Check: segments.Check, Rules: segments.Rules, Revisers: segments.Revisers, Size: segments.Size, Members: segments.Members,
 			Attributes: segments.Attributes, Freeze: segments.Freeze, Page: segments.Page, Release: segments.Release,
 		},
-		Fields: template.Customers{Values: c.Directory.Values, Attributes: c.Directory.AttributeNames},
-		People: c.Accounts.People,
+		Fields:  template.Customers{Values: c.Directory.Values, Attributes: c.Directory.AttributeNames},
+		People:  c.Accounts.People,
+		Consent: consent.Customers{FollowBlacklist: c.Directory.FollowBlacklist, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},
 	}
 }
 
@@ -141,7 +146,7 @@ func (n *Node) offerDelivery() deliveryCalls {
 			Warnings: template.Warnings, Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Steer, Progress: batches.Progress,
 		},
 		Notes:        chase.Notes{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
-		SetSuspended: d.Batches.SetSuspended, InTouch: d.Archive.InTouch, SetSecrets: d.Channels.SetSecrets,
+		SetSuspended: d.Batches.SetSuspended, InTouch: d.Archive.InTouch, TellConsent: d.Consent.Learn, SetSecrets: d.Channels.SetSecrets,
 		Forget: func(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
 			return errors.Join(d.Consent.Forget(ctx, merchant, number), n.Flow.ForgetNumber(ctx, merchant, number))
 		},

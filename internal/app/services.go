@@ -71,6 +71,7 @@ func (n *Node) customers() *customer.Service {
 		Logins: token.NewMint(n.secret, "login"), PublicURL: n.config.PublicURL,
 		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.InTouch, Scheduler: n.calls.schedule.Jobs,
 		KeptRules:     n.keptRules,
+		TellConsent:   n.calls.delivery.TellConsent,
 		SegmentMemory: func() int64 { return n.settings.Settings().SegmentMemory },
 		Purge:         n.purge(),
 		Forget: func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
@@ -101,6 +102,7 @@ func (n *Node) deliveries() *delivery.Service {
 		Providers: n.providers(), Clock: n.now, AdmitSingle: n.Flow.AdmitSingle, Tickets: n.ticketQueue(), WithNacos: n.nacos != nil,
 		RetryDelays: func() []time.Duration { return n.settings.Settings().RetryDelays },
 		Customers:   n.calls.customer.Fields, Report: n.calls.campaign.Report, Archived: n.calls.campaign.Archived,
+		Consents: n.calls.customer.Consent,
 	})
 }
 

@@ -43,8 +43,10 @@ type Needs struct {
 	Purge directory.Purge
 	// SetSuspended stops or frees all of a merchant's sending. It is repeated until it succeeds.
 	SetSuspended func(ctx context.Context, merchant ident.Merchant, suspended bool) error
-	Logins       *token.Mint
-	PublicURL    string
+	// TellConsent is repeated until it succeeds.
+	TellConsent directory.Tell
+	Logins      *token.Mint
+	PublicURL   string
 	// SegmentMemory is how many bytes the column copies of all merchants may hold together.
 	SegmentMemory func() int64
 	Scheduler     job.Scheduler
@@ -77,6 +79,7 @@ func New(needs Needs) *Service {
 		return errors.Join(needs.Forget(ctx, merchant, id, number), phoneBook.Forget(ctx, merchant, number))
 	})
 	customers.KeptRules = needs.KeptRules
+	customers.ShareConsent(needs.TellConsent)
 	return &Service{
 		Merchants: merchant.New(needs.DB, needs.Cache, needs.Clock),
 		Accounts: account.New(account.Needs{

@@ -60,6 +60,7 @@ type Needs struct {
 	// RetryDelays is for channels that set none.
 	RetryDelays func() []time.Duration
 	Customers   template.Customers
+	Consents    consent.Customers
 	// AdmitSingle is called once for each single message that is really new.
 	AdmitSingle message.Admit
 	// Report tells a campaign how its batch stands. It is repeated until it succeeds.
@@ -105,7 +106,7 @@ func New(needs Needs) *Service {
 	batches := batch.New(keeper, channels.Sender, needs.Log)
 	s := &Service{
 		Archive: archive.New(keeper, batches), Batches: batches, Callbacks: callback.New(keeper, channels), Channels: channels,
-		Consent: consent.New(keeper), Messages: message.New(keeper, templates, channels, needs.AdmitSingle),
+		Consent: consent.New(keeper, needs.Consents), Messages: message.New(keeper, templates, channels, needs.AdmitSingle),
 		Statistics: statistics.New(keeper), Templates: templates, Wallets: wallet.New(keeper),
 		Bindings: binding.New(keeper, templates, channels.Sender),
 		log:      needs.Log, keeper: keeper, Outbox: events,
@@ -122,6 +123,7 @@ func New(needs Needs) *Service {
 func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.Outbox.Run(ctx) })
+	background.Go(func() { s.Consent.RunUpgrade(ctx, s.log) })
 	background.Go(func() { loop.Run(ctx, s.log, "tidy delivery", tidyEvery, nil, s.tidy) })
 	background.Go(func() { loop.Run(ctx, s.log, "charge unknowns", tidyEvery, nil, s.Wallets.ChargeUnknowns) })
 	background.Go(func() {

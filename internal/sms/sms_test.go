@@ -74,19 +74,3 @@ func TestParts(t *testing.T) {
 		require.Equal(t, want, sms.Parts(text, false), text)
 	}
 }
-
-func TestOptOuts(t *testing.T) {
-	for _, reply := range []string{
-		" r ", "Ｒ", "TD", "td。", "T", "n", "退订", "拒收！", "拒收请回复R", "回复TD", "我要退订", "退订，谢谢", "TD退订", "别再发了", "太烦了，退订",
-		"STOP", "Stop. Thank you", "stop please", "Please stop", "STOPALL", "Stop! I never signed up", "stop texting me",
-		"Unsubscribe me", "opt-out", "Cancel", "END", "quit", "revoke",
-	} {
-		require.True(t, sms.IsOptOut(reply), reply)
-	}
-	for _, reply := range []string{
-		"", "Christopher", "Christopher here", "Thanks", "Nice", "T-shirt size?", "R u open", "Don't stop", "stopwatch",
-		"Can I stop by today?", "Stop by at 5?", "Cancel my order", "End of the month is fine", "不退订", "退订单怎么操作", "取消订单", "不要发顺丰",
-	} {
-		require.False(t, sms.IsOptOut(reply), reply)
-	}
-}

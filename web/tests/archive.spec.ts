@@ -63,6 +63,12 @@ test('old messages and campaigns are found in the archive', async ({ shop, visit
   await expect(rows.filter({ hasNotText: phone })).toHaveCount(0)
   await expect(rows.first()).toContainText('Delivered')
 
+  const [recipient] = await items(owner, `/customers?phone=${encodeURIComponent(phone)}`)
+  await owner.goto(`${shop.origin}/customers/${recipient?.id}`)
+  const archived = owner.locator('section', { has: owner.getByRole('heading', { name: 'Archived messages' }) })
+  await expect(archived.last()).toContainText('Delivered')
+  await open(owner, 'Archive')
+
   await owner.getByRole('tab', { name: 'Campaigns' }).click()
   await expect(owner.getByRole('columnheader', { name: 'Archived' })).toBeVisible()
   await inspect(owner, 'archive-campaigns')

@@ -107,6 +107,7 @@ func requireKept(t *testing.T, where string, was, is any) {
 	switch was := was.(type) {
 	case object:
 		require.IsType(t, was, is, where)
+		dropMadeUpConsent(was)
 		for name, value := range was {
 			if name == "validity_seconds" && value == 300.0 && was["kind"] != "code" {
 				value = 0.0 // The first release gave every kind a code's default.

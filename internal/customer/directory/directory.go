@@ -22,7 +22,7 @@ const pageSize = 2000
 type (
 	// Attribute is a field that a merchant has added to its customers.
 	Attribute = store.Attribute
-	// Consent is where and when a customer agreed to be written to.
+	// Consent is a yes or a no to marketing.
 	Consent = store.Consent
 	// Erasure is the record that a customer was erased.
 	Erasure = store.Erasure
@@ -40,6 +40,7 @@ type Directory struct {
 
 	db        *db.DB
 	outbox    *outbox.Outbox
+	tell      Tell
 	clock     func() time.Time
 	deletions loop.Bell
 	purges    *purges

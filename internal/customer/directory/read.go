@@ -23,7 +23,7 @@ type Customer struct {
 	Name       string           `json:"name"`
 	Tags       []string         `json:"tags" nullable:"false"`
 	Attributes map[string]Value `json:"attributes" doc:"Numbers are JSON numbers; dates and text are strings. Missing values are left out."`
-	Consent    Consent          `json:"consent"`
+	Consent    CustomerConsent  `json:"consent"`
 	CreatedAt  time.Time        `json:"created_at"`
 	UpdatedAt  time.Time        `json:"updated_at"`
 }
@@ -134,6 +134,6 @@ func present(c store.Customer, attributes []Attribute) Customer {
 	}
 	return Customer{
 		ID: c.ID, Phone: c.Phone, Name: c.Name, Tags: c.Tags.Items(0), Attributes: values,
-		Consent: c.Consent, CreatedAt: c.CreatedAt, UpdatedAt: c.UpdatedAt,
+		Consent: presentConsent(c.Consent), CreatedAt: c.CreatedAt, UpdatedAt: c.UpdatedAt,
 	}
 }

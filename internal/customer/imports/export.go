@@ -41,6 +41,7 @@ func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag strin
 	for _, attribute := range attributes {
 		headers = append(headers, attribute.Name)
 	}
+	headers = append(headers, answerHeaders...)
 	return func(out io.Writer) error {
 		table, err := format(out, headers)
 		if err != nil {
@@ -89,12 +90,13 @@ func (s *Imports) eachPage(ctx context.Context, merchant ident.Merchant, tag str
 }
 
 func cellsOf(c directory.Customer, attributes []directory.Attribute, zone *time.Location) []any {
-	cells := make([]any, 0, len(builtInFields)+len(attributes))
-	cells = append(cells, string(c.Phone), c.Name, strings.Join(c.Tags, "|"), c.Consent.Source, c.Consent.At.In(zone))
+	origin, answers := consentCells(c.Consent, zone)
+	cells := make([]any, 0, len(allFields)+len(attributes))
+	cells = append(append(cells, string(c.Phone), c.Name, strings.Join(c.Tags, "|")), origin...)
 	for _, attribute := range attributes {
 		cells = append(cells, cellOf(c.Attributes[attribute.Name].Text, attribute.Type))
 	}
-	return cells
+	return append(cells, answers...)
 }
 
 func cellOf(stored string, kind field.Type) any {

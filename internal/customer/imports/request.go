@@ -15,13 +15,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
-const defaultConsentSource = "import"
-
 var (
-	errPair      = problem.Define(problem.Invalid, "invalid_pair", "%.60q is not of the form %s", "%.60q 的格式须为 %s")
+	errPair      = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not name a column after a colon", "%.60q 须在冒号后写明列名")
 	errTwice     = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
 	errType      = problem.Define(problem.Invalid, "invalid_type", "%.60q is not text, number or date", "%.60q 不是 text、number 或 date")
-	errNeedsTag  = problem.Define(problem.Invalid, "tag_required", "replace_tag needs the tag to replace", "使用 replace_tag 时须指定 tag")
+	errNeedsTag  = problem.Define(problem.Invalid, "tag_required", "choose the tag to replace", "请指定要替换的标签")
 	errConsentAt = problem.Define(problem.Invalid, "invalid_consent_time",
 		"%.40q is not a date such as 2026-05-01, with or without a time", "%.40q 不是有效的日期（如 2026-05-01，可带时间）")
 )
@@ -34,8 +32,8 @@ type Request struct {
 	ReplaceTag    bool     `query:"replace_tag" doc:"Also take the tag from everyone who is not in the file."`
 	Confirm       bool     `query:"confirm" doc:"Go ahead although a snapshot, or replace_tag, would be refused as unsafe."`
 	FillBlanks    bool     `query:"fill_blanks" doc:"Keep the names and values that customers already have."`
-	ConsentSource string   `query:"consent_source" doc:"Where the new customers agreed to be written to; import unless given."`
-	ConsentAt     string   `query:"consent_at" doc:"When they did, as a date or a time; now unless given."`
+	ConsentSource string   `query:"consent_source" doc:"How they agreed to marketing. It is for those whose consent is unrecorded."`
+	ConsentAt     string   `query:"consent_at" doc:"When they did, as a date or a time."`
 	Mapping       string   `query:"mapping" maxLength:"100" doc:"The name or ID of a saved mapping. The options below override it."`
 	Map           []string `query:"map,explode" maxItems:"200" doc:"FIELD:HEADER, such as phone:Mobile or due_date:Due."`
 	Types         []string `query:"type,explode" maxItems:"200" doc:"TYPE:HEADER, which makes a new attribute text, number or date."`
@@ -72,7 +70,7 @@ func (s *Imports) optionsOf(ctx context.Context, merchant store.Merchant, r Requ
 }
 
 func (r Request) consent(merchant store.Merchant, now time.Time) (directory.Consent, error) {
-	consent := directory.Consent{Source: cmp.Or(strings.TrimSpace(r.ConsentSource), defaultConsentSource)}
+	consent := directory.Consent{Source: strings.TrimSpace(r.ConsentSource)}
 	if r.ConsentAt != "" {
 		zone, err := time.LoadLocation(merchant.Timezone)
 		if err != nil {
@@ -108,7 +106,7 @@ func (r Request) reading(saved Reading) (Reading, error) {
 	for _, pair := range r.Map {
 		name, header, found := strings.Cut(pair, ":")
 		if !found {
-			return reading, errPair.New(pair, "FIELD:HEADER").At("map")
+			return reading, errPair.New(pair).At("map").WithHint("give FIELD:HEADER")
 		} else if _, repeated := reading.Map[name]; repeated {
 			return reading, errTwice.New(name).At("map")
 		}
@@ -117,7 +115,7 @@ func (r Request) reading(saved Reading) (Reading, error) {
 	for _, pair := range r.Types {
 		kind, header, found := strings.Cut(pair, ":")
 		if !found {
-			return reading, errPair.New(pair, "TYPE:HEADER").At("type")
+			return reading, errPair.New(pair).At("type").WithHint("give TYPE:HEADER")
 		}
 		reading.Types[header] = field.Type(kind)
 	}
@@ -145,7 +143,7 @@ func (r Request) reading(saved Reading) (Reading, error) {
 func checkReading(reading Reading, typesInput string) error {
 	var fields, headers []string
 	for name, header := range reading.Map {
-		if fault := directory.CheckAttributeName(name); fault != nil && !slices.Contains(builtInFields, field.Key(name)) {
+		if fault := directory.CheckAttributeName(name); fault != nil && !slices.Contains(allFields, field.Key(name)) {
 			return fault.At("map")
 		}
 		if indexOfName(fields, name) >= 0 {

@@ -35,6 +35,8 @@ type run struct {
 	rejects importing.Rejects
 	// unplaced counts the rows that were rejected before their phone was known.
 	unplaced int
+	// unheard is set once the delivery service could not be told of a batch.
+	unheard bool
 }
 
 func (r *run) Perform(ctx context.Context) error {

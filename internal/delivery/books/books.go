@@ -53,6 +53,7 @@ type Books struct {
 	announced         map[subscriber][]ledger.Note
 	batches           []*Batch
 	arrivals          []Arrival
+	blacklistEvents   []ident.ID
 	hasWork, reported bool
 }
 

@@ -25,6 +25,7 @@ type changes struct {
 	references []store.Reference
 	contacts   []store.Contact
 	reached    []string
+	receipted  []int64
 	faults     []numberFault
 	promised   money.Amount
 	illegal    error

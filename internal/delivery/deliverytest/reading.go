@@ -4,6 +4,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/callback"
+	"github.com/hongyan-sms/hongyan/internal/delivery/consent"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
@@ -34,7 +35,7 @@ func (w *World) Wallet(merchant ident.Merchant) [3]string {
 
 // Blacklist returns the source of each entry.
 func (w *World) Blacklist(merchant ident.Merchant) map[phone.Number]string {
-	listed, err := w.Consent.Blacklist(w.t.Context(), merchant, "", page.Request{Limit: 100})
+	listed, err := w.Consent.Blacklist(w.t.Context(), merchant, consent.Filter{}, page.Request{Limit: 100})
 	require.NoError(w.t, err)
 	sources := map[phone.Number]string{}
 	for _, entry := range listed.Items {
@@ -45,7 +46,7 @@ func (w *World) Blacklist(merchant ident.Merchant) map[phone.Number]string {
 
 // Replies returns their texts.
 func (w *World) Replies(merchant ident.Merchant) []string {
-	listed, err := w.Callbacks.Replies(w.t.Context(), merchant, "", page.Request{Limit: 100})
+	listed, err := w.Callbacks.Replies(w.t.Context(), merchant, callback.ReplyFilter{}, page.Request{Limit: 100})
 	require.NoError(w.t, err)
 	return page.Convert(listed.Items, func(r callback.Reply) string { return r.Text })
 }

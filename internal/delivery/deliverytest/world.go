@@ -19,6 +19,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/dingtalk"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway"
@@ -79,6 +80,7 @@ func New(t T, database *db.DB) *World {
 			return nil
 		},
 	}
+	w.needs.Consents.FollowBlacklist = func(context.Context, ident.Merchant, []phone.Number) error { return nil }
 	w.Service = delivery.New(w.needs)
 	return w
 }

@@ -33,7 +33,7 @@ func Watches(needs Needs) map[string]alert.Watch {
 	w := watcher{needs}
 	return map[string]alert.Watch{
 		"pushes": w.pushes, "stalls": w.stalls, "breakers": w.breakers,
-		"dead letters": w.deadLetters, "receipts": w.receipts, "balances": w.balances,
+		"dead letters": w.deadLetters, "receipts": w.receipts, "balances": w.balances, "replies": w.replies,
 	}
 }
 

@@ -121,6 +121,9 @@ func DeletePage(ctx context.Context, tx *db.Tx, of Due, size int) error {
 	if err == nil {
 		err = exec(ctx, tx, "DELETE FROM archived_messages WHERE batch_id = ? AND seq <= ?", of.Batch, end)
 	}
+	if err == nil {
+		err = exec(ctx, tx, "DELETE FROM receipt_times WHERE batch_id = ? AND seq <= ?", of.Batch, end)
+	}
 	if err != nil || !last {
 		return err
 	}

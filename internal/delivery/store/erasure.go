@@ -30,7 +30,7 @@ func ErasedSeqs(ctx context.Context, q db.Querier, b *Batch) ([]int64, error) {
 // ForgetNumber removes a number from every table but the ledger. Its digest stays if it was blacklisted, and for as
 // long as a batch that is being staged may still bring it.
 func ForgetNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
-	entries, err := Blacklist(ctx, tx, merchant, number, "", 1)
+	entries, err := BlacklistOf(ctx, tx, merchant, []string{string(number)})
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func ForgetNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, numbe
 			return err
 		}
 	}
-	for _, table := range []string{"blacklist", "cap_slots", "replies", "contacts", "dead_numbers"} {
+	for _, table := range []string{"blacklist", "cap_slots", "replies", "unclear_replies", "contacts", "dead_numbers"} {
 		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE merchant_id = ? AND phone = ?", merchant, number); err != nil {
 			return err
 		}

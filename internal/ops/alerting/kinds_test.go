@@ -185,3 +185,12 @@ func TestALowDiskThatTwoNodesShare(t *testing.T) {
 	c.set("low_disk_percent", "100")
 	operator.livesThrough(alert.LowDisk, "% free", func() { c.set("low_disk_percent", "0") })
 }
+
+func TestAnUnclearReplyUntilItIsSettled(t *testing.T) {
+	shop := startCluster(t).shop()
+	callback := shop.Channel(gatewaytest.Start(t), nil)["callback_url"].(string)
+	apptest.Exchange(t, http.MethodPost, callback, object{"replies": []object{{"from": "13800138000", "text": "烦不烦"}}})
+	shop.livesThrough(alert.RepliesUnclear, "waiting in the inbox: 1.", func() {
+		shop.Call("POST /replies/"+shop.Items("/replies")[0]["id"].(string)+"/settle", object{"opt_out": true})
+	})
+}

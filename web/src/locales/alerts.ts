@@ -63,6 +63,7 @@ export const alerts = {
       rate_limiting: ['Rate limiting', '频繁限流'],
       logged_errors: ['Logged errors', '错误日志激增'],
       no_receipts: ['No receipts', '收不到回执'],
+      replies_unclear: ['Replies that may be refusals', '回复可能是拒收'],
       low_balance: ['Low balance', '余额不足'],
       back_end_down: ['A back end is down', '后端服务不可用'],
       dead_work: ['Dead work', '队列死信'],

@@ -77,6 +77,8 @@ export const audit = {
     'create-segment': ['Created a segment', '新建人群'],
     'change-segment': ['Edited a segment', '编辑人群'],
     'delete-segment': ['Deleted a segment', '删除人群'],
+    'settle-unclear-reply': ['Settled an unclear reply', '确认回复'],
+    'export-number-consent-record': ['Exported a consent record', '导出授权与发送记录'],
     'blacklist-number': ['Blacklisted a number', '加入黑名单'],
     'blacklist-file-of-numbers': ['Imported a blacklist', '导入黑名单'],
     'take-number-off-blacklist': ['Took a number off the blacklist', '移出黑名单'],

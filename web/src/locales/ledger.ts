@@ -101,6 +101,8 @@ export const ledger = {
   },
   reason: {
     blacklist: ['On the blacklist', '在黑名单中'],
+    no_consent: ['Has not agreed to marketing', '未同意接收营销短信'],
+    reply_unclear: ['A reply may be a refusal', '回复可能是拒收，待确认'],
     frequency_cap: ['Over the frequency cap', '超出频控上限'],
     missing_variable: ['Lacks a value', '缺少变量值'],
     too_long: ['Text too long', '内容过长'],
