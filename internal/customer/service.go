@@ -80,6 +80,9 @@ func New(needs Needs) *Service {
 	})
 	customers.KeptRules = needs.KeptRules
 	customers.ShareConsent(needs.TellConsent)
+	segments := segment.New(needs.DB, needs.Files, needs.Log, needs.Clock, needs.SegmentMemory)
+	files := imports.New(needs.DB, needs.Files, customers, needs.Log, needs.Clock)
+	files.KeepRows = segments.KeepRows
 	return &Service{
 		Merchants: merchant.New(needs.DB, needs.Cache, needs.Clock),
 		Accounts: account.New(account.Needs{
@@ -89,11 +92,11 @@ func New(needs Needs) *Service {
 		Audit:     audit.New(needs.DB, needs.Clock),
 		Directory: customers,
 		PhoneBook: phoneBook,
-		Imports:   imports.New(needs.DB, needs.Files, customers, needs.Log, needs.Clock),
+		Imports:   files,
 		Inactive: inactive.New(inactive.Needs{
 			DB: needs.DB, Outbox: events, Directory: customers, Scheduler: needs.Scheduler, InTouch: needs.InTouch, Clock: needs.Clock,
 		}),
-		Segments: segment.New(needs.DB, needs.Files, needs.Log, needs.Clock, needs.SegmentMemory),
+		Segments: segments,
 		log:      needs.Log,
 		outbox:   events,
 		purge:    needs.Purge,

@@ -41,6 +41,9 @@ type (
 
 // Imports runs imports and exports.
 type Imports struct {
+	// KeepRows is needed only for imports that ask for it.
+	KeepRows RowKeeper
+
 	db        *db.DB
 	files     importing.Files
 	directory *directory.Directory

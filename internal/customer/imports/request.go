@@ -31,6 +31,7 @@ type Request struct {
 	Tag           string   `query:"tag" doc:"Give every imported customer this tag."`
 	ReplaceTag    bool     `query:"replace_tag" doc:"Also take the tag from everyone who is not in the file."`
 	Confirm       bool     `query:"confirm" doc:"Go ahead although a snapshot, or replace_tag, would be refused as unsafe."`
+	KeepRows      bool     `query:"keep_rows" doc:"Keep the rows for 6 hours, even in a dry run, for a campaign to go to."`
 	FillBlanks    bool     `query:"fill_blanks" doc:"Keep the names and values that customers already have."`
 	ConsentSource string   `query:"consent_source" doc:"How they agreed to marketing. It is for those whose consent is unrecorded."`
 	ConsentAt     string   `query:"consent_at" doc:"When they did, as a date or a time."`
@@ -46,7 +47,7 @@ type Request struct {
 
 func (s *Imports) optionsOf(ctx context.Context, merchant store.Merchant, r Request) (o store.ImportOptions, err error) {
 	o = store.ImportOptions{
-		DryRun: r.DryRun, FillBlanks: r.FillBlanks, Tag: strings.TrimSpace(r.Tag), ReplaceTag: r.ReplaceTag, Confirm: r.Confirm,
+		DryRun: r.DryRun, KeepRows: r.KeepRows, FillBlanks: r.FillBlanks, Tag: strings.TrimSpace(r.Tag), ReplaceTag: r.ReplaceTag, Confirm: r.Confirm,
 	}
 	if fault := directory.CheckTag(r.Tag); r.Tag != "" && fault != nil {
 		return o, fault.At("tag")

@@ -43,7 +43,7 @@ func (r *run) Perform(ctx context.Context) error {
 	r.progress, r.rows, r.rejects = r.job.Progress, importing.NewSorter(), importing.NewRejects()
 	defer r.rows.Close()
 	defer r.rejects.Close()
-	for _, step := range []func(context.Context) error{r.locate, r.read, r.storeRows, r.untagAbsent, r.saveRejects} {
+	for _, step := range []func(context.Context) error{r.locate, r.read, r.storeRows, r.untagAbsent, r.keepRows, r.saveRejects} {
 		if err := step(ctx); err != nil {
 			return err
 		}

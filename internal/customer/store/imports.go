@@ -24,6 +24,7 @@ type ImportJob struct {
 type ImportOptions struct {
 	ImportReading
 	DryRun     bool    `json:"dry_run,omitempty"`
+	KeepRows   bool    `json:"keep_rows,omitempty"`
 	FillBlanks bool    `json:"fill_blanks,omitempty"`
 	Tag        string  `json:"tag,omitempty"`
 	ReplaceTag bool    `json:"replace_tag,omitempty"`
