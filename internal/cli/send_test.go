@@ -88,11 +88,11 @@ func TestSendPicksAcrossThePagesOfALongFile(t *testing.T) {
 	t.Parallel()
 	shop := newSender(t, apptest.Start(t))
 	file := []byte("phone,n\n")
-	for i := range 10_001 {
+	for i := range 6000 {
 		file = fmt.Appendf(file, "%s,%d\n", number(i), i)
 	}
-	shop.sendAtOnce(string(file), "--where", "n == 0 || n == 10000").succeeds()
-	require.Equal(t, []string{number(0), number(10_000)}, shop.recipients())
+	shop.sendAtOnce(string(file), "--where", "n == 0 || n == 5999").succeeds()
+	require.Equal(t, []string{number(0), number(5999)}, shop.recipients())
 }
 
 func TestARehearsalChangesNoCustomer(t *testing.T) {

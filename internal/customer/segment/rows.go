@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
@@ -23,10 +24,12 @@ import (
 const (
 	rowName = iota
 	rowTags
-	rowAttributes
 	rowRefusal
-	rowWidth
+	firstAttribute
 )
+
+// A list cannot hold another, and no tag has a line break.
+const tagSeparator = "\n"
 
 var (
 	errNoRows = problem.Define(problem.Conflict, "rows_gone",
@@ -39,13 +42,15 @@ var (
 func (s *Segments) KeepRows(ctx context.Context, merchant ident.Merchant, id ident.ID, columns []store.Attribute,
 	each func(keep func(row store.Customer, refuses bool) error) error,
 ) error {
-	_, err := s.write(ctx, audienceKey(merchant, id), contents{Fields: rowWidth, Columns: columns}, func(use func([]string) error) error {
+	width := firstAttribute + len(columns)
+	_, err := s.write(ctx, audienceKey(merchant, id), contents{Fields: width, Columns: columns}, func(use func([]string) error) error {
 		var items []string
 		err := each(func(row store.Customer, refuses bool) (err error) {
-			if len(items) == recipientsPerPage*(1+rowWidth) {
+			if len(items) == recipientsPerPage*(1+width) {
 				err, items = use(items), items[:0]
 			}
-			items = append(items, string(row.Phone), row.Name, string(row.Tags), string(row.Attributes), strconv.FormatBool(refuses))
+			items = append(items, string(row.Phone), row.Name, strings.Join(row.Tags.Items(0), tagSeparator), strconv.FormatBool(refuses))
+			items = append(items, row.Attributes.Items(len(columns))...)
 			return err
 		})
 		if err != nil {
@@ -119,12 +124,13 @@ func (s *Segments) pickRows(ctx context.Context, merchant ident.Merchant, wanted
 
 func customerOfRow(row sms.Recipient) store.Customer {
 	return store.Customer{
-		Phone: row.Phone, Name: row.Values[rowName], Tags: store.List(row.Values[rowTags]), Attributes: store.List(row.Values[rowAttributes]),
+		Phone: row.Phone, Name: row.Values[rowName],
+		Tags: store.ListOf(strings.Split(row.Values[rowTags], tagSeparator)), Attributes: store.ListOf(row.Values[firstAttribute:]),
 	}
 }
 
 func matching(ctx context.Context, scope scope, customers []store.Customer, include, exclude []*rule.Rule) (matches []store.Customer, err error) {
-	var fields []string
+	fields := []string{field.Tags} // The rows come with theirs.
 	for _, parsed := range slices.Concat(include, exclude) {
 		fields = append(fields, parsed.Fields()...)
 	}
