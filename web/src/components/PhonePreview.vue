@@ -7,13 +7,15 @@ import { t } from '@/i18n'
 
 // The server renders the text, so the preview has the signature, the opt-out and the parts that will be billed.
 const props = defineProps<{
-  wording?: Pick<Schemas['Template'], 'kind' | 'signature' | 'body' | 'verbatim'>
+  wording?: Pick<Schemas['Template'], 'kind' | 'signature' | 'body'> & { verbatim?: boolean }
+  /** A text that is made already, to show in place of the wording. */
+  sample?: { text: string; length: number; parts: number }
   customerId?: string
 }>()
 
 const request = useSettled(() => {
   const { kind, signature, body, verbatim } = props.wording ?? {}
-  if (!kind || !body?.trim()) return undefined
+  if (props.sample || !kind || !body?.trim()) return undefined
   return {
     kind,
     body,
@@ -23,7 +25,8 @@ const request = useSettled(() => {
   }
 })
 const preview = useQuery(async () => request.value && got(api.POST('/templates/preview', { body: request.value })))
-const shown = computed(() => (preview.error ? undefined : preview.data))
+const rendered = computed(() => (preview.error ? undefined : preview.data))
+const shown = computed(() => props.sample ?? rendered.value)
 </script>
 
 <template>
@@ -37,11 +40,11 @@ const shown = computed(() => (preview.error ? undefined : preview.data))
     </div>
     <figcaption v-if="shown">
       <strong>{{ t('templates.length', { n: shown.length }) }} · {{ t('parts', { n: shown.parts }) }}</strong>
-      <p v-if="shown.missing.length" class="muted small">
-        {{ t('templates.varies', { fields: joined(shown.missing) }) }}
+      <p v-if="rendered?.missing.length" class="muted small">
+        {{ t('templates.varies', { fields: joined(rendered.missing) }) }}
       </p>
     </figcaption>
-    <slot v-if="shown" :preview="shown" />
+    <slot v-if="rendered" :preview="rendered" />
   </figure>
 </template>
 
