@@ -35,15 +35,17 @@ test('a form saves only what was changed in it', async ({ hongyan, visitor }) =>
   })
 
   await test.step('a customer', async () => {
+    await call(page, 'POST', '/attributes', { name: 'seen', type: 'date' })
     const customer = {
       phone: '13800000001',
       name: 'Ann',
       tags: ['old', 'kept'],
-      attributes: { city: 'Leeds', tier: 'a' },
+      attributes: { city: 'Leeds', tier: 'a', seen: '2026-05-01 17:30' },
     }
     const path = `/customers/${(await call(page, 'POST', '/customers', customer)).id}`
     await page.goto(hongyan.origin + path)
     await click(page, 'Edit')
+    await expect(page.getByLabel('seen')).toHaveValue(/^2026-05-01 17:30/)
     await page.getByRole('dialog').locator('.el-tag', { hasText: 'old' }).locator('.el-tag__close').click()
     await call(page, 'PATCH', path, { name: 'Anne', add_tags: ['theirs'], attributes: { tier: 'b' } })
     await submit(page, { city: 'York' })

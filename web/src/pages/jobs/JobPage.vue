@@ -8,6 +8,7 @@ import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
 import SearchBox from '@/components/SearchBox.vue'
 import StateTag from '@/components/StateTag.vue'
+import SupportDetails from '@/components/SupportDetails.vue'
 import type { Column } from '@/components/table'
 import { usePages, useQuery, useSettled } from '@/composables/query'
 import { count, exactTime, time } from '@/format'
@@ -85,10 +86,10 @@ function remarks(run: Run): string {
           <template #details="{ row }">
             <p v-if="row.error" :class="row.state === 'failed' ? 'bad' : 'muted'">{{ row.error.detail }}</p>
             <p class="muted small">{{ remarks(row) || (row.error ? '' : '—') }}</p>
-            <p v-if="row.by_hand || row.error" class="muted small">
+            <SupportDetails v-if="row.by_hand || row.error">
               {{ t('traceId') }}
               <code>{{ row.trace_id }}</code>
-            </p>
+            </SupportDetails>
           </template>
         </DataTable>
       </PagedList>
