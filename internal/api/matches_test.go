@@ -115,6 +115,11 @@ func TestTheLogIsCountedSearchedByLastDigitsAndExported(t *testing.T) {
 	require.Contains(t, lines[1], ",failed,rejected,")
 	r.Refused(422, "text_needs_scope", "GET /messages/export?text=x", nil)
 	r.node.Shop().Refused(422, "message_not_found", "GET /messages/export?ids="+failed, nil)
+
+	r.archiveAll()
+	require.Equal(t, exactly(0), totalOf(r.Shop, "/messages?"))
+	require.Equal(t, exactly(1199), totalOf(r.Shop, "/archive/messages?state=accepted"))
+	require.Equal(t, exactly(2), totalOf(r.Shop, "/archive/messages?last_digits=1007"))
 }
 
 func TestExportsInEitherLanguageImportAgain(t *testing.T) {

@@ -59,7 +59,7 @@ test('an ended login loses nothing that was typed', async ({ hongyan, visitor, c
   await call(page, 'DELETE', '/session')
   await click(page, 'Save')
 
-  await expect(page.getByRole('heading', { name: 'Your login has ended' })).toBeVisible()
+  await expect(page.getByRole('dialog').getByText('Your login has ended')).toBeVisible()
   await expect(page.getByLabel('Phone', { exact: true })).toBeHidden()
   await page.getByLabel('Password', { exact: true }).click()
   await page.keyboard.press('Escape')
@@ -87,12 +87,12 @@ test('a tab never writes to a merchant who has signed in since', async ({ hongya
     Password: password,
   })
   await click(other, 'Send the application')
-  await expect(page.getByRole('heading', { name: 'Somebody else has signed in' })).toBeVisible()
+  await expect(page.getByText('Somebody else has signed in')).toBeVisible()
   await expect(page.getByRole('button', { name: 'Save' })).toBeHidden()
 
   await fill(page, { Password: password })
   await click(page, 'Sign in')
-  await expect(other.getByRole('heading', { name: 'Somebody else has signed in' })).toBeVisible()
+  await expect(other.getByText('Somebody else has signed in')).toBeVisible()
   await expect(page.getByLabel('A second person must approve each campaign')).toBeChecked()
   await other.close()
 
@@ -101,7 +101,7 @@ test('a tab never writes to a merchant who has signed in since', async ({ hongya
     page.request.post(`${hongyan.origin}/api/v1/session`, { data: { username, password } })
   await signIn('silk')
   await click(page, 'Save')
-  await expect(page.getByRole('heading', { name: 'Somebody else has signed in' })).toBeVisible()
+  await expect(page.getByText('Somebody else has signed in')).toBeVisible()
   expectRefused(complaints, 403)
   await fill(page, { Password: password })
   await click(page, 'Sign in')

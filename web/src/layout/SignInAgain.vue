@@ -23,10 +23,8 @@ function enter(now: Schemas['Session']): void {
     fullscreen
     append-to-body
   >
-    <FrontDoor
-      :title="t(login.lost === 'replaced' ? 'login.replaced' : 'login.ended')"
-      :hint="t('login.goOn', { name: session?.user.name ?? '' })"
-    >
+    <FrontDoor :title="t('login.again')" :hint="t('login.goOn', { name: session?.user.name ?? '' })">
+      <el-alert v-if="login.lost" type="warning" :title="t(`login.${login.lost}`)" :closable="false" show-icon />
       <SignInForm :username="session?.user.username" :enter="enter" />
       <a v-if="login.lost === 'replaced'" href="/">{{ t('login.switch') }}</a>
     </FrontDoor>

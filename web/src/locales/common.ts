@@ -61,11 +61,12 @@ export const common = {
   when: ['Time', '时间'],
   why: ['Reason', '原因'],
   login: {
+    again: ['Sign in again', '重新登录'],
     ended: ['Your login has ended', '登录已失效'],
     replaced: ['Somebody else has signed in in this browser', '此浏览器已登录其他账号'],
     goOn: [
-      'Sign in again as {name} to go on where you were. What you typed is kept.',
-      '以 {name} 的身份重新登录即可继续，已填写的内容不会丢失。',
+      'As {name} you go on where you were. What you typed is kept.',
+      '以 {name} 的身份登录即可继续，已填写的内容不会丢失。',
     ],
     switch: ['Leave this page, and go on as the other user', '离开此页，使用另一个账号'],
     renewed: [
