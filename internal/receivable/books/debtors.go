@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/report"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
@@ -82,10 +83,12 @@ func (s *Service) Debtor(ctx context.Context, m store.Merchant, id ident.ID, dat
 // Debtors lists by name the debtors whose names hold a text.
 func (s *Service) Debtors(ctx context.Context, m store.Merchant, text string, date day.Day, request page.Request) (page.Of[Debtor], error) {
 	key := func(d store.Debtor) string { return field.Key(d.Name) }
-	listed, err := page.Read(request, "", key, func(after string, limit int) ([]store.Debtor, error) {
+	sight := phone.SightOf(ctx, text)
+	shown := func(d store.Debtor) bool { return sight.Shows(d.Name) }
+	listed, err := page.Read(request, "", key, page.Keeping(shown, key, func(after string, limit int) ([]store.Debtor, error) {
 		return store.ListDebtors(ctx, s.db, m.ID, field.Key(text), after, limit)
-	})
-	if err == nil {
+	}))
+	if err == nil && sight.Whole() {
 		err = listed.Count(func() (int, error) { return store.CountDebtors(ctx, s.db, m.ID, text) })
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 	"github.com/hongyan-sms/hongyan/internal/receivable/team"
@@ -41,6 +42,7 @@ type search struct {
 	merchant ident.Merchant
 	staff    *team.Team
 	passes   func(assignee *store.Person) bool
+	sight    phone.Sight
 }
 
 func (s *Service) prepare(ctx context.Context, m store.Merchant, f Filter) (*search, error) {
@@ -48,7 +50,7 @@ func (s *Service) prepare(ctx context.Context, m store.Merchant, f Filter) (*sea
 	if err != nil {
 		return nil, err
 	}
-	found := &search{merchant: m.ID, Selection: store.Selection{
+	found := &search{merchant: m.ID, sight: phone.SightOf(ctx, f.Text), Selection: store.Selection{
 		Date: date, State: f.State, Overdue: f.Overdue, Disputed: f.Disputed,
 		Book: strings.TrimSpace(f.Book), Number: strings.TrimSpace(f.Number), Text: strings.TrimSpace(f.Text),
 	}}
@@ -103,7 +105,7 @@ func (s *search) read(ctx context.Context, q db.Querier, after store.ListKey, le
 	for limit := least; len(found) < least; limit = max(limit, rowsPerRead) {
 		rows, err := store.ListReceivables(ctx, q, s.merchant, s.Selection, after, limit)
 		for _, row := range rows {
-			if after = row.Key(); s.passes(s.staff.Find(row.Owner, row.Customer.Owner)) {
+			if after = row.Key(); s.passes(s.staff.Find(row.Owner, row.Customer.Owner)) && s.sight.Shows(row.Number, row.Customer.Name) {
 				found = append(found, row)
 			}
 		}
@@ -127,7 +129,7 @@ func (s *Service) List(ctx context.Context, m store.Merchant, f Filter, request 
 	listed, err := page.Read(request, store.ListKey{}, store.Listed.Key, func(after store.ListKey, limit int) ([]store.Listed, error) {
 		return found.read(ctx, s.db, after, limit)
 	})
-	if err == nil && f.Owner == "" && !f.Unassigned { // The database alone cannot tell who answers for one.
+	if err == nil && f.Owner == "" && !f.Unassigned && found.sight.Whole() { // The database alone cannot tell who answers for one.
 		err = listed.Count(func() (int, error) { return store.CountReceivables(ctx, s.db, m.ID, found.Selection) })
 	}
 	return page.Map(listed, found.present), err

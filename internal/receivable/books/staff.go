@@ -10,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 	"github.com/hongyan-sms/hongyan/internal/receivable/team"
@@ -108,10 +109,11 @@ func (s *Service) Person(ctx context.Context, merchant ident.Merchant, id ident.
 
 // Staff lists those whose code, name or role holds a text, oldest first.
 func (s *Service) Staff(ctx context.Context, merchant ident.Merchant, text string, request page.Request) (page.Of[StaffMember], error) {
+	sight := phone.SightOf(ctx, text)
 	listed, err := page.Read(request, 0, func(p store.Person) ident.ID { return p.ID }, func(after ident.ID, _ int) ([]store.Person, error) {
 		staff, err := store.Staff(ctx, s.db, merchant)
 		return slices.DeleteFunc(staff, func(p store.Person) bool {
-			return p.ID <= after || !strings.Contains(field.Key(p.Code+"\n"+p.Name+"\n"+p.Role), field.Key(text))
+			return p.ID <= after || !strings.Contains(field.Key(p.Code+"\n"+p.Name+"\n"+p.Role), field.Key(text)) || !sight.Shows(p.Code, p.Name, p.Role)
 		}), err
 	})
 	return page.Map(listed, presentPerson), err
