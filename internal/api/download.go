@@ -23,8 +23,18 @@ const (
 type InFormat struct {
 	Format string `query:"format" enum:"csv,xlsx" default:"csv"`
 	Link   bool   `query:"link" doc:"Store the file, and answer with a link to it that works for an hour."`
+	InLanguage
+}
+
+// InLanguage is the part of a route's input that asks for a table in words for people.
+type InLanguage struct {
 	// Accept-Language does not decide it: programs send that for the sake of errors, and rely on the headers.
 	Language problem.Language `query:"language" enum:"en,zh" doc:"Write the headers, and values such as states, in words for people."`
+}
+
+type rejectsQuery struct {
+	ID textID `path:"id"`
+	InLanguage
 }
 
 // Ticked is the part of an export's input that names its rows.

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,4 +54,22 @@ func TestStoredFailuresAndRejectedRowsAreWordedForPeople(t *testing.T) {
 	job := "/imports/" + shop.Call(books, []byte("number,customer,amount,due date\nA1,Acme,1,2026-05-01\nA2,Acme,1,soon\n"))["id"].(string)
 	require.Equal(t, `due date: "soon" is not a date such as 2026-05-01`, owner.Items(job + "/rejected-rows")[0]["reason"])
 	require.Contains(t, download(t, owner, job+"/rejects?language=zh")[1], "到期日：")
+}
+
+func TestRejectedRowsInChineseImportAgainOnceMended(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	for kind, file := range map[string]string{
+		"customers":   "手机号,城市\n13800138000,上海\nxyz,北京\n",
+		"receivables": "单号,客户,金额,到期日\nA1,茶厂,1,2026-05-01\nA2,茶厂,xyz,2026-05-01\n",
+	} {
+		start := "POST /imports?wait=true&kind=" + kind
+		rejects := "/imports/" + shop.Call(start, []byte(file))["id"].(string) + "/rejects"
+		require.Regexp(t, "^line,code,reason,", download(t, shop, rejects, "Accept-Language", "zh")[0])
+		lines := download(t, shop, rejects+"?language=zh")
+		require.Regexp(t, "^行号,错误代码,原因,", lines[0])
+		mended := strings.ReplaceAll(strings.Join(lines, "\n"), "xyz", "13800138001")
+		require.EqualValues(t, 1, shop.Call(start, []byte(mended))["created"], kind)
+	}
+	require.Equal(t, []any{"城市"}, pluck(shop.Items("/attributes"), "name"))
 }

@@ -66,7 +66,7 @@ func (t *Table) measure(rows []Row) error {
 	if used > MaxColumns {
 		return errTooManyColumns.New(MaxColumns)
 	}
-	t.Headers = append(t.Headers, make([]string, width-len(t.Headers))...)[:min(width, MaxColumns)]
+	t.Headers = withRejectHeaders(append(t.Headers, make([]string, width-len(t.Headers))...)[:min(width, MaxColumns)])
 	return nil
 }
 
