@@ -50,11 +50,6 @@ export class Refusal extends Error {
     this.traceId = (problem.status ?? 0) >= 500 ? problem.trace_id : undefined
   }
 
-  /** The message, which does not name the field. */
-  get atField(): string {
-    return this.message
-  }
-
   static of(error: unknown): Refusal {
     if (error instanceof Refusal) return error
     throw error
