@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/receivable/intake"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
 // Import is an uploaded file, and what has become of it.
@@ -81,13 +82,13 @@ func (s *server) importRoutes() {
 			return s.findImport(ctx, c, in.ID, toSeeImports)
 		})
 	rawRoute(s, withDownload(toSeeRejects.operation("GET /imports/{id}/rejects", "Download an import's rejected rows", http.StatusOK, access.Export), csvType),
-		func(ctx context.Context, c caller, in *byID) (*huma.StreamResponse, error) {
+		func(ctx context.Context, c caller, in *rejectsQuery) (*huma.StreamResponse, error) {
 			job, err := s.findImport(ctx, c, in.ID, toSeeRejects)
 			if err != nil {
 				return nil, err
 			}
 			rejects, err := s.keeperOf(job).Rejects(ctx, c.Merchant.ID, job.ID, languageOf(ctx))
-			return s.download("rejects-"+job.ID.String()+".csv", rejects), err
+			return s.download("rejects-"+job.ID.String()+".csv", sheet.RejectsIn(in.Language, rejects)), err
 		})
 	s.importWizardRoutes()
 }

@@ -57,7 +57,7 @@ func (s *Service) Launch(ctx context.Context, merchant ident.Merchant, id ident.
 			return errExpired.New()
 		case overdue(&e.Campaign, e.now):
 		case e.State == store.Cancelled || e.State == store.Failed:
-			return errState.New(e.State)
+			return errState.New(problem.State(e.State))
 		case e.State != store.Draft:
 			return nil
 		case e.expired():

@@ -25,7 +25,7 @@ const copied outbox.Topic[Copy] = "campaign.copied.v1"
 
 var (
 	errRepeatArgument = problem.Define(problem.Invalid, "invalid_argument",
-		`name the draft to repeat, as {"campaign_id": "…"}`, `请指定要重复发送的草稿，格式为 {"campaign_id": "…"}`)
+		"choose the draft to repeat", "请选择要重复发送的草稿")
 	errNotDraft = problem.Define(problem.Conflict, "not_a_draft",
 		"only a draft can be repeated, and this campaign is %s", "只有草稿才能重复发送，此活动的状态为 %s")
 	errRepeated = problem.Define(problem.Conflict, "campaign_repeats",
@@ -52,7 +52,7 @@ func draftIn(argument json.RawMessage) (ident.ID, error) {
 	decoder := json.NewDecoder(bytes.NewReader(argument))
 	decoder.DisallowUnknownFields()
 	if decoder.Decode(&named) != nil || named.Campaign == 0 {
-		return 0, errRepeatArgument.New()
+		return 0, errRepeatArgument.New().WithHint(`give {"campaign_id": "…"}`)
 	}
 	return named.Campaign, nil
 }
@@ -60,7 +60,7 @@ func draftIn(argument json.RawMessage) (ident.ID, error) {
 func (e *edit) repeatable() error {
 	switch {
 	case e.State != store.Draft:
-		return errNotDraft.New(e.State)
+		return errNotDraft.New(problem.State(e.State))
 	case e.File != nil:
 		return errFile.New()
 	case e.expired():

@@ -21,7 +21,7 @@ var (
 
 func (e *edit) require(states ...State) error {
 	if !slices.Contains(states, e.State) {
-		return errState.New(e.State)
+		return errState.New(problem.State(e.State))
 	}
 	return nil
 }
@@ -100,7 +100,7 @@ func (s *Service) Cancel(ctx context.Context, merchant ident.Merchant, id ident.
 	}
 	return s.steer(ctx, merchant, id, func(e *edit) error {
 		if e.State == store.Finished || e.State == store.Failed && !missed(&e.Campaign) {
-			return errState.New(e.State)
+			return errState.New(problem.State(e.State))
 		}
 		e.rescheduled, e.Failure = e.State == store.Scheduled || missed(&e.Campaign), nil
 		if e.State != store.Cancelled {

@@ -30,13 +30,13 @@ test('staff and then a report are tried, mapped and imported', async ({ hongyan,
   const tryOut = async (file: string) => {
     await upload(page, 'report.csv', file)
     await click(page, 'Check the file')
-    await expect(page.getByRole('alert')).toContainText('no column was found for number')
+    await expect(page.getByRole('alert')).toContainText('no column was found for the number')
     await choose(page, '流水', 'Number')
   }
   await open(page, 'Import')
   await tryOut(header + tea + silk)
   await click(page, 'Check the file')
-  await expect(page.getByRole('alert')).toContainText('date_order')
+  await expect(page.getByRole('alert')).toContainText('does not settle the order of day, month and year')
   await choose(page, 'Dates', 'Day, month, year')
   await click(page, 'Check the file')
   await expect(figure(page, 'New')).toHaveText('3')

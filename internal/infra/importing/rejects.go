@@ -20,7 +20,7 @@ import (
 
 var (
 	// RejectHeaders come before the file's own in a download of its rejected rows.
-	RejectHeaders = []string{"line", "code", "reason"}
+	RejectHeaders = sheet.RejectHeaders
 
 	// ErrNotDone takes the job's state.
 	ErrNotDone = problem.Define(problem.Conflict, "import_not_done",

@@ -72,7 +72,7 @@ function replace(at: number, child: RuleNode): void {
             @update:model-value="replace(at, { kind: 'text', text: $event })"
           />
           <p v-if="concerns(refusal, `${path}.children[${at}]`)" class="bad small" role="alert">
-            {{ refusal?.atField }}
+            {{ refusal?.message }}
           </p>
         </div>
         <el-button

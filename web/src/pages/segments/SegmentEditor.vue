@@ -110,7 +110,7 @@ async function save(): Promise<void> {
             class="mono"
             @input="source = 'text'"
           />
-          <p v-if="result.error?.field === 'rule'" class="bad small" role="alert">{{ result.error.atField }}</p>
+          <p v-if="result.error?.field === 'rule'" class="bad small" role="alert">{{ result.error.message }}</p>
           <p v-else class="muted small">
             {{ t('segments.example') }}
             <code>city in ["上海", "北京"] &amp;&amp; points >= 500 &amp;&amp; "vip" in tags</code>
