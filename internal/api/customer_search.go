@@ -30,14 +30,14 @@ type CustomerFilter struct {
 }
 
 // customerSearch reads a filter, for a list, an export or a tagging. Possible is false if it contradicts itself.
-func (s *server) customerSearch(_ context.Context, c caller, in CustomerFilter) (search segment.Search, possible bool, err error) {
+func (s *server) customerSearch(ctx context.Context, c caller, in CustomerFilter) (search segment.Search, possible bool, err error) {
 	search = segment.Search{Filter: directory.Filter{Tag: in.Tag}, Segment: in.Segment.id()}
 	if search.Phone, err = c.optionalPhone(in.Phone); err != nil {
 		return search, false, err
 	}
 	switch whole, err := c.optionalPhone(in.Q); {
 	case err != nil:
-		search.Text, search.Digits = strings.TrimSpace(in.Q), phone.Part(in.Q)
+		search.Text, search.Digits, search.Sight = strings.TrimSpace(in.Q), phone.Part(in.Q), phone.SightOf(ctx, in.Q)
 	case search.Phone == "":
 		search.Phone = whole
 	case whole != "" && whole != search.Phone:
