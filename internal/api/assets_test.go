@@ -84,7 +84,7 @@ func TestAttachmentsGoWithWhatTheyAreAttachedTo(t *testing.T) {
 	kept, deleted, id := shop.Draft(nil), shop.Draft(nil), shop.Create("/customers", object{"phone": "13800138000"})
 	customer := "/customers/" + id
 	for name, holders := range map[string][]string{"own": {customer, customer}, "shared": {customer, kept}, "once shared": {customer, deleted}} {
-		asset := upload(shop, name, name)
+		asset := "/assets/" + shop.Call("POST /assets?customer_id="+id+"&filename="+url.QueryEscape(name), []byte(name))["id"].(string)
 		for _, holder := range holders {
 			require.Equal(t, name, shop.Call("PUT "+holder+asset, nil)["name"])
 		}
@@ -113,6 +113,6 @@ func TestAssetsComeBackFromABackup(t *testing.T) {
 	require.NoError(t, err)
 	_, err = app.Restore(t.Context(), config, path, t.Output())
 	require.NoError(t, err)
-	shop.URL = apptest.StartWith(t, config).URL
+	shop.URL = apptest.StartWith(t, config).WithKeysReleased().URL
 	require.Equal(t, poster, string(apptest.Exchange(t, "GET", linkTo(shop, asset), nil).Raw))
 }

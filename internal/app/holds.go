@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/campaign"
+	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
@@ -57,9 +58,25 @@ func (n *Node) holds() *hold.Service {
 }
 
 func (n *Node) heldKeys() hold.Keys {
+	const ofAll = 0
+	merchants := n.Customer.Merchants
 	return hold.Keys{
-		Waiting: func(context.Context) ([]hold.WaitingKey, error) { return nil, nil },
-		Release: func(context.Context) error { return nil },
+		Waiting: func(ctx context.Context) ([]hold.WaitingKey, error) {
+			held, err := merchants.HeldKeys(ctx, ofAll)
+			return page.Convert(held, func(b merchant.Bearer) hold.WaitingKey {
+				return hold.WaitingKey{
+					ID: b.Key.ID, Name: b.Key.Name, Hint: b.Key.Hint, MakerName: b.Key.MakerName, Merchant: b.Merchant.ID, MerchantName: b.Merchant.Name,
+				}
+			}), err
+		},
+		Revoke: func(ctx context.Context, key hold.WaitingKey) error {
+			_, err := merchants.RevokeKey(ctx, key.Merchant, key.ID)
+			return err
+		},
+		Release: func(ctx context.Context) error {
+			_, err := merchants.ReleaseKeys(ctx, ofAll)
+			return err
+		},
 	}
 }
 

@@ -29,11 +29,12 @@ type Restored struct {
 	Manifest
 	UnknownMessages int64
 	FailedLaunches  int
+	HeldKeys        int64
 }
 
-// Restore loads a backup into empty databases, holds all sending and all jobs, and leaves nothing unfinished that could be sent
-// again. The file and the key are checked before anything is written. From the first write to the last the databases
-// are marked: Open refuses them, and another Restore starts over.
+// Restore loads a backup into empty databases, holds all sending, jobs and keys, ends all logins and links, and leaves
+// nothing unfinished that could be sent again. The file and the key are checked before anything is written.
+// From the first write to the last the databases are marked: Open refuses them, and another Restore starts over.
 func Restore(ctx context.Context, config Config, path string, logOutput io.Writer) (Restored, error) {
 	if err := config.RequireRoles(Services...); err != nil {
 		return Restored{}, err
@@ -126,7 +127,11 @@ func (a *archive) restore(ctx context.Context, config Config, logOutput io.Write
 	if restored.FailedLaunches, err = node.Campaign.Restored(ctx, math.MaxInt64); err == nil {
 		restored.UnknownMessages, err = node.Delivery.Batches.Restored(ctx)
 	}
-	if err := errors.Join(err, node.beginEras(ctx), node.endLinks(ctx), node.Schedule.Restored(ctx), node.Assets.Restored(ctx), node.distrustSearch(ctx), node.Close()); err != nil {
+	if err == nil {
+		restored.HeldKeys, err = node.Customer.Merchants.HoldKeys(ctx)
+	}
+	err = errors.Join(err, node.Customer.Accounts.EndLoginsAndLinks(ctx), node.endLinks(ctx))
+	if err := errors.Join(err, node.beginEras(ctx), node.Schedule.Restored(ctx), node.Assets.Restored(ctx), node.distrustSearch(ctx), node.Close()); err != nil {
 		return Restored{}, err
 	}
 	for _, place := range config.places() {

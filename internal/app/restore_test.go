@@ -141,7 +141,7 @@ func TestARestoreThatWasCutShortIsNotServedAndCanBeRunAgain(t *testing.T) {
 
 	_, err = app.Restore(t.Context(), config, path, io.Discard)
 	require.NoError(t, err)
-	shop.URL = apptest.StartWith(t, config).URL
+	shop.URL = apptest.StartWith(t, config).WithKeysReleased().URL
 	require.Len(t, shop.Items("/customers"), 1)
 	poster, err := os.ReadFile(filepath.Join(config.Data, "files", "posters", "spring"))
 	require.NoError(t, err)
@@ -180,7 +180,7 @@ func TestABackupOfAnEarlierReleaseIsMigratedOn(t *testing.T) {
 	config := inFolder(t)
 	_, err = app.Restore(t.Context(), config, early, io.Discard)
 	require.NoError(t, err)
-	shop.URL = apptest.StartWith(t, config).URL
+	shop.URL = apptest.StartWith(t, config).WithKeysReleased().URL
 	shop.Create("/customers", apptest.Object{"phone": "19900000002"})
 	require.Len(t, shop.Items("/customers"), 1)
 }

@@ -47,6 +47,7 @@ func restoreCommand() *cobra.Command {
 			out.heading("What happened after the backup is missing:")
 			out.say("  Opt-outs, erasures and top-ups made since must be entered again.")
 			out.say("  A campaign that shows as a draft may have been launched since.")
+			out.say("  Logins and links have ended, and %s. `hongyan hold list` shows which.", out.count(restored.HeldKeys, "API key waits", "API keys wait"))
 			out.heading("All sending is held until you run `hongyan release`.")
 			return nil
 		})

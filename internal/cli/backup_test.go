@@ -55,7 +55,7 @@ func restoreMidSend(t *testing.T, from, to app.Config) {
 	for _, said := range []string{"backup made at 20", "15 unfinished messages are now unknown", "0 launches", "Opt-outs", "draft", "hongyan release"} {
 		require.Contains(t, printed, said)
 	}
-	shop.URL = apptest.StartWith(t, to).URL
+	shop.URL = apptest.StartWith(t, to).WithKeysReleased().URL
 	require.Equal(t, customers, shop.Items("/customers"))
 	require.Equal(t, object{"restored": 15.0}, shop.awaitField(campaign, "state", "finished")["reasons"])
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -126,6 +127,6 @@ func printKeys(out io.Writer, heading string, keys []hold.WaitingKey) {
 		fmt.Fprintln(out, heading)
 	}
 	for _, key := range keys {
-		fmt.Fprintf(out, "  %s  %q  %q  %s\n", key.ID, key.MerchantName, key.Name, key.Hint)
+		fmt.Fprintf(out, "  %s  %q  %q (%s), made by %q\n", key.ID, key.MerchantName, key.Name, key.Hint, cmp.Or(key.MakerName, "the command line"))
 	}
 }

@@ -1,4 +1,4 @@
-import { cp, rename, rm } from 'node:fs/promises'
+import { cp, mkdir, rename, rm } from 'node:fs/promises'
 import { expect, type Page } from '@playwright/test'
 import { test } from './fixtures'
 import { call, click, fill, newMerchant, open, password, upload } from './gestures'
@@ -62,6 +62,44 @@ for (const [button, counts] of [
     await expect.poll(() => call(owner, 'GET', `/campaigns/${id}`)).toMatchObject({ state: 'finished', counts })
     expect(gateway.received).toHaveLength(counts.accepted)
   })
+
+test('after a restore, keys wait for a release that can revoke them', async ({ hongyan, visitor }, { outputDir }) => {
+  const owner = await newMerchant(hongyan, visitor)
+  const keys: string[] = []
+  for (const name of ['Leaked', 'Till'])
+    keys.push((await call<{ key: string }>(owner, 'POST', '/keys', { name, scopes: ['customers:read'] })).key)
+  const statuses = () =>
+    Promise.all(
+      keys.map(async (key) => {
+        const answer = await fetch(`${hongyan.origin}/api/v1/customers`, {
+          headers: { Authorization: `Bearer ${key}` },
+        })
+        return answer.status
+      }),
+    )
+  await owner.goto('about:blank')
+  await hongyan.restart(async (data) => {
+    await mkdir(outputDir, { recursive: true })
+    await hongyan.run('backup', `${outputDir}/backup.zip`)
+    await cp(`${data}/secret.key`, `${outputDir}/secret.key`)
+    await rm(data, { recursive: true })
+    await cp(`${outputDir}/secret.key`, `${data}/secret.key`)
+    await hongyan.run('restore', `${outputDir}/backup.zip`)
+  })
+  expect((await owner.request.get(`${hongyan.origin}/api/v1/customers`)).status()).toBe(401)
+  expect(await statuses()).toEqual([401, 401])
+
+  const admin = await visitor()
+  await signInAsAdministrator(admin, hongyan)
+  await expect(admin.getByText('A backup was restored')).toBeVisible()
+  await expect(admin.getByRole('row', { name: 'Till' })).toContainText('Tea shop')
+  await admin.getByRole('row', { name: 'Leaked' }).getByText('Revoke').click()
+  await inspect(admin, 'held-keys')
+  await click(admin, 'Release')
+  await click(admin.getByRole('dialog'), 'Release')
+  await expect(admin.getByRole('heading', { name: 'Sending is held' })).toBeHidden()
+  expect(await statuses()).toEqual([401, 200])
+})
 
 test('erasing a customer deletes their own file, and leaves the library’s', async ({ hongyan, visitor }) => {
   const page = await newMerchant(hongyan, visitor)

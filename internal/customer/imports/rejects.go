@@ -47,7 +47,7 @@ func (s *Imports) openRejects(ctx context.Context, merchant ident.Merchant, id i
 	switch job, err = s.Get(ctx, merchant, id); {
 	case err != nil:
 	case job.State != importing.Done:
-		err = importing.ErrNotDone.New(job.State)
+		err = importing.ErrNotDone.New(problem.State(job.State))
 	default:
 		rows, err = s.files.OpenRejects(ctx, merchant, id, job.Progress.Rejected)
 	}

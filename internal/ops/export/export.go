@@ -28,7 +28,7 @@ const (
 var (
 	errLink    = problem.Define(problem.NotFound, "link_invalid", "this link has expired or is incomplete", "链接已过期或不完整")
 	errTooMany = problem.Define(problem.Conflict, "too_many_exports",
-		"%d exports are stored already; ask again later, or without link=true", "已保存 %d 个导出文件，请稍后再试，或不带 link=true 直接下载")
+		"%d exports are stored already; ask again later", "已保存 %d 个导出文件，请稍后再试")
 	errOutdated = problem.Define(problem.Conflict, "export_outdated",
 		"a customer was erased while the export was being made; ask for it again", "导出期间有客户被删除，请重新导出")
 )
@@ -55,7 +55,7 @@ func (s *Service) Store(ctx context.Context, merchant ident.Merchant, filename s
 		return StoredExport{}, err
 	}
 	if len(kept) >= mostKept {
-		return StoredExport{}, errTooMany.New(len(kept))
+		return StoredExport{}, errTooMany.New(len(kept)).WithHint("or ask without link=true")
 	}
 	id := ident.New()
 	key := path.Join(own, id.String())

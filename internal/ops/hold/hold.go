@@ -31,6 +31,7 @@ type WaitingKey struct {
 	ID           ident.ID       `json:"id"`
 	Name         string         `json:"name"`
 	Hint         string         `json:"hint"`
+	MakerName    string         `json:"maker_name,omitempty" doc:"Absent for the command line."`
 	Merchant     ident.Merchant `json:"merchant_id"`
 	MerchantName string         `json:"merchant_name"`
 }

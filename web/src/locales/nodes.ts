@@ -65,6 +65,7 @@ export const nodes = {
       '解除暂停后，以下密钥将恢复使用。请勾选在备份之后已被吊销的密钥。',
     ],
     key: ['API key', 'API 密钥'],
+    maker: ['Made by', '创建人'],
     revoke: ['Revoke', '吊销'],
     release: ['Release', '解除暂停'],
     releaseAsk: ['Let sending go on?', '确定恢复发送吗？'],

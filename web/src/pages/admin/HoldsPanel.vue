@@ -23,6 +23,7 @@ const workColumns = computed((): Column<Work>[] => [
 const keyColumns = computed((): Column<Schemas['WaitingKey']>[] => [
   { key: 'name', label: t('holds.key'), text: (row) => `${row.name} (${row.hint})` },
   { key: 'merchant', label: t('holds.merchant'), text: (row) => row.merchant_name },
+  { key: 'maker', label: t('holds.maker'), text: (row) => row.maker_name },
   { key: 'revoke', label: '', kind: 'actions' },
 ])
 
