@@ -53,7 +53,7 @@ func TestAnErasureThatIsDoneHasLeftNothing(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
 	shop, neighbour := node.Shop().Unlimited(), node.Shop()
-	shop.Channel(gatewaytest.Start(t), object{"batch_size": 100})
+	callback := shop.Channel(gatewaytest.Start(t), object{"batch_size": 100})["callback_url"].(string)
 	file := "phone,name,qq\n"
 	for i := range 30 {
 		file += fmt.Sprintf("139555500%02d,欧阳%d,%d\n", i, i, i)
@@ -63,6 +63,11 @@ func TestAnErasureThatIsDoneHasLeftNothing(t *testing.T) {
 	rejects := "GET /imports/" + imported["id"].(string) + "/rejects"
 	require.Contains(t, string(shop.Try(rejects, nil).Raw), "欧阳1")
 	shop.Await(shop.Launch(nil), "finished")
+	apptest.Exchange(t, "POST", callback, object{"replies": []object{
+		{"from": "13955550020", "text": "退订"}, {"from": "13955550021", "text": "我是欧阳，怎么退款"},
+	}})
+	require.Len(t, shop.Items("/replies"), 2)
+	require.NoError(t, node.Alerts.Round(t.Context()))
 	draft := shop.Draft(nil)
 	shop.Call("POST "+draft+"/statement", nil)
 	apptest.Until(t, "the statement shows them", func() bool {

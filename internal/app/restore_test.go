@@ -18,6 +18,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/receivable"
 	"github.com/hongyan-sms/hongyan/internal/rule"
 )
 
@@ -168,11 +169,11 @@ func TestRestoreLeavesExistingDataAlone(t *testing.T) {
 func TestABackupOfAnEarlierReleaseIsMigratedOn(t *testing.T) {
 	t.Parallel()
 	path, shop := backedUp(t)
-	layouts, err := app.Schemas[0].Layouts(t.Context())
+	layouts, err := receivable.Schema.Layouts(t.Context())
 	require.NoError(t, err)
 	early := altered(t, path, func(m *app.Manifest, _ map[string][]byte) {
-		customer := &m.Services[0]
-		customer.Version, customer.Tables = 1, slices.DeleteFunc(customer.Tables, func(table db.Table) bool {
+		saved := &m.Services[slices.Index(app.Services, "receivable")]
+		saved.Version, saved.Tables = 1, slices.DeleteFunc(saved.Tables, func(table db.Table) bool {
 			return !slices.ContainsFunc(layouts[1], func(first db.Table) bool { return first.Name == table.Name })
 		})
 		m.Services = slices.DeleteFunc(m.Services, func(service app.SavedService) bool { return service.Name == "ops" })
@@ -181,7 +182,7 @@ func TestABackupOfAnEarlierReleaseIsMigratedOn(t *testing.T) {
 	_, err = app.Restore(t.Context(), config, early, io.Discard)
 	require.NoError(t, err)
 	shop.URL = apptest.StartWith(t, config).WithKeysReleased().URL
-	shop.Create("/customers", apptest.Object{"phone": "19900000002"})
+	require.Empty(t, shop.Items("/receivables/digests"))
 	require.Len(t, shop.Items("/customers"), 1)
 }
 

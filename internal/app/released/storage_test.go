@@ -1,6 +1,8 @@
 package released_test
 
 import (
+	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
@@ -13,18 +15,38 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/page"
 )
 
-// upgraded serves the first release's data, after some statements on one service's database.
-func upgraded(t *testing.T, service, statements string) *apptest.Node {
+// installed lays out a release's data on SQLite.
+func installed(t *testing.T, folder string) app.Config {
 	config := apptest.EmptyConfig(t)
 	config.Database, config.S3 = "", ""
-	require.NoError(t, os.CopyFS(filepath.Join(config.Data, "files"), os.DirFS("testdata/1/files")))
-	for _, each := range app.Services {
-		_, err := openSQLite(t, config.Data, each).Exec(string(read(t, filepath.Join("testdata/1", each+".sql"))))
+	require.NoError(t, os.CopyFS(filepath.Join(config.Data, "files"), os.DirFS(filepath.Join(folder, "files"))))
+	for _, service := range app.Services {
+		_, err := openSQLite(t, config.Data, service).Exec(string(read(t, filepath.Join(folder, service+".sql"))))
 		require.NoError(t, err)
 	}
+	return config
+}
+
+// upgraded serves the first release's data, after some statements on one service's database.
+func upgraded(t *testing.T, service, statements string) *apptest.Node {
+	config := installed(t, "testdata/1")
 	_, err := openSQLite(t, config.Data, service).Exec(statements)
 	require.NoError(t, err)
 	return apptest.StartWith(t, config)
+}
+
+func TestABackupOfEachReleasesDataRestores(t *testing.T) {
+	eachRelease(t, func(t *testing.T, folder string, r record) {
+		file, config := filepath.Join(t.TempDir(), "backup.zip"), apptest.EmptyConfig(t)
+		made, err := app.Backup(t.Context(), installed(t, folder), file)
+		require.NoError(t, errors.Join(err, made.Unnoted))
+		_, err = app.Restore(t.Context(), config, file, t.Output())
+		require.NoError(t, err)
+		shop := &apptest.Shop{T: t, URL: apptest.StartWith(t, config).WithKeysReleased().URL, Key: r.Key}
+		require.NotEmpty(t, shop.Items("/customers"))
+		link := shop.Call("POST "+r.Asset+"/link", object{})["url"].(string)
+		require.Equal(t, assetText, string(apptest.Exchange(t, http.MethodGet, link, nil).Raw))
+	})
 }
 
 func TestAnUpgradeStartsBackupsUnlessAnAdministratorHadSetTheJob(t *testing.T) {
