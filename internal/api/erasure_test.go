@@ -59,7 +59,7 @@ func TestAnErasureThatIsDoneHasLeftNothing(t *testing.T) {
 		file += fmt.Sprintf("139555500%02d,欧阳%d,%d\n", i, i, i)
 	}
 	file += "139 5555 0000,欧阳0,0,surplus\n13955550001/13800000000,欧阳1,1\n12345,王五,2\n13955550030,欧阳30,欧阳没有QQ\n13955550031,欧阳31,欧阳也没有\n"
-	imported := shop.Call("POST /imports?kind=customers&wait=true", []byte(file))
+	imported := shop.Call("POST /imports?kind=customers&wait=true&keep_rows=true", []byte(file))
 	rejects := "GET /imports/" + imported["id"].(string) + "/rejects"
 	require.Contains(t, string(shop.Try(rejects, nil).Raw), "欧阳1")
 	shop.Await(shop.Launch(nil), "finished")

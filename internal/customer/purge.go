@@ -16,10 +16,10 @@ func (s *Service) runPurges(ctx context.Context) {
 			if done, err := s.purge.Files(ctx, merchant, numbers, before); !done || err != nil {
 				return false, err
 			}
-			if err := s.Segments.ReleaseOlder(ctx, merchant, before); err != nil {
+			if done, err := s.Imports.Purge(ctx, merchant, numbers, before); !done || err != nil {
 				return false, err
 			}
-			return s.Imports.Purge(ctx, merchant, numbers, before)
+			return true, s.Segments.ReleaseOlder(ctx, merchant, before) // It comes last, since an import may keep its rows there.
 		},
 	})
 }

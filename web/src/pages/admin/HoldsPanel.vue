@@ -27,8 +27,8 @@ const keyColumns = computed((): Column<Schemas['WaitingKey']>[] => [
   { key: 'revoke', label: '', kind: 'actions' },
 ])
 
-function describe({ kind, name, count }: Work): string {
-  return kind === 'job' && !name ? t('holds.scan') : t(`holds.kinds.${kind}`, { name, n: count ?? 1 })
+function describe({ kind, name = '', count = 1 }: Work): string {
+  return kind === 'job' && !name ? t('holds.scan') : t(`holds.kinds.${kind}`, { name, n: count })
 }
 
 function toggle(id: string): void {
