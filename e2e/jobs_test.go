@@ -38,6 +38,7 @@ func TestTheBackupJobKeepsAFewFilesWhoseRestoreHoldsJobsUntilReleased(t *testing
 	require.Contains(t, string(s.run("hold", "list")), "all jobs")
 	s.start("")
 	admin.URL = s.url
+	admin = admin.SignedIn(admin.Stranger().Try("POST /session", object{"username": admin.Login.Username, "password": apptest.Password}))
 	require.Equal(t, true, admin.Call("GET /admin/holidays?year=2099", nil)["known"])
 	require.Equal(t, "skipped", admin.Items(path + "/runs")[0]["state"])
 	admin.Refused(409, "jobs_held", "POST "+path+"/run", nil)

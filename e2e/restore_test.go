@@ -27,6 +27,6 @@ func TestARestoreKilledBeforeItsHoldIsNeverServed(t *testing.T) {
 
 	s.run("restore", backup)
 	require.Contains(t, string(s.run("hold", "list")), "restore")
-	shop.URL = apptest.StartWith(t, empty).URL
+	shop.URL = apptest.StartWith(t, empty).WithKeysReleased().URL
 	require.Equal(t, shop.ID.String(), shop.Call("GET /merchant", nil)["id"])
 }

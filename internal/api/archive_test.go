@@ -168,7 +168,7 @@ func TestAMoveCutShortShowsEachMessageOnceAndErasesAndBacksUpBothHalves(t *testi
 	config := apptest.EmptyConfig(t)
 	_, err = app.Restore(t.Context(), config, backup, t.Output())
 	require.NoError(t, err)
-	r.node = apptest.StartWith(t, config)
+	r.node = apptest.StartWith(t, config).WithKeysReleased()
 	r.URL = r.node.URL
 	r.archiveAll()
 	require.Zero(t, r.rowsIn("messages"))

@@ -133,7 +133,7 @@ func TestARestoredInstallationUsesNothingThatWasCachedBefore(t *testing.T) {
 	_, err = app.Restore(t.Context(), config, backup, io.Discard)
 	require.NoError(t, err)
 	config.Redis = node.Config.Redis
-	shop = at(apptest.StartWith(t, config), shop)
+	shop = at(apptest.StartWith(t, config).WithKeysReleased(), shop)
 	require.Equal(t, "saved", shop.Call("GET "+template, nil)["body"])
 	require.Len(t, shop.Items("/customers?phone=13800000001"), 1)
 }

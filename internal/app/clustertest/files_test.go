@@ -95,7 +95,7 @@ func TestABackupOfABucketRestoresIntoABucketOrAFolder(t *testing.T) {
 		into.S3 = bucket
 		_, err = app.Restore(ctx, into, backup, io.Discard)
 		require.NoError(t, err)
-		shop.URL = apptest.StartWith(t, into).URL
+		shop.URL = apptest.StartWith(t, into).WithKeysReleased().URL
 		requirePoster(t, shop, asset)
 	}
 }

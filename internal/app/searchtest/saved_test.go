@@ -77,8 +77,8 @@ func TestAMonthIsSavedBeforeRetentionAndFollowsErasures(t *testing.T) {
 	require.Zero(t, expire())
 	require.Equal(t, logged, saved[message.Message](r, "logs/messages"))
 
-	r.erase(r.audience[1])
-	run(admin, "logs.save")
+	second := r.Items("/customers?phone=" + r.audience[1][3:])[0]["id"].(string)
+	apptest.Until(t, "the erasure is done", func() bool { return r.Call("DELETE /customers/"+second, nil)["state"] == "done" })
 	require.Contains(t, logged[1].Text, "会员1")
 	logged[1].Phone, logged[1].Text = "", ""
 	require.Equal(t, logged, saved[message.Message](r, "logs/messages"))

@@ -23,11 +23,12 @@ const workColumns = computed((): Column<Work>[] => [
 const keyColumns = computed((): Column<Schemas['WaitingKey']>[] => [
   { key: 'name', label: t('holds.key'), text: (row) => `${row.name} (${row.hint})` },
   { key: 'merchant', label: t('holds.merchant'), text: (row) => row.merchant_name },
+  { key: 'maker', label: t('holds.maker'), text: (row) => row.maker_name },
   { key: 'revoke', label: '', kind: 'actions' },
 ])
 
-function describe({ kind, name, count }: Work): string {
-  return kind === 'job' && !name ? t('holds.scan') : t(`holds.kinds.${kind}`, { name, n: count ?? 1 })
+function describe({ kind, name = '', count = 1 }: Work): string {
+  return kind === 'job' && !name ? t('holds.scan') : t(`holds.kinds.${kind}`, { name, n: count })
 }
 
 function toggle(id: string): void {
