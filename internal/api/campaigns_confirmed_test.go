@@ -93,6 +93,8 @@ func TestAScheduledCampaignKeepsItsTextRulesPricesAndApproval(t *testing.T) {
 		[]any{shown["revision"], shown["wording"].(object)["body"], shown["keeps_old_text"], shown["keeps_old_rules"], shown["needs_approval"]})
 	require.Equal(t, "0.135", stated(t, r.Shop, campaign)["cost"].(object)["expected"])
 
+	require.Contains(t, objects(r.Call("POST "+campaign+"/test", object{"phones": []string{"13700137000"}})["items"])[0]["text"], "九折")
+
 	require.NoError(t, sendAtItsTime(t, r.node, r.Shop, campaign))
 	require.Equal(t, counts{"accepted": 3}, r.Await(campaign, "finished"), "only the audience is read at its time")
 	require.Equal(t, "0.135", r.Call("GET "+campaign, nil)["cost"])
@@ -209,8 +211,8 @@ func TestOnlyAServiceNoticePassesOptOutsAndTheWindow(t *testing.T) {
 
 	service := r.Draft(object{"template_id": notice, "service_notice": true})
 	marketer := r.Member(access.Marketer)
-	marketer.Refused(http.StatusForbidden, "missing_scope", "PATCH "+r.Draft(object{"template_id": notice}), object{"service_notice": true})
-	marketer.Refused(http.StatusForbidden, "missing_scope", "PATCH "+service, object{"template_id": r.Template("notice", "全场五折")})
+	marketer.Refused(http.StatusForbidden, "forbidden", "PATCH "+r.Draft(object{"template_id": notice}), object{"service_notice": true})
+	marketer.Refused(http.StatusForbidden, "forbidden", "PATCH "+service, object{"template_id": r.Template("notice", "全场五折")})
 	r.Refused(http.StatusUnprocessableEntity, "not_a_notice", "PATCH "+r.Draft(nil), object{"service_notice": true})
 	r.Call("POST "+service+"/launch", nil)
 	require.Equal(t, counts{"accepted": 2}, r.Await(service, "finished"))

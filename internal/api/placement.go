@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // Elsewhere is how a node that does not run every service reaches the others.
@@ -41,7 +42,7 @@ type CustomerCalls struct {
 type CampaignCalls struct {
 	Get              func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)
 	Names            func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
-	Model            func(context.Context, ident.Merchant, ident.ID) (phone.Number, error)
+	Model            func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)
 	CheckUnused      func(context.Context, ident.Merchant, campaign.Part) error
 	Keepers          func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error)
 	RequiresApproval func(context.Context, ident.Merchant) (bool, error)

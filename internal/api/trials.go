@@ -34,7 +34,7 @@ func (s *server) trialOf(ctx context.Context, c caller, in *changeOf[CampaignTes
 	if err != nil {
 		return message.Trial{}, err
 	}
-	trial := message.Trial{Template: found.TemplateID, Channels: found.ChannelIDs}
+	trial := message.Trial{Version: found.Version, Channels: found.ChannelIDs}
 	for i, spelling := range in.Body.Phones {
 		number, err := phone.Parse(spelling, c.Merchant.Region)
 		if err != nil {
@@ -45,7 +45,7 @@ func (s *server) trialOf(ctx context.Context, c caller, in *changeOf[CampaignTes
 	if in.Body.CustomerID == "" {
 		trial.Model, err = s.CampaignCalls.Model(ctx, c.Merchant.ID, found.ID)
 	} else {
-		trial.Model, err = s.numberInBody(ctx, c, OfPerson{CustomerID: in.Body.CustomerID})
+		trial.Model.Phone, err = s.numberInBody(ctx, c, OfPerson{CustomerID: in.Body.CustomerID})
 	}
 	return trial, err
 }

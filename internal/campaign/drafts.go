@@ -20,7 +20,7 @@ var (
 	errExpiry   = problem.Define(problem.Invalid, "expires_too_soon", "it would expire before it is sent", "活动在发送之前就会过期")
 	errNoNotice = problem.Define(problem.Invalid, "not_a_notice",
 		"only a campaign with a notice template can be a service notice", "只有使用通知模板的活动才能设为服务通知")
-	errNoticeRight = problem.Define(problem.Forbidden, "missing_scope",
+	errNoticeRight = problem.Define(problem.Forbidden, "forbidden",
 		"a service notice also reaches those who opted out, so only somebody who may change the settings can make or edit one",
 		"服务通知也会发给已退订的客户，只有可修改设置的成员才能创建或编辑")
 	errNobody = problem.Define(problem.Invalid, "no_audience", "choose at least one segment", "请至少选择一个人群")

@@ -46,13 +46,15 @@ type Campaign struct {
 	EditedBy          access.Actor `json:"edited_by"`
 	Revision          string       `json:"revision" doc:"Changes with the campaign, its template's wording and its segments' rules, until it is launched."`
 	Wording           *sms.Wording `json:"wording,omitempty" doc:"The text of this revision."`
-	KeepsOldText      bool         `json:"keeps_old_text,omitempty" doc:"Whether its template has changed since it was scheduled."`
-	KeepsOldRules     []ident.ID   `json:"keeps_old_rules,omitempty" doc:"The segments whose rules have changed since it was scheduled."`
-	RepeatedBy        []Named      `json:"repeated_by,omitempty" doc:"The jobs that send copies of this draft."`
-	Approval          *Approval    `json:"approval" doc:"Null unless this revision is approved."`
-	NeedsApproval     bool         `json:"needs_approval" doc:"Whether the merchant requires an approval before it goes out, and it has none."`
-	CopyOf            ident.ID     `json:"copy_of,omitempty" doc:"The draft that a recurring job made it from."`
-	ArchivedAt        *time.Time   `json:"archived_at" doc:"When its messages went to the archive."`
+	// Version is that text's.
+	Version       ident.ID   `json:"-"`
+	KeepsOldText  bool       `json:"keeps_old_text,omitempty" doc:"Whether its template has changed since it was scheduled."`
+	KeepsOldRules []ident.ID `json:"keeps_old_rules,omitempty" doc:"The segments whose rules have changed since it was scheduled."`
+	RepeatedBy    []Named    `json:"repeated_by,omitempty" doc:"The jobs that send copies of this draft."`
+	Approval      *Approval  `json:"approval" doc:"Null unless this revision is approved."`
+	NeedsApproval bool       `json:"needs_approval" doc:"Whether the merchant requires an approval before it goes out, and it has none."`
+	CopyOf        ident.ID   `json:"copy_of,omitempty" doc:"The draft that a recurring job made it from."`
+	ArchivedAt    *time.Time `json:"archived_at" doc:"When its messages went to the archive."`
 	ledger.Progress
 	// Failure is why the launch failed. The API words it in the reader's language.
 	Failure *problem.Problem `json:"-"`
@@ -160,7 +162,7 @@ func (s *Service) presentAll(ctx context.Context, merchant ident.Merchant, store
 		}
 		k := l.contentOf(&c)
 		if k.Text.Version != 0 && (c.Confirmed != nil || !c.Decided()) {
-			shown[i].Wording = &k.Text.Wording
+			shown[i].Wording, shown[i].Version = &k.Text.Wording, k.Text.Version
 		}
 		if c.State == store.Scheduled || missed(&c) {
 			shown[i].KeepsOldText, shown[i].KeepsOldRules = l.keepsOldText(&c), l.oldRules(&c)

@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/phone"
@@ -112,7 +113,11 @@ func (s *Service) sendTest(ctx context.Context, c store.Channel, zone string, te
 	if err != nil {
 		return id, problem.In("to", err)
 	}
-	sent, err := s.SendTests(ctx, c.Merchant, zone, Trial{Template: test.TemplateID, Channels: []ident.ID{c.ID}, Phones: []phone.Number{number}, Probe: true})
+	chosen, err := template.Find(ctx, s.keeper.DB, c.Merchant, test.TemplateID)
+	if err != nil {
+		return TestResult{}, problem.In("template_id", err)
+	}
+	sent, err := s.SendTests(ctx, c.Merchant, zone, Trial{Version: chosen.Current.ID, Channels: []ident.ID{c.ID}, Phones: []phone.Number{number}, Probe: true})
 	if err != nil {
 		return id, err
 	}

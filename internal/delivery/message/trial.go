@@ -28,10 +28,10 @@ var errTooManyTests = problem.Define(problem.TooMany, "too_many_tests",
 
 // Trial asks for a campaign's text on some of the staff's own phones.
 type Trial struct {
-	Template ident.ID
+	Version  ident.ID
 	Channels []ident.ID
-	// Model is the customer whose values the text shows, or "" for nobody's.
-	Model  phone.Number
+	// Model is the customer whose values the text shows, or nobody. Values that it lacks are read from the directory.
+	Model  sms.Recipient
 	Phones []phone.Number
 	// Probe makes it the test of a channel, which has made-up values and a short life.
 	Probe bool
@@ -39,9 +39,12 @@ type Trial struct {
 
 // SendTests enters one message for each number, all or none, in a batch of their own.
 func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone string, trial Trial) (sent []Message, err error) {
-	filled, err := s.templates.Fill(ctx, merchant, trial.Template, trial.Model, nil)
+	filled, err := s.templates.FillVersion(ctx, merchant, trial.Version, trial.Model.Phone)
 	if err != nil {
 		return nil, problem.In("template_id", err)
+	}
+	if len(trial.Model.Values) > 0 {
+		filled.To = trial.Model
 	}
 	if trial.Probe {
 		filled.To.Values = slices.Repeat([]string{sampleValue}, len(filled.To.Values))
@@ -89,8 +92,8 @@ func (s *Service) beginTests(ctx context.Context, b *books.Books, merchant ident
 		return nil, err
 	}
 	batch, err := b.AddBatch(ctx, fresh)
-	if err != nil || trial.Model == "" {
+	if err != nil || trial.Model.Phone == "" {
 		return batch, err
 	}
-	return batch, store.AddTestModel(ctx, b.Tx, batch.Batch, s.keeper.Digest(merchant, string(trial.Model)))
+	return batch, store.AddTestModel(ctx, b.Tx, batch.Batch, s.keeper.Digest(merchant, string(trial.Model.Phone)))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/roster"
 	"github.com/hongyan-sms/hongyan/internal/sms"
@@ -22,7 +23,7 @@ type Customers struct {
 	Attributes func(ctx context.Context, merchant ident.Merchant) ([]string, error)
 }
 
-// Filled is a template's newest version, and one recipient's values for it.
+// Filled is one version of a template, and one recipient's values for it.
 type Filled struct {
 	Version store.Version
 	Wording *sms.Template
@@ -37,15 +38,27 @@ func (s *Service) Fill(ctx context.Context, merchant ident.Merchant, id ident.ID
 	if err != nil {
 		return Filled{}, err
 	}
-	wording, err := stored.Current.Parse()
+	filled, err := s.fill(ctx, merchant, stored.Current, to, variables)
+	filled.Validity = time.Duration(stored.ValiditySeconds) * time.Second
+	return filled, err
+}
+
+// FillVersion is Fill for a version that need not be the newest.
+func (s *Service) FillVersion(ctx context.Context, merchant ident.Merchant, id ident.ID, to phone.Number) (Filled, error) {
+	version, err := store.GetVersion(ctx, s.keeper.DB, merchant, id)
+	if err != nil {
+		return Filled{}, db.OrElse(err, errNotFound.New())
+	}
+	return s.fill(ctx, merchant, version, to, nil)
+}
+
+func (s *Service) fill(ctx context.Context, merchant ident.Merchant, version store.Version, to phone.Number, variables map[string]string) (Filled, error) {
+	wording, err := version.Parse()
 	if err != nil {
 		return Filled{}, err
 	}
 	values, err := s.valuesOf(ctx, merchant, to, wording.Fields(), variables)
-	return Filled{
-		Version: stored.Current, Wording: wording, To: sms.Recipient{Phone: to, Values: values},
-		Validity: time.Duration(stored.ValiditySeconds) * time.Second,
-	}, err
+	return Filled{Version: version, Wording: wording, To: sms.Recipient{Phone: to, Values: values}}, err
 }
 
 func (s *Service) valuesOf(ctx context.Context, merchant ident.Merchant, number phone.Number, fields []string, variables map[string]string) ([]string, error) {
