@@ -115,7 +115,7 @@ func (s *Service) sendTest(ctx context.Context, c store.Channel, zone string, te
 	}
 	chosen, err := template.Find(ctx, s.keeper.DB, c.Merchant, test.TemplateID)
 	if err != nil {
-		return TestResult{}, problem.In("template_id", err)
+		return ledger.MessageID{}, problem.In("template_id", err)
 	}
 	sent, err := s.SendTests(ctx, c.Merchant, zone, Trial{Version: chosen.Current.ID, Channels: []ident.ID{c.ID}, Phones: []phone.Number{number}, Probe: true})
 	if err != nil {
