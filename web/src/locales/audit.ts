@@ -67,6 +67,7 @@ export const audit = {
     'tag-matching-customers': ['Tagged all matching customers', '为全部匹配的客户打标签'],
     'delete-tag': ['Deleted a tag', '删除标签'],
     'export-customers': ['Exported customers', '导出客户'],
+    'preview-import': ['Previewed a file', '预览导入文件'],
     'import-file': ['Imported a file', '导入文件'],
     'cancel-import': ['Stopped an import', '停止导入'],
     'download-import-rejected-rows': ['Downloaded rejected rows', '下载未导入的行'],
