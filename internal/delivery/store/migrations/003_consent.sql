@@ -1,4 +1,4 @@
--- Readable from version 10.
+-- Readable from version 3.
 
 -- What the customer service has said of each number. One whose consent is unrecorded has no row.
 CREATE TABLE consent_statuses (

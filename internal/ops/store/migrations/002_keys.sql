@@ -1,4 +1,4 @@
--- Readable from version 1.
+-- Readable from version 2.
 
 -- The keys of the secret settings, wrapped by the secret key.
 CREATE TABLE ops_keys (
