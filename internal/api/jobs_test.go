@@ -96,7 +96,10 @@ func TestChangingAJobNeedsItsKindsScopeAndAMerchantThatMaySend(t *testing.T) {
 	body := repeating(shop, object{"every_seconds": 3600})
 	path := "/jobs/" + shop.Create("/jobs", body)
 	finance := shop.Member(access.Finance)
-	require.Contains(t, finance.Refused(http.StatusForbidden, "forbidden", "POST /jobs", body), "campaigns:send")
+	finance.Refused(http.StatusForbidden, "forbidden", "POST /jobs", body)
+	program := shop.Stranger()
+	key := shop.Call("POST /keys", object{"name": "k", "scopes": []string{"jobs:write"}})["key"].(string)
+	require.Contains(t, program.Try("POST /jobs", body, "Authorization", "Bearer "+key).Body["detail"], "campaigns:send")
 	finance.Refused(http.StatusForbidden, "forbidden", "PATCH "+path, object{"name": "n"})
 	finance.Refused(http.StatusForbidden, "forbidden", "POST "+path+"/pause", nil)
 

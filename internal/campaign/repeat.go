@@ -25,7 +25,7 @@ const copied outbox.Topic[Copy] = "campaign.copied.v1"
 
 var (
 	errRepeatArgument = problem.Define(problem.Invalid, "invalid_argument",
-		"choose the draft to repeat", "请选择要重复发送的草稿")
+		"name the draft to repeat", "请选择要重复发送的草稿")
 	errNotDraft = problem.Define(problem.Conflict, "not_a_draft",
 		"only a draft can be repeated, and this campaign is %s", "只有草稿才能重复发送，此活动的状态为 %s")
 	errRepeated = problem.Define(problem.Conflict, "campaign_repeats",

@@ -67,7 +67,7 @@ func Read(t job.Timing, since time.Time, least time.Duration, calendar Calendar)
 	case given != 1:
 		return plan, errShape.New().At("timing").WithHint("give exactly one of at, every_seconds and cron")
 	case t.Misfire != job.RunOnce && t.Misfire != job.Skip:
-		return plan, errMisfire.New().At("timing.misfire").WithHint("give run_once or skip")
+		return plan, errMisfire.New().At("timing.misfire").WithHint("%.40q is neither run_once nor skip", t.Misfire)
 	case t.Every != 0 && (t.Every < least || t.Every > longestInterval):
 		return plan, errInterval.New(int(least.Seconds())).At("timing.every_seconds")
 	case t.WorkingDays && !t.At.IsZero():
