@@ -32,7 +32,7 @@ func (s *server) assetRoutes() {
 	upload := operation("POST /assets", "Upload an asset", http.StatusCreated, access.WriteCampaigns)
 	route(s, upload, func(ctx context.Context, c caller, in *assetUpload) (asset.Asset, error) {
 		if in.Customer != "" && !c.Scopes.Has(access.WriteCustomers) {
-			return asset.Asset{}, errScope.New(access.WriteCustomers)
+			return asset.Asset{}, lackOf(access.WriteCustomers)
 		}
 		if in.exceeds(asset.MaxBytes) {
 			return asset.Asset{}, asset.ErrTooLarge.New(asset.MaxBytes >> 20)

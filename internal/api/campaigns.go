@@ -50,7 +50,7 @@ type CampaignOptions struct {
 // allow keeps a file's rule, which could spell out its numbers, from those who see them masked.
 func (o CampaignOptions) allow(c caller) error {
 	if o.File != nil && c.masked {
-		return errScope.New(access.ReadPhones)
+		return lackOf(access.ReadPhones)
 	}
 	return nil
 }
