@@ -64,7 +64,15 @@ type standing struct {
 func (d *Directory) align(ctx context.Context, news consentNews) error {
 	numbers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(news.Phones, news.OptOuts))))
 	toBlock := slices.Sorted(slices.Values(news.OptOuts))
-	for told := []standing(nil); ; toBlock = nil {
+	var (
+		told        []standing
+		toldVersion int64
+	)
+	for ; ; toBlock = nil {
+		version, err := store.Version(ctx, d.db, news.Merchant)
+		if err != nil || told != nil && version == toldVersion { // That spares an import a second reading.
+			return err
+		}
 		read, err := d.standings(ctx, news.Merchant, numbers)
 		if err != nil || slices.Equal(read, told) {
 			return err
@@ -83,7 +91,7 @@ func (d *Directory) align(ctx context.Context, news consentNews) error {
 		if err := d.recordOptOuts(ctx, news.Merchant, numbers, read, optOuts); err != nil {
 			return err
 		}
-		told = read
+		told, toldVersion = read, version
 	}
 }
 

@@ -56,7 +56,7 @@ func (b *Batch) followWithNumber(m *ledger.Message, to ledger.Status) {
 	mayHaveArrived := to.State == ledger.Accepted || to.State == ledger.Delivered || to.State == ledger.Unknown
 	if mayHaveArrived && (m.State == ledger.Sending || m.State == ledger.Pending) && b.Tariff.Rates[to.Channel].Shared {
 		contact := store.Contact{Phone: m.Recipient, Channel: to.Channel, Merchant: b.Merchant, WrittenAt: m.At}
-		if b.Version.Kind == sms.Marketing {
+		if b.Version.Kind == sms.Marketing || b.Promotional {
 			contact.MarketedAt = m.At
 		}
 		b.changes.contacts = append(b.changes.contacts, contact)

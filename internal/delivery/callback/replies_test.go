@@ -5,10 +5,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/delivery/callback"
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/deliverytest"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
@@ -53,4 +55,26 @@ func TestAReplyThatIsPostedAgainReachesNoSecondMerchant(t *testing.T) {
 	w.Post(shared, news)
 	require.Len(t, w.Replies(first), 1)
 	require.Empty(t, w.Replies(second))
+}
+
+func TestOnASharedChannelAnUnclearReplyReachesTheOthersOnceItIsAnOptOut(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	earlier, last := w.Merchant(), w.Merchant()
+	shared := w.SharedChannel("0", channel.Limits{}, earlier, last)
+	for _, merchant := range []ident.Merchant{earlier, last} {
+		w.Now = w.Now.AddDate(0, 0, 1)
+		w.Launch(merchant, 1)
+		w.Drain(node)
+	}
+	w.Post(shared, provider.News{Replies: []provider.Reply{{From: "13900000000", Text: "烦不烦"}}})
+	waiting, err := w.Callbacks.Replies(t.Context(), last, callback.ReplyFilter{Unclear: true}, page.Request{})
+	require.NoError(t, err)
+	require.Len(t, waiting.Items, 1)
+	require.Empty(t, w.Blacklist(earlier))
+
+	_, err = w.Callbacks.Settle(t.Context(), last, waiting.Items[0].ID, true)
+	require.NoError(t, err)
+	for _, merchant := range []ident.Merchant{earlier, last} {
+		require.Equal(t, map[phone.Number]string{deliverytest.Number(0): store.FromReply}, w.Blacklist(merchant))
+	}
 }

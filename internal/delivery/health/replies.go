@@ -9,7 +9,7 @@ import (
 )
 
 var sayUnclear = alert.Say("Replies that may be refusals are waiting in the inbox: %d. Their senders get no marketing until you settle them.",
-	"收件箱中有 %d 条回复可能是拒收。确认之前，不会向这些号码发送营销短信。")
+	"“客户回复”中有 %d 条可能是拒收。确认之前，不会向这些号码发送营销短信。")
 
 func (w watcher) replies(ctx context.Context) ([]alert.Trouble, error) {
 	waiting, err := store.CountUnclear(ctx, w.DB)

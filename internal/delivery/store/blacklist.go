@@ -71,7 +71,7 @@ func CountBlacklist(ctx context.Context, q db.Querier, merchant ident.Merchant, 
 
 // BlacklistOf returns the entries that some numbers have.
 func BlacklistOf(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) ([]BlacklistEntry, error) {
-	return allIn(ctx, q, entryFields, selectEntry+"phone IN ", phones, merchant)
+	return ofPhones(ctx, q, entryFields, selectEntry, merchant, phones)
 }
 
 // ErasedOptOut is a blacklist entry that has only its number's digest.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -12,8 +13,21 @@ import (
 
 // ConsentStatuses returns the stored consent of those of some numbers that have one.
 func ConsentStatuses(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) ([]optin.Update, error) {
-	return allIn(ctx, q, func(u *optin.Update) []any { return []any{(*string)(&u.Phone), (*string)(&u.Status), &u.Revision} },
-		"SELECT phone, status, revision FROM consent_statuses WHERE merchant_id = ? AND phone IN ", phones, merchant)
+	return ofPhones(ctx, q, func(u *optin.Update) []any { return []any{(*string)(&u.Phone), (*string)(&u.Status), &u.Revision} },
+		"SELECT phone, status, revision FROM consent_statuses WHERE merchant_id = ? AND ", merchant, phones)
+}
+
+// ofPhones ends a query with a condition on the phone. Many numbers are looked up only if any row lies among them,
+// which for a page of an import is seldom so.
+func ofPhones[T any](ctx context.Context, q db.Querier, fields func(*T) []any, query string, merchant ident.Merchant, phones []string) ([]T, error) {
+	const many = 64
+	if len(phones) >= many {
+		first, err := db.All(ctx, q, fields, query+"phone BETWEEN ? AND ? LIMIT 1", merchant, slices.Min(phones), slices.Max(phones))
+		if len(first) == 0 {
+			return nil, err
+		}
+	}
+	return allIn(ctx, q, fields, query+"phone IN ", phones, merchant)
 }
 
 // SaveConsentStatuses replaces some numbers' consent.

@@ -93,7 +93,7 @@ export const consent = {
       '有 {n} 条回复可能是拒收。确认之前，不会向这些号码发送营销短信。',
     ],
     onlyWaiting: ['Only those that wait', '只看待确认'],
-    held: ['Gets no marketing until their reply is settled in the inbox', '在收件箱确认其回复之前，不接收营销短信'],
+    held: ['Gets no marketing until their reply is settled in the inbox', '在“客户回复”中确认之前，不接收营销短信'],
     settleOut: ['Opt out', '退订'],
     settleIn: ['Not a refusal', '不是拒收'],
   },
