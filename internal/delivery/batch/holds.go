@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
@@ -46,8 +47,11 @@ func (s *Service) SetSuspended(ctx context.Context, merchant ident.Merchant, sus
 	})
 }
 
-// Holds returns every hold in force.
-func (s *Service) Holds(ctx context.Context) ([]Hold, error) { return store.AllHolds(ctx, s.keeper.DB) }
+// Holds returns every hold in force, but for that of an upgrade, which ends by itself.
+func (s *Service) Holds(ctx context.Context) ([]Hold, error) {
+	holds, err := store.AllHolds(ctx, s.keeper.DB)
+	return slices.DeleteFunc(holds, func(h Hold) bool { return h.Cause == policy.ConsentHold }), err
+}
 
 // Restored holds all sending, and makes every unfinished message unknown, since it may have gone out after the backup.
 // It returns how many there were.

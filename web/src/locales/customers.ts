@@ -24,12 +24,8 @@ export const customers = {
       '确定删除该客户吗？未发送的短信将被取消，发送记录中的号码将被抹去，退订仍然有效。此操作无法撤销。',
     ],
     consent: ['Consent', '接收意愿'],
-    reachable: ['Not on the blacklist', '不在黑名单中'],
-    consentSource: ['Where they agreed', '授权来源'],
-    consentAt: ['When they agreed', '授权时间'],
     history: ['Messages', '短信记录'],
     noHistory: ['Nothing has been sent to this customer.', '还没有给该客户发过短信。'],
-    replies: ['Replies', '客户回复'],
   },
   field: {
     phone: ['Phone', '手机号'],
