@@ -55,7 +55,7 @@ func TestAChangeOfFlowControlIsWholeOrNothing(t *testing.T) {
 	}
 	want := flow.Defaults()
 	require.ErrorContains(t, change(flow.Promotion, 0), `promotion.codes_per_day: "0" is not a whole number from 1`)
-	require.ErrorContains(t, change("festival", 9), "neither normal nor promotion")
+	require.ErrorContains(t, change("festival", 9), "is not one of normal, promotion")
 	require.Equal(t, want, stored())
 
 	require.NoError(t, change(flow.Promotion, 9))

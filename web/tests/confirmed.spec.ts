@@ -28,7 +28,12 @@ async function confirm(page: Page, button: string, question: string, verb = butt
   await click(page.getByRole('dialog'), verb)
 }
 
-test('a launch of what has changed is refused, and the page shows what is new', async ({ hongyan, gateway, visitor, complaints }) => {
+test('a launch of what has changed is refused, and the page shows what is new', async ({
+  hongyan,
+  gateway,
+  visitor,
+  complaints,
+}) => {
   const { page, segment, template, url } = await shopWithDraft(hongyan, gateway, visitor)
   await page.goto(url)
   await expect(phone(page)).toContainText('全场九折')
@@ -49,7 +54,12 @@ test('a launch of what has changed is refused, and the page shows what is new', 
   await expect.poll(() => gateway.received.length).toBe(3)
 })
 
-test('what is approved is the text on screen, and a lone editor is told the way out', async ({ hongyan, gateway, visitor, complaints }) => {
+test('what is approved is the text on screen, and a lone editor is told the way out', async ({
+  hongyan,
+  gateway,
+  visitor,
+  complaints,
+}) => {
   const { page, template, path, url } = await shopWithDraft(hongyan, gateway, visitor)
   await call(page, 'PATCH', '/settings', { require_approval: true })
   await page.goto(url)
@@ -71,8 +81,14 @@ test('what is approved is the text on screen, and a lone editor is told the way 
   await expect(approver.getByText('Our Finance has approved it.')).toBeVisible()
 })
 
-test('an empty segment can be scheduled, keeps its text, and a past time is asked about', async ({ hongyan, gateway, visitor }) => {
-  const { page, segment, template, path, url } = await shopWithDraft(hongyan, gateway, visitor, { send_at: inMinutes(30) })
+test('an empty segment can be scheduled, keeps its text, and a past time is asked about', async ({
+  hongyan,
+  gateway,
+  visitor,
+}) => {
+  const { page, segment, template, path, url } = await shopWithDraft(hongyan, gateway, visitor, {
+    send_at: inMinutes(30),
+  })
   await call(page, 'PATCH', `/segments/${segment.id}`, { rule: 'false' })
   await page.goto(url)
   await confirm(page, 'Schedule', 'now it would be 0')
@@ -88,7 +104,11 @@ test('an empty segment can be scheduled, keeps its text, and a past time is aske
   await expect.poll(() => gateway.received.length).toBe(3)
 })
 
-test('the draft behind a recurring job says so, and cannot be launched or deleted', async ({ hongyan, gateway, visitor }) => {
+test('the draft behind a recurring job says so, and cannot be launched or deleted', async ({
+  hongyan,
+  gateway,
+  visitor,
+}) => {
   const { page, draft, url } = await shopWithDraft(hongyan, gateway, visitor)
   const job = { kind: 'campaign.repeat', name: 'Every day', timing: { every_seconds: 86400 } }
   await call(page, 'POST', '/jobs', { ...job, argument: { campaign_id: draft.id } })
@@ -105,7 +125,9 @@ test('a campaign that its gateway holds up says so, with the cause', async ({ ho
   gateway.stop()
   await page.goto(url)
   await confirm(page, 'Launch', 'Send to 1 customer now?')
-  await expect(page.getByRole('alert').first()).toContainText(/holding this campaign up.*“Line”.*No connection could be made/s)
+  await expect(page.getByRole('alert').first()).toContainText(
+    /holding this campaign up.*“Line”.*No connection could be made/s,
+  )
 })
 
 test('the wizard keeps what was typed, and an edit overwrites nothing else', async ({ hongyan, gateway, visitor }) => {

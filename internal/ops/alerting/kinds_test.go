@@ -56,7 +56,7 @@ func TestACampaignStallsOnlyIfNobodyMeantItToWait(t *testing.T) {
 	closed := c.clock.Now().In(time.FixedZone("", 8*3600)).Add(6 * time.Hour)
 	shop.Call("PATCH /settings", object{"send_window": object{"start": closed.Format("15:04"), "end": closed.Add(30 * time.Minute).Format("15:04")}})
 	shop.Await(shop.Launch(object{"name": "outside its window"}), "sending")
-	campaign := shop.Launch(object{"name": "autumn", "template_id": shop.Template("notice", "您好")})
+	campaign := shop.Launch(object{"name": "autumn", "service_notice": true, "template_id": shop.Template("notice", "您好")})
 	shop.Await(campaign, "sending")
 	shop.Call("POST "+campaign+"/pause", nil)
 	shop.Call("PATCH "+channel, object{"enabled": false})

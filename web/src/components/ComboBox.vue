@@ -33,8 +33,7 @@ function take(): void {
   )
   const value = named?.value ?? (props.create ? typed : undefined)
   forget()
-  if (value !== undefined)
-    chosen.value = (Array.isArray(chosen.value) ? [...new Set([...chosen.value, value])] : value) as Value
+  if (value !== undefined) chosen.value = Array.isArray(chosen.value) ? [...new Set([...chosen.value, value])] : value
 }
 </script>
 

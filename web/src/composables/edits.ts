@@ -46,5 +46,5 @@ export function useEdits<Body extends object>(body: () => Body): Edits<Body> {
     changes,
     any: computed(() => Object.keys(changes.value).length > 0),
     settle: () => void (before.value = copyOf(body())),
-  }) as Edits<Body>
+  })
 }
