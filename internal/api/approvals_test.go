@@ -58,9 +58,10 @@ func TestAChangeWithdrawsAnApprovalOfWhatIsNotLaunched(t *testing.T) {
 		path := r.Draft(object{"exclude_segment_ids": []string{r.Segment("n == 0")}, "send_at": time.Now().Add(time.Hour).Format(time.RFC3339)})
 		return path, approver.Call("POST "+path+"/approve", nil)
 	}
-	schedule := func() (string, object) {
+	schedule := func() string {
 		path, _ := approved()
-		return path, r.Call("POST "+path+"/launch", nil)
+		r.Call("POST "+path+"/launch", nil)
+		return path
 	}
 
 	for name, change := range map[string]func(path string, c object){
@@ -75,13 +76,13 @@ func TestAChangeWithdrawsAnApprovalOfWhatIsNotLaunched(t *testing.T) {
 		require.Equal(t, []any{"draft", nil, true}, []any{listed["state"], listed["approval"], listed["needs_approval"]}, name)
 		r.Refused(http.StatusConflict, "approval_required", "POST "+path+"/launch", nil)
 	}
-	path, _ := schedule()
+	path := schedule()
 	approver.Call("DELETE "+path+"/approval", nil)
 	r.makeScheduledCampaignsDue()
 	r.Await(path, "failed")
 	require.Equal(t, "approval_required", r.Call("GET "+path, nil)["error"].(object)["code"])
 
-	path, _ = schedule()
+	path = schedule()
 	require.Nil(t, r.Call("PATCH "+path, object{})["approval"])
 	r.Refused(http.StatusConflict, "approval_required", "POST "+path+"/launch", nil)
 	require.Empty(t, r.Items("/messages"))

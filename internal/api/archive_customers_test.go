@@ -25,7 +25,7 @@ func (r *rig) runToEnd(run func(context.Context, job.Firing) (job.Step, error)) 
 	}
 }
 
-func (r *rig) passDays(days int) { r.node.Advance(time.Duration(days) * 24 * time.Hour) }
+func (r *rig) passAMonth() { r.node.Advance(31 * 24 * time.Hour) }
 
 func (r *rig) archiveCustomers() {
 	r.Call("PATCH /archive/settings", object{"inactive_customer_days": 30})
@@ -41,7 +41,7 @@ func TestOnlyInactiveCustomersAreArchivedAndOnlyIfAsked(t *testing.T) {
 	channel := r.Channel(r.gateway, nil)
 	notice := r.Template("notice", "${name}")
 	r.settled(r.send(notice, r.audience[4]))
-	r.passDays(31)
+	r.passAMonth()
 	r.settled(r.send(notice, r.audience[0]))
 	r.archiveAll()
 	r.settled(r.send(notice, r.audience[1]))
@@ -72,7 +72,7 @@ func TestAnArchivedCustomerComesBackWholeOrIsErased(t *testing.T) {
 	}
 	r.Call("POST /blacklist", object{"phone": "13800138001"})
 	made[1] = r.Call("GET /customers/"+made[1]["id"].(string), nil)
-	r.passDays(31)
+	r.passAMonth()
 	r.archiveCustomers()
 	require.Empty(t, r.Items("/customers"))
 	require.EqualValues(t, 0, r.Items("/tags")[0]["count"])
@@ -98,7 +98,7 @@ func TestAnArchivedCustomerComesBackWholeOrIsErased(t *testing.T) {
 func TestChangesToAttributesAndTagsReachTheArchive(t *testing.T) {
 	r := newRig(t, 0)
 	id := r.Create("/customers", object{"phone": "13800138000", "tags": []string{"old"}, "attributes": object{"secret": "abc"}})
-	r.passDays(31)
+	r.passAMonth()
 	r.archiveCustomers()
 	attribute := "/attributes/" + r.Items("/attributes")[0]["id"].(string)
 	r.Refused(http.StatusConflict, "values_do_not_fit", "PATCH "+attribute, object{"type": "number"})

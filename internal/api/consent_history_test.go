@@ -32,8 +32,8 @@ func (r *rig) consentStatuses() (all []any) {
 }
 
 // consentHistory has the kind, status, source and time of each entry, newest first.
-func (r *rig) consentHistory(number string) (lines []string) {
-	for _, e := range r.Items(r.customerAt(number) + "/consents?limit=2") {
+func (r *rig) consentHistory() (lines []string) {
+	for _, e := range r.Items(r.customerAt("13800138000") + "/consents?limit=2") {
 		require.NotEmpty(r.T, e["recorded_at"])
 		lines = append(lines, fmt.Sprint(e["kind"], "|", e["status"], "|", e["source"], "|", e["at"]))
 	}
@@ -54,7 +54,7 @@ func TestTheHistoryOfConsentMakesNothingUp(t *testing.T) {
 	r := newRig(t, 0)
 	r.upload("", "phone\n13800138000\n")
 	require.Equal(t, object{"status": "unrecorded", "source": "", "at": nil, "opted_out": false}, r.Items("/customers")[0]["consent"])
-	require.Empty(t, r.consentHistory("13800138000"))
+	require.Empty(t, r.consentHistory())
 
 	r.upload("&consent_source=门店签名&consent_at=2023-03-01", "phone\n13800138000\n")
 	r.upload("&consent_source=other", "phone\n13800138000\n")
@@ -66,7 +66,7 @@ func TestTheHistoryOfConsentMakesNothingUp(t *testing.T) {
 	r.Call("PATCH "+path, object{"consent": r.Call("GET "+path, nil)["consent"]})
 	require.Equal(t, []string{
 		"consent|given||2024-05-01T00:00:00Z", "consent|given|有赞同步|<nil>", "consent|given|门店签名|2023-02-28T16:00:00Z",
-	}, r.consentHistory("13800138000"))
+	}, r.consentHistory())
 }
 
 func TestRefusalsInAFileStopMarketing(t *testing.T) {
@@ -153,7 +153,7 @@ func TestConsentFollowsTheBlacklist(t *testing.T) {
 	require.Equal(t, []any{"given"}, r.consentStatuses())
 	require.Equal(t, []string{
 		"opt_out_lifted|given||<nil>", fmt.Sprint("opt_out|refused|merchant|", entry["created_at"]), "consent|given|shop|<nil>",
-	}, r.consentHistory("13800138000"))
+	}, r.consentHistory())
 }
 
 func TestErasureTakesTheHistoryAndLeavesTheOptOutShownTruly(t *testing.T) {
@@ -170,6 +170,6 @@ func TestErasureTakesTheHistoryAndLeavesTheOptOutShownTruly(t *testing.T) {
 	require.Subset(t, r.Items("/blacklist?phone=13800138000")[0], kept)
 	r.upload("", "phone\n13800138000\n")
 	require.Subset(t, r.Items("/blacklist")[0], kept)
-	require.Equal(t, []string{"opt_out|refused|erased|<nil>"}, r.consentHistory("13800138000"))
+	require.Equal(t, []string{"opt_out|refused|erased|<nil>"}, r.consentHistory())
 	require.Subset(t, r.Call("POST /blacklist", object{"phone": "13800138000"}), kept)
 }

@@ -25,7 +25,7 @@ func TestAddingAnArchivedNumberErasesNothing(t *testing.T) {
 	for _, number := range []string{"13800138000", "13800138001"} {
 		r.Create("/customers", object{"phone": number, "name": "Ann", "tags": []string{"vip"}, "attributes": object{"city": "上海"}})
 	}
-	r.passDays(31)
+	r.passAMonth()
 	r.archiveCustomers()
 	r.Call("POST /customers", object{"phone": "13800138000", "name": " ", "tags": []string{"new"}, "attributes": object{"city": nil}})
 	r.Call("POST /imports?wait=true", []byte("phone,name,tags,city\n13800138001,,new,\n"))

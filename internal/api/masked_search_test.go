@@ -28,7 +28,7 @@ func TestAViewersSearchSeesOnlyMaskedText(t *testing.T) {
 			first := viewer.Call("GET "+search+url.QueryEscape(text)+"&limit=1&total=true", nil)
 			assert.Equal(t, found > 1, first["next_cursor"] != nil, search+text)
 			total, _ := first["total"].(float64)
-			assert.EqualValues(t, found, total, search+text)
+			assert.InDelta(t, found, total, 0, search+text)
 		}
 		require.Len(t, shop.Items(search+url.QueryEscape("王1398765")), 3, search)
 	}

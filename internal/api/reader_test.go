@@ -30,7 +30,8 @@ func TestAPersonIsToldNoFieldOrOptionAndAProgramIs(t *testing.T) {
 		{"GET /messages?staff=x", nil, "staff", "this value is not accepted", "取值无效", " (invalid boolean)"},
 		{"GET /messages/export?format=x", nil, "format", "this is not one of the choices", "不在可选范围内", ` (expected value to be one of "csv, xlsx")`},
 		{
-			"PATCH /settings", object{"send_window": object{"start": "8am", "end": "21:00"}},
+			"PATCH /settings",
+			object{"send_window": object{"start": "8am", "end": "21:00"}},
 			"send_window.start", "give a time of day such as 08:00", "请填写时间，如 08:00", " (expected string to be HH:MM)",
 		},
 	} {

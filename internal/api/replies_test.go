@@ -77,7 +77,7 @@ func TestTheConsentRecordHasAllThatPassedWithItsTime(t *testing.T) {
 	r.settled(old)
 	r.node.Advance(time.Hour)
 	apptest.Exchange(t, http.MethodPost, channel["callback_url"].(string), object{"receipts": []object{{"id": old, "status": "delivered"}}})
-	r.passDays(31)
+	r.passAMonth()
 	r.archiveAll()
 	require.Empty(t, r.Items("/messages"))
 	r.settled(r.send(offer, r.audience[0]))

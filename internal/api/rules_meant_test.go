@@ -88,7 +88,7 @@ func TestWhatASegmentNamesCannotBeDeletedOrRenamed(t *testing.T) {
 	for request, body := range map[string]any{"DELETE " + vip: nil, "DELETE " + points: nil, "PATCH " + points: object{"name": "score"}} {
 		require.Contains(t, shop.Refused(http.StatusConflict, "in_use", request, body), "普通会员")
 	}
-	require.Equal(t, 1.0, shop.Call("GET "+segment+"/count", nil)["count"])
+	require.EqualValues(t, 1, shop.Call("GET "+segment+"/count", nil)["count"])
 
 	shop.Call("PATCH "+points, object{"name": "POINTS"})
 	shop.Call("DELETE /tags/"+tags[0]["id"].(string), nil)

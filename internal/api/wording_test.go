@@ -86,7 +86,7 @@ func TestValidityFollowsTheKindUnlessItWasGiven(t *testing.T) {
 		{object{"body": "y"}, 60},
 		{object{"validity_seconds": 0}, 300},
 	} {
-		require.Equal(t, step.want, r.Call("PATCH "+template, step.change)["validity_seconds"], i)
+		require.InDelta(t, step.want, r.Call("PATCH "+template, step.change)["validity_seconds"], 0, i)
 	}
 }
 

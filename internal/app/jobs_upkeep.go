@@ -110,9 +110,10 @@ func (n *Node) backupWatch() alert.Watch {
 			return nil, err
 		}
 		status, err := backup.StatusOf(ctx, n.databases["ops"], n.config.backups(), cadence)
-		if text := status.Trouble(time.Now()); err == nil && text != nil {
-			return []alert.Trouble{{Kind: alert.NoBackup, Severity: alert.Warning, Text: text}}, nil
+		text := status.Trouble(time.Now())
+		if err != nil || text == nil {
+			return nil, err
 		}
-		return nil, err
+		return []alert.Trouble{{Kind: alert.NoBackup, Severity: alert.Warning, Text: text}}, nil
 	}
 }

@@ -53,7 +53,7 @@ func (d *Directory) RunPurges(ctx context.Context, log *slog.Logger, purge Purge
 	loop.Run(ctx, log, "purge erased customers", purgeEvery, d.purges.bell, func(ctx context.Context) (bool, error) {
 		err := d.FinishErasures(ctx, purge)
 		if problem.OutageIn(err) != nil { // A missing service has an alert of its own.
-			return false, nil
+			err = nil
 		}
 		return false, err
 	})

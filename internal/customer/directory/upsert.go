@@ -150,11 +150,12 @@ func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.
 
 func (b *Batch) consentOf(row Row, stands Consent) Consent {
 	supplied := row.Consent
-	if stands.Status == "" {
+	switch {
+	case stands.Status == "":
 		supplied = Consent{Source: cmp.Or(supplied.Source, b.Consent.Source), At: cmp.Or(supplied.At, b.Consent.At)}
-	} else if b.FillBlanks && !row.Wishes.Refuses {
+	case b.FillBlanks && !row.Wishes.Refuses:
 		return stands
-	} else if stands.Status == optin.Refused && supplied == (Consent{}) {
+	case stands.Status == optin.Refused && supplied == (Consent{}):
 		supplied = b.Consent // It is where and when they said yes, if they did.
 	}
 	return follow(stands, withWishes(supplied, row.Wishes))

@@ -23,7 +23,7 @@ func (r *run) keepRows(ctx context.Context) error {
 	return r.KeepRows(ctx, r.job.Merchant, r.job.ID, r.attributes, func(keep func(store.Customer, bool) error) error {
 		var c customer
 		flush := func() error {
-			if c.Phone == "" || refused[c.Phone] != nil {
+			if _, rejected := refused[c.Phone]; rejected || c.Phone == "" {
 				return nil
 			}
 			row := store.Customer{Phone: c.Phone, Name: c.Name, Tags: store.ListOf(c.Tags), Attributes: store.ListOf(c.Values)}

@@ -17,7 +17,7 @@ func (s *Service) HeldWork(ctx context.Context) (work []ledger.HeldWork, err err
 			return nil, err
 		}
 		for _, backlog := range backlogs {
-			counts[backlog.Merchant] += int64(backlog.Digests)
+			counts[backlog.Merchant] += backlog.Digests
 		}
 	}
 	for merchant, count := range counts {

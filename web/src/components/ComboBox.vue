@@ -33,7 +33,9 @@ function take(): void {
   )
   const value = named?.value ?? (props.create ? typed : undefined)
   forget()
-  if (value !== undefined) chosen.value = Array.isArray(chosen.value) ? [...new Set([...chosen.value, value])] : value
+  if (value === undefined) return
+  const taken: unknown = Array.isArray(chosen.value) ? [...new Set([...chosen.value, value])] : value
+  chosen.value = taken as Value
 }
 </script>
 
