@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,7 +27,7 @@ func stated(t *testing.T, shop *apptest.Shop, campaign string) (statement object
 }
 
 func asSeen(statement object) object {
-	return object{"revision": statement["revision"], "prices": statement["prices"], "audience": statement["audience"]}
+	return object{"revision": statement["revision"], "prices": statement["prices"], "sending": statement["sending"], "parts": statement["parts"]}
 }
 
 func inHalfAnHour() string { return time.Now().Add(30 * time.Minute).Format(time.RFC3339) }
@@ -72,6 +73,31 @@ func TestALaunchIsRefusedIfWhatWasSeenHasChanged(t *testing.T) {
 	require.Len(t, r.gateway.Taken(), 7)
 }
 
+func TestALaunchIsRefusedIfMoreWouldBeSentThanWasSeen(t *testing.T) {
+	r := newRig(t, 4)
+	r.Channel(r.gateway, nil)
+	code := func(place int, value string) {
+		r.Call("POST /imports?kind=customers&wait=true", []byte("phone,code\n"+r.audience[place]+","+value))
+	}
+	code(0, "A")
+	code(1, "B")
+	r.Call("POST /blacklist", object{"phone": r.audience[1]})
+	campaign := r.Draft(object{"template_id": r.Template("marketing", "券码${code}")})
+	for _, grow := range []func(){
+		func() { code(2, "C") },
+		func() { r.Call("DELETE /blacklist/"+r.audience[1], nil) },
+		func() { code(0, strings.Repeat("长", 80)) },
+	} {
+		seen := asSeen(stated(t, r.Shop, campaign))
+		grow()
+		r.Refused(http.StatusConflict, "audience_grown", "POST "+campaign+"/launch", seen)
+	}
+	seen := asSeen(stated(t, r.Shop, campaign))
+	r.Call("POST /blacklist", object{"phone": r.audience[1]})
+	r.Call("POST "+campaign+"/launch", seen)
+	require.Equal(t, counts{"accepted": 2, "suppressed": 2}, r.Await(campaign, "finished"))
+}
+
 func TestAScheduledCampaignKeepsItsTextRulesPricesAndApproval(t *testing.T) {
 	r := newRig(t, 5)
 	channel := "/channels/" + r.Channel(r.gateway, object{"price": "0.045"})["id"].(string)
@@ -85,7 +111,8 @@ func TestAScheduledCampaignKeepsItsTextRulesPricesAndApproval(t *testing.T) {
 	require.Empty(t, r.Call("PATCH /templates/"+template, object{"name": "renamed"})["kept_by"])
 	require.Equal(t, keeper, r.Call("PATCH /templates/"+template, object{"body": "免费"})["kept_by"])
 	require.Equal(t, keeper, r.Call("PATCH /segments/"+segment, object{"rule": "true"})["kept_by"])
-	r.Call("PATCH "+channel, object{"price": "1"})
+	require.Empty(t, r.Call("PATCH "+channel, object{"price": "0.0450"})["kept_by"])
+	require.Equal(t, keeper, r.Call("PATCH "+channel, object{"price": "1"})["kept_by"])
 	r.Create("/customers", object{"phone": "13800138000", "tags": []string{"new"}})
 
 	shown := r.Call("GET "+campaign, nil)
@@ -116,6 +143,7 @@ func TestAScheduledRehearsalStaysOne(t *testing.T) {
 	r := newRig(t, 2)
 	r.Create("/channels", object{"name": "sandbox", "kind": "sandbox"})
 	campaign := r.Launch(object{"send_at": inHalfAnHour()})
+	require.Equal(t, true, r.Call("GET "+campaign, nil)["sandbox"])
 	r.Channel(r.gateway, nil)
 	require.NoError(t, sendAtItsTime(t, r.node, r.Shop, campaign))
 	require.Equal(t, counts{"accepted": 2}, r.Await(campaign, "finished"))
@@ -213,6 +241,8 @@ func TestOnlyAServiceNoticePassesOptOutsAndTheWindow(t *testing.T) {
 	marketer := r.Member(access.Marketer)
 	marketer.Refused(http.StatusForbidden, "forbidden", "PATCH "+r.Draft(object{"template_id": notice}), object{"service_notice": true})
 	marketer.Refused(http.StatusForbidden, "forbidden", "PATCH "+service, object{"template_id": r.Template("notice", "全场五折")})
+	marketer.Refused(http.StatusForbidden, "forbidden", "PATCH /templates/"+notice, object{"body": "全场三折"})
+	require.EqualValues(t, 1, stated(t, r.Shop, service)["unwilling"])
 	r.Refused(http.StatusUnprocessableEntity, "not_a_notice", "PATCH "+r.Draft(nil), object{"service_notice": true})
 	r.Call("POST "+service+"/launch", nil)
 	require.Equal(t, counts{"accepted": 2}, r.Await(service, "finished"))

@@ -51,7 +51,7 @@ func (s *server) channelRoutes() {
 				found, err := channels.Get(ctx, c.Merchant.ID, in.ID.id())
 				return c.seeChannel(found), err
 			})
-		route(s, operation("PATCH "+one, "Change a "+by.noun, http.StatusOK, by.write), onIDWithBody(channels.Change))
+		route(s, operation("PATCH "+one, "Change a "+by.noun, http.StatusOK, by.write), s.changeChannel)
 		route(s, operation("DELETE "+one, "Delete a "+by.noun, http.StatusOK, by.write),
 			func(ctx context.Context, c caller, in *byID) (channel.Channel, error) {
 				if err := s.checkChannelUnused(ctx, c, in.ID.id()); err != nil {

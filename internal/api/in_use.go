@@ -3,8 +3,11 @@ package api
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/campaign"
+	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 )
@@ -26,9 +29,31 @@ type ChangedSegment struct {
 	Kept
 }
 
+// ChangedChannel is a channel after an edit.
+type ChangedChannel struct {
+	channel.Channel
+	Kept
+}
+
+func (s *server) changeChannel(ctx context.Context, c caller, in *changeOf[channel.ChannelChange]) (ChangedChannel, error) {
+	users, err := s.Delivery.Channels.Users(ctx, c.Merchant.ID, in.ID.id())
+	if err != nil {
+		return ChangedChannel{}, err
+	}
+	changed := ChangedChannel{Kept: Kept{KeptBy: []campaign.Named{}}}
+	if changed.Channel, err = s.Delivery.Channels.Change(ctx, c.Merchant.ID, in.ID.id(), in.Body); err != nil || in.Body.Price == nil {
+		return changed, err
+	}
+	for _, merchant := range slices.Sorted(maps.Keys(users)) {
+		part := campaign.Part{Channel: changed.ID, OnlyChannel: true, Price: changed.Price}
+		changed.KeptBy = append(changed.KeptBy, s.kept(ctx, merchant, part).KeptBy...)
+	}
+	return changed, nil
+}
+
 // kept follows a change that has been made, which no outage may make look undone.
-func (s *server) kept(ctx context.Context, c caller, part campaign.Part) Kept {
-	keepers, err := s.CampaignCalls.Keepers(ctx, c.Merchant.ID, part)
+func (s *server) kept(ctx context.Context, merchant ident.Merchant, part campaign.Part) Kept {
+	keepers, err := s.CampaignCalls.Keepers(ctx, merchant, part)
 	if err != nil {
 		s.Log.WarnContext(ctx, "an edit's answer lacks the campaigns that keep the old", "error", err)
 	}

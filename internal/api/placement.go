@@ -40,13 +40,14 @@ type CustomerCalls struct {
 
 // CampaignCalls is what other services' routes need of the campaign service.
 type CampaignCalls struct {
-	Get              func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)
-	Names            func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
-	Model            func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)
-	CheckUnused      func(context.Context, ident.Merchant, campaign.Part) error
-	Keepers          func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error)
-	RequiresApproval func(context.Context, ident.Merchant) (bool, error)
-	RequireApproval  func(context.Context, ident.Merchant, bool) error
+	Get                  func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)
+	Names                func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
+	Model                func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)
+	CheckUnused          func(context.Context, ident.Merchant, campaign.Part) error
+	CheckNoServiceNotice func(ctx context.Context, merchant ident.Merchant, template ident.ID) error
+	Keepers              func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error)
+	RequiresApproval     func(context.Context, ident.Merchant) (bool, error)
+	RequireApproval      func(context.Context, ident.Merchant, bool) error
 }
 
 // home says which service answers a request, or "" if any node can. A handler uses no other, but through the calls above.

@@ -85,7 +85,7 @@ func (s *server) segmentRoutes() {
 			if err != nil {
 				return ChangedSegment{}, err
 			}
-			return ChangedSegment{presentSegment(ctx, changed), s.kept(ctx, c, campaign.Part{Segment: changed.ID})}, nil
+			return ChangedSegment{presentSegment(ctx, changed), s.kept(ctx, c.Merchant.ID, campaign.Part{Segment: changed.ID})}, nil
 		})
 	route(s, operation("DELETE /segments/{id}", "Delete a segment", http.StatusOK, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *byID) (Segment, error) {

@@ -35,11 +35,16 @@ func (s *server) templateRoutes() {
 	route(s, operation("GET /templates/{id}", "Get a template", http.StatusOK, access.ReadCampaigns), onID(templates.GetCached))
 	route(s, operation("PATCH /templates/{id}", "Change a template", http.StatusOK, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[template.TemplateChange]) (ChangedTemplate, error) {
+			if in.Body.Body+in.Body.Signature != "" && !c.Scopes.Has(access.WriteSettings) {
+				if err := s.CampaignCalls.CheckNoServiceNotice(ctx, c.Merchant.ID, in.ID.id()); err != nil {
+					return ChangedTemplate{}, err
+				}
+			}
 			changed, err := templates.Change(ctx, c.Merchant.ID, in.ID.id(), in.Body, c.Actor.Person)
 			if err != nil {
 				return ChangedTemplate{}, err
 			}
-			return ChangedTemplate{changed, s.kept(ctx, c, campaign.Part{Template: changed.ID})}, nil
+			return ChangedTemplate{changed, s.kept(ctx, c.Merchant.ID, campaign.Part{Template: changed.ID})}, nil
 		})
 	route(s, operation("DELETE /templates/{id}", "Delete a template", http.StatusOK, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *byID) (template.Template, error) {

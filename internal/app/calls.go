@@ -132,7 +132,8 @@ func (n *Node) offerCampaign() campaignCalls {
 	return campaignCalls{
 		API: api.CampaignCalls{
 			Get: c.Get, Names: c.Names, Model: c.Model, CheckUnused: c.CheckUnused, Keepers: c.Keepers,
-			RequiresApproval: c.RequiresApproval, RequireApproval: c.RequireApproval,
+			CheckNoServiceNotice: c.CheckNoServiceNotice,
+			RequiresApproval:     c.RequiresApproval, RequireApproval: c.RequireApproval,
 		},
 		Report: c.Report, Archived: c.Archived, Troubles: c.Troubles, KeptRules: c.KeptRules,
 	}

@@ -2,15 +2,54 @@ package campaign
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/campaign/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/money"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 const mostExamples, mostSamples = 5, 3
+
+// survey freezes the audience under an ID as a launch does, and has the ledger judge it. It calls progress after each page.
+func (s *Service) survey(ctx context.Context, c *store.Campaign, k store.Content, audience ident.ID, found *store.Findings, progress func() error) error {
+	template, err := parse(k)
+	if err != nil {
+		return err
+	}
+	size, err := s.needs.Audiences.Freeze(ctx, c.Merchant, audience, k.Audience, template.Fields())
+	if err != nil {
+		return err
+	}
+	found.Audience, found.Matched = int64(size), max(found.Matched, int64(size)) // Customers may have come between the two.
+	found.Excluded = found.Matched - found.Audience
+
+	prospect := ledger.Prospect{Terms: termsOf(c, k), SendAt: c.SendAt}
+	var cost, reserve money.Amount
+	judge := func(_ int, recipients []sms.Recipient) error {
+		forecast, err := s.needs.Batches.Forecast(ctx, c.Merchant, prospect, recipients)
+		if err != nil {
+			return err
+		}
+		note(found, template, recipients, forecast)
+		cost, reserve = cost+forecast.Cost, reserve+forecast.Reserve
+		if currency := forecast.Quote.Tariff.Currency; currency != "" {
+			found.Cost = &store.StatementCost{
+				Currency: currency, Expected: cost.In(currency), Reserve: reserve.In(currency),
+				Balance: forecast.Balance.In(currency), Affordable: reserve <= forecast.Balance,
+			}
+		}
+		return progress()
+	}
+	if size == 0 {
+		return judge(0, nil)
+	}
+	return s.eachPage(ctx, c.Merchant, audience, size, judge)
+}
 
 // note adds a page of recipients to a statement.
 func note(found *store.Findings, template *sms.Template, recipients []sms.Recipient, forecast ledger.Forecast) {
@@ -30,6 +69,9 @@ func noteSending(found *store.Findings, template *sms.Template, to sms.Recipient
 	found.Sending, found.Parts, found.LongestParts = found.Sending+1, found.Parts+fate.Parts, max(found.LongestParts, fate.Parts)
 	if fate.Unrecorded {
 		found.Unrecorded++
+	}
+	if fate.Unwilling {
+		found.Unwilling++
 	}
 	for _, name := range template.Defaulted(to) {
 		at := slices.IndexFunc(found.Defaults, func(group store.Defaulted) bool { return group.Field == name })

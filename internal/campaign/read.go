@@ -165,6 +165,7 @@ func (s *Service) presentAll(ctx context.Context, merchant ident.Merchant, store
 			shown[i].Wording, shown[i].Version = &k.Text.Wording, k.Text.Version
 		}
 		if c.State == store.Scheduled || missed(&c) {
+			shown[i].Sandbox = c.Confirmed != nil && c.Confirmed.Quote.Sandbox
 			shown[i].KeepsOldText, shown[i].KeepsOldRules = l.keepsOldText(&c), l.oldRules(&c)
 		}
 		if c.Decided() {

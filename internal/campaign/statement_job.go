@@ -9,10 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/campaign/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/money"
 	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
 
@@ -57,7 +54,6 @@ func (s *Service) takeStatement(ctx context.Context, job store.Statement) error 
 		s.needs.Audiences.Release(final, job.Merchant, job.Run), s.needs.Audiences.Release(final, job.Merchant, abandoned))
 }
 
-// workOut freezes the audience as a launch does, and has the ledger judge it a page at a time.
 func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 	c, k, err := s.findWithContent(ctx, job.Merchant, job.Campaign)
 	if err != nil {
@@ -65,20 +61,6 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 	}
 	if revisionOf(&c, k) != job.Content {
 		return errNotAsSeen.New()
-	}
-	template, err := parse(k)
-	if err != nil {
-		return err
-	}
-	size, err := s.needs.Audiences.Freeze(ctx, c.Merchant, job.Run, k.Audience, template.Fields())
-	if err != nil {
-		return err
-	}
-	matched, included := size, k.Audience
-	if included.Exclude, included.Willing = nil, false; len(c.Excluded) > 0 || k.Audience.Willing {
-		if matched, err = s.needs.Audiences.Size(ctx, c.Merchant, included); err != nil {
-			return err
-		}
 	}
 	found := &job.Findings
 	attributes, err := s.needs.Audiences.Attributes(ctx, c.Merchant, k.Audience)
@@ -88,32 +70,19 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 	if found.Warnings, err = s.needs.Batches.Warnings(ctx, k.Text.Wording, attributes); err != nil {
 		return err
 	}
-	found.Audience, found.Matched = int64(size), int64(max(matched, size)) // Customers may have gone between the two.
-	found.Excluded = found.Matched - found.Audience
-
-	prospect := ledger.Prospect{Terms: termsOf(&c, k), SendAt: c.SendAt}
-	var cost, reserve money.Amount
-	judge := func(_ int, recipients []sms.Recipient) error {
-		forecast, err := s.needs.Batches.Forecast(ctx, c.Merchant, prospect, recipients)
+	if included := k.Audience; len(included.Exclude) > 0 || included.Willing {
+		included.Exclude, included.Willing = nil, false
+		matched, err := s.needs.Audiences.Size(ctx, c.Merchant, included)
 		if err != nil {
 			return err
 		}
-		note(found, template, recipients, forecast)
-		cost, reserve = cost+forecast.Cost, reserve+forecast.Reserve
-		if currency := forecast.Quote.Tariff.Currency; currency != "" {
-			found.Cost = &store.StatementCost{
-				Currency: currency, Expected: cost.In(currency), Reserve: reserve.In(currency),
-				Balance: forecast.Balance.In(currency), Affordable: reserve <= forecast.Balance,
-			}
-		}
+		found.Matched = int64(matched)
+	}
+	return s.survey(ctx, &c, k, job.Run, found, func() error {
 		job.DueAt = s.now().Add(s.needs.LaunchLease())
 		if ours, err := store.ChangeStatement(ctx, s.needs.DB, job, job.Run); err != nil || !ours {
 			return cmp.Or(err, errOvertaken)
 		}
 		return nil
-	}
-	if size == 0 {
-		return judge(0, nil)
-	}
-	return s.eachPage(ctx, c.Merchant, job.Run, size, judge)
+	})
 }

@@ -14,6 +14,10 @@ import (
 
 const mostNamed = 10
 
+var errNoticeText = problem.Define(problem.Forbidden, "forbidden",
+	"these service notices send this text, also to those who opted out: %s. Only somebody who may change the settings can edit it",
+	"以下服务通知使用此内容，且会发给已退订的客户：%s。只有可修改设置的成员才能编辑")
+
 var errInUse = problem.Define(problem.Conflict, "in_use",
 	"these scheduled or recurring campaigns need it: %s. Change or cancel them first", "以下定时或周期活动正在使用它：%s。请先修改或终止这些活动")
 
@@ -28,6 +32,8 @@ type Part struct {
 	Template, Segment, Channel ident.ID
 	// OnlyChannel is set if campaigns that name no channel have no other.
 	OnlyChannel bool
+	// Price is the channel's by now, for Keepers.
+	Price string
 }
 
 func (p Part) usedBy(c *store.Campaign) bool {
@@ -60,7 +66,16 @@ func (s *Service) CheckUnused(ctx context.Context, merchant ident.Merchant, part
 	return err
 }
 
-// Keepers returns the scheduled campaigns that keep an earlier text of a template, or an earlier rule of a segment.
+// CheckNoServiceNotice returns a refusal that names the service notices that would take up an edit of a template, if any would.
+func (s *Service) CheckNoServiceNotice(ctx context.Context, merchant ident.Merchant, template ident.ID) error {
+	notices, err := store.ServiceNoticeDrafts(ctx, s.needs.DB, merchant, template)
+	if len(notices) > 0 {
+		return errNoticeText.New(quoted(page.Convert(notices, func(c store.Campaign) Named { return Named{c.ID, c.Name} })))
+	}
+	return err
+}
+
+// Keepers returns the scheduled campaigns that keep an earlier text of a template, rule of a segment or price of a channel.
 func (s *Service) Keepers(ctx context.Context, merchant ident.Merchant, part Part) ([]Named, error) {
 	keepers := []Named{}
 	scheduled, err := store.ScheduledOr(ctx, s.needs.DB, merchant, nil)
@@ -69,7 +84,7 @@ func (s *Service) Keepers(ctx context.Context, merchant ident.Merchant, part Par
 	}
 	l, err := s.libraryOf(ctx, merchant, scheduled...)
 	for _, c := range scheduled {
-		if part.Template != 0 && l.keepsOldText(&c) || slices.Contains(l.oldRules(&c), part.Segment) {
+		if part.Template != 0 && l.keepsOldText(&c) || slices.Contains(l.oldRules(&c), part.Segment) || keepsOldPrice(&c, part) {
 			keepers = append(keepers, Named{c.ID, c.Name})
 		}
 	}
@@ -78,6 +93,15 @@ func (s *Service) Keepers(ctx context.Context, merchant ident.Merchant, part Par
 
 func (l library) keepsOldText(c *store.Campaign) bool {
 	return l.contentOf(c).Text != l.texts[c.Template]
+}
+
+func keepsOldPrice(c *store.Campaign, part Part) bool {
+	if c.Confirmed == nil {
+		return false
+	}
+	tariff := c.Confirmed.Quote.Tariff
+	rate, priced := tariff.Rates[part.Channel]
+	return priced && rate.Price.In(tariff.Currency) != part.Price
 }
 
 // oldRules returns the segments whose rules have changed since a campaign was launched.

@@ -84,6 +84,16 @@ func TestSendPicksAndPrintsFromItsOwnFileAlone(t *testing.T) {
 		page.Convert(shop.gateway.Taken(), func(m gatewaytest.Message) string { return m.Text }))
 }
 
+func TestSendTypesItsColumnsByItsOwnFile(t *testing.T) {
+	t.Parallel()
+	shop := newSender(t, apptest.Start(t))
+	shop.sendAtOnce("phone,单号,due\n19900000001,123,无\n19900000002,124,欠款\n").succeeds()
+	printed := shop.sendAtOnce("phone,单号,due\n19900000001,00123,5\n19900000002,SF001,7\n", "--text", "${单号}", "--where", "due > 1").succeeds()
+	require.Contains(t, printed, "单号: it is not stored")
+	require.ElementsMatch(t, []string{"【shop】00123，拒收请回复R", "【shop】SF001，拒收请回复R"},
+		page.Convert(shop.gateway.Taken()[2:], func(m gatewaytest.Message) string { return m.Text }))
+}
+
 func TestSendPicksAcrossThePagesOfALongFile(t *testing.T) {
 	t.Parallel()
 	shop := newSender(t, apptest.Start(t))

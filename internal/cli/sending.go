@@ -99,7 +99,7 @@ func (s *sending) prepareAndLaunch(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	s.seen = client.Object{"revision": statement.Revision, "prices": statement.Prices, "audience": statement.Audience}
+	s.seen = client.Object{"revision": statement.Revision, "prices": statement.Prices, "sending": statement.Sending, "parts": statement.Parts}
 	err = s.api.Do(ctx, "POST /campaigns/"+s.campaign+"/launch", s.seen)
 	s.launched = client.Refusal(err) == nil // If the answer was lost, watch finds out.
 	return err

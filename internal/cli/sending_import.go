@@ -48,6 +48,11 @@ func (s *sending) importFile(ctx context.Context, file io.Reader, dryRun bool) (
 	}
 	s.out.say("  %s: %d new, %d known, %d repeated, %d rejected",
 		s.out.count(job.Rows, "row", "rows"), job.Created, job.Updated, job.Duplicates, job.Rejected)
+	for _, column := range job.Columns {
+		if column.Note != "" {
+			s.out.say("  %s: %s", column.Header, column.Note)
+		}
+	}
 	return job, s.sayRejects(ctx, job)
 }
 

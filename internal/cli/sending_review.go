@@ -61,6 +61,9 @@ func (s *sending) sayStatement(statement client.Statement) {
 	if statement.Unrecorded > 0 {
 		s.out.say("  %d with no consent on record", statement.Unrecorded)
 	}
+	if statement.Unwilling > 0 {
+		s.out.say("  %d who have refused marketing get it all the same", statement.Unwilling)
+	}
 	for _, warning := range statement.Warnings {
 		s.out.say("  %s %s", cmp.Or(warningWords[warning.Code], "Providers may refuse:"), strings.Join(warning.Words, ", "))
 	}

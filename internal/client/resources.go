@@ -53,15 +53,19 @@ func (c Campaign) Ended() bool {
 
 // Import is how an import stands.
 type Import struct {
-	ID         string   `json:"id"`
-	State      string   `json:"state"`
-	RowsRead   int64    `json:"rows_read"`
-	Rows       int64    `json:"rows"`
-	Created    int64    `json:"created"`
-	Updated    int64    `json:"updated"`
-	Duplicates int64    `json:"duplicates"`
-	Rejected   int64    `json:"rejected"`
-	Error      *Problem `json:"error"`
+	ID         string `json:"id"`
+	State      string `json:"state"`
+	RowsRead   int64  `json:"rows_read"`
+	Rows       int64  `json:"rows"`
+	Created    int64  `json:"created"`
+	Updated    int64  `json:"updated"`
+	Duplicates int64  `json:"duplicates"`
+	Rejected   int64  `json:"rejected"`
+	Columns    []struct {
+		Header string `json:"header"`
+		Note   string `json:"note"`
+	} `json:"columns"`
+	Error *Problem `json:"error"`
 }
 
 // StartImport uploads a file.
@@ -105,6 +109,8 @@ type Statement struct {
 	Excluded   int64  `json:"excluded"`
 	Audience   int64  `json:"audience"`
 	Sending    int64  `json:"sending"`
+	Parts      int64  `json:"parts"`
+	Unwilling  int64  `json:"unwilling"`
 	Unrecorded int64  `json:"unrecorded"`
 	LeftOut    []struct {
 		Reason string `json:"reason"`

@@ -29,4 +29,6 @@ type Fate struct {
 	Parts  int64
 	// Unrecorded is set if the text is a promotion, and nothing shows that they agreed to those.
 	Unrecorded bool
+	// Unwilling is set if they have refused promotions.
+	Unwilling bool
 }

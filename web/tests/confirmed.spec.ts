@@ -1,6 +1,6 @@
 import { expect, type Page } from '@playwright/test'
 import { expectRefused, test } from './fixtures'
-import { call, choose, click, fill, invite, newMerchant, open } from './gestures'
+import { call, choose, click, fill, invite, newMerchant, open, submit } from './gestures'
 import type { Gateway, Hongyan } from './servers'
 
 /** A merchant with three customers, of whom one is in the segment of a draft. */
@@ -43,8 +43,8 @@ test('a launch of what has changed is refused, and the page shows what is new', 
 
   await confirm(page, 'Launch', 'Send to 1 customer now?')
   const news = page.getByRole('alert').filter({ hasText: 'has changed since you opened it' })
-  await expect(news.locator('del')).toHaveText(['全场九折', '1', /0\.045/])
-  await expect(news.locator('ins')).toHaveText(['${积份|0}分全场免费', '3', /0\.135/])
+  await expect(news.locator('del')).toHaveText(['全场九折', '1', '1', /0\.045/])
+  await expect(news.locator('ins')).toHaveText(['${积份|0}分全场免费', '3', '3', /0\.135/])
   await expect(phone(page)).toContainText('0分全场免费')
   await expect(page.getByText('Of them, with the default for “积份”')).toBeVisible()
   expect(gateway.received).toEqual([])
@@ -97,9 +97,14 @@ test('an empty segment can be scheduled, keeps its text, and a past time is aske
   await expect(page.getByText('It sends the text that was confirmed.')).toBeVisible()
   await expect(phone(page)).toContainText('全场九折')
 
+  await open(page, 'Channels')
+  await click(page.getByRole('main'), 'Edit')
+  await submit(page, { 'Price of one part': '0.09' })
+  await expect(page.getByText('keep the old price: “Weekend”')).toBeVisible()
+
   await call(page, 'PATCH', `/segments/${segment.id}`, { rule: 'true' })
   await call(page, 'PATCH', path, { send_at: inMinutes(-5) })
-  await page.reload()
+  await page.goto(url)
   await confirm(page, 'Launch', 'has passed. Send it now instead?', 'Send now')
   await expect.poll(() => gateway.received.length).toBe(3)
 })

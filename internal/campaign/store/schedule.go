@@ -24,6 +24,12 @@ func ScheduledOr(ctx context.Context, q db.Querier, merchant ident.Merchant, oth
 	return db.All(ctx, q, fields, selectCampaign+"WHERE merchant_id = ? AND (state = ? OR id IN "+list+") ORDER BY id", args...)
 }
 
+// ServiceNoticeDrafts returns those that use a template.
+func ServiceNoticeDrafts(ctx context.Context, q db.Querier, merchant ident.Merchant, template ident.ID) ([]Campaign, error) {
+	return db.All(ctx, q, fields, selectCampaign+"WHERE merchant_id = ? AND template_id = ? AND service_notice AND state = ? ORDER BY id",
+		merchant, template, Draft)
+}
+
 // Stalled returns every merchant's campaigns that were due, or began to be prepared, before a time and still wait.
 func Stalled(ctx context.Context, q db.Querier, before time.Time) ([]Campaign, error) {
 	return db.All(ctx, q, fields, selectCampaign+"WHERE state = ? AND send_at < ? OR state = ? AND started_at < ?",

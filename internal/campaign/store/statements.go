@@ -24,6 +24,7 @@ type Findings struct {
 	LeftOut      []LeftOut         `json:"left_out" nullable:"false" doc:"The largest first."`
 	Defaults     []Defaulted       `json:"defaults" nullable:"false" doc:"Those of sending who would read a default, by field."`
 	Unrecorded   int64             `json:"unrecorded" doc:"Those of sending whose consent to promotions is not on record."`
+	Unwilling    int64             `json:"unwilling" doc:"Those of sending who have refused marketing, and get a service notice all the same."`
 	Warnings     []sms.Warning     `json:"warnings" nullable:"false" doc:"What may be wrong with the wording."`
 	Samples      []StatementSample `json:"samples" nullable:"false" doc:"The first three who would be sent it."`
 	LongestParts int64             `json:"longest_parts" doc:"The parts of the longest text that would be sent."`

@@ -2,14 +2,51 @@ package imports
 
 import (
 	"context"
+	"slices"
 
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
 // RowKeeper stores what an import said of each customer, and whether they refuse marketing. The rows ascend by phone.
 type RowKeeper func(ctx context.Context, merchant ident.Merchant, id ident.ID, columns []store.Attribute,
 	each func(keep func(row store.Customer, refuses bool) error) error) error
+
+var noteNotStored = problem.Define(problem.Invalid, "not_stored",
+	"it is not stored on the customers, whose attribute of that name is %s", "客户的同名属性是%s类型，因此本列未存入客户资料")
+
+// planOwnColumns types the columns as if no earlier file had. One that then does not fit its attribute is kept with the
+// rows and not stored, so that it rejects nobody.
+func (r *run) planOwnColumns(survey *sheet.Survey, known []directory.Attribute) error {
+	if !r.job.Options.KeepRows {
+		return nil
+	}
+	r.own = &run{Imports: r.Imports, job: r.job, region: r.region, zone: r.zone, columns: slices.Clone(r.columns)}
+	r.own.job.Layout = nil
+	for at := range r.columns {
+		own, stored := &r.own.columns[at], &r.columns[at]
+		if err := r.own.settleColumn(at, survey, nil); err != nil {
+			return err
+		}
+		switch existing := indexOfAttribute(known, stored.field); {
+		case !stored.isAttribute || existing < 0:
+		case !own.isAttribute: // It is empty, which fits any type.
+			own.field, own.isAttribute, own.kind = stored.field, true, known[existing].Type
+		case known[existing].Type == field.Text || known[existing].Type == own.kind:
+			stored.kind = ""
+		default:
+			stored.field, stored.isAttribute, stored.note = "", false, noteNotStored.New(known[existing].Type.Noun())
+		}
+		if own.isAttribute {
+			r.own.attributes = append(r.own.attributes, directory.Attribute{Name: own.field, Type: own.kind})
+		}
+	}
+	return nil
+}
 
 // keepRows hands over the rows that were not rejected, as the file has them and not as they were merged into customers.
 func (r *run) keepRows(ctx context.Context) error {
@@ -20,7 +57,7 @@ func (r *run) keepRows(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.KeepRows(ctx, r.job.Merchant, r.job.ID, r.attributes, func(keep func(store.Customer, bool) error) error {
+	return r.KeepRows(ctx, r.job.Merchant, r.job.ID, r.own.attributes, func(keep func(store.Customer, bool) error) error {
 		var c customer
 		flush := func() error {
 			if _, rejected := refused[c.Phone]; rejected || c.Phone == "" {
@@ -30,8 +67,10 @@ func (r *run) keepRows(ctx context.Context) error {
 			return keep(row, c.Wishes.OptsOut || c.Wishes.Refuses)
 		}
 		err := r.rows.Each(func(packed []byte) (err error) {
-			switch next, fault := r.customerOf(unpack(packed)); {
-			case fault != nil:
+			found := unpack(packed)
+			_, rejected := r.customerOf(found)
+			switch next, fault := r.own.customerOf(found); {
+			case fault != nil || rejected != nil:
 			case next.Phone == c.Phone:
 				c.overlay(next)
 			default:

@@ -30,6 +30,9 @@ func (r *run) plan(ctx context.Context, table *sheet.Table, survey *sheet.Survey
 	if err != nil {
 		return err
 	}
+	if err := r.planOwnColumns(survey, known); err != nil {
+		return err
+	}
 	layout := &store.ImportLayout{Encoding: table.Encoding, Sheet: table.Sheet}
 	for at := range r.columns {
 		if err := r.settleColumn(at, survey, known); err != nil {

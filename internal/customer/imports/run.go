@@ -30,6 +30,8 @@ type run struct {
 	zone       *time.Location
 	columns    columns
 	attributes []directory.Attribute
+	// own reads the rows by the types that the file alone shows, if they are to be kept.
+	own *run
 	// rows holds the rows that have a phone, by phone, and rejects the rejected rows, by line.
 	rows    *importing.Sorter
 	rejects importing.Rejects

@@ -10,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/optin"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
@@ -36,7 +37,7 @@ func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p ledge
 	forecast = ledger.Forecast{Quote: quoteOf(&batch), WaitingFor: outlook.waitingFor(), Balance: outlook.account.Balance}
 	for i, ruling := range rulings {
 		parts := messages[i].Parts
-		forecast.Fates = append(forecast.Fates, ledger.Fate{Reason: ruling.Reason, Parts: parts, Unrecorded: ruling.unrecorded})
+		forecast.Fates = append(forecast.Fates, ledger.Fate{Reason: ruling.Reason, Parts: parts, Unrecorded: ruling.unrecorded, Unwilling: ruling.unwilling})
 		if !ruling.final {
 			forecast.Reserve += batch.Tariff.Reserve.Times(parts)
 		}
@@ -52,8 +53,8 @@ type ruling struct {
 	route.Refusal
 	ways route.Set
 	// final is set if it is left out for a reason that waiting does not cure.
-	final      bool
-	unrecorded bool
+	final                 bool
+	unrecorded, unwilling bool
 }
 
 // judge rules on messages that are not in the ledger yet.
@@ -69,6 +70,7 @@ func (s *Service) judge(ctx context.Context, merchant ident.Merchant, o outlook,
 	for i := range candidates {
 		c, r := &candidates[i], &rulings[i]
 		r.unrecorded = c.Checks.Unrecorded() && (o.facts.Promotional || o.facts.Kind == sms.Marketing)
+		r.unwilling = c.Checks.Blocked != "" || c.Checks.Consent == optin.Refused
 		if reason := cmp.Or(c.Reason, o.facts.CheckRecipient(&c.Checks).Reason); reason != "" {
 			r.Reason, r.final = reason, reason != ledger.Capped || !waits
 		} else {

@@ -175,6 +175,7 @@ export const campaigns = {
     examples: ['Such as {phones}', '如 {phones}'],
     sending: ['Will be sent to', '实际发送人数'],
     defaulted: ['Of them, with the default for “{field}”', '其中“{field}”使用默认值'],
+    unwilling: ['Of them, opted out, and sent this service notice all the same', '其中已退订、但仍会收到此服务通知'],
     unrecorded: ['Of them, with no consent on record', '其中没有同意记录'],
     parts: ['Parts', '短信条数'],
     longest: ['The longest message has {n} parts.', '最长的一条按 {n} 条计。'],

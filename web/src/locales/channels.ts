@@ -25,6 +25,10 @@ export const channels = {
     platform: ['The platform’s', '平台通道'],
     platformNote: ['Paid from the wallet', '从钱包扣费'],
     new: ['New channel', '新建通道'],
+    keptBy: [
+      'Saved. These scheduled campaigns keep the old price: {names}.',
+      '已保存。以下定时活动仍按修改前的单价计费：{names}。',
+    ],
     edit: ['Edit the channel', '编辑通道'],
     deleteAsk: [
       'Delete “{name}”? Messages that have no other channel will wait.',

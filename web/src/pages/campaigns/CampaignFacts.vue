@@ -19,15 +19,17 @@ function names(list: { id: string; name: string }[] | undefined, ids: string[]):
   return joined(ids.map((id) => (list ? (nameIn(list, id) ?? t('deleted')) : '…')))
 }
 
+const ifAny = (label: string, value?: string | false): [string, string][] => (value ? [[label, value]] : [])
+
 const facts = computed((): [string, string | undefined][] => {
   const { campaign } = props
   return [
     [t('campaigns.sendTo'), campaign.file ? t('campaigns.fileRows') : names(segments.data, campaign.segment_ids)],
-    [t('campaigns.fileRule'), campaign.file?.rule === 'true' ? undefined : campaign.file?.rule],
+    ...ifAny(t('campaigns.fileRule'), campaign.file?.rule !== 'true' && campaign.file?.rule),
     [t('campaigns.exclude'), names(segments.data, campaign.exclude_segment_ids)],
     [t('templates.one'), names(templates.data, [campaign.template_id])],
-    [t('campaigns.what'), campaign.state === 'draft' ? undefined : campaign.wording?.body],
-    [t('campaigns.serviceNotice'), campaign.service_notice ? t('campaigns.serviceNoticeIs') : undefined],
+    ...ifAny(t('campaigns.what'), campaign.wording?.body),
+    ...ifAny(t('campaigns.serviceNotice'), campaign.service_notice && t('campaigns.serviceNoticeIs')),
     [t('nav.channels'), names(channels.data, campaign.channel_ids) || t('campaigns.allChannels')],
     [
       t('campaigns.sendAt'),

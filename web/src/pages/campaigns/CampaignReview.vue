@@ -24,11 +24,14 @@ const testing = ref(false)
 let running = false
 const statement = useQuery(
   async () => {
-    const call = running
-      ? api.GET('/campaigns/{id}/statement', byId(id))
-      : api.POST('/campaigns/{id}/statement', byId(id))
+    const start = (): Promise<Review['statement']> => got(api.POST('/campaigns/{id}/statement', byId(id)))
+    const following = running
     running = false
-    const answer = await got(call)
+    const answer = await (following ? got(api.GET('/campaigns/{id}/statement', byId(id))) : start()).catch(
+      // An edit ends the statement that was being worked out.
+      (error: unknown) =>
+        Refusal.of(error).code === 'statement_not_found' ? start() : Promise.reject(Refusal.of(error)),
+    )
     running = answer.state === 'running'
     return answer
   },
@@ -106,8 +109,8 @@ const launch = (): Promise<void> =>
   asShown(async (seen) => {
     const verb = isForLater(seen) ? 'schedule' : props.campaign.send_at ? 'sendNow' : 'launch'
     if (!(await agreed(questionOf(seen), t(`campaigns.${verb}`)))) return
-    const { revision, prices, audience } = seen
-    await api.POST('/campaigns/{id}/launch', { ...byId(id), body: { revision, prices, audience } })
+    const { revision, prices, sending, parts } = seen
+    await api.POST('/campaigns/{id}/launch', { ...byId(id), body: { revision, prices, sending, parts } })
   })
 </script>
 

@@ -40,6 +40,10 @@ const cost = computed(() => props.statement.cost)
         <dt>{{ t('statement.defaulted', { field }) }}</dt>
         <dd>{{ count(n) }}</dd>
       </div>
+      <div v-if="statement.unwilling" class="less bad">
+        <dt>{{ t('statement.unwilling') }}</dt>
+        <dd>{{ count(statement.unwilling) }}</dd>
+      </div>
       <div v-if="statement.unrecorded" class="less muted">
         <dt>{{ t('statement.unrecorded') }}</dt>
         <dd>{{ count(statement.unrecorded) }}</dd>

@@ -13,6 +13,7 @@ function factsOf({ campaign, statement }: Review): Record<string, string> {
     [t('templates.signature')]: campaign.wording?.signature ?? '',
     [t('campaigns.what')]: campaign.wording?.body ?? samples[0]?.text ?? '',
     [t('statement.sending')]: count(statement.sending),
+    [t('statement.parts')]: count(statement.parts),
     [t('cost.expected')]: cost ? money(cost.expected, cost.currency) : '—',
     [t('campaigns.sendAt')]: campaign.send_at ? time(campaign.send_at) : t('campaigns.atLaunch'),
     [t('campaigns.expiresAt')]: campaign.expires_at ? time(campaign.expires_at) : t('never'),

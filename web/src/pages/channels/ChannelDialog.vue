@@ -1,12 +1,13 @@
 <script setup lang="ts">
 import { computed, reactive, ref, watch } from 'vue'
-import { byId, api, type Schemas } from '@/api/client'
+import { byId, got, api, type Schemas } from '@/api/client'
 import FoldedFields from '@/components/FoldedFields.vue'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import { useEdits } from '@/composables/edits'
 import { isZero } from '@/format'
 import { t } from '@/i18n'
+import { tellKept } from '@/pages/templates/kept'
 import { can, session } from '@/session'
 import ConfigField from './ConfigField.vue'
 import LimitFields from './LimitFields.vue'
@@ -57,7 +58,9 @@ const edits = useEdits(whole)
 
 async function save(): Promise<void> {
   await (props.channel
-    ? api.PATCH(`${root()}/channels/{id}`, { ...byId(props.channel.id), body: edits.changes })
+    ? got(api.PATCH(`${root()}/channels/{id}`, { ...byId(props.channel.id), body: edits.changes })).then((saved) =>
+        tellKept('channels', saved),
+      )
     : api.POST(`${root()}/channels`, { body: { ...whole(), kind: form.kind, currency: form.currency.trim() } }))
 }
 </script>

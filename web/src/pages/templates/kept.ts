@@ -5,7 +5,7 @@ import { t } from '@/i18n'
 
 /** Says which scheduled campaigns an edit did not reach. It stays until it is closed, since the form has gone by then. */
 export function tellKept(
-  what: 'templates' | 'segments',
+  what: 'templates' | 'segments' | 'channels',
   { kept_by }: Pick<Schemas['ChangedTemplate'], 'kept_by'>,
 ): void {
   if (!kept_by.length) return
