@@ -99,7 +99,7 @@ test('an empty segment can be scheduled, keeps its text, and a past time is aske
 
   await open(page, 'Channels')
   await click(page.getByRole('main'), 'Edit')
-  await submit(page, { 'Price of one part': '0.09' })
+  await submit(page, { 'Price a part': '0.09' })
   await expect(page.getByText('keep the old price: “Weekend”')).toBeVisible()
 
   await call(page, 'PATCH', `/segments/${segment.id}`, { rule: 'true' })

@@ -54,6 +54,7 @@ test('every detail page and wizard fits, in both languages', async ({ owner, dem
 
   await owner.goto(`${demo.origin}/messages`)
   await click(owner.getByRole('row').nth(1), 'Details')
+  await owner.getByRole('dialog').getByText('Technical details').first().click()
   await expect(owner.getByRole('dialog').getByText('Trace ID').first()).toBeVisible()
   await inspect(owner, 'messages-one')
 
