@@ -97,10 +97,9 @@ func TestRefusalsInAFileStopMarketing(t *testing.T) {
 
 func TestARefusalCountsEvenInARejectedRow(t *testing.T) {
 	r := newRig(t, 2)
-	job := r.upload("", "phone,n,opt_out,agrees\n13900000000,many,,no\n13900000001,1,待定,\n13700000000,many,yes,\n")
+	job := r.upload("", "phone,n,opt_out,agrees\n13900000000,many,,no\n13900000001,many,待定,\n13700000000,many,yes,\n")
 	require.EqualValues(t, 3, job["rejected"])
-	require.Equal(t, "invalid_answer", r.Items("/imports/" + job["id"].(string) + "/rejected-rows")[1]["code"])
-	require.Equal(t, []any{"refused", "unrecorded"}, r.consentStatuses())
+	require.Equal(t, []any{"refused", "refused"}, r.consentStatuses())
 	require.Subset(t, r.Items("/blacklist")[0], object{"phone": "+8613700000000", "source": "import"})
 }
 

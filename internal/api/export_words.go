@@ -64,7 +64,7 @@ var messageWords = sheet.Glossary{
 	"state":    {"State", "状态"},
 	"reason":   {"Reason", "原因"},
 	"code":     {"Provider's code", "服务商代码"},
-	"parts":    {"Parts", "计费条数"},
+	"parts":    {"Length in parts", "拆分条数"},
 	"attempts": {"Attempts", "发送次数"},
 	"channel":  {"Channel", "通道"},
 	"at":       {"Time", "时间"},

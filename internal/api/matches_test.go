@@ -105,7 +105,7 @@ func TestTheLogIsCountedSearchedByLastDigitsAndExported(t *testing.T) {
 
 	require.Len(t, download(t, r.Shop, "/messages/export"), 1+1201)
 	lines := download(t, r.Shop, "/messages/export?last_digits=1007&state=failed&language=zh")
-	require.Equal(t, "手机号,状态,原因,服务商代码,计费条数,发送次数,通道,时间,内容,短信编号", lines[0])
+	require.Equal(t, "手机号,状态,原因,服务商代码,拆分条数,发送次数,通道,时间,内容,短信编号", lines[0])
 	require.Len(t, lines, 2)
 	require.Contains(t, lines[1], ",失败,服务商拒绝,")
 	failed := joinedIDs(r.Items("/messages?state=failed"))

@@ -79,6 +79,29 @@ func TestSeveralValuesInOneEntryOfAList(t *testing.T) {
 	require.Equal(t, exact, ruleOf(shop, converted["tree"].(object)), "a saved rule keeps its meaning in the builder")
 }
 
+func TestWhatMayBeSeveralValuesIsPointedOut(t *testing.T) {
+	t.Parallel()
+	shop := shopOfThree(t)
+	require.Equal(t, `(phone startsWith "138" || phone startsWith "139")`, ruleOf(shop, condition("phone", "starts_with", "138，139")))
+	require.Equal(t, `(phone not contains "138" && phone not contains "139")`, ruleOf(shop, condition("phone", "not_contains", "138、139")))
+	require.Equal(t, `name in ["上海/北京"]`, ruleOf(shop, condition("name", "in", "上海/北京")), "it may be meant whole")
+	for rule, want := range map[string]any{
+		`name in ["上海/北京"]`:                `name in ["上海", "北京"]`,
+		`name in ["上海 北京", "深圳"]`:          `name in ["上海", "北京", "深圳"]`,
+		`name not in ["New York / Paris"]`: `!(name in ["New York", "Paris"])`,
+		`name contains "上海，北京"`:            `(name contains "上海" || name contains "北京")`,
+		`phone startsWith "138，139"`:       `(phone startsWith "138" || phone startsWith "139")`,
+		`phone startsWith "138 139"`:       `(phone startsWith "138" || phone startsWith "139")`,
+		`phone startsWith "138 0013" || name in ["New York", "N/A", "2026/01", "上海 "]`: nil,
+	} {
+		var got any
+		if warnings, some := shop.Call("POST /rules/convert", object{"rule": rule})["warnings"]; some {
+			got = objects(warnings)[0]["suggestion"]
+		}
+		assert.Equal(t, want, got, rule)
+	}
+}
+
 func TestWhatASegmentNamesCannotBeDeletedOrRenamed(t *testing.T) {
 	t.Parallel()
 	shop := shopOfThree(t)

@@ -29,6 +29,36 @@ type Update struct {
 	Revision ident.ID
 	// OptOut puts the number on the blacklist.
 	OptOut bool
+	// Erased is a refusal to keep.
+	Erased *ErasedRefusal
+	// Restored names an erased customer whose refusal the number's new customer has been given.
+	Restored ident.ID
+}
+
+// Kept is what the delivery service answers about some numbers.
+type Kept struct {
+	OptOuts []OptOut
+	// Refusals are those of numbers that are customers' again.
+	Refusals []ErasedRefusal
+}
+
+// FromErased is the source of what was kept when a customer was erased.
+const FromErased = "erased"
+
+// ErasedRefusal is what outlives a customer who had refused. It is stored under a keyed hash of the number.
+type ErasedRefusal struct {
+	Phone    phone.Number
+	Customer ident.ID
+	// At is zero if no time was supplied.
+	At, RecordedAt time.Time
+}
+
+// Time is the moment that a yes must follow.
+func (r ErasedRefusal) Time() time.Time {
+	if r.At.IsZero() {
+		return r.RecordedAt
+	}
+	return r.At
 }
 
 // OptOut is a number's blacklist entry, unless that only says that the number is out of service.
@@ -57,6 +87,8 @@ type ConsentEntry struct {
 	Source     string     `json:"source" doc:"As it was supplied, or else empty. For an opt-out, the source of its blacklist entry."`
 	At         *time.Time `json:"at" doc:"Null if no time was supplied."`
 	RecordedAt time.Time  `json:"recorded_at"`
+	// Implied is set if a file gave a source or a time, and no yes.
+	Implied bool `json:"-"`
 }
 
 // Known returns nil for no time.

@@ -1,13 +1,16 @@
 package ruletree
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/rule"
 )
 
@@ -53,25 +56,67 @@ func limits(node RuleNode, name string) bool {
 type joinedValues struct {
 	Converter
 	found []RuleWarning
+	// last is the comparison that the last of them is about.
+	last ast.Node
 }
 
-// Visit implements ast.Visitor.
+// Visit implements ast.Visitor. It meets a negation just after what that negates.
 func (j *joinedValues) Visit(node *ast.Node) {
-	comparison, ok := (*node).(*ast.BinaryNode)
-	if !ok {
-		return
+	switch node := (*node).(type) {
+	case *ast.BinaryNode:
+		j.check(node)
+	case *ast.UnaryNode:
+		if node.Node == j.last {
+			last := &j.found[len(j.found)-1]
+			last.Suggestion = "!(" + last.Suggestion + ")"
+		}
 	}
+}
+
+func (j *joinedValues) check(comparison *ast.BinaryNode) {
 	subject, operator, operands := shapeOf(comparison)
 	name, kind := j.lookUp(rule.FieldOf(subject))
-	meant := RuleNode{Kind: Condition, Field: name, Operator: map[string]string{"in": "in", "eq": "in", "ne": "not_in"}[operator]}
+	meant := RuleNode{Kind: Condition, Field: name, Operator: cmp.Or(map[string]string{"eq": "in", "ne": "not_in"}[operator], operator)}
+	var given []string
 	for _, operand := range operands {
 		value, _ := j.valueOf(operand)
-		meant.Values = append(meant.Values, value)
+		given = append(given, value)
 	}
-	if kind != field.Text || meant.Operator == "" || len(entries(kind, meant.Values)) <= len(meant.Values) {
+	for _, entry := range entries(kind, given) {
+		meant.Values = append(meant.Values, looseEntries(name, entry)...)
+	}
+	var (
+		text string
+		err  error
+	)
+	switch {
+	case kind != field.Text || len(meant.Values) <= len(given):
 		return
+	case partJoints[operator] != "":
+		text, err = j.forEach(meant, meant.Values, "")
+	case operators[meant.Operator].values == list:
+		text, err = j.condition(meant, "")
 	}
-	if text, err := j.condition(meant, ""); err == nil {
-		j.found = append(j.found, RuleWarning{Code: "joined_values", Field: name, Suggestion: text})
+	if err == nil && text != "" {
+		j.found, j.last = append(j.found, RuleWarning{Code: "joined_values", Field: name, Suggestion: text}), comparison
 	}
+}
+
+// These may be one value too, so they are never split for their writer. New York, N/A and 138 0013 are no lists.
+var (
+	chineseList = regexp.MustCompile(`^\p{Han}+(?:[\s\x{3000}/／|｜]+\p{Han}+)+$`)
+	wordList    = regexp.MustCompile(`^\pL[\pL ]+(?:[/／|｜] ?\pL[\pL ]+)+$`)
+	numberList  = regexp.MustCompile(`^(?:1\d\d(?:[ /|]+1\d\d)+|\d{4}(?:[/|]\d{4})+|\+?\d{10,}(?:[ /|]+\+?\d{10,})+)$`)
+)
+
+// looseEntries splits a value that looks like a list with slashes, bars or spaces.
+func looseEntries(name, value string) []string {
+	marks := "/／|｜"
+	switch trimmed := strings.TrimSpace(value); {
+	case chineseList.MatchString(trimmed), name == field.Phone && numberList.MatchString(trimmed):
+		marks += " \u3000"
+	case !wordList.MatchString(trimmed):
+		return []string{value}
+	}
+	return page.Convert(strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(marks, r) }), strings.TrimSpace)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/rule"
 )
@@ -104,6 +105,9 @@ func (c Converter) condition(node RuleNode, at string) (string, error) {
 	case len(node.Values) > wanted:
 		return "", errSurplus.New().At(valueAt(wanted))
 	}
+	if pieces := entries(kind, node.Values); name == field.Phone && partJoints[node.Operator] != "" && len(pieces) > 1 { // No number has a separator.
+		return c.forEach(node, pieces, at)
+	}
 	var values []string
 	for i, given := range node.Values {
 		pieces := []string{given}
@@ -126,4 +130,17 @@ func (c Converter) condition(node RuleNode, at string) (string, error) {
 		arguments = append(arguments, value)
 	}
 	return fmt.Sprintf(op.format, arguments...), nil
+}
+
+// partJoints has the operators that look for a part of a text, with what joins them for several parts.
+var partJoints = map[string]string{"starts_with": " || ", "ends_with": " || ", "contains": " || ", "not_contains": " && "}
+
+// forEach writes a condition of partJoints for several values.
+func (c Converter) forEach(node RuleNode, values []string, at string) (_ string, err error) {
+	conditions := make([]string, len(values))
+	for i := 0; i < len(values) && err == nil; i++ {
+		node.Values = values[i : i+1]
+		conditions[i], err = c.condition(node, at)
+	}
+	return "(" + strings.Join(conditions, partJoints[node.Operator]) + ")", err
 }

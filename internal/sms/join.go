@@ -17,7 +17,9 @@ const (
 	// Mainland carriers accept only mainlandOptOut, though shops still write the older forms. Elsewhere any words will
 	// do that say to send STOP.
 	replyLetters  = `\s*["“]?(?:td|[rtnＲｒＴｔＮｎ])["”]?\s*`
-	chineseEnding = `(?:如需)?(?:拒收|退订|退訂)请?回[复覆復]?` + replyLetters + `|请?回[复覆復]?` + replyLetters + `(?:即?可)?(?:拒收|退订|退訂)|td退订`
+	reply         = `[请請]?(?:回[复覆復]?|[发發]送?)[:：]?`
+	leave         = `(?:拒收|拒[绝絕]|退[订訂]?|取消[订訂][阅閱])(?:短信|[简簡][讯訊])?`
+	chineseEnding = `(?:如需)?` + leave + `(?:` + reply + `)?` + replyLetters + `|(?:` + reply + replyLetters + `|\btd?)(?:即?可)?` + leave
 	englishEnding = `\b(?:reply|text|txt|send)\s+"?stop"?\s+to\s+(?:opt[ -]?out|unsubscribe|unsub|cancel|end|quit|stop)\b`
 	anyEnding     = `(?:` + chineseEnding + `|` + englishEnding + `)`
 
@@ -27,8 +29,10 @@ const (
 var (
 	saysStop    = anyCase(englishEnding)
 	oneEnding   = anyCase(anyEnding)
-	lastEndings = anyCase(`(?:[\s，,]*(?:[(（【\[]` + anyEnding + `[。.]?[)）】\]]|` + anyEnding + `)[\s` + pauses + `]*)+$`)
+	lastEndings = anyCase(`(?:[\s，,/／|｜]*(?:[(（【\[]` + anyEnding + `[。.]?[)）】\]]|` + anyEnding + `)[\s` + pauses + `]*)+$`)
 )
+
+func endsInPause(text string) bool { return strings.TrimRight(text, pauses) != text }
 
 // dropSignature takes the signature from either end of the body, since Render puts it in front.
 func (t *Template) dropSignature() {
@@ -76,8 +80,10 @@ func (t *Template) joinedClosing(mainland bool) string {
 		return rest
 	case !mainland:
 		return rest + " " + abroadOptOut
-	case strings.TrimRight(unquoted, pauses) != unquoted:
+	case endsInPause(unquoted):
 		return rest + mainlandOptOut
+	case rest == "" && len(t.slots) > 0 && endsInPause(t.slots[len(t.slots)-1].fallback):
+		return " " + mainlandOptOut // A provider files one joint for all, and a space suits both this default and a value.
 	default:
 		return rest + "，" + mainlandOptOut
 	}

@@ -39,8 +39,22 @@ test('the import wizard asks how they agreed, reads refusals, and survives being
   await expect(page.getByRole('row', { name: /At the till/ })).toContainText('Refused')
   await expect(page.getByRole('row', { name: /Membership form/ })).toBeVisible()
 
+  await click(page, 'Record consent')
+  await fill(page, { How: 'Membership form' })
+  await click(page.getByRole('dialog'), 'Save')
+  await expect(page.getByRole('dialog')).toContainText('If they have agreed since, say when.')
+  await click(page.getByRole('dialog'), 'Cancel')
+
   await open(page, 'Blacklist')
   await expect(rowsOf(page)).toHaveText([/\+8613800138001.*Imported data/])
+  await click(page, 'Import a list')
+  await upload(page, 'list.csv', '手机号,是否退订\n13800138002,否\n13800138003,是\n')
+  await click(page.getByRole('dialog'), 'Import')
+  await expect(page.getByText('Added: 1. Already listed: 0. Skipped, as they have not refused: 1.')).toBeVisible()
+  await expect(rowsOf(page)).toHaveCount(2)
+  await page.getByRole('textbox').fill('+86138****8003')
+  await page.keyboard.press('Enter')
+  await expect(rowsOf(page)).toHaveText([/\+8613800138003.*Added by the merchant/])
 })
 
 test('unclear replies are settled by one click, and a number’s record is downloaded', async ({
@@ -73,7 +87,7 @@ test('unclear replies are settled by one click, and a number’s record is downl
 
   await page.getByText('Only those that wait').click()
   await expect(page.getByText('3 in all')).toBeVisible()
-  await page.getByRole('textbox').fill('1111')
+  await page.getByRole('textbox').fill('138****1111')
   await page.keyboard.press('Enter')
   await expect(rowsOf(page)).toHaveText([/烦不烦.*Opt-out/])
 

@@ -57,3 +57,24 @@ func TestRefusalsStoredByTheFirstReleaseTakeEffectBeforeAnythingIsSent(t *testin
 		"refused: opt_out/refused/merchant/true",
 	}, histories)
 }
+
+func TestLooselyWordedRefusalsOfTheFirstReleaseTakeEffect(t *testing.T) {
+	t.Parallel()
+	const folder, merchant = "testdata/1", "3683373403028827202"
+	var r record
+	require.NoError(t, json.Unmarshal(read(t, folder+"/record.json"), &r))
+	customers := `
+		INSERT INTO attributes VALUES (MERCHANT, 3, 1, '是否退订', 'text'), (MERCHANT, 4, 2, 'DNC', 'text'), (MERCHANT, 5, 3, '状态', 'text');
+		UPDATE customers SET attributes = char(31, 31, 31) || '2026-03-01已退订' WHERE phone = '+8613900000002';
+		UPDATE customers SET attributes = char(31, 31, 31, 31) || 'x' WHERE phone = '+8613900000003';
+		UPDATE customers SET attributes = char(31, 31, 31, 31, 31) || '已退订' WHERE phone = '+14155550100';`
+	shop := open(t, folder, r, map[string]string{"customer": strings.ReplaceAll(customers, "MERCHANT", merchant)})
+
+	shop.Call("POST "+r.Paused+"/resume", nil)
+	shop.Await(r.Paused, "finished")
+	outcomes := map[any]any{}
+	for _, m := range shop.Messages(r.Paused, "") {
+		outcomes[m["phone"]] = m["reason"]
+	}
+	require.Subset(t, outcomes, map[any]any{"+14155550100": "no_consent", "+8613900000002": "blacklist", "+8613900000003": "no_consent"})
+}

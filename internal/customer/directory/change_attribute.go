@@ -27,11 +27,11 @@ var (
 
 // AttributeChange changes an attribute. What it leaves out stays as it is.
 type AttributeChange struct {
-	Name *string    `json:"name,omitempty" doc:"Refused while a rule uses the old name. Templates are not rewritten."`
+	Name *string    `json:"name,omitempty" doc:"Refused while a rule uses the old name. Templates are not rewritten. Under a name that asks about marketing, the stored answers take effect."`
 	Type field.Type `json:"type,omitempty" enum:"text,number,date" doc:"Every stored value must fit it."`
 }
 
-// ChangeAttribute makes all of a change or none. No value is rewritten.
+// ChangeAttribute makes all of a change or none. No value is rewritten, and a new name such as 是否退订 makes them answers.
 func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant, id ident.ID, change AttributeChange) (changed Attribute, err error) {
 	if _, changed, err = findAttribute(ctx, d.db, merchant, id); err != nil {
 		return changed, err
@@ -46,6 +46,12 @@ func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant
 		check = &fitCheck{Attribute: changed}
 		check.Type = change.Type
 		if err := check.everyone(ctx, d.db, merchant); err != nil {
+			return changed, err
+		}
+	}
+	var renamed *renaming
+	if change.Name != nil {
+		if renamed, err = d.heedRenamed(ctx, merchant, changed, strings.TrimSpace(*change.Name)); err != nil {
 			return changed, err
 		}
 	}
@@ -64,6 +70,11 @@ func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant
 				return err
 			}
 			changed.Name = strings.TrimSpace(*change.Name)
+		}
+		if renamed != nil {
+			if err := renamed.writtenSince(ctx, e); err != nil {
+				return err
+			}
 		}
 		changed.Type = cmp.Or(change.Type, changed.Type)
 		return store.PutAttribute(ctx, e.tx, merchant, changed)
@@ -111,14 +122,18 @@ func (f *fitCheck) everyone(ctx context.Context, q db.Querier, merchant ident.Me
 
 // writtenSince looks again, under the lock, at those who were written meanwhile.
 func (f *fitCheck) writtenSince(ctx context.Context, e *editor) error {
-	written, few, err := store.Changes(ctx, e.tx, e.merchant, f.version, e.version, mostRechecked)
-	if err == nil && !few {
-		err = errBusy.New()
+	return f.verdict(e.eachWrittenSince(ctx, f.version, f.visit))
+}
+
+func (e *editor) eachWrittenSince(ctx context.Context, version int64, visit func(*store.Customer)) error {
+	written, few, err := store.Changes(ctx, e.tx, e.merchant, version, e.version, mostRechecked)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = store.CustomersByID(ctx, e.tx, e.merchant, written, checkedParts, f.visit)
+	if !few {
+		return errBusy.New()
 	}
-	return f.verdict(err)
+	return store.CustomersByID(ctx, e.tx, e.merchant, written, checkedParts, visit)
 }
 
 func (f *fitCheck) visit(c *store.Customer) {

@@ -89,7 +89,8 @@ func follow(stands, supplied Consent) Consent {
 // withWishes lets answers decide a consent's status. A no wins, and takes neither the source nor the time of a yes.
 func withWishes(consent Consent, wishes roster.Wishes) Consent {
 	if wishes.Refuses {
-		return Consent{Status: optin.Refused}
+		quote := []rune(wishes.Quote)
+		return Consent{Status: optin.Refused, Source: string(quote[:min(len(quote), LongestConsentSource)])}
 	}
 	if wishes.Agrees {
 		consent.Status = cmp.Or(consent.Status, optin.Given)
@@ -103,34 +104,39 @@ func (e *editor) changeConsent(ctx context.Context, c *store.Customer, change Ch
 		return fault
 	}
 	var wishes roster.Wishes
-	for name, value := range change.Attributes {
-		if question := roster.QuestionOf(name); question != "" {
-			wishes.Hear(question, value.Text)
-		}
+	for _, name := range slices.Sorted(maps.Keys(change.Attributes)) {
+		wishes.Hear(roster.QuestionOf(name), change.Attributes[name].Text)
 	}
-	supplied := withWishes(asStored(change.Consent), wishes)
-	if c.Consent.Status == optin.Refused && supplied.Status == "" && supplied != (Consent{}) {
-		history, err := store.Consents(ctx, e.tx, e.merchant, c.Phone)
-		if err != nil {
-			return err
-		}
-		if isNewYes(supplied, history) {
-			supplied.Status = optin.Given
-		}
-	}
-	c.Consent.Consent = follow(c.Consent.Consent, supplied)
 	e.optOutIf(wishes.OptsOut, c.Phone)
-	return nil
+	supplied := withWishes(asStored(change.Consent), wishes)
+	// With no status, a refusal's own source is that refusal sent back.
+	if supplied != (Consent{}) && (supplied.Source != c.Consent.Source || !supplied.At.IsZero() && !supplied.At.Equal(c.Consent.At)) {
+		supplied.Status = cmp.Or(supplied.Status, optin.Given)
+	}
+	stale, err := e.isStaleYes(ctx, c, supplied)
+	if !stale {
+		c.Consent.Consent = follow(c.Consent.Consent, supplied)
+	}
+	return err
 }
 
-// isNewYes tells a consent that came after a refusal from an old one, which a program that copies its records sends again.
-func isNewYes(supplied Consent, history []optin.ConsentEntry) bool {
-	return !slices.ContainsFunc(history, func(e optin.ConsentEntry) bool {
-		if supplied.At.IsZero() {
-			return e.Kind == optin.Stated && e.Source == supplied.Source
+// isStaleYes reports whether a yes is an old one, as a file or a program that copies its records supplies again after a
+// refusal: it is dated before that, or repeats an entry. A yes with neither a source nor a time is taken as new.
+func (e *editor) isStaleYes(ctx context.Context, c *store.Customer, yes Consent) (bool, error) {
+	if yes = asStored(yes); c.Consent.Status != optin.Refused || yes.Status != optin.Given || yes.Source == "" && yes.At.IsZero() {
+		return false, nil
+	}
+	history, err := store.Consents(ctx, e.tx, e.merchant, c.Phone)
+	return slices.ContainsFunc(history, func(entry optin.ConsentEntry) bool {
+		if isRefusal(entry) {
+			return !yes.At.IsZero() && !yes.At.After(*cmp.Or(entry.At, &entry.RecordedAt))
 		}
-		return e.Kind == optin.Stated && e.Status == optin.Refused && !supplied.At.After(*cmp.Or(e.At, &e.RecordedAt))
-	})
+		return entry.Kind == optin.Stated && entry.Source == yes.Source && (yes.At.IsZero() || entry.At != nil && entry.At.Equal(yes.At))
+	}), err
+}
+
+func isRefusal(entry optin.ConsentEntry) bool {
+	return entry.Kind == optin.Stated && entry.Status == optin.Refused
 }
 
 // Refuse acts on the refusals of up to a few thousand people whose rows cannot be stored, in the caller's transaction.
@@ -146,7 +152,7 @@ func (d *Directory) Refuse(ctx context.Context, tx *db.Tx, merchant ident.Mercha
 		}
 		return e.restate(ctx, numbers, func(c *store.Customer) {
 			if wishes[c.Phone].Refuses {
-				e.state(c, follow(c.Consent.Consent, Consent{Status: optin.Refused}))
+				e.state(c, follow(c.Consent.Consent, withWishes(Consent{}, wishes[c.Phone])))
 			}
 		})
 	})

@@ -25,10 +25,12 @@ type consentNews struct {
 	Merchant ident.Merchant `json:"merchant"`
 	Phones   []phone.Number `json:"phones"`
 	OptOuts  []phone.Number `json:"opt_outs,omitempty"`
+	// Erased has the refusals of those who were erased.
+	Erased []optin.ErasedRefusal `json:"erased,omitempty"`
 }
 
-// Tell gives the delivery service some numbers' consent, and returns those of them that have opted out.
-type Tell = func(context.Context, ident.Merchant, []optin.Update) ([]optin.OptOut, error)
+// Tell gives the delivery service some numbers' consent, and returns what that keeps of them.
+type Tell = func(context.Context, ident.Merchant, []optin.Update) (optin.Kept, error)
 
 // ShareConsent has every change of consent passed on to tell. Call it before any other method.
 func (d *Directory) ShareConsent(tell Tell) {
@@ -67,28 +69,37 @@ func (d *Directory) align(ctx context.Context, news consentNews) error {
 	var (
 		told        []standing
 		toldVersion int64
+		restored    map[phone.Number]ident.ID
 	)
-	for ; ; toBlock = nil {
+	for ; ; toBlock, news.Erased = nil, nil {
 		version, err := store.Version(ctx, d.db, news.Merchant)
 		if err != nil || told != nil && version == toldVersion { // That spares an import a second reading.
 			return err
 		}
 		read, err := d.standings(ctx, news.Merchant, numbers)
-		if err != nil || slices.Equal(read, told) {
+		if err != nil || slices.Equal(read, told) && len(restored) == 0 {
 			return err
 		}
 		updates := make([]optin.Update, len(numbers))
 		for i, s := range read {
 			updates[i] = optin.Update{
 				Phone: numbers[i], Customer: s.customer != 0, Status: cmp.Or(s.Status, optin.Unrecorded), Revision: cmp.Or(s.Newest, s.customer),
+				Restored: restored[numbers[i]],
 			}
 			_, updates[i].OptOut = slices.BinarySearch(toBlock, numbers[i])
 		}
-		optOuts, err := d.tell(ctx, news.Merchant, updates)
+		for _, refusal := range news.Erased {
+			i, _ := slices.BinarySearch(numbers, refusal.Phone)
+			updates[i].Erased = &refusal
+		}
+		kept, err := d.tell(ctx, news.Merchant, updates)
 		if err != nil {
 			return err
 		}
-		if err := d.recordOptOuts(ctx, news.Merchant, numbers, read, optOuts); err != nil {
+		if err := d.recordOptOuts(ctx, news.Merchant, numbers, read, kept.OptOuts); err != nil {
+			return err
+		}
+		if restored, err = d.restoreRefusals(ctx, news.Merchant, kept.Refusals); err != nil {
 			return err
 		}
 		told, toldVersion = read, version

@@ -11,7 +11,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/optin"
 	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/roster"
 )
 
 // editor is the one path by which customers are written. It keeps their rows, the tags' members and counts, their
@@ -113,15 +115,24 @@ func (e *editor) put(ctx context.Context, before store.Customer, after *store.Cu
 		e.news.Phones = append(e.news.Phones, after.Phone) // It may be on the blacklist already.
 	}
 	consent := after.Consent.Consent
+	if before.Tags != after.Tags && consent.Status != optin.Refused {
+		var wishes roster.Wishes
+		had := before.Tags.Items(0)
+		wishes.HearTags(slices.DeleteFunc(after.Tags.Items(0), func(tag string) bool { return slices.Contains(had, tag) })...)
+		consent = follow(consent, withWishes(Consent{}, wishes))
+	}
 	after.Consent = before.Consent
 	e.state(after, consent)
 	e.rows, e.touched = append(e.rows, *after), append(e.touched, after.ID)
 	return nil
 }
 
-// remove erases a customer with their history, and has the delivery service drop their consent.
+// remove erases a customer with their history, and has the delivery service drop their consent, or keep their refusal.
 func (e *editor) remove(ctx context.Context, c store.Customer) error {
 	e.news.Phones = append(e.news.Phones, c.Phone)
+	if err := e.keepRefusal(ctx, c); err != nil {
+		return err
+	}
 	if err := store.DeleteConsents(ctx, e.tx, e.merchant, c.Phone); err != nil {
 		return err
 	}

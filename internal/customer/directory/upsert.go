@@ -129,7 +129,10 @@ func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.
 		return fault
 	}
 	after := before
-	after.Phone, after.Consent.Consent = row.Phone, batch.consentOf(row, before.Consent.Consent)
+	after.Phone = row.Phone
+	if after.Consent.Consent, err = e.consentOf(ctx, batch, row, &before); err != nil {
+		return err
+	}
 	e.optOutIf(row.Wishes.OptsOut, row.Phone)
 	set := func(stored *string, given string) {
 		if given != "" && (*stored == "" || !batch.FillBlanks) {
@@ -145,18 +148,27 @@ func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.
 	if after.Tags, err = e.withTags(ctx, before.Tags, row.Tags); err != nil {
 		return err
 	}
-	return e.put(ctx, before, &after)
+	entries := len(e.history)
+	if err = e.put(ctx, before, &after); len(e.history) > entries {
+		e.history[entries].Implied = after.Consent.Status == optin.Given && !row.Wishes.Agrees
+	}
+	return err
 }
 
-func (b *Batch) consentOf(row Row, stands Consent) Consent {
-	supplied := row.Consent
+func (e *editor) consentOf(ctx context.Context, b *Batch, row Row, c *store.Customer) (Consent, error) {
+	stands, supplied := c.Consent.Consent, row.Consent
 	switch {
 	case stands.Status == "":
 		supplied = Consent{Source: cmp.Or(supplied.Source, b.Consent.Source), At: cmp.Or(supplied.At, b.Consent.At)}
 	case b.FillBlanks && !row.Wishes.Refuses:
-		return stands
-	case stands.Status == optin.Refused && supplied == (Consent{}):
-		supplied = b.Consent // It is where and when they said yes, if they did.
+		return stands, nil
+	case stands.Status == optin.Refused:
+		// The batch says where and when they said yes, if they did. Its source is no sign of an old row, since every file may have it.
+		dated := Consent{Source: supplied.Source, At: cmp.Or(supplied.At, b.Consent.At)}
+		if stale, err := e.isStaleYes(ctx, c, withWishes(dated, row.Wishes)); stale || err != nil {
+			return stands, err
+		}
+		supplied = cmp.Or(supplied, b.Consent)
 	}
-	return follow(stands, withWishes(supplied, row.Wishes))
+	return follow(stands, withWishes(supplied, row.Wishes)), nil
 }

@@ -32,7 +32,7 @@ type column struct {
 	// field is a built-in field or an attribute's name, and empty if the column is left out.
 	field       string
 	isAttribute bool
-	// question is set if its field, or its attribute's name, asks about marketing.
+	// question is what its field, or its attribute's name, says about marketing.
 	question roster.Question
 	// claimed is set once the column's use is decided.
 	claimed bool
@@ -45,8 +45,8 @@ type column struct {
 
 func (c column) layout() Column {
 	shown := Column{Header: c.header, Field: c.field, Type: c.kind, Note: c.note}
-	if c.isAttribute && c.question != "" {
-		shown.Note = questionNotes[c.question].New()
+	if c.isAttribute && c.question.Asks() {
+		shown.Note = questionNotes[c.question.Topic].New()
 	}
 	return shown
 }
@@ -90,8 +90,8 @@ func assignColumns(table *sheet.Table, reading Reading, region roster.Region) (c
 		}
 	}
 	for at, header := range all.free() {
-		if question := roster.QuestionOf(header); question != "" {
-			all.claim(at, string(question))
+		if question := roster.QuestionOf(header); question.Asks() {
+			all.claim(at, string(question.Topic))
 		}
 	}
 	all.nameAttributes()
@@ -99,11 +99,12 @@ func assignColumns(table *sheet.Table, reading Reading, region roster.Region) (c
 }
 
 func (all columns) claim(at int, name string) {
-	all[at].claimed, all[at].isAttribute = true, name != "" && !slices.Contains(allFields, field.Key(name))
-	all[at].question = roster.QuestionOf(name)
-	if all[at].field = field.Key(name); all[at].isAttribute {
-		all[at].field = strings.TrimSpace(name)
+	c := &all[at]
+	c.claimed, c.isAttribute = true, name != "" && !slices.Contains(allFields, field.Key(name))
+	if c.field = field.Key(name); c.isAttribute {
+		c.field = strings.TrimSpace(name)
 	}
+	c.question = c.questionOf()
 }
 
 func (all columns) follow(reading Reading) error {

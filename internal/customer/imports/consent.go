@@ -2,9 +2,11 @@ package imports
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/optin"
 	"github.com/hongyan-sms/hongyan/internal/phone"
@@ -16,29 +18,41 @@ import (
 const passOnAgainAfter = time.Second
 
 var (
-	errNoAnswer = problem.Define(problem.Invalid, "invalid_answer",
-		"%.40q is neither yes nor no, and this column decides who gets marketing", "%.40q 既非“是”也非“否”，而此列决定是否发送营销短信")
 	noteOptOut = problem.Define(problem.Invalid, "read_as_opt_out", "a yes also puts the number on the blacklist", "填“是”的号码还将加入黑名单")
 	noteAgrees = problem.Define(problem.Invalid, "read_as_consent", "a no also stops marketing to the customer", "填“否”的客户还将不再收到营销短信")
 
-	questionNotes = map[roster.Question]*problem.Definition{roster.OptOut: noteOptOut, roster.Agrees: noteAgrees}
+	questionNotes = map[roster.Topic]*problem.Definition{roster.OptOut: noteOptOut, roster.Agrees: noteAgrees}
 )
+
+// questionOf goes by what a column fills, and takes a legend from its header.
+func (c *column) questionOf() roster.Question {
+	if !c.isAttribute && !slices.Contains(answerHeaders, c.field) {
+		return roster.Question{}
+	}
+	named := roster.QuestionOf(c.field)
+	if named.Asks() && (!c.isAttribute || roster.QuestionOf(c.header).HasLegend()) {
+		return roster.QuestionAs(named.Topic, c.header)
+	}
+	return named
+}
 
 // keepAttribute lets a column such as 是否退订 go on filling the attribute of its name, which segments may rely on.
 func (c *column) keepAttribute(known []directory.Attribute) {
-	if c.question != "" && !c.isAttribute && roster.QuestionOf(c.header) == c.question && indexOfAttribute(known, c.header) >= 0 {
+	if c.question.Asks() && !c.isAttribute && roster.QuestionOf(c.header).Topic == c.question.Topic && indexOfAttribute(known, c.header) >= 0 {
 		c.field, c.isAttribute = c.header, true
 	}
 }
 
-// wishesOf reads all of a row's answers, even beside one that it cannot.
-func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes, fault *problem.Problem) {
+// wishesOf reads all of a row's answers.
+func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes) {
 	for at := range all {
-		if c := &all[at]; c.question != "" && !wishes.Hear(c.question, row.Cells[at]) && fault == nil {
-			fault = errNoAnswer.New(row.Cells[at]).At(c.header)
+		if all[at].field == field.Tags {
+			wishes.HearTags(tagsIn(row.Cells[at])...)
+		} else {
+			wishes.Hear(all[at].question, row.Cells[at])
 		}
 	}
-	return wishes, fault
+	return wishes
 }
 
 // noteRejected keeps the refusal in a row that is rejected: a slip in another cell must not get the person marketing.

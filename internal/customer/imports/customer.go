@@ -22,10 +22,8 @@ type customer struct {
 // customerOf reads a row's cells as their columns say, or returns why it cannot.
 func (r *run) customerOf(found record) (customer, *problem.Problem) {
 	c := customer{Row: directory.Row{Phone: found.phone, Values: make([]string, 0, len(r.attributes))}, source: found.Row}
-	var fault *problem.Problem
-	if c.Wishes, fault = r.columns.wishesOf(found.Row); fault != nil {
-		return c, fault
-	}
+	c.Wishes = r.columns.wishesOf(found.Row)
+	c.Wishes.HearTags(r.job.Options.Tag)
 	for at, cell := range found.Cells {
 		column := &r.columns[at]
 		if sheet.IsError(cell) {
@@ -41,7 +39,7 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 		case column.field == field.Name:
 			c.Name = cell
 		case column.field == field.Tags:
-			c.addTags(strings.FieldsFunc(cell, isTagSeparator)...)
+			c.addTags(tagsIn(cell)...)
 		case column.field == consentSource:
 			c.Consent.Source = cell
 		case column.field == consentAt && !sheet.IsPlaceholder(cell):
@@ -88,8 +86,8 @@ func (c *column) read(cell string, zone *time.Location) (value string, fits bool
 	return "", sheet.IsPlaceholder(cell)
 }
 
-func isTagSeparator(r rune) bool {
-	return r == '\n' || strings.ContainsRune(directory.TagSeparators, r)
+func tagsIn(cell string) []string {
+	return strings.FieldsFunc(cell, func(r rune) bool { return r == '\n' || strings.ContainsRune(directory.TagSeparators, r) })
 }
 
 // addTags stops one past the limit, which is enough for the row to be refused.

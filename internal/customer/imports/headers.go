@@ -36,5 +36,5 @@ func isUsualHeader(header string) bool {
 			return true
 		}
 	}
-	return roster.QuestionOf(header) != ""
+	return roster.QuestionOf(header).Asks()
 }

@@ -35,15 +35,16 @@ type ConsentEntry struct {
 	Kind  optin.Kind
 	Consent
 	RecordedAt time.Time
+	Implied    bool
 }
 
 // AddConsents adds to some customers' histories.
 func AddConsents(ctx context.Context, tx *db.Tx, merchant ident.Merchant, entries []ConsentEntry) error {
-	columns := []string{"merchant_id", "phone", "id", "kind", "status", "source", "stated_at", "recorded_at"}
+	columns := []string{"merchant_id", "phone", "id", "kind", "status", "source", "stated_at", "recorded_at", "implied"}
 	values := make([]any, 0, len(entries)*len(columns))
 	for _, e := range entries {
 		values = append(values, int64(merchant), string(e.Phone), int64(e.ID), string(e.Kind), string(e.Status), e.Source,
-			db.Millis(e.At), db.Millis(e.RecordedAt))
+			db.Millis(e.At), db.Millis(e.RecordedAt), e.Implied)
 	}
 	return tx.Insert(ctx, db.Insert{Table: "consents", Columns: columns}, values...)
 }
@@ -51,10 +52,10 @@ func AddConsents(ctx context.Context, tx *db.Tx, merchant ident.Merchant, entrie
 // Consents returns a number's history, newest first.
 func Consents(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number) ([]optin.ConsentEntry, error) {
 	found, err := db.All(ctx, q, func(e *ConsentEntry) []any {
-		return []any{&e.ID, &e.Kind, &e.Status, &e.Source, db.Time(&e.At), db.Time(&e.RecordedAt)}
-	}, "SELECT id, kind, status, source, stated_at, recorded_at FROM consents WHERE merchant_id = ? AND phone = ? ORDER BY id DESC", merchant, number)
+		return []any{&e.ID, &e.Kind, &e.Status, &e.Source, db.Time(&e.At), db.Time(&e.RecordedAt), &e.Implied}
+	}, "SELECT id, kind, status, source, stated_at, recorded_at, implied FROM consents WHERE merchant_id = ? AND phone = ? ORDER BY id DESC", merchant, number)
 	return page.Convert(found, func(e ConsentEntry) optin.ConsentEntry {
-		return optin.ConsentEntry{ID: e.ID, Kind: e.Kind, Status: e.Status, Source: e.Source, At: optin.Known(e.At), RecordedAt: e.RecordedAt}
+		return optin.ConsentEntry{ID: e.ID, Kind: e.Kind, Status: e.Status, Source: e.Source, At: optin.Known(e.At), RecordedAt: e.RecordedAt, Implied: e.Implied}
 	}), err
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/optin"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 )
 
 // Facts reads what the checks need to know of a batch.
@@ -61,7 +63,7 @@ func (b *Batch) Candidates(ctx context.Context, retriesDueBy time.Time, limit in
 		found[i].Checks.Erased = found[i].Recipient == ""
 		found[i].Checks.Expired = !found[i].ExpiresAt.IsZero() && !b.Books.Now.Before(found[i].ExpiresAt)
 	}
-	return found, b.Books.keeper.addErasedOptOuts(ctx, b.Books.Tx, b.Merchant, found)
+	return found, b.Books.keeper.addErased(ctx, b.Books.Tx, b.Merchant, found)
 }
 
 // ReadChecks gives messages that are not in the ledger what Candidates would. Each must have its own recipient.
@@ -69,15 +71,45 @@ func (k *Keeper) ReadChecks(ctx context.Context, merchant ident.Merchant, candid
 	if err := store.ReadChecks(ctx, k.DB, merchant, candidates); err != nil {
 		return err
 	}
-	return k.addErasedOptOuts(ctx, k.DB, merchant, candidates)
+	return k.addErased(ctx, k.DB, merchant, candidates)
 }
 
-func (k *Keeper) addErasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []store.Candidate) error {
-	scopes, err := k.erasedOptOuts(ctx, q, merchant, len(candidates), func(i int) string { return candidates[i].Recipient })
+// addErased adds the opt-outs and refusals that erasures have left.
+func (k *Keeper) addErased(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []store.Candidate) error {
+	recipient := func(i int) string { return candidates[i].Recipient }
+	scopes, err := k.erasedOptOuts(ctx, q, merchant, len(candidates), recipient)
+	if err != nil {
+		return err
+	}
 	for i, scope := range scopes {
 		if candidates[i].Checks.Blocked != policy.BlockAll {
 			candidates[i].Checks.Blocked = scope
 		}
 	}
+	refusals, err := k.ErasedRefusals(ctx, q, merchant, len(candidates), recipient)
+	for i := range refusals {
+		candidates[i].Checks.Consent = optin.Refused
+	}
 	return err
+}
+
+// ErasedRefusals returns, by index, the refusals that were kept when some recipients' customers were erased.
+func (k *Keeper) ErasedRefusals(ctx context.Context, q db.Querier, merchant ident.Merchant, count int, recipient func(int) string) (map[int]optin.ErasedRefusal, error) {
+	if some, err := store.HasErasedRefusals(ctx, q, merchant); err != nil || !some {
+		return nil, err
+	}
+	digests, indexes := make([][]byte, count), make(map[string][]int, count)
+	for i := range digests {
+		digests[i] = k.Digest(merchant, recipient(i))
+		indexes[string(digests[i])] = append(indexes[string(digests[i])], i)
+	}
+	stored, err := store.ErasedRefusals(ctx, q, merchant, digests)
+	found := map[int]optin.ErasedRefusal{}
+	for _, refusal := range stored {
+		for _, i := range indexes[string(refusal.Digest)] {
+			refusal.Phone = phone.Number(recipient(i))
+			found[i] = refusal.ErasedRefusal
+		}
+	}
+	return found, err
 }

@@ -22,12 +22,15 @@ type Customers struct {
 	Upgrade func(context.Context) (more bool, err error)
 }
 
-// Learn stores what the customer service says of up to a few thousand numbers, and returns those of them that have
-// opted out. It is safe to repeat.
-func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []optin.Update) (optOuts []optin.OptOut, err error) {
+// Learn stores what the customer service says of up to a few thousand numbers, and returns their opt-outs and the
+// refusals that erasures have left. It is safe to repeat.
+func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []optin.Update) (kept optin.Kept, err error) {
 	phones := page.Convert(updates, func(u optin.Update) string { return string(u.Phone) })
 	err = s.keeper.Write(ctx, merchant, func(b *books.Books) error {
 		if err := saveNewer(ctx, b, merchant, phones, updates); err != nil {
+			return err
+		}
+		if kept.Refusals, err = s.exchangeErased(ctx, b, merchant, updates); err != nil {
 			return err
 		}
 		entries, err := s.keeper.Blacklisted(ctx, b.Tx, merchant, phones)
@@ -46,15 +49,36 @@ func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []
 		for _, outcome := range outcomes {
 			entries[outcome.After.Phone] = outcome.After
 		}
-		optOuts = nil
+		kept.OptOuts = nil
 		for _, entry := range entries {
 			if entry.IsOptOut() {
-				optOuts = append(optOuts, optOutOf(entry))
+				kept.OptOuts = append(kept.OptOuts, optOutOf(entry))
 			}
 		}
 		return err
 	})
-	return optOuts, err
+	return kept, err
+}
+
+// exchangeErased keeps the refusals of erased customers, and returns those whose numbers are customers' again.
+func (s *Service) exchangeErased(ctx context.Context, b *books.Books, merchant ident.Merchant, updates []optin.Update) (back []optin.ErasedRefusal, err error) {
+	for _, u := range updates {
+		if u.Erased != nil {
+			err = store.KeepErasedRefusal(ctx, b.Tx, merchant, store.ErasedRefusal{Digest: s.keeper.Digest(merchant, string(u.Phone)), ErasedRefusal: *u.Erased})
+		} else if u.Restored != 0 {
+			err = store.DropErasedRefusal(ctx, b.Tx, merchant, s.keeper.Digest(merchant, string(u.Phone)), u.Restored)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	refusals, err := s.keeper.ErasedRefusals(ctx, b.Tx, merchant, len(updates), func(i int) string { return string(updates[i].Phone) })
+	for i, refusal := range refusals {
+		if updates[i].Customer {
+			back = append(back, refusal)
+		}
+	}
+	return back, err
 }
 
 func optOutOf(entry Entry) optin.OptOut {

@@ -32,9 +32,10 @@ type ImportOptions struct {
 
 // Imported is what became of a file's rows.
 type Imported struct {
-	Rows     int `json:"rows" doc:"The sum of added, already and rejected."`
+	Rows     int `json:"rows" doc:"The sum of added, already, skipped and rejected."`
 	Added    int `json:"added" doc:"With the entries whose scope grew to all."`
 	Already  int `json:"already" doc:"Those that were blocked as widely already, or that repeat an earlier row."`
+	Skipped  int `json:"skipped" doc:"Those that say that the person has not opted out, or agrees to marketing."`
 	Rejected int `json:"rejected"`
 	// Rejects is the first of them. The API words them in the reader's language.
 	Rejects []Reject `json:"-"`
@@ -46,7 +47,7 @@ type Reject struct {
 	Fault *problem.Problem
 }
 
-// Import blocks every number in a file. It reads to the end before it stores any, so a file that cannot be read changes
+// Import blocks the numbers in a file. It reads to the end before it stores any, so a file that cannot be read changes
 // nothing. One that is cut short while storing can be sent again.
 func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region string, options ImportOptions, content io.Reader) (result Imported, err error) {
 	file, err := os.CreateTemp("", "hongyan-blacklist-")
@@ -77,6 +78,10 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region st
 			if result.Rejected++; result.Rejected <= mostRejects {
 				result.Rejects = append(result.Rejects, Reject{Line: row.line, Fault: row.fault})
 			}
+			return nil
+		}
+		if row.willing {
+			result.Skipped++
 			return nil
 		}
 		waiting = append(waiting, s.newEntry(row.phone, options.Scope, provider.Clip(cmp.Or(row.reason, options.Reason), longestReason)))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/roster"
@@ -38,6 +39,8 @@ type listed struct {
 	phone  phone.Number
 	reason string
 	fault  *problem.Problem
+	// willing is set if the row says that the person has not opted out.
+	willing bool
 }
 
 // each reads the file from its beginning.
@@ -56,6 +59,7 @@ func (l list) each(visit func(listed) error) error {
 		return problem.In("column", err)
 	}
 	headers[phones] = ""
+	questions := page.Convert(headers, roster.QuestionOf)
 	for reasons := headers.Among(reasonHeaders); ; {
 		row, err := table.Next()
 		if errors.Is(err, io.EOF) {
@@ -66,6 +70,7 @@ func (l list) each(visit func(listed) error) error {
 		found := listed{line: row.Line, fault: row.Fault}
 		if row.Fault == nil {
 			found.phone, found.fault = l.region.ReadPhone(row.Cells[phones])
+			found.willing = isWilling(questions, row)
 			if len(reasons) > 0 && !sheet.IsError(row.Cells[reasons[0]]) {
 				found.reason = row.Cells[reasons[0]]
 			}
@@ -74,6 +79,14 @@ func (l list) each(visit func(listed) error) error {
 			return err
 		}
 	}
+}
+
+func isWilling(questions []roster.Question, row sheet.Row) bool {
+	var wishes roster.Wishes
+	for at, question := range questions {
+		wishes.Hear(question, row.Cells[at])
+	}
+	return (wishes.Stays || wishes.Agrees) && !wishes.Against()
 }
 
 func (l list) isHeader(cell string) bool {

@@ -62,6 +62,13 @@ func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, numbe
 	if err != nil {
 		return nil, err
 	}
+	erased, err := s.keeper.ErasedRefusals(ctx, s.keeper.DB, merchant, 1, func(int) string { return string(number) })
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range erased {
+		record = append(record, RecordEntry{Event: "refusal", At: optin.Known(r.At), RecordedAt: &r.RecordedAt, Source: optin.FromErased, place: r.Time()})
+	}
 	inForce := -1
 	for i := range slices.Backward(history) {
 		e := &history[i]

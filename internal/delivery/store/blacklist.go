@@ -7,6 +7,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/optin"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 )
 
@@ -28,7 +29,7 @@ const (
 	FromReply    = "reply"
 	FromProvider = "provider"
 	FromImport   = "import"
-	FromErased   = "erased"
+	FromErased   = optin.FromErased
 	FromStrikes  = "dead"
 )
 

@@ -16,9 +16,12 @@ export function useFilters<Name extends string>(...names: Name[]): Record<Name, 
   return filters
 }
 
-/** Reads a box that takes a whole number, or its last digits. */
+/** Reads a box that takes a whole number, a masked one, or its last digits. */
 export function phoneFilter(typed = ''): { phone?: string; last_digits?: string } {
-  const digits = typed.normalize('NFKC').replaceAll(/[\s-]/g, '')
+  const digits = typed
+    .normalize('NFKC')
+    .replaceAll(/[\s-]/g, '')
+    .replace(/^\+?\d*[*x×•·]+(?=\d+$)/i, '')
   // From eight digits on it may be a whole number too. That ends in itself, unless it begins with a trunk prefix.
   const isEnd = /^\d{1,7}$/.test(digits) || (can('phones:read') && /^[1-9]\d{7,9}$/.test(digits))
   return isEnd ? { last_digits: digits } : { phone: typed }

@@ -4,7 +4,7 @@ export const consent = {
   source: {
     import: ['Imported data', '导入的数据'],
     api: ['Added singly', '单独添加'],
-    merchant: ['Added by you', '商户添加'],
+    merchant: ['Added by the merchant', '商户添加'],
     reply: ['Opted out by SMS', '短信退订'],
     provider: ['Opted out at the provider', '服务商报告退订'],
     erased: ['Kept from an erased customer', '删除客户时保留'],
@@ -21,6 +21,10 @@ export const consent = {
     how: ['How', '方式'],
     when: ['When', '时间'],
     blankIfUnknown: ['Leave it blank if you do not know.', '不清楚请留空。'],
+    staysRefused: [
+      'This consent is older than their refusal, or was recorded before it. If they have agreed since, say when.',
+      '该授权早于客户的拒绝，或在拒绝之前已登记过。如客户此后重新同意，请填写同意的时间。',
+    ],
     staysBlocked: [
       'The number stays on the blacklist until you take it off.',
       '在您将其移出之前，该号码仍在黑名单中。',
@@ -62,8 +66,8 @@ export const consent = {
     add: ['Add to blacklist', '加入黑名单'],
     import: ['Import a list', '导入名单'],
     imported: [
-      'Added: {added}. Already listed: {already}. Rejected: {rejected}.',
-      '新增 {added} 个，已存在 {already} 个，未导入 {rejected} 个。',
+      'Added: {added}. Already listed: {already}. Skipped, as they have not refused: {skipped}. Rejected: {rejected}.',
+      '新增 {added} 个，已存在 {already} 个，因未退订而跳过 {skipped} 个，未导入 {rejected} 个。',
     ],
     scope: ['Blocks', '拦截范围'],
     source: ['Source', '来源'],

@@ -18,6 +18,7 @@ CREATE TABLE consents (
   source      VARCHAR(200) NOT NULL,
   stated_at   BIGINT       NOT NULL, -- 0 if no time was supplied.
   recorded_at BIGINT       NOT NULL,
+  implied     BOOLEAN      NOT NULL, -- A file gave a source or a time, and no yes.
   PRIMARY KEY (merchant_id, phone, id)
 );
 
@@ -36,8 +37,8 @@ UPDATE archived_customers SET consent_at = 0 WHERE consent_at = created_at;
 UPDATE archived_customers SET consent_status = 'given', consent_id = id WHERE consent_source <> '' OR consent_at <> 0;
 UPDATE imports SET options = REPLACE(options, '"consent":{"source":"import",', '"consent":{"source":"",');
 
-REPLACE INTO consents SELECT merchant_id, phone, id, 'consent', 'given', consent_source, consent_at, updated_at
+REPLACE INTO consents SELECT merchant_id, phone, id, 'consent', 'given', consent_source, consent_at, updated_at, FALSE
   FROM customers WHERE consent_status = 'given';
-REPLACE INTO consents SELECT merchant_id, phone, id, 'consent', 'given', consent_source, consent_at, updated_at
+REPLACE INTO consents SELECT merchant_id, phone, id, 'consent', 'given', consent_source, consent_at, updated_at, FALSE
   FROM archived_customers WHERE consent_status = 'given';
 REPLACE INTO consent_upgrades SELECT merchant_id, '' FROM customer_versions;

@@ -9,6 +9,16 @@ CREATE TABLE consent_statuses (
   PRIMARY KEY (merchant_id, phone)
 );
 
+-- The refusals of erased customers, until their numbers are customers' again.
+CREATE TABLE erased_refusals (
+  merchant_id BIGINT        NOT NULL,
+  digest      VARBINARY(32) NOT NULL,
+  customer_id BIGINT        NOT NULL,
+  stated_at   BIGINT        NOT NULL, -- 0 if no time was supplied.
+  recorded_at BIGINT        NOT NULL,
+  PRIMARY KEY (merchant_id, digest)
+);
+
 -- The replies that may be refusals, until a person has settled them.
 CREATE TABLE unclear_replies (
   merchant_id BIGINT       NOT NULL,

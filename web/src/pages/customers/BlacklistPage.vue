@@ -44,7 +44,7 @@ const imported = ref<Schemas['BlacklistImport']>()
   <el-alert
     v-if="imported"
     :type="imported.rejected ? 'warning' : 'success'"
-    :title="t('blacklist.imported', { added: imported.added, already: imported.already, rejected: imported.rejected })"
+    :title="t('blacklist.imported', { ...imported })"
     show-icon
     @close="imported = undefined"
   >

@@ -1,20 +1,24 @@
 <script setup lang="ts">
 import { reactive } from 'vue'
-import { api, byId, type Schemas } from '@/api/client'
+import { api, byId, got, Refusal, type Schemas } from '@/api/client'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import TimePicker from '@/components/TimePicker.vue'
 import { t } from '@/i18n'
 
-defineProps<{ customer: Schemas['Customer'] }>()
+const props = defineProps<{ customer: Schemas['Customer'] }>()
 const consent = reactive<{ status: 'given' | 'refused'; source: string; at?: string }>({ status: 'given', source: '' })
+
+async function save(): Promise<void> {
+  const saved = await got(api.PATCH('/customers/{id}', { ...byId(props.customer.id), body: { consent } }))
+  if (consent.status === 'given' && saved.consent.status === 'refused' && !saved.consent.opted_out) {
+    throw new Refusal({ code: 'consent_outdated', field: 'consent.at', detail: t('consent.staysRefused') })
+  }
+}
 </script>
 
 <template>
-  <FormDialog
-    :title="t('consent.record')"
-    :submit="() => api.PATCH('/customers/{id}', { ...byId(customer.id), body: { consent } })"
-  >
+  <FormDialog :title="t('consent.record')" :submit="save">
     <FormField
       name="consent.status"
       :label="t('consent.answer')"

@@ -23,9 +23,13 @@ const columns = computed((): Column<Entry>[] => [
   { key: 'details', label: t('details') },
 ])
 
-/** The source of a consent is the merchant's own words, and only that of an opt-out a term. */
+/** The source of a consent is the merchant's own words, and only that of an opt-out or an erasure a term. */
 function details({ event, source = '', text, code }: Entry): string {
-  return joined([event === 'opt_out' ? term('source', source) : source, text ?? '', code ?? ''].filter(Boolean))
+  return joined(
+    [event === 'opt_out' || source === 'erased' ? term('source', source) : source, text ?? '', code ?? ''].filter(
+      Boolean,
+    ),
+  )
 }
 </script>
 

@@ -1,0 +1,93 @@
+package api_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestAnOldYesLiftsNoRefusal(t *testing.T) {
+	r := newRig(t, 0)
+	const header = "手机号,是否同意营销,consent_source,consent_at\n"
+	file := header + "13800138000,是,门店,2024-01-01\n13800138001,是,门店,2024-01-01\n13800138002,是,门店,\n"
+	r.upload("", file)
+	for number, at := range map[string]string{"13800138000": "2025-06-01", "13800138001": "2023-01-01", "13800138002": "2025-06-01"} {
+		r.Call("PATCH "+r.customerAt(number), object{"consent": object{"status": "refused", "at": at + "T00:00:00Z"}})
+	}
+	r.upload("", file)
+	r.upload("", header+"13800138000,是,网站,2025-01-01\n")
+	r.upload("&consent_at=2025-01-01", "手机号,是否同意营销\n13800138000,是\n")
+	r.Call("PATCH "+r.customerAt("13800138000"), object{"consent": object{"status": "given", "at": "2025-01-01T00:00:00Z"}})
+	require.Equal(t, []any{"refused", "refused", "refused"}, r.consentStatuses())
+
+	r.upload("", header+"13800138000,是,门店,2025-07-01\n13800138001,是,,\n")
+	r.upload("&consent_source=门店", "手机号,是否同意营销\n13800138002,是\n")
+	require.Equal(t, []any{"given", "given", "given"}, r.consentStatuses())
+}
+
+func TestAnAnswerThatCannotBeReadRefusesUntilAYes(t *testing.T) {
+	r := newRig(t, 0)
+	r.Channel(r.gateway, nil)
+	for range 2 {
+		job := r.upload("", "手机号,是否退订\n13800138000,待定\n13800138001,客户要求退订\n13800138002,没有退订\n")
+		require.EqualValues(t, 0, job["rejected"])
+	}
+	r.Call("POST /customers", object{"phone": "13800138003", "attributes": object{"DNC": "x"}})
+	require.Equal(t, []any{"no_consent", "blacklist", "", "no_consent"}, r.leftOut())
+	require.Equal(t, []string{"consent|refused|是否退订: 待定|<nil>"}, r.consentHistory())
+	r.upload("", "phone,agrees\n13800138000,yes\n")
+	require.Equal(t, []any{"given", "refused", "unrecorded", "refused"}, r.consentStatuses())
+}
+
+func TestRefusalsUnderOtherHeadersAndInTags(t *testing.T) {
+	r := newRig(t, 0)
+	r.upload("", "手机号,状态,标签,订单状态,是否退订,是否退订,是否同意营销(0是1否)\n"+
+		"13800138000,已退订,,,,,\n13800138001,,vip|已退订,,,,\n13800138002,正常,,已退订,,,\n13800138003,,,,否,是,\n13800138004,,,,,,1\n13800138005,,,,,,0\n")
+	require.Equal(t, []any{"refused", "refused", "unrecorded", "refused", "refused", "given"}, r.consentStatuses())
+	require.Equal(t, []any{"+8613800138003"}, pluck(r.Items("/blacklist"), "phone"))
+	require.Equal(t, []any{"状态", "订单状态"}, pluck(r.Items("/attributes"), "name"))
+
+	r.Call("PATCH "+r.customerAt("13800138001"), object{"consent": object{"status": "given"}, "tags": []string{"已退订", "new"}})
+	r.Call("PATCH "+r.customerAt("13800138002"), object{"add_tags": []string{"Unsubscribed"}})
+	require.Equal(t, []any{"given", "refused"}, r.consentStatuses()[1:3], "a tag counts as it is given")
+}
+
+func TestRenamingAnAttributeAppliesItsAnswers(t *testing.T) {
+	r := newRig(t, 0)
+	r.Channel(r.gateway, nil)
+	r.upload("", "phone,flag\n13800138000,是\n13800138001,否\n13800138002,待定\n13800138003,\n")
+	path := "PATCH /attributes/" + r.Items("/attributes")[0]["id"].(string)
+	r.Create("/attributes", object{"name": "DNC", "type": "text"})
+	r.Refused(409, "attribute_exists", path, object{"name": "dnc"})
+	require.Empty(t, r.Items("/blacklist"))
+
+	r.Call(path, object{"name": "是否退订"})
+	require.Equal(t, []any{"blacklist", "", "no_consent", ""}, r.leftOut())
+	r.Call("DELETE /blacklist/13800138000", nil)
+	r.Call(path, object{"name": "退订情况"})
+	require.Empty(t, r.Items("/blacklist"), "the values mean what they did")
+}
+
+func TestARefusalSurvivesErasure(t *testing.T) {
+	r := newRig(t, 0)
+	r.Channel(r.gateway, nil)
+	r.upload("", "phone,agrees\n13800138000,no\n13800138001,no\n13800138002,no\n13800138003,no\n13800138004,yes\n")
+	for _, number := range pluck(r.Items("/customers"), "phone") {
+		r.erase(number.(string))
+	}
+	require.Equal(t, []int{0, 4}, []int{r.rowsIn("consent_statuses"), r.rowsIn("erased_refusals")})
+	require.Equal(t, "suppressed no_consent", r.settled(r.send(r.Template("marketing", "x"), "13800138000")))
+	require.Subset(t, r.Items("/consent-record?phone=13800138000")[0], object{"event": "refusal", "source": "erased", "at": nil})
+
+	r.upload("", "phone,agrees,consent_source,consent_at\n13800138000,,,\n13800138001,,form,\n13800138002,yes,form,2024-01-01\n13800138003,yes,,\n13800138004,,,\n")
+	require.Equal(t, []any{"refused", "refused", "refused", "given", "unrecorded"}, r.consentStatuses())
+	require.Equal(t, []any{"no_consent", "no_consent", "no_consent", "", ""}, r.leftOut())
+	require.Equal(t, []string{"consent|refused|erased|<nil>"}, r.consentHistory())
+	require.Zero(t, r.rowsIn("erased_refusals"))
+	require.Empty(t, r.Items("/blacklist"))
+
+	r.erase("+8613800138000")
+	require.Equal(t, "refused", r.Call("POST /customers", object{"phone": "13800138000"})["consent"].(object)["status"])
+	r.upload("", "phone,agrees\n13800138000,yes\n13800138001,yes\n")
+	require.Equal(t, []any{"", "", "no_consent", "", ""}, r.leftOut())
+}

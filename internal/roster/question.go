@@ -1,0 +1,157 @@
+package roster
+
+import (
+	"maps"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// Topic is what a column says about a person and marketing.
+type Topic string
+
+// The topics. The first two are also the names of fields in an import.
+const (
+	OptOut Topic = "opt_out"
+	Agrees Topic = "agrees"
+	// General is that of a column such as 状态 or Notes, in which only a plain word of opting out counts.
+	General Topic = "general"
+)
+
+// Question is how to read the cells under a header. It is zero for one about mail, an order or the like.
+type Question struct {
+	Topic  Topic
+	header string
+	// negated is set for a header such as 未退订, under which a no opts out.
+	negated bool
+	legend  map[string]answer
+}
+
+// The parts of a header. One that asks about marketing is made of nothing else, so 退订金 and "Opt-in date" ask nothing.
+const (
+	texts     = `短信|简讯|短讯|sms|texts?|texting`
+	marketing = texts + `|营销|行销|推广|促销|推销|广告|marketing|market|promotions?|promotional|promos?|offers`
+	media     = `邮件|邮箱|电邮|电话|来电|微信|公众号|e?mails?|newsletters?|calls?|whatsapp|wechat|push`
+	asking    = `是否|与否|有无|状态|情况|意愿|status|state`
+	filler    = asking + `|` + marketing + `|` + media + `|客户|会员|顾客|用户|本人|(?:手机号?|号码)是否|当前|已经?|曾经?|过|了|吗|为|在|的|和|及|或|被|要求|申请|主动|回复|加入|列入|` +
+		`标记|标识|标志|名单|设置|接收|接受|收到?|发送?|推送|再|活动|优惠|信息|消息|讯息|通知|类|` +
+		`customer|member|contact|client|user|is|has|have|was|to|of|from|for|and|or|by|via|on|flag|list|given|receive|send|messages?|messaging`
+	leaving    = `退订|取消订阅|免打扰|勿扰|黑名单|拉黑|opt(?:ed)?out|unsub(?:scribed?)?|blacklist(?:ed)?|blocklist(?:ed)?|dnc|dnd|(?:donot|dont)(?:contact|disturb)|(?:勿|禁止)(?:联系|打扰)`
+	forbidding = `拒收|拒绝|禁止|禁|屏蔽|停止|停|请?勿|不要?|别|无需|donot|dont|^not?|refuse[sd]?|declined?|block(?:ed)?|stop`
+	agreeing   = `同意|订阅|agree[sd]?|consent(?:s|ed)?|subscribed?|subscription|opt(?:ed)?in`
+	allowing   = agreeing + `|接受|接收|允许|愿意|授权|许可|可以?|可否|能否?|需要|accepts?|allow(?:s|ed)?|permission|can|may|ok|wants?|receives?`
+)
+
+var (
+	simplify = strings.NewReplacer(strings.Split("訂订閱阅營营銷销廣广簡简訊讯擾扰單单絕绝狀状態态許许願愿權权發发戶户會会員员顧顾與与況况過过標标記记識识"+
+		"動动優优郵邮電电話话號号碼码請请別别聯联繫系沒没對对經经嗎吗為为無无開开關关閉闭機机貨货預预", "")...)
+	remarks    = regexp.MustCompile(`[(\[【].*[)\]】]|[:\d].*`)
+	notLetters = regexp.MustCompile(`\PL+`)
+
+	leavingHeader = madeOf(leaving, filler+`|`+leaving)
+	stayingHeader = madeOf(`(?:未|没有?|not)(?:`+leaving+`)`, filler)
+	// These two could be about anything, unless they name marketing.
+	forbiddingHeader = madeOf(forbidding, filler+`|`+allowing)
+	allowingHeader   = madeOf(allowing, filler+`|`+allowing)
+	agreeingHeader   = regexp.MustCompile(`(?:` + asking + `).*(?:` + agreeing + `)|(?:` + agreeing + `).*(?:` + asking + `)|agrees$|consent|subscribed|opt(?:ed)?in`)
+	// Between these, a shop may describe its texts in any words.
+	describedTexts = regexp.MustCompile(`((?:同意|允许|愿意|拒绝|不)(?:接收|接受))\p{Han}{1,12}?(短信|简讯)`)
+
+	// These ask how a text fared, or when and where somebody agreed.
+	circumstance = regexp.MustCompile(`^(?:短信|是否|已)*接收(?:短信)?(?:状态|情况)$|已接收|(?:consent(?:ed)?|subscribed|optedin|optin|agreed)(?:on|by|via|from|to|for|text)$`)
+
+	namesTexts     = regexp.MustCompile(texts)
+	namesMarketing = regexp.MustCompile(marketing + `|(?:活动|优惠)(?:信息|消息|通知)`)
+	namesMedium    = regexp.MustCompile(media)
+	namesBusiness  = regexp.MustCompile(`订单|[订定押]金|退款|退货|预[订定约]|酒店|入住|房|票|餐|课|航班|行程|商品|产品|快递|物流|账单|验证码|报刊|杂志|` +
+		`\borders?|booking|reservation|hotel|room|ticket|refund|deposit|flight|product|\bplan\b|shipping|magazine`)
+)
+
+func madeOf(core, others string) *regexp.Regexp {
+	return regexp.MustCompile(`^(?:` + others + `)*(?:` + core + `)(?:` + others + `)*$`)
+}
+
+// fold brings text to lower case, narrow letters and simplified script.
+func fold(text string) string { return simplify.Replace(strings.ToLower(width.Fold.String(text))) }
+
+// QuestionOf reads a header or an attribute's name.
+func QuestionOf(header string) Question {
+	const longestQualifier = len("(newsletter)")
+	folded := fold(header)
+	name, remark := remarks.ReplaceAllString(folded, ""), strings.Join(remarks.FindAllString(folded, -1), " ")
+	subject := name
+	if utf8.RuneCountInString(remark) <= longestQualifier { // 是否退订(邮件). A longer one explains, and may mention anything.
+		subject = folded
+	}
+	if namesBusiness.MatchString(subject) || namesMedium.MatchString(subject) && !namesTexts.MatchString(folded) {
+		return Question{}
+	}
+	q := Question{Topic: General, header: header}
+	name = describedTexts.ReplaceAllString(notLetters.ReplaceAllString(name, ""), "$1$2")
+	switch marketed := namesMarketing.MatchString(name); {
+	case stayingHeader.MatchString(name):
+		q.Topic, q.negated = OptOut, true
+	case leavingHeader.MatchString(name), marketed && forbiddingHeader.MatchString(name):
+		q.Topic = OptOut
+	case allowingHeader.MatchString(name) && (marketed || agreeingHeader.MatchString(name)) && !circumstance.MatchString(name):
+		q.Topic = Agrees
+	}
+	q.legend = legendIn(remark)
+	return q
+}
+
+// QuestionAs reads the header of a column whose topic has been chosen for it.
+func QuestionAs(topic Topic, header string) Question {
+	if q := QuestionOf(header); q.Topic == topic {
+		return q
+	}
+	return Question{Topic: topic, header: header, legend: legendIn(strings.Join(remarks.FindAllString(fold(header), -1), " "))}
+}
+
+// Asks reports whether every cell is an answer about marketing.
+func (q Question) Asks() bool { return q.Topic == OptOut || q.Topic == Agrees }
+
+// HasLegend reports whether the header says what its codes mean.
+func (q Question) HasLegend() bool { return q.legend != nil }
+
+// ReadsLike reports whether each cell means the same under both.
+func (q Question) ReadsLike(other Question) bool {
+	return q.Topic == other.Topic && q.negated == other.negated && maps.Equal(q.legend, other.legend)
+}
+
+var (
+	legendCode  = regexp.MustCompile(`\d+|\b[a-z]\b`)
+	legendLinks = regexp.MustCompile(`表示|代表|为|填|默认|\b(?:means|for|is)\b|[\pP\pS]`)
+)
+
+// legendIn reads a remark such as (0是1否) or (yes=1, no=2). It returns nil for one that is no legend.
+func legendIn(remark string) map[string]answer {
+	codes := legendCode.FindAllString(remark, -1)
+	labels := legendCode.Split(legendLinks.ReplaceAllString(remark, " ")+" ", -1)
+	if len(codes) == 0 || len(labels) != len(codes)+1 {
+		return nil
+	}
+	if strings.TrimSpace(labels[0]) == "" || strings.TrimSpace(labels[len(codes)]) != "" {
+		labels = labels[1:] // Each follows its code.
+	}
+	legend, understood := map[string]answer{}, false
+	for i, code := range codes {
+		if label := strings.TrimSpace(labels[i]); label != "" {
+			legend[code] = answerIn(label)
+			understood = understood || legend[code] != unreadable
+		}
+	}
+	zero, hasZero := legend["0"]
+	one, hasOne := legend["1"]
+	switch {
+	case !understood && (!hasZero || !hasOne):
+		return nil
+	case len(legend) == 1 && hasZero:
+		legend["1"] = opposites[zero]
+	case len(legend) == 1 && hasOne:
+		legend["0"] = opposites[one]
+	}
+	return legend
+}
