@@ -36,11 +36,13 @@ var (
 	words = wordsFor(map[answer]string{
 		yes:     "是 是的 对 有 开 开启 y yes t true on 1 √ ✓ ✔",
 		no:      "否 不 不是 没 没有 未 关 关闭 n no f false off 0 × ✗ ✘",
-		staying: "正常 有效 取消退订 已取消退订 active normal",
+		blank:   "未填 未填写",
+		staying: "正常 正常接收 有效 取消退订 已取消退订 active normal",
 	})
 	stayingWords  = regexp.MustCompile(`^` + teller + `(?:[尚暂从并还]?(?:未|没有?|不)|not|never)(?:` + leaving + `|退|拒收|拒绝)` + ofTexts + `$`)
 	optingOutWord = regexp.MustCompile(`^` + teller + `(?:` + optingOut + `)` + ofTexts + `$`)
-	refusingWords = regexp.MustCompile(`^` + teller + `(?:` + optingOut + `|` + leaving + `|退|td|拒收|拒绝|(?:不|未|not|never)(?:` + allowing + `|accepted)|(?:不要|别|勿)再?发|` +
+	refusingWords = regexp.MustCompile(`^` + teller + `(?:` + optingOut + `|` + leaving + `|退|td|拒收|拒绝|` +
+		`(?:不|未|not|never)(?:` + agreeing + `|接受|接收|允许|愿意|授权|accepted|allowed)|(?:不要|别|勿)再?发|` +
 		`refused|declined|stop)` + ofTexts + `$`)
 	willingWords = regexp.MustCompile(`^` + teller + `(?:同意|接受|接收|允许|愿意|授权|订阅|可以|可发|subscribed|opt(?:ed)?in|agreed?|accepted|consented|given|granted|allowed)` + ofTexts + `$`)
 
@@ -106,7 +108,8 @@ func answerOfClause(clause string) answer {
 // saysOptedOut reports whether a cell is wholly a plain word of opting out. An import asks it of nearly every cell.
 func saysOptedOut(cell string) bool {
 	const longest = 60
-	if len(cell) > longest || !mayOptOut(strings.ToLower(cell)) {
+	isFigure := strings.Trim(cell, "0123456789-.: ") == ""
+	if len(cell) > longest || isFigure || !mayOptOut(strings.ToLower(cell)) {
 		return false
 	}
 	return optingOutWord.MatchString(strings.Join(clausesOf(cell), ""))

@@ -36,12 +36,12 @@ const (
 	media     = `邮件|邮箱|电邮|电话|来电|微信|公众号|e?mails?|newsletters?|calls?|whatsapp|wechat|push`
 	asking    = `是否|与否|有无|状态|情况|意愿|status|state`
 	filler    = asking + `|` + marketing + `|` + media + `|客户|会员|顾客|用户|本人|(?:手机号?|号码)是否|当前|已经?|曾经?|过|了|吗|为|在|的|和|及|或|被|要求|申请|主动|回复|加入|列入|` +
-		`标记|标识|标志|名单|设置|接收|接受|收到?|发送?|推送|再|活动|优惠|信息|消息|讯息|通知|类|` +
+		`标记|标识|标志|名单|设置|接收|接受|收到?|发送?|推送|再|联系|活动|优惠|信息|消息|讯息|通知|类|` +
 		`customer|member|contact|client|user|is|has|have|was|to|of|from|for|and|or|by|via|on|flag|list|given|receive|send|messages?|messaging`
 	leaving    = `退订|取消订阅|免打扰|勿扰|黑名单|拉黑|opt(?:ed)?out|unsub(?:scribed?)?|blacklist(?:ed)?|blocklist(?:ed)?|dnc|dnd|(?:donot|dont)(?:contact|disturb)|(?:勿|禁止)(?:联系|打扰)`
 	forbidding = `拒收|拒绝|禁止|禁|屏蔽|停止|停|请?勿|不要?|别|无需|donot|dont|^not?|refuse[sd]?|declined?|block(?:ed)?|stop`
 	agreeing   = `同意|订阅|agree[sd]?|consent(?:s|ed)?|subscribed?|subscription|opt(?:ed)?in`
-	allowing   = agreeing + `|接受|接收|允许|愿意|授权|许可|可以?|可否|能否?|需要|accepts?|allow(?:s|ed)?|permission|can|may|ok|wants?|receives?`
+	allowing   = agreeing + `|接受|接收|允许|愿意|授权|许可|可以?|可否|能否?|需要|开关|accepts?|allow(?:s|ed)?|permission|can|may|ok|wants?|receives?`
 )
 
 var (
@@ -55,7 +55,8 @@ var (
 	// These two could be about anything, unless they name marketing.
 	forbiddingHeader = madeOf(forbidding, filler+`|`+allowing)
 	allowingHeader   = madeOf(allowing, filler+`|`+allowing)
-	agreeingHeader   = regexp.MustCompile(`(?:` + asking + `).*(?:` + agreeing + `)|(?:` + agreeing + `).*(?:` + asking + `)|agrees$|consent|subscribed|opt(?:ed)?in`)
+	// This asks about marketing without naming it.
+	agreeingHeader = regexp.MustCompile(`(?:` + asking + `).*(?:` + agreeing + `)|(?:` + agreeing + `).*(?:` + asking + `)|可[以否]?联系|允许联系|agrees$|consent|subscribed|opt(?:ed)?in`)
 	// Between these, a shop may describe its texts in any words.
 	describedTexts = regexp.MustCompile(`((?:同意|允许|愿意|拒绝|不)(?:接收|接受))\p{Han}{1,12}?(短信|简讯)`)
 

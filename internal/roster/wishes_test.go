@@ -18,12 +18,12 @@ func TestWhatAHeaderAsks(t *testing.T) {
 		},
 		roster.Agrees: {
 			"agrees", "是否同意营销", "是否接收营销短信", "同意接收簡訊", "营销授权", "Accepts Marketing", "Accepts SMS Marketing", "sms_opt_in", "SMS consent",
-			"是否订阅", "订阅状态", "Subscribed", "Consent", "用户是否同意营销", "是否同意接收活动短信", "是否可发短信", "是否愿意接收本店生日祝福短信", "OK to text",
+			"是否订阅", "订阅状态", "Subscribed", "Consent", "用户是否同意营销", "是否同意接收活动短信", "是否可发短信", "是否愿意接收本店生日祝福短信", "OK to text", "是否可联系", "短信开关",
 			"Email and SMS consent", "是否同意营销 0是1否",
 		},
 		roster.General: {
 			"是否拒收", "退订时间", "退订原因", "consent_source", "Consent time", "opt-in date", "短信", "是否会员", "状态", "备注", "是否已发送短信", "是否授权", "Subscription",
-			"SMS No.", "同意来源", "短信状态", "短信接收状态", "接收短信手机号", "退订号码", "Subscribed on",
+			"SMS No.", "同意来源", "短信状态", "是否已联系", "联系状态", "短信接收状态", "接收短信手机号", "退订号码", "Subscribed on",
 		},
 		"": {
 			"退订金", "Accepts Email Marketing", "Email opt out", "Do Not Call", "Newsletter consent", "是否退订(邮件)", "是否订阅公众号", "退款", "订单状态", "酒店是否退订",
@@ -51,13 +51,13 @@ func TestWhatAnAnswerMeans(t *testing.T) {
 		},
 		{{Stays: true}, {Agrees: true}}: {"同意", "subscribed"},
 		{{Stays: true}, {Stays: true}}:  {"未退订", "没有退订", "从未退订过", "正常", "否，未退订", "not opted out"},
-		{}:                              {"", "-", "N/A", "未知"},
+		{}:                              {"", "-", "N/A", "未知", "未填写"},
 	} {
 		for _, cell := range cells {
 			assert.Equal(t, want, [2]roster.Wishes{heard("opt_out", cell), heard("agrees", cell)}, cell)
 		}
 	}
-	for _, cell := range []string{"待确认", "x", "2", "2026-03-01", "是，但只要邮件", "否，不过嫌烦", "是/否", "是?", "退订后又恢复", "yes, email only"} {
+	for _, cell := range []string{"待确认", "不需要", "x", "2", "2026-03-01", "是，但只要邮件", "否，不过嫌烦", "是/否", "是?", "退订后又恢复", "yes, email only"} {
 		for _, header := range []string{"opt_out", "agrees"} {
 			assert.Equal(t, roster.Wishes{Refuses: true, Quote: header + ": " + cell}, heard(header, cell))
 		}

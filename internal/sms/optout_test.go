@@ -30,7 +30,7 @@ func TestWhatAReplyMeans(t *testing.T) {
 		},
 		sms.Harmless: {
 			"", "Christopher", "Christopher here", "Thanks", "Nice", "T-shirt size?", "R u open", "stopwatch", "End of the month is fine",
-			"谢谢，收到", "特别喜欢", "有别的颜色吗", "麻烦问下几点开门", "地址发错了", "好的", "收到", "多少钱", "同意", "还发货吗", "今天发吗", "再发一下地址", "还有吗",
+			"谢谢，收到", "特别喜欢", "有别的颜色吗", "麻烦问下几点开门", "地址发错了", "好的", "收到", "多少钱", "同意", "还发货吗", "又发福利了", "还发优惠券吗", "不认识路", "今天发吗", "再发一下地址", "还有吗",
 		},
 	} {
 		for _, reply := range replies {

@@ -32,6 +32,10 @@ const columns = computed((): Column<Schemas['BlacklistEntry']>[] => [
 const dialog = ref<'add' | 'import'>()
 const recordOf = ref<string>()
 const imported = ref<Schemas['BlacklistImport']>()
+
+function summary({ added, already, skipped, rejected }: Schemas['BlacklistImport']): string {
+  return t('blacklist.imported', { added, already, skipped, rejected })
+}
 </script>
 
 <template>
@@ -44,7 +48,7 @@ const imported = ref<Schemas['BlacklistImport']>()
   <el-alert
     v-if="imported"
     :type="imported.rejected ? 'warning' : 'success'"
-    :title="t('blacklist.imported', { ...imported })"
+    :title="summary(imported)"
     show-icon
     @close="imported = undefined"
   >
