@@ -92,7 +92,7 @@ func newServer(needs Needs, describing bool) *server {
 	needs.Receivable = cmp.Or(needs.Receivable, &receivable.Service{})
 	s := &server{Needs: needs, mux: http.NewServeMux(), describing: describing}
 	config := describe(needs.Version)
-	config.Transformers = []huma.Transformer{keepPreviewsPrivate, s.maskPhones}
+	config.Transformers = []huma.Transformer{s.addPreviews, s.maskPhones}
 	s.huma = humago.New(s.mux, config)
 
 	s.under(at("customer"), s.sessionRoutes, s.merchantRoutes, s.teamRoutes, s.auditRoutes, s.customerRoutes, s.segmentRoutes,

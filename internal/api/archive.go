@@ -31,6 +31,8 @@ type listArchivedCustomers struct {
 
 func (s *server) messageArchiveRoutes() {
 	route(s, operation("GET /archive/messages", "List archived messages", http.StatusOK, access.ReadCampaigns), s.listArchivedMessages)
+	rawRoute(s, s.exportOperation("GET /archive/messages/export", "Export archived messages", access.ReadCampaigns, access.Export, access.ReadPhones),
+		s.exportArchivedMessages)
 }
 
 func (s *server) customerArchiveRoutes() {

@@ -72,12 +72,12 @@ func TestTheArchiveAnswersAsTheLogDidAndEveryFigureStays(t *testing.T) {
 	campaign := r.Launch(object{"template_id": r.template})
 	require.Equal(t, counts{"accepted": 5, "failed": 1}, r.Await(campaign, "finished"))
 	r.settled(r.send(r.template, r.audience[1]))
-	logged := map[string][]object{}
+	logged, exported := map[string][]object{}, map[string]string{}
 	for _, query := range []string{
 		"", "state=failed", "phone=" + r.audience[0][3:], "campaign_id=" + path.Base(campaign),
 		"campaign_id=" + path.Base(campaign) + "&text=N4", "from=" + url.QueryEscape(time.Now().Add(-time.Hour).Format(time.RFC3339)),
 	} {
-		logged[query] = r.Items("/messages?limit=2&" + query)
+		logged[query], exported[query] = r.Items("/messages?limit=2&"+query), string(r.Try("GET /messages/export?"+query, nil).Raw)
 		require.NotEmpty(t, logged[query], query)
 	}
 	figures := func() []any {
@@ -98,6 +98,7 @@ func TestTheArchiveAnswersAsTheLogDidAndEveryFigureStays(t *testing.T) {
 	}
 	for query, messages := range logged {
 		require.Equal(t, messages, r.Items("/archive/messages?limit=2&"+query), query)
+		require.Equal(t, exported[query], string(r.Try("GET /archive/messages/export?"+query, nil).Raw), query)
 	}
 	require.Empty(t, r.Items("/archive/messages?to=2020-01-01T00:00:00Z"))
 	require.Empty(t, r.node.Shop().Items("/archive/messages"))

@@ -54,7 +54,7 @@ func (s *server) assetLinkRoutes() {
 			if in.Body != nil && in.Body.ExpiresInSeconds > 0 {
 				lasting = time.Duration(in.Body.ExpiresInSeconds) * time.Second
 			}
-			link, err := s.Assets.Link(ctx, c.Merchant.ID, in.ID.id(), lasting)
+			link, err := s.Assets.Link(ctx, c.grant(access.WriteCampaigns), in.ID.id(), lasting)
 			return AssetLink(link), err
 		})
 	publicRoute(s, withDownload(operation("GET /asset-links/{token}", "Download an asset", http.StatusOK), binaryType),
@@ -78,19 +78,23 @@ func serveAsset(file asset.Opened, download bool) *huma.StreamResponse {
 	}}
 }
 
-// keepPreviewsPrivate gives those who may not make a public link a preview that needs their login or key.
-func keepPreviewsPrivate(request huma.Context, _ string, body any) (any, error) {
-	private := func(a asset.Asset) asset.Asset {
-		if c, _ := request.Context().Value(callerKey{}).(caller); a.PreviewPath != "" && !c.Scopes.Has(access.WriteCampaigns) {
+// addPreviews gives those who may not make a public link a preview that needs their login or key.
+func (s *server) addPreviews(request huma.Context, _ string, body any) (any, error) {
+	withPreview := func(a asset.Asset) asset.Asset {
+		switch c, _ := request.Context().Value(callerKey{}).(caller); {
+		case a.Preview == asset.None:
+		case c.Scopes.Has(access.WriteCampaigns):
+			a.PreviewPath = s.Assets.PreviewPath(c.grant(access.WriteCampaigns), a.ID)
+		default:
 			a.PreviewPath = prefix + "/assets/" + a.ID.String() + "/content"
 		}
 		return a
 	}
 	switch shown := body.(type) {
 	case asset.Asset:
-		return private(shown), nil
+		return withPreview(shown), nil
 	case page.Of[asset.Asset]:
-		return page.Map(shown, private), nil
+		return page.Map(shown, withPreview), nil
 	}
 	return body, nil
 }

@@ -28,17 +28,24 @@ const longestTargetID, longestTargetName = 64, 255
 
 type listAudit struct {
 	page.Request
+	AuditFilter
+}
+
+// AuditFilter picks entries of the audit log.
+type AuditFilter struct {
 	ActorID  textID `query:"actor_id"`
 	Action   string `query:"action" maxLength:"64"`
 	TargetID string `query:"target_id" maxLength:"64"`
 }
 
 func (s *server) auditRoutes() {
-	list := func(ctx context.Context, c caller, in *listAudit) (page.Of[audit.Entry], error) {
-		return s.Customer.Audit.List(ctx, c.Merchant.ID, audit.Filter{Actor: in.ActorID.id(), Action: in.Action, Target: in.TargetID}, in.Request)
-	}
-	route(s, operation("GET /audit", "List the audit log", http.StatusOK, access.ReadAudit), list)
-	route(s, operation("GET /admin/audit", "List the platform's audit log", http.StatusOK, access.Administer), list)
+	route(s, operation("GET /audit", "List the audit log", http.StatusOK, access.ReadAudit), s.listAudit)
+	rawRoute(s, s.exportOperation("GET /audit/export", "Export the audit log", access.ReadAudit, access.Export), s.exportAudit)
+	route(s, operation("GET /admin/audit", "List the platform's audit log", http.StatusOK, access.Administer), s.listAudit)
+}
+
+func (s *server) listAudit(ctx context.Context, c caller, in *listAudit) (page.Of[audit.Entry], error) {
+	return s.Customer.Audit.List(ctx, c.Merchant.ID, audit.Filter{Actor: in.ActorID.id(), Action: in.Action, Target: in.TargetID}, in.Request)
 }
 
 // audits reports whether a request is a change or an export.

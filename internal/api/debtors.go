@@ -11,6 +11,11 @@ import (
 
 type listDebtors struct {
 	page.Request
+	DebtorFilter
+}
+
+// DebtorFilter picks debtors.
+type DebtorFilter struct {
 	OnDate
 	Text string `query:"q" maxLength:"200" doc:"A part of the name."`
 }
@@ -18,15 +23,17 @@ type listDebtors struct {
 func (s *server) debtorRoutes() {
 	kept := s.Receivable.Books
 	route(s, operation("POST /debtors", "Create a debtor", http.StatusCreated, access.WriteReceivables), addToBooks(kept.AddDebtor))
-	route(s, operation("GET /debtors", "List debtors", http.StatusOK, access.ReadReceivables),
-		func(ctx context.Context, c caller, in *listDebtors) (page.Of[books.Debtor], error) {
-			date, err := kept.Date(c.creditor(), in.AsOf)
-			if err != nil {
-				return page.Of[books.Debtor]{}, err
-			}
-			return kept.Debtors(ctx, c.creditor(), in.Text, date, in.Request)
-		})
+	route(s, operation("GET /debtors", "List debtors", http.StatusOK, access.ReadReceivables), s.listDebtors)
+	rawRoute(s, s.exportOperation("GET /debtors/export", "Export debtors", access.ReadReceivables, access.Export), s.exportDebtors)
 	route(s, operation("GET /debtors/{id}", "Get a debtor", http.StatusOK, access.ReadReceivables), readFromBooks(kept, kept.Debtor))
 	route(s, operation("PATCH /debtors/{id}", "Change a debtor", http.StatusOK, access.WriteReceivables), changeInBooks(kept.ChangeDebtor))
 	route(s, operation("DELETE /debtors/{id}", "Delete a debtor", http.StatusOK, access.WriteReceivables), actInBooks(kept.DeleteDebtor))
+}
+
+func (s *server) listDebtors(ctx context.Context, c caller, in *listDebtors) (page.Of[books.Debtor], error) {
+	date, err := s.Receivable.Books.Date(c.creditor(), in.AsOf)
+	if err != nil {
+		return page.Of[books.Debtor]{}, err
+	}
+	return s.Receivable.Books.Debtors(ctx, c.creditor(), in.Text, date, in.Request)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
@@ -58,7 +59,7 @@ func TestAnErasureThatIsDoneHasLeftNothing(t *testing.T) {
 	for i := range 30 {
 		file += fmt.Sprintf("139555500%02d,欧阳%d,%d\n", i, i, i)
 	}
-	file += "139 5555 0000,欧阳0,0,surplus\n13955550001/13800000000,欧阳1,1\n12345,王五,2\n13955550030,欧阳30,欧阳没有QQ\n13955550031,欧阳31,欧阳也没有\n"
+	file += "139 5555 0000,欧阳0,0,surplus\n13955550001/13800000000,欧阳1,1\n1395555002,欧阳2,2\n1395555003,欧阳3,3,surplus\n13700000000," + strings.Repeat("王五", 500) + ",1\n13955550030,欧阳30,欧阳没有QQ\n13955550031,欧阳31,欧阳也没有\n"
 	imported := shop.Call("POST /imports?kind=customers&wait=true&keep_rows=true", []byte(file))
 	rejects := "GET /imports/" + imported["id"].(string) + "/rejects"
 	require.Contains(t, string(shop.Try(rejects, nil).Raw), "欧阳1")
@@ -101,7 +102,7 @@ func TestAnExportThatAnErasureOvertakesIsNotKept(t *testing.T) {
 	node := apptest.Start(t)
 	shop := node.Shop()
 	customer := shop.Create("/customers", object{"phone": "13955550000", "name": "欧阳"})
-	_, err := node.Exports.Store(t.Context(), shop.ID, "customers.csv", func(out io.Writer) error {
+	_, err := node.Exports.Store(t.Context(), access.Grant{Merchant: shop.ID}, "customers.csv", func(out io.Writer) error {
 		erase(shop, customer)
 		_, err := io.WriteString(out, "欧阳")
 		return err

@@ -34,7 +34,7 @@ func (s *server) export(ctx context.Context, c caller, in InFormat, name string,
 	if !in.Link {
 		return s.download(filename, write), nil
 	}
-	stored, err := s.Exports.Store(ctx, c.Merchant.ID, filename, write)
+	stored, err := s.Exports.Store(ctx, c.grant(c.admittedBy...), filename, write)
 	return &huma.StreamResponse{Body: func(answer huma.Context) {
 		answer.SetHeader("Content-Type", jsonType)
 		_ = json.NewEncoder(answer.BodyWriter()).Encode(stored) // It fails only if the caller has gone.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 )
 
@@ -41,4 +42,45 @@ func TestAnExportIsKeptBehindALinkUntilItExpires(t *testing.T) {
 	require.NoError(t, node.Exports.Sweep(t.Context(), time.Now().Add(3*time.Hour)))
 	require.Equal(t, "link_invalid", apptest.Exchange(t, "GET", link, nil).Body["code"])
 	shop.Call("GET /wallet/export?link=true", nil)
+}
+
+func TestALinkEndsWithItsMakerOrTheirScope(t *testing.T) {
+	t.Parallel()
+	node := apptest.Start(t)
+	shop := node.Shop()
+	owner := shop.Member(access.Owner)
+	poster := "/assets/" + shop.Call("POST /assets?filename=poster.pdf", []byte("%PDF-1.4"))["id"].(string)
+	linksOf := func(maker *apptest.Shop) []string {
+		return []string{
+			maker.Call("GET /customers/export?link=true", nil)["url"].(string), maker.Call("POST "+poster+"/link", object{})["url"].(string),
+			node.URL + maker.Call("GET "+poster, nil)["preview_path"].(string),
+		}
+	}
+	requireAll := func(status int, links []string) {
+		t.Helper()
+		for _, link := range links {
+			require.Equal(t, status, apptest.Exchange(t, "GET", link, nil).Status, link)
+		}
+	}
+	keyOf := func(maker *apptest.Shop) (*apptest.Shop, string) {
+		key := maker.Call("POST /keys", object{"name": "till", "scopes": []string{"*"}})
+		return &apptest.Shop{T: t, URL: node.URL, Key: key["key"].(string)}, "/keys/" + key["id"].(string)
+	}
+	kept := linksOf(owner)
+	for _, end := range []func(user string){
+		func(user string) { owner.Call("DELETE "+user, nil) },
+		func(user string) { owner.Call("PATCH "+user, object{"role": "viewer"}) },
+	} {
+		leaver := shop.Member(access.Owner)
+		theirKey, _ := keyOf(leaver)
+		links := append(linksOf(leaver), linksOf(theirKey)...)
+		requireAll(http.StatusOK, links)
+		end("/users/" + leaver.Call("GET /session", nil)["user"].(object)["id"].(string))
+		requireAll(http.StatusNotFound, links)
+	}
+	program, key := keyOf(owner)
+	links := linksOf(program)
+	owner.Call("DELETE "+key, nil)
+	requireAll(http.StatusNotFound, links)
+	requireAll(http.StatusOK, kept)
 }

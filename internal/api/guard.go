@@ -47,6 +47,13 @@ type caller struct {
 	login account.Login
 	// masked is set if the answer must hold no whole phone number.
 	masked bool
+	// admittedBy is the scopes that the route asked of them.
+	admittedBy access.Scopes
+}
+
+// grant is for a link that ends when the caller does, or loses one of some scopes.
+func (c caller) grant(needs ...access.Scope) access.Grant {
+	return access.Grant{Merchant: c.Merchant.ID, Kind: c.Actor.Kind, Maker: c.Actor.ID, Needs: needs}
 }
 
 type callerKey struct{}
@@ -129,6 +136,9 @@ func (s *server) guard(g *gate) func(huma.Context, func(huma.Context)) {
 		if err != nil {
 			s.writeError(w, r, err)
 			return
+		}
+		if c.admittedBy = g.needs; c.Scopes.Lacks(g.needs) != "" {
+			c.admittedBy = g.instead
 		}
 		if c.masked = !g.personal && !g.forAdmin() && !c.Scopes.Has(access.ReadPhones); c.masked {
 			s.unsealCursor(r)

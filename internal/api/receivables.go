@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -13,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/receivable"
 	"github.com/hongyan-sms/hongyan/internal/receivable/books"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
 // OnDate is the part of a route's input that picks a business date.
@@ -59,10 +61,12 @@ func (s *server) receivableRoutes() {
 		})
 	route(s, operation("POST /receivables/{id}/reopen", "Reopen a receivable", http.StatusOK, access.WriteReceivables), actInBooks(kept.Reopen))
 
+	words := maps.Clone(receivableWords)
+	words["book="+books.DefaultBook] = sheet.Words{"(default)", "（默认）"}
 	export := s.withExport(operation("GET /receivables/export", "Export receivables", http.StatusOK, access.ReadReceivables, access.Export))
 	export.RejectUnknownQueryParameters = true // A filter that is not understood must not export everything.
 	rawRoute(s, export, func(ctx context.Context, c caller, in *exportReceivables) (*huma.StreamResponse, error) {
-		table, err := kept.Export(ctx, c.creditor(), in.Filter, in.ids(), in.writer(receivableWords))
+		table, err := kept.Export(ctx, c.creditor(), in.Filter, in.ids(), in.writer(words))
 		if err != nil {
 			return nil, err
 		}

@@ -41,6 +41,7 @@ type customerCalls struct {
 	API       api.CustomerCalls
 	Audiences campaign.Audiences
 	People    func(context.Context, ident.Merchant, access.Scope) ([]access.Actor, error)
+	Stands    access.Stands
 	Fields    template.Customers
 	Consent   consent.Customers
 }
@@ -123,6 +124,7 @@ func (n *Node) offerCustomer() customerCalls {
 		},
 		Fields:  template.Customers{Values: c.Directory.Values, Attributes: c.Directory.AttributeNames},
 		People:  c.Accounts.People,
+		Stands:  c.Accounts.Stands,
 		Consent: consent.Customers{FollowBlacklist: c.Directory.FollowBlacklist, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},
 	}
 }

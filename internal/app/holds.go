@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/disk"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/infra/rpc"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
@@ -41,6 +42,9 @@ func (n *Node) holds() *hold.Service {
 		Jobs: rpc.Link(n.mesh, "schedule", "Holds", func() hold.Jobs {
 			return hold.Jobs{
 				HeldSince: n.Schedule.HeldSince, Release: n.Schedule.Release,
+				SkipMissed: func(ctx context.Context, before ident.ID) error {
+					return n.Schedule.SkipMissed(ctx, before, campaign.RepeatKind)
+				},
 				Work: func(ctx context.Context, before ident.ID) ([]ledger.HeldWork, error) {
 					return n.Schedule.HeldWork(ctx, before, campaign.RepeatKind, chase.ScanJob)
 				},
@@ -80,16 +84,31 @@ func (n *Node) heldKeys() hold.Keys {
 	}
 }
 
-// checkLedger holds the unfinished work of what may be an old copy. It must come before anything is sent.
-func (n *Node) checkLedger(ctx context.Context) error {
+// checkLedger holds the unfinished work of what may be an old copy. It must come before anything is sent or scheduled.
+func (n *Node) checkLedger(ctx context.Context) error { return n.checkWith(ctx, batch.Check{}) }
+
+// NoticeOldCopy has a command know what the next start would find.
+func (n *Node) NoticeOldCopy(ctx context.Context) error {
+	return n.checkWith(ctx, batch.Check{Passing: true})
+}
+
+func (n *Node) checkWith(ctx context.Context, check batch.Check) error {
 	if n.Delivery == nil {
 		return nil
 	}
-	source := n.config.Source("delivery")
-	if source.URL != "" {
-		return n.Delivery.Batches.Beat(ctx)
+	if source := n.config.Source("delivery"); source.URL == "" {
+		check.Folder = source.Dir
 	}
-	return n.Delivery.Batches.CheckFolder(ctx, source.Dir)
+	if n.Schedule != nil { // One on another node may have beaten since the upgrade.
+		check.Traces = func(ctx context.Context) (ledger.Traces, error) {
+			traces, err := n.Schedule.Traces(ctx, campaign.SendKind, campaign.RepeatKind)
+			if check.Folder != "" {
+				traces.BornAt = disk.BornAt(n.config.place("delivery").String())
+			}
+			return traces, err
+		}
+	}
+	return n.Delivery.Batches.CheckData(ctx, check)
 }
 
 // watchLedger keeps up the ledger's heartbeat until ctx ends.

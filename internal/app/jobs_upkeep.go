@@ -68,7 +68,7 @@ func (n *Node) backUp(ctx context.Context, firing job.Firing) (job.Step, error) 
 	if path := folder.PathOf(firing.At, firing.Run); refuseExisting(path) == nil {
 		made, err := writeBackup(ctx, n.config, path, folder.Guard)
 		if err := errors.Join(err, made.Unnoted); err != nil {
-			return job.Step{}, err
+			return job.Step{}, backup.Explain(err)
 		}
 	}
 	return job.Step{}, n.pruneBackups(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/token"
 )
@@ -35,4 +36,9 @@ func (n *Node) endLinks(ctx context.Context) (err error) {
 		err = errors.Join(err, db.BeginEra(ctx, n.databases[service], service))
 	}
 	return err
+}
+
+// grantStands is an access.Stands that may be handed out before the services are linked.
+func (n *Node) grantStands(ctx context.Context, g access.Grant) (bool, error) {
+	return n.calls.customer.Stands(ctx, g)
 }

@@ -24,7 +24,7 @@ func (n *Node) connect() {
 	n.calls, n.Holds = n.link(), n.holds()
 	kinds, watches := n.jobKinds(), n.watches() // Every node links them, since it may have to answer for some.
 	n.Flow, n.copier = n.flowControl(), n.nacosCopier()
-	n.Exports = &export.Service{Files: n.files, Links: token.NewMint(n.secret, "export link"), PublicURL: n.config.PublicURL}
+	n.Exports = &export.Service{Files: n.files, Links: token.NewMint(n.secret, "export link"), Stands: n.grantStands, PublicURL: n.config.PublicURL}
 	if n.config.Hosts("customer") {
 		n.Customer = n.customers()
 	}
@@ -109,7 +109,7 @@ func (n *Node) deliveries() *delivery.Service {
 func (n *Node) assets() *asset.Service {
 	return asset.New(asset.Needs{
 		DB: n.databases["ops"], Files: n.files, Log: n.Log, Clock: n.now,
-		Links: n.linkMint("ops", "asset link"), PublicURL: n.config.PublicURL,
+		Links: n.linkMint("ops", "asset link"), Stands: n.grantStands, PublicURL: n.config.PublicURL,
 		Campaigns: exists(n.calls.campaign.API.Get), Customers: exists(n.calls.customer.API.PhoneOf),
 	})
 }

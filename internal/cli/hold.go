@@ -23,7 +23,12 @@ func holdCommand() *cobra.Command {
 			return node.Delivery.Batches.Hold(cmd.Context(), merchant)
 		})
 	command.AddCommand(onInstalledNode(&cobra.Command{Use: "list", Short: "Show the holds in force, and what waits", Args: cobra.NoArgs},
-		func(cmd *cobra.Command, _ []string, node *app.Node) error { return printHolds(cmd, node) }, "customer", "delivery", "schedule"))
+		func(cmd *cobra.Command, _ []string, node *app.Node) error {
+			if err := node.NoticeOldCopy(cmd.Context()); err != nil {
+				return err
+			}
+			return printHolds(cmd, node)
+		}, "customer", "delivery", "schedule"))
 	return command
 }
 
@@ -67,6 +72,9 @@ func changeHolds(use, short string, change func(*cobra.Command, *app.Node, ident
 				}
 				merchant = found.ID
 			}
+			if err := node.NoticeOldCopy(cmd.Context()); err != nil {
+				return err
+			}
 			if err := change(cmd, node, merchant); err != nil {
 				return err
 			}
@@ -89,6 +97,9 @@ func printHolds(cmd *cobra.Command, node *app.Node) error {
 	}
 	for _, one := range held.Items {
 		fmt.Fprintf(out, "Held: %s (%s, since %s)\n", subjectOf(one), one.Cause, one.Since.Format(time.RFC3339))
+		if !one.LastUsedAt.IsZero() {
+			fmt.Fprintln(out, "Before the release, enter again any opt-outs, erasures, top-ups and revocations made since that last use.")
+		}
 	}
 	printWork(out, "It may have been sent since. `hongyan release` sends it, and `hongyan release --skip-unfinished` does not:", held.Work)
 	printKeys(out, "These keys wait. If one was revoked after the backup, give its ID to `hongyan release --revoke`:", held.Keys)
@@ -98,9 +109,11 @@ func printHolds(cmd *cobra.Command, node *app.Node) error {
 func subjectOf(one hold.Hold) string {
 	switch lastUsed := one.LastUsedAt.Format(time.RFC3339); {
 	case one.Cause == ledger.Copied:
-		return "unfinished and scheduled work, because this data folder is a copy that was last used at " + lastUsed
+		return "drafts, unfinished and scheduled work, because this data folder is a copy that was last used at " + lastUsed
 	case one.Cause == ledger.Silent:
 		return "unfinished and scheduled work, because this data may be a snapshot: it was unused for over an hour after " + lastUsed
+	case one.Cause == ledger.Overdue:
+		return "unfinished and scheduled work, because this upgraded data may be a snapshot: a campaign is long overdue, and it was last used at " + lastUsed
 	case one.Merchant == batch.AllMerchants:
 		return "all merchants"
 	}

@@ -15,7 +15,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/disk"
 	"github.com/hongyan-sms/hongyan/internal/job"
+	schedulestore "github.com/hongyan-sms/hongyan/internal/schedule/store"
 )
 
 // unfinished is a stopped node's work: a campaign of two and a single message, which a disabled channel kept pending.
@@ -69,6 +72,16 @@ func copyOf(t *testing.T, config app.Config) app.Config {
 	config.Data = t.TempDir()
 	require.NoError(t, os.CopyFS(config.Data, os.DirFS(original)))
 	return config
+}
+
+const justMigrated = "UPDATE ledger_heartbeat SET seen_at = 0, marker = '', upgraded = TRUE"
+
+func alterJobs(t *testing.T, config app.Config, statement string, args ...any) {
+	jobs := db.Place{Source: config.Source("schedule"), Schema: schedulestore.Schema}
+	require.NoError(t, jobs.Inspect(t.Context(), func(found db.Inspection) error {
+		_, err := found.DB.Exec(t.Context(), statement, args...)
+		return err
+	}))
 }
 
 func silence(t *testing.T, config app.Config, lasting time.Duration) {
@@ -145,8 +158,8 @@ func TestWhatIsNoCopyHoldsNothing(t *testing.T) {
 			return config
 		},
 		"the first start after the upgrade": func(t *testing.T, config app.Config) app.Config {
-			alter(t, config, "UPDATE ledger_heartbeat SET seen_at = 0, marker = ''")
-			return copyOf(t, config)
+			alter(t, config, justMigrated)
+			return config
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -213,16 +226,88 @@ func TestAMachineThatResumesSendsNothingBeforeItsNextHeartbeat(t *testing.T) {
 	u.requireHeld()
 }
 
-func TestACopyWithNothingUnfinishedAsksNobody(t *testing.T) {
+func TestOldDataFromBeforeTheUpgradeWaits(t *testing.T) {
 	t.Parallel()
+	for said, age := range map[string]func(*testing.T, app.Config) app.Config{
+		"opt-outs": func(t *testing.T, config app.Config) app.Config {
+			if config = copyOf(t, config); disk.BornAt(config.Data).IsZero() { // Here only the silence can tell.
+				alterJobs(t, config, "UPDATE schedule_heartbeats SET seen_at = 1")
+			}
+			return config
+		},
+		"long overdue": func(t *testing.T, config app.Config) app.Config {
+			alterJobs(t, config, "UPDATE jobs SET next_at = ? WHERE kind = 'campaign.send'", time.Now().Add(-16*time.Minute).UnixMilli())
+			return config
+		},
+	} {
+		t.Run(said, func(t *testing.T) {
+			u := stopWithUnfinishedWork(t, onSQLite(t))
+			node := apptest.StartWith(t, u.config)
+			u.URL = node.URL
+			u.Launch(object{"send_at": time.Now().Add(time.Hour).Format(time.RFC3339)})
+			node.Stop()
+			alter(t, u.config, justMigrated)
+			config := age(t, u.config)
+			u.serve(t, config)
+			u.requireHeld()
+			require.Contains(t, runOn(t, config, "hold", "list").succeeds(), said)
+		})
+	}
+}
+
+func stopWithADraft(t *testing.T) (shop sender, draft string, config app.Config) {
 	node := apptest.StartWith(t, onSQLite(t))
-	shop := newSender(t, node)
+	shop = newSender(t, node)
 	shop.AddCustomers(1)
-	draft := shop.Draft(nil)
+	draft = shop.Draft(nil)
 	node.Stop()
-	node = apptest.StartWith(t, copyOf(t, node.Config))
+	return shop, draft, node.Config
+}
+
+func TestSilenceWithNothingUnfinishedAsksNobody(t *testing.T) {
+	t.Parallel()
+	shop, draft, config := stopWithADraft(t)
+	silence(t, config, 2*time.Hour)
+	node := apptest.StartWith(t, config)
 	shop.URL = node.URL
 	apptest.Until(t, "the hold has lifted", func() bool { return strings.Contains(node.Logged(), "nothing waits") })
 	shop.Call("POST "+draft+"/launch", nil)
 	require.Equal(t, counts{"accepted": 1}, shop.Await(draft, "finished"))
+}
+
+func TestACopyWithNothingUnfinishedTellsAPersonAndKeepsItsDrafts(t *testing.T) {
+	t.Parallel()
+	shop, draft, config := stopWithADraft(t)
+	config = copyOf(t, config)
+	listed := runOn(t, config, "hold", "list").succeeds()
+	require.Contains(t, listed, "is a copy", "before its first start")
+	require.Contains(t, listed, "opt-outs, erasures")
+	silence(t, config, 2*time.Hour) // It stays known as a copy.
+	node := apptest.StartWith(t, config)
+	shop.URL = node.URL
+	require.NoError(t, node.Holds.LiftIfIdle(t.Context()))
+	node.AwaitAlert(node.Admin(), "/admin/alerts?kind=work_held", "opt-outs, erasures")
+	shop.Call("POST "+draft+"/launch", nil)
+	shop.awaitField(draft, "waiting_for", "old_copy")
+	runOn(t, config, "release").succeeds()
+	require.Equal(t, counts{"accepted": 1}, shop.Await(draft, "finished"))
+}
+
+func TestACopyCanBeReleasedBeforeItsFirstStart(t *testing.T) {
+	t.Parallel()
+	u := stopWithUnfinishedWork(t, onSQLite(t))
+	node := apptest.StartWith(t, u.config)
+	u.URL = node.URL
+	weekly := "/jobs/" + u.Create("/jobs", object{
+		"kind": "campaign.repeat", "name": "weekly", "argument": object{"campaign_id": path.Base(u.Draft(nil))}, "timing": object{"cron": "0 10 1 1 *"},
+	})
+	node.Stop()
+	copied := copyOf(t, u.config)
+	alterJobs(t, copied, "UPDATE jobs SET next_at = ?1, due_at = ?1 WHERE kind = 'campaign.repeat'", time.Now().Add(-time.Second).UnixMilli())
+	require.Contains(t, runOn(t, copied, "release", "--skip-unfinished").succeeds(), `campaign "会员日"`)
+	u.serve(t, copied)
+	require.Equal(t, counts{"unknown": 2}, u.Await(u.campaign, "finished"))
+	require.Equal(t, "skipped", u.Items(weekly + "/runs")[0]["state"])
+	require.Empty(t, u.gateway.Taken())
+	require.Contains(t, runOn(t, copied, "hold", "list").succeeds(), "Nothing is held")
 }

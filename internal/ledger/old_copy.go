@@ -11,12 +11,24 @@ const OldCopy Reason = "old_copy"
 
 // The causes of an OldCopyHold.
 const (
-	Copied = "copy"
-	Silent = "silence"
+	Copied  = "copy"
+	Silent  = "silence"
+	Overdue = "overdue"
 )
 
 // LongestSilence is how long no node may have served the ledger before it could be a machine's snapshot.
 const LongestSilence = time.Hour
+
+// LongestUpgrade is how late an upgrade may make a campaign, before the data could be a copy from before that upgrade.
+const LongestUpgrade = 15 * time.Minute
+
+// Traces is what data from a release that kept no heartbeat shows of its last use. Any of the times may be zero.
+type Traces struct {
+	// UsedAt is the scheduler's last beat, and DueAt the time of the first campaign that it had yet to start.
+	UsedAt, DueAt time.Time
+	// BornAt is when the ledger's file was made. Only a copy is younger than its last use.
+	BornAt time.Time
+}
 
 // OldCopyHold keeps unfinished and scheduled work for a person to decide on. The zero value holds nothing.
 type OldCopyHold struct {

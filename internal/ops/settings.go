@@ -150,7 +150,7 @@ func whole(text string, least, most int, into *int) error {
 func duration(text string, least, most time.Duration, into *time.Duration) error {
 	parsed, err := time.ParseDuration(strings.TrimSpace(text))
 	if err != nil || parsed < least || parsed > most {
-		return errDuration.New(text, least, most)
+		return errDuration.New(text, spanOf(least), spanOf(most))
 	}
 	*into = parsed
 	return nil

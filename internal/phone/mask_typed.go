@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 const fewestDigits, mostDigits = 7, 17 // The most is E.164's, after 00.
@@ -44,9 +45,50 @@ func eachTyped(text, region string, visit func(start, end int, number Number)) {
 		number, taken := leadingNumber(text, groups, region)
 		if taken > 0 {
 			visit(groups[0][0], groups[taken-1][1], number)
+		} else {
+			eachRunTogether(text, groups[0][0], groups[0][1], region, visit)
 		}
 		groups = groups[max(taken, 1):]
 	}
+}
+
+// eachRunTogether visits the numbers that a group of digits begins with, if there are several. One alone may be the
+// start of an order's number, by chance.
+func eachRunTogether(text string, start, end int, region string, visit func(start, end int, number Number)) {
+	if countDigits(text[start:end]) < 2*fewestDigits {
+		return
+	}
+	first, from := firstNumber(text[start:end], region)
+	for at := start + from; from > 0; {
+		number, length := firstNumber(text[at:end], region)
+		if length == 0 {
+			return
+		}
+		if at == start+from {
+			visit(start, at, first)
+		}
+		visit(at, at+length, number)
+		at += length
+	}
+}
+
+// firstNumber returns the shortest number that a group of digits begins with, and its length in bytes, or 0.
+func firstNumber(group, region string) (Number, int) {
+	digits := 0
+	for at, r := range group {
+		if unicode.IsDigit(r) {
+			digits++
+		}
+		if digits > mostDigits {
+			break
+		}
+		if length := at + utf8.RuneLen(r); digits >= fewestDigits {
+			if number, err := Parse(group[:length], region); err == nil {
+				return number, length
+			}
+		}
+	}
+	return "", 0
 }
 
 // isMoment spares dates and times, which have the digits of a mobile number in some countries.

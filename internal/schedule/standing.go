@@ -53,3 +53,17 @@ func (s *Service) HeldWork(ctx context.Context, before ident.ID, kinds ...string
 	}
 	return work, err
 }
+
+// Traces says when a node last scheduled, and when the first job of some kinds is due.
+func (s *Service) Traces(ctx context.Context, kinds ...string) (traces ledger.Traces, err error) {
+	if traces.UsedAt, err = store.LastBeat(ctx, s.needs.DB); err != nil {
+		return traces, err
+	}
+	jobs, err := store.Active(ctx, s.needs.DB, kinds)
+	for _, j := range jobs {
+		if !j.NextAt.IsZero() && (traces.DueAt.IsZero() || j.NextAt.Before(traces.DueAt)) {
+			traces.DueAt = j.NextAt
+		}
+	}
+	return traces, err
+}

@@ -17,7 +17,7 @@ const (
 )
 
 var errRestored = problem.Define(problem.Conflict, "firing_skipped",
-	"it may have run after the backup that was restored was made", "它可能已在所恢复的备份生成之后执行过")
+	"it may have run after the backup or the copy that is now in use was made", "它可能已在当前所用的备份或副本生成之后执行过")
 
 // Restored holds every job until Release. What was running or has come due since the backup may have run, so it is
 // skipped. A fixed job is left alone, since the thing that it follows has its own part in a restore.
@@ -47,6 +47,19 @@ func (s *Service) Restored(ctx context.Context) error {
 			if err := s.skipRestored(ctx, tx, &j, now); err != nil {
 				return err
 			}
+		}
+		return store.SaveJobs(ctx, tx, j)
+	})
+}
+
+// SkipMissed skips the firings that have come due of an old copy's jobs: those of a kind, made before an ID was.
+func (s *Service) SkipMissed(ctx context.Context, before ident.ID, kind string) error {
+	return s.eachJob(ctx, func(tx *db.Tx, j store.Job, now time.Time) error {
+		if j.Kind != kind || j.ID > before || j.Removed || j.Run != 0 || j.NextAt.IsZero() || j.NextAt.After(now) {
+			return nil
+		}
+		if err := s.skipRestored(ctx, tx, &j, now); err != nil {
+			return err
 		}
 		return store.SaveJobs(ctx, tx, j)
 	})

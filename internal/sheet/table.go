@@ -67,6 +67,11 @@ type RejectedRow struct {
 	Cells  []string         `json:"cells"`
 }
 
+// Malformed reports whether the row was rejected before any of its cells was understood.
+func (r RejectedRow) Malformed() bool {
+	return errors.Is(r.Reason, errUnclosedQuote) || errors.Is(r.Reason, errTooManyCells) || errors.Is(r.Reason, errUncalculated)
+}
+
 // rowSource yields every row of a file, and then io.EOF.
 type rowSource interface{ next() (Row, error) }
 

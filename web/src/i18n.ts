@@ -51,7 +51,7 @@ export function t(key: Key, values: Record<string, string | number> = {}): strin
 }
 
 /** Translates a word from a set that the server may add to, and leaves an unknown one as it is. */
-export function term(set: 'reason' | 'action' | 'source' | 'scope' | 'trouble', word: string): string {
+export function term(set: 'reason' | 'action' | 'source' | 'scope' | 'trouble' | 'event', word: string): string {
   const key = `${set}.${word}`
   return i18n.global.te(key) ? i18n.global.t(key) : word
 }

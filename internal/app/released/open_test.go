@@ -71,6 +71,10 @@ func TestNoReleasedMigrationIsEdited(t *testing.T) {
 	})
 }
 
+// justStopped makes the upgrade a plain one: these files were in use until a moment ago, and no campaign is late.
+const justStopped = `UPDATE jobs SET next_at = MAX(next_at, ?1) WHERE next_at > 0 AND kind IN ('campaign.send', 'campaign.repeat');
+	UPDATE schedule_heartbeats SET seen_at = ?1`
+
 // open starts a node on a release's data, after more SQL for some services. On MySQL it is moved there first.
 func open(t *testing.T, folder string, r record, more map[string]string) *apptest.Shop {
 	config := apptest.EmptyConfig(t)
@@ -79,6 +83,8 @@ func open(t *testing.T, folder string, r record, more map[string]string) *apptes
 		_, err := openSQLite(t, config.Data, service).Exec(string(read(t, filepath.Join(folder, service+".sql"))) + more[service])
 		require.NoError(t, err)
 	}
+	_, err := openSQLite(t, config.Data, "schedule").Exec(justStopped, time.Now().UnixMilli()+1)
+	require.NoError(t, err)
 	if config.Database != "" {
 		_, err := app.Move(t.Context(), config, io.Discard)
 		require.NoError(t, err)

@@ -81,6 +81,11 @@ func KeyByDigest(ctx context.Context, q db.Querier, digest []byte) (APIKey, erro
 	return readKey(ctx, q, "digest = ? AND revoked_at = 0 AND NOT "+orphaned, digest)
 }
 
+// WorkingKey returns a key that has not ended, and is not held.
+func WorkingKey(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (APIKey, error) {
+	return readKey(ctx, q, "merchant_id = ? AND id = ? AND revoked_at = 0 AND NOT held AND NOT "+orphaned, merchant, id)
+}
+
 // KeysBefore returns a merchant's newest keys before an ID.
 func KeysBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, before ident.ID, limit int) ([]APIKey, error) {
 	return readKeys(ctx, q, "merchant_id = ? AND id < ? ORDER BY id DESC LIMIT ?", merchant, before, limit)

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"context"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -10,38 +11,75 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 )
 
-// Beat records that the ledger is being served. If it has been silent for long, it first holds the unfinished work.
-func (s *Service) Beat(ctx context.Context) error { return s.CheckFolder(ctx, "") }
+// Check says how to look for signs of an old copy.
+type Check struct {
+	// Folder holds the ledger, on SQLite. It gets a new marker, so that a copy which is later written over these very
+	// files is known too.
+	Folder string
+	// Traces, unless it is nil, is asked about data that has had no heartbeat yet.
+	Traces func(context.Context) (ledger.Traces, error)
+	// Passing is set by a command. It does not serve the ledger, so it records nothing unless it finds such a sign.
+	Passing bool
+}
 
-// CheckFolder is Beat for a start or a stop, and also holds that work if the ledger's folder, unless that is "", is a copy.
-// It gives the folder a new marker, so that a copy which is later written over these very files is known too.
-func (s *Service) CheckFolder(ctx context.Context, folder string) error {
+// suspect returns the hold that the data calls for, which has no cause if it calls for none.
+func (c Check) suspect(ctx context.Context, last store.Heartbeat, now time.Time) (hold ledger.OldCopyHold, err error) {
+	traces, original := ledger.Traces{UsedAt: last.SeenAt}, true
+	if last.Upgraded && c.Traces != nil {
+		traces, err = c.Traces(ctx)
+	} else if c.Folder != "" {
+		original, err = last.Marker.In(c.Folder)
+	}
+	hold = ledger.OldCopyHold{Before: ident.New(), Since: now, LastUsedAt: traces.UsedAt}
+	switch {
+	case traces.UsedAt.IsZero():
+	case !original || traces.BornAt.After(traces.UsedAt):
+		hold.Cause = ledger.Copied
+	case now.Sub(traces.UsedAt) >= ledger.LongestSilence:
+		hold.Cause = ledger.Silent
+	case !traces.DueAt.IsZero() && now.Sub(traces.DueAt) >= ledger.LongestUpgrade:
+		hold.Cause = ledger.Overdue
+	}
+	return hold, err
+}
+
+// addOldCopyHold keeps a copy known as one, since a hold for any other cause may lift itself.
+func addOldCopyHold(ctx context.Context, tx *db.Tx, hold ledger.OldCopyHold) error {
+	earlier, err := store.GetOldCopyHold(ctx, tx)
+	if err != nil {
+		return err
+	}
+	if earlier.Cause == ledger.Copied {
+		hold.Cause, hold.LastUsedAt = earlier.Cause, earlier.LastUsedAt
+	}
+	return store.AddOldCopyHold(ctx, tx, hold)
+}
+
+// Beat records that the ledger is being served. If it has been silent for long, it first holds the unfinished work.
+func (s *Service) Beat(ctx context.Context) error { return s.CheckData(ctx, Check{}) }
+
+// CheckData is Beat for a start, a stop or a command, and holds that work on any sign of an old copy.
+func (s *Service) CheckData(ctx context.Context, check Check) error {
 	var hold ledger.OldCopyHold
 	err := s.keeper.DB.Write(ctx, func(tx *db.Tx) error {
 		last, err := store.LockHeartbeat(ctx, tx)
 		if err != nil {
 			return err
 		}
-		next := last
+		next := store.Heartbeat{Marker: last.Marker}
 		if next.SeenAt, err = tx.Now(ctx); err != nil {
 			return err
 		}
-		hold = ledger.OldCopyHold{Before: ident.New(), Since: next.SeenAt, LastUsedAt: last.SeenAt}
-		if !last.SeenAt.IsZero() && next.SeenAt.Sub(last.SeenAt) >= ledger.LongestSilence {
-			hold.Cause = ledger.Silent
+		if hold, err = check.suspect(ctx, last, next.SeenAt); err != nil || check.Passing && hold.Cause == "" {
+			return err
 		}
-		if folder != "" {
-			if original, err := last.Marker.In(folder); err != nil {
-				return err
-			} else if !original {
-				hold.Cause = ledger.Copied
-			}
-			if next.Marker, err = disk.NewMarker(folder); err != nil {
+		if check.Folder != "" {
+			if next.Marker, err = disk.NewMarker(check.Folder); err != nil {
 				return err
 			}
 		}
 		if hold.Cause != "" {
-			if err := store.AddOldCopyHold(ctx, tx, hold); err != nil {
+			if err := addOldCopyHold(ctx, tx, hold); err != nil {
 				return err
 			}
 		}
@@ -51,7 +89,7 @@ func (s *Service) CheckFolder(ctx context.Context, folder string) error {
 		s.log.WarnContext(ctx, "the data may be an old copy, so unfinished and scheduled work waits; see `hongyan hold list`",
 			"cause", hold.Cause, "last_used_at", hold.LastUsedAt)
 	}
-	if err != nil || folder == "" {
+	if err != nil || check.Folder == "" || check.Passing {
 		return err
 	}
 	return s.keeper.DB.Write(ctx, func(tx *db.Tx) error { // The old marker must outlast a crash before the commit above.
@@ -59,7 +97,7 @@ func (s *Service) CheckFolder(ctx context.Context, folder string) error {
 		if err != nil {
 			return err
 		}
-		return current.Marker.RemoveOthers(folder)
+		return current.Marker.RemoveOthers(check.Folder)
 	})
 }
 

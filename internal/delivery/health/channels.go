@@ -35,7 +35,7 @@ func (w watcher) breakers(ctx context.Context) (troubles []alert.Trouble, err er
 	for _, c := range failing {
 		if c.FailureCode != "slow" {
 			troubles = append(troubles, alert.Trouble{
-				Merchant: c.Merchant, Kind: alert.BreakerOpen, Subject: c.ID.String(), Severity: alert.Critical, Text: sayBreaker.New(c.Name, c.FailureCode),
+				Merchant: c.Merchant, Kind: alert.BreakerOpen, Subject: c.ID.String(), Severity: alert.Critical, Text: sayBreaker.New(c.Name, causeOf(c.FailureCode)),
 			})
 		}
 	}

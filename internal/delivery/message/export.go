@@ -30,6 +30,13 @@ func (s *Service) Export(ctx context.Context, merchant ident.Merchant, timezone 
 	})
 }
 
+// ExportArchived is Export for the archive.
+func (s *Service) ExportArchived(ctx context.Context, merchant ident.Merchant, timezone string, filter Filter, format sheet.Format, out io.Writer) error {
+	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
+		return s.ListArchived(ctx, merchant, filter, request)
+	})
+}
+
 // ExportThese is Export for messages that have been read.
 func (s *Service) ExportThese(ctx context.Context, merchant ident.Merchant, timezone string, messages []Message, format sheet.Format, out io.Writer) error {
 	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {

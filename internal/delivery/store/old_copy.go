@@ -14,17 +14,19 @@ import (
 type Heartbeat struct {
 	SeenAt time.Time
 	Marker disk.Marker
+	// Upgraded is set on data that has had no heartbeat yet.
+	Upgraded bool
 }
 
 // LockHeartbeat reads it, and keeps others from it and from the hold until the commit.
 func LockHeartbeat(ctx context.Context, tx *db.Tx) (Heartbeat, error) {
-	return db.One(ctx, tx, func(h *Heartbeat) []any { return []any{db.Time(&h.SeenAt), &h.Marker} },
-		"SELECT seen_at, marker FROM ledger_heartbeat WHERE id = 1"+tx.ForUpdate())
+	return db.One(ctx, tx, func(h *Heartbeat) []any { return []any{db.Time(&h.SeenAt), &h.Marker, &h.Upgraded} },
+		"SELECT seen_at, marker, upgraded FROM ledger_heartbeat WHERE id = 1"+tx.ForUpdate())
 }
 
 // SaveHeartbeat replaces it.
 func SaveHeartbeat(ctx context.Context, tx *db.Tx, h Heartbeat) error {
-	return exec(ctx, tx, "UPDATE ledger_heartbeat SET seen_at = ?, marker = ? WHERE id = 1", db.Millis(h.SeenAt), h.Marker)
+	return exec(ctx, tx, "UPDATE ledger_heartbeat SET seen_at = ?, marker = ?, upgraded = ? WHERE id = 1", db.Millis(h.SeenAt), h.Marker, h.Upgraded)
 }
 
 // isSilent takes silentSince. It holds everything until the next beat, which may come after a resumed machine's first round.

@@ -2,4 +2,9 @@
 
 package disk
 
+import "time"
+
+// BornAt returns the zero time, since on this system a copy may keep its original's.
+func BornAt(string) time.Time { return time.Time{} }
+
 func identityOf(path string) (string, error) { return inodeOf(path) }

@@ -3,9 +3,13 @@ package disk
 import (
 	"fmt"
 	"os"
+	"time"
 
 	"golang.org/x/sys/windows"
 )
+
+// BornAt returns the zero time, since on this system a copy may keep its original's.
+func BornAt(string) time.Time { return time.Time{} }
 
 func identityOf(path string) (string, error) {
 	file, err := os.Open(path)

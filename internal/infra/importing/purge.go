@@ -9,6 +9,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -21,6 +22,10 @@ import (
 const handoverTime = time.Minute
 
 var errRowErased = problem.Define(problem.Invalid, "erased", "this row was of a customer who has since been erased", "此行对应的客户已被删除")
+
+var errRowCleared = problem.Define(problem.Invalid, "erased",
+	"this row's number could not be read, so it was cleared when a customer was erased; see the original file",
+	"此行的号码无法识别，可能属于已删除的客户，因此已被清除；请查看原文件")
 
 // PurgeUploads deletes what crashes have left of a merchant's uploads from before an ID was made, and reports whether
 // none is left. It keeps those that jobs need.
@@ -35,8 +40,8 @@ func (f Files) PurgeUploads(ctx context.Context, merchant ident.Merchant, before
 	return true, err
 }
 
-// PurgeRejects blanks those of a merchant's rejected rows in which a cell names somebody. The lines stay, so that the
-// counts hold. It must not run beside itself.
+// PurgeRejects blanks those of a merchant's rejected rows in which a cell names somebody, and those whose number could not
+// be read, which may be anybody's. The lines stay, so that the counts hold. It must not run beside itself.
 func (f Files) PurgeRejects(ctx context.Context, merchant ident.Merchant, names func(cell string) bool) error {
 	files, err := f.List(ctx, path.Dir(f.RejectsKey(merchant, 0)))
 	for _, file := range files {
@@ -50,7 +55,7 @@ func (f Files) PurgeRejects(ctx context.Context, merchant ident.Merchant, names 
 func (f Files) blankRows(ctx context.Context, key string, names func(cell string) bool) error {
 	found := false
 	err := f.eachRejected(ctx, key, func(row sheet.RejectedRow) error {
-		found = found || slices.ContainsFunc(row.Cells, names)
+		found = found || slices.ContainsFunc(row.Cells, names) || numberUnread(row)
 		return nil
 	})
 	if err != nil || !found {
@@ -63,12 +68,20 @@ func (f Files) blankRows(ctx context.Context, key string, names func(cell string
 			if slices.ContainsFunc(row.Cells, names) {
 				clear(row.Cells)
 				row.Reason = errRowErased.New() // The old one may quote a cell.
+			} else if numberUnread(row) {
+				clear(row.Cells)
+				row.Reason = errRowCleared.New()
 			}
 			return rows.Encode(row)
 		})
 		return cmp.Or(err, packer.Close())
 	})
 	return err
+}
+
+// numberUnread reports whether a row was rejected for its number, or before its cells could be told apart.
+func numberUnread(row sheet.RejectedRow) bool {
+	return strings.HasPrefix(row.Reason.Code, "phone_") || row.Malformed()
 }
 
 func (f Files) eachRejected(ctx context.Context, key string, visit func(sheet.RejectedRow) error) error {

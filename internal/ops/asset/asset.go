@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -50,6 +51,7 @@ type Needs struct {
 	Clock func() time.Time
 	// Links signs links, which begin with PublicURL.
 	Links     *token.Mint
+	Stands    access.Stands
 	PublicURL string
 
 	Campaigns, Customers Exists
@@ -66,24 +68,21 @@ func New(needs Needs) *Service {
 	return &Service{needs: needs, quota: store.Usage{Assets: mostAssets, Bytes: mostBytes}}
 }
 
-func (s *Service) present(merchant ident.Merchant, stored store.Asset) Asset {
+func present(stored store.Asset) Asset {
 	shown := Asset{Asset: stored, Preview: None}
 	switch {
 	case slices.Contains(imageTypes, stored.ContentType):
 		shown.Preview = Image
 	case stored.ContentType == "application/pdf":
 		shown.Preview = PDF
-	default:
-		return shown
 	}
-	shown.PreviewPath = s.previewPath(merchant, stored.ID)
 	return shown
 }
 
 // Get returns one asset.
 func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Asset, error) {
 	stored, err := store.GetAsset(ctx, s.needs.DB, merchant, id)
-	return s.present(merchant, stored), db.OrElse(err, errNotFound.New())
+	return present(stored), db.OrElse(err, errNotFound.New())
 }
 
 // List returns a page of the assets that are attached to every one of some holders, newest first.
@@ -96,7 +95,7 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, holders []H
 	ids := page.Convert(holders, func(h Holder) ident.ID { return h.ID })
 	return page.Read(request, math.MaxInt64, func(a Asset) ident.ID { return a.ID }, func(before ident.ID, limit int) ([]Asset, error) {
 		found, err := store.AssetsBefore(ctx, s.needs.DB, merchant, ids, before, limit)
-		return page.Convert(found, func(stored store.Asset) Asset { return s.present(merchant, stored) }), err
+		return page.Convert(found, present), err
 	})
 }
 
@@ -128,5 +127,5 @@ func (s *Service) change(ctx context.Context, merchant ident.Merchant, id ident.
 		}
 		return work(tx)
 	})
-	return s.present(merchant, stored), err
+	return present(stored), err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
@@ -49,7 +50,8 @@ func setUp(t *testing.T) *fixture {
 	f := &fixture{t: t, now: time.Now()}
 	f.Service = New(Needs{
 		DB: dbtest.Open(t, store.Schema), Files: failingFiles{files, &f.broken}, Clock: func() time.Time { return f.now },
-		Links: token.NewMint([]byte("secret"), "test"), Customers: func(context.Context, ident.Merchant, ident.ID) error { return nil },
+		Stands: func(context.Context, access.Grant) (bool, error) { return true, nil },
+		Links:  token.NewMint([]byte("secret"), "test"), Customers: func(context.Context, ident.Merchant, ident.ID) error { return nil },
 	})
 	return f
 }
@@ -76,7 +78,9 @@ func TestALinkEndsAndAPreviewsStaysTheSameForAWhile(t *testing.T) {
 	f := setUp(t)
 	f.now = f.now.Truncate(previewPeriod)
 	added := f.add("%PDF-1.7")
-	link, err := f.Link(t.Context(), merchant, added.ID, time.Minute)
+	by := access.Grant{Merchant: merchant}
+	preview := f.PreviewPath(by, added.ID)
+	link, err := f.Link(t.Context(), by, added.ID, time.Minute)
 	require.NoError(t, err)
 	works := func(link string) bool {
 		opened, err := f.Open(t.Context(), path.Base(link))
@@ -88,13 +92,11 @@ func TestALinkEndsAndAPreviewsStaysTheSameForAWhile(t *testing.T) {
 	require.True(t, works(link.Path))
 	f.now = f.now.Add(previewPeriod - time.Second)
 	require.False(t, works(link.Path))
-	again, err := f.Get(t.Context(), merchant, added.ID)
-	require.NoError(t, err)
-	require.Equal(t, added, again)
+	require.Equal(t, preview, f.PreviewPath(by, added.ID))
 	f.now = f.now.Add(previewPeriod)
-	require.True(t, works(added.PreviewPath))
+	require.True(t, works(preview))
 	f.now = f.now.Add(time.Minute)
-	require.False(t, works(added.PreviewPath))
+	require.False(t, works(preview))
 }
 
 func TestWhatPassesTheQuotaLeavesNoFile(t *testing.T) {

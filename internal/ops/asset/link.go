@@ -1,12 +1,13 @@
 package asset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"strings"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/problem"
@@ -30,21 +31,22 @@ type Link struct {
 }
 
 // Link returns a link to an asset.
-func (s *Service) Link(ctx context.Context, merchant ident.Merchant, id ident.ID, lasting time.Duration) (Link, error) {
-	if _, err := s.Get(ctx, merchant, id); err != nil {
+func (s *Service) Link(ctx context.Context, by access.Grant, id ident.ID, lasting time.Duration) (Link, error) {
+	if _, err := s.Get(ctx, by.Merchant, id); err != nil {
 		return Link{}, err
 	}
 	until := s.needs.Clock().UTC().Add(lasting + time.Second - 1).Truncate(time.Second) // A token counts whole seconds.
-	path := s.sign(merchant, id, until)
+	path := s.sign(by, id, until)
 	return Link{URL: s.needs.PublicURL + path, Path: path, ExpiresAt: until}, nil
 }
 
-func (s *Service) previewPath(merchant ident.Merchant, id ident.ID) string {
-	return s.sign(merchant, id, s.needs.Clock().Truncate(previewPeriod).Add(2*previewPeriod))
+// PreviewPath returns the path of a link for showing an asset.
+func (s *Service) PreviewPath(by access.Grant, id ident.ID) string {
+	return s.sign(by, id, s.needs.Clock().Truncate(previewPeriod).Add(2*previewPeriod))
 }
 
-func (s *Service) sign(merchant ident.Merchant, id ident.ID, until time.Time) string {
-	return linkPath + s.needs.Links.Sign(merchant.String()+"/"+id.String(), until)
+func (s *Service) sign(by access.Grant, id ident.ID, until time.Time) string {
+	return linkPath + s.needs.Links.Sign(by.Before(id.String()), until)
 }
 
 // Opened is an asset's content, which the caller must close.
@@ -62,9 +64,11 @@ func (s *Service) Open(ctx context.Context, signed string) (Opened, error) {
 	if !ok {
 		return Opened{}, errLink.New()
 	}
-	owner, id, _ := strings.Cut(subject, "/")
-	merchant, opened := ident.Merchant(ident.Parse(owner)), Opened{KeepFor: min(until.Sub(now), previewPeriod)}
-	var err error
+	by, id, ok, err := s.needs.Stands.Admit(ctx, subject)
+	if !ok {
+		return Opened{}, cmp.Or[error](err, errLink.New())
+	}
+	merchant, opened := by.Merchant, Opened{KeepFor: min(until.Sub(now), previewPeriod)}
 	if opened.Asset, err = s.Get(ctx, merchant, ident.Parse(id)); err == nil {
 		opened.ReadSeekCloser, err = s.needs.Files.Open(ctx, fileKey(merchant, opened.ID))
 	}

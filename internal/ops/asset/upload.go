@@ -82,7 +82,7 @@ func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer 
 	if problem.From(err) != nil { // After any other error the row may be there, so the file is left to the sweep.
 		err = errors.Join(err, s.needs.Files.Delete(ctx, key))
 	}
-	return s.present(merchant, added), err
+	return present(added), err
 }
 
 func (s *Service) checkRoom(ctx context.Context, q db.Querier, merchant ident.Merchant, size int64) error {

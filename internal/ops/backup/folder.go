@@ -61,10 +61,15 @@ func (f Folder) remove(names ...string) (err error) {
 	return err
 }
 
-// Prepare makes the folder, and deletes what a crash has left half written.
+// Prepare makes the folder, tries a write to it, and deletes what a crash has left half written.
 func (f Folder) Prepare() error {
 	cutShort, err := f.matching("." + names + ".partial-*")
-	return errors.Join(err, os.MkdirAll(f.Path, 0o700), f.remove(cutShort...))
+	const trial = ".writable"
+	err = errors.Join(err, os.MkdirAll(f.Path, 0o700), os.WriteFile(filepath.Join(f.Path, trial), nil, 0o600), f.remove(append(cutShort, trial)...))
+	if err != nil && !isFull(err) {
+		return errUnwritable.New(f.Path)
+	}
+	return Explain(err)
 }
 
 // Prune keeps the newest few of a job that runs once a period, and of those only the ones that it would not have replaced

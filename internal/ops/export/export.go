@@ -2,6 +2,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/problem"
@@ -37,6 +39,7 @@ var (
 type Service struct {
 	Files     blob.Store
 	Links     *token.Mint
+	Stands    access.Stands
 	PublicURL string
 }
 
@@ -48,8 +51,8 @@ type StoredExport struct {
 }
 
 // Store keeps what write writes.
-func (s *Service) Store(ctx context.Context, merchant ident.Merchant, filename string, write func(io.Writer) error) (StoredExport, error) {
-	own := path.Join(Folder, merchant.String())
+func (s *Service) Store(ctx context.Context, by access.Grant, filename string, write func(io.Writer) error) (StoredExport, error) {
+	own := path.Join(Folder, by.Merchant.String())
 	kept, err := s.Files.List(ctx, own)
 	if err != nil {
 		return StoredExport{}, err
@@ -63,11 +66,11 @@ func (s *Service) Store(ctx context.Context, merchant ident.Merchant, filename s
 	if err != nil {
 		return StoredExport{}, err
 	}
-	if err := s.checkCurrent(ctx, merchant, id); err != nil {
+	if err := s.checkCurrent(ctx, by.Merchant, id); err != nil {
 		return StoredExport{}, errors.Join(err, s.Files.Delete(context.WithoutCancel(ctx), key))
 	}
 	until := time.Now().UTC().Add(linkLife).Truncate(time.Second)
-	return StoredExport{URL: s.PublicURL + linkPath + s.Links.Sign(key+" "+filename, until), Size: size, ExpiresAt: until}, nil
+	return StoredExport{URL: s.PublicURL + linkPath + s.Links.Sign(by.Before(key+" "+filename), until), Size: size, ExpiresAt: until}, nil
 }
 
 // Open returns what the last part of a link's path stands for.
@@ -76,7 +79,11 @@ func (s *Service) Open(ctx context.Context, signed string, now time.Time) (conte
 	if !ok {
 		return nil, "", errLink.New()
 	}
-	key, filename, _ := strings.Cut(subject, " ")
+	_, file, ok, err := s.Stands.Admit(ctx, subject)
+	if !ok {
+		return nil, "", cmp.Or[error](err, errLink.New())
+	}
+	key, filename, _ := strings.Cut(file, " ")
 	if content, err = s.Files.Open(ctx, key); errors.Is(err, blob.ErrNotFound) {
 		err = errLink.New()
 	}

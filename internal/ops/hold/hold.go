@@ -14,7 +14,7 @@ import (
 
 // Hold is one hold in force.
 type Hold struct {
-	Cause      string         `json:"cause" enum:"operator,restore,suspension,copy,silence" doc:"With the last two, the data may be an old copy."`
+	Cause      string         `json:"cause" enum:"operator,restore,suspension,copy,silence,overdue" doc:"With the last three, the data may be an old copy."`
 	Merchant   ident.Merchant `json:"merchant_id,omitempty" doc:"Absent for all merchants."`
 	Since      time.Time      `json:"since"`
 	LastUsedAt time.Time      `json:"last_used_at,omitzero" required:"false" doc:"When an old copy was last served."`
@@ -60,9 +60,10 @@ type Campaigns struct {
 
 // Jobs is what it needs of the schedule service.
 type Jobs struct {
-	Work      func(ctx context.Context, before ident.ID) ([]ledger.HeldWork, error)
-	HeldSince func(context.Context) (time.Time, error)
-	Release   func(context.Context) error
+	Work       func(ctx context.Context, before ident.ID) ([]ledger.HeldWork, error)
+	SkipMissed func(ctx context.Context, before ident.ID) error
+	HeldSince  func(context.Context) (time.Time, error)
+	Release    func(context.Context) error
 }
 
 // Keys is what it needs of the customer service.
@@ -136,10 +137,11 @@ func (s *Service) oldCopy(ctx context.Context) (copied ledger.OldCopyHold, work 
 	return copied, work, nil
 }
 
-// LiftIfIdle ends an old copy's hold that keeps nothing, since then there is nothing to decide.
+// LiftIfIdle ends an old copy's hold that keeps nothing, since then there is nothing to decide. A known copy's
+// stays: its drafts may have been sent, and it lacks the opt-outs made since.
 func (s *Service) LiftIfIdle(ctx context.Context) error {
 	copied, work, err := s.oldCopy(ctx)
-	if err != nil || copied.Before == 0 || len(work) > 0 {
+	if err != nil || copied.Before == 0 || copied.Cause == ledger.Copied || len(work) > 0 {
 		return err
 	}
 	if err := s.Ledger.ReleaseOldCopy(ctx); err != nil {

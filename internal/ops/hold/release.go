@@ -58,10 +58,13 @@ func (s *Service) Release(ctx context.Context, decision Release) (Released, erro
 	return released, nil
 }
 
-// skipUnfinished begins with the campaigns, so that no launch brings the ledger more afterwards.
+// skipUnfinished begins with the jobs and the campaigns, so that no launch brings the ledger more afterwards.
 func (s *Service) skipUnfinished(ctx context.Context) error {
 	copied, err := s.Ledger.OldCopy(ctx)
 	if err != nil || copied.Before == 0 {
+		return err
+	}
+	if err := s.Jobs.SkipMissed(ctx, copied.Before); err != nil {
 		return err
 	}
 	if _, err := s.Campaigns.Doubt(ctx, copied.Before); err != nil {

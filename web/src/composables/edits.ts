@@ -1,4 +1,6 @@
 import { computed, reactive, shallowRef } from 'vue'
+import { Refusal } from '@/api/client'
+import { t } from '@/i18n'
 
 /** A deep copy that is not reactive. A file is shared, since it cannot change. */
 export function copyOf<Value>(value: Value): Value {
@@ -30,10 +32,35 @@ export function listEdits<Item>(now: Item[], before: Item[]): { add: Item[]; rem
   return { add: now.filter((item) => !before.includes(item)), remove: before.filter((item) => !now.includes(item)) }
 }
 
+function isCompound(value: unknown): value is object {
+  return typeof value === 'object' && value !== null
+}
+
+function hasFields(value: unknown): value is Record<string, unknown> {
+  return isCompound(value) && !Array.isArray(value)
+}
+
+/**
+ * What the server has now, with what was changed here laid over it. It refuses a list that both have changed, since
+ * nothing says which items are the same, and a change inside what the other has removed.
+ */
+export function merged<Value>(mine: Value, before: Value, theirs: Value, field: string): Value {
+  if (same(mine, before)) return theirs
+  if (!isCompound(mine) || same(theirs, before) || same(theirs, mine)) return mine
+  if (hasFields(mine) && hasFields(theirs)) {
+    const was: Record<string, unknown> = hasFields(before) ? before : {}
+    const names = Object.keys({ ...theirs, ...mine })
+    return Object.fromEntries(names.map((name) => [name, merged(mine[name], was[name], theirs[name], field)])) as Value
+  }
+  throw new Refusal({ code: 'changed_meanwhile', field, detail: t('changedMeanwhile') })
+}
+
 export interface Edits<Body> {
   /** The fields that were changed in this form. */
   changes: Partial<Body>
   any: boolean
+  /** The changes, for an API that replaces a compound field whole. Each that `current` gives is merged into it. */
+  onto: (current: () => Promise<Partial<Body>>) => Promise<Partial<Body>>
   /** Takes the form as it is now for unchanged: after it is filled from the server, or saved. */
   settle: () => void
 }
@@ -42,8 +69,19 @@ export interface Edits<Body> {
 export function useEdits<Body extends object>(body: () => Body): Edits<Body> {
   const before = shallowRef(copyOf(body()))
   const changes = computed(() => edited(body(), before.value as Body))
+
+  async function onto(current: () => Promise<Partial<Body>>): Promise<Partial<Body>> {
+    const [mine, was] = [copyOf(changes.value), before.value as Body]
+    const compound = (Object.keys(mine) as (keyof Body & string)[]).filter((name) => isCompound(mine[name]))
+    const theirs: Partial<Body> = compound.length ? await current() : {}
+    for (const name of compound.filter((one) => one in theirs))
+      mine[name] = merged<Partial<Body>[typeof name]>(mine[name], was[name], theirs[name], name)
+    return mine
+  }
+
   return reactive({
     changes,
+    onto,
     any: computed(() => Object.keys(changes.value).length > 0),
     settle: () => void (before.value = copyOf(body())),
   })

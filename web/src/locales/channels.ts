@@ -48,6 +48,8 @@ export const channels = {
       'Have the gateway post receipts and replies here. It holds a secret.',
       '请让网关把回执和上行回复推送到此地址。地址中含有密钥，请妥善保管。',
     ],
+    serverError: ['The provider’s server has a fault ({status})', '服务商的服务器出错（{status}）'],
+    otherStatus: ['The provider did not take the call ({status})', '服务商未接受请求（{status}）'],
     headersHint: ['One to a line, as Name: value.', '每行一个，格式为“名称: 值”。'],
     id: ['ID: {id}', 'ID：{id}'],
     inNacos: ['Its secrets are managed in Nacos, under its ID {id}.', '其密钥由 Nacos 管理，对应的 ID 为 {id}。'],
@@ -90,6 +92,10 @@ export const channels = {
     message_outcome: ['A single message has its outcome', '单条短信有了结果'],
     campaign_outcome: ['A message of a campaign has its outcome', '活动中的短信有了结果'],
     reply_received: ['A reply arrives', '收到回复'],
+    alert_raised: ['An alert is raised', '告警触发'],
+    alert_resolved: ['An alert is resolved', '告警恢复'],
+    channel_test: ['A test of the channel', '通道测试'],
+    receivables: ['A digest of receivables', '催收提醒'],
     recipient_opted_out: ['Somebody opts out', '有人退订'],
   },
   probe: {
@@ -130,6 +136,7 @@ export const channels = {
     http_401: ['The credentials were refused (401)', '密钥未通过验证（401）'],
     http_403: ['Access was refused (403)', '访问被拒绝（403）'],
     http_404: ['There is nothing at this address (404)', '地址不存在（404）'],
+    http_429: ['The provider asks for fewer calls (429)', '请求过于频繁，被服务商限流（429）'],
     http_405: ['This address takes no messages (405)', '该地址不接收消息（405）'],
   },
 } satisfies Entries

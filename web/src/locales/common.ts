@@ -43,6 +43,10 @@ export const common = {
   retry: ['Try again', '重试'],
   save: ['Save', '保存'],
   saved: ['Saved', '已保存'],
+  changedMeanwhile: [
+    'Somebody else has changed this since you opened it, so nothing was saved. Load the page again, and make your change to theirs.',
+    '在您打开之后，其他人也修改了此项，因此未保存任何内容。请刷新页面，在最新内容上重新修改。',
+  ],
   selectPage: ['Select this page', '全选本页'],
   startOver: ['Start over', '重新开始'],
   status: ['State', '状态'],

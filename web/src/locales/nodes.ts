@@ -33,12 +33,16 @@ export const nodes = {
     title: ['Sending is held', '发送已暂停'],
     causes: {
       copy: [
-        'This data folder is a copy, last used at {at}. It does not know what was sent after that.',
-        '此数据目录是一份副本，上次使用于 {at}，其中没有此后的发送记录。',
+        'This data folder is a copy, last used at {at}. It does not know what was sent after that, so its drafts wait too. First enter again any opt-outs, erasures, top-ups and revocations made since.',
+        '此数据目录是一份副本，上次使用于 {at}，其中没有此后的发送记录，因此已有的草稿也须等待。请先补录此后的退订、客户删除、充值和权限撤销。',
       ],
       silence: [
         'This data was unused for over an hour after {at}. If the machine was put back to a snapshot, it does not know what was sent after that.',
         '数据自 {at} 起超过一小时无人使用。若机器曾回滚到快照，其中就没有此后的发送记录。',
+      ],
+      overdue: [
+        'This upgraded data was last used at {at}, and has a campaign long overdue. If it is a snapshot from before the upgrade, it does not know what was sent after that.',
+        '升级前的数据上次使用于 {at}，其中有活动早已过了发送时间。若它是升级前的快照，其中就没有此后的发送记录。',
       ],
       restore: [
         'A backup was restored at {at}. Nothing is sent and no job runs. First enter again the opt-outs, erasures and top-ups made after the backup.',

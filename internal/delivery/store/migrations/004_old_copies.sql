@@ -2,11 +2,12 @@
 
 -- One row: when a node last served this ledger, and on SQLite the file that marks its folder. 0 and '' say nothing.
 CREATE TABLE ledger_heartbeat (
-  id      BIGINT       NOT NULL PRIMARY KEY,
-  seen_at BIGINT       NOT NULL,
-  marker  VARCHAR(200) NOT NULL
+  id       BIGINT       NOT NULL PRIMARY KEY,
+  seen_at  BIGINT       NOT NULL,
+  marker   VARCHAR(200) NOT NULL,
+  upgraded BOOLEAN      NOT NULL -- Until the first beat, which must judge the data by what an earlier release left.
 );
-REPLACE INTO ledger_heartbeat VALUES (1, 0, '');
+REPLACE INTO ledger_heartbeat VALUES (1, 0, '', TRUE);
 
 -- It has a row while the data may be an old copy, and no person has decided about its unfinished work.
 CREATE TABLE old_copy_hold (

@@ -36,15 +36,12 @@ const edits = useEdits(() => ({
   language: language.value,
   least_severity: least.value,
   low_balance: lowBalance.value.trim() || null,
+  addresses,
 }))
-const addressEdits = useEdits(() => addresses)
 
 async function save(): Promise<void> {
   const path = `${alertsPath()}/settings` as const
-  // The API replaces all addresses, so the edited ones are laid over those that it has now.
-  const merged = addressEdits.any ? { ...(await got(api.GET(path))).addresses, ...addressEdits.changes } : undefined
-  const body = { ...edits.changes, addresses: merged as Record<string, string> | undefined }
-  if (edits.any || merged) await api.PATCH(path, { body })
+  if (edits.any) await api.PATCH(path, { body: await edits.onto(() => got(api.GET(path))) })
 }
 </script>
 

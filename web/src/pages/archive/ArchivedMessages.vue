@@ -1,10 +1,12 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue'
 import { api, byId, got } from '@/api/client'
+import ExportMenu from '@/components/ExportMenu.vue'
 import TimePicker from '@/components/TimePicker.vue'
 import { phoneFilter, useFilters } from '@/composables/filters'
 import { usePages, useQuery, useSettled } from '@/composables/query'
 import { t } from '@/i18n'
+import { can } from '@/session'
 import { messageStates, type MessageState } from '@/states'
 import ArchivedMessageTable from './ArchivedMessageTable.vue'
 
@@ -18,13 +20,14 @@ const campaigns = useQuery(() =>
 const chosenCampaign = useQuery(
   async () => filters.campaign_id && (await got(api.GET('/campaigns/{id}', byId(filters.campaign_id)))).name,
 )
+const filter = computed(() => ({
+  ...filters,
+  phone: undefined,
+  ...phoneFilter(filters.phone),
+  state: filters.state as MessageState | undefined,
+}))
 const messages = usePages(
-  () => ({
-    ...filters,
-    phone: undefined,
-    ...phoneFilter(filters.phone),
-    state: filters.state as MessageState | undefined,
-  }),
+  () => filter.value,
   (query) => api.GET('/archive/messages', { params: { query } }),
 )
 const states = messageStates.filter((state) => state !== 'pending' && state !== 'sending')
@@ -56,6 +59,7 @@ const empty = computed(() => (Object.values(filters).some(Boolean) ? t('noMatch'
     </el-select>
     <TimePicker v-model="filters.from" :placeholder="t('messages.from')" />
     <TimePicker v-model="filters.to" :placeholder="t('messages.to')" />
+    <div><ExportMenu v-if="can('phones:read')" path="/archive/messages/export" :query="filter" /></div>
   </div>
   <ArchivedMessageTable :pages="messages" :empty="empty" with-campaign />
 </template>

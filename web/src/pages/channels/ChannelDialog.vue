@@ -56,12 +56,16 @@ function whole(): Schemas['ChannelChange'] & { name: string } {
 }
 const edits = useEdits(whole)
 
-async function save(): Promise<void> {
-  await (props.channel
-    ? got(api.PATCH(`${root()}/channels/{id}`, { ...byId(props.channel.id), body: edits.changes })).then((saved) =>
-        tellKept('channels', saved),
-      )
-    : api.POST(`${root()}/channels`, { body: { ...whole(), kind: form.kind, currency: form.currency.trim() } }))
+async function save(): Promise<unknown> {
+  if (!props.channel)
+    return api.POST(`${root()}/channels`, { body: { ...whole(), kind: form.kind, currency: form.currency.trim() } })
+  const [path, id] = [`${root()}/channels/{id}` as const, byId(props.channel.id)]
+  // The config holds only the keys that were changed, and the server merges those.
+  const body = await edits.onto(async () => {
+    const current = await got(api.GET(path, id))
+    return { ...bodyOf(limitsOf(current)), events: current.events }
+  })
+  return tellKept('channels', await got(api.PATCH(path, { ...id, body })))
 }
 </script>
 

@@ -1,5 +1,5 @@
 import type { Schemas } from '@/api/client'
-import { language, term } from '@/i18n'
+import { language, t, term } from '@/i18n'
 import { can } from '@/session'
 
 export type Channel = Schemas['Channel']
@@ -17,5 +17,7 @@ export function said(words: Schemas['BilingualText'] | undefined): string | unde
 
 /** Puts a channel's code into words, unless it is the provider's own. */
 export function explained(code: string): string {
-  return term('trouble', term('reason', code))
+  const words = term('trouble', term('reason', code))
+  const status = /^http_(\d{3})$/.exec(words)?.[1]
+  return status ? t(status >= '500' ? 'channels.serverError' : 'channels.otherStatus', { status }) : words
 }

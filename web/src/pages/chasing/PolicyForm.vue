@@ -1,9 +1,9 @@
 <script setup lang="ts">
-import { computed, nextTick, ref, useTemplateRef } from 'vue'
+import { nextTick, ref, useTemplateRef } from 'vue'
 import { api, got } from '@/api/client'
 import ServerForm from '@/components/ServerForm.vue'
 import { notify } from '@/composables/actions'
-import { copyOf, edited } from '@/composables/edits'
+import { copyOf, useEdits } from '@/composables/edits'
 import { t } from '@/i18n'
 import { can } from '@/session'
 import ChannelFields from './ChannelFields.vue'
@@ -16,13 +16,15 @@ import ScanFields from './ScanFields.vue'
 const props = defineProps<{ stored: PolicyChange }>()
 
 const form = useTemplateRef('form')
-const saved = ref(copyOf(props.stored as Policy))
 const draft = ref(copyOf(props.stored as Policy))
-const change = computed(() => edited(draft.value, saved.value))
+const scheduled = ref(draft.value.scans_enabled)
+const edits = useEdits(() => draft.value)
 
 async function save(): Promise<void> {
-  saved.value = (await got(api.PATCH('/receivables/policy', { body: change.value }))) as Policy
-  draft.value = copyOf(saved.value)
+  const body = await edits.onto(() => got(api.GET('/receivables/policy')))
+  draft.value = (await got(api.PATCH('/receivables/policy', { body }))) as Policy
+  scheduled.value = draft.value.scans_enabled
+  edits.settle()
   notify(t('saved'))
 }
 
@@ -36,17 +38,17 @@ async function revealRefusal(): Promise<void> {
 <template>
   <ServerForm ref="form" :submit="save" :disabled="!can('receivables:write')" class="policy" @refused="revealRefusal">
     <div class="halves cards">
-      <ScanFields v-model="draft" :scheduled="saved.scans_enabled" />
+      <ScanFields v-model="draft" :scheduled="scheduled" />
       <ChannelFields v-model="draft" />
       <RiskFields v-model="draft.risk" />
       <LadderFields v-model="draft.ladder" />
     </div>
     <template v-if="can('receivables:write')" #actions="{ busy }">
-      <span v-if="Object.keys(change).length" class="muted">{{ t('policy.unsaved') }}</span>
+      <span v-if="edits.any" class="muted">{{ t('policy.unsaved') }}</span>
       <el-button type="primary" native-type="submit" :loading="busy">{{ t('save') }}</el-button>
     </template>
   </ServerForm>
-  <DryRun :change="change" @judged="form?.showAtField($event)" />
+  <DryRun :change="edits.changes" @judged="form?.showAtField($event)" />
 </template>
 
 <style scoped>

@@ -5,6 +5,7 @@ import LoadedData from '@/components/LoadedData.vue'
 import StateTag from '@/components/StateTag.vue'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
+import { bookName } from '@/pages/receivables/books'
 import { can } from '@/session'
 import RejectedRows from '../imports/RejectedRows.vue'
 import ImportOutcome from './ImportOutcome.vue'
@@ -25,7 +26,7 @@ const job = useQuery(
           <h2>{{ data.filename || t('imports.unnamed') }}</h2>
           <StateTag :state="data.state" />
           <span class="muted">
-            {{ [data.dry_run && t('intake.trial'), data.book, data.as_of].filter(Boolean).join(' · ') }}
+            {{ [data.dry_run && t('intake.trial'), bookName(data.book), data.as_of].filter(Boolean).join(' · ') }}
           </span>
         </div>
         <div v-if="can('receivables:write')" class="row">

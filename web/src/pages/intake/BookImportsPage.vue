@@ -11,6 +11,7 @@ import { useFilters } from '@/composables/filters'
 import { usePages } from '@/composables/query'
 import { count, time } from '@/format'
 import { t } from '@/i18n'
+import { bookName } from '@/pages/receivables/books'
 import { can } from '@/session'
 import BookImport from './BookImport.vue'
 import BookImportForm from './BookImportForm.vue'
@@ -31,7 +32,7 @@ const columns = computed((): Column<Import>[] =>
   [
     { key: 'file', label: t('imports.file') },
     { key: 'state', label: t('status') },
-    { key: 'book', label: t('intake.book'), text: (row: Import) => row.book },
+    { key: 'book', label: t('intake.book'), text: (row: Import) => bookName(row.book) },
     ...(['created', 'updated', 'rejected'] as const).map((key) => figure(key, t(`imports.${key}`))),
     figure('closed', t('intake.closed')),
     { key: 'at', label: t('when'), kind: 'tight' as const, text: (row: Import) => time(row.created_at) },

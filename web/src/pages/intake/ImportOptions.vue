@@ -5,6 +5,7 @@ import ComboBox from '@/components/ComboBox.vue'
 import FormField from '@/components/FormField.vue'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
+import { bookName } from '@/pages/receivables/books'
 import EncodingField from '@/pages/imports/EncodingField.vue'
 import NotationFields from '@/pages/imports/NotationFields.vue'
 
@@ -30,8 +31,8 @@ const books = useQuery(() => got(api.GET('/receivables/books', { params: { query
       <FormField name="book" :label="t('intake.book')">
         <ComboBox
           v-model="options.book"
-          :choices="books.data?.items.map(({ name }) => ({ value: name }))"
-          placeholder="default"
+          :choices="books.data?.items.map(({ name }) => ({ value: name, label: bookName(name) }))"
+          :placeholder="t('receivables.defaultBook')"
           create
           clearable
         />

@@ -5,7 +5,7 @@ import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import NamedSelect from '@/components/NamedSelect.vue'
 import { nameIn } from '@/api/lists'
-import { useEdits } from '@/composables/edits'
+import { merged, useEdits } from '@/composables/edits'
 import { useQuery, useSettled } from '@/composables/query'
 import { joined } from '@/format'
 import { t } from '@/i18n'
@@ -42,10 +42,18 @@ const body = computed(() => ({
 }))
 const edits = useEdits(() => body.value)
 
-function save(): Promise<unknown> {
-  return props.job
-    ? api.PATCH(`${area.value}/{id}`, { ...byId(props.job.id), body: edits.changes })
-    : api.POST(area.value, { body: { kind: form.kind, ...body.value } })
+const opened = formOf(props.job?.timing)
+
+async function save(): Promise<unknown> {
+  if (!props.job) return api.POST(area.value, { body: { kind: form.kind, ...body.value } })
+  const [path, id] = [`${area.value}/{id}` as const, byId(props.job.id)]
+  const changes = { ...edits.changes }
+  // It is merged as the form holds it, since one cron line has both the time and the days.
+  if (changes.timing) {
+    const current = formOf((await got(api.GET(path, id))).timing)
+    changes.timing = timingOf(merged(when.value, opened, current, 'timing'))
+  }
+  return api.PATCH(path, { ...id, body: changes })
 }
 </script>
 

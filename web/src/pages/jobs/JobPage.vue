@@ -11,13 +11,13 @@ import StateTag from '@/components/StateTag.vue'
 import SupportDetails from '@/components/SupportDetails.vue'
 import type { Column } from '@/components/table'
 import { usePages, useQuery, useSettled } from '@/composables/query'
-import { count, exactTime, time } from '@/format'
+import { count } from '@/format'
 import { t } from '@/i18n'
 import { area, campaignOf, isMoving, kindOf, useKinds } from './job'
 import JobActions from './JobActions.vue'
 import NextTimes from './NextTimes.vue'
 import RunOutcome from './RunOutcome.vue'
-import { inWords } from './timing'
+import { inWords, jobTime } from './timing'
 
 type Run = Schemas['JobRun']
 
@@ -33,9 +33,14 @@ const runs = usePages(
 watch(() => JSON.stringify(job.data?.last_run), runs.query.reload)
 
 const columns = computed((): Column<Run>[] => [
-  { key: 'due', label: t('jobs.due'), kind: 'tight', text: (run) => exactTime(run.fire_at) },
+  { key: 'due', label: t('jobs.due'), kind: 'tight', text: (run) => jobTime(run.fire_at, job.data?.timing, 'medium') },
   { key: 'state', label: t('status'), kind: 'tight' },
-  { key: 'started', label: t('jobs.started'), kind: 'tight', text: (run) => exactTime(run.started_at) },
+  {
+    key: 'started',
+    label: t('jobs.started'),
+    kind: 'tight',
+    text: (run) => jobTime(run.started_at, job.data?.timing, 'medium'),
+  },
   { key: 'took', label: t('jobs.took'), kind: 'number', text: (run) => `${count(run.duration_ms)} ms` },
   { key: 'node', label: t('jobs.node'), text: (run) => run.node },
   { key: 'details', label: t('details') },
@@ -63,7 +68,7 @@ function remarks(run: Run): string {
             [t('kind'), kindOf(kinds, data)?.title],
             [t('jobs.schedule'), inWords(data.timing)],
             [t('jobs.ifLate'), t(`jobs.misfire.${data.timing.misfire ?? 'run_once'}`)],
-            [t('created'), time(data.created_at)],
+            [t('created'), jobTime(data.created_at, data.timing)],
           ]"
         />
         <router-link v-if="campaignOf(data)" :to="`/campaigns/${campaignOf(data)}`">

@@ -8,13 +8,12 @@ import StateTag from '@/components/StateTag.vue'
 import type { Column } from '@/components/table'
 import { useFilters } from '@/composables/filters'
 import { usePages } from '@/composables/query'
-import { time } from '@/format'
 import { t } from '@/i18n'
 import { area, isMoving, kindOf, mayChange, useKinds, type Job } from './job'
 import JobActions from './JobActions.vue'
 import JobDialog from './JobDialog.vue'
 import RunOutcome from './RunOutcome.vue'
-import { inWords } from './timing'
+import { inWords, jobTime } from './timing'
 
 const address = useFilters('kind', 'add', 'campaign_id')
 const kinds = useKinds()
@@ -28,7 +27,7 @@ const columns = computed((): Column<Job>[] => [
   { key: 'name', label: t('name') },
   { key: 'schedule', label: t('jobs.schedule'), text: (row) => inWords(row.timing) },
   { key: 'state', label: t('status'), kind: 'tight' },
-  { key: 'next', label: t('jobs.next'), kind: 'tight', text: (row) => time(row.next_times[0]) },
+  { key: 'next', label: t('jobs.next'), kind: 'tight', text: (row) => jobTime(row.next_times[0], row.timing) },
   { key: 'last', label: t('jobs.last'), kind: 'tight' },
   { key: 'actions', label: '', kind: 'actions' },
 ])
@@ -60,7 +59,7 @@ function stopAdding(): void {
         <template #last="{ row }">
           <template v-if="row.last_run">
             <RunOutcome :run="row.last_run" />
-            <p class="muted small">{{ time(row.last_run.started_at) }}</p>
+            <p class="muted small">{{ jobTime(row.last_run.started_at, row.timing) }}</p>
           </template>
           <template v-else>—</template>
         </template>

@@ -20,8 +20,15 @@ export interface TimingForm {
   misfire: 'run_once' | 'skip'
 }
 
-export function timeIn(at: string, timeZone: string | undefined): string {
-  return new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' }).format(new Date(at))
+export function timeIn(at: string, timeZone: string | undefined, timeStyle: 'short' | 'medium' = 'short'): string {
+  return new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle }).format(new Date(at))
+}
+
+/** A time of a job, in the zone of its schedule, which is named unless it is the reader's. */
+export function jobTime(at: string | undefined, timing?: Timing, timeStyle?: 'medium'): string {
+  const timezone = timing?.timezone ?? zone.value
+  if (!at) return '—'
+  return timeIn(at, timezone, timeStyle) + (timezone === zone.value ? '' : ` · ${timezone}`)
 }
 
 /** Sunday is 0, as in cron. */

@@ -35,9 +35,11 @@ const columns = computed(() =>
   ).filter(({ key }) => key !== props.without),
 )
 
-/** An event's type, or the first line of a note. The drawer has the whole. */
+/** What an event is about, or the first line of a note. The drawer has the whole. */
 function gist(text: string): string | undefined {
-  return /^\{.*"type":"([^"]+)"\}$/.exec(text)?.[1] ?? text.split('\n', 1)[0]
+  const type = /^\{.*"type":"([^"]+)"\}$/.exec(text)?.[1]
+  if (!type) return text.split('\n', 1)[0]
+  return term('event', type.startsWith('receivables.') ? 'receivables' : type.replace('.', '_'))
 }
 
 function resent(): void {

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { t } from '@/i18n'
+import { bookName } from './books'
 
 defineProps<{ books?: string[] }>()
 const book = defineModel<string>()
@@ -13,6 +14,6 @@ const book = defineModel<string>()
     :aria-label="t('receivables.book')"
     clearable
   >
-    <el-option v-for="name in books" :key="name" :value="name" :label="name" />
+    <el-option v-for="name in books" :key="name" :value="name" :label="bookName(name)" />
   </el-select>
 </template>

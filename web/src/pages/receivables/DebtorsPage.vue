@@ -3,6 +3,7 @@ import { computed, ref } from 'vue'
 import { api, byId, type Schemas } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import DataTable from '@/components/DataTable.vue'
+import ExportMenu from '@/components/ExportMenu.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
 import SearchBox from '@/components/SearchBox.vue'
@@ -38,6 +39,7 @@ const columns = computed((): Column<Debtor>[] => [
 
 <template>
   <PageHeader :title="t('nav.debtors')" :hint="t('debtors.hint')">
+    <ExportMenu path="/debtors/export" :query="{ q }" />
     <el-button v-if="can('receivables:write')" type="primary" @click="editing = {}">{{ t('debtors.new') }}</el-button>
   </PageHeader>
   <section class="card stack">

@@ -22,7 +22,7 @@ const before = {
   due_date: old?.due_date ?? '',
   instalment: old?.instalment ?? '',
   currency: old?.currency ?? session.value?.merchant?.currency ?? '',
-  book: old?.book ?? '',
+  book: old?.book === 'default' ? '' : (old?.book ?? ''),
 }
 const form = reactive({ ...before })
 const terms = ref('')
@@ -77,7 +77,7 @@ function suggest(q: string, show: (choices: { value: string }[]) => void): void 
       </FormField>
       <FormField name="currency" :label="t('receivables.currency')"><el-input v-model="form.currency" /></FormField>
       <FormField name="book" :label="t('receivables.book')">
-        <el-input v-model="form.book" placeholder="default" />
+        <el-input v-model="form.book" :placeholder="t('receivables.defaultBook')" />
       </FormField>
     </FoldedFields>
   </FormDialog>

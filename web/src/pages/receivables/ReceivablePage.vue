@@ -12,7 +12,7 @@ import { money } from '@/format'
 import { t } from '@/i18n'
 import { can } from '@/session'
 import ChaseTimeline from '../chasing/ChaseTimeline.vue'
-import { assignee } from './books'
+import { assignee, bookName } from './books'
 import DayPicker from './DayPicker.vue'
 import PaymentsCard from './PaymentsCard.vue'
 import ReceivableDialog from './ReceivableDialog.vue'
@@ -39,7 +39,7 @@ function facts(of: Schemas['Receivable']): [string, string | undefined][] {
     [t('receivables.dueDate'), of.due_date],
     [t('receivables.settledDate'), of.settled_date],
     [t('receivables.instalment'), of.instalment],
-    [t('receivables.book'), of.book],
+    [t('receivables.book'), bookName(of.book)],
   ]
 }
 </script>

@@ -35,3 +35,8 @@ export function useBooks(): Query<string[]> {
 export function assignee(of: { owner: string; assignee_name?: string }): string {
   return of.assignee_name ?? (of.owner ? t('receivables.notOnStaff', { name: of.owner }) : t('receivables.unassigned'))
 }
+
+/** A book's name for people. The API calls the one that nobody has named "default". */
+export function bookName(book?: string): string | undefined {
+  return book === 'default' ? t('receivables.defaultBook') : book
+}

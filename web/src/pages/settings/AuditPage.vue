@@ -3,6 +3,7 @@ import { catalogue } from '@/locales'
 import { computed } from 'vue'
 import { api, type Schemas } from '@/api/client'
 import DataTable from '@/components/DataTable.vue'
+import ExportMenu from '@/components/ExportMenu.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
 import type { Column } from '@/components/table'
@@ -29,7 +30,9 @@ const columns = computed((): Column<Schemas['AuditEntry']>[] => [
 </script>
 
 <template>
-  <PageHeader :title="t('nav.audit')" :hint="t('audit.hint')" />
+  <PageHeader :title="t('nav.audit')" :hint="t('audit.hint')">
+    <ExportMenu path="/audit/export" :query="filters" />
+  </PageHeader>
   <section class="card stack">
     <div class="row filters">
       <el-select

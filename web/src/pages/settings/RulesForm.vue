@@ -36,7 +36,8 @@ function show(settings: Schemas['Settings']): void {
 show(props.settings)
 
 async function save(): Promise<void> {
-  show(await got(api.PATCH('/settings', { body: edits.changes })))
+  const body = await edits.onto(() => got(api.GET('/settings')))
+  show(await got(api.PATCH('/settings', { body })))
   notify(t('saved'))
 }
 </script>

@@ -1,0 +1,31 @@
+package health
+
+import (
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/alert"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+var (
+	sayStatus = alert.Say("the provider answers with HTTP status %s", "服务商返回 HTTP 状态 %s")
+	sayCause  = map[string]*problem.Definition{
+		"connection_failed": alert.Say("no connection could be made", "无法建立连接"),
+		"dns_failed":        alert.Say("the host's name was not found", "域名无法解析"),
+		"bad_certificate":   alert.Say("the certificate is not trusted", "证书不受信任"),
+		"private_address":   alert.Say("the address is a private one", "不允许访问内网地址"),
+		"timeout":           alert.Say("no answer came in time", "等待答复超时"),
+		"unreadable_answer": alert.Say("the answer could not be read", "无法解析答复"),
+	}
+)
+
+// causeOf puts a channel's code into words, unless it is the provider's own.
+func causeOf(code string) any {
+	if status, ok := strings.CutPrefix(code, "http_"); ok {
+		return sayStatus.New(status)
+	}
+	if say, ok := sayCause[code]; ok {
+		return say.New()
+	}
+	return code
+}

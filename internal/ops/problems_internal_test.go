@@ -1,0 +1,12 @@
+package ops
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestADurationsLimitsAreSaidInWords(t *testing.T) {
+	require.ErrorContains(t, duration("5秒", 0, 24*time.Hour, new(time.Duration)), "from 0 seconds to 24 hours")
+}
