@@ -40,7 +40,7 @@ type AuditFilter struct {
 
 func (s *server) auditRoutes() {
 	route(s, operation("GET /audit", "List the audit log", http.StatusOK, access.ReadAudit), s.listAudit)
-	rawRoute(s, s.exportOperation("GET /audit/export", "Export the audit log", access.ReadAudit, access.Export), s.exportAudit)
+	rawRoute(s, s.exportOperation("GET /audit/export", "Export the audit log", access.ReadAudit, access.Export, access.ReadPhones), s.exportAudit)
 	route(s, operation("GET /admin/audit", "List the platform's audit log", http.StatusOK, access.Administer), s.listAudit)
 }
 

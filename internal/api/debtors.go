@@ -24,7 +24,7 @@ func (s *server) debtorRoutes() {
 	kept := s.Receivable.Books
 	route(s, operation("POST /debtors", "Create a debtor", http.StatusCreated, access.WriteReceivables), addToBooks(kept.AddDebtor))
 	route(s, operation("GET /debtors", "List debtors", http.StatusOK, access.ReadReceivables), s.listDebtors)
-	rawRoute(s, s.exportOperation("GET /debtors/export", "Export debtors", access.ReadReceivables, access.Export), s.exportDebtors)
+	rawRoute(s, s.exportOperation("GET /debtors/export", "Export debtors", access.ReadReceivables, access.Export, access.ReadPhones), s.exportDebtors)
 	route(s, operation("GET /debtors/{id}", "Get a debtor", http.StatusOK, access.ReadReceivables), readFromBooks(kept, kept.Debtor))
 	route(s, operation("PATCH /debtors/{id}", "Change a debtor", http.StatusOK, access.WriteReceivables), changeInBooks(kept.ChangeDebtor))
 	route(s, operation("DELETE /debtors/{id}", "Delete a debtor", http.StatusOK, access.WriteReceivables), actInBooks(kept.DeleteDebtor))

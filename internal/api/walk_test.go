@@ -31,7 +31,7 @@ var allowed = []struct{ pattern, who string }{
 	{` /(users|invitations|keys|merchant/application)`, "owner"},
 	{`/catalogue`, "owner marketer"},
 	{`^GET /audit`, "owner finance"},
-	{`^GET /receivables.*/export$`, "owner finance"},
+	{`^GET /(receivables|debtors).*/export$`, "owner finance"},
 	{`^GET /(receivables|debtors|staff)|^POST /receivables/dry-run`, "owner finance viewer"},
 	{` /(receivables|debtors|staff)`, "owner finance"},
 	{`^POST /jobs/preview`, everyRole},

@@ -150,7 +150,7 @@ test('a platform channel, a wallet, a webhook and the inbox', async ({ hongyan, 
     await expect.poll(() => gateway.events).toEqual(['channel.test', 'recipient.opted_out'])
     await open(page, 'Message log')
     await page.getByRole('tab', { name: 'Staff and webhooks' }).click()
-    await expect(page.getByRole('row', { name: '13800000009' })).toContainText('recipient.opted_out')
+    await expect(page.getByRole('row', { name: '13800000009' })).toContainText('Somebody opts out')
     await inspect(page, 'messages-staff')
   })
 

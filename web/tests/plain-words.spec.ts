@@ -23,3 +23,13 @@ test('the debtors, the audit log and the archive can be exported', async ({ hong
     expect((await download).suggestedFilename()).toBe(`${file}.csv`)
   }
 })
+
+test('a channel’s HTTP status is put into words', async ({ hongyan, gateway, visitor }) => {
+  const page = await newMerchant(hongyan, visitor)
+  await call(page, 'POST', '/channels', { name: 'Ours', kind: 'http', config: { url: gateway.url } })
+  const { items } = await call<{ items: object[] }>(page, 'GET', '/channels')
+  const failing = items.map((one) => ({ ...one, failing_since: new Date().toISOString(), failure_code: 'http_502' }))
+  await page.route(/\/api\/v1\/channels(\?|$)/, (route) => route.fulfill({ json: { items: failing } }))
+  await page.goto(`${hongyan.origin}/channels`)
+  await expect(page.getByRole('row', { name: 'Ours' })).toContainText('The provider’s server has a fault (502)')
+})

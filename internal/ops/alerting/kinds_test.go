@@ -29,7 +29,7 @@ func TestABreakerThatStaysOpen(t *testing.T) {
 	apptest.Until(t, "the breaker opens", func() bool { return shop.Call("GET "+channel, nil)["failing_since"] != nil })
 	c.after(0)
 	require.Empty(t, shop.alerts(alert.BreakerOpen, ""), "a short fault is no news")
-	shop.livesThrough(alert.BreakerOpen, "“gateway” is failing (http_429)", gateway.Open)
+	shop.livesThrough(alert.BreakerOpen, "“gateway” is failing (the provider answers with HTTP status 429)", gateway.Open)
 }
 
 func TestDeadLettersUntilTheyAreResent(t *testing.T) {
