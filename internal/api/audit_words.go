@@ -87,6 +87,7 @@ var auditWords = sheet.Glossary{
 	"action=export-audit-log":               {"Exported the audit log", "导出操作日志"},
 	"action=export-campaign-outcomes":       {"Exported a campaign", "导出活动结果"},
 	"action=export-customers":               {"Exported customers", "导出客户"},
+	"action=export-blacklist":               {"Exported the blacklist", "导出黑名单"},
 	"action=export-debtors":                 {"Exported debtors", "导出欠款客户"},
 	"action=export-messages":                {"Exported the message log", "导出发送记录"},
 	"action=export-number-consent-record":   {"Exported a consent record", "导出授权与发送记录"},

@@ -75,14 +75,8 @@ func (s *server) blacklistRoutes() {
 	upload.RejectUnknownQueryParameters = true // A misspelt scope must not block less than was meant.
 	route(s, upload, s.importBlacklist)
 	s.describeUpload(upload)
-	route(s, operation("GET /blacklist", "List the blacklist", http.StatusOK, access.ReadCustomers),
-		func(ctx context.Context, c caller, in *listByNumber) (page.Of[consent.Entry], error) {
-			number, digits, err := s.numbersIn(ctx, c, in.ByNumber)
-			if err != nil {
-				return page.Of[consent.Entry]{}, err
-			}
-			return s.Delivery.Consent.Blacklist(ctx, c.Merchant.ID, consent.Filter{Phone: number, LastDigits: digits}, in.Request)
-		})
+	route(s, operation("GET /blacklist", "List the blacklist", http.StatusOK, access.ReadCustomers), s.listBlacklist)
+	rawRoute(s, s.exportOperation("GET /blacklist/export", "Export the blacklist", access.ReadCustomers, access.Export, access.ReadPhones), s.exportBlacklist)
 	s.consentRecordRoutes()
 	route(s, operation("DELETE /blacklist/{phone}", "Take a number off the blacklist", http.StatusOK, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *byPhone) (Unblocked, error) {
@@ -92,6 +86,14 @@ func (s *server) blacklistRoutes() {
 			}
 			return Unblocked{number}, s.Delivery.Consent.Unblock(ctx, c.Merchant.ID, number)
 		})
+}
+
+func (s *server) listBlacklist(ctx context.Context, c caller, in *listByNumber) (page.Of[consent.Entry], error) {
+	number, digits, err := s.numbersIn(ctx, c, in.ByNumber)
+	if err != nil {
+		return page.Of[consent.Entry]{}, err
+	}
+	return s.Delivery.Consent.Blacklist(ctx, c.Merchant.ID, consent.Filter{Phone: number, LastDigits: digits}, in.Request)
 }
 
 func (s *server) importBlacklist(ctx context.Context, c caller, in *blacklistFile) (BlacklistImport, error) {

@@ -65,3 +65,17 @@ func TestABlacklistFileThatCannotBeReadChangesNothing(t *testing.T) {
 	require.Equal(t, []any{2500.0, 101.0, 100}, []any{done["added"], done["rejected"], len(objects(done["rejects"]))})
 	require.Len(t, r.blacklist(), 2501)
 }
+
+func TestTheBlacklistsMatchesAreExportedAndImportAgain(t *testing.T) {
+	r := newRig(t, 0)
+	r.Call("POST /blacklist", object{"phone": "13800131111", "reason": "投诉"})
+	r.Call("POST /blacklist", object{"phone": "13800132222"})
+	file := r.Try("GET /blacklist/export?language=zh&last_digits=1111", nil).Raw
+	require.Contains(t, string(file), "投诉,仅营销短信,商户添加,")
+
+	other := r.node.Shop()
+	other.Call("POST /blacklist/import", file)
+	entries := other.Items("/blacklist")
+	require.Len(t, entries, 1)
+	require.Subset(t, entries[0], object{"phone": "+8613800131111", "reason": "投诉"})
+}

@@ -46,6 +46,7 @@ export const audit = {
     'export-campaign-outcomes': ['Exported a campaign', '导出活动结果'],
     'export-archived-messages': ['Exported archived messages', '导出已归档短信'],
     'export-audit-log': ['Exported the audit log', '导出操作日志'],
+    'export-blacklist': ['Exported the blacklist', '导出黑名单'],
     'export-messages': ['Exported the message log', '导出发送记录'],
     'send-message': ['Sent a message', '发送短信'],
     'resend-message': ['Resent a message', '重发短信'],

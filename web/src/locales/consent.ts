@@ -56,12 +56,12 @@ export const consent = {
       '该号码已在黑名单中。原有原因保持不变，拦截范围不会缩小。',
     ],
     hint: [
-      'These numbers are left out at the moment of sending, whichever segment they are in.',
-      '无论属于哪个人群，这些号码都会在发送时被拦截。',
+      'These numbers are left out at the moment of sending, whichever segment they are in. An erased customer’s opt-out is not listed, but still blocks: search for the whole number.',
+      '无论属于哪个人群，这些号码都会在发送时被拦截。已删除客户的退订不在列表中显示，但仍然有效，可按完整号码查询。',
     ],
     empty: [
-      'The blacklist is empty. Whoever replies R or STOP joins it by themselves.',
-      '黑名单为空。回复 R 或 TD 的客户会自动加入。',
+      'No number is listed. Whoever replies R or STOP joins it by themselves.',
+      '列表中没有号码。回复 R 或 TD 的客户会自动加入。',
     ],
     add: ['Add to blacklist', '加入黑名单'],
     import: ['Import a list', '导入名单'],

@@ -78,6 +78,11 @@ function adopt(saved: Schemas['Template']): void {
   templates.reload()
 }
 
+async function current(id: string): Promise<Partial<typeof body.value>> {
+  const { segment_ids, exclude_segment_ids, channel_ids } = await got(api.GET('/campaigns/{id}', byId(id)))
+  return { segment_ids, exclude_segment_ids, channel_ids }
+}
+
 async function advance(): Promise<void> {
   if (step.value < lastStep) {
     step.value++
@@ -85,7 +90,7 @@ async function advance(): Promise<void> {
   }
   const saved = await got(
     props.id
-      ? api.PATCH('/campaigns/{id}', { ...byId(props.id), body: edits.changes })
+      ? api.PATCH('/campaigns/{id}', { ...byId(props.id), body: await edits.onto(() => current(props.id ?? '')) })
       : api.POST('/campaigns', { body: body.value }),
   )
   draft.finish()

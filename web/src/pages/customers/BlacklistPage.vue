@@ -3,6 +3,7 @@ import { computed, ref } from 'vue'
 import { api, type Schemas } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import DataTable from '@/components/DataTable.vue'
+import ExportMenu from '@/components/ExportMenu.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
 import type { Column } from '@/components/table'
@@ -40,6 +41,7 @@ function summary({ added, already, skipped, rejected }: Schemas['BlacklistImport
 
 <template>
   <PageHeader :title="t('nav.blacklist')" :hint="t('blacklist.hint')">
+    <ExportMenu path="/blacklist/export" :query="phoneFilter(phone)" />
     <template v-if="can('customers:write')">
       <el-button @click="dialog = 'import'">{{ t('blacklist.import') }}</el-button>
       <el-button type="primary" @click="dialog = 'add'">{{ t('blacklist.add') }}</el-button>
