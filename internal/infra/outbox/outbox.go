@@ -75,11 +75,15 @@ func (o *Outbox) Deliver(ctx context.Context, id ident.ID) bool {
 	if err == nil {
 		err = o.deliver(ctx, event)
 	}
-	if err != nil && !errors.Is(err, db.ErrNoRows) {
+	switch {
+	case err == nil || errors.Is(err, db.ErrNoRows):
+		return true
+	case ctx.Err() != nil: // Nothing failed: the caller would wait no longer.
+		o.Wake()
+	default:
 		o.log.WarnContext(ctx, "an event waits for a retry", "error", err)
-		return false
 	}
-	return true
+	return false
 }
 
 // Run delivers events until ctx ends.
