@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"time"
 )
@@ -31,7 +33,7 @@ func (d *DB) Scrub(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	if err := e.zeroUnusedBytes(ctx); err != nil {
+	if err := d.zeroUnusedBytes(ctx, e); err != nil {
 		return fmt.Errorf("scrub %s: %w", e.path, err)
 	}
 	for deadline := time.Now().Add(longestReader); time.Now().Before(deadline); {
@@ -47,10 +49,58 @@ func (d *DB) Scrub(ctx context.Context) error {
 	return fmt.Errorf("scrub %s: a reader has kept its log in use for %s", e.path, longestReader)
 }
 
-func (e *sqliteEngine) zeroUnusedBytes(ctx context.Context) error {
-	if err := e.zeroFreePages(ctx); err != nil {
+// zeroUnusedBytes allows for writers, who renumber pages as they balance a tree, and so can move one behind a pass. Such a
+// page is in the log, which a snapshot keeps from starting over. The first pass leaves the second little to add to that log.
+func (d *DB) zeroUnusedBytes(ctx context.Context, e *sqliteEngine) error {
+	if err := errors.Join(e.zeroFreePages(ctx), e.zeroGaps(ctx)); err != nil {
 		return err
 	}
+	return d.Snapshot(ctx, func(q Querier) error {
+		if _, err := Get[int](ctx, q, "SELECT COUNT(*) FROM sqlite_schema"); err != nil { // A snapshot begins at its first read.
+			return err
+		}
+		if err := e.zeroGaps(ctx); err != nil {
+			return err
+		}
+		return e.write(ctx, func(tx *Tx) error {
+			logged, err := e.loggedPages(ctx, tx)
+			if err != nil {
+				return err
+			}
+			return zero(ctx, tx, logged, gapOf)
+		})
+	})
+}
+
+// loggedPages returns the pages that have a frame in the write-ahead log.
+func (e *sqliteEngine) loggedPages(ctx context.Context, tx *Tx) (numbers []uint32, err error) {
+	const logHeader, frameHeader = 32, 24
+	type shape struct {
+		size  int64
+		count uint32
+	}
+	pages, err := One(ctx, tx, func(s *shape) []any { return []any{&s.size, &s.count} }, "SELECT page_size, page_count FROM pragma_page_size, pragma_page_count")
+	if err != nil {
+		return nil, err
+	}
+	log, err := os.Open(e.path + "-wal")
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	for at, field := int64(logHeader), make([]byte, 4); ; at += frameHeader + pages.size {
+		if _, err := log.ReadAt(field, at); errors.Is(err, io.EOF) {
+			return slices.Compact(slices.Sorted(slices.Values(numbers))), nil
+		} else if err != nil {
+			return nil, err
+		}
+		if number := binary.BigEndian.Uint32(field); number > 1 && number <= pages.count {
+			numbers = append(numbers, number)
+		}
+	}
+}
+
+func (e *sqliteEngine) zeroGaps(ctx context.Context) error {
 	for first := uint32(2); ; first += pagesPerRead { // The first page holds only the schema.
 		count, err := Get[uint32](ctx, e, "PRAGMA page_count")
 		if err != nil || first > count {

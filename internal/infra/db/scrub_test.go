@@ -70,7 +70,9 @@ func TestScrubLeavesNoTraceOfDeletedRowsAndHarmsNoOthers(t *testing.T) {
 	var writing errgroup.Group
 	writing.Go(func() (err error) {
 		for from := 20_000; from < 22_000 && err == nil; from += 100 {
-			err = addSecrets(ctx, database, from, 100)
+			if err = addSecrets(ctx, database, from, 100); err == nil { // Growing old rows has their pages renumbered.
+				_, err = database.Exec(ctx, "UPDATE things SET note = note || note WHERE n % 20 = ? AND n < 20000", from/100%20)
+			}
 		}
 		return err
 	})
