@@ -18,7 +18,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
 
-var secret = regexp.MustCompile(`secret-\d{5}`)
+// Without its ending, a kept name whose last digit a writer has overwritten could pass for a deleted one.
+var secret = regexp.MustCompile(`secret-\d{5}-end`)
 
 func secretsIn(t *testing.T, dir string) map[string]bool {
 	found := map[string]bool{}
@@ -47,7 +48,7 @@ func addSecrets(ctx context.Context, database *db.DB, from, count int) error {
 	return database.Write(ctx, func(tx *db.Tx) error {
 		var rows []any
 		for _, i := range rand.Perm(count) {
-			name := fmt.Sprintf("secret-%05d", from+i)
+			name := fmt.Sprintf("secret-%05d-end", from+i)
 			rows = append(rows, name, from+i, strings.Repeat(name+" ", 1+i%7+i%97/96*700))
 		}
 		return tx.Insert(ctx, db.Insert{Table: "things", Columns: []string{"name", "n", "note"}}, rows...)
@@ -60,7 +61,7 @@ func TestScrubLeavesNoTraceOfDeletedRowsAndHarmsNoOthers(t *testing.T) {
 	require.NoError(t, addSecrets(ctx, database, 0, 20_000))
 	earlier, err := sql.Open("sqlite", filepath.Join(dir, "test.db")+"?_pragma=secure_delete(FAST)") // As the last release wrote.
 	require.NoError(t, err)
-	_, err = earlier.ExecContext(ctx, "INSERT INTO things SELECT 'big', 0, group_concat(printf('%.600c', 'x') || 'secret-99999') FROM things; "+
+	_, err = earlier.ExecContext(ctx, "INSERT INTO things SELECT 'big', 0, group_concat(printf('%.600c', 'x') || 'secret-99999-end') FROM things; "+
 		"DELETE FROM things WHERE name = 'big' OR n < 5000")
 	require.NoError(t, err)
 	require.NoError(t, earlier.Close())
@@ -109,7 +110,7 @@ func TestScrubWaitsForAnOlderSnapshotAndLetsWritersBy(t *testing.T) {
 		return addSecrets(ctx, database, 1, 1)
 	}))
 	require.NoError(t, database.Scrub(ctx))
-	require.Equal(t, map[string]bool{"secret-00001": true}, secretsIn(t, dir))
+	require.Equal(t, map[string]bool{"secret-00001-end": true}, secretsIn(t, dir))
 }
 
 func TestOnlyOldMigrationCopiesExpire(t *testing.T) {
