@@ -79,7 +79,7 @@ const justMigrated = "UPDATE ledger_heartbeat SET seen_at = 0, marker = '', upgr
 func alterJobs(t *testing.T, config app.Config, statement string, args ...any) {
 	jobs := db.Place{Source: config.Source("schedule"), Schema: schedulestore.Schema}
 	require.NoError(t, jobs.Inspect(t.Context(), func(found db.Inspection) error {
-		_, err := found.DB.Exec(t.Context(), statement, args...)
+		_, err := found.Exec(t.Context(), statement, args...)
 		return err
 	}))
 }
