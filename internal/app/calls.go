@@ -122,7 +122,7 @@ func (n *Node) offerCustomer() customerCalls {
 			Check: segments.Check, Rules: segments.Rules, Revisers: segments.Revisers, Size: segments.Size, Members: segments.Members,
 			Attributes: segments.Attributes, Freeze: segments.Freeze, Page: segments.Page, Release: segments.Release,
 		},
-		Fields:  template.Customers{Values: c.Directory.Values, Attributes: c.Directory.AttributeNames},
+		Fields:  template.Customers{Values: c.Directory.Values, Attributes: c.PhoneBook.AttributeNames},
 		People:  c.Accounts.People,
 		Stands:  c.Accounts.Stands,
 		Consent: consent.Customers{FollowBlacklist: c.Directory.FollowBlacklist, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},

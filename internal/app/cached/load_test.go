@@ -81,7 +81,7 @@ func TestAThousandReadsOfAnExpiredKeyMakeOneQuery(t *testing.T) {
 
 	count := statements.during(func() { atOnce(1000, read) })
 	require.Equal(t, 1, count("FROM templates"))
-	require.Equal(t, 1, count("SELECT")-count("FROM delivery_counters"))
+	require.Equal(t, 1, count("SELECT")-count("FROM delivery_counters")-count("FROM customer_counters"))
 	t.Logf("1 query for the row, and %d for the counter", count("FROM delivery_counters"))
 }
 

@@ -113,7 +113,7 @@ func TestRunsAreSearchedAlikeAndSavedBeforeTheyArePruned(t *testing.T) {
 	}
 	runUntil(1, "succeeded")
 	runUntil(2, "succeeded")
-	r.Call("DELETE "+draft, nil)
+	r.Call("PATCH "+draft, object{"expires_at": "2020-01-01 00:00"})
 	runUntil(1, "failed")
 	r.awaitIndexing(schedule.Schema)
 

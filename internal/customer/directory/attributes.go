@@ -21,12 +21,6 @@ func (d *Directory) Attributes(ctx context.Context, merchant ident.Merchant) ([]
 	return store.Attributes(ctx, d.db, merchant)
 }
 
-// AttributeNames returns the names of Attributes.
-func (d *Directory) AttributeNames(ctx context.Context, merchant ident.Merchant) ([]string, error) {
-	attributes, err := d.Attributes(ctx, merchant)
-	return page.Convert(attributes, func(a Attribute) string { return a.Name }), err
-}
-
 // ListAttributes returns a page of attributes, oldest first.
 func (d *Directory) ListAttributes(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Attribute], error) {
 	after, err := page.After(request, -1)

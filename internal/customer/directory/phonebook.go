@@ -48,6 +48,17 @@ func (b *PhoneBook) Find(ctx context.Context, merchant ident.Merchant, number ph
 	return page.Of[Customer]{Items: []Customer{present(found.Customer, found.Attributes)}}, nil
 }
 
+// AttributeNames returns those of a merchant's attributes.
+func (b *PhoneBook) AttributeNames(ctx context.Context, merchant ident.Merchant) ([]string, error) {
+	return cache.Get(ctx, b.cache, cache.Query[[]string]{
+		Scope: cache.Under(b.db, store.AttributeChanges(merchant)), Key: "names",
+		Load: func(ctx context.Context) ([]string, error) {
+			attributes, err := store.Attributes(ctx, b.db, merchant)
+			return page.Convert(attributes, func(a Attribute) string { return a.Name }), err
+		},
+	})
+}
+
 // Forget takes an erased customer out of what the nodes share.
 func (b *PhoneBook) Forget(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
 	phones := b.phones(merchant)

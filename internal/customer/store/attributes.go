@@ -26,6 +26,9 @@ func Attributes(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]A
 
 // PutAttribute stores a new attribute, or the new name and type of one.
 func PutAttribute(ctx context.Context, tx *db.Tx, merchant ident.Merchant, a Attribute) error {
+	if err := AttributeChanges(merchant).Raise(ctx, tx); err != nil {
+		return err
+	}
 	return tx.Insert(ctx, db.Insert{
 		Table: "attributes", Columns: []string{"merchant_id", "slot", "id", "name", "type"}, Replace: []string{"name", "type"},
 	}, merchant, a.Slot, a.ID, a.Name, a.Type)

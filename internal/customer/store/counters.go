@@ -1,6 +1,7 @@
 package store
 
 import (
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
 
@@ -10,3 +11,8 @@ var (
 	// LoginChanges counts the same for a login: its end, and changes to users and merchants.
 	LoginChanges = db.Counter{Service: Schema.Service, Name: "logins"}
 )
+
+// AttributeChanges counts the changes to a merchant's attributes.
+func AttributeChanges(merchant ident.Merchant) db.Counter {
+	return db.Counter{Service: Schema.Service, Name: "attributes:" + merchant.String()}
+}

@@ -16,6 +16,9 @@ type Wipe struct {
 
 // DeleteAttribute removes an attribute, and begins the wipe of its slot.
 func DeleteAttribute(ctx context.Context, tx *db.Tx, merchant ident.Merchant, a Attribute) error {
+	if err := AttributeChanges(merchant).Raise(ctx, tx); err != nil {
+		return err
+	}
 	_, err := tx.Exec(ctx, "DELETE FROM attributes WHERE merchant_id = ? AND slot = ?", merchant, a.Slot)
 	if err == nil {
 		_, err = tx.Exec(ctx, "INSERT INTO attribute_wipes (merchant_id, slot, up_to) VALUES (?, ?, '')", merchant, a.Slot)
