@@ -22,14 +22,14 @@ var (
 	errNoSegment  = problem.Define(problem.Invalid, "segment_not_found", "one of its segments was deleted; choose another", "所用人群已被删除，请另选一个")
 )
 
-// library is the templates and segments that some campaigns name, as they stand. What was deleted is missing from it.
-type library struct {
+// catalog is the templates and segments that some campaigns name, as they stand. What was deleted is missing from it.
+type catalog struct {
 	texts    map[ident.ID]ledger.Text
 	segments map[ident.ID]rule.Segment
 }
 
-// libraryOf asks each service once for all the campaigns.
-func (s *Service) libraryOf(ctx context.Context, merchant ident.Merchant, campaigns ...store.Campaign) (l library, err error) {
+// catalogOf asks each service once for all the campaigns.
+func (s *Service) catalogOf(ctx context.Context, merchant ident.Merchant, campaigns ...store.Campaign) (l catalog, err error) {
 	var templates, segments []ident.ID
 	for _, c := range campaigns {
 		templates, segments = append(templates, c.Template), append(append(segments, c.Segments...), c.Excluded...)
@@ -43,7 +43,7 @@ func (s *Service) libraryOf(ctx context.Context, merchant ident.Merchant, campai
 }
 
 // current is what a campaign would send if it were launched now.
-func (l library) current(c *store.Campaign) store.Content {
+func (l catalog) current(c *store.Campaign) store.Content {
 	segment := func(id ident.ID) rule.Segment { return cmp.Or(l.segments[id], rule.Segment{ID: id}) }
 	k := store.Content{
 		Text: l.texts[c.Template], Audience: rule.Audience{Include: page.Convert(c.Segments, segment), Exclude: page.Convert(c.Excluded, segment)},
@@ -59,7 +59,7 @@ func rowsOf(c *store.Campaign) rule.Audience {
 }
 
 // contentOf is what a campaign was launched with, or else what it would be.
-func (l library) contentOf(c *store.Campaign) store.Content {
+func (l catalog) contentOf(c *store.Campaign) store.Content {
 	if c.Confirmed != nil {
 		return c.Confirmed.Content
 	}
@@ -72,7 +72,7 @@ func (s *Service) findWithContent(ctx context.Context, merchant ident.Merchant, 
 	if err != nil {
 		return c, store.Content{}, err
 	}
-	l, err := s.libraryOf(ctx, merchant, c)
+	l, err := s.catalogOf(ctx, merchant, c)
 	return c, l.contentOf(&c), err
 }
 

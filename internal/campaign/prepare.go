@@ -82,7 +82,7 @@ func (s *Service) whileOurs(ctx context.Context, launch store.Campaign, apply fu
 func (s *Service) prepare(ctx context.Context, c *store.Campaign) error {
 	failpoint.Reach("launch.taken")
 	if c.Confirmed == nil { // See upgradeOne.
-		l, err := s.libraryOf(ctx, c.Merchant, *c)
+		l, err := s.catalogOf(ctx, c.Merchant, *c)
 		if err != nil {
 			return err
 		}

@@ -133,7 +133,7 @@ func (s *Service) present(ctx context.Context, c store.Campaign) (Campaign, erro
 
 // presentAll asks the ledger once for all the counts.
 func (s *Service) presentAll(ctx context.Context, merchant ident.Merchant, stored []store.Campaign) ([]Campaign, error) {
-	l, err := s.libraryOf(ctx, merchant, slices.DeleteFunc(slices.Clone(stored), func(c store.Campaign) bool { return c.Decided() })...)
+	l, err := s.catalogOf(ctx, merchant, slices.DeleteFunc(slices.Clone(stored), func(c store.Campaign) bool { return c.Decided() })...)
 	if err != nil {
 		return nil, err
 	}

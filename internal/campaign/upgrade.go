@@ -31,7 +31,7 @@ func (s *Service) upgrade(ctx context.Context) error {
 
 // upgradeOne keeps a notice that is launched or recurring as it was, which is a service notice, and keeps its approval.
 func (s *Service) upgradeOne(ctx context.Context, c store.Campaign) error {
-	l, err := s.libraryOf(ctx, c.Merchant, c)
+	l, err := s.catalogOf(ctx, c.Merchant, c)
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func (s *Service) Keepers(ctx context.Context, merchant ident.Merchant, part Par
 	if scheduled = slices.DeleteFunc(scheduled, func(c store.Campaign) bool { return !part.usedBy(&c) }); len(scheduled) == 0 {
 		return keepers, err
 	}
-	l, err := s.libraryOf(ctx, merchant, scheduled...)
+	l, err := s.catalogOf(ctx, merchant, scheduled...)
 	for _, c := range scheduled {
 		if part.Template != 0 && l.keepsOldText(&c) || slices.Contains(l.oldRules(&c), part.Segment) || keepsOldPrice(&c, part) {
 			keepers = append(keepers, Named{c.ID, c.Name})
@@ -91,7 +91,7 @@ func (s *Service) Keepers(ctx context.Context, merchant ident.Merchant, part Par
 	return keepers, err
 }
 
-func (l library) keepsOldText(c *store.Campaign) bool {
+func (l catalog) keepsOldText(c *store.Campaign) bool {
 	return l.contentOf(c).Text != l.texts[c.Template]
 }
 
@@ -105,7 +105,7 @@ func keepsOldPrice(c *store.Campaign, part Part) bool {
 }
 
 // oldRules returns the segments whose rules have changed since a campaign was launched.
-func (l library) oldRules(c *store.Campaign) (changed []ident.ID) {
+func (l catalog) oldRules(c *store.Campaign) (changed []ident.ID) {
 	kept := l.contentOf(c).Audience
 	for _, segment := range slices.Concat(kept.Include, kept.Exclude) {
 		if segment.ID != 0 && segment.Rule != l.segments[segment.ID].Rule {
@@ -135,7 +135,7 @@ func (s *Service) KeptRules(ctx context.Context, merchant ident.Merchant) (kept 
 	if err != nil || len(coming) == 0 {
 		return nil, err
 	}
-	l, err := s.libraryOf(ctx, merchant, coming...)
+	l, err := s.catalogOf(ctx, merchant, coming...)
 	for _, c := range coming {
 		k := l.contentOf(&c)
 		if template, err := parse(k); err == nil {
