@@ -60,8 +60,8 @@ var (
 	// Between these, a shop may describe its texts in any words.
 	describedTexts = regexp.MustCompile(`((?:同意|允许|愿意|拒绝|不)(?:接收|接受))\p{Han}{1,12}?(短信|简讯)`)
 
-	// These ask how a text fared, or when and where somebody agreed.
-	circumstance = regexp.MustCompile(`^(?:短信|是否|已)*接收(?:短信)?(?:状态|情况)$|已接收|(?:consent(?:ed)?|subscribed|optedin|optin|agreed)(?:on|by|via|from|to|for|text)$`)
+	// These ask how a text fared, how a paid plan stands, or when and where somebody agreed.
+	circumstance = regexp.MustCompile(`^(?:短信|是否|已)*接收(?:短信)?(?:状态|情况)$|已接收|^subscription(?:status|state)$|(?:consent(?:ed)?|subscribed|optedin|optin|agreed)(?:on|by|via|from|to|for|text)$`)
 
 	namesTexts     = regexp.MustCompile(texts)
 	namesMarketing = regexp.MustCompile(marketing + `|(?:活动|优惠)(?:信息|消息|通知)`)

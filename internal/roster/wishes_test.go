@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/roster"
 )
@@ -80,5 +81,13 @@ func TestAHeaderMayChangeWhatACellMeans(t *testing.T) {
 	for _, quote := range []string{"状态: 已退订", "会员状态: 退订", "Status: Unsubscribed", "备注: 拒收短信", "Notes: Do not contact", "是否同意营销(0甲1乙): 1"} {
 		header, cell, _ := strings.Cut(quote, ": ")
 		assert.Equal(t, roster.Wishes{Refuses: true, Quote: quote}, heard(header, cell))
+	}
+}
+
+func TestAPlansStatusRefusesOnlyInAPlainWordOfOptingOut(t *testing.T) {
+	for cell, refuses := range map[string]bool{"trial": false, "active": false, "past_due": false, "unsubscribed": true} {
+		var wishes roster.Wishes
+		wishes.Hear(roster.QuestionOf("Subscription status"), cell)
+		require.Equal(t, refuses, wishes.Refuses, cell)
 	}
 }
