@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"archive/zip"
-	"encoding/xml"
 	"errors"
 	"io"
 	"math"
@@ -10,6 +9,9 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
+
+// The most that a workbook may spend on its list of parts.
+const maxDirectoryBytes = 1 << 20
 
 // listParts refuses a workbook by the sizes that it declares. The zip reader holds each part to its word.
 func listParts(file io.ReaderAt, size int64) (map[string]*zip.File, error) {
@@ -84,80 +86,4 @@ func (b *budget) ReadAt(into []byte, offset int64) (int, error) {
 		err = storageError{err}
 	}
 	return read, err
-}
-
-// elements streams the XML of a part that is too large to read whole.
-type elements struct {
-	decoder *xml.Decoder
-	budget  *budget
-	depth   int
-}
-
-func (b *workbook) stream(name string) (*elements, error) {
-	content, err := b.openPart(name)
-	bounded := &budget{Reader: content}
-	return &elements{decoder: xml.NewDecoder(bounded), budget: bounded}, err
-}
-
-// find moves to the next element of a name, or returns io.EOF at the sound end of the part.
-func (e *elements) find(name string) (xml.StartElement, error) {
-	for {
-		e.budget.left = 8 * maxRowBytes // For the element's whole content, markup included.
-		token, err := e.token()
-		if err != nil {
-			return xml.StartElement{}, err
-		}
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == name {
-			return start, nil
-		}
-	}
-}
-
-func (e *elements) token() (xml.Token, error) {
-	token, err := e.decoder.RawToken()
-	switch token.(type) {
-	case xml.StartElement:
-		e.depth++
-	case xml.EndElement:
-		e.depth--
-	}
-	if errors.Is(err, io.EOF) && e.depth == 0 {
-		return nil, io.EOF
-	}
-	return token, damaged(err)
-}
-
-// text appends the value or the runs of text inside the element just opened, and moves past its end. It leaves out
-// formulas, and the readings that Japanese Excel keeps beside a text.
-func (e *elements) text(into []byte) (text []byte, uncalculated bool, err error) {
-	var formula, value, wanted, reading bool
-	for depth := e.depth; e.depth >= depth; {
-		token, err := e.token()
-		if err != nil {
-			return nil, false, damaged(err)
-		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			name := token.Name.Local
-			reading = reading || name == "rPh"
-			wanted = !reading && (name == "v" || name == "t")
-			formula = formula || name == "f"
-		case xml.EndElement:
-			reading, wanted = reading && token.Name.Local != "rPh", false
-		case xml.CharData:
-			if wanted {
-				into, value = append(into, token...), true
-			}
-		}
-	}
-	return into, formula && !value, nil
-}
-
-func attribute(element xml.StartElement, name string) string {
-	for _, attr := range element.Attr {
-		if attr.Name.Local == name {
-			return attr.Value
-		}
-	}
-	return ""
 }

@@ -3,43 +3,47 @@ package sheet
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gogs/chardet"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/simplifiedchinese"
 )
 
-const (
-	evidenceBytes = 32 << 10
-	// The detector passes no judgement on ten characters or fewer, so it is shown each of them this often.
-	evidenceRepeats = 12
-)
+const utf8Name = "utf-8"
 
-// credence is an encoding that the detector may name, and the confidence that it is believed from.
-type credence struct {
-	charset string
-	least   int
+var byteOrderMarks = map[string]string{"\xef\xbb\xbf": utf8Name, "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be"}
+
+// The regions whose Windows does not use windows-1252.
+var codePages = map[string]string{
+	"gbk":          "CN SG",
+	"big5":         "TW HK MO",
+	"shift_jis":    "JP",
+	"euc-kr":       "KR KP",
+	"windows-874":  "TH",
+	"windows-1250": "AL BA CZ HR HU ME PL RO RS SI SK MD TM",
+	"windows-1251": "BG BY KG KZ MK MN RU TJ UA",
+	"windows-1253": "CY GR",
+	"windows-1254": "AZ TR UZ",
+	"windows-1255": "IL",
+	"windows-1256": "AE AF BH DZ EG IQ IR JO KW LB LY MA OM PK PS QA SA SD SY TN YE",
+	"windows-1257": "EE LT LV",
+	"windows-1258": "VN",
 }
 
-// The detector expects prose, and its best guess for a list of Chinese names is Korean. So the first of these that it
-// finds credible is taken. A confidence of 10 means only that the bytes do not rule an encoding out, which is enough
-// for the one that Excel and WPS save in on the mainland.
-var credible = []credence{
-	{"UTF-8", 25},
-	{"UTF-16LE", 100},
-	{"UTF-16BE", 100},
-	{"GB18030", 11},
-	{"Big5", 50},
-	{"Shift_JIS", 80},
-	{"ISO-8859-1", 20},
-	{"windows-1252", 20},
-	{"GB18030", 10},
+// EncodingOf returns the encoding that Excel saves a plain CSV file in, in a region such as CN.
+func EncodingOf(region string) string {
+	for name, regions := range codePages {
+		if slices.Contains(strings.Fields(regions), strings.ToUpper(region)) {
+			return name
+		}
+	}
+	return "windows-1252"
 }
 
 // CheckEncoding says why a name cannot be Options.Encoding, if it cannot.
@@ -50,46 +54,83 @@ func CheckEncoding(name string) error {
 	return nil
 }
 
-// encodingOf returns the named encoding, or else the detector's. With neither it returns UTF-8, in which other text
-// fails to decode instead of turning into nonsense, and says that it is not sure.
-func encodingOf(file io.Reader, name string) (found encoding.Encoding, sure bool, err error) {
-	if name != "" {
-		found, _ = htmlindex.Get(name)
-		return found, true, CheckEncoding(name)
-	}
-	evidence, err := wordsBeyondASCII(file)
+// decode returns a file's text and sets Encoding. Declared is the encoding that the file itself names, if any, which
+// takes the place of Options.Legacy. Bytes that do not fit come out as utf8.RuneError.
+func (t *Table) decode(file io.ReaderAt, size int64, declared string) (io.Reader, error) {
+	name, start, err := readByteOrderMark(file)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	guesses, _ := chardet.NewTextDetector().DetectAll(bytes.Repeat(evidence, evidenceRepeats)) // It fails by having none.
-	for _, c := range credible {
-		if slices.ContainsFunc(guesses, func(g chardet.Result) bool { return g.Charset == c.charset && g.Confidence >= c.least }) {
-			found, err = htmlindex.Get(c.charset)
-			return found, true, err
+	name = cmp.Or(name, t.options.Encoding)
+	if name == "" {
+		if name, err = unicodeOr(cmp.Or(declared, t.options.Legacy), io.NewSectionReader(file, 0, size)); err != nil {
+			return nil, err
 		}
 	}
-	return unicode.UTF8, false, nil
+	if err := CheckEncoding(name); err != nil {
+		return nil, err
+	}
+	charset, _ := htmlindex.Get(name)
+	t.Encoding, _ = htmlindex.Name(charset)
+	t.selfChecking = strings.HasPrefix(t.Encoding, "utf-")
+	if charset == simplifiedchinese.GBK { // Its successor reads the same bytes, and the rare characters of names too.
+		charset = simplifiedchinese.GB18030
+	}
+	return charset.NewDecoder().Reader(io.NewSectionReader(file, start, size-start)), nil
 }
 
-// wordsBeyondASCII gathers what the detector can judge by, which in a customer list may begin far down.
-func wordsBeyondASCII(file io.Reader) ([]byte, error) {
-	var evidence []byte
-	isWide := func(b byte) bool { return b >= utf8.RuneSelf }
+func readByteOrderMark(file io.ReaderAt) (name string, length int64, err error) {
+	start := make([]byte, utf8.UTFMax)
+	if _, err := file.ReadAt(start, 0); err != nil && !errors.Is(err, io.EOF) {
+		return "", 0, err
+	}
+	for mark, name := range byteOrderMarks {
+		if bytes.HasPrefix(start, []byte(mark)) {
+			return name, int64(len(mark)), nil
+		}
+	}
+	return "", 0, nil
+}
+
+// unicodeOr returns utf-8 for a file that is, and legacy for any other. It refuses a file that is UTF-8 for the most
+// part, since legacy might well take those bytes, and make nonsense of them.
+func unicodeOr(legacy string, file io.Reader) (string, error) {
 	lines := bufio.NewScanner(file)
-	lines.Buffer(make([]byte, evidenceBytes), maxRowBytes)
-	lines.Split(splitLines)
-	for len(evidence) < evidenceBytes && lines.Scan() {
-		if !slices.ContainsFunc(lines.Bytes(), isWide) {
-			continue
-		}
-		for word := range bytes.FieldsFuncSeq(lines.Bytes(), func(r rune) bool { return strings.ContainsRune(",;\t\"", r) }) {
-			if slices.ContainsFunc(word, isWide) {
-				evidence = append(append(evidence, word...), ' ')
-			}
+	lines.Buffer(make([]byte, 64<<10), maxRowBytes)
+	lines.Split(splitLongLines)
+	var sound, unsound, firstUnsound int
+	for line := 1; lines.Scan(); line++ {
+		switch text := lines.Bytes(); {
+		case !utf8.Valid(text):
+			unsound++
+			firstUnsound = cmp.Or(firstUnsound, line)
+		case !isASCII(text):
+			sound++
 		}
 	}
-	if err := lines.Err(); !errors.Is(err, bufio.ErrTooLong) { // Reading the rows reports that, with its line.
-		return evidence, err
+	switch {
+	case unsound == 0:
+		return utf8Name, lines.Err()
+	case sound > unsound:
+		return "", errPartlyUTF8.New(firstUnsound).At("encoding").WithHint("give utf-8")
+	case legacy == "":
+		return "", errUndecodable.New(firstUnsound, utf8Name).At("encoding")
 	}
-	return evidence, nil
+	return legacy, lines.Err()
+}
+
+// splitLongLines cuts a line that has no room, as a web page's may not, between two characters.
+func splitLongLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if advance, line, err = splitLines(data, atEOF); advance > 0 || len(data) < maxRowBytes {
+		return advance, line, err
+	}
+	end := len(data) - 1
+	for end > len(data)-utf8.UTFMax && !utf8.RuneStart(data[end]) {
+		end--
+	}
+	return end, data[:end], nil
+}
+
+func isASCII(text []byte) bool {
+	return !slices.ContainsFunc(text, func(b byte) bool { return b >= utf8.RuneSelf })
 }

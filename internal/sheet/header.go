@@ -44,6 +44,9 @@ func (t *Table) findHeader() error {
 	}
 	t.ahead = rows
 	for _, row := range rows {
+		if row.hidden && t.options.Hidden == SkipHidden {
+			continue
+		}
 		if row = t.fit(row); row.Fault == nil && !t.isFurniture(row.Cells) {
 			t.Sample = append(t.Sample, row)
 		}

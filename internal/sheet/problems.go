@@ -33,11 +33,17 @@ var (
 	errUndecodable = problem.Define(problem.Invalid, "encoding_mismatch",
 		"line %d is not %s text; give the file's encoding, such as gbk, big5 or windows-1252, or save it as CSV UTF-8",
 		"第 %d 行不是 %s 文本；请指明文件的编码（如 gbk、big5、windows-1252），或另存为 CSV UTF-8")
+	errPartlyUTF8 = problem.Define(problem.Invalid, "encoding_mixed",
+		"most of the file is UTF-8, but line %d is not; mend it, or give UTF-8 as the encoding to have such rows rejected",
+		"文件大部分是 UTF-8 文本，但第 %d 行不是；请修正该行，或指明编码为 UTF-8 以拒绝这类行")
 
 	errNoSuchSheet = problem.Define(problem.Invalid, "sheet_not_found",
 		"the workbook has no sheet %q; it has %s", "工作簿中没有工作表 %q；现有 %s")
 	errWhichSheet = problem.Define(problem.Invalid, "sheet_ambiguous",
 		"several sheets hold a table; choose one of %s", "多个工作表都有数据；请从 %s 中选择一个")
+	errRowsHidden = problem.Define(problem.Invalid, "rows_hidden",
+		"rows are hidden in the sheet, by a filter or by hand (%d in all, the first on line %d); say whether to skip or include them",
+		"工作表中有被筛选或手动隐藏的行（共 %d 行，最早在第 %d 行）；请指定跳过还是一并导入")
 	errWhichDateOrder = problem.Define(problem.Invalid, "date_order_ambiguous",
 		"column %q does not settle the order of day, month and year (line %d has %q); say which order it has",
 		"无法从 %q 列判断年月日的顺序（第 %d 行为 %q）；请指定日期顺序")

@@ -5,15 +5,12 @@
 package sheet
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
 // The limits of one file.
@@ -32,12 +29,18 @@ const (
 	sampleBytes = 1 << 20
 )
 
+// MaxMemory is the most memory that one open Table holds, whatever the file.
+const MaxMemory = 32 << 20
+
 // Options settle what a file leaves ambiguous. Each may be empty.
 type Options struct {
+	// Encoding is that of a text file. Without it, text that is not Unicode is in Legacy.
 	Encoding    string
+	Legacy      string
 	Sheet       string
 	DateOrder   DateOrder
 	DecimalMark DecimalMark
+	Hidden      HiddenRows
 }
 
 // Landmarks are how the caller's kind of table is told from the titles and totals around it.
@@ -49,27 +52,6 @@ type Landmarks struct {
 	// Report is set for a table that always has a header, which may be merged over two rows. Its totals and headings come
 	// as rows, since only the caller can tell them from data.
 	Report bool
-}
-
-// Row is one row, with its cells trimmed.
-type Row struct {
-	// Line is where the row begins, counted from 1 as an editor or a spreadsheet shows it.
-	Line  int
-	Cells []string
-	// Fault says why the cells cannot be trusted, if they cannot.
-	Fault *problem.Problem
-}
-
-// RejectedRow is a row that an import left out, with the reason in every language.
-type RejectedRow struct {
-	Line   int              `json:"line"`
-	Reason *problem.Problem `json:"reason"`
-	Cells  []string         `json:"cells"`
-}
-
-// Malformed reports whether the row was rejected before any of its cells was understood.
-func (r RejectedRow) Malformed() bool {
-	return errors.Is(r.Reason, errUnclosedQuote) || errors.Is(r.Reason, errTooManyCells) || errors.Is(r.Reason, errUncalculated)
 }
 
 // rowSource yields every row of a file, and then io.EOF.
@@ -87,6 +69,8 @@ type Table struct {
 	Encoding, Sheet string
 	// Skipped counts the titles, totals and repeated headers so far.
 	Skipped int
+	// HiddenRows counts the rows that SkipHidden has left out so far.
+	HiddenRows int
 
 	options   Options
 	landmarks Landmarks
@@ -94,37 +78,60 @@ type Table struct {
 	// selfChecking is set for Unicode, where a row that decodes is sound even if another does not.
 	selfChecking bool
 	source       rowSource
+	// book and shown are nil for delimited text.
+	book  book
+	shown *shownRows
 	// top holds the titles and the header as they were written.
 	top, ahead []Row
 	rows       int
 }
 
-// Open finds the table in a file. The format is told from the content.
+// Open finds the table in a file. The format is told from the content. The table must be closed.
 func Open(file io.ReaderAt, size int64, options Options, landmarks Landmarks) (*Table, error) {
 	if size > MaxFileBytes {
 		return nil, ErrFileTooLarge.New(MaxFileBytes >> 20)
 	}
-	magic := make([]byte, 8)
-	if _, err := file.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
 	t := &Table{options: options, landmarks: landmarks}
-	open := t.openText
-	switch {
-	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
-		open = t.openWorkbook
-	case bytes.HasPrefix(magic, []byte("\xd0\xcf\x11\xe0")): // The container of both .xls and encrypted workbooks.
-		return nil, errOldOrEncrypted.New()
-	case bytes.HasPrefix(magic, []byte("%PDF")):
-		return nil, errNotATable.New()
-	}
-	if err := open(file, size); err != nil {
-		return nil, err
-	}
-	if err := t.findHeader(); err != nil {
+	if err := t.open(file, size); err != nil {
+		t.Close()
 		return nil, err
 	}
 	return t, nil
+}
+
+func (t *Table) open(file io.ReaderAt, size int64) error {
+	found, err := t.openBook(file, size)
+	if err != nil {
+		return err
+	}
+	if t.book = found; found == nil {
+		err = t.openText(file, size)
+	} else {
+		err = t.openChosenSheet()
+	}
+	if err != nil {
+		return err
+	}
+	return t.findHeader()
+}
+
+// Close removes the table's scratch files. They were only read from, so nothing is lost if that fails. A nil table has none.
+func (t *Table) Close() {
+	if t != nil && t.book != nil {
+		_ = t.book.Close()
+	}
+	if t != nil && t.shown != nil {
+		_ = t.shown.layout.Close()
+	}
+}
+
+// Scale returns the power of ten that a column's number format has divided its cells by, without showing a unit: 4 where
+// 123400 is read as 12.34. It is 0 for any other column, and covers the Sample and the rows read so far.
+func (t *Table) Scale(column int) int {
+	if t.shown == nil {
+		return 0
+	}
+	return t.shown.scales[column]
 }
 
 // Name returns a column's header on one line, or column_3 if the third column has none.
@@ -149,7 +156,13 @@ func (t *Table) Next() (Row, error) {
 		if t.rows++; t.rows > MaxRows {
 			return Row{}, errTooManyRows.New(MaxRows)
 		}
-		return t.fit(row), nil
+		switch {
+		case !row.hidden, t.options.Hidden == IncludeHidden:
+			return t.fit(row), nil
+		case t.options.Hidden != SkipHidden:
+			return Row{}, t.askAboutHidden(row)
+		}
+		t.HiddenRows++
 	}
 }
 

@@ -9,10 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -28,15 +24,10 @@ var (
 )
 
 func (t *Table) openText(file io.ReaderAt, size int64) error {
-	charset, sure, err := encodingOf(io.NewSectionReader(file, 0, size), t.options.Encoding)
+	decoded, err := t.decode(file, size, "")
 	if err != nil {
 		return err
 	}
-	if t.Encoding, err = htmlindex.Name(charset); err != nil {
-		return err
-	}
-	t.selfChecking = sure && strings.HasPrefix(t.Encoding, "utf-")
-	decoded := transform.NewReader(io.NewSectionReader(file, 0, size), unicode.BOMOverride(charset.NewDecoder()))
 	text := bufio.NewReaderSize(decoded, separatorSampleBytes)
 	start, err := text.Peek(separatorSampleBytes)
 	if err != nil && !errors.Is(err, io.EOF) {

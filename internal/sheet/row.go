@@ -1,0 +1,50 @@
+package sheet
+
+import (
+	"errors"
+
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+// Row is one row, with its cells trimmed.
+type Row struct {
+	// Line is where the row begins, counted from 1 as an editor or a spreadsheet shows it.
+	Line  int
+	Cells []string
+	// Fault says why the cells cannot be trusted, if they cannot.
+	Fault *problem.Problem
+
+	hidden         bool
+	repeated, text columnSet
+}
+
+// Repeated reports whether a cell is merged with one that an earlier row has given. Its amount must not count twice.
+func (r Row) Repeated(column int) bool { return r.repeated.has(column) }
+
+// MarkedAsText reports whether a cell is marked in the way that a Writer marks text. Other programs mark their numbers
+// and dates that way too, so it tells a type only in a file that is known to be an export.
+func (r Row) MarkedAsText(column int) bool { return r.text.has(column) }
+
+type columnSet [MaxColumns/64 + 1]uint64
+
+func (s *columnSet) add(column int) {
+	if column < MaxColumns {
+		s[column/64] |= 1 << (column % 64)
+	}
+}
+
+func (s *columnSet) has(column int) bool {
+	return 0 <= column && column < MaxColumns && s[column/64]&(1<<(column%64)) != 0
+}
+
+// RejectedRow is a row that an import left out, with the reason in every language.
+type RejectedRow struct {
+	Line   int              `json:"line"`
+	Reason *problem.Problem `json:"reason"`
+	Cells  []string         `json:"cells"`
+}
+
+// Malformed reports whether the row was rejected before any of its cells was understood.
+func (r RejectedRow) Malformed() bool {
+	return errors.Is(r.Reason, errUnclosedQuote) || errors.Is(r.Reason, errTooManyCells) || errors.Is(r.Reason, errUncalculated)
+}
