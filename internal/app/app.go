@@ -21,6 +21,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/infra/logs"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
@@ -73,6 +74,7 @@ type Node struct {
 	Holds      *hold.Service
 	Flow       *flow.Control
 	Queue      queue.Queue
+	Memory     *memory.Budget
 	Log        *slog.Logger
 
 	config     Config

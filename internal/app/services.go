@@ -10,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/delivery"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/ops/alerting"
 	"github.com/hongyan-sms/hongyan/internal/ops/asset"
 	"github.com/hongyan-sms/hongyan/internal/ops/deadwork"
@@ -21,6 +22,7 @@ import (
 
 // connect makes the services that the node runs, and gives each the few calls that it needs of the others.
 func (n *Node) connect() {
+	n.Memory = memory.New(func() int64 { return n.settings.Settings().SegmentMemory })
 	n.calls, n.Holds = n.link(), n.holds()
 	kinds, watches := n.jobKinds(), n.watches() // Every node links them, since it may have to answer for some.
 	n.Flow, n.copier = n.flowControl(), n.nacosCopier()
@@ -70,10 +72,10 @@ func (n *Node) customers() *customer.Service {
 		DB: n.databases["customer"], Cache: n.caches["customer"], Files: n.files, Log: n.Log, Clock: n.now,
 		Logins: token.NewMint(n.secret, "login"), PublicURL: n.config.PublicURL,
 		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.InTouch, Scheduler: n.calls.schedule.Jobs,
-		KeptRules:     n.keptRules,
-		TellConsent:   n.calls.delivery.TellConsent,
-		SegmentMemory: func() int64 { return n.settings.Settings().SegmentMemory },
-		Purge:         n.purge(),
+		KeptRules:   n.keptRules,
+		TellConsent: n.calls.delivery.TellConsent,
+		Memory:      n.Memory,
+		Purge:       n.purge(),
 		Forget: func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
 			return errors.Join(n.calls.delivery.Forget(ctx, merchant, number), n.calls.ops.ForgetCustomer(ctx, merchant, id))
 		},
@@ -102,7 +104,7 @@ func (n *Node) deliveries() *delivery.Service {
 		Providers: n.providers(), Clock: n.now, AdmitSingle: n.Flow.AdmitSingle, Tickets: n.ticketQueue(), WithNacos: n.nacos != nil,
 		RetryDelays: func() []time.Duration { return n.settings.Settings().RetryDelays },
 		Customers:   n.calls.customer.Fields, Report: n.calls.campaign.Report, Archived: n.calls.campaign.Archived,
-		Consents: n.calls.customer.Consent,
+		Consents: n.calls.customer.Consent, Memory: n.Memory,
 	})
 }
 

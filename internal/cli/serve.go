@@ -29,6 +29,7 @@ func serveCommand() *cobra.Command {
 			if err := offerSetup(cmd, node); err != nil {
 				return errors.Join(err, node.Close())
 			}
+			go node.Memory.LimitGarbage(cmd.Context())
 			return errors.Join(node.Serve(cmd.Context(), listener), node.Close())
 		})
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/job"
 	"github.com/hongyan-sms/hongyan/internal/phone"
@@ -47,10 +48,9 @@ type Needs struct {
 	TellConsent directory.Tell
 	Logins      *token.Mint
 	PublicURL   string
-	// SegmentMemory is how many bytes the column copies of all merchants may hold together.
-	SegmentMemory func() int64
-	Scheduler     job.Scheduler
-	InTouch       inactive.InTouch
+	Memory      *memory.Budget
+	Scheduler   job.Scheduler
+	InTouch     inactive.InTouch
 	// KeptRules returns the rules and fields that coming campaigns need.
 	KeptRules func(context.Context, ident.Merchant) ([]directory.NamedRule, error)
 }
@@ -80,8 +80,8 @@ func New(needs Needs) *Service {
 	})
 	customers.KeptRules = needs.KeptRules
 	customers.ShareConsent(needs.TellConsent)
-	segments := segment.New(needs.DB, needs.Files, needs.Log, needs.Clock, needs.SegmentMemory)
-	files := imports.New(needs.DB, needs.Files, customers, needs.Log, needs.Clock)
+	segments := segment.New(needs.DB, needs.Files, needs.Log, needs.Clock, needs.Memory.Size)
+	files := imports.New(needs.DB, needs.Files, customers, needs.Memory, needs.Log, needs.Clock)
 	files.KeepRows = segments.KeepRows
 	return &Service{
 		Merchants: merchant.New(needs.DB, needs.Cache, needs.Clock),

@@ -28,6 +28,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
@@ -53,6 +54,7 @@ type Needs struct {
 	Providers []provider.Kind
 	PublicURL string
 	Clock     func() time.Time
+	Memory    *memory.Budget
 	// Tickets shares campaigns out among the nodes. With none, every node claims from every campaign.
 	Tickets queue.Queue
 	// Index mirrors message.Log. With none, the ledger answers every search.
@@ -106,7 +108,7 @@ func New(needs Needs) *Service {
 	batches := batch.New(keeper, channels.Sender, needs.Log)
 	s := &Service{
 		Archive: archive.New(keeper, batches), Batches: batches, Callbacks: callback.New(keeper, channels), Channels: channels,
-		Consent: consent.New(keeper, needs.Consents), Messages: message.New(keeper, templates, channels, needs.AdmitSingle),
+		Consent: consent.New(keeper, needs.Consents, needs.Memory), Messages: message.New(keeper, templates, channels, needs.AdmitSingle),
 		Statistics: statistics.New(keeper), Templates: templates, Wallets: wallet.New(keeper),
 		Bindings: binding.New(keeper, templates, channels.Sender),
 		log:      needs.Log, keeper: keeper, Outbox: events,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/alert"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/receivable/books"
 	"github.com/hongyan-sms/hongyan/internal/receivable/chase"
 	"github.com/hongyan-sms/hongyan/internal/receivable/intake"
@@ -29,9 +30,9 @@ type Service struct {
 }
 
 // New returns the service.
-func New(files blob.Store, needs chase.Needs) *Service {
+func New(files blob.Store, budget *memory.Budget, needs chase.Needs) *Service {
 	return &Service{
-		Books: books.New(needs.DB, needs.Clock), Chasing: chase.New(needs), Imports: intake.New(needs.DB, files, needs.Log, needs.Clock),
+		Books: books.New(needs.DB, needs.Clock), Chasing: chase.New(needs), Imports: intake.New(needs.DB, files, budget, needs.Log, needs.Clock),
 		Reports: report.New(needs.DB),
 	}
 }

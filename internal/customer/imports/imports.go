@@ -19,6 +19,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/page"
 )
 
@@ -47,15 +48,16 @@ type Imports struct {
 	db        *db.DB
 	files     importing.Files
 	directory *directory.Directory
+	budget    *memory.Budget
 	log       *slog.Logger
 	clock     func() time.Time
 	queue     *importing.Queue[*run]
 }
 
 // New returns the service. No job moves until Run.
-func New(database *db.DB, files blob.Store, customers *directory.Directory, log *slog.Logger, clock func() time.Time) *Imports {
-	s := &Imports{db: database, files: importing.Files{Store: files, Folder: "imports"}, directory: customers, log: log, clock: clock}
-	s.queue = importing.NewQueue(s.claim, log)
+func New(database *db.DB, files blob.Store, customers *directory.Directory, budget *memory.Budget, log *slog.Logger, clock func() time.Time) *Imports {
+	s := &Imports{db: database, files: importing.Files{Store: files, Folder: "imports"}, directory: customers, budget: budget, log: log, clock: clock}
+	s.queue = importing.NewQueue(s.claim, budget, log)
 	return s
 }
 

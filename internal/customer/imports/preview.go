@@ -52,6 +52,11 @@ func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request 
 	if r.job.Size, err = io.Copy(file, io.LimitReader(content, sheet.MaxFileBytes+1)); err != nil {
 		return Preview{}, err
 	}
+	grant, err := importing.ReserveTable(ctx, s.budget, merchant.ID)
+	if err != nil {
+		return Preview{}, err
+	}
+	defer grant.Release()
 	p := Preview{Sheets: sheet.Names(file, r.job.Size)}
 	table, err := r.open(ctx, file)
 	if err == nil {

@@ -35,11 +35,7 @@ func (s *Imports) claim(ctx context.Context, largest int64, now time.Time) (*run
 
 // A run is an importing.Task.
 
-func (r *run) String() string { return r.job.ID.String() }
-
-func (r *run) TraceID() string { return r.job.TraceID }
-
-func (r *run) Setbacks() int { return r.job.Setbacks }
+func (r *run) Claimed() importing.Job { return r.job.Job }
 
 func (r *run) Renew(ctx context.Context, until time.Time) error {
 	return r.db.Write(ctx, func(tx *db.Tx) error { return r.claim.Renew(ctx, tx, until, max(r.job.RowsRead, r.rowsRead.Load())) })

@@ -19,6 +19,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
@@ -36,7 +37,8 @@ func newIdle(t *testing.T) idle {
 	files, err := blob.OpenFolder(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
-	return idle{New(database, files, directory.New(database, outbox.New(database, store.Schema.Service, log, time.Now), time.Now, nil), log, time.Now), t}
+	customers := directory.New(database, outbox.New(database, store.Schema.Service, log, time.Now), time.Now, nil)
+	return idle{New(database, files, customers, memory.Fixed(memory.Least), log, time.Now), t}
 }
 
 func (s idle) shop() store.Merchant {

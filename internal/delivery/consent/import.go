@@ -8,6 +8,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/roster"
@@ -62,6 +64,11 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region st
 	if err != nil {
 		return result, err
 	}
+	grant, err := s.budget.Reserve(ctx, memory.Need{Merchant: merchant, Bytes: importing.TableMemory, Lane: importing.LaneOf(size)})
+	if err != nil {
+		return result, err
+	}
+	defer grant.Release()
 	numbers := list{file: io.NewSectionReader(file, 0, size), options: options, region: roster.Region(region)}
 	if err := numbers.each(func(listed) error { return ctx.Err() }); err != nil {
 		return result, err

@@ -12,6 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
@@ -27,14 +28,15 @@ type Entry = store.BlacklistEntry
 type Service struct {
 	keeper    *books.Keeper
 	customers Customers
+	budget    *memory.Budget
 }
 
 // New returns the service.
-func New(keeper *books.Keeper, customers Customers) *Service {
+func New(keeper *books.Keeper, customers Customers, budget *memory.Budget) *Service {
 	books.BlacklistChanged.Handle(keeper.Outbox, func(ctx context.Context, changed books.Numbers) error {
 		return customers.FollowBlacklist(ctx, changed.Merchant, changed.Phones)
 	})
-	return &Service{keeper: keeper, customers: customers}
+	return &Service{keeper: keeper, customers: customers, budget: budget}
 }
 
 // Settings returns a merchant's rules for marketing.

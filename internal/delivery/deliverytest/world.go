@@ -18,6 +18,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -75,6 +76,7 @@ func New(t T, database *db.DB) *World {
 		},
 		Customers:   template.Customers{Attributes: func(context.Context, ident.Merchant) ([]string, error) { return nil, nil }},
 		RetryDelays: func() []time.Duration { return []time.Duration{0, time.Second} },
+		Memory:      memory.Fixed(memory.Least),
 		Report: func(_ context.Context, report ledger.Report) error {
 			w.Reports[report.Campaign] = report
 			return nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 	"github.com/hongyan-sms/hongyan/internal/trace"
@@ -40,12 +41,10 @@ var ErrGaveUp = problem.Define(problem.Internal, "import_failed",
 
 // Task is a job that a worker has claimed. Its writes fail with ErrLost once the claim is not the latest.
 type Task interface {
-	fmt.Stringer
 	// Perform does the job. A problem is the file's fault, and any other error a setback.
 	Perform(ctx context.Context) error
-	// TraceID is that of the upload.
-	TraceID() string
-	Setbacks() int
+	// Claimed returns the job as it stood at the claim.
+	Claimed() Job
 	Renew(ctx context.Context, until time.Time) error
 	// Release leaves the job to whoever comes after a time.
 	Release(ctx context.Context, after time.Time, setbacks int) error
@@ -57,16 +56,20 @@ type Claim[T Task] func(ctx context.Context, largest int64, now time.Time) (T, e
 
 // Queue runs one service's jobs.
 type Queue[T Task] struct {
-	claim Claim[T]
-	log   *slog.Logger
+	claim  Claim[T]
+	budget *memory.Budget
+	log    *slog.Logger
 
 	anySize, smallOnly loop.Bell
 	stopped            chan struct{}
 }
 
 // NewQueue returns a queue whose workers start with Run.
-func NewQueue[T Task](claim Claim[T], log *slog.Logger) *Queue[T] {
-	return &Queue[T]{claim: claim, log: log, anySize: loop.NewBell(), smallOnly: loop.NewBell(), stopped: make(chan struct{})}
+func NewQueue[T Task](claim Claim[T], budget *memory.Budget, log *slog.Logger) *Queue[T] {
+	return &Queue[T]{
+		claim: claim, budget: budget, log: log,
+		anySize: loop.NewBell(), smallOnly: loop.NewBell(), stopped: make(chan struct{}),
+	}
 }
 
 // Run works on jobs until ctx ends, and then leaves them to be taken up at once. Now and then it sweeps.
@@ -112,7 +115,7 @@ func (q *Queue[T]) workOnFilesUpTo(largest int64) loop.Step {
 		}
 		if err == nil {
 			q.Wake() // Rings count as one, so another job may be waiting.
-			err = trace.Follow(ctx, task.TraceID(), "import", func(ctx context.Context) error { return q.Work(ctx, task) })
+			err = trace.Follow(ctx, task.Claimed().TraceID, "import", func(ctx context.Context) error { return q.Work(ctx, task) })
 			q.Wake() // The merchant's next job may be one for the other lane.
 		}
 		if errors.Is(err, ErrLost) {
@@ -124,21 +127,21 @@ func (q *Queue[T]) workOnFilesUpTo(largest int64) loop.Step {
 
 // Work does a job and ends it, or gives it back if the file is not at fault.
 func (q *Queue[T]) Work(ctx context.Context, task T) error {
-	outcome := q.underLease(ctx, task)
+	job, outcome := task.Claimed(), q.underLease(ctx, task)
 	stopping, failure := ctx.Err() != nil, problem.From(outcome)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Lease)
 	defer cancel()
-	switch setbacks := task.Setbacks() + 1; {
+	switch setbacks := job.Setbacks + 1; {
 	case outcome == nil || failure != nil:
 		return task.End(ctx, failure)
 	case errors.Is(outcome, ErrLost):
 		return outcome
 	case stopping:
-		return task.Release(ctx, time.Now(), task.Setbacks())
+		return task.Release(ctx, time.Now(), job.Setbacks)
 	case setbacks < MostSetbacks:
-		return errors.Join(fmt.Errorf("import %s: %w", task, outcome), task.Release(ctx, time.Now().Add(time.Second<<setbacks), setbacks))
+		return errors.Join(fmt.Errorf("import %s: %w", job.ID, outcome), task.Release(ctx, time.Now().Add(time.Second<<setbacks), setbacks))
 	default:
-		return errors.Join(fmt.Errorf("give up import %s: %w", task, outcome), task.End(ctx, ErrGaveUp.New()))
+		return errors.Join(fmt.Errorf("give up import %s: %w", job.ID, outcome), task.End(ctx, ErrGaveUp.New()))
 	}
 }
 
@@ -157,6 +160,12 @@ func (q *Queue[T]) underLease(ctx context.Context, task T) (err error) {
 		stop(nil)
 		renewing.Wait()
 	}()
+	job := task.Claimed()
+	grant, err := q.budget.Await(ctx, memory.Need{Merchant: job.Merchant, Bytes: jobMemory, Lane: LaneOf(job.Size)})
+	if err != nil {
+		return err
+	}
+	defer grant.Release()
 	return task.Perform(ctx)
 }
 

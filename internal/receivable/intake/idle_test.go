@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/receivable/books"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
@@ -35,7 +36,7 @@ func newIdle(t *testing.T) idle {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
 	clock := func() time.Time { return time.Date(2024, time.June, 1, 4, 0, 0, 0, time.UTC) }
-	return idle{New(database, files, slog.New(slog.DiscardHandler), clock), t, books.New(database, clock), newShop()}
+	return idle{New(database, files, memory.Fixed(memory.Least), slog.New(slog.DiscardHandler), clock), t, books.New(database, clock), newShop()}
 }
 
 func newShop() store.Merchant {

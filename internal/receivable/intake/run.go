@@ -58,11 +58,7 @@ func (r *run) Perform(ctx context.Context) error {
 	return r.importReceivables(ctx, file)
 }
 
-func (r *run) String() string { return r.job.ID.String() }
-
-func (r *run) TraceID() string { return r.job.TraceID }
-
-func (r *run) Setbacks() int { return r.job.Setbacks }
+func (r *run) Claimed() importing.Job { return r.job.Job }
 
 func (r *run) Renew(ctx context.Context, until time.Time) error {
 	return r.db.Write(ctx, func(tx *db.Tx) error { return r.job.Renew(ctx, tx, until, r.rowsRead.Load()) })

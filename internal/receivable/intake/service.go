@@ -17,6 +17,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
@@ -38,17 +39,18 @@ type (
 
 // Service imports files.
 type Service struct {
-	db    *db.DB
-	files importing.Files
-	queue *importing.Queue[*run]
-	log   *slog.Logger
-	clock func() time.Time
+	db     *db.DB
+	files  importing.Files
+	queue  *importing.Queue[*run]
+	budget *memory.Budget
+	log    *slog.Logger
+	clock  func() time.Time
 }
 
 // New returns the service. No job moves until Run.
-func New(database *db.DB, files blob.Store, log *slog.Logger, clock func() time.Time) *Service {
-	s := &Service{db: database, files: importing.Files{Store: files, Folder: "receivable-imports"}, log: log, clock: clock}
-	s.queue = importing.NewQueue(s.claim, log)
+func New(database *db.DB, files blob.Store, budget *memory.Budget, log *slog.Logger, clock func() time.Time) *Service {
+	s := &Service{db: database, files: importing.Files{Store: files, Folder: "receivable-imports"}, budget: budget, log: log, clock: clock}
+	s.queue = importing.NewQueue(s.claim, budget, log)
 	return s
 }
 

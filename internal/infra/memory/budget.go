@@ -1,0 +1,135 @@
+// Package memory shares one budget among the work whose size a user decides: imports, previews and rules.
+//
+// Work reserves before it allocates, and waits its turn if there is no room. It waits only while it holds nothing, so no
+// two can wait for each other. What is merely kept for later, as the column copies are, gives way to any work.
+package memory
+
+import (
+	"container/list"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+)
+
+const (
+	// Least is the budget under any smaller setting, as an import and a preview must fit side by side.
+	Least = 128 << 20
+	// Patience is how long a request waits for room.
+	Patience = 20 * time.Second
+
+	retryAfter = 5 * time.Second
+)
+
+// ErrBusy refuses a request that has waited for Patience.
+var ErrBusy = problem.Define(problem.Unavailable, "memory_busy",
+	"the server is busy with other files and rules; try again in a moment", "服务器正忙于处理其他文件和规则，请稍后重试")
+
+// Need is what some work asks for.
+type Need struct {
+	Merchant ident.Merchant
+	Bytes    int64
+	Lane     Lane
+	// Alone is for a job beside which no other job may run.
+	Alone bool
+}
+
+// Budget is one node's memory.
+type Budget struct {
+	setting func() int64
+
+	mutex sync.Mutex
+	// waiting is in the order of arrival.
+	working, waiting []*Grant
+	// kept has the longest unused first.
+	kept      list.List
+	keptOf    map[ident.Merchant]*list.Element
+	keptBytes int64
+	refused   int64
+}
+
+// New returns a budget of as many bytes as setting says at each moment.
+func New(setting func() int64) *Budget {
+	return &Budget{setting: setting, keptOf: map[ident.Merchant]*list.Element{}}
+}
+
+// Fixed returns a budget that never changes.
+func Fixed(bytes int64) *Budget { return New(func() int64 { return bytes }) }
+
+// Size is how many bytes there are to share.
+func (b *Budget) Size() int64 { return max(b.setting(), Least) }
+
+// Await returns once there is room, however long that takes. The caller must hold no other grant.
+func (b *Budget) Await(ctx context.Context, need Need) (*Grant, error) {
+	g := &Grant{budget: b, need: need, admitted: make(chan struct{})}
+	b.change(func() { b.waiting = append(b.waiting, g) })
+	select {
+	case <-g.admitted:
+		return g, nil
+	case <-ctx.Done():
+		g.Release()
+		return nil, ctx.Err()
+	}
+}
+
+// Reserve is Await for a caller whom somebody is waiting for. It gives up with ErrBusy.
+func (b *Budget) Reserve(ctx context.Context, need Need) (*Grant, error) {
+	brief, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
+	g, err := b.Await(brief, need)
+	if err != nil && ctx.Err() == nil {
+		b.change(func() { b.refused++ })
+		return nil, ErrBusy.New().After(retryAfter)
+	}
+	return g, err
+}
+
+// change applies a change under the lock, and then lets in whoever has room.
+func (b *Budget) change(apply func()) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	apply()
+	for g := b.next(); g != nil && b.hasRoom(g.need.Bytes); g = b.next() {
+		b.waiting, b.working = without(b.waiting, g), append(b.working, g)
+		close(g.admitted)
+	}
+	b.evict()
+}
+
+// hasRoom counts what is kept as free. Work that is larger than the budget has room when it is alone.
+func (b *Budget) hasRoom(bytes int64) bool {
+	return len(b.working) == 0 || b.held(anyWork)+bytes <= b.Size()
+}
+
+func (b *Budget) held(counts func(Need) bool) (bytes int64) {
+	for _, g := range b.working {
+		if counts(g.need) {
+			bytes += g.need.Bytes
+		}
+	}
+	return bytes
+}
+
+func anyWork(Need) bool { return true }
+
+func without(grants []*Grant, g *Grant) []*Grant {
+	return slices.DeleteFunc(grants, func(other *Grant) bool { return other == g })
+}
+
+// Usage is how a budget stands.
+type Usage struct {
+	// Size, Working and Kept are bytes.
+	Size, Working, Kept int64
+	// Waiting counts the work that has no room now, and Refused the requests that have ever given up.
+	Waiting, Refused int64
+}
+
+// Usage returns how the budget stands now.
+func (b *Budget) Usage() Usage {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return Usage{Size: b.Size(), Working: b.held(anyWork), Kept: b.keptBytes, Waiting: int64(len(b.waiting)), Refused: b.refused}
+}

@@ -1,0 +1,95 @@
+package memory
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+)
+
+// Grant is the memory that some work holds.
+type Grant struct {
+	budget   *Budget
+	need     Need
+	admitted chan struct{}
+}
+
+// Release gives the memory back. It is safe to repeat.
+func (g *Grant) Release() {
+	b := g.budget
+	b.change(func() { b.working, b.waiting = without(b.working, g), without(b.waiting, g) })
+}
+
+// Resize changes how much is held, and never waits. It refuses to grow if there is no room, or if others wait for some.
+func (g *Grant) Resize(bytes int64) (done bool) {
+	b := g.budget
+	b.change(func() {
+		more := bytes - g.need.Bytes
+		fits := b.held(anyWork)+more <= b.Size()
+		if g.need.Lane != Request {
+			fits = fits && b.held(func(other Need) bool { return other.Lane != Request })+more <= b.share(ShortJob)
+		}
+		if done = more <= 0 || fits && b.next() == nil; done {
+			g.need.Bytes = bytes
+		}
+	})
+	return done
+}
+
+// Most is what the grant could grow to if there were no other work.
+func (g *Grant) Most() int64 { return g.budget.share(min(g.need.Lane, ShortJob)) }
+
+// cached is what a merchant's work has left for its next.
+type cached struct {
+	merchant ident.Merchant
+	value    any
+	bytes    int64
+}
+
+// Keep leaves a value, and as much of the grant as it takes, for the merchant's next Take. One that is larger than the
+// setting is dropped, since it must not push out all the others.
+func (g *Grant) Keep(value any, bytes int64) {
+	b := g.budget
+	b.change(func() {
+		b.drop(g.need.Merchant)
+		g.need.Bytes = max(g.need.Bytes-bytes, 0)
+		if bytes <= b.setting() {
+			b.keptOf[g.need.Merchant] = b.kept.PushBack(cached{g.need.Merchant, value, bytes})
+			b.keptBytes += bytes
+		}
+	})
+}
+
+// Take returns what was kept for the merchant, or nil, and adds its memory to the grant.
+func (g *Grant) Take() (value any) {
+	b := g.budget
+	b.change(func() {
+		taken := b.drop(g.need.Merchant)
+		value, g.need.Bytes = taken.value, g.need.Bytes+taken.bytes
+	})
+	return value
+}
+
+// Keepers returns the merchants for whom something is kept, in ascending order.
+func (b *Budget) Keepers() []ident.Merchant {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return slices.Sorted(maps.Keys(b.keptOf))
+}
+
+// evict drops the longest unused until the rest fits beside the work.
+func (b *Budget) evict() {
+	room := min(b.setting(), b.Size()-b.held(anyWork))
+	for b.keptBytes > room && b.kept.Len() > 0 {
+		b.drop(b.kept.Front().Value.(cached).merchant)
+	}
+}
+
+func (b *Budget) drop(merchant ident.Merchant) (dropped cached) {
+	if place := b.keptOf[merchant]; place != nil {
+		dropped = b.kept.Remove(place).(cached)
+		delete(b.keptOf, merchant)
+		b.keptBytes -= dropped.bytes
+	}
+	return dropped
+}
