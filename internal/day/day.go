@@ -20,8 +20,11 @@ const (
 	firstYear, lastYear = 1971, 2199
 )
 
-var errDate = problem.Define(problem.Invalid, "invalid_date",
-	"%.40q is not a date such as 2026-05-01, from %d to %d", "%.40q 不是有效日期（如 2026-05-01，年份须在 %d 至 %d 之间）")
+var (
+	errDate = problem.Define(problem.Invalid, "invalid_date",
+		"%.40q is not a date such as 2026-05-01, from %d to %d", "%.40q 不是有效日期（如 2026-05-01，年份须在 %d 至 %d 之间）")
+	errFuture = problem.Define(problem.Invalid, "future_date", "%s is still to come; today is %s", "%s 尚未到来，今天是 %s")
+)
 
 // Of returns the date that a time has in its own zone.
 func Of(t time.Time) Day { return Day(field.Day(t)) }
@@ -49,6 +52,15 @@ func ParseOr(text string, absent Day) (Day, error) {
 		return absent, nil
 	}
 	return Parse(text)
+}
+
+// ParseUpTo is Parse for the date of something that has happened, which is today if it is left out.
+func ParseUpTo(text string, today Day) (Day, error) {
+	date, err := ParseOr(text, today)
+	if date > today {
+		return 0, errFuture.New(date, today)
+	}
+	return date, err
 }
 
 // Plus returns a date some days later, which is a number that a policy has bounded.

@@ -33,7 +33,7 @@ type ReceivableChange struct {
 
 // Settlement closes what is left of a receivable.
 type Settlement struct {
-	Date string `json:"date,omitempty" doc:"Today unless given."`
+	Date string `json:"date,omitempty" doc:"Today unless given, and never later."`
 }
 
 // Change changes a receivable.
@@ -75,7 +75,7 @@ func (a *account) fitsPayments(before store.Receivable) error {
 	switch {
 	case a.Currency != before.Currency && len(a.payments) > 0:
 		return errPaidIn.New(before.Currency).At("currency")
-	case a.Amount != before.Amount && (a.Paid > max(a.Amount, 0) || a.Paid < min(a.Amount, 0)):
+	case a.Amount != before.Amount && (a.Amount < 0 && a.Paid > 0 || a.Paid < min(a.Amount, 0)):
 		return errBelowPaid.New(a.Paid.In(a.Currency), a.Currency).At("amount")
 	}
 	return nil
@@ -87,7 +87,7 @@ func (s *Service) Settle(ctx context.Context, m store.Merchant, id ident.ID, giv
 		if given.Date == "" && a.SettledOn <= t.today {
 			return nil
 		}
-		a.ClosedOn, err = day.ParseOr(given.Date, t.today)
+		a.ClosedOn, err = day.ParseUpTo(given.Date, t.today)
 		a.Vanished = false
 		return problem.In("date", err)
 	})
@@ -96,13 +96,15 @@ func (s *Service) Settle(ctx context.Context, m store.Merchant, id ident.ID, giv
 // Reopen undoes a closing, whether by hand, by a paid date or by a snapshot.
 func (s *Service) Reopen(ctx context.Context, m store.Merchant, id ident.ID) (Receivable, error) {
 	return s.edit(ctx, m, id, func(_ turn, a *account) error {
-		a.ClosedOn, a.Vanished = day.Never, false
+		a.undoClosing()
 		if a.Settle(a.payments); a.SettledOn != day.Never {
 			return errNotClosed.New()
 		}
 		return nil
 	})
 }
+
+func (a *account) undoClosing() { a.ClosedOn, a.Vanished = day.Never, false }
 
 // Delete deletes a receivable and its payments, from past dates too.
 func (s *Service) Delete(ctx context.Context, m store.Merchant, id ident.ID) (Receivable, error) {

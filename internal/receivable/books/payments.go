@@ -12,17 +12,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 )
 
-const mostPayments = 1000
-
 var (
 	errNoPayment = problem.Define(problem.NotFound, "not_found", "there is no such payment", "回款记录不存在")
-	errSign      = problem.Define(problem.Invalid, "invalid_amount",
-		"a payment is above zero, and the use or refund of a credit note is below zero", "回款金额须大于零；红字单据的抵扣或退款须小于零")
-	errOverpaid = problem.Define(problem.Conflict, "overpayment",
-		"only %s %s is left to pay; record that much, and the rest as a credit note", "未付金额仅剩 %s %s；请按此金额登记，多出的部分另记为红字单据")
 	errReference = problem.Define(problem.Conflict, "reference_reused",
 		"this reference belongs to a payment of %s on %s", "此流水号已用于另一笔回款（金额 %s，日期 %s）")
-	errManyPayments = problem.Define(problem.Conflict, "too_many_payments", "a receivable may have at most %d payments", "每笔应收款最多登记 %d 笔回款")
 )
 
 // Payment is money received for one receivable.
@@ -36,8 +29,8 @@ type Payment struct {
 
 // NewPayment is a payment to record.
 type NewPayment struct {
-	Amount    string `json:"amount" example:"400.00" doc:"At most what is left to pay."`
-	Date      string `json:"date,omitempty" doc:"Today unless given."`
+	Amount    string `json:"amount" example:"400.00" doc:"More than is left makes a credit. Below zero, it is a refund, a bounced payment or the use of a credit note."`
+	Date      string `json:"date,omitempty" doc:"Today unless given, and never later."`
 	Reference string `json:"reference,omitempty" doc:"Such as the bank's. Given again for this receivable, it answers with the same payment."`
 }
 
@@ -68,7 +61,9 @@ func (s *Service) Pay(ctx context.Context, m store.Merchant, id ident.ID, given 
 			}
 			return nil
 		}
-		p.PaidOn = cmp.Or(p.PaidOn, t.today)
+		if p.PaidOn, err = day.ParseUpTo(given.Date, t.today); err != nil {
+			return problem.In("date", err)
+		}
 		result.Payment = a.presentPayment(p)
 		if err := a.add(p); err != nil {
 			return err
@@ -76,24 +71,6 @@ func (s *Service) Pay(ctx context.Context, m store.Merchant, id ident.ID, given 
 		return store.RecordPayment(ctx, t.tx, m.ID, id, p)
 	})
 	return result, err
-}
-
-func (a *account) add(p store.Payment) error {
-	left, paying := a.Amount-a.Paid, p.Amount
-	if a.Amount < 0 {
-		left, paying = -left, -paying
-	}
-	switch {
-	case paying <= 0:
-		return errSign.New().At("amount")
-	case paying > left:
-		return errOverpaid.New(max(left, 0).In(a.Currency), a.Currency).At("amount")
-	case len(a.payments) >= mostPayments:
-		return errManyPayments.New(mostPayments)
-	}
-	a.payments = append(a.payments, p)
-	slices.SortStableFunc(a.payments, func(x, y store.Payment) int { return cmp.Compare(x.PaidOn, y.PaidOn) })
-	return nil
 }
 
 // RemovePayment takes back a payment, as if it had never been recorded.
@@ -104,7 +81,9 @@ func (s *Service) RemovePayment(ctx context.Context, m store.Merchant, id, payme
 			return errNoPayment.New()
 		}
 		result.Payment = a.presentPayment(a.payments[at])
-		a.payments = slices.Delete(a.payments, at, at+1)
+		if err := a.remove(at); err != nil {
+			return err
+		}
 		return store.RemovePayment(ctx, t.tx, m.ID, id, payment)
 	})
 	return result, err

@@ -99,11 +99,17 @@ func (t turn) save(ctx context.Context, a *account) (Receivable, error) {
 func (s *Service) edit(ctx context.Context, m store.Merchant, id ident.ID, change func(turn, *account) error) (Receivable, error) {
 	return inTurn(ctx, s, m, func(t turn) (Receivable, error) {
 		a, err := loadAccount(ctx, t.tx, m.ID, id)
-		if err == nil {
-			err = change(t, a)
-		}
 		if err != nil {
 			return Receivable{}, err
+		}
+		wasOwed := a.Owed()
+		if err := change(t, a); err != nil {
+			return Receivable{}, err
+		}
+		if a.Settle(a.payments); a.Owed() && !wasOwed {
+			if err := store.RestartChases(ctx, t.tx, m.ID, []ident.ID{id}, t.today); err != nil {
+				return Receivable{}, err
+			}
 		}
 		return t.save(ctx, a)
 	})

@@ -27,7 +27,7 @@ type Receivable struct {
 	Currency    string `json:"currency"`
 	Amount      string `json:"amount" doc:"Below zero for a credit note."`
 	Paid        string `json:"paid"`
-	OpenAmount  string `json:"open_amount"`
+	OpenAmount  string `json:"open_amount" doc:"Below zero for a credit: a credit note, or an invoice that is overpaid."`
 	InvoiceDate string `json:"invoice_date,omitempty"`
 	DueDate     string `json:"due_date"`
 	State       string `json:"state" enum:"open,settled,not_invoiced"`
@@ -66,7 +66,7 @@ func present(r store.Receivable, debtor store.Debtor, paid money.Amount, staff *
 		view.State = store.StateNotInvoiced
 	default:
 		view.State, view.OpenAmount = store.StateOpen, (r.Amount - paid).In(r.Currency)
-		if !view.CreditNote {
+		if r.Amount > paid {
 			view.DaysOverdue = int(max(date-r.DueOn, 0))
 		}
 	}

@@ -10,13 +10,13 @@ import (
 // OpenBalance is what is open in one currency.
 type OpenBalance struct {
 	Currency      string `json:"currency"`
-	Count         int    `json:"count" doc:"The open receivables, without credit notes."`
+	Count         int    `json:"count" doc:"The open receivables, without credits."`
 	Amount        string `json:"amount"`
 	OverdueCount  int    `json:"overdue_count"`
 	OverdueAmount string `json:"overdue_amount"`
 	DaysOverdue   int    `json:"days_overdue" doc:"Those of the most overdue."`
 	CreditCount   int    `json:"credit_count"`
-	CreditAmount  string `json:"credit_amount" doc:"The open credit notes, which are below zero."`
+	CreditAmount  string `json:"credit_amount" doc:"The open credit notes and overpayments, which are below zero."`
 	NetAmount     string `json:"net_amount" doc:"The sum of amount and credit_amount."`
 }
 
@@ -36,7 +36,7 @@ type balance struct {
 }
 
 func (b *balance) add(o store.Outstanding, date day.Day) {
-	if o.CreditNote {
+	if o.Amount < 0 {
 		b.credit.add(o)
 		return
 	}
@@ -59,7 +59,7 @@ func (b *balance) in(currency string) OpenBalance {
 // Aging is what is open, by how long it is overdue.
 type Aging struct {
 	AsOf    string        `json:"as_of"`
-	Buckets []AgingBucket `json:"buckets" nullable:"false" doc:"All five for each currency, the merchant's first. They hold no credit notes."`
+	Buckets []AgingBucket `json:"buckets" nullable:"false" doc:"All five for each currency, the merchant's first. They hold no credits."`
 	Totals  []OpenBalance `json:"totals" nullable:"false" doc:"One for each currency."`
 }
 
@@ -83,7 +83,7 @@ func (s *Service) Aging(ctx context.Context, m store.Merchant, extent Extent) (A
 	byCurrency := map[string]*aged{}
 	err := store.EachOutstanding(ctx, s.db, m.ID, extent, func(o store.Outstanding) {
 		sums := at(byCurrency, o.Currency)
-		if sums.add(o, extent.Date); !o.CreditNote {
+		if sums.add(o, extent.Date); o.Amount > 0 {
 			late := int(max(extent.Date-o.DueOn, 0))
 			sums.buckets[min((late+daysInBucket-1)/daysInBucket, len(names)-1)].add(o)
 		}

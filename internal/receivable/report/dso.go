@@ -30,7 +30,7 @@ type CurrencyDSO struct {
 type DSOPoint struct {
 	Date           string   `json:"date"`
 	Days           *float64 `json:"days" doc:"open_amount ÷ invoiced_amount × period_days, to one decimal. Null if nothing was invoiced."`
-	OpenAmount     string   `json:"open_amount" doc:"Net of credit notes."`
+	OpenAmount     string   `json:"open_amount" doc:"Net of credit notes and overpayments."`
 	InvoicedAmount string   `json:"invoiced_amount" doc:"In the period that ends on the date, net of credit notes."`
 }
 

@@ -83,7 +83,7 @@ func (s Selection) conditions(merchant ident.Merchant) *conditions {
 	where.andIf(s.State == StateOpen || s.Overdue, "r.settled_on + 0 > ? AND r.invoiced_on <= ?", s.Date, s.Date)
 	where.andIf(s.State == StateSettled, "r.settled_on + 0 <= ?", s.Date)
 	where.andIf(s.State == StateNotInvoiced, "r.settled_on + 0 > ? AND r.invoiced_on > ?", s.Date, s.Date)
-	where.andIf(s.Overdue, "r.due_on + 0 < ? AND r.amount > 0", s.Date)
+	where.andIf(s.Overdue, "r.due_on + 0 < ? AND "+OpenAmountOn+" > 0", s.Date, s.Date, s.Date)
 	where.andIf(s.Disputed, "r.disputed")
 	where.andIf(s.Debtor != 0, "r.debtor_id = ?", s.Debtor)
 	where.andIf(s.Book != "", "SUBSTR(r.book, 1) = ?", s.Book) // By its index, a whole book would be sorted for each page.

@@ -26,12 +26,11 @@ func (e Extent) conditions(merchant ident.Merchant) *conditions {
 	return where
 }
 
-// Outstanding is what is left of an open receivable.
+// Outstanding is what is left of an open receivable. A credit is below zero.
 type Outstanding struct {
 	Debtor          ident.ID
 	Owner, Currency string
 	DueOn           day.Day
-	CreditNote      bool
 	Amount          money.Amount
 }
 
@@ -41,15 +40,14 @@ func EachOutstanding(ctx context.Context, q db.Querier, merchant ident.Merchant,
 	where.andIf(true, OpenOn, e.Date, e.Date)
 	var o Outstanding
 	var due int64 // The driver's own types are scanned without reflection.
-	var credit int64
-	fields := []any{(*int64)(&o.Debtor), &o.Owner, &o.Currency, &due, &credit, (*int64)(&o.Amount)}
+	fields := []any{(*int64)(&o.Debtor), &o.Owner, &o.Currency, &due, (*int64)(&o.Amount)}
 	return db.Each(ctx, q, func(row db.Row) error {
 		err := row.Scan(fields...)
-		if o.DueOn, o.CreditNote = day.Day(due), credit != 0; err == nil { //nolint:gosec // It was stored from a Day.
+		if o.DueOn = day.Day(due); err == nil && o.Amount != 0 { //nolint:gosec // It was stored from a Day.
 			visit(o)
 		}
 		return err
-	}, "SELECT r.debtor_id, r.owner, r.currency, r.due_on, r.amount < 0, "+OpenAmountOn+" FROM receivables r WHERE "+where.text,
+	}, "SELECT r.debtor_id, r.owner, r.currency, r.due_on, "+OpenAmountOn+" FROM receivables r WHERE "+where.text,
 		append([]any{e.Date, e.Date}, where.args...)...)
 }
 

@@ -25,6 +25,14 @@ func StartChases(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receiv
 	return tx.Insert(ctx, db.Insert{Table: "chases", Columns: chaseColumns, Keep: true}, values...)
 }
 
+// RestartChases takes up to a few thousand receivables that are owed again back to the foot of the ladder.
+// Otherwise the time in which they counted as paid would escalate them at once.
+func RestartChases(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receivables []ident.ID, today day.Day) error {
+	list, args := db.In(receivables, today, today, merchant)
+	_, err := tx.Exec(ctx, "UPDATE chases SET rung = 0, since_on = ?, recorded_on = ? WHERE merchant_id = ? AND receivable_id IN "+list, args...)
+	return err
+}
+
 // Climb moves a receivable up, unless somebody has moved it since it was read.
 func Climb(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receivable ident.ID, from, to Chase) error {
 	_, err := tx.Exec(ctx, `UPDATE chases SET rung = ?, since_on = ?, recorded_on = ?

@@ -43,7 +43,7 @@ type Receivable struct {
 	Paid       money.Amount
 	LastPaidOn day.Day
 	// ClosedOn is when a paid date or a snapshot settled the rest, and SettledOn the earlier of that and the day on which
-	// its payments came to its amount. Both are day.Never until then.
+	// its payments came to exactly its amount. Both are day.Never until then.
 	ClosedOn, SettledOn day.Day
 	// Vanished is set if a snapshot closed it, so that ClosedOn is only the latest day on which it can have been paid.
 	Vanished bool
@@ -65,22 +65,21 @@ type Payment struct {
 const OpenOn = "r.settled_on > ? AND r.invoiced_on <= ?"
 
 // OpenAmountOn is what is left of an open receivable r at the end of a date, which it takes twice.
+// It is below zero for a credit.
 const OpenAmountOn = `r.amount - CASE WHEN r.last_paid_on <= ? THEN r.paid ELSE (SELECT COALESCE(SUM(p.amount), 0)
 	FROM receivable_payments p WHERE p.merchant_id = r.merchant_id AND p.receivable_id = r.id AND p.paid_on <= ?) END`
 
 // Settle sums up a receivable's payments, which are in order of date. It must follow every change to either.
+// One that is overpaid stays open, as a credit, until the excess is refunded or it is closed.
 func (r *Receivable) Settle(payments []Payment) {
-	r.Paid, r.LastPaidOn, r.SettledOn = 0, day.Always, day.Never
-	if r.Amount == 0 {
-		r.SettledOn = day.Always
-	}
+	r.Paid, r.LastPaidOn, r.SettledOn = 0, day.Always, r.ClosedOn
 	for _, payment := range payments {
 		r.Paid, r.LastPaidOn = r.Paid+payment.Amount, payment.PaidOn
-		if covered := r.Amount >= 0 && r.Paid >= r.Amount || r.Amount < 0 && r.Paid <= r.Amount; covered {
-			r.SettledOn = min(r.SettledOn, payment.PaidOn)
-		} else {
-			r.SettledOn = day.Never // A payment can be taken back.
-		}
 	}
-	r.SettledOn = min(r.SettledOn, r.ClosedOn)
+	if r.Paid == r.Amount {
+		r.SettledOn = min(r.LastPaidOn, r.ClosedOn)
+	}
 }
+
+// Owed reports whether the debtor has something left to pay, after all its payments and any closing.
+func (r *Receivable) Owed() bool { return r.SettledOn == day.Never && r.Amount > r.Paid }

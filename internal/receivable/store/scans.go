@@ -93,7 +93,7 @@ const selectDue = `SELECT r.id, r.debtor_id, r.book, r.currency, r.owner, d.owne
 	COALESCE(c.rung, 0), COALESCE(c.since_on, 0), COALESCE(c.recorded_on, 0), COALESCE(c.promised_on, 0)
 	FROM receivables r CROSS JOIN debtors d ON d.merchant_id = r.merchant_id AND d.id = r.debtor_id
 	LEFT JOIN chases c ON c.merchant_id = r.merchant_id AND c.receivable_id = r.id
-	WHERE r.merchant_id = ? AND r.invoiced_on <= ? AND r.due_on < ? AND r.revision > ? AND r.amount > 0 AND NOT d.do_not_chase AND `
+	WHERE r.merchant_id = ? AND r.invoiced_on <= ? AND r.due_on < ? AND r.revision > ? AND NOT d.do_not_chase AND `
 
 // EachDue visits what may be chased on a date: open, due before another date, and changed after a revision.
 func EachDue(ctx context.Context, q db.Querier, merchant ident.Merchant, on, dueBefore day.Day, afterRevision int64, visit func(*Due)) error {
@@ -113,7 +113,8 @@ func EachDue(ctx context.Context, q db.Querier, merchant ident.Merchant, on, due
 // History is how a debtor has paid.
 type History struct{ Settled, Late, DaysLate int64 }
 
-// Histories sums up the receivables that were settled from one date to another, by debtor.
+// Histories sums up the receivables that were settled from one date to another, by debtor. It leaves out the
+// overpaid, which are settled by a refund or a closing whose date says nothing of the debtor.
 func Histories(ctx context.Context, q db.Querier, merchant ident.Merchant, from, to day.Day) (map[ident.ID]History, error) {
 	histories := map[ident.ID]History{}
 	return histories, db.Each(ctx, q, func(row db.Row) error {
@@ -123,7 +124,10 @@ func Histories(ctx context.Context, q db.Querier, merchant ident.Merchant, from,
 		histories[debtor] = h
 		return err
 	}, `SELECT debtor_id + 0, COUNT(*), SUM(settled_on > due_on), SUM(settled_on - due_on) FROM receivables
-		WHERE merchant_id = ? AND settled_on BETWEEN ? AND ? AND amount > 0 GROUP BY debtor_id + 0`, merchant, from, to) // The sum keeps SQLite off the debtors' index, where every open one lies too.
+		WHERE merchant_id = ? AND settled_on BETWEEN ? AND ? AND amount > 0 AND paid <= amount
+		AND id NOT IN (SELECT r.id FROM receivable_payments p CROSS JOIN receivables r ON r.merchant_id = p.merchant_id AND r.id = p.receivable_id
+			WHERE p.merchant_id = ? AND p.amount < 0 AND p.paid_on = r.settled_on AND r.paid = r.amount)
+		GROUP BY debtor_id + 0`, merchant, from, to, merchant) // The sum keeps SQLite off the debtors' index, where every open one lies too.
 }
 
 // BookDates returns the date that each book is up to.
