@@ -162,13 +162,13 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 	shop := apptest.Start(t).Shop()
 	book := workbookOf(t, []any{"phone"}, []any{13800138000})
 	for code, content := range map[string]string{
-		"file_empty":                "\n\n",
-		"phone_column_missing":      "a,b\nx,y\n",
-		"workbook_old_or_encrypted": "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
-		"workbook_damaged":          string(book[:len(book)/2]),
-		"file_not_a_table":          "%PDF-1.7",
-		"too_many_columns":          "phone" + strings.Repeat(",x", 200) + "\n13800138000\n",
-		"row_too_long":              "phone,name\n13800138000,A\n13800138001," + strings.Repeat("x", 2<<20),
+		"file_empty":           "\n\n",
+		"phone_column_missing": "a,b\nx,y\n",
+		"workbook_damaged":     "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+		"workbook_damaged":     string(book[:len(book)/2]),
+		"file_not_a_table":     "%PDF-1.7",
+		"too_many_columns":     "phone" + strings.Repeat(",x", 200) + "\n13800138000\n",
+		"row_too_long":         "phone,name\n13800138000,A\n13800138001," + strings.Repeat("x", 2<<20),
 	} {
 		shop.Refused(http.StatusUnprocessableEntity, code, importing, []byte(content))
 	}

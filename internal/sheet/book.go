@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"github.com/hongyan-sms/hongyan/internal/sheet/xls"
 )
 
 // book is a workbook of any format. It gives its cells as they are stored, and shownRows makes of them what the sheet shows.
@@ -61,8 +63,8 @@ func (t *Table) openBook(file io.ReaderAt, size int64) (book, error) {
 	switch {
 	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
 		return openXLSX(file, size)
-	case bytes.HasPrefix(magic, []byte("\xd0\xcf\x11\xe0")): // The container of both .xls and encrypted workbooks.
-		return nil, errOldOrEncrypted.New()
+	case xls.Is(magic):
+		return t.openXLS(file, size)
 	case bytes.HasPrefix(magic, []byte("%PDF")):
 		return nil, errNotATable.New()
 	}

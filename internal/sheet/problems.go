@@ -10,11 +10,11 @@ var ErrFileTooLarge = problem.Define(problem.TooLarge, "file_too_large",
 var (
 	errEmpty     = problem.Define(problem.Invalid, "file_empty", "the file is empty", "文件为空")
 	errNotATable = problem.Define(problem.Invalid, "file_not_a_table",
-		"this is not a CSV, TSV or xlsx file; save it as one, or if it is text give its encoding",
-		"这不是 CSV、TSV 或 xlsx 文件；请另存为其中一种，若确为文本请指明其编码")
-	errOldOrEncrypted = problem.Define(problem.Invalid, "workbook_old_or_encrypted",
-		"this is an old .xls workbook or one with a password; save it as .xlsx or CSV with no password",
-		"这是旧版 .xls 或带密码的工作簿；请另存为不带密码的 .xlsx 或 CSV")
+		"this is not a CSV, TSV, xlsx or xls file; save it as one, or if it is text give its encoding",
+		"这不是 CSV、TSV、xlsx 或 xls 文件；请另存为其中一种，若确为文本请指明其编码")
+	errEncrypted = problem.Define(problem.Invalid, "workbook_encrypted",
+		"the workbook has a password or is protected; remove that and save it again, or save it as CSV",
+		"工作簿带有密码或受保护；请取消后重新保存，或另存为 CSV")
 	errDamagedWorkbook = problem.Define(problem.Invalid, "workbook_damaged",
 		"the workbook is damaged or cut short; open it and save it again", "工作簿已损坏或不完整；请打开后重新保存")
 	errWorkbookTooLarge = problem.Define(problem.Invalid, "workbook_too_large",

@@ -128,7 +128,7 @@ func TestAWorkbookWithMergedCells(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "4 created, 2 skipped", s.load(content.String()))
 	require.Equal(t, reported, s.lines("A1", "A2", "B1", "B2"))
-	require.Contains(t, s.refusal("workbook_old_or_encrypted", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"), "save it as .xlsx or CSV")
+	require.Contains(t, s.refusal("workbook_damaged", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"), "save it again")
 }
 
 func TestAGapInAListOfNamesIsNotFilled(t *testing.T) {
