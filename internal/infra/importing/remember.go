@@ -1,0 +1,84 @@
+package importing
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing/store"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+// Memory keeps what people said of their files, so that each question is asked once. Said is what holds for every file
+// with the same headers. Own is what holds only for that import and its mended rejects, such as a tag. Both are stored
+// as JSON.
+type Memory[Said, Own any] struct {
+	table store.Table
+	files Files
+}
+
+// NewMemory uses the service's table SERVICE_import_answers, and the rejected rows among its files.
+func NewMemory[Said, Own any](service string, files Files) Memory[Said, Own] {
+	return Memory[Said, Own]{table: store.Table(service + "_import_answers"), files: files}
+}
+
+// Recollection is the options of an import that say what to take from earlier ones.
+type Recollection struct {
+	Forget    bool   `query:"forget" json:"forget,omitempty" doc:"Use nothing that was said of earlier files with these headers. Once the import is done, only its own options are remembered."`
+	RejectsOf string `query:"rejects_of" json:"rejects_of,omitempty" maxLength:"40" doc:"For mended rejects, the ID of the import that rejected them, or none. It is needed only if the rows do not show it."`
+}
+
+// Recalled is what an earlier import has for a file. A job stores it before it changes anything, so that a worker that
+// takes over reads the file alike.
+type Recalled[Said, Own any] struct {
+	// Import is the earlier import, or 0 if there is none.
+	Import ident.ID `json:"import,omitempty"`
+	Said   Said     `json:"said"`
+	// Own is set only if the file is that import's mended rejects.
+	Own *Own `json:"own,omitempty"`
+}
+
+// Recall takes the names of a file's columns, from ColumnNames, and its first rows. Said may name columns that mended
+// rejects no longer have. A problem at rejects_of asks whose they are.
+func (m Memory[Said, Own]) Recall(ctx context.Context, q db.Querier, job Job, asked Recollection, names []string, sample []sheet.Row,
+) (recalled Recalled[Said, Own], err error) {
+	origin, err := m.origin(ctx, q, job, asked, names, sample)
+	if err != nil {
+		return recalled, err
+	}
+	if origin.Import != 0 {
+		recalled.Import, recalled.Own = origin.Import, new(Own)
+		return recalled, cmp.Or(json.Unmarshal([]byte(origin.Said), &recalled.Said), json.Unmarshal([]byte(origin.Own), recalled.Own))
+	}
+	headers := digestOf(names)
+	if asked.Forget || headers == "" {
+		return recalled, nil
+	}
+	latest, err := m.table.Latest(ctx, q, job.Merchant, job.Kind, headers)
+	if errors.Is(err, db.ErrNoRows) {
+		return recalled, nil
+	} else if err != nil {
+		return recalled, err
+	}
+	recalled.Import = latest.Import
+	return recalled, json.Unmarshal([]byte(latest.Said), &recalled.Said)
+}
+
+// Learn belongs in the transaction that ends a job as done, unless that was a dry run. It takes all that was said,
+// with what was recalled. Mended rejects teach only their own rejects, since they may be of an old import.
+func (m Memory[Said, Own]) Learn(ctx context.Context, tx *db.Tx, job Job, names []string, rejected int, said Said, own Own) error {
+	answers := store.Answers{Import: job.ID, Filename: job.Filename, Headers: digestOf(names), Mended: ReasonColumns(names) > 0, Rejected: rejected}
+	if answers.Mended && rejected == 0 {
+		return nil
+	}
+	saidText, saidErr := json.Marshal(said)
+	ownText, ownErr := json.Marshal(own)
+	if err := cmp.Or(saidErr, ownErr); err != nil {
+		return err
+	}
+	answers.Said, answers.Own = string(saidText), string(ownText)
+	return m.table.Add(ctx, tx, job.Merchant, job.Kind, answers)
+}

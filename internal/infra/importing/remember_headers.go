@@ -1,0 +1,52 @@
+package importing
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/roster"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+// ReasonColumns counts the columns that a download of rejects put before a file's own. It is 0 unless the file is mended
+// rejects, and those of mended rejects have the columns twice.
+func ReasonColumns(headers []string) (count int) {
+	width := len(RejectHeaders)
+	for len(headers) > count+width && slices.EqualFunc(headers[count:count+width], RejectHeaders, strings.EqualFold) {
+		count += width
+	}
+	return count
+}
+
+// ColumnNames returns the names by which options and reports know a table's columns. Those of the file's own are
+// distinct, and the same in its rejects, even if one is called code.
+func ColumnNames(table *sheet.Table, longest int) []string {
+	reasons := ReasonColumns(table.Headers)
+	names := slices.Clone(table.Headers[:reasons])
+	for at := reasons; at < len(table.Headers); at++ {
+		names = append(names, roster.UnusedName(table.Name(at), names[reasons:], longest))
+	}
+	return names
+}
+
+// digestOf is the same for the same headers in any order and letter case. It is empty for a bare list, whose columns may
+// hold anything next time.
+func digestOf(names []string) string {
+	var keys []string
+	for _, name := range names[ReasonColumns(names):] {
+		keys = append(keys, field.Key(name))
+	}
+	for len(keys) > 0 && isUnnamed(keys[len(keys)-1]) { // A spreadsheet adds and drops empty columns at the end.
+		keys = keys[:len(keys)-1]
+	}
+	if len(keys) == 0 {
+		return ""
+	}
+	slices.Sort(keys)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(keys, "\n"))))
+}
+
+func isUnnamed(name string) bool { return strings.TrimRight(name, "0123456789") == "column_" }
