@@ -22,7 +22,7 @@ import (
 )
 
 // The inputs whose values are recorded. Those of any other may be secrets or personal data.
-var plainInputs = []string{"role", "scopes", "scope", "enabled", "require_approval", "format", "state", "tag", "dry_run", "type", "profile", "normal", "promotion", "settings", "to_version"}
+var plainInputs = []string{"role", "scopes", "scope", "enabled", "require_approval", "file_encoding", "format", "state", "tag", "dry_run", "type", "profile", "normal", "promotion", "settings", "to_version"}
 
 const longestTargetID, longestTargetName = 64, 255
 

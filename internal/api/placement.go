@@ -29,6 +29,7 @@ type CustomerCalls struct {
 	Authenticate, AuthenticateCached func(ctx context.Context, key string) (merchant.Bearer, error)
 	Resume, ResumeCached             func(ctx context.Context, cookie string) (account.Login, error)
 	Merchant                         func(context.Context, ident.Merchant) (merchant.Merchant, error)
+	SetFileEncoding                  func(ctx context.Context, merchant ident.Merchant, name string) (merchant.Merchant, error)
 	Audit                            func(context.Context, ident.Merchant, audit.Entry) error
 	ConfirmAudit                     func(context.Context, ident.Merchant, audit.Entry) error
 	WithdrawAudit                    func(ctx context.Context, merchant ident.Merchant, entry ident.ID) error

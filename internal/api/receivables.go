@@ -87,7 +87,7 @@ func (s *server) receivableRoutes() {
 // creditor is the caller's merchant, as the receivable service knows one.
 func (c caller) creditor() receivable.Merchant {
 	m := c.Merchant
-	return receivable.Merchant{ID: m.ID, Name: m.Name, Timezone: m.Timezone, Region: m.Region, Currency: m.Currency}
+	return receivable.Merchant{ID: m.ID, Name: m.Name, Timezone: m.Timezone, Region: m.Region, Currency: m.Currency, FileEncoding: m.Encoding()}
 }
 
 func addToBooks[Body, Out any](serve func(context.Context, receivable.Merchant, Body) (Out, error)) func(context.Context, caller, *withBody[Body]) (Out, error) {

@@ -104,7 +104,7 @@ func (n *Node) offerCustomer() customerCalls {
 		API: api.CustomerCalls{
 			Authenticate: c.Merchants.Authenticate, AuthenticateCached: c.Merchants.AuthenticateCached,
 			Resume: c.Accounts.Resume, ResumeCached: c.Accounts.ResumeCached, Merchant: c.Merchants.Get, Audit: c.Audit.Record,
-			ConfirmAudit: c.Audit.Confirm, WithdrawAudit: c.Audit.Withdraw,
+			ConfirmAudit: c.Audit.Confirm, WithdrawAudit: c.Audit.Withdraw, SetFileEncoding: c.Merchants.SetFileEncoding,
 			AdmitLookups: c.Accounts.AdmitLookups, AdmitMaskedRule: segments.AdmitMaskedRule,
 			PhoneOf: func(ctx context.Context, merchant ident.Merchant, id ident.ID) (phone.Number, error) {
 				found, err := c.Directory.Get(ctx, merchant, id)

@@ -31,7 +31,7 @@ func (n *Node) receivables() *receivable.Service {
 		Channels: n.calls.delivery.DigestChannels, Announce: n.calls.delivery.Announce, Held: n.calls.delivery.MayBeOldCopy,
 		Merchant: func(ctx context.Context, id ident.Merchant) (receivable.Merchant, error) {
 			m, err := n.calls.customer.API.Merchant(ctx, id)
-			return receivable.Merchant{ID: m.ID, Name: m.Name, Timezone: m.Timezone, Region: m.Region, Currency: m.Currency}, err
+			return receivable.Merchant{ID: m.ID, Name: m.Name, Timezone: m.Timezone, Region: m.Region, Currency: m.Currency, FileEncoding: m.Encoding()}, err
 		},
 	})
 }

@@ -17,7 +17,7 @@ const (
 
 var yearFirst = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号]?` + timeOfDay)
 
-// ReadDate returns a date such as 2024/5/1 or 2024年5月1日 as 2024-05-01. A time of day other than midnight is kept
+// ReadDate returns a date such as 2024/5/1, 20240501 or 2024年5月1日 as 2024-05-01. A time of day other than midnight is kept
 // after it, for messages to print; rules compare only the day. A zone is dropped, so use InZone first.
 func ReadDate(text string) (stored string, ok bool) {
 	date, ok := readDate(text)
@@ -67,10 +67,23 @@ func readDate(text string) (time.Time, bool) {
 			return date, true
 		}
 	}
+	if IsEightDigitDate(text) {
+		text = text[:4] + "-" + text[4:6] + "-" + text[6:]
+	}
 	if match := yearFirst.FindStringSubmatch(width.Fold.String(text)); match != nil {
 		return calendarDate(match[1], match[2], match[3], match[4:])
 	}
 	return time.Time{}, false
+}
+
+// IsEightDigitDate reports whether a number may be a date such as 19900501.
+func IsEightDigitDate(text string) bool {
+	const layout = "20060102"
+	if len(text) != len(layout) || text[:2] != "19" && text[:2] != "20" {
+		return false
+	}
+	_, err := time.Parse(layout, text)
+	return err == nil
 }
 
 // storedLayout spares the dates that ReadDate wrote the regular expressions.

@@ -41,7 +41,8 @@ func Guess(text string) Type {
 }
 
 // Read returns a trimmed value as it is stored and printed, and whether it fits the type. A number stays as it was
-// typed, but for a lone .0, which programs add and people do not. A date is written as ReadDate writes it.
+// typed, but for a lone .0, which programs add and people do not. A date is written as ReadDate writes it, or
+// as a Yearless.
 func (t Type) Read(text string) (stored string, ok bool) {
 	switch t {
 	case Number:
@@ -51,13 +52,19 @@ func (t Type) Read(text string) (stored string, ok bool) {
 		_, ok = Digits(text)
 		return text, ok
 	case Date:
-		return ReadDate(text)
+		if stored, ok = ReadDate(text); ok {
+			return stored, true
+		}
+		if date, ok := ReadYearless(text); ok {
+			return date.String(), true
+		}
+		return "", false
 	default:
 		return text, true
 	}
 }
 
-// Measure returns what rules compare: a number's value, or a date's Day.
+// Measure returns what rules compare: a number's value, or a date's Day. A Yearless has none.
 func (t Type) Measure(stored string) (float64, bool) {
 	if t == Date {
 		date, ok := readDate(stored)

@@ -50,6 +50,8 @@ func (c *compiler) missing(v value) Matcher {
 		return always(v.kind == nilKind)
 	case v.kind == field.Text:
 		return textsWhere(v, func(text string) bool { return text == "" })
+	case v.kind == field.Date:
+		return numbersWhere(v, isBlankDate)
 	default:
 		return numbersWhere(v, math.IsNaN)
 	}

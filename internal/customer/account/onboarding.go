@@ -75,7 +75,7 @@ func (a *Accounts) Reapply(ctx context.Context, id ident.Merchant, application m
 		return anew, err
 	}
 	return a.changeMerchant(ctx, id, decisions[Approve].from, func(_ *db.Tx, m *store.Merchant) error {
-		anew.ID, anew.CreatedAt = m.ID, m.CreatedAt
+		anew.ID, anew.CreatedAt, anew.FileEncoding = m.ID, m.CreatedAt, m.FileEncoding
 		*m = anew
 		return nil
 	})

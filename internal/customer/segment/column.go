@@ -60,6 +60,9 @@ func (c *column) add(row int, stored string) {
 	number, present := c.kind.Measure(stored)
 	if !present {
 		number = math.NaN()
+		if date, yearless := field.ReadYearless(stored); yearless && c.kind == field.Date {
+			number = rule.Yearless(date)
+		}
 	}
 	c.numbers[block][i] = number
 }

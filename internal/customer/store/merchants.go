@@ -1,12 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
 // Standing is how a merchant stands with the platform.
@@ -32,15 +34,20 @@ type Merchant struct {
 	State       Standing       `json:"state" enum:"applied,refused,active,suspended"`
 	StateReason string         `json:"state_reason" doc:"Why it was refused or suspended."`
 	CreatedAt   time.Time      `json:"created_at"`
+
+	FileEncoding string `json:"file_encoding,omitempty" doc:"That of its text files that are not Unicode. Absent while it is its region's."`
 }
 
+// Encoding is that of the merchant's text files that are not Unicode.
+func (m Merchant) Encoding() string { return cmp.Or(m.FileEncoding, sheet.EncodingOf(m.Region)) }
+
 var (
-	merchantColumns = []string{"id", "created_at", "name", "timezone", "region", "currency", "contact", "purpose", "state", "state_reason"}
+	merchantColumns = []string{"id", "created_at", "name", "timezone", "region", "currency", "contact", "purpose", "state", "state_reason", "file_encoding"}
 	selectMerchant  = "SELECT " + strings.Join(merchantColumns, ", ") + " FROM merchants "
 )
 
 func merchantFields(m *Merchant) []any {
-	return []any{&m.ID, db.Time(&m.CreatedAt), &m.Name, &m.Timezone, &m.Region, &m.Currency, &m.Contact, &m.Purpose, &m.State, &m.StateReason}
+	return []any{&m.ID, db.Time(&m.CreatedAt), &m.Name, &m.Timezone, &m.Region, &m.Currency, &m.Contact, &m.Purpose, &m.State, &m.StateReason, &m.FileEncoding}
 }
 
 // SaveMerchant stores a new or changed merchant.

@@ -21,6 +21,8 @@ var Schema = db.Schema{Service: "receivable", Migrations: migrations}
 type Merchant struct {
 	ID                               ident.Merchant
 	Name, Timezone, Region, Currency string
+	// FileEncoding is that of its text files that are not Unicode.
+	FileEncoding string
 }
 
 // Today is the merchant's business date.

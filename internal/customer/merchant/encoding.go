@@ -1,0 +1,35 @@
+package merchant
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+// CheckFileEncoding says why a name cannot be a merchant's file encoding, if it cannot.
+func CheckFileEncoding(name string) error {
+	if fault := problem.From(sheet.CheckEncoding(name)); fault != nil {
+		return fault.At("file_encoding")
+	}
+	return nil
+}
+
+// SetFileEncoding sets the encoding of a merchant's text files that are not Unicode. With no name it is the region's.
+func (s *Service) SetFileEncoding(ctx context.Context, id ident.Merchant, name string) (m Merchant, err error) {
+	if err := CheckFileEncoding(name); err != nil {
+		return m, err
+	}
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		if m, err = store.LockMerchant(ctx, tx, id); err != nil {
+			return db.OrElse(err, ErrNotFound.New())
+		}
+		m.FileEncoding = strings.ToLower(strings.TrimSpace(name))
+		return store.SaveMerchant(ctx, tx, m)
+	})
+	return m, err
+}
