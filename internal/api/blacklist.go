@@ -101,7 +101,7 @@ func (s *server) importBlacklist(ctx context.Context, c caller, in *blacklistFil
 	if err != nil {
 		return BlacklistImport{}, err
 	}
-	done, err := s.Delivery.Consent.Import(ctx, c.Merchant.ID, c.Merchant.Region, in.ImportOptions, content)
+	done, err := s.Delivery.Consent.Import(ctx, c.Merchant.ID, c.Merchant.Region, c.Merchant.Encoding(), in.ImportOptions, content)
 	return BlacklistImport{done, page.Convert(done.Rejects, func(r consent.Reject) BlacklistReject {
 		return BlacklistReject{Line: r.Line, Reason: r.Fault.Detail(languageOf(ctx))}
 	})}, err

@@ -27,6 +27,7 @@ func (s *server) importToBooks(ctx context.Context, c caller, in *importInput, c
 	job, err := s.Receivable.Imports.Start(ctx, c.creditor(), intake.Request{
 		Kind: in.Kind, Filename: in.Filename, DryRun: in.DryRun, Confirm: in.Confirm, Map: in.Map, Ignore: in.Ignore, BookOptions: in.BookOptions,
 		Reading: sheet.Options{
+			Legacy: c.Merchant.Encoding(), Hidden: sheet.HiddenRows(in.HiddenRows),
 			Encoding: in.Encoding, Sheet: in.Sheet, DateOrder: sheet.DateOrder(in.DateOrder), DecimalMark: sheet.DecimalMark(in.DecimalMark),
 		},
 	}, content)

@@ -19,26 +19,28 @@ import (
 
 // Import is an uploaded file, and what has become of it.
 type Import struct {
-	ID         ident.ID       `json:"id"`
-	Kind       string         `json:"kind" enum:"customers,receivables,staff"`
-	State      string         `json:"state" enum:"running,done,failed,cancelled"`
-	Filename   string         `json:"filename,omitempty"`
-	DryRun     bool           `json:"dry_run"`
-	Tag        string         `json:"tag,omitempty"`
-	RowsRead   int64          `json:"rows_read" doc:"The file is read to its end first. Then rows climbs to this."`
-	Rows       int            `json:"rows" doc:"The sum of created, updated, duplicates and rejected."`
-	Created    int            `json:"created"`
-	Updated    int            `json:"updated" doc:"With the rows that changed nothing."`
-	Duplicates int            `json:"duplicates" doc:"Rows that repeat a key of the same file. The later row's values win, or with lines=sum are added."`
-	Rejected   int            `json:"rejected"`
-	Skipped    int            `json:"skipped" doc:"Titles, totals and repeated headers, which are not rows."`
-	Untagged   int            `json:"untagged" doc:"Customers who lost the tag through replace_tag."`
-	Encoding   string         `json:"encoding,omitempty" doc:"What a text file was read as."`
-	Sheet      string         `json:"sheet,omitempty" doc:"Which sheet of a workbook was read."`
-	Columns    []ImportColumn `json:"columns" nullable:"false" doc:"Empty until the file has been read."`
-	Error      *Failure       `json:"error,omitempty" doc:"Why it failed."`
-	CreatedAt  time.Time      `json:"created_at"`
-	EndedAt    time.Time      `json:"ended_at,omitzero" required:"false"`
+	ID         ident.ID            `json:"id"`
+	Kind       string              `json:"kind" enum:"customers,receivables,staff"`
+	State      string              `json:"state" enum:"running,done,failed,cancelled"`
+	Filename   string              `json:"filename,omitempty"`
+	DryRun     bool                `json:"dry_run"`
+	Tag        string              `json:"tag,omitempty"`
+	RowsRead   int64               `json:"rows_read" doc:"The file is read to its end first. Then rows climbs to this."`
+	Rows       int                 `json:"rows" doc:"The sum of created, updated, duplicates and rejected."`
+	Created    int                 `json:"created"`
+	Updated    int                 `json:"updated" doc:"With the rows that changed nothing."`
+	Duplicates int                 `json:"duplicates" doc:"Rows that repeat a key of the same file. The later row's values win, or with lines=sum are added."`
+	Rejected   int                 `json:"rejected"`
+	Skipped    int                 `json:"skipped" doc:"Titles, totals and repeated headers, which are not rows."`
+	HiddenRows int                 `json:"hidden_rows" doc:"The hidden rows that hidden_rows=skip left out."`
+	Untagged   int                 `json:"untagged" doc:"Customers who lost the tag through replace_tag."`
+	Encoding   string              `json:"encoding,omitempty" doc:"What a text file was read as."`
+	Sheet      string              `json:"sheet,omitempty" doc:"Which sheet of a workbook was read."`
+	Remembered *imports.Remembered `json:"remembered,omitempty" doc:"What was taken from an earlier import."`
+	Columns    []ImportColumn      `json:"columns" nullable:"false" doc:"Empty until the file has been read."`
+	Error      *Failure            `json:"error,omitempty" doc:"Why it failed."`
+	CreatedAt  time.Time           `json:"created_at"`
+	EndedAt    time.Time           `json:"ended_at,omitzero" required:"false"`
 	BookImport
 }
 

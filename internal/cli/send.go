@@ -42,6 +42,7 @@ var readingFlags = []struct{ name, usage string }{
 	{"mapping", "the `NAME` of a saved mapping"},
 	{"encoding", "the `NAME` of a text file's encoding, such as gbk"},
 	{"sheet", "the `NAME` of the workbook's sheet"},
+	{"hidden-rows", "`WHAT` becomes of the rows that a workbook hides: skip or include"},
 	{"date-order", "the `ORDER` in which 01/02/03 is read: dmy, mdy or ymd"},
 	{"decimal-mark", "the `MARK` before decimals: point or comma"},
 }

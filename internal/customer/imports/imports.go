@@ -36,6 +36,8 @@ type (
 	Column = store.ImportLayoutColumn
 	// Reading says how to read the files that one system exports.
 	Reading = store.ImportReading
+	// Remembered is what an import took from an earlier one.
+	Remembered = importing.Remembered
 	// Mapping is a reading that a merchant has saved under a name.
 	Mapping = store.ImportMapping
 )

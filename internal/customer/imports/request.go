@@ -11,6 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
@@ -43,11 +44,14 @@ type Request struct {
 	Sheet         string   `query:"sheet" maxLength:"100" doc:"The name of the workbook's sheet."`
 	DateOrder     string   `query:"date_order" enum:"dmy,mdy,ymd" doc:"How to read 01/02/03."`
 	DecimalMark   string   `query:"decimal_mark" enum:"point,comma" doc:"How to read 1,234."`
+	HiddenRows    string   `query:"hidden_rows" enum:"skip,include" doc:"What becomes of the rows that a workbook hides, as a filter does."`
+	importing.Recollection
 }
 
 func (s *Imports) optionsOf(ctx context.Context, merchant store.Merchant, r Request) (o store.ImportOptions, err error) {
 	o = store.ImportOptions{
 		DryRun: r.DryRun, KeepRows: r.KeepRows, FillBlanks: r.FillBlanks, Tag: strings.TrimSpace(r.Tag), ReplaceTag: r.ReplaceTag, Confirm: r.Confirm,
+		FileEncoding: merchant.Encoding(), HiddenRows: r.HiddenRows, Recollection: r.Recollection,
 	}
 	if fault := directory.CheckTag(r.Tag); r.Tag != "" && fault != nil {
 		return o, fault.At("tag")

@@ -88,7 +88,7 @@ func (r *run) open(ctx context.Context, file io.ReaderAt) (*sheet.Table, error) 
 	reading := r.job.Options.ImportReading
 	named := slices.AppendSeq(slices.Clone(reading.Ignore), maps.Values(reading.Map))
 	return sheet.Open(importing.Interruptible(ctx, file), r.job.Size, sheet.Options{
-		Encoding: reading.Encoding, Sheet: reading.Sheet,
+		Encoding: reading.Encoding, Legacy: r.job.Options.FileEncoding, Sheet: reading.Sheet, Hidden: sheet.HiddenRows(r.job.Options.HiddenRows),
 		DateOrder: sheet.DateOrder(reading.DateOrder), DecimalMark: sheet.DecimalMark(reading.DecimalMark),
 	}, sheet.Landmarks{
 		IsHeader: func(cell string) bool { return cell != "" && (isUsualHeader(cell) || indexOfName(named, cell) >= 0) },

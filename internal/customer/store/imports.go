@@ -30,6 +30,10 @@ type ImportOptions struct {
 	ReplaceTag bool    `json:"replace_tag,omitempty"`
 	Confirm    bool    `json:"confirm,omitempty"`
 	Consent    Consent `json:"consent"`
+	// FileEncoding is the merchant's at the upload, so that every worker reads the file alike.
+	FileEncoding string `json:"file_encoding,omitempty"`
+	HiddenRows   string `json:"hidden_rows,omitempty"`
+	importing.Recollection
 }
 
 // ImportLayout is how a file was read.

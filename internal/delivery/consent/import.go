@@ -25,11 +25,12 @@ const (
 
 // ImportOptions says how to read a file of numbers, and how to block them.
 type ImportOptions struct {
-	Scope    policy.Scope `query:"scope" enum:"marketing,all" default:"marketing"`
-	Reason   string       `query:"reason" maxLength:"500" doc:"For the rows that give none."`
-	Column   string       `query:"column" maxLength:"200" doc:"The header of the phone column, or column_2 for a second that has none."`
-	Encoding string       `query:"encoding" maxLength:"40" doc:"Such as utf-8, gbk, big5 or windows-1252."`
-	Sheet    string       `query:"sheet" maxLength:"100" doc:"The name of the workbook's sheet."`
+	Scope      policy.Scope `query:"scope" enum:"marketing,all" default:"marketing"`
+	Reason     string       `query:"reason" maxLength:"500" doc:"For the rows that give none."`
+	Column     string       `query:"column" maxLength:"200" doc:"The header of the phone column, or column_2 for a second that has none."`
+	Encoding   string       `query:"encoding" maxLength:"40" doc:"Such as utf-8, gbk, big5 or windows-1252."`
+	Sheet      string       `query:"sheet" maxLength:"100" doc:"The name of the workbook's sheet."`
+	HiddenRows string       `query:"hidden_rows" enum:"skip,include" doc:"What becomes of the rows that a workbook hides, as a filter does."`
 }
 
 // Imported is what became of a file's rows.
@@ -51,7 +52,7 @@ type Reject struct {
 
 // Import blocks the numbers in a file. It reads to the end before it stores any, so a file that cannot be read changes
 // nothing. One that is cut short while storing can be sent again.
-func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region string, options ImportOptions, content io.Reader) (result Imported, err error) {
+func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region, fileEncoding string, options ImportOptions, content io.Reader) (result Imported, err error) {
 	file, err := os.CreateTemp("", "hongyan-blacklist-")
 	if err != nil {
 		return result, err
@@ -69,7 +70,7 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region st
 		return result, err
 	}
 	defer grant.Release()
-	numbers := list{file: io.NewSectionReader(file, 0, size), options: options, region: roster.Region(region)}
+	numbers := list{file: io.NewSectionReader(file, 0, size), options: options, region: roster.Region(region), fileEncoding: fileEncoding}
 	if err := numbers.each(func(listed) error { return ctx.Err() }); err != nil {
 		return result, err
 	}

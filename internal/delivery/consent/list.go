@@ -31,6 +31,8 @@ type list struct {
 	file    *io.SectionReader
 	options ImportOptions
 	region  roster.Region
+	// fileEncoding is the merchant's.
+	fileEncoding string
 }
 
 // listed is one row of a list.
@@ -45,7 +47,7 @@ type listed struct {
 
 // each reads the file from its beginning.
 func (l list) each(visit func(listed) error) error {
-	table, err := sheet.Open(l.file, l.file.Size(), sheet.Options{Encoding: l.options.Encoding, Sheet: l.options.Sheet},
+	table, err := sheet.Open(l.file, l.file.Size(), sheet.Options{Encoding: l.options.Encoding, Legacy: l.fileEncoding, Sheet: l.options.Sheet, Hidden: sheet.HiddenRows(l.options.HiddenRows)},
 		sheet.Landmarks{IsHeader: l.isHeader, IsKey: l.region.IsPhone})
 	if err != nil {
 		return err

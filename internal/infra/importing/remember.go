@@ -41,6 +41,33 @@ type Recalled[Said, Own any] struct {
 	Own *Own `json:"own,omitempty"`
 }
 
+// Remembered tells a person what an import took from an earlier one.
+type Remembered struct {
+	Import  ident.ID          `json:"import_id"`
+	Rejects bool              `json:"mended_rejects" doc:"The file is that import's rejects, so it replaces no tag and is no snapshot."`
+	Columns []string          `json:"columns,omitempty" nullable:"false" doc:"The headers whose field or type, or whose being left out, was remembered."`
+	Options map[string]string `json:"options,omitempty" doc:"The other options that it took, such as date_order."`
+}
+
+// Took notes an option that was taken, unless it is empty.
+func (r *Remembered) Took(option, value string) {
+	if value == "" {
+		return
+	}
+	if r.Options == nil {
+		r.Options = map[string]string{}
+	}
+	r.Options[option] = value
+}
+
+// OrNil returns nil if there is nothing to tell.
+func (r Remembered) OrNil() *Remembered {
+	if !r.Rejects && r.Columns == nil && r.Options == nil {
+		return nil
+	}
+	return &r
+}
+
 // Recall takes the names of a file's columns, from ColumnNames, and its first rows. Said may name columns that mended
 // rejects no longer have. A problem at rejects_of asks whose they are.
 func (m Memory[Said, Own]) Recall(ctx context.Context, q db.Querier, job Job, asked Recollection, names []string, sample []sheet.Row,
