@@ -2,11 +2,10 @@ package api
 
 import (
 	"context"
-	"iter"
 	"net/http"
 
 	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 )
 
 // MatchTagging changes the tags of all the customers whom a filter picks.
@@ -34,10 +33,10 @@ func (s *server) matchRoutes() {
 }
 
 // matchingCustomers returns, in ascending pages, the numbers that the list shows for a filter now.
-func (s *server) matchingCustomers(ctx context.Context, c caller, in CustomerFilter) (iter.Seq[[]phone.Number], error) {
+func (s *server) matchingCustomers(ctx context.Context, c caller, in CustomerFilter) (directory.Pages, error) {
 	search, possible, err := s.customerSearch(ctx, c, in)
 	if err != nil || !possible {
-		return func(func([]phone.Number) bool) {}, err
+		return directory.OnePage(nil), err
 	}
 	return s.Customer.Segments.Numbers(ctx, c.Merchant.ID, search)
 }

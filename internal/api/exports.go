@@ -3,17 +3,15 @@ package api
 import (
 	"context"
 	"io"
-	"iter"
 	"net/http"
-	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/hongyan-sms/hongyan/internal/access"
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/delivery/message"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
@@ -44,13 +42,13 @@ func (s *server) exportRoutes() {
 }
 
 // toExport returns nil where the database's own indexes can pick the customers.
-func (s *server) toExport(ctx context.Context, c caller, in *exportQuery) (iter.Seq[[]phone.Number], error) {
+func (s *server) toExport(ctx context.Context, c caller, in *exportQuery) (directory.Pages, error) {
 	switch {
 	case len(in.IDs) > 0 && in.CustomerFilter != CustomerFilter{}:
 		return nil, errTickedAndFilter.New().At("ids")
 	case len(in.IDs) > 0:
 		numbers, err := s.Customer.Directory.NumbersOf(ctx, c.Merchant.ID, in.ids())
-		return slices.Values([][]phone.Number{numbers}), err
+		return directory.OnePage(numbers), err
 	case in.CustomerFilter == CustomerFilter{Tag: in.Tag}:
 		return nil, nil
 	}

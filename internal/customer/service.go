@@ -80,7 +80,7 @@ func New(needs Needs) *Service {
 	})
 	customers.KeptRules = needs.KeptRules
 	customers.ShareConsent(needs.TellConsent)
-	segments := segment.New(needs.DB, needs.Files, needs.Log, needs.Clock, needs.Memory.Size)
+	segments := segment.New(needs.DB, needs.Files, needs.Log, needs.Clock, needs.Memory)
 	files := imports.New(needs.DB, needs.Files, customers, needs.Memory, needs.Log, needs.Clock)
 	files.KeepRows = segments.KeepRows
 	return &Service{

@@ -21,17 +21,15 @@ type ArchiveFilter = store.ArchiveFilter
 // and segment.
 func (d *Directory) Archive(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, unchangedSince time.Time) error {
 	return d.edit(ctx, merchant, func(e *editor) error {
-		found, err := wholeCustomers(ctx, e.tx, merchant, numbers)
-		if err != nil {
-			return err
-		}
-		found = slices.DeleteFunc(found, func(c store.Customer) bool { return !c.UpdatedAt.Before(unchangedSince) })
-		for _, c := range found {
-			if err := e.unlist(ctx, c); err != nil {
-				return err
+		return store.CustomersInChunks(ctx, e.tx, merchant, numbers, func(_ int, chunk []store.Customer) error {
+			found := slices.DeleteFunc(withoutStrangers(chunk), func(c store.Customer) bool { return !c.UpdatedAt.Before(unchangedSince) })
+			for _, c := range found {
+				if err := e.unlist(ctx, c); err != nil {
+					return err
+				}
 			}
-		}
-		return store.PutArchived(ctx, e.tx, merchant, found)
+			return store.PutArchived(ctx, e.tx, merchant, found)
+		})
 	})
 }
 
@@ -64,26 +62,28 @@ func (e *editor) reviveID(ctx context.Context, id ident.ID) error {
 
 // revive brings back those of the ascending numbers that are archived, and returns how many they are. They are written
 // at once, so that the rest of the transaction finds them like any other customer.
-func (e *editor) revive(ctx context.Context, numbers []phone.Number) (int, error) {
-	var found []store.Customer
-	err := store.ArchivedByPhone(ctx, e.tx, e.merchant, numbers, store.Whole, func(_ int, c *store.Customer) { found = append(found, *c) })
-	if err != nil || len(found) == 0 {
-		return 0, err
-	}
-	for _, c := range found {
-		if c.Tags, err = e.survivingTags(ctx, c.Tags); err != nil {
-			return 0, err
+func (e *editor) revive(ctx context.Context, numbers []phone.Number) (revived int, err error) {
+	err = store.ArchivedInChunks(ctx, e.tx, e.merchant, numbers, func(_ int, chunk []store.Customer) (err error) {
+		found := withoutStrangers(chunk)
+		if revived += len(found); len(found) == 0 {
+			return nil
 		}
-		if err := e.retag(ctx, c.Phone, "", c.Tags); err != nil {
-			return 0, err
+		for _, c := range found {
+			if c.Tags, err = e.survivingTags(ctx, c.Tags); err != nil {
+				return err
+			}
+			if err := e.retag(ctx, c.Phone, "", c.Tags); err != nil {
+				return err
+			}
+			c.UpdatedAt = e.now // Or the next run would archive them again.
+			e.rows, e.touched = append(e.rows, c), append(e.touched, c.ID)
 		}
-		c.UpdatedAt = e.now // Or the next run would archive them again.
-		e.rows, e.touched = append(e.rows, c), append(e.touched, c.ID)
-	}
-	if err := store.DeleteArchived(ctx, e.tx, e.merchant, page.Convert(found, func(c store.Customer) phone.Number { return c.Phone })); err != nil {
-		return 0, err
-	}
-	return len(found), e.flush(ctx)
+		if err := store.DeleteArchived(ctx, e.tx, e.merchant, page.Convert(found, func(c store.Customer) phone.Number { return c.Phone })); err != nil {
+			return err
+		}
+		return e.flush(ctx)
+	})
+	return revived, err
 }
 
 // survivingTags leaves out the tags that were deleted while a customer was away.

@@ -69,9 +69,9 @@ func (f *fixture) values(n int, fields ...string) []string {
 }
 
 func (f *fixture) all(filter directory.Filter) []directory.Customer {
-	customers, err := f.After(f.t.Context(), merchant, filter, "", 10_000)
+	listed, err := f.List(f.t.Context(), merchant, filter, page.Request{Limit: 10_000})
 	require.NoError(f.t, err)
-	return customers
+	return listed.Items
 }
 
 func (f *fixture) tags() []directory.Tag {

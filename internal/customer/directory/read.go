@@ -2,7 +2,6 @@ package directory
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
@@ -44,22 +43,6 @@ func (d *Directory) Get(ctx context.Context, merchant ident.Merchant, id ident.I
 	return present(stored, attributes), err
 }
 
-// List returns a page of customers, by phone.
-func (d *Directory) List(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request) (page.Of[Customer], error) {
-	return page.Read(request, "", func(c Customer) phone.Number { return c.Phone }, func(after phone.Number, limit int) ([]Customer, error) {
-		return d.After(ctx, merchant, filter, after, limit)
-	})
-}
-
-// After returns up to limit customers, by phone, for going through all of them.
-func (d *Directory) After(ctx context.Context, merchant ident.Merchant, filter Filter, after phone.Number, limit int) (found []Customer, err error) {
-	err = d.db.Snapshot(ctx, func(q db.Querier) error {
-		found, err = find(ctx, q, merchant, filter, after, limit)
-		return err
-	})
-	return found, err
-}
-
 // Values returns a customer's values of some fields as a message prints them, even from the archive. A stranger has
 // only a phone.
 func (d *Directory) Values(ctx context.Context, merchant ident.Merchant, number phone.Number, fields []string) ([]string, error) {
@@ -79,28 +62,6 @@ func (d *Directory) Values(ctx context.Context, merchant ident.Merchant, number 
 // Read returns those of the ascending numbers that are customers, as q sees them.
 func Read(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number) ([]Customer, error) {
 	stored, err := wholeCustomers(ctx, q, merchant, numbers)
-	if err != nil {
-		return nil, err
-	}
-	return presentAll(ctx, q, merchant, stored)
-}
-
-func find(ctx context.Context, q db.Querier, merchant ident.Merchant, filter Filter, after phone.Number, limit int) (_ []Customer, err error) {
-	var stored []store.Customer
-	switch {
-	case filter.Phone != "":
-		stored, err = wholeCustomers(ctx, q, merchant, []phone.Number{filter.Phone})
-		stored = slices.DeleteFunc(stored, func(c store.Customer) bool {
-			return c.Phone <= after || filter.Tag != "" && withoutTags(c.Tags, []string{filter.Tag}) == c.Tags
-		})
-	case filter.Tag != "":
-		var numbers []phone.Number
-		if numbers, err = members(ctx, q, merchant, filter.Tag, after, limit); err == nil {
-			stored, err = wholeCustomers(ctx, q, merchant, numbers)
-		}
-	default:
-		err = store.CustomersAfter(ctx, q, merchant, after, limit, store.Whole, func(c *store.Customer) { stored = append(stored, *c) })
-	}
 	if err != nil {
 		return nil, err
 	}

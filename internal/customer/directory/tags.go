@@ -3,6 +3,7 @@ package directory
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
@@ -44,25 +45,17 @@ func (d *Directory) Retag(ctx context.Context, merchant ident.Merchant, t Taggin
 		return 0, fault.At("remove")
 	}
 	err = d.edit(ctx, merchant, func(e *editor) error {
-		found := make(map[ident.ID]store.Customer, len(t.CustomerIDs))
-		err := store.CustomersByID(ctx, e.tx, merchant, t.CustomerIDs, store.Whole, func(c *store.Customer) { found[c.ID] = *c })
+		found := make(map[ident.ID]phone.Number, len(t.CustomerIDs))
+		err := store.CustomersByID(ctx, e.tx, merchant, t.CustomerIDs, store.WithID, func(c *store.Customer) { found[c.ID] = c.Phone })
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(t.CustomerIDs, func(id ident.ID) bool { return found[id].ID == 0 }); i >= 0 {
+		if i := slices.IndexFunc(t.CustomerIDs, func(id ident.ID) bool { return found[id] == "" }); i >= 0 {
 			return problem.In(fmt.Sprintf("customer_ids[%d]", i), errNoCustomer.New())
 		}
-		for _, before := range found {
-			after := before
-			if after.Tags, err = e.withTags(ctx, withoutTags(before.Tags, t.Remove), t.Add); err != nil {
-				return problem.In("add", err)
-			}
-			if err := e.put(ctx, before, &after); err != nil {
-				return err
-			}
-		}
+		err = e.retagEach(ctx, slices.Sorted(maps.Values(found)), t.Add, t.Remove)
 		changed = len(e.touched)
-		return nil
+		return err
 	})
 	return changed, err
 }
@@ -83,26 +76,27 @@ func members(ctx context.Context, q db.Querier, merchant ident.Merchant, name st
 // Untag takes a tag from up to a few thousand ascending numbers, in the caller's transaction. It returns how many had it.
 func (d *Directory) Untag(ctx context.Context, tx *db.Tx, merchant ident.Merchant, tag string, numbers []phone.Number) (removed int, err error) {
 	err = d.editIn(ctx, tx, merchant, func(e *editor) error {
-		err := e.untag(ctx, tag, numbers)
+		err := e.retagEach(ctx, numbers, nil, []string{tag})
 		removed = len(e.touched)
 		return err
 	})
 	return removed, err
 }
 
-func (e *editor) untag(ctx context.Context, tag string, numbers []phone.Number) error {
-	found, err := wholeCustomers(ctx, e.tx, e.merchant, numbers)
-	if err != nil {
-		return err
-	}
-	for _, before := range found {
-		after := before
-		after.Tags = withoutTags(before.Tags, []string{tag})
-		if err := e.put(ctx, before, &after); err != nil {
-			return err
+// retagEach takes ascending numbers, and passes over those that are not customers.
+func (e *editor) retagEach(ctx context.Context, numbers []phone.Number, add, remove []string) error {
+	return store.CustomersInChunks(ctx, e.tx, e.merchant, numbers, func(_ int, chunk []store.Customer) (err error) {
+		for _, before := range withoutStrangers(chunk) {
+			after := before
+			if after.Tags, err = e.withTags(ctx, withoutTags(before.Tags, remove), add); err != nil {
+				return problem.In("add", err)
+			}
+			if err := e.put(ctx, before, &after); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return e.flush(ctx)
+	})
 }
 
 // DeleteTag takes a tag from its members, a page at a time, and returns it as it was. Cut short, it leaves the tag with
@@ -121,7 +115,7 @@ func (d *Directory) DeleteTag(ctx context.Context, merchant ident.Merchant, id i
 			if gone = len(numbers) == 0; gone {
 				return store.DeleteTag(ctx, e.tx, merchant, id)
 			}
-			return e.untag(ctx, tag.Name, numbers)
+			return e.retagEach(ctx, numbers, nil, []string{tag.Name})
 		})
 	}
 	return tag, db.OrElse(err, errNoTag.New())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
@@ -75,36 +74,42 @@ func (r Row) Check(attributes []Attribute) *problem.Problem {
 func (d *Directory) Upsert(ctx context.Context, tx *db.Tx, merchant ident.Merchant, batch Batch) (outcome Outcome, err error) {
 	outcome.Refused = map[int]*problem.Problem{}
 	outcome.Event, err = d.editAndAnnounce(ctx, tx, merchant, func(e *editor) error {
-		stored, err := e.prepare(ctx, &batch)
+		numbers, err := e.prepare(ctx, &batch)
 		if err != nil {
 			return err
 		}
-		e.rows = make([]store.Customer, 0, len(batch.Rows))
-		for i, row := range batch.Rows {
-			switch err := e.merge(ctx, &batch, row, stored[i]); {
-			case problem.From(err) != nil:
-				outcome.Refused[i] = problem.From(err)
-			case err != nil:
-				return err
-			case stored[i].ID == 0:
-				outcome.Created++
-			default:
-				outcome.Updated++
+		return store.CustomersInChunks(ctx, tx, merchant, numbers, func(first int, stored []store.Customer) error {
+			e.rows = make([]store.Customer, 0, len(stored))
+			for i, before := range stored {
+				switch err := e.merge(ctx, &batch, batch.Rows[first+i], before); {
+				case problem.From(err) != nil:
+					outcome.Refused[first+i] = problem.From(err)
+				case err != nil:
+					return err
+				case before.ID == 0:
+					outcome.Created++
+				default:
+					outcome.Updated++
+				}
 			}
-		}
-		return nil
+			return e.flush(ctx)
+		})
 	})
 	return outcome, err
 }
 
-// prepare checks a batch as a whole, and returns for each row the stored customer or a zero one.
-func (e *editor) prepare(ctx context.Context, batch *Batch) ([]store.Customer, error) {
+// prepare checks a batch as a whole, brings its customers back from the archive, and returns its numbers.
+func (e *editor) prepare(ctx context.Context, batch *Batch) ([]phone.Number, error) {
 	attributes, err := store.Attributes(ctx, e.tx, e.merchant)
 	if err != nil {
 		return nil, err
 	}
+	current := make(map[Attribute]bool, len(attributes))
+	for _, attribute := range attributes {
+		current[attribute] = true
+	}
 	for _, attribute := range batch.Attributes {
-		if !slices.Contains(attributes, attribute) {
+		if !current[attribute] {
 			return nil, errRetyped.New(attribute.Name)
 		}
 	}
@@ -117,11 +122,8 @@ func (e *editor) prepare(ctx context.Context, batch *Batch) ([]store.Customer, e
 			return nil, errors.New("the rows of a batch do not ascend by phone")
 		}
 	}
-	if _, err := e.revive(ctx, numbers); err != nil {
-		return nil, err
-	}
-	stored := make([]store.Customer, len(numbers))
-	return stored, store.CustomersByPhone(ctx, e.tx, e.merchant, numbers, store.Whole, func(i int, c *store.Customer) { stored[i] = *c })
+	_, err = e.revive(ctx, numbers)
+	return numbers, err
 }
 
 func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.Customer) (err error) {

@@ -3,7 +3,6 @@ package imports
 import (
 	"context"
 	"io"
-	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -11,9 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
@@ -23,7 +20,7 @@ var errNoTag = problem.Define(problem.Invalid, "tag_not_found", "there is no tag
 // Export returns a merchant's customers, or those with a tag, as a file that imports to the same customers. It reads a
 // page at a time, so that a slow download holds nothing in the database. If only is not nil, its ascending pages are the
 // numbers to export, which the caller has already narrowed by the tag.
-func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag string, only iter.Seq[[]phone.Number], format sheet.Format) (Download, error) {
+func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag string, only directory.Pages, format sheet.Format) (Download, error) {
 	if tag != "" {
 		if _, err := store.TagByName(ctx, s.db, merchant.ID, tag); err != nil {
 			return nil, db.OrElse(err, errNoTag.New(tag).At("tag"))
@@ -47,46 +44,14 @@ func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag strin
 		if err != nil {
 			return err
 		}
-		err = s.eachPage(ctx, merchant.ID, tag, only, func(customers []directory.Customer) error {
-			for _, c := range customers {
-				if err := table.Write(cellsOf(c, attributes, zone)...); err != nil {
-					return err
-				}
-			}
-			return nil
+		err = s.directory.Each(ctx, merchant.ID, tag, only, func(c directory.Customer) error {
+			return table.Write(cellsOf(c, attributes, zone)...)
 		})
 		if err != nil {
 			return err
 		}
 		return table.Close()
 	}, nil
-}
-
-func (s *Imports) eachPage(ctx context.Context, merchant ident.Merchant, tag string, only iter.Seq[[]phone.Number],
-	visit func([]directory.Customer) error,
-) error {
-	if only != nil {
-		for numbers := range only {
-			customers, err := directory.Read(ctx, s.db, merchant, numbers)
-			if err == nil {
-				err = visit(customers)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	for after := phone.Number(""); ; {
-		customers, err := s.directory.After(ctx, merchant, directory.Filter{Tag: tag}, after, batchRows)
-		if err != nil || len(customers) == 0 {
-			return err
-		}
-		if err := visit(customers); err != nil {
-			return err
-		}
-		after = customers[len(customers)-1].Phone
-	}
 }
 
 func cellsOf(c directory.Customer, attributes []directory.Attribute, zone *time.Location) []any {

@@ -21,6 +21,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
@@ -207,9 +208,9 @@ func TestACancelledJobKeepsWhatItCountedAndStoresNoMore(t *testing.T) {
 	}
 	require.NoError(t, working.rows.Add("", record{Row: sheet.Row{Cells: []string{"", "3"}}, phone: "+8613800138002"}.appendTo(nil)))
 	require.ErrorIs(t, working.storeRows(ctx), importing.ErrLost)
-	customers, err := s.directory.After(ctx, shop.ID, directory.Filter{}, "", 10)
+	customers, err := s.directory.List(ctx, shop.ID, directory.Filter{}, page.Request{})
 	require.NoError(t, err)
-	require.Len(t, customers, 2)
+	require.Len(t, customers.Items, 2)
 	_, err = s.claim(ctx, sheet.MaxFileBytes, time.Now().Add(2*importing.Lease))
 	require.ErrorIs(t, err, db.ErrNoRows)
 	files, err := s.files.List(ctx, s.files.Folder)

@@ -1,10 +1,12 @@
 package segment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -16,8 +18,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/rule"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
-
-const recipientsPerPage = 5000
 
 // ErrAudienceGone says that an audience was released or swept, or was never frozen.
 var ErrAudienceGone = problem.Define(problem.NotFound, "audience_gone", "the frozen audience is gone", "已冻结的受众不存在")
@@ -31,8 +31,8 @@ func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience
 	} else if !errors.Is(err, blob.ErrNotFound) {
 		return 0, err
 	}
-	err = s.pick(ctx, merchant, wanted, fields, func(pages pageSource) (err error) {
-		size, err = s.write(ctx, key, contents{Fields: len(fields)}, pages)
+	err = s.pick(ctx, merchant, wanted, fields, func(each recipientSource) (err error) {
+		size, err = s.write(ctx, key, contents{Fields: len(fields)}, each)
 		return err
 	})
 	if err == nil {
@@ -41,26 +41,19 @@ func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience
 	return size, err
 }
 
-// pageSource hands out pages of numbers, each followed by its values.
-type pageSource func(use func(items []string) error) error
+// recipientSource hands out each recipient as a number followed by its values, in the same slice.
+type recipientSource func(use func(items []string) error) error
 
-func (s *Segments) pick(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, use func(pageSource) error) error {
+func (s *Segments) pick(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, use func(recipientSource) error) error {
 	if wanted.Import != 0 {
 		return use(s.pickRows(ctx, merchant, wanted, fields))
 	}
-	return s.choose(ctx, merchant, given(wanted), func(q db.Querier, scope scope, chosen selection) error {
+	var matches spool
+	defer matches.close()
+	return s.choose(ctx, merchant, given(wanted), &matches, func(q db.Querier, scope scope) error {
 		printer := store.NewPrinter(scope.attributes, fields)
-		return use(func(usePage func([]string) error) error {
-			for numbers := range chosen.pages {
-				items, err := printPage(ctx, q, merchant, printer, numbers)
-				if err == nil {
-					err = usePage(items)
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return nil
+		return use(func(useOne func([]string) error) error {
+			return matches.pages(func(numbers []phone.Number) error { return printEach(ctx, q, merchant, printer, numbers, useOne) })
 		})
 	})
 }
@@ -95,8 +88,8 @@ func (s *Segments) Rules(ctx context.Context, merchant ident.Merchant, ids []ide
 // Size counts those whom Freeze would store now.
 func (s *Segments) Size(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error) {
 	if size := 0; wanted.Import != 0 {
-		err := s.pickRows(ctx, merchant, wanted, nil)(func(numbers []string) error {
-			size += len(numbers)
+		err := s.pickRows(ctx, merchant, wanted, nil)(func([]string) error {
+			size++
 			return nil
 		})
 		return size, err
@@ -140,47 +133,47 @@ func (s *Segments) Members(ctx context.Context, merchant ident.Merchant, wanted 
 	if wanted.Import != 0 {
 		return s.firstRows(ctx, merchant, wanted, fields, after, limit)
 	}
-	err = s.choose(ctx, merchant, given(wanted), func(q db.Querier, scope scope, chosen selection) error {
-		items, err := printPage(ctx, q, merchant, store.NewPrinter(scope.attributes, fields), chosen.after(after, limit))
-		members = recipientsOf(items, len(fields))
-		return err
+	matches := tally{after: after, limit: limit}
+	err = s.choose(ctx, merchant, given(wanted), &matches, func(q db.Querier, scope scope) error {
+		return printEach(ctx, q, merchant, store.NewPrinter(scope.attributes, fields), matches.first, func(items []string) error {
+			members = append(members, recipientOf(items))
+			return nil
+		})
 	})
 	return members, err
 }
 
-// pages yields the same slice each time.
-func (s selection) pages(yield func([]phone.Number) bool) {
-	var numbers []phone.Number
-	for number := range s.ascending {
-		if numbers = append(numbers, number); len(numbers) == recipientsPerPage {
-			if !yield(numbers) {
-				return
-			}
-			numbers = numbers[:0]
-		}
-	}
-	if len(numbers) > 0 {
-		yield(numbers)
-	}
+// recipientOf copies the values, each of which is a part of its whole row.
+func recipientOf(items []string) sms.Recipient {
+	return sms.Recipient{Phone: phone.Number(strings.Clone(items[0])), Values: page.Convert(items[1:], strings.Clone)}
 }
 
-// printPage returns each number followed by its values. They come from the database and not from the column copy, which
+// printEach hands use each number followed by its values. They come from the database and not from the column copy, which
 // would otherwise have to hold every name.
-func printPage(ctx context.Context, q db.Querier, merchant ident.Merchant, printer store.Printer, numbers []phone.Number) ([]string, error) {
-	items, printed := make([]string, 0, len(numbers)*(1+printer.Width())), 0
+func printEach(ctx context.Context, q db.Querier, merchant ident.Merchant, printer store.Printer, numbers []phone.Number,
+	use func(items []string) error,
+) error {
+	var (
+		items   []string
+		printed int
+		failed  error
+	)
 	add := func(_ int, c *store.Customer) {
-		items, printed = printer.Print(append(items, string(c.Phone)), c), printed+1
+		if printed++; failed == nil {
+			items = printer.Print(append(items[:0], string(c.Phone)), c)
+			failed = use(items)
+		}
 	}
 	if printer.Parts == 0 {
 		var c store.Customer
 		for _, c.Phone = range numbers {
 			add(0, &c)
 		}
-		return items, ctx.Err()
+		return cmp.Or(failed, ctx.Err())
 	}
 	err := store.CustomersByPhone(ctx, q, merchant, numbers, printer.Parts, add)
 	if err == nil && printed != len(numbers) {
 		err = fmt.Errorf("the database has %d of %d customers that the column copy has", printed, len(numbers))
 	}
-	return items, err
+	return cmp.Or(failed, err)
 }

@@ -19,6 +19,13 @@ import (
 // phone and values; then its contents in JSON; then, in eight bytes, where they begin.
 const offsetBytes = 8
 
+// A page ends at this many recipients, or when reading it would take this much memory.
+const (
+	recipientsPerPage = 5000
+	pageMemory        = 2 << 20
+	bytesPerItem      = 16
+)
+
 type contents struct {
 	Size   int `json:"size"`
 	Fields int `json:"fields"`
@@ -38,14 +45,17 @@ type audienceWriter struct {
 	contents
 	out     io.Writer
 	written int64
+	// page has the recipients since the last page ended.
+	page       store.ListBuilder
+	recipients int
 }
 
 // write stores an audience, and returns its size.
-func (s *Segments) write(ctx context.Context, key string, header contents, pages pageSource) (int, error) {
+func (s *Segments) write(ctx context.Context, key string, header contents, each recipientSource) (int, error) {
 	w := audienceWriter{contents: header}
 	_, err := blob.Write(ctx, s.files, key, func(out io.Writer) error {
 		w.out = out
-		if err := pages(w.add); err != nil {
+		if err := each(w.add); err != nil {
 			return err
 		}
 		return w.finish()
@@ -54,13 +64,28 @@ func (s *Segments) write(ctx context.Context, key string, header contents, pages
 }
 
 func (w *audienceWriter) add(items []string) error {
-	size, err := io.WriteString(w.out, string(store.ListOf(items)))
-	w.Pages = append(w.Pages, pageEntry{Offset: w.written, Bytes: size, Recipients: len(items) / (1 + w.Fields)})
-	w.written, w.Size = w.written+int64(size), w.Size+len(items)/(1+w.Fields)
+	w.page.Add(items)
+	w.recipients++
+	if w.recipients < recipientsPerPage && w.page.Bytes()+bytesPerItem*len(items)*w.recipients < pageMemory {
+		return nil
+	}
+	return w.endPage()
+}
+
+func (w *audienceWriter) endPage() error {
+	if w.recipients == 0 {
+		return nil
+	}
+	size, err := w.page.MoveTo(w.out)
+	w.Pages = append(w.Pages, pageEntry{Offset: w.written, Bytes: size, Recipients: w.recipients})
+	w.written, w.Size, w.recipients = w.written+int64(size), w.Size+w.recipients, 0
 	return err
 }
 
 func (w *audienceWriter) finish() error {
+	if err := w.endPage(); err != nil {
+		return err
+	}
 	if err := json.NewEncoder(w.out).Encode(w.contents); err != nil {
 		return err
 	}

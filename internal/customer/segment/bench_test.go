@@ -12,6 +12,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/page"
 )
 
@@ -54,7 +55,7 @@ func BenchmarkSegments(b *testing.B) {
 	everyone := s.segments("true")
 	cold := func(text string) func() {
 		return func() {
-			s.copies = newCache(s.copies.budget)
+			s.copies = newCache(memory.Fixed(s.copies.budget.Size()))
 			s.preview(text)
 		}
 	}
@@ -92,7 +93,7 @@ func BenchmarkSegments(b *testing.B) {
 			for b.Loop() {
 				c.run()
 			}
-			b.ReportMetric(float64(s.copies.bytes)/(1<<20), "MB-held")
+			b.ReportMetric(float64(s.copies.budget.Usage().Kept)/(1<<20), "MB-held")
 		})
 	}
 	b.Logf("filled at %.0f rows/s", float64(*benchCustomers)/filling.Seconds())

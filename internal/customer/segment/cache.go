@@ -1,88 +1,104 @@
 package segment
 
 import (
-	"container/list"
 	"context"
 	"sync"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 )
 
-// cache lends each merchant's table to one user at a time, and empties the longest unused when they hold too much.
+const (
+	// workMemory is what every use of rules reserves: enough for a slice of customers, and for a page of the result.
+	workMemory = 16 << 20
+	sliceBytes = 6 << 20
+)
+
+// cache lends each merchant's table to one user at a time. Between uses the budget keeps it, for as long as it has room.
 type cache struct {
-	budget func() int64
+	budget *memory.Budget
 
-	mutex   sync.Mutex
-	shelves map[ident.Merchant]*shelf
-	// idle holds the shelves whose tables are loaded and not lent, the longest unused first.
-	idle  list.List
-	bytes int64
+	mutex sync.Mutex
+	turns map[ident.Merchant]chan struct{}
 }
 
-type shelf struct {
+func newCache(budget *memory.Budget) *cache {
+	return &cache{budget: budget, turns: map[ident.Merchant]chan struct{}{}}
+}
+
+// loan is a merchant's table, which may be empty, with the memory to work on it. It must be closed.
+type loan struct {
+	*table
+	grant *memory.Grant
 	turn  chan struct{}
-	table *table
-	bytes int64
-	place *list.Element
 }
 
-func newCache(budget func() int64) *cache {
-	return &cache{budget: budget, shelves: map[ident.Merchant]*shelf{}}
-}
-
-// borrow waits for the merchant's table, which may be empty.
-func (c *cache) borrow(ctx context.Context, merchant ident.Merchant) (*table, error) {
-	c.mutex.Lock()
-	s := c.shelves[merchant]
-	if s == nil {
-		s = &shelf{turn: make(chan struct{}, 1)}
-		c.shelves[merchant] = s
-	}
-	c.mutex.Unlock()
+func (c *cache) borrow(ctx context.Context, merchant ident.Merchant) (*loan, error) {
+	turn := c.turnOf(merchant)
 	select {
-	case s.turn <- struct{}{}:
+	case turn <- struct{}{}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if s.table == nil {
-		return &table{}, nil
+	grant, err := c.reserve(ctx, merchant)
+	if err != nil {
+		<-turn
+		return nil, err
 	}
-	return c.takeDown(s), nil
+	kept, found := grant.Take().(*table)
+	if !found {
+		kept = &table{}
+	}
+	return &loan{table: kept, grant: grant, turn: turn}, nil
 }
 
-// giveBack keeps the table, unless it alone is over the budget: that one must not push out all the others.
-func (c *cache) giveBack(merchant ident.Merchant, t *table) {
-	bytes, budget := t.bytes(), c.budget()
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	s := c.shelves[merchant]
-	if bytes <= budget {
-		s.table, s.bytes, s.place = t, bytes, c.idle.PushBack(s)
-		c.bytes += bytes
-	}
-	for c.bytes > budget && c.idle.Len() > 0 {
-		c.takeDown(c.idle.Front().Value.(*shelf))
-	}
-	<-s.turn
+func (c *cache) reserve(ctx context.Context, merchant ident.Merchant) (*memory.Grant, error) {
+	return c.budget.Reserve(ctx, memory.Need{Merchant: merchant, Bytes: workMemory})
 }
 
-func (c *cache) takeDown(s *shelf) *table {
-	t := s.table
-	c.idle.Remove(s.place)
-	c.bytes, s.table = c.bytes-s.bytes, nil
-	return t
+func (c *cache) turnOf(merchant ident.Merchant) chan struct{} {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.turns[merchant] == nil {
+		c.turns[merchant] = make(chan struct{}, 1)
+	}
+	return c.turns[merchant]
+}
+
+// reserve holds enough for a table of a size, and reports whether it could.
+func (l *loan) reserve(bytes int64) bool {
+	return l.grant.Resize(workMemory + max(bytes-sliceBytes, 0))
+}
+
+// replace drops the table for an empty one.
+func (l *loan) replace(empty table) {
+	*l.table = empty
+	l.reserve(0)
+}
+
+// giveBack frees the table for the next user, and keeps the rest of the memory. It is safe to repeat.
+func (l *loan) giveBack() {
+	if l.table == nil {
+		return
+	}
+	if l.columns != nil {
+		l.grant.Keep(l.table, l.bytes())
+	}
+	l.table = nil
+	<-l.turn
+}
+
+func (l *loan) close() {
+	l.giveBack()
+	l.grant.Release()
 }
 
 // residentAfter returns the next merchant whose table is kept and not lent.
-func (c *cache) residentAfter(after ident.Merchant) (next ident.Merchant, found bool) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	for merchant, s := range c.shelves {
-		if s.table != nil && merchant > after && (!found || merchant < next) {
-			next, found = merchant, true
+func (c *cache) residentAfter(after ident.Merchant) (ident.Merchant, bool) {
+	for _, merchant := range c.budget.Keepers() {
+		if merchant > after {
+			return merchant, true
 		}
 	}
-	return next, found
+	return 0, false
 }

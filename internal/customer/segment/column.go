@@ -2,7 +2,6 @@ package segment
 
 import (
 	"math"
-	"strings"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/field"
@@ -10,11 +9,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/rule"
 )
 
-const (
-	// Past this many different texts, as in a column of names, finding a repeat costs more memory than it saves.
-	mostSharedTexts = 1 << 15
-	bytesPerShared  = 64
-)
+// Past this many different texts, as in a column of names, finding a repeat costs more memory than it saves.
+const mostSharedTexts = 1 << 15
+
+// Whether a column stores a repeated text once. That does not pay in one that is read once and dropped.
+const sharing, notSharing = true, false
 
 // source is what a field's name stands for. That changes when an attribute is retyped, renamed or deleted.
 type source struct {
@@ -31,14 +30,17 @@ type column struct {
 	numbers []rule.Numbers
 	codes   []rule.Codes
 
-	// texts holds the dictionary's entries end to end, so that a million names are not a million objects.
-	texts  strings.Builder
-	starts []int
+	texts dictionary
+	// shared is nil if texts are not shared.
 	shared map[string]uint32
 }
 
-func newColumn(from source, zone *time.Location) *column {
-	return &column{source: from, zone: zone, starts: []int{0, 0}, shared: map[string]uint32{"": 0}}
+func newColumn(from source, zone *time.Location, share bool) *column {
+	c := &column{source: from, zone: zone}
+	if c.texts.add(""); share {
+		c.shared = map[string]uint32{}
+	}
+	return c
 }
 
 // add sets the row after the last.
@@ -69,24 +71,12 @@ func (c *column) add(row int, stored string) {
 
 func (c *column) codeOf(text string) uint32 {
 	code, known := c.shared[text]
-	if known {
+	if known || text == "" {
 		return code
 	}
-	code = uint32(c.Len()) //nolint:gosec // There are no more texts than rows.
-	c.texts.WriteString(text)
-	c.starts = append(c.starts, c.texts.Len())
-	if len(c.shared) < mostSharedTexts {
-		c.shared[strings.Clone(text)] = code // The text is a part of its whole row, which must not be kept.
+	code = c.texts.add(text)
+	if c.shared != nil && len(c.shared) < mostSharedTexts {
+		c.shared[c.texts.Text(code)] = code // The text itself is a part of its whole row, which must not be kept.
 	}
 	return code
-}
-
-// Len implements rule.Dictionary.
-func (c *column) Len() int { return len(c.starts) - 1 }
-
-// Text implements rule.Dictionary.
-func (c *column) Text(code uint32) string { return c.texts.String()[c.starts[code]:c.starts[code+1]] }
-
-func (c *column) bytes() int {
-	return rule.BlockSize*(8*cap(c.numbers)+4*cap(c.codes)) + c.texts.Cap() + 8*cap(c.starts) + bytesPerShared*len(c.shared)
 }

@@ -3,7 +3,6 @@ package segment
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -29,9 +28,10 @@ func (s *Segments) Count(ctx context.Context, merchant ident.Merchant, id ident.
 }
 
 func (s *Segments) count(ctx context.Context, merchant ident.Merchant, ask question, sample int) (counted Count, err error) {
-	err = s.choose(ctx, merchant, ask, func(q db.Querier, _ scope, chosen selection) (err error) {
-		if counted.Count = chosen.size(); sample > 0 {
-			counted.Sample, err = directory.Read(ctx, q, merchant, chosen.after("", sample))
+	matches := tally{limit: sample}
+	err = s.choose(ctx, merchant, ask, &matches, func(q db.Querier, _ scope) (err error) {
+		if counted.Count = matches.count; sample > 0 {
+			counted.Sample, err = directory.Read(ctx, q, merchant, matches.first)
 		}
 		return err
 	})
@@ -57,18 +57,17 @@ func saved(ctx context.Context, includeIDs, excludeIDs []ident.ID) question {
 	}
 }
 
-// choose answers a question in one snapshot of the database, and hands use that snapshot. By then the column copy is
-// free for others.
-func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask question, use func(db.Querier, scope, selection) error,
-	filters ...filter,
+// choose gathers the answer to a question in one snapshot of the database, and hands use that snapshot, unless use is
+// nil. By then the column copy is free for others.
+func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask question, matches gatherer,
+	use func(db.Querier, scope) error, filters ...filter,
 ) error {
 	// The copy comes before the snapshot, so that it is never ahead of it.
 	columns, err := s.copies.borrow(ctx, merchant)
 	if err != nil {
 		return err
 	}
-	giveBack := sync.OnceFunc(func() { s.copies.giveBack(merchant, columns) })
-	defer giveBack()
+	defer columns.close()
 	// A load outlives its request. Otherwise a caller who types on, or has a short time-out, would never see one end.
 	loading := context.WithoutCancel(ctx)
 	return s.db.Snapshot(loading, func(q db.Querier) error {
@@ -87,17 +86,19 @@ func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask ques
 		for _, f := range filters {
 			fields = append(fields, f.fields...)
 		}
-		if err := columns.catchUp(loading, q, scope, fields); err != nil {
+		err = columns.eachSlice(loading, q, scope, fields, func(slice *table) error {
+			chosen, err := slice.choose(ctx, include, exclude)
+			if err != nil {
+				return err
+			}
+			for _, f := range filters {
+				chosen.keep(f.bind(slice))
+			}
+			return matches.gather(chosen)
+		})
+		if columns.giveBack(); err != nil || use == nil {
 			return err
 		}
-		chosen, err := columns.choose(ctx, include, exclude)
-		if err != nil {
-			return err
-		}
-		for _, f := range filters {
-			chosen.keep(f.bind(columns))
-		}
-		giveBack()
-		return use(q, scope, chosen)
+		return use(q, scope)
 	})
 }

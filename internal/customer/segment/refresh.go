@@ -2,12 +2,14 @@ package segment
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/job"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
@@ -52,7 +54,7 @@ func (s *Segments) refreshCount(ctx context.Context, key store.SegmentKey) error
 	switch {
 	case err == nil:
 		stored.Members, stored.CountedAt = counted.Count, s.clock()
-	case problem.From(err) != nil:
+	case problem.From(err) != nil && !errors.Is(err, memory.ErrBusy):
 		stored.CountedAt = time.Time{}
 	default:
 		return err
@@ -79,7 +81,7 @@ func (s *Segments) refreshCopy(ctx context.Context, merchant ident.Merchant) err
 	if err != nil {
 		return err
 	}
-	defer s.copies.giveBack(merchant, columns)
+	defer columns.close()
 	if columns.columns == nil { // It was evicted a moment ago.
 		return nil
 	}
@@ -88,6 +90,6 @@ func (s *Segments) refreshCopy(ctx context.Context, merchant ident.Merchant) err
 		if err != nil {
 			return err
 		}
-		return columns.catchUp(ctx, q, scope, nil)
+		return columns.eachSlice(ctx, q, scope, nil, func(*table) error { return nil })
 	})
 }

@@ -44,19 +44,10 @@ func (s *Segments) KeepRows(ctx context.Context, merchant ident.Merchant, id ide
 ) error {
 	width := firstAttribute + len(columns)
 	_, err := s.write(ctx, audienceKey(merchant, id), contents{Fields: width, Columns: columns}, func(use func([]string) error) error {
-		var items []string
-		err := each(func(row store.Customer, refuses bool) (err error) {
-			if len(items) == recipientsPerPage*(1+width) {
-				err, items = use(items), items[:0]
-			}
-			items = append(items, string(row.Phone), row.Name, strings.Join(row.Tags.Items(0), tagSeparator), strconv.FormatBool(refuses))
-			items = append(items, row.Attributes.Items(len(columns))...)
-			return err
+		return each(func(row store.Customer, refuses bool) error {
+			items := []string{string(row.Phone), row.Name, strings.Join(row.Tags.Items(0), tagSeparator), strconv.FormatBool(refuses)}
+			return use(append(items, row.Attributes.Items(len(columns))...))
 		})
-		if err != nil {
-			return err
-		}
-		return use(items)
 	})
 	return err
 }
@@ -78,8 +69,13 @@ func (s *Segments) openRows(ctx context.Context, merchant ident.Merchant, id ide
 }
 
 // pickRows runs the rules over one page of an import's rows at a time.
-func (s *Segments) pickRows(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string) pageSource {
+func (s *Segments) pickRows(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string) recipientSource {
 	return func(use func([]string) error) error {
+		grant, err := s.copies.reserve(ctx, merchant)
+		if err != nil {
+			return err
+		}
+		defer grant.Release()
 		rows, err := s.openRows(ctx, merchant, wanted.Import)
 		if err != nil {
 			return err
@@ -107,15 +103,13 @@ func (s *Segments) pickRows(ctx context.Context, merchant ident.Merchant, wanted
 				stored = slices.DeleteFunc(stored, func(row sms.Recipient) bool { return row.Values[rowRefusal] == "true" })
 			}
 			chosen, err := matching(ctx, scope, page.Convert(stored, customerOfRow), include, exclude)
-			var items []string
-			for i := range chosen {
-				items = printer.Print(append(items, string(chosen[i].Phone)), &chosen[i])
-			}
-			if len(items) > 0 {
-				err = use(items)
-			}
 			if err != nil {
 				return err
+			}
+			for i := range chosen {
+				if err := use(printer.Print([]string{string(chosen[i].Phone)}, &chosen[i])); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
@@ -130,11 +124,11 @@ func customerOfRow(row sms.Recipient) store.Customer {
 }
 
 func matching(ctx context.Context, scope scope, customers []store.Customer, include, exclude []*rule.Rule) (matches []store.Customer, err error) {
-	fields := []string{field.Tags} // The rows come with theirs.
+	var fields []string
 	for _, parsed := range slices.Concat(include, exclude) {
 		fields = append(fields, parsed.Fields()...)
 	}
-	columns := emptyTable(scope, fields)
+	columns := emptyTable(scope, fields, notSharing)
 	_, add := columns.appender(scope)
 	for i := range customers {
 		add(&customers[i])
@@ -153,13 +147,11 @@ func matching(ctx context.Context, scope scope, customers []store.Customer, incl
 
 func (s *Segments) firstRows(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) (first []sms.Recipient, err error) {
 	err = s.pickRows(ctx, merchant, wanted, fields)(func(items []string) error {
-		for _, row := range recipientsOf(items, len(fields)) {
-			if len(first) == limit {
-				return errEnough
-			}
-			if row.Phone > after {
-				first = append(first, row)
-			}
+		if len(first) == limit {
+			return errEnough
+		}
+		if phone.Number(items[0]) > after {
+			first = append(first, recipientOf(items))
 		}
 		return nil
 	})

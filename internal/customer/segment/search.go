@@ -2,7 +2,6 @@ package segment
 
 import (
 	"context"
-	"iter"
 	"math/bits"
 	"strings"
 
@@ -33,21 +32,28 @@ func (s *Segments) Find(ctx context.Context, merchant ident.Merchant, search Sea
 	if err != nil {
 		return page.Of[directory.Customer]{}, err
 	}
-	var found []directory.Customer
-	err = s.choose(ctx, merchant, search.question(ctx), func(q db.Querier, _ scope, chosen selection) (err error) {
-		found, err = directory.Read(ctx, q, merchant, chosen.after(after, request.Fetch()))
+	var found page.Of[directory.Customer]
+	matches := tally{after: after, limit: request.Fetch()}
+	err = s.choose(ctx, merchant, search.question(ctx), &matches, func(q db.Querier, _ scope) (err error) {
+		found, err = directory.ReadPage(ctx, q, merchant, matches.first, request)
 		return err
 	}, search.filters()...)
-	return page.Cut(request, found, func(c directory.Customer) phone.Number { return c.Phone }), err
+	return found, err
 }
 
-// Numbers returns, in ascending pages, the numbers that a search picks now.
-func (s *Segments) Numbers(ctx context.Context, merchant ident.Merchant, search Search) (pages iter.Seq[[]phone.Number], err error) {
-	err = s.choose(ctx, merchant, search.question(ctx), func(_ db.Querier, _ scope, chosen selection) error {
-		pages = chosen.pages
-		return nil
-	}, search.filters()...)
-	return pages, err
+// CountMatches returns how many customers a search picks.
+func (s *Segments) CountMatches(ctx context.Context, merchant ident.Merchant, search Search) (int, error) {
+	var matches tally
+	err := s.choose(ctx, merchant, search.question(ctx), &matches, nil, search.filters()...)
+	return matches.count, err
+}
+
+// Numbers returns the numbers that a search picks now. They can be read until ctx ends.
+func (s *Segments) Numbers(ctx context.Context, merchant ident.Merchant, search Search) (directory.Pages, error) {
+	var matches spool
+	err := s.choose(ctx, merchant, search.question(ctx), &matches, nil, search.filters()...)
+	context.AfterFunc(ctx, matches.close)
+	return matches.pages, err
 }
 
 func (s Search) question(ctx context.Context) question {
@@ -93,7 +99,7 @@ func (s Search) byText(t *table) func(int) bool {
 		digits = packDigits(s.Digits)
 	}
 	return func(row int) bool {
-		name := names.Text(names.codes[row/rule.BlockSize][row%rule.BlockSize])
+		name := names.texts.Text(names.codes[row/rule.BlockSize][row%rule.BlockSize])
 		return digits != 0 && t.phones[row].holds(digits) || strings.Contains(name, text) && s.Sight.Shows(name)
 	}
 }

@@ -2,6 +2,7 @@
 //
 // Rules run over a copy of the merchant's customers in columns. Before each use the copy catches up with the database,
 // so a count sees every write that was answered before it, on any node. A crash loses only the time to load it again.
+// Where the copy does not fit in the budget of memory, rules run over one slice of the customers after another.
 package segment
 
 import (
@@ -17,6 +18,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/rule"
@@ -49,9 +51,9 @@ type Segments struct {
 	copies *cache
 }
 
-// New returns the service. Memory is how many bytes the column copies of all merchants may hold together.
-func New(database *db.DB, files blob.Store, log *slog.Logger, clock func() time.Time, memory func() int64) *Segments {
-	return &Segments{db: database, files: files, log: log, clock: clock, copies: newCache(memory)}
+// New returns the service.
+func New(database *db.DB, files blob.Store, log *slog.Logger, clock func() time.Time, budget *memory.Budget) *Segments {
+	return &Segments{db: database, files: files, log: log, clock: clock, copies: newCache(budget)}
 }
 
 // Create adds a segment.

@@ -22,6 +22,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
@@ -45,7 +46,7 @@ func newShop(t testing.TB) shop {
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
 	forget := func(context.Context, ident.Merchant, ident.ID, phone.Number) error { return nil }
 	return shop{
-		Segments: New(database, files, log, time.Now, func() int64 { return 256 << 20 }), t: t,
+		Segments: New(database, files, log, time.Now, memory.Fixed(256<<20)), t: t,
 		directory: directory.New(database, outbox.New(database, "customer", log, time.Now), time.Now, forget),
 	}.neighbour()
 }
@@ -90,7 +91,7 @@ func (s shop) preview(text string) int {
 
 func (s shop) segments(rules ...string) (ids []ident.ID) {
 	for _, text := range rules {
-		made, err := s.Create(s.t.Context(), s.id, "of "+text, text)
+		made, err := s.Create(s.t.Context(), s.id, fmt.Sprintf("of %.100s", text), text)
 		require.NoError(s.t, err)
 		ids = append(ids, made.ID)
 	}
@@ -127,8 +128,9 @@ func TestTheCopyFollowsEveryKindOfWrite(t *testing.T) {
 	s.fill(200)
 	include, exclude := s.segments(`points < 50`, `"vip" in tags`), s.segments(`name endsWith "7"`)
 	for range 120 {
-		all, err := s.directory.After(t.Context(), s.id, directory.Filter{}, "", 10_000)
+		listed, err := s.directory.List(t.Context(), s.id, directory.Filter{}, page.Request{Limit: 10_000})
 		require.NoError(t, err)
+		all := listed.Items
 		var want []sms.Recipient
 		for _, c := range all {
 			points, err := strconv.Atoi(c.Attributes["Points"].Text)
@@ -246,15 +248,13 @@ func TestCopiesKeepToTheirBudget(t *testing.T) {
 	}
 	large.fill(1000)
 	require.Equal(t, 10, first.preview("points < 10"))
-	budget := 2 * first.copies.bytes
-	first.copies.budget = func() int64 { return budget }
+	setting := 2 * first.copies.budget.Usage().Kept
+	first.copies = newCache(memory.Fixed(setting))
 
-	for _, s := range []shop{second, first, third, large} {
+	for _, s := range []shop{first, second, first, third, large} {
 		require.Equal(t, 10, s.preview("points < 10"))
 	}
-	for s, kept := range map[shop]bool{first: true, second: false, third: true, large: false} {
-		require.Equal(t, kept, s.copies.shelves[s.id].table != nil)
-	}
-	require.Equal(t, budget, first.copies.bytes)
+	require.ElementsMatch(t, []ident.Merchant{first.id, third.id}, first.copies.budget.Keepers())
+	require.Equal(t, memory.Usage{Size: memory.Least, Kept: setting}, first.copies.budget.Usage())
 	require.Equal(t, 10, second.preview("points < 10"))
 }

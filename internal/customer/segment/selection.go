@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/rule"
 )
 
-// selection is some rows of a table. It stays true while the table moves on, since no row is ever rewritten.
+// selection is some rows of a table.
 type selection struct {
 	rows   []uint64
 	phones []phoneKey
@@ -44,35 +44,33 @@ func (s selection) size() (size int) {
 	return size
 }
 
-func (s selection) ascending(yield func(phone.Number) bool) { s.above(0, yield) }
-
 // after returns the first numbers that are greater than one.
 func (s selection) after(last phone.Number, limit int) (numbers []phone.Number) {
-	s.above(keyOf(last), func(number phone.Number) bool {
-		numbers = append(numbers, number)
+	s.above(keyOf(last), func(key phoneKey) bool {
+		numbers = append(numbers, key.number())
 		return len(numbers) < limit
 	})
 	return numbers
 }
 
 // above merges the rows of the load, which are in order, with the few added since.
-func (s selection) above(last phoneKey, yield func(phone.Number) bool) {
+func (s selection) above(last phoneKey, yield func(phoneKey) bool) {
 	later := slices.Sorted(s.between(s.loaded, len(s.phones)))
 	passed, _ := slices.BinarySearch(later, last+1)
 	later = later[passed:]
 	passed, _ = slices.BinarySearch(s.phones[:s.loaded], last+1)
 	for key := range s.between(passed, s.loaded) {
 		for ; len(later) > 0 && later[0] < key; later = later[1:] {
-			if !yield(later[0].number()) {
+			if !yield(later[0]) {
 				return
 			}
 		}
-		if !yield(key.number()) {
+		if !yield(key) {
 			return
 		}
 	}
 	for _, key := range later {
-		if !yield(key.number()) {
+		if !yield(key) {
 			return
 		}
 	}

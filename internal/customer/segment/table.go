@@ -1,8 +1,6 @@
 package segment
 
 import (
-	"context"
-	"maps"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -10,13 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/rule"
 )
-
-// A table is loaded again once its changes pass a quarter of its rows and this many. One scan is then cheaper than
-// seeking each, and it clears out the dead rows.
-const fewChanges = 1024
 
 // foldedName is the column of names in lower case, which a search reads several times faster than it could fold them.
 // No attribute has this key, since keys are trimmed.
@@ -37,36 +30,8 @@ type table struct {
 	// loaded is how many rows the load gave, which are in the order of their phones.
 	loaded  int
 	changes int
-}
-
-// catchUp makes the table equal to what q sees, with at least the given fields.
-func (t *table) catchUp(ctx context.Context, q db.Querier, scope scope, fields []string) (err error) {
-	defer func() {
-		if err != nil { // Half of an update is worse than none.
-			*t = table{}
-		}
-	}()
-	version, err := store.Version(ctx, q, scope.merchant)
-	if err != nil {
-		return err
-	}
-	if !t.has(scope, fields) {
-		return t.load(ctx, q, scope, version, fields)
-	}
-	changed, few, err := store.Changes(ctx, q, scope.merchant, t.version, version, t.loaded/4+fewChanges-t.changes)
-	if err != nil {
-		return err
-	}
-	if !few {
-		return t.load(ctx, q, scope, version, fields)
-	}
-	if t.version = version; len(changed) == 0 {
-		return nil
-	}
-	t.changes += len(changed)
-	t.kill(changed)
-	parts, add := t.appender(scope)
-	return store.CustomersByID(ctx, q, scope.merchant, changed, parts, add)
+	// unmeasured is the most bytes that the rows can have added since hasGrown last said so.
+	unmeasured int
 }
 
 func (t *table) has(scope scope, fields []string) bool {
@@ -80,27 +45,13 @@ func (t *table) has(scope scope, fields []string) bool {
 	})
 }
 
-// load reads every customer, for the given fields and those that the table had.
-func (t *table) load(ctx context.Context, q db.Querier, scope scope, version int64, fields []string) error {
-	fields = slices.AppendSeq(slices.Clone(fields), maps.Keys(t.columns))
-	if t.tags != nil {
-		fields = append(fields, field.Tags)
-	}
-	*t = emptyTable(scope, fields)
-	t.version = version
-	parts, add := t.appender(scope)
-	err := store.AllCustomers(ctx, q, scope.merchant, parts, add)
-	t.loaded = len(t.ids)
-	return err
-}
-
-func emptyTable(scope scope, fields []string) table {
+func emptyTable(scope scope, fields []string, share bool) table {
 	t := table{columns: map[string]*column{}}
 	for _, key := range fields {
 		if key == field.Tags {
 			t.tags = map[string]*roaring.Bitmap{}
 		} else if from := scope.sourceOf(key); from.kind != "" {
-			t.columns[key] = newColumn(from, scope.Now.Location())
+			t.columns[key] = newColumn(from, scope.Now.Location(), share)
 		}
 	}
 	return t
@@ -134,6 +85,9 @@ func (t *table) appender(scope scope) (store.Parts, func(*store.Customer)) {
 			}
 			column.add(row, values[i])
 		}
+		if t.unmeasured += mostBytesOf(c, len(columns)); t.tags == nil {
+			return
+		}
 		for _, name := range c.Tags.Items(0) {
 			key := field.Key(name)
 			if t.tags[key] == nil {
@@ -162,19 +116,8 @@ func (t *table) Numbers(key string) []rule.Numbers { return t.columns[key].numbe
 
 // Texts implements rule.Table.
 func (t *table) Texts(key string) ([]rule.Codes, rule.Dictionary) {
-	return t.columns[key].codes, t.columns[key]
+	return t.columns[key].codes, &t.columns[key].texts
 }
 
 // Tags implements rule.Table.
 func (t *table) Tags() map[string]*roaring.Bitmap { return t.tags }
-
-func (t *table) bytes() int64 {
-	total := 8 * (cap(t.ids) + cap(t.phones) + cap(t.alive))
-	for _, column := range t.columns {
-		total += column.bytes()
-	}
-	for _, rows := range t.tags {
-		total += int(rows.GetSizeInBytes()) //nolint:gosec // It is in memory.
-	}
-	return int64(total)
-}

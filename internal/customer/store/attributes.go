@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -38,8 +40,13 @@ func PutAttribute(ctx context.Context, tx *db.Tx, merchant ident.Merchant, a Att
 type Printer struct {
 	// Parts is what Print needs of a customer.
 	Parts Parts
-	reads []func(*Customer) string
+	width int
+	// names and phones are places among the fields, and attributes ascend by slot.
+	names, phones []int
+	attributes    []printedAttribute
 }
+
+type printedAttribute struct{ slot, place int }
 
 // NewPrinter takes the fields in any letter case. The name and the phone also go by their usual headers, such as 姓名,
 // unless an attribute is called that. An unknown field prints as empty.
@@ -48,29 +55,37 @@ func NewPrinter(attributes []Attribute, fields []string) Printer {
 	for _, attribute := range attributes {
 		slots[field.Key(attribute.Name)] = attribute.Slot
 	}
-	var p Printer
-	for _, name := range fields {
-		read := func(*Customer) string { return "" }
+	p := Printer{width: len(fields)}
+	for place, name := range fields {
 		switch slot, known := slots[field.Key(name)]; {
 		case known:
-			p.Parts, read = p.Parts|WithAttributes, func(c *Customer) string { return c.Attributes.At(slot) }
+			p.Parts, p.attributes = p.Parts|WithAttributes, append(p.attributes, printedAttribute{slot, place})
 		case roster.FieldOf(name) == field.Name:
-			p.Parts, read = p.Parts|WithName, func(c *Customer) string { return c.Name }
+			p.Parts, p.names = p.Parts|WithName, append(p.names, place)
 		case roster.FieldOf(name) == field.Phone:
-			read = func(c *Customer) string { return string(c.Phone) }
+			p.phones = append(p.phones, place)
 		}
-		p.reads = append(p.reads, read)
 	}
+	slices.SortFunc(p.attributes, func(a, b printedAttribute) int { return a.slot - b.slot })
 	return p
 }
 
-// Width is how many fields there are.
-func (p Printer) Width() int { return len(p.reads) }
-
-// Print appends a customer's value of each field.
+// Print appends a customer's value of each field. It goes through the attributes once, however many are wanted.
 func (p Printer) Print(values []string, c *Customer) []string {
-	for _, read := range p.reads {
-		values = append(values, read(c))
+	values = append(values, make([]string, p.width)...)
+	printed := values[len(values)-p.width:]
+	for _, place := range p.names {
+		printed[place] = c.Name
+	}
+	for _, place := range p.phones {
+		printed[place] = string(c.Phone)
+	}
+	value, rest, next := "", string(c.Attributes), 0
+	for _, wanted := range p.attributes {
+		for ; next <= wanted.slot; next++ {
+			value, rest, _ = strings.Cut(rest, separator)
+		}
+		printed[wanted.place] = value
 	}
 	return values
 }

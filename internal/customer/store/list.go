@@ -1,6 +1,10 @@
 package store
 
-import "strings"
+import (
+	"bytes"
+	"io"
+	"strings"
+)
 
 const separator = "\x1f"
 
@@ -32,4 +36,24 @@ func (l List) At(index int) string {
 	}
 	item, _, _ := strings.Cut(rest, separator)
 	return item
+}
+
+// ListBuilder makes a long list from a few items at a time.
+type ListBuilder struct{ packed []byte }
+
+// Add appends items.
+func (b *ListBuilder) Add(items []string) {
+	for _, item := range items {
+		b.packed = append(append(b.packed, item...), separator...)
+	}
+}
+
+// Bytes is the size so far.
+func (b *ListBuilder) Bytes() int { return len(b.packed) }
+
+// MoveTo writes the list, and begins another.
+func (b *ListBuilder) MoveTo(out io.Writer) (int, error) {
+	list := bytes.TrimRight(b.packed, separator)
+	b.packed = b.packed[:0]
+	return out.Write(list)
 }
