@@ -2,6 +2,8 @@ package sheet
 
 import (
 	"archive/zip"
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
@@ -10,8 +12,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
-// The most that a workbook may spend on its list of parts.
-const maxDirectoryBytes = 1 << 20
+// The most that a workbook may spend on its list of parts, and the most parts that it may have beside its pictures.
+const (
+	maxDirectoryBytes = 2 << 20
+	mostParts         = 8192
+)
 
 // listParts refuses a workbook by the sizes that it declares. The zip reader holds each part to its word.
 func listParts(file io.ReaderAt, size int64) (map[string]*zip.File, error) {
@@ -27,8 +32,14 @@ func listParts(file io.ReaderAt, size int64) (map[string]*zip.File, error) {
 		if unpacked += min(part.UncompressedSize64, maxUnpackedBytes+1); unpacked > maxUnpackedBytes {
 			return nil, errWorkbookTooLarge.New()
 		}
-		parts[partName(part.Name)] = part
+		if name := partName(part.Name); !strings.Contains(name, "media/") {
+			parts[name] = part
+		}
+		if len(parts) > mostParts {
+			return nil, errWorkbookTooLarge.New()
+		}
 	}
+	archive.File = nil // Each part points to the archive, which would keep the pictures' entries in memory.
 	return parts, nil
 }
 
@@ -60,18 +71,8 @@ type storageError struct{ error }
 
 // budget fails a read past a number of bytes, which keeps a crafted workbook from filling the memory.
 type budget struct {
-	io.Reader
 	io.ReaderAt
 	left int64
-}
-
-func (b *budget) Read(into []byte) (int, error) {
-	if b.left <= 0 {
-		return 0, errWorkbookTooLarge.New()
-	}
-	read, err := b.Reader.Read(into)
-	b.left -= int64(read)
-	return read, err
 }
 
 func (b *budget) ReadAt(into []byte, offset int64) (int, error) {
@@ -85,5 +86,15 @@ func (b *budget) ReadAt(into []byte, offset int64) (int, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = storageError{err}
 	}
+	if declaresTooManyParts(into[:read]) {
+		return 0, errWorkbookTooLarge.New()
+	}
 	return read, err
+}
+
+// declaresTooManyParts looks at the end record of a large archive, whose count the zip reader allocates for on trust.
+func declaresTooManyParts(record []byte) bool {
+	const recordBytes, countAt = 56, 32
+	return len(record) == recordBytes && bytes.HasPrefix(record, []byte("PK\x06\x06")) &&
+		binary.LittleEndian.Uint64(record[countAt:]) > maxDirectoryBytes
 }

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// clean makes text that looks the same compare the same, and takes off what kept a spreadsheet from evaluating it.
+// clean makes text that looks the same compare the same, and returns what is meant by it.
 func clean(cell string) string {
 	for i := range len(cell) {
 		if cell[i] < ' ' || cell[i] > '~' {
@@ -15,7 +15,7 @@ func clean(cell string) string {
 			break
 		}
 	}
-	return unguard(strings.TrimSpace(cell))
+	return meant(strings.TrimSpace(cell))
 }
 
 func visible(r rune) rune {
@@ -31,26 +31,6 @@ func visible(r rune) rune {
 		return -1
 	}
 	return r
-}
-
-// unguard reads '=text, '00123 and ="00123" as the text that they protect.
-func unguard(cell string) string {
-	if rest, ok := strings.CutPrefix(cell, "'"); ok {
-		if bare := strings.TrimLeft(rest, "'"); startsFormula(bare) || isDigits(bare) {
-			return rest
-		}
-	}
-	if rest, ok := strings.CutPrefix(cell, `="`); ok && rest != "" && strings.IndexByte(rest, '"') == len(rest)-1 {
-		return strings.TrimSpace(rest[:len(rest)-1])
-	}
-	return cell
-}
-
-func startsFormula(text string) bool {
-	for _, first := range text {
-		return strings.ContainsRune("=+-@＝＋－＠", first)
-	}
-	return false
 }
 
 // IsError reports whether a cell shows a formula's failure in place of a value.

@@ -32,7 +32,7 @@ func (t *Table) openChosenSheet() error {
 	if err != nil {
 		return err
 	}
-	t.shown = &shownRows{grid: cells, mark: t.options.DecimalMark}
+	t.shown = t.newShownRows(cells)
 	t.source = t.shown
 	return cells.readLayout(&t.shown.layout)
 }
@@ -46,6 +46,9 @@ func (t *Table) chooseSheet() (int, error) {
 			return 0, errNoSuchSheet.New(wanted, sheetNames(all)).At("sheet")
 		}
 		return at, nil
+	}
+	if len(all) == 1 && !all[0].hidden {
+		return 0, nil
 	}
 	var best []sheetInfo
 	chosen, bestRank := 0, emptySheet
@@ -84,7 +87,7 @@ func (t *Table) rankSheet(index int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	rows, err := readSample(&shownRows{grid: cells, mark: t.options.DecimalMark}, 2*mostTitleRows)
+	rows, err := readSample(t.newShownRows(cells), 2*mostTitleRows)
 	has := func(landmark func(string) bool) bool {
 		return slices.ContainsFunc(rows, func(row Row) bool { return slices.ContainsFunc(row.Cells, landmark) })
 	}

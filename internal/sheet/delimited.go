@@ -24,6 +24,8 @@ type delimited struct {
 	ahead []string
 	line  int
 	width int
+	// size is what the row at hand takes up so far.
+	size int
 }
 
 func (t *Table) newDelimited(text io.Reader, separator string) *delimited {
@@ -62,13 +64,18 @@ func (d *delimited) next() (Row, error) {
 	row := Row{Line: d.line}
 	cells, used, closed := d.split()
 	if !closed {
-		row.Fault, cells, used = errUnclosedQuote.New(len(cells)+1), strings.Split(d.ahead[0], d.separator), 1
+		row.Fault, cells, used = errUnclosedQuote.New(len(cells)+1), strings.SplitN(d.ahead[0], d.separator, sheetColumns), 1
 	}
 	if slices.ContainsFunc(d.ahead[:used], isUndecoded) {
 		row.Fault = errUndecodable.New(d.line, d.encoding).At("encoding")
 	}
 	for i, cell := range cells {
-		cells[i] = clean(cell)
+		if cells[i] = clean(cell); isMarkedAsText(cell) {
+			row.text.add(i)
+		}
+	}
+	if len(cells) > sheetColumns {
+		return Row{}, errTooManyColumns.New(MaxColumns)
 	}
 	row.Cells, d.width = cells, min(len(cells), MaxColumns)
 	d.ahead, d.line = slices.Delete(d.ahead, 0, used), d.line+used
@@ -91,7 +98,8 @@ func isUndecoded(line string) bool { return strings.Contains(line, string(utf8.R
 func (d *delimited) split() (cells []string, used int, closed bool) {
 	cells = make([]string, 0, d.width)
 	rest, used, more := d.ahead[0], 1, true
-	for more {
+	d.size = len(rest)
+	for more && len(cells) <= sheetColumns {
 		var cell string
 		if inside, quoted := strings.CutPrefix(strings.TrimLeft(rest, " "), `"`); quoted {
 			if cell, rest, used, closed = d.quoted(inside, used); !closed {
@@ -101,7 +109,9 @@ func (d *delimited) split() (cells []string, used int, closed bool) {
 		} else {
 			cell, rest, more = strings.Cut(rest, d.separator)
 		}
-		cells = append(cells, cell)
+		if len(cells) < sheetColumns || cell != "" {
+			cells = append(cells, cell)
+		}
 	}
 	return cells, used, true
 }
@@ -110,12 +120,12 @@ func (d *delimited) split() (cells []string, used int, closed bool) {
 func (d *delimited) quoted(inside string, used int) (cell, rest string, nowUsed int, closed bool) {
 	var earlier []string
 	end := closingQuote(inside)
-	for size := 0; end < 0; end = closingQuote(inside) {
-		size += len(inside)
-		if used > mostLinesInCell || size > maxRowBytes || !d.peek(used) || d.isRowOfItsOwn(d.ahead[used]) {
+	for ; end < 0; end = closingQuote(inside) {
+		if used > mostLinesInCell || d.size > maxRowBytes || !d.peek(used) || d.isRowOfItsOwn(d.ahead[used]) {
 			return "", "", used, false
 		}
 		earlier, inside, used = append(earlier, inside), d.ahead[used], used+1
+		d.size += len(inside)
 	}
 	cell, rest = inside[:end], inside[end+1:]
 	if trailing, _, _ := strings.Cut(rest, d.separator); strings.TrimSpace(trailing) != "" {

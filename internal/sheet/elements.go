@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -8,16 +9,32 @@ import (
 )
 
 const (
-	// The most markup that one row or one shared text may have.
-	maxElementBytes = 8 * maxRowBytes
-	// A tag takes many times its size in memory, so it has less room than a text.
-	maxTagBytes = 64 << 10
+	// The most that one tag or one run of text may have.
+	maxTokenBytes = 2 * maxRowBytes
+	// An attribute takes ten times its size in memory. Even a cell of nothing but equals signs has fewer than this.
+	mostAttributes = 1 << 15
 )
+
+// tokenBudget fails a read that would let one token fill the memory.
+type tokenBudget struct {
+	io.Reader
+	bytes, equalsSigns int
+}
+
+func (b *tokenBudget) Read(into []byte) (int, error) {
+	if b.bytes > maxTokenBytes || b.equalsSigns > mostAttributes {
+		return 0, errWorkbookTooLarge.New()
+	}
+	read, err := b.Reader.Read(into)
+	b.bytes += read
+	b.equalsSigns += bytes.Count(into[:read], []byte("="))
+	return read, err
+}
 
 // elements streams the XML of a part.
 type elements struct {
 	decoder *xml.Decoder
-	budget  *budget
+	budget  *tokenBudget
 	depth   int
 }
 
@@ -27,17 +44,28 @@ type content struct {
 	hasText, formulas bool
 }
 
+func newElements(part io.Reader) *elements {
+	bounded := &tokenBudget{Reader: part}
+	return &elements{decoder: xml.NewDecoder(bounded), budget: bounded}
+}
+
 func (b *workbook) stream(part string) (*elements, error) {
 	unpacked, err := b.openPart(part)
-	bounded := &budget{Reader: unpacked}
-	return &elements{decoder: xml.NewDecoder(bounded), budget: bounded}, err
+	return newElements(unpacked), err
 }
 
 func (b *workbook) eachElement(part string, visit func(xml.StartElement) error) error {
 	all, err := b.stream(part)
+	if err != nil {
+		return err
+	}
+	return all.each(visit)
+}
+
+func (e *elements) each(visit func(xml.StartElement) error) (err error) {
 	for err == nil {
 		var element xml.StartElement
-		if element, err = all.find(""); err == nil {
+		if element, err = e.find(""); err == nil {
 			err = visit(element)
 		}
 	}
@@ -50,7 +78,6 @@ func (b *workbook) eachElement(part string, visit func(xml.StartElement) error) 
 // find moves to the next element of a name, or of any if none is given. It returns io.EOF at the sound end of the part.
 func (e *elements) find(name string) (xml.StartElement, error) {
 	for {
-		e.budget.left = maxElementBytes
 		token, err := e.token()
 		if err != nil {
 			return xml.StartElement{}, err
@@ -62,6 +89,7 @@ func (e *elements) find(name string) (xml.StartElement, error) {
 }
 
 func (e *elements) token() (xml.Token, error) {
+	e.budget.bytes, e.budget.equalsSigns = 0, 0
 	token, err := e.decoder.RawToken()
 	switch token.(type) {
 	case xml.StartElement:
@@ -100,6 +128,9 @@ func (e *elements) readContent(into *content) error {
 			} else if inside == "t" && !reading {
 				into.text = append(into.text, token...)
 			}
+		}
+		if len(into.value)+len(into.text) > maxTokenBytes {
+			return errWorkbookTooLarge.New()
 		}
 	}
 	return nil

@@ -1,118 +1,126 @@
 package sheet
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
-// A spreadsheet keeps this many digits of a number.
-const significantDigits = 15
+// Excel allows a format 255 characters.
+const longestFormatCode = 768
 
-// numberFormat is what a number cell's format says about its meaning.
+// numberFormat is what a format such as #,##0.00;[Red]-#,##0.00 says about a cell's meaning.
 type numberFormat struct {
-	date, clock, percent bool
-	// A format such as 00000 pads the digits, and one such as 0.00 the decimals. Nothing is ever rounded away.
-	digits, decimals int
+	// sections has those for numbers: up to three, or none for General.
+	sections []section
+	// text is set for the format that keeps whatever is typed as text.
+	text bool
 }
 
-// Quoted text, escaped and padding characters, colours and locales, and the name of no format.
-var formatDecoration = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general`)
+// formatToken matches a quoted text, a bracket, an escaped or padding character, a word with a meaning, or one character.
+// The parser of xuri/nfp is not used, because it drops one of the commas of 0,, and splits a quoted text at a semicolon.
+var formatToken = regexp.MustCompile(`(?s)"[^"]*"?|\[[^\]]*\]?|[\\!_*].|(?i:general|e[+-]|s\.0+|am/pm)|G/通用格式|G/標準|.`)
 
-// builtInFormat knows the formats that are stored by number alone, those of East Asian Excel and WPS among them.
-func builtInFormat(id int) *numberFormat {
-	within := func(first, last int) bool { return first <= id && id <= last }
-	clock := within(18, 21) || within(32, 35) || within(45, 47) || within(55, 56)
-	format := &numberFormat{clock: clock, date: !clock && (within(14, 22) || within(27, 36) || within(50, 58)), percent: within(9, 10)}
-	if slices.Contains([]int{2, 4, 7, 8, 10, 39, 40, 43, 44}, id) {
-		format.decimals = 2
+func parseFormat(code string) *numberFormat {
+	const mostSections = 3
+	format := &numberFormat{text: code == "@"}
+	tokens := formatToken.FindAllString(code, -1)
+	for more := true; more && len(format.sections) < mostSections; {
+		own := tokens
+		end := slices.Index(tokens, ";")
+		if more = end >= 0; more {
+			own, tokens = tokens[:end], tokens[end+1:]
+		}
+		if !slices.Contains(own, "@") {
+			format.sections = append(format.sections, parseSection(own))
+		}
 	}
 	return format
 }
 
-const longestFormatCode = 512
+// builtInFormats are stored by number alone. The currency of 5 to 8, 42 and 44 is that of whoever opens the file.
+var builtInFormats = func() map[int]*numberFormat {
+	formats := map[int]*numberFormat{}
+	for code, ids := range map[string][]int{
+		"0": {1, 59}, "0.00": {2, 60}, "0%": {9, 67}, "0.00%": {10, 68}, "@": {49}, "[h]:mm:ss": {46},
+		"#,##0":      {3, 5, 6, 23, 24, 37, 38, 41, 42, 61},
+		"#,##0.00":   {4, 7, 8, 25, 26, 39, 40, 43, 44, 62},
+		"yyyy-mm-dd": {14, 15, 17, 22, 27, 30, 31, 36, 50, 52, 57},
+		"m-d":        {16, 28, 29, 51, 53, 54, 58},
+		"h:mm:ss":    {18, 19, 20, 21, 32, 33, 34, 35, 45, 47, 55, 56},
+	} {
+		for _, id := range ids {
+			formats[id] = parseFormat(code)
+		}
+	}
+	return formats
+}()
 
-func parseFormat(code string) *numberFormat {
-	code, _, _ = strings.Cut(formatDecoration.ReplaceAllString(strings.ToLower(code), ""), ";")
+func builtInFormat(id int) *numberFormat { return builtInFormats[id] }
+
+// sectionFor returns the section that shows a number. One that shows no digits, as for an accountant's dash, gives way
+// to the first, since the number is still meant.
+func (f *numberFormat) sectionFor(number float64) *section {
+	if f == nil || len(f.sections) == 0 {
+		return &general
+	}
+	chosen := f.choose(number)
 	switch {
-	case strings.ContainsAny(code, "yd"), strings.Contains(code, "mmm"):
-		return &numberFormat{date: true}
-	case strings.ContainsAny(code, "hs"):
-		return &numberFormat{clock: true}
-	case strings.Trim(code, "0") == "":
-		return &numberFormat{digits: min(len(code), 2*significantDigits)}
-	case strings.Contains(code, "e"):
-		return &numberFormat{}
+	case chosen.kind != literalSection:
+		return chosen
+	case chosen.word != "" && !slices.ContainsFunc(f.sections, func(s section) bool { return s.kind == digitSection }):
+		return chosen
+	case f.sections[0].kind == literalSection:
+		return &general
 	}
-	_, fraction, _ := strings.Cut(code, ".")
-	return &numberFormat{percent: strings.Contains(code, "%"), decimals: min(strings.Count(fraction, "0"), significantDigits)}
+	return &f.sections[0]
 }
 
-// showNumber spells a number cell in the one way that reads back without doubt.
-func (w *shownRows) showNumber(stored string, own *numberFormat) string {
-	number, err := strconv.ParseFloat(strings.TrimSpace(stored), 64)
-	if err != nil {
-		return clean(stored)
+func (f *numberFormat) choose(number float64) *section {
+	for i := range f.sections {
+		s := &f.sections[i]
+		var fits bool
+		switch last := i == len(f.sections)-1; {
+		case s.condition.operator != "":
+			fits = s.condition.holds(number)
+		case last:
+			fits = true
+		case i == 0:
+			fits = number > 0 || number == 0 && len(f.sections) == 2
+		default:
+			fits = number < 0
+		}
+		if fits {
+			return s
+		}
 	}
-	var format numberFormat
-	if own != nil {
-		format = *own
-	}
-	const firstSerialPastYear9999 = 2958466
-	if (format.date || format.clock) && number >= 0 && number < firstSerialPastYear9999 {
-		return w.showSerial(number, format)
-	}
-	text, unit := stored, ""
-	if format.percent {
-		number, unit = number*100, "%"
-	}
-	if format.percent || !isDigits(stored) { // 0.1 + 0.2 is stored as 0.30000000000000004.
-		number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'e', significantDigits-1, 64), 64)
-		text = strconv.FormatFloat(number, 'f', -1, 64)
-	}
-	whole, fraction, _ := strings.Cut(text, ".")
-	if isDigits(whole) {
-		whole = zeros(format.digits-len(whole)) + whole
-	}
-	if fraction += zeros(format.decimals - len(fraction)); fraction == "" {
-		return whole + unit
-	}
-	if w.mark == Comma {
-		return whole + "," + fraction + unit
-	}
-	return whole + "." + fraction + unit
+	return &general
 }
 
-func zeros(count int) string { return strings.Repeat("0", max(count, 0)) }
-
-func (w *shownRows) showSerial(serial float64, format numberFormat) string {
-	const missingLeapDay = 60
-	epoch := serialEpoch
-	if w.layout.date1904 {
-		epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
-	} else if serial < missingLeapDay { // Spreadsheets count a 29 February 1900.
-		epoch = epoch.AddDate(0, 0, 1)
+// reversesSign recognises -0;0 and (0);0, by which a ledger shows its credits as positive.
+func (f *numberFormat) reversesSign() bool {
+	if f == nil || len(f.sections) < 2 {
+		return false
 	}
-	moment := serialTime(epoch, serial)
-	switch {
-	case format.clock && serial < 1:
-		return moment.Format(time.TimeOnly)
-	case serial == 0 && !w.layout.date1904: // What a formula makes of an empty date.
-		return ""
-	case moment.Unix()%secondsInDay == 0:
-		return moment.Format(time.DateOnly)
-	}
-	return moment.Format(time.DateTime)
+	positive, negative := &f.sections[0], &f.sections[1]
+	return positive.condition.operator == "" && positive.minus && negative.kind == digitSection && !negative.minus
 }
 
-const secondsInDay = 24 * 60 * 60
-
-func serialTime(epoch time.Time, serial float64) time.Time {
-	return time.Unix(epoch.Unix()+int64(math.Round(serial*secondsInDay)), 0).UTC()
+// condition is the [>=10000] that a section may begin with.
+type condition struct {
+	operator string
+	operand  float64
 }
 
-// serialEpoch is day 0 of a workbook's dates.
-var serialEpoch = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
+func parseCondition(text string) condition {
+	operand := strings.TrimLeft(text, "<>=")
+	number, _ := strconv.ParseFloat(strings.TrimSpace(operand), 64)
+	return condition{operator: text[:len(text)-len(operand)], operand: number}
+}
+
+func (c condition) holds(number float64) bool {
+	return number < c.operand && strings.Contains(c.operator, "<") ||
+		number == c.operand && strings.Contains(c.operator, "=") ||
+		number > c.operand && strings.Contains(c.operator, ">")
+}

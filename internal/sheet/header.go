@@ -47,7 +47,7 @@ func (t *Table) findHeader() error {
 		if row.hidden && t.options.Hidden == SkipHidden {
 			continue
 		}
-		if row = t.fit(row); row.Fault == nil && !t.isFurniture(row.Cells) {
+		if row = t.fit(row); row.Fault == nil && !t.isFurniture(row) {
 			t.Sample = append(t.Sample, row)
 		}
 	}
@@ -78,39 +78,7 @@ func (l Landmarks) findHeader(rows []Row) (header Row, first, last int) {
 	if l.Report {
 		return l.findReportHeader(rows)
 	}
-	if first = l.headerAmong(rows); first >= 0 {
-		header = rows[first]
-	}
-	return header, first, first
-}
-
-// headerAmong returns the index of the header, or -1 for a bare list.
-func (l Landmarks) headerAmong(rows []Row) int {
-	firstData := slices.IndexFunc(rows, func(row Row) bool {
-		return slices.ContainsFunc(row.Cells, l.IsKey) && !slices.ContainsFunc(row.Cells, l.IsHeader)
-	})
-	above, keyColumn := rows, -1
-	if firstData >= 0 {
-		above, keyColumn = rows[:firstData], slices.IndexFunc(rows[firstData].Cells, l.IsKey)
-	}
-	best, bestScore := -1, 0
-	for i, row := range above[:min(len(above), mostTitleRows)] {
-		known := count(row.Cells, l.IsHeader)
-		// A row with digits where the keys are is data with a damaged key.
-		damaged := known == 0 && keyColumn >= 0 && keyColumn < len(row.Cells) && isMostlyDigits(row.Cells[keyColumn])
-		if damaged || slices.ContainsFunc(row.Cells, l.IsKey) {
-			continue
-		}
-		// Export details such as "Name: May list" and a row of group names use known words too, but fill fewer cells.
-		score := known + count(row.Cells, isFilled) - count(row.Cells, isMostlyDigits)
-		if known > 0 {
-			score += MaxColumns
-		}
-		if score > bestScore {
-			best, bestScore = i, score
-		}
-	}
-	return best
+	return l.findListHeader(rows)
 }
 
 // repeatsHeader recognises the header given again in another language.
@@ -120,12 +88,12 @@ func (l Landmarks) repeatsHeader(cells, headers []string) bool {
 }
 
 // isFurniture recognises what a report has between its rows of data: totals, drawn lines and the header again.
-func (t *Table) isFurniture(cells []string) bool {
-	first := cells[slices.IndexFunc(cells, isFilled)]
+func (t *Table) isFurniture(row Row) bool {
+	cells, first := row.Cells, row.firstOwnCell()
 	if t.landmarks.Report {
 		return t.isRepeat(cells) || drawnLine.MatchString(first) && !slices.ContainsFunc(cells, t.landmarks.isValue)
 	}
-	looksIt := slices.EqualFunc(trimEnd(cells), trimEnd(t.Headers), strings.EqualFold) ||
+	looksIt := t.isRepeat(cells) || slices.EqualFunc(trimEnd(cells), trimEnd(t.Headers), strings.EqualFold) ||
 		!isDigit(first[0]) && (totalLabel.MatchString(first) || drawnLine.MatchString(first))
 	return looksIt && !slices.ContainsFunc(cells, t.landmarks.IsKey)
 }

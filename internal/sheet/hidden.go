@@ -23,7 +23,7 @@ func (t *Table) askAboutHidden(first Row) error {
 			return errRowsHidden.New(hidden, first.Line).At("hidden_rows").WithHint("give skip or include")
 		case err != nil:
 			return err
-		case row.hidden && (row.Fault != nil || !t.isFurniture(row.Cells)):
+		case row.hidden && (row.Fault != nil || !t.isFurniture(row)):
 			hidden++
 		}
 	}

@@ -20,15 +20,24 @@ const (
 
 var (
 	// Longer signs come before those that they end or begin with.
-	currencySigns = []string{"US$", "HK$", "NT$", "R$", "$", "¥", "€", "£", "₹", "₩", "元", "RMB", "CNY", "USD", "EUR", "GBP", "HKD", "JPY"}
+	currencySigns = strings.Fields(`US$ HK$ NT$ R$ $ ¥ € £ ₹ ₩ 美元 美金 欧元 英镑 港币 港元 日元 韩元 澳元 加元 人民币 元
+		RMB CNY USD EUR GBP HKD JPY TWD MOP KRW SGD MYR THB IDR PHP VND INR AUD NZD CAD MXN BRL CHF SEK NOK DKK PLN CZK HUF RUB TRY ILS AED SAR ZAR`)
+	// Longer units come before those that they end with.
+	units = []unit{{"百万", 6}, {"千万", 7}, {"百萬", 6}, {"千萬", 7}, {"万", 4}, {"萬", 4}, {"千", 3}, {"亿", 8}, {"億", 8}}
 	// A code such as 12E3 has neither decimals nor a signed exponent.
 	exponentForm = regexp.MustCompile(`^(\d[.,]\d+)([eE][+-]?\d{1,2})$|^(\d+)([eE][+-]\d{1,2})$`)
 )
 
+// unit is a word for a power of ten.
+type unit struct {
+	name  string
+	power int
+}
+
 // Decimal is a number spelled as -1234.50: exact, and with the decimals that it was written with.
 type Decimal string
 
-// Number reads a number as people write it: -1,234.50, 1.234,50 €, (12), ￥80 or 1.5e-3.
+// Number reads a number as people write it: -1,234.50, 1.234,50 €, (12), ￥80, 12.3万 or 1.5e-3.
 func Number(cell string, mark DecimalMark) (Decimal, bool) {
 	n := splitNumeral(cell)
 	digits, ok := n.plain(mark)
@@ -42,6 +51,8 @@ func Number(cell string, mark DecimalMark) (Decimal, bool) {
 type numeral struct {
 	digits, exponent, currency string
 	negative                   bool
+	// power is that of its unit.
+	power int
 }
 
 func splitNumeral(cell string) numeral {
@@ -59,6 +70,7 @@ func splitNumeral(cell string) numeral {
 		n.take("+", "")
 	}
 	n.takeCurrency()
+	n.takeUnit()
 	if strings.ContainsAny(n.digits, "eE") {
 		if parts := exponentForm.FindStringSubmatch(n.digits); parts != nil {
 			n.digits, n.exponent = parts[1]+parts[3], parts[2]+parts[4]
@@ -76,7 +88,21 @@ func (n *numeral) take(prefix, suffix string) bool {
 	return before && after
 }
 
+func (n *numeral) takeUnit() {
+	for _, u := range units {
+		if n.power == 0 && n.take("", u.name) {
+			n.power = u.power
+		}
+	}
+}
+
+// HasUnit reports whether a number is written with its own unit, as 12.3万 is. One in its header must not be applied again.
+func HasUnit(cell string) bool { return splitNumeral(cell).power != 0 }
+
 func (n *numeral) takeCurrency() {
+	if n.digits == "" || isDigit(n.digits[0]) && isDigit(n.digits[len(n.digits)-1]) {
+		return
+	}
 	for _, sign := range currencySigns {
 		if n.currency == "" && (n.take(sign, "") || n.take("", sign)) {
 			n.currency = sign
@@ -106,7 +132,11 @@ func (n numeral) plain(mark DecimalMark) (string, bool) {
 	if n.exponent != "" {
 		number, _ := strconv.ParseFloat(digits+n.exponent, 64) // The form was matched, and two digits cannot overflow.
 		digits = strconv.FormatFloat(number, 'f', -1, 64)
-		whole, _, _ = strings.Cut(digits, ".")
+		whole, fraction, _ = strings.Cut(digits, ".")
+	}
+	if n.power != 0 {
+		f := figure{whole, fraction}.shift(n.power)
+		digits, whole = f.spell(0, 0, Point), f.whole
 	}
 	return digits, !isCode(whole)
 }

@@ -1,9 +1,13 @@
 package sheet
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
+
+// labelled matches a detail such as "Date: May", and not a header such as "Time (h:mm)".
+var labelled = regexp.MustCompile(`^[^(（\[]*[:：]`)
 
 // findReportHeader returns the header of a report, and the rows that it takes up: one, or two where cells are merged.
 func (l Landmarks) findReportHeader(rows []Row) (header Row, first, last int) {
@@ -36,7 +40,9 @@ func (l Landmarks) isValue(cell string) bool {
 // its text in its first cell alone, or in all of them. Tall says that some cell spans both rows. It returns nothing
 // if the rows are not of that shape.
 func (l Landmarks) mergeHeaders(upper, lower Row) (merged []string, tall bool) {
-	isDetail := func(cell string) bool { return l.isValue(cell) || strings.ContainsAny(cell, ":：") }
+	// Rows that a cell is merged over need not look the part.
+	joined := lower.hasRepeats()
+	isDetail := func(cell string) bool { return l.isValue(cell) || !joined && labelled.MatchString(cell) }
 	for _, row := range []Row{upper, lower} {
 		if row.Fault != nil || count(row.Cells, isFilled) < 2 || slices.ContainsFunc(row.Cells, isDetail) {
 			return nil, false
@@ -56,7 +62,7 @@ func (l Landmarks) mergeHeaders(upper, lower Row) (merged []string, tall bool) {
 			merged[at], group = groups[at]+"\n"+name, groups[at]
 		}
 	}
-	if !wide {
+	if !wide && !joined {
 		return nil, false
 	}
 	return merged, tall

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/hongyan-sms/hongyan/internal/problem"
@@ -24,6 +25,28 @@ func (r Row) Repeated(column int) bool { return r.repeated.has(column) }
 // MarkedAsText reports whether a cell is marked in the way that a Writer marks text. Other programs mark their numbers
 // and dates that way too, so it tells a type only in a file that is known to be an export.
 func (r Row) MarkedAsText(column int) bool { return r.text.has(column) }
+
+// firstOwnCell returns the first text that is not merged down from above, as a group's name is beside its subtotal.
+func (r Row) firstOwnCell() (first string) {
+	for column, cell := range r.Cells {
+		if cell != "" && !r.Repeated(column) {
+			return cell
+		}
+		first = cmp.Or(first, cell)
+	}
+	return first
+}
+
+// hasRepeats reports whether any cell is merged down into the row.
+func (r Row) hasRepeats() bool { return r.repeated != columnSet{} }
+
+// put sets a cell, and widens the row to it unless the text is empty.
+func (r *Row) put(column int, text string) {
+	if text != "" {
+		r.Cells = append(r.Cells, make([]string, max(0, column+1-len(r.Cells)))...)
+		r.Cells[column] = text
+	}
+}
 
 type columnSet [MaxColumns/64 + 1]uint64
 

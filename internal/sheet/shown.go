@@ -1,13 +1,29 @@
 package sheet
 
+import "slices"
+
 // shownRows makes of a grid's stored cells what the sheet shows.
 type shownRows struct {
-	grid   grid
-	layout layout
-	mark   DecimalMark
-	scales [MaxColumns + 1]int
-	// total is the text so far. Cells that share one long string may hold far more than the workbook unpacks to.
-	total int64
+	grid       grid
+	layout     layout
+	mark       DecimalMark
+	skipHidden bool
+	// merged holds the merged cells that reach down to the row at hand.
+	merged  []mergedCell
+	columns [MaxColumns + 1]columnFormat
+	// total is the text read from all sheets. Cells that share one long string may hold far more than the workbook unpacks to.
+	total *int64
+}
+
+type mergedCell struct {
+	area
+	text string
+	// given is set once a row that is not left out has had the cell.
+	given bool
+}
+
+func (t *Table) newShownRows(cells grid) *shownRows {
+	return &shownRows{grid: cells, mark: t.options.DecimalMark, skipHidden: t.options.Hidden == SkipHidden, total: &t.textRead}
 }
 
 func (s *shownRows) next() (Row, error) {
@@ -17,23 +33,23 @@ func (s *shownRows) next() (Row, error) {
 	}
 	// The rows of a folded group are the details of its total, which nobody meant to leave out.
 	row := Row{Line: stored.line, hidden: stored.hidden && (s.layout.filtered || !stored.outlined)}
-	size := 0
+	if len(stored.cells) > 0 {
+		row.Cells = make([]string, 0, min(stored.cells[len(stored.cells)-1].column, MaxColumns)+1)
+	}
+	read := 0
 	for _, cell := range stored.cells {
-		if cell.kind == uncalculatedCell {
-			row.Fault = errUncalculated.New(cell.column + 1)
-			continue
-		}
-		text := s.show(cell)
-		if text == "" {
-			continue
-		}
-		column := min(cell.column, MaxColumns) // One cell past the limit is enough to be refused for.
-		row.Cells = append(row.Cells, make([]string, max(0, column+1-len(row.Cells)))...)
-		row.Cells[column] = text
+		s.show(cell, &row)
+		read += len(cell.value)
+	}
+	if err := s.applyMerges(&row); err != nil {
+		return Row{}, err
+	}
+	size := 0
+	for _, text := range row.Cells {
 		size += len(text)
 	}
-	switch s.total += int64(size); {
-	case s.total > maxUnpackedBytes:
+	switch *s.total += int64(max(read, size)); {
+	case *s.total > maxUnpackedBytes:
 		return Row{}, errWorkbookTooLarge.New()
 	case size > maxRowBytes:
 		return Row{}, errRowTooLong.New(row.Line, maxRowBytes>>20)
@@ -41,9 +57,55 @@ func (s *shownRows) next() (Row, error) {
 	return row, nil
 }
 
-func (s *shownRows) show(cell storedCell) string {
-	if cell.kind == numberCell {
-		return s.showNumber(cell.value, cell.format)
+func (s *shownRows) show(cell storedCell, row *Row) {
+	column := min(cell.column, MaxColumns) // One cell past the limit is enough to be refused for.
+	switch cell.kind {
+	case uncalculatedCell:
+		row.Fault = errUncalculated.New(cell.column + 1)
+	case numberCell:
+		row.put(column, s.showNumber(cell.value, cell.format, &s.columns[column]))
+	case textCell:
+		row.put(column, clean(cell.value))
+		if cell.format != nil && cell.format.text {
+			row.text.add(column)
+		}
 	}
-	return clean(cell.value)
+}
+
+// applyMerges gives a merged cell's text to each row that it covers, in its first column alone. A row that has nothing
+// of its own stays empty: it is only the lower half of a tall one.
+func (s *shownRows) applyMerges(row *Row) error {
+	s.merged = slices.DeleteFunc(s.merged, func(m mergedCell) bool { return m.bottom < row.Line })
+	var taken columnSet
+	for _, m := range s.merged {
+		m.cover(row, &taken)
+	}
+	err := s.layout.merges.takeDownTo(row.Line, func(a area) {
+		if a.top == row.Line && a.left < len(row.Cells) && row.Cells[a.left] != "" && !taken.has(a.left) {
+			m := mergedCell{area: a, text: row.Cells[a.left]}
+			m.cover(row, &taken)
+			row.Cells[a.left] = m.text
+			s.merged = append(s.merged, m)
+		}
+	})
+	if row.Cells = trimEnd(row.Cells); len(row.Cells) == 0 {
+		return err
+	}
+	for i := range s.merged {
+		m := &s.merged[i]
+		row.put(m.left, m.text)
+		if m.given {
+			row.repeated.add(m.left)
+		}
+		m.given = m.given || !row.hidden || !s.skipHidden
+	}
+	return err
+}
+
+// cover empties the cells under a merged one, where some programs leave values that the sheet does not show.
+func (m mergedCell) cover(row *Row, taken *columnSet) {
+	taken.add(m.left)
+	if m.left < len(row.Cells) {
+		clear(row.Cells[m.left:min(m.right+1, len(row.Cells))])
+	}
 }

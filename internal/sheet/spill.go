@@ -7,7 +7,7 @@ import (
 
 const (
 	// A spill holds this much in memory, and as much again of what it reads back.
-	spillBytes = 2 << 20
+	spillBytes = 1 << 20
 	pageBytes  = 1 << 10
 )
 

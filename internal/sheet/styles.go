@@ -2,9 +2,9 @@ package sheet
 
 // Excel itself allows about 250 number formats and 65,000 styles. Other programs write many that are alike.
 const (
-	mostFormatCodes = 4096
-	mostFormatIDs   = 1 << 16
-	mostStyles      = 1 << 19
+	mostFormatCodes = 2048
+	mostFormatIDs   = 1 << 14
+	mostStyles      = 1 << 18
 )
 
 // cellStyles knows the number format of each of a workbook's styles. Its zero value is ready.

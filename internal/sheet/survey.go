@@ -44,6 +44,8 @@ type evidence struct {
 	// codes is set by digits that no number could keep, and by amounts in several currencies.
 	codes    bool
 	currency string
+	// text is set by a cell that is known to be text.
+	text bool
 	// The numbers that only one mark can read, and the first that the two read differently.
 	pointOnly, commaOnly int
 	eitherMark, anyComma sighting
@@ -78,6 +80,12 @@ func (s *Survey) Add(line, column int, cell string) {
 		e.notDate.note(line, cell)
 	}
 	e.values++
+}
+
+// AddText takes in a cell that is known to be text, which makes its column text whatever the others look like.
+func (s *Survey) AddText(line, column int, cell string) {
+	s.Add(line, column, cell)
+	s.columns[column].text = s.columns[column].text || cell != ""
 }
 
 func (e *evidence) addNumber(line int, cell string) bool {
@@ -163,7 +171,7 @@ func (s *Survey) Type(column int) (kind field.Type, note *problem.Problem) {
 	switch {
 	case e.values == 0 && e.placeholders == 0:
 		return "", nil
-	case e.values == 0:
+	case e.values == 0, e.text:
 		return field.Text, nil
 	case !e.codes && (e.values-e.numbers)*slipOdds <= e.numbers:
 		return field.Number, nil

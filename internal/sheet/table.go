@@ -6,9 +6,7 @@ package sheet
 
 import (
 	"cmp"
-	"errors"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,12 +19,6 @@ const (
 
 	maxRowBytes      = 1 << 20
 	maxUnpackedBytes = 2 << 30
-)
-
-// The layout of a table is judged by this much of its beginning.
-const (
-	sampleRows  = 1000
-	sampleBytes = 1 << 20
 )
 
 // MaxMemory is the most memory that one open Table holds, whatever the file.
@@ -79,8 +71,9 @@ type Table struct {
 	selfChecking bool
 	source       rowSource
 	// book and shown are nil for delimited text.
-	book  book
-	shown *shownRows
+	book     book
+	shown    *shownRows
+	textRead int64
 	// top holds the titles and the header as they were written.
 	top, ahead []Row
 	rows       int
@@ -125,15 +118,6 @@ func (t *Table) Close() {
 	}
 }
 
-// Scale returns the power of ten that a column's number format has divided its cells by, without showing a unit: 4 where
-// 123400 is read as 12.34. It is 0 for any other column, and covers the Sample and the rows read so far.
-func (t *Table) Scale(column int) int {
-	if t.shown == nil {
-		return 0
-	}
-	return t.shown.scales[column]
-}
-
 // Name returns a column's header on one line, or column_3 if the third column has none.
 func (t *Table) Name(column int) string {
 	return cmp.Or(strings.Join(strings.Fields(t.Headers[column]), " "), "column_"+strconv.Itoa(column+1))
@@ -149,7 +133,7 @@ func (t *Table) Next() (Row, error) {
 		if row.Fault != nil && !t.selfChecking && row.Fault.Is(errUndecodable) {
 			return Row{}, row.Fault
 		}
-		if row.Fault == nil && t.isFurniture(row.Cells) {
+		if row.Fault == nil && t.isFurniture(row) {
 			t.Skipped++
 			continue
 		}
@@ -190,35 +174,6 @@ func (t *Table) fit(row Row) Row {
 			row.Cells = row.Cells[:width]
 		}
 	}
-	for len(row.Cells) < width {
-		row.Cells = append(row.Cells, "")
-	}
+	row.Cells = append(row.Cells, make([]string, max(0, width-len(row.Cells)))...)
 	return row
-}
-
-func nextFilled(source rowSource) (Row, error) {
-	for {
-		row, err := source.next()
-		if err != nil || row.Fault != nil || slices.ContainsFunc(row.Cells, isFilled) {
-			return row, err
-		}
-	}
-}
-
-// readSample returns the first rows that are not empty.
-func readSample(source rowSource, most int) ([]Row, error) {
-	var sample []Row
-	for size := 0; len(sample) < most && size < sampleBytes; {
-		row, err := nextFilled(source)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		sample = append(sample, row)
-		for _, cell := range row.Cells {
-			size += len(cell) + 1
-		}
-	}
-	return sample, nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 )
 
@@ -71,7 +72,7 @@ func (b *workbook) readIndex(index string, worksheets map[string]string) error {
 			if len(b.infos) == mostSheets || len(name) > longestName {
 				return errWorkbookTooLarge.New()
 			}
-			if part := worksheets[attribute(element, "id")]; part != "" { // A chart has none.
+			if part := worksheets[attribute(element, "id")]; part != "" && !slices.Contains(b.sheetParts, part) { // A chart has none.
 				b.infos = append(b.infos, sheetInfo{name: name, hidden: state == "hidden" || state == "veryHidden"})
 				b.sheetParts = append(b.sheetParts, part)
 			}

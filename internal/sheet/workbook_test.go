@@ -35,8 +35,8 @@ func TestANumberCellMeansWhatItsFormatSays(t *testing.T) {
 		{stored: 0.5, builtIn: 20, want: "12:00:00"},
 		{stored: 30, custom: `0" days"`, want: "30"},
 		{stored: 123, custom: "00000", want: "00123"},
-		{stored: 1234.5, custom: `[Red]"¥"#,##0.00`, want: "1234.50"},
-		{stored: 1.239, builtIn: 2, want: "1.239"},
+		{stored: 1234.5, custom: `[Red]"¥"#,##0.00`, want: "¥1234.50"},
+		{stored: 1.239, builtIn: 2, want: "1.24"},
 		{stored: 0.07, builtIn: 9, want: "7%"},
 		{stored: 0.30000000000000004, want: "0.3"},
 	} {

@@ -23,23 +23,18 @@ type worksheet struct {
 	content content
 }
 
-func (w *worksheet) readLayout(into *layout) error {
-	into.date1904 = w.date1904
-	return nil
-}
-
 func (w *worksheet) nextRow() (storedRow, error) {
 	start, err := w.xml.find("row")
 	if err != nil {
 		return storedRow{}, err
 	}
-	line, _ := strconv.Atoi(attribute(start, "r")) // A row need not say where it is.
-	w.line = max(line, w.line+1)
+	line, _ := strconv.ParseInt(attribute(start, "r"), 10, 32) // A row need not say where it is.
+	w.line = max(int(line), w.line+1)
 	if err := w.readCells(); err != nil {
 		return storedRow{}, err
 	}
-	level := attribute(start, "outlineLevel")
-	return storedRow{line: w.line, hidden: isTrue(attribute(start, "hidden")), outlined: level != "" && level != "0", cells: w.cells}, nil
+	hidden, level := isTrue(attribute(start, "hidden")), attribute(start, "outlineLevel")
+	return storedRow{line: w.line, hidden: hidden, outlined: level != "" && level != "0", cells: w.cells}, nil
 }
 
 func (w *worksheet) readCells() error {

@@ -69,20 +69,6 @@ func (w *csvWriter) Write(cells ...any) error {
 
 func (w *csvWriter) Close() error { return w.out.Flush() }
 
-// inert keeps a spreadsheet from evaluating text. What it would merely turn into a number or a date, such as a phone,
-// gets a tab, which does not show. What it would run gets an apostrophe, which no spreadsheet trims.
-func inert(text string) string {
-	switch {
-	case text == "":
-		return ""
-	case isDigits(strings.TrimPrefix(text, "+")), isDigit(text[0]) && strings.Trim(text, "0123456789+-.,:/%eE ") == "":
-		return "\t" + text
-	case startsFormula(strings.TrimSpace(text)), unguard(text) != text:
-		return "'" + strings.TrimSpace(text)
-	}
-	return text
-}
-
 func appendField(line []byte, text string) []byte {
 	if !strings.ContainsAny(text, ",;\t\"\r\n") {
 		return append(line, text...)

@@ -116,11 +116,8 @@ func (w *xlsxWriter) putValue(cell any) {
 	case time.Time: // A date cell has no place for the zone.
 		w.putValue(cell.Format(time.RFC3339))
 	case string:
-		if unguard(cell) != cell {
-			cell = "'" + cell
-		}
 		w.put(` s="1" t="inlineStr"><is><t xml:space="preserve">`)
-		_ = xml.EscapeText(w.out, []byte(strings.ReplaceAll(cell, "_x", "_x005F_x")))
+		_ = xml.EscapeText(w.out, []byte(strings.ReplaceAll(guard(cell), "_x", "_x005F_x")))
 		w.put(`</t></is>`)
 	}
 }

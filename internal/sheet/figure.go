@@ -1,0 +1,77 @@
+package sheet
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A spreadsheet keeps this many digits of a number.
+const significantDigits = 15
+
+// figure is a number's decimal digits, without its sign. Spreadsheets round these, not the binary value: 1.005 is 1.01.
+type figure struct{ whole, fraction string }
+
+// figureOf keeps every digit of a whole number, which may be an ID, and 15 of any other: 0.1 + 0.2 is stored as
+// 0.30000000000000004.
+func figureOf(stored string, number float64) figure {
+	digits := strings.TrimPrefix(stored, "-")
+	whole, fraction, _ := strings.Cut(digits, ".")
+	switch {
+	case isDigits(digits):
+		return figure{whole: digits}
+	case isDigits(whole) && isDigits(fraction) && len(whole)+len(fraction) <= significantDigits:
+		return figure{whole, strings.TrimRight(fraction, "0")}
+	}
+	number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'e', significantDigits-1, 64), 64)
+	whole, fraction, _ = strings.Cut(strings.TrimPrefix(strconv.FormatFloat(number, 'f', -1, 64), "-"), ".")
+	return figure{whole, fraction}
+}
+
+// shift multiplies by a power of ten.
+func (f figure) shift(power int) figure {
+	if power == 0 {
+		return f
+	}
+	digits := zeros(-power) + f.whole + f.fraction + zeros(power)
+	point := len(f.whole) + max(power, 0)
+	whole := strings.TrimLeft(digits[:point], "0")
+	return figure{zeros(1-len(whole)) + whole, strings.TrimRight(digits[point:], "0")}
+}
+
+// round rounds half away from zero.
+func (f figure) round(decimals int) figure {
+	if len(f.fraction) <= decimals {
+		return f
+	}
+	digits := []byte(f.whole + f.fraction[:decimals])
+	carry := f.fraction[decimals] >= '5'
+	for i := len(digits) - 1; i >= 0 && carry; i-- {
+		if carry = digits[i] == '9'; carry {
+			digits[i] = '0'
+		} else {
+			digits[i]++
+		}
+	}
+	rounded := string(digits)
+	if carry {
+		rounded = "1" + rounded
+	}
+	point := len(rounded) - decimals
+	return figure{rounded[:point], strings.TrimRight(rounded[point:], "0")}
+}
+
+func (f figure) isZero() bool { return f.fraction == "" && strings.Trim(f.whole, "0") == "" }
+
+// spell pads both parts with zeros.
+func (f figure) spell(digits, decimals int, mark DecimalMark) string {
+	whole, fraction := zeros(digits-len(f.whole))+f.whole, f.fraction+zeros(decimals-len(f.fraction))
+	switch {
+	case fraction == "":
+		return whole
+	case mark == Comma:
+		return whole + "," + fraction
+	}
+	return whole + "." + fraction
+}
+
+func zeros(count int) string { return strings.Repeat("0", max(count, 0)) }

@@ -1,0 +1,81 @@
+package sheet
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/width"
+)
+
+var (
+	// What a format may put before a phone: +49, or the 0 that a number cannot keep.
+	dialPrefix = regexp.MustCompile(`^(\+\d*|\d+)$`)
+	// Number does not read these, since 18K and 5M are seldom amounts.
+	latinUnits = map[string]int{"k": 3, "thousand": 3, "w": 4, "m": 6, "mm": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+
+	// localCurrencies has the currencies whose sign is shared or rare, by the locale that Excel writes beside it.
+	localCurrencies = map[string]string{
+		"¥411": "JPY", "¥JA-JP": "JPY", "$C09": "AUD", "$EN-AU": "AUD", "$1009": "CAD", "$C0C": "CAD", "$EN-CA": "CAD", "$1409": "NZD",
+		"$1004": "SGD", "$4809": "SGD", "$80A": "MXN", "$404": "TWD", "$C04": "HKD", "$3C09": "HKD",
+		"kr41D": "SEK", "kr414": "NOK", "kr.406": "DKK", "kr406": "DKK", "R1C09": "ZAR", "Fr.807": "CHF",
+	}
+	signCodes = map[string]string{
+		"S$": "SGD", "A$": "AUD", "C$": "CAD", "NZ$": "NZD", "MOP$": "MOP", "円": "JPY", "RM": "MYR", "Rp": "IDR", "zł": "PLN",
+		"Kč": "CZK", "Ft": "HUF", "₽": "RUB", "฿": "THB", "₫": "VND", "₱": "PHP", "₺": "TRY", "₪": "ILS",
+	}
+)
+
+// readAffixes keeps those of the texts around the digits that change what the number means. Others, such as the "days"
+// of 0" days", would only make text of it.
+func (s *section) readAffixes(p sectionParts) {
+	before, after := width.Fold.String(p.before), width.Fold.String(p.after)
+	s.minus = strings.Contains(before, "-") || strings.Contains(after, "-") || strings.Contains(before, "(") && strings.Contains(after, ")")
+	before, after = withoutSigns(before), withoutSigns(after)
+	if s.credit = strings.EqualFold(after, "cr"); s.credit {
+		after = ""
+	}
+	after = s.readUnit(after)
+	s.prefix = currencyOf(before, p.locale)
+	if s.prefix == "" {
+		s.suffix += currencyOf(after, p.locale)
+	}
+	switch {
+	case s.prefix != "" || s.suffix != "":
+		s.digits = 0
+	case dialPrefix.MatchString(before) && s.mostDecimals == 0 && !s.percent && !strings.Contains(p.mask, ","):
+		s.prefix = before
+	}
+}
+
+func withoutSigns(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("()- \u00a0", r) }), "")
+}
+
+// readUnit takes in a unit such as 万 or K, and returns the text after it.
+func (s *section) readUnit(after string) string {
+	for _, u := range units {
+		if rest, found := strings.CutPrefix(after, u.name); found && (rest == "" || currencyOf(rest, "") != "") {
+			s.suffix, s.hasUnit = u.name, true
+			return rest
+		}
+	}
+	switch power := latinUnits[strings.ToLower(after)]; {
+	case power == 0:
+		return after
+	case power == s.scale: // The two cancel out, and the stored number is the one that is meant.
+		s.kind, s.scale, s.fewestDecimals = generalSection, 0, 0
+	case s.scale != 0 || !slices.Contains([]string{"m", "mm", "w", "W", "b", "B"}, after): // Alone, these are metres, watts and bytes.
+		s.suffix, s.hasUnit = after, true
+	}
+	return ""
+}
+
+// currencyOf returns a format's text as a sign that Number reads, or nothing if it is no currency.
+func currencyOf(text, locale string) string {
+	if slices.Contains(currencySigns, text) {
+		return cmp.Or(localCurrencies[text+locale], text)
+	}
+	return cmp.Or(localCurrencies[text+locale], signCodes[text])
+}

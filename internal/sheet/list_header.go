@@ -1,0 +1,84 @@
+package sheet
+
+import (
+	"slices"
+	"strings"
+)
+
+// findListHeader returns the header of a list, and the rows that it takes up: one, or two where a cell spans both.
+// A row of group names with no such cell is only a title. It returns -1 for a bare list.
+func (l Landmarks) findListHeader(rows []Row) (header Row, first, last int) {
+	best := l.headerAmong(rows)
+	if best < 0 {
+		return Row{}, -1, -1
+	}
+	for upper := max(best-1, 0); upper <= best && upper+1 < len(rows); upper++ {
+		if merged, tall := l.mergeHeaders(rows[upper], rows[upper+1]); tall && l.isOneHeader(rows[upper], rows[upper+1], rows[upper+2:]) {
+			return Row{Line: rows[upper].Line, Cells: l.withUsualNames(merged)}, upper, upper + 1
+		}
+	}
+	return rows[best], best, best
+}
+
+// isOneHeader tells a merged header from a title over a header, and from a header over a row that lacks its key.
+func (l Landmarks) isOneHeader(upper, lower Row, data []Row) bool {
+	isFilledAt := func(column int) func(Row) bool {
+		return func(row Row) bool { return column < len(row.Cells) && row.Cells[column] != "" }
+	}
+	spansBoth := lower.hasRepeats()
+	for column, group := range upper.Cells {
+		switch {
+		case group == "":
+		case !isFilledAt(column)(lower) || lower.Cells[column] == group:
+			spansBoth = spansBoth || slices.ContainsFunc(data, isFilledAt(column))
+		case l.IsHeader(group) && !slices.ContainsFunc(lower.Cells, l.IsHeader):
+			return false
+		}
+	}
+	return spansBoth
+}
+
+// withUsualNames leaves the group off a column that the caller knows by its own name, unless another has that name too.
+func (l Landmarks) withUsualNames(merged []string) []string {
+	own := make([]string, len(merged))
+	times := map[string]int{}
+	for column, header := range merged {
+		own[column] = header[strings.LastIndex(header, "\n")+1:]
+		times[own[column]]++
+	}
+	for column, header := range merged {
+		if times[own[column]] == 1 && l.IsHeader(own[column]) && !l.IsHeader(strings.ReplaceAll(header, "\n", " ")) {
+			merged[column] = own[column]
+		}
+	}
+	return merged
+}
+
+// headerAmong returns the index of the header, or -1 for a bare list.
+func (l Landmarks) headerAmong(rows []Row) int {
+	firstData := slices.IndexFunc(rows, func(row Row) bool {
+		return slices.ContainsFunc(row.Cells, l.IsKey) && !slices.ContainsFunc(row.Cells, l.IsHeader)
+	})
+	above, keyColumn := rows, -1
+	if firstData >= 0 {
+		above, keyColumn = rows[:firstData], slices.IndexFunc(rows[firstData].Cells, l.IsKey)
+	}
+	best, bestScore := -1, 0
+	for i, row := range above[:min(len(above), mostTitleRows)] {
+		known := count(row.Cells, l.IsHeader)
+		// A row with digits where the keys are is data with a damaged key.
+		damaged := known == 0 && keyColumn >= 0 && keyColumn < len(row.Cells) && isMostlyDigits(row.Cells[keyColumn])
+		if damaged || slices.ContainsFunc(row.Cells, l.IsKey) {
+			continue
+		}
+		// Export details such as "Name: May list" and a row of group names use known words too, but fill fewer cells.
+		score := known + count(row.Cells, isFilled) - count(row.Cells, isMostlyDigits)
+		if known > 0 {
+			score += MaxColumns
+		}
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	return best
+}
