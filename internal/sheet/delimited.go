@@ -109,7 +109,7 @@ func (d *delimited) split() (cells []string, used int, closed bool) {
 		} else {
 			cell, rest, more = strings.Cut(rest, d.separator)
 		}
-		if len(cells) < sheetColumns || cell != "" {
+		if len(cells) <= MaxColumns || cell != "" { // Excel may write thousands of empty cells after the last column.
 			cells = append(cells, cell)
 		}
 	}

@@ -146,7 +146,7 @@ func (p *sectionParts) kind() sectionKind {
 		return clockSection
 	case has("mea"):
 		return dateSection
-	case !hasDigits:
+	case !hasDigits, strings.Trim(p.mask, "?") == "" && strings.HasSuffix(p.before, "-"): // "-"?? only aligns its dash.
 		return literalSection
 	case p.exact, strings.HasPrefix(p.after, "/") && strings.Contains(p.codes, "/"):
 		return generalSection

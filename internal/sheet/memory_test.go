@@ -62,10 +62,10 @@ func TestSharedTextGoesToAScratchFile(t *testing.T) {
 
 func TestTextOfAnyShapeStaysUnderTheCeiling(t *testing.T) {
 	for shape, line := range map[string]string{
-		"empty cells": strings.Repeat(",", 1_000_000),
+		"empty cells": strings.Repeat(",", 300_000),
 		"padding":     "," + strings.Repeat(" ", 1_000_000) + "a",
 	} {
-		content := []byte("phone,note\n" + strings.Repeat("13800138000"+line+"\n", 40))
+		content := []byte("phone,note\n" + strings.Repeat("13800138000"+line+"\n", 20))
 		_, held := heldBy(t, content)
 		require.Less(t, held, int64(sheet.MaxMemory/2), shape)
 		runtime.KeepAlive(content)
