@@ -13,7 +13,7 @@ import (
 const (
 	owners, invoicesOfADebtor = 200, 50
 	overdueOneIn              = 20
-	scanDate                  = "2026-07-01"
+	scanDate                  = "2024-07-01"
 )
 
 // receivable returns the cells of the nth. What is not overdue on scanDate is not due for another month.
@@ -22,7 +22,7 @@ func receivable(n int) []any {
 	if n%overdueOneIn == 0 {
 		days = -1 - n/overdueOneIn%120
 	}
-	due := time.Date(2026, 7, 1+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+	due := time.Date(2024, 7, 1+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 	return []any{fmt.Sprintf("INV%08d", n), fmt.Sprint("客户", debtor), 100 + n%9000, due, fmt.Sprint("S", debtor%owners)}
 }
 

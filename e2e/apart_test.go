@@ -69,10 +69,9 @@ func (f *fleet) overdueScan(t *testing.T) {
 	hook := shop.Create("/channels", object{"name": "hook", "kind": "webhook", "config": receiver.Config()})
 	shop.Call("PATCH /receivables/policy", object{"channel_ids": []string{hook}, "stale_after_days": 0})
 	shop.Call("POST /imports?kind=staff&wait=true", []byte("code,name\namy,Amy\n"))
-	inDays := func(days int) string { return time.Now().AddDate(0, 0, days).Format(time.DateOnly) }
-	book := shop.Call("POST /imports?kind=receivables&wait=true", []byte("number,customer,amount,due_date,owner\nA-1,Acme,600,"+inDays(60)+",amy\n"))
+	book := shop.Call("POST /imports?kind=receivables&wait=true", []byte("number,customer,amount,due_date,owner\nA-1,Acme,600,2024-05-01,amy\n"))
 	require.EqualValues(t, 1, shop.Call("GET /imports/"+book["id"].(string), nil)["created"])
-	shop.Call("POST /receivables/scans?wait=true", object{"business_date": inDays(63)})
+	shop.Call("POST /receivables/scans?wait=true", object{"business_date": "2024-05-04"})
 	apptest.Until(t, "the digest arrives", func() bool { return len(receiver.Events()) > 0 })
 	require.Contains(t, string(receiver.Events()[0].Body), `"number":"A-1"`)
 }

@@ -122,8 +122,10 @@ func (l *load) single(m *sender, n int) {
 	time.Sleep(100 * time.Millisecond)
 }
 
-// The scans are for dates to come, so that none of the scheduler's own makes a digest.
-func inDays(days int) string { return time.Now().AddDate(0, 0, days).Format(time.DateOnly) }
+// Each scan is for the next date, so they begin early enough that a long soak never reaches today.
+func pastDate(days int) string {
+	return time.Date(1971, 1, 1+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+}
 
 func (l *load) openBooks() {
 	hook := l.creditor.Create("/channels", object{
@@ -135,13 +137,13 @@ func (l *load) openBooks() {
 		l.creditor.Create("/staff", object{"code": fmt.Sprint("owner", i), "name": fmt.Sprint("Owner ", i)})
 	}
 	for i := range debts {
-		file = fmt.Appendf(file, "A-%d,Debtor %d,600,%s,owner%d\n", i, i%50, inDays(5), i%owners)
+		file = fmt.Appendf(file, "A-%d,Debtor %d,600,%s,owner%d\n", i, i%50, pastDate(5), i%owners)
 	}
 	l.creditor.Call("POST /imports?kind=receivables&wait=true", file)
 }
 
 func (l *load) scan(n int) {
-	date := inDays(10 + n)
+	date := pastDate(10 + n)
 	l.during("a scan", func() {
 		l.insist(l.creditor, "POST /receivables/scans?wait=true", func() any { return object{"business_date": date} })
 	})

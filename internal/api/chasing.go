@@ -26,7 +26,7 @@ func (policyFields) Schema(registry huma.Registry) *huma.Schema {
 
 // NewScan asks for a scan.
 type NewScan struct {
-	BusinessDate string `json:"business_date,omitempty" maxLength:"10" doc:"Today unless given."`
+	BusinessDate string `json:"business_date,omitempty" maxLength:"10" doc:"Today unless given, and never later. A dry run may look ahead."`
 }
 
 // NewDryRun asks what a scan would push.

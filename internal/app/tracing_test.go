@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -109,10 +108,8 @@ func TestImportsAndScansKeepTheTraceOfTheirRequest(t *testing.T) {
 
 	hook, posted := tappedWebhook(t, shop)
 	shop.Call("PATCH /receivables/policy", apptest.Object{"channel_ids": []string{hook}, "stale_after_days": 0})
-	// It is not due today, so that only the scan by hand makes a digest.
-	inDays := func(days int) string { return time.Now().AddDate(0, 0, days).Format(time.DateOnly) }
-	shop.Create("/receivables", apptest.Object{"number": "1", "customer": "Acme", "amount": "1000", "due_date": inDays(60), "owner": "amy"})
-	id = callTraced(shop, "POST /receivables/scans", apptest.Object{"business_date": inDays(63)})
+	shop.Create("/receivables", apptest.Object{"number": "1", "customer": "Acme", "amount": "1000", "due_date": "2024-05-01", "owner": "amy"})
+	id = callTraced(shop, "POST /receivables/scans", apptest.Object{"business_date": "2024-05-04"})
 	awaitLogged(t, node, id, "scan ended")
 	require.Contains(t, next(t, posted), id)
 }

@@ -207,12 +207,20 @@ test('a digest waits, is retried, and is acted on by its link', async ({ hongyan
     expectRefused(complaints, 404)
   })
 
-  await test.step('a later scan leaves out the promised invoice, and escalates the others', async () => {
+  await test.step('scans of earlier dates leave out the promised invoice, and escalate another', async () => {
+    const old = { number: 'OLD-1', customer: 'Bolt', amount: '800', due_date: dayIn(-40), owner: 'north' }
+    await call(page, 'POST', '/receivables', old)
+    await call(page, 'POST', '/receivables/scans?wait=true', { business_date: dayIn(-18) })
     await click(page, 'Scan now')
     await fill(page, { 'Business date': dayIn(8) })
     await page.keyboard.press('Tab')
+    await click(page, 'Scan now')
+    await expect(page.getByRole('dialog').getByRole('alert')).toContainText('is still to come')
+    expectRefused(complaints, 422)
+    await fill(page, { 'Business date': dayIn(-10) })
+    await page.keyboard.press('Tab')
     await submit(page, {}, 'Scan now')
-    await fill(list, { 'Business date': dayIn(8) })
+    await fill(list, { 'Business date': dayIn(-10) })
     await page.keyboard.press('Enter')
     await expect(list.getByRole('row', north)).toHaveText([/CN¥800\.00.*\$80\.00/])
     await choose(page, 'State', 'Sent')

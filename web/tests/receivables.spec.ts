@@ -51,6 +51,33 @@ test('an invoice is added, paid in part, disputed, settled and deleted', async (
   await expect(main).toContainText('No invoices yet')
 })
 
+test('a payment is typed as people write it, is too much, and bounces', async ({ hongyan, visitor, complaints }) => {
+  const page = await newMerchant(hongyan, visitor)
+  const main = page.getByRole('main')
+  const invoice = { number: 'INV-1', customer: 'Acme', amount: '1000', due_date: '2024-03-01' }
+  await page.goto(`${hongyan.origin}/receivables/${(await call(page, 'POST', '/receivables', invoice)).id}`)
+  await click(page, 'Record a payment')
+  await fill(page, { Amount: '1,30' })
+  await click(page, 'Save')
+  await expect(page.getByRole('alert')).toContainText('could be a decimal mark')
+  await fill(page, { Date: '2199-01-01', Amount: '￥1,300.00' })
+  await click(page, 'Save')
+  await expect(page.getByRole('alert')).toContainText('2199-01-01 is still to come')
+  expectRefused(complaints, 422)
+  await submit(page, { Date: '2024-03-10', Reference: 'bank-1' })
+  await expect(main).toContainText('Open amount-CN¥300.00')
+  await expect(main.getByText('Overpaid', { exact: true })).toBeVisible()
+  await click(page, 'Record a refund')
+  await expect(page.getByLabel('Amount', { exact: true })).toHaveValue('-300.00')
+  await click(page, 'Cancel')
+
+  await click(page.getByRole('row', { name: 'bank-1' }), 'Bounced')
+  await submit(page, {})
+  await expect(main).toContainText('Open amountCN¥1,000.00')
+  await expect(main).toContainText('days overdue')
+  await inspect(page, 'receivable-bounced')
+})
+
 test('aging leads to a customer’s invoices, and a leaver hands them over', async ({ hongyan, visitor }) => {
   const page = await newMerchant(hongyan, visitor)
   const main = page.getByRole('main')

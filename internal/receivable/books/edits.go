@@ -67,7 +67,7 @@ func (c ReceivableChange) apply(r *store.Receivable) error {
 	set(&r.Owner, c.Owner)
 	set(&r.Currency, c.Currency)
 	set(&r.Disputed, c.Disputed)
-	return cmp.Or(readAmount(&r.Amount, c.Amount), readDate("invoice_date", &r.InvoicedOn, c.InvoiceDate),
+	return cmp.Or(readAmount(&r.Amount, c.Amount, r.Currency), readDate("invoice_date", &r.InvoicedOn, c.InvoiceDate),
 		readDate("due_date", &r.DueOn, c.DueDate), CheckReceivable(r))
 }
 

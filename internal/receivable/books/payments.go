@@ -48,7 +48,7 @@ func (a *account) presentPayment(p store.Payment) Payment {
 func (s *Service) Pay(ctx context.Context, m store.Merchant, id ident.ID, given NewPayment) (result PaymentResult, err error) {
 	result.Receivable, err = s.edit(ctx, m, id, func(t turn, a *account) error {
 		p := store.Payment{ID: ident.New(), Reference: given.Reference}
-		err := cmp.Or(readAmount(&p.Amount, &given.Amount), readDate("date", &p.PaidOn, &given.Date),
+		err := cmp.Or(readAmount(&p.Amount, &given.Amount, a.Currency), readDate("date", &p.PaidOn, &given.Date),
 			optional("reference", &p.Reference, longestName), problem.In("amount", CheckAmount(p.Amount, a.Currency)))
 		if err != nil {
 			return err

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/day"
 	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/money"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 	"github.com/hongyan-sms/hongyan/internal/receivable/terms"
@@ -46,7 +45,7 @@ func (s *Service) Add(ctx context.Context, m store.Merchant, given NewReceivable
 			ID: ident.New(), Book: given.Book, Number: given.Number, Instalment: given.Instalment, Debtor: debtor.ID, Owner: given.Owner,
 			Currency: cmp.Or(given.Currency, m.Currency), Disputed: given.Disputed, ClosedOn: day.Never,
 		}}
-		err = cmp.Or(readAmount(&a.Amount, &given.Amount), readDate("invoice_date", &a.InvoicedOn, &given.InvoiceDate),
+		err = cmp.Or(readAmount(&a.Amount, &given.Amount, a.Currency), readDate("invoice_date", &a.InvoicedOn, &given.InvoiceDate),
 			readDate("due_date", &a.DueOn, &given.DueDate), CheckReceivable(&a.Receivable))
 		if err = cmp.Or(err, t.deriveDueDate(a, cmp.Or(strings.TrimSpace(given.Terms), debtor.Terms))); err != nil {
 			return Receivable{}, err
@@ -113,14 +112,6 @@ func (s *Service) edit(ctx context.Context, m store.Merchant, id ident.ID, chang
 		}
 		return t.save(ctx, a)
 	})
-}
-
-// readAmount reads the input named amount, which is nil if it was left out.
-func readAmount(to *money.Amount, given *string) (err error) {
-	if given != nil {
-		*to, err = money.Parse(*given)
-	}
-	return problem.In("amount", err)
 }
 
 // readDate reads an input that is nil if it was left out, and empty for no date.

@@ -64,8 +64,16 @@ func (o *office) invoice(number string, fields object) string {
 	return "/receivables/" + o.Create("/receivables", body)
 }
 
-// scan scans so many days from today, and returns "type recipient numbers" for each digest that it made.
+// goTo lets time pass until so many days from the test's first.
+func (o *office) goTo(days int) {
+	if left := o.today.Plus(days) - today(o.node); left > 0 {
+		o.node.Advance(time.Duration(left) * 24 * time.Hour)
+	}
+}
+
+// scan scans so many days from the test's first, and returns "type recipient numbers" for each digest that it made.
 func (o *office) scan(days int) (made []string) {
+	o.goTo(days)
 	count := int(o.Call("POST /receivables/scans?wait=true", object{"business_date": o.in(days)})["digest_count"].(float64))
 	for _, digest := range o.Items("/receivables/digests")[:count] {
 		made = append(made, summary(o.text(digest)))

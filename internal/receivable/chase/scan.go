@@ -54,10 +54,10 @@ func (s *Service) GetScan(ctx context.Context, merchant ident.Merchant, id ident
 	return presentScan(scan), db.OrElse(err, errNoScan.New())
 }
 
-// StartScan scans by hand, for a date or for today. With wait it returns once the digests are in the ledger.
+// StartScan scans by hand, for a past date or for today. With wait it returns once the digests are in the ledger.
 func (s *Service) StartScan(ctx context.Context, merchant store.Merchant, businessDate string, wait bool) (Scan, error) {
 	now := s.needs.Clock()
-	date, err := day.ParseOr(businessDate, merchant.Today(now))
+	date, err := day.ParseUpTo(businessDate, merchant.Today(now))
 	if err != nil {
 		return Scan{}, problem.In("business_date", err)
 	}

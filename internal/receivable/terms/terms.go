@@ -2,52 +2,83 @@
 package terms
 
 import (
-	"regexp"
-	"strconv"
-	"strings"
-
-	"golang.org/x/text/width"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
-	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
-// Terms says when an invoice is due.
+// period is a span whose invoices are billed together, on its last day.
+type period int
+
+const (
+	sameDay period = iota
+	week
+	tenDays
+	halfMonth
+	month
+	quarter
+	halfYear
+	year
+)
+
+// lastDay is the last day of any month, since a day that a month lacks becomes its last.
+const lastDay = 31
+
+// Terms says when an invoice is due. The steps are taken in the order of the fields.
 type Terms struct {
-	Days int
-	// FromMonthEnd counts from the last day of the invoice's month.
-	FromMonthEnd bool
+	// leadDays pass before the months are counted, as in "90 days, on the 10th".
+	leadDays int
+	endOf    period
+	months   int
+	// dayOfMonth is zero to keep the day.
+	dayOfMonth int
+	days       int
 }
 
-var (
-	errTerms = problem.Define(problem.Invalid, "invalid_terms",
-		"%.40q is not a term of payment such as 30 days, net 30, EOM 30 or 月结30天", "%.40q 不是有效的账期（如 30天、月结30天、现结）")
-
-	spelling = regexp.MustCompile(`^(?:(月结|eom\+?)|net|n/?|账期|票到|票后)?(\d{1,3})?(?:天|日|days?|d)?(月结|eom)?$`)
-	atOnce   = regexp.MustCompile(`^(现结|现款|现金|货到付款|款到发货|cod|cash|immediate|due(up)?onreceipt)$`)
-	// twoNumbers would read as one, once the spaces are gone.
-	twoNumbers = regexp.MustCompile(`\d\s+\d`)
-)
-
-// Parse reads terms as people write them.
-func Parse(text string) (Terms, error) {
-	folded := strings.ToLower(strings.Join(strings.Fields(width.Fold.String(text)), ""))
-	if atOnce.MatchString(folded) {
-		return Terms{}, nil
-	}
-	parts := spelling.FindStringSubmatch(folded)
-	if parts == nil || parts[1]+parts[2]+parts[3] == "" || twoNumbers.MatchString(width.Fold.String(text)) {
-		return Terms{}, errTerms.New(text)
-	}
-	days, _ := strconv.Atoi(parts[2]) // 月结 alone is the month's end.
-	return Terms{Days: days, FromMonthEnd: parts[1]+parts[3] != ""}, nil
-}
-
-// Due returns the due date of an invoice.
+// Due returns the due date of an invoice, which is never before it.
 func (t Terms) Due(invoiced day.Day) day.Day {
-	date := invoiced.Time()
-	if t.FromMonthEnd {
-		date = date.AddDate(0, 0, 1-date.Day()).AddDate(0, 1, -1)
+	date := t.endOf.end(invoiced.Plus(t.leadDays).Time())
+	dayOfMonth := t.dayOfMonth
+	if dayOfMonth == 0 && t.endOf >= month {
+		dayOfMonth = lastDay
+	} else if dayOfMonth == 0 {
+		dayOfMonth = date.Day()
 	}
-	return day.Of(date.AddDate(0, 0, t.Days))
+	due := dayIn(date, t.months, dayOfMonth)
+	if day.Of(due) < invoiced { // This month's payday has passed.
+		due = dayIn(date, t.months+1, dayOfMonth)
+	}
+	return day.Of(due).Plus(t.days)
+}
+
+func (p period) end(date time.Time) time.Time {
+	switch p {
+	case sameDay:
+		return date
+	case week:
+		return date.AddDate(0, 0, (7-int(date.Weekday()))%7)
+	case tenDays:
+		return nextOf(date, 10, 20)
+	case halfMonth:
+		return nextOf(date, 15)
+	default:
+		length := map[period]int{month: 1, quarter: 3, halfYear: 6, year: 12}[p]
+		return dayIn(date, (length-int(date.Month())%length)%length, lastDay)
+	}
+}
+
+// nextOf returns the first of some days of a date's month that has not passed, or else its last day.
+func nextOf(date time.Time, days ...int) time.Time {
+	for _, dayOfMonth := range days {
+		if date.Day() <= dayOfMonth {
+			return dayIn(date, 0, dayOfMonth)
+		}
+	}
+	return dayIn(date, 0, lastDay)
+}
+
+// dayIn returns a day of the month that is some months after a date's.
+func dayIn(date time.Time, months, dayOfMonth int) time.Time {
+	last := time.Date(date.Year(), date.Month()+time.Month(months)+1, 0, 0, 0, 0, 0, time.UTC)
+	return last.AddDate(0, 0, min(dayOfMonth-last.Day(), 0))
 }

@@ -62,8 +62,8 @@ export const chasing = {
     title: ['Recent scans', '最近的扫描'],
     now: ['Scan now', '立即扫描'],
     hint: [
-      'The digests are really sent. Nobody is told twice of one invoice for one date. To send nothing, use the policy’s dry run.',
-      '提醒会真实发出；同一业务日期内，同一笔应收不会重复提醒同一人。只想预览请使用提醒策略中的试运行。',
+      'The digests are really sent. Nobody is told twice of one invoice for one date. To send nothing, or to look at a date to come, use the policy’s dry run.',
+      '提醒会真实发出；同一业务日期内，同一笔应收不会重复提醒同一人。只想预览或查看未来日期，请使用提醒策略中的试运行。',
     ],
     empty: ['Nothing has been scanned yet.', '还没有扫描记录。'],
     off: ['Automatic scans are off. Turn them on in the policy.', '自动扫描未开启，可在提醒策略中开启。'],

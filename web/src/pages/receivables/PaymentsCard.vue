@@ -11,6 +11,7 @@ import { usePages } from '@/composables/query'
 import { money } from '@/format'
 import { t } from '@/i18n'
 import { can } from '@/session'
+import { isOverpaid } from './books'
 import DayPicker from './DayPicker.vue'
 
 type Payment = Schemas['Payment']
@@ -34,6 +35,22 @@ const columns = computed((): Column<Payment>[] => [
   { key: 'actions', label: '', kind: 'actions' },
 ])
 const paying = ref<Schemas['NewPayment']>()
+const kind = ref<'pay' | 'refund' | 'bounce'>('pay')
+const usualKind = computed(() => (isOverpaid(props.of) ? 'refund' : 'pay'))
+
+function record(): void {
+  kind.value = usualKind.value
+  paying.value = { amount: props.of.state === 'open' ? props.of.open_amount : '' }
+}
+
+function bounce(payment: Payment): void {
+  kind.value = 'bounce'
+  paying.value = { amount: `-${payment.amount}` }
+}
+
+function canBounce(payment: Payment): boolean {
+  return Number(payment.amount) > 0 && Number(payment.amount) <= Number(props.of.paid)
+}
 
 function changed(): void {
   payments.query.reload()
@@ -50,17 +67,16 @@ function remove(payment: Payment): Promise<unknown> {
   <section class="card stack">
     <div class="row apart">
       <h2>{{ t('receivables.payments') }}</h2>
-      <el-button
-        v-if="can('receivables:write') && of.state !== 'settled'"
-        type="primary"
-        @click="paying = { amount: of.state === 'open' ? of.open_amount : '' }"
-      >
-        {{ t('receivables.pay') }}
+      <el-button v-if="can('receivables:write')" :type="of.state === 'settled' ? 'default' : 'primary'" @click="record">
+        {{ t(`receivables.${usualKind}`) }}
       </el-button>
     </div>
     <PagedList :pages="payments" :empty="t('receivables.noPayments')">
       <DataTable :columns="columns" :rows="payments.items">
         <template #actions="{ row }">
+          <el-button v-if="can('receivables:write') && canBounce(row)" link type="primary" @click="bounce(row)">
+            {{ t('receivables.bounced') }}
+          </el-button>
           <ActionButton
             v-if="can('receivables:write')"
             :label="t('remove')"
@@ -75,12 +91,16 @@ function remove(payment: Payment): Promise<unknown> {
     </PagedList>
     <FormDialog
       v-if="paying"
-      :title="t('receivables.pay')"
+      :title="t(`receivables.${kind}`)"
       :submit="() => api.POST('/receivables/{id}/payments', { ...byId(of.id), body: paying! })"
       @done="changed"
       @close="paying = undefined"
     >
-      <FormField name="amount" :label="t('receivables.amount')">
+      <FormField
+        name="amount"
+        :label="t('receivables.amount')"
+        :hint="t(`receivables.${of.credit_note ? 'use' : kind}Hint`)"
+      >
         <el-input v-model="paying.amount">
           <template #append>{{ of.currency }}</template>
         </el-input>

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import type { Schemas } from '@/api/client'
 import { t } from '@/i18n'
+import { isOverpaid } from './books'
 
 defineProps<{ of: Schemas['Receivable'] }>()
 </script>
@@ -12,6 +13,7 @@ defineProps<{ of: Schemas['Receivable'] }>()
       {{ t(`receivables.${of.state}`) }}
     </el-tag>
     <el-tag v-if="of.credit_note" type="info" round>{{ t('receivables.creditNote') }}</el-tag>
+    <el-tag v-if="isOverpaid(of)" type="info" round>{{ t('receivables.overpaid') }}</el-tag>
     <el-tag v-if="of.disputed" type="warning" round>{{ t('receivables.disputed') }}</el-tag>
     <el-tag v-if="of.do_not_chase" type="info" round>{{ t('debtors.doNotChase') }}</el-tag>
   </span>

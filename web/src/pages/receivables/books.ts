@@ -36,6 +36,10 @@ export function assignee(of: { owner: string; assignee_name?: string }): string 
   return of.assignee_name ?? (of.owner ? t('receivables.notOnStaff', { name: of.owner }) : t('receivables.unassigned'))
 }
 
+export function isOverpaid(of: Schemas['Receivable']): boolean {
+  return !of.credit_note && Number(of.open_amount) < 0
+}
+
 /** A book's name for people. The API calls the one that nobody has named "default". */
 export function bookName(book?: string): string | undefined {
   return book === 'default' ? t('receivables.defaultBook') : book
