@@ -37,6 +37,19 @@ func (s *Imports) claim(ctx context.Context, largest int64, now time.Time) (*run
 
 func (r *run) Claimed() importing.Job { return r.job.Job }
 
+func (r *run) Done() int64 {
+	p := r.job.Progress
+	return int64(p.Created + p.Updated + p.Duplicates + p.Rejected + p.Untagged)
+}
+
+func (r *run) BeginAttempt(ctx context.Context, attempts importing.Attempts) error {
+	return r.db.Write(ctx, func(tx *db.Tx) error { return r.claim.BeginAttempt(ctx, tx, attempts) })
+}
+
+func (r *run) EndAttempt(ctx context.Context) error {
+	return r.db.Write(ctx, func(tx *db.Tx) error { return r.claim.EndAttempt(ctx, tx) })
+}
+
 func (r *run) Renew(ctx context.Context, until time.Time) error {
 	return r.db.Write(ctx, func(tx *db.Tx) error { return r.claim.Renew(ctx, tx, until, max(r.job.RowsRead, r.rowsRead.Load())) })
 }

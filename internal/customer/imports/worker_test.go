@@ -29,11 +29,15 @@ import (
 // idle is the service with no workers, so that a test can play each of them.
 type idle struct {
 	*Imports
-	t *testing.T
+	t testing.TB
 }
 
 func newIdle(t *testing.T) idle {
 	t.Parallel()
+	return openIdle(t)
+}
+
+func openIdle(t testing.TB) idle {
 	database, log := dbtest.Open(t, store.Schema), slog.New(slog.DiscardHandler)
 	files, err := blob.OpenFolder(t.TempDir())
 	require.NoError(t, err)

@@ -65,12 +65,13 @@ type ImportProgress struct {
 }
 
 const selectImport = "SELECT merchant_id, id, upload_id, kind, state, filename, size, options, layout, progress, rows_read, " +
-	"failure, claims, setbacks, created_at, finished_at, trace_id FROM imports i WHERE "
+	"failure, claims, setbacks, created_at, finished_at, trace_id, unended_attempts, done_at_attempt FROM imports i WHERE "
 
 func importFields(j *ImportJob) []any {
 	return []any{
 		&j.Merchant, &j.ID, &j.Upload, &j.Kind, &j.State, &j.Filename, &j.Size, db.JSON(&j.Options), db.JSON(&j.Layout),
 		db.JSON(&j.Progress), &j.RowsRead, db.JSON(&j.Failure), &j.Claims, &j.Setbacks, db.Time(&j.CreatedAt), db.Time(&j.FinishedAt), &j.TraceID,
+		&j.Attempts.Unended, &j.Attempts.Done,
 	}
 }
 

@@ -52,6 +52,18 @@ func (c ImportClaim) Renew(ctx context.Context, tx *db.Tx, until time.Time, rows
 	return c.set(ctx, tx, "lease_until = ?, rows_read = ?", db.Millis(until), rowsRead)
 }
 
+// BeginAttempt records that the work begins.
+func (c ImportClaim) BeginAttempt(ctx context.Context, tx *db.Tx, attempts importing.Attempts) error {
+	return c.set(ctx, tx, "unended_attempts = ?, done_at_attempt = ?", attempts.Unended, attempts.Done)
+}
+
+// EndAttempt records that the work has returned, whoever has the job by now.
+func (c ImportClaim) EndAttempt(ctx context.Context, tx *db.Tx) error {
+	_, err := tx.Exec(ctx, "UPDATE imports SET unended_attempts = unended_attempts - 1 "+
+		"WHERE merchant_id = ? AND id = ? AND unended_attempts > 0", c.Merchant, c.ID)
+	return err
+}
+
 // Release leaves the job to whoever comes after a time.
 func (c ImportClaim) Release(ctx context.Context, tx *db.Tx, after time.Time, setbacks int) error {
 	return c.set(ctx, tx, "lease_until = ?, setbacks = ?", db.Millis(after), setbacks)

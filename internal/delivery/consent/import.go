@@ -65,7 +65,7 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region, f
 	if err != nil {
 		return result, err
 	}
-	grant, err := s.budget.Reserve(ctx, memory.Need{Merchant: merchant, Bytes: importing.TableMemory, Lane: importing.LaneOf(size)})
+	grant, err := s.budget.Reserve(ctx, memory.Need{Merchant: merchant, Bytes: sheet.MaxMemory, Lane: importing.LaneOf(size)})
 	if err != nil {
 		return result, err
 	}

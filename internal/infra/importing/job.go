@@ -31,6 +31,7 @@ type Job struct {
 	Failure               *problem.Problem
 	// Claims counts the workers that took the job, and Setbacks those that met an internal error.
 	Claims, Setbacks      int
+	Attempts              Attempts
 	CreatedAt, FinishedAt time.Time
 	TraceID               string
 }

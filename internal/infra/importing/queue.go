@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -45,6 +44,11 @@ type Task interface {
 	Perform(ctx context.Context) error
 	// Claimed returns the job as it stood at the claim.
 	Claimed() Job
+	// Done is a count that rises with whatever the job had stored by then.
+	Done() int64
+	BeginAttempt(ctx context.Context, attempts Attempts) error
+	// EndAttempt takes one from Attempts.Unended, even if the claim is no longer the latest.
+	EndAttempt(ctx context.Context) error
 	Renew(ctx context.Context, until time.Time) error
 	// Release leaves the job to whoever comes after a time.
 	Release(ctx context.Context, after time.Time, setbacks int) error
@@ -136,6 +140,8 @@ func (q *Queue[T]) Work(ctx context.Context, task T) error {
 		return task.End(ctx, failure)
 	case errors.Is(outcome, ErrLost):
 		return outcome
+	case errors.Is(outcome, errNoRoomNow):
+		return task.Release(ctx, time.Now().Add(memory.Patience), job.Setbacks)
 	case stopping:
 		return task.Release(ctx, time.Now(), job.Setbacks)
 	case setbacks < MostSetbacks:
@@ -145,28 +151,21 @@ func (q *Queue[T]) Work(ctx context.Context, task T) error {
 	}
 }
 
-// underLease does the job while renewing its lease. A panic is one more setback, since a file that ended the process
-// would end it again at every start.
-func (q *Queue[T]) underLease(ctx context.Context, task T) (err error) {
-	ctx, stop := context.WithCancelCause(ctx)
+// underLease attempts the job while renewing its lease.
+func (q *Queue[T]) underLease(ctx context.Context, task T) error {
+	leased, stop := context.WithCancelCause(ctx)
 	var renewing sync.WaitGroup
-	renewing.Go(func() { stop(q.renew(ctx, task)) })
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		} else if err != nil && ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		stop(nil)
-		renewing.Wait()
-	}()
-	job := task.Claimed()
-	grant, err := q.budget.Await(ctx, memory.Need{Merchant: job.Merchant, Bytes: jobMemory, Lane: LaneOf(job.Size)})
-	if err != nil {
-		return err
+	renewing.Go(func() { stop(q.renew(leased, task)) })
+	began, err := q.attempt(leased, task)
+	if err != nil && leased.Err() != nil {
+		err = context.Cause(leased)
 	}
-	defer grant.Release()
-	return task.Perform(ctx)
+	if began {
+		endAttempt(ctx, task)
+	}
+	stop(nil)
+	renewing.Wait()
+	return err
 }
 
 // renew returns when the job is lost or ctx ends. It outlasts other errors, because a lapsed lease can only cost time.

@@ -14,7 +14,11 @@ import (
 
 const (
 	sorterMemory = 8 << 20
-	runBuffer    = 32 << 10
+	entryBytes   = 24
+	// The runs share the memory as they are merged, each within these sizes.
+	leastRunBuffer, runBuffer = 512, 32 << 10
+	// A merge holds a key of every run, so only this much of a key counts.
+	longestKey = 1 << 10
 )
 
 // Sorter puts any number of records in the order of their keys, and equal ones in the order they came. Each time its
@@ -37,9 +41,10 @@ func NewSorter() *Sorter { return &Sorter{memory: sorterMemory} }
 
 // Add takes in a record.
 func (s *Sorter) Add(key string, record []byte) error {
-	at := len(s.records)
+	at, key := len(s.records), key[:min(len(key), longestKey)]
 	s.entries = append(s.entries, entry{at, at + len(key), at + len(key) + len(record)})
-	if s.records = append(append(s.records, key...), record...); len(s.records) >= s.memory {
+	s.records = append(append(s.records, key...), record...)
+	if len(s.records)+entryBytes*len(s.entries) >= s.memory {
 		return s.spill()
 	}
 	return nil
@@ -94,9 +99,10 @@ func (s *Sorter) merge(visit func([]byte) error) error {
 		runs  runHeap
 		start int64
 	)
+	buffer := min(max(s.memory/len(s.runEnds), leastRunBuffer), runBuffer)
 	for _, end := range s.runEnds {
 		if end > start {
-			run := &sortedRun{start: start, in: bufio.NewReaderSize(io.NewSectionReader(s.file, start, end-start), runBuffer)}
+			run := &sortedRun{start: start, in: bufio.NewReaderSize(io.NewSectionReader(s.file, start, end-start), buffer)}
 			if err := run.advance(); err != nil {
 				return err
 			}

@@ -92,6 +92,9 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 		if row.Fault = cmp.Or(row.Fault, checkNumber(number)); row.Fault == nil {
 			f.learn(row, survey, staff)
 		}
+		if err := importing.ReserveExtra(ctx, r.remembered(f)); err != nil {
+			return nil, err
+		}
 		packed = pack(packed[:0], row, inherited)
 		if err := rows.Add(number, packed); err != nil {
 			return nil, err
@@ -102,6 +105,15 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 		return nil, err
 	}
 	return f, f.checkCrowds()
+}
+
+// remembered is the memory that the rows so far take outside the sorter, or will when a snapshot lists them as present.
+func (r *run) remembered(f *file) (bytes int64) {
+	const perMapEntry, perPresent = 40, 12
+	if r.job.Options.Snapshot {
+		bytes = perPresent * r.rowsRead.Load()
+	}
+	return bytes + perMapEntry*int64(len(f.terms)+len(f.strangers))
 }
 
 func (f *file) learn(row sheet.Row, survey *sheet.Survey, staff *team.Team) {

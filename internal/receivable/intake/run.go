@@ -60,6 +60,18 @@ func (r *run) Perform(ctx context.Context) error {
 
 func (r *run) Claimed() importing.Job { return r.job.Job }
 
+func (r *run) Done() int64 {
+	return int64(r.job.Progress.RowsStored + r.job.Progress.Closed)
+}
+
+func (r *run) BeginAttempt(ctx context.Context, attempts importing.Attempts) error {
+	return r.db.Write(ctx, func(tx *db.Tx) error { return r.job.BeginAttempt(ctx, tx, attempts) })
+}
+
+func (r *run) EndAttempt(ctx context.Context) error {
+	return r.db.Write(ctx, func(tx *db.Tx) error { return r.job.EndAttempt(ctx, tx) })
+}
+
 func (r *run) Renew(ctx context.Context, until time.Time) error {
 	return r.db.Write(ctx, func(tx *db.Tx) error { return r.job.Renew(ctx, tx, until, r.rowsRead.Load()) })
 }

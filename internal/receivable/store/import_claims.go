@@ -49,6 +49,18 @@ func (j *Import) Renew(ctx context.Context, tx *db.Tx, until time.Time, rowsRead
 	return j.set(ctx, tx, "lease_until = ?, rows_read = ?", db.Millis(until), max(rowsRead, j.RowsRead))
 }
 
+// BeginAttempt records that the work begins.
+func (j *Import) BeginAttempt(ctx context.Context, tx *db.Tx, attempts importing.Attempts) error {
+	return j.set(ctx, tx, "unended_attempts = ?, done_at_attempt = ?", attempts.Unended, attempts.Done)
+}
+
+// EndAttempt records that the work has returned, whoever has the job by now.
+func (j *Import) EndAttempt(ctx context.Context, tx *db.Tx) error {
+	_, err := tx.Exec(ctx, "UPDATE receivable_imports SET unended_attempts = unended_attempts - 1 "+
+		"WHERE merchant_id = ? AND id = ? AND unended_attempts > 0", j.Merchant, j.ID)
+	return err
+}
+
 // Release leaves the job to whoever comes after a time. It keeps its merchant's turn.
 func (j *Import) Release(ctx context.Context, tx *db.Tx, after time.Time, setbacks int) error {
 	return j.set(ctx, tx, "lease_until = ?, setbacks = ?", db.Millis(after), setbacks)
@@ -67,7 +79,7 @@ func (j *Import) Advance(ctx context.Context, tx *db.Tx, progress ImportProgress
 // End closes the job, as failed if there is a failure.
 func (j *Import) End(ctx context.Context, tx *db.Tx, failure *problem.Problem, rowsRead int64, now time.Time) error {
 	return j.set(ctx, tx, "state = ?, turn = id, failure = ?, rows_read = ?, finished_at = ?",
-		importing.EndState(failure), db.JSON(failure), rowsRead, db.Millis(now))
+		importing.EndState(failure), db.JSON(failure), max(rowsRead, j.RowsRead), db.Millis(now))
 }
 
 // CancelImport closes a job if it is running, which shuts out its worker.

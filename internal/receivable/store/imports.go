@@ -81,12 +81,13 @@ type ImportProgress struct {
 }
 
 const selectImport = `SELECT merchant_id, id, upload_id, kind, state, book, filename, size, writing, options, layout, progress, rows_read,
-	failure, claims, setbacks, created_at, finished_at, trace_id FROM receivable_imports i WHERE `
+	failure, claims, setbacks, created_at, finished_at, trace_id, unended_attempts, done_at_attempt FROM receivable_imports i WHERE `
 
 func importFields(j *Import) []any {
 	return []any{
 		&j.Merchant, &j.ID, &j.Upload, &j.Kind, &j.State, &j.Book, &j.Filename, &j.Size, &j.Writing, db.JSON(&j.Options), db.JSON(&j.Layout),
 		db.JSON(&j.Progress), &j.RowsRead, db.JSON(&j.Failure), &j.Claims, &j.Setbacks, db.Time(&j.CreatedAt), db.Time(&j.FinishedAt), &j.TraceID,
+		&j.Attempts.Unended, &j.Attempts.Done,
 	}
 }
 
