@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	"golang.org/x/text/width"
 )
 
 // DateOrder is the order of day, month and year in a date such as 01/02/03.
@@ -85,7 +83,15 @@ func splitDate(cell string) (written writtenDate, ok bool) {
 	if len(cell) < shortest || len(cell) > longest {
 		return written, false
 	}
-	text := strings.ToLower(width.Fold.String(cell))
+	if len(cell) == len(time.DateOnly) && cell[4] == '-' && cell[7] == '-' { // Most dates, which need none of what follows.
+		if parts := [...]string{cell[:4], cell[5:7], cell[8:]}; isDigits(parts[0]) && isDigits(parts[1]) && isDigits(parts[2]) {
+			return writtenDate{parts: parts, order: YearFirst}, true
+		}
+	}
+	if !hasTwoNumbers(cell) {
+		return written, false
+	}
+	text := strings.ToLower(foldWidth(cell))
 	if strings.ContainsAny(text, "期周") {
 		text = chineseDay.ReplaceAllString(text, " ")
 	}
@@ -97,6 +103,12 @@ func splitDate(cell string) (written writtenDate, ok bool) {
 		text = date
 	}
 	return written, written.readParts(text)
+}
+
+// hasTwoNumbers is true of every date, and of few other texts.
+func hasTwoNumbers(cell string) bool {
+	first := strings.IndexFunc(cell, isAnyDigit)
+	return first >= 0 && strings.ContainsFunc(strings.TrimLeftFunc(cell[first:], isAnyDigit), isAnyDigit)
 }
 
 func (w *writtenDate) readParts(text string) bool {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -57,13 +58,13 @@ type numeral struct {
 
 func splitNumeral(cell string) numeral {
 	const longest = 64
-	if len(cell) > longest || !strings.ContainsAny(cell, "0123456789０１２３４５６７８９") {
+	if len(cell) > longest || !strings.ContainsFunc(cell, isAnyDigit) {
 		return numeral{}
 	}
-	if isDigit(cell[0]) && isDigit(cell[len(cell)-1]) && strings.Trim(cell, "0123456789.,") == "" {
+	if isDigit(cell[0]) && isDigit(cell[len(cell)-1]) && !strings.ContainsFunc(cell, needsTakingApart) {
 		return numeral{digits: cell}
 	}
-	n := numeral{digits: strings.ReplaceAll(width.Fold.String(cell), "−", "-")}
+	n := numeral{digits: strings.ReplaceAll(foldWidth(cell), "−", "-")}
 	n.takeCurrency()
 	n.negative = n.take("(", ")") || n.take("-", "") || n.take("", "-")
 	if !n.negative && !isCode(n.digits) {
@@ -77,6 +78,20 @@ func splitNumeral(cell string) numeral {
 		}
 	}
 	return n
+}
+
+func isAnyDigit(r rune) bool { return '0' <= r && r <= '9' || '０' <= r && r <= '９' }
+
+// needsTakingApart reports whether a character between two digits may be more than a digit or a mark.
+func needsTakingApart(r rune) bool { return r > '9' }
+
+// foldWidth gives characters their usual width. It spares most cells the library's call, which would be much of an import's time.
+func foldWidth(cell string) string {
+	hasOneWidth := func(r rune) bool { return r < utf8.RuneSelf || '一' <= r && r <= '鿿' }
+	if !strings.ContainsFunc(cell, func(r rune) bool { return !hasOneWidth(r) }) {
+		return cell
+	}
+	return width.Fold.String(cell)
 }
 
 func (n *numeral) take(prefix, suffix string) bool {
@@ -103,7 +118,11 @@ func (n *numeral) takeCurrency() {
 	if n.digits == "" || isDigit(n.digits[0]) && isDigit(n.digits[len(n.digits)-1]) {
 		return
 	}
+	first, last := n.digits[0], n.digits[len(n.digits)-1]
 	for _, sign := range currencySigns {
+		if sign[0] != first && sign[len(sign)-1] != last {
+			continue
+		}
 		if n.currency == "" && (n.take(sign, "") || n.take("", sign)) {
 			n.currency = sign
 		}
@@ -147,7 +166,8 @@ func ungroup(text, marks string) string {
 	if first == 0 || first > 3 || text[0] == '0' {
 		return ""
 	}
-	mark := string([]rune(text[first:])[0])
+	letter, _ := utf8.DecodeRuneInString(text[first:])
+	mark := string(letter)
 	if !strings.Contains(marks, mark) {
 		return ""
 	}
