@@ -68,5 +68,5 @@ func (t *Table) openBook(file io.ReaderAt, size int64) (book, error) {
 	case bytes.HasPrefix(magic, []byte("%PDF")):
 		return nil, errNotATable.New()
 	}
-	return nil, nil
+	return t.openMarkup(file, size)
 }

@@ -20,7 +20,6 @@ var (
 	// Of separators that fit equally well, the first is taken.
 	separators    = []string{",", "\t", ";", "|", "，"}
 	separatorLine = regexp.MustCompile(`^"?(?i:sep)=(.)"?[,;\t]*(?:\r|\n|$)`)
-	markup        = regexp.MustCompile(`^\s*<(?i:\?xml|!doctype|html|table|meta)`)
 )
 
 func (t *Table) openText(file io.ReaderAt, size int64) error {
@@ -33,7 +32,7 @@ func (t *Table) openText(file io.ReaderAt, size int64) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if isBinary(start) || markup.Match(start) {
+	if isBinary(start) {
 		return errNotATable.New()
 	}
 	declared := separatorLine.FindSubmatch(start)

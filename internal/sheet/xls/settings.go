@@ -33,17 +33,18 @@ func (b *Book) readSetting(r *records) {
 }
 
 func (b *Book) readFormat(r *records) {
-	id, lengthBytes := firstListedFormat+len(b.formats), 1
-	switch {
-	case r.id == recordFormat2:
-	case b.version < biff5:
-		r.skip(2)
-	case b.version == biff5:
+	id := firstListedFormat + len(b.formats)
+	if r.id == recordFormat && b.version >= biff5 {
 		id = r.number(2)
-	default:
-		id, lengthBytes = r.number(2), 2
+	} else if r.id == recordFormat {
+		r.skip(2)
 	}
-	b.formats[id] = b.text(r, lengthBytes)
+	if b.version == biff8 {
+		length := r.number(2)
+		b.formats[id] = unicodeText(r, min(length, max(len(r.rest)-1, 0))) // Some programs count one character too many.
+	} else {
+		b.formats[id] = b.text(r, 1)
+	}
 	b.formatBytes += len(b.formats[id])
 }
 

@@ -1,0 +1,70 @@
+package sheet
+
+import (
+	"hash/fnv"
+	"math"
+
+	"github.com/hongyan-sms/hongyan/internal/sheet/htmltable"
+)
+
+// section is a run of a page's tables that belong together. Reports give a table each to their title, their header,
+// every printed page and their totals. So only a table with data under another heading begins a new section.
+type section struct {
+	firstLine, lastLine int
+	// firstData is the first line of data below a heading.
+	firstData int
+	// heading is a hash of the row above that line, or 0 if there is none.
+	heading uint64
+}
+
+// sections divides a page as its rows come.
+type sections struct {
+	all     []section
+	anyCell bool
+
+	table int
+	// boundary is the line where a table first began after the last row of data, or 0.
+	boundary int
+	// heading is the fullest row since the last row of data, and width how many cells it fills.
+	heading uint64
+	width   int
+}
+
+func (s *sections) add(row htmltable.Row) {
+	if s.all == nil {
+		s.all = []section{{firstLine: 1, firstData: math.MaxInt}}
+	}
+	if row.Table != s.table && s.boundary == 0 {
+		s.boundary = row.Line
+	}
+	s.table = row.Table
+	switch {
+	case row.Loose || len(row.Cells) == 0:
+	case count(row.Cells, func(cell htmltable.Cell) bool { return isMostlyDigits(cell.Text) }) > 0:
+		s.addData(row)
+	case len(row.Cells) >= s.width:
+		s.heading, s.width = hashOfRow(row), len(row.Cells)
+	}
+	s.anyCell = s.anyCell || !row.Loose && len(row.Cells) > 0
+	s.all[len(s.all)-1].lastLine = row.Line
+}
+
+func (s *sections) addData(row htmltable.Row) {
+	last := &s.all[len(s.all)-1]
+	switch isHeaded := s.width >= min(len(row.Cells), 2); { // One cell above several is a title.
+	case isHeaded && last.heading == 0:
+		last.heading, last.firstData = s.heading, row.Line
+	case isHeaded && s.boundary != 0 && s.heading != last.heading:
+		last.lastLine = s.boundary - 1
+		s.all = append(s.all, section{firstLine: s.boundary, firstData: row.Line, heading: s.heading})
+	}
+	s.boundary, s.heading, s.width = 0, 0, 0
+}
+
+func hashOfRow(row htmltable.Row) uint64 {
+	hash := fnv.New64a()
+	for _, cell := range row.Cells {
+		hash.Write([]byte(cell.Text + "\x00"))
+	}
+	return hash.Sum64()
+}
