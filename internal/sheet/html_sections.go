@@ -3,6 +3,7 @@ package sheet
 import (
 	"hash/fnv"
 	"math"
+	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/sheet/htmltable"
 )
@@ -25,9 +26,9 @@ type sections struct {
 	table int
 	// boundary is the line where a table first began after the last row of data, or 0.
 	boundary int
-	// heading is the fullest row since the last row of data, and width how many cells it fills.
-	heading uint64
-	width   int
+	// heading is the likeliest since the last row of data: the fullest row of the latest table. It fills width cells.
+	heading             uint64
+	width, headingTable int
 }
 
 func (s *sections) add(row htmltable.Row) {
@@ -40,10 +41,10 @@ func (s *sections) add(row htmltable.Row) {
 	s.table = row.Table
 	switch {
 	case row.Loose || len(row.Cells) == 0:
-	case count(row.Cells, func(cell htmltable.Cell) bool { return isMostlyDigits(cell.Text) }) > 0:
+	case slices.ContainsFunc(row.Cells, func(cell htmltable.Cell) bool { return isMostlyDigits(cell.Text) }):
 		s.addData(row)
-	case len(row.Cells) >= s.width:
-		s.heading, s.width = hashOfRow(row), len(row.Cells)
+	case len(row.Cells) > s.width, len(row.Cells) > 1 && row.Table != s.headingTable:
+		s.heading, s.width, s.headingTable = hashOfRow(row), len(row.Cells), row.Table
 	}
 	s.anyCell = s.anyCell || !row.Loose && len(row.Cells) > 0
 	s.all[len(s.all)-1].lastLine = row.Line

@@ -55,7 +55,6 @@ func (s style) with(later style) style {
 type classes map[string]style
 
 func (c classes) read(sheet []byte) {
-	// A rule for another medium, such as @media print { .menu { display: none } }, comes out with no plain selector.
 	for rule := range bytes.SplitSeq(sheet, []byte("}")) {
 		selectors, body, _ := bytes.Cut(rule, []byte("{"))
 		found := parseStyle(string(body))
