@@ -24,7 +24,7 @@ var (
 // webPage is a file of HTML tables. Each of its sections is a sheet.
 type webPage struct {
 	markup
-	sections []section
+	sections []pageSection
 	facts    htmltable.Page
 	merged   bool
 	formats  markupFormats
@@ -35,7 +35,7 @@ type webPage struct {
 
 func openPage(m markup) (book, error) {
 	p := &webPage{markup: m, formats: markupFormats{}}
-	var found sections
+	var found pageSections
 	err := p.eachRow(func(row htmltable.Row) error {
 		p.merged = p.merged || len(row.Merges) > 0
 		if found.add(row); len(found.all) > mostSheets {
@@ -98,14 +98,14 @@ func (p *webPage) openSheet(index int) (grid, error) {
 		}
 		p.rows, p.given = htmltable.NewReader(text), 0
 	}
-	return &pageSheet{webPage: p, section: part}, nil
+	return &pageSheet{webPage: p, pageSection: part}, nil
 }
 
 func (p *webPage) Close() error { return nil }
 
 type pageSheet struct {
 	*webPage
-	section
+	pageSection
 	cells []storedCell
 }
 

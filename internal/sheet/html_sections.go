@@ -8,9 +8,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sheet/htmltable"
 )
 
-// section is a run of a page's tables that belong together. Reports give a table each to their title, their header,
+// pageSection is a run of a page's tables that belong together. Reports give a table each to their title, their header,
 // every printed page and their totals. So only a table with data under another heading begins a new section.
-type section struct {
+type pageSection struct {
 	firstLine, lastLine int
 	// firstData is the first line of data below a heading.
 	firstData int
@@ -18,9 +18,9 @@ type section struct {
 	heading uint64
 }
 
-// sections divides a page as its rows come.
-type sections struct {
-	all     []section
+// pageSections divides a page as its rows come.
+type pageSections struct {
+	all     []pageSection
 	anyCell bool
 
 	table int
@@ -31,9 +31,9 @@ type sections struct {
 	width, headingTable int
 }
 
-func (s *sections) add(row htmltable.Row) {
+func (s *pageSections) add(row htmltable.Row) {
 	if s.all == nil {
-		s.all = []section{{firstLine: 1, firstData: math.MaxInt}}
+		s.all = []pageSection{{firstLine: 1, firstData: math.MaxInt}}
 	}
 	if row.Table != s.table && s.boundary == 0 {
 		s.boundary = row.Line
@@ -50,14 +50,14 @@ func (s *sections) add(row htmltable.Row) {
 	s.all[len(s.all)-1].lastLine = row.Line
 }
 
-func (s *sections) addData(row htmltable.Row) {
+func (s *pageSections) addData(row htmltable.Row) {
 	last := &s.all[len(s.all)-1]
 	switch isHeaded := s.width >= min(len(row.Cells), 2); { // One cell above several is a title.
 	case isHeaded && last.heading == 0:
 		last.heading, last.firstData = s.heading, row.Line
 	case isHeaded && s.boundary != 0 && s.heading != last.heading:
 		last.lastLine = s.boundary - 1
-		s.all = append(s.all, section{firstLine: s.boundary, firstData: row.Line, heading: s.heading})
+		s.all = append(s.all, pageSection{firstLine: s.boundary, firstData: row.Line, heading: s.heading})
 	}
 	s.boundary, s.heading, s.width = 0, 0, 0
 }
