@@ -9,6 +9,9 @@ import (
 	"golang.org/x/net/html"
 )
 
+// A tag or a text has room for the 32,767 characters that a cell may have.
+const maxXMLTokenBytes = 512 << 10
+
 // xmlTags goes through the tags of an xmlBook. It uses the tokenizer for HTML, because exporters paste their XML
 // together and leave an & as it is. So names are in lower case.
 type xmlTags struct {
@@ -28,7 +31,7 @@ func (b *xmlBook) readTags() (*xmlTags, error) {
 		return nil, err
 	}
 	tokens := html.NewTokenizer(text)
-	tokens.SetMaxBuf(4 * maxTagBytes) // Room for the longest text that a cell may have.
+	tokens.SetMaxBuf(maxXMLTokenBytes)
 	tokens.AllowCDATA(true)
 	return &xmlTags{tokens: tokens}, nil
 }
