@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/sheet/xls"
 )
 
@@ -35,6 +36,8 @@ type storedRow struct {
 	// outlined is set for a row inside a group that can be folded.
 	hidden, outlined bool
 	cells            []storedCell
+	// fault says why the cells cannot be trusted, if they cannot.
+	fault *problem.Problem
 }
 
 type cellKind uint8

@@ -8,8 +8,8 @@ import (
 )
 
 // Names returns a workbook's visible sheets. It returns none for any other file, and leaves a fault for Open to report.
-func Names(file io.ReaderAt, size int64) (names []string) {
-	found, err := new(Table).openBook(file, size)
+func Names(file io.ReaderAt, size int64, options Options) (names []string) {
+	found, err := (&Table{options: options}).openBook(file, size)
 	if err != nil || found == nil {
 		return nil
 	}

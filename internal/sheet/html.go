@@ -151,8 +151,7 @@ func (s *pageSheet) store(row htmltable.Row) (storedRow, error) {
 		}
 		s.cells = append(s.cells, stored)
 	}
-	stored := storedRow{line: row.Line, hidden: row.Hidden, cells: s.cells}
-	return stored, s.checkDecoded(stored)
+	return s.checkDecoded(storedRow{line: row.Line, hidden: row.Hidden, cells: s.cells}), nil
 }
 
 func isNumeral(text string) bool {

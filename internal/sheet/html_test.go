@@ -92,11 +92,11 @@ func TestHiddenRowsOfAPageAreAskedAbout(t *testing.T) {
 }
 
 func TestTablesWithOtherHeadersAreSheets(t *testing.T) {
-	page := htmlTable + "<h2>Staff</h2><table><tr><td>team<td>phone<tr><td rowspan=2>A<td>13800138008<tr><td>13800138009</table>"
-	require.Equal(t, []string{"Table 1", "Table 2"}, sheet.Names(strings.NewReader(page), int64(len(page))))
-	require.Equal(t, "sheet_ambiguous", refusalOf(t, page, sheet.Options{}))
-	require.Equal(t, []string{"13800138000|Ann", "13800138001|Bob"}, shownAs(t, page, sheet.Options{Sheet: "Table 1"}))
-	require.Equal(t, []string{"A|13800138008", "A|13800138009"}, shownAs(t, page, sheet.Options{Sheet: "Table 2"}))
+	page := htmlTable + "<h2>\xd4\xb1\xb9\xa4</h2><table><tr><td>team<td>phone<tr><td rowspan=2>A<td>13800138008<tr><td>13800138009</table>"
+	require.Equal(t, []string{"Table 1", "Table 2"}, sheet.Names(strings.NewReader(page), int64(len(page)), sheet.Options{Legacy: "gbk"}))
+	require.Equal(t, "sheet_ambiguous", refusalOf(t, page, sheet.Options{Legacy: "gbk"}))
+	require.Equal(t, []string{"13800138000|Ann", "13800138001|Bob"}, shownAs(t, page, sheet.Options{Legacy: "gbk", Sheet: "Table 1"}))
+	require.Equal(t, []string{"A|13800138008", "A|13800138009"}, shownAs(t, page, sheet.Options{Legacy: "gbk", Sheet: "Table 2"}))
 }
 
 func TestTheTextAboveATableIsItsTitle(t *testing.T) {
@@ -117,7 +117,7 @@ func TestThePagesEncoding(t *testing.T) {
 		require.Equal(t, "13800138000|张伟", shownAs(t, content, sheet.Options{Legacy: legacy})[0])
 	}
 	require.Equal(t, "encoding_mismatch", refusalOf(t, page(declared, "\xff\xff"), sheet.Options{}))
-	require.Equal(t, "encoding_mismatch", refusalOf(t, page("<meta charset=utf-8>", gbk), sheet.Options{Legacy: "gbk"}))
+	require.Equal(t, []string{"encoding_mismatch", "13800138001|Bob"}, shownAs(t, page("<meta charset=utf-8>", gbk), sheet.Options{Legacy: "gbk"}))
 }
 
 func TestMarkupThatIsRefused(t *testing.T) {

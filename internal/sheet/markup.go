@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/problem"
@@ -77,14 +78,12 @@ func isByteEncoding(name string) bool {
 
 func (m markup) text() (io.Reader, error) { return m.table.decode(m.file, m.size, m.declared) }
 
-// checkDecoded refuses a row that has bytes of another encoding. UTF-8 has been checked as a whole, or was asked for.
-func (m markup) checkDecoded(row storedRow) error {
-	for _, cell := range row.cells {
-		if !m.table.selfChecking && isUndecoded(cell.value) {
-			return errUndecodable.New(row.line, m.table.Encoding).At("encoding")
-		}
+// checkDecoded gives a row a fault if it has bytes of another encoding.
+func (m markup) checkDecoded(row storedRow) storedRow {
+	if slices.ContainsFunc(row.cells, func(cell storedCell) bool { return isUndecoded(cell.value) }) {
+		row.fault = errUndecodable.New(row.line, m.table.Encoding).At("encoding")
 	}
-	return nil
+	return row
 }
 
 // The formats that Excel's markup gives by name, as codes that mean the same.

@@ -32,7 +32,7 @@ func (s *shownRows) next() (Row, error) {
 		return Row{}, err
 	}
 	// The rows of a folded group are the details of its total, which nobody meant to leave out.
-	row := Row{Line: stored.line, hidden: stored.hidden && (s.layout.filtered || !stored.outlined)}
+	row := Row{Line: stored.line, Fault: stored.fault, hidden: stored.hidden && (s.layout.filtered || !stored.outlined)}
 	if len(stored.cells) > 0 {
 		row.Cells = make([]string, 0, min(stored.cells[len(stored.cells)-1].column, MaxColumns)+1)
 	}

@@ -48,7 +48,7 @@ func savedByLibreOffice(t testing.TB) []byte {
 
 func TestABinaryWorkbookIsWhatItsSheetShows(t *testing.T) {
 	content := savedByLibreOffice(t)
-	require.Equal(t, []string{"说明", "客户"}, sheet.Names(bytes.NewReader(content), int64(len(content))))
+	require.Equal(t, []string{"说明", "客户"}, sheet.Names(bytes.NewReader(content), int64(len(content)), sheet.Options{}))
 	require.Equal(t, "rows_hidden", refusalOf(t, content, sheet.Options{}))
 	require.Equal(t, []string{"13800138000|张伟|上海|1990-05-01|-1234.50", "13800138001|Zoë 𠮷田|上海|#N/A|33.33"},
 		shownAs(t, content, sheet.Options{Hidden: sheet.SkipHidden}))

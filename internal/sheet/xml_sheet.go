@@ -82,7 +82,7 @@ func (s *xmlSheet) readRow() (storedRow, error) {
 		s.cells = append(s.cells, cell)
 	}
 	row.cells = s.cells
-	return row, cmp.Or(x.err, s.book.checkDecoded(row))
+	return s.book.checkDecoded(row), x.err
 }
 
 func (s *xmlSheet) readCell(line int) storedCell {

@@ -57,7 +57,7 @@ func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request 
 		return Preview{}, err
 	}
 	defer grant.Release()
-	p := Preview{Sheets: sheet.Names(file, r.job.Size)}
+	p := Preview{Sheets: sheet.Names(importing.Interruptible(ctx, file), r.job.Size, sheet.Options{Encoding: r.job.Options.Encoding, Legacy: r.job.Options.FileEncoding})}
 	table, err := r.open(ctx, file)
 	if err == nil {
 		p.Encoding, p.Sheet = table.Encoding, table.Sheet
