@@ -20,12 +20,21 @@ type BookImport struct {
 	ClosedNumbers     []string `json:"closed_numbers,omitempty" nullable:"false" doc:"The first 20 of them."`
 	UnknownOwners     int      `json:"unknown_owners" doc:"How many of the owners named are not among the staff."`
 	UnknownOwnerNames []string `json:"unknown_owner_names,omitempty" nullable:"false" doc:"The first 20 of them."`
-	NeedsConfirm      *Failure `json:"needs_confirm,omitempty" doc:"In a dry run, why the snapshot would be refused without confirm=true."`
+	NeedsConfirm      *Failure `json:"needs_confirm,omitempty" doc:"In a dry run, the first of confirmations."`
+
+	Confirmations    []Failure            `json:"confirmations,omitempty" nullable:"false" doc:"Every reason why the file is refused without confirm=true."`
+	NotOwed          int                  `json:"not_owed" doc:"Rows that are void, cancelled or drafts. They add nothing, and close what was stored."`
+	Statuses         []ImportStatus       `json:"statuses,omitempty" nullable:"false"`
+	Totals           []ImportTotal        `json:"totals,omitempty" nullable:"false" doc:"What the rows that were taken say, by currency."`
+	FileTotals       []ImportFileTotal    `json:"file_totals,omitempty" nullable:"false" doc:"The file's own totals, beside the sums of its rows."`
+	Disagreements    int                  `json:"disagreements" doc:"Receivables that the books do not have open as the file has."`
+	DisagreementList []ImportDisagreement `json:"disagreement_list,omitempty" nullable:"false" doc:"The first 100 of them."`
 }
 
 func (s *server) importToBooks(ctx context.Context, c caller, in *importInput, content io.Reader) (Import, error) {
 	job, err := s.Receivable.Imports.Start(ctx, c.creditor(), intake.Request{
 		Kind: in.Kind, Filename: in.Filename, DryRun: in.DryRun, Confirm: in.Confirm, Map: in.Map, Ignore: in.Ignore, BookOptions: in.BookOptions,
+		Recollection: in.Recollection,
 		Reading: sheet.Options{
 			Legacy: c.Merchant.Encoding(), Hidden: sheet.HiddenRows(in.HiddenRows),
 			Encoding: in.Encoding, Sheet: in.Sheet, DateOrder: sheet.DateOrder(in.DateOrder), DecimalMark: sheet.DecimalMark(in.DecimalMark),
@@ -44,17 +53,21 @@ func presentBookImport(ctx context.Context, job intake.Job) Import {
 	counts, options := job.Progress, job.Options
 	shown := Import{
 		ID: job.ID, Kind: job.Kind, State: job.State, Filename: job.Filename, DryRun: options.DryRun,
-		RowsRead: job.RowsRead, Rows: counts.Created + counts.Updated + counts.Duplicates + counts.Rejected,
+		RowsRead: job.RowsRead, Rows: counts.Created + counts.Updated + counts.Duplicates + counts.Rejected + counts.NotOwed,
 		Created: counts.Created, Updated: counts.Updated, Duplicates: counts.Duplicates, Rejected: counts.Rejected, Skipped: counts.Skipped,
 		BookImport: BookImport{
 			Book: job.Book, AsOf: options.AsOf.String(), Closed: counts.Closed, ClosedNumbers: counts.ClosedNumbers,
 			UnknownOwners: counts.UnknownOwners, UnknownOwnerNames: counts.UnknownOwnerNames, NeedsConfirm: failureOf(ctx, counts.Unsafe),
 		},
+		HiddenRows: counts.HiddenRows, Remembered: job.Layout.Remembered.OrNil(),
 		Encoding: job.Layout.Encoding, Sheet: job.Layout.Sheet, Error: failureOf(ctx, job.Failure), CreatedAt: job.CreatedAt, EndedAt: job.FinishedAt,
 		Columns: page.Convert(job.Layout.Columns, func(c intake.Column) ImportColumn {
-			return presentColumn(ctx, imports.Column{Header: c.Header, Field: c.Field, Note: c.Note})
+			column := presentColumn(ctx, imports.Column{Header: c.Header, Field: c.Field, Note: c.Note})
+			column.Question = failureOf(ctx, c.Question)
+			return column
 		}),
 	}
+	shown.addFindings(ctx, job)
 	switch {
 	case options.Snapshot:
 		shown.Mode = "snapshot"

@@ -26,7 +26,7 @@ type Import struct {
 	DryRun     bool                `json:"dry_run"`
 	Tag        string              `json:"tag,omitempty"`
 	RowsRead   int64               `json:"rows_read" doc:"The file is read to its end first. Then rows climbs to this."`
-	Rows       int                 `json:"rows" doc:"The sum of created, updated, duplicates and rejected."`
+	Rows       int                 `json:"rows" doc:"The sum of created, updated, duplicates, rejected and not_owed."`
 	Created    int                 `json:"created"`
 	Updated    int                 `json:"updated" doc:"With the rows that changed nothing."`
 	Duplicates int                 `json:"duplicates" doc:"Rows that repeat a key of the same file. The later row's values win, or with lines=sum are added."`
@@ -46,10 +46,11 @@ type Import struct {
 
 // ImportColumn is what became of one column of a file.
 type ImportColumn struct {
-	Header string `json:"header" doc:"column_3 if the third column has none, and notes_2 for a second notes."`
-	Field  string `json:"field,omitempty" doc:"The field or attribute that it fills. Absent if it is ignored or empty."`
-	Type   string `json:"type,omitempty" enum:"text,number,date" doc:"An attribute's type."`
-	Note   string `json:"note,omitempty" doc:"What is worth knowing of how it was read."`
+	Header   string   `json:"header" doc:"column_3 if the third column has none, and notes_2 for a second notes."`
+	Field    string   `json:"field,omitempty" doc:"The field or attribute that it fills. Absent if it is ignored or empty."`
+	Type     string   `json:"type,omitempty" enum:"text,number,date" doc:"An attribute's type."`
+	Note     string   `json:"note,omitempty" doc:"What is worth knowing of how it was read."`
+	Question *Failure `json:"question,omitempty" doc:"Why it cannot be left out until it is mapped or ignored."`
 }
 
 type importInput struct {

@@ -88,7 +88,7 @@ func (s *Service) Settle(ctx context.Context, m store.Merchant, id ident.ID, giv
 			return nil
 		}
 		a.ClosedOn, err = day.ParseUpTo(given.Date, t.today)
-		a.Vanished = false
+		a.Vanished, a.ClosedByFile = false, false
 		return problem.In("date", err)
 	})
 }
@@ -104,7 +104,7 @@ func (s *Service) Reopen(ctx context.Context, m store.Merchant, id ident.ID) (Re
 	})
 }
 
-func (a *account) undoClosing() { a.ClosedOn, a.Vanished = day.Never, false }
+func (a *account) undoClosing() { a.ClosedOn, a.Vanished, a.ClosedByFile = day.Never, false, false }
 
 // Delete deletes a receivable and its payments, from past dates too.
 func (s *Service) Delete(ctx context.Context, m store.Merchant, id ident.ID) (Receivable, error) {

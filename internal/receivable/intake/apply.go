@@ -7,7 +7,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/day"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/money"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/books"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
@@ -17,8 +16,8 @@ import (
 var (
 	errNoDueDate = problem.Define(problem.Invalid, "due_date_missing",
 		"give a due date, or else an invoice date and terms, the row's or its debtor's", "请填写到期日，或填写开票日期及账期（本行或客户的账期）")
-	errOpenTooLarge = problem.Define(problem.Invalid, "more_open_than_owed",
-		"this would leave more to pay than the amount of %s", "未收金额将超过应收金额 %s")
+	errNoCurrency = problem.Define(problem.Invalid, "currency_missing",
+		"the row's amount was converted from another currency, which it does not name", "本行的原币金额与本位币金额不同，但未注明币种")
 	errCurrencyFixed = problem.Define(problem.Invalid, "currency_fixed",
 		"payments have been recorded in %s, so the currency cannot change", "已按 %s 登记回款，不能更改币种")
 )
@@ -36,11 +35,14 @@ func (p *plan) apply(e *entry, before store.Receivable) error {
 	r.Instalment = cmp.Or(e.instalment, r.Instalment)
 	r.Debtor, r.Owner, r.InvoicedOn = cmp.Or(debtor.ID, r.Debtor), cmp.Or(e.owner, r.Owner), cmp.Or(e.invoiced, r.InvoicedOn)
 	r.Currency = cmp.Or(e.currency, r.Currency, p.file.notation.currency(e.signed), p.job.Options.Merchant.Currency)
+	if e.foreign && r.Currency == p.job.Options.Merchant.Currency {
+		return errNoCurrency.New().At(currencyField)
+	}
 	if e.disputed != nil {
 		r.Disputed = *e.disputed
 	}
 	total, err := e.settleAmount(&r, isNew)
-	if err = cmp.Or(err, p.settleDates(e, &r, debtor), books.CheckReceivable(&r)); err != nil {
+	if err = cmp.Or(err, p.settleDueDate(e, &r, debtor), books.CheckReceivable(&r)); err != nil {
 		return err
 	}
 	if r.Currency != before.Currency && slices.ContainsFunc(payments, func(p store.Payment) bool { return !p.Imported }) {
@@ -57,8 +59,10 @@ func (p *plan) apply(e *entry, before store.Receivable) error {
 		}
 		payments, changed = reconcile(payments, total.Amount, r.Amount < 0, date)
 	}
+	p.settleClosing(e, &r, total)
 	r.Settle(payments)
 
+	p.understand(e, r, total, payments)
 	p.keepDebtor(debtor)
 	for _, payment := range changed {
 		p.paid = append(p.paid, store.ImportedPayment{Receivable: r.ID, Payment: payment})
@@ -68,50 +72,13 @@ func (p *plan) apply(e *entry, before store.Receivable) error {
 	}
 	if isNew {
 		p.present = append(p.present, r.ID)
+	} else if r.Owed() && !before.Owed() {
+		p.reopened = append(p.reopened, r.ID)
 	}
 	return nil
 }
 
-func (e *entry) totalField() string {
-	if e.open.given {
-		return openField
-	}
-	return paidField
-}
-
-// settleAmount sets the amount, and returns how much of it the entry says is paid. What is open wins over what is paid,
-// since it also allows for discounts and write-offs.
-func (e *entry) settleAmount(r *store.Receivable, isNew bool) (total figure, err error) {
-	switch implied := e.open.Amount + e.paid.Amount; {
-	case e.amount.given:
-		r.Amount = e.amount.Amount
-	case isNew && !e.open.given:
-		return total, errRequired.New().At(amountField)
-	case isNew, e.open.given && r.Amount >= 0 && implied > r.Amount, e.open.given && r.Amount <= 0 && implied < r.Amount:
-		r.Amount = implied
-	}
-	signed := func(a money.Amount) money.Amount { // Some programs give only a credit note's amount its sign.
-		if r.Amount < 0 {
-			return min(a, -a)
-		}
-		return a
-	}
-	if total = (figure{signed(e.paid.Amount), e.paid.given}); e.open.given {
-		total = figure{r.Amount - signed(e.open.Amount), true}
-	}
-	if r.Amount >= 0 && total.Amount < 0 || r.Amount < 0 && total.Amount > 0 {
-		return total, errOpenTooLarge.New(r.Amount.In(r.Currency)).At(e.totalField())
-	}
-	return total, nil
-}
-
-func (p *plan) settleDates(e *entry, r *store.Receivable, debtor store.Debtor) error {
-	switch o := p.job.Options; {
-	case e.paidOn != day.Always:
-		r.ClosedOn, r.Vanished = e.paidOn, false
-	case r.Vanished && (o.Snapshot || o.Date() >= r.ClosedOn):
-		r.ClosedOn, r.Vanished = day.Never, false
-	}
+func (p *plan) settleDueDate(e *entry, r *store.Receivable, debtor store.Debtor) error {
 	if r.DueOn = cmp.Or(e.due, r.DueOn); r.DueOn != day.Always {
 		return nil
 	}

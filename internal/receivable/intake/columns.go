@@ -1,19 +1,11 @@
 package intake
 
 import (
-	"context"
-	"io"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/field"
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 	"github.com/hongyan-sms/hongyan/internal/roster"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
 const longestHeader = 200
@@ -27,14 +19,67 @@ var (
 // columns is a file's columns, and which field each holds.
 type columns struct {
 	names roster.Headers
-	// of has the column of each field that the file has.
-	of    map[string]int
-	notes map[int]*problem.Problem
+	// of has the first column of each field that the file has, and more the field of each further one.
+	of   map[string]int
+	more map[int]string
+	// settled lists the columns that a person has spoken of, and so raise no question.
+	settled          []int
+	notes, questions map[int]*problem.Problem
 }
 
 func (c columns) has(name string) bool {
 	_, found := c.of[name]
 	return found
+}
+
+// guessed reports whether a field's column was found by its header alone.
+func (c columns) guessed(name string) bool {
+	return c.has(name) && !slices.Contains(c.settled, c.of[name])
+}
+
+func (c columns) give(at int, name string) {
+	if c.has(name) {
+		c.more[at] = name
+	} else {
+		c.of[name] = at
+	}
+}
+
+// fieldAt is empty for a column that is left out.
+func (c columns) fieldAt(column int) string {
+	for name, at := range c.of {
+		if at == column {
+			return name
+		}
+	}
+	return c.more[column]
+}
+
+// all returns every column of some fields, in the order of those.
+func (c columns) all(names ...string) (found []int) {
+	for _, name := range names {
+		found = append(found, c.among(name)...)
+		for _, at := range slices.Sorted(maps.Keys(c.more)) {
+			if c.more[at] == name {
+				found = append(found, at)
+			}
+		}
+	}
+	return found
+}
+
+// twinOf returns the column that has the same amounts as another, in the currency of the accounts.
+func (c columns) twinOf(column int) (twin int, found bool) {
+	bare := func(header string) (currencyMark, string) {
+		mark, rest := splitMark(header)
+		return mark, roster.Bare(rest)
+	}
+	mark, name := bare(c.names[column])
+	twin = slices.IndexFunc(c.names, func(header string) bool {
+		otherMark, otherName := bare(header)
+		return otherName == name && otherMark > mark
+	})
+	return twin, twin >= 0
 }
 
 // cell is empty if the file or the row has no such field.
@@ -61,90 +106,4 @@ func (c columns) require(names ...string) error {
 		return errMissing.New(problem.Column(names[0]), c.names.Quote(nil)).At("map").WithHint("give map=%s:HEADER", names[0])
 	}
 	return nil
-}
-
-func sameHeader(a, b string) bool {
-	return field.Key(strings.Join(strings.Fields(a), " ")) == field.Key(strings.Join(strings.Fields(b), " "))
-}
-
-func (r *run) open(ctx context.Context, file io.ReaderAt, isKey func(string) bool) (*sheet.Table, error) {
-	o := r.job.Options
-	named := slices.AppendSeq(slices.Clone(o.Ignore), maps.Values(o.Map))
-	isHeader := func(cell string) bool {
-		if cell == "" {
-			return false
-		}
-		meant, _ := vocabularies[r.job.Kind].meaning(cell)
-		return meant != "" || ownCurrency.ReplaceAllString(cell, "") == "" || slices.ContainsFunc(named, func(h string) bool { return sameHeader(h, cell) })
-	}
-	return sheet.Open(importing.Interruptible(ctx, file), r.job.Size, o.Reading, sheet.Landmarks{IsHeader: isHeader, IsKey: isKey, Report: true})
-}
-
-// assignColumns decides which column is which field: as the options say, and then by the usual headers. Beside a
-// problem it returns what it could decide.
-func (r *run) assignColumns(table *sheet.Table) (columns, error) {
-	c := columns{of: map[string]int{}, notes: map[int]*problem.Problem{}}
-	for at := range table.Headers {
-		c.names = append(c.names, roster.UnusedName(table.Name(at), c.names, longestHeader))
-	}
-	taken, err := c.follow(r.job.Options)
-	headers := slices.Clone(table.Headers)
-	if own := len(importing.RejectHeaders); len(headers) > own && slices.Equal(headers[:own], importing.RejectHeaders) {
-		clear(headers[:own]) // A mended file of rejects comes back with its reasons, and with each header on one line.
-		for at, header := range headers {
-			headers[at] = strings.Replace(header, " ", "\n", 1)
-		}
-	}
-	ranks := map[string]int{}
-	for at, header := range headers {
-		meant, rank := vocabularies[r.job.Kind].meaning(header)
-		if best, guessed := ranks[meant]; meant != "" && !slices.Contains(taken, at) && (!c.has(meant) || guessed && rank < best) {
-			c.of[meant], ranks[meant] = at, rank
-		}
-	}
-	if _, guessed := ranks[paidDateField]; guessed && c.among(paidField, openField) != nil &&
-		slices.Contains(strings.Fields(paymentDates), roster.Bare(c.names[c.of[paidDateField]])) {
-		delete(c.of, paidDateField)
-	}
-	return c, err
-}
-
-// follow applies the options, and returns the columns that they decide.
-func (c columns) follow(o store.ImportOptions) (taken []int, err error) {
-	take := func(option, header string) (int, error) {
-		at := slices.IndexFunc(c.names, func(name string) bool { return sameHeader(name, header) })
-		switch {
-		case at < 0:
-			return at, errNoColumn.New(header, c.names.Quote(nil)).At(option)
-		case slices.Contains(taken, at):
-			return at, errTwice.New(header).At(option)
-		}
-		taken = append(taken, at)
-		return at, nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(o.Map)) {
-		at, err := take("map", o.Map[name])
-		if err != nil {
-			return taken, err
-		}
-		c.of[name] = at
-	}
-	for _, header := range o.Ignore {
-		if _, err := take("ignore", header); err != nil {
-			return taken, err
-		}
-	}
-	return taken, nil
-}
-
-// describe stores how the file is read, before that is judged, so that a job refused for it shows the columns to choose from.
-func (r *run) describe(ctx context.Context, table *sheet.Table, c columns) error {
-	layout := store.ImportLayout{Encoding: table.Encoding, Sheet: table.Sheet}
-	for at, name := range c.names {
-		layout.Columns = append(layout.Columns, Column{Header: name, Note: c.notes[at]})
-	}
-	for name, at := range c.of {
-		layout.Columns[at].Field = name
-	}
-	return r.db.Write(ctx, func(tx *db.Tx) error { return r.job.Describe(ctx, tx, layout) })
 }

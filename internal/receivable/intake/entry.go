@@ -17,13 +17,13 @@ const cellSeparator = "\x1f"
 
 var (
 	dateFields  = []string{dueDateField, invoiceDateField, paidDateField}
-	moneyFields = []string{amountField, openField, paidField}
+	moneyFields = []string{amountField, openField, paidField, creditedField}
 
 	errRequired   = problem.Define(problem.Invalid, "required", "this field is required", "此字段为必填项")
 	errScientific = problem.Define(problem.Invalid, "number_scientific",
 		"%.40q is in scientific notation and may have lost digits; format the column as text", "%.40q 是科学计数法，可能已丢失数字；请将该列设为文本格式")
-	errOtherCurrency = problem.Define(problem.Invalid, "currencies_differ",
-		"this column is in %s and the row in %.10s; map a column in the row's currency, or ignore this one", "此列的币种为 %s，而本行为 %.10s；请改用原币列，或忽略此列")
+	errPaidLater = problem.Define(problem.Invalid, "future_date",
+		"%s is still to come, so nothing was paid on it; a planned date is a due date", "%s 尚未到来，不能作为结清日期；计划收款的日期应填在到期日")
 
 	formattedCode = regexp.MustCompile(`^(\d+|\d{1,3}(,\d{3})+)(\.00?)?$`)
 	scientific    = regexp.MustCompile(`^\d[.,]\d+[eE]\+?\d+$|^\d[eE]\+\d+$`)
@@ -43,6 +43,16 @@ type entry struct {
 	amount, paid, open    figure
 	invoiced, due, paidOn day.Day
 	disputed              *bool
+	status                status
+	// blankBalance is set if nothing in the row says what is left, and foreign if it was converted from a currency that it does not name.
+	blankBalance, foreign bool
+}
+
+// blame keeps an entry's first fault.
+func (e *entry) blame(name string, fault *problem.Problem) {
+	if fault != nil && e.fault == nil {
+		e.fault = fault.At(name)
+	}
 }
 
 // identifier undoes what a program that took a column of codes for numbers has made of one.
@@ -114,38 +124,29 @@ func (f *file) entryOf(packed []byte) *entry {
 	e := &entry{
 		rows: []sheet.Row{row}, fault: row.Fault, inherited: inherited, number: f.number(row.Cells),
 		instalment: identifier(text(instalmentField)), customer: text(customerField), owner: identifier(text(ownerField)),
-		currency: cmp.Or(f.notation.currency(text(currencyField)), f.notation.headed),
-	}
-	blame := func(name string, fault *problem.Problem) {
-		if fault != nil && e.fault == nil {
-			e.fault = fault.At(name)
-		}
+		currency: cmp.Or(f.notation.currency(text(currencyField)), f.notation.headed), status: f.statuses.of(row.Cells),
 	}
 	var fault *problem.Problem
-	credit := f.has(typeField) && creditType.MatchString(text(typeField))
-	for i, to := range []*figure{&e.amount, &e.open, &e.paid} {
-		cell := f.cell(row.Cells, moneyFields[i])
-		if cell == "" {
-			continue
-		}
-		if *to, fault = f.notation.amount(cell, moneyFields[i]); credit {
-			to.Amount = min(to.Amount, -to.Amount)
-		}
-		digits, _ := unmarked(cell)
-		e.signed = cmp.Or(e.signed, sheet.CurrencySign(digits))
-		blame(moneyFields[i], fault)
-		if own := f.notation.currencies[moneyFields[i]]; own != "" && own != e.currency && to.Amount != 0 {
-			blame(moneyFields[i], errOtherCurrency.New(own, e.currency))
-		}
-	}
 	for i, to := range []*day.Day{&e.due, &e.invoiced, &e.paidOn} {
 		*to, fault = f.notation.date(f.cell(row.Cells, dateFields[i]))
-		blame(dateFields[i], fault)
+		e.blame(dateFields[i], fault)
 	}
+	if e.paidOn > f.today {
+		e.blame(paidDateField, errPaidLater.New(e.paidOn))
+	}
+	f.readFigures(e, row.Cells)
 	e.disputed, fault = flag(f.cell(row.Cells, disputedField))
-	blame(disputedField, fault)
-	blame(termsField, e.readTerms(identifier(text(termsField))))
+	e.blame(disputedField, fault)
+	e.blame(termsField, e.readTerms(identifier(text(termsField))))
+	if e.status == void && !isMalformed(row) { // A draft need not be complete, since nothing of it is stored.
+		e.fault = nil
+	}
 	return e
+}
+
+// isMalformed reports whether a row's cells may be in the wrong columns.
+func isMalformed(row sheet.Row) bool {
+	return row.Fault != nil && sheet.RejectedRow{Reason: row.Fault}.Malformed()
 }
 
 // readTerms passes over terms that it cannot read, unless the due date hangs on them.

@@ -184,10 +184,13 @@ func (g *groups) readHeading(cells []string) {
 	}
 }
 
-// take reports whether a row is data, and fills in what it shares with its group. Inherited says that the name is only
-// that of the row above.
-func (g *groups) take(row *sheet.Row) (isData, inherited bool) {
-	kind := g.kindOf(row.Cells)
+// take returns a row's kind, and fills in what it shares with its group. Inherited says that the name is only that of
+// the row above.
+func (g *groups) take(row *sheet.Row) (kind rowKind, inherited bool) {
+	kind = g.kindOf(row.Cells)
+	if own := ownCells(*row); kind == dataRow && g.cell(row.Cells, numberField) == "" && g.kindOf(own) == totalRow {
+		kind = totalRow // A subtotal with no label, under its customer's merged name.
+	}
 	switch {
 	case kind == headingRow && g.nested:
 		g.readHeading(row.Cells)
@@ -199,13 +202,13 @@ func (g *groups) take(row *sheet.Row) (isData, inherited bool) {
 		}
 	case g.cell(row.Cells, customerField) == "":
 		g.fill(row.Cells)
-		return true, true
+		return kind, true
 	default:
 		for _, name := range g.shared {
 			g.current[name] = g.cell(row.Cells, name)
 		}
 	}
-	return kind == dataRow, false
+	return kind, false
 }
 
 func (g *groups) fill(cells []string) {

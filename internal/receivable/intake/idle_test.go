@@ -53,12 +53,19 @@ func (s idle) start(file string, options ...string) Job {
 			r.Map = append(r.Map, value)
 		case "ignore":
 			r.Ignore = append(r.Ignore, value)
+		case "status":
+			r.Statuses = append(r.Statuses, value)
+		case "forget":
+			r.Forget = true
 		case "date_order":
 			r.Reading.DateOrder = sheet.DateOrder(value)
 		case "dry_run", "confirm":
 			*map[string]*bool{"dry_run": &r.DryRun, "confirm": &r.Confirm}[name] = true
 		default:
-			*map[string]*string{"kind": &r.Kind, "book": &r.Book, "mode": &r.Mode, "as_of": &r.AsOf, "lines": &r.Lines}[name] = value
+			*map[string]*string{
+				"kind": &r.Kind, "book": &r.Book, "mode": &r.Mode, "as_of": &r.AsOf, "lines": &r.Lines,
+				"blank_balance": &r.BlankBalance, "unit": &r.Unit,
+			}[name] = value
 		}
 	}
 	job, err := s.Start(s.t.Context(), s.shop, r, strings.NewReader(file))
@@ -94,8 +101,8 @@ func (s idle) load(file string, options ...string) string {
 
 func counted(p store.ImportProgress) string {
 	var counts []string
-	names := strings.Fields("created updated duplicates rejected skipped closed")
-	for i, count := range []int{p.Created, p.Updated, p.Duplicates, p.Rejected, p.Skipped, p.Closed} {
+	names := strings.Fields("created updated duplicates rejected skipped closed not_owed")
+	for i, count := range []int{p.Created, p.Updated, p.Duplicates, p.Rejected, p.Skipped, p.Closed, p.NotOwed} {
 		if count != 0 {
 			counts = append(counts, fmt.Sprint(count, " ", names[i]))
 		}

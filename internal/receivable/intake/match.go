@@ -6,87 +6,12 @@ import (
 	"strconv"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
-	"github.com/hongyan-sms/hongyan/internal/field"
-	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 )
 
-var (
-	errTwins = problem.Define(problem.Invalid, "same_number_and_due_date",
-		"lines %d and %d share a number and a due date; give each its instalment, or have them added up if they are lines of one invoice",
-		"第 %d 行与第 %d 行的单号和到期日相同；请分别填写期数，若为同一单据的多行明细，请选择合计")
-	errOtherLine = problem.Define(problem.Invalid, "other_line_rejected",
-		"line %d of the same number is rejected, so the sum would be wrong", "同一单号的第 %d 行被拒绝，因此无法得出正确的合计")
-	errLinesDiffer = problem.Define(problem.Invalid, "lines_differ",
-		"lines %d and %d differ in customer or currency, so they cannot be added", "第 %d 行与第 %d 行的客户或币种不同，无法合计")
-)
-
-// fold makes one entry of the rows of a number that mean the same receivable. They are in the order of the file.
-func fold(entries []*entry, sum bool) (folded []*entry) {
-	if len(entries) == 1 {
-		return entries
-	}
-	type key struct {
-		instalment    string
-		due, invoiced day.Day
-	}
-	firsts, spoilt := map[key]*entry{}, slices.IndexFunc(entries, func(e *entry) bool { return e.fault != nil })
-	for _, e := range entries {
-		k := key{instalment: e.instalment}
-		if e.instalment == "" {
-			if k.due = e.due; e.due == day.Always {
-				k.invoiced = e.invoiced
-			}
-		}
-		first := firsts[k]
-		switch {
-		case e.fault != nil:
-		case sum && spoilt >= 0:
-			e.fault = errOtherLine.New(entries[spoilt].rows[0].Line)
-		case first == nil:
-			firsts[k] = e
-		default:
-			first.absorb(e, sum)
-			continue
-		}
-		folded = append(folded, e)
-	}
-	return folded
-}
-
-// absorb takes in a later row. What that gives wins, or is added to a sum.
-func (e *entry) absorb(later *entry, sum bool) {
-	differ := func(a, b string) bool { return a != "" && b != "" && field.Key(a) != field.Key(b) }
-	switch lines := []any{e.rows[0].Line, later.rows[0].Line}; {
-	case e.fault != nil:
-	case !sum && e.instalment == "":
-		e.fault = errTwins.New(lines...).WithHint("lines=sum adds them up")
-	case sum && (differ(e.customer, later.customer) || differ(e.currency, later.currency) || differ(e.signed, later.signed)):
-		e.fault = errLinesDiffer.New(lines...)
-	}
-	e.rows = append(e.rows, later.rows...)
-	for to, next := range map[*figure]figure{&e.amount: later.amount, &e.paid: later.paid, &e.open: later.open} {
-		const tooLarge = 1e18 // A sum that gets here is refused, and must not wrap round.
-		if next.given && sum && to.Amount > -tooLarge && to.Amount < tooLarge {
-			*to = figure{to.Amount + next.Amount, true}
-		} else if next.given && !sum {
-			*to = next
-		}
-	}
-	if !later.inherited {
-		e.customer = cmp.Or(later.customer, e.customer)
-	}
-	e.owner, e.terms = cmp.Or(later.owner, e.owner), cmp.Or(later.terms, e.terms)
-	e.currency, e.signed = cmp.Or(later.currency, e.currency), cmp.Or(later.signed, e.signed)
-	e.invoiced, e.due, e.paidOn = cmp.Or(later.invoiced, e.invoiced), cmp.Or(later.due, e.due), cmp.Or(later.paidOn, e.paidOn)
-	if !sum || e.disputed == nil || !*e.disputed { // One disputed line disputes the invoice.
-		e.disputed = cmp.Or(later.disputed, e.disputed)
-	}
-}
-
 // match returns, for each entry of one number, the stored receivable that it means. For a new one that has no ID, and
 // only an instalment that is free. An entry with a fault takes part, so that no other row lands on its receivable.
-func match(entries []*entry, stored []store.Receivable) []store.Receivable {
+func match(entries []*entry, stored []store.Receivable, snapshot bool) []store.Receivable {
 	matched := make([]store.Receivable, len(entries))
 	free := slices.Clone(stored)
 	slices.SortFunc(free, func(a, b store.Receivable) int { return cmp.Or(cmp.Compare(a.DueOn, b.DueOn), cmp.Compare(a.ID, b.ID)) })
@@ -116,17 +41,35 @@ func match(entries []*entry, stored []store.Receivable) []store.Receivable {
 	slices.SortStableFunc(left, func(a, b int) int {
 		return cmp.Or(cmp.Compare(entries[a].due, entries[b].due), cmp.Compare(entries[a].invoiced, entries[b].invoiced))
 	})
-	left = slices.DeleteFunc(left, func(i int) bool { return take(i, entries[i].sharesDate) })
-	spare := len(free) - len(left) // If the file has fewer, those that it has dropped are the settled ones.
-	free = slices.DeleteFunc(free, func(r store.Receivable) bool {
-		if spare <= 0 || r.SettledOn == day.Never {
-			return false
+	// A void row takes only what the others leave, since a number may have been issued again.
+	var voids []int
+	left = slices.DeleteFunc(left, func(i int) bool {
+		if entries[i].status == void {
+			voids = append(voids, i)
 		}
-		spare--
-		return true
+		return entries[i].status == void
 	})
-	left = slices.DeleteFunc(left, func(i int) bool { return take(i, entries[i].sharesSign) })
-	if len(stored) > 0 || len(entries) > 1 {
+	voidCount := len(voids)
+	left = slices.DeleteFunc(left, func(i int) bool { return take(i, entries[i].sharesDate) })
+	voids = slices.DeleteFunc(voids, func(i int) bool { return take(i, entries[i].sharesDate) })
+
+	// The rest are new, or have had their due date moved. An amount tells best, and otherwise it is the earliest that have left.
+	moves := newMoves(stored, matched, snapshot)
+	left = slices.DeleteFunc(left, func(i int) bool {
+		return take(i, func(r store.Receivable) bool { return moves.identifies(entries[i], r) && moves.allows(entries[i], r) })
+	})
+	if spare := len(free) - len(left); spare > 0 {
+		slices.Reverse(free)
+		slices.Reverse(left)
+	}
+	left = slices.DeleteFunc(left, func(i int) bool {
+		return take(i, func(r store.Receivable) bool { return moves.allows(entries[i], r) && !moves.passes(entries[i], r) })
+	})
+	slices.SortStableFunc(left, func(a, b int) int { return cmp.Compare(entries[a].due, entries[b].due) })
+	if len(entries) == 1 && len(stored) == 1 && len(voids) == 1 {
+		take(0, entries[0].sharesSign)
+	}
+	if len(stored) > 0 || len(left) > 1 || len(left) < len(entries)-voidCount {
 		numberInstalments(matched, left, stored)
 	}
 	return matched

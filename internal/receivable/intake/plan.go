@@ -12,7 +12,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
 // batch holds the entries of some numbers, those of each number together.
@@ -32,10 +31,14 @@ type plan struct {
 	changedDebtors map[string]store.Debtor
 	// reassigned lists the stored debtors that get an owner, and present the receivables that the batch names.
 	reassigned, present []ident.ID
+	// reopened lists those that are owed again.
+	reopened []ident.ID
 
-	created, updated, duplicates int
-	// rejected holds rows, each with its fault.
-	rejected []sheet.Row
+	created, updated, duplicates, notOwed int
+	// rejected holds entries, each with its fault.
+	rejected      []*entry
+	totals        []store.ImportTotal
+	disagreements []store.Disagreement
 }
 
 func (r *run) plan(ctx context.Context, q db.Querier, f *file, b batch) (*plan, error) {
@@ -44,7 +47,7 @@ func (r *run) plan(ctx context.Context, q db.Querier, f *file, b batch) (*plan, 
 		return nil, err
 	}
 	for _, entries := range b {
-		for i, before := range match(entries, p.stored[entries[0].number]) {
+		for i, before := range match(entries, p.stored[entries[0].number], p.job.Options.Snapshot) {
 			p.count(entries[i], before)
 		}
 	}
@@ -53,15 +56,15 @@ func (r *run) plan(ctx context.Context, q db.Querier, f *file, b batch) (*plan, 
 
 func (p *plan) count(e *entry, before store.Receivable) {
 	fault := e.fault
-	if fault == nil {
+	if fault == nil && e.status != void {
 		fault = problem.From(p.apply(e, before))
 	}
 	switch {
 	case fault != nil:
-		for _, row := range e.rows {
-			row.Fault = fault
-			p.rejected = append(p.rejected, row)
-		}
+		p.rejected = append(p.rejected, &entry{rows: e.rows, fault: fault, currency: e.currency, signed: e.signed})
+	case e.status == void:
+		p.withdraw(before)
+		p.notOwed += len(e.rows)
 	case before.ID == 0:
 		p.created, p.duplicates = p.created+1, p.duplicates+len(e.rows)-1
 	default:
@@ -128,7 +131,19 @@ func (p *plan) addTo(counts *store.ImportProgress) {
 	counts.Created += p.created
 	counts.Updated += p.updated
 	counts.Duplicates += p.duplicates
-	counts.Rejected += len(p.rejected)
+	counts.NotOwed += p.notOwed
+	// The lists are copied, since the transaction that counts them may be rolled back.
+	counts.Totals, counts.FileTotals = slices.Clone(counts.Totals), slices.Clone(counts.FileTotals)
+	for _, total := range p.totals {
+		counts.Totals = addTotal(counts.Totals, total)
+	}
+	for _, e := range p.rejected {
+		counts.Rejected += len(e.rows)
+		p.file.setAside(e, counts.FileTotals)
+	}
+	counts.Disagreements += len(p.disagreements)
+	listed := slices.Concat(counts.DisagreementList, p.disagreements)
+	counts.DisagreementList = listed[:min(len(listed), mostDisagreements)]
 }
 
 func (p *plan) save(ctx context.Context, t turn) error {
@@ -152,6 +167,11 @@ func (p *plan) save(ctx context.Context, t turn) error {
 	}
 	if err := store.SaveReceivables(ctx, t.tx, merchant, p.changed...); err != nil {
 		return err
+	}
+	for some := range slices.Chunk(p.reopened, batchRows) {
+		if err := store.RestartChases(ctx, t.tx, merchant, some, p.job.Options.Today); err != nil {
+			return err
+		}
 	}
 	return store.SaveImportedPayments(ctx, t.tx, merchant, p.paid)
 }

@@ -3,18 +3,18 @@ package intake
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"hash/maphash"
 	"io"
+	"maps"
+	"slices"
 	"unique"
 
+	"github.com/hongyan-sms/hongyan/internal/day"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 	"github.com/hongyan-sms/hongyan/internal/receivable/team"
-	"github.com/hongyan-sms/hongyan/internal/receivable/terms"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
@@ -23,7 +23,8 @@ const (
 	mostRowsOfNumber  = 5000
 	mostBytesOfNumber = 8 << 20
 	// A report names this many of what it counts.
-	mostExamples = 20
+	mostExamples      = 20
+	mostDisagreements = 100
 )
 
 var errCrowded = problem.Define(problem.Invalid, "too_many_lines",
@@ -33,6 +34,18 @@ var errCrowded = problem.Define(problem.Invalid, "too_many_lines",
 type file struct {
 	columns
 	notation *notation
+	statuses *statuses
+	today    day.Day
+	// twin is the amount's column in the currency of the accounts, if hasTwin.
+	twin    moneyColumn
+	hasTwin bool
+	// hasBlankBalance is set if some row's balance may be in doubt, and blankIsPaid if it has been settled as paid.
+	hasBlankBalance, blankIsPaid bool
+	// totals has the file's own, checked how they compare with its rows, and differences those that do not agree.
+	totals      *totalRows
+	checked     []check
+	differences []*problem.Problem
+
 	// rows holds all its data, by number.
 	rows *importing.Sorter
 	// counts has what is known without the books.
@@ -60,80 +73,56 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 	if err != nil {
 		return nil, err
 	}
-	f := &file{rows: rows, terms: map[uint64]unique.Handle[string]{}, strangers: map[uint64]bool{}, seed: maphash.MakeSeed()}
+	defer table.Close()
+	f := &file{rows: rows, today: r.job.Options.Today, terms: map[uint64]unique.Handle[string]{}, strangers: map[uint64]bool{}, seed: maphash.MakeSeed()}
 	var doubt error
 	f.columns, doubt = r.assignColumns(table)
 	grouped := findGroups(table, &f.columns)
-	err = cmp.Or(r.describe(ctx, table, f.columns), doubt, f.require(numberField), f.require(customerField),
+	err = cmp.Or(r.describe(ctx, table, f.columns, nil), doubt, f.require(numberField), f.require(customerField),
 		f.require(amountField, openField), f.require(dueDateField, invoiceDateField))
 	if err != nil {
 		return nil, err
 	}
-	staff, err := team.Load(ctx, r.db, r.job.Merchant)
-	if err != nil {
+	f.statuses, f.totals = newStatuses(f.columns, r.job.Options.Statuses), &totalRows{columns: f.columns}
+	pass := firstPass{file: f, groups: grouped, survey: table.Survey(), leftOut: watchLeftOut(f.columns, r.job.Options.Merchant.Currency), money: f.all(moneyFields...)}
+	if pass.staff, err = team.Load(ctx, r.db, r.job.Merchant); err != nil {
 		return nil, err
 	}
-	survey := table.Survey()
-	var packed []byte
-	for {
-		row, err := table.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		isData, inherited := grouped.take(&row)
-		if !isData && row.Fault == nil {
-			f.counts.Skipped++
-			continue
-		}
-		r.rowsRead.Add(1)
-		number := f.number(row.Cells)
-		if row.Fault = cmp.Or(row.Fault, checkNumber(number)); row.Fault == nil {
-			f.learn(row, survey, staff)
-		}
-		if err := importing.ReserveExtra(ctx, r.remembered(f)); err != nil {
-			return nil, err
-		}
-		packed = pack(packed[:0], row, inherited)
-		if err := rows.Add(number, packed); err != nil {
-			return nil, err
-		}
+	if err := r.sortRows(ctx, table, &pass); err != nil {
+		return nil, err
 	}
 	f.counts.Skipped, f.counts.UnknownOwners = f.counts.Skipped+table.Skipped, len(f.strangers)
-	if f.notation, err = r.settleNotation(table, f.columns, survey); err != nil {
+	f.hasBlankBalance = pass.blankBalances > 0 && (pass.balances > 0 || !f.has(paidField))
+	f.counts.HiddenRows = table.HiddenRows
+	f.notation, doubt = r.settleNotation(table, f.columns, pass.survey)
+	if err := cmp.Or(r.ask(ctx, table, f, pass.leftOut), doubt); err != nil {
 		return nil, err
 	}
-	return f, f.checkCrowds()
+	f.twin = f.notation.money[0]
+	f.twin.at, f.hasTwin = f.twinOf(f.twin.at)
+	if err := f.checkCrowds(); err != nil {
+		return nil, err
+	}
+	if err := r.addUp(f); err != nil {
+		return nil, err
+	}
+	r.noteOrigin(f)
+	return f, nil
 }
 
-// remembered is the memory that the rows so far take outside the sorter, or will when a snapshot lists them as present.
-func (r *run) remembered(f *file) (bytes int64) {
-	const perMapEntry, perPresent = 40, 12
-	if r.job.Options.Snapshot {
-		bytes = perPresent * r.rowsRead.Load()
+// ask stores what the rows have shown of the columns, and returns the first question about them.
+func (r *run) ask(ctx context.Context, table *sheet.Table, f *file, rest *leftOut) error {
+	if r.job.Writing { // It has been accepted.
+		return r.describe(ctx, table, f.columns, f.statuses.seen)
 	}
-	return bytes + perMapEntry*int64(len(f.terms)+len(f.strangers))
-}
-
-func (f *file) learn(row sheet.Row, survey *sheet.Survey, staff *team.Team) {
-	for _, name := range dateFields {
-		survey.Add(row.Line, f.of[name], f.cell(row.Cells, name))
+	f.questions = rest.questions()
+	if err := r.describe(ctx, table, f.columns, f.statuses.seen); err != nil {
+		return err
 	}
-	for _, name := range moneyFields {
-		digits, _ := unmarked(f.cell(row.Cells, name))
-		survey.Add(row.Line, f.of[name], digits)
+	if len(f.questions) > 0 {
+		return f.questions[slices.Min(slices.Collect(maps.Keys(f.questions)))]
 	}
-	if owner := identifier(stated(f.cell(row.Cells, ownerField))); owner != "" && staff.Find(owner) == nil && !f.strangers[f.hash(owner)] {
-		if f.strangers[f.hash(owner)] = true; len(f.strangers) <= mostExamples {
-			f.counts.UnknownOwnerNames = append(f.counts.UnknownOwnerNames, fmt.Sprintf("%.100s", owner))
-		}
-	}
-	if spelled, customer := identifier(f.cell(row.Cells, termsField)), f.cell(row.Cells, customerField); spelled != "" && f.termsOf(customer) == "" {
-		if _, err := terms.Parse(spelled); err == nil {
-			f.terms[f.hash(customer)] = unique.Make(spelled)
-		}
-	}
+	return f.statuses.question()
 }
 
 func (f *file) checkCrowds() error {

@@ -30,7 +30,7 @@ func (r *run) importReceivables(ctx context.Context, content io.ReaderAt) error 
 				return err
 			}
 		}
-		if o.DryRun || o.Snapshot && !o.Confirm {
+		if r.needsRehearsal(f) {
 			if err := r.rehearse(ctx, f); err != nil || o.DryRun {
 				return err
 			}
@@ -49,7 +49,7 @@ func (r *run) importReceivables(ctx context.Context, content io.ReaderAt) error 
 		}
 	}
 	return r.change(ctx, func(t turn) error {
-		if p := t.progress; p.Created+p.Updated+p.Closed == 0 && (p.Rejected > 0 || !o.Snapshot) {
+		if p := t.progress; p.Created+p.Updated+p.NotOwed+p.Closed == 0 && (p.Rejected > 0 || !o.Snapshot) {
 			return nil // The file told nothing of the book.
 		}
 		return store.Refreshed(ctx, t.tx, r.job.Merchant, r.job.Book, o.Date())
@@ -69,12 +69,14 @@ func (o *outcome) add(p *plan) error {
 	if p.job.Options.Snapshot {
 		o.present = append(o.present, p.present...)
 	}
-	for _, row := range p.rejected {
-		if o.first.Fault == nil || row.Line < o.first.Line {
-			o.first = row
-		}
-		if err := o.rejects.Add(row, row.Fault); err != nil {
-			return err
+	for _, e := range p.rejected {
+		for _, row := range e.rows {
+			if row.Fault = e.fault; o.first.Fault == nil || row.Line < o.first.Line {
+				o.first = row
+			}
+			if err := o.rejects.Add(row, row.Fault); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -137,7 +137,7 @@ func TestDebtorsTakeWhatTheyLackAndGiveTheirTerms(t *testing.T) {
 	require.NoError(t, err)
 	const header = "number,customer,amount,invoice_date,due_date,terms,owner\n"
 	job := s.try(header + "A,ACME,1,2024-01-10,,,\nB,Acme,1,2024-01-10,,月结30天,张三\nC,Acme,1,2024-01-10,,net 5,m9\nD,Bolt,1,2024-01-10,,,m9\n" +
-		"E,Bolt,1,2024-01-10,,soon,\nF,Bolt,1,2024-01-10,2024-02-02,2% 10 net 30,\n")
+		"E,Bolt,1,2024-01-10,,soon,\nF,Bolt,1,2024-01-10,2024-02-02,as agreed,\n")
 	require.Equal(t, []string{"5 due_date_missing due_date", "6 invalid_terms terms"}, s.rejected(job))
 	require.Equal(t, []any{1, []string{"m9"}}, []any{job.Progress.UnknownOwners, job.Progress.UnknownOwnerNames})
 	require.Equal(t, []string{"A ACME CNY 1.00 2024-03-01", "B ACME CNY 1.00 2024-03-01 张三", "C ACME CNY 1.00 2024-01-15 m9", "F Bolt CNY 1.00 2024-02-02"},

@@ -15,14 +15,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
-// A date further ahead is a slip, and would make the book seem fresh for years.
-const mostDaysAhead = 366
-
 var (
 	errPair    = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not name both a field and a column", "%.60q 须同时指明字段和表头")
 	errTwice   = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
 	errNoField = problem.Define(problem.Invalid, "unknown_field", "there is no field %.60q", "没有 %.60q 字段")
-	errFarDate = problem.Define(problem.Invalid, "invalid_date", "%s is more than a year from now", "%s 在一年以后")
+	errMeaning = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not give a status the meaning open, paid or void", "%.60q 须同时指明含义（未结、已结清或已作废）和状态")
 )
 
 // BookOptions are what only an import of receivables takes.
@@ -31,6 +28,10 @@ type BookOptions struct {
 	Mode  string `query:"mode" enum:"upsert,snapshot" doc:"A snapshot is the book's whole open list: what it lacks is closed."`
 	AsOf  string `query:"as_of" doc:"The date that the file describes, from which paid counts and a snapshot closes."`
 	Lines string `query:"lines" enum:"reject,sum" doc:"With sum, rows that share a number and a due date are lines of one invoice."`
+
+	Statuses     []string `query:"status,explode" maxItems:"200" doc:"MEANING:WORD, where the meaning of a status is open, paid or void."`
+	BlankBalance string   `query:"blank_balance" enum:"paid,open" doc:"What a blank balance means, where the file's total does not tell."`
+	Unit         string   `query:"unit" enum:"1,1000,10000" doc:"What the amounts are multiplied by, where their number format scales them and no header or title names the unit."`
 }
 
 // Request is what is asked of one import.
@@ -40,6 +41,7 @@ type Request struct {
 	// Map holds FIELD:HEADER pairs, and Ignore headers.
 	Map, Ignore []string
 	Reading     sheet.Options
+	importing.Recollection
 	BookOptions
 }
 
@@ -48,32 +50,56 @@ func (r Request) job(ctx context.Context, m store.Merchant, today day.Day) (job 
 	job.Options = store.ImportOptions{
 		Merchant: m, Today: today, Reading: r.Reading, Ignore: r.Ignore,
 		DryRun: r.DryRun, Confirm: r.Confirm, Snapshot: r.Mode == "snapshot", SumLines: r.Lines == "sum",
+		BlankBalance: r.BlankBalance, Unit: r.Unit, Recollection: r.Recollection, BookGiven: r.Book != "", LinesGiven: r.Lines != "",
 	}
-	if job.Options.AsOf, err = day.ParseOr(r.AsOf, day.Always); err != nil {
-		return job, problem.In("as_of", err)
-	} else if job.Options.AsOf > today+mostDaysAhead {
-		return job, errFarDate.New(r.AsOf).At("as_of")
+	if r.AsOf != "" {
+		if job.Options.AsOf, err = day.ParseUpTo(r.AsOf, today); err != nil {
+			return job, problem.In("as_of", err)
+		}
 	}
-	if job.Options.Map, err = r.mapping(); err == nil && r.Kind == Receivables {
+	if job.Options.Statuses, err = r.meanings(); err != nil {
+		return job, err
+	}
+	if job.Options.Map, job.Options.MapMore, err = r.mapping(); err == nil && r.Kind == Receivables {
 		err = books.CheckBook(&job.Book)
 	}
 	return job, cmp.Or(err, sheet.CheckEncoding(r.Reading.Encoding))
 }
 
-func (r Request) mapping() (map[string]string, error) {
-	known, mapped := vocabularies[r.Kind].fields(), map[string]string{}
+// mapping returns the first header of each field, and the field of each further header.
+func (r Request) mapping() (first, more map[string]string, err error) {
+	known := vocabularies[r.Kind].fields()
+	first, more = map[string]string{}, map[string]string{}
 	for _, pair := range r.Map {
-		name, header, found := strings.Cut(pair, ":")
-		_, repeated := mapped[field.Key(name)]
-		switch {
+		given, header, found := strings.Cut(pair, ":")
+		name := field.Key(given)
+		switch _, repeated := first[name]; {
 		case !found || strings.TrimSpace(header) == "":
-			return nil, errPair.New(pair).At("map").WithHint("give FIELD:HEADER")
-		case !slices.Contains(known, field.Key(name)):
-			return nil, errNoField.New(name).At("map").WithHint("use %s", strings.Join(known, ", "))
+			return nil, nil, errPair.New(pair).At("map").WithHint("give FIELD:HEADER")
+		case !slices.Contains(known, name):
+			return nil, nil, errNoField.New(given).At("map").WithHint("use %s", strings.Join(known, ", "))
+		case repeated && (!slices.Contains(repeatable, name) || more[header] != ""):
+			return nil, nil, errTwice.New(header).At("map")
 		case repeated:
-			return nil, errTwice.New(header).At("map")
+			more[header] = name
+		default:
+			first[name] = header
 		}
-		mapped[field.Key(name)] = header
 	}
-	return mapped, nil
+	return first, more, nil
+}
+
+func (r Request) meanings() (map[string]string, error) {
+	given := map[string]string{}
+	for _, pair := range r.Statuses {
+		meaning, word, _ := strings.Cut(pair, ":")
+		key := statusKey(word)
+		if meanings[meaning] == unknownStatus || key == "" {
+			return nil, errMeaning.New(pair).At("status").WithHint("give open:WORD, paid:WORD or void:WORD")
+		} else if cmp.Or(given[key], meaning) != meaning {
+			return nil, errTwice.New(word).At("status")
+		}
+		given[key] = meaning
+	}
+	return given, nil
 }

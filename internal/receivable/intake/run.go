@@ -30,6 +30,7 @@ type run struct {
 	progress store.ImportProgress
 	rowsRead atomic.Int64
 	rejects  importing.Rejects
+	lesson   lesson
 }
 
 func (s *Service) claim(ctx context.Context, largest int64, now time.Time) (*run, error) {
@@ -82,7 +83,13 @@ func (r *run) Release(ctx context.Context, after time.Time, setbacks int) error 
 
 func (r *run) End(ctx context.Context, failure *problem.Problem) error {
 	rows := r.rowsRead.Load()
-	if err := r.db.Write(ctx, func(tx *db.Tx) error { return r.job.End(ctx, tx, failure, rows, r.clock()) }); err != nil {
+	err := r.db.Write(ctx, func(tx *db.Tx) error {
+		if err := r.job.End(ctx, tx, failure, rows, r.clock()); err != nil || failure != nil || r.job.Options.DryRun {
+			return err
+		}
+		return r.learn(ctx, tx)
+	})
+	if err != nil {
 		return err
 	}
 	r.log.InfoContext(ctx, "import ended", "merchant", r.job.Merchant, "import", r.job.ID, "kind", r.job.Kind, "failed", failure != nil, "rows", rows)

@@ -43,6 +43,7 @@ type Service struct {
 	files  importing.Files
 	queue  *importing.Queue[*run]
 	budget *memory.Budget
+	memory importing.Memory[said, origin]
 	log    *slog.Logger
 	clock  func() time.Time
 }
@@ -50,6 +51,7 @@ type Service struct {
 // New returns the service. No job moves until Run.
 func New(database *db.DB, files blob.Store, budget *memory.Budget, log *slog.Logger, clock func() time.Time) *Service {
 	s := &Service{db: database, files: importing.Files{Store: files, Folder: "receivable-imports"}, budget: budget, log: log, clock: clock}
+	s.memory = importing.NewMemory[said, origin](store.Schema.Service, s.files)
 	s.queue = importing.NewQueue(s.claim, budget, log)
 	return s
 }

@@ -1,12 +1,10 @@
 package intake
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
@@ -27,56 +25,28 @@ var (
 		"此快照的日期为 %s，而账套已导入过 %s 的文件；仅在确需回退时导入")
 )
 
-// rehearse counts what a file would do. It reports that for a dry run, and otherwise refuses a snapshot that is unsafe.
-func (r *run) rehearse(ctx context.Context, f *file) error {
-	counts, found := r.progress, outcome{rejects: importing.NewRejects()}
-	defer found.rejects.Close()
-	err := r.eachBatch(f, 0, func(b batch, _ int) error {
-		p, err := r.plan(ctx, r.db, f, b)
-		if err != nil {
-			return err
-		}
-		p.addTo(&counts)
-		return found.add(p)
-	})
-	if err == nil && r.job.Options.Snapshot {
-		err = r.judge(ctx, &counts, found)
-	}
-	switch {
-	case err != nil:
-		return err
-	case r.job.Options.DryRun:
-		return r.report(ctx, counts, found.rejects)
-	case counts.Unsafe != nil:
-		return cmp.Or[error](r.report(ctx, store.ImportProgress{Rejected: counts.Rejected, Skipped: counts.Skipped}, found.rejects), counts.Unsafe)
-	}
-	return nil
-}
-
-// judge counts what a snapshot would close, and notes why it needs confirming.
-func (r *run) judge(ctx context.Context, counts *store.ImportProgress, found outcome) error {
+// judgeSnapshot counts what a snapshot would close, and returns every reason why it needs confirming.
+func (r *run) judgeSnapshot(ctx context.Context, counts *store.ImportProgress, found outcome) (unsafe []*problem.Problem, err error) {
 	open, err := r.eachAbsent(ctx, found.present, func(absent []store.Place) error {
 		for _, listed := range absent {
 			noteClosed(counts, listed.Number)
 		}
 		return nil
 	})
-	if err != nil || r.job.Options.Confirm {
-		return err
+	if err != nil {
+		return nil, err
+	}
+	if counts.Rejected > 0 {
+		unsafe = append(unsafe, errHasRejects.New(counts.Closed, open, counts.Rejected, found.first.Line, found.first.Fault.Located()))
+	}
+	if counts.Closed*safeShare > open {
+		unsafe = append(unsafe, errClosesMany.New(counts.Closed, open))
 	}
 	latest, err := store.LatestImportDate(ctx, r.db, r.job.Merchant, r.job.Book)
-	switch date := r.job.Options.Date(); {
-	case counts.Rejected > 0:
-		counts.Unsafe = errHasRejects.New(counts.Closed, open, counts.Rejected, found.first.Line, found.first.Fault.Located())
-	case counts.Closed*safeShare > open:
-		counts.Unsafe = errClosesMany.New(counts.Closed, open)
-	case date < latest:
-		counts.Unsafe = errOutdated.New(date, latest)
+	if date := r.job.Options.Date(); date < latest {
+		unsafe = append(unsafe, errOutdated.New(date, latest))
 	}
-	if counts.Unsafe != nil {
-		counts.Unsafe = counts.Unsafe.WithHint("confirm=true goes ahead")
-	}
-	return err
+	return unsafe, err
 }
 
 func noteClosed(counts *store.ImportProgress, number string) {

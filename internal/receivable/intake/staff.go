@@ -38,8 +38,8 @@ var (
 // roll is a file of staff, and what it does to the merchant's.
 type roll struct {
 	columns
-	rows    []sheet.Row
-	skipped int
+	rows            []sheet.Row
+	skipped, hidden int
 
 	counts   store.ImportProgress
 	changed  []store.Person
@@ -81,15 +81,16 @@ func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*roll, error)
 	if err != nil {
 		return nil, err
 	}
+	defer table.Close()
 	c, doubt := r.assignColumns(table)
-	if err := cmp.Or(r.describe(ctx, table, c), doubt, c.require(codeField)); err != nil {
+	if err := cmp.Or(r.describe(ctx, table, c, nil), doubt, c.require(codeField)); err != nil {
 		return nil, err
 	}
 	list := &roll{columns: c}
 	for size := 0; ; {
 		row, err := table.Next()
 		if errors.Is(err, io.EOF) {
-			list.skipped += table.Skipped
+			list.skipped, list.hidden = list.skipped+table.Skipped, table.HiddenRows
 			return list, nil
 		} else if err != nil {
 			return nil, err
@@ -112,7 +113,7 @@ func (l *roll) plan(ctx context.Context, q db.Querier, m store.Merchant) error {
 	if err != nil {
 		return err
 	}
-	l.counts, l.changed, l.rejected = store.ImportProgress{Skipped: l.skipped}, nil, nil
+	l.counts, l.changed, l.rejected = store.ImportProgress{Skipped: l.skipped, HiddenRows: l.hidden}, nil, nil
 	staff, places, seen := slices.Clone(before), map[string]int{}, map[int]bool{}
 	for at, person := range staff {
 		places[field.Key(person.Code)] = at

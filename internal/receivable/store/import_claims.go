@@ -71,6 +71,11 @@ func (j *Import) Describe(ctx context.Context, tx *db.Tx, layout ImportLayout) e
 	return j.set(ctx, tx, "layout = ?", db.JSON(layout))
 }
 
+// SaveOptions records a job's options and its book, once earlier imports have completed them.
+func (j *Import) SaveOptions(ctx context.Context, tx *db.Tx) error {
+	return j.set(ctx, tx, "options = ?, book = ?, dated = ?", db.JSON(j.Options), j.Book, j.Options.dated())
+}
+
 // Advance records progress, and whether the books are being changed.
 func (j *Import) Advance(ctx context.Context, tx *db.Tx, progress ImportProgress, writing bool) error {
 	return j.set(ctx, tx, "progress = ?, writing = ?", db.JSON(progress), writing)

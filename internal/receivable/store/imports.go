@@ -37,6 +37,24 @@ type ImportOptions struct {
 	Snapshot bool              `json:"snapshot,omitempty"`
 	SumLines bool              `json:"sum_lines,omitempty"`
 	Confirm  bool              `json:"confirm,omitempty"`
+	// MapMore has the field of a header, where that field has a column in Map already.
+	MapMore map[string]string `json:"map_more,omitempty"`
+	// Statuses has the meaning of a word.
+	Statuses     map[string]string `json:"statuses,omitempty"`
+	BlankBalance string            `json:"blank_balance,omitempty"`
+	Unit         string            `json:"unit,omitempty"`
+
+	importing.Recollection
+	// What the request gave itself is never replaced by what is remembered.
+	BookGiven  bool `json:"book_given,omitempty"`
+	LinesGiven bool `json:"lines_given,omitempty"`
+	// Recalled is set once the options have been completed from earlier imports.
+	Recalled bool `json:"recalled,omitempty"`
+	// Assumed settles only what the file leaves in doubt, and Zeros has the units that mended rejects no longer name.
+	Assumed sheet.Notation `json:"assumed,omitzero"`
+	Zeros   map[string]int `json:"zeros,omitempty"`
+	// Remembered is what they took that way.
+	Remembered importing.Remembered `json:"remembered,omitzero"`
 }
 
 // Date is the day that the file describes.
@@ -47,11 +65,22 @@ func (o ImportOptions) Date() day.Day {
 	return o.AsOf
 }
 
+// dated is the day that the file was said to describe, which a snapshot always is.
+func (o ImportOptions) dated() day.Day {
+	if o.Snapshot {
+		return o.Date()
+	}
+	return o.AsOf
+}
+
 // ImportLayout is how a file was read.
 type ImportLayout struct {
 	Encoding string         `json:"encoding,omitempty"`
 	Sheet    string         `json:"sheet,omitempty"`
 	Columns  []ImportColumn `json:"columns"`
+	Statuses []ImportStatus `json:"statuses,omitempty"`
+	// Remembered is that of the options, with the notation that turned out to be needed.
+	Remembered importing.Remembered `json:"remembered,omitzero"`
 }
 
 // ImportColumn is what became of one column. One that was left out has no field.
@@ -59,6 +88,8 @@ type ImportColumn struct {
 	Header string           `json:"header"`
 	Field  string           `json:"field,omitempty"`
 	Note   *problem.Problem `json:"note,omitempty"`
+	// Question is why it cannot be left out until a person says so.
+	Question *problem.Problem `json:"question,omitempty"`
 }
 
 // ImportProgress commits together with what it counts.
@@ -70,14 +101,31 @@ type ImportProgress struct {
 	Skipped       int `json:"skipped"`
 	Closed        int `json:"closed"`
 	UnknownOwners int `json:"unknown_owners"`
-	// ClosedNumbers and UnknownOwnerNames hold the first few.
-	ClosedNumbers     []string `json:"closed_numbers,omitempty"`
-	UnknownOwnerNames []string `json:"unknown_owner_names,omitempty"`
-	// Unsafe is why a dry run's snapshot would need confirming.
-	Unsafe *problem.Problem `json:"unsafe,omitempty"`
+	HiddenRows    int `json:"hidden_rows,omitempty"`
+	NotOwed       int `json:"not_owed,omitempty"`
+	Disagreements int `json:"disagreements,omitempty"`
+
+	Totals     []ImportTotal `json:"totals,omitempty"`
+	FileTotals []FileTotal   `json:"file_totals,omitempty"`
+	// These hold the first few.
+	DisagreementList  []Disagreement `json:"disagreement_list,omitempty"`
+	ClosedNumbers     []string       `json:"closed_numbers,omitempty"`
+	UnknownOwnerNames []string       `json:"unknown_owner_names,omitempty"`
+	// Unsafe is the first reason why the file needs confirming, and AlsoUnsafe the others.
+	Unsafe     *problem.Problem   `json:"unsafe,omitempty"`
+	AlsoUnsafe []*problem.Problem `json:"also_unsafe,omitempty"`
 	// RowsStored counts the rows in the order of their numbers, and Newest is the last receivable that there was before them.
 	RowsStored int      `json:"rows_stored,omitempty"`
 	Newest     ident.ID `json:"newest,omitempty"`
+}
+
+// AddUnsafe adds a reason why the file needs confirming.
+func (p *ImportProgress) AddUnsafe(reason *problem.Problem) {
+	if p.Unsafe == nil {
+		p.Unsafe = reason
+	} else {
+		p.AlsoUnsafe = append(p.AlsoUnsafe, reason)
+	}
 }
 
 const selectImport = `SELECT merchant_id, id, upload_id, kind, state, book, filename, size, writing, options, layout, progress, rows_read,
@@ -93,14 +141,10 @@ func importFields(j *Import) []any {
 
 // AddImport stores a job that no worker has yet.
 func AddImport(ctx context.Context, database *db.DB, merchant ident.Merchant, j Import) error {
-	dated := j.Options.AsOf
-	if j.Options.Snapshot {
-		dated = j.Options.Date()
-	}
 	_, err := database.Exec(ctx, `INSERT INTO receivable_imports (merchant_id, id, turn, upload_id, kind, state, book, dated, filename, size,
 		options, created_at, writing, layout, progress, rows_read, failure, claims, setbacks, lease_until, finished_at, trace_id)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE, '{}', '{}', 0, 'null', 0, 0, 0, 0, ?)`,
-		merchant, j.ID, j.ID, j.Upload, j.Kind, j.State, j.Book, dated, j.Filename, j.Size, db.JSON(j.Options), db.Millis(j.CreatedAt), j.TraceID)
+		merchant, j.ID, j.ID, j.Upload, j.Kind, j.State, j.Book, j.Options.dated(), j.Filename, j.Size, db.JSON(j.Options), db.Millis(j.CreatedAt), j.TraceID)
 	return err
 }
 

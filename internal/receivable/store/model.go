@@ -47,7 +47,9 @@ type Receivable struct {
 	ClosedOn, SettledOn day.Day
 	// Vanished is set if a snapshot closed it, so that ClosedOn is only the latest day on which it can have been paid.
 	Vanished bool
-	Revision int64
+	// ClosedByFile is set if a file's paid date closed it, which a later file can undo.
+	ClosedByFile bool
+	Revision     int64
 }
 
 // Payment is money received for one receivable.

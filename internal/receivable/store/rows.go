@@ -11,7 +11,7 @@ import (
 const (
 	debtorColumns     = "id, name, owner, terms, do_not_chase"
 	receivableColumns = `r.id, r.book, r.number, r.instalment, r.debtor_id, r.owner, r.currency, r.amount, r.invoiced_on, r.due_on,
-		r.disputed, r.paid, r.last_paid_on, r.closed_on, r.settled_on, r.vanished, r.revision`
+		r.disputed, r.paid, r.last_paid_on, r.closed_on, r.settled_on, r.vanished, r.closed_by_file, r.revision`
 )
 
 func debtorFields(d *Debtor) []any { return []any{&d.ID, &d.Name, &d.Owner, &d.Terms, &d.DoNotChase} }
@@ -19,7 +19,7 @@ func debtorFields(d *Debtor) []any { return []any{&d.ID, &d.Name, &d.Owner, &d.T
 func receivableFields(r *Receivable) []any {
 	return []any{
 		&r.ID, &r.Book, &r.Number, &r.Instalment, &r.Debtor, &r.Owner, &r.Currency, &r.Amount, &r.InvoicedOn, &r.DueOn,
-		&r.Disputed, &r.Paid, &r.LastPaidOn, &r.ClosedOn, &r.SettledOn, &r.Vanished, &r.Revision,
+		&r.Disputed, &r.Paid, &r.LastPaidOn, &r.ClosedOn, &r.SettledOn, &r.Vanished, &r.ClosedByFile, &r.Revision,
 	}
 }
 
@@ -65,12 +65,12 @@ func GetReceivable(ctx context.Context, q db.Querier, merchant ident.Merchant, i
 func SaveReceivables(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receivables ...Receivable) error {
 	columns := []string{
 		"merchant_id", "id", "book", "number", "instalment", "debtor_id", "owner", "currency", "amount", "invoiced_on", "due_on",
-		"disputed", "paid", "last_paid_on", "closed_on", "settled_on", "vanished", "revision",
+		"disputed", "paid", "last_paid_on", "closed_on", "settled_on", "vanished", "closed_by_file", "revision",
 	}
 	values := make([]any, 0, len(columns)*len(receivables))
 	for _, r := range receivables {
 		values = append(values, merchant, r.ID, r.Book, r.Number, r.Instalment, r.Debtor, r.Owner, r.Currency, r.Amount, r.InvoicedOn, r.DueOn,
-			r.Disputed, r.Paid, r.LastPaidOn, r.ClosedOn, r.SettledOn, r.Vanished, r.Revision)
+			r.Disputed, r.Paid, r.LastPaidOn, r.ClosedOn, r.SettledOn, r.Vanished, r.ClosedByFile, r.Revision)
 	}
 	return tx.Insert(ctx, db.Insert{Table: "receivables", Columns: columns, Replace: columns[2:]}, values...)
 }

@@ -1,0 +1,130 @@
+package intake
+
+import (
+	"cmp"
+	"regexp"
+
+	"github.com/hongyan-sms/hongyan/internal/day"
+	"github.com/hongyan-sms/hongyan/internal/money"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/receivable/store"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+var (
+	errOtherCurrency = problem.Define(problem.Invalid, "currencies_differ",
+		"this column is in %s and the row in %.10s; map a column in the row's currency, or ignore this one", "此列的币种为 %s，而本行为 %.10s；请改用原币列，或忽略此列")
+	errOpenTooLarge = problem.Define(problem.Invalid, "more_open_than_owed",
+		"this would leave more to pay than the amount of %s", "未收金额将超过应收金额 %s")
+	errCreditOverused = problem.Define(problem.Invalid, "credit_overused",
+		"this would use more of the credit than its amount of %s", "已抵扣的金额将超过红字金额 %s")
+	errPaidButOpen = problem.Define(problem.Invalid, "paid_with_balance",
+		"the row says that it is paid, and also that some is left; mend one of the two", "本行的状态为已结清，却仍有未收金额；请修正其中一项")
+
+	creditType = regexp.MustCompile(`(?i)credit ?(note|memo)|^credit$|[红紅][字冲沖票]|^[红紅]$`)
+)
+
+func (c columns) isCredit(cells []string) bool {
+	return c.has(typeField) && creditType.MatchString(c.cell(cells, typeField))
+}
+
+// readFigures reads a row's amounts, once its currency and its status are known.
+func (f *file) readFigures(e *entry, cells []string) {
+	credit := f.isCredit(cells)
+	for _, column := range f.notation.money {
+		cell := column.cell(cells)
+		if cell == "" {
+			continue
+		}
+		found, fault := column.read(cell)
+		e.blame(column.field, fault)
+		if credit {
+			found.Amount = -abs(found.Amount)
+		}
+		switch column.field {
+		case amountField:
+			e.amount = found
+		case openField:
+			e.open = found
+		case creditedField: // Programs differ in its sign.
+			e.paid = figure{e.paid.Amount + abs(found.Amount), e.paid.given || found.Amount != 0}
+		default:
+			e.paid = figure{e.paid.Amount + found.Amount, e.paid.given || found.given}
+		}
+		digits, _ := unmarked(cell)
+		e.signed = cmp.Or(e.signed, sheet.CurrencySign(digits))
+		if column.currency != "" && column.currency != cmp.Or(e.currency, f.notation.home) && found.Amount != 0 {
+			e.blame(column.field, errOtherCurrency.New(column.currency, e.currency))
+		}
+	}
+	if f.hasTwin && e.currency == "" && e.signed == "" {
+		converted, _ := f.twin.read(f.twin.cell(cells))
+		e.foreign = converted.Amount != 0 && abs(converted.Amount) != abs(cmp.Or(e.amount.Amount, e.open.Amount))
+	}
+	f.completeFigures(e)
+}
+
+// completeFigures makes plain what a row leaves unsaid.
+func (f *file) completeFigures(e *entry) {
+	left := e.open
+	if !left.given {
+		left = figure{-e.paid.Amount, e.amount.given}
+	}
+	switch invoiced := e.amount.Amount != 0 || !e.amount.given && left.Amount+e.paid.Amount != 0; {
+	case !invoiced && left.given && left.Amount < 0: // An advance, or a receipt that no invoice has been set against.
+		e.amount, e.open, e.paid = left, left, figure{}
+	case !invoiced && left.Amount > 0: // A balance that was brought forward.
+		e.amount = figure{}
+	}
+	e.blankBalance = f.hasBlankBalance && !e.open.given && !e.paid.given && e.amount.Amount != 0 && e.status == issued && e.paidOn == day.Always
+	if e.blankBalance && f.blankIsPaid {
+		e.open = figure{given: true}
+	}
+	isOpen := e.status == unpaid || e.status == partlyPaid
+	if e.status == paidInFull && e.open.Amount > 0 || isOpen && e.paidOn != day.Always {
+		e.blame(statusField, errPaidButOpen.New())
+	}
+}
+
+func (e *entry) totalField() string {
+	if e.open.given {
+		return openField
+	}
+	return paidField
+}
+
+// settleAmount sets the amount, and returns how much of it the entry says is paid. What is open wins over what is paid,
+// since it also allows for discounts and write-offs.
+func (e *entry) settleAmount(r *store.Receivable, isNew bool) (total figure, err error) {
+	wasPaid := r.Amount != 0 && r.Paid == r.Amount
+	switch implied := e.open.Amount + e.paid.Amount; {
+	case e.amount.given:
+		r.Amount = e.amount.Amount
+	case isNew && !e.open.given:
+		return total, errRequired.New().At(amountField)
+	case isNew, e.open.given && r.Amount >= 0 && implied > r.Amount, e.open.given && r.Amount <= 0 && implied < r.Amount:
+		r.Amount = implied
+	}
+	signed := func(a money.Amount) money.Amount { // Some programs give only a credit note's amount its sign.
+		if r.Amount < 0 {
+			return -abs(a)
+		}
+		return a
+	}
+	total = figure{signed(e.paid.Amount), e.paid.given}
+	switch {
+	case e.open.given:
+		total = figure{r.Amount - signed(e.open.Amount), true}
+	case e.status == paidInFull && abs(total.Amount) < abs(r.Amount):
+		total = figure{r.Amount, true}
+	case e.status == unpaid && !total.given && wasPaid: // The payment has bounced.
+		total = figure{0, true}
+	}
+	if r.Amount < 0 && total.Amount < r.Amount {
+		return total, errCreditOverused.New(r.Amount.In(r.Currency)).At(e.totalField())
+	}
+	if r.Amount >= 0 && total.Amount < 0 || r.Amount < 0 && total.Amount > 0 {
+		return total, errOpenTooLarge.New(r.Amount.In(r.Currency)).At(e.totalField())
+	}
+	return total, nil
+}

@@ -1,0 +1,180 @@
+package intake
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/roster"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+var (
+	errMayBeMoney = problem.Define(problem.Invalid, "column_unclear",
+		"column %.60q may be a balance or a payment (line %d has %.40q); say which field it is, or leave it out",
+		"%.60q 列可能是余额或收款（第 %d 行为 %.40q）；请指定它对应的字段，或忽略该列")
+	errMayBeStatus = problem.Define(problem.Invalid, "column_unclear",
+		"column %.60q may say which invoices are owed (line %d has %.40q); make it the status, or leave it out",
+		"%.60q 列可能表示单据是否仍需收款（第 %d 行为 %.40q）；请将其指定为状态，或忽略该列")
+	errMayBeCurrency = problem.Define(problem.Invalid, "column_unclear",
+		"column %.60q may be the currency (line %d has %.40q); make it the currency, or leave it out",
+		"%.60q 列可能是币种（第 %d 行为 %.40q）；请将其指定为币种，或忽略该列")
+	errMayBeCustomer = problem.Define(problem.Invalid, "column_unclear",
+		"column %.60q may name who owes (line %d has %.40q); make it the customer, or leave it out",
+		"%.60q 列可能是欠款客户（第 %d 行为 %.40q）；请将其指定为客户，或忽略该列")
+)
+
+// leftOut watches the columns that no field has and nobody has spoken of, for one that could change what is owed.
+type leftOut struct {
+	columns
+	notation *notation
+	watched  []*watched
+}
+
+// watched is what one such column has shown.
+type watched struct {
+	at int
+	// These are what its header hints at. A harmless one can only be a status.
+	harmless, balance, payment, amount, status, debtor bool
+	// rival is set if the header is a usual one of a field that another column has.
+	rival bool
+
+	numbers, texts int
+	// Of the rows that have an amount: those where it is more than that, and all of it.
+	beyond, whole int
+	// The least and the most that it is of the amount, where it is a part.
+	least, most float64
+	// differs is set by a number that is not the row's balance, or with no balance not zero. Line and cell have the first.
+	differs bool
+	line    int
+	cell    string
+	// question is what a text has raised.
+	question *problem.Problem
+}
+
+func watchLeftOut(c columns, home string) *leftOut {
+	l := &leftOut{columns: c, notation: &notation{home: home}}
+	vague := c.has(customerField) && c.guessed(customerField) && slices.Contains(vagueCustomers, roster.Bare(c.names[c.of[customerField]]))
+	for at, header := range c.names {
+		if c.fieldAt(at) != "" || slices.Contains(c.settled, at) {
+			continue
+		}
+		bare := roster.Bare(header)
+		meant, _ := vocabularies[Receivables].meaning(header)
+		twin := c.has(meant) && markOf(header) != markOf(c.names[c.of[meant]])
+		l.watched = append(l.watched, &watched{
+			at: at, least: 1, rival: meant == paidField || meant == openField,
+			harmless: twin || meant == amountField || otherNumber.MatchString(bare) && meant == "",
+			balance:  meant == openField || balanceLike.MatchString(bare), payment: paymentLike.MatchString(bare), amount: amountLike.MatchString(bare),
+			status: statusLike.MatchString(bare) && !otherStatus.MatchString(bare),
+			debtor: vague && debtorLike.MatchString(bare) && !otherDebtor.MatchString(bare),
+		})
+	}
+	return l
+}
+
+// roughly reads a number before the file's decimal mark is known, which is good enough to compare sizes.
+func roughly(cell string) (float64, bool) {
+	digits, _ := unmarked(cell)
+	for _, mark := range []sheet.DecimalMark{sheet.Point, sheet.Comma} {
+		if number, ok := sheet.Number(digits, mark); ok {
+			value, _ := strconv.ParseFloat(string(number), 64)
+			return math.Abs(value), true
+		}
+	}
+	return 0, dashedZero.MatchString(cell)
+}
+
+func (l *leftOut) add(row sheet.Row) {
+	if l.watched == nil {
+		return
+	}
+	amount, _ := roughly(l.cell(row.Cells, amountField))
+	open, _ := roughly(l.cell(row.Cells, openField))
+	for _, w := range l.watched {
+		cell := row.Cells[w.at]
+		if w.question != nil || stated(cell) == "" {
+			continue
+		}
+		if number, ok := roughly(cell); ok && !(w.status && (cell == "0" || cell == "1" || cell == "2")) {
+			w.addNumber(row, number, amount, open)
+		} else if doubt := l.doubtText(w, cell); doubt != nil {
+			w.question = doubt.New(l.names[w.at], row.Line, cell)
+		} else if l.notation.currency(cell) != l.notation.home {
+			w.texts++
+		}
+	}
+}
+
+func (w *watched) addNumber(row sheet.Row, number, amount, open float64) {
+	w.numbers++
+	if !w.differs && (w.line == 0 || number != open) {
+		w.differs, w.line, w.cell = number != open, row.Line, strings.Clone(row.Cells[w.at])
+	}
+	switch {
+	case amount == 0:
+	case number > amount:
+		w.beyond++
+	case number == amount:
+		w.whole++
+	case number > 0:
+		w.least, w.most = min(w.least, number/amount), max(w.most, number/amount)
+	}
+}
+
+func (l *leftOut) doubtText(w *watched, cell string) *problem.Definition {
+	const longestWord = 3 * longestHeader
+	if len(cell) > longestWord || isDigit(cell[0]) && sheet.IsDate(cell) {
+		return nil
+	}
+	key := statusKey(cell)
+	switch {
+	case mayClose(key), w.status && usualStatus(key) == unknownStatus, usualStatus(key) == partlyPaid && l.among(paidField, openField) == nil:
+		return errMayBeStatus
+	case w.debtor:
+		return errMayBeCustomer
+	case !l.has(currencyField) && w.texts == 0 && l.notation.isForeign(cell):
+		return errMayBeCurrency
+	}
+	return nil
+}
+
+// isForeign reports whether a cell names one of the better known currencies, and not the merchant's.
+func (n *notation) isForeign(cell string) bool {
+	code := n.currency(cell)
+	return code != n.home && slices.Contains(namedCurrencies, code)
+}
+
+// mayBeMoney judges a column by all of its numbers.
+func (l *leftOut) mayBeMoney(w *watched) bool {
+	// A tax is a small part of the amount, and much the same part in every row.
+	const largestTax, taxSpread = 0.25, 0.005
+	within := w.beyond*10 <= w.numbers
+	switch {
+	case w.harmless || w.numbers <= w.texts || !w.differs && (l.has(openField) || !w.balance):
+		return false
+	case l.has(openField): // The balance wins over any payment, so only another balance matters.
+		return w.balance && within && l.guessed(openField)
+	case w.balance || w.payment || w.rival:
+		return true
+	case !within || w.whole == w.numbers:
+		return false
+	}
+	return w.whole > 0 || w.most > largestTax || w.amount && w.most-w.least > taxSpread
+}
+
+// questions returns what must be asked, by column.
+func (l *leftOut) questions() map[int]*problem.Problem {
+	asked := map[int]*problem.Problem{}
+	for _, w := range l.watched {
+		if w.question == nil && l.mayBeMoney(w) {
+			w.question = errMayBeMoney.New(l.names[w.at], w.line, w.cell)
+		}
+		if w.question != nil {
+			asked[w.at] = w.question.At("map").WithHint("give map=FIELD:%[1]s or ignore=%[1]s", l.names[w.at])
+		}
+	}
+	return asked
+}
