@@ -12,20 +12,31 @@ import (
 	"time"
 )
 
-// measureCodes has a second merchant send codes from the launch of a campaign to its end. Each is timed from before its
-// request until the gateway has read it.
+// measureCodes has a second merchant send codes from the launch of a campaign to its end.
 func (b *bench) measureCodes() error {
-	other, err := b.server.withNewMerchant()
+	sendCodes, err := b.codeSender()
 	if err != nil {
 		return err
+	}
+	return b.duringCampaign("code", sendCodes)
+}
+
+// delaysDuring times some requests for as long as work takes.
+type delaysDuring func(work func() error) ([]time.Duration, error)
+
+// codeSender adds a merchant who sends codes. Each is timed from before its request until the gateway has read it.
+func (b *bench) codeSender() (delaysDuring, error) {
+	other, err := b.server.withNewMerchant()
+	if err != nil {
+		return nil, err
 	}
 	_, channelErr := other.call("POST", "/channels", object{"name": "codes", "kind": "http", "config": object{"url": b.gateway.url + "/codes"}})
 	template, templateErr := other.call("POST", "/templates", object{"name": "code", "kind": "code", "signature": "鸿雁商城", "body": "验证码${code}"})
 	if err := errors.Join(channelErr, templateErr); err != nil {
-		return err
+		return nil, err
 	}
 	var number atomic.Int64
-	return b.duringCampaign("code", func(work func() error) ([]time.Duration, error) {
+	return func(work func() error) ([]time.Duration, error) {
 		sent, err := paced(work, func(int) error {
 			_, err := other.call("POST", "/messages", object{
 				"phone": fmt.Sprint(15_000_000_000 + number.Add(1)), "template_id": template["id"], "variables": object{"code": fmt.Sprint(time.Now().UnixNano())},
@@ -36,7 +47,7 @@ func (b *bench) measureCodes() error {
 			return nil, err
 		}
 		return b.gateway.codeDelays(sent)
-	})
+	}, nil
 }
 
 // codeClock is the gateway's record of how long each code took. A code is the time at which it was asked for.

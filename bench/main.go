@@ -14,9 +14,9 @@ import (
 	"time"
 )
 
-// The measures, in the order they run. The import always runs, since the others need its customers. The last is so
-// long that it runs only when asked for.
-var measures = []string{"import", "count", "send", "batch", "pages", "reads", "codes", "jobs", "scan", "crowd", "scale", "stack", "search"}
+// The measures, in the order they run. The import runs beside any but memory, since they need its customers. The last
+// is so long that it runs only when asked for.
+var measures = []string{"import", "count", "send", "batch", "pages", "reads", "codes", "jobs", "scan", "crowd", "scale", "memory", "stack", "search"}
 
 const idleFor = 5 * time.Second
 
@@ -79,9 +79,9 @@ func (b *bench) run(binary string) (err error) {
 	b.server.printMemory("  of that, the program file", "RssFile")
 	for i, measure := range []func() error{
 		b.measureImport, b.measureCount, b.measureSend, b.measureBatches, b.measurePages, b.measureReads, b.measureCodes, b.measureJobs, b.measureScan,
-		b.measureCrowd, b.measureScale, b.measureStack, b.measureSearch,
+		b.measureCrowd, b.measureScale, b.measureMemory, b.measureStack, b.measureSearch,
 	} {
-		if i == 0 || slices.Contains(b.only, measures[i]) {
+		if i == 0 && !slices.Equal(b.only, []string{"memory"}) || slices.Contains(b.only, measures[i]) {
 			if err := measure(); err != nil {
 				return fmt.Errorf("%s: %w", measures[i], err)
 			}

@@ -33,7 +33,7 @@ func paced(work func() error, request func(n int) error) (made int, err error) {
 }
 
 // duringCampaign takes some delays for 3 s of rest, and then from the launch of a campaign to its end.
-func (b *bench) duringCampaign(what string, delays func(work func() error) ([]time.Duration, error)) error {
+func (b *bench) duringCampaign(what string, delays delaysDuring) error {
 	draft, err := b.campaignOf("/send", 1)
 	if err != nil {
 		return err

@@ -13,15 +13,24 @@ func printRates(what string, ours, baseline float64) {
 	fmt.Printf("%-28s %12.0f/s %12.0f/s %8.2f\n", what, ours, baseline, ours/baseline)
 }
 
-func (s *server) printMemory(what, field string) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
+// megabytes reads one of the figures that Linux keeps of the server's memory.
+func (s *server) megabytes(field string) (int, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
+	if err != nil {
+		return 0, err
+	}
 	_, rest, _ := strings.Cut(string(status), field+":")
 	var kilobytes int
-	if _, err := fmt.Sscan(rest, &kilobytes); err != nil {
+	_, err = fmt.Sscan(rest, &kilobytes)
+	return kilobytes >> 10, err
+}
+
+func (s *server) printMemory(what, field string) {
+	if megabytes, err := s.megabytes(field); err != nil {
 		fmt.Printf("%-28s %14s\n", what, "needs Linux")
-		return
+	} else {
+		fmt.Printf("%-28s %11d MB\n", what, megabytes)
 	}
-	fmt.Printf("%-28s %11d MB\n", what, kilobytes>>10)
 }
 
 func printTimes(what string, ours, baseline time.Duration) {

@@ -27,7 +27,7 @@ type watching struct {
 
 // watch starts what --otlp and --metrics-listen ask for. It must come before the services run.
 func (n *Node) watch(ctx context.Context, self func() registry.Node) (*watching, error) {
-	w, sources := &watching{}, metrics.Sources{Log: n.Log, Self: self, Nodes: n.roster.Nodes, Roles: Services}
+	w, sources := &watching{}, metrics.Sources{Log: n.Log, Self: self, Nodes: n.roster.Nodes, Roles: Services, Memory: n.Memory.Usage}
 	if n.config.OTLP != "" {
 		self := self()
 		exporter, err := otlp.New(n.config.OTLP, map[string]string{

@@ -98,7 +98,7 @@ var definitions = append([]definition{
 		func(text string, s *Settings) error { return duration(text, 0, 900*time.Millisecond, &s.Cache.Counter) },
 	},
 	{
-		"segment_memory_mb", "256", "the memory for all merchants' column copies, in megabytes",
+		"segment_memory_mb", "256", "the memory that imports, previews and rules share on each node, in megabytes",
 		func(text string, s *Settings) error {
 			megabytes, err := strconv.ParseInt(text, 10, 32)
 			if err != nil || megabytes < 1 {

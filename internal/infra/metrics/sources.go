@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/logs"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 )
@@ -30,6 +31,11 @@ var (
 	breakers = describe("hongyan_open_breakers", "Enabled channels whose breaker is open on some node.", "kind", "owner")
 	logged   = describe("hongyan_logged_errors_total", "Log lines at the level of error.")
 	dropped  = describe("hongyan_dropped_spans_total", "Spans that will never reach the collector.")
+
+	budgetSize    = describe("hongyan_memory_budget_bytes", "The memory that imports, previews and rules share.")
+	budgetUsed    = describe("hongyan_memory_reserved_bytes", "How much of it work holds, and how much the cached column copies.", "by")
+	budgetWaiting = describe("hongyan_memory_waiting", "The jobs and requests that wait for some of it.")
+	budgetRefused = describe("hongyan_memory_refusals_total", "Requests that were refused after waiting for it.")
 )
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
@@ -38,9 +44,10 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 
 // Sources is where the figures come from that are read, and not counted as things happen.
 type Sources struct {
-	Log   *slog.Logger
-	Self  func() registry.Node
-	Nodes func() []registry.Node
+	Log    *slog.Logger
+	Self   func() registry.Node
+	Nodes  func() []registry.Node
+	Memory func() memory.Usage
 	// Roles is all that there are. The kinds are those that this node deals with.
 	Roles, ChannelKinds, JobKinds []string
 	// Ledger is nil on a node without delivery, and DroppedSpans on one that exports none.
@@ -65,12 +72,24 @@ func (s Sources) Collect(to chan<- prometheus.Metric) {
 		out.gauge(nodes, count(all, func(node registry.Node) bool { return node.Serves(role) }), role)
 	}
 	out.counter(logged, logs.Errors(s.Log))
+	if s.Memory != nil {
+		s.collectMemory(out)
+	}
 	if s.DroppedSpans != nil {
 		out.counter(dropped, s.DroppedSpans())
 	}
 	if s.Ledger != nil {
 		s.collectLedger(out)
 	}
+}
+
+func (s Sources) collectMemory(out sink) {
+	usage := s.Memory()
+	out.gauge(budgetSize, usage.Size)
+	out.gauge(budgetUsed, usage.Working, "work")
+	out.gauge(budgetUsed, usage.Kept, "cache")
+	out.gauge(budgetWaiting, usage.Waiting)
+	out.counter(budgetRefused, usage.Refused)
 }
 
 func (s Sources) collectLedger(out sink) {

@@ -69,7 +69,7 @@ export const chineseMeanings: Record<string, string | undefined> = {
   cache_lifetime: '未变更的数据在缓存中保留多久',
   cache_miss_lifetime: '缓存记住“数据不存在”多久',
   cache_recheck: '没有收到 Redis 的通知时，节点最迟多久能看到其他节点的变更',
-  segment_memory_mb: '所有商户的客户列式副本可占用的内存，单位 MB',
+  segment_memory_mb: '每个节点上导入、预览和规则共用的内存，单位 MB',
   archive_after_days: '短信及其活动在多少天后归档',
   retention_days: '已归档的短信在多少天后删除；0 表示永久保留',
   backups_kept: '备份任务保留的文件个数',
