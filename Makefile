@@ -98,6 +98,7 @@ $(SDKS)/node_modules/.package-lock.json: $(SDKS)/package-lock.json
 
 test-peers: $(SDKS)/node_modules/.package-lock.json
 	mailpit=$$(scripts/tool mailpit) && PATH="$$mailpit:$$PATH" go test -count=1 -tags peers -run Peer ./internal/provider/...
+	go test -count=1 -tags peers -run Peer ./internal/sheet
 
 fuzz:
 	scripts/fuzz internal $(or $(INPUTS),5000)

@@ -45,4 +45,4 @@ jobs:
         run: .ci/run
         timeout-minutes: 45
       - if: env.ALL == 'true'
-        run: .ci/install && make test-all
+        run: .ci/install --all && make test-all

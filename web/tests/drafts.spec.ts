@@ -13,7 +13,7 @@ test('a half-filled import is there again, for its user alone', async ({ hongyan
     await expect(page.getByText('Those that it lacks are closed as paid.')).toBeVisible()
   }
   const expectNone = async () => {
-    await expect(page.getByText('Excel (.xlsx), CSV or TSV')).toBeVisible()
+    await expect(page.getByText('Excel (.xlsx, .xls), CSV or TSV')).toBeVisible()
     await expect(page.getByText('This is where you left off.')).toBeHidden()
   }
   const signIn = async (Username: string) => {

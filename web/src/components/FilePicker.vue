@@ -17,7 +17,7 @@ function pick(picked: UploadFile): void {
     :auto-upload="false"
     :show-file-list="false"
     :on-change="pick"
-    accept=".csv,.tsv,.txt,.xlsx"
+    accept=".csv,.tsv,.txt,.xlsx,.xls"
     class="picker"
   >
     <el-icon :size="36" color="#a9b3bf"><UploadFilled /></el-icon>

@@ -13,8 +13,8 @@ export const imports = {
     result: ['Result', '导入结果'],
     drop: ['Drop a file here, or click to choose one', '将文件拖到此处，或点击选择'],
     formats: [
-      'Excel (.xlsx), CSV or TSV, with a column of phone numbers',
-      '支持 Excel（.xlsx）、CSV、TSV，须包含手机号列',
+      'Excel (.xlsx, .xls), CSV or TSV, with a column of phone numbers',
+      '支持 Excel（.xlsx、.xls）、CSV、TSV，须包含手机号列',
     ],
     chooseFile: ['Choose a file.', '请选择文件。'],
     unnamed: ['Unnamed file', '未命名文件'],

@@ -15,7 +15,7 @@ export const intake = {
       ],
     },
     choose: ['Choose a file', '选择文件'],
-    formats: ['Excel (.xlsx), CSV or TSV', '支持 Excel（.xlsx）、CSV、TSV'],
+    formats: ['Excel (.xlsx, .xls), CSV or TSV', '支持 Excel（.xlsx、.xls）、CSV、TSV'],
     book: ['Book', '账套'],
     mode: ['The file holds', '文件内容'],
     upsert: ['Some invoices', '部分单据'],

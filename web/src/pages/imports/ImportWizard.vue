@@ -66,7 +66,7 @@ async function start(): Promise<void> {
           <el-option v-for="sheet in preview.data?.sheets" :key="sheet" :value="sheet" />
         </el-select>
       </FormField>
-      <EncodingField v-if="!shown?.sheet" v-model="reading.encoding" :detected="shown?.encoding" />
+      <EncodingField v-if="shown?.encoding || !shown?.sheet" v-model="reading.encoding" :detected="shown?.encoding" />
       <NotationFields v-model:date-order="reading.date_order" v-model:decimal-mark="reading.decimal_mark" />
     </div>
     <div class="stack mapping" :aria-busy="preview.loading">

@@ -84,7 +84,7 @@ async function send(): Promise<void> {
         <span v-else class="muted">{{ t('intake.formats') }}</span>
       </div>
     </FormField>
-    <ImportOptions v-if="file" v-model="options" :kind="kind" :workbook="/\.xlsx$/i.test(file.name)" />
+    <ImportOptions v-if="file" v-model="options" :kind="kind" :file-name="file.name" />
     <div v-if="tried" class="stack trial">
       <RefusalNote v-if="trial.error" :refusal="trial.error" :retry="trial.reload" />
       <template v-if="latest?.columns.length">

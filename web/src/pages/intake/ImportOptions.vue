@@ -20,7 +20,7 @@ export interface Options {
   decimal_mark?: 'point' | 'comma'
 }
 
-defineProps<{ kind: Kind; workbook: boolean }>()
+defineProps<{ kind: Kind; fileName: string }>()
 const options = defineModel<Options>({ required: true })
 const books = useQuery(() => got(api.GET('/receivables/books', { params: { query: { limit: 1000 } } })))
 </script>
@@ -54,10 +54,11 @@ const books = useQuery(() => got(api.GET('/receivables/books', { params: { query
     </FormField>
   </template>
   <div class="options">
-    <FormField v-if="workbook" name="sheet" :label="t('imports.sheet')">
+    <FormField v-if="/\.xlsx?$/i.test(fileName)" name="sheet" :label="t('imports.sheet')">
       <el-input v-model="options.sheet" :placeholder="t('imports.automatic')" />
     </FormField>
-    <EncodingField v-else v-model="options.encoding" />
+    <!-- An .xls file is often a web page or plain text. -->
+    <EncodingField v-if="!/\.xlsx$/i.test(fileName)" v-model="options.encoding" />
     <NotationFields
       v-if="kind === 'receivables'"
       v-model:date-order="options.date_order"
