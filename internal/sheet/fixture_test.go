@@ -19,7 +19,7 @@ func zipped(t testing.TB, parts map[string]string) []byte {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
 	for name, content := range parts {
-		part, err := archive.Create(name)
+		part, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
 		require.NoError(t, err)
 		_, err = io.WriteString(part, content)
 		require.NoError(t, err)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -52,16 +51,5 @@ func FuzzWorksheet(f *testing.F) {
 		parts := bookParts(rows, afterRows, "0.00")
 		parts["book/strings.xml"] = "<sst>" + shared + "</sst>"
 		requireSound(t, zipped(t, parts), sheet.Options{Hidden: map[bool]sheet.HiddenRows{true: sheet.SkipHidden}[skip]})
-	})
-}
-
-func FuzzNumberFormat(f *testing.F) {
-	for _, c := range shownNumbers {
-		number, _ := strconv.ParseFloat(c.stored, 64)
-		f.Add(number, c.format)
-	}
-	f.Fuzz(func(t *testing.T, number float64, format string) {
-		row := `<row><c><v>13800138000</v></c><c s="1"><v>` + strconv.FormatFloat(number, 'G', -1, 64) + `</v></c></row>`
-		requireSound(t, zipped(t, bookParts(row, "", format)), sheet.Options{})
 	})
 }

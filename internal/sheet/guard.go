@@ -64,7 +64,7 @@ func guard(text string) string {
 	return text
 }
 
-// What a spreadsheet makes a number, a date, a time or a truth value of, beyond what Number and IsDate read.
+// What a spreadsheet makes a number, a date or a time of, beyond what Number and IsDate read.
 var convertible = regexp.MustCompile(`(?i)^(?:[\d.(][\d+\-.,:/%e ()年月日时分秒]*(?:[ap]m?)?|` +
 	`(?:\d+[-/ ]?)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/., \d]*)$`)
 
@@ -86,7 +86,7 @@ func inert(text string) string {
 
 func looksLikeValue(text string) bool {
 	if !strings.ContainsFunc(text, unicode.IsDigit) {
-		return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+		return false
 	}
 	n := splitNumeral(text)
 	_, withPoint := n.plain(Point)

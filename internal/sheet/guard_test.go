@@ -49,7 +49,7 @@ func TestAnyTextComesBackFromAnExport(t *testing.T) {
 }
 
 func TestExportedTextThatLooksLikeAValueStaysText(t *testing.T) {
-	for _, text := range []string{"123", "-5", "1/2", "2024-05-01", "5月1日", "MAR1", "May 1, 2024", "1 PM", "(12)", "$5", "１２", "3万", "TRUE"} {
+	for _, text := range []string{"123", "-5", "1/2", "2024-05-01", "5月1日", "MAR1", "May 1, 2024", "1 PM", "(12)", "$5", "１２", "3万"} {
 		for _, format := range []sheet.Format{sheet.NewCSV, sheet.NewXLSX} {
 			table := openTable(t, written(t, format, text, sheet.Decimal("123")), sheet.Options{}, landmarks)
 			row, survey := table.Sample[0], table.Survey()
