@@ -40,7 +40,6 @@ var (
 		staying: "正常 正常接收 有效 取消退订 已取消退订 active normal",
 	})
 	stayingWords  = regexp.MustCompile(`^` + teller + `(?:[尚暂从并还]?(?:未|没有?|不)|not|never)(?:` + leaving + `|退|拒收|拒绝)` + ofTexts + `$`)
-	optingOutWord = regexp.MustCompile(`^` + teller + `(?:` + optingOut + `)` + ofTexts + `$`)
 	refusingWords = regexp.MustCompile(`^` + teller + `(?:` + optingOut + `|` + leaving + `|退|td|拒收|拒绝|` +
 		`(?:不|未|not|never)(?:` + agreeing + `|接受|接收|允许|愿意|授权|accepted|allowed)|(?:不要|别|勿)再?发|` +
 		`refused|declined|stop)` + ofTexts + `$`)
@@ -103,25 +102,4 @@ func answerOfClause(clause string) answer {
 		return willing
 	}
 	return unreadable
-}
-
-// saysOptedOut reports whether a cell is wholly a plain word of opting out. An import asks it of nearly every cell.
-func saysOptedOut(cell string) bool {
-	const longest = 60
-	isFigure := strings.Trim(cell, "0123456789-.: ") == ""
-	if len(cell) > longest || isFigure || !mayOptOut(strings.ToLower(cell)) {
-		return false
-	}
-	return optingOutWord.MatchString(strings.Join(clausesOf(cell), ""))
-}
-
-var optOutClues = strings.Fields("退 拒 取消 勿 扰 擾 不 别 別 禁 unsub opt dnc not n't n’t dont")
-
-func mayOptOut(lower string) bool {
-	for _, clue := range optOutClues {
-		if strings.Contains(lower, clue) {
-			return true
-		}
-	}
-	return false
 }

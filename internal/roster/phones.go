@@ -34,22 +34,45 @@ func (r Region) IsPhone(cell string) bool {
 }
 
 // PhoneColumns finds the phone column by its header, and failing that by its values. It returns several if it cannot
-// tell which.
+// tell which. A header such as 收货人手机 counts only where no plainer one has phones under it.
 func (r Region) PhoneColumns(headers Headers, sample []sheet.Row) []int {
-	candidates := headers.Among(PhoneHeaders)
-	if len(candidates) == 1 {
-		return candidates
+	withPhones := func(columns []int) []int {
+		return slices.DeleteFunc(slices.Clone(columns), func(at int) bool { return !r.holdsPhones(sample, at) })
 	}
-	var holding []int
+	var ofParties, all []int
 	for at, header := range headers {
-		if header != "" && (candidates == nil || slices.Contains(candidates, at)) && r.holdsPhones(sample, at) {
-			holding = append(holding, at)
+		if who, plain := partyOf(header); who != nobody && slices.Contains(PhoneHeaders, plain) {
+			ofParties = append(ofParties, at)
+		}
+		if header != "" {
+			all = append(all, at)
 		}
 	}
-	if holding != nil {
-		candidates = holding
+	plain := headers.Among(PhoneHeaders)
+	for _, candidates := range [][]int{withPhones(plain), withPhones(ofParties), plain} {
+		if len(candidates) > 0 {
+			return headers.preferMobile(candidates)
+		}
 	}
-	mobiles := slices.DeleteFunc(headers.Among(mobileHeaders), func(at int) bool { return !slices.Contains(candidates, at) })
+	if byValues := withPhones(all); len(byValues) > 0 {
+		return byValues
+	}
+	return ofParties
+}
+
+// preferMobile chooses 手机 over the same person's 电话.
+func (h Headers) preferMobile(candidates []int) []int {
+	var mobiles []int
+	first, _ := partyOf(h[candidates[0]])
+	for _, at := range candidates {
+		who, plain := partyOf(h[at])
+		if who != first {
+			return candidates
+		}
+		if slices.Contains(mobileHeaders, plain) {
+			mobiles = append(mobiles, at)
+		}
+	}
 	if len(mobiles) == 1 {
 		return mobiles
 	}

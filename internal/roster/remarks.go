@@ -1,0 +1,46 @@
+package roster
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	optingOutWord = regexp.MustCompile(`^` + teller + `(?:` + optingOut + `|(?:加入|列入|拉入|在|on|the)*(?:黑名单|拉黑|blacklist(?:ed)?|blocklist(?:ed)?)(?:客户|用户|会员)?|` +
+		`回复(?:td|stop)|(?:replied|texted)stop|no(?:more)?(?:` + marketing + `))` + ofTexts + `$`)
+	// These are requests, whatever else their clause says.
+	optingOutPhrase = regexp.MustCompile(`(?:不要|不想|不愿意?|不希望|别|勿|拒绝|禁止)再?(?:给\p{Han}{1,3}?)?再?(?:发送?|接?收到?|推送)(?:任何)?(?:` + marketing + `)|` +
+		`(?:donot|dont|doesnot|doesnt|never)(?:want(?:to(?:get|receive))?|send(?:him|her|them|me)?)(?:any)?(?:more)?(?:` + marketing + `)|` +
+		`(?:^|please|said|says)(?:stoptexting|do(?:not|nt)(?:contact|text)(?:him|her|them|me|again|anymore)*$)|` +
+		`(?:asked|wants|requested)to(?:be)?(?:unsubscribe|optout|optedout)`)
+	comingBack = regexp.MustCompile(`恢复|重新订阅|取消退订|解除|移出|resubscribed|optedback`)
+
+	// Each way of opting out has one of these. Few other values do, and are spared the regular expressions.
+	optOutClues = strings.Split("退,拒,取消,勿,扰,擾,不,别,別,禁,黑,td,unsub,opt,dnc,not,n't,n’t,dont,no ,never,stop,list", ",")
+)
+
+// saysOptedOut reports whether a status or a remark plainly says that a person has opted out. An import asks it of nearly
+// every cell.
+func saysOptedOut(cell string) bool {
+	if isFigure := strings.Trim(cell, "0123456789-.: ") == ""; isFigure {
+		return false
+	}
+	lower := strings.ToLower(cell)
+	if !slices.ContainsFunc(optOutClues, func(clue string) bool { return strings.Contains(lower, clue) }) {
+		return false
+	}
+	clauses := clausesOf(cell)
+	whole := strings.Join(clauses, "")
+	if optingOutWord.MatchString(whole) {
+		return true
+	}
+	if comingBack.MatchString(whole) {
+		return false
+	}
+	// In "酒店，已退订" and "Email: unsubscribed" the word is about something else.
+	aboutOthers := (namesBusiness.MatchString(whole) || namesMedium.MatchString(whole)) && !namesTexts.MatchString(whole)
+	return slices.ContainsFunc(clauses, func(clause string) bool {
+		return optingOutPhrase.MatchString(clause) || !aboutOthers && optingOutWord.MatchString(clause)
+	})
+}

@@ -1,0 +1,66 @@
+package roster
+
+import (
+	"regexp"
+
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
+)
+
+var (
+	errMaybeRefusals = problem.Define(problem.Invalid, "refusal_column_ambiguous",
+		"column %.60q may say who refuses marketing (line %d has %.40q); say whether it is about opting out, about agreeing, or neither",
+		"%.60q 列可能表示客户拒收营销短信（第 %d 行为 %.40q）；请指明该列是“是否退订”、“是否同意营销”，还是普通属性")
+
+	// Under a header with one of these, a yes or a no may be about marketing.
+	refusalClues = regexp.MustCompile(marketing + `|拒|扰|退订|黑名单|拉黑|屏蔽|禁[止发]|勿|触达|群发|(?:不|可|能|许)再?联[系络]|` +
+		`suppress|solicit|opt ?(?:ed)?[ _-]?(?:in|out)|unsub|consent|gdpr|contactable|no[ _-]?contact|do[ _-]?not|b(?:la|lo)ck[ _-]?list|\bdn[cd]\b|werbung`)
+	// These tell what the shop has done or decided.
+	notWishes = regexp.MustCompile(`已(?:发|接?收|联系|触达)|(?:发送|接收)(?:状态|结果)|验证|审[核批]|支付|付款|(?:^|[^n])sent|delivered|verif|approv|payment|context|supermarket`)
+	// Under a header such as 退订时间, any value is a sign.
+	afterLeaving = regexp.MustCompile(`^(?:` + marketing + `|客户|最近|date|of)*(?:` + leaving + `)(?:时间|日期|原因|理由|date|time|timestamp|at|on|reason)$`)
+)
+
+// Suspicion watches a column whose header was not understood for values that may refuse marketing.
+type Suspicion struct {
+	header            string
+	hasClue, anyValue bool
+	// cleared is set by a value that is no answer, which shows that the column is about something else.
+	cleared bool
+	line    int
+	cell    string
+}
+
+// Suspect begins to watch a column. Answered says that the table has a column that is understood, which a time or a
+// reason of opting out then only explains.
+func Suspect(header string, answered bool) Suspicion {
+	folded := fold(header)
+	anyValue := afterLeaving.MatchString(notLetters.ReplaceAllString(remarks.ReplaceAllString(folded, ""), ""))
+	return Suspicion{
+		header: header, hasClue: refusalClues.MatchString(folded), anyValue: anyValue,
+		cleared: QuestionOf(header).Topic != General || anyValue && answered || notWishes.MatchString(folded),
+	}
+}
+
+// Add takes in a cell.
+func (s *Suspicion) Add(line int, cell string) {
+	if s.cleared || s.header == "" || sheet.IsPlaceholder(cell) || s.anyValue && s.line != 0 {
+		return
+	}
+	said := answerIn(cell)
+	if s.hasClue && (cell == "x" || cell == "X") { // A cross marks a row, for or against.
+		said = yes
+	}
+	s.cleared = said == unreadable && !s.anyValue
+	if s.line == 0 && (s.anyValue || s.hasClue && (said == yes || said == no) || said == refusing && !saysOptedOut(cell)) {
+		s.line, s.cell = line, cell
+	}
+}
+
+// Doubt returns the question that the column raises, if any.
+func (s *Suspicion) Doubt() *problem.Problem {
+	if s.cleared || s.line == 0 {
+		return nil
+	}
+	return errMaybeRefusals.New(s.header, s.line, s.cell)
+}
