@@ -14,18 +14,21 @@ import (
 
 // ImportPreview is how the start of a file would be read.
 type ImportPreview struct {
-	Encoding string                `json:"encoding,omitempty" doc:"What a text file is read as."`
-	Sheet    string                `json:"sheet,omitempty" doc:"Which sheet of a workbook is read."`
-	Sheets   []string              `json:"sheets" nullable:"false" doc:"All of a workbook's visible sheets."`
-	Columns  []ImportPreviewColumn `json:"columns" nullable:"false" doc:"Empty while the sheet or the encoding is in doubt."`
-	Rows     []cells               `json:"rows" nullable:"false" doc:"The first 10, each with a cell for every column."`
-	Error    *Failure              `json:"error,omitempty" doc:"What an import would be refused for. Its field is the option that settles it."`
+	Encoding   string                `json:"encoding,omitempty" doc:"What a text file is read as."`
+	Sheet      string                `json:"sheet,omitempty" doc:"Which sheet of a workbook is read."`
+	Sheets     []string              `json:"sheets" nullable:"false" doc:"All of a workbook's visible sheets."`
+	Columns    []ImportPreviewColumn `json:"columns" nullable:"false" doc:"Empty while the sheet or the encoding is in doubt."`
+	Rows       []cells               `json:"rows" nullable:"false" doc:"The first 10, each with a cell for every column."`
+	HiddenRows int                   `json:"hidden_rows" doc:"The hidden rows that hidden_rows=skip leaves out, as far as the preview reads."`
+	Remembered *imports.Remembered   `json:"remembered,omitempty" doc:"What would be taken from an earlier import."`
+	Error      *Failure              `json:"error,omitempty" doc:"What an import would be refused for. Its field is the option that settles it."`
 }
 
 // ImportPreviewColumn is what would become of one column.
 type ImportPreviewColumn struct {
 	ImportColumn
 	Existing bool `json:"existing" doc:"The attribute exists, so its type is fixed."`
+	Doubted  bool `json:"doubted,omitempty" doc:"The error asks what this column is."`
 }
 
 // RejectedRow is a row that an import left out.
@@ -93,9 +96,10 @@ func (s *server) previewImport(ctx context.Context, c caller, in *previewInput) 
 	p, err := s.Customer.Imports.Preview(ctx, c.Merchant, in.Request, content)
 	return ImportPreview{
 		Encoding: p.Encoding, Sheet: p.Sheet, Sheets: append([]string{}, p.Sheets...), Error: failureOf(ctx, p.Doubt),
+		HiddenRows: p.HiddenRows, Remembered: p.Remembered,
 		Rows: page.Convert(p.Rows, func(row []string) cells { return row }),
 		Columns: page.Convert(p.Columns, func(column imports.PreviewColumn) ImportPreviewColumn {
-			return ImportPreviewColumn{presentColumn(ctx, column.Column), column.Existing}
+			return ImportPreviewColumn{presentColumn(ctx, column.Column), column.Existing, column.Doubted}
 		}),
 	}, err
 }

@@ -152,6 +152,9 @@ func presentImport(ctx context.Context, job imports.Job) Import {
 		return shown
 	}
 	shown.Encoding, shown.Sheet = job.Layout.Encoding, job.Layout.Sheet
+	if shown.HiddenRows, shown.Remembered = job.Layout.HiddenRows, job.Layout.Remembered; shown.Remembered != nil {
+		shown.Tag = cmp.Or(shown.Tag, shown.Remembered.Options["tag"])
+	}
 	shown.Columns = page.Convert(job.Layout.Columns, func(c imports.Column) ImportColumn { return presentColumn(ctx, c) })
 	return shown
 }

@@ -49,8 +49,11 @@ type place struct {
 }
 
 // Countries takes the column from CountryColumn or, if chosen, from a person. With -1 all numbers are read in the region.
-func (r Region) Countries(at int, header string, chosen bool, sample []sheet.Row) *Countries {
-	c := &Countries{home: r, at: at, header: header, kind: countryHeaderOf(header), places: map[string]place{}}
+func (r Region) Countries(headers Headers, at int, chosen bool, sample []sheet.Row) *Countries {
+	if at < 0 {
+		return &Countries{home: r, at: at}
+	}
+	c := &Countries{home: r, at: at, header: headers[at], kind: countryHeaderOf(headers[at]), places: map[string]place{}}
 	isCountry := func(row sheet.Row) bool {
 		return isMarkedCode(row.Cells[at]) || phone.RegionCalled(row.Cells[at]) == string(r)
 	}

@@ -70,7 +70,7 @@ func (r Region) CountryColumn(headers Headers, sample []sheet.Row, phones int) i
 			continue
 		}
 		rank := int(kind)
-		if !r.Countries(at, header, false, sample).matter(sample, phones) { // An empty column must not hide one that is filled.
+		if !r.Countries(headers, at, false, sample).matter(sample, phones) { // An empty column must not hide one that is filled.
 			rank += int(unrelated)
 		}
 		candidates = append(candidates, candidate{at, rank})

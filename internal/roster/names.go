@@ -28,8 +28,8 @@ var (
 	familyHeaders = strings.Fields("lastname familyname surname nachname 姓 姓氏")
 
 	parties = [...]*regexp.Regexp{
-		recipient: regexp.MustCompile(`^(?:(?:收[货貨件]|提[货貨])[人者]?|shipping|shipto|delivery|defaultaddress|recipient|receiver|consignee)的?`),
-		buyer:     regexp.MustCompile(`^(?:买家|買家|(?:下单|购买|订购|訂購|付款)(?:人|者|用户)|billing|billto|buyer|purchaser)的?`),
+		recipient: regexp.MustCompile(`^(?:(?:收[货貨件]|提[货貨])[人者]?|shipping|shipto|delivery|defaultaddress|recipient|receiver|consignee)(?:信息|的)?`),
+		buyer:     regexp.MustCompile(`^(?:买家|買家|(?:下单|购买|订购|訂購|付款)(?:人|者|用户)|billing|billto|buyer|purchaser)(?:信息|的)?`),
 		user:      regexp.MustCompile(`^(?:用户|用戶|联系人|聯絡人|粉丝|学员|消费者)的?`),
 	}
 	// These name a person by themselves, as 买家 does not: that is an account.
@@ -99,7 +99,9 @@ func (h Headers) NameHalves(phoneHeader string) (given, family int) {
 
 // FullName joins the halves of a name in the order of their script.
 func FullName(given, family string) string {
-	isOtherScript := func(r rune) bool { return !unicode.In(r, unicode.Han, unicode.Hangul, unicode.Hiragana, unicode.Katakana) }
+	isOtherScript := func(r rune) bool {
+		return !unicode.In(r, unicode.Han, unicode.Hangul, unicode.Hiragana, unicode.Katakana)
+	}
 	if !strings.ContainsFunc(given+family, isOtherScript) {
 		return family + given
 	}

@@ -26,27 +26,23 @@ var (
 
 // questionOf goes by what a column fills, and takes a legend from its header.
 func (c *column) questionOf() roster.Question {
-	if !c.isAttribute && !slices.Contains(answerHeaders, c.field) {
+	if slices.Contains(answerHeaders, c.role) {
+		return roster.QuestionAs(roster.Topic(c.role), c.header)
+	}
+	if !c.isAttribute() {
 		return roster.Question{}
 	}
-	named := roster.QuestionOf(c.field)
-	if named.Asks() && (!c.isAttribute || roster.QuestionOf(c.header).HasLegend()) {
+	named := roster.QuestionOf(c.attribute)
+	if named.Asks() && roster.QuestionOf(c.header).HasLegend() {
 		return roster.QuestionAs(named.Topic, c.header)
 	}
 	return named
 }
 
-// keepAttribute lets a column such as 是否退订 go on filling the attribute of its name, which segments may rely on.
-func (c *column) keepAttribute(known []directory.Attribute) {
-	if c.question.Asks() && !c.isAttribute && roster.QuestionOf(c.header).Topic == c.question.Topic && indexOfAttribute(known, c.header) >= 0 {
-		c.field, c.isAttribute = c.header, true
-	}
-}
-
 // wishesOf reads all of a row's answers.
 func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes) {
 	for at := range all {
-		if all[at].field == field.Tags {
+		if all[at].role == field.Tags {
 			wishes.HearTags(tagsIn(row.Cells[at])...)
 		} else {
 			wishes.Hear(all[at].question, row.Cells[at])

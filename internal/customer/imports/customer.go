@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/roster"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
@@ -24,31 +24,38 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 	c := customer{Row: directory.Row{Phone: found.phone, Values: make([]string, 0, len(r.attributes))}, source: found.Row}
 	c.Wishes = r.columns.wishesOf(found.Row)
 	c.Wishes.HearTags(r.job.Options.Tag)
+	var given, family string
 	for at, cell := range found.Cells {
 		column := &r.columns[at]
 		if sheet.IsError(cell) {
 			cell = ""
 		}
-		switch {
-		case column.isAttribute:
-			value, fits := column.read(cell, r.zone)
-			if !fits {
+		if column.isAttribute() {
+			value, fits := r.valueOf(column, cell)
+			if !fits && column.role != field.Phone { // A number that is kept as a number may be spelled with dashes.
 				return c, directory.ErrValueType.New(cell, column.kind.Noun()).At(column.header)
 			}
 			c.Values = append(c.Values, value)
-		case column.field == field.Name:
+		}
+		switch column.role {
+		case field.Name:
 			c.Name = cell
-		case column.field == field.Tags:
+		case givenName:
+			given = cell
+		case familyName:
+			family = cell
+		case field.Tags:
 			c.addTags(tagsIn(cell)...)
-		case column.field == consentSource:
+		case consentSource:
 			c.Consent.Source = cell
-		case column.field == consentAt && !sheet.IsPlaceholder(cell):
-			var fits bool
-			if c.Consent.At, fits = sheet.Time(cell, column.order, r.zone); !fits {
+		case consentAt:
+			date, fits := spelledOut(cell), false
+			if c.Consent.At, fits = sheet.Time(date, column.dates.order, r.zone); !fits && !sheet.IsPlaceholder(date) {
 				return c, errConsentAt.New(cell).At(column.header)
 			}
 		}
 	}
+	c.Name = cmp.Or(c.Name, roster.FullName(given, family))
 	c.addTags(r.job.Options.Tag)
 	if c.Consent != (directory.Consent{}) { // Against the job's own time, so that a restart rejects the same rows.
 		if fault := checkConsent(c.Consent, r.job.CreatedAt); fault != nil {
@@ -58,8 +65,8 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 	return c, c.Check(r.attributes)
 }
 
-// read returns a cell as its attribute stores it.
-func (c *column) read(cell string, zone *time.Location) (value string, fits bool) {
+// valueOf returns a cell as its attribute stores it.
+func (r *run) valueOf(c *column, cell string) (value string, fits bool) {
 	switch c.kind {
 	case field.Number:
 		digits, ok := sheet.Number(cell, c.mark)
@@ -72,14 +79,7 @@ func (c *column) read(cell string, zone *time.Location) (value string, fits bool
 		}
 		return field.Number.Read(cell)
 	case field.Date:
-		moment, ok := sheet.Time(cell, c.order, zone)
-		if !ok {
-			break
-		}
-		if hour, minute, second := moment.Clock(); hour+minute+second == 0 {
-			return moment.Format(time.DateOnly), true
-		}
-		return field.Date.Read(moment.Format(time.DateTime))
+		return c.dates.read(cell, r.zone, r.job.CreatedAt)
 	default:
 		return cell, true
 	}

@@ -59,18 +59,21 @@ func cellsOf(c directory.Customer, attributes []directory.Attribute, zone *time.
 	cells := make([]any, 0, len(allFields)+len(attributes))
 	cells = append(append(cells, string(c.Phone), c.Name, strings.Join(c.Tags, "|")), origin...)
 	for _, attribute := range attributes {
-		cells = append(cells, cellOf(c.Attributes[attribute.Name].Text, attribute.Type))
+		cells = append(cells, cellOf(c.Attributes[attribute.Name].Text, attribute.Type, zone))
 	}
 	return append(cells, answers...)
 }
 
-func cellOf(stored string, kind field.Type) any {
+func cellOf(stored string, kind field.Type, zone *time.Location) any {
 	switch kind {
 	case field.Number:
 		if digits, ok := field.Digits(stored); ok {
 			return sheet.Decimal(digits)
 		}
 	case field.Date:
+		if date, ok := kind.Read(field.InZone(stored, zone)); ok { // One that was stored as text or a number is as it was typed.
+			stored = date
+		}
 		if day, err := time.Parse(time.DateOnly, stored); err == nil {
 			return sheet.Date(day)
 		}

@@ -11,18 +11,20 @@ import (
 const (
 	consentSource = "consent_source"
 	consentAt     = "consent_at"
+	// These two roles are found by their headers alone, so an attribute can be mapped under either name.
+	givenName, familyName = "given name", "family name"
 )
 
 var (
 	// builtInFields are also the first columns of an export.
 	builtInFields = []string{field.Phone, field.Name, field.Tags, consentSource, consentAt}
 	// allFields are those that no attribute can be called in a mapping.
-	allFields = slices.Concat(builtInFields, answerHeaders)
+	allFields = slices.Concat(builtInFields, answerHeaders, []string{roster.CountryCode})
 
 	// usualHeaders has the best header for each field first.
 	usualHeaders = map[string][]string{
 		field.Phone:   roster.PhoneHeaders,
-		field.Name:    strings.Fields("name fullname 姓名 真实姓名 名字 联系人 名称 聯絡人 名稱"),
+		field.Name:    roster.NameHeaders,
 		field.Tags:    strings.Fields("tags tag labels label 标签 標籤"),
 		consentSource: strings.Fields("consentsource optinsource 授权来源 同意来源"),
 		consentAt:     strings.Fields("consentat consenttime consentdate optintime optindate 授权时间 授权日期 同意时间"),
@@ -36,5 +38,5 @@ func isUsualHeader(header string) bool {
 			return true
 		}
 	}
-	return roster.QuestionOf(header).Asks()
+	return roster.IsHeader(header) || roster.QuestionOf(header).Asks()
 }

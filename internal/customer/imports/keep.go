@@ -9,7 +9,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
 // RowKeeper stores what an import said of each customer, and whether they refuse marketing. The rows ascend by phone.
@@ -21,28 +20,29 @@ var noteNotStored = problem.Define(problem.Invalid, "not_stored",
 
 // planOwnColumns types the columns as if no earlier file had. One that then does not fit its attribute is kept with the
 // rows and not stored, so that it rejects nobody.
-func (r *run) planOwnColumns(survey *sheet.Survey, known []directory.Attribute) error {
+func (r *run) planOwnColumns(s *survey) error {
 	if !r.job.Options.KeepRows {
 		return nil
 	}
-	r.own = &run{Imports: r.Imports, job: r.job, region: r.region, zone: r.zone, columns: slices.Clone(r.columns)}
+	known := s.known
+	r.own = &run{Imports: r.Imports, job: r.job, recalled: recollection{earlier: r.recalled.earlier}, region: r.region, zone: r.zone, columns: slices.Clone(r.columns)}
 	r.own.job.Layout = nil
 	for at := range r.columns {
 		own, stored := &r.own.columns[at], &r.columns[at]
-		if err := r.own.settleColumn(at, survey, nil); err != nil {
+		if err := r.own.settleColumn(at, s.Survey, nil); err != nil {
 			return err
 		}
-		switch existing := indexOfAttribute(known, stored.field); {
-		case !stored.isAttribute || existing < 0:
-		case !own.isAttribute: // It is empty, which fits any type.
-			own.field, own.isAttribute, own.kind = stored.field, true, known[existing].Type
+		switch existing := indexOfAttribute(known, stored.attribute); {
+		case !stored.isAttribute() || existing < 0:
+		case !own.isAttribute(): // It is empty, which fits any type.
+			own.attribute, own.kind = stored.attribute, known[existing].Type
 		case known[existing].Type == field.Text || known[existing].Type == own.kind:
 			stored.kind = ""
 		default:
-			stored.field, stored.isAttribute, stored.note = "", false, noteNotStored.New(known[existing].Type.Noun())
+			stored.attribute, stored.note = "", noteNotStored.New(known[existing].Type.Noun())
 		}
-		if own.isAttribute {
-			r.own.attributes = append(r.own.attributes, directory.Attribute{Name: own.field, Type: own.kind})
+		if own.isAttribute() {
+			r.own.attributes = append(r.own.attributes, directory.Attribute{Name: own.attribute, Type: own.kind})
 		}
 	}
 	return nil

@@ -22,58 +22,60 @@ var (
 
 // plan settles each column's type, and then makes the job's first change: the new attributes, stored together with the
 // layout. Whatever can refuse the file as a whole comes before that commit.
-func (r *run) plan(ctx context.Context, table *sheet.Table, survey *sheet.Survey) error {
+func (r *run) plan(ctx context.Context, s *survey) error {
+	if _, doubt := s.end(); doubt != nil {
+		return doubt
+	}
 	if err := r.checkReplacement(); err != nil {
 		return err
 	}
-	known, err := r.directory.Attributes(ctx, r.job.Merchant)
-	if err != nil {
+	if err := r.planOwnColumns(s); err != nil {
 		return err
 	}
-	if err := r.planOwnColumns(survey, known); err != nil {
-		return err
-	}
-	layout := &store.ImportLayout{Encoding: table.Encoding, Sheet: table.Sheet}
+	layout := &store.ImportLayout{Encoding: s.table.Encoding, Sheet: s.table.Sheet, HiddenRows: s.table.HiddenRows, Recalled: r.recalled.ImportRecalled}
 	for at := range r.columns {
-		if err := r.settleColumn(at, survey, known); err != nil {
+		if err := r.settleColumn(at, s.Survey, s.known); err != nil {
 			return err
 		}
-		c := r.columns[at]
-		if c.isAttribute {
-			r.attributes = append(r.attributes, directory.Attribute{Name: c.field, Type: c.kind})
+		if c := &r.columns[at]; c.isAttribute() {
+			r.attributes = append(r.attributes, directory.Attribute{Name: c.attribute, Type: c.kind})
 		}
-		layout.Columns = append(layout.Columns, c.layout())
+		layout.Columns = append(layout.Columns, s.layoutOf(at))
 	}
+	layout.Remembered, r.recalled.shown = r.recalled.used.OrNil(), s.Shown()
 	if r.job.Layout == nil {
-		r.progress.Rejected, r.progress.Skipped = r.unplaced, table.Skipped
+		r.progress.Rejected, r.progress.Skipped = r.unplaced, s.table.Skipped
 	}
 	return r.begin(ctx, layout)
 }
 
-func (r *run) settleColumn(at int, survey *sheet.Survey, known []directory.Attribute) error {
-	c := &r.columns[at]
-	c.keepAttribute(known)
-	err := r.chooseType(c, at, survey, known)
-	switch {
-	case err != nil:
-	case c.kind == field.Number:
-		c.mark, err = survey.DecimalMark(at)
-	case c.kind == field.Date, c.field == consentAt:
-		c.order, err = survey.DateOrder(at)
+func (r *run) settleColumn(at int, survey *sheet.Survey, known []directory.Attribute) (err error) {
+	c, earlier, assumed := &r.columns[at], r.recalled.earlier, false
+	if err := r.chooseType(c, at, survey, known); err != nil {
+		return err
+	}
+	if c.kind == field.Date || c.role == consentAt {
+		if assumed, err = c.settleOrder(at, survey, earlier.DateOrder, r.region); assumed {
+			r.recalled.used.Took("date_order", string(earlier.DateOrder))
+		}
+	} else if c.kind == field.Number {
+		if c.mark, assumed, err = survey.DecimalMarkOr(earlier.DecimalMark, at); assumed {
+			r.recalled.used.Took("decimal_mark", string(earlier.DecimalMark))
+		}
 	}
 	return err
 }
 
 func indexOfAttribute(known []directory.Attribute, name string) int {
-	return slices.IndexFunc(known, func(a directory.Attribute) bool { return field.Key(a.Name) == field.Key(name) })
+	return slices.IndexFunc(known, func(a directory.Attribute) bool { return sameName(a.Name, name) })
 }
 
 func (r *run) chooseType(c *column, at int, survey *sheet.Survey, known []directory.Attribute) error {
-	if !c.isAttribute {
+	if !c.isAttribute() {
 		c.kind = ""
 		return nil
 	}
-	existing := indexOfAttribute(known, c.field)
+	existing := indexOfAttribute(known, c.attribute)
 	switch earlier := r.job.Layout; {
 	case earlier != nil && at < len(earlier.Columns): // The counts so far were made with these types.
 		c.kind, c.note = earlier.Columns[at].Type, earlier.Columns[at].Note
@@ -88,7 +90,7 @@ func (r *run) chooseType(c *column, at int, survey *sheet.Survey, known []direct
 		c.kind, c.note = survey.Type(at)
 	}
 	if c.kind == "" { // An empty column would fix a type that no value has shown.
-		c.field, c.isAttribute = "", false
+		c.attribute = ""
 	}
 	return nil
 }

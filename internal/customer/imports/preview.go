@@ -7,7 +7,6 @@ import (
 	"io"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
-	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/roster"
@@ -25,6 +24,9 @@ type Preview struct {
 	Sheets          []string
 	Columns         []PreviewColumn
 	Rows            [][]string
+	// HiddenRows counts those that are left out among the rows surveyed.
+	HiddenRows int
+	Remembered *Remembered
 	// Doubt is the first thing that an import would be refused for, at the option that settles it.
 	Doubt *problem.Problem
 }
@@ -34,6 +36,8 @@ type PreviewColumn struct {
 	Column
 	// Existing is set if the merchant has the attribute, whose type the import cannot change.
 	Existing bool
+	// Doubted is set if the preview's Doubt asks what this column is.
+	Doubted bool
 }
 
 // Preview reads the start of a file as an import would, and stores nothing.
@@ -42,13 +46,13 @@ func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request 
 	if err != nil {
 		return Preview{}, err
 	}
-	// A workbook is read from its end, and the words that tell an encoding may come far down.
+	// A workbook is read from its end, and the bytes that are not Unicode may come far down.
 	file, err := importing.ScratchFile()
 	if err != nil {
 		return Preview{}, err
 	}
 	defer importing.Discard(file)
-	r := &run{Imports: s, job: Job{Job: importing.Job{Merchant: merchant.ID}, Options: options}, region: roster.Region(merchant.Region)}
+	r := &run{Imports: s, job: Job{Job: importing.Job{Merchant: merchant.ID, Kind: Kind}, Options: options}, region: roster.Region(merchant.Region)}
 	if r.job.Size, err = io.Copy(file, io.LimitReader(content, sheet.MaxFileBytes+1)); err != nil {
 		return Preview{}, err
 	}
@@ -60,6 +64,7 @@ func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request 
 	p := Preview{Sheets: sheet.Names(importing.Interruptible(ctx, file), r.job.Size, sheet.Options{Encoding: r.job.Options.Encoding, Legacy: r.job.Options.FileEncoding})}
 	table, err := r.open(ctx, file)
 	if err == nil {
+		defer table.Close()
 		p.Encoding, p.Sheet = table.Encoding, table.Sheet
 		err = p.fill(ctx, r, table)
 	}
@@ -77,45 +82,60 @@ func (p *Preview) note(err error) error {
 }
 
 func (p *Preview) fill(ctx context.Context, r *run, table *sheet.Table) error {
-	known, err := r.directory.Attributes(ctx, r.job.Merchant)
-	if err != nil {
+	s, err := r.beginSurvey(ctx, table)
+	if s == nil {
 		return err
 	}
-	r.columns, err = assignColumns(table, r.job.Options.ImportReading, r.region)
 	if doubt := problem.From(err); doubt != nil {
 		p.Doubt = doubt.At(cmp.Or(doubt.Field, "map"))
 	}
-	survey := table.Survey()
-	if err := p.note(p.readStart(r, table, survey)); err != nil {
+	p.Columns = make([]PreviewColumn, len(r.columns))
+	if err := p.note(p.readStart(s)); err != nil {
 		return err
 	}
+	if at, doubt := s.end(); doubt != nil {
+		p.askAbout(at, problem.From(doubt))
+	}
 	for at := range r.columns {
-		if err := p.note(r.settleColumn(at, survey, known)); err != nil {
+		if err := p.note(r.settleColumn(at, s.Survey, s.known)); err != nil {
 			return err
 		}
-		shown := PreviewColumn{Column: r.columns[at].layout()}
-		if i := indexOfAttribute(known, shown.Field); i >= 0 && r.columns[at].isAttribute {
-			shown.Existing, shown.Type = true, known[i].Type
+		shown := &p.Columns[at]
+		shown.Column = s.layoutOf(at)
+		if i := indexOfAttribute(s.known, r.columns[at].attribute); i >= 0 {
+			shown.Existing, shown.Type = true, s.known[i].Type
 		}
-		p.Columns = append(p.Columns, shown)
 	}
+	p.HiddenRows, p.Remembered = table.HiddenRows, r.recalled.used.OrNil()
 	return nil
 }
 
-func (p *Preview) readStart(r *run, table *sheet.Table, survey *sheet.Survey) error {
-	phones := r.columns.indexOf(field.Phone)
+func (p *Preview) askAbout(at int, doubt *problem.Problem) {
+	if p.Doubt == nil {
+		p.Doubt, p.Columns[at].Doubted = doubt, true
+	}
+}
+
+func (p *Preview) readStart(s *survey) error {
 	for range rowsSurveyed {
-		row, err := table.Next()
+		row, err := s.table.Next()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err
 		}
 		if len(p.Rows) < rowsShown {
-			p.Rows = append(p.Rows, row.Cells[:len(r.columns)])
+			p.Rows = append(p.Rows, row.Cells[:len(s.columns)])
 		}
-		if row.Fault == nil && (phones < 0 || r.region.IsPhone(row.Cells[phones])) {
-			r.columns.survey(survey, row)
+		fault := row.Fault
+		if s.phones >= 0 {
+			var doubt *problem.Problem
+			if _, fault, doubt = s.readPhone(row); doubt != nil {
+				p.askAbout(s.columns.withRole(roster.CountryCode), doubt)
+			}
+		}
+		if fault == nil {
+			s.add(row)
 		}
 	}
 	return nil

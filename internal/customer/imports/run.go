@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
-	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/roster"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
@@ -30,6 +30,7 @@ type run struct {
 	zone       *time.Location
 	columns    columns
 	attributes []directory.Attribute
+	recalled   recollection
 	// own reads the rows by the types that the file alone shows, if they are to be kept.
 	own *run
 	// rows holds the rows that have a phone, by phone, and rejects the rejected rows, by line.
@@ -59,6 +60,11 @@ func (r *run) locate(ctx context.Context) error {
 		return err
 	}
 	r.region = roster.Region(merchant.Region)
+	r.job.Options.FileEncoding = cmp.Or(r.job.Options.FileEncoding, merchant.Encoding())
+	if r.job.Layout != nil { // The release of an earlier worker may have chosen another.
+		r.job.Options.Encoding = r.job.Layout.Encoding
+		r.job.Options.HiddenRows = cmp.Or(r.job.Options.HiddenRows, string(sheet.IncludeHidden))
+	}
 	r.zone, err = time.LoadLocation(merchant.Timezone)
 	return err
 }
@@ -74,19 +80,23 @@ func (r *run) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.columns, err = assignColumns(table, r.job.Options.ImportReading, r.region); err != nil {
+	defer table.Close()
+	s, err := r.beginSurvey(ctx, table)
+	if err != nil {
 		return err
 	}
-	survey := table.Survey()
-	if err := r.sortRows(table, survey); err != nil {
+	if err := r.sortRows(s); err != nil {
 		return err
 	}
-	return r.plan(ctx, table, survey)
+	return r.plan(ctx, s)
 }
 
 func (r *run) open(ctx context.Context, file io.ReaderAt) (*sheet.Table, error) {
 	reading := r.job.Options.ImportReading
 	named := slices.AppendSeq(slices.Clone(reading.Ignore), maps.Values(reading.Map))
+	for _, pair := range r.job.Options.Pairs {
+		named = append(named, endingsOf(pair)...)
+	}
 	return sheet.Open(importing.Interruptible(ctx, file), r.job.Size, sheet.Options{
 		Encoding: reading.Encoding, Legacy: r.job.Options.FileEncoding, Sheet: reading.Sheet, Hidden: sheet.HiddenRows(r.job.Options.HiddenRows),
 		DateOrder: sheet.DateOrder(reading.DateOrder), DecimalMark: sheet.DecimalMark(reading.DecimalMark),
@@ -96,26 +106,24 @@ func (r *run) open(ctx context.Context, file io.ReaderAt) (*sheet.Table, error) 
 	})
 }
 
-func (r *run) sortRows(table *sheet.Table, survey *sheet.Survey) error {
-	var packed []byte
-	for phones := r.columns.indexOf(field.Phone); ; r.rowsRead.Add(1) {
-		row, err := table.Next()
+func (r *run) sortRows(s *survey) error {
+	for packed := []byte(nil); ; r.rowsRead.Add(1) {
+		row, err := s.table.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		found := record{Row: row}
-		if row.Fault == nil {
-			found.phone, row.Fault = r.region.ReadPhone(row.Cells[phones])
-		}
-		if row.Fault != nil {
+		switch number, fault, doubt := s.readPhone(row); {
+		case doubt != nil:
+			err = doubt
+		case fault != nil:
 			r.unplaced++
-			err = r.rejects.Add(row, row.Fault)
-		} else {
-			r.columns.survey(survey, row)
-			packed = found.appendTo(packed[:0])
-			err = r.rows.Add(string(found.phone), packed)
+			err = r.rejects.Add(row, fault)
+		default:
+			s.add(row)
+			packed = record{Row: row, phone: number}.appendTo(packed[:0])
+			err = r.rows.Add(string(number), packed)
 		}
 		if err != nil {
 			return err

@@ -59,7 +59,13 @@ func (r *run) Release(ctx context.Context, after time.Time, setbacks int) error 
 }
 
 func (r *run) End(ctx context.Context, failure *problem.Problem) error {
-	if err := r.db.Write(ctx, func(tx *db.Tx) error { return r.claim.End(ctx, tx, failure, r.clock()) }); err != nil {
+	err := r.db.Write(ctx, func(tx *db.Tx) error {
+		if err := r.claim.End(ctx, tx, failure, r.clock()); err != nil || failure != nil || r.job.Options.DryRun {
+			return err
+		}
+		return r.learn(ctx, tx)
+	})
+	if err != nil {
 		return err
 	}
 	r.log.InfoContext(ctx, "import ended", "merchant", r.job.Merchant, "import", r.job.ID, "failed", failure != nil, "rows", r.rowsRead.Load())

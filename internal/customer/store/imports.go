@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
 // ImportJob is an uploaded file, and what has become of it.
@@ -34,13 +35,32 @@ type ImportOptions struct {
 	FileEncoding string `json:"file_encoding,omitempty"`
 	HiddenRows   string `json:"hidden_rows,omitempty"`
 	importing.Recollection
+	// Pairs has those of the option map that hold several colons.
+	Pairs []string `json:"pairs,omitempty"`
 }
+
+// ImportOwn is what only an import's mended rejects take from it.
+type ImportOwn struct {
+	Tag        string  `json:"tag,omitempty"`
+	Consent    Consent `json:"consent"`
+	FillBlanks bool    `json:"fill_blanks,omitempty"`
+	// Phone is the header of its phone column, and Shown its notation. A few rows may show neither.
+	Phone string         `json:"phone"`
+	Shown sheet.Notation `json:"shown"`
+}
+
+// ImportRecalled is what an earlier import has for a file.
+type ImportRecalled = importing.Recalled[ImportReading, ImportOwn]
 
 // ImportLayout is how a file was read.
 type ImportLayout struct {
-	Encoding string               `json:"encoding,omitempty"`
-	Sheet    string               `json:"sheet,omitempty"`
-	Columns  []ImportLayoutColumn `json:"columns"`
+	Encoding   string               `json:"encoding,omitempty"`
+	Sheet      string               `json:"sheet,omitempty"`
+	Columns    []ImportLayoutColumn `json:"columns"`
+	HiddenRows int                  `json:"hidden_rows,omitempty"`
+	// Recalled is for a worker that takes over, and Remembered is the part of it that was used.
+	Recalled   ImportRecalled        `json:"recalled,omitzero"`
+	Remembered *importing.Remembered `json:"remembered,omitempty"`
 }
 
 // ImportLayoutColumn is what became of one column. One that was left out has no field, and only an attribute has a type.
@@ -49,6 +69,8 @@ type ImportLayoutColumn struct {
 	Field  string           `json:"field,omitempty"`
 	Type   field.Type       `json:"type,omitempty"`
 	Note   *problem.Problem `json:"note,omitempty"`
+	// Also is the built-in field that an attribute's column gives too.
+	Also string `json:"also,omitempty"`
 }
 
 // ImportProgress commits together with the customers that it counts.

@@ -25,21 +25,26 @@ const (
 
 // ImportOptions says how to read a file of numbers, and how to block them.
 type ImportOptions struct {
-	Scope      policy.Scope `query:"scope" enum:"marketing,all" default:"marketing"`
-	Reason     string       `query:"reason" maxLength:"500" doc:"For the rows that give none."`
-	Column     string       `query:"column" maxLength:"200" doc:"The header of the phone column, or column_2 for a second that has none."`
-	Encoding   string       `query:"encoding" maxLength:"40" doc:"Such as utf-8, gbk, big5 or windows-1252."`
-	Sheet      string       `query:"sheet" maxLength:"100" doc:"The name of the workbook's sheet."`
-	HiddenRows string       `query:"hidden_rows" enum:"skip,include" doc:"What becomes of the rows that a workbook hides, as a filter does."`
+	Scope         policy.Scope `query:"scope" enum:"marketing,all" default:"marketing"`
+	Reason        string       `query:"reason" maxLength:"500" doc:"For the rows that give none."`
+	Column        string       `query:"column" maxLength:"200" doc:"The header of the phone column, or column_2 for a second that has none."`
+	CountryColumn string       `query:"country_column" maxLength:"200" doc:"The header of the column that gives the phones' countries, or none."`
+	Forget        bool         `query:"forget" doc:"Use no column that was named for an earlier file with these headers."`
+	Encoding      string       `query:"encoding" maxLength:"40" doc:"Such as utf-8, gbk, big5 or windows-1252."`
+	Sheet         string       `query:"sheet" maxLength:"100" doc:"The name of the workbook's sheet."`
+	HiddenRows    string       `query:"hidden_rows" enum:"skip,include" doc:"What becomes of the rows that a workbook hides, as a filter does."`
 }
 
 // Imported is what became of a file's rows.
 type Imported struct {
-	Rows     int `json:"rows" doc:"The sum of added, already, skipped and rejected."`
-	Added    int `json:"added" doc:"With the entries whose scope grew to all."`
-	Already  int `json:"already" doc:"Those that were blocked as widely already, or that repeat an earlier row."`
-	Skipped  int `json:"skipped" doc:"Those that say that the person has not opted out, or agrees to marketing."`
-	Rejected int `json:"rejected"`
+	Rows       int               `json:"rows" doc:"The sum of added, already, skipped and rejected."`
+	Added      int               `json:"added" doc:"With the entries whose scope grew to all."`
+	Already    int               `json:"already" doc:"Those that were blocked as widely already, or that repeat an earlier row."`
+	Skipped    int               `json:"skipped" doc:"Those that say that the person has not opted out, or agrees to marketing."`
+	Rejected   int               `json:"rejected"`
+	HiddenRows int               `json:"hidden_rows" doc:"The hidden rows that hidden_rows=skip left out."`
+	Encoding   string            `json:"encoding,omitempty" doc:"What a text file was read as."`
+	Remembered map[string]string `json:"remembered,omitempty" doc:"The options that were taken from an earlier file with these headers."`
 	// Rejects is the first of them. The API words them in the reader's language.
 	Rejects []Reject `json:"-"`
 }
@@ -70,7 +75,10 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region, f
 		return result, err
 	}
 	defer grant.Release()
-	numbers := list{file: io.NewSectionReader(file, 0, size), options: options, region: roster.Region(region), fileEncoding: fileEncoding}
+	numbers := &list{file: io.NewSectionReader(file, 0, size), options: options, region: roster.Region(region), fileEncoding: fileEncoding}
+	if err := s.recallColumns(ctx, merchant, numbers, &result); err != nil {
+		return result, err
+	}
 	if err := numbers.each(func(listed) error { return ctx.Err() }); err != nil {
 		return result, err
 	}
@@ -101,6 +109,10 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region, f
 	if err == nil {
 		err = commit()
 	}
+	if err == nil {
+		err = s.learnColumns(ctx, merchant, numbers)
+	}
+	result.Encoding, result.HiddenRows = numbers.encoding, numbers.hiddenRows
 	return result, err
 }
 

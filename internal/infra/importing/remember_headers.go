@@ -21,13 +21,22 @@ func ReasonColumns(headers []string) (count int) {
 	return count
 }
 
-// ColumnNames returns the names by which options and reports know a table's columns. Those of the file's own are
-// distinct, and the same in its rejects, even if one is called code.
+// ColumnNames returns the DistinctNames of a table's columns.
 func ColumnNames(table *sheet.Table, longest int) []string {
-	reasons := ReasonColumns(table.Headers)
-	names := slices.Clone(table.Headers[:reasons])
-	for at := reasons; at < len(table.Headers); at++ {
-		names = append(names, roster.UnusedName(table.Name(at), names[reasons:], longest))
+	headers := make([]string, len(table.Headers))
+	for at := range headers {
+		headers[at] = table.Name(at)
+	}
+	return DistinctNames(headers, longest)
+}
+
+// DistinctNames returns the names by which options and reports know some columns. Those of a file's own are the same in
+// its rejects, even if one is called code.
+func DistinctNames(headers []string, longest int) []string {
+	reasons := ReasonColumns(headers)
+	names := slices.Clone(headers[:reasons])
+	for _, header := range headers[reasons:] {
+		names = append(names, roster.UnusedName(header, names[reasons:], longest))
 	}
 	return names
 }

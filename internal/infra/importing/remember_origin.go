@@ -18,8 +18,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
+// NoOrigin is the RejectsOf of a file that is to take nothing as mended rejects.
+const NoOrigin = "none"
+
 const (
-	noOrigin = "none"
 	// The first rows of mended rejects are compared with those of the last imports.
 	rowsCompared, importsCompared = 50, 200
 	importsNamed                  = 5
@@ -40,7 +42,7 @@ func (m Memory[Said, Own]) origin(ctx context.Context, q db.Querier, job Job, as
 ) (none store.Answers, err error) {
 	reasons := ReasonColumns(names)
 	switch {
-	case asked.RejectsOf == noOrigin, asked.RejectsOf == "" && reasons == 0:
+	case asked.RejectsOf == NoOrigin, asked.RejectsOf == "" && reasons == 0:
 		return none, nil
 	case reasons == 0:
 		return none, errNotRejects.New().At("rejects_of")
@@ -87,7 +89,7 @@ func askWhose(candidates []store.Answers) error {
 		files = append(files, strings.TrimSpace(fmt.Sprintf("%.40s (%s)", c.Filename, c.Import.Time().UTC().Format("2006-01-02 15:04 MST"))))
 		ids = append(ids, c.Import.String())
 	}
-	return errWhoseRejects.New(strings.Join(files, ", ")).At("rejects_of").WithHint("give %s or %s", strings.Join(ids, ", "), noOrigin)
+	return errWhoseRejects.New(strings.Join(files, ", ")).At("rejects_of").WithHint("give %s or %s", strings.Join(ids, ", "), NoOrigin)
 }
 
 // byFormerLine returns the cells of the first rows by the line at which they were rejected. One that was added has none.
