@@ -36,7 +36,7 @@ type order struct {
 
 // readingFlags are the import's options, under the same names but for the hyphens.
 var readingFlags = []struct{ name, usage string }{
-	{"map", "`FIELD:HEADER` says which column is phone, name, tags or an attribute; may repeat"},
+	{"map", "`FIELD:HEADER` says which column is phone, country_code, name, tags or an attribute; may repeat"},
 	{"type", "`TYPE:HEADER` makes a new attribute text, number or date; may repeat"},
 	{"ignore", "the `HEADER` of a column to leave out; may repeat"},
 	{"mapping", "the `NAME` of a saved mapping"},
@@ -45,6 +45,7 @@ var readingFlags = []struct{ name, usage string }{
 	{"hidden-rows", "`WHAT` becomes of the rows that a workbook hides: skip or include"},
 	{"date-order", "the `ORDER` in which 01/02/03 is read: dmy, mdy or ymd"},
 	{"decimal-mark", "the `MARK` before decimals: point or comma"},
+	{"rejects-of", "for mended rejects, the `ID` of the import that rejected them, or none"},
 }
 
 func sendCommand() *cobra.Command {
@@ -96,13 +97,14 @@ func sendCommand() *cobra.Command {
 	for _, flag := range readingFlags {
 		flags.StringArray(flag.name, nil, flag.usage)
 	}
+	flags.Bool("forget", false, "use nothing that was said of earlier files with these headers")
 	command.MarkFlagsMutuallyExclusive("channel", "sandbox")
 	cobra.CheckErr(command.MarkFlagRequired("text"))
 	return command
 }
 
 func readingOptions(flags *pflag.FlagSet) url.Values {
-	options := url.Values{}
+	options := url.Values{"forget": {flags.Lookup("forget").Value.String()}}
 	for _, flag := range readingFlags {
 		options[strings.ReplaceAll(flag.name, "-", "_")] = flags.Lookup(flag.name).Value.(pflag.SliceValue).GetSlice()
 	}

@@ -7,7 +7,9 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/client"
 )
@@ -48,12 +50,32 @@ func (s *sending) importFile(ctx context.Context, file io.Reader, dryRun bool) (
 	}
 	s.out.say("  %s: %d new, %d known, %d repeated, %d rejected",
 		s.out.count(job.Rows, "row", "rows"), job.Created, job.Updated, job.Duplicates, job.Rejected)
+	s.sayReading(job)
+	return job, s.sayRejects(ctx, job)
+}
+
+// sayReading tells what was not plain from the file alone.
+func (s *sending) sayReading(job client.Import) {
+	if job.Encoding != "" && !strings.HasPrefix(job.Encoding, "utf-") {
+		s.out.say("  Read as %s; --encoding names another.", job.Encoding)
+	}
+	if job.HiddenRows > 0 {
+		s.out.say("  Left out: %s", s.out.count(job.HiddenRows, "hidden row", "hidden rows"))
+	}
+	if earlier := job.Remembered; earlier != nil {
+		taken := slices.Clone(earlier.Columns)
+		for _, option := range slices.Sorted(maps.Keys(earlier.Options)) {
+			taken = append(taken, option+"="+earlier.Options[option])
+		}
+		if len(taken) > 0 {
+			s.out.say("  As in import %s: %s", earlier.Import, strings.Join(taken, ", "))
+		}
+	}
 	for _, column := range job.Columns {
 		if column.Note != "" {
 			s.out.say("  %s: %s", column.Header, column.Note)
 		}
 	}
-	return job, s.sayRejects(ctx, job)
 }
 
 func (s *sending) sayRejects(ctx context.Context, job client.Import) error {

@@ -61,7 +61,14 @@ type Import struct {
 	Updated    int64  `json:"updated"`
 	Duplicates int64  `json:"duplicates"`
 	Rejected   int64  `json:"rejected"`
-	Columns    []struct {
+	HiddenRows int64  `json:"hidden_rows"`
+	Encoding   string `json:"encoding"`
+	Remembered *struct {
+		Import  string            `json:"import_id"`
+		Columns []string          `json:"columns"`
+		Options map[string]string `json:"options"`
+	} `json:"remembered"`
+	Columns []struct {
 		Header string `json:"header"`
 		Note   string `json:"note"`
 	} `json:"columns"`

@@ -1,6 +1,7 @@
 package sheet_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +19,7 @@ func TestAListsHeaderMayTakeTwoRows(t *testing.T) {
 		top, merges []string
 		want        string
 	}{
-		{[]string{"name,contact,,city", ",phone,mail,"}, []string{"A1:A2", "B1:C1", "D1:D2"}, "name,phone,contact mail,city"},
+		{[]string{"name,contact,,city", ",phone,mail,"}, []string{"A1:A2", "B1:C1", "D1:D2"}, "name,contact phone,contact mail,city"},
 		{[]string{"May list", "name,phone,points,", ",,month,total"}, []string{"A2:A3", "B2:B3", "C2:D2"}, "name,phone,points month,points total"},
 		{[]string{"name,phone,referrer,", ",,name,time (h:mm)"}, []string{"A1:A2", "B1:B2", "C1:D1"}, "name,phone,referrer name,referrer time (h:mm)"},
 		{[]string{"who,,what,", "name,phone,city,level"}, []string{"A1:B1", "C1:D1"}, "name,phone,city,level"},
@@ -31,6 +32,8 @@ func TestAListsHeaderMayTakeTwoRows(t *testing.T) {
 			var names []string
 			for column := range table.Headers {
 				names = append(names, table.Name(column))
+				require.Regexp(t, "^(contact |points |referrer )?"+regexp.QuoteMeta(table.OwnName(column))+"$", table.Name(column))
+				require.NotRegexp(t, "^(contact|points|referrer) ", table.OwnName(column))
 			}
 			require.Equal(t, c.want, strings.Join(names, ","))
 			require.Equal(t, []string{data}, linesOf(t, table))

@@ -14,7 +14,7 @@ func (l Landmarks) findListHeader(rows []Row) (header Row, first, last int) {
 	}
 	for upper := max(best-1, 0); upper <= best && upper+1 < len(rows); upper++ {
 		if merged, tall := l.mergeHeaders(rows[upper], rows[upper+1]); tall && l.isOneHeader(rows[upper], rows[upper+1], rows[upper+2:]) {
-			return Row{Line: rows[upper].Line, Cells: l.withUsualNames(merged)}, upper, upper + 1
+			return Row{Line: rows[upper].Line, Cells: merged}, upper, upper + 1
 		}
 	}
 	return rows[best], best, best
@@ -38,20 +38,14 @@ func (l Landmarks) isOneHeader(upper, lower Row, data []Row) bool {
 	return spansBoth
 }
 
-// withUsualNames leaves the group off a column that the caller knows by its own name, unless another has that name too.
-func (l Landmarks) withUsualNames(merged []string) []string {
-	own := make([]string, len(merged))
-	times := map[string]int{}
-	for column, header := range merged {
-		own[column] = header[strings.LastIndex(header, "\n")+1:]
-		times[own[column]]++
-	}
-	for column, header := range merged {
-		if times[own[column]] == 1 && l.IsHeader(own[column]) && !l.IsHeader(strings.ReplaceAll(header, "\n", " ")) {
-			merged[column] = own[column]
+// OwnName is Name without the group that a column has in a header of two rows.
+func (t *Table) OwnName(column int) string {
+	if isTwoRows := len(t.top) == len(t.Titles)+2; isTwoRows {
+		if lower := t.top[len(t.top)-1].Cells; column < len(lower) && lower[column] != "" {
+			return strings.Join(strings.Fields(lower[column]), " ")
 		}
 	}
-	return merged
+	return t.Name(column)
 }
 
 // headerAmong returns the index of the header, or -1 for a bare list.

@@ -171,7 +171,7 @@ func (all columns) findCountry(sample []sheet.Row, region roster.Region) {
 	}
 	headers := all.headers()
 	for at, c := range all {
-		if c.role != "" || c.claimed && !c.isAttribute() || c.chosen && sameHeader(c.attribute, c.header) {
+		if c.role != "" || c.claimed && !c.isAttribute() || c.chosen && sameName(c.attribute, c.header) {
 			headers[at] = ""
 		}
 	}

@@ -99,7 +99,7 @@ func (all columns) withRole(role string) int {
 func (all columns) withHeader(header string) int {
 	found := -1
 	for at := range all {
-		if sameHeader(all[at].header, header) {
+		if sameName(all[at].header, header) {
 			found = at
 		}
 	}
@@ -112,11 +112,6 @@ func (all columns) fills(attribute string) bool {
 
 func sameName(a, b string) bool { return field.Key(a) == field.Key(b) }
 
-// sameHeader also passes over a colon at the end, which the reader drops.
-func sameHeader(a, b string) bool {
-	return sameName(strings.TrimRight(a, ":： "), strings.TrimRight(b, ":： "))
-}
-
 func indexOfName(names []string, name string) int {
-	return slices.IndexFunc(names, func(other string) bool { return sameHeader(other, name) })
+	return slices.IndexFunc(names, func(other string) bool { return sameName(other, name) })
 }

@@ -27,6 +27,11 @@ export const settings = {
       '未记录授权的客户将被拦截，对发送中的活动同样生效。已拒绝的客户始终不会收到。',
     ],
     merchantId: ['Merchant ID', '商户 ID'],
+    fileEncoding: ['Encoding of files', '文件编码'],
+    fileEncodingHint: [
+      'For the CSV files that you import and that are not Unicode. It starts as the one that Excel uses in your region.',
+      '用于导入非 Unicode 的 CSV 文件，默认与所在地区的 Excel 一致。',
+    ],
     approval: ['Approval', '活动审批'],
     approvalOn: ['A second person must approve each campaign', '活动须由另一位成员审批后才能启动'],
     approvalHint: [

@@ -1,18 +1,28 @@
 <script setup lang="ts">
-import { reactive, ref } from 'vue'
+import { reactive, ref, watch } from 'vue'
 import { fileBody, api, got, Refusal, type Schemas } from '@/api/client'
 import FilePicker from '@/components/FilePicker.vue'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import { t } from '@/i18n'
+import EncodingField from '@/pages/imports/EncodingField.vue'
+import HiddenRowsField from '@/pages/imports/HiddenRowsField.vue'
 import BlockFields from './BlockFields.vue'
 
 const emit = defineEmits<{ imported: [Schemas['BlacklistImport']] }>()
 const file = ref<File>()
 const form = ref({ scope: 'marketing' as const, reason: '' })
-const reading = reactive({ column: '', encoding: '', sheet: '' })
+const reading = reactive<{
+  column?: string
+  country_column?: string
+  sheet?: string
+  encoding?: string
+  hidden_rows?: 'skip' | 'include'
+}>({})
 // These are asked for only when the file has left them open.
 const asked = reactive(new Set<string>())
+// An answer about one file must not serve for the next.
+watch(file, () => (reading.column = reading.country_column = reading.sheet = reading.hidden_rows = undefined))
 
 async function upload(): Promise<void> {
   if (!file.value) throw new Refusal({ code: 'required', field: 'file', detail: t('imports.chooseFile') })
@@ -33,11 +43,14 @@ async function upload(): Promise<void> {
 <template>
   <FormDialog :title="t('blacklist.import')" :verb="t('imports.start')" :submit="upload">
     <FormField name="file"><FilePicker v-model="file" /></FormField>
-    <template v-for="option in ['column', 'encoding', 'sheet'] as const" :key="option">
+    <template v-for="option in ['column', 'country_column', 'sheet'] as const" :key="option">
       <FormField v-if="asked.has(option)" :name="option" :label="t(`imports.${option}`)">
         <el-input v-model="reading[option]" />
+        <p v-if="option === 'country_column'" class="muted small">{{ t('imports.countryColumnHint') }}</p>
       </FormField>
     </template>
+    <HiddenRowsField v-if="asked.has('hidden_rows')" v-model="reading.hidden_rows" />
+    <EncodingField v-model="reading.encoding" />
     <BlockFields v-model="form" />
   </FormDialog>
 </template>

@@ -9,7 +9,7 @@ import PagedList from '@/components/PagedList.vue'
 import type { Column } from '@/components/table'
 import { phoneFilter } from '@/composables/filters'
 import { usePages } from '@/composables/query'
-import { time } from '@/format'
+import { joined, time } from '@/format'
 import { t, term } from '@/i18n'
 import { can } from '@/session'
 import BlacklistImportDialog from './BlacklistImportDialog.vue'
@@ -54,7 +54,12 @@ function summary({ added, already, skipped, rejected }: Schemas['BlacklistImport
     show-icon
     @close="imported = undefined"
   >
-    <template v-if="imported.rejects.length" #default>
+    <template #default>
+      <p v-if="imported.encoding">{{ t('imports.readAs', { encoding: imported.encoding }) }}</p>
+      <p v-if="imported.hidden_rows">{{ t('imports.hiddenLeftOut', { n: imported.hidden_rows }) }}</p>
+      <p v-if="imported.remembered">
+        {{ t('imports.rememberedColumns', { columns: joined(Object.values(imported.remembered)) }) }}
+      </p>
       <div style="max-height: 10em; overflow: auto">
         <p v-for="row in imported.rejects" :key="row.line">{{ t('imports.line') }} {{ row.line }}: {{ row.reason }}</p>
       </div>

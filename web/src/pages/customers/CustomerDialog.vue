@@ -19,8 +19,8 @@ const form = reactive({ phone, name, tags: [...tags] })
 const typed = reactive(new Map<string, string>())
 const before = new Map(Object.entries(props.customer?.attributes ?? {}))
 const stored = (key: string): string => before.get(key)?.toString() ?? ''
-// A date box would show such a value as blank.
-const hasTime = (key: string): boolean => stored(key).length > '2026-01-31'.length
+// A date box would show one with a time, or with no year, as blank.
+const fitsDateBox = (key: string): boolean => /^(\d{4}-\d\d-\d\d)?$/.test(stored(key))
 
 async function save(): Promise<void> {
   const changed = [...typed].filter(([key, value]) => value !== stored(key))
@@ -52,7 +52,7 @@ async function save(): Promise<void> {
         <FormField v-for="one in data" :key="one.id" :name="`attributes.${one.name}`" :label="one.name">
           <el-input
             :model-value="typed.get(one.name) ?? stored(one.name)"
-            :type="one.type === 'date' && !hasTime(one.name) ? 'date' : 'text'"
+            :type="one.type === 'date' && fitsDateBox(one.name) ? 'date' : 'text'"
             @update:model-value="typed.set(one.name, $event)"
           />
         </FormField>

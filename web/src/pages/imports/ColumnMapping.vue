@@ -1,6 +1,6 @@
 <script setup lang="ts">
-import { answerFields, plainFields, type Choice } from './mapping'
-import { computed } from 'vue'
+import { importFields, isBuiltIn, plainFields, type Choice } from './mapping'
+import { computed, ref } from 'vue'
 import type { Schemas } from '@/api/client'
 import { all } from '@/api/lists'
 import DataTable from '@/components/DataTable.vue'
@@ -8,19 +8,33 @@ import type { Column } from '@/components/table'
 import { useQuery } from '@/composables/query'
 import { joined } from '@/format'
 import { t } from '@/i18n'
+import NewAttributeDialog from './NewAttributeDialog.vue'
 
 type Shown = Schemas['ImportPreviewColumn'] & { examples: string[] }
 const props = defineProps<{ preview: Schemas['ImportPreview'] }>()
 const choices = defineModel<Map<string, Choice>>({ required: true })
 
 const attributes = useQuery(() => all('/attributes'))
+// No attribute has a blank name, so this option can stand for one that is yet to be named.
+const toBeNamed = ' '
+const naming = ref<string>()
+
+/** Mended rejects begin with columns that are not imported, and whose headers the file's own may repeat. */
+const reasons = computed(() => {
+  const own = props.preview.columns.findIndex(
+    ({ header }, at) => header.toLowerCase() !== ['line', 'code', 'reason'][at % 3],
+  )
+  return Math.max(own - (own % 3), 0)
+})
 const rows = computed((): Shown[] =>
-  props.preview.columns.map((column, at) => ({
-    ...column,
-    ...choices.value.get(column.header),
-    id: column.header,
-    examples: props.preview.rows.flatMap((cells) => cells[at] || []).slice(0, 3),
-  })),
+  props.preview.columns
+    .map((column, at) => ({
+      ...column,
+      ...choices.value.get(column.header),
+      id: column.header,
+      examples: props.preview.rows.flatMap((cells) => cells[at] || []).slice(0, 3),
+    }))
+    .slice(reasons.value),
 )
 const columns = computed((): Column<Shown>[] => [
   { key: 'header', label: t('imports.inFile'), text: (row) => row.header },
@@ -29,14 +43,10 @@ const columns = computed((): Column<Shown>[] => [
   { key: 'type', label: t('kind') },
 ])
 
-function isBuiltIn(field?: string): boolean {
-  return [...plainFields, ...answerFields].some((name) => name === field)
-}
-
 /** The name that a column would have as a new attribute, unless there is such an attribute. */
 function newName({ header, field }: Shown): string | undefined {
   const name = field && !isBuiltIn(field) ? field : header
-  return isBuiltIn(name.toLowerCase()) || attributes.data?.some((known) => known.name === name) ? undefined : name
+  return isBuiltIn(name) || attributes.data?.some((known) => known.name === name) ? undefined : name
 }
 
 function assign(header: string, field: string): void {
@@ -57,10 +67,10 @@ function assign(header: string, field: string): void {
         :empty-values="[undefined]"
         :aria-label="row.header"
         class="field"
-        @change="assign(row.header, $event)"
+        @change="$event === toBeNamed ? (naming = row.header) : assign(row.header, $event)"
       >
         <el-option v-for="field in plainFields" :key="field" :value="field" :label="t(`field.${field}`)" />
-        <el-option v-for="field in answerFields" :key="field" :value="field" :label="t(`imports.${field}`)" />
+        <el-option v-for="field in importFields" :key="field" :value="field" :label="t(`imports.${field}`)" />
         <el-option v-for="known in attributes.data" :key="known.id" :value="known.name" />
         <el-option
           v-for="name in [newName(row) ?? []].flat()"
@@ -68,6 +78,7 @@ function assign(header: string, field: string): void {
           :value="name"
           :label="t('imports.newAttribute', { name })"
         />
+        <el-option :value="toBeNamed" :label="t('imports.nameAttribute')" />
         <el-option value="" :label="t('imports.leaveOut')" />
       </el-select>
     </template>
@@ -91,6 +102,7 @@ function assign(header: string, field: string): void {
       <p v-if="row.note" class="muted small">{{ row.note }}</p>
     </template>
   </DataTable>
+  <NewAttributeDialog v-if="naming" :header="naming" @named="assign(naming, $event)" @close="naming = undefined" />
 </template>
 
 <style scoped>

@@ -11,6 +11,7 @@ import { count, time } from '@/format'
 import { t } from '@/i18n'
 import { can } from '@/session'
 import RejectedRows from './RejectedRows.vue'
+import RememberedNote from './RememberedNote.vue'
 import { importSteps } from './steps'
 
 const props = defineProps<{ id: string }>()
@@ -67,8 +68,17 @@ function tiles(shown: Schemas['Import']): { label: string; value: string }[] {
       </div>
       <FigureTiles :figures="tiles(data)" />
       <p v-if="data.skipped" class="muted">{{ t('imports.skipped', { n: data.skipped }) }}</p>
+      <p v-if="data.hidden_rows" class="muted">{{ t('imports.hiddenLeftOut', { n: data.hidden_rows }) }}</p>
+      <p v-if="data.encoding" class="muted">
+        {{ t('imports.readAs', { encoding: data.encoding }) }}
+        <template v-if="!data.encoding.startsWith('utf-')">
+          {{ t('imports.garbled') }}
+          <router-link v-if="can('settings:write')" to="/settings">{{ t('imports.usualEncoding') }}</router-link>
+        </template>
+      </p>
+      <RememberedNote v-if="data.remembered" :remembered="data.remembered" />
       <p v-for="column in data.columns.filter(({ note }) => note)" :key="column.header" class="muted">
-        {{ column.note }}
+        {{ column.header }}: {{ column.note }}
       </p>
     </section>
     <RejectedRows v-if="data.rejected && data.state !== 'running' && can('phones:read')" :id="id" />

@@ -17,7 +17,11 @@ import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
 import ColumnMapping from './ColumnMapping.vue'
 import EncodingField from './EncodingField.vue'
+import FileQuestion from './FileQuestion.vue'
+import HiddenRowsField from './HiddenRowsField.vue'
 import NotationFields from './NotationFields.vue'
+import RejectsOfField from './RejectsOfField.vue'
+import RememberedNote from './RememberedNote.vue'
 import { importSteps } from './steps'
 
 const router = useRouter()
@@ -28,6 +32,9 @@ const reading = reactive<{
   sheet?: string
   date_order?: 'ymd' | 'dmy' | 'mdy'
   decimal_mark?: 'point' | 'comma'
+  hidden_rows?: 'skip' | 'include'
+  rejects_of?: string
+  forget?: boolean
 }>({})
 const options = reactive({
   tag: undefined as string | undefined,
@@ -37,13 +44,20 @@ const options = reactive({
 })
 const draft = useDraft('import', { file, choices, reading, options })
 
-watch(file, () => (reading.sheet = undefined))
+// These answers hold for one file alone.
+watch(file, () => (reading.sheet = reading.hidden_rows = reading.rejects_of = reading.forget = undefined))
 watch([file, () => reading.sheet, () => reading.encoding], () => choices.value.clear())
 const preview = useQuery(async () => {
   const query = { ...reading, ...mappingOptions(choices.value) }
   return file.value ? got(api.POST('/imports/preview', { params: { query }, ...fileBody(file.value) })) : null
 })
 const shown = computed(() => (preview.error ? undefined : preview.data))
+const asked = computed(() => shown.value?.error?.field)
+
+function forget(): void {
+  reading.forget = true
+  if (shown.value?.remembered?.mended_rejects) reading.rejects_of = 'none'
+}
 
 async function start(): Promise<void> {
   if (!file.value) return
@@ -66,18 +80,15 @@ async function start(): Promise<void> {
           <el-option v-for="sheet in preview.data?.sheets" :key="sheet" :value="sheet" />
         </el-select>
       </FormField>
-      <EncodingField v-if="shown?.encoding || !shown?.sheet" v-model="reading.encoding" :detected="shown?.encoding" />
+      <EncodingField v-if="shown?.encoding || !shown?.sheet" v-model="reading.encoding" :used="shown?.encoding" />
       <NotationFields v-model:date-order="reading.date_order" v-model:decimal-mark="reading.decimal_mark" />
+      <HiddenRowsField v-if="asked === 'hidden_rows' || reading.hidden_rows" v-model="reading.hidden_rows" />
+      <RejectsOfField v-if="asked === 'rejects_of' || reading.rejects_of" v-model="reading.rejects_of" kind="customers" />
     </div>
     <div class="stack mapping" :aria-busy="preview.loading">
       <RefusalNote v-if="preview.error" :refusal="preview.error" :retry="() => (choices.clear(), preview.reload())" />
-      <el-alert
-        v-else-if="shown?.error"
-        type="warning"
-        :title="shown.error.code.startsWith('phone_column') ? t('imports.whichPhone') : shown.error.detail"
-        :closable="false"
-        show-icon
-      />
+      <FileQuestion v-else-if="shown?.error" v-model="choices" :error="shown.error" :columns="shown.columns" />
+      <RememberedNote v-if="shown?.remembered" :remembered="shown.remembered" forgettable @forget="forget" />
       <ColumnMapping v-if="shown" v-model="choices" :preview="shown" />
       <el-skeleton v-else-if="!preview.error" :rows="4" animated />
     </div>

@@ -1,8 +1,12 @@
 import type { Schemas } from '@/api/client'
 
 export const plainFields = ['phone', 'name', 'tags', 'consent_source', 'consent_at'] as const
-/** Those that hold a yes or a no about marketing. */
-export const answerFields = ['opt_out', 'agrees'] as const
+/** The import names these itself, as no customer shows them. The last two hold a yes or a no about marketing. */
+export const importFields = ['country_code', 'opt_out', 'agrees'] as const
+
+export function isBuiltIn(field?: string): boolean {
+  return [...plainFields, ...importFields].some((name) => name === field?.trim().toLowerCase())
+}
 
 type Type = Schemas['Attribute']['type']
 

@@ -9,6 +9,7 @@ import { notify } from '@/composables/actions'
 import { copyOf, useEdits } from '@/composables/edits'
 import { zone } from '@/format'
 import { t } from '@/i18n'
+import { legacyEncodings } from '@/pages/imports/encodings'
 import { can } from '@/session'
 
 const props = defineProps<{ settings: Schemas['Settings'] }>()
@@ -18,11 +19,13 @@ const hours = ref({ start: '08:00', end: '21:00' })
 const caps = ref<Schemas['Settings']['marketing_caps']>([])
 const approval = ref(false)
 const consent = ref(false)
+const encoding = ref('')
 const edits = useEdits(() => ({
   send_window: windowed.value ? hours.value : null,
   marketing_caps: caps.value,
   require_approval: approval.value,
   require_consent: consent.value,
+  file_encoding: encoding.value,
 }))
 
 function show(settings: Schemas['Settings']): void {
@@ -31,6 +34,7 @@ function show(settings: Schemas['Settings']): void {
   caps.value = copyOf(settings.marketing_caps)
   approval.value = settings.require_approval
   consent.value = settings.require_consent
+  encoding.value = settings.file_encoding
   edits.settle()
 }
 show(props.settings)
@@ -94,6 +98,12 @@ async function save(): Promise<void> {
     <FormField name="require_approval" :hint="t('settings.approvalHint')">
       <el-checkbox v-model="approval">{{ t('settings.approvalOn') }}</el-checkbox>
     </FormField>
+    <h2>{{ t('settings.fileEncoding') }}</h2>
+    <FormField name="file_encoding" :hint="t('settings.fileEncodingHint')">
+      <el-select v-model="encoding" :aria-label="t('settings.fileEncoding')" class="encoding">
+        <el-option v-for="(label, name) in legacyEncodings" :key="name" :value="name" :label="label" />
+      </el-select>
+    </FormField>
     <template v-if="can('settings:write')" #actions="{ busy }">
       <el-button type="primary" native-type="submit" :loading="busy">{{ t('save') }}</el-button>
     </template>
@@ -109,6 +119,9 @@ h2 {
 }
 .box {
   width: 116px;
+}
+.encoding {
+  width: 260px;
 }
 .narrow {
   width: 84px;

@@ -1,0 +1,144 @@
+package api_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+)
+
+// customerAt returns the customer who has a mainland number.
+func customerAt(shop *apptest.Shop, national string) object {
+	for _, customer := range shop.Items("/customers") {
+		if customer["phone"] == "+86"+national {
+			return customer
+		}
+	}
+	shop.T.Fatalf("nobody has %s", national)
+	return nil
+}
+
+// mendedRejects downloads an import's rejects, and replaces pairs of texts in them.
+func mendedRejects(shop *apptest.Shop, report object, query string, pairs ...string) []byte {
+	return []byte(strings.NewReplacer(pairs...).Replace(string(shop.Try(fmt.Sprint("GET /imports/", report["id"], "/rejects", query), nil).Raw)))
+}
+
+func TestAFileWithTheSameHeadersGetsWhatWasSaidOfTheLast(t *testing.T) {
+	t.Parallel()
+	node := apptest.Start(t)
+	shop := node.Shop()
+	const answers = "&map=phone:b&map=level:c&ignore=a&date_order=dmy&tag=May&consent_source=form"
+	first := []byte("a,b,c,joined\n13800138000,13800138001,gold,01/02/2024\n")
+	second := []byte("Joined,C,B,A\n03/04/2024,new,13800138003,13800138002\n")
+
+	shop.Call(importing+answers+"&dry_run=true", first)
+	shop.Refused(http.StatusUnprocessableEntity, "date_order_ambiguous", importing+"&map=phone:b", first)
+	shop.Refused(http.StatusUnprocessableEntity, "phone_column_ambiguous", importing, second)
+
+	taught := shop.Call(importing+answers, first)
+	require.NotContains(t, taught, "remembered")
+	want := object{"import_id": taught["id"], "mended_rejects": false, "columns": []any{"C", "B", "A"}, "options": object{"date_order": "dmy"}}
+	require.Equal(t, want, shop.Call("POST /imports/preview", second)["remembered"])
+	require.Equal(t, want, shop.Call(importing, second)["remembered"])
+	got := customerAt(shop, "13800138003")
+	require.Subset(t, got, object{"tags": []any{}, "attributes": object{"level": "new", "joined": "2024-04-03"}})
+	require.Subset(t, got["consent"], object{"status": "unrecorded"})
+	node.Shop().Refused(http.StatusUnprocessableEntity, "phone_column_ambiguous", importing, second)
+
+	shop.Call(importing+"&map=phone:a&ignore=b", second)
+	require.Equal(t, "new", customerAt(shop, "13800138002")["attributes"].(object)["level"], "an option wins, and the rest stays")
+	shop.Create("/import-mappings", object{"name": "POS", "map": object{"phone": "b"}, "date_order": "mdy"})
+	shop.Call(importing+"&mapping=POS", second)
+	require.Equal(t, "2024-03-04", customerAt(shop, "13800138003")["attributes"].(object)["joined"])
+
+	shop.Refused(http.StatusUnprocessableEntity, "phone_column_ambiguous", importing+"&forget=true", second)
+	shop.Call(importing+"&forget=true&map=phone:a&date_order=dmy", second)
+	require.Equal(t, []any{"A"}, shop.Call(importing, second)["remembered"].(object)["columns"])
+}
+
+func TestWhatIsRememberedGivesWayToTheFileAndToTheAttributes(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	values := func(query, row string) object {
+		shop.Call(importing+query, []byte("phone,a,b,sum,card\n13800138000,"+row+"\n"))
+		return customerAt(shop, "13800138000")["attributes"].(object)
+	}
+	values("&date_order=dmy&decimal_mark=comma&type=text:card", `01/02/2024,01/02/2024,"1,234",7`)
+	require.Equal(t, object{"a": "2024-04-03", "b": "2024-04-03", "sum": 2.345, "card": "8"}, values("", `03/04/2024,03/04/2024,"2,345",8`))
+	shop.Refused(http.StatusUnprocessableEntity, "date_order_ambiguous", importing, []byte("phone,a,b,sum,card\n13800138000,12/25/2024,03/04/2024,1,1\n"))
+
+	card := fmt.Sprint("/attributes/", shop.Items("/attributes")[3]["id"])
+	shop.Call("PATCH "+card, object{"type": "number"})
+	require.Equal(t, object{"a": "2024-12-25", "b": "2024-12-25", "sum": 1234.5, "card": 9.0}, values("", `12/25/2024,12/25/2024,"1,234.5",9`))
+
+	shop.Call("PATCH "+card, object{"type": "text"})
+	values("&type=text:card", ",,,9")
+	shop.Call("DELETE "+card, nil)
+	require.Equal(t, 10.0, values("", ",,,10")["card"])
+}
+
+func TestABareListTeachesNothing(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	file := []byte("13800138000,13800138001\n")
+	shop.Call(importing+"&map=phone:column_2", file)
+	shop.Refused(http.StatusUnprocessableEntity, "phone_column_ambiguous", importing, file)
+}
+
+func TestMendedRejectsGetWhatTheirOwnImportWasGiven(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	const headers = "who,tel1,code,secret,joined\n"
+	may := shop.Call(importing+"&map=name:who&ignore=secret&tag=May&replace_tag=true&confirm=true&consent_source=form",
+		[]byte(headers+"Ann,13800138000,a,s,25/01/2024\nBob,1380013,b,s,01/02/2024\nCat,1370013,c,s,01/02/2024\n"))
+	shop.Call(importing+"&forget=true&tag=June", []byte(headers+"Dan,13900139000,d,t,2024-06-01\nEve,1380013,e,t,2024-06-01\nFay,1370013,f,t,2024-06-01\n"))
+
+	savedByExcel := strings.TrimPrefix(string(mendedRejects(shop, may, "?language=zh-CN", "\t", "", "1380013", "13800138001")), "\ufeff")
+	require.True(t, strings.HasPrefix(savedByExcel, "行号"))
+	again := shop.Call(importing+"&replace_tag=true&tag=May", encoded(t, simplifiedchinese.GBK, savedByExcel))
+	require.Subset(t, again, object{"created": 1.0, "rejected": 1.0, "untagged": 0.0})
+	require.Subset(t, again["remembered"], object{"import_id": may["id"], "mended_rejects": true})
+
+	require.Equal(t, "May", shop.Call(importing, mendedRejects(shop, again, "", "1370013", "13700137001"))["tag"])
+	for number, code := range map[string]string{"13800138001": "b", "13700137001": "c"} {
+		got := customerAt(shop, number)
+		require.Subset(t, got, object{"tags": []any{"May"}, "attributes": object{"code": code, "joined": "2024-02-01"}})
+		require.Subset(t, got["consent"], object{"status": "given", "source": "form"})
+		require.NotEmpty(t, got["name"])
+	}
+	require.Equal(t, []any{"May"}, customerAt(shop, "13800138000")["tags"])
+	require.NotContains(t, shop.Call("POST /imports/preview", []byte(headers+"Gil,13900139001,g,t,\n")), "remembered", "rejects teach no other file")
+}
+
+func TestRejectsThatTwoImportsMayHaveAreAskedAbout(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	file := []byte("phone\n13800138000\n1380013\n")
+	may := shop.Call(importing+"&tag=May&filename=may.csv", file)
+	shop.Call(importing+"&tag=May", file)
+	mended := mendedRejects(shop, may, "", "1380013", "13800138001")
+	require.Equal(t, "May", shop.Call(importing+"&dry_run=true", mended)["tag"], "both had the same options")
+
+	shop.Call(importing+"&tag=June", file)
+	require.Contains(t, shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_ambiguous", importing, mended), "may.csv")
+	require.Subset(t, shop.Call("POST /imports/preview", mended)["error"], object{"field": "rejects_of"})
+	shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_not_found", importing+"&rejects_of=1", mended)
+	shop.Refused(http.StatusUnprocessableEntity, "not_rejects", fmt.Sprint(importing, "&rejects_of=", may["id"]), file)
+	shop.Call(importing+"&rejects_of=none", mended)
+	require.Empty(t, customerAt(shop, "13800138001")["tags"])
+	shop.Call(fmt.Sprint(importing, "&rejects_of=", may["id"]), mended)
+	require.Equal(t, []any{"May"}, customerAt(shop, "13800138001")["tags"])
+}
+
+func TestRejectsOfOtherRowsGetNobodysConsent(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	shop.Call(importing+"&consent_source=form", []byte("name,phone\nAnn,1380013\n"))
+	rehearsed := shop.Call(importing+"&dry_run=true", []byte("name,phone\nBob,1390013\n"))
+	shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_ambiguous", importing, mendedRejects(shop, rehearsed, "", "1390013", "13900139000"))
+}
