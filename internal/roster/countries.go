@@ -95,7 +95,7 @@ func (c *Countries) ReadPhone(row sheet.Row, phones int) (phone.Number, *problem
 	}
 	abroad, fault := phone.Number(""), errNoCountry.New(row.Cells[c.at])
 	if said.region != "" {
-		abroad, fault = said.region.ReadPhone(cell)
+		abroad, fault = said.region.readOwnPhone(cell)
 	}
 	switch {
 	case abroad != "" && abroad == atHome: // Canada beside the United States.
@@ -107,6 +107,17 @@ func (c *Countries) ReadPhone(row sheet.Row, phones int) (phone.Number, *problem
 		return "", ErrWhichCountry.New(c.header, row.Cells[c.at], row.Line)
 	}
 	return atHome, homeFault
+}
+
+// readOwnPhone also takes a number that repeats the region's calling code, and has lost its plus to a spreadsheet.
+func (r Region) readOwnPhone(cell string) (phone.Number, *problem.Problem) {
+	number, fault := r.ReadPhone(cell)
+	if fault != nil {
+		if whole, _ := r.ReadPhone("+" + cell); whole.Region() == string(r) {
+			return whole, nil
+		}
+	}
+	return number, fault
 }
 
 // matter reports whether the column changes how any of some rows is read.
