@@ -164,7 +164,6 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 	for code, content := range map[string]string{
 		"file_empty":           "\n\n",
 		"phone_column_missing": "a,b\nx,y\n",
-		"workbook_damaged":     "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
 		"workbook_damaged":     string(book[:len(book)/2]),
 		"file_not_a_table":     "%PDF-1.7",
 		"too_many_columns":     "phone" + strings.Repeat(",x", 200) + "\n13800138000\n",
