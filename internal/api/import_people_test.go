@@ -143,7 +143,7 @@ func TestAHeaderAndAnAttributeMayHoldAColon(t *testing.T) {
 	shop := apptest.Start(t).Shop()
 	file := []byte("Tel: home,Tel: work,Q1: age,Q1: size,Q2:\n13800138000,13800138001,7,8,9\n")
 	shop.Call(importing+"&map=phone:Tel:+work&ignore=Tel:+home&map=Q1:+age:Q1:+age&type=text:Q1:+age&map=Q1:+shoe:Q1:+size&map=second:Q2:", file)
-	shop.Call(importing, []byte(strings.Replace(string(file), "8001", "8002", 1)))
+	shop.Call(importing, []byte(strings.Replace(string(file), "38001,", "38002,", 1)))
 	for _, number := range []string{"13800138001", "13800138002"} {
 		require.Equal(t, object{"Q1: age": "7", "Q1: shoe": 8.0, "second": 9.0}, customerAt(shop, number)["attributes"])
 	}
@@ -164,7 +164,7 @@ func TestAnExportKeepsTextAsTextInAnotherMerchant(t *testing.T) {
 		shop.Create("/attributes", object{"name": name, "type": kind})
 	}
 	shop.Create("/customers", object{"phone": "13800138000", "attributes": values})
-	for _, query := range []string{"format=csv", "format=xlsx", "format=csv&language=zh-CN", "format=xlsx&language=en"} {
+	for _, query := range []string{"format=csv", "format=xlsx", "format=csv&language=zh", "format=xlsx&language=en"} {
 		other := node.Shop()
 		other.Call(importing, shop.Try("GET /customers/export?"+query, nil).Raw)
 		require.Equal(t, stored(shop), stored(other), query)

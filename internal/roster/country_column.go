@@ -86,12 +86,18 @@ func holdsCountries(sample []sheet.Row, at int) bool {
 	countries, values := 0, 0
 	for _, row := range sample {
 		if cell := row.Cells[at]; !sheet.IsPlaceholder(cell) {
-			if values++; phone.RegionNamed(cell) != "" || isMarkedCode(cell) {
+			if values++; isCountryName(cell) || isMarkedCode(cell) {
 				countries++
 			}
 		}
 	}
 	return countries > 0 && countries*2 >= values
+}
+
+// isCountryName takes a code only in capitals, and leaves out the answer NO.
+func isCountryName(cell string) bool {
+	isWord := len(cell) <= len("DEU") && (cell != strings.ToUpper(cell) || cell == "NO")
+	return !isWord && phone.RegionNamed(cell) != ""
 }
 
 func isMarkedCode(cell string) bool {
