@@ -83,7 +83,11 @@ async function start(): Promise<void> {
       <EncodingField v-if="shown?.encoding || !shown?.sheet" v-model="reading.encoding" :used="shown?.encoding" />
       <NotationFields v-model:date-order="reading.date_order" v-model:decimal-mark="reading.decimal_mark" />
       <HiddenRowsField v-if="asked === 'hidden_rows' || reading.hidden_rows" v-model="reading.hidden_rows" />
-      <RejectsOfField v-if="asked === 'rejects_of' || reading.rejects_of" v-model="reading.rejects_of" kind="customers" />
+      <RejectsOfField
+        v-if="asked === 'rejects_of' || reading.rejects_of"
+        v-model="reading.rejects_of"
+        kind="customers"
+      />
     </div>
     <div class="stack mapping" :aria-busy="preview.loading">
       <RefusalNote v-if="preview.error" :refusal="preview.error" :retry="() => (choices.clear(), preview.reload())" />
