@@ -46,7 +46,7 @@ func pack(a area) packedArea {
 }
 
 func (p packedArea) unpack() area {
-	return area{top: int(p >> 40), bottom: int(p >> 16 & 0xffffff), left: int(p >> 8 & 0xff), right: int(p & 0xff)} //nolint:gosec // 24 bits at most.
+	return area{top: int(p >> 40), bottom: int(p >> 16 & 0xffffff), left: int(p >> 8 & 0xff), right: int(p & 0xff)}
 }
 
 // mergeQueue gives areas back by their top line. A sheet may have millions, so it keeps them in sorted runs in a spill.

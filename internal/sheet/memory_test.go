@@ -20,7 +20,7 @@ func liveBytes() int64 {
 	var stats runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc) //nolint:gosec // Far below the limit.
+	return int64(stats.HeapAlloc)
 }
 
 // heldBy returns the memory that a table holds once its rows are sampled.

@@ -26,6 +26,9 @@ var landmarks = sheet.Landmarks{
 
 func read(content []byte, options sheet.Options) (rows []sheet.Row, err error) {
 	table, err := sheet.Open(bytes.NewReader(content), int64(len(content)), options, landmarks)
+	if err != nil {
+		return nil, err
+	}
 	defer table.Close()
 	for err == nil {
 		var row sheet.Row
