@@ -38,9 +38,14 @@ func convert(t *testing.T, format string, paths ...string) string {
 }
 
 type cellPlace struct {
-	sheet, line, column int
-	hidden              bool
+	sheet        string
+	line, column int
+	// repeated is set below the first row of a merged cell.
+	hidden, repeated bool
 }
+
+// asInXLSX cuts a sheet's name to what xlsx allows.
+func asInXLSX(name string) string { return fmt.Sprintf("%.31s", name) }
 
 // everyCell returns what each sheet of a file shows.
 func everyCell(t *testing.T, path string) (map[cellPlace]string, error) {
@@ -63,7 +68,7 @@ func everyCell(t *testing.T, path string) (map[cellPlace]string, error) {
 			row, err = shown.next()
 			for column, text := range row.Cells {
 				if text != "" {
-					cells[cellPlace{index, row.Line, column, row.hidden || info.hidden}] = text
+					cells[cellPlace{asInXLSX(info.name), row.Line, column, row.hidden || info.hidden, row.Repeated(column)}] = text
 				}
 			}
 		}
@@ -122,7 +127,7 @@ func TestPeerConvertsWorkbooksToTheCellsThatWeRead(t *testing.T) {
 			ours[place] += ""
 		}
 		for place, text := range ours {
-			if isFormula[[3]int{place.sheet, place.line, place.column}] {
+			if place.repeated || isFormula[cellPlace{sheet: place.sheet, line: place.line, column: place.column}] {
 				continue
 			}
 			if compared++; !isSame(text, theirs[place]) {
@@ -137,12 +142,12 @@ func TestPeerConvertsWorkbooksToTheCellsThatWeRead(t *testing.T) {
 }
 
 // formulasIn returns the sheet, line and column of each cell of an xlsx file that a formula fills.
-func formulasIn(t *testing.T, path string) map[[3]int]bool {
+func formulasIn(t *testing.T, path string) map[cellPlace]bool {
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
 	opened, err := openXLSX(bytes.NewReader(content), int64(len(content)))
 	require.NoError(t, err)
-	book, formulas := opened.(*workbook), map[[3]int]bool{}
+	book, formulas := opened.(*workbook), map[cellPlace]bool{}
 	for index, part := range book.sheetParts {
 		var cell string
 		require.NoError(t, book.eachElement(part, func(element xml.StartElement) error {
@@ -154,7 +159,7 @@ func formulasIn(t *testing.T, path string) map[[3]int]bool {
 				right, bottom, _ := excelize.CellNameToCoordinates(cmp.Or(last, first))
 				for line := top; line <= bottom; line++ {
 					for column := left; column <= right; column++ {
-						formulas[[3]int{index, line, column - 1}] = true
+						formulas[cellPlace{sheet: book.infos[index].name, line: line, column: column - 1}] = true
 					}
 				}
 			}

@@ -39,11 +39,10 @@ func (b *Book) readFormat(r *records) {
 	} else if r.id == recordFormat {
 		r.skip(2)
 	}
-	if b.version == biff8 {
-		length := r.number(2)
-		b.formats[id] = unicodeText(r, min(length, max(len(r.rest)-1, 0))) // Some programs count one character too many.
-	} else {
+	if b.version != biff8 {
 		b.formats[id] = b.text(r, 1)
+	} else if length := r.number(2); length > 0 && len(r.rest) > 1 {
+		b.formats[id] = unicodeText(r, min(length, len(r.rest)-1)) // Some programs count one character too many.
 	}
 	b.formatBytes += len(b.formats[id])
 }
