@@ -13,6 +13,8 @@ type xmlBook struct {
 	infos    []sheetInfo
 	filtered []bool
 	date1904 bool
+	// merged is set if any cell is, since only then is a sheet gone through for its layout.
+	merged bool
 	// styles has the number format of each style that has one, by its ID.
 	styles map[string]*numberFormat
 	// The sheets share tags, so that to sample them in order takes one pass.
@@ -28,6 +30,8 @@ func openXMLBook(m markup) (book, error) {
 	formats, style := markupFormats{}, ""
 	for err == nil && tags.next() {
 		switch last := len(b.infos) - 1; {
+		case tags.opens("cell"):
+			b.merged = b.merged || tags.count("mergeacross")+tags.count("mergedown") > 0
 		case tags.opens("style"):
 			if style = tags.attribute("id"); b.styles[tags.attribute("parent")] != nil {
 				b.styles[style] = b.styles[tags.attribute("parent")]

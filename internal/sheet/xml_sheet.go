@@ -31,6 +31,9 @@ func (b *xmlBook) sheetAt(tags *xmlTags, index int) *xmlSheet {
 
 func (s *xmlSheet) readLayout(into *layout) error {
 	into.date1904, into.filtered = s.book.date1904, s.book.filtered[s.index]
+	if !s.book.merged {
+		return nil
+	}
 	tags, err := s.book.readTags()
 	if err != nil {
 		return err

@@ -17,7 +17,8 @@ var (
 )
 
 const (
-	maxTokenBytes = 1 << 20
+	// A tag that is all attributes takes 25 times its size in memory.
+	maxTokenBytes = 512 << 10
 	// The most that the rows which are open at once may hold.
 	maxOpenBytes = 1 << 20
 	// A cell takes up this much besides its text.
