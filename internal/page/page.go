@@ -39,6 +39,12 @@ func (r Request) size() int {
 	return r.Limit
 }
 
+// AtMost returns the request for a page that must end early.
+func (r Request) AtMost(items int) Request {
+	r.Limit = min(r.size(), items)
+	return r
+}
+
 // Counts reports whether the page is to have a total.
 func (r Request) Counts() bool { return r.Total && r.Cursor == "" }
 

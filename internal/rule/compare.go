@@ -49,7 +49,7 @@ func (c *compiler) missing(v value) Matcher {
 	case v.kind == nilKind || v.constant && v.kind == field.Text:
 		return always(v.kind == nilKind)
 	case v.kind == field.Text:
-		return textsWhere(v, func(text string) bool { return text == "" })
+		return c.textsWhere(v, func(text string) bool { return text == "" })
 	case v.kind == field.Date:
 		return numbersWhere(v, isBlankDate)
 	default:
@@ -78,7 +78,7 @@ func (c *compiler) inList(left value, list *ast.ArrayNode, depth int) (Matcher, 
 		texts[c.spelledLike(left, item).text], numbers = true, append(numbers, item.number)
 	}
 	if left.kind == field.Text {
-		return textsWhere(left, func(text string) bool { return (text != "" || left.constant) && texts[text] }), nil
+		return c.textsWhere(left, func(text string) bool { return (text != "" || left.constant) && texts[text] }), nil
 	}
 	slices.Sort(numbers)
 	return numbersWhere(left, func(number float64) bool {

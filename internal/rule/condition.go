@@ -104,16 +104,27 @@ func (c *compiler) inTags(tag, tags value) (Matcher, error) {
 	if tag.kind != field.Text || !tag.constant {
 		return nil, errTags.New()
 	}
-	return rowsOf(c.table.Tags()[field.Key(tag.text)]), nil
+	return c.rowsOf(c.table.Tags()[field.Key(tag.text)]), nil
 }
 
 func (c *compiler) untagged() Matcher {
-	return negate(rowsOf(roaring.FastOr(slices.Collect(maps.Values(c.table.Tags()))...)))
+	if c.noTags == nil {
+		c.noTags = negate(c.rowsOf(roaring.FastOr(slices.Collect(maps.Values(c.table.Tags()))...)))
+	}
+	return c.noTags
 }
 
-func rowsOf(rows *roaring.Bitmap) Matcher {
+func (c *compiler) rowsOf(rows *roaring.Bitmap) Matcher {
 	if rows == nil {
 		return always(false)
+	}
+	if !c.mayPrepare(8 * int(rows.DenseSize())) { //nolint:gosec // It is a count of rows.
+		return func(block int) (found uint64) {
+			for i := range BlockSize {
+				found |= bit(rows.ContainsInt(block*BlockSize+i)) << i
+			}
+			return found
+		}
 	}
 	blocks := rows.ToDense()
 	return func(block int) uint64 {

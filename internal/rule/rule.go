@@ -104,6 +104,16 @@ type compiler struct {
 	Scope
 	table Table
 	terms int
+	// prepared is the size of the answers that were worked out ahead, and noTags the one of them that is worth sharing.
+	prepared int
+	noTags   Matcher
+}
+
+// mayPrepare bounds the memory that a rule takes beside its table. Past that, terms are tested row by row.
+func (c *compiler) mayPrepare(bytes int) bool {
+	const most = 4 << 20
+	c.prepared += bytes
+	return c.prepared <= most
 }
 
 // enter bounds the work that one row can cost.

@@ -45,8 +45,8 @@ func numbersWhere(v value, test func(float64) bool) Matcher {
 	}
 }
 
-func textsWhere(v value, test func(string) bool) Matcher {
-	if v.dictionary.Len() > largestPretested {
+func (c *compiler) textsWhere(v value, test func(string) bool) Matcher {
+	if v.dictionary.Len() > largestPretested || !c.mayPrepare(v.dictionary.Len()) {
 		return func(block int) (rows uint64) {
 			for i, code := range v.codes(block) {
 				rows |= bit(test(v.dictionary.Text(code))) << i
@@ -68,12 +68,12 @@ func lookUp(codes *Codes, passes []bool) (rows uint64) {
 	return rows
 }
 
-func compareTexts(test func(text, other string) bool, left, right value) Matcher {
+func (c *compiler) compareTexts(test func(text, other string) bool, left, right value) Matcher {
 	present := func(text, other string) bool {
 		return (text != "" || left.constant) && (other != "" || right.constant) && test(text, other)
 	}
 	if right.constant {
-		return textsWhere(left, func(text string) bool { return present(text, right.text) })
+		return c.textsWhere(left, func(text string) bool { return present(text, right.text) })
 	}
 	return func(block int) (rows uint64) {
 		others := right.codes(block)

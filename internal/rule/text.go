@@ -33,7 +33,7 @@ func (c *compiler) matchTexts(operator string, left, right value) Matcher {
 	default:
 		test = spacedTest(operator, right.text)
 	}
-	return compareTexts(test, left, right)
+	return c.compareTexts(test, left, right)
 }
 
 // spelledLike writes a constant as the values that it is compared with are stored: trimmed, and a phone in E.164.

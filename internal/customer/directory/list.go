@@ -68,8 +68,7 @@ func ReadPage(ctx context.Context, q db.Querier, merchant ident.Merchant, number
 		return nil
 	})
 	if errors.Is(err, errPageFull) {
-		request.Limit = len(found)
-		cut, err = page.Cut(request, numbers, itself), nil
+		cut, err = page.Cut(request.AtMost(len(found)), numbers, itself), nil
 	}
 	return page.Map(cut, func(number phone.Number) Customer { return found[number] }), err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 )
 
@@ -53,15 +54,12 @@ func (r *run) keepRows(ctx context.Context) error {
 	if !r.job.Options.KeepRows {
 		return nil
 	}
-	refused, err := r.claim.Refusals(ctx, r.db, "", r.progress.StoredUpTo)
-	if err != nil {
-		return err
-	}
+	wasRefused := r.refusedNumbers(ctx)
 	return r.KeepRows(ctx, r.job.Merchant, r.job.ID, r.own.attributes, func(keep func(store.Customer, bool) error) error {
 		var c customer
 		flush := func() error {
-			if _, rejected := refused[c.Phone]; rejected || c.Phone == "" {
-				return nil
+			if refused, err := wasRefused(c.Phone); err != nil || refused || c.Phone == "" {
+				return err
 			}
 			row := store.Customer{Phone: c.Phone, Name: c.Name, Tags: store.ListOf(c.Tags), Attributes: store.ListOf(c.Values)}
 			return keep(row, c.Wishes.OptsOut || c.Wishes.Refuses)
@@ -84,4 +82,18 @@ func (r *run) keepRows(ctx context.Context) error {
 		}
 		return flush()
 	})
+}
+
+// refusedNumbers returns a test of ascending numbers for whether the database refused them. It holds a page at a time.
+func (r *run) refusedNumbers(ctx context.Context) func(phone.Number) (bool, error) {
+	var refused []phone.Number
+	more := true
+	return func(number phone.Number) (found bool, err error) {
+		if more && (len(refused) == 0 || refused[len(refused)-1] < number) {
+			refused, err = r.claim.RefusedFrom(ctx, r.db, number, batchRows)
+			more = len(refused) == batchRows
+		}
+		_, found = slices.BinarySearch(refused, number)
+		return found, err
+	}
 }

@@ -121,6 +121,12 @@ func (c ImportClaim) AddRefusals(ctx context.Context, tx *db.Tx, refusals map[ph
 	return tx.Insert(ctx, db.Insert{Table: "import_refusals", Columns: columns, Keep: true}, values...)
 }
 
+// RefusedFrom returns a page of the numbers that AddRefusals was given, beginning at one.
+func (c ImportClaim) RefusedFrom(ctx context.Context, q db.Querier, first phone.Number, limit int) ([]phone.Number, error) {
+	return db.All(ctx, q, db.Column[phone.Number],
+		"SELECT phone FROM import_refusals WHERE merchant_id = ? AND import_id = ? AND phone >= ? ORDER BY phone LIMIT ?", c.Merchant, c.ID, first, limit)
+}
+
 // Refusals returns what AddRefusals was given for a range of numbers.
 func (c ImportClaim) Refusals(ctx context.Context, q db.Querier, first, last phone.Number) (map[phone.Number]*problem.Problem, error) {
 	refusals := map[phone.Number]*problem.Problem{}

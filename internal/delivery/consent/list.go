@@ -80,7 +80,7 @@ func (l *list) each(visit func(listed) error) error {
 			}
 			found.willing = isWilling(questions, row)
 			if len(reasons) > 0 && !sheet.IsError(row.Cells[reasons[0]]) {
-				found.reason = row.Cells[reasons[0]]
+				found.reason = strings.Clone(row.Cells[reasons[0]]) // It may be a part of its whole row.
 			}
 		}
 		if err := visit(found); err != nil {

@@ -96,21 +96,37 @@ func (s StoredRejects) WriteCSV(out io.Writer, headers []string, language proble
 	return table.Close()
 }
 
+// A page of very long rows ends early, after this much.
+const pageBytes = 4 << 20
+
 // Page returns some of the rows.
 func (s StoredRejects) Page(ctx context.Context, request page.Request) (page.Of[sheet.RejectedRow], error) {
 	defer s.close()
-	line := func(row sheet.RejectedRow) int { return row.Line }
-	return page.Read(request, 0, line, func(after, limit int) (found []sheet.RejectedRow, err error) {
-		for row, err := range s.all {
-			if err = cmp.Or(err, ctx.Err()); err != nil || len(found) == limit {
-				return found, err
-			}
-			if row.Line > after {
-				found = append(found, row)
-			}
+	after, err := page.After(request, 0)
+	if err != nil {
+		return page.Of[sheet.RejectedRow]{}, err
+	}
+	var found []sheet.RejectedRow
+	wanted, bytes := request.Fetch(), 0
+	for row, err := range s.all {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return page.Of[sheet.RejectedRow]{}, err
 		}
-		return found, nil
-	})
+		if row.Line <= after {
+			continue
+		}
+		if bytes > pageBytes { // This row is only counted.
+			row.Cells, request = nil, request.AtMost(len(found))
+		}
+		for _, cell := range row.Cells {
+			bytes += len(cell)
+		}
+		found = append(found, row)
+		if len(found) == wanted {
+			break
+		}
+	}
+	return page.Cut(request, found, func(row sheet.RejectedRow) int { return row.Line }), nil
 }
 
 func (s StoredRejects) all(yield func(sheet.RejectedRow, error) bool) {
