@@ -16,7 +16,7 @@ const (
 	textsPerRow = 10
 )
 
-// wideCustomers is a CSV of the most columns, in which no text comes twice.
+// wideCustomers is a CSV of the most columns, in which no text comes twice. Those of one customer in ten end in q.
 func wideCustomers(count int) []byte {
 	file := []byte("phone")
 	for attribute := range wideAttributes {
@@ -24,8 +24,9 @@ func wideCustomers(count int) []byte {
 	}
 	for n := range count {
 		file = fmt.Appendf(file, "\n%d", firstPhone+n)
+		spelled := strings.Map(func(digit rune) rune { return digit - '0' + 'q' }, fmt.Sprintf("%07d", n))
 		for attribute := range wideAttributes {
-			file = fmt.Appendf(file, ",v%dx%07d", attribute, n)
+			file = fmt.Appendf(file, ",%c%c-%s", 'A'+attribute/26, 'A'+attribute%26, spelled)
 		}
 	}
 	return file

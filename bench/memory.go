@@ -121,7 +121,7 @@ func importOf(file []byte, rows int, options string) heavyWork {
 func countOf(attributes, customers int) heavyWork {
 	var terms []string
 	for attribute := range attributes {
-		terms = append(terms, fmt.Sprintf(`a%d endsWith "0"`, attribute))
+		terms = append(terms, fmt.Sprintf(`a%d endsWith "q"`, attribute))
 	}
 	return func(merchant *server) error {
 		counted, err := merchant.call("POST", "/segments/preview", object{"rule": strings.Join(terms, " && ")})
