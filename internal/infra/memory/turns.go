@@ -50,7 +50,9 @@ func (b *Budget) withinShares(need Need) bool {
 			return false
 		}
 	}
-	clashes := func(other Need) bool { return need.Lane != Request && other.Lane != Request && (need.Alone || other.Alone) }
+	clashes := func(other Need) bool {
+		return need.Lane != Request && other.Lane != Request && (need.Alone || other.Alone)
+	}
 	own := func(other Need) bool { return other.Lane == need.Lane && other.Merchant == need.Merchant }
 	return b.held(clashes) == 0 && within(b.share(need.Lane)/2, own)
 }
