@@ -111,8 +111,6 @@ func TestAShownUnitReadsAsTheStoredAmount(t *testing.T) {
 	}
 	amount, _ := sheet.Number("12.3万", sheet.Point)
 	require.EqualValues(t, "123000", amount)
-	require.True(t, sheet.HasUnit("¥12.3万"))
-	require.False(t, sheet.HasUnit("12.3元"))
 }
 
 func TestAFormatThatHidesTheYearIsKnown(t *testing.T) {

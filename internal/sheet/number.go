@@ -111,9 +111,6 @@ func (n *numeral) takeUnit() {
 	}
 }
 
-// HasUnit reports whether a number is written with its own unit, as 12.3万 is. One in its header must not be applied again.
-func HasUnit(cell string) bool { return splitNumeral(cell).power != 0 }
-
 func (n *numeral) takeCurrency() {
 	if n.digits == "" || isDigit(n.digits[0]) && isDigit(n.digits[len(n.digits)-1]) {
 		return
