@@ -65,7 +65,7 @@ func (s *pageSections) addData(row htmltable.Row) {
 func hashOfRow(row htmltable.Row) uint64 {
 	hash := fnv.New64a()
 	for _, cell := range row.Cells {
-		hash.Write([]byte(cell.Text + "\x00"))
+		_, _ = hash.Write([]byte(cell.Text + "\x00")) // It never fails.
 	}
 	return hash.Sum64()
 }

@@ -57,6 +57,9 @@ func FuzzXMLSpreadsheet(f *testing.F) {
 // readSome returns the lines of the first rows. One merged cell may fill millions.
 func readSome(content []byte) (lines []int, err error) {
 	table, err := sheet.Open(bytes.NewReader(content), int64(len(content)), sheet.Options{Legacy: "gbk", Hidden: sheet.IncludeHidden}, landmarks)
+	if err != nil {
+		return nil, err
+	}
 	defer table.Close()
 	for err == nil && len(lines) < 1000 {
 		var row sheet.Row
