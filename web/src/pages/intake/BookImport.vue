@@ -8,6 +8,8 @@ import { t } from '@/i18n'
 import { bookName } from '@/pages/receivables/books'
 import { can } from '@/session'
 import RejectedRows from '../imports/RejectedRows.vue'
+import RememberedNote from '../imports/RememberedNote.vue'
+import { describeRemembered } from './answers'
 import ImportOutcome from './ImportOutcome.vue'
 
 const props = defineProps<{ id: string }>()
@@ -41,6 +43,12 @@ const job = useQuery(
         </div>
       </div>
       <ImportOutcome :job="data" />
+      <RememberedNote
+        v-if="data.remembered"
+        :remembered="data.remembered"
+        :link="`/book-imports?kind=${data.kind}&import=${data.remembered.import_id}`"
+        :describe="describeRemembered"
+      />
     </section>
     <RejectedRows
       v-if="data.rejected && ['done', 'failed'].includes(data.state) && (data.kind !== 'staff' || can('phones:read'))"

@@ -1,122 +1,141 @@
 <script setup lang="ts">
+import { describeRemembered } from './answers'
 import type { Kind } from './kinds'
+import { useTrial } from './trial'
 import type { UploadFile } from 'element-plus'
-import { computed, reactive, ref, shallowRef, watch } from 'vue'
-import { api, byId, fileBody, got } from '@/api/client'
+import { computed, useTemplateRef } from 'vue'
 import DraftNote from '@/components/DraftNote.vue'
 import FormField from '@/components/FormField.vue'
 import RefusalNote from '@/components/RefusalNote.vue'
 import ServerForm from '@/components/ServerForm.vue'
-import { useDraft } from '@/composables/draft'
-import { same } from '@/composables/edits'
-import { useQuery } from '@/composables/query'
 import { bytes } from '@/format'
 import { t } from '@/i18n'
 import RejectedRows from '../imports/RejectedRows.vue'
+import RememberedNote from '../imports/RememberedNote.vue'
+import BookFields from './BookFields.vue'
 import FieldMapping from './FieldMapping.vue'
-import ImportOptions, { type Options } from './ImportOptions.vue'
 import ImportOutcome from './ImportOutcome.vue'
+import ImportQuestion from './ImportQuestion.vue'
+import ReadingFields from './ReadingFields.vue'
+import StatusMeanings from './StatusMeanings.vue'
 
-// A file is imported only as it was last tried, so any change asks for another trial.
 const props = defineProps<{ kind: Kind }>()
 const emit = defineEmits<{ tried: []; started: [id: string] }>()
 
-const file = shallowRef<File>()
-const options = reactive<Options>(props.kind === 'receivables' ? { mode: 'upsert' } : {})
-const choices = ref(new Map<string, string>())
-const query = computed(() => ({
-  ...options,
-  kind: props.kind,
-  filename: file.value?.name,
-  map: [...choices.value].flatMap(([header, field]) => (field ? `${field}:${header}` : [])),
-  ignore: [...choices.value].flatMap(([header, field]) => (field ? [] : header)),
-}))
-
-const tried = ref<{ id: string; query: object }>()
-const draft = useDraft(`import/${props.kind}`, { file, options, choices, tried })
-const confirm = ref(false)
-const trial = useQuery(
-  async () => (tried.value ? got(api.GET('/imports/{id}', byId(tried.value.id))) : null),
-  (job) => job?.state === 'running',
-)
-const latest = computed(() => (trial.data?.id === tried.value?.id ? trial.data : undefined))
-const outcome = computed(() => (same(tried.value?.query, query.value) ? latest.value : undefined))
-const ready = computed(() => outcome.value?.state === 'done')
-const waiting = computed(() => Boolean(tried.value) && !trial.error && (latest.value?.state ?? 'running') === 'running')
-
-watch([file, () => options.sheet, () => options.encoding], () => {
-  choices.value.clear()
-  tried.value = undefined
-})
-
-function pick(picked: UploadFile): void {
-  file.value = picked.raw
-  options.sheet = options.encoding = undefined
-}
+const trial = useTrial(props.kind)
+const form = useTemplateRef('form')
+const confirmations = computed(() => (trial.ready && trial.outcome?.confirmations) || [])
 
 async function send(): Promise<void> {
-  if (!file.value) return
-  const [real, asked] = [ready.value, query.value]
-  const params = { query: { ...asked, dry_run: !real, confirm: real && confirm.value } }
-  const { id } = await got(api.POST('/imports', { params, ...fileBody(file.value) }))
-  if (real) {
-    draft.finish()
-    return emit('started', id)
-  }
-  tried.value = { id, query: asked }
-  confirm.value = false
-  emit('tried')
+  const started = await trial.send()
+  if (started) emit('started', started)
+  else emit('tried')
+}
+
+/** An answer leads to another dry run, and never to the import itself. */
+function recheck(): void {
+  if (!trial.ready) (form.value?.$el as HTMLFormElement).requestSubmit()
+}
+
+function forget(): void {
+  trial.answers.forget = true
+  recheck()
 }
 </script>
 
 <template>
-  <DraftNote :draft="draft" />
-  <ServerForm :submit="send" class="card">
+  <DraftNote :draft="trial.draft" />
+  <ServerForm ref="form" :submit="send" class="card">
     <FormField name="file">
       <div class="row">
-        <el-upload :auto-upload="false" :show-file-list="false" :on-change="pick" accept=".csv,.tsv,.txt,.xlsx,.xls">
-          <el-button :type="file ? 'default' : 'primary'">{{ t('intake.choose') }}</el-button>
+        <el-upload
+          :auto-upload="false"
+          :show-file-list="false"
+          :on-change="(picked: UploadFile) => trial.pick(picked.raw)"
+          accept=".csv,.tsv,.txt,.xlsx,.xls"
+        >
+          <el-button :type="trial.file ? 'default' : 'primary'">{{ t('intake.choose') }}</el-button>
         </el-upload>
-        <span v-if="file">
-          <strong>{{ file.name }}</strong>
-          · {{ bytes(file.size) }}
+        <span v-if="trial.file">
+          <strong>{{ trial.file.name }}</strong>
+          · {{ bytes(trial.file.size) }}
         </span>
         <span v-else class="muted">{{ t('intake.formats') }}</span>
       </div>
     </FormField>
-    <ImportOptions v-if="file" v-model="options" :kind="kind" :file-name="file.name" />
-    <div v-if="tried" class="stack trial">
-      <RefusalNote v-if="trial.error" :refusal="trial.error" :retry="trial.reload" />
-      <template v-if="latest?.columns.length">
-        <h2>{{ t('imports.columns') }}</h2>
-        <FieldMapping v-model="choices" :kind="kind" :columns="latest.columns" />
-      </template>
-      <template v-if="outcome">
-        <h2 v-if="ready">{{ t('intake.wouldDo') }}</h2>
-        <ImportOutcome :job="outcome" />
-        <div v-if="outcome.needs_confirm">
-          <el-alert type="warning" :title="outcome.needs_confirm.detail" :closable="false" show-icon />
-          <el-checkbox v-model="confirm">{{ t('intake.confirm') }}</el-checkbox>
-        </div>
+    <template v-if="trial.file">
+      <RefusalNote v-if="trial.books.error" :refusal="trial.books.error" :retry="trial.books.reload" />
+      <BookFields
+        v-if="kind === 'receivables'"
+        v-model="trial.target"
+        :books="trial.books.data?.names"
+        :usual="trial.usualMode"
+        :tried="trial.latest"
+      />
+      <ReadingFields v-model="trial.answers" :kind="kind" :filename="trial.file.name" :tried="trial.latest" />
+    </template>
+    <RefusalNote v-if="trial.job.error" :refusal="trial.job.error" :retry="trial.job.reload" />
+    <div v-if="trial.latest?.columns.length" class="stack part">
+      <h2>{{ t('imports.columns') }}</h2>
+      <RememberedNote
+        v-if="trial.latest.remembered"
+        :remembered="trial.latest.remembered"
+        :link="`/book-imports?kind=${kind}&import=${trial.latest.remembered.import_id}`"
+        :describe="describeRemembered"
+        :forgettable="!trial.latest.remembered.mended_rejects"
+        @forget="forget"
+      />
+      <FieldMapping v-model="trial.choices" :kind="kind" :columns="trial.latest.columns" />
+      <template v-if="trial.latest.statuses && trial.latest.state === 'done'">
+        <h2>{{ t('intake.statuses') }}</h2>
+        <StatusMeanings v-model="trial.statuses" :statuses="trial.latest.statuses" @answered="recheck" />
       </template>
     </div>
-    <template v-if="file" #actions="{ busy }">
+    <div v-if="trial.latest?.error" class="part">
+      <ImportQuestion
+        v-model:answers="trial.answers"
+        v-model:choices="trial.choices"
+        v-model:statuses="trial.statuses"
+        :job="trial.latest"
+        :error="trial.latest.error"
+        @answered="recheck"
+      />
+    </div>
+    <div v-else-if="trial.outcome" class="stack part">
+      <h2 v-if="trial.ready">{{ t('intake.wouldDo') }}</h2>
+      <ImportOutcome :job="trial.outcome" />
+      <div v-if="confirmations.length" class="stack confirmations">
+        <el-alert
+          v-for="{ detail } in confirmations"
+          :key="detail"
+          type="warning"
+          :title="detail"
+          :closable="false"
+          show-icon
+        />
+        <el-checkbox v-model="trial.confirm">{{ t('intake.confirm') }}</el-checkbox>
+      </div>
+    </div>
+    <template v-if="trial.file" #actions="{ busy }">
       <el-button
         type="primary"
         native-type="submit"
-        :loading="busy || waiting"
-        :disabled="Boolean(outcome?.needs_confirm) && !confirm"
+        :loading="busy || trial.waiting"
+        :disabled="confirmations.length > 0 && !trial.confirm"
       >
-        {{ t(ready ? 'imports.start' : 'intake.check') }}
+        {{ t(trial.ready ? 'imports.start' : 'intake.check') }}
       </el-button>
     </template>
   </ServerForm>
-  <RejectedRows v-if="ready && outcome?.rejected" :id="outcome.id" :key="outcome.id" />
+  <RejectedRows v-if="trial.ready && trial.outcome?.rejected" :id="trial.outcome.id" :key="trial.outcome.id" />
 </template>
 
 <style scoped>
-.trial {
+.part {
   padding: 16px 0;
   border-top: 1px solid var(--line);
+}
+.confirmations {
+  gap: 8px;
 }
 </style>

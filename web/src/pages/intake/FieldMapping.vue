@@ -1,20 +1,16 @@
 <script setup lang="ts">
-import { fieldsOf, type Kind } from './kinds'
+import { assign, type Choices } from './answers'
+import { fieldsOf, repeatable, type Kind } from './kinds'
 import type { Schemas } from '@/api/client'
 import FormField from '@/components/FormField.vue'
 import { t } from '@/i18n'
 
 const props = defineProps<{ kind: Kind; columns: Schemas['ImportColumn'][] }>()
-/** For a header, the field that the user has chosen, which is empty to leave the column out. */
-const choices = defineModel<Map<string, string>>({ required: true })
+const choices = defineModel<Choices>({ required: true })
 
-function fieldOf({ header, field }: Schemas['ImportColumn']): string {
-  return choices.value.get(header) ?? (field && ![...choices.value.values()].includes(field) ? field : '')
-}
-
-function assign(header: string, field: string): void {
-  for (const [other, chosen] of choices.value) if (field && chosen === field) choices.value.delete(other)
-  choices.value.set(header, field)
+function fieldOf({ header, field = '', question }: Schemas['ImportColumn']): string | undefined {
+  const taken = !repeatable.includes(field) && [...choices.value.values()].includes(field)
+  return choices.value.get(header) ?? (question ? undefined : taken ? '' : field)
 }
 
 /** The server adds a last column for customers who are named in headings, and it cannot be mapped. */
@@ -30,13 +26,14 @@ function isAdded(column: Schemas['ImportColumn']): boolean {
       :key="column.header"
       :name="`column:${column.header}`"
       :label="column.header"
-      :hint="column.note"
+      :hint="column.question && !choices.has(column.header) ? t('intake.needsAnswer') : column.note"
     >
       <el-select
         :model-value="fieldOf(column)"
         :empty-values="[undefined]"
+        :placeholder="t('intake.chooseOne')"
         :disabled="isAdded(column)"
-        @change="assign(column.header, $event)"
+        @change="assign(choices, columns, column.header, $event)"
       >
         <el-option v-for="field in fieldsOf[kind]" :key="field" :value="field" :label="t(`intake.field.${field}`)" />
         <el-option value="" :label="t('imports.leaveOut')" />

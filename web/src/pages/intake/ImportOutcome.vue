@@ -4,6 +4,8 @@ import type { Schemas } from '@/api/client'
 import FigureTiles from '@/components/FigureTiles.vue'
 import { count, joined } from '@/format'
 import { t } from '@/i18n'
+import ImportDisagreements from './ImportDisagreements.vue'
+import ImportMoney from './ImportMoney.vue'
 
 const props = defineProps<{ job: Schemas['Import'] }>()
 const tiles = computed(() => [
@@ -11,8 +13,19 @@ const tiles = computed(() => [
     label: t(`imports.${key}`),
     value: count(props.job[key]),
   })),
+  ...(props.job.not_owed ? [{ label: t('intake.notOwed'), value: count(props.job.not_owed) }] : []),
   ...(props.job.mode === 'snapshot' ? [{ label: t('intake.closed'), value: count(props.job.closed) }] : []),
 ])
+
+const remarks = computed(() => {
+  const { skipped, hidden_rows, encoding } = props.job
+  const sentences = [
+    skipped && t('imports.skipped', { n: skipped }),
+    hidden_rows && t('imports.hiddenLeftOut', { n: hidden_rows }),
+    encoding && t('imports.readAs', { encoding }),
+  ]
+  return sentences.filter(Boolean).join(' ')
+})
 
 function firstOf(total: number, first: string[] = []): string {
   return joined(total > first.length ? [...first, '…'] : first)
@@ -43,6 +56,10 @@ function firstOf(total: number, first: string[] = []): string {
         t('intake.strangers', { n: job.unknown_owners, names: firstOf(job.unknown_owners, job.unknown_owner_names) })
       }}
     </p>
-    <p v-if="job.skipped" class="muted">{{ t('imports.skipped', { n: job.skipped }) }}</p>
+    <p v-if="remarks" class="muted">{{ remarks }}</p>
+  </template>
+  <template v-if="job.state !== 'running'">
+    <ImportMoney :totals="job.totals ?? []" :file-totals="job.file_totals ?? []" />
+    <ImportDisagreements v-if="job.disagreement_list" :total="job.disagreements" :listed="job.disagreement_list" />
   </template>
 </template>

@@ -5,7 +5,9 @@ export const fieldsOf = {
     'customer',
     'amount',
     'paid',
+    'credited',
     'open_amount',
+    'status',
     'invoice_date',
     'due_date',
     'paid_date',
@@ -19,3 +21,6 @@ export const fieldsOf = {
 } as const
 
 export type Kind = keyof typeof fieldsOf
+
+/** The fields that several columns may hold. */
+export const repeatable = ['paid', 'credited', 'status']

@@ -1,0 +1,52 @@
+<script setup lang="ts">
+import type { Mode, Target } from './answers'
+import { computed } from 'vue'
+import type { Schemas } from '@/api/client'
+import ComboBox from '@/components/ComboBox.vue'
+import FormField from '@/components/FormField.vue'
+import { t } from '@/i18n'
+import { bookName } from '@/pages/receivables/books'
+import DayPicker from '@/pages/receivables/DayPicker.vue'
+
+const props = defineProps<{ books?: string[]; usual?: Mode; tried?: Schemas['Import'] }>()
+const target = defineModel<Target>({ required: true })
+
+const mended = computed(() => Boolean(props.tried?.remembered?.mended_rejects))
+const taken = computed(() => props.tried?.remembered?.options)
+const mode = computed(() => (mended.value ? 'upsert' : (target.value.mode ?? props.usual ?? 'upsert')))
+const modeHint = computed(() => {
+  if (mended.value) return t('intake.mendedHint')
+  return mode.value === 'snapshot' && !target.value.mode ? t('intake.usualSnapshotHint') : t(`intake.${mode.value}Hint`)
+})
+</script>
+
+<template>
+  <div class="options">
+    <FormField name="book" :label="t('intake.book')">
+      <ComboBox
+        v-model="target.book"
+        :choices="books?.map((name) => ({ value: name, label: bookName(name) }))"
+        :placeholder="bookName(taken?.book ?? 'default')"
+        create
+        clearable
+      />
+    </FormField>
+    <FormField name="mode" :label="t('intake.mode')" :hint="modeHint">
+      <el-select :model-value="mode" :disabled="mended" @change="target.mode = $event">
+        <el-option value="upsert" :label="t('intake.upsert')" />
+        <el-option value="snapshot" :label="t('intake.snapshot')" />
+      </el-select>
+    </FormField>
+    <FormField name="as_of" :label="t('intake.asOf')" :hint="t('intake.asOfHint')">
+      <DayPicker v-model="target.as_of" :placeholder="taken?.as_of ?? t('optional')" />
+    </FormField>
+  </div>
+</template>
+
+<style scoped>
+.options {
+  display: grid;
+  grid-template-columns: repeat(auto-fit, minmax(220px, 1fr));
+  column-gap: 12px;
+}
+</style>

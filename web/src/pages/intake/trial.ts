@@ -1,0 +1,85 @@
+import type { Answers, Choices, Meaning, Mode, Target } from './answers'
+import type { Kind } from './kinds'
+import { usualModes } from './modes'
+import { computed, reactive, ref, shallowRef, watch } from 'vue'
+import { api, byId, fileBody, got } from '@/api/client'
+import { useDraft } from '@/composables/draft'
+import { same } from '@/composables/edits'
+import { useQuery } from '@/composables/query'
+
+async function loadBooks(): Promise<{ names: string[]; modes: Map<string, Mode> }> {
+  const { items } = await got(api.GET('/receivables/books', { params: { query: { limit: 1000 } } }))
+  const names = items.map(({ name }) => name)
+  return { names, modes: await usualModes(names) }
+}
+
+/** A file, what a person has said of it, and its dry run. It is imported only as it was last tried. */
+export function useTrial(kind: Kind) {
+  const file = shallowRef<File>()
+  const target = ref<Target>({})
+  const answers = ref<Answers>({})
+  const choices = ref<Choices>(new Map())
+  const statuses = ref(new Map<string, Meaning>())
+  const tried = ref<{ id: string; query: object }>()
+  const draft = useDraft(`import/${kind}`, { file, target, answers, choices, statuses, tried })
+  const confirm = ref(false)
+
+  const books = useQuery(async () => (kind === 'receivables' ? loadBooks() : undefined))
+  const usualMode = computed(() => books.data?.modes.get(target.value.book?.trim() || 'default'))
+  const query = computed(() => ({
+    ...target.value,
+    ...answers.value,
+    kind,
+    mode: target.value.mode ?? usualMode.value,
+    filename: file.value?.name,
+    map: [...choices.value].flatMap(([header, field]) => (field ? `${field}:${header}` : [])),
+    ignore: [...choices.value].flatMap(([header, field]) => (field ? [] : header)),
+    status: [...statuses.value].map(([word, meaning]) => `${meaning}:${word}`),
+  }))
+
+  const job = useQuery(
+    async () => (tried.value ? got(api.GET('/imports/{id}', byId(tried.value.id))) : null),
+    (found) => found?.state === 'running',
+  )
+  /** The last dry run, and the same as outcome for as long as nothing has been changed since. */
+  const latest = computed(() => (job.data?.id === tried.value?.id ? (job.data ?? undefined) : undefined))
+  const outcome = computed(() => (same(tried.value?.query, query.value) ? latest.value : undefined))
+  const ready = computed(() => outcome.value?.state === 'done')
+  const waiting = computed(
+    () => books.loading || (Boolean(tried.value) && !job.error && (latest.value?.state ?? 'running') === 'running'),
+  )
+
+  // A confirmation is for what was shown.
+  watch([file, query, tried], () => (confirm.value = false))
+  // Another sheet or encoding has other headers.
+  watch([() => answers.value.sheet, () => answers.value.encoding], forgetColumns, { flush: 'sync' })
+
+  function forgetColumns(): void {
+    choices.value.clear()
+    statuses.value.clear()
+    tried.value = undefined
+  }
+
+  function pick(picked?: File): void {
+    file.value = picked
+    answers.value = {}
+    forgetColumns()
+  }
+
+  /** Tries the file or, once it has been tried, imports it and returns the import's ID. */
+  async function send(): Promise<string | undefined> {
+    const [sent, real, asked] = [file.value, ready.value, query.value]
+    if (!sent) return undefined
+    const params = { query: { ...asked, dry_run: !real, confirm: real && confirm.value } }
+    const { id } = await got(api.POST('/imports', { params, ...fileBody(sent) }))
+    if (real) {
+      draft.finish()
+      return id
+    }
+    if (file.value === sent) tried.value = { id, query: asked }
+    return undefined
+  }
+
+  const said = { file, target, answers, choices, statuses, confirm }
+  return reactive({ ...said, draft, books, usualMode, job, latest, outcome, ready, waiting, pick, send })
+}
