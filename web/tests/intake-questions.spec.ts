@@ -36,7 +36,8 @@ test('what a file leaves unclear is asked in place, and only once', async ({ hon
     await check(page, header + rows)
     await expect(question).toContainText('What does “丙项” hold?')
     await inspect(page, 'book-import-column')
-    await choose(page, 'What does “丙项” hold?', 'What is still owed')
+    await question.locator('.el-select').click()
+    await page.getByRole('option', { name: 'What is still owed' }).click()
     await page.getByRole('radiogroup', { name: '甲类' }).getByText('Owed').click()
     await inspect(page, 'book-import-status')
     await page.getByRole('radiogroup', { name: '乙类' }).getByText('Void or draft').click()
@@ -80,7 +81,10 @@ test('a snapshot is reconciled, confirmed as shown, and remembered', async ({ ho
   const rows = 'A1,甲,2024-05-01,1000,0\nA2,甲,2024-05-01,2000,2300\nA3,乙,2024-05-01,400,0\n'
   const written = { number: 'A3', customer: '乙', amount: '400', due_date: '2024-05-01' }
   await call(page, 'POST', `/receivables/${(await call(page, 'POST', '/receivables', written)).id}/settle`, {})
-  const [confirm, start] = [page.getByText('Import it all the same', { exact: true }), page.getByRole('button', { name: 'Import', exact: true })]
+  const [confirm, start] = [
+    page.getByText('Import it all the same', { exact: true }),
+    page.getByRole('button', { name: 'Import', exact: true }),
+  ]
   const expectFindings = async () => {
     await expect(region(page, 'Money in the file')).toContainText('-CN¥300.00')
     await expect(region(page, 'Against the file’s own total').getByRole('row')).toHaveText([
@@ -95,6 +99,7 @@ test('a snapshot is reconciled, confirmed as shown, and remembered', async ({ ho
   await upload(page, 'report.csv', `${header}${rows}A4,乙,someday,50,0\n合计,,,3950,2300\n`)
   await choose(page, 'The file holds', 'All that are open')
   await fill(page, { 'As of': '2199-01-01' })
+  await page.getByRole('heading', { level: 1 }).click()
   await click(page, 'Check the file')
   await expect(page.getByRole('alert')).toContainText('2199-01-01 is still to come')
   expectRefused(complaints, 422)

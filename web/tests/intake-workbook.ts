@@ -37,7 +37,9 @@ function zip(files: Record<string, string>): Buffer {
 function worksheet({ rows, hidden }: Sheet): string {
   const cell = (value: string | number) =>
     typeof value === 'number' ? `<c s="1"><v>${value}</v></c>` : `<c t="inlineStr"><is><t>${value}</t></is></c>`
-  const lines = rows.map((row, at) => `<row r="${at + 1}" hidden="${at + 1 === hidden}">${row.map(cell).join('')}</row>`)
+  const lines = rows.map(
+    (row, at) => `<row r="${at + 1}" hidden="${at + 1 === hidden}">${row.map(cell).join('')}</row>`,
+  )
   return `<worksheet><sheetData>${lines.join('')}</sheetData></worksheet>`
 }
 

@@ -8,7 +8,7 @@ import { t } from '@/i18n'
 const props = defineProps<{
   remembered: Schemas['Remembered']
   forgettable?: boolean
-  pages?: string
+  link?: string
   describe?: (option: string, value: string) => string | undefined
 }>()
 defineEmits<{ forget: [] }>()
@@ -39,7 +39,7 @@ const lines = computed(() => {
   >
     <p v-for="line in lines" :key="line">{{ line }}</p>
     <div class="row">
-      <router-link :to="`${pages ?? '/imports'}/${remembered.import_id}`">{{ t('imports.earlierImport') }}</router-link>
+      <router-link :to="link ?? `/imports/${remembered.import_id}`">{{ t('imports.earlierImport') }}</router-link>
       <el-button v-if="forgettable" link type="primary" @click="$emit('forget')">{{ t('imports.forget') }}</el-button>
     </div>
   </el-alert>

@@ -23,7 +23,9 @@ const columns = computed((): Column<Disagreement>[] => [
     <h2>{{ t('intake.disagree', { n: total }) }}</h2>
     <DataTable :columns="columns" :rows="shown">
       <template #number="{ row }">
-        <router-link :to="{ path: '/receivables', query: { q: row.number, show: 'all' } }">{{ row.number }}</router-link>
+        <router-link :to="{ path: '/receivables', query: { q: row.number, show: 'all' } }">
+          {{ row.number }}
+        </router-link>
         <p v-if="row.instalment" class="muted small">{{ t('receivables.instalmentOf', { name: row.instalment }) }}</p>
       </template>
     </DataTable>

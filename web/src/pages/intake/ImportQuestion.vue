@@ -9,13 +9,19 @@ import ColumnQuestions from './ColumnQuestions.vue'
 import StatusMeanings from './StatusMeanings.vue'
 
 // Why a dry run failed, with the answers if it is a question.
-const props = defineProps<{ job: Schemas['Import']; error: Schemas['Failure'] }>()
+const props = defineProps<{ job: Schemas['Import']; error: Schemas['ProblemSummary'] }>()
 const emit = defineEmits<{ answered: [] }>()
 const answers = defineModel<Answers>('answers', { required: true })
 const choices = defineModel<Choices>('choices', { required: true })
 const statuses = defineModel<Map<string, Meaning>>('statuses', { required: true })
 
-const options = [...(Object.keys(valuesOf) as (keyof typeof valuesOf)[]), 'status', 'sheet', 'encoding', 'rejects_of'] as const
+const options = [
+  ...(Object.keys(valuesOf) as (keyof typeof valuesOf)[]),
+  'status',
+  'sheet',
+  'encoding',
+  'rejects_of',
+] as const
 const asked = computed(() => options.find((option) => option === props.error.field))
 const unknown = computed(() => props.job.statuses?.filter(({ meaning }) => !meaning) ?? [])
 
@@ -26,7 +32,7 @@ const buttons = computed(() => {
 })
 
 /** Only the message names the sheets, each in quotes. One that was not found comes first. */
-function sheetsIn({ code, detail }: Schemas['Failure']): string[] {
+function sheetsIn({ code, detail }: Schemas['ProblemSummary']): string[] {
   const names = [...detail.matchAll(/"((?:[^"\\]|\\.)+)"|“(.+?)”/g)].map(([, plain, curly]) => plain ?? curly ?? '')
   return names.slice(code === 'sheet_not_found' ? 1 : 0).map((name) => name.replaceAll('\\"', '"'))
 }
@@ -55,7 +61,13 @@ function leaveOut(header: string): void {
     <template v-if="asked === 'status'">
       <StatusMeanings v-model="statuses" :statuses="unknown" @answered="$emit('answered')" />
       <div class="row">
-        <el-button v-for="header in new Set(unknown.map(({ column }) => column))" :key="header" link type="primary" @click="leaveOut(header)">
+        <el-button
+          v-for="header in new Set(unknown.map(({ column }) => column))"
+          :key="header"
+          link
+          type="primary"
+          @click="leaveOut(header)"
+        >
           {{ t('intake.leaveOut', { header }) }}
         </el-button>
       </div>

@@ -43,7 +43,12 @@ const answered = computed(() =>
       <HiddenRowsField v-if="answers.hidden_rows" v-model="answers.hidden_rows" />
       <FormField v-for="option in answered" :key="option" :name="option" :label="t(`intake.${option}`)">
         <el-select :model-value="answers[option] ?? taken[option]" @change="answers[option] = $event">
-          <el-option v-for="value in valuesOf[option]" :key="value" :value="value" :label="answerLabel(option, value)" />
+          <el-option
+            v-for="value in valuesOf[option]"
+            :key="value"
+            :value="value"
+            :label="answerLabel(option, value)"
+          />
         </el-select>
       </FormField>
     </div>

@@ -25,7 +25,11 @@ function choose(word: string, meaning: unknown): void {
         <strong>{{ status.value }}</strong>
         <span class="muted small">· {{ status.column }} · {{ t('intake.rows', { n: status.rows }) }}</span>
       </span>
-      <el-radio-group :model-value="meaningOf(status)" :aria-label="status.value" @change="choose(status.value, $event)">
+      <el-radio-group
+        :model-value="meaningOf(status)"
+        :aria-label="status.value"
+        @change="choose(status.value, $event)"
+      >
         <el-radio-button v-for="meaning in meanings" :key="meaning" :value="meaning">
           {{ t(`intake.meaning.${meaning}`) }}
         </el-radio-button>

@@ -57,7 +57,8 @@ export function answerLabel(option: Closed, value: string): string {
 export function assign(choices: Choices, columns: Schemas['ImportColumn'][], header: string, field: string): void {
   if (repeatable.includes(field)) {
     // The server takes the columns that are named for a field in place of its own choice.
-    for (const other of columns) if (other.field === field && !choices.has(other.header)) choices.set(other.header, field)
+    for (const other of columns)
+      if (other.field === field && !choices.has(other.header)) choices.set(other.header, field)
   } else if (field) {
     for (const [other, chosen] of choices) if (chosen === field) choices.delete(other)
   }

@@ -2,19 +2,46 @@ import type { Answers, Choices, Meaning, Mode, Target } from './answers'
 import type { Kind } from './kinds'
 import { usualModes } from './modes'
 import { computed, reactive, ref, shallowRef, watch } from 'vue'
-import { api, byId, fileBody, got } from '@/api/client'
-import { useDraft } from '@/composables/draft'
+import { api, byId, fileBody, got, type Schemas } from '@/api/client'
+import { useDraft, type Draft } from '@/composables/draft'
 import { same } from '@/composables/edits'
-import { useQuery } from '@/composables/query'
+import { useQuery, type Query } from '@/composables/query'
 
-async function loadBooks(): Promise<{ names: string[]; modes: Map<string, Mode> }> {
+interface Books {
+  names: string[]
+  modes: Map<string, Mode>
+}
+
+interface Trial {
+  file?: File
+  target: Target
+  answers: Answers
+  choices: Choices
+  statuses: Map<string, Meaning>
+  confirm: boolean
+  draft: Draft
+  books: Query<Books | undefined>
+  usualMode?: Mode
+  job: Query<unknown>
+  /** The last dry run. */
+  latest?: Schemas['Import']
+  /** The last dry run, unless something has been changed since. */
+  outcome?: Schemas['Import']
+  ready: boolean
+  waiting: boolean
+  pick: (picked?: File) => void
+  /** Tries the file or, once it has been tried, imports it and returns the import's ID. */
+  send: () => Promise<string | undefined>
+}
+
+async function loadBooks(): Promise<Books> {
   const { items } = await got(api.GET('/receivables/books', { params: { query: { limit: 1000 } } }))
   const names = items.map(({ name }) => name)
   return { names, modes: await usualModes(names) }
 }
 
 /** A file, what a person has said of it, and its dry run. It is imported only as it was last tried. */
-export function useTrial(kind: Kind) {
+export function useTrial(kind: Kind): Trial {
   const file = shallowRef<File>()
   const target = ref<Target>({})
   const answers = ref<Answers>({})
@@ -41,7 +68,6 @@ export function useTrial(kind: Kind) {
     async () => (tried.value ? got(api.GET('/imports/{id}', byId(tried.value.id))) : null),
     (found) => found?.state === 'running',
   )
-  /** The last dry run, and the same as outcome for as long as nothing has been changed since. */
   const latest = computed(() => (job.data?.id === tried.value?.id ? (job.data ?? undefined) : undefined))
   const outcome = computed(() => (same(tried.value?.query, query.value) ? latest.value : undefined))
   const ready = computed(() => outcome.value?.state === 'done')
@@ -66,7 +92,6 @@ export function useTrial(kind: Kind) {
     forgetColumns()
   }
 
-  /** Tries the file or, once it has been tried, imports it and returns the import's ID. */
   async function send(): Promise<string | undefined> {
     const [sent, real, asked] = [file.value, ready.value, query.value]
     if (!sent) return undefined
