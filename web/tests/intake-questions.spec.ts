@@ -32,7 +32,7 @@ test('what a file leaves unclear is asked in place, and only once', async ({ hon
 
   await test.step('a column, statuses and a blank balance', async () => {
     const header = '单据编号,客户名称,到期日,应收金额,丙项,单据状态\n'
-    const rows = 'A1,华东,2024-05-01,1000,600,甲类\nA2,华东,2024-05-01,500,,甲类\nA3,华南,2024-05-01,80,80,乙类\n'
+    const rows = 'A1,华东,2024-05-01,1000,600,甲类\nA2,华东,2024-05-01,500,,\nA3,华南,2024-05-01,80,80,乙类\n'
     await check(page, header + rows)
     await expect(question).toContainText('What does “丙项” hold?')
     await inspect(page, 'book-import-column')
@@ -80,7 +80,9 @@ test('a snapshot is reconciled, confirmed as shown, and remembered', async ({ ho
   const header = '单据编号,客户名称,到期日,应收金额,已收金额\n'
   const rows = 'A1,甲,2024-05-01,1000,0\nA2,甲,2024-05-01,2000,2300\nA3,乙,2024-05-01,400,0\n'
   const written = { number: 'A3', customer: '乙', amount: '400', due_date: '2024-05-01' }
-  await call(page, 'POST', `/receivables/${(await call(page, 'POST', '/receivables', written)).id}/settle`, {})
+  await call(page, 'POST', `/receivables/${(await call(page, 'POST', '/receivables', written)).id}/settle`, {
+    date: '2024-05-20',
+  })
   const [confirm, start] = [
     page.getByText('Import it all the same', { exact: true }),
     page.getByRole('button', { name: 'Import', exact: true }),

@@ -59,6 +59,7 @@ export const intake = {
       '导入后，相同表头的文件将沿用这些回答。',
     ],
     chooseOne: ['Choose', '请选择'],
+    asked: ['Asked a question', '有疑问'],
     needsAnswer: ['Needs an answer', '待确认'],
     leaveOut: ['Leave out “{header}”', '不导入“{header}”列'],
     statuses: ['Statuses', '状态的含义'],

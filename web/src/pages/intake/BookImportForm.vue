@@ -75,6 +75,16 @@ function forget(): void {
       <ReadingFields v-model="trial.answers" :kind="kind" :filename="trial.file.name" :tried="trial.latest" />
     </template>
     <RefusalNote v-if="trial.job.error" :refusal="trial.job.error" :retry="trial.job.reload" />
+    <div v-if="trial.latest?.error" class="part">
+      <ImportQuestion
+        v-model:answers="trial.answers"
+        v-model:choices="trial.choices"
+        v-model:statuses="trial.statuses"
+        :job="trial.latest"
+        :error="trial.latest.error"
+        @answered="recheck"
+      />
+    </div>
     <div v-if="trial.latest?.columns.length" class="stack part">
       <h2>{{ t('imports.columns') }}</h2>
       <RememberedNote
@@ -91,17 +101,7 @@ function forget(): void {
         <StatusMeanings v-model="trial.statuses" :statuses="trial.latest.statuses" @answered="recheck" />
       </template>
     </div>
-    <div v-if="trial.latest?.error" class="part">
-      <ImportQuestion
-        v-model:answers="trial.answers"
-        v-model:choices="trial.choices"
-        v-model:statuses="trial.statuses"
-        :job="trial.latest"
-        :error="trial.latest.error"
-        @answered="recheck"
-      />
-    </div>
-    <div v-else-if="trial.outcome" class="stack part">
+    <div v-if="trial.outcome && !trial.outcome.error" class="stack part">
       <h2 v-if="trial.ready">{{ t('intake.wouldDo') }}</h2>
       <ImportOutcome :job="trial.outcome" />
       <div v-if="confirmations.length" class="stack confirmations">

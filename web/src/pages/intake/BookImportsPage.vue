@@ -73,7 +73,10 @@ function show(id: string): void {
           <a href="#" @click.prevent="show(row.id)">{{ row.filename || t('imports.unnamed') }}</a>
           <p v-if="row.dry_run" class="muted small">{{ t('intake.trial') }}</p>
         </template>
-        <template #state="{ row }"><StateTag :state="row.state" /></template>
+        <template #state="{ row }">
+          <el-tag v-if="row.dry_run && row.error?.field" type="warning" round>{{ t('intake.asked') }}</el-tag>
+          <StateTag v-else :state="row.state" />
+        </template>
       </DataTable>
     </PagedList>
   </section>
