@@ -66,7 +66,7 @@ func identifier(cell string) string {
 
 // stated is a cell of text, or nothing for one of the ways to write that there is none.
 func stated(cell string) string {
-	if sheet.IsError(cell) || strings.Trim(cell, "-–—/") == "" || cell == "NULL" || cell == `\N` || cell == "N/A" {
+	if sheet.IsError(cell) || strings.Trim(cell, "-–—/") == "" || strings.EqualFold(cell, "n/a") || cell == "NaN" {
 		return ""
 	}
 	return cell
