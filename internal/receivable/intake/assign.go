@@ -62,6 +62,9 @@ func (r *run) assignColumns(table *sheet.Table) (columns, error) {
 		if (meant == paidField || meant == creditedField) && holdsWords(table.Sample, at) { // Such as yes and no under "Paid".
 			meant = map[string]string{paidField: statusField}[meant]
 		}
+		if r.job.Kind == Receivables && roster.Bare(header) == "state" && holdsWords(table.Sample, at) { // It may also be a part of an address.
+			meant = statusField
+		}
 		switch best, guessed := ranks[meant]; {
 		case meant == "" || slices.Contains(c.settled, at):
 		case meant == statusField, meant == creditedField && markOf(header) == notMarked:

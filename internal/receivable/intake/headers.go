@@ -35,6 +35,7 @@ const (
 	codeField       = "code"
 	nameField       = "name"
 	roleField       = "role"
+	phoneField      = "phone"
 	supervisorField = "supervisor_code"
 )
 
@@ -93,7 +94,8 @@ var vocabularies = map[string]vocabulary{
 		heads(supervisorField, `supervisorcode supervisor managercode managerid manager linemanager reportsto 上级工号 主管工号 上级编号 直属上级 直接上级 上级
 			直属主管 主管 上级领导 上級`),
 		heads("email", "email emailaddress workemail mail 邮箱 电子邮箱 电子邮件 企业邮箱 邮箱地址 邮件 郵箱 電子郵件"),
-		{"phone", roster.PhoneHeaders},
+		{phoneField, roster.PhoneHeaders},
+		{field: roster.CountryCode}, // It is found by its values too.
 		heads("dingtalk_app", "dingtalkapp dingtalk dingtalkuserid dingtalkid 钉钉 钉钉账号 钉钉userid 钉钉id"),
 		heads("wecom_app", "wecomapp wecom wecomuserid wecomid 企业微信 企业微信账号 企业微信userid 企微 企微账号"),
 	},

@@ -83,6 +83,7 @@ func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*roll, error)
 	}
 	defer table.Close()
 	c, doubt := r.assignColumns(table)
+	countries := findCountries(c, table, region)
 	if err := cmp.Or(r.describe(ctx, table, c, nil), doubt, c.require(codeField)); err != nil {
 		return nil, err
 	}
@@ -99,6 +100,9 @@ func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*roll, error)
 		if row.Fault == nil && (totalLabel.MatchString(filled[0]) || strings.ContainsAny(filled[0], ":：") && c.cell(row.Cells, nameField) == "") {
 			list.skipped++
 			continue
+		}
+		if err := c.readPhone(&row, countries); err != nil {
+			return nil, err
 		}
 		list.rows, size = append(list.rows, row), size+len(strings.Join(row.Cells, ","))
 		if r.rowsRead.Add(1) > mostStaffRows || size > mostStaffBytes {

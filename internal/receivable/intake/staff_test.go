@@ -45,3 +45,12 @@ func TestAFileThatWouldSpoilTheStaffChangesNothing(t *testing.T) {
 	s.refusal("column_missing", "name,email\nA,a@example.com\n", "kind=staff")
 	require.Empty(t, s.staff())
 }
+
+func TestAPhoneIsReadInItsOwnCountry(t *testing.T) {
+	s := newIdle(t)
+	s.load("code,name,Country Code,Mobile\nm1,Ann,+49,15123456789\nm2,Bo,86,15123456789\nm3,Cy,,\n", "kind=staff")
+	staff, err := store.Staff(t.Context(), s.db, s.shop.ID)
+	require.NoError(t, err)
+	require.Equal(t, []string{"+4915123456789", "+8615123456789", ""},
+		[]string{staff[0].Addresses["phone"], staff[1].Addresses["phone"], staff[2].Addresses["phone"]})
+}
