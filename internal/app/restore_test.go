@@ -17,7 +17,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/receivable"
 	"github.com/hongyan-sms/hongyan/internal/rule"
 )
@@ -173,9 +172,7 @@ func TestABackupOfAnEarlierReleaseIsMigratedOn(t *testing.T) {
 	require.NoError(t, err)
 	early := altered(t, path, func(m *app.Manifest, _ map[string][]byte) {
 		saved := &m.Services[slices.Index(app.Services, "receivable")]
-		saved.Version, saved.Tables = 1, slices.DeleteFunc(saved.Tables, func(table db.Table) bool {
-			return !slices.ContainsFunc(layouts[1], func(first db.Table) bool { return first.Name == table.Name })
-		})
+		saved.Version, saved.Tables = 1, layouts[1] // They have no rows.
 		m.Services = slices.DeleteFunc(m.Services, func(service app.SavedService) bool { return service.Name == "ops" })
 	})
 	config := inFolder(t)
