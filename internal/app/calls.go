@@ -44,6 +44,8 @@ type customerCalls struct {
 	Stands    access.Stands
 	Fields    template.Customers
 	Consent   consent.Customers
+
+	AdoptFileEncoding func(context.Context, ident.Merchant, string) error
 }
 
 type campaignCalls struct {
@@ -126,6 +128,8 @@ func (n *Node) offerCustomer() customerCalls {
 		People:  c.Accounts.People,
 		Stands:  c.Accounts.Stands,
 		Consent: consent.Customers{FollowBlacklist: c.Directory.FollowBlacklist, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},
+
+		AdoptFileEncoding: c.Merchants.AdoptFileEncoding,
 	}
 }
 

@@ -25,7 +25,7 @@ var errNotANotice = problem.Define(problem.Invalid, "invalid_template",
 	"choose a notice with no variables, since an SMS may say nothing of a debt", "请选择不含变量的通知模板，短信中不得出现欠款内容")
 
 func (n *Node) receivables() *receivable.Service {
-	return receivable.New(n.files, n.Memory, chase.Needs{
+	service := receivable.New(n.files, n.Memory, chase.Needs{
 		DB: n.databases["receivable"], Log: n.Log, Clock: n.now, Links: n.linkMint("receivable", "digest link"), PublicURL: n.config.PublicURL,
 		Jobs: n.calls.schedule.Jobs, Notes: n.calls.delivery.Notes, NoticeTemplate: n.calls.delivery.NoticeTemplate,
 		Channels: n.calls.delivery.DigestChannels, Announce: n.calls.delivery.Announce, Held: n.calls.delivery.MayBeOldCopy,
@@ -34,6 +34,8 @@ func (n *Node) receivables() *receivable.Service {
 			return receivable.Merchant{ID: m.ID, Name: m.Name, Timezone: m.Timezone, Region: m.Region, Currency: m.Currency, FileEncoding: m.Encoding()}, err
 		},
 	})
+	service.ShareEncodings(n.calls.customer.AdoptFileEncoding)
+	return service
 }
 
 func (n *Node) digestChannels(ctx context.Context, merchant ident.Merchant) ([]chase.Channel, error) {

@@ -30,6 +30,8 @@ var (
 		`^(?:phone|mobile|sms)country$|^手机号?(?:所属)?国家$`)
 	areaHeaders    = regexp.MustCompile(`^(?:phone|mobile|tel|手机号?|电话)?(?:areacode|区号|区码|vorwahl)$|^(?:phone|mobile|手机号?|电话)(?:prefix|code|前缀)$`)
 	countryHeaders = regexp.MustCompile(`^(?:address|home|所在|所属|居住)?(?:country(?:or)?(?:region|name)?(?:code)?|(?:国家|国别)(?:或?地区|名称|代码)?|land|pays|país|pais)$`)
+	// Under these, a few countries may stand among cities and provinces.
+	placeHeaders = regexp.MustCompile(`^(?:(?:所在|所属)?(?:地区|地區|区域)|所在地|region|location)$`)
 	// The values of these may look like countries, as the states CA and DE and the languages DE and FR do.
 	unrelatedHeaders = regexp.MustCompile(`state|province|lang|locale|name|initial|dept|department|grade|destination|origin|` +
 		`省|州|语言|語言|姓名|昵称|等级|产地|產地|目的|线路|意向`)
@@ -66,7 +68,7 @@ func (r Region) CountryColumn(headers Headers, sample []sheet.Row, phones int) i
 	var candidates []candidate
 	for at, header := range headers {
 		kind := countryHeaderOf(header)
-		if at == phones || kind == unrelated || kind == unknownHeader && !holdsCountries(sample, at) {
+		if at == phones || kind == unrelated || kind == unknownHeader && !placeHeaders.MatchString(Plain(header)) && !holdsCountries(sample, at) {
 			continue
 		}
 		rank := int(kind)
@@ -83,9 +85,10 @@ func (r Region) CountryColumn(headers Headers, sample []sheet.Row, phones int) i
 
 // holdsCountries reports whether most of a column's values are countries. A bare 49 may as well be an age.
 func holdsCountries(sample []sheet.Row, at int) bool {
+	const enough = 50
 	countries, values := 0, 0
 	for _, row := range sample {
-		if cell := row.Cells[at]; !sheet.IsPlaceholder(cell) {
+		if cell := row.Cells[at]; values < enough && !sheet.IsPlaceholder(cell) {
 			if values++; isCountryName(cell) || isMarkedCode(cell) {
 				countries++
 			}

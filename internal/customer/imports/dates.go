@@ -37,9 +37,9 @@ var (
 type dateColumn struct {
 	// headed lets eight digits be a date, and yearly a day and a month with no year.
 	headed, yearly bool
-	// monthFirst is set in an export, and hidesYear where a workbook's format shows no year.
-	monthFirst, hidesYear bool
-	order                 sheet.DateOrder
+	// exported is set in an export, where any date may be a 05-01. HidesYear is where a workbook's format shows no year.
+	exported, hidesYear bool
+	order               sheet.DateOrder
 	// The first date with no year whose order is open, and whether the order of a whole one is.
 	openLine  int
 	openCell  string
@@ -48,9 +48,9 @@ type dateColumn struct {
 
 func datesUnder(c *column, isExport bool) dateColumn {
 	names := []string{c.header, c.attribute}
-	yearly := isExport || c.kind == field.Date || slices.ContainsFunc(names, yearlyHeader.MatchString)
-	headed := slices.ContainsFunc(names, yearlyHeader.MatchString) || slices.ContainsFunc(names, dateHeader.MatchString)
-	return dateColumn{yearly: yearly, headed: headed || c.kind == field.Date || c.role == consentAt, monthFirst: isExport}
+	yearly := c.kind == field.Date || slices.ContainsFunc(names, yearlyHeader.MatchString)
+	headed := yearly || c.role == consentAt || slices.ContainsFunc(names, dateHeader.MatchString)
+	return dateColumn{yearly: yearly, headed: headed, exported: isExport}
 }
 
 // spelledOut puts the marks into 19900501, 01051990 and 20260501103000, and makes their zeros blank.
@@ -77,10 +77,13 @@ func spelledOut(cell string) string {
 
 // withYear returns a date that has no year as one in leapYear, and whether its order is open.
 func (d *dateColumn) withYear(cell string) (date string, open bool) {
+	if d.exported && isStoredYearless(cell) {
+		return leapYear + "-" + cell, false
+	}
 	if !d.yearly {
 		return "", false
 	}
-	if match := bareDayMonth.FindStringSubmatch(width.Fold.String(cell)); match != nil && !d.monthFirst {
+	if match := bareDayMonth.FindStringSubmatch(width.Fold.String(cell)); match != nil {
 		return match[1] + "/" + match[2] + match[3] + "/" + leapYear, true
 	}
 	if yearless, ok := field.ReadYearless(cell); ok {
@@ -152,6 +155,17 @@ func (d *dateColumn) read(cell string, zone *time.Location, now time.Time) (valu
 // isExportedDate reports whether a text is how an export writes a date that a spreadsheet would spoil: one with a time
 // or with no year.
 func isExportedDate(cell string) bool {
-	stored, ok := field.Date.Read(cell)
-	return ok && stored == cell && len(cell) != len(time.DateOnly)
+	if len(cell) <= len(time.DateOnly) || cell[len("2026")] != '-' {
+		return isStoredYearless(cell)
+	}
+	stored, ok := field.ReadDate(cell)
+	return ok && stored == cell
+}
+
+func isStoredYearless(cell string) bool {
+	if len(cell) != len("05-01") || cell[len("05")] != '-' {
+		return false
+	}
+	_, ok := field.ReadYearless(cell)
+	return ok
 }

@@ -1,6 +1,7 @@
 package merchant
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -24,11 +25,21 @@ func (s *Service) SetFileEncoding(ctx context.Context, id ident.Merchant, name s
 	if err := CheckFileEncoding(name); err != nil {
 		return m, err
 	}
+	return s.changeFileEncoding(ctx, id, func(string) string { return name })
+}
+
+// AdoptFileEncoding starts a merchant that has no file encoding from one that it named before there was such a setting.
+func (s *Service) AdoptFileEncoding(ctx context.Context, id ident.Merchant, name string) error {
+	_, err := s.changeFileEncoding(ctx, id, func(present string) string { return cmp.Or(present, name) })
+	return err
+}
+
+func (s *Service) changeFileEncoding(ctx context.Context, id ident.Merchant, change func(string) string) (m Merchant, err error) {
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		if m, err = store.LockMerchant(ctx, tx, id); err != nil {
 			return db.OrElse(err, ErrNotFound.New())
 		}
-		m.FileEncoding = strings.ToLower(strings.TrimSpace(name))
+		m.FileEncoding = strings.ToLower(strings.TrimSpace(change(m.FileEncoding)))
 		return store.SaveMerchant(ctx, tx, m)
 	})
 	return m, err

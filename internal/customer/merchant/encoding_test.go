@@ -45,8 +45,15 @@ func TestAMerchantFromBeforeTheUpgradeStartsFromTheEncodingThatItLastNamed(t *te
 	database, err := db.Open(ctx, source, store.Schema)
 	require.NoError(t, err)
 	defer database.Close()
+	service := merchant.New(database, nil, time.Now)
 	for id, want := range map[ident.Merchant]string{1: "big5", 2: "euc-kr", 3: "gbk"} {
-		m, err := merchant.New(database, nil, time.Now).Get(ctx, id)
+		m, err := service.Get(ctx, id)
+		require.NoError(t, err)
+		require.Equal(t, want, m.Encoding(), id)
+	}
+	for id, want := range map[ident.Merchant]string{1: "big5", 3: "shift_jis"} {
+		require.NoError(t, service.AdoptFileEncoding(ctx, id, "Shift_JIS"))
+		m, err := service.Get(ctx, id)
 		require.NoError(t, err)
 		require.Equal(t, want, m.Encoding(), id)
 	}

@@ -13,3 +13,15 @@ CREATE TABLE receivable_import_answers (
   own         MEDIUMTEXT   NOT NULL,
   PRIMARY KEY (merchant_id, kind, import_id)
 );
+
+-- Tells the customer service of the last encoding beside Unicode that each merchant named here, for its file encoding.
+REPLACE INTO receivable_outbox (id, topic, payload, trace_id, due_at)
+SELECT id, 'encoding.named', JSON_OBJECT('merchant', merchant_id, 'encoding', options ->> '$.reading.Encoding'), '', 0
+FROM receivable_imports WHERE id IN (
+  SELECT MAX(id) FROM (
+    SELECT merchant_id, id, LOWER(options ->> '$.reading.Encoding') AS encoding FROM receivable_imports
+      WHERE state = 'done' AND options ->> '$.dry_run' IS NULL
+  ) named
+  WHERE encoding <> '' AND encoding NOT LIKE '%utf%' AND encoding NOT LIKE '%unicode%' AND encoding NOT LIKE '%ucs%'
+  GROUP BY merchant_id
+);
