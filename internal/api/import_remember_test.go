@@ -96,7 +96,7 @@ func TestMendedRejectsGetWhatTheirOwnImportWasGiven(t *testing.T) {
 	const headers = "who,tel,code,secret,joined\n"
 	may := shop.Call(importing+"&map=name:who&ignore=secret&tag=May&replace_tag=true&confirm=true&consent_source=form",
 		[]byte(headers+"Ann,13800138000,a,s,25/01/2024\nBob,1380013,b,s,01/02/2024\nCat,1370013,c,s,01/02/2024\n"))
-	shop.Call(importing+"&forget=true&map=name:who&tag=June", []byte(headers+"Dan,13900139000,d,t,2024-06-01\nEve,1380013,e,t,2024-06-01\nFay,1370013,f,t,2024-06-01\n"))
+	june := shop.Call(importing+"&forget=true&map=name:who&tag=June", []byte(headers+"Dan,13900139000,d,t,2024-06-01\nEve,1380013,e,t,2024-06-01\nFay,1370013,f,t,2024-06-01\n"))
 
 	savedByExcel := strings.TrimPrefix(string(mendedRejects(shop, may, "?language=zh", "\t", "", "1380013", "13800138001")), "\ufeff")
 	require.True(t, strings.HasPrefix(savedByExcel, "行号"))
@@ -112,7 +112,8 @@ func TestMendedRejectsGetWhatTheirOwnImportWasGiven(t *testing.T) {
 		require.NotEmpty(t, got["name"])
 	}
 	require.Equal(t, []any{"May"}, customerAt(shop, "13800138000")["tags"])
-	require.NotContains(t, shop.Call("POST /imports/preview", []byte(headers+"Gil,13900139001,g,t,\n")), "remembered", "rejects teach no other file")
+	require.Equal(t, object{"import_id": june["id"], "mended_rejects": false, "columns": []any{"who"}},
+		shop.Call("POST /imports/preview", []byte(headers+"Gil,13900139001,g,t,\n"))["remembered"], "rejects teach no other file")
 }
 
 func TestRejectsThatTwoImportsMayHaveAreAskedAbout(t *testing.T) {
