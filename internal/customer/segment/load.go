@@ -72,6 +72,7 @@ type load struct {
 	visit  func(*table) error
 
 	add              func(*store.Customer)
+	core             core
 	forecast, sliced bool
 	err              error
 }
@@ -85,6 +86,7 @@ func (l *load) run(ctx context.Context, q db.Querier) (whole bool, err error) {
 	l.replace(emptyTable(l.scope, all, sharing))
 	var parts store.Parts
 	parts, l.add = l.appender(l.scope)
+	defer l.core.leave()
 	var last phone.Number
 	for rows, wanted := 0, 0; rows == wanted; {
 		wanted += min(max(rows, firstPage), largestPage)
@@ -92,6 +94,7 @@ func (l *load) run(ctx context.Context, q db.Querier) (whole bool, err error) {
 			rows, last = rows+1, c.Phone
 			l.take(c)
 		})
+		l.core.leave() // The next query may have to wait for the database.
 		if err == nil && rows == wanted {
 			err = l.lookAhead(ctx, q)
 		}
@@ -112,6 +115,7 @@ func (l *load) take(c *store.Customer) {
 	if l.add(c); !l.hasGrown() {
 		return
 	}
+	l.core.takeTurn()
 	if bytes := l.bytes(); l.sliced && bytes > sliceBytes || !l.reserve(bytes) {
 		l.endSlice()
 	}
