@@ -8,14 +8,13 @@ import { t } from '@/i18n'
 import { bookName } from '@/pages/receivables/books'
 import DayPicker from '@/pages/receivables/DayPicker.vue'
 
-const props = defineProps<{ books?: string[]; usual?: Mode; tried?: Schemas['Import'] }>()
+const props = defineProps<{ books?: string[]; usual?: Mode; mended: boolean; tried?: Schemas['Import'] }>()
 const target = defineModel<Target>({ required: true })
 
-const mended = computed(() => Boolean(props.tried?.remembered?.mended_rejects))
 const taken = computed(() => props.tried?.remembered?.options)
-const mode = computed(() => (mended.value ? 'upsert' : (target.value.mode ?? props.usual ?? 'upsert')))
+const mode = computed(() => (props.mended ? 'upsert' : (target.value.mode ?? props.usual ?? 'upsert')))
 const modeHint = computed(() => {
-  if (mended.value) return t('intake.mendedHint')
+  if (props.mended) return t('intake.mendedHint')
   return mode.value === 'snapshot' && !target.value.mode ? t('intake.usualSnapshotHint') : t(`intake.${mode.value}Hint`)
 })
 </script>

@@ -70,6 +70,7 @@ function forget(): void {
         v-model="trial.target"
         :books="trial.books.data?.names"
         :usual="trial.usualMode"
+        :mended="trial.mended"
         :tried="trial.latest"
       />
       <ReadingFields v-model="trial.answers" :kind="kind" :filename="trial.file.name" :tried="trial.latest" />
@@ -92,7 +93,7 @@ function forget(): void {
         :remembered="trial.latest.remembered"
         :link="`/book-imports?kind=${kind}&import=${trial.latest.remembered.import_id}`"
         :describe="describeRemembered"
-        :forgettable="!trial.latest.remembered.mended_rejects"
+        :forgettable="!trial.mended"
         @forget="forget"
       />
       <FieldMapping v-model="trial.choices" :kind="kind" :columns="trial.latest.columns" />

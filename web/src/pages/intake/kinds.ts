@@ -17,7 +17,7 @@ export const fieldsOf = {
     'currency',
     'type',
   ],
-  staff: ['code', 'name', 'role', 'supervisor_code', 'email', 'phone', 'dingtalk_app', 'wecom_app'],
+  staff: ['code', 'name', 'role', 'supervisor_code', 'email', 'phone', 'country_code', 'dingtalk_app', 'wecom_app'],
 } as const
 
 export type Kind = keyof typeof fieldsOf

@@ -28,6 +28,8 @@ interface Trial {
   /** The last dry run, unless something has been changed since. */
   outcome?: Schemas['Import']
   ready: boolean
+  /** The file is mended rejects, which the server never takes for a snapshot. */
+  mended: boolean
   waiting: boolean
   pick: (picked?: File) => void
   /** Tries the file or, once it has been tried, imports it and returns the import's ID. */
@@ -71,6 +73,10 @@ export function useTrial(kind: Kind): Trial {
   const latest = computed(() => (job.data?.id === tried.value?.id ? (job.data ?? undefined) : undefined))
   const outcome = computed(() => (same(tried.value?.query, query.value) ? latest.value : undefined))
   const ready = computed(() => outcome.value?.state === 'done')
+  const mended = computed(() => {
+    const overruled = query.value.mode === 'snapshot' && ready.value && outcome.value?.mode === 'upsert'
+    return overruled || Boolean(latest.value?.remembered?.mended_rejects)
+  })
   const waiting = computed(
     () => books.loading || (Boolean(tried.value) && !job.error && (latest.value?.state ?? 'running') === 'running'),
   )
@@ -106,5 +112,5 @@ export function useTrial(kind: Kind): Trial {
   }
 
   const said = { file, target, answers, choices, statuses, confirm }
-  return reactive({ ...said, draft, books, usualMode, job, latest, outcome, ready, waiting, pick, send })
+  return reactive({ ...said, draft, books, usualMode, job, latest, outcome, ready, mended, waiting, pick, send })
 }
