@@ -18,8 +18,8 @@ var (
 		"this snapshot would close %d of the book's %d open receivables, which is over a fifth; go ahead only if the file is whole",
 		"此快照将关闭 %d 笔应收款（账套共有 %d 笔未结），超过五分之一；请确认文件完整后再导入")
 	errHasRejects = problem.Define(problem.Conflict, "snapshot_has_rejects",
-		"this snapshot would close %d of the book's %d open receivables, but %d of its rows are rejected, first line %d (%s); mend them, or import it all the same",
-		"此快照将关闭 %d 笔应收款（账套共有 %d 笔未结），但有 %d 行被拒绝，首先是第 %d 行（%s）；请修正后重试，或选择仍然导入")
+		"%d of this snapshot's rows are rejected, first line %d (%s), so it is not the whole list; mend them, or import it all the same",
+		"此快照有 %d 行被拒绝，首先是第 %d 行（%s），因此并不完整；请修正后重试，或选择仍然导入")
 	errOutdated = problem.Define(problem.Conflict, "snapshot_outdated",
 		"this snapshot is of %s, and the book has had a file of %s; go ahead only to go back to that day",
 		"此快照的日期为 %s，而账套已导入过 %s 的文件；仅在确需回退时导入")
@@ -37,7 +37,7 @@ func (r *run) judgeSnapshot(ctx context.Context, counts *store.ImportProgress, f
 		return nil, err
 	}
 	if counts.Rejected > 0 {
-		unsafe = append(unsafe, errHasRejects.New(counts.Closed, open, counts.Rejected, found.first.Line, found.first.Fault.Located()))
+		unsafe = append(unsafe, errHasRejects.New(counts.Rejected, found.first.Line, found.first.Fault.Located()))
 	}
 	if counts.Closed*safeShare > open {
 		unsafe = append(unsafe, errClosesMany.New(counts.Closed, open))
