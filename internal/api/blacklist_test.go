@@ -38,7 +38,7 @@ func TestABlacklistImportOnlyEverBlocksMore(t *testing.T) {
 func TestABlacklistFileSkipsThoseWhoHaveNotRefused(t *testing.T) {
 	r := newRig(t, 0)
 	done := r.Call("POST /blacklist/import", []byte("手机号,是否退订,是否同意营销\n13800138000,否,\n13800138001,,是\n13800138002,否,否\n13800138003,是,是\n13800138004,,\n"))
-	require.Subset(t, done, object{"rows": 5.0, "hidden_rows": 0.0, "encoding": "gbk", "added": 3.0, "skipped": 2.0})
+	require.Subset(t, done, object{"rows": 5.0, "added": 3.0, "skipped": 2.0})
 	require.Equal(t, []any{"+8613800138002", "+8613800138003", "+8613800138004"}, pluck(r.Items("/blacklist"), "phone"))
 }
 

@@ -24,8 +24,10 @@ func TestSettings(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	caps := []any{object{"count": 2.0, "hours": 24.0}}
-	want := object{"send_window": object{"start": "08:00", "end": "21:00"}, "marketing_caps": caps, "require_approval": false, "require_consent": false,
-		"file_encoding": "gbk"}
+	want := object{
+		"send_window": object{"start": "08:00", "end": "21:00"}, "marketing_caps": caps, "require_approval": false, "require_consent": false,
+		"file_encoding": "gbk",
+	}
 	require.Equal(t, want, shop.Call("GET /settings", nil))
 	want["require_consent"] = true
 	require.Equal(t, want, shop.Call("PATCH /settings", object{"require_consent": true}))

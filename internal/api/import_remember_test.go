@@ -79,7 +79,7 @@ func TestWhatIsRememberedGivesWayToTheFileAndToTheAttributes(t *testing.T) {
 	shop.Call("PATCH "+card, object{"type": "text"})
 	values("&type=text:card", ",,,9")
 	shop.Call("DELETE "+card, nil)
-	require.Equal(t, 10.0, values("", ",,,10")["card"])
+	require.Subset(t, values("", ",,,10"), object{"card": 10.0})
 }
 
 func TestABareListTeachesNothing(t *testing.T) {

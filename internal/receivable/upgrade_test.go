@@ -25,8 +25,12 @@ func TestTheEncodingThatAMerchantLastNamedIsPassedOnAtTheUpgrade(t *testing.T) {
 		merchant        int64
 		state, encoding string
 	}{
-		{merchant, "done", "euc-kr"}, {merchant, "done", "big5"}, {merchant, "done", "UTF-8"}, {merchant, "done", ""},
-		{merchant, "failed", "gbk"}, {other, "done", ""},
+		{merchant, "done", "euc-kr"},
+		{merchant, "done", "big5"},
+		{merchant, "done", "UTF-8"},
+		{merchant, "done", ""},
+		{merchant, "failed", "gbk"},
+		{other, "done", ""},
 	} {
 		_, err := old.Exec(ctx, `INSERT INTO receivable_imports (merchant_id, id, state, options, turn, upload_id, kind, book, dated, filename, size,
 			created_at, writing, layout, progress, rows_read, failure, claims, setbacks, lease_until, finished_at, trace_id)

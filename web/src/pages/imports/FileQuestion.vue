@@ -4,7 +4,10 @@ import { computed } from 'vue'
 import type { Schemas } from '@/api/client'
 import { t } from '@/i18n'
 
-const props = defineProps<{ error: Schemas['Failure']; columns: Schemas['ImportPreviewColumn'][] }>()
+const props = defineProps<{
+  error: NonNullable<Schemas['ImportPreview']['error']>
+  columns: Schemas['ImportPreviewColumn'][]
+}>()
 const choices = defineModel<Map<string, Choice>>({ required: true })
 
 /** A question about one column comes with its answers. The form's fields answer any other. */
