@@ -70,7 +70,7 @@ func TestAnOptionOfAnotherKindIsRefused(t *testing.T) {
 		"book=east":                         {"code": "option_not_for_kind", "field": "book"},
 		"kind=receivables&map=phone:number": {"code": "unknown_field", "field": "map"},
 		"kind=receivables&as_of=14/5/2024":  {"code": "invalid_date", "field": "as_of"},
-		"kind=receivables&as_of=2162-05-14": {"code": "invalid_date", "field": "as_of"},
+		"kind=receivables&as_of=2162-05-14": {"code": "future_date", "field": "as_of"},
 	} {
 		require.Subset(t, shop.Try("POST /imports?"+query, []byte(debtsHeader)).Body, want, query)
 	}

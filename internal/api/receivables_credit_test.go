@@ -20,7 +20,7 @@ func TestAnOverpaidInvoiceIsACreditUntilItIsRefunded(t *testing.T) {
 	shop := apptest.Start(t).Shop()
 	invoice(shop, "A", object{"invoice_date": "2024-04-01"})
 	path := invoice(shop, "B", object{"amount": "2000", "invoice_date": "2024-04-01"})
-	shop.Call("POST "+path+"/payments", object{"amount": "2300", "date": "2024-05-10"})
+	shop.Call("POST "+path+"/payments", object{"amount": "2300", "date": "2024-05-10", "overpay": true})
 
 	assert.Equal(t, "open 2000.00 8", standing(shop, path, "2024-05-09"))
 	assert.Equal(t, "open -300.00 0", standing(shop, path, "2024-05-10"))
@@ -38,9 +38,9 @@ func TestAnOverpaidInvoiceIsACreditUntilItIsRefunded(t *testing.T) {
 	shop.Call("POST "+path+"/payments", object{"amount": "-300", "date": "2024-06-01"})
 	assert.Equal(t, "open -300.00 0", standing(shop, path, "2024-05-31"))
 	assert.Equal(t, "settled 0.00 0", standing(shop, path, "2024-06-01"))
-	assert.Subset(t, shop.Call("PATCH "+path, object{"amount": "1900"}), object{"state": "open", "open_amount": "-100.00"})
+	shop.Call("POST "+path+"/payments", object{"amount": "100", "overpay": true})
 	assert.Subset(t, shop.Call("POST "+path+"/settle", nil), object{"state": "settled"})
-	assert.Subset(t, shop.Call("POST "+path+"/payments", object{"amount": "5"})["receivable"], object{"state": "open", "open_amount": "-105.00"})
+	assert.Subset(t, shop.Call("POST "+path+"/payments", object{"amount": "5", "overpay": true})["receivable"], object{"state": "open", "open_amount": "-105.00"})
 }
 
 func TestAPaymentThatIsTakenBackReopensWhatWasClosed(t *testing.T) {

@@ -57,7 +57,7 @@ func TestPaymentsCountFromTheirDates(t *testing.T) {
 	require.Subset(t, shop.Call("POST "+cents+"/payments", object{"amount": "0.10"})["receivable"], object{"state": "settled", "paid": "0.80"})
 }
 
-func TestAPaymentIsRecordedOnce(t *testing.T) {
+func TestAPaymentIsRecordedOnceAndNeverTooMuch(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	path := invoice(shop, "A", nil)
@@ -71,10 +71,11 @@ func TestAPaymentIsRecordedOnce(t *testing.T) {
 	retries.Wait()
 	require.Len(t, shop.Items(path+"/payments"), 1)
 	shop.Refused(http.StatusConflict, "reference_reused", pay, object{"amount": "401", "reference": "bank-1"})
+	require.Contains(t, shop.Refused(http.StatusConflict, "overpayment", pay, object{"amount": "600.01"}), "600.00 CNY")
 	for _, amount := range []string{"0", "-400.01", "0.001", "1e3"} {
 		shop.Refused(http.StatusUnprocessableEntity, "invalid_amount", pay, object{"amount": amount})
 	}
-	shop.Refused(http.StatusConflict, "below_paid", "PATCH "+path, object{"amount": "-1"})
+	shop.Refused(http.StatusConflict, "below_paid", "PATCH "+path, object{"amount": "399"})
 	shop.Refused(http.StatusConflict, "has_payments", "PATCH "+path, object{"currency": "USD"})
 
 	last := object{"amount": "600", "reference": "bank-2"}

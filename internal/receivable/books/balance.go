@@ -17,6 +17,8 @@ var (
 		"this takes back more than had been paid by its date", "退款或退票金额超过了截至该日期的已收金额")
 	errCreditSign = problem.Define(problem.Invalid, "invalid_amount",
 		"the use or refund of a credit note is below zero", "红字单据的抵扣或退款须小于零")
+	errOverpaid = problem.Define(problem.Conflict, "overpayment",
+		"only %s %s is left to pay; if more was really paid, keep the excess as a credit", "未付金额仅剩 %s %s；如确实多收，请选择将多出的部分记为多收款")
 	errOverused = problem.Define(problem.Conflict, "overpayment", "only %s %s of this credit note is left", "此红字单据仅剩 %s %s 可用")
 	errReversed = problem.Define(problem.Conflict, "payment_reversed",
 		"a later entry takes this payment back; remove that one first", "此笔回款已有对应的退款或退票记录，请先删除该记录")
@@ -44,13 +46,16 @@ func (a *account) takesBackTooMuch() bool {
 	return false
 }
 
-func (a *account) add(p store.Payment) error {
+// add refuses more than is left unless that is meant, since it is more often a slip or a repeat.
+func (a *account) add(p store.Payment, overpay bool) error {
 	left, paying := a.towards(a.Amount-a.Paid), a.towards(p.Amount)
 	switch {
 	case paying == 0:
 		return errNothingPaid.New().At("amount")
 	case a.Amount < 0 && paying > max(left, 0):
 		return errOverused.New(max(left, 0).In(a.Currency), a.Currency).At("amount")
+	case paying > max(left, 0) && !overpay:
+		return errOverpaid.New(max(left, 0).In(a.Currency), a.Currency).At("amount").WithHint("overpay=true keeps it")
 	case len(a.payments) >= mostPayments:
 		return errManyPayments.New(mostPayments)
 	}

@@ -75,7 +75,7 @@ func (a *account) fitsPayments(before store.Receivable) error {
 	switch {
 	case a.Currency != before.Currency && len(a.payments) > 0:
 		return errPaidIn.New(before.Currency).At("currency")
-	case a.Amount != before.Amount && (a.Amount < 0 && a.Paid > 0 || a.Paid < min(a.Amount, 0)):
+	case a.Amount != before.Amount && (a.Paid > max(a.Amount, 0) || a.Paid < min(a.Amount, 0)):
 		return errBelowPaid.New(a.Paid.In(a.Currency), a.Currency).At("amount")
 	}
 	return nil

@@ -29,9 +29,10 @@ type Payment struct {
 
 // NewPayment is a payment to record.
 type NewPayment struct {
-	Amount    string `json:"amount" example:"400.00" doc:"More than is left makes a credit. Below zero, it is a refund, a bounced payment or the use of a credit note."`
+	Amount    string `json:"amount" example:"400.00" doc:"At most what is left to pay. Below zero, it is a refund, a bounced payment or the use of a credit note."`
 	Date      string `json:"date,omitempty" doc:"Today unless given, and never later."`
 	Reference string `json:"reference,omitempty" doc:"Such as the bank's. Given again for this receivable, it answers with the same payment."`
+	Overpay   bool   `json:"overpay,omitempty" doc:"Take more than is left, and keep the excess as a credit."`
 }
 
 // PaymentResult is a payment that was recorded or removed, and how that leaves its receivable today.
@@ -65,7 +66,7 @@ func (s *Service) Pay(ctx context.Context, m store.Merchant, id ident.ID, given 
 			return problem.In("date", err)
 		}
 		result.Payment = a.presentPayment(p)
-		if err := a.add(p); err != nil {
+		if err := a.add(p, given.Overpay); err != nil {
 			return err
 		}
 		return store.RecordPayment(ctx, t.tx, m.ID, id, p)

@@ -56,7 +56,7 @@ export const receivables = {
     payments: ['Payments', '回款记录'],
     noPayments: ['No payment has been recorded.', '还没有回款记录。'],
     pay: ['Record a payment', '登记回款'],
-    payHint: ['More than is open is kept as the customer’s credit.', '超出未回款的部分将记为该客户的多收款。'],
+    overpay: ['Keep any excess as the customer’s credit', '实收多于未回款，多出的部分记为多收款'],
     useHint: ['The use or refund of a credit note is below zero.', '红字单据的抵扣或退款请填负数。'],
     refund: ['Record a refund', '登记退款'],
     refundHint: [

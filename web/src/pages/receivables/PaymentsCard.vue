@@ -37,6 +37,10 @@ const columns = computed((): Column<Payment>[] => [
 const paying = ref<Schemas['NewPayment']>()
 const kind = ref<'pay' | 'refund' | 'bounce'>('pay')
 const usualKind = computed(() => (isOverpaid(props.of) ? 'refund' : 'pay'))
+const hint = computed(() => {
+  if (props.of.credit_note) return t('receivables.useHint')
+  return kind.value === 'pay' ? undefined : t(`receivables.${kind.value}Hint`)
+})
 
 function record(): void {
   kind.value = usualKind.value
@@ -96,14 +100,13 @@ function remove(payment: Payment): Promise<unknown> {
       @done="changed"
       @close="paying = undefined"
     >
-      <FormField
-        name="amount"
-        :label="t('receivables.amount')"
-        :hint="t(`receivables.${of.credit_note ? 'use' : kind}Hint`)"
-      >
+      <FormField name="amount" :label="t('receivables.amount')" :hint="hint">
         <el-input v-model="paying.amount">
           <template #append>{{ of.currency }}</template>
         </el-input>
+      </FormField>
+      <FormField v-if="!of.credit_note && kind !== 'bounce'" name="overpay">
+        <el-checkbox v-model="paying.overpay">{{ t('receivables.overpay') }}</el-checkbox>
       </FormField>
       <FormField name="date" :label="t('receivables.date')">
         <DayPicker v-model="paying.date" :placeholder="t('receivables.today')" />
