@@ -31,7 +31,7 @@ func TestAnOverpaidInvoiceIsNotChasedAndItsRefundIsNoLatePayment(t *testing.T) {
 	}
 	for _, number := range []string{"overpaid", "refunded"} {
 		path := o.invoice(number, object{"due_date": o.in(-100)})
-		o.Call("POST "+path+"/payments", object{"amount": "1300", "date": o.in(-98)})
+		o.Call("POST "+path+"/payments", object{"amount": "1300", "date": o.in(-98), "overpay": true})
 		if number == "refunded" {
 			o.Call("POST "+path+"/payments", object{"amount": "-300"})
 		}
