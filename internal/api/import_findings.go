@@ -28,7 +28,7 @@ type ImportFileTotal struct {
 type ImportStatus struct {
 	Column  string `json:"column"`
 	Value   string `json:"value"`
-	Meaning string `json:"meaning,omitempty" enum:"open,paid,void" doc:"Absent if it is unknown."`
+	Meaning string `json:"meaning,omitempty" enum:"open,paid,void,credit" doc:"Absent if it is unknown."`
 	Rows    int    `json:"rows"`
 }
 

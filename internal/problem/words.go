@@ -26,6 +26,7 @@ var columns = map[string][2]string{
 	"invoice_date": {"invoice date", "开票日期"}, "due_date": {"due date", "到期日"}, "paid_date": {"date settled", "结清日期"},
 	"terms": {"terms", "账期"}, "owner": {"owner", "负责人"}, "disputed": {"disputed", "争议"}, "currency": {"currency", "币种"},
 	"type": {"type", "类型"}, "book": {"book", "账套"}, "status": {"status", "状态"}, "credited": {"credited", "冲减金额"},
+	"advance": {"advance", "预收余额"},
 
 	"code": {"code", "工号"}, "role": {"role", "角色"}, "supervisor_code": {"supervisor", "上级"},
 	"addresses": {"addresses", "联系方式"}, "email": {"email", "邮箱"},

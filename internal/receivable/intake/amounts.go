@@ -16,19 +16,10 @@ import (
 var (
 	errAmount = problem.Define(problem.Invalid, "invalid_amount",
 		"%.40q is not an amount such as 1,234.50, with at most 12 digits before the point", "%.40q 不是有效金额（如 1,234.50，整数最多 12 位）")
-	errUnitUnclear = problem.Define(problem.Invalid, "unit_unclear",
-		"the number format of column %.60q shows its amounts scaled down, and nothing names their unit; say whether they are in ones, thousands or ten thousands",
-		"%.60q 列的数字格式缩小了金额，但文件未注明单位；请说明其单位是元、千元还是万元")
 
 	creditMark = regexp.MustCompile(`^\(?[红紅]字?\)?|\(?[红紅]字?\)?$|(?i:\s?cr)$`)
 	// An accountant's format shows zero as a dash.
 	dashedZero = regexp.MustCompile(`^[¥￥$€£]? *[-–—] *[€元]?$`)
-	headerCode = regexp.MustCompile(`[(（ ]([A-Z]{3}|\p{Han}{2,3})[)）]?$`)
-
-	// A header or a title may give the unit of the amounts.
-	unitSuffix = regexp.MustCompile(`[/_ ]?(百万|[万萬千亿億])元$`)
-	namedUnit  = regexp.MustCompile(`(?:[(（]|[单單]位[:：]?)\s*(?:人民[币幣])?\s*(百万|[万萬千亿億]|元)(?:[美欧港日]?元|[)）\s]|$)|(?i:in (thousands|millions))|(['’]000)`)
-	unitZeros  = map[string]int{"千": 3, "万": 4, "萬": 4, "百万": 6, "亿": 8, "億": 8, "thousands": 3, "'000": 3, "’000": 3, "millions": 6}
 )
 
 // moneyColumn is a column of amounts, and how it writes them.
@@ -104,25 +95,9 @@ func (c moneyColumn) read(cell string) (figure, *problem.Problem) {
 	return figure{money.Amount(units), true}, nil
 }
 
-// unitIn returns the zeros of the unit that a header or a title names.
-func unitIn(text string) (zeros int, named bool) {
-	match := namedUnit.FindStringSubmatch(text)
-	if match == nil {
-		match = unitSuffix.FindStringSubmatch(text)
-	}
-	if match == nil {
-		return 0, false
-	}
-	return unitZeros[strings.ToLower(strings.Join(match[1:], ""))], true
-}
-
 // settleMoney decides how each column of amounts is read.
-func (r *run) settleMoney(table *sheet.Table, c columns, survey *sheet.Survey, n *notation) (err error) {
+func (r *run) settleMoney(table *sheet.Table, c columns, survey *sheet.Survey, n *notation, unitHinted bool) (err error) {
 	o := &r.job.Options
-	var titles string
-	for _, title := range table.Titles {
-		titles += strings.Join(title.Cells, " ") + " "
-	}
 	for _, at := range c.all(moneyFields...) {
 		column := moneyColumn{at: at, field: c.fieldAt(at), currency: n.currencyOf(c, at)}
 		var assumed bool
@@ -131,21 +106,9 @@ func (r *run) settleMoney(table *sheet.Table, c columns, survey *sheet.Survey, n
 		} else if assumed {
 			o.Remembered.Took("decimal_mark", string(column.mark))
 		}
-		zeros, named := unitIn(c.names[at])
-		if !named {
-			zeros, named = unitIn(titles)
+		if column.zeros, err = r.zerosOf(table, c, at, unitHinted); err != nil {
+			return err
 		}
-		switch {
-		case named:
-		case o.Zeros[c.names[at]] != 0:
-			zeros = o.Zeros[c.names[at]]
-		case table.Scale(at) == 0: // So that no answer for an earlier file scales an ordinary one.
-		case o.Unit != "":
-			zeros = strings.Count(o.Unit, "0")
-		default:
-			return errUnitUnclear.New(c.names[at]).At("unit").WithHint("give 1, 1000 or 10000")
-		}
-		column.zeros = zeros
 		n.money = append(n.money, column)
 	}
 	return nil
@@ -154,8 +117,8 @@ func (r *run) settleMoney(table *sheet.Table, c columns, survey *sheet.Survey, n
 // currencyOf returns the currency that a column is in, or nothing if that is each row's own.
 func (n *notation) currencyOf(c columns, at int) string {
 	header := c.names[at]
-	if code := headerCode.FindStringSubmatch(header); code != nil && money.CheckCurrency(n.currency(code[1])) == nil {
-		return n.currency(code[1])
+	if code := n.inHeader(header); code != "" {
+		return code
 	}
 	switch markOf(header) {
 	case markedOwn:

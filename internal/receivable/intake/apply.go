@@ -16,8 +16,13 @@ import (
 var (
 	errNoDueDate = problem.Define(problem.Invalid, "due_date_missing",
 		"give a due date, or else an invoice date and terms, the row's or its debtor's", "请填写到期日，或填写开票日期及账期（本行或客户的账期）")
+	errSignDiffers = problem.Define(problem.Invalid, "currencies_differ",
+		"the row has %s, but the invoice is in %s; give a column of currencies to change that", "本行的货币符号为 %s，而此单的币种为 %s；如需更改，请提供币种列")
 	errNoCurrency = problem.Define(problem.Invalid, "currency_missing",
 		"the row's amount was converted from another currency, which it does not name", "本行的原币金额与本位币金额不同，但未注明币种")
+	errOtherDebtor = problem.Define(problem.Invalid, "number_taken",
+		"the book has this number for another customer, amount and due date; give each invoice its own number, or its own book",
+		"账套中已有此单号，但客户、金额和到期日均不同；请为每张单据使用不同的单号或账套")
 	errCurrencyFixed = problem.Define(problem.Invalid, "currency_fixed",
 		"payments have been recorded in %s, so the currency cannot change", "已按 %s 登记回款，不能更改币种")
 )
@@ -38,12 +43,18 @@ func (p *plan) apply(e *entry, before store.Receivable) error {
 	if e.foreign && r.Currency == p.job.Options.Merchant.Currency {
 		return errNoCurrency.New().At(currencyField)
 	}
+	if signed := p.file.notation.currency(e.signed); e.currency == "" && signed != "" && signed != r.Currency && !isSharedSign(e.signed, r.Currency) {
+		return errSignDiffers.New(e.signed, r.Currency).At(currencyField)
+	}
 	if e.disputed != nil {
 		r.Disputed = *e.disputed
 	}
 	total, err := e.settleAmount(&r, isNew)
 	if err = cmp.Or(err, p.settleDueDate(e, &r, debtor), books.CheckReceivable(&r)); err != nil {
 		return err
+	}
+	if !isNew && r.Debtor != before.Debtor && r.DueOn != before.DueOn && cmp.Or(e.amount.Amount, e.open.Amount) != before.Amount {
+		return errOtherDebtor.New().At(numberField)
 	}
 	if r.Currency != before.Currency && slices.ContainsFunc(payments, func(p store.Payment) bool { return !p.Imported }) {
 		return errCurrencyFixed.New(before.Currency).At(currencyField)
@@ -59,10 +70,14 @@ func (p *plan) apply(e *entry, before store.Receivable) error {
 		}
 		payments, changed = reconcile(payments, total.Amount, r.Amount < 0, date)
 	}
+	if date := p.job.Options.AsOf; date != day.Always && slices.ContainsFunc(payments, func(p store.Payment) bool { return p.Imported && p.PaidOn > date }) {
+		r.Amount = cmp.Or(before.Amount, r.Amount) // A later file has given it.
+	}
 	p.settleClosing(e, &r, total)
 	r.Settle(payments)
 
 	p.understand(e, r, total, payments)
+	e.due = r.DueOn // It may have followed from the terms.
 	p.keepDebtor(debtor)
 	for _, payment := range changed {
 		p.paid = append(p.paid, store.ImportedPayment{Receivable: r.ID, Payment: payment})

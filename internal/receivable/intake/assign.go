@@ -67,11 +67,14 @@ func (r *run) assignColumns(table *sheet.Table) (columns, error) {
 		}
 		switch best, guessed := ranks[meant]; {
 		case meant == "" || slices.Contains(c.settled, at):
-		case meant == statusField, meant == creditedField && markOf(header) == notMarked:
+		case meant == statusField, meant == typeField, meant == creditedField && markOf(header) == notMarked:
 			c.give(at, meant)
 		case !c.has(meant) || guessed && rank < best:
 			c.of[meant], ranks[meant] = at, rank
 		}
+	}
+	if c.guessed(paidField) && !c.has(openField) && strings.HasPrefix(c.names[c.of[paidField]], "本期") { // It may be no running total.
+		delete(c.of, paidField)
 	}
 	if c.guessed(paidDateField) && c.among(paidField, openField, statusField) != nil &&
 		slices.Contains(strings.Fields(paymentDates), roster.Bare(c.names[c.of[paidDateField]])) {

@@ -15,6 +15,7 @@ func (p *plan) settleClosing(e *entry, r *store.Receivable, total figure) {
 	switch {
 	case e.paidOn != day.Always && total.given && abs(total.Amount) > abs(r.Amount): // What was paid too much is still a credit.
 		r.ClosedOn, r.Vanished, r.ClosedByFile = day.Never, false, false
+	case e.paidOn == r.ClosedOn: // As in an export of the books.
 	case e.paidOn != day.Always:
 		r.ClosedOn, r.Vanished, r.ClosedByFile = e.paidOn, false, true
 	case total.given && total.Amount == r.Amount && !r.Vanished:

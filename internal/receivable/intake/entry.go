@@ -17,7 +17,7 @@ const cellSeparator = "\x1f"
 
 var (
 	dateFields  = []string{dueDateField, invoiceDateField, paidDateField}
-	moneyFields = []string{amountField, openField, paidField, creditedField}
+	moneyFields = []string{amountField, openField, paidField, creditedField, advanceField}
 
 	errRequired   = problem.Define(problem.Invalid, "required", "this field is required", "此字段为必填项")
 	errScientific = problem.Define(problem.Invalid, "number_scientific",
@@ -125,6 +125,9 @@ func (f *file) entryOf(packed []byte) *entry {
 		rows: []sheet.Row{row}, fault: row.Fault, inherited: inherited, number: f.number(row.Cells),
 		instalment: identifier(text(instalmentField)), customer: text(customerField), owner: identifier(text(ownerField)),
 		currency: cmp.Or(f.notation.currency(text(currencyField)), f.notation.headed), status: f.statuses.of(row.Cells),
+	}
+	if name, shared := f.sharedLines[row.Line]; shared {
+		e.blame(name, errMergedAmount.New())
 	}
 	var fault *problem.Problem
 	for i, to := range []*day.Day{&e.due, &e.invoiced, &e.paidOn} {

@@ -2,7 +2,6 @@ package intake
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
 	"github.com/hongyan-sms/hongyan/internal/money"
@@ -20,17 +19,12 @@ var (
 		"this would use more of the credit than its amount of %s", "已抵扣的金额将超过红字金额 %s")
 	errPaidButOpen = problem.Define(problem.Invalid, "paid_with_balance",
 		"the row says that it is paid, and also that some is left; mend one of the two", "本行的状态为已结清，却仍有未收金额；请修正其中一项")
-
-	creditType = regexp.MustCompile(`(?i)credit ?(note|memo)|^credit$|[红紅][字冲沖票]|^[红紅]$`)
 )
-
-func (c columns) isCredit(cells []string) bool {
-	return c.has(typeField) && creditType.MatchString(c.cell(cells, typeField))
-}
 
 // readFigures reads a row's amounts, once its currency and its status are known.
 func (f *file) readFigures(e *entry, cells []string) {
-	credit := f.isCredit(cells)
+	credit := f.statuses.isCredit(cells)
+	var advance money.Amount
 	for _, column := range f.notation.money {
 		cell := column.cell(cells)
 		if cell == "" {
@@ -46,6 +40,8 @@ func (f *file) readFigures(e *entry, cells []string) {
 			e.amount = found
 		case openField:
 			e.open = found
+		case advanceField:
+			advance = abs(found.Amount)
 		case creditedField: // Programs differ in its sign.
 			e.paid = figure{e.paid.Amount + abs(found.Amount), e.paid.given || found.Amount != 0}
 		default:
@@ -56,6 +52,14 @@ func (f *file) readFigures(e *entry, cells []string) {
 		if column.currency != "" && column.currency != cmp.Or(e.currency, f.notation.home) && found.Amount != 0 {
 			e.blame(column.field, errOtherCurrency.New(column.currency, e.currency))
 		}
+	}
+	if credit && f.has(amountField) && e.amount.Amount == 0 { // A receipt has its amount among the payments.
+		e.paid.Amount = abs(e.paid.Amount)
+	}
+	if advance != 0 && (e.open.given || !e.amount.given) {
+		e.open = figure{e.open.Amount - advance, true}
+	} else if advance != 0 {
+		e.paid = figure{e.paid.Amount + advance, true}
 	}
 	if f.hasTwin && e.currency == "" && e.signed == "" {
 		converted, _ := f.twin.read(f.twin.cell(cells))
@@ -113,6 +117,7 @@ func (e *entry) settleAmount(r *store.Receivable, isNew bool) (total figure, err
 	}
 	total = figure{signed(e.paid.Amount), e.paid.given}
 	switch {
+	case e.paidOn != day.Always && e.paid.given && e.open.Amount == 0: // The paid date closes the rest, which was not paid.
 	case e.open.given:
 		total = figure{r.Amount - signed(e.open.Amount), true}
 	case e.status == paidInFull && abs(total.Amount) < abs(r.Amount):

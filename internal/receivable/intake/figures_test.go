@@ -131,7 +131,7 @@ func TestAMergedAmountCountsOnce(t *testing.T) {
 	job := s.try(workbook(t, "0.00", "A2:A3 B2:B6 C2:C3 D2:D3 D4:D5", []any{"单号", "客户", "到期日", "金额", "品名"},
 		[]any{"A", "甲", "2024-05-01", 100, "纸"}, []any{nil, nil, nil, nil, "笔"},
 		[]any{"B", nil, "2024-05-01", 30}, []any{"C", nil, "2024-05-01"}, []any{nil, nil, nil, 130}), "lines=sum")
-	require.Equal(t, []string{"5 amount_merged amount"}, s.rejected(job))
-	require.Equal(t, []string{"金额 CNY 130 130 0 0"}, compared(job))
+	require.Equal(t, []string{"4 amount_merged amount", "5 amount_merged amount"}, s.rejected(job))
+	require.Equal(t, []string{"金额 CNY 130 100 30 0"}, compared(job))
 	require.Equal(t, "100.00", s.open("2024-06-01", "A"))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unique"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
@@ -17,14 +18,20 @@ import (
 // firstPass is what is needed only while a file is read.
 type firstPass struct {
 	*file
-	groups  *groups
-	survey  *sheet.Survey
-	leftOut *leftOut
-	staff   *team.Team
-	money   []int
+	groups   *groups
+	sections sections
+	survey   *sheet.Survey
+	leftOut  *leftOut
+	staff    *team.Team
+	money    []int
 
 	balances, blankBalances int
-	lastNumber              string
+	// unitHinted is set if a heading or a footer names a large unit.
+	unitHinted bool
+	// above has the latest names, lastNumber the latest number, and firstLine the line at which that began.
+	above      map[string]string
+	lastNumber string
+	firstLine  int
 }
 
 func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) error {
@@ -37,7 +44,9 @@ func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) er
 			return err
 		}
 		kind, inherited := f.groups.take(&row)
+		f.sections.take(kind, &row)
 		if kind != dataRow && row.Fault == nil {
+			f.unitHinted = f.unitHinted || slices.ContainsFunc(row.Cells, namesLargeUnit)
 			if f.counts.Skipped++; kind == totalRow {
 				f.totals.addTotal(row)
 			}
@@ -49,6 +58,7 @@ func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) er
 			continue
 		}
 		r.rowsRead.Add(1)
+		f.fillDittos(row)
 		f.totals.addData(row)
 		if row.Fault == nil {
 			f.statuses.count(row)
@@ -72,7 +82,19 @@ func (r *run) heldBytes(f *file) (bytes int64) {
 	if r.job.Options.Snapshot {
 		bytes = perPresent * r.rowsRead.Load()
 	}
-	return bytes + perMapEntry*int64(len(f.terms)+len(f.strangers))
+	return bytes + perMapEntry*int64(len(f.terms)+len(f.strangers)+len(f.sharedLines))
+}
+
+var dittos = []string{"同上", "〃", "″", "ditto"}
+
+func (f *firstPass) fillDittos(row sheet.Row) {
+	for _, name := range []string{customerField, ownerField, termsField, currencyField} {
+		if cell := f.cell(row.Cells, name); slices.Contains(dittos, cell) {
+			row.Cells[f.of[name]] = f.above[name]
+		} else if cell != "" {
+			f.above[name] = cell
+		}
+	}
 }
 
 func (f *firstPass) learn(row sheet.Row) {

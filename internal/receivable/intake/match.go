@@ -11,7 +11,7 @@ import (
 
 // match returns, for each entry of one number, the stored receivable that it means. For a new one that has no ID, and
 // only an instalment that is free. An entry with a fault takes part, so that no other row lands on its receivable.
-func match(entries []*entry, stored []store.Receivable, snapshot bool) []store.Receivable {
+func match(entries []*entry, stored []store.Receivable, o *store.ImportOptions) []store.Receivable {
 	matched := make([]store.Receivable, len(entries))
 	free := slices.Clone(stored)
 	slices.SortFunc(free, func(a, b store.Receivable) int { return cmp.Or(cmp.Compare(a.DueOn, b.DueOn), cmp.Compare(a.ID, b.ID)) })
@@ -54,7 +54,10 @@ func match(entries []*entry, stored []store.Receivable, snapshot bool) []store.R
 	voids = slices.DeleteFunc(voids, func(i int) bool { return take(i, entries[i].sharesDate) })
 
 	// The rest are new, or have had their due date moved. An amount tells best, and otherwise it is the earliest that have left.
-	moves := newMoves(stored, matched, snapshot)
+	if o.Mended { // The other rows of their file had their own.
+		free = slices.DeleteFunc(free, func(r store.Receivable) bool { return o.Taken == nil || slices.Contains(o.Taken[r.Number], r.DueOn) })
+	}
+	moves := newMoves(stored, matched, o.Snapshot)
 	left = slices.DeleteFunc(left, func(i int) bool {
 		return take(i, func(r store.Receivable) bool { return moves.identifies(entries[i], r) && moves.allows(entries[i], r) })
 	})
@@ -65,7 +68,7 @@ func match(entries []*entry, stored []store.Receivable, snapshot bool) []store.R
 	left = slices.DeleteFunc(left, func(i int) bool {
 		return take(i, func(r store.Receivable) bool { return moves.allows(entries[i], r) && !moves.passes(entries[i], r) })
 	})
-	slices.SortStableFunc(left, func(a, b int) int { return cmp.Compare(entries[a].due, entries[b].due) })
+	slices.SortStableFunc(left, func(a, b int) int { return cmp.Compare(entries[a].place(), entries[b].place()) })
 	if len(entries) == 1 && len(stored) == 1 && len(voids) == 1 {
 		take(0, entries[0].sharesSign)
 	}
@@ -73,6 +76,14 @@ func match(entries []*entry, stored []store.Receivable, snapshot bool) []store.R
 		numberInstalments(matched, left, stored)
 	}
 	return matched
+}
+
+// place orders new instalments. A row that is rejected takes no number from the others.
+func (e *entry) place() day.Day {
+	if e.fault != nil {
+		return day.Never
+	}
+	return e.due
 }
 
 func (e *entry) sharesDate(r store.Receivable) bool {

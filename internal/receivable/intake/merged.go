@@ -29,7 +29,10 @@ func ownCells(row sheet.Row) []string {
 // that is only a further line of the invoice above, with no amount of its own.
 func (f *firstPass) countMergedOnce(row *sheet.Row, number string) (isData bool) {
 	sameInvoice := number == f.lastNumber
-	f.lastNumber = number
+	above := f.firstLine
+	if !sameInvoice {
+		f.lastNumber, f.firstLine = number, row.Line
+	}
 	merged, own := false, false
 	for _, at := range f.money {
 		switch {
@@ -40,6 +43,7 @@ func (f *firstPass) countMergedOnce(row *sheet.Row, number string) (isData bool)
 			row.Cells[at], merged = "", true
 		default:
 			row.Cells[at], row.Fault = "", errMergedAmount.New().At(f.fieldAt(at))
+			f.sharedLines[above] = f.fieldAt(at)
 		}
 	}
 	return own || !merged || row.Fault != nil

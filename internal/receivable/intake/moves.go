@@ -45,7 +45,9 @@ func (m moves) allows(e *entry, r store.Receivable) bool {
 	case e.due <= r.DueOn || r.Amount < 0:
 		return true
 	case r.SettledOn != day.Never:
-		return isPaid && (!e.amount.given || e.amount.Amount == r.Amount)
+		const shortestInterval = 28 // Days between instalments.
+		putOff := !r.Vanished && e.due-r.DueOn < shortestInterval && e.amount.Amount == r.Amount && len(m.amounts) == 1 && m.amounts[r.Amount] == 1
+		return putOff || isPaid && (!e.amount.given || e.amount.Amount == r.Amount)
 	}
 	// A snapshot closes the one that has left it, so there a new instalment cannot be a twin.
 	return !m.snapshot || e.amount.Amount == r.Amount || !e.amount.given && e.open.Amount <= r.Amount

@@ -2,13 +2,10 @@ package intake
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/text/currency"
 	"golang.org/x/text/width"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
@@ -19,13 +16,6 @@ import (
 var (
 	errDate    = problem.Define(problem.Invalid, "invalid_date", "%.40q is not a date such as 2026-05-01", "%.40q 不是有效日期（如 2026-05-01）")
 	errYesOrNo = problem.Define(problem.Invalid, "invalid_flag", "%.40q is neither yes nor no", "%.40q 不是“是”或“否”")
-
-	currencyNames = map[string]string{
-		"RMB": "CNY", "元": "CNY", "人民币": "CNY", "人民幣": "CNY", "美元": "USD", "美金": "USD", "US$": "USD", "欧元": "EUR", "€": "EUR",
-		"英镑": "GBP", "£": "GBP", "港币": "HKD", "港元": "HKD", "港幣": "HKD", "HK$": "HKD", "日元": "JPY", "新台币": "TWD", "新台幣": "TWD",
-		"NT$": "TWD", "韩元": "KRW", "₩": "KRW", "₹": "INR", "R$": "BRL", "澳元": "AUD", "加元": "CAD", "新加坡元": "SGD", "$": "USD", "¥": "CNY",
-	}
-	namedCurrencies = slices.Collect(maps.Values(currencyNames))
 
 	flags = map[bool][]string{
 		true:  strings.Fields("yes y true t 1 x ✓ √ 是 有 ✔ 争议 有争议 disputed"),
@@ -73,20 +63,6 @@ func (n *notation) date(cell string) (day.Day, *problem.Problem) {
 	return date, nil
 }
 
-// currency reads a code, a name or a sign. One that several currencies share is the merchant's if it can be.
-func (n *notation) currency(cell string) string {
-	if cell == "" || cell == n.home {
-		return cell
-	}
-	code := strings.ToUpper(width.Fold.String(cell))
-	if home, _ := currency.ParseISO(n.home); (code == "$" || code == "¥") && width.Fold.String(narrowSign(home)) == code || code == "元" && n.home == "TWD" {
-		return n.home
-	}
-	return cmp.Or(currencyNames[code], code)
-}
-
-func narrowSign(unit currency.Unit) string { return fmt.Sprint(currency.NarrowSymbol(unit)) }
-
 // flag returns nil for a cell that says nothing.
 func flag(cell string) (*bool, *problem.Problem) {
 	for value, words := range flags {
@@ -101,7 +77,7 @@ func flag(cell string) (*bool, *problem.Problem) {
 }
 
 // settleNotation refuses a file that leaves its dates, its decimals or its unit in doubt.
-func (r *run) settleNotation(table *sheet.Table, c columns, survey *sheet.Survey) (n *notation, err error) {
+func (r *run) settleNotation(table *sheet.Table, c columns, survey *sheet.Survey, unitHinted bool) (n *notation, err error) {
 	o, m := &r.job.Options, r.job.Options.Merchant
 	n = &notation{home: m.Currency, shown: survey.Shown(), dates: map[string]day.Day{}}
 	if n.zone, err = time.LoadLocation(m.Timezone); err != nil {
@@ -113,7 +89,7 @@ func (r *run) settleNotation(table *sheet.Table, c columns, survey *sheet.Survey
 	} else if assumed {
 		o.Remembered.Took("date_order", string(n.order))
 	}
-	if err := r.settleMoney(table, c, survey, n); err != nil {
+	if err := r.settleMoney(table, c, survey, n, unitHinted); err != nil {
 		return nil, err
 	}
 	for _, column := range n.money {

@@ -27,9 +27,16 @@ func reconcile(payments []store.Payment, total money.Amount, credit bool, date d
 			entered += p.Amount
 		}
 	}
-	wanted := max(total-entered, 0)
+	// What was entered after the last file's payment cannot be a part of it, so a total that has not caught up takes none of that back.
+	earlier := total
+	for _, p := range payments {
+		if !p.Imported && p.PaidOn <= lastImported {
+			earlier -= p.Amount
+		}
+	}
+	wanted := max(total-entered, min(imported, earlier), 0)
 	if credit {
-		wanted = min(total-entered, 0)
+		wanted = min(total-entered, max(imported, earlier), 0)
 	}
 	if wanted == imported {
 		return payments, nil

@@ -33,6 +33,8 @@ type plan struct {
 	reassigned, present []ident.ID
 	// reopened lists those that are owed again.
 	reopened []ident.ID
+	// taken has the due dates that are stored of each number that has rejected rows too.
+	taken map[string][]day.Day
 
 	created, updated, duplicates, notOwed int
 	// rejected holds entries, each with its fault.
@@ -42,19 +44,27 @@ type plan struct {
 }
 
 func (r *run) plan(ctx context.Context, q db.Querier, f *file, b batch) (*plan, error) {
-	p := &plan{job: &r.job, file: f, changedDebtors: map[string]store.Debtor{}}
+	p := &plan{job: &r.job, file: f, changedDebtors: map[string]store.Debtor{}, taken: map[string][]day.Day{}}
 	if err := p.load(ctx, q, b); err != nil {
 		return nil, err
 	}
 	for _, entries := range b {
-		for i, before := range match(entries, p.stored[entries[0].number], p.job.Options.Snapshot) {
-			p.count(entries[i], before)
+		number, rejected := entries[0].number, len(p.rejected)
+		var taken []day.Day
+		for i, before := range match(entries, p.stored[number], &p.job.Options) {
+			if p.count(entries[i], before) && len(entries) > 1 {
+				taken = append(taken, entries[i].due)
+			}
+		}
+		if len(p.rejected) > rejected && taken != nil {
+			p.taken[number] = append(taken, p.job.Options.Taken[number]...)
 		}
 	}
 	return p, nil
 }
 
-func (p *plan) count(e *entry, before store.Receivable) {
+// count reports whether the entry is stored.
+func (p *plan) count(e *entry, before store.Receivable) bool {
 	fault := e.fault
 	if fault == nil && e.status != void {
 		fault = problem.From(p.apply(e, before))
@@ -78,6 +88,7 @@ func (p *plan) count(e *entry, before store.Receivable) {
 			p.present = append(p.present, other.ID)
 		}
 	}
+	return fault == nil && e.status != void
 }
 
 func (p *plan) load(ctx context.Context, q db.Querier, b batch) error {

@@ -33,9 +33,12 @@ var errCrowded = problem.Define(problem.Invalid, "too_many_lines",
 // file is a file of receivables that has been read to its end.
 type file struct {
 	columns
-	notation *notation
-	statuses *statuses
-	today    day.Day
+	notation    *notation
+	statuses    *statuses
+	today       day.Day
+	lineColumns []int
+	// sharedLines has, by line, the field whose cell is merged down into the row of another invoice.
+	sharedLines map[int]string
 	// twin is the amount's column in the currency of the accounts, if hasTwin.
 	twin    moneyColumn
 	hasTwin bool
@@ -77,14 +80,19 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 	f := &file{rows: rows, today: r.job.Options.Today, terms: map[uint64]unique.Handle[string]{}, strangers: map[uint64]bool{}, seed: maphash.MakeSeed()}
 	var doubt error
 	f.columns, doubt = r.assignColumns(table)
-	grouped := findGroups(table, &f.columns)
+	grouped, home := findGroups(table, &f.columns), &notation{home: r.job.Options.Merchant.Currency}
+	headed := findSections(table, &f.columns, grouped, home)
+	f.lineColumns, f.sharedLines = f.lineAmounts(), map[int]string{}
 	err = cmp.Or(r.describe(ctx, table, f.columns, nil), doubt, f.require(numberField), f.require(customerField),
 		f.require(amountField, openField), f.require(dueDateField, invoiceDateField))
 	if err != nil {
 		return nil, err
 	}
 	f.statuses, f.totals = newStatuses(f.columns, r.job.Options.Statuses), &totalRows{columns: f.columns}
-	pass := firstPass{file: f, groups: grouped, survey: table.Survey(), leftOut: watchLeftOut(f.columns, r.job.Options.Merchant.Currency), money: f.all(moneyFields...)}
+	pass := firstPass{
+		file: f, groups: grouped, sections: headed, survey: table.Survey(), leftOut: watchLeftOut(f.columns, home), money: f.all(moneyFields...),
+		above: map[string]string{},
+	}
 	if pass.staff, err = team.Load(ctx, r.db, r.job.Merchant); err != nil {
 		return nil, err
 	}
@@ -94,7 +102,7 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 	f.counts.Skipped, f.counts.UnknownOwners = f.counts.Skipped+table.Skipped, len(f.strangers)
 	f.hasBlankBalance = pass.blankBalances > 0 && (pass.balances > 0 || !f.has(paidField))
 	f.counts.HiddenRows = table.HiddenRows
-	f.notation, doubt = r.settleNotation(table, f.columns, pass.survey)
+	f.notation, doubt = r.settleNotation(table, f.columns, pass.survey, pass.unitHinted || pass.leftOut.unitHinted)
 	if err := cmp.Or(r.ask(ctx, table, f, pass.leftOut), doubt); err != nil {
 		return nil, err
 	}

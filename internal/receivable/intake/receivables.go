@@ -102,6 +102,7 @@ func (r *run) store(ctx context.Context, f *file) (present []ident.ID, err error
 		if err != nil {
 			return err
 		}
+		r.lesson.origin.noteTaken(p)
 		return found.add(p)
 	})
 	return found.present, err
@@ -116,7 +117,7 @@ func (r *run) eachBatch(f *file, breakAt int, visit func(b batch, end int) error
 			return nil
 		}
 		for i := range b {
-			b[i] = fold(b[i], r.job.Options.SumLines)
+			b[i] = fold(b[i], f.countInvoiceOnce(b[i], r.job.Options.SumLines))
 		}
 		full := b
 		b, rows, size = nil, 0, 0

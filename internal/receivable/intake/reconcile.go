@@ -122,7 +122,7 @@ func (f *file) setAside(e *entry, totals []store.FileTotal) {
 		}
 		for _, row := range e.rows {
 			written, _ := c.column.read(c.column.cell(row.Cells))
-			amount := c.rule.count(written.Amount, f.isCredit(row.Cells), f.statuses.of(row.Cells))
+			amount := c.rule.count(written.Amount, f.statuses.isCredit(row.Cells), f.statuses.of(row.Cells))
 			totals[i].Found, totals[i].Rejected = plus(totals[i].Found, -amount), plus(totals[i].Rejected, amount)
 		}
 	}

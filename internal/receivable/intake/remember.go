@@ -33,6 +33,20 @@ type origin struct {
 	Notation     sheet.Notation `json:"notation"`
 	Zeros        map[string]int `json:"zeros,omitempty"`
 	BlankBalance string         `json:"blank_balance,omitempty"`
+	// Taken has, for the numbers of which only some rows were rejected, the due dates of the others. It is nil if they
+	// were too many.
+	Taken map[string][]day.Day `json:"taken"`
+}
+
+const mostTaken = 2000
+
+// noteTaken keeps the mended rejects of a plan from being matched to the instalments that it has stored.
+func (o *origin) noteTaken(p *plan) {
+	if o.Taken == nil || len(o.Taken)+len(p.taken) > mostTaken {
+		o.Taken = nil
+		return
+	}
+	maps.Copy(o.Taken, p.taken)
 }
 
 // lesson is what an import teaches once it is done.
@@ -41,10 +55,10 @@ type lesson struct {
 	origin origin
 }
 
-// identifying leaves out a last column of customers, which the rejects have and their file had not if it named them in headings.
+// identifying leaves out the last columns that a file's rejects have, and the file has not if it gives them in headings.
 func identifying(names []string) []string {
-	if last := len(names) - 1; last > 0 && strings.TrimSuffix(names[last], "_2") == customerField {
-		return names[:last]
+	for len(names) > 1 && slices.Contains([]string{customerField, currencyField, statusField}, strings.TrimSuffix(names[len(names)-1], "_2")) {
+		names = names[:len(names)-1]
 	}
 	return names
 }
@@ -76,10 +90,10 @@ func (r *run) recall(ctx context.Context, table *sheet.Table) error {
 		o.Assumed = sheet.Notation{
 			DateOrder: cmp.Or(own.Notation.DateOrder, o.Assumed.DateOrder), DecimalMark: cmp.Or(own.Notation.DecimalMark, o.Assumed.DecimalMark),
 		}
-		o.Zeros, o.BlankBalance = own.Zeros, cmp.Or(o.BlankBalance, own.BlankBalance)
+		o.Taken, o.Zeros, o.BlankBalance = own.Taken, own.Zeros, cmp.Or(o.BlankBalance, own.BlankBalance)
 	}
 	if importing.ReasonColumns(names) > 0 { // A few rows are never a book's whole list.
-		o.Snapshot = false
+		o.Snapshot, o.Mended = false, true
 	}
 	o.Recalled, o.Remembered = true, told
 	return r.db.Write(ctx, func(tx *db.Tx) error { return r.job.SaveOptions(ctx, tx) })
@@ -137,9 +151,9 @@ func (s said) complete(o *store.ImportOptions, names []string, told *importing.R
 	o.Assumed = s.Notation
 }
 
-func orEmpty(pairs map[string]string) map[string]string {
+func orEmpty[V any](pairs map[string]V) map[string]V {
 	if pairs == nil {
-		return map[string]string{}
+		return map[string]V{}
 	}
 	return pairs
 }
@@ -147,7 +161,7 @@ func orEmpty(pairs map[string]string) map[string]string {
 // noteOrigin keeps how a file was read, for its rejects.
 func (r *run) noteOrigin(f *file) {
 	o := r.job.Options
-	own := origin{Book: r.job.Book, AsOf: o.AsOf, Notation: f.notation.shown, Zeros: map[string]int{}}
+	own := origin{Book: r.job.Book, AsOf: o.AsOf, Notation: f.notation.shown, Zeros: map[string]int{}, Taken: orEmpty(maps.Clone(o.Taken))}
 	if o.Snapshot {
 		own.AsOf = o.Date()
 	}

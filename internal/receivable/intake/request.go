@@ -19,7 +19,7 @@ var (
 	errPair    = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not name both a field and a column", "%.60q 须同时指明字段和表头")
 	errTwice   = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
 	errNoField = problem.Define(problem.Invalid, "unknown_field", "there is no field %.60q", "没有 %.60q 字段")
-	errMeaning = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not give a status the meaning open, paid or void", "%.60q 须同时指明含义（未结、已结清或已作废）和状态")
+	errMeaning = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not give a status the meaning open, paid, void or credit", "%.60q 须同时指明含义（未结、已结清、已作废或冲减应收）和状态")
 )
 
 // BookOptions are what only an import of receivables takes.
@@ -29,9 +29,9 @@ type BookOptions struct {
 	AsOf  string `query:"as_of" doc:"The date that the file describes, from which paid counts and a snapshot closes."`
 	Lines string `query:"lines" enum:"reject,sum" doc:"With sum, rows that share a number and a due date are lines of one invoice."`
 
-	Statuses     []string `query:"status,explode" maxItems:"200" doc:"MEANING:WORD, where the meaning of a status is open, paid or void."`
+	Statuses     []string `query:"status,explode" maxItems:"200" doc:"MEANING:WORD, where the meaning of a status is open, paid, void or credit."`
 	BlankBalance string   `query:"blank_balance" enum:"paid,open" doc:"What a blank balance means, where the file's total does not tell."`
-	Unit         string   `query:"unit" enum:"1,1000,10000" doc:"What the amounts are multiplied by, where their number format scales them and no header or title names the unit."`
+	Unit         string   `query:"unit" enum:"1,1000,10000" doc:"What the amounts are multiplied by, where the file leaves their unit in doubt."`
 }
 
 // Request is what is asked of one import.
@@ -95,7 +95,7 @@ func (r Request) meanings() (map[string]string, error) {
 		meaning, word, _ := strings.Cut(pair, ":")
 		key := statusKey(word)
 		if meanings[meaning] == unknownStatus || key == "" {
-			return nil, errMeaning.New(pair).At("status").WithHint("give open:WORD, paid:WORD or void:WORD")
+			return nil, errMeaning.New(pair).At("status").WithHint("give open:WORD, paid:WORD, void:WORD or credit:WORD")
 		} else if cmp.Or(given[key], meaning) != meaning {
 			return nil, errTwice.New(word).At("status")
 		}

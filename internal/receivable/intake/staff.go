@@ -101,8 +101,10 @@ func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*roll, error)
 			list.skipped++
 			continue
 		}
-		if err := c.readPhone(&row, countries); err != nil {
-			return nil, err
+		if row.Fault = cmp.Or(row.Fault, c.leaverIn(row.Cells)); row.Fault == nil {
+			if err := c.readPhone(&row, countries); err != nil {
+				return nil, err
+			}
 		}
 		list.rows, size = append(list.rows, row), size+len(strings.Join(row.Cells, ","))
 		if r.rowsRead.Add(1) > mostStaffRows || size > mostStaffBytes {

@@ -15,8 +15,8 @@ import (
 const mostStatuses = 50
 
 var errStatusUnclear = problem.Define(problem.Invalid, "status_unclear",
-	"column %.60q has %s; say of each whether such an invoice is open, paid or void, or leave the column out",
-	"%.60q 列中有 %s；请逐一说明此类单据是未结、已结清还是已作废，或忽略该列")
+	"column %.60q has %s; say of each whether such an invoice is open, paid, void or a credit, or leave the column out",
+	"%.60q 列中有 %s；请逐一说明此类单据是未结、已结清、已作废还是冲减应收，或忽略该列")
 
 // statuses reads a file's columns of statuses.
 type statuses struct {
@@ -37,6 +37,8 @@ type statusColumn struct {
 	yes, no status
 	// remarks is set for free text, of which only a cell that may close its invoice needs a meaning.
 	remarks bool
+	// types is set for a column of types of document, most of which say nothing.
+	types bool
 }
 
 func newStatuses(c columns, given map[string]string) *statuses {
@@ -52,6 +54,9 @@ func newStatuses(c columns, given map[string]string) *statuses {
 			column.remarks = !statusLike.MatchString(bare)
 		}
 		s.columns = append(s.columns, column)
+	}
+	for _, at := range c.all(typeField) {
+		s.columns = append(s.columns, statusColumn{at: at, header: c.names[at], types: true})
 	}
 	return s
 }
@@ -83,6 +88,10 @@ func (s *statuses) read(column statusColumn, cell string) status {
 		return meanings[meaning]
 	}
 	switch usual := usualStatus(key); {
+	case column.types && doubtfulType.MatchString(key) && !creditType.MatchString(key):
+		return unknownStatus
+	case column.types:
+		return issued
 	case usual == partlyPaid && !s.hasPayments: // To chase the whole of it is a person's choice.
 		return unknownStatus
 	case usual == unknownStatus && column.remarks && !mayClose(key):
@@ -103,16 +112,20 @@ func (s *statuses) count(row sheet.Row) {
 			s.seen[at].Rows++
 			continue
 		}
-		found := s.read(column, cell)
+		found, credit := s.read(column, cell), s.marksCredit(column, cell)
 		switch {
-		case cell == "", found == issued && column.remarks:
+		case cell == "", found == issued && !credit && (column.remarks || column.types):
 			continue
 		case found == unknownStatus && s.unknown < mostStatuses:
 			s.unknown++
 		case len(s.seen)-s.unknown >= mostStatuses, found == unknownStatus:
 			continue
 		}
-		s.seen = append(s.seen, store.ImportStatus{Column: column.header, Value: fmt.Sprintf("%.*s", longestHeader, cell), Meaning: found.meaning(), Rows: 1})
+		seen := store.ImportStatus{Column: column.header, Value: fmt.Sprintf("%.*s", longestHeader, cell), Meaning: found.meaning(), Rows: 1}
+		if credit {
+			seen.Meaning = creditMeaning
+		}
+		s.seen = append(s.seen, seen)
 	}
 }
 
@@ -129,5 +142,5 @@ func (s *statuses) question() error {
 		return nil
 	}
 	return errStatusUnclear.New(header, words.Quote(nil)).At("status").
-		WithHint("give status=open:WORD, status=paid:WORD or status=void:WORD, or ignore=%s", header)
+		WithHint("give status=open:WORD, paid:WORD, void:WORD or credit:WORD, or ignore=%s", header)
 }

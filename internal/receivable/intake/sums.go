@@ -66,7 +66,7 @@ func (s sums) addRow(f *file, currency string, row sheet.Row) {
 	if s[currency] == nil {
 		s[currency] = make([]columnSum, len(f.notation.money))
 	}
-	credit, status := f.isCredit(row.Cells), f.statuses.of(row.Cells)
+	credit, status := f.statuses.isCredit(row.Cells), f.statuses.of(row.Cells)
 	for i, column := range f.notation.money {
 		written, fault := column.read(column.cell(row.Cells))
 		one := columnSum{rows: 1}

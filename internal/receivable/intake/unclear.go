@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -11,26 +12,16 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
-var (
-	errMayBeMoney = problem.Define(problem.Invalid, "column_unclear",
-		"column %.60q may be a balance or a payment (line %d has %.40q); say which field it is, or leave it out",
-		"%.60q 列可能是余额或收款（第 %d 行为 %.40q）；请指定它对应的字段，或忽略该列")
-	errMayBeStatus = problem.Define(problem.Invalid, "column_unclear",
-		"column %.60q may say which invoices are owed (line %d has %.40q); make it the status, or leave it out",
-		"%.60q 列可能表示单据是否仍需收款（第 %d 行为 %.40q）；请将其指定为状态，或忽略该列")
-	errMayBeCurrency = problem.Define(problem.Invalid, "column_unclear",
-		"column %.60q may be the currency (line %d has %.40q); make it the currency, or leave it out",
-		"%.60q 列可能是币种（第 %d 行为 %.40q）；请将其指定为币种，或忽略该列")
-	errMayBeCustomer = problem.Define(problem.Invalid, "column_unclear",
-		"column %.60q may name who owes (line %d has %.40q); make it the customer, or leave it out",
-		"%.60q 列可能是欠款客户（第 %d 行为 %.40q）；请将其指定为客户，或忽略该列")
-)
+// A tax is a small part of the amount, and much the same part in every row.
+const largestTax, taxSpread = 0.25, 0.005
 
 // leftOut watches the columns that no field has and nobody has spoken of, for one that could change what is owed.
 type leftOut struct {
 	columns
 	notation *notation
 	watched  []*watched
+	// unitHinted is set if a column names a large unit.
+	unitHinted bool
 }
 
 // watched is what one such column has shown.
@@ -38,6 +29,11 @@ type watched struct {
 	at int
 	// These are what its header hints at. A harmless one can only be a status.
 	harmless, balance, payment, amount, status, debtor bool
+	// dated is set if dates in it would matter, and gross if it may be the amount with its tax.
+	dated, gross bool
+	// unit is the first that it names, and withTax counts the rows where it is a little more than the amount.
+	unit    string
+	withTax int
 	// rival is set if the header is a usual one of a field that another column has.
 	rival bool
 
@@ -54,8 +50,10 @@ type watched struct {
 	question *problem.Problem
 }
 
-func watchLeftOut(c columns, home string) *leftOut {
-	l := &leftOut{columns: c, notation: &notation{home: home}}
+func watchLeftOut(c columns, n *notation) *leftOut {
+	l := &leftOut{columns: c, notation: n}
+	taxed := slices.ContainsFunc(c.names, func(header string) bool { return taxLike.MatchString(roster.Bare(header)) })
+	silent := c.among(paidField, openField, statusField, paidDateField) == nil
 	vague := c.has(customerField) && c.guessed(customerField) && slices.Contains(vagueCustomers, roster.Bare(c.names[c.of[customerField]]))
 	for at, header := range c.names {
 		if c.fieldAt(at) != "" || slices.Contains(c.settled, at) {
@@ -64,10 +62,14 @@ func watchLeftOut(c columns, home string) *leftOut {
 		bare := roster.Bare(header)
 		meant, _ := vocabularies[Receivables].meaning(header)
 		twin := c.has(meant) && markOf(header) != markOf(c.names[c.of[meant]])
+		payment := paymentLike.MatchString(bare)
+		other := otherNumber.MatchString(bare) || likelyOtherNumber.MatchString(bare) && !payment && !strings.Contains(bare, "欠")
 		l.watched = append(l.watched, &watched{
-			at: at, least: 1, rival: meant == paidField || meant == openField,
-			harmless: twin || meant == amountField || otherNumber.MatchString(bare) && meant == "",
-			balance:  meant == openField || balanceLike.MatchString(bare), payment: paymentLike.MatchString(bare), amount: amountLike.MatchString(bare),
+			dated: silent && payment && !plannedLike.MatchString(bare) || c.guessed(dueDateField) && newDueLike.MatchString(bare),
+			gross: meant == amountField && !twin && taxed && c.guessed(amountField),
+			at:    at, least: 1, rival: meant == paidField || meant == openField,
+			harmless: twin || meant == amountField || other && meant == "",
+			balance:  meant == openField || balanceLike.MatchString(bare), payment: payment, amount: amountLike.MatchString(bare),
 			status: statusLike.MatchString(bare) && !otherStatus.MatchString(bare),
 			debtor: vague && debtorLike.MatchString(bare) && !otherDebtor.MatchString(bare),
 		})
@@ -77,11 +79,16 @@ func watchLeftOut(c columns, home string) *leftOut {
 
 // roughly reads a number before the file's decimal mark is known, which is good enough to compare sizes.
 func roughly(cell string) (float64, bool) {
+	number, ok := signedRoughly(cell)
+	return math.Abs(number), ok
+}
+
+func signedRoughly(cell string) (float64, bool) {
 	digits, _ := unmarked(cell)
 	for _, mark := range []sheet.DecimalMark{sheet.Point, sheet.Comma} {
 		if number, ok := sheet.Number(digits, mark); ok {
 			value, _ := strconv.ParseFloat(string(number), 64)
-			return math.Abs(value), true
+			return value, true
 		}
 	}
 	return 0, dashedZero.MatchString(cell)
@@ -98,7 +105,8 @@ func (l *leftOut) add(row sheet.Row) {
 		if w.question != nil || stated(cell) == "" {
 			continue
 		}
-		if number, ok := roughly(cell); ok && !(w.status && (cell == "0" || cell == "1" || cell == "2")) {
+		isCode := w.status && (cell == "0" || cell == "1" || cell == "2")
+		if number, ok := roughly(cell); ok && !isCode {
 			w.addNumber(row, number, amount, open)
 		} else if doubt := l.doubtText(w, cell); doubt != nil {
 			w.question = doubt.New(l.names[w.at], row.Line, cell)
@@ -115,6 +123,8 @@ func (w *watched) addNumber(row sheet.Row, number, amount, open float64) {
 	}
 	switch {
 	case amount == 0:
+	case number > amount && number <= amount*(1+largestTax):
+		w.beyond, w.withTax = w.beyond+1, w.withTax+1
 	case number > amount:
 		w.beyond++
 	case number == amount:
@@ -126,11 +136,22 @@ func (w *watched) addNumber(row sheet.Row, number, amount, open float64) {
 
 func (l *leftOut) doubtText(w *watched, cell string) *problem.Definition {
 	const longestWord = 3 * longestHeader
-	if len(cell) > longestWord || isDigit(cell[0]) && sheet.IsDate(cell) {
+	switch isDate := isDigit(cell[0]) && sheet.IsDate(cell); {
+	case isDate && w.dated:
+		return errMayBeDate
+	case isDate, len(cell) > longestWord:
+		return nil
+	case cell == "元" || unitAlone.MatchString(cell):
+		if w.unit = cmp.Or(w.unit, cell); w.unit != cell {
+			return errMixedUnits
+		}
+		l.unitHinted = l.unitHinted || cell != "元"
 		return nil
 	}
-	key := statusKey(cell)
+	key, paying := statusKey(cell), w.payment && !w.harmless
 	switch {
+	case paying && (slices.Contains(flags[true], key) || strings.HasSuffix(key, "%") && l.among(paidField, openField) == nil):
+		return errMayBeStatus
 	case mayClose(key), w.status && usualStatus(key) == unknownStatus, usualStatus(key) == partlyPaid && l.among(paidField, openField) == nil:
 		return errMayBeStatus
 	case w.debtor:
@@ -149,8 +170,6 @@ func (n *notation) isForeign(cell string) bool {
 
 // mayBeMoney judges a column by all of its numbers.
 func (l *leftOut) mayBeMoney(w *watched) bool {
-	// A tax is a small part of the amount, and much the same part in every row.
-	const largestTax, taxSpread = 0.25, 0.005
 	within := w.beyond*10 <= w.numbers
 	switch {
 	case w.harmless || w.numbers <= w.texts || !w.differs && (l.has(openField) || !w.balance):
@@ -171,6 +190,9 @@ func (l *leftOut) questions() map[int]*problem.Problem {
 	for _, w := range l.watched {
 		if w.question == nil && l.mayBeMoney(w) {
 			w.question = errMayBeMoney.New(l.names[w.at], w.line, w.cell)
+		}
+		if w.gross && w.withTax > 0 && w.withTax+w.whole == w.numbers {
+			w.question = errMayBeAmount.New(l.names[w.at], w.line, w.cell)
 		}
 		if w.question != nil {
 			asked[w.at] = w.question.At("map").WithHint("give map=FIELD:%[1]s or ignore=%[1]s", l.names[w.at])

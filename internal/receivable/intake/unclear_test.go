@@ -19,6 +19,8 @@ func TestAColumnThatMayChangeWhatIsOwedIsAskedAbout(t *testing.T) {
 	for header, cells := range map[string]string{
 		"尾款": "600|0|0", "尚有欠款": "0|0|0", "Restbetrag": "600|0|800", "首付款": "100|50|80", "Deposit": "10||", "X": "0|500|0", "其他金额": "10|90|0",
 		"备注": "|已付清，谢谢|加急", "Stage": "Won|Won|Lost", "是否关闭": "否|是|否", "Commission Status": "Paid|Unpaid|Unpaid", "Closed": "0|1|0", "Unit": "CNY|USD|CNY",
+		"1月回款": "600||", "2026年5月已收": "1|2|3", "本期收款": "600||", "到款日": "2024-05-02||", "延期后到期日": "2024-09-01||", "冲红": "|是|", "清账": "1|0|0",
+		"回款比例": "100%|0%|0%", "金额单位": "元|万元|元",
 	} {
 		job := s.try(beside(header, cells))
 		require.NotNil(t, job.Failure, header)

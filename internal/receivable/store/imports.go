@@ -53,6 +53,10 @@ type ImportOptions struct {
 	// Assumed settles only what the file leaves in doubt, and Zeros has the units that mended rejects no longer name.
 	Assumed sheet.Notation `json:"assumed,omitzero"`
 	Zeros   map[string]int `json:"zeros,omitempty"`
+	// Mended is set for mended rejects. Taken then has, by number, the due dates of the rows that their import took, or is
+	// nil if those are not known.
+	Mended bool                 `json:"mended,omitempty"`
+	Taken  map[string][]day.Day `json:"taken,omitzero"`
 	// Remembered is what they took that way.
 	Remembered importing.Remembered `json:"remembered,omitzero"`
 }

@@ -8,7 +8,18 @@ const props = defineProps<{ columns: Schemas['ImportColumn'][] }>()
 const emit = defineEmits<{ answered: [] }>()
 const choices = defineModel<Choices>({ required: true })
 
-const likelyFields = ['open_amount', 'paid', 'credited', 'amount', 'status', 'currency', 'customer'] as const
+const likelyFields = [
+  'open_amount',
+  'paid',
+  'credited',
+  'advance',
+  'amount',
+  'status',
+  'paid_date',
+  'due_date',
+  'currency',
+  'customer',
+] as const
 const unclear = computed(() => props.columns.filter(({ question }) => question))
 
 function answer(header: string, field: string): void {

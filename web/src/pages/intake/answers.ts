@@ -6,7 +6,7 @@ import { bookName } from '@/pages/receivables/books'
 
 export type Mode = 'upsert' | 'snapshot'
 
-export const meanings = ['open', 'paid', 'void'] as const
+export const meanings = ['open', 'paid', 'void', 'credit'] as const
 export type Meaning = (typeof meanings)[number]
 
 /** The options that are answered by one of a few values. */

@@ -6,6 +6,7 @@ export const fieldsOf = {
     'amount',
     'paid',
     'credited',
+    'advance',
     'open_amount',
     'status',
     'invoice_date',
@@ -23,4 +24,4 @@ export const fieldsOf = {
 export type Kind = keyof typeof fieldsOf
 
 /** The fields that several columns may hold. */
-export const repeatable = ['paid', 'credited', 'status']
+export const repeatable = ['paid', 'credited', 'status', 'type']

@@ -117,3 +117,11 @@ function remove(payment: Payment): Promise<unknown> {
     </FormDialog>
   </section>
 </template>
+
+<style scoped>
+/* The card takes half the page, which leaves no room for two actions side by side. */
+section :deep(.actions > div) {
+  flex-wrap: wrap;
+  row-gap: 4px;
+}
+</style>
