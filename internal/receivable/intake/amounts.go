@@ -47,7 +47,7 @@ func plus(sum, more money.Amount) money.Amount {
 
 // unmarked takes 红字 or CR off an amount.
 func unmarked(cell string) (digits string, credit bool) {
-	if cell == "" || isDigit(cell[0]) && isDigit(cell[len(cell)-1]) {
+	if cell == "" || isDigit(cell[0]) && isDigit(cell[len(cell)-1]) || !strings.ContainsAny(cell, "红紅rRｒＲ") {
 		return cell, false
 	}
 	folded := width.Fold.String(cell)

@@ -105,6 +105,9 @@ func (l *leftOut) add(row sheet.Row) {
 		if w.question != nil || stated(cell) == "" {
 			continue
 		}
+		if w.harmless && !w.gross && !w.dated && !w.status && isDigit(cell[0]) { // Only a word in it could matter.
+			continue
+		}
 		isCode := w.status && (cell == "0" || cell == "1" || cell == "2")
 		if number, ok := roughly(cell); ok && !isCode {
 			w.addNumber(row, number, amount, open)
