@@ -68,7 +68,10 @@ func (r Region) CountryColumn(headers Headers, sample []sheet.Row, phones int) i
 	var candidates []candidate
 	for at, header := range headers {
 		kind := countryHeaderOf(header)
-		if at == phones || kind == unrelated || kind == unknownHeader && !placeHeaders.MatchString(Plain(header)) && !holdsCountries(sample, at) {
+		if at == phones || kind == unrelated {
+			continue
+		}
+		if kind == unknownHeader && !placeHeaders.MatchString(Plain(header)) && !holdsCountries(sample, at) && !r.holdsBareCodes(header, sample, at, phones) {
 			continue
 		}
 		rank := int(kind)

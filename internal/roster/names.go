@@ -34,6 +34,7 @@ var (
 	}
 	// These name a person by themselves, as 买家 does not: that is an account.
 	personHeaders = strings.Fields("收货人 收件人 提货人 收貨人 收件者 recipient consignee")
+	phoneEnding   = regexp.MustCompile(`(?:` + strings.Join(PhoneHeaders, "|") + `)$`)
 	orderNumber   = regexp.MustCompile(`^#\w*\d`)
 )
 
@@ -67,7 +68,7 @@ func (h Headers) NameColumn(phoneHeader string, sample []sheet.Row) int {
 	ofParty := func(who party) int {
 		return slices.IndexFunc(h, func(header string) bool { return who != nobody && namedParty(header) == who })
 	}
-	candidates := append(h.Among(NameHeaders), ofParty(owner))
+	candidates := slices.Concat([]int{h.namedLike(phoneHeader)}, h.Among(NameHeaders), []int{ofParty(owner)})
 	if owner == nobody { // In an order with one phone, that is where the parcel goes.
 		candidates = append(candidates, ofParty(user), ofParty(recipient), ofParty(buyer))
 	}
@@ -77,6 +78,31 @@ func (h Headers) NameColumn(phoneHeader string, sample []sheet.Row) int {
 		}
 	}
 	return -1
+}
+
+// namedLike finds 推荐人姓名 for 推荐人手机, or returns -1.
+func (h Headers) namedLike(phoneHeader string) int {
+	whose := phoneEnding.ReplaceAllString(Plain(phoneHeader), "")
+	if whose == "" || whose == "user" { // A user name is an account.
+		return -1
+	}
+	return slices.IndexFunc(h, func(header string) bool { return Plain(header) == whose+"姓名" || Plain(header) == whose+"name" })
+}
+
+// NameBeside chooses among columns with the same header as name: the second 姓名 goes with the second 电话.
+func (h Headers) NameBeside(name, phones int) int {
+	var twins []int
+	for at, header := range h {
+		if header == h[name] {
+			twins = append(twins, at)
+		}
+	}
+	allPhones := h.Among(PhoneHeaders)
+	slices.Sort(allPhones)
+	if nth := slices.Index(allPhones, phones); nth >= 0 && len(twins) == len(allPhones) {
+		return twins[nth]
+	}
+	return name
 }
 
 // holdsOrderNumbers knows the column Name of Shopify's orders, which has #1001.

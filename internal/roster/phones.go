@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,61 +34,40 @@ func (r Region) IsPhone(cell string) bool {
 	return fault == nil
 }
 
-// PhoneColumns finds the phone column by its header, and failing that by its values. It returns several if it cannot
-// tell which. A header such as 收货人手机 counts only where no plainer one has phones under it.
-func (r Region) PhoneColumns(headers Headers, sample []sheet.Row) []int {
-	withPhones := func(columns []int) []int {
-		return slices.DeleteFunc(slices.Clone(columns), func(at int) bool { return !r.holdsPhones(sample, at) })
+var (
+	numberSeparators = regexp.MustCompile(`[,;/|，；、。\t\r\n]`)
+	likeNumber       = regexp.MustCompile(`^[+(]*\d[\d*() -]{6,}$`)
+)
+
+// NumbersIn splits a cell that holds nothing but numbers, of which some may be mistyped. It returns nil for any other.
+func (r Region) NumbersIn(cell string) (numbers []string) {
+	if r.IsPhone(cell) {
+		return []string{cell}
 	}
-	var ofParties, all []int
-	for at, header := range headers {
-		if who, plain := partyOf(header); who != nobody && slices.Contains(PhoneHeaders, plain) {
-			ofParties = append(ofParties, at)
+	for _, part := range numberSeparators.Split(cell, -1) {
+		switch words := strings.Fields(part); {
+		case len(words) == 0:
+		case !slices.ContainsFunc(words, func(word string) bool { return !r.IsPhone(word) }):
+			numbers = append(numbers, words...)
+		case r.IsPhone(part), likeNumber.MatchString(strings.TrimSpace(part)):
+			numbers = append(numbers, strings.TrimSpace(part))
+		default:
+			return nil
 		}
-		if header != "" {
-			all = append(all, at)
-		}
 	}
-	plain := headers.Among(PhoneHeaders)
-	for _, candidates := range [][]int{withPhones(plain), withPhones(ofParties), plain} {
-		if len(candidates) > 0 {
-			return headers.preferMobile(candidates)
-		}
-	}
-	if byValues := withPhones(all); len(byValues) > 0 {
-		return byValues
-	}
-	return ofParties
+	return numbers
 }
 
-// preferMobile chooses 手机 over the same person's 电话.
-func (h Headers) preferMobile(candidates []int) []int {
-	var mobiles []int
-	first, _ := partyOf(h[candidates[0]])
-	for _, at := range candidates {
-		who, plain := partyOf(h[at])
-		if who != first {
-			return candidates
-		}
-		if slices.Contains(mobileHeaders, plain) {
-			mobiles = append(mobiles, at)
-		}
+// isSpoilt reports whether a cell was meant as a phone, and is masked, a relay number, rounded, or one of several.
+func (r Region) isSpoilt(cell string) bool {
+	switch _, fault := r.ReadPhone(cell); {
+	case fault == nil:
+		return false
+	case fault.Is(phone.ErrMasked): // The number of a card is longer.
+		return likeNumber.MatchString(cell) && len(cell) <= len("+86 138****8000")
+	case fault.Is(phone.ErrScientific):
+		return strings.HasSuffix(cell, "10")
+	default:
+		return fault.Is(phone.ErrExtension) || numberSeparators.MatchString(cell) && slices.ContainsFunc(r.NumbersIn(cell), r.IsPhone)
 	}
-	if len(mobiles) == 1 {
-		return mobiles
-	}
-	return candidates
-}
-
-// holdsPhones reports whether at least half of a column's values are phone numbers.
-func (r Region) holdsPhones(sample []sheet.Row, at int) bool {
-	phones, values := 0, 0
-	for _, row := range sample {
-		if cell := row.Cells[at]; cell != "" {
-			if values++; r.IsPhone(cell) {
-				phones++
-			}
-		}
-	}
-	return phones > 0 && phones*2 >= values
 }

@@ -27,6 +27,9 @@ type Question struct {
 	// negated is set for a header such as 未退订, under which a no opts out.
 	negated bool
 	legend  map[string]answer
+	labels  map[string]string
+	// ticked is the answer that a mark gives under a header such as "是否退订 否". It is unreadable under any other.
+	ticked answer
 }
 
 // The parts of a header. One that asks about marketing is made of nothing else, so 退订金 and "Opt-in date" ask nothing.
@@ -99,8 +102,25 @@ func QuestionOf(header string) Question {
 	case allowingHeader.MatchString(name) && (marketed || agreeingHeader.MatchString(name)) && !circumstance.MatchString(name):
 		q.Topic = Agrees
 	}
-	q.legend = legendIn(remark)
+	q.legend, q.labels = legendIn(remark), labelsIn(remark)
+	if end := strings.LastIndex(header, " "); end > 0 && !q.Asks() && q.legend == nil {
+		return q.orTickUnder(header[:end], header[end+1:])
+	}
 	return q
+}
+
+// orTickUnder takes the question of a group, if the column's own name is an answer to it.
+func (q Question) orTickUnder(group, name string) Question {
+	said := answerOfClause(fold(name))
+	if said == unreadable || said == blank || strings.ContainsAny(name, "01") || strings.EqualFold(name, "on") {
+		return q
+	}
+	asked := QuestionOf(group)
+	if !asked.Asks() {
+		return q
+	}
+	asked.header, asked.ticked = q.header, said
+	return asked
 }
 
 // QuestionAs reads the header of a column whose topic has been chosen for it.
@@ -119,40 +139,5 @@ func (q Question) HasLegend() bool { return q.legend != nil }
 
 // ReadsLike reports whether each cell means the same under both.
 func (q Question) ReadsLike(other Question) bool {
-	return q.Topic == other.Topic && q.negated == other.negated && maps.Equal(q.legend, other.legend)
-}
-
-var (
-	legendCode  = regexp.MustCompile(`\d+|\b[a-z]\b`)
-	legendLinks = regexp.MustCompile(`表示|代表|为|填|默认|\b(?:means|for|is)\b|[\pP\pS]`)
-)
-
-// legendIn reads a remark such as (0是1否) or (yes=1, no=2). It returns nil for one that is no legend.
-func legendIn(remark string) map[string]answer {
-	codes := legendCode.FindAllString(remark, -1)
-	labels := legendCode.Split(legendLinks.ReplaceAllString(remark, " ")+" ", -1)
-	if len(codes) == 0 || len(labels) != len(codes)+1 {
-		return nil
-	}
-	if strings.TrimSpace(labels[0]) == "" || strings.TrimSpace(labels[len(codes)]) != "" {
-		labels = labels[1:] // Each follows its code.
-	}
-	legend, understood := map[string]answer{}, false
-	for i, code := range codes {
-		if label := strings.TrimSpace(labels[i]); label != "" {
-			legend[code] = answerIn(label)
-			understood = understood || legend[code] != unreadable
-		}
-	}
-	zero, hasZero := legend["0"]
-	one, hasOne := legend["1"]
-	switch {
-	case !understood && (!hasZero || !hasOne):
-		return nil
-	case len(legend) == 1 && hasZero:
-		legend["1"] = opposites[zero]
-	case len(legend) == 1 && hasOne:
-		legend["0"] = opposites[one]
-	}
-	return legend
+	return q.Topic == other.Topic && q.negated == other.negated && q.ticked == other.ticked && maps.Equal(q.legend, other.legend)
 }

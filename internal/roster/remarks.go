@@ -8,7 +8,7 @@ import (
 
 var (
 	optingOutWord = regexp.MustCompile(`^` + teller + `(?:` + optingOut + `|(?:加入|列入|拉入|在|on|the)*(?:黑名单|拉黑|blacklist(?:ed)?|blocklist(?:ed)?)(?:客户|用户|会员)?|` +
-		`回复(?:td|stop)|(?:replied|texted)stop|no(?:more)?(?:` + marketing + `))` + ofTexts + `$`)
+		`回复(?:td|stop)|(?:replied|texted)stop|(?:please|pls)?no(?:more)?(?:` + marketing + `))` + ofTexts + `(?:messages?)?(?:please|pls|thanks)?$`)
 	// These are requests, whatever else their clause says.
 	optingOutPhrase = regexp.MustCompile(`(?:不要|不想|不愿意?|不希望|别|勿|拒绝|禁止)再?(?:给\p{Han}{1,3}?)?再?(?:发送?|接?收到?|推送)(?:任何)?(?:` + marketing + `)|` +
 		`(?:donot|dont|doesnot|doesnt|never)(?:want(?:to(?:get|receive))?|send(?:him|her|them|me)?)(?:any)?(?:more)?(?:` + marketing + `)|` +
@@ -17,8 +17,17 @@ var (
 	comingBack = regexp.MustCompile(`恢复|重新订阅|取消退订|解除|移出|resubscribed|optedback`)
 
 	// Each way of opting out has one of these. Few other values do, and are spared the regular expressions.
-	optOutClues = strings.Split("退,拒,取消,勿,扰,擾,不,别,別,禁,黑,td,unsub,opt,dnc,not,n't,n’t,dont,no ,never,stop,list", ",")
+	optOutClues = strings.Split("退,拒,取消,勿,扰,擾,不,别,別,禁,黑,td,unsub,opt,dnc,not,n't,n’t,dont,no ,no-,no_,nosms,停,屏蔽,never,stop,list", ",")
 )
+
+// Under these TD is the reply that opts out. Elsewhere it may be a bank, a country or initials.
+var remarkHeader = regexp.MustCompile(`(?i)备注|備註|说明|留言|回复|状态|标签|短信|note|remark|comment|reply|status|tags`)
+
+// refusesWith reports whether a cell of a general column plainly opts out.
+func (q Question) refusesWith(cell string) bool {
+	cell = q.spelledOut(cell)
+	return saysOptedOut(cell) || strings.EqualFold(cell, "td") && remarkHeader.MatchString(q.header)
+}
 
 // saysOptedOut reports whether a status or a remark plainly says that a person has opted out. An import asks it of nearly
 // every cell.

@@ -19,7 +19,7 @@ type Wishes struct {
 // Hear adds an answer. One that cannot be read refuses, since it may be a no.
 func (w *Wishes) Hear(q Question, cell string) {
 	if !q.Asks() {
-		if q.Topic == General && saysOptedOut(cell) {
+		if q.Topic == General && q.refusesWith(cell) {
 			w.refuseFor(q.header, cell)
 		}
 		return
@@ -27,13 +27,13 @@ func (w *Wishes) Hear(q Question, cell string) {
 	said := q.read(cell)
 	switch optOut := q.Topic == OptOut; {
 	case said == blank:
-	case said == unreadable:
+	case said == unreadable, optOut && said == permitting:
 		w.refuseFor(q.header, cell)
 	case optOut && (said == yes || said == refusing):
 		w.OptsOut = true
 	case optOut, said == staying:
 		w.Stays = true
-	case said == yes, said == willing:
+	case said == yes, said == permitting, said == willing:
 		w.Agrees = true
 	default:
 		w.Refuses = true
@@ -47,8 +47,31 @@ func (w *Wishes) HearTags(tags ...string) {
 	}
 }
 
+// HearName adds what is noted in a name, as in 张三（已退订）.
+func (w *Wishes) HearName(header, name string) {
+	if saysOptedOut(nameEnds.Replace(name)) {
+		w.refuseFor(header, name)
+	}
+}
+
+var nameEnds = strings.NewReplacer("已", ",已", "-", ",", "_", ",", "—", ",")
+
+// readTick reads a column that stands for one answer, as 是 and 否 under 是否退订 do.
+func (q Question) readTick(cell string) answer {
+	switch said := answerIn(cell); {
+	case said == yes, strings.EqualFold(cell, "x"), said == q.ticked && cell != "0" && !strings.EqualFold(cell, "false"):
+		return q.ticked
+	case said == no, said == blank:
+		return blank
+	}
+	return unreadable
+}
+
 func (q Question) read(cell string) answer {
 	said := answerIn(cell)
+	if q.ticked != unreadable {
+		said = q.readTick(cell)
+	}
 	if q.legend != nil {
 		code := strings.TrimSuffix(fold(cell), ".0")
 		if meant, listed := q.legend[code]; listed {

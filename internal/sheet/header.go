@@ -11,8 +11,9 @@ import (
 const mostTitleRows = 50
 
 var (
-	totalLabel = regexp.MustCompile(`^(?:\p{Han}{0,6}(?:[合总總小共累] *[计計]|汇总|总数)|共 *\d+ *[条人行位]|(?i:(?:grand |sub-? ?)?totals?|sum)\PL*$)`)
-	drawnLine  = regexp.MustCompile("^[-=_+|:`~ ]{3,}$")
+	totalLabel   = regexp.MustCompile(`^(?:\p{Han}{0,6}(?:[合总總小共累] *[计計]|汇总|总数)|共 *\d+ *[条人行位]|(?i:(?:grand |sub-? ?)?totals?|sum)\PL*$)`)
+	summaryLabel = regexp.MustCompile(`^总\p{Han}{0,4}[单笔]数$`)
+	drawnLine    = regexp.MustCompile("^[-=_+|:`~ ]{3,}$")
 )
 
 // findHeader reads the beginning of the source, and leaves the table standing on its first row of data.
@@ -93,9 +94,18 @@ func (t *Table) isFurniture(row Row) bool {
 	if t.landmarks.Report {
 		return t.isRepeat(cells) || drawnLine.MatchString(first) && !slices.ContainsFunc(cells, t.landmarks.isValue)
 	}
-	looksIt := t.isRepeat(cells) || slices.EqualFunc(trimEnd(cells), trimEnd(t.Headers), strings.EqualFold) ||
+	looksIt := t.isSummary(row, first) || t.isRepeat(cells) || slices.EqualFunc(trimEnd(cells), trimEnd(t.Headers), strings.EqualFold) ||
 		!isDigit(first[0]) && (totalLabel.MatchString(first) || drawnLine.MatchString(first))
 	return looksIt && !slices.ContainsFunc(cells, t.landmarks.IsKey)
+}
+
+// isSummary recognises the end of a payment service's bill: a row of labels, and then one of their totals.
+func (t *Table) isSummary(row Row, first string) bool {
+	if strings.HasPrefix(first, "总") && summaryLabel.MatchString(first) {
+		t.summaryLine = row.Line
+		return true
+	}
+	return t.summaryLine > 0 && row.Line == t.summaryLine+1 && t.landmarks.isValue(first)
 }
 
 func isMostlyDigits(cell string) bool {

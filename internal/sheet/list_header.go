@@ -5,19 +5,39 @@ import (
 	"strings"
 )
 
-// findListHeader returns the header of a list, and the rows that it takes up: one, or two where a cell spans both.
-// A row of group names with no such cell is only a title. It returns -1 for a bare list.
+// findListHeader returns the header of a list, and the rows that it takes up: one, or two where a cell spans both or
+// the groups tell whose the columns are. Any other row of group names is only a title. It returns -1 for a bare list.
 func (l Landmarks) findListHeader(rows []Row) (header Row, first, last int) {
 	best := l.headerAmong(rows)
 	if best < 0 {
 		return Row{}, -1, -1
 	}
 	for upper := max(best-1, 0); upper <= best && upper+1 < len(rows); upper++ {
-		if merged, tall := l.mergeHeaders(rows[upper], rows[upper+1]); tall && l.isOneHeader(rows[upper], rows[upper+1], rows[upper+2:]) {
+		merged, tall := l.mergeHeaders(rows[upper], rows[upper+1])
+		needsGroups := merged != nil && upper < best && l.needsGroups(rows[upper], rows[best])
+		if needsGroups || tall && l.isOneHeader(rows[upper], rows[upper+1], rows[upper+2:]) {
 			return Row{Line: rows[upper].Line, Cells: merged}, upper, upper + 1
 		}
 	}
 	return rows[best], best, best
+}
+
+// needsGroups reports whether a header would be misread without the row above it.
+func (l Landmarks) needsGroups(upper, header Row) bool {
+	for column, name := range header.Cells {
+		if l.IsHeader(name) && slices.Contains(header.Cells[:column], name) || l.isGroupAt(upper, column) {
+			return true
+		}
+	}
+	return false
+}
+
+// isGroupAt leaves out a label with its value beside it, such as "Store" and "East".
+func (l Landmarks) isGroupAt(row Row, column int) bool {
+	if l.IsGroup == nil || column >= len(row.Cells) || !l.IsGroup(row.Cells[column]) {
+		return false
+	}
+	return column+1 == len(row.Cells) || row.Cells[column+1] == "" || row.Cells[column+1] == row.Cells[column]
 }
 
 // isOneHeader tells a merged header from a title over a header, and from a header over a row that lacks its key.
@@ -31,6 +51,7 @@ func (l Landmarks) isOneHeader(upper, lower Row, data []Row) bool {
 		case group == "":
 		case !isFilledAt(column)(lower) || lower.Cells[column] == group:
 			spansBoth = spansBoth || slices.ContainsFunc(data, isFilledAt(column))
+		case l.isGroupAt(upper, column) && isFilledAt(column+1)(lower):
 		case l.IsHeader(group) && !slices.ContainsFunc(lower.Cells, l.IsHeader):
 			return false
 		}

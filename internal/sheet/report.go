@@ -43,8 +43,14 @@ func (l Landmarks) mergeHeaders(upper, lower Row) (merged []string, tall bool) {
 	// Rows that a cell is merged over need not look the part.
 	joined := lower.hasRepeats()
 	isDetail := func(cell string) bool { return l.isValue(cell) || !joined && labelled.MatchString(cell) }
+	// One cell alone is a title, unless it is a group that begins further in.
+	start := slices.IndexFunc(upper.Cells, isFilled)
+	hasGroups := count(upper.Cells, isFilled) > 1 || start > 0 && l.isGroupAt(upper, start)
+	if !hasGroups || count(lower.Cells, isFilled) < 2 {
+		return nil, false
+	}
 	for _, row := range []Row{upper, lower} {
-		if row.Fault != nil || count(row.Cells, isFilled) < 2 || slices.ContainsFunc(row.Cells, isDetail) {
+		if row.Fault != nil || slices.ContainsFunc(row.Cells, isDetail) {
 			return nil, false
 		}
 	}

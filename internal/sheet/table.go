@@ -39,6 +39,8 @@ type Options struct {
 type Landmarks struct {
 	// IsHeader reports whether a cell names a column that the caller knows.
 	IsHeader func(cell string) bool
+	// IsGroup, which may be nil, reports whether a cell above several headers of a list changes what they mean.
+	IsGroup func(cell string) bool
 	// IsKey reports whether a cell holds what every row of data has, such as a phone number.
 	IsKey func(cell string) bool
 	// Report is set for a table that always has a header, which may be merged over two rows. Its totals and headings come
@@ -77,6 +79,8 @@ type Table struct {
 	// top holds the titles and the header as they were written.
 	top, ahead []Row
 	rows       int
+	// summaryLine is that of the last row of labels whose totals stand below them.
+	summaryLine int
 }
 
 // Open finds the table in a file. The format is told from the content. The table must be closed.

@@ -17,10 +17,11 @@ var errNoColumn = problem.Define(problem.Invalid, "column_not_found",
 	"the file has no column %.60q; it has %s", "文件中没有 %.60q 列；现有 %s")
 
 func columnsOf(table *sheet.Table) columns {
-	headers := importing.DistinctNames(roster.HeadersOf(table), directory.LongestAttributeName)
+	written := roster.HeadersOf(table)
+	headers := importing.DistinctNames(written, directory.LongestAttributeName)
 	all, reasons := make(columns, len(headers)), importing.ReasonColumns(headers)
 	for at, header := range headers {
-		all[at] = column{header: header, claimed: at < reasons}
+		all[at] = column{header: header, written: written[at], claimed: at < reasons}
 	}
 	return all
 }

@@ -21,7 +21,8 @@ var (
 
 // column is one column of a file, and how its cells are read.
 type column struct {
-	header string
+	// header is that of no other column, as written may be.
+	header, written string
 	// role is the built-in field that it gives, and attribute the one that it fills. It may have both, or neither.
 	role, attribute string
 	// question is what its role, or its attribute's name, says about marketing.
@@ -86,6 +87,16 @@ func (all columns) free() roster.Headers {
 	for at := range all {
 		if all[at].claimed {
 			headers[at] = ""
+		}
+	}
+	return headers
+}
+
+// asWritten puts back the headers that the file repeats.
+func (all columns) asWritten(headers roster.Headers) roster.Headers {
+	for at := range headers {
+		if headers[at] != "" {
+			headers[at] = all[at].written
 		}
 	}
 	return headers

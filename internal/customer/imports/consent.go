@@ -42,9 +42,12 @@ func (c *column) questionOf() roster.Question {
 // wishesOf reads all of a row's answers.
 func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes) {
 	for at := range all {
-		if all[at].role == field.Tags {
+		switch all[at].role {
+		case field.Tags:
 			wishes.HearTags(tagsIn(row.Cells[at])...)
-		} else {
+		case field.Name:
+			wishes.HearName(all[at].header, row.Cells[at])
+		default:
 			wishes.Hear(all[at].question, row.Cells[at])
 		}
 	}

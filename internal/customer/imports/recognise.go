@@ -13,7 +13,7 @@ const phoneHint = "give map=phone:HEADER"
 
 var (
 	errNoPhoneColumn = problem.Define(problem.Invalid, "phone_column_missing",
-		"no column holds phone numbers; choose one of %s", "没有找到手机号列；请从 %s 中选择")
+		"no column holds the customers' phone numbers; choose one of %s", "没有找到客户的手机号列；请从 %s 中选择")
 	errWhichPhoneColumn = problem.Define(problem.Invalid, "phone_column_ambiguous",
 		"several columns hold phone numbers; choose one of %s", "有多列都是手机号；请从 %s 中选择")
 )
@@ -55,7 +55,7 @@ func (all columns) recogniseExport() {
 }
 
 func (all columns) findPhones(sample []sheet.Row, region roster.Region) error {
-	switch candidates := region.PhoneColumns(all.free(), sample); len(candidates) {
+	switch candidates := region.PhoneColumns(all.asWritten(all.free()), sample); len(candidates) {
 	case 0:
 		return errNoPhoneColumn.New(all.headers().Quote(nil)).WithHint(phoneHint)
 	case 1:
@@ -71,12 +71,14 @@ func (all columns) findName(sample []sheet.Row) {
 	if all.withRole(field.Name) >= 0 {
 		return
 	}
-	phoneHeader := ""
-	if at := all.withRole(field.Phone); at >= 0 {
-		phoneHeader = all[at].header
+	phones, phoneHeader := all.withRole(field.Phone), ""
+	if phones >= 0 {
+		phoneHeader = all[phones].header
 	}
 	if at := all.free().NameColumn(phoneHeader, sample); at >= 0 {
-		all[at].claim(field.Name)
+		if at = all.asWritten(all.headers()).NameBeside(at, phones); !all[at].claimed {
+			all[at].claim(field.Name)
+		}
 	} else if given, family := all.free().NameHalves(phoneHeader); given >= 0 && family >= 0 {
 		all[given].role, all[family].role = givenName, familyName
 	}

@@ -101,6 +101,7 @@ func (r *run) open(ctx context.Context, file io.ReaderAt) (*sheet.Table, error) 
 		Encoding: reading.Encoding, Legacy: r.job.Options.FileEncoding, Sheet: reading.Sheet, Hidden: sheet.HiddenRows(r.job.Options.HiddenRows),
 		DateOrder: sheet.DateOrder(reading.DateOrder), DecimalMark: sheet.DecimalMark(reading.DecimalMark),
 	}, sheet.Landmarks{
+		IsGroup:  roster.IsGroup,
 		IsHeader: func(cell string) bool { return cell != "" && (isUsualHeader(cell) || indexOfName(named, cell) >= 0) },
 		IsKey:    r.region.IsPhone,
 	})

@@ -3,10 +3,7 @@ package consent
 import (
 	"errors"
 	"io"
-	"slices"
-	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/roster"
@@ -27,7 +24,7 @@ type list struct {
 	hiddenRows int
 }
 
-// listed is one row of a list.
+// listed is one number of a list, or a row that has none.
 type listed struct {
 	line   int
 	phone  phone.Number
@@ -40,7 +37,7 @@ type listed struct {
 func (l *list) open() (*sheet.Table, error) {
 	table, err := sheet.Open(l.file, l.file.Size(), sheet.Options{
 		Encoding: l.options.Encoding, Legacy: l.fileEncoding, Sheet: l.options.Sheet, Hidden: sheet.HiddenRows(l.options.HiddenRows),
-	}, sheet.Landmarks{IsHeader: l.isHeader, IsKey: l.region.IsPhone})
+	}, sheet.Landmarks{IsHeader: l.isHeader, IsGroup: roster.IsGroup, IsKey: l.region.IsPhone})
 	if err == nil {
 		l.headers, l.encoding = roster.HeadersOf(table), table.Encoding
 	}
@@ -54,18 +51,11 @@ func (l *list) each(visit func(listed) error) error {
 		return err
 	}
 	defer table.Close()
-	headers := slices.Clone(l.headers)
-	phones, err := l.phoneColumn(headers, table.Sample)
-	if err != nil {
-		return problem.In("column", err)
-	}
-	countries, err := l.countries(phones, table.Sample)
+	reader, err := l.readerOf(table)
 	if err != nil {
 		return err
 	}
-	headers[phones] = ""
-	questions := page.Convert(headers, roster.QuestionOf)
-	for reasons := headers.Among(reasonHeaders); ; {
+	for {
 		row, err := table.Next()
 		if errors.Is(err, io.EOF) {
 			l.hiddenRows = table.HiddenRows
@@ -73,27 +63,13 @@ func (l *list) each(visit func(listed) error) error {
 		} else if err != nil {
 			return err
 		}
-		found := listed{line: row.Line, fault: row.Fault}
-		if row.Fault == nil {
-			found.phone, found.fault = countries.ReadPhone(row, phones)
+		for _, found := range reader.read(row) {
 			if found.fault != nil && found.fault.Is(roster.ErrWhichCountry) {
 				return found.fault.At("country_column").WithHint("give its header if it does, and else %s", noCountryColumn)
 			}
-			found.willing = isWilling(questions, row)
-			if len(reasons) > 0 && !sheet.IsError(row.Cells[reasons[0]]) {
-				found.reason = strings.Clone(row.Cells[reasons[0]]) // It may be a part of its whole row.
+			if err := visit(found); err != nil {
+				return err
 			}
 		}
-		if err := visit(found); err != nil {
-			return err
-		}
 	}
-}
-
-func isWilling(questions []roster.Question, row sheet.Row) bool {
-	var wishes roster.Wishes
-	for at, question := range questions {
-		wishes.Hear(question, row.Cells[at])
-	}
-	return (wishes.Stays || wishes.Agrees) && !wishes.Against()
 }

@@ -84,14 +84,16 @@ func (l *list) countries(phones int, sample []sheet.Row) (*roster.Countries, err
 	return l.region.Countries(l.headers, at, named != "", sample), nil
 }
 
-func (l *list) phoneColumn(headers roster.Headers, sample []sheet.Row) (int, error) {
+func (l *list) phoneColumn(sample []sheet.Row) (int, error) {
+	const longestHeader = 200
+	headers := roster.Headers(importing.DistinctNames(l.headers, longestHeader)) // So that a second 电话 can be named.
 	if l.options.Column != "" {
 		if at := indexOf(headers, l.options.Column); at >= 0 {
 			return at, nil
 		}
 		return 0, errNoColumn.New(l.options.Column, headers.Quote(nil))
 	}
-	switch candidates := l.region.PhoneColumns(headers, sample); len(candidates) {
+	switch candidates := l.region.PhoneColumns(l.headers, sample); len(candidates) {
 	case 0:
 		if fault := l.damage(sample); fault != nil {
 			return 0, fault
