@@ -39,6 +39,13 @@ func TestDatesWithNoYearOrNoMarks(t *testing.T) {
 		{"DOB", "25/12/1990|05/01|01051990", "date: 1990-12-25|01-05|1990-05-01"},
 		{"注册时间", "20260501103000|20260502", "date: 2026-05-01 10:30|2026-05-02"},
 		{"生日", "02-30|05-01", "text: 02-30|05-01"},
+		{"生日", "1990-05-01|0001-01-01 00:00:00", "date: 1990-05-01|<nil>"},
+		{"生日", "5.1|12.25|10.10|5.10", "date: 05-01|12-25|10-10|05-10"},
+		{"Birthday", "25.12|5.1", "date: 12-25|01-05"},
+		{"生日", "0501|1225", "date: 05-01|12-25"},
+		{"出生日期", "900501|851224|010203", "date: 1990-05-01|1985-12-24|2001-02-03"},
+		{"出生日期", "2001|2012|200105", "number: 2001|2012|200105"},
+		{"生日折扣", "8.5|9.5", "number: 8.5|9.5"},
 		{"房间", "05-01|05-02", "text: 05-01|05-02"},
 		{"最近消费", "5月1日", "text: 5月1日"},
 		{"会员号", "19900501", "number: 1.9900501e+07"},
@@ -54,12 +61,23 @@ func TestAYearThatASheetHidesIsNoYearOfBirth(t *testing.T) {
 	t.Parallel()
 	shop, format := apptest.Start(t).Shop(), `m"月"d"日"`
 	typed := time.Date(time.Now().Year(), time.May, 1, 0, 0, 0, 0, time.UTC)
-	shop.Call(importing, editedWorkbook(t, func(book *excelize.File) error {
+	file := editedWorkbook(t, func(book *excelize.File) error {
 		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
 		require.NoError(t, err)
 		return book.SetCellStyle("Sheet1", "B2", "B3", style)
-	}, []any{"phone", "生日"}, []any{"13800138000", typed}, []any{"13800138001", time.Date(1990, time.May, 2, 0, 0, 0, 0, time.UTC)}))
+	}, []any{"phone", "生日"}, []any{"13800138000", typed}, []any{"13800138001", time.Date(1990, time.May, 2, 0, 0, 0, 0, time.UTC)})
+	require.Equal(t, []any{[]any{"13800138000", "05-01"}, []any{"13800138001", "1990-05-02"}}, shop.Call("POST /imports/preview", file)["rows"])
+	shop.Call(importing, file)
 	require.Equal(t, "date: 05-01|1990-05-02", valuesUnder(shop, "生日"))
+}
+
+func TestABirthdayThatMayHaveLostItsZeroIsNotGuessed(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	report := shop.Call(importing+"&type=date:day", editedWorkbook(t, func(*excelize.File) error { return nil }, []any{"phone", "day"},
+		[]any{"13800138000", 12.25}, []any{"13800138001", 5.4}, []any{"13800138002", "5.10"}, []any{"13800138003", 2.3}, []any{"13800138004", 5.1}))
+	require.Equal(t, "date: 12-25|05-04|05-10|02-03", valuesUnder(shop, "day"))
+	require.Subset(t, shop.Items(fmt.Sprint("/imports/", report["id"], "/rejected-rows"))[0], object{"line": 6.0, "code": "date_ambiguous"})
 }
 
 func TestABirthdayWithNoYearHasAnAnniversaryAndNoAge(t *testing.T) {

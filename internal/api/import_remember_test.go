@@ -3,6 +3,7 @@ package api_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -142,4 +143,41 @@ func TestRejectsOfOtherRowsGetNobodysConsent(t *testing.T) {
 	shop.Call(importing+"&consent_source=form", []byte("name,phone\nAnn,1380013\n"))
 	rehearsed := shop.Call(importing+"&dry_run=true", []byte("name,phone\nBob,1390013\n"))
 	shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_ambiguous", importing, mendedRejects(shop, rehearsed, "", "1390013", "13900139000"))
+}
+
+func TestRowsFromElsewhereAmongMendedRejectsAreAskedAbout(t *testing.T) {
+	t.Parallel()
+	node := apptest.Start(t)
+	rejects := func(shop *apptest.Shop, prefix, query string, count int) []string {
+		file := "phone,name,city\n"
+		for i := range count {
+			file += fmt.Sprintf("%s0013%04d-77777,%[1]s name %[2]d,Paris\n", prefix, i)
+		}
+		return strings.SplitAfter(string(mendedRejects(shop, shop.Call(importing+query, []byte(file)), "", "-77777", "")), "\n")
+	}
+	for _, count := range []int{1, 3, 1100} {
+		shop := node.Shop()
+		a, b := rejects(shop, "138", "&tag=A", count), rejects(shop, "139", "&tag=B&consent_source=shop", count)
+		for name, rows := range map[string][]string{
+			"both":          slices.Concat(a, b[1:]),
+			"one more":      slices.Concat(b, a[count:]),
+			"added by hand": slices.Concat(b, []string{",,,13700137000,Eve,Paris\n"}),
+			"the last":      slices.Concat(b[:max(count, 2)], a[count:]),
+		} {
+			t.Log(count, name)
+			require.Contains(t, shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_ambiguous", importing, []byte(strings.Join(rows, ""))), "not all")
+		}
+		require.Equal(t, "A", shop.Call(importing+"&dry_run=true", []byte(strings.Join(a, "")))["tag"])
+	}
+}
+
+func TestARememberedColumnFollowsItsRenamedAttribute(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	shop.Call(importing+"&map=points:p", columnOf("p", "1"))
+	for i, name := range []string{"score", "credit"} {
+		shop.Call(fmt.Sprint("PATCH /attributes/", shop.Items("/attributes")[0]["id"]), object{"name": name})
+		shop.Call(importing, columnOf("p", fmt.Sprint(i+2)))
+		require.Equal(t, object{name: float64(i + 2)}, customerAt(shop, "13800138000")["attributes"])
+	}
 }

@@ -48,7 +48,8 @@ func (cells) Schema(huma.Registry) *huma.Schema {
 }
 
 type previewInput struct {
-	Kind string `query:"kind" enum:"customers" default:"customers" doc:"Other kinds are tried with dry_run."`
+	Kind      string `query:"kind" enum:"customers" default:"customers" doc:"Other kinds are tried with dry_run."`
+	WholeFile bool   `query:"whole_file" doc:"Judge by every row, not the first 5,000. It takes longer, and finds a question that arises far down."`
 	imports.Request
 	Upload
 }
@@ -93,7 +94,7 @@ func (s *server) previewImport(ctx context.Context, c caller, in *previewInput) 
 	if err != nil {
 		return ImportPreview{}, err
 	}
-	p, err := s.Customer.Imports.Preview(ctx, c.Merchant, in.Request, content)
+	p, err := s.Customer.Imports.Preview(ctx, c.Merchant, in.Request, in.WholeFile, content)
 	return ImportPreview{
 		Encoding: p.Encoding, Sheet: p.Sheet, Sheets: append([]string{}, p.Sheets...), Error: failureOf(ctx, p.Doubt),
 		HiddenRows: p.HiddenRows, Remembered: p.Remembered,

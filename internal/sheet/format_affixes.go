@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/width"
 )
@@ -31,6 +32,11 @@ var (
 // of 0" days", would only make text of it.
 func (s *section) readAffixes(p sectionParts) {
 	before, after := width.Fold.String(p.before), width.Fold.String(p.after)
+	// Letters before padded digits make a code, such as VIP00123.
+	if s.digits > 1 && strings.ContainsFunc(before, unicode.IsLetter) && currencyOf(withoutSigns(before), p.locale) == "" {
+		s.prefix, s.suffix = strings.TrimLeft(p.before, " "), strings.TrimRight(p.after, " ")
+		return
+	}
 	s.minus = strings.Contains(before, "-") || strings.Contains(after, "-") || strings.Contains(before, "(") && strings.Contains(after, ")")
 	before, after = withoutSigns(before), withoutSigns(after)
 	if s.credit = strings.EqualFold(after, "cr"); s.credit {

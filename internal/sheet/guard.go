@@ -7,8 +7,9 @@ import (
 )
 
 var (
-	zeroDate = regexp.MustCompile(`^(?:0000[-/.年]00?[-/.月]00?日?|00?[-/.]00?[-/.]0000|00[-/]00[-/]00|1900[-/]0?1[-/]00?)` +
-		`(?:[ T]00?:00(?::00(?:\.0+)?)?Z?)?$`)
+	zeroDate = regexp.MustCompile(`^(?:0000[-/.年]00?[-/.月]00?日?|00?[-/.]00?[-/.]0000|00[-/]00[-/]00|1900[-/]0?1[-/]00?|` +
+		`0001[-/.年]0?1[-/.月]0?1日?|0?1[-/.]0?1[-/.]0001)` + // The empty date of .NET and Go.
+		`(?:[ T](?:00?:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)(?:Z| ?[+-]\d\d:?\d\d(?: UTC)?)?)?$`)
 	// After an apostrophe, these are the rest of a word, as in 't Hart, 'T HART and '90s, or of a quotation.
 	restOfText = regexp.MustCompile(`(?s)^(?:\p{Latin}[^\d@]*[\p{Ll} -][^\d@]*|[a-z]|\d0s\b.*|.*')$`)
 )
@@ -43,7 +44,8 @@ func isNull(cell string) bool {
 	case "NULL", "null", "(null)", `\N`:
 		return true
 	}
-	return (strings.HasPrefix(cell, "0") || strings.HasPrefix(cell, "1900")) && zeroDate.MatchString(cell)
+	begins := func(prefix string) bool { return strings.HasPrefix(cell, prefix) }
+	return (begins("0") || begins("1900") || begins("1/1/") || begins("1.1.") || begins("1-1-")) && zeroDate.MatchString(cell)
 }
 
 // IsZeroDate recognises 00000000, which is no date where a date is wanted, and may be a code anywhere else.
@@ -78,7 +80,7 @@ func inert(text string) string {
 		return "\t" + text
 	case startsFormula(text):
 		return "'" + strings.TrimSpace(text)
-	case looksLikeValue(text):
+	case looksLikeValue(text), IsError(text):
 		return "\t" + text
 	}
 	return text

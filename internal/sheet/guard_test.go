@@ -20,6 +20,7 @@ func TestGuardsAreDroppedAndNullsAreBlank(t *testing.T) {
 		"'CNY": "CNY", "'ann@example.com": "ann@example.com", "'=1+1": "=1+1",
 		"'t Hart": "'t Hart", "'T HART": "'T HART", "'s-Hertogenbosch": "'s-Hertogenbosch", "'Aisea": "'Aisea", "'90s": "'90s", "'好'": "'好'",
 		"NULL": "", `\N`: "", "0000-00-00": "", "00-00-0000": "", "0000/00/00 00:00:00": "", "1900/1/0": "",
+		"0001-01-01 00:00:00": "", "0001/1/1 0:00:00": "", "1/1/0001 12:00:00 AM": "", "0001-01-01T00:00:00+08:00": "", "1/1/2001": "1/1/2001",
 		"Null": "Null", "00000000": "00000000", "0.0.0": "0.0.0", "0": "0",
 	} {
 		table := openTable(t, []byte("`phone,`note\n`13800138000,"+cell+"\n"), sheet.Options{}, landmarks)

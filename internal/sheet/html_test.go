@@ -54,13 +54,15 @@ func TestATableIsFoundInAPage(t *testing.T) {
 func TestACellOfAPageIsWhatItShows(t *testing.T) {
 	const styles = `<style><!--table {color:red} .xl24 {mso-number-format:"yyyy\0022年\0022m\0022月\0022";} .xl25 {mso-number-format:Fixed;} --></style>`
 	for cell, want := range map[string]string{
-		"<td>\n  Ann \t <b> Lee</b>&nbsp;":                                "Ann Lee",
-		"<td>A&amp;B &#24352; R&D 1 < 2":                                  "A&B 张 R&D 1 < 2",
-		"<td>one <br style='mso-data-placement:same-cell'> two":           "one\ntwo",
-		"<td><p>one</p><p>two</p>":                                        "one\ntwo",
-		"<td><table><tr><td>tea<td>2<tr><td>rice<td>1</table>":            "tea 2\nrice 1",
-		`<td style='mso-number-format:"\@"'>00123`:                        "00123",
-		`<td x:str="'00123">00123`:                                        "00123",
+		"<td>\n  Ann \t <b> Lee</b>&nbsp;":                           "Ann Lee",
+		"<td>A&amp;B &#24352; R&D 1 < 2":                             "A&B 张 R&D 1 < 2",
+		"<td>one <br style='mso-data-placement:same-cell'> two":      "one\ntwo",
+		"<td><p>one</p><p>two</p>":                                   "one\ntwo",
+		"<td><table><tr><td>tea<td>2<tr><td>rice<td>1</table>":       "tea 2\nrice 1",
+		`<td style='mso-number-format:"\@"'>00123`:                   "00123",
+		`<td x:str="'00123">00123`:                                   "00123",
+		"<td>李四<span style='display:none'>id<span>9</span>x</span>!": "李四!",
+		"<td><div hidden>7<br>8</div>Ann<img hidden> Lee":            "Ann Lee",
 		`<td>="00123"`:                                                    "00123",
 		`<td x:num="13800138001">1.38E+10`:                                "13800138001",
 		`<td class=xl24 x:num="45413">2024年5月`:                            "2024-05-01",
@@ -71,6 +73,11 @@ func TestACellOfAPageIsWhatItShows(t *testing.T) {
 		page := styles + "<table>" + htmlHead + "<tr><td>13800138000" + cell + "</table>"
 		require.Equal(t, []string{"13800138000|" + want}, shownAs(t, page, sheet.Options{}), cell)
 	}
+}
+
+func TestTheClippedEndOfACellThatExcelSavedIsKept(t *testing.T) {
+	page := `<meta name=Generator content="Microsoft Excel 15"><table>` + htmlHead + "<tr><td>13800138000<td>Ann L<span style='display:none'>ee</span></table>"
+	require.Equal(t, []string{"13800138000|Ann Lee"}, shownAs(t, page, sheet.Options{}))
 }
 
 func TestACellThatSpansRowsIsInEachOfThem(t *testing.T) {

@@ -19,8 +19,8 @@ var serialEpoch = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 
 // columnFormat is what the formats of a column's cells have done to them.
 type columnFormat struct {
-	scale     int
-	hidesYear bool
+	scale                 int
+	hidesYear, dropsZeros bool
 }
 
 // Scale returns the power of ten that a column's number format has divided its cells by, without showing a unit: 4 where
@@ -36,6 +36,12 @@ func (t *Table) Scale(column int) int {
 // were typed. It covers the Sample and the rows read so far.
 func (t *Table) HidesYear(column int) bool {
 	return t.shown != nil && t.shown.columns[column].hidesYear
+}
+
+// DropsZeros reports whether a column has number cells that show one decimal, where 5.1 may have been typed as 5.10. It
+// covers the Sample and the rows read so far.
+func (t *Table) DropsZeros(column int) bool {
+	return t.shown != nil && t.shown.columns[column].dropsZeros
 }
 
 // showNumber spells what a number cell shows, in the one way that reads back without doubt. It notes in seen what the
@@ -62,7 +68,9 @@ func (s *shownRows) showNumber(stored string, format *numberFormat, seen *column
 	}
 	// A sign that only a colour shows is still meant.
 	negative := (number < 0) != format.reversesSign()
-	return section.spell(figureOf(stored, number), negative, s.mark)
+	shown := figureOf(stored, number)
+	seen.dropsZeros = seen.dropsZeros || len(shown.fraction) == 1 && section.fewestDecimals < 2
+	return section.spell(shown, negative, s.mark)
 }
 
 func (s *section) spell(f figure, negative bool, mark DecimalMark) string {

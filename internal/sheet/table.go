@@ -66,6 +66,8 @@ type Table struct {
 	// HiddenRows counts the rows that SkipHidden has left out so far.
 	HiddenRows int
 
+	file      io.ReaderAt
+	size      int64
 	options   Options
 	landmarks Landmarks
 	separator string // Empty in a workbook.
@@ -88,13 +90,16 @@ func Open(file io.ReaderAt, size int64, options Options, landmarks Landmarks) (*
 	if size > MaxFileBytes {
 		return nil, ErrFileTooLarge.New(MaxFileBytes >> 20)
 	}
-	t := &Table{options: options, landmarks: landmarks}
+	t := &Table{file: file, size: size, options: options, landmarks: landmarks}
 	if err := t.open(file, size); err != nil {
 		t.Close()
 		return nil, err
 	}
 	return t, nil
 }
+
+// Reopen returns another table of the same file, at its first row. It must be closed too.
+func (t *Table) Reopen() (*Table, error) { return Open(t.file, t.size, t.options, t.landmarks) }
 
 func (t *Table) open(file io.ReaderAt, size int64) error {
 	found, err := t.openBook(file, size)

@@ -34,6 +34,8 @@ type column struct {
 	note  *problem.Problem
 	mark  sheet.DecimalMark
 	dates dateColumn
+	// errorsAreText is set where an export has written #N/A as the text that a customer has.
+	errorsAreText bool
 
 	suspicion roster.Suspicion
 }

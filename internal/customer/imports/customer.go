@@ -12,6 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
 
+var missingNames = strings.Fields("None none nan NaN undefined N/A n/a <NA> <nil> unknown Unknown 无 暂无 未知 未填写")
+
 // customer is what the rows of one phone say.
 type customer struct {
 	directory.Row
@@ -27,11 +29,14 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 	var given, family string
 	for at, cell := range found.Cells {
 		column := &r.columns[at]
-		if sheet.IsError(cell) {
+		if sheet.IsError(cell) && !column.errorsAreText {
 			cell = ""
 		}
 		if column.isAttribute() {
 			value, fits := r.valueOf(column, cell)
+			if !fits && column.dates.mayLackZero(cell) {
+				return c, errLostZero.New(cell, cell+"0").At(column.header)
+			}
 			if !fits && column.role != field.Phone { // A number that is kept as a number may be spelled with dashes.
 				return c, directory.ErrValueType.New(cell, column.kind.Noun()).At(column.header)
 			}
@@ -39,11 +44,11 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 		}
 		switch column.role {
 		case field.Name:
-			c.Name = cell
+			c.Name = r.nameIn(cell)
 		case givenName:
-			given = cell
+			given = r.nameIn(cell)
 		case familyName:
-			family = cell
+			family = r.nameIn(cell)
 		case field.Tags:
 			c.addTags(tagsIn(cell)...)
 		case consentSource:
@@ -63,6 +68,15 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 		}
 	}
 	return c, c.Check(r.attributes)
+}
+
+// nameIn leaves out what stands for a missing name, which a message would print. Nan and Nil are names, and so is
+// whatever an export has.
+func (r *run) nameIn(cell string) string {
+	if (slices.Contains(missingNames, cell) || strings.Trim(cell, "-–—－_/.?？") == "") && cell != "" && !r.columns.isExport() {
+		return ""
+	}
+	return cell
 }
 
 // valueOf returns a cell as its attribute stores it.

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/roster"
@@ -39,18 +40,26 @@ type dateColumn struct {
 	headed, yearly bool
 	// exported is set in an export, where any date may be a 05-01. HidesYear is where a workbook's format shows no year.
 	exported, hidesYear bool
-	order               sheet.DateOrder
+	// numerals lets 5.10, 0501 and 900501 be dates. DropsZeros is where a workbook may have made 5.1 of 5.10, and
+	// sixDigits where five may have lost a zero, and so are no serial number.
+	numerals, dropsZeros, sixDigits bool
+	order                           sheet.DateOrder
 	// The first date with no year whose order is open, and whether the order of a whole one is.
 	openLine  int
 	openCell  string
 	wholeOpen bool
 }
 
-func datesUnder(c *column, isExport bool) dateColumn {
+func datesUnder(c *column, isExport bool, known []directory.Attribute) dateColumn {
 	names := []string{c.header, c.attribute}
 	yearly := c.kind == field.Date || slices.ContainsFunc(names, yearlyHeader.MatchString)
 	headed := yearly || c.role == consentAt || slices.ContainsFunc(names, dateHeader.MatchString)
-	return dateColumn{yearly: yearly, headed: headed, exported: isExport}
+	kind := c.kind
+	if at := indexOfAttribute(known, c.attribute); at >= 0 {
+		kind = known[at].Type
+	}
+	numerals := yearly && (kind == field.Date || kind == "" && slices.ContainsFunc(names, namesOnlyTheDay))
+	return dateColumn{numerals: numerals, yearly: yearly, headed: headed, exported: isExport}
 }
 
 // spelledOut puts the marks into 19900501, 01051990 and 20260501103000, and makes their zeros blank.
@@ -86,6 +95,9 @@ func (d *dateColumn) withYear(cell string) (date string, open bool) {
 	if match := bareDayMonth.FindStringSubmatch(width.Fold.String(cell)); match != nil {
 		return match[1] + "/" + match[2] + match[3] + "/" + leapYear, true
 	}
+	if marked := d.markedDayMonth(cell); marked != "" {
+		return marked, true
+	}
 	if yearless, ok := field.ReadYearless(cell); ok {
 		return leapYear + "-" + yearless.String(), false
 	}
@@ -101,7 +113,7 @@ func (d *dateColumn) surveyed(line int, cell string) string {
 		return date
 	}
 	if d.headed {
-		cell = spelledOut(cell)
+		cell = spelledOut(d.markedSixDigits(cell))
 	}
 	if d.yearly && !d.wholeOpen && cell != "" {
 		d.wholeOpen = needsOrder(cell)
@@ -131,15 +143,14 @@ func (c *column) settleOrder(at int, survey *sheet.Survey, earlier sheet.DateOrd
 
 // read returns a cell as a date attribute stores it.
 func (d *dateColumn) read(cell string, zone *time.Location, now time.Time) (value string, fits bool) {
+	if d.mayLackZero(cell) || d.sixDigits && len(cell) == len("90501") && strings.Trim(cell, "0123456789") == "" {
+		return "", false
+	}
 	if date, _ := d.withYear(cell); date != "" {
-		order := sheet.MonthFirst
-		if d.order == sheet.DayFirst {
-			order = d.order
-		}
-		moment, ok := sheet.Time(date, order, time.UTC)
+		moment, ok := sheet.Time(date, d.yearlessOrder(), time.UTC)
 		return field.Yearless{Month: moment.Month(), Day: moment.Day()}.String(), ok
 	}
-	cell = spelledOut(cell)
+	cell = spelledOut(d.markedSixDigits(cell))
 	moment, ok := sheet.Time(cell, d.order, zone)
 	switch hour, minute, second := moment.Clock(); {
 	case !ok:

@@ -49,7 +49,7 @@ type Imports struct {
 
 	db        *db.DB
 	files     importing.Files
-	answers   importing.Memory[Reading, store.ImportOwn]
+	answers   importing.Memory[store.ImportSaid, store.ImportOwn]
 	directory *directory.Directory
 	budget    *memory.Budget
 	log       *slog.Logger
@@ -60,7 +60,7 @@ type Imports struct {
 // New returns the service. No job moves until Run.
 func New(database *db.DB, files blob.Store, customers *directory.Directory, budget *memory.Budget, log *slog.Logger, clock func() time.Time) *Imports {
 	s := &Imports{db: database, files: importing.Files{Store: files, Folder: "imports"}, directory: customers, budget: budget, log: log, clock: clock}
-	s.answers = importing.NewMemory[Reading, store.ImportOwn](store.Schema.Service, s.files)
+	s.answers = importing.NewMemory[store.ImportSaid, store.ImportOwn](store.Schema.Service, s.files)
 	s.queue = importing.NewQueue(s.claim, budget, log)
 	return s
 }

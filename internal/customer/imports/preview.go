@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
+	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/roster"
@@ -40,8 +42,8 @@ type PreviewColumn struct {
 	Doubted bool
 }
 
-// Preview reads the start of a file as an import would, and stores nothing.
-func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request Request, content io.Reader) (Preview, error) {
+// Preview reads the start of a file as an import would, or the whole of it, and stores nothing.
+func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request Request, whole bool, content io.Reader) (Preview, error) {
 	options, err := s.optionsOf(ctx, merchant, request)
 	if err != nil {
 		return Preview{}, err
@@ -66,7 +68,7 @@ func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request 
 	if err == nil {
 		defer table.Close()
 		p.Encoding, p.Sheet = table.Encoding, table.Sheet
-		err = p.fill(ctx, r, table)
+		err = p.fill(ctx, r, table, whole)
 	}
 	err = p.note(err)
 	return p, err
@@ -81,7 +83,7 @@ func (p *Preview) note(err error) error {
 	return err
 }
 
-func (p *Preview) fill(ctx context.Context, r *run, table *sheet.Table) error {
+func (p *Preview) fill(ctx context.Context, r *run, table *sheet.Table, whole bool) error {
 	s, err := r.beginSurvey(ctx, table)
 	if s == nil {
 		return err
@@ -90,7 +92,7 @@ func (p *Preview) fill(ctx context.Context, r *run, table *sheet.Table) error {
 		p.Doubt = doubt.At(cmp.Or(doubt.Field, "map"))
 	}
 	p.Columns = make([]PreviewColumn, len(r.columns))
-	if err := p.note(p.readStart(s)); err != nil {
+	if err := p.note(p.readRows(s, whole)); err != nil {
 		return err
 	}
 	if at, doubt := s.end(); doubt != nil {
@@ -100,6 +102,7 @@ func (p *Preview) fill(ctx context.Context, r *run, table *sheet.Table) error {
 		if err := p.note(r.settleColumn(at, s.Survey, s.known)); err != nil {
 			return err
 		}
+		p.dropHiddenYears(at, &r.columns[at], r.clock())
 		shown := &p.Columns[at]
 		shown.Column = s.layoutOf(at)
 		if i := indexOfAttribute(s.known, r.columns[at].attribute); i >= 0 {
@@ -110,14 +113,26 @@ func (p *Preview) fill(ctx context.Context, r *run, table *sheet.Table) error {
 	return nil
 }
 
+// dropHiddenYears shows a birthday without the year that neither the sheet shows nor the import stores.
+func (p *Preview) dropHiddenYears(at int, c *column, now time.Time) {
+	if c.kind != field.Date || !c.dates.hidesYear {
+		return
+	}
+	for _, cells := range p.Rows {
+		if stored, fits := c.dates.read(cells[at], time.UTC, now); fits && isStoredYearless(stored) {
+			cells[at] = stored
+		}
+	}
+}
+
 func (p *Preview) askAbout(at int, doubt *problem.Problem) {
 	if p.Doubt == nil {
 		p.Doubt, p.Columns[at].Doubted = doubt, true
 	}
 }
 
-func (p *Preview) readStart(s *survey) error {
-	for range rowsSurveyed {
+func (p *Preview) readRows(s *survey, whole bool) error {
+	for read := 0; whole || read < rowsSurveyed; read++ {
 		row, err := s.table.Next()
 		if errors.Is(err, io.EOF) {
 			break

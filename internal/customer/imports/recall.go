@@ -10,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/sheet"
@@ -24,7 +25,7 @@ type recollection struct {
 }
 
 // recall completes the run's options, now that the headers are known, with what was said of an earlier file.
-func (r *run) recall(ctx context.Context, sample []sheet.Row, known []directory.Attribute) (err error) {
+func (r *run) recall(ctx context.Context, table *sheet.Table, known []directory.Attribute) (err error) {
 	options, headers, recalled := &r.job.Options, r.columns.headers(), &r.recalled
 	if options.ImportReading, err = withPairs(options.ImportReading, options.Pairs, r.columns); err != nil {
 		return err
@@ -34,12 +35,12 @@ func (r *run) recall(ctx context.Context, sample []sheet.Row, known []directory.
 	}
 	if r.job.Layout != nil {
 		recalled.ImportRecalled = r.job.Layout.Recalled
-	} else if recalled.ImportRecalled, err = r.answers.Recall(ctx, r.db, r.job.Job, options.Recollection, headers, sample); err != nil {
+	} else if recalled.ImportRecalled, err = r.answers.Recall(ctx, r.db, r.job.Job, options.Recollection, headers, table); err != nil {
 		return err
 	}
 	recalled.used = Remembered{Import: recalled.Import, Rejects: recalled.Own != nil}
 	recalled.earlier = sheet.Notation{DateOrder: sheet.DateOrder(recalled.Said.DateOrder), DecimalMark: sheet.DecimalMark(recalled.Said.DecimalMark)}
-	said := r.columns.applicable(recalled.Said, known)
+	said := r.columns.applicable(withCurrentNames(recalled.Said, known), known)
 	if own := recalled.Own; own != nil {
 		recalled.takeOwn(options)
 		if r.columns.withHeader(own.Phone) >= 0 && !namesColumn(said, own.Phone) {
@@ -50,11 +51,25 @@ func (r *run) recall(ctx context.Context, sample []sheet.Row, known []directory.
 	options.ImportReading = overlay(given, said)
 	for _, header := range headers[importing.ReasonColumns(headers):] {
 		inherited := namesColumn(options.ImportReading, header) && !namesColumn(given, header) || hasType(said, header) && !hasType(given, header)
-		if inherited && (namesColumn(recalled.Said, header) || hasType(said, header)) {
+		if inherited && (namesColumn(recalled.Said.ImportReading, header) || hasType(said, header)) {
 			recalled.used.Columns = append(recalled.used.Columns, header)
 		}
 	}
 	return nil
+}
+
+// withCurrentNames follows the attributes that have been renamed, unless another has taken the old name.
+func withCurrentNames(said store.ImportSaid, known []directory.Attribute) Reading {
+	reading := said.ImportReading
+	reading.Map = maps.Clone(said.Map)
+	for name, id := range said.Attributes {
+		at := slices.IndexFunc(known, func(a directory.Attribute) bool { return a.ID == id })
+		if at >= 0 && indexOfAttribute(known, name) < 0 && indexOfName(slices.Collect(maps.Keys(reading.Map)), known[at].Name) < 0 {
+			reading.Map[known[at].Name] = said.Map[name]
+			delete(reading.Map, name)
+		}
+	}
+	return reading
 }
 
 // applicable returns what a reading says of these columns. A type holds only while its attribute still has it, since
@@ -100,10 +115,16 @@ func (c *recollection) takeOwn(options *store.ImportOptions) {
 // learn keeps what was said of a file that has been imported.
 func (r *run) learn(ctx context.Context, tx *db.Tx) error {
 	options, earlier, shown := r.job.Options, r.recalled.earlier, r.recalled.shown
-	said := Reading{
+	said := store.ImportSaid{Attributes: map[string]ident.ID{}}
+	said.ImportReading = Reading{
 		Map: options.Map, Types: options.Types, Ignore: options.Ignore,
 		DateOrder:   cmp.Or(options.DateOrder, unlessDisproved(earlier.DateOrder, shown.DateOrder)),
 		DecimalMark: cmp.Or(options.DecimalMark, unlessDisproved(earlier.DecimalMark, shown.DecimalMark)),
+	}
+	for name := range options.Map {
+		if at := indexOfAttribute(r.attributes, name); at >= 0 {
+			said.Attributes[name] = r.attributes[at].ID
+		}
 	}
 	own := store.ImportOwn{
 		Tag: options.Tag, Consent: options.Consent, FillBlanks: options.FillBlanks,

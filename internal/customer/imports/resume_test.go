@@ -38,7 +38,7 @@ func TestAWorkerThatTakesOverReadsTheFileAsTheFirstDid(t *testing.T) {
 	require.NoError(t, s.db.Write(ctx, func(tx *db.Tx) error {
 		other := taught.Job
 		other.ID++
-		return s.answers.Learn(ctx, tx, other, strings.Split(strings.TrimSpace(headers), ","), 0, Reading{DateOrder: "mdy"}, store.ImportOwn{})
+		return s.answers.Learn(ctx, tx, other, strings.Split(strings.TrimSpace(headers), ","), 0, store.ImportSaid{ImportReading: Reading{DateOrder: "mdy"}}, store.ImportOwn{})
 	}))
 
 	require.Equal(t, 2, s.finish(s.take(sheet.MaxFileBytes, importing.Lease)).Progress.Created)

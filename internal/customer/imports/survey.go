@@ -33,7 +33,7 @@ func (r *run) beginSurvey(ctx context.Context, table *sheet.Table) (*survey, err
 		return nil, err
 	}
 	r.columns = columnsOf(table)
-	doubt := r.recall(ctx, table.Sample, known)
+	doubt := r.recall(ctx, table, known)
 	if doubt != nil && problem.From(doubt) == nil {
 		return nil, doubt
 	}
@@ -58,7 +58,7 @@ func (s *survey) watch(region roster.Region) {
 	answered := slices.ContainsFunc(s.columns, func(c column) bool { return c.question.Asks() })
 	for at := range s.columns {
 		c := &s.columns[at]
-		c.dates = datesUnder(c, s.isExport)
+		c.dates = datesUnder(c, s.isExport, s.known)
 		if c.isAttribute() && c.role == "" && !c.chosen && !s.isExport && !s.resumed {
 			c.suspicion = roster.Suspect(c.header, answered)
 		}
@@ -82,6 +82,9 @@ func (s *survey) readPhone(row sheet.Row) (number phone.Number, fault, doubt *pr
 func (s *survey) add(row sheet.Row) {
 	for at := range s.columns {
 		c, cell := &s.columns[at], row.Cells[at]
+		if s.isExport && row.MarkedAsText(at) && sheet.IsError(cell) {
+			c.errorsAreText = true
+		}
 		if cell == "" || !c.isAttribute() && c.role != consentAt {
 			continue
 		}
@@ -100,6 +103,7 @@ func (s *survey) end() (doubted int, doubt error) {
 	for at := range s.columns {
 		c := &s.columns[at]
 		c.dates.hidesYear = s.table.HidesYear(at) && (yearlyHeader.MatchString(c.header) || yearlyHeader.MatchString(c.attribute))
+		c.dates.dropsZeros = s.table.DropsZeros(at)
 		if question := c.suspicion.Doubt(); question != nil && doubt == nil {
 			doubted = at
 			doubt = question.At("map").WithHint("give map=%[1]s:%[3]s, map=%[2]s:%[3]s, or for neither map=%[3]s:%[3]s", roster.OptOut, roster.Agrees, c.header)

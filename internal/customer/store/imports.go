@@ -49,8 +49,15 @@ type ImportOwn struct {
 	Shown sheet.Notation `json:"shown"`
 }
 
+// ImportSaid is what every file with an import's headers takes from it.
+type ImportSaid struct {
+	ImportReading
+	// Attributes has the IDs of those that Map names, by which they are found once they are renamed.
+	Attributes map[string]ident.ID `json:"attributes,omitempty"`
+}
+
 // ImportRecalled is what an earlier import has for a file.
-type ImportRecalled = importing.Recalled[ImportReading, ImportOwn]
+type ImportRecalled = importing.Recalled[ImportSaid, ImportOwn]
 
 // ImportLayout is how a file was read.
 type ImportLayout struct {

@@ -68,11 +68,11 @@ func (r Remembered) OrNil() *Remembered {
 	return &r
 }
 
-// Recall takes the names of a file's columns, from ColumnNames, and its first rows. Said may name columns that mended
+// Recall takes the names of a file's columns, from ColumnNames, and its table, which it does not advance. Said may name columns that mended
 // rejects no longer have. A problem at rejects_of asks whose they are.
-func (m Memory[Said, Own]) Recall(ctx context.Context, q db.Querier, job Job, asked Recollection, names []string, sample []sheet.Row,
+func (m Memory[Said, Own]) Recall(ctx context.Context, q db.Querier, job Job, asked Recollection, names []string, table *sheet.Table,
 ) (recalled Recalled[Said, Own], err error) {
-	origin, err := m.origin(ctx, q, job, asked, names, sample)
+	origin, err := m.origin(ctx, q, job, asked, names, table)
 	if err != nil {
 		return recalled, err
 	}

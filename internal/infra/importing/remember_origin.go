@@ -1,13 +1,10 @@
 package importing
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -21,16 +18,18 @@ import (
 // NoOrigin is the RejectsOf of a file that is to take nothing as mended rejects.
 const NoOrigin = "none"
 
-const (
-	// The first rows of mended rejects are compared with those of the last imports.
-	rowsCompared, importsCompared = 50, 200
-	importsNamed                  = 5
-)
+// Mended rejects are compared with those of the last imports.
+const importsCompared, importsNamed = 200, 5
 
 var (
 	errWhoseRejects = problem.Define(problem.Invalid, "rejects_origin_ambiguous",
 		"these are mended rejects, and may be those of %s; say which import they are from",
 		"这是修改后的未导入行，可能来自 %s；请指明它们来自哪一次导入")
+	errWhoseUnnamed = problem.Define(problem.Invalid, "rejects_origin_ambiguous",
+		"these are mended rejects; say which import they are from", "这是修改后的未导入行；请指明它们来自哪一次导入")
+	errMixedRejects = problem.Define(problem.Invalid, "rejects_origin_ambiguous",
+		"not all of these rows were rejected by one import (see line %d); import the others by themselves, or say which import's options every row is to get",
+		"这些行并非都来自同一次导入（见第 %d 行）；请将其余的行单独导入，或指明所有行都沿用哪一次导入的设置")
 	errNoOrigin = problem.Define(problem.Invalid, "rejects_origin_not_found",
 		"no import of this kind that is done has that ID and rejected rows", "找不到这次已完成且有未导入行的同类导入")
 	errNotRejects = problem.Define(problem.Invalid, "not_rejects",
@@ -38,7 +37,7 @@ var (
 )
 
 // origin returns the import whose mended rejects a file is, if there is one.
-func (m Memory[Said, Own]) origin(ctx context.Context, q db.Querier, job Job, asked Recollection, names []string, sample []sheet.Row,
+func (m Memory[Said, Own]) origin(ctx context.Context, q db.Querier, job Job, asked Recollection, names []string, table *sheet.Table,
 ) (none store.Answers, err error) {
 	reasons := ReasonColumns(names)
 	switch {
@@ -54,105 +53,69 @@ func (m Memory[Said, Own]) origin(ctx context.Context, q db.Querier, job Job, as
 	if err != nil {
 		return none, err
 	}
-	rows, headers := byFormerLine(sample), digestOf(names)
-	var best, possible []store.Answers
-	mostAlike := 0
+	rows, err := readMended(table)
+	if err != nil {
+		return none, err
+	}
+	var found []suspect
 	for _, candidate := range candidates {
-		found, err := m.files.compareRejects(ctx, m.files.RejectsKey(job.Merchant, candidate.Import), rows)
-		sameHeaders, expired := candidate.Headers == headers, errors.Is(err, blob.ErrNotFound)
-		switch whole := sameHeaders && found.same > 0 && found.same == len(rows); {
-		case err != nil && !expired:
+		like, err := m.files.compareRejects(ctx, m.files.RejectsKey(job.Merchant, candidate.Import), rows)
+		expired := errors.Is(err, blob.ErrNotFound)
+		if err != nil && !expired {
 			return none, err
-		case whole && found.alike > mostAlike:
-			best, mostAlike = []store.Answers{candidate}, found.alike
-		case whole && found.alike == mostAlike:
-			best = append(best, candidate)
-		case found.same > 0, sameHeaders && (expired || found.atSameLine > 0 || len(rows) == 0):
-			possible = append(possible, candidate)
+		}
+		sameHeaders := candidate.Headers == digestOf(names)
+		if like.same > 0 || sameHeaders && (expired || like.atSameLine > 0 || len(rows.byLine) == 0 || rows.partial) {
+			found = append(found, suspect{candidate, like, sameHeaders})
 		}
 	}
-	differs := func(other store.Answers) bool { return other.Said != best[0].Said || other.Own != best[0].Own }
-	switch {
-	case best != nil && slices.ContainsFunc(best, differs):
-		return none, askWhose(best)
-	case best != nil:
-		return best[0], nil
-	case possible != nil:
-		return none, askWhose(possible)
-	}
-	return none, nil
+	return chooseOrigin(found, rows)
 }
 
-func askWhose(candidates []store.Answers) error {
-	var files, ids []string
-	for _, c := range candidates[:min(len(candidates), importsNamed)] {
-		files = append(files, strings.TrimSpace(fmt.Sprintf("%.40s (%s)", c.Filename, c.Import.Time().UTC().Format("2006-01-02 15:04 MST"))))
-		ids = append(ids, c.Import.String())
-	}
-	return errWhoseRejects.New(strings.Join(files, ", ")).At("rejects_of").WithHint("give %s or %s", strings.Join(ids, ", "), NoOrigin)
+// suspect is an import that may have rejected some of the rows.
+type suspect struct {
+	store.Answers
+	likeness
+	sameHeaders bool
 }
 
-// byFormerLine returns the cells of the first rows by the line at which they were rejected. One that was added has none.
-func byFormerLine(sample []sheet.Row) map[int][]string {
-	rows := map[int][]string{}
-	for _, row := range sample {
-		if line, err := strconv.Atoi(strings.TrimSuffix(row.Cells[0], ".0")); err == nil {
-			rows[line] = row.Cells
-		}
+// chooseOrigin takes an import only if it rejected every row, and no row is more like another import's.
+func chooseOrigin(found []suspect, rows *mendedRows) (none store.Answers, err error) {
+	if len(found) == 0 {
+		return none, nil
 	}
-	lines := slices.Sorted(maps.Keys(rows))
-	for _, line := range lines[min(len(lines), rowsCompared):] {
-		delete(rows, line)
+	slices.SortStableFunc(found, func(a, b suspect) int { return b.alike - a.alike })
+	best := slices.DeleteFunc(slices.Clone(found), func(s suspect) bool { return !s.sameHeaders || s.same == 0 || rows.stranger(s.likeness) != 0 })
+	differs := func(other suspect) bool { return other.Said != best[0].Said || other.Own != best[0].Own }
+	switch stranger := rows.stranger(found[0].likeness); {
+	case rows.partial:
+	case len(best) > 0 && slices.ContainsFunc(best, differs):
+		found = best
+	case len(best) > 0:
+		return best[0].Answers, nil
+	case found[0].same > 0 && stranger != 0:
+		return none, withChoices(errMixedRejects.New(stranger), found)
 	}
-	return rows
+	return none, withChoices(askWhose(found), found)
 }
 
-// likeness compares mended rows with an import's rejects.
-type likeness struct {
-	// atSameLine counts the rows that it rejected at that line with that code, and same those that still look like them.
-	atSameLine, same int
-	// alike counts their reasons and cells that are unchanged.
-	alike int
+func askWhose(found []suspect) *problem.Problem {
+	var files []string
+	for _, s := range found[:min(len(found), importsNamed)] {
+		if name := fmt.Sprintf("%.40s", s.Filename); name != "" && !slices.Contains(files, name) {
+			files = append(files, name)
+		}
+	}
+	if files == nil {
+		return errWhoseUnnamed.New()
+	}
+	return errWhoseRejects.New(strings.Join(files, ", "))
 }
 
-func (f Files) compareRejects(ctx context.Context, key string, mended map[int][]string) (found likeness, err error) {
-	last := slices.Max(append(slices.Collect(maps.Keys(mended)), 0))
-	passed := errors.New("past the last row")
-	err = f.eachRejected(ctx, key, func(stored sheet.RejectedRow) error {
-		if stored.Line > last {
-			return passed
-		}
-		if cells, listed := mended[stored.Line]; listed {
-			found.add(stored, cells)
-		}
-		return nil
-	})
-	if errors.Is(err, passed) {
-		err = nil
+func withChoices(question *problem.Problem, found []suspect) error {
+	var ids []string
+	for _, s := range found[:min(len(found), importsNamed)] {
+		ids = append(ids, s.Import.String())
 	}
-	return found, err
-}
-
-func (l *likeness) add(stored sheet.RejectedRow, cells []string) {
-	code, reason, own := cells[1], cells[2], cells[len(RejectHeaders):]
-	erased := stored.Reason.Is(errRowErased) || stored.Reason.Is(errRowCleared)
-	if !erased && cmp.Or(code, stored.Reason.Code) != stored.Reason.Code {
-		return
-	}
-	l.atSameLine++
-	filled, kept := 0, 0
-	for _, cell := range stored.Cells {
-		if cell != "" {
-			filled++
-		}
-		if cell != "" && slices.Contains(own, cell) {
-			kept++
-		}
-	}
-	if !erased && (kept > 0 || filled <= 1) { // A row of one cell keeps nothing once it is mended.
-		l.same, l.alike = l.same+1, l.alike+kept
-	}
-	if reason == stored.Reason.Detail(problem.English) || reason == stored.Reason.Detail(problem.Chinese) {
-		l.alike++
-	}
+	return question.At("rejects_of").WithHint("give %s or %s", strings.Join(ids, ", "), NoOrigin)
 }

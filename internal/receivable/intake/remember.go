@@ -72,7 +72,7 @@ func (r *run) recall(ctx context.Context, table *sheet.Table) error {
 	if o.Recalled || r.job.Writing {
 		return nil
 	}
-	recalled, err := r.memory.Recall(ctx, r.db, r.job.Job, o.Recollection, r.lesson.names, table.Sample)
+	recalled, err := r.memory.Recall(ctx, r.db, r.job.Job, o.Recollection, r.lesson.names, table)
 	if err != nil {
 		return err
 	}

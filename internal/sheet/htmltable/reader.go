@@ -69,6 +69,7 @@ type Reader struct {
 	tables    int
 	// hiding is the element whose text is being left out.
 	hiding  string
+	unseen  unseen
 	loose   []byte
 	classes classes
 	placer  placer

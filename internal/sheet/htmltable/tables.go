@@ -124,7 +124,7 @@ func (r *Reader) startCell(cell attributes) {
 }
 
 func (r *Reader) endCell() {
-	if r.hiding = ""; len(r.open) == 0 || !r.innermost().inCell {
+	if r.hiding, r.unseen.depth = "", 0; len(r.open) == 0 || !r.innermost().inCell {
 		return
 	}
 	t := r.innermost()

@@ -16,6 +16,8 @@ type attributes struct {
 	// Excel's x:num and x:str give the value behind a cell's text.
 	number, text string
 	password     bool
+	// name and content are a meta element's.
+	name, content string
 }
 
 func (r *Reader) readAttributes(more bool) attributes {
@@ -38,6 +40,10 @@ func (r *Reader) readAttributes(more bool) attributes {
 			found.number = string(value)
 		case "x:str":
 			found.text = string(value)
+		case "name":
+			found.name = string(value)
+		case "content":
+			found.content = string(value)
 		case "type":
 			found.password = bytes.EqualFold(value, []byte("password"))
 		}
@@ -67,6 +73,9 @@ func (r *Reader) startTag(selfClosing bool) {
 		r.startCell(r.readAttributes(hasAttributes))
 	case "br":
 		r.addText([]byte("\n"))
+	case "meta":
+		r.unseen.noteGenerator(r.readAttributes(hasAttributes))
+	case "img", "hr", "wbr", "col", "link": // They have no end tag.
 	case "frameset":
 		r.HasFrames = true
 	case "input":
@@ -76,6 +85,9 @@ func (r *Reader) startTag(selfClosing bool) {
 			r.hiding = string(name)
 		}
 	default:
+		if !selfClosing && len(r.open) > 0 && r.innermost().inCell {
+			r.unseen.start(name, r.readAttributes(hasAttributes).style.hidden)
+		}
 		r.breakAtBlock(name)
 	}
 }
@@ -98,6 +110,7 @@ func (r *Reader) endTag() {
 		r.hiding = ""
 	default:
 		r.breakAtBlock(name)
+		r.unseen.end(name)
 	}
 }
 

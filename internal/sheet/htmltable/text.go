@@ -8,6 +8,9 @@ import (
 
 // addText adds to the open cell, or else to the loose text.
 func (r *Reader) addText(text []byte) {
+	if r.unseen.depth > 0 {
+		return
+	}
 	if len(r.open) > 0 && r.innermost().inCell {
 		r.addTextTo(r.innermost(), text)
 	} else {

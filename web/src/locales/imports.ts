@@ -20,6 +20,13 @@ export const imports = {
     unnamed: ['Unnamed file', '未命名文件'],
     sheet: ['Sheet', '工作表'],
     encoding: ['Encoding', '文件编码'],
+    unicodeOrUsual: ['Unicode, or else as in Settings', 'Unicode，否则按设置中的编码'],
+    stopped: [
+      'Nothing was imported, because the file raised a question.',
+      '文件中有需要确认的问题，尚未导入任何数据。',
+    ],
+    chooseAgain: ['Choose the file again to answer its question.', '请重新选择该文件，以确认其中的问题。'],
+    answer: ['Answer and import again', '确认后重新导入'],
     readAs: ['The file was read as {encoding}.', '文件按 {encoding} 编码读取。'],
     garbled: [
       'If its names look wrong, import it again with another encoding.',

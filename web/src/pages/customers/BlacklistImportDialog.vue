@@ -22,7 +22,10 @@ const reading = reactive<{
 // These are asked for only when the file has left them open.
 const asked = reactive(new Set<string>())
 // An answer about one file must not serve for the next.
-watch(file, () => (reading.column = reading.country_column = reading.sheet = reading.hidden_rows = undefined))
+watch(file, (_, earlier) => {
+  if (earlier) for (const answer of Object.keys(reading)) Reflect.deleteProperty(reading, answer)
+  asked.clear()
+})
 
 async function upload(): Promise<void> {
   if (!file.value) throw new Refusal({ code: 'required', field: 'file', detail: t('imports.chooseFile') })

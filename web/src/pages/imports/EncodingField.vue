@@ -10,7 +10,7 @@ const encodings = { 'utf-8': 'utf-8', 'utf-16le': 'utf-16le', ...legacyEncodings
 
 <template>
   <FormField name="encoding" :label="t('imports.encoding')">
-    <el-select v-model="encoding" :placeholder="used ?? t('imports.automatic')" clearable>
+    <el-select v-model="encoding" :placeholder="used ?? t('imports.unicodeOrUsual')" clearable>
       <el-option v-for="(label, name) in encodings" :key="name" :value="name" :label="label" />
     </el-select>
   </FormField>

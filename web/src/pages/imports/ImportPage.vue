@@ -1,4 +1,7 @@
 <script setup lang="ts">
+import { sent } from './sent'
+import { computed, watch } from 'vue'
+import { useRouter } from 'vue-router'
 import { api, byId, got, type Schemas } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import FigureTiles from '@/components/FigureTiles.vue'
@@ -18,6 +21,20 @@ const props = defineProps<{ id: string }>()
 const job = useQuery(
   () => got(api.GET('/imports/{id}', byId(props.id))),
   ({ state }) => state === 'running',
+)
+
+const router = useRouter()
+const wizard = computed(() => ({ path: '/imports/new', query: { failed: props.id } }))
+/** A question names the option that answers it, and comes before anything is stored. */
+const asks = computed(
+  () => job.data?.kind === 'customers' && Boolean(job.data.error?.field) && !job.data.columns.length,
+)
+watch(
+  () => job.data?.state,
+  (state) => {
+    if (asks.value && sent.has(props.id)) void router.replace(wizard.value)
+    else if (state !== 'running') sent.delete(props.id)
+  },
 )
 
 function tiles(shown: Schemas['Import']): { label: string; value: string }[] {
@@ -49,7 +66,11 @@ function tiles(shown: Schemas['Import']): { label: string; value: string }[] {
       </template>
     </PageHeader>
     <StepTrail v-if="data.state === 'running'" :steps="importSteps()" :at="2" />
-    <el-alert v-if="data.error" type="error" :title="data.error.detail" :closable="false" show-icon />
+    <el-alert v-if="data.error" type="error" :title="data.error.detail" :closable="false" show-icon>
+      <template v-if="asks && can('customers:write')" #default>
+        <router-link :to="wizard">{{ t('imports.answer') }}</router-link>
+      </template>
+    </el-alert>
     <el-alert v-if="data.dry_run" :title="t('imports.dryRun')" :closable="false" show-icon />
     <section class="card stack">
       <div v-if="data.state === 'running'">

@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import { mappingOptions, type Choice } from './mapping'
+import { sent, type Reading } from './sent'
 import { computed, reactive, ref, shallowRef, watch } from 'vue'
-import { useRouter } from 'vue-router'
+import { useRoute, useRouter } from 'vue-router'
 import { fileBody, api, got } from '@/api/client'
 import DraftNote from '@/components/DraftNote.vue'
 import FilePicker from '@/components/FilePicker.vue'
@@ -27,15 +28,7 @@ import { importSteps } from './steps'
 const router = useRouter()
 const file = shallowRef<File>()
 const choices = ref(new Map<string, Choice>())
-const reading = reactive<{
-  encoding?: string
-  sheet?: string
-  date_order?: 'ymd' | 'dmy' | 'mdy'
-  decimal_mark?: 'point' | 'comma'
-  hidden_rows?: 'skip' | 'include'
-  rejects_of?: string
-  forget?: boolean
-}>({})
+const reading = reactive<Reading>({})
 const options = reactive({
   tag: undefined as string | undefined,
   consent_source: '',
@@ -44,11 +37,22 @@ const options = reactive({
 })
 const draft = useDraft('import', { file, choices, reading, options })
 
+// An import that failed may have met its question anywhere in the file.
+const failed = useRoute().query.failed?.toString()
+const earlier = sent.get(failed ?? '')
+if (failed && earlier) {
+  sent.delete(failed)
+  file.value = earlier.file
+  choices.value = earlier.choices
+  Object.assign(reading, earlier.reading)
+  Object.assign(options, earlier.options)
+}
+
 // These answers hold for one file alone.
-watch(file, () => (reading.sheet = reading.hidden_rows = reading.rejects_of = reading.forget = undefined))
+watch(file, () => Object.keys(reading).forEach((answer) => Reflect.deleteProperty(reading, answer)))
 watch([file, () => reading.sheet, () => reading.encoding], () => choices.value.clear())
 const preview = useQuery(async () => {
-  const query = { ...reading, ...mappingOptions(choices.value) }
+  const query = { ...reading, ...mappingOptions(choices.value), whole_file: Boolean(failed) }
   return file.value ? got(api.POST('/imports/preview', { params: { query }, ...fileBody(file.value) })) : null
 })
 const shown = computed(() => (preview.error ? undefined : preview.data))
@@ -63,6 +67,7 @@ async function start(): Promise<void> {
   if (!file.value) return
   const query = { ...reading, ...mappingOptions(choices.value), ...options, filename: file.value.name }
   const started = await got(api.POST('/imports', { params: { query }, ...fileBody(file.value) }))
+  sent.set(started.id, { file: file.value, choices: choices.value, reading, options })
   draft.finish()
   await router.replace(`/imports/${started.id}`)
 }
@@ -71,7 +76,8 @@ async function start(): Promise<void> {
 <template>
   <PageHeader :title="t('imports.new')" :hint="t('imports.newHint')" back="/imports" />
   <StepTrail :steps="importSteps()" :at="file ? 1 : 0" />
-  <DraftNote :draft="draft" />
+  <el-alert v-if="failed" :title="t(file ? 'imports.stopped' : 'imports.chooseAgain')" :closable="false" show-icon />
+  <DraftNote v-if="!earlier" :draft="draft" />
   <section class="card"><FilePicker v-model="file" /></section>
   <ServerForm v-if="file" :submit="start" class="card">
     <div class="reading">
