@@ -47,7 +47,7 @@ func (r Region) PhoneColumns(headers Headers, sample []sheet.Row) []int {
 	if len(holding(sample, unknown, r.IsPhone)) == 0 {
 		return ofParties
 	}
-	found := append(ofParties, holding(sample, unknown, r.isMeantAsPhone)...)
+	found := slices.Concat(ofParties, holding(sample, unknown, r.isMeantAsPhone))
 	if len(found) == 1 && headers.isBystanders(found[0]) {
 		return nil
 	}
