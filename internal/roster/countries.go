@@ -22,6 +22,7 @@ var (
 		"%.40q is not a country or its calling code, such as DE or +49", "%.40q 不是国家或地区，也不是国际区号（如 DE、+49）")
 
 	domestic = regexp.MustCompile(`^(?:国内|國內|境内|本国|本地|(?i:domestic|local)|0+)$`)
+	overseas = regexp.MustCompile(`^(?:海外|国外|國外|境外|外国|(?i:overseas|foreign|abroad|international))$`)
 	cityCode = regexp.MustCompile(`^\(?0[1-9]\d{0,3}\)?-?$`)
 )
 
@@ -103,7 +104,7 @@ func (c *Countries) ReadPhone(row sheet.Row, phones int) (phone.Number, *problem
 	case said.sure, c.kind == ofPeople && atHome == "" && said.region != "":
 		c.Abroad++
 		return abroad, fault
-	case abroad != "", c.kind == ofPeople && atHome != "":
+	case abroad != "", c.kind == ofPeople && atHome != "" && overseas.MatchString(row.Cells[c.at]):
 		return "", ErrWhichCountry.New(c.header, row.Cells[c.at], row.Line)
 	}
 	return atHome, homeFault

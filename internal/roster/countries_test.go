@@ -39,6 +39,7 @@ func TestAColumnOfCountriesIsUnderstoodOrAskedAbout(t *testing.T) {
 			"Country Code,p|,15123456789", "Country Code,p|86,15123456789", "Country Code,p|49,+8615123456789", "区号,p|021,15123456789",
 			"区号,p|21,15123456789", "区号,p|027,15123456789", "区号,p|27,15123456789", "国家,p|中国大陆,15123456789", "国家,p|国内,15123456789",
 			"年龄,p|49,15123456789", "Language,p|DE,15123456789", "目的地,p|德国,15123456789", "地区,p|上海,15123456789", "Size,p|ML,15123456789",
+			"Country,p|United Kingdom,15123456789", "Country,p|Unspecified,15123456789",
 			"Member,p|no,15123456789",
 		},
 		"+85251234567": {"国家/地区,p|中国香港,51234567"},
