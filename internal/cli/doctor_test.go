@@ -169,8 +169,8 @@ func TestServeWarnsOfAVariableThatItIgnores(t *testing.T) {
 	run(t, "serve", "--data", t.TempDir(), "--listen", "127.0.0.1:0").awaitOutput(`"name":"HONGYAN_LOG_LEVEL"`)
 }
 
+// It is not parallel, since the command's time limit is real, and the demo's tests keep this process busy.
 func TestReadyFollowsTheServer(t *testing.T) {
-	t.Parallel()
 	node := apptest.Start(t)
 	run(t, "ready", "--listen", strings.Replace(node.URL, "http://127.0.0.1", "0.0.0.0", 1)).succeeds()
 	run(t, "ready", "--listen", servertest.ReserveAddress(t)).fails("refused")

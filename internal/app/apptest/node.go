@@ -99,7 +99,13 @@ func (n *Node) start() {
 	run := func(config app.Config, listener net.Listener) *app.Node {
 		node, err := app.Open(ctx, config, &n.log)
 		require.NoError(n.t, err)
-		serving.Go(func() error { return errors.Join(node.Serve(ctx, listener), node.Close()) })
+		started := make(chan struct{})
+		tell := sync.OnceFunc(func() { close(started) })
+		serving.Go(func() error {
+			defer tell()
+			return errors.Join(node.Serve(ctx, watchedListener{listener, tell}), node.Close())
+		})
+		<-started // Or a first request with a time limit would spend it on the node's start.
 		return node
 	}
 	if !n.apart {
@@ -124,6 +130,17 @@ func (n *Node) listen(address string) net.Listener {
 	listener, err := net.Listen("tcp", address)
 	require.NoError(n.t, err)
 	return listener
+}
+
+// watchedListener tells when its server is ready to take a connection.
+type watchedListener struct {
+	net.Listener
+	accepting func()
+}
+
+func (l watchedListener) Accept() (net.Conn, error) {
+	l.accepting()
+	return l.Listener.Accept()
 }
 
 // Advance puts forward the clock of a node whose configuration brought none.
