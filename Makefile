@@ -54,10 +54,13 @@ test:
 test-mysql:
 	scripts/with-servers HONGYAN_TEST mysql $(GO_TEST) -count=1 -timeout 30m $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages sql))
 
-# On MySQL, because SQLite is Go code here, which the detector makes ten times slower.
+# SQLite's engine is C turned into Go, and the detector's checks would make it ten times slower. Its driver keeps them.
+UNCHECKED = -race=false -d=checkptr=0
+RACE = -race -gcflags='modernc.org/sqlite/lib=$(UNCHECKED)' -gcflags='modernc.org/libc/...=$(UNCHECKED)'
+
 test-race: export CGO_ENABLED := 1
 test-race:
-	scripts/with-servers HONGYAN_TEST mysql $(GO_TEST) -count=1 -timeout 30m -race $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages concurrent))
+	scripts/with-servers HONGYAN_TEST mysql $(GO_TEST) -count=1 -timeout 30m $(RACE) $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages concurrent))
 
 test-stress:
 	scripts/with-busy-loop $(GO_TEST) -count=$(or $(RUNS),20) -timeout 3h $(TESTFLAGS) $(or $(TESTED),$$(scripts/packages concurrent) ./e2e)
