@@ -62,8 +62,9 @@ func (t *Table) likeliestSeparator(start []byte) string {
 		separator           string
 		landmarks, evenRows int
 	}
-	trials := make([]trial, len(separators))
-	for i, separator := range separators {
+	candidates := candidateSeparators(start)
+	trials := make([]trial, len(candidates))
+	for i, separator := range candidates {
 		trials[i].separator = separator
 		rows, _ := readSample(t.newDelimited(bytes.NewReader(start), separator), separatorSampleRows) // The real reading reports it.
 		for _, row := range rows {
@@ -79,4 +80,17 @@ func (t *Table) likeliestSeparator(start []byte) string {
 	return slices.MaxFunc(trials, func(a, b trial) int {
 		return cmp.Or(a.landmarks-b.landmarks, a.evenRows-b.evenRows)
 	}).separator
+}
+
+// candidateSeparators has only the first of those that a text lacks, since they all read it as one column.
+func candidateSeparators(text []byte) (candidates []string) {
+	oneColumn := false
+	for _, separator := range separators {
+		lacks := !bytes.Contains(text, []byte(separator))
+		if !lacks || !oneColumn {
+			candidates = append(candidates, separator)
+		}
+		oneColumn = oneColumn || lacks
+	}
+	return candidates
 }
