@@ -171,6 +171,32 @@ func TestRowsFromElsewhereAmongMendedRejectsAreAskedAbout(t *testing.T) {
 	}
 }
 
+func TestASavedMappingFollowsItsRenamedAttribute(t *testing.T) {
+	t.Parallel()
+	node := apptest.Start(t)
+	shop, other := node.Shop(), node.Shop()
+	for _, s := range []*apptest.Shop{shop, other} {
+		s.Call("POST /import-mappings", object{"name": "POS", "map": object{"Points": "p"}})
+	}
+	shop.Call(importing+"&map=points:p", columnOf("p", "1"))
+	shop.Call(fmt.Sprint("PATCH /attributes/", shop.Items("/attributes")[0]["id"]), object{"name": "score"})
+	shop.Call(importing+"&mapping=POS", columnOf("p", "2"))
+	require.Equal(t, object{"score": 2.0}, customerAt(shop, "13800138000")["attributes"])
+	require.Equal(t, object{"Points": "p"}, other.Items("/import-mappings")[0]["map"])
+}
+
+func TestAFieldDoesNotFollowAnAttributeOfItsName(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	shop.Call("POST /customers", object{"phone": "13900139000", "attributes": object{"opt_out": "no"}})
+	shop.Call("POST /import-mappings", object{"name": "POS", "map": object{"opt_out": "p"}})
+	shop.Call(importing+"&mapping=POS", columnOf("p", "no"))
+	shop.Call(fmt.Sprint("PATCH /attributes/", shop.Items("/attributes")[0]["id"]), object{"name": "note"})
+	require.Equal(t, object{"opt_out": "p"}, shop.Items("/import-mappings")[0]["map"])
+	shop.Call(importing, columnOf("p", "yes"))
+	require.Len(t, shop.Items("/blacklist"), 1)
+}
+
 func TestARememberedColumnFollowsItsRenamedAttribute(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()

@@ -69,7 +69,11 @@ func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant
 			if err := e.checkNewName(ctx, known, id, *change.Name); err != nil {
 				return err
 			}
-			changed.Name = strings.TrimSpace(*change.Name)
+			name := strings.TrimSpace(*change.Name)
+			if err := e.renameInMappings(ctx, changed.Name, name); err != nil {
+				return err
+			}
+			changed.Name = name
 		}
 		if renamed != nil {
 			if err := renamed.writtenSince(ctx, e); err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
@@ -45,7 +46,7 @@ func (c *column) isAttribute() bool { return c.attribute != "" }
 // claim takes a built-in field, an attribute's name, or nothing for a column that is left out.
 func (c *column) claim(name string) {
 	c.claimed, c.role, c.attribute = true, "", strings.TrimSpace(name)
-	if slices.Contains(allFields, field.Key(name)) {
+	if directory.IsImportField(name) {
 		c.role, c.attribute = field.Key(name), ""
 	}
 	c.question = c.questionOf()

@@ -56,7 +56,7 @@ func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag strin
 
 func cellsOf(c directory.Customer, attributes []directory.Attribute, zone *time.Location) []any {
 	origin, answers := consentCells(c.Consent, zone)
-	cells := make([]any, 0, len(allFields)+len(attributes))
+	cells := make([]any, 0, len(builtInFields)+len(attributes)+len(answerHeaders))
 	cells = append(append(cells, string(c.Phone), c.Name, strings.Join(c.Tags, "|")), origin...)
 	for _, attribute := range attributes {
 		cells = append(cells, cellOf(c.Attributes[attribute.Name].Text, attribute.Type, zone))

@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hongyan-sms/hongyan/internal/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/roster"
 )
 
 const (
-	consentSource = "consent_source"
-	consentAt     = "consent_at"
+	consentSource = directory.ConsentSourceField
+	consentAt     = directory.ConsentAtField
 	// These two roles are found by their headers alone, so an attribute can be mapped under either name.
 	givenName, familyName = "given name", "family name"
 )
@@ -18,8 +19,6 @@ const (
 var (
 	// builtInFields are also the first columns of an export.
 	builtInFields = []string{field.Phone, field.Name, field.Tags, consentSource, consentAt}
-	// allFields are those that no attribute can be called in a mapping.
-	allFields = slices.Concat(builtInFields, answerHeaders, []string{roster.CountryCode})
 
 	// usualHeaders has the best header for each field first.
 	usualHeaders = map[string][]string{

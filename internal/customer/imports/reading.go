@@ -105,7 +105,7 @@ func overlay(top, below Reading) Reading {
 func checkReading(reading Reading, typesInput string) error {
 	var fields, headers []string
 	for name, header := range reading.Map {
-		if fault := directory.CheckAttributeName(name); fault != nil && !slices.Contains(allFields, field.Key(name)) {
+		if fault := directory.CheckAttributeName(name); fault != nil && !directory.IsImportField(name) {
 			return fault.At("map")
 		}
 		if indexOfName(fields, name) >= 0 {

@@ -122,7 +122,7 @@ func (r *run) learn(ctx context.Context, tx *db.Tx) error {
 		DecimalMark: cmp.Or(options.DecimalMark, unlessDisproved(earlier.DecimalMark, shown.DecimalMark)),
 	}
 	for name := range options.Map {
-		if at := indexOfAttribute(r.attributes, name); at >= 0 {
+		if at := indexOfAttribute(r.attributes, name); at >= 0 && !directory.IsImportField(name) {
 			said.Attributes[name] = r.attributes[at].ID
 		}
 	}

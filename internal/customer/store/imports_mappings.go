@@ -47,6 +47,31 @@ func ReplaceImportMapping(ctx context.Context, database *db.DB, merchant ident.M
 	return matched > 0, err
 }
 
+// RenameInImportMappings gives an attribute its new name in each mapping, unless that name has a column there already.
+func RenameInImportMappings(ctx context.Context, tx *db.Tx, merchant ident.Merchant, from, to string) error {
+	mappings, err := db.All(ctx, tx, mappingFields, selectMapping+"kind = 'customers'", merchant)
+	if err != nil {
+		return err
+	}
+	for _, m := range mappings {
+		spelled := map[string]string{}
+		for name := range m.Map {
+			spelled[field.Key(name)] = name
+		}
+		old := spelled[field.Key(from)]
+		if old == "" || spelled[field.Key(to)] != "" {
+			continue
+		}
+		m.Map[to] = m.Map[old]
+		delete(m.Map, old)
+		_, err := tx.Exec(ctx, "UPDATE import_mappings SET reading = ? WHERE merchant_id = ? AND id = ?", db.JSON(m.ImportReading), merchant, m.ID)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // GetImportMapping returns one mapping.
 func GetImportMapping(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (ImportMapping, error) {
 	return db.One(ctx, q, mappingFields, selectMapping+"id = ?", merchant, id)
