@@ -189,11 +189,11 @@ func TestAFieldDoesNotFollowAnAttributeOfItsName(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	shop.Call("POST /customers", object{"phone": "13900139000", "attributes": object{"opt_out": "no"}})
-	shop.Call("POST /import-mappings", object{"name": "POS", "map": object{"opt_out": "p"}})
-	shop.Call(importing+"&mapping=POS", columnOf("p", "no"))
+	shop.Call("POST /import-mappings", object{"name": "POS", "map": object{"opt_out": "opt_out"}})
+	shop.Call(importing+"&mapping=POS", columnOf("opt_out", "no"))
 	shop.Call(fmt.Sprint("PATCH /attributes/", shop.Items("/attributes")[0]["id"]), object{"name": "note"})
-	require.Equal(t, object{"opt_out": "p"}, shop.Items("/import-mappings")[0]["map"])
-	shop.Call(importing, columnOf("p", "yes"))
+	require.Equal(t, object{"opt_out": "opt_out"}, shop.Items("/import-mappings")[0]["map"])
+	shop.Call(importing, columnOf("opt_out", "yes"))
 	require.Len(t, shop.Items("/blacklist"), 1)
 }
 
