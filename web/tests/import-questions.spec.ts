@@ -54,6 +54,15 @@ test('the wizard asks about countries and refusals once, and can start afresh', 
   await expect(page.getByLabel('Q1: birthday')).toHaveValue('05-01')
 })
 
+test('a question that follows the choice of the phone has its answers', async ({ hongyan, visitor }) => {
+  const page = await newMerchant(hongyan, visitor)
+  await begin(page, 'orders.csv', 'Buyer Phone,Shipping Phone,Country\n15123456781,13900139001,DE\n')
+  await choose(page, 'Buyer Phone', 'Phone')
+  await click(page, 'It is an ordinary attribute')
+  await finish(page)
+  expect(await customers(page)).toMatchObject([{ phone: '+8615123456781', attributes: { Country: 'DE' } }])
+})
+
 test('hidden rows are asked about, and text is read in the encoding of the settings', async ({
   hongyan,
   visitor,

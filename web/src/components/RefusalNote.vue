@@ -7,14 +7,12 @@ defineProps<{ refusal: Refusal; retry?: () => void }>()
 
 <template>
   <el-alert type="error" :title="refusal.message" :closable="false" show-icon>
-    <template v-if="refusal.traceId || retry" #default>
-      <div class="row">
-        <span v-if="refusal.traceId">
-          {{ t('traceId') }}
-          <code>{{ refusal.traceId }}</code>
-        </span>
-        <el-button v-if="retry" size="small" @click="retry">{{ t('retry') }}</el-button>
-      </div>
-    </template>
+    <div v-if="refusal.traceId || retry" class="row">
+      <span v-if="refusal.traceId">
+        {{ t('traceId') }}
+        <code>{{ refusal.traceId }}</code>
+      </span>
+      <el-button v-if="retry" size="small" @click="retry">{{ t('retry') }}</el-button>
+    </div>
   </el-alert>
 </template>

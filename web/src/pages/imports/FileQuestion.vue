@@ -32,12 +32,10 @@ const answers = computed(() => {
     :closable="false"
     show-icon
   >
-    <template v-if="answers.length" #default>
-      <div class="row">
-        <el-button v-for="{ header, field, label } in answers" :key="label" @click="choices.set(header, { field })">
-          {{ label }}
-        </el-button>
-      </div>
-    </template>
+    <div v-if="answers.length" class="row">
+      <el-button v-for="{ header, field, label } in answers" :key="label" @click="choices.set(header, { field })">
+        {{ label }}
+      </el-button>
+    </div>
   </el-alert>
 </template>

@@ -67,9 +67,7 @@ function tiles(shown: Schemas['Import']): { label: string; value: string }[] {
     </PageHeader>
     <StepTrail v-if="data.state === 'running'" :steps="importSteps()" :at="2" />
     <el-alert v-if="data.error" type="error" :title="data.error.detail" :closable="false" show-icon>
-      <template v-if="asks && can('customers:write')" #default>
-        <router-link :to="wizard">{{ t('imports.answer') }}</router-link>
-      </template>
+      <router-link v-if="asks && can('customers:write')" :to="wizard">{{ t('imports.answer') }}</router-link>
     </el-alert>
     <el-alert v-if="data.dry_run" :title="t('imports.dryRun')" :closable="false" show-icon />
     <section class="card stack">
