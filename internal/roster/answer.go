@@ -27,12 +27,13 @@ const (
 var opposites = map[answer]answer{yes: no, no: yes, refusing: staying, willing: refusing, staying: refusing}
 
 const (
-	teller   = `(?:客户|会员|顾客|用户|本人|已经?|于|要求|申请|主动|明确|电话|来电|短信|回复?(?:td|t|r)?|customer|user|has|sms)*`
+	teller   = `(?:客户|会员|顾客|用户|本人|已经?|于|要求|申请|主动|明确|说|表示|反馈|电话|来电|短信|回复?(?:td|t|r)?|customer|user|has|sms)*`
 	ofTexts  = `(?:接收|接受|发送?|` + marketing + `|信息|消息|了|过|of|from)*`
 	reaching = `(?:发|接?收|联系|触达|营销|推送)`
 	// optingOut can mean nothing else, even with no question above it.
 	optingOut = `退订|取消订阅|免打扰|请?勿打?扰|(?:拒收|拒绝|不同意|不接[收受]|不要再?发|勿发|别再?发|禁发)(?:接收)?(?:` + marketing + `)|` +
-		`(?:禁止|停止|停发|屏蔽|不要|不做|不可|请?勿)(?:` + marketing + `)|(?:不要|别|请?勿|禁止)再?(?:联系|打扰)[我他她]?|` +
+		`(?:禁止|停止|停发|屏蔽|不要|不做|不可|请?勿)(?:` + marketing + `)|(?:不要?|别|请?勿|禁止|拒绝|谢绝|停止)再?(?:联系|打扰|触达|推销)[我他她]?|` +
+		`(?:不要?|别|请?勿)再(?:给[我他她])?发|暂停(?:营销|推广)|` +
 		`unsubscribed?|opt(?:ed)?out|do(?:not|nt)(?:contact|text)|dnc`
 )
 

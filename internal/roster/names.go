@@ -63,14 +63,16 @@ func namedParty(header string) party {
 
 // NameColumn finds the column that names the owners of the phones under a header, or returns -1. A buyer's phone does
 // not get the name of whom the parcel is for.
-func (h Headers) NameColumn(phoneHeader string, sample []sheet.Row) int {
+func (r Region) NameColumn(h Headers, phoneHeader string, sample []sheet.Row) int {
 	owner, _ := partyOf(phoneHeader)
 	ofParty := func(who party) int {
 		return slices.IndexFunc(h, func(header string) bool { return who != nobody && namedParty(header) == who })
 	}
 	candidates := slices.Concat([]int{h.namedLike(phoneHeader)}, h.Among(NameHeaders), []int{ofParty(owner)})
-	if owner == nobody { // In an order with one phone, that is where the parcel goes.
-		candidates = append(candidates, ofParty(user), ofParty(recipient), ofParty(buyer))
+	for _, who := range []party{user, recipient, buyer} {
+		if owner == nobody && !r.hasPhonesOf(who, h, sample) { // In an order with one phone, that is where the parcel goes.
+			candidates = append(candidates, ofParty(who))
+		}
 	}
 	for _, at := range candidates {
 		if at >= 0 && !holdsOrderNumbers(sample, at) {
@@ -78,6 +80,16 @@ func (h Headers) NameColumn(phoneHeader string, sample []sheet.Row) int {
 		}
 	}
 	return -1
+}
+
+// hasPhonesOf reports whether a party has a phone column of its own that is filled in.
+func (r Region) hasPhonesOf(who party, h Headers, sample []sheet.Row) bool {
+	for at, header := range h {
+		if whose, rest := partyOf(header); whose == who && slices.Contains(PhoneHeaders, rest) && holds(sample, at, r.isMeantAsPhone) {
+			return true
+		}
+	}
+	return false
 }
 
 // namedLike finds 推荐人姓名 for 推荐人手机, or returns -1.

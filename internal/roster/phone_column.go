@@ -32,7 +32,8 @@ func (r Region) PhoneColumns(headers Headers, sample []sheet.Row) []int {
 		}
 	}
 	if found := holding(sample, plain, r.IsPhone); len(found) > 0 {
-		return headers.preferMobile(found)
+		found = headers.preferMobile(found)
+		return append(r.ownersBefore(found, slices.Concat(plain, ofParties), headers, sample), found...)
 	}
 	if found := holding(sample, ofParties, r.IsPhone); len(found) > 0 {
 		found = headers.preferMobile(found)
@@ -54,10 +55,23 @@ func (r Region) PhoneColumns(headers Headers, sample []sheet.Row) []int {
 	return found
 }
 
+// ownersBefore returns the customer's phone columns, if the chosen one comes later and may be somebody else's: in
+// 收货人手机, 快递员, 手机号 the last belongs to whoever is named just before it.
+func (r Region) ownersBefore(chosen, columns []int, headers Headers, sample []sheet.Row) []int {
+	hasOwner := func(at int) bool { return !slices.Contains(PhoneHeaders, Bare(headers[at])) }
+	last := chosen[0]
+	if len(chosen) > 1 || hasOwner(last) {
+		return nil
+	}
+	return slices.DeleteFunc(holding(sample, columns, r.isMeantAsPhone), func(at int) bool {
+		return at >= last-1 || !hasOwner(at) && !namesBystander.MatchString(Bare(headers[last-1]))
+	})
+}
+
 // rivalsOf returns the columns without usable phones that may be the customer's own, where a party's column has phones.
 func (r Region) rivalsOf(chosen int, columns []int, headers Headers, sample []sheet.Row) []int {
 	owner, _ := partyOf(headers[chosen])
-	name := headers.NameColumn(headers[chosen], sample)
+	name := r.NameColumn(headers, headers[chosen], sample)
 	takesOthersName := owner != user && name >= 0 && namedParty(headers[name]) != owner
 	return slices.DeleteFunc(columns, func(at int) bool {
 		who, _ := partyOf(headers[at])

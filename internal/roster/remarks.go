@@ -6,18 +6,22 @@ import (
 	"strings"
 )
 
+// wontHave leaves out the 不 of a question, as in 发不发短信, and the 别 of a word such as 分别.
+const wontHave = `(?:^|[^发收么啥何])不(?:要|想|愿意?|希望|用|需要|许|准|让)?|(?:^|[^分特个级类])别|勿|拒绝|谢绝|禁止|停止|暂停`
+
 var (
 	optingOutWord = regexp.MustCompile(`^` + teller + `(?:` + optingOut + `|(?:加入|列入|拉入|在|on|the)*(?:黑名单|拉黑|blacklist(?:ed)?|blocklist(?:ed)?)(?:客户|用户|会员)?|` +
 		`回复(?:td|stop)|(?:replied|texted)stop|(?:please|pls)?no(?:more)?(?:` + marketing + `))` + ofTexts + `(?:messages?)?(?:please|pls|thanks)?$`)
 	// These are requests, whatever else their clause says.
-	optingOutPhrase = regexp.MustCompile(`(?:不要|不想|不愿意?|不希望|别|勿|拒绝|禁止)再?(?:给\p{Han}{1,3}?)?再?(?:发送?|接?收到?|推送)(?:任何)?(?:` + marketing + `)|` +
+	optingOutPhrase = regexp.MustCompile(`(?:` + wontHave + `)再?(?:给\p{Han}{1,3}?)?再?(?:发送?|接?收到?|推送)(?:任何)?(?:` + marketing + `)|` +
+		`(?:` + marketing + `)(?:就|也|都|请|以后)*(?:不(?:要|用|想|需要)|别|勿)再?(?:给[我他她])?(?:发送?|接?收)?了?$|` +
 		`(?:donot|dont|doesnot|doesnt|never)(?:want(?:to(?:get|receive))?|send(?:him|her|them|me)?)(?:any)?(?:more)?(?:` + marketing + `)|` +
 		`(?:^|please|said|says)(?:stoptexting|do(?:not|nt)(?:contact|text)(?:him|her|them|me|again|anymore)*$)|` +
 		`(?:asked|wants|requested)to(?:be)?(?:unsubscribe|optout|optedout)`)
 	comingBack = regexp.MustCompile(`恢复|重新订阅|取消退订|解除|移出|resubscribed|optedback`)
 
 	// Each way of opting out has one of these. Few other values do, and are spared the regular expressions.
-	optOutClues = strings.Split("退,拒,取消,勿,扰,擾,不,别,別,禁,黑,td,unsub,opt,dnc,not,n't,n’t,dont,no ,no-,no_,nosms,停,屏蔽,never,stop,list", ",")
+	optOutClues = strings.Split("退,拒,谢绝,謝絕,取消,勿,扰,擾,不,别,別,禁,黑,td,unsub,opt,dnc,not,n't,n’t,dont,no ,no-,no_,nosms,停,屏蔽,never,stop,list", ",")
 )
 
 // Under these TD is the reply that opts out. Elsewhere it may be a bank, a country or initials.

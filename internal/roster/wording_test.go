@@ -32,10 +32,16 @@ func TestLeaveIsGivenInFewWords(t *testing.T) {
 }
 
 func TestAShortRemarkRefuses(t *testing.T) {
-	for _, cell := range []string{"禁止营销", "不要联系", "请勿再联系", "TD", "No SMS please", "no-sms", "no_marketing"} {
+	for _, cell := range []string{
+		"禁止营销", "不要联系", "请勿再联系", "TD", "No SMS please", "no-sms", "no_marketing", "拒绝联系", "禁止触达", "不联系", "谢绝推销", "暂停营销",
+		"不发短信", "客户要求不再发送短信", "客户说别再发了", "老客户，不用给他发短信", "短信以后不要发了", "广告别再发", "不收短信",
+	} {
 		assert.True(t, heard("备注", cell).Refuses, cell)
 	}
-	for _, column := range []string{"Bank|TD", "备注|不要联系快递", "审核(1同意 2拒绝)|2"} {
+	for _, column := range []string{
+		"Bank|TD", "备注|不要联系快递", "审核(1同意 2拒绝)|2", "备注|收不到短信", "备注|问怎么不发短信", "备注|问发不发短信", "备注|不要打电话，发短信", "发票|不发",
+		"备注|赠品不再发", "备注|放门口，无需联系", "备注|短信不错", "备注|到货分别发短信", "备注|短信不要太长",
+	} {
 		header, cell, _ := strings.Cut(column, "|")
 		assert.Zero(t, heard(header, cell), column)
 	}
@@ -44,6 +50,8 @@ func TestAShortRemarkRefuses(t *testing.T) {
 func TestCodesAndOtherWordsForSendingAreSuspected(t *testing.T) {
 	for column, want := range map[string]bool{
 		"营销短信|1|2": true, "sms_status|2": true, "是否接受推送|否": true, "停发|是": true, "短信状态|空号|拒收": true, "状态(1正常 2拒收)|2": true,
+		"是否发送|是|否": true, "短信|要|不要": true, "营销状态|正常|暂停": true, "联系偏好|短信|一概不必": true, "SMS status|weekly|paused": true,
+		"短信状态|成功|停机|空号": false, "联系偏好|短信|不限": false, "营销状态|不详": false, "短信|您的包裹已到，不要忘记凭取件码到驿站领取": false,
 		"状态|1|2": false, "短信|1|2|35": false, "是否已推送|否": false, "推送次数|0|1": false, "能否吃辣|能|不能": false, "短信状态(1成功 2失败)|1|2": false,
 	} {
 		cells := strings.Split(column, "|")

@@ -34,7 +34,7 @@ func (all columns) assign(reading Reading, sample []sheet.Row, region roster.Reg
 	if all.withRole(field.Phone) < 0 {
 		doubt = cmp.Or(doubt, all.findPhones(sample, region))
 	}
-	all.findName(sample)
+	all.findName(sample, region)
 	all.findUsualFields()
 	all.findCountry(sample, region)
 	all.nameAttributes(known)

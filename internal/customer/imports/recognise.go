@@ -67,7 +67,7 @@ func (all columns) findPhones(sample []sheet.Row, region roster.Region) error {
 }
 
 // findName leaves the halves of a name as attributes too, since a greeting needs only one.
-func (all columns) findName(sample []sheet.Row) {
+func (all columns) findName(sample []sheet.Row, region roster.Region) {
 	if all.withRole(field.Name) >= 0 {
 		return
 	}
@@ -75,7 +75,7 @@ func (all columns) findName(sample []sheet.Row) {
 	if phones >= 0 {
 		phoneHeader = all[phones].header
 	}
-	if at := all.free().NameColumn(phoneHeader, sample); at >= 0 {
+	if at := region.NameColumn(all.free(), phoneHeader, sample); at >= 0 {
 		if at = all.asWritten(all.headers()).NameBeside(at, phones); !all[at].claimed {
 			all[at].claim(field.Name)
 		}
