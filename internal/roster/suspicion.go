@@ -15,15 +15,16 @@ var (
 		"%.60q 列可能表示客户拒收营销短信（第 %d 行为 %.40q）；请指明该列是“是否退订”、“是否同意营销”，还是普通属性")
 
 	// Under a header with one of these, a yes or a no may be about marketing.
-	refusalClues = regexp.MustCompile(marketing + `|拒|扰|退订|黑名单|拉黑|屏蔽|禁[止发]|勿|触达|群发|推送|停发|停止发|是否发送?$|联系(?:意愿|偏好|限制|许可)|(?:接[收受]|同意).*(?:通知|消息)|(?:不|可|能|许)再?联[系络]|` +
-		`suppress|solicit|opt ?(?:ed)?[ _-]?(?:in|out)|unsub|consent|gdpr|contactable|no[ _-]?contact|do[ _-]?not|b(?:la|lo)ck[ _-]?list|\bdn[cd]\b|werbung`)
+	refusalClues = regexp.MustCompile(marketing + `|拒|扰|退订|[黑红]名单|排除|拉黑|屏蔽|禁[止发]|勿|触达|群发|推送|停发|停止发|是否发送?$|联系(?:意愿|偏好|限制|许可)|(?:接[收受]|同意).*(?:通知|消息)|(?:不|可|能|许)再?联[系络]|` +
+		`suppress|exclude|solicit|opt ?(?:ed)?[ _-]?(?:in|out)|unsub|consent|gdpr|contactable|no[ _-]?contact|do[ _-]?not|b(?:la|lo)ck[ _-]?list|\bdn[cd]\b|werbung`)
 	// These tell what the shop has done or decided.
 	notWishes = regexp.MustCompile(`已(?:发|接?收|联系|触达|推送)|次数|条数|(?:发送|接收)(?:状态|结果)|验证|审[核批]|支付|付款|(?:^|[^n])sent|delivered|verif|approv|payment|context|supermarket`)
 	// Under a header such as 短信状态, a digit is a code and no count.
-	codedHeader = madeOf(marketing+`|触达|推送|拒收|屏蔽|停发|联系(?:意愿|偏好|限制|许可)|contactpreference`,
+	codedHeader = madeOf(marketing+`|触达|推送|拒收|屏蔽|停发|联系(?:意愿|偏好|限制|许可)|contactpreference|^发送$`,
 		asking+`|`+marketing+`|接收|接受|通知|消息|标记|标识|标志|设置|偏好|权限|客户|会员|flag|setting|preference`)
 	// Under a coded header, a few words with one of these may refuse, however they put it.
-	denial    = regexp.MustCompile(`不(?:[^详明限]|$)|[禁拒停勿别]|关闭|撤回|无需|屏蔽|\b(?:not|never|off|paused?|stop(?:ped)?|blocked|disabled|denied|revoked|withdrawn)\b`)
+	denial = regexp.MustCompile(`不(?:[^详明限]|$)|[禁拒停勿别]|关闭|撤回|无需|屏蔽|[仅只].?(?:邮件|电话|微信)|(?:mail|call)s? only|` +
+		`\b(?:not|never|off|paused?|stop(?:ped)?|blocked|disabled|denied|revoked|withdrawn)\b`)
 	mishap    = regexp.MustCompile(`停机|不存在|不可达|不成功|不到|不在服务区|not (?:sent|delivered)`)
 	shortCode = regexp.MustCompile(`^-?\d(?:\.0)?$`)
 	// Under a header such as 退订时间, any value is a sign.

@@ -51,7 +51,8 @@ func TestCodesAndOtherWordsForSendingAreSuspected(t *testing.T) {
 	for column, want := range map[string]bool{
 		"营销短信|1|2": true, "sms_status|2": true, "是否接受推送|否": true, "停发|是": true, "短信状态|空号|拒收": true, "状态(1正常 2拒收)|2": true,
 		"是否发送|是|否": true, "短信|要|不要": true, "营销状态|正常|暂停": true, "联系偏好|短信|一概不必": true, "SMS status|weekly|paused": true,
-		"短信状态|成功|停机|空号": false, "联系偏好|短信|不限": false, "营销状态|不详": false, "短信|您的包裹已到，不要忘记凭取件码到驿站领取": false,
+		"联系偏好|短信|仅邮件": true, "Contact preference|SMS|Email only": true, "发送|发|不发": true, "红名单|是": true, "是否排除|否|是": true,
+		"联系偏好|仅短信": false, "短信状态|成功|停机|空号": false, "联系偏好|短信|不限": false, "营销状态|不详": false, "短信|您的包裹已到，不要忘记凭取件码到驿站领取": false,
 		"状态|1|2": false, "短信|1|2|35": false, "是否已推送|否": false, "推送次数|0|1": false, "能否吃辣|能|不能": false, "短信状态(1成功 2失败)|1|2": false,
 	} {
 		cells := strings.Split(column, "|")
