@@ -27,7 +27,7 @@ var (
 		"tag": {imports.Kind}, "replace_tag": {imports.Kind}, "fill_blanks": {imports.Kind}, "consent_source": {imports.Kind},
 		"consent_at": {imports.Kind}, "mapping": {imports.Kind}, "type": {imports.Kind},
 		"book": {intake.Receivables}, "mode": {intake.Receivables}, "as_of": {intake.Receivables}, "lines": {intake.Receivables},
-		"status": {intake.Receivables}, "blank_balance": {intake.Receivables}, "unit": {intake.Receivables},
+		"status": {intake.Receivables}, "blank_balance": {intake.Receivables}, "unit": {intake.Receivables}, "currency": {intake.Receivables},
 		"confirm": {imports.Kind, intake.Receivables}, "date_order": {imports.Kind, intake.Receivables}, "decimal_mark": {imports.Kind, intake.Receivables},
 	}
 )

@@ -96,8 +96,8 @@ func (c moneyColumn) read(cell string) (figure, *problem.Problem) {
 }
 
 // settleMoney decides how each column of amounts is read.
-func (r *run) settleMoney(table *sheet.Table, c columns, survey *sheet.Survey, n *notation, unitHinted bool) (err error) {
-	o := &r.job.Options
+func (r *run) settleMoney(table *sheet.Table, f *firstPass, n *notation) (err error) {
+	o, c, survey := &r.job.Options, f.columns, f.survey
 	for _, at := range c.all(moneyFields...) {
 		column := moneyColumn{at: at, field: c.fieldAt(at), currency: n.currencyOf(c, at)}
 		var assumed bool
@@ -106,7 +106,7 @@ func (r *run) settleMoney(table *sheet.Table, c columns, survey *sheet.Survey, n
 		} else if assumed {
 			o.Remembered.Took("decimal_mark", string(column.mark))
 		}
-		if column.zeros, err = r.zerosOf(table, c, at, unitHinted); err != nil {
+		if column.zeros, err = r.zerosOf(table, c, at, f.remarks.units, f.leftOut.unitHinted); err != nil {
 			return err
 		}
 		n.money = append(n.money, column)

@@ -43,8 +43,9 @@ func (p *plan) apply(e *entry, before store.Receivable) error {
 	if e.foreign && r.Currency == p.job.Options.Merchant.Currency {
 		return errNoCurrency.New().At(currencyField)
 	}
-	if signed := p.file.notation.currency(e.signed); e.currency == "" && signed != "" && signed != r.Currency && !isSharedSign(e.signed, r.Currency) {
-		return errSignDiffers.New(e.signed, r.Currency).At(currencyField)
+	sign := cmp.Or(e.signed, p.file.notation.sign)
+	if signed := p.file.notation.currency(sign); e.currency == "" && signed != "" && signed != r.Currency && !isSharedSign(sign, r.Currency) {
+		return errSignDiffers.New(sign, r.Currency).At(currencyField)
 	}
 	if e.disputed != nil {
 		r.Disputed = *e.disputed

@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"cmp"
 	"encoding/binary"
 	"regexp"
 	"strings"
@@ -120,11 +119,12 @@ func (c columns) number(cells []string) string { return identifier(stated(c.cell
 // entryOf reads all that it can of a row, even of one with a fault, which must still be matched to its receivable.
 func (f *file) entryOf(packed []byte) *entry {
 	row, inherited := unpack(packed)
+	currency := f.currencyOfRow(&row)
 	text := func(name string) string { return stated(f.cell(row.Cells, name)) }
 	e := &entry{
 		rows: []sheet.Row{row}, fault: row.Fault, inherited: inherited, number: f.number(row.Cells),
 		instalment: identifier(text(instalmentField)), customer: text(customerField), owner: identifier(text(ownerField)),
-		currency: cmp.Or(f.notation.currency(text(currencyField)), f.notation.headed), status: f.statuses.of(row.Cells),
+		currency: currency, status: f.statuses.of(row.Cells),
 	}
 	if name, shared := f.sharedLines[row.Line]; shared {
 		e.blame(name, errMergedAmount.New())

@@ -20,14 +20,13 @@ type firstPass struct {
 	*file
 	groups   *groups
 	sections sections
+	remarks  *remarks
 	survey   *sheet.Survey
 	leftOut  *leftOut
 	staff    *team.Team
 	money    []int
 
 	balances, blankBalances int
-	// unitHinted is set if a heading or a footer names a large unit.
-	unitHinted bool
 	// above has the latest names, lastNumber the latest number, and firstLine the line at which that began.
 	above      map[string]string
 	lastNumber string
@@ -39,6 +38,7 @@ func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) er
 	for {
 		row, err := table.Next()
 		if errors.Is(err, io.EOF) {
+			f.remarks.flush("", true, false)
 			return nil
 		} else if err != nil {
 			return err
@@ -46,10 +46,9 @@ func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) er
 		kind, inherited := f.groups.take(&row)
 		f.sections.take(kind, &row)
 		if kind != dataRow && row.Fault == nil {
-			f.unitHinted = f.unitHinted || slices.ContainsFunc(row.Cells, namesLargeUnit)
-			if f.counts.Skipped++; kind == totalRow {
-				f.totals.addTotal(row)
-			}
+			f.counts.Skipped++
+			f.remarks.hear(kind, row.Cells)
+			f.totals.addOther(kind, row)
 			continue
 		}
 		number := f.number(row.Cells)
@@ -60,6 +59,7 @@ func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) er
 		r.rowsRead.Add(1)
 		f.fillDittos(row)
 		f.totals.addData(row)
+		f.remarks.addData(f.cell(row.Cells, customerField), f.sections.gives(currencyField), row.Cells, f.money)
 		if row.Fault == nil {
 			f.statuses.count(row)
 		}

@@ -15,7 +15,7 @@ import (
 
 var (
 	totalLabel = regexp.MustCompile(`(?i)^[\[【<(（]?\s*[合总總小累]\pZ*[计計]($|\PL)|([合总總小累]\pZ*[计計]|汇总)\s*([(（].*|\PL*)$|` +
-		`^共\s*\d+\s*[条笔人行位]|^(grand |sub-? ?)?totals?\PL*$|^(sub-?)?total for `)
+		`^([合总總累共][计計]|总)金?[额額]($|\PL)|^共计($|\PL)|^共\s*\d+\s*[条笔人行位]|^(grand |sub-? ?)?totals?\PL*$|^(sub-?)?total for `)
 	// These may also be the names of companies.
 	looseTotalLabel = regexp.MustCompile(`(?i)^(sub-?)?totals?\b|\btotals?\PL*$`)
 	// Headings and labels that name no customer.

@@ -64,7 +64,7 @@ func (s idle) start(file string, options ...string) Job {
 		default:
 			*map[string]*string{
 				"kind": &r.Kind, "book": &r.Book, "mode": &r.Mode, "as_of": &r.AsOf, "lines": &r.Lines,
-				"blank_balance": &r.BlankBalance, "unit": &r.Unit,
+				"blank_balance": &r.BlankBalance, "unit": &r.Unit, "currency": &r.Currency,
 			}[name] = value
 		}
 	}

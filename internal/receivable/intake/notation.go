@@ -31,7 +31,10 @@ type notation struct {
 	zone  *time.Location
 	// home is the merchant's currency, and headed the first of those that the headers name for their fields.
 	home, headed string
+	// stated is the currency that titles, footers or a person give the whole file, and sign 元 if they give only that.
+	stated, sign string
 	money        []moneyColumn
+	moneyAt      []int
 	// dates remembers the first spellings, since a file has few.
 	dates map[string]day.Day
 }
@@ -77,9 +80,10 @@ func flag(cell string) (*bool, *problem.Problem) {
 }
 
 // settleNotation refuses a file that leaves its dates, its decimals or its unit in doubt.
-func (r *run) settleNotation(table *sheet.Table, c columns, survey *sheet.Survey, unitHinted bool) (n *notation, err error) {
+func (r *run) settleNotation(table *sheet.Table, f *firstPass) (n *notation, err error) {
+	c, survey := f.columns, f.survey
 	o, m := &r.job.Options, r.job.Options.Merchant
-	n = &notation{home: m.Currency, shown: survey.Shown(), dates: map[string]day.Day{}}
+	n = &notation{home: m.Currency, moneyAt: f.money, shown: survey.Shown(), dates: map[string]day.Day{}}
 	if n.zone, err = time.LoadLocation(m.Timezone); err != nil {
 		return nil, err
 	}
@@ -89,7 +93,7 @@ func (r *run) settleNotation(table *sheet.Table, c columns, survey *sheet.Survey
 	} else if assumed {
 		o.Remembered.Took("date_order", string(n.order))
 	}
-	if err := r.settleMoney(table, c, survey, n, unitHinted); err != nil {
+	if err := r.settleMoney(table, f, n); err != nil {
 		return nil, err
 	}
 	for _, column := range n.money {

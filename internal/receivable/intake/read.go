@@ -81,6 +81,7 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 	var doubt error
 	f.columns, doubt = r.assignColumns(table)
 	grouped, home := findGroups(table, &f.columns), &notation{home: r.job.Options.Merchant.Currency}
+	heard := newRemarks(table, f.columns, home)
 	headed := findSections(table, &f.columns, grouped, home)
 	f.lineColumns, f.sharedLines = f.lineAmounts(), map[int]string{}
 	err = cmp.Or(r.describe(ctx, table, f.columns, nil), doubt, f.require(numberField), f.require(customerField),
@@ -88,10 +89,10 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 	if err != nil {
 		return nil, err
 	}
-	f.statuses, f.totals = newStatuses(f.columns, r.job.Options.Statuses), &totalRows{columns: f.columns}
+	f.statuses, f.totals = newStatuses(f.columns, r.job.Options.Statuses), newTotalRows(table, f.columns)
 	pass := firstPass{
 		file: f, groups: grouped, sections: headed, survey: table.Survey(), leftOut: watchLeftOut(f.columns, home), money: f.all(moneyFields...),
-		above: map[string]string{},
+		remarks: heard, above: map[string]string{},
 	}
 	if pass.staff, err = team.Load(ctx, r.db, r.job.Merchant); err != nil {
 		return nil, err
@@ -102,7 +103,9 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 	f.counts.Skipped, f.counts.UnknownOwners = f.counts.Skipped+table.Skipped, len(f.strangers)
 	f.hasBlankBalance = pass.blankBalances > 0 && (pass.balances > 0 || !f.has(paidField))
 	f.counts.HiddenRows = table.HiddenRows
-	f.notation, doubt = r.settleNotation(table, f.columns, pass.survey, pass.unitHinted || pass.leftOut.unitHinted)
+	if f.notation, doubt = r.settleNotation(table, &pass); doubt == nil {
+		doubt = r.settleCurrency(f, heard)
+	}
 	if err := cmp.Or(r.ask(ctx, table, f, pass.leftOut), doubt); err != nil {
 		return nil, err
 	}

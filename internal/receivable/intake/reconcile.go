@@ -26,6 +26,8 @@ type check struct {
 	stated   money.Amount
 	// sum is that of the rows that can be read, whether or not they are then rejected.
 	sum columnSum
+	// slack is what the total itself may have been rounded by.
+	slack money.Amount
 }
 
 func (c check) gap() money.Amount { return c.stated - c.sum.by[c.rule] }
@@ -40,27 +42,36 @@ func (c check) rounding() money.Amount {
 	return money.Amount(float64(steps) * hundredth * math.Pow10(c.column.zeros))
 }
 
-func (c check) agrees() bool { return abs(c.gap()) <= c.rounding() }
+func (c check) agrees() bool { return abs(c.gap()) <= c.rounding()+c.slack }
 
 func closer(a, b check) int { return cmp.Compare(abs(a.gap()), abs(b.gap())) }
 
 // checks returns, for each column that has a total, the reading of that total which is closest to the rows.
 func (f *file) checks(sums sums) (all []check) {
-	grand := f.totals.grand()
+	grand, written := f.totals.grand(), f.writtenChecks(sums)
+	rows := grand
+	if len(grand) == 0 && f.totals.running != nil {
+		rows = []sheet.Row{*f.totals.running}
+	}
 	for i, column := range f.notation.money {
 		candidates := map[string][]check{}
 		propose := func(currency string, stated money.Amount) {
 			for rule := range sumRules {
-				candidates[currency] = append(candidates[currency], check{column, currency, rule, stated, sums.of(i, currency)})
+				candidates[currency] = append(candidates[currency], check{column, currency, rule, stated, sums.of(i, currency), 0})
 			}
 		}
-		for _, row := range grand {
+		for _, row := range rows {
 			if stated, _ := column.read(column.cell(row.Cells)); stated.given {
 				propose(f.currencyOfTotal(row, column, sums), stated.Amount)
 			}
 		}
 		if stated, whole := f.sumOfSubtotals(i); len(grand) == 0 && whole {
 			propose("", stated)
+		}
+		for _, c := range written {
+			if c.column.at == column.at {
+				candidates[c.currency] = append(candidates[c.currency], c)
+			}
 		}
 		for _, currency := range slices.Sorted(maps.Keys(candidates)) {
 			all = append(all, slices.MinFunc(candidates[currency], closer))

@@ -21,7 +21,7 @@ type said struct {
 	Ignore       []string          `json:"ignore,omitempty"`
 	Statuses     map[string]string `json:"statuses,omitempty"`
 	BlankBalance string            `json:"blank_balance,omitempty"`
-	Unit         string            `json:"unit,omitempty"`
+	Answers      map[string]string `json:"answers,omitempty"`
 	SumLines     bool              `json:"sum_lines,omitempty"`
 	Notation     sheet.Notation    `json:"notation"`
 }
@@ -32,6 +32,7 @@ type origin struct {
 	AsOf         day.Day        `json:"as_of,omitempty"`
 	Notation     sheet.Notation `json:"notation"`
 	Zeros        map[string]int `json:"zeros,omitempty"`
+	Sign         string         `json:"sign,omitempty"`
 	BlankBalance string         `json:"blank_balance,omitempty"`
 	// Taken has, for the numbers of which only some rows were rejected, the due dates of the others. It is nil if they
 	// were too many.
@@ -90,7 +91,7 @@ func (r *run) recall(ctx context.Context, table *sheet.Table) error {
 		o.Assumed = sheet.Notation{
 			DateOrder: cmp.Or(own.Notation.DateOrder, o.Assumed.DateOrder), DecimalMark: cmp.Or(own.Notation.DecimalMark, o.Assumed.DecimalMark),
 		}
-		o.Taken, o.Zeros, o.BlankBalance = own.Taken, own.Zeros, cmp.Or(o.BlankBalance, own.BlankBalance)
+		o.Taken, o.Zeros, o.Sign, o.BlankBalance = own.Taken, own.Zeros, own.Sign, cmp.Or(o.BlankBalance, own.BlankBalance)
 	}
 	if importing.ReasonColumns(names) > 0 { // A few rows are never a book's whole list.
 		o.Snapshot, o.Mended = false, true
@@ -140,15 +141,27 @@ func (s said) complete(o *store.ImportOptions, names []string, told *importing.R
 		o.BlankBalance = s.BlankBalance
 		told.Took("blank_balance", s.BlankBalance)
 	}
-	if o.Unit == "" {
-		o.Unit = s.Unit
-		told.Took("unit", s.Unit)
-	}
 	if s.SumLines && !o.LinesGiven {
 		o.SumLines = true
 		told.Took("lines", "sum")
 	}
-	o.Assumed = s.Notation
+	o.Assumed, o.Answers = s.Notation, s.Answers
+}
+
+// answer returns what is given for an option, or else was given when a file left it in doubt by the same words. Other
+// words may mean another unit or currency.
+func (r *run) answer(option, given, words string) string {
+	const mostAnswers = 50
+	o, key := &r.job.Options, option+":"+words
+	if given == "" {
+		o.Remembered.Took(option, o.Answers[key])
+		return o.Answers[key]
+	}
+	if o.Answers == nil || len(o.Answers) >= mostAnswers {
+		o.Answers = map[string]string{}
+	}
+	o.Answers[key] = given
+	return given
 }
 
 func orEmpty[V any](pairs map[string]V) map[string]V {
@@ -161,7 +174,7 @@ func orEmpty[V any](pairs map[string]V) map[string]V {
 // noteOrigin keeps how a file was read, for its rejects.
 func (r *run) noteOrigin(f *file) {
 	o := r.job.Options
-	own := origin{Book: r.job.Book, AsOf: o.AsOf, Notation: f.notation.shown, Zeros: map[string]int{}, Taken: orEmpty(maps.Clone(o.Taken))}
+	own := origin{Book: r.job.Book, AsOf: o.AsOf, Notation: f.notation.shown, Sign: f.notation.sign, Zeros: map[string]int{}, Taken: orEmpty(maps.Clone(o.Taken))}
 	if o.Snapshot {
 		own.AsOf = o.Date()
 	}
@@ -180,7 +193,7 @@ func (r *run) noteOrigin(f *file) {
 func (r *run) learn(ctx context.Context, tx *db.Tx) error {
 	o := r.job.Options
 	return r.memory.Learn(ctx, tx, r.job.Job, r.lesson.names, r.progress.Rejected, said{
-		Map: o.Map, MapMore: o.MapMore, Ignore: o.Ignore, Statuses: o.Statuses, BlankBalance: o.BlankBalance, Unit: o.Unit, SumLines: o.SumLines,
+		Map: o.Map, MapMore: o.MapMore, Ignore: o.Ignore, Statuses: o.Statuses, BlankBalance: o.BlankBalance, Answers: o.Answers, SumLines: o.SumLines,
 		Notation: sheet.Notation{
 			DateOrder: cmp.Or(o.Reading.DateOrder, o.Assumed.DateOrder), DecimalMark: cmp.Or(o.Reading.DecimalMark, o.Assumed.DecimalMark),
 		},

@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/day"
 	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/money"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/books"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
@@ -31,7 +32,8 @@ type BookOptions struct {
 
 	Statuses     []string `query:"status,explode" maxItems:"200" doc:"MEANING:WORD, where the meaning of a status is open, paid, void or credit."`
 	BlankBalance string   `query:"blank_balance" enum:"paid,open" doc:"What a blank balance means, where the file's total does not tell."`
-	Unit         string   `query:"unit" enum:"1,1000,10000" doc:"What the amounts are multiplied by, where the file leaves their unit in doubt."`
+	Unit         string   `query:"unit" enum:"1,1000,10000,1000000,100000000" doc:"What the amounts are multiplied by, where the file leaves their unit in doubt."`
+	Currency     string   `query:"currency" doc:"The code of the currency of the rows that name none. It wins over a title or a footer."`
 }
 
 // Request is what is asked of one import.
@@ -50,7 +52,13 @@ func (r Request) job(ctx context.Context, m store.Merchant, today day.Day) (job 
 	job.Options = store.ImportOptions{
 		Merchant: m, Today: today, Reading: r.Reading, Ignore: r.Ignore,
 		DryRun: r.DryRun, Confirm: r.Confirm, Snapshot: r.Mode == "snapshot", SumLines: r.Lines == "sum",
-		BlankBalance: r.BlankBalance, Unit: r.Unit, Recollection: r.Recollection, BookGiven: r.Book != "", LinesGiven: r.Lines != "",
+		BlankBalance: r.BlankBalance, Unit: r.Unit, Currency: strings.ToUpper(r.Currency),
+		Recollection: r.Recollection, BookGiven: r.Book != "", LinesGiven: r.Lines != "",
+	}
+	if r.Currency != "" {
+		if err := money.CheckCurrency(job.Options.Currency); err != nil {
+			return job, err
+		}
 	}
 	if r.AsOf != "" {
 		if job.Options.AsOf, err = day.ParseUpTo(r.AsOf, today); err != nil {

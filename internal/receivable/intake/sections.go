@@ -15,6 +15,7 @@ var noteFromTitles = problem.Define(problem.Invalid, "from_headings",
 // section is a field that titles and headings give for the rows below them, such as 币别：美元 or 已收款. It gets a
 // column of its own, so that rejected rows keep it.
 type section struct {
+	field string
 	// read returns what a title or a heading says, if anything.
 	read    func(cells []string) string
 	current string
@@ -22,28 +23,43 @@ type section struct {
 
 type sections []*section
 
-// findSections judges by the start of a table, and adds the columns.
+// findSections judges by the start of a table, and adds the columns. The currency of its titles is settled at its end.
 func findSections(table *sheet.Table, c *columns, g *groups, n *notation) (found sections) {
-	add := func(name string, read func([]string) string) {
-		s := &section{read: read}
+	starts := func(read func([]string) string) bool {
+		return slices.ContainsFunc(table.Titles, func(row sheet.Row) bool { return read(row.Cells) != "" }) ||
+			slices.ContainsFunc(table.Sample, func(row sheet.Row) bool { return g.kindOf(row.Cells) == headingRow && read(row.Cells) != "" })
+	}
+	if n.titlesCount(*c) && starts(n.inHeading) {
+		c.addColumn(currencyField, noteFromTitles.New())
+		found = append(found, &section{field: currencyField, read: n.inHeading})
+	}
+	if starts(statusHeading) {
+		s := &section{field: statusField, read: statusHeading}
 		for _, title := range table.Titles {
 			s.hear(title.Cells)
 		}
-		heads := func(row sheet.Row) bool { return g.kindOf(row.Cells) == headingRow && read(row.Cells) != "" }
-		if s.current == "" && !slices.ContainsFunc(table.Sample, heads) {
-			return
-		}
-		c.give(len(c.names), name)
-		c.notes[len(c.names)] = noteFromTitles.New()
-		c.names, found = append(c.names, roster.UnusedName(name, c.names, longestHeader)), append(found, s)
+		c.addColumn(statusField, noteFromTitles.New())
+		found = append(found, s)
 	}
-	// Beside 原币, a title can only name the currency of the accounts.
-	isOwn := func(at int) bool { return markOf(c.names[at]) == markedOwn || n.inHeader(c.names[at]) != "" }
-	if !c.has(currencyField) && !slices.ContainsFunc(c.all(moneyFields...), isOwn) {
-		add(currencyField, func(cells []string) string { return n.inTitle(strings.Join(cells, " ")) })
-	}
-	add(statusField, statusHeading)
 	return found
+}
+
+// titlesCount reports whether no column gives the currency. Beside 原币, a title can only name that of the accounts.
+func (n *notation) titlesCount(c columns) bool {
+	return !c.has(currencyField) && !slices.ContainsFunc(c.all(moneyFields...), func(at int) bool {
+		return markOf(c.names[at]) == markedOwn || n.inHeader(strings.Replace(closeUp(c.names[at]), "(元)", "", 1)) != ""
+	})
+}
+
+func (c *columns) addColumn(field string, note *problem.Problem) {
+	c.give(len(c.names), field)
+	c.notes[len(c.names)] = note
+	c.names = append(c.names, roster.UnusedName(field, c.names, longestHeader))
+}
+
+// gives reports whether a heading has given a field to the rows at hand.
+func (all sections) gives(field string) bool {
+	return slices.ContainsFunc(all, func(s *section) bool { return s.field == field && s.current != "" })
 }
 
 func statusHeading(cells []string) string {

@@ -82,7 +82,7 @@ func (s sums) addRow(f *file, currency string, row sheet.Row) {
 
 // addUp compares the file with its own totals, and settles what a blank balance means.
 func (r *run) addUp(f *file) error {
-	if f.totals.leading == nil && f.totals.groups == 0 && !f.hasBlankBalance {
+	if f.totals.leading == nil && f.totals.groups == 0 && len(f.totals.inWords()) == 0 && !f.hasBlankBalance {
 		return nil
 	}
 	all, blank := sums{}, blanks{sums: sums{}}

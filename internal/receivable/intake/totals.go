@@ -20,7 +20,10 @@ const (
 var (
 	subtotalLabel = regexp.MustCompile(`(?i)小\pZ*[计計]|本[页頁月日]|^sub-? ?total|^total for |^page total`)
 	// These rows hold no sum of the rows above them.
-	otherTotalLabel = regexp.MustCompile(`(?i)累\pZ*[计計]|平均|percent|average`)
+	otherTotalLabel = regexp.MustCompile(`(?i)[年月期季度史]\pZ*累\pZ*[计計]|平均|percent|average`)
+	// A running total that names no period should end as the sum of the file.
+	runningLabel = regexp.MustCompile(`累\pZ*[计計]`)
+	periodLabel  = regexp.MustCompile(`本[月日]`)
 )
 
 // totalRows gathers a file's own totals as it is read.
@@ -34,10 +37,24 @@ type totalRows struct {
 	// firstLabel is that of the first of them.
 	firstLabel string
 
+	// running is the 累计 below the latest row of data.
+	running *sheet.Row
+	// above and below have the rows of totals in words, and between is set if one stood among the data.
+	above, below [][]writtenTotal
+	between      bool
+
 	hasData bool
 	// customer is that of the run of data at hand. Mixed is set once a run has had two.
 	customer string
 	mixed    bool
+}
+
+func newTotalRows(table *sheet.Table, c columns) *totalRows {
+	t := &totalRows{columns: c}
+	for _, title := range table.Titles {
+		t.addWords(title)
+	}
+	return t
 }
 
 func labelOf(row sheet.Row) string {
@@ -53,6 +70,38 @@ func (t *totalRows) addData(row sheet.Row) {
 		t.mixed = true
 	}
 	t.hasData, t.trailing, t.customer = true, nil, name
+	t.running, t.below, t.between = nil, nil, t.between || t.below != nil
+}
+
+// addOther takes a row that is no data.
+func (t *totalRows) addOther(kind rowKind, row sheet.Row) {
+	isFigure := func(at int) bool {
+		_, ok := roughly(row.Cells[at])
+		return ok && hasDigit(row.Cells[at])
+	}
+	if kind == totalRow && slices.ContainsFunc(t.all(moneyFields...), isFigure) {
+		t.addTotal(row)
+	} else {
+		t.addWords(row)
+	}
+}
+
+func (t *totalRows) addWords(row sheet.Row) {
+	switch found := totalsWritten(row.Cells); {
+	case found == nil, len(t.above)+len(t.below) >= mostTotalRows:
+	case t.hasData:
+		t.below = append(t.below, found)
+	default:
+		t.above = append(t.above, found)
+	}
+}
+
+// inWords returns the totals in words that are of the whole file. Where groups have them, one is the last group's.
+func (t *totalRows) inWords() []writtenTotal {
+	if t.between {
+		return slices.Concat(t.below[min(1, len(t.below)):]...)
+	}
+	return slices.Concat(slices.Concat(t.above, t.below)...)
 }
 
 func (t *totalRows) addTotal(row sheet.Row) {
@@ -61,8 +110,13 @@ func (t *totalRows) addTotal(row sheet.Row) {
 	for _, at := range t.all(moneyFields...) {
 		figures = append(figures, row.Cells[at])
 	}
+	isOther := otherTotalLabel.MatchString(labelOf(row))
+	isRunning := !isOther && runningLabel.MatchString(labelOf(row))
+	if isRunning && t.hasData {
+		t.running = &row
+	}
 	switch {
-	case !slices.ContainsFunc(figures, hasDigit), otherTotalLabel.MatchString(labelOf(row)), len(t.leading)+len(t.trailing) >= mostTotalRows:
+	case isOther, isRunning && (!t.hasData || t.trailing != nil), len(t.leading)+len(t.trailing) >= mostTotalRows:
 	case !t.hasData:
 		t.leading = append(t.leading, row)
 	case t.trailing != nil:
@@ -81,10 +135,10 @@ func (t *totalRows) grand() []sheet.Row {
 	if t.groups > 1 && len(t.trailing) > 0 && t.endsGroup(t.trailing[0]) {
 		rows = rows[1:]
 	}
-	if t.groups > 1 || len(t.trailing) == 0 {
-		rows = slices.DeleteFunc(rows, func(row sheet.Row) bool { return subtotalLabel.MatchString(labelOf(row)) })
-	}
-	return rows
+	return slices.DeleteFunc(rows, func(row sheet.Row) bool {
+		label := labelOf(row)
+		return subtotalLabel.MatchString(label) && (t.groups > 1 || len(t.trailing) == 0 || t.running != nil && !periodLabel.MatchString(label))
+	})
 }
 
 // endsGroup reports whether the first total below the last row is like those that end the other groups.

@@ -43,6 +43,7 @@ type ImportOptions struct {
 	Statuses     map[string]string `json:"statuses,omitempty"`
 	BlankBalance string            `json:"blank_balance,omitempty"`
 	Unit         string            `json:"unit,omitempty"`
+	Currency     string            `json:"currency,omitempty"`
 
 	importing.Recollection
 	// What the request gave itself is never replaced by what is remembered.
@@ -53,6 +54,10 @@ type ImportOptions struct {
 	// Assumed settles only what the file leaves in doubt, and Zeros has the units that mended rejects no longer name.
 	Assumed sheet.Notation `json:"assumed,omitzero"`
 	Zeros   map[string]int `json:"zeros,omitempty"`
+	// Sign is the 元 that their import's title had.
+	Sign string `json:"sign,omitempty"`
+	// Answers has the units and currencies that were given for earlier files, by the words that raised the question.
+	Answers map[string]string `json:"answers,omitempty"`
 	// Mended is set for mended rejects. Taken then has, by number, the due dates of the rows that their import took, or is
 	// nil if those are not known.
 	Mended bool                 `json:"mended,omitempty"`

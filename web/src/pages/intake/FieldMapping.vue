@@ -13,9 +13,13 @@ function fieldOf({ header, field = '', question }: Schemas['ImportColumn']): str
   return choices.value.get(header) ?? (question ? undefined : taken ? '' : field)
 }
 
-/** The server adds a last column for customers who are named in headings, and it cannot be mapped. */
+/** The server adds columns for what titles and headings say, and they cannot be mapped. */
 function isAdded(column: Schemas['ImportColumn']): boolean {
-  return column === props.columns.at(-1) && column.header.startsWith('customer') && Boolean(column.note)
+  return (
+    props.columns.slice(-3).includes(column) &&
+    /^(customer|currency|status)(_\d+)?$/.test(column.header) &&
+    Boolean(column.note)
+  )
 }
 </script>
 

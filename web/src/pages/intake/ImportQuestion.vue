@@ -6,6 +6,7 @@ import { t } from '@/i18n'
 import EncodingField from '@/pages/imports/EncodingField.vue'
 import RejectsOfField from '@/pages/imports/RejectsOfField.vue'
 import ColumnQuestions from './ColumnQuestions.vue'
+import CurrencyField from './CurrencyField.vue'
 import StatusMeanings from './StatusMeanings.vue'
 
 // Why a dry run failed, with the answers if it is a question.
@@ -18,6 +19,7 @@ const statuses = defineModel<Map<string, Meaning>>('statuses', { required: true 
 const options = [
   ...(Object.keys(valuesOf) as (keyof typeof valuesOf)[]),
   'status',
+  'currency',
   'sheet',
   'encoding',
   'rejects_of',
@@ -73,6 +75,7 @@ function leaveOut(header: string): void {
       </div>
     </template>
     <EncodingField v-else-if="asked === 'encoding'" :model-value="answers.encoding" @update:model-value="answer" />
+    <CurrencyField v-else-if="asked === 'currency'" :model-value="answers.currency" @update:model-value="answer" />
     <RejectsOfField
       v-else-if="asked === 'rejects_of'"
       :kind="job.kind"

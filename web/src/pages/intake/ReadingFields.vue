@@ -9,6 +9,7 @@ import { t } from '@/i18n'
 import EncodingField from '@/pages/imports/EncodingField.vue'
 import HiddenRowsField from '@/pages/imports/HiddenRowsField.vue'
 import NotationFields from '@/pages/imports/NotationFields.vue'
+import CurrencyField from './CurrencyField.vue'
 
 const props = defineProps<{ kind: Kind; filename: string; tried?: Schemas['Import'] }>()
 const answers = defineModel<Answers>({ required: true })
@@ -39,6 +40,11 @@ const answered = computed(() =>
         v-if="kind === 'receivables'"
         v-model:date-order="answers.date_order"
         v-model:decimal-mark="answers.decimal_mark"
+      />
+      <CurrencyField
+        v-if="kind === 'receivables'"
+        v-model="answers.currency"
+        :taken="taken.currency ?? t('imports.automatic')"
       />
       <HiddenRowsField v-if="answers.hidden_rows" v-model="answers.hidden_rows" />
       <FormField v-for="option in answered" :key="option" :name="option" :label="t(`intake.${option}`)">

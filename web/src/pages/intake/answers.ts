@@ -12,7 +12,7 @@ export type Meaning = (typeof meanings)[number]
 /** The options that are answered by one of a few values. */
 export const valuesOf = {
   blank_balance: ['paid', 'open'],
-  unit: ['1', '1000', '10000'],
+  unit: ['1', '1000', '10000', '1000000', '100000000'],
   hidden_rows: ['skip', 'include'],
   date_order: ['ymd', 'dmy', 'mdy'],
   decimal_mark: ['point', 'comma'],
@@ -30,6 +30,7 @@ export interface Target {
 export type Answers = { [Option in Closed]?: (typeof valuesOf)[Option][number] } & {
   sheet?: string
   encoding?: string
+  currency?: string
   lines?: 'reject' | 'sum'
   rejects_of?: string
   forget?: boolean
@@ -45,7 +46,13 @@ export function isClosed(option?: string): option is Closed {
 export function answerLabel(option: Closed, value: string): string {
   const labels: Record<Closed, Record<string, string>> = {
     blank_balance: { paid: t('intake.blankPaid'), open: t('intake.blankOpen') },
-    unit: { 1: t('intake.ones'), 1000: t('intake.thousands'), 10000: t('intake.tenThousands') },
+    unit: {
+      1: t('intake.ones'),
+      1000: t('intake.thousands'),
+      10000: t('intake.tenThousands'),
+      1000000: t('intake.millions'),
+      100000000: t('intake.hundredMillions'),
+    },
     hidden_rows: { skip: t('imports.skip'), include: t('imports.include') },
     date_order: { ymd: t('imports.ymd'), dmy: t('imports.dmy'), mdy: t('imports.mdy') },
     decimal_mark: { point: t('intake.point'), comma: t('intake.comma') },
@@ -69,6 +76,7 @@ export function assign(choices: Choices, columns: Schemas['ImportColumn'][], hea
 export function describeRemembered(option: string, value: string): string | undefined {
   if (option === 'book') return `${t('intake.book')}: ${bookName(value)}`
   if (option === 'as_of') return `${t('intake.asOf')}: ${value}`
+  if (option === 'currency') return `${t('intake.currency')}: ${value}`
   if (option === 'lines') return t('intake.sum')
   if (option === 'blank_balance' || option === 'unit') return `${t(`intake.${option}`)}: ${answerLabel(option, value)}`
   if (option !== 'status') return undefined
