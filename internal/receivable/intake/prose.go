@@ -119,7 +119,7 @@ func isReportWords(text string) bool {
 func weigh(left, word, right string) mention {
 	before, after := wordsBefore.FindString(left), wordsAfter.FindString(right)
 	lead := otherLabel.FindString(left)
-	m := mention{word: word, phrase: strings.Join(strings.Fields(lead+before+word+after), " ")}
+	m := mention{word: word, weight: unrelated, phrase: strings.Join(strings.Fields(lead+before+word+after), " ")}
 	label, figure := labelBefore.FindStringSubmatch(left), figureAfter.FindStringSubmatch(right)
 	next, _ := utf8.DecodeRuneInString(right)
 	bracketed := strings.HasSuffix(left, "(") && !unicode.IsLetter(next)

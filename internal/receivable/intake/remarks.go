@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/hongyan-sms/hongyan/internal/sheet"
 )
@@ -91,8 +92,19 @@ func (r *remarks) hear(kind rowKind, cells []string) {
 }
 
 func remarksIn(cells []string) []mention {
+	if !slices.ContainsFunc(cells, func(cell string) bool { return strings.ContainsFunc(cell, mayBeInMention) }) {
+		return nil
+	}
 	text := prose(cells)
 	return slices.Concat(mentionsIn(text), latinUnitIn(text), unknownCurrencyIn(text))
+}
+
+// mayBeInMention spares most subtotals the patterns, which would be much of an import's time.
+func mayBeInMention(r rune) bool {
+	if unicode.Is(unicode.Han, r) {
+		return strings.ContainsRune(currencyForms+scaleWords, r)
+	}
+	return unicode.IsLetter(r) || unicode.IsSymbol(r) || r == '\'' || r == '’'
 }
 
 // addData takes a row of data. Headed says that a heading has given it a currency.
