@@ -80,6 +80,9 @@ func (r *run) assignColumns(table *sheet.Table) (columns, error) {
 		slices.Contains(strings.Fields(paymentDates), roster.Bare(c.names[c.of[paidDateField]])) {
 		delete(c.of, paidDateField)
 	}
+	if r.job.Kind == Receivables {
+		c.assignSides()
+	}
 	return c, err
 }
 

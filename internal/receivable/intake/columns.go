@@ -25,6 +25,8 @@ type columns struct {
 	// settled lists the columns that a person has spoken of, and so raise no question.
 	settled          []int
 	notes, questions map[int]*problem.Problem
+	// ledger is set if the payments are a ledger's credit side, where a receipt has a row of its own.
+	ledger bool
 }
 
 func (c columns) has(name string) bool {

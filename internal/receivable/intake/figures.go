@@ -56,6 +56,9 @@ func (f *file) readFigures(e *entry, cells []string) {
 	if credit && f.has(amountField) && e.amount.Amount == 0 { // A receipt has its amount among the payments.
 		e.paid.Amount = abs(e.paid.Amount)
 	}
+	if (credit || f.ledger) && f.has(amountField) && e.paid.Amount != 0 { // Its blank amount is then zero, and not left unsaid.
+		e.amount.given = true
+	}
 	if advance != 0 && (e.open.given || !e.amount.given) {
 		e.open = figure{e.open.Amount - advance, true}
 	} else if advance != 0 {

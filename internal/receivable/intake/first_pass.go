@@ -23,6 +23,7 @@ type firstPass struct {
 	remarks  *remarks
 	survey   *sheet.Survey
 	leftOut  *leftOut
+	running  runningBalance
 	staff    *team.Team
 	money    []int
 
@@ -60,11 +61,12 @@ func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) er
 		f.fillDittos(row)
 		f.totals.addData(row)
 		f.remarks.addData(f.cell(row.Cells, customerField), f.sections.gives(currencyField), row.Cells, f.money)
+		owed := f.raisesDebt(row.Cells)
 		if row.Fault == nil {
-			f.statuses.count(row)
+			f.statuses.count(row, owed)
 		}
 		if row.Fault = cmp.Or(row.Fault, checkNumber(number)); row.Fault == nil {
-			f.learn(row)
+			f.learn(row, owed)
 		}
 		if err := importing.ReserveExtra(ctx, r.heldBytes(f.file)); err != nil {
 			return err
@@ -97,7 +99,7 @@ func (f *firstPass) fillDittos(row sheet.Row) {
 	}
 }
 
-func (f *firstPass) learn(row sheet.Row) {
+func (f *firstPass) learn(row sheet.Row, owed bool) {
 	for _, name := range dateFields {
 		f.survey.Add(row.Line, f.of[name], f.cell(row.Cells, name))
 	}
@@ -105,7 +107,8 @@ func (f *firstPass) learn(row sheet.Row) {
 		digits, _ := unmarked(row.Cells[at])
 		f.survey.Add(row.Line, at, digits)
 	}
-	f.leftOut.add(row)
+	f.leftOut.add(row, owed)
+	f.running.add(f.file, row)
 	if balance := f.cell(row.Cells, openField); !sheet.IsPlaceholder(balance) || dashedZero.MatchString(balance) {
 		f.balances++
 	} else if f.has(openField) {

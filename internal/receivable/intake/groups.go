@@ -113,7 +113,7 @@ func (g *groups) kindOf(cells []string) rowKind {
 		return totalRow
 	case totalLabel.MatchString(number), (number == "" || !dated) && slices.ContainsFunc(cells, totalLabel.MatchString):
 		return totalRow
-	case dated:
+	case dated, g.ledger && bringsForward(cells):
 		return dataRow
 	case priced && (looseTotalLabel.MatchString(number) || number == "" && slices.ContainsFunc(cells, looseTotalLabel.MatchString)):
 		if g.nested && slices.ContainsFunc(cells, g.isNextName) {

@@ -92,7 +92,7 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 	f.statuses, f.totals = newStatuses(f.columns, r.job.Options.Statuses), newTotalRows(table, f.columns)
 	pass := firstPass{
 		file: f, groups: grouped, sections: headed, survey: table.Survey(), leftOut: watchLeftOut(f.columns, home), money: f.all(moneyFields...),
-		remarks: heard, above: map[string]string{},
+		remarks: heard, above: map[string]string{}, running: watchBalance(f.columns),
 	}
 	if pass.staff, err = team.Load(ctx, r.db, r.job.Merchant); err != nil {
 		return nil, err
@@ -106,7 +106,7 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 	if f.notation, doubt = r.settleNotation(table, &pass); doubt == nil {
 		doubt = r.settleCurrency(f, heard)
 	}
-	if err := cmp.Or(r.ask(ctx, table, f, pass.leftOut), doubt); err != nil {
+	if err := cmp.Or(r.ask(ctx, table, &pass), doubt); err != nil {
 		return nil, err
 	}
 	f.twin = f.notation.money[0]
@@ -122,11 +122,15 @@ func (r *run) read(ctx context.Context, content io.ReaderAt, rows *importing.Sor
 }
 
 // ask stores what the rows have shown of the columns, and returns the first question about them.
-func (r *run) ask(ctx context.Context, table *sheet.Table, f *file, rest *leftOut) error {
+func (r *run) ask(ctx context.Context, table *sheet.Table, f *firstPass) error {
+	f.statuses.finish()
 	if r.job.Writing { // It has been accepted.
 		return r.describe(ctx, table, f.columns, f.statuses.seen)
 	}
-	f.questions = rest.questions()
+	f.questions = f.leftOut.questions()
+	if question := f.running.question(f.columns); question != nil {
+		f.questions[f.of[openField]] = question
+	}
 	if err := r.describe(ctx, table, f.columns, f.statuses.seen); err != nil {
 		return err
 	}

@@ -39,6 +39,7 @@ type statusColumn struct {
 	remarks bool
 	// types is set for a column of types of document, most of which say nothing.
 	types bool
+	words *typeWords
 }
 
 func newStatuses(c columns, given map[string]string) *statuses {
@@ -56,7 +57,7 @@ func newStatuses(c columns, given map[string]string) *statuses {
 		s.columns = append(s.columns, column)
 	}
 	for _, at := range c.all(typeField) {
-		s.columns = append(s.columns, statusColumn{at: at, header: c.names[at], types: true})
+		s.columns = append(s.columns, statusColumn{at: at, header: c.names[at], types: true, words: &typeWords{}})
 	}
 	return s
 }
@@ -94,15 +95,15 @@ func (s *statuses) read(column statusColumn, cell string) status {
 		return issued
 	case usual == partlyPaid && !s.hasPayments: // To chase the whole of it is a person's choice.
 		return unknownStatus
-	case usual == unknownStatus && column.remarks && !mayClose(key):
+	case usual == unknownStatus && column.remarks && !mayClose(key) && !creditName.MatchString(key):
 		return issued
 	default:
 		return usual
 	}
 }
 
-// count takes in a row for the report.
-func (s *statuses) count(row sheet.Row) {
+// count takes in a row for the report. Owed says that it leaves something to be paid.
+func (s *statuses) count(row sheet.Row, owed bool) {
 	for _, column := range s.columns {
 		cell := stated(row.Cells[column.at])
 		same := func(seen store.ImportStatus) bool {
@@ -114,7 +115,14 @@ func (s *statuses) count(row sheet.Row) {
 		}
 		found, credit := s.read(column, cell), s.marksCredit(column, cell)
 		switch {
-		case cell == "", found == issued && !credit && (column.remarks || column.types):
+		case cell == "", found == issued && !credit && column.remarks:
+			continue
+		case found == issued && !credit && column.types:
+			if isInvoiceType(statusKey(cell)) {
+				column.words.hasInvoice = true
+			} else if owed {
+				column.words.addStrange(cell, row.Line)
+			}
 			continue
 		case found == unknownStatus && s.unknown < mostStatuses:
 			s.unknown++
@@ -126,6 +134,18 @@ func (s *statuses) count(row sheet.Row) {
 			seen.Meaning = creditMeaning
 		}
 		s.seen = append(s.seen, seen)
+	}
+}
+
+// finish lists the types that only the whole file shows to be in doubt.
+func (s *statuses) finish() {
+	for _, column := range s.columns {
+		if !column.types {
+			continue
+		}
+		for _, word := range column.words.doubted() {
+			s.seen = append(s.seen, store.ImportStatus{Column: column.header, Value: word.cell, Rows: word.rows})
+		}
 	}
 }
 

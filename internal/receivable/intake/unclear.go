@@ -46,6 +46,9 @@ type watched struct {
 	differs bool
 	line    int
 	cell    string
+	// types is nil if the column cannot be of types of document, and credit is the first word for one that is not owed.
+	types  *typeWords
+	credit *strangeWord
 	// question is what a text has raised.
 	question *problem.Problem
 }
@@ -64,10 +67,14 @@ func watchLeftOut(c columns, n *notation) *leftOut {
 		twin := c.has(meant) && markOf(header) != markOf(c.names[c.of[meant]])
 		payment := paymentLike.MatchString(bare)
 		other := otherNumber.MatchString(bare) || likelyOtherNumber.MatchString(bare) && !payment && !strings.Contains(bare, "欠")
+		var types *typeWords
+		if !c.ledger && !otherType.MatchString(bare) {
+			types = &typeWords{}
+		}
 		l.watched = append(l.watched, &watched{
 			dated: silent && payment && !plannedLike.MatchString(bare) || c.guessed(dueDateField) && newDueLike.MatchString(bare),
 			gross: meant == amountField && !twin && taxed && c.guessed(amountField),
-			at:    at, least: 1, rival: meant == paidField || meant == openField,
+			at:    at, types: types, least: 1, rival: meant == paidField || meant == openField,
 			harmless: twin || meant == amountField || other && meant == "",
 			balance:  meant == openField || balanceLike.MatchString(bare), payment: payment, amount: amountLike.MatchString(bare),
 			status: statusLike.MatchString(bare) && !otherStatus.MatchString(bare),
@@ -94,7 +101,17 @@ func signedRoughly(cell string) (float64, bool) {
 	return 0, dashedZero.MatchString(cell)
 }
 
-func (l *leftOut) add(row sheet.Row) {
+// roughAmount also heeds 红字 and CR.
+func roughAmount(cell string) float64 {
+	number, _ := signedRoughly(cell)
+	if _, credit := unmarked(cell); credit {
+		return -math.Abs(number)
+	}
+	return number
+}
+
+// add takes in a row. Owed says that it leaves something to be paid.
+func (l *leftOut) add(row sheet.Row, owed bool) {
 	if l.watched == nil {
 		return
 	}
@@ -102,6 +119,7 @@ func (l *leftOut) add(row sheet.Row) {
 	open, _ := roughly(l.cell(row.Cells, openField))
 	for _, w := range l.watched {
 		cell := row.Cells[w.at]
+		w.addType(stated(cell), row.Line, owed)
 		if w.question != nil || stated(cell) == "" {
 			continue
 		}
@@ -117,6 +135,33 @@ func (l *leftOut) add(row sheet.Row) {
 			w.texts++
 		}
 	}
+}
+
+func (w *watched) addType(cell string, line int, owed bool) {
+	const longestType = 60
+	if w.types == nil || w.credit != nil || cell == "" || isDigit(cell[0]) || len(cell) > longestType {
+		return
+	}
+	switch key := statusKey(cell); {
+	case invoiceName.MatchString(key):
+		w.types.hasInvoice = true
+	case !owed:
+	case creditName.MatchString(key):
+		w.credit = &strangeWord{cell: strings.Clone(cell), line: line}
+	case !w.types.tooMany && !isInvoiceType(key):
+		w.types.addStrange(cell, line)
+	}
+}
+
+// typeDoubt returns the word, if any, by which a row that would be owed may be a receipt or the like.
+func (w *watched) typeDoubt() *strangeWord {
+	switch {
+	case w.types == nil, w.question != nil && !w.types.hasInvoice:
+		return nil
+	case w.credit == nil && w.types.doubted() != nil:
+		return &w.types.strange[0]
+	}
+	return w.credit
 }
 
 func (w *watched) addNumber(row sheet.Row, number, amount, open float64) {
@@ -191,6 +236,9 @@ func (l *leftOut) mayBeMoney(w *watched) bool {
 func (l *leftOut) questions() map[int]*problem.Problem {
 	asked := map[int]*problem.Problem{}
 	for _, w := range l.watched {
+		if word := w.typeDoubt(); word != nil {
+			w.question = errMayBeType.New(l.names[w.at], word.line, word.cell)
+		}
 		if w.question == nil && l.mayBeMoney(w) {
 			w.question = errMayBeMoney.New(l.names[w.at], w.line, w.cell)
 		}

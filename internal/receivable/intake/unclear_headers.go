@@ -14,6 +14,9 @@ var (
 	errMayBeStatus = problem.Define(problem.Invalid, "column_unclear",
 		"column %.60q may say which invoices are owed (line %d has %.40q); make it the status, or leave it out",
 		"%.60q 列可能表示单据是否仍需收款（第 %d 行为 %.40q）；请将其指定为状态，或忽略该列")
+	errMayBeType = problem.Define(problem.Invalid, "column_unclear",
+		"column %.60q may tell receipts and credits from invoices (line %d has %.40q); make it the type, or leave it out",
+		"%.60q 列可能用于区分应收单与收款、冲减（第 %d 行为 %.40q）；请将其指定为类型，或忽略该列")
 	errMayBeCurrency = problem.Define(problem.Invalid, "column_unclear",
 		"column %.60q may be the currency (line %d has %.40q); make it the currency, or leave it out",
 		"%.60q 列可能是币种（第 %d 行为 %.40q）；请将其指定为币种，或忽略该列")
@@ -51,6 +54,8 @@ var (
 	newDueLike        = regexp.MustCompile(`[延展]期|延后|^新.*[期日]|extended|revised|^newdue`)
 	// These say nothing of payment, unless their cells do.
 	otherStatus = regexp.MustCompile(`发货|出库|物流|开票|发票|打印|发送|含税|逾期|到期|对账|凭证|期初|客户|方式|人$|by$|method|deliver|ship|mail|sent|print|edi|activity|tax|overdue|customer|^state$|^is`)
+	// These say how an invoice is to be paid, or what it came from.
+	otherType   = regexp.MustCompile(`方式|条件|源单|来源|method|terms|source`)
 	otherDebtor = regexp.MustCompile(`类|[号码]|地址|电话|级|组|区|经理|type|group|id$|no$|number|code|ref|po$|address|mail|phone|contact`)
 	// An export may use these for the merchant's own company.
 	vagueCustomers = strings.Fields("company companyname 公司名称 单位名称 name accountname")

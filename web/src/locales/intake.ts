@@ -54,6 +54,7 @@ export const intake = {
       due_date: ['When it is due', '到期日'],
       amount: ['The invoice’s whole amount', '单据的应收总额'],
       status: ['Whether it is open, paid or void', '单据状态（未结、已结清、作废）'],
+      type: ['Whether it is an invoice, a receipt or a credit', '单据类型（应收、收款、冲减）'],
       currency: ['The currency', '币种'],
       customer: ['Who owes it', '欠款客户'],
       other: ['Something else: leave it out', '其他内容，不导入'],

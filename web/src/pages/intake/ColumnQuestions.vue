@@ -15,6 +15,7 @@ const likelyFields = [
   'advance',
   'amount',
   'status',
+  'type',
   'paid_date',
   'due_date',
   'currency',
