@@ -8,12 +8,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/receivable"
 	"github.com/hongyan-sms/hongyan/internal/receivable/chase"
+	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 )
 
 func TestTheEncodingThatAMerchantLastNamedIsPassedOnAtTheUpgrade(t *testing.T) {
@@ -52,4 +54,28 @@ func TestTheEncodingThatAMerchantLastNamedIsPassedOnAtTheUpgrade(t *testing.T) {
 	_, err = service.Chasing.Outbox().Step(ctx)
 	require.NoError(t, err)
 	require.Equal(t, map[ident.Merchant]string{merchant: "big5"}, told)
+}
+
+func TestStoredDebtorsAreFoundInAnyWidthAfterTheUpgrade(t *testing.T) {
+	ctx, source := t.Context(), dbtest.Empty(t)
+	old, err := db.Open(ctx, source, receivable.Schema.UpTo(2))
+	require.NoError(t, err)
+	every := "【】〔〕 \u3000\u00a0"
+	for r := '！'; r <= '～'; r++ {
+		every += string(r)
+	}
+	for id, name := range []string{"甲（沪）", "甲(沪)", every} {
+		_, err := old.Exec(ctx, "INSERT INTO debtors VALUES (1, ?, ?, ?, '', '', TRUE)", id+1, field.Key(name), name)
+		require.NoError(t, err)
+	}
+	require.NoError(t, old.Close())
+
+	database, err := db.Open(ctx, source, receivable.Schema)
+	require.NoError(t, err)
+	defer database.Close()
+	found, err := store.DebtorsNamed(ctx, database, 1, []string{store.MatchKey("甲 (沪）"), store.MatchKey(every)})
+	require.NoError(t, err)
+	require.Equal(t, []store.Debtor{
+		{ID: 1, Name: "甲（沪）", DoNotChase: true}, {ID: 2, Name: "甲(沪)", DoNotChase: true}, {ID: 3, Name: every, DoNotChase: true},
+	}, found)
 }

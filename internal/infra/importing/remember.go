@@ -94,6 +94,17 @@ func (m Memory[Said, Own]) Recall(ctx context.Context, q db.Querier, job Job, as
 	return recalled, json.Unmarshal([]byte(latest.Said), &recalled.Said)
 }
 
+// Rejecting returns the latest imports that rejected rows, each with its Own alone.
+func (m Memory[Said, Own]) Rejecting(ctx context.Context, q db.Querier, job Job, limit int) ([]Recalled[Said, Own], error) {
+	latest, err := m.table.WithRejects(ctx, q, job.Merchant, job.Kind, limit)
+	all := make([]Recalled[Said, Own], len(latest))
+	for i, answers := range latest {
+		all[i].Import, all[i].Own = answers.Import, new(Own)
+		err = cmp.Or(err, json.Unmarshal([]byte(answers.Own), all[i].Own))
+	}
+	return all, err
+}
+
 // Learn belongs in the transaction that ends a job as done, unless that was a dry run. It takes all that was said,
 // with what was recalled. Mended rejects teach only their own rejects, since they may be of an old import.
 func (m Memory[Said, Own]) Learn(ctx context.Context, tx *db.Tx, job Job, names []string, rejected int, said Said, own Own) error {

@@ -2,6 +2,7 @@ package books
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
 	"github.com/hongyan-sms/hongyan/internal/field"
@@ -34,7 +35,7 @@ type Debtor struct {
 
 // NewDebtor is a debtor to add ahead of its receivables.
 type NewDebtor struct {
-	Name       string `json:"name" doc:"Unique in any letter case."`
+	Name       string `json:"name" doc:"Unique in any letter case, width and spacing."`
 	Owner      string `json:"owner,omitempty" doc:"A staff code or name, for those of its receivables that name nobody known."`
 	Terms      string `json:"terms,omitempty" doc:"Such as 30 days or 月结30天."`
 	DoNotChase bool   `json:"do_not_chase,omitempty"`
@@ -42,7 +43,7 @@ type NewDebtor struct {
 
 // DebtorChange changes a debtor. What it leaves out stays as it is.
 type DebtorChange struct {
-	Name       *string `json:"name,omitempty" doc:"Unique in any letter case."`
+	Name       *string `json:"name,omitempty" doc:"Unique in any letter case, width and spacing."`
 	Owner      *string `json:"owner,omitempty" doc:"A staff code or name, for those of its receivables that name nobody known."`
 	Terms      *string `json:"terms,omitempty" doc:"Such as 30 days or 月结30天. Due dates that were derived before stay."`
 	DoNotChase *bool   `json:"do_not_chase,omitempty"`
@@ -149,12 +150,14 @@ func (t turn) saveDebtor(ctx context.Context, d *store.Debtor) error {
 	if err := CheckDebtor(d); err != nil {
 		return err
 	}
-	named, err := store.DebtorsNamed(ctx, t.tx, t.merchant, []string{field.Key(d.Name)})
+	named, err := store.DebtorsNamed(ctx, t.tx, t.merchant, []string{store.MatchKey(d.Name)})
 	if err != nil {
 		return err
 	}
-	if len(named) > 0 && named[0].ID != d.ID {
-		return errNameTaken.New(named[0].Name).At("name").WithHint("ID %s", named[0].ID)
+	// Debtors that were stored apart under two spellings can still be edited.
+	stays := slices.ContainsFunc(named, func(other store.Debtor) bool { return other.ID == d.ID })
+	if other, found := store.Closest(named, d.Name); found && other.ID != d.ID && (!stays || field.Key(other.Name) == field.Key(d.Name)) {
+		return errNameTaken.New(other.Name).At("name").WithHint("ID %s", other.ID)
 	}
 	return store.SaveDebtors(ctx, t.tx, t.merchant, *d)
 }
@@ -164,12 +167,12 @@ func (t turn) customer(ctx context.Context, name string) (store.Debtor, error) {
 	if err := required("customer", &name, longestCustomer); err != nil {
 		return store.Debtor{}, err
 	}
-	named, err := store.DebtorsNamed(ctx, t.tx, t.merchant, []string{field.Key(name)})
+	named, err := store.DebtorsNamed(ctx, t.tx, t.merchant, []string{store.MatchKey(name)})
 	if err != nil {
 		return store.Debtor{}, err
 	}
-	if len(named) > 0 {
-		return named[0], nil
+	if d, found := store.Closest(named, name); found {
+		return d, nil
 	}
 	added := store.Debtor{ID: ident.New(), Name: name}
 	return added, store.SaveDebtors(ctx, t.tx, t.merchant, added)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
-	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/books"
@@ -108,36 +107,4 @@ func (p *plan) settleDueDate(e *entry, r *store.Receivable, debtor store.Debtor)
 		r.DueOn = agreed.Due(r.InvoicedOn)
 	}
 	return nil
-}
-
-// debtorOf returns an entry's debtor as it would be after it, or none if a stored receivable keeps its own.
-func (p *plan) debtorOf(e *entry, before store.Receivable) (store.Debtor, error) {
-	if before.ID != 0 && (e.customer == "" || e.inherited) {
-		return store.Debtor{}, nil
-	}
-	known, found := p.debtors[field.Key(e.customer)]
-	d := known
-	if !found {
-		d = store.Debtor{ID: ident.New(), Name: e.customer}
-	}
-	d.Owner, d.Terms = cmp.Or(d.Owner, e.owner), cmp.Or(d.Terms, p.file.termsOf(e.customer))
-	if d == known {
-		return d, nil
-	}
-	if fault := problem.From(books.CheckDebtor(&d)); fault != nil && fault.Field == nameField {
-		return d, fault.At(customerField)
-	} else if fault != nil {
-		return d, fault
-	}
-	return d, nil
-}
-
-func (p *plan) keepDebtor(d store.Debtor) {
-	key := field.Key(d.Name)
-	if known, found := p.debtors[key]; d.ID != 0 && d != known {
-		if _, touched := p.changedDebtors[key]; found && !touched && known.Owner != d.Owner {
-			p.reassigned = append(p.reassigned, d.ID)
-		}
-		p.debtors[key], p.changedDebtors[key] = d, d
-	}
 }

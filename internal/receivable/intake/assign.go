@@ -82,6 +82,7 @@ func (r *run) assignColumns(table *sheet.Table) (columns, error) {
 	}
 	if r.job.Kind == Receivables {
 		c.assignSides()
+		c.preferNames(headers, table.Sample)
 	}
 	return c, err
 }

@@ -27,6 +27,9 @@ type columns struct {
 	notes, questions map[int]*problem.Problem
 	// ledger is set if the payments are a ledger's credit side, where a receipt has a row of its own.
 	ledger bool
+	// codeAt is the column of the customers' codes, if hasCodes.
+	codeAt   int
+	hasCodes bool
 }
 
 func (c columns) has(name string) bool {

@@ -35,6 +35,8 @@ type entry struct {
 	fault *problem.Problem
 
 	number, instalment, customer, owner, terms string
+	// code is the customer's, if the file has one beside the name.
+	code string
 	// inherited is set if the customer is only that of the row above.
 	inherited bool
 	// currency is from its own column, and signed from a sign beside an amount.
@@ -123,7 +125,7 @@ func (f *file) entryOf(packed []byte) *entry {
 	text := func(name string) string { return stated(f.cell(row.Cells, name)) }
 	e := &entry{
 		rows: []sheet.Row{row}, fault: row.Fault, inherited: inherited, number: f.number(row.Cells),
-		instalment: identifier(text(instalmentField)), customer: text(customerField), owner: identifier(text(ownerField)),
+		instalment: identifier(text(instalmentField)), customer: text(customerField), code: f.code(row.Cells), owner: identifier(text(ownerField)),
 		currency: currency, status: f.statuses.of(row.Cells),
 	}
 	if name, shared := f.sharedLines[row.Line]; shared {

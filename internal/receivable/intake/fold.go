@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
-	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/receivable/store"
 )
 
 var (
@@ -54,7 +54,7 @@ func fold(entries []*entry, sum bool) (folded []*entry) {
 
 // absorb takes in a later row. What that gives wins, or is added to a sum.
 func (e *entry) absorb(later *entry, sum bool) {
-	differ := func(a, b string) bool { return a != "" && b != "" && field.Key(a) != field.Key(b) }
+	differ := func(a, b string) bool { return a != "" && b != "" && store.MatchKey(a) != store.MatchKey(b) }
 	switch lines := []any{e.rows[0].Line, later.rows[0].Line}; {
 	case e.fault != nil:
 	case !sum && e.instalment == "":
@@ -77,7 +77,7 @@ func (e *entry) absorb(later *entry, sum bool) {
 		}
 	}
 	if !later.inherited {
-		e.customer = cmp.Or(later.customer, e.customer)
+		e.customer, e.code = cmp.Or(later.customer, e.customer), cmp.Or(later.code, e.code)
 	}
 	e.owner, e.terms = cmp.Or(later.owner, e.owner), cmp.Or(later.terms, e.terms)
 	e.currency, e.signed = cmp.Or(later.currency, e.currency), cmp.Or(later.signed, e.signed)

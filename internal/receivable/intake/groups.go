@@ -44,6 +44,8 @@ type groups struct {
 	// shared lists the fields that are given along with the name, and current holds those of the group at hand.
 	shared  []string
 	current map[string]string
+	// lastCode is the code that came with the latest name.
+	lastCode string
 }
 
 // findGroups judges by the start of a table. For customers named in headings it adds a column.
@@ -190,6 +192,9 @@ func (g *groups) take(row *sheet.Row) (kind rowKind, inherited bool) {
 	kind = g.kindOf(row.Cells)
 	if own := ownCells(*row); kind == dataRow && g.cell(row.Cells, numberField) == "" && g.kindOf(own) == totalRow {
 		kind = totalRow // A subtotal with no label, under its customer's merged name.
+	}
+	if kind == dataRow {
+		g.shareCode(row.Cells)
 	}
 	switch {
 	case kind == headingRow && g.nested:

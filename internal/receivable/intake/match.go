@@ -11,7 +11,8 @@ import (
 
 // match returns, for each entry of one number, the stored receivable that it means. For a new one that has no ID, and
 // only an instalment that is free. An entry with a fault takes part, so that no other row lands on its receivable.
-func match(entries []*entry, stored []store.Receivable, o *store.ImportOptions) []store.Receivable {
+// Unmovable is asked only if a due date may have moved.
+func match(entries []*entry, stored []store.Receivable, snapshot bool, unmovable func() func(store.Receivable) bool) []store.Receivable {
 	matched := make([]store.Receivable, len(entries))
 	free := slices.Clone(stored)
 	slices.SortFunc(free, func(a, b store.Receivable) int { return cmp.Or(cmp.Compare(a.DueOn, b.DueOn), cmp.Compare(a.ID, b.ID)) })
@@ -54,10 +55,10 @@ func match(entries []*entry, stored []store.Receivable, o *store.ImportOptions) 
 	voids = slices.DeleteFunc(voids, func(i int) bool { return take(i, entries[i].sharesDate) })
 
 	// The rest are new, or have had their due date moved. An amount tells best, and otherwise it is the earliest that have left.
-	if o.Mended { // The other rows of their file had their own.
-		free = slices.DeleteFunc(free, func(r store.Receivable) bool { return o.Taken == nil || slices.Contains(o.Taken[r.Number], r.DueOn) })
+	if len(free) > 0 && len(left)+len(voids) > 0 {
+		free = slices.DeleteFunc(free, unmovable())
 	}
-	moves := newMoves(stored, matched, o.Snapshot)
+	moves := newMoves(stored, matched, snapshot)
 	left = slices.DeleteFunc(left, func(i int) bool {
 		return take(i, func(r store.Receivable) bool { return moves.identifies(entries[i], r) && moves.allows(entries[i], r) })
 	})

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
-	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/problem"
@@ -24,17 +23,18 @@ type plan struct {
 
 	stored   map[string][]store.Receivable
 	payments map[ident.ID][]store.Payment
-	debtors  map[string]store.Debtor
+	// debtors has them by store.MatchKey.
+	debtors map[string][]store.Debtor
 
 	changed        []store.Receivable
 	paid           []store.ImportedPayment
-	changedDebtors map[string]store.Debtor
+	changedDebtors map[ident.ID]store.Debtor
 	// reassigned lists the stored debtors that get an owner, and present the receivables that the batch names.
 	reassigned, present []ident.ID
 	// reopened lists those that are owed again.
 	reopened []ident.ID
-	// taken has the due dates that are stored of each number that has rejected rows too.
-	taken map[string][]day.Day
+	// taken has the due dates of the rows that are stored.
+	taken []takenRow
 
 	created, updated, duplicates, notOwed int
 	// rejected holds entries, each with its fault.
@@ -44,20 +44,19 @@ type plan struct {
 }
 
 func (r *run) plan(ctx context.Context, q db.Querier, f *file, b batch) (*plan, error) {
-	p := &plan{job: &r.job, file: f, changedDebtors: map[string]store.Debtor{}, taken: map[string][]day.Day{}}
+	p := &plan{job: &r.job, file: f, changedDebtors: map[ident.ID]store.Debtor{}}
 	if err := p.load(ctx, q, b); err != nil {
 		return nil, err
 	}
 	for _, entries := range b {
-		number, rejected := entries[0].number, len(p.rejected)
-		var taken []day.Day
-		for i, before := range match(entries, p.stored[number], &p.job.Options) {
-			if p.count(entries[i], before) && len(entries) > 1 {
-				taken = append(taken, entries[i].due)
+		number := entries[0].number
+		unmovable := func() func(store.Receivable) bool { return r.unmovable(entries, p.stored[number]) }
+		for i, before := range match(entries, p.stored[number], p.job.Options.Snapshot, unmovable) {
+			e := entries[i]
+			e.blame(numberField, checkMended(e, before, p.job.Options.Taken))
+			if p.count(e, before) {
+				p.taken = append(p.taken, takenRow{number, e.due})
 			}
-		}
-		if len(p.rejected) > rejected && taken != nil {
-			p.taken[number] = append(taken, p.job.Options.Taken[number]...)
 		}
 	}
 	return p, nil
@@ -71,7 +70,9 @@ func (p *plan) count(e *entry, before store.Receivable) bool {
 	}
 	switch {
 	case fault != nil:
-		p.rejected = append(p.rejected, &entry{rows: e.rows, fault: fault, currency: e.currency, signed: e.signed})
+		p.rejected = append(p.rejected, &entry{
+			rows: e.rows, fault: fault, currency: e.currency, signed: e.signed, number: e.number, customer: e.customer, amount: e.amount, open: e.open, due: e.due,
+		})
 	case e.status == void:
 		p.withdraw(before)
 		p.notOwed += len(e.rows)
@@ -97,14 +98,14 @@ func (p *plan) load(ctx context.Context, q db.Querier, b batch) error {
 	for _, entries := range b {
 		numbers = append(numbers, entries[0].number)
 		for _, e := range entries {
-			names[field.Key(e.customer)] = true
+			names[store.MatchKey(e.customer)], names[store.MatchKey(e.code)] = true, true
 		}
 	}
 	stored, err := store.ReceivablesNumbered(ctx, q, p.job.Merchant, p.job.Book, numbers)
 	if err != nil {
 		return err
 	}
-	p.stored, p.debtors = make(map[string][]store.Receivable, len(stored)), make(map[string]store.Debtor, len(names))
+	p.stored, p.debtors = make(map[string][]store.Receivable, len(stored)), make(map[string][]store.Debtor, len(names))
 	for _, r := range stored {
 		p.stored[r.Number] = append(p.stored[r.Number], r)
 	}
@@ -113,7 +114,8 @@ func (p *plan) load(ctx context.Context, q db.Querier, b batch) error {
 		return err
 	}
 	for _, d := range debtors {
-		p.debtors[field.Key(d.Name)] = d
+		key := store.MatchKey(d.Name)
+		p.debtors[key] = append(p.debtors[key], d)
 	}
 	p.payments, err = paymentsOf(ctx, q, p.job.Merchant, stored)
 	return err

@@ -10,7 +10,6 @@ import (
 	"unique"
 
 	"github.com/hongyan-sms/hongyan/internal/day"
-	"github.com/hongyan-sms/hongyan/internal/field"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/receivable/store"
@@ -61,7 +60,7 @@ type file struct {
 	seed      maphash.Seed
 }
 
-func (f *file) hash(name string) uint64 { return maphash.String(f.seed, field.Key(name)) }
+func (f *file) hash(name string) uint64 { return maphash.String(f.seed, store.MatchKey(name)) }
 
 func (f *file) termsOf(customer string) string {
 	if agreed, found := f.terms[f.hash(customer)]; found {

@@ -102,7 +102,7 @@ func (r *run) store(ctx context.Context, f *file) (present []ident.ID, err error
 		if err != nil {
 			return err
 		}
-		r.lesson.origin.noteTaken(p)
+		r.lesson.origin.note(p)
 		return found.add(p)
 	})
 	return found.present, err

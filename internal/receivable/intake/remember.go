@@ -34,20 +34,7 @@ type origin struct {
 	Zeros        map[string]int `json:"zeros,omitempty"`
 	Sign         string         `json:"sign,omitempty"`
 	BlankBalance string         `json:"blank_balance,omitempty"`
-	// Taken has, for the numbers of which only some rows were rejected, the due dates of the others. It is nil if they
-	// were too many.
-	Taken map[string][]day.Day `json:"taken"`
-}
-
-const mostTaken = 2000
-
-// noteTaken keeps the mended rejects of a plan from being matched to the instalments that it has stored.
-func (o *origin) noteTaken(p *plan) {
-	if o.Taken == nil || len(o.Taken)+len(p.taken) > mostTaken {
-		o.Taken = nil
-		return
-	}
-	maps.Copy(o.Taken, p.taken)
+	remainder
 }
 
 // lesson is what an import teaches once it is done.
@@ -70,6 +57,9 @@ func (r *run) recall(ctx context.Context, table *sheet.Table) error {
 	names := importing.ColumnNames(table, longestHeader)
 	r.lesson.names = identifying(names)
 	o := &r.job.Options
+	if err := r.recallRemainders(ctx, names); err != nil {
+		return err
+	}
 	if o.Recalled || r.job.Writing {
 		return nil
 	}
@@ -174,7 +164,7 @@ func orEmpty[V any](pairs map[string]V) map[string]V {
 // noteOrigin keeps how a file was read, for its rejects.
 func (r *run) noteOrigin(f *file) {
 	o := r.job.Options
-	own := origin{Book: r.job.Book, AsOf: o.AsOf, Notation: f.notation.shown, Sign: f.notation.sign, Zeros: map[string]int{}, Taken: orEmpty(maps.Clone(o.Taken))}
+	own := origin{Book: r.job.Book, AsOf: o.AsOf, Notation: f.notation.shown, Sign: f.notation.sign, Zeros: map[string]int{}, remainder: newRemainder(o)}
 	if o.Snapshot {
 		own.AsOf = o.Date()
 	}
@@ -192,6 +182,9 @@ func (r *run) noteOrigin(f *file) {
 // learn belongs in the transaction that ends a job as done.
 func (r *run) learn(ctx context.Context, tx *db.Tx) error {
 	o := r.job.Options
+	if r.progress.Rejected == 0 {
+		r.lesson.origin.remainder = remainder{}
+	}
 	return r.memory.Learn(ctx, tx, r.job.Job, r.lesson.names, r.progress.Rejected, said{
 		Map: o.Map, MapMore: o.MapMore, Ignore: o.Ignore, Statuses: o.Statuses, BlankBalance: o.BlankBalance, Answers: o.Answers, SumLines: o.SumLines,
 		Notation: sheet.Notation{

@@ -31,6 +31,8 @@ type run struct {
 	rowsRead atomic.Int64
 	rejects  importing.Rejects
 	lesson   lesson
+	// earlier has what the last imports into the book left undone.
+	earlier []remainder
 }
 
 func (s *Service) claim(ctx context.Context, largest int64, now time.Time) (*run, error) {

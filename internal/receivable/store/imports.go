@@ -58,12 +58,17 @@ type ImportOptions struct {
 	Sign string `json:"sign,omitempty"`
 	// Answers has the units and currencies that were given for earlier files, by the words that raised the question.
 	Answers map[string]string `json:"answers,omitempty"`
-	// Mended is set for mended rejects. Taken then has, by number, the due dates of the rows that their import took, or is
-	// nil if those are not known.
-	Mended bool                 `json:"mended,omitempty"`
-	Taken  map[string][]day.Day `json:"taken,omitzero"`
+	// Mended is set for mended rejects. Taken then has what their import stored.
+	Mended bool      `json:"mended,omitempty"`
+	Taken  TakenRows `json:"taken_rows,omitzero"`
 	// Remembered is what they took that way.
 	Remembered importing.Remembered `json:"remembered,omitzero"`
+}
+
+// TakenRows has, by number, the due dates of the rows that an import stored. Whole is set if no number is missing.
+type TakenRows struct {
+	Dates map[string][]day.Day `json:"dates,omitempty"`
+	Whole bool                 `json:"whole,omitempty"`
 }
 
 // Date is the day that the file describes.

@@ -40,18 +40,19 @@ func SaveStaff(ctx context.Context, tx *db.Tx, merchant ident.Merchant, staff ..
 	return tx.Insert(ctx, db.Insert{Table: "staff", Columns: columns, Replace: columns[2:]}, values...)
 }
 
-// DebtorsNamed returns those of up to a few thousand debtors that exist, by the field.Key of their names.
+// DebtorsNamed returns, oldest first, the debtors whose names have one of up to a few thousand MatchKeys.
 func DebtorsNamed(ctx context.Context, q db.Querier, merchant ident.Merchant, keys []string) ([]Debtor, error) {
 	list, args := db.In(keys, merchant)
-	return db.All(ctx, q, debtorFields, "SELECT "+debtorColumns+" FROM debtors WHERE merchant_id = ? AND name_key IN "+list, args...)
+	return db.All(ctx, q, debtorFields, // The sum keeps the planner from reading them all in that order.
+		"SELECT "+debtorColumns+" FROM debtors WHERE merchant_id = ? AND match_key IN "+list+" ORDER BY id + 0", args...)
 }
 
 // SaveDebtors adds or replaces debtors.
 func SaveDebtors(ctx context.Context, tx *db.Tx, merchant ident.Merchant, debtors ...Debtor) error {
-	columns := []string{"merchant_id", "id", "name_key", "name", "owner", "terms", "do_not_chase"}
+	columns := []string{"merchant_id", "id", "name_key", "match_key", "name", "owner", "terms", "do_not_chase"}
 	var values []any
 	for _, d := range debtors {
-		values = append(values, merchant, d.ID, field.Key(d.Name), d.Name, d.Owner, d.Terms, d.DoNotChase)
+		values = append(values, merchant, d.ID, field.Key(d.Name), MatchKey(d.Name), d.Name, d.Owner, d.Terms, d.DoNotChase)
 	}
 	return tx.Insert(ctx, db.Insert{Table: "debtors", Columns: columns, Replace: columns[2:]}, values...)
 }
