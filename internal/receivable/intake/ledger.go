@@ -68,7 +68,7 @@ func bringsForward(cells []string) bool {
 // runningBalance watches for a column of balances in which each includes the rows before it.
 type runningBalance struct {
 	watching bool
-	// debit and credit are columns, or -1. Bounded is set if a row's own balance cannot be more than those.
+	// debit and credit are columns, or -1. Bounded is set if a row's own balance cannot be more than those, nor a receipt leave a debt.
 	debit, credit int
 	bounded       bool
 
@@ -113,7 +113,7 @@ func (b *runningBalance) add(f *file, row sheet.Row) {
 	same := func(x, y float64) bool { return math.Abs(math.Abs(x)-math.Abs(y)) < slack } // The sign may be in a column of its own.
 	customer, running := f.cell(row.Cells, customerField), false
 	switch {
-	case b.bounded && math.Abs(balance) > max(math.Abs(debit), credit)+slack:
+	case b.bounded && (math.Abs(balance) > max(math.Abs(debit), credit)+slack || change < 0 && balance > 0 && !f.statuses.isCredit(row.Cells)):
 		b.exceeded, running = true, true
 	case b.balance != 0 && change != 0 && !same(balance, change) && same(balance, b.balance+change),
 		balance != 0 && b.change != 0 && !same(b.balance, b.change) && same(b.balance, balance+b.change): // The newest is first.

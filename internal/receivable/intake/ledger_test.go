@@ -39,3 +39,7 @@ func TestEachRowsOwnBalanceRaisesNoQuestion(t *testing.T) {
 	s.load("单号,客户,期初余额,借方,贷方,期末余额,到期日\nC,甲,900,100,300,700,2024-05-01\nD,甲,50,,,50,2024-05-02\n")
 	require.Equal(t, "600.00 200.00 700.00 50.00", s.open("2024-06-01", "A", "B", "C", "D"))
 }
+
+func TestAReceiptOfHalfIsNoDebtOfTheOtherHalf(t *testing.T) {
+	newIdle(t).refusal("column_unclear", "单号,客户,借方,贷方,余额,到期日\nA,甲,1000,,1000,2024-05-01\nS,甲,,500,500,2024-05-10\n")
+}

@@ -25,6 +25,7 @@ type statuses struct {
 	given map[string]string
 	// hasPayments is set if the file can say how much of a partly paid invoice is left.
 	hasPayments bool
+	kinds       map[string]documentKind
 
 	seen    []store.ImportStatus
 	unknown int
@@ -43,7 +44,7 @@ type statusColumn struct {
 }
 
 func newStatuses(c columns, given map[string]string) *statuses {
-	s := &statuses{given: given, hasPayments: c.has(paidField) || c.has(openField)}
+	s := &statuses{given: given, kinds: map[string]documentKind{}, hasPayments: c.has(paidField) || c.has(openField)}
 	for _, at := range c.all(statusField) {
 		column := statusColumn{at: at, header: c.names[at]}
 		switch bare := roster.Bare(column.header); {
@@ -89,7 +90,7 @@ func (s *statuses) read(column statusColumn, cell string) status {
 		return meanings[meaning]
 	}
 	switch usual := usualStatus(key); {
-	case column.types && doubtfulType.MatchString(key) && !creditType.MatchString(key):
+	case column.types && s.kindOf(key) == doubtfulKind:
 		return unknownStatus
 	case column.types:
 		return issued
@@ -118,7 +119,7 @@ func (s *statuses) count(row sheet.Row, owed bool) {
 		case cell == "", found == issued && !credit && column.remarks:
 			continue
 		case found == issued && !credit && column.types:
-			if isInvoiceType(statusKey(cell)) {
+			if s.kindOf(statusKey(cell)) == invoiceKind {
 				column.words.hasInvoice = true
 			} else if owed {
 				column.words.addStrange(cell, row.Line)

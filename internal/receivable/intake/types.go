@@ -20,9 +20,9 @@ var (
 	invoiceType = regexp.MustCompile(`(应收款?|销售|销货|出库|发货|送货|对账|结算)单?$|[发發专普电开]票|^([蓝藍]字?|借方?|平|正常|无|期初.*|dr|debit(note|memo)?|inv|sales?|bill)$|invoice$`)
 
 	// Under any header, these show that a column tells one kind of document from another.
-	invoiceName = regexp.MustCompile(`^(标准|销售|其他)?(应收单?|发票)$|^销售单$|^(sales|customer|tax)?invoice$`)
-	creditName  = regexp.MustCompile(receipts + `|^收[到回取].*款|^收.+[货欠]款$|^(销售)?(退货|退款|核销)单?$|^([红紅][字冲沖](发票)?|贷方?|收据|坏账损失)$|` +
-		`^(credit(note|memo)|(customer|cash|bank)?(payment|receipt)(entry|received)?|refund|writeoff)$`)
+	invoiceName = regexp.MustCompile(`^((标准|销售|其他)?(应收单?|发票)|销售单|(sales|customer|tax)?invoice)$`)
+	creditName  = regexp.MustCompile(`^(` + receipts + `|^收[到回取].*款|^收.+[货欠]款$|^(销售)?(退货|退款|核销)单?$|^([红紅][字冲沖](发票)?|贷方?|收据|坏账损失)$|` +
+		`^(credit(note|memo)|(customer|cash|bank)?(payment|receipt)(entry|received)?|refund|writeoff)$)`)
 )
 
 // creditMeaning is the meaning by which a person says that a word marks a credit.
@@ -46,7 +46,7 @@ func (s *statuses) marksCredit(column statusColumn, cell string) bool {
 	if meaning, answered := s.given[key]; answered {
 		return meaning == creditMeaning
 	}
-	return column.types && creditType.MatchString(key)
+	return column.types && s.kindOf(key) == creditKind
 }
 
 // raisesDebt reports whether a row, as far as it is understood, leaves something to be paid.
@@ -91,6 +91,34 @@ func (t *typeWords) doubted() []strangeWord {
 	return t.strange
 }
 
-func isInvoiceType(key string) bool {
-	return invoiceType.MatchString(key) && !doubtfulType.MatchString(key)
+type documentKind int
+
+const (
+	strangeKind documentKind = iota
+	invoiceKind
+	doubtfulKind
+	creditKind
+)
+
+func kindOfType(key string) documentKind {
+	switch {
+	case creditType.MatchString(key):
+		return creditKind
+	case doubtfulType.MatchString(key):
+		return doubtfulKind
+	case invoiceType.MatchString(key):
+		return invoiceKind
+	}
+	return strangeKind
+}
+
+// kindOf remembers the first words, since a file has few.
+func (s *statuses) kindOf(key string) documentKind {
+	kind, known := s.kinds[key]
+	if !known {
+		if kind = kindOfType(key); len(s.kinds) < mostStatuses && len(key) <= longestHeader {
+			s.kinds[strings.Clone(key)] = kind
+		}
+	}
+	return kind
 }

@@ -49,6 +49,8 @@ type watched struct {
 	// types is nil if the column cannot be of types of document, and credit is the first word for one that is not owed.
 	types  *typeWords
 	credit *strangeWord
+	// lastOwed need not be judged again.
+	lastOwed string
 	// question is what a text has raised.
 	question *problem.Problem
 }
@@ -142,13 +144,18 @@ func (w *watched) addType(cell string, line int, owed bool) {
 	if w.types == nil || w.credit != nil || cell == "" || isDigit(cell[0]) || len(cell) > longestType {
 		return
 	}
+	if cell == w.lastOwed {
+		return
+	} else if owed {
+		w.lastOwed = cell
+	}
 	switch key := statusKey(cell); {
 	case invoiceName.MatchString(key):
 		w.types.hasInvoice = true
 	case !owed:
 	case creditName.MatchString(key):
 		w.credit = &strangeWord{cell: strings.Clone(cell), line: line}
-	case !w.types.tooMany && !isInvoiceType(key):
+	case !w.types.tooMany && kindOfType(key) != invoiceKind:
 		w.types.addStrange(cell, line)
 	}
 }
