@@ -30,8 +30,12 @@ func TestAReceiptIsNeverOwed(t *testing.T) {
 func TestTypesUnderAnyHeaderAreAskedAbout(t *testing.T) {
 	s := newIdle(t)
 	for _, words := range [][3]string{
-		{"业务类型", "应收单", "收款单"}, {"类别", "销售", "回款"}, {"单据", "应收单", "以物抵债"}, {"摘要", "五月货物", "收到甲公司货款"},
-		{"单据名称", "应收单", "坏账核销"}, {"Kind", "Invoice", "Payment"},
+		{"业务类型", "应收单", "收款单"},
+		{"类别", "销售", "回款"},
+		{"单据", "应收单", "以物抵债"},
+		{"摘要", "五月货物", "收到甲公司货款"},
+		{"单据名称", "应收单", "坏账核销"},
+		{"Kind", "Invoice", "Payment"},
 	} {
 		s.shop = newShop()
 		file := typed(words[0], words[1], words[2])
@@ -46,8 +50,14 @@ func TestTypesUnderAnyHeaderAreAskedAbout(t *testing.T) {
 func TestOrdinaryTypesRaiseNoQuestion(t *testing.T) {
 	s := newIdle(t)
 	for _, words := range [][3]string{
-		{"单据类型", "标准应收单", "其他应收单"}, {"发票类型", "增值税专用发票", "普票"}, {"Type", "Goods", "Services"}, {"Type", "Invoice", "Debit Note"},
-		{"业务类型", "普通销售", "分期收款"}, {"结算方式", "电汇", "银行承兑"}, {"摘要", "货款", "月底回款"}, {"款项", "预付款", "尾款"},
+		{"单据类型", "标准应收单", "其他应收单"},
+		{"发票类型", "增值税专用发票", "普票"},
+		{"Type", "Goods", "Services"},
+		{"Type", "Invoice", "Debit Note"},
+		{"业务类型", "普通销售", "分期收款"},
+		{"结算方式", "电汇", "银行承兑"},
+		{"摘要", "货款", "月底回款"},
+		{"款项", "预付款", "尾款"},
 	} {
 		require.Nil(t, s.try(typed(words[0], words[1], words[2])).Failure, words)
 	}
