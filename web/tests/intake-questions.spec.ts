@@ -75,6 +75,17 @@ test('what a file leaves unclear is asked in place, and only once', async ({ hon
   })
 })
 
+test('a currency that only the total names is asked for', async ({ hongyan, visitor }) => {
+  const page = await newMerchant(hongyan, visitor)
+  await open(page, 'Import')
+  await check(page, '单据编号,客户名称,应收金额,到期日\nA1,甲,120,2024-05-01\n合计（美元）,,120,\n')
+  await region(page, 'Question').locator('.el-select').click()
+  await page.getByRole('option', { name: 'USD US Dollar' }).click()
+  await expect(region(page, 'Money in the file')).toContainText('USD')
+  await finish(page)
+  expect(await call(page, 'GET', '/receivables')).toMatchObject({ items: [{ amount: '120.00', currency: 'USD' }] })
+})
+
 test('a snapshot is reconciled, confirmed as shown, and remembered', async ({ hongyan, visitor, complaints }) => {
   const page = await newMerchant(hongyan, visitor)
   const header = '单据编号,客户名称,到期日,应收金额,已收金额\n'
