@@ -86,6 +86,17 @@ test('a currency that only the total names is asked for', async ({ hongyan, visi
   expect(await call(page, 'GET', '/receivables')).toMatchObject({ items: [{ amount: '120.00', currency: 'USD' }] })
 })
 
+test('a column that tells receipts from invoices is asked about', async ({ hongyan, visitor }) => {
+  const page = await newMerchant(hongyan, visitor)
+  await open(page, 'Import')
+  const rows = '应收单,A1,甲,1000,2024-05-01\n收款单,S1,甲,400,2024-05-10\n'
+  await check(page, '业务类型,单据编号,客户名称,金额,到期日\n' + rows)
+  await region(page, 'Question').locator('.el-select').click()
+  await page.getByRole('option', { name: 'Whether it is an invoice, a receipt or a credit' }).click()
+  await finish(page)
+  expect(await owed(page)).toEqual(['A1 1000.00', 'S1 -400.00'])
+})
+
 test('a snapshot is reconciled, confirmed as shown, and remembered', async ({ hongyan, visitor, complaints }) => {
   const page = await newMerchant(hongyan, visitor)
   const header = '单据编号,客户名称,到期日,应收金额,已收金额\n'
