@@ -148,3 +148,15 @@ func TestASilentServerTimesOut(t *testing.T) {
 	_, err := target(t, server.URL).Post(ctx, []byte("{}"))
 	require.Equal(t, &Failure{Written: true, Code: "timeout"}, err)
 }
+
+func TestWhichURLsLookPrivate(t *testing.T) {
+	for _, private := range []string{
+		"", "http://localhost:8080", "http://127.0.0.1", "http://[::1]:80/x", "https://10.0.0.5", "http://hongyan:8080",
+		"http://sms.corp", "http://Hongyan.Default.svc.cluster.LOCAL./x",
+	} {
+		require.True(t, LooksPrivate(private), private)
+	}
+	for _, public := range []string{"https://sms.example.com/x", "http://203.0.113.7:8080", "https://local.example"} {
+		require.False(t, LooksPrivate(public), public)
+	}
+}

@@ -2,6 +2,7 @@ package egress
 
 import (
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"syscall"
@@ -46,4 +47,20 @@ func refusePrivate(_, address string, _ syscall.RawConn) error {
 		return ErrPrivate.New().WithHint("--allow-private-targets allows them")
 	}
 	return nil
+}
+
+// Endings of names that only a local network resolves.
+var localNames = []string{".localhost", ".local", ".localdomain", ".internal", ".intranet", ".lan", ".home", ".corp", ".home.arpa", ".svc"}
+
+// LooksPrivate reports whether a URL's spelling shows that nobody on the internet can reach it. It looks nothing up.
+func LooksPrivate(rawURL string) bool {
+	parsed, err := url.Parse(rawURL)
+	if err != nil {
+		return true
+	}
+	host := strings.ToLower(strings.TrimSuffix(parsed.Hostname(), "."))
+	if address, err := netip.ParseAddr(host); err == nil {
+		return !isPublic(address)
+	}
+	return !strings.Contains(host, ".") || slices.ContainsFunc(localNames, func(ending string) bool { return strings.HasSuffix(host, ending) })
 }
