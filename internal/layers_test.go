@@ -37,6 +37,7 @@ var (
 		"github.com/pressly/goose": "infra/db", "github.com/danielgtaylor/huma": "api",
 		"github.com/redis/go-redis": "infra/redis", "github.com/go-redsync/redsync": "infra/redis", "github.com/rabbitmq/amqp091-go": "infra/rabbit",
 		"github.com/minio/minio-go": "infra/s3", "github.com/prometheus/": "infra/metrics", "connectrpc.com/connect": "infra/rpc",
+		"go.opentelemetry.io/otel/sdk": "infra/otlp", "go.opentelemetry.io/otel/exporters": "infra/otlp",
 	}
 	sqlText = regexp.MustCompile("^[\"`]\\s*(SELECT|INSERT INTO|REPLACE INTO|UPDATE|DELETE FROM) ")
 )

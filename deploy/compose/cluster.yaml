@@ -37,6 +37,7 @@ x-settings: &settings
   HONGYAN_S3: http://hongyan:${MINIO_PASSWORD:?}@minio:9000/hongyan
   HONGYAN_NACOS: ${NACOS_URL:-}
   HONGYAN_OTLP: ${OTLP_URL:-}
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: ${OTLP_TRACES_URL:-}
 
 x-databases:
   - &customer {HONGYAN_DATABASE_CUSTOMER: "mysql://hongyan_customer:${CUSTOMER_DB_PASSWORD:?}@mysql:3306/hongyan_customer"}

@@ -86,7 +86,7 @@ func AddFlags(flags *pflag.FlagSet) {
 	flags.String("advertise", "", "the IP address at which they reach it (default that of --internal-listen, or else the machine's)")
 	flags.String("drain", "0s", "how long to go on answering after /readyz has turned to 503 at a stop, for a load balancer")
 	flags.String("metrics-listen", "", "the address on which Prometheus reads /metrics (default none)")
-	flags.String("otlp", "", "http://host:4318 of a collector that takes traces over OTLP (default none)")
+	flags.String("otlp", "", "http://host:4318 of a collector that takes traces over OTLP (default that of the OTEL_EXPORTER_OTLP_* variables, or none)")
 }
 
 // LoadConfig reads flags, then HONGYAN_* variables, then the --config file: the first to set a value wins.

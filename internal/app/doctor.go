@@ -14,7 +14,6 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/delivery"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/otlp"
 )
 
 // Verdict is how a check came out.
@@ -63,6 +62,7 @@ func (d Doctor) Examine(ctx context.Context) {
 		d.checkBackups(ctx)
 	}
 	d.checkParts(ctx)
+	d.checkTraces(ctx)
 }
 
 func (d Doctor) pass(check, text string) { d.Report(Finding{Sound, check, text, ""}) }
@@ -77,11 +77,6 @@ func (d Doctor) checkSettings() {
 		d.fail("configuration", err.Error(), "Write it as host:port, such as 127.0.0.1:8686.")
 	} else {
 		d.pass("configuration", "runs "+strings.Join(c.hosted(), ", "))
-	}
-	if c.OTLP != "" {
-		if _, err := otlp.New(c.OTLP, nil, nil); err != nil {
-			d.fail("otlp", err.Error(), "Give the base URL of the collector's OTLP over HTTP.")
-		}
 	}
 	for _, name := range IgnoredVariables() {
 		d.warn("configuration", name+" is not a setting, and is ignored", "If it is meant for Hongyan, `hongyan serve --help` has the names.")

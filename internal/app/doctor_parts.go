@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos"
+	"github.com/hongyan-sms/hongyan/internal/infra/otlp"
 	"github.com/hongyan-sms/hongyan/internal/infra/rabbit"
 	"github.com/hongyan-sms/hongyan/internal/infra/redis"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
@@ -58,6 +59,20 @@ func (d Doctor) checkParts(ctx context.Context) {
 			d.pass(each.flag, "it answers")
 		}
 	}
+}
+
+// checkTraces only warns of a collector that fails, since no message depends on it.
+func (d Doctor) checkTraces(ctx context.Context) {
+	exporter, flaws := otlp.Open(ctx, d.Config.OTLP, nil, slog.New(slog.DiscardHandler))
+	if exporter != nil {
+		defer exporter.Stop()
+		ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+		defer cancel()
+		if flaws = append(flaws, exporter.Try(ctx)...); len(flaws) == 0 {
+			d.pass(otlpFlag, "it takes traces")
+		}
+	}
+	d.reportFlaws(otlpFlag, flaws)
 }
 
 func ping(ctx context.Context, open func(context.Context) (part, error)) error {

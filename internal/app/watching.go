@@ -18,6 +18,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
 
+const otlpFlag = "otlp"
+
 // watching is what a serving node shows of itself. It outlasts the node's work, and so shows the stop too.
 type watching struct {
 	// answered is nil without --metrics-listen.
@@ -25,20 +27,16 @@ type watching struct {
 	stops    []func()
 }
 
-// watch starts what --otlp and --metrics-listen ask for. It must come before the services run.
+// watch starts what --otlp, OpenTelemetry's variables and --metrics-listen ask for. It must come before the services run.
 func (n *Node) watch(ctx context.Context, self func() registry.Node) (*watching, error) {
 	w, sources := &watching{}, metrics.Sources{Log: n.Log, Self: self, Nodes: n.roster.Nodes, Roles: Services, Memory: n.Memory.Usage}
-	if n.config.OTLP != "" {
-		self := self()
-		exporter, err := otlp.New(n.config.OTLP, map[string]string{
-			"service.name": "hongyan", "service.version": self.Version, "service.instance.id": self.Host + " " + self.Address,
-			"hongyan.roles": strings.Join(self.Roles, ","),
-		}, n.Log)
-		if err != nil {
-			return nil, fmt.Errorf("--otlp: %w", err)
-		}
+	exporter, err := n.openTraces(ctx, self())
+	if err != nil {
+		return nil, err
+	}
+	if exporter != nil {
 		sources.DroppedSpans = exporter.Dropped
-		w.stops = append(w.stops, trace.Record(exporter.Record), begin(ctx, exporter.Run))
+		w.stops = append(w.stops, trace.Record(exporter.Record), exporter.Stop)
 	}
 	if n.config.MetricsListen != "" {
 		listener, err := net.Listen("tcp", n.config.MetricsListen)
@@ -50,6 +48,15 @@ func (n *Node) watch(ctx context.Context, self func() registry.Node) (*watching,
 		n.Log.InfoContext(ctx, "metrics are served", "address", listener.Addr().String())
 	}
 	return w, nil
+}
+
+// openTraces returns nil if spans go nowhere.
+func (n *Node) openTraces(ctx context.Context, self registry.Node) (*otlp.Exporter, error) {
+	exporter, flaws := otlp.Open(ctx, n.config.OTLP, map[string]string{
+		"service.name": "hongyan", "service.version": self.Version, "service.instance.id": self.Host + " " + self.Address,
+		"hongyan.roles": strings.Join(self.Roles, ","),
+	}, n.Log)
+	return exporter, heed(ctx, n.Log, otlpFlag, flaws)
 }
 
 // measure has the services that this node runs report to a new set.

@@ -1,29 +1,26 @@
 // Package trace carries the ID that ties a request to its log lines, its errors and the messages it causes,
-// and marks the spans that an exporter may record.
+// and marks the spans that an exporter may record. The ID is carried whether or not one does.
 package trace
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"regexp"
-	"strconv"
-	"strings"
+
+	"go.opentelemetry.io/otel/propagation"
+	oteltrace "go.opentelemetry.io/otel/trace"
 )
 
 // Place is where in a trace some work is.
 type Place struct {
 	Trace string
-	// Span is the nearest recorded span. There is none if nothing is exported, or if the ID was read from a row.
-	Span string
+	// Span is the nearest span. There is none if the ID was made here or read from a row, and no span has begun since.
+	Span oteltrace.SpanContext
 }
 
 type contextKey struct{}
 
 const idLength = 32
-
-var traceParent = regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-([0-9a-f]{16})-([0-9a-f]{2})$`)
 
 // New returns a fresh trace ID in the W3C format.
 func New() string {
@@ -34,7 +31,8 @@ func New() string {
 
 // Valid reports whether an ID is in that format.
 func Valid(id string) bool {
-	return len(id) == idLength && strings.Trim(id, "0123456789abcdef") == "" && !allZero(id)
+	_, err := oteltrace.TraceIDFromHex(id)
+	return err == nil
 }
 
 // With returns a context that carries a trace ID.
@@ -47,15 +45,11 @@ func ID(ctx context.Context) string { return placeOf(ctx).Trace }
 
 // Resume continues the trace in a traceparent header, or begins a new one.
 func Resume(ctx context.Context, header string) context.Context {
-	match := traceParent.FindStringSubmatch(header)
-	if match == nil || allZero(match[1]) || allZero(match[2]) {
+	caller := oteltrace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{"traceparent": header}))
+	if !caller.IsValid() {
 		return With(ctx, New())
 	}
-	// A span that the caller did not record would be a parent that nobody can find.
-	if flags, _ := strconv.ParseUint(match[3], 16, 8); flags&1 == 0 {
-		return With(ctx, match[1])
-	}
-	return Place{Trace: match[1], Span: match[2]}.in(ctx)
+	return Place{Trace: caller.TraceID().String(), Span: caller}.in(ctx)
 }
 
 // Parent returns the traceparent header that continues the context's trace, or "" if it has none.
@@ -63,18 +57,20 @@ func Parent(ctx context.Context) string { return string(AppendParent(ctx, nil)) 
 
 // AppendParent is Parent for the send path, where it allocates nothing.
 func AppendParent(ctx context.Context, to []byte) []byte {
-	place, flags := placeOf(ctx), "-01"
+	place := placeOf(ctx)
 	if len(place.Trace) != idLength {
 		return to
 	}
-	if place.Span == "" {
-		flags = "-00"
+	span, flags := place.Span.SpanID(), "-00"
+	if !span.IsValid() { // The header must name one.
+		span[len(span)-1] = 1
+	}
+	if place.Span.IsSampled() {
+		flags = "-01"
 	}
 	to = append(append(append(to, "00-"...), place.Trace...), '-')
-	return append(append(to, cmp.Or(place.Span, "0000000000000001")...), flags...)
+	return append(hex.AppendEncode(to, span[:]), flags...)
 }
-
-func allZero(id string) bool { return strings.Trim(id, "0") == "" }
 
 func (p Place) in(ctx context.Context) context.Context {
 	return context.WithValue(ctx, contextKey{}, p)

@@ -17,7 +17,9 @@ func TestAHeaderIsContinuedOnlyIfItIsWellFormed(t *testing.T) {
 	const id = "4bf92f3577b34da6a3ce929d0e0e4736"
 	sampled := "00-" + id + "-00f067aa0ba902b7-01"
 	require.Equal(t, sampled, trace.Parent(trace.Resume(t.Context(), sampled)))
-	require.Equal(t, "00-"+id+"-0000000000000001-00", trace.Parent(trace.Resume(t.Context(), "00-"+id+"-00f067aa0ba902b7-00")))
+	unsampled := "00-" + id + "-00f067aa0ba902b7-00"
+	require.Equal(t, unsampled, trace.Parent(trace.Resume(t.Context(), unsampled)))
+	require.Equal(t, "00-"+id+"-0000000000000001-00", trace.Parent(trace.With(t.Context(), id)))
 	for _, header := range []string{"", id, strings.ToUpper(sampled), "00-" + id + "-0000000000000000-01", sampled + "\r\nHost: other"} {
 		fresh := trace.ID(trace.Resume(t.Context(), header))
 		require.True(t, trace.Valid(fresh))

@@ -1,142 +1,127 @@
-// Package otlp sends spans to an OpenTelemetry collector, as OTLP's JSON over HTTP. The official exporter would link in
-// gRPC. Ending a span never waits for the collector: what does not fit the buffer is dropped, and counted.
+// Package otlp records spans with OpenTelemetry's SDK, and exports them over HTTP as its standard variables say.
 package otlp
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"net/http"
-	"net/url"
-	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/egress"
-	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/go-logr/logr"
+	"github.com/go-logr/logr/funcr"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	oteltrace "go.opentelemetry.io/otel/trace"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
 
-const (
-	mostBuffered, spansPerPost = 8192, 512
-	postEvery, postTimeout     = time.Second, 5 * time.Second
-	// How long a stop waits for the collector.
-	lastFlush  = 2 * time.Second
-	tracesPath = "/v1/traces"
-)
+// How long a stop waits for the collector.
+const lastFlush = 2 * time.Second
 
 // Exporter is one process's spans on their way out.
 type Exporter struct {
-	client   *egress.Client
-	target   *egress.Target
-	resource map[string]string
-	log      *slog.Logger
-	full     loop.Bell
-	dropped  atomic.Int64
-
-	mutex sync.Mutex
-	spans []span
+	client   otlptrace.Client
+	buffer   *buffer
+	provider *sdk.TracerProvider
+	tracer   oteltrace.Tracer
+	// sampling is set if the operator chose a sampler. Otherwise all is recorded, whatever a caller did.
+	sampling bool
 }
 
-// New returns an exporter to a collector's base URL. The resource's attributes describe the process.
-func New(base string, resource map[string]string, log *slog.Logger) (*Exporter, error) {
-	errURL := errors.New("it is not a URL such as http://host:4318") // The text may hold a password.
-	parsed, err := url.Parse(base)
-	if err != nil {
-		return nil, errURL
+// Open returns an exporter to a collector's base URL or, with none, to the variables' endpoint. It returns nil if there
+// is neither, and makes no connection. The attributes describe the process, unless the variables say otherwise.
+func Open(ctx context.Context, base string, attributes map[string]string, log *slog.Logger) (*Exporter, []flaw.Flaw) {
+	to, flaws := locate(base)
+	if to == nil {
+		return nil, flaws
 	}
-	parsed.Path = strings.TrimSuffix(strings.TrimSuffix(parsed.Path, "/"), tracesPath) + tracesPath
-	client := egress.New(true) // It is the operator's own.
-	target, err := client.Target(parsed.String(), http.Header{"Content-Type": {"application/json"}})
+	complaints := overhear()
+	client := otlptracehttp.NewClient(to.options...)
+	exporter, err := otlptrace.New(ctx, client)
 	if err != nil {
-		client.Close()
-		return nil, errURL
+		otel.Handle(err)
+		return nil, complaints()
 	}
-	return &Exporter{client: client, target: target, resource: resource, log: log, full: loop.NewBell()}, nil
+	var own []attribute.KeyValue
+	for key, value := range attributes {
+		own = append(own, attribute.String(key, value))
+	}
+	// The provider reads the variables again, and complains then.
+	process, _ := resource.New(ctx, resource.WithTelemetrySDK(), resource.WithAttributes(own...), resource.WithFromEnv())
+	e := &Exporter{client: client, buffer: newBuffer(exporter, to.host, log), sampling: variable("OTEL_TRACES_SAMPLER") != ""}
+	e.provider = sdk.NewTracerProvider(sdk.WithResource(process), sdk.WithSpanProcessor(e.buffer))
+	e.tracer = e.provider.Tracer("hongyan")
+	return e, complaints()
+}
+
+// The library's logger and error handler belong to the process.
+var overhearing sync.Mutex
+
+// overhear collects what the library says of its variables, which it would otherwise print in the middle of the log.
+func overhear() (end func() []flaw.Flaw) {
+	overhearing.Lock()
+	var flaws []flaw.Flaw
+	complain := func(text string) {
+		flaws = append(flaws, flaw.Flaw{Cause: "OpenTelemetry says: " + text, Cure: "Mend the OTEL_ variable in question.", Tolerable: true})
+	}
+	otel.SetLogger(funcr.New(func(_, text string) { complain(text) }, funcr.Options{Verbosity: 1}))
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { complain(err.Error()) }))
+	return func() []flaw.Flaw {
+		defer overhearing.Unlock()
+		otel.SetLogger(logr.Discard())
+		otel.SetErrorHandler(otel.ErrorHandlerFunc(func(error) {})) // Failed posts are told by the buffer, without their URL.
+		return flaws
+	}
 }
 
 // Record is a trace.Recorder.
 func (e *Exporter) Record(parent trace.Place, name string) (trace.Place, func(error)) {
-	if !trace.Valid(parent.Trace) { // A collector refuses a whole post for one bad ID.
-		parent = trace.Place{Trace: trace.New()}
+	under := parent.Span
+	// A span that was not recorded would be a parent that nobody can find. A trace ID alone makes a further root.
+	if !under.IsValid() || !under.IsSampled() && !e.sampling {
+		id, _ := oteltrace.TraceIDFromHex(parent.Trace) // With no valid ID a new trace begins.
+		under = oteltrace.SpanContext{}.WithTraceID(id)
 	}
-	s := span{Trace: parent.Trace, ID: trace.New()[:spanIDLength], Parent: parent.Span, Name: name, Kind: internalKind}
-	began := time.Now()
-	return trace.Place{Trace: s.Trace, Span: s.ID}, func(err error) {
-		s.Start, s.Status = began.UnixNano(), statusOf(err)
-		s.End = s.Start + time.Since(began).Nanoseconds()
-		e.add(s)
+	_, span := e.tracer.Start(oteltrace.ContextWithSpanContext(context.Background(), under), name)
+	return trace.Place{Trace: span.SpanContext().TraceID().String(), Span: span.SpanContext()}, func(err error) {
+		if err != nil {
+			span.SetStatus(codes.Error, codeOf(err))
+		}
+		span.End()
 	}
 }
 
-// Dropped counts the spans that found the buffer full, or that the collector refused.
-func (e *Exporter) Dropped() int64 { return e.dropped.Load() }
-
-func (e *Exporter) add(s span) {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	if len(e.spans) == mostBuffered {
-		e.dropped.Add(1)
-	} else if e.spans = append(e.spans, s); len(e.spans) == spansPerPost {
-		e.full.Ring()
+// codeOf tells only a problem's code, since an error's text may quote a phone number. The log has the rest.
+func codeOf(err error) string {
+	if cause := problem.From(err); cause != nil {
+		return cause.Code
 	}
+	return ""
 }
 
-// Run posts spans until ctx ends, and then what is left. It logs only when failing begins, and when it ends.
-func (e *Exporter) Run(ctx context.Context) {
-	defer e.client.Close()
-	lasting, giveUp := context.WithCancel(context.WithoutCancel(ctx)) // A post that is cut off would be repeated.
-	defer giveUp()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastFlush, giveUp) })()
-	for failing, last := false, false; !last; {
-		select {
-		case <-ctx.Done():
-			last = true
-		case <-e.full:
-		case <-time.After(postEvery):
-		}
-		posted, err := e.flush(lasting)
-		if err != nil && !failing {
-			failing = true
-			e.log.WarnContext(ctx, "the collector takes no traces", "host", e.target.Host(), "error", err)
-		} else if err == nil && posted && failing {
-			failing = false
-			e.log.InfoContext(ctx, "the collector takes traces again", "host", e.target.Host())
-		}
+// Dropped counts the spans that found the buffer full, or that the collector did not take.
+func (e *Exporter) Dropped() int64 { return e.buffer.dropped.Load() }
+
+// Try posts no spans, to see whether the collector would take them.
+func (e *Exporter) Try(ctx context.Context) []flaw.Flaw {
+	if err := e.client.UploadTraces(ctx, nil); err != nil {
+		return []flaw.Flaw{explain(e.buffer.host, err)}
 	}
+	return nil
 }
 
-// flush posts what is in the buffer now. What may be taken later stays there.
-func (e *Exporter) flush(ctx context.Context) (posted bool, err error) {
-	e.mutex.Lock()
-	waiting := e.spans
-	e.mutex.Unlock()
-	for spans := range slices.Chunk(waiting, spansPerPost) {
-		again, err := e.post(ctx, spans)
-		if again {
-			return posted, err
-		}
-		e.mutex.Lock()
-		e.spans = e.spans[len(spans):]
-		e.mutex.Unlock()
-		if posted = true; err != nil {
-			e.dropped.Add(int64(len(spans)))
-			return posted, err
-		}
-	}
-	return posted, nil
-}
-
-func (e *Exporter) post(ctx context.Context, spans []span) (again bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, postTimeout)
+// Stop posts what is left.
+func (e *Exporter) Stop() {
+	ctx, cancel := context.WithTimeout(context.Background(), lastFlush)
 	defer cancel()
-	answer, err := e.target.Post(ctx, encode(e.resource, spans))
-	if err != nil || answer.Status/100 == 2 {
-		return err != nil, err
-	}
-	passing := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
-	return slices.Contains(passing, answer.Status), fmt.Errorf("it answered %d", answer.Status)
+	_ = e.provider.Shutdown(ctx)
+	_ = e.client.Stop(ctx) // It cuts off a post that hangs.
 }

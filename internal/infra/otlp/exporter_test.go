@@ -1,133 +1,191 @@
 package otlp
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/infra/otlp/otlptest"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
 
-func exporterTo(t *testing.T, base string, log io.Writer) *Exporter {
-	e, err := New(base, map[string]string{"service.name": "hongyan"}, slog.New(slog.NewTextHandler(log, nil)))
-	require.NoError(t, err)
-	t.Cleanup(e.client.Close)
+const (
+	aliyunPath  = "/adapt_hunter2@abc_hunter2@def/api/otlp/traces"
+	callersSpan = "00f067aa0ba902b7"
+)
+
+func setVariables(t *testing.T, pairs ...string) {
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		t.Setenv("OTEL_"+name, value)
+	}
+}
+
+// export records the process's spans until the test ends.
+func export(t *testing.T, base string, log io.Writer) *Exporter {
+	e, flaws := Open(t.Context(), base, map[string]string{"service.name": "hongyan", "service.version": "1"}, slog.New(slog.NewTextHandler(log, nil)))
+	require.Empty(t, flaws)
+	t.Cleanup(trace.Record(e.Record))
+	t.Cleanup(e.Stop)
 	return e
 }
 
-func (e *Exporter) record(spans int) {
-	for i := range spans {
-		_, end := e.Record(trace.Place{}, strconv.Itoa(i))
+func record(t *testing.T, spans int) {
+	for range spans {
+		_, end := trace.Start(t.Context(), "work")
 		end(nil)
 	}
 }
 
-func (e *Exporter) stop() {
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel()
-	e.Run(ctx)
-}
+func flush(t *testing.T, e *Exporter) { require.NoError(t, e.provider.ForceFlush(t.Context())) }
 
-func TestAStopFlushesSpansThatTheOfficialTypesRead(t *testing.T) {
-	collector := otlptest.Start(t)
-	e, began := exporterTo(t, collector.URL+"/", io.Discard), time.Now()
-	caller := trace.Place{Trace: trace.New(), Span: "00f067aa0ba902b7"}
-	outer, endOuter := e.Record(caller, "outer")
-	inner, endInner := e.Record(outer, "inner")
-	_, endStray := e.Record(trace.Place{Trace: "not an ID"}, "stray")
+func TestSpansKeepTheirTraceAndHoldNoNumber(t *testing.T) {
+	collector, id := otlptest.Start(t), trace.New()
+	e := export(t, collector.URL, io.Discard)
+	outer, endOuter := trace.Start(trace.Resume(t.Context(), "00-"+id+"-"+callersSpan+"-01"), "outer")
+	_, endInner := trace.Start(outer, "inner")
 	endInner(errors.New("no route to 13800138000"))
 	endOuter(fmt.Errorf("wrapped: %w", &problem.Problem{Code: "insufficient_funds", English: "for 13800138000"}))
-	endStray(nil)
-	e.stop()
+	_, end := trace.Start(trace.With(t.Context(), id), "stored")
+	end(nil)
+	_, end = trace.Start(trace.Resume(t.Context(), "00-"+id+"-"+callersSpan+"-00"), "unsampled")
+	end(nil)
+	_, end = trace.Start(trace.With(t.Context(), "not an ID"), "stray")
+	end(nil)
+	flush(t, e)
 
 	spans := collector.Spans()
-	require.Len(t, spans, 3)
-	require.WithinDuration(t, began, spans[0].Start, time.Minute)
-	require.True(t, spans[1].End.After(spans[1].Start))
-	require.Regexp(t, "^[0-9a-f]{32} [0-9a-f]{16}$", spans[2].Trace+" "+spans[2].ID)
+	require.Len(t, spans, 5)
+	require.Regexp(t, "^[0-9a-f]{32}$", spans[4].Trace)
+	require.Equal(t, "00-"+id+"-"+spans[1].ID+"-01", trace.Parent(outer))
+	outerID := spans[1].ID
 	for i := range spans {
-		spans[i].Start, spans[i].End = time.Time{}, time.Time{}
+		spans[i].ID, spans[i].Start, spans[i].End, spans[i].Resource = "", time.Time{}, time.Time{}, nil
 	}
-	resource := map[string]string{"service.name": "hongyan"}
 	require.Equal(t, []otlptest.Span{
-		{Trace: caller.Trace, ID: inner.Span, Parent: outer.Span, Name: "inner", Failed: true, Resource: resource},
-		{Trace: caller.Trace, ID: outer.Span, Parent: caller.Span, Name: "outer", Failed: true, Message: "insufficient_funds", Resource: resource},
-		{Trace: spans[2].Trace, ID: spans[2].ID, Name: "stray", Resource: resource},
-	}, spans)
+		{Trace: id, Parent: outerID, Name: "inner", Failed: true},
+		{Trace: id, Parent: callersSpan, Name: "outer", Failed: true, Message: "insufficient_funds"},
+		{Trace: id, Name: "stored"},
+		{Trace: id, Name: "unsampled"},
+	}, spans[:4])
 }
 
-func TestABusyCollectorGetsWhatFitTheBufferOnce(t *testing.T) {
-	collector := otlptest.Start(t)
-	collector.SetStatus(http.StatusServiceUnavailable)
-	e := exporterTo(t, collector.URL+"/v1/traces", io.Discard)
-	e.record(mostBuffered + 7)
-	_, err := e.flush(t.Context())
-	require.ErrorContains(t, err, "503")
-	require.EqualValues(t, 7, e.Dropped())
-
-	collector.SetStatus(http.StatusOK)
-	_, err = e.flush(t.Context())
-	require.NoError(t, err)
-	spans := collector.Spans()
-	require.Len(t, spans, mostBuffered)
-	for i, s := range spans {
-		require.Equal(t, strconv.Itoa(i), s.Name)
+func TestEachWayOfNamingACollector(t *testing.T) {
+	const json, protobuf, basic = "application/json", "application/x-protobuf", "Basic dXNlcjpodW50ZXIy"
+	for _, each := range []struct{ flag, variable, path, encoding, authorization string }{
+		{"http://HOST", "", "/v1/traces", json, ""},
+		{"http://user:hunter2@HOST/otlp/v1/traces/", "", "/otlp/v1/traces", json, basic},
+		{"http://HOST/flag", "EXPORTER_OTLP_TRACES_ENDPOINT=http://HOST/variable", "/flag/v1/traces", json, ""},
+		{"http://HOST", "EXPORTER_OTLP_PROTOCOL=http/protobuf", "/v1/traces", protobuf, ""},
+		{"", "EXPORTER_OTLP_ENDPOINT=http://user:hunter2@HOST/otlp", "/otlp/v1/traces", protobuf, basic},
+		{"", "EXPORTER_OTLP_TRACES_ENDPOINT=http://HOST" + aliyunPath, aliyunPath, protobuf, ""},
+	} {
+		t.Run(each.flag+each.variable, func(t *testing.T) {
+			collector := otlptest.Start(t)
+			at := strings.NewReplacer("HOST", strings.TrimPrefix(collector.URL, "http://")).Replace
+			setVariables(t, at(each.variable), "EXPORTER_OTLP_HEADERS=x-tenant=a%20b", "SERVICE_NAME=sms", "RESOURCE_ATTRIBUTES=region=hz")
+			e := export(t, at(each.flag), io.Discard)
+			record(t, 1)
+			flush(t, e)
+			post := collector.Posts()[0]
+			require.Equal(t, []string{each.path, each.encoding, each.authorization, "a b"},
+				[]string{post.Path, post.Header.Get("Content-Type"), post.Header.Get("Authorization"), post.Header.Get("X-Tenant")})
+			require.Subset(t, collector.Spans()[0].Resource, map[string]string{"service.name": "sms", "region": "hz", "service.version": "1"})
+		})
 	}
 }
 
-func TestWhatACollectorRefusesForGoodIsNotPostedAgain(t *testing.T) {
+func TestThereIsNoExporterUnlessOneIsAskedForAndUnderstood(t *testing.T) {
+	base := otlptest.Start(t).URL
+	endpoint := "EXPORTER_OTLP_ENDPOINT=" + base
+	for _, each := range []struct{ flag, variables, complaint string }{
+		{"", "SERVICE_NAME=sms TRACES_EXPORTER=otlp", ""},
+		{base, "SDK_DISABLED=TRUE", ""},
+		{"", endpoint + " TRACES_EXPORTER=none", ""},
+		{"", endpoint + " TRACES_EXPORTER=zipkin", "OTEL_TRACES_EXPORTER"},
+		{"", endpoint + " EXPORTER_OTLP_PROTOCOL=grpc", "OTEL_EXPORTER_OTLP_PROTOCOL"},
+		{"", "EXPORTER_OTLP_TRACES_ENDPOINT=collector" + aliyunPath, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT is not a URL"},
+		{"", endpoint + "?token=hunter2", "has a ?"},
+		{"http://user:hunter2@%zz", "", "not a URL"},
+		{"grpc://user:hunter2@collector:4317", "", "not a URL"},
+	} {
+		t.Run(each.flag+each.variables, func(t *testing.T) {
+			setVariables(t, strings.Fields(each.variables)...)
+			e, flaws := Open(t.Context(), each.flag, nil, nil)
+			require.Nil(t, e)
+			if each.complaint == "" {
+				require.Empty(t, flaws)
+				return
+			}
+			require.ErrorContains(t, flaws[0], each.complaint)
+			require.NotContains(t, flaws[0].Error(), "hunter2")
+			require.Equal(t, each.flag == "", flaws[0].Tolerable)
+		})
+	}
+}
+
+func TestAVariableThatTheLibraryIgnoresIsTold(t *testing.T) {
+	setVariables(t, "EXPORTER_OTLP_HEADERS=Bearer hunter2", "TRACES_SAMPLER=sometimes")
+	e, flaws := Open(t.Context(), otlptest.Start(t).URL, nil, nil)
+	defer e.Stop()
+	require.Regexp(t, "OTEL_EXPORTER_OTLP_HEADERS.*sampler", fmt.Sprint(flaws))
+	require.NotContains(t, fmt.Sprint(flaws), "hunter2")
+}
+
+func TestAChosenSamplerIsObeyedAndTheIDStays(t *testing.T) {
+	collector, id := otlptest.Start(t), trace.New()
+	setVariables(t, "TRACES_SAMPLER=parentbased_always_on")
+	e := export(t, collector.URL, io.Discard)
+	for _, flags := range []string{"-00", "-01"} {
+		ctx, end := trace.Start(trace.Resume(t.Context(), "00-"+id+"-"+callersSpan+flags), flags)
+		end(nil)
+		require.Regexp(t, "^00-"+id+"-.{16}"+flags+"$", trace.Parent(ctx))
+	}
+	flush(t, e)
+	require.Len(t, collector.Spans(), 1)
+	require.Equal(t, "-01", collector.Spans()[0].Name)
+}
+
+func TestAFailureIsToldOnceAndWithoutTheToken(t *testing.T) {
 	collector := otlptest.Start(t)
-	collector.SetStatus(http.StatusBadRequest)
-	e := exporterTo(t, collector.URL, io.Discard)
-	e.record(3)
-	_, err := e.flush(t.Context())
-	require.ErrorContains(t, err, "400")
+	collector.SetStatus(http.StatusNotFound)
+	setVariables(t, "EXPORTER_OTLP_TRACES_ENDPOINT="+collector.URL+aliyunPath, "EXPORTER_OTLP_HEADERS=authentication=hunter2")
+	var log strings.Builder
+	e := export(t, "", &log)
+	for range 2 {
+		record(t, 3)
+		flush(t, e)
+	}
+	require.EqualValues(t, 6, e.Dropped())
+	refused := e.Try(t.Context())[0]
+	require.ErrorContains(t, refused, "answered 404")
+
 	collector.SetStatus(http.StatusOK)
-	e.stop()
-	require.Empty(t, collector.Spans())
-	require.EqualValues(t, 3, e.Dropped())
+	require.Empty(t, e.Try(t.Context()))
+	record(t, 1)
+	flush(t, e)
+	require.Equal(t, 1, strings.Count(log.String(), "takes no traces"))
+	require.Contains(t, log.String(), "takes traces again")
+	require.NotContains(t, log.String()+refused.Error(), "hunter2")
 }
 
 func TestASilentCollectorHoldsUpNeitherWorkNorAStop(t *testing.T) {
-	asked, over := make(chan struct{}, 1), make(chan struct{})
-	silent := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
-		loop.Bell(asked).Ring()
-		<-over
-	}))
+	over := make(chan struct{})
+	silent := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-over }))
 	defer silent.Close()
 	defer close(over)
-	var log strings.Builder
-	e := exporterTo(t, strings.Replace(silent.URL, "//", "//user:hunter2@", 1), &log)
-	ctx, stop := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { e.Run(ctx) })
-	e.record(spansPerPost)
-	<-asked
-	e.record(mostBuffered)
-	stop()
-	running.Wait()
-	require.EqualValues(t, spansPerPost, e.Dropped())
-	require.Equal(t, 1, strings.Count(log.String(), "the collector takes no traces"))
-	require.NotContains(t, log.String(), "hunter2")
-}
-
-func TestABadURLIsRefusedWithoutBeingRepeated(t *testing.T) {
-	for _, base := range []string{"collector:4318", "grpc://user:hunter2@collector:4317", "http://user:hunter2@", "http://user:hunter2@%zz"} {
-		_, err := New(base, nil, nil)
-		require.EqualError(t, err, "it is not a URL such as http://host:4318", base)
-	}
+	setVariables(t, "BSP_MAX_QUEUE_SIZE=10", "EXPORTER_OTLP_TIMEOUT=3600000", "BSP_EXPORT_TIMEOUT=3600000")
+	e := export(t, silent.URL, io.Discard)
+	record(t, 17)
+	require.EqualValues(t, 7, e.Dropped())
+	e.Stop()
 }

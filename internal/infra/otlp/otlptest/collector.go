@@ -4,17 +4,21 @@ package otlptest
 
 import (
 	"encoding/base64"
+	"encoding/hex"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	tracepb "go.opentelemetry.io/proto/slim/otlp/trace/v1"
+	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
 )
 
 // Span is one that a Collector took.
@@ -26,6 +30,12 @@ type Span struct {
 	Resource                map[string]string
 }
 
+// Post is a request that a Collector was sent.
+type Post struct {
+	Path   string
+	Header http.Header
+}
+
 // Collector is the server.
 type Collector struct {
 	URL string
@@ -33,20 +43,27 @@ type Collector struct {
 	mutex  sync.Mutex
 	status int
 	spans  []Span
+	posts  []Post
 }
 
 // Start serves a collector until the test ends.
 func Start(t testing.TB) *Collector {
 	c := &Collector{status: http.StatusOK}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		assert.Equal(t, "POST /v1/traces application/json", r.Method+" "+r.URL.Path+" "+r.Header.Get("Content-Type"))
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return
 		}
 		var posted tracepb.TracesData
-		assert.NoError(t, protojson.Unmarshal(body, &posted))
-		w.WriteHeader(c.take(&posted))
+		read, asWritten := proto.Unmarshal, hex.EncodeToString
+		if r.Header.Get("Content-Type") == "application/json" {
+			// OTLP departs from protobuf's JSON by writing IDs in hex of either case, which the decoder reads as base64.
+			read, asWritten = protojson.Unmarshal, func(id []byte) string { return strings.ToLower(base64.StdEncoding.EncodeToString(id)) }
+		}
+		assert.NoError(t, read(body, &posted))
+		if status := c.take(Post{r.URL.Path, r.Header}, &posted, asWritten); status != http.StatusOK {
+			http.Error(w, fmt.Sprint(r.URL, r.Header), status) // Gateways do repeat what they were asked.
+		}
 	}))
 	t.Cleanup(server.Close)
 	c.URL = server.URL
@@ -67,14 +84,19 @@ func (c *Collector) Spans() []Span {
 	return slices.Clone(c.spans)
 }
 
-func (c *Collector) take(posted *tracepb.TracesData) int {
+// Posts returns the requests so far, refused or not.
+func (c *Collector) Posts() []Post {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.status != http.StatusOK {
+	return slices.Clone(c.posts)
+}
+
+func (c *Collector) take(post Post, posted *tracepb.TracesData, asWritten func([]byte) string) int {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.posts = append(c.posts, post); c.status != http.StatusOK {
 		return c.status
 	}
-	// OTLP departs from protobuf's JSON by writing IDs in hex, which the decoder has read as base64.
-	asWritten := base64.StdEncoding.EncodeToString
 	for _, process := range posted.GetResourceSpans() {
 		resource := map[string]string{}
 		for _, attribute := range process.GetResource().GetAttributes() {
