@@ -14,6 +14,12 @@ type Templater interface {
 	CheckValue(kind sms.Kind, value string) string
 }
 
+// Filer is a Templater whose provider tells how a signature stands with each mainland carrier.
+type Filer interface {
+	// Filing is unknown if the provider will not tell this account. An error is a fault that may pass.
+	Filing(ctx context.Context, signature string) (sms.Filing, error)
+}
+
 // Approved names a signature and a template as their provider knows them.
 type Approved struct{ Signature, Code string }
 
@@ -36,11 +42,25 @@ type Catalogue struct {
 	Templates  []FiledTemplate  `json:"templates" nullable:"false"`
 }
 
-// FiledSignature is a sender's name.
+// Use is all that a signature may be used for.
+type Use string
+
+// The uses.
+const (
+	ForAll      Use = ""
+	ForCodes    Use = "codes"
+	ForMainland Use = "mainland"
+	ForAbroad   Use = "abroad"
+)
+
+// FiledSignature is a sender's name. Several may have one name.
 type FiledSignature struct {
-	Name   string `json:"name"`
-	State  Review `json:"state" enum:"pending,approved,refused"`
-	Reason string `json:"reason,omitempty" doc:"Why it was refused."`
+	Name    string `json:"name"`
+	OnlyFor Use    `json:"only_for,omitempty" enum:"codes,mainland,abroad" doc:"Missing if it serves every template."`
+	State   Review `json:"state" enum:"pending,approved,refused" doc:"The provider's own review. Carriers may block it all the same."`
+	Reason  string `json:"reason,omitempty" doc:"Why it was refused."`
+	// Carriers takes a call for each signature, so a Templater leaves it out.
+	Carriers sms.Filing `json:"carriers,omitempty" doc:"Its filing with each mainland carrier, where the provider tells."`
 }
 
 // FiledTemplate is a wording.

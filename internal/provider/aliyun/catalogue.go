@@ -15,13 +15,16 @@ import (
 // The values of OuterTemplateType. TemplateType numbers the same kinds otherwise.
 var kinds = map[smsapi.Scalar]sms.Kind{"0": sms.Code, "1": sms.Notice, "2": sms.Marketing}
 
+// The values of BusinessType that hold a signature to some templates.
+var uses = map[string]provider.Use{"验证码类型": provider.ForCodes}
+
 const abroadType = "3"
 
 // filed is a signature or a template.
 type filed struct {
 	SignName, TemplateCode, TemplateName, TemplateContent string
 	OuterTemplateType                                     smsapi.Scalar
-	AuditStatus                                           string
+	AuditStatus, BusinessType                             string
 	Reason                                                struct{ RejectInfo, RejectSubInfo string }
 }
 
@@ -60,7 +63,7 @@ func (s *sender) listPage(ctx context.Context, action string, index int) (items 
 
 func (f filed) signature() provider.FiledSignature {
 	state, reason := f.review()
-	return provider.FiledSignature{Name: f.SignName, State: state, Reason: reason}
+	return provider.FiledSignature{Name: f.SignName, OnlyFor: uses[f.BusinessType], State: state, Reason: reason}
 }
 
 func (f filed) template() provider.FiledTemplate {

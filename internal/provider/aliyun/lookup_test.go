@@ -56,6 +56,7 @@ func TestTheCatalogueHasEveryPage(t *testing.T) {
 	server, sender := start(t)
 	want := smsapitest.LongCatalogue(101, "${name}，您好")
 	want.Templates[0].Kind, want.Templates[1].Kind, want.Templates[2].Kind, want.Templates[3].Abroad = sms.Code, sms.Notice, sms.Marketing, true
+	want.Signatures[1].OnlyFor = provider.ForCodes
 	server.SetCatalogue(want)
 	got, err := sender.Catalogue(t.Context())
 	require.NoError(t, err)

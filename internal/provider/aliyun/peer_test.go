@@ -22,6 +22,7 @@ func TestPeerSDKMakesTheSameRequests(t *testing.T) {
 	theirs, sentAt := aliyuntest.Start(t), time.Now().Add(-48*time.Hour)
 	catalogue := smsapitest.LongCatalogue(3, "${name}")
 	catalogue.Templates[2].Kind = sms.Marketing
+	catalogue.Signatures[0].Carriers = sms.Filing{{Carrier: "unicom", State: sms.FilingMissing, Reason: "未关联资质"}}
 	for _, server := range []*aliyuntest.Server{ours, theirs} {
 		server.SetCatalogue(catalogue)
 		server.Change(func(state *aliyuntest.State) {
@@ -33,6 +34,8 @@ func TestPeerSDKMakesTheSameRequests(t *testing.T) {
 	_, err := sender.Find(t.Context(), []provider.Question{{To: first, Label: "label", SentAt: sentAt}})
 	require.NoError(t, err)
 	_, err = sender.Catalogue(t.Context())
+	require.NoError(t, err)
+	_, err = sender.(provider.Filer).Filing(t.Context(), "鸿雁0")
 	require.NoError(t, err)
 
 	// The SDK renames the fields that it knows and drops the rest, so what it read shows that the fake spells them right.
@@ -49,17 +52,21 @@ func TestPeerSDKMakesTheSameRequests(t *testing.T) {
 		}},
 		{"QuerySmsSignList", object{"pageIndex": 1, "pageSize": 50}},
 		{"QuerySmsTemplateList", object{"pageIndex": 1, "pageSize": 50}},
+		{"GetSmsSign", object{"signName": "鸿雁0"}},
 	}}, &read)
-	require.Len(t, theirs.Calls(), 5, read)
+	require.Len(t, theirs.Calls(), 6, read)
 	require.Equal(t, theirs.Calls(), ours.Calls())
 	require.Equal(t, "OK", read[1]["code"])
 	require.Subset(t, read[2]["smsSendDetailDTOs"].(object)["smsSendDetailDTO"].([]any)[0], object{"outId": "label", "sendStatus": 3.0, "errCode": "DELIVERED"})
 	reason := object{"rejectInfo": "资质不符"}
-	require.Equal(t, object{"signName": "鸿雁2", "auditStatus": "AUDIT_STATE_NOT_PASS", "reason": reason}, read[3]["smsSignList"].([]any)[2])
+	require.Equal(t, object{"signName": "鸿雁2", "businessType": "通用类型", "auditStatus": "AUDIT_STATE_NOT_PASS", "reason": reason}, read[3]["smsSignList"].([]any)[2])
 	require.Equal(t, object{
 		"templateCode": "1002", "templateName": "模板2", "templateContent": "${name}", "outerTemplateType": 2.0,
 		"auditStatus": "AUDIT_STATE_NOT_PASS", "reason": reason,
 	}, read[4]["smsTemplateList"].([]any)[2])
+	require.Equal(t, []any{object{
+		"operatorCode": "unicom", "registerStatus": -2.0, "registerStatusReasons": []any{object{"reasonDescList": []any{"未关联资质"}}},
+	}}, read[5]["signIspRegisterDetailList"])
 }
 
 func TestPeerSDKIsRefusedWithAWrongSecret(t *testing.T) {

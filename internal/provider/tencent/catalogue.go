@@ -15,6 +15,7 @@ const mainland, abroad, both = 0, 1, 3
 
 var (
 	variable  = regexp.MustCompile(`\{\d+\}`)
+	uses      = map[int]provider.Use{mainland: provider.ForMainland, abroad: provider.ForAbroad}
 	shortCode = regexp.MustCompile(`^\d{0,6}$`)
 )
 
@@ -33,7 +34,6 @@ func (s *sender) CheckValue(kind sms.Kind, value string) string {
 	return s.config.Check(value)
 }
 
-// Catalogue lists a signature that is filed twice as it stands on the mainland, where it is required.
 func (s *sender) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 	signatures, err := s.list(ctx, "DescribeSmsSignList")
 	if err != nil {
@@ -45,10 +45,7 @@ func (s *sender) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 	}
 	catalogue := provider.Catalogue{Signatures: []provider.FiledSignature{}, Templates: []provider.FiledTemplate{}}
 	for _, f := range signatures {
-		if !slices.ContainsFunc(catalogue.Signatures, func(listed provider.FiledSignature) bool { return listed.Name == f.SignName }) {
-			state, reason := f.review()
-			catalogue.Signatures = append(catalogue.Signatures, provider.FiledSignature{Name: f.SignName, State: state, Reason: reason})
-		}
+		catalogue.Signatures = f.addSignature(catalogue.Signatures)
 	}
 	for _, f := range templates {
 		for _, template := range f.templates() {
@@ -74,6 +71,21 @@ func (s *sender) list(ctx context.Context, action string) (all []filed, err erro
 		all = append(all, some...)
 	}
 	return all, nil
+}
+
+// addSignature makes one entry of a signature that stands the same on the mainland and abroad.
+func (f filed) addSignature(listed []provider.FiledSignature) []provider.FiledSignature {
+	signature := provider.FiledSignature{Name: f.SignName, OnlyFor: uses[f.International]}
+	signature.State, signature.Reason = f.review()
+	for i, twin := range listed {
+		if twin.Name == signature.Name && twin.State == signature.State && twin.Reason == signature.Reason {
+			if twin.OnlyFor != signature.OnlyFor {
+				listed[i].OnlyFor = provider.ForAll
+			}
+			return listed
+		}
+	}
+	return append(listed, signature)
 }
 
 // templates has two entries for a template that serves both the mainland and abroad.

@@ -65,6 +65,8 @@ func TestTheCatalogueHasEveryPageOfBothLists(t *testing.T) {
 	everywhere, abroad := want.Templates[199], want.Templates[0]
 	everywhere.Abroad, abroad.Abroad, abroad.Code = true, true, "2400000"
 	want.Templates = append(want.Templates, everywhere, abroad)
+	want.Signatures[1].OnlyFor = provider.ForMainland
+	want.Signatures = append(want.Signatures, provider.FiledSignature{Name: want.Signatures[1].Name, OnlyFor: provider.ForAbroad, State: provider.Passed})
 	server.SetCatalogue(want)
 	got, err := sender.Catalogue(t.Context())
 	require.NoError(t, err)

@@ -91,6 +91,9 @@ func serve(state *State, r *http.Request, body []byte) (int, any) {
 	state.Calls = append(state.Calls, smsapitest.Call{
 		Action: action, Query: query, Body: form, Headers: smsapitest.Headers(r, "X-Acs-Version", "Content-Type", "Accept"),
 	})
+	if code := state.Verdicts[action]; code != "" {
+		return http.StatusBadRequest, refusal(code)
+	}
 	var answer object
 	switch action {
 	case "SendSms":
@@ -102,6 +105,8 @@ func serve(state *State, r *http.Request, body []byte) (int, any) {
 		answer = details(state, query)
 	case "QuerySmsSignList":
 		answer = signatures(state, query)
+	case "GetSmsSign":
+		answer = filing(state, query)
 	case "QuerySmsTemplateList":
 		answer = templates(state, query)
 	default:

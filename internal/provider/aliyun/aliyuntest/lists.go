@@ -3,6 +3,7 @@ package aliyuntest
 import (
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -14,6 +15,10 @@ var (
 	beijing = time.FixedZone("", 8*60*60)
 	audits  = map[provider.Review]string{
 		provider.InReview: "AUDIT_STATE_INIT", provider.Passed: "AUDIT_STATE_PASS", provider.Declined: "AUDIT_STATE_NOT_PASS",
+	}
+	businessTypes    = map[provider.Use]string{provider.ForAll: "通用类型", provider.ForCodes: "验证码类型"}
+	registerStatuses = map[sms.FilingState]any{
+		sms.FilingMissing: -2, sms.FilingPending: -1, sms.FilingFailed: 0, sms.FilingUnproven: 1, sms.FilingLapsed: 2, sms.FilingGood: 3,
 	}
 	outerTypes = map[sms.Kind]any{sms.Code: 0, sms.Notice: 1, sms.Marketing: 2}
 )
@@ -46,9 +51,26 @@ func details(state *State, query url.Values) object {
 func signatures(state *State, query url.Values) object {
 	var all []object
 	for _, s := range state.Catalogue.Signatures {
-		all = append(all, object{"SignName": s.Name, "AuditStatus": audits[s.State], "Reason": object{"RejectInfo": s.Reason}})
+		all = append(all, object{"SignName": s.Name, "BusinessType": businessTypes[s.OnlyFor], "AuditStatus": audits[s.State], "Reason": object{"RejectInfo": s.Reason}})
 	}
 	return object{"Code": "OK", "TotalCount": len(all), "SmsSignList": pageOf(all, query, "PageIndex")}
+}
+
+// filing has every carrier carry a signature for which the catalogue names none.
+func filing(state *State, query url.Values) object {
+	carriers := sms.Filing{{Carrier: "mobile", State: sms.FilingGood}, {Carrier: "unicom", State: sms.FilingGood}, {Carrier: "telecom", State: sms.FilingGood}}
+	for _, s := range state.Catalogue.Signatures {
+		if s.Name == query.Get("SignName") && s.Carriers != nil {
+			carriers = s.Carriers
+		}
+	}
+	var details []object
+	for _, c := range carriers {
+		details = append(details, object{
+			"OperatorCode": c.Carrier, "RegisterStatus": registerStatuses[c.State], "RegisterStatusReasons": []object{{"ReasonDescList": strings.Fields(c.Reason)}},
+		})
+	}
+	return object{"Code": "OK", "SignName": query.Get("SignName"), "SignIspRegisterDetailList": details}
 }
 
 func templates(state *State, query url.Values) object {

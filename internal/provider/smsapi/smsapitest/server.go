@@ -93,6 +93,7 @@ func (s *Server[M]) SetCatalogue(catalogue provider.Catalogue) {
 }
 
 // Refuse has sends to a number in E.164, or with "" all sends, get one of the provider's codes. An empty code ends that.
+// The fake Aliyun also takes the name of an action.
 func (s *Server[M]) Refuse(number, code string) {
 	s.Change(func(state *State[M]) { state.Verdicts[number] = code })
 }

@@ -22,9 +22,11 @@ func statuses(state *State, p parameters) (all []object) {
 	return all
 }
 
-// signatures are all filed both for the mainland and abroad.
 func signatures(state *State, p parameters) (all []object) {
 	for _, s := range state.Catalogue.Signatures {
+		if s.OnlyFor != provider.ForAll && (s.OnlyFor == provider.ForAbroad) != (p.International == 1) {
+			continue
+		}
 		all = append(all, object{"SignName": s.Name, "International": p.International, "StatusCode": statusCodes[s.State], "ReviewReply": s.Reason})
 	}
 	return all

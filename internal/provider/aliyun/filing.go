@@ -1,0 +1,55 @@
+package aliyun
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+const longestFilingReason = 200
+
+var (
+	// The values of RegisterStatus.
+	filingStates = map[smsapi.Scalar]sms.FilingState{
+		"-2": sms.FilingMissing, "-1": sms.FilingPending, "0": sms.FilingFailed, "1": sms.FilingUnproven, "2": sms.FilingLapsed, "3": sms.FilingGood,
+	}
+	// passing matches the refusals that a later call may not get.
+	passing = regexp.MustCompile(`^(?:Throttling|isp\.SYSTEM_ERROR|InternalError|ServiceUnavailable|SignatureNonceUsed|http_429|http_5|` + provider.Unreadable + `)`)
+)
+
+func (s *sender) Filing(ctx context.Context, signature string) (sms.Filing, error) {
+	var answered struct {
+		SignIspRegisterDetailList []struct {
+			OperatorCode          string
+			RegisterStatus        smsapi.Scalar
+			RegisterStatusReasons []struct{ ReasonDescList []string }
+		}
+	}
+	err := s.ask(ctx, "GetSmsSign", url.Values{"SignName": {signature}}, &answered)
+	if refusal, refused := errors.AsType[smsapi.Refusal](err); refused && !passing.MatchString(string(refusal)) {
+		return sms.UnknownFiling(string(refusal)), nil
+	} else if err != nil {
+		return nil, err
+	}
+	filing := sms.UnknownFiling("")
+	for _, detail := range answered.SignIspRegisterDetailList {
+		at := slices.IndexFunc(filing, func(c sms.CarrierFiling) bool { return c.Carrier == detail.OperatorCode })
+		state, known := filingStates[detail.RegisterStatus]
+		if at < 0 || !known {
+			continue
+		}
+		var reasons []string
+		for _, reason := range detail.RegisterStatusReasons {
+			reasons = append(reasons, reason.ReasonDescList...)
+		}
+		filing[at].State, filing[at].Reason = state, provider.Clip(strings.Join(reasons, " "), longestFilingReason)
+	}
+	return filing, nil
+}
