@@ -29,12 +29,14 @@ const aliyunOffer = "${userName}您好，会员号${No}，拒收请回复R"
 // aliyunRig is a merchant with a channel to a fake Aliyun, which has approved aliyunOffer as SMS_1.
 type aliyunRig struct {
 	*apptest.Shop
+	node              *apptest.Node
 	aliyun            *aliyuntest.Server
 	channel, callback string
 }
 
 func newAliyunRig(t *testing.T, timeoutMS int) *aliyunRig {
-	r := &aliyunRig{Shop: apptest.Start(t).Shop().Unlimited(), aliyun: aliyuntest.Start(t)}
+	node := apptest.Start(t)
+	r := &aliyunRig{Shop: node.Shop().Unlimited(), node: node, aliyun: aliyuntest.Start(t)}
 	r.aliyun.SetCatalogue(filedOffer("SMS_1", aliyunOffer, provider.Passed))
 	made := r.Call("POST /channels", object{"name": "aliyun", "kind": "aliyun", "config": r.aliyun.Config(), "timeout_ms": timeoutMS})
 	r.channel, r.callback = "/channels/"+made["id"].(string), made["callback_url"].(string)

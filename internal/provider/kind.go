@@ -87,8 +87,8 @@ var (
 )
 
 // Decode checks the configuration against a kind's fields, adds their defaults, and reads it into a struct. Text is
-// trimmed, since keys are pasted. No error quotes a value.
-func (s Setup) Decode(fields []Field, into any) error {
+// trimmed, since keys are pasted. No error quotes a value. Retired keys, which stored channels may hold, are ignored.
+func (s Setup) Decode(fields []Field, into any, retired ...string) error {
 	config := map[string]any{}
 	if err := json.Unmarshal(s.Config, &config); err != nil {
 		return err
@@ -101,7 +101,7 @@ func (s Setup) Decode(fields []Field, into any) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(config)) {
-		if !slices.Contains(names, name) {
+		if !slices.Contains(names, name) && !slices.Contains(retired, name) {
 			return errKeys.New(strings.Join(names, ", "), Clip(name, LongestCode)).At("config")
 		}
 	}

@@ -23,10 +23,13 @@ type News struct {
 // Receipt says whether a message reached the handset. One that is not final is no Receipt.
 type Receipt struct {
 	// It names its message by ID, by a Label in ID together with To, or by one of its References.
+	// To may have a * for each digit that the provider hides.
 	ID, To, Reference string
 	Delivered         bool
 	Code              string
 	Fault             NumberFault
+	// MayEcho is set if the provider also reports in this way a call that it has refused with Code.
+	MayEcho bool
 }
 
 // Reply is a recipient's answer.
@@ -75,7 +78,24 @@ type Question struct {
 	References []string
 	// SentAt is when its attempt was marked, just before the call.
 	SentAt time.Time
+	// Text and Values are set if the sender FindsByText and there are no References.
+	Text   string
+	Values []string
+	// Others are the calls that a provider's list could confuse with this one: the message's earlier attempts and, with
+	// Text, those of other messages to the number around that time.
+	Others []Attempt
 }
+
+// Attempt is what is recorded of one call to a number. Its outcome is Unknown while it is in flight.
+type Attempt struct {
+	At time.Time
+	Result
+	// Text is set if that of its Question is.
+	Text string
+}
+
+// Nearby is how far in time from a message its Question's Others reach.
+const Nearby = 15 * time.Minute
 
 // Finding is a provider's word on a message.
 type Finding struct {
@@ -83,6 +103,8 @@ type Finding struct {
 	Outcome Outcome
 	// Receipt is set if it is also known whether the message arrived. It need not name the message.
 	Receipt *Receipt
+	// References are those of Result, which a lost answer would have given.
+	References []string
 }
 
 // Finder can ask a provider about messages whose fate is unknown.

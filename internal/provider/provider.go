@@ -43,6 +43,10 @@ type Description struct {
 	Idempotent bool `json:"-"`
 	// FindsReceipts is set if Find can tell whether an accepted message was delivered.
 	FindsReceipts bool `json:"-"`
+	// FindsByText is set if the provider's list has no label, so that Find must know a message by its time and text.
+	FindsByText bool `json:"-"`
+	// CallbackFragment ends the callback URL as it is shown, for a provider that takes settings there.
+	CallbackFragment string `json:"-"`
 }
 
 // Message is what goes to a provider.
@@ -96,7 +100,7 @@ type NumberFault string
 // The faults of a number.
 const (
 	OptedOut NumberFault = "opted_out"
-	// Dead is a number that does not exist or is out of service, not one that is merely switched off.
+	// Dead is a number that does not exist or is out of service. Carriers also say so of one that is in arrears or being ported.
 	Dead NumberFault = "dead"
 )
 

@@ -124,6 +124,11 @@ func apply(ctx context.Context, batch *books.Batch, from ident.ID, receipts []ai
 			}
 		}
 		m := messages[receipt.seq]
+		if echo, err := echoesARefusal(ctx, batch, &m, receipt.Receipt); err != nil {
+			return nil, err
+		} else if echo {
+			continue
+		}
 		if batch.Receive(&m, from, receipt.Receipt) {
 			messages[m.Seq] = m
 		} else if receipt.part == nil {
@@ -131,6 +136,16 @@ func apply(ctx context.Context, batch *books.Batch, from ident.ID, receipts []ai
 		}
 	}
 	return unmatched, nil
+}
+
+// echoesARefusal reports whether a receipt may only repeat the answer to an attempt that was not taken. That may have
+// been another number's fault, and a later attempt may arrive. If the receipt is true, asking for it finds it again.
+func echoesARefusal(ctx context.Context, batch *books.Batch, m *ledger.Message, receipt provider.Receipt) (bool, error) {
+	if !receipt.MayEcho {
+		return false, nil
+	}
+	attempts, err := store.Attempts(ctx, batch.Books.Tx, batch.Batch, m.Seq)
+	return slices.ContainsFunc(attempts, func(a store.Attempt) bool { return a.Code == receipt.Code && a.Outcome != provider.Unknown }), err
 }
 
 // MatchEarlyReceipts applies receipts of a last stretch of time that came before the answers which gave their references.

@@ -29,7 +29,7 @@ func (d *Dispatcher) ask(ctx context.Context, merchant ident.Merchant, channel s
 			}
 			batches[id.Batch] = &batch
 		}
-		question, err := d.questionAbout(ctx, batches[id.Batch], id)
+		question, err := d.questionAbout(ctx, channel, sender.Describe(), batches[id.Batch], id)
 		if err != nil {
 			return nil, err
 		}
@@ -45,16 +45,4 @@ func (d *Dispatcher) ask(ctx context.Context, merchant ident.Merchant, channel s
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	return finder.Find(ctx, questions)
-}
-
-func (d *Dispatcher) questionAbout(ctx context.Context, batch *store.Batch, id ledger.MessageID) (provider.Question, error) {
-	question := provider.Question{ID: id.String()}
-	found, err := store.Messages(ctx, d.Keeper.DB, batch, []int64{id.Seq})
-	if err != nil || len(found) == 0 {
-		return question, err
-	}
-	m := &found[0]
-	question.To, question.Label, question.SentAt = m.Recipient, labelOf(batch, m), m.At
-	question.References, err = store.ReferencesOf(ctx, d.Keeper.DB, batch.ID, m)
-	return question, err
 }

@@ -118,6 +118,9 @@ func applyLookup(ctx context.Context, opened *books.Books, asked store.Channel, 
 		return err
 	}
 	current := m.State == ledger.Unknown && m.Attempts == lookup.Attempt
+	if current { // So that its receipt finds it, and no other message's lookup takes its record.
+		batch.Refer(&m, provider.Result{Outcome: finding.Outcome, References: finding.References})
+	}
 	switch {
 	case finding.Receipt != nil:
 		batch.Receive(new(m), lookup.Channel, *finding.Receipt)

@@ -48,9 +48,9 @@ func References(ctx context.Context, q db.Querier, channel ident.ID, names []str
 	return allIn(ctx, q, referenceFields, "SELECT "+joined(referenceColumns)+" FROM provider_references WHERE channel_id = ? AND reference IN ", names, channel)
 }
 
-// ReferencesOf returns the names of a message's latest attempt.
-func ReferencesOf(ctx context.Context, q db.Querier, batch ident.ID, m *ledger.Message) ([]string, error) {
-	return db.All(ctx, q, db.Column[string], "SELECT reference FROM provider_references WHERE batch_id = ? AND seq = ? AND attempt = ?", batch, m.Seq, m.Attempts)
+// ReferencesOf returns the names of one attempt at a message.
+func ReferencesOf(ctx context.Context, q db.Querier, id ledger.MessageID, attempt int64) ([]string, error) {
+	return db.All(ctx, q, db.Column[string], "SELECT reference FROM provider_references WHERE batch_id = ? AND seq = ? AND attempt = ?", id.Batch, id.Seq, attempt)
 }
 
 // DeliverPart notes that one part has arrived, and reports whether all have.

@@ -1,32 +1,46 @@
 package aliyun
 
 import (
+	"strings"
+
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-const missingValue = "isv.TEMPLATE_MISSING_PARAMETERS"
+const (
+	// These begin Aliyun's own codes, for a fault of the caller and of the platform. A carrier's code has neither.
+	callerPrefix, platformPrefix = "isv.", "isp."
 
+	missingValue = "isv.TEMPLATE_MISSING_PARAMETERS"
+)
+
+// classes holds for the answers to calls, and gives the faults in reports and lookups.
 var classes = smsapi.Classes{
-	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: `isv.MOBILE_NUMBER_ILLEGAL`},
-	// BLACK_KEY_CONTROL_LIMIT has meant both a blocked number and a banned word, so it is taken for no opt-out.
-	{Outcome: provider.Rejected, Codes: `isv.DOMESTIC_NUMBER_NOT_SUPPORTED isv.BLACK_KEY_CONTROL_LIMIT isv.MOBILE_COUNT_OVER_LIMIT
-		isv.INVALID_PARAMETERS isv.INVALID_JSON_PARAM isv.PARAM_LENGTH_LIMIT isv.PARAM_NOT_SUPPORT_URL isv.SMS_CONTENT_ILLEGAL
-		isv.TEMPLATE_PARAMS_ILLEGAL`},
-	{Outcome: provider.Retry, Codes: `isv.BUSINESS_LIMIT_CONTROL`},
-	{Outcome: provider.Unapproved, Codes: `isv.SMS_SIGN* isv.SIGN_STATE_ILLEGAL isv.SMS_TEMPLATE_ILLEGAL isv.EXTEND_CODE_ERROR ` + missingValue},
-	{Outcome: provider.NotTaken, Codes: `Throttling* isv.DAY_LIMIT_CONTROL isv.MONTH_LIMIT_CONTROL isv.AMOUNT_NOT_ENOUGH
-		isv.OUT_OF_SERVICE isv.ACCOUNT_NOT_EXISTS isv.ACCOUNT_ABNORMAL isv.PRODUCT_UN_SUBSCRIPT isv.PRODUCT_UNSUBSCRIBE
-		isv.DENY_IP_RANGE isp.RAM_PERMISSION_DENY InvalidAccessKeyId* SignatureDoesNotMatch IncompleteSignature InvalidTimeStamp*`},
+	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: eitherWay(`CUSTOMER_REFUSED BLACK_KEY_CONTROL_LIMIT USER_REJECT MOBILE_IN_BLACK`)},
+	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: eitherWay(`MOBILE_NUMBER_ILLEGAL INVALID_NUMBER MOBILE_NOT_ON_SERVICE
+		MOBILE_ACCOUNT_ABNORMAL`)},
+	{Outcome: provider.Rejected, Codes: eitherWay(`DOMESTIC_NUMBER_NOT_SUPPORTED MOBILE_COUNT_OVER_LIMIT SMS_TEST_NUMBER_LIMIT
+		INVALID_PARAMETERS INVALID_JSON_PARAM PARAM_LENGTH_LIMIT PARAM_NOT_SUPPORT_URL SMS_CONTENT_ILLEGAL TEMPLATE_PARAMS_ILLEGAL`)},
+	{Outcome: provider.Retry, Codes: eitherWay(`BUSINESS_LIMIT_CONTROL`)},
+	{Outcome: provider.Unapproved, Codes: eitherWay(`SMS_SIGN* SIGN_STATE_ILLEGAL SIGN_NAME_ILLEGAL SMS_TEMPLATE_ILLEGAL
+		SMS_TEST_SIGN_TEMPLATE_LIMIT EXTEND_CODE_ERROR TEMPLATE_MISSING_PARAMETERS`)},
+	{Outcome: provider.NotTaken, Codes: eitherWay(`DAY_LIMIT_CONTROL MONTH_LIMIT_CONTROL AMOUNT_NOT_ENOUGH OUT_OF_SERVICE ACCOUNT_*
+		SECURITY_FROZEN_ACCOUNT PRODUCT_UN_SUBSCRIPT PRODUCT_UNSUBSCRIBE FUNCTION_NOT_OPENED DENY_IP_RANGE Forbidden*`)},
+	{Outcome: provider.NotTaken, Codes: `Throttling* isp.RAM_PERMISSION_DENY InvalidAccessKeyId* SignatureDoesNotMatch IncompleteSignature
+		InvalidTimeStamp*`},
 	// A used nonce means that something on the way repeated the call, and its first copy may have been taken.
 	{Outcome: provider.Unknown, Codes: `isp.* InternalError ServiceUnavailable SignatureNonceUsed`},
 	// Any other fault of the caller may be the whole account's, so it is left to count against the breaker.
 	{Outcome: provider.Refused, Codes: `isv.*`},
 }
 
-var reportedFaults = map[string]provider.NumberFault{
-	"INVALID_NUMBER": provider.Dead, "MOBILE_NOT_ON_SERVICE": provider.Dead, "MOBILE_ACCOUNT_ABNORMAL": provider.Dead,
-	"USER_REJECT": provider.OptedOut, "MOBILE_IN_BLACK": provider.OptedOut,
+// eitherWay lists codes with and without the caller's prefix, which Aliyun does not always write.
+func eitherWay(codes string) string {
+	return codes + " " + callerPrefix + strings.Join(strings.Fields(codes), " "+callerPrefix)
+}
+
+func withoutPrefix(code string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(code, callerPrefix), platformPrefix)
 }
 
 // receipt is nil for a report that is not final.
@@ -37,5 +51,6 @@ func receipt(delivered bool, code string) *provider.Receipt {
 	case delivered:
 		return &provider.Receipt{Delivered: true, Code: smsapi.Code(code)}
 	}
-	return &provider.Receipt{Code: smsapi.Code(code), Fault: reportedFaults[code]}
+	result, _ := classes.Of(code)
+	return &provider.Receipt{Code: result.Code, Fault: result.Fault, MayEcho: code != withoutPrefix(code)}
 }

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -43,7 +42,8 @@ func (s *sender) find(ctx context.Context, q provider.Question) (*provider.Findi
 		if err != nil {
 			return nil, err
 		}
-		if finding := judge(details, outID(q.Label, q.To)); finding != nil {
+		details = slices.DeleteFunc(details, func(d detail) bool { return string(d.OutID) != outID(q.Label, q.To) })
+		if finding := judge(unexplained(details, q.Others, day)); finding != nil {
 			return finding, nil
 		}
 	}
@@ -82,13 +82,26 @@ func isLast(page, items int, totalCount smsapi.Scalar) bool {
 	return items < pageSize
 }
 
+// unexplained leaves out a failed row for each earlier attempt of that day which was refused with its code. Aliyun may
+// list such a call, and it says nothing of the attempt in doubt.
+func unexplained(details []detail, earlier []provider.Attempt, day string) []detail {
+	for _, attempt := range earlier {
+		at := slices.IndexFunc(details, func(d detail) bool {
+			return d.SendStatus == failed && withoutPrefix(string(d.ErrCode)) == withoutPrefix(attempt.Code)
+		})
+		if at >= 0 && slices.Contains(daysOf(attempt.At, time.Now()), day) {
+			details = slices.Delete(details, at, at+1)
+		}
+	}
+	return details
+}
+
 // judge weighs all attempts under one OutId. A message is undelivered only if none of them arrived or still may.
-func judge(details []detail, outID string) *provider.Finding {
+func judge(details []detail) *provider.Finding {
 	codes := map[smsapi.Scalar]string{}
 	for _, d := range details {
-		// A call that Aliyun refused may be listed too, as failed under the call's own error.
-		if code := string(d.ErrCode); string(d.OutID) == outID && !strings.HasPrefix(code, "isv.") && !strings.HasPrefix(code, "isp.") {
-			codes[d.SendStatus] = code
+		if kept, _ := classes.Of(codes[d.SendStatus]); kept.Fault != provider.OptedOut {
+			codes[d.SendStatus] = string(d.ErrCode)
 		}
 	}
 	for _, status := range []smsapi.Scalar{delivered, inFlight, failed} {

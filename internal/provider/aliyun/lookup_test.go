@@ -37,10 +37,10 @@ func TestALookupReadsPastMidnightAndTheFirstPage(t *testing.T) {
 	server.Change(func(state *aliyuntest.State) {
 		state.Taken = append(slices.Repeat([]aliyuntest.Message{filed("", "DELIVERED")}, 120),
 			filed("dead", "INVALID_NUMBER"), filed("resent", "DELIVERED"), filed("resent", "EXPIRED"),
-			filed("on its way", ""), filed("on its way", "EXPIRED"), filed("refused", "isv.BUSINESS_LIMIT_CONTROL"))
+			filed("on its way", ""), filed("on its way", "EXPIRED"))
 	})
 	var questions []provider.Question
-	for _, label := range []string{"", "dead", "resent", "on its way", "refused"} {
+	for _, label := range []string{"", "dead", "resent", "on its way"} {
 		questions = append(questions, provider.Question{ID: label, To: first, Label: label, SentAt: midnight.Add(-time.Second)})
 	}
 	found, err := sender.Find(t.Context(), questions)
@@ -50,6 +50,44 @@ func TestALookupReadsPastMidnightAndTheFirstPage(t *testing.T) {
 		"resent":     {Outcome: provider.Accepted, Receipt: &provider.Receipt{Code: "DELIVERED", Delivered: true}},
 		"on its way": {Outcome: provider.Accepted},
 	}, found)
+}
+
+func TestARowWithAliyunsOwnCodeSettlesUnlessARecordedRefusalExplainsIt(t *testing.T) {
+	const limit, optOut = "isv.BUSINESS_LIMIT_CONTROL", "isv.CUSTOMER_REFUSED"
+	now := time.Now()
+	type attempts = []provider.Attempt
+	refused := provider.Attempt{At: now, Result: provider.Result{Outcome: provider.Retry, Code: limit}}
+	limited := &provider.Receipt{Code: limit, MayEcho: true}
+	optedOut := &provider.Receipt{Code: optOut, Fault: provider.OptedOut, MayEcho: true}
+	server, sender := start(t)
+	for name, c := range map[string]struct {
+		rows    []string
+		earlier attempts
+		want    *provider.Receipt
+	}{
+		"none recorded":            {[]string{limit}, nil, limited},
+		"recorded":                 {[]string{limit}, attempts{refused}, nil},
+		"listed with no prefix":    {[]string{"BUSINESS_LIMIT_CONTROL"}, attempts{refused}, nil},
+		"one row more":             {[]string{limit, limit}, attempts{refused}, limited},
+		"as many rows":             {[]string{limit, limit}, attempts{refused, refused}, nil},
+		"recorded two days before": {[]string{limit}, attempts{{At: now.Add(-48 * time.Hour), Result: refused.Result}}, limited},
+		"another code":             {[]string{limit, optOut}, attempts{refused}, optedOut},
+		"an opt-out among others":  {[]string{optOut, limit}, nil, optedOut},
+	} {
+		server.Change(func(state *aliyuntest.State) {
+			state.Taken = nil
+			for _, code := range c.rows {
+				state.Taken = append(state.Taken, aliyuntest.Message{Number: first[3:], OutID: "label", Report: code, At: now})
+			}
+		})
+		found, err := sender.Find(t.Context(), []provider.Question{{ID: "m", To: first, Label: "label", SentAt: now, Others: c.earlier}})
+		require.NoError(t, err)
+		want := map[string]provider.Finding{}
+		if c.want != nil {
+			want["m"] = provider.Finding{Outcome: provider.Accepted, Receipt: c.want}
+		}
+		require.Equal(t, want, found, name)
+	}
 }
 
 func TestTheCatalogueHasEveryPage(t *testing.T) {

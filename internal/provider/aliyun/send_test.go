@@ -82,6 +82,13 @@ func TestErrorsAreClassedByWhoMayBeAtFault(t *testing.T) {
 		fault           provider.NumberFault
 	}{
 		"isv.MOBILE_NUMBER_ILLEGAL":       {provider.Rejected, provider.Refused, provider.Dead},
+		"isv.CUSTOMER_REFUSED":            {provider.Rejected, provider.Refused, provider.OptedOut},
+		"isv.Customer_refused":            {provider.Rejected, provider.Refused, provider.OptedOut},
+		"isv.BLACK_KEY_CONTROL_LIMIT":     {provider.Rejected, provider.Refused, provider.OptedOut},
+		"BLACK_KEY_CONTROL_LIMIT":         {provider.Rejected, provider.Refused, provider.OptedOut},
+		"isv.MOBILE_IN_BLACK":             {provider.Rejected, provider.Refused, provider.OptedOut},
+		"isv.SECURITY_FROZEN_ACCOUNT":     {provider.NotTaken, provider.NotTaken, ""},
+		"Forbidden.RAM":                   {provider.NotTaken, provider.NotTaken, ""},
 		"isv.PARAM_LENGTH_LIMIT":          {provider.Rejected, provider.Refused, ""},
 		"isv.BUSINESS_LIMIT_CONTROL":      {provider.Retry, provider.Refused, ""},
 		"isv.SMS_SIGNATURE_ILLEGAL":       {provider.Unapproved, provider.Unapproved, ""},

@@ -11,7 +11,7 @@ import (
 type Class struct {
 	Outcome provider.Outcome
 	Fault   provider.NumberFault
-	// Codes are separated by white space. One that ends in * stands for all that begin so.
+	// Codes are separated by white space, and match in any case. One that ends in * stands for all that begin so.
 	Codes string
 }
 
@@ -22,7 +22,7 @@ type Classes []Class
 func (c Classes) Of(code string) (result provider.Result, listed bool) {
 	for _, class := range c {
 		for pattern := range strings.FieldsSeq(class.Codes) {
-			if prefix, open := strings.CutSuffix(pattern, "*"); code == pattern || open && strings.HasPrefix(code, prefix) {
+			if prefix, open := strings.CutSuffix(pattern, "*"); strings.EqualFold(code[:min(len(code), len(prefix))], prefix) && (open || len(code) == len(prefix)) {
 				return provider.Result{Outcome: class.Outcome, Code: Code(code), Fault: class.Fault}, true
 			}
 		}

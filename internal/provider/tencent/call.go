@@ -20,6 +20,7 @@ const (
 	version     = "2021-01-11"
 	algorithm   = "TC3-HMAC-SHA256"
 	contentType = "application/json"
+	pageSize    = 100
 )
 
 type object = map[string]any

@@ -8,10 +8,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// classes holds for the error of a call, and for the code of one number in it. The misspelling is Tencent's.
+// classes holds for the error of a call and for the code of one number in it, and gives the faults in statuses.
+// The misspelling is Tencent's.
 var classes = smsapi.Classes{
 	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: `InvalidParameterValue.IncorrectPhoneNumber`},
-	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: `FailedOperation.PhoneNumberInBlacklist`},
+	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: `FailedOperation.PhoneNumberInBlacklist FailedOperation.PhoneNumberOnBlacklist`},
 	{Outcome: provider.Rejected, Codes: `FailedOperation.PhoneNumberParseFail FailedOperation.ContainSensitiveWord
 		InvalidParameterValue.ContentLengthLimit InvalidParameterValue.TemplateParameter* InvalidParameterValue.ProhibitedUseUrl*
 		LimitExceeded.AppCountryOrRegionInBlacklist LimitExceeded.PhoneNumberCountLimit MissingParameter.EmptyPhoneNumberSet
@@ -36,9 +37,12 @@ func (s *sender) receipt(status, code string) *provider.Receipt {
 	if status != "SUCCESS" && status != "FAIL" {
 		return nil
 	}
-	final := &provider.Receipt{Delivered: status == "SUCCESS", Code: smsapi.Code(code)}
-	if !final.Delivered && slices.Contains(strings.Fields(s.config.DeadCodes), code) {
-		final.Fault = provider.Dead
+	result, _ := classes.Of(code)
+	if status == "SUCCESS" {
+		return &provider.Receipt{Delivered: true, Code: result.Code}
 	}
-	return final
+	if slices.Contains(strings.Fields(s.config.DeadCodes), code) {
+		result.Fault = provider.Dead
+	}
+	return &provider.Receipt{Code: result.Code, Fault: result.Fault}
 }

@@ -30,11 +30,6 @@ var fields = []provider.Field{
 		Hint: provider.Say("Your own, for numbers abroad.", "国际/港澳台短信的独立 Sender ID。"),
 	},
 	{
-		Name: "match_by_time", Type: provider.Switch, Advanced: true, Label: provider.Say("Match lookups by time", "按时间匹配查询结果"),
-		Hint: provider.Say("Settles more messages in doubt, but may take another message to the same number for the one in doubt.",
-			"可核实更多状态未知的短信，但可能把发给同一号码的其他短信误认为该条。"),
-	},
-	{
 		Name: "lookups_per_second", Type: provider.Integer, Advanced: true, Least: 1, Most: 20, Default: 10,
 		Label: provider.Say("Lookups a second", "每秒查询次数"),
 	},
@@ -53,7 +48,6 @@ type config struct {
 	AppID            string `json:"sdk_app_id"`
 	Region           string `json:"region"`
 	SenderID         string `json:"sender_id"`
-	MatchByTime      bool   `json:"match_by_time"`
 	LookupsPerSecond int    `json:"lookups_per_second"`
 	DeadCodes        string `json:"dead_codes"`
 	Endpoint         string `json:"endpoint"`
@@ -77,7 +71,7 @@ func Kind(client *egress.Client) provider.Kind {
 
 func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) {
 	var c config
-	if err := setup.Decode(fields, &c); err != nil {
+	if err := setup.Decode(fields, &c, "match_by_time"); err != nil {
 		return nil, err
 	}
 	if !appID.MatchString(c.AppID) {
@@ -92,7 +86,7 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 
 func (s *sender) Describe() provider.Description {
 	return provider.Description{
-		Host: s.target.Host(), BatchSize: largestBatch, SameValues: true, FindsReceipts: true,
+		Host: s.target.Host(), BatchSize: largestBatch, SameValues: true, FindsReceipts: true, FindsByText: true,
 		Destination: s.config.Endpoint + " " + s.config.Region + " " + s.config.AppID,
 	}
 }

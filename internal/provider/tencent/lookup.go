@@ -2,7 +2,6 @@ package tencent
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -10,58 +9,82 @@ import (
 )
 
 const (
-	pageSize = 100
-	// keptFor is an hour short of Tencent's seven days, so that a call is never refused for its BeginTime.
-	keptFor = 7*24*time.Hour - time.Hour
+	recordsPerPage, mostRecords = 50, 1000
 	// skew is how far Tencent lets our clock differ from its own.
 	skew = 5 * time.Minute
-	// soon is how long after a call a status may be matched to it by time.
-	soon = 5 * time.Minute
+	// recordsKeptFor is short of Tencent's 72 hours, so that a call is never refused for its BeginTime.
+	recordsKeptFor = 72*time.Hour - 2*skew
+	longestCall    = 2 * time.Minute
+
+	refused, delivered, inFlight, undelivered = "1", "2", "3", "4"
 )
 
-type pulled struct {
-	SerialNo, SessionContext, ReportStatus, Description string
-	UserReceiveTime                                     int64
+// record is one call to a number. RequestCode is what it was answered with, and StatusCode is the carrier's.
+type record struct {
+	SerialNo, RequestCode, StatusCode, Content string
+	SendStatus                                 smsapi.Scalar
+	SendTime                                   int64
 }
 
-// Find never answers Absent, since Tencent lists only what a carrier has reported on.
+// Find never answers Absent, since Tencent does not promise that its list is whole or up to date.
 func (s *sender) Find(ctx context.Context, questions []provider.Question) (map[string]provider.Finding, error) {
 	return smsapi.FindEach(ctx, questions, classes, s.find)
 }
 
 func (s *sender) find(ctx context.Context, q provider.Question) (*provider.Finding, error) {
-	begin := q.SentAt.Add(-skew)
-	if time.Since(begin) > keptFor || s.lookups.Wait(ctx) != nil {
-		return nil, nil //nolint:nilerr // A question that there is no time for is left out.
+	if time.Since(q.SentAt) > recordsKeptFor-skew {
+		return nil, nil
 	}
-	var answered struct{ PullSmsSendStatusSet []pulled }
-	err := s.ask(ctx, "PullSmsSendStatusByPhoneNumber",
-		object{"SmsSdkAppId": s.config.AppID, "PhoneNumber": q.To, "BeginTime": begin.Unix(), "Offset": 0, "Limit": pageSize}, &answered)
-	if err != nil {
+	records, whole, err := s.recordsAround(ctx, q.To, q.SentAt)
+	if err != nil || !whole {
 		return nil, err
 	}
-	var finding *provider.Finding
-	for _, status := range s.matching(q, answered.PullSmsSendStatusSet) {
-		// Of several attempts, one that arrived counts.
-		if finding == nil || finding.Receipt == nil || status.ReportStatus == "SUCCESS" {
-			finding = &provider.Finding{Outcome: provider.Accepted, Receipt: s.receipt(status.ReportStatus, status.Description)}
-		}
+	if own := recordOf(q, records); own != nil {
+		return s.findingOf(*own), nil
 	}
-	return finding, nil
+	return nil, nil
 }
 
-func (s *sender) matching(q provider.Question, statuses []pulled) []pulled {
-	var named, timely []pulled
-	for _, status := range statuses {
-		after := time.Unix(status.UserReceiveTime, 0).Sub(q.SentAt.Truncate(time.Second))
-		if slices.Contains(q.References, status.SerialNo) || q.Label != "" && status.SessionContext == q.Label {
-			named = append(named, status)
-		} else if status.SessionContext == "" && after >= 0 && after <= soon {
-			timely = append(timely, status)
+// spanOf is when Tencent may have dated a call that was marked at a time, in Unix seconds.
+func spanOf(at time.Time) (begin, end int64) {
+	return at.Add(-skew).Unix(), at.Add(longestCall + skew).Unix()
+}
+
+// recordsAround is not whole if Tencent cuts the list short, or the rate leaves no time for it.
+func (s *sender) recordsAround(ctx context.Context, number string, at time.Time) (records []record, whole bool, err error) {
+	begin, end := spanOf(at)
+	parameters := object{"SmsSdkAppId": s.config.AppID, "PhoneNumber": number, "BeginTime": begin, "Limit": recordsPerPage}
+	if end < time.Now().Add(-skew).Unix() { // It must not lie in Tencent's future.
+		parameters["EndTime"] = end
+	}
+	for offset := 0; offset < mostRecords && s.lookups.Wait(ctx) == nil; offset += recordsPerPage {
+		var answered struct{ SendRecordSet []record }
+		parameters["Offset"] = offset
+		if err := s.ask(ctx, "DescribeSendRecordList", parameters, &answered); err != nil {
+			return nil, false, err
+		}
+		if records = append(records, answered.SendRecordSet...); len(answered.SendRecordSet) < recordsPerPage {
+			return records, true, nil
 		}
 	}
-	if len(named) == 0 && s.config.MatchByTime && len(q.References) == 0 && len(timely) == 1 {
-		return timely
+	return nil, false, nil
+}
+
+func (s *sender) findingOf(r record) *provider.Finding {
+	finding := &provider.Finding{Outcome: provider.Accepted}
+	switch answer, _ := classes.Of(r.RequestCode); {
+	case r.SendStatus == inFlight:
+	case r.SendStatus == delivered:
+		finding.Receipt = s.receipt("SUCCESS", r.StatusCode)
+	case r.SendStatus == undelivered:
+		finding.Receipt = s.receipt("FAIL", r.StatusCode)
+	case r.SendStatus == refused && answer.Outcome != provider.Unknown: // After a time-out of Tencent's own it may still have gone.
+		finding.Receipt = s.receipt("FAIL", r.RequestCode)
+	default:
+		return nil
 	}
-	return named
+	if r.SerialNo != "" {
+		finding.References = []string{r.SerialNo}
+	}
+	return finding
 }

@@ -14,40 +14,76 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
-func TestALookupConfirmsOnlyWhatItCanTell(t *testing.T) {
+func TestARecordIsTakenForAMessageOnlyIfThatIsSure(t *testing.T) {
+	const text, masked = "【鸿雁】张三，您的取件码是123456。", "【鸿雁】张*，您的取件码是****。"
+	const limit, optOut = "LimitExceeded.PhoneNumberThirtySecondLimit", "FailedOperation.PhoneNumberInBlacklist"
+	type (
+		listed = []tencenttest.Message
+		others = []provider.Attempt
+	)
 	sentAt := time.Now().Add(-time.Hour)
-	status := func(serial, context, report string, after time.Duration) tencenttest.Message {
-		return tencenttest.Message{To: first, Serial: serial, Context: context, Report: report, At: sentAt.Add(after)}
+	sent := func(serial, content, report string, after time.Duration) tencenttest.Message {
+		return tencenttest.Message{To: first, Serial: serial, Content: content, Report: report, At: sentAt.Add(after)}
 	}
-	type statuses = []tencenttest.Message
-	bare := status("s", "", "DELIVRD", time.Second)
+	refused := func(code string) tencenttest.Message {
+		return tencenttest.Message{To: first, Content: masked, Refusal: code, At: sentAt}
+	}
+	call := func(text string, outcome provider.Outcome, code string, references ...string) provider.Attempt {
+		return provider.Attempt{At: sentAt.Add(-time.Minute), Text: text, Result: provider.Result{Outcome: outcome, Code: code, References: references}}
+	}
+	found := func(receipt *provider.Receipt, references ...string) *provider.Finding {
+		return &provider.Finding{Outcome: provider.Accepted, Receipt: receipt, References: references}
+	}
+	own, twin := sent("own", masked, "DELIVRD", time.Second), sent("twin", masked, "UNDELIV", -time.Minute)
+	arrived := found(&provider.Receipt{Delivered: true, Code: "DELIVRD"}, "own")
+	server, sender := start(t, object{"lookups_per_second": 20})
 	for name, c := range map[string]struct {
-		listed     statuses
+		listed     listed
 		references []string
-		byTime     bool
-		want       string
+		others     others
+		want       *provider.Finding
 	}{
-		"by reference":             {listed: statuses{bare, status("r", "", "UNDELIV", time.Minute)}, references: []string{"r"}, want: "UNDELIV"},
-		"by label":                 {listed: statuses{bare, status("r", "label", "UNDELIV", time.Minute)}, want: "UNDELIV"},
-		"one of two arrived":       {listed: statuses{status("r", "label", "DELIVRD", 0), status("s", "label", "UNDELIV", 0)}, want: "DELIVRD"},
-		"nothing listed":           {byTime: true},
-		"by time, unasked":         {listed: statuses{bare}},
-		"by time":                  {listed: statuses{bare}, byTime: true, want: "DELIVRD"},
-		"two at that time":         {listed: statuses{bare, bare}, byTime: true},
-		"at other times":           {listed: statuses{status("r", "", "DELIVRD", -time.Minute), status("s", "", "DELIVRD", 10*time.Minute)}, byTime: true},
-		"another's label":          {listed: statuses{status("s", "other", "DELIVRD", 0)}, byTime: true},
-		"its reference is missing": {listed: statuses{bare}, references: []string{"r"}, byTime: true},
+		"nothing listed":           {},
+		"by reference":             {listed: listed{own, twin}, references: []string{"own"}, want: arrived},
+		"its reference is missing": {listed: listed{twin}, references: []string{"own"}},
+		"past the first page":      {listed: append(listed{own}, slices.Repeat(listed{sent("s", "另一条", "", time.Minute)}, 60)...), want: arrived},
+		"with no signature":        {listed: listed{sent("own", "张三，您的取件码是12**56。", "DELIVRD", 0)}, want: arrived},
+		"in flight":                {listed: listed{sent("own", masked, "", 0)}, want: found(nil, "own")},
+		"a dead number":            {listed: listed{sent("own", masked, "MK:0001", 0)}, want: found(&provider.Receipt{Code: "MK:0001", Fault: provider.Dead}, "own")},
+		"at other times":           {listed: listed{sent("a", masked, "", -6*time.Minute), sent("b", masked, "", 8*time.Minute)}},
+		"other texts": {listed: listed{
+			sent("a", "【鸿雁】李*，您的取件码是****。", "", 0), sent("b", "【别家】张*，您的取件码是****。", "", 0), sent("c", "【鸿雁】****。", "", 0), sent("d", "", "", 0),
+		}},
+		"two that fit":                 {listed: listed{own, twin}},
+		"the other is ours":            {listed: listed{own, twin}, others: others{call(text, provider.Accepted, "", "twin")}, want: arrived},
+		"only the other is listed":     {listed: listed{twin}, others: others{call(text, provider.Accepted, "", "twin")}},
+		"another in doubt fits too":    {listed: listed{own}, others: others{call("【鸿雁】张三，您的取件码是654321。", provider.Unknown, "")}},
+		"another in doubt differs":     {listed: listed{own}, others: others{call("【鸿雁】八折", provider.Unknown, "")}, want: arrived},
+		"refused":                      {listed: listed{refused(optOut)}, want: found(&provider.Receipt{Code: optOut, Fault: provider.OptedOut})},
+		"Tencent timed out":            {listed: listed{refused("InternalError.Timeout")}},
+		"only a refusal we recorded":   {listed: listed{refused(limit)}, others: others{call(text, provider.Retry, limit)}},
+		"beside a refusal we recorded": {listed: listed{refused(limit), own}, others: others{call(text, provider.Retry, limit)}, want: arrived},
 	} {
-		server, sender := start(t, object{"match_by_time": c.byTime})
 		server.Change(func(state *tencenttest.State) { state.Taken = c.listed })
-		found, err := sender.Find(t.Context(), []provider.Question{{ID: "m", To: first, Label: "label", References: c.references, SentAt: sentAt}})
+		got, err := sender.Find(t.Context(), []provider.Question{
+			{ID: "m", To: first, SentAt: sentAt, References: c.references, Text: text, Values: []string{"张三", "123456"}, Others: c.others},
+		})
 		require.NoError(t, err)
 		want := map[string]provider.Finding{}
-		if c.want != "" {
-			want["m"] = provider.Finding{Outcome: provider.Accepted, Receipt: &provider.Receipt{Delivered: c.want == "DELIVRD", Code: c.want}}
+		if c.want != nil {
+			want["m"] = *c.want
 		}
-		require.Equal(t, want, found, name)
+		require.Equal(t, want, got, name)
 	}
+}
+
+func TestALookupKeepsWithinTheTimesThatTencentLists(t *testing.T) {
+	server, sender := start(t, object{"match_by_time": true}) // A retired key, which stored channels hold.
+	for _, age := range []time.Duration{0, 8 * time.Minute, 71 * time.Hour, 72 * time.Hour} {
+		_, err := sender.Find(t.Context(), []provider.Question{{To: first, SentAt: time.Now().Add(-age)}})
+		require.NoError(t, err, age)
+	}
+	require.Len(t, server.Calls(), 3)
 }
 
 func TestLookupsThatTheRateHasNoRoomForAreLeftOut(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 func TestPeerSDKMakesTheSameRequests(t *testing.T) {
 	ours, sender := start(t, object{"sender_id": "Hongyan"})
-	theirs, sentAt := tencenttest.Start(t), time.Now()
+	theirs, sentAt := tencenttest.Start(t), time.Now().Add(-time.Hour)
 	providertest.Send(t, sender, message(first), message(second))
 	providertest.Send(t, sender, provider.Message{To: "+13105550123", Label: "label", Approved: &provider.Approved{Code: "1002"}})
 	_, err := sender.Find(t.Context(), []provider.Question{{To: first, SentAt: sentAt}})
@@ -34,8 +34,9 @@ func TestPeerSDKMakesTheSameRequests(t *testing.T) {
 			"PhoneNumberSet": []string{"+13105550123"}, "SmsSdkAppId": tencenttest.AppID, "TemplateId": "1002", "SenderId": "Hongyan",
 			"TemplateParamSet": []string{}, "SessionContext": "label",
 		}},
-		{"PullSmsSendStatusByPhoneNumber", object{
-			"PhoneNumber": first, "SmsSdkAppId": tencenttest.AppID, "BeginTime": sentAt.Unix() - 300, "Offset": 0, "Limit": 100,
+		{"DescribeSendRecordList", object{
+			"PhoneNumber": first, "SmsSdkAppId": tencenttest.AppID, "BeginTime": sentAt.Unix() - 300, "EndTime": sentAt.Unix() + 420,
+			"Offset": 0, "Limit": 50,
 		}},
 		{"DescribeSmsSignList", object{"International": 0, "Limit": 100, "Offset": 0}},
 		{"DescribeSmsSignList", object{"International": 1, "Limit": 100, "Offset": 0}},

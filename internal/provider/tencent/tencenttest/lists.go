@@ -9,19 +9,6 @@ import (
 
 var statusCodes = map[provider.Review]int{provider.Passed: 0, provider.InReview: 1, provider.Declined: -1}
 
-func statuses(state *State, p parameters) (all []object) {
-	begin, _ := p.BeginTime.Int64()
-	for _, m := range state.Taken {
-		if m.To == p.PhoneNumber && m.Report != "" && m.At.Unix() >= begin {
-			all = append(all, object{
-				"PhoneNumber": m.To, "SerialNo": m.Serial, "SessionContext": m.Context, "UserReceiveTime": m.At.Unix(),
-				"ReportStatus": statusOf(m.Report), "Description": m.Report,
-			})
-		}
-	}
-	return all
-}
-
 func signatures(state *State, p parameters) (all []object) {
 	for _, s := range state.Catalogue.Signatures {
 		if s.OnlyFor != provider.ForAll && (s.OnlyFor == provider.ForAbroad) != (p.International == 1) {

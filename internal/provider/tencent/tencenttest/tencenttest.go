@@ -26,7 +26,9 @@ const (
 // Message is one that was taken.
 type Message struct {
 	To, Signature, Template, Serial string
-	// Context is shown in lookups, as for an account that has asked Tencent for that.
+	// Content is what the list of records shows, and Refusal the code of a call that is listed but was not taken.
+	Content, Refusal string
+	// Context is shown in pulled statuses, as for an account that has asked Tencent for that.
 	Context string
 	Values  []string
 	At      time.Time
@@ -46,7 +48,7 @@ type parameters struct {
 	SignName, SessionContext, PhoneNumber string
 	PhoneNumberSet, TemplateParamSet      []string
 	International, Offset, Limit          int
-	BeginTime                             json.Number
+	BeginTime, EndTime                    json.Number
 }
 
 // Server is a fake Tencent Cloud.
@@ -122,8 +124,8 @@ func serve(state *State, r *http.Request, body []byte) object {
 		return refusal("InvalidParameterValue.SdkAppIdNotExist")
 	case call.Action == "SendSms":
 		return take(state, p)
-	case call.Action == "PullSmsSendStatusByPhoneNumber":
-		return object{"PullSmsSendStatusSet": smsapitest.Page(statuses(state, p), 0, p.Limit)}
+	case call.Action == "DescribeSendRecordList":
+		return records(state, p)
 	case call.Action == "SendStatusStatistics":
 		return object{"SendStatusStatistics": object{"RequestCount": len(state.Taken)}}
 	}
@@ -141,6 +143,7 @@ func take(state *State, p parameters) object {
 			serial = fmt.Sprint("2433:", len(state.Taken))
 			state.Taken = append(state.Taken, Message{
 				To: number, Signature: p.SignName, Template: p.TemplateID, Serial: serial, Context: p.SessionContext, Values: p.TemplateParamSet, At: time.Now(),
+				Content: maskedText(state, p),
 			})
 		}
 		results = append(results, object{"PhoneNumber": number, "SerialNo": serial, "Code": cmp.Or(state.Verdicts[number], "Ok"), "Message": "for " + number})

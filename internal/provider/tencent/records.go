@@ -1,0 +1,78 @@
+package tencent
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+var (
+	signed = regexp.MustCompile(`(?s)^(?:【([^】]*)】|\[([^]]*)])?\s*(.*?)\s*$`)
+	stars  = regexp.MustCompile(`\*+`)
+)
+
+// recordOf returns a message's own record. If its answer was lost, nothing names that. It is then the only one of its
+// time and text that no other call of ours accounts for, or could.
+func recordOf(q provider.Question, records []record) *record {
+	if len(q.References) > 0 {
+		if at := slices.IndexFunc(records, func(r record) bool { return slices.Contains(q.References, r.SerialNo) }); at >= 0 {
+			return &records[at]
+		}
+		return nil
+	}
+	own := provider.Attempt{At: q.SentAt, Text: q.Text}
+	records = slices.DeleteFunc(records, func(r record) bool { return !r.mayBeOf(own) || !r.showsTheWording(q) })
+	var rivals []provider.Attempt
+	for _, other := range q.Others {
+		switch {
+		case len(other.References) > 0:
+			records = slices.DeleteFunc(records, func(r record) bool { return slices.Contains(other.References, r.SerialNo) })
+		case other.Outcome == provider.Accepted || other.Outcome == provider.Unknown:
+			rivals = append(rivals, other)
+		default:
+			if at := slices.IndexFunc(records, func(r record) bool {
+				return r.SendStatus == refused && r.RequestCode == other.Code && r.mayBeOf(other)
+			}); at >= 0 {
+				records = slices.Delete(records, at, at+1)
+			}
+		}
+	}
+	if len(records) != 1 || slices.ContainsFunc(rivals, records[0].mayBeOf) {
+		return nil
+	}
+	return &records[0]
+}
+
+// mayBeOf reports whether a record has a call's time and text. Tencent puts stars for some of the values.
+func (r record) mayBeOf(call provider.Attempt) bool {
+	if begin, end := spanOf(call.At); r.SendTime < begin || r.SendTime > end {
+		return false
+	}
+	listedSignature, listed := cutSignature(r.Content)
+	signature, text := cutSignature(call.Text)
+	if listedSignature != "" && signature != "" && listedSignature != signature {
+		return false
+	}
+	shown := stars.Split(listed, -1)
+	for i := range shown {
+		shown[i] = regexp.QuoteMeta(shown[i])
+	}
+	fits, _ := regexp.MatchString(`(?s)^`+strings.Join(shown, ".+")+`$`, text) // What does not compile does not fit.
+	return fits
+}
+
+// showsTheWording reports whether the stars hide no more than the values, since more could hide another template.
+func (r record) showsTheWording(q provider.Question) bool {
+	visible := func(text string) int { return utf8.RuneCountInString(stars.ReplaceAllString(text, "")) }
+	_, listed := cutSignature(r.Content)
+	_, text := cutSignature(q.Text)
+	return visible(listed) >= max(visible(text)-visible(strings.Join(q.Values, "")), 1)
+}
+
+func cutSignature(text string) (signature, rest string) {
+	parts := signed.FindStringSubmatch(text)
+	return parts[1] + parts[2], parts[3]
+}
