@@ -46,6 +46,9 @@ func (c Codes) Read(messages []provider.Message, response egress.Response) provi
 		if !listed {
 			meaning.outcome = provider.Retry
 		}
+		if meaning.outcome != provider.NotTaken && saysTooMany(response) {
+			meaning = Throttled(time.Second)
+		}
 		answer := provider.All(messages, meaning.outcome, strconv.Itoa(code))
 		answer.RetryAfter = max(meaning.retryAfter, provider.ByStatus(messages, response).RetryAfter)
 		return answer
@@ -55,6 +58,13 @@ func (c Codes) Read(messages []provider.Message, response egress.Response) provi
 		return provider.All(messages, provider.Unknown, provider.Unreadable)
 	}
 	return provider.All(messages, provider.Accepted, "")
+}
+
+// saysTooMany reports a rate limit under a code that also means other things, as Feishu's 9499 does.
+func saysTooMany(response egress.Response) bool {
+	var reply struct{ Msg, Errmsg string }
+	_ = json.Unmarshal(response.Body, &reply) // It then has no words.
+	return response.Status == http.StatusTooManyRequests || strings.HasPrefix(strings.ToLower(reply.Msg+reply.Errmsg), "too many request")
 }
 
 // ByStatus is provider.ByStatus for a call with one message, which cannot be split.

@@ -18,7 +18,7 @@ var codes = chat.Codes{
 	11232: chat.Throttled(time.Minute),
 	19001: chat.ChannelFault, 19007: chat.ChannelFault, // bot unknown or disabled
 	19021: chat.ChannelFault, 19022: chat.ChannelFault, 19024: chat.ChannelFault, // signature or clock, IP address, keyword
-	9499: chat.MessageFault,
+	9499: chat.MessageFault, // a bad request, unless its words say "too many request"
 }
 
 // Kind posts through client.

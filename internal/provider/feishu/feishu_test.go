@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/chat/chattest"
 	"github.com/hongyan-sms/hongyan/internal/provider/providertest"
 )
@@ -26,6 +27,17 @@ var bot = chattest.Service{
 }
 
 func TestConformance(t *testing.T) { bot.Run(t) }
+
+func TestTheCodeOfABadRequestAlsoMeansTooMany(t *testing.T) {
+	for reply, want := range map[chattest.Reply]provider.Outcome{
+		{Body: `{"code": 9499, "msg": "too many request", "data": {}}`}:                     provider.NotTaken,
+		{Status: http.StatusBadRequest, Body: `{"code": 9499, "msg": "Too Many Requests"}`}: provider.NotTaken,
+		{Status: http.StatusTooManyRequests, Body: `{"code": 9499}`}:                        provider.NotTaken,
+		{Status: http.StatusBadRequest, Body: `{"code": 9499, "msg": "Bad Request"}`}:       provider.Rejected,
+	} {
+		require.Equal(t, provider.Result{Outcome: want, Code: "9499"}, bot.Answer(t, reply).Results[0], reply)
+	}
+}
 
 func TestTheComputedVector(t *testing.T) {
 	require.JSONEq(t, `{"msg_type": "text", "content": {"text": "款"}, "timestamp": "1700000000", "sign": "giaCP81WKcKmxS0uSLlrqVVwRIDJGES6GpFgEr4g4C4="}`,

@@ -3,6 +3,7 @@ package chattest
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -65,6 +66,13 @@ func (s Service) Run(t *testing.T) {
 			_, stage := s.play(t, scene)
 			return stage
 		},
+	})
+	t.Run("status 429 is a rate limit under any code", func(t *testing.T) {
+		reply := Reply{Status: http.StatusTooManyRequests, Body: s.Replies[providertest.Throttles].Body}
+		if rejection := s.Replies[providertest.Rejects].Body; json.Valid([]byte(rejection)) {
+			reply.Body = rejection
+		}
+		require.Equal(t, provider.NotTaken, s.Answer(t, reply).Results[0].Outcome)
 	})
 }
 
