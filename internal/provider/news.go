@@ -23,7 +23,7 @@ type News struct {
 // Receipt says whether a message reached the handset. One that is not final is no Receipt.
 type Receipt struct {
 	// It names its message by ID, by a Label in ID together with To, or by one of its References.
-	// To may have a * for each digit that the provider hides.
+	// To may be masked.
 	ID, To, Reference string
 	Delivered         bool
 	Code              string
@@ -34,8 +34,10 @@ type Receipt struct {
 
 // Reply is a recipient's answer.
 type Reply struct {
+	// From may be masked.
 	From, Text string
-	// Reference is the provider's ID for it, if there is one. A reply that comes again under it is kept once.
+	// Reference is the provider's ID for it, if there is one. A reply that comes again under it is kept once. With none,
+	// only its words and its time can show a repeat.
 	Reference string
 	// OptOut is set if the provider takes it as one, whatever its words.
 	OptOut bool

@@ -17,6 +17,9 @@ var (
 	errNoReply = problem.Define(problem.NotFound, "reply_not_found", "there is no such reply", "回复不存在")
 	errSettled = problem.Define(problem.Conflict, "reply_settled",
 		"this reply is no longer waiting; to block or unblock its number, use the blacklist", "此回复已无需确认；如需屏蔽或解除屏蔽该号码，请使用黑名单")
+	errMaskedSender = problem.Define(problem.Conflict, "sender_masked",
+		"the provider hid digits of this number; find it in the provider's console and add it to the blacklist, then dismiss this reply",
+		"服务商隐藏了该号码的部分数字；请在服务商控制台查到完整号码并加入黑名单，再忽略此回复")
 )
 
 // ReplyFilter narrows the replies.
@@ -39,6 +42,9 @@ func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.
 	reply, err := store.GetReply(ctx, s.keeper.DB, merchant, id)
 	if err != nil {
 		return reply, db.OrElse(err, errNoReply.New())
+	}
+	if optOut && phone.IsMasked(reply.Phone) {
+		return reply, errMaskedSender.New()
 	}
 	_, marketers, err := s.writersTo(ctx, store.Channel{ID: reply.Channel, Merchant: store.Platform}, phone.Number(reply.Phone))
 	if err != nil {

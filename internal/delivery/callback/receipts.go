@@ -72,7 +72,7 @@ func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provid
 		if part != nil {
 			id = part.Message
 		} else if receipt.To != "" && !strings.Contains(receipt.ID, "-") { // It has a campaign's label.
-			id.Seq, err = store.SeqOfRecipient(ctx, s.keeper.DB, id.Batch, receipt.To)
+			id.Seq, err = s.seqOfRecipient(ctx, id.Batch, receipt.To)
 		}
 		if _, known := owners[id.Batch]; !known && err == nil {
 			var owner ident.Merchant

@@ -42,17 +42,23 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 		merchants = append(merchants, marketers...)
 	}
 	return s.keeper.WriteBlacklist(ctx, merchants, func(b *books.Books) error {
-		if stored.ReceivedAt = b.Now; stored.Reference != "" {
-			if repeated, err := store.HasReply(ctx, b.Tx, stored); err != nil || repeated {
+		stored.ReceivedAt = b.Now
+		optedOut := false
+		if number != "" && addressee != store.Platform {
+			if optedOut, err = b.HasOptedOut(ctx, addressee, number); err != nil {
 				return err
 			}
+			stored.Unclear = intent == sms.Unclear && !stored.OptOut && !optedOut
+		} else if addressee != store.Platform && phone.IsMasked(reply.From) { // Only a person can find out who has refused.
+			stored.Unclear = reply.OptOut || intent == sms.OptOut || intent == sms.Unclear
 		}
-		if intent == sms.Unclear && !stored.OptOut && number != "" && addressee != store.Platform {
-			optedOut, err := b.HasOptedOut(ctx, addressee, number)
-			if err != nil {
-				return err
-			}
-			stored.Unclear = !optedOut
+		switch repeat, err := isRepeat(ctx, b.Tx, stored, optedOut); {
+		case err != nil:
+			return err
+		case repeat && stored.OptOut && stored.Reference == "": // It may be new after all, to one of the other merchants.
+			return optOutAll(ctx, b, merchants, number, store.FromReply, stored.Text)
+		case repeat:
+			return nil
 		}
 		b.Announce(addressee, ledger.ReplyReceived, stored.Phone, stored)
 		if err := store.AddReply(ctx, b.Tx, stored); err != nil || !stored.OptOut {
@@ -105,29 +111,4 @@ func (s *Service) spreadOptOut(ctx context.Context, event books.OptOutOn) error 
 	return s.keeper.WriteAll(ctx, marketers, func(b *books.Books) error {
 		return optOutAll(ctx, b, marketers, number, store.FromProvider, event.Code)
 	})
-}
-
-// sender returns the number that a reply is from, or "". Gateways often leave off the plus, and then 13125550123 is
-// valid both in Chicago and in China: it is the one that was written to.
-func (s *Service) sender(ctx context.Context, on store.Channel, spelling string) (phone.Number, error) {
-	local, _ := phone.Parse(spelling, on.Region)
-	abroad, _ := phone.Parse("+"+spelling, on.Region)
-	if local == "" || abroad == "" || local == abroad {
-		return cmp.Or(local, abroad), nil
-	}
-	for _, number := range []phone.Number{local, abroad} {
-		if written, err := s.wasWrittenTo(ctx, on, number); err != nil || written {
-			return number, err
-		}
-	}
-	return local, nil
-}
-
-func (s *Service) wasWrittenTo(ctx context.Context, on store.Channel, number phone.Number) (bool, error) {
-	if on.Shared() {
-		contacts, err := store.Contacts(ctx, s.keeper.DB, on.ID, number)
-		return len(contacts) > 0, err
-	}
-	sent, err := store.LogOfPhone(ctx, s.keeper.DB, on.Merchant, store.LogFilter{Phone: number}, store.Top, 1)
-	return len(sent) > 0, err
 }

@@ -2,6 +2,7 @@ package callback_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -77,4 +78,30 @@ func TestOnASharedChannelAnUnclearReplyReachesTheOthersOnceItIsAnOptOut(t *testi
 	for _, merchant := range []ident.Merchant{earlier, last} {
 		require.Equal(t, map[phone.Number]string{deliverytest.Number(0): store.FromReply}, w.Blacklist(merchant))
 	}
+}
+
+func TestAReplyWithNoIDIsStoredOnceUnlessThereIsReasonToSayItAgain(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	merchant := w.Merchant()
+	through := w.Channel(merchant, 1, false, channel.Limits{})
+	stored := func(text, reference string) int {
+		before := len(w.Replies(merchant))
+		w.Advance(time.Second)
+		w.Post(through, provider.News{Replies: []provider.Reply{{From: "13900000000", Text: text, Reference: reference}}})
+		w.Advance(time.Second)
+		return len(w.Replies(merchant)) - before
+	}
+	require.Equal(t, []int{1, 1, 0, 0}, []int{stored("好", ""), stored("几点", ""), stored("好", ""), stored("几点", "")})
+	w.Launch(merchant, 1)
+	w.Drain(node)
+	require.Equal(t, []int{1, 0}, []int{stored("好", ""), stored("好", "")}, "it answers a new message")
+	w.Advance(time.Hour)
+	require.Equal(t, 1, stored("好", ""))
+
+	require.Equal(t, []int{1, 0, 1}, []int{stored("STOP", ""), stored("STOP", ""), stored("STOP", "7")})
+	require.NoError(t, w.Consent.Unblock(t.Context(), merchant, deliverytest.Number(0)))
+	require.Zero(t, stored("STOP", "7"))
+	require.Empty(t, w.Blacklist(merchant))
+	require.Equal(t, 1, stored("STOP", ""))
+	require.Len(t, w.Blacklist(merchant), 1)
 }

@@ -13,7 +13,7 @@ import (
 type Reply struct {
 	ID         ident.ID  `json:"id"`
 	Channel    ident.ID  `json:"channel_id"`
-	Phone      string    `json:"phone" doc:"In E.164, or as the provider gave it if it is no mobile number."`
+	Phone      string    `json:"phone" doc:"In E.164, or as the provider gave it if it is no mobile number, or is masked and fits no single recipient."`
 	Text       string    `json:"text"`
 	OptOut     bool      `json:"opt_out" doc:"Whether it put the number on the blacklist."`
 	Unclear    bool      `json:"unclear" doc:"It may be a refusal, and holds marketing to the number until it is settled."`
@@ -48,6 +48,13 @@ func HasReply(ctx context.Context, q db.Querier, r Reply) (bool, error) {
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM replies r WHERE r.merchant_id = ?"+same+
 		" OR EXISTS (SELECT 1 FROM contacts c CROSS JOIN replies r ON r.merchant_id = c.merchant_id WHERE c.phone = ? AND c.channel_id = ?"+same,
 		r.Merchant, r.Phone, r.Channel, r.Reference, r.Text, r.Phone, r.Channel, r.Phone, r.Channel, r.Reference, r.Text)
+}
+
+// LastReplyLike returns the merchant's latest reply since a time with another's sender, channel and words, or db.ErrNoRows.
+func LastReplyLike(ctx context.Context, q db.Querier, r Reply, since time.Time) (Reply, error) {
+	return db.One(ctx, q, replyFields, selectReply+`r.merchant_id = ? AND r.id IN (SELECT id FROM replies WHERE merchant_id = ? AND phone = ?)
+		AND r.channel_id = ? AND r.text = ? AND r.received_at >= ? ORDER BY r.id DESC LIMIT 1`,
+		r.Merchant, r.Merchant, r.Phone, r.Channel, r.Text, db.Millis(since))
 }
 
 // GetReply returns one reply.

@@ -29,7 +29,7 @@ func addPushed(news *provider.News, item pushed) (readable bool) {
 	label, abroad := strings.CutSuffix(string(item.OutID), abroadMark)
 	number := inE164(string(item.Number), abroad)
 	switch {
-	case !smsapi.IsNumber(number):
+	case !smsapi.IsRecipient(number):
 		return false
 	case item.Success == "true" || item.Success == "false":
 		// Aliyun pushes the whole account's reports. One with no label is about another program's message.

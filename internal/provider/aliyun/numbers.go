@@ -22,7 +22,8 @@ func dialled(number string) string { return strings.TrimPrefix(strings.TrimPrefi
 
 // inE164 reads a number as Aliyun reports it.
 func inE164(number string, abroad bool) string {
-	if !abroad && len(number) == 11 && number[0] == '1' {
+	hidden := phone.IsMasked(number) // A mask need not keep its length.
+	if !abroad && (len(number) == 11 || hidden) && (number[0] == '1' || number[0] == '*') {
 		return "+86" + number
 	}
 	return "+" + strings.TrimLeft(number, "+0")

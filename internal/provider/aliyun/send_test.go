@@ -44,9 +44,16 @@ func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: aliyun.Kind, Message: message(first, awkward), Secrets: []string{aliyuntest.Secret},
 		Callback: provider.Posted{Body: []byte(report)},
+		OptOut: func(to string) provider.Posted {
+			return provider.Posted{Body: fmt.Appendf(nil, `[{"phone_number": %q, "success": false, "err_code": "isv.CUSTOMER_REFUSED", "out_id": "label"}]`, to[3:])}
+		},
+		Reply: func(from, text string) provider.Posted { return provider.Posted{Body: aliyuntest.Reply(from, text, 1)} },
 		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
 			server := aliyuntest.Start(t)
-			server.Refuse("", map[providertest.Scene]string{providertest.Rejects: "isv.MOBILE_NUMBER_ILLEGAL", providertest.Throttles: "Throttling.User"}[scene])
+			server.Refuse("", map[providertest.Scene]string{
+				providertest.Rejects: "isv.MOBILE_NUMBER_ILLEGAL", providertest.Throttles: "Throttling.User",
+				providertest.OptedOut: "isv.BLACK_KEY_CONTROL_LIMIT", providertest.Suspended: "isv.SECURITY_FROZEN_ACCOUNT",
+			}[scene])
 			stage := providertest.Stage{Config: server.Config()}
 			if scene == providertest.BadCredentials {
 				stage.Config["access_key_secret"] = aliyuntest.Secret + "-old"

@@ -20,15 +20,18 @@ func (*sender) Acknowledgement() (contentType, body string) {
 
 func (*sender) ReadCallback(callback provider.Posted) (news provider.News, unread error) {
 	var posted struct {
-		Receipts []verdict                     `json:"receipts"`
-		Replies  []struct{ From, Text string } `json:"replies"`
+		Receipts []verdict `json:"receipts"`
+		Replies  []struct {
+			ID         code
+			From, Text string
+		} `json:"replies"`
 	}
 	if err := json.Unmarshal(callback.Body, &posted); err != nil { // Past a value of the wrong type it still fills in the rest.
 		unread = errCallback.New(err.Error())
 	}
 	for _, reply := range posted.Replies {
 		if reply.From != "" {
-			news.Replies = append(news.Replies, provider.Reply{From: reply.From, Text: reply.Text})
+			news.Replies = append(news.Replies, provider.Reply{From: reply.From, Text: reply.Text, Reference: string(reply.ID)})
 		}
 	}
 	for i, receipt := range posted.Receipts {

@@ -19,6 +19,12 @@ func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: httpgateway.Kind, Message: pair[0], Secrets: []string{"url-token", "header-token"},
 		Callback: provider.Posted{Body: []byte(callback)},
+		OptOut: func(string) provider.Posted {
+			return provider.Posted{Body: []byte(`{"receipts": [{"id": "a", "status": "undelivered", "number": "opted_out"}]}`)}
+		},
+		Reply: func(from, text string) provider.Posted {
+			return provider.Posted{Body: fmt.Appendf(nil, `{"replies": [{"id": 7, "from": %q, "text": %q}]}`, from, text)}
+		},
 		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
 			url, offers := providertest.ServeHTTP(t, scene, nil, func(w http.ResponseWriter, r *http.Request) {
 				switch scene {
@@ -26,6 +32,10 @@ func TestConformance(t *testing.T) {
 					http.Error(w, r.URL.String(), http.StatusTooManyRequests)
 				case providertest.BadCredentials:
 					http.Error(w, r.Header.Get("X-Token"), http.StatusUnauthorized)
+				case providertest.Suspended:
+					http.Error(w, r.URL.String(), http.StatusForbidden)
+				case providertest.OptedOut:
+					fmt.Fprint(w, `{"results": [{"id": "a", "status": "rejected", "code": "X", "number": "opted_out"}]}`)
 				default:
 					fmt.Fprintf(w, `{"results": [{"id": "a", "status": %q, "code": "X"}]}`, scene)
 				}

@@ -30,6 +30,13 @@ const (
 	Garbles Scene = "garbled answer"
 	// Down has nothing listening.
 	Down Scene = "down"
+
+	// These are played only for a Listener, since the other protocols have no word for them.
+
+	// OptedOut refuses the number because its owner has opted out.
+	OptedOut Scene = "opted out"
+	// Suspended takes the credentials, but lets the account send nothing.
+	Suspended Scene = "account suspended"
 )
 
 // Stage is a provider on loopback, set for one scene.
@@ -50,6 +57,10 @@ type Subject struct {
 	// Callback is a true one for a Listener. Forge, for a provider that signs, returns it as a stranger would post it.
 	Callback provider.Posted
 	Forge    func(provider.Posted) provider.Posted
+	// OptOut is a Listener's receipt that says so of a number, and Reply an answer with all that identifies it. The
+	// numbers are in E.164, and may be masked.
+	OptOut func(to string) provider.Posted
+	Reply  func(from, text string) provider.Posted
 }
 
 // CallbackURL is that of every channel that Open makes.
@@ -156,29 +167,6 @@ func (s Subject) checkFields(t *testing.T) {
 		if !f.Hidden() {
 			s.hidesSecrets(t, config[f.Name])
 		}
-	}
-}
-
-func (s Subject) checkCallbacks(t *testing.T) {
-	sender, _ := Open(t, s.Kind, s.Play(t, Accepts).Config)
-	listener, listens := sender.(provider.Listener)
-	require.Equal(t, listens, s.Callback.Body != nil)
-	if !listens {
-		return
-	}
-	news, err := listener.ReadCallback(s.Callback)
-	require.NoError(t, err)
-	require.NotEmpty(t, news.Receipts)
-	broken := s.Callback
-	broken.Body = []byte("\x00<%zz")
-	news, err = listener.ReadCallback(broken)
-	require.Error(t, err)
-	require.Empty(t, news)
-	if s.Forge != nil {
-		news, err = listener.ReadCallback(s.Forge(s.Callback))
-		require.ErrorIs(t, err, provider.ErrForged)
-		require.Empty(t, news)
-		s.hidesSecrets(t, err)
 	}
 }
 

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
@@ -29,6 +31,11 @@ var e164 = regexp.MustCompile(`^\+[1-9]\d{6,14}$`)
 
 // IsNumber reports whether a text has the shape of E.164.
 func IsNumber(text string) bool { return e164.MatchString(text) }
+
+// IsRecipient reports whether a text is a number in E.164, whole or masked.
+func IsRecipient(text string) bool {
+	return IsNumber(text) || strings.HasPrefix(text, "+") && phone.IsMasked(text)
+}
 
 // mostPages ends a listing whose server ignores the page that is asked for.
 const mostPages = 200

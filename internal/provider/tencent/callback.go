@@ -34,7 +34,7 @@ func (s *sender) addPushed(news *provider.News, item pushed) (readable bool) {
 		return true
 	}
 	from := "+" + string(item.Country+item.Mobile)
-	if item.Text == nil || item.Country == "" || !smsapi.IsNumber(from) {
+	if item.Text == nil || item.Country == "" || !smsapi.IsRecipient(from) {
 		return false
 	}
 	reply := provider.Reply{From: from, Text: *item.Text}

@@ -50,12 +50,23 @@ func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: tencent.Kind, Message: message(first), Secrets: []string{tencenttest.Secret},
 		Callback: provider.Posted{Body: []byte(report)},
+		OptOut: func(to string) provider.Posted {
+			return provider.Posted{Body: fmt.Appendf(nil,
+				`[{"nationcode": "86", "mobile": %q, "sid": "1", "report_status": "FAIL", "errmsg": "FailedOperation.PhoneNumberInBlacklist"}]`, to[3:])}
+		},
+		Reply: func(from, text string) provider.Posted {
+			return provider.Posted{Body: fmt.Appendf(nil, `{"nationcode": "86", "mobile": %q, "text": %q, "time": 1}`, from[3:], text)}
+		},
 		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
 			server := tencenttest.Start(t)
 			stage := providertest.Stage{Config: server.Config()}
 			switch scene {
 			case providertest.Rejects:
 				server.Refuse(first, "InvalidParameterValue.IncorrectPhoneNumber")
+			case providertest.OptedOut:
+				server.Refuse(first, "FailedOperation.PhoneNumberOnBlacklist")
+			case providertest.Suspended:
+				server.Refuse("", "UnauthorizedOperation.SerivceSuspendDueToArrears")
 			case providertest.Throttles:
 				server.Refuse("", "RequestLimitExceeded")
 			case providertest.BadCredentials:

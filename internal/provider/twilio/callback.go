@@ -40,7 +40,7 @@ func (s *sender) ReadCallback(posted provider.Posted) (provider.News, error) {
 		return provider.News{Receipts: receipts(address.Query().Get("id"), status, form.Get("ErrorCode"))}, nil
 	case !form.Has("Body"):
 		return provider.News{}, provider.ErrMalformed.New("it has neither MessageStatus nor Body")
-	case !smsapi.IsNumber(form.Get("From")): // A short code or another kind of channel, to which nothing was sent.
+	case !smsapi.IsRecipient(form.Get("From")): // A short code or another kind of channel, to which nothing was sent.
 		return provider.News{}, nil
 	}
 	return provider.News{Replies: []provider.Reply{{
@@ -61,13 +61,15 @@ func receipts(id, status, errorCode string) []provider.Receipt {
 	return []provider.Receipt{{ID: id, Code: result.Code, Fault: result.Fault}}
 }
 
-// spellings are a URL with and without its port, since Twilio may sign either.
+// spellings are a URL with and without its port, since Twilio may sign either. The fragment is never posted, and should
+// not be signed, but a STOP must not be refused if it is.
 func spellings(raw string, parsed *url.URL) []string {
 	other := parsed.Host + ":" + standardPorts[parsed.Scheme]
 	if port := parsed.Port(); port != "" {
 		other = strings.TrimSuffix(parsed.Host, ":"+port)
 	}
-	return []string{raw, strings.Replace(raw, parsed.Host, other, 1)}
+	other = strings.Replace(raw, parsed.Host, other, 1)
+	return []string{raw, other, raw + askForRetries, other + askForRetries}
 }
 
 func signature(token, address string, form url.Values) string {

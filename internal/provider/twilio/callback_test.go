@@ -1,6 +1,10 @@
 package twilio_test
 
 import (
+	"crypto/hmac"
+	"crypto/sha1" //nolint:gosec // Twilio signs with it.
+	"encoding/base64"
+	"net/http"
 	"net/url"
 	"testing"
 
@@ -62,6 +66,18 @@ func TestTheSignatureCoversTheURLButForItsPort(t *testing.T) {
 		_, err = sender.ReadCallback(posted)
 		require.ErrorIs(t, err, provider.ErrForged)
 	}
+}
+
+func TestACallbackThatIsSignedWithItsFragmentIsBelieved(t *testing.T) {
+	_, sender := start(t, nil)
+	mac := hmac.New(sha1.New, []byte(twiliotest.Secret))
+	mac.Write([]byte(providertest.CallbackURL + retries + "BodySTOPFrom" + recipient))
+	news, err := sender.ReadCallback(provider.Posted{
+		URL: providertest.CallbackURL, Body: []byte(url.Values{"Body": {"STOP"}, "From": {recipient}}.Encode()),
+		Header: http.Header{"X-Twilio-Signature": {base64.StdEncoding.EncodeToString(mac.Sum(nil))}},
+	})
+	require.NoError(t, err)
+	require.Len(t, news.Replies, 1)
 }
 
 // FuzzReadCallback reads each body twice: unsigned, and signed so that it gets past the check.

@@ -30,10 +30,6 @@ var fields = []provider.Field{
 		Name: "from", Type: provider.Text, Required: true, Label: provider.Say("Sender", "发送方"),
 		Hint: provider.Say("A Twilio number, a sender name, or a Messaging Service SID.", "Twilio 号码、发送方名称或 Messaging Service SID。"),
 	},
-	{
-		Name: "receipts", Type: provider.Switch, Advanced: true, Default: true, Label: provider.Say("Ask for receipts", "接收回执"),
-		Hint: provider.Say("Turn it off if Twilio cannot reach this server’s public URL.", "若 Twilio 无法访问本服务的公网地址，请关闭。"),
-	},
 	smsapi.EndpointField("https://api.twilio.com"),
 }
 
@@ -41,14 +37,13 @@ type config struct {
 	Account  string `json:"account_sid"`
 	Token    string `json:"auth_token"`
 	From     string `json:"from"`
-	Receipts bool   `json:"receipts"`
 	Endpoint string `json:"endpoint"`
 }
 
 type sender struct {
-	config      config
-	target      *egress.Target
-	callbackURL string
+	config    config
+	target    *egress.Target
+	callbacks *statusCallbacks
 }
 
 // Kind sends through client.
@@ -62,7 +57,7 @@ func Kind(client *egress.Client) provider.Kind {
 
 func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) {
 	var c config
-	if err := setup.Decode(fields, &c); err != nil {
+	if err := setup.Decode(fields, &c, "receipts"); err != nil {
 		return nil, err
 	}
 	if !accountSID.MatchString(c.Account) {
@@ -77,9 +72,11 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &sender{config: c, target: target, callbackURL: setup.CallbackURL}, nil
+	return &sender{config: c, target: target, callbacks: newStatusCallbacks(setup.CallbackURL)}, nil
 }
 
 func (s *sender) Describe() provider.Description {
-	return provider.Description{Host: s.target.Host(), BatchSize: 1, Destination: s.config.Endpoint + " " + s.config.Account}
+	return provider.Description{
+		Host: s.target.Host(), BatchSize: 1, Destination: s.config.Endpoint + " " + s.config.Account, CallbackFragment: askForRetries,
+	}
 }

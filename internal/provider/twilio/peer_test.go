@@ -25,7 +25,7 @@ func TestPeerSDKMakesTheSameRequests(t *testing.T) {
 		theirs := twiliotest.Start(t)
 		theirs.Refuse("+13105550199", "21610")
 		smsapitest.RunSDK(t, "twilio.js", object{"config": theirs.Config(), "calls": [][2]any{
-			{"create", object{"to": recipient, parameter: from, "body": awkward, "statusCallback": taken.StatusCallback}},
+			{"create", object{"to": recipient, parameter: from, "body": awkward, "statusCallback": taken.StatusCallback + retries}},
 			{"page", object{"pageSize": 1}},
 			{"create", object{"to": "+13105550199", parameter: from, "body": "a"}},
 		}}, &read)

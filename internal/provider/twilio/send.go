@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -17,7 +18,8 @@ var classes = smsapi.Classes{
 	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: `21211 21614 30005 30006`},
 	// 21408 and 21608 are settings of the account, but bar only some numbers.
 	{Outcome: provider.Rejected, Codes: `21214 21217 21265 21266 21268 21408 21602 21604 21608 21612 21617 21635 30003 30004 30007`},
-	{Outcome: provider.NotTaken, Codes: `20003 20005 20404 20429 21212 21603 21606 21609 21611 21659 21660 21701 21703 30001 30002 30034`},
+	{Outcome: provider.NotTaken, Codes: `10001 20003 20005 20404 20429 21212 21472 21603 21606 21609 21611 21659 21660 21701 21703
+		30001 30002 30034 90010`},
 }
 
 func (s *sender) path() string { return "/2010-04-01/Accounts/" + s.config.Account + "/Messages.json" }
@@ -34,6 +36,9 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 	case err != nil:
 		return provider.Unanswered(messages, err)
 	case response.Status/100 == 4: // Only then does a code prove that no message was made.
+		if errorCode(response) == badCallback { // It was not taken, and its next attempt goes without.
+			s.callbacks.refuse(time.Now())
+		}
 		return classes.OfCall(messages, response, errorCode(response))
 	case response.Status/100 == 2 && json.Unmarshal(response.Body, &created) == nil && created.SID != "":
 		return provider.All(messages, provider.Accepted, "")
@@ -48,8 +53,8 @@ func (s *sender) form(m provider.Message) url.Values {
 	} else {
 		form.Set("From", s.config.From)
 	}
-	if s.config.Receipts && s.callbackURL != "" {
-		form.Set("StatusCallback", s.callbackURL+"?"+url.Values{"id": {m.ID}}.Encode())
+	if callback := s.callbacks.of(m.ID, time.Now()); callback != "" {
+		form.Set("StatusCallback", callback)
 	}
 	return form
 }

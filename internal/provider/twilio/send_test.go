@@ -18,6 +18,7 @@ import (
 const (
 	recipient = "+13105550123"
 	awkward   = "[Shop] 张 a+b*~'\"\\<&>%=😀\nSTOP"
+	retries   = "#rc=3&rp=all"
 	service   = "MG" + "00000000000000000000000000000002"
 )
 
@@ -46,13 +47,21 @@ func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: twilio.Kind, Message: message, Secrets: []string{twiliotest.Secret, "url-secret"},
 		Callback: taken.Report("delivered", ""),
+		OptOut: func(to string) provider.Posted {
+			return twiliotest.Message{To: to, StatusCallback: taken.StatusCallback}.Report("failed", "21610")
+		},
+		Reply: func(from, text string) provider.Posted {
+			return twiliotest.Reply(providertest.CallbackURL+retries, "SM2", from, text, "")
+		},
 		Forge: func(posted provider.Posted) provider.Posted {
 			posted.Body = taken.Report("failed", "21610").Body
 			return posted
 		},
 		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
 			server := twiliotest.Start(t)
-			server.Refuse("", map[providertest.Scene]string{providertest.Rejects: "21211", providertest.Throttles: "20429"}[scene])
+			server.Refuse("", map[providertest.Scene]string{
+				providertest.Rejects: "21211", providertest.Throttles: "20429", providertest.OptedOut: "21610", providertest.Suspended: "10001",
+			}[scene])
 			stage := providertest.Stage{Config: server.Config()}
 			if scene == providertest.BadCredentials {
 				stage.Config["auth_token"] = twiliotest.Secret + "-old"
@@ -87,11 +96,13 @@ func TestACodeBesideAServerErrorProvesNothing(t *testing.T) {
 	require.Equal(t, provider.Unknown, providertest.Send(t, sender, message).Results[0].Outcome)
 }
 
-func TestTheTextGoesAsItIsAndReceiptsCanBeDeclined(t *testing.T) {
-	server, sender := start(t, object{"receipts": false})
-	providertest.Send(t, sender, message)
-	got := server.Taken()[0]
-	require.Equal(t, twiliotest.Message{SID: got.SID, To: recipient, From: twiliotest.From, Text: awkward}, got)
+func TestAMessageGoesWithoutTheCallbackThatTwilioRefused(t *testing.T) {
+	server, sender := start(t, object{"receipts": true}) // A retired key, which stored channels hold.
+	server.Refuse(taken.StatusCallback+retries, "21609")
+	require.Equal(t, provider.Result{Outcome: provider.NotTaken, Code: "21609"}, providertest.Send(t, sender, message).Results[0])
+	require.Equal(t, provider.Accepted, providertest.Send(t, sender, message).Results[0].Outcome)
+	got := server.Taken()
+	require.Equal(t, []twiliotest.Message{{SID: got[0].SID, To: recipient, From: twiliotest.From, Text: awkward}}, got)
 }
 
 func TestCheckNamesWrongCredentials(t *testing.T) {

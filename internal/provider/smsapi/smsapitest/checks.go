@@ -22,7 +22,7 @@ func CheckNews(t *testing.T, news provider.News, err error) {
 		require.False(t, receipt.Delivered && receipt.Fault != "")
 	}
 	for _, reply := range news.Replies {
-		require.True(t, smsapi.IsNumber(reply.From), reply.From)
+		require.True(t, smsapi.IsRecipient(reply.From), reply.From)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -59,8 +60,9 @@ func Reply(callbackURL, sid, from, text, optOutType string) provider.Posted {
 	return Signed(callbackURL, form)
 }
 
-// Signed is a form as Twilio posts it. Each name has one value.
+// Signed is a form as Twilio posts it. Each name has one value. A fragment is for Twilio itself.
 func Signed(callbackURL string, form url.Values) provider.Posted {
+	callbackURL, _, _ = strings.Cut(callbackURL, "#")
 	text := callbackURL
 	for _, name := range slices.Sorted(maps.Keys(form)) {
 		text += name + form.Get(name)
@@ -102,7 +104,7 @@ func serve(state *smsapitest.State[Message], r *http.Request, body []byte) (int,
 		SID: fmt.Sprintf("SM%032x", len(state.Taken)), To: form.Get("To"), From: cmp.Or(form.Get("From"), form.Get("MessagingServiceSid")),
 		Text: form.Get("Body"), StatusCallback: form.Get("StatusCallback"),
 	}
-	if code := cmp.Or(state.Verdicts[""], state.Verdicts[m.To]); code != "" {
+	if code := cmp.Or(state.Verdicts[""], state.Verdicts[m.To], state.Verdicts[m.StatusCallback]); code != "" {
 		return refusal(code)
 	}
 	state.Taken = append(state.Taken, m)

@@ -1,0 +1,64 @@
+package providertest
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+func (s Subject) checkCallbacks(t *testing.T) {
+	sender, _ := Open(t, s.Kind, s.Play(t, Accepts).Config)
+	listener, listens := sender.(provider.Listener)
+	require.Equal(t, listens, s.Callback.Body != nil)
+	if !listens {
+		return
+	}
+	require.NotEmpty(t, read(t, listener, s.Callback).Receipts)
+	broken := s.Callback
+	broken.Body = []byte("\x00<%zz")
+	news, err := listener.ReadCallback(broken)
+	require.Error(t, err)
+	require.Empty(t, news)
+	if s.Forge != nil {
+		news, err = listener.ReadCallback(s.Forge(s.Callback))
+		require.ErrorIs(t, err, provider.ErrForged)
+		require.Empty(t, news)
+		s.hidesSecrets(t, err)
+	}
+	to := s.Message.To
+	for name, number := range map[string]string{"a whole number": to, "a masked number": to[:len(to)-4] + "****"} {
+		t.Run(name, func(t *testing.T) { s.checkNews(t, listener, number) })
+	}
+	for scene, want := range map[Scene]provider.Result{
+		OptedOut: {Outcome: provider.Rejected, Fault: provider.OptedOut}, Suspended: {Outcome: provider.NotTaken},
+	} {
+		t.Run(string(scene), func(t *testing.T) {
+			sender, _ := Open(t, s.Kind, s.Play(t, scene).Config)
+			got := Send(t, sender, s.Message).Results[0]
+			require.Equal(t, want, provider.Result{Outcome: got.Outcome, Fault: got.Fault}, got.Code)
+			s.hidesSecrets(t, got)
+		})
+	}
+}
+
+func (s Subject) checkNews(t *testing.T, listener provider.Listener, number string) {
+	receipts := read(t, listener, s.OptOut(number)).Receipts
+	require.Len(t, receipts, 1)
+	require.Equal(t, provider.OptedOut, receipts[0].Fault)
+	require.NotEmpty(t, receipts[0].ID+receipts[0].Reference)
+	require.Contains(t, []string{"", number}, receipts[0].To)
+
+	replies := read(t, listener, s.Reply(number, "STOP")).Replies
+	require.Len(t, replies, 1)
+	require.NotEmpty(t, replies[0].Reference)
+	require.Equal(t, []provider.Reply{{From: number, Text: "STOP", Reference: replies[0].Reference}}, read(t, listener, s.Reply(number, "STOP")).Replies,
+		"a repeat can be told")
+}
+
+func read(t *testing.T, listener provider.Listener, posted provider.Posted) provider.News {
+	news, err := listener.ReadCallback(posted)
+	require.NoError(t, err)
+	return news
+}

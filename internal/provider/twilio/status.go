@@ -1,0 +1,40 @@
+package twilio
+
+import (
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/egress"
+)
+
+const (
+	// askForRetries has Twilio post up to three more times after any failure. Unasked, it does so only if it cannot connect.
+	askForRetries = "#rc=3&rp=all"
+	// badCallback is the code with which Twilio refuses a message for its callback URL.
+	badCallback     = "21609"
+	offerAgainAfter = time.Hour
+)
+
+// statusCallbacks gives messages the URL for their receipts, unless Twilio would refuse them for it.
+type statusCallbacks struct {
+	url       string
+	refusedAt atomic.Pointer[time.Time]
+}
+
+func newStatusCallbacks(callbackURL string) *statusCallbacks {
+	if egress.LooksPrivate(callbackURL) {
+		return &statusCallbacks{}
+	}
+	return &statusCallbacks{url: callbackURL}
+}
+
+// of is "" for a message that must go without.
+func (c *statusCallbacks) of(id string, now time.Time) string {
+	if at := c.refusedAt.Load(); c.url == "" || at != nil && now.Sub(*at) < offerAgainAfter {
+		return ""
+	}
+	return c.url + "?" + url.Values{"id": {id}}.Encode() + askForRetries
+}
+
+func (c *statusCallbacks) refuse(now time.Time) { c.refusedAt.Store(&now) }
