@@ -11,6 +11,7 @@ export CGO_ENABLED := $(if $(filter -race,$(TESTFLAGS)),1,0)
 
 CONSOLE := web/dist/site/index.html.gz
 SDKS := internal/provider/testdata/sdks
+SMSGATE := internal/provider/cmpp/testdata/smsgate
 PACKAGES := web/node_modules/.package-lock.json
 
 build: console
@@ -99,9 +100,12 @@ test-console: build
 $(SDKS)/node_modules/.package-lock.json: $(SDKS)/package-lock.json
 	cd $(SDKS) && npm ci --loglevel=error
 
-test-peers: $(SDKS)/node_modules/.package-lock.json
+$(SMSGATE)/lib: $(SMSGATE)/pom.xml
+	rm -rf $@ && mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=lib
+
+test-peers: $(SDKS)/node_modules/.package-lock.json $(SMSGATE)/lib
 	mailpit=$$(scripts/tool mailpit) && PATH="$$mailpit:$$PATH" go test -count=1 -tags peers -run Peer ./internal/provider/...
-	go test -count=1 -tags peers -run Peer ./internal/sheet
+	go test -count=1 -tags peers -run Peer ./internal/sheet ./internal/infra/egress
 
 fuzz:
 	scripts/fuzz internal $(or $(INPUTS),5000)

@@ -30,7 +30,7 @@ func (n *Node) alerting(watches map[string]alert.Watch) *alerting.Service {
 		DB: n.databases["ops"], Log: n.Log, Clock: n.now, PublicURL: n.config.PublicURL,
 		Scheduler: n.calls.schedule.Troubles, Watches: watches, NodeWatches: n.nodeWatches(),
 		Channels: n.calls.delivery.AlertChannels, Addresses: addresses, Language: n.alertLanguage, Notify: n.calls.delivery.Notes.Notify,
-		HeartbeatURL: func() string { return n.settings.Settings().HeartbeatURL },
+		HeartbeatURL: func() string { return n.settings.Settings().HeartbeatURL }, Proxy: n.config.OutboundProxy,
 	})
 }
 

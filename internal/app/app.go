@@ -122,7 +122,7 @@ func Open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error
 
 func open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
 	config.PublicURL = cmp.Or(config.PublicURL, "http://"+config.Listen)
-	n := &Node{config: config, databases: map[string]*db.DB{}, parts: map[string]part{}, egress: egress.New(config.AllowPrivateTargets)}
+	n := &Node{config: config, databases: map[string]*db.DB{}, parts: map[string]part{}, egress: egress.New(config.egressPolicy())}
 	if err := n.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}

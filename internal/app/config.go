@@ -20,6 +20,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
 const variablePrefix = "HONGYAN_"
@@ -32,6 +33,8 @@ type Config struct {
 	AllowPrivateTargets bool
 	SecretKey           string
 	TrustedProxies      []netip.Prefix
+	AllowedNetworks     []netip.Prefix
+	OutboundProxy       *url.URL
 	// Database is the MySQL URL of every service that Databases does not name. With neither, a service uses SQLite.
 	Database  string
 	Databases map[string]string
@@ -62,6 +65,10 @@ func (c Config) Source(service string) db.Source {
 	return db.Source{Dir: c.Data, URL: cmp.Or(c.Databases[service], c.Database)}
 }
 
+func (c Config) egressPolicy() egress.Policy {
+	return egress.Policy{AllowPrivate: c.AllowPrivateTargets, Allowed: c.AllowedNetworks, Proxy: c.OutboundProxy}
+}
+
 // AddFlags declares the flags that LoadConfig reads.
 func AddFlags(flags *pflag.FlagSet) {
 	flags.String("config", "", "a YAML file whose keys are the names of these flags")
@@ -69,6 +76,8 @@ func AddFlags(flags *pflag.FlagSet) {
 	flags.String("listen", "127.0.0.1:8686", "the address to serve on")
 	flags.String("public-url", "", "the base of links and callback URLs (default http:// and the listen address)")
 	flags.Bool("allow-private-targets", false, "let merchants' channels reach loopback and private addresses")
+	flags.String("allowed-networks", "", "the networks that channels may reach though they are private, such as 10.1.0.0/16")
+	flags.String("outbound-proxy", "", "http://user:password@host:port of a proxy through which channels reach the internet (default none)")
 	flags.String("trusted-proxies", "", "the networks whose X-Forwarded-For is believed, such as 10.0.0.0/8,127.0.0.1/32")
 	flags.String("secret-key", "", "32 bytes in hex that encrypt stored credentials (made in the data folder on SQLite)")
 	flags.String("database", "", "mysql://user:password@host:port/schema for all services (default SQLite)")
@@ -134,12 +143,16 @@ func LoadConfig(flags *pflag.FlagSet) (Config, error) {
 	for _, schema := range Schemas {
 		config.Databases[schema.Service] = values.String("database-" + schema.Service)
 	}
-	for network := range strings.FieldsSeq(strings.ReplaceAll(values.String("trusted-proxies"), ",", " ")) {
-		parsed, err := netip.ParsePrefix(network)
-		if err != nil {
-			return Config{}, fmt.Errorf("trusted-proxies: %q is not a network such as 10.0.0.0/8", network)
+	if config.TrustedProxies, err = networks(values, "trusted-proxies"); err != nil {
+		return Config{}, err
+	}
+	if config.AllowedNetworks, err = networks(values, "allowed-networks"); err != nil {
+		return Config{}, err
+	}
+	if proxy := values.String("outbound-proxy"); proxy != "" {
+		if config.OutboundProxy, err = egress.ParseProxy(proxy); err != nil {
+			return Config{}, fmt.Errorf("outbound-proxy: %w", err)
 		}
-		config.TrustedProxies = append(config.TrustedProxies, parsed)
 	}
 	if _, err := netip.ParseAddr(config.Advertise); config.Advertise != "" && err != nil {
 		return Config{}, fmt.Errorf("advertise: %q is not an IP address; the port is that of internal-listen", config.Advertise)
@@ -152,6 +165,17 @@ func LoadConfig(flags *pflag.FlagSet) (Config, error) {
 		return Config{}, fmt.Errorf("public-url: %q is not an http or https URL", config.PublicURL)
 	}
 	return config, nil
+}
+
+func networks(values *koanf.Koanf, setting string) (all []netip.Prefix, _ error) {
+	for network := range strings.FieldsSeq(strings.ReplaceAll(values.String(setting), ",", " ")) {
+		parsed, err := netip.ParsePrefix(network)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %q is not a network such as 10.0.0.0/8, or 10.1.2.3/32 for one address", setting, network)
+		}
+		all = append(all, parsed)
+	}
+	return all, nil
 }
 
 func loadFile(values *koanf.Koanf, path string) error {

@@ -48,6 +48,8 @@ public-url: https://sms.example.com/
 func TestBadConfigurationNamesTheSetting(t *testing.T) {
 	for yaml, why := range map[string]string{
 		"lisen: x":                               `"lisen" is not a setting; there are advertise, allow-private-targets`,
+		"allowed-networks: 10.1.2.3":             `allowed-networks: "10.1.2.3" is not a network`,
+		"outbound-proxy: proxy.corp:3128":        "outbound-proxy: give it as http://host:port",
 		"allow-private-targets: perhaps":         `allow-private-targets: "perhaps" is neither true nor false`,
 		"secret-key: " + strings.Repeat("1", 64): "secret-key must be text",
 		"public-url: sms.example.com":            "is not an http or https URL",

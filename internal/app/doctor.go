@@ -63,6 +63,7 @@ func (d Doctor) Examine(ctx context.Context) {
 	}
 	d.checkParts(ctx)
 	d.checkTraces(ctx)
+	d.checkOutboundProxy(ctx)
 }
 
 func (d Doctor) pass(check, text string) { d.Report(Finding{Sound, check, text, ""}) }

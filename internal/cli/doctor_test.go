@@ -17,6 +17,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/delivery"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/egress/egresstest"
 	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 )
@@ -135,6 +136,9 @@ func TestDoctorWarnsOfSettingsThatWorkBadly(t *testing.T) {
 	runOn(t, config, "merchant", "add", "--name", "shop").succeeds()
 	require.Regexp(t, `warning +public-url `, runOn(t, config, "doctor", "--listen", "0.0.0.0:8686").succeeds())
 	require.Regexp(t, `warning +trusted-proxies `, runOn(t, config, "doctor", "--public-url", "https://sms.example.com").succeeds())
+	t.Setenv("HTTPS_PROXY", "http://"+servertest.ReserveAddress(t))
+	require.Regexp(t, `warning +outbound-proxy +HTTPS_PROXY is set`, runOn(t, config, "doctor").succeeds())
+	require.Regexp(t, `ok +outbound-proxy `, runOn(t, config, "doctor", "--outbound-proxy", egresstest.StartProxy(t, false).URL).succeeds())
 	t.Setenv("HONGYAN_LOG_LEVEL", "debug")
 	require.Regexp(t, `warning +configuration +HONGYAN_LOG_LEVEL is not a setting`, runOn(t, config, "doctor").succeeds())
 }
@@ -144,7 +148,8 @@ func TestDoctorGoesOnAfterEachBackEndThatIsDownAndShowsNoPassword(t *testing.T) 
 	at := "://user:hunter2@" + servertest.ReserveAddress(t)
 	printed := run(t, "doctor", "--data", t.TempDir(), "--secret-key", strings.Repeat("ab", 32), "--roles", "campaign,delivery",
 		"--database", "mysql"+at+"/hongyan", "--redis", "redis"+at, "--amqp", "amqp"+at, "--search", "http"+at,
-		"--s3", "http"+at+"/hongyan", "--nacos", "http"+at).fails("faults found")
+		"--s3", "http"+at+"/hongyan", "--nacos", "http"+at, "--outbound-proxy", "http"+at).fails("faults found")
+	requireFault(t, printed, "outbound-proxy", "refused", "its address")
 	for _, check := range []string{"database-campaign", "database-delivery", "redis", "amqp", "search", "s3", "nacos"} {
 		requireFault(t, printed, check, "refused", "URL")
 	}

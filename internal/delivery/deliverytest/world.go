@@ -68,7 +68,7 @@ func New(t T, database *db.DB) *World {
 		DB: database, Now: time.Date(2027, 1, 4, 2, 59, 50, 0, time.UTC),
 		Taken: map[string][]ident.ID{}, Reports: map[ident.ID]ledger.Report{}, t: t,
 	}
-	client := egress.New(true)
+	client := egress.New(egress.Anywhere)
 	w.needs = delivery.Needs{
 		DB: database, Keys: keys, Log: slog.New(slog.DiscardHandler), Clock: func() time.Time { return w.Now },
 		Providers: []provider.Kind{

@@ -10,12 +10,17 @@ import (
 var (
 	sayStatus = alert.Say("the provider answers with HTTP status %s", "服务商返回 HTTP 状态 %s")
 	sayCause  = map[string]*problem.Definition{
-		"connection_failed": alert.Say("no connection could be made", "无法建立连接"),
-		"dns_failed":        alert.Say("the host's name was not found", "域名无法解析"),
-		"bad_certificate":   alert.Say("the certificate is not trusted", "证书不受信任"),
-		"private_address":   alert.Say("the address is a private one", "不允许访问内网地址"),
-		"timeout":           alert.Say("no answer came in time", "等待答复超时"),
-		"unreadable_answer": alert.Say("the answer could not be read", "无法解析答复"),
+		"connection_failed":    alert.Say("no connection could be made", "无法建立连接"),
+		"dns_failed":           alert.Say("the host's name was not found", "域名无法解析"),
+		"bad_certificate":      alert.Say("the certificate is not trusted", "证书不受信任"),
+		"private_address":      alert.Say("the address is a private one", "不允许访问内网地址"),
+		"needs_tls":            alert.Say("on this network, a host given by its name must use HTTPS or TLS; use that, or give its IP address", "在此网络中，按域名访问须使用 HTTPS 或 TLS；请改用加密连接，或填写 IP 地址"),
+		"proxy_unreachable":    alert.Say("the operator's proxy cannot be reached", "无法连接运维配置的代理"),
+		"proxy_login_refused":  alert.Say("the operator's proxy refused its login", "运维配置的代理拒绝了登录"),
+		"proxy_refused":        alert.Say("the operator's proxy does not allow this host or port", "运维配置的代理不允许访问该主机或端口"),
+		"proxy_cannot_connect": alert.Say("the operator's proxy could not reach the host", "运维配置的代理无法连接该主机"),
+		"timeout":              alert.Say("no answer came in time", "等待答复超时"),
+		"unreadable_answer":    alert.Say("the answer could not be read", "无法解析答复"),
 	}
 )
 

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -30,19 +31,18 @@ var errURL = problem.Define(problem.Invalid, "invalid_url", "give a whole http o
 // writing the messages. An http.Transport would hide whether a request was written, and passes each call
 // through two more goroutines.
 type Client struct {
-	dialer       net.Dialer
-	tls          *tls.Config
-	allowPrivate bool
-	idle         pool
+	policy Policy
+	tls    *tls.Config
+	lookUp func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	idle   pool
 }
 
-// New returns a client, which reaches private addresses only if allowed.
-func New(allowPrivate bool) *Client {
-	c := &Client{allowPrivate: allowPrivate, tls: &tls.Config{MinVersion: tls.VersionTLS12, ClientSessionCache: tls.NewLRUClientSessionCache(0)}}
-	if !allowPrivate {
-		c.dialer.Control = refusePrivate
+// New returns a client that keeps to a policy.
+func New(policy Policy) *Client {
+	return &Client{
+		policy: policy, lookUp: net.DefaultResolver.LookupNetIP,
+		tls: &tls.Config{MinVersion: tls.VersionTLS12, ClientSessionCache: tls.NewLRUClientSessionCache(0)},
 	}
-	return c
 }
 
 // Close drops the idle connections.
@@ -67,8 +67,8 @@ func (c *Client) Target(rawURL string, header http.Header) (*Target, error) {
 	if parsed.Host, err = httpguts.PunycodeHostPort(parsed.Host); err != nil || !httpguts.ValidHostHeader(parsed.Host) {
 		return nil, errURL.New()
 	}
-	if !c.allowPrivate && plainlyPrivate(parsed.Hostname()) {
-		return nil, ErrPrivate.New()
+	if err := c.policy.checkHost(parsed.Hostname()); err != nil {
+		return nil, err
 	}
 	request := http.Request{Header: http.Header{}}
 	maps.Copy(request.Header, header)
@@ -80,9 +80,7 @@ func (c *Client) Target(rawURL string, header http.Header) (*Target, error) {
 	if err := request.Header.Write(head); err != nil {
 		return nil, err
 	}
-	return &Target{client: c, url: parsed, head: head.Bytes(), uri: parsed.RequestURI(), origin: origin{
-		host: parsed.Hostname(), port: cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme]), secure: parsed.Scheme == "https",
-	}}, nil
+	return &Target{client: c, url: parsed, head: head.Bytes(), uri: parsed.RequestURI(), origin: originOf(parsed)}, nil
 }
 
 // Host is the only part of the URL that is surely no secret.
@@ -165,14 +163,14 @@ func (t *Target) Do(ctx context.Context, r Request) (Response, error) {
 		return Response{}, &Failure{Code: CodeOf(context.DeadlineExceeded)}
 	}
 	stillOpen := context.AfterFunc(ctx, conn.close)
-	response, reusable, err := conn.exchange(request)
+	response, reusable, failure := conn.exchange(request)
 	if stillOpen() && reusable {
 		t.client.idle.put(t.origin, conn)
 	} else {
 		conn.close()
 	}
-	if err != nil {
-		return Response{}, &Failure{Written: true, Code: CodeOf(cmp.Or(ctx.Err(), err))}
+	if failure != nil {
+		return Response{}, &Failure{Written: failure.Written, Code: CodeOf(cmp.Or(ctx.Err(), error(failure)))}
 	}
 	return response, nil
 }

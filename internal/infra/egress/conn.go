@@ -10,16 +10,7 @@ import (
 	"time"
 )
 
-const (
-	largestAnswer = 4 << 20
-	// A host that cannot be reached leaves the rest of a long time-out to the next channel.
-	longestDial = 10 * time.Second
-)
-
-type origin struct {
-	host, port string
-	secure     bool
-}
+const largestAnswer = 4 << 20
 
 // conn is an HTTP/1.1 connection, which carries one call at a time.
 type conn struct {
@@ -45,18 +36,21 @@ func (c *Client) connect(ctx context.Context, to origin) (*conn, error) {
 
 func (c *conn) close() { _ = c.socket.Close() }
 
-func (c *conn) exchange(request []byte) (answer Response, reusable bool, err error) {
+func (c *conn) exchange(request []byte) (answer Response, reusable bool, failure *Failure) {
 	// A server may answer, as with 413, and hang up before it has read everything. So a failed write is not the end.
-	_, writeErr := c.stream.Write(request)
+	written, writeErr := Write(c.stream, request)
+	if !written {
+		return Response{}, false, &Failure{Code: CodeOf(writeErr)}
+	}
 	c.budget.N = largestAnswer
 	for answer.Status < http.StatusOK {
 		response, err := http.ReadResponse(c.reader, nil)
 		if err != nil {
-			return Response{}, false, err
+			return Response{}, false, &Failure{Written: true, Code: CodeOf(err)}
 		}
 		body, err := io.ReadAll(response.Body)
 		if err := errors.Join(err, response.Body.Close()); err != nil {
-			return Response{}, false, err
+			return Response{}, false, &Failure{Written: true, Code: CodeOf(err)}
 		}
 		answer, reusable = Response{Status: response.StatusCode, Header: response.Header, Body: body}, !response.Close
 	}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -26,7 +27,7 @@ func counted(t *testing.T, handler http.HandlerFunc) (*httptest.Server, *atomic.
 }
 
 func target(t *testing.T, rawURL string) *Target {
-	client := New(true)
+	client := New(Anywhere)
 	t.Cleanup(client.Close)
 	made, err := client.Target(rawURL, http.Header{})
 	require.NoError(t, err)
@@ -39,19 +40,19 @@ func TestWhichAddressesAreRefused(t *testing.T) {
 		"127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "0.0.0.0", "224.0.0.1",
 		"[::1]", "[::]", "[fe80::1]", "[fd00::1]", "[::ffff:10.0.0.1]", "[64:ff9b::a00:1]", "[2002:a00:1::]",
 	} {
-		require.ErrorIs(t, refusePrivate("tcp", host+":80", nil), ErrPrivate, host)
-		_, err := New(false).Target("http://"+host+"/send", http.Header{})
+		require.ErrorIs(t, Policy{}.admit(netip.MustParseAddrPort(host+":80").Addr(), true), ErrPrivate, host)
+		_, err := New(Policy{}).Target("http://"+host+"/send", http.Header{})
 		require.ErrorIs(t, err, ErrPrivate, host)
 	}
 	for _, host := range []string{"203.0.113.7", "[2001:db8::1]"} {
-		require.NoError(t, refusePrivate("tcp", host+":443", nil), host)
+		require.NoError(t, Policy{}.admit(netip.MustParseAddrPort(host+":443").Addr(), false), host)
 	}
 }
 
 func TestANameThatResolvesToLoopbackIsRefused(t *testing.T) {
 	server, calls := counted(t, func(http.ResponseWriter, *http.Request) {})
 	named := target(t, strings.Replace(server.URL, "127.0.0.1", "localhost", 1))
-	named.client = New(false)
+	named.client = New(Policy{})
 	_, err := named.Post(t.Context(), []byte("{}"))
 	require.Equal(t, &Failure{Code: "private_address"}, err)
 	require.Zero(t, calls.Load())

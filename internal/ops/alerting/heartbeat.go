@@ -23,7 +23,7 @@ func (s *Service) pingIsDue(t Testimony, round store.Round, now time.Time) bool 
 // ping logs only a code, since the URL is often the monitor's only secret. The monitor may be on a private network:
 // its address is the operator's choice, never a merchant's.
 func (s *Service) ping(ctx context.Context) {
-	client := egress.New(true)
+	client := egress.New(egress.Policy{AllowPrivate: true, Proxy: s.needs.Proxy})
 	defer client.Close()
 	call, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/url"
 	"sync"
 	"time"
 
@@ -50,7 +51,9 @@ type Needs struct {
 	Language     func(context.Context, ident.Merchant) (problem.Language, error)
 	Notify       func(context.Context, ident.Merchant, []ident.ID, ...ledger.Note) ([]ledger.MessageID, error)
 	HeartbeatURL func() string
-	PublicURL    string
+	// Proxy is the way to the heartbeat's monitor, or nil.
+	Proxy     *url.URL
+	PublicURL string
 }
 
 // Service raises and resolves alerts.

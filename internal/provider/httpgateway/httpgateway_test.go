@@ -20,7 +20,7 @@ import (
 var pair = []provider.Message{{ID: "a", To: "+8613800138000", Text: "你好"}, {ID: "b", To: "+8613800138001", Text: `"x"`}}
 
 func open(t *testing.T, handler http.HandlerFunc) provider.Sender {
-	server, client := httptest.NewServer(handler), egress.New(true)
+	server, client := httptest.NewServer(handler), egress.New(egress.Anywhere)
 	t.Cleanup(server.Close)
 	t.Cleanup(client.Close)
 	sender, err := httpgateway.Kind(client).Open(provider.Setup{Config: fmt.Appendf(nil,

@@ -128,7 +128,7 @@ func TestConfig(t *testing.T) {
 		maps.Copy(config, changes)
 		raw, err := json.Marshal(config)
 		require.NoError(t, err)
-		return Kind(egress.New(false)).Open(provider.Setup{Config: raw})
+		return Kind(egress.New(egress.Policy{})).Open(provider.Setup{Config: raw})
 	}
 	for field, value := range map[string]string{"host": "smtp.shop.example:25", "from": "billing", "password": "", "security": noTLS} {
 		_, err := openWith(map[string]any{field: value})

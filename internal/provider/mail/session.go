@@ -19,7 +19,7 @@ const mostRead = 1 << 20
 
 // converse opens a session, names the sender, and leaves the rest to talk.
 func (s *sender) converse(ctx context.Context, talk func(*smtp.Client) (step, error)) (step, error) {
-	socket, err := s.client.Dial(ctx, s.Host, s.Port, false)
+	socket, err := s.dial(ctx)
 	if err != nil {
 		return opening, err
 	}
@@ -42,6 +42,13 @@ func (s *sender) converse(ctx context.Context, talk func(*smtp.Client) (step, er
 		_ = session.Text.PrintfLine("QUIT") // The outcome is known, so the answer is not waited for.
 	}
 	return reached, err
+}
+
+func (s *sender) dial(ctx context.Context) (net.Conn, error) {
+	if s.Security == noTLS {
+		return s.client.Dial(ctx, s.Host, s.Port, false)
+	}
+	return s.client.DialForTLS(ctx, s.Host, s.Port)
 }
 
 func (s *sender) introduce(session *smtp.Client) error {

@@ -89,7 +89,7 @@ func Run(t *testing.T, s Subject) {
 		require.Equal(t, 1, stage.Offers())
 	})
 	t.Run("private addresses are refused", func(t *testing.T) {
-		_, err := s.Kind(egress.New(false)).Open(setup(t, s.Play(t, Down).Config))
+		_, err := s.Kind(egress.New(egress.Policy{})).Open(setup(t, s.Play(t, Down).Config))
 		require.ErrorIs(t, err, egress.ErrPrivate)
 		s.hidesSecrets(t, err)
 	})
@@ -160,7 +160,7 @@ func (s Subject) hidesSecrets(t *testing.T, shown ...any) {
 }
 
 func (s Subject) checkFields(t *testing.T) {
-	kind, config := s.Kind(egress.New(true)), s.Play(t, Down).Config
+	kind, config := s.Kind(egress.New(egress.Anywhere)), s.Play(t, Down).Config
 	require.NotEmpty(t, kind.Title.Chinese)
 	for _, f := range kind.Fields {
 		require.True(t, f.Label.English != "" && f.Label.Chinese != "", f.Name)
@@ -180,7 +180,7 @@ func setup(t testing.TB, config map[string]any) provider.Setup {
 
 // Open makes a sender. If it is a Link, it runs until the test ends, and the Inbox holds what comes over it.
 func Open(t testing.TB, kind func(*egress.Client) provider.Kind, config map[string]any) (provider.Sender, *Inbox) {
-	client, inbox := egress.New(true), &Inbox{}
+	client, inbox := egress.New(egress.Anywhere), &Inbox{}
 	t.Cleanup(client.Close)
 	sender, err := kind(client).Open(setup(t, config))
 	require.NoError(t, err)

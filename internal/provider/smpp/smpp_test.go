@@ -44,7 +44,7 @@ func send(t *testing.T, sender provider.Sender, to, text string) provider.Result
 
 func openIdle(config map[string]any) (provider.Sender, error) {
 	raw, _ := json.Marshal(config)
-	return smpp.Kind(egress.New(true)).Open(provider.Setup{Config: raw})
+	return smpp.Kind(egress.New(egress.Anywhere)).Open(provider.Setup{Config: raw})
 }
 
 func TestConformance(t *testing.T) {

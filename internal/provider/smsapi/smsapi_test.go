@@ -30,10 +30,10 @@ func TestACodeHoldsNoSentenceOrNumber(t *testing.T) {
 
 func TestAnEndpointIsOnlyASchemeAndAHost(t *testing.T) {
 	for _, endpoint := range []string{"127.0.0.1", "http://127.0.0.1/v1", "http://127.0.0.1?a=b", "http://me:secret@127.0.0.1", "ftp://127.0.0.1"} {
-		_, err := smsapi.Endpoint(egress.New(true), endpoint, nil)
+		_, err := smsapi.Endpoint(egress.New(egress.Anywhere), endpoint, nil)
 		require.Error(t, err, endpoint)
 	}
-	_, err := smsapi.Endpoint(egress.New(true), "http://127.0.0.1:1/", nil)
+	_, err := smsapi.Endpoint(egress.New(egress.Anywhere), "http://127.0.0.1:1/", nil)
 	require.NoError(t, err)
 }
 

@@ -116,7 +116,7 @@ func TestAMistypedAccountOrSenderIsRefused(t *testing.T) {
 		config[name] = c.value
 		raw, err := json.Marshal(config)
 		require.NoError(t, err)
-		_, err = twilio.Kind(egress.New(true)).Open(provider.Setup{Config: raw})
+		_, err = twilio.Kind(egress.New(egress.Anywhere)).Open(provider.Setup{Config: raw})
 		require.ErrorContains(t, err, c.want)
 	}
 }

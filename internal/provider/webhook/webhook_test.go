@@ -89,7 +89,7 @@ func TestAReceiverRefusesAnotherSecret(t *testing.T) {
 func TestASecretMustBeAKeyOfTheStandard(t *testing.T) {
 	for _, secret := range []string{"whsec_", "my password", "whsec_" + strings.Repeat("QUJD", 7), "whsec_" + strings.Repeat("QUJD", 22)} {
 		config := fmt.Appendf(nil, `{"url": "http://127.0.0.1:1", "secret": %q}`, secret)
-		_, err := Kind(egress.New(true)).Open(provider.Setup{Config: config})
+		_, err := Kind(egress.New(egress.Anywhere)).Open(provider.Setup{Config: config})
 		require.ErrorIs(t, err, errSecret, secret)
 		require.Equal(t, "config.secret", problem.From(err).Field)
 	}
