@@ -25,6 +25,7 @@ var blacklistWords = sheet.Glossary{
 	"source=erased":   {"Kept from an erased customer", "删除客户时保留"},
 	"source=dead":     {"Repeatedly a dead number", "多次确认为空号"},
 	"at":              {"Time", "时间"},
+	"rests_until":     {"Rests until", "暂停至"},
 }
 
 type exportBlacklist struct {
@@ -37,14 +38,17 @@ func (s *server) exportBlacklist(ctx context.Context, c caller, in *exportBlackl
 	if err != nil {
 		return nil, err
 	}
-	table, err := tableOf(in.writer(blacklistWords), []string{"phone", "reason", "scope", "source", "at"}, func(request page.Request) (page.Of[consent.Entry], error) {
+	table, err := tableOf(in.writer(blacklistWords), []string{"phone", "reason", "scope", "source", "at", "rests_until"}, func(request page.Request) (page.Of[consent.Entry], error) {
 		return s.listBlacklist(ctx, c, &listByNumber{request, in.ByNumber})
 	}, func(table sheet.Writer, e consent.Entry) error {
-		var at any
+		var at, restsUntil any
 		if e.Source != "erased" { // Its time went with the customer.
 			at = e.CreatedAt.In(zone)
 		}
-		return table.Write(string(e.Phone), e.Reason, string(e.Scope), e.Source, at)
+		if !e.RestsUntil.IsZero() {
+			restsUntil = e.RestsUntil.In(zone)
+		}
+		return table.Write(string(e.Phone), e.Reason, string(e.Scope), e.Source, at, restsUntil)
 	})
 	if err != nil {
 		return nil, err

@@ -127,6 +127,7 @@ func (s *Service) Run(ctx context.Context) {
 	background.Go(func() { s.Outbox.Run(ctx) })
 	background.Go(func() { s.Consent.RunUpgrade(ctx, s.log) })
 	background.Go(func() { loop.Run(ctx, s.log, "tidy delivery", tidyEvery, nil, s.tidy) })
+	background.Go(func() { loop.Run(ctx, s.log, "end rests", tidyEvery, nil, s.Consent.EndRests) })
 	background.Go(func() { loop.Run(ctx, s.log, "charge unknowns", tidyEvery, nil, s.Wallets.ChargeUnknowns) })
 	background.Go(func() {
 		loop.Run(ctx, s.log, "early receipts", matchEvery, nil, func(ctx context.Context) (bool, error) {

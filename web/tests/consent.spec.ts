@@ -124,3 +124,34 @@ test('an erased opt-out is shown when its customer is added again', async ({ hon
   await expect(page.getByRole('main')).toContainText('2026-05-01 17:30')
   await inspect(page, 'customer-opted-out')
 })
+
+test('a dead number shows its rest, until it is blocked for good', async ({ hongyan, gateway, visitor }) => {
+  const page = await newMerchant(hongyan, visitor)
+  const phone = '13800138000'
+  const channel = await call<{ callback_url: string }>(page, 'POST', '/channels', {
+    name: 'Gateway',
+    kind: 'http',
+    config: { url: gateway.url },
+  })
+  const { id } = await call(page, 'POST', '/customers', { phone })
+  const template = await call(page, 'POST', '/templates', { name: 'n', kind: 'notice', signature: 'Shop', body: 'Hi' })
+  for (let strike = 0; strike < 3; strike++) {
+    const sent = await call(page, 'POST', '/messages', { phone, template_id: template.id })
+    await expect
+      .poll(async () => (await call<{ state: string }>(page, 'GET', `/messages/${sent.id}`)).state)
+      .toBe('accepted')
+    const receipts = [{ id: sent.id, status: 'undelivered', number: 'dead' }]
+    await expect(await page.request.post(channel.callback_url, { data: { receipts } })).toBeOK()
+  }
+  await open(page, 'Blacklist')
+  await expect(rowsOf(page)).toHaveText([/dead number.*Rests until \S+/])
+  await inspect(page, 'blacklist-resting')
+
+  await page.goto(`${hongyan.origin}/customers/${id}`)
+  await expect(page.getByText('A dead number: gets no marketing until')).toBeVisible()
+  await click(page, 'Add to blacklist')
+  await submit(page, {})
+  await expect(page.getByText('On the blacklist: gets no marketing')).toBeVisible()
+  await open(page, 'Blacklist')
+  await expect(rowsOf(page)).toHaveText([/Added by the merchant.*Until removed/])
+})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -77,4 +78,26 @@ func TestLooselyWordedRefusalsOfTheFirstReleaseTakeEffect(t *testing.T) {
 		outcomes[m["phone"]] = m["reason"]
 	}
 	require.Subset(t, outcomes, map[any]any{"+14155550100": "no_consent", "+8613900000002": "blacklist", "+8613900000003": "no_consent"})
+}
+
+func TestTheFirstReleasesDeadNumbersRestUnlessAMerchantBlockedThem(t *testing.T) {
+	t.Parallel()
+	const folder = "testdata/1"
+	var r record
+	require.NoError(t, json.Unmarshal(read(t, folder+"/record.json"), &r))
+	shop := open(t, folder, r, map[string]string{"delivery": `INSERT INTO blacklist VALUES
+		(3683373403028827202, '+8613900000002', 'marketing', 'INVALID_NUMBER', 'dead', 1700000000000),
+		(3683373403028827202, '+8613900000003', 'all', 'INVALID_NUMBER', 'dead', 1700000000000);`})
+	entries := shop.Items("/blacklist")
+	require.Len(t, entries, 4)
+	for _, entry := range entries {
+		if entry["phone"] != "+8613900000002" {
+			require.NotEqual(t, "dead", entry["source"])
+			require.NotContains(t, entry, "rests_until")
+			continue
+		}
+		until, err := time.Parse(time.RFC3339, entry["rests_until"].(string))
+		require.NoError(t, err)
+		require.WithinDuration(t, r.At.Add(30*24*time.Hour), until, time.Minute)
+	}
 }

@@ -70,7 +70,7 @@ func (s *Service) judge(ctx context.Context, merchant ident.Merchant, o outlook,
 	for i := range candidates {
 		c, r := &candidates[i], &rulings[i]
 		r.unrecorded = c.Checks.Unrecorded() && (o.facts.Promotional || o.facts.Kind == sms.Marketing)
-		r.unwilling = c.Checks.Blocked != "" || c.Checks.Consent == optin.Refused
+		r.unwilling = c.Checks.Blocked != "" && !c.Checks.OnlyResting || c.Checks.Consent == optin.Refused
 		if reason := cmp.Or(c.Reason, o.facts.CheckRecipient(&c.Checks).Reason); reason != "" {
 			r.Reason, r.final = reason, reason != ledger.Capped || !waits
 		} else {

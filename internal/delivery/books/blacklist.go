@@ -88,7 +88,7 @@ func (k *Keeper) erasedOptOuts(ctx context.Context, q db.Querier, merchant ident
 }
 
 // widen returns a number's entry once another is added. It blocks all that either does, and stays the record of the
-// first opt-out. A dead number's entry gives way, since a merchant may lift that one in good faith.
+// first opt-out. A dead number's entry gives way, since that one ends.
 func widen(present, added store.BlacklistEntry) store.BlacklistEntry {
 	merged := present
 	if present.Phone == "" || !present.IsOptOut() && added.IsOptOut() {

@@ -83,7 +83,7 @@ func (k *Keeper) addErased(ctx context.Context, q db.Querier, merchant ident.Mer
 	}
 	for i, scope := range scopes {
 		if candidates[i].Checks.Blocked != policy.BlockAll {
-			candidates[i].Checks.Blocked = scope
+			candidates[i].Checks.Blocked, candidates[i].Checks.OnlyResting = scope, false
 		}
 	}
 	refusals, err := k.ErasedRefusals(ctx, q, merchant, len(candidates), recipient)

@@ -2,7 +2,9 @@ package books
 
 import (
 	"context"
+	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
@@ -24,8 +26,8 @@ type OptOutOn struct {
 	Code     string         `json:"code"`
 }
 
-// How often in a row a number is reported dead before it gets no more marketing.
-const strikesAllowed = 3
+// A number that is reported dead so often in a row gets no marketing for so long. It may only be in arrears, or being ported.
+const strikesAllowed, deadNumberRest = 3, 30 * 24 * time.Hour
 
 // numberFault is what a provider has said of a message's recipient.
 type numberFault struct {
@@ -100,7 +102,11 @@ func (b *Batch) saveFault(ctx context.Context, f numberFault) error {
 		if err := store.ClearStrikes(ctx, b.Books.Tx, b.Merchant, []string{string(f.number)}); err != nil {
 			return err
 		}
-		return b.Books.OptOut(ctx, b.Merchant, f.number, store.FromStrikes, f.Code)
+		_, err = b.Books.Block(ctx, b.Merchant, store.BlacklistEntry{
+			Phone: f.number, Scope: policy.BlockMarketing, Reason: provider.Clip(f.Code, provider.LongestCode), Source: store.FromStrikes,
+			CreatedAt: b.Books.Now, RestsUntil: b.Books.Now.Add(deadNumberRest),
+		})
+		return err
 	default:
 		return nil
 	}

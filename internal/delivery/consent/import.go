@@ -116,11 +116,11 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region, f
 	return result, err
 }
 
-// widen adds entries, and counts those that block more than their numbers' present ones.
+// widen adds entries, and counts those that block more or longer than their numbers' present ones.
 func (s *Service) widen(ctx context.Context, merchant ident.Merchant, entries []Entry) (added int, err error) {
 	outcomes, err := s.block(ctx, merchant, entries...)
 	for _, outcome := range outcomes {
-		if outcome.After.Scope != outcome.Before.Scope {
+		if outcome.After.Scope != outcome.Before.Scope || !outcome.Before.IsOptOut() {
 			added++
 		}
 	}

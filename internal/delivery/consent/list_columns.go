@@ -30,6 +30,9 @@ var (
 // reasonHeaders has the best first.
 var reasonHeaders = strings.Fields("reason 原因 拉黑原因 退订原因 理由 备注 備註 remark remarks note notes comment")
 
+// restHeaders are those under which an export marks a dead number, which has refused nothing.
+var restHeaders = []string{"restsuntil", "暂停至"}
+
 // listAnswers keeps, by option, the columns that were named. A list has no file of rejects.
 var listAnswers = importing.NewMemory[map[string]string, struct{}](store.Schema.Service, importing.Files{})
 

@@ -18,6 +18,7 @@ type rowReader struct {
 	countries *roster.Countries
 	standing  roster.Standing
 	reasons   []int
+	rests     []int
 }
 
 func (l *list) readerOf(table *sheet.Table) (*rowReader, error) {
@@ -33,6 +34,7 @@ func (l *list) readerOf(table *sheet.Table) (*rowReader, error) {
 	headers := slices.Clone(l.headers)
 	headers[r.phones] = ""
 	r.standing, r.reasons = roster.StandingOf(headers, table.Sample), headers.Among(reasonHeaders)
+	r.rests = headers.Among(restHeaders)
 	r.countries, err = l.countries(r.phones, table.Sample)
 	return r, err
 }
@@ -64,7 +66,7 @@ func (r *rowReader) read(row sheet.Row) (all []listed) {
 	if row.Fault != nil {
 		return []listed{found}
 	}
-	found.willing = r.standing.Clears(row)
+	found.willing = r.standing.Clears(row) || len(r.rests) > 0 && row.Cells[r.rests[0]] != ""
 	if len(r.reasons) > 0 && !sheet.IsError(row.Cells[r.reasons[0]]) {
 		found.reason = strings.Clone(row.Cells[r.reasons[0]]) // It may be a part of its whole row.
 	}

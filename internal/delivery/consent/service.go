@@ -106,6 +106,11 @@ func (s *Service) Unblock(ctx context.Context, merchant ident.Merchant, number p
 	})
 }
 
+// EndRests takes the dead numbers that have rested off every merchant's blacklist.
+func (s *Service) EndRests(ctx context.Context) (more bool, err error) {
+	return store.EndRests(ctx, s.keeper.DB, s.keeper.Now())
+}
+
 // Filter narrows the blacklist. A zero field matches everything.
 type Filter struct {
 	Phone      phone.Number
@@ -174,7 +179,7 @@ func keepUnclearAsOptOut(ctx context.Context, b *books.Books, merchant ident.Mer
 		return err
 	}
 	entries, err := store.BlacklistOf(ctx, b.Tx, merchant, waiting)
-	if err != nil || len(entries) > 0 {
+	if err != nil || slices.ContainsFunc(entries, Entry.IsOptOut) {
 		return err
 	}
 	return store.Block(ctx, b.Tx, merchant, Entry{Phone: number, Scope: policy.BlockMarketing, Source: store.FromReply, CreatedAt: b.Now})

@@ -74,7 +74,9 @@ type Recipient struct {
 	// Expired is set if its own message has outlived its use.
 	Expired bool
 	Blocked Scope
-	Consent optin.Status
+	// OnlyResting is set in a forecast if it is blocked as a dead number, which is no refusal.
+	OnlyResting bool
+	Consent     optin.Status
 	// ReplyUnclear is set while a reply that may be a refusal waits for a person.
 	ReplyUnclear bool
 	History      History

@@ -13,11 +13,12 @@ import (
 
 // BlacklistEntry is a number that must not be written to.
 type BlacklistEntry struct {
-	Phone     phone.Number `json:"phone"`
-	Scope     policy.Scope `json:"scope" enum:"marketing,all"`
-	Reason    string       `json:"reason"`
-	Source    string       `json:"source" enum:"merchant,reply,provider,import,erased,dead" doc:"reply is an opt-out by SMS, provider one that a provider reported, import one in a customer's data, and erased one that outlived its customer. dead is a number that is repeatedly out of service."`
-	CreatedAt time.Time    `json:"created_at" doc:"An erased entry has lost its own, and has the time when its number was next seen."`
+	Phone      phone.Number `json:"phone"`
+	Scope      policy.Scope `json:"scope" enum:"marketing,all"`
+	Reason     string       `json:"reason"`
+	Source     string       `json:"source" enum:"merchant,reply,provider,import,erased,dead" doc:"reply is an opt-out by SMS, provider one that a provider reported, import one in a customer's data, and erased one that outlived its customer. dead is a number that is repeatedly out of service."`
+	CreatedAt  time.Time    `json:"created_at" doc:"An erased entry has lost its own, and has the time when its number was next seen."`
+	RestsUntil time.Time    `json:"rests_until,omitzero" required:"false" doc:"When a dead number leaves the list, and is tried again. Every other entry stays until it is removed."`
 }
 
 // IsOptOut reports whether there is an entry, and one that is about the person's wish.
@@ -33,19 +34,19 @@ const (
 	FromStrikes  = "dead"
 )
 
-var blacklistColumns = []string{"merchant_id", "phone", "scope", "reason", "source", "created_at"}
+var blacklistColumns = []string{"merchant_id", "phone", "scope", "reason", "source", "created_at", "rests_until"}
 
 var selectEntry = "SELECT " + joined(blacklistColumns[1:]) + " FROM blacklist WHERE merchant_id = ? AND "
 
 func entryFields(e *BlacklistEntry) []any {
-	return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt)}
+	return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt), db.Time(&e.RestsUntil)}
 }
 
 // Block stores entries, in place of those that their numbers have.
 func Block(ctx context.Context, tx *db.Tx, merchant ident.Merchant, entries ...BlacklistEntry) error {
 	var rows []any
 	for _, e := range entries {
-		rows = append(rows, merchant, e.Phone, e.Scope, e.Reason, e.Source, db.Millis(e.CreatedAt))
+		rows = append(rows, merchant, e.Phone, e.Scope, e.Reason, e.Source, db.Millis(e.CreatedAt), db.Millis(e.RestsUntil))
 	}
 	return tx.Insert(ctx, db.Insert{Table: "blacklist", Columns: blacklistColumns, Replace: blacklistColumns[2:]}, rows...)
 }
@@ -58,6 +59,28 @@ func Unblock(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number pho
 	}
 	hashed, err := tx.Exec(ctx, "DELETE FROM erased_opt_outs WHERE merchant_id = ? AND digest = ?", merchant, digest)
 	return plain+hashed > 0, err
+}
+
+// EndRests removes some of every merchant's entries whose rest is over, and reports whether more may be left.
+func EndRests(ctx context.Context, database *db.DB, now time.Time) (more bool, err error) {
+	const over, atOnce = " FROM blacklist WHERE rests_until BETWEEN 1 AND ?", 100
+	type key struct {
+		merchant ident.Merchant
+		number   phone.Number
+	}
+	ended, err := db.All(ctx, database, func(k *key) []any { return []any{&k.merchant, &k.number} },
+		"SELECT merchant_id, phone"+over+" LIMIT ?", db.Millis(now), atOnce)
+	if err != nil || len(ended) == 0 {
+		return false, err
+	}
+	return len(ended) == atOnce, database.Write(ctx, func(tx *db.Tx) error {
+		for _, k := range ended { // Its owner may have opted out meanwhile.
+			if err := exec(ctx, tx, "DELETE"+over+" AND merchant_id = ? AND phone = ?", db.Millis(now), k.merchant, k.number); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // BlacklistAfter returns a page of entries, by phone: all, or those whose numbers end in some digits.

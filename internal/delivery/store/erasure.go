@@ -27,7 +27,7 @@ func ErasedSeqs(ctx context.Context, q db.Querier, b *Batch) ([]int64, error) {
 	return db.All(ctx, q, db.Column[int64], selectErased, b.ID)
 }
 
-// ForgetNumber removes a number from every table but the ledger. Its digest stays if it was blacklisted, and for as
+// ForgetNumber removes a number from every table but the ledger. Its digest stays if it had opted out, and for as
 // long as a batch that is being staged may still bring it.
 func ForgetNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
 	entries, err := BlacklistOf(ctx, tx, merchant, []string{string(number)})
@@ -35,6 +35,9 @@ func ForgetNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, numbe
 		return err
 	}
 	for _, entry := range entries {
+		if !entry.IsOptOut() {
+			continue
+		}
 		insert := db.Insert{
 			Table: "erased_opt_outs", Columns: []string{"merchant_id", "digest", "scope"}, Replace: []string{"scope"},
 			Keep: entry.Scope != policy.BlockAll, // An earlier erasure may have left the wider scope.

@@ -72,7 +72,8 @@ func ReadChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, cand
 		return err
 	}
 	for _, entry := range entries {
-		byPhone[string(entry.Phone)].Blocked = entry.Scope
+		checks := byPhone[string(entry.Phone)]
+		checks.Blocked, checks.OnlyResting = entry.Scope, !entry.IsOptOut()
 	}
 	consents, err := ConsentStatuses(ctx, q, merchant, phones)
 	if err != nil {

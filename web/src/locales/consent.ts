@@ -73,6 +73,11 @@ export const consent = {
     source: ['Source', '来源'],
     marketing: ['Marketing only', '仅营销短信'],
     all: ['Every message', '全部短信'],
+    until: ['Until', '有效期'],
+    forGood: ['Until removed', '直至手动移出'],
+    rests: ['Rests until {at}', '暂停至 {at}'],
+    resting: ['A dead number: gets no marketing until {at}', '疑似空号：{at} 之前不发送营销短信'],
+    endRestAsk: ['Try {phone} again from now on?', '确定立即恢复向 {phone} 发送吗？'],
     marketingBlocked: ['On the blacklist: gets no marketing', '已在黑名单：不接收营销短信'],
     allBlocked: ['On the blacklist: gets no messages', '已在黑名单：不接收任何短信'],
     removeAsk: [

@@ -28,6 +28,11 @@ const columns = computed((): Column<Schemas['BlacklistEntry']>[] => [
   { key: 'reason', label: t('why'), text: (row) => row.reason },
   { key: 'source', label: t('blacklist.source'), text: (row) => term('source', row.source) },
   { key: 'at', label: t('when'), kind: 'tight', text: (row) => time(row.source === 'erased' ? null : row.created_at) },
+  {
+    key: 'until',
+    label: t('blacklist.until'),
+    text: (row) => (row.rests_until ? t('blacklist.rests', { at: time(row.rests_until) }) : t('blacklist.forGood')),
+  },
   { key: 'actions', label: '', kind: 'actions' },
 ])
 const dialog = ref<'add' | 'import'>()
@@ -86,7 +91,7 @@ function summary({ added, already, skipped, rejected }: Schemas['BlacklistImport
             link
             type="danger"
             :label="t('remove')"
-            :ask="t('blacklist.removeAsk', { phone: row.phone })"
+            :ask="t(row.rests_until ? 'blacklist.endRestAsk' : 'blacklist.removeAsk', { phone: row.phone })"
             :action="() => api.DELETE('/blacklist/{phone}', { params: { path: { phone: row.phone } } })"
             @done="entries.query.reload"
           />

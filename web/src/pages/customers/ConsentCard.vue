@@ -19,6 +19,10 @@ const unclear = useQuery(() =>
 const tones = { given: 'success', refused: 'warning', unrecorded: 'info' } as const
 const recording = ref(false)
 
+function title({ scope, rests_until }: Entry): string {
+  return rests_until ? t('blacklist.resting', { at: time(rests_until) }) : t(`blacklist.${scope}Blocked`)
+}
+
 function describe({ source, created_at, reason }: Entry): string {
   return joined([source === 'erased' ? '' : time(created_at), term('source', source), reason].filter(Boolean))
 }
@@ -31,7 +35,7 @@ function describe({ source, created_at, reason }: Entry): string {
       <el-alert
         v-if="data"
         type="warning"
-        :title="t(`blacklist.${data.scope}Blocked`)"
+        :title="title(data)"
         :description="describe(data)"
         :closable="false"
         show-icon
