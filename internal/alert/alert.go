@@ -30,6 +30,8 @@ const (
 	LoggedErrors      Kind = "logged_errors"
 	NoReceipts        Kind = "no_receipts"
 	RepliesUnclear    Kind = "replies_unclear"
+	RepliesUnheard    Kind = "replies_unheard"
+	PullFailing       Kind = "pull_failing"
 	LowBalance        Kind = "low_balance"
 	LowDisk           Kind = "low_disk"
 	BackEndDown       Kind = "back_end_down"
@@ -46,7 +48,7 @@ const (
 var Kinds = []Kind{
 	SchedulerSilent, JobFailed, JobLate, ScanMissed, PushesFailing, CompensationQueue, StaleReceivables, CampaignStalled,
 	CampaignLate, BreakerOpen, DeadLetters, RateLimiting, LoggedErrors, NoReceipts, RepliesUnclear, LowBalance, LowDisk, BackEndDown, DeadWork,
-	ServiceMissing, NodeSilent, RegistryDown, SettingsRefused, NoBackup, WorkHeld,
+	ServiceMissing, NodeSilent, RegistryDown, SettingsRefused, NoBackup, WorkHeld, RepliesUnheard, PullFailing,
 }
 
 // Recipient is whom the ledger shows an alert's own notes as being for.

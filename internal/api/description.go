@@ -61,6 +61,8 @@ var fullNames = map[string]string{
 	"NewKey":     "NewAPIKey",
 	"Statement":  "CampaignStatement",
 	"Synced":     "BindingSyncResult",
+	"Deafness":   "ChannelDeafness",
+	"Pull":       "ChannelPull",
 	"TestResult": "ChannelTestResult",
 	"Warning":    "WordingWarning",
 	"Words":      "BilingualText",

@@ -40,7 +40,7 @@ import (
 var Schema = store.Schema
 
 const (
-	tidyEvery = time.Minute
+	tidyEvery, recheckEvery = time.Minute, 2 * time.Second
 	// A receipt is early by no more than a call takes, so only the last few minutes' are looked at often.
 	matchEvery, matchWithin = 500 * time.Millisecond, 5 * time.Minute
 )
@@ -93,6 +93,7 @@ type Service struct {
 	log     *slog.Logger
 	keeper  *books.Keeper
 	tickets *ticket.Office
+	inboxOf func(store.Channel) provider.Inbox
 }
 
 // New returns the service.
@@ -106,12 +107,14 @@ func New(needs Needs) *Service {
 	channels, templates := channel.New(keeper, needs.Providers, needs.PublicURL), template.New(keeper, needs.Customers, needs.Cache)
 	channels.WithNacos = needs.WithNacos
 	batches := batch.New(keeper, channels.Sender, needs.Log)
+	callbacks := callback.New(keeper, channels)
+	inboxOf := func(c store.Channel) provider.Inbox { return callbacks.Inbox(c, needs.Log) }
 	s := &Service{
-		Archive: archive.New(keeper, batches), Batches: batches, Callbacks: callback.New(keeper, channels), Channels: channels,
-		Consent: consent.New(keeper, needs.Consents, needs.Memory), Messages: message.New(keeper, templates, channels, needs.AdmitSingle),
+		Archive: archive.New(keeper, batches), Batches: batches, Callbacks: callbacks, Channels: channels,
+		Consent: consent.New(keeper, needs.Consents, needs.Memory), Messages: message.New(keeper, templates, channels, inboxOf, needs.AdmitSingle),
 		Statistics: statistics.New(keeper), Templates: templates, Wallets: wallet.New(keeper),
 		Bindings: binding.New(keeper, templates, channels.Sender),
-		log:      needs.Log, keeper: keeper, Outbox: events,
+		log:      needs.Log, keeper: keeper, inboxOf: inboxOf, Outbox: events,
 		Dispatcher: dispatch.New(dispatch.Needs{Keeper: keeper, Sender: channels.Sender, RetryDelays: needs.RetryDelays, Log: needs.Log}),
 	}
 	if needs.Tickets != nil {
@@ -134,13 +137,12 @@ func (s *Service) Run(ctx context.Context) {
 			return s.Callbacks.MatchEarlyReceipts(ctx, matchWithin)
 		})
 	})
+	background.Go(func() { loop.Run(ctx, s.log, "recheck replies", recheckEvery, nil, s.Callbacks.Recheck) })
 	if s.tickets != nil {
 		background.Go(func() { s.tickets.Run(ctx) })
 	}
 	linked, disconnect := context.WithCancel(context.WithoutCancel(ctx)) // Connections outlast the calls on them.
-	background.Go(func() {
-		s.Channels.RunLinks(linked, s.log, func(c store.Channel) provider.Inbox { return s.Callbacks.Inbox(c, s.log) })
-	})
+	background.Go(func() { s.Channels.RunLinks(linked, s.log, s.inboxOf) })
 	s.Dispatcher.Run(ctx)
 	disconnect()
 	background.Wait()

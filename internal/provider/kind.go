@@ -20,6 +20,8 @@ type Kind struct {
 	Address string  `json:"address,omitempty" doc:"Which of a person's addresses it writes to, such as email."`
 	Group   bool    `json:"group" doc:"Whether a whole group reads what it posts."`
 	Fields  []Field `json:"fields" nullable:"false" doc:"The keys of its config."`
+	// CanPull is set if its configuration can make it a Puller.
+	CanPull bool `json:"-"`
 	// Open checks a channel's configuration, and returns its sender. It makes no connection.
 	Open func(Setup) (Sender, error) `json:"-"`
 }

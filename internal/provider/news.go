@@ -59,7 +59,7 @@ type Listener interface {
 	Acknowledgement() (contentType, body string)
 }
 
-// Link is a sender that holds a connection, over which its news comes too.
+// Link is a sender that gets its news by itself: over the connection that it sends on, unless it is a Puller.
 type Link interface {
 	// Run connects, and connects again, until ctx ends. It then logs out and returns. Only while it runs can Send work.
 	Run(ctx context.Context, inbox Inbox)
@@ -71,6 +71,9 @@ type Inbox interface {
 	Store(ctx context.Context, news News) error
 	// Malformed counts something that could not be read.
 	Malformed(ctx context.Context)
+	// Pull calls fetch, commits what it brings, and only then has that deleted. The Code that it returns is that of the
+	// first step to fail.
+	Pull(ctx context.Context, from Source, fetch func(context.Context) Haul) Haul
 }
 
 // Question asks about one message.

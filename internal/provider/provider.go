@@ -32,6 +32,10 @@ type Description struct {
 	BatchSize int    `json:"batch_size" doc:"The most messages in one call."`
 	// Destination changes when calls or lookups may reach another provider or account. It is never shown.
 	Destination string `json:"-"`
+	// OtherHosts are those beside Host that see its credentials.
+	OtherHosts string `json:"-"`
+	// Nearby is set if the provider is on a private network, and so may reach a private callback URL.
+	Nearby bool `json:"-"`
 	// SameValues is set if the messages of one call must have the same values.
 	SameValues bool `json:"-"`
 	// MostPerSecond and MostInFlight are the provider's own limits, or 0. They hold whatever the channel sets.

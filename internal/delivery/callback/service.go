@@ -59,6 +59,11 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 	if err := s.store(ctx, from, news); err != nil {
 		return answer, err
 	}
+	if !from.Heard && (unread == nil || len(news.Receipts)+len(news.Replies) > 0) {
+		if err := store.MarkHeard(ctx, s.keeper.DB, from); err != nil {
+			return answer, err
+		}
+	}
 	if unread != nil {
 		return answer, cmp.Or(store.CountMalformed(ctx, s.keeper.DB, from), unread)
 	}
@@ -80,7 +85,7 @@ func (s *Service) store(ctx context.Context, from store.Channel, news provider.N
 	return nil
 }
 
-// Inbox takes the news that comes over a channel's own connection.
+// Inbox takes the news that comes over a channel's own connection, or that it pulls.
 func (s *Service) Inbox(from store.Channel, log *slog.Logger) provider.Inbox {
 	return inbox{s, from, log}
 }

@@ -45,6 +45,8 @@ type Channel struct {
 	Fault          string         `json:"fault,omitempty" doc:"The code of why its configuration is no longer allowed, if it is not."`
 	FailingSince   time.Time      `json:"failing_since,omitzero" required:"false" doc:"Set while its breaker is open, or it is slow."`
 	FailureCode    string         `json:"failure_code,omitempty" doc:"The provider's word for that, or slow."`
+	Deaf           *Deafness      `json:"deaf,omitempty" doc:"Set if it has no way to hear replies, so that opt-outs from its marketing are lost."`
+	Pulls          []Pull         `json:"pulls,omitempty" doc:"What it fetches from its provider."`
 	Malformed      int64          `json:"malformed" doc:"How many of its callbacks and packets were forged or could not be read."`
 	CreatedAt      time.Time      `json:"created_at"`
 }

@@ -37,6 +37,11 @@ func (s *Service) requireHeaders(c store.Channel, given map[string]any) error {
 	return err
 }
 
+func hostsOf(sender provider.Sender) string {
+	described := sender.Describe()
+	return described.Host + " " + described.OtherHosts
+}
+
 func namesAnotherHost(given map[string]any, host string) bool {
 	for _, value := range given {
 		text, _ := value.(string)

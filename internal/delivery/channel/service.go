@@ -3,6 +3,7 @@
 package channel
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -84,7 +85,7 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region st
 		return Channel{}, err
 	}
 	_, fresh.Templated = sender.(provider.Templater)
-	_, fresh.Linked = sender.(provider.Link)
+	fresh.Linked = holdsConnection(sender)
 	err = s.write(ctx, merchant, func(b *books.Books) error {
 		existing, err := store.Channels(ctx, b.Tx, merchant)
 		if err != nil {
@@ -93,12 +94,15 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region st
 		if len(existing) >= mostChannels {
 			return errTooMany.New(mostChannels)
 		}
+		if err := s.claimSources(ctx, b, fresh); err != nil {
+			return err
+		}
 		return store.SaveChannel(ctx, b.Tx, fresh)
 	})
 	if err != nil {
 		return Channel{}, err
 	}
-	return s.present(fresh, merchant), nil
+	return s.showOne(ctx, merchant, fresh)
 }
 
 // Change applies to the next call that is marked, on every node.
@@ -118,14 +122,14 @@ func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.
 func (s *Service) reconfigure(c *store.Channel, given map[string]any) error {
 	before, beforeErr := s.open(*c)
 	after, err := s.configure(c, given)
-	if err == nil && beforeErr == nil && before.Describe().Host != after.Describe().Host {
+	if err == nil && beforeErr == nil && hostsOf(before) != hostsOf(after) {
 		err = s.requireSecrets(*c, given)
 	}
 	if err == nil && beforeErr == nil && namesAnotherHost(given, before.Describe().Host) {
 		err = s.requireHeaders(*c, given)
 	}
 	if err == nil && (beforeErr != nil || before.Describe().Destination != after.Describe().Destination) {
-		c.RetargetedAt = s.keeper.Now()
+		c.RetargetedAt, c.Heard = s.keeper.Now(), false
 	}
 	return err
 }
@@ -144,8 +148,14 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 		if c, err = Own(ctx, b.Tx, merchant, id); err != nil {
 			return err
 		}
+		config := c.SealedConfig
 		if err := change(&c); err != nil {
 			return err
+		}
+		if c.Deleted || !bytes.Equal(config, c.SealedConfig) {
+			if err := s.claimSources(ctx, b, c); err != nil {
+				return err
+			}
 		}
 		c.Revision, c.Health = c.Revision+1, store.Health{}
 		return store.SaveChannel(ctx, b.Tx, c)
@@ -153,7 +163,7 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 	if err != nil {
 		return Channel{}, err
 	}
-	return s.present(c, merchant), nil
+	return s.showOne(ctx, merchant, c)
 }
 
 // write changes a merchant's channels, and then its subscribers to match.
@@ -202,7 +212,7 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 	if err != nil {
 		return Channel{}, err
 	}
-	return s.present(c, merchant), nil
+	return s.showOne(ctx, merchant, c)
 }
 
 // List returns channels, oldest first.
@@ -212,7 +222,9 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, request pag
 		return page.Of[Channel]{}, err
 	}
 	all, err := store.Channels(ctx, s.keeper.DB, merchant)
-	all = slices.DeleteFunc(all, func(c store.Channel) bool { return c.ID <= after })
-	listed := page.Cut(request, all, func(c store.Channel) ident.ID { return c.ID })
-	return page.Map(listed, func(c store.Channel) Channel { return s.present(c, merchant) }), err
+	if err != nil {
+		return page.Of[Channel]{}, err
+	}
+	shown, err := s.show(ctx, merchant, slices.DeleteFunc(all, func(c store.Channel) bool { return c.ID <= after })...)
+	return page.Cut(request, shown, func(c Channel) ident.ID { return c.ID }), err
 }

@@ -22,8 +22,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/provider/aliyun"
 	"github.com/hongyan-sms/hongyan/internal/provider/dingtalk"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway"
+	"github.com/hongyan-sms/hongyan/internal/provider/tencent"
 	"github.com/hongyan-sms/hongyan/internal/provider/webhook"
 	"github.com/hongyan-sms/hongyan/internal/provider/wecom"
 )
@@ -73,6 +75,7 @@ func New(t T, database *db.DB) *World {
 		DB: database, Keys: keys, Log: slog.New(slog.DiscardHandler), Clock: func() time.Time { return w.Now },
 		Providers: []provider.Kind{
 			{Name: FakeKind, Open: w.openFake}, httpgateway.Kind(client), webhook.Kind(client), dingtalk.Robot(client), wecom.Robot(client),
+			aliyun.Kind(client), tencent.Kind(client),
 		},
 		Customers:   template.Customers{Attributes: func(context.Context, ident.Merchant) ([]string, error) { return nil, nil }},
 		RetryDelays: func() []time.Duration { return []time.Duration{0, time.Second} },

@@ -19,6 +19,8 @@ var (
 		"proxy_login_refused":  alert.Say("the operator's proxy refused its login", "运维配置的代理拒绝了登录"),
 		"proxy_refused":        alert.Say("the operator's proxy does not allow this host or port", "运维配置的代理不允许访问该主机或端口"),
 		"proxy_cannot_connect": alert.Say("the operator's proxy could not reach the host", "运维配置的代理无法连接该主机"),
+		"not_stored":           alert.Say("what came could not be stored", "无法保存拉取到的内容"),
+		"pulled_elsewhere":     alert.Say("another channel pulls them", "已由其他通道拉取"),
 		"timeout":              alert.Say("no answer came in time", "等待答复超时"),
 		"unreadable_answer":    alert.Say("the answer could not be read", "无法解析答复"),
 	}

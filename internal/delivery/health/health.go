@@ -34,6 +34,7 @@ func Watches(needs Needs) map[string]alert.Watch {
 	return map[string]alert.Watch{
 		"pushes": w.pushes, "stalls": w.stalls, "breakers": w.breakers,
 		"dead letters": w.deadLetters, "receipts": w.receipts, "balances": w.balances, "replies": w.replies,
+		"deaf channels": w.deafChannels, "pulls": w.pulls,
 	}
 }
 

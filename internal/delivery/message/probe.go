@@ -44,14 +44,16 @@ const (
 
 // TestResult is how a test of a channel went.
 type TestResult struct {
-	Outcome   provider.Outcome `json:"outcome" enum:"accepted,rejected,retry,not_taken,refused,unapproved,unknown" doc:"accepted if nothing went wrong. See proved for how much was tried."`
-	Proved    string           `json:"proved" enum:"nothing,connection,credentials,message" doc:"The most that worked: the host took a connection, which says nothing of a path or a token; the provider took the credentials; it took a message. A sandbox proves nothing."`
-	Code      string           `json:"code,omitempty" doc:"The provider's word for what is not, or why the message did not go."`
-	MessageID string           `json:"message_id,omitempty" doc:"Set if a message was sent, beside the check of the connection."`
+	Outcome    provider.Outcome `json:"outcome" enum:"accepted,rejected,retry,not_taken,refused,unapproved,unknown" doc:"accepted if nothing went wrong. See proved for how much was tried."`
+	Proved     string           `json:"proved" enum:"nothing,connection,credentials,message" doc:"The most that worked: the host took a connection, which says nothing of a path or a token; the provider took the credentials; it took a message. A sandbox proves nothing."`
+	Code       string           `json:"code,omitempty" doc:"The provider's word for what is not, or why the message did not go."`
+	FailedPull provider.Topic   `json:"failed_pull,omitempty" enum:"receipts,replies" doc:"Set if all that went wrong is that these could not be pulled. Sending does not depend on that."`
+	MessageID  string           `json:"message_id,omitempty" doc:"Set if a message was sent, beside the check of the connection."`
 }
 
 // TestChannel checks a channel's connection. Where there is somebody to send to, it then sends through the ledger like
-// any other message, and waits for the first answer. What has not gone when it answers never goes.
+// any other message, and waits for the first answer. What has not gone when it answers never goes. Last, it pulls
+// what the channel pulls.
 func (s *Service) TestChannel(ctx context.Context, merchant ident.Merchant, zone string, id ident.ID, test ChannelTest) (TestResult, error) {
 	c, err := channel.Own(ctx, s.keeper.DB, merchant, id)
 	if err != nil {
@@ -66,9 +68,20 @@ func (s *Service) TestChannel(ctx context.Context, merchant ident.Merchant, zone
 		return TestResult{}, errOff.New()
 	}
 	result := check(ctx, c, sender)
-	if result.Outcome != provider.Accepted || !sends {
-		return result, nil
+	if result.Outcome == provider.Accepted && sends {
+		if result, err = s.tryMessage(ctx, c, zone, test, result); err != nil {
+			return TestResult{}, err
+		}
 	}
+	if puller, pulls := sender.(provider.Puller); pulls && result.Outcome == provider.Accepted {
+		if failed, code := puller.TryPulls(ctx, s.inboxOf(c)); code != "" {
+			result.Outcome, result.Code, result.FailedPull = provider.NotTaken, code, failed.Topic
+		}
+	}
+	return result, nil
+}
+
+func (s *Service) tryMessage(ctx context.Context, c store.Channel, zone string, test ChannelTest, result TestResult) (TestResult, error) {
 	sent, err := s.sendTest(ctx, c, zone, test)
 	if err != nil {
 		return TestResult{}, err

@@ -18,6 +18,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 	"github.com/hongyan-sms/hongyan/internal/trace"
 )
@@ -39,12 +40,13 @@ type Service struct {
 	keeper    *books.Keeper
 	templates *template.Service
 	channels  *channel.Service
+	inboxOf   func(store.Channel) provider.Inbox
 	admit     Admit
 }
 
 // New returns the service. With no admit, a number may get any amount of messages.
-func New(keeper *books.Keeper, templates *template.Service, channels *channel.Service, admit Admit) *Service {
-	return &Service{keeper: keeper, templates: templates, channels: channels, admit: admit}
+func New(keeper *books.Keeper, templates *template.Service, channels *channel.Service, inboxOf func(store.Channel) provider.Inbox, admit Admit) *Service {
+	return &Service{keeper: keeper, templates: templates, channels: channels, inboxOf: inboxOf, admit: admit}
 }
 
 // Request asks for one message.

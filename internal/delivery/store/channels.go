@@ -38,6 +38,8 @@ type Channel struct {
 	Revision int64
 	// RetargetedAt is when it was last pointed at another gateway, which knows nothing of earlier attempts.
 	RetargetedAt time.Time
+	// Heard is set once a callback has come from that gateway.
+	Heard bool
 	// PacedUntil is in microseconds, since a fast rate spaces messages by less than a millisecond.
 	PacedUntil int64
 	Health
@@ -84,7 +86,7 @@ const fixedChannelColumns = 11
 var channelColumns = []string{
 	"id", "merchant_id", "kind", "region", "staff", "templated", "linked", "address", "currency", "malformed", "created_at",
 	"paced_until", "name", "sealed_config", "priority", "max_in_flight", "rate_per_second", "timeout_ms", "retry_delays_ms", "routing",
-	"price", "enabled", "deleted", "revision", "retargeted_at", "failing_since", "failure_code", "managed_secrets",
+	"price", "enabled", "deleted", "revision", "retargeted_at", "failing_since", "failure_code", "managed_secrets", "heard",
 }
 
 var selectChannel = "SELECT " + joined(channelColumns) + " FROM channels "
@@ -93,7 +95,7 @@ func channelFields(c *Channel) []any {
 	return []any{
 		&c.ID, &c.Merchant, &c.Kind, &c.Region, &c.Staff, &c.Templated, &c.Linked, &c.Address, &c.Currency, &c.Malformed, db.Time(&c.CreatedAt),
 		&c.PacedUntil, &c.Name, &c.SealedConfig, &c.Priority, &c.MaxInFlight, &c.RatePerSecond, &c.TimeoutMS, db.JSON(&c.RetryDelaysMS), db.JSON(&c.Routing),
-		&c.Price, &c.Enabled, &c.Deleted, &c.Revision, db.Time(&c.RetargetedAt), db.Time(&c.FailingSince), &c.FailureCode, &c.ManagedSecrets,
+		&c.Price, &c.Enabled, &c.Deleted, &c.Revision, db.Time(&c.RetargetedAt), db.Time(&c.FailingSince), &c.FailureCode, &c.ManagedSecrets, &c.Heard,
 	}
 }
 
@@ -118,9 +120,9 @@ func Channels(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]Cha
 		selectChannel+"WHERE id IN (SELECT channel_id FROM grants WHERE merchant_id = ?) AND NOT deleted ORDER BY id", merchant, merchant)
 }
 
-// LinkedChannels returns every merchant's channels that should be connected.
+// LinkedChannels returns every merchant's channels that should be connected, or that pull.
 func LinkedChannels(ctx context.Context, q db.Querier) ([]Channel, error) {
-	return db.All(ctx, q, channelFields, selectChannel+"WHERE linked AND enabled")
+	return db.All(ctx, q, channelFields, selectChannel+"WHERE linked AND enabled OR id IN (SELECT channel_id FROM pulls)")
 }
 
 // PaceChannel stores when its rate allows the next message.
@@ -139,6 +141,12 @@ func SaveHealth(ctx context.Context, tx *db.Tx, id ident.ID, revision int64, h H
 // CountMalformed counts a callback or a packet that was refused.
 func CountMalformed(ctx context.Context, database *db.DB, c Channel) error {
 	_, err := database.Exec(ctx, "UPDATE channels SET malformed = malformed + 1 WHERE id = ?", c.ID)
+	return err
+}
+
+// MarkHeard notes that a channel's provider reaches its callback URL.
+func MarkHeard(ctx context.Context, database *db.DB, c Channel) error {
+	_, err := database.Exec(ctx, "UPDATE channels SET heard = TRUE WHERE id = ?", c.ID)
 	return err
 }
 

@@ -50,7 +50,9 @@ func (c *code) UnmarshalJSON(raw []byte) error {
 }
 
 func (s *sender) Describe() provider.Description {
-	return provider.Description{Host: s.target.Host(), BatchSize: s.batchSize, Destination: s.destination}
+	return provider.Description{
+		Host: s.target.Host(), BatchSize: s.batchSize, Destination: s.destination, Nearby: egress.LooksPrivate("//" + s.target.Host()),
+	}
 }
 
 func (s *sender) Send(ctx context.Context, messages []provider.Message) provider.Answer {

@@ -4,7 +4,11 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
@@ -33,6 +37,18 @@ func (i *Inbox) Malformed(context.Context) {
 	i.malformed++
 }
 
+// Pull implements provider.Inbox.
+func (i *Inbox) Pull(ctx context.Context, _ provider.Source, fetch func(context.Context) provider.Haul) provider.Haul {
+	haul := fetch(ctx)
+	for range haul.Unreadable {
+		i.Malformed(ctx)
+	}
+	if i.Store(ctx, haul.News) == nil && haul.Delete != nil {
+		haul.Code = haul.Delete(ctx)
+	}
+	return haul
+}
+
 // Fail has Store fail, or with nil work again.
 func (i *Inbox) Fail(fault error) {
 	i.mutex.Lock()
@@ -45,4 +61,13 @@ func (i *Inbox) Seen() (news provider.News, malformed int) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
 	return provider.News{Receipts: slices.Clone(i.news.Receipts), Replies: slices.Clone(i.news.Replies)}, i.malformed
+}
+
+// OpenIdle makes a Puller that does not run, so that the test makes each pull.
+func OpenIdle(t testing.TB, kind func(*egress.Client) provider.Kind, config map[string]any) (provider.Puller, *Inbox) {
+	client := egress.New(egress.Anywhere)
+	t.Cleanup(client.Close)
+	sender, err := kind(client).Open(setup(t, config))
+	require.NoError(t, err)
+	return sender.(provider.Puller), &Inbox{}
 }

@@ -25,13 +25,18 @@ func EndpointField(usual string) provider.Field {
 
 // Endpoint checks an EndpointField. A path or query would spoil signatures, and a password would be shown.
 func Endpoint(client *egress.Client, endpoint string, header http.Header) (*egress.Target, error) {
+	return EndpointAt(client, "endpoint", endpoint, header)
+}
+
+// EndpointAt is Endpoint for a field of another name.
+func EndpointAt(client *egress.Client, field, endpoint string, header http.Header) (*egress.Target, error) {
 	parsed, err := url.Parse(endpoint)
 	if err != nil || !strings.EqualFold(strings.TrimSuffix(endpoint, "/"), parsed.Scheme+"://"+parsed.Host) {
-		return nil, errEndpoint.New().At("config.endpoint")
+		return nil, errEndpoint.New().At("config." + field)
 	}
 	target, err := client.Target(endpoint, header)
 	if err != nil {
-		return nil, problem.In("config.endpoint", err)
+		return nil, problem.In("config."+field, err)
 	}
 	return target, nil
 }

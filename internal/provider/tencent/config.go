@@ -26,6 +26,12 @@ var fields = []provider.Field{
 	{Name: "sdk_app_id", Type: provider.Text, Required: true, Label: provider.Say("SDKAppID", "短信应用 SDKAppID")},
 	{Name: "region", Type: provider.Text, Default: "ap-guangzhou", Label: provider.Say("Region", "地域")},
 	{
+		Name: "pull_replies", Type: provider.Switch, Label: provider.Say("Pull replies", "拉取上行回复"),
+		Hint: provider.Say("For when Tencent Cloud cannot reach the callback URL. Its support must turn pulling on, and no other program may pull.",
+			"适用于腾讯云无法访问回调地址的情况。需联系腾讯云短信小助手开通，且不能同时由其他程序拉取。"),
+	},
+	{Name: "pull_receipts", Type: provider.Switch, Label: provider.Say("Pull receipts", "拉取回执")},
+	{
 		Name: "sender_id", Type: provider.Text, Advanced: true, Label: provider.Say("Sender ID", "Sender ID"),
 		Hint: provider.Say("Your own, for numbers abroad.", "国际/港澳台短信的独立 Sender ID。"),
 	},
@@ -47,6 +53,8 @@ type config struct {
 	SecretKey        string `json:"secret_key"`
 	AppID            string `json:"sdk_app_id"`
 	Region           string `json:"region"`
+	PullReplies      bool   `json:"pull_replies"`
+	PullReceipts     bool   `json:"pull_receipts"`
 	SenderID         string `json:"sender_id"`
 	LookupsPerSecond int    `json:"lookups_per_second"`
 	DeadCodes        string `json:"dead_codes"`
@@ -63,7 +71,7 @@ type sender struct {
 // Kind sends through client.
 func Kind(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "tencent", Title: provider.Say("Tencent Cloud SMS", "腾讯云短信"), Fields: fields,
+		Name: "tencent", Title: provider.Say("Tencent Cloud SMS", "腾讯云短信"), Fields: fields, CanPull: true,
 		Hint: provider.Say("Sends the templates that Tencent Cloud has approved.", "发送已通过腾讯云审核的模板。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return open(client, setup) },
 	}
@@ -81,7 +89,7 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &sender{config: c, target: target, lookups: rate.NewLimiter(rate.Limit(c.LookupsPerSecond), 1)}, nil
+	return withPulls(&sender{config: c, target: target, lookups: rate.NewLimiter(rate.Limit(c.LookupsPerSecond), 1)}), nil
 }
 
 func (s *sender) Describe() provider.Description {

@@ -64,6 +64,8 @@ export const alerts = {
       logged_errors: ['Logged errors', '错误日志激增'],
       no_receipts: ['No receipts', '收不到回执'],
       replies_unclear: ['Replies that may be refusals', '回复可能是拒收'],
+      replies_unheard: ['Opt-outs cannot be heard', '收不到退订'],
+      pull_failing: ['Pulling fails', '拉取失败'],
       low_balance: ['Low balance', '余额不足'],
       back_end_down: ['A back end is down', '后端服务不可用'],
       dead_work: ['Dead work', '队列死信'],

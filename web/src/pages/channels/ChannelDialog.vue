@@ -13,6 +13,7 @@ import ConfigField from './ConfigField.vue'
 import LimitFields from './LimitFields.vue'
 import { root, said, type Channel, type Kind } from './channel'
 import { changesOf, entriesOf, isSecret } from './config'
+import { tellDeaf } from './deaf'
 import { bodyOf, limitsOf } from './limits'
 
 const props = defineProps<{ kinds: Kind[]; channel?: Channel }>()
@@ -56,16 +57,20 @@ function whole(): Schemas['ChannelChange'] & { name: string } {
 }
 const edits = useEdits(whole)
 
-async function save(): Promise<unknown> {
-  if (!props.channel)
-    return api.POST(`${root()}/channels`, { body: { ...whole(), kind: form.kind, currency: form.currency.trim() } })
+async function save(): Promise<void> {
+  if (!props.channel) {
+    const body = { ...whole(), kind: form.kind, currency: form.currency.trim() }
+    return tellDeaf(await got(api.POST(`${root()}/channels`, { body })))
+  }
   const [path, id] = [`${root()}/channels/{id}` as const, byId(props.channel.id)]
   // The config holds only the keys that were changed, and the server merges those.
   const body = await edits.onto(async () => {
     const current = await got(api.GET(path, id))
     return { ...bodyOf(limitsOf(current)), events: current.events }
   })
-  return tellKept('channels', await got(api.PATCH(path, { ...id, body })))
+  const changed = await got(api.PATCH(path, { ...id, body }))
+  tellKept('channels', changed)
+  tellDeaf(changed)
 }
 </script>
 

@@ -29,9 +29,13 @@ async function run(): Promise<void> {
 const verdicts = { nothing: 'info', connection: 'warning', credentials: 'success', message: 'success' } as const
 const verdict = computed(() => {
   if (!result.value) return undefined
-  const { outcome, code, message_id, proved } = result.value
+  const { outcome, code, message_id, proved, failed_pull } = result.value
   if (outcome === 'accepted') return { type: verdicts[proved], title: t(`probe.proved.${proved}`) }
   const cause = code && explained(code)
+  if (failed_pull) {
+    const description = [cause, t('channels.pullAdvice'), t(`probe.proved.${proved}`)].join(' · ')
+    return { type: 'error', title: t(`channels.cannotPull.${failed_pull}`), description } as const
+  }
   if (outcome === 'unknown' && message_id)
     return { type: 'warning', title: t('probe.unknown'), description: cause } as const
   const description = [t(`outcome.${outcome}`), cause].filter(Boolean).join(' · ')

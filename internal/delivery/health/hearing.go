@@ -1,0 +1,104 @@
+package health
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/alert"
+	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+// rechecked stands beside the topics of pulls, for the replies that are asked for by number.
+const rechecked provider.Topic = "recheck"
+
+var (
+	sayDeaf        = alert.Say("The channel “%[1]s” carries marketing. %[2]s", "通道“%[1]s”用于发送营销短信。%[3]s")
+	sayPullFailing = map[provider.Topic]*problem.Definition{
+		provider.Replies: alert.Say(
+			"The channel “%s” cannot pull replies (%s), so opt-outs go unheard. Check that its provider has pulling turned on and allows its key, and test it.",
+			"通道“%s”无法拉取回复（%s），因此收不到退订。请确认服务商已开通拉取、密钥具有权限，然后测试该通道。"),
+		provider.Receipts: alert.Say(
+			"The channel “%s” cannot pull receipts (%s). Check that its provider has pulling turned on and allows its key, and test it.",
+			"通道“%s”无法拉取回执（%s）。请确认服务商已开通拉取、密钥具有权限，然后测试该通道。"),
+		rechecked: alert.Say(
+			"The channel “%s” may have lost replies in a pull, and cannot ask for them again (%s). Check that its key may pull replies by phone number.",
+			"通道“%s”的一次拉取可能丢失了回复，且无法补查（%s）。请确认密钥具有按手机号拉取回复的权限。"),
+	}
+)
+
+// deafChannels tells the owner of each that has lately sent marketing, or is approved to.
+func (w watcher) deafChannels(ctx context.Context) (troubles []alert.Trouble, err error) {
+	unheard, err := store.UnheardChannels(ctx, w.DB)
+	if err != nil {
+		return nil, err
+	}
+	deaf, err := w.Channels.Deaf(ctx, unheard)
+	if err != nil {
+		return nil, err
+	}
+	ids := slices.Collect(maps.Keys(deaf))
+	approved, err := store.ApprovedForMarketing(ctx, w.DB, ids)
+	if err != nil {
+		return nil, err
+	}
+	marketed, err := w.marketedLately(ctx, ids...)
+	for _, c := range unheard {
+		if why := deaf[c.ID]; slices.Contains(approved, c.ID) || slices.Contains(marketed, c.ID) {
+			troubles = append(troubles, alert.Trouble{
+				Merchant: c.Merchant, Kind: alert.RepliesUnheard, Subject: c.ID.String(), Severity: alert.Warning,
+				Text: sayDeaf.New(c.Name, why.Text.English, why.Text.Chinese),
+			})
+		}
+	}
+	return troubles, err
+}
+
+func (w watcher) marketedLately(ctx context.Context, channels ...ident.ID) ([]ident.ID, error) {
+	sent, err := store.MarketingSince(ctx, w.DB, w.hourOf(channel.RepliesComeFor), channels)
+	return page.Convert(sent, func(t store.Tally) ident.ID { return t.Channel }), err
+}
+
+// pulls leaves out a channel that is off, once nobody is likely to answer its marketing.
+func (w watcher) pulls(ctx context.Context) (troubles []alert.Trouble, err error) {
+	failing, err := store.FailingPulls(ctx, w.DB)
+	if err != nil {
+		return nil, err
+	}
+	rechecks, err := store.FailingRechecks(ctx, w.DB)
+	if err != nil {
+		return nil, err
+	}
+	for _, walk := range rechecks {
+		failing = append(failing, store.Pull{Channel: walk.Channel, Topic: rechecked, Health: walk.Health})
+	}
+	for _, pull := range failing {
+		c, err := store.ChannelOfCallback(ctx, w.DB, pull.Channel)
+		if err != nil {
+			return nil, err
+		}
+		if !c.Enabled {
+			if marketed, err := w.marketedLately(ctx, c.ID); err != nil {
+				return nil, err
+			} else if c.Deleted || len(marketed) == 0 {
+				continue
+			}
+		}
+		trouble := alert.Trouble{
+			Merchant: c.Merchant, Kind: alert.PullFailing, Subject: c.ID.String() + " " + string(pull.Topic), Severity: alert.Critical,
+			Text: sayPullFailing[pull.Topic].New(c.Name, causeOf(pull.FailureCode)),
+		}
+		if pull.Topic == provider.Receipts {
+			trouble.Severity = alert.Warning
+		}
+		if w.Clock().Sub(pull.FailingSince) >= longFault {
+			troubles = append(troubles, trouble)
+		}
+	}
+	return troubles, nil
+}

@@ -1,0 +1,58 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/sms"
+)
+
+var (
+	// mayHaveArrived lists the states of a message that somebody may answer.
+	mayHaveArrived = fmt.Sprintf("(%d, %d, %d, %d, %d)", ledger.Sending, ledger.Accepted, ledger.Delivered, ledger.Undelivered, ledger.Unknown)
+	// fromMarketing takes the hour to start from.
+	fromMarketing = fmt.Sprintf(` FROM totals t CROSS JOIN batches b ON b.id = t.batch_id CROSS JOIN template_versions v ON v.id = b.version_id
+		WHERE t.state IN %s AND t.hour >= ? AND t.messages > 0 AND (v.kind = '%s' OR b.promotional) `, mayHaveArrived, sms.Marketing)
+)
+
+// MarketingSince counts what some channels have sent of marketing, by the hour. It leaves the tallies' other fields empty.
+func MarketingSince(ctx context.Context, q db.Querier, hour time.Time, channels []ident.ID) (all []Tally, err error) {
+	err = inChunks(channels, []any{db.Millis(hour)}, func(list string, args []any) error {
+		found, err := db.All(ctx, q, func(t *Tally) []any { return []any{&t.Channel, db.Time(&t.Hour), &t.Messages} },
+			"SELECT t.channel_id, t.hour, SUM(t.messages)"+fromMarketing+"AND t.channel_id IN "+list+" GROUP BY t.channel_id, t.hour", args...)
+		all = append(all, found...)
+		return err
+	})
+	return all, err
+}
+
+// ApprovedForMarketing returns those of some channels on which a marketing template is approved as it now reads.
+func ApprovedForMarketing(ctx context.Context, q db.Querier, channels []ident.ID) ([]ident.ID, error) {
+	return allIn(ctx, q, db.Column[ident.ID], `SELECT DISTINCT n.channel_id FROM bindings n CROSS JOIN template_versions v ON v.id = n.version_id
+		CROSS JOIN templates t ON t.merchant_id = v.merchant_id AND t.id = v.template_id AND t.version_id = v.id
+		WHERE n.state = ? AND v.kind = ? AND n.channel_id IN `, channels, provider.Passed, sms.Marketing)
+}
+
+// MarketingBatchBelow returns the newest batch older than another that has sent marketing on a channel since an hour, or 0.
+func MarketingBatchBelow(ctx context.Context, q db.Querier, channel, batch ident.ID, hour time.Time) (ident.ID, error) {
+	return db.Get[ident.ID](ctx, q, "SELECT COALESCE(MAX(t.batch_id), 0)"+fromMarketing+"AND t.channel_id = ? AND t.batch_id < ?",
+		db.Millis(hour), channel, batch)
+}
+
+// Addressee is whom a message went to.
+type Addressee struct {
+	Seq   int64
+	Phone string
+}
+
+// Addressees returns the next ones of a recheck's batch, without the erased.
+func Addressees(ctx context.Context, q db.Querier, r Recheck, limit int) ([]Addressee, error) {
+	return db.All(ctx, q, func(a *Addressee) []any { return []any{&a.Seq, &a.Phone} }, `SELECT seq, recipient FROM messages
+		WHERE batch_id = ? AND seq >= ? AND channel_id = ? AND recipient IS NOT NULL AND state IN `+mayHaveArrived+" ORDER BY seq LIMIT ?",
+		r.Batch, r.NextSeq, r.Channel, limit)
+}

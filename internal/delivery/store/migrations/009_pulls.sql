@@ -1,0 +1,37 @@
+-- Readable from version 1.
+
+-- The queues and applications that channels pull from. A source hands an item to one reader, so it has one channel.
+CREATE TABLE pulls (
+  channel_id    BIGINT        NOT NULL,
+  topic         VARCHAR(16)   NOT NULL,
+  source        VARBINARY(32),          -- A digest of its name. NULL once another channel has taken it over.
+  worked        BOOLEAN       NOT NULL,
+  failing_since BIGINT        NOT NULL,
+  failure_code  VARCHAR(64)   NOT NULL,
+  PRIMARY KEY (channel_id, topic)
+);
+CREATE UNIQUE INDEX pulls_by_source ON pulls (source);
+
+-- Pulls of replies that are handed out once, from before the call until the replies are stored.
+CREATE TABLE pull_doubts (
+  id         BIGINT NOT NULL PRIMARY KEY,
+  channel_id BIGINT NOT NULL,
+  due_at     BIGINT NOT NULL -- If it is still here then, its replies count as lost.
+);
+
+-- Walks through those who were sent marketing, asking for the replies that a pull has lost.
+CREATE TABLE reply_rechecks (
+  channel_id    BIGINT      NOT NULL PRIMARY KEY,
+  lost_at       BIGINT      NOT NULL,
+  batch_id      BIGINT      NOT NULL, -- It goes from the newest batch down.
+  next_seq      BIGINT      NOT NULL,
+  due_at        BIGINT      NOT NULL,
+  failing_since BIGINT      NOT NULL,
+  failure_code  VARCHAR(64) NOT NULL
+);
+
+-- Whether a callback has come from the provider that it now points at.
+ALTER TABLE channels ADD COLUMN heard BOOLEAN NOT NULL DEFAULT FALSE;
+-- A receipt (states 5 and 6) proves nothing where a lookup may have brought it.
+UPDATE channels SET heard = TRUE WHERE id IN (SELECT channel_id FROM replies) OR id IN (SELECT channel_id FROM unmatched_receipts)
+  OR kind IN ('http', 'twilio') AND id IN (SELECT channel_id FROM totals WHERE state IN (5, 6));

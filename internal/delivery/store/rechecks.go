@@ -1,0 +1,80 @@
+package store
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+// AddDoubt notes a pull whose replies count as lost from a time on, unless DeleteDoubt comes first.
+func AddDoubt(ctx context.Context, database *db.DB, id, channel ident.ID, due time.Time) error {
+	_, err := database.Exec(ctx, "INSERT INTO pull_doubts (id, channel_id, due_at) VALUES (?, ?, ?)", id, channel, db.Millis(due))
+	return err
+}
+
+// DeleteDoubt notes that a pull has lost nothing.
+func DeleteDoubt(ctx context.Context, database *db.DB, id ident.ID) error {
+	_, err := database.Exec(ctx, "DELETE FROM pull_doubts WHERE id = ?", id)
+	return err
+}
+
+// Recheck is a walk through those whom a channel has sent marketing, asking for the replies that a pull has lost.
+type Recheck struct {
+	Channel ident.ID
+	LostAt  time.Time
+	// It goes through Batch from NextSeq on, and then through the older batches.
+	Batch   ident.ID
+	NextSeq int64
+	DueAt   time.Time
+	Health
+}
+
+var (
+	recheckColumns = []string{"channel_id", "lost_at", "batch_id", "next_seq", "due_at", "failing_since", "failure_code"}
+	selectRecheck  = "SELECT " + joined(recheckColumns) + " FROM reply_rechecks "
+)
+
+func recheckFields(r *Recheck) []any {
+	return []any{&r.Channel, db.Time(&r.LostAt), &r.Batch, &r.NextSeq, db.Time(&r.DueAt), db.Time(&r.FailingSince), &r.FailureCode}
+}
+
+// WantedRechecks returns one for each channel whose doubts are due. Doubts wait for a recheck that is under way to end,
+// since one that began again at each would never reach the end of a large campaign.
+func WantedRechecks(ctx context.Context, q db.Querier, now time.Time) ([]Recheck, error) {
+	return db.All(ctx, q, func(r *Recheck) []any { return []any{&r.Channel, db.Time(&r.LostAt)} },
+		"SELECT channel_id, MAX(due_at) FROM pull_doubts WHERE due_at <= ? AND channel_id NOT IN (SELECT channel_id FROM reply_rechecks) GROUP BY channel_id",
+		db.Millis(now))
+}
+
+// BeginRecheck puts a wanted recheck in the place of its doubts.
+func BeginRecheck(ctx context.Context, tx *db.Tx, r Recheck) error {
+	r.Batch, r.DueAt = math.MaxInt64, r.LostAt
+	if err := tx.Insert(ctx, db.Insert{Table: "reply_rechecks", Columns: recheckColumns}, recheckFields(&r)...); err != nil {
+		return err
+	}
+	return exec(ctx, tx, "DELETE FROM pull_doubts WHERE channel_id = ? AND due_at <= ?", r.Channel, db.Millis(r.LostAt))
+}
+
+// DueRecheck returns the one that has waited longest, or db.ErrNoRows.
+func DueRecheck(ctx context.Context, q db.Querier, now time.Time) (Recheck, error) {
+	return db.One(ctx, q, recheckFields, selectRecheck+"WHERE due_at <= ? ORDER BY due_at LIMIT 1", db.Millis(now))
+}
+
+// MoveRecheck changes a recheck if it is still due when it was, which makes its new time a lease. A zero time ends it.
+func MoveRecheck(ctx context.Context, database *db.DB, r Recheck, was time.Time) (bool, error) {
+	statement, args := "DELETE FROM reply_rechecks", []any{}
+	if !r.DueAt.IsZero() {
+		statement = "UPDATE reply_rechecks SET batch_id = ?, next_seq = ?, due_at = ?, failing_since = ?, failure_code = ?"
+		args = []any{r.Batch, r.NextSeq, db.Millis(r.DueAt), db.Millis(r.FailingSince), r.FailureCode}
+	}
+	matched, err := database.Exec(ctx, statement+" WHERE channel_id = ? AND due_at = ?", append(args, r.Channel, db.Millis(was))...)
+	return matched > 0, err
+}
+
+// FailingRechecks returns every channel's.
+func FailingRechecks(ctx context.Context, q db.Querier) ([]Recheck, error) {
+	return db.All(ctx, q, recheckFields, selectRecheck+"WHERE failing_since > 0")
+}

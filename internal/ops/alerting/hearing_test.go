@@ -1,0 +1,83 @@
+package alerting_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/alert"
+	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/provider/aliyun/aliyuntest"
+	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
+)
+
+func TestAMarketingChannelThatItsProviderCannotReach(t *testing.T) {
+	c, aliyun := startCluster(t), aliyuntest.StartQueues(t)
+	shop, config := c.shop(), aliyun.Config()
+	delete(config, "reply_queue")
+	channel := shop.Create("/channels", object{"name": "aliyun", "kind": "aliyun", "config": config})
+	c.after(0)
+	require.Empty(t, shop.alerts(alert.RepliesUnheard, ""), "it carries no marketing yet")
+	shop.FiledOffer(aliyun, channel)
+	shop.livesThrough(alert.RepliesUnheard, "“aliyun” carries marketing. Replies cannot arrive", func() {
+		shop.Call("PATCH /channels/"+channel, object{"config": object{"reply_queue": aliyuntest.ReplyQueue}})
+	})
+}
+
+func TestACallbackURLThatWasNeverEnteredAtTheProviderOfASharedChannel(t *testing.T) {
+	c, gateway := startCluster(t), gatewaytest.Start(t)
+	shop, operator := c.shop(), c.operator()
+	shared := operator.Call("POST /admin/channels", object{"name": "shared", "kind": "http", "config": object{"url": gateway.URL + "/send"}})
+	id, template := shared["id"].(string), shop.Template("marketing", "春茶上市")
+	operator.Call("PUT /admin/channels/"+id+"/grants/"+shop.ID.String(), nil)
+	shop.Call("PUT /templates/"+template+"/channels/"+id, nil)
+	operator.Call("POST /admin/reviews/"+operator.Items("/admin/reviews")[0]["id"].(string)+"/approve", object{})
+	numbers := shop.AddCustomers(20)
+	shop.Await(shop.Launch(object{"template_id": template}), "finished")
+
+	c.after(3 * time.Hour)
+	require.Empty(t, operator.alerts(alert.RepliesUnheard, ""))
+	c.after(time.Hour)
+	require.Contains(t, string(shop.Try("GET /channels/"+id, nil).Raw), "Ask the administrator")
+	operator.livesThrough(alert.RepliesUnheard, "has never called back", func() {
+		reply := object{"replies": []object{{"from": numbers[0], "text": "好"}}}
+		require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", shared["callback_url"].(string), reply).Status)
+	})
+	require.Empty(t, shop.alerts(alert.RepliesUnheard, ""))
+}
+
+func TestPullsThatKeepFailing(t *testing.T) {
+	c, tencent := startCluster(t), tencenttest.StartPulls(t)
+	shop := c.shop()
+	tencent.RefusePulls(tencenttest.PullReplies, "UnauthorizedOperation")
+	test := "POST /channels/" + shop.Create("/channels", object{"name": "tencent", "kind": "tencent", "config": tencent.Config()}) + "/test"
+	shop.Call(test, object{})
+	c.after(0)
+	require.Empty(t, shop.alerts(alert.PullFailing, ""), "a short fault is no news")
+	shop.livesThrough(alert.PullFailing, "“tencent” cannot pull replies (UnauthorizedOperation)", func() {
+		tencent.RefusePulls(tencenttest.PullReplies, "")
+		shop.Call(test, object{})
+	})
+}
+
+func TestLostRepliesThatCannotBeAskedForAgain(t *testing.T) {
+	c, tencent := startCluster(t), tencenttest.StartPulls(t)
+	shop := c.shop()
+	channel := shop.Create("/channels", object{"name": "tencent", "kind": "tencent", "config": tencent.Config()})
+	number := shop.AddCustomers(1)[0]
+	shop.Await(shop.Launch(object{"template_id": shop.FiledOffer(tencent, channel)}), "finished")
+	tencent.RefusePulls(tencenttest.PullByNumber, "UnauthorizedOperation")
+	tencent.LoseNextHaul(tencenttest.PullReplies)
+	tencent.AddReply(number, "R", time.Now())
+	apptest.Until(t, "it alerts", func() bool {
+		shop.Call("POST /channels/"+channel+"/test", object{})
+		_, err := c.nodes[0].Delivery.Callbacks.Recheck(t.Context())
+		require.NoError(t, err)
+		c.after(30 * time.Second)
+		return len(shop.alerts(alert.PullFailing, "open")) > 0
+	})
+	require.Contains(t, shop.alerts(alert.PullFailing, "open")[0]["text"], "cannot ask for them again (UnauthorizedOperation)")
+}

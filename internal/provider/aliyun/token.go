@@ -1,0 +1,71 @@
+package aliyun
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha1" //nolint:gosec // Aliyun's queues take no other signature.
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/egress"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
+)
+
+// Aliyun's SDK keeps a token as long.
+const tokenLifetime = 8 * time.Minute
+
+// token is a temporary key to one queue.
+type token struct {
+	AccessKeyID, AccessKeySecret, SecurityToken string
+	fetchedAt                                   time.Time
+}
+
+func (q *queue) currentToken(ctx context.Context) (*token, error) {
+	if kept := q.token.Load(); kept != nil && time.Since(kept.fetchedAt) < tokenLifetime {
+		return kept, nil
+	}
+	response, err := q.tokens.Do(ctx, q.tokenRequest())
+	if err != nil {
+		return nil, err
+	}
+	var answered struct {
+		Code            string
+		MessageTokenDTO token
+	}
+	_ = json.Unmarshal(response.Body, &answered) // It then has no code.
+	fresh := &answered.MessageTokenDTO
+	switch {
+	case answered.Code == "":
+		return nil, smsapi.Unexplained(response)
+	case answered.Code != success:
+		return nil, smsapi.Refusal(smsapi.Code(answered.Code))
+	case fresh.AccessKeyID == "" || fresh.AccessKeySecret == "" || fresh.SecurityToken == "":
+		return nil, smsapi.Refusal(provider.Unreadable)
+	}
+	fresh.fetchedAt = time.Now()
+	q.token.Store(fresh)
+	return fresh, nil
+}
+
+// tokenRequest has the older RPC signature, which is the only one that this API is known to take.
+func (q *queue) tokenRequest() egress.Request {
+	const action = "QueryTokenForMnsQueue"
+	query := url.Values{
+		"Action": {action}, "Version": {version}, "Format": {"JSON"}, "MessageType": {q.messageType}, "QueueName": {q.name},
+		"AccessKeyId": {q.config.KeyID}, "Timestamp": {time.Now().UTC().Format(time.RFC3339)},
+		"SignatureMethod": {"HMAC-SHA1"}, "SignatureVersion": {"1.0"}, "SignatureNonce": {rand.Text()},
+	}
+	query.Set("Signature", signSHA1(q.config.KeySecret+"&", "GET&%2F&"+url.QueryEscape(encode(query))))
+	return egress.Request{Method: http.MethodGet, Query: encode(query), Header: http.Header{"X-Acs-Action": {action}, "X-Acs-Version": {version}}}
+}
+
+func signSHA1(key, text string) string {
+	mac := hmac.New(sha1.New, []byte(key))
+	mac.Write([]byte(text))
+	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}

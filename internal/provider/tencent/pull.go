@@ -1,0 +1,99 @@
+package tencent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/egress"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
+)
+
+// repliesKeptFor is an hour short of Tencent's seven days, so that a call is never refused for its BeginTime.
+const repliesKeptFor = 7*24*time.Hour - time.Hour
+
+type puller struct {
+	*sender
+	smsapi.Feeds
+}
+
+// withPulls makes a sender a provider.Puller if it is to pull anything.
+func withPulls(s *sender) provider.Sender {
+	var feeds smsapi.Feeds
+	add := func(topic provider.Topic, field, action string) {
+		feeds = append(feeds, smsapi.Feed{
+			Source: provider.Source{Topic: topic, Name: s.config.AppID + " " + string(topic), Field: field, Once: true},
+			Fetch:  func(ctx context.Context, _ bool) provider.Haul { return s.pull(ctx, action, object{}) },
+		})
+	}
+	if s.config.PullReplies {
+		add(provider.Replies, "pull_replies", "PullSmsReplyStatus")
+	}
+	if s.config.PullReceipts {
+		add(provider.Receipts, "pull_receipts", "PullSmsSendStatus")
+	}
+	if feeds == nil {
+		return s
+	}
+	return &puller{s, feeds}
+}
+
+// pulledRow is a status or a reply.
+type pulledRow struct {
+	SerialNo, Description, ReplyTime smsapi.Scalar
+	PhoneNumber, ReportStatus        string
+	ReplyContent                     *string
+}
+
+// asPushed has a row read as a callback's item is, so that one which comes both ways is known for the same.
+func (r pulledRow) asPushed() pushed {
+	return pushed{
+		Country: smsapi.Scalar(strings.TrimPrefix(r.PhoneNumber, "+")), // It is only ever joined to Mobile.
+		Serial:  r.SerialNo, Status: r.ReportStatus, Code: r.Description, Text: r.ReplyContent, Time: r.ReplyTime,
+	}
+}
+
+func (s *sender) pull(ctx context.Context, action string, parameters object) (haul provider.Haul) {
+	parameters["SmsSdkAppId"], parameters["Limit"] = s.config.AppID, pageSize
+	var answered struct{ PullSmsSendStatusSet, PullSmsReplyStatusSet []json.RawMessage }
+	if err := s.ask(ctx, action, parameters, &answered); err != nil {
+		return provider.Haul{Code: smsapi.Checked(err).Code, InDoubt: mayHaveRun(err)}
+	}
+	for _, raw := range append(answered.PullSmsSendStatusSet, answered.PullSmsReplyStatusSet...) {
+		var row pulledRow
+		if haul.Items++; json.Unmarshal(raw, &row) != nil || !s.addPushed(&haul.News, row.asPushed()) {
+			haul.Unreadable++
+		}
+	}
+	haul.Full = haul.Items >= pageSize
+	return haul
+}
+
+// turnedAway has the answers, beside those that a send may get, which show that a call was not carried out.
+var turnedAway = smsapi.Classes{{Outcome: provider.NotTaken, Codes: `http_401 http_403 http_404 http_429`}}
+
+func mayHaveRun(err error) bool {
+	if failure, ok := errors.AsType[*egress.Failure](err); ok {
+		return failure.Written
+	}
+	code := smsapi.Checked(err).Code
+	_, known := classes.Of(code)
+	_, away := turnedAway.Of(code)
+	return !known && !away
+}
+
+// FindReplies implements provider.ReplyFinder.
+func (s *sender) FindReplies(ctx context.Context, number string) provider.Haul {
+	if s.lookups.Wait(ctx) != nil {
+		return provider.Haul{Code: "timeout"}
+	}
+	begin := time.Now().Add(-repliesKeptFor).Unix()
+	haul := s.pull(ctx, "PullSmsReplyStatusByPhoneNumber", object{"PhoneNumber": number, "BeginTime": begin, "Offset": 0})
+	if classes.OfOneNumber(smsapi.Refusal(haul.Code)) {
+		return provider.Haul{}
+	}
+	return haul
+}
