@@ -29,6 +29,7 @@ const (
 	RateLimiting      Kind = "rate_limiting"
 	LoggedErrors      Kind = "logged_errors"
 	NoReceipts        Kind = "no_receipts"
+	LookupsFailing    Kind = "lookups_failing"
 	RepliesUnclear    Kind = "replies_unclear"
 	RepliesUnheard    Kind = "replies_unheard"
 	PullFailing       Kind = "pull_failing"
@@ -46,7 +47,7 @@ const (
 
 // Kinds is every kind.
 var Kinds = []Kind{
-	SchedulerSilent, JobFailed, JobLate, ScanMissed, PushesFailing, CompensationQueue, StaleReceivables, CampaignStalled,
+	SchedulerSilent, JobFailed, JobLate, ScanMissed, PushesFailing, CompensationQueue, StaleReceivables, CampaignStalled, LookupsFailing,
 	CampaignLate, BreakerOpen, DeadLetters, RateLimiting, LoggedErrors, NoReceipts, RepliesUnclear, LowBalance, LowDisk, BackEndDown, DeadWork,
 	ServiceMissing, NodeSilent, RegistryDown, SettingsRefused, NoBackup, WorkHeld, RepliesUnheard, PullFailing,
 }

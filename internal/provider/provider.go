@@ -47,6 +47,8 @@ type Description struct {
 	Idempotent bool `json:"-"`
 	// FindsReceipts is set if Find can tell whether an accepted message was delivered.
 	FindsReceipts bool `json:"-"`
+	// AsksNoReceipts is set if none can come, though it takes callbacks.
+	AsksNoReceipts bool `json:"-"`
 	// FindsByText is set if the provider's list has no label, so that Find must know a message by its time and text.
 	FindsByText bool `json:"-"`
 	// CallbackFragment ends the callback URL as it is shown, for a provider that takes settings there.

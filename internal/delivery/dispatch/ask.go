@@ -2,13 +2,16 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
 // ask puts questions about some of a merchant's messages to a channel's provider, if that takes any. It returns what was
@@ -42,7 +45,29 @@ func (d *Dispatcher) ask(ctx context.Context, merchant ident.Merchant, channel s
 	}
 	// An adapter that asks one by one may run out of time, and must not always leave out the same ones.
 	rand.Shuffle(len(questions), func(i, j int) { questions[i], questions[j] = questions[j], questions[i] })
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return finder.Find(ctx, questions)
+	found, unanswered := finder.Find(asking, questions)
+	switch {
+	case unanswered == nil || len(found) > 0:
+		return found, errors.Join(unanswered, d.noteLookup(ctx, channel.ID, ""))
+	case asking.Err() != nil: // It may only have had too many questions.
+		return nil, unanswered
+	}
+	return nil, errors.Join(unanswered, d.noteLookup(ctx, channel.ID, smsapi.Checked(unanswered).Code))
+}
+
+// noteLookup keeps the code with which a channel's lookups fail, for its alert. An empty one ends the fault.
+func (d *Dispatcher) noteLookup(ctx context.Context, channel ident.ID, code string) error {
+	now := d.Keeper.Now()
+	faults, err := store.LookupFaults(ctx, d.Keeper.DB, now)
+	at := slices.IndexFunc(faults, func(f store.LookupFault) bool { return f.Channel == channel })
+	if err != nil || at < 0 && code == "" {
+		return err
+	}
+	fault := store.LookupFault{Channel: channel, Since: now, LastAt: now, Code: code}
+	if at >= 0 {
+		fault.Since = faults[at].Since
+	}
+	return store.SaveLookupFault(ctx, d.Keeper.DB, fault)
 }

@@ -122,5 +122,5 @@ func (w watcher) givesReceipts(ctx context.Context, c store.Channel) (bool, erro
 		return false, nil
 	}
 	shown, err := w.Channels.Get(ctx, c.Merchant, c.ID)
-	return (c.Linked || shown.CallbackURL != "") && shown.Config["receipts"] != false, err
+	return (c.Linked || shown.CallbackURL != "") && !shown.AsksNoReceipts, err
 }

@@ -32,7 +32,7 @@ type watcher struct{ Needs }
 func Watches(needs Needs) map[string]alert.Watch {
 	w := watcher{needs}
 	return map[string]alert.Watch{
-		"pushes": w.pushes, "stalls": w.stalls, "breakers": w.breakers,
+		"pushes": w.pushes, "stalls": w.stalls, "breakers": w.breakers, "lookups": w.lookups,
 		"dead letters": w.deadLetters, "receipts": w.receipts, "balances": w.balances, "replies": w.replies,
 		"deaf channels": w.deafChannels, "pulls": w.pulls,
 	}

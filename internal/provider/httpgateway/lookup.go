@@ -3,13 +3,12 @@ package httpgateway
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
 // finder is a sender whose gateway offers a lookup.
@@ -26,11 +25,11 @@ func (f *finder) Find(ctx context.Context, questions []provider.Question) (map[s
 		return nil, err
 	}
 	if response.Status != http.StatusOK {
-		return nil, fmt.Errorf("the lookup answered %d", response.Status)
+		return nil, smsapi.Unexplained(response)
 	}
 	var answered verdicts
 	if json.Unmarshal(response.Body, &answered) != nil {
-		return nil, errors.New("the lookup's answer is unreadable")
+		return nil, smsapi.Refusal(provider.Unreadable)
 	}
 	found := map[string]provider.Finding{}
 	for id, result := range answered.byID() {

@@ -78,5 +78,6 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 func (s *sender) Describe() provider.Description {
 	return provider.Description{
 		Host: s.target.Host(), BatchSize: 1, Destination: s.config.Endpoint + " " + s.config.Account, CallbackFragment: askForRetries,
+		AsksNoReceipts: s.callbacks.url == "",
 	}
 }

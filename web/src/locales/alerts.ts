@@ -62,6 +62,7 @@ export const alerts = {
       dead_letters: ['Dead letters', '重试用尽'],
       rate_limiting: ['Rate limiting', '频繁限流'],
       logged_errors: ['Logged errors', '错误日志激增'],
+      lookups_failing: ['Lookups are failing', '无法查询发送结果'],
       no_receipts: ['No receipts', '收不到回执'],
       replies_unclear: ['Replies that may be refusals', '回复可能是拒收'],
       replies_unheard: ['Opt-outs cannot be heard', '收不到退订'],
