@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"maps"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
@@ -80,6 +81,7 @@ type Node struct {
 	config     Config
 	databases  map[string]*db.DB
 	parts      map[string]part
+	warnings   warnings
 	mirrors    map[string]*mirror.Mirror
 	files      fileStore
 	folderLock io.Closer
@@ -109,7 +111,11 @@ func Open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error
 	if err != nil {
 		return nil, err
 	}
-	if err := config.refuseUnusable(ctx); err != nil {
+	passed, err := config.examineMySQL(ctx)
+	if err == nil {
+		err = config.refuseUnusable(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
 	n, err := open(ctx, config, logOutput)
@@ -117,12 +123,13 @@ func Open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error
 		return nil, errors.Join(err, lock.Close())
 	}
 	n.folderLock = lock
+	maps.Copy(n.warnings, passed)
 	return n, nil
 }
 
 func open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
 	config.PublicURL = cmp.Or(config.PublicURL, "http://"+config.Listen)
-	n := &Node{config: config, databases: map[string]*db.DB{}, parts: map[string]part{}, egress: egress.New(config.egressPolicy())}
+	n := &Node{config: config, databases: map[string]*db.DB{}, parts: map[string]part{}, warnings: warnings{}, egress: egress.New(config.egressPolicy())}
 	if err := n.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}

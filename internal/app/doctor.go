@@ -52,8 +52,11 @@ func (d Doctor) Examine(ctx context.Context) {
 	d.checkSettings()
 	d.checkRoles()
 	secret := d.checkSecretKey()
-	readable := map[string]bool{}
+	unfit, readable := d.checkMySQL(ctx), map[string]bool{}
 	for _, place := range d.Config.places() {
+		if unfit[place.URL] {
+			continue
+		}
 		if readable[place.Service] = d.checkDatabase(ctx, place); readable[place.Service] && place.Service == delivery.Schema.Service {
 			d.checkLedger(ctx, place, secret)
 		}
@@ -97,7 +100,7 @@ func (d Doctor) checkRoles() {
 	if c.hostsAll() {
 		return
 	}
-	if cmp.Or(c.Registry, c.Nacos, c.Database, c.Databases["ops"]) == "" && !c.usesSQLite() {
+	if cmp.Or(c.Nacos, c.registryURL()) == "" && !c.usesSQLite() {
 		d.fail("roles", errNoRegistry.Error(), "Give every node the same registry.")
 	}
 	if c.Search != "" && c.AMQP == "" {

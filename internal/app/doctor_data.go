@@ -48,7 +48,7 @@ func (d Doctor) checkDatabase(ctx context.Context, place db.Place) (readable boo
 			if place.URL == "" {
 				return nil
 			}
-			return d.checkMySQL(ctx, place.Service, found.DB)
+			return d.checkClock(ctx, place.Service, found.DB)
 		})
 	case err == nil:
 		d.fail(check, "there is no data in "+place.String(),
@@ -78,14 +78,7 @@ func (d Doctor) checkSchema(check string, place db.Place, found db.Inspection) (
 	return true
 }
 
-func (d Doctor) checkMySQL(ctx context.Context, service string, database *db.DB) error {
-	synced, err := database.SyncsCommits(ctx)
-	if err != nil {
-		return err
-	}
-	if !synced {
-		d.warn("database-"+service, "MySQL may lose its last commits in a power cut, which can send a message twice", "Set innodb_flush_log_at_trx_commit to 1.")
-	}
+func (d Doctor) checkClock(ctx context.Context, service string, database *db.DB) error {
 	before := d.Clock()
 	theirs, err := database.Now(ctx)
 	if err != nil {

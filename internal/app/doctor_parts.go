@@ -5,22 +5,18 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos"
 	"github.com/hongyan-sms/hongyan/internal/infra/otlp"
 	"github.com/hongyan-sms/hongyan/internal/infra/rabbit"
 	"github.com/hongyan-sms/hongyan/internal/infra/redis"
-	"github.com/hongyan-sms/hongyan/internal/infra/registry"
 	"github.com/hongyan-sms/hongyan/internal/infra/s3"
 )
 
 // checkParts connects to each networked back end that the configuration names.
 func (d Doctor) checkParts(ctx context.Context) {
 	c, quiet := d.Config, slog.New(slog.DiscardHandler)
-	if c.Nacos != "" { // It takes the registry's place.
-		c.Registry = ""
-	}
 	for _, each := range []struct {
 		flag, url, advice string
 		open              func(context.Context) (part, error)
@@ -45,20 +41,43 @@ func (d Doctor) checkParts(ctx context.Context) {
 			"nacos", c.Nacos, "Check that Nacos runs, and the URL's address, user and password.",
 			func(context.Context) (part, error) { return nacos.Open(c.Nacos, time.Now) },
 		},
-		{
-			"registry", c.Registry, adviceOnMySQL,
-			func(context.Context) (part, error) { return registryPlace{URL: c.Registry}, nil },
-		},
 	} {
-		if each.url == "" {
-			continue
-		}
-		if err := ping(ctx, each.open); err != nil {
-			d.fail(each.flag, err.Error(), each.advice)
-		} else {
-			d.pass(each.flag, "it answers")
+		if each.url != "" {
+			d.checkServer(ctx, each.flag, each.advice, each.open)
 		}
 	}
+}
+
+// checkMySQL returns the URLs of the servers that would stop a start. Their databases are not looked into.
+func (d Doctor) checkMySQL(ctx context.Context) (unfit map[string]bool) {
+	unfit = map[string]bool{}
+	for _, server := range d.Config.mysqlServers() {
+		unfit[server.url] = !d.checkServer(ctx, server.flag, adviceOnMySQL, server.open)
+	}
+	return unfit
+}
+
+// checkServer gives the advice for a failure whose own cure is not known.
+func (d Doctor) checkServer(ctx context.Context, flag, advice string, open func(context.Context) (part, error)) (fit bool) {
+	flaws, err := visit(ctx, open)
+	if err != nil {
+		flaws = append(flaws, flaw.Flaw{Cause: err.Error(), Cure: advice})
+	}
+	return d.judge(flag, "it answers", flaws)
+}
+
+func (d Doctor) judge(check, sound string, flaws []flaw.Flaw) (fit bool) {
+	if fit = true; len(flaws) == 0 {
+		d.pass(check, sound)
+	}
+	for _, found := range flaws {
+		if fit = fit && found.Tolerable; found.Tolerable {
+			d.warn(check, found.Cause, found.Cure)
+		} else {
+			d.fail(check, found.Cause, found.Cure)
+		}
+	}
+	return fit
 }
 
 // checkTraces only warns of a collector that fails, since no message depends on it.
@@ -68,30 +87,9 @@ func (d Doctor) checkTraces(ctx context.Context) {
 		defer exporter.Stop()
 		ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 		defer cancel()
-		if flaws = append(flaws, exporter.Try(ctx)...); len(flaws) == 0 {
-			d.pass(otlpFlag, "it takes traces")
-		}
+		flaws = append(flaws, exporter.Try(ctx)...)
 	}
-	d.reportFlaws(otlpFlag, flaws)
-}
-
-func ping(ctx context.Context, open func(context.Context) (part, error)) error {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-	opened, err := open(ctx)
-	if err != nil {
-		return err
+	if exporter != nil || flaws != nil {
+		d.judge(otlpFlag, "it takes traces", flaws)
 	}
-	defer opened.Close()
-	return opened.Ping(ctx)
 }
-
-// registryPlace may be empty, since the first node makes its table.
-type registryPlace db.Source
-
-func (r registryPlace) Ping(ctx context.Context) error {
-	_, err := db.Place{Source: db.Source(r), Schema: registry.Schema}.Installed(ctx)
-	return err
-}
-
-func (registryPlace) Close() error { return nil }

@@ -36,6 +36,9 @@ func Move(ctx context.Context, target Config, logOutput io.Writer) (moved Moved,
 			return moved, fmt.Errorf("give --database, the MySQL to move to; the %s service has none", place.Service)
 		}
 	}
+	if _, err := target.examineMySQL(ctx); err != nil {
+		return moved, err
+	}
 	source := Config{Data: target.Data, SecretKey: target.SecretKey}
 	if source.SecretKey == "" {
 		moved.KeyFile = source.keyFile()

@@ -28,7 +28,7 @@ var errNoRegistry = errors.New("a node with only some roles must find the others
 
 // openRegistry returns nil for a node that has all its data to itself.
 func (n *Node) openRegistry(ctx context.Context) (registry.Registry, error) {
-	source := db.Source{Dir: n.config.Data, URL: cmp.Or(n.config.Registry, n.config.Database, n.config.Databases["ops"])}
+	source := db.Source{Dir: n.config.Data, URL: n.config.registryURL()}
 	switch {
 	case n.config.Nacos != "":
 		return n.openNacos(ctx)

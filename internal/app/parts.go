@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -30,12 +29,9 @@ func attach[P part](ctx context.Context, n *Node, flag string, open func() (P, e
 	opened, err := open()
 	if err == nil {
 		n.parts[flag] = opened
-		err = opened.Ping(ctx)
 	}
-	if err != nil {
-		return opened, fmt.Errorf("--%s: %w", flag, err)
-	}
-	return opened, nil
+	flaws, err := examine(ctx, opened, err)
+	return opened, n.warnings.heed(flag, flaws, err)
 }
 
 func (n *Node) partTroubles(host string) alert.Watch {

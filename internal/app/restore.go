@@ -55,6 +55,9 @@ func Restore(ctx context.Context, config Config, path string, logOutput io.Write
 		return Restored{}, cmp.Or(err, fmt.Errorf("another restore into %s is running", config.Data))
 	}
 	defer lock.Close()
+	if _, err := config.examineMySQL(ctx); err != nil {
+		return Restored{}, err
+	}
 	if err := config.requireEmpty(ctx, true, "a restore goes only into an empty data folder and empty schemas"); err != nil {
 		return Restored{}, err
 	}

@@ -42,6 +42,7 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 		return errors.Join(err, listener.Close())
 	}
 	defer watching.stop()
+	n.logWarnings(ctx)
 	leave := begin(ctx, func(ctx context.Context) { n.roster.Run(ctx, n.Log, self) })
 	endWork := begin(ctx, n.work()...)
 	public := &http.Server{

@@ -56,7 +56,7 @@ func (n *Node) openTraces(ctx context.Context, self registry.Node) (*otlp.Export
 		"service.name": "hongyan", "service.version": self.Version, "service.instance.id": self.Host + " " + self.Address,
 		"hongyan.roles": strings.Join(self.Roles, ","),
 	}, n.Log)
-	return exporter, heed(ctx, n.Log, otlpFlag, flaws)
+	return exporter, n.warnings.heed(otlpFlag, flaws, nil)
 }
 
 // measure has the services that this node runs report to a new set.

@@ -147,10 +147,10 @@ func TestDoctorGoesOnAfterEachBackEndThatIsDownAndShowsNoPassword(t *testing.T) 
 	t.Parallel()
 	at := "://user:hunter2@" + servertest.ReserveAddress(t)
 	printed := run(t, "doctor", "--data", t.TempDir(), "--secret-key", strings.Repeat("ab", 32), "--roles", "campaign,delivery",
-		"--database", "mysql"+at+"/hongyan", "--redis", "redis"+at, "--amqp", "amqp"+at, "--search", "http"+at,
-		"--s3", "http"+at+"/hongyan", "--nacos", "http"+at, "--outbound-proxy", "http"+at).fails("faults found")
+		"--database", "mysql"+at+"/hongyan", "--database-customer", "mysql"+at+"/customer", "--redis", "redis"+at, "--amqp", "amqp"+at,
+		"--search", "http"+at, "--s3", "http"+at+"/hongyan", "--nacos", "http"+at, "--outbound-proxy", "http"+at).fails("faults found")
 	requireFault(t, printed, "outbound-proxy", "refused", "its address")
-	for _, check := range []string{"database-campaign", "database-delivery", "redis", "amqp", "search", "s3", "nacos"} {
+	for _, check := range []string{"database", "redis", "amqp", "search", "s3", "nacos"} {
 		requireFault(t, printed, check, "refused", "URL")
 	}
 	require.NotContains(t, printed, "database-customer", "this node does not host it")

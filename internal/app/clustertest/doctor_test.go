@@ -30,7 +30,7 @@ func TestDoctorOnTheRealServers(t *testing.T) {
 	for _, check := range []string{"configuration", "secret-key", "clock", "ledger", "wallets", "redis", "amqp", "search", "s3"} {
 		require.Regexp(t, "^ok: ", found[check], check)
 	}
-	require.Regexp(t, "^warning: MySQL may lose its last commits", found["database-delivery"], "the tests' server syncs nothing")
+	require.Regexp(t, "^warning: MySQL may lose its last commits", found["database"], "the tests' server syncs nothing")
 
 	require.Regexp(t, `^FAULT: this machine is \S+ ahead of`, examine(t, config, time.Minute)["clock"])
 	require.Regexp(t, `^FAULT: this machine is \S+ behind`, examine(t, config, -time.Minute)["clock"])

@@ -59,7 +59,7 @@ func Open(ctx context.Context, source Source, schema Schema) (*DB, error) {
 	if source.URL == "" {
 		opened, err = openSQLite(source.Dir, schema.Service)
 	} else {
-		opened, err = openMySQL(source.URL)
+		opened, err = openMySQL(source.URL, true)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the %s database: %w", schema.Service, err)

@@ -38,11 +38,3 @@ func (p Place) Inspect(ctx context.Context, look func(Inspection) error) error {
 		return look(found)
 	})
 }
-
-// SyncsCommits reports whether a commit outlasts a power cut. On MySQL that is the server's choice.
-func (d *DB) SyncsCommits(ctx context.Context) (bool, error) {
-	if _, mysql := d.engine.(*mysqlEngine); !mysql {
-		return true, nil
-	}
-	return Get[bool](ctx, d, "SELECT @@innodb_flush_log_at_trx_commit = 1")
-}

@@ -4,11 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"net"
-	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -39,56 +35,24 @@ type mysqlEngine struct {
 	patient *sql.DB
 }
 
-// ConnectMySQL returns a plain pool for a mysql:// URL, whose query may hold the driver's options, such as tls=true.
-func ConnectMySQL(rawURL string, variables map[string]string) (*sql.DB, error) {
-	parsed, err := url.Parse(rawURL)
-	// Neither err nor what stands before a stray @ may be shown: they hold the password.
-	if err != nil || parsed.Scheme != "mysql" || parsed.Hostname() == "" || len(parsed.Path) < 2 || strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
-		return nil, errors.New("the URL must look like mysql://user:password@host:port/schema, with any @ / ? # % in the password percent-encoded")
+// openMySQL takes any server unless primary is set, so that a replica can be backed up.
+func openMySQL(rawURL string, primary bool) (*mysqlEngine, error) {
+	var pools []*sql.DB
+	for _, variables := range []map[string]string{shortSession, nil} {
+		connector, err := connectorFor(rawURL, variables)
+		if err != nil {
+			return nil, err
+		}
+		if primary {
+			connector = primaryOnly{connector, time.Now}
+		}
+		pool := sql.OpenDB(connector)
+		pool.SetMaxOpenConns(mysqlConnections)
+		pool.SetConnMaxIdleTime(mysqlPoolIdleTime)
+		pools = append(pools, pool)
 	}
-	config, err := mysql.ParseDSN("tcp(" + net.JoinHostPort(parsed.Hostname(), portOr(parsed, "3306")) + ")/?" + parsed.RawQuery)
-	if err != nil {
-		return nil, fmt.Errorf("the URL's options: %w", err)
-	}
-	config.User, config.DBName = parsed.User.Username(), strings.TrimPrefix(parsed.Path, "/")
-	config.Passwd, _ = parsed.User.Password()
-	config.Timeout, config.Logger = 5*time.Second, &mysql.NopLogger{}
-	config.InterpolateParams, config.ClientFoundRows = true, true
-	config.Params = variables
-	connector, err := mysql.NewConnector(config)
-	if err != nil {
-		return nil, err
-	}
-	return sql.OpenDB(connector), nil
-}
-
-func portOr(parsed *url.URL, standard string) string {
-	if parsed.Port() == "" {
-		return standard
-	}
-	return parsed.Port()
-}
-
-func openMySQL(rawURL string) (*mysqlEngine, error) {
-	pool, err := ConnectMySQL(rawURL, map[string]string{
-		"transaction_isolation": "'READ-COMMITTED'",
-		"wait_timeout":          mysqlIdleSeconds,
-		"net_write_timeout":     mysqlIdleSeconds,
-		"net_read_timeout":      mysqlIdleSeconds,
-	})
-	if err != nil {
-		return nil, err
-	}
-	pool.SetMaxOpenConns(mysqlConnections)
-	pool.SetMaxIdleConns(mysqlConnections)
-	pool.SetConnMaxIdleTime(mysqlPoolIdleTime)
-	patient, err := ConnectMySQL(rawURL, nil)
-	if err != nil {
-		return nil, err
-	}
-	patient.SetMaxOpenConns(mysqlConnections)
-	patient.SetConnMaxIdleTime(mysqlPoolIdleTime)
-	return &mysqlEngine{pool: pool, patient: patient}, nil
+	pools[0].SetMaxIdleConns(mysqlConnections)
+	return &mysqlEngine{pool: pools[0], patient: pools[1]}, nil
 }
 
 func (e *mysqlEngine) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {

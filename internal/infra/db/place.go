@@ -30,7 +30,7 @@ func (p Place) with(use func(*DB) error) (err error) {
 	if p.URL == "" {
 		opened, err = openSQLite(p.Dir, p.Service)
 	} else {
-		opened, err = openMySQL(p.URL)
+		opened, err = openMySQL(p.URL, false)
 	}
 	if err != nil {
 		return err

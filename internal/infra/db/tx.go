@@ -81,22 +81,22 @@ func (t *Tx) Insert(ctx context.Context, insert Insert, values ...any) error {
 }
 
 func (i Insert) onConflict(mysql bool) string {
+	least, greatest, given := "MIN", "MAX", func(column string) string { return "excluded." + column }
+	if mysql { // An alias for the new row needs MySQL 8.0.19.
+		least, greatest, given = "LEAST", "GREATEST", func(column string) string { return "VALUES(" + column + ")" }
+	}
 	var sets []string
 	for _, column := range i.Replace {
-		sets = append(sets, column+" = excluded."+column)
+		sets = append(sets, column+" = "+given(column))
 	}
 	for _, column := range i.Add {
-		sets = append(sets, column+" = "+i.Table+"."+column+" + excluded."+column)
-	}
-	least, greatest := "MIN", "MAX"
-	if mysql {
-		least, greatest = "LEAST", "GREATEST"
+		sets = append(sets, column+" = "+i.Table+"."+column+" + "+given(column))
 	}
 	for _, column := range i.Least {
-		sets = append(sets, column+" = "+least+"("+i.Table+"."+column+", excluded."+column+")")
+		sets = append(sets, column+" = "+least+"("+i.Table+"."+column+", "+given(column)+")")
 	}
 	for _, column := range i.Greatest {
-		sets = append(sets, column+" = "+greatest+"("+i.Table+"."+column+", excluded."+column+")")
+		sets = append(sets, column+" = "+greatest+"("+i.Table+"."+column+", "+given(column)+")")
 	}
 	switch {
 	case i.Keep && mysql: // INSERT IGNORE would also swallow values that do not fit.
@@ -106,7 +106,7 @@ func (i Insert) onConflict(mysql bool) string {
 	case len(sets) == 0:
 		return ""
 	case mysql:
-		return " AS excluded ON DUPLICATE KEY UPDATE " + strings.Join(sets, ", ")
+		return " ON DUPLICATE KEY UPDATE " + strings.Join(sets, ", ")
 	default:
 		return " ON CONFLICT DO UPDATE SET " + strings.Join(sets, ", ")
 	}

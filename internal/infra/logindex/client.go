@@ -48,11 +48,18 @@ func Open(raw string, log *slog.Logger) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	prefix := cmp.Or(urls[0].Query().Get("prefix"), "hongyan")
+	options, err := address.Options(urls[0], "prefix")
+	if err != nil {
+		return nil, err
+	}
+	prefix := cmp.Or(options.Get("prefix"), "hongyan")
 	if !validPrefix.MatchString(prefix) {
 		return nil, errors.New("the prefix may have up to 64 lower-case letters, digits, - and _")
 	}
 	transport := &http.Transport{DialContext: (&net.Dialer{Timeout: time.Second}).DialContext, MaxIdleConnsPerHost: 16, IdleConnTimeout: time.Minute}
+	if transport.TLSClientConfig, err = address.TLS(options, urls[0].Scheme == "https"); err != nil {
+		return nil, err
+	}
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Client{urls: urls, prefix: prefix + ".", log: log, http: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
 }

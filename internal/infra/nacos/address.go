@@ -2,7 +2,7 @@ package nacos
 
 import (
 	"cmp"
-	"errors"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"net/url"
@@ -26,6 +26,7 @@ type target struct {
 	Place
 	servers []*url.URL
 	user    *url.Userinfo
+	tls     *tls.Config
 }
 
 func parse(raw string) (target, error) {
@@ -34,13 +35,12 @@ func parse(raw string) (target, error) {
 		return target{}, err
 	}
 	t := target{Place: Place{"public", "DEFAULT_GROUP", "hongyan.yaml"}, user: servers[0].User}
-	options, err := url.ParseQuery(servers[0].RawQuery)
-	for name := range options {
-		into, pattern := map[string]*string{"namespace": &t.Namespace, "group": &t.Group, "data_id": &t.DataID}[name], groupOrData
-		if into == nil {
-			err = errors.ErrUnsupported
-			break
-		}
+	options, err := address.Options(servers[0], "namespace", "group", "data_id")
+	if err != nil {
+		return target{}, err
+	}
+	for name, into := range map[string]*string{"namespace": &t.Namespace, "group": &t.Group, "data_id": &t.DataID} {
+		pattern := groupOrData
 		if name == "namespace" {
 			pattern = namespaceID
 		}
@@ -48,8 +48,8 @@ func parse(raw string) (target, error) {
 			return target{}, fmt.Errorf("the option %s must match %s", name, pattern)
 		}
 	}
-	if err != nil {
-		return target{}, errors.New("the URL's only options are namespace, group and data_id")
+	if t.tls, err = address.TLS(options, servers[0].Scheme == "https"); err != nil {
+		return target{}, err
 	}
 	for _, server := range servers {
 		if server.Scheme == "http" && server.Port() == "" {

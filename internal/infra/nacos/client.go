@@ -34,7 +34,7 @@ func Open(url string, clock func() time.Time) (*Client, error) {
 		return nil, err
 	}
 	return &Client{target: parsed, clock: clock, http: &http.Client{
-		Transport:     &http.Transport{IdleConnTimeout: 15 * time.Second, MaxIdleConnsPerHost: 4},
+		Transport:     &http.Transport{IdleConnTimeout: 15 * time.Second, MaxIdleConnsPerHost: 4, TLSClientConfig: parsed.tls},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }

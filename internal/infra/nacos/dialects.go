@@ -16,7 +16,9 @@ var errForeign = errors.New("its answer is not that of Nacos; check the port and
 // dialect is one version of the HTTP API.
 type dialect struct {
 	login, instance, config string
-	configKey               func(Place) url.Values
+	// statePath is where a server tells its version, if that matters.
+	statePath string
+	configKey func(Place) url.Values
 	// These read an answer whose status was 200.
 	done      func(body []byte) error
 	instances func(body []byte) ([]instance, error)
@@ -28,7 +30,7 @@ type dialect struct {
 // dialects is v3, which Nacos 3 serves, and v1, which every 2.x does. Nacos 3.2 has dropped v1.
 var dialects = []*dialect{
 	{
-		login: "/v3/auth/user/login", instance: "/v3/client/ns/instance", config: "/v3/client/cs/config",
+		login: "/v3/auth/user/login", instance: "/v3/client/ns/instance", config: "/v3/client/cs/config", statePath: "/v3/admin/core/state",
 		configKey: func(p Place) url.Values {
 			return url.Values{"namespaceId": {p.Namespace}, "groupName": {p.Group}, "dataId": {p.DataID}}
 		},

@@ -5,8 +5,11 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/registry"
 )
 
 // service is a name under which nodes register. There are two, since one cannot hold both kinds of instance.
@@ -17,10 +20,18 @@ const (
 	persistent service = "hongyan-schedule"
 )
 
+func (s service) other() service {
+	if s == persistent {
+		return ephemeral
+	}
+	return persistent
+}
+
 // instance is a node as Nacos lists it.
 type instance struct {
 	Healthy  bool
 	Metadata metadata
+	in       service
 }
 
 type metadata struct {
@@ -47,7 +58,11 @@ func (s *session) list(ctx context.Context, place Place, name service) ([]instan
 	if err != nil {
 		return nil, err
 	}
-	return s.instances(body)
+	listed, err := s.instances(body)
+	for i := range listed {
+		listed[i].in = name
+	}
+	return listed, err
 }
 
 func (c *Client) instances(ctx context.Context, name service) (listed []instance, err error) {
@@ -58,26 +73,33 @@ func (c *Client) instances(ctx context.Context, name service) (listed []instance
 	return listed, err
 }
 
-func (c *Client) register(ctx context.Context, name service, address string, said metadata) error {
+// register returns the service that it chose. The server that takes the request decides, since members may differ in version.
+func (c *Client) register(ctx context.Context, node registry.Node, said metadata) (chosen service, _ error) {
 	encoded, err := json.Marshal(said)
 	if err != nil {
-		return err
+		return "", err
 	}
-	fields := c.instanceKey(name, address)
-	fields.Set("metadata", string(encoded))
-	return c.changeInstance(ctx, http.MethodPost, fields)
+	err = c.do(ctx, func(ctx context.Context, s *session) error {
+		if chosen = ephemeral; slices.Contains(node.Roles, "schedule") || s.mayLoseEphemeral() {
+			chosen = persistent
+		}
+		fields := c.instanceKey(chosen, node.Address)
+		fields.Set("metadata", string(encoded))
+		return s.changeInstance(ctx, http.MethodPost, fields)
+	})
+	return chosen, err
 }
 
 func (c *Client) deregister(ctx context.Context, name service, address string) error {
-	return c.changeInstance(ctx, http.MethodDelete, c.instanceKey(name, address))
+	return c.do(ctx, func(ctx context.Context, s *session) error {
+		return s.changeInstance(ctx, http.MethodDelete, c.instanceKey(name, address))
+	})
 }
 
-func (c *Client) changeInstance(ctx context.Context, method string, fields url.Values) error {
-	return c.do(ctx, func(ctx context.Context, s *session) error {
-		body, err := s.call(ctx, method, s.instance, fields)
-		if err != nil {
-			return err
-		}
-		return s.done(body)
-	})
+func (s *session) changeInstance(ctx context.Context, method string, fields url.Values) error {
+	body, err := s.call(ctx, method, s.instance, fields)
+	if err != nil {
+		return err
+	}
+	return s.done(body)
 }

@@ -214,7 +214,7 @@ func TestAWrongURLSaysWhyAndHoldsNoSecret(t *testing.T) {
 			"http://" + host:                                          "needs a user",
 			"http://hongyan:hunter2@" + host + "/console":             "check the port and the path",
 			"http://hongyan:hunter2@" + page.Listener.Addr().String(): "check the port and the path",
-			"http://" + host + "?password=hunter2":                    "only options are namespace, group and data_id",
+			"http://" + host + "?password=hunter2":                    "option password is unknown",
 			"http://" + host + "?namespace=a.b":                       "namespace must match",
 			"http://" + host + "?group=hunter2+x":                     "group must match",
 		} {

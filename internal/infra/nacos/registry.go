@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -34,6 +35,7 @@ type Registry struct {
 // registration is this process's own.
 type registration struct {
 	address, report string
+	in              service
 	// at is zero if Nacos may not have it.
 	at      time.Time
 	failing bool
@@ -43,19 +45,12 @@ type registration struct {
 type hearing struct {
 	node  registry.Node
 	said  metadata
+	in    service
 	quiet time.Duration
 }
 
 // Registry returns the registry, as a process that has yet to hear of any node.
 func (c *Client) Registry() *Registry { return &Registry{client: c, heard: map[string]*hearing{}} }
-
-// servicesOf returns the service that a node belongs in, and the other.
-func servicesOf(node registry.Node) (own, other service) {
-	if slices.Contains(node.Roles, "schedule") {
-		return persistent, ephemeral
-	}
-	return ephemeral, persistent
-}
 
 // Beat implements registry.Registry.
 func (r *Registry) Beat(ctx context.Context, node registry.Node) error {
@@ -69,15 +64,15 @@ func (r *Registry) Beat(ctx context.Context, node registry.Node) error {
 	if last.report == string(report) && now.Sub(last.at) < renewEvery {
 		return nil
 	}
-	own, other := servicesOf(node)
-	err = r.client.register(ctx, own, node.Address, metadata{Report: string(report), Beat: now.UTC().Format(time.RFC3339Nano)})
-	if err == nil && last.address != node.Address { // One with other roles may have crashed at this address.
-		err = r.client.deregister(ctx, other, node.Address)
+	own, err := r.client.register(ctx, node, metadata{Report: string(report), Beat: now.UTC().Format(time.RFC3339Nano)})
+	// One with other roles may have crashed at this address, or Nacos may have been upgraded.
+	if err == nil && (last.address != node.Address || last.in != own) {
+		err = r.client.deregister(ctx, own.other(), node.Address)
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.own = (registration{address: node.Address, report: string(report), at: now}); err != nil {
-		r.own = registration{address: last.address, failing: true}
+	if r.own = (registration{address: node.Address, report: string(report), in: own, at: now}); err != nil {
+		r.own = registration{address: last.address, in: last.in, failing: true}
 	}
 	return err
 }
@@ -87,8 +82,7 @@ func (r *Registry) Leave(ctx context.Context, node registry.Node) error {
 	r.mutex.Lock()
 	r.own = registration{}
 	r.mutex.Unlock()
-	own, _ := servicesOf(node)
-	return r.client.deregister(ctx, own, node.Address)
+	return errors.Join(r.client.deregister(ctx, ephemeral, node.Address), r.client.deregister(ctx, persistent, node.Address))
 }
 
 // List implements registry.Registry.
@@ -102,15 +96,14 @@ func (r *Registry) List(ctx context.Context) ([]registry.Node, error) {
 		listed = append(listed, some...)
 	}
 	nodes, forgotten := r.hear(listed)
-	for _, node := range forgotten { // Nacos would keep a persistent instance for ever.
-		own, _ := servicesOf(node)
-		_ = r.client.deregister(ctx, own, node.Address) // The next list tries again.
+	for _, known := range forgotten { // Nacos would keep a persistent instance for ever.
+		_ = r.client.deregister(ctx, known.in, known.node.Address) // The next list tries again.
 	}
 	return nodes, nil
 }
 
 // hear takes in a list. It returns the nodes to show, and those that Nacos should drop.
-func (r *Registry) hear(listed []instance) (nodes, forgotten []registry.Node) {
+func (r *Registry) hear(listed []instance) (nodes []registry.Node, forgotten []hearing) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	now := r.client.clock()
@@ -138,7 +131,7 @@ func (r *Registry) hear(listed []instance) (nodes, forgotten []registry.Node) {
 		case gone && (over || !known.node.Silent): // One that goes while silent has not left: Nacos has dropped it.
 			delete(r.heard, address)
 		case over:
-			forgotten = append(forgotten, known.node)
+			forgotten = append(forgotten, *known)
 		default:
 			nodes = append(nodes, known.node)
 		}
@@ -151,7 +144,7 @@ func (r *Registry) hear(listed []instance) (nodes, forgotten []registry.Node) {
 func newestByAddress(listed []instance) map[string]*hearing {
 	present := map[string]*hearing{}
 	for _, one := range listed {
-		fresh := &hearing{said: one.Metadata}
+		fresh := &hearing{said: one.Metadata, in: one.in}
 		if json.Unmarshal([]byte(one.Metadata.Report), &fresh.node) != nil || fresh.node.Address == "" {
 			continue // Another program's.
 		}

@@ -42,6 +42,7 @@ type session struct {
 	*dialect
 	http   *http.Client
 	server *url.URL
+	state  state
 	// token is empty if the URL names no user.
 	token string
 	since time.Time
@@ -61,7 +62,7 @@ func (c *Client) connect(ctx context.Context, server *url.URL) (*session, error)
 		}
 		switch refused, _ := errors.AsType[refusal](err); {
 		case err == nil:
-			return s, nil
+			return s, s.readState(ctx)
 		case denied(err): // A gateway may say so of any path that it does not know.
 			failure = err
 		case refused.status != http.StatusNotFound && refused.status != http.StatusGone && refused.status != http.StatusNotImplemented:

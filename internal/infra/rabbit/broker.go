@@ -56,7 +56,11 @@ func Open(raw string, retries func() queue.Retries, log *slog.Logger) (*Broker, 
 	if err != nil {
 		return nil, err
 	}
-	b := &Broker{urls: urls, prefix: cmp.Or(urls[0].Query().Get("prefix"), "hongyan") + ".", retries: retries, log: log}
+	options, err := readOptions(urls)
+	if err != nil {
+		return nil, err
+	}
+	b := &Broker{urls: urls, prefix: cmp.Or(options.Get("prefix"), "hongyan") + ".", retries: retries, log: log}
 	if err := b.connect(); err != nil {
 		return nil, err
 	}
@@ -71,7 +75,7 @@ func (b *Broker) connect() (failures error) {
 	for range b.urls {
 		next := b.urls[0]
 		b.urls = append(b.urls[1:], next)
-		conn, err := amqp.DialConfig(next.String(), amqp.Config{Heartbeat: heartbeat, Dial: amqp.DefaultDial(dialTimeout)})
+		conn, err := amqp.DialConfig(next.String(), amqp.Config{Heartbeat: heartbeat})
 		if err == nil {
 			b.conn.Store(conn)
 			return nil

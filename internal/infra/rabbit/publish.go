@@ -3,8 +3,6 @@ package rabbit
 import (
 	"context"
 	"errors"
-	"strings"
-	"sync"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -28,37 +26,19 @@ func (b *Broker) onChannel(ctx context.Context, name string, use func(*amqp.Chan
 		return nil, err
 	}
 	conn := b.conn.Load()
-	defer time.AfterFunc(callTimeout, func() { hangUp(conn) }).Stop()
-	channel, err := conn.Channel()
+	defer limitCall(conn)()
+	channel, err := b.declare(conn, name)
 	if err != nil {
 		return nil, err
 	}
-	if err = b.declare(channel, name); err == nil {
-		err = use(channel)
-	}
-	if err != nil {
+	if err = use(channel); err != nil {
 		_ = channel.Close()
 	}
 	return channel, err
 }
 
-// declare waits for others who declare the same queue. The broker answers a second declaration while the first is still
-// starting the queue, and ends the whole connection of whoever then consumes it.
-func (b *Broker) declare(channel *amqp.Channel, name string) error {
-	turn, _ := b.declaring.LoadOrStore(name, new(sync.Mutex))
-	turn.(*sync.Mutex).Lock()
-	defer turn.(*sync.Mutex).Unlock()
-	arguments := amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum, amqp.QueueMaxLenArg: longestQueue, amqp.QueueOverflowArg: amqp.QueueOverflowRejectPublish}
-	if onward, waits := strings.CutSuffix(name, retrySuffix); name == deadQueue {
-		arguments["x-delivery-limit"] = -1
-	} else {
-		if !waits {
-			onward = deadQueue
-		}
-		arguments["x-dead-letter-exchange"], arguments["x-dead-letter-routing-key"], arguments["x-dead-letter-strategy"] = "", b.prefix+onward, "at-least-once"
-	}
-	_, err := channel.QueueDeclare(b.prefix+name, true, false, false, false, arguments)
-	return err
+func limitCall(conn *amqp.Connection) (done func() bool) {
+	return time.AfterFunc(callTimeout, func() { hangUp(conn) }).Stop
 }
 
 // Publish implements queue.Queue.

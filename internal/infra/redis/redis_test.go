@@ -60,7 +60,7 @@ func TestAWrongURLIsRefusedAndItsSecretNotShown(t *testing.T) {
 		"http://:hunter2@" + closed:                                             "must start with redis://",
 		"redis://:hunter2@" + closed:                                            "refused",
 		"redis://:hunter2@" + closed + "/hunter2":                               "number of a database",
-		"redis://" + closed + "?password=hunter2":                               "can only be",
+		"redis://" + closed + "?password=hunter2":                               "option password is unknown",
 		"redis://:hunter2@" + closed + "?timeout=1m":                            "at most 2s",
 		"redis://:hunter2@" + closed + "?master=main&sentinel_password=hunter2": "sentinels",
 	} {

@@ -2,13 +2,9 @@ package redis
 
 import (
 	"cmp"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
-	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -53,10 +49,9 @@ func parse(raw string) (config, error) {
 		return config{}, err
 	}
 	first := urls[0]
-	query, err := url.ParseQuery(first.RawQuery)
-	known := []string{"prefix", "timeout", "master", "sentinel_password"}
-	if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(query)), func(name string) bool { return !slices.Contains(known, name) }) {
-		return config{}, errors.New("the URL's options can only be " + strings.Join(known, ", "))
+	query, err := address.Options(first, "prefix", "timeout", "master", "sentinel_password")
+	if err != nil {
+		return config{}, err
 	}
 	c := config{prefix: cmp.Or(query.Get("prefix"), "hongyan") + ":"}
 	if c.timeout, err = time.ParseDuration(cmp.Or(query.Get("timeout"), standardTimeout)); err != nil || c.timeout <= 0 || c.timeout > longestTimeout {
@@ -74,8 +69,11 @@ func parse(raw string) (config, error) {
 		Protocol: 2, DisableIdentity: true, MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	}
 	options.Password, _ = first.User.Password()
-	if first.Scheme == "rediss" {
-		options.TLSConfig = &tls.Config{MinVersion: tls.VersionTLS12}
+	if options.TLSConfig, err = address.TLS(query, first.Scheme == "rediss"); err != nil {
+		return config{}, err
+	}
+	if options.MasterName == "" && options.SentinelPassword != "" {
+		return config{}, errors.New("the URL's option sentinel_password needs master too")
 	}
 	if options.MasterName != "" {
 		for _, sentinel := range urls {

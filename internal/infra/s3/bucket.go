@@ -52,7 +52,11 @@ func Connect(raw string) (*Bucket, error) {
 	if err != nil {
 		return nil, err
 	}
-	at, options := urls[0], urls[0].Query()
+	at := urls[0]
+	options, err := address.Options(at, "region", "prefix", "addressing")
+	if err != nil {
+		return nil, err
+	}
 	secret, _ := at.User.Password()
 	b := &Bucket{name: strings.Trim(at.Path, "/"), prefix: cmp.Or(strings.Trim(options.Get("prefix"), "/"), "hongyan"), region: options.Get("region")}
 	lookup, known := addressings[options.Get("addressing")]
@@ -66,6 +70,11 @@ func Connect(raw string) (*Bucket, error) {
 	}
 	if b.transport, err = minio.DefaultTransport(at.Scheme == "https"); err != nil {
 		return nil, err
+	}
+	if options.Has(address.CA) {
+		if b.transport.TLSClientConfig, err = address.TLS(options, at.Scheme == "https"); err != nil {
+			return nil, err
+		}
 	}
 	b.api.Client, err = minio.New(at.Host, &minio.Options{
 		Creds: credentials.NewStaticV4(at.User.Username(), secret, ""), Secure: at.Scheme == "https", Transport: b.transport,

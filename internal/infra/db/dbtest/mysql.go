@@ -26,7 +26,7 @@ type admin struct {
 }
 
 func connect(t testing.TB, server string) admin {
-	pool, err := db.ConnectMySQL(server, nil)
+	pool, err := db.ConnectMySQL(server)
 	require.NoError(t, err)
 	conn, err := pool.Conn(context.Background())
 	require.NoError(t, err)

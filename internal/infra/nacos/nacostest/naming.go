@@ -27,6 +27,7 @@ type instance struct {
 	port     int
 	metadata map[string]string
 	at       time.Time
+	member   int
 }
 
 func serviceName(form url.Values) name {
@@ -55,7 +56,7 @@ func (s *Server) expire(held *service) {
 }
 
 func (s *Server) register(form url.Values) (int, any) {
-	one := instance{ip: form.Get("ip"), at: s.now()}
+	one := instance{ip: form.Get("ip"), at: s.now(), member: s.asked}
 	one.port, _ = strconv.Atoi(form.Get("port")) // It has matched its pattern.
 	if json.Unmarshal([]byte(cmp.Or(form.Get("metadata"), "{}")), &one.metadata) != nil {
 		return s.misuse("the metadata is not an object of texts")
@@ -89,6 +90,9 @@ func (s *Server) list(form url.Values) (int, any) {
 	held := cmp.Or(s.services[asked], &service{})
 	s.expire(held)
 	for _, one := range held.instances {
+		if s.version == Unrouted && held.ephemeral && one.member != s.asked {
+			continue
+		}
 		hosts = append(hosts, object{
 			"ip": one.ip, "port": one.port, "weight": 1.0, "enabled": true, "ephemeral": held.ephemeral, "clusterName": "DEFAULT",
 			"healthy": !held.ephemeral || s.now().Sub(one.at) <= unhealthyAfter, "serviceName": asked.group + "@@" + asked.id, "metadata": one.metadata,

@@ -21,10 +21,13 @@ import (
 // Version is a release of Nacos.
 type Version string
 
-// The last release that serves v1, and the first that does not.
+// The releases.
 const (
-	Two   Version = "2.5"
-	Three Version = "3.2"
+	// Two is the last that serves v1.
+	Two Version = "2.5.1"
+	// Unrouted is the last whose members keep to themselves an ephemeral instance that is registered by v3.
+	Unrouted Version = "3.2.1"
+	Three    Version = "3.2.2"
 )
 
 // The one user.
@@ -44,15 +47,18 @@ var patterns = map[string]*regexp.Regexp{
 	"ephemeral": regexp.MustCompile(`^(true|false)$`),
 }
 
-// Server is a cluster of Nacos with authentication on. Its members share all that they know.
+// Server is a cluster of Nacos with authentication on. Its members share all that they know, unless Unrouted.
 type Server struct {
 	t     testing.TB
 	hosts []string
 
-	mutex    sync.Mutex
-	version  Version
-	ahead    time.Duration
-	down     map[int]bool
+	mutex   sync.Mutex
+	version Version
+	ahead   time.Duration
+	down    map[int]bool
+	// asked is the member that has the present request.
+	asked    int
+	hidden   bool
 	tokens   map[string]time.Time
 	logins   int
 	denials  int
@@ -80,6 +86,11 @@ func Start(t testing.TB, version Version, members int) *Server {
 // URL is for --nacos.
 func (s *Server) URL() string {
 	return "http://" + url.UserPassword(User, Password).String() + "@" + strings.Join(s.hosts, ",")
+}
+
+// MemberURL is URL for one member.
+func (s *Server) MemberURL(member int) string {
+	return strings.Replace(s.URL(), strings.Join(s.hosts, ","), s.hosts[member], 1)
 }
 
 func (s *Server) locked(do func()) {
@@ -114,6 +125,9 @@ func (s *Server) Restart(version Version) {
 		}
 	})
 }
+
+// HideState does what a gateway does that lets only the client's API through.
+func (s *Server) HideState() { s.locked(func() { s.hidden = true }) }
 
 // RevokeTokens does what a change of the signing key does.
 func (s *Server) RevokeTokens() { s.locked(func() { clear(s.tokens) }) }
@@ -167,6 +181,7 @@ func (s *Server) serve(member int, w http.ResponseWriter, r *http.Request) {
 	if s.down[member] {
 		panic(http.ErrAbortHandler)
 	}
+	s.asked = member
 	status, body := s.answer(r)
 	w.WriteHeader(status)
 	if text, isText := body.(string); isText {
@@ -177,6 +192,13 @@ func (s *Server) serve(member int, w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) answer(r *http.Request) (int, any) {
+	if r.URL.Path == "/nacos/v3/admin/core/state" && s.version != Two && !s.hidden { // It needs no token.
+		mode := "cluster"
+		if len(s.hosts) == 1 {
+			mode = "standalone"
+		}
+		return s.success(nil, object{"version": s.version, "startup_mode": mode, "function_mode": nil})
+	}
 	found, exists := s.routes()[r.Method+" "+r.URL.Path]
 	if !exists {
 		return http.StatusNotFound, object{"status": http.StatusNotFound, "error": "Not Found", "path": r.URL.Path}

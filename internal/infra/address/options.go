@@ -1,0 +1,74 @@
+package address
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+)
+
+// CA is the option, in every server's URL, that names the PEM file of a private CA.
+const CA = "ca"
+
+// What is not like this may be the tail of a secret with an & in it, and is not shown.
+var namedOption = regexp.MustCompile(`^[A-Za-z][\w.-]*=`)
+
+// Query returns a URL's options, and refuses what would be lost in reading them.
+func Query(of *url.URL) (url.Values, error) {
+	options, err := url.ParseQuery(of.RawQuery)
+	unnamed := func(pair string) bool { return pair != "" && !namedOption.MatchString(pair) }
+	if err != nil || of.Fragment != "" || slices.ContainsFunc(strings.Split(of.RawQuery, "&"), unnamed) {
+		return nil, flaw.Flaw{Cause: "the URL's options cannot be read", Cure: "Write each as name=value, between &, and percent-encode any & ; # % in a value."}
+	}
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		if len(slices.Compact(options[name])) > 1 {
+			return nil, flaw.Flaw{Cause: "the URL gives the option " + name + " twice", Cure: "Leave one out."}
+		}
+	}
+	return options, nil
+}
+
+// Options is Query that also refuses, by name, any option but the known ones and CA.
+func Options(of *url.URL, known ...string) (url.Values, error) {
+	options, err := Query(of)
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		if name != CA && !slices.Contains(known, name) {
+			return nil, flaw.Flaw{
+				Cause: "the URL's option " + name + " is unknown",
+				Cure:  "Leave it out: the only options are " + strings.Join(known, ", ") + " and " + CA + ".",
+			}
+		}
+	}
+	return options, err
+}
+
+// TLS returns how to check a server: against the CA that its URL names, or else the system's. It is nil unless secure.
+func TLS(options url.Values, secure bool) (*tls.Config, error) {
+	path := options.Get(CA)
+	if !secure && path != "" {
+		return nil, flaw.Flaw{Cause: "the URL has the option ca, and does not ask for TLS that checks the server", Cure: "Ask for it, or leave ca out."}
+	} else if !secure {
+		return nil, nil
+	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if path == "" {
+		return config, nil
+	}
+	config.RootCAs = x509.NewCertPool()
+	content, err := os.ReadFile(path) //nolint:gosec // The operator names it.
+	if err == nil && !config.RootCAs.AppendCertsFromPEM(content) {
+		err = errors.New(path + " holds no certificate")
+	}
+	if err != nil {
+		return nil, flaw.Flaw{Cause: fmt.Sprint("the URL's option ca: ", err), Cure: "Name a PEM file that this user can read."}
+	}
+	return config, nil
+}

@@ -1,0 +1,133 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+)
+
+// A proxy may send only some reads to a replica.
+const readsTried = 8
+
+const (
+	cureVersion = "Run MySQL 8.0.17 or later; Hongyan is tested on 8.4."
+	cureReplica = "Give the address of the primary, not that of a replica or of a proxy that splits reads from writes."
+)
+
+var (
+	// These speak MySQL's protocol, and say in their version what they are.
+	lookalikes        = []string{"MariaDB", "TiDB", "OceanBase"}
+	readOnlyVariables = []string{"super_read_only", "read_only", "innodb_read_only", "transaction_read_only"}
+)
+
+// Server is a MySQL server, to be examined. Its sessions set nothing, since it may turn out to be something else.
+type Server struct{ pool *sql.DB }
+
+// ConnectServer reads a mysql:// URL, and asks the server nothing yet.
+func ConnectServer(rawURL string) (Server, error) {
+	pool, err := ConnectMySQL(rawURL)
+	return Server{pool}, err
+}
+
+// Ping reports whether the server lets the user into the schema.
+func (s Server) Ping(ctx context.Context) error { return s.pool.PingContext(ctx) }
+
+// Close hangs up.
+func (s Server) Close() error { return s.pool.Close() }
+
+// Flaws returns what keeps the server from holding the ledger as promised.
+func (s Server) Flaws(ctx context.Context) ([]flaw.Flaw, error) {
+	names := append([]string{
+		"version", "version_comment", "innodb_flush_log_at_trx_commit", "log_bin", "sync_binlog", "binlog_format",
+		"wsrep_on", "group_replication_single_primary_mode",
+	}, readOnlyVariables...)
+	list, args := In(names)
+	rows, err := s.pool.QueryContext(ctx, "SHOW VARIABLES WHERE Variable_name IN "+list, args...) // It passes over those that a server lacks.
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	settings := map[string]string{}
+	for rows.Next() {
+		var name, value string
+		if err := rows.Scan(&name, &value); err != nil {
+			return nil, err
+		}
+		settings[name] = value
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	if wrong := versionFlaws(settings["version"], settings["version_comment"]); wrong != nil {
+		return wrong, nil
+	}
+	split, err := s.splitsReads(ctx)
+	if split { // Then nobody knows whose settings these are.
+		return []flaw.Flaw{{Cause: "the address sends reads and writes to different servers, so a node could miss what was just committed", Cure: cureReplica}}, nil
+	}
+	return settingFlaws(settings), err
+}
+
+func versionFlaws(version, comment string) []flaw.Flaw {
+	for _, other := range lookalikes {
+		if strings.Contains(strings.ToLower(version+comment), strings.ToLower(other)) {
+			return []flaw.Flaw{{Cause: "the server is " + other + " (" + version + "), which is not MySQL", Cure: cureVersion}}
+		}
+	}
+	if flaw.Before(version, 8, 0, 17) {
+		return []flaw.Flaw{{Cause: "MySQL " + version + " is too old: it lacks the collation utf8mb4_0900_bin", Cure: cureVersion}}
+	}
+	return nil
+}
+
+func settingFlaws(settings map[string]string) (flaws []flaw.Flaw) {
+	for _, name := range readOnlyVariables {
+		if settings[name] == "ON" {
+			flaws = append(flaws, readOnly(name))
+			break
+		}
+	}
+	logged := settings["log_bin"] == "ON"
+	if logged && settings["binlog_format"] == "STATEMENT" {
+		flaws = append(flaws, flaw.Flaw{Cause: "with binlog_format at STATEMENT, MySQL refuses writes at READ COMMITTED", Cure: "Set binlog_format to ROW."})
+	}
+	// After a crash MySQL also rolls back what its binary log lacks.
+	for _, name := range []string{"innodb_flush_log_at_trx_commit", "sync_binlog"} {
+		if settings[name] != "1" && (logged || name != "sync_binlog") {
+			flaws = append(flaws, flaw.Flaw{
+				Cause: "MySQL may lose its last commits in a power cut, which can send a message twice: " + name + " is " + settings[name],
+				Cure:  "Set " + name + " to 1.", Tolerable: true,
+			})
+		}
+	}
+	if settings["wsrep_on"] == "ON" || settings["group_replication_single_primary_mode"] == "OFF" {
+		flaws = append(flaws, flaw.Flaw{
+			Cause: "several members of this cluster may take writes, and a lock holds on only one",
+			Cure:  "Have every node reach the same member.", Tolerable: true,
+		})
+	}
+	return flaws
+}
+
+func readOnly(variable string) flaw.Flaw {
+	return flaw.Flaw{Cause: "the server is read-only, as a replica is: " + variable + " is on", Cure: cureReplica}
+}
+
+// splitsReads compares the server that takes a locking read, which any proxy sends to the primary, with those of plain ones.
+func (s Server) splitsReads(ctx context.Context) (bool, error) {
+	const who = "SELECT @@server_uuid FROM DUAL"
+	tx, err := s.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return false, err
+	}
+	var writer string
+	err = tx.QueryRowContext(ctx, who+" FOR UPDATE").Scan(&writer)
+	_ = tx.Rollback()
+	reader := writer
+	for try := 0; try < readsTried && err == nil && reader == writer; try++ {
+		err = s.pool.QueryRowContext(ctx, who).Scan(&reader)
+	}
+	return reader != writer, err
+}
