@@ -30,7 +30,7 @@ func TestMySQLWithItsOwnCAAndThenReadOnly(t *testing.T) {
 	}
 	var folder string
 	require.NoError(t, admin.QueryRowContext(t.Context(), "SELECT @@datadir").Scan(&folder))
-	set("sql_mode = '', autocommit = 0")
+	set("sql_mode = '', autocommit = 0, innodb_flush_log_at_trx_commit = 1")
 	config := app.Config{Data: t.TempDir(), Listen: "127.0.0.1:0", SecretKey: strings.Repeat("ab", 32)}
 	refusal := func() string {
 		_, err := app.Open(t.Context(), config, io.Discard)

@@ -60,7 +60,7 @@ func TestAWrongURLFailsTheStartAndNamesThePartButNotTheSecret(t *testing.T) {
 		wrong := config
 		wrong.Databases = map[string]string{"delivery": raw}
 		_, err := app.Open(t.Context(), wrong, io.Discard)
-		require.ErrorContains(t, err, "the delivery database")
+		require.ErrorContains(t, err, "--database-delivery")
 		require.ErrorContains(t, err, why)
 		require.NotContains(t, err.Error(), "hunter2")
 	}
