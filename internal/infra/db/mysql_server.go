@@ -3,7 +3,9 @@ package db
 import (
 	"context"
 	"database/sql"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
 )
@@ -42,6 +44,7 @@ func (s Server) Flaws(ctx context.Context) ([]flaw.Flaw, error) {
 	names := append([]string{
 		"version", "version_comment", "innodb_flush_log_at_trx_commit", "log_bin", "sync_binlog", "binlog_format",
 		"wsrep_on", "group_replication_single_primary_mode",
+		"rpl_semi_sync_source_enabled", "rpl_semi_sync_source_timeout", "rpl_semi_sync_master_enabled", "rpl_semi_sync_master_timeout",
 	}, readOnlyVariables...)
 	list, args := In(names)
 	rows, err := s.pool.QueryContext(ctx, "SHOW VARIABLES WHERE Variable_name IN "+list, args...) // It passes over those that a server lacks.
@@ -99,6 +102,14 @@ func settingFlaws(settings map[string]string) (flaws []flaw.Flaw) {
 			flaws = append(flaws, flaw.Flaw{
 				Cause: "MySQL may lose its last commits in a power cut, which can send a message twice: " + name + " is " + settings[name],
 				Cure:  "Set " + name + " to 1.", Tolerable: true,
+			})
+		}
+	}
+	for _, plugin := range []string{"rpl_semi_sync_source", "rpl_semi_sync_master"} {
+		if millis, _ := strconv.ParseInt(settings[plugin+"_timeout"], 10, 64); settings[plugin+"_enabled"] == "ON" && millis < time.Hour.Milliseconds() {
+			flaws = append(flaws, flaw.Flaw{
+				Cause: "replication turns asynchronous when a replica is slow, and a failover can then lose commits and send a message twice",
+				Cure:  "Set " + plugin + "_timeout to an hour or more.", Tolerable: true,
 			})
 		}
 	}

@@ -118,6 +118,9 @@ func TestAnUnfitServerIsToldWithItsCure(t *testing.T) {
 	} {
 		require.Regexp(t, told, flawsAt(t, &endpoint{primary: newStandIn(strings.Fields(settings)...)}), settings)
 	}
+	for timeout, told := range map[string]string{"10000": "^warning: .*asynchronous.*rpl_semi_sync_source_timeout", "4294967295": "^$"} {
+		require.Regexp(t, told, flawsAt(t, &endpoint{primary: newStandIn("rpl_semi_sync_source_enabled=ON", "rpl_semi_sync_source_timeout="+timeout)}))
+	}
 	require.Regexp(t, "^fault: .*different servers.*primary", flawsAt(t, &endpoint{primary: newStandIn(), splits: true}))
 }
 
