@@ -33,6 +33,10 @@ const (
 	RepliesUnclear    Kind = "replies_unclear"
 	RepliesUnheard    Kind = "replies_unheard"
 	PullFailing       Kind = "pull_failing"
+	ApprovalWithdrawn Kind = "approval_withdrawn"
+	CarrierBlocks     Kind = "carrier_blocks"
+	SyncFailing       Kind = "sync_failing"
+	TemplateKind      Kind = "template_kind"
 	LowBalance        Kind = "low_balance"
 	LowDisk           Kind = "low_disk"
 	BackEndDown       Kind = "back_end_down"
@@ -50,6 +54,7 @@ var Kinds = []Kind{
 	SchedulerSilent, JobFailed, JobLate, ScanMissed, PushesFailing, CompensationQueue, StaleReceivables, CampaignStalled, LookupsFailing,
 	CampaignLate, BreakerOpen, DeadLetters, RateLimiting, LoggedErrors, NoReceipts, RepliesUnclear, LowBalance, LowDisk, BackEndDown, DeadWork,
 	ServiceMissing, NodeSilent, RegistryDown, SettingsRefused, NoBackup, WorkHeld, RepliesUnheard, PullFailing,
+	ApprovalWithdrawn, CarrierBlocks, SyncFailing, TemplateKind,
 }
 
 // Recipient is whom the ledger shows an alert's own notes as being for.

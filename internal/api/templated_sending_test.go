@@ -62,7 +62,7 @@ func TestAnImportedTemplateGoesToTencentAndItsNewsComesBack(t *testing.T) {
 	tencent.SetCatalogue(filedOffer("449739", "${2}店${1}折，仅${2}店，拒收请回复R", provider.Passed))
 	channel := shop.Call("POST /channels", object{"name": "tencent", "kind": "tencent", "config": tencent.Config(), "timeout_ms": 60_000})
 	imported := shop.Call(fmt.Sprint("POST /channels/", channel["id"], "/catalogue/import"),
-		object{"code": "449739", "signature": filedSignature, "variables": object{"2": "city|总", "1": "discount"}})
+		object{"code": "449739", "kind": "marketing", "signature": filedSignature, "variables": object{"2": "city|总", "1": "discount"}})
 	require.Subset(t, imported, object{"name": "会员日", "kind": "marketing", "body": "${city|总}店${discount}折，仅${city|总}店，拒收请回复R"})
 	shop.Call("POST /imports?wait=true", []byte("phone,city,discount\n13900000000,上海,8\n13900000001,上海,8\n13900000002,,9\n"))
 

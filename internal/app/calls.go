@@ -151,6 +151,7 @@ func (n *Node) offerDelivery() deliveryCalls {
 		Batches: campaign.Batches{
 			Check: batches.Check, Quote: batches.Quote, Texts: batches.Texts, Reviser: batches.Reviser, Forecast: batches.Forecast,
 			Warnings: template.Warnings, Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Steer, Progress: batches.Progress,
+			Sync: d.Bindings.SyncForLaunch,
 		},
 		Notes:        chase.Notes{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
 		SetSuspended: d.Batches.SetSuspended, InTouch: d.Archive.InTouch, TellConsent: d.Consent.Learn, SetSecrets: d.Channels.SetSecrets,

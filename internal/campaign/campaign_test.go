@@ -129,6 +129,7 @@ func launch(t *testing.T, fields campaign.Change) *rig {
 		},
 		Batches: campaign.Batches{
 			Check: o.Check, Quote: o.Quote, Texts: o.Texts, Reviser: o.Reviser, Begin: o.Begin, Stage: o.Stage, Steer: o.Steer, Progress: o.Progress,
+			Sync: func(context.Context, ident.Merchant, ledger.Terms) error { return nil },
 		},
 		LaunchLease: func() time.Duration { return 2 * time.Second },
 	})

@@ -49,6 +49,9 @@ func (s *Service) confirmSeen(ctx context.Context, c *store.Campaign, k store.Co
 	if err := s.refuseRepeated(ctx, c); err != nil {
 		return nil, err
 	}
+	if err := s.needs.Batches.Sync(ctx, c.Merchant, termsOf(c, k)); err != nil {
+		return nil, err
+	}
 	confirmed, err := s.confirm(ctx, c, k)
 	switch {
 	case err != nil:

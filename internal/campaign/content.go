@@ -105,6 +105,7 @@ func revisionOf(c *store.Campaign, k store.Content) string {
 	if c.ServiceNotice || k.Text.Validity != 0 || c.File != nil {
 		fmt.Fprintf(sum, "%t %d %d", c.ServiceNotice, k.Text.Validity, k.Audience.Import)
 	}
+	fmt.Fprint(sum, wording.FiledFor)
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 

@@ -99,6 +99,11 @@ func (s *Service) prepare(ctx context.Context, c *store.Campaign) error {
 	if err != nil {
 		return err
 	}
+	if !c.SendAt.IsZero() && c.CopyOf == 0 { // Any other has only just been confirmed.
+		if err := s.needs.Batches.Sync(ctx, c.Merchant, termsOf(c, k)); err != nil {
+			return err
+		}
+	}
 	err = s.needs.Batches.Begin(ctx, c.Merchant, ledger.Launch{Terms: termsOf(c, k), Batch: c.Batch, Campaign: c.ID, CopyOf: c.CopyOf, ExpiresAt: deadlineOf(c)})
 	if err != nil {
 		return err

@@ -154,6 +154,9 @@ func (s *Service) confirmFiring(ctx context.Context, draft *store.Campaign, k st
 	case suspended:
 		return nil, errSuspended.New()
 	}
+	if err := s.needs.Batches.Sync(ctx, draft.Merchant, termsOf(draft, k)); err != nil {
+		return nil, err
+	}
 	return s.confirm(ctx, draft, k)
 }
 

@@ -51,7 +51,9 @@ type Audiences struct {
 
 // Batches is what a campaign needs of the delivery service.
 type Batches struct {
-	Check    func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error
+	Check func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error
+	// Sync asks providers about a text's approvals. It neither waits long for them nor fails with them.
+	Sync     func(ctx context.Context, merchant ident.Merchant, terms ledger.Terms) error
 	Quote    func(ctx context.Context, merchant ident.Merchant, terms ledger.Terms) (ledger.Quote, error)
 	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]ledger.Text, error)
 	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)

@@ -62,6 +62,9 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 	if revisionOf(&c, k) != job.Content {
 		return errNotAsSeen.New()
 	}
+	if err := s.needs.Batches.Sync(ctx, c.Merchant, termsOf(&c, k)); err != nil {
+		return err
+	}
 	found := &job.Findings
 	attributes, err := s.needs.Audiences.Attributes(ctx, c.Merchant, k.Audience)
 	if err != nil {

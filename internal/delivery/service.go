@@ -113,8 +113,8 @@ func New(needs Needs) *Service {
 		Archive: archive.New(keeper, batches), Batches: batches, Callbacks: callbacks, Channels: channels,
 		Consent: consent.New(keeper, needs.Consents, needs.Memory), Messages: message.New(keeper, templates, channels, inboxOf, needs.AdmitSingle),
 		Statistics: statistics.New(keeper), Templates: templates, Wallets: wallet.New(keeper),
-		Bindings: binding.New(keeper, templates, channels.Sender),
-		log:      needs.Log, keeper: keeper, inboxOf: inboxOf, Outbox: events,
+		log: needs.Log, keeper: keeper, inboxOf: inboxOf, Outbox: events,
+		Bindings:   binding.New(keeper, templates, channels.Sender, needs.Log),
 		Dispatcher: dispatch.New(dispatch.Needs{Keeper: keeper, Sender: channels.Sender, RetryDelays: needs.RetryDelays, Log: needs.Log}),
 	}
 	if needs.Tickets != nil {
@@ -128,6 +128,7 @@ func New(needs Needs) *Service {
 func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.Outbox.Run(ctx) })
+	background.Go(func() { s.Bindings.Run(ctx) })
 	background.Go(func() { s.Consent.RunUpgrade(ctx, s.log) })
 	background.Go(func() { loop.Run(ctx, s.log, "tidy delivery", tidyEvery, nil, s.tidy) })
 	background.Go(func() { loop.Run(ctx, s.log, "end rests", tidyEvery, nil, s.Consent.EndRests) })

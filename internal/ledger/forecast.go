@@ -3,7 +3,9 @@ package ledger
 import (
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/money"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // Prospect is a launch that is only being considered.
@@ -17,10 +19,19 @@ type Prospect struct {
 type Forecast struct {
 	Quote      Quote
 	WaitingFor Reason
+	Filings    []ChannelFiling
 	// Fates has one for each recipient, in order.
 	Fates []Fate
 	// Cost is what they would cost on their best channels, and Reserve what the launch would take from the Balance.
 	Cost, Reserve, Balance money.Amount
+}
+
+// ChannelFiling is how a campaign's signature stands with the mainland's carriers on one channel.
+type ChannelFiling struct {
+	ChannelID   ident.ID   `json:"channel_id"`
+	ChannelName string     `json:"channel_name"`
+	Blocked     bool       `json:"blocked" doc:"Whether a carrier blocks the signature. If none does, the filing is unknown."`
+	Carriers    sms.Filing `json:"carriers" nullable:"false"`
 }
 
 // Fate is why a recipient would be left out, or else the parts that they would be sent.

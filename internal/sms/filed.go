@@ -41,17 +41,6 @@ func (f Filed) Body(renamed map[string]string) string {
 	})
 }
 
-// Kind guesses, for a provider that does not say. Only marketing may say how to opt out.
-func (f Filed) Kind() Kind {
-	switch text := strings.ToLower(string(f)); {
-	case strings.Contains(string(f), mainlandOptOut) || strings.Contains(string(f), abroadOptOut):
-		return Marketing
-	case strings.Contains(text, "验证码") || strings.Contains(text, "verification code"):
-		return Code
-	}
-	return Notice
-}
-
 // ToFile is what a provider must have approved, to send what Render gives.
 func (t *Template) ToFile(mainland bool) Filed {
 	var out strings.Builder

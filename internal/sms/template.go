@@ -53,17 +53,27 @@ type Recipient struct {
 	Values []string
 }
 
+// Reach is the numbers that a provider's template is for.
+type Reach string
+
+// The reaches.
+const (
+	Mainland Reach = "mainland"
+	Abroad   Reach = "abroad"
+)
+
 // Wording is a template as it is written.
 type Wording struct {
 	Kind      Kind   `json:"kind" enum:"marketing,notice,code"`
 	Signature string `json:"signature" maxLength:"32"`
 	Body      string `json:"body" maxLength:"2000"`
 	Verbatim  bool   `json:"verbatim,omitempty" doc:"Set on versions from the first release, which keep their text: the signature and the ending are added whatever the body has."`
+	FiledFor  Reach  `json:"filed_for,omitempty" enum:"mainland,abroad" doc:"Set if the body goes to those numbers just as a provider has filed it, with no ending added or replaced."`
 }
 
 // Template is a parsed template. It never changes, and is safe for concurrent use.
 type Template struct {
-	kind      Kind
+	written   Wording
 	signature string
 	fields    []string
 	slots     []slot
@@ -82,14 +92,14 @@ type slot struct {
 
 // Parse returns the wording, ready to render.
 func (w Wording) Parse() (*Template, error) {
-	t := &Template{kind: w.Kind, signature: strings.TrimSpace(w.Signature)}
+	t := &Template{written: w, signature: strings.TrimSpace(w.Signature)}
 	if t.signature == "" || strings.ContainsAny(t.signature, "【】[]\r\n") {
 		return nil, errSignature.New().At("signature")
 	}
 	if err := t.read(w.Body); err != nil {
 		return nil, err
 	}
-	if !w.Verbatim {
+	if !w.Verbatim && w.FiledFor == "" {
 		t.dropSignature()
 	}
 	switch {
@@ -101,6 +111,12 @@ func (w Wording) Parse() (*Template, error) {
 		t.mainlandClosing, t.abroadClosing = t.verbatimClosing("，", mainlandOptOut), t.verbatimClosing(" ", abroadOptOut)
 	default:
 		t.mainlandClosing, t.abroadClosing = t.joinedClosing(true), t.joinedClosing(false)
+	}
+	switch w.FiledFor {
+	case Mainland:
+		t.mainlandClosing = t.tail
+	case Abroad:
+		t.abroadClosing = t.tail
 	}
 	return t, nil
 }
@@ -130,7 +146,7 @@ func (t *Template) read(body string) error {
 }
 
 // Kind is what the template is for.
-func (t *Template) Kind() Kind { return t.kind }
+func (t *Template) Kind() Kind { return t.written.Kind }
 
 // FixedText returns the body's pieces before, between and after its placeholders.
 func (t *Template) FixedText() []string {

@@ -11,7 +11,7 @@ import (
 // Warning is something in a wording that is likely a mistake, or for which a mainland provider may refuse it or close
 // the account. It is found by its words alone, so it refuses nothing.
 type Warning struct {
-	Code        string            `json:"code" enum:"unknown_field,not_a_variable,link,payment_chasing,win_back,acquisition,loan,finance,prize,points_redemption,coupon"`
+	Code        string            `json:"code" enum:"unknown_field,not_a_variable,opt_out_in_notice,no_opt_out,link,payment_chasing,win_back,acquisition,loan,finance,prize,points_redemption,coupon"`
 	Words       []string          `json:"words" nullable:"false" doc:"What was found."`
 	Suggestions map[string]string `json:"suggestions,omitempty" doc:"What was probably meant, by word."`
 }
@@ -46,7 +46,7 @@ func (t *Template) Warnings() []Warning {
 		written.WriteString(s.before + " " + s.fallback + " ")
 	}
 	text := width.Fold.String(written.String() + t.tail)
-	warnings := []Warning{}
+	warnings := t.written.endingWarnings()
 	for _, concern := range concerns {
 		var words []string
 		for _, found := range concern.words.FindAllString(text, -1) {
@@ -59,4 +59,14 @@ func (t *Template) Warnings() []Warning {
 		}
 	}
 	return warnings
+}
+
+func (w Wording) endingWarnings() []Warning {
+	if promise := w.Promise(); promise != "" {
+		return []Warning{{Code: "opt_out_in_notice", Words: []string{promise}}}
+	}
+	if w.Kind == Marketing && w.FiledFor != "" && len(WaysOut(w.Body)) == 0 {
+		return []Warning{{Code: "no_opt_out", Words: []string{map[Reach]string{Mainland: mainlandOptOut, Abroad: abroadOptOut}[w.FiledFor]}}}
+	}
+	return []Warning{}
 }

@@ -77,6 +77,10 @@ const justStopped = `UPDATE jobs SET next_at = MAX(next_at, ?1) WHERE next_at > 
 
 // open starts a node on a release's data, after more SQL for some services. On MySQL it is moved there first.
 func open(t *testing.T, folder string, r record, more map[string]string) *apptest.Shop {
+	return &apptest.Shop{T: t, URL: serve(t, folder, r, more).URL, Key: r.Key}
+}
+
+func serve(t *testing.T, folder string, r record, more map[string]string) *apptest.Node {
 	config := apptest.EmptyConfig(t)
 	require.NoError(t, os.CopyFS(filepath.Join(config.Data, "files"), os.DirFS(filepath.Join(folder, "files"))))
 	for _, service := range app.Services {
@@ -92,7 +96,7 @@ func open(t *testing.T, folder string, r record, more map[string]string) *apptes
 	clock := new(apptest.Clock)
 	clock.Set(r.At) // The node lives on from the day of the record, so that nothing has aged.
 	config.Clock = clock.Now
-	return &apptest.Shop{T: t, URL: apptest.StartWith(t, config).URL, Key: r.Key}
+	return apptest.StartWith(t, config)
 }
 
 func TestEachReleasesDataOpensWhole(t *testing.T) {

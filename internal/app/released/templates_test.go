@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 )
 
 func TestTheFirstReleasesTemplatesKeepTheirTextAndLoseADefaultValidity(t *testing.T) {
@@ -37,4 +39,20 @@ func TestTheFirstReleasesTemplatesKeepTheirTextAndLoseADefaultValidity(t *testin
 		texts = append(texts, message["text"])
 	}
 	require.Contains(t, texts, sent)
+}
+
+func TestMarketingThatTheFirstReleaseImportedAsANoticeReachesNobodyWhoOptedOut(t *testing.T) {
+	t.Parallel()
+	var r record
+	require.NoError(t, json.Unmarshal(read(t, "testdata/1/record.json"), &r))
+	node := serve(t, "testdata/1", r, map[string]string{"delivery": `
+		UPDATE template_versions SET kind = 'notice', body = '八折，回T退订' WHERE id = 3683373404182045762;
+		INSERT INTO bindings SELECT merchant_id, version_id, 3683373404518669378, 1, state, '', '鸿雁商城', '449739', '八折，回T退订', '[]', 0, updated_at FROM bindings;`})
+	shop := &apptest.Shop{T: t, URL: node.URL, Key: r.Key}
+	template := shop.Items("/templates")[3]
+	require.Equal(t, []any{object{"code": "opt_out_in_notice", "words": []any{"回t退订"}}}, template["warnings"])
+	shop.Call("POST /blacklist", object{"phone": "13800138077", "scope": "marketing"})
+	sent := "GET /messages/" + shop.Create("/messages", object{"phone": "13800138077", "template_id": template["id"]})
+	apptest.Until(t, "it is suppressed", func() bool { return shop.Call(sent, nil)["reason"] == "blacklist" })
+	node.AwaitAlert(shop, "/alerts?kind=template_kind", "but its kind is not marketing")
 }

@@ -34,7 +34,7 @@ func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p ledge
 		messages[i] = books.NewMessage(outlook.plan.Wording, to, 0, at)
 	}
 	rulings, err := s.judge(ctx, merchant, outlook, messages)
-	forecast = ledger.Forecast{Quote: quoteOf(&batch), WaitingFor: outlook.waitingFor(), Balance: outlook.account.Balance}
+	forecast = ledger.Forecast{Quote: quoteOf(&batch), WaitingFor: outlook.waitingFor(), Filings: outlook.doubtfulFilings(), Balance: outlook.account.Balance}
 	for i, ruling := range rulings {
 		parts := messages[i].Parts
 		forecast.Fates = append(forecast.Fates, ledger.Fate{Reason: ruling.Reason, Parts: parts, Unrecorded: ruling.unrecorded, Unwilling: ruling.unwilling})
@@ -46,6 +46,15 @@ func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p ledge
 		}
 	}
 	return forecast, err
+}
+
+func (o outlook) doubtfulFilings() (filings []ledger.ChannelFiling) {
+	for _, way := range o.plan.Ways {
+		if b := way.Binding; b != nil && !way.Off && b.Carriers.Doubtful() {
+			filings = append(filings, ledger.ChannelFiling{ChannelID: way.ID, ChannelName: way.Name, Blocked: b.Carriers.Blocked(), Carriers: b.Carriers})
+		}
+	}
+	return filings
 }
 
 // ruling is why a message would be left out, or else the ways that would take it.

@@ -1,9 +1,9 @@
 package binding
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
@@ -21,6 +21,8 @@ import (
 const fetchWithin = 30 * time.Second
 
 var (
+	errUnlisted = errors.New("the provider gave no catalogue")
+
 	errNoCatalogue = problem.Define(problem.Conflict, "no_catalogue", "the provider of %q keeps no templates", "通道 %q 的服务商不管理模板")
 	errRefused     = problem.Define(problem.Conflict, "provider_refused",
 		"the provider did not list its templates, and answered %s; check the channel's key and its rights",
@@ -39,7 +41,7 @@ type Catalogue struct {
 type CatalogueTemplate struct {
 	provider.FiledTemplate
 	Variables  []string `json:"variables" nullable:"false" doc:"The provider's name for each placeholder, in order."`
-	ImportKind sms.Kind `json:"import_kind" enum:"marketing,notice,code" doc:"The provider's kind, or else a guess from the wording."`
+	ImportKind sms.Kind `json:"import_kind,omitempty" enum:"marketing,notice,code" doc:"The provider's kind, or else marketing if the wording says how to opt out. It is only a suggestion."`
 	Matches    bool     `json:"matches" doc:"Whether it says the same as the template or review that the query names."`
 }
 
@@ -68,33 +70,41 @@ func (s *Service) PlatformCatalogue(ctx context.Context, channelID, reviewID ide
 }
 
 func (s *Service) catalogue(ctx context.Context, owner ident.Merchant, channelID ident.ID, wanted *store.Version) (Catalogue, error) {
-	fetched, err := s.fetchOwn(ctx, owner, channelID)
+	c, fetched, err := s.fetchOwn(ctx, owner, channelID)
+	if err != nil {
+		return Catalogue{}, err
+	}
+	signature := ""
+	if wanted != nil {
+		signature = wanted.Signature
+	}
 	return Catalogue{
-		Signatures: append([]provider.FiledSignature{}, fetched.Signatures...),
+		Signatures: s.withCarriers(ctx, c, fetched.Signatures, signature),
 		Templates: page.Convert(fetched.Templates, func(filed provider.FiledTemplate) CatalogueTemplate {
-			shown := CatalogueTemplate{FiledTemplate: filed, Variables: sms.Filed(filed.Wording).Variables(), ImportKind: kindOf(filed)}
-			if wanted != nil {
-				_, differs := join(*wanted, filed)
-				shown.Matches = differs == nil
+			return CatalogueTemplate{
+				FiledTemplate: filed, Variables: sms.Filed(filed.Wording).Variables(), ImportKind: suggestedKind(filed),
+				Matches: wanted != nil && fits(c, *wanted, filed),
 			}
-			return shown
 		}),
-	}, err
+	}, nil
 }
 
-func kindOf(filed provider.FiledTemplate) sms.Kind {
-	return cmp.Or(filed.Kind, sms.Filed(filed.Wording).Kind())
+func fits(c store.Channel, version store.Version, filed provider.FiledTemplate) bool {
+	version = versionFor(c, version, filed)
+	_, differs := join(version, filed)
+	return differs == nil && checkEnding(version, filed) == nil
 }
 
-func (s *Service) fetchOwn(ctx context.Context, owner ident.Merchant, channelID ident.ID) (provider.Catalogue, error) {
+func (s *Service) fetchOwn(ctx context.Context, owner ident.Merchant, channelID ident.ID) (store.Channel, provider.Catalogue, error) {
 	c, err := channel.Own(ctx, s.keeper.DB, owner, channelID)
 	if err != nil {
-		return provider.Catalogue{}, err
+		return c, provider.Catalogue{}, err
 	}
-	return s.fetch(ctx, c)
+	catalogue, err := s.list(ctx, c)
+	return c, catalogue, explained(err)
 }
 
-func (s *Service) fetch(ctx context.Context, c store.Channel) (provider.Catalogue, error) {
+func (s *Service) list(ctx context.Context, c store.Channel) (provider.Catalogue, error) {
 	sender, err := s.open(c)
 	if err != nil {
 		return provider.Catalogue{}, err
@@ -106,10 +116,19 @@ func (s *Service) fetch(ctx context.Context, c store.Channel) (provider.Catalogu
 	ctx, cancel := context.WithTimeout(ctx, fetchWithin)
 	defer cancel()
 	catalogue, err := templater.Catalogue(ctx)
-	if refusal, refused := errors.AsType[smsapi.Refusal](err); refused {
-		return catalogue, errRefused.New(string(refusal))
-	} else if err != nil {
-		return catalogue, errUnreachable.New(smsapi.Checked(err).Code)
+	if err != nil {
+		return catalogue, fmt.Errorf("%w: %w", errUnlisted, err)
 	}
 	return catalogue, nil
+}
+
+// explained puts an error of list into words.
+func explained(err error) error {
+	if refusal, refused := errors.AsType[smsapi.Refusal](err); refused {
+		return errRefused.New(string(refusal))
+	}
+	if errors.Is(err, errUnlisted) {
+		return errUnreachable.New(smsapi.Checked(err).Code)
+	}
+	return err
 }

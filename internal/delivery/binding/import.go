@@ -33,7 +33,7 @@ type TemplateImport struct {
 	Abroad    bool              `json:"abroad,omitempty" doc:"For numbers outside mainland China, where one code serves both."`
 	Signature string            `json:"signature" minLength:"1" maxLength:"32" doc:"One of the catalogue's."`
 	Name      string            `json:"name,omitempty" maxLength:"200" doc:"The provider's by default."`
-	Kind      sms.Kind          `json:"kind,omitempty" enum:"marketing,notice,code" doc:"The catalogue's import_kind by default."`
+	Kind      sms.Kind          `json:"kind,omitempty" enum:"marketing,notice,code" doc:"The provider's by default. Required where the catalogue gives no kind."`
 	Variables map[string]string `json:"variables,omitempty" maxProperties:"30" doc:"From the provider's name for a variable to a field, or field|default."`
 }
 
@@ -45,11 +45,12 @@ type ImportedTemplate struct {
 
 // Import makes a template from one of a provider's and binds it, both or neither.
 func (s *Service) Import(ctx context.Context, merchant ident.Merchant, channelID ident.ID, in TemplateImport) (made ImportedTemplate, err error) {
-	catalogue, err := s.fetchOwn(ctx, merchant, channelID)
+	c, catalogue, err := s.fetchOwn(ctx, merchant, channelID)
 	if err != nil {
 		return made, err
 	}
-	filed, err := pick(catalogue, in.Code, in.Abroad)
+	in.Signature = strings.TrimSpace(in.Signature)
+	filed, err := signed(catalogue, in.Signature, in.Code, in.Abroad)
 	if err != nil {
 		return made, problem.In("code", err)
 	}
@@ -57,12 +58,17 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, channelID
 	if err != nil {
 		return made, err
 	}
-	made.Template, err = s.templates.CreateAnd(ctx, merchant, draft, func(b *books.Books, id ident.ID) error {
+	version := asFiled(store.Version{Kind: draft.Kind, Signature: draft.Signature, Body: draft.Body}, filed)
+	if err := cmp.Or(checkKind(version.Kind, filed), checkEnding(version, filed)); err != nil {
+		return made, problem.In("kind", err)
+	}
+	fresh, err := join(version, filed)
+	if err != nil {
+		return made, err
+	}
+	s.addCarriers(ctx, c, &fresh)
+	made.Template, err = s.templates.CreateAnd(ctx, merchant, draft, version.FiledFor, func(b *books.Books, id ident.ID) error {
 		p, err := find(ctx, b.Tx, merchant, id, channelID)
-		if err != nil {
-			return err
-		}
-		fresh, err := match(catalogue, p.version, in.Code, in.Abroad)
 		if err != nil {
 			return err
 		}
@@ -74,7 +80,10 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, channelID
 }
 
 func (in TemplateImport) draft(filed provider.FiledTemplate) (template.NewTemplate, error) {
-	wording := sms.Filed(filed.Wording)
+	kind, wording := cmp.Or(in.Kind, filed.Kind), sms.Filed(filed.Wording)
+	if kind == "" {
+		return template.NewTemplate{}, errNoKind.New().At("kind").WithHint(`give "kind" as marketing, notice or code`)
+	}
 	for _, name := range slices.Sorted(maps.Keys(in.Variables)) {
 		if !slices.Contains(wording.Variables(), name) {
 			return template.NewTemplate{}, errNoVariable.New(name).At("variables")
@@ -88,6 +97,6 @@ func (in TemplateImport) draft(filed provider.FiledTemplate) (template.NewTempla
 		return template.NewTemplate{}, errLongBody.New(longestBody).At("variables")
 	}
 	return template.NewTemplate{
-		Name: provider.Clip(cmp.Or(in.Name, filed.Name, filed.Code), longestName), Kind: cmp.Or(in.Kind, kindOf(filed)), Signature: in.Signature, Body: body,
+		Name: provider.Clip(cmp.Or(in.Name, filed.Name, filed.Code), longestName), Kind: kind, Signature: in.Signature, Body: body,
 	}, nil
 }

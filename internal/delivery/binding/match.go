@@ -1,8 +1,8 @@
 package binding
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
@@ -14,9 +14,8 @@ import (
 const longestReason = 500
 
 var (
-	errNoCode      = problem.Define(problem.Invalid, "code_required", "give the code of the provider's template", "请填写服务商的模板编号")
-	errNotFiled    = problem.Define(problem.Invalid, "template_not_filed", "the provider lists no template %q", "服务商处没有编号为 %q 的模板")
-	errNoSignature = problem.Define(problem.Invalid, "signature_not_filed", "the provider lists no signature %q", "服务商处没有签名 %q")
+	errNoCode   = problem.Define(problem.Invalid, "code_required", "give the code of the provider's template", "请填写服务商的模板编号")
+	errNotFiled = problem.Define(problem.Invalid, "template_not_filed", "the provider lists no template %q", "服务商处没有编号为 %q 的模板")
 )
 
 // ProviderTemplate names one of a provider's templates.
@@ -26,38 +25,58 @@ type ProviderTemplate struct {
 	Wording sms.Filed `json:"wording,omitempty" maxLength:"2000" doc:"What the provider approved, with each variable as ${name}. With it the provider is not asked."`
 }
 
-// resolve returns the binding of a version to a provider's template, but for its key.
-func (s *Service) resolve(ctx context.Context, c store.Channel, version store.Version, choice ProviderTemplate) (store.Binding, error) {
-	if choice.Code = strings.TrimSpace(choice.Code); choice.Code == "" {
-		return store.Binding{}, errNoCode.New().At("code")
-	}
-	if choice.Wording != "" {
-		vouched := provider.FiledTemplate{Code: choice.Code, Wording: string(choice.Wording), Abroad: choice.Abroad, State: provider.Passed}
-		fresh, err := join(version, vouched)
-		return fresh, problem.In("wording", err)
-	}
-	catalogue, err := s.fetch(ctx, c)
+// resolve returns the binding of a version to a provider's template, but for its key, and the version as it must be for that.
+func (s *Service) resolve(ctx context.Context, c store.Channel, version store.Version, choice ProviderTemplate) (store.Binding, store.Version, error) {
+	filed, blamed, err := s.chosen(ctx, c, version.Signature, choice)
 	if err != nil {
-		return store.Binding{}, err
+		return store.Binding{}, version, err
 	}
-	fresh, err := match(catalogue, version, choice.Code, choice.Abroad)
-	return fresh, problem.In("code", err)
+	version = versionFor(c, version, filed)
+	fresh, err := join(version, filed)
+	if err = cmp.Or(err, checkEnding(version, filed)); err != nil {
+		return fresh, version, problem.In(blamed, err)
+	}
+	fresh.Vouched = choice.Wording != ""
+	s.addCarriers(ctx, c, &fresh)
+	return fresh, version, nil
 }
 
-// match is join for a listed template. It is approved only if its signature is too.
+// chosen returns the provider's template that a choice names, and the field that its wording came by.
+func (s *Service) chosen(ctx context.Context, c store.Channel, signature string, choice ProviderTemplate) (filed provider.FiledTemplate, field string, err error) {
+	if choice.Code = strings.TrimSpace(choice.Code); choice.Code == "" {
+		return filed, "", errNoCode.New().At("code")
+	}
+	if choice.Wording != "" {
+		return provider.FiledTemplate{Code: choice.Code, Wording: string(choice.Wording), Abroad: choice.Abroad, State: provider.Passed}, "wording", nil
+	}
+	catalogue, err := s.list(ctx, c)
+	if err != nil {
+		return filed, "", explained(err)
+	}
+	filed, err = signed(catalogue, signature, choice.Code, choice.Abroad)
+	return filed, "code", problem.In("code", err)
+}
+
+// match is join for a listed template.
 func match(catalogue provider.Catalogue, version store.Version, code string, abroad bool) (store.Binding, error) {
-	filed, err := pick(catalogue, code, abroad)
+	filed, err := signed(catalogue, version.Signature, code, abroad)
 	if err != nil {
 		return store.Binding{}, err
 	}
-	at := slices.IndexFunc(catalogue.Signatures, func(s provider.FiledSignature) bool { return s.Name == version.Signature })
-	if at < 0 {
-		return store.Binding{}, errNoSignature.New(version.Signature)
+	return join(version, filed)
+}
+
+// signed returns a listed template, which is approved only if its signature is too.
+func signed(catalogue provider.Catalogue, name, code string, abroad bool) (provider.FiledTemplate, error) {
+	filed, err := pick(catalogue, code, abroad)
+	if err != nil {
+		return filed, err
 	}
-	if signature := catalogue.Signatures[at]; signature.State != provider.Passed && filed.State != provider.Declined {
+	signature, err := signatureFor(catalogue, name, filed)
+	if signature.State != provider.Passed && filed.State != provider.Declined {
 		filed.State, filed.Reason = signature.State, signature.Reason
 	}
-	return join(version, filed)
+	return filed, err
 }
 
 // pick heeds abroad only where a code is listed for both.
@@ -74,13 +93,18 @@ func pick(catalogue provider.Catalogue, code string, abroad bool) (filed provide
 }
 
 func join(version store.Version, filed provider.FiledTemplate) (store.Binding, error) {
-	wording, err := version.Parse()
-	if err != nil {
-		return store.Binding{}, err
-	}
-	variables, err := wording.Match(sms.Filed(filed.Wording), !filed.Abroad)
+	variables, err := pairVariables(version, filed)
 	return store.Binding{
 		State: filed.State, Reason: provider.Clip(filed.Reason, longestReason), Wording: filed.Wording, Variables: variables, Abroad: filed.Abroad,
 		Approved: provider.Approved{Signature: version.Signature, Code: filed.Code},
-	}, err
+	}, cmp.Or(err, checkKind(version.Kind, filed))
+}
+
+// pairVariables fails unless the provider would send the version's very text.
+func pairVariables(version store.Version, filed provider.FiledTemplate) ([]string, error) {
+	wording, err := version.Parse()
+	if err != nil {
+		return nil, err
+	}
+	return wording.Match(sms.Filed(filed.Wording), !filed.Abroad)
 }

@@ -41,6 +41,7 @@ type TemplateReview struct {
 	Templated   bool            `json:"templated" doc:"Whether approving it takes the code of the provider's template."`
 	State       provider.Review `json:"state" enum:"pending,approved,refused"`
 	Reason      string          `json:"reason,omitempty"`
+	Carriers    sms.Filing      `json:"carriers,omitempty" doc:"The signature's filing with each mainland carrier, where the provider tells."`
 	Code        string          `json:"code,omitempty"`
 	UpdatedAt   time.Time       `json:"updated_at"`
 }
@@ -81,7 +82,7 @@ func (s *Service) Approve(ctx context.Context, id ident.ID, choice ProviderTempl
 	if err != nil {
 		return TemplateReview{}, err
 	}
-	fresh, err := s.resolve(ctx, c, bound.Of, choice)
+	fresh, _, err := s.resolve(ctx, c, bound.Of, choice)
 	if err != nil {
 		return TemplateReview{}, err
 	}
@@ -102,7 +103,11 @@ func (s *Service) Refuse(ctx context.Context, id ident.ID, refusal ReviewRefusal
 		return TemplateReview{}, errNoReason.New().At("reason")
 	}
 	// Abroad is kept, so that the messages which it would have carried wait, instead of having no route.
-	return s.decide(ctx, bound, store.Binding{State: provider.Declined, Reason: reason, Abroad: bound.Abroad})
+	refused := store.Binding{State: provider.Declined, Reason: reason, Abroad: bound.Abroad}
+	if bound.State == provider.Passed || bound.WithdrawnBy != "" {
+		refused.WithdrawnBy = store.ByReviewer
+	}
+	return s.decide(ctx, bound, refused)
 }
 
 func (s *Service) decide(ctx context.Context, review store.Bound, decision store.Binding) (shown TemplateReview, err error) {
@@ -127,7 +132,7 @@ func presentReview(b store.Bound) TemplateReview {
 	shown := TemplateReview{
 		ID: b.ID, MerchantID: b.Merchant, TemplateID: b.Of.Template, Name: b.TemplateName, Version: b.Of.Number, Superseded: b.Newest != b.Version,
 		Wording: b.Of.Wording(), Warnings: []sms.Warning{}, ChannelID: b.Channel, ChannelName: b.ChannelName, Templated: b.Templated,
-		State: b.State, Reason: b.Reason, Code: b.Code, UpdatedAt: b.UpdatedAt,
+		State: b.State, Reason: b.Reason, Carriers: b.Carriers, Code: b.Code, UpdatedAt: b.UpdatedAt,
 	}
 	if wording, err := b.Of.Parse(); err == nil {
 		shown.ToFile, shown.Warnings = wording.ToFile(true), wording.Warnings()

@@ -4,45 +4,47 @@
 package binding
 
 import (
-	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
-	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/route"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
-const unbound = "none"
+const unbound, blocked = "none", "blocked_by_carriers"
 
 var (
-	errNeedless = problem.Define(problem.Conflict, "needs_no_binding", "the channel %q needs no approval of templates", "通道 %q 无需绑定模板")
-	errEdited   = problem.Define(problem.Conflict, "template_changed", "the template was edited meanwhile; try again", "模板刚被修改，请重试")
+	errNeedless    = problem.Define(problem.Conflict, "needs_no_binding", "the channel %q needs no approval of templates", "通道 %q 无需绑定模板")
+	errEdited      = problem.Define(problem.Conflict, "template_changed", "the template was edited meanwhile; try again", "模板刚被修改，请重试")
+	errOtherEnding = problem.Define(problem.Invalid, "wording_differs",
+		"the provider's ending differs from the one that this template is approved with elsewhere; import the provider's template instead",
+		"服务商模板的结尾与此模板在其他通道上送审的不同，请改为导入服务商的模板")
 	errNoChoice = problem.Define(problem.Invalid, "decided_by_platform",
 		"on the platform's channels the administrator chooses the provider's template", "平台通道的服务商模板由管理员指定")
 )
 
 // Binding is how a template's newest version stands on one channel.
 type Binding struct {
-	ChannelID   ident.ID  `json:"channel_id"`
-	ChannelName string    `json:"channel_name"`
-	Platform    bool      `json:"platform" doc:"Whether the administrator reviews it."`
-	Version     int64     `json:"version"`
-	State       string    `json:"state" enum:"none,pending,approved,refused"`
-	Reason      string    `json:"reason,omitempty" doc:"Why it was refused: a reviewer's words, or a code."`
-	Code        string    `json:"code,omitempty" doc:"The provider's template. Shown only on the merchant's own channels."`
-	Abroad      bool      `json:"abroad" doc:"Whether the provider's template is only for numbers outside mainland China."`
-	ToFile      sms.Filed `json:"wording_to_file" doc:"What a provider must approve for mainland numbers."`
-	UpdatedAt   time.Time `json:"updated_at,omitzero" required:"false"`
+	ChannelID   ident.ID   `json:"channel_id"`
+	ChannelName string     `json:"channel_name"`
+	Platform    bool       `json:"platform" doc:"Whether the administrator reviews it."`
+	Version     int64      `json:"version"`
+	State       string     `json:"state" enum:"none,pending,approved,blocked_by_carriers,refused" doc:"One that is blocked by carriers is approved and is used, but some or all mainland numbers will not get its messages."`
+	Reason      string     `json:"reason,omitempty" doc:"Why it was refused: a reviewer's words, or a code."`
+	Carriers    sms.Filing `json:"carriers,omitempty" doc:"The signature's filing with each mainland carrier, where the provider tells."`
+	Code        string     `json:"code,omitempty" doc:"The provider's template. Shown only on the merchant's own channels."`
+	Abroad      bool       `json:"abroad" doc:"Whether the provider's template is only for numbers outside mainland China."`
+	ToFile      sms.Filed  `json:"wording_to_file" doc:"What a provider must approve for mainland numbers."`
+	UpdatedAt   time.Time  `json:"updated_at,omitzero" required:"false"`
 }
 
 // Service keeps bindings.
@@ -50,11 +52,13 @@ type Service struct {
 	keeper    *books.Keeper
 	templates *template.Service
 	open      route.Opener
+	log       *slog.Logger
+	launches  detached
 }
 
 // New returns the service.
-func New(keeper *books.Keeper, templates *template.Service, open route.Opener) *Service {
-	return &Service{keeper: keeper, templates: templates, open: open}
+func New(keeper *books.Keeper, templates *template.Service, open route.Opener, log *slog.Logger) *Service {
+	return &Service{keeper: keeper, templates: templates, open: open, log: log, launches: detached{tasks: map[ident.ID]task{}}}
 }
 
 // List returns how a template stands on each channel that needs a binding.
@@ -80,28 +84,31 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 	if err != nil {
 		return Binding{}, err
 	}
-	fresh := store.Binding{State: provider.InReview}
+	fresh, checked := store.Binding{State: provider.InReview}, p.version
 	if !p.channel.Shared() {
-		fresh, err = s.resolve(ctx, p.channel, p.version, choice)
+		fresh, checked, err = s.resolve(ctx, p.channel, p.version, choice)
 	} else if choice != (ProviderTemplate{}) {
 		err = errNoChoice.New()
 	}
 	if err != nil {
 		return Binding{}, err
 	}
-	checked := p.version.ID
 	err = s.write(ctx, merchant, func(b *books.Books) (err error) {
 		switch p, err = find(ctx, b.Tx, merchant, id, channelID); {
 		case err != nil:
 			return err
-		case p.version.ID != checked:
+		case p.version.ID != checked.ID:
 			return errEdited.New()
 		case p.channel.Shared() && (p.binding.State == provider.Passed || p.binding.State == provider.InReview):
 			return nil
 		case p.channel.Shared():
 			fresh.Abroad = p.binding.Abroad
+		case p.version != checked:
+			if p, err = p.keptAsFiled(ctx, b, merchant, checked.FiledFor); err != nil {
+				return err
+			}
 		}
-		p.binding, err = save(ctx, b, store.Binding{Merchant: merchant, Version: checked, Channel: channelID, ID: p.binding.ID}, fresh)
+		p.binding, err = save(ctx, b, store.Binding{Merchant: merchant, Version: p.version.ID, Channel: channelID, ID: p.binding.ID}, fresh)
 		return err
 	})
 	return p.present(), err
@@ -128,50 +135,11 @@ func (s *Service) write(ctx context.Context, merchant ident.Merchant, change fun
 
 // save stores fresh in the place of old.
 func save(ctx context.Context, b *books.Books, old, fresh store.Binding) (store.Binding, error) {
-	fresh.Merchant, fresh.Version, fresh.Channel, fresh.ID, fresh.UpdatedAt = old.Merchant, old.Version, old.Channel, old.ID, b.Now
+	fresh = inPlaceOf(old, fresh, b.Now)
 	return fresh, store.SaveBinding(ctx, b.Tx, fresh)
 }
 
-// pair is a version and a channel. Its binding is zero if they have none.
-type pair struct {
-	version store.Version
-	channel store.Channel
-	binding store.Binding
-}
-
-func find(ctx context.Context, q db.Querier, merchant ident.Merchant, id, channelID ident.ID) (pair, error) {
-	t, err := template.Find(ctx, q, merchant, id)
-	if err != nil {
-		return pair{}, err
-	}
-	c, err := channel.Usable(ctx, q, merchant, channelID)
-	if err != nil {
-		return pair{}, err
-	}
-	if !c.NeedsBinding() {
-		return pair{}, errNeedless.New(c.Name)
-	}
-	bindings, err := store.Bindings(ctx, q, merchant, t.Current.ID)
-	return pair{t.Current, c, on(c.ID, bindings)}, err
-}
-
-func on(channelID ident.ID, bindings []store.Binding) store.Binding {
-	if at := slices.IndexFunc(bindings, func(b store.Binding) bool { return b.Channel == channelID }); at >= 0 {
-		return bindings[at]
-	}
-	return store.Binding{}
-}
-
-func (p pair) present() Binding {
-	shown := Binding{
-		ChannelID: p.channel.ID, ChannelName: p.channel.Name, Platform: p.channel.Shared(), Version: p.version.Number,
-		State: cmp.Or(string(p.binding.State), unbound), Reason: p.binding.Reason, Abroad: p.binding.Abroad, UpdatedAt: p.binding.UpdatedAt,
-	}
-	if !p.channel.Shared() {
-		shown.Code = p.binding.Code
-	}
-	if wording, err := p.version.Parse(); err == nil {
-		shown.ToFile = wording.ToFile(true)
-	}
-	return shown
+func inPlaceOf(old, fresh store.Binding, at time.Time) store.Binding {
+	fresh.Merchant, fresh.Version, fresh.Channel, fresh.ID, fresh.UpdatedAt = old.Merchant, old.Version, old.Channel, old.ID, at
+	return fresh
 }

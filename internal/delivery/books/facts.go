@@ -19,6 +19,7 @@ func Facts(ctx context.Context, q db.Querier, b *store.Batch, account *store.Acc
 	facts := &policy.Batch{
 		Now: now.In(Zone(b.Timezone)), State: b.State, Campaign: b.Campaign != 0 || b.Test, Kind: b.Version.Kind, ExpiresAt: b.ExpiresAt,
 		Holds: holds, Settings: account.Settings, Test: b.Test, Staff: b.Staff, Promotional: b.Promotional,
+		OffersWayOut: b.Version.Wording().Promise() != "",
 	}
 	if b.Metered() {
 		account.Quota = account.Quota.On(facts.Now)

@@ -36,6 +36,11 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 	if err != nil {
 		return err
 	}
+	if number != "" && !stored.OptOut {
+		if stored.OptOut, err = s.askedFor(ctx, append([]ident.Merchant{addressee}, marketers...), number, stored.Text); err != nil {
+			return err
+		}
+	}
 	stored.Merchant = addressee
 	merchants := []ident.Merchant{addressee}
 	if stored.OptOut {

@@ -57,6 +57,8 @@ type Batch struct {
 	Settings  Settings
 	// Promotional makes a notice meet all that marketing does, but for the caps.
 	Promotional bool
+	// OffersWayOut keeps a notice or a code from those who have refused, as its own words promise.
+	OffersWayOut bool
 	// Test is a campaign's text on its way to the staff's own phones, which the window and the caps are not for.
 	Test bool
 	// Staff is set for notes, which no blacklist is about.
@@ -67,6 +69,9 @@ type Batch struct {
 
 // promotes reports whether people's wishes about marketing apply.
 func (b *Batch) promotes() bool { return (b.Kind == sms.Marketing || b.Promotional) && !b.Staff }
+
+// heedsRefusals reports whether a refusal of marketing applies.
+func (b *Batch) heedsRefusals() bool { return b.promotes() || b.OffersWayOut }
 
 // Recipient is what the checks know of one recipient.
 type Recipient struct {
@@ -132,7 +137,7 @@ func open(b *Batch) Verdict {
 
 func notHeld(b *Batch) Verdict {
 	held := slices.ContainsFunc(b.Holds, func(hold Hold) bool {
-		return (hold != OperatorHold || b.Campaign) && (hold != ConsentHold || b.promotes())
+		return (hold != OperatorHold || b.Campaign) && (hold != ConsentHold || b.heedsRefusals())
 	})
 	return when(held, Verdict{Reason: ledger.OnHold})
 }
@@ -155,18 +160,18 @@ func notErased(_ *Batch, r *Recipient) Verdict {
 }
 
 func notBlacklisted(b *Batch, r *Recipient) Verdict {
-	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.promotes()
+	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.heedsRefusals()
 	return when(blocked && !b.Staff, Verdict{ledger.Blacklisted, ledger.Suppressed})
 }
 
 // consenting asks no recorded consent of the staff who get a test.
 func consenting(b *Batch, r *Recipient) Verdict {
-	lacking := r.Consent == optin.Refused || r.Unrecorded() && b.Settings.RequireConsent && !b.Test
-	return when(lacking && b.promotes(), Verdict{ledger.NoConsent, ledger.Suppressed})
+	lacking := r.Consent == optin.Refused && b.heedsRefusals() || r.Unrecorded() && b.Settings.RequireConsent && !b.Test && b.promotes()
+	return when(lacking, Verdict{ledger.NoConsent, ledger.Suppressed})
 }
 
 func noReplyWaiting(b *Batch, r *Recipient) Verdict {
-	return when(r.ReplyUnclear && b.promotes(), Verdict{ledger.ReplyUnclear, ledger.Suppressed})
+	return when(r.ReplyUnclear && b.heedsRefusals(), Verdict{ledger.ReplyUnclear, ledger.Suppressed})
 }
 
 func underCap(b *Batch, r *Recipient) Verdict {

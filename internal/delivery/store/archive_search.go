@@ -34,7 +34,7 @@ func (t messageTable) probe() string {
 const (
 	notDeleted          = "AND b.stage IN ('" + string(Moving) + "', '" + string(Kept) + "') "
 	selectArchivedBatch = `SELECT b.id, b.merchant_id, b.campaign_id, b.sandbox, b.test, b.staff, b.trace_id, b.last_seq, b.version_id,
-		COALESCE(v.template_id, 0), COALESCE(v.number, 0), COALESCE(v.kind, ''), COALESCE(v.signature, ''), COALESCE(v.body, ''), COALESCE(v.verbatim, FALSE)
+		COALESCE(v.template_id, 0), COALESCE(v.number, 0), COALESCE(v.kind, ''), COALESCE(v.signature, ''), COALESCE(v.body, ''), COALESCE(v.verbatim, FALSE), COALESCE(v.filed_for, '')
 		FROM archived_batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? `
 	selectArchived = "SELECT m.batch_id, " + stamp + `, m.seq, COALESCE(m.recipient, ''), m.variables, m.parts, m.trace_id,
 		m.state, m.reason, m.code, m.attempts, m.channel_id, m.status_at`
@@ -43,7 +43,7 @@ const (
 func archivedBatchFields(b *Batch) []any {
 	return []any{
 		&b.ID, &b.Merchant, &b.Campaign, &b.Sandbox, &b.Test, &b.Staff, &b.TraceID, &b.LastSeq,
-		&b.Version.ID, &b.Version.Template, &b.Version.Number, &b.Version.Kind, &b.Version.Signature, &b.Version.Body, &b.Version.Verbatim,
+		&b.Version.ID, &b.Version.Template, &b.Version.Number, &b.Version.Kind, &b.Version.Signature, &b.Version.Body, &b.Version.Verbatim, &b.Version.FiledFor,
 	}
 }
 

@@ -71,7 +71,7 @@ func (b *Batch) Newest() int64 {
 const selectBatch = `SELECT b.id, b.merchant_id, b.campaign_id, b.lane, b.channel_ids, b.sandbox, b.test, b.timezone, b.trace_id,
 	b.created_at, b.expires_at, b.state, b.revision, b.next_seq, b.last_seq, b.due_at, b.resend, b.resend_seq, b.finished,
 	b.reports, b.staff, b.promotional, b.tariff, b.version_id, COALESCE(v.template_id, 0), COALESCE(v.number, 0), COALESCE(v.kind, ''),
-	COALESCE(v.signature, ''), COALESCE(v.body, ''), COALESCE(v.verbatim, FALSE)
+	COALESCE(v.signature, ''), COALESCE(v.body, ''), COALESCE(v.verbatim, FALSE), COALESCE(v.filed_for, '')
 	FROM batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? `
 
 func batchFields(b *Batch) []any {
@@ -79,7 +79,7 @@ func batchFields(b *Batch) []any {
 		&b.ID, &b.Merchant, &b.Campaign, &b.Lane, db.JSON(&b.Channels), &b.Sandbox, &b.Test, &b.Timezone, &b.TraceID,
 		db.Time(&b.CreatedAt), db.Time(&b.ExpiresAt), &b.State, &b.Revision, &b.NextSeq, &b.LastSeq, db.Time(&b.DueAt),
 		db.JSON(&b.Resend), &b.ResendSeq, &b.Finished, &b.Reports, &b.Staff, &b.Promotional, db.JSON(&b.Tariff),
-		&b.Version.ID, &b.Version.Template, &b.Version.Number, &b.Version.Kind, &b.Version.Signature, &b.Version.Body, &b.Version.Verbatim,
+		&b.Version.ID, &b.Version.Template, &b.Version.Number, &b.Version.Kind, &b.Version.Signature, &b.Version.Body, &b.Version.Verbatim, &b.Version.FiledFor,
 	}
 }
 

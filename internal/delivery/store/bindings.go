@@ -10,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // Binding is a version of a template as one channel knows it.
@@ -20,17 +21,33 @@ type Binding struct {
 	ID     ident.ID
 	State  provider.Review
 	Reason string
+	// WithdrawnBy is set while one that was approved no longer is.
+	WithdrawnBy Withdrawal
 	// The rest is set on a channel that is Templated.
 	provider.Approved
 	Wording string
 	// Variables is the provider's name for each placeholder of the version, in order.
 	Variables []string
 	Abroad    bool
+	Carriers  sms.Filing
+	// Vouched is set while it rests on a person's word, and the provider has not listed it.
+	Vouched   bool
 	UpdatedAt time.Time
 }
 
+// Withdrawal is what ended an approval.
+type Withdrawal string
+
+// The withdrawals.
+const (
+	ByCall     Withdrawal = "call"
+	ByList     Withdrawal = "list"
+	ByReviewer Withdrawal = "reviewer"
+)
+
 var bindingColumns = []string{
 	"merchant_id", "version_id", "channel_id", "id", "state", "reason", "signature", "code", "wording", "variables", "abroad", "updated_at",
+	"carriers", "vouched", "withdrawn_by",
 }
 
 var selectBinding = "SELECT " + joined(bindingColumns) + " FROM bindings "
@@ -38,6 +55,7 @@ var selectBinding = "SELECT " + joined(bindingColumns) + " FROM bindings "
 func bindingFields(b *Binding) []any {
 	return []any{
 		&b.Merchant, &b.Version, &b.Channel, &b.ID, &b.State, &b.Reason, &b.Signature, &b.Code, &b.Wording, db.JSON(&b.Variables), &b.Abroad, db.Time(&b.UpdatedAt),
+		db.JSON(&b.Carriers), &b.Vouched, &b.WithdrawnBy,
 	}
 }
 
@@ -54,8 +72,9 @@ func Bindings(ctx context.Context, q db.Querier, merchant ident.Merchant, versio
 
 // DeclineBinding stops a binding that its provider has refused in a call, unless it has been changed since that was marked.
 func DeclineBinding(ctx context.Context, tx *db.Tx, b Binding, code string, now time.Time) error {
-	return exec(ctx, tx, "UPDATE bindings SET state = ?, reason = ?, updated_at = ? WHERE merchant_id = ? AND version_id = ? AND channel_id = ? AND updated_at = ?",
-		provider.Declined, code, db.Millis(now), b.Merchant, b.Version, b.Channel, db.Millis(b.UpdatedAt))
+	return exec(ctx, tx, `UPDATE bindings SET state = ?, reason = ?, withdrawn_by = ?, updated_at = ?
+		WHERE merchant_id = ? AND version_id = ? AND channel_id = ? AND updated_at = ?`,
+		provider.Declined, code, ByCall, db.Millis(now), b.Merchant, b.Version, b.Channel, db.Millis(b.UpdatedAt))
 }
 
 // DeleteBinding removes a binding, if there is one.
@@ -72,16 +91,20 @@ type Bound struct {
 	Newest       ident.ID
 	ChannelName  string
 	Templated    bool
+	// Owner is the channel's.
+	Owner ident.Merchant
 }
 
-var selectBound = "SELECT b." + strings.Join(bindingColumns, ", b.") + ", " + versionColumns + `,
-	COALESCE(t.name, ''), COALESCE(t.version_id, 0), c.name, c.templated
+var selectAnyBound = "SELECT b." + strings.Join(bindingColumns, ", b.") + ", " + versionColumns + `,
+	COALESCE(t.name, ''), COALESCE(t.version_id, 0), c.name, c.templated, c.merchant_id
 	FROM bindings b JOIN channels c ON c.id = b.channel_id JOIN template_versions v ON v.id = b.version_id
 	LEFT JOIN templates t ON t.merchant_id = b.merchant_id AND t.id = v.template_id
-	WHERE c.merchant_id = ? AND NOT c.deleted `
+	WHERE NOT c.deleted `
+
+var selectBound = selectAnyBound + "AND c.merchant_id = ? "
 
 func boundFields(b *Bound) []any {
-	return slices.Concat(bindingFields(&b.Binding), versionFields(&b.Of), []any{&b.TemplateName, &b.Newest, &b.ChannelName, &b.Templated})
+	return slices.Concat(bindingFields(&b.Binding), versionFields(&b.Of), []any{&b.TemplateName, &b.Newest, &b.ChannelName, &b.Templated, &b.Owner})
 }
 
 // GetBound returns a binding on one of an owner's channels.
@@ -97,4 +120,13 @@ func BoundBefore(ctx context.Context, q db.Querier, owner ident.Merchant, state 
 // BoundToCodes returns the bindings on one of an owner's channels that name a provider's template.
 func BoundToCodes(ctx context.Context, q db.Querier, owner ident.Merchant, channel ident.ID) ([]Bound, error) {
 	return db.All(ctx, q, boundFields, selectBound+"AND c.id = ? AND b.code <> '' ORDER BY b.id", owner, channel)
+}
+
+// DoubtfulBindings returns every merchant's bindings in use that were withdrawn, that a carrier has turned down, or whose
+// kind the first release may have guessed.
+func DoubtfulBindings(ctx context.Context, q db.Querier) ([]Bound, error) {
+	return db.All(ctx, q, boundFields, selectAnyBound+`AND c.enabled AND t.version_id = b.version_id
+		AND (c.merchant_id = b.merchant_id OR EXISTS (SELECT 1 FROM grants g WHERE g.merchant_id = b.merchant_id AND g.channel_id = c.id))
+		AND (b.withdrawn_by <> '' OR b.carriers LIKE '%"not_filed"%' OR b.carriers LIKE '%"failed"%' OR b.carriers LIKE '%"lapsed"%'
+			OR v.verbatim AND v.kind <> ? AND b.code <> '') ORDER BY b.id`, sms.Marketing)
 }

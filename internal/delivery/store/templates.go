@@ -18,12 +18,13 @@ type Version struct {
 	Signature string
 	Body      string
 	Verbatim  bool
+	FiledFor  sms.Reach
 	CreatedAt time.Time
 }
 
 // Wording returns what the version says.
 func (v Version) Wording() sms.Wording {
-	return sms.Wording{Kind: v.Kind, Signature: v.Signature, Body: v.Body, Verbatim: v.Verbatim}
+	return sms.Wording{Kind: v.Kind, Signature: v.Signature, Body: v.Body, Verbatim: v.Verbatim, FiledFor: v.FiledFor}
 }
 
 // Parse returns the wording, ready to render.
@@ -40,13 +41,13 @@ type Template struct {
 }
 
 const (
-	versionColumns = "v.id, v.template_id, v.number, v.kind, v.signature, v.body, v.verbatim, v.created_at"
+	versionColumns = "v.id, v.template_id, v.number, v.kind, v.signature, v.body, v.verbatim, v.filed_for, v.created_at"
 	selectTemplate = "SELECT t.name, t.revised_by, t.validity, " + versionColumns +
 		" FROM templates t JOIN template_versions v ON v.id = t.version_id WHERE t.merchant_id = ? "
 )
 
 func versionFields(v *Version) []any {
-	return []any{&v.ID, &v.Template, &v.Number, &v.Kind, &v.Signature, &v.Body, &v.Verbatim, db.Time(&v.CreatedAt)}
+	return []any{&v.ID, &v.Template, &v.Number, &v.Kind, &v.Signature, &v.Body, &v.Verbatim, &v.FiledFor, db.Time(&v.CreatedAt)}
 }
 
 func templateFields(t *Template) []any {
@@ -66,8 +67,8 @@ func SaveTemplate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, t Tem
 	v := t.Current
 	err := tx.Insert(ctx, db.Insert{
 		Table: "template_versions", Keep: true,
-		Columns: []string{"id", "merchant_id", "template_id", "number", "kind", "signature", "body", "verbatim", "created_at"},
-	}, v.ID, merchant, v.Template, v.Number, v.Kind, v.Signature, v.Body, v.Verbatim, db.Millis(v.CreatedAt))
+		Columns: []string{"id", "merchant_id", "template_id", "number", "kind", "signature", "body", "verbatim", "filed_for", "created_at"},
+	}, v.ID, merchant, v.Template, v.Number, v.Kind, v.Signature, v.Body, v.Verbatim, v.FiledFor, db.Millis(v.CreatedAt))
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,7 @@ type TemplateVersion struct { //nolint:revive // It is also the name of a schema
 	Signature string        `json:"signature"`
 	Body      string        `json:"body"`
 	Verbatim  bool          `json:"verbatim,omitempty" doc:"Set on versions from the first release, which keep their text: the signature and the ending are added whatever the body has."`
+	FiledFor  sms.Reach     `json:"filed_for,omitempty" enum:"mainland,abroad" doc:"Set if the body goes to those numbers just as a provider has filed it, with no ending added or replaced."`
 	Variables []string      `json:"variables" nullable:"false" doc:"The fields in the body, in lower case."`
 	Warnings  []sms.Warning `json:"warnings" nullable:"false" doc:"Its likely mistakes, and what mainland providers may refuse it for."`
 	CreatedAt time.Time     `json:"created_at" doc:"When this version was made."`
@@ -76,13 +77,13 @@ func New(keeper *books.Keeper, customers Customers, copies *cache.Cache) *Servic
 
 // Create adds a template.
 func (s *Service) Create(ctx context.Context, merchant ident.Merchant, in NewTemplate) (Template, error) {
-	return s.CreateAnd(ctx, merchant, in, func(*books.Books, ident.ID) error { return nil })
+	return s.CreateAnd(ctx, merchant, in, "", func(*books.Books, ident.ID) error { return nil })
 }
 
 // CreateAnd adds a template, and does more with it in the same transaction.
-func (s *Service) CreateAnd(ctx context.Context, merchant ident.Merchant, in NewTemplate, more func(*books.Books, ident.ID) error) (Template, error) {
+func (s *Service) CreateAnd(ctx context.Context, merchant ident.Merchant, in NewTemplate, filedFor sms.Reach, more func(*books.Books, ident.ID) error) (Template, error) {
 	return s.write(ctx, merchant, func(b *books.Books) (store.Template, error) {
-		made, err := save(ctx, b, merchant, store.Template{Current: store.Version{Template: ident.New()}}, TemplateChange(in), 0)
+		made, err := save(ctx, b, merchant, store.Template{Current: store.Version{Template: ident.New()}}, TemplateChange(in), filedFor, 0)
 		if err != nil {
 			return made, err
 		}
@@ -97,8 +98,17 @@ func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.
 		if err != nil {
 			return stored, err
 		}
-		return save(ctx, b, merchant, stored, change, by)
+		return save(ctx, b, merchant, stored, change, "", by)
 	})
+}
+
+// KeepAsFiled makes a version with the same body, which goes to some numbers just as it is written.
+func KeepAsFiled(ctx context.Context, b *books.Books, merchant ident.Merchant, id ident.ID, filedFor sms.Reach) (store.Version, error) {
+	stored, err := Find(ctx, b.Tx, merchant, id)
+	if err == nil {
+		stored, err = save(ctx, b, merchant, stored, TemplateChange{}, filedFor, stored.RevisedBy)
+	}
+	return stored.Current, err
 }
 
 // write asks the customer service first, so that nothing can fail once the template is stored.
@@ -115,12 +125,13 @@ func (s *Service) write(ctx context.Context, merchant ident.Merchant, change fun
 	return known.present(saved), err
 }
 
-func save(ctx context.Context, b *books.Books, merchant ident.Merchant, t store.Template, change TemplateChange, by ident.ID) (store.Template, error) {
+func save(ctx context.Context, b *books.Books, merchant ident.Merchant, t store.Template, change TemplateChange, filedFor sms.Reach, by ident.ID) (store.Template, error) {
 	next := t.Current
 	next.Kind, next.Body = cmp.Or(change.Kind, next.Kind), cmp.Or(change.Body, next.Body)
 	next.Signature = strings.TrimSpace(cmp.Or(change.Signature, next.Signature))
-	if next != t.Current {
-		next.ID, next.Number, next.Verbatim, next.CreatedAt, t.RevisedBy = ident.New(), next.Number+1, false, b.Now, by
+	if next != t.Current || filedFor != "" {
+		next.ID, next.Number, next.CreatedAt, t.RevisedBy = ident.New(), next.Number+1, b.Now, by
+		next.Verbatim, next.FiledFor = false, filedFor
 	}
 	if _, err := next.Parse(); err != nil {
 		return t, err
@@ -212,7 +223,7 @@ func (f fields) present(t store.Template) Template {
 
 func (f fields) presentVersion(v store.Version) TemplateVersion {
 	shown := TemplateVersion{
-		Version: v.Number, Kind: v.Kind, Signature: v.Signature, Body: v.Body, Verbatim: v.Verbatim,
+		Version: v.Number, Kind: v.Kind, Signature: v.Signature, Body: v.Body, Verbatim: v.Verbatim, FiledFor: v.FiledFor,
 		Variables: []string{}, Warnings: []sms.Warning{}, CreatedAt: v.CreatedAt,
 	}
 	if wording, err := v.Parse(); err == nil {

@@ -7,19 +7,20 @@ import { t } from '@/i18n'
 
 // The server renders the text, so the preview has the signature, the opt-out and the parts that will be billed.
 const props = defineProps<{
-  wording?: Pick<Schemas['Template'], 'kind' | 'signature' | 'body'> & { verbatim?: boolean }
+  wording?: Pick<Schemas['Template'], 'kind' | 'signature' | 'body' | 'verbatim' | 'filed_for'>
   /** A text that is made already, to show in place of the wording. */
   sample?: { text: string; length: number; parts: number }
   customerId?: string
 }>()
 
 const request = useSettled(() => {
-  const { kind, signature, body, verbatim } = props.wording ?? {}
+  const { kind, signature, body, verbatim, filed_for } = props.wording ?? {}
   if (props.sample || !kind || !body?.trim()) return undefined
   return {
     kind,
     body,
     verbatim,
+    filed_for,
     signature: signature?.trim() || t('templates.signature'),
     customer_id: props.customerId,
   }

@@ -20,6 +20,7 @@ const colourOf: Record<State, string> = {
   active: colours.delivered,
   applied: colours.undelivered,
   approved: colours.delivered,
+  blocked_by_carriers: colours.failed,
   refused: colours.suppressed,
   revoked: colours.suppressed,
   suspended: colours.failed,

@@ -30,6 +30,10 @@ export const bindings = {
     abroad: ['Outside mainland China', '国际/港澳台'],
     import: ['Import from provider', '从服务商导入'],
     importVerb: ['Import', '导入'],
+    askKind: [
+      'The provider does not say which kind this is. Your choice decides who may be sent it.',
+      '服务商未说明此模板的类型。所选类型决定短信可以发给谁。',
+    ],
     variables: ['Fill each variable from', '变量对应的字段'],
     variablesHint: [
       'Choose a customer’s field, or keep the name to give the value with each message.',
@@ -44,9 +48,33 @@ export const bindings = {
     reasons: {
       template_not_filed: ['The provider no longer lists the template.', '服务商处已没有该模板。'],
       signature_not_filed: ['The provider does not list the signature.', '服务商处没有该签名。'],
+      signature_for_other_use: ['The signature is approved for another use.', '该签名不适用于此类短信。'],
+      kind_differs: ['The provider has the template as another kind.', '服务商的模板类型与此不同。'],
       wording_differs: ['The provider’s wording is different.', '服务商的模板内容与此不同。'],
       variables_differ: ['The provider’s variables are different.', '服务商的模板变量与此不同。'],
     },
+  },
+  carriers: {
+    line: ['{carrier}: {state}', '{carrier}：{state}'],
+    mobile: ['China Mobile', '中国移动'],
+    unicom: ['China Unicom', '中国联通'],
+    telecom: ['China Telecom', '中国电信'],
+    filed: ['filed', '报备成功'],
+    unproven: ['filed, not yet proven', '已报备待验证'],
+    pending: ['filing under way', '报备中'],
+    not_filed: ['not filed', '未报备'],
+    failed: ['filing failed', '报备失败'],
+    lapsed: ['filing lapsed', '报备失效'],
+    unknown: ['filing unknown', '报备状态未知'],
+    unsure: ['Filing unknown', '报备状态未知'],
+    blockedOn: [
+      'Carriers block the signature on “{name}”. Their subscribers may get nothing.',
+      '通道“{name}”的签名被运营商拦截，相应号码可能收不到短信。',
+    ],
+    unknownOn: [
+      'It is not known whether carriers have filed the signature on “{name}”.',
+      '无法确认通道“{name}”的签名是否已在运营商报备。',
+    ],
   },
   reviews: {
     hint: [

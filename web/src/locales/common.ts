@@ -138,6 +138,7 @@ export const common = {
     finished: ['Finished', '已完成'],
     running: ['Running', '进行中'],
     done: ['Done', '已完成'],
+    blocked_by_carriers: ['Blocked by carriers', '运营商拦截'],
     applied: ['Awaiting review', '待审核'],
     approved: ['Approved', '已通过'],
     refused: ['Refused', '已驳回'],

@@ -52,6 +52,11 @@ export const templates = {
       '客户资料中没有此字段，只能在单条发送时传入',
     ],
     not_a_variable: ['Not a variable, so it goes out as written', '不是变量，将原样发出'],
+    opt_out_in_notice: [
+      'Only marketing should offer a way out, and those who took it are not sent this',
+      '只有营销短信应带退订方式，已退订的号码不会收到此短信',
+    ],
+    no_opt_out: ['Marketing should say how to opt out, as with', '营销短信应说明退订方式，如'],
     mistakes: ['Check the variables', '请检查变量'],
     found: ['{subject}: {words}', '{subject}：{words}'],
     link: ['A link, which must be filed with carriers', '链接（须向运营商报备）'],

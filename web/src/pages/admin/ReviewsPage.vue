@@ -79,7 +79,7 @@ function catalogueFor({ id: review_id, channel_id: id }: Review): Promise<Schema
           <WarningNotes :warnings="row.warnings" />
         </template>
         <template #state="{ row }">
-          <BindingState :state="row.state" :reason="row.reason" />
+          <BindingState :state="row.state" :reason="row.reason" :carriers="row.carriers" />
           <p class="muted small">{{ time(row.updated_at) }}</p>
         </template>
         <template #actions="{ row }">

@@ -3,6 +3,7 @@ import { computed } from 'vue'
 import type { Schemas } from '@/api/client'
 import { count, isZero, money, time } from '@/format'
 import { t, term } from '@/i18n'
+import CarrierNotes from '@/pages/templates/CarrierNotes.vue'
 import WarningNotes from '@/pages/templates/WarningNotes.vue'
 
 const props = defineProps<{ statement: Schemas['CampaignStatement'] }>()
@@ -91,6 +92,16 @@ const cost = computed(() => props.statement.cost)
       :closable="false"
       show-icon
     />
+    <el-alert
+      v-for="filing in statement.filings"
+      :key="filing.channel_id"
+      :type="filing.blocked ? 'error' : 'info'"
+      :title="t(filing.blocked ? 'carriers.blockedOn' : 'carriers.unknownOn', { name: filing.channel_name })"
+      :closable="false"
+      show-icon
+    >
+      <CarrierNotes :carriers="filing.carriers" />
+    </el-alert>
     <el-alert v-if="statement.sandbox" :title="t('campaigns.rehearsal')" :closable="false" show-icon />
     <el-alert
       v-if="statement.waiting_for"

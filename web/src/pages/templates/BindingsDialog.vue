@@ -47,7 +47,9 @@ function catalogueOf({ channel_id: id }: Binding): Promise<Schemas['Catalogue']>
     <div class="stack">
       <p class="muted">{{ t('bindings.hint') }}</p>
       <DataTable :columns="columns" :rows="bindings">
-        <template #state="{ row }"><BindingState :state="row.state" :reason="row.reason" /></template>
+        <template #state="{ row }">
+          <BindingState :state="row.state" :reason="row.reason" :carriers="row.carriers" />
+        </template>
         <template v-if="can('campaigns:write')" #actions="{ row }">
           <el-button v-if="!row.platform" link type="primary" @click="choosing = row">
             {{ t('bindings.bind') }}

@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { t } from '@/i18n'
 import BindingState from './BindingState.vue'
-import { keyOf, labelOf, type Filed } from './catalogue'
+import { keyOf, labelOf, type Carrier, type Filed } from './catalogue'
 
-defineProps<{ from?: Filed[]; loading: boolean; chosen?: Filed }>()
+defineProps<{ from?: Filed[]; loading: boolean; chosen?: Filed; carriers?: Carrier[] | null }>()
 const emit = defineEmits<{ choose: [Filed | undefined] }>()
 </script>
 
@@ -25,7 +25,7 @@ const emit = defineEmits<{ choose: [Filed | undefined] }>()
   </el-select>
   <div v-if="chosen" class="chosen">
     <p>{{ chosen.wording }}</p>
-    <BindingState :state="chosen.state" :reason="chosen.reason" />
+    <BindingState :state="chosen.state" :reason="chosen.reason" :carriers="chosen.abroad ? undefined : carriers" />
   </div>
 </template>
 

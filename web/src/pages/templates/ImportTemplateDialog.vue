@@ -8,7 +8,7 @@ import FormField from '@/components/FormField.vue'
 import RefusalNote from '@/components/RefusalNote.vue'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
-import { tagOf, type Filed } from './catalogue'
+import { signaturesFor, tagOf, type Filed } from './catalogue'
 import FiledSelect from './FiledSelect.vue'
 
 const props = defineProps<{ channels: Schemas['Channel'][] }>()
@@ -22,21 +22,24 @@ const attributes = useQuery(() => all('/attributes'))
 const fields = computed(() => ['name', 'phone', ...(attributes.data ?? []).map((attribute) => attribute.name)])
 
 const chosen = shallowRef<Filed>()
-const form = reactive<{ name: string; signature: string; kind: Filed['import_kind'] }>({
+const form = reactive<{ name: string; signature: string; kind?: Filed['import_kind'] }>({
   name: '',
   signature: '',
-  kind: 'notice',
 })
 const renamed = ref<{ from: string; to: string }[]>([])
 
-watch(listed, (now) => {
-  chosen.value = undefined
-  form.signature = now?.signatures.find((signature) => signature.state === 'approved')?.name ?? ''
-})
+const signatures = computed(() => signaturesFor(chosen.value, listed.value?.signatures))
+const kindHint = computed(() =>
+  [!chosen.value?.kind && t('bindings.askKind'), form.kind && t(`templates.${form.kind}Hint`)]
+    .filter(Boolean)
+    .join(' '),
+)
+
+watch(listed, () => (chosen.value = undefined))
 
 function choose(filed?: Filed): void {
   chosen.value = filed
-  Object.assign(form, { name: filed?.name, kind: filed?.import_kind })
+  Object.assign(form, { name: filed?.name, kind: filed?.import_kind, signature: signatures.value[0]?.name ?? '' })
   renamed.value = [...new Set(filed?.variables)].map((name) => ({ from: name, to: name }))
 }
 
@@ -57,7 +60,13 @@ function save(): Promise<unknown> {
     <div class="stack">
       <RefusalNote v-if="catalogue.error" :refusal="catalogue.error" :retry="catalogue.reload" />
       <FormField name="code" :label="t('bindings.code')">
-        <FiledSelect :from="listed?.templates" :loading="catalogue.loading" :chosen="chosen" @choose="choose" />
+        <FiledSelect
+          :from="listed?.templates"
+          :loading="catalogue.loading"
+          :chosen="chosen"
+          :carriers="signatures.find(({ name }) => name === form.signature)?.carriers"
+          @choose="choose"
+        />
       </FormField>
     </div>
     <template v-if="chosen">
@@ -66,7 +75,7 @@ function save(): Promise<unknown> {
         <FormField name="signature" :label="t('templates.signature')">
           <el-select v-model="form.signature" :no-data-text="t('nothingYet')">
             <el-option
-              v-for="{ name, state } in listed?.signatures"
+              v-for="{ name, state } in signatures"
               :key="name"
               :value="name"
               :label="state === 'approved' ? name : `${name} · ${t(`state.${tagOf(state)}`)}`"
@@ -74,7 +83,7 @@ function save(): Promise<unknown> {
           </el-select>
         </FormField>
       </div>
-      <FormField name="kind" :label="t('kind')" :hint="t(`templates.${form.kind}Hint`)">
+      <FormField name="kind" :label="t('kind')" :hint="kindHint">
         <el-radio-group v-model="form.kind">
           <el-radio-button v-for="one in kinds" :key="one" :value="one" :label="t(`templates.${one}`)" />
         </el-radio-group>

@@ -51,6 +51,7 @@ const save = (): Promise<unknown> =>
           :from="catalogue.data?.templates"
           :loading="catalogue.loading"
           :chosen="chosen"
+          :carriers="catalogue.data?.signatures.find((one) => one.carriers)?.carriers"
           @choose="chosen = $event"
         />
       </FormField>

@@ -17,7 +17,7 @@ const managing = ref(false)
   <p v-if="bindings.error" class="bad small">{{ bindings.error.message }}</p>
   <div v-for="binding in bindings.data?.items" :key="binding.channel_id" class="row">
     <span class="small">{{ binding.channel_name }}</span>
-    <BindingState :state="binding.state" />
+    <BindingState :state="binding.state" :carriers="binding.carriers" brief />
   </div>
   <el-button v-if="bindings.data" link type="primary" @click="managing = true">
     {{ can('campaigns:write') ? t('bindings.manage') : t('details') }}

@@ -24,10 +24,11 @@ const validity = ref(!stored || (kind === 'code' && stored === codeValidity) ? u
 const whole = computed(() => ({ ...form, validity_seconds: validity.value || 0 }))
 const edits = useEdits(() => whole.value)
 // Only a change of the wording makes a new version.
-const wording = computed(() => ({
-  ...form,
-  verbatim: props.template?.verbatim && form.kind === kind && form.signature.trim() === signed && form.body === body,
-}))
+const wording = computed(() =>
+  form.kind === kind && form.signature.trim() === signed && form.body === body
+    ? { ...props.template, ...form }
+    : { ...form },
+)
 const kinds = props.forCampaign ? (['marketing', 'notice'] as const) : (['marketing', 'notice', 'code'] as const)
 const attributes = useQuery(() => all('/attributes'))
 const fields = computed(() => ['name', ...(attributes.data ?? []).map((attribute) => attribute.name)])

@@ -1,0 +1,93 @@
+package sms
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/width"
+)
+
+// These know more endings than join.go may ever replace, since they change no text. They read it after plain.
+const (
+	quotes   = `[\s"'“”‘’「」『』\[\]【】()<>《》:]*`
+	keyword  = quotes + `([a-z\d]{1,12}|退订|拒收)` + quotes
+	usual    = quotes + `\b(td|[rtn])\b` + quotes
+	answer   = `(?:请|可|直接)*(?:回复?|发送?|编辑)(?:短信|字母|数字)?`
+	ofTexts  = `(?:本|此|该|此类|这类|本类)?(?:短信|简讯|信息|消息|推送|广告)?`
+	leaving  = `(?:退订|拒收|拒绝接?收|取消订阅|屏蔽|不(?:想|愿|希望|需要?)?再?(?:接收|收到))` + ofTexts
+	optOut   = `(?:opt[ -]?out|unsubscribe|unsub|stop (?:receiving|messages|texts|msgs))\b`
+	stopping = `(?:` + optOut + `|(?:cancel|end|quit|stop)\b)`
+	texting  = `\b(?:reply|text|txt|send|sms)(?: with)?\b`
+	to       = `(?:to \d+ )?(?:to|2|=)\s*`
+)
+
+var (
+	// The one group that matches is the reply.
+	chineseWayOut = regexp.MustCompile(strings.Join([]string{
+		leaving + `[\s,:]*` + answer + keyword,
+		answer + keyword + `,?(?:即?可|以)?(?:` + leaving + `|退|拒绝)(?:[^\p{Han}]|$)`,
+		`(?:退订?|拒收|拒绝)(?:` + answer + `)?` + usual,
+		usual + `(?:即?可)?(?:退订|拒收|退$)`,
+	}, "|"))
+	englishWayOut = regexp.MustCompile(strings.Join([]string{
+		texting + keyword + to + optOut,
+		`\b` + optOut + `[\s,:?-]*(?:please )?` + texting + keyword,
+		texting + quotes + `(stop)\b` + quotes + `(?:` + to + stopping + `|[.!,;]|$)`,
+		`\b(stop)` + quotes + to + `(?:` + optOut + `|` + stopping + `\s*(?:[.!,;)]|$))`,
+	}, "|"))
+	// Every way out has one of these. Each round of codes is checked, and most are spared the patterns.
+	wayOutWords = strings.Fields("退 拒 屏蔽 取消订阅 接收 收到 stop opt unsub")
+	usualReply  = regexp.MustCompile(`^(?:td|[rtn]|stop)$`)
+	// A reply may repeat the words around what it was asked for.
+	bareReply = regexp.MustCompile(`^(?:` + courtesy + `|退订|拒收|回复?|reply| )*([a-z\d]{1,12}?)(?:` + courtesy + `|退订|拒收| )*$`)
+)
+
+func plain(text string) string { return simplify.Replace(strings.ToLower(width.Fold.String(text))) }
+
+// WayOut is where a text tells its reader how to get no more.
+type WayOut struct {
+	// Words are in lower case and simplified script, as is the Reply that they ask for.
+	Words, Reply string
+	Chinese      bool
+}
+
+// WaysOut finds them in a text or a body, however they are punctuated.
+func WaysOut(text string) (ways []WayOut) {
+	text = plain(text)
+	if !slices.ContainsFunc(wayOutWords, func(word string) bool { return strings.Contains(text, word) }) {
+		return nil
+	}
+	for _, pattern := range []*regexp.Regexp{chineseWayOut, englishWayOut} {
+		for _, at := range pattern.FindAllStringIndex(text, -1) {
+			groups := pattern.FindStringSubmatch(text[at[0]:at[1]])
+			way := WayOut{Words: strings.Trim(groups[0], " \n,.!;。"), Reply: strings.Join(groups[1:], ""), Chinese: pattern == chineseWayOut}
+			clause := text[strings.LastIndexAny(text[:at[0]], ",.!?; \n。")+1 : at[1]]
+			if usualReply.MatchString(way.Reply) || !otherTopic.MatchString(clause) { // 酒店退订请回复1 is about a room.
+				ways = append(ways, way)
+			}
+		}
+	}
+	return ways
+}
+
+// BareReply returns the letters or digits that are all that a reply says, as a WayOut would have them, or "".
+func BareReply(reply string) string {
+	if found := bareReply.FindStringSubmatch(notWords.ReplaceAllString(plain(reply), " ")); found != nil {
+		return found[1]
+	}
+	return ""
+}
+
+// Promise returns the way out that a notice or a code offers, or "". Such a text must not reach those who took it. A
+// code abroad is exempt: carriers there ask for the words, and its reader has just asked for the code.
+func (w Wording) Promise() string {
+	if w.Kind == Marketing {
+		return ""
+	}
+	ways := WaysOut(w.Body)
+	if at := slices.IndexFunc(ways, func(way WayOut) bool { return way.Chinese || w.Kind == Notice }); at >= 0 {
+		return ways[at].Words
+	}
+	return ""
+}
