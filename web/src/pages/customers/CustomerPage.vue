@@ -49,7 +49,9 @@ function reload(): void {
           :action="() => api.DELETE('/customers/{id}', byId(id))"
           @done="$router.replace('/customers')"
         />
-        <el-button v-if="blocked.data === null || blocked.data?.rests_until" @click="blocking = true">{{ t('blacklist.add') }}</el-button>
+        <el-button v-if="blocked.data === null || blocked.data?.rests_until" @click="blocking = true">
+          {{ t('blacklist.add') }}
+        </el-button>
         <el-button type="primary" @click="editing = true">{{ t('edit') }}</el-button>
       </template>
     </PageHeader>
