@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
-// Sender sends messages. It is safe for concurrent use. It may also be a Checker, Finder, Listener, Link or Templater.
+// Sender sends messages. It is safe for concurrent use. It may also be a Checker, Finder, Listener, Link, Puller or Templater.
 type Sender interface {
 	Describe() Description
 	// Send makes one call with at most BatchSize messages. It writes nothing after ctx's deadline.

@@ -77,7 +77,7 @@ func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
 		if err := s.store(ctx, from, haul.News); err != nil {
 			return err
 		}
-		if haul.Code != "" && n > 0 { // It may only have run out of time. A real fault comes again at once.
+		if haul.Code != "" && (n > 0 || ctx.Err() != nil) { // It may only have run out of time. A real fault comes again at once.
 			walk.DueAt = s.keeper.Now()
 			return nil
 		}

@@ -21,7 +21,7 @@ type runningLink struct {
 	stop    context.CancelFunc
 }
 
-// RunLinks keeps the channels that hold a connection connected, until ctx ends.
+// RunLinks keeps the channels that hold a connection connected, and those that pull pulling, until ctx ends.
 func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(store.Channel) provider.Inbox) {
 	var links sync.WaitGroup
 	defer links.Wait()

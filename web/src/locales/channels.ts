@@ -37,7 +37,7 @@ export const channels = {
     enabled: ['On', '启用'],
     working: ['No fault', '无故障'],
     sends: ['No fault in sending', '发送无故障'],
-    deaf: ['Hears no replies', '收不到回复'],
+    deaf: ['Hears no replies', '无法接收退订'],
     savedDeaf: ['“{name}” is saved. {why}', '“{name}”已保存。{why}'],
     cannotPull: {
       replies: ['Replies cannot be pulled, so opt-outs go unheard', '无法拉取回复，收不到退订'],
@@ -141,7 +141,10 @@ export const channels = {
     dns_failed: ['The host’s name was not found', '域名无法解析'],
     bad_certificate: ['The certificate is not trusted', '证书不受信任'],
     private_address: ['The address is a private one', '不允许访问内网地址'],
-    needs_tls: ['On this network, a host given by its name must use HTTPS or TLS; use that, or give its IP address', '在此网络中，按域名访问须使用 HTTPS 或 TLS；请改用加密连接，或填写 IP 地址'],
+    needs_tls: [
+      'On this network, a host given by its name must use HTTPS or TLS; use that, or give its IP address',
+      '在此网络中，按域名访问须使用 HTTPS 或 TLS；请改用加密连接，或填写 IP 地址',
+    ],
     proxy_unreachable: ['The operator’s proxy cannot be reached', '无法连接运维配置的代理'],
     proxy_login_refused: ['The operator’s proxy refused its login', '运维配置的代理拒绝了登录'],
     proxy_refused: ['The operator’s proxy does not allow this host or port', '运维配置的代理不允许访问该主机或端口'],
