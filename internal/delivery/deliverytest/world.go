@@ -74,7 +74,8 @@ func New(t T, database *db.DB) *World {
 	w.needs = delivery.Needs{
 		DB: database, Keys: keys, Log: slog.New(slog.DiscardHandler), Clock: func() time.Time { return w.Now },
 		Providers: []provider.Kind{
-			{Name: FakeKind, Open: w.openFake}, httpgateway.Kind(client), webhook.Kind(client), dingtalk.Robot(client), wecom.Robot(client),
+			{Name: FakeKind, Open: w.openFake},
+			httpgateway.Kind(client), webhook.Kind(client), dingtalk.Robot(client), wecom.Robot(client),
 			aliyun.Kind(client), tencent.Kind(client),
 		},
 		Customers:   template.Customers{Attributes: func(context.Context, ident.Merchant) ([]string, error) { return nil, nil }},

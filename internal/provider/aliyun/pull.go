@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	usualTokenEndpoint = "https://dybaseapi.aliyuncs.com"
+	usualTokenEndpoint = "https://dybaseapi.aliyuncs.com" //nolint:gosec // It is a host.
 	usualQueueEndpoint = "https://1943695596114318.mns.cn-hangzhou.aliyuncs.com"
 	// A pull brings few items, so one reader would take hours over a large campaign's reports.
 	backlogHelpers = 7

@@ -112,7 +112,7 @@ func (q *Queues) route(w http.ResponseWriter, r *http.Request) {
 		status, answer := q.serveQueue(r, strings.TrimSuffix(path, "/messages"))
 		w.Header().Set("Content-Type", "text/xml;charset=utf-8")
 		w.WriteHeader(status)
-		_, _ = io.WriteString(w, answer) //nolint:gosec // It is a fake's XML.
+		_, _ = io.WriteString(w, answer)
 	case r.URL.Query().Get("Action") == "QueryTokenForMnsQueue":
 		w.Header().Set("Content-Type", "application/json")
 		q.locked(func() { _ = json.NewEncoder(w).Encode(q.token(r)) })
