@@ -1,5 +1,5 @@
-// Package provider is what the dispatcher needs of a way to send messages. An adapter only translates: it never retries,
-// follows a redirect or decides a message's state.
+// Package provider is what the dispatcher needs of a way to send messages. An adapter only translates: it never repeats
+// what may have been taken, follows a redirect or decides a message's state.
 package provider
 
 import (
@@ -39,8 +39,11 @@ type Description struct {
 	// SameValues is set if the messages of one call must have the same values.
 	SameValues bool `json:"-"`
 	// MostPerSecond and MostInFlight are the provider's own limits, or 0. They hold whatever the channel sets.
+	// A sender that is being throttled may change the first from one moment to the next.
 	MostPerSecond float64 `json:"-"`
 	MostInFlight  int     `json:"-"`
+	// CountsParts is set if each part of a long message is a submit of its own, and so counts against a rate.
+	CountsParts bool `json:"-"`
 	// LongestText is the most bytes of Text in a message to staff, or 0. A longer one comes in pieces, a call for each.
 	LongestText int `json:"-"`
 	// Idempotent is set if the receiver drops a repeat of an ID, so that a message in doubt may be sent again.
@@ -126,6 +129,8 @@ type Answer struct {
 	Results []Result
 	// RetryAfter is how long the provider asked to be left alone.
 	RetryAfter time.Duration
+	// Busy is set if the call was NotTaken only because the provider is taking others as fast as it will.
+	Busy bool
 }
 
 // All is the answer that gives every message of a call the same result.

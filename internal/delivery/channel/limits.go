@@ -53,7 +53,7 @@ type Limits struct {
 	Countries      []string       `json:"countries,omitempty" maxItems:"250" doc:"The only ones that it sends to, such as CN. [] for all."`
 	Rollout        *store.Rollout `json:"rollout,omitempty"`
 	MaxInFlight    *int64         `json:"max_in_flight,omitempty" minimum:"1" maximum:"1024" doc:"Calls at once. 16 by default."`
-	RatePerSecond  *float64       `json:"rate_per_second,omitempty" minimum:"0" maximum:"1000000" doc:"Messages, evenly paced. 0, the default, is no limit."`
+	RatePerSecond  *float64       `json:"rate_per_second,omitempty" minimum:"0" maximum:"1000000" doc:"Messages, or parts over SMPP and CMPP, evenly paced. 0, the default, is no limit."`
 	TimeoutMS      *int64         `json:"timeout_ms,omitempty" minimum:"50" maximum:"120000" doc:"10000 by default."`
 	SlowCallMS     *int64         `json:"slow_call_ms,omitempty" minimum:"0" maximum:"120000" doc:"A call that takes longer is slow. 0, the default, is half of timeout_ms."`
 	RetryDelaysMS  []int64        `json:"retry_delays_ms,omitempty" maxItems:"20" doc:"The wait before each retry. [] for no retries."`

@@ -13,7 +13,7 @@ import (
 )
 
 // FakeKind is the kind of SMS channel whose provider is the World. Its configuration may have BatchSize, Lookup,
-// FindsReceipts, and a Gateway that names where it sends.
+// FindsReceipts, CountsParts, and a Gateway that names where it sends.
 const FakeKind = "fake"
 
 type fakeSender struct {
@@ -21,6 +21,7 @@ type fakeSender struct {
 	world                 *World
 	BatchSize             int
 	Lookup, FindsReceipts bool
+	CountsParts           bool
 	Gateway               string
 }
 
@@ -35,7 +36,7 @@ func (w *World) openFake(setup provider.Setup) (provider.Sender, error) {
 }
 
 func (f *fakeSender) Describe() provider.Description {
-	return provider.Description{BatchSize: f.BatchSize, Destination: f.Gateway, FindsReceipts: f.FindsReceipts}
+	return provider.Description{BatchSize: f.BatchSize, Destination: f.Gateway, FindsReceipts: f.FindsReceipts, CountsParts: f.CountsParts}
 }
 
 func (f *fakeSender) ReadCallback(posted provider.Posted) (news provider.News, err error) {

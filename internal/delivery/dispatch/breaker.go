@@ -100,6 +100,8 @@ func (b *breaker) record(c *Call, now time.Time) (pause time.Duration) {
 	case slices.ContainsFunc(c.Answer.Results, showsThatItWorks):
 		b.recordSuccess(c, now)
 		return 0
+	case c.Answer.Busy: // Its sender has slowed down already.
+		return 0
 	case first.Outcome == provider.NotTaken:
 		b.faultPause = min(max(2*b.faultPause, firstFaultPause), longestFaultPause)
 		pause = max(b.faultPause, min(c.Answer.RetryAfter, longestRetryAfter))

@@ -166,5 +166,5 @@ func (l *load) add(batch *books.Batch, c *store.Candidate, lastResort bool) {
 	batch.Mark(c, &l.outlet.Channel)
 	into.Messages = append(into.Messages, c.Message)
 	l.claim.FirstSeq, l.claim.LastSeq = min(l.claim.FirstSeq, c.Seq), max(l.claim.LastSeq, c.Seq)
-	l.outlet.spend()
+	l.outlet.spend(c.Parts)
 }

@@ -26,7 +26,7 @@ type outlet struct {
 	sender    provider.Sender
 	breaker   *breaker
 	freeCalls int
-	// allowance is how many messages the rate, or a probe, lets through.
+	// allowance is how many messages, or parts if they count, the rate or a probe lets through.
 	allowance int
 }
 
@@ -80,12 +80,17 @@ func (o *outlet) measure(ctx context.Context, tx *db.Tx, now time.Time) error {
 	return err
 }
 
-// spacing is the microseconds between two messages.
+// spacing is the microseconds between two messages or parts.
 func (o *outlet) spacing() int64 { return int64(math.Ceil(1e6 / o.RatePerSecond)) }
 
-func (o *outlet) spend() {
-	if o.allowance--; o.RatePerSecond > 0 {
-		o.PacedUntil += o.spacing()
+// spend lets a long message overdraw the allowance, and those after it wait the longer.
+func (o *outlet) spend(parts int64) {
+	cost := int64(1)
+	if o.CountsParts {
+		cost = max(parts, 1)
+	}
+	if o.allowance = max(o.allowance-int(cost), 0); o.RatePerSecond > 0 {
+		o.PacedUntil += cost * o.spacing()
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
+const longestBusyDoublings = 5
+
 // settleAll records the calls that have ended, and frees their room on their channels.
 func (r *round) settleAll(ctx context.Context, careful bool) error {
 	endedOf := map[*claim]int64{}
@@ -94,7 +96,11 @@ func apply(batch *books.Batch, c *Call, m *ledger.Message, result provider.Resul
 		again.Retries++
 		batch.Requeue(m, again, c.claim.retryDelays[m.Retries], 0)
 	case provider.NotTaken: // The breaker does the waiting, and the message keeps its retries.
-		batch.Requeue(m, m.To(ledger.Pending, ledger.ChannelFault, result.Code), 0, 0)
+		var wait time.Duration
+		if c.Answer.Busy { // No breaker opens, and a message that is throttled again and again must not hold up the rest.
+			wait = time.Second<<min(m.Attempts-1, longestBusyDoublings) - time.Second
+		}
+		batch.Requeue(m, m.To(ledger.Pending, ledger.ChannelFault, result.Code), wait, 0)
 	case provider.Refused:
 		if len(c.Messages) == 1 {
 			batch.Move(m, m.To(ledger.Failed, ledger.CallRefused, result.Code))

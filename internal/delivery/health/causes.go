@@ -22,6 +22,7 @@ var (
 		"not_stored":           alert.Say("what came could not be stored", "无法保存拉取到的内容"),
 		"pulled_elsewhere":     alert.Say("another channel pulls them", "已由其他通道拉取"),
 		"timeout":              alert.Say("no answer came in time", "等待答复超时"),
+		"timeout_too_short":    alert.Say("a long message cannot be sent within its time-out", "超时时间内无法发完一条长短信"),
 		"unreadable_answer":    alert.Say("the answer could not be read", "无法解析答复"),
 	}
 )

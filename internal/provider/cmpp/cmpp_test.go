@@ -102,6 +102,19 @@ func TestLongMessages(t *testing.T) {
 	})
 }
 
+func TestAThrottledPartGoesAgainAsItWas(t *testing.T) {
+	g := startGateway(t, "2.0", func(g *gateway) []byte {
+		if g.offers.Load() == 2 {
+			return g.pack(respLayout, values{"Result": "\x08"})
+		}
+		return g.pack(respLayout, values{"Msg_Id": id(uint64(g.offers.Load()))})
+	})
+	sender, _ := providertest.Open(t, cmpp.Kind, g.config)
+	require.Equal(t, provider.Result{Outcome: provider.Accepted, References: []string{"1", "3"}}, send(t, sender, mainland, strings.Repeat("好", 71)))
+	<-g.submits
+	require.Equal(t, <-g.submits, <-g.submits)
+}
+
 func TestRefusedLoginsSayWhy(t *testing.T) {
 	for code, change := range map[string]map[string]any{"wrong_version": {"version": "3.0"}, "bad_credentials": {"account": "9"}} {
 		g := startGateway(t, "2.0", nil)

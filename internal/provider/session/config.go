@@ -56,7 +56,9 @@ func (c Config) Open(client *egress.Client, account string, protocol Protocol) (
 		return nil, problem.In("config.host", err)
 	}
 	host := net.JoinHostPort(c.Host, strconv.Itoa(c.Port))
-	description := provider.Description{Host: host, BatchSize: 1, MostInFlight: c.Window, Destination: fmt.Sprintf("%s %q", host, account)}
+	description := provider.Description{
+		Host: host, BatchSize: 1, MostInFlight: c.Window, CountsParts: true, Destination: fmt.Sprintf("%s %q", host, account),
+	}
 	dial := func(ctx context.Context) (net.Conn, error) { return client.Dial(ctx, c.Host, c.Port, c.TLS) }
 	return newLink(protocol, description, time.Duration(c.KeepAlive)*time.Second, dial), nil
 }

@@ -26,6 +26,7 @@ type link struct {
 	keepAlive   time.Duration
 	dial        func(context.Context) (net.Conn, error)
 	references  atomic.Uint32
+	pace        *pace
 	// malformed holds a token for each frame that is still to be counted.
 	malformed chan struct{}
 	// turn has a second Run wait for the first to log out.
@@ -41,14 +42,18 @@ type link struct {
 
 func newLink(protocol Protocol, description provider.Description, keepAlive time.Duration, dial func(context.Context) (net.Conn, error)) *link {
 	l := &link{
-		protocol: protocol, description: description, keepAlive: keepAlive, dial: dial,
+		protocol: protocol, description: description, keepAlive: keepAlive, dial: dial, pace: newPace(),
 		malformed: make(chan struct{}, backlog), attempt: make(chan struct{}),
 	}
 	l.references.Store(rand.Uint32()) //nolint:gosec // It only keeps nodes out of step.
 	return l
 }
 
-func (l *link) Describe() provider.Description { return l.description }
+func (l *link) Describe() provider.Description {
+	description := l.description
+	description.MostPerSecond = l.pace.wanted()
+	return description
+}
 
 func (l *link) Run(ctx context.Context, inbox provider.Inbox) {
 	l.turn.Lock()
@@ -111,6 +116,12 @@ func (l *link) connect(ctx context.Context) (c *conn, failure string) {
 		return nil, failure
 	}
 	return c, ""
+}
+
+func (l *link) runs() bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.running
 }
 
 func (l *link) expect() {

@@ -53,22 +53,6 @@ func TestASubmitIsNotRepeatedOnTheNextConnection(t *testing.T) {
 	})
 }
 
-func TestARefusedPartEndsItsMessage(t *testing.T) {
-	play(t, 1, func(s *stage) {
-		s.start()
-		sent := s.send("a b", time.Hour)
-		s.write(s.read(submit).Answer(1, []byte(Throttled)))
-		require.Equal(s, result(provider.NotTaken, Throttled), <-sent)
-		s.hearsNothing(time.Second)
-
-		sent = s.send("a b c", time.Hour)
-		s.accept(s.read(submit))
-		s.write(s.read(submit).Answer(1, []byte(Throttled)))
-		require.Equal(s, result(provider.Unknown, "partly_sent:throttled", "id-a"), <-sent)
-		s.hearsNothing(time.Second)
-	})
-}
-
 func TestTheWindow(t *testing.T) {
 	play(t, 2, func(s *stage) {
 		s.start()

@@ -1,6 +1,6 @@
 // Package session holds the connection of an SMPP or CMPP channel: login, window, keep-alive, reconnection and logout.
-// It never writes a submit twice, and acknowledges what the provider delivers only once it is stored, so a crash leaves
-// submits in doubt and loses no receipt or reply.
+// It repeats only a submit that was certainly not taken, and acknowledges what the provider delivers only once it is
+// stored, so a crash leaves submits in doubt and loses no receipt or reply.
 package session
 
 import "github.com/hongyan-sms/hongyan/internal/provider"
@@ -57,4 +57,5 @@ const (
 	codeStopped = "not_connected"
 	codeTimeout = "timeout"
 	codeFull    = "window_full"
+	codeTooSlow = "timeout_too_short"
 )

@@ -21,6 +21,9 @@ const (
 	keepAlive                            = 10 * time.Minute
 )
 
+// refusals are the outcomes of a submit's statuses.
+var refusals = []provider.Outcome{1: provider.NotTaken, 2: provider.Retry, 3: provider.Rejected, 4: provider.Unknown}
+
 // toy has a part for each word of a message. A deliver is a receipt's reference, or a zero and a piece with a header.
 type toy struct{}
 
@@ -39,7 +42,7 @@ func (toy) Submits(message provider.Message, _ byte) (parts []Frame) {
 
 func (toy) Submitted(answer Frame) provider.Result {
 	if answer.Status != 0 {
-		return provider.Result{Outcome: provider.NotTaken, Code: string(answer.Body)}
+		return provider.Result{Outcome: refusals[answer.Status], Code: string(answer.Body)}
 	}
 	return provider.Result{Outcome: provider.Accepted, References: []string{string(answer.Body)}}
 }

@@ -102,6 +102,22 @@ func TestLongMessagesGoAsTheyAreBilled(t *testing.T) {
 	}
 }
 
+func TestAThrottledPartGoesAgainUnderTheSameReference(t *testing.T) {
+	smsc, sender, _ := start(t)
+	require.True(t, sender.Describe().CountsParts)
+	var offers int
+	smsc.Script(func(part smpptest.Part) *smpptest.PDU {
+		if offers++; offers == 2 {
+			return &smpptest.PDU{Status: 0x58}
+		}
+		return smpptest.Accept(part)
+	})
+	result, parts := send(t, sender, mainland, strings.Repeat("好", 71)), smsc.Taken()
+	require.Equal(t, provider.Result{Outcome: provider.Accepted, References: []string{"a1", "a3"}}, result)
+	require.Len(t, parts, 2)
+	require.Equal(t, []byte{5, 0, 3, parts[0].Header[3], 2, 2}, parts[1].Header)
+}
+
 func TestConcurrentMessagesGetTheirOwnAnswers(t *testing.T) {
 	smsc, sender, _ := start(t, "window", 4)
 	require.Equal(t, 4, sender.Describe().MostInFlight)

@@ -85,7 +85,7 @@ export const channels = {
     allowHint: ['Phones or addresses, one to a line.', '手机号或地址，每行一个，不受比例限制。'],
     limits: ['Limits and retries', '限速与重试'],
     rate: ['Messages a second', '每秒条数'],
-    rateHint: ['0 is no limit.', '0 表示不限。'],
+    rateHint: ['0 is no limit. SMPP and CMPP count each part.', '0 表示不限。SMPP、CMPP 按长短信拆分后的条数计。'],
     inFlight: ['Calls at once', '并发数'],
     timeout: ['Time-out (ms)', '超时（毫秒）'],
     slowCall: ['Slow call (ms)', '慢调用阈值（毫秒）'],

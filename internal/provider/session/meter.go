@@ -1,0 +1,66 @@
+package session
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	tick = 100 * time.Millisecond
+	// memory is how long a link goes by what it has seen of its provider.
+	memory = 20 * time.Second
+)
+
+// meter is the parts that a provider has accepted within memory, oldest first.
+type meter []reading
+
+// reading is of one tick.
+type reading struct {
+	at       time.Time
+	parts    int
+	quickest time.Duration
+}
+
+func (m *meter) add(now time.Time, took time.Duration) {
+	took = max(took, 1)
+	if len(m.within(tick, now)) == 0 {
+		*m = append(m.within(memory, now), reading{at: now, quickest: took})
+	}
+	last := &(*m)[len(*m)-1]
+	last.parts, last.quickest = last.parts+1, min(last.quickest, took)
+}
+
+func (m *meter) within(span time.Duration, now time.Time) meter {
+	first, _ := slices.BinarySearchFunc(*m, now.Add(1-min(span, memory)), func(r reading, since time.Time) int { return r.at.Compare(since) })
+	return (*m)[first:]
+}
+
+// taken counts the parts of the last span.
+func (m *meter) taken(span time.Duration, now time.Time) (parts int) {
+	for _, r := range m.within(span, now) {
+		parts += r.parts
+	}
+	return parts
+}
+
+// bestSecond is the most parts in any one second of the last span.
+func (m *meter) bestSecond(span time.Duration, now time.Time) (best int) {
+	readings, first, parts := m.within(span, now), 0, 0
+	for _, r := range readings {
+		for parts += r.parts; r.at.Sub(readings[first].at) > time.Second-tick/2; first++ {
+			parts -= readings[first].parts
+		}
+		best = max(best, parts)
+	}
+	return best
+}
+
+// quickest is the shortest wait for an answer, and 0 only if there was none.
+func (m *meter) quickest(now time.Time) (took time.Duration) {
+	for i, r := range m.within(memory, now) {
+		if i == 0 || r.quickest < took {
+			took = r.quickest
+		}
+	}
+	return took
+}

@@ -1,0 +1,117 @@
+package session
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+const (
+	// A throttle sets the pace to this share of the provider's best second of late.
+	backOff, lately = 0.9, 3 * time.Second
+	// A throttle on a quiet link says little of the limit, so the pace stays above this. Pauses see to a slower provider.
+	slowestPace = 4.0
+	// The pace is back at the old limit in 2 s and has doubled after this long. It gathers speed until memory ends it.
+	doubling = 5 * time.Second
+	// The wait before a refused part goes again doubles between these.
+	shortestHold, longestRefusalHold = 20 * time.Millisecond, time.Second
+	// A timer that fires this late costs no pace.
+	paceSlack = 5 * time.Millisecond
+)
+
+// pace spaces a link's submits once its provider has throttled one.
+type pace struct {
+	// gate is held by the first in line of the messages that wait to begin, and changed wakes it.
+	gate, changed chan struct{}
+
+	mutex sync.Mutex
+	meter meter
+	// limit is the parts a second that the provider was taking at throttledAt.
+	limit       int
+	throttledAt time.Time
+	// hold grows while throttles follow each other, and next is when a part may go.
+	hold time.Duration
+	next time.Time
+	// owed counts the parts that begun messages lack, resuming those that wait for their time, and queued the
+	// messages that wait to begin.
+	owed, resuming, queued int
+}
+
+func newPace() *pace { return &pace{gate: make(chan struct{}, 1), changed: make(chan struct{}, 1)} }
+
+func (p *pace) change(do func(now time.Time)) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	do(time.Now())
+	offer(p.changed, struct{}{})
+}
+
+func (p *pace) slowed(now time.Time) bool { return now.Sub(p.throttledAt) < memory }
+
+// rate is in parts a second, or 0 for no limit.
+func (p *pace) rate(now time.Time) float64 {
+	if !p.slowed(now) {
+		return 0
+	}
+	calm := now.Sub(p.throttledAt).Seconds() / doubling.Seconds()
+	return max(backOff*float64(p.limit), slowestPace) * math.Exp2(calm*calm)
+}
+
+func (p *pace) gap(now time.Time) time.Duration {
+	if !p.slowed(now) {
+		return 0
+	}
+	return time.Duration(float64(time.Second) / p.rate(now))
+}
+
+// book gives the next free time to a part.
+func (p *pace) book(now time.Time) {
+	p.next = later(p.next, now.Add(-paceSlack)).Add(p.gap(now))
+}
+
+// wanted is the rate at which to hand the link messages, so that they wait in the ledger, where codes go first.
+func (p *pace) wanted() float64 {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.queued > 1 {
+		return p.rate(time.Now()) / 2
+	}
+	return p.rate(time.Now())
+}
+
+// working reports whether the provider is taking parts, though it may throttle others.
+func (p *pace) working() bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	now := time.Now()
+	tooSoonToTell := p.owed > 0 && p.meter.taken(memory, now) == 0
+	return tooSoonToTell || p.meter.taken(lately, now) > 0
+}
+
+// record takes in the answer to a part that was written at sent.
+func (p *pace) record(sent time.Time, result provider.Result) {
+	p.change(func(now time.Time) {
+		switch {
+		case result.Outcome == provider.Accepted:
+			p.meter.add(now, now.Sub(sent))
+			p.hold = 0
+		case result.Code == Throttled && !sent.Before(p.throttledAt): // Those in flight together count once.
+			p.limit, p.throttledAt = p.meter.bestSecond(lately, now), now
+			p.hold = longer(max(p.hold, p.gap(now)/2))
+			p.next = later(p.next, now.Add(p.hold))
+		}
+	})
+}
+
+func longer(hold time.Duration) time.Duration {
+	return min(max(2*hold, shortestHold), longestRefusalHold)
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,137 @@
+package session
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+func (s *stage) throttle(part Frame) { s.write(part.Answer(1, []byte(Throttled))) }
+
+// expect reads the submit of a word.
+func (s *stage) expect(word string) Frame {
+	s.Helper()
+	part := s.read(submit)
+	require.Equal(s, word, string(part.Body))
+	return part
+}
+
+func TestAPartThatWasNotTakenGoesAgain(t *testing.T) {
+	play(t, 1, func(s *stage) {
+		s.start()
+		sent := s.send("a b c d", time.Minute)
+		s.accept(s.expect("a"))
+		s.throttle(s.expect("b"))
+		s.accept(s.expect("b"))
+		s.write(s.expect("c").Answer(2, []byte("passing")))
+		s.accept(s.expect("c"))
+		s.write(s.expect("d").Answer(1, []byte(LoggedOut)))
+		s.write(s.read(logout).Answer(0, nil))
+		s.admit("")
+		s.accept(s.expect("d"))
+		require.Equal(s, result(provider.Accepted, "", "id-a", "id-b", "id-c", "id-d"), <-sent)
+	})
+}
+
+func TestAPartThatWasNeverWrittenGoesOnTheNextConnection(t *testing.T) {
+	play(t, 1, func(s *stage) {
+		s.start()
+		sent := s.send("a b", time.Minute)
+		s.accept(s.expect("a"))
+		require.NoError(s, s.peer.Close())
+		s.admit("")
+		s.accept(s.expect("b"))
+		require.Equal(s, result(provider.Accepted, "", "id-a", "id-b"), <-sent)
+	})
+}
+
+func TestAPartInDoubtOrRefusedForGoodEndsItsMessage(t *testing.T) {
+	play(t, 1, func(s *stage) {
+		s.start()
+		for _, status := range []uint32{3, 4} {
+			sent := s.send("a b c", time.Minute)
+			s.accept(s.expect("a"))
+			s.write(s.expect("b").Answer(status, []byte("why")))
+			require.Equal(s, result(provider.Unknown, "partly_sent:why", "id-a"), <-sent)
+			s.hearsNothing(time.Minute)
+		}
+	})
+}
+
+func TestAThrottledPartIsNotWrittenAfterTheDeadline(t *testing.T) {
+	play(t, 1, func(s *stage) {
+		s.start()
+		deadline, sent := time.Now().Add(10*time.Second), s.send("a b", 10*time.Second)
+		s.accept(s.expect("a"))
+		require.NoError(s, s.peer.SetReadDeadline(deadline.Add(time.Minute)))
+		var tries int
+		for part, err := (toy{}).Dialect().Read(s.peer); err == nil; part, err = (toy{}).Dialect().Read(s.peer) {
+			require.True(s, time.Now().Before(deadline))
+			s.throttle(part)
+			tries++
+		}
+		require.InDelta(s, 25, tries, 15)
+		require.Equal(s, result(provider.Unknown, "partly_sent:throttled", "id-a"), <-sent)
+	})
+}
+
+func TestABegunMessageGoesBeforeANewOne(t *testing.T) {
+	play(t, 2, func(s *stage) {
+		s.start()
+		begun := s.send("a b c", time.Minute)
+		s.accept(s.expect("a"))
+		s.throttle(s.expect("b"))
+		time.Sleep(time.Millisecond)
+		fresh := s.send("x", time.Minute)
+		s.throttle(s.expect("b"))
+		for _, word := range []string{"b", "c", "x"} {
+			s.accept(s.expect(word))
+		}
+		require.Equal(s, []provider.Outcome{provider.Accepted, provider.Accepted}, []provider.Outcome{(<-begun).Outcome, (<-fresh).Outcome})
+	})
+}
+
+func TestAThrottledFirstPartGoesBackToTheLedger(t *testing.T) {
+	play(t, 1, func(s *stage) {
+		s.start()
+		answers := make(chan provider.Answer)
+		send := func() { answers <- s.link.Send(s.Context(), []provider.Message{{Text: "a b"}}) }
+		throttled := []provider.Result{result(provider.NotTaken, Throttled)}
+		go send()
+		s.throttle(s.expect("a"))
+		require.Equal(s, provider.Answer{Results: throttled}, <-answers, "a provider that takes nothing is at fault")
+
+		s.send("x", time.Minute)
+		s.accept(s.expect("x"))
+		go send()
+		for range firstPartTries {
+			s.throttle(s.expect("a"))
+		}
+		require.Equal(s, provider.Answer{Results: throttled, Busy: true}, <-answers)
+	})
+}
+
+func TestAMessageThatCannotFinishIsNotBegun(t *testing.T) {
+	play(t, 1, func(s *stage) {
+		s.start()
+		slow := s.send("x", time.Minute)
+		part := s.expect("x")
+		time.Sleep(2 * time.Second)
+		s.accept(part)
+		<-slow
+		require.Equal(s, result(provider.NotTaken, "timeout_too_short"), <-s.send(strings.Repeat("a ", 8), 10*time.Second))
+		s.hearsNothing(memory)
+
+		s.send("a b", time.Second)
+		s.accept(s.expect("a"))
+		s.throttle(s.expect("b"))
+		s.accept(s.expect("b"))
+		time.Sleep(time.Second)
+		require.Equal(s, result(provider.NotTaken, "timeout_too_short"), <-s.send(strings.Repeat("a ", 8), time.Second))
+		s.hearsNothing(time.Second)
+	})
+}

@@ -1,0 +1,117 @@
+package session
+
+import (
+	"context"
+	"time"
+)
+
+// A message waits to begin for at most one in so many of its time, and a later part for as much of its share.
+const waitingShare = 4
+
+// begin waits until a message may write its first part, and then counts its parts as owed. Half a message cannot be
+// taken back, so those that have begun go first, and no more are begun than can be finished.
+func (p *pace) begin(ctx context.Context, parts int, until time.Time, leaving <-chan struct{}) (failure string) {
+	var free bool
+	p.change(func(now time.Time) {
+		if !p.canFinish(parts, timeLeft(ctx), now) {
+			failure = codeTooSlow
+		} else if free = !p.slowed(now) && (parts == 1 || p.queued == 0) && p.admit(parts, timeLeft(ctx), now); !free {
+			p.queued++
+		}
+	})
+	if free || failure != "" {
+		return failure
+	}
+	defer p.change(func(time.Time) { p.queued-- })
+	expired := time.After(time.Until(until))
+	gate, changed, due := p.gate, (chan struct{})(nil), (<-chan time.Time)(nil)
+	for {
+		select {
+		case gate <- struct{}{}:
+			gate, changed = nil, p.changed
+			defer func() { <-p.gate }() //nolint:gocritic // The gate is taken once.
+		case <-changed:
+		case <-due:
+		case <-expired:
+			return Throttled
+		case <-ctx.Done():
+			return codeTimeout
+		case <-leaving:
+			return codeStopped
+		}
+		p.mutex.Lock()
+		now := time.Now()
+		if free = p.admit(parts, timeLeft(ctx), now); p.next.After(now) {
+			due = time.After(p.next.Sub(now))
+		}
+		p.mutex.Unlock()
+		if free {
+			return ""
+		}
+	}
+}
+
+func (p *pace) admit(parts int, left time.Duration, now time.Time) bool {
+	if p.resuming > 0 || p.next.After(now) || !p.canFinish(parts, left, now) {
+		return false
+	}
+	// The next throttle comes unannounced. So the link owes at most a third of what the provider has just taken in
+	// as much time as is left, or else a part for each second.
+	if parts > 1 && p.owed > 0 && p.owed+parts > max(p.meter.taken(left, now)/3, int(left.Seconds())) {
+		return false
+	}
+	p.owed += parts
+	p.book(now)
+	return true
+}
+
+// canFinish is false if a message would run out of time even with the provider to itself.
+func (p *pace) canFinish(parts int, left time.Duration, now time.Time) bool {
+	if parts == 1 {
+		return true
+	}
+	each := p.meter.quickest(now)
+	if p.slowed(now) && each > 0 {
+		each = max(each, time.Second/time.Duration(p.meter.bestSecond(memory, now)))
+	}
+	return time.Duration(parts-1)*each < left
+}
+
+// resume waits until a begun message may write the next of the parts that it lacks, and for at least hold. It does not
+// let the link's own caution use up the message's time.
+func (p *pace) resume(ctx context.Context, lacks int, hold time.Duration) {
+	longest := max(timeLeft(ctx)/time.Duration(waitingShare*lacks), shortestHold)
+	sleep(ctx, min(hold, longest))
+	var wait time.Duration
+	p.change(func(now time.Time) {
+		if wait = p.next.Sub(now); wait <= longest {
+			p.book(now)
+		}
+		if wait > 0 {
+			p.resuming++
+		}
+	})
+	if wait > 0 {
+		sleep(ctx, min(wait, longest))
+		p.change(func(time.Time) { p.resuming-- })
+	}
+}
+
+// release takes parts off what is owed.
+func (p *pace) release(parts int) { p.change(func(time.Time) { p.owed -= parts }) }
+
+func timeLeft(ctx context.Context) time.Duration {
+	if deadline, bounded := ctx.Deadline(); bounded {
+		return time.Until(deadline)
+	}
+	return patience
+}
+
+func sleep(ctx context.Context, span time.Duration) {
+	if span > 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(span):
+		}
+	}
+}
