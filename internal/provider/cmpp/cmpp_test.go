@@ -115,6 +115,13 @@ func TestAThrottledPartGoesAgainAsItWas(t *testing.T) {
 	require.Equal(t, <-g.submits, <-g.submits)
 }
 
+func TestAChannelSaysWhichResultsMeanNotTaken(t *testing.T) {
+	g := startGateway(t, "2.0", func(g *gateway) []byte { return g.pack(respLayout, values{"Result": "\x67"}) })
+	g.config["not_taken_statuses"] = "103"
+	sender, _ := providertest.Open(t, cmpp.Kind, g.config)
+	require.Equal(t, provider.Result{Outcome: provider.NotTaken, Code: "cmpp_103"}, send(t, sender, mainland, "hi"))
+}
+
 func TestRefusedLoginsSayWhy(t *testing.T) {
 	for code, change := range map[string]map[string]any{"wrong_version": {"version": "3.0"}, "bad_credentials": {"account": "9"}} {
 		g := startGateway(t, "2.0", nil)

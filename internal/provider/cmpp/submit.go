@@ -97,7 +97,7 @@ func (p *protocol) Submitted(answer session.Frame) provider.Result {
 	case resultLength, resultTooLong, resultDestination:
 		result.Outcome = provider.Rejected
 	}
-	return result
+	return p.Refusal(value, result)
 }
 
 // referenceOf reads a Msg_Id, which from August on is too large for an int64. Zero names no message.

@@ -14,7 +14,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-var errPlain = problem.Define(problem.Invalid, "invalid_config", "give at most %d ASCII characters", "最多 %d 个 ASCII 字符")
+var (
+	errPlain    = problem.Define(problem.Invalid, "invalid_config", "give at most %d ASCII characters", "最多 %d 个 ASCII 字符")
+	errStatuses = problem.Define(problem.Invalid, "invalid_config",
+		"give numbers above 0, such as 0x08 or 103, between commas", "须为大于 0 的数字，如 0x08 或 103，以逗号分隔")
+)
 
 // Config is the settings that both protocols have.
 type Config struct {
@@ -24,6 +28,7 @@ type Config struct {
 	Window    int    `json:"window"`
 	KeepAlive int    `json:"keep_alive_seconds"`
 	DeadCodes string `json:"dead_codes"`
+	NotTaken  string `json:"not_taken_statuses"`
 }
 
 // Fields puts a protocol's own fields among those of Config.
@@ -47,6 +52,12 @@ func Fields(port, window int, own ...provider.Field) []provider.Field {
 			Label: provider.Say("Codes of dead numbers", "空号状态码"),
 			Hint:  provider.Say("Receipt codes that mean a number does not exist, between commas.", "表示号码不存在的回执状态码，以逗号分隔。"),
 		},
+		{
+			Name: "not_taken_statuses", Type: provider.Text, Advanced: true,
+			Label: provider.Say("Statuses that mean not taken", "表示未受理的应答状态"),
+			Hint: provider.Say("Such as 0x08 for no credit, between commas. Such messages go again, so list only what the provider never passes on.",
+				"如余额不足时返回的 0x08，以逗号分隔。这些短信会重新发送，请只填写服务商确定不会下发的状态。"),
+		},
 	})
 }
 
@@ -54,6 +65,11 @@ func Fields(port, window int, own ...provider.Field) []provider.Field {
 func (c Config) Open(client *egress.Client, account string, protocol Protocol) (provider.Sender, error) {
 	if err := client.CheckHost(c.Host); err != nil {
 		return nil, problem.In("config.host", err)
+	}
+	for _, listed := range list(c.NotTaken) {
+		if statusOf(listed) == 0 {
+			return nil, errStatuses.New().At("config.not_taken_statuses")
+		}
 	}
 	host := net.JoinHostPort(c.Host, strconv.Itoa(c.Port))
 	description := provider.Description{
@@ -65,12 +81,37 @@ func (c Config) Open(client *egress.Client, account string, protocol Protocol) (
 
 // Fault is Dead if the channel lists one of a receipt's codes.
 func (c Config) Fault(codes ...string) provider.NumberFault {
-	for listed := range strings.FieldsFuncSeq(c.DeadCodes, func(r rune) bool { return strings.ContainsRune(", ，", r) }) {
+	for _, listed := range list(c.DeadCodes) {
 		if slices.ContainsFunc(codes, func(code string) bool { return strings.EqualFold(code, listed) }) {
 			return provider.Dead
 		}
 	}
 	return ""
+}
+
+// Refusal returns the usual reading of a submit's status, unless the channel lists that as not taken.
+func (c Config) Refusal(status uint64, usual provider.Result) provider.Result {
+	if status != 0 && slices.ContainsFunc(list(c.NotTaken), func(listed string) bool { return statusOf(listed) == status }) {
+		usual.Outcome = provider.NotTaken
+	}
+	return usual
+}
+
+func list(setting string) []string {
+	return strings.FieldsFunc(setting, func(r rune) bool { return strings.ContainsRune(", ，、", r) })
+}
+
+// statusOf reads a decimal or 0x number, also as a message's code spells it. It is 0 for anything else.
+func statusOf(listed string) uint64 {
+	digits, base := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(listed), "smpp_"), "cmpp_"), 10
+	if hex, isHex := strings.CutPrefix(digits, "0x"); isHex {
+		digits, base = hex, 16
+	}
+	status, err := strconv.ParseUint(digits, base, 32)
+	if err != nil {
+		return 0
+	}
+	return status
 }
 
 // CheckPlain checks a setting that goes on the wire as it is.

@@ -53,11 +53,10 @@ func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
 	switch {
 	case !readable:
 		return session.Delivery{}, false
-	case d.class&classType == classReceipt:
+	case d.isReceipt():
 		receipt, readable := p.receipt(d)
-		return session.Delivery{Receipt: receipt}, readable
-	case d.class&classType != 0: // A notice of progress, or a handset's acknowledgement.
-		return session.Delivery{}, true
+		// A notice of progress, or a handset's acknowledgement, need not have the form of a receipt.
+		return session.Delivery{Receipt: receipt}, readable || d.class&(classAcknowledgement|classIntermediate) != 0
 	default:
 		piece, readable := d.piece()
 		return session.Delivery{Piece: piece}, readable

@@ -39,7 +39,7 @@ func TestStates(t *testing.T) {
 	smsc, _, inbox := start(t, "dead_codes", "MK:0001, undeliv:009")
 	for _, answer := range smsc.Request(
 		receipt("id:1 stat:ENROUTE", ""), receipt("id:1 stat:ACCEPTD", ""), receipt("id:1 stat:UNKNOWN", ""),
-		smpptest.Deliver(abroad, 0x20, 0, []byte("id:1 stat:UNDELIV")),
+		smpptest.Deliver(abroad, 0x20, 0, []byte("id:1 stat:ENROUTE")), smpptest.Deliver(abroad, 0x20, 0, []byte("in the queue")),
 		receipt("id:2 stat:EXPIRED err:000 text:id:9 stat:DELIVRD err:1", ""),
 		receipt("id:3 stat:UNDELIV err:009", ""),
 		receipt("id:4 stat:MK:0001 err:13800138000", ""),
@@ -57,6 +57,49 @@ func TestStates(t *testing.T) {
 		{Reference: "5", Code: "UNDELIV", Fault: provider.Dead},
 		{Reference: "6", Code: "UNDELIV:001"},
 	}, news.Receipts)
+}
+
+const (
+	wholeReceipt    = "id:7 sub:001 dlvrd:001 submit date:2601011200 done date:2601011201 stat:DELIVRD err:000 text:"
+	idTag, stateTag = "\x00\x1e\x00\x027\x00", "\x04\x27\x00\x01\x02"
+)
+
+func TestAReceiptIsKnownHoweverItIsMarked(t *testing.T) {
+	smsc, _, inbox := start(t)
+	for i, c := range []struct {
+		class         byte
+		text, options string
+	}{
+		{0x08, wholeReceipt, ""}, {0x20, wholeReceipt, ""}, {0x24, wholeReceipt, ""}, {0x20, "", idTag + stateTag},
+		{0x44, wholeReceipt + "[Shop] a long message, quoted at length", ""}, {0x44, "\x05\x00\x03\x09\x02\x01id:7 stat:DELIVRD", ""},
+		{0, wholeReceipt, ""}, {0, wholeReceipt + "Reply STOP to opt out", ""}, {0, "id:7 stat:DELIVRD", ""},
+		{0, "id:7 submitdate:2026-01-01 12:00:00 stat:DELIVRD mccmnc:23415", ""},
+		{0, "", idTag + stateTag}, {0, "Delivered", idTag + stateTag},
+	} {
+		require.Zero(t, smsc.Request(smpptest.Deliver(abroad, c.class, 0, []byte(c.text), []byte(c.options)...))[0].Status, c)
+		news, _ := inbox.Seen()
+		require.Empty(t, news.Replies, c)
+		require.Len(t, news.Receipts, i+1, c)
+		require.Equal(t, provider.Receipt{Reference: "7", Delivered: true, Code: "DELIVRD"}, news.Receipts[i], c)
+	}
+}
+
+func TestAReplyIsNeverTakenForAReceipt(t *testing.T) {
+	smsc, _, inbox := start(t)
+	for i, c := range []struct {
+		class         byte
+		text, options string
+	}{
+		{0, "my order id:7 status:delivered but I have nothing", ""}, {0, "id:7 status:where?", ""}, {0, "id:7", ""},
+		{0, "id:7 stat:DELIVRD STOP", ""}, {0, "id:7 stat:DELIVRD text:STOP", ""}, {0, "STOP " + wholeReceipt, ""},
+		{0, "thanks", idTag}, {0, "STOP", idTag + stateTag}, {0x04, "STOP", ""}, {0x08, "STOP", ""}, {0x10, "yes", ""}, {0x20, "STOP", ""},
+	} {
+		require.Zero(t, smsc.Request(smpptest.Deliver(abroad, c.class, 0, []byte(c.text), []byte(c.options)...))[0].Status, c)
+		news, _ := inbox.Seen()
+		require.Empty(t, news.Receipts, c)
+		require.Len(t, news.Replies, i+1, c)
+		require.Equal(t, c.text, news.Replies[i].Text)
+	}
 }
 
 func TestReplies(t *testing.T) {

@@ -47,7 +47,7 @@ const (
 
 // The bits of esm_class, and the values of data_coding.
 const (
-	classType, classReceipt, classHeader = 0x3c, 0x04, 0x40
+	classReceipt, classAcknowledgement, classIntermediate, classHeader = 0x04, 0x08, 0x20, 0x40
 
 	codingDefault, codingASCII, codingLatin1, codingUCS2, codingGB = 0, 1, 3, 8, 15
 )

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -20,6 +21,8 @@ const (
 	asHex     idBase = "hex"
 
 	longestID = 100
+	// A length beyond this is a printable character.
+	longestHeader = ' '
 )
 
 func isID(id string) bool { return len(id) <= longestID && session.IsPlain(id) }
@@ -46,18 +49,43 @@ var (
 
 	// stateNames are the values of message_state.
 	stateNames = []string{"SCHEDULED", "ENROUTE", "DELIVRD", "EXPIRED", "DELETED", "UNDELIV", "ACCEPTD", "UNKNOWN", "REJECTD", "SKIPPED"}
+
+	deliveredStates = []string{"DELIVRD", "DELIVERED"}
+	openStates      = []string{"ENROUTE", "ACCEPTD", "ACCEPTED", "SCHEDULED", "BUFFRED", "BUFFERED", "SUBMITTED", "SENT", "UNKNOWN"}
+	failedStates    = []string{"UNDELIV", "UNDELIVERED", "UNDELIVERABLE", "FAILED", "EXPIRED", "DELETED", "REJECTD", "REJECTED", "SKIPPED"}
+
 	// unknownSubscriber is GSM's error 1, as a network_error_code.
 	unknownSubscriber = []byte{3, 0, 1}
 )
 
+func isState(word string) bool {
+	return slices.Contains(slices.Concat(deliveredStates, openStates, failedStates), word) || carrierState.MatchString(word)
+}
+
 // receiptText is the fields of a receipt's short_message.
 type receiptText struct{ id, state, err string }
 
-func parseReceiptText(text string) (parsed receiptText) {
-	if quote := quotedText.FindStringIndex(text); quote != nil {
-		text = text[:quote[0]]
+func (d deliver) receiptText() string {
+	content := session.Piece{Data: d.content}
+	// Some only repeat the flag of the part that they report, and then the text begins at once.
+	if d.class&classHeader == 0 || !content.CutHeader() || len(d.content)-len(content.Data) > longestHeader || d.content[0] == 0 {
+		content.Data = d.content
 	}
-	for _, field := range receiptField.FindAllStringSubmatch(text, -1) {
+	if bytes.HasPrefix(content.Data, []byte{0}) { // Its data_coding is often that of the message, so it tells nothing.
+		return session.UCS2.Decode(content.Data)
+	}
+	return session.Latin1.Decode(content.Data)
+}
+
+func withoutQuote(text string) string {
+	if quote := quotedText.FindStringIndex(text); quote != nil {
+		return text[:quote[0]]
+	}
+	return text
+}
+
+func parseReceiptText(text string) (parsed receiptText) {
+	for _, field := range receiptField.FindAllStringSubmatch(withoutQuote(text), -1) {
 		switch name, value := strings.ToLower(field[1]), field[2]; {
 		case name == "id":
 			parsed.id = cmp.Or(parsed.id, value)
@@ -72,11 +100,7 @@ func parseReceiptText(text string) (parsed receiptText) {
 
 // receipt is nil for a state that does not say whether the message arrived.
 func (p *protocol) receipt(d deliver) (receipt *provider.Receipt, readable bool) {
-	coding := session.Latin1
-	if bytes.HasPrefix(d.content, []byte{0}) { // Its data_coding is often that of the message, so it tells nothing.
-		coding = session.UCS2
-	}
-	text := parseReceiptText(coding.Decode(d.content))
+	text := parseReceiptText(d.receiptText())
 	id, base, state := text.id, p.ReceiptIDs, text.state
 	// The parameter repeats the answer's ID, unless the provider has only copied the text's into it.
 	if tagged := strings.TrimRight(string(d.options[tagReceiptedID]), "\x00"); tagged != "" && tagged != id {
@@ -88,16 +112,13 @@ func (p *protocol) receipt(d deliver) (receipt *provider.Receipt, readable bool)
 	if strings.TrimSpace(id) == "" || !isID(id) {
 		return nil, false
 	}
-	switch state {
-	case "DELIVRD", "DELIVERED":
+	switch {
+	case slices.Contains(deliveredStates, state):
 		return &provider.Receipt{Reference: base.reference(id), Delivered: true, Code: "DELIVRD"}, true
-	case "ENROUTE", "ACCEPTD", "ACCEPTED", "SCHEDULED", "BUFFRED", "BUFFERED", "SUBMITTED", "SENT", "UNKNOWN":
+	case slices.Contains(openStates, state):
 		return nil, true
-	case "UNDELIV", "UNDELIVERED", "UNDELIVERABLE", "FAILED", "EXPIRED", "DELETED", "REJECTD", "REJECTED", "SKIPPED":
-	default:
-		if !carrierState.MatchString(state) {
-			return nil, false
-		}
+	case !isState(state):
+		return nil, false
 	}
 	receipt = &provider.Receipt{Reference: base.reference(id), Code: state}
 	if strings.Trim(text.err, "0") != "" {

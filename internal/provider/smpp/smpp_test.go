@@ -148,6 +148,17 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestAChannelSaysWhichStatusesMeanNotTaken(t *testing.T) {
+	smsc, sender, _ := start(t, "not_taken_statuses", "smpp_0x08，1025")
+	for status, want := range map[uint32]provider.Result{
+		0x08: {Outcome: provider.NotTaken, Code: "smpp_0x08"}, 0x401: {Outcome: provider.NotTaken, Code: "smpp_0x401"},
+		0xff: {Outcome: provider.Unknown, Code: "smpp_0xFF"},
+	} {
+		smsc.Script(smpptest.Refuse(status))
+		require.Equal(t, want, send(t, sender, abroad, "hi"))
+	}
+}
+
 func TestCheckLogsInOnlyIfNoConnectionRuns(t *testing.T) {
 	smsc, running, _ := start(t)
 	send(t, running, abroad, "hi")
@@ -176,7 +187,9 @@ func TestAnUntrustedCertificateGetsNoPassword(t *testing.T) {
 }
 
 func TestBadSettings(t *testing.T) {
-	for field, value := range map[string]any{"host": "127.0.0.1:2775", "source": "商店", "service_type": "longer", "receipt_id_base": "hex", "window": 0} {
+	for field, value := range map[string]any{
+		"host": "127.0.0.1:2775", "source": "商店", "service_type": "longer", "receipt_id_base": "hex", "window": 0, "not_taken_statuses": "8, 0",
+	} {
 		_, err := openIdle(with(map[string]any{"host": "127.0.0.1", "system_id": "a", "password": "b"}, field, value))
 		require.Error(t, err, field)
 		require.Equal(t, "config."+field, problem.From(err).Field)

@@ -35,7 +35,7 @@ func (p *protocol) Submits(message provider.Message, reference byte) []session.F
 
 func (p *protocol) Submitted(answer session.Frame) provider.Result {
 	if answer.Status != statusOK {
-		return refusal(answer.Status)
+		return p.Refusal(uint64(answer.Status), refusal(answer.Status))
 	}
 	body := session.Cursor{Rest: answer.Body}
 	switch id := body.Terminated(); {
