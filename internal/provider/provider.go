@@ -36,6 +36,8 @@ type Description struct {
 	OtherHosts string `json:"-"`
 	// Nearby is set if the provider is on a private network, and so may reach a private callback URL.
 	Nearby bool `json:"-"`
+	// Signature is set if the provider adds this one to every message, so that it can carry no text with another.
+	Signature string `json:"-"`
 	// SameValues is set if the messages of one call must have the same values.
 	SameValues bool `json:"-"`
 	// MostPerSecond and MostInFlight are the provider's own limits, or 0. They hold whatever the channel sets.

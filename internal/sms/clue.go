@@ -8,7 +8,7 @@ import (
 // Clue returns a part of wanted that one of a recipient's values must hold if their text holds wanted, or "" if the
 // template's own words could spell all of it. It lets a search pass over most recipients without rendering them.
 func (t *Template) Clue(wanted string) string {
-	fixed := []string{"[" + t.signature + "] ", "【" + t.signature + "】", t.mainlandClosing, t.abroadClosing}
+	fixed := []string{signed(t.signature, false), signed(t.signature, true), t.mainlandClosing, t.abroadClosing}
 	valuesMeet := false
 	for i, s := range t.slots {
 		fixed, valuesMeet = append(fixed, s.before, s.fallback), valuesMeet || i > 0 && s.before == ""

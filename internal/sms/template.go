@@ -189,13 +189,9 @@ func (t *Template) Fill(values []string) []string {
 // Render returns the whole text that a recipient reads, and how many parts it is billed as.
 func (t *Template) Render(to Recipient) (text string, parts int, err error) {
 	mainland := to.Phone.Mainland()
-	left, right := "[", "] "
-	if mainland {
-		left, right = "【", "】"
-	}
 	var out strings.Builder
 	out.Grow(192)
-	out.WriteString(left + t.signature + right)
+	out.WriteString(signed(t.signature, mainland))
 	for _, s := range t.slots {
 		value := s.fallback
 		if s.field < len(to.Values) && to.Values[s.field] != "" {

@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -37,6 +38,8 @@ type Way struct {
 	Off bool
 
 	templater provider.Templater
+	// otherSignature is set if its provider would add a signature that is not the batch's.
+	otherSignature bool
 }
 
 // Plan is a batch's ways, best first.
@@ -73,7 +76,11 @@ func NewPlan(ctx context.Context, q db.Querier, open Opener, channels []store.Ch
 		sender, err := open(*way.Channel) // The channel's own page shows why it cannot be opened.
 		way.Off = way.Off || err != nil
 		way.templater, _ = sender.(provider.Templater)
-		plan.Uniform = plan.Uniform && !way.Templated && way.Countries == nil && way.Rollout == nil
+		if err == nil && !batch.Staff {
+			added := sender.Describe().Signature
+			way.otherSignature = added != "" && added != strings.TrimSpace(batch.Version.Signature)
+		}
+		plan.Uniform = plan.Uniform && !way.otherSignature && !way.Templated && way.Countries == nil && way.Rollout == nil
 	}
 	return plan, nil
 }
@@ -143,7 +150,9 @@ func (p *Plan) For(m *ledger.Message) (ways Set, refusal Refusal) {
 		if !p.reaches(way, m) {
 			continue
 		}
-		if code := p.refusedValue(way, m); code != "" {
+		if way.otherSignature {
+			refusal.Code = cmp.Or(refusal.Code, "other_signature")
+		} else if code := p.refusedValue(way, m); code != "" {
 			refusal = Refusal{ledger.ValueRefused, provider.Clip(code, provider.LongestCode)}
 		} else {
 			ways |= 1 << i

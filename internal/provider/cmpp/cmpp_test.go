@@ -122,6 +122,15 @@ func TestAChannelSaysWhichResultsMeanNotTaken(t *testing.T) {
 	require.Equal(t, provider.Result{Outcome: provider.NotTaken, Code: "cmpp_103"}, send(t, sender, mainland, "hi"))
 }
 
+func TestTheGatewayAddsTheSignature(t *testing.T) {
+	g := startGateway(t, "2.0", nil)
+	g.config["gateway_signature"] = "鸿雁商城"
+	sender, _ := providertest.Open(t, cmpp.Kind, g.config)
+	require.Len(t, send(t, sender, mainland, "【鸿雁商城】"+strings.Repeat("a", 65)).References, 2)
+	require.Equal(t, strings.Repeat("\x00a", 61), (<-g.submits)["Msg_Content"][6:])
+	require.Equal(t, strings.Repeat("\x00a", 4), (<-g.submits)["Msg_Content"][6:])
+}
+
 func TestRefusedLoginsSayWhy(t *testing.T) {
 	for code, change := range map[string]map[string]any{"wrong_version": {"version": "3.0"}, "bad_credentials": {"account": "9"}} {
 		g := startGateway(t, "2.0", nil)

@@ -35,17 +35,17 @@ const (
 )
 
 // split falls back to UCS-2 for a text abroad that is billed as GSM and cannot go as ASCII, since CMPP has no GSM.
-func split(message provider.Message) (format byte, parts []string, encode func(string) []byte) {
-	alphabet, parts := sms.Split(message.Text, phone.Number(message.To).Mainland())
-	if alphabet == sms.GSM && utf8.RuneCountInString(message.Text) == len(message.Text) && len(parts[0]) <= longestASCII {
+func (p *protocol) split(message provider.Message) (format byte, parts []string, encode func(string) []byte) {
+	alphabet, parts := p.Split(message.Text, phone.Number(message.To).Mainland())
+	if alphabet == sms.GSM && utf8.RuneCountInString(message.Text) == len(message.Text) && (len(parts) > 1 || len(message.Text) <= longestASCII) {
 		return formatASCII, parts, func(part string) []byte { return []byte(part) }
 	}
-	_, parts = sms.Split(message.Text, true)
+	_, parts = p.Split(message.Text, true)
 	return formatUCS2, parts, session.EncodeUCS2
 }
 
 func (p *protocol) Submits(message provider.Message, reference byte) []session.Frame {
-	format, parts, encode := split(message)
+	format, parts, encode := p.split(message)
 	var hasHeader byte
 	if len(parts) > 1 {
 		hasHeader = 1

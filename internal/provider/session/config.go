@@ -22,13 +22,15 @@ var (
 
 // Config is the settings that both protocols have.
 type Config struct {
-	Host      string `json:"host"`
-	Port      int    `json:"port"`
-	TLS       bool   `json:"tls"`
-	Window    int    `json:"window"`
-	KeepAlive int    `json:"keep_alive_seconds"`
-	DeadCodes string `json:"dead_codes"`
-	NotTaken  string `json:"not_taken_statuses"`
+	Host        string `json:"host"`
+	Port        int    `json:"port"`
+	TLS         bool   `json:"tls"`
+	Window      int    `json:"window"`
+	KeepAlive   int    `json:"keep_alive_seconds"`
+	DeadCodes   string `json:"dead_codes"`
+	NotTaken    string `json:"not_taken_statuses"`
+	Signature   string `json:"gateway_signature"`
+	SignatureAt string `json:"gateway_signature_at"`
 }
 
 // Fields puts a protocol's own fields among those of Config.
@@ -38,6 +40,16 @@ func Fields(port, window int, own ...provider.Field) []provider.Field {
 		{Name: "port", Type: provider.Integer, Least: 1, Most: 65535, Default: port, Label: provider.Say("Port", "端口")},
 		{Name: "tls", Type: provider.Switch, Default: false, Label: provider.Say("Use TLS", "使用 TLS")},
 	}, own, []provider.Field{
+		{
+			Name: "gateway_signature", Type: provider.Text, Label: provider.Say("Signature that the gateway adds", "网关自动添加的签名"),
+			Hint: provider.Say("Only if the account has a fixed one. The channel then carries only templates with that signature, and leaves it to the gateway.",
+				"仅当账号为固定签名时填写。填写后，此通道只发送使用该签名的模板，签名由网关添加。"),
+		},
+		{
+			Name: "gateway_signature_at", Type: provider.Text, Choices: []string{atFront, atEnd}, Default: atFront, Advanced: true,
+			Label: provider.Say("Where the gateway adds it", "网关签名的位置"),
+			Hint:  provider.Say("At the front of the message, or at its end.", "front 为短信开头，end 为短信结尾。"),
+		},
 		{
 			Name: "window", Type: provider.Integer, Least: 1, Most: 1024, Default: window, Advanced: true,
 			Label: provider.Say("Window", "滑动窗口"),
@@ -73,7 +85,8 @@ func (c Config) Open(client *egress.Client, account string, protocol Protocol) (
 	}
 	host := net.JoinHostPort(c.Host, strconv.Itoa(c.Port))
 	description := provider.Description{
-		Host: host, BatchSize: 1, MostInFlight: c.Window, CountsParts: true, Destination: fmt.Sprintf("%s %q", host, account),
+		Host: host, BatchSize: 1, MostInFlight: c.Window, CountsParts: true, Signature: c.signature(),
+		Destination: fmt.Sprintf("%s %q", host, account),
 	}
 	dial := func(ctx context.Context) (net.Conn, error) { return client.Dial(ctx, c.Host, c.Port, c.TLS) }
 	return newLink(protocol, description, time.Duration(c.KeepAlive)*time.Second, dial), nil

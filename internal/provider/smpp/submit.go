@@ -10,7 +10,7 @@ import (
 )
 
 func (p *protocol) Submits(message provider.Message, reference byte) []session.Frame {
-	alphabet, parts := sms.Split(message.Text, phone.Number(message.To).Mainland())
+	alphabet, parts := p.Split(message.Text, phone.Number(message.To).Mainland())
 	coding, encode := byte(codingDefault), sms.EncodeGSM
 	if alphabet == sms.UCS2 {
 		coding, encode = codingUCS2, session.EncodeUCS2
