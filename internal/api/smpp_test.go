@@ -31,3 +31,29 @@ func TestAGatewayThatSignsCarriesOnlyItsOwnSignature(t *testing.T) {
 	require.Len(t, parts, 2)
 	require.Equal(t, []string{strings.Repeat("好", 61), "好好好好"}, []string{parts[0].Text, parts[1].Text})
 }
+
+func TestAChannelThatIsOffStaysBoundUntilAnotherNeedsItsLogin(t *testing.T) {
+	t.Parallel()
+	node, smsc := apptest.Start(t), smpptest.Start(t)
+	shop := node.Shop().Unlimited()
+	create := func(name string, enabled bool) string {
+		return "/channels/" + shop.Create("/channels", object{"name": name, "kind": "smpp", "config": smsc.Config(), "timeout_ms": 50, "enabled": enabled})
+	}
+	await := func(binds, unbinds int) {
+		apptest.Until(t, "it logs in or out", func() bool { in, out := smsc.Binds(); return in == binds && out == unbinds })
+	}
+	first := create("a", false)
+	await(1, 0)
+	shop.Create("/messages", object{"phone": "13900139000", "template_id": shop.Template("notice", "您好")})
+	require.Zero(t, smsc.Reply("8613800138000", "STOP"))
+	require.Len(t, shop.Items("/blacklist"), 1)
+	require.Equal(t, "pending", shop.Items("/messages")[0]["state"])
+	require.Zero(t, smsc.Offers())
+
+	second := create("b", true)
+	await(2, 1)
+	shop.Call("DELETE "+second, nil)
+	await(3, 2)
+	shop.Call("DELETE "+first, nil)
+	await(3, 3)
+}

@@ -21,6 +21,7 @@ type Channel struct {
 	Sandbox  bool     `json:"sandbox" doc:"Whether it sends nothing."`
 	Staff    bool     `json:"staff" doc:"Whether it carries messages to staff and systems, instead of SMS."`
 	Platform bool     `json:"platform" doc:"Whether it is the platform's, and paid for from the wallet."`
+	Linked   bool     `json:"linked" doc:"Whether it holds a connection to its provider, which it keeps while it is off."`
 	// These two say what a template needs before it can go through.
 	Templated    bool `json:"templated" doc:"Whether its provider takes only templates that it has approved."`
 	NeedsBinding bool `json:"needs_binding" doc:"Whether a template must be bound to it and approved."`
@@ -54,7 +55,7 @@ type Channel struct {
 // present shows a merchant nothing of how the platform reaches a provider.
 func (s *Service) present(c store.Channel, to ident.Merchant) Channel {
 	shown := Channel{
-		ID: c.ID, Name: c.Name, Kind: c.Kind, Sandbox: route.IsSandbox(c), Staff: c.Staff, Platform: c.Shared(),
+		ID: c.ID, Name: c.Name, Kind: c.Kind, Sandbox: route.IsSandbox(c), Staff: c.Staff, Platform: c.Shared(), Linked: c.Linked,
 		Templated: c.Templated, NeedsBinding: c.NeedsBinding(), Priority: c.Priority, Weight: c.Weight, Countries: append([]string{}, c.Countries...),
 		MaxInFlight: c.MaxInFlight, RatePerSecond: c.RatePerSecond, TimeoutMS: c.TimeoutMS, SlowCallMS: c.SlowCallMS, RetryDelaysMS: c.RetryDelaysMS,
 		Price: c.Price.In(c.Currency), Currency: c.Currency, Events: append([]ledger.Event{}, c.Events...), Enabled: c.Enabled,

@@ -3,6 +3,7 @@ package channel
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,7 +33,7 @@ func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(s
 			return false, err
 		}
 		kept := map[ident.ID]runningLink{}
-		for _, c := range wanted {
+		for _, c := range s.withoutSuperseded(wanted) {
 			sender, _ := s.Sender(c)
 			link, isLink := sender.(provider.Link)
 			if isLink && running[c.ID].sender == sender {
@@ -50,5 +51,30 @@ func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(s
 		}
 		running = kept
 		return false, nil
+	})
+}
+
+// withoutSuperseded leaves out a channel that is off if another of its owner's has the same login, and is on or newer.
+// It could hold the account's only connection, or be handed the other's receipts.
+func (s *Service) withoutSuperseded(channels []store.Channel) []store.Channel {
+	type login struct {
+		owner             ident.Merchant
+		kind, destination string
+	}
+	logins, holders := map[ident.ID]login{}, map[login]store.Channel{}
+	for _, c := range channels {
+		sender, err := s.Sender(c)
+		if err != nil || !c.Linked {
+			continue
+		}
+		key := login{c.Merchant, c.Kind, sender.Describe().Destination}
+		if holder, held := holders[key]; !held || c.Enabled || !holder.Enabled && c.ID > holder.ID {
+			holders[key] = c
+		}
+		logins[c.ID] = key
+	}
+	return slices.DeleteFunc(channels, func(c store.Channel) bool {
+		key, logsIn := logins[c.ID]
+		return logsIn && !c.Enabled && holders[key].ID != c.ID
 	})
 }

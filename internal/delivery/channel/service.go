@@ -134,7 +134,8 @@ func (s *Service) reconfigure(c *store.Channel, given map[string]any) error {
 	return err
 }
 
-// Delete stops a channel from sending. It still takes the receipts and makes the lookups of what it sent.
+// Delete stops a channel from sending, and ends its connection. It still takes the callbacks and makes the lookups of
+// what it sent.
 func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Channel, error) {
 	return s.edit(ctx, merchant, id, func(c *store.Channel) error {
 		c.Enabled, c.Deleted = false, true

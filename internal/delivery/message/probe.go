@@ -64,7 +64,7 @@ func (s *Service) TestChannel(ctx context.Context, merchant ident.Merchant, zone
 		return TestResult{}, err
 	}
 	sends := test.To != "" || c.Staff && c.Address == ""
-	if !c.Enabled && (sends || c.Linked) {
+	if !c.Enabled && sends {
 		return TestResult{}, errOff.New()
 	}
 	result := check(ctx, c, sender)

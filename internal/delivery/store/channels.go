@@ -120,9 +120,9 @@ func Channels(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]Cha
 		selectChannel+"WHERE id IN (SELECT channel_id FROM grants WHERE merchant_id = ?) AND NOT deleted ORDER BY id", merchant, merchant)
 }
 
-// LinkedChannels returns every merchant's channels that should be connected, or that pull.
+// LinkedChannels returns every merchant's channels that should be connected, or that pull. One that is off still hears.
 func LinkedChannels(ctx context.Context, q db.Querier) ([]Channel, error) {
-	return db.All(ctx, q, channelFields, selectChannel+"WHERE linked AND enabled OR id IN (SELECT channel_id FROM pulls)")
+	return db.All(ctx, q, channelFields, selectChannel+"WHERE linked AND NOT deleted OR id IN (SELECT channel_id FROM pulls)")
 }
 
 // PaceChannel stores when its rate allows the next message.

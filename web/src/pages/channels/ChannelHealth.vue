@@ -28,6 +28,7 @@ const hears = computed(() => !props.channel.deaf && failingPulls.value.length ==
     <p class="bad">{{ t(`channels.cannotPull.${pull.topic}`) }}</p>
     <p class="muted small why">{{ explained(pull.failure_code ?? '') }} · {{ t('channels.pullAdvice') }}</p>
   </template>
+  <p v-if="channel.linked && !channel.enabled" class="muted small">{{ t('channels.offLinked') }}</p>
   <p v-if="channel.rollout" class="muted small">
     {{ t('channels.rollingOut', { percent: channel.rollout.percent ?? 0, n: channel.rollout.allow?.length ?? 0 }) }}
   </p>

@@ -108,7 +108,7 @@ async function toggle({ id, enabled }: Channel): Promise<void> {
               link
               type="danger"
               :label="t('delete')"
-              :ask="t('channels.deleteAsk', { name: row.name })"
+              :ask="t(row.linked ? 'channels.deleteLinkedAsk' : 'channels.deleteAsk', { name: row.name })"
               :action="() => api.DELETE(`${root()}/channels/{id}`, byId(row.id))"
               @done="channels.reload"
             />
