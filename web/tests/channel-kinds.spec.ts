@@ -31,4 +31,10 @@ test('every kind of channel has its form, which saves each type of field', async
   const { items } = await call<{ items: [{ config: object }] }>(admin, 'GET', '/admin/channels')
   expect(items[0].config).toMatchObject({ host: '127.0.0.1', port: 1, tls: true, receipt_id_base: 'hex' })
   expect(items[0].config).not.toHaveProperty('password')
+
+  const carrier = admin.getByRole('row', { name: 'Carrier' })
+  await carrier.locator('.el-switch').click()
+  await expect(carrier).toContainText('It stays logged in for receipts and opt-outs')
+  await click(carrier, 'Delete')
+  await expect(admin.getByText('It logs out, and hears no more receipts or opt-outs.')).toBeVisible()
 })

@@ -112,7 +112,8 @@ func TestAThrottledPartGoesAgainAsItWas(t *testing.T) {
 	sender, _ := providertest.Open(t, cmpp.Kind, g.config)
 	require.Equal(t, provider.Result{Outcome: provider.Accepted, References: []string{"1", "3"}}, send(t, sender, mainland, strings.Repeat("好", 71)))
 	<-g.submits
-	require.Equal(t, <-g.submits, <-g.submits)
+	refused, repeated := <-g.submits, <-g.submits
+	require.Equal(t, refused, repeated)
 }
 
 func TestAChannelSaysWhichResultsMeanNotTaken(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
-// place is room for one submit in the window. It is free once its message and its last submit have both left it.
+// place is one message's room in the window. It is free once the message and its submits have all left it.
 type place struct {
 	window  chan struct{}
 	holders atomic.Int32
@@ -39,28 +39,34 @@ func (p *place) leave() {
 
 // call is a request that awaits its answer.
 type call struct {
-	command uint32
-	answer  chan Frame
-	place   *place
+	command, sequence uint32
+	answer            chan Frame
+	place             *place
 }
 
 // call makes a request that the window does not count.
 func (c *conn) call(ctx context.Context, request Frame) (Frame, *egress.Failure) {
-	return c.callFrom(ctx, request, nil)
+	awaited, fault := c.ask(ctx, request, nil)
+	if fault != nil {
+		return Frame{}, fault
+	}
+	return c.await(ctx, awaited)
 }
 
-func (c *conn) callFrom(ctx context.Context, request Frame, from *place) (Frame, *egress.Failure) {
+func (c *conn) ask(ctx context.Context, request Frame, from *place) (*call, *egress.Failure) {
 	awaited := &call{command: request.Command, answer: make(chan Frame, 1), place: from}
-	var sequence uint32
 	fault := c.writeInTurn(ctx, func() []byte { // Numbered only now, so that the numbers rise on the wire.
-		sequence = c.enter(awaited)
-		request.Sequence = sequence
+		awaited.sequence = c.enter(awaited)
+		request.Sequence = awaited.sequence
 		return c.dialect.Append(nil, request)
 	})
 	if fault != nil {
-		c.forget(sequence)
-		return Frame{}, fault
+		c.forget(awaited.sequence)
 	}
+	return awaited, fault
+}
+
+func (c *conn) await(ctx context.Context, awaited *call) (Frame, *egress.Failure) {
 	code := codeTimeout
 	select {
 	case answer := <-awaited.answer:
@@ -69,7 +75,7 @@ func (c *conn) callFrom(ctx context.Context, request Frame, from *place) (Frame,
 		code = c.whyDropped()
 	case <-ctx.Done():
 		// The provider still counts it against the window, until it answers or has surely lost it.
-		time.AfterFunc(patience, func() { c.forget(sequence) })
+		time.AfterFunc(patience, func() { c.forget(awaited.sequence) })
 	}
 	select {
 	case answer := <-awaited.answer: // It came just before the end.

@@ -42,7 +42,7 @@ type link struct {
 
 func newLink(protocol Protocol, description provider.Description, keepAlive time.Duration, dial func(context.Context) (net.Conn, error)) *link {
 	l := &link{
-		protocol: protocol, description: description, keepAlive: keepAlive, dial: dial, pace: newPace(),
+		protocol: protocol, description: description, keepAlive: keepAlive, dial: dial, pace: newPace(description.MostInFlight),
 		malformed: make(chan struct{}, backlog), attempt: make(chan struct{}),
 	}
 	l.references.Store(rand.Uint32()) //nolint:gosec // It only keeps nodes out of step.

@@ -37,9 +37,14 @@ type pace struct {
 	// owed counts the parts that begun messages lack, resuming those that wait for their time, and queued the
 	// messages that wait to begin.
 	owed, resuming, queued int
+	window                 int
+	// joinsUntil is how long the provider is taken to answer a long message only once it has all the parts.
+	joinsUntil time.Time
 }
 
-func newPace() *pace { return &pace{gate: make(chan struct{}, 1), changed: make(chan struct{}, 1)} }
+func newPace(window int) *pace {
+	return &pace{window: window, gate: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
+}
 
 func (p *pace) change(do func(now time.Time)) {
 	p.mutex.Lock()
@@ -97,7 +102,7 @@ func (p *pace) record(sent time.Time, result provider.Result) {
 		case result.Outcome == provider.Accepted:
 			p.meter.add(now, now.Sub(sent))
 			p.hold = 0
-		case result.Code == Throttled && !sent.Before(p.throttledAt): // Those in flight together count once.
+		case isThrottle(result) && !sent.Before(p.throttledAt): // Those in flight together count once.
 			p.limit, p.throttledAt = p.meter.bestSecond(lately, now), now
 			p.hold = longer(max(p.hold, p.gap(now)/2))
 			p.next = later(p.next, now.Add(p.hold))

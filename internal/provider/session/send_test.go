@@ -123,7 +123,7 @@ func TestAMessageThatCannotFinishIsNotBegun(t *testing.T) {
 		time.Sleep(2 * time.Second)
 		s.accept(part)
 		<-slow
-		require.Equal(s, result(provider.NotTaken, "timeout_too_short"), <-s.send(strings.Repeat("a ", 8), 10*time.Second))
+		require.Equal(s, result(provider.NotTaken, "timeout_too_short"), <-s.send("a b", time.Second))
 		s.hearsNothing(memory)
 
 		s.send("a b", time.Second)
@@ -133,5 +133,32 @@ func TestAMessageThatCannotFinishIsNotBegun(t *testing.T) {
 		time.Sleep(time.Second)
 		require.Equal(s, result(provider.NotTaken, "timeout_too_short"), <-s.send(strings.Repeat("a ", 8), time.Second))
 		s.hearsNothing(time.Second)
+	})
+}
+
+func TestAGatewayThatAnswersOnlyAWholeMessage(t *testing.T) {
+	play(t, 3, func(s *stage) {
+		s.start()
+		sent := s.send("a b c", time.Minute)
+		a, b, c := s.expect("a"), s.expect("b"), s.expect("c")
+		s.throttle(b)
+		for _, part := range []Frame{s.expect("b"), c, a} {
+			s.accept(part)
+		}
+		require.Equal(s, result(provider.Accepted, "", "id-a", "id-b", "id-c"), <-sent)
+
+		time.Sleep(memory)
+		start, refused, next := time.Now(), s.send("d e", time.Minute), s.send("f g", time.Minute)
+		d, e := s.expect("d"), s.expect("e")
+		require.Zero(s, time.Since(start), "it has learnt not to wait")
+		s.hearsNothing(time.Second) // The window holds three parts.
+		s.write(d.Answer(3, []byte("why")))
+		s.write(e.Answer(3, []byte("why")))
+		require.Equal(s, result(provider.Rejected, "why"), <-refused)
+
+		f, _ := s.expect("f"), s.expect("g")
+		s.write(f.Answer(3, []byte("why")))
+		require.Equal(s, result(provider.Unknown, "timeout"), <-next)
+		s.hearsNothing(time.Minute)
 	})
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestPartsLeaveRoomForTheGatewaysSignature(t *testing.T) {
-	for signature, letter := range map[string]string{"【鸿雁商城】": "好", "[Shop] ": "a"} {
+	for letter, signature := range map[string]string{"好": "【鸿雁商城】", "a": "[Shop] "} {
 		mainland := letter == "好"
 		alone, joined := 160, 153
 		if mainland {

@@ -29,7 +29,7 @@ func (p *pace) begin(ctx context.Context, parts int, until time.Time, leaving <-
 		select {
 		case gate <- struct{}{}:
 			gate, changed = nil, p.changed
-			defer func() { <-p.gate }() //nolint:gocritic // The gate is taken once.
+			defer func() { <-p.gate }()
 		case <-changed:
 		case <-due:
 		case <-expired:
@@ -60,6 +60,9 @@ func (p *pace) admit(parts int, left time.Duration, now time.Time) bool {
 	if parts > 1 && p.owed > 0 && p.owed+parts > max(p.meter.taken(left, now)/3, int(left.Seconds())) {
 		return false
 	}
+	if now.Before(p.joinsUntil) && p.owed > 0 && p.owed+parts > p.window { // All its parts will await an answer at once.
+		return false
+	}
 	p.owed += parts
 	p.book(now)
 	return true
@@ -70,11 +73,11 @@ func (p *pace) canFinish(parts int, left time.Duration, now time.Time) bool {
 	if parts == 1 {
 		return true
 	}
-	each := p.meter.quickest(now)
-	if p.slowed(now) && each > 0 {
-		each = max(each, time.Second/time.Duration(p.meter.bestSecond(memory, now)))
+	answer := p.meter.quickest(now)
+	if !p.slowed(now) || answer == 0 {
+		return answer < left
 	}
-	return time.Duration(parts-1)*each < left
+	return answer+time.Duration(parts-1)*time.Second/time.Duration(p.meter.bestSecond(memory, now)) < left
 }
 
 // resume waits until a begun message may write the next of the parts that it lacks, and for at least hold. It does not
@@ -95,6 +98,12 @@ func (p *pace) resume(ctx context.Context, lacks int, hold time.Duration) {
 		sleep(ctx, min(wait, longest))
 		p.change(func(time.Time) { p.resuming-- })
 	}
+}
+
+func (p *pace) joins() bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return time.Now().Before(p.joinsUntil)
 }
 
 // release takes parts off what is owed.

@@ -70,11 +70,18 @@ func TestAReceiptIsKnownHoweverItIsMarked(t *testing.T) {
 		class         byte
 		text, options string
 	}{
-		{0x08, wholeReceipt, ""}, {0x20, wholeReceipt, ""}, {0x24, wholeReceipt, ""}, {0x20, "", idTag + stateTag},
-		{0x44, wholeReceipt + "[Shop] a long message, quoted at length", ""}, {0x44, "\x05\x00\x03\x09\x02\x01id:7 stat:DELIVRD", ""},
-		{0, wholeReceipt, ""}, {0, wholeReceipt + "Reply STOP to opt out", ""}, {0, "id:7 stat:DELIVRD", ""},
+		{0x08, wholeReceipt, ""},
+		{0x20, wholeReceipt, ""},
+		{0x24, wholeReceipt, ""},
+		{0x20, "", idTag + stateTag},
+		{0x44, wholeReceipt + "[Shop] a long message, quoted at length", ""},
+		{0x44, "\x05\x00\x03\x09\x02\x01id:7 stat:DELIVRD", ""},
+		{0, wholeReceipt, ""},
+		{0, wholeReceipt + "Reply STOP to opt out", ""},
+		{0, "id:7 stat:DELIVRD", ""},
 		{0, "id:7 submitdate:2026-01-01 12:00:00 stat:DELIVRD mccmnc:23415", ""},
-		{0, "", idTag + stateTag}, {0, "Delivered", idTag + stateTag},
+		{0, "", idTag + stateTag},
+		{0, "Delivered", idTag + stateTag},
 	} {
 		require.Zero(t, smsc.Request(smpptest.Deliver(abroad, c.class, 0, []byte(c.text), []byte(c.options)...))[0].Status, c)
 		news, _ := inbox.Seen()
@@ -90,9 +97,18 @@ func TestAReplyIsNeverTakenForAReceipt(t *testing.T) {
 		class         byte
 		text, options string
 	}{
-		{0, "my order id:7 status:delivered but I have nothing", ""}, {0, "id:7 status:where?", ""}, {0, "id:7", ""},
-		{0, "id:7 stat:DELIVRD STOP", ""}, {0, "id:7 stat:DELIVRD text:STOP", ""}, {0, "STOP " + wholeReceipt, ""},
-		{0, "thanks", idTag}, {0, "STOP", idTag + stateTag}, {0x04, "STOP", ""}, {0x08, "STOP", ""}, {0x10, "yes", ""}, {0x20, "STOP", ""},
+		{0, "my order id:7 status:delivered but I have nothing", ""},
+		{0, "id:7 status:where?", ""},
+		{0, "id:7", ""},
+		{0, "id:7 stat:DELIVRD STOP", ""},
+		{0, "id:7 stat:DELIVRD text:STOP", ""},
+		{0, "STOP " + wholeReceipt, ""},
+		{0, "thanks", idTag},
+		{0, "STOP", idTag + stateTag},
+		{0x04, "STOP", ""},
+		{0x08, "STOP", ""},
+		{0x10, "yes", ""},
+		{0x20, "STOP", ""},
 	} {
 		require.Zero(t, smsc.Request(smpptest.Deliver(abroad, c.class, 0, []byte(c.text), []byte(c.options)...))[0].Status, c)
 		news, _ := inbox.Seen()
