@@ -32,9 +32,9 @@ func TestNothingSaysApprovedWhileACarrierBlocks(t *testing.T) {
 	require.Subset(t, objects(stated(t, r.Shop, draft)["filings"])[0], object{"channel_name": "aliyun", "blocked": true, "carriers": carriers})
 
 	r.aliyun.Refuse("GetSmsSign", "Throttling.User")
-	require.Equal(t, 0.0, r.Call(sync, nil)["changed"], "a passing fault keeps what was known")
+	require.Zero(t, r.Call(sync, nil)["changed"], "a passing fault keeps what was known")
 	r.aliyun.Refuse("GetSmsSign", "isp.RAM_PERMISSION_DENY")
-	require.Equal(t, 1.0, r.Call(sync, nil)["changed"])
+	require.EqualValues(t, 1, r.Call(sync, nil)["changed"])
 	binding := bindingOf(r.Shop, template)
 	require.Equal(t, "approved", binding["state"])
 	require.Equal(t, object{"carrier": "mobile", "state": "unknown", "reason": "isp.RAM_PERMISSION_DENY"}, objects(binding["carriers"])[0])

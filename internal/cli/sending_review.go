@@ -13,7 +13,6 @@ var warningWords = map[string]string{
 	"unknown_field":     "The file has no column for",
 	"not_a_variable":    "This is no variable, and would be sent as it stands:",
 	"opt_out_in_notice": "Those who opted out do not get it, since it says:",
-	"no_opt_out":        "It does not say how to opt out, as with:",
 }
 
 // review prints the campaign's statement, and returns it unless nobody would be sent anything.
@@ -68,16 +67,6 @@ func (s *sending) sayStatement(statement client.Statement) {
 	}
 	for _, warning := range statement.Warnings {
 		s.out.say("  %s %s", cmp.Or(warningWords[warning.Code], "Providers may refuse:"), strings.Join(warning.Words, ", "))
-	}
-	for _, filing := range statement.Filings {
-		verdict, states := "Carriers may block", []string{}
-		if filing.Blocked {
-			verdict = "Carriers block"
-		}
-		for _, c := range filing.Carriers {
-			states = append(states, c.Carrier+" "+strings.ReplaceAll(c.State, "_", " "))
-		}
-		s.out.say("  %s the signature on %s: %s", verdict, filing.ChannelName, strings.Join(states, ", "))
 	}
 	if len(statement.Samples) > 0 {
 		first := statement.Samples[0]

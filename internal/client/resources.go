@@ -131,14 +131,6 @@ type Statement struct {
 		Code  string   `json:"code"`
 		Words []string `json:"words"`
 	} `json:"warnings"`
-	Filings []struct {
-		ChannelName string `json:"channel_name"`
-		Blocked     bool   `json:"blocked"`
-		Carriers    []struct {
-			Carrier string `json:"carrier"`
-			State   string `json:"state"`
-		} `json:"carriers"`
-	} `json:"filings"`
 	Samples []Message `json:"samples"`
 	Cost    *struct {
 		Currency string `json:"currency"`

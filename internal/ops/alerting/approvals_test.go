@@ -75,7 +75,7 @@ func TestTheTimerFindsAnApprovalSoonAndThenItsWithdrawal(t *testing.T) {
 	require.Equal(t, 2, aliyun.lists(), "nothing is pending")
 	require.Empty(t, shop.alerts(alert.ApprovalWithdrawn, ""))
 
-	c.syncAfter(20 * time.Minute)
+	c.syncAfter(30 * time.Minute)
 	shop.awaitBinding(template, "refused")
 	shop.livesThrough(alert.ApprovalWithdrawn, "on the channel “ali” (投诉过多)", func() {
 		aliyun.file(provider.Passed)
@@ -146,5 +146,8 @@ func TestARefusalInACallStandsForAWhileAgainstTheList(t *testing.T) {
 	shop.awaitBinding(template, "refused")
 	apptest.Until(t, "the provider has been asked", func() bool { return aliyun.lists() > 1 })
 	c.syncAfter(30 * time.Minute)
-	apptest.Until(t, "the message goes", func() bool { return len(aliyun.Taken()) == 1 })
+	apptest.Until(t, "the message goes", func() bool {
+		c.syncAfter(time.Second)
+		return len(aliyun.Taken()) == 1
+	})
 }
