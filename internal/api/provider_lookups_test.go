@@ -49,7 +49,7 @@ func TestALookupAtTencentTellsALostCallFromAnotherOfTheSameText(t *testing.T) {
 	tencent.SetCatalogue(filedOffer("449739", "${1}您好，拒收请回复R", provider.Passed))
 	channel := shop.Call("POST /channels", object{"name": "tencent", "kind": "tencent", "config": tencent.Config(), "timeout_ms": 60_000})
 	template := shop.Create(fmt.Sprint("/channels/", channel["id"], "/catalogue/import"),
-		object{"code": "449739", "signature": filedSignature, "variables": object{"1": "name"}})
+		object{"code": "449739", "kind": "marketing", "signature": filedSignature, "variables": object{"1": "name"}})
 	number := shop.AddCustomers(1)[0]
 	require.Equal(t, counts{"accepted": 1}, shop.Await(shop.Launch(object{"template_id": template}), "finished"))
 	tencent.LoseAnswers(true)
