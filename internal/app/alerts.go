@@ -39,27 +39,31 @@ func (n *Node) watches() map[string]alert.Watch {
 	watches := map[string]alert.Watch{"campaigns": n.calls.campaign.Troubles, "receivables": n.calls.receivable.Troubles}
 	watches["backups"], watches["holds"] = n.backupWatch(), n.Holds.Troubles
 	for name := range health.Watches(health.Needs{}) {
-		watches[name] = rpc.Link(n.mesh, "delivery", "Watches."+name, func() alert.Watch { return n.deliveryWatches()[name] })
+		watches[name] = rpc.Link(n.mesh, "delivery", "Watches."+name, func() alert.Watch { return health.Watches(n.healthNeeds())[name] })
 	}
 	return watches
 }
 
-func (n *Node) deliveryWatches() map[string]alert.Watch {
-	return health.Watches(health.Needs{
+func (n *Node) healthNeeds() health.Needs {
+	return health.Needs{
 		DB: n.databases["delivery"], Clock: n.now, Batches: n.Delivery.Batches, Channels: n.Delivery.Channels,
 		Campaigns: n.calls.campaign.API.Names, LowBalances: n.calls.ops.LowBalances,
-	})
+	}
 }
 
 func (n *Node) nodeWatches() map[string]alert.Watch {
 	host, _ := os.Hostname() // It only labels alerts.
-	return map[string]alert.Watch{
+	watches := map[string]alert.Watch{
 		"disk":     alerting.LowDisk(host, n.config.Data, func() int { return n.settings.Settings().LowDiskPercent }),
 		"registry": n.nodes().RegistryTroubles(host),
 		"parts":    n.partTroubles(host),
 		"errors":   alerting.LoggedErrors(n.now, host, func() int64 { return logs.TakeErrors(n.Log) }),
 		"refusals": alerting.RateLimiting(n.now, n.Flow.TakeRefusals),
 	}
+	if slices.Contains(n.config.hosted(), "delivery") {
+		watches["logins"] = func(ctx context.Context) ([]alert.Trouble, error) { return health.LoggedOut(n.healthNeeds())(ctx) }
+	}
+	return watches
 }
 
 func (n *Node) alertChannels(ctx context.Context, merchant ident.Merchant) (own []alerting.Channel, err error) {

@@ -65,6 +65,12 @@ type Link interface {
 	Run(ctx context.Context, inbox Inbox)
 }
 
+// Connection is a Link that logs in.
+type Connection interface {
+	// Fault is the code of why it is not logged in, or "".
+	Fault() string
+}
+
 // Inbox takes what comes over a Link.
 type Inbox interface {
 	// Store commits news. The link acknowledges it to the provider only if that succeeds.

@@ -59,8 +59,8 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 	if err := s.store(ctx, from, news); err != nil {
 		return answer, err
 	}
-	if !from.Heard && (unread == nil || len(news.Receipts)+len(news.Replies) > 0) {
-		if err := store.MarkHeard(ctx, s.keeper.DB, from); err != nil {
+	if replied := len(news.Replies) > 0; replied && !from.HeardReply || !from.Heard && (unread == nil || len(news.Receipts) > 0) {
+		if err := store.MarkHeard(ctx, s.keeper.DB, from, replied); err != nil {
 			return answer, err
 		}
 	}

@@ -17,11 +17,13 @@ const (
 	RepliesComeFor = 7 * 24 * time.Hour
 	// A few messages may go to phones that are off, so silence means something only after so many, and so long.
 	fewestUnanswered, longSilence = 20, 3 * time.Hour
+	// Providers push replies apart from receipts. Of this many people, somebody is all but sure to answer.
+	fewestUnreplied = 2000
 )
 
 // Deafness is why a channel hears no replies, and so no opt-outs.
 type Deafness struct {
-	Cause string         `json:"cause" enum:"private_url,nothing_heard" doc:"Its provider cannot reach the callback URL; or has never called it, though marketing went out hours ago."`
+	Cause string         `json:"cause" enum:"private_url,nothing_heard,no_replies" doc:"Its provider cannot reach the callback URL; has never called it, though marketing went out hours ago; or has brought receipts but never a reply."`
 	Text  provider.Words `json:"text" doc:"What is wrong, and what to do."`
 }
 
@@ -39,6 +41,8 @@ var (
 		"请运维人员为平台设置公网地址，再到服务商处填写新的回调地址。")
 	saySilent = provider.Say("Marketing went out hours ago and the provider has never called back, so opt-outs may be lost. ",
 		"营销短信已发出数小时，服务商却从未回调，退订可能已丢失。")
+	sayNoReplies = provider.Say("Thousands of marketing messages have gone out and no reply has ever come, so opt-outs may be lost. ",
+		"已发出数千条营销短信，却从未收到回复，退订可能已丢失。")
 	sayEnterURL = provider.Say("Enter the channel’s callback URL at the provider, for both receipts and replies.", "请到服务商处把回执和上行回复的推送地址都设为此通道的回调地址。")
 	sayOrPull   = provider.Say(" Or edit the channel to pull replies, which needs no public address.", "也可以编辑通道，改为拉取回复，无需公网地址。")
 	sayShared   = provider.Say("This channel hears no replies, so opt-outs from marketing may be lost. Ask the administrator to mend it, or market through another.",
@@ -50,8 +54,8 @@ func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident
 	deaf, unproved := map[ident.ID]*Deafness{}, []ident.ID{}
 	for _, c := range channels {
 		switch sender, _ := s.Sender(c); {
-		case c.Heard || c.Deleted || !needsCallbacks(sender):
-		case egress.LooksPrivate(s.publicURL) && !sender.Describe().Nearby:
+		case c.HeardReply || c.Deleted || !needsCallbacks(sender):
+		case !c.Heard && egress.LooksPrivate(s.publicURL) && !sender.Describe().Nearby:
 			deaf[c.ID] = s.deafness(c, "private_url", sayPrivate, sayGoPublic)
 		default:
 			unproved = append(unproved, c.ID)
@@ -66,8 +70,10 @@ func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident
 				unanswered += tally.Messages
 			}
 		}
-		if unanswered >= fewestUnanswered {
+		if !c.Heard && unanswered >= fewestUnanswered {
 			deaf[c.ID] = s.deafness(c, "nothing_heard", saySilent, sayEnterURL)
+		} else if unanswered >= fewestUnreplied {
+			deaf[c.ID] = s.deafness(c, "no_replies", sayNoReplies, sayEnterURL)
 		}
 	}
 	return deaf, err

@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -50,8 +51,29 @@ func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(s
 			time.AfterFunc(old.timeout, old.stop) // Its calls in flight may end first.
 		}
 		running = kept
+		s.noteLoggedOut(running)
 		return false, nil
 	})
+}
+
+func (s *Service) noteLoggedOut(running map[ident.ID]runningLink) {
+	before, down := s.LoggedOut(), map[ident.ID]store.Health{}
+	for id, link := range running {
+		if connection, ok := link.sender.(provider.Connection); ok {
+			if code := connection.Fault(); code != "" {
+				down[id] = store.Health{FailingSince: cmp.Or(before[id].FailingSince, s.keeper.Now()), FailureCode: code}
+			}
+		}
+	}
+	s.loggedOut.Store(&down)
+}
+
+// LoggedOut returns the channels that this node cannot log in to, with since when and why.
+func (s *Service) LoggedOut() map[ident.ID]store.Health {
+	if down := s.loggedOut.Load(); down != nil {
+		return *down
+	}
+	return nil
 }
 
 // withoutSuperseded leaves out a channel that is off if another of its owner's has the same login, and is on or newer.

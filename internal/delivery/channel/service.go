@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
@@ -56,6 +57,8 @@ type Service struct {
 
 	mutex   sync.Mutex
 	senders map[ident.ID]*opened
+	// loggedOut is this node's connections that are down.
+	loggedOut atomic.Pointer[map[ident.ID]store.Health]
 }
 
 // New returns the service. Callback URLs start with publicURL.
@@ -129,7 +132,7 @@ func (s *Service) reconfigure(c *store.Channel, given map[string]any) error {
 		err = s.requireHeaders(*c, given)
 	}
 	if err == nil && (beforeErr != nil || before.Describe().Destination != after.Describe().Destination) {
-		c.RetargetedAt, c.Heard = s.keeper.Now(), false
+		c.RetargetedAt, c.Heard, c.HeardReply = s.keeper.Now(), false, false
 	}
 	return err
 }

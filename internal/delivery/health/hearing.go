@@ -18,7 +18,9 @@ import (
 const rechecked provider.Topic = "recheck"
 
 var (
-	sayDeaf        = alert.Say("The channel “%[1]s” carries marketing. %[2]s", "通道“%[1]s”用于发送营销短信。%[3]s")
+	sayDeaf      = alert.Say("The channel “%[1]s” carries marketing. %[2]s", "通道“%[1]s”用于发送营销短信。%[3]s")
+	sayLoggedOut = alert.Say("The channel “%s” cannot log in (%s), so opt-outs from its marketing may go unheard. Test it, or delete it if its account is closed.",
+		"通道“%s”无法登录（%s），其营销短信的退订可能收不到。请测试该通道；如账号已停用，请删除通道。")
 	sayPullFailing = map[provider.Topic]*problem.Definition{
 		provider.Replies: alert.Say(
 			"The channel “%s” cannot pull replies (%s), so opt-outs go unheard. Check that its provider has pulling turned on and allows its key, and test it.",
@@ -57,6 +59,29 @@ func (w watcher) deafChannels(ctx context.Context) (troubles []alert.Trouble, er
 		}
 	}
 	return troubles, err
+}
+
+// LoggedOut is a watch of each node's own. No breaker sees a connection that is down while nothing is sent.
+func LoggedOut(needs Needs) alert.Watch { return watcher{needs}.loggedOut }
+
+func (w watcher) loggedOut(ctx context.Context) (troubles []alert.Trouble, err error) {
+	for id, fault := range w.Channels.LoggedOut() {
+		marketed, err := w.marketedLately(ctx, id)
+		if err != nil {
+			return nil, err
+		} else if len(marketed) == 0 || w.Clock().Sub(fault.FailingSince) < longFault {
+			continue
+		}
+		c, err := store.ChannelOfCallback(ctx, w.DB, id)
+		if err != nil {
+			return nil, err
+		}
+		troubles = append(troubles, alert.Trouble{
+			Merchant: c.Merchant, Kind: alert.RepliesUnheard, Subject: id.String(), Severity: alert.Warning,
+			Text: sayLoggedOut.New(c.Name, causeOf(fault.FailureCode)),
+		})
+	}
+	return troubles, nil
 }
 
 func (w watcher) marketedLately(ctx context.Context, channels ...ident.ID) ([]ident.ID, error) {

@@ -38,8 +38,8 @@ type Channel struct {
 	Revision int64
 	// RetargetedAt is when it was last pointed at another gateway, which knows nothing of earlier attempts.
 	RetargetedAt time.Time
-	// Heard is set once a callback has come from that gateway.
-	Heard bool
+	// Heard is set once a callback has come from that gateway, and HeardReply once one has held a reply.
+	Heard, HeardReply bool
 	// PacedUntil is in microseconds, since a fast rate spaces messages by less than a millisecond.
 	PacedUntil int64
 	Health
@@ -86,7 +86,7 @@ const fixedChannelColumns = 11
 var channelColumns = []string{
 	"id", "merchant_id", "kind", "region", "staff", "templated", "linked", "address", "currency", "malformed", "created_at",
 	"paced_until", "name", "sealed_config", "priority", "max_in_flight", "rate_per_second", "timeout_ms", "retry_delays_ms", "routing",
-	"price", "enabled", "deleted", "revision", "retargeted_at", "failing_since", "failure_code", "managed_secrets", "heard",
+	"price", "enabled", "deleted", "revision", "retargeted_at", "failing_since", "failure_code", "managed_secrets", "heard", "heard_reply",
 }
 
 var selectChannel = "SELECT " + joined(channelColumns) + " FROM channels "
@@ -95,7 +95,7 @@ func channelFields(c *Channel) []any {
 	return []any{
 		&c.ID, &c.Merchant, &c.Kind, &c.Region, &c.Staff, &c.Templated, &c.Linked, &c.Address, &c.Currency, &c.Malformed, db.Time(&c.CreatedAt),
 		&c.PacedUntil, &c.Name, &c.SealedConfig, &c.Priority, &c.MaxInFlight, &c.RatePerSecond, &c.TimeoutMS, db.JSON(&c.RetryDelaysMS), db.JSON(&c.Routing),
-		&c.Price, &c.Enabled, &c.Deleted, &c.Revision, db.Time(&c.RetargetedAt), db.Time(&c.FailingSince), &c.FailureCode, &c.ManagedSecrets, &c.Heard,
+		&c.Price, &c.Enabled, &c.Deleted, &c.Revision, db.Time(&c.RetargetedAt), db.Time(&c.FailingSince), &c.FailureCode, &c.ManagedSecrets, &c.Heard, &c.HeardReply,
 	}
 }
 
@@ -145,8 +145,8 @@ func CountMalformed(ctx context.Context, database *db.DB, c Channel) error {
 }
 
 // MarkHeard notes that a channel's provider reaches its callback URL.
-func MarkHeard(ctx context.Context, database *db.DB, c Channel) error {
-	_, err := database.Exec(ctx, "UPDATE channels SET heard = TRUE WHERE id = ?", c.ID)
+func MarkHeard(ctx context.Context, database *db.DB, c Channel, reply bool) error {
+	_, err := database.Exec(ctx, "UPDATE channels SET heard = TRUE, heard_reply = (heard_reply OR ?) WHERE id = ?", reply, c.ID)
 	return err
 }
 

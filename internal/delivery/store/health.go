@@ -17,9 +17,9 @@ func FailingChannels(ctx context.Context, q db.Querier, since time.Time) ([]Chan
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE enabled AND failing_since BETWEEN 1 AND ?", db.Millis(since))
 }
 
-// UnheardChannels returns the enabled SMS channels that hold no connection, and have had no callback.
+// UnheardChannels returns the enabled SMS channels that hold no connection, and have had no reply by callback.
 func UnheardChannels(ctx context.Context, q db.Querier) ([]Channel, error) {
-	return db.All(ctx, q, channelFields, selectChannel+"WHERE enabled AND NOT (staff OR linked OR heard)")
+	return db.All(ctx, q, channelFields, selectChannel+"WHERE enabled AND NOT (staff OR linked OR heard_reply)")
 }
 
 // Tally is how many of a merchant's messages came to a state on a channel in one hour.

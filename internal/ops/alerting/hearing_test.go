@@ -2,15 +2,18 @@ package alerting_test
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/alert"
+	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/aliyun/aliyuntest"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/provider/smpp/smpptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
 )
 
@@ -47,6 +50,39 @@ func TestACallbackURLThatWasNeverEnteredAtTheProviderOfASharedChannel(t *testing
 		require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", shared["callback_url"].(string), reply).Status)
 	})
 	require.Empty(t, shop.alerts(alert.RepliesUnheard, ""))
+}
+
+func TestAProviderThatPostsReceiptsButNoReplies(t *testing.T) {
+	c, gateway := startCluster(t), gatewaytest.Start(t)
+	shop := c.shop()
+	callback := shop.Channel(gateway, object{"batch_size": 1000})["callback_url"].(string)
+	numbers := shop.AddCustomers(2000)
+	shop.Await(shop.Launch(object{"template_id": shop.Template("marketing", "春茶上市")}), "finished")
+	receipt := object{"receipts": []object{{"id": gateway.Taken()[0].ID, "status": "delivered"}}}
+	require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", callback, receipt).Status)
+
+	c.after(4 * time.Hour)
+	shop.livesThrough(alert.RepliesUnheard, "no reply has ever come", func() {
+		reply := object{"replies": []object{{"from": numbers[0], "text": "好"}}}
+		require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", callback, reply).Status)
+	})
+}
+
+func TestAChannelThatIsOffAndCannotLogIn(t *testing.T) {
+	c, smsc := startCluster(t), smpptest.Start(t)
+	shop := c.shop()
+	id := shop.Create("/channels", object{"name": "carrier", "kind": "smpp", "config": smsc.Config()})
+	shop.AddCustomers(1)
+	shop.Await(shop.Launch(object{"template_id": shop.Template("marketing", "春茶上市")}), "finished")
+	shop.Call("PATCH /channels/"+id, object{"enabled": false, "config": object{"password": "wrong"}})
+	apptest.Until(t, "every node is refused", func() bool {
+		return !slices.ContainsFunc(c.nodes, func(node *app.Node) bool { return len(node.Delivery.Channels.LoggedOut()) == 0 })
+	})
+	c.after(0)
+	require.Empty(t, shop.alerts(alert.RepliesUnheard, ""), "a short fault is no news")
+	shop.livesThrough(alert.RepliesUnheard, "“carrier” cannot log in", func() {
+		shop.Call("PATCH /channels/"+id, object{"config": smsc.Config()})
+	})
 }
 
 func TestPullsThatKeepFailing(t *testing.T) {

@@ -141,6 +141,16 @@ func TestRefusedLoginsSayWhy(t *testing.T) {
 	}
 }
 
+func TestAShortAccountLogsInHoweverTheGatewayHashesIt(t *testing.T) {
+	for _, hashed := range []string{"shop", "shop\x00\x00"} {
+		g := startGateway(t, "2.0", nil)
+		g.hashed.Store(hashed)
+		g.config["account"] = "shop"
+		sender, _ := providertest.Open(t, cmpp.Kind, g.config)
+		require.Equal(t, provider.Accepted, send(t, sender, mainland, "hi").Outcome, "%q", hashed)
+	}
+}
+
 func TestActiveTestAndTerminate(t *testing.T) {
 	g := startGateway(t, "3.0", nil)
 	t.Run("while it runs", func(t *testing.T) {

@@ -2,12 +2,14 @@ package cmpp_test
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/md5"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"net"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -92,6 +94,8 @@ type packet struct {
 
 // gateway is an ISMG.
 type gateway struct {
+	// hashed is another account, as it goes into the login's proof.
+	hashed  atomic.Value
 	t       *testing.T
 	version string
 	config  map[string]any
@@ -203,10 +207,11 @@ func (g *gateway) serve(socket net.Conn) {
 }
 
 func (g *gateway) status(login values) string {
+	hashed := cmp.Or(g.hashed.Load(), any(account)).(string)
 	stamp := fmt.Sprintf("%010d", binary.BigEndian.Uint32([]byte(login["Timestamp"])))
-	proof := md5.Sum(slices.Concat([]byte(account), make([]byte, 9), []byte(secret), []byte(stamp)))
+	proof := md5.Sum(slices.Concat([]byte(hashed), make([]byte, 9), []byte(secret), []byte(stamp)))
 	switch {
-	case login["Source_Addr"] != account || login["AuthenticatorSource"] != string(proof[:]):
+	case strings.TrimRight(login["Source_Addr"], "\x00") != strings.TrimRight(hashed, "\x00") || login["AuthenticatorSource"] != string(proof[:]):
 		return "\x03"
 	case login["Version"] != map[string]string{"2.0": "\x20", "3.0": "\x30"}[g.version]:
 		return "\x04"

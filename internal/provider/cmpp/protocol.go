@@ -53,13 +53,17 @@ func (*protocol) Dialect() session.Dialect {
 	return session.Dialect{Deliver: deliver, Ping: activeTest, Logout: terminate}
 }
 
-func (p *protocol) Login() session.Frame {
+// Logins has two for a short account: some gateways hash it with its padding, and SMSGate without.
+func (p *protocol) Logins() (logins []session.Frame) {
 	stamp := time.Now().In(time.FixedZone("Beijing", 8*60*60)).Format("0102150405")
 	number, _ := strconv.ParseUint(stamp, 10, 32) // The largest is 1231235959.
 	account := padded(nil, p.Account, accountSize)
-	proof := md5.Sum(slices.Concat(account, make([]byte, 9), []byte(p.Password+stamp))) //nolint:gosec // The protocol prescribes it.
-	body := slices.Concat(account, proof[:], []byte{p.layout().version})
-	return session.Frame{Command: connect, Body: binary.BigEndian.AppendUint32(body, uint32(number))}
+	for _, hashed := range slices.Compact([]string{string(account), p.Account}) {
+		proof := md5.Sum(slices.Concat([]byte(hashed), make([]byte, 9), []byte(p.Password+stamp))) //nolint:gosec // The protocol prescribes it.
+		body := slices.Concat(account, proof[:], []byte{p.layout().version})
+		logins = append(logins, session.Frame{Command: connect, Body: binary.BigEndian.AppendUint32(body, uint32(number))})
+	}
+	return logins
 }
 
 // LoginFault reads either version's answer, since a gateway refuses the other version in its own.

@@ -98,6 +98,15 @@ func (l *link) countMalformed(ctx context.Context, inbox provider.Inbox) {
 
 // connect returns a connection that has logged in, or the code of why there is none.
 func (l *link) connect(ctx context.Context) (c *conn, failure string) {
+	for _, login := range l.protocol.Logins() {
+		if c, failure = l.logIn(ctx, login); failure != BadCredentials {
+			break
+		}
+	}
+	return c, failure
+}
+
+func (l *link) logIn(ctx context.Context, login Frame) (c *conn, failure string) {
 	socket, err := l.dial(ctx)
 	if err != nil {
 		return nil, egress.CodeOf(err)
@@ -105,7 +114,7 @@ func (l *link) connect(ctx context.Context) (c *conn, failure string) {
 	c = newConn(socket, l.protocol, l.description.MostInFlight, l.malformed)
 	ctx, cancel := context.WithTimeout(ctx, longestLogin)
 	defer cancel()
-	answer, fault := c.call(ctx, l.protocol.Login())
+	answer, fault := c.call(ctx, login)
 	if fault != nil {
 		failure = fault.Code
 	} else if failure = l.protocol.LoginFault(answer); failure == provider.Unreadable {
@@ -116,6 +125,12 @@ func (l *link) connect(ctx context.Context) (c *conn, failure string) {
 		return nil, failure
 	}
 	return c, ""
+}
+
+func (l *link) Fault() string {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.failure
 }
 
 func (l *link) runs() bool {

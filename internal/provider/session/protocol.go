@@ -8,8 +8,9 @@ import "github.com/hongyan-sms/hongyan/internal/provider"
 // Protocol is what differs between SMPP and CMPP. It does no I/O, and is safe for concurrent use.
 type Protocol interface {
 	Dialect() Dialect
-	Login() Frame
-	// LoginFault reads the answer to Login, and returns the code of a refusal or "".
+	// Logins has more than one frame where providers differ on how credentials are written.
+	Logins() []Frame
+	// LoginFault reads the answer to a login, and returns the code of a refusal or "".
 	LoginFault(answer Frame) string
 	// Submits returns a frame for each part of a message. The parts of a long one share the reference.
 	Submits(message provider.Message, reference byte) []Frame

@@ -30,7 +30,7 @@ type toy struct{}
 func (toy) Dialect() Dialect {
 	return Dialect{HasStatus: true, Deliver: deliver, Ping: ping, Logout: logout}
 }
-func (toy) Login() Frame                   { return Frame{Command: login} }
+func (toy) Logins() []Frame                { return []Frame{{Command: login}} }
 func (toy) LoginFault(answer Frame) string { return string(answer.Body) }
 
 func (toy) Submits(message provider.Message, _ byte) (parts []Frame) {

@@ -62,13 +62,12 @@ func (c *conn) writeInTurn(ctx context.Context, encode func() []byte) *egress.Fa
 	if ctx.Err() != nil || bounded && !time.Now().Round(0).Before(deadline) {
 		return &egress.Failure{Code: codeTimeout}
 	}
-	written, err := c.socket.Write(wire)
+	begun, err := egress.Write(c.socket, wire)
 	if err == nil {
 		return nil
 	}
-	_, secured := c.socket.(*tls.Conn) // TLS does not count a record that was cut short.
-	begun := written > 0 || secured
-	if begun || !hurried || !errors.Is(err, os.ErrDeadlineExceeded) { // Nothing can follow half a frame.
+	_, secured := c.socket.(*tls.Conn)                                           // TLS does not recover from a failed write.
+	if begun || secured || !hurried || !errors.Is(err, os.ErrDeadlineExceeded) { // Nothing can follow half a frame.
 		c.drop(codeLost)
 	}
 	return &egress.Failure{Written: begun, Code: egress.CodeOf(err)}

@@ -60,9 +60,9 @@ func (*protocol) Dialect() session.Dialect {
 	return session.Dialect{HasStatus: true, Deliver: deliverSM, Ping: enquireLink, Logout: unbind}
 }
 
-func (p *protocol) Login() session.Frame {
+func (p *protocol) Logins() []session.Frame {
 	body := terminated(terminated(terminated(nil, p.SystemID), p.Password), p.SystemType)
-	return session.Frame{Command: bindTransceiver, Body: terminated(append(body, version, tonUnknown, npiUnknown), "")}
+	return []session.Frame{{Command: bindTransceiver, Body: terminated(append(body, version, tonUnknown, npiUnknown), "")}}
 }
 
 func (*protocol) LoginFault(answer session.Frame) string {

@@ -30,8 +30,10 @@ CREATE TABLE reply_rechecks (
   failure_code  VARCHAR(64) NOT NULL
 );
 
--- Whether a callback has come from the provider that it now points at.
+-- Whether a callback has come from the provider that it now points at, and whether one has held a reply.
 ALTER TABLE channels ADD COLUMN heard BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE channels ADD COLUMN heard_reply BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE channels SET heard_reply = TRUE WHERE id IN (SELECT channel_id FROM replies);
 -- A receipt (states 5 and 6) proves nothing where a lookup may have brought it.
-UPDATE channels SET heard = TRUE WHERE id IN (SELECT channel_id FROM replies) OR id IN (SELECT channel_id FROM unmatched_receipts)
+UPDATE channels SET heard = TRUE WHERE heard_reply OR id IN (SELECT channel_id FROM unmatched_receipts)
   OR kind IN ('http', 'twilio') AND id IN (SELECT channel_id FROM totals WHERE state IN (5, 6));
