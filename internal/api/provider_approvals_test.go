@@ -94,6 +94,7 @@ func TestEveryKindOfLaunchAsksTheProvider(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newAliyunRig(t, 60_000)
+			r.node.Tolerate("service cannot be reached") // With services apart, one may stop before the launch has tidied up.
 			template := r.importOffer()
 			launch := prepare(r, r.Draft(object{"template_id": template}))
 			r.aliyun.SetCatalogue(filedOffer("SMS_1", aliyunOffer, provider.Declined))
