@@ -63,7 +63,7 @@ func TLS(options url.Values, secure bool) (*tls.Config, error) {
 		return config, nil
 	}
 	config.RootCAs = x509.NewCertPool()
-	content, err := os.ReadFile(path) //nolint:gosec // The operator names it.
+	content, err := os.ReadFile(path)
 	if err == nil && !config.RootCAs.AppendCertsFromPEM(content) {
 		err = errors.New(path + " holds no certificate")
 	}

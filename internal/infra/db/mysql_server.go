@@ -47,7 +47,8 @@ func (s Server) Flaws(ctx context.Context) ([]flaw.Flaw, error) {
 		"rpl_semi_sync_source_enabled", "rpl_semi_sync_source_timeout", "rpl_semi_sync_master_enabled", "rpl_semi_sync_master_timeout",
 	}, readOnlyVariables...)
 	list, args := In(names)
-	rows, err := s.pool.QueryContext(ctx, "SHOW VARIABLES WHERE Variable_name IN "+list, args...) // It passes over those that a server lacks.
+	// Unlike a SELECT, it passes over those that a server lacks.
+	rows, err := s.pool.QueryContext(ctx, "SHOW VARIABLES WHERE Variable_name IN "+list, args...) //nolint:gosec // The list is placeholders.
 	if err != nil {
 		return nil, err
 	}
