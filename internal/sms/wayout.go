@@ -10,12 +10,14 @@ import (
 
 // These know more endings than join.go may ever replace, since they change no text. They read it after plain.
 const (
-	quotes   = `[\s"'“”‘’「」『』\[\]【】()<>《》:]*`
-	keyword  = quotes + `([a-z\d]{1,12}|退订|拒收)` + quotes
-	usual    = quotes + `\b(td|[rtn])\b` + quotes
+	quotes  = `[\s"'“”‘’「」『』\[\]【】()<>《》:]*`
+	keyword = quotes + `([a-z\d]{1,12}|退订|拒收)` + quotes
+	usual   = quotes + `\b(td|[rtn])\b` + quotes
+	// N is left out, since 取消请回复N is as often about an appointment.
+	onlyOut  = quotes + `\b(td|qx|[rt])\b` + quotes
 	answer   = `(?:请|可|直接)*(?:回复?|发送?|编辑)(?:短信|字母|数字)?`
-	ofTexts  = `(?:本|此|该|此类|这类|本类)?(?:短信|简讯|信息|消息|推送|广告)?`
-	leaving  = `(?:退订|拒收|拒绝接?收|取消订阅|屏蔽|不(?:想|愿|希望|需要?)?再?(?:接收|收到))` + ofTexts
+	ofTexts  = `(?:\p{Han}{0,6}(?:短信|简讯|信息|消息|推送|广告|通知|资讯))?`
+	leaving  = `(?:退订|拒收|拒绝接?收|(?:取消|停止)(?:订阅|接收|推送)|屏蔽|不(?:想|愿|希望|需要?)?再?(?:接收|收到))` + ofTexts
 	optOut   = `(?:opt[ -]?out|unsubscribe|unsub|stop (?:receiving|messages|texts|msgs))\b`
 	stopping = `(?:` + optOut + `|(?:cancel|end|quit|stop)\b)`
 	texting  = `\b(?:reply|text|txt|send|sms)(?: with)?\b`
@@ -29,6 +31,9 @@ var (
 		answer + keyword + `,?(?:即?可|以)?(?:` + leaving + `|退|拒绝)(?:[^\p{Han}]|$)`,
 		`(?:退订?|拒收|拒绝)(?:` + answer + `)?` + usual,
 		usual + `(?:即?可)?(?:退订|拒收|退$)`,
+		`(?:取消|停止)` + answer + onlyOut,
+		answer + onlyOut + `(?:即?可)?(?:取消|停止)(?:[^\p{Han}]|$)`,
+		leaving + `[\s,:]*请?(?:点击?|戳|访问)[\s:]*[a-z\d]+[.:][a-z\d/]`, // By a link, and so with no reply.
 	}, "|"))
 	englishWayOut = regexp.MustCompile(strings.Join([]string{
 		texting + keyword + to + optOut,
@@ -37,7 +42,7 @@ var (
 		`\b(stop)` + quotes + to + `(?:` + optOut + `|` + stopping + `\s*(?:[.!,;)]|$))`,
 	}, "|"))
 	// Every way out has one of these. Each round of codes is checked, and most are spared the patterns.
-	wayOutWords = strings.Fields("退 拒 屏蔽 取消订阅 接收 收到 stop opt unsub")
+	wayOutWords = strings.Fields("退 拒 屏蔽 取消 停止 接收 收到 stop opt unsub")
 	usualReply  = regexp.MustCompile(`^(?:td|[rtn]|stop)$`)
 	// A reply may repeat the words around what it was asked for.
 	bareReply = regexp.MustCompile(`^(?:` + courtesy + `|退订|拒收|回复?|reply| )*([a-z\d]{1,12}?)(?:` + courtesy + `|退订|拒收| )*$`)

@@ -25,7 +25,7 @@ var (
 	sayWrongKind = alert.Say("The template “%s” says “%s”, but its kind is not marketing. Those who opted out no longer get it, but the caps and the send window may not apply. Change its kind, and bind it again.",
 		"模板“%s”含有“%s”，但类型不是营销。已退订的号码不会再收到，但它可能不受频次和发送时段限制。请修改类型后重新绑定。")
 
-	sayAnd      = alert.Say("%s and %s", "%s、%s")
+	sayAnd      = alert.Say("%s and %s", "%s和%s")
 	sayCarrier  = map[string]*problem.Definition{"mobile": alert.Say("China Mobile", "中国移动"), "unicom": alert.Say("China Unicom", "中国联通"), "telecom": alert.Say("China Telecom", "中国电信")}
 	sayInReview = alert.Say("it is being reviewed again", "正在重新审核")
 	sayReason   = map[string]*problem.Definition{

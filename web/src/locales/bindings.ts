@@ -30,6 +30,10 @@ export const bindings = {
     abroad: ['Outside mainland China', '国际/港澳台'],
     import: ['Import from provider', '从服务商导入'],
     importVerb: ['Import', '导入'],
+    filedMarketingHint: [
+      'Keeps to the opt-outs, the send window and the caps. Its ending stays as it was filed.',
+      '受退订、发送时段和频控限制，结尾与报备内容保持一致。',
+    ],
     askKind: [
       'The provider does not say which kind this is. Your choice decides who may be sent it.',
       '服务商未说明此模板的类型。所选类型决定短信可以发给谁。',

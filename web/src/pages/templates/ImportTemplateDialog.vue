@@ -30,7 +30,10 @@ const renamed = ref<{ from: string; to: string }[]>([])
 
 const signatures = computed(() => signaturesFor(chosen.value, listed.value?.signatures))
 const kindHint = computed(() =>
-  [!chosen.value?.kind && t('bindings.askKind'), form.kind && t(`templates.${form.kind}Hint`)]
+  [
+    !chosen.value?.kind && t('bindings.askKind'),
+    form.kind && t(form.kind === 'marketing' ? 'bindings.filedMarketingHint' : `templates.${form.kind}Hint`),
+  ]
     .filter(Boolean)
     .join(' '),
 )
