@@ -31,6 +31,7 @@ const (
 	NoReceipts        Kind = "no_receipts"
 	LookupsFailing    Kind = "lookups_failing"
 	RepliesUnclear    Kind = "replies_unclear"
+	OptOutsDoubted    Kind = "opt_outs_doubted"
 	RepliesUnheard    Kind = "replies_unheard"
 	PullFailing       Kind = "pull_failing"
 	ApprovalWithdrawn Kind = "approval_withdrawn"
@@ -54,7 +55,7 @@ var Kinds = []Kind{
 	SchedulerSilent, JobFailed, JobLate, ScanMissed, PushesFailing, CompensationQueue, StaleReceivables, CampaignStalled, LookupsFailing,
 	CampaignLate, BreakerOpen, DeadLetters, RateLimiting, LoggedErrors, NoReceipts, RepliesUnclear, LowBalance, LowDisk, BackEndDown, DeadWork,
 	ServiceMissing, NodeSilent, RegistryDown, SettingsRefused, NoBackup, WorkHeld, RepliesUnheard, PullFailing,
-	ApprovalWithdrawn, CarrierBlocks, SyncFailing, TemplateKind,
+	ApprovalWithdrawn, CarrierBlocks, SyncFailing, TemplateKind, OptOutsDoubted,
 }
 
 // Recipient is whom the ledger shows an alert's own notes as being for.

@@ -23,6 +23,7 @@ func TestInACallToAliyunOnlyTheNumberAtFaultOptsOut(t *testing.T) {
 	require.Equal(t, counts{"accepted": 3, "failed": 1}, r.Await(campaign, "finished"))
 
 	pushNews(t, r.callback, r.aliyun.Report(numbers[0], code)) // It echoes the refusal of the whole call.
+	pushNews(t, r.callback, r.aliyun.Report(numbers[3], "CUSTOMER_REFUSED"))
 	pushNews(t, r.callback, r.aliyun.Report(numbers[1], "isv.BLACK_KEY_CONTROL_LIMIT"))
 	r.AwaitCounts(campaign, counts{"accepted": 2, "undelivered": 1, "failed": 1})
 	require.Equal(t, []any{numbers[1], numbers[2]}, pluck(r.Items("/blacklist"), "phone"))
@@ -40,6 +41,36 @@ func TestALookupAtAliyunSettlesWhatItRefusedLater(t *testing.T) {
 	require.Equal(t, counts{"undelivered": 1}, r.Await(campaign, "finished"))
 	require.Equal(t, []any{numbers[0]}, pluck(r.Items("/blacklist"), "phone"))
 	require.Len(t, r.aliyun.Taken(), 1)
+}
+
+func TestALookupAtAliyunBlamesNobodyForACallThatItMayHaveRefused(t *testing.T) {
+	t.Parallel()
+	r := newAliyunRig(t, 60_000)
+	r.AddCustomers(3)
+	r.aliyun.LoseAnswers(true)
+	campaign := r.Launch(object{"template_id": r.importOffer()})
+	r.AwaitCounts(campaign, counts{"unknown": 3})
+	r.aliyun.Change(func(state *aliyuntest.State) {
+		for i := range state.Taken {
+			state.Taken[i].Report = "isv.BLACK_KEY_CONTROL_LIMIT"
+		}
+	})
+	r.node.Advance(3 * time.Minute)
+	require.Equal(t, counts{"unknown": 3}, r.Await(campaign, "finished"))
+	require.Empty(t, r.Items("/blacklist"))
+	require.Len(t, r.aliyun.Taken(), 3)
+}
+
+func TestAMaskedReplyThatATextAskedForHoldsEachNumberThatFits(t *testing.T) {
+	t.Parallel()
+	r := newAliyunRig(t, 60_000)
+	r.aliyun.SetCatalogue(filedOffer("SMS_1", "会员日八折，退订回Q", provider.Passed))
+	r.AddCustomers(2)
+	template := r.Create(r.channel+"/catalogue/import", object{"code": "SMS_1", "signature": filedSignature})
+	require.Equal(t, counts{"accepted": 2}, r.Await(r.Launch(object{"template_id": template}), "finished"))
+	pushNews(t, r.callback, aliyuntest.Reply("+86"+r.aliyun.Taken()[0].Number[:7]+"****", "Q", 1))
+	require.Equal(t, []any{"possible", "possible"}, pluck(r.Items("/replies?unclear=true"), "sender"))
+	require.Equal(t, counts{"suppressed": 2}, r.Await(r.Launch(object{"template_id": template}), "finished"))
 }
 
 func TestALookupAtTencentTellsALostCallFromAnotherOfTheSameText(t *testing.T) {

@@ -28,7 +28,7 @@ type Receipt struct {
 	Delivered         bool
 	Code              string
 	Fault             NumberFault
-	// MayEcho is set if the provider also reports in this way a call that it has refused with Code.
+	// MayEcho is set if Code can also refuse a whole call, which the provider may then report for each of its numbers.
 	MayEcho bool
 }
 
@@ -36,6 +36,8 @@ type Receipt struct {
 type Reply struct {
 	// From may be masked.
 	From, Text string
+	// OrFrom is another reading of the sender, if the provider writes two countries' numbers alike.
+	OrFrom string
 	// Reference is the provider's ID for it, if there is one. A reply that comes again under it is kept once. With none,
 	// only its words and its time can show a repeat.
 	Reference string

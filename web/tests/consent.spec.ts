@@ -91,6 +91,13 @@ test('unclear replies are settled by one click, and a number’s record is downl
   await page.keyboard.press('Enter')
   await expect(rowsOf(page)).toHaveText([/烦不烦.*Opt-out/])
 
+  const masked = { replies: [{ from: '+861370000****', text: 'TD' }] }
+  await expect(await page.request.post(channel.callback_url, { data: masked })).toBeOK()
+  await page.goto(`${hongyan.origin}/inbox?unclear=true`)
+  await expect(rowsOf(page)).toHaveText([/so it still gets marketing/])
+  await expect(rowsOf(page).getByRole('button')).toHaveText(['Dismiss'])
+  await inspect(page, 'inbox-masked')
+
   await call(page, 'POST', '/blacklist', { phone: '13800134444', scope: 'all', reason: 'Complained' })
   await open(page, 'Blacklist')
   await click(page, 'Add to blacklist')

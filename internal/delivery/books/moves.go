@@ -147,8 +147,13 @@ func (b *Batch) Confirm(m *ledger.Message, state ledger.State, channel ident.ID,
 
 // NoteAttempt keeps what became of the attempt that a message's status describes.
 func (b *Batch) NoteAttempt(m *ledger.Message, result provider.Result) {
+	b.NoteAttemptIn(store.CallSpan{}, m, result)
+}
+
+// NoteAttemptIn is NoteAttempt for one who knows the call.
+func (b *Batch) NoteAttemptIn(call store.CallSpan, m *ledger.Message, result provider.Result) {
 	b.changes.attempts = append(b.changes.attempts,
-		store.Attempt{ID: b.idOf(m), Number: m.Attempts, Channel: m.Channel, MarkedAt: m.At, Result: result})
+		store.Attempt{ID: b.idOf(m), Number: m.Attempts, Channel: m.Channel, MarkedAt: m.At, Call: call, Result: result})
 }
 
 func (b *Batch) idOf(m *ledger.Message) ledger.MessageID {

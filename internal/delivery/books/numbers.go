@@ -32,15 +32,16 @@ const strikesAllowed, deadNumberRest = 3, 30 * 24 * time.Hour
 // numberFault is what a provider has said of a message's recipient.
 type numberFault struct {
 	OptOutOn
-	number phone.Number
-	fault  provider.NumberFault
+	number       phone.Number
+	fault        provider.NumberFault
+	seq, attempt int64
 }
 
 // NoteFault acts on what a provider says of a message's recipient, if anything.
 func (b *Batch) NoteFault(m *ledger.Message, channel ident.ID, fault provider.NumberFault, code string) {
 	if fault != "" && m.Recipient != "" && !b.Staff {
 		on := OptOutOn{Merchant: b.Merchant, Channel: channel, Message: b.idOf(m).String(), Code: code}
-		b.changes.faults = append(b.changes.faults, numberFault{on, phone.Number(m.Recipient), fault})
+		b.changes.faults = append(b.changes.faults, numberFault{on, phone.Number(m.Recipient), fault, m.Seq, m.Attempts})
 	}
 }
 
@@ -87,13 +88,7 @@ func (b *Batch) saveNumbers(ctx context.Context, c *changes) error {
 func (b *Batch) saveFault(ctx context.Context, f numberFault) error {
 	switch f.fault {
 	case provider.OptedOut:
-		if b.Tariff.Rates[f.Channel].Shared {
-			b.Books.reported = true
-			if _, err := SharedOptOut.Put(ctx, b.Books.keeper.Outbox, b.Books.Tx, f.OptOutOn); err != nil {
-				return err
-			}
-		}
-		return b.Books.OptOut(ctx, b.Merchant, f.number, store.FromProvider, f.Code)
+		return b.saveOptOut(ctx, f)
 	case provider.Dead:
 		strikes, err := store.Strike(ctx, b.Books.Tx, b.Merchant, f.number)
 		if err != nil || strikes < strikesAllowed {
@@ -125,21 +120,4 @@ func (b *Batch) Refer(m *ledger.Message, result provider.Result) {
 			Attempt: m.Attempts, Parts: parts, MarkedAt: m.At,
 		})
 	}
-}
-
-// Receive lets the first receipt for a message decide, and reports whether the message is one that could have had it.
-func (b *Batch) Receive(m *ledger.Message, channel ident.ID, receipt provider.Receipt) bool {
-	if m.State == ledger.Delivered || m.State == ledger.Undelivered {
-		return true
-	}
-	state, code := ledger.Undelivered, provider.Clip(receipt.Code, provider.LongestCode)
-	if receipt.Delivered {
-		state = ledger.Delivered
-	}
-	if b.Sandbox || b.Staff || !b.Confirm(m, state, channel, code) {
-		return false
-	}
-	b.NoteFault(m, channel, receipt.Fault, code)
-	m.State = state
-	return true
 }

@@ -1,6 +1,7 @@
 package callback_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -9,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/deliverytest"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
@@ -50,13 +52,53 @@ func TestAMaskedOptOutReachesItsNumberOrWaitsForAPerson(t *testing.T) {
 	w.Post(shared, news)
 	require.Equal(t, map[phone.Number]string{alone: store.FromReply}, w.Blacklist(owner))
 	require.Equal(t, map[phone.Number]string{alone: store.FromReply}, w.Blacklist(guest))
-	require.Len(t, w.Replies(channel.Platform), 2)
+	require.Len(t, w.Replies(channel.Platform), 1)
+	require.Equal(t, []string{"139*******2 hidden", string(otherTwin) + " possible", string(twin) + " possible"}, waiting(t, w, owner))
+	require.Len(t, waiting(t, w, guest), 2)
 
-	waiting, err := w.Callbacks.Replies(t.Context(), owner, callback.ReplyFilter{Unclear: true}, page.Request{})
+	again := w.LaunchTo(owner, twin, otherTwin)
+	w.Drain(node)
+	require.Equal(t, ledger.Counts{Audience: 2, Suppressed: 2}, w.Counts(again))
+	alerts := (&scene{World: w, t: t}).alerts("replies")
+	require.Len(t, alerts, 3)
+	require.Contains(t, strings.Join(alerts, " "), "masked: 1. Their senders still get marketing")
+
+	listed, err := w.Callbacks.Replies(t.Context(), owner, callback.ReplyFilter{Unclear: true}, page.Request{})
 	require.NoError(t, err)
-	require.Len(t, waiting.Items, 2)
-	_, err = w.Callbacks.Settle(t.Context(), owner, waiting.Items[0].ID, true)
+	_, err = w.Callbacks.Settle(t.Context(), owner, listed.Items[0].ID, true)
 	require.ErrorContains(t, err, "hid digits")
-	_, err = w.Callbacks.Settle(t.Context(), owner, waiting.Items[0].ID, false)
+	for i, reply := range listed.Items {
+		_, err = w.Callbacks.Settle(t.Context(), owner, reply.ID, i == 2)
+		require.NoError(t, err)
+	}
+	require.Equal(t, map[phone.Number]string{alone: store.FromReply, twin: store.FromReply}, w.Blacklist(owner))
+}
+
+func waiting(t *testing.T, w *deliverytest.World, merchant ident.Merchant) []string {
+	listed, err := w.Callbacks.Replies(t.Context(), merchant, callback.ReplyFilter{Unclear: true}, page.Request{})
 	require.NoError(t, err)
+	return page.Convert(listed.Items, func(r callback.Reply) string { return r.Phone + " " + string(r.Sender) })
+}
+
+func TestAMaskedOptOutThatFitsManyHoldsNone(t *testing.T) {
+	s := newScene(t, 11)
+	s.answer(all(provider.Accepted))
+	s.Post(s.through, provider.News{Replies: []provider.Reply{{From: "1390000****", Text: "R"}, {From: "139000000*0", Text: "谢谢"}}})
+	require.Equal(t, []string{"1390000**** hidden"}, waiting(t, s.World, s.merchant))
+	require.Len(t, s.Replies(s.merchant), 2)
+}
+
+func TestAReplyWithTwoReadingsIsFromTheNumberThatWasWrittenTo(t *testing.T) {
+	const chicago, china phone.Number = "+13125550123", "+8613125550123"
+	w, node := deliverytest.Start(t)
+	one, both := w.Merchant(), w.Merchant()
+	for merchant, numbers := range map[ident.Merchant][]phone.Number{one: {chicago}, both: {chicago, china}} {
+		through := w.Channel(merchant, 10, false, channel.Limits{})
+		w.LaunchTo(merchant, numbers...)
+		w.Drain(node)
+		w.Post(through, provider.News{Replies: []provider.Reply{{From: string(china), OrFrom: string(chicago), Text: "STOP"}}})
+	}
+	require.Equal(t, map[phone.Number]string{chicago: store.FromReply}, w.Blacklist(one))
+	require.Empty(t, w.Blacklist(both))
+	require.Equal(t, []string{"+8613125550123 possible", "+13125550123 possible"}, waiting(t, w, both))
 }

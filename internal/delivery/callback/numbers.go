@@ -8,11 +8,17 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// fewestShown is how many digits of a masked sender must show, or a stranger could be taken for a recipient.
-const fewestShown = 7
+const (
+	// fewestShown is how many digits of a masked sender must show, or a stranger could be taken for a recipient.
+	fewestShown = 7
+	// mostSenders is how many numbers one reply may hold, since a person must settle each.
+	mostSenders = 10
+)
 
 // seqOfRecipient finds a campaign's message to a number in E.164. A masked one must fit a single message.
 func (s *Service) seqOfRecipient(ctx context.Context, batch ident.ID, to string) (int64, error) {
@@ -27,49 +33,47 @@ func (s *Service) seqOfRecipient(ctx context.Context, batch ident.ID, to string)
 	return seqs[0], err
 }
 
-// sender returns the number that a reply is from, or "". Gateways often leave off the plus, and then 13125550123 is
+// senders returns the numbers that a reply may be from. Gateways often leave off the plus, and then 13125550123 is
 // valid both in Chicago and in China: it is the one that was written to.
-func (s *Service) sender(ctx context.Context, on store.Channel, spelling string) (phone.Number, error) {
-	if phone.IsMasked(spelling) {
-		return s.unmask(ctx, on, spelling)
+func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.Reply) ([]phone.Number, error) {
+	if phone.IsMasked(reply.From) {
+		patterns := append(phone.Patterns(reply.From, on.Region), phone.Patterns(reply.OrFrom, on.Region)...)
+		if patterns[0].Shown() < fewestShown {
+			return nil, nil
+		}
+		return s.writtenTo(ctx, on, slices.DeleteFunc(patterns, func(p phone.Pattern) bool { return p.Shown() < fewestShown }))
 	}
-	local, _ := phone.Parse(spelling, on.Region)
-	abroad, _ := phone.Parse("+"+spelling, on.Region)
-	if local == "" || abroad == "" || local == abroad {
-		return cmp.Or(local, abroad), nil
-	}
-	for _, number := range []phone.Number{local, abroad} {
-		if written, err := s.wasWrittenTo(ctx, on, number); err != nil || written {
-			return number, err
+	var readings []phone.Number
+	for _, spelling := range []string{reply.From, "+" + reply.From, reply.OrFrom} {
+		if number, _ := phone.Parse(spelling, on.Region); number != "" && !slices.Contains(readings, number) {
+			readings = append(readings, number)
 		}
 	}
-	return local, nil
-}
-
-func (s *Service) wasWrittenTo(ctx context.Context, on store.Channel, number phone.Number) (bool, error) {
-	if on.Shared() {
-		contacts, err := store.Contacts(ctx, s.keeper.DB, on.ID, number)
-		return len(contacts) > 0, err
+	if len(readings) < 2 {
+		return readings, nil
 	}
-	sent, err := store.LogOfPhone(ctx, s.keeper.DB, on.Merchant, store.LogFilter{Phone: number}, store.Top, 1)
-	return len(sent) > 0, err
+	written, err := s.writtenTo(ctx, on, page.Convert(readings, func(n phone.Number) phone.Pattern { return phone.Pattern(n) }))
+	if err != nil || len(written) > 0 {
+		return written, err
+	}
+	for _, number := range readings { // Two channels may lead to one account.
+		sent, err := store.LogOfPhone(ctx, s.keeper.DB, on.Merchant, store.LogFilter{Phone: number}, store.Top, 1)
+		if err != nil || len(sent) > 0 {
+			return []phone.Number{number}, err
+		}
+	}
+	return readings[:1], nil
 }
 
-// unmask returns the only number that was written to on a channel and fits a masked spelling, or "".
-func (s *Service) unmask(ctx context.Context, on store.Channel, spelling string) (phone.Number, error) {
-	var numbers []phone.Number
-	for _, pattern := range phone.Patterns(spelling, on.Region) {
-		if pattern.Shown() < fewestShown {
-			return "", nil
-		}
-		found, err := store.RecipientsFitting(ctx, s.keeper.DB, on, pattern)
+// writtenTo returns the numbers that were written to on a channel and fit some patterns: all, or more than mostSenders.
+func (s *Service) writtenTo(ctx context.Context, on store.Channel, patterns []phone.Pattern) (numbers []phone.Number, err error) {
+	for _, pattern := range patterns {
+		found, err := store.RecipientsFitting(ctx, s.keeper.DB, on, pattern, mostSenders+1)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		numbers = append(numbers, found...)
 	}
-	if slices.Sort(numbers); len(slices.Compact(numbers)) != 1 {
-		return "", nil
-	}
-	return numbers[0], nil
+	slices.Sort(numbers)
+	return slices.Compact(numbers), nil
 }

@@ -124,26 +124,15 @@ func apply(ctx context.Context, batch *books.Batch, from ident.ID, receipts []ai
 			}
 		}
 		m := messages[receipt.seq]
-		if echo, err := echoesARefusal(ctx, batch, &m, receipt.Receipt); err != nil {
+		reception, err := batch.Receive(ctx, &m, from, receipt.Receipt)
+		if err != nil {
 			return nil, err
-		} else if echo {
-			continue
 		}
-		if batch.Receive(&m, from, receipt.Receipt) {
+		if reception != books.Unmatched {
 			messages[m.Seq] = m
 		} else if receipt.part == nil {
 			unmatched = append(unmatched, receipt.Receipt)
 		}
 	}
 	return unmatched, nil
-}
-
-// echoesARefusal reports whether a receipt may only repeat the answer to an attempt that was not taken. That may have
-// been another number's fault, and a later attempt may arrive. If the receipt is true, asking for it finds it again.
-func echoesARefusal(ctx context.Context, batch *books.Batch, m *ledger.Message, receipt provider.Receipt) (bool, error) {
-	if !receipt.MayEcho {
-		return false, nil
-	}
-	attempts, err := store.Attempts(ctx, batch.Books.Tx, batch.Batch, m.Seq)
-	return slices.ContainsFunc(attempts, func(a store.Attempt) bool { return a.Code == receipt.Code && a.Outcome != provider.Unknown }), err
 }

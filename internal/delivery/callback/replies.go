@@ -3,7 +3,6 @@ package callback
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
@@ -14,37 +13,78 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
-const (
-	longestSender, longestReply = 64, 2000
-	// An opt-out on a shared channel also goes to each merchant who has marketed to the number there within this time.
-	optOutReach = 30 * 24 * time.Hour
-)
+const longestSender, longestReply = 64, 2000
 
-// addReply gives a reply on one of the platform's channels to the merchant who last wrote to its sender there.
+// addReply stores a reply. What may be a refusal from one of a few numbers holds each, until a person has found out which.
 func (s *Service) addReply(ctx context.Context, from store.Channel, reply provider.Reply) error {
-	number, err := s.sender(ctx, from, reply.From)
+	senders, err := s.senders(ctx, from, reply)
 	if err != nil {
 		return err
 	}
-	stored := Reply{
-		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Clip(reply.From, longestSender)),
-		Text: provider.Clip(reply.Text, longestReply), Reference: provider.Clip(reply.Reference, store.LongestReference),
+	reply.Text = provider.Clip(reply.Text, longestReply)
+	var held []heard
+	for _, number := range senders {
+		h, err := s.hear(ctx, from, reply, number)
+		if err != nil {
+			return err
+		}
+		if len(senders) == 1 {
+			return s.saveReply(ctx, h)
+		}
+		if h.mayRefuse {
+			h.OptOut, h.Sender = false, store.PossibleSender
+			held = append(held, h)
+		}
 	}
-	intent := sms.IntentOf(stored.Text)
-	stored.OptOut = number != "" && (reply.OptOut || intent == sms.OptOut)
-	addressee, marketers, err := s.writersTo(ctx, from, number)
-	if err != nil {
-		return err
+	if len(held) == 0 || len(senders) > mostSenders {
+		h, err := s.hear(ctx, from, reply, "")
+		if err != nil {
+			return err
+		}
+		if h.mayRefuse = h.mayRefuse || len(held) > 0; phone.IsMasked(reply.From) {
+			h.Sender = store.HiddenSender
+		}
+		held = []heard{h}
 	}
-	if number != "" && !stored.OptOut {
-		if stored.OptOut, err = s.askedFor(ctx, append([]ident.Merchant{addressee}, marketers...), number, stored.Text); err != nil {
+	for _, h := range held {
+		if err := s.saveReply(ctx, h); err != nil {
 			return err
 		}
 	}
-	stored.Merchant = addressee
+	return nil
+}
+
+// heard is a reply as it reads from one number, or from none that is known.
+type heard struct {
+	Reply
+	number    phone.Number
+	marketers []ident.Merchant
+	mayRefuse bool
+}
+
+// hear gives a reply on one of the platform's channels to the merchant who last wrote to its sender there.
+func (s *Service) hear(ctx context.Context, from store.Channel, reply provider.Reply, number phone.Number) (h heard, err error) {
+	h.number, h.Reply = number, Reply{
+		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Clip(reply.From, longestSender)),
+		Text: reply.Text, Reference: provider.Clip(reply.Reference, store.LongestReference),
+	}
+	if h.Merchant, h.marketers, err = s.writersTo(ctx, from, number); err != nil {
+		return h, err
+	}
+	intent := sms.IntentOf(h.Text)
+	refuses := reply.OptOut || intent == sms.OptOut
+	if number != "" && !refuses {
+		refuses, err = s.askedFor(ctx, append([]ident.Merchant{h.Merchant}, h.marketers...), number, h.Text)
+	}
+	h.OptOut, h.mayRefuse = refuses && number != "", refuses || intent == sms.Unclear
+	return h, err
+}
+
+func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
+	stored, number, addressee := h.Reply, h.number, h.Merchant
 	merchants := []ident.Merchant{addressee}
 	if stored.OptOut {
-		merchants = append(merchants, marketers...)
+		merchants = append(merchants, h.marketers...)
 	}
 	return s.keeper.WriteBlacklist(ctx, merchants, func(b *books.Books) error {
 		stored.ReceivedAt = b.Now
@@ -53,9 +93,9 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 			if optedOut, err = b.HasOptedOut(ctx, addressee, number); err != nil {
 				return err
 			}
-			stored.Unclear = intent == sms.Unclear && !stored.OptOut && !optedOut
-		} else if addressee != store.Platform && phone.IsMasked(reply.From) { // Only a person can find out who has refused.
-			stored.Unclear = reply.OptOut || intent == sms.OptOut || intent == sms.Unclear
+			stored.Unclear = h.mayRefuse && !stored.OptOut && !optedOut
+		} else if addressee != store.Platform && stored.Sender == store.HiddenSender { // Only a person can find out who has refused.
+			stored.Unclear = h.mayRefuse
 		}
 		switch repeat, err := isRepeat(ctx, b.Tx, stored, optedOut); {
 		case err != nil:
@@ -70,50 +110,5 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 			return err
 		}
 		return optOutAll(ctx, b, merchants, number, store.FromReply, stored.Text)
-	})
-}
-
-// optOutAll shows the reason only to the first merchant, since the words were written to that one.
-func optOutAll(ctx context.Context, b *books.Books, merchants []ident.Merchant, number phone.Number, source, reason string) error {
-	for _, merchant := range merchants {
-		if merchant == store.Platform {
-			continue
-		}
-		if err := b.OptOut(ctx, merchant, number, source, reason); err != nil {
-			return err
-		}
-		reason = ""
-	}
-	return nil
-}
-
-// writersTo returns who last wrote to a number on a channel, and who else has marketed to it there lately.
-func (s *Service) writersTo(ctx context.Context, on store.Channel, number phone.Number) (last ident.Merchant, marketers []ident.Merchant, err error) {
-	if !on.Shared() {
-		return on.Merchant, nil, nil
-	}
-	contacts, err := store.Contacts(ctx, s.keeper.DB, on.ID, number)
-	for _, contact := range contacts {
-		if last = contacts[0].Merchant; s.keeper.Now().Sub(contact.MarketedAt) <= optOutReach {
-			marketers = append(marketers, contact.Merchant)
-		}
-	}
-	return last, marketers, err
-}
-
-// spreadOptOut takes an opt-out that the provider of a shared channel reported to the other merchants there.
-func (s *Service) spreadOptOut(ctx context.Context, event books.OptOutOn) error {
-	id := ledger.ParseMessageID(event.Message)
-	found, err := store.Messages(ctx, s.keeper.DB, &store.Batch{ID: id.Batch}, []int64{id.Seq})
-	if err != nil || len(found) == 0 {
-		return err
-	}
-	number := phone.Number(found[0].Recipient)
-	_, marketers, err := s.writersTo(ctx, store.Channel{ID: event.Channel, Merchant: store.Platform}, number)
-	if err != nil || len(marketers) == 0 {
-		return err
-	}
-	return s.keeper.WriteAll(ctx, marketers, func(b *books.Books) error {
-		return optOutAll(ctx, b, marketers, number, store.FromProvider, event.Code)
 	})
 }

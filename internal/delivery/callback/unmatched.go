@@ -5,14 +5,18 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// MatchEarlyReceipts applies receipts of a last stretch of time that came before the answers which gave their references.
+// MatchEarlyReceipts applies receipts of a last stretch of time that came before their calls' answers.
 func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
+	if more, err := s.releaseReceipts(ctx, within); more || err != nil {
+		return more, err
+	}
 	early, err := store.EarlyReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-within), receiptsPerCommit)
 	byChannel := map[ident.ID][]provider.Receipt{}
 	for _, receipt := range early {
@@ -32,6 +36,27 @@ func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) 
 		}
 	}
 	return len(early) == receiptsPerCommit, err
+}
+
+func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
+	decided, err := store.DecidedReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-within), receiptsPerCommit)
+	if err != nil || len(decided) == 0 {
+		return false, err
+	}
+	merchants := page.Convert(decided, func(r store.HeldReceipt) ident.Merchant { return r.Merchant })
+	err = s.keeper.WriteAll(ctx, merchants, func(b *books.Books) error {
+		for _, held := range decided {
+			batch, err := b.Batch(ctx, held.Merchant, held.Message.Batch)
+			if err != nil {
+				return err
+			}
+			if err := batch.Release(ctx, held); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return err == nil && len(decided) == receiptsPerCommit, err
 }
 
 // Tidy matches what a stopped node left unmatched, and removes the receipts and references that nobody will ask about.

@@ -50,6 +50,9 @@ func (s *Service) Record(ctx context.Context, merchant ident.Merchant, number ph
 	}
 	replies, err := store.Replies(ctx, s.keeper.DB, merchant, store.ReplyFilter{Phone: number}, math.MaxInt64, math.MaxInt32)
 	for _, r := range slices.Backward(replies) {
+		if r.Sender == store.PossibleSender && !r.OptOut && !r.Unclear { // It was taken to be another number's.
+			continue
+		}
 		record = append(record, RecordEntry{Event: "reply", At: &r.ReceivedAt, Text: r.Text, place: r.ReceivedAt})
 	}
 	record = append(record, consents...) // Last, so that an opt-out follows the reply of the same moment.

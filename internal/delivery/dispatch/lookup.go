@@ -123,7 +123,12 @@ func applyLookup(ctx context.Context, opened *books.Books, asked store.Channel, 
 	}
 	switch {
 	case finding.Receipt != nil:
-		batch.Receive(new(m), lookup.Channel, *finding.Receipt)
+		switch reception, err := batch.ReceiveFound(ctx, new(m), lookup.Channel, *finding.Receipt); {
+		case err != nil, reception == books.Dropped:
+			return err
+		case reception == books.Held && current: // The row may be that of a refused call, and asking again would find the same.
+			return store.RemoveLookups(ctx, opened.Tx, batch.Batch, []int64{m.Seq})
+		}
 	case finding.Outcome == provider.Accepted:
 		batch.Confirm(&m, ledger.Accepted, lookup.Channel, "")
 	case !current, finding.Outcome != provider.Absent: // An "absent" speaks only of the attempt that was asked about.

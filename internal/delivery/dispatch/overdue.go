@@ -55,7 +55,9 @@ func (d *Dispatcher) PollReceipts(ctx context.Context) (more bool, err error) {
 				if err != nil {
 					return err
 				}
-				batch.Receive(&m, channel.ID, *receipt)
+				if _, err := batch.ReceiveFound(ctx, &m, channel.ID, *receipt); err != nil {
+					return err
+				}
 			}
 		}
 		next, err := nextPoll(ctx, batch, poll, overdue, unanswered != nil)

@@ -81,7 +81,7 @@ func apply(batch *books.Batch, c *Call, m *ledger.Message, result provider.Resul
 		batch.Move(m, m.To(ledger.Accepted, "", ""))
 		return
 	}
-	batch.NoteAttempt(m, result)
+	batch.NoteAttemptIn(c.span(), m, result)
 	switch outcome {
 	case provider.Unapproved: // It waits for another channel, or for the template to be approved again.
 		batch.Requeue(m, m.To(ledger.Pending, ledger.ChannelFault, result.Code), recheckAfter, 0)
@@ -110,6 +110,14 @@ func apply(batch *books.Batch, c *Call, m *ledger.Message, result provider.Resul
 	default:
 		batch.Doubt(m, ledger.NoAnswer, result.Code, lookUpAt(c.claim.Claim, c.claim.sender))
 	}
+}
+
+func (c *Call) span() store.CallSpan {
+	span := store.CallSpan{First: c.Messages[0].Seq}
+	for i := range c.Messages {
+		span.First, span.Last = min(span.First, c.Messages[i].Seq), max(span.Last, c.Messages[i].Seq)
+	}
+	return span
 }
 
 // settleAfterReading records a call whose messages others may have moved. An answer that comes after its attempt was

@@ -35,7 +35,7 @@ func Watches(needs Needs) map[string]alert.Watch {
 		"pushes": w.pushes, "stalls": w.stalls, "breakers": w.breakers, "lookups": w.lookups,
 		"dead letters": w.deadLetters, "receipts": w.receipts, "balances": w.balances, "replies": w.replies,
 		"deaf channels": w.deafChannels, "pulls": w.pulls,
-		"approvals": w.approvals, "syncs": w.syncs,
+		"approvals": w.approvals, "syncs": w.syncs, "opt-outs": w.doubtedOptOuts,
 	}
 }
 

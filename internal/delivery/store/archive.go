@@ -66,7 +66,7 @@ func ArchiveBatch(ctx context.Context, tx *db.Tx, b *Batch, progress ledger.Prog
 
 // DeleteBatch takes a batch out of the ledger, all but its messages.
 func DeleteBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
-	for _, table := range []string{"totals", "spans", "receipt_polls", "retries"} {
+	for _, table := range []string{"totals", "spans", "receipt_polls", "doubted_codes", "retries"} {
 		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE batch_id = ?", b.ID); err != nil {
 			return err
 		}
@@ -104,6 +104,7 @@ func MovePage(ctx context.Context, tx *db.Tx, batch ident.ID, size int) error {
 	for _, statement := range []string{
 		"INSERT INTO archived_messages (" + archivedColumns + ") SELECT " + archivedColumns + " FROM messages",
 		"DELETE FROM messages", "DELETE FROM attempts", "DELETE FROM provider_references",
+		"DELETE FROM held_receipts", "DELETE FROM provider_opt_outs",
 	} {
 		if err := exec(ctx, tx, statement+page, batch, end); err != nil {
 			return err

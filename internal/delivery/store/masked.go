@@ -23,17 +23,17 @@ func SeqsFitting(ctx context.Context, q db.Querier, batch ident.ID, p phone.Patt
 	return db.All(ctx, q, db.Column[int64], tried+"r.recipient IS NULL UNION ALL "+tried+fits+"LIMIT 2", args...)
 }
 
-// RecipientsFitting returns some of the numbers that were written to on a channel and fit a pattern: two or more, if there are.
-func RecipientsFitting(ctx context.Context, q db.Querier, on Channel, p phone.Pattern) (numbers []phone.Number, err error) {
+// RecipientsFitting returns some of the numbers that were written to on a channel and fit a pattern: at least so many, if there are.
+func RecipientsFitting(ctx context.Context, q db.Querier, on Channel, p phone.Pattern, limit int) (numbers []phone.Number, err error) {
 	if on.Shared() {
 		fits, args := fitting("phone", p, on.ID)
-		return db.All(ctx, q, db.Column[phone.Number], "SELECT DISTINCT phone FROM contacts WHERE channel_id = ? AND "+fits+"LIMIT 2", args...)
+		return db.All(ctx, q, db.Column[phone.Number], "SELECT DISTINCT phone FROM contacts WHERE channel_id = ? AND "+fits+"LIMIT ?", append(args, limit)...)
 	}
 	for _, age := range []string{"", "archived_"} {
 		fits, args := fitting("r.recipient", p, on.Merchant, on.ID)
 		found, err := db.All(ctx, q, db.Column[phone.Number], "SELECT DISTINCT r.recipient FROM "+age+"batches b CROSS JOIN "+age+
 			"messages r ON r.batch_id = b.id CROSS JOIN "+age+`messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
-			WHERE b.merchant_id = ? AND m.channel_id = ? AND `+fits+"LIMIT 2", args...)
+			WHERE b.merchant_id = ? AND m.channel_id = ? AND `+fits+"LIMIT ?", append(args, limit)...)
 		if err != nil {
 			return nil, err
 		}

@@ -11,30 +11,40 @@ import (
 
 // Reply is an SMS from a recipient.
 type Reply struct {
-	ID         ident.ID  `json:"id"`
-	Channel    ident.ID  `json:"channel_id"`
-	Phone      string    `json:"phone" doc:"In E.164, or as the provider gave it if it is no mobile number, or is masked and fits no single recipient."`
-	Text       string    `json:"text"`
-	OptOut     bool      `json:"opt_out" doc:"Whether it put the number on the blacklist."`
-	Unclear    bool      `json:"unclear" doc:"It may be a refusal, and holds marketing to the number until it is settled."`
-	ReceivedAt time.Time `json:"received_at"`
+	ID         ident.ID    `json:"id"`
+	Channel    ident.ID    `json:"channel_id"`
+	Phone      string      `json:"phone" doc:"In E.164, or as the provider gave it if it is no mobile number, or its sender is not known."`
+	Sender     SenderDoubt `json:"sender,omitempty" enum:"possible,hidden" doc:"Set if it is not known who sent it. With possible, the phone is one of a few that fit, each of which has the reply. With hidden, the phone is masked, and no marketing is held."`
+	Text       string      `json:"text"`
+	OptOut     bool        `json:"opt_out" doc:"Whether it put the number on the blacklist."`
+	Unclear    bool        `json:"unclear" doc:"It may be a refusal, and holds marketing to the number until it is settled, unless its sender is hidden."`
+	ReceivedAt time.Time   `json:"received_at"`
 	// Reference is its provider's ID for it, if there is one.
 	Reference string         `json:"-"`
 	Merchant  ident.Merchant `json:"-"`
 }
 
-const selectReply = `SELECT r.merchant_id, r.id, r.channel_id, r.phone, r.text, r.opt_out, r.received_at, r.reference,
+// SenderDoubt is why a reply's phone may not be its sender's.
+type SenderDoubt string
+
+// The doubts.
+const (
+	PossibleSender SenderDoubt = "possible"
+	HiddenSender   SenderDoubt = "hidden"
+)
+
+const selectReply = `SELECT r.merchant_id, r.id, r.channel_id, r.phone, r.text, r.opt_out, r.received_at, r.reference, r.sender,
 	EXISTS (SELECT 1 FROM unclear_replies u WHERE u.merchant_id = r.merchant_id AND u.phone = r.phone AND u.reply_id = r.id) FROM replies r WHERE `
 
 func replyFields(r *Reply) []any {
-	return []any{&r.Merchant, &r.ID, &r.Channel, &r.Phone, &r.Text, &r.OptOut, db.Time(&r.ReceivedAt), &r.Reference, &r.Unclear}
+	return []any{&r.Merchant, &r.ID, &r.Channel, &r.Phone, &r.Text, &r.OptOut, db.Time(&r.ReceivedAt), &r.Reference, &r.Sender, &r.Unclear}
 }
 
 // AddReply stores a reply.
 func AddReply(ctx context.Context, tx *db.Tx, r Reply) error {
-	columns := []string{"merchant_id", "id", "channel_id", "phone", "text", "opt_out", "received_at", "reference"}
+	columns := []string{"merchant_id", "id", "channel_id", "phone", "text", "opt_out", "received_at", "reference", "sender"}
 	err := tx.Insert(ctx, db.Insert{Table: "replies", Columns: columns},
-		r.Merchant, r.ID, r.Channel, r.Phone, r.Text, r.OptOut, db.Millis(r.ReceivedAt), r.Reference)
+		r.Merchant, r.ID, r.Channel, r.Phone, r.Text, r.OptOut, db.Millis(r.ReceivedAt), r.Reference, r.Sender)
 	if err != nil || !r.Unclear {
 		return err
 	}
@@ -130,11 +140,13 @@ func WithUnclearReplies(ctx context.Context, q db.Querier, merchant ident.Mercha
 // UnclearCount is how many replies wait in one merchant's inbox.
 type UnclearCount struct {
 	Merchant ident.Merchant
-	Replies  int
+	// Hidden is how many of them have a hidden sender, and so hold nothing.
+	Replies, Hidden int
 }
 
 // CountUnclear leaves out the merchants that have none.
 func CountUnclear(ctx context.Context, q db.Querier) ([]UnclearCount, error) {
-	return db.All(ctx, q, func(c *UnclearCount) []any { return []any{&c.Merchant, &c.Replies} },
-		"SELECT merchant_id, COUNT(*) FROM unclear_replies GROUP BY merchant_id")
+	return db.All(ctx, q, func(c *UnclearCount) []any { return []any{&c.Merchant, &c.Replies, &c.Hidden} },
+		`SELECT u.merchant_id, COUNT(*), COUNT(CASE WHEN r.sender = ? THEN 1 END) FROM unclear_replies u
+		CROSS JOIN replies r ON r.merchant_id = u.merchant_id AND r.id = u.reply_id GROUP BY u.merchant_id`, HiddenSender)
 }

@@ -38,7 +38,12 @@ func addPushed(news *provider.News, item pushed) (readable bool) {
 			news.Receipts = append(news.Receipts, *final)
 		}
 	case item.Success == "" && item.Content != nil:
-		news.Replies = append(news.Replies, provider.Reply{From: number, Text: *item.Content, Reference: string(item.Sequence)})
+		reply := provider.Reply{From: number, Text: *item.Content, Reference: string(item.Sequence)}
+		// A reply has no OutId to tell which country it is from.
+		if other := inE164(string(item.Number), true); other != number && mayBeANumber(other) {
+			reply.OrFrom = other
+		}
+		news.Replies = append(news.Replies, reply)
 	default:
 		return false
 	}

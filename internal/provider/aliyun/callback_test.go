@@ -44,6 +44,13 @@ func TestAReportTellsLosAngelesFromTheMainland(t *testing.T) {
 	}, news.Receipts)
 }
 
+func TestAReplyFromChicagoOrTheMainlandHasBothReadings(t *testing.T) {
+	_, sender := start(t)
+	news, err := sender.ReadCallback(provider.Posted{Body: aliyuntest.Reply("+13125550123", "STOP", 1)})
+	require.NoError(t, err)
+	require.Equal(t, []provider.Reply{{From: "+8613125550123", OrFrom: "+13125550123", Text: "STOP", Reference: "1"}}, news.Replies)
+}
+
 func TestAReplyIsReadAndAcknowledged(t *testing.T) {
 	_, sender := start(t)
 	news, err := sender.ReadCallback(provider.Posted{Body: aliyuntest.Reply(first, awkward, 1234567890)})

@@ -1,6 +1,7 @@
 package aliyun
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -34,6 +35,9 @@ var classes = smsapi.Classes{
 	{Outcome: provider.Refused, Codes: `isv.*`},
 }
 
+// onlyReported are the listed codes that come from carriers, and so never refuse a call.
+var onlyReported = strings.Fields(`USER_REJECT MOBILE_IN_BLACK INVALID_NUMBER MOBILE_NOT_ON_SERVICE MOBILE_ACCOUNT_ABNORMAL`)
+
 // eitherWay lists codes with and without the caller's prefix, which Aliyun does not always write.
 func eitherWay(codes string) string {
 	return codes + " " + callerPrefix + strings.Join(strings.Fields(codes), " "+callerPrefix)
@@ -51,6 +55,6 @@ func receipt(delivered bool, code string) *provider.Receipt {
 	case delivered:
 		return &provider.Receipt{Delivered: true, Code: smsapi.Code(code)}
 	}
-	result, _ := classes.Of(code)
-	return &provider.Receipt{Code: result.Code, Fault: result.Fault, MayEcho: code != withoutPrefix(code)}
+	result, listed := classes.Of(code)
+	return &provider.Receipt{Code: result.Code, Fault: result.Fault, MayEcho: listed && !slices.Contains(onlyReported, code)}
 }

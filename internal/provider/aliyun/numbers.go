@@ -28,3 +28,8 @@ func inE164(number string, abroad bool) string {
 	}
 	return "+" + strings.TrimLeft(number, "+0")
 }
+
+func mayBeANumber(spelling string) bool {
+	_, err := phone.Parse(spelling, "")
+	return err == nil || phone.IsMasked(spelling)
+}

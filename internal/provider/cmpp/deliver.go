@@ -31,6 +31,9 @@ func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
 	}
 	number, _ := phone.Parse(from, "CN") // What is no mobile number is kept as it came.
 	piece := &session.Piece{From: cmp.Or(string(number), from), ID: id, Data: content}
+	if abroad, err := phone.Parse("+"+from, ""); err == nil && string(abroad) != piece.From {
+		piece.OrFrom = string(abroad)
+	}
 	switch format {
 	case formatUCS2:
 		piece.Coding = session.UCS2

@@ -72,7 +72,7 @@ func Contents(parts []string, reference byte, encode func(string) []byte) [][]by
 
 // Piece is a reply, or one part of a long one.
 type Piece struct {
-	From string
+	From, OrFrom string
 	// ID is the provider's, if it gives one.
 	ID     string
 	Coding Coding
@@ -100,7 +100,7 @@ func (p *Piece) CutHeader() (readable bool) {
 
 // replyOf joins bytes before it decodes them, since a handset may split a character between two pieces.
 func replyOf(pieces ...*Piece) provider.Reply {
-	reply := provider.Reply{From: pieces[0].From}
+	reply := provider.Reply{From: pieces[0].From, OrFrom: pieces[0].OrFrom}
 	var run []byte
 	coding := pieces[0].Coding
 	for _, piece := range pieces {

@@ -62,6 +62,7 @@ export const alerts = {
       dead_letters: ['Dead letters', '重试用尽'],
       rate_limiting: ['Rate limiting', '频繁限流'],
       logged_errors: ['Logged errors', '错误日志激增'],
+      opt_outs_doubted: ['Too many opt-outs to believe', '退订比例异常'],
       lookups_failing: ['Lookups are failing', '无法查询发送结果'],
       no_receipts: ['No receipts', '收不到回执'],
       approval_withdrawn: ['An approval was withdrawn', '模板审核失效'],

@@ -98,9 +98,18 @@ export const consent = {
     optOut: ['Opt-out', '退订'],
     unclear: ['May be a refusal', '可能是拒收'],
     waiting: [
-      '{n} reply may be a refusal. Its sender gets no marketing until you settle it. | {n} replies may be refusals. Their senders get no marketing until you settle them.',
-      '有 {n} 条回复可能是拒收。确认之前，不会向这些号码发送营销短信。',
+      '{n} reply may be a refusal. If its number is known, that gets no marketing until you settle it. | {n} replies may be refusals. Those of their numbers that are known get no marketing until you settle them.',
+      '有 {n} 条回复可能是拒收。确认之前，不会向其中已知的号码发送营销短信。',
     ],
+    possible: [
+      'The sender, as the provider gave it, fits this number and others. The provider’s console shows who wrote.',
+      '服务商给出的发送方与此号码及其他号码都相符。实际发送方请在服务商控制台查看。',
+    ],
+    hidden: [
+      'The provider masked this number, so it still gets marketing. Find it in the provider’s console, and add it to the blacklist.',
+      '服务商隐藏了该号码，它仍会收到营销短信。请在服务商控制台查到完整号码并加入黑名单。',
+    ],
+    dismiss: ['Dismiss', '忽略'],
     onlyWaiting: ['Only those that wait', '只看待确认'],
     held: ['Gets no marketing until their reply is settled in the inbox', '在“客户回复”中确认之前，不接收营销短信'],
     settleOut: ['Opt out', '退订'],

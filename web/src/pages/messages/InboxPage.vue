@@ -70,21 +70,23 @@ function reload(): void {
             <el-tag v-if="row.opt_out" type="danger" size="small" disable-transitions>{{ t('inbox.optOut') }}</el-tag>
             <el-tag v-if="row.unclear" type="warning" size="small" disable-transitions>{{ t('inbox.unclear') }}</el-tag>
           </div>
+          <p v-if="row.sender === 'possible'" class="muted">{{ t('inbox.possible') }}</p>
+          <p v-else-if="row.sender === 'hidden' && row.unclear" class="muted">{{ t('inbox.hidden') }}</p>
         </template>
         <template #actions="{ row }">
           <template v-if="row.unclear && can('customers:write')">
             <ActionButton
-              v-for="optOut in [true, false]"
+              v-for="optOut in row.sender === 'hidden' ? [false] : [true, false]"
               :key="String(optOut)"
               link
               :type="optOut ? 'danger' : 'primary'"
-              :label="optOut ? t('inbox.settleOut') : t('inbox.settleIn')"
+              :label="optOut ? t('inbox.settleOut') : row.sender ? t('inbox.dismiss') : t('inbox.settleIn')"
               :action="() => api.POST('/replies/{id}/settle', { ...byId(row.id), body: { opt_out: optOut } })"
               @done="reload"
             />
           </template>
           <el-button
-            v-if="!admin && can('phones:read') && row.phone.startsWith('+')"
+            v-if="!admin && can('phones:read') && row.sender !== 'hidden' && row.phone.startsWith('+')"
             link
             type="primary"
             @click="recordOf = row.phone"

@@ -1,0 +1,60 @@
+package callback
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/delivery/books"
+	"github.com/hongyan-sms/hongyan/internal/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/phone"
+)
+
+// An opt-out on a shared channel also goes to each merchant who has marketed to the number there within this time.
+const optOutReach = 30 * 24 * time.Hour
+
+// optOutAll shows the reason only to the first merchant, since the words were written to that one.
+func optOutAll(ctx context.Context, b *books.Books, merchants []ident.Merchant, number phone.Number, source, reason string) error {
+	for _, merchant := range merchants {
+		if merchant == store.Platform {
+			continue
+		}
+		if err := b.OptOut(ctx, merchant, number, source, reason); err != nil {
+			return err
+		}
+		reason = ""
+	}
+	return nil
+}
+
+// writersTo returns who last wrote to a number on a channel, and who else has marketed to it there lately.
+func (s *Service) writersTo(ctx context.Context, on store.Channel, number phone.Number) (last ident.Merchant, marketers []ident.Merchant, err error) {
+	if !on.Shared() {
+		return on.Merchant, nil, nil
+	}
+	contacts, err := store.Contacts(ctx, s.keeper.DB, on.ID, number)
+	for _, contact := range contacts {
+		if last = contacts[0].Merchant; s.keeper.Now().Sub(contact.MarketedAt) <= optOutReach {
+			marketers = append(marketers, contact.Merchant)
+		}
+	}
+	return last, marketers, err
+}
+
+// spreadOptOut takes an opt-out that the provider of a shared channel reported to the other merchants there.
+func (s *Service) spreadOptOut(ctx context.Context, event books.OptOutOn) error {
+	id := ledger.ParseMessageID(event.Message)
+	found, err := store.Messages(ctx, s.keeper.DB, &store.Batch{ID: id.Batch}, []int64{id.Seq})
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	number := phone.Number(found[0].Recipient)
+	_, marketers, err := s.writersTo(ctx, store.Channel{ID: event.Channel, Merchant: store.Platform}, number)
+	if err != nil || len(marketers) == 0 {
+		return err
+	}
+	return s.keeper.WriteAll(ctx, marketers, func(b *books.Books) error {
+		return optOutAll(ctx, b, marketers, number, store.FromProvider, event.Code)
+	})
+}
