@@ -24,6 +24,8 @@ func TestACampaignWaitsForTheProxyAndThenGoesThroughIt(t *testing.T) {
 
 	public := strings.Replace(gateway.URL+"/send", "127.0.0.1", "203.0.113.7", 1) // Only the proxy sees it, and takes it to loopback.
 	channel := "/channels/" + shop.Create("/channels", object{"name": "x", "kind": "http", "config": object{"url": public}})
+	proxy.Refuse(http.StatusOK)
+	require.Equal(t, "nothing", shop.Call("POST "+channel+"/test", object{})["proved"])
 	proxy.Refuse(http.StatusBadGateway)
 	require.Equal(t, "proxy_cannot_connect", shop.Call("POST "+channel+"/test", object{})["code"])
 	campaign := shop.Launch(nil)

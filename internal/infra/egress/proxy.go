@@ -42,6 +42,9 @@ func (c *Client) ReachProxy(ctx context.Context) error {
 	return socket.Close()
 }
 
+// MayBeProxied is true if a connection alone proves nothing, since some proxies say yes before they have connected.
+func (t *Target) MayBeProxied() bool { return t.client.policy.Proxy != nil }
+
 // hostAtProxy returns "" for a target that is dialled directly.
 func (c *Client) hostAtProxy(ctx context.Context, to origin) (string, error) {
 	if c.policy.Proxy == nil {

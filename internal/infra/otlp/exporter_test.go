@@ -189,3 +189,12 @@ func TestASilentCollectorHoldsUpNeitherWorkNorAStop(t *testing.T) {
 	require.EqualValues(t, 7, e.Dropped())
 	e.Stop()
 }
+
+func TestABadSizeOrDelayIsTold(t *testing.T) {
+	setVariables(t, "BSP_SCHEDULE_DELAY=5s", "BSP_MAX_QUEUE_SIZE=lots")
+	e, flaws := Open(t.Context(), otlptest.Start(t).URL, nil, nil)
+	defer e.Stop()
+	require.Len(t, flaws, 2)
+	require.ErrorContains(t, flaws[0], "OTEL_BSP_MAX_QUEUE_SIZE")
+	require.ErrorContains(t, flaws[1], "OTEL_BSP_SCHEDULE_DELAY")
+}

@@ -3,12 +3,14 @@ package otlp
 import (
 	"cmp"
 	"encoding/base64"
+	"errors"
 	"net/http"
 	"net/url"
 	"os"
 	"strconv"
 	"strings"
 
+	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
@@ -33,6 +35,8 @@ func exporterVariable(setting string) (name, value string) {
 func numberOr(name string, standard int) int {
 	if number, err := strconv.Atoi(variable(name)); err == nil && number > 0 {
 		return number
+	} else if variable(name) != "" {
+		otel.Handle(errors.New(name + " is not a whole number above 0, and is ignored"))
 	}
 	return standard
 }

@@ -81,7 +81,7 @@ func (s *sender) Check(ctx context.Context) provider.Result {
 	var answered verdicts
 	switch status := response.Status; {
 	case err != nil:
-		if failure, ok := errors.AsType[*egress.Failure](err); !ok || !failure.Written {
+		if failure, ok := errors.AsType[*egress.Failure](err); !ok || !failure.Written || s.target.MayBeProxied() {
 			return provider.Result{Outcome: provider.NotTaken, Code: egress.CodeOf(err)}
 		}
 	case slices.Contains(notTheGateway, status) || status/100 == 3:

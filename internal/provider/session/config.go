@@ -47,7 +47,7 @@ func Fields(port, window int, own ...provider.Field) []provider.Field {
 		},
 		{
 			Name: "gateway_signature_at", Type: provider.Text, Choices: []string{atFront, atEnd}, Default: atFront, Advanced: true,
-			Label: provider.Say("Where the gateway adds it", "网关签名的位置"),
+			Label: provider.Say("Place of the gateway's signature", "网关签名的位置"),
 			Hint:  provider.Say("At the front of the message, or at its end.", "front 为短信开头，end 为短信结尾。"),
 		},
 		{

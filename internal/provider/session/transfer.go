@@ -120,7 +120,7 @@ func (t *transfer) hear(answer partAnswer) {
 	case provider.NotTaken, provider.Retry:
 		t.unsent = append(t.unsent, answer.index)
 		slices.Sort(t.unsent)
-		if !t.ended {
+		if !t.ended && answer.Code != codeTimeout { // The deadline only ends what an earlier answer caused.
 			t.setback = answer.Result
 		}
 		if t.taken == 0 { // The other parts' refusals may be on their way.

@@ -1,6 +1,7 @@
 package smpp
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/hongyan-sms/hongyan/internal/phone"
@@ -38,7 +39,7 @@ func readDeliver(body []byte) (d deliver, readable bool) {
 	fields.Terminated() // validity_period
 	d.coding = fields.Take(4)[2]
 	d.content, d.options = fields.Counted(), map[uint16][]byte{}
-	for len(fields.Rest) > 0 {
+	for len(bytes.TrimLeft(fields.Rest, "\x00")) > 0 { // Some end the text with a zero that they do not count.
 		tag, size := binary.BigEndian.Uint16(fields.Take(2)), binary.BigEndian.Uint16(fields.Take(2))
 		d.options[tag] = fields.Take(int(size))
 	}
@@ -65,6 +66,7 @@ func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
 
 func (d deliver) piece() (piece *session.Piece, readable bool) {
 	coding, isText := codingOf(d.coding)
+	isText = isText || session.IsPlain(string(d.content)) // Some pass on ASCII as octets of no alphabet.
 	if !isText || d.source == "" || !session.IsPlain(d.source) {
 		return nil, false
 	}

@@ -109,6 +109,9 @@ func TestAReplyIsNeverTakenForAReceipt(t *testing.T) {
 		{0x08, "STOP", ""},
 		{0x10, "yes", ""},
 		{0x20, "STOP", ""},
+		{0x20, "how do I unsubscribe?", ""},
+		{0x04, "how do I unsubscribe?", ""},
+		{0, "STOP", "\x00"},
 	} {
 		require.Zero(t, smsc.Request(smpptest.Deliver(abroad, c.class, 0, []byte(c.text), []byte(c.options)...))[0].Status, c)
 		news, _ := inbox.Seen()
@@ -116,6 +119,15 @@ func TestAReplyIsNeverTakenForAReceipt(t *testing.T) {
 		require.Len(t, news.Replies, i+1, c)
 		require.Equal(t, c.text, news.Replies[i].Text)
 	}
+}
+
+func TestAReplyInPlainOctetsIsRead(t *testing.T) {
+	smsc, _, inbox := start(t)
+	for _, coding := range []byte{2, 4} {
+		require.Zero(t, smsc.Request(smpptest.Deliver(abroad, 0, coding, []byte("STOP")))[0].Status)
+	}
+	news, _ := inbox.Seen()
+	require.Equal(t, []provider.Reply{{From: abroad, Text: "STOP"}, {From: abroad, Text: "STOP"}}, news.Replies)
 }
 
 func TestReplies(t *testing.T) {

@@ -23,7 +23,7 @@ func (d deliver) isReceipt() bool {
 	case marked && (tagged || hasFields), tagged && hasFields:
 		return true
 	case marked, tagged:
-		return d.intent() != sms.OptOut
+		return d.intent() == sms.Harmless
 	case parsed.id == "" || parsed.state == "":
 		return false
 	}

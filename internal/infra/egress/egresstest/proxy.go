@@ -49,7 +49,7 @@ func (p *Proxy) Asked() []string {
 	return slices.Clone(p.asked)
 }
 
-// Refuse has it answer with a status from now on. With 0 it works again.
+// Refuse has it answer with a status from now on. With 200 it says yes and hangs up, and with 0 it works again.
 func (p *Proxy) Refuse(status int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -68,6 +68,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		refusal = http.StatusMethodNotAllowed
 	}
 	if refusal != 0 {
+		w.Header().Set("Connection", "close")
 		w.WriteHeader(refusal)
 		return
 	}
