@@ -40,14 +40,16 @@ func TestAnOptOutFromAliyunsQueueOutlivesAKill(t *testing.T) {
 func TestAnOptOutThatTencentHandedOutOnceOutlivesAKill(t *testing.T) {
 	s, tencent := newServer(t), tencenttest.StartPulls(t)
 	s.start("pull.fetched")
-	shop := s.shop()
+	shop := s.shop().Unlimited()
 	audience := shop.AddCustomers(3)
 	channel := shop.Create("/channels", object{"name": "tencent", "kind": "tencent", "config": tencent.Config(), "timeout_ms": 3000})
-	shop.Await(shop.Launch(object{"template_id": shop.FiledOffer(tencent, channel)}), "finished")
+	offer := object{"template_id": shop.FiledOffer(tencent, channel)}
+	shop.Await(shop.Launch(offer), "finished")
 	tencent.AddReply(audience[2], "R", time.Now())
 	require.EqualError(t, <-s.exited, "signal: killed")
 	require.Zero(t, tencent.Left(), "no pull will bring it again")
 
 	s.start("")
+	require.Equal(t, apptest.Counts{"accepted": 2, "suppressed": 1}, shop.Await(shop.Launch(offer), "finished"), "it waited for the recheck")
 	requireOneOptOut(t, shop, audience[2])
 }

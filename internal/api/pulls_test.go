@@ -104,3 +104,30 @@ func TestAChannelThatCannotHearRepliesSaysSoWhenItIsSaved(t *testing.T) {
 	require.Equal(t, "private_url", receiptsOnly["deaf"].(object)["cause"])
 	require.Nil(t, shop.Call("PATCH /channels/"+receiptsOnly["id"].(string), object{"config": object{"reply_queue": aliyuntest.ReplyQueue}})["deaf"])
 }
+
+func TestAStatementOfMarketingNamesTheChannelsThatWouldNotHearOptOuts(t *testing.T) {
+	t.Parallel()
+	shop, tencent := apptest.Start(t).Shop(), tencenttest.StartPulls(t)
+	shop.AddCustomers(1)
+	config := tencent.Config()
+	config["pull_replies"], config["pull_receipts"] = false, false
+	id := shop.Create("/channels", object{"name": "sends", "kind": "tencent", "config": config})
+	causes := func(template string) []any {
+		path := shop.Draft(object{"template_id": template}) + "/statement"
+		statement := shop.Call("POST "+path, nil)
+		apptest.Until(t, "it is done", func() bool { statement = shop.Call("GET "+path, nil); return statement["state"] == "done" })
+		unheard, _ := statement["unheard"].([]any)
+		return pluck(objects(unheard), "cause")
+	}
+	offer := shop.FiledOffer(tencent, id)
+	require.Equal(t, []any{"deaf"}, causes(offer))
+
+	tencent.RefusePulls(tencenttest.PullReplies, "UnauthorizedOperation")
+	pulls := shop.Create("/channels", object{"name": "pulls", "kind": "tencent", "config": tencent.Config()})
+	shop.Call("POST /channels/"+pulls+"/test", object{})
+	require.Equal(t, []any{"pull_failing"}, causes(offer))
+
+	tencent.RefusePulls(tencenttest.PullReplies, "")
+	shop.Call("POST /channels/"+pulls+"/test", object{})
+	apptest.Until(t, "it hears", func() bool { return len(causes(offer)) == 0 })
+}

@@ -54,7 +54,7 @@ func (s *Service) survey(ctx context.Context, c *store.Campaign, k store.Content
 // note adds a page of recipients to a statement.
 func note(found *store.Findings, template *sms.Template, recipients []sms.Recipient, forecast ledger.Forecast) {
 	found.Sandbox, found.Prices, found.WaitingFor = forecast.Quote.Sandbox, forecast.Quote.Fingerprint(), forecast.WaitingFor
-	found.Filings = forecast.Filings
+	found.Filings, found.Unheard = forecast.Filings, forecast.Unheard
 	found.Checked += int64(len(recipients))
 	for i, fate := range forecast.Fates {
 		if fate.Reason == "" {

@@ -24,6 +24,7 @@ var waits = map[string]string{
 	"old_copy":    "Waiting: the server's data may be an old copy, until `hongyan release`.",
 	"hold":        "Waiting: an operator holds sending, until `hongyan release`.",
 	"no_channel":  "Waiting: none of its channels is enabled.",
+	"recheck":     "Waiting: a channel is asking again for opt-outs that it may have lost, for 15 minutes at most.",
 	"paused":      "Waiting: the campaign has been paused.",
 }
 

@@ -106,7 +106,7 @@ func New(needs Needs) *Service {
 	keeper := &books.Keeper{DB: needs.DB, Keys: needs.Keys, Outbox: events, Clock: needs.Clock, Work: loop.NewBell(), Index: needs.Index}
 	channels, templates := channel.New(keeper, needs.Providers, needs.PublicURL), template.New(keeper, needs.Customers, needs.Cache)
 	channels.WithNacos = needs.WithNacos
-	batches := batch.New(keeper, channels.Sender, needs.Log)
+	batches := batch.New(keeper, channels, needs.Log)
 	callbacks := callback.New(keeper, channels)
 	inboxOf := func(c store.Channel) provider.Inbox { return callbacks.Inbox(c, needs.Log) }
 	s := &Service{
@@ -126,6 +126,9 @@ func New(needs Needs) *Service {
 
 // Run sends until ctx ends, and returns once the calls in flight are recorded.
 func (s *Service) Run(ctx context.Context) {
+	if err := s.Callbacks.SuspectOpenPulls(ctx); err != nil && ctx.Err() == nil { // They are still noticed once they are due.
+		s.log.ErrorContext(ctx, "looking for pulls that a crash has cut off failed", "error", err)
+	}
 	var background sync.WaitGroup
 	background.Go(func() { s.Outbox.Run(ctx) })
 	background.Go(func() { s.Bindings.Run(ctx) })
@@ -151,5 +154,5 @@ func (s *Service) Run(ctx context.Context) {
 
 func (s *Service) tidy(ctx context.Context) (bool, error) {
 	more, err := s.Callbacks.Tidy(ctx)
-	return more, errors.Join(err, s.Messages.ForgetOldKeys(ctx))
+	return more, errors.Join(err, s.Messages.ForgetOldKeys(ctx), s.Channels.EndPullsOfDeleted(ctx))
 }

@@ -90,7 +90,7 @@ type Progress struct {
 	Reasons         map[Reason]int64 `json:"reasons" doc:"The failed, unknown, suppressed and cancelled messages, by reason."`
 	BilledParts     int64            `json:"billed_parts" doc:"The parts of the accepted and delivered messages, and of those unknown for 72 hours."`
 	Cost            string           `json:"cost,omitempty" doc:"What those parts cost, if its channels have prices."`
-	WaitingFor      Reason           `json:"waiting_for,omitempty" enum:"send_window,hold,old_copy,no_channel,quota" doc:"Why nothing is going out."`
+	WaitingFor      Reason           `json:"waiting_for,omitempty" enum:"send_window,hold,old_copy,no_channel,quota,recheck" doc:"Why nothing is going out."`
 	HeldUpBy        []FailingChannel `json:"held_up_by,omitempty" doc:"Set while every channel that could send it is failing or slow."`
 	Sandbox         bool             `json:"sandbox" doc:"Whether it goes to a sandbox channel, which sends nothing."`
 	TemplateVersion int64            `json:"template_version,omitempty" doc:"The version of the template at the launch."`

@@ -20,6 +20,7 @@ type Forecast struct {
 	Quote      Quote
 	WaitingFor Reason
 	Filings    []ChannelFiling
+	Unheard    []UnheardChannel
 	// Fates has one for each recipient, in order.
 	Fates []Fate
 	// Cost is what they would cost on their best channels, and Reserve what the launch would take from the Balance.
@@ -32,6 +33,13 @@ type ChannelFiling struct {
 	ChannelName string     `json:"channel_name"`
 	Blocked     bool       `json:"blocked" doc:"Whether a carrier blocks the signature. If none does, the filing is unknown."`
 	Carriers    sms.Filing `json:"carriers" nullable:"false"`
+}
+
+// UnheardChannel would carry marketing, and not hear the opt-outs.
+type UnheardChannel struct {
+	ChannelID   ident.ID `json:"channel_id"`
+	ChannelName string   `json:"channel_name"`
+	Cause       string   `json:"cause" enum:"deaf,pull_failing" doc:"It has no way to hear replies, or pulling them fails."`
 }
 
 // Fate is why a recipient would be left out, or else the parts that they would be sent.

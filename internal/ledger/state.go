@@ -96,6 +96,7 @@ const (
 	OnHold        Reason = "hold"
 	OutsideWindow Reason = "send_window"
 	NoChannel     Reason = "no_channel"
+	Rechecking    Reason = "recheck"
 	OverQuota     Reason = "quota"
 )
 

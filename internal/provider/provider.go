@@ -32,6 +32,8 @@ type Description struct {
 	BatchSize int    `json:"batch_size" doc:"The most messages in one call."`
 	// Destination changes when calls or lookups may reach another provider or account. It is never shown.
 	Destination string `json:"-"`
+	// Account is set if several Destinations lead to one account, and is the same for all of them.
+	Account string `json:"-"`
 	// OtherHosts are those beside Host that see its credentials.
 	OtherHosts string `json:"-"`
 	// Nearby is set if the provider is on a private network, and so may reach a private callback URL.
@@ -133,6 +135,8 @@ type Answer struct {
 	RetryAfter time.Duration
 	// Busy is set if the call was NotTaken only because the provider is taking others as fast as it will.
 	Busy bool
+	// CallbackRefused is set if the provider says that it cannot reach the callback URL.
+	CallbackRefused bool
 }
 
 // All is the answer that gives every message of a call the same result.

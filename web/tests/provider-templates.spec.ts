@@ -41,6 +41,7 @@ test('an import asks for the kind, and shows the carrier that blocks', async ({ 
   await expect(row).not.toContainText('Approved')
 
   const template = (await call<{ items: { id: string }[] }>(page, 'GET', '/templates')).items[0]
+  await call(page, 'POST', '/customers', { phone: '13800138000' })
   const segment = await call(page, 'POST', '/segments', { name: 'Everyone', rule: 'true' })
   const draft = await call(page, 'POST', '/campaigns', {
     name: 'Tea',
@@ -49,5 +50,9 @@ test('an import asks for the kind, and shows the carrier that blocks', async ({ 
   })
   await page.goto(`${hongyan.origin}/campaigns/${draft.id}`)
   await expect(page.getByText('Carriers block the signature on “Ali”')).toBeVisible()
+  await click(page, 'Launch')
+  await expect(dialog).toContainText('Carriers block the signature on “Ali”')
+  await expect(dialog).toContainText('“Ali” hears no replies')
+  expect((await dialog.locator('.el-message-box').boundingBox())?.width).toBeLessThan(600)
   aliyun.close().closeAllConnections()
 })

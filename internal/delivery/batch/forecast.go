@@ -35,6 +35,9 @@ func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p ledge
 	}
 	rulings, err := s.judge(ctx, merchant, outlook, messages)
 	forecast = ledger.Forecast{Quote: quoteOf(&batch), WaitingFor: outlook.waitingFor(), Filings: outlook.doubtfulFilings(), Balance: outlook.account.Balance}
+	if err == nil && batch.Markets() {
+		forecast.Unheard, err = s.channels.Unheard(ctx, outlook.openChannels())
+	}
 	for i, ruling := range rulings {
 		parts := messages[i].Parts
 		forecast.Fates = append(forecast.Fates, ledger.Fate{Reason: ruling.Reason, Parts: parts, Unrecorded: ruling.unrecorded, Unwilling: ruling.unwilling})
@@ -46,6 +49,15 @@ func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p ledge
 		}
 	}
 	return forecast, err
+}
+
+func (o outlook) openChannels() (channels []store.Channel) {
+	for _, way := range o.plan.Ways {
+		if !way.Off {
+			channels = append(channels, *way.Channel)
+		}
+	}
+	return channels
 }
 
 func (o outlook) doubtfulFilings() (filings []ledger.ChannelFiling) {

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
-	"github.com/hongyan-sms/hongyan/internal/delivery/route"
+	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -29,14 +29,14 @@ var errLaunchOver = problem.Define(problem.Conflict, "launch_over", "this launch
 
 // Service keeps campaigns' batches.
 type Service struct {
-	keeper *books.Keeper
-	open   route.Opener
-	log    *slog.Logger
+	keeper   *books.Keeper
+	channels *channel.Service
+	log      *slog.Logger
 }
 
 // New returns the service.
-func New(keeper *books.Keeper, open route.Opener, log *slog.Logger) *Service {
-	return &Service{keeper: keeper, open: open, log: log}
+func New(keeper *books.Keeper, channels *channel.Service, log *slog.Logger) *Service {
+	return &Service{keeper: keeper, channels: channels, log: log}
 }
 
 // Begin makes a closed batch.

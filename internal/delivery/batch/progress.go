@@ -76,7 +76,7 @@ func (s *Service) outlookOf(ctx context.Context, batch *store.Batch, at time.Tim
 	}
 	channels, err := store.Channels(ctx, s.keeper.DB, batch.Merchant)
 	if err == nil {
-		o.plan, err = route.NewPlan(ctx, s.keeper.DB, s.open, channels, batch)
+		o.plan, err = route.NewPlan(ctx, s.keeper.DB, s.channels.Sender, channels, batch)
 	}
 	return o, err
 }
@@ -87,6 +87,9 @@ func (o outlook) waitingFor() ledger.Reason {
 	}
 	if !o.plan.Open() {
 		return ledger.NoChannel
+	}
+	if o.plan.AwaitsRecheck(o.facts.Now) {
+		return ledger.Rechecking
 	}
 	return ""
 }

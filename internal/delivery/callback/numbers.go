@@ -65,14 +65,20 @@ func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.
 	return readings[:1], nil
 }
 
-// writtenTo returns the numbers that were written to on a channel and fit some patterns: all, or more than mostSenders.
+// writtenTo returns the numbers that were written to on a channel's account and fit some patterns: all, or more than mostSenders.
 func (s *Service) writtenTo(ctx context.Context, on store.Channel, patterns []phone.Pattern) (numbers []phone.Number, err error) {
-	for _, pattern := range patterns {
-		found, err := store.RecipientsFitting(ctx, s.keeper.DB, on, pattern, mostSenders+1)
-		if err != nil {
-			return nil, err
+	account, err := s.channels.OnAccount(ctx, on)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range account {
+		for _, pattern := range patterns {
+			found, err := store.RecipientsFitting(ctx, s.keeper.DB, c, pattern, mostSenders+1)
+			if err != nil {
+				return nil, err
+			}
+			numbers = append(numbers, found...)
 		}
-		numbers = append(numbers, found...)
 	}
 	slices.Sort(numbers)
 	return slices.Compact(numbers), nil

@@ -33,7 +33,7 @@ func (s *Service) writersTo(ctx context.Context, on store.Channel, number phone.
 	if !on.Shared() {
 		return on.Merchant, nil, nil
 	}
-	contacts, err := store.Contacts(ctx, s.keeper.DB, on.ID, number)
+	contacts, err := s.accountContacts(ctx, on, number)
 	for _, contact := range contacts {
 		if last = contacts[0].Merchant; s.keeper.Now().Sub(contact.MarketedAt) <= optOutReach {
 			marketers = append(marketers, contact.Merchant)

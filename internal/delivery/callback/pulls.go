@@ -76,7 +76,13 @@ func (i inbox) pullOnce(ctx context.Context, topic provider.Topic, fetch func(co
 		case <-time.After(storeEvery):
 		}
 	}
-	if topic == provider.Replies && !haul.InDoubt && store.DeleteDoubt(steady, i.keeper.DB, doubt) != nil {
+	switch {
+	case topic != provider.Replies:
+	case haul.InDoubt:
+		if err := store.SuspectDoubt(steady, i.keeper.DB, doubt); err != nil { // It is still noticed once it is due.
+			i.log.ErrorContext(ctx, "noting a lost pull failed", "channel", i.from.ID, "error", err)
+		}
+	case store.DeleteDoubt(steady, i.keeper.DB, doubt) != nil:
 		haul.Code = notStored
 	}
 	return haul

@@ -30,6 +30,14 @@ type aimed struct {
 	part *store.Reference
 }
 
+// carrier is the channel that the receipt speaks for, which may be another on the account than the one it came in on.
+func (r aimed) carrier(from ident.ID) ident.ID {
+	if r.part != nil {
+		return r.part.Channel
+	}
+	return from
+}
+
 type batchOf struct {
 	merchant ident.Merchant
 	id       ident.ID
@@ -99,7 +107,7 @@ func (s *Service) referencesOf(ctx context.Context, from store.Channel, receipts
 			names = append(names, provider.Clip(receipt.Reference, store.LongestReference))
 		}
 	}
-	found, err := store.References(ctx, s.keeper.DB, from.ID, names)
+	found, err := s.accountReferences(ctx, from, names)
 	byName := make(map[string]*store.Reference, len(found))
 	for i := range found {
 		byName[found[i].Name] = &found[i]
@@ -124,7 +132,7 @@ func apply(ctx context.Context, batch *books.Batch, from ident.ID, receipts []ai
 			}
 		}
 		m := messages[receipt.seq]
-		reception, err := batch.Receive(ctx, &m, from, receipt.Receipt)
+		reception, err := batch.Receive(ctx, &m, receipt.carrier(from), receipt.Receipt)
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package callback
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/books"
@@ -17,10 +18,10 @@ const (
 	recheckAfterFailure          = 10 * time.Second
 )
 
-// Recheck asks by number for the replies that a pull may have lost, one page of those who were lately sent marketing at
-// a time. One node has a channel's recheck at a time, so its pace holds over all of them.
+// Recheck asks by number for the replies that a pull may have lost, one page of those who were lately sent marketing on
+// its account at a time. One node has a channel's recheck at a time, so its pace holds over all of them.
 func (s *Service) Recheck(ctx context.Context) (more bool, err error) {
-	if err := s.beginRechecks(ctx); err != nil {
+	if err := errors.Join(s.beginRechecks(ctx), s.noteLosses(ctx)); err != nil {
 		return false, err
 	}
 	walk, err := store.DueRecheck(ctx, s.keeper.DB, s.keeper.Now())
@@ -56,17 +57,18 @@ func (s *Service) beginRechecks(ctx context.Context) error {
 
 // recheckPage moves a walk past those whom it has asked about, and says when it goes on.
 func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
-	from, err := store.ChannelOfCallback(ctx, s.keeper.DB, walk.Channel)
+	account, err := s.accountOf(ctx, walk.Channel)
 	if err != nil {
 		return err
 	}
+	from, carriers := account[0], channel.IDs(account)
 	sender, _ := s.channels.Sender(from)
 	finder, finds := sender.(provider.ReplyFinder)
 	if !finds || s.keeper.Now().Sub(walk.LostAt) > channel.RepliesComeFor { // The provider has forgotten them too.
 		walk.DueAt = time.Time{}
 		return nil
 	}
-	addressees, err := store.Addressees(ctx, s.keeper.DB, *walk, numbersPerPage)
+	addressees, err := store.Addressees(ctx, s.keeper.DB, *walk, carriers, numbersPerPage)
 	if err != nil {
 		return err
 	}
@@ -91,7 +93,7 @@ func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
 		return nil
 	}
 	walk.NextSeq = 0
-	walk.Batch, err = store.MarketingBatchBelow(ctx, s.keeper.DB, walk.Channel, walk.Batch, walk.LostAt.Add(-channel.RepliesComeFor).Truncate(time.Hour))
+	walk.Batch, err = store.MarketingBatchBelow(ctx, s.keeper.DB, carriers, walk.Batch, walk.LostAt.Add(-channel.RepliesComeFor).Truncate(time.Hour))
 	if walk.Batch == 0 {
 		walk.DueAt = time.Time{}
 	}

@@ -48,6 +48,7 @@ type Channel struct {
 	FailureCode    string         `json:"failure_code,omitempty" doc:"The provider's word for that, or slow."`
 	Deaf           *Deafness      `json:"deaf,omitempty" doc:"Set if it has no way to hear replies, so that opt-outs from its marketing are lost."`
 	Pulls          []Pull         `json:"pulls,omitempty" doc:"What it fetches from its provider."`
+	Recheck        *Recheck       `json:"recheck,omitempty" doc:"Set while replies that a pull may have lost are being asked for again."`
 	Malformed      int64          `json:"malformed" doc:"How many of its callbacks and packets were forged or could not be read."`
 	CreatedAt      time.Time      `json:"created_at"`
 }

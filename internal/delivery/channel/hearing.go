@@ -2,7 +2,6 @@ package channel
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
@@ -23,7 +22,7 @@ const (
 
 // Deafness is why a channel hears no replies, and so no opt-outs.
 type Deafness struct {
-	Cause string         `json:"cause" enum:"private_url,nothing_heard,no_replies" doc:"Its provider cannot reach the callback URL; has never called it, though marketing went out hours ago; or has brought receipts but never a reply."`
+	Cause string         `json:"cause" enum:"private_url,url_refused,nothing_heard,no_replies" doc:"Its provider cannot reach the callback URL; has refused it; has never called it, though marketing went out hours ago; or has brought receipts but never a reply."`
 	Text  provider.Words `json:"text" doc:"What is wrong, and what to do."`
 }
 
@@ -34,9 +33,18 @@ type Pull struct {
 	FailureCode  string         `json:"failure_code,omitempty" doc:"The provider's word for why."`
 }
 
+// Recheck is the search for replies that a pull may have lost.
+type Recheck struct {
+	Since          time.Time `json:"since" doc:"When the loss was noticed."`
+	HoldsMarketing bool      `json:"holds_marketing" doc:"Whether marketing waits for it, which is for 15 minutes at most."`
+	FailureCode    string    `json:"failure_code,omitempty" doc:"The provider's word for why it fails, if it does."`
+}
+
 var (
 	sayPrivate = provider.Say("Replies cannot arrive, so opt-outs from marketing are lost: the provider cannot reach this platform’s private address. ",
 		"收不到回复，营销短信的退订会丢失：服务商无法访问本平台的内网地址。")
+	sayRefused = provider.Say("Replies cannot arrive, so opt-outs from marketing are lost: the provider has refused the callback URL as one that it cannot reach. ",
+		"收不到回复，营销短信的退订会丢失：服务商无法访问回调地址，已拒绝使用。")
 	sayGoPublic = provider.Say("Have the operator give the platform a public address, and enter the new callback URL at the provider.",
 		"请运维人员为平台设置公网地址，再到服务商处填写新的回调地址。")
 	saySilent = provider.Say("Marketing went out hours ago and the provider has never called back, so opt-outs may be lost. ",
@@ -51,14 +59,22 @@ var (
 
 // Deaf returns why, for those of some channels that hear no replies.
 func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident.ID]*Deafness, error) {
-	deaf, unproved := map[ident.ID]*Deafness{}, []ident.ID{}
+	deaf, unproved, heard := map[ident.ID]*Deafness{}, []ident.ID{}, map[ident.ID]bool{}
 	for _, c := range channels {
-		switch sender, _ := s.Sender(c); {
-		case c.HeardReply || c.Deleted || !needsCallbacks(sender):
-		case !c.Heard && egress.LooksPrivate(s.publicURL) && !sender.Describe().Nearby:
+		sender, _ := s.Sender(c)
+		if _, listens := sender.(provider.Listener); c.HeardReply || c.Deleted || !listens || holdsConnection(sender) {
+			continue
+		}
+		switch e, err := s.earsOf(ctx, c); {
+		case err != nil:
+			return nil, err
+		case e.heardReply || len(e.pulls) > 0:
+		case !e.heard && egress.LooksPrivate(s.publicURL) && !sender.Describe().Nearby:
 			deaf[c.ID] = s.deafness(c, "private_url", sayPrivate, sayGoPublic)
+		case !e.heard && c.CallbackRefused:
+			deaf[c.ID] = s.deafness(c, "url_refused", sayRefused, sayGoPublic)
 		default:
-			unproved = append(unproved, c.ID)
+			unproved, heard[c.ID] = append(unproved, c.ID), e.heard
 		}
 	}
 	now := s.keeper.Now()
@@ -70,21 +86,13 @@ func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident
 				unanswered += tally.Messages
 			}
 		}
-		if !c.Heard && unanswered >= fewestUnanswered {
+		if !heard[c.ID] && unanswered >= fewestUnanswered {
 			deaf[c.ID] = s.deafness(c, "nothing_heard", saySilent, sayEnterURL)
 		} else if unanswered >= fewestUnreplied {
 			deaf[c.ID] = s.deafness(c, "no_replies", sayNoReplies, sayEnterURL)
 		}
 	}
 	return deaf, err
-}
-
-func needsCallbacks(sender provider.Sender) bool {
-	if puller, pulls := sender.(provider.Puller); pulls {
-		return !slices.ContainsFunc(puller.Sources(), func(source provider.Source) bool { return source.Topic == provider.Replies })
-	}
-	_, listens := sender.(provider.Listener)
-	return listens && !holdsConnection(sender)
 }
 
 func holdsConnection(sender provider.Sender) bool {
@@ -110,11 +118,14 @@ func (s *Service) show(ctx context.Context, to ident.Merchant, channels ...store
 	if err != nil {
 		return nil, err
 	}
-	pulls, err := store.Pulls(ctx, s.keeper.DB, page.Convert(channels, func(c store.Channel) ident.ID { return c.ID })...)
+	pulls, err := store.Pulls(ctx, s.keeper.DB, IDs(channels)...)
 	return page.Convert(channels, func(c store.Channel) Channel {
 		shown := s.present(c, to)
 		if shown.Deaf = deaf[c.ID]; shown.Deaf != nil && c.Merchant != to {
 			shown.Deaf.Text = sayShared
+		}
+		if r := c.Recheck; !r.Since.IsZero() {
+			shown.Recheck = &Recheck{r.Since, r.HoldsMarketing(s.keeper.Now()), r.FailureCode}
 		}
 		for _, pull := range pulls {
 			if pull.Channel == c.ID && c.Merchant == to {

@@ -138,7 +138,7 @@ func (s *Service) reconfigure(c *store.Channel, given map[string]any) error {
 }
 
 // Delete stops a channel from sending, and ends its connection. It still takes the callbacks and makes the lookups of
-// what it sent.
+// what it sent, and pulls while its marketing may be answered.
 func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Channel, error) {
 	return s.edit(ctx, merchant, id, func(c *store.Channel) error {
 		c.Enabled, c.Deleted = false, true
@@ -156,13 +156,16 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 		if err := change(&c); err != nil {
 			return err
 		}
-		if c.Deleted || !bytes.Equal(config, c.SealedConfig) {
+		if !bytes.Equal(config, c.SealedConfig) {
 			if err := s.claimSources(ctx, b, c); err != nil {
 				return err
 			}
 		}
 		c.Revision, c.Health = c.Revision+1, store.Health{}
-		return store.SaveChannel(ctx, b.Tx, c)
+		if err := store.SaveChannel(ctx, b.Tx, c); err != nil || !c.Deleted {
+			return err
+		}
+		return endPullsOfDeleted(ctx, b)
 	})
 	if err != nil {
 		return Channel{}, err

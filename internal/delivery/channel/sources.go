@@ -39,7 +39,7 @@ func SourceKey(c store.Channel, source provider.Source) []byte {
 func (s *Service) claimSources(ctx context.Context, b *books.Books, c store.Channel) error {
 	var wanted []provider.Source
 	sender, _ := s.open(c) // One that cannot be opened pulls nothing.
-	if puller, pulls := sender.(provider.Puller); pulls && !c.Deleted {
+	if puller, pulls := sender.(provider.Puller); pulls {
 		wanted = puller.Sources()
 	}
 	held, err := store.Pulls(ctx, b.Tx, c.ID)
@@ -83,10 +83,24 @@ func displace(ctx context.Context, b *books.Books, c store.Channel, rival store.
 	switch holder, err := store.ChannelOfCallback(ctx, b.Tx, rival.Channel); {
 	case err != nil:
 		return err
+	case holder.Deleted:
+		return store.DeletePull(ctx, b.Tx, holder.ID, rival.Topic)
 	case holder.Merchant == c.Merchant:
 		return errPulledByOwn.New(holder.Name).At(field)
 	case rival.Worked || rival.FailingSince.IsZero() || b.Now.Sub(rival.FailingSince) < emptyClaim:
 		return errPulledByOther.New().At(field)
 	}
 	return store.FreeSource(ctx, b.Tx, rival.Source)
+}
+
+// EndPullsOfDeleted stops each deleted channel from pulling, once nobody is likely to answer its marketing.
+func (s *Service) EndPullsOfDeleted(ctx context.Context) error {
+	return s.keeper.Write(ctx, Platform, func(b *books.Books) error { return endPullsOfDeleted(ctx, b) })
+}
+
+func endPullsOfDeleted(ctx context.Context, b *books.Books) error {
+	if _, err := b.LockPlatform(ctx); err != nil {
+		return err
+	}
+	return store.EndPullsOfDeleted(ctx, b.Tx, b.Now.Add(-RepliesComeFor).Truncate(time.Hour))
 }

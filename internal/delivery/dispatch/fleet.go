@@ -41,6 +41,9 @@ func (r *round) fleetOf(ctx context.Context, batch *books.Batch, quota int64) (*
 		return nil, err
 	}
 	f := &fleet{Plan: plan, batch: batch, now: r.books.Now, quota: quota}
+	if plan.AwaitsRecheck(f.now) {
+		return f, nil
+	}
 	for place, way := range plan.Ways {
 		if way.Off {
 			continue

@@ -43,6 +43,11 @@ func (r *round) settleAll(ctx context.Context, careful bool) error {
 				return err
 			}
 		}
+		if c.Answer.CallbackRefused {
+			if err := store.MarkCallbackRefused(ctx, r.books.Tx, c.claim.Channel); err != nil {
+				return err
+			}
+		}
 		endedOf[c.claim]++
 	}
 	for batch := range erasedOf {

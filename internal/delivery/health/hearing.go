@@ -89,7 +89,7 @@ func (w watcher) marketedLately(ctx context.Context, channels ...ident.ID) ([]id
 	return page.Convert(sent, func(t store.Tally) ident.ID { return t.Channel }), err
 }
 
-// pulls leaves out a channel that is off, once nobody is likely to answer its marketing.
+// pulls leaves out a channel that is off, once nobody is likely to answer its account's marketing.
 func (w watcher) pulls(ctx context.Context) (troubles []alert.Trouble, err error) {
 	failing, err := store.FailingPulls(ctx, w.DB)
 	if err != nil {
@@ -108,7 +108,11 @@ func (w watcher) pulls(ctx context.Context) (troubles []alert.Trouble, err error
 			return nil, err
 		}
 		if !c.Enabled {
-			if marketed, err := w.marketedLately(ctx, c.ID); err != nil {
+			account, err := w.Channels.OnAccount(ctx, c)
+			if err != nil {
+				return nil, err
+			}
+			if marketed, err := w.marketedLately(ctx, channel.IDs(account)...); err != nil {
 				return nil, err
 			} else if c.Deleted || len(marketed) == 0 {
 				continue

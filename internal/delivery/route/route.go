@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -118,6 +119,12 @@ func waysOf(ctx context.Context, q db.Querier, channels []store.Channel, batch *
 
 // Open reports whether any way could send now.
 func (p *Plan) Open() bool { return slices.ContainsFunc(p.Ways, func(w Way) bool { return !w.Off }) }
+
+// AwaitsRecheck reports whether the batch waits for lost replies to be found. All of its ways then do, since another
+// would reach the same person who has opted out.
+func (p *Plan) AwaitsRecheck(now time.Time) bool {
+	return p.batch.Markets() && !p.batch.Test && slices.ContainsFunc(p.Ways, func(w Way) bool { return !w.Off && w.Recheck.HoldsMarketing(now) })
+}
 
 // Price is what a part costs on the best of some ways that is not off.
 func (p *Plan) Price(ways Set) money.Amount {

@@ -40,6 +40,9 @@ type Channel struct {
 	RetargetedAt time.Time
 	// Heard is set once a callback has come from that gateway, and HeardReply once one has held a reply.
 	Heard, HeardReply bool
+	// CallbackRefused is set from when the provider refuses the callback URL until it calls it.
+	CallbackRefused bool
+	Recheck         RecheckState
 	// PacedUntil is in microseconds, since a fast rate spaces messages by less than a millisecond.
 	PacedUntil int64
 	Health
@@ -81,10 +84,11 @@ func (c Channel) NeedsBinding() bool { return !c.Staff && (c.Templated || c.Shar
 // Rate is its present price.
 func (c Channel) Rate() ledger.Rate { return ledger.Rate{Price: c.Price, Shared: c.Shared()} }
 
-const fixedChannelColumns = 11
+const fixedChannelColumns = 14
 
 var channelColumns = []string{
 	"id", "merchant_id", "kind", "region", "staff", "templated", "linked", "address", "currency", "malformed", "created_at",
+	"callback_refused", "recheck_since", "recheck_code",
 	"paced_until", "name", "sealed_config", "priority", "max_in_flight", "rate_per_second", "timeout_ms", "retry_delays_ms", "routing",
 	"price", "enabled", "deleted", "revision", "retargeted_at", "failing_since", "failure_code", "managed_secrets", "heard", "heard_reply",
 }
@@ -94,6 +98,7 @@ var selectChannel = "SELECT " + joined(channelColumns) + " FROM channels "
 func channelFields(c *Channel) []any {
 	return []any{
 		&c.ID, &c.Merchant, &c.Kind, &c.Region, &c.Staff, &c.Templated, &c.Linked, &c.Address, &c.Currency, &c.Malformed, db.Time(&c.CreatedAt),
+		&c.CallbackRefused, db.Time(&c.Recheck.Since), &c.Recheck.FailureCode,
 		&c.PacedUntil, &c.Name, &c.SealedConfig, &c.Priority, &c.MaxInFlight, &c.RatePerSecond, &c.TimeoutMS, db.JSON(&c.RetryDelaysMS), db.JSON(&c.Routing),
 		&c.Price, &c.Enabled, &c.Deleted, &c.Revision, db.Time(&c.RetargetedAt), db.Time(&c.FailingSince), &c.FailureCode, &c.ManagedSecrets, &c.Heard, &c.HeardReply,
 	}
@@ -118,6 +123,11 @@ func ChannelOfCallback(ctx context.Context, q db.Querier, id ident.ID) (Channel,
 func Channels(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]Channel, error) {
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE merchant_id = ? AND NOT deleted UNION ALL "+
 		selectChannel+"WHERE id IN (SELECT channel_id FROM grants WHERE merchant_id = ?) AND NOT deleted ORDER BY id", merchant, merchant)
+}
+
+// ChannelsOfKind returns an owner's own, with the deleted.
+func ChannelsOfKind(ctx context.Context, q db.Querier, owner ident.Merchant, kind string) ([]Channel, error) {
+	return db.All(ctx, q, channelFields, selectChannel+"WHERE merchant_id = ? AND kind = ?", owner, kind)
 }
 
 // LinkedChannels returns every merchant's channels that should be connected, or that pull. One that is off still hears.
@@ -146,8 +156,13 @@ func CountMalformed(ctx context.Context, database *db.DB, c Channel) error {
 
 // MarkHeard notes that a channel's provider reaches its callback URL.
 func MarkHeard(ctx context.Context, database *db.DB, c Channel, reply bool) error {
-	_, err := database.Exec(ctx, "UPDATE channels SET heard = TRUE, heard_reply = (heard_reply OR ?) WHERE id = ?", reply, c.ID)
+	_, err := database.Exec(ctx, "UPDATE channels SET heard = TRUE, callback_refused = FALSE, heard_reply = (heard_reply OR ?) WHERE id = ?", reply, c.ID)
 	return err
+}
+
+// MarkCallbackRefused notes that a channel's provider no longer does, whatever came before.
+func MarkCallbackRefused(ctx context.Context, tx *db.Tx, id ident.ID) error {
+	return exec(ctx, tx, "UPDATE channels SET callback_refused = TRUE, heard = FALSE, heard_reply = FALSE WHERE id = ?", id)
 }
 
 // Grantees returns the merchants who may use one of the platform's channels.

@@ -20,6 +20,9 @@ var (
 		WHERE t.state IN %s AND t.hour >= ? AND t.messages > 0 AND (v.kind = '%s' OR b.promotional) `, mayHaveArrived, sms.Marketing)
 )
 
+// Markets reports whether a batch is marketing, or a notice that counts as that.
+func (b *Batch) Markets() bool { return !b.Staff && (b.Version.Kind == sms.Marketing || b.Promotional) }
+
 // MarketingSince counts what some channels have sent of marketing, by the hour. It leaves the tallies' other fields empty.
 func MarketingSince(ctx context.Context, q db.Querier, hour time.Time, channels []ident.ID) (all []Tally, err error) {
 	err = inChunks(channels, []any{db.Millis(hour)}, func(list string, args []any) error {
@@ -38,10 +41,10 @@ func ApprovedForMarketing(ctx context.Context, q db.Querier, channels []ident.ID
 		WHERE n.state = ? AND v.kind = ? AND n.channel_id IN `, channels, provider.Passed, sms.Marketing)
 }
 
-// MarketingBatchBelow returns the newest batch older than another that has sent marketing on a channel since an hour, or 0.
-func MarketingBatchBelow(ctx context.Context, q db.Querier, channel, batch ident.ID, hour time.Time) (ident.ID, error) {
-	return db.Get[ident.ID](ctx, q, "SELECT COALESCE(MAX(t.batch_id), 0)"+fromMarketing+"AND t.channel_id = ? AND t.batch_id < ?",
-		db.Millis(hour), channel, batch)
+// MarketingBatchBelow returns the newest batch older than another that has sent marketing on some channels since an hour, or 0.
+func MarketingBatchBelow(ctx context.Context, q db.Querier, channels []ident.ID, batch ident.ID, hour time.Time) (ident.ID, error) {
+	list, args := db.In(channels, db.Millis(hour), batch)
+	return db.Get[ident.ID](ctx, q, "SELECT COALESCE(MAX(t.batch_id), 0)"+fromMarketing+"AND t.batch_id < ? AND t.channel_id IN "+list, args...)
 }
 
 // Addressee is whom a message went to.
@@ -50,9 +53,10 @@ type Addressee struct {
 	Phone string
 }
 
-// Addressees returns the next ones of a recheck's batch, without the erased.
-func Addressees(ctx context.Context, q db.Querier, r Recheck, limit int) ([]Addressee, error) {
+// Addressees returns the next ones of a recheck's batch on some channels, without the erased.
+func Addressees(ctx context.Context, q db.Querier, r Recheck, channels []ident.ID, limit int) ([]Addressee, error) {
+	list, args := db.In(channels, r.Batch, r.NextSeq)
 	return db.All(ctx, q, func(a *Addressee) []any { return []any{&a.Seq, &a.Phone} }, `SELECT seq, recipient FROM messages
-		WHERE batch_id = ? AND seq >= ? AND channel_id = ? AND recipient IS NOT NULL AND state IN `+mayHaveArrived+" ORDER BY seq LIMIT ?",
-		r.Batch, r.NextSeq, r.Channel, limit)
+		WHERE batch_id = ? AND seq >= ? AND recipient IS NOT NULL AND state IN `+mayHaveArrived+" AND channel_id IN "+list+" ORDER BY seq LIMIT ?",
+		append(args, limit)...)
 }

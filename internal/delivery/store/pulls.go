@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -65,5 +67,20 @@ func FailingPulls(ctx context.Context, q db.Querier) ([]Pull, error) {
 func SavePullHealth(ctx context.Context, database *db.DB, p Pull) error {
 	_, err := database.Exec(ctx, "UPDATE pulls SET worked = (worked OR ?), failing_since = ?, failure_code = ? WHERE source = ? AND channel_id = ?",
 		p.Worked, db.Millis(p.FailingSince), p.FailureCode, p.Source, p.Channel)
+	return err
+}
+
+// EndPullsOfDeleted ends the claims of the deleted channels that have sent no marketing since an hour.
+func EndPullsOfDeleted(ctx context.Context, tx *db.Tx, hour time.Time) error {
+	deleted, err := db.All(ctx, tx, db.Column[ident.ID], "SELECT id FROM channels WHERE deleted AND id IN (SELECT channel_id FROM pulls)")
+	if err != nil {
+		return err
+	}
+	sent, err := MarketingSince(ctx, tx, hour, deleted)
+	for _, id := range deleted {
+		if err == nil && !slices.ContainsFunc(sent, func(t Tally) bool { return t.Channel == id }) {
+			err = exec(ctx, tx, "DELETE FROM pulls WHERE channel_id = ?", id)
+		}
+	}
 	return err
 }

@@ -11,13 +11,25 @@ import (
 
 // AddDoubt notes a pull whose replies count as lost from a time on, unless DeleteDoubt comes first.
 func AddDoubt(ctx context.Context, database *db.DB, id, channel ident.ID, due time.Time) error {
-	_, err := database.Exec(ctx, "INSERT INTO pull_doubts (id, channel_id, due_at) VALUES (?, ?, ?)", id, channel, db.Millis(due))
+	_, err := database.Exec(ctx, "INSERT INTO pull_doubts (id, channel_id, due_at, suspect) VALUES (?, ?, ?, FALSE)", id, channel, db.Millis(due))
 	return err
 }
 
 // DeleteDoubt notes that a pull has lost nothing.
 func DeleteDoubt(ctx context.Context, database *db.DB, id ident.ID) error {
 	_, err := database.Exec(ctx, "DELETE FROM pull_doubts WHERE id = ?", id)
+	return err
+}
+
+// SuspectDoubt notes that a pull's answer never came.
+func SuspectDoubt(ctx context.Context, database *db.DB, id ident.ID) error {
+	_, err := database.Exec(ctx, "UPDATE pull_doubts SET suspect = TRUE WHERE id = ?", id)
+	return err
+}
+
+// SuspectAllDoubts notes that any pull under way may have been a dead node's.
+func SuspectAllDoubts(ctx context.Context, database *db.DB) error {
+	_, err := database.Exec(ctx, "UPDATE pull_doubts SET suspect = TRUE")
 	return err
 }
 

@@ -39,11 +39,14 @@ type cluster struct {
 	operators []*apptest.Shop
 }
 
-func startCluster(t *testing.T) *cluster {
+func startCluster(t *testing.T, changes ...func(*app.Config)) *cluster {
 	t.Parallel()
 	c, config := &cluster{t: t}, apptest.Config(t)
 	c.clock.Set(time.Now().Truncate(time.Hour).Add(time.Hour)) // The ledger's totals go by the hour.
 	config.Clock = c.clock.Now
+	for _, change := range changes {
+		change(&config)
+	}
 	for range 2 {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		require.NoError(t, err)

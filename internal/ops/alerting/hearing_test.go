@@ -3,6 +3,7 @@ package alerting_test
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 	"github.com/hongyan-sms/hongyan/internal/provider/smpp/smpptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
+	"github.com/hongyan-sms/hongyan/internal/provider/twilio/twiliotest"
 )
 
 func TestAMarketingChannelThatItsProviderCannotReach(t *testing.T) {
@@ -50,6 +52,26 @@ func TestACallbackURLThatWasNeverEnteredAtTheProviderOfASharedChannel(t *testing
 		require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", shared["callback_url"].(string), reply).Status)
 	})
 	require.Empty(t, shop.alerts(alert.RepliesUnheard, ""))
+}
+
+func TestACallbackURLThatTwilioRefuses(t *testing.T) {
+	const public = "https://sms.example.com" // It is only ever named to the stand-in.
+	c, twilio := startCluster(t, func(config *app.Config) { config.PublicURL = public }), twiliotest.Start(t)
+	shop := c.shop()
+	made := shop.Call("POST /channels", object{"name": "twilio", "kind": "twilio", "config": twilio.Config()})
+	reply := func() {
+		posted := twiliotest.Reply(made["callback_url"].(string), "SM1", "+13125550100", "hello", "")
+		require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", strings.Replace(posted.URL, public, c.url, 1), posted.Body,
+			"X-Twilio-Signature", posted.Header.Get("X-Twilio-Signature")).Status)
+	}
+	reply() // What came before the refusal proves nothing.
+	twilio.Refuse("", "21609")
+	shop.AddCustomers(1)
+	campaign := shop.Launch(object{"template_id": shop.Template("marketing", "春茶上市")})
+	apptest.Until(t, "it is deaf", func() bool { return shop.Call("GET /channels/"+made["id"].(string), nil)["deaf"] != nil })
+	twilio.Refuse("", "")
+	shop.Await(campaign, "finished")
+	shop.livesThrough(alert.RepliesUnheard, "has refused the callback URL", reply)
 }
 
 func TestAProviderThatPostsReceiptsButNoReplies(t *testing.T) {

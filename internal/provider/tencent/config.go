@@ -95,6 +95,6 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 func (s *sender) Describe() provider.Description {
 	return provider.Description{
 		Host: s.target.Host(), BatchSize: largestBatch, SameValues: true, FindsReceipts: true, FindsByText: true,
-		Destination: s.config.Endpoint + " " + s.config.Region + " " + s.config.AppID,
+		Destination: s.config.Endpoint + " " + s.config.Region + " " + s.config.AppID, Account: s.config.AppID,
 	}
 }

@@ -36,10 +36,11 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 	case err != nil:
 		return provider.Unanswered(messages, err)
 	case response.Status/100 == 4: // Only then does a code prove that no message was made.
-		if errorCode(response) == badCallback { // It was not taken, and its next attempt goes without.
+		answer := classes.OfCall(messages, response, errorCode(response))
+		if answer.CallbackRefused = errorCode(response) == badCallback; answer.CallbackRefused { // Its next attempt goes without.
 			s.callbacks.refuse(time.Now())
 		}
-		return classes.OfCall(messages, response, errorCode(response))
+		return answer
 	case response.Status/100 == 2 && json.Unmarshal(response.Body, &created) == nil && created.SID != "":
 		return provider.All(messages, provider.Accepted, "")
 	}

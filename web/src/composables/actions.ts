@@ -1,4 +1,5 @@
 import { ElMessage, ElMessageBox } from 'element-plus'
+import { h } from 'vue'
 import { Refusal } from '@/api/client'
 import { t } from '@/i18n'
 
@@ -15,10 +16,11 @@ export async function attempt(action: () => Promise<unknown>): Promise<void> {
   }
 }
 
-/** Asks before doing what cannot be undone. The verb labels the button that agrees. */
-export function agreed(question: string, verb: string): Promise<boolean> {
+/** Asks before doing what cannot be undone. The verb labels the button that agrees, and warnings follow the question. */
+export function agreed(question: string, verb: string, warnings: string[] = []): Promise<boolean> {
   const options = { confirmButtonText: verb, cancelButtonText: t('back'), type: 'warning', autofocus: false } as const
-  return ElMessageBox.confirm(question, verb, options).then(
+  const lines = [h('p', question), ...warnings.map((warning) => h('p', { class: 'bad' }, warning))]
+  return ElMessageBox.confirm(warnings.length ? h('div', { class: 'stack' }, lines) : question, verb, options).then(
     () => true,
     () => false,
   )

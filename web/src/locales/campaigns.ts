@@ -169,6 +169,16 @@ export const campaigns = {
   statement: {
     title: ['Before you launch', '发送前核对'],
     again: ['Check again', '重新核对'],
+    unheard: {
+      deaf: [
+        '“{name}” hears no replies, so opt-outs from this campaign may be lost.',
+        '通道“{name}”收不到回复，本次活动的退订可能丢失。',
+      ],
+      pull_failing: [
+        'Replies to “{name}” cannot be pulled, so opt-outs go unheard until that is mended.',
+        '通道“{name}”的回复无法拉取，修复之前收不到退订。',
+      ],
+    },
     checking: ['Checking each recipient: {n} so far', '正在逐个核对收件人：已核对 {n} 人'],
     matched: ['In the chosen segments', '所选人群'],
     excluded: ['In an excluded segment', '属于排除人群'],
@@ -197,6 +207,10 @@ export const campaigns = {
     no_channel: [
       'No channel can carry it. Add one or switch one on under Channels, or have the template approved for one.',
       '没有可用的发送通道。请在“发送通道”中添加或启用，或为模板申请通道审核。',
+    ],
+    recheck: [
+      'A channel may have lost opt-outs, and is asking its provider for them again. Marketing waits for that, for 15 minutes at most.',
+      '有通道可能丢失了退订回复，正在向服务商补查。营销短信将等待补查，最多 15 分钟。',
     ],
     quota: ['Today’s quota is used up, so messages wait until tomorrow.', '今日发送限额已用完，短信将等到明天发出。'],
   },

@@ -51,6 +51,9 @@ export const channels = {
       replies: ['Replies cannot be pulled, so opt-outs go unheard', '无法拉取回复，收不到退订'],
       receipts: ['Receipts cannot be pulled', '无法拉取回执'],
     },
+    rechecking: ['Asking again for replies that may be lost', '正在补查可能丢失的回复'],
+    recheckHolds: ['Marketing waits for that, for 15 minutes at most.', '营销短信将等待补查，最多 15 分钟。'],
+    cannotRecheck: ['Replies may be lost, and cannot be asked for again', '回复可能已丢失，且无法补查'],
     pullAdvice: [
       'Check that the provider has pulling turned on and allows the key, and that any queue’s name is right.',
       '请确认服务商已开通拉取、密钥具有权限，且队列名称（如有）填写正确。',

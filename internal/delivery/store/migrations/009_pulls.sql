@@ -14,9 +14,10 @@ CREATE UNIQUE INDEX pulls_by_source ON pulls (source);
 
 -- Pulls of replies that are handed out once, from before the call until the replies are stored.
 CREATE TABLE pull_doubts (
-  id         BIGINT NOT NULL PRIMARY KEY,
-  channel_id BIGINT NOT NULL,
-  due_at     BIGINT NOT NULL -- If it is still here then, its replies count as lost.
+  id         BIGINT  NOT NULL PRIMARY KEY,
+  channel_id BIGINT  NOT NULL,
+  due_at     BIGINT  NOT NULL, -- If it is still here then, its replies count as lost.
+  suspect    BOOLEAN NOT NULL  -- They are likely lost already: its answer never came, or a node has started since.
 );
 
 -- Walks through those who were sent marketing, asking for the replies that a pull has lost.
@@ -29,6 +30,13 @@ CREATE TABLE reply_rechecks (
   failing_since BIGINT      NOT NULL,
   failure_code  VARCHAR(64) NOT NULL
 );
+
+-- These follow the two tables above, for each channel on the account, so that sending need not read them.
+ALTER TABLE channels ADD COLUMN recheck_since BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE channels ADD COLUMN recheck_code VARCHAR(64) NOT NULL DEFAULT '';
+
+-- Whether its provider has refused the callback URL, and not called it since.
+ALTER TABLE channels ADD COLUMN callback_refused BOOLEAN NOT NULL DEFAULT FALSE;
 
 -- Whether a callback has come from the provider that it now points at, and whether one has held a reply.
 ALTER TABLE channels ADD COLUMN heard BOOLEAN NOT NULL DEFAULT FALSE;

@@ -97,6 +97,13 @@ function questionOf(seen: Review['statement']): string {
   return seen.cost ? t('cost.ask', { question, amount: money(seen.cost.expected, seen.cost.currency) }) : question
 }
 
+function warningsOf({ filings, unheard }: Review['statement']): string[] {
+  return [
+    ...(filings ?? []).filter((one) => one.blocked).map((one) => t('carriers.blockedOn', { name: one.channel_name })),
+    ...(unheard ?? []).map((one) => t(`statement.unheard.${one.cause}`, { name: one.channel_name })),
+  ]
+}
+
 const forLater = computed(() => (stated.value ? isForLater(stated.value) : Boolean(props.campaign.send_at)))
 const launchable = computed(() => {
   const seen = stated.value
@@ -108,7 +115,7 @@ const launchable = computed(() => {
 const launch = (): Promise<void> =>
   asShown(async (seen) => {
     const verb = isForLater(seen) ? 'schedule' : props.campaign.send_at ? 'sendNow' : 'launch'
-    if (!(await agreed(questionOf(seen), t(`campaigns.${verb}`)))) return
+    if (!(await agreed(questionOf(seen), t(`campaigns.${verb}`), warningsOf(seen)))) return
     const { revision, prices, sending, parts } = seen
     await api.POST('/campaigns/{id}/launch', { ...byId(id), body: { revision, prices, sending, parts } })
   })

@@ -102,6 +102,14 @@ const cost = computed(() => props.statement.cost)
     >
       <CarrierNotes :carriers="filing.carriers" />
     </el-alert>
+    <el-alert
+      v-for="one in statement.unheard"
+      :key="one.channel_id"
+      type="error"
+      :title="t(`statement.unheard.${one.cause}`, { name: one.channel_name })"
+      :closable="false"
+      show-icon
+    />
     <el-alert v-if="statement.sandbox" :title="t('campaigns.rehearsal')" :closable="false" show-icon />
     <el-alert
       v-if="statement.waiting_for"

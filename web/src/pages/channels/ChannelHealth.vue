@@ -6,7 +6,7 @@ import { explained, said, type Channel } from './channel'
 
 const props = defineProps<{ channel: Channel }>()
 const failingPulls = computed(() => props.channel.pulls?.filter((pull) => pull.failing_since) ?? [])
-const hears = computed(() => !props.channel.deaf && failingPulls.value.length === 0)
+const hears = computed(() => !props.channel.deaf && !props.channel.recheck && failingPulls.value.length === 0)
 </script>
 
 <template>
@@ -27,6 +27,14 @@ const hears = computed(() => !props.channel.deaf && failingPulls.value.length ==
   <template v-for="pull in failingPulls" :key="pull.topic">
     <p class="bad">{{ t(`channels.cannotPull.${pull.topic}`) }}</p>
     <p class="muted small why">{{ explained(pull.failure_code ?? '') }} · {{ t('channels.pullAdvice') }}</p>
+  </template>
+  <template v-if="channel.recheck?.failure_code">
+    <p class="bad">{{ t('channels.cannotRecheck') }}</p>
+    <p class="muted small why">{{ explained(channel.recheck.failure_code) }}</p>
+  </template>
+  <template v-else-if="channel.recheck">
+    <p class="bad">{{ t('channels.rechecking') }}</p>
+    <p v-if="channel.recheck.holds_marketing" class="muted small why">{{ t('channels.recheckHolds') }}</p>
   </template>
   <p v-if="channel.linked && !channel.enabled" class="muted small">{{ t('channels.offLinked') }}</p>
   <p v-if="channel.rollout" class="muted small">
