@@ -61,6 +61,13 @@ func TestReplies(t *testing.T) {
 	})
 }
 
+func TestAReplyFromChicagoOrTheMainlandHasBothReadings(t *testing.T) {
+	g, _, inbox := start(t, "3.0")
+	g.deliver(0, g.reply("13125550123", "", "\x00", "TD"))
+	news, _ := inbox.Seen()
+	require.Equal(t, []string{"+8613125550123", "+13125550123"}, []string{news.Replies[0].From, news.Replies[0].OrFrom})
+}
+
 func TestMalformedRequestsHarmNothingElse(t *testing.T) {
 	inBothVersions(t, func(t *testing.T, version string) {
 		g, sender, inbox := start(t, version)
