@@ -66,15 +66,21 @@ func LoggedOut(needs Needs) alert.Watch { return watcher{needs}.loggedOut }
 
 func (w watcher) loggedOut(ctx context.Context) (troubles []alert.Trouble, err error) {
 	for id, fault := range w.Channels.LoggedOut() {
-		marketed, err := w.marketedLately(ctx, id)
-		if err != nil {
-			return nil, err
-		} else if len(marketed) == 0 || w.Clock().Sub(fault.FailingSince) < longFault {
+		if w.Clock().Sub(fault.FailingSince) < longFault {
 			continue
 		}
 		c, err := store.ChannelOfCallback(ctx, w.DB, id)
 		if err != nil {
 			return nil, err
+		}
+		account, err := w.Channels.OnAccount(ctx, c) // One that is off may have given way to this one.
+		if err != nil {
+			return nil, err
+		}
+		if marketed, err := w.marketedLately(ctx, channel.IDs(account)...); err != nil {
+			return nil, err
+		} else if len(marketed) == 0 {
+			continue
 		}
 		troubles = append(troubles, alert.Trouble{
 			Merchant: c.Merchant, Kind: alert.RepliesUnheard, Subject: id.String(), Severity: alert.Warning,

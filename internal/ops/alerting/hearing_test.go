@@ -90,16 +90,20 @@ func TestAProviderThatPostsReceiptsButNoReplies(t *testing.T) {
 	})
 }
 
-func TestAChannelThatIsOffAndCannotLogIn(t *testing.T) {
+func TestAChannelThatIsOffGivesWayToOneThatCannotLogIn(t *testing.T) {
 	c, smsc := startCluster(t), smpptest.Start(t)
 	shop := c.shop()
-	id := shop.Create("/channels", object{"name": "carrier", "kind": "smpp", "config": smsc.Config()})
+	old := shop.Create("/channels", object{"name": "old", "kind": "smpp", "config": smsc.Config()})
 	shop.AddCustomers(1)
 	shop.Await(shop.Launch(object{"template_id": shop.Template("marketing", "春茶上市")}), "finished")
-	shop.Call("PATCH /channels/"+id, object{"enabled": false, "config": object{"password": "wrong"}})
+	shop.Call("PATCH /channels/"+old, object{"enabled": false})
+	mistyped := smsc.Config()
+	mistyped["password"] = "wrong"
+	id := shop.Create("/channels", object{"name": "carrier", "kind": "smpp", "config": mistyped, "enabled": false})
 	apptest.Until(t, "every node is refused", func() bool {
 		return !slices.ContainsFunc(c.nodes, func(node *app.Node) bool { return len(node.Delivery.Channels.LoggedOut()) == 0 })
 	})
+	require.Equal(t, "bad_credentials", shop.Call("GET /channels/"+id, nil)["login_fault"])
 	c.after(0)
 	require.Empty(t, shop.alerts(alert.RepliesUnheard, ""), "a short fault is no news")
 	shop.livesThrough(alert.RepliesUnheard, "“carrier” cannot log in", func() {

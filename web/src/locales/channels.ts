@@ -38,6 +38,8 @@ export const channels = {
       'Delete “{name}”? Messages that have no other channel will wait. It logs out, and hears no more receipts or opt-outs. To go on hearing them, turn it off instead.',
       '确定删除“{name}”吗？没有其他通道可用的消息将保持等待。删除后连接断开，不再接收回执和退订回复；如需继续接收，请改为停用。',
     ],
+    cannotSend: ['Cannot send', '无法发送'],
+    loggedOut: ['Cannot log in, so hears no receipts or opt-outs', '无法登录，收不到回执和退订'],
     offLinked: [
       'It stays logged in for receipts and opt-outs, unless another channel has its account.',
       '仍保持连接以接收回执和退订回复；若其他通道使用同一账号，则由该通道接收。',

@@ -12,6 +12,7 @@ const hears = computed(() => !props.channel.deaf && !props.channel.recheck && fa
 <template>
   <p v-if="channel.fault" class="bad">{{ t('channels.fault', { code: channel.fault }) }}</p>
   <p v-else-if="!channel.enabled" class="muted">{{ t('channels.off') }}</p>
+  <p v-else-if="channel.login_fault" class="bad">{{ t('channels.cannotSend') }}</p>
   <p v-else-if="!channel.failing_since">{{ t(hears ? 'channels.working' : 'channels.sends') }}</p>
   <p v-else-if="channel.failure_code === 'slow'" class="bad">
     {{ t('channels.slow', { when: time(channel.failing_since) }) }}
@@ -36,7 +37,11 @@ const hears = computed(() => !props.channel.deaf && !props.channel.recheck && fa
     <p class="bad">{{ t('channels.rechecking') }}</p>
     <p v-if="channel.recheck.holds_marketing" class="muted small why">{{ t('channels.recheckHolds') }}</p>
   </template>
-  <p v-if="channel.linked && !channel.enabled" class="muted small">{{ t('channels.offLinked') }}</p>
+  <template v-if="channel.login_fault">
+    <p class="bad">{{ t('channels.loggedOut') }}</p>
+    <p class="muted small why">{{ explained(channel.login_fault) }}</p>
+  </template>
+  <p v-else-if="channel.linked && !channel.enabled" class="muted small">{{ t('channels.offLinked') }}</p>
   <p v-if="channel.rollout" class="muted small">
     {{ t('channels.rollingOut', { percent: channel.rollout.percent ?? 0, n: channel.rollout.allow?.length ?? 0 }) }}
   </p>
