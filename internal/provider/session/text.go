@@ -34,7 +34,7 @@ func (c Coding) Decode(data []byte) string {
 	switch c {
 	case GSM:
 		// Eight bits show that the provider's default alphabet is not GSM after all.
-		if !slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf }) {
+		if !HasEightBits(data) {
 			return sms.DecodeGSM(data)
 		}
 	case UCS2:
@@ -44,6 +44,11 @@ func (c Coding) Decode(data []byte) string {
 	}
 	text, _ := decoder.Bytes(data)
 	return strings.TrimRight(string(text), "\x00")
+}
+
+// HasEightBits is false for ASCII and for unpacked GSM.
+func HasEightBits(data []byte) bool {
+	return slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
 }
 
 // EncodeUCS2 writes a character above U+FFFF as a surrogate pair, as handsets expect.

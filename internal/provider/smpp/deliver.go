@@ -79,7 +79,12 @@ func (d deliver) piece() (piece *session.Piece, readable bool) {
 	if reference, total, index := d.options[tagReference], d.options[tagTotal], d.options[tagIndex]; len(reference) == 2 && len(total) == 1 && len(index) == 1 {
 		piece.Reference, piece.Total, piece.Index = binary.BigEndian.Uint16(reference), total[0], index[0]
 	}
-	return piece, d.class&classHeader == 0 || piece.CutHeader()
+	readable = d.class&classHeader == 0 || piece.CutHeader()
+	// GSM has seven bits. With eight, the default alphabet of a gateway on the mainland is GB, where others' is Latin-1.
+	if number, _ := phone.Parse(piece.From, "CN"); coding == session.GSM && number.Mainland() && session.HasEightBits(piece.Data) {
+		piece.Coding = session.GB
+	}
+	return piece, readable
 }
 
 func codingOf(value byte) (coding session.Coding, isText bool) {

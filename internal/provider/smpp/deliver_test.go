@@ -130,6 +130,14 @@ func TestAReplyInPlainOctetsIsRead(t *testing.T) {
 	require.Equal(t, []provider.Reply{{From: abroad, Text: "STOP"}, {From: abroad, Text: "STOP"}}, news.Replies)
 }
 
+func TestEightBitsInTheDefaultAlphabetAreGBOnTheMainland(t *testing.T) {
+	smsc, _, inbox := start(t)
+	smsc.Request(smpptest.Deliver(mainland, 0, 0, []byte("\xcd\xcb\xb6\xa9")))
+	smsc.Request(smpptest.Deliver(abroad, 0, 0, []byte("arr\xeat")))
+	news, _ := inbox.Seen()
+	require.Equal(t, []provider.Reply{{From: mainland, Text: "退订"}, {From: abroad, Text: "arrêt"}}, news.Replies)
+}
+
 func TestReplies(t *testing.T) {
 	reply := func(class, coding byte, content, options string) smpptest.PDU {
 		return smpptest.Deliver(abroad, class, coding, []byte(content), []byte(options)...)
