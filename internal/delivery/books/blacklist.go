@@ -96,6 +96,9 @@ func widen(present, added store.BlacklistEntry) store.BlacklistEntry {
 	} else if merged.Source == store.FromMerchant && added.Source == store.FromMerchant {
 		merged.Reason = cmp.Or(present.Reason, added.Reason)
 	}
+	if present.IsOptOut() && added.IsOptOut() && added.Basis != present.Basis {
+		merged.Basis = ""
+	}
 	if present.Scope == policy.BlockAll || added.Scope == policy.BlockAll {
 		merged.Scope = policy.BlockAll
 	}
@@ -165,13 +168,16 @@ func (b *Books) tellCustomers(ctx context.Context, merchant ident.Merchant, numb
 // OptOut stops a locked merchant's marketing to a number. It counts and announces the number only as it enters the
 // blacklist, since people and gateways both repeat themselves.
 func (b *Books) OptOut(ctx context.Context, merchant ident.Merchant, number phone.Number, source, reason string) error {
-	outcomes, err := b.Block(ctx, merchant, store.BlacklistEntry{
-		Phone: number, Scope: policy.BlockMarketing, Reason: provider.Clip(reason, provider.LongestCode), Source: source, CreatedAt: b.Now,
-	})
+	return b.optOut(ctx, merchant, store.BlacklistEntry{Phone: number, Reason: reason, Source: source})
+}
+
+func (b *Books) optOut(ctx context.Context, merchant ident.Merchant, e store.BlacklistEntry) error {
+	e.Scope, e.Reason, e.CreatedAt = policy.BlockMarketing, provider.Clip(e.Reason, provider.LongestCode), b.Now
+	outcomes, err := b.Block(ctx, merchant, e)
 	if err != nil || len(newOptOuts(outcomes)) == 0 {
 		return err
 	}
-	b.Announce(merchant, ledger.OptedOut, string(number), outcomes[0].After)
+	b.Announce(merchant, ledger.OptedOut, string(e.Phone), outcomes[0].After)
 	return store.CountOptOut(ctx, b.Tx, merchant, b.Now)
 }
 

@@ -32,16 +32,16 @@ const strikesAllowed, deadNumberRest = 3, 30 * 24 * time.Hour
 // numberFault is what a provider has said of a message's recipient.
 type numberFault struct {
 	OptOutOn
-	number       phone.Number
-	fault        provider.NumberFault
-	seq, attempt int64
+	number  phone.Number
+	fault   provider.NumberFault
+	attempt int64
 }
 
 // NoteFault acts on what a provider says of a message's recipient, if anything.
 func (b *Batch) NoteFault(m *ledger.Message, channel ident.ID, fault provider.NumberFault, code string) {
 	if fault != "" && m.Recipient != "" && !b.Staff {
 		on := OptOutOn{Merchant: b.Merchant, Channel: channel, Message: b.idOf(m).String(), Code: code}
-		b.changes.faults = append(b.changes.faults, numberFault{on, phone.Number(m.Recipient), fault, m.Seq, m.Attempts})
+		b.changes.faults = append(b.changes.faults, numberFault{on, phone.Number(m.Recipient), fault, m.Attempts})
 	}
 }
 

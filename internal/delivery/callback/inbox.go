@@ -64,7 +64,7 @@ func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.
 		if err := store.SettleReply(ctx, b.Tx, reply); err != nil || !optOut {
 			return err
 		}
-		return optOutAll(ctx, b, merchants, phone.Number(reply.Phone), store.FromReply, reply.Text)
+		return optOutAll(ctx, b, merchants, phone.Number(reply.Phone), reply.Text)
 	})
 	return reply, err
 }

@@ -74,6 +74,24 @@ func TestAMaskedOptOutReachesItsNumberOrWaitsForAPerson(t *testing.T) {
 	require.Equal(t, map[phone.Number]string{alone: store.FromReply, twin: store.FromReply}, w.Blacklist(owner))
 }
 
+func TestAnErasedRecipientCastsDoubtOnlyOnTheMasksThatMayFitIt(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	owner, guest := w.Merchant(), w.Merchant()
+	own, shared := w.Channel(owner, 10, false, channel.Limits{}), w.SharedChannel("0", channel.Limits{}, guest)
+	for merchant, through := range map[ident.Merchant]channel.Channel{owner: own, guest: shared} {
+		campaign := w.LaunchTo(merchant, alone, twin, otherTwin)
+		w.Drain(node)
+		require.NoError(t, w.Consent.Forget(t.Context(), merchant, otherTwin))
+		w.Post(through, provider.News{
+			Receipts: []provider.Receipt{{ID: campaign.Batch.String(), To: "+861381111****", Delivered: true}},
+			Replies:  []provider.Reply{{From: "1381111****", Text: "R"}, {From: "1392222****", Text: "R"}},
+		})
+		require.Equal(t, ledger.Counts{Audience: 3, Accepted: 2, Delivered: 1}, w.Counts(campaign))
+		require.Equal(t, map[phone.Number]string{alone: store.FromReply}, w.Blacklist(merchant))
+		require.Equal(t, []string{string(twin) + " possible"}, waiting(t, w, merchant))
+	}
+}
+
 func waiting(t *testing.T, w *deliverytest.World, merchant ident.Merchant) []string {
 	listed, err := w.Callbacks.Replies(t.Context(), merchant, callback.ReplyFilter{Unclear: true}, page.Request{})
 	require.NoError(t, err)

@@ -33,15 +33,20 @@ func (s *Service) seqOfRecipient(ctx context.Context, batch ident.ID, to string)
 	return seqs[0], err
 }
 
+// optsOutErased reports whether a campaign's receipt, whose whole number no message has, is an erased recipient's opt-out.
+func (s *Service) optsOutErased(ctx context.Context, batch ident.ID, receipt provider.Receipt) (bool, error) {
+	if receipt.Fault != provider.OptedOut || phone.IsMasked(receipt.To) {
+		return false, nil
+	}
+	seqs, err := store.SeqsFitting(ctx, s.keeper.DB, batch, phone.Pattern(receipt.To))
+	return len(seqs) > 0, err
+}
+
 // senders returns the numbers that a reply may be from. Gateways often leave off the plus, and then 13125550123 is
 // valid both in Chicago and in China: it is the one that was written to.
 func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.Reply) ([]phone.Number, error) {
 	if phone.IsMasked(reply.From) {
-		patterns := append(phone.Patterns(reply.From, on.Region), phone.Patterns(reply.OrFrom, on.Region)...)
-		if patterns[0].Shown() < fewestShown {
-			return nil, nil
-		}
-		return s.writtenTo(ctx, on, slices.DeleteFunc(patterns, func(p phone.Pattern) bool { return p.Shown() < fewestShown }))
+		return s.writtenTo(ctx, on, maskedSender(on, reply))
 	}
 	var readings []phone.Number
 	for _, spelling := range []string{reply.From, "+" + reply.From, reply.OrFrom} {
@@ -63,6 +68,28 @@ func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.
 		}
 	}
 	return readings[:1], nil
+}
+
+// maskedSender returns the readings of a masked sender that show enough.
+func maskedSender(on store.Channel, reply provider.Reply) []phone.Pattern {
+	patterns := append(phone.Patterns(reply.From, on.Region), phone.Patterns(reply.OrFrom, on.Region)...)
+	if patterns[0].Shown() < fewestShown {
+		return nil
+	}
+	return slices.DeleteFunc(patterns, func(p phone.Pattern) bool { return p.Shown() < fewestShown })
+}
+
+// mayBeErased reports whether a masked sender may be an erased recipient of the channel's account.
+func (s *Service) mayBeErased(ctx context.Context, on store.Channel, reply provider.Reply) (bool, error) {
+	account, err := s.channels.OnAccount(ctx, on)
+	for _, c := range account {
+		for _, pattern := range maskedSender(on, reply) {
+			if fits, err := store.ErasedMayFit(ctx, s.keeper.DB, c, pattern); err != nil || fits {
+				return fits, err
+			}
+		}
+	}
+	return false, err
 }
 
 // writtenTo returns the numbers that were written to on a channel's account and fit some patterns: all, or more than mostSenders.

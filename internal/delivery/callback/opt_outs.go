@@ -15,12 +15,12 @@ import (
 const optOutReach = 30 * 24 * time.Hour
 
 // optOutAll shows the reason only to the first merchant, since the words were written to that one.
-func optOutAll(ctx context.Context, b *books.Books, merchants []ident.Merchant, number phone.Number, source, reason string) error {
+func optOutAll(ctx context.Context, b *books.Books, merchants []ident.Merchant, number phone.Number, reason string) error {
 	for _, merchant := range merchants {
 		if merchant == store.Platform {
 			continue
 		}
-		if err := b.OptOut(ctx, merchant, number, source, reason); err != nil {
+		if err := b.OptOut(ctx, merchant, number, store.FromReply, reason); err != nil {
 			return err
 		}
 		reason = ""
@@ -54,7 +54,16 @@ func (s *Service) spreadOptOut(ctx context.Context, event books.OptOutOn) error 
 	if err != nil || len(marketers) == 0 {
 		return err
 	}
-	return s.keeper.WriteAll(ctx, marketers, func(b *books.Books) error {
-		return optOutAll(ctx, b, marketers, number, store.FromProvider, event.Code)
+	// The sender's lock keeps the code from being doubted, and its entries taken back, before these are made.
+	return s.keeper.WriteAll(ctx, append([]ident.Merchant{event.Merchant}, marketers...), func(b *books.Books) error {
+		if doubted, err := store.IsDoubted(ctx, b.Tx, event.Said()); err != nil || doubted {
+			return err
+		}
+		for _, merchant := range marketers {
+			if err := b.ProviderOptOut(ctx, merchant, number, event.Said()); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }

@@ -1,6 +1,7 @@
 package callback_test
 
 import (
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/page"
 	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
@@ -138,13 +140,70 @@ func TestARunOfOptOutsIsNotBelieved(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, 150)
 			optOutAll(s)
-			require.Len(t, s.Blacklist(s.merchant), 19)
+			s.RunOutbox()
+			require.Empty(t, s.Blacklist(s.merchant))
 			require.Len(t, s.alerts("opt-outs"), 1)
 			require.Contains(t, s.alerts("opt-outs")[0], blocked)
 			s.Advance(73 * time.Hour)
 			require.Empty(t, s.alerts("opt-outs"))
 		})
 	}
+}
+
+func TestADoubtedCodesEntriesAreTakenBackUnlessSomethingElseSpeaksForThem(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	s, other := &scene{World: w, t: t, merchant: w.Merchant()}, w.Merchant()
+	s.through = w.SharedChannel("0", channel.Limits{}, s.merchant, other)
+	w.Launch(other, 60)
+	w.Drain(node)
+	s.campaign = w.Launch(s.merchant, 60)
+	w.Drain(node)
+	reply := func(i int, text string) {
+		w.Post(s.through, provider.News{Replies: []provider.Reply{{From: string(deliverytest.Number(i)), Text: text}}})
+	}
+	reply(0, "烦不烦")
+	s.optOut("OTHER", 60)
+	for seq := int64(1); seq < 60; seq += 3 {
+		s.optOut(blocked, seq)
+	}
+	w.RunOutbox()
+	spread, err := store.BlacklistAfter(t.Context(), w.DB, other, "", "", 100)
+	require.NoError(t, err)
+	require.Len(t, spread, 21)
+	require.Equal(t, blocked, spread[0].Reason)
+
+	reply(3, "TD")
+	reply(6, "烦不烦")
+	_, err = w.Consent.Block(t.Context(), s.merchant, deliverytest.Number(9), "", "")
+	require.NoError(t, err)
+	for seq := int64(2); seq < 60; seq += 3 { // The first of these have yet to spread when the code is doubted.
+		s.optOut(blocked, seq)
+	}
+	w.RunOutbox()
+	for merchant, kept := range map[ident.Merchant][]int{s.merchant: {0, 3, 6, 9, 59}, other: {3, 59}} {
+		require.ElementsMatch(t, page.Convert(kept, deliverytest.Number), slices.Collect(maps.Keys(w.Blacklist(merchant))))
+	}
+	require.Len(t, s.alerts("opt-outs"), 2, "the channel's owner is told too")
+}
+
+func TestAnOptOutInAReceiptOutlivesItsRecipient(t *testing.T) {
+	s := newScene(t, 5)
+	s.answer(all(provider.Unknown))
+	s.optOut(blocked, 1) // It is held.
+	for i := range 4 {
+		require.NoError(t, s.Consent.Forget(t.Context(), s.merchant, deliverytest.Number(i)))
+	}
+	label, stranger := s.campaign.Batch.String(), phone.Number("+8613700000000")
+	s.Post(s.through, provider.News{Receipts: []provider.Receipt{
+		{ID: label, To: string(deliverytest.Number(1)), Fault: provider.OptedOut},
+		{ID: deliverytest.MessageID(s.campaign, 3).String(), To: string(deliverytest.Number(2)), Fault: provider.OptedOut},
+		{ID: label, To: string(deliverytest.Number(3)), Code: "EXPIRED"},
+		{ID: label, To: string(stranger), Fault: provider.OptedOut},
+	}})
+	require.Empty(t, s.Blacklist(s.merchant), "no number is kept")
+	again := s.LaunchTo(s.merchant, deliverytest.Number(0), deliverytest.Number(1), deliverytest.Number(2), deliverytest.Number(3), stranger)
+	s.Drain(s.node)
+	require.Equal(t, ledger.Counts{Audience: 5, Suppressed: 3, Accepted: 2}, s.Counts(again))
 }
 
 func TestOneOptOutInTenIsBelieved(t *testing.T) {

@@ -1,6 +1,7 @@
 package callback
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -28,6 +29,8 @@ type aimed struct {
 	seq int64
 	// part is set if it named the message by a reference.
 	part *store.Reference
+	// erased is set if it names no message, but one of the campaign's erased recipients.
+	erased bool
 }
 
 // carrier is the channel that the receipt speaks for, which may be another on the account than the one it came in on.
@@ -77,10 +80,15 @@ func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provid
 	byBatch, owners := map[batchOf][]aimed{}, map[ident.ID]ident.Merchant{}
 	for _, receipt := range receipts {
 		id, part := ledger.ParseMessageID(receipt.ID), references[provider.Clip(receipt.Reference, store.LongestReference)]
+		erased := false
 		if part != nil {
 			id = part.Message
 		} else if receipt.To != "" && !strings.Contains(receipt.ID, "-") { // It has a campaign's label.
-			id.Seq, err = s.seqOfRecipient(ctx, id.Batch, receipt.To)
+			if id.Seq, err = s.seqOfRecipient(ctx, id.Batch, receipt.To); errors.Is(err, db.ErrNoRows) {
+				if erased, err = s.optsOutErased(ctx, id.Batch, receipt); !erased {
+					err = cmp.Or(err, db.ErrNoRows)
+				}
+			}
 		}
 		if _, known := owners[id.Batch]; !known && err == nil {
 			var owner ident.Merchant
@@ -90,7 +98,7 @@ func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provid
 		}
 		switch key := (batchOf{owners[id.Batch], id.Batch}); {
 		case err == nil && (from.Shared() || key.merchant == from.Merchant):
-			byBatch[key] = append(byBatch[key], aimed{receipt, id.Seq, part})
+			byBatch[key] = append(byBatch[key], aimed{receipt, id.Seq, part, erased})
 		case err == nil || errors.Is(err, db.ErrNoRows):
 			strays, err = append(strays, receipt), nil
 		default:
@@ -132,6 +140,11 @@ func apply(ctx context.Context, batch *books.Batch, from ident.ID, receipts []ai
 			}
 		}
 		m := messages[receipt.seq]
+		if receipt.erased || m.Attempts > 0 && m.Recipient == "" {
+			if err := batch.OptOutErased(ctx, receipt.carrier(from), receipt.Receipt); err != nil {
+				return nil, err
+			}
+		}
 		reception, err := batch.Receive(ctx, &m, receipt.carrier(from), receipt.Receipt)
 		if err != nil {
 			return nil, err

@@ -21,6 +21,14 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 	if err != nil {
 		return err
 	}
+	certain := len(senders) == 1
+	if certain && phone.IsMasked(reply.From) {
+		erased, err := s.mayBeErased(ctx, from, reply)
+		if err != nil {
+			return err
+		}
+		certain = !erased
+	}
 	reply.Text = provider.Clip(reply.Text, longestReply)
 	var held []heard
 	for _, number := range senders {
@@ -28,7 +36,7 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 		if err != nil {
 			return err
 		}
-		if len(senders) == 1 {
+		if certain {
 			return s.saveReply(ctx, h)
 		}
 		if h.mayRefuse {
@@ -94,6 +102,11 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 				return err
 			}
 			stored.Unclear = h.mayRefuse && !stored.OptOut && !optedOut
+			if h.mayRefuse && optedOut { // Nobody will be asked about it, so the entry must stay.
+				if err := store.ClearBasis(ctx, b.Tx, addressee, string(number)); err != nil {
+					return err
+				}
+			}
 		} else if addressee != store.Platform && stored.Sender == store.HiddenSender { // Only a person can find out who has refused.
 			stored.Unclear = h.mayRefuse
 		}
@@ -101,7 +114,7 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 		case err != nil:
 			return err
 		case repeat && stored.OptOut && stored.Reference == "": // It may be new after all, to one of the other merchants.
-			return optOutAll(ctx, b, merchants, number, store.FromReply, stored.Text)
+			return optOutAll(ctx, b, merchants, number, stored.Text)
 		case repeat:
 			return nil
 		}
@@ -109,6 +122,6 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 		if err := store.AddReply(ctx, b.Tx, stored); err != nil || !stored.OptOut {
 			return err
 		}
-		return optOutAll(ctx, b, merchants, number, store.FromReply, stored.Text)
+		return optOutAll(ctx, b, merchants, number, stored.Text)
 	})
 }

@@ -34,6 +34,7 @@ type Service struct {
 func New(keeper *books.Keeper, channels *channel.Service) *Service {
 	s := &Service{keeper: keeper, channels: channels}
 	books.SharedOptOut.Handle(keeper.Outbox, s.spreadOptOut)
+	books.CodeDoubted.Handle(keeper.Outbox, keeper.TakeBack)
 	return s
 }
 

@@ -141,6 +141,9 @@ func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, filter
 func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
 	digest := s.keeper.Digest(merchant, string(number))
 	return s.keeper.Write(ctx, merchant, func(b *books.Books) error {
+		if err := keepHeldOptOut(ctx, b, merchant, number, digest); err != nil {
+			return err
+		}
 		messages, err := store.MessagesTo(ctx, b.Tx, merchant, number)
 		if err != nil {
 			return err
@@ -170,6 +173,14 @@ func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number ph
 		}
 		return store.ForgetNumber(ctx, b.Tx, merchant, number, digest)
 	})
+}
+
+// keepHeldOptOut errs on the person's side, since their receipt will have no number once its wait is over.
+func keepHeldOptOut(ctx context.Context, b *books.Books, merchant ident.Merchant, number phone.Number, digest []byte) error {
+	if held, err := store.HasHeldOptOut(ctx, b.Tx, merchant, string(number)); err != nil || !held {
+		return err
+	}
+	return store.KeepErasedOptOut(ctx, b.Tx, merchant, store.ErasedOptOut{Digest: digest, Scope: policy.BlockMarketing})
 }
 
 // keepUnclearAsOptOut errs on the person's side, since nobody can read their reply once it is erased.

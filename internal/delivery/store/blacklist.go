@@ -19,6 +19,8 @@ type BlacklistEntry struct {
 	Source     string       `json:"source" enum:"merchant,reply,provider,import,erased,dead" doc:"reply is an opt-out by SMS, provider one that a provider reported, import one in a customer's data, and erased one that outlived its customer. dead is a number that is repeatedly out of service."`
 	CreatedAt  time.Time    `json:"created_at" doc:"An erased entry has lost its own, and has the time when its number was next seen."`
 	RestsUntil time.Time    `json:"rests_until,omitzero" required:"false" doc:"When a dead number leaves the list, and is tried again. Every other entry stays until it is removed."`
+	// Basis is set while the entry rests only on a provider's code, which may yet be doubted.
+	Basis string `json:"-"`
 }
 
 // IsOptOut reports whether there is an entry, and one that is about the person's wish.
@@ -34,19 +36,19 @@ const (
 	FromStrikes  = "dead"
 )
 
-var blacklistColumns = []string{"merchant_id", "phone", "scope", "reason", "source", "created_at", "rests_until"}
+var blacklistColumns = []string{"merchant_id", "phone", "scope", "reason", "source", "created_at", "rests_until", "basis"}
 
 var selectEntry = "SELECT " + joined(blacklistColumns[1:]) + " FROM blacklist WHERE merchant_id = ? AND "
 
 func entryFields(e *BlacklistEntry) []any {
-	return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt), db.Time(&e.RestsUntil)}
+	return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt), db.Time(&e.RestsUntil), &e.Basis}
 }
 
 // Block stores entries, in place of those that their numbers have.
 func Block(ctx context.Context, tx *db.Tx, merchant ident.Merchant, entries ...BlacklistEntry) error {
 	var rows []any
 	for _, e := range entries {
-		rows = append(rows, merchant, e.Phone, e.Scope, e.Reason, e.Source, db.Millis(e.CreatedAt), db.Millis(e.RestsUntil))
+		rows = append(rows, merchant, e.Phone, e.Scope, e.Reason, e.Source, db.Millis(e.CreatedAt), db.Millis(e.RestsUntil), e.Basis)
 	}
 	return tx.Insert(ctx, db.Insert{Table: "blacklist", Columns: blacklistColumns, Replace: blacklistColumns[2:]}, rows...)
 }

@@ -15,9 +15,11 @@ func MessagesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, numb
 	return db.All(ctx, q, loggedFields, selectByRecipient, merchant, number)
 }
 
-// Anonymise removes a message's recipient and values.
+// Anonymise removes a message's recipient and values. Of a number that was written to, all but the last four digits stay
+// until the message is archived, so that a masked reply or receipt from it is not taken for a neighbour's.
 func Anonymise(ctx context.Context, tx *db.Tx, id ledger.MessageID) error {
-	return exec(ctx, tx, "UPDATE messages SET recipient = NULL, variables = '' WHERE batch_id = ? AND seq = ?", id.Batch, id.Seq)
+	return exec(ctx, tx, `UPDATE messages SET erased_prefix = CASE WHEN attempts > 0 AND recipient LIKE '+%' AND recipient NOT LIKE '%@%'
+		THEN SUBSTR(recipient, 1, LENGTH(recipient) - 4) ELSE erased_prefix END, recipient = NULL, variables = '' WHERE batch_id = ? AND seq = ?`, id.Batch, id.Seq)
 }
 
 const selectErased = "SELECT seq FROM messages WHERE batch_id = ? AND recipient IS NULL"
@@ -25,6 +27,12 @@ const selectErased = "SELECT seq FROM messages WHERE batch_id = ? AND recipient 
 // ErasedSeqs returns which of a batch's messages have lost their recipients.
 func ErasedSeqs(ctx context.Context, q db.Querier, b *Batch) ([]int64, error) {
 	return db.All(ctx, q, db.Column[int64], selectErased, b.ID)
+}
+
+// KeepErasedOptOut never narrows what an earlier erasure has left.
+func KeepErasedOptOut(ctx context.Context, tx *db.Tx, merchant ident.Merchant, e ErasedOptOut) error {
+	columns := []string{"merchant_id", "digest", "scope"}
+	return tx.Insert(ctx, db.Insert{Table: "erased_opt_outs", Columns: columns, Replace: columns[2:], Keep: e.Scope != policy.BlockAll}, merchant, e.Digest, e.Scope)
 }
 
 // ForgetNumber removes a number from every table but the ledger. Its digest stays if it had opted out, and for as
@@ -38,11 +46,7 @@ func ForgetNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, numbe
 		if !entry.IsOptOut() {
 			continue
 		}
-		insert := db.Insert{
-			Table: "erased_opt_outs", Columns: []string{"merchant_id", "digest", "scope"}, Replace: []string{"scope"},
-			Keep: entry.Scope != policy.BlockAll, // An earlier erasure may have left the wider scope.
-		}
-		if err := tx.Insert(ctx, insert, merchant, digest, entry.Scope); err != nil {
+		if err := KeepErasedOptOut(ctx, tx, merchant, ErasedOptOut{digest, entry.Scope}); err != nil {
 			return err
 		}
 	}

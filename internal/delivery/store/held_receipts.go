@@ -58,3 +58,10 @@ func RemoveHeldReceipt(ctx context.Context, tx *db.Tx, r HeldReceipt) (bool, err
 	removed, err := tx.Exec(ctx, "DELETE FROM held_receipts WHERE batch_id = ? AND seq = ? AND attempt = ? AND code = ?", r.Message.Batch, r.Message.Seq, r.Attempt, r.Code)
 	return removed > 0, err
 }
+
+// HasHeldOptOut reports whether an opt-out waits in a receipt for any of a merchant's messages to a number.
+func HasHeldOptOut(ctx context.Context, q db.Querier, merchant ident.Merchant, number string) (bool, error) {
+	return db.Get[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM held_receipts h CROSS JOIN batches b ON b.id = h.batch_id
+		CROSS JOIN messages m ON m.batch_id = h.batch_id AND m.seq = h.seq WHERE h.fault = ? AND b.merchant_id = ? AND m.recipient = ?)`,
+		provider.OptedOut, merchant, number)
+}
