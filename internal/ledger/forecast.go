@@ -39,7 +39,7 @@ type ChannelFiling struct {
 type UnheardChannel struct {
 	ChannelID   ident.ID `json:"channel_id"`
 	ChannelName string   `json:"channel_name"`
-	Cause       string   `json:"cause" enum:"deaf,pull_failing" doc:"It has no way to hear replies, or pulling them fails."`
+	Cause       string   `json:"cause" enum:"deaf,pull_failing,recheck" doc:"It has no way to hear replies; pulling them fails; or marketing waits while lost ones are asked for again."`
 }
 
 // Fate is why a recipient would be left out, or else the parts that they would be sent.

@@ -41,6 +41,8 @@ type Reply struct {
 	// Reference is the provider's ID for it, if there is one. A reply that comes again under it is kept once. With none,
 	// only its words and its time can show a repeat.
 	Reference string
+	// SentAt is by the provider's clock, or zero. Only a ReplyFinder need give it.
+	SentAt time.Time
 	// OptOut is set if the provider takes it as one, whatever its words.
 	OptOut bool
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/deliverytest"
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
 )
@@ -79,10 +80,21 @@ func TestADeletedChannelPullsWhileItsMarketingMayBeAnswered(t *testing.T) {
 	require.Empty(t, first())
 	require.Len(t, w.Blacklist(merchant), 1)
 
+	_, err := w.Channels.Create(t.Context(), w.Merchant(), "CN", channel.NewChannel{Name: "c", Kind: "tencent", Config: tencent.Config()})
+	require.Equal(t, "already_pulled", problem.From(err).Code, "it gives way only to its owner")
 	second := deleted(1)
 	require.Equal(t, "pulled_elsewhere", first(), "it gave way")
 	require.Empty(t, second())
 	w.Advance(7*24*time.Hour + time.Hour)
 	require.NoError(t, w.Channels.EndPullsOfDeleted(t.Context()))
 	require.Equal(t, "pulled_elsewhere", second())
+
+	third := deleted(1)
+	tencent.RefusePulls(tencenttest.PullReplies, "UnauthorizedOperation")
+	require.NotEmpty(t, third())
+	w.Advance(time.Minute)
+	config := tencent.Config()
+	config["pull_receipts"] = false
+	w.ChannelOfKind(w.Merchant(), "tencent", config, channel.Limits{})
+	require.Equal(t, "pulled_elsewhere", third(), "or to anybody, once it fails")
 }

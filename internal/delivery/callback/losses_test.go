@@ -43,7 +43,7 @@ func TestMarketingOnTheAccountWaitsUntilALostOptOutIsFound(t *testing.T) {
 	w.LaunchTo(merchant, deliverytest.Number(1))
 	w.Drain(node)
 
-	tencent.AddReply(string(deliverytest.Number(1)), "R", time.Now())
+	tencent.AddReply(string(deliverytest.Number(1)), "R", w.Now)
 	tencent.LoseNextHaul(tencenttest.PullReplies)
 	require.NotEmpty(t, pull())
 	w.Finish(w.Callbacks.Recheck) // The doubt is not due yet.
@@ -67,7 +67,7 @@ func TestLossAfterLossHoldsMarketingFor15MinutesInAll(t *testing.T) {
 	merchant, tencent := w.Merchant(), tencenttest.StartPulls(t)
 	id := w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
 	crash := func() {
-		require.NoError(t, store.AddDoubt(t.Context(), w.DB, ident.New(), id, w.Now.Add(time.Minute)))
+		require.NoError(t, store.AddDoubt(t.Context(), w.DB, ident.New(), store.Pull{Channel: id}, w.Now.Add(time.Minute)))
 		require.NoError(t, w.Callbacks.SuspectOpenPulls(t.Context()))
 	}
 	campaign := w.Launch(merchant, 1)
@@ -83,11 +83,11 @@ func TestLossAfterLossHoldsMarketingFor15MinutesInAll(t *testing.T) {
 	require.False(t, shown(t, w, merchant, id).Recheck.HoldsMarketing)
 }
 
-func TestNeitherAnOpenPullNorARecheckThatFailsHoldsMarketing(t *testing.T) {
+func TestNeitherAnOpenPullNorARecheckThatKeepsFailingHoldsMarketing(t *testing.T) {
 	w, node := deliverytest.Start(t)
 	merchant, tencent := w.Merchant(), tencenttest.StartPulls(t)
 	id := w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
-	require.NoError(t, store.AddDoubt(t.Context(), w.DB, ident.New(), id, w.Now.Add(time.Minute)))
+	require.NoError(t, store.AddDoubt(t.Context(), w.DB, ident.New(), store.Pull{Channel: id}, w.Now.Add(time.Minute)))
 	w.Finish(w.Callbacks.Recheck)
 	w.LaunchTo(merchant, deliverytest.Number(1))
 	require.Len(t, w.Drain(node), 1)
@@ -96,6 +96,9 @@ func TestNeitherAnOpenPullNorARecheckThatFailsHoldsMarketing(t *testing.T) {
 	w.Advance(time.Minute)
 	w.Finish(w.Callbacks.Recheck)
 	w.LaunchTo(merchant, deliverytest.Number(2))
+	require.Empty(t, w.Round(node), "the fault may pass")
+	w.Advance(time.Minute)
+	w.Finish(w.Callbacks.Recheck)
 	require.Len(t, w.Drain(node), 1)
 	require.Equal(t, "UnauthorizedOperation", shown(t, w, merchant, id).Recheck.FailureCode)
 }

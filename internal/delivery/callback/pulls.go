@@ -21,10 +21,13 @@ const (
 	storeTries, storeEvery = 30, 2 * time.Second
 	// A pull that is cut off is costly to make up for, so it gets this long whatever the channel's time-out.
 	leastPatience = time.Second
+	// That a source is empty is stored no more often than this.
+	noteEmptyEvery = time.Minute
 )
 
 // Pull fetches only while the channel has the source, since a link outlives an edit for a moment.
 func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.Haul) (haul provider.Haul) {
+	began := i.keeper.Now()
 	claim, err := store.PullFrom(ctx, i.keeper.DB, channel.SourceKey(i.from, from))
 	switch {
 	case errors.Is(err, db.ErrNoRows) || err == nil && claim.Channel != i.from.ID:
@@ -32,15 +35,19 @@ func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(contex
 	case err != nil:
 		return provider.Haul{Code: notStored}
 	case from.Once:
-		haul = i.pullOnce(ctx, from.Topic, fetch)
+		haul = i.pullOnce(ctx, claim, fetch)
 	default:
 		haul = i.pullAndDelete(ctx, fetch)
 	}
 	for range haul.Unreadable {
 		i.Malformed(ctx)
 	}
+	emptiedAt := claim.EmptiedAt
+	if from.Once && from.Topic == provider.Replies && haul.Code == "" && !haul.Full && began.Sub(emptiedAt) >= noteEmptyEvery {
+		emptiedAt = began
+	}
 	if ctx.Err() == nil {
-		i.noteHealth(ctx, claim, haul.Code)
+		i.note(ctx, claim, haul.Code, emptiedAt)
 	}
 	return haul
 }
@@ -57,13 +64,13 @@ func (i inbox) pullAndDelete(ctx context.Context, fetch func(context.Context) pr
 
 // pullOnce commits a doubt before it asks for replies, and takes that back once they are stored. Whatever happens between,
 // Recheck then asks again. Lost receipts need none, since they are asked for once they are overdue.
-func (i inbox) pullOnce(ctx context.Context, topic provider.Topic, fetch func(context.Context) provider.Haul) provider.Haul {
+func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(context.Context) provider.Haul) provider.Haul {
 	steady := context.WithoutCancel(ctx) // A clean stop loses nothing.
 	patience, doubt := max(i.from.Timeout(), leastPatience), ident.New()
 	call, cancel := context.WithTimeout(steady, patience)
 	defer cancel()
 	// The provider may act on a call some time after its deadline.
-	if topic == provider.Replies && store.AddDoubt(steady, i.keeper.DB, doubt, i.from.ID, i.keeper.Now().Add(2*patience)) != nil {
+	if claim.Topic == provider.Replies && store.AddDoubt(steady, i.keeper.DB, doubt, claim, i.keeper.Now().Add(2*patience)) != nil {
 		return provider.Haul{Code: notStored}
 	}
 	haul := fetch(call)
@@ -77,7 +84,7 @@ func (i inbox) pullOnce(ctx context.Context, topic provider.Topic, fetch func(co
 		}
 	}
 	switch {
-	case topic != provider.Replies:
+	case claim.Topic != provider.Replies:
 	case haul.InDoubt:
 		if err := store.SuspectDoubt(steady, i.keeper.DB, doubt); err != nil { // It is still noticed once it is due.
 			i.log.ErrorContext(ctx, "noting a lost pull failed", "channel", i.from.ID, "error", err)
@@ -96,15 +103,16 @@ func (i inbox) keep(ctx context.Context, haul provider.Haul) (stored bool) {
 	return i.Store(ctx, haul.News) == nil
 }
 
-// noteHealth writes only a change, so that an idle channel costs no commit.
-func (i inbox) noteHealth(ctx context.Context, claim store.Pull, code string) {
-	if code == claim.FailureCode && (claim.Worked || code != "") {
+// note writes only a change, so that most pulls cost no commit for it.
+func (i inbox) note(ctx context.Context, claim store.Pull, code string, emptiedAt time.Time) {
+	if code == claim.FailureCode && (claim.Worked || code != "") && emptiedAt.Equal(claim.EmptiedAt) {
 		return
 	}
+	claim.EmptiedAt = emptiedAt
 	if claim.Health, claim.Worked = after(claim.Health, code, i.keeper.Now()), code == ""; code != "" {
 		i.log.WarnContext(ctx, "pulling failed", "channel", i.from.ID, "topic", claim.Topic, "code", code)
 	}
-	if err := store.SavePullHealth(ctx, i.keeper.DB, claim); err != nil && ctx.Err() == nil {
+	if err := store.SavePull(ctx, i.keeper.DB, claim); err != nil && ctx.Err() == nil {
 		i.log.ErrorContext(ctx, "storing how a pull went failed", "channel", i.from.ID, "error", err)
 	}
 }

@@ -53,14 +53,14 @@ func TestLostRepliesAreAskedForFromAllWhoWereLatelySentMarketing(t *testing.T) {
 	require.NoError(t, err)
 	want = append([]string{string(deliverytest.Number(50))}, want...)
 
-	tencent.AddReply(want[1], "几点开门", time.Now())
+	tencent.AddReply(want[1], "几点开门", w.Now)
 	require.Empty(t, pull())
 	w.Advance(time.Minute)
 	w.Finish(w.Callbacks.Recheck)
 	require.Empty(t, tencent.AskedByNumber(), "a pull that was stored leaves no doubt")
 
 	for _, from := range want[22:] {
-		tencent.AddReply(from, "R", time.Now())
+		tencent.AddReply(from, "R", w.Now)
 		tencent.LoseNextHaul(tencenttest.PullReplies)
 		require.Equal(t, "http_504", pull())
 	}

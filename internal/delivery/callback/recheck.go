@@ -1,6 +1,7 @@
 package callback
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
@@ -62,9 +64,8 @@ func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
 		return err
 	}
 	from, carriers := account[0], channel.IDs(account)
-	sender, _ := s.channels.Sender(from)
-	finder, finds := sender.(provider.ReplyFinder)
-	if !finds || s.keeper.Now().Sub(walk.LostAt) > channel.RepliesComeFor { // The provider has forgotten them too.
+	finders := s.findersOf(account)
+	if len(finders) == 0 || s.keeper.Now().Sub(walk.LostAt) > channel.RepliesComeFor { // The provider has forgotten them too.
 		walk.DueAt = time.Time{}
 		return nil
 	}
@@ -75,8 +76,8 @@ func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
 	asking, cancel := context.WithTimeout(ctx, recheckLease/2)
 	defer cancel()
 	for n, to := range addressees {
-		haul := finder.FindReplies(asking, to.Phone)
-		if err := s.store(ctx, from, haul.News); err != nil {
+		haul := findReplies(asking, finders, to.Phone)
+		if err := s.addFound(ctx, from, haul.Replies, phone.Number(to.Phone), walk.EmptiedAt); err != nil {
 			return err
 		}
 		if haul.Code != "" && (n > 0 || ctx.Err() != nil) { // It may only have run out of time. A real fault comes again at once.
@@ -98,4 +99,30 @@ func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
 		walk.DueAt = time.Time{}
 	}
 	return err
+}
+
+// findersOf puts the live channels first, since a deleted one's key is likely to be revoked.
+func (s *Service) findersOf(account []store.Channel) []provider.ReplyFinder {
+	var live, deleted []provider.ReplyFinder
+	for _, c := range account {
+		sender, _ := s.channels.Sender(c)
+		if finder, finds := sender.(provider.ReplyFinder); finds && c.Deleted {
+			deleted = append(deleted, finder)
+		} else if finds {
+			live = append(live, finder)
+		}
+	}
+	return append(live, deleted...)
+}
+
+// findReplies asks with each until one is answered, since not every key may ask. If none is, the fault is the first's.
+func findReplies(ctx context.Context, finders []provider.ReplyFinder, number string) (failed provider.Haul) {
+	for _, finder := range finders {
+		haul := finder.FindReplies(ctx, number)
+		if haul.Code == "" {
+			return haul
+		}
+		failed.Code = cmp.Or(failed.Code, haul.Code)
+	}
+	return failed
 }

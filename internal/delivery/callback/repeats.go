@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/phone"
@@ -14,9 +15,9 @@ const repeatsWithin = time.Hour
 
 // isRepeat reports whether a reply is stored already. With no ID, the same words soon after are a repeat unless there is
 // reason to say them again: the refusal in them no longer holds, or the sender has been written to since.
-func isRepeat(ctx context.Context, q db.Querier, reply Reply, optedOut bool) (bool, error) {
+func isRepeat(ctx context.Context, q db.Querier, reply Reply, account []store.Channel, optedOut bool) (bool, error) {
 	if reply.Reference != "" {
-		return store.HasReply(ctx, q, reply)
+		return store.HasReply(ctx, q, reply, channel.IDs(account))
 	}
 	last, err := store.LastReplyLike(ctx, q, reply, reply.ReceivedAt.Add(-repeatsWithin))
 	if err != nil {

@@ -94,6 +94,10 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 	if stored.OptOut {
 		merchants = append(merchants, h.marketers...)
 	}
+	account, err := s.accountOf(ctx, stored.Channel)
+	if err != nil {
+		return err
+	}
 	return s.keeper.WriteBlacklist(ctx, merchants, func(b *books.Books) error {
 		stored.ReceivedAt = b.Now
 		optedOut := false
@@ -110,7 +114,7 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 		} else if addressee != store.Platform && stored.Sender == store.HiddenSender { // Only a person can find out who has refused.
 			stored.Unclear = h.mayRefuse
 		}
-		switch repeat, err := isRepeat(ctx, b.Tx, stored, optedOut); {
+		switch repeat, err := isRepeat(ctx, b.Tx, stored, account, optedOut); {
 		case err != nil:
 			return err
 		case repeat && stored.OptOut && stored.Reference == "": // It may be new after all, to one of the other merchants.

@@ -61,7 +61,7 @@ func (s *Service) earsOf(ctx context.Context, c store.Channel) (e ears, err erro
 	return e, err
 }
 
-// Unheard returns those of some channels whose opt-outs would not be heard now.
+// Unheard returns those of some channels whose opt-outs would not be heard now, or are being asked for again.
 func (s *Service) Unheard(ctx context.Context, channels []store.Channel) (unheard []ledger.UnheardChannel, err error) {
 	deaf, err := s.Deaf(ctx, channels)
 	if err != nil {
@@ -76,6 +76,9 @@ func (s *Service) Unheard(ctx context.Context, channels []store.Channel) (unhear
 			unheard = append(unheard, ledger.UnheardChannel{ChannelID: c.ID, ChannelName: c.Name, Cause: "deaf"})
 		case slices.ContainsFunc(e.pulls, func(p store.Pull) bool { return !p.FailingSince.IsZero() }):
 			unheard = append(unheard, ledger.UnheardChannel{ChannelID: c.ID, ChannelName: c.Name, Cause: "pull_failing"})
+		}
+		if c.Recheck.HoldsMarketing(s.keeper.Now()) {
+			unheard = append(unheard, ledger.UnheardChannel{ChannelID: c.ID, ChannelName: c.Name, Cause: "recheck"})
 		}
 	}
 	return unheard, nil

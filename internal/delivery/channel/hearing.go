@@ -37,7 +37,7 @@ type Pull struct {
 type Recheck struct {
 	Since          time.Time `json:"since" doc:"When the loss was noticed."`
 	HoldsMarketing bool      `json:"holds_marketing" doc:"Whether marketing waits for it, which is for 15 minutes at most."`
-	FailureCode    string    `json:"failure_code,omitempty" doc:"The provider's word for why it fails, if it does."`
+	FailureCode    string    `json:"failure_code,omitempty" doc:"The provider's word for why it fails, once it has for a minute."`
 }
 
 var (

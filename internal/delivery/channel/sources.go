@@ -83,7 +83,7 @@ func displace(ctx context.Context, b *books.Books, c store.Channel, rival store.
 	switch holder, err := store.ChannelOfCallback(ctx, b.Tx, rival.Channel); {
 	case err != nil:
 		return err
-	case holder.Deleted:
+	case holder.Deleted && (holder.Merchant == c.Merchant || !rival.FailingSince.IsZero() && b.Now.Sub(rival.FailingSince) >= store.LongFault):
 		return store.DeletePull(ctx, b.Tx, holder.ID, rival.Topic)
 	case holder.Merchant == c.Merchant:
 		return errPulledByOwn.New(holder.Name).At(field)

@@ -12,7 +12,7 @@ import (
 
 const (
 	// One throttled call opens a breaker, so a short fault is no news.
-	longFault = time.Minute
+	longFault = store.LongFault
 	lookBack  = 24 * time.Hour
 	// Some phones are always off, so a few receipts may be missing on a channel that works.
 	receiptsDueAfter, fewestUnheard = 30 * time.Minute, 20

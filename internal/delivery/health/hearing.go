@@ -118,14 +118,16 @@ func (w watcher) pulls(ctx context.Context) (troubles []alert.Trouble, err error
 			if err != nil {
 				return nil, err
 			}
-			if marketed, err := w.marketedLately(ctx, channel.IDs(account)...); err != nil {
+			if live := slices.IndexFunc(account, func(one store.Channel) bool { return !one.Deleted }); live >= 0 && pull.Topic == rechecked {
+				c = account[live] // It is the one that asks.
+			} else if marketed, err := w.marketedLately(ctx, channel.IDs(account)...); err != nil {
 				return nil, err
 			} else if c.Deleted || len(marketed) == 0 {
 				continue
 			}
 		}
 		trouble := alert.Trouble{
-			Merchant: c.Merchant, Kind: alert.PullFailing, Subject: c.ID.String() + " " + string(pull.Topic), Severity: alert.Critical,
+			Merchant: c.Merchant, Kind: alert.PullFailing, Subject: pull.Channel.String() + " " + string(pull.Topic), Severity: alert.Critical,
 			Text: sayPullFailing[pull.Topic].New(c.Name, causeOf(pull.FailureCode)),
 		}
 		if pull.Topic == provider.Receipts {

@@ -18,6 +18,8 @@ type Pull struct {
 	Source []byte
 	// Worked is set once the provider has let it pull.
 	Worked bool
+	// EmptiedAt is a recent time when a pull left nothing there. It is kept only for replies that are handed out once.
+	EmptiedAt time.Time
 	Health
 }
 
@@ -25,12 +27,12 @@ type Pull struct {
 const PulledElsewhere = "pulled_elsewhere"
 
 var (
-	pullColumns = []string{"channel_id", "topic", "source", "worked", "failing_since", "failure_code"}
+	pullColumns = []string{"channel_id", "topic", "source", "worked", "emptied_at", "failing_since", "failure_code"}
 	selectPull  = "SELECT " + joined(pullColumns) + " FROM pulls "
 )
 
 func pullFields(p *Pull) []any {
-	return []any{&p.Channel, &p.Topic, &p.Source, &p.Worked, db.Time(&p.FailingSince), &p.FailureCode}
+	return []any{&p.Channel, &p.Topic, &p.Source, &p.Worked, db.Time(&p.EmptiedAt), db.Time(&p.FailingSince), &p.FailureCode}
 }
 
 // AddPull stores a claim on a source that is free.
@@ -63,10 +65,10 @@ func FailingPulls(ctx context.Context, q db.Querier) ([]Pull, error) {
 	return db.All(ctx, q, pullFields, selectPull+"WHERE failing_since > 0")
 }
 
-// SavePullHealth stores how a pull went, unless its source has changed hands since.
-func SavePullHealth(ctx context.Context, database *db.DB, p Pull) error {
-	_, err := database.Exec(ctx, "UPDATE pulls SET worked = (worked OR ?), failing_since = ?, failure_code = ? WHERE source = ? AND channel_id = ?",
-		p.Worked, db.Millis(p.FailingSince), p.FailureCode, p.Source, p.Channel)
+// SavePull stores how a pull went, unless its source has changed hands since.
+func SavePull(ctx context.Context, database *db.DB, p Pull) error {
+	_, err := database.Exec(ctx, "UPDATE pulls SET worked = (worked OR ?), emptied_at = ?, failing_since = ?, failure_code = ? WHERE source = ? AND channel_id = ?",
+		p.Worked, db.Millis(p.EmptiedAt), db.Millis(p.FailingSince), p.FailureCode, p.Source, p.Channel)
 	return err
 }
 

@@ -3,15 +3,18 @@ package store
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/phone"
 )
 
 // AddDoubt notes a pull whose replies count as lost from a time on, unless DeleteDoubt comes first.
-func AddDoubt(ctx context.Context, database *db.DB, id, channel ident.ID, due time.Time) error {
-	_, err := database.Exec(ctx, "INSERT INTO pull_doubts (id, channel_id, due_at, suspect) VALUES (?, ?, ?, FALSE)", id, channel, db.Millis(due))
+func AddDoubt(ctx context.Context, database *db.DB, id ident.ID, from Pull, due time.Time) error {
+	_, err := database.Exec(ctx, "INSERT INTO pull_doubts (id, channel_id, emptied_at, due_at, suspect) VALUES (?, ?, ?, ?, FALSE)",
+		id, from.Channel, db.Millis(from.EmptiedAt), db.Millis(due))
 	return err
 }
 
@@ -36,7 +39,8 @@ func SuspectAllDoubts(ctx context.Context, database *db.DB) error {
 // Recheck is a walk through those whom a channel has sent marketing, asking for the replies that a pull has lost.
 type Recheck struct {
 	Channel ident.ID
-	LostAt  time.Time
+	// What is lost came between these. EmptiedAt is zero if its source was never seen empty.
+	EmptiedAt, LostAt time.Time
 	// It goes through Batch from NextSeq on, and then through the older batches.
 	Batch   ident.ID
 	NextSeq int64
@@ -45,19 +49,20 @@ type Recheck struct {
 }
 
 var (
-	recheckColumns = []string{"channel_id", "lost_at", "batch_id", "next_seq", "due_at", "failing_since", "failure_code"}
+	recheckColumns = []string{"channel_id", "emptied_at", "lost_at", "batch_id", "next_seq", "due_at", "failing_since", "failure_code"}
 	selectRecheck  = "SELECT " + joined(recheckColumns) + " FROM reply_rechecks "
 )
 
 func recheckFields(r *Recheck) []any {
-	return []any{&r.Channel, db.Time(&r.LostAt), &r.Batch, &r.NextSeq, db.Time(&r.DueAt), db.Time(&r.FailingSince), &r.FailureCode}
+	return []any{&r.Channel, db.Time(&r.EmptiedAt), db.Time(&r.LostAt), &r.Batch, &r.NextSeq, db.Time(&r.DueAt), db.Time(&r.FailingSince), &r.FailureCode}
 }
 
 // WantedRechecks returns one for each channel whose doubts are due. Doubts wait for a recheck that is under way to end,
 // since one that began again at each would never reach the end of a large campaign.
 func WantedRechecks(ctx context.Context, q db.Querier, now time.Time) ([]Recheck, error) {
-	return db.All(ctx, q, func(r *Recheck) []any { return []any{&r.Channel, db.Time(&r.LostAt)} },
-		"SELECT channel_id, MAX(due_at) FROM pull_doubts WHERE due_at <= ? AND channel_id NOT IN (SELECT channel_id FROM reply_rechecks) GROUP BY channel_id",
+	return db.All(ctx, q, func(r *Recheck) []any { return []any{&r.Channel, db.Time(&r.EmptiedAt), db.Time(&r.LostAt)} },
+		`SELECT channel_id, MIN(emptied_at), MAX(due_at) FROM pull_doubts
+		WHERE due_at <= ? AND channel_id NOT IN (SELECT channel_id FROM reply_rechecks) GROUP BY channel_id`,
 		db.Millis(now))
 }
 
@@ -89,4 +94,17 @@ func MoveRecheck(ctx context.Context, database *db.DB, r Recheck, was time.Time)
 // FailingRechecks returns every channel's.
 func FailingRechecks(ctx context.Context, q db.Querier) ([]Recheck, error) {
 	return db.All(ctx, q, recheckFields, selectRecheck+"WHERE failing_since > 0")
+}
+
+// WroteBefore reports whether a merchant had made a message to a number before a time. The time of its status would
+// not do, since a receipt moves that.
+func WroteBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number, before time.Time) (bool, error) {
+	type made struct {
+		single  ident.ID
+		batchAt time.Time
+	}
+	all, err := db.All(ctx, q, func(m *made) []any { return []any{&m.single, db.Time(&m.batchAt)} },
+		"SELECT r.occasion, b.created_at FROM batches b CROSS JOIN messages r ON r.batch_id = b.id WHERE b.merchant_id = ? AND r.recipient = ? "+launched,
+		merchant, number)
+	return slices.ContainsFunc(all, func(m made) bool { return m.batchAt.Before(before) && m.single.Time().Before(before) }), err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/ident"
@@ -51,13 +52,14 @@ func AddReply(ctx context.Context, tx *db.Tx, r Reply) error {
 	return MarkUnclear(ctx, tx, r)
 }
 
-// HasReply reports whether a reply has come before, under its reference. On a shared channel it may then have gone to
-// another of the merchants who write to its sender.
-func HasReply(ctx context.Context, q db.Querier, r Reply) (bool, error) {
-	const same = " AND r.phone = ? AND r.channel_id = ? AND r.reference = ? AND r.text = ?)"
-	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM replies r WHERE r.merchant_id = ?"+same+
-		" OR EXISTS (SELECT 1 FROM contacts c CROSS JOIN replies r ON r.merchant_id = c.merchant_id WHERE c.phone = ? AND c.channel_id = ?"+same,
-		r.Merchant, r.Phone, r.Channel, r.Reference, r.Text, r.Phone, r.Channel, r.Phone, r.Channel, r.Reference, r.Text)
+// HasReply reports whether a reply has come before, under its reference, on any channel of an account. On a shared one
+// it may then have gone to another of the merchants who write to its sender.
+func HasReply(ctx context.Context, q db.Querier, r Reply, account []ident.ID) (bool, error) {
+	const same = " AND r.phone = ? AND r.reference = ? AND r.text = ?"
+	on, err := db.All(ctx, q, db.Column[ident.ID], "SELECT r.channel_id FROM replies r WHERE r.merchant_id = ?"+same+
+		" UNION SELECT r.channel_id FROM contacts c CROSS JOIN replies r ON r.merchant_id = c.merchant_id WHERE c.phone = ?"+same,
+		r.Merchant, r.Phone, r.Reference, r.Text, r.Phone, r.Phone, r.Reference, r.Text)
+	return slices.ContainsFunc(on, func(id ident.ID) bool { return slices.Contains(account, id) }), err
 }
 
 // LastReplyLike returns the merchant's latest reply since a time with another's sender, channel and words, or db.ErrNoRows.

@@ -142,4 +142,14 @@ func TestLostRepliesThatCannotBeAskedForAgain(t *testing.T) {
 		return len(shop.alerts(alert.PullFailing, "open")) > 0
 	})
 	require.Contains(t, shop.alerts(alert.PullFailing, "open")[0]["text"], "cannot ask for them again (UnauthorizedOperation)")
+
+	config := tencent.Config()
+	config["pull_replies"], config["pull_receipts"] = false, false
+	shop.Create("/channels", object{"name": "new", "kind": "tencent", "config": config})
+	shop.Call("DELETE /channels/"+channel, nil)
+	apptest.Until(t, "it passes to the live channel", func() bool {
+		c.after(30 * time.Second)
+		open := shop.alerts(alert.PullFailing, "open")
+		return len(open) == 1 && strings.Contains(open[0]["text"].(string), "“new” may have lost replies")
+	})
 }

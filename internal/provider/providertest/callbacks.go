@@ -53,8 +53,8 @@ func (s Subject) checkNews(t *testing.T, listener provider.Listener, number stri
 	replies := read(t, listener, s.Reply(number, "STOP")).Replies
 	require.Len(t, replies, 1)
 	require.NotEmpty(t, replies[0].Reference)
-	require.Equal(t, []provider.Reply{{From: number, OrFrom: replies[0].OrFrom, Text: "STOP", Reference: replies[0].Reference}}, read(t, listener, s.Reply(number, "STOP")).Replies,
-		"a repeat can be told")
+	want := provider.Reply{From: number, OrFrom: replies[0].OrFrom, Text: "STOP", Reference: replies[0].Reference, SentAt: replies[0].SentAt}
+	require.Equal(t, []provider.Reply{want}, read(t, listener, s.Reply(number, "STOP")).Replies, "a repeat can be told")
 }
 
 func read(t *testing.T, listener provider.Listener, posted provider.Posted) provider.News {

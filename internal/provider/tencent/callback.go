@@ -3,6 +3,8 @@ package tencent
 import (
 	"crypto/sha256"
 	"fmt"
+	"strconv"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
@@ -40,6 +42,9 @@ func (s *sender) addPushed(news *provider.News, item pushed) (readable bool) {
 	reply := provider.Reply{From: from, Text: *item.Text}
 	if item.Time != "" { // A reply has no ID, but one that is pushed again has the same sender, second and words.
 		reply.Reference = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, from, " ", item.Time, " ", reply.Text)))
+	}
+	if second, err := strconv.ParseInt(string(item.Time), 10, 64); err == nil && second > 0 {
+		reply.SentAt = time.Unix(second, 0)
 	}
 	news.Replies = append(news.Replies, reply)
 	return true

@@ -44,7 +44,7 @@ func TestAReplyThatIsPushedAgainKeepsItsReference(t *testing.T) {
 		return news.Replies[0]
 	}
 	reply := read(first, 1)
-	require.Equal(t, provider.Reply{From: first, Text: awkward, Reference: reply.Reference}, read(first, 1))
+	require.Equal(t, provider.Reply{From: first, Text: awkward, Reference: reply.Reference, SentAt: time.Unix(1, 0)}, read(first, 1))
 	require.NotEqual(t, reply.Reference, read(first, 2).Reference)
 	require.NotEqual(t, reply.Reference, read(second, 1).Reference)
 }

@@ -178,6 +178,10 @@ export const campaigns = {
         'Replies to “{name}” cannot be pulled, so opt-outs go unheard until that is mended.',
         '通道“{name}”的回复无法拉取，修复之前收不到退订。',
       ],
+      recheck: [
+        '“{name}” is asking again for opt-outs that may be lost. Marketing waits for that, for 15 minutes at most.',
+        '通道“{name}”正在补查可能丢失的退订。营销短信将等待补查，最多 15 分钟。',
+      ],
     },
     checking: ['Checking each recipient: {n} so far', '正在逐个核对收件人：已核对 {n} 人'],
     matched: ['In the chosen segments', '所选人群'],

@@ -6,6 +6,7 @@ CREATE TABLE pulls (
   topic         VARCHAR(16)   NOT NULL,
   source        VARBINARY(32),          -- A digest of its name. NULL once another channel has taken it over.
   worked        BOOLEAN       NOT NULL,
+  emptied_at    BIGINT        NOT NULL, -- A recent time when a pull left nothing there, or 0.
   failing_since BIGINT        NOT NULL,
   failure_code  VARCHAR(64)   NOT NULL,
   PRIMARY KEY (channel_id, topic)
@@ -16,6 +17,7 @@ CREATE UNIQUE INDEX pulls_by_source ON pulls (source);
 CREATE TABLE pull_doubts (
   id         BIGINT  NOT NULL PRIMARY KEY,
   channel_id BIGINT  NOT NULL,
+  emptied_at BIGINT  NOT NULL, -- That of its source, before the call.
   due_at     BIGINT  NOT NULL, -- If it is still here then, its replies count as lost.
   suspect    BOOLEAN NOT NULL  -- They are likely lost already: its answer never came, or a node has started since.
 );
@@ -23,6 +25,7 @@ CREATE TABLE pull_doubts (
 -- Walks through those who were sent marketing, asking for the replies that a pull has lost.
 CREATE TABLE reply_rechecks (
   channel_id    BIGINT      NOT NULL PRIMARY KEY,
+  emptied_at    BIGINT      NOT NULL,
   lost_at       BIGINT      NOT NULL,
   batch_id      BIGINT      NOT NULL, -- It goes from the newest batch down.
   next_seq      BIGINT      NOT NULL,

@@ -103,8 +103,8 @@ const cost = computed(() => props.statement.cost)
       <CarrierNotes :carriers="filing.carriers" />
     </el-alert>
     <el-alert
-      v-for="one in statement.unheard"
-      :key="one.channel_id"
+      v-for="one in statement.unheard?.filter(({ cause }) => cause !== statement.waiting_for)"
+      :key="one.channel_id + one.cause"
       type="error"
       :title="t(`statement.unheard.${one.cause}`, { name: one.channel_name })"
       :closable="false"
