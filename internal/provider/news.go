@@ -23,7 +23,7 @@ type News struct {
 // Receipt says whether a message reached the handset. One that is not final is no Receipt.
 type Receipt struct {
 	// It names its message by ID, by a Label in ID together with To, or by one of its References.
-	// To may be masked.
+	// To may be masked. An opt-out has it wherever the provider tells it, since its recipient may have been erased.
 	ID, To, Reference string
 	Delivered         bool
 	Code              string

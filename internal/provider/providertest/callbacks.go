@@ -1,6 +1,7 @@
 package providertest
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -44,11 +45,14 @@ func (s Subject) checkCallbacks(t *testing.T) {
 }
 
 func (s Subject) checkNews(t *testing.T, listener provider.Listener, number string) {
-	receipts := read(t, listener, s.OptOut(number)).Receipts
+	posted := s.OptOut(number)
+	receipts := read(t, listener, posted).Receipts
 	require.Len(t, receipts, 1)
 	require.Equal(t, provider.OptedOut, receipts[0].Fault)
 	require.NotEmpty(t, receipts[0].ID+receipts[0].Reference)
-	require.Contains(t, []string{"", number}, receipts[0].To)
+	if receipts[0].To != "" || strings.Contains(string(posted.Body), number[len(number)-4:]) {
+		require.Equal(t, number, receipts[0].To, "its recipient may have been erased")
+	}
 
 	replies := read(t, listener, s.Reply(number, "STOP")).Replies
 	require.Len(t, replies, 1)

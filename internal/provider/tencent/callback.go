@@ -30,18 +30,21 @@ func (s *sender) ReadCallback(posted provider.Posted) (provider.News, error) {
 }
 
 func (s *sender) addPushed(news *provider.News, item pushed) (readable bool) {
+	number := "+" + string(item.Country+item.Mobile)
 	if final := s.receipt(item.Status, string(item.Code)); final != nil && item.Serial != "" {
 		final.Reference = string(item.Serial)
+		if final.Fault == provider.OptedOut && item.Country != "" {
+			final.To = number
+		}
 		news.Receipts = append(news.Receipts, *final)
 		return true
 	}
-	from := "+" + string(item.Country+item.Mobile)
-	if item.Text == nil || item.Country == "" || !smsapi.IsRecipient(from) {
+	if item.Text == nil || item.Country == "" || !smsapi.IsRecipient(number) {
 		return false
 	}
-	reply := provider.Reply{From: from, Text: *item.Text}
+	reply := provider.Reply{From: number, Text: *item.Text}
 	if item.Time != "" { // A reply has no ID, but one that is pushed again has the same sender, second and words.
-		reply.Reference = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, from, " ", item.Time, " ", reply.Text)))
+		reply.Reference = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, number, " ", item.Time, " ", reply.Text)))
 	}
 	if second, err := strconv.ParseInt(string(item.Time), 10, 64); err == nil && second > 0 {
 		reply.SentAt = time.Unix(second, 0)

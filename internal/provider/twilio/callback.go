@@ -37,7 +37,7 @@ func (s *sender) ReadCallback(posted provider.Posted) (provider.News, error) {
 	}
 	switch status := form.Get("MessageStatus"); {
 	case status != "" && status != "received":
-		return provider.News{Receipts: receipts(address.Query().Get("id"), status, form.Get("ErrorCode"))}, nil
+		return provider.News{Receipts: receipts(address.Query().Get("id"), form.Get("To"), status, form.Get("ErrorCode"))}, nil
 	case !form.Has("Body"):
 		return provider.News{}, provider.ErrMalformed.New("it has neither MessageStatus nor Body")
 	case !smsapi.IsRecipient(form.Get("From")): // A short code or another kind of channel, to which nothing was sent.
@@ -49,7 +49,7 @@ func (s *sender) ReadCallback(posted provider.Posted) (provider.News, error) {
 }
 
 // receipts has none for a status that is not final, or with no ID, which is about another program's message.
-func receipts(id, status, errorCode string) []provider.Receipt {
+func receipts(id, to, status, errorCode string) []provider.Receipt {
 	delivered, final := arrived[status]
 	if !final || id == "" {
 		return nil
@@ -58,7 +58,11 @@ func receipts(id, status, errorCode string) []provider.Receipt {
 		return []provider.Receipt{{ID: id, Delivered: delivered, Code: status}}
 	}
 	result, _ := classes.Of(errorCode)
-	return []provider.Receipt{{ID: id, Code: result.Code, Fault: result.Fault}}
+	receipt := provider.Receipt{ID: id, Code: result.Code, Fault: result.Fault}
+	if result.Fault == provider.OptedOut {
+		receipt.To = to
+	}
+	return []provider.Receipt{receipt}
 }
 
 // spellings are a URL with and without its port, since Twilio may sign either. The fragment is never posted, and should

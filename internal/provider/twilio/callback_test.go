@@ -26,7 +26,7 @@ func TestOnlyAFinalStatusIsAReceipt(t *testing.T) {
 		{"canceled", ""}:         {{ID: "b.1", Code: "canceled"}},
 		{"undelivered", "30003"}: {{ID: "b.1", Code: "30003"}},
 		{"undelivered", "30005"}: {{ID: "b.1", Code: "30005", Fault: provider.Dead}},
-		{"failed", "21610"}:      {{ID: "b.1", Code: "21610", Fault: provider.OptedOut}},
+		{"failed", "21610"}:      {{ID: "b.1", To: message.To, Code: "21610", Fault: provider.OptedOut}},
 	} {
 		news, err := sender.ReadCallback(server.Taken()[0].Report(report[0], report[1]))
 		require.NoError(t, err)
