@@ -74,7 +74,7 @@ func TestAMaskedOptOutReachesItsNumberOrWaitsForAPerson(t *testing.T) {
 	require.Equal(t, map[phone.Number]string{alone: store.FromReply, twin: store.FromReply}, w.Blacklist(owner))
 }
 
-func TestAnErasedRecipientCastsDoubtOnlyOnTheMasksThatMayFitIt(t *testing.T) {
+func TestAnErasedRecipientMayFitAnyMask(t *testing.T) {
 	w, node := deliverytest.Start(t)
 	owner, guest := w.Merchant(), w.Merchant()
 	own, shared := w.Channel(owner, 10, false, channel.Limits{}), w.SharedChannel("0", channel.Limits{}, guest)
@@ -86,9 +86,9 @@ func TestAnErasedRecipientCastsDoubtOnlyOnTheMasksThatMayFitIt(t *testing.T) {
 			Receipts: []provider.Receipt{{ID: campaign.Batch.String(), To: "+861381111****", Delivered: true}},
 			Replies:  []provider.Reply{{From: "1381111****", Text: "R"}, {From: "1392222****", Text: "R"}},
 		})
-		require.Equal(t, ledger.Counts{Audience: 3, Accepted: 2, Delivered: 1}, w.Counts(campaign))
-		require.Equal(t, map[phone.Number]string{alone: store.FromReply}, w.Blacklist(merchant))
-		require.Equal(t, []string{string(twin) + " possible"}, waiting(t, w, merchant))
+		require.Equal(t, ledger.Counts{Audience: 3, Accepted: 3}, w.Counts(campaign), "the receipt is left to the lookup")
+		require.Empty(t, w.Blacklist(merchant))
+		require.ElementsMatch(t, []string{string(alone) + " possible", string(twin) + " possible"}, waiting(t, w, merchant))
 	}
 }
 

@@ -81,12 +81,13 @@ func maskedSender(on store.Channel, reply provider.Reply) []phone.Pattern {
 
 // mayBeErased reports whether a masked sender may be an erased recipient of the channel's account.
 func (s *Service) mayBeErased(ctx context.Context, on store.Channel, reply provider.Reply) (bool, error) {
+	if len(maskedSender(on, reply)) == 0 {
+		return false, nil
+	}
 	account, err := s.channels.OnAccount(ctx, on)
 	for _, c := range account {
-		for _, pattern := range maskedSender(on, reply) {
-			if fits, err := store.ErasedMayFit(ctx, s.keeper.DB, c, pattern); err != nil || fits {
-				return fits, err
-			}
+		if wrote, err := store.WroteToErased(ctx, s.keeper.DB, c); err != nil || wrote {
+			return wrote, err
 		}
 	}
 	return false, err

@@ -190,15 +190,15 @@ func TestAnOptOutInAReceiptOutlivesItsRecipient(t *testing.T) {
 	s := newScene(t, 5)
 	s.answer(all(provider.Unknown))
 	s.optOut(blocked, 1) // It is held.
+	label, stranger := s.campaign.Batch.String(), phone.Number("+8613700000000")
+	s.Post(s.through, provider.News{Receipts: []provider.Receipt{{ID: label, To: string(stranger), Fault: provider.OptedOut}}}) // Nobody is erased yet.
 	for i := range 4 {
 		require.NoError(t, s.Consent.Forget(t.Context(), s.merchant, deliverytest.Number(i)))
 	}
-	label, stranger := s.campaign.Batch.String(), phone.Number("+8613700000000")
 	s.Post(s.through, provider.News{Receipts: []provider.Receipt{
 		{ID: label, To: string(deliverytest.Number(1)), Fault: provider.OptedOut},
 		{ID: deliverytest.MessageID(s.campaign, 3).String(), To: string(deliverytest.Number(2)), Fault: provider.OptedOut},
 		{ID: label, To: string(deliverytest.Number(3)), Code: "EXPIRED"},
-		{ID: label, To: string(stranger), Fault: provider.OptedOut},
 	}})
 	require.Empty(t, s.Blacklist(s.merchant), "no number is kept")
 	again := s.LaunchTo(s.merchant, deliverytest.Number(0), deliverytest.Number(1), deliverytest.Number(2), deliverytest.Number(3), stranger)

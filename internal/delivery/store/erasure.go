@@ -15,11 +15,9 @@ func MessagesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, numb
 	return db.All(ctx, q, loggedFields, selectByRecipient, merchant, number)
 }
 
-// Anonymise removes a message's recipient and values. Of a number that was written to, all but the last four digits stay
-// until the message is archived, so that a masked reply or receipt from it is not taken for a neighbour's.
+// Anonymise removes a message's recipient and values.
 func Anonymise(ctx context.Context, tx *db.Tx, id ledger.MessageID) error {
-	return exec(ctx, tx, `UPDATE messages SET erased_prefix = CASE WHEN attempts > 0 AND recipient LIKE '+%' AND recipient NOT LIKE '%@%'
-		THEN SUBSTR(recipient, 1, LENGTH(recipient) - 4) ELSE erased_prefix END, recipient = NULL, variables = '' WHERE batch_id = ? AND seq = ?`, id.Batch, id.Seq)
+	return exec(ctx, tx, "UPDATE messages SET recipient = NULL, variables = '' WHERE batch_id = ? AND seq = ?", id.Batch, id.Seq)
 }
 
 const selectErased = "SELECT seq FROM messages WHERE batch_id = ? AND recipient IS NULL"

@@ -15,15 +15,9 @@ func fitting(column string, p phone.Pattern, before ...any) (where string, args 
 	return column + " BETWEEN ? AND ? AND " + column + " LIKE ? ", append(before, prefix, prefix+"a", strings.ReplaceAll(string(p), "*", "_%"))
 }
 
-// erasedFitting is like fitting, for the erased recipient of the message r, whose number is known only to begin in some way.
-func erasedFitting(p phone.Pattern, before ...any) (where string, args []any) {
-	prefix, _, _ := strings.Cut(string(p), "*")
-	return "r.recipient IS NULL AND SUBSTR(m.erased_prefix, 1, ?) = SUBSTR(?, 1, LENGTH(m.erased_prefix)) ", append(before, len(prefix), prefix)
-}
-
-// ErasedMayFit reports whether an erased recipient who was written to on a channel may fit a pattern.
-func ErasedMayFit(ctx context.Context, q db.Querier, on Channel, p phone.Pattern) (bool, error) {
-	fits, args := erasedFitting(p, on.ID)
+// WroteToErased reports whether a channel has written to somebody who is erased, and whom any mask may therefore fit.
+func WroteToErased(ctx context.Context, q db.Querier, on Channel) (bool, error) {
+	fits, args := "r.recipient IS NULL ", []any{on.ID}
 	if !on.Shared() {
 		fits, args = fits+"AND b.merchant_id = ?", append(args, on.Merchant)
 	}
@@ -35,9 +29,8 @@ func ErasedMayFit(ctx context.Context, q db.Querier, on Channel, p phone.Pattern
 func SeqsFitting(ctx context.Context, q db.Querier, batch ident.ID, p phone.Pattern) ([]int64, error) {
 	const tried = `SELECT m.seq FROM messages r CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
 		WHERE r.batch_id = ? AND m.attempts > 0 AND `
-	mayFit, args := erasedFitting(p, batch)
-	fits, args := fitting("r.recipient", p, append(args, batch)...)
-	return db.All(ctx, q, db.Column[int64], tried+mayFit+"UNION ALL "+tried+fits+"LIMIT 2", args...)
+	fits, args := fitting("r.recipient", p, batch, batch)
+	return db.All(ctx, q, db.Column[int64], tried+"r.recipient IS NULL UNION ALL "+tried+fits+"LIMIT 2", args...)
 }
 
 // RecipientsFitting returns some of the numbers that were written to on a channel and fit a pattern: at least so many, if there are.

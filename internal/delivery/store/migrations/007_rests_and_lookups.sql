@@ -60,6 +60,3 @@ ALTER TABLE replies ADD COLUMN sender VARCHAR(16) NOT NULL DEFAULT '';
 -- The provider's code in a batch that an entry rests on, if it rests on nothing else.
 ALTER TABLE blacklist ADD COLUMN basis VARCHAR(128) NOT NULL DEFAULT '';
 CREATE INDEX blacklist_by_basis ON blacklist (basis);
-
--- An erased recipient less its last four digits, which tells the masked numbers that cannot be it. Empty fits any.
-ALTER TABLE messages ADD COLUMN erased_prefix VARCHAR(16) NOT NULL DEFAULT '';
