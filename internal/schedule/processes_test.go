@@ -128,6 +128,15 @@ func TestEachFiringCommitsOnceWhileOneNodeIsKilledAndOneFrozen(t *testing.T) {
 		return err
 	}))
 
+	// A run that is taken over waits behind all that were due before, so waiting for one job would time the whole backlog.
+	for done := 0; done < firings; {
+		last := done
+		r.until("another run succeeds", func() bool {
+			done, err = db.Get[int](t.Context(), database, "SELECT COUNT(*) FROM job_runs WHERE state = ?", store.Succeeded)
+			require.NoError(t, err)
+			return done > last
+		})
+	}
 	before := make([]store.Run, firings)
 	for i, j := range jobs {
 		runs := r.await(j, store.Succeeded)
