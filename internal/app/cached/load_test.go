@@ -81,7 +81,8 @@ func TestAThousandReadsOfAnExpiredKeyMakeOneQuery(t *testing.T) {
 
 	count := statements.during(func() { atOnce(1000, read) })
 	require.Equal(t, 1, count("FROM templates"))
-	require.Equal(t, 1, count("SELECT")-count("FROM delivery_counters")-count("FROM customer_counters"))
+	connectionChecks := count("SELECT @@super_read_only") // Each connection asks at most once a second whether it is at the primary.
+	require.Equal(t, 1, count("SELECT")-count("FROM delivery_counters")-count("FROM customer_counters")-connectionChecks)
 	t.Logf("1 query for the row, and %d for the counter", count("FROM delivery_counters"))
 }
 
