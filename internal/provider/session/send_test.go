@@ -95,6 +95,26 @@ func TestABegunMessageGoesBeforeANewOne(t *testing.T) {
 	})
 }
 
+func TestNoMessageBeginsWhileABegunOneLosesItsTurns(t *testing.T) {
+	play(t, 2, func(s *stage) {
+		s.start()
+		begun := s.send("a b c", time.Minute)
+		s.accept(s.expect("a"))
+		s.throttle(s.expect("b"))
+		s.throttle(s.expect("b"))
+		b := s.expect("b")
+		fresh := s.send("x", time.Minute)
+		s.hearsNothing(time.Second)
+		s.accept(b)
+		c := s.expect("c")
+		s.hearsNothing(time.Second)
+		s.accept(c)
+		s.accept(s.expect("x"))
+		require.Equal(s, result(provider.Accepted, "", "id-a", "id-b", "id-c"), <-begun)
+		require.Equal(s, result(provider.Accepted, "", "id-x"), <-fresh)
+	})
+}
+
 func TestAThrottledFirstPartGoesBackToTheLedger(t *testing.T) {
 	play(t, 1, func(s *stage) {
 		s.start()

@@ -12,6 +12,8 @@ const (
 	// A part's answer is awaited for one in so many of its message's time before the next part goes without it.
 	answerShare = 20
 	joinsFor    = 10 * time.Minute
+	// delayedAfter is how many throttles show that a begun message is losing its turns. One is usual as the pace rises.
+	delayedAfter = 2
 )
 
 // transfer submits the parts of a message that the pace has let begin. Each waits for the one before to be accepted, so
@@ -29,6 +31,8 @@ type transfer struct {
 	// setback is the last answer that was no acceptance, unless a worse one has ended the transfer.
 	setback provider.Result
 	ended   bool
+	// throttles counts the parts throttled since the message began.
+	throttles int
 }
 
 type partAnswer struct {
@@ -52,7 +56,7 @@ func newTransfer(s *seat, parts []Frame) *transfer {
 
 func (t *transfer) run(ctx context.Context) provider.Result {
 	pace, grace := t.link.pace, timeLeft(ctx)/answerShare
-	defer func() { pace.release(len(t.parts) - t.taken) }()
+	defer t.finish()
 	together, withheld := len(t.parts) > 1 && pace.joins(), false
 	for t.writeNext(ctx); t.awaited > 0 || t.wantsMore(); {
 		switch {
@@ -123,9 +127,12 @@ func (t *transfer) hear(answer partAnswer) {
 		if !t.ended && answer.Code != codeTimeout { // The deadline only ends what an earlier answer caused.
 			t.setback = answer.Result
 		}
-		if t.taken == 0 { // The other parts' refusals may be on their way.
+		switch {
+		case t.taken == 0: // The other parts' refusals may be on their way.
 			t.hold = 2 * answer.took
-		} else if !isThrottle(answer.Result) { // After a throttle, the pace does the waiting.
+		case isThrottle(answer.Result): // The pace does the waiting.
+			t.delay()
+		default:
 			t.hold = longer(t.hold)
 		}
 	default:
@@ -133,6 +140,25 @@ func (t *transfer) hear(answer partAnswer) {
 			t.setback = answer.Result
 		}
 	}
+}
+
+// delay keeps new messages from beginning until this one is over. A provider gives its room to whichever part comes
+// first, so their parts could otherwise take every turn until this message's time is up.
+func (t *transfer) delay() {
+	t.throttles++
+	if t.throttles == delayedAfter {
+		t.link.pace.change(func(time.Time) { t.link.pace.delayed++ })
+	}
+}
+
+func (t *transfer) finish() {
+	pace := t.link.pace
+	pace.change(func(time.Time) {
+		pace.owed -= len(t.parts) - t.taken
+		if t.throttles >= delayedAfter {
+			pace.delayed--
+		}
+	})
 }
 
 func (t *transfer) result() provider.Result {

@@ -52,7 +52,7 @@ func (p *pace) begin(ctx context.Context, parts int, until time.Time, leaving <-
 }
 
 func (p *pace) admit(parts int, left time.Duration, now time.Time) bool {
-	if p.resuming > 0 || p.next.After(now) || !p.canFinish(parts, left, now) {
+	if p.resuming > 0 || p.delayed > 0 || p.next.After(now) || !p.canFinish(parts, left, now) {
 		return false
 	}
 	// The next throttle comes unannounced. So the link owes at most a third of what the provider has just taken in
