@@ -37,7 +37,7 @@ type pace struct {
 	// owed counts the parts that begun messages lack, resuming those that wait for their time, and queued the
 	// messages that wait to begin.
 	owed, resuming, queued int
-	// delayed counts the begun messages that keep being throttled. No new one begins until they are over.
+	// delayed counts the begun messages that keep being throttled. Only codes begin until they are over.
 	delayed int
 	window  int
 	// joinsUntil is how long the provider is taken to answer a long message only once it has all the parts.

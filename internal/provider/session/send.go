@@ -7,6 +7,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // A message that is throttled this often before it has begun goes back to the ledger, in case the cause lies with its recipient.
@@ -29,9 +30,10 @@ func (l *link) send(ctx context.Context, message provider.Message) provider.Resu
 	}
 	s, until := &seat{link: l}, time.Now().Add(timeLeft(ctx)/waitingShare)
 	defer s.leave()
+	urgent := message.Kind == sms.Code && len(parts) == 1
 	for try := 1; ; try++ {
 		failure := s.take(ctx)
-		if failure == "" {
+		if failure == "" && (!urgent || !l.pace.overtake(ctx)) {
 			failure = l.pace.begin(ctx, len(parts), until, s.conn.leaving)
 		}
 		if failure != "" {

@@ -3,11 +3,13 @@ package session
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 func (s *stage) throttle(part Frame) { s.write(part.Answer(1, []byte(Throttled))) }
@@ -112,6 +114,27 @@ func TestNoMessageBeginsWhileABegunOneLosesItsTurns(t *testing.T) {
 		s.accept(s.expect("x"))
 		require.Equal(s, result(provider.Accepted, "", "id-a", "id-b", "id-c"), <-begun)
 		require.Equal(s, result(provider.Accepted, "", "id-x"), <-fresh)
+	})
+}
+
+func TestACodeOvertakesABegunMessageThatLosesItsTurns(t *testing.T) {
+	play(t, 3, func(s *stage) {
+		s.start()
+		s.send("a b", time.Minute)
+		s.accept(s.expect("a"))
+		s.throttle(s.expect("b"))
+		s.throttle(s.expect("b"))
+		b := s.expect("b")
+		s.send("x", time.Minute)
+		start, sent := time.Now(), make(chan provider.Result)
+		go func() { sent <- s.link.send(s.Context(), provider.Message{Text: "code", Kind: sms.Code}) }()
+		s.accept(s.expect("code"))
+		require.Equal(s, result(provider.Accepted, "", "id-code"), <-sent)
+		require.Less(s, time.Since(start), time.Second)
+		s.accept(b)
+		s.accept(s.expect("x"))
+		synctest.Wait()
+		require.Zero(s, s.link.pace.owed)
 	})
 }
 

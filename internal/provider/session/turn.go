@@ -51,6 +51,20 @@ func (p *pace) begin(ctx context.Context, parts int, until time.Time, leaving <-
 	}
 }
 
+// overtake gives the next free time to a one-part message, if a delayed message is keeping others from beginning.
+func (p *pace) overtake(ctx context.Context) (begun bool) {
+	p.change(func(time.Time) {
+		begun = p.delayed > 0
+		if begun {
+			p.owed++
+		}
+	})
+	if begun {
+		p.resume(ctx, 1, 0)
+	}
+	return begun
+}
+
 func (p *pace) admit(parts int, left time.Duration, now time.Time) bool {
 	if p.resuming > 0 || p.delayed > 0 || p.next.After(now) || !p.canFinish(parts, left, now) {
 		return false
