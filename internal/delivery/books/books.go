@@ -4,6 +4,7 @@ package books
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -40,6 +41,11 @@ func (k *Keeper) Now() time.Time { return k.Clock().UTC().Truncate(time.Millisec
 // Digest is what stands for a merchant's erased customer. It differs between merchants.
 func (k *Keeper) Digest(merchant ident.Merchant, recipient string) []byte {
 	return k.Keys.Digest("recipient", merchant.String()+"/"+recipient)
+}
+
+// ReplyDigest is what stands for an erased reply. It is the same for every merchant on its channel.
+func (k *Keeper) ReplyDigest(reply store.Reply) []byte {
+	return k.Keys.Digest("reply", fmt.Sprintf("%s %q %q %q", reply.Channel, reply.Phone, reply.Reference, reply.Text))
 }
 
 // Books is one transaction on some merchants' messages.

@@ -11,6 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/delivery/deliverytest"
 	"github.com/hongyan-sms/hongyan/internal/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
 )
@@ -70,17 +71,61 @@ func TestAFoundReplyGoesToAMerchantWhoHadWrittenByThen(t *testing.T) {
 	require.Len(t, w.Blacklist(first), 1, "a refusal counts whatever the clocks say")
 }
 
+func TestAnErasedReplyComesBackToNoMerchant(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	other, eraser, tencent := w.Merchant(), w.Merchant(), tencenttest.StartPulls(t)
+	id := w.ChannelOfKind(channel.Platform, "tencent", tencent.Config(), channel.Limits{}).ID
+	w.Grant(id, other, eraser)
+	pull := pullerOf(t, w, id)
+	for _, merchant := range []ident.Merchant{other, eraser} {
+		w.Advance(time.Minute)
+		w.Launch(merchant, 1)
+		require.Len(t, w.Drain(node), 1)
+	}
+	tencent.AddReply(string(deliverytest.Number(0)), "我住在幸福路", w.Now)
+	require.Empty(t, pull())
+	require.Equal(t, []string{"我住在幸福路"}, w.Replies(eraser))
+	require.NoError(t, w.Consent.Forget(t.Context(), eraser, deliverytest.Number(0)))
+	w.Advance(time.Minute)
+	w.Finish(w.Callbacks.Tidy)
+
+	lose(t, tencent, pull, "谢谢", w.Now)
+	recheck(w)
+	require.Equal(t, []string{"谢谢"}, w.Replies(other))
+	require.Empty(t, w.Replies(eraser))
+
+	w.Advance(15 * 24 * time.Hour)
+	w.Finish(w.Callbacks.Tidy)
+	digests, err := db.One(t.Context(), w.DB, db.Column[int], "SELECT COUNT(*) FROM erased_replies")
+	require.NoError(t, err)
+	require.Zero(t, digests)
+}
+
+func TestAnErasedReplyIsARepeatOnlyOnItsOwnAccount(t *testing.T) {
+	w, _ := deliverytest.Start(t)
+	merchant := w.Merchant()
+	for i, app := range []string{"1", "1", "2"} {
+		pushReply(t, w, merchant, app)
+		require.Len(t, w.Replies(merchant), []int{1, 0, 1}[i])
+		require.NoError(t, w.Consent.Forget(t.Context(), merchant, deliverytest.Number(0)))
+	}
+}
+
+// pushReply has the same reply arrive on a new channel of a Tencent application.
+func pushReply(t *testing.T, w *deliverytest.World, merchant ident.Merchant, app string) {
+	config := tencenttest.Start(t).Config()
+	config["sdk_app_id"] = app
+	c, err := store.ChannelOfCallback(t.Context(), w.DB, w.ChannelOfKind(merchant, "tencent", config, channel.Limits{}).ID)
+	require.NoError(t, err)
+	news := provider.News{Replies: []provider.Reply{{From: string(deliverytest.Number(0)), Text: "R", Reference: "7"}}}
+	require.NoError(t, w.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Store(t.Context(), news))
+}
+
 func TestAReplyIsKnownAgainOnAnotherChannelOfItsAccount(t *testing.T) {
 	w, _ := deliverytest.Start(t)
 	merchant := w.Merchant()
 	for i, app := range []string{"1", "1", "2"} {
-		tencent := tencenttest.Start(t)
-		config := tencent.Config()
-		config["sdk_app_id"] = app
-		c, err := store.ChannelOfCallback(t.Context(), w.DB, w.ChannelOfKind(merchant, "tencent", config, channel.Limits{}).ID)
-		require.NoError(t, err)
-		news := provider.News{Replies: []provider.Reply{{From: string(deliverytest.Number(0)), Text: "R", Reference: "7"}}}
-		require.NoError(t, w.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Store(t.Context(), news))
+		pushReply(t, w, merchant, app)
 		require.Len(t, w.Replies(merchant), max(i, 1))
 	}
 }

@@ -114,7 +114,7 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 		} else if addressee != store.Platform && stored.Sender == store.HiddenSender { // Only a person can find out who has refused.
 			stored.Unclear = h.mayRefuse
 		}
-		switch repeat, err := isRepeat(ctx, b.Tx, stored, account, optedOut); {
+		switch repeat, err := s.isRepeat(ctx, b.Tx, stored, account, optedOut); {
 		case err != nil:
 			return err
 		case repeat && stored.OptOut && stored.Reference == "": // It may be new after all, to one of the other merchants.

@@ -59,11 +59,13 @@ func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (mo
 	return err == nil && len(decided) == receiptsPerCommit, err
 }
 
-// Tidy matches what a stopped node left unmatched, and removes the receipts and references that nobody will ask about.
+// Tidy matches what a stopped node left unmatched, and removes the receipts, references and digests that nobody will ask about.
 func (s *Service) Tidy(ctx context.Context) (more bool, err error) {
 	if more, err := s.MatchEarlyReceipts(ctx, referenceLifetime); more || err != nil {
 		return more, err
 	}
 	more, err = store.DeleteReferences(ctx, s.keeper.DB, s.keeper.Now().Add(-referenceLifetime))
-	return more, errors.Join(err, store.DeleteUnmatchedReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-unmatchedLifetime)))
+	return more, errors.Join(err,
+		store.DeleteUnmatchedReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-unmatchedLifetime)),
+		store.DeleteErasedReplies(ctx, s.keeper.DB, s.keeper.Now().Add(-erasedReplyLifetime)))
 }

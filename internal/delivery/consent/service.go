@@ -171,8 +171,25 @@ func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number ph
 		if err := keepUnclearAsOptOut(ctx, b, merchant, number); err != nil {
 			return err
 		}
+		if err := s.keepReplyDigests(ctx, b, merchant, number); err != nil {
+			return err
+		}
 		return store.ForgetNumber(ctx, b.Tx, merchant, number, digest)
 	})
+}
+
+// keepReplyDigests keeps a provider from bringing an erased reply back, to this merchant or to another on its channel.
+func (s *Service) keepReplyDigests(ctx context.Context, b *books.Books, merchant ident.Merchant, number phone.Number) error {
+	replies, err := store.RepliesWithReference(ctx, b.Tx, merchant, number)
+	if err != nil {
+		return err
+	}
+	for _, reply := range replies {
+		if err := store.AddErasedReply(ctx, b.Tx, s.keeper.ReplyDigest(reply), reply.ReceivedAt); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // keepHeldOptOut errs on the person's side, since their receipt will have no number once its wait is over.

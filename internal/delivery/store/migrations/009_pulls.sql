@@ -34,7 +34,7 @@ CREATE TABLE reply_rechecks (
   failure_code  VARCHAR(64) NOT NULL
 );
 
--- These follow the two tables above, for each channel on the account, so that sending need not read them.
+-- These follow pull_doubts and reply_rechecks, for each channel on the account, so that sending need not read them.
 ALTER TABLE channels ADD COLUMN recheck_since BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE channels ADD COLUMN recheck_code VARCHAR(64) NOT NULL DEFAULT '';
 
@@ -48,3 +48,9 @@ UPDATE channels SET heard_reply = TRUE WHERE id IN (SELECT channel_id FROM repli
 -- A receipt (states 5 and 6) proves nothing where a lookup may have brought it.
 UPDATE channels SET heard = TRUE WHERE heard_reply OR id IN (SELECT channel_id FROM unmatched_receipts)
   OR kind IN ('http', 'twilio') AND id IN (SELECT channel_id FROM totals WHERE state IN (5, 6));
+
+-- Keyed hashes of erased replies, so that one which its provider gives again is known for a repeat.
+CREATE TABLE erased_replies (
+  digest      VARBINARY(32) NOT NULL PRIMARY KEY,
+  received_at BIGINT        NOT NULL
+);
