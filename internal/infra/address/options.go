@@ -33,6 +33,9 @@ func Query(of *url.URL) (url.Values, error) {
 			return nil, flaw.Flaw{Cause: "the URL gives the option " + name + " twice", Cure: "Leave one out."}
 		}
 	}
+	if options.Has(CA) && options.Get(CA) == "" { // As when a variable is not set. The system's CAs would be trusted instead.
+		return nil, flaw.Flaw{Cause: "the URL's option ca is empty", Cure: "Name a PEM file, or leave ca out."}
+	}
 	return options, nil
 }
 

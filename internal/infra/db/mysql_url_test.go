@@ -42,6 +42,7 @@ func TestOtherOptionsAreRefusedByName(t *testing.T) {
 		"tls":                                    "cannot be read",
 		"tls=verify-ca":                          "Give ca too",
 		"tls=skip-verify&ca=ca.pem":              "does not ask for TLS that checks",
+		"ca=":                                    "ca is empty",
 		"ca=missing.pem":                         "open missing.pem",
 		"ca=db.go":                               "holds no certificate",
 	} {
