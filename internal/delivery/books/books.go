@@ -3,6 +3,7 @@
 package books
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -43,9 +44,11 @@ func (k *Keeper) Digest(merchant ident.Merchant, recipient string) []byte {
 	return k.Keys.Digest("recipient", merchant.String()+"/"+recipient)
 }
 
-// ReplyDigest is what stands for an erased reply. It is the same for every merchant on its channel.
+// ReplyDigest is what stands for an erased reply. It is made of what the provider gave, so it is the same for every
+// merchant on the channel, and whichever numbers a masked sender fits by then.
 func (k *Keeper) ReplyDigest(reply store.Reply) []byte {
-	return k.Keys.Digest("reply", fmt.Sprintf("%s %q %q %q", reply.Channel, reply.Phone, reply.Reference, reply.Text))
+	sender := cmp.Or(reply.MaskedSender, reply.Phone)
+	return k.Keys.Digest("reply", fmt.Sprintf("%s %q %q %q", reply.Channel, sender, reply.Reference, reply.Text))
 }
 
 // Books is one transaction on some merchants' messages.

@@ -92,6 +92,23 @@ func TestAnErasedRecipientMayFitAnyMask(t *testing.T) {
 	}
 }
 
+func TestAnErasedReplyDoesNotComeBackUnderItsMask(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	merchant := w.Merchant()
+	through := w.Channel(merchant, 10, false, channel.Limits{})
+	w.LaunchTo(merchant, alone, twin)
+	w.Drain(node)
+	news := provider.News{Replies: []provider.Reply{{From: "1381111****", Text: "幸福路8号", Reference: "7"}, {From: "1381111****", Text: "R", Reference: "8"}}}
+	w.Post(through, news)
+	require.Len(t, w.Replies(merchant), 2)
+	require.NoError(t, w.Consent.Forget(t.Context(), merchant, alone))
+	w.Post(through, news)
+	require.Empty(t, w.Replies(merchant))
+
+	w.Post(through, provider.News{Replies: []provider.Reply{{From: "1392222****", Text: "R", Reference: "8"}}})
+	require.Equal(t, []string{string(twin) + " possible"}, waiting(t, w, merchant), "another sender's refusal is no repeat")
+}
+
 func waiting(t *testing.T, w *deliverytest.World, merchant ident.Merchant) []string {
 	listed, err := w.Callbacks.Replies(t.Context(), merchant, callback.ReplyFilter{Unclear: true}, page.Request{})
 	require.NoError(t, err)

@@ -76,6 +76,9 @@ func (s *Service) hear(ctx context.Context, from store.Channel, reply provider.R
 		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Clip(reply.From, longestSender)),
 		Text: reply.Text, Reference: provider.Clip(reply.Reference, store.LongestReference),
 	}
+	if phone.IsMasked(reply.From) {
+		h.MaskedSender = provider.Clip(reply.From, longestSender)
+	}
 	if h.Merchant, h.marketers, err = s.writersTo(ctx, from, number); err != nil {
 		return h, err
 	}

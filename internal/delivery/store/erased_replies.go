@@ -12,11 +12,11 @@ import (
 // RepliesWithReference returns a merchant's replies from a number that have their provider's ID.
 func RepliesWithReference(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number) ([]Reply, error) {
 	fields := func(r *Reply) []any {
-		return []any{&r.Channel, &r.Phone, &r.Reference, &r.Text, db.Time(&r.ReceivedAt)}
+		return []any{&r.Channel, &r.Phone, &r.MaskedSender, &r.Reference, &r.Text, db.Time(&r.ReceivedAt)}
 	}
 	return db.All(ctx, q, fields,
-		"SELECT channel_id, phone, reference, text, received_at FROM replies WHERE merchant_id = ? AND phone = ? AND reference <> ''",
-		merchant, number)
+		`SELECT channel_id, phone, masked_sender, reference, text, received_at FROM replies
+		WHERE merchant_id = ? AND phone = ? AND reference <> ''`, merchant, number)
 }
 
 // AddErasedReply keeps the digest of a reply that is being erased.

@@ -21,8 +21,10 @@ type Reply struct {
 	Unclear    bool        `json:"unclear" doc:"It may be a refusal, and holds marketing to the number until it is settled, unless its sender is hidden."`
 	ReceivedAt time.Time   `json:"received_at"`
 	// Reference is its provider's ID for it, if there is one.
-	Reference string         `json:"-"`
-	Merchant  ident.Merchant `json:"-"`
+	Reference string `json:"-"`
+	// MaskedSender is the sender as the provider gave it, if it hid digits. Phone may be a whole number that fits.
+	MaskedSender string         `json:"-"`
+	Merchant     ident.Merchant `json:"-"`
 }
 
 // SenderDoubt is why a reply's phone may not be its sender's.
@@ -43,9 +45,9 @@ func replyFields(r *Reply) []any {
 
 // AddReply stores a reply.
 func AddReply(ctx context.Context, tx *db.Tx, r Reply) error {
-	columns := []string{"merchant_id", "id", "channel_id", "phone", "text", "opt_out", "received_at", "reference", "sender"}
+	columns := []string{"merchant_id", "id", "channel_id", "phone", "text", "opt_out", "received_at", "reference", "sender", "masked_sender"}
 	err := tx.Insert(ctx, db.Insert{Table: "replies", Columns: columns},
-		r.Merchant, r.ID, r.Channel, r.Phone, r.Text, r.OptOut, db.Millis(r.ReceivedAt), r.Reference, r.Sender)
+		r.Merchant, r.ID, r.Channel, r.Phone, r.Text, r.OptOut, db.Millis(r.ReceivedAt), r.Reference, r.Sender, r.MaskedSender)
 	if err != nil || !r.Unclear {
 		return err
 	}

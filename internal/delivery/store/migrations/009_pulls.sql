@@ -54,3 +54,6 @@ CREATE TABLE erased_replies (
   digest      VARBINARY(32) NOT NULL PRIMARY KEY,
   received_at BIGINT        NOT NULL
 );
+
+-- The sender as its provider masked it. An erased reply's digest is made of it, since a repeat comes masked too.
+ALTER TABLE replies ADD COLUMN masked_sender VARCHAR(64) NOT NULL DEFAULT '';
