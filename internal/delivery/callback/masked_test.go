@@ -109,6 +109,19 @@ func TestAnErasedReplyDoesNotComeBackUnderItsMask(t *testing.T) {
 	require.Equal(t, []string{string(twin) + " possible"}, waiting(t, w, merchant), "another sender's refusal is no repeat")
 }
 
+func TestAMaskedReplyIsARepeatOnceItsSenderIsNoLongerCertain(t *testing.T) {
+	w, node := deliverytest.Start(t)
+	merchant := w.Merchant()
+	through := w.Channel(merchant, 10, false, channel.Limits{})
+	w.LaunchTo(merchant, alone, twin)
+	w.Drain(node)
+	news := provider.News{Replies: []provider.Reply{{From: "1381111****", Text: "幸福路8号", Reference: "7"}}}
+	w.Post(through, news)
+	require.NoError(t, w.Consent.Forget(t.Context(), merchant, twin))
+	w.Post(through, news)
+	require.Equal(t, []string{"幸福路8号"}, w.Replies(merchant))
+}
+
 func waiting(t *testing.T, w *deliverytest.World, merchant ident.Merchant) []string {
 	listed, err := w.Callbacks.Replies(t.Context(), merchant, callback.ReplyFilter{Unclear: true}, page.Request{})
 	require.NoError(t, err)

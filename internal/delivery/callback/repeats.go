@@ -50,3 +50,15 @@ func (s *Service) isStoredOrErased(ctx context.Context, q db.Querier, reply Repl
 	}
 	return false, nil
 }
+
+// wasStoredFrom reports whether a reply came before, when the number that it now may be from was the only one to fit.
+func (s *Service) wasStoredFrom(ctx context.Context, on store.Channel, reply Reply) (bool, error) {
+	if reply.Reference == "" {
+		return false, nil
+	}
+	account, err := s.channels.OnAccount(ctx, on)
+	if err != nil {
+		return false, err
+	}
+	return store.HasReply(ctx, s.keeper.DB, reply, channel.IDs(account))
+}

@@ -42,6 +42,8 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 		if h.mayRefuse {
 			h.OptOut, h.Sender = false, store.PossibleSender
 			held = append(held, h)
+		} else if repeat, err := s.wasStoredFrom(ctx, from, h.Reply); err != nil || repeat {
+			return err
 		}
 	}
 	if len(held) == 0 || len(senders) > mostSenders {
