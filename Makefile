@@ -105,7 +105,7 @@ $(SMSGATE)/lib: $(SMSGATE)/pom.xml
 
 test-peers: $(SDKS)/node_modules/.package-lock.json $(SMSGATE)/lib
 	mailpit=$$(scripts/tool mailpit) && PATH="$$mailpit:$$PATH" go test -count=1 -tags peers -run Peer ./internal/provider/...
-	go test -count=1 -tags peers -run Peer ./internal/sheet ./internal/infra/egress
+	go test -count=1 -tags peers -run Peer ./internal/lib/sheet ./internal/infra/egress
 
 fuzz:
 	scripts/fuzz internal $(or $(INPUTS),5000)

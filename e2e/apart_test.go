@@ -19,10 +19,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 	"github.com/hongyan-sms/hongyan/internal/provider/webhook/webhooktest"
-	"github.com/hongyan-sms/hongyan/internal/trace"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestSixProcessesOnSixSchemas(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
 const sentTwice = "sent twice"
@@ -47,7 +47,7 @@ func (l *load) audit() faults {
 
 func (l *load) auditRecipients(found faults, m *sender, ledger []object) {
 	meant := slices.Concat(append(slices.Collect(maps.Values(m.audiences)), m.singles)...)
-	listed := page.Convert(ledger, func(message object) string { return message["phone"].(string) })
+	listed := xslices.Map(ledger, func(message object) string { return message["phone"].(string) })
 	slices.Sort(meant)
 	slices.Sort(listed)
 	found.unless(slices.Equal(meant, listed), "not one row for each recipient", m.name, len(listed), "rows for", len(meant))

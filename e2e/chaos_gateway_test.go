@@ -14,9 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 const callTimeout = time.Second
@@ -153,7 +153,7 @@ func (g *moodyGateway) lookUp(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, "<html>")
 		return
 	}
-	results := page.Convert(question.IDs, func(id string) object {
+	results := xslices.Map(question.IDs, func(id string) object {
 		return object{"id": id, "status": map[bool]string{true: "accepted", false: "absent"}[g.taken[id]]}
 	})
 	_ = json.NewEncoder(w).Encode(object{"results": results})

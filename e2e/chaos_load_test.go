@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider/webhook/webhooktest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 const (

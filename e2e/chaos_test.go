@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 var (
@@ -30,7 +30,7 @@ func TestChaos(t *testing.T) { require.Empty(t, chaos(t, binary, *kills)) }
 
 // An audit that cannot fail proves nothing. This build retries what a crash left in doubt, as most senders do.
 func TestTheAuditCatchesABuildWithoutItsSafeguard(t *testing.T) {
-	source, err := filepath.Abs("../internal/delivery/dispatch/recover.go")
+	source, err := filepath.Abs("../internal/service/delivery/dispatch/recover.go")
 	require.NoError(t, err)
 	code, err := os.ReadFile(source)
 	require.NoError(t, err)

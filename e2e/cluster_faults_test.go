@@ -10,8 +10,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 const ticketQueue = "hongyan.tickets.v1"

@@ -3,7 +3,7 @@
 package e2e
 
 import (
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 // onPricedChannel gives a merchant money, and a notice that is approved on a new channel of the platform's.

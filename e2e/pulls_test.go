@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/aliyun/aliyuntest"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func requireOneOptOut(t *testing.T, shop *apptest.Shop, number string) {

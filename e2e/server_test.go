@@ -15,10 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	_ "github.com/hongyan-sms/hongyan/internal/cli" // So that a change to any source runs these tests again.
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 type (

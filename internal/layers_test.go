@@ -20,17 +20,22 @@ import (
 const module = "github.com/hongyan-sms/hongyan/internal/"
 
 var (
-	services = []string{"customer", "campaign", "delivery", "schedule", "receivable", "ops"}
-	// What each layer may import, beside its own folder and the shared rules. Any other folder is a shared rule.
+	// The folders of internal/, and what each may import beside itself. No other folder is allowed.
 	mayImport = map[string][]string{
-		"cli":      {"app", "client", "service"},
-		"client":   {},
-		"app":      {"api", "service", "provider", "infra"},
-		"api":      {"service"},
-		"service":  {"provider", "infra"},
-		"provider": {"infra"},
-		"infra":    {},
+		"cli":      {"admin", "app", "service", "contract", "domain", "lib"},
+		"admin":    {"app", "service", "infra", "contract", "domain", "lib"},
+		"app":      {"api", "service", "provider", "infra", "contract", "domain", "lib"},
+		"api":      {"service", "contract", "domain", "lib"},
+		"service":  {"provider", "infra", "contract", "domain", "lib"},
+		"provider": {"infra", "domain", "lib"},
+		"infra":    {"contract", "domain", "lib"},
+		"contract": {"domain", "lib"},
+		"domain":   {"lib"},
+		"lib":      {},
+		"testkit":  {},
 	}
+	services = []string{"customer", "campaign", "delivery", "schedule", "receivable", "ops"}
+	offline  = []string{"contract", "domain", "lib"}
 	// The one package in which each client library appears.
 	homes = map[string]string{
 		"database/sql": "infra/db", "modernc.org/sqlite": "infra/db", "github.com/go-sql-driver/mysql": "infra/db",
@@ -42,39 +47,58 @@ var (
 	sqlText = regexp.MustCompile("^[\"`]\\s*(SELECT|INSERT INTO|REPLACE INTO|UPDATE|DELETE FROM) ")
 )
 
-func layerOf(pkg string) (layer, folder string) {
-	folder, _, _ = strings.Cut(pkg, "/")
-	if slices.Contains(services, folder) {
-		return "service", folder
+// split returns a package's layer, and its folder in that layer.
+func split(pkg string) (layer, folder string) {
+	layer, rest, _ := strings.Cut(pkg, "/")
+	folder, _, _ = strings.Cut(rest, "/")
+	return layer, folder
+}
+
+// misplaced says why a package may not lie where it does, or returns "".
+func misplaced(pkg string) string {
+	layer, folder := split(pkg)
+	if _, known := mayImport[layer]; !known && pkg != "." {
+		return "it is in none of the layers"
 	}
-	if _, known := mayImport[folder]; known {
-		return folder, folder
+	if layer == "service" && folder != "" && !slices.Contains(services, folder) {
+		return "it is in none of the services"
 	}
-	return "shared", folder
+	return ""
 }
 
 // forbidden says why a package may not import another, or returns "".
 func forbidden(pkg, imported string) string {
-	layer, folder := layerOf(pkg)
 	target, ours := strings.CutPrefix(imported, module)
 	if !ours {
-		for library, home := range homes {
-			if strings.HasPrefix(imported, library) && pkg != home {
-				return "it belongs in " + home
-			}
-		}
-		if layer == "shared" && (imported == "net" || imported == "net/http") {
-			return "shared rules use no network"
-		}
-		return ""
+		return forbiddenLibrary(pkg, imported)
 	}
-	switch targetLayer, targetFolder := layerOf(target); {
-	case targetFolder == folder || targetLayer == "shared":
+	layer, folder := split(pkg)
+	targetLayer, targetFolder := split(target)
+	switch {
+	case strings.HasSuffix(target, "test"):
+		return "only tests may import a test kit"
+	case layer == targetLayer && folder == targetFolder:
 		return ""
 	case path.Base(target) == "store":
 		return "a store is its service's own"
-	case !slices.Contains(mayImport[layer], targetLayer):
+	case layer == "service" && targetLayer == "service" && targetFolder != "":
+		return "services never import one another"
+	case layer == "lib" && folder == "sheet" && targetLayer == "domain": // It reads cells as dates and phone numbers.
+		return ""
+	case layer != targetLayer && !slices.Contains(mayImport[layer], targetLayer):
 		return fmt.Sprintf("%s may not import %s", layer, targetLayer)
+	}
+	return ""
+}
+
+func forbiddenLibrary(pkg, library string) string {
+	for prefix, home := range homes {
+		if strings.HasPrefix(library, prefix) && !strings.HasPrefix(pkg+"/", home+"/") {
+			return "it belongs in " + home
+		}
+	}
+	if layer, _ := split(pkg); slices.Contains(offline, layer) && (library == "net" || library == "net/http") {
+		return layer + " uses no network"
 	}
 	return ""
 }
@@ -84,8 +108,14 @@ func TestEveryPackageKeepsToItsLayer(t *testing.T) {
 	files := 0
 	require.NoError(t, filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
 		pkg := filepath.ToSlash(filepath.Dir(name))
-		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.HasSuffix(pkg, "test") {
+		if err != nil || !strings.HasSuffix(name, ".go") {
 			return err
+		}
+		if why := misplaced(pkg); why != "" {
+			faults = append(faults, name+": "+why)
+		}
+		if strings.HasSuffix(name, "_test.go") || strings.HasSuffix(pkg, "test") {
+			return nil
 		}
 		files++
 		source, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
@@ -111,15 +141,24 @@ func TestEveryPackageKeepsToItsLayer(t *testing.T) {
 
 func TestTheCheckRefusesWhatItShould(t *testing.T) {
 	for pkg, imported := range map[string]string{
-		"campaign":         module + "delivery/batch",
-		"api":              module + "customer/store",
-		"cli":              module + "infra/db",
-		"infra/db":         module + "customer",
-		"rule":             module + "infra/db",
-		"sms":              "net/http",
-		"delivery/store":   "modernc.org/sqlite",
-		"provider/sandbox": module + "delivery/books",
+		"service/campaign":       module + "service/delivery/batch",
+		"service/customer":       module + "testkit/dbtest",
+		"service/delivery/store": "modernc.org/sqlite",
+		"api":                    module + "service/customer/store",
+		"app":                    module + "admin",
+		"cli":                    module + "infra/db",
+		"infra/db":               module + "service/customer",
+		"infra/queue":            module + "provider",
+		"contract/job":           module + "infra/queue",
+		"domain/rule":            module + "infra/db",
+		"domain/money":           module + "contract/messaging",
+		"domain/sms":             "net/http",
+		"lib/page":               module + "domain/phone",
+		"provider/sandbox":       module + "service/delivery/ledger",
 	} {
 		require.NotEmpty(t, forbidden(pkg, imported), "%s importing %s", pkg, imported)
+	}
+	for _, pkg := range []string{"util", "service/billing"} {
+		require.NotEmpty(t, misplaced(pkg), pkg)
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestWhatTheContainersWouldRun(t *testing.T) {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/directory"
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 )
 
 // ArchiveSettings says what is archived, and when.

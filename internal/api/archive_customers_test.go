@@ -8,10 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/customer"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/job"
+	"github.com/hongyan-sms/hongyan/internal/service/customer"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 // runToEnd runs every page of a job.

@@ -11,12 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/delivery"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 // pricedRig sends through one of the platform's channels, at 0.05 a part.
@@ -142,7 +142,7 @@ func TestALateReceiptOrResendIsHarmless(t *testing.T) {
 	require.Equal(t, http.StatusOK, apptest.Exchange(t, http.MethodPost, channel["callback_url"].(string), receipt).Status)
 	r.Refused(http.StatusNotFound, "message_not_found", "POST /messages/"+failed+"/resend", nil)
 	r.Refused(http.StatusConflict, "campaign_archived", "POST "+campaign+"/resend", nil)
-	overtaken := ledger.Directive{Merchant: r.ID, Batch: ledger.ParseMessageID(failed).Batch, Revision: int64(ident.New()), State: ledger.BatchOpen}
+	overtaken := messaging.Directive{Merchant: r.ID, Batch: messaging.ParseMessageID(failed).Batch, Revision: int64(ident.New()), State: messaging.BatchOpen}
 	require.NoError(t, r.node.Delivery.Archive.Batches().Steer(t.Context(), overtaken))
 	require.Equal(t, counts{"accepted": 1, "failed": 1}, r.Await(campaign, "finished"))
 	require.Len(t, r.gateway.Taken(), 1)

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 const poster = "\x89PNG\r\n\x1a\nposter"

@@ -4,9 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/directory"
-	"github.com/hongyan-sms/hongyan/internal/field"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 )
 
 // NewAttribute is an attribute to define before any customer has it.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/customer"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/service/customer"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestARefusalLeavesNoEntryAndAnUnrecordedChangeIsNotMade(t *testing.T) {

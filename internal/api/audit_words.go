@@ -1,6 +1,6 @@
 package api
 
-import "github.com/hongyan-sms/hongyan/internal/sheet"
+import "github.com/hongyan-sms/hongyan/internal/lib/sheet"
 
 // The actions are worded as on the console's page.
 var auditWords = sheet.Glossary{

@@ -4,11 +4,12 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/delivery/consent"
-	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/consent"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
 // NewBlacklistEntry is a number to block.
@@ -102,7 +103,7 @@ func (s *server) importBlacklist(ctx context.Context, c caller, in *blacklistFil
 		return BlacklistImport{}, err
 	}
 	done, err := s.Delivery.Consent.Import(ctx, c.Merchant.ID, c.Merchant.Region, c.Merchant.Encoding(), in.ImportOptions, content)
-	return BlacklistImport{done, page.Convert(done.Rejects, func(r consent.Reject) BlacklistReject {
+	return BlacklistImport{done, xslices.Map(done.Rejects, func(r consent.Reject) BlacklistReject {
 		return BlacklistReject{Line: r.Line, Reason: r.Fault.Detail(languageOf(ctx))}
 	})}, err
 }

@@ -7,12 +7,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/campaign"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/ops/flow"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/flow"
 )
 
 // Campaign is a campaign, with its failure in the reader's language.
@@ -68,7 +68,7 @@ type CampaignLaunch campaign.Seen
 
 // CampaignResend says who gets a campaign again.
 type CampaignResend struct {
-	To []ledger.Group `json:"to,omitempty" enum:"failed,capped,unknown" doc:"failed and capped by default. The unknown may get it twice."`
+	To []messaging.Group `json:"to,omitempty" enum:"failed,capped,unknown" doc:"failed and capped by default. The unknown may get it twice."`
 }
 
 type listCampaigns struct {

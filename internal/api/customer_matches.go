@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 )
 
 // MatchTagging changes the tags of all the customers whom a filter picks.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 const searchable = "phone,name,tags,points\n13800138000,Émile ZOLA,vip,9\n13800139000,张伟,,1\n13900130000,张小伟,vip,7\n+447911123456,Shop 8000,,8\n"

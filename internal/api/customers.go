@@ -7,12 +7,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/directory"
-	"github.com/hongyan-sms/hongyan/internal/moment"
-	"github.com/hongyan-sms/hongyan/internal/optin"
-	"github.com/hongyan-sms/hongyan/internal/phone"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 )
 
 // CustomerFields is what can be set on a customer.
@@ -39,7 +39,7 @@ func (c ConsentChange) in(zone string) (consent directory.Consent, err error) {
 		consent.Status = ""
 	}
 	if c.At != nil {
-		consent.At, err = moment.Parse(*c.At, zone)
+		consent.At, err = date.ParseTime(*c.At, zone)
 	}
 	return consent, problem.In("consent.at", err)
 }

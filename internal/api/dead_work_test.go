@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestDeadWorkIsShownAndCanBeReplayedOrDiscarded(t *testing.T) {

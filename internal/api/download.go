@@ -8,10 +8,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
 const (
@@ -42,7 +42,7 @@ type Ticked struct {
 	IDs []string `query:"ids" maxItems:"250" doc:"Only these, separated by commas."`
 }
 
-func (in Ticked) ids() []ident.ID { return page.Convert(in.IDs, ident.Parse) }
+func (in Ticked) ids() []ident.ID { return xslices.Map(in.IDs, ident.Parse) }
 
 func (in InFormat) writer(words sheet.Glossary) sheet.Format {
 	if in.Format == "xlsx" {

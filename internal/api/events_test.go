@@ -8,10 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 	"github.com/hongyan-sms/hongyan/internal/provider/smpp/smpptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/webhook/webhooktest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestAWebhookHearsOfOutcomesRepliesAndOptOutsOverSMPP(t *testing.T) {

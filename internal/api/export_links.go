@@ -11,7 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/hongyan-sms/hongyan/internal/ops/export"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/export"
 )
 
 const jsonType = "application/json"

@@ -1,6 +1,6 @@
 package api
 
-import "github.com/hongyan-sms/hongyan/internal/sheet"
+import "github.com/hongyan-sms/hongyan/internal/lib/sheet"
 
 // The words of the exports that import again are among the headers and values that their importers know.
 

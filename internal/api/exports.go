@@ -7,12 +7,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/directory"
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 )
 
 var errTickedAndFilter = problem.Define(problem.Invalid, "ids_and_filter",
@@ -93,7 +93,7 @@ func (s *server) tickedMessages(ctx context.Context, c caller, in *exportLog) (_
 	}
 	ticked := make([]message.Message, len(in.IDs))
 	for i, id := range in.IDs {
-		if ticked[i], err = s.Delivery.Messages.Get(ctx, c.Merchant.ID, ledger.ParseMessageID(id)); err != nil {
+		if ticked[i], err = s.Delivery.Messages.Get(ctx, c.Merchant.ID, messaging.ParseMessageID(id)); err != nil {
 			return nil, problem.In("ids", err)
 		}
 	}

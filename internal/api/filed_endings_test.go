@@ -9,11 +9,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/aliyun/aliyuntest"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
-	"github.com/hongyan-sms/hongyan/internal/sms"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 // tencentRig is a merchant with a channel to a fake Tencent, which has approved some wordings as 1, 2…

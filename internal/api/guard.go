@@ -10,13 +10,13 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/account"
-	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
-	"github.com/hongyan-sms/hongyan/internal/ops/flow"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/phone"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/account"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/flow"
 )
 
 const (
@@ -90,7 +90,7 @@ func (g *gate) forAdmin() bool { return slices.Contains(g.needs, access.Administ
 func (g *gate) security() []map[string][]string {
 	var ways []map[string][]string
 	for i, needs := range []access.Scopes{g.needs, g.instead} {
-		scopes := page.Convert(needs, func(scope access.Scope) string { return string(scope) })
+		scopes := xslices.Map(needs, func(scope access.Scope) string { return string(scope) })
 		switch {
 		case i > 0 && needs == nil:
 		case g.personal || g.forAdmin():

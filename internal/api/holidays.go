@@ -6,11 +6,11 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/day"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/schedule"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
 // Holiday is a day off on the mainland, or a make-up day.
@@ -52,11 +52,11 @@ func (s *server) holidayRoutes() {
 		func(ctx context.Context, _ caller, in *listHolidays) (HolidayYear, error) {
 			year := cmp.Or(in.Year, time.Now().Year())
 			holidays, known, err := s.Schedule.Holidays(ctx, year)
-			return HolidayYear{Year: year, Known: known, Items: page.Convert(holidays, presentHoliday)}, err
+			return HolidayYear{Year: year, Known: known, Items: xslices.Map(holidays, presentHoliday)}, err
 		})
 	route(s, operation("PUT /admin/holidays/{date}", "Amend a holiday", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *amendHoliday) (Holiday, error) {
-			date, err := day.Parse(in.Date)
+			date, err := date.Parse(in.Date)
 			if err != nil {
 				return Holiday{}, problem.In("date", err)
 			}
@@ -65,7 +65,7 @@ func (s *server) holidayRoutes() {
 		})
 	route(s, operation("DELETE /admin/holidays/{date}", "Undo a holiday's amendment", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *byHolidayDate) (Holiday, error) {
-			date, err := day.Parse(in.Date)
+			date, err := date.Parse(in.Date)
 			if err != nil {
 				return Holiday{}, problem.In("date", err)
 			}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"io"
 
-	"github.com/hongyan-sms/hongyan/internal/customer/imports"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/receivable/intake"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/intake"
 )
 
 // BookImport is what only an import of receivables has.
@@ -61,7 +61,7 @@ func presentBookImport(ctx context.Context, job intake.Job) Import {
 		},
 		HiddenRows: counts.HiddenRows, Remembered: job.Layout.Remembered.OrNil(),
 		Encoding: job.Layout.Encoding, Sheet: job.Layout.Sheet, Error: failureOf(ctx, job.Failure), CreatedAt: job.CreatedAt, EndedAt: job.FinishedAt,
-		Columns: page.Convert(job.Layout.Columns, func(c intake.Column) ImportColumn {
+		Columns: xslices.Map(job.Layout.Columns, func(c intake.Column) ImportColumn {
 			column := presentColumn(ctx, imports.Column{Header: c.Header, Field: c.Field, Note: c.Note})
 			column.Question = failureOf(ctx, c.Question)
 			return column

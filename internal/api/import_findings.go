@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"github.com/hongyan-sms/hongyan/internal/receivable/intake"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/intake"
 )
 
 // ImportTotal is what a file's rows were understood to say in one currency.

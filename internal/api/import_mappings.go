@@ -4,9 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/imports"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
 )
 
 // ImportMappingFields is all of a mapping that can be set.

@@ -6,10 +6,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/imports"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
 )
 
 // ImportPreview is how the start of a file would be read.
@@ -98,8 +99,8 @@ func (s *server) previewImport(ctx context.Context, c caller, in *previewInput) 
 	return ImportPreview{
 		Encoding: p.Encoding, Sheet: p.Sheet, Sheets: append([]string{}, p.Sheets...), Error: failureOf(ctx, p.Doubt),
 		HiddenRows: p.HiddenRows, Remembered: p.Remembered,
-		Rows: page.Convert(p.Rows, func(row []string) cells { return row }),
-		Columns: page.Convert(p.Columns, func(column imports.PreviewColumn) ImportPreviewColumn {
+		Rows: xslices.Map(p.Rows, func(row []string) cells { return row }),
+		Columns: xslices.Map(p.Columns, func(column imports.PreviewColumn) ImportPreviewColumn {
 			return ImportPreviewColumn{presentColumn(ctx, column.Column), column.Existing, column.Doubted}
 		}),
 	}, err

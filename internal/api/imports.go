@@ -9,12 +9,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/imports"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/receivable/intake"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/intake"
 )
 
 // Import is an uploaded file, and what has become of it.
@@ -155,7 +156,7 @@ func presentImport(ctx context.Context, job imports.Job) Import {
 	if shown.HiddenRows, shown.Remembered = job.Layout.HiddenRows, job.Layout.Remembered; shown.Remembered != nil {
 		shown.Tag = cmp.Or(shown.Tag, shown.Remembered.Options["tag"])
 	}
-	shown.Columns = page.Convert(job.Layout.Columns, func(c imports.Column) ImportColumn { return presentColumn(ctx, c) })
+	shown.Columns = xslices.Map(job.Layout.Columns, func(c imports.Column) ImportColumn { return presentColumn(ctx, c) })
 	return shown
 }
 

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hongyan-sms/hongyan/internal/campaign"
-	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
-	"github.com/hongyan-sms/hongyan/internal/delivery/template"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
 )
 
 // Kept is what an edit did not reach.

@@ -8,11 +8,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/schedule"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
 type listJobs struct {
@@ -51,7 +52,7 @@ func (s *server) jobReadingRoutes(a jobArea) {
 	route(s, a.operation("GET /jobs/kinds", "List job kinds", http.StatusOK, a.read),
 		func(ctx context.Context, c caller, _ *struct{}) (page.Of[JobKind], error) {
 			kinds := s.Schedule.Kinds(c.Merchant.ID)
-			return page.Of[JobKind]{Items: page.Convert(kinds, func(kind job.Kind) JobKind { return presentJobKind(ctx, kind) })}, nil
+			return page.Of[JobKind]{Items: xslices.Map(kinds, func(kind job.Kind) JobKind { return presentJobKind(ctx, kind) })}, nil
 		})
 	route(s, a.operation("GET /jobs", "List jobs", http.StatusOK, a.read),
 		func(ctx context.Context, c caller, in *listJobs) (page.Of[Job], error) {

@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	"github.com/hongyan-sms/hongyan/internal/moment"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/schedule"
-	"github.com/hongyan-sms/hongyan/internal/schedule/timing"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule/timing"
 )
 
 // JobKind is what a job can do.
@@ -94,7 +94,7 @@ func (t JobTiming) read(c caller) (job.Timing, error) {
 	if _, err := timing.Zone(zone); err != nil {
 		return job.Timing{}, err
 	}
-	at, err := moment.Parse(t.At, zone)
+	at, err := date.ParseTime(t.At, zone)
 	return job.Timing{
 		At: at, Every: time.Duration(t.EverySeconds) * time.Second, Cron: t.Cron, Zone: zone, WorkingDays: t.WorkingDays, Misfire: job.Misfire(t.Misfire),
 	}, problem.In("timing.at", err)

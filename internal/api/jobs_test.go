@@ -8,10 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	"github.com/hongyan-sms/hongyan/internal/schedule"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func runByHand(shop *apptest.Shop, path string) (run object) {

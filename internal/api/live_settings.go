@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/ops"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/ops"
 )
 
 // LiveSettingsChange holds what to replace.
@@ -21,7 +22,7 @@ type settingValues map[string]string
 
 // String is for the audit log.
 func (v settingValues) String() string {
-	return strings.Join(page.Convert(slices.Sorted(maps.Keys(v)), func(name string) string { return name + ":" + ops.Shown(name, v[name]) }), " ")
+	return strings.Join(xslices.Map(slices.Sorted(maps.Keys(v)), func(name string) string { return name + ":" + ops.Shown(name, v[name]) }), " ")
 }
 
 // SettingsRollback names the version to bring back.

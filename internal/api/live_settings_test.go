@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/ops"
+	"github.com/hongyan-sms/hongyan/internal/service/ops"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func changeOfSettings(values object) object { return object{"settings": values} }

@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/moment"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/phone"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 )
 
 var (
@@ -89,13 +90,13 @@ type InLog struct {
 	OfPerson
 	EndingIn
 	InState
-	CampaignID textID        `query:"campaign_id"`
-	ChannelID  textID        `query:"channel_id" doc:"The channel that it last went to."`
-	Staff      bool          `query:"staff" doc:"List the notes to staff and webhooks, instead of the SMS."`
-	Reason     ledger.Reason `query:"reason" maxLength:"32"`
-	From       string        `query:"from" maxLength:"64" doc:"The earliest at. With no offset it is in the merchant's zone."`
-	To         string        `query:"to" maxLength:"64" doc:"Only those whose at is before this."`
-	Text       string        `query:"text" maxLength:"500" doc:"A part of the text, exactly. It needs campaign_id, phone, last_digits or customer_id, and the scope phones:read."`
+	CampaignID textID           `query:"campaign_id"`
+	ChannelID  textID           `query:"channel_id" doc:"The channel that it last went to."`
+	Staff      bool             `query:"staff" doc:"List the notes to staff and webhooks, instead of the SMS."`
+	Reason     messaging.Reason `query:"reason" maxLength:"32"`
+	From       string           `query:"from" maxLength:"64" doc:"The earliest at. With no offset it is in the merchant's zone."`
+	To         string           `query:"to" maxLength:"64" doc:"Only those whose at is before this."`
+	Text       string           `query:"text" maxLength:"500" doc:"A part of the text, exactly. It needs campaign_id, phone, last_digits or customer_id, and the scope phones:read."`
 }
 
 func (s *server) listMessages(ctx context.Context, c caller, in *logQuery) (page.Of[message.Message], error) {
@@ -128,16 +129,16 @@ func (s *server) logFilter(ctx context.Context, c caller, in InLog) (message.Fil
 	if err == nil && in.CampaignID != "" {
 		_, err = s.CampaignCalls.Get(ctx, c.Merchant.ID, in.CampaignID.id())
 	}
-	from, badFrom := moment.Parse(in.From, c.Merchant.Timezone)
-	to, badTo := moment.Parse(in.To, c.Merchant.Timezone)
+	from, badFrom := date.ParseTime(in.From, c.Merchant.Timezone)
+	to, badTo := date.ParseTime(in.To, c.Merchant.Timezone)
 	return message.Filter{
-		Phone: number, LastDigits: digits, Campaign: in.CampaignID.id(), Channel: in.ChannelID.id(), State: ledger.ParseState(in.State),
+		Phone: number, LastDigits: digits, Campaign: in.CampaignID.id(), Channel: in.ChannelID.id(), State: messaging.ParseState(in.State),
 		Reason: in.Reason, From: from, To: to, Text: in.Text, Staff: in.Staff,
 	}, errors.Join(err, problem.In("from", badFrom), problem.In("to", badTo))
 }
 
 func (s *server) addCampaignNames(ctx context.Context, c caller, messages []message.Message) error {
-	names, err := s.CampaignCalls.Names(ctx, c.Merchant.ID, page.Convert(messages, func(m message.Message) ident.ID { return m.CampaignID }))
+	names, err := s.CampaignCalls.Names(ctx, c.Merchant.ID, xslices.Map(messages, func(m message.Message) ident.ID { return m.CampaignID }))
 	for i, m := range messages {
 		messages[i].CampaignName = names[m.CampaignID]
 	}

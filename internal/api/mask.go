@@ -9,7 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 )
 
 // maskPhones works on the whole answer, so that no route can forget it, and it finds the numbers in texts and attributes.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func totalOf(shop *apptest.Shop, list string) []any {
@@ -26,7 +26,7 @@ func totalOf(shop *apptest.Shop, list string) []any {
 func exactly(total float64) []any { return []any{total, false} }
 
 func joinedIDs(items []object) string {
-	return strings.Join(page.Convert(items, func(item object) string { return item["id"].(string) }), ",")
+	return strings.Join(xslices.Map(items, func(item object) string { return item["id"].(string) }), ",")
 }
 
 // download returns the lines of an export.

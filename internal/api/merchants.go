@@ -4,11 +4,11 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/account"
-	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/account"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 )
 
 // DecisionReason is why a merchant is refused or suspended.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 )
 
 // NewMessage asks for one message.
@@ -27,7 +27,7 @@ type ByMessage struct {
 	ID string `path:"id"`
 }
 
-func (in ByMessage) id() ledger.MessageID { return ledger.ParseMessageID(in.ID) }
+func (in ByMessage) id() messaging.MessageID { return messaging.ParseMessageID(in.ID) }
 
 type listAttempts struct {
 	ByMessage

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/trace"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 )
 
 // observe gives each request a trace ID and one log line. The line has the route's pattern and not the URL, which may

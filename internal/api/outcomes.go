@@ -7,9 +7,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 )
 
 type outcomesQuery struct {
@@ -28,7 +28,7 @@ func (s *server) outcomeRoutes() {
 			return nil, err
 		}
 		return s.export(ctx, c, in.InFormat, "campaign-"+found.ID.String(), func(out io.Writer) error {
-			filter := message.Filter{Campaign: found.ID, State: ledger.ParseState(in.State)}
+			filter := message.Filter{Campaign: found.ID, State: messaging.ParseState(in.State)}
 			return s.Delivery.Messages.Export(ctx, c.Merchant.ID, c.Merchant.Timezone, filter, in.writer(messageWords), out)
 		})
 	})

@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/aliyun/aliyuntest"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestInACallToAliyunOnlyTheNumberAtFaultOptsOut(t *testing.T) {

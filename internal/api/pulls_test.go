@@ -7,11 +7,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/aliyun/aliyuntest"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
 	"github.com/hongyan-sms/hongyan/internal/provider/twilio/twiliotest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestAliyunsQueuesAreHeardWhileTheChannelIsOffAndARepeatIsKeptOnce(t *testing.T) {

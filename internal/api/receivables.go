@@ -8,13 +8,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/day"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/receivable"
-	"github.com/hongyan-sms/hongyan/internal/receivable/books"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/books"
 )
 
 // OnDate is the part of a route's input that picks a business date.
@@ -108,7 +108,7 @@ func actInBooks[Out any](serve func(context.Context, receivable.Merchant, ident.
 	}
 }
 
-func readFromBooks[Out any](kept *books.Service, serve func(context.Context, receivable.Merchant, ident.ID, day.Day) (Out, error)) func(context.Context, caller, *oneOnDate) (Out, error) {
+func readFromBooks[Out any](kept *books.Service, serve func(context.Context, receivable.Merchant, ident.ID, date.Day) (Out, error)) func(context.Context, caller, *oneOnDate) (Out, error) {
 	return func(ctx context.Context, c caller, in *oneOnDate) (Out, error) {
 		date, err := kept.Date(c.creditor(), in.AsOf)
 		if err != nil {

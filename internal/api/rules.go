@@ -4,24 +4,24 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/ruletree"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/rule/tree"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
 var errRuleOrTree = problem.Define(problem.Invalid, "rule_or_tree", "give either a rule or a tree", "规则文本和条件树须提供且只能提供其一")
 
 // RuleToConvert is a rule in one of its two forms.
 type RuleToConvert struct {
-	Rule *string            `json:"rule,omitempty"`
-	Tree *ruletree.RuleNode `json:"tree,omitempty"`
+	Rule *string        `json:"rule,omitempty"`
+	Tree *tree.RuleNode `json:"tree,omitempty"`
 }
 
 // ConvertedRule is a rule in both forms.
 type ConvertedRule struct {
-	Rule     string                 `json:"rule"`
-	Tree     ruletree.RuleNode      `json:"tree" doc:"Read from the rule, so it has no group that makes no difference."`
-	Warnings []ruletree.RuleWarning `json:"warnings,omitempty" nullable:"false" doc:"Where the rule may not pick those who were meant."`
+	Rule     string             `json:"rule"`
+	Tree     tree.RuleNode      `json:"tree" doc:"Read from the rule, so it has no group that makes no difference."`
+	Warnings []tree.RuleWarning `json:"warnings,omitempty" nullable:"false" doc:"Where the rule may not pick those who were meant."`
 }
 
 func (s *server) ruleRoutes() {

@@ -5,26 +5,26 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/campaign"
-	"github.com/hongyan-sms/hongyan/internal/customer/segment"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/ops/flow"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/ruletree"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/rule/tree"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/segment"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/flow"
 )
 
 // Segment is a named rule that picks customers.
 type Segment struct {
-	ID        ident.ID               `json:"id"`
-	Name      string                 `json:"name"`
-	Rule      string                 `json:"rule"`
-	Error     *Failure               `json:"error,omitempty" doc:"Why the rule no longer works, as when an attribute has changed its type."`
-	Warnings  []ruletree.RuleWarning `json:"warnings,omitempty" nullable:"false" doc:"Where the rule may not pick those who were meant."`
-	Count     *int                   `json:"count" doc:"How many customers it had at counted_at. Null until the hourly job has counted its present rule."`
-	CountedAt *time.Time             `json:"counted_at"`
-	CreatedAt time.Time              `json:"created_at"`
-	UpdatedAt time.Time              `json:"updated_at"`
+	ID        ident.ID           `json:"id"`
+	Name      string             `json:"name"`
+	Rule      string             `json:"rule"`
+	Error     *Failure           `json:"error,omitempty" doc:"Why the rule no longer works, as when an attribute has changed its type."`
+	Warnings  []tree.RuleWarning `json:"warnings,omitempty" nullable:"false" doc:"Where the rule may not pick those who were meant."`
+	Count     *int               `json:"count" doc:"How many customers it had at counted_at. Null until the hourly job has counted its present rule."`
+	CountedAt *time.Time         `json:"counted_at"`
+	CreatedAt time.Time          `json:"created_at"`
+	UpdatedAt time.Time          `json:"updated_at"`
 }
 
 // SegmentPreview is a rule to count.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/account"
-	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/account"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 )
 
 const loginCookie = "hongyan_login"

@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
-	"github.com/hongyan-sms/hongyan/internal/delivery/consent"
-	"github.com/hongyan-sms/hongyan/internal/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/consent"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
 // Settings is a merchant's rules, from the services that keep them.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/smpp/smpptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestAGatewayThatSignsCarriesOnlyItsOwnSignature(t *testing.T) {

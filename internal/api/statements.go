@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/campaign"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/ops/flow"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/flow"
 )
 
 // Statement is a statement, with its failure in the reader's language.

@@ -9,13 +9,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/delivery"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
-	"github.com/hongyan-sms/hongyan/internal/sms"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 var shanghai = time.FixedZone("", 8*60*60)
@@ -76,7 +76,7 @@ func TestStatisticsAgreeWithTheLedger(t *testing.T) {
 	first := r.Call("GET /statistics", nil)["totals"].(object)
 	require.Equal(t, []any{4.0 / 7, 0.75}, []any{first["acceptance_rate"], first["delivery_rate"]})
 
-	batch, ago := ledger.ParseMessageID(taken[0].(string)).Batch, (53 * time.Hour).Milliseconds()
+	batch, ago := messaging.ParseMessageID(taken[0].(string)).Batch, (53 * time.Hour).Milliseconds()
 	r.sql(delivery.Schema, "UPDATE totals SET hour = hour - ? WHERE batch_id = ?", ago, batch)
 	r.sql(delivery.Schema, "UPDATE messages SET status_at = status_at - ? WHERE batch_id = ?", ago, batch)
 	sandbox := r.Create("/channels", object{"name": "rehearsal", "kind": "sandbox", "config": object{}})
@@ -128,7 +128,7 @@ func (r *rig) stageOnly() {
 	template := ident.Parse(r.Template("notice", "x"))
 	texts, err := r.node.Delivery.Batches.Texts(r.T.Context(), r.ID, []ident.ID{template})
 	require.NoError(r.T, err)
-	launch := ledger.Launch{Batch: ident.New(), Campaign: ident.New(), Terms: ledger.Terms{Version: texts[template].Version, Timezone: "UTC"}}
+	launch := messaging.Launch{Batch: ident.New(), Campaign: ident.New(), Terms: messaging.Terms{Version: texts[template].Version, Timezone: "UTC"}}
 	require.NoError(r.T, r.node.Delivery.Batches.Begin(r.T.Context(), r.ID, launch))
 	require.NoError(r.T, r.node.Delivery.Batches.Stage(r.T.Context(), r.ID, launch.Batch, 0, []sms.Recipient{{Phone: "+8613800138000"}}))
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/customer/account"
-	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/account"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 )
 
 // UserChange gives a user a role.

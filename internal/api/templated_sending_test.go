@@ -9,12 +9,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/aliyun/aliyuntest"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi/smsapitest"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func countCalls(calls []smsapitest.Call, action string) (count int) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/delivery"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery"
 )
 
 // test sends a test of a campaign, and returns what became of each message.

@@ -6,15 +6,15 @@ import (
 	"os"
 	"slices"
 
-	"github.com/hongyan-sms/hongyan/internal/alert"
-	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
-	"github.com/hongyan-sms/hongyan/internal/delivery/health"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 	"github.com/hongyan-sms/hongyan/internal/infra/logs"
 	"github.com/hongyan-sms/hongyan/internal/infra/rpc"
-	"github.com/hongyan-sms/hongyan/internal/ops/alerting"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/health"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/alerting"
 )
 
 func (n *Node) alerting(watches map[string]alert.Watch) *alerting.Service {

@@ -18,8 +18,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/disk"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
-	"github.com/hongyan-sms/hongyan/internal/ops/backup"
-	"github.com/hongyan-sms/hongyan/internal/ops/export"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/backup"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/export"
 )
 
 // A restore fails the launches that frozen audiences belong to, and exports can be made again.

@@ -5,25 +5,25 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/alert"
 	"github.com/hongyan-sms/hongyan/internal/api"
-	"github.com/hongyan-sms/hongyan/internal/campaign"
-	"github.com/hongyan-sms/hongyan/internal/customer/directory"
-	"github.com/hongyan-sms/hongyan/internal/customer/inactive"
-	"github.com/hongyan-sms/hongyan/internal/delivery/consent"
-	"github.com/hongyan-sms/hongyan/internal/delivery/template"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/rpc"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/money"
-	"github.com/hongyan-sms/hongyan/internal/ops"
-	"github.com/hongyan-sms/hongyan/internal/ops/alerting"
-	"github.com/hongyan-sms/hongyan/internal/phone"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/receivable"
-	"github.com/hongyan-sms/hongyan/internal/receivable/chase"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/inactive"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/consent"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
+	"github.com/hongyan-sms/hongyan/internal/service/ops"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/alerting"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/chase"
 )
 
 // calls is all that one service asks of another. Each works the same wherever the other runs.
@@ -50,7 +50,7 @@ type customerCalls struct {
 
 type campaignCalls struct {
 	API       api.CampaignCalls
-	Report    func(context.Context, ledger.Report) error
+	Report    func(context.Context, messaging.Report) error
 	Archived  func(ctx context.Context, merchant ident.Merchant, id, batch ident.ID) error
 	Troubles  alert.Watch
 	KeptRules func(context.Context, ident.Merchant) ([]campaign.Kept, error)

@@ -5,10 +5,10 @@ import (
 	"io"
 	"path"
 
-	"github.com/hongyan-sms/hongyan/internal/delivery/callback"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/madeup"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/callback"
 )
 
 // The kinds of channel that only OpenDemo's node has: one that makes up its receipts, and one to staff.

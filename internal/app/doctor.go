@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/delivery"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery"
 )
 
 // Verdict is how a check came out.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	"github.com/hongyan-sms/hongyan/internal/ops/backup"
-	"github.com/hongyan-sms/hongyan/internal/schedule"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/backup"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
 func (d Doctor) checkBackups(ctx context.Context) {

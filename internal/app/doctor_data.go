@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/delivery"
-	"github.com/hongyan-sms/hongyan/internal/delivery/audit"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/audit"
 )
 
 const (

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos/nacostest"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 // secureURLs gives each flag a URL with TLS, whose query is left open.

@@ -3,7 +3,7 @@ package app
 import (
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/ops/flow"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/flow"
 )
 
 // How many windows of each span a node remembers. One with a single take needs about 250 bytes.

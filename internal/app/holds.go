@@ -4,18 +4,18 @@ import (
 	"context"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/campaign"
-	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
-	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/disk"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/infra/rpc"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/ops/hold"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/receivable/chase"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/batch"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/hold"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/chase"
 )
 
 const ledgerBeatEvery, lastBeatTimeout = 10 * time.Second, 5 * time.Second
@@ -30,7 +30,7 @@ func (n *Node) holds() *hold.Service {
 				Release: func(ctx context.Context) error { return b.Release(ctx, batch.AllMerchants) },
 				Holds: func(ctx context.Context) ([]hold.Hold, error) {
 					holds, err := b.Holds(ctx)
-					return page.Convert(holds, func(h batch.Hold) hold.Hold {
+					return xslices.Map(holds, func(h batch.Hold) hold.Hold {
 						return hold.Hold{Cause: string(h.Cause), Merchant: h.Merchant, Since: h.Since}
 					}), err
 				},
@@ -45,13 +45,13 @@ func (n *Node) holds() *hold.Service {
 				SkipMissed: func(ctx context.Context, before ident.ID) error {
 					return n.Schedule.SkipMissed(ctx, before, campaign.RepeatKind)
 				},
-				Work: func(ctx context.Context, before ident.ID) ([]ledger.HeldWork, error) {
+				Work: func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error) {
 					return n.Schedule.HeldWork(ctx, before, campaign.RepeatKind, chase.ScanJob)
 				},
 			}
 		}),
 		Keys: rpc.Link(n.mesh, "customer", "Holds", n.heldKeys),
-		Digests: linkOne(n, "receivable", "Holds", func(ctx context.Context) ([]ledger.HeldWork, error) {
+		Digests: linkOne(n, "receivable", "Holds", func(ctx context.Context) ([]messaging.HeldWork, error) {
 			return n.Receivable.Chasing.HeldWork(ctx)
 		}),
 		MerchantName: func(ctx context.Context, id ident.Merchant) (string, error) {
@@ -67,7 +67,7 @@ func (n *Node) heldKeys() hold.Keys {
 	return hold.Keys{
 		Waiting: func(ctx context.Context) ([]hold.WaitingKey, error) {
 			held, err := merchants.HeldKeys(ctx, ofAll)
-			return page.Convert(held, func(b merchant.Bearer) hold.WaitingKey {
+			return xslices.Map(held, func(b merchant.Bearer) hold.WaitingKey {
 				return hold.WaitingKey{
 					ID: b.Key.ID, Name: b.Key.Name, Hint: b.Key.Hint, MakerName: b.Key.MakerName, Merchant: b.Merchant.ID, MerchantName: b.Merchant.Name,
 				}
@@ -100,7 +100,7 @@ func (n *Node) checkWith(ctx context.Context, check batch.Check) error {
 		check.Folder = source.Dir
 	}
 	if n.Schedule != nil { // One on another node may have beaten since the upgrade.
-		check.Traces = func(ctx context.Context) (ledger.Traces, error) {
+		check.Traces = func(ctx context.Context) (messaging.Traces, error) {
 			traces, err := n.Schedule.Traces(ctx, campaign.SendKind, campaign.RepeatKind)
 			if check.Folder != "" {
 				traces.BornAt = disk.BornAt(n.config.place("delivery").String())

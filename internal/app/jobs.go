@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/rpc"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	"github.com/hongyan-sms/hongyan/internal/schedule"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
 func (n *Node) scheduler(kinds []job.Kind) *schedule.Service {

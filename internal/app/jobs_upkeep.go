@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/alert"
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	"github.com/hongyan-sms/hongyan/internal/ops/backup"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/schedule"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/backup"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/token"
+	"github.com/hongyan-sms/hongyan/internal/lib/token"
 )
 
 // The services that sign links to what a backup brings back. Exports are in no backup, so their links end by themselves.

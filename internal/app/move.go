@@ -10,9 +10,9 @@ import (
 	"io"
 	"os"
 
-	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/batch"
 )
 
 // Moved says what a move copied and verified.

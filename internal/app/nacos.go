@@ -6,7 +6,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
-	"github.com/hongyan-sms/hongyan/internal/ops/managed"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/managed"
 )
 
 const nacosFlag = "nacos"

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos/nacostest"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 	"github.com/hongyan-sms/hongyan/internal/provider/webhook/webhooktest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 // withNacos is a node that runs delivery, and one that runs some other services, which have found one another.

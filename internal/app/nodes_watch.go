@@ -3,8 +3,8 @@ package app
 import (
 	"context"
 
-	"github.com/hongyan-sms/hongyan/internal/alert"
-	"github.com/hongyan-sms/hongyan/internal/ops/nodes"
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/nodes"
 )
 
 // nodes is what this node knows of them all.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/alert"
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 )
 
 const (

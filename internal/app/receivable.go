@@ -5,18 +5,19 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
-	"github.com/hongyan-sms/hongyan/internal/alert"
-	"github.com/hongyan-sms/hongyan/internal/delivery/channel"
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/delivery/template"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/receivable"
-	"github.com/hongyan-sms/hongyan/internal/receivable/chase"
-	"github.com/hongyan-sms/hongyan/internal/sms"
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/chase"
 )
 
 const compensateJob, forgetDigestsJob = "receivables.compensate", "receivables.forget"
@@ -40,7 +41,7 @@ func (n *Node) receivables() *receivable.Service {
 
 func (n *Node) digestChannels(ctx context.Context, merchant ident.Merchant) ([]chase.Channel, error) {
 	all, err := n.Delivery.Channels.List(ctx, merchant, page.Request{Limit: 1000})
-	return page.Convert(all.Items, func(c channel.Channel) chase.Channel {
+	return xslices.Map(all.Items, func(c channel.Channel) chase.Channel {
 		return chase.Channel{ID: c.ID, SMS: !c.Staff, Down: !c.Enabled || !c.FailingSince.IsZero()}
 	}), err
 }

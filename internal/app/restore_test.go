@@ -15,10 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/receivable"
-	"github.com/hongyan-sms/hongyan/internal/rule"
+	"github.com/hongyan-sms/hongyan/internal/domain/rule"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 const manifestEntry = "hongyan-backup.json"

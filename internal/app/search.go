@@ -7,11 +7,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	"github.com/hongyan-sms/hongyan/internal/schedule"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
 const saveLogsKind, longestSave = "logs.save", 6 * time.Hour

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hongyan-sms/hongyan/internal/api"
-	"github.com/hongyan-sms/hongyan/internal/token"
+	"github.com/hongyan-sms/hongyan/internal/lib/token"
 	"github.com/hongyan-sms/hongyan/web"
 )
 

@@ -5,19 +5,19 @@ import (
 	"errors"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/campaign"
-	"github.com/hongyan-sms/hongyan/internal/customer"
-	"github.com/hongyan-sms/hongyan/internal/customer/directory"
-	"github.com/hongyan-sms/hongyan/internal/delivery"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
-	"github.com/hongyan-sms/hongyan/internal/ops/alerting"
-	"github.com/hongyan-sms/hongyan/internal/ops/asset"
-	"github.com/hongyan-sms/hongyan/internal/ops/deadwork"
-	"github.com/hongyan-sms/hongyan/internal/ops/export"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/phone"
-	"github.com/hongyan-sms/hongyan/internal/token"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/token"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign"
+	"github.com/hongyan-sms/hongyan/internal/service/customer"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/alerting"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/asset"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/deadwork"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/export"
 )
 
 // connect makes the services that the node runs, and gives each the few calls that it needs of the others.
@@ -84,7 +84,7 @@ func (n *Node) customers() *customer.Service {
 
 func (n *Node) keptRules(ctx context.Context, merchant ident.Merchant) ([]directory.NamedRule, error) {
 	kept, err := n.calls.campaign.KeptRules(ctx, merchant)
-	return page.Convert(kept, func(k campaign.Kept) directory.NamedRule {
+	return xslices.Map(kept, func(k campaign.Kept) directory.NamedRule {
 		return directory.NamedRule{Name: k.Campaign, Rule: k.Rule, Prints: k.Prints}
 	}), err
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/hongyan-sms/hongyan/internal/ops"
+	"github.com/hongyan-sms/hongyan/internal/service/ops"
 )
 
 // liveSettings is the ops service, or a follower of it on a node that does not run it.

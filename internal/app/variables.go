@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
 // othersVariables matches, without the prefix, those of other commands, of the tests and their tools, and those that
@@ -50,7 +50,7 @@ func refuseMistypedVariables() error {
 		nearest := slices.MinFunc(settings, func(a, b string) int { return slips(a) - slips(b) })
 		if slips(nearest) <= 1+len(nearest)/7 {
 			return fmt.Errorf("%s is not a setting; did you mean %s? There are %s",
-				name, variableName(nearest), strings.Join(page.Convert(settings, variableName), ", "))
+				name, variableName(nearest), strings.Join(xslices.Map(settings, variableName), ", "))
 		}
 	}
 	return nil

@@ -13,9 +13,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/metrics"
 	"github.com/hongyan-sms/hongyan/internal/infra/otlp"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 	"github.com/hongyan-sms/hongyan/internal/provider"
-	"github.com/hongyan-sms/hongyan/internal/trace"
 )
 
 const otlpFlag = "otlp"
@@ -63,7 +63,7 @@ func (n *Node) openTraces(ctx context.Context, self registry.Node) (*otlp.Export
 func (n *Node) measure(sources metrics.Sources) *metrics.Set {
 	if n.Delivery != nil {
 		sources.Ledger = n.Delivery.Gauges
-		sources.ChannelKinds = page.Convert(n.providers(), func(kind provider.Kind) string { return kind.Name })
+		sources.ChannelKinds = xslices.Map(n.providers(), func(kind provider.Kind) string { return kind.Name })
 	}
 	if n.Schedule != nil {
 		sources.JobKinds = n.Schedule.KindNames()

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/client"
-	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/phone"
-	"github.com/hongyan-sms/hongyan/internal/trace"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 )
 
 const (
@@ -111,7 +111,7 @@ func (h *history) launch(ctx context.Context, plan plannedCampaign) error {
 
 // sendSingles goes round the API, whose audit log they would crowd.
 func (h *history) sendSingles(ctx context.Context, count int) error {
-	sent := make([]ledger.MessageID, count)
+	sent := make([]messaging.MessageID, count)
 	for i := range sent {
 		made, err := h.node.Delivery.Messages.Send(trace.With(ctx, trace.New()), h.shop.ID, h.shop.Timezone, "", message.Request{
 			Phone:     phone.Number("+86" + h.members[h.random.IntN(len(h.members))].phone),
@@ -121,12 +121,12 @@ func (h *history) sendSingles(ctx context.Context, count int) error {
 		if err != nil {
 			return err
 		}
-		sent[i] = ledger.ParseMessageID(made.ID)
+		sent[i] = messaging.ParseMessageID(made.ID)
 	}
 	return until(ctx, func() (bool, error) {
 		for ; len(sent) > 0; sent = sent[1:] {
 			m, err := h.node.Delivery.Messages.Get(ctx, h.shop.ID, sent[0])
-			if err != nil || m.State == ledger.Pending.String() || m.State == ledger.Sending.String() {
+			if err != nil || m.State == messaging.Pending.String() || m.State == messaging.Sending.String() {
 				return false, err
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/client"
-	"github.com/hongyan-sms/hongyan/internal/day"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
 )
 
 var (
@@ -35,7 +35,7 @@ var (
 )
 
 // sampleInvoices is a year of the shop's wholesale, a month apart and due in 30 days.
-func sampleInvoices(today day.Day) []byte {
+func sampleInvoices(today date.Day) []byte {
 	random, file := sameEveryRun(4), []byte("单据编号,客户名称,业务员,开票日期,到期日,应收金额,结清日期\n")
 	for i, debtor := range demoDebtors {
 		for monthsAgo := range 12 {
@@ -58,7 +58,7 @@ func (t *tour) showDigest(ctx context.Context) error {
 		}
 	}
 	options := url.Values{"kind": {"receivables"}, "wait": {"true"}, "filename": {"应收明细.csv"}}
-	if _, err := t.api.StartImport(ctx, options, bytes.NewReader(sampleInvoices(day.In(time.Now(), t.shop.Timezone)))); err != nil {
+	if _, err := t.api.StartImport(ctx, options, bytes.NewReader(sampleInvoices(date.In(time.Now(), t.shop.Timezone)))); err != nil {
 		return err
 	}
 	chat, err := t.api.Create(ctx, "/channels", client.Object{"name": "销售群（模拟）", "kind": app.DemoChat})

@@ -6,8 +6,8 @@ import (
 	"net/url"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/client"
-	"github.com/hongyan-sms/hongyan/internal/day"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
 )
 
 // The shop's channels, by their place in demoChannels.
@@ -62,7 +62,7 @@ var (
 func (h *history) setUp(ctx context.Context) (err error) {
 	h.members, h.segments = sampleMembers(h.clock.now()), map[string]string{}
 	options := url.Values{
-		"wait": {"true"}, "filename": {"门店会员.csv"}, "consent_source": {"门店登记"}, "consent_at": {day.In(h.clock.now(), h.shop.Timezone).String()},
+		"wait": {"true"}, "filename": {"门店会员.csv"}, "consent_source": {"门店登记"}, "consent_at": {date.In(h.clock.now(), h.shop.Timezone).String()},
 	}
 	if _, err := h.api.StartImport(ctx, options, bytes.NewReader(sampleFile(h.members))); err != nil {
 		return err

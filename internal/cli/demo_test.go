@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestDemoSendsThroughTheSandboxAndTouchesNothingElse(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/client"
-	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 )
 
 const (

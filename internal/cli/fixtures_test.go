@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 // sender is a merchant who can send through a gateway at any hour, a message at a time.

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/delivery/batch"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/ops/hold"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/batch"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/hold"
 )
 
 func holdCommand() *cobra.Command {
@@ -45,7 +45,7 @@ func releaseCommand() *cobra.Command {
 				}
 				return node.Delivery.Batches.Release(cmd.Context(), merchant)
 			}
-			decision.RevokeKeys = page.Convert(revoked, ident.Parse)
+			decision.RevokeKeys = xslices.Map(revoked, ident.Parse)
 			released, err := node.Holds.Release(cmd.Context(), decision)
 			heading := "This goes on:"
 			if decision.SkipUnfinished {
@@ -108,11 +108,11 @@ func printHolds(cmd *cobra.Command, node *app.Node) error {
 
 func subjectOf(one hold.Hold) string {
 	switch lastUsed := one.LastUsedAt.Format(time.RFC3339); {
-	case one.Cause == ledger.Copied:
+	case one.Cause == messaging.Copied:
 		return "drafts, unfinished and scheduled work, because this data folder is a copy that was last used at " + lastUsed
-	case one.Cause == ledger.Silent:
+	case one.Cause == messaging.Silent:
 		return "unfinished and scheduled work, because this data may be a snapshot: it was unused for over an hour after " + lastUsed
-	case one.Cause == ledger.Overdue:
+	case one.Cause == messaging.Overdue:
 		return "unfinished and scheduled work, because this upgraded data may be a snapshot: a campaign is long overdue, and it was last used at " + lastUsed
 	case one.Merchant == batch.AllMerchants:
 		return "all merchants"

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/customer/merchant"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 )
 
 func merchantCommand() *cobra.Command {

@@ -12,13 +12,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/access"
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/disk"
-	"github.com/hongyan-sms/hongyan/internal/job"
-	schedulestore "github.com/hongyan-sms/hongyan/internal/schedule/store"
+	schedulestore "github.com/hongyan-sms/hongyan/internal/service/schedule/store"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 // unfinished is a stopped node's work: a campaign of two and a single message, which a disabled channel kept pending.

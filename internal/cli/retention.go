@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/ops"
+	"github.com/hongyan-sms/hongyan/internal/service/ops"
 )
 
 // losses says what a lower value does, for each setting that says how much is kept. 0 keeps everything.

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/hongyan-sms/hongyan/internal/client"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
 )
 
 const (

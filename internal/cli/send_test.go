@@ -15,9 +15,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 const customerFile = `手机号,姓名,城市
@@ -81,7 +81,7 @@ func TestSendPicksAndPrintsFromItsOwnFileAlone(t *testing.T) {
 	require.Contains(t, bill("phone,name\n19900000001,王\n").fails("would be left out"), "no column for ${due}")
 	bill("phone,due\n19900000001,70\n").succeeds()
 	require.Equal(t, []string{"【shop】王应付900元", "【shop】顾客应付50元", "【shop】顾客应付70元"},
-		page.Convert(shop.gateway.Taken(), func(m gatewaytest.Message) string { return m.Text }))
+		xslices.Map(shop.gateway.Taken(), func(m gatewaytest.Message) string { return m.Text }))
 }
 
 func TestSendTypesItsColumnsByItsOwnFile(t *testing.T) {
@@ -91,7 +91,7 @@ func TestSendTypesItsColumnsByItsOwnFile(t *testing.T) {
 	printed := shop.sendAtOnce("phone,单号,due\n19900000001,00123,5\n19900000002,SF001,7\n", "--text", "${单号}", "--where", "due > 1").succeeds()
 	require.Contains(t, printed, "单号: it is not stored")
 	require.ElementsMatch(t, []string{"【shop】00123，拒收请回复R", "【shop】SF001，拒收请回复R"},
-		page.Convert(shop.gateway.Taken()[2:], func(m gatewaytest.Message) string { return m.Text }))
+		xslices.Map(shop.gateway.Taken()[2:], func(m gatewaytest.Message) string { return m.Text }))
 }
 
 func TestSendPicksAcrossThePagesOfALongFile(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hongyan-sms/hongyan/internal/client"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
 const longestName = 200
@@ -139,7 +139,7 @@ func (s *sending) confirm(ctx context.Context, action string) error {
 
 // draft makes the campaign, and the sandbox if that is what the route stands for.
 func (s *sending) draft(ctx context.Context, imported client.Import, route route) (err error) {
-	channels := page.Convert(route, func(c client.Channel) string { return c.ID })
+	channels := xslices.Map(route, func(c client.Channel) string { return c.ID })
 	if len(route) == 0 {
 		if s.sandboxChannel, err = s.api.Create(ctx, "/channels", client.Object{"name": "Sandbox (sends nothing)", "kind": "sandbox"}); err != nil {
 			return err

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/client"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
 )
 
 const rejectsShown = 5

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/client"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
 )
 
 var warningWords = map[string]string{

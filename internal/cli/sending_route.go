@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/client"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
 )
 
 const sandboxLabel = "the sandbox, which sends nothing"

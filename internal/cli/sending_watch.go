@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/client"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/cli/client"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 )
 
 const (
@@ -93,7 +93,7 @@ func (s *sending) sayHowToFollow() {
 // sayOutcome returns an error if the campaign needs a person's attention. Those left out on purpose do not.
 func (s *sending) sayOutcome(campaign client.Campaign) error {
 	s.out.say("  Campaign %s is %s.", campaign.ID, campaign.State)
-	for _, state := range ledger.StateNames {
+	for _, state := range messaging.StateNames {
 		if count := campaign.Counts[state]; count > 0 {
 			s.out.say("  %9d  %s", count, state)
 		}

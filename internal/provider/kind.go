@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
 // Kind is one sort of channel. The console draws its form from this alone.

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
 // What a Listener answers to a callback that it cannot believe, or cannot read.

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/hongyan-sms/hongyan/internal/sms"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
 // Sender sends messages. It is safe for concurrent use. It may also be a Checker, Finder, Listener, Link, Puller or Templater.

@@ -3,7 +3,7 @@ package provider
 import (
 	"context"
 
-	"github.com/hongyan-sms/hongyan/internal/sms"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
 // Templater is a sender that takes no free text, only the values for a template that its provider has approved.

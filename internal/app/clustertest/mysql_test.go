@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
-	"github.com/hongyan-sms/hongyan/internal/ops"
+	"github.com/hongyan-sms/hongyan/internal/service/ops"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 func TestMySQLWithItsOwnCAAndThenReadOnly(t *testing.T) {

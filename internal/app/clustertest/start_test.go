@@ -12,8 +12,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
-	"github.com/hongyan-sms/hongyan/internal/ops"
+	"github.com/hongyan-sms/hongyan/internal/service/ops"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {

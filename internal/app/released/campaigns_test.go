@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func TestTheFirstReleasesComingCampaignsGoOnAsTheyWere(t *testing.T) {

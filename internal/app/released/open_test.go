@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 type object = apptest.Object
@@ -57,7 +57,7 @@ func migrations(t *testing.T) map[string]string {
 	sums, internal := map[string]string{}, os.DirFS("../..")
 	require.NoError(t, fs.WalkDir(internal, ".", func(name string, _ fs.DirEntry, err error) error {
 		if strings.Contains(name, "/store/migrations/") {
-			sums[name] = fmt.Sprintf("%x", sha256.Sum256(read(t, "../../"+name)))
+			sums[strings.TrimPrefix(name, "service/")] = fmt.Sprintf("%x", sha256.Sum256(read(t, "../../"+name)))
 		}
 		return err
 	}))

@@ -10,9 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/ops/asset"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/asset"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 // installed lays out a release's data on SQLite.
@@ -68,5 +69,5 @@ func TestAFileThatOneCustomerHadBeforeTheUpgradeIsStillErasedWithThem(t *testing
 	require.NoError(t, node.Assets.ForgetCustomer(t.Context(), 7, 11))
 	left, err := node.Assets.List(t.Context(), 7, nil, page.Request{})
 	require.NoError(t, err)
-	require.Equal(t, []string{"loose", "shared"}, page.Convert(left.Items, func(a asset.Asset) string { return a.Name }))
+	require.Equal(t, []string{"loose", "shared"}, xslices.Map(left.Items, func(a asset.Asset) string { return a.Name }))
 }

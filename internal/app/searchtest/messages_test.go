@@ -11,12 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/delivery"
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/ident"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
-	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 func (r *rig) sendCode(number string) {
@@ -32,7 +32,7 @@ func TestTheIndexAnswersAsTheLedgerDoes(t *testing.T) {
 	second := r.campaign()
 	r.sendCode(r.audience[8])
 	_, err := r.node.Delivery.Messages.Notify(t.Context(), r.ID, []ident.ID{ident.New()},
-		ledger.Note{Recipient: "ann@example.com", Subject: "Sign in", Text: "TOPSECRET", Confidential: true})
+		messaging.Note{Recipient: "ann@example.com", Subject: "Sign in", Text: "TOPSECRET", Confidential: true})
 	require.NoError(t, err)
 	all, _ := r.agrees(message.Filter{}, 1000)
 	require.Len(t, all, 4202, "nothing waits for the indexer")
@@ -49,12 +49,12 @@ func TestTheIndexAnswersAsTheLedgerDoes(t *testing.T) {
 		{message.Filter{Phone: seventh}, 3},
 		{message.Filter{Phone: seventh, Campaign: second}, 1},
 		{message.Filter{Phone: seventh, Text: "验证码"}, 1},
-		{message.Filter{State: ledger.Failed}, 42},
-		{message.Filter{State: ledger.Pending}, 0},
-		{message.Filter{Reason: ledger.Blacklisted}, 2},
+		{message.Filter{State: messaging.Failed}, 42},
+		{message.Filter{State: messaging.Pending}, 0},
+		{message.Filter{Reason: messaging.Blacklisted}, 2},
 		{message.Filter{Channel: ident.Parse(r.channel)}, 4200},
 		{message.Filter{From: between}, 2102},
-		{message.Filter{To: between, State: ledger.Failed}, 21},
+		{message.Filter{To: between, State: messaging.Failed}, 21},
 		{message.Filter{Campaign: first, Text: "优惠"}, 840},
 		{message.Filter{Campaign: first, Text: "𠮷"}, 420},
 		{message.Filter{Campaign: first, Text: "】优惠20"}, 23},
@@ -62,7 +62,7 @@ func TestTheIndexAnswersAsTheLedgerDoes(t *testing.T) {
 		{message.Filter{Campaign: first, Text: "Ann 14"}, 23},
 		{message.Filter{Campaign: first, Text: "ann"}, 0},
 		{message.Filter{Campaign: first, Text: "*"}, 0},
-		{message.Filter{Campaign: second, Text: "拒收", State: ledger.Failed}, 21},
+		{message.Filter{Campaign: second, Text: "拒收", State: messaging.Failed}, 21},
 	} {
 		r.indexAnswers(search.Filter, search.count)
 	}
@@ -87,7 +87,7 @@ func TestIndexingCatchesUpAfterAnOutageAndAWipe(t *testing.T) {
 
 	r.setDown(true)
 	r.campaign()
-	all, named := r.agrees(message.Filter{State: ledger.Failed}, 3)
+	all, named := r.agrees(message.Filter{State: messaging.Failed}, 3)
 	require.Equal(t, []int{4, 0}, []int{len(all), named})
 	r.setDown(false)
 	r.indexAnswers(message.Filter{}, 400)
@@ -115,7 +115,7 @@ func TestReindexMendsAnIndexThatHasLostDocuments(t *testing.T) {
 	apptest.Until(t, "the answer is the index's", func() bool { return len(r.Items("/messages?state=failed")) == 0 })
 
 	require.NoError(t, r.node.Reindex(t.Context()))
-	r.indexAnswers(message.Filter{State: ledger.Failed}, 2)
+	r.indexAnswers(message.Filter{State: messaging.Failed}, 2)
 	require.Equal(t, 200, r.inIndex("*"), "the old index is gone")
 	require.ErrorContains(t, r.plain.Reindex(t.Context()), "--search")
 }

@@ -10,15 +10,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app/apptest"
-	"github.com/hongyan-sms/hongyan/internal/delivery"
-	"github.com/hongyan-sms/hongyan/internal/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/schedule"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
+	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
 // run runs one of the platform's jobs.

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // ErrNotFound is returned for a key that holds no file.

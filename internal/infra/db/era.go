@@ -4,7 +4,7 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 const eraCounter = "era"

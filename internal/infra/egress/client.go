@@ -19,8 +19,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/trace"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 )
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}

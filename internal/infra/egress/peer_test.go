@@ -16,7 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 func TestPeerTinyproxy(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
 // Policy is the operator's word on where connections may go, and by which way. Its zero value reaches public addresses

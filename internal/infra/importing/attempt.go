@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
 // MostDeaths is how often a job may die with its process. It may be what kills the process, and would at every start.

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
 const (

@@ -7,8 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
 func TestAPageOfLongRejectedRowsEndsEarlyAndLosesNone(t *testing.T) {
@@ -27,7 +28,7 @@ func TestAPageOfLongRejectedRowsEndsEarlyAndLosesNone(t *testing.T) {
 		require.NoError(t, err)
 		found, err := stored.Page(t.Context(), request)
 		require.NoError(t, err)
-		return found, page.Convert(found.Items, func(row sheet.RejectedRow) int { return row.Line * len(row.Cells) })
+		return found, xslices.Map(found.Items, func(row sheet.RejectedRow) int { return row.Line * len(row.Cells) })
 	}
 	first, lines := read(page.Request{Total: true})
 	require.Equal(t, []any{[]int{1, 2, 3, 4, 5}, rows}, []any{lines, *first.Total})

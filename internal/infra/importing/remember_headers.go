@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/field"
-	"github.com/hongyan-sms/hongyan/internal/roster"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
 )
 
 // ReasonColumns counts the columns that a download of rejects put before a file's own. It is 0 unless the file is mended

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
 // Mended rejects are compared in memory. A person is asked about a file that takes more.

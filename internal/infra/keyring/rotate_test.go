@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
 var schema = db.Schema{Service: "test", Migrations: fstest.MapFS{"migrations/001_keys.sql": {Data: []byte(`-- Readable from version 1.

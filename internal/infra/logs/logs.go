@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"sync/atomic"
 
-	"github.com/hongyan-sms/hongyan/internal/trace"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 )
 
 const traceKey = "trace_id"

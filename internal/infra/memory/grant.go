@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // Grant is the memory that some work holds.

@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/hongyan-sms/hongyan/internal/ledger"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 )
 
 const scrapesAtOnce = 4
@@ -52,8 +52,8 @@ func New(sources Sources) *Set {
 	}
 	// Prometheus sees no increase in a counter's first value, so those that count rare faults begin at zero.
 	for _, kind := range sources.ChannelKinds {
-		s.Moved(kind, ledger.Unknown, 0)
-		s.Moved(kind, ledger.Failed, 0)
+		s.Moved(kind, messaging.Unknown, 0)
+		s.Moved(kind, messaging.Failed, 0)
 	}
 	for _, kind := range sources.JobKinds {
 		s.runs.WithLabelValues(kind, "failed")
@@ -79,7 +79,7 @@ func (s *Set) Answered(route string, status int, took time.Duration) {
 }
 
 // Moved counts messages that have come to a state. The kind is empty if they reached no channel.
-func (s *Set) Moved(kind string, state ledger.State, messages int) {
+func (s *Set) Moved(kind string, state messaging.State, messages int) {
 	s.messages.WithLabelValues(cmp.Or(kind, none), state.String()).Add(float64(messages))
 }
 

@@ -12,10 +12,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/logs"
 	"github.com/hongyan-sms/hongyan/internal/infra/metrics"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
 )
 
 func TestAScrapeShowsWhatIsDownAndMakesUpNoLedger(t *testing.T) {
@@ -29,7 +29,7 @@ func TestAScrapeShowsWhatIsDownAndMakesUpNoLedger(t *testing.T) {
 		Nodes: func() []registry.Node {
 			return []registry.Node{self, {Roles: []string{"ops"}, Ready: true}, {Roles: []string{"campaign"}, Ready: true, Silent: true}}
 		},
-		Ledger: func(context.Context) (ledger.Gauges, error) { return ledger.Gauges{}, errors.New("down") },
+		Ledger: func(context.Context) (messaging.Gauges, error) { return messaging.Gauges{}, errors.New("down") },
 	})
 	answer := httptest.NewRecorder()
 	set.Handler().ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/metrics", nil))

@@ -8,10 +8,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/logs"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
-	"github.com/hongyan-sms/hongyan/internal/ledger"
 )
 
 const (
@@ -51,7 +51,7 @@ type Sources struct {
 	// Roles is all that there are. The kinds are those that this node deals with.
 	Roles, ChannelKinds, JobKinds []string
 	// Ledger is nil on a node without delivery, and DroppedSpans on one that exports none.
-	Ledger       func(context.Context) (ledger.Gauges, error)
+	Ledger       func(context.Context) (messaging.Gauges, error)
 	DroppedSpans func() int64
 }
 

@@ -14,11 +14,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 	"github.com/hongyan-sms/hongyan/internal/infra/mirror/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // Settle is how long a block must go unchanged before it is indexed, so that quick changes make one write.

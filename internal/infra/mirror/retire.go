@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 	"github.com/hongyan-sms/hongyan/internal/infra/mirror/store"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // Retire says in the caller's transaction that a group has left the log. It is behind until Remove.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 	"github.com/hongyan-sms/hongyan/internal/infra/mirror/store"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // An owner with this many groups behind is left to the database altogether.

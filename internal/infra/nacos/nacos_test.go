@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos/nacostest"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry/registrytest"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 var versions = []nacostest.Version{nacostest.Two, nacostest.Three}

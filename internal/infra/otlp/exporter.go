@@ -19,8 +19,8 @@ import (
 	oteltrace "go.opentelemetry.io/otel/trace"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/trace"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 )
 
 // How long a stop waits for the collector.

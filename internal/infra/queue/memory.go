@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // A publisher that is refused keeps its row, and tries again.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue/queuetest"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 // openAs takes the shared broker for a version.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue/queuetest"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 func open(t *testing.T, url string) *Broker {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/cache/cachetest"
 	"github.com/hongyan-sms/hongyan/internal/infra/limit"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 func hostOf(s *servertest.Server) string { return fmt.Sprint("127.0.0.1:", s.Port) }

@@ -15,7 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/limit"
 	"github.com/hongyan-sms/hongyan/internal/infra/limit/limittest"
 	"github.com/hongyan-sms/hongyan/internal/infra/lock/locktest"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 // patient keeps a busy machine from opening the breaker.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry/registrytest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
 func TestInDatabase(t *testing.T) {

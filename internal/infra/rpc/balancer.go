@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
 const (

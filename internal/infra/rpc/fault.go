@@ -3,7 +3,7 @@ package rpc
 import (
 	"errors"
 
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
 // fault is an error as a plain value. Callers may tell problems and outages apart, and no other errors.

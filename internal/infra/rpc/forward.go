@@ -10,8 +10,8 @@ import (
 	"net/netip"
 	"sync/atomic"
 
-	"github.com/hongyan-sms/hongyan/internal/problem"
-	"github.com/hongyan-sms/hongyan/internal/trace"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 var errSignature = errors.New("it must be a function that takes a context first and returns an error last")

@@ -22,8 +22,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob/blobtest"
 	"github.com/hongyan-sms/hongyan/internal/infra/s3"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
-	"github.com/hongyan-sms/hongyan/internal/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 func open(t *testing.T, url string) *s3.Bucket {

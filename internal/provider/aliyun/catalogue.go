@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // The values of OuterTemplateType. TemplateType numbers the same kinds otherwise.
@@ -44,7 +44,7 @@ func (s *sender) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 	if err != nil {
 		return provider.Catalogue{}, err
 	}
-	return provider.Catalogue{Signatures: page.Convert(signatures, filed.signature), Templates: page.Convert(templates, filed.template)}, nil
+	return provider.Catalogue{Signatures: xslices.Map(signatures, filed.signature), Templates: xslices.Map(templates, filed.template)}, nil
 }
 
 func (s *sender) list(ctx context.Context, action string) ([]filed, error) {

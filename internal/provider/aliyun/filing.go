@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 const longestFilingReason = 200

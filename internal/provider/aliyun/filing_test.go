@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/provider"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 func TestEachCarriersFilingIsRead(t *testing.T) {

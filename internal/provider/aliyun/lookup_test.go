@@ -8,11 +8,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/aliyun/aliyuntest"
 	"github.com/hongyan-sms/hongyan/internal/provider/providertest"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi/smsapitest"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 func TestALostAnswerIsFoundAndNothingIsDenied(t *testing.T) {

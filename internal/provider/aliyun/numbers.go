@@ -3,7 +3,7 @@ package aliyun
 import (
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 )
 
 // Aliyun writes +86 131 0555 0100 and +1 310 555 0100 alike. So that a report tells which it is about, the OutId of a

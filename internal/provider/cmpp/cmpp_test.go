@@ -8,10 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/cmpp"
 	"github.com/hongyan-sms/hongyan/internal/provider/providertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 const mainland, abroad = "+8613800138000", "+447400123456"

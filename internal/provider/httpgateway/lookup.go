@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
-	"github.com/hongyan-sms/hongyan/internal/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
@@ -18,7 +18,7 @@ type finder struct {
 }
 
 func (f *finder) Find(ctx context.Context, questions []provider.Question) (map[string]provider.Finding, error) {
-	ids := page.Convert(questions, func(q provider.Question) string { return q.ID })
+	ids := xslices.Map(questions, func(q provider.Question) string { return q.ID })
 	body, _ := json.Marshal(map[string][]string{"ids": ids}) // Strings always encode.
 	response, err := f.lookup.Post(ctx, body)
 	if err != nil {

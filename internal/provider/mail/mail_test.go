@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/providertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 var digest = provider.Message{

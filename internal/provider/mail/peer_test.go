@@ -19,9 +19,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/providertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 func TestPeerMailpit(t *testing.T) {

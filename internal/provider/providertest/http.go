@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 // ServeHTTP plays a provider that speaks HTTP. It plays Down, Hangs and Garbles itself, and leaves the rest to answer.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 

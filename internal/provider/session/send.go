@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 	"github.com/hongyan-sms/hongyan/internal/provider"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // A message that is throttled this often before it has begun goes back to the ledger, in case the cause lies with its recipient.

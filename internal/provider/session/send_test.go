@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/provider"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 func (s *stage) throttle(part Frame) { s.write(part.Answer(1, []byte(Throttled))) }

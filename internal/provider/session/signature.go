@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/hongyan-sms/hongyan/internal/sms"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
 const atFront, atEnd = "front", "end"

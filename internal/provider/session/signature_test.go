@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/sms"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
 func TestPartsLeaveRoomForTheGatewaysSignature(t *testing.T) {

@@ -3,7 +3,7 @@ package smpp
 import (
 	"regexp"
 
-	"github.com/hongyan-sms/hongyan/internal/sms"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
 var (

@@ -13,12 +13,12 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
-	"github.com/hongyan-sms/hongyan/internal/infra/servertest"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/providertest"
 	"github.com/hongyan-sms/hongyan/internal/provider/smpp"
 	"github.com/hongyan-sms/hongyan/internal/provider/smpp/smpptest"
+	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
 const mainland, abroad = "+8613800138000", "+447400123456"

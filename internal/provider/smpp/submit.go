@@ -3,10 +3,10 @@ package smpp
 import (
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/session"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 func (p *protocol) Submits(message provider.Message, reference byte) []session.Frame {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
-	"github.com/hongyan-sms/hongyan/internal/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 // The values of International.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi/smsapitest"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 func TestARecordIsTakenForAMessageOnlyIfThatIsSure(t *testing.T) {

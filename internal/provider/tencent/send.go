@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/page"
-	"github.com/hongyan-sms/hongyan/internal/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
@@ -34,7 +34,7 @@ func (s *sender) send(ctx context.Context, messages []provider.Message) provider
 	}
 	parameters := object{
 		"SmsSdkAppId": s.config.AppID, "TemplateId": first.Approved.Code, "TemplateParamSet": values, "SessionContext": first.Label,
-		"PhoneNumberSet": page.Convert(messages, func(m provider.Message) string { return m.To }),
+		"PhoneNumberSet": xslices.Map(messages, func(m provider.Message) string { return m.To }),
 	}
 	if first.Approved.Signature != "" {
 		parameters["SignName"] = first.Approved.Signature
@@ -49,7 +49,7 @@ func (s *sender) send(ctx context.Context, messages []provider.Message) provider
 	case !ok:
 		return classes.OfCall(messages, response, code)
 	}
-	return provider.Answer{Results: page.Convert(messages, func(m provider.Message) provider.Result { return resultOf(m.To, answered.SendStatusSet) })}
+	return provider.Answer{Results: xslices.Map(messages, func(m provider.Message) provider.Result { return resultOf(m.To, answered.SendStatusSet) })}
 }
 
 // inOrder sorts values by the numbers that name them, 10 after 9. One that stands in two places is given once.
@@ -57,7 +57,7 @@ func inOrder(values []provider.Value) []string {
 	sorted := slices.SortedFunc(slices.Values(values), func(a, b provider.Value) int {
 		return cmp.Or(cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
 	})
-	return page.Convert(slices.Compact(sorted), func(value provider.Value) string { return value.Text })
+	return xslices.Map(slices.Compact(sorted), func(value provider.Value) string { return value.Text })
 }
 
 func resultOf(number string, statuses []sendStatus) provider.Result {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/db/dbtest"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
+	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
 var (

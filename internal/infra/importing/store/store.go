@@ -5,8 +5,8 @@ package store
 import (
 	"context"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // Table is the name of such a table.

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/limit"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // Clock moves only when it is told to.

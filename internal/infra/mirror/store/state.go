@@ -3,8 +3,8 @@ package store
 import (
 	"context"
 
-	"github.com/hongyan-sms/hongyan/internal/ident"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 func (t Tables) state() string  { return string(t) + "_index" }

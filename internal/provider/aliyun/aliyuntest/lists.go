@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi/smsapitest"
-	"github.com/hongyan-sms/hongyan/internal/sms"
 )
 
 var (

@@ -1,0 +1,114 @@
+// Package job is what the scheduler and the services that use it say to each other. The scheduler knows when, never what.
+package job
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// Misfire says what becomes of a firing that is over a minute late.
+type Misfire string
+
+// The policies.
+const (
+	RunOnce Misfire = "run_once"
+	Skip    Misfire = "skip"
+)
+
+// Timing is when a job fires. It has one of At, Every and Cron.
+type Timing struct {
+	At    time.Time
+	Every time.Duration
+	Cron  string
+	// Zone is that of Cron and of WorkingDays. It is Asia/Shanghai if it is empty.
+	Zone string
+	// WorkingDays leaves out the days on which the mainland does not work.
+	WorkingDays bool
+	// Misfire is RunOnce if it is empty.
+	Misfire Misfire
+}
+
+// Ref names a job by what it is for. The platform's own have no merchant.
+type Ref struct {
+	Merchant ident.Merchant
+	Kind     string
+	Key      string
+}
+
+// Spec is a job that a service asks for.
+type Spec struct {
+	Ref
+	Name     string
+	Argument json.RawMessage
+	Timing
+	// StartsPaused makes a new job wait until a person resumes it.
+	StartsPaused bool
+}
+
+// Scheduler is what a service may ask. Each call is safe to repeat.
+type Scheduler struct {
+	// Put makes a job, or replaces its name, argument and timing.
+	Put func(ctx context.Context, spec Spec) error
+	// Ensure makes a job unless it exists, and so keeps what a person has changed.
+	Ensure func(ctx context.Context, spec Spec) error
+	// Remove deletes a job, if it exists.
+	Remove func(ctx context.Context, ref Ref) error
+	// List returns a merchant's jobs of a kind, the paused ones too.
+	List func(ctx context.Context, merchant ident.Merchant, kind string) ([]Listed, error)
+}
+
+// Listed is a job that exists.
+type Listed struct {
+	ID       ident.ID
+	Name     string
+	Argument json.RawMessage
+}
+
+// Firing is one page of one run.
+type Firing struct {
+	Ref
+	// Run is the same for every page, retry and takeover of a firing. What a run makes must be unique by it.
+	Run      ident.ID
+	Argument json.RawMessage
+	// At is when it was due, and Late is how long after that it first started.
+	At   time.Time
+	Late time.Duration
+	// Cursor is empty on the first page, and otherwise the last that was committed.
+	Cursor string
+}
+
+// Step is what a page came to.
+type Step struct {
+	// Cursor is empty when the run is done.
+	Cursor string
+	// Wait puts the next page off, and frees the worker meanwhile.
+	Wait time.Duration
+}
+
+// Kind is a kind of job, as app gives it to the scheduler.
+type Kind struct {
+	Name                       string
+	TitleEnglish, TitleChinese string
+	// Platform is set if its jobs are the operator's and not a merchant's.
+	Platform bool
+	// Scope is what a merchant's user needs to add, change or run one.
+	Scope access.Scope
+	// Addable is set if people may add and delete its jobs. Fixed is set if they may only look, since the job follows
+	// something else, such as a campaign's send time.
+	Addable, Fixed bool
+	// Workers is how many of its jobs one node runs at once.
+	Workers int
+	// PageLimit is how long a page may take before its context ends and it has failed. It is 10 minutes if it is 0.
+	PageLimit time.Duration
+	// Missed is raised, in place of alert.JobLate, when one of its firings is late or skipped.
+	Missed alert.Kind
+	// Check, if there is one, refuses a bad argument with a problem.
+	Check func(ctx context.Context, merchant ident.Merchant, argument json.RawMessage) error
+	// Run does one page, of a few seconds at most. It must be safe to repeat, even by two nodes at once.
+	Run func(ctx context.Context, firing Firing) (Step, error)
+}

@@ -1,0 +1,185 @@
+package campaign
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign/store"
+)
+
+// RepeatKind is the kind of job that launches a copy of a draft at each firing.
+const RepeatKind = "campaign.repeat"
+
+const copied outbox.Topic[Copy] = "campaign.copied.v1"
+
+var (
+	errRepeatArgument = problem.Define(problem.Invalid, "invalid_argument",
+		"name the draft to repeat", "请选择要重复发送的草稿")
+	errNotDraft = problem.Define(problem.Conflict, "not_a_draft",
+		"only a draft can be repeated, and this campaign is %s", "只有草稿才能重复发送，此活动的状态为 %s")
+	errRepeated = problem.Define(problem.Conflict, "campaign_repeats",
+		"the recurring job %s sends copies of this draft; delete the job first, or run it to send one now",
+		"周期任务%s会按时发送此草稿的副本；请先删除该任务，或立即执行该任务以发送一次")
+	errSuspended = problem.Define(problem.Forbidden, "merchant_suspended", "the merchant is suspended and cannot send", "商户已被暂停，无法发送")
+)
+
+// Copy is a campaign that a recurring job has made and launched.
+type Copy struct {
+	Merchant ident.Merchant `json:"merchant"`
+	Campaign ident.ID       `json:"campaign"`
+	Name     string         `json:"name"`
+	Draft    ident.ID       `json:"draft"`
+	Run      ident.ID       `json:"run"`
+	// Late is set if it was left for a person to launch.
+	Late bool `json:"late"`
+}
+
+func draftIn(argument json.RawMessage) (ident.ID, error) {
+	var named struct {
+		Campaign ident.ID `json:"campaign_id"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(argument))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(&named) != nil || named.Campaign == 0 {
+		return 0, errRepeatArgument.New().WithHint(`give {"campaign_id": "…"}`)
+	}
+	return named.Campaign, nil
+}
+
+func (e *edit) repeatable() error {
+	switch {
+	case e.State != store.Draft:
+		return errNotDraft.New(problem.State(e.State))
+	case e.File != nil:
+		return errFile.New()
+	case e.expired():
+		return errExpired.New()
+	}
+	return nil
+}
+
+// repeatsOf returns a merchant's recurring jobs, by their drafts.
+func (s *Service) repeatsOf(ctx context.Context, merchant ident.Merchant) (map[ident.ID][]Named, error) {
+	jobs, err := s.needs.Scheduler.List(ctx, merchant, RepeatKind)
+	byDraft := map[ident.ID][]Named{}
+	for _, j := range jobs {
+		if draft, err := draftIn(j.Argument); err == nil {
+			byDraft[draft] = append(byDraft[draft], Named{j.ID, j.Name})
+		}
+	}
+	return byDraft, err
+}
+
+// refuseRepeated keeps a draft a draft while a job repeats it.
+func (s *Service) refuseRepeated(ctx context.Context, c *store.Campaign) error {
+	if c.State != store.Draft {
+		return nil
+	}
+	jobs, err := s.repeatsOf(ctx, c.Merchant)
+	if len(jobs[c.ID]) > 0 {
+		return errRepeated.New(quoted(jobs[c.ID]))
+	}
+	return err
+}
+
+// CheckRepeat refuses an argument that names no draft. An approval or a channel may still come before the first firing.
+func (s *Service) CheckRepeat(ctx context.Context, merchant ident.Merchant, argument json.RawMessage) error {
+	id, err := draftIn(argument)
+	if err != nil {
+		return err
+	}
+	draft, err := s.find(ctx, merchant, id)
+	if err == nil {
+		err = (&edit{Campaign: draft, now: s.now()}).repeatable()
+	}
+	return problem.In("campaign_id", err)
+}
+
+// Repeat runs a RepeatKind job. It makes one copy for each run, and fails for whatever would refuse a person's launch, or
+// if the copy's own launch fails.
+func (s *Service) Repeat(ctx context.Context, firing job.Firing) (job.Step, error) {
+	made, err := store.CopyOfRun(ctx, s.needs.DB, firing.Merchant, firing.Run)
+	if errors.Is(err, db.ErrNoRows) {
+		return awaitLaunch, s.makeCopy(ctx, firing)
+	}
+	if err != nil {
+		return job.Step{}, err
+	}
+	c, err := store.Get(ctx, s.needs.DB, firing.Merchant, made)
+	if err != nil {
+		return job.Step{}, db.OrElse(err, nil)
+	}
+	return stepOf(&c)
+}
+
+func (s *Service) makeCopy(ctx context.Context, firing job.Firing) error {
+	id, err := draftIn(firing.Argument)
+	if err = cmp.Or(err, s.upgrade(ctx)); err != nil {
+		return err
+	}
+	draft, k, err := s.findWithContent(ctx, firing.Merchant, id)
+	if err != nil {
+		return err
+	}
+	if draft.Confirmed, err = s.confirmFiring(ctx, &draft, k); err != nil {
+		return err
+	}
+	err = s.needs.DB.Write(ctx, func(tx *db.Tx) error { return s.addCopy(ctx, tx, firing, draft) })
+	if db.IsDuplicate(err) { // Another node had the same run.
+		return nil
+	}
+	s.outbox.Wake()
+	s.due.Ring()
+	return err
+}
+
+func (s *Service) confirmFiring(ctx context.Context, draft *store.Campaign, k store.Content) (*store.Confirmed, error) {
+	if err := (&edit{Campaign: *draft, now: s.now()}).repeatable(); err != nil {
+		return nil, err
+	}
+	switch suspended, err := s.needs.Suspended(ctx, draft.Merchant); {
+	case err != nil:
+		return nil, err
+	case suspended:
+		return nil, errSuspended.New()
+	}
+	if err := s.needs.Batches.Sync(ctx, draft.Merchant, termsOf(draft, k)); err != nil {
+		return nil, err
+	}
+	return s.confirm(ctx, draft, k)
+}
+
+// addCopy launches a copy of a draft that has been confirmed.
+func (s *Service) addCopy(ctx context.Context, tx *db.Tx, firing job.Firing, draft store.Campaign) error {
+	e := &edit{Campaign: draft, now: s.now()}
+	zone, err := time.LoadLocation(draft.Timezone)
+	if err != nil {
+		return err
+	}
+	e.ID, e.CopyOf, e.CreatedAt, e.TraceID, e.Approval = ident.New(), draft.ID, e.now, trace.ID(ctx), store.Approval{}
+	e.SendAt = firing.At.UTC().Truncate(time.Millisecond)
+	e.Name = fmt.Sprintf("%.189s %s", draft.Name, firing.At.In(zone).Format(time.DateOnly)) // A name has 200 characters.
+	if k := draft.Confirmed.Content; draft.Approval.Content == revisionOf(&draft, k) {
+		e.Approval = store.Approval{By: draft.Approval.By, At: draft.Approval.At, Content: revisionOf(&e.Campaign, k)}
+	}
+	if err := store.AddRepeat(ctx, tx, firing.Merchant, firing.Run, e.ID); err != nil {
+		return err
+	}
+	e.startUnlessLate()
+	made := Copy{Merchant: e.Merchant, Campaign: e.ID, Name: e.Name, Draft: draft.ID, Run: firing.Run, Late: missed(&e.Campaign)}
+	if _, err := copied.Put(ctx, s.outbox, tx, made); err != nil {
+		return err
+	}
+	return store.Add(ctx, tx, &e.Campaign)
+}

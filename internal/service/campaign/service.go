@@ -1,0 +1,129 @@
+// Package campaign is the service that turns a template and some segments into a batch of messages.
+//
+// A campaign's row and its messages are in different databases, and exist together or not at all. A launch is prepared
+// in a closed batch, decided by one change to the campaign's row, and finished by a directive from the outbox. After a
+// crash a decided launch is finished, and an undecided one is discarded and made again.
+package campaign
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/rule"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/infra/cache"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign/store"
+)
+
+// Schema is the service's tables.
+var Schema = store.Schema
+
+const directed outbox.Topic[messaging.Directive] = "campaign.directed.v1"
+
+var errNotFound = problem.Define(problem.NotFound, "campaign_not_found", "there is no such campaign", "活动不存在")
+
+// Audiences is what a campaign needs of the customer service.
+type Audiences struct {
+	Check      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error
+	Rules      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]rule.Segment, error)
+	Revisers   func(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) ([]ident.ID, error)
+	Size       func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error)
+	Attributes func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) ([]string, error)
+	Members    func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) ([]sms.Recipient, error)
+	Freeze     func(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (int, error)
+	Page       func(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)
+	Release    func(ctx context.Context, merchant ident.Merchant, audience ident.ID) error
+}
+
+// Batches is what a campaign needs of the delivery service.
+type Batches struct {
+	Check func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error
+	// Sync asks providers about a text's approvals. It neither waits long for them nor fails with them.
+	Sync     func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error
+	Quote    func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error)
+	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error)
+	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)
+	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)
+	Forecast func(ctx context.Context, merchant ident.Merchant, prospect messaging.Prospect, recipients []sms.Recipient) (messaging.Forecast, error)
+	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error
+	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error
+	Steer    func(ctx context.Context, directive messaging.Directive) error
+	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)
+}
+
+// Needs is what the service works with.
+type Needs struct {
+	DB        *db.DB
+	Cache     *cache.Cache
+	Log       *slog.Logger
+	Clock     func() time.Time
+	Audiences Audiences
+	Batches   Batches
+	// LaunchLease is how long a launch or a statement may be silent before it is made again.
+	LaunchLease func() time.Duration
+	// Deleted tells the other services that a campaign is gone. It is repeated until it succeeds.
+	Deleted   func(context.Context, ident.Merchant, ident.ID) error
+	Scheduler job.Scheduler
+	// Suspended reports whether a merchant may not send.
+	Suspended func(context.Context, ident.Merchant) (bool, error)
+	// People returns the users who have a scope.
+	People func(context.Context, ident.Merchant, access.Scope) ([]access.Actor, error)
+	// Copied puts a recurring job's launch in the audit log. It is repeated until it succeeds.
+	Copied func(context.Context, Copy) error
+}
+
+// Service is the campaign service.
+type Service struct {
+	needs  Needs
+	outbox *outbox.Outbox
+	// due rings for a launch, and asked for a statement.
+	due, asked loop.Bell
+	// freezing holds a bell for each campaign whose launch has a request waiting for its audience to be frozen.
+	freezing sync.Map
+	upgraded atomic.Bool
+}
+
+// New returns the service.
+func New(needs Needs) *Service {
+	s := &Service{needs: needs, outbox: outbox.New(needs.DB, Schema.Service, needs.Log, needs.Clock), due: loop.NewBell(), asked: loop.NewBell()}
+	directed.Handle(s.outbox, func(ctx context.Context, directive messaging.Directive) error {
+		err := needs.Batches.Steer(ctx, directive)
+		failpoint.Reach("launch.finished")
+		return err
+	})
+	deleted.Handle(s.outbox, func(ctx context.Context, r reference) error {
+		return errors.Join(needs.Deleted(ctx, r.Merchant, r.Campaign), s.alignJob(ctx, r))
+	})
+	rescheduled.Handle(s.outbox, s.alignJob)
+	copied.Handle(s.outbox, needs.Copied)
+	return s
+}
+
+// Run launches campaigns, works out statements, and recovers both, until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	var background sync.WaitGroup
+	background.Go(func() { s.outbox.Run(ctx) })
+	background.Go(func() { loop.Run(ctx, s.needs.Log, "tidy statements", time.Minute, nil, s.forgetOldStatements) })
+	for range statementsAtOnce {
+		background.Go(func() { loop.Run(ctx, s.needs.Log, "statements", time.Second, s.asked, s.nextStatement) })
+	}
+	s.runLaunches(ctx)
+	background.Wait()
+}
+
+// now is the time, as exactly as it is stored.
+func (s *Service) now() time.Time { return s.needs.Clock().UTC().Truncate(time.Millisecond) }

@@ -1,0 +1,21 @@
+package account
+
+import (
+	"context"
+	"math"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+// People returns a merchant's users who have a scope.
+func (a *Accounts) People(ctx context.Context, merchant ident.Merchant, scope access.Scope) (people []access.Actor, err error) {
+	users, err := store.UsersAfter(ctx, a.needs.DB, merchant, 0, math.MaxInt32)
+	for _, user := range users {
+		if user.Role.Scopes().Has(scope) {
+			people = append(people, access.Actor{Kind: access.User, ID: user.ID, Name: user.Name})
+		}
+	}
+	return people, err
+}

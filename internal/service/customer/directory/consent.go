@@ -1,0 +1,200 @@
+package directory
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+// A caller's clock may be this far ahead.
+const clockSlack = time.Hour
+
+var errFuture = problem.Define(problem.Invalid, "consent_in_future", "consent cannot be given in the future", "授权时间不能晚于当前时间")
+
+// CustomerConsent is whether a customer has agreed to marketing.
+type CustomerConsent struct {
+	Status   optin.Status `json:"status" enum:"given,refused,unrecorded" doc:"refused after a refusal, and while opted_out."`
+	Source   string       `json:"source" doc:"That of the last yes or no. Empty if none was supplied."`
+	At       *time.Time   `json:"at" doc:"That of the last yes or no. Null if none was supplied."`
+	OptedOut bool         `json:"opted_out" doc:"The number is on the blacklist, and not merely as out of service."`
+}
+
+func presentConsent(s store.ConsentState) CustomerConsent {
+	shown := CustomerConsent{Status: cmp.Or(s.Status, optin.Unrecorded), Source: s.Source, At: optin.Known(s.At), OptedOut: s.OptedOut}
+	if s.OptedOut {
+		shown.Status = optin.Refused
+	}
+	return shown
+}
+
+// Consents returns a page of a customer's history, newest first. The customer may be archived.
+func (d *Directory) Consents(ctx context.Context, merchant ident.Merchant, id ident.ID, request page.Request) (page.Of[optin.ConsentEntry], error) {
+	return page.Read(request, 0, func(e optin.ConsentEntry) ident.ID { return e.ID }, func(before ident.ID, _ int) ([]optin.ConsentEntry, error) {
+		number, err := store.PhoneOf(ctx, d.db, merchant, id)
+		if err != nil {
+			return nil, db.OrElse(err, errNoCustomer.New())
+		}
+		history, err := d.ConsentsOf(ctx, merchant, number)
+		return slices.DeleteFunc(history, func(e optin.ConsentEntry) bool { return before != 0 && e.ID >= before }), err
+	})
+}
+
+// ConsentsOf returns a number's whole history, newest first. A stranger has none.
+func (d *Directory) ConsentsOf(ctx context.Context, merchant ident.Merchant, number phone.Number) ([]optin.ConsentEntry, error) {
+	return store.Consents(ctx, d.db, merchant, number)
+}
+
+// CheckConsent says why consent cannot be recorded at a moment, if it cannot.
+func CheckConsent(consent Consent, now time.Time) *problem.Problem {
+	if fault := checkText(consent.Source, LongestConsentSource); fault != nil {
+		return fault.At("consent.source")
+	}
+	if consent.At.After(now.Add(clockSlack)) {
+		return errFuture.New().At("consent.at")
+	}
+	return nil
+}
+
+func asStored(c Consent) Consent {
+	c.Source, c.At = strings.TrimSpace(c.Source), c.At.UTC().Truncate(time.Millisecond)
+	return c
+}
+
+// follow returns the consent that stands once another is supplied. It is always one of the two, never a mixture. A
+// source or a time with no status counts as a yes, but does not overrule a no.
+func follow(stands, supplied Consent) Consent {
+	supplied = asStored(supplied)
+	if supplied.Status == "" && (supplied == Consent{} || stands.Status == optin.Refused) {
+		return stands
+	}
+	supplied.Status = cmp.Or(supplied.Status, optin.Given)
+	if supplied.Status == stands.Status && cmp.Or(supplied.Source, stands.Source) == stands.Source && (supplied.At.IsZero() || supplied.At.Equal(stands.At)) {
+		return stands // It says nothing new.
+	}
+	return supplied
+}
+
+// withWishes lets answers decide a consent's status. A no wins, and takes neither the source nor the time of a yes.
+func withWishes(consent Consent, wishes roster.Wishes) Consent {
+	if wishes.Refuses {
+		quote := []rune(wishes.Quote)
+		return Consent{Status: optin.Refused, Source: string(quote[:min(len(quote), LongestConsentSource)])}
+	}
+	if wishes.Agrees {
+		consent.Status = cmp.Or(consent.Status, optin.Given)
+	}
+	return consent
+}
+
+// changeConsent acts on what a change says of consent, in its own field or in an attribute such as 是否退订.
+func (e *editor) changeConsent(ctx context.Context, c *store.Customer, change Change) error {
+	if fault := CheckConsent(change.Consent, e.now); fault != nil {
+		return fault
+	}
+	var wishes roster.Wishes
+	for _, name := range slices.Sorted(maps.Keys(change.Attributes)) {
+		wishes.Hear(roster.QuestionOf(name), change.Attributes[name].Text)
+	}
+	e.optOutIf(wishes.OptsOut, c.Phone)
+	supplied := withWishes(asStored(change.Consent), wishes)
+	// With no status, a refusal's own source is that refusal sent back.
+	if supplied != (Consent{}) && (supplied.Source != c.Consent.Source || !supplied.At.IsZero() && !supplied.At.Equal(c.Consent.At)) {
+		supplied.Status = cmp.Or(supplied.Status, optin.Given)
+	}
+	stale, err := e.isStaleYes(ctx, c, supplied)
+	if !stale {
+		c.Consent.Consent = follow(c.Consent.Consent, supplied)
+	}
+	return err
+}
+
+// isStaleYes reports whether a yes is an old one, as a file or a program that copies its records supplies again after a
+// refusal: it is dated before that, or repeats an entry. A yes with neither a source nor a time is taken as new.
+func (e *editor) isStaleYes(ctx context.Context, c *store.Customer, yes Consent) (bool, error) {
+	if yes = asStored(yes); c.Consent.Status != optin.Refused || yes.Status != optin.Given || yes.Source == "" && yes.At.IsZero() {
+		return false, nil
+	}
+	history, err := store.Consents(ctx, e.tx, e.merchant, c.Phone)
+	return slices.ContainsFunc(history, func(entry optin.ConsentEntry) bool {
+		if isRefusal(entry) {
+			return !yes.At.IsZero() && !yes.At.After(*cmp.Or(entry.At, &entry.RecordedAt))
+		}
+		return entry.Kind == optin.Stated && entry.Source == yes.Source && (yes.At.IsZero() || entry.At != nil && entry.At.Equal(yes.At))
+	}), err
+}
+
+func isRefusal(entry optin.ConsentEntry) bool {
+	return entry.Kind == optin.Stated && entry.Status == optin.Refused
+}
+
+// Refuse acts on the refusals of up to a few thousand people whose rows cannot be stored, in the caller's transaction.
+// It returns an event for PassOn.
+func (d *Directory) Refuse(ctx context.Context, tx *db.Tx, merchant ident.Merchant, wishes map[phone.Number]roster.Wishes) (ident.ID, error) {
+	if len(wishes) == 0 {
+		return 0, nil
+	}
+	return d.editAndAnnounce(ctx, tx, merchant, func(e *editor) error {
+		numbers := slices.Sorted(maps.Keys(wishes))
+		for _, number := range numbers {
+			e.optOutIf(wishes[number].OptsOut, number)
+		}
+		return e.restate(ctx, numbers, func(c *store.Customer) {
+			if wishes[c.Phone].Refuses {
+				e.state(c, follow(c.Consent.Consent, withWishes(Consent{}, wishes[c.Phone])))
+			}
+		})
+	})
+}
+
+// state makes a consent the one that stands, and adds it to the history if it is another.
+func (e *editor) state(c *store.Customer, consent Consent) {
+	if consent != c.Consent.Consent {
+		c.Consent.Consent = consent
+		e.record(c, optin.Stated, consent)
+		e.news.Phones = append(e.news.Phones, c.Phone)
+	}
+}
+
+func (e *editor) record(c *store.Customer, kind optin.Kind, consent Consent) {
+	c.Consent.Newest = max(ident.New(), c.Consent.Newest+1, c.ID+1) // Another node's clock may be ahead.
+	e.history = append(e.history, store.ConsentEntry{Phone: c.Phone, ID: c.Consent.Newest, Kind: kind, Consent: consent, RecordedAt: e.now})
+}
+
+func (e *editor) optOutIf(asked bool, number phone.Number) {
+	if asked {
+		e.news.OptOuts = append(e.news.OptOuts, number)
+	}
+}
+
+// restate changes only the consent of those of the ascending numbers that are customers, archived or not. That is no
+// activity of theirs, so they stay where they are.
+func (e *editor) restate(ctx context.Context, numbers []phone.Number, change func(*store.Customer)) error {
+	var archived []store.Customer
+	into := func(changed *[]store.Customer) func(int, *store.Customer) {
+		return func(_ int, before *store.Customer) {
+			after := *before
+			if change(&after); after != *before {
+				*changed = append(*changed, after)
+			}
+		}
+	}
+	if err := store.CustomersByPhone(ctx, e.tx, e.merchant, numbers, store.Whole, into(&e.rows)); err != nil {
+		return err
+	}
+	if err := store.ArchivedByPhone(ctx, e.tx, e.merchant, numbers, store.Whole, into(&archived)); err != nil {
+		return err
+	}
+	return store.PutArchived(ctx, e.tx, e.merchant, archived)
+}

@@ -1,0 +1,73 @@
+package directory
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+// keepRefusal has the delivery service, which has the key for hashing numbers, keep the refusal of a customer who is erased.
+func (e *editor) keepRefusal(ctx context.Context, c store.Customer) error {
+	if c.Consent.Status != optin.Refused {
+		return nil
+	}
+	history, err := store.Consents(ctx, e.tx, e.merchant, c.Phone)
+	kept := optin.ErasedRefusal{Phone: c.Phone, Customer: c.ID}
+	for _, entry := range history {
+		if isRefusal(entry) && cmp.Or(entry.At, &entry.RecordedAt).After(kept.Time()) {
+			kept.At, kept.RecordedAt = *cmp.Or(entry.At, &time.Time{}), entry.RecordedAt
+		}
+	}
+	e.news.Erased = append(e.news.Erased, kept)
+	return err
+}
+
+// restoreRefusals gives customers the refusals that were kept when their numbers were erased. It returns, by number, the
+// erased customers whose refusals need be kept no longer. It is safe to repeat.
+func (d *Directory) restoreRefusals(ctx context.Context, merchant ident.Merchant, refusals []optin.ErasedRefusal) (restored map[phone.Number]ident.ID, err error) {
+	if len(refusals) == 0 {
+		return map[phone.Number]ident.ID{}, nil
+	}
+	err = d.edit(ctx, merchant, func(e *editor) (err error) {
+		restored = map[phone.Number]ident.ID{}
+		kept, histories := map[phone.Number]optin.ErasedRefusal{}, map[phone.Number][]optin.ConsentEntry{}
+		for _, refusal := range refusals {
+			kept[refusal.Phone] = refusal
+			if histories[refusal.Phone], err = store.Consents(ctx, e.tx, merchant, refusal.Phone); err != nil {
+				return err
+			}
+		}
+		err = e.restate(ctx, slices.Sorted(maps.Keys(kept)), func(c *store.Customer) {
+			e.restoreRefusal(c, kept[c.Phone], histories[c.Phone])
+			restored[c.Phone] = kept[c.Phone].Customer
+		})
+		e.news = consentNews{} // The caller passes them on.
+		return err
+	})
+	return restored, err
+}
+
+// restoreRefusal enters a refusal under the customer's own ID, which puts it before all that has been recorded since.
+func (e *editor) restoreRefusal(c *store.Customer, kept optin.ErasedRefusal, history []optin.ConsentEntry) {
+	if slices.ContainsFunc(history, func(entry optin.ConsentEntry) bool { return entry.ID == c.ID }) {
+		return
+	}
+	refusal := Consent{Status: optin.Refused, Source: optin.FromErased, At: kept.At}
+	e.history = append(e.history, store.ConsentEntry{Phone: c.Phone, ID: c.ID, Kind: optin.Stated, Consent: refusal, RecordedAt: kept.RecordedAt})
+	c.Consent.Newest = max(c.Consent.Newest, c.ID)
+	lifted := slices.ContainsFunc(history, func(entry optin.ConsentEntry) bool {
+		return entry.Kind == optin.Stated && entry.Status == optin.Given && !entry.Implied && (entry.At == nil || entry.At.After(kept.Time()))
+	})
+	if c.Consent.Status == "" {
+		c.Consent.Consent = refusal
+	} else if c.Consent.Status == optin.Given && !lifted {
+		e.state(c, refusal)
+	}
+}

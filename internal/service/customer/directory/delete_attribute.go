@@ -1,0 +1,101 @@
+package directory
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+const wipeEvery = 10 * time.Second
+
+// DeleteAttribute removes an attribute, and returns it as it was. From then on nothing shows its values. Wipe takes
+// them out of the rows, and until it has, no new attribute gets their slot.
+func (d *Directory) DeleteAttribute(ctx context.Context, merchant ident.Merchant, id ident.ID) (deleted Attribute, err error) {
+	if _, deleted, err = findAttribute(ctx, d.db, merchant, id); err != nil {
+		return deleted, err
+	}
+	if err := d.refuseIfUsed(ctx, merchant, deleted.Name, usesAttribute); err != nil {
+		return deleted, err
+	}
+	err = d.edit(ctx, merchant, func(e *editor) error {
+		if _, deleted, err = findAttribute(ctx, e.tx, merchant, id); err != nil {
+			return err
+		}
+		if err := e.refuseDuringImport(ctx); err != nil {
+			return err
+		}
+		return store.DeleteAttribute(ctx, e.tx, merchant, deleted)
+	})
+	d.deletions.Ring()
+	return deleted, err
+}
+
+// Run wipes the values of deleted attributes until ctx ends.
+func (d *Directory) Run(ctx context.Context, log *slog.Logger) {
+	loop.Run(ctx, log, "wipe attributes", wipeEvery, d.deletions, d.Wipe)
+}
+
+// Wipe empties a deleted attribute's slot in one page of customers, and reports whether there may be more to do.
+func (d *Directory) Wipe(ctx context.Context) (bool, error) {
+	merchant, err := store.MerchantWithWipe(ctx, d.db)
+	if err == nil {
+		err = d.edit(ctx, merchant, func(e *editor) error { return e.wipe(ctx) })
+	}
+	if errors.Is(err, db.ErrNoRows) {
+		return false, nil
+	}
+	return true, err
+}
+
+// wipe records no change, since nothing that can be read changes.
+func (e *editor) wipe(ctx context.Context) error {
+	w, err := store.LastWipe(ctx, e.tx, e.merchant) // Read under the lock: another node may have ended it.
+	if err != nil {
+		return err
+	}
+	live, liveEnd, err := e.wipePage(ctx, w, store.CustomersAfter)
+	if err != nil {
+		return err
+	}
+	archived, archivedEnd, err := e.wipePage(ctx, w, store.ArchivedAfter)
+	if err != nil {
+		return err
+	}
+	e.rows = live
+	if err := store.PutArchived(ctx, e.tx, e.merchant, archived); err != nil {
+		return err
+	}
+	// Both tables are clean up to one place, so a customer who moves between them cannot slip past.
+	if w.UpTo = min(liveEnd, archivedEnd); w.UpTo == afterEveryPhone {
+		return store.EndWipe(ctx, e.tx, e.merchant, w)
+	}
+	return store.AdvanceWipe(ctx, e.tx, e.merchant, w)
+}
+
+const afterEveryPhone phone.Number = "~"
+
+type pageReader func(context.Context, db.Querier, ident.Merchant, phone.Number, int, store.Parts, func(*store.Customer)) error
+
+// wipePage returns the customers of one page that had a value, now without it, and where the page ends.
+func (e *editor) wipePage(ctx context.Context, w store.Wipe, readPage pageReader) (wiped []store.Customer, end phone.Number, err error) {
+	read := 0
+	err = readPage(ctx, e.tx, e.merchant, w.UpTo, pageSize, store.Whole, func(c *store.Customer) {
+		if read, end = read+1, c.Phone; c.Attributes.At(w.Slot) != "" {
+			values := c.Attributes.Items(0)
+			values[w.Slot] = ""
+			c.Attributes = store.ListOf(values)
+			wiped = append(wiped, *c)
+		}
+	})
+	if read < pageSize {
+		end = afterEveryPhone
+	}
+	return wiped, end, err
+}

@@ -1,0 +1,54 @@
+// Package directory keeps each merchant's customers, with their attributes and tags.
+//
+// Writes to one merchant's customers take turns, and each commits together with the record of whom it touched, from
+// which every node keeps its column copy current. A crash leaves a write whole or absent.
+package directory
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+// Long work reads and writes this many customers at a time, so that it holds up nobody.
+const pageSize = 2000
+
+type (
+	// Attribute is a field that a merchant has added to its customers.
+	Attribute = store.Attribute
+	// Consent is a yes or a no to marketing.
+	Consent = store.Consent
+	// Erasure is the record that a customer was erased.
+	Erasure = store.Erasure
+	// Tag is a label on some of a merchant's customers.
+	Tag = store.Tag
+)
+
+// Forget erases a customer and their number from the other services. It is repeated until it succeeds.
+type Forget = func(context.Context, ident.Merchant, ident.ID, phone.Number) error
+
+// Directory keeps customers.
+type Directory struct {
+	// KeptRules, unless nil, returns what the campaigns that have yet to go out depend on.
+	KeptRules func(context.Context, ident.Merchant) ([]NamedRule, error)
+
+	db        *db.DB
+	outbox    *outbox.Outbox
+	tell      Tell
+	clock     func() time.Time
+	deletions loop.Bell
+	purges    *purges
+}
+
+// New returns the directory, and has the outbox pass its erasures on to forget.
+func New(database *db.DB, events *outbox.Outbox, clock func() time.Time, forget Forget) *Directory {
+	d := &Directory{db: database, outbox: events, clock: clock, deletions: loop.NewBell(), purges: newPurges()}
+	erased.Handle(events, func(ctx context.Context, event erasedEvent) error { return d.confirm(ctx, event, forget) })
+	return d
+}

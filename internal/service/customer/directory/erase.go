@@ -1,0 +1,74 @@
+package directory
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+const (
+	erased outbox.Topic[erasedEvent] = "customer.erased.v1"
+	// How long a request waits for the other services and the purge, before it leaves them to the background.
+	confirmationWait = 5 * time.Second
+)
+
+var errNoErasure = problem.Define(problem.NotFound, "erasure_not_found", "there is no such erasure", "没有这条删除记录")
+
+type erasedEvent struct {
+	Merchant ident.Merchant `json:"merchant"`
+	Customer ident.ID       `json:"customer"`
+	Phone    phone.Number   `json:"phone"`
+}
+
+// Erase deletes a customer, archived or not, and has the other services forget the number. Repeated,
+// it reports how far that has come.
+func (d *Directory) Erase(ctx context.Context, merchant ident.Merchant, id ident.ID) (Erasure, error) {
+	var event ident.ID
+	err := d.edit(ctx, merchant, func(e *editor) error {
+		if err := e.reviveID(ctx, id); err != nil {
+			return err
+		}
+		c, err := wholeCustomer(ctx, e.tx, merchant, id)
+		if err != nil {
+			return err
+		}
+		if err := e.remove(ctx, c); err != nil {
+			return err
+		}
+		if event, err = erased.Put(ctx, d.outbox, e.tx, erasedEvent{Merchant: merchant, Customer: id, Phone: c.Phone}); err != nil {
+			return err
+		}
+		return store.AddErasure(ctx, e.tx, merchant, id, event, e.now)
+	})
+	if err == nil {
+		brief, cancel := context.WithTimeout(ctx, confirmationWait)
+		defer cancel()
+		if d.outbox.Deliver(brief, event) {
+			d.awaitPurge(brief, merchant, id)
+		}
+	} else if !errors.Is(err, errNoCustomer) {
+		return Erasure{}, err
+	}
+	erasure, err := store.GetErasure(ctx, d.db, merchant, id)
+	return erasure, db.OrElse(err, errNoCustomer.New())
+}
+
+// Erasure reports how far the erasure of a customer has come.
+func (d *Directory) Erasure(ctx context.Context, merchant ident.Merchant, id ident.ID) (Erasure, error) {
+	erasure, err := store.GetErasure(ctx, d.db, merchant, id)
+	return erasure, db.OrElse(err, errNoErasure.New())
+}
+
+func (d *Directory) confirm(ctx context.Context, event erasedEvent, forget Forget) error {
+	if err := forget(ctx, event.Merchant, event.Customer, event.Phone); err != nil {
+		return err
+	}
+	return store.ConfirmErasure(ctx, d.db, event.Merchant, event.Customer, event.Phone)
+}

@@ -1,0 +1,100 @@
+package directory
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+var errNoCustomer = problem.Define(problem.NotFound, "customer_not_found", "there is no such customer", "客户不存在")
+
+// Customer is a person whom a merchant can write to.
+type Customer struct {
+	ID         ident.ID         `json:"id"`
+	Phone      phone.Number     `json:"phone"`
+	Name       string           `json:"name"`
+	Tags       []string         `json:"tags" nullable:"false"`
+	Attributes map[string]Value `json:"attributes" doc:"Numbers are JSON numbers; dates and text are strings. Missing values are left out."`
+	Consent    CustomerConsent  `json:"consent"`
+	CreatedAt  time.Time        `json:"created_at"`
+	UpdatedAt  time.Time        `json:"updated_at"`
+}
+
+// Filter narrows a list. What is empty narrows nothing.
+type Filter struct {
+	Phone phone.Number
+	Tag   string
+}
+
+// Get returns one customer.
+func (d *Directory) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Customer, error) {
+	stored, err := wholeCustomer(ctx, d.db, merchant, id)
+	if err != nil {
+		return Customer{}, err
+	}
+	attributes, err := store.Attributes(ctx, d.db, merchant)
+	return present(stored, attributes), err
+}
+
+// Values returns a customer's values of some fields as a message prints them, even from the archive. A stranger has
+// only a phone.
+func (d *Directory) Values(ctx context.Context, merchant ident.Merchant, number phone.Number, fields []string) ([]string, error) {
+	attributes, err := store.Attributes(ctx, d.db, merchant)
+	if err != nil {
+		return nil, err
+	}
+	printer, found := store.NewPrinter(attributes, fields), store.Customer{Phone: number}
+	numbers, known := []phone.Number{number}, false
+	keep := func(_ int, c *store.Customer) { found, known = *c, true }
+	if err = store.CustomersByPhone(ctx, d.db, merchant, numbers, printer.Parts, keep); err == nil && !known {
+		err = store.ArchivedByPhone(ctx, d.db, merchant, numbers, printer.Parts, keep)
+	}
+	return printer.Print(make([]string, 0, len(fields)), &found), err
+}
+
+// Read returns those of the ascending numbers that are customers, as q sees them.
+func Read(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number) ([]Customer, error) {
+	stored, err := wholeCustomers(ctx, q, merchant, numbers)
+	if err != nil {
+		return nil, err
+	}
+	return presentAll(ctx, q, merchant, stored)
+}
+
+func presentAll(ctx context.Context, q db.Querier, merchant ident.Merchant, stored []store.Customer) ([]Customer, error) {
+	attributes, err := store.Attributes(ctx, q, merchant)
+	return xslices.Map(stored, func(c store.Customer) Customer { return present(c, attributes) }), err
+}
+
+func wholeCustomer(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (found store.Customer, err error) {
+	err = store.CustomersByID(ctx, q, merchant, []ident.ID{id}, store.Whole, func(c *store.Customer) { found = *c })
+	if err == nil && found.ID == 0 {
+		err = errNoCustomer.New()
+	}
+	return found, err
+}
+
+func wholeCustomers(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number) (found []store.Customer, err error) {
+	err = store.CustomersByPhone(ctx, q, merchant, numbers, store.Whole, func(_ int, c *store.Customer) { found = append(found, *c) })
+	return found, err
+}
+
+func present(c store.Customer, attributes []Attribute) Customer {
+	stored, values := c.Attributes.Items(slotsFor(attributes)), map[string]Value{}
+	for _, attribute := range attributes {
+		if text := stored[attribute.Slot]; text != "" {
+			values[attribute.Name] = Value{Text: text, IsNumber: attribute.Type == field.Number}
+		}
+	}
+	return Customer{
+		ID: c.ID, Phone: c.Phone, Name: c.Name, Tags: c.Tags.Items(0), Attributes: values,
+		Consent: presentConsent(c.Consent), CreatedAt: c.CreatedAt, UpdatedAt: c.UpdatedAt,
+	}
+}

@@ -1,0 +1,176 @@
+package directory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+var errRetyped = problem.Define(problem.Conflict, "attribute_changed",
+	"the type of %q was changed meanwhile; import the file again", "属性 %q 的类型已被修改，请重新导入")
+
+// Row is one customer of a Batch. What is blank erases nothing.
+type Row struct {
+	Phone phone.Number
+	Name  string
+	// Values follow the batch's Attributes, each blank or as its type's Read returned it.
+	Values []string
+	// Tags are added to those that the customer has.
+	Tags []string
+	// Consent is a source and a time, and Wishes what the person answered.
+	Consent Consent
+	Wishes  roster.Wishes
+}
+
+// Batch is up to a few thousand customers to create or update.
+type Batch struct {
+	// Attributes are as Define returned them.
+	Attributes []Attribute
+	// Rows ascend by phone, and no two have the same.
+	Rows []Row
+	// FillBlanks leaves the names, values and consents that customers already have. A refusal still counts.
+	FillBlanks bool
+	// Consent fills the blanks in the rows of customers whose consent is unrecorded.
+	Consent Consent
+}
+
+// Outcome accounts for every row of a Batch.
+type Outcome struct {
+	// Updated includes rows that changed nothing.
+	Created, Updated int
+	// Refused holds, by index, the rows that fail Check or would take a customer or the merchant past a limit.
+	Refused map[int]*problem.Problem
+	// Event is for PassOn, after the commit.
+	Event ident.ID
+}
+
+// Check says which limit a row breaks by itself, if any, and names the field.
+func (r Row) Check(attributes []Attribute) *problem.Problem {
+	if fault := checkText(r.Name, LongestName); fault != nil {
+		return fault.At(field.Name)
+	}
+	for i, value := range r.Values {
+		if fault := checkText(value, LongestValue); fault != nil {
+			return fault.At(attributes[i].Name)
+		}
+	}
+	if fault := checkTags(r.Tags); fault != nil {
+		return fault.At(field.Tags)
+	}
+	return nil
+}
+
+// Upsert writes a batch in the caller's transaction. It fails with a Conflict if one of the batch's attributes no longer
+// has the type that the values were read as.
+func (d *Directory) Upsert(ctx context.Context, tx *db.Tx, merchant ident.Merchant, batch Batch) (outcome Outcome, err error) {
+	outcome.Refused = map[int]*problem.Problem{}
+	outcome.Event, err = d.editAndAnnounce(ctx, tx, merchant, func(e *editor) error {
+		numbers, err := e.prepare(ctx, &batch)
+		if err != nil {
+			return err
+		}
+		return store.CustomersInChunks(ctx, tx, merchant, numbers, func(first int, stored []store.Customer) error {
+			e.rows = make([]store.Customer, 0, len(stored))
+			for i, before := range stored {
+				switch err := e.merge(ctx, &batch, batch.Rows[first+i], before); {
+				case problem.From(err) != nil:
+					outcome.Refused[first+i] = problem.From(err)
+				case err != nil:
+					return err
+				case before.ID == 0:
+					outcome.Created++
+				default:
+					outcome.Updated++
+				}
+			}
+			return e.flush(ctx)
+		})
+	})
+	return outcome, err
+}
+
+// prepare checks a batch as a whole, brings its customers back from the archive, and returns its numbers.
+func (e *editor) prepare(ctx context.Context, batch *Batch) ([]phone.Number, error) {
+	attributes, err := store.Attributes(ctx, e.tx, e.merchant)
+	if err != nil {
+		return nil, err
+	}
+	current := make(map[Attribute]bool, len(attributes))
+	for _, attribute := range attributes {
+		current[attribute] = true
+	}
+	for _, attribute := range batch.Attributes {
+		if !current[attribute] {
+			return nil, errRetyped.New(attribute.Name)
+		}
+	}
+	if fault := checkText(batch.Consent.Source, LongestConsentSource); fault != nil {
+		return nil, fault.At("consent.source")
+	}
+	numbers := make([]phone.Number, len(batch.Rows))
+	for i, row := range batch.Rows {
+		if numbers[i] = row.Phone; i > 0 && row.Phone <= numbers[i-1] {
+			return nil, errors.New("the rows of a batch do not ascend by phone")
+		}
+	}
+	_, err = e.revive(ctx, numbers)
+	return numbers, err
+}
+
+func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.Customer) (err error) {
+	if fault := row.Check(batch.Attributes); fault != nil {
+		return fault
+	}
+	after := before
+	after.Phone = row.Phone
+	if after.Consent.Consent, err = e.consentOf(ctx, batch, row, &before); err != nil {
+		return err
+	}
+	e.optOutIf(row.Wishes.OptsOut, row.Phone)
+	set := func(stored *string, given string) {
+		if given != "" && (*stored == "" || !batch.FillBlanks) {
+			*stored = given
+		}
+	}
+	set(&after.Name, row.Name)
+	values := before.Attributes.Items(slotsFor(batch.Attributes))
+	for i, value := range row.Values {
+		set(&values[batch.Attributes[i].Slot], value)
+	}
+	after.Attributes = store.ListOf(values)
+	if after.Tags, err = e.withTags(ctx, before.Tags, row.Tags); err != nil {
+		return err
+	}
+	entries := len(e.history)
+	if err = e.put(ctx, before, &after); len(e.history) > entries {
+		e.history[entries].Implied = after.Consent.Status == optin.Given && !row.Wishes.Agrees
+	}
+	return err
+}
+
+func (e *editor) consentOf(ctx context.Context, b *Batch, row Row, c *store.Customer) (Consent, error) {
+	stands, supplied := c.Consent.Consent, row.Consent
+	switch {
+	case stands.Status == "":
+		supplied = Consent{Source: cmp.Or(supplied.Source, b.Consent.Source), At: cmp.Or(supplied.At, b.Consent.At)}
+	case b.FillBlanks && !row.Wishes.Refuses:
+		return stands, nil
+	case stands.Status == optin.Refused:
+		// The batch says where and when they said yes, if they did. Its source is no sign of an old row, since every file may have it.
+		dated := Consent{Source: supplied.Source, At: cmp.Or(supplied.At, b.Consent.At)}
+		if stale, err := e.isStaleYes(ctx, c, withWishes(dated, row.Wishes)); stale || err != nil {
+			return stands, err
+		}
+		supplied = cmp.Or(supplied, b.Consent)
+	}
+	return follow(stands, withWishes(supplied, row.Wishes)), nil
+}

@@ -1,0 +1,103 @@
+package imports
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
+)
+
+var errNoColumn = problem.Define(problem.Invalid, "column_not_found",
+	"the file has no column %.60q; it has %s", "文件中没有 %.60q 列；现有 %s")
+
+func columnsOf(table *sheet.Table) columns {
+	written := roster.HeadersOf(table)
+	headers := importing.DistinctNames(written, directory.LongestAttributeName)
+	all, reasons := make(columns, len(headers)), importing.ReasonColumns(headers)
+	for at, header := range headers {
+		all[at] = column{header: header, written: written[at], claimed: at < reasons}
+	}
+	return all
+}
+
+// assign decides which column is which field: as the reading says, then by the usual headers, and at last by the values.
+// The columns that remain are attributes. Beside a problem it decides what it can.
+func (all columns) assign(reading Reading, sample []sheet.Row, region roster.Region, known []directory.Attribute) error {
+	doubt := all.follow(reading)
+	all.recogniseExport()
+	if all.withRole(field.Phone) < 0 {
+		doubt = cmp.Or(doubt, all.findPhones(sample, region))
+	}
+	all.findName(sample, region)
+	all.findUsualFields()
+	all.findCountry(sample, region)
+	all.nameAttributes(known)
+	return doubt
+}
+
+func (all columns) follow(reading Reading) error {
+	find := func(option, header string, found func(*column)) error {
+		at := all.withHeader(header)
+		if at < 0 {
+			return errNoColumn.New(header, all.headers().Quote(nil)).At(option)
+		}
+		found(&all[at])
+		return nil
+	}
+	choose := func(name string) func(*column) {
+		return func(c *column) {
+			c.claim(name)
+			c.chosen = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(reading.Map)) {
+		if err := find("map", reading.Map[name], choose(name)); err != nil {
+			return err
+		}
+	}
+	for _, header := range reading.Ignore {
+		if err := find("ignore", header, choose("")); err != nil {
+			return err
+		}
+	}
+	for header, kind := range reading.Types {
+		if err := find("type", header, func(c *column) { c.kind = kind }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nameAttributes also lets a column that gives a field go on filling the attribute of its name, which segments and
+// templates may rely on.
+func (all columns) nameAttributes(known []directory.Attribute) {
+	for at := range all {
+		c := &all[at]
+		onlyRole := c.claimed
+		if c.role == roster.CountryCode { // Where somebody lives is worth keeping.
+			onlyRole = roster.IsCountryCodeHeader(c.header)
+		}
+		switch exists := indexOfAttribute(known, c.header) >= 0 && !all.fills(c.header); {
+		case c.isAttribute():
+		case exists && c.role != "" && !slices.Contains(builtInFields, c.header):
+			c.attribute = c.header
+		case !onlyRole:
+			c.attribute = all.unusedName(c.header)
+		}
+		c.claimed, c.question = true, c.questionOf()
+	}
+}
+
+func (all columns) unusedName(wanted string) string {
+	taken := slices.Clone(builtInFields)
+	for at := range all {
+		taken = append(taken, cmp.Or(all[at].attribute, all[at].role))
+	}
+	return roster.UnusedName(wanted, taken, directory.LongestAttributeName)
+}

@@ -1,0 +1,108 @@
+package imports
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
+)
+
+const passOnAgainAfter = time.Second
+
+var (
+	noteOptOut = problem.Define(problem.Invalid, "read_as_opt_out", "a yes also puts the number on the blacklist", "填“是”的号码还将加入黑名单")
+	noteAgrees = problem.Define(problem.Invalid, "read_as_consent", "a no also stops marketing to the customer", "填“否”的客户还将不再收到营销短信")
+
+	questionNotes = map[roster.Topic]*problem.Definition{roster.OptOut: noteOptOut, roster.Agrees: noteAgrees}
+)
+
+// questionOf goes by what a column fills, and takes a legend from its header.
+func (c *column) questionOf() roster.Question {
+	if slices.Contains(answerHeaders, c.role) {
+		return roster.QuestionAs(roster.Topic(c.role), c.header)
+	}
+	if !c.isAttribute() {
+		return roster.Question{}
+	}
+	named := roster.QuestionOf(c.attribute)
+	if named.Asks() && roster.QuestionOf(c.header).HasLegend() {
+		return roster.QuestionAs(named.Topic, c.header)
+	}
+	return named
+}
+
+// wishesOf reads all of a row's answers.
+func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes) {
+	for at := range all {
+		switch all[at].role {
+		case field.Tags:
+			wishes.HearTags(tagsIn(row.Cells[at])...)
+		case field.Name:
+			wishes.HearName(all[at].header, row.Cells[at])
+		default:
+			wishes.Hear(all[at].question, row.Cells[at])
+		}
+	}
+	return wishes
+}
+
+// noteRejected keeps the refusal in a row that is rejected: a slip in another cell must not get the person marketing.
+func (b *batch) noteRejected(c customer) {
+	if !c.Wishes.Against() {
+		return
+	}
+	if b.unstored == nil {
+		b.unstored = map[phone.Number]roster.Wishes{}
+	}
+	c.Wishes.Add(b.unstored[c.Phone])
+	b.unstored[c.Phone] = c.Wishes
+}
+
+// passOn tells the delivery service of a stored batch. If that cannot be reached, only refusals are waited for, so an
+// import that is done has none that is not in force.
+func (r *run) passOn(ctx context.Context, b *batch) error {
+	if r.unheard && !b.refuses {
+		return nil
+	}
+	for _, event := range []ident.ID{b.storedEvent, b.unstoredEvent} {
+		for !r.directory.PassOn(ctx, event) {
+			if r.unheard = true; !b.refuses {
+				return nil
+			}
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-time.After(passOnAgainAfter):
+			}
+		}
+	}
+	return nil
+}
+
+// answerHeaders end an export, so that nobody who has refused gets marketing from where it is imported.
+var answerHeaders = []string{string(roster.Agrees), string(roster.OptOut)}
+
+// consentCells returns an export's cells for a consent's source and time, and those under answerHeaders.
+func consentCells(consent directory.CustomerConsent, zone *time.Location) (origin, answers []any) {
+	origin, answers = []any{consent.Source, ""}, []any{"", ""}
+	if consent.At != nil {
+		origin[1] = consent.At.In(zone)
+	}
+	switch {
+	case consent.OptedOut:
+		answers[1] = "yes"
+	case consent.Status == optin.Refused:
+		answers[0] = "no"
+	case consent.Status == optin.Given && consent.Source == "" && consent.At == nil:
+		answers[0] = "yes" // Only where nothing else shows it, since a yes in an old export would lift a later refusal.
+	}
+	return origin, answers
+}

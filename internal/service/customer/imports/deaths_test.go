@@ -1,0 +1,129 @@
+package imports
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+)
+
+// scripted is a job whose work the test does.
+type scripted struct {
+	*run
+	work func(context.Context, *run) error
+}
+
+func (s scripted) Perform(ctx context.Context) error { return s.work(ctx, s.run) }
+
+func (s idle) workAs(ctx context.Context, r *run, work func(context.Context, *run) error) error {
+	return importing.NewQueue[scripted](nil, s.budget, s.log).Work(ctx, scripted{r, work})
+}
+
+// die has a worker take the next job and vanish after storing some rows, as if its process were killed.
+func (s idle) die(rows int) {
+	ctx, stopRenewing := context.WithCancel(s.t.Context())
+	defer stopRenewing()
+	r := s.next()
+	var worker sync.WaitGroup
+	worker.Go(func() {
+		_ = s.workAs(ctx, r, func(context.Context, *run) error {
+			if r.progress = r.job.Progress; rows > 0 {
+				s.storePart(r, rows)
+			}
+			runtime.Goexit()
+			return nil
+		})
+	})
+	worker.Wait()
+}
+
+// next takes a job whose lease has just run out, and lets the new lease run out too.
+func (s idle) next() *run {
+	r := s.take(sheet.MaxFileBytes, importing.Lease)
+	require.NoError(s.t, r.Renew(s.t.Context(), time.Now()))
+	return r
+}
+
+const fourRows = "phone\n13800138000\n13800138001\n13800138002\n13800138003\n"
+
+func TestAJobThatDiesTwiceFailsWithItsCounts(t *testing.T) {
+	s := newIdle(t)
+	s.start(s.shop(), fourRows)
+	s.die(2)
+	s.die(0)
+	job := s.finish(s.next())
+	require.ErrorIs(t, job.Failure, importing.ErrDied)
+	require.Equal(t, []any{importing.Failed, 2, int64(4)}, []any{job.State, job.Progress.Created, job.RowsRead})
+}
+
+func TestAJobThatGetsOnBetweenItsDeathsEnds(t *testing.T) {
+	s := newIdle(t)
+	s.start(s.shop(), fourRows)
+	for rows := range 4 {
+		s.die(rows)
+	}
+	job := s.finish(s.next())
+	require.Equal(t, []any{importing.Done, 4}, []any{job.State, job.Progress.Created})
+}
+
+func TestAStopOrAStallIsNoDeath(t *testing.T) {
+	s := newIdle(t)
+	s.start(s.shop(), fourRows)
+	for range importing.MostDeaths {
+		ctx, stop := context.WithCancel(t.Context())
+		require.NoError(t, s.workAs(ctx, s.next(), func(ctx context.Context, _ *run) error {
+			stop()
+			return ctx.Err()
+		}))
+	}
+	successor := s.next()
+	for range importing.MostDeaths {
+		require.ErrorIs(t, s.workAs(t.Context(), successor, func(ctx context.Context, r *run) error {
+			s.next()
+			return r.Perform(ctx)
+		}), importing.ErrLost)
+		successor = s.next()
+	}
+	require.Equal(t, importing.Done, s.finish(successor).State)
+}
+
+func TestAJobThatHasDiedWaitsToRunAlone(t *testing.T) {
+	s := newIdle(t)
+	s.budget = memory.Fixed(1 << 30)
+	s.start(s.shop(), fourRows)
+	s.die(0)
+	other, err := s.budget.Await(t.Context(), memory.Need{Bytes: 1, Lane: memory.ShortJob})
+	require.NoError(t, err)
+	r, ended := s.next(), make(chan error)
+	go func() {
+		ended <- s.workAs(t.Context(), r, func(ctx context.Context, r *run) error { return r.Perform(ctx) })
+	}()
+	require.Eventually(t, func() bool { return s.budget.Usage().Waiting == 1 }, time.Minute, time.Millisecond)
+	waiting, err := s.Get(t.Context(), r.job.Merchant, r.job.ID)
+	require.NoError(t, err)
+	require.Equal(t, 1, waiting.Attempts.Unended, "a crash now would not be held against it")
+	other.Release()
+	require.NoError(t, <-ended)
+}
+
+func TestAJobThatOutgrowsTheBudgetIsRefused(t *testing.T) {
+	s := newIdle(t)
+	job := s.start(s.shop(), fourRows)
+	require.NoError(t, s.workAs(t.Context(), s.next(), func(ctx context.Context, _ *run) error {
+		before := s.budget.Usage().Working
+		require.NoError(t, importing.ReserveExtra(ctx, 8<<20))
+		require.Equal(t, before+8<<20, s.budget.Usage().Working)
+		return importing.ReserveExtra(ctx, memory.Least)
+	}))
+	job, err := s.Get(t.Context(), job.Merchant, job.ID)
+	require.NoError(t, err)
+	require.Equal(t, "file_needs_memory", job.Failure.Code)
+	require.Zero(t, s.budget.Usage().Working)
+}

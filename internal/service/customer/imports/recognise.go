@@ -1,0 +1,120 @@
+package imports
+
+import (
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
+)
+
+const phoneHint = "give map=phone:HEADER"
+
+var (
+	errNoPhoneColumn = problem.Define(problem.Invalid, "phone_column_missing",
+		"no column holds the customers' phone numbers; choose one of %s", "没有找到客户的手机号列；请从 %s 中选择")
+	errWhichPhoneColumn = problem.Define(problem.Invalid, "phone_column_ambiguous",
+		"several columns hold phone numbers; choose one of %s", "有多列都是手机号；请从 %s 中选择")
+)
+
+// isExport reports whether the columns begin and end as those of an export do, in any language.
+func (all columns) isExport() bool {
+	last := len(all) - len(answerHeaders)
+	if last < len(builtInFields) {
+		return false
+	}
+	for at, name := range builtInFields {
+		if !slices.Contains(usualHeaders[name], roster.Plain(all[at].header)) {
+			return false
+		}
+	}
+	return roster.QuestionOf(all[last].header).Topic == roster.Agrees && roster.QuestionOf(all[last+1].header).Topic == roster.OptOut
+}
+
+// recogniseExport lets an export come back as it left, even if an attribute is called mobile or 收货人.
+func (all columns) recogniseExport() {
+	isExport := all.isExport()
+	if len(all) < len(builtInFields) || !isExport && !slices.Equal([]string(all.headers()[:len(builtInFields)]), builtInFields) {
+		return
+	}
+	for at, name := range builtInFields {
+		if !all[at].claimed && all.withRole(name) < 0 {
+			all[at].claim(name)
+		}
+	}
+	if !isExport {
+		return
+	}
+	for at := range all[:len(all)-len(answerHeaders)] {
+		if c := &all[at]; !c.claimed && !roster.QuestionOf(c.header).Asks() {
+			c.claimed, c.attribute = true, all.unusedName(c.header)
+			c.question = c.questionOf()
+		}
+	}
+}
+
+func (all columns) findPhones(sample []sheet.Row, region roster.Region) error {
+	switch candidates := region.PhoneColumns(all.asWritten(all.free()), sample); len(candidates) {
+	case 0:
+		return errNoPhoneColumn.New(all.headers().Quote(nil)).WithHint(phoneHint)
+	case 1:
+		all[candidates[0]].claim(field.Phone)
+		return nil
+	default:
+		return errWhichPhoneColumn.New(all.headers().Quote(candidates)).WithHint(phoneHint)
+	}
+}
+
+// findName leaves the halves of a name as attributes too, since a greeting needs only one.
+func (all columns) findName(sample []sheet.Row, region roster.Region) {
+	if all.withRole(field.Name) >= 0 {
+		return
+	}
+	phones, phoneHeader := all.withRole(field.Phone), ""
+	if phones >= 0 {
+		phoneHeader = all[phones].header
+	}
+	if at := region.NameColumn(all.free(), phoneHeader, sample); at >= 0 {
+		if at = all.asWritten(all.headers()).NameBeside(at, phones); !all[at].claimed {
+			all[at].claim(field.Name)
+		}
+	} else if given, family := all.free().NameHalves(phoneHeader); given >= 0 && family >= 0 {
+		all[given].role, all[family].role = givenName, familyName
+	}
+}
+
+func (all columns) findUsualFields() {
+	for _, name := range []string{field.Tags, consentSource, consentAt} {
+		if all.withRole(name) >= 0 {
+			continue
+		}
+		for rank, at := range all.free().Among(usualHeaders[name]) {
+			if rank == 0 || name == field.Tags {
+				all[at].claim(name)
+			}
+		}
+	}
+	for at, header := range all.free() {
+		if question := roster.QuestionOf(header); question.Asks() {
+			all[at].claim(string(question.Topic))
+		}
+	}
+}
+
+// findCountry passes over a column that a person has left out or mapped to its own name. To rename it is no answer.
+func (all columns) findCountry(sample []sheet.Row, region roster.Region) {
+	phones := all.withRole(field.Phone)
+	if phones < 0 || all.withRole(roster.CountryCode) >= 0 {
+		return
+	}
+	headers := all.headers()
+	for at, c := range all {
+		if c.role != "" || c.claimed && !c.isAttribute() || c.chosen && sameName(c.attribute, c.header) {
+			headers[at] = ""
+		}
+	}
+	if at := region.CountryColumn(headers, sample, phones); at >= 0 {
+		all[at].role, all[at].chosen = roster.CountryCode, false
+	}
+}

@@ -1,0 +1,127 @@
+// Package merchant keeps merchants and their API keys. A key is shown once, and only its digest is stored.
+package merchant
+
+import (
+	"context"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/cache"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/token"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+const longestName = 200
+
+var (
+	errName     = problem.Define(problem.Invalid, "invalid_name", "give a name of 1 to %d characters", "名称须为 1 至 %d 个字符")
+	errTimezone = problem.Define(problem.Invalid, "invalid_timezone",
+		"%q is not a time zone such as Asia/Shanghai", "%q 不是有效的时区（如 Asia/Shanghai）")
+	errRegion = problem.Define(problem.Invalid, "invalid_region", "%q is not a region such as CN", "%q 不是有效的地区代码（如 CN）")
+	// ErrNotFound says that no merchant has an ID.
+	ErrNotFound = problem.Define(problem.NotFound, "merchant_not_found", "there is no such merchant", "商户不存在")
+)
+
+type (
+	// Merchant is a business that uses the platform.
+	Merchant = store.Merchant
+	// Standing is how a merchant stands with the platform.
+	Standing = store.Standing
+)
+
+// The standings.
+const (
+	Applied   = store.Applied
+	Refused   = store.Refused
+	Active    = store.Active
+	Suspended = store.Suspended
+)
+
+// Service keeps merchants.
+type Service struct {
+	db    *db.DB
+	cache *cache.Cache
+	clock func() time.Time
+	uses  uses
+}
+
+// New returns the service.
+func New(database *db.DB, copies *cache.Cache, clock func() time.Time) *Service {
+	return &Service{db: database, cache: copies, clock: clock, uses: uses{unsaved: map[ident.ID]time.Time{}}}
+}
+
+// Application is what a new merchant is made from.
+type Application struct {
+	Name     string `json:"name" maxLength:"200"`
+	Timezone string `json:"timezone" required:"false" default:"Asia/Shanghai"`
+	Region   string `json:"region" required:"false" default:"CN"`
+	Currency string `json:"currency" required:"false" default:"CNY"`
+	Contact  string `json:"contact" minLength:"1" maxLength:"200" doc:"How the administrator can reach the applicant."`
+	Purpose  string `json:"purpose" required:"false" maxLength:"1000" doc:"What it will send, and to whom."`
+}
+
+// Merchant returns the merchant that is applied for, which is not stored yet.
+func (a Application) Merchant(now time.Time) (Merchant, error) {
+	m := Merchant{
+		ID: ident.Merchant(ident.New()), Name: strings.TrimSpace(a.Name), Timezone: a.Timezone,
+		Region: strings.ToUpper(a.Region), Currency: strings.ToUpper(a.Currency), Contact: a.Contact, Purpose: a.Purpose,
+		State: Applied, CreatedAt: now.UTC().Truncate(time.Millisecond),
+	}
+	return m, check(m)
+}
+
+// Add makes a merchant that needs no approval, and an API key with all of its rights.
+func (s *Service) Add(ctx context.Context, a Application) (Merchant, string, error) {
+	m, err := a.Merchant(s.clock())
+	if err != nil {
+		return Merchant{}, "", err
+	}
+	m.State = Active
+	key := s.newKey(m.ID, "hongyan merchant add", access.Scopes{access.Everything})
+	return m, key.Key, s.db.Write(ctx, func(tx *db.Tx) error {
+		if err := store.SaveMerchant(ctx, tx, m); err != nil {
+			return err
+		}
+		return store.AddKey(ctx, tx, key.APIKey, token.Digest(key.Key))
+	})
+}
+
+func check(m Merchant) error {
+	if m.Name == "" || utf8.RuneCountInString(m.Name) > longestName {
+		return errName.New(longestName).At("name")
+	}
+	// The library reads "" and "Local" as this machine's zone, which other nodes may not share.
+	if _, err := time.LoadLocation(m.Timezone); err != nil || m.Timezone == "" || m.Timezone == "Local" {
+		return errTimezone.New(m.Timezone).At("timezone")
+	}
+	if !phone.KnownRegion(m.Region) {
+		return errRegion.New(m.Region).At("region")
+	}
+	if err := money.CheckCurrency(m.Currency); err != nil {
+		return err
+	}
+	return nil
+}
+
+// Get returns one merchant.
+func (s *Service) Get(ctx context.Context, id ident.Merchant) (Merchant, error) {
+	m, err := store.GetMerchant(ctx, s.db, id)
+	return m, db.OrElse(err, ErrNotFound.New())
+}
+
+// List returns the merchants of one standing or of any, newest first.
+func (s *Service) List(ctx context.Context, state Standing, request page.Request) (page.Of[Merchant], error) {
+	return page.Read(request, ident.Merchant(math.MaxInt64), func(m Merchant) ident.Merchant { return m.ID },
+		func(before ident.Merchant, limit int) ([]Merchant, error) {
+			return store.MerchantsBefore(ctx, s.db, state, before, limit)
+		})
+}

@@ -1,0 +1,179 @@
+package segment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/rule"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+// ErrAudienceGone says that an audience was released or swept, or was never frozen.
+var ErrAudienceGone = problem.Define(problem.NotFound, "audience_gone", "the frozen audience is gone", "已冻结的受众不存在")
+
+// Freeze stores, under the ID audience, the customers who are wanted, each with the printed values of fields, all as they
+// were at one moment. An audience that is already frozen stays as it is. A broken rule gives a problem that names its segment.
+func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (size int, err error) {
+	key := audienceKey(merchant, audience)
+	if frozen, err := openAudience(ctx, s.files, key); err == nil {
+		return frozen.Size, frozen.file.Close()
+	} else if !errors.Is(err, blob.ErrNotFound) {
+		return 0, err
+	}
+	err = s.pick(ctx, merchant, wanted, fields, func(each recipientSource) (err error) {
+		size, err = s.write(ctx, key, contents{Fields: len(fields)}, each)
+		return err
+	})
+	if err == nil {
+		s.log.InfoContext(ctx, "audience frozen", "merchant", merchant, "audience", audience, "size", size)
+	}
+	return size, err
+}
+
+// recipientSource hands out each recipient as a number followed by its values, in the same slice.
+type recipientSource func(use func(items []string) error) error
+
+func (s *Segments) pick(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, use func(recipientSource) error) error {
+	if wanted.Import != 0 {
+		return use(s.pickRows(ctx, merchant, wanted, fields))
+	}
+	var matches spool
+	defer matches.close()
+	return s.choose(ctx, merchant, given(wanted), &matches, func(q db.Querier, scope scope) error {
+		printer := store.NewPrinter(scope.attributes, fields)
+		return use(func(useOne func([]string) error) error {
+			return matches.pages(func(numbers []phone.Number) error { return printEach(ctx, q, merchant, printer, numbers, useOne) })
+		})
+	})
+}
+
+// Page returns page 0, 1, 2… of a frozen audience, and nothing after the last. Phones ascend across the pages.
+func (s *Segments) Page(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error) {
+	frozen, err := openAudience(ctx, s.files, audienceKey(merchant, audience))
+	if errors.Is(err, blob.ErrNotFound) {
+		return nil, ErrAudienceGone.New()
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer frozen.file.Close()
+	return frozen.page(number)
+}
+
+// Rules returns those of some segments that exist.
+func (s *Segments) Rules(ctx context.Context, merchant ident.Merchant, ids []ident.ID) (map[ident.ID]rule.Segment, error) {
+	segments := make(map[ident.ID]rule.Segment, len(ids))
+	for _, id := range ids {
+		stored, err := store.GetSegment(ctx, s.db, merchant, id)
+		if err == nil {
+			segments[id] = rule.Segment{ID: id, Name: stored.Name, Rule: stored.Rule}
+		} else if !errors.Is(err, db.ErrNoRows) {
+			return nil, err
+		}
+	}
+	return segments, nil
+}
+
+// Size counts those whom Freeze would store now.
+func (s *Segments) Size(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error) {
+	if size := 0; wanted.Import != 0 {
+		err := s.pickRows(ctx, merchant, wanted, nil)(func([]string) error {
+			size++
+			return nil
+		})
+		return size, err
+	}
+	counted, err := s.count(ctx, merchant, given(wanted), 0)
+	return counted.Count, err
+}
+
+// Attributes returns the names of those that an audience can have.
+func (s *Segments) Attributes(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) ([]string, error) {
+	name := func(a store.Attribute) string { return a.Name }
+	if wanted.Import == 0 {
+		attributes, err := store.Attributes(ctx, s.db, merchant)
+		return xslices.Map(attributes, name), err
+	}
+	rows, err := s.openRows(ctx, merchant, wanted.Import)
+	if err != nil {
+		return nil, err
+	}
+	return xslices.Map(rows.Columns, name), rows.file.Close()
+}
+
+func given(wanted rule.Audience) question {
+	return func(_ db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
+		var rules []*rule.Rule
+		for _, segment := range slices.Concat(wanted.Include, wanted.Exclude) {
+			parsed, err := rule.Parse(segment.Rule, scope.Scope)
+			if err != nil && segment.ID == 0 {
+				return nil, nil, problem.In("rule", err)
+			} else if err != nil {
+				return nil, nil, errBroken.New(segment.Name, problem.From(err))
+			}
+			rules = append(rules, parsed)
+		}
+		return rules[:len(wanted.Include)], rules[len(wanted.Include):], nil
+	}
+}
+
+// Members returns the first few that Freeze would store now, of those after a number.
+func (s *Segments) Members(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) (members []sms.Recipient, err error) {
+	if wanted.Import != 0 {
+		return s.firstRows(ctx, merchant, wanted, fields, after, limit)
+	}
+	matches := tally{after: after, limit: limit}
+	err = s.choose(ctx, merchant, given(wanted), &matches, func(q db.Querier, scope scope) error {
+		return printEach(ctx, q, merchant, store.NewPrinter(scope.attributes, fields), matches.first, func(items []string) error {
+			members = append(members, recipientOf(items))
+			return nil
+		})
+	})
+	return members, err
+}
+
+// recipientOf copies the values, each of which is a part of its whole row.
+func recipientOf(items []string) sms.Recipient {
+	return sms.Recipient{Phone: phone.Number(strings.Clone(items[0])), Values: xslices.Map(items[1:], strings.Clone)}
+}
+
+// printEach hands use each number followed by its values. They come from the database and not from the column copy, which
+// would otherwise have to hold every name.
+func printEach(ctx context.Context, q db.Querier, merchant ident.Merchant, printer store.Printer, numbers []phone.Number,
+	use func(items []string) error,
+) error {
+	var (
+		items   []string
+		printed int
+		failed  error
+	)
+	add := func(_ int, c *store.Customer) {
+		if printed++; failed == nil {
+			items = printer.Print(append(items[:0], string(c.Phone)), c)
+			failed = use(items)
+		}
+	}
+	if printer.Parts == 0 {
+		var c store.Customer
+		for _, c.Phone = range numbers {
+			add(0, &c)
+		}
+		return cmp.Or(failed, ctx.Err())
+	}
+	err := store.CustomersByPhone(ctx, q, merchant, numbers, printer.Parts, add)
+	if err == nil && printed != len(numbers) {
+		err = fmt.Errorf("the database has %d of %d customers that the column copy has", printed, len(numbers))
+	}
+	return cmp.Or(failed, err)
+}

@@ -1,0 +1,104 @@
+package segment
+
+import (
+	"context"
+	"sync"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+const (
+	// workMemory is what every use of rules reserves: enough for a slice of customers, and for a page of the result.
+	workMemory = 16 << 20
+	sliceBytes = 6 << 20
+)
+
+// cache lends each merchant's table to one user at a time. Between uses the budget keeps it, for as long as it has room.
+type cache struct {
+	budget *memory.Budget
+
+	mutex sync.Mutex
+	turns map[ident.Merchant]chan struct{}
+}
+
+func newCache(budget *memory.Budget) *cache {
+	return &cache{budget: budget, turns: map[ident.Merchant]chan struct{}{}}
+}
+
+// loan is a merchant's table, which may be empty, with the memory to work on it. It must be closed.
+type loan struct {
+	*table
+	grant *memory.Grant
+	turn  chan struct{}
+}
+
+func (c *cache) borrow(ctx context.Context, merchant ident.Merchant) (*loan, error) {
+	turn := c.turnOf(merchant)
+	select {
+	case turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	grant, err := c.reserve(ctx, merchant)
+	if err != nil {
+		<-turn
+		return nil, err
+	}
+	kept, found := grant.Take().(*table)
+	if !found {
+		kept = &table{}
+	}
+	return &loan{table: kept, grant: grant, turn: turn}, nil
+}
+
+func (c *cache) reserve(ctx context.Context, merchant ident.Merchant) (*memory.Grant, error) {
+	return c.budget.Reserve(ctx, memory.Need{Merchant: merchant, Bytes: workMemory})
+}
+
+func (c *cache) turnOf(merchant ident.Merchant) chan struct{} {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.turns[merchant] == nil {
+		c.turns[merchant] = make(chan struct{}, 1)
+	}
+	return c.turns[merchant]
+}
+
+// reserve holds enough for a table of a size, and reports whether it could.
+func (l *loan) reserve(bytes int64) bool {
+	return l.grant.Resize(workMemory + max(bytes-sliceBytes, 0))
+}
+
+// replace drops the table for an empty one.
+func (l *loan) replace(empty table) {
+	*l.table = empty
+	l.reserve(0)
+}
+
+// giveBack frees the table for the next user, and keeps the rest of the memory. It is safe to repeat.
+func (l *loan) giveBack() {
+	if l.table == nil {
+		return
+	}
+	if l.columns != nil {
+		l.grant.Keep(l.table, l.bytes())
+	}
+	l.table = nil
+	<-l.turn
+}
+
+func (l *loan) close() {
+	l.giveBack()
+	l.grant.Release()
+}
+
+// residentAfter returns the next merchant whose table is kept and not lent.
+func (c *cache) residentAfter(after ident.Merchant) (ident.Merchant, bool) {
+	for _, merchant := range c.budget.Keepers() {
+		if merchant > after {
+			return merchant, true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,104 @@
+package segment
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/rule"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
+)
+
+// Count is how many customers a rule matches now.
+type Count struct {
+	Count  int                  `json:"count"`
+	Sample []directory.Customer `json:"sample,omitzero" required:"false" nullable:"false" doc:"The first of them by phone, if a sample was asked for."`
+}
+
+// Preview counts the customers that a rule matches, and shows up to sample of them.
+func (s *Segments) Preview(ctx context.Context, merchant ident.Merchant, text string, sample int) (Count, error) {
+	return s.count(ctx, merchant, written(text), sample)
+}
+
+// Count is Preview for a segment.
+func (s *Segments) Count(ctx context.Context, merchant ident.Merchant, id ident.ID, sample int) (Count, error) {
+	return s.count(ctx, merchant, saved(ctx, []ident.ID{id}, nil), sample)
+}
+
+func (s *Segments) count(ctx context.Context, merchant ident.Merchant, ask question, sample int) (counted Count, err error) {
+	matches := tally{limit: sample}
+	err = s.choose(ctx, merchant, ask, &matches, func(q db.Querier, _ scope) (err error) {
+		if counted.Count = matches.count; sample > 0 {
+			counted.Sample, err = directory.Read(ctx, q, merchant, matches.first)
+		}
+		return err
+	})
+	return counted, err
+}
+
+// question gives the rules of which a customer must match one, and those of which they must match none.
+type question func(db.Querier, scope) (include, exclude []*rule.Rule, err error)
+
+func written(text string) question {
+	return func(_ db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
+		parsed, err := rule.Parse(text, scope.Scope)
+		return []*rule.Rule{parsed}, nil, problem.In("rule", err)
+	}
+}
+
+func saved(ctx context.Context, includeIDs, excludeIDs []ident.ID) question {
+	return func(q db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
+		if include, err = scope.rulesOf(ctx, q, includeIDs); err == nil {
+			exclude, err = scope.rulesOf(ctx, q, excludeIDs)
+		}
+		return include, exclude, err
+	}
+}
+
+// choose gathers the answer to a question in one snapshot of the database, and hands use that snapshot, unless use is
+// nil. By then the column copy is free for others.
+func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask question, matches gatherer,
+	use func(db.Querier, scope) error, filters ...filter,
+) error {
+	// The copy comes before the snapshot, so that it is never ahead of it.
+	columns, err := s.copies.borrow(ctx, merchant)
+	if err != nil {
+		return err
+	}
+	defer columns.close()
+	// A load outlives its request. Otherwise a caller who types on, or has a short time-out, would never see one end.
+	loading := context.WithoutCancel(ctx)
+	return s.db.Snapshot(loading, func(q db.Querier) error {
+		scope, err := s.readScope(loading, q, merchant)
+		if err != nil {
+			return err
+		}
+		include, exclude, err := ask(q, scope)
+		if err != nil {
+			return err
+		}
+		var fields []string
+		for _, parsed := range slices.Concat(include, exclude) {
+			fields = append(fields, parsed.Fields()...)
+		}
+		for _, f := range filters {
+			fields = append(fields, f.fields...)
+		}
+		err = columns.eachSlice(loading, q, scope, fields, func(slice *table) error {
+			chosen, err := slice.choose(ctx, include, exclude)
+			if err != nil {
+				return err
+			}
+			for _, f := range filters {
+				chosen.keep(f.bind(slice))
+			}
+			return matches.gather(chosen)
+		})
+		if columns.giveBack(); err != nil || use == nil {
+			return err
+		}
+		return use(q, scope)
+	})
+}

@@ -1,0 +1,55 @@
+package segment
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/rule"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+var errReadsNumbers = problem.Define(problem.Forbidden, "rule_reads_phones",
+	"this rule reads “%s”, which holds phone numbers, so only somebody who can see whole numbers may use it",
+	"此规则用到了含有手机号的“%s”，只有有权查看完整号码的人才能使用")
+
+// AdmitMaskedRule refuses a rule whose count could spell out a masked number: one that reads the phone, or a field in
+// which some customer has a number. A rule that is wrong is left for whoever takes it to refuse.
+func (s *Segments) AdmitMaskedRule(ctx context.Context, merchant ident.Merchant, text string) error {
+	scope, err := s.readScope(ctx, s.db, merchant)
+	if err != nil {
+		return err
+	}
+	parsed, _ := rule.Parse(text, scope.Scope)
+	if parsed == nil || len(parsed.Fields()) == 0 {
+		return nil
+	}
+	fields := parsed.Fields()
+	if slices.Contains(fields, field.Phone) {
+		return errReadsNumbers.New(field.Phone)
+	}
+	var (
+		printer = store.NewPrinter(scope.attributes, fields)
+		values  []string
+		telling string
+	)
+	err = store.AllCustomers(ctx, s.db, merchant, printer.Parts|store.WithTags, func(c *store.Customer) {
+		values = printer.Print(values[:0], c)
+		for i, value := range values {
+			if fields[i] == field.Tags {
+				value = string(c.Tags)
+			}
+			if telling == "" && phone.MaskTyped(value, scope.Region) != value {
+				telling = fields[i]
+			}
+		}
+	})
+	if telling != "" {
+		return cmp.Or[error](err, errReadsNumbers.New(telling))
+	}
+	return err
+}

@@ -1,0 +1,51 @@
+package segment
+
+import (
+	"math/bits"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+)
+
+// phoneKey is a number in eight bytes that sort as its text does: four bits for each digit, which hold one more than
+// it, and zeros past the end.
+type phoneKey uint64
+
+const (
+	digitBits = 4
+	keyDigits = 16 // E.164 allows 15.
+)
+
+func keyOf(number phone.Number) phoneKey {
+	if number == "" {
+		return 0
+	}
+	return packDigits(string(number[1:]))
+}
+
+func packDigits(digits string) (key phoneKey) {
+	for i := range keyDigits {
+		if key <<= digitBits; i < len(digits) {
+			key |= phoneKey(digits[i]-'0') + 1
+		}
+	}
+	return key
+}
+
+func (k phoneKey) number() phone.Number {
+	spelled := append(make([]byte, 0, 1+keyDigits), '+')
+	for ; k != 0; k <<= digitBits {
+		spelled = append(spelled, '0'+byte(k>>(64-digitBits))-1)
+	}
+	return phone.Number(spelled)
+}
+
+// holds reports whether the digits of part come anywhere in the number.
+func (k phoneKey) holds(part phoneKey) bool {
+	mask := ^phoneKey(0) << (bits.TrailingZeros64(uint64(part)) &^ (digitBits - 1))
+	for ; k != 0; k <<= digitBits {
+		if k&mask == part {
+			return true
+		}
+	}
+	return false
+}

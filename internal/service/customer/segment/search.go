@@ -1,0 +1,116 @@
+package segment
+
+import (
+	"context"
+	"math/bits"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/rule"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
+)
+
+// Search picks the customers who meet all of its parts. What is empty narrows nothing.
+type Search struct {
+	directory.Filter
+	Segment ident.ID
+	// Text is a part of the name, in any letter case.
+	Text string
+	// Digits also lets in, beside those whom Text finds, the customers who have them anywhere in their number.
+	Digits string
+	// Sight keeps Text from matching the hidden digits of a number in a name.
+	Sight phone.Sight
+}
+
+// Find returns a page of the customers that a search picks, by phone.
+func (s *Segments) Find(ctx context.Context, merchant ident.Merchant, search Search, request page.Request) (page.Of[directory.Customer], error) {
+	after, err := page.After(request, phone.Number(""))
+	if err != nil {
+		return page.Of[directory.Customer]{}, err
+	}
+	var found page.Of[directory.Customer]
+	matches := tally{after: after, limit: request.Fetch()}
+	err = s.choose(ctx, merchant, search.question(ctx), &matches, func(q db.Querier, _ scope) (err error) {
+		found, err = directory.ReadPage(ctx, q, merchant, matches.first, request)
+		return err
+	}, search.filters()...)
+	return found, err
+}
+
+// CountMatches returns how many customers a search picks.
+func (s *Segments) CountMatches(ctx context.Context, merchant ident.Merchant, search Search) (int, error) {
+	var matches tally
+	err := s.choose(ctx, merchant, search.question(ctx), &matches, nil, search.filters()...)
+	return matches.count, err
+}
+
+// Numbers returns the numbers that a search picks now. They can be read until ctx ends.
+func (s *Segments) Numbers(ctx context.Context, merchant ident.Merchant, search Search) (directory.Pages, error) {
+	var matches spool
+	err := s.choose(ctx, merchant, search.question(ctx), &matches, nil, search.filters()...)
+	context.AfterFunc(ctx, matches.close)
+	return matches.pages, err
+}
+
+func (s Search) question(ctx context.Context) question {
+	if s.Segment == 0 {
+		return written("true")
+	}
+	return saved(ctx, []ident.ID{s.Segment}, nil)
+}
+
+// filter is a test of single rows that no rule can state.
+type filter struct {
+	fields []string
+	bind   func(*table) func(row int) bool
+}
+
+// filters puts the cheap ones first, since each sees only the rows that those before have left.
+func (s Search) filters() (filters []filter) {
+	if s.Phone != "" {
+		wanted := keyOf(s.Phone)
+		filters = append(filters, filter{bind: func(t *table) func(int) bool {
+			return func(row int) bool { return t.phones[row] == wanted }
+		}})
+	}
+	if s.Tag != "" {
+		filters = append(filters, filter{[]string{field.Tags}, func(t *table) func(int) bool {
+			var blocks []uint64
+			if rows := t.tags[field.Key(s.Tag)]; rows != nil {
+				blocks = rows.ToDense()
+			}
+			return func(row int) bool { return row/rule.BlockSize < len(blocks) && hasRow(blocks, row) }
+		}})
+	}
+	if s.Text != "" {
+		filters = append(filters, filter{[]string{foldedName}, s.byText})
+	}
+	return filters
+}
+
+func (s Search) byText(t *table) func(int) bool {
+	names, text := t.columns[foldedName], field.Key(s.Text)
+	var digits phoneKey
+	if len(s.Digits) <= keyDigits {
+		digits = packDigits(s.Digits)
+	}
+	return func(row int) bool {
+		name := names.texts.Text(names.codes[row/rule.BlockSize][row%rule.BlockSize])
+		return digits != 0 && t.phones[row].holds(digits) || strings.Contains(name, text) && s.Sight.Shows(name)
+	}
+}
+
+// keep takes out the rows that fail a test.
+func (s selection) keep(passes func(row int) bool) {
+	for block, left := range s.rows {
+		for ; left != 0; left &= left - 1 {
+			if i := bits.TrailingZeros64(left); !passes(block*rule.BlockSize + i) {
+				s.rows[block] &^= 1 << i
+			}
+		}
+	}
+}

@@ -1,0 +1,166 @@
+// Package segment keeps named rules, counts whom they match, and freezes the audiences of campaigns.
+//
+// Rules run over a copy of the merchant's customers in columns. Before each use the copy catches up with the database,
+// so a count sees every write that was answered before it, on any node. A crash loses only the time to load it again.
+// Where the copy does not fit in the budget of memory, rules run over one slice of the customers after another.
+package segment
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/rule"
+	"github.com/hongyan-sms/hongyan/internal/domain/rule/tree"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
+)
+
+const longestName = 200
+
+var (
+	errName     = problem.Define(problem.Invalid, "invalid_name", "give a name of 1 to %d characters", "名称须为 1 至 %d 个字符")
+	errNotFound = problem.Define(problem.NotFound, "segment_not_found", "there is no such segment", "人群不存在")
+	errBroken   = problem.Define(problem.Conflict, "segment_broken",
+		"the rule of segment %q no longer works: %s", "人群 %q 的规则已失效：%s")
+)
+
+// Segment is a named rule.
+type Segment struct {
+	store.Segment
+	// Broken says why the rule no longer works, as when an attribute has changed its type.
+	Broken   *problem.Problem
+	Warnings []tree.RuleWarning
+}
+
+// Segments keeps segments.
+type Segments struct {
+	db     *db.DB
+	files  blob.Store
+	log    *slog.Logger
+	clock  func() time.Time
+	copies *cache
+}
+
+// New returns the service.
+func New(database *db.DB, files blob.Store, log *slog.Logger, clock func() time.Time, budget *memory.Budget) *Segments {
+	return &Segments{db: database, files: files, log: log, clock: clock, copies: newCache(budget)}
+}
+
+// Create adds a segment.
+func (s *Segments) Create(ctx context.Context, merchant ident.Merchant, name, text string) (Segment, error) {
+	if err := s.tidy(ctx, merchant, &name, &text); err != nil {
+		return Segment{}, err
+	}
+	now := s.clock().UTC().Truncate(time.Millisecond)
+	made := store.Segment{ID: ident.New(), Name: name, Rule: text, CreatedAt: now, UpdatedAt: now}
+	if err := store.AddSegment(ctx, s.db, merchant, made); err != nil {
+		return Segment{}, err
+	}
+	return s.Get(ctx, merchant, made.ID)
+}
+
+// Update sets those of a segment's name and rule that are not nil. Audiences already frozen stay as they are.
+func (s *Segments) Update(ctx context.Context, merchant ident.Merchant, id ident.ID, name, text *string, by ident.ID) (Segment, error) {
+	before, err := get(ctx, s.db, merchant, id)
+	if err != nil {
+		return Segment{}, err
+	}
+	if err := s.tidy(ctx, merchant, name, text); err != nil {
+		return Segment{}, err
+	}
+	if text != nil && *text == before.Rule { // A form sends the rule with a new name, and that revises nothing.
+		text = nil
+	}
+	if err := store.ChangeSegment(ctx, s.db, merchant, id, name, text, by, s.clock()); err != nil {
+		return Segment{}, err
+	}
+	return s.Get(ctx, merchant, id)
+}
+
+// Revisers returns the people who last changed the rules of some segments, where that was since a time.
+func (s *Segments) Revisers(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) (people []ident.ID, err error) {
+	for _, id := range segments {
+		person, err := store.SegmentReviser(ctx, s.db, merchant, id, since)
+		if err == nil {
+			people = append(people, person)
+		} else if !errors.Is(err, db.ErrNoRows) {
+			return nil, err
+		}
+	}
+	return people, nil
+}
+
+// tidy trims the name and checks the rule, where they are given.
+func (s *Segments) tidy(ctx context.Context, merchant ident.Merchant, name, text *string) error {
+	if name != nil {
+		if *name = strings.TrimSpace(*name); *name == "" || utf8.RuneCountInString(*name) > longestName {
+			return errName.New(longestName).At("name")
+		}
+	}
+	if text == nil {
+		return nil
+	}
+	scope, err := s.readScope(ctx, s.db, merchant)
+	if err == nil {
+		_, err = rule.Parse(*text, scope.Scope)
+	}
+	return problem.In("rule", err)
+}
+
+// Get returns one segment.
+func (s *Segments) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Segment, error) {
+	stored, err := get(ctx, s.db, merchant, id)
+	if err != nil {
+		return Segment{}, err
+	}
+	scope, err := s.readScope(ctx, s.db, merchant)
+	return scope.examine(stored), err
+}
+
+// List returns a page of segments, newest first.
+func (s *Segments) List(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Segment], error) {
+	before, err := page.After(request, ident.ID(math.MaxInt64))
+	if err != nil {
+		return page.Of[Segment]{}, err
+	}
+	stored, err := store.SegmentsBefore(ctx, s.db, merchant, before, request.Fetch())
+	if err != nil {
+		return page.Of[Segment]{}, err
+	}
+	scope, err := s.readScope(ctx, s.db, merchant)
+	return page.Map(page.Cut(request, stored, func(s store.Segment) ident.ID { return s.ID }), scope.examine), err
+}
+
+// Delete removes a segment and returns it. Audiences already frozen stay as they are.
+func (s *Segments) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Segment, error) {
+	found, err := s.Get(ctx, merchant, id)
+	if err != nil {
+		return Segment{}, err
+	}
+	return found, store.DeleteSegment(ctx, s.db, merchant, id)
+}
+
+// Check returns a NotFound problem unless the merchant has every one of the segments.
+func (s *Segments) Check(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error {
+	for _, id := range segments {
+		if _, err := get(ctx, s.db, merchant, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func get(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (store.Segment, error) {
+	stored, err := store.GetSegment(ctx, q, merchant, id)
+	return stored, db.OrElse(err, errNotFound.New().WithHint("ID %s", id))
+}

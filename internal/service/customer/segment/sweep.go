@@ -1,0 +1,39 @@
+package segment
+
+import (
+	"context"
+	"path"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+const (
+	audienceFolder = "audiences"
+	// A launch releases its audience within minutes, so one this old was left by a crash.
+	abandonedAfter = 6 * time.Hour
+	sweepEvery     = 30 * time.Minute
+)
+
+func audienceKey(merchant ident.Merchant, audience ident.ID) string {
+	return path.Join(audienceFolder, merchant.String(), audience.String())
+}
+
+// Release deletes a frozen audience. It is safe to repeat.
+func (s *Segments) Release(ctx context.Context, merchant ident.Merchant, audience ident.ID) error {
+	return s.files.Delete(ctx, audienceKey(merchant, audience))
+}
+
+// Run sweeps away abandoned audiences until ctx ends.
+func (s *Segments) Run(ctx context.Context) {
+	loop.Run(ctx, s.log, "sweep audiences", sweepEvery, nil, func(ctx context.Context) (bool, error) {
+		return false, s.Sweep(ctx, time.Now())
+	})
+}
+
+// Sweep deletes the audiences that are abandoned by now.
+func (s *Segments) Sweep(ctx context.Context, now time.Time) error {
+	return blob.Expire(ctx, s.files, audienceFolder, now.Add(-abandonedAfter))
+}

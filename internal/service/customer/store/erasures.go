@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// Erasure is the record that a customer was erased. It holds nothing about the person.
+type Erasure struct {
+	ID          ident.ID  `json:"id" doc:"The ID that the customer had."`
+	State       string    `json:"state" enum:"running,done" doc:"It is done once the customer is gone from everything but backups."`
+	RequestedAt time.Time `json:"requested_at"`
+	EndedAt     time.Time `json:"ended_at,omitzero" required:"false"`
+}
+
+// AddErasure records an erasure, and the event that tells the other services.
+func AddErasure(ctx context.Context, tx *db.Tx, merchant ident.Merchant, customer, event ident.ID, now time.Time) error {
+	_, err := tx.Exec(ctx, "INSERT INTO erasures (merchant_id, customer_id, event_id, requested_at, done_at) VALUES (?, ?, ?, ?, 0)",
+		merchant, customer, event, db.Millis(now))
+	return err
+}
+
+// ConfirmErasure records the first confirmation, and keeps the number for the purge.
+func ConfirmErasure(ctx context.Context, database *db.DB, merchant ident.Merchant, customer ident.ID, number phone.Number) error {
+	_, err := database.Exec(ctx, "UPDATE erasures SET confirmed = ?, phone = ? WHERE merchant_id = ? AND customer_id = ? AND confirmed = 0 AND done_at = 0",
+		ident.New(), number, merchant, customer)
+	return err
+}
+
+// ConfirmedErasure waits for the purge.
+type ConfirmedErasure struct {
+	Merchant ident.Merchant
+	Customer ident.ID
+	// Confirmed is an ID made then. What was begun after it cannot hold the customer.
+	Confirmed ident.ID
+	// Phone is empty once the files are purged.
+	Phone phone.Number
+}
+
+// ConfirmedErasures returns every merchant's. It leaves out those whose event, which holds the number too, is still stored.
+func ConfirmedErasures(ctx context.Context, q db.Querier) ([]ConfirmedErasure, error) {
+	return db.All(ctx, q, func(e *ConfirmedErasure) []any { return []any{&e.Merchant, &e.Customer, &e.Confirmed, &e.Phone} },
+		"SELECT merchant_id, customer_id, confirmed, phone FROM erasures e WHERE done_at = 0 AND confirmed <> 0 "+
+			"AND NOT EXISTS (SELECT 1 FROM customer_outbox WHERE id = e.event_id)")
+}
+
+// AdvanceErasures forgets their numbers and, unless the time is zero, ends them.
+func AdvanceErasures(ctx context.Context, database *db.DB, erasures []ConfirmedErasure, ended time.Time) error {
+	const perCommit = 500
+	for some := range slices.Chunk(erasures, perCommit) {
+		err := database.Write(ctx, func(tx *db.Tx) (err error) {
+			for i := 0; i < len(some) && err == nil; i++ {
+				_, err = tx.Exec(ctx, "UPDATE erasures SET phone = '', done_at = ? WHERE merchant_id = ? AND customer_id = ? AND done_at = 0",
+					db.Millis(ended), some[i].Merchant, some[i].Customer)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LeasePurge takes, renews or, for no time, gives up the right to purge. It reports whether no other holder had it.
+func LeasePurge(ctx context.Context, database *db.DB, holder ident.ID, lasting time.Duration) (bool, error) {
+	now, err := database.Now(ctx)
+	if err != nil {
+		return false, err
+	}
+	matched, err := database.Exec(ctx, "UPDATE purge_lease SET holder = ?, ends_at = ? WHERE holder = ? OR ends_at <= ?",
+		holder, db.Millis(now.Add(lasting)), holder, db.Millis(now))
+	return matched > 0, err
+}
+
+// DropImportNotes removes the remarks on columns, which quote cells, from a merchant's imports before one ID.
+func DropImportNotes(ctx context.Context, database *db.DB, merchant ident.Merchant, before ident.ID) error {
+	noted, err := db.All(ctx, database, func(j *ImportJob) []any { return []any{&j.ID, db.JSON(&j.Layout)} },
+		`SELECT id, layout FROM imports WHERE merchant_id = ? AND id < ? AND INSTR(layout, '"note":') > 0`, merchant, before)
+	for i := 0; i < len(noted) && err == nil; i++ {
+		j := noted[i]
+		for at := range j.Layout.Columns {
+			j.Layout.Columns[at].Note = nil
+		}
+		_, err = database.Exec(ctx, "UPDATE imports SET layout = ? WHERE merchant_id = ? AND id = ?", db.JSON(j.Layout), merchant, j.ID)
+	}
+	return err
+}
+
+// GetErasure returns the erasure of one customer.
+func GetErasure(ctx context.Context, q db.Querier, merchant ident.Merchant, customer ident.ID) (Erasure, error) {
+	return db.One(ctx, q, func(e *Erasure) []any { return []any{&e.ID, &e.State, db.Time(&e.RequestedAt), db.Time(&e.EndedAt)} },
+		"SELECT customer_id, CASE done_at WHEN 0 THEN 'running' ELSE 'done' END, requested_at, done_at "+
+			"FROM erasures WHERE merchant_id = ? AND customer_id = ?", merchant, customer)
+}

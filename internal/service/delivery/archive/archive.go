@@ -1,0 +1,129 @@
+// Package archive moves old batches out of the ledger, and in the end deletes their messages.
+//
+// One transaction, under the merchant's lock, takes a batch and its totals out of the ledger. From then on no receipt or
+// resend can find it. Its messages follow a page at a time, each page whole or not at all, and a search reads both
+// tables meanwhile. So after a crash at any step every message is found once, and the next step goes on from there.
+package archive
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/batch"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// One transaction takes this many messages, since sending waits for it. A batch of tests is always within its first.
+const pageSize = 2000
+
+// Archived is the event that tells a campaign that its batch is in the archive.
+const Archived outbox.Topic[Notice] = "batch.archived.v1"
+
+// Notice names an archived batch of a campaign.
+type Notice struct {
+	Merchant ident.Merchant `json:"merchant"`
+	Campaign ident.ID       `json:"campaign"`
+	Batch    ident.ID       `json:"batch"`
+}
+
+// Service keeps the archive.
+type Service struct {
+	keeper *ledger.Keeper
+	live   *batch.Service
+}
+
+// New returns the service.
+func New(keeper *ledger.Keeper, live *batch.Service) *Service {
+	return &Service{keeper: keeper, live: live}
+}
+
+// Move does one page of archiving the batches that have been at rest since a time. It finishes a batch that is under
+// way before it takes the next after an ID, and returns the ID to go on from.
+func (s *Service) Move(ctx context.Context, after ident.ID, since time.Time) (next ident.ID, more bool, err error) {
+	moving, err := store.NextMoving(ctx, s.keeper.DB)
+	if err == nil {
+		return after, true, s.keeper.Write(ctx, moving.Merchant, func(b *ledger.Books) error { return store.MovePage(ctx, b.Tx, moving.Batch, pageSize) })
+	}
+	if !errors.Is(err, db.ErrNoRows) {
+		return after, false, err
+	}
+	resting, err := store.NextAtRest(ctx, s.keeper.DB, after, since)
+	if err != nil {
+		return after, false, db.OrElse(err, nil)
+	}
+	return resting.Batch, true, db.OrElse(s.take(ctx, resting, since), nil) // Another node may have taken it.
+}
+
+// take leaves a batch that changes under its hands to the next run.
+func (s *Service) take(ctx context.Context, resting store.Due, since time.Time) error {
+	stored, err := store.GetBatch(ctx, s.keeper.DB, resting.Merchant, resting.Batch)
+	if err != nil {
+		return err
+	}
+	totals, err := store.Totals(ctx, s.keeper.DB, &stored)
+	if err != nil {
+		return err
+	}
+	progress, err := s.live.Progress(ctx, stored.Merchant, []ident.ID{stored.ID})
+	if err != nil {
+		return err
+	}
+	return s.keeper.Write(ctx, stored.Merchant, func(b *ledger.Books) error {
+		if rests, err := store.AtRest(ctx, b.Tx, &stored, since); err != nil || !rests {
+			return err
+		}
+		if now, err := store.Totals(ctx, b.Tx, &stored); err != nil || !slices.Equal(now, totals) {
+			return err
+		}
+		if stored.State != messaging.BatchDiscarded { // That has no messages, and was kept only to refuse late calls.
+			if err := s.enter(ctx, b.Tx, &stored, progress[0]); err != nil {
+				return err
+			}
+		}
+		return store.DeleteBatch(ctx, b.Tx, &stored)
+	})
+}
+
+func (s *Service) enter(ctx context.Context, tx *db.Tx, b *store.Batch, progress messaging.Progress) error {
+	if err := store.ArchiveBatch(ctx, tx, b, progress); err != nil {
+		return err
+	}
+	if err := s.keeper.Index.Retire(ctx, tx, ident.ID(b.Merchant), b.ID); err != nil {
+		return err
+	}
+	if b.Campaign != 0 {
+		if _, err := Archived.Put(ctx, s.keeper.Outbox, tx, Notice{Merchant: b.Merchant, Campaign: b.Campaign, Batch: b.ID}); err != nil {
+			return err
+		}
+	}
+	return store.MovePage(ctx, tx, b.ID, pageSize)
+}
+
+// Expire deletes one page of the archived messages whose batch ended before a time. Counts and statistics stay.
+func (s *Service) Expire(ctx context.Context, before time.Time) (more bool, err error) {
+	expired, err := store.OldestKept(ctx, s.keeper.DB, before)
+	if err != nil {
+		return false, db.OrElse(err, nil)
+	}
+	if _, err := s.keeper.Index.Retired(ctx, expired.Batch); !errors.Is(err, db.ErrNoRows) { // It has yet to be saved.
+		return false, err
+	}
+	return true, s.keeper.Write(ctx, expired.Merchant, func(b *ledger.Books) error { return store.DeletePage(ctx, b.Tx, expired, pageSize) })
+}
+
+// InTouch returns those of a few hundred numbers that have replied or been sent an SMS since a time, or have one waiting.
+func (s *Service) InTouch(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) (found []phone.Number, err error) {
+	err = s.keeper.DB.Snapshot(ctx, func(q db.Querier) error {
+		found, err = store.InTouch(ctx, q, merchant, numbers, since)
+		return err
+	})
+	return slices.Compact(slices.Sorted(slices.Values(found))), err
+}

@@ -1,0 +1,58 @@
+package archive
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/batch"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// Batches is the ledger's side of a campaign, wherever its batch is.
+type Batches struct {
+	*batch.Service
+	keeper *ledger.Keeper
+}
+
+// Batches returns the live batches together with the archived.
+func (s *Service) Batches() Batches { return Batches{s.live, s.keeper} }
+
+// Progress returns how some batches stand, in the same order.
+func (b Batches) Progress(ctx context.Context, merchant ident.Merchant, ids []ident.ID) ([]messaging.Progress, error) {
+	all := make([]messaging.Progress, len(ids))
+	for i := range ids {
+		live, err := b.Service.Progress(ctx, merchant, ids[i:i+1])
+		if err == nil {
+			all[i] = live[0]
+		}
+		if all[i].Counts.Audience > 0 { // One that looks empty may have been archived while it was read.
+			continue
+		}
+		summary, absent := store.GetSummary(ctx, b.keeper.DB, merchant, ids[i])
+		if absent == nil {
+			all[i] = summary.Progress
+		} else if err := db.OrElse(absent, err); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// Steer changes nothing in an archived batch. A campaign that directs one has not heard yet, so it is told again.
+func (b Batches) Steer(ctx context.Context, d messaging.Directive) error {
+	err := b.Service.Steer(ctx, d)
+	if !errors.Is(err, db.ErrNoRows) {
+		return err
+	}
+	return b.keeper.DB.Write(ctx, func(tx *db.Tx) error {
+		summary, err := store.GetSummary(ctx, tx, d.Merchant, d.Batch)
+		if err == nil {
+			_, err = Archived.Put(ctx, b.keeper.Outbox, tx, Notice{Merchant: d.Merchant, Campaign: summary.Campaign, Batch: d.Batch})
+		}
+		return err
+	})
+}

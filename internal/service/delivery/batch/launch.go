@@ -1,0 +1,150 @@
+// Package batch is the ledger's side of a campaign: staging its audience, following its directives, and reporting how it
+// stands. Every call is safe to repeat. Nothing is sent from a batch until a directive opens it.
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const renderedTogether = 500
+
+var errLaunchOver = problem.Define(problem.Conflict, "launch_over", "this launch has been decided or given up", "本次启动已完成或已放弃")
+
+// Service keeps campaigns' batches.
+type Service struct {
+	keeper   *ledger.Keeper
+	channels *channel.Service
+	log      *slog.Logger
+}
+
+// New returns the service.
+func New(keeper *ledger.Keeper, channels *channel.Service, log *slog.Logger) *Service {
+	return &Service{keeper: keeper, channels: channels, log: log}
+}
+
+// Begin makes a closed batch.
+func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error {
+	defer failpoint.Reach("batch.begun")
+	return s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
+		batch, err := b.Batch(ctx, merchant, launch.Batch)
+		if errors.Is(err, db.ErrNoRows) {
+			batch, err = begin(ctx, b, merchant, launch)
+		}
+		if err == nil {
+			_, err = stagingWording(batch.Batch)
+		}
+		return err
+	})
+}
+
+func begin(ctx context.Context, b *ledger.Books, merchant ident.Merchant, launch messaging.Launch) (*ledger.Batch, error) {
+	fresh, err := batchOn(ctx, b.Tx, merchant, launch.Terms)
+	if err != nil {
+		return nil, err
+	}
+	fresh.ID, fresh.Campaign, fresh.TraceID = launch.Batch, launch.Campaign, trace.ID(ctx)
+	fresh.ExpiresAt, fresh.State = launch.ExpiresAt, messaging.BatchStaging
+	if err := store.HoldIfOld(ctx, b.Tx, launch.Batch, cmp.Or(launch.CopyOf, launch.Campaign)); err != nil {
+		return nil, err
+	}
+	return b.AddBatch(ctx, fresh)
+}
+
+func stagingWording(batch *store.Batch) (*sms.Template, error) {
+	if batch.State != messaging.BatchStaging {
+		return nil, errLaunchOver.New()
+	}
+	return batch.Version.Parse()
+}
+
+// Stage adds the page of recipients that follows the first offset of them, and reserves its cost.
+func (s *Service) Stage(ctx context.Context, merchant ident.Merchant, id ident.ID, offset int64, recipients []sms.Recipient) error {
+	stored, err := store.GetBatch(ctx, s.keeper.DB, merchant, id)
+	if err != nil {
+		return err
+	}
+	wording, err := stagingWording(&stored)
+	if err != nil {
+		return err
+	}
+	// Rendering comes before the transaction, which keeps every other writer waiting.
+	messages := make([]messaging.Message, len(recipients))
+	var rendering sync.WaitGroup
+	for first := 0; first < len(recipients); first += renderedTogether {
+		rendering.Go(func() {
+			for i := first; i < min(first+renderedTogether, len(recipients)); i++ {
+				messages[i] = ledger.NewMessage(wording, recipients[i], offset+int64(i)+1, stored.CreatedAt)
+			}
+		})
+	}
+	rendering.Wait()
+	if err := s.spare(ctx, stored, messages); err != nil {
+		return err
+	}
+	defer failpoint.Reach("batch.staged")
+	return s.keeper.WriteBatch(ctx, merchant, id, func(batch *ledger.Batch) error {
+		switch {
+		case batch.State != messaging.BatchStaging:
+			return errLaunchOver.New()
+		case batch.LastSeq >= offset+int64(len(messages)):
+			return nil
+		case batch.LastSeq != offset:
+			return fmt.Errorf("a page after %d recipients does not follow the %d staged", offset, batch.LastSeq)
+		}
+		if err := s.cancelErased(ctx, batch, messages); err != nil {
+			return err
+		}
+		return batch.Add(ctx, messages)
+	})
+}
+
+// cancelErased catches customers who were erased after the audience was frozen.
+func (s *Service) cancelErased(ctx context.Context, batch *ledger.Batch, messages []messaging.Message) error {
+	erased, err := store.StagingErasures(ctx, batch.Books.Tx, batch.Batch)
+	if err != nil || len(erased) == 0 {
+		return err
+	}
+	for i, m := range messages {
+		if slices.Contains(erased, string(s.keeper.Digest(batch.Merchant, m.Recipient))) {
+			messages[i] = messaging.Message{Seq: m.Seq, Status: m.To(messaging.Cancelled, messaging.Erased, "")}
+		}
+	}
+	return nil
+}
+
+// spare suppresses those of a paid batch who would not be sent it, so that the wallet need not cover them. In a free
+// batch they wait for their turn, by when they may be allowed it.
+func (s *Service) spare(ctx context.Context, batch store.Batch, messages []messaging.Message) error {
+	if batch.Tariff.Reserve == 0 {
+		return nil
+	}
+	batch.State = messaging.BatchOpen
+	outlook, err := s.outlookOf(ctx, &batch, s.keeper.Now())
+	if err != nil {
+		return err
+	}
+	rulings, err := s.judge(ctx, batch.Merchant, outlook, messages)
+	for i, ruling := range rulings {
+		if m := &messages[i]; ruling.final && m.State == messaging.Pending {
+			m.Status = m.To(messaging.Suppressed, ruling.Reason, ruling.Code)
+		}
+	}
+	return err
+}

@@ -1,0 +1,58 @@
+package batch
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// Steer follows a campaign's directive, unless it has seen a later one. Once it returns, no further message is marked
+// that the directive forbids.
+func (s *Service) Steer(ctx context.Context, d messaging.Directive) error {
+	failpoint.Reach("batch.steering")
+	err := s.steer(ctx, d)
+	failpoint.Reach("batch.steered")
+	if err == nil {
+		s.log.InfoContext(ctx, "directive received", "merchant", d.Merchant, "batch", d.Batch, "state", d.State)
+	}
+	return err
+}
+
+func (s *Service) steer(ctx context.Context, d messaging.Directive) error {
+	return s.keeper.Write(ctx, d.Merchant, func(b *ledger.Books) error {
+		batch, err := b.Batch(ctx, d.Merchant, d.Batch)
+		if errors.Is(err, db.ErrNoRows) && d.State == messaging.BatchDiscarded { // It is kept, to refuse a late Begin.
+			_, err = b.AddBatch(ctx, store.Batch{ID: d.Batch, Merchant: d.Merchant, State: messaging.BatchDiscarded})
+			return err
+		}
+		if err != nil {
+			return err
+		}
+		if batch.State == messaging.BatchStaging {
+			if err := store.DeleteStagingErasures(ctx, b.Tx, batch.Batch); err != nil {
+				return err
+			}
+			if d.State == messaging.BatchDiscarded {
+				return batch.Discard(ctx)
+			}
+		}
+		over := batch.State == messaging.BatchDiscarded || batch.State == messaging.BatchCancelled
+		if over || d.State == messaging.BatchDiscarded || d.Revision <= batch.Revision {
+			return nil
+		}
+		// The campaign counts as unfinished at each new revision, until the batch reports otherwise.
+		batch.State, batch.Revision, batch.Finished = d.State, d.Revision, false
+		if d.Resend.Revision > batch.Batch.Resend.Revision {
+			batch.Batch.Resend, batch.ResendSeq = d.Resend, 1
+		}
+		if d.State == messaging.BatchCancelled {
+			batch.ResendSeq = 0
+		}
+		return batch.Reschedule(ctx)
+	})
+}

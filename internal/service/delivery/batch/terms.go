@@ -1,0 +1,80 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
+)
+
+var errCode = problem.Define(problem.Invalid, "code_in_campaign",
+	"a code template is for single messages; a campaign needs a marketing or notice one", "验证码模板只能单条发送，活动须使用营销或通知模板")
+
+// Check reports why a draft could not use a template and channels. It may still lack a channel, or its review.
+func (s *Service) Check(ctx context.Context, merchant ident.Merchant, templateID ident.ID, channels []ident.ID) error {
+	found, err := template.Find(ctx, s.keeper.DB, merchant, templateID)
+	if err != nil {
+		return problem.In("template_id", err)
+	}
+	_, err = batchOn(ctx, s.keeper.DB, merchant, messaging.Terms{Version: found.Current.ID, Channels: channels})
+	if errors.Is(err, route.ErrNone) || errors.Is(err, route.ErrUnapproved) {
+		return nil
+	}
+	return err
+}
+
+// Quote returns today's prices for some terms, or why nothing could be sent on them.
+func (s *Service) Quote(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error) {
+	batch, err := batchOn(ctx, s.keeper.DB, merchant, terms)
+	return quoteOf(&batch), err
+}
+
+func quoteOf(batch *store.Batch) messaging.Quote {
+	return messaging.Quote{Sandbox: batch.Sandbox, Tariff: batch.Tariff}
+}
+
+// batchOn returns the batch that a campaign would have on some terms. With route.ErrNone it lacks only the prices.
+func batchOn(ctx context.Context, q db.Querier, merchant ident.Merchant, terms messaging.Terms) (batch store.Batch, err error) {
+	batch = store.Batch{Merchant: merchant, Lane: store.BulkLane, Channels: terms.Channels, Timezone: terms.Timezone}
+	if batch.Version, err = store.GetVersion(ctx, q, merchant, terms.Version); err != nil {
+		return batch, err
+	}
+	if batch.Version.Kind == sms.Code {
+		return batch, errCode.New().At("template_id")
+	}
+	batch.Promotional = batch.Version.Kind == sms.Notice && !terms.ServiceNotice
+	err = route.Choose(ctx, q, &batch)
+	if terms.Quote != nil {
+		batch.Sandbox, batch.Tariff = terms.Quote.Sandbox, terms.Quote.Tariff
+	}
+	return batch, err
+}
+
+// Texts returns the newest version of those of some templates that exist.
+func (s *Service) Texts(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error) {
+	found, err := store.GetTemplates(ctx, s.keeper.DB, merchant, templates)
+	texts := make(map[ident.ID]messaging.Text, len(found))
+	for _, t := range found {
+		texts[t.Current.Template] = messaging.Text{
+			Version: t.Current.ID, Wording: t.Current.Wording(), Validity: time.Duration(t.ValiditySeconds) * time.Second,
+		}
+	}
+	return texts, err
+}
+
+// Reviser returns the person who gave a template its present wording, or 0 unless that was since a time.
+func (s *Service) Reviser(ctx context.Context, merchant ident.Merchant, id ident.ID, since time.Time) (ident.ID, error) {
+	found, err := store.GetTemplate(ctx, s.keeper.DB, merchant, id)
+	if err != nil || found.Current.CreatedAt.Before(since) {
+		return 0, db.OrElse(err, nil)
+	}
+	return found.RevisedBy, nil
+}

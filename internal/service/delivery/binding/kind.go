@@ -1,0 +1,72 @@
+package binding
+
+import (
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+var (
+	errNoKind = problem.Define(problem.Invalid, "kind_required",
+		"the provider does not say whether this is marketing, a notice or a code; choose one, since it decides who may be sent it",
+		"服务商未说明此模板属于营销、通知还是验证码。请选择类型，它决定短信可以发给谁")
+	errIsMarketing = problem.Define(problem.Invalid, "kind_differs",
+		"the provider has this template as marketing, so its kind must be marketing here too", "此模板在服务商处为营销短信，类型须同为营销")
+	errNotMarketing = problem.Define(problem.Invalid, "kind_differs",
+		"the provider has approved this template as a notice or a code, so it cannot carry marketing", "此模板在服务商处为通知或验证码，不能用于营销")
+	errOptsOut = problem.Define(problem.Invalid, "kind_differs",
+		"the wording says %q, which on the mainland only marketing does, so its kind must be marketing", "内容含有 %q，国内只有营销短信带退订方式，类型须为营销")
+)
+
+func offersWayOut(filed provider.FiledTemplate) bool { return len(sms.WaysOut(filed.Wording)) > 0 }
+
+// suggestedKind only ever guesses marketing: a wrong guess of another kind would reach people who have opted out.
+func suggestedKind(filed provider.FiledTemplate) sms.Kind {
+	if filed.Kind == "" && offersWayOut(filed) {
+		return sms.Marketing
+	}
+	return filed.Kind
+}
+
+// checkKind holds a kind to the provider's, if it names one.
+func checkKind(kind sms.Kind, filed provider.FiledTemplate) error {
+	switch {
+	case filed.Kind == sms.Marketing && kind != sms.Marketing:
+		return errIsMarketing.New()
+	case filed.Kind != "" && filed.Kind != sms.Marketing && kind == sms.Marketing && !offersWayOut(filed):
+		return errNotMarketing.New()
+	}
+	return nil
+}
+
+// checkEnding holds a new binding's kind to its wording. A sync does not: it would stop notices that go out today.
+func checkEnding(version store.Version, filed provider.FiledTemplate) error {
+	if promise := version.Wording().Promise(); promise != "" && filed.Kind == "" && !filed.Abroad {
+		return errOptsOut.New(promise)
+	}
+	return nil
+}
+
+// asFiled returns the version marked to go out as it is written, if that alone makes it say what the provider sends.
+func asFiled(version store.Version, filed provider.FiledTemplate) store.Version {
+	marked := version
+	if marked.Verbatim, marked.FiledFor = false, sms.Mainland; filed.Abroad {
+		marked.FiledFor = sms.Abroad
+	}
+	if _, differs := pairVariables(version, filed); differs != nil {
+		if _, differs = pairVariables(marked, filed); differs == nil {
+			return marked
+		}
+	}
+	return version
+}
+
+// versionFor is asFiled for a template that a person wrote. It never leaves the text with no way out, and a review never
+// changes a merchant's text.
+func versionFor(c store.Channel, version store.Version, filed provider.FiledTemplate) store.Version {
+	if c.Shared() || !offersWayOut(filed) {
+		return version
+	}
+	return asFiled(version, filed)
+}

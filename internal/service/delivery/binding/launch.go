@@ -1,0 +1,100 @@
+package binding
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const launchWaits = 2 * time.Second
+
+// SyncForLaunch asks the providers about the bindings that a campaign would use. It waits only briefly and ignores their
+// faults, so the launch then goes by what is stored. A late answer still counts, from the next call on.
+func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error {
+	bindings, err := store.Bindings(ctx, s.keeper.DB, merchant, terms.Version)
+	if err != nil || !slices.ContainsFunc(bindings, func(b store.Binding) bool { return b.Code != "" }) {
+		return err
+	}
+	version, err := store.GetVersion(ctx, s.keeper.DB, merchant, terms.Version)
+	if err != nil {
+		return err
+	}
+	channels, err := store.Channels(ctx, s.keeper.DB, merchant)
+	if err != nil {
+		return err
+	}
+	var syncs []<-chan struct{}
+	for _, c := range channels {
+		bound := store.Bound{Binding: on(c.ID, bindings), Of: version}
+		if bound.Code == "" || !c.Enabled || len(terms.Channels) > 0 && !slices.Contains(terms.Channels, c.ID) {
+			continue
+		}
+		syncs = append(syncs, s.launches.start(ctx, bound.ID, func(ctx context.Context) {
+			if _, err := s.sync(ctx, c, []store.Bound{bound}, false); err != nil && ctx.Err() == nil {
+				s.log.ErrorContext(ctx, "syncing for a launch failed", "channel", c.ID, "error", err)
+			}
+		}))
+	}
+	waiting, cancel := context.WithTimeout(ctx, launchWaits)
+	defer cancel()
+	for _, ended := range syncs {
+		select {
+		case <-ended:
+		case <-waiting.Done():
+		}
+	}
+	return nil
+}
+
+// detached runs work that may outlast its request, but not the service.
+type detached struct {
+	mutex   sync.Mutex
+	tasks   map[ident.ID]task
+	all     sync.WaitGroup
+	stopped bool
+}
+
+// start runs work, unless some is running under its key, and returns what is closed when that ends.
+func (d *detached) start(ctx context.Context, key ident.ID, work func(context.Context)) <-chan struct{} {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if t, ok := d.tasks[key]; ok {
+		return t.ended
+	}
+	ended := make(chan struct{})
+	if d.stopped {
+		close(ended)
+		return ended
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	d.tasks[key] = task{cancel, ended}
+	d.all.Go(func() {
+		defer close(ended)
+		defer cancel()
+		work(ctx)
+		d.mutex.Lock()
+		defer d.mutex.Unlock()
+		delete(d.tasks, key)
+	})
+	return ended
+}
+
+func (d *detached) stop() {
+	d.mutex.Lock()
+	d.stopped = true
+	for _, t := range d.tasks {
+		t.cancel()
+	}
+	d.mutex.Unlock()
+	d.all.Wait()
+}
+
+type task struct {
+	cancel context.CancelFunc
+	ended  chan struct{}
+}

@@ -1,0 +1,45 @@
+package binding
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const lookEvery, syncsAtOnce, syncsInStep = 10 * time.Second, 4, 32
+
+var pace = store.SyncPace{Usual: 30 * time.Minute, Failing: 5 * time.Minute, Waiting: time.Minute, WaitingFor: 24 * time.Hour}
+
+// Run syncs each channel in its turn until ctx ends, and then ends the syncs that launches have left running.
+func (s *Service) Run(ctx context.Context) {
+	loop.Run(ctx, s.log, "sync approvals", lookEvery, nil, s.SyncDue)
+	s.launches.stop()
+}
+
+// SyncDue syncs the channels whose turn it is, and that no other node has taken.
+func (s *Service) SyncDue(ctx context.Context) (more bool, err error) {
+	all, err := store.DueSyncs(ctx, s.keeper.DB, s.keeper.Now(), pace, syncsInStep)
+	if err != nil {
+		return false, err
+	}
+	var syncing errgroup.Group
+	syncing.SetLimit(syncsAtOnce)
+	for _, due := range all {
+		syncing.Go(func() error {
+			if ours, err := store.ClaimSync(ctx, s.keeper.DB, due, s.keeper.Now()); err != nil || !ours {
+				return err
+			}
+			_, err := s.syncChannel(ctx, due.Owner, due.Channel, false)
+			if cause := problem.From(err); cause != nil && cause.Kind == problem.NotFound { // It was deleted meanwhile.
+				return nil
+			}
+			return err
+		})
+	}
+	return len(all) == syncsInStep, syncing.Wait()
+}

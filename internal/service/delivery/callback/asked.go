@@ -1,0 +1,31 @@
+package callback
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// askedFor reports whether one of some merchants has told a number to opt out with this very reply, such as 9 or Q.
+func (s *Service) askedFor(ctx context.Context, merchants []ident.Merchant, number phone.Number, reply string) (bool, error) {
+	bare := sms.BareReply(reply)
+	if bare == "" {
+		return false, nil
+	}
+	for _, merchant := range slices.Compact(merchants) {
+		bodies, err := store.BodiesSentTo(ctx, s.keeper.DB, merchant, number)
+		if err != nil {
+			return false, err
+		}
+		for _, body := range bodies {
+			if slices.ContainsFunc(sms.WaysOut(body), func(way sms.WayOut) bool { return way.Reply == bare }) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}

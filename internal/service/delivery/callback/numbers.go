@@ -1,0 +1,113 @@
+package callback
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const (
+	// fewestShown is how many digits of a masked sender must show, or a stranger could be taken for a recipient.
+	fewestShown = 7
+	// mostSenders is how many numbers one reply may hold, since a person must settle each.
+	mostSenders = 10
+)
+
+// seqOfRecipient finds a campaign's message to a number in E.164. A masked one must fit a single message.
+func (s *Service) seqOfRecipient(ctx context.Context, batch ident.ID, to string) (int64, error) {
+	patterns := phone.Patterns(to, "")
+	if patterns == nil {
+		return store.SeqOfRecipient(ctx, s.keeper.DB, batch, to)
+	}
+	seqs, err := store.SeqsFitting(ctx, s.keeper.DB, batch, patterns[0])
+	if len(seqs) != 1 {
+		return 0, cmp.Or(err, db.ErrNoRows)
+	}
+	return seqs[0], err
+}
+
+// optsOutErased reports whether a campaign's receipt, whose whole number no message has, is an erased recipient's opt-out.
+func (s *Service) optsOutErased(ctx context.Context, batch ident.ID, receipt provider.Receipt) (bool, error) {
+	if receipt.Fault != provider.OptedOut || phone.IsMasked(receipt.To) {
+		return false, nil
+	}
+	seqs, err := store.SeqsFitting(ctx, s.keeper.DB, batch, phone.Pattern(receipt.To))
+	return len(seqs) > 0, err
+}
+
+// senders returns the numbers that a reply may be from. Gateways often leave off the plus, and then 13125550123 is
+// valid both in Chicago and in China: it is the one that was written to.
+func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.Reply) ([]phone.Number, error) {
+	if phone.IsMasked(reply.From) {
+		return s.writtenTo(ctx, on, maskedSender(on, reply))
+	}
+	var readings []phone.Number
+	for _, spelling := range []string{reply.From, "+" + reply.From, reply.OrFrom} {
+		if number, _ := phone.Parse(spelling, on.Region); number != "" && !slices.Contains(readings, number) {
+			readings = append(readings, number)
+		}
+	}
+	if len(readings) < 2 {
+		return readings, nil
+	}
+	written, err := s.writtenTo(ctx, on, xslices.Map(readings, func(n phone.Number) phone.Pattern { return phone.Pattern(n) }))
+	if err != nil || len(written) > 0 {
+		return written, err
+	}
+	for _, number := range readings { // Two channels may lead to one account.
+		sent, err := store.LogOfPhone(ctx, s.keeper.DB, on.Merchant, store.LogFilter{Phone: number}, store.Top, 1)
+		if err != nil || len(sent) > 0 {
+			return []phone.Number{number}, err
+		}
+	}
+	return readings[:1], nil
+}
+
+// maskedSender returns the readings of a masked sender that show enough.
+func maskedSender(on store.Channel, reply provider.Reply) []phone.Pattern {
+	patterns := append(phone.Patterns(reply.From, on.Region), phone.Patterns(reply.OrFrom, on.Region)...)
+	if patterns[0].Shown() < fewestShown {
+		return nil
+	}
+	return slices.DeleteFunc(patterns, func(p phone.Pattern) bool { return p.Shown() < fewestShown })
+}
+
+// mayBeErased reports whether a masked sender may be an erased recipient of the channel's account.
+func (s *Service) mayBeErased(ctx context.Context, on store.Channel, reply provider.Reply) (bool, error) {
+	if len(maskedSender(on, reply)) == 0 {
+		return false, nil
+	}
+	account, err := s.channels.OnAccount(ctx, on)
+	for _, c := range account {
+		if wrote, err := store.WroteToErased(ctx, s.keeper.DB, c); err != nil || wrote {
+			return wrote, err
+		}
+	}
+	return false, err
+}
+
+// writtenTo returns the numbers that were written to on a channel's account and fit some patterns: all, or more than mostSenders.
+func (s *Service) writtenTo(ctx context.Context, on store.Channel, patterns []phone.Pattern) (numbers []phone.Number, err error) {
+	account, err := s.channels.OnAccount(ctx, on)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range account {
+		for _, pattern := range patterns {
+			found, err := store.RecipientsFitting(ctx, s.keeper.DB, c, pattern, mostSenders+1)
+			if err != nil {
+				return nil, err
+			}
+			numbers = append(numbers, found...)
+		}
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers), nil
+}

@@ -1,0 +1,64 @@
+package callback
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// repeatsWithin is how long a gateway is taken to go on posting a reply that has no ID.
+const repeatsWithin = time.Hour
+
+// erasedReplyLifetime covers a recheck, which looks back for RepliesComeFor and may go on for as long again.
+const erasedReplyLifetime = 2 * channel.RepliesComeFor
+
+// isRepeat reports whether a reply is stored already. With no ID, the same words soon after are a repeat unless there is
+// reason to say them again: the refusal in them no longer holds, or the sender has been written to since.
+func (s *Service) isRepeat(ctx context.Context, q db.Querier, reply Reply, account []store.Channel, optedOut bool) (bool, error) {
+	if reply.Reference != "" {
+		return s.isStoredOrErased(ctx, q, reply, account)
+	}
+	last, err := store.LastReplyLike(ctx, q, reply, reply.ReceivedAt.Add(-repeatsWithin))
+	if err != nil {
+		return false, db.OrElse(err, nil)
+	}
+	if reply.Merchant == store.Platform {
+		return true, nil
+	}
+	if reply.OptOut && !optedOut || reply.Unclear && !last.Unclear {
+		return false, nil
+	}
+	since := store.LogFilter{Phone: phone.Number(reply.Phone), Channel: reply.Channel, From: last.ReceivedAt.Add(time.Millisecond)}
+	written, err := store.LogOfPhone(ctx, q, reply.Merchant, since, store.Top, 1)
+	return len(written) == 0, err
+}
+
+// isStoredOrErased looks for the digest last, so that an erasure which commits in between cannot hide the reply from both.
+func (s *Service) isStoredOrErased(ctx context.Context, q db.Querier, reply Reply, account []store.Channel) (bool, error) {
+	if stored, err := store.HasReply(ctx, q, reply, channel.IDs(account)); err != nil || stored {
+		return stored, err
+	}
+	for _, c := range account {
+		reply.Channel = c.ID
+		if erased, err := store.IsErasedReply(ctx, q, s.keeper.ReplyDigest(reply)); err != nil || erased {
+			return erased, err
+		}
+	}
+	return false, nil
+}
+
+// wasStoredFrom reports whether a reply came before, when the number that it now may be from was the only one to fit.
+func (s *Service) wasStoredFrom(ctx context.Context, on store.Channel, reply Reply) (bool, error) {
+	if reply.Reference == "" {
+		return false, nil
+	}
+	account, err := s.channels.OnAccount(ctx, on)
+	if err != nil {
+		return false, err
+	}
+	return store.HasReply(ctx, s.keeper.DB, reply, channel.IDs(account))
+}

@@ -1,0 +1,120 @@
+// Package callback takes in providers' receipts and replies. News is stored before it is acknowledged, and what comes
+// again moves no message a second time.
+package callback
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+type (
+	// Reply is an SMS from a recipient.
+	Reply = store.Reply
+	// UnmatchedReceipt is a receipt for no message that is known to have gone out.
+	UnmatchedReceipt = store.UnmatchedReceipt
+)
+
+// Service takes in callbacks.
+type Service struct {
+	keeper   *ledger.Keeper
+	channels *channel.Service
+}
+
+// New returns the service.
+func New(keeper *ledger.Keeper, channels *channel.Service) *Service {
+	s := &Service{keeper: keeper, channels: channels}
+	ledger.SharedOptOut.Handle(keeper.Outbox, s.spreadOptOut)
+	ledger.CodeDoubted.Handle(keeper.Outbox, keeper.TakeBack)
+	return s
+}
+
+// Post is a request to a channel's callback URL.
+type Post struct {
+	Channel       ident.ID
+	Secret, Query string
+	Header        map[string][]string
+	Body          []byte
+}
+
+// Acknowledgement tells a provider that it need not post again.
+type Acknowledgement struct{ ContentType, Body string }
+
+// Receive stores a callback. An item that cannot be read is reported and counted, and costs no other.
+func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgement, err error) {
+	from, listener, err := s.channels.Listener(ctx, post.Channel, post.Secret)
+	if err != nil {
+		return answer, err
+	}
+	url := strings.TrimSuffix(s.channels.CallbackURL(from.ID)+"?"+post.Query, "?")
+	news, unread := listener.ReadCallback(provider.Posted{URL: url, Header: post.Header, Body: post.Body})
+	if err := s.store(ctx, from, news); err != nil {
+		return answer, err
+	}
+	if replied := len(news.Replies) > 0; replied && !from.HeardReply || !from.Heard && (unread == nil || len(news.Receipts) > 0) {
+		if err := store.MarkHeard(ctx, s.keeper.DB, from, replied); err != nil {
+			return answer, err
+		}
+	}
+	if unread != nil {
+		return answer, cmp.Or(store.CountMalformed(ctx, s.keeper.DB, from), unread)
+	}
+	answer.ContentType, answer.Body = listener.Acknowledgement()
+	return answer, nil
+}
+
+func (s *Service) store(ctx context.Context, from store.Channel, news provider.News) error {
+	for _, reply := range news.Replies {
+		if err := s.addReply(ctx, from, reply); err != nil {
+			return err
+		}
+	}
+	for receipts := range slices.Chunk(news.Receipts, receiptsPerCommit) {
+		if err := s.addReceipts(ctx, from, receipts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Inbox takes the news that comes over a channel's own connection, or that it pulls.
+func (s *Service) Inbox(from store.Channel, log *slog.Logger) provider.Inbox {
+	return inbox{s, from, log}
+}
+
+type inbox struct {
+	*Service
+	from store.Channel
+	log  *slog.Logger
+}
+
+func (i inbox) Store(ctx context.Context, news provider.News) error {
+	err := i.store(ctx, i.from, news)
+	if err != nil && ctx.Err() == nil {
+		i.log.ErrorContext(ctx, "storing a provider's news failed", "channel", i.from.ID, "error", err)
+	}
+	return err
+}
+
+func (i inbox) Malformed(ctx context.Context) {
+	i.log.WarnContext(ctx, "a packet could not be read", "channel", i.from.ID, "error", store.CountMalformed(ctx, i.keeper.DB, i.from))
+}
+
+// Unmatched returns a channel's unmatched receipts.
+func (s *Service) Unmatched(ctx context.Context, merchant ident.Merchant, id ident.ID, request page.Request) (page.Of[UnmatchedReceipt], error) {
+	return page.Read(request, "", func(r UnmatchedReceipt) string { return r.MessageID }, func(after string, limit int) ([]UnmatchedReceipt, error) {
+		if _, err := channel.Own(ctx, s.keeper.DB, merchant, id); err != nil {
+			return nil, err
+		}
+		return store.UnmatchedReceipts(ctx, s.keeper.DB, merchant, id, after, limit)
+	})
+}

@@ -1,0 +1,71 @@
+package callback
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// MatchEarlyReceipts applies receipts of a last stretch of time that came before their calls' answers.
+func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
+	if more, err := s.releaseReceipts(ctx, within); more || err != nil {
+		return more, err
+	}
+	early, err := store.EarlyReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-within), receiptsPerCommit)
+	byChannel := map[ident.ID][]provider.Receipt{}
+	for _, receipt := range early {
+		byChannel[receipt.Channel] = append(byChannel[receipt.Channel], receipt.Receipt)
+	}
+	for id, receipts := range byChannel {
+		from, err := store.ChannelOfCallback(ctx, s.keeper.DB, id)
+		if err != nil {
+			return false, err
+		}
+		if err := s.addReceipts(ctx, from, receipts); err != nil {
+			return false, err
+		}
+		names := xslices.Map(receipts, func(r provider.Receipt) string { return r.Reference })
+		if err := store.DeleteMatchedReceipts(ctx, s.keeper.DB, from, names); err != nil {
+			return false, err
+		}
+	}
+	return len(early) == receiptsPerCommit, err
+}
+
+func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
+	decided, err := store.DecidedReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-within), receiptsPerCommit)
+	if err != nil || len(decided) == 0 {
+		return false, err
+	}
+	merchants := xslices.Map(decided, func(r store.HeldReceipt) ident.Merchant { return r.Merchant })
+	err = s.keeper.WriteAll(ctx, merchants, func(b *ledger.Books) error {
+		for _, held := range decided {
+			batch, err := b.Batch(ctx, held.Merchant, held.Message.Batch)
+			if err != nil {
+				return err
+			}
+			if err := batch.Release(ctx, held); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return err == nil && len(decided) == receiptsPerCommit, err
+}
+
+// Tidy matches what a stopped node left unmatched, and removes the receipts, references and digests that nobody will ask about.
+func (s *Service) Tidy(ctx context.Context) (more bool, err error) {
+	if more, err := s.MatchEarlyReceipts(ctx, referenceLifetime); more || err != nil {
+		return more, err
+	}
+	more, err = store.DeleteReferences(ctx, s.keeper.DB, s.keeper.Now().Add(-referenceLifetime))
+	return more, errors.Join(err,
+		store.DeleteUnmatchedReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-unmatchedLifetime)),
+		store.DeleteErasedReplies(ctx, s.keeper.DB, s.keeper.Now().Add(-erasedReplyLifetime)))
+}

@@ -1,0 +1,145 @@
+package channel
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/egress"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const (
+	// RepliesComeFor is how long after a message its answer is looked out for.
+	RepliesComeFor = 7 * 24 * time.Hour
+	// A few messages may go to phones that are off, so silence means something only after so many, and so long.
+	fewestUnanswered, longSilence = 20, 3 * time.Hour
+	// Providers push replies apart from receipts. Of this many people, somebody is all but sure to answer.
+	fewestUnreplied = 2000
+)
+
+// Deafness is why a channel hears no replies, and so no opt-outs.
+type Deafness struct {
+	Cause string         `json:"cause" enum:"private_url,url_refused,nothing_heard,no_replies" doc:"Its provider cannot reach the callback URL; has refused it; has never called it, though marketing went out hours ago; or has brought receipts but never a reply."`
+	Text  provider.Words `json:"text" doc:"What is wrong, and what to do."`
+}
+
+// Pull is how pulling one kind of news goes.
+type Pull struct {
+	Topic        provider.Topic `json:"topic" enum:"receipts,replies"`
+	FailingSince time.Time      `json:"failing_since,omitzero" required:"false"`
+	FailureCode  string         `json:"failure_code,omitempty" doc:"The provider's word for why."`
+}
+
+// Recheck is the search for replies that a pull may have lost.
+type Recheck struct {
+	Since          time.Time `json:"since" doc:"When the loss was noticed."`
+	HoldsMarketing bool      `json:"holds_marketing" doc:"Whether marketing waits for it, which is for 15 minutes at most."`
+	FailureCode    string    `json:"failure_code,omitempty" doc:"The provider's word for why it fails, once it has for a minute."`
+}
+
+var (
+	sayPrivate = provider.Say("Replies cannot arrive, so opt-outs from marketing are lost: the provider cannot reach this platform’s private address. ",
+		"收不到回复，营销短信的退订会丢失：服务商无法访问本平台的内网地址。")
+	sayRefused = provider.Say("Replies cannot arrive, so opt-outs from marketing are lost: the provider has refused the callback URL as one that it cannot reach. ",
+		"收不到回复，营销短信的退订会丢失：服务商无法访问回调地址，已拒绝使用。")
+	sayGoPublic = provider.Say("Have the operator give the platform a public address, and enter the new callback URL at the provider.",
+		"请运维人员为平台设置公网地址，再到服务商处填写新的回调地址。")
+	saySilent = provider.Say("Marketing went out hours ago and the provider has never called back, so opt-outs may be lost. ",
+		"营销短信已发出数小时，服务商却从未回调，退订可能已丢失。")
+	sayNoReplies = provider.Say("Thousands of marketing messages have gone out and no reply has ever come, so opt-outs may be lost. ",
+		"已发出数千条营销短信，却从未收到回复，退订可能已丢失。")
+	sayEnterURL = provider.Say("Enter the channel’s callback URL at the provider, for both receipts and replies.", "请到服务商处把回执和上行回复的推送地址都设为此通道的回调地址。")
+	sayOrPull   = provider.Say(" Or edit the channel to pull replies, which needs no public address.", "也可以编辑通道，改为拉取回复，无需公网地址。")
+	sayShared   = provider.Say("This channel hears no replies, so opt-outs from marketing may be lost. Ask the administrator to mend it, or market through another.",
+		"此通道收不到回复，营销短信的退订可能丢失。请联系管理员处理，或改用其他通道发送营销短信。")
+)
+
+// Deaf returns why, for those of some channels that hear no replies.
+func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident.ID]*Deafness, error) {
+	deaf, unproved, heard := map[ident.ID]*Deafness{}, []ident.ID{}, map[ident.ID]bool{}
+	for _, c := range channels {
+		sender, _ := s.Sender(c)
+		if _, listens := sender.(provider.Listener); c.HeardReply || c.Deleted || !listens || holdsConnection(sender) {
+			continue
+		}
+		switch e, err := s.earsOf(ctx, c); {
+		case err != nil:
+			return nil, err
+		case e.heardReply || len(e.pulls) > 0:
+		case !e.heard && egress.LooksPrivate(s.publicURL) && !sender.Describe().Nearby:
+			deaf[c.ID] = s.deafness(c, "private_url", sayPrivate, sayGoPublic)
+		case !e.heard && c.CallbackRefused:
+			deaf[c.ID] = s.deafness(c, "url_refused", sayRefused, sayGoPublic)
+		default:
+			unproved, heard[c.ID] = append(unproved, c.ID), e.heard
+		}
+	}
+	now := s.keeper.Now()
+	sent, err := store.MarketingSince(ctx, s.keeper.DB, now.Add(-RepliesComeFor), unproved)
+	for _, c := range channels {
+		var unanswered int64
+		for _, tally := range sent {
+			if end := tally.Hour.Add(time.Hour); tally.Channel == c.ID && tally.Hour.After(c.RetargetedAt) && now.Sub(end) >= longSilence {
+				unanswered += tally.Messages
+			}
+		}
+		if !heard[c.ID] && unanswered >= fewestUnanswered {
+			deaf[c.ID] = s.deafness(c, "nothing_heard", saySilent, sayEnterURL)
+		} else if unanswered >= fewestUnreplied {
+			deaf[c.ID] = s.deafness(c, "no_replies", sayNoReplies, sayEnterURL)
+		}
+	}
+	return deaf, err
+}
+
+func holdsConnection(sender provider.Sender) bool {
+	_, links := sender.(provider.Link)
+	_, pulls := sender.(provider.Puller)
+	return links && !pulls
+}
+
+func (s *Service) deafness(c store.Channel, cause string, sentences ...provider.Words) *Deafness {
+	if kind, _ := s.kind(c.Kind); kind.CanPull {
+		sentences = append(sentences, sayOrPull)
+	}
+	deaf := &Deafness{Cause: cause}
+	for _, sentence := range sentences {
+		deaf.Text = provider.Say(deaf.Text.English+sentence.English, deaf.Text.Chinese+sentence.Chinese)
+	}
+	return deaf
+}
+
+// show is present, with how each channel hears.
+func (s *Service) show(ctx context.Context, to ident.Merchant, channels ...store.Channel) ([]Channel, error) {
+	deaf, err := s.Deaf(ctx, channels)
+	if err != nil {
+		return nil, err
+	}
+	pulls, err := store.Pulls(ctx, s.keeper.DB, IDs(channels)...)
+	return xslices.Map(channels, func(c store.Channel) Channel {
+		shown := s.present(c, to)
+		if shown.Deaf = deaf[c.ID]; shown.Deaf != nil && c.Merchant != to {
+			shown.Deaf.Text = sayShared
+		}
+		if r := c.Recheck; !r.Since.IsZero() {
+			shown.Recheck = &Recheck{r.Since, r.HoldsMarketing(s.keeper.Now()), r.FailureCode}
+		}
+		for _, pull := range pulls {
+			if pull.Channel == c.ID && c.Merchant == to {
+				shown.Pulls = append(shown.Pulls, Pull{pull.Topic, pull.FailingSince, pull.FailureCode})
+			}
+		}
+		return shown
+	}), err
+}
+
+func (s *Service) showOne(ctx context.Context, to ident.Merchant, c store.Channel) (Channel, error) {
+	shown, err := s.show(ctx, to, c)
+	if err != nil {
+		return Channel{}, err
+	}
+	return shown[0], nil
+}

@@ -1,0 +1,102 @@
+package channel
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const linksEvery = 250 * time.Millisecond
+
+// runningLink is a connection that this node holds.
+type runningLink struct {
+	sender  provider.Sender
+	timeout time.Duration
+	stop    context.CancelFunc
+}
+
+// RunLinks keeps the channels that hold a connection connected, and those that pull pulling, until ctx ends.
+func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(store.Channel) provider.Inbox) {
+	var links sync.WaitGroup
+	defer links.Wait()
+	running := map[ident.ID]runningLink{}
+	loop.Run(ctx, log, "links", linksEvery, s.edited, func(step context.Context) (bool, error) {
+		wanted, err := store.LinkedChannels(step, s.keeper.DB)
+		if err != nil {
+			return false, err
+		}
+		kept := map[ident.ID]runningLink{}
+		for _, c := range s.withoutSuperseded(wanted) {
+			sender, _ := s.Sender(c)
+			link, isLink := sender.(provider.Link)
+			if isLink && running[c.ID].sender == sender {
+				kept[c.ID] = running[c.ID]
+				delete(running, c.ID)
+			} else if isLink {
+				connected, stop := context.WithCancel(ctx) //nolint:gosec // It is called below, once the link is no longer wanted.
+				kept[c.ID] = runningLink{sender: sender, timeout: c.Timeout(), stop: stop}
+				links.Go(func() { link.Run(connected, inboxOf(c)) })
+			}
+		}
+		for id, old := range running {
+			s.forget(id, old.sender)
+			time.AfterFunc(old.timeout, old.stop) // Its calls in flight may end first.
+		}
+		running = kept
+		s.noteLoggedOut(running)
+		return false, nil
+	})
+}
+
+func (s *Service) noteLoggedOut(running map[ident.ID]runningLink) {
+	before, down := s.LoggedOut(), map[ident.ID]store.Health{}
+	for id, link := range running {
+		if connection, ok := link.sender.(provider.Connection); ok {
+			if code := connection.Fault(); code != "" {
+				down[id] = store.Health{FailingSince: cmp.Or(before[id].FailingSince, s.keeper.Now()), FailureCode: code}
+			}
+		}
+	}
+	s.loggedOut.Store(&down)
+}
+
+// LoggedOut returns the channels that this node cannot log in to, with since when and why.
+func (s *Service) LoggedOut() map[ident.ID]store.Health {
+	if down := s.loggedOut.Load(); down != nil {
+		return *down
+	}
+	return nil
+}
+
+// withoutSuperseded leaves out a channel that is off if another of its owner's has the same login, and is on or newer.
+// It could hold the account's only connection, or be handed the other's receipts.
+func (s *Service) withoutSuperseded(channels []store.Channel) []store.Channel {
+	type login struct {
+		owner             ident.Merchant
+		kind, destination string
+	}
+	logins, holders := map[ident.ID]login{}, map[login]store.Channel{}
+	for _, c := range channels {
+		sender, err := s.Sender(c)
+		if err != nil || !c.Linked {
+			continue
+		}
+		key := login{c.Merchant, c.Kind, sender.Describe().Destination}
+		if holder, held := holders[key]; !held || c.Enabled || !holder.Enabled && c.ID > holder.ID {
+			holders[key] = c
+		}
+		logins[c.ID] = key
+	}
+	return slices.DeleteFunc(channels, func(c store.Channel) bool {
+		key, logsIn := logins[c.ID]
+		return logsIn && !c.Enabled && holders[key].ID != c.ID
+	})
+}

@@ -1,0 +1,237 @@
+// Package channel keeps the ways to send: each merchant's own, and the platform's, which it grants to merchants. A
+// channel's configuration is stored encrypted, and its secrets are never shown.
+package channel
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const (
+	defaultMaxInFlight = 16
+	defaultTimeout     = 10 * time.Second
+	mostChannels       = 50
+	// The kind of channel that takes events.
+	eventKind = "webhook"
+)
+
+// Platform is the owner of the channels that merchants share.
+const Platform = store.Platform
+
+var (
+	errNotFound    = route.ErrNoSuchChannel
+	errKind        = problem.Define(problem.Invalid, "unknown_kind", "%q is not a kind of channel; there are %s", "没有 %q 这种通道，可用的有：%s")
+	errTooMany     = problem.Define(problem.Conflict, "too_many_channels", "a merchant may have at most %d channels", "每个商户最多 %d 个通道")
+	errSecretAgain = problem.Define(problem.Invalid, "secret_needed", "give this again, since the channel's host changes", "更换服务器地址时，须重新填写此项")
+	errNotOwn      = problem.Define(problem.Conflict, "platform_channel", "only the administrator manages the platform's channels", "平台通道只能由管理员管理")
+)
+
+// Service keeps channels.
+type Service struct {
+	// WithNacos keeps the API from changing the secrets that SetSecrets has set. It is set before the service is used.
+	WithNacos bool
+
+	keeper    *ledger.Keeper
+	kinds     []provider.Kind
+	publicURL string
+	edited    loop.Bell
+
+	mutex   sync.Mutex
+	senders map[ident.ID]*opened
+	// loggedOut is this node's connections that are down.
+	loggedOut atomic.Pointer[map[ident.ID]store.Health]
+}
+
+// New returns the service. Callback URLs start with publicURL.
+func New(keeper *ledger.Keeper, kinds []provider.Kind, publicURL string) *Service {
+	return &Service{keeper: keeper, kinds: kinds, publicURL: publicURL, edited: loop.NewBell(), senders: map[ident.ID]*opened{}}
+}
+
+// Kind is one sort of channel.
+type Kind = provider.Kind
+
+// Kinds returns what a channel can be.
+func (s *Service) Kinds() []provider.Kind { return s.kinds }
+
+// Create adds a channel. Numbers with no country code, as in its replies, are taken to be from region.
+func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region string, in NewChannel) (Channel, error) {
+	kind, err := s.kind(in.Kind)
+	if err != nil {
+		return Channel{}, err
+	}
+	fresh := store.Channel{
+		ID: ident.New(), Merchant: merchant, Name: in.Name, Kind: in.Kind, Staff: kind.Staff, Address: kind.Address, Region: region,
+		Currency: strings.ToUpper(cmp.Or(in.Currency, "CNY")), Enabled: true,
+		MaxInFlight: defaultMaxInFlight, TimeoutMS: defaultTimeout.Milliseconds(), CreatedAt: s.keeper.Now(),
+	}
+	sender, err := s.configure(&fresh, in.Config)
+	if err := errors.Join(in.apply(&fresh), err, money.CheckCurrency(fresh.Currency)); err != nil {
+		return Channel{}, err
+	}
+	_, fresh.Templated = sender.(provider.Templater)
+	fresh.Linked = holdsConnection(sender)
+	err = s.write(ctx, merchant, func(b *ledger.Books) error {
+		existing, err := store.Channels(ctx, b.Tx, merchant)
+		if err != nil {
+			return err
+		}
+		if len(existing) >= mostChannels {
+			return errTooMany.New(mostChannels)
+		}
+		if err := s.claimSources(ctx, b, fresh); err != nil {
+			return err
+		}
+		return store.SaveChannel(ctx, b.Tx, fresh)
+	})
+	if err != nil {
+		return Channel{}, err
+	}
+	return s.showOne(ctx, merchant, fresh)
+}
+
+// Change applies to the next call that is marked, on every node.
+func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.ID, change ChannelChange) (Channel, error) {
+	return s.edit(ctx, merchant, id, func(c *store.Channel) error {
+		c.Name = cmp.Or(change.Name, c.Name)
+		if err := change.apply(c); err != nil || change.Config == nil {
+			return err
+		}
+		if err := s.refuseManagedSecrets(*c, change.Config); err != nil {
+			return err
+		}
+		return s.reconfigure(c, change.Config)
+	})
+}
+
+func (s *Service) reconfigure(c *store.Channel, given map[string]any) error {
+	before, beforeErr := s.open(*c)
+	after, err := s.configure(c, given)
+	if err == nil && beforeErr == nil && hostsOf(before) != hostsOf(after) {
+		err = s.requireSecrets(*c, given)
+	}
+	if err == nil && beforeErr == nil && namesAnotherHost(given, before.Describe().Host) {
+		err = s.requireHeaders(*c, given)
+	}
+	if err == nil && (beforeErr != nil || before.Describe().Destination != after.Describe().Destination) {
+		c.RetargetedAt, c.Heard, c.HeardReply = s.keeper.Now(), false, false
+	}
+	return err
+}
+
+// Delete stops a channel from sending, and ends its connection. It still takes the callbacks and makes the lookups of
+// what it sent, and pulls while its marketing may be answered.
+func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Channel, error) {
+	return s.edit(ctx, merchant, id, func(c *store.Channel) error {
+		c.Enabled, c.Deleted = false, true
+		return nil
+	})
+}
+
+func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID, change func(*store.Channel) error) (Channel, error) {
+	var c store.Channel
+	err := s.write(ctx, merchant, func(b *ledger.Books) (err error) {
+		if c, err = Own(ctx, b.Tx, merchant, id); err != nil {
+			return err
+		}
+		config := c.SealedConfig
+		if err := change(&c); err != nil {
+			return err
+		}
+		if !bytes.Equal(config, c.SealedConfig) {
+			if err := s.claimSources(ctx, b, c); err != nil {
+				return err
+			}
+		}
+		c.Revision, c.Health = c.Revision+1, store.Health{}
+		if err := store.SaveChannel(ctx, b.Tx, c); err != nil || !c.Deleted {
+			return err
+		}
+		return endPullsOfDeleted(ctx, b)
+	})
+	if err != nil {
+		return Channel{}, err
+	}
+	return s.showOne(ctx, merchant, c)
+}
+
+// write changes a merchant's channels, and then its subscribers to match.
+func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Books) error) error {
+	defer s.edited.Ring()
+	return s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
+		if err := change(b); err != nil {
+			return err
+		}
+		channels, err := store.Channels(ctx, b.Tx, merchant)
+		if err != nil {
+			return err
+		}
+		account := b.Account(merchant)
+		account.Subscribers = map[messaging.Event][]ident.ID{}
+		for _, c := range slices.DeleteFunc(channels, func(c store.Channel) bool { return !c.Enabled }) {
+			for _, event := range c.Events {
+				account.Subscribers[event] = append(account.Subscribers[event], c.ID)
+			}
+		}
+		return store.SaveSettings(ctx, b.Tx, account)
+	})
+}
+
+// Usable returns a channel that is the merchant's own, or granted to it.
+func Usable(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (store.Channel, error) {
+	all, err := store.Channels(ctx, q, merchant)
+	if at := slices.IndexFunc(all, func(c store.Channel) bool { return c.ID == id }); at >= 0 {
+		return all[at], err
+	}
+	return store.Channel{}, cmp.Or[error](err, errNotFound.New())
+}
+
+// Own returns a channel that the merchant manages.
+func Own(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (store.Channel, error) {
+	c, err := Usable(ctx, q, merchant, id)
+	if err == nil && c.Merchant != merchant {
+		return store.Channel{}, errNotOwn.New()
+	}
+	return c, err
+}
+
+// Get returns one channel.
+func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Channel, error) {
+	c, err := Usable(ctx, s.keeper.DB, merchant, id)
+	if err != nil {
+		return Channel{}, err
+	}
+	return s.showOne(ctx, merchant, c)
+}
+
+// List returns channels, oldest first.
+func (s *Service) List(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Channel], error) {
+	after, err := page.After(request, ident.ID(0))
+	if err != nil {
+		return page.Of[Channel]{}, err
+	}
+	all, err := store.Channels(ctx, s.keeper.DB, merchant)
+	if err != nil {
+		return page.Of[Channel]{}, err
+	}
+	shown, err := s.show(ctx, merchant, slices.DeleteFunc(all, func(c store.Channel) bool { return c.ID <= after })...)
+	return page.Cut(request, shown, func(c Channel) ident.ID { return c.ID }), err
+}

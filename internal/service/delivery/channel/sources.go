@@ -1,0 +1,106 @@
+package channel
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// Anyone can type the name of another's queue. So a claim that the provider has refused from the start, for this long,
+// gives way to another merchant's.
+const emptyClaim = time.Hour
+
+var (
+	errPulledByOwn = problem.Define(problem.Conflict, "already_pulled",
+		"the channel “%s” already pulls these, and two channels would take each other’s opt-outs and receipts; stop pulling there first",
+		"通道“%s”已在拉取这些消息，两个通道同时拉取会互相抢走退订和回执；请先在该通道停止拉取")
+	errPulledByOther = problem.Define(problem.Conflict, "already_pulled",
+		"a channel of somebody else on this platform already pulls these, and two channels would take each other’s opt-outs and receipts; "+
+			"use an account or application of your own at the provider",
+		"本平台上他人的通道已在拉取这些消息，两个通道同时拉取会互相抢走退订和回执；请使用自己独立的服务商账号或应用")
+)
+
+// SourceKey is what a channel's claim on a source is stored under.
+func SourceKey(c store.Channel, source provider.Source) []byte {
+	sum := sha256.Sum256([]byte(c.Kind + " " + source.Name))
+	return sum[:]
+}
+
+// claimSources makes a channel's claims match its configuration.
+func (s *Service) claimSources(ctx context.Context, b *ledger.Books, c store.Channel) error {
+	var wanted []provider.Source
+	sender, _ := s.open(c) // One that cannot be opened pulls nothing.
+	if puller, pulls := sender.(provider.Puller); pulls {
+		wanted = puller.Sources()
+	}
+	held, err := store.Pulls(ctx, b.Tx, c.ID)
+	if err != nil {
+		return err
+	}
+	for _, pull := range held {
+		at := slices.IndexFunc(wanted, func(w provider.Source) bool {
+			return w.Topic == pull.Topic && bytes.Equal(SourceKey(c, w), pull.Source)
+		})
+		if at >= 0 {
+			wanted = slices.Delete(wanted, at, at+1)
+		} else if err := store.DeletePull(ctx, b.Tx, c.ID, pull.Topic); err != nil {
+			return err
+		}
+	}
+	for _, source := range wanted {
+		if err := claim(ctx, b, c, source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func claim(ctx context.Context, b *ledger.Books, c store.Channel, source provider.Source) error {
+	if _, err := b.LockPlatform(ctx); err != nil {
+		return err
+	}
+	key := SourceKey(c, source)
+	rival, err := store.PullFrom(ctx, b.Tx, key)
+	if err == nil {
+		err = displace(ctx, b, c, rival, "config."+source.Field)
+	}
+	if err != nil && !errors.Is(err, db.ErrNoRows) {
+		return err
+	}
+	return store.AddPull(ctx, b.Tx, store.Pull{Channel: c.ID, Topic: source.Topic, Source: key})
+}
+
+func displace(ctx context.Context, b *ledger.Books, c store.Channel, rival store.Pull, field string) error {
+	switch holder, err := store.ChannelOfCallback(ctx, b.Tx, rival.Channel); {
+	case err != nil:
+		return err
+	case holder.Deleted && (holder.Merchant == c.Merchant || !rival.FailingSince.IsZero() && b.Now.Sub(rival.FailingSince) >= store.LongFault):
+		return store.DeletePull(ctx, b.Tx, holder.ID, rival.Topic)
+	case holder.Merchant == c.Merchant:
+		return errPulledByOwn.New(holder.Name).At(field)
+	case rival.Worked || rival.FailingSince.IsZero() || b.Now.Sub(rival.FailingSince) < emptyClaim:
+		return errPulledByOther.New().At(field)
+	}
+	return store.FreeSource(ctx, b.Tx, rival.Source)
+}
+
+// EndPullsOfDeleted stops each deleted channel from pulling, once nobody is likely to answer its marketing.
+func (s *Service) EndPullsOfDeleted(ctx context.Context) error {
+	return s.keeper.Write(ctx, Platform, func(b *ledger.Books) error { return endPullsOfDeleted(ctx, b) })
+}
+
+func endPullsOfDeleted(ctx context.Context, b *ledger.Books) error {
+	if _, err := b.LockPlatform(ctx); err != nil {
+		return err
+	}
+	return store.EndPullsOfDeleted(ctx, b.Tx, b.Now.Add(-RepliesComeFor).Truncate(time.Hour))
+}

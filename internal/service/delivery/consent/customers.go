@@ -1,0 +1,109 @@
+package consent
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// Customers is what the service asks of the one that keeps each customer's consent.
+type Customers struct {
+	// FollowBlacklist has it record the opt-outs that some numbers have gained or lost.
+	FollowBlacklist func(context.Context, ident.Merchant, []phone.Number) error
+	// History returns a number's changes of consent, newest first.
+	History func(context.Context, ident.Merchant, phone.Number) ([]optin.ConsentEntry, error)
+	// Upgrade has it pass on a page of the consents from before an upgrade, and reports whether more may be left.
+	Upgrade func(context.Context) (more bool, err error)
+}
+
+// Learn stores what the customer service says of up to a few thousand numbers, and returns their opt-outs and the
+// refusals that erasures have left. It is safe to repeat.
+func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []optin.Update) (kept optin.Kept, err error) {
+	phones := xslices.Map(updates, func(u optin.Update) string { return string(u.Phone) })
+	err = s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
+		if err := saveNewer(ctx, b, merchant, phones, updates); err != nil {
+			return err
+		}
+		if kept.Refusals, err = s.exchangeErased(ctx, b, merchant, updates); err != nil {
+			return err
+		}
+		entries, err := s.keeper.Blacklisted(ctx, b.Tx, merchant, phones)
+		if err != nil {
+			return err
+		}
+		var additions []Entry
+		for _, u := range updates {
+			if u.OptOut {
+				additions = append(additions, Entry{Phone: u.Phone, Scope: policy.BlockMarketing, Source: store.FromImport, CreatedAt: b.Now})
+			} else if u.Customer && entries[u.Phone].Source == store.FromErased { // The number is known again, so the list can show it.
+				additions = append(additions, entries[u.Phone])
+			}
+		}
+		outcomes, err := b.BlockUntold(ctx, merchant, additions...)
+		for _, outcome := range outcomes {
+			entries[outcome.After.Phone] = outcome.After
+		}
+		kept.OptOuts = nil
+		for _, entry := range entries {
+			if entry.IsOptOut() {
+				kept.OptOuts = append(kept.OptOuts, optOutOf(entry))
+			}
+		}
+		return err
+	})
+	return kept, err
+}
+
+// exchangeErased keeps the refusals of erased customers, and returns those whose numbers are customers' again.
+func (s *Service) exchangeErased(ctx context.Context, b *ledger.Books, merchant ident.Merchant, updates []optin.Update) (back []optin.ErasedRefusal, err error) {
+	for _, u := range updates {
+		if u.Erased != nil {
+			err = store.KeepErasedRefusal(ctx, b.Tx, merchant, store.ErasedRefusal{Digest: s.keeper.Digest(merchant, string(u.Phone)), ErasedRefusal: *u.Erased})
+		} else if u.Restored != 0 {
+			err = store.DropErasedRefusal(ctx, b.Tx, merchant, s.keeper.Digest(merchant, string(u.Phone)), u.Restored)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	refusals, err := s.keeper.ErasedRefusals(ctx, b.Tx, merchant, len(updates), func(i int) string { return string(updates[i].Phone) })
+	for i, refusal := range refusals {
+		if updates[i].Customer {
+			back = append(back, refusal)
+		}
+	}
+	return back, err
+}
+
+func optOutOf(entry Entry) optin.OptOut {
+	optOut := optin.OptOut{Phone: entry.Phone, Source: entry.Source}
+	if entry.Source != store.FromErased && entry.Source != store.FromImport { // Neither says when the person asked.
+		optOut.At = entry.CreatedAt
+	}
+	return optOut
+}
+
+func saveNewer(ctx context.Context, b *ledger.Books, merchant ident.Merchant, phones []string, updates []optin.Update) error {
+	stored, err := store.ConsentStatuses(ctx, b.Tx, merchant, phones)
+	if err != nil {
+		return err
+	}
+	revisions := make(map[phone.Number]ident.ID, len(stored))
+	for _, s := range stored {
+		revisions[s.Phone] = s.Revision
+	}
+	var newer []optin.Update
+	for _, u := range updates {
+		// An erasure counts whatever its node's clock says. If the number is a customer's again, the caller says so next.
+		if revision, known := revisions[u.Phone]; (u.Revision > revision || !u.Customer) && (known || u.Status != optin.Unrecorded) {
+			newer = append(newer, u)
+		}
+	}
+	return store.SaveConsentStatuses(ctx, b.Tx, merchant, newer)
+}

@@ -1,0 +1,75 @@
+package consent
+
+import (
+	"errors"
+	"io"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
+)
+
+// list is a file of numbers to block.
+type list struct {
+	file    *io.SectionReader
+	options ImportOptions
+	region  roster.Region
+	// fileEncoding is the merchant's.
+	fileEncoding string
+
+	// These are known once the file has been opened, and read.
+	headers    roster.Headers
+	encoding   string
+	hiddenRows int
+}
+
+// listed is one number of a list, or a row that has none.
+type listed struct {
+	line   int
+	phone  phone.Number
+	reason string
+	fault  *problem.Problem
+	// willing is set if the row says that the person has not opted out.
+	willing bool
+}
+
+func (l *list) open() (*sheet.Table, error) {
+	table, err := sheet.Open(l.file, l.file.Size(), sheet.Options{
+		Encoding: l.options.Encoding, Legacy: l.fileEncoding, Sheet: l.options.Sheet, Hidden: sheet.HiddenRows(l.options.HiddenRows),
+	}, sheet.Landmarks{IsHeader: l.isHeader, IsGroup: roster.IsGroup, IsKey: l.region.IsPhone})
+	if err == nil {
+		l.headers, l.encoding = roster.HeadersOf(table), table.Encoding
+	}
+	return table, err
+}
+
+// each reads the file from its beginning.
+func (l *list) each(visit func(listed) error) error {
+	table, err := l.open()
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	reader, err := l.readerOf(table)
+	if err != nil {
+		return err
+	}
+	for {
+		row, err := table.Next()
+		if errors.Is(err, io.EOF) {
+			l.hiddenRows = table.HiddenRows
+			return nil
+		} else if err != nil {
+			return err
+		}
+		for _, found := range reader.read(row) {
+			if found.fault != nil && found.fault.Is(roster.ErrWhichCountry) {
+				return found.fault.At("country_column").WithHint("give its header if it does, and else %s", noCountryColumn)
+			}
+			if err := visit(found); err != nil {
+				return err
+			}
+		}
+	}
+}

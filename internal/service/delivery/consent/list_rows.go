@@ -1,0 +1,95 @@
+package consent
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
+)
+
+// rowReader knows what the columns of a list are.
+type rowReader struct {
+	region roster.Region
+	phones int
+	// runOn is set for numbers that are typed one after another, so that every cell holds some.
+	runOn     bool
+	countries *roster.Countries
+	standing  roster.Standing
+	reasons   []int
+	rests     []int
+}
+
+func (l *list) readerOf(table *sheet.Table) (*rowReader, error) {
+	r := &rowReader{region: l.region, runOn: l.runsOn(table)}
+	if r.runOn {
+		r.countries = l.region.Countries(nil, -1, false, nil)
+		return r, nil
+	}
+	var err error
+	if r.phones, err = l.phoneColumn(table.Sample); err != nil {
+		return nil, problem.In("column", err)
+	}
+	headers := slices.Clone(l.headers)
+	headers[r.phones] = ""
+	r.standing, r.reasons = roster.StandingOf(headers, table.Sample), headers.Among(reasonHeaders)
+	r.rests = headers.Among(restHeaders)
+	r.countries, err = l.countries(r.phones, table.Sample)
+	return r, err
+}
+
+// runsOn reports whether a file has nothing but numbers, several to a line. Even columns of them are a table, in which
+// the second may be somebody else's.
+func (l *list) runsOn(table *sheet.Table) bool {
+	if l.options.Column != "" || strings.Join(table.Headers, "") != "" {
+		return false
+	}
+	several, uneven := false, len(table.Sample) == 1
+	for _, row := range table.Sample {
+		phones := 0
+		for _, cell := range row.Cells {
+			numbers := l.region.NumbersIn(cell)
+			if cell != "" && numbers == nil {
+				return false
+			}
+			uneven = uneven || len(numbers) > 1
+			phones += len(slices.DeleteFunc(numbers, func(number string) bool { return !l.region.IsPhone(number) }))
+		}
+		several = several || phones > 1
+	}
+	return several && uneven
+}
+
+func (r *rowReader) read(row sheet.Row) (all []listed) {
+	found := listed{line: row.Line, fault: row.Fault}
+	if row.Fault != nil {
+		return []listed{found}
+	}
+	found.willing = r.standing.Clears(row) || len(r.rests) > 0 && row.Cells[r.rests[0]] != ""
+	if len(r.reasons) > 0 && !sheet.IsError(row.Cells[r.reasons[0]]) {
+		found.reason = strings.Clone(row.Cells[r.reasons[0]]) // It may be a part of its whole row.
+	}
+	spellings := r.spellingsIn(row)
+	row.Cells = slices.Clone(row.Cells)
+	for _, spelling := range spellings {
+		row.Cells[r.phones] = spelling
+		found.phone, found.fault = r.countries.ReadPhone(row, r.phones)
+		all = append(all, found)
+	}
+	return all
+}
+
+func (r *rowReader) spellingsIn(row sheet.Row) (spellings []string) {
+	for at, cell := range row.Cells {
+		if r.runOn && cell == "" || !r.runOn && at != r.phones {
+			continue
+		}
+		numbers := r.region.NumbersIn(cell)
+		if numbers == nil {
+			numbers = []string{cell}
+		}
+		spellings = append(spellings, numbers...)
+	}
+	return spellings
+}

@@ -1,0 +1,168 @@
+package consent
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const messagesPerRead = 1000
+
+// RecordEntry is one thing that passed between a merchant and a number.
+type RecordEntry struct {
+	Event      string     `json:"event" enum:"consent,refusal,opt_out,opt_out_lifted,text,receipt,reply"`
+	At         *time.Time `json:"at" doc:"When it happened. Null if that was not supplied, or is no longer known."`
+	RecordedAt *time.Time `json:"recorded_at" doc:"When a consent, a refusal or an opt-out was entered."`
+	Source     string     `json:"source,omitempty" doc:"How the person agreed or refused, or the source of a blacklist entry."`
+	Text       string     `json:"text,omitempty" doc:"What was sent or replied, or why the number is on the blacklist."`
+	State      string     `json:"state,omitempty" enum:"sending,accepted,delivered,undelivered,unknown" doc:"Of a text or its receipt."`
+	Code       string     `json:"code,omitempty" doc:"The provider's own word in a receipt."`
+	MessageID  string     `json:"message_id,omitempty"`
+
+	// place is where it stands in the record.
+	place time.Time
+}
+
+// Record is all that is kept of what passed between a merchant and one number, oldest first.
+type Record []RecordEntry
+
+// Record puts together a number's texts, receipts, replies and opt-out, the archived ones too, and its customer's history.
+func (s *Service) Record(ctx context.Context, merchant ident.Merchant, number phone.Number, log *message.Service) (Record, error) {
+	consents, err := s.consentsIn(ctx, merchant, number)
+	if err != nil {
+		return nil, err
+	}
+	record, err := s.textsTo(ctx, merchant, number, log)
+	if err != nil {
+		return nil, err
+	}
+	replies, err := store.Replies(ctx, s.keeper.DB, merchant, store.ReplyFilter{Phone: number}, math.MaxInt64, math.MaxInt32)
+	for _, r := range slices.Backward(replies) {
+		if r.Sender == store.PossibleSender && !r.OptOut && !r.Unclear { // It was taken to be another number's.
+			continue
+		}
+		record = append(record, RecordEntry{Event: "reply", At: &r.ReceivedAt, Text: r.Text, place: r.ReceivedAt})
+	}
+	record = append(record, consents...) // Last, so that an opt-out follows the reply of the same moment.
+	slices.SortStableFunc(record, func(a, b RecordEntry) int { return a.place.Compare(b.place) })
+	return record, err
+}
+
+func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, number phone.Number) (record Record, err error) {
+	history, err := s.customers.History(ctx, merchant, number)
+	if err != nil {
+		return nil, err
+	}
+	erased, err := s.keeper.ErasedRefusals(ctx, s.keeper.DB, merchant, 1, func(int) string { return string(number) })
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range erased {
+		record = append(record, RecordEntry{Event: "refusal", At: optin.Known(r.At), RecordedAt: &r.RecordedAt, Source: optin.FromErased, place: r.Time()})
+	}
+	inForce := -1
+	for i := range slices.Backward(history) {
+		e := &history[i]
+		entry := RecordEntry{Event: string(e.Kind), At: e.At, RecordedAt: &e.RecordedAt, Source: e.Source, place: *cmp.Or(e.At, &e.RecordedAt)}
+		switch {
+		case e.Kind == optin.OptedOut:
+			inForce = len(record)
+		case e.Kind == optin.Lifted:
+			inForce, entry.At = -1, entry.RecordedAt
+		case e.Status == optin.Refused:
+			entry.Event = "refusal"
+		}
+		record = append(record, entry)
+	}
+	entries, err := s.keeper.Blacklisted(ctx, s.keeper.DB, merchant, []string{string(number)})
+	if listed := entries[number]; listed.IsOptOut() {
+		if inForce < 0 { // The number is no customer's.
+			at := optin.Known(optOutOf(listed).At)
+			inForce, record = len(record), append(record, RecordEntry{Event: string(optin.OptedOut), At: at, Source: listed.Source, place: listed.CreatedAt})
+		}
+		record[inForce].Text = listed.Reason
+	}
+	return record, err
+}
+
+// textsTo has the messages that reached a provider, or may have. It reads the archive second, so that one which moves
+// there meanwhile is not missed.
+func (s *Service) textsTo(ctx context.Context, merchant ident.Merchant, number phone.Number, log *message.Service) (record Record, err error) {
+	seen := map[string]bool{}
+	for _, list := range []func(context.Context, ident.Merchant, message.Filter, page.Request) (page.Of[message.Message], error){log.List, log.ListArchived} {
+		for request, more := (page.Request{Limit: messagesPerRead}), true; more; {
+			listed, err := list(ctx, merchant, message.Filter{Phone: number}, request)
+			if err != nil {
+				return nil, err
+			}
+			for _, m := range listed.Items {
+				if seen[m.ID] || m.Sandbox {
+					continue
+				}
+				seen[m.ID] = true
+				if record, err = s.appendText(ctx, record, m); err != nil {
+					return nil, err
+				}
+			}
+			request.Cursor, more = listed.NextCursor, listed.NextCursor != ""
+		}
+	}
+	return record, nil
+}
+
+func (s *Service) appendText(ctx context.Context, record Record, m message.Message) (Record, error) {
+	text := RecordEntry{Event: "text", At: &m.At, Text: m.Text, State: m.State, MessageID: m.ID, place: m.At}
+	switch messaging.ParseState(m.State) {
+	case messaging.Sending, messaging.Accepted, messaging.Unknown:
+		return append(record, text), nil
+	case messaging.Delivered, messaging.Undelivered:
+		at, err := store.ReceiptTime(ctx, s.keeper.DB, messaging.ParseMessageID(m.ID))
+		text.State = messaging.Accepted.String()
+		return append(record, text, RecordEntry{Event: "receipt", At: optin.Known(at), State: m.State, Code: m.Code, MessageID: m.ID, place: cmp.Or(at, m.At)}), err
+	default:
+		return record, nil
+	}
+}
+
+// Page returns a page of the record.
+func (r Record) Page(request page.Request) (page.Of[RecordEntry], error) {
+	places, err := page.Read(request, -1, func(i int) int { return i }, func(after, limit int) (places []int, _ error) {
+		for i := max(after+1, 0); i < len(r) && len(places) < limit; i++ {
+			places = append(places, i)
+		}
+		return places, nil
+	})
+	return page.Map(places, func(i int) RecordEntry { return r[i] }), err
+}
+
+// Export writes the record as a table, with its times in a zone.
+func (r Record) Export(number phone.Number, zone *time.Location, format sheet.Format, out io.Writer) error {
+	table, err := format(out, []string{"phone", "at", "event", "source", "text", "state", "code", "recorded_at", "id"})
+	if err != nil {
+		return err
+	}
+	cell := func(at *time.Time) any {
+		if at == nil {
+			return ""
+		}
+		return at.In(zone)
+	}
+	for _, e := range r {
+		if err := table.Write(string(number), cell(e.At), e.Event, e.Source, e.Text, e.State, e.Code, cell(e.RecordedAt), e.MessageID); err != nil {
+			return err
+		}
+	}
+	return table.Close()
+}

@@ -1,0 +1,214 @@
+// Package consent keeps what recipients and the law allow: the blacklist, customers' consent, the send window, the
+// caps, and erasure. Each change takes the merchant's lock, so it applies to every message marked after it is answered.
+package consent
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+var errNotBlocked = problem.Define(problem.NotFound, "not_blacklisted", "this number is not on the blacklist", "该号码不在黑名单中")
+
+// Entry is a number that must not be written to.
+type Entry = store.BlacklistEntry
+
+// Service keeps consent.
+type Service struct {
+	keeper    *ledger.Keeper
+	customers Customers
+	budget    *memory.Budget
+}
+
+// New returns the service.
+func New(keeper *ledger.Keeper, customers Customers, budget *memory.Budget) *Service {
+	ledger.BlacklistChanged.Handle(keeper.Outbox, func(ctx context.Context, changed ledger.Numbers) error {
+		return customers.FollowBlacklist(ctx, changed.Merchant, changed.Phones)
+	})
+	return &Service{keeper: keeper, customers: customers, budget: budget}
+}
+
+// Settings returns a merchant's rules for marketing.
+func (s *Service) Settings(ctx context.Context, merchant ident.Merchant) (policy.Settings, error) {
+	account, err := store.GetAccount(ctx, s.keeper.DB, merchant)
+	return account.Settings, err
+}
+
+// SettingsChange says which rules to replace, and with what.
+type SettingsChange struct {
+	policy.Settings
+	Window, Caps, Consent bool
+}
+
+// ChangeSettings also applies to messages that are already waiting.
+func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, change SettingsChange) (settings policy.Settings, err error) {
+	if err := change.Check(); err != nil {
+		return settings, err
+	}
+	err = s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
+		account := b.Account(merchant)
+		settings = account.Settings
+		if change.Window {
+			settings.SendWindow = change.SendWindow
+		}
+		if change.Caps {
+			settings.MarketingCaps = append([]policy.MarketingCap{}, change.MarketingCaps...)
+		}
+		if change.Consent {
+			settings.RequireConsent = change.RequireConsent
+		}
+		account.Settings = settings
+		return store.SaveSettings(ctx, b.Tx, account)
+	})
+	return settings, err
+}
+
+// Block puts a number on the blacklist, or widens its entry, and returns the entry that stands.
+func (s *Service) Block(ctx context.Context, merchant ident.Merchant, number phone.Number, scope policy.Scope, reason string) (Entry, error) {
+	outcomes, err := s.block(ctx, merchant, s.newEntry(number, scope, reason))
+	if err != nil {
+		return Entry{}, err
+	}
+	return outcomes[0].After, nil
+}
+
+func (s *Service) block(ctx context.Context, merchant ident.Merchant, entries ...Entry) (outcomes []ledger.Blocked, err error) {
+	err = s.keeper.WriteBlacklist(ctx, []ident.Merchant{merchant}, func(b *ledger.Books) error {
+		outcomes, err = b.Block(ctx, merchant, entries...)
+		return err
+	})
+	return outcomes, err
+}
+
+func (s *Service) newEntry(number phone.Number, scope policy.Scope, reason string) Entry {
+	return Entry{Phone: number, Scope: cmp.Or(scope, policy.BlockMarketing), Reason: reason, Source: store.FromMerchant, CreatedAt: s.keeper.Now()}
+}
+
+// Unblock takes a number off the blacklist, even one whose customer was erased.
+func (s *Service) Unblock(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
+	return s.keeper.WriteBlacklist(ctx, []ident.Merchant{merchant}, func(b *ledger.Books) error {
+		found, err := b.Unblock(ctx, merchant, number)
+		if err == nil && !found {
+			return errNotBlocked.New()
+		}
+		return err
+	})
+}
+
+// EndRests takes the dead numbers that have rested off every merchant's blacklist.
+func (s *Service) EndRests(ctx context.Context) (more bool, err error) {
+	return store.EndRests(ctx, s.keeper.DB, s.keeper.Now())
+}
+
+// Filter narrows the blacklist. A zero field matches everything.
+type Filter struct {
+	Phone      phone.Number
+	LastDigits string
+}
+
+// Blacklist returns entries by phone. One that an erasure has left is found only by its whole number, until that is a
+// customer's again.
+func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request) (page.Of[Entry], error) {
+	if filter.Phone != "" {
+		entries, err := s.keeper.Blacklisted(ctx, s.keeper.DB, merchant, []string{string(filter.Phone)})
+		if entry, found := entries[filter.Phone]; found && strings.HasSuffix(string(filter.Phone), filter.LastDigits) {
+			return page.Whole(request, []Entry{entry}), err
+		}
+		return page.Whole[Entry](request, nil), err
+	}
+	listed, err := page.Read(request, "", func(e Entry) phone.Number { return e.Phone }, func(after phone.Number, limit int) ([]Entry, error) {
+		return store.BlacklistAfter(ctx, s.keeper.DB, merchant, filter.LastDigits, after, limit)
+	})
+	if err == nil {
+		err = listed.Count(func() (int, error) { return store.CountBlacklist(ctx, s.keeper.DB, merchant, filter.LastDigits) })
+	}
+	return listed, err
+}
+
+// Forget cancels a number's unsent messages, and removes it and its values from the ledger and its archive. The
+// rows stay, so that every count still adds up, and an opt-out stays as a keyed hash. It is safe to repeat.
+func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
+	digest := s.keeper.Digest(merchant, string(number))
+	return s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
+		if err := keepHeldOptOut(ctx, b, merchant, number, digest); err != nil {
+			return err
+		}
+		messages, err := store.MessagesTo(ctx, b.Tx, merchant, number)
+		if err != nil {
+			return err
+		}
+		tests, err := store.TestsShowing(ctx, b.Tx, merchant, digest)
+		if err != nil {
+			return err
+		}
+		tests = slices.DeleteFunc(tests, func(m store.Logged) bool { return m.Recipient == string(number) })
+		for _, m := range append(messages, tests...) {
+			batch, err := b.Batch(ctx, merchant, m.Batch)
+			if err != nil {
+				return err
+			}
+			if m.State == messaging.Pending && batch.State != messaging.BatchDiscarded {
+				batch.Drop(&m.Message, messaging.Cancelled, messaging.Erased, "")
+			}
+			if err := batch.Anonymise(ctx, m.Seq); err != nil {
+				return err
+			}
+		}
+		if err := store.AnonymiseArchived(ctx, b.Tx, merchant, number, digest); err != nil {
+			return err
+		}
+		if err := keepUnclearAsOptOut(ctx, b, merchant, number); err != nil {
+			return err
+		}
+		if err := s.keepReplyDigests(ctx, b, merchant, number); err != nil {
+			return err
+		}
+		return store.ForgetNumber(ctx, b.Tx, merchant, number, digest)
+	})
+}
+
+// keepReplyDigests keeps a provider from bringing an erased reply back, to this merchant or to another on its channel.
+func (s *Service) keepReplyDigests(ctx context.Context, b *ledger.Books, merchant ident.Merchant, number phone.Number) error {
+	replies, err := store.RepliesWithReference(ctx, b.Tx, merchant, number)
+	if err != nil {
+		return err
+	}
+	for _, reply := range replies {
+		if err := store.AddErasedReply(ctx, b.Tx, s.keeper.ReplyDigest(reply), reply.ReceivedAt); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keepHeldOptOut errs on the person's side, since their receipt will have no number once its wait is over.
+func keepHeldOptOut(ctx context.Context, b *ledger.Books, merchant ident.Merchant, number phone.Number, digest []byte) error {
+	if held, err := store.HasHeldOptOut(ctx, b.Tx, merchant, string(number)); err != nil || !held {
+		return err
+	}
+	return store.KeepErasedOptOut(ctx, b.Tx, merchant, store.ErasedOptOut{Digest: digest, Scope: policy.BlockMarketing})
+}
+
+// keepUnclearAsOptOut errs on the person's side, since nobody can read their reply once it is erased.
+func keepUnclearAsOptOut(ctx context.Context, b *ledger.Books, merchant ident.Merchant, number phone.Number) error {
+	waiting, err := store.WithUnclearReplies(ctx, b.Tx, merchant, []string{string(number)})
+	if err != nil || len(waiting) == 0 {
+		return err
+	}
+	entries, err := store.BlacklistOf(ctx, b.Tx, merchant, waiting)
+	if err != nil || slices.ContainsFunc(entries, Entry.IsOptOut) {
+		return err
+	}
+	return store.Block(ctx, b.Tx, merchant, Entry{Phone: number, Scope: policy.BlockMarketing, Source: store.FromReply, CreatedAt: b.Now})
+}

@@ -1,0 +1,118 @@
+package dispatch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// questionAbout gathers what an adapter needs to tell a message's latest attempt from other calls to its number.
+func (d *Dispatcher) questionAbout(ctx context.Context, channel store.Channel, finder provider.Description, batch *store.Batch, id messaging.MessageID) (provider.Question, error) {
+	q := provider.Question{ID: id.String()}
+	found, err := store.Messages(ctx, d.Keeper.DB, batch, []int64{id.Seq})
+	if err != nil || len(found) == 0 {
+		return q, err
+	}
+	m := &found[0]
+	q.To, q.Label, q.SentAt = m.Recipient, labelOf(batch, m), m.At
+	if q.References, err = store.ReferencesOf(ctx, d.Keeper.DB, id, m.Attempts); err != nil {
+		return q, err
+	}
+	byText := finder.FindsByText && len(q.References) == 0 && q.To != ""
+	if byText {
+		if q.Text, q.Values, err = textOf(batch, m); err != nil {
+			return q, err
+		}
+	}
+	if m.Attempts > 1 {
+		if q.Others, err = d.attemptsOf(ctx, batch, m, m.Attempts-1, q.Text); err != nil {
+			return q, err
+		}
+	}
+	if byText {
+		err = d.addNeighbours(ctx, channel, batch.Merchant, &q)
+	}
+	return q, err
+}
+
+func textOf(batch *store.Batch, m *messaging.Message) (text string, values []string, err error) {
+	wording, err := batch.Version.Parse()
+	if err != nil {
+		return "", nil, err
+	}
+	text, _, _ = wording.Render(sms.Recipient{Phone: phone.Number(m.Recipient), Values: m.Values}) // It was rendered without fault before.
+	return text, wording.Fill(m.Values), nil
+}
+
+// attemptsOf returns a message's attempts up to a number.
+func (d *Dispatcher) attemptsOf(ctx context.Context, batch *store.Batch, m *messaging.Message, last int64, text string) (all []provider.Attempt, err error) {
+	stored, err := store.Attempts(ctx, d.Keeper.DB, batch, m.Seq)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(stored, func(a store.Attempt) bool { return a.Number == m.Attempts }) { // Only its own row describes it.
+		latest := store.Attempt{Number: m.Attempts, MarkedAt: m.At, Result: provider.Result{Outcome: provider.Accepted}}
+		if m.State == messaging.Sending {
+			latest.Outcome = provider.Unknown
+		}
+		stored = append(stored, latest)
+	}
+	for _, a := range slices.DeleteFunc(stored, func(a store.Attempt) bool { return a.Number > last }) {
+		if a.References, err = store.ReferencesOf(ctx, d.Keeper.DB, messaging.MessageID{Batch: batch.ID, Seq: m.Seq}, a.Number); err != nil {
+			return nil, err
+		}
+		all = append(all, provider.Attempt{At: a.MarkedAt, Result: a.Result, Text: text})
+	}
+	return all, nil
+}
+
+// addNeighbours looks on every channel, since two may lead to one account, and on a shared one at every merchant.
+func (d *Dispatcher) addNeighbours(ctx context.Context, channel store.Channel, merchant ident.Merchant, q *provider.Question) error {
+	merchants := []ident.Merchant{merchant}
+	if channel.Shared() {
+		contacts, err := store.Contacts(ctx, d.Keeper.DB, channel.ID, phone.Number(q.To))
+		if err != nil {
+			return err
+		}
+		for _, contact := range contacts {
+			if contact.Merchant != merchant {
+				merchants = append(merchants, contact.Merchant)
+			}
+		}
+	}
+	for _, writer := range merchants {
+		messages, err := store.MessagesTo(ctx, d.Keeper.DB, writer, phone.Number(q.To))
+		if err != nil {
+			return err
+		}
+		for _, m := range messages {
+			if err := d.addNeighbour(ctx, writer, m, q); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, m store.Logged, q *provider.Question) error {
+	if m.Attempts == 0 || q.SentAt.Sub(m.At) > provider.Nearby || (messaging.MessageID{Batch: m.Batch, Seq: m.Seq}).String() == q.ID {
+		return nil
+	}
+	batch, err := store.GetBatch(ctx, d.Keeper.DB, merchant, m.Batch)
+	if err != nil || batch.Staff || batch.Sandbox {
+		return err
+	}
+	text, _, err := textOf(&batch, &m.Message)
+	if err != nil {
+		return err
+	}
+	attempts, err := d.attemptsOf(ctx, &batch, &m.Message, m.Attempts, text)
+	q.Others = append(q.Others, slices.DeleteFunc(attempts, func(a provider.Attempt) bool { return a.At.Sub(q.SentAt).Abs() > provider.Nearby })...)
+	return err
+}

@@ -1,0 +1,112 @@
+package health
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const longSyncFault = 30 * time.Minute
+
+var (
+	saySyncFailing = alert.Say("The provider of the channel “%s” cannot be asked about its approvals (%s), so they may be out of date. Check the channel’s key and its rights.",
+		"无法向通道“%s”的服务商查询审核状态（%s），现有状态可能已过时。请检查通道的密钥及其权限。")
+	sayWithdrawn = alert.Say("The template “%s” is no longer approved on the channel “%s” (%s), so its messages wait or take another. Have it approved again, or withdraw it from that channel.",
+		"模板“%s”在通道“%s”上的审核已失效（%s），其短信正在等待或改走其他通道。请重新送审，或将其从该通道撤回。")
+	sayCarriers = alert.Say("The signature “%s” on the channel “%s” is blocked by %s. It must be filed again, through the provider.",
+		"通道“%[2]s”上的签名“%[1]s”被%[3]s拦截，须通过服务商重新报备。")
+	sayWrongKind = alert.Say("The template “%s” says “%s”, but its kind is not marketing. Those who opted out no longer get it, but the caps and the send window may not apply. Change its kind, and bind it again.",
+		"模板“%s”含有“%s”，但类型不是营销。已退订的号码不会再收到，但它可能不受频次和发送时段限制。请修改类型后重新绑定。")
+
+	sayAnd      = alert.Say("%s and %s", "%s和%s")
+	sayCarrier  = map[string]*problem.Definition{"mobile": alert.Say("China Mobile", "中国移动"), "unicom": alert.Say("China Unicom", "中国联通"), "telecom": alert.Say("China Telecom", "中国电信")}
+	sayInReview = alert.Say("it is being reviewed again", "正在重新审核")
+	sayReason   = map[string]*problem.Definition{
+		"":                        alert.Say("no reason was given", "未说明原因"),
+		"template_not_filed":      alert.Say("the provider no longer lists it", "服务商处已没有该模板"),
+		"signature_not_filed":     alert.Say("the provider no longer lists its signature", "服务商处已没有其签名"),
+		"signature_for_other_use": alert.Say("its signature is approved for another use", "其签名不适用于此类短信"),
+		"wording_differs":         alert.Say("the provider’s wording is different", "服务商的模板内容与此不同"),
+		"variables_differ":        alert.Say("the provider’s variables are different", "服务商的模板变量与此不同"),
+		"kind_differs":            alert.Say("the provider has it as another kind", "服务商的模板类型与此不同"),
+	}
+)
+
+func (w watcher) syncs(ctx context.Context) ([]alert.Trouble, error) {
+	failing, err := store.FailingSyncs(ctx, w.DB, w.Clock().Add(-longSyncFault))
+	return xslices.Map(failing, func(s store.Sync) alert.Trouble {
+		return alert.Trouble{
+			Merchant: s.Owner, Kind: alert.SyncFailing, Subject: s.Channel.String(), Severity: alert.Warning, Text: saySyncFailing.New(s.ChannelName, causeOf(s.FailureCode)),
+		}
+	}), err
+}
+
+// approvals tells the merchant, and the operator too if only they can mend it.
+func (w watcher) approvals(ctx context.Context) (troubles []alert.Trouble, err error) {
+	doubtful, err := store.DoubtfulBindings(ctx, w.DB)
+	say := func(t alert.Trouble) {
+		if !slices.ContainsFunc(troubles, func(said alert.Trouble) bool {
+			return said.Merchant == t.Merchant && said.Kind == t.Kind && said.Subject == t.Subject
+		}) {
+			troubles = append(troubles, t)
+		}
+	}
+	for _, b := range doubtful {
+		if t, found := lostApproval(b); found {
+			if say(t); b.WithdrawnBy != store.ByReviewer {
+				t.Merchant = b.Owner
+				say(t)
+			}
+		}
+		if promise := b.Of.Wording().Promise(); promise != "" && b.Of.Verbatim && b.Code != "" && !b.Abroad {
+			say(alert.Trouble{
+				Merchant: b.Merchant, Kind: alert.TemplateKind, Subject: b.Of.Template.String(), Severity: alert.Warning, Text: sayWrongKind.New(b.TemplateName, promise),
+			})
+		}
+	}
+	return troubles, err
+}
+
+func lostApproval(b store.Bound) (t alert.Trouble, found bool) {
+	t = alert.Trouble{Merchant: b.Merchant, Severity: alert.Critical}
+	if b.WithdrawnBy != "" {
+		t.Kind, t.Subject, t.Text = alert.ApprovalWithdrawn, b.ID.String(), sayWithdrawn.New(b.TemplateName, b.ChannelName, reasonOf(b.Binding))
+		return t, true
+	}
+	carriers := stuckCarriers(b.Carriers)
+	if carriers == nil {
+		return t, false
+	}
+	t.Kind, t.Subject, t.Text = alert.CarrierBlocks, b.Channel.String()+"/"+b.Signature, sayCarriers.New(b.Signature, b.ChannelName, carriers)
+	return t, true
+}
+
+func reasonOf(b store.Binding) any {
+	if b.State == provider.InReview {
+		return sayInReview.New()
+	}
+	if say, ok := sayReason[b.Reason]; ok {
+		return say.New()
+	}
+	return b.Reason
+}
+
+func stuckCarriers(filing sms.Filing) (names *problem.Problem) {
+	for _, c := range filing {
+		switch {
+		case !c.Stuck():
+		case names == nil:
+			names = sayCarrier[c.Carrier].New()
+		default:
+			names = sayAnd.New(names, sayCarrier[c.Carrier].New())
+		}
+	}
+	return names
+}

@@ -1,0 +1,36 @@
+package health
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// With no threshold set, a balance is low when it pays for fewer parts than this.
+const partsInHand = 1000
+
+var sayLowBalance = alert.Say("The balance is %[1]s %[3]s, which is below %[2]s %[3]s. Top it up, or the platform’s channels will take no more.",
+	"余额为 %[1]s %[3]s，已低于 %[2]s %[3]s。请及时充值，否则将无法使用平台通道发送。")
+
+// balances leaves alone a merchant that has neither set a threshold nor ever topped up: it may use only its own channels.
+func (w watcher) balances(ctx context.Context) (troubles []alert.Trouble, err error) {
+	thresholds, err := w.LowBalances(ctx)
+	if err != nil {
+		return nil, err
+	}
+	payers, err := store.Payers(ctx, w.DB)
+	for _, payer := range payers {
+		least, set := thresholds[payer.Merchant]
+		if !set && payer.Wallet != (store.Wallet{}) {
+			least = payer.Dearest.Times(partsInHand)
+		}
+		if least > 0 && payer.Balance < least {
+			troubles = append(troubles, alert.Trouble{
+				Merchant: payer.Merchant, Kind: alert.LowBalance, Severity: criticalIf(payer.Balance < payer.Dearest),
+				Text: sayLowBalance.New(payer.Balance.In(payer.Currency), least.In(payer.Currency), payer.Currency),
+			})
+		}
+	}
+	return troubles, err
+}

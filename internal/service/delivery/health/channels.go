@@ -1,0 +1,126 @@
+package health
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const (
+	// One throttled call opens a breaker, so a short fault is no news.
+	longFault = store.LongFault
+	lookBack  = 24 * time.Hour
+	// Some phones are always off, so a few receipts may be missing on a channel that works.
+	receiptsDueAfter, fewestUnheard = 30 * time.Minute, 20
+)
+
+var (
+	sayBreaker = alert.Say("The channel “%s” is failing (%s), so its messages wait or take another. Check it, and send a test.",
+		"通道“%s”持续故障（%s），其消息正在等待或改走其他通道。请检查该通道并发送测试。")
+	sayDeadLetters = alert.Say("Messages that used up their retries on the channel “%s” in the last day: %d. They can be resent from the message log.",
+		"最近一天，通道“%s”有 %d 条短信用尽重试次数仍未发出，可在发送记录中重发。")
+	saySharedDeadLetters = alert.Say("Merchants’ messages that used up their retries on the channel “%s” in the last day: %d. Ask its provider why.",
+		"最近一天，通道“%s”有 %d 条商户短信用尽重试次数仍未发出，请向服务商核实原因。")
+	sayUnheard = alert.Say("The channel “%s” has sent %d messages without one receipt. Check that its provider posts receipts here; opt-outs may be lost too.",
+		"通道“%s”已发出 %d 条短信，却没有收到任何回执。请检查服务商的回执推送配置，退订回复也可能因此丢失。")
+)
+
+// breakers goes by what the nodes have stored, since each has breakers of its own. A slow channel still sends.
+func (w watcher) breakers(ctx context.Context) (troubles []alert.Trouble, err error) {
+	failing, err := store.FailingChannels(ctx, w.DB, w.Clock().Add(-longFault))
+	for _, c := range failing {
+		if c.FailureCode != "slow" {
+			troubles = append(troubles, alert.Trouble{
+				Merchant: c.Merchant, Kind: alert.BreakerOpen, Subject: c.ID.String(), Severity: alert.Critical, Text: sayBreaker.New(c.Name, causeOf(c.FailureCode)),
+			})
+		}
+	}
+	return troubles, err
+}
+
+// use is a merchant's of a channel.
+type use struct {
+	merchant ident.Merchant
+	channel  ident.ID
+}
+
+// deadLetters tells the merchant, who alone can resend them, and the operator too if the channel is the platform's.
+func (w watcher) deadLetters(ctx context.Context) (troubles []alert.Trouble, err error) {
+	failed, err := store.Tallies(ctx, w.DB, false, w.hourOf(lookBack), messaging.Failed)
+	if err != nil {
+		return nil, err
+	}
+	dead, names := map[use]int64{}, map[ident.ID]string{}
+	for _, tally := range failed {
+		if tally.Reason != messaging.RetriesUsedUp {
+			continue
+		}
+		c, err := store.GetChannel(ctx, w.DB, tally.Merchant, tally.Channel)
+		if err != nil {
+			return nil, err
+		}
+		names[c.ID] = c.Name
+		if dead[use{tally.Merchant, c.ID}] += tally.Messages; c.Merchant != tally.Merchant {
+			dead[use{c.Merchant, c.ID}] += tally.Messages
+		}
+	}
+	for on, count := range dead {
+		wording := sayDeadLetters
+		if on.merchant == store.Platform {
+			wording = saySharedDeadLetters
+		}
+		troubles = append(troubles, alert.Trouble{
+			Merchant: on.merchant, Kind: alert.DeadLetters, Subject: on.channel.String(), Severity: alert.Warning, Text: wording.New(names[on.channel], count),
+		})
+	}
+	return troubles, nil
+}
+
+// receipts counts what each channel has sent in the hours after the last in which it heard anything.
+func (w watcher) receipts(ctx context.Context) (troubles []alert.Trouble, err error) {
+	tallies, err := store.Tallies(ctx, w.DB, false, w.hourOf(lookBack), messaging.Accepted, messaging.Delivered, messaging.Undelivered)
+	if err != nil {
+		return nil, err
+	}
+	heard, unheard, sender := map[ident.ID]time.Time{}, map[ident.ID]int64{}, map[ident.ID]ident.Merchant{}
+	for _, tally := range tallies {
+		if tally.State != messaging.Accepted && tally.Hour.After(heard[tally.Channel]) {
+			heard[tally.Channel] = tally.Hour
+		}
+	}
+	tooYoung := w.hourOf(receiptsDueAfter)
+	for _, tally := range tallies {
+		if tally.Hour.After(heard[tally.Channel]) && tally.Hour.Before(tooYoung) {
+			unheard[tally.Channel], sender[tally.Channel] = unheard[tally.Channel]+tally.Messages, tally.Merchant
+		}
+	}
+	for id, count := range unheard {
+		if count < fewestUnheard {
+			continue
+		}
+		c, err := store.GetChannel(ctx, w.DB, sender[id], id)
+		if err != nil {
+			return nil, err
+		}
+		if expected, err := w.givesReceipts(ctx, c); err != nil {
+			return nil, err
+		} else if expected {
+			troubles = append(troubles, alert.Trouble{
+				Merchant: c.Merchant, Kind: alert.NoReceipts, Subject: id.String(), Severity: alert.Warning, Text: sayUnheard.New(c.Name, count),
+			})
+		}
+	}
+	return troubles, nil
+}
+
+func (w watcher) givesReceipts(ctx context.Context, c store.Channel) (bool, error) {
+	if !c.Enabled {
+		return false, nil
+	}
+	shown, err := w.Channels.Get(ctx, c.Merchant, c.ID)
+	return (c.Linked || shown.CallbackURL != "") && !shown.AsksNoReceipts, err
+}

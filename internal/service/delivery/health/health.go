@@ -1,0 +1,43 @@
+// Package health says what is wrong with sending. Its watches read the running totals and small tables, so they cost
+// the same however long the ledger is.
+package health
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/batch"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/wallet"
+)
+
+// Needs is what the watches work with.
+type Needs struct {
+	DB        *db.DB
+	Clock     func() time.Time
+	Batches   *batch.Service
+	Channels  *channel.Service
+	Campaigns wallet.Names
+	// LowBalances returns the thresholds that merchants have set.
+	LowBalances func(context.Context) (map[ident.Merchant]money.Amount, error)
+}
+
+type watcher struct{ Needs }
+
+// Watches returns them all, by name.
+func Watches(needs Needs) map[string]alert.Watch {
+	w := watcher{needs}
+	return map[string]alert.Watch{
+		"pushes": w.pushes, "stalls": w.stalls, "breakers": w.breakers, "lookups": w.lookups,
+		"dead letters": w.deadLetters, "receipts": w.receipts, "balances": w.balances, "replies": w.replies,
+		"deaf channels": w.deafChannels, "pulls": w.pulls,
+		"approvals": w.approvals, "syncs": w.syncs, "opt-outs": w.doubtedOptOuts,
+	}
+}
+
+// hourOf returns the start of the hour that it was some time ago, since that is how the totals are kept.
+func (w watcher) hourOf(ago time.Duration) time.Time { return w.Clock().Add(-ago).Truncate(time.Hour) }

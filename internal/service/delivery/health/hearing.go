@@ -1,0 +1,141 @@
+package health
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// rechecked stands beside the topics of pulls, for the replies that are asked for by number.
+const rechecked provider.Topic = "recheck"
+
+var (
+	sayDeaf      = alert.Say("The channel “%[1]s” carries marketing. %[2]s", "通道“%[1]s”用于发送营销短信。%[3]s")
+	sayLoggedOut = alert.Say("The channel “%s” cannot log in (%s), so opt-outs from its marketing may go unheard. Test it, or delete it if its account is closed.",
+		"通道“%s”无法登录（%s），其营销短信的退订可能收不到。请测试该通道；如账号已停用，请删除通道。")
+	sayPullFailing = map[provider.Topic]*problem.Definition{
+		provider.Replies: alert.Say(
+			"The channel “%s” cannot pull replies (%s), so opt-outs go unheard. Check that its provider has pulling turned on and allows its key, and test it.",
+			"通道“%s”无法拉取回复（%s），因此收不到退订。请确认服务商已开通拉取、密钥具有权限，然后测试该通道。"),
+		provider.Receipts: alert.Say(
+			"The channel “%s” cannot pull receipts (%s). Check that its provider has pulling turned on and allows its key, and test it.",
+			"通道“%s”无法拉取回执（%s）。请确认服务商已开通拉取、密钥具有权限，然后测试该通道。"),
+		rechecked: alert.Say(
+			"The channel “%s” may have lost replies in a pull, and cannot ask for them again (%s). Check that its key may pull replies by phone number.",
+			"通道“%s”的一次拉取可能丢失了回复，且无法补查（%s）。请确认密钥具有按手机号拉取回复的权限。"),
+	}
+)
+
+// deafChannels tells the owner of each that has lately sent marketing, or is approved to.
+func (w watcher) deafChannels(ctx context.Context) (troubles []alert.Trouble, err error) {
+	unheard, err := store.UnheardChannels(ctx, w.DB)
+	if err != nil {
+		return nil, err
+	}
+	deaf, err := w.Channels.Deaf(ctx, unheard)
+	if err != nil {
+		return nil, err
+	}
+	ids := slices.Collect(maps.Keys(deaf))
+	approved, err := store.ApprovedForMarketing(ctx, w.DB, ids)
+	if err != nil {
+		return nil, err
+	}
+	marketed, err := w.marketedLately(ctx, ids...)
+	for _, c := range unheard {
+		if why := deaf[c.ID]; slices.Contains(approved, c.ID) || slices.Contains(marketed, c.ID) {
+			troubles = append(troubles, alert.Trouble{
+				Merchant: c.Merchant, Kind: alert.RepliesUnheard, Subject: c.ID.String(), Severity: alert.Warning,
+				Text: sayDeaf.New(c.Name, why.Text.English, why.Text.Chinese),
+			})
+		}
+	}
+	return troubles, err
+}
+
+// LoggedOut is a watch of each node's own. No breaker sees a connection that is down while nothing is sent.
+func LoggedOut(needs Needs) alert.Watch { return watcher{needs}.loggedOut }
+
+func (w watcher) loggedOut(ctx context.Context) (troubles []alert.Trouble, err error) {
+	for id, fault := range w.Channels.LoggedOut() {
+		if w.Clock().Sub(fault.FailingSince) < longFault {
+			continue
+		}
+		c, err := store.ChannelOfCallback(ctx, w.DB, id)
+		if err != nil {
+			return nil, err
+		}
+		account, err := w.Channels.OnAccount(ctx, c) // One that is off may have given way to this one.
+		if err != nil {
+			return nil, err
+		}
+		if marketed, err := w.marketedLately(ctx, channel.IDs(account)...); err != nil {
+			return nil, err
+		} else if len(marketed) == 0 {
+			continue
+		}
+		troubles = append(troubles, alert.Trouble{
+			Merchant: c.Merchant, Kind: alert.RepliesUnheard, Subject: id.String(), Severity: alert.Warning,
+			Text: sayLoggedOut.New(c.Name, causeOf(fault.FailureCode)),
+		})
+	}
+	return troubles, nil
+}
+
+func (w watcher) marketedLately(ctx context.Context, channels ...ident.ID) ([]ident.ID, error) {
+	sent, err := store.MarketingSince(ctx, w.DB, w.hourOf(channel.RepliesComeFor), channels)
+	return xslices.Map(sent, func(t store.Tally) ident.ID { return t.Channel }), err
+}
+
+// pulls leaves out a channel that is off, once nobody is likely to answer its account's marketing.
+func (w watcher) pulls(ctx context.Context) (troubles []alert.Trouble, err error) {
+	failing, err := store.FailingPulls(ctx, w.DB)
+	if err != nil {
+		return nil, err
+	}
+	rechecks, err := store.FailingRechecks(ctx, w.DB)
+	if err != nil {
+		return nil, err
+	}
+	for _, walk := range rechecks {
+		failing = append(failing, store.Pull{Channel: walk.Channel, Topic: rechecked, Health: walk.Health})
+	}
+	for _, pull := range failing {
+		c, err := store.ChannelOfCallback(ctx, w.DB, pull.Channel)
+		if err != nil {
+			return nil, err
+		}
+		if !c.Enabled {
+			account, err := w.Channels.OnAccount(ctx, c)
+			if err != nil {
+				return nil, err
+			}
+			if live := slices.IndexFunc(account, func(one store.Channel) bool { return !one.Deleted }); live >= 0 && pull.Topic == rechecked {
+				c = account[live] // It is the one that asks.
+			} else if marketed, err := w.marketedLately(ctx, channel.IDs(account)...); err != nil {
+				return nil, err
+			} else if c.Deleted || len(marketed) == 0 {
+				continue
+			}
+		}
+		trouble := alert.Trouble{
+			Merchant: c.Merchant, Kind: alert.PullFailing, Subject: pull.Channel.String() + " " + string(pull.Topic), Severity: alert.Critical,
+			Text: sayPullFailing[pull.Topic].New(c.Name, causeOf(pull.FailureCode)),
+		}
+		if pull.Topic == provider.Receipts {
+			trouble.Severity = alert.Warning
+		}
+		if w.Clock().Sub(pull.FailingSince) >= longFault {
+			troubles = append(troubles, trouble)
+		}
+	}
+	return troubles, nil
+}

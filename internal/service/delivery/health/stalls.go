@@ -1,0 +1,57 @@
+package health
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// A campaign that has stood for stillFor is watched for as long again, since it may only just have been resumed, or
+// have reached its send window.
+const stillFor = 5 * time.Minute
+
+// A fault of a channel puts messages off for seconds. One that waits longer waits for a retry, as planned.
+const shortWait = time.Minute
+
+var (
+	sayStalled = alert.Say("The campaign “%s” has made no progress for 10 minutes or more, with %d messages to go. Check its channels.",
+		"活动“%s”已至少 10 分钟没有进展，还有 %d 条待发送。请检查其发送通道。")
+	sayNoChannel = alert.Say("The campaign “%s” has no channel that can send it, with %d messages to go. Turn one on, or have its template approved.",
+		"活动“%s”没有可用的发送通道，还有 %d 条待发送。请启用通道，或提交模板审核。")
+)
+
+func (w watcher) stalls(ctx context.Context) (troubles []alert.Trouble, err error) {
+	underway, err := store.CampaignsUnderway(ctx, w.DB, w.Clock().Add(shortWait))
+	if err != nil {
+		return nil, err
+	}
+	for _, u := range underway {
+		if w.Clock().Sub(u.MovedAt) < stillFor {
+			continue
+		}
+		progress, err := w.Batches.Progress(ctx, u.Merchant, []ident.ID{u.Batch})
+		if err != nil {
+			return nil, err
+		}
+		left, wording := progress[0].Counts.Pending+progress[0].Counts.Sending, sayStalled
+		if waitingFor := progress[0].WaitingFor; waitingFor == messaging.NoChannel {
+			wording = sayNoChannel
+		} else if waitingFor != "" || left == 0 { // Its window, its quota or a hold stops it, as somebody meant it to.
+			continue
+		}
+		names, err := w.Campaigns(ctx, u.Merchant, []ident.ID{u.Campaign})
+		if err != nil {
+			return nil, err
+		}
+		troubles = append(troubles, alert.Trouble{
+			Merchant: u.Merchant, Kind: alert.CampaignStalled, Subject: u.Campaign.String(), Severity: alert.Critical,
+			Text: wording.New(cmp.Or(names[u.Campaign], u.Campaign.String()), left), Patience: stillFor,
+		})
+	}
+	return troubles, nil
+}

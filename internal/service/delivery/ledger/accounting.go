@@ -1,0 +1,192 @@
+package ledger
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// ErrFunds refuses messages that the wallet cannot pay for.
+var ErrFunds = problem.Define(problem.Conflict, "insufficient_funds",
+	"the wallet does not hold enough for this; ask the administrator for a top-up, or choose only your own channels",
+	"钱包余额不足，请联系管理员充值，或只选择自有通道")
+
+// standing is what a message's status means for its cost.
+type standing int
+
+const (
+	free standing = iota
+	reserved
+	charged
+)
+
+func standingOf(status messaging.Status) standing {
+	switch {
+	case status.Billed():
+		return charged
+	case status.State == messaging.Pending, status.State == messaging.Sending, status.State == messaging.Unknown:
+		return reserved
+	default:
+		return free
+	}
+}
+
+// ReserveFor is what the wallet must hold in reserve for a batch that has these messages.
+func ReserveFor(batch *store.Batch, messages []store.Total) (held money.Amount) {
+	for _, total := range messages {
+		if !batch.Sandbox && standingOf(messaging.Status{State: total.State, Reason: total.Reason}) == reserved {
+			held += batch.Tariff.Reserve.Times(total.Parts)
+		}
+	}
+	return held
+}
+
+var entryKinds = map[[2]standing][]store.EntryKind{
+	{free, reserved}:    {store.Reserve},
+	{reserved, free}:    {store.Release},
+	{reserved, charged}: {store.Charge},
+	{charged, free}:     {store.Refund},
+	{charged, reserved}: {store.Reserve},
+}
+
+// posting is what a transaction's entries are grouped by.
+type posting struct {
+	kind    store.EntryKind
+	channel ident.ID
+}
+
+// postingsOf charges an unknown that a person resends there and then, as it would have been after 72 hours: the provider
+// may bill both copies.
+func postingsOf(from, to messaging.Status) (postings []posting) {
+	kinds := entryKinds[[2]standing{standingOf(from), standingOf(to)}]
+	if from.State == messaging.Unknown && !from.Billed() && to.Reason == messaging.Resent {
+		kinds = []store.EntryKind{store.Charge, store.Reserve}
+	}
+	for _, kind := range kinds {
+		key := posting{kind, to.Channel}
+		if kind == store.Refund {
+			key.channel = from.Channel
+		}
+		postings = append(postings, key)
+	}
+	return postings
+}
+
+// count moves messages between totals and between spans, and bills them. A zero status is outside the ledger.
+func (b *Batch) count(m *move) {
+	for sign, status := range map[int64]messaging.Status{-1: m.from, +1: m.to} {
+		if status.State != 0 {
+			bucket := store.BucketOf(status)
+			sum := b.totals[bucket]
+			b.totals[bucket] = store.Amount{Messages: sum.Messages + sign*int64(len(m.seqs)), Parts: sum.Parts + sign*m.parts}
+			b.spans.Count(b.Batch, status, m.seqs, sign)
+		}
+	}
+	b.bill(m.from, m.to, m.parts)
+	b.noteArrival(m)
+}
+
+func (b *Batch) bill(from, to messaging.Status, parts int64) {
+	if b.Sandbox || parts == 0 {
+		return
+	}
+	for _, key := range postingsOf(from, to) {
+		b.postings[key] += parts
+		b.Account.Add(b.changeOf(key, parts))
+	}
+}
+
+// changeOf is what an entry does to the wallet. Its three figures add up to nothing.
+func (b *Batch) changeOf(key posting, parts int64) store.Wallet {
+	held, paid := b.Tariff.Reserve.Times(parts), money.Amount(0)
+	if rate := b.Tariff.Rates[key.channel]; rate.Shared {
+		paid = rate.Price.Times(parts)
+	}
+	switch key.kind {
+	case store.Reserve:
+		return store.Wallet{Balance: -held, Reserved: held}
+	case store.Release:
+		return store.Wallet{Balance: held, Reserved: -held}
+	case store.Charge:
+		return store.Wallet{Balance: held - paid, Reserved: -held, Spent: paid}
+	default:
+		return store.Wallet{Balance: paid, Spent: -paid}
+	}
+}
+
+// promise sets aside what a resend will take at the next Flush, if the wallet holds it.
+func (b *Batch) promise(m *messaging.Message) bool {
+	needed := b.changes.promised
+	for _, key := range postingsOf(m.Status, m.To(messaging.Pending, messaging.Resent, "")) {
+		needed -= b.changeOf(key, m.Parts).Balance
+	}
+	if needed > b.Account.Balance {
+		return false
+	}
+	b.changes.promised = needed
+	return true
+}
+
+// adopt fixes the price of a channel that came after the batch began.
+func (b *Batch) adopt(channel *store.Channel) {
+	if _, known := b.Tariff.Rates[channel.ID]; known || b.Staff || channel.Rate() == (messaging.Rate{}) {
+		return
+	}
+	rates := map[ident.ID]messaging.Rate{channel.ID: channel.Rate()}
+	maps.Copy(rates, b.Tariff.Rates)
+	b.Tariff.Rates, b.Tariff.Currency = rates, channel.Currency
+}
+
+func (b *Batch) saveEntries(ctx context.Context) error {
+	var (
+		entries []store.Entry
+		lines   []store.Line
+	)
+	for key, parts := range b.postings {
+		entry := store.Entry{Kind: key.kind, Batch: b.ID, Channel: key.channel, Parts: parts, Change: b.changeOf(key, parts)}
+		entries = append(entries, entry)
+		if rate := b.Tariff.Rates[key.channel]; rate.Price > 0 && (key.kind == store.Charge || key.kind == store.Refund) {
+			lines = append(lines, b.lineOf(entry, rate))
+		}
+	}
+	if err := store.AddEntries(ctx, b.Books.Tx, b.Merchant, b.Books.Now, entries...); err != nil {
+		return err
+	}
+	return store.AddToStatement(ctx, b.Books.Tx, b.Merchant, lines...)
+}
+
+func (b *Batch) lineOf(entry store.Entry, rate messaging.Rate) store.Line {
+	line := store.Line{
+		LineKey: store.LineKey{Day: b.localNow().Format(time.DateOnly), Source: b.Campaign, Channel: entry.Channel},
+		Kind:    store.CampaignLine, Parts: entry.Parts, Charged: max(entry.Change.Spent, 0), Refunded: max(-entry.Change.Spent, 0),
+	}
+	if b.Campaign == 0 {
+		line.Source, line.Kind = b.Version.Template, store.SinglesLine
+	}
+	if entry.Kind == store.Refund {
+		line.Parts = -line.Parts
+	}
+	if !rate.Shared {
+		line.OwnCost = rate.Price.Times(line.Parts)
+	}
+	return line
+}
+
+// followWithQuota counts a message as it is marked, and no longer once it is certain that it was not taken.
+func (b *Batch) followWithQuota(m *messaging.Message, to messaging.Status) {
+	if !b.Metered() {
+		return
+	}
+	quota := &b.Account.Quota
+	if to.State == messaging.Sending {
+		quota.Used++
+	} else if notTaken(to) && !m.At.Before(quota.Day) {
+		quota.Used--
+	}
+}

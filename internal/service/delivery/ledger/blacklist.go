@@ -1,0 +1,188 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// BlacklistChanged is the event that has the customer service record opt-outs, and their lifting.
+const BlacklistChanged outbox.Topic[Numbers] = "blacklist.changed.v1"
+
+// How long a request waits for the customer service. The blacklist is in force without it.
+const followWait = time.Second
+
+// Numbers is the payload of BlacklistChanged.
+type Numbers struct {
+	Merchant ident.Merchant `json:"merchant"`
+	Phones   []phone.Number `json:"phones"`
+}
+
+// WriteBlacklist is WriteAll for a request, after which its customers show their opt-outs.
+func (k *Keeper) WriteBlacklist(ctx context.Context, merchants []ident.Merchant, work func(*Books) error) error {
+	var written *Books
+	err := k.WriteAll(ctx, merchants, func(b *Books) error {
+		written = b
+		return work(b)
+	})
+	if err != nil {
+		return err
+	}
+	brief, cancel := context.WithTimeout(ctx, followWait)
+	defer cancel()
+	for _, event := range written.blacklistEvents {
+		k.Outbox.Deliver(brief, event)
+	}
+	return nil
+}
+
+// Blacklisted returns the entries of some numbers, also where an erasure has left only a digest.
+func (k *Keeper) Blacklisted(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) (map[phone.Number]store.BlacklistEntry, error) {
+	stored, err := store.BlacklistOf(ctx, q, merchant, phones)
+	if err != nil {
+		return nil, err
+	}
+	entries := make(map[phone.Number]store.BlacklistEntry, len(stored))
+	for _, e := range stored {
+		entries[e.Phone] = e
+	}
+	erased, err := k.erasedOptOuts(ctx, q, merchant, len(phones), func(i int) string { return phones[i] })
+	for i, scope := range erased {
+		number := phone.Number(phones[i])
+		entries[number] = widen(entries[number], store.BlacklistEntry{Phone: number, Scope: scope, Source: store.FromErased, CreatedAt: k.Now()})
+	}
+	return entries, err
+}
+
+// erasedOptOuts returns, by index, the scopes of those of some recipients whose blacklisted customer was erased.
+func (k *Keeper) erasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, count int, recipient func(int) string) (map[int]policy.Scope, error) {
+	if some, err := store.HasErasedOptOuts(ctx, q, merchant); err != nil || !some {
+		return nil, err
+	}
+	digests := make([][]byte, count)
+	for i := range digests {
+		digests[i] = k.Digest(merchant, recipient(i))
+	}
+	entries, err := store.ErasedOptOuts(ctx, q, merchant, digests)
+	scopes := make(map[string]policy.Scope, len(entries))
+	for _, entry := range entries {
+		scopes[string(entry.Digest)] = entry.Scope
+	}
+	found := map[int]policy.Scope{}
+	for i, digest := range digests {
+		if scope, erased := scopes[string(digest)]; erased {
+			found[i] = scope
+		}
+	}
+	return found, err
+}
+
+// widen returns a number's entry once another is added. It blocks all that either does, and stays the record of the
+// first opt-out. A dead number's entry gives way, since that one ends.
+func widen(present, added store.BlacklistEntry) store.BlacklistEntry {
+	merged := present
+	if present.Phone == "" || !present.IsOptOut() && added.IsOptOut() {
+		merged = added
+	} else if merged.Source == store.FromMerchant && added.Source == store.FromMerchant {
+		merged.Reason = cmp.Or(present.Reason, added.Reason)
+	}
+	if present.IsOptOut() && added.IsOptOut() && added.Basis != present.Basis {
+		merged.Basis = ""
+	}
+	if present.Scope == policy.BlockAll || added.Scope == policy.BlockAll {
+		merged.Scope = policy.BlockAll
+	}
+	return merged
+}
+
+// Blocked is a number's entry before an addition, which is zero if it had none, and after.
+type Blocked struct{ Before, After store.BlacklistEntry }
+
+// Block adds to a locked merchant's blacklist, and never narrows an entry. It answers for each addition.
+func (b *Books) Block(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]Blocked, error) {
+	outcomes, err := b.BlockUntold(ctx, merchant, additions...)
+	if err != nil {
+		return nil, err
+	}
+	return outcomes, b.tellCustomers(ctx, merchant, newOptOuts(outcomes))
+}
+
+// BlockUntold is Block for the customer service itself, which needs no event.
+func (b *Books) BlockUntold(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]Blocked, error) {
+	if len(additions) == 0 {
+		return nil, nil
+	}
+	phones := xslices.Map(additions, func(e store.BlacklistEntry) string { return string(e.Phone) })
+	entries, err := b.keeper.Blacklisted(ctx, b.Tx, merchant, phones)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := make([]Blocked, len(additions))
+	for i, added := range additions {
+		outcomes[i] = Blocked{Before: entries[added.Phone], After: widen(entries[added.Phone], added)}
+		entries[added.Phone] = outcomes[i].After
+	}
+	if err := store.Block(ctx, b.Tx, merchant, xslices.Map(outcomes, func(o Blocked) store.BlacklistEntry { return o.After })...); err != nil {
+		return nil, err
+	}
+	return outcomes, store.ClearUnclear(ctx, b.Tx, merchant, xslices.Map(newOptOuts(outcomes), func(n phone.Number) string { return string(n) }))
+}
+
+func newOptOuts(outcomes []Blocked) (numbers []phone.Number) {
+	for _, o := range outcomes {
+		if o.After.IsOptOut() && !o.Before.IsOptOut() {
+			numbers = append(numbers, o.After.Phone)
+		}
+	}
+	return numbers
+}
+
+// Unblock takes a number off a locked merchant's blacklist, and reports whether it was there.
+func (b *Books) Unblock(ctx context.Context, merchant ident.Merchant, number phone.Number) (bool, error) {
+	found, err := store.Unblock(ctx, b.Tx, merchant, number, b.keeper.Digest(merchant, string(number)))
+	if err != nil || !found {
+		return false, err
+	}
+	return true, b.tellCustomers(ctx, merchant, []phone.Number{number})
+}
+
+func (b *Books) tellCustomers(ctx context.Context, merchant ident.Merchant, numbers []phone.Number) error {
+	if len(numbers) == 0 {
+		return nil
+	}
+	event, err := BlacklistChanged.Put(ctx, b.keeper.Outbox, b.Tx, Numbers{Merchant: merchant, Phones: numbers})
+	b.blacklistEvents = append(b.blacklistEvents, event)
+	return err
+}
+
+// OptOut stops a locked merchant's marketing to a number. It counts and announces the number only as it enters the
+// blacklist, since people and gateways both repeat themselves.
+func (b *Books) OptOut(ctx context.Context, merchant ident.Merchant, number phone.Number, source, reason string) error {
+	return b.optOut(ctx, merchant, store.BlacklistEntry{Phone: number, Reason: reason, Source: source})
+}
+
+func (b *Books) optOut(ctx context.Context, merchant ident.Merchant, e store.BlacklistEntry) error {
+	e.Scope, e.Reason, e.CreatedAt = policy.BlockMarketing, provider.Clip(e.Reason, provider.LongestCode), b.Now
+	outcomes, err := b.Block(ctx, merchant, e)
+	if err != nil || len(newOptOuts(outcomes)) == 0 {
+		return err
+	}
+	b.Announce(merchant, messaging.OptedOut, string(e.Phone), outcomes[0].After)
+	return store.CountOptOut(ctx, b.Tx, merchant, b.Now)
+}
+
+// HasOptedOut reports whether a number is on the blacklist, and not merely as dead.
+func (b *Books) HasOptedOut(ctx context.Context, merchant ident.Merchant, number phone.Number) (bool, error) {
+	entries, err := b.keeper.Blacklisted(ctx, b.Tx, merchant, []string{string(number)})
+	return entries[number].IsOptOut(), err
+}

@@ -1,0 +1,108 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// An event that its webhook has not taken by then is given up.
+const eventLifetime = 72 * time.Hour
+
+// Post enters notes, which try a locked merchant's channels in the given order. It returns their IDs.
+func (b *Books) Post(ctx context.Context, merchant ident.Merchant, channels []ident.ID, lane store.Lane, notes ...messaging.Note) ([]messaging.MessageID, error) {
+	batch, err := b.TodaysBatch(ctx, store.Batch{Merchant: merchant, Staff: true, Lane: lane, Channels: channels, Timezone: "UTC"})
+	if err != nil {
+		return nil, err
+	}
+	messages, ids := make([]messaging.Message, len(notes)), make([]messaging.MessageID, len(notes))
+	for i, note := range notes {
+		messages[i] = messaging.Message{
+			Seq: batch.NewSeq(), Recipient: note.Recipient, Values: b.valuesOf(note), TraceID: cmp.Or(note.TraceID, trace.ID(ctx)), ExpiresAt: note.ExpiresAt,
+			Status: messaging.Status{State: messaging.Pending, At: b.Now},
+		}
+		ids[i] = batch.idOf(&messages[i])
+	}
+	return ids, batch.Add(ctx, messages)
+}
+
+// TodaysBatch returns the open batch that takes single messages or notes like these, and makes it if need be.
+func (b *Books) TodaysBatch(ctx context.Context, like store.Batch) (*Batch, error) {
+	id, err := store.BatchLike(ctx, b.Tx, &like, b.Now.Truncate(24*time.Hour))
+	if errors.Is(err, db.ErrNoRows) {
+		like.ID, like.State = ident.New(), messaging.BatchOpen
+		return b.AddBatch(ctx, like)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.Batch(ctx, like.Merchant, id)
+}
+
+// NewSeq numbers a single message. It passes every earlier one even if this node's clock is behind, or the dispatcher
+// would not reach it.
+func (b *Batch) NewSeq() int64 {
+	b.LastSeq = max(int64(ident.New()), b.Newest()+1)
+	return b.LastSeq
+}
+
+// subscriber is one merchant's webhook.
+type subscriber struct {
+	merchant ident.Merchant
+	channel  ident.ID
+}
+
+// Announce has an event about a number go to the merchant's subscribers, with this commit.
+func (b *Books) Announce(merchant ident.Merchant, event messaging.Event, about string, data any) {
+	b.announce(merchant, event, about, data, "")
+}
+
+func (b *Books) announce(merchant ident.Merchant, event messaging.Event, about string, data any, traceID string) {
+	for _, channel := range b.Account(merchant).Subscribers[event] {
+		to := subscriber{merchant, channel}
+		b.announced[to] = append(b.announced[to], messaging.Note{
+			Recipient: about, Subject: string(event), Event: messaging.Envelope(event, b.Now, data), ExpiresAt: b.Now.Add(eventLifetime), TraceID: traceID,
+		})
+	}
+}
+
+func (b *Books) postAnnounced(ctx context.Context) error {
+	for to, notes := range b.announced {
+		if _, err := b.Post(ctx, to.merchant, []ident.ID{to.channel}, store.BulkLane, notes...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// outcome is the data of the events about a message.
+type outcome struct {
+	ID       string           `json:"id"`
+	Phone    string           `json:"phone"`
+	State    string           `json:"state"`
+	Reason   messaging.Reason `json:"reason"`
+	Code     string           `json:"code"`
+	Parts    int64            `json:"parts"`
+	Campaign ident.ID         `json:"campaign_id,omitempty"`
+}
+
+func (b *Batch) announceOutcome(m *messaging.Message, to messaging.Status) {
+	event := messaging.MessageOutcome
+	if b.Campaign != 0 {
+		event = messaging.CampaignOutcome
+	}
+	underWay := to.State == messaging.Pending || to.State == messaging.Sending
+	if underWay || b.Staff || len(b.Account.Subscribers[event]) == 0 || m.Recipient == "" || to.Reason == messaging.Erased {
+		return
+	}
+	b.Books.announce(b.Merchant, event, m.Recipient, outcome{
+		ID: b.idOf(m).String(), Phone: m.Recipient, State: to.State.String(), Reason: to.Reason, Code: to.Code, Parts: m.Parts, Campaign: b.Campaign,
+	}, cmp.Or(m.TraceID, b.TraceID))
+}

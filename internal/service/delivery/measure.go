@@ -1,0 +1,55 @@
+package delivery
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// Meter is told what this node does, once for each commit or call. Kinds are those of channels.
+type Meter interface {
+	Moved(kind string, state messaging.State, messages int)
+	Called(kind, outcome string, took time.Duration)
+}
+
+// Measure sets a meter. Call it before Run.
+func (s *Service) Measure(meter Meter) {
+	s.Dispatcher.Called = meter.Called
+	var kinds sync.Map // A channel's kind never changes.
+	s.keeper.Arrived = func(ctx context.Context, arrival ledger.Arrival) {
+		kind, known := kinds.Load(arrival.Channel)
+		if !known && arrival.Channel != 0 {
+			if c, err := store.GetChannel(context.WithoutCancel(ctx), s.keeper.DB, arrival.Merchant, arrival.Channel); err == nil {
+				kind, _ = kinds.LoadOrStore(c.ID, c.Kind)
+			}
+		}
+		name, _ := kind.(string)
+		meter.Moved(name, arrival.State, arrival.Messages)
+	}
+}
+
+// Gauges reads the running totals and the channels, and no message.
+func (s *Service) Gauges(ctx context.Context) (gauges messaging.Gauges, err error) {
+	if gauges.Backlog, err = store.Backlog(ctx, s.keeper.DB); err != nil {
+		return gauges, err
+	}
+	if gauges.Unknown, err = store.OpenUnknowns(ctx, s.keeper.DB); err != nil {
+		return gauges, err
+	}
+	failing, err := store.FailingChannels(ctx, s.keeper.DB, s.keeper.Now())
+	gauges.FailingShared, gauges.FailingOwn = map[string]int64{}, map[string]int64{}
+	for _, c := range failing {
+		switch {
+		case c.FailureCode == "slow" || c.Deleted:
+		case c.Shared():
+			gauges.FailingShared[c.Kind]++
+		default:
+			gauges.FailingOwn[c.Kind]++
+		}
+	}
+	return gauges, err
+}

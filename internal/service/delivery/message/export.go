@@ -1,0 +1,80 @@
+package message
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const rowsPerRead = 2000
+
+var exportHeaders = []string{"phone", "state", "reason", "code", "parts", "attempts", "channel", "at", "text", "id"}
+
+// Export writes the log as a table, with its times in a zone. It reads a page at a time, so that a slow download holds
+// nothing in the database. It follows a campaign into the archive, even between two pages.
+func (s *Service) Export(ctx context.Context, merchant ident.Merchant, timezone string, filter Filter, format sheet.Format, out io.Writer) error {
+	inArchive := func(q db.Querier) (bool, error) {
+		if filter.Campaign == 0 {
+			return false, nil
+		}
+		return store.CampaignArchived(ctx, q, merchant, filter.Campaign)
+	}
+	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
+		return s.list(ctx, merchant, filter, request, inArchive)
+	})
+}
+
+// ExportArchived is Export for the archive.
+func (s *Service) ExportArchived(ctx context.Context, merchant ident.Merchant, timezone string, filter Filter, format sheet.Format, out io.Writer) error {
+	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
+		return s.ListArchived(ctx, merchant, filter, request)
+	})
+}
+
+// ExportThese is Export for messages that have been read.
+func (s *Service) ExportThese(ctx context.Context, merchant ident.Merchant, timezone string, messages []Message, format sheet.Format, out io.Writer) error {
+	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
+		return page.Whole(request, messages), nil
+	})
+}
+
+func (s *Service) write(ctx context.Context, merchant ident.Merchant, timezone string, format sheet.Format, out io.Writer,
+	read func(page.Request) (page.Of[Message], error),
+) error {
+	zone, err := time.LoadLocation(timezone)
+	if err != nil {
+		return err
+	}
+	table, err := format(out, exportHeaders)
+	if err != nil {
+		return err
+	}
+	channels := map[ident.ID]store.Channel{0: {}}
+	for request := (page.Request{Limit: rowsPerRead}); ; {
+		listed, err := read(request)
+		if err != nil {
+			return err
+		}
+		for _, m := range listed.Items {
+			if _, known := channels[m.ChannelID]; !known {
+				if channels[m.ChannelID], err = store.GetChannel(ctx, s.keeper.DB, merchant, m.ChannelID); err != nil {
+					return err
+				}
+			}
+			err := table.Write(m.Phone, m.State, string(m.Reason), m.Code, int(m.Parts), int(m.Attempts),
+				channels[m.ChannelID].Name, m.At.In(zone), m.Text, m.ID)
+			if err != nil {
+				return err
+			}
+		}
+		if request.Cursor = listed.NextCursor; request.Cursor == "" {
+			return table.Close()
+		}
+	}
+}

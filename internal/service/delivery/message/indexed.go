@@ -1,0 +1,76 @@
+package message
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// candidates asks the search index, and the ledger for whatever the index cannot answer.
+func (s *search) candidates(ctx context.Context, after store.Place, limit int) ([]store.Logged, error) {
+	indexed, answered, err := s.fromIndex(ctx, after, limit)
+	if err != nil || answered && len(s.index.Behind) == 0 {
+		return indexed, err
+	}
+	rest := s.filter
+	if answered {
+		rest.Batches = s.index.Behind
+	} else {
+		s.index = nil
+	}
+	found, err := s.fromLedger(ctx, rest, after, limit)
+	return firstOf(append(found, indexed...), limit), err
+}
+
+func firstOf(found []store.Logged, limit int) []store.Logged {
+	slices.SortFunc(found, func(a, b store.Logged) int { return a.Place().Compare(b.Place()) })
+	return found[:min(len(found), limit)]
+}
+
+// fromIndex takes only IDs from the index, and believes it only if the ledger agrees about every one.
+func (s *search) fromIndex(ctx context.Context, after store.Place, limit int) (found []store.Logged, answered bool, err error) {
+	if s.index == nil || s.filter.LastDigits != "" {
+		return nil, false, nil
+	}
+	query := s.query()
+	if s.filter.Campaign != 0 {
+		batches, err := store.CampaignBatches(ctx, s.q, s.merchant, s.filter)
+		if err != nil || len(batches) != 1 || slices.Contains(s.index.Behind, batches[0].ID) {
+			return nil, false, err
+		}
+		query.Is("batch", batches[0].ID.String())
+		query.MayHold("values", s.filter.ClueIn(&batches[0]))
+	}
+	ids, answered := s.index.Search(ctx, query, []int64{after.Stamp, after.Seq}, limit)
+	if !answered {
+		return nil, false, nil
+	}
+	found, err = store.LogAt(ctx, s.q, s.merchant, s.filter, xslices.Map(ids, messaging.ParseMessageID))
+	if err != nil || len(found) != len(ids) {
+		return nil, false, err
+	}
+	return firstOf(found, limit), true, nil
+}
+
+func (s *search) query() (query logindex.Query) {
+	f := s.filter
+	query.Is("log", logOf(s.merchant, f.Staff))
+	query.IsNone("batch", xslices.Map(s.index.Behind, ident.ID.String))
+	query.Is("phone", string(f.Phone))
+	query.Is("reason", string(f.Reason))
+	if f.State != 0 {
+		query.Is("state", f.State.String())
+	}
+	if f.Channel != 0 {
+		query.Is("channel", f.Channel.String())
+	}
+	query.AtLeast("at", db.Millis(f.From))
+	query.Below("at", db.Millis(f.To))
+	return query
+}

@@ -1,0 +1,99 @@
+package message
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const (
+	// Tests pass the window, the caps and approval by, so there must be too few of them to make a campaign of.
+	testsPerDay = 50
+	// No window holds a test back, so one that a hold has kept must not go out in the night.
+	testLifetime = time.Hour
+)
+
+var errTooManyTests = problem.Define(problem.TooMany, "too_many_tests",
+	"a merchant may send %d test messages in 24 hours, and has %d left", "每个商户 24 小时内最多发送 %d 条测试短信，目前还剩 %d 条")
+
+// Trial asks for a campaign's text on some of the staff's own phones.
+type Trial struct {
+	Version  ident.ID
+	Channels []ident.ID
+	// Model is the customer whose values the text shows, or nobody. Values that it lacks are read from the directory.
+	Model  sms.Recipient
+	Phones []phone.Number
+	// Probe makes it the test of a channel, which has made-up values and a short life.
+	Probe bool
+}
+
+// SendTests enters one message for each number, all or none, in a batch of their own.
+func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone string, trial Trial) (sent []Message, err error) {
+	filled, err := s.templates.FillVersion(ctx, merchant, trial.Version, trial.Model.Phone)
+	if err != nil {
+		return nil, problem.In("template_id", err)
+	}
+	if len(trial.Model.Values) > 0 {
+		filled.To = trial.Model
+	}
+	if trial.Probe {
+		filled.To.Values = slices.Repeat([]string{sampleValue}, len(filled.To.Values))
+	}
+	var recipients []sms.Recipient
+	for _, number := range slices.Compact(slices.Sorted(slices.Values(trial.Phones))) {
+		to := sms.Recipient{Phone: number, Values: filled.To.Values}
+		if _, _, err := filled.Wording.Render(to); err != nil {
+			return nil, problem.In("customer_id", err)
+		}
+		recipients = append(recipients, to)
+	}
+	err = s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
+		used, err := store.TestsSince(ctx, b.Tx, merchant, b.Now.Add(-24*time.Hour))
+		if err != nil {
+			return err
+		}
+		if used+len(recipients) > testsPerDay {
+			return errTooManyTests.New(testsPerDay, testsPerDay-used).After(time.Hour)
+		}
+		batch, err := s.beginTests(ctx, b, merchant, zone, filled.Version, trial)
+		if err != nil {
+			return err
+		}
+		messages := make([]messaging.Message, len(recipients))
+		sent = make([]Message, len(recipients))
+		for i, to := range recipients {
+			messages[i] = ledger.NewMessage(filled.Wording, to, int64(ident.New()), b.Now)
+			sent[i] = view{batch.Batch, filled.Wording}.present(messages[i])
+		}
+		return batch.Add(ctx, messages)
+	})
+	return sent, err
+}
+
+func (s *Service) beginTests(ctx context.Context, b *ledger.Books, merchant ident.Merchant, zone string, version store.Version, trial Trial) (*ledger.Batch, error) {
+	fresh := store.Batch{
+		ID: ident.New(), Merchant: merchant, Version: version, Lane: store.NoticeLane, Channels: trial.Channels,
+		Test: true, Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: b.Now.Add(testLifetime), State: messaging.BatchOpen,
+	}
+	if trial.Probe {
+		fresh.ExpiresAt = b.Now.Add(probeLifetime)
+	}
+	if err := route.Choose(ctx, b.Tx, &fresh); err != nil {
+		return nil, err
+	}
+	batch, err := b.AddBatch(ctx, fresh)
+	if err != nil || trial.Model.Phone == "" {
+		return batch, err
+	}
+	return batch, store.AddTestModel(ctx, b.Tx, batch.Batch, s.keeper.Digest(merchant, string(trial.Model.Phone)))
+}

@@ -1,0 +1,181 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+)
+
+// Verdict is a check's answer: pass (the zero value), wait, or drop into a final state.
+type Verdict struct {
+	Reason messaging.Reason
+	Drop   messaging.State
+}
+
+// Passes reports whether sending may go on.
+func (v Verdict) Passes() bool { return v.Reason == "" }
+
+// Waits reports whether the messages stay pending.
+func (v Verdict) Waits() bool { return v.Reason != "" && v.Drop == 0 }
+
+// Hold is why the operator's side stops sending.
+type Hold string
+
+// The holds.
+const (
+	// OperatorHold stops campaigns, and lets single messages through.
+	OperatorHold Hold = "operator"
+	// RestoreHold stops everything, since the blacklist may be out of date.
+	RestoreHold Hold = "restore"
+	// Suspension stops everything of a merchant whom the administrator has suspended.
+	Suspension Hold = "suspension"
+	// ConsentHold stops marketing after an upgrade, until the refusals that were stored before it have taken effect.
+	ConsentHold Hold = "consent"
+)
+
+// Scope is what a blacklist entry blocks.
+type Scope string
+
+// The scopes.
+const (
+	BlockMarketing Scope = "marketing"
+	BlockAll       Scope = "all"
+)
+
+// Batch is what the checks know of a batch and its merchant.
+type Batch struct {
+	// Now is in the merchant's zone.
+	Now       time.Time
+	State     messaging.BatchState
+	Campaign  bool
+	Kind      sms.Kind
+	ExpiresAt time.Time
+	Holds     []Hold
+	Settings  Settings
+	// Promotional makes a notice meet all that marketing does, but for the caps.
+	Promotional bool
+	// OffersWayOut keeps a notice or a code from those who have refused, as its own words promise.
+	OffersWayOut bool
+	// Test is a campaign's text on its way to the staff's own phones, which the window and the caps are not for.
+	Test bool
+	// Staff is set for notes, which no blacklist is about.
+	Staff bool
+	// Quota is its merchant's, if its messages count towards that.
+	Quota Quota
+}
+
+// promotes reports whether people's wishes about marketing apply.
+func (b *Batch) promotes() bool { return (b.Kind == sms.Marketing || b.Promotional) && !b.Staff }
+
+// heedsRefusals reports whether a refusal of marketing applies.
+func (b *Batch) heedsRefusals() bool { return b.promotes() || b.OffersWayOut }
+
+// Recipient is what the checks know of one recipient.
+type Recipient struct {
+	Erased bool
+	// Expired is set if its own message has outlived its use.
+	Expired bool
+	Blocked Scope
+	// OnlyResting is set in a forecast if it is blocked as a dead number, which is no refusal.
+	OnlyResting bool
+	Consent     optin.Status
+	// ReplyUnclear is set while a reply that may be a refusal waits for a person.
+	ReplyUnclear bool
+	History      History
+}
+
+// Unrecorded reports whether neither a consent nor a refusal is known.
+func (r *Recipient) Unrecorded() bool { return r.Consent != optin.Given && r.Consent != optin.Refused }
+
+// The checks, in order. The first that does not pass decides.
+var (
+	batchChecks     = []func(*Batch) Verdict{notCancelled, notExpired, open, notFromOldCopy, notHeld, insideWindow, underQuota}
+	recipientChecks = []func(*Batch, *Recipient) Verdict{notErased, stillValid, notBlacklisted, consenting, noReplyWaiting, underCap}
+)
+
+// Check answers for every message of the batch.
+func (b *Batch) Check() Verdict {
+	for _, check := range batchChecks {
+		if verdict := check(b); !verdict.Passes() {
+			return verdict
+		}
+	}
+	return Verdict{}
+}
+
+// CheckRecipient answers for one message of a batch that has passed.
+func (b *Batch) CheckRecipient(r *Recipient) Verdict {
+	for _, check := range recipientChecks {
+		if verdict := check(b, r); !verdict.Passes() {
+			return verdict
+		}
+	}
+	return Verdict{}
+}
+
+func when(condition bool, verdict Verdict) Verdict {
+	if condition {
+		return verdict
+	}
+	return Verdict{}
+}
+
+func notCancelled(b *Batch) Verdict {
+	return when(b.State == messaging.BatchCancelled, Verdict{messaging.CampaignCancelled, messaging.Cancelled})
+}
+
+func notExpired(b *Batch) Verdict {
+	return when(!b.ExpiresAt.IsZero() && !b.Now.Before(b.ExpiresAt), Verdict{messaging.Expired, messaging.Suppressed})
+}
+
+func open(b *Batch) Verdict {
+	return when(b.State != messaging.BatchOpen, Verdict{Reason: messaging.BatchClosed})
+}
+
+func notHeld(b *Batch) Verdict {
+	held := slices.ContainsFunc(b.Holds, func(hold Hold) bool {
+		return (hold != OperatorHold || b.Campaign) && (hold != ConsentHold || b.heedsRefusals())
+	})
+	return when(held, Verdict{Reason: messaging.OnHold})
+}
+
+func insideWindow(b *Batch) Verdict {
+	window := b.Settings.SendWindow
+	return when(b.promotes() && !b.Test && window != nil && !window.contains(b.Now), Verdict{Reason: messaging.OutsideWindow})
+}
+
+func underQuota(b *Batch) Verdict {
+	return when(b.Quota.Left() == 0, Verdict{Reason: messaging.OverQuota})
+}
+
+func stillValid(_ *Batch, r *Recipient) Verdict {
+	return when(r.Expired, Verdict{messaging.Expired, messaging.Suppressed})
+}
+
+func notErased(_ *Batch, r *Recipient) Verdict {
+	return when(r.Erased, Verdict{messaging.Erased, messaging.Cancelled})
+}
+
+func notBlacklisted(b *Batch, r *Recipient) Verdict {
+	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.heedsRefusals()
+	return when(blocked && !b.Staff, Verdict{messaging.Blacklisted, messaging.Suppressed})
+}
+
+// consenting asks no recorded consent of the staff who get a test.
+func consenting(b *Batch, r *Recipient) Verdict {
+	lacking := r.Consent == optin.Refused && b.heedsRefusals() || r.Unrecorded() && b.Settings.RequireConsent && !b.Test && b.promotes()
+	return when(lacking, Verdict{messaging.NoConsent, messaging.Suppressed})
+}
+
+func noReplyWaiting(b *Batch, r *Recipient) Verdict {
+	return when(r.ReplyUnclear && b.heedsRefusals(), Verdict{messaging.ReplyUnclear, messaging.Suppressed})
+}
+
+func underCap(b *Batch, r *Recipient) Verdict {
+	full := b.Kind == sms.Marketing && !b.Test &&
+		slices.ContainsFunc(b.Settings.MarketingCaps, func(limit MarketingCap) bool { return r.History.full(limit, b.Now) })
+	return when(full, Verdict{messaging.Capped, messaging.Suppressed})
+}

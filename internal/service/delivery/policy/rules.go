@@ -1,0 +1,97 @@
+// Package policy decides whether a message may go out now. It does no I/O: the dispatcher gives it what was read in the
+// transaction that marks the message.
+package policy
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+)
+
+// The bounds of a Cap, which are also how much a History remembers.
+const (
+	mostCount = 1000
+	mostHours = 744
+)
+
+var errWindow = problem.Define(problem.Invalid, "invalid_window",
+	"the start and the end must differ", "开始和结束时间不能相同")
+
+// Settings is a merchant's rules for marketing.
+type Settings struct {
+	SendWindow     *SendWindow    `json:"send_window" doc:"Null when marketing may go out at any hour."`
+	MarketingCaps  []MarketingCap `json:"marketing_caps" nullable:"false"`
+	RequireConsent bool           `json:"require_consent" doc:"Whether marketing leaves out those whose consent is unrecorded."`
+}
+
+// SendWindow is the part of the day, in the merchant's zone, in which marketing goes out. It may span midnight.
+type SendWindow struct {
+	Start string   `json:"start" pattern:"^([01]\\d|2[0-3]):[0-5]\\d$" patternDescription:"HH:MM" example:"08:00"`
+	End   string   `json:"end" pattern:"^(([01]\\d|2[0-3]):[0-5]\\d|24:00)$" patternDescription:"HH:MM" example:"21:00"`
+	_     struct{} `nullable:"true"`
+}
+
+// MarketingCap is the most marketing messages that one number gets in any run of hours.
+type MarketingCap struct {
+	Count int `json:"count" minimum:"1" maximum:"1000"`
+	Hours int `json:"hours" minimum:"1" maximum:"744"`
+}
+
+// Defaults is what a new merchant has.
+func Defaults() Settings {
+	return Settings{SendWindow: &SendWindow{Start: "08:00", End: "21:00"}, MarketingCaps: []MarketingCap{{Count: 2, Hours: 24}}}
+}
+
+// Check refuses settings under which nothing could be sent.
+func (s Settings) Check() error {
+	if s.SendWindow != nil && s.SendWindow.Start == s.SendWindow.End {
+		return errWindow.New().At("send_window").WithHint("null turns the window off")
+	}
+	return nil
+}
+
+func (w *SendWindow) contains(local time.Time) bool {
+	clock := local.Format("15:04")
+	if w.Start < w.End {
+		return w.Start <= clock && clock < w.End
+	}
+	return w.Start <= clock || clock < w.End
+}
+
+// History is when a number was sent marketing, as it is stored: seconds since 1970, in four bytes each.
+type History []byte
+
+const slotSize = 4
+
+func slot(at time.Time) uint32 { return uint32(at.Unix()) } //nolint:gosec // It fits until 2106.
+
+// Take adds a message, and forgets those that no cap could count.
+func (h History) Take(at time.Time) History {
+	oldest := slot(at.Add(-mostHours * time.Hour))
+	for len(h) >= mostCount*slotSize || len(h) > 0 && binary.BigEndian.Uint32(h) < oldest {
+		h = h[slotSize:]
+	}
+	return binary.BigEndian.AppendUint32(slices.Clip(h), slot(at))
+}
+
+// GiveBack removes a message that was not taken after all.
+func (h History) GiveBack(at time.Time) History {
+	for i := 0; i < len(h); i += slotSize {
+		if binary.BigEndian.Uint32(h[i:]) == slot(at) {
+			return append(h[:i:i], h[i+slotSize:]...)
+		}
+	}
+	return h
+}
+
+func (h History) full(limit MarketingCap, now time.Time) bool {
+	start, count := slot(now.Add(-time.Duration(limit.Hours)*time.Hour)), 0
+	for i := 0; i < len(h); i += slotSize {
+		if binary.BigEndian.Uint32(h[i:]) >= start {
+			count++
+		}
+	}
+	return count >= limit.Count
+}

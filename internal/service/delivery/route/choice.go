@@ -1,0 +1,96 @@
+package route
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/provider/sandbox"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+var (
+	// ErrNoSuchChannel is for one that the merchant may not use, too.
+	ErrNoSuchChannel = problem.Define(problem.NotFound, "channel_not_found", "there is no such channel", "通道不存在")
+	// ErrNone says that there is nothing to choose from.
+	ErrNone = problem.Define(problem.Conflict, "no_channel",
+		"the merchant has no channel to send through; add one first", "商户还没有可用的发送通道，请先添加")
+	// ErrUnapproved says that no channel may carry a template.
+	ErrUnapproved = problem.Define(problem.Conflict, "template_not_approved",
+		"this wording of the template is approved on none of the channels; bind it to one first", "模板的当前内容尚未在任何所选通道上通过审核，请先绑定")
+
+	errMixed = problem.Define(problem.Invalid, "sandbox_mixed",
+		"a sandbox cannot stand beside a real channel, or it would swallow real messages", "沙箱通道不能与真实通道混用，否则真实消息会被吞掉")
+	errNotSMS = problem.Define(problem.Invalid, "not_an_sms_channel", "the channel %q does not carry SMS", "通道 %q 不能发送短信")
+)
+
+// IsSandbox reports whether a channel sends nothing.
+func IsSandbox(c store.Channel) bool { return c.Kind == sandbox.Name }
+
+// Choose checks a new batch's choice of channels, and sets its Sandbox and Tariff. No choice means the merchant's real
+// channels, or its sandboxes if it has only those.
+func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
+	channels, err := store.Channels(ctx, q, batch.Merchant)
+	if err != nil {
+		return err
+	}
+	for _, id := range batch.Channels {
+		switch at := slices.IndexFunc(channels, func(c store.Channel) bool { return c.ID == id }); {
+		case at < 0:
+			return problem.In("channel_ids", ErrNoSuchChannel.New())
+		case channels[at].Staff:
+			return errNotSMS.New(channels[at].Name).At("channel_ids")
+		}
+	}
+	channels = slices.DeleteFunc(channels, func(c store.Channel) bool {
+		return c.Staff || len(batch.Channels) > 0 && !slices.Contains(batch.Channels, c.ID)
+	})
+	if len(channels) == 0 {
+		return ErrNone.New()
+	}
+	batch.Sandbox = !slices.ContainsFunc(channels, func(c store.Channel) bool { return !IsSandbox(c) })
+	if len(batch.Channels) > 0 && !batch.Sandbox && slices.ContainsFunc(channels, IsSandbox) {
+		return errMixed.New().At("channel_ids")
+	}
+	ways, err := waysOf(ctx, q, channels, batch)
+	if err != nil {
+		return err
+	}
+	ways = slices.DeleteFunc(ways, func(w Way) bool { return w.Binding != nil && w.Binding.State != provider.Passed })
+	if len(ways) == 0 {
+		return ErrUnapproved.New().At("template_id")
+	}
+	batch.Tariff = tariffOf(ways)
+	batch.HasOwnWay = slices.ContainsFunc(ways, func(w Way) bool { return !w.Shared() })
+	return nil
+}
+
+func tariffOf(ways []Way) messaging.Tariff {
+	tariff := messaging.Tariff{Rates: map[ident.ID]messaging.Rate{}}
+	for _, way := range ways {
+		if way.Rate() != (messaging.Rate{}) {
+			tariff.Rates[way.ID], tariff.Currency = way.Rate(), way.Currency
+		}
+		if way.Shared() {
+			tariff.Reserve = max(tariff.Reserve, way.Price)
+		}
+	}
+	return tariff
+}
+
+// KeepToOwnWays takes the platform's channels out of a new batch's tariff, so that it needs no money.
+func KeepToOwnWays(batch *store.Batch) {
+	maps.DeleteFunc(batch.Tariff.Rates, func(_ ident.ID, rate messaging.Rate) bool { return rate.Shared })
+	batch.Tariff.Reserve = 0
+}
+
+// Known returns a NotFound problem unless the merchant's messages may have gone through a channel.
+func Known(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) error {
+	_, err := store.GetChannel(ctx, q, merchant, id)
+	return db.OrElse(err, ErrNoSuchChannel.New())
+}

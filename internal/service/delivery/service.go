@@ -1,0 +1,158 @@
+// Package delivery is the service that sends: channels, templates, the blacklist, and the ledger with one row for every
+// message. It promises that every recipient is accounted for, and that no crash sends a message twice.
+package delivery
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/cache"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
+	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/infra/queue"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/archive"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/batch"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/binding"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/callback"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/consent"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/dispatch"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/statistics"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/ticket"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/wallet"
+)
+
+// Schema is the service's tables.
+var Schema = store.Schema
+
+const (
+	tidyEvery, recheckEvery = time.Minute, 2 * time.Second
+	// A receipt is early by no more than a call takes, so only the last few minutes' are looked at often.
+	matchEvery, matchWithin = 500 * time.Millisecond, 5 * time.Minute
+)
+
+// Needs is what the service works with.
+type Needs struct {
+	DB        *db.DB
+	Cache     *cache.Cache
+	Keys      *keyring.Keyring
+	Log       *slog.Logger
+	Providers []provider.Kind
+	PublicURL string
+	Clock     func() time.Time
+	Memory    *memory.Budget
+	// Tickets shares campaigns out among the nodes. With none, every node claims from every campaign.
+	Tickets queue.Queue
+	// Index mirrors message.Log. With none, the ledger answers every search.
+	Index *mirror.Mirror
+	// RetryDelays is for channels that set none.
+	RetryDelays func() []time.Duration
+	Customers   template.Customers
+	Consents    consent.Customers
+	// AdmitSingle is called once for each single message that is really new.
+	AdmitSingle message.Admit
+	// Report tells a campaign how its batch stands. It is repeated until it succeeds.
+	Report func(context.Context, messaging.Report) error
+	// Archived tells a campaign that its batch is in the archive. It is repeated until it succeeds.
+	Archived func(ctx context.Context, merchant ident.Merchant, campaign, batch ident.ID) error
+	// WithNacos is set if the platform's channels may have their secrets from Nacos.
+	WithNacos bool
+}
+
+// Service is the delivery service, by job.
+type Service struct {
+	Archive    *archive.Service
+	Batches    *batch.Service
+	Bindings   *binding.Service
+	Callbacks  *callback.Service
+	Channels   *channel.Service
+	Consent    *consent.Service
+	Messages   *message.Service
+	Statistics *statistics.Service
+	Templates  *template.Service
+	Wallets    *wallet.Service
+
+	// Run drives these. A test may take their steps itself instead.
+	Dispatcher *dispatch.Dispatcher
+	Outbox     *outbox.Outbox
+
+	log     *slog.Logger
+	keeper  *ledger.Keeper
+	tickets *ticket.Office
+	inboxOf func(store.Channel) provider.Inbox
+}
+
+// New returns the service.
+func New(needs Needs) *Service {
+	events := outbox.New(needs.DB, Schema.Service, needs.Log, needs.Clock)
+	ledger.Reported.Handle(events, needs.Report)
+	archive.Archived.Handle(events, func(ctx context.Context, n archive.Notice) error {
+		return needs.Archived(ctx, n.Merchant, n.Campaign, n.Batch)
+	})
+	keeper := &ledger.Keeper{DB: needs.DB, Keys: needs.Keys, Outbox: events, Clock: needs.Clock, Work: loop.NewBell(), Index: needs.Index}
+	channels, templates := channel.New(keeper, needs.Providers, needs.PublicURL), template.New(keeper, needs.Customers, needs.Cache)
+	channels.WithNacos = needs.WithNacos
+	batches := batch.New(keeper, channels, needs.Log)
+	callbacks := callback.New(keeper, channels)
+	inboxOf := func(c store.Channel) provider.Inbox { return callbacks.Inbox(c, needs.Log) }
+	s := &Service{
+		Archive: archive.New(keeper, batches), Batches: batches, Callbacks: callbacks, Channels: channels,
+		Consent: consent.New(keeper, needs.Consents, needs.Memory), Messages: message.New(keeper, templates, channels, inboxOf, needs.AdmitSingle),
+		Statistics: statistics.New(keeper), Templates: templates, Wallets: wallet.New(keeper),
+		log: needs.Log, keeper: keeper, inboxOf: inboxOf, Outbox: events,
+		Bindings:   binding.New(keeper, templates, channels.Sender, needs.Log),
+		Dispatcher: dispatch.New(dispatch.Needs{Keeper: keeper, Sender: channels.Sender, RetryDelays: needs.RetryDelays, Log: needs.Log}),
+	}
+	if needs.Tickets != nil {
+		s.tickets = ticket.New(keeper, needs.Tickets, needs.Log)
+		s.Dispatcher.Admit = s.tickets.Admit
+	}
+	return s
+}
+
+// Run sends until ctx ends, and returns once the calls in flight are recorded.
+func (s *Service) Run(ctx context.Context) {
+	if err := s.Callbacks.SuspectOpenPulls(ctx); err != nil && ctx.Err() == nil { // They are still noticed once they are due.
+		s.log.ErrorContext(ctx, "looking for pulls that a crash has cut off failed", "error", err)
+	}
+	var background sync.WaitGroup
+	background.Go(func() { s.Outbox.Run(ctx) })
+	background.Go(func() { s.Bindings.Run(ctx) })
+	background.Go(func() { s.Consent.RunUpgrade(ctx, s.log) })
+	background.Go(func() { loop.Run(ctx, s.log, "tidy delivery", tidyEvery, nil, s.tidy) })
+	background.Go(func() { loop.Run(ctx, s.log, "end rests", tidyEvery, nil, s.Consent.EndRests) })
+	background.Go(func() { loop.Run(ctx, s.log, "charge unknowns", tidyEvery, nil, s.Wallets.ChargeUnknowns) })
+	background.Go(func() {
+		loop.Run(ctx, s.log, "early receipts", matchEvery, nil, func(ctx context.Context) (bool, error) {
+			return s.Callbacks.MatchEarlyReceipts(ctx, matchWithin)
+		})
+	})
+	background.Go(func() { loop.Run(ctx, s.log, "recheck replies", recheckEvery, nil, s.Callbacks.Recheck) })
+	if s.tickets != nil {
+		background.Go(func() { s.tickets.Run(ctx) })
+	}
+	linked, disconnect := context.WithCancel(context.WithoutCancel(ctx)) // Connections outlast the calls on them.
+	background.Go(func() { s.Channels.RunLinks(linked, s.log, s.inboxOf) })
+	s.Dispatcher.Run(ctx)
+	disconnect()
+	background.Wait()
+}
+
+func (s *Service) tidy(ctx context.Context) (bool, error) {
+	more, err := s.Callbacks.Tidy(ctx)
+	return more, errors.Join(err, s.Messages.ForgetOldKeys(ctx), s.Channels.EndPullsOfDeleted(ctx))
+}

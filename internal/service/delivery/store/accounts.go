@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
+)
+
+const (
+	// AllMerchants stands for every merchant in a hold.
+	AllMerchants ident.Merchant = 0
+	// Platform owns the channels that merchants share, and has an account for the sake of its lock.
+	Platform ident.Merchant = 0
+)
+
+// Account is what is read with a merchant's lock.
+type Account struct {
+	Merchant ident.Merchant
+	Settings policy.Settings
+	// Subscribers is the webhooks that want each event.
+	Subscribers map[messaging.Event][]ident.ID
+	Meters
+}
+
+// Meters is the part of an account that sending changes.
+type Meters struct {
+	Wallet
+	Quota policy.Quota
+}
+
+// Wallet is where a merchant's top-ups are now, or a change in that.
+type Wallet struct{ Balance, Reserved, Spent money.Amount }
+
+// Add applies a change.
+func (w *Wallet) Add(change Wallet) {
+	w.Balance, w.Reserved, w.Spent = w.Balance+change.Balance, w.Reserved+change.Reserved, w.Spent+change.Spent
+}
+
+func accountFields(a *Account) []any {
+	return []any{
+		&a.Merchant, db.JSON(&a.Settings), db.JSON(&a.Subscribers), &a.Balance, &a.Reserved, &a.Spent,
+		&a.Quota.Daily, db.Time(&a.Quota.Day), &a.Quota.Used,
+	}
+}
+
+var (
+	accountColumns = []string{"merchant_id", "rules", "subscribers", "balance", "reserved", "spent", "daily_quota", "quota_day", "quota_used"}
+	selectAccount  = "SELECT " + joined(accountColumns) + " FROM accounts WHERE merchant_id = ?"
+)
+
+// LockAccount keeps every other writer off a merchant's messages and money until the commit.
+func LockAccount(ctx context.Context, tx *db.Tx, merchant ident.Merchant) (Account, error) {
+	account, err := db.One(ctx, tx, accountFields, selectAccount+tx.ForUpdate(), merchant)
+	if !errors.Is(err, db.ErrNoRows) {
+		return account, err
+	}
+	account = Account{Merchant: merchant, Settings: policy.Defaults()}
+	if err := tx.Insert(ctx, db.Insert{Table: "accounts", Columns: accountColumns, Keep: true}, accountFields(&account)...); err != nil {
+		return account, err
+	}
+	return db.One(ctx, tx, accountFields, selectAccount+tx.ForUpdate(), merchant)
+}
+
+// GetAccount returns a merchant's account, or that of a new one.
+func GetAccount(ctx context.Context, q db.Querier, merchant ident.Merchant) (Account, error) {
+	account, err := db.One(ctx, q, accountFields, selectAccount, merchant)
+	if errors.Is(err, db.ErrNoRows) {
+		return Account{Merchant: merchant, Settings: policy.Defaults()}, nil
+	}
+	return account, err
+}
+
+// SaveSettings stores a locked account's settings and subscribers.
+func SaveSettings(ctx context.Context, tx *db.Tx, a *Account) error {
+	return exec(ctx, tx, "UPDATE accounts SET rules = ?, subscribers = ? WHERE merchant_id = ?", db.JSON(a.Settings), db.JSON(a.Subscribers), a.Merchant)
+}
+
+// SaveMeters stores a locked account's wallet and quota.
+func SaveMeters(ctx context.Context, tx *db.Tx, a *Account) error {
+	return exec(ctx, tx, "UPDATE accounts SET balance = ?, reserved = ?, spent = ?, daily_quota = ?, quota_day = ?, quota_used = ? WHERE merchant_id = ?",
+		a.Balance, a.Reserved, a.Spent, a.Quota.Daily, db.Millis(a.Quota.Day), a.Quota.Used, a.Merchant)
+}

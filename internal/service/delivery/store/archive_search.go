@@ -1,0 +1,151 @@
+package store
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// messageTable is where some batches b have their messages.
+type messageTable struct{ batches, which, name string }
+
+var (
+	liveTable = messageTable{"batches", launched, "messages"}
+	// archiveTables hold every archived message once.
+	archiveTables = []messageTable{
+		{"archived_batches", notDeleted, "archived_messages"},
+		{"archived_batches", "AND b.stage = '" + string(Moving) + "' ", "messages"},
+	}
+)
+
+// probe is the messages m to a merchant's recipients r, found as in selectByRecipient.
+func (t messageTable) probe() string {
+	return " FROM " + t.batches + " b CROSS JOIN " + t.name + " r ON r.batch_id = b.id CROSS JOIN " + t.name +
+		" m ON m.batch_id = r.batch_id AND m.seq = r.seq WHERE b.merchant_id = ? " + t.which
+}
+
+const (
+	notDeleted          = "AND b.stage IN ('" + string(Moving) + "', '" + string(Kept) + "') "
+	selectArchivedBatch = `SELECT b.id, b.merchant_id, b.campaign_id, b.sandbox, b.test, b.staff, b.trace_id, b.last_seq, b.version_id,
+		COALESCE(v.template_id, 0), COALESCE(v.number, 0), COALESCE(v.kind, ''), COALESCE(v.signature, ''), COALESCE(v.body, ''), COALESCE(v.verbatim, FALSE), COALESCE(v.filed_for, '')
+		FROM archived_batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? `
+	selectArchived = "SELECT m.batch_id, " + stamp + `, m.seq, COALESCE(m.recipient, ''), m.variables, m.parts, m.trace_id,
+		m.state, m.reason, m.code, m.attempts, m.channel_id, m.status_at`
+)
+
+func archivedBatchFields(b *Batch) []any {
+	return []any{
+		&b.ID, &b.Merchant, &b.Campaign, &b.Sandbox, &b.Test, &b.Staff, &b.TraceID, &b.LastSeq,
+		&b.Version.ID, &b.Version.Template, &b.Version.Number, &b.Version.Kind, &b.Version.Signature, &b.Version.Body, &b.Version.Verbatim, &b.Version.FiledFor,
+	}
+}
+
+func archivedFields(l *Logged) []any {
+	return []any{
+		&l.Batch, &l.Stamp, &l.Seq, &l.Recipient, (*values)(&l.Values), &l.Parts, &l.TraceID,
+		&l.State, &l.Reason, &l.Code, &l.Attempts, &l.Channel, db.Time(&l.At),
+	}
+}
+
+// GetArchivedBatch returns as much of a batch as its messages need to be shown.
+func GetArchivedBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Batch, error) {
+	return db.One(ctx, q, archivedBatchFields, selectArchivedBatch+"AND b.id = ?", merchant, id)
+}
+
+// inArchive runs a query on each of the archive's tables, and returns the first messages of both.
+func inArchive(ctx context.Context, q db.Querier, query func(messageTable) string, args []any, limit int) (found []Logged, err error) {
+	for _, table := range archiveTables {
+		more, err := db.All(ctx, q, archivedFields, query(table)+" LIMIT ?", append(slices.Clip(args), limit)...)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	slices.SortFunc(found, func(a, b Logged) int { return a.Place().Compare(b.Place()) })
+	return found[:min(len(found), limit)], nil
+}
+
+// ArchiveOfPhone is LogOfPhone for the archive.
+func ArchiveOfPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after Place, limit int) ([]Logged, error) {
+	where, args := f.onMessages(merchant, f.Phone, f.Campaign, f.Staff, after.Stamp)
+	return inArchive(ctx, q, func(t messageTable) string {
+		return selectArchived + t.probe() + "AND r.recipient = ? AND ? IN (0, b.campaign_id) AND b.staff = ? AND " + stamp + " < ? " + where + "ORDER BY 2 DESC"
+	}, args, limit)
+}
+
+// ArchiveBatches is LogBatches for the archive.
+func ArchiveBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after Place, below int64, limit int) ([]Batch, error) {
+	where, args := f.onStatus("t", "t.hour", "t.hour + "+strconv.FormatInt(time.Hour.Milliseconds(), 10), merchant, f.Campaign, f.Staff, after.Stamp, below)
+	return db.All(ctx, q, archivedBatchFields, selectArchivedBatch+notDeleted+`AND ? IN (0, b.campaign_id) AND b.staff = ?
+		AND b.id <= ? AND b.newest < ? AND EXISTS (SELECT 1 FROM archived_totals t WHERE t.batch_id = b.id `+where+`)
+		ORDER BY b.newest DESC LIMIT ?`, append(args, limit)...)
+}
+
+// ArchiveOfBatch is LogOfBatch for the archive. It has no spans, so a rare status costs a read of the whole batch.
+func ArchiveOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after Place, limit int) ([]Logged, error) {
+	first, last, order := int64(1), int64(math.MaxInt64), "ASC"
+	if b.Campaign == 0 {
+		last, order = after.Stamp-1, "DESC"
+	} else if int64(b.ID) == after.Stamp {
+		first = after.Seq + 1
+	}
+	where, args := f.onMessagesOf(b)
+	return inArchive(ctx, q, func(t messageTable) string {
+		return selectArchived + " FROM " + t.name + " m WHERE m.batch_id = ? " + where + "AND m.seq BETWEEN ? AND ? ORDER BY m.seq " + order
+	}, append(args, first, last), limit)
+}
+
+// AnonymiseArchived removes a number and its values from the archive, and from the tests there that show its values.
+func AnonymiseArchived(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
+	const anonymise = " SET recipient = NULL, variables = '' WHERE batch_id = ?"
+	for _, table := range archiveTables {
+		found, err := db.All(ctx, tx, func(id *messaging.MessageID) []any { return []any{&id.Batch, &id.Seq} },
+			"SELECT m.batch_id, m.seq"+table.probe()+"AND r.recipient = ?", merchant, number)
+		if err != nil {
+			return err
+		}
+		for _, id := range found {
+			if err := exec(ctx, tx, "UPDATE "+table.name+anonymise+" AND seq = ?", id.Batch, id.Seq); err != nil {
+				return err
+			}
+		}
+	}
+	tests, err := db.All(ctx, tx, db.Column[ident.ID], "SELECT batch_id FROM test_models WHERE merchant_id = ? AND digest = ?", merchant, digest)
+	for _, batch := range tests {
+		if err := exec(ctx, tx, "UPDATE archived_messages"+anonymise, batch); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// InTouch returns those of some numbers that have replied or been sent an SMS since a time, or have one waiting. A
+// number may be there more than once.
+func InTouch(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number, since time.Time) ([]phone.Number, error) {
+	found, err := allIn(ctx, q, db.Column[phone.Number], "SELECT DISTINCT phone FROM replies WHERE merchant_id = ? AND received_at >= ? AND phone IN ",
+		numbers, merchant, db.Millis(since))
+	if err != nil {
+		return nil, err
+	}
+	for _, table := range append([]messageTable{liveTable}, archiveTables...) {
+		query, args := "SELECT DISTINCT r.recipient"+table.probe(), []any{merchant}
+		if table != liveTable {
+			query, args = query+"AND b.ended_at >= ? ", append(args, db.Millis(since))
+		}
+		more, err := allIn(ctx, q, db.Column[phone.Number],
+			query+"AND NOT b.staff AND NOT b.sandbox AND (m.state = ? OR m.attempts > 0 AND m.status_at >= ?) AND r.recipient IN ",
+			numbers, append(args, messaging.Pending, db.Millis(since))...)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	return found, nil
+}

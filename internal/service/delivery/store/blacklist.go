@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
+)
+
+// BlacklistEntry is a number that must not be written to.
+type BlacklistEntry struct {
+	Phone      phone.Number `json:"phone"`
+	Scope      policy.Scope `json:"scope" enum:"marketing,all"`
+	Reason     string       `json:"reason"`
+	Source     string       `json:"source" enum:"merchant,reply,provider,import,erased,dead" doc:"reply is an opt-out by SMS, provider one that a provider reported, import one in a customer's data, and erased one that outlived its customer. dead is a number that is repeatedly out of service."`
+	CreatedAt  time.Time    `json:"created_at" doc:"An erased entry has lost its own, and has the time when its number was next seen."`
+	RestsUntil time.Time    `json:"rests_until,omitzero" required:"false" doc:"When a dead number leaves the list, and is tried again. Every other entry stays until it is removed."`
+	// Basis is set while the entry rests only on a provider's code, which may yet be doubted.
+	Basis string `json:"-"`
+}
+
+// IsOptOut reports whether there is an entry, and one that is about the person's wish.
+func (e BlacklistEntry) IsOptOut() bool { return e.Phone != "" && e.Source != FromStrikes }
+
+// The sources of an entry.
+const (
+	FromMerchant = "merchant"
+	FromReply    = "reply"
+	FromProvider = "provider"
+	FromImport   = "import"
+	FromErased   = optin.FromErased
+	FromStrikes  = "dead"
+)
+
+var blacklistColumns = []string{"merchant_id", "phone", "scope", "reason", "source", "created_at", "rests_until", "basis"}
+
+var selectEntry = "SELECT " + joined(blacklistColumns[1:]) + " FROM blacklist WHERE merchant_id = ? AND "
+
+func entryFields(e *BlacklistEntry) []any {
+	return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt), db.Time(&e.RestsUntil), &e.Basis}
+}
+
+// Block stores entries, in place of those that their numbers have.
+func Block(ctx context.Context, tx *db.Tx, merchant ident.Merchant, entries ...BlacklistEntry) error {
+	var rows []any
+	for _, e := range entries {
+		rows = append(rows, merchant, e.Phone, e.Scope, e.Reason, e.Source, db.Millis(e.CreatedAt), db.Millis(e.RestsUntil), e.Basis)
+	}
+	return tx.Insert(ctx, db.Insert{Table: "blacklist", Columns: blacklistColumns, Replace: blacklistColumns[2:]}, rows...)
+}
+
+// Unblock removes a number, also where only its digest is left, and reports whether it was there.
+func Unblock(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) (bool, error) {
+	plain, err := tx.Exec(ctx, "DELETE FROM blacklist WHERE merchant_id = ? AND phone = ?", merchant, number)
+	if err != nil {
+		return false, err
+	}
+	hashed, err := tx.Exec(ctx, "DELETE FROM erased_opt_outs WHERE merchant_id = ? AND digest = ?", merchant, digest)
+	return plain+hashed > 0, err
+}
+
+// EndRests removes some of every merchant's entries whose rest is over, and reports whether more may be left.
+func EndRests(ctx context.Context, database *db.DB, now time.Time) (more bool, err error) {
+	const over, atOnce = " FROM blacklist WHERE rests_until BETWEEN 1 AND ?", 100
+	type key struct {
+		merchant ident.Merchant
+		number   phone.Number
+	}
+	ended, err := db.All(ctx, database, func(k *key) []any { return []any{&k.merchant, &k.number} },
+		"SELECT merchant_id, phone"+over+" LIMIT ?", db.Millis(now), atOnce)
+	if err != nil || len(ended) == 0 {
+		return false, err
+	}
+	return len(ended) == atOnce, database.Write(ctx, func(tx *db.Tx) error {
+		for _, k := range ended { // Its owner may have opted out meanwhile.
+			if err := exec(ctx, tx, "DELETE"+over+" AND merchant_id = ? AND phone = ?", db.Millis(now), k.merchant, k.number); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// BlacklistAfter returns a page of entries, by phone: all, or those whose numbers end in some digits.
+func BlacklistAfter(ctx context.Context, q db.Querier, merchant ident.Merchant, lastDigits string, after phone.Number, limit int) ([]BlacklistEntry, error) {
+	return db.All(ctx, q, entryFields, selectEntry+"phone > ? AND phone LIKE ? ORDER BY phone LIMIT ?", merchant, after, "%"+lastDigits, limit)
+}
+
+// CountBlacklist returns how many entries BlacklistAfter goes through.
+func CountBlacklist(ctx context.Context, q db.Querier, merchant ident.Merchant, lastDigits string) (int, error) {
+	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM blacklist WHERE merchant_id = ? AND phone LIKE ?", merchant, "%"+lastDigits)
+}
+
+// BlacklistOf returns the entries that some numbers have.
+func BlacklistOf(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) ([]BlacklistEntry, error) {
+	return ofPhones(ctx, q, entryFields, selectEntry, merchant, phones)
+}
+
+// ErasedOptOut is a blacklist entry that has only its number's digest.
+type ErasedOptOut struct {
+	Digest []byte
+	Scope  policy.Scope
+}
+
+// HasErasedOptOuts spares most merchants the hashing of every recipient.
+func HasErasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant) (bool, error) {
+	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM erased_opt_outs WHERE merchant_id = ?)", merchant)
+}
+
+// ErasedOptOuts returns the entries for some digests.
+func ErasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, digests [][]byte) ([]ErasedOptOut, error) {
+	return allIn(ctx, q, func(e *ErasedOptOut) []any { return []any{&e.Digest, &e.Scope} },
+		"SELECT digest, scope FROM erased_opt_outs WHERE merchant_id = ? AND digest IN ", digests, merchant)
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// ConsentStatuses returns the stored consent of those of some numbers that have one.
+func ConsentStatuses(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) ([]optin.Update, error) {
+	return ofPhones(ctx, q, func(u *optin.Update) []any { return []any{(*string)(&u.Phone), (*string)(&u.Status), &u.Revision} },
+		"SELECT phone, status, revision FROM consent_statuses WHERE merchant_id = ? AND ", merchant, phones)
+}
+
+// ofPhones ends a query with a condition on the phone. Many numbers are looked up only if any row lies among them,
+// which for a page of an import is seldom so.
+func ofPhones[T any](ctx context.Context, q db.Querier, fields func(*T) []any, query string, merchant ident.Merchant, phones []string) ([]T, error) {
+	const many = 64
+	if len(phones) >= many {
+		first, err := db.All(ctx, q, fields, query+"phone BETWEEN ? AND ? LIMIT 1", merchant, slices.Min(phones), slices.Max(phones))
+		if len(first) == 0 {
+			return nil, err
+		}
+	}
+	return allIn(ctx, q, fields, query+"phone IN ", phones, merchant)
+}
+
+// SaveConsentStatuses replaces some numbers' consent.
+func SaveConsentStatuses(ctx context.Context, tx *db.Tx, merchant ident.Merchant, updates []optin.Update) error {
+	var (
+		rows       []any
+		unrecorded []string
+	)
+	for _, u := range updates {
+		if u.Status == optin.Unrecorded {
+			unrecorded = append(unrecorded, string(u.Phone))
+		} else {
+			rows = append(rows, int64(merchant), string(u.Phone), string(u.Status), int64(u.Revision))
+		}
+	}
+	columns := []string{"merchant_id", "phone", "status", "revision"}
+	if err := tx.Insert(ctx, db.Insert{Table: "consent_statuses", Columns: columns, Replace: columns[2:], Whole: true}, rows...); err != nil {
+		return err
+	}
+	return inChunks(unrecorded, []any{merchant}, func(list string, args []any) error {
+		return exec(ctx, tx, "DELETE FROM consent_statuses WHERE merchant_id = ? AND phone IN "+list, args...)
+	})
+}
+
+// AddReceiptTimes records when some of a batch's messages had their receipts.
+func AddReceiptTimes(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, at time.Time) error {
+	rows := make([]any, 0, 3*len(seqs))
+	for _, seq := range seqs {
+		rows = append(rows, int64(b.ID), seq, db.Millis(at))
+	}
+	return tx.Insert(ctx, db.Insert{Table: "receipt_times", Columns: []string{"batch_id", "seq", "received_at"}, Keep: true}, rows...)
+}
+
+// ReceiptTime returns when a message had its receipt, or zero if that is not known.
+func ReceiptTime(ctx context.Context, q db.Querier, id messaging.MessageID) (time.Time, error) {
+	at, err := db.One(ctx, q, func(at *time.Time) []any { return []any{db.Time(at)} },
+		"SELECT received_at FROM receipt_times WHERE batch_id = ? AND seq = ?", id.Batch, id.Seq)
+	return at, db.OrElse(err, nil)
+}

@@ -1,0 +1,40 @@
+package store
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/optin"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// ErasedRefusal is a refusal that has only its number's digest.
+type ErasedRefusal struct {
+	Digest []byte
+	optin.ErasedRefusal
+}
+
+// KeepErasedRefusal stores one, in place of any that its number has.
+func KeepErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant, r ErasedRefusal) error {
+	columns := []string{"merchant_id", "digest", "customer_id", "stated_at", "recorded_at"}
+	return tx.Insert(ctx, db.Insert{Table: "erased_refusals", Columns: columns, Replace: columns[2:]},
+		merchant, r.Digest, r.Customer, db.Millis(r.At), db.Millis(r.RecordedAt))
+}
+
+// DropErasedRefusal removes the refusal of one erased customer.
+func DropErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant, digest []byte, customer ident.ID) error {
+	return exec(ctx, tx, "DELETE FROM erased_refusals WHERE merchant_id = ? AND digest = ? AND customer_id = ?", merchant, digest, customer)
+}
+
+// HasErasedRefusals spares most merchants the hashing of every recipient.
+func HasErasedRefusals(ctx context.Context, q db.Querier, merchant ident.Merchant) (bool, error) {
+	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM erased_refusals WHERE merchant_id = ?)", merchant)
+}
+
+// ErasedRefusals returns those of some digests.
+func ErasedRefusals(ctx context.Context, q db.Querier, merchant ident.Merchant, digests [][]byte) ([]ErasedRefusal, error) {
+	return allIn(ctx, q, func(r *ErasedRefusal) []any {
+		return []any{&r.Digest, &r.Customer, db.Time(&r.At), db.Time(&r.RecordedAt)}
+	},
+		"SELECT digest, customer_id, stated_at, recorded_at FROM erased_refusals WHERE merchant_id = ? AND digest IN ", digests, merchant)
+}

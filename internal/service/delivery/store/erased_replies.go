@@ -1,0 +1,37 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// RepliesWithReference returns a merchant's replies from a number that have their provider's ID.
+func RepliesWithReference(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number) ([]Reply, error) {
+	fields := func(r *Reply) []any {
+		return []any{&r.Channel, &r.Phone, &r.MaskedSender, &r.Reference, &r.Text, db.Time(&r.ReceivedAt)}
+	}
+	return db.All(ctx, q, fields,
+		`SELECT channel_id, phone, masked_sender, reference, text, received_at FROM replies
+		WHERE merchant_id = ? AND phone = ? AND reference <> ''`, merchant, number)
+}
+
+// AddErasedReply keeps the digest of a reply that is being erased.
+func AddErasedReply(ctx context.Context, tx *db.Tx, digest []byte, receivedAt time.Time) error {
+	return exec(ctx, tx, "REPLACE INTO erased_replies (digest, received_at) VALUES (?, ?)", digest, db.Millis(receivedAt))
+}
+
+// IsErasedReply reports whether a reply with this digest was erased.
+func IsErasedReply(ctx context.Context, q db.Querier, digest []byte) (bool, error) {
+	count, err := db.One(ctx, q, db.Column[int], "SELECT COUNT(*) FROM erased_replies WHERE digest = ?", digest)
+	return count > 0, err
+}
+
+// DeleteErasedReplies removes the digests of the replies that came before a time.
+func DeleteErasedReplies(ctx context.Context, database *db.DB, before time.Time) error {
+	_, err := database.Exec(ctx, "DELETE FROM erased_replies WHERE received_at < ?", db.Millis(before))
+	return err
+}

@@ -1,0 +1,74 @@
+package store
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
+)
+
+// MessagesTo returns all of a merchant's messages to a number, in any batch.
+func MessagesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number) ([]Logged, error) {
+	return db.All(ctx, q, loggedFields, selectByRecipient, merchant, number)
+}
+
+// Anonymise removes a message's recipient and values.
+func Anonymise(ctx context.Context, tx *db.Tx, id messaging.MessageID) error {
+	return exec(ctx, tx, "UPDATE messages SET recipient = NULL, variables = '' WHERE batch_id = ? AND seq = ?", id.Batch, id.Seq)
+}
+
+const selectErased = "SELECT seq FROM messages WHERE batch_id = ? AND recipient IS NULL"
+
+// ErasedSeqs returns which of a batch's messages have lost their recipients.
+func ErasedSeqs(ctx context.Context, q db.Querier, b *Batch) ([]int64, error) {
+	return db.All(ctx, q, db.Column[int64], selectErased, b.ID)
+}
+
+// KeepErasedOptOut never narrows what an earlier erasure has left.
+func KeepErasedOptOut(ctx context.Context, tx *db.Tx, merchant ident.Merchant, e ErasedOptOut) error {
+	columns := []string{"merchant_id", "digest", "scope"}
+	return tx.Insert(ctx, db.Insert{Table: "erased_opt_outs", Columns: columns, Replace: columns[2:], Keep: e.Scope != policy.BlockAll}, merchant, e.Digest, e.Scope)
+}
+
+// ForgetNumber removes a number from every table but the ledger. Its digest stays if it had opted out, and for as
+// long as a batch that is being staged may still bring it.
+func ForgetNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
+	entries, err := BlacklistOf(ctx, tx, merchant, []string{string(number)})
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if !entry.IsOptOut() {
+			continue
+		}
+		if err := KeepErasedOptOut(ctx, tx, merchant, ErasedOptOut{digest, entry.Scope}); err != nil {
+			return err
+		}
+	}
+	for _, table := range []string{"blacklist", "cap_slots", "replies", "unclear_replies", "contacts", "dead_numbers"} {
+		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE merchant_id = ? AND phone = ?", merchant, number); err != nil {
+			return err
+		}
+	}
+	if err := exec(ctx, tx, "DELETE FROM test_models WHERE merchant_id = ? AND digest = ?", merchant, digest); err != nil {
+		return err
+	}
+	if err := eraseFromSaved(ctx, tx, merchant, digest); err != nil {
+		return err
+	}
+	return exec(ctx, tx, "REPLACE INTO staging_erasures (batch_id, digest) SELECT id, ? FROM batches WHERE merchant_id = ? AND state = ?",
+		digest, merchant, messaging.BatchStaging)
+}
+
+// StagingErasures returns the digests of the numbers erased since a batch was begun.
+func StagingErasures(ctx context.Context, q db.Querier, b *Batch) ([]string, error) {
+	return db.All(ctx, q, db.Column[string], "SELECT digest FROM staging_erasures WHERE batch_id = ?", b.ID)
+}
+
+// DeleteStagingErasures forgets them once staging is over.
+func DeleteStagingErasures(ctx context.Context, tx *db.Tx, b *Batch) error {
+	return exec(ctx, tx, "DELETE FROM staging_erasures WHERE batch_id = ?", b.ID)
+}

@@ -1,0 +1,31 @@
+package store
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+)
+
+var laneNames = map[Lane]string{CodeLane: "code", NoticeLane: "notice", BulkLane: "bulk"}
+
+// Backlog counts all merchants' pending and sending messages in open batches, by the name of their lane.
+func Backlog(ctx context.Context, q db.Querier) (map[string]int64, error) {
+	backlog := map[string]int64{}
+	for _, name := range laneNames {
+		backlog[name] = 0
+	}
+	return backlog, db.Each(ctx, q, func(row db.Row) error {
+		var lane Lane
+		var messages int64
+		err := row.Scan(&lane, &messages)
+		backlog[laneNames[lane]] = messages
+		return err
+	}, `SELECT b.lane, SUM(t.messages) FROM totals t CROSS JOIN batches b ON b.id = t.batch_id
+		WHERE t.state IN (?, ?) AND t.messages > 0 AND b.state = ? GROUP BY b.lane`, messaging.Pending, messaging.Sending, messaging.BatchOpen)
+}
+
+// OpenUnknowns counts all merchants' unknown messages, but for those that have been so for long enough to be charged.
+func OpenUnknowns(ctx context.Context, q db.Querier) (int64, error) {
+	return db.Get[int64](ctx, q, "SELECT COALESCE(SUM(messages), 0) FROM totals WHERE state = ? AND reason <> ?", messaging.Unknown, messaging.Unresolved)
+}

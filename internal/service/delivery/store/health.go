@@ -1,0 +1,94 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// These queries span all merchants and run several times a minute, so none of them may scan messages.
+
+// FailingChannels returns the enabled channels that have been failing since a time or longer.
+func FailingChannels(ctx context.Context, q db.Querier, since time.Time) ([]Channel, error) {
+	return db.All(ctx, q, channelFields, selectChannel+"WHERE enabled AND failing_since BETWEEN 1 AND ?", db.Millis(since))
+}
+
+// UnheardChannels returns the enabled SMS channels that hold no connection, and have had no reply by callback.
+func UnheardChannels(ctx context.Context, q db.Querier) ([]Channel, error) {
+	return db.All(ctx, q, channelFields, selectChannel+"WHERE enabled AND NOT (staff OR linked OR heard_reply)")
+}
+
+// Tally is how many of a merchant's messages came to a state on a channel in one hour.
+type Tally struct {
+	Merchant ident.Merchant
+	Channel  ident.ID
+	Hour     time.Time
+	State    messaging.State
+	Reason   messaging.Reason
+	Messages int64
+}
+
+const selectTallies = `SELECT t.merchant_id, t.channel_id, t.hour, t.state, t.reason, SUM(t.messages)
+	FROM totals t CROSS JOIN batches b ON b.id = t.batch_id
+	WHERE t.hour >= ? AND t.messages > 0 AND b.staff = ? AND NOT b.sandbox AND t.state IN `
+
+// Tallies counts the notes, or the real SMS, that are in some states, from the start of an hour on.
+func Tallies(ctx context.Context, q db.Querier, staff bool, hour time.Time, states ...messaging.State) ([]Tally, error) {
+	list, args := db.In(states, db.Millis(hour), staff)
+	return db.All(ctx, q, func(t *Tally) []any {
+		return []any{&t.Merchant, &t.Channel, db.Time(&t.Hour), &t.State, &t.Reason, &t.Messages}
+	}, selectTallies+list+" GROUP BY t.merchant_id, t.channel_id, t.hour, t.state, t.reason", args...)
+}
+
+// As in selectByRecipient, the probe r reads only what its index holds.
+const selectNotesTo = `SELECT m.state, COUNT(*) FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
+	CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
+	WHERE b.merchant_id = ? AND b.staff AND b.id IN (SELECT batch_id FROM totals WHERE merchant_id = ? AND hour >= ?)
+	AND r.recipient = ? AND m.status_at >= ? GROUP BY m.state`
+
+// NotesTo counts, by state, the notes to one recipient that Tallies counts.
+func NotesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, recipient string, hour time.Time) ([]Tally, error) {
+	return db.All(ctx, q, func(t *Tally) []any { return []any{&t.State, &t.Messages} },
+		selectNotesTo, merchant, merchant, db.Millis(hour), recipient, db.Millis(hour))
+}
+
+// Underway is the batch of a campaign that is sending.
+type Underway struct {
+	Merchant        ident.Merchant
+	Batch, Campaign ident.ID
+	// MovedAt is when one of its messages last came to an outcome, or else when it was made.
+	MovedAt time.Time
+}
+
+// CampaignsUnderway returns those with calls in flight, or with work that is due by a time, but for the paused.
+func CampaignsUnderway(ctx context.Context, q db.Querier, dueBy time.Time) ([]Underway, error) {
+	return db.All(ctx, q, func(u *Underway) []any { return []any{&u.Merchant, &u.Batch, &u.Campaign, db.Time(&u.MovedAt)} },
+		`SELECT b.merchant_id, b.id, b.campaign_id,
+		COALESCE((SELECT MAX(s.latest) FROM spans s WHERE s.batch_id = b.id AND s.state NOT IN (?, ?)), b.created_at)
+		FROM (SELECT id FROM batches WHERE due_at BETWEEN 1 AND ? UNION SELECT batch_id FROM claims) busy
+		CROSS JOIN batches b ON b.id = busy.id WHERE b.campaign_id <> 0 AND b.state = ?`,
+		messaging.Pending, messaging.Sending, db.Millis(dueBy), messaging.BatchOpen)
+}
+
+// Payer is a merchant that may use a channel of the platform's that has a price.
+type Payer struct {
+	Merchant ident.Merchant
+	Wallet
+	// Dearest is the highest price of a part on those channels.
+	Dearest  money.Amount
+	Currency string
+}
+
+// Payers returns them all.
+func Payers(ctx context.Context, q db.Querier) ([]Payer, error) {
+	return db.All(ctx, q, func(p *Payer) []any {
+		return []any{&p.Merchant, &p.Balance, &p.Reserved, &p.Spent, &p.Dearest, &p.Currency}
+	},
+		`SELECT a.merchant_id, a.balance, a.reserved, a.spent, MAX(c.price), MAX(c.currency)
+		FROM grants g JOIN channels c ON c.id = g.channel_id JOIN accounts a ON a.merchant_id = g.merchant_id
+		WHERE NOT c.deleted AND c.price > 0 GROUP BY a.merchant_id, a.balance, a.reserved, a.spent`)
+}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// longestRecheckWait lets a recheck cover a small list, and stops no campaign for the hours that a large one takes.
+const longestRecheckWait = 15 * time.Minute
+
+// LongFault is how long a fault lasts before it is taken for more than a passing one.
+const LongFault = time.Minute
+
+// RecheckState is how a channel stands while replies to its account may be lost.
+type RecheckState struct {
+	// Since is when the first of an unbroken run of losses was noticed, or zero.
+	Since time.Time
+	// FailureCode is set once asking for them has failed for LongFault.
+	FailureCode string
+}
+
+// HoldsMarketing reports whether marketing waits for the recheck.
+func (r RecheckState) HoldsMarketing(now time.Time) bool {
+	return r.FailureCode == "" && now.Before(r.Since.Add(longestRecheckWait))
+}
+
+// Loss is a channel that may have lost replies, with the code of its recheck's failure if that has lasted.
+type Loss struct {
+	Channel     ident.ID
+	FailureCode string
+}
+
+// Losses returns one for each recheck, and for each doubt that is suspect or due.
+func Losses(ctx context.Context, q db.Querier, now time.Time) ([]Loss, error) {
+	return db.All(ctx, q, func(l *Loss) []any { return []any{&l.Channel, &l.FailureCode} },
+		`SELECT channel_id, CASE WHEN failing_since <= ? THEN failure_code ELSE '' END FROM reply_rechecks
+		UNION SELECT channel_id, '' FROM pull_doubts WHERE suspect OR due_at <= ?`, db.Millis(now.Add(-LongFault)), db.Millis(now))
+}
+
+// RecheckedChannels returns every merchant's channels that have a RecheckState.
+func RecheckedChannels(ctx context.Context, q db.Querier) ([]Channel, error) {
+	return db.All(ctx, q, channelFields, selectChannel+"WHERE recheck_since > 0")
+}
+
+// SaveRecheckState stores a channel's.
+func SaveRecheckState(ctx context.Context, database *db.DB, id ident.ID, r RecheckState) error {
+	_, err := database.Exec(ctx, "UPDATE channels SET recheck_since = ?, recheck_code = ? WHERE id = ?", db.Millis(r.Since), r.FailureCode, id)
+	return err
+}

@@ -1,0 +1,89 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/disk"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// Heartbeat is when and where the ledger was last served. The zero value says nothing.
+type Heartbeat struct {
+	SeenAt time.Time
+	Marker disk.Marker
+	// Upgraded is set on data that has had no heartbeat yet.
+	Upgraded bool
+}
+
+// LockHeartbeat reads it, and keeps others from it and from the hold until the commit.
+func LockHeartbeat(ctx context.Context, tx *db.Tx) (Heartbeat, error) {
+	return db.One(ctx, tx, func(h *Heartbeat) []any { return []any{db.Time(&h.SeenAt), &h.Marker, &h.Upgraded} },
+		"SELECT seen_at, marker, upgraded FROM ledger_heartbeat WHERE id = 1"+tx.ForUpdate())
+}
+
+// SaveHeartbeat replaces it.
+func SaveHeartbeat(ctx context.Context, tx *db.Tx, h Heartbeat) error {
+	return exec(ctx, tx, "UPDATE ledger_heartbeat SET seen_at = ?, marker = ?, upgraded = ? WHERE id = 1", db.Millis(h.SeenAt), h.Marker, h.Upgraded)
+}
+
+// isSilent takes silentSince. It holds everything until the next beat, which may come after a resumed machine's first round.
+const isSilent = "EXISTS (SELECT 1 FROM ledger_heartbeat WHERE seen_at BETWEEN 1 AND ?)"
+
+func silentSince() int64 { return db.Millis(time.Now().Add(-messaging.LongestSilence)) }
+
+// MayBeOldCopy reports whether there is such a hold, or is about to be.
+func MayBeOldCopy(ctx context.Context, q db.Querier) (bool, error) {
+	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM old_copy_hold) OR "+isSilent, silentSince())
+}
+
+// GetOldCopyHold returns the zero value if there is none.
+func GetOldCopyHold(ctx context.Context, q db.Querier) (messaging.OldCopyHold, error) {
+	hold, err := db.One(ctx, q, func(h *messaging.OldCopyHold) []any {
+		return []any{&h.Before, &h.Cause, db.Time(&h.Since), db.Time(&h.LastUsedAt)}
+	}, "SELECT id, cause, since, last_used_at FROM old_copy_hold ORDER BY id DESC LIMIT 1")
+	return hold, db.OrElse(err, nil)
+}
+
+// AddOldCopyHold holds every batch that is unfinished.
+func AddOldCopyHold(ctx context.Context, tx *db.Tx, h messaging.OldCopyHold) error {
+	err := exec(ctx, tx, "INSERT INTO old_copy_hold (id, cause, since, last_used_at) VALUES (?, ?, ?, ?)",
+		h.Before, h.Cause, db.Millis(h.Since), db.Millis(h.LastUsedAt))
+	if err != nil {
+		return err
+	}
+	return exec(ctx, tx, "REPLACE INTO held_batches (batch_id) SELECT id FROM batches WHERE state = ? OR "+isUnfinished,
+		messaging.BatchStaging, messaging.BatchDiscarded, messaging.Pending, messaging.Sending)
+}
+
+// HoldIfOld holds a new batch, if its campaign, or the draft that this repeats, is from before the hold.
+func HoldIfOld(ctx context.Context, tx *db.Tx, batch, origin ident.ID) error {
+	return exec(ctx, tx, "REPLACE INTO held_batches (batch_id) SELECT ? FROM old_copy_hold WHERE id > ?", batch, origin)
+}
+
+// RemoveOldCopyHold lets its batches go on.
+func RemoveOldCopyHold(ctx context.Context, tx *db.Tx) error {
+	if err := exec(ctx, tx, "DELETE FROM old_copy_hold"); err != nil {
+		return err
+	}
+	return exec(ctx, tx, "DELETE FROM held_batches")
+}
+
+// HeldBatches returns those that have been launched.
+func HeldBatches(ctx context.Context, q db.Querier) ([]Due, error) {
+	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant} },
+		"SELECT b.id, b.merchant_id FROM held_batches h CROSS JOIN batches b ON b.id = h.batch_id WHERE b.state NOT IN (?, ?)",
+		messaging.BatchStaging, messaging.BatchDiscarded)
+}
+
+// HeldMessages counts each merchant's held messages that belong to no campaign.
+func HeldMessages(ctx context.Context, q db.Querier) ([]messaging.HeldWork, error) {
+	return db.All(ctx, q, func(w *messaging.HeldWork) []any {
+		w.Kind = messaging.HeldMessages
+		return []any{&w.Merchant, &w.Count}
+	}, `SELECT b.merchant_id, SUM(t.messages) FROM held_batches h CROSS JOIN batches b ON b.id = h.batch_id
+		CROSS JOIN totals t ON t.batch_id = b.id WHERE (b.campaign_id = 0 OR b.test) AND t.state IN (?, ?) AND t.messages > 0
+		GROUP BY b.merchant_id`, messaging.Pending, messaging.Sending)
+}

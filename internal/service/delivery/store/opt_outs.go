@@ -1,0 +1,98 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// ProviderOptOut is a provider's word, on one attempt at a message, that its recipient has opted out.
+type ProviderOptOut struct {
+	Batch, Channel ident.ID
+	Seq, Attempt   int64
+	Code           string
+}
+
+// Basis is the same for all the opt-outs that are doubted together.
+func (o ProviderOptOut) Basis() string {
+	return o.Batch.String() + "/" + o.Channel.String() + "/" + o.Code
+}
+
+// MerchantWithBasis returns any merchant who has an entry with a basis, or db.ErrNoRows.
+func MerchantWithBasis(ctx context.Context, q db.Querier, basis string) (ident.Merchant, error) {
+	return db.Get[ident.Merchant](ctx, q, "SELECT merchant_id FROM blacklist WHERE basis = ? LIMIT 1", basis)
+}
+
+// UnblockByBasis removes some of a merchant's entries with a basis, and returns their numbers.
+func UnblockByBasis(ctx context.Context, tx *db.Tx, merchant ident.Merchant, basis string, limit int) ([]string, error) {
+	phones, err := db.All(ctx, tx, db.Column[string], "SELECT phone FROM blacklist WHERE basis = ? AND merchant_id = ? LIMIT ?", basis, merchant, limit)
+	if err != nil {
+		return nil, err
+	}
+	return phones, inChunks(phones, []any{merchant}, func(list string, args []any) error {
+		return exec(ctx, tx, "DELETE FROM blacklist WHERE merchant_id = ? AND phone IN "+list, args...)
+	})
+}
+
+// ClearBasis makes a number's entry stay, whatever becomes of the code that made it.
+func ClearBasis(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number string) error {
+	return exec(ctx, tx, "UPDATE blacklist SET basis = '' WHERE merchant_id = ? AND phone = ?", merchant, number)
+}
+
+// AddProviderOptOut stores one, and reports whether it is the attempt's first.
+func AddProviderOptOut(ctx context.Context, tx *db.Tx, o ProviderOptOut) (bool, error) {
+	known, err := db.Get[bool](ctx, tx, "SELECT EXISTS (SELECT 1 FROM provider_opt_outs WHERE batch_id = ? AND seq = ? AND attempt = ?)", o.Batch, o.Seq, o.Attempt)
+	if err != nil || known {
+		return false, err
+	}
+	return true, exec(ctx, tx, "INSERT INTO provider_opt_outs (batch_id, seq, attempt, code) VALUES (?, ?, ?, ?)", o.Batch, o.Seq, o.Attempt, o.Code)
+}
+
+// OptOutsAround counts the numbers with an opt-out's code among the nearest messages that its channel has answered, on
+// the side that has more.
+func OptOutsAround(ctx context.Context, q db.Querier, b *Batch, o ProviderOptOut, messages int) (most int, err error) {
+	for _, side := range []struct {
+		from, to int64
+		order    string
+	}{{0, o.Seq, "DESC"}, {o.Seq, b.NextSeq, "ASC"}} {
+		found, err := db.Get[int](ctx, q, `SELECT COUNT(DISTINCT m.recipient) FROM (SELECT seq, recipient FROM messages
+			WHERE batch_id = ? AND seq BETWEEN ? AND ? AND channel_id = ? AND state NOT IN (?, ?) ORDER BY seq `+side.order+` LIMIT ?) m
+			CROSS JOIN provider_opt_outs o ON o.batch_id = ? AND o.seq = m.seq WHERE o.code = ?`,
+			b.ID, side.from, side.to, o.Channel, messaging.Pending, messaging.Sending, messages, b.ID, o.Code)
+		if err != nil {
+			return 0, err
+		}
+		most = max(most, found)
+	}
+	return most, nil
+}
+
+// IsDoubted reports whether an opt-out's code is no longer believed from its channel, in its batch.
+func IsDoubted(ctx context.Context, q db.Querier, o ProviderOptOut) (bool, error) {
+	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM doubted_codes WHERE batch_id = ? AND channel_id = ? AND code = ?)", o.Batch, o.Channel, o.Code)
+}
+
+// SaveDoubt keeps when an opt-out like this one was last disbelieved.
+func SaveDoubt(ctx context.Context, tx *db.Tx, o ProviderOptOut, now time.Time) error {
+	return exec(ctx, tx, "REPLACE INTO doubted_codes (batch_id, channel_id, code, last_at) VALUES (?, ?, ?, ?)", o.Batch, o.Channel, o.Code, db.Millis(now))
+}
+
+// Doubt is a code that opted out too many recipients of a template.
+type Doubt struct {
+	Merchant, ChannelOwner          ident.Merchant
+	Channel, Template               ident.ID
+	ChannelName, TemplateName, Code string
+}
+
+// DoubtsSince returns every merchant's, one for each channel and template.
+func DoubtsSince(ctx context.Context, q db.Querier, since time.Time) ([]Doubt, error) {
+	return db.All(ctx, q, func(d *Doubt) []any {
+		return []any{&d.Merchant, &d.ChannelOwner, &d.Channel, &d.Template, &d.ChannelName, &d.TemplateName, &d.Code}
+	}, `SELECT b.merchant_id, MAX(c.merchant_id), c.id, v.template_id, MAX(c.name), COALESCE(MAX(t.name), ''), MAX(d.code) FROM doubted_codes d
+		CROSS JOIN batches b ON b.id = d.batch_id CROSS JOIN channels c ON c.id = d.channel_id CROSS JOIN template_versions v ON v.id = b.version_id
+		LEFT JOIN templates t ON t.merchant_id = b.merchant_id AND t.id = v.template_id
+		WHERE d.last_at >= ? GROUP BY b.merchant_id, c.id, v.template_id`, db.Millis(since))
+}

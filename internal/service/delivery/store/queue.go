@@ -1,0 +1,136 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
+)
+
+// Candidate is a message that may be next to go, with what the checks need to know of its recipient.
+type Candidate struct {
+	messaging.Message
+	Checks policy.Recipient
+	// CallSize is the most messages in its call, or 0 for as many as the channel takes.
+	CallSize int
+}
+
+const (
+	checkColumns = `COALESCE(x.scope, ''), s.taken, COALESCE(c.status, ''),
+		EXISTS (SELECT 1 FROM unclear_replies u WHERE u.merchant_id = ? AND u.phone = m.recipient)`
+	checkJoins = ` LEFT JOIN blacklist x ON x.merchant_id = ? AND x.phone = m.recipient
+		LEFT JOIN cap_slots s ON s.merchant_id = ? AND s.phone = m.recipient
+		LEFT JOIN consent_statuses c ON c.merchant_id = ? AND c.phone = m.recipient `
+)
+
+func checkFields(r *policy.Recipient) []any {
+	return []any{(*string)(&r.Blocked), (*[]byte)(&r.History), (*string)(&r.Consent), &r.ReplyUnclear}
+}
+
+// FreshCandidates returns the next pending messages that were never claimed. It reads few columns, since most messages
+// are read only here.
+func FreshCandidates(ctx context.Context, tx *db.Tx, b *Batch, limit int) ([]Candidate, error) {
+	found := make([]Candidate, 0, limit)
+	var next Candidate
+	next.State = messaging.Pending
+	fields := append([]any{&next.Seq, &next.Recipient, (*values)(&next.Values), &next.Parts, db.Time(&next.At)}, checkFields(&next.Checks)...)
+	columns := checkColumns
+	if b.Campaign == 0 {
+		columns, fields = columns+", m.trace_id, m.expires_at", append(fields, &next.TraceID, db.Time(&next.ExpiresAt))
+	}
+	err := db.Each(ctx, tx, func(row db.Row) error {
+		err := row.Scan(fields...)
+		found = append(found, next)
+		return err
+	}, "SELECT m.seq, m.recipient, m.variables, m.parts, m.status_at, "+columns+" FROM messages m"+checkJoins+
+		"WHERE m.batch_id = ? AND m.seq >= ? AND m.state = ? ORDER BY m.seq LIMIT ?",
+		b.Merchant, b.Merchant, b.Merchant, b.Merchant, b.ID, b.NextSeq, messaging.Pending, limit)
+	return found, err
+}
+
+// RetryCandidates returns the messages whose retry is due by a time. Evidence may have moved one on since.
+func RetryCandidates(ctx context.Context, tx *db.Tx, b *Batch, dueBy time.Time, limit int) ([]Candidate, error) {
+	return db.All(ctx, tx, func(c *Candidate) []any {
+		return append(append(messageFields(&c.Message), checkFields(&c.Checks)...), &c.CallSize)
+	}, "SELECT "+messageColumns+", "+checkColumns+`, r.call_size
+		FROM (SELECT batch_id, seq, due_at, call_size FROM retries WHERE batch_id = ? AND due_at <= ? ORDER BY due_at, seq LIMIT ?) r
+		JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq`+checkJoins+"ORDER BY r.due_at, r.seq",
+		b.Merchant, b.ID, db.Millis(dueBy), limit, b.Merchant, b.Merchant, b.Merchant)
+}
+
+// ReadChecks gives candidates that have no row to join what is kept of their recipients.
+func ReadChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []Candidate) error {
+	phones, byPhone := make([]string, len(candidates)), make(map[string]*policy.Recipient, len(candidates))
+	for i := range candidates {
+		phones[i], byPhone[candidates[i].Recipient] = candidates[i].Recipient, &candidates[i].Checks
+	}
+	entries, err := BlacklistOf(ctx, q, merchant, phones)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		checks := byPhone[string(entry.Phone)]
+		checks.Blocked, checks.OnlyResting = entry.Scope, !entry.IsOptOut()
+	}
+	consents, err := ConsentStatuses(ctx, q, merchant, phones)
+	if err != nil {
+		return err
+	}
+	for _, consent := range consents {
+		byPhone[string(consent.Phone)].Consent = consent.Status
+	}
+	unclear, err := WithUnclearReplies(ctx, q, merchant, phones)
+	if err != nil {
+		return err
+	}
+	for _, number := range unclear {
+		byPhone[number].ReplyUnclear = true
+	}
+	slots, err := GetCapSlots(ctx, q, merchant, phones)
+	for _, taken := range slots {
+		byPhone[taken.Phone].History = taken.History
+	}
+	return err
+}
+
+// Retry is a pending message's place in the queue.
+type Retry struct {
+	ID       messaging.MessageID
+	DueAt    time.Time
+	CallSize int
+}
+
+// AddRetries queues messages.
+func AddRetries(ctx context.Context, tx *db.Tx, retries []Retry) error {
+	var rows []any
+	for _, r := range retries {
+		rows = append(rows, r.ID.Batch, r.ID.Seq, db.Millis(r.DueAt), r.CallSize)
+	}
+	columns := []string{"batch_id", "seq", "due_at", "call_size"}
+	return tx.Insert(ctx, db.Insert{Table: "retries", Columns: columns, Replace: columns[2:]}, rows...)
+}
+
+// RemoveRetries takes messages out of the queue.
+func RemoveRetries(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64) error {
+	_, err := execOnSeqs(ctx, tx, "DELETE FROM retries WHERE batch_id = ? AND seq ", seqs, b.ID)
+	return err
+}
+
+// NextRetry returns when a batch's first retry is due, or zero.
+func NextRetry(ctx context.Context, tx *db.Tx, b *Batch) (time.Time, error) {
+	return db.One(ctx, tx, func(at *time.Time) []any { return []any{db.Time(at)} },
+		"SELECT MIN(due_at) FROM retries WHERE batch_id = ?", b.ID)
+}
+
+// ClearQueues removes a batch's retries, claims and lookups.
+func ClearQueues(ctx context.Context, tx *db.Tx, b *Batch) error {
+	for _, table := range []string{"retries", "claims", "lookups"} {
+		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE batch_id = ?", b.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}

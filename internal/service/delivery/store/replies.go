@@ -1,0 +1,156 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// Reply is an SMS from a recipient.
+type Reply struct {
+	ID         ident.ID    `json:"id"`
+	Channel    ident.ID    `json:"channel_id"`
+	Phone      string      `json:"phone" doc:"In E.164, or as the provider gave it if it is no mobile number, or its sender is not known."`
+	Sender     SenderDoubt `json:"sender,omitempty" enum:"possible,hidden" doc:"Set if it is not known who sent it. With possible, the phone is one of a few that fit, each of which has the reply. With hidden, the phone is masked, and no marketing is held."`
+	Text       string      `json:"text"`
+	OptOut     bool        `json:"opt_out" doc:"Whether it put the number on the blacklist."`
+	Unclear    bool        `json:"unclear" doc:"It may be a refusal, and holds marketing to the number until it is settled, unless its sender is hidden."`
+	ReceivedAt time.Time   `json:"received_at"`
+	// Reference is its provider's ID for it, if there is one.
+	Reference string `json:"-"`
+	// MaskedSender is the sender as the provider gave it, if it hid digits. Phone may be a whole number that fits.
+	MaskedSender string         `json:"-"`
+	Merchant     ident.Merchant `json:"-"`
+}
+
+// SenderDoubt is why a reply's phone may not be its sender's.
+type SenderDoubt string
+
+// The doubts.
+const (
+	PossibleSender SenderDoubt = "possible"
+	HiddenSender   SenderDoubt = "hidden"
+)
+
+const selectReply = `SELECT r.merchant_id, r.id, r.channel_id, r.phone, r.text, r.opt_out, r.received_at, r.reference, r.sender,
+	EXISTS (SELECT 1 FROM unclear_replies u WHERE u.merchant_id = r.merchant_id AND u.phone = r.phone AND u.reply_id = r.id) FROM replies r WHERE `
+
+func replyFields(r *Reply) []any {
+	return []any{&r.Merchant, &r.ID, &r.Channel, &r.Phone, &r.Text, &r.OptOut, db.Time(&r.ReceivedAt), &r.Reference, &r.Sender, &r.Unclear}
+}
+
+// AddReply stores a reply.
+func AddReply(ctx context.Context, tx *db.Tx, r Reply) error {
+	columns := []string{"merchant_id", "id", "channel_id", "phone", "text", "opt_out", "received_at", "reference", "sender", "masked_sender"}
+	err := tx.Insert(ctx, db.Insert{Table: "replies", Columns: columns},
+		r.Merchant, r.ID, r.Channel, r.Phone, r.Text, r.OptOut, db.Millis(r.ReceivedAt), r.Reference, r.Sender, r.MaskedSender)
+	if err != nil || !r.Unclear {
+		return err
+	}
+	return MarkUnclear(ctx, tx, r)
+}
+
+// HasReply reports whether a reply has come before, under its reference, on any channel of an account. On a shared one
+// it may then have gone to another of the merchants who write to its sender.
+func HasReply(ctx context.Context, q db.Querier, r Reply, account []ident.ID) (bool, error) {
+	const same = " AND r.phone = ? AND r.reference = ? AND r.text = ?"
+	on, err := db.All(ctx, q, db.Column[ident.ID], "SELECT r.channel_id FROM replies r WHERE r.merchant_id = ?"+same+
+		" UNION SELECT r.channel_id FROM contacts c CROSS JOIN replies r ON r.merchant_id = c.merchant_id WHERE c.phone = ?"+same,
+		r.Merchant, r.Phone, r.Reference, r.Text, r.Phone, r.Phone, r.Reference, r.Text)
+	return slices.ContainsFunc(on, func(id ident.ID) bool { return slices.Contains(account, id) }), err
+}
+
+// LastReplyLike returns the merchant's latest reply since a time with another's sender, channel and words, or db.ErrNoRows.
+func LastReplyLike(ctx context.Context, q db.Querier, r Reply, since time.Time) (Reply, error) {
+	return db.One(ctx, q, replyFields, selectReply+`r.merchant_id = ? AND r.id IN (SELECT id FROM replies WHERE merchant_id = ? AND phone = ?)
+		AND r.channel_id = ? AND r.text = ? AND r.received_at >= ? ORDER BY r.id DESC LIMIT 1`,
+		r.Merchant, r.Merchant, r.Phone, r.Channel, r.Text, db.Millis(since))
+}
+
+// GetReply returns one reply.
+func GetReply(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Reply, error) {
+	return db.One(ctx, q, replyFields, selectReply+"r.merchant_id = ? AND r.id = ?", merchant, id)
+}
+
+// ReplyFilter narrows the replies. A zero field matches everything.
+type ReplyFilter struct {
+	Phone      phone.Number
+	LastDigits string
+	Unclear    bool
+}
+
+func (f ReplyFilter) where(merchant ident.Merchant) (where string, args []any) {
+	where, args = "r.merchant_id = ? ", []any{merchant}
+	if f.Phone != "" { // Apart, or SQLite would pass the index over.
+		where, args = where+"AND r.id IN (SELECT id FROM replies WHERE merchant_id = ? AND phone = ?) ", append(args, merchant, f.Phone)
+	}
+	if f.LastDigits != "" {
+		where, args = where+"AND r.phone LIKE ? ", append(args, "%"+f.LastDigits)
+	}
+	if f.Unclear {
+		where, args = where+"AND r.id IN (SELECT reply_id FROM unclear_replies WHERE merchant_id = ?) ", append(args, merchant)
+	}
+	return where, args
+}
+
+// Replies returns the newest matching replies before an ID.
+func Replies(ctx context.Context, q db.Querier, merchant ident.Merchant, f ReplyFilter, before ident.ID, limit int) ([]Reply, error) {
+	where, args := f.where(merchant)
+	return db.All(ctx, q, replyFields, selectReply+where+"AND r.id < ? ORDER BY r.id DESC LIMIT ?", append(args, before, limit)...)
+}
+
+// CountReplies returns how many match.
+func CountReplies(ctx context.Context, q db.Querier, merchant ident.Merchant, f ReplyFilter) (int, error) {
+	where, args := f.where(merchant)
+	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM replies r WHERE "+where, args...)
+}
+
+// RepliesAfter returns a page of every merchant's replies, in the order of the table.
+func RepliesAfter(ctx context.Context, q db.Querier, last Reply, limit int) ([]Reply, error) {
+	return db.All(ctx, q, replyFields, selectReply+"r.merchant_id >= ? AND (r.merchant_id > ? OR r.id > ?) ORDER BY r.merchant_id, r.id LIMIT ?",
+		last.Merchant, last.Merchant, last.ID, limit)
+}
+
+// MarkUnclear makes a reply wait for a person, if it is still there.
+func MarkUnclear(ctx context.Context, tx *db.Tx, r Reply) error {
+	return exec(ctx, tx, "REPLACE INTO unclear_replies (merchant_id, phone, reply_id) SELECT merchant_id, phone, id FROM replies WHERE merchant_id = ? AND id = ?",
+		r.Merchant, r.ID)
+}
+
+// SettleReply ends a reply's wait, and stores whether it is an opt-out.
+func SettleReply(ctx context.Context, tx *db.Tx, r Reply) error {
+	if err := exec(ctx, tx, "UPDATE replies SET opt_out = ? WHERE merchant_id = ? AND id = ?", r.OptOut, r.Merchant, r.ID); err != nil {
+		return err
+	}
+	return exec(ctx, tx, "DELETE FROM unclear_replies WHERE merchant_id = ? AND phone = ? AND reply_id = ?", r.Merchant, r.Phone, r.ID)
+}
+
+// ClearUnclear ends the wait of all replies from some numbers.
+func ClearUnclear(ctx context.Context, tx *db.Tx, merchant ident.Merchant, phones []string) error {
+	return inChunks(phones, []any{merchant}, func(list string, args []any) error {
+		return exec(ctx, tx, "DELETE FROM unclear_replies WHERE merchant_id = ? AND phone IN "+list, args...)
+	})
+}
+
+// WithUnclearReplies returns those of some numbers that have a reply waiting.
+func WithUnclearReplies(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) ([]string, error) {
+	return allIn(ctx, q, db.Column[string], "SELECT DISTINCT phone FROM unclear_replies WHERE merchant_id = ? AND phone IN ", phones, merchant)
+}
+
+// UnclearCount is how many replies wait in one merchant's inbox.
+type UnclearCount struct {
+	Merchant ident.Merchant
+	// Hidden is how many of them have a hidden sender, and so hold nothing.
+	Replies, Hidden int
+}
+
+// CountUnclear leaves out the merchants that have none.
+func CountUnclear(ctx context.Context, q db.Querier) ([]UnclearCount, error) {
+	return db.All(ctx, q, func(c *UnclearCount) []any { return []any{&c.Merchant, &c.Replies, &c.Hidden} },
+		`SELECT u.merchant_id, COUNT(*), COUNT(CASE WHEN r.sender = ? THEN 1 END) FROM unclear_replies u
+		CROSS JOIN replies r ON r.merchant_id = u.merchant_id AND r.id = u.reply_id GROUP BY u.merchant_id`, HiddenSender)
+}

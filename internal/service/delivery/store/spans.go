@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// A block is 1,024 messages of a campaign, or 17 seconds of single messages, whose seqs are IDs.
+const campaignBlockBits, singlesBlockBits = 10, 35
+
+func (b *Batch) blockOf(seq int64) int64 {
+	if b.Campaign == 0 {
+		return seq >> singlesBlockBits
+	}
+	return seq >> campaignBlockBits
+}
+
+type spanKey struct {
+	block, minute int64
+	channel       ident.ID
+	state         messaging.State
+	reason        messaging.Reason
+}
+
+// span is how many messages of one block have one status. Its bounds only ever widen.
+type span struct{ messages, firstSeq, lastSeq, earliest, latest int64 }
+
+// Spans is one transaction's changes to the log's index.
+type Spans map[spanKey]span
+
+// Count has some messages enter a status, or leave it for a sign of -1. Neighbours cost one change between them.
+func (s Spans) Count(b *Batch, status messaging.Status, seqs []int64, sign int64) {
+	at := db.Millis(status.At)
+	key := spanKey{minute: db.Millis(status.At.Truncate(time.Minute)), channel: status.Channel, state: status.State, reason: status.Reason}
+	for len(seqs) > 0 {
+		key.block = b.blockOf(seqs[0])
+		sum, known := s[key]
+		if !known {
+			sum = span{firstSeq: math.MaxInt64, earliest: at}
+		}
+		for ; len(seqs) > 0 && b.blockOf(seqs[0]) == key.block; seqs = seqs[1:] {
+			sum.messages, sum.firstSeq, sum.lastSeq = sum.messages+sign, min(sum.firstSeq, seqs[0]), max(sum.lastSeq, seqs[0])
+		}
+		sum.earliest, sum.latest = min(sum.earliest, at), max(sum.latest, at)
+		s[key] = sum
+	}
+}
+
+// AddToSpans stores the changes. One that counts nothing may still widen the bounds, as when two messages swap states.
+func AddToSpans(ctx context.Context, tx *db.Tx, b *Batch, changes Spans) error {
+	var rows []any
+	for key, s := range changes {
+		rows = append(rows, b.ID, key.block, key.minute, key.channel, key.state, key.reason, s.messages, s.firstSeq, s.earliest, s.lastSeq, s.latest)
+	}
+	columns := []string{"batch_id", "block", "minute", "channel_id", "state", "reason", "messages", "first_seq", "earliest", "last_seq", "latest"}
+	return tx.Insert(ctx, db.Insert{Table: "spans", Columns: columns, Add: columns[6:7], Least: columns[7:9], Greatest: columns[9:]}, rows...)
+}
+
+// stretch is the part of one block that may have messages which match a filter.
+type stretch struct{ block, firstSeq, lastSeq int64 }
+
+const stretchesPerRead = 64
+
+// stretches returns the next ones in the order of the log, from a block on.
+func stretches(ctx context.Context, q db.Querier, b *Batch, f LogFilter, block int64) ([]stretch, error) {
+	rest := "AND s.block >= ? GROUP BY s.block ORDER BY s.block"
+	if b.Campaign == 0 {
+		rest = "AND s.block <= ? GROUP BY s.block ORDER BY s.block DESC"
+	}
+	where, args := f.onStatus("s", "s.earliest", "s.latest", b.ID)
+	return db.All(ctx, q, func(s *stretch) []any { return []any{&s.block, &s.firstSeq, &s.lastSeq} },
+		"SELECT s.block, MIN(s.first_seq), MAX(s.last_seq) FROM spans s WHERE s.batch_id = ? AND s.messages > 0 "+where+rest+" LIMIT ?",
+		append(args, block, stretchesPerRead)...)
+}

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/provider"
+)
+
+// Sync is how asking a channel's provider about its bindings has gone.
+type Sync struct {
+	Channel     ident.ID
+	Owner       ident.Merchant
+	ChannelName string
+	At          time.Time
+	FailureCode string
+}
+
+const (
+	selectSync = "SELECT c.id, c.merchant_id, c.name, c.synced_at, c.sync_failure_code FROM channels c WHERE c.templated AND c.enabled AND NOT c.deleted "
+	hasCodes   = "AND EXISTS (SELECT 1 FROM bindings b WHERE b.channel_id = c.id AND b.code <> '' AND "
+)
+
+func syncFields(s *Sync) []any {
+	return []any{&s.Channel, &s.Owner, &s.ChannelName, db.Time(&s.At), &s.FailureCode}
+}
+
+// SyncPace is how often a channel is synced.
+type SyncPace struct {
+	Usual, Failing time.Duration
+	// Waiting holds while a binding waits for a decision, but only for WaitingFor after it last changed.
+	Waiting, WaitingFor time.Duration
+}
+
+// DueSyncs returns every merchant's channels whose turn it is, the longest unasked first.
+func DueSyncs(ctx context.Context, q db.Querier, now time.Time, pace SyncPace, limit int) ([]Sync, error) {
+	ago := func(d time.Duration) int64 { return db.Millis(now.Add(-d)) }
+	return db.All(ctx, q, syncFields, selectSync+"AND c.synced_at <= ? "+hasCodes+`(
+		c.synced_at <= ? AND (c.synced_at > 0 OR b.updated_at <= ?)
+		OR c.sync_failing_since > 0 AND c.synced_at <= ? AND NOT b.vouched
+		OR c.sync_failing_since = 0 AND b.updated_at BETWEEN ? AND ? AND (b.state <> ? OR b.carriers LIKE '%"pending"%')
+		)) ORDER BY c.synced_at LIMIT ?`,
+		ago(pace.Waiting), ago(pace.Usual), ago(pace.Usual), ago(pace.Failing), ago(pace.WaitingFor), ago(pace.Waiting), provider.Passed, limit)
+}
+
+// ClaimSync reports whether this node was the first to take a due sync.
+func ClaimSync(ctx context.Context, database *db.DB, due Sync, now time.Time) (bool, error) {
+	matched, err := database.Exec(ctx, "UPDATE channels SET synced_at = ? WHERE id = ? AND synced_at = ?", db.Millis(now), due.Channel, db.Millis(due.At))
+	return matched > 0, err
+}
+
+// SaveSync stores how a sync ended. A fault dates from the first sync that met it.
+func SaveSync(ctx context.Context, database *db.DB, s Sync) error {
+	_, err := database.Exec(ctx, `UPDATE channels SET synced_at = ?, sync_failure_code = ?,
+		sync_failing_since = CASE WHEN ? THEN 0 WHEN sync_failing_since = 0 THEN ? ELSE sync_failing_since END WHERE id = ?`,
+		db.Millis(s.At), s.FailureCode, s.FailureCode == "", db.Millis(s.At), s.Channel)
+	return err
+}
+
+// FailingSyncs returns every merchant's that have failed since before a time. It leaves out a channel whose bindings
+// were all vouched for, since that is how a key that may not list is used.
+func FailingSyncs(ctx context.Context, q db.Querier, before time.Time) ([]Sync, error) {
+	return db.All(ctx, q, syncFields, selectSync+"AND c.sync_failing_since BETWEEN 1 AND ? "+hasCodes+"NOT b.vouched)", db.Millis(before))
+}

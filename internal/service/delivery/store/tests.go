@@ -1,0 +1,26 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// TestsSince counts a merchant's test messages since a time.
+func TestsSince(ctx context.Context, q db.Querier, merchant ident.Merchant, since time.Time) (int, error) {
+	return db.Get[int](ctx, q, `SELECT COALESCE(SUM(t.messages), 0) FROM batches b CROSS JOIN totals t ON t.batch_id = b.id
+		WHERE b.merchant_id = ? AND b.test AND b.created_at > ?`, merchant, db.Millis(since))
+}
+
+// AddTestModel records whose values a batch of tests shows.
+func AddTestModel(ctx context.Context, tx *db.Tx, b *Batch, digest []byte) error {
+	return exec(ctx, tx, "INSERT INTO test_models (merchant_id, digest, batch_id) VALUES (?, ?, ?)", b.Merchant, digest, b.ID)
+}
+
+// TestsShowing returns the test messages that show a number's values.
+func TestsShowing(ctx context.Context, q db.Querier, merchant ident.Merchant, digest []byte) ([]Logged, error) {
+	return db.All(ctx, q, loggedFields, "SELECT "+loggedColumns+` FROM test_models t CROSS JOIN messages m ON m.batch_id = t.batch_id
+		WHERE t.merchant_id = ? AND t.digest = ?`, merchant, digest)
+}

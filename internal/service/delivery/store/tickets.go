@@ -1,0 +1,59 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// Ticket is a range of a campaign's messages, which tells a node where to claim.
+type Ticket struct {
+	Batch ident.ID `json:"batch"`
+	First int64    `json:"first_seq"`
+	Last  int64    `json:"last_seq"`
+}
+
+// Unclaimed is the rest of a campaign.
+type Unclaimed struct {
+	Ticket
+	TraceID string
+}
+
+// UnclaimedRanges returns what lies ahead in each campaign that has work. With only retries left, it is the last message.
+func UnclaimedRanges(ctx context.Context, q db.Querier, now time.Time) ([]Unclaimed, error) {
+	return db.All(ctx, q, func(u *Unclaimed) []any { return []any{&u.Batch, &u.First, &u.Last, &u.TraceID} },
+		"SELECT id, CASE WHEN next_seq < last_seq THEN next_seq ELSE last_seq END, last_seq, trace_id FROM batches WHERE "+isDue+" AND "+isTicketed,
+		db.Millis(now), messaging.BatchPaused, db.Millis(now))
+}
+
+// Tickets returns those that have been issued, each with when it is to be published again.
+func Tickets(ctx context.Context, q db.Querier) (map[Ticket]time.Time, error) {
+	issued := map[Ticket]time.Time{}
+	return issued, db.Each(ctx, q, func(row db.Row) error {
+		var t Ticket
+		var again time.Time
+		err := row.Scan(&t.Batch, &t.First, &t.Last, db.Time(&again))
+		issued[t] = again
+		return err
+	}, "SELECT batch_id, first_seq, last_seq, due_at FROM tickets")
+}
+
+// IssueTicket reports whether it falls to the caller to publish a ticket, which no other node then does until later.
+func IssueTicket(ctx context.Context, tx *db.Tx, t Ticket, now, later time.Time) (bool, error) {
+	insert := db.Insert{Table: "tickets", Columns: []string{"batch_id", "first_seq", "last_seq", "due_at"}, Keep: true}
+	if err := tx.Insert(ctx, insert, t.Batch, t.First, t.Last, 0); err != nil {
+		return false, err
+	}
+	taken, err := tx.Exec(ctx, "UPDATE tickets SET due_at = ? WHERE batch_id = ? AND first_seq = ? AND due_at <= ?",
+		db.Millis(later), t.Batch, t.First, db.Millis(now))
+	return taken > 0, err
+}
+
+// VoidTicket forgets one.
+func VoidTicket(ctx context.Context, tx *db.Tx, t Ticket) error {
+	_, err := tx.Exec(ctx, "DELETE FROM tickets WHERE batch_id = ? AND first_seq = ?", t.Batch, t.First)
+	return err
+}

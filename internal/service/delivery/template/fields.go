@@ -1,0 +1,78 @@
+package template
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/text/width"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/field"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
+)
+
+// fields holds the names, beside the usual headers of the name and the phone, for which a variable can have a value.
+type fields []string
+
+func (s *Service) fieldsOf(ctx context.Context, merchant ident.Merchant) (fields, error) {
+	return s.customers.Attributes(ctx, merchant)
+}
+
+func (f fields) lists(key string) bool {
+	return slices.ContainsFunc(f, func(name string) bool { return field.Key(name) == key })
+}
+
+func (f fields) has(key string) bool { return f.lists(key) || roster.FieldOf(key) != "" }
+
+// closest returns the field that a name is, or is most likely a slip for, or "" if none is near.
+func (f fields) closest(name string) (meant string) {
+	if name = field.Key(width.Fold.String(name)); f.has(name) {
+		return name
+	}
+	typed := []rune(roster.Plain(name))
+	fewest := slipsAllowed(typed) + 1
+	for _, known := range slices.Concat(f, fields{field.Name, field.Phone, "姓名", "手机号"}) {
+		spelled := []rune(roster.Plain(known))
+		// A suggestion would give away, digit by digit, an attribute that is named by a phone number.
+		if len(typed) == 0 || phone.Part(known) != "" || max(len(typed)-len(spelled), len(spelled)-len(typed)) >= fewest {
+			continue
+		}
+		if slips := editDistance(typed, spelled); slips < fewest {
+			meant, fewest = known, slips
+		}
+	}
+	return meant
+}
+
+// slipsAllowed counts bytes for the shortest, so that two Chinese characters are a word and two letters are not.
+func slipsAllowed(word []rune) int {
+	switch {
+	case len(word) < 2 || len(string(word)) < 3:
+		return 0
+	case len(word) < 7:
+		return 1
+	}
+	return 2
+}
+
+// editDistance counts the characters added, dropped, replaced or swapped with a neighbour.
+func editDistance(a, b []rune) int {
+	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range a {
+		older, last, row = last, row, older
+		row[0] = i + 1
+		for j := range b {
+			row[j+1] = min(row[j], last[j], last[j+1]) + 1
+			if a[i] == b[j] {
+				row[j+1] = last[j]
+			} else if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+	}
+	return row[len(b)]
+}

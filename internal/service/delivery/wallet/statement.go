@@ -1,0 +1,112 @@
+package wallet
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"math"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+const linesPerRead = 1000
+
+// WalletLine is one day's money from one campaign, template or top-up, on one channel.
+type WalletLine struct { //nolint:revive // It is also the name of a schema, which has no package.
+	Date        string   `json:"date" format:"date" doc:"When it was charged or refunded, in the merchant's zone."`
+	Kind        string   `json:"kind" enum:"top_up,campaign,messages"`
+	SourceID    ident.ID `json:"source_id" doc:"The top-up, the campaign, or the template of the single messages."`
+	Name        string   `json:"name" doc:"Its name, or a top-up's reference."`
+	Note        string   `json:"note,omitempty"`
+	ChannelID   ident.ID `json:"channel_id,omitempty"`
+	ChannelName string   `json:"channel_name,omitempty"`
+	Parts       int64    `json:"parts" doc:"Charged, less refunded."`
+	ToppedUp    string   `json:"topped_up"`
+	Charged     string   `json:"charged"`
+	Refunded    string   `json:"refunded"`
+	OwnCost     string   `json:"own_cost" doc:"The cost on the merchant's own channel, which the wallet does not pay."`
+}
+
+// Days bounds a statement. Both days are in it.
+type Days struct {
+	From string `query:"from" format:"date"`
+	To   string `query:"to" format:"date"`
+}
+
+// Names returns those of a merchant's campaigns.
+type Names func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
+
+// Statement returns a wallet's lines, newest first.
+func (s *Service) Statement(ctx context.Context, h Holder, days Days, campaigns Names, request page.Request) (page.Of[WalletLine], error) {
+	top := store.LineKey{Day: cmp.Or(days.To, "9999"), Source: math.MaxInt64}
+	found, err := page.Read(request, top, func(l store.Line) store.LineKey { return l.LineKey }, func(before store.LineKey, limit int) ([]store.Line, error) {
+		return store.Statement(ctx, s.keeper.DB, h.Merchant, days.From, before, limit)
+	})
+	if err != nil {
+		return page.Of[WalletLine]{}, err
+	}
+	names, err := s.namesIn(ctx, h.Merchant, found.Items, campaigns)
+	return page.Map(found, func(l store.Line) WalletLine {
+		return WalletLine{
+			Date: l.Day, Kind: l.Kind, SourceID: l.Source, Name: cmp.Or(l.Reference, names[l.Source]), Note: l.Note,
+			ChannelID: l.Channel, ChannelName: names[l.Channel], Parts: l.Parts, ToppedUp: l.ToppedUp.In(h.Currency),
+			Charged: l.Charged.In(h.Currency), Refunded: l.Refunded.In(h.Currency), OwnCost: l.OwnCost.In(h.Currency),
+		}
+	}), err
+}
+
+// namesIn names the campaigns, templates and channels of some lines, whose IDs never clash.
+func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []store.Line, campaigns Names) (map[ident.ID]string, error) {
+	sources := xslices.Map(lines, func(l store.Line) ident.ID { return l.Source })
+	ofCampaigns, err := campaigns(ctx, merchant, sources)
+	if err != nil {
+		return nil, err
+	}
+	names := map[ident.ID]string{0: ""}
+	maps.Copy(names, ofCampaigns)
+	templates, err := store.GetTemplates(ctx, s.keeper.DB, merchant, sources)
+	for _, t := range templates {
+		names[t.Current.Template] = t.Name
+	}
+	for _, line := range lines {
+		if _, known := names[line.Channel]; !known && err == nil {
+			var through store.Channel
+			through, err = store.GetChannel(ctx, s.keeper.DB, merchant, line.Channel)
+			names[line.Channel] = through.Name
+		}
+	}
+	return names, err
+}
+
+var exportHeaders = []string{"date", "kind", "name", "channel", "parts", "topped_up", "charged", "refunded", "own_cost", "currency", "note"}
+
+// Export writes a statement as a table.
+func (s *Service) Export(ctx context.Context, h Holder, days Days, campaigns Names, format func(io.Writer, []string) (sheet.Writer, error), out io.Writer) error {
+	table, err := format(out, exportHeaders)
+	if err != nil {
+		return err
+	}
+	for request := (page.Request{Limit: linesPerRead}); ; {
+		listed, err := s.Statement(ctx, h, days, campaigns, request)
+		if err != nil {
+			return err
+		}
+		for _, l := range listed.Items {
+			date, _ := time.Parse(time.DateOnly, l.Date)
+			err := table.Write(sheet.Date(date), l.Kind, l.Name, l.ChannelName, int(l.Parts),
+				sheet.Decimal(l.ToppedUp), sheet.Decimal(l.Charged), sheet.Decimal(l.Refunded), sheet.Decimal(l.OwnCost), h.Currency, l.Note)
+			if err != nil {
+				return err
+			}
+		}
+		if request.Cursor = listed.NextCursor; request.Cursor == "" {
+			return table.Close()
+		}
+	}
+}

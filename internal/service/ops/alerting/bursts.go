@@ -1,0 +1,74 @@
+package alerting
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+const (
+	burstMinutes               = 5
+	manyRefusals, manyFailures = 100, 10
+)
+
+var (
+	sayRefusals = alert.Say("%d requests were refused in %d minutes for coming too fast. Look for a program that repeats itself, or ask for higher limits.",
+		"%[2]d 分钟内有 %[1]d 次请求因过于频繁被拒绝。请检查是否有程序在反复请求，或申请提高限额。")
+	sayStrangers = alert.Say("%d requests with no valid key or login were refused in %d minutes for coming too fast. Somebody may be guessing, or using a revoked key.",
+		"%[2]d 分钟内有 %[1]d 次未通过认证的请求因过于频繁被拒绝，可能有人在猜测凭据，或仍在使用已吊销的密钥。")
+	sayFailures = alert.Say("The node on %s logged %d errors in %d minutes. Its log has the causes.", "%s 上的节点在 %[3]d 分钟内记录了 %[2]d 条错误，原因见其日志。")
+)
+
+// RateLimiting watches one node's refusals. Take returns each merchant's since it was last called.
+func RateLimiting(clock func() time.Time, take func() map[ident.Merchant]int64) alert.Watch {
+	var recent window
+	return func(context.Context) (troubles []alert.Trouble, _ error) {
+		for merchant, count := range recent.add(clock(), take()) {
+			wording := sayRefusals
+			if merchant == Operator {
+				wording = sayStrangers
+			}
+			if count >= manyRefusals {
+				troubles = append(troubles, alert.Trouble{
+					Merchant: merchant, Kind: alert.RateLimiting, Severity: alert.Warning, Text: wording.New(count, burstMinutes),
+				})
+			}
+		}
+		return troubles, nil
+	}
+}
+
+// LoggedErrors watches one node's log. Take returns how many errors it has had since it was last called.
+func LoggedErrors(clock func() time.Time, host string, take func() int64) alert.Watch {
+	var recent window
+	return func(context.Context) ([]alert.Trouble, error) {
+		count := recent.add(clock(), map[ident.Merchant]int64{Operator: take()})[Operator]
+		if count < manyFailures {
+			return nil, nil
+		}
+		return []alert.Trouble{{Kind: alert.LoggedErrors, Subject: host, Severity: alert.Critical, Text: sayFailures.New(host, count, burstMinutes)}}, nil
+	}
+}
+
+// window is the counts that were taken in the last few minutes.
+type window []sample
+
+type sample struct {
+	at     time.Time
+	counts map[ident.Merchant]int64
+}
+
+// add returns the sums.
+func (w *window) add(now time.Time, counts map[ident.Merchant]int64) map[ident.Merchant]int64 {
+	*w = append(slices.DeleteFunc(*w, func(s sample) bool { return now.Sub(s.at) >= burstMinutes*time.Minute }), sample{now, counts})
+	sums := map[ident.Merchant]int64{}
+	for _, s := range *w {
+		for merchant, count := range s.counts {
+			sums[merchant] += count
+		}
+	}
+	return sums
+}

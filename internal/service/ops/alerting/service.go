@@ -1,0 +1,117 @@
+// Package alerting watches the platform, and tells the operator or the merchant concerned what is wrong.
+//
+// It has a loop of its own, since the scheduler is among what it watches. Every node asks the watches that see only
+// that node, and one node at a time asks the rest and sends the news. What is sent is decided in a transaction and
+// leaves through an outbox, so neither a crash nor a second node loses or repeats it.
+package alerting
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
+)
+
+const roundEvery = 15 * time.Second
+
+// Channel is one of a recipient's own channels to staff.
+type Channel struct {
+	ID   ident.ID
+	Name string
+	// Address is which of a person's addresses it needs, if any.
+	Address          string
+	Webhook, Enabled bool
+}
+
+// Needs is what the service works with.
+type Needs struct {
+	DB    *db.DB
+	Log   *slog.Logger
+	Clock func() time.Time
+	// Scheduler is the watch that says alert.SchedulerSilent.
+	Scheduler alert.Watch
+	// Watches give the same answer on every node, and NodeWatches each node's own. Their names are stored.
+	Watches, NodeWatches map[string]alert.Watch
+	// Channels returns a recipient's, best first.
+	Channels func(context.Context, ident.Merchant) ([]Channel, error)
+	// Addresses is all that a kind of channel may need.
+	Addresses []string
+	// Language is for a recipient that has chosen none.
+	Language     func(context.Context, ident.Merchant) (problem.Language, error)
+	Notify       func(context.Context, ident.Merchant, []ident.ID, ...messaging.Note) ([]messaging.MessageID, error)
+	HeartbeatURL func() string
+	// Proxy is the way to the heartbeat's monitor, or nil.
+	Proxy     *url.URL
+	PublicURL string
+}
+
+// Service raises and resolves alerts.
+type Service struct {
+	needs   Needs
+	outbox  *outbox.Outbox
+	witness *Witness
+	// watching has a node's rounds take turns.
+	watching sync.Mutex
+}
+
+// New returns the service.
+func New(needs Needs) *Service {
+	s := &Service{needs: needs, outbox: outbox.New(needs.DB, store.Schema.Service, needs.Log, needs.Clock)}
+	s.witness = NewWitness(needs.NodeWatches, s.Hear)
+	told.Handle(s.outbox, s.send)
+	return s
+}
+
+// Run watches until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	var background sync.WaitGroup
+	defer background.Wait()
+	background.Go(func() { s.outbox.Run(ctx) })
+	awaitFirstRound(ctx)
+	loop.Run(ctx, s.needs.Log, "alerts", roundEvery, nil, func(ctx context.Context) (bool, error) { return false, s.round(ctx, false) })
+}
+
+// awaitFirstRound gives what has only just started, such as the scheduler, the time to show that it works.
+func awaitFirstRound(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(roundEvery):
+	}
+}
+
+// Round asks every watch now, even if another node has just done so, and hands over what is to be sent.
+func (s *Service) Round(ctx context.Context) error {
+	err := s.round(ctx, true)
+	_, unsent := s.outbox.Step(ctx)
+	return errors.Join(err, unsent)
+}
+
+func (s *Service) round(ctx context.Context, early bool) error {
+	s.watching.Lock()
+	defer s.watching.Unlock()
+	return errors.Join(s.witness.Round(ctx), s.watchPlatform(ctx, early))
+}
+
+func (s *Service) now() time.Time { return s.needs.Clock().UTC().Truncate(time.Millisecond) }
+
+// write runs work while no other node can change alerts, or their recipients.
+func (s *Service) write(ctx context.Context, work func(*db.Tx, store.Round) error) error {
+	return s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+		round, err := store.LockRound(ctx, tx)
+		if err != nil {
+			return err
+		}
+		return work(tx, round)
+	})
+}

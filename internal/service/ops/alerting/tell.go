@@ -1,0 +1,108 @@
+package alerting
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
+)
+
+const (
+	// A recipient is sent news at most this often. What comes up meanwhile goes together.
+	tellEvery = time.Minute
+	// An alert's end is told once it has stayed resolved for calm, or for relapseWithin if it has come back before.
+	calm = 2 * time.Minute
+)
+
+// news is what a recipient has yet to be told.
+type news struct{ raised, resolved []store.Alert }
+
+func newsFor(r store.Recipient, live []store.Alert, now time.Time) (n news) {
+	if now.Sub(r.ToldAt) < tellEvery {
+		return n
+	}
+	for _, a := range live {
+		wait := calm
+		if a.Times > 1 {
+			wait = relapseWithin
+		}
+		switch {
+		case a.Open() && a.Severity.Above(a.Told) && !r.LeastSeverity.Above(a.Severity) && a.SilencedUntil.IsZero():
+			a.Told = a.Severity
+			n.raised = append(n.raised, a)
+		case !a.Open() && a.Told != "" && now.Sub(a.ResolvedAt) >= wait:
+			a.Told = ""
+			n.resolved = append(n.resolved, a)
+		}
+	}
+	return n
+}
+
+func (n news) empty() bool { return len(n.raised)+len(n.resolved) == 0 }
+
+// tellAll lets one recipient's failure stop no other.
+func (s *Service) tellAll(ctx context.Context) (failures error) {
+	live, err := store.LiveAlerts(ctx, s.needs.DB, s.now())
+	if err != nil {
+		return err
+	}
+	byMerchant := map[ident.Merchant][]store.Alert{}
+	for _, a := range live {
+		byMerchant[a.Merchant] = append(byMerchant[a.Merchant], a)
+	}
+	for merchant, theirs := range byMerchant {
+		if newsFor(store.Recipient{}, theirs, s.now()).empty() { // Most have nothing, whatever their settings.
+			continue
+		}
+		if err := s.tell(ctx, merchant, theirs); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("tell %s: %w", merchant, err))
+		}
+	}
+	s.outbox.Wake()
+	return failures
+}
+
+// tell finds the ways before it takes the lock, since that asks other services, and then reads the news again.
+func (s *Service) tell(ctx context.Context, merchant ident.Merchant, live []store.Alert) error {
+	r, err := store.GetRecipient(ctx, s.needs.DB, merchant)
+	expected := newsFor(r, live, s.now())
+	if err != nil || expected.empty() {
+		return err
+	}
+	to, err := s.waysTo(ctx, r)
+	if err != nil || to.nowhere() && expected.resolved == nil {
+		return err
+	}
+	return s.write(ctx, func(tx *db.Tx, _ store.Round) error {
+		now := s.now()
+		r, err := store.GetRecipient(ctx, tx, merchant)
+		if err != nil {
+			return err
+		}
+		live, err := store.LiveAlertsOf(ctx, tx, merchant, now)
+		if err != nil {
+			return err
+		}
+		n := newsFor(r, live, now)
+		if to.nowhere() { // What is still open goes out once there is a channel.
+			return store.SaveAlerts(ctx, tx, n.resolved)
+		}
+		if n.empty() {
+			return nil
+		}
+		for _, notice := range s.notices(merchant, to, n, now) {
+			if _, err := told.Put(ctx, s.outbox, tx, notice); err != nil {
+				return err
+			}
+		}
+		if err := store.SaveAlerts(ctx, tx, append(n.raised, n.resolved...)); err != nil {
+			return err
+		}
+		r.ToldAt = now
+		return store.SaveRecipient(ctx, tx, r)
+	})
+}

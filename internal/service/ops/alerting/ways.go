@@ -1,0 +1,71 @@
+package alerting
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
+)
+
+// ways is how a recipient can be reached now.
+type ways struct {
+	// people is tried in order until one takes the note. Each of webhooks gets its own, since a system wants every event.
+	people, webhooks []ident.ID
+	addresses        map[string]string
+	language         problem.Language
+	// chosen is those of the recipient's choice that still exist, or nil if it has made none.
+	chosen []ident.ID
+}
+
+func (w ways) nowhere() bool { return len(w.people)+len(w.webhooks) == 0 }
+
+func (w ways) chains() [][]ident.ID {
+	chains := slices.Collect(slices.Chunk(w.webhooks, 1))
+	if len(w.people) > 0 {
+		chains = append(chains, w.people)
+	}
+	return chains
+}
+
+// waysTo gives a recipient that has chosen nothing all its channels that people read. A webhook must be chosen, since
+// the system behind it may not expect alerts.
+func (s *Service) waysTo(ctx context.Context, r store.Recipient) (ways, error) {
+	own, err := s.needs.Channels(ctx, r.Merchant)
+	if err != nil {
+		return ways{}, err
+	}
+	w := ways{addresses: r.Addresses, language: r.Language}
+	var wanted []Channel
+	if r.Channels == nil {
+		wanted = slices.DeleteFunc(slices.Clone(own), func(c Channel) bool { return c.Webhook })
+	} else {
+		w.chosen = []ident.ID{}
+	}
+	for _, id := range r.Channels {
+		if c, exists := find(own, id); exists {
+			wanted, w.chosen = append(wanted, c), append(w.chosen, id)
+		}
+	}
+	for _, c := range wanted {
+		switch {
+		case !c.Enabled, c.Address != "" && r.Addresses[c.Address] == "":
+		case c.Webhook:
+			w.webhooks = append(w.webhooks, c.ID)
+		case len(w.people) < mostChannels:
+			w.people = append(w.people, c.ID)
+		}
+	}
+	if w.language == "" {
+		w.language, err = s.needs.Language(ctx, r.Merchant)
+	}
+	return w, err
+}
+
+func find(channels []Channel, id ident.ID) (Channel, bool) {
+	if at := slices.IndexFunc(channels, func(c Channel) bool { return c.ID == id }); at >= 0 {
+		return channels[at], true
+	}
+	return Channel{}, false
+}

@@ -1,0 +1,85 @@
+package asset
+
+import (
+	"context"
+	"errors"
+	"path"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
+)
+
+const (
+	folder = "assets"
+	// A file that has no row after this long was left by a crash.
+	orphanedAfter = time.Hour
+	sweepEvery    = time.Hour
+)
+
+func fileKey(merchant ident.Merchant, id ident.ID) string {
+	return path.Join(folder, merchant.String(), id.String())
+}
+
+// Run sweeps away the files that no asset has, until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	loop.Run(ctx, s.needs.Log, "sweep assets", sweepEvery, nil, func(ctx context.Context) (bool, error) {
+		return false, errors.Join(s.deleteLeftovers(ctx), s.deleteOrphans(ctx))
+	})
+}
+
+func (s *Service) deleteLeftovers(ctx context.Context) error {
+	leftovers, err := store.Leftovers(ctx, s.needs.DB)
+	for i := 0; i < len(leftovers) && err == nil; i++ {
+		left := leftovers[i]
+		if err = s.needs.Files.Delete(ctx, fileKey(left.Merchant, left.ID)); err == nil {
+			err = store.ForgetLeftover(ctx, s.needs.DB, left.Merchant, left.ID)
+		}
+	}
+	return err
+}
+
+func (s *Service) deleteOrphans(ctx context.Context) error {
+	orphans, _, err := s.compare(ctx)
+	for key, written := range orphans {
+		if s.needs.Clock().Sub(written) > orphanedAfter {
+			err = errors.Join(err, s.needs.Files.Delete(ctx, key))
+		}
+	}
+	return err
+}
+
+// Restored deletes the assets that a backup has no file of, because they were deleted while it was made.
+func (s *Service) Restored(ctx context.Context) error {
+	_, hollow, err := s.compare(ctx)
+	for _, lost := range hollow {
+		err = errors.Join(err, s.write(ctx, lost.Merchant, func(tx *db.Tx) error { return store.DeleteAsset(ctx, tx, lost.Merchant, lost.ID) }))
+	}
+	return err
+}
+
+// compare returns the files that have no row, with when they were written, and the rows that have no file.
+func (s *Service) compare(ctx context.Context) (orphans map[string]time.Time, hollow []store.AssetKey, err error) {
+	files, err := s.needs.Files.List(ctx, folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, err := store.AllAssets(ctx, s.needs.DB)
+	if err != nil {
+		return nil, nil, err
+	}
+	orphans = make(map[string]time.Time, len(files))
+	for _, file := range files {
+		orphans[file.Key] = file.Modified
+	}
+	for _, row := range rows {
+		key := fileKey(row.Merchant, row.ID)
+		if _, found := orphans[key]; !found {
+			hollow = append(hollow, row)
+		}
+		delete(orphans, key)
+	}
+	return orphans, hollow, nil
+}

@@ -1,0 +1,79 @@
+package asset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+)
+
+const (
+	linkPath = "/api/v1/asset-links/"
+	// A preview's link stays the same for this long, so that a browser can keep the file, and then works for as long again.
+	previewPeriod = 10 * time.Minute
+)
+
+// It does not say which, since whoever holds a link need not be the merchant.
+var errLink = problem.Define(problem.NotFound, "link_invalid",
+	"this link has expired or is incomplete, or its file was deleted", "链接已过期或不完整，或文件已被删除")
+
+// Link lets anyone who has it read an asset for a time.
+type Link struct {
+	URL       string    `json:"url"`
+	Path      string    `json:"path" doc:"The URL without the server's public URL before it."`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Link returns a link to an asset.
+func (s *Service) Link(ctx context.Context, by access.Grant, id ident.ID, lasting time.Duration) (Link, error) {
+	if _, err := s.Get(ctx, by.Merchant, id); err != nil {
+		return Link{}, err
+	}
+	until := s.needs.Clock().UTC().Add(lasting + time.Second - 1).Truncate(time.Second) // A token counts whole seconds.
+	path := s.sign(by, id, until)
+	return Link{URL: s.needs.PublicURL + path, Path: path, ExpiresAt: until}, nil
+}
+
+// PreviewPath returns the path of a link for showing an asset.
+func (s *Service) PreviewPath(by access.Grant, id ident.ID) string {
+	return s.sign(by, id, s.needs.Clock().Truncate(previewPeriod).Add(2*previewPeriod))
+}
+
+func (s *Service) sign(by access.Grant, id ident.ID, until time.Time) string {
+	return linkPath + s.needs.Links.Sign(by.Before(id.String()), until)
+}
+
+// Opened is an asset's content, which the caller must close.
+type Opened struct {
+	Asset
+	io.ReadSeekCloser
+	// KeepFor is how long a browser may go on showing it without asking again.
+	KeepFor time.Duration
+}
+
+// Open returns what the last part of a link's path stands for.
+func (s *Service) Open(ctx context.Context, signed string) (Opened, error) {
+	now := s.needs.Clock()
+	subject, until, ok := s.needs.Links.Verify(signed, now)
+	if !ok {
+		return Opened{}, errLink.New()
+	}
+	by, id, ok, err := s.needs.Stands.Admit(ctx, subject)
+	if !ok {
+		return Opened{}, cmp.Or[error](err, errLink.New())
+	}
+	merchant, opened := by.Merchant, Opened{KeepFor: min(until.Sub(now), previewPeriod)}
+	if opened.Asset, err = s.Get(ctx, merchant, ident.Parse(id)); err == nil {
+		opened.ReadSeekCloser, err = s.needs.Files.Open(ctx, fileKey(merchant, opened.ID))
+	}
+	if errors.Is(err, errNotFound) || errors.Is(err, blob.ErrNotFound) {
+		err = errLink.New()
+	}
+	return opened, err
+}

@@ -1,0 +1,131 @@
+// Package backup keeps the backup job's files within their number, their age and the free space, and says when backups
+// are missing.
+package backup
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/disk"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+)
+
+const (
+	names, stampLayout = "hongyan-????????T??????Z-*.zip", "hongyan-20060102T150405Z"
+
+	// ShortestLife is how long a copy of the data is kept at the least, unless a newer one pushes it out.
+	ShortestLife = 7 * 24 * time.Hour
+
+	// A backup leaves a tenth of the disk free, or this much if that is less.
+	mostReserved   = 2 << 30
+	bytesPerLookup = 4 << 20
+)
+
+var errNoRoom = problem.Define(problem.Conflict, "no_room_for_backup",
+	"the disk has too little room for a backup, which must leave %d MB free", "磁盘空间不足，备份后须至少剩余 %d MB")
+
+// Folder holds the job's files. It leaves alone any that a person has put there.
+type Folder struct {
+	Path string
+	// Space is disk.Space if it is nil.
+	Space func(folder string) (free, size float64, err error)
+}
+
+// PathOf names a file by its run, so that a repeat makes no second one.
+func (f Folder) PathOf(due time.Time, run ident.ID) string {
+	return filepath.Join(f.Path, fmt.Sprintf("%s-%s.zip", due.UTC().Format(stampLayout), run))
+}
+
+// matching returns the names that fit a pattern, which for backups is oldest first.
+func (f Folder) matching(pattern string) ([]string, error) {
+	return fs.Glob(os.DirFS(f.Path), pattern)
+}
+
+func madeAt(name string) time.Time {
+	stamp := name[:strings.Index(name, "Z-")+1]
+	at, _ := time.Parse(stampLayout, stamp) // One that is no time counts as the oldest.
+	return at
+}
+
+func (f Folder) remove(names ...string) (err error) {
+	for _, name := range names {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(f.Path, name)))
+	}
+	return err
+}
+
+// Prepare makes the folder, tries a write to it, and deletes what a crash has left half written.
+func (f Folder) Prepare() error {
+	cutShort, err := f.matching("." + names + ".partial-*")
+	const trial = ".writable"
+	err = errors.Join(err, os.MkdirAll(f.Path, 0o700), os.WriteFile(filepath.Join(f.Path, trial), nil, 0o600), f.remove(append(cutShort, trial)...))
+	if err != nil && !isFull(err) {
+		return errUnwritable.New(f.Path)
+	}
+	return Explain(err)
+}
+
+// Prune keeps the newest few of a job that runs once a period, and of those only the ones that it would not have replaced
+// by now, so that they expire while it is paused or failing too. The very newest always stays.
+func (f Folder) Prune(keep int, period time.Duration, now time.Time) error {
+	all, err := f.matching(names)
+	for i, name := range all[:max(len(all)-1, 0)] {
+		age := now.Sub(madeAt(name))
+		if len(all)-i > keep || age > ShortestLife && age/time.Duration(keep+1) > period {
+			err = errors.Join(err, f.remove(name))
+		}
+	}
+	return err
+}
+
+// Guard returns a writer to a file in the folder that never fills the disk. It makes room by deleting the oldest backups,
+// though never the newest, and then fails.
+func (f Folder) Guard(out io.Writer) io.Writer { return &guarded{folder: f, out: out} }
+
+type guarded struct {
+	folder Folder
+	out    io.Writer
+	// allowed is how much more may be written before the next look at the disk.
+	allowed int
+}
+
+func (g *guarded) Write(content []byte) (int, error) {
+	if g.allowed -= len(content); g.allowed < 0 {
+		if err := g.folder.makeRoom(float64(len(content) + bytesPerLookup)); err != nil {
+			return 0, err
+		}
+		g.allowed = bytesPerLookup
+	}
+	return g.out.Write(content)
+}
+
+func (f Folder) makeRoom(needed float64) error {
+	space := f.Space
+	if space == nil {
+		space = disk.Space
+	}
+	for {
+		free, size, err := space(f.Path)
+		reserved := min(size/10, mostReserved)
+		if err != nil || size == 0 || free-needed >= reserved {
+			return err
+		}
+		all, err := f.matching(names)
+		if err == nil && len(all) < 2 {
+			err = errNoRoom.New(int64(reserved) >> 20)
+		}
+		if err == nil {
+			err = f.remove(all[0])
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

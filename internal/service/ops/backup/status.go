@@ -1,0 +1,66 @@
+package backup
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
+)
+
+// A backup may be this late before it is missed.
+const grace = 24 * time.Hour
+
+var (
+	sayNone   = alert.Say("No backup has been made", "尚未做过任何备份")
+	sayOld    = alert.Say("The last backup was made on %s", "最近一次备份是在 %s")
+	sayPaused = alert.Say("%s, and the backup job is paused. Resume it on the Jobs page or, if no node has every database, run `hongyan backup` from cron.",
+		"%s，且备份任务已暂停。请在“定时任务”页面恢复；若没有节点能访问全部数据库，请用 cron 定期运行 `hongyan backup`。")
+	sayFailing = alert.Say("%s, although the backup job is on. Its runs on the Jobs page say why.", "%s，但备份任务处于启用状态。请在“定时任务”页面查看其执行记录。")
+)
+
+// Note records in the ops database that a backup was made, wherever its file is.
+func Note(ctx context.Context, opsDB *db.DB, madeAt time.Time) error {
+	return store.NoteBackup(ctx, opsDB, madeAt)
+}
+
+// Status is how backups stand.
+type Status struct {
+	// Last is zero if there has been none.
+	Last time.Time
+	Job  job.Cadence
+}
+
+// StatusOf also looks into the folder, for the files of a release that noted none.
+func StatusOf(ctx context.Context, opsDB db.Querier, folder Folder, cadence job.Cadence) (Status, error) {
+	last, err := store.LastBackup(ctx, opsDB)
+	if err != nil {
+		return Status{}, err
+	}
+	files, err := folder.matching(names)
+	if last.IsZero() && len(files) > 0 {
+		last = madeAt(files[len(files)-1])
+	}
+	return Status{last, cadence}, err
+}
+
+// Trouble says what is wrong and what to do, or is nil. A job that has yet to make the first backup is given its time.
+func (s Status) Trouble(now time.Time) *problem.Problem {
+	recent := func(at time.Time) bool { return now.Sub(at) <= s.Job.Period+grace }
+	since := sayOld.New(s.Last.Format(time.DateOnly))
+	if s.Last.IsZero() {
+		since = sayNone.New()
+	}
+	switch {
+	case recent(s.Last):
+		return nil
+	case s.Job.Next.IsZero():
+		return sayPaused.New(since)
+	case recent(s.Job.Since):
+		return nil
+	}
+	return sayFailing.New(since)
+}

@@ -1,0 +1,147 @@
+// Package flow decides whether a request or a single message is one too many. What it refuses counts against no limit.
+//
+// A crash forgets the counts. While they cannot be reached everything is admitted, since a login code that is not sent
+// does more harm than a limit that is not kept.
+package flow
+
+import (
+	"context"
+	"encoding/base64"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/domain/sms"
+	"github.com/hongyan-sms/hongyan/internal/infra/limit"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+)
+
+const (
+	// loginRequests is in no profile, so that no setting keeps the administrator from signing in to undo it.
+	loginRequests = 600
+	digestBytes   = 15
+)
+
+// Needs is what flow control works with.
+type Needs struct {
+	Settings func() Settings
+	// Requests and Numbers are apart, so that a flood of addresses pushes no number out of memory.
+	Requests, Numbers limit.Limiter
+	// Digest is a keyed hash, the same on every node.
+	Digest func(purpose, value string) []byte
+	Log    *slog.Logger
+}
+
+// Control admits or refuses.
+type Control struct {
+	needs Needs
+
+	counting sync.Mutex
+	refusals map[ident.Merchant]int64
+}
+
+// New returns the control.
+func New(needs Needs) *Control { return &Control{needs: needs, refusals: map[ident.Merchant]int64{}} }
+
+// TakeRefusals returns how often each merchant was refused since the last call. Strangers count as merchant 0.
+func (c *Control) TakeRefusals() map[ident.Merchant]int64 {
+	c.counting.Lock()
+	defer c.counting.Unlock()
+	taken := c.refusals
+	c.refusals = map[ident.Merchant]int64{}
+	return taken
+}
+
+// Caller is who makes a request. A stranger has only an address.
+type Caller struct {
+	Address  string
+	Merchant ident.Merchant
+	// Actor is a key or a user.
+	Actor ident.ID
+}
+
+// AdmitRequest counts a request, also against any tighter limits that its merchant has on such work.
+func (c *Control) AdmitRequest(ctx context.Context, by Caller, tighter ...Limit) error {
+	asked := c.ask()
+	asked.add(by.Address, AddressRequests)
+	if by.Actor != 0 {
+		merchant := ident.ID(by.Merchant).String()
+		asked.add(by.Actor.String(), KeyRequests)
+		asked.add(merchant, MerchantRequests)
+		asked.add(merchant, tighter...)
+	}
+	return c.take(ctx, by.Merchant, c.needs.Requests, asked, errRequests)
+}
+
+// AdmitLoginRequest takes the place of AdmitRequest for signing in, and for what a user asks about their own login.
+func (c *Control) AdmitLoginRequest(ctx context.Context, by Caller) error {
+	subject := by.Address
+	if by.Actor != 0 {
+		subject = by.Actor.String()
+	}
+	window := limit.Window{Key: "login:" + subject, Span: time.Minute, Limit: loginRequests}
+	return c.take(ctx, by.Merchant, c.needs.Requests, &demand{windows: []limit.Window{window}, counted: []*words{aboutLogins}}, errRequests)
+}
+
+// AdmitSingle counts a new single message against its number. Marketing counts as a notice.
+func (c *Control) AdmitSingle(ctx context.Context, merchant ident.Merchant, to phone.Number, kind sms.Kind) error {
+	number, fromMerchant := c.subjects(merchant, to)
+	asked := c.ask()
+	if kind == sms.Code {
+		asked.add(fromMerchant, CodesPerMinute, CodesPerHour, CodesPerDay)
+		asked.add(number, AllCodesPerMinute, AllCodesPerHour, AllCodesPerDay)
+	} else {
+		asked.add(fromMerchant, NoticesPerMinute, NoticesPerHour, NoticesPerDay)
+	}
+	return c.take(ctx, merchant, c.needs.Numbers, asked, errNumber)
+}
+
+// ForgetNumber drops a merchant's counts of an erased customer. The count of all merchants' codes is not the merchant's
+// to drop, and goes on protecting the number.
+func (c *Control) ForgetNumber(ctx context.Context, merchant ident.Merchant, to phone.Number) error {
+	_, fromMerchant := c.subjects(merchant, to)
+	asked := c.ask()
+	asked.add(fromMerchant, CodesPerMinute, CodesPerHour, CodesPerDay, NoticesPerMinute, NoticesPerHour, NoticesPerDay)
+	return c.needs.Numbers.Forget(ctx, asked.windows...)
+}
+
+func (c *Control) subjects(merchant ident.Merchant, to phone.Number) (number, fromMerchant string) {
+	number = base64.RawURLEncoding.EncodeToString(c.needs.Digest("flow control", string(to))[:digestBytes])
+	return number, merchant.String() + ":" + number
+}
+
+// demand is the windows that must all have room, and what each counts.
+type demand struct {
+	inForce Limits
+	windows []limit.Window
+	counted []*words
+}
+
+func (c *Control) ask() *demand {
+	settings := c.needs.Settings()
+	return &demand{inForce: *settings.Of(settings.Profile)}
+}
+
+// add leaves the profile out of the key, so that a switch forgets nothing.
+func (d *demand) add(subject string, limits ...Limit) {
+	for _, l := range limits {
+		d.windows = append(d.windows, limit.Window{Key: l.Name() + ":" + subject, Span: rules[l].span, Limit: d.inForce[l]})
+		d.counted = append(d.counted, rules[l].counts)
+	}
+}
+
+func (c *Control) take(ctx context.Context, merchant ident.Merchant, from limit.Limiter, asked *demand, refusal *problem.Definition) error {
+	verdict, err := from.Take(ctx, asked.windows...)
+	switch {
+	case err != nil:
+		c.needs.Log.WarnContext(ctx, "flow control cannot count, and admits", "error", err)
+	case !verdict.Allowed():
+		c.counting.Lock()
+		c.refusals[merchant]++
+		c.counting.Unlock()
+		return refuse(refusal, asked.counted[verdict.Full], asked.windows[verdict.Full], verdict.Wait)
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package ops
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"sync/atomic"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
+)
+
+// Values is the settings that differ from their defaults, as text, which every release can read.
+type Values map[string]string
+
+// Values returns what is in force.
+func (s *Service) Values(context.Context) (Values, error) { return *s.values.Load(), nil }
+
+// Settings passes over a value that makes no sense to this release.
+func (v Values) Settings() (settings Settings) {
+	now := replay(nil)
+	for name, value := range v {
+		now.apply(store.SettingChange{Name: name, Value: value})
+	}
+	for _, d := range definitions {
+		_ = d.parse(now.value(d), &settings) // It has been checked.
+	}
+	return settings
+}
+
+// Follower has the settings in force on a node that does not run this service. Until it first hears, those are the defaults.
+type Follower struct {
+	ask     func(context.Context) (Values, error)
+	current atomic.Pointer[Settings]
+}
+
+// Follow returns a follower of what ask answers.
+func Follow(ask func(context.Context) (Values, error)) *Follower {
+	f := &Follower{ask: ask}
+	f.current.Store(new(Values{}.Settings()))
+	return f
+}
+
+// Settings returns what is in force.
+func (f *Follower) Settings() Settings { return *f.current.Load() }
+
+// Level makes the follower a slog.Leveler.
+func (f *Follower) Level() slog.Level { return f.current.Load().LogLevel }
+
+// Run follows changes until ctx ends.
+func (f *Follower) Run(ctx context.Context, log *slog.Logger) {
+	var last Values
+	loop.Watch(ctx, log, "settings", refreshEvery, func(ctx context.Context) error {
+		values, err := f.ask(ctx)
+		if err == nil && !maps.Equal(values, last) {
+			last = values
+			f.current.Store(new(values.Settings()))
+		}
+		return err
+	})
+}

@@ -1,0 +1,191 @@
+// Package managed takes the live settings and the platform's channels' secrets from a data ID in Nacos.
+//
+// It copies what is good into the databases: the settings as one version, and the secrets sealed in their channels. From
+// there they reach every node as any change does, and outlast an outage of Nacos.
+package managed
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/ops"
+)
+
+const (
+	readEvery   = 500 * time.Millisecond
+	readTimeout = 2 * time.Second
+	// The same content is copied again so often, in case a node that read an older one wrote last.
+	copyAgainAfter     = 30 * time.Second
+	unreadablePatience = time.Minute
+	author             = "Nacos"
+)
+
+var (
+	sayChannel    = alert.Say("the channel on line %d: %s", "第 %d 行的通道：%s")
+	sayRefused    = alert.Say("A change to %s in Nacos is refused, and the last good values stay: %s", "Nacos 中对 %s 的修改被拒绝，仍沿用上次的有效值：%s")
+	sayUnreadable = alert.Say("%s cannot be read from Nacos, so changes to it are not in force. The log has the cause.", "无法从 Nacos 读取 %s，对它的修改不会生效，原因见日志。")
+)
+
+// Needs is what the copier works with.
+type Needs struct {
+	Ops                      *ops.Service
+	Log                      *slog.Logger
+	Namespace, Group, DataID string
+	Read                     func(context.Context) (content string, found bool, err error)
+	// SetSecrets returns why it refused the channels that it did.
+	SetSecrets func(context.Context, Secrets) (map[ident.ID]*problem.Problem, error)
+}
+
+// Copier follows the data ID. Every node that runs ops has one.
+type Copier struct {
+	needs Needs
+
+	mutex sync.Mutex
+	state string
+	// wanted is the last content that could be parsed.
+	wanted *document
+	// Why the settings were refused, and why each channel was.
+	ofSettings, ofSecrets []*problem.Problem
+
+	// Each of these belongs to one loop.
+	settings, secrets copying
+}
+
+// copying is the last content that was copied.
+type copying struct {
+	content string
+	at      time.Time
+}
+
+func (c copying) has(content string) bool {
+	return c.content == content && time.Since(c.at) < copyAgainAfter
+}
+
+// New returns the copier, and has ops refuse every other change.
+func New(needs Needs) *Copier {
+	c := &Copier{needs: needs, state: "read"}
+	needs.Ops.ManageElsewhere(c.origin)
+	return c
+}
+
+// Run follows changes until ctx ends. Secrets have a loop of their own, so that the settings never wait for delivery.
+func (c *Copier) Run(ctx context.Context) {
+	var background sync.WaitGroup
+	defer background.Wait()
+	background.Go(func() { loop.Watch(ctx, c.needs.Log, "secrets from Nacos", readEvery/2, c.CopySecrets) })
+	loop.Watch(ctx, c.needs.Log, "settings from Nacos", readEvery, c.CopySettings)
+}
+
+// CopySettings reads the data ID, and puts all of its settings in force, or none.
+func (c *Copier) CopySettings(ctx context.Context) error {
+	content, found, err := c.read(ctx)
+	if err != nil || !found || c.settings.has(content) {
+		return err
+	}
+	parsed, err := parse(content)
+	if err == nil {
+		c.locked(func() { c.wanted = parsed })
+		err = c.needs.Ops.Replace(ctx, author, parsed.settings)
+	}
+	var refusals []*problem.Problem
+	if refusal := problem.From(err); refusal != nil {
+		refusals = append(refusals, refusal)
+	} else if err != nil {
+		return err
+	}
+	c.note(ctx, &c.ofSettings, refusals)
+	c.settings = copying{content, time.Now()}
+	return nil
+}
+
+func (c *Copier) read(ctx context.Context) (string, bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	content, found, err := c.needs.Read(ctx)
+	c.locked(func() {
+		switch {
+		case err != nil:
+			c.state = "unreadable"
+		case found:
+			c.state = "read"
+		default:
+			c.state, c.wanted, c.ofSettings, c.ofSecrets, c.settings = "absent", nil, nil, nil, copying{}
+		}
+	})
+	return content, found, err
+}
+
+// CopySecrets hands the secrets that were last read to their channels.
+func (c *Copier) CopySecrets(ctx context.Context) error {
+	var wanted *document
+	var state string
+	c.locked(func() { wanted, state = c.wanted, c.state })
+	if wanted == nil || state != "read" || c.secrets.has(wanted.content) { // A node that is cut off must not undo another's copy.
+		return nil
+	}
+	refused, err := c.needs.SetSecrets(ctx, wanted.secrets)
+	if err != nil {
+		return err
+	}
+	var refusals []*problem.Problem
+	for _, id := range slices.Sorted(maps.Keys(refused)) {
+		refusals = append(refusals, sayChannel.New(wanted.lines[id], refused[id].Located()))
+	}
+	c.note(ctx, &c.ofSecrets, refusals)
+	c.secrets = copying{wanted.content, time.Now()}
+	return nil
+}
+
+// note keeps refusals, and logs those that are new.
+func (c *Copier) note(ctx context.Context, kept *[]*problem.Problem, refusals []*problem.Problem) {
+	c.locked(func() {
+		for _, refusal := range refusals {
+			if !slices.ContainsFunc(*kept, func(old *problem.Problem) bool { return *old == *refusal }) {
+				c.needs.Log.WarnContext(ctx, "a change in Nacos is refused, and the last good values stay", "why", refusal.Error())
+			}
+		}
+		*kept = refusals
+	})
+}
+
+func (c *Copier) locked(do func()) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	do()
+}
+
+func (c *Copier) status() (state string, refusals []*problem.Problem) {
+	c.locked(func() { state, refusals = c.state, slices.Concat(c.ofSettings, c.ofSecrets) })
+	return state, refusals
+}
+
+func (c *Copier) origin() ops.SettingsOrigin {
+	state, refusals := c.status()
+	origin := ops.SettingsOrigin{Namespace: c.needs.Namespace, Group: c.needs.Group, DataID: c.needs.DataID, State: state, Refusals: []ops.SettingsRefusal{}}
+	for _, refusal := range refusals {
+		origin.Refusals = append(origin.Refusals, ops.SettingsRefusal{English: refusal.Detail(problem.English), Chinese: refusal.Detail(problem.Chinese)})
+	}
+	return origin
+}
+
+// Troubles is an alert.Watch. It gives the first refusal, and the settings' page has them all.
+func (c *Copier) Troubles(context.Context) ([]alert.Trouble, error) {
+	trouble := alert.Trouble{Kind: alert.SettingsRefused, Subject: c.needs.DataID, Severity: alert.Warning}
+	switch state, refusals := c.status(); {
+	case len(refusals) > 0:
+		trouble.Text = sayRefused.New(c.needs.DataID, refusals[0].Located())
+	case state == "unreadable":
+		trouble.Text, trouble.Patience = sayUnreadable.New(c.needs.DataID), unreadablePatience
+	default:
+		return nil, nil
+	}
+	return []alert.Trouble{trouble}, nil
+}

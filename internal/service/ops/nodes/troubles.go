@@ -1,0 +1,50 @@
+package nodes
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+)
+
+// A restart or a failover that is over by then is not worth waking anybody for.
+const patience = 10 * time.Second
+
+var (
+	sayMissing = alert.Say("No ready node runs the %s service, so its requests fail and its work waits. Start a node with that role, or mend its database.",
+		"没有就绪的节点运行 %s 服务，其请求将失败，任务将等待。请启动带有该角色的节点，或修复其数据库。")
+	saySilent = alert.Say("The node %s on %s (%s) has stopped reporting, and is given no work. It has crashed, hangs or cannot reach the registry.",
+		"%[2]s 上的节点 %[1]s（%[3]s）已停止上报，不再分配任务。它可能已崩溃、卡住或无法连接注册中心。")
+	sayRegistry = alert.Say("The registry of nodes does not answer from %s. Nodes go on with their last list, but none can join.",
+		"%s 无法连接注册中心。各节点沿用最后的节点列表，新节点无法加入。")
+)
+
+// Troubles is an alert.Watch of services that no node runs, and of silent nodes.
+func (s *Service) Troubles(context.Context) (troubles []alert.Trouble, _ error) {
+	listed := s.Roster.Nodes()
+	for _, service := range s.missing(listed) {
+		troubles = append(troubles, alert.Trouble{
+			Kind: alert.ServiceMissing, Subject: service, Severity: alert.Critical, Patience: patience, Text: sayMissing.New(service),
+		})
+	}
+	for _, node := range listed {
+		if node.Silent {
+			troubles = append(troubles, alert.Trouble{
+				Kind: alert.NodeSilent, Subject: node.Address, Severity: alert.Warning, Patience: patience,
+				Text: saySilent.New(node.Address, node.Host, strings.Join(node.Roles, ", ")),
+			})
+		}
+	}
+	return troubles, nil
+}
+
+// RegistryTroubles watches whether one node reaches the registry.
+func (s *Service) RegistryTroubles(host string) alert.Watch {
+	return func(ctx context.Context) (troubles []alert.Trouble, _ error) {
+		if s.Roster.Refresh(ctx) != nil {
+			troubles = append(troubles, alert.Trouble{Kind: alert.RegistryDown, Severity: alert.Critical, Patience: patience, Text: sayRegistry.New(host)})
+		}
+		return troubles, nil
+	}
+}

@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+)
+
+// Recipient is a merchant, or the operator, as one who is sent alerts.
+type Recipient struct {
+	Merchant ident.Merchant
+	Wishes
+	ToldAt time.Time
+}
+
+// Wishes is what a recipient has set. A field that is zero has its default.
+type Wishes struct {
+	Channels      []ident.ID        `json:"channels"`
+	Addresses     map[string]string `json:"addresses"`
+	Language      problem.Language  `json:"language"`
+	LeastSeverity alert.Severity    `json:"least_severity"`
+	LowBalance    *money.Amount     `json:"low_balance"`
+}
+
+const selectRecipient = "SELECT merchant_id, settings, told_at FROM alert_recipients"
+
+func recipientFields(r *Recipient) []any {
+	return []any{&r.Merchant, db.JSON(&r.Wishes), db.Time(&r.ToldAt)}
+}
+
+// GetRecipient returns a recipient, even one that has set nothing.
+func GetRecipient(ctx context.Context, q db.Querier, merchant ident.Merchant) (Recipient, error) {
+	r, err := db.One(ctx, q, recipientFields, selectRecipient+" WHERE merchant_id = ?", merchant)
+	if errors.Is(err, db.ErrNoRows) {
+		return Recipient{Merchant: merchant}, nil
+	}
+	return r, err
+}
+
+// Recipients returns all that have set something, or were told something.
+func Recipients(ctx context.Context, q db.Querier) ([]Recipient, error) {
+	return db.All(ctx, q, recipientFields, selectRecipient)
+}
+
+// SaveRecipient stores one, under the lock of the round.
+func SaveRecipient(ctx context.Context, tx *db.Tx, r Recipient) error {
+	columns := []string{"merchant_id", "settings", "told_at"}
+	return tx.Insert(ctx, db.Insert{Table: "alert_recipients", Columns: columns, Replace: columns[1:]}, recipientFields(&r)...)
+}

@@ -1,0 +1,18 @@
+package chase
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+// FollowPolicyLate handles a policy's event as another node would, whose removal of the job arrives after meanwhile.
+func (s *Service) FollowPolicyLate(ctx context.Context, merchant ident.Merchant, meanwhile func()) error {
+	needs := s.needs
+	needs.Jobs.Remove = func(ctx context.Context, ref job.Ref) error {
+		meanwhile()
+		return s.needs.Jobs.Remove(ctx, ref)
+	}
+	return New(needs).followPolicy(ctx, merchant)
+}

@@ -1,0 +1,133 @@
+package chase
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
+)
+
+// Another node takes up a scan that is not done by then. Two at once only waste work.
+const scanLease = time.Minute
+
+var errNoScan = problem.Define(problem.NotFound, "scan_not_found", "there is no such scan", "扫描记录不存在")
+
+// Scan is one look at the books.
+type Scan struct {
+	ID           ident.ID  `json:"id"`
+	BusinessDate string    `json:"business_date" format:"date"`
+	Cause        string    `json:"cause" enum:"hand,schedule,change"`
+	State        string    `json:"state" enum:"running,done"`
+	DigestCount  int64     `json:"digest_count" doc:"The digests that it made. What an earlier scan of that date listed is not listed again."`
+	ItemCount    int64     `json:"item_count"`
+	CreatedAt    time.Time `json:"created_at"`
+}
+
+func presentScan(s store.Scan) Scan {
+	shown := Scan{ID: s.ID, BusinessDate: s.Date.String(), Cause: s.Cause, State: "running", DigestCount: s.Digests, ItemCount: s.Items, CreatedAt: s.CreatedAt}
+	if s.DueAt.IsZero() {
+		shown.State = "done"
+	}
+	return shown
+}
+
+// Scans lists a merchant's scans, newest first.
+func (s *Service) Scans(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Scan], error) {
+	scans, err := page.Read(request, ident.ID(math.MaxInt64), func(s store.Scan) ident.ID { return s.ID },
+		func(before ident.ID, limit int) ([]store.Scan, error) {
+			return store.ScansBefore(ctx, s.needs.DB, merchant, before, limit)
+		})
+	return page.Map(scans, presentScan), err
+}
+
+// GetScan returns one scan.
+func (s *Service) GetScan(ctx context.Context, merchant ident.Merchant, id ident.ID) (Scan, error) {
+	scan, err := store.GetScan(ctx, s.needs.DB, merchant, id)
+	return presentScan(scan), db.OrElse(err, errNoScan.New())
+}
+
+// StartScan scans by hand, for a past date or for today. With wait it returns once the digests are in the ledger.
+func (s *Service) StartScan(ctx context.Context, merchant store.Merchant, businessDate string, wait bool) (Scan, error) {
+	now := s.needs.Clock()
+	date, err := date.ParseUpTo(businessDate, merchant.Today(now))
+	if err != nil {
+		return Scan{}, problem.In("business_date", err)
+	}
+	scan := store.Scan{Merchant: merchant.ID, ID: ident.New(), Date: date, Cause: "hand", CreatedAt: now, DueAt: now}
+	if !wait {
+		defer s.scans.Ring()
+		return presentScan(scan), s.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.AddScan(ctx, tx, scan) })
+	}
+	if err := s.scanNow(ctx, scan); err != nil {
+		return Scan{}, err
+	}
+	if err := s.push(ctx, merchant.ID); err != nil {
+		return Scan{}, err
+	}
+	return s.GetScan(ctx, merchant.ID, scan.ID)
+}
+
+// ScanOnSchedule is the work of a ScanJob. However late it fires, it scans for today, and so catching up floods nobody.
+func (s *Service) ScanOnSchedule(ctx context.Context, firing job.Firing) (job.Step, error) {
+	if importing, err := store.Importing(ctx, s.needs.DB, firing.Merchant); importing || err != nil {
+		time.Sleep(lookEvery)
+		return job.Step{Cursor: "waiting for an import"}, err
+	}
+	merchant, err := s.needs.Merchant(ctx, firing.Merchant)
+	if err != nil {
+		return job.Step{}, err
+	}
+	now := s.needs.Clock()
+	return job.Step{}, s.scanNow(ctx, store.Scan{Merchant: merchant.ID, ID: firing.Run, Date: merchant.Today(now), Cause: "schedule", CreatedAt: now})
+}
+
+func (s *Service) scanNow(ctx context.Context, scan store.Scan) error {
+	scan.DueAt = scan.CreatedAt.Add(scanLease)
+	if err := s.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.AddScan(ctx, tx, scan) }); err != nil {
+		return err
+	}
+	return s.scan(ctx, scan)
+}
+
+func (s *Service) takeScan(ctx context.Context) (bool, error) {
+	scan, err := store.NextScan(ctx, s.needs.DB, s.needs.Clock())
+	if err != nil {
+		return false, db.OrElse(err, nil)
+	}
+	if taken, err := store.PostponeScan(ctx, s.needs.DB, scan, s.needs.Clock().Add(scanLease)); !taken {
+		return true, err
+	}
+	return true, s.scan(ctx, scan)
+}
+
+// scan is safe to repeat, so one that was cut short simply runs again.
+func (s *Service) scan(ctx context.Context, scan store.Scan) error {
+	return trace.Follow(ctx, scan.TraceID, "scan", func(ctx context.Context) error { return s.carryOut(ctx, scan) })
+}
+
+func (s *Service) carryOut(ctx context.Context, scan store.Scan) error {
+	desk, err := s.deskOf(ctx, scan.Merchant)
+	if err != nil {
+		return err
+	}
+	p, err := desk.plan(ctx, scan.Date, scan.AfterRevision)
+	if err != nil {
+		return err
+	}
+	if err := p.enter(ctx, scan, s.needs.Clock()); err != nil {
+		return err
+	}
+	s.pushes.Ring()
+	if scan.Cause != "change" || len(p.drafts) > 0 { // Any edit leads to a scan.
+		s.needs.Log.InfoContext(ctx, "scan ended", "merchant", scan.Merchant, "scan", scan.ID, "cause", scan.Cause)
+	}
+	return store.FinishScan(ctx, s.needs.DB, scan)
+}

@@ -1,0 +1,111 @@
+// Package chase tells staff what is overdue: it scans the books, grades the risk, finds who to tell, and pushes. A
+// receivable enters one digest per person per business date, however many scans or nodes see it.
+package chase
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/token"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
+)
+
+const lookEvery = time.Second
+
+// Notes is the ledger, as far as digests use it.
+type Notes struct {
+	Notify   func(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notes ...messaging.Note) ([]messaging.MessageID, error)
+	Statuses func(ctx context.Context, merchant ident.Merchant, ids []messaging.MessageID) ([]messaging.Status, error)
+	Withdraw func(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error
+}
+
+// Channel is one that a merchant may use.
+type Channel struct {
+	ID  ident.ID
+	SMS bool
+	// Down is set while it is off or failing.
+	Down bool
+}
+
+// Announcement is an SMS which says only that a digest is waiting. Its key makes it safe to repeat.
+type Announcement struct {
+	Key      string
+	To       phone.Number
+	Template ident.ID
+	Channels []ident.ID
+}
+
+// Needs is what the service works with.
+type Needs struct {
+	DB        *db.DB
+	Log       *slog.Logger
+	Clock     func() time.Time
+	Links     *token.Mint
+	PublicURL string
+	Jobs      job.Scheduler
+	Notes     Notes
+	Merchant  func(context.Context, ident.Merchant) (store.Merchant, error)
+	Channels  func(context.Context, ident.Merchant) ([]Channel, error)
+	// NoticeTemplate checks a merchant's template or, given none, makes one with a body.
+	NoticeTemplate func(ctx context.Context, merchant store.Merchant, id ident.ID, body string) (ident.ID, error)
+	Announce       func(context.Context, store.Merchant, Announcement) error
+	// Held reports whether digests must wait, because the data may be an old copy.
+	Held func(context.Context) (bool, error)
+}
+
+// Service chases receivables.
+type Service struct {
+	needs         Needs
+	outbox        *outbox.Outbox
+	scans, pushes loop.Bell
+	// pushing holds a mutex for each merchant. It only spares this node from composing one digest twice.
+	pushing sync.Map
+	// firstSeen holds when this node first saw each merchant's changes that no scan has been given.
+	firstSeen sync.Map
+}
+
+// New returns the service.
+func New(needs Needs) *Service {
+	s := &Service{needs: needs, outbox: outbox.New(needs.DB, store.Schema.Service, needs.Log, needs.Clock), scans: loop.NewBell(), pushes: loop.NewBell()}
+	policyChanged.Handle(s.outbox, s.followPolicy)
+	return s
+}
+
+// Run does the background work until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	var background sync.WaitGroup
+	background.Go(func() { s.outbox.Run(ctx) })
+	background.Go(func() { loop.Run(ctx, s.needs.Log, "notice changed receivables", lookEvery, nil, s.noticeChanges) })
+	background.Go(func() { loop.Run(ctx, s.needs.Log, "scan receivables", lookEvery, s.scans, s.takeScan) })
+	background.Go(func() {
+		loop.Run(ctx, s.needs.Log, "push digests", lookEvery, s.pushes, s.forBacklogs(store.Queued, s.push))
+	})
+	background.Go(func() {
+		loop.Run(ctx, s.needs.Log, "follow digests", lookEvery, nil, s.forBacklogs(store.Sending, s.follow))
+	})
+	background.Wait()
+}
+
+// forBacklogs serves each merchant who has digests in a state. One that fails stops no other.
+func (s *Service) forBacklogs(state string, serve func(context.Context, ident.Merchant) error) loop.Step {
+	return func(ctx context.Context) (bool, error) {
+		backlogs, err := s.backlogs(ctx, state)
+		for _, backlog := range backlogs {
+			if failed := serve(ctx, backlog.Merchant); failed != nil {
+				err = errors.Join(err, fmt.Errorf("merchant %s: %w", backlog.Merchant, failed))
+			}
+		}
+		return false, err
+	}
+}

@@ -1,0 +1,56 @@
+package chase
+
+import (
+	"context"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
+)
+
+// A compensation queue of this length is critical.
+const longQueue = 20
+
+var (
+	queueText = alert.Say("Digests that no channel has taken: %d. Check the policy's channels and the staff's addresses.",
+		"有 %d 条逾期提醒未能通过任何通道发出，请检查提醒策略中的通道和人员的联系方式。")
+	staleText = alert.Say("The receivables were last brought up to %s. Nothing escalates until they are imported again.",
+		"应收数据仅更新至 %s，重新导入之前暂停升级。")
+)
+
+// Troubles is an alert.Watch.
+func (s *Service) Troubles(ctx context.Context) (troubles []alert.Trouble, err error) {
+	backlogs, err := store.Untaken(ctx, s.needs.DB)
+	if err != nil {
+		return nil, err
+	}
+	for _, backlog := range backlogs {
+		trouble := alert.Trouble{Merchant: backlog.Merchant, Kind: alert.CompensationQueue, Severity: alert.Warning, Text: queueText.New(backlog.Digests)}
+		if backlog.Digests >= longQueue {
+			trouble.Severity = alert.Critical
+		}
+		troubles = append(troubles, trouble)
+	}
+	scanning, err := store.ScanningMerchants(ctx, s.needs.DB)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range scanning {
+		merchant, err := s.needs.Merchant(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		policy, err := s.Policy(ctx, merchant)
+		if err != nil {
+			return nil, err
+		}
+		asOf, err := store.OldestOpenBook(ctx, s.needs.DB, id, policy.staleBefore(merchant.Today(s.needs.Clock())))
+		if err != nil {
+			return nil, err
+		}
+		if asOf != date.Never {
+			troubles = append(troubles, alert.Trouble{Merchant: id, Kind: alert.StaleReceivables, Severity: alert.Warning, Text: staleText.New(asOf)})
+		}
+	}
+	return troubles, nil
+}

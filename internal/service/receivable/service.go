@@ -1,0 +1,51 @@
+// Package receivable is the service that knows who owes what, and tells the merchant's staff what is overdue.
+package receivable
+
+import (
+	"context"
+	"sync"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/books"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/chase"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/intake"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/report"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
+)
+
+// Schema is the service's tables.
+var Schema = store.Schema
+
+// Merchant is what the service needs to know of one.
+type Merchant = store.Merchant
+
+// Service is the receivable service, by job.
+type Service struct {
+	Books   *books.Service
+	Chasing *chase.Service
+	Imports *intake.Service
+	Reports *report.Service
+}
+
+// New returns the service.
+func New(files blob.Store, budget *memory.Budget, needs chase.Needs) *Service {
+	return &Service{
+		Books: books.New(needs.DB, needs.Clock), Chasing: chase.New(needs), Imports: intake.New(needs.DB, files, budget, needs.Log, needs.Clock),
+		Reports: report.New(needs.DB),
+	}
+}
+
+// Troubles is an alert.Watch.
+func (s *Service) Troubles(ctx context.Context) ([]alert.Trouble, error) {
+	return s.Chasing.Troubles(ctx)
+}
+
+// Run does the background work until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	var background sync.WaitGroup
+	background.Go(func() { s.Imports.Run(ctx) })
+	background.Go(func() { s.Chasing.Run(ctx) })
+	background.Wait()
+}

@@ -1,0 +1,48 @@
+// Package store is the receivable service's SQL.
+package store
+
+import (
+	"context"
+	"embed"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// Schema is the receivable service's tables.
+var Schema = db.Schema{Service: "receivable", Migrations: migrations}
+
+// Merchant is what the service needs to know of one.
+type Merchant struct {
+	ID                               ident.Merchant
+	Name, Timezone, Region, Currency string
+	// FileEncoding is that of its text files that are not Unicode.
+	FileEncoding string
+}
+
+// Today is the merchant's business date.
+func (m Merchant) Today(now time.Time) date.Day { return date.In(now, m.Timezone) }
+
+// Change must begin every transaction that changes a merchant's staff, debtors, receivables or payments. It makes them
+// take turns, and returns the revision to stamp changed receivables with, by which scans find them.
+func Change(ctx context.Context, tx *db.Tx, merchant ident.Merchant, now time.Time) (revision int64, err error) {
+	insert := db.Insert{
+		Table: "receivable_merchants", Columns: []string{"merchant_id", "revision", "changed_at"},
+		Add: []string{"revision"}, Replace: []string{"changed_at"},
+	}
+	if err := tx.Insert(ctx, insert, merchant, 1, db.Millis(now)); err != nil {
+		return 0, err
+	}
+	return db.Get[int64](ctx, tx, "SELECT revision FROM receivable_merchants WHERE merchant_id = ?", merchant)
+}
+
+// Refreshed records that a book was brought up to a date: an import's as_of, or else the day of the change.
+func Refreshed(ctx context.Context, tx *db.Tx, merchant ident.Merchant, book string, asOf date.Day) error {
+	insert := db.Insert{Table: "receivable_books", Columns: []string{"merchant_id", "book", "as_of"}, Greatest: []string{"as_of"}}
+	return tx.Insert(ctx, insert, merchant, book, asOf)
+}

@@ -1,0 +1,57 @@
+package schedule
+
+import (
+	"context"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule/timing"
+)
+
+const longestHolidayName = 100
+
+// Holiday is a day off or a make-up day.
+type Holiday = timing.Holiday
+
+// Holidays returns a year's holidays and make-up days, and whether that year's are known.
+func (s *Service) Holidays(ctx context.Context, year int) (holidays []Holiday, known bool, err error) {
+	calendar, err := store.Calendar(ctx, s.needs.DB)
+	return calendar.Year(year), calendar.Knows(year), err
+}
+
+// Amend says whether a date is worked, whatever the built-in calendar says.
+func (s *Service) Amend(ctx context.Context, holiday Holiday) (Holiday, error) {
+	holiday.Name, holiday.Amended = strings.TrimSpace(holiday.Name), true
+	if holiday.Name == "" || utf8.RuneCountInString(holiday.Name) > longestHolidayName {
+		return Holiday{}, errName.New(longestHolidayName).At("name")
+	}
+	return holiday, s.changeCalendar(ctx, func(tx *db.Tx) error { return store.Amend(ctx, tx, holiday) })
+}
+
+// Unamend returns a date to the built-in calendar, and says what it is there.
+func (s *Service) Unamend(ctx context.Context, day date.Day) (Holiday, error) {
+	return timing.Calendar{}.Day(day), s.changeCalendar(ctx, func(tx *db.Tx) error { return store.Unamend(ctx, tx, day) })
+}
+
+// changeCalendar also moves the coming firings that the change bears on.
+func (s *Service) changeCalendar(ctx context.Context, change func(*db.Tx) error) error {
+	if err := s.needs.DB.Write(ctx, change); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	return s.eachJob(ctx, func(tx *db.Tx, j store.Job, now time.Time) error {
+		if !j.WorkingDays || j.Paused || !j.NextAt.IsZero() && !j.NextAt.After(now) {
+			return nil
+		}
+		plan, err := planOf(ctx, tx, j, 0)
+		if err != nil {
+			return err
+		}
+		j.NextAt = plan.Next(now)
+		return store.SaveJobs(ctx, tx, j)
+	})
+}

@@ -1,0 +1,53 @@
+package schedule
+
+import (
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
+)
+
+// savedRun is a line of a saved month.
+type savedRun struct {
+	ID        ident.ID         `json:"id"`
+	Job       ident.ID         `json:"job_id"`
+	State     store.RunState   `json:"state"`
+	Node      string           `json:"node"`
+	FireAt    time.Time        `json:"fire_at"`
+	StartedAt time.Time        `json:"started_at"`
+	EndedAt   time.Time        `json:"ended_at"`
+	Error     *problem.Problem `json:"error,omitempty"`
+}
+
+// save writes runs that are about to be pruned to the file store, if they are indexed.
+func (s *Service) save(ctx context.Context, runs []Run) error {
+	if s.needs.Index == nil {
+		return nil
+	}
+	byMonth := map[string][]savedRun{}
+	for _, r := range runs {
+		month := mirror.Month(r.FireAt)
+		byMonth[month] = append(byMonth[month], savedRun{r.ID, r.Job, r.State, r.Node, r.FireAt, r.StartedAt, r.EndedAt, r.Problem})
+	}
+	for month, saved := range byMonth {
+		if err := mirror.Save(ctx, s.needs.Files, "logs/runs/"+month+"/"+saved[0].ID.String()+mirror.Extension, saved); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DropOldMonths drops the indices that no search reads any more.
+func (s *Service) DropOldMonths(ctx context.Context) error {
+	if s.needs.Index == nil {
+		return nil
+	}
+	before := time.Now().Add(-indexedFor).AddDate(0, 0, -1)
+	if err := s.needs.Index.ForgetBlocks(ctx, before.UnixMilli()/store.DayMillis); err != nil {
+		return err
+	}
+	return s.needs.Index.DropMonths(ctx, before)
+}

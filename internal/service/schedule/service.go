@@ -1,0 +1,107 @@
+// Package schedule is the service that runs jobs when they are due. It knows when, never what.
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/lock"
+	"github.com/hongyan-sms/hongyan/internal/infra/loop"
+	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule/runner"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
+)
+
+// Schema is the service's tables.
+var Schema = store.Schema
+
+// StandardPace is what the manual promises.
+var StandardPace = runner.Pace{
+	Lease: 15 * time.Second, Poll: time.Second, Grace: time.Minute, Retry: 10 * time.Second, Turn: 2 * time.Second,
+	Silence: time.Minute, Memory: time.Hour,
+}
+
+const (
+	standardPageLimit = 10 * time.Minute
+	beatsPerSilence   = 6
+)
+
+// Needs is what the service works with.
+type Needs struct {
+	DB    *db.DB
+	Log   *slog.Logger
+	Kinds []job.Kind
+	// Node names this process in the history of runs.
+	Node string
+	// Pace is StandardPace if it is zero.
+	Pace runner.Pace
+	// Locks is the second guard around runs. It is in the process if it is nil.
+	Locks lock.Locker
+	// Index mirrors History, and may be nil. With one, runs are saved to Files before they are pruned.
+	Index *mirror.Mirror
+	Files blob.Store
+}
+
+// Service is the schedule service.
+type Service struct {
+	needs Needs
+	kinds map[string]job.Kind
+	bell  loop.Bell
+	born  time.Time
+	ended func(kind, state string, took time.Duration)
+}
+
+// New returns the service.
+func New(needs Needs) *Service {
+	needs.Pace = cmp.Or(needs.Pace, StandardPace)
+	needs.Locks = cmp.Or[lock.Locker](needs.Locks, new(lock.Memory))
+	s := &Service{needs: needs, kinds: map[string]job.Kind{}, bell: loop.NewBell(), born: time.Now()}
+	for _, kind := range needs.Kinds {
+		kind.Workers, kind.PageLimit = max(kind.Workers, 1), cmp.Or(kind.PageLimit, standardPageLimit)
+		s.kinds[kind.Name] = kind
+	}
+	return s
+}
+
+// KindNames returns the name of every kind of job.
+func (s *Service) KindNames() []string { return slices.Sorted(maps.Keys(s.kinds)) }
+
+// Measure has each run that this node ends reported. Call it before Run.
+func (s *Service) Measure(ended func(kind, state string, took time.Duration)) { s.ended = ended }
+
+// Run fires jobs until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		loop.Run(ctx, s.needs.Log, "scheduler heartbeat", s.needs.Pace.Silence/beatsPerSilence, nil, s.beat)
+	})
+	runner.Run(ctx, runner.Needs{
+		DB: s.needs.DB, Index: s.needs.Index, Log: s.needs.Log, Kinds: s.kinds, Node: s.needs.Node, Pace: s.needs.Pace, Locks: s.needs.Locks,
+		Bell: s.bell, Ended: s.ended,
+	})
+	beating.Wait()
+}
+
+func (s *Service) beat(ctx context.Context) (more bool, err error) {
+	return false, s.write(ctx, func(tx *db.Tx, now time.Time) error { return store.Beat(ctx, tx, s.needs.Node, now) })
+}
+
+// write gives work the database's time, and has the runner look at what it changed.
+func (s *Service) write(ctx context.Context, work func(tx *db.Tx, now time.Time) error) error {
+	defer s.bell.Ring()
+	return s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+		now, err := tx.Now(ctx)
+		if err != nil {
+			return err
+		}
+		return work(tx, now)
+	})
+}

@@ -1,0 +1,91 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
+)
+
+// A job that will not fire again has no later success to clear its failure.
+const lastFailureMemory = 24 * time.Hour
+
+var (
+	sayHeld = alert.Say("No job runs, because a backup was restored. Check the jobs and campaigns, then run `hongyan release`.",
+		"因恢复了备份，所有定时任务均已暂停。请检查任务和活动，然后运行 `hongyan release`。")
+	saySilent = alert.Say("No node has been running jobs for over %d seconds. Check the nodes and their database.",
+		"已超过 %d 秒没有节点在执行定时任务。请检查各节点及其数据库。")
+	sayFailed = alert.Say("The job “%s” failed, and so did its retry: %s.", "任务“%s”执行失败，重试也未成功：%s。")
+	sayDue    = alert.Say("The job “%s” was due at %s and has not run yet.", "任务“%s”应于 %s 执行，但至今尚未执行。")
+	sayLate   = map[store.Lateness]*problem.Definition{
+		store.RanLate:    alert.Say("The job “%s” ran late, at %s.", "任务“%s”延误至 %s 才执行。"),
+		store.WasSkipped: alert.Say("The job “%s” was too late, and was skipped at %s. Run it by hand if it is still needed.", "任务“%s”因延误已于 %s 跳过。如仍需要，请手动执行。"),
+		store.Stalled:    alert.Say("The job “%s” ran late: its node died or stalled, and it was taken over at %s.", "任务“%s”有延误：执行它的节点宕机或卡住，已于 %s 被接管。"),
+	}
+)
+
+// Troubles is an alert.Watch.
+func (s *Service) Troubles(ctx context.Context) ([]alert.Trouble, error) {
+	held, err := s.HeldSince(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !held.IsZero() {
+		return []alert.Trouble{{Kind: alert.SchedulerSilent, Subject: "held", Severity: alert.Critical, Text: sayHeld.New()}}, nil
+	}
+	now, err := s.needs.DB.Now(ctx)
+	if err != nil {
+		return nil, err
+	}
+	beat, err := store.LastBeat(ctx, s.needs.DB)
+	if err != nil {
+		return nil, err
+	}
+	var troubles []alert.Trouble
+	pace := s.needs.Pace
+	// A node that has just started may be asked before its own first beat.
+	if now.Sub(beat) > pace.Silence && time.Since(s.born) > pace.Silence/beatsPerSilence {
+		troubles = append(troubles, alert.Trouble{Kind: alert.SchedulerSilent, Severity: alert.Critical, Text: saySilent.New(int(pace.Silence.Seconds()))})
+	}
+	jobs, err := store.Troubled(ctx, s.needs.DB, now.Add(-pace.Memory), now.Add(-pace.Grace))
+	for _, j := range jobs {
+		trouble := alert.Trouble{Merchant: j.Merchant, Subject: j.ID.String()}
+		if j.Failure != nil && (!j.NextAt.IsZero() || now.Sub(j.FailedAt) < lastFailureMemory) {
+			trouble.Kind, trouble.Severity, trouble.Text = alert.JobFailed, alert.Critical, sayFailed.New(s.nameOf(j), j.Failure)
+			troubles = append(troubles, trouble)
+		}
+		if trouble.Text = s.lateness(j, now); trouble.Text != nil {
+			trouble.Kind, trouble.Severity = cmp.Or(s.kinds[j.Kind].Missed, alert.JobLate), alert.Warning
+			troubles = append(troubles, trouble)
+		}
+	}
+	return troubles, err
+}
+
+// lateness is nil for a job that is on time.
+func (s *Service) lateness(j store.Job, now time.Time) *problem.Problem {
+	waiting := cmp.Or(j.BusyUntil, j.AskedAt, j.NextAt)
+	switch say, pace := sayLate[j.LateCause], s.needs.Pace; {
+	case !waiting.IsZero() && min(now.Sub(waiting), now.Sub(j.TimedAt)) > pace.Grace:
+		return sayDue.New(s.nameOf(j), local(waiting, j.Zone))
+	case say != nil && now.Sub(j.LateAt) < pace.Memory:
+		return say.New(s.nameOf(j), local(j.LateAt, j.Zone))
+	}
+	return nil
+}
+
+// nameOf is the job's name or, for a service's job that has none, its kind's title in both languages.
+func (s *Service) nameOf(j store.Job) *problem.Problem {
+	kind := s.kinds[j.Kind]
+	return &problem.Problem{English: cmp.Or(j.Name, kind.TitleEnglish, j.Kind), Chinese: cmp.Or(j.Name, kind.TitleChinese, j.Kind)}
+}
+
+func local(at time.Time, zone string) string {
+	if location, err := time.LoadLocation(zone); err == nil {
+		at = at.In(location)
+	}
+	return at.Format("2006-01-02 15:04 -07:00")
+}
