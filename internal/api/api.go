@@ -28,8 +28,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
-// Needs is what the API works with. A service that the node does not run is nil.
-type Needs struct {
+// Deps is what the API works with. A service that the node does not run is nil.
+type Deps struct {
 	Customer      *customer.Service
 	Campaign      *campaign.Service
 	Delivery      *delivery.Service
@@ -65,7 +65,7 @@ type Needs struct {
 }
 
 type server struct {
-	Needs
+	Deps
 	mux  *http.ServeMux
 	huma huma.API
 	// home is that of the routes that are being registered.
@@ -75,23 +75,23 @@ type server struct {
 }
 
 // New returns the handler of every route.
-func New(needs Needs) http.Handler {
-	s := newServer(needs, false)
+func New(deps Deps) http.Handler {
+	s := newServer(deps, false)
 	s.mux.HandleFunc("GET /api/openapi.json", s.serveDescription())
 	s.mux.HandleFunc("GET /healthz", alive)
 	s.mux.HandleFunc("GET /readyz", s.ready)
 	s.mux.HandleFunc("/api/", s.noRoute)
-	s.mux.Handle("GET /api/docs", needs.Console)
-	s.mux.Handle("/", needs.Console)
+	s.mux.Handle("GET /api/docs", deps.Console)
+	s.mux.Handle("/", deps.Console)
 	return s.observe(s.refuseOtherSites(s.mux))
 }
 
-func newServer(needs Needs, describing bool) *server {
+func newServer(deps Deps, describing bool) *server {
 	// Routes take their parts' methods as they are registered, also those that this node will forward.
-	needs.Customer, needs.Delivery = cmp.Or(needs.Customer, &customer.Service{}), cmp.Or(needs.Delivery, &delivery.Service{})
-	needs.Receivable = cmp.Or(needs.Receivable, &receivable.Service{})
-	s := &server{Needs: needs, mux: http.NewServeMux(), describing: describing}
-	config := describe(needs.Version)
+	deps.Customer, deps.Delivery = cmp.Or(deps.Customer, &customer.Service{}), cmp.Or(deps.Delivery, &delivery.Service{})
+	deps.Receivable = cmp.Or(deps.Receivable, &receivable.Service{})
+	s := &server{Deps: deps, mux: http.NewServeMux(), describing: describing}
+	config := describe(deps.Version)
 	config.Transformers = []huma.Transformer{s.addPreviews, s.maskPhones}
 	s.huma = humago.New(s.mux, config)
 

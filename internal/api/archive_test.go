@@ -142,8 +142,8 @@ func TestALateReceiptOrResendIsHarmless(t *testing.T) {
 	require.Equal(t, http.StatusOK, apptest.Exchange(t, http.MethodPost, channel["callback_url"].(string), receipt).Status)
 	r.Refused(http.StatusNotFound, "message_not_found", "POST /messages/"+failed+"/resend", nil)
 	r.Refused(http.StatusConflict, "campaign_archived", "POST "+campaign+"/resend", nil)
-	overtaken := messaging.Directive{Merchant: r.ID, Batch: messaging.ParseMessageID(failed).Batch, Revision: int64(ident.New()), State: messaging.BatchOpen}
-	require.NoError(t, r.node.Delivery.Archive.Batches().Steer(t.Context(), overtaken))
+	overtaken := messaging.Command{Merchant: r.ID, Batch: messaging.ParseMessageID(failed).Batch, Revision: int64(ident.New()), State: messaging.BatchOpen}
+	require.NoError(t, r.node.Delivery.Archive.Batches().Apply(t.Context(), overtaken))
 	require.Equal(t, counts{"accepted": 1, "failed": 1}, r.Await(campaign, "finished"))
 	require.Len(t, r.gateway.Taken(), 1)
 }

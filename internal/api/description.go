@@ -13,7 +13,7 @@ import (
 
 // OpenAPI returns the description of every route, which needs no running service.
 func OpenAPI(version string) ([]byte, error) {
-	return newServer(Needs{Version: version}, true).huma.OpenAPI().MarshalJSON()
+	return newServer(Deps{Version: version}, true).huma.OpenAPI().MarshalJSON()
 }
 
 func (s *server) serveDescription() http.HandlerFunc {

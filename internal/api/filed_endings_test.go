@@ -142,7 +142,7 @@ func TestTheReplyThatAnEndingAskedForOptsOut(t *testing.T) {
 	for i, c := range []struct{ sent, reply string }{{nine, "９"}, {q, "q。"}, {nine, "回9退订"}, {q, "9"}, {nine, "9点开门吗"}} {
 		number := fmt.Sprint("+861380013800", i)
 		sendOne(r.Shop, c.sent, number)
-		pushNews(t, r.callback, tencenttest.Reply(number, c.reply, time.Now()))
+		pushInbound(t, r.callback, tencenttest.Reply(number, c.reply, time.Now()))
 	}
 	require.ElementsMatch(t, []any{"+8613800138000", "+8613800138001", "+8613800138002"}, pluck(r.Items("/blacklist"), "phone"))
 }

@@ -22,9 +22,9 @@ func TestInACallToAliyunOnlyTheNumberAtFaultOptsOut(t *testing.T) {
 	campaign := r.Launch(object{"template_id": r.importOffer()})
 	require.Equal(t, counts{"accepted": 3, "failed": 1}, r.Await(campaign, "finished"))
 
-	pushNews(t, r.callback, r.aliyun.Report(numbers[0], code)) // It echoes the refusal of the whole call.
-	pushNews(t, r.callback, r.aliyun.Report(numbers[3], "CUSTOMER_REFUSED"))
-	pushNews(t, r.callback, r.aliyun.Report(numbers[1], "isv.BLACK_KEY_CONTROL_LIMIT"))
+	pushInbound(t, r.callback, r.aliyun.Report(numbers[0], code)) // It echoes the refusal of the whole call.
+	pushInbound(t, r.callback, r.aliyun.Report(numbers[3], "CUSTOMER_REFUSED"))
+	pushInbound(t, r.callback, r.aliyun.Report(numbers[1], "isv.BLACK_KEY_CONTROL_LIMIT"))
 	r.AwaitCounts(campaign, counts{"accepted": 2, "undelivered": 1, "failed": 1})
 	require.Equal(t, []any{numbers[1], numbers[2]}, pluck(r.Items("/blacklist"), "phone"))
 }
@@ -68,7 +68,7 @@ func TestAMaskedReplyThatATextAskedForHoldsEachNumberThatFits(t *testing.T) {
 	r.AddCustomers(2)
 	template := r.Create(r.channel+"/catalogue/import", object{"code": "SMS_1", "signature": filedSignature})
 	require.Equal(t, counts{"accepted": 2}, r.Await(r.Launch(object{"template_id": template}), "finished"))
-	pushNews(t, r.callback, aliyuntest.Reply("+86"+r.aliyun.Taken()[0].Number[:7]+"****", "Q", 1))
+	pushInbound(t, r.callback, aliyuntest.Reply("+86"+r.aliyun.Taken()[0].Number[:7]+"****", "Q", 1))
 	require.Equal(t, []any{"possible", "possible"}, pluck(r.Items("/replies?unclear=true"), "sender"))
 	require.Equal(t, counts{"suppressed": 2}, r.Await(r.Launch(object{"template_id": template}), "finished"))
 }
@@ -89,7 +89,7 @@ func TestALookupAtTencentTellsALostCallFromAnotherOfTheSameText(t *testing.T) {
 	node.Advance(3 * time.Minute)
 	require.Equal(t, counts{"accepted": 1}, shop.Await(lost, "finished"))
 
-	pushNews(t, channel["callback_url"].(string), tencent.Report(number, "DELIVRD"))
+	pushInbound(t, channel["callback_url"].(string), tencent.Report(number, "DELIVRD"))
 	shop.AwaitCounts(lost, counts{"delivered": 1})
 	require.Len(t, tencent.Taken(), 2)
 }

@@ -23,7 +23,7 @@ func TestAliyunsQueuesAreHeardWhileTheChannelIsOffAndARepeatIsKeptOnce(t *testin
 	shop.Await(campaign, "finished")
 	shop.Call("PATCH /channels/"+made["id"].(string), object{"enabled": false})
 
-	pushNews(t, made["callback_url"].(string), aliyuntest.Reply(numbers[0], "好", 1))
+	pushInbound(t, made["callback_url"].(string), aliyuntest.Reply(numbers[0], "好", 1))
 	aliyun.Add(aliyuntest.ReplyQueue, aliyuntest.Reply(numbers[0], "好", 1))
 	for range 2 {
 		aliyun.Add(aliyuntest.ReplyQueue, aliyuntest.Reply(numbers[1], "R", 2))
@@ -94,7 +94,7 @@ func TestAChannelThatCannotHearRepliesSaysSoWhenItIsSaved(t *testing.T) {
 	tencent := add("tencent", tencenttest.Start(t).Config())
 	require.Contains(t, advice(tencent), "pull replies")
 	require.Equal(t, tencent["deaf"], shop.Call("GET /channels/"+tencent["id"].(string), nil)["deaf"])
-	pushNews(t, tencent["callback_url"].(string), tencenttest.Reply("+8613800138000", "好", time.Now()))
+	pushInbound(t, tencent["callback_url"].(string), tencenttest.Reply("+8613800138000", "好", time.Now()))
 	require.Nil(t, shop.Call("PATCH /channels/"+tencent["id"].(string), object{"name": "heard"})["deaf"])
 	require.NotNil(t, shop.Call("PATCH /channels/"+tencent["id"].(string), object{"config": object{"sdk_app_id": "1400007777"}})["deaf"], "that is another application")
 

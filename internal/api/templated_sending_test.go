@@ -26,7 +26,7 @@ func countCalls(calls []smsapitest.Call, action string) (count int) {
 	return count
 }
 
-func pushNews(t *testing.T, callback string, body []byte) {
+func pushInbound(t *testing.T, callback string, body []byte) {
 	answer := apptest.Exchange(t, "POST", callback, body, "Content-Type", "application/json")
 	require.Equal(t, http.StatusOK, answer.Status, "%s", answer.Raw)
 }
@@ -47,9 +47,9 @@ func TestAnImportedTemplateGoesToAliyunInBatchesWithoutTheOddValue(t *testing.T)
 		require.Equal(t, []any{"SMS_1", filedSignature, map[string]string{"userName": "N" + n, "No": n}}, []any{m.Template, m.Signature, m.Values})
 	}
 
-	pushNews(t, r.callback, r.aliyun.Report(numbers[0], "DELIVERED"))
-	pushNews(t, r.callback, r.aliyun.Report(numbers[1], "MOBILE_NOT_ON_SERVICE"))
-	pushNews(t, r.callback, aliyuntest.Reply(numbers[2], "R", 1))
+	pushInbound(t, r.callback, r.aliyun.Report(numbers[0], "DELIVERED"))
+	pushInbound(t, r.callback, r.aliyun.Report(numbers[1], "MOBILE_NOT_ON_SERVICE"))
+	pushInbound(t, r.callback, aliyuntest.Reply(numbers[2], "R", 1))
 	r.AwaitCounts(campaign, counts{"accepted": 147, "delivered": 1, "undelivered": 1, "suppressed": 1})
 	require.Equal(t, numbers[0], r.Messages(campaign, "delivered")[0]["phone"])
 	require.Equal(t, []any{numbers[2]}, pluck(r.Items("/replies"), "phone"))
@@ -78,8 +78,8 @@ func TestAnImportedTemplateGoesToTencentAndItsNewsComesBack(t *testing.T) {
 	}, taken)
 
 	callback := channel["callback_url"].(string)
-	pushNews(t, callback, tencent.Report("+8613900000001", "DELIVRD"))
-	pushNews(t, callback, tencenttest.Reply("+8613900000002", "几点开门", time.Now()))
+	pushInbound(t, callback, tencent.Report("+8613900000001", "DELIVRD"))
+	pushInbound(t, callback, tencenttest.Reply("+8613900000002", "几点开门", time.Now()))
 	shop.AwaitCounts(campaign, counts{"accepted": 2, "delivered": 1})
 	require.Equal(t, "+8613900000001", shop.Messages(campaign, "delivered")[0]["phone"])
 	require.Equal(t, []any{"几点开门"}, pluck(shop.Items("/replies"), "text"))

@@ -24,9 +24,9 @@ func (n *Node) alerting(watches map[string]alert.Watch) *alerting.Service {
 			addresses = append(addresses, kind.Address)
 		}
 	}
-	watches["dead work"] = func(ctx context.Context) ([]alert.Trouble, error) { return n.DeadWork.Troubles(ctx) }
-	watches["nodes"], watches["settings"] = n.nodes().Troubles, n.settingsTroubles
-	return alerting.New(alerting.Needs{
+	watches["dead work"] = func(ctx context.Context) ([]alert.Condition, error) { return n.DeadWork.Conditions(ctx) }
+	watches["nodes"], watches["settings"] = n.nodes().Conditions, n.settingsConditions
+	return alerting.New(alerting.Deps{
 		DB: n.databases["ops"], Log: n.Log, Clock: n.now, PublicURL: n.config.PublicURL,
 		Scheduler: n.calls.schedule.Troubles, Watches: watches, NodeWatches: n.nodeWatches(),
 		Channels: n.calls.delivery.AlertChannels, Addresses: addresses, Language: n.alertLanguage, Notify: n.calls.delivery.Notes.Notify,
@@ -37,15 +37,15 @@ func (n *Node) alerting(watches map[string]alert.Watch) *alerting.Service {
 // watches is what the other services have to say.
 func (n *Node) watches() map[string]alert.Watch {
 	watches := map[string]alert.Watch{"campaigns": n.calls.campaign.Troubles, "receivables": n.calls.receivable.Troubles}
-	watches["backups"], watches["holds"] = n.backupWatch(), n.Holds.Troubles
-	for name := range health.Watches(health.Needs{}) {
-		watches[name] = rpc.Link(n.mesh, "delivery", "Watches."+name, func() alert.Watch { return health.Watches(n.healthNeeds())[name] })
+	watches["backups"], watches["holds"] = n.backupWatch(), n.Holds.Conditions
+	for name := range health.Watches(health.Deps{}) {
+		watches[name] = rpc.Link(n.mesh, "delivery", "Watches."+name, func() alert.Watch { return health.Watches(n.healthDeps())[name] })
 	}
 	return watches
 }
 
-func (n *Node) healthNeeds() health.Needs {
-	return health.Needs{
+func (n *Node) healthDeps() health.Deps {
+	return health.Deps{
 		DB: n.databases["delivery"], Clock: n.now, Batches: n.Delivery.Batches, Channels: n.Delivery.Channels,
 		Campaigns: n.calls.campaign.API.Names, LowBalances: n.calls.ops.LowBalances,
 	}
@@ -55,13 +55,13 @@ func (n *Node) nodeWatches() map[string]alert.Watch {
 	host, _ := os.Hostname() // It only labels alerts.
 	watches := map[string]alert.Watch{
 		"disk":     alerting.LowDisk(host, n.config.Data, func() int { return n.settings.Settings().LowDiskPercent }),
-		"registry": n.nodes().RegistryTroubles(host),
-		"parts":    n.partTroubles(host),
+		"registry": n.nodes().RegistryConditions(host),
+		"parts":    n.partConditions(host),
 		"errors":   alerting.LoggedErrors(n.now, host, func() int64 { return logs.TakeErrors(n.Log) }),
 		"refusals": alerting.RateLimiting(n.now, n.Flow.TakeRefusals),
 	}
 	if slices.Contains(n.config.hosted(), "delivery") {
-		watches["logins"] = func(ctx context.Context) ([]alert.Trouble, error) { return health.LoggedOut(n.healthNeeds())(ctx) }
+		watches["logins"] = func(ctx context.Context) ([]alert.Condition, error) { return health.LoggedOut(n.healthDeps())(ctx) }
 	}
 	return watches
 }

@@ -17,10 +17,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/infra/logs"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
 	"github.com/hongyan-sms/hongyan/internal/infra/redis"
@@ -82,7 +82,7 @@ type Node struct {
 	databases  map[string]*db.DB
 	parts      map[string]part
 	warnings   warnings
-	mirrors    map[string]*mirror.Mirror
+	indexers   map[string]*indexer.Indexer
 	files      fileStore
 	folderLock io.Closer
 	secret     []byte

@@ -83,7 +83,7 @@ type receivableCalls struct {
 
 type opsCalls struct {
 	Values                         func(context.Context) (ops.Values, error)
-	Hear                           func(context.Context, alerting.Testimony) error
+	Hear                           func(context.Context, alerting.Report) error
 	LowBalances                    func(context.Context) (map[ident.Merchant]money.Amount, error)
 	ForgetCustomer, ForgetCampaign func(context.Context, ident.Merchant, ident.ID) error
 }
@@ -141,7 +141,7 @@ func (n *Node) offerCampaign() campaignCalls {
 			CheckNoServiceNotice: c.CheckNoServiceNotice,
 			RequiresApproval:     c.RequiresApproval, RequireApproval: c.RequireApproval,
 		},
-		Report: c.Report, Archived: c.Archived, Troubles: c.Troubles, KeptRules: c.KeptRules,
+		Report: c.Report, Archived: c.Archived, Troubles: c.Conditions, KeptRules: c.KeptRules,
 	}
 }
 
@@ -150,7 +150,7 @@ func (n *Node) offerDelivery() deliveryCalls {
 	return deliveryCalls{
 		Batches: campaign.Batches{
 			Check: batches.Check, Quote: batches.Quote, Texts: batches.Texts, Reviser: batches.Reviser, Forecast: batches.Forecast,
-			Warnings: template.Warnings, Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Steer, Progress: batches.Progress,
+			Warnings: template.Warnings, Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Apply, Progress: batches.Progress,
 			Sync: d.Bindings.SyncForLaunch,
 		},
 		Notes:        chase.Notes{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
@@ -165,11 +165,11 @@ func (n *Node) offerDelivery() deliveryCalls {
 
 func (n *Node) offerSchedule() scheduleCalls {
 	s := n.Schedule
-	return scheduleCalls{Jobs: job.Scheduler{Put: s.Put, Ensure: s.Ensure, Remove: s.Remove, List: s.Listed}, DropOldMonths: s.DropOldMonths, Troubles: s.Troubles}
+	return scheduleCalls{Jobs: job.Scheduler{Put: s.Put, Ensure: s.Ensure, Remove: s.Remove, List: s.Listed}, DropOldMonths: s.DropOldMonths, Troubles: s.Conditions}
 }
 
 func (n *Node) offerReceivable() receivableCalls {
-	return receivableCalls{Troubles: n.Receivable.Troubles}
+	return receivableCalls{Troubles: n.Receivable.Conditions}
 }
 
 func (n *Node) offerOps() opsCalls {

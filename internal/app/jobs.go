@@ -13,9 +13,9 @@ import (
 
 func (n *Node) scheduler(kinds []job.Kind) *schedule.Service {
 	host, _ := os.Hostname() // It only labels runs.
-	return schedule.New(schedule.Needs{
+	return schedule.New(schedule.Deps{
 		DB: n.databases["schedule"], Log: n.Log, Node: fmt.Sprintf("%s:%d", host, os.Getpid()), Locks: n.locker(),
-		Index: n.mirrors["schedule"], Files: n.files, Kinds: kinds,
+		Index: n.indexers["schedule"], Files: n.files, Kinds: kinds,
 	})
 }
 

@@ -104,7 +104,7 @@ func (n *Node) expireBackups(ctx context.Context) error {
 
 func (n *Node) backupWatch() alert.Watch {
 	cadenceOf := linkOne(n, "schedule", "BackupCadence", n.backupCadence)
-	return func(ctx context.Context) ([]alert.Trouble, error) {
+	return func(ctx context.Context) ([]alert.Condition, error) {
 		cadence, err := cadenceOf(ctx)
 		if err != nil {
 			return nil, err
@@ -114,6 +114,6 @@ func (n *Node) backupWatch() alert.Watch {
 		if err != nil || text == nil {
 			return nil, err
 		}
-		return []alert.Trouble{{Kind: alert.NoBackup, Severity: alert.Warning, Text: text}}, nil
+		return []alert.Condition{{Kind: alert.NoBackup, Severity: alert.Warning, Text: text}}, nil
 	}
 }

@@ -23,7 +23,7 @@ func (n *Node) nacosCopier() *managed.Copier {
 	if n.nacos == nil || !n.config.Hosts("ops") {
 		return nil
 	}
-	return managed.New(managed.Needs{
+	return managed.New(managed.Deps{
 		Ops: n.Ops, Log: n.Log, Namespace: n.nacos.Namespace, Group: n.nacos.Group, DataID: n.nacos.DataID,
 		Read: n.nacos.Config, SetSecrets: n.calls.delivery.SetSecrets,
 	})

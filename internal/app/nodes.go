@@ -54,7 +54,7 @@ func (n *Node) openMesh(ctx context.Context) error {
 		shared = new(registry.Alone)
 	}
 	n.roster = registry.NewRoster(shared)
-	n.mesh, err = rpc.New(rpc.Needs{Secret: n.secret, Hosts: n.config.Hosts, Roster: n.roster, Log: n.Log, Patience: servicePatience})
+	n.mesh, err = rpc.New(rpc.Deps{Secret: n.secret, Hosts: n.config.Hosts, Roster: n.roster, Log: n.Log, Patience: servicePatience})
 	return err
 }
 

@@ -18,10 +18,10 @@ func (n *Node) nodes() *nodes.Service {
 	return &nodes.Service{Roster: n.roster, Registry: kind, Services: Services}
 }
 
-// settingsTroubles is asked without --nacos too, so that an alert from the days with it resolves.
-func (n *Node) settingsTroubles(ctx context.Context) ([]alert.Trouble, error) {
+// settingsConditions is asked without --nacos too, so that an alert from the days with it resolves.
+func (n *Node) settingsConditions(ctx context.Context) ([]alert.Condition, error) {
 	if n.copier == nil {
 		return nil, nil
 	}
-	return n.copier.Troubles(ctx)
+	return n.copier.Conditions(ctx)
 }

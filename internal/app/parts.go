@@ -34,18 +34,18 @@ func attach[P part](ctx context.Context, n *Node, flag string, open func() (P, e
 	return opened, n.warnings.heed(flag, flaws, err)
 }
 
-func (n *Node) partTroubles(host string) alert.Watch {
-	return func(ctx context.Context) (troubles []alert.Trouble, _ error) {
+func (n *Node) partConditions(host string) alert.Watch {
+	return func(ctx context.Context) (conditions []alert.Condition, _ error) {
 		for _, flag := range slices.Sorted(maps.Keys(n.parts)) {
 			ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 			if flag != nacosFlag && n.parts[flag].Ping(ctx) != nil { // The registry has an alert of its own.
-				troubles = append(troubles, alert.Trouble{
+				conditions = append(conditions, alert.Condition{
 					Kind: alert.BackEndDown, Subject: flag + " " + host, Severity: alert.Critical, Patience: partPatience, Text: partDown.New("--"+flag, host),
 				})
 			}
 			cancel()
 		}
-		return troubles, nil
+		return conditions, nil
 	}
 }
 

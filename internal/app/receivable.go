@@ -11,8 +11,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
@@ -26,7 +26,7 @@ var errNotANotice = problem.Define(problem.Invalid, "invalid_template",
 	"choose a notice with no variables, since an SMS may say nothing of a debt", "请选择不含变量的通知模板，短信中不得出现欠款内容")
 
 func (n *Node) receivables() *receivable.Service {
-	service := receivable.New(n.files, n.Memory, chase.Needs{
+	service := receivable.New(n.files, n.Memory, chase.Deps{
 		DB: n.databases["receivable"], Log: n.Log, Clock: n.now, Links: n.linkMint("receivable", "digest link"), PublicURL: n.config.PublicURL,
 		Jobs: n.calls.schedule.Jobs, Notes: n.calls.delivery.Notes, NoticeTemplate: n.calls.delivery.NoticeTemplate,
 		Channels: n.calls.delivery.DigestChannels, Announce: n.calls.delivery.Announce, Held: n.calls.delivery.MayBeOldCopy,

@@ -23,22 +23,22 @@ func (n *Node) openCache(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	needs := cache.Needs{Keys: keys, Log: n.Log, Release: Version(), Lifetimes: func() cache.Lifetimes { return n.settings.Settings().Cache }}
+	deps := cache.Deps{Keys: keys, Log: n.Log, Release: Version(), Lifetimes: func() cache.Lifetimes { return n.settings.Settings().Cache }}
 	if n.config.Redis != "" {
 		if n.redis, err = attach(ctx, n, "redis", func() (*redis.Client, error) { return redis.Open(ctx, n.config.Redis, n.Log) }); err != nil {
 			return err
 		}
-		needs.Shared = n.redis
+		deps.Shared = n.redis
 	}
 	n.caches = map[string]*cache.Cache{}
 	for _, service := range cachedServices {
 		if !n.config.Hosts(service) {
 			continue
 		}
-		if needs.Era, err = db.Era(ctx, n.databases[service], service); err != nil {
+		if deps.Era, err = db.Era(ctx, n.databases[service], service); err != nil {
 			return err
 		}
-		n.caches[service] = cache.New(needs)
+		n.caches[service] = cache.New(deps)
 		n.databases[service].OnChange(n.caches[service].Changed)
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
@@ -18,8 +18,8 @@ const saveLogsKind, longestSave = "logs.save", 6 * time.Hour
 
 var errSearchWithoutQueue = errors.New("--search with --roles needs --amqp, through which the events that fail reach the ops service")
 
-func (n *Node) searchedLogs() []mirror.Source {
-	return slices.DeleteFunc([]mirror.Source{message.Log(), schedule.History()}, func(log mirror.Source) bool { return !n.config.Hosts(log.Service) })
+func (n *Node) searchedLogs() []indexer.Source {
+	return slices.DeleteFunc([]indexer.Source{message.Log(), schedule.History()}, func(log indexer.Source) bool { return !n.config.Hosts(log.Service) })
 }
 
 // openSearch gives each service that has a log its mirror. Without --search there are none.
@@ -31,9 +31,9 @@ func (n *Node) openSearch(ctx context.Context) error {
 		return errSearchWithoutQueue
 	}
 	index, err := attach(ctx, n, "search", func() (*logindex.Client, error) { return logindex.Open(n.config.Search, n.Log) })
-	n.mirrors = map[string]*mirror.Mirror{}
+	n.indexers = map[string]*indexer.Indexer{}
 	for _, log := range n.searchedLogs() {
-		n.mirrors[log.Service] = mirror.New(log, n.databases[log.Service], index, n.Queue, n.Log)
+		n.indexers[log.Service] = indexer.New(log, n.databases[log.Service], index, n.Queue, n.Log)
 	}
 	return err
 }
@@ -41,7 +41,7 @@ func (n *Node) openSearch(ctx context.Context) error {
 // runSearch keeps the indices up to date until ctx ends.
 func (n *Node) runSearch(ctx context.Context) {
 	var background sync.WaitGroup
-	for _, m := range n.mirrors {
+	for _, m := range n.indexers {
 		background.Go(func() { m.Run(ctx) })
 	}
 	background.Wait()
@@ -50,17 +50,17 @@ func (n *Node) runSearch(ctx context.Context) {
 // distrustSearch is for when the databases are about to differ from the indices with no mark to show it.
 func (n *Node) distrustSearch(ctx context.Context) (err error) {
 	for _, log := range n.searchedLogs() {
-		err = errors.Join(err, mirror.Distrust(ctx, n.databases[log.Service], log.Service))
+		err = errors.Join(err, indexer.Distrust(ctx, n.databases[log.Service], log.Service))
 	}
 	return err
 }
 
 // Reindex builds the search indices anew, and returns once they are whole.
 func (n *Node) Reindex(ctx context.Context) error {
-	if n.mirrors == nil {
+	if n.indexers == nil {
 		return errors.New("there is no index to rebuild without --search")
 	}
-	for _, m := range n.mirrors {
+	for _, m := range n.indexers {
 		if err := m.Rebuild(ctx); err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func (n *Node) searchJobs() []job.Kind {
 }
 
 func (n *Node) standingSearchJobs() []job.Spec {
-	if n.mirrors == nil {
+	if n.indexers == nil {
 		return nil
 	}
 	return []job.Spec{{Ref: job.Ref{Kind: saveLogsKind}, Timing: job.Timing{Cron: "45 * * * *"}}}

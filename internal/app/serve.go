@@ -92,7 +92,7 @@ func (n *Node) prepare(ctx context.Context, public string) (internal net.Listene
 }
 
 func (n *Node) handler(watching *watching) http.Handler {
-	needs := api.Needs{
+	deps := api.Deps{
 		Customer: n.Customer, Campaign: n.Campaign, Delivery: n.Delivery, Assets: n.Assets, Ops: n.Ops, Flow: n.Flow,
 		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodes(), Holds: n.Holds,
 		CustomerCalls: n.calls.customer.API, CampaignCalls: n.calls.campaign.API, Settings: n.settings.Settings,
@@ -100,9 +100,9 @@ func (n *Node) handler(watching *watching) http.Handler {
 		Log: n.Log, Version: Version(), Ready: n.ready, Stopping: n.stopping.Load, Answered: watching.answered,
 	}
 	if !n.config.hostsAll() {
-		needs.Elsewhere = &api.Elsewhere{Hosts: n.config.Hosts, Forward: n.mesh.Forward}
+		deps.Elsewhere = &api.Elsewhere{Hosts: n.config.Hosts, Forward: n.mesh.Forward}
 	}
-	return api.New(needs)
+	return api.New(deps)
 }
 
 func (n *Node) ready(ctx context.Context) (err error) {

@@ -8,8 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign"
 	"github.com/hongyan-sms/hongyan/internal/service/customer"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
@@ -51,7 +51,7 @@ func (n *Node) connect() {
 func (n *Node) work() []func(context.Context) {
 	all := []func(context.Context){n.sweepFiles, n.runSearch, n.watchHealth, n.watchLedger, func(ctx context.Context) { n.settings.Run(ctx, n.Log) }}
 	if !n.config.Hosts("ops") {
-		all = append(all, func(ctx context.Context) { alerting.NewWitness(n.nodeWatches(), n.calls.ops.Hear).Run(ctx, n.Log) })
+		all = append(all, func(ctx context.Context) { alerting.NewReporter(n.nodeWatches(), n.calls.ops.Hear).Run(ctx, n.Log) })
 	}
 	if n.copier != nil {
 		all = append(all, n.copier.Run)
@@ -68,7 +68,7 @@ func (n *Node) work() []func(context.Context) {
 }
 
 func (n *Node) customers() *customer.Service {
-	return customer.New(customer.Needs{
+	return customer.New(customer.Deps{
 		DB: n.databases["customer"], Cache: n.caches["customer"], Files: n.files, Log: n.Log, Clock: n.now,
 		Logins: token.NewMint(n.secret, "login"), PublicURL: n.config.PublicURL,
 		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.InTouch, Scheduler: n.calls.schedule.Jobs,
@@ -90,7 +90,7 @@ func (n *Node) keptRules(ctx context.Context, merchant ident.Merchant) ([]direct
 }
 
 func (n *Node) campaigns() *campaign.Service {
-	return campaign.New(campaign.Needs{
+	return campaign.New(campaign.Deps{
 		DB: n.databases["campaign"], Cache: n.caches["campaign"], Log: n.Log, Clock: n.now,
 		Audiences: n.calls.customer.Audiences, Batches: n.calls.delivery.Batches, Scheduler: n.calls.schedule.Jobs,
 		Suspended: n.suspended, People: n.calls.customer.People, Copied: n.auditCopy, Deleted: n.calls.ops.ForgetCampaign,
@@ -99,8 +99,8 @@ func (n *Node) campaigns() *campaign.Service {
 }
 
 func (n *Node) deliveries() *delivery.Service {
-	return delivery.New(delivery.Needs{
-		DB: n.databases["delivery"], Cache: n.caches["delivery"], Index: n.mirrors["delivery"], Keys: n.keys, Log: n.Log, PublicURL: n.config.PublicURL,
+	return delivery.New(delivery.Deps{
+		DB: n.databases["delivery"], Cache: n.caches["delivery"], Index: n.indexers["delivery"], Keys: n.keys, Log: n.Log, PublicURL: n.config.PublicURL,
 		Providers: n.providers(), Clock: n.now, AdmitSingle: n.Flow.AdmitSingle, Tickets: n.ticketQueue(), WithNacos: n.nacos != nil,
 		RetryDelays: func() []time.Duration { return n.settings.Settings().RetryDelays },
 		Customers:   n.calls.customer.Fields, Report: n.calls.campaign.Report, Archived: n.calls.campaign.Archived,
@@ -109,7 +109,7 @@ func (n *Node) deliveries() *delivery.Service {
 }
 
 func (n *Node) assets() *asset.Service {
-	return asset.New(asset.Needs{
+	return asset.New(asset.Deps{
 		DB: n.databases["ops"], Files: n.files, Log: n.Log, Clock: n.now,
 		Links: n.linkMint("ops", "asset link"), Stands: n.grantStands, PublicURL: n.config.PublicURL,
 		Campaigns: exists(n.calls.campaign.API.Get), Customers: exists(n.calls.customer.API.PhoneOf),

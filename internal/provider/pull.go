@@ -33,7 +33,7 @@ type Source struct {
 
 // Haul is what one pull brought.
 type Haul struct {
-	News
+	Inbound
 	// Items counts all that came, and Unreadable those that made no sense.
 	Items, Unreadable int
 	// Full is set if more is likely to be waiting.

@@ -32,7 +32,7 @@ func TestTheIndexAnswersAsTheLedgerDoes(t *testing.T) {
 	second := r.campaign()
 	r.sendCode(r.audience[8])
 	_, err := r.node.Delivery.Messages.Notify(t.Context(), r.ID, []ident.ID{ident.New()},
-		messaging.Note{Recipient: "ann@example.com", Subject: "Sign in", Text: "TOPSECRET", Confidential: true})
+		messaging.Notification{Recipient: "ann@example.com", Subject: "Sign in", Text: "TOPSECRET", Confidential: true})
 	require.NoError(t, err)
 	all, _ := r.agrees(message.Filter{}, 1000)
 	require.Len(t, all, 4202, "nothing waits for the indexer")

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery"
@@ -36,8 +36,8 @@ func saved[T any](r *rig, folder string) (all []T) {
 	found, err := files.List(r.T.Context(), folder)
 	require.NoError(r.T, err)
 	for _, file := range found {
-		require.Contains(r.T, file.Key, "/"+mirror.Month(time.Now())+"/")
-		rows, err := mirror.Load[T](r.T.Context(), files, file.Key)
+		require.Contains(r.T, file.Key, "/"+indexer.Month(time.Now())+"/")
+		rows, err := indexer.Load[T](r.T.Context(), files, file.Key)
 		require.NoError(r.T, err)
 		all = append(all, rows...)
 	}
@@ -91,7 +91,7 @@ func TestOnlyThePastMonthsAreDropped(t *testing.T) {
 	index, err := logindex.Open(r.node.Config.Search, r.plain.Log)
 	require.NoError(t, err)
 	defer index.Close()
-	months := mirror.New(message.Log(), r.database(delivery.Schema), index, r.plain.Queue, r.plain.Log)
+	months := indexer.New(message.Log(), r.database(delivery.Schema), index, r.plain.Queue, r.plain.Log)
 	require.NoError(t, months.DropMonths(t.Context(), time.Now().Add(-time.Hour)))
 	r.indexAnswers(message.Filter{}, 5)
 	require.NoError(t, months.DropMonths(t.Context(), time.Now().AddDate(0, 0, 31)))

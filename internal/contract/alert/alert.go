@@ -73,8 +73,8 @@ const (
 // Above reports whether s is the graver. Both severities are above none.
 func (s Severity) Above(other Severity) bool { return s != other && (s == Critical || other == "") }
 
-// Trouble is one thing that is wrong. Merchant, Kind and Subject say whether it is the same as before.
-type Trouble struct {
+// Condition is one thing that is wrong. Merchant, Kind and Subject say whether it is the same as before.
+type Condition struct {
 	// Merchant is 0 for what concerns the operator.
 	Merchant ident.Merchant
 	Kind     Kind
@@ -88,7 +88,7 @@ type Trouble struct {
 }
 
 // Watch returns all that is wrong with one part of the platform, for every merchant.
-type Watch func(ctx context.Context) ([]Trouble, error)
+type Watch func(ctx context.Context) ([]Condition, error)
 
 // Say declares the text of a trouble. Both formats take the same arguments.
 func Say(english, chinese string) *problem.Definition {

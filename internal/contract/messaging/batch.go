@@ -39,9 +39,9 @@ type Launch struct {
 	CopyOf ident.ID
 }
 
-// Directive is everything that a campaign wants of its batch. A later revision replaces an earlier one, so directives
+// Command is everything that a campaign wants of its batch. A later revision replaces an earlier one, so directives
 // may arrive twice or out of order.
-type Directive struct {
+type Command struct {
 	Merchant ident.Merchant `json:"merchant"`
 	Batch    ident.ID       `json:"batch"`
 	Revision int64          `json:"revision"`

@@ -8,8 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Prospect is a launch that is only being considered.
-type Prospect struct {
+// PreflightRequest is a launch that is only being considered.
+type PreflightRequest struct {
 	Terms
 	// SendAt is zero, or past, for now.
 	SendAt time.Time
@@ -21,8 +21,8 @@ type Forecast struct {
 	WaitingFor Reason
 	Filings    []ChannelFiling
 	Unheard    []UnheardChannel
-	// Fates has one for each recipient, in order.
-	Fates []Fate
+	// Results has one for each recipient, in order.
+	Results []PreflightResult
 	// Cost is what they would cost on their best channels, and Reserve what the launch would take from the Balance.
 	Cost, Reserve, Balance money.Amount
 }
@@ -42,8 +42,8 @@ type UnheardChannel struct {
 	Cause       string   `json:"cause" enum:"deaf,pull_failing,recheck" doc:"It has no way to hear replies; pulling them fails; or marketing waits while lost ones are asked for again."`
 }
 
-// Fate is why a recipient would be left out, or else the parts that they would be sent.
-type Fate struct {
+// PreflightResult is why a recipient would be left out, or else the parts that they would be sent.
+type PreflightResult struct {
 	Reason Reason
 	Parts  int64
 	// Unrecorded is set if the text is a promotion, and nothing shows that they agreed to those.

@@ -39,8 +39,8 @@ type Keys interface {
 	Unseal(place string, sealed []byte) ([]byte, error)
 }
 
-// Needs is what a cache works with.
-type Needs struct {
+// Deps is what a cache works with.
+type Deps struct {
 	// Shared may be nil.
 	Shared    Shared
 	Keys      Keys
@@ -54,7 +54,7 @@ type Needs struct {
 
 // Cache is one node's.
 type Cache struct {
-	needs Needs
+	deps  Deps
 	local *otter.Cache[localKey, entry]
 	loads chan struct{}
 	// watches and updates are by the name of a scope.
@@ -84,8 +84,8 @@ type Terms struct {
 }
 
 // New returns an empty cache.
-func New(needs Needs) *Cache {
-	c := &Cache{needs: needs, loads: make(chan struct{}, LoadsAtOnce)}
+func New(deps Deps) *Cache {
+	c := &Cache{deps: deps, loads: make(chan struct{}, LoadsAtOnce)}
 	c.life, c.stop = context.WithCancel(context.Background())
 	type kept = otter.Entry[localKey, entry]
 	c.local = otter.Must(&otter.Options[localKey, entry]{
@@ -121,7 +121,7 @@ func Get[T any](ctx context.Context, c *Cache, q Query[T]) (none T, _ error) {
 		return none, err
 	}
 	load := otter.LoaderFunc[localKey, entry](func(ctx context.Context, _ localKey) (entry, error) {
-		if c.needs.Shared == nil {
+		if c.deps.Shared == nil {
 			return fromDatabase(ctx, c, q, version)
 		}
 		if q.Among != nil && c.lacks(ctx, q.Among, q.Key, q.Scope, version) {
@@ -155,9 +155,9 @@ func fromDatabase[T any](ctx context.Context, c *Cache, q Query[T], version int6
 
 // terms has a copy that is read in the last quarter of its life loaded again, while it is still served.
 func (c *Cache) terms(version int64, found bool) Terms {
-	life, now := c.needs.Lifetimes().Missing, time.Now()
+	life, now := c.deps.Lifetimes().Missing, time.Now()
 	if found {
-		life = c.needs.Lifetimes().Found
+		life = c.deps.Lifetimes().Found
 	}
 	life -= rand.N(life/5 + 1) //nolint:gosec // It only spreads expiries.
 	return Terms{Version: version, Found: found, RefreshAt: now.Add(life * 3 / 4), ExpiresAt: now.Add(life)}

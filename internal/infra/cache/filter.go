@@ -44,10 +44,10 @@ func (c *Cache) lacks(ctx context.Context, set *Set, key string, asked Scope, ve
 		}
 	}
 	filter, hash := c.filterKey(set), c.hash(set, key)
-	at, maybe, err := c.needs.Shared.Probe(ctx, filter, hash)
+	at, maybe, err := c.deps.Shared.Probe(ctx, filter, hash)
 	if err == nil && at < version {
 		<-c.startUpdate(set, at)
-		at, maybe, err = c.needs.Shared.Probe(ctx, filter, hash)
+		at, maybe, err = c.deps.Shared.Probe(ctx, filter, hash)
 	}
 	return err == nil && at >= version && !maybe
 }
@@ -63,7 +63,7 @@ func (c *Cache) startUpdate(set *Set, at int64) <-chan struct{} {
 	c.updating.Go(func() {
 		began := time.Now()
 		if err := c.update(c.life, set, at); err != nil && c.life.Err() == nil {
-			c.needs.Log.Warn("a Bloom filter was not updated", "filter", set.Scope.Name, "error", err)
+			c.deps.Log.Warn("a Bloom filter was not updated", "filter", set.Scope.Name, "error", err)
 		}
 		if took := time.Since(began); took > filterPatience {
 			select {
@@ -87,7 +87,7 @@ func (c *Cache) update(ctx context.Context, set *Set, at int64) error {
 		var hashes []uint64
 		done, err := set.Added(ctx, at, version, func(key string) { hashes = append(hashes, c.hash(set, key)) })
 		if done && err == nil {
-			done, err = c.needs.Shared.ExtendFilter(ctx, c.filterKey(set), at, version, hashes)
+			done, err = c.deps.Shared.ExtendFilter(ctx, c.filterKey(set), at, version, hashes)
 		}
 		if done || err != nil {
 			return err
@@ -98,7 +98,7 @@ func (c *Cache) update(ctx context.Context, set *Set, at int64) error {
 
 // build lets one node read all the keys, while the others wait for it.
 func (c *Cache) build(ctx context.Context, set *Set, version int64) error {
-	shared, filter := c.needs.Shared, c.filterKey(set)
+	shared, filter := c.deps.Shared, c.filterKey(set)
 	for giveUp := time.Now().Add(filterPatience); time.Now().Before(giveUp); time.Sleep(pollEvery) {
 		claim, err := shared.Claim(ctx, filter, builderLife)
 		if err != nil {

@@ -42,8 +42,8 @@ func (c *Cache) Changed(ctx context.Context, scope string) {
 	w.mu.Lock()
 	w.heardAt = time.Now()
 	w.mu.Unlock()
-	if c.needs.Shared != nil {
-		_ = c.needs.Shared.Announce(ctx, scope) // Those who miss it read the counter soon anyway.
+	if c.deps.Shared != nil {
+		_ = c.deps.Shared.Announce(ctx, scope) // Those who miss it read the counter soon anyway.
 	}
 }
 
@@ -68,9 +68,9 @@ func (w *watch) hear(notice string) time.Time {
 }
 
 func (c *Cache) version(ctx context.Context, scope Scope) (int64, error) {
-	w, oldest, notice := c.watch(scope.Name), time.Now().Add(-c.needs.Lifetimes().Counter), ""
-	if c.needs.Shared != nil {
-		notice, _ = c.needs.Shared.Notice(ctx, scope.Name)
+	w, oldest, notice := c.watch(scope.Name), time.Now().Add(-c.deps.Lifetimes().Counter), ""
+	if c.deps.Shared != nil {
+		notice, _ = c.deps.Shared.Notice(ctx, scope.Name)
 	}
 	heardAt := w.hear(notice)
 	var last reading

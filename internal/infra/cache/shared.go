@@ -38,7 +38,7 @@ type Shared interface {
 }
 
 func (c *Cache) digest(scope, key string) []byte {
-	return c.needs.Keys.Digest("cache "+c.needs.Era, scope+"\x00"+key)
+	return c.deps.Keys.Digest("cache "+c.deps.Era, scope+"\x00"+key)
 }
 
 func (c *Cache) copyKey(scope, key string) string {
@@ -48,15 +48,15 @@ func (c *Cache) copyKey(scope, key string) string {
 // Erase removes a deleted thing's copy from the shared store, and the filter that knew of it. No load that began
 // earlier can put either back.
 func (c *Cache) Erase(ctx context.Context, scope Scope, key string, among *Set) error {
-	if c.needs.Shared == nil {
+	if c.deps.Shared == nil {
 		return nil
 	}
-	return c.needs.Shared.Drop(ctx, c.copyKey(scope.Name, key), c.filterKey(among))
+	return c.deps.Shared.Drop(ctx, c.copyKey(scope.Name, key), c.filterKey(among))
 }
 
 // fromShared lets one node load, while the others wait for what it finds.
 func fromShared[T any](ctx context.Context, c *Cache, q Query[T], version int64) (entry, error) {
-	shared, key := c.needs.Shared, c.copyKey(q.Scope.Name, q.Key)
+	shared, key := c.deps.Shared, c.copyKey(q.Scope.Name, q.Key)
 	var (
 		claim  string
 		sealed []byte
@@ -97,12 +97,12 @@ type stored[T any] struct {
 func seal[T any](c *Cache, key string, e entry) ([]byte, error) {
 	var plain bytes.Buffer
 	err := gob.NewEncoder(&plain).Encode(stored[T]{e.Terms, e.value.(T)})
-	return c.needs.Keys.Seal(key+c.needs.Release, plain.Bytes()), err
+	return c.deps.Keys.Seal(key+c.deps.Release, plain.Bytes()), err
 }
 
 func unseal[T any](c *Cache, key string, sealed []byte) (entry, bool) {
 	var found stored[T]
-	plain, err := c.needs.Keys.Unseal(key+c.needs.Release, sealed)
+	plain, err := c.deps.Keys.Unseal(key+c.deps.Release, sealed)
 	if err == nil {
 		err = gob.NewDecoder(bytes.NewReader(plain)).Decode(&found)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestCopiesThatAreMadeTogetherExpireApart(t *testing.T) {
-	c := Cache{needs: Needs{Lifetimes: func() Lifetimes { return Lifetimes{Found: 100 * time.Hour} }}}
+	c := Cache{deps: Deps{Lifetimes: func() Lifetimes { return Lifetimes{Found: 100 * time.Hour} }}}
 	hours := map[int]bool{}
 	for range 1000 {
 		hour := int(time.Until(c.terms(0, true).ExpiresAt).Round(time.Hour).Hours())

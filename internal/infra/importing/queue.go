@@ -64,7 +64,7 @@ type Queue[T Task] struct {
 	budget *memory.Budget
 	log    *slog.Logger
 
-	anySize, smallOnly loop.Bell
+	anySize, smallOnly loop.Signal
 	stopped            chan struct{}
 }
 
@@ -72,7 +72,7 @@ type Queue[T Task] struct {
 func NewQueue[T Task](claim Claim[T], budget *memory.Budget, log *slog.Logger) *Queue[T] {
 	return &Queue[T]{
 		claim: claim, budget: budget, log: log,
-		anySize: loop.NewBell(), smallOnly: loop.NewBell(), stopped: make(chan struct{}),
+		anySize: loop.NewSignal(), smallOnly: loop.NewSignal(), stopped: make(chan struct{}),
 	}
 }
 
@@ -90,8 +90,8 @@ func (q *Queue[T]) Run(ctx context.Context, sweep func(context.Context, time.Tim
 
 // Wake has the workers look for a job.
 func (q *Queue[T]) Wake() {
-	q.smallOnly.Ring()
-	q.anySize.Ring()
+	q.smallOnly.Notify()
+	q.anySize.Notify()
 }
 
 // Await returns once a job has ended, on whichever node, or when this node stops.

@@ -12,35 +12,35 @@ import (
 // Step does a bounded piece of work, and reports whether more is ready.
 type Step func(ctx context.Context) (more bool, err error)
 
-// Bell wakes a loop before its interval is over. Rings that come while it is busy count as one.
-type Bell chan struct{}
+// Signal wakes a loop before its interval is over. Rings that come while it is busy count as one.
+type Signal chan struct{}
 
-// NewBell returns a bell that has not rung.
-func NewBell() Bell { return make(Bell, 1) }
+// NewSignal returns a bell that has not rung.
+func NewSignal() Signal { return make(Signal, 1) }
 
-// Ring never blocks.
-func (b Bell) Ring() {
+// Notify never blocks.
+func (s Signal) Notify() {
 	select {
-	case b <- struct{}{}:
+	case s <- struct{}{}:
 	default:
 	}
 }
 
-// Silence forgets a ring that nobody has heard.
-func (b Bell) Silence() {
+// Clear forgets a ring that nobody has heard.
+func (s Signal) Clear() {
 	select {
-	case <-b:
+	case <-s:
 	default:
 	}
 }
 
 // Run calls step at once while it has more, and otherwise after the interval or the bell, which may be nil. A failed
 // step is logged and tried again after the interval.
-func Run(ctx context.Context, log *slog.Logger, name string, interval time.Duration, bell Bell, step Step) {
+func Run(ctx context.Context, log *slog.Logger, name string, interval time.Duration, wake Signal, step Step) {
 	for ctx.Err() == nil {
 		traced := trace.With(ctx, trace.New())
 		more, err := step(traced)
-		woken := bell
+		woken := wake
 		if err != nil && ctx.Err() == nil {
 			log.ErrorContext(trace.Blamed(traced, err), "background work failed", "work", name, "error", err)
 			woken = nil

@@ -33,14 +33,14 @@ type Outbox struct {
 	table    store.Table
 	log      *slog.Logger
 	clock    func() time.Time
-	bell     loop.Bell
+	wake     loop.Signal
 	handlers map[string]func(context.Context, []byte) error
 }
 
 // New returns the outbox of a service.
 func New(database *db.DB, service string, log *slog.Logger, clock func() time.Time) *Outbox {
 	return &Outbox{
-		db: database, table: store.Table(service + "_outbox"), log: log, clock: clock, bell: loop.NewBell(),
+		db: database, table: store.Table(service + "_outbox"), log: log, clock: clock, wake: loop.NewSignal(),
 		handlers: map[string]func(context.Context, []byte) error{},
 	}
 }
@@ -67,7 +67,7 @@ func (t Topic[T]) Put(ctx context.Context, o *Outbox, tx *db.Tx, event T) (ident
 }
 
 // Wake has Run look for events now.
-func (o *Outbox) Wake() { o.bell.Ring() }
+func (o *Outbox) Wake() { o.wake.Notify() }
 
 // Deliver hands over one event now, and reports whether it is done. If it is not, Run keeps trying.
 func (o *Outbox) Deliver(ctx context.Context, id ident.ID) bool {
@@ -88,7 +88,7 @@ func (o *Outbox) Deliver(ctx context.Context, id ident.ID) bool {
 
 // Run delivers events until ctx ends.
 func (o *Outbox) Run(ctx context.Context) {
-	loop.Run(ctx, o.log, string(o.table), pollEvery, o.bell, o.Step)
+	loop.Run(ctx, o.log, string(o.table), pollEvery, o.wake, o.Step)
 }
 
 // Step delivers one page of events. One that fails holds up no other.

@@ -29,15 +29,15 @@ var errNotTaken = errors.New("the node did not take the request")
 
 // balancer is the transport to whichever node hosts the service that a request names.
 type balancer struct {
-	needs     Needs
+	deps      Deps
 	transport *http.Transport
 	// failedAt is by address.
 	failedAt sync.Map
 }
 
-func newBalancer(needs Needs, identity *tls.Config) *balancer {
+func newBalancer(deps Deps, identity *tls.Config) *balancer {
 	dialer := &tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout}, Config: identity}
-	return &balancer{needs: needs, transport: &http.Transport{
+	return &balancer{deps: deps, transport: &http.Transport{
 		DialTLSContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)
 			if err != nil {
@@ -53,7 +53,7 @@ func newBalancer(needs Needs, identity *tls.Config) *balancer {
 // RoundTrip tries each node in turn, and waits a little for one to appear. A request that is not safe to repeat goes on
 // to the next only if the last certainly did not take it.
 func (b *balancer) RoundTrip(r *http.Request) (*http.Response, error) {
-	ctx, service, giveUp := r.Context(), r.Header.Get(serviceHeader), time.Now().Add(b.needs.Patience)
+	ctx, service, giveUp := r.Context(), r.Header.Get(serviceHeader), time.Now().Add(b.deps.Patience)
 	repeatable := r.Header.Get(clientHeader) == "" || r.Method == http.MethodGet
 	failure := errors.New("no node hosts it")
 	for {
@@ -74,7 +74,7 @@ func (b *balancer) RoundTrip(r *http.Request) (*http.Response, error) {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-time.After(lookEvery):
-			_ = b.needs.Roster.Refresh(ctx) // The last list serves.
+			_ = b.deps.Roster.Refresh(ctx) // The last list serves.
 		}
 	}
 }
@@ -101,7 +101,7 @@ func (b *balancer) candidates(service, merchant string) []string {
 		doubt, lot uint64
 	}
 	var ranked []candidate
-	for _, node := range b.needs.Roster.Nodes() {
+	for _, node := range b.deps.Roster.Nodes() {
 		if !slices.Contains(node.Roles, service) {
 			continue
 		}

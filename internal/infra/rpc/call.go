@@ -70,7 +70,7 @@ func (m *Mesh) handler(p procedure, invoke func([]reflect.Value) []reflect.Value
 		results := invoke(append([]reflect.Value{reflect.ValueOf(ctx)}, arguments...))
 		failure, _ := results[len(p.out)].Interface().(error)
 		end(failure)
-		m.needs.Log.DebugContext(ctx, "call", "service", p.service, "procedure", p.name, "merchant", request.Header().Get(merchantHeader),
+		m.deps.Log.DebugContext(ctx, "call", "service", p.service, "procedure", p.name, "merchant", request.Header().Get(merchantHeader),
 			"failed", failure != nil, "ms", time.Since(began).Milliseconds())
 		packed, err := p.out.encode(results[:len(p.out)], failure)
 		return connect.NewResponse(packed), err

@@ -37,7 +37,7 @@ func (m *Mesh) Forward(w http.ResponseWriter, r *http.Request, service string, c
 			}
 		},
 		ErrorHandler: func(_ http.ResponseWriter, _ *http.Request, err error) { failure = err },
-		ErrorLog:     slog.NewLogLogger(m.needs.Log.Handler(), slog.LevelWarn),
+		ErrorLog:     slog.NewLogLogger(m.deps.Log.Handler(), slog.LevelWarn),
 	}
 	proxy.ServeHTTP(&finalAnswer{ResponseWriter: w, header: http.Header{}}, r)
 	return failure

@@ -32,7 +32,7 @@ func (m *Mesh) link(service, name string, slot reflect.Value, implementation fun
 	if err != nil {
 		panic(fmt.Sprintf("link %s of %s: %v", name, service, err))
 	}
-	if !m.needs.Hosts(service) {
+	if !m.deps.Hosts(service) {
 		slot.Set(reflect.MakeFunc(slot.Type(), func(in []reflect.Value) []reflect.Value {
 			out, err := m.call(in[0].Interface().(context.Context), p, in[1:])
 			return append(out, reflect.ValueOf(&err).Elem())

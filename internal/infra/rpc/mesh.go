@@ -21,8 +21,8 @@ const (
 // A peer that freezes or vanishes is given up after the two together, however long its call may take.
 var liveness = &http.HTTP2Config{SendPingTimeout: 2 * time.Second, PingTimeout: 5 * time.Second}
 
-// Needs is what a mesh works with.
-type Needs struct {
+// Deps is what a mesh works with.
+type Deps struct {
 	Secret []byte
 	// Hosts reports whether this node runs a service.
 	Hosts  func(service string) bool
@@ -34,19 +34,19 @@ type Needs struct {
 
 // Mesh is one node's end of all calls.
 type Mesh struct {
-	needs      Needs
+	deps       Deps
 	identity   *tls.Config
 	balancer   *balancer
 	procedures map[string]http.Handler
 }
 
 // New returns a mesh, which opens nothing until it is used.
-func New(needs Needs) (*Mesh, error) {
-	identity, err := identityOf(needs.Secret)
+func New(deps Deps) (*Mesh, error) {
+	identity, err := identityOf(deps.Secret)
 	if err != nil {
 		return nil, err
 	}
-	return &Mesh{needs: needs, identity: identity, balancer: newBalancer(needs, identity), procedures: map[string]http.Handler{}}, nil
+	return &Mesh{deps: deps, identity: identity, balancer: newBalancer(deps, identity), procedures: map[string]http.Handler{}}, nil
 }
 
 // Server returns the internal endpoint, for ServeTLS. It answers what has been linked, and gives forwarded requests to public.
@@ -57,14 +57,14 @@ func (m *Mesh) Server(public http.Handler) *http.Server {
 			if client := r.Header.Get(clientHeader); client != "" {
 				handler, r.RemoteAddr = public, client
 			}
-			if handler == nil || !m.needs.Hosts(r.Header.Get(serviceHeader)) { // The caller's list is old, or its release is newer.
+			if handler == nil || !m.deps.Hosts(r.Header.Get(serviceHeader)) { // The caller's list is old, or its release is newer.
 				w.WriteHeader(http.StatusMisdirectedRequest)
 				return
 			}
 			handler.ServeHTTP(w, r)
 		}),
 		TLSConfig: m.identity.Clone(), HTTP2: liveness, ReadHeaderTimeout: 10 * time.Second,
-		ErrorLog: slog.NewLogLogger(m.needs.Log.Handler(), slog.LevelWarn),
+		ErrorLog: slog.NewLogLogger(m.deps.Log.Handler(), slog.LevelWarn),
 	}
 }
 

@@ -66,15 +66,15 @@ type node struct {
 }
 
 func (n *network) caller(key []byte, patience time.Duration) *node {
-	return n.node("", rpc.Needs{Secret: key, Patience: patience, Hosts: func(string) bool { return false }})
+	return n.node("", rpc.Deps{Secret: key, Patience: patience, Hosts: func(string) bool { return false }})
 }
 
-func (n *network) node(name string, needs rpc.Needs) *node {
-	needs.Roster, needs.Log = registry.NewRoster(n), slog.New(slog.DiscardHandler)
-	mesh, err := rpc.New(needs)
+func (n *network) node(name string, deps rpc.Deps) *node {
+	deps.Roster, deps.Log = registry.NewRoster(n), slog.New(slog.DiscardHandler)
+	mesh, err := rpc.New(deps)
 	require.NoError(n.t, err)
 	n.t.Cleanup(mesh.Close)
-	require.NoError(n.t, needs.Roster.Refresh(n.t.Context()))
+	require.NoError(n.t, deps.Roster.Refresh(n.t.Context()))
 	return &node{Mesh: mesh, shopCalls: rpc.Link(mesh, "shop", "Calls", func() shopCalls {
 		return shopCalls{
 			Who: func(ctx context.Context, _ ident.Merchant) (string, string, error) { return name, trace.ID(ctx), nil },
@@ -99,7 +99,7 @@ func (n *network) node(name string, needs rpc.Needs) *node {
 }
 
 func (n *network) host(name string, public http.HandlerFunc) *node {
-	host := n.node(name, rpc.Needs{Secret: secret, Hosts: func(service string) bool { return service == "shop" }})
+	host := n.node(name, rpc.Deps{Secret: secret, Hosts: func(service string) bool { return service == "shop" }})
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(n.t, err)
 	host.server, host.address = host.Server(public), listener.Addr().String()

@@ -21,11 +21,11 @@ func (*sender) Acknowledgement() (contentType, body string) {
 	return "application/json", `{"code":0,"msg":"成功"}`
 }
 
-func (*sender) ReadCallback(posted provider.Posted) (provider.News, error) {
+func (*sender) ReadCallback(posted provider.Posted) (provider.Inbound, error) {
 	return smsapi.ReadItems(posted.Body, addPushed)
 }
 
-func addPushed(news *provider.News, item pushed) (readable bool) {
+func addPushed(inbound *provider.Inbound, item pushed) (readable bool) {
 	label, abroad := strings.CutSuffix(string(item.OutID), abroadMark)
 	number := inE164(string(item.Number), abroad)
 	switch {
@@ -35,7 +35,7 @@ func addPushed(news *provider.News, item pushed) (readable bool) {
 		// Aliyun pushes the whole account's reports. One with no label is about another program's message.
 		if final := receipt(item.Success == "true", string(item.Code)); final != nil && label != "" {
 			final.ID, final.To = label, number
-			news.Receipts = append(news.Receipts, *final)
+			inbound.Receipts = append(inbound.Receipts, *final)
 		}
 	case item.Success == "" && item.Content != nil:
 		reply := provider.Reply{From: number, Text: *item.Content, Reference: string(item.Sequence)}
@@ -43,7 +43,7 @@ func addPushed(news *provider.News, item pushed) (readable bool) {
 		if other := inE164(string(item.Number), true); other != number && mayBeANumber(other) {
 			reply.OrFrom = other
 		}
-		news.Replies = append(news.Replies, reply)
+		inbound.Replies = append(inbound.Replies, reply)
 	default:
 		return false
 	}

@@ -23,39 +23,39 @@ const (
 
 func TestABadItemSpoilsNoOther(t *testing.T) {
 	_, sender := start(t)
-	news, err := sender.ReadCallback(provider.Posted{Body: []byte(mixed)})
+	inbound, err := sender.ReadCallback(provider.Posted{Body: []byte(mixed)})
 	require.ErrorIs(t, err, provider.ErrMalformed)
-	require.Equal(t, provider.News{
+	require.Equal(t, provider.Inbound{
 		Receipts: []provider.Receipt{
 			{ID: "b", To: first, Code: "INVALID_NUMBER", Fault: provider.Dead}, {ID: "c", To: first, Code: "USER_REJECT", Fault: provider.OptedOut},
 		},
 		Replies: []provider.Reply{{From: second, Text: "R", Reference: "42"}},
-	}, news)
+	}, inbound)
 }
 
 func TestAReportTellsLosAngelesFromTheMainland(t *testing.T) {
 	server, sender := start(t)
 	providertest.Send(t, sender, message("+13105550100", "a"))
 	providertest.Send(t, sender, message("+8613105550100", "a"))
-	news, err := sender.ReadCallback(provider.Posted{Body: server.Report("+13105550100", "DELIVERED")})
+	inbound, err := sender.ReadCallback(provider.Posted{Body: server.Report("+13105550100", "DELIVERED")})
 	require.NoError(t, err)
 	require.Equal(t, []provider.Receipt{
 		{ID: "label", To: "+13105550100", Delivered: true, Code: "DELIVERED"}, {ID: "label", To: "+8613105550100", Delivered: true, Code: "DELIVERED"},
-	}, news.Receipts)
+	}, inbound.Receipts)
 }
 
 func TestAReplyFromChicagoOrTheMainlandHasBothReadings(t *testing.T) {
 	_, sender := start(t)
-	news, err := sender.ReadCallback(provider.Posted{Body: aliyuntest.Reply("+13125550123", "STOP", 1)})
+	inbound, err := sender.ReadCallback(provider.Posted{Body: aliyuntest.Reply("+13125550123", "STOP", 1)})
 	require.NoError(t, err)
-	require.Equal(t, []provider.Reply{{From: "+8613125550123", OrFrom: "+13125550123", Text: "STOP", Reference: "1"}}, news.Replies)
+	require.Equal(t, []provider.Reply{{From: "+8613125550123", OrFrom: "+13125550123", Text: "STOP", Reference: "1"}}, inbound.Replies)
 }
 
 func TestAReplyIsReadAndAcknowledged(t *testing.T) {
 	_, sender := start(t)
-	news, err := sender.ReadCallback(provider.Posted{Body: aliyuntest.Reply(first, awkward, 1234567890)})
+	inbound, err := sender.ReadCallback(provider.Posted{Body: aliyuntest.Reply(first, awkward, 1234567890)})
 	require.NoError(t, err)
-	require.Equal(t, []provider.Reply{{From: first, Text: awkward, Reference: "1234567890"}}, news.Replies)
+	require.Equal(t, []provider.Reply{{From: first, Text: awkward, Reference: "1234567890"}}, inbound.Replies)
 	_, body := sender.Acknowledgement()
 	require.JSONEq(t, `{"code": 0, "msg": "成功"}`, body)
 }
@@ -66,7 +66,7 @@ func FuzzReadCallback(f *testing.F) {
 	}
 	_, sender := start(f)
 	f.Fuzz(func(t *testing.T, body []byte) {
-		news, err := sender.ReadCallback(provider.Posted{Body: body})
-		smsapitest.CheckNews(t, news, err)
+		inbound, err := sender.ReadCallback(provider.Posted{Body: body})
+		smsapitest.CheckInbound(t, inbound, err)
 	})
 }

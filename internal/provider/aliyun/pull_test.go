@@ -28,8 +28,8 @@ func TestAQueueGivesWhatAPushWouldAndABadItemSpoilsNoOther(t *testing.T) {
 	require.Empty(t, code)
 	replies, _ := puller.(provider.Listener).ReadCallback(provider.Posted{Body: reply})
 	reports, _ := puller.(provider.Listener).ReadCallback(provider.Posted{Body: report})
-	news, malformed := inbox.Seen()
-	require.Equal(t, provider.News{Replies: replies.Replies[:1], Receipts: reports.Receipts[:1]}, news)
+	inbound, malformed := inbox.Seen()
+	require.Equal(t, provider.Inbound{Replies: replies.Replies[:1], Receipts: reports.Receipts[:1]}, inbound)
 	require.Equal(t, 2, malformed)
 	require.Zero(t, server.Left())
 }
@@ -43,8 +43,8 @@ func TestAQueuedReplyWithNoSequenceIsKnownWhenItComesAgain(t *testing.T) {
 	inbox.Fail(nil)
 	server.Reveal()
 	puller.TryPulls(t.Context(), inbox)
-	news, _ := inbox.Seen()
-	require.Equal(t, []provider.Reply{{From: first, Text: "R", Reference: "M1"}}, news.Replies)
+	inbound, _ := inbox.Seen()
+	require.Equal(t, []provider.Reply{{From: first, Text: "R", Reference: "M1"}}, inbound.Replies)
 }
 
 func TestATokenIsKeptUntilItIsRefused(t *testing.T) {

@@ -63,7 +63,7 @@ func (q *queue) receive(ctx context.Context, patient bool) (haul provider.Haul) 
 	}
 	var handles []string
 	for _, item := range answer.Messages {
-		if handles = append(handles, item.ReceiptHandle); !item.addTo(&haul.News) {
+		if handles = append(handles, item.ReceiptHandle); !item.addTo(&haul.Inbound) {
 			haul.Unreadable++
 		}
 	}
@@ -73,7 +73,7 @@ func (q *queue) receive(ctx context.Context, patient bool) (haul provider.Haul) 
 	return haul
 }
 
-func (m queued) addTo(news *provider.News) (readable bool) {
+func (m queued) addTo(inbound *provider.Inbound) (readable bool) {
 	body, err := base64.StdEncoding.DecodeString(strings.TrimSpace(m.MessageBody))
 	if err != nil { // MNS leaves the encoding to the writer.
 		body = []byte(m.MessageBody)
@@ -83,7 +83,7 @@ func (m queued) addTo(news *provider.News) (readable bool) {
 		return false
 	}
 	item.Sequence = cmp.Or(item.Sequence, smsapi.Scalar(m.ID))
-	return addPushed(news, item)
+	return addPushed(inbound, item)
 }
 
 func (q *queue) delete(ctx context.Context, handles []string) (code string) {

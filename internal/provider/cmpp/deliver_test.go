@@ -34,12 +34,12 @@ func TestReportsMatchOnTheInnerID(t *testing.T) {
 		g, sender, inbox := start(t, version)
 		reference := send(t, sender, mainland, "hi").References[0]
 		g.deliver(0, g.report(firstID, "ACCEPTD"), g.report(firstID, "DELIVRD"), g.report(2, "MK:0001"), g.report(3, "MI:0024"))
-		news, _ := inbox.Seen()
+		inbound, _ := inbox.Seen()
 		require.Equal(t, []provider.Receipt{
 			{Reference: reference, Delivered: true, Code: "DELIVRD"},
 			{Reference: "2", Code: "MK:0001", Fault: provider.Dead},
 			{Reference: "3", Code: "MI:0024"},
-		}, news.Receipts)
+		}, inbound.Receipts)
 	})
 }
 
@@ -51,21 +51,21 @@ func TestReplies(t *testing.T) {
 			g.reply("8613800138000", "", "\x0f", "\xbe\xdc\xca\xd5"),
 			g.reply("13800138000", "\x01", "\x08", "\x05\x00\x03\x01\x02\x02\x8b\xa2"),
 			g.reply("13800138000", "\x01", "\x08", "\x05\x00\x03\x01\x02\x01\x90\x00"))
-		news, _ := inbox.Seen()
-		require.Len(t, news.Replies, 4)
+		inbound, _ := inbox.Seen()
+		require.Len(t, inbound.Replies, 4)
 		for i, text := range []string{"TD", "TD", "拒收", "退订"} {
-			require.Equal(t, []string{mainland, text}, []string{news.Replies[i].From, news.Replies[i].Text})
+			require.Equal(t, []string{mainland, text}, []string{inbound.Replies[i].From, inbound.Replies[i].Text})
 		}
-		require.Equal(t, news.Replies[0].Reference, news.Replies[1].Reference, "a repeat is known by its reference")
-		require.NotEqual(t, news.Replies[0].Reference, news.Replies[2].Reference, "though the gateway used its ID again")
+		require.Equal(t, inbound.Replies[0].Reference, inbound.Replies[1].Reference, "a repeat is known by its reference")
+		require.NotEqual(t, inbound.Replies[0].Reference, inbound.Replies[2].Reference, "though the gateway used its ID again")
 	})
 }
 
 func TestAReplyFromChicagoOrTheMainlandHasBothReadings(t *testing.T) {
 	g, _, inbox := start(t, "3.0")
 	g.deliver(0, g.reply("13125550123", "", "\x00", "TD"))
-	news, _ := inbox.Seen()
-	require.Equal(t, []string{"+8613125550123", "+13125550123"}, []string{news.Replies[0].From, news.Replies[0].OrFrom})
+	inbound, _ := inbox.Seen()
+	require.Equal(t, []string{"+8613125550123", "+13125550123"}, []string{inbound.Replies[0].From, inbound.Replies[0].OrFrom})
 }
 
 func TestMalformedRequestsHarmNothingElse(t *testing.T) {
@@ -76,7 +76,7 @@ func TestMalformedRequestsHarmNothingElse(t *testing.T) {
 		require.Eventually(t, func() bool { _, malformed := inbox.Seen(); return malformed == 5 }, time.Minute, time.Millisecond)
 		require.Equal(t, provider.Accepted, send(t, sender, mainland, "hi").Outcome)
 		require.Empty(t, g.logins)
-		news, _ := inbox.Seen()
-		require.Empty(t, news)
+		inbound, _ := inbox.Seen()
+		require.Empty(t, inbound)
 	})
 }

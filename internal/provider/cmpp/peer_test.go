@@ -135,9 +135,9 @@ func (a peerAccount) readsAndReports(t *testing.T) {
 		}
 	}
 	eventually(t, func(t *assert.CollectT) {
-		news, malformed := inbox.Seen()
+		inbound, malformed := inbox.Seen()
 		assert.Equal(t, messages, a.seen("message 10690001 "))
-		assert.ElementsMatch(t, receipts, news.Receipts)
+		assert.ElementsMatch(t, receipts, inbound.Receipts)
 		assert.Equal(t, slices.Repeat([]string{"0"}, len(receipts)), a.seen("acknowledged "))
 		assert.Zero(t, malformed)
 	})
@@ -150,9 +150,9 @@ func (a peerAccount) replies(t *testing.T) {
 		providertest.Send(t, sender, provider.Message{ID: text, To: "+8613800138000", Text: "echo " + text})
 	}
 	eventually(t, func(t *assert.CollectT) {
-		news, malformed := inbox.Seen()
+		inbound, malformed := inbox.Seen()
 		var heard []string
-		for _, reply := range news.Replies {
+		for _, reply := range inbound.Replies {
 			assert.Equal(t, "+8613800138000", reply.From)
 			heard = append(heard, reply.Text)
 		}

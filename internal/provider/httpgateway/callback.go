@@ -18,7 +18,7 @@ func (*sender) Acknowledgement() (contentType, body string) {
 	return "application/json", `{"stored":true}`
 }
 
-func (*sender) ReadCallback(callback provider.Posted) (news provider.News, unread error) {
+func (*sender) ReadCallback(callback provider.Posted) (inbound provider.Inbound, unread error) {
 	var posted struct {
 		Receipts []verdict `json:"receipts"`
 		Replies  []struct {
@@ -31,16 +31,16 @@ func (*sender) ReadCallback(callback provider.Posted) (news provider.News, unrea
 	}
 	for _, reply := range posted.Replies {
 		if reply.From != "" {
-			news.Replies = append(news.Replies, provider.Reply{From: reply.From, Text: reply.Text, Reference: string(reply.ID)})
+			inbound.Replies = append(inbound.Replies, provider.Reply{From: reply.From, Text: reply.Text, Reference: string(reply.ID)})
 		}
 	}
 	for i, receipt := range posted.Receipts {
 		if receipt.Status == "delivered" || receipt.Status == "undelivered" {
-			news.Receipts = append(news.Receipts,
+			inbound.Receipts = append(inbound.Receipts,
 				provider.Receipt{ID: receipt.ID, Delivered: receipt.Status == "delivered", Code: string(receipt.Code), Fault: receipt.Number})
 		} else if unread == nil {
 			unread = errReceipt.New().At(fmt.Sprintf("receipts[%d].status", i))
 		}
 	}
-	return news, unread
+	return inbound, unread
 }

@@ -53,7 +53,7 @@ func (*carrier) Describe() provider.Description { return provider.Description{Ba
 
 // Send posts its receipts before it answers, as a real gateway may, so nothing is left to do once a campaign ends.
 func (c *carrier) Send(ctx context.Context, messages []provider.Message) provider.Answer {
-	answer, news := provider.All(messages, provider.Accepted, ""), provider.News{}
+	answer, inbound := provider.All(messages, provider.Accepted, ""), provider.Inbound{}
 	for i, m := range messages {
 		switch luck := chance(); {
 		case luck < c.loss*0.04:
@@ -61,25 +61,25 @@ func (c *carrier) Send(ctx context.Context, messages []provider.Message) provide
 		case luck < c.loss*0.25:
 			answer.Results[i] = provider.Result{Outcome: provider.Rejected, Code: pick(refusals)}
 		case luck < c.loss*0.85:
-			news.Receipts = append(news.Receipts, provider.Receipt{ID: m.ID, Code: pick(mishaps)})
+			inbound.Receipts = append(inbound.Receipts, provider.Receipt{ID: m.ID, Code: pick(mishaps)})
 		case luck < c.loss: // Its receipt never comes.
 		default:
-			news.Receipts = append(news.Receipts, provider.Receipt{ID: m.ID, Delivered: true, Code: "DELIVRD"})
+			inbound.Receipts = append(inbound.Receipts, provider.Receipt{ID: m.ID, Delivered: true, Code: "DELIVRD"})
 			if strings.Contains(m.Text, "拒收") && chance() < replyRate {
-				news.Replies = append(news.Replies, provider.Reply{From: m.To, Text: pick(replies)})
+				inbound.Replies = append(inbound.Replies, provider.Reply{From: m.To, Text: pick(replies)})
 			}
 		}
 	}
-	body, _ := json.Marshal(news) // It holds only texts and booleans.
+	body, _ := json.Marshal(inbound) // It holds only texts and booleans.
 	// While the demo makes its history, the deadline is in the past. A callback that fails leaves its messages accepted.
 	_ = c.post(context.WithoutCancel(ctx), c.callbackURL, body)
 	return answer
 }
 
 // ReadCallback implements provider.Listener.
-func (*carrier) ReadCallback(posted provider.Posted) (news provider.News, _ error) {
-	_ = json.Unmarshal(posted.Body, &news) // Only Send writes these.
-	return news, nil
+func (*carrier) ReadCallback(posted provider.Posted) (inbound provider.Inbound, _ error) {
+	_ = json.Unmarshal(posted.Body, &inbound) // Only Send writes these.
+	return inbound, nil
 }
 
 // Acknowledgement implements provider.Listener.

@@ -19,13 +19,13 @@ func (s Subject) checkCallbacks(t *testing.T) {
 	require.NotEmpty(t, read(t, listener, s.Callback).Receipts)
 	broken := s.Callback
 	broken.Body = []byte("\x00<%zz")
-	news, err := listener.ReadCallback(broken)
+	inbound, err := listener.ReadCallback(broken)
 	require.Error(t, err)
-	require.Empty(t, news)
+	require.Empty(t, inbound)
 	if s.Forge != nil {
-		news, err = listener.ReadCallback(s.Forge(s.Callback))
+		inbound, err = listener.ReadCallback(s.Forge(s.Callback))
 		require.ErrorIs(t, err, provider.ErrForged)
-		require.Empty(t, news)
+		require.Empty(t, inbound)
 		s.hidesSecrets(t, err)
 	}
 	to := s.Message.To
@@ -61,8 +61,8 @@ func (s Subject) checkNews(t *testing.T, listener provider.Listener, number stri
 	require.Equal(t, []provider.Reply{want}, read(t, listener, s.Reply(number, "STOP")).Replies, "a repeat can be told")
 }
 
-func read(t *testing.T, listener provider.Listener, posted provider.Posted) provider.News {
-	news, err := listener.ReadCallback(posted)
+func read(t *testing.T, listener provider.Listener, posted provider.Posted) provider.Inbound {
+	inbound, err := listener.ReadCallback(posted)
 	require.NoError(t, err)
-	return news
+	return inbound
 }

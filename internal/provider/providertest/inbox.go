@@ -15,17 +15,17 @@ import (
 // Inbox keeps what comes over a Link.
 type Inbox struct {
 	mutex     sync.Mutex
-	news      provider.News
+	inbound   provider.Inbound
 	malformed int
 	fault     error
 }
 
 // Store implements provider.Inbox.
-func (i *Inbox) Store(_ context.Context, news provider.News) error {
+func (i *Inbox) Store(_ context.Context, inbound provider.Inbound) error {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
 	if i.fault == nil {
-		i.news.Receipts, i.news.Replies = append(i.news.Receipts, news.Receipts...), append(i.news.Replies, news.Replies...)
+		i.inbound.Receipts, i.inbound.Replies = append(i.inbound.Receipts, inbound.Receipts...), append(i.inbound.Replies, inbound.Replies...)
 	}
 	return i.fault
 }
@@ -43,7 +43,7 @@ func (i *Inbox) Pull(ctx context.Context, _ provider.Source, fetch func(context.
 	for range haul.Unreadable {
 		i.Malformed(ctx)
 	}
-	if i.Store(ctx, haul.News) == nil && haul.Delete != nil {
+	if i.Store(ctx, haul.Inbound) == nil && haul.Delete != nil {
 		haul.Code = haul.Delete(ctx)
 	}
 	return haul
@@ -57,10 +57,10 @@ func (i *Inbox) Fail(fault error) {
 }
 
 // Seen returns what was stored, and how much could not be read.
-func (i *Inbox) Seen() (news provider.News, malformed int) {
+func (i *Inbox) Seen() (inbound provider.Inbound, malformed int) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
-	return provider.News{Receipts: slices.Clone(i.news.Receipts), Replies: slices.Clone(i.news.Replies)}, i.malformed
+	return provider.Inbound{Receipts: slices.Clone(i.inbound.Receipts), Replies: slices.Clone(i.inbound.Replies)}, i.malformed
 }
 
 // OpenIdle makes a Puller that does not run, so that the test makes each pull.

@@ -9,12 +9,12 @@ import (
 
 // haul is news, and the requests that are acknowledged once it is stored.
 type haul struct {
-	news     provider.News
+	inbound  provider.Inbound
 	requests []Frame
 }
 
 func (h *haul) addReply(reply provider.Reply, requests ...Frame) {
-	h.news.Replies, h.requests = append(h.news.Replies, reply), append(h.requests, requests...)
+	h.inbound.Replies, h.requests = append(h.inbound.Replies, reply), append(h.requests, requests...)
 }
 
 // receive stores in one commit all that came while it made the last. What is unanswered when it returns comes again.
@@ -48,7 +48,7 @@ func (c *conn) gather(request Frame, long *joiner, into *haul) {
 		c.countMalformed()
 		c.answer(request, Malformed)
 	case delivery.Receipt != nil:
-		into.news.Receipts, into.requests = append(into.news.Receipts, *delivery.Receipt), append(into.requests, request)
+		into.inbound.Receipts, into.requests = append(into.inbound.Receipts, *delivery.Receipt), append(into.requests, request)
 	case delivery.Piece != nil:
 		long.add(time.Now(), delivery.Piece, request, into)
 	default:
@@ -63,7 +63,7 @@ func (c *conn) store(ctx context.Context, inbox provider.Inbox, h haul) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	verdict := Done
-	if inbox.Store(ctx, h.news) != nil {
+	if inbox.Store(ctx, h.inbound) != nil {
 		verdict = Later
 	}
 	var answers []Frame

@@ -23,8 +23,8 @@ func (s *stage) answered(verdict Verdict, count int) {
 }
 
 func (s *stage) replies() (texts []string) {
-	news, _ := s.Seen()
-	for _, reply := range news.Replies {
+	inbound, _ := s.Seen()
+	for _, reply := range inbound.Replies {
 		texts = append(texts, reply.Text)
 	}
 	return texts
@@ -100,7 +100,7 @@ func TestUnfinishedRepliesAreBoundedAndNoneIsLost(t *testing.T) {
 	long.sweep(now.Add(longestMemory), &stored)
 	require.Empty(t, long.replies)
 	require.Zero(t, long.held)
-	require.Len(t, stored.news.Replies, 3*mostHeld)
+	require.Len(t, stored.inbound.Replies, 3*mostHeld)
 	require.Len(t, stored.requests, 3*mostHeld)
 }
 

@@ -87,11 +87,11 @@ func play(t *testing.T, window int, scene func(*stage)) {
 	})
 }
 
-func (s *stage) Store(ctx context.Context, news provider.News) error {
+func (s *stage) Store(ctx context.Context, inbound provider.Inbound) error {
 	if s.gate != nil {
-		s.gate <- len(news.Receipts)
+		s.gate <- len(inbound.Receipts)
 	}
-	return s.Inbox.Store(ctx, news)
+	return s.Inbox.Store(ctx, inbound)
 }
 
 func (s *stage) run() {

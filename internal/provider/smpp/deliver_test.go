@@ -30,8 +30,8 @@ func TestReceiptsNameTheirPart(t *testing.T) {
 		smsc.Script(func(smpptest.Part) *smpptest.PDU { return smpptest.Accept(smpptest.Part{ID: c.id}) })
 		result := send(t, sender, abroad, "hi")
 		require.Zero(t, smsc.Request(receipt(c.text, c.options))[0].Status, c.text)
-		news, _ := inbox.Seen()
-		require.Equal(t, []provider.Receipt{{Reference: result.References[0], Delivered: true, Code: "DELIVRD"}}, news.Receipts, c.text)
+		inbound, _ := inbox.Seen()
+		require.Equal(t, []provider.Receipt{{Reference: result.References[0], Delivered: true, Code: "DELIVRD"}}, inbound.Receipts, c.text)
 	}
 }
 
@@ -48,7 +48,7 @@ func TestStates(t *testing.T) {
 	) {
 		require.Zero(t, answer.Status)
 	}
-	news, malformed := inbox.Seen()
+	inbound, malformed := inbox.Seen()
 	require.Zero(t, malformed)
 	require.Equal(t, []provider.Receipt{
 		{Reference: "2", Code: "EXPIRED"},
@@ -56,7 +56,7 @@ func TestStates(t *testing.T) {
 		{Reference: "4", Code: "MK:0001", Fault: provider.Dead},
 		{Reference: "5", Code: "UNDELIV", Fault: provider.Dead},
 		{Reference: "6", Code: "UNDELIV:001"},
-	}, news.Receipts)
+	}, inbound.Receipts)
 }
 
 const (
@@ -84,10 +84,10 @@ func TestAReceiptIsKnownHoweverItIsMarked(t *testing.T) {
 		{0, "Delivered", idTag + stateTag},
 	} {
 		require.Zero(t, smsc.Request(smpptest.Deliver(abroad, c.class, 0, []byte(c.text), []byte(c.options)...))[0].Status, c)
-		news, _ := inbox.Seen()
-		require.Empty(t, news.Replies, c)
-		require.Len(t, news.Receipts, i+1, c)
-		require.Equal(t, provider.Receipt{Reference: "7", Delivered: true, Code: "DELIVRD"}, news.Receipts[i], c)
+		inbound, _ := inbox.Seen()
+		require.Empty(t, inbound.Replies, c)
+		require.Len(t, inbound.Receipts, i+1, c)
+		require.Equal(t, provider.Receipt{Reference: "7", Delivered: true, Code: "DELIVRD"}, inbound.Receipts[i], c)
 	}
 }
 
@@ -114,10 +114,10 @@ func TestAReplyIsNeverTakenForAReceipt(t *testing.T) {
 		{0, "STOP", "\x00"},
 	} {
 		require.Zero(t, smsc.Request(smpptest.Deliver(abroad, c.class, 0, []byte(c.text), []byte(c.options)...))[0].Status, c)
-		news, _ := inbox.Seen()
-		require.Empty(t, news.Receipts, c)
-		require.Len(t, news.Replies, i+1, c)
-		require.Equal(t, c.text, news.Replies[i].Text)
+		inbound, _ := inbox.Seen()
+		require.Empty(t, inbound.Receipts, c)
+		require.Len(t, inbound.Replies, i+1, c)
+		require.Equal(t, c.text, inbound.Replies[i].Text)
 	}
 }
 
@@ -126,16 +126,16 @@ func TestAReplyInPlainOctetsIsRead(t *testing.T) {
 	for _, coding := range []byte{2, 4} {
 		require.Zero(t, smsc.Request(smpptest.Deliver(abroad, 0, coding, []byte("STOP")))[0].Status)
 	}
-	news, _ := inbox.Seen()
-	require.Equal(t, []provider.Reply{{From: abroad, Text: "STOP"}, {From: abroad, Text: "STOP"}}, news.Replies)
+	inbound, _ := inbox.Seen()
+	require.Equal(t, []provider.Reply{{From: abroad, Text: "STOP"}, {From: abroad, Text: "STOP"}}, inbound.Replies)
 }
 
 func TestEightBitsInTheDefaultAlphabetAreGBOnTheMainland(t *testing.T) {
 	smsc, _, inbox := start(t)
 	smsc.Request(smpptest.Deliver(mainland, 0, 0, []byte("\xcd\xcb\xb6\xa9")))
 	smsc.Request(smpptest.Deliver(abroad, 0, 0, []byte("arr\xeat")))
-	news, _ := inbox.Seen()
-	require.Equal(t, []provider.Reply{{From: mainland, Text: "退订"}, {From: abroad, Text: "arrêt"}}, news.Replies)
+	inbound, _ := inbox.Seen()
+	require.Equal(t, []provider.Reply{{From: mainland, Text: "退订"}, {From: abroad, Text: "arrêt"}}, inbound.Replies)
 }
 
 func TestReplies(t *testing.T) {
@@ -155,8 +155,8 @@ func TestReplies(t *testing.T) {
 	} {
 		smsc, _, inbox := start(t)
 		smsc.Request(requests...)
-		news, _ := inbox.Seen()
-		require.Equal(t, []provider.Reply{{From: abroad, Text: want}}, news.Replies)
+		inbound, _ := inbox.Seen()
+		require.Equal(t, []provider.Reply{{From: abroad, Text: want}}, inbound.Replies)
 	}
 }
 
@@ -166,8 +166,8 @@ func TestWhatIsNotStoredIsAskedForAgain(t *testing.T) {
 	require.EqualValues(t, 0x64, smsc.Reply(mainland, "R"))
 	inbox.Fail(nil)
 	require.Zero(t, smsc.Reply(mainland, "R"))
-	news, _ := inbox.Seen()
-	require.Equal(t, []provider.Reply{{From: mainland, Text: "R"}}, news.Replies)
+	inbound, _ := inbox.Seen()
+	require.Equal(t, []provider.Reply{{From: mainland, Text: "R"}}, inbound.Replies)
 }
 
 func TestMalformedRequestsHarmNothingElse(t *testing.T) {
@@ -186,8 +186,8 @@ func TestMalformedRequestsHarmNothingElse(t *testing.T) {
 
 	result := send(t, sender, abroad, "hi")
 	require.Zero(t, smsc.Receipt(smsc.Taken()[0], "DELIVRD"))
-	news, _ := inbox.Seen()
-	require.Equal(t, provider.News{Receipts: []provider.Receipt{{Reference: result.References[0], Delivered: true, Code: "DELIVRD"}}}, news)
+	inbound, _ := inbox.Seen()
+	require.Equal(t, provider.Inbound{Receipts: []provider.Receipt{{Reference: result.References[0], Delivered: true, Code: "DELIVRD"}}}, inbound)
 	binds, _ := smsc.Binds()
 	require.Equal(t, 1, binds)
 }

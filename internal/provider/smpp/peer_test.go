@@ -88,8 +88,8 @@ func TestPeerReadsMessagesAndReportsEachPart(t *testing.T) {
 	}
 	want = append(want, provider.Receipt{Reference: send(t, sender, abroad, "fail").References[0], Code: "UNDELIV"})
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
-		news, _ := inbox.Seen()
-		assert.Equal(t, want, news.Receipts)
+		inbound, _ := inbox.Seen()
+		assert.Equal(t, want, inbound.Receipts)
 	}, 30*time.Second, time.Millisecond)
 }
 
@@ -99,8 +99,8 @@ func TestPeerReplies(t *testing.T) {
 	send(t, sender, mainland, "reply")
 	const stored = "deliver_sm_resp 0"
 	peer.expect(t, stored, stored, stored, stored)
-	news, malformed := inbox.Seen()
-	require.Equal(t, []provider.Reply{{From: mainland, Text: "退订"}, {From: mainland, Text: "5€ @ home"}}, news.Replies)
+	inbound, malformed := inbox.Seen()
+	require.Equal(t, []provider.Reply{{From: mainland, Text: "退订"}, {From: mainland, Text: "5€ @ home"}}, inbound.Replies)
 	require.Zero(t, malformed)
 }
 

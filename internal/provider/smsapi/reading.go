@@ -13,18 +13,18 @@ import (
 )
 
 // ReadItems reads a callback that is a JSON array or a lone object. An item that add finds unreadable spoils no other.
-func ReadItems[T any](body []byte, add func(*provider.News, T) (readable bool)) (news provider.News, unread error) {
+func ReadItems[T any](body []byte, add func(*provider.Inbound, T) (readable bool)) (inbound provider.Inbound, unread error) {
 	var items []json.RawMessage
 	if json.Unmarshal(body, &items) != nil {
 		items = []json.RawMessage{body}
 	}
 	for i, raw := range items {
 		var item T
-		if (json.Unmarshal(raw, &item) != nil || !add(&news, item)) && unread == nil {
+		if (json.Unmarshal(raw, &item) != nil || !add(&inbound, item)) && unread == nil {
 			unread = provider.ErrMalformed.New(fmt.Sprintf("item %d is neither a report nor a reply", i+1))
 		}
 	}
-	return news, unread
+	return inbound, unread
 }
 
 var e164 = regexp.MustCompile(`^\+[1-9]\d{6,14}$`)

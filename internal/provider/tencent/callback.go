@@ -25,18 +25,18 @@ func (*sender) Acknowledgement() (mediaType, body string) {
 	return contentType, `{"result":0,"errmsg":"OK"}`
 }
 
-func (s *sender) ReadCallback(posted provider.Posted) (provider.News, error) {
+func (s *sender) ReadCallback(posted provider.Posted) (provider.Inbound, error) {
 	return smsapi.ReadItems(posted.Body, s.addPushed)
 }
 
-func (s *sender) addPushed(news *provider.News, item pushed) (readable bool) {
+func (s *sender) addPushed(inbound *provider.Inbound, item pushed) (readable bool) {
 	number := "+" + string(item.Country+item.Mobile)
 	if final := s.receipt(item.Status, string(item.Code)); final != nil && item.Serial != "" {
 		final.Reference = string(item.Serial)
 		if final.Fault == provider.OptedOut && item.Country != "" {
 			final.To = number
 		}
-		news.Receipts = append(news.Receipts, *final)
+		inbound.Receipts = append(inbound.Receipts, *final)
 		return true
 	}
 	if item.Text == nil || item.Country == "" || !smsapi.IsRecipient(number) {
@@ -49,6 +49,6 @@ func (s *sender) addPushed(news *provider.News, item pushed) (readable bool) {
 	if second, err := strconv.ParseInt(string(item.Time), 10, 64); err == nil && second > 0 {
 		reply.SentAt = time.Unix(second, 0)
 	}
-	news.Replies = append(news.Replies, reply)
+	inbound.Replies = append(inbound.Replies, reply)
 	return true
 }

@@ -22,26 +22,26 @@ const (
 func TestAReportNamesWhatTheSendWasAnsweredWith(t *testing.T) {
 	server, sender := start(t, nil)
 	references := providertest.Send(t, sender, message(first), message(second)).Results[1].References
-	news, err := sender.ReadCallback(provider.Posted{Body: server.Report(second, "DELIVRD")})
+	inbound, err := sender.ReadCallback(provider.Posted{Body: server.Report(second, "DELIVRD")})
 	require.NoError(t, err)
-	require.Equal(t, []provider.Receipt{{Reference: references[0], Delivered: true, Code: "DELIVRD"}}, news.Receipts)
+	require.Equal(t, []provider.Receipt{{Reference: references[0], Delivered: true, Code: "DELIVRD"}}, inbound.Receipts)
 	_, body := sender.Acknowledgement()
 	require.JSONEq(t, `{"result": 0, "errmsg": "OK"}`, body)
 }
 
 func TestABadItemSpoilsNoOther(t *testing.T) {
 	_, sender := start(t, nil)
-	news, err := sender.ReadCallback(provider.Posted{Body: []byte(mixed)})
+	inbound, err := sender.ReadCallback(provider.Posted{Body: []byte(mixed)})
 	require.ErrorIs(t, err, provider.ErrMalformed)
-	require.Equal(t, []provider.Receipt{{Reference: "a", Code: "MK:0001", Fault: provider.Dead}, {Reference: "b", Code: "MK:0005"}}, news.Receipts)
+	require.Equal(t, []provider.Receipt{{Reference: "a", Code: "MK:0001", Fault: provider.Dead}, {Reference: "b", Code: "MK:0005"}}, inbound.Receipts)
 }
 
 func TestAReplyThatIsPushedAgainKeepsItsReference(t *testing.T) {
 	_, sender := start(t, nil)
 	read := func(from string, second int64) provider.Reply {
-		news, err := sender.ReadCallback(provider.Posted{Body: tencenttest.Reply(from, awkward, time.Unix(second, 0))})
+		inbound, err := sender.ReadCallback(provider.Posted{Body: tencenttest.Reply(from, awkward, time.Unix(second, 0))})
 		require.NoError(t, err)
-		return news.Replies[0]
+		return inbound.Replies[0]
 	}
 	reply := read(first, 1)
 	require.Equal(t, provider.Reply{From: first, Text: awkward, Reference: reply.Reference, SentAt: time.Unix(1, 0)}, read(first, 1))
@@ -55,7 +55,7 @@ func FuzzReadCallback(f *testing.F) {
 	}
 	_, sender := start(f, nil)
 	f.Fuzz(func(t *testing.T, body []byte) {
-		news, err := sender.ReadCallback(provider.Posted{Body: body})
-		smsapitest.CheckNews(t, news, err)
+		inbound, err := sender.ReadCallback(provider.Posted{Body: body})
+		smsapitest.CheckInbound(t, inbound, err)
 	})
 }

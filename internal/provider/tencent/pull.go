@@ -64,7 +64,7 @@ func (s *sender) pull(ctx context.Context, action string, parameters object) (ha
 	}
 	for _, raw := range append(answered.PullSmsSendStatusSet, answered.PullSmsReplyStatusSet...) {
 		var row pulledRow
-		if haul.Items++; json.Unmarshal(raw, &row) != nil || !s.addPushed(&haul.News, row.asPushed()) {
+		if haul.Items++; json.Unmarshal(raw, &row) != nil || !s.addPushed(&haul.Inbound, row.asPushed()) {
 			haul.Unreadable++
 		}
 	}

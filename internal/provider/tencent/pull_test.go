@@ -25,10 +25,10 @@ func TestAPullGivesWhatAPushWouldAndABadRowSpoilsNoOther(t *testing.T) {
 	require.Empty(t, code)
 	replies, _ := puller.(provider.Listener).ReadCallback(provider.Posted{Body: tencenttest.Reply(second, "R", at)})
 	reports, _ := puller.(provider.Listener).ReadCallback(provider.Posted{Body: server.Report(first, "MK:0001")})
-	news, malformed := inbox.Seen()
-	require.Equal(t, provider.News{Replies: replies.Replies[:1], Receipts: reports.Receipts[:1]}, news)
+	inbound, malformed := inbox.Seen()
+	require.Equal(t, provider.Inbound{Replies: replies.Replies[:1], Receipts: reports.Receipts[:1]}, inbound)
 	require.Equal(t, 1, malformed)
-	require.Equal(t, replies, puller.(provider.ReplyFinder).FindReplies(t.Context(), second).News)
+	require.Equal(t, replies, puller.(provider.ReplyFinder).FindReplies(t.Context(), second).Inbound)
 }
 
 // hauls keeps the last haul of each topic.

@@ -24,26 +24,26 @@ func (*sender) Acknowledgement() (contentType, body string) {
 	return "text/xml", `<?xml version="1.0" encoding="UTF-8"?><Response/>`
 }
 
-func (s *sender) ReadCallback(posted provider.Posted) (provider.News, error) {
+func (s *sender) ReadCallback(posted provider.Posted) (provider.Inbound, error) {
 	form, formErr := url.ParseQuery(string(posted.Body))
 	address, addressErr := url.Parse(posted.URL)
 	if formErr != nil || addressErr != nil {
-		return provider.News{}, provider.ErrMalformed.New("it is not a form")
+		return provider.Inbound{}, provider.ErrMalformed.New("it is not a form")
 	}
 	if !slices.ContainsFunc(spellings(posted.URL, address), func(signed string) bool {
 		return hmac.Equal([]byte(posted.Header.Get("X-Twilio-Signature")), []byte(signature(s.config.Token, signed, form)))
 	}) {
-		return provider.News{}, provider.ErrForged.New()
+		return provider.Inbound{}, provider.ErrForged.New()
 	}
 	switch status := form.Get("MessageStatus"); {
 	case status != "" && status != "received":
-		return provider.News{Receipts: receipts(address.Query().Get("id"), form.Get("To"), status, form.Get("ErrorCode"))}, nil
+		return provider.Inbound{Receipts: receipts(address.Query().Get("id"), form.Get("To"), status, form.Get("ErrorCode"))}, nil
 	case !form.Has("Body"):
-		return provider.News{}, provider.ErrMalformed.New("it has neither MessageStatus nor Body")
+		return provider.Inbound{}, provider.ErrMalformed.New("it has neither MessageStatus nor Body")
 	case !smsapi.IsRecipient(form.Get("From")): // A short code or another kind of channel, to which nothing was sent.
-		return provider.News{}, nil
+		return provider.Inbound{}, nil
 	}
-	return provider.News{Replies: []provider.Reply{{
+	return provider.Inbound{Replies: []provider.Reply{{
 		From: form.Get("From"), Text: form.Get("Body"), Reference: form.Get("MessageSid"), OptOut: strings.EqualFold(form.Get("OptOutType"), "STOP"),
 	}}}, nil
 }

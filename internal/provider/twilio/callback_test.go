@@ -28,18 +28,18 @@ func TestOnlyAFinalStatusIsAReceipt(t *testing.T) {
 		{"undelivered", "30005"}: {{ID: "b.1", Code: "30005", Fault: provider.Dead}},
 		{"failed", "21610"}:      {{ID: "b.1", To: message.To, Code: "21610", Fault: provider.OptedOut}},
 	} {
-		news, err := sender.ReadCallback(server.Taken()[0].Report(report[0], report[1]))
+		inbound, err := sender.ReadCallback(server.Taken()[0].Report(report[0], report[1]))
 		require.NoError(t, err)
-		require.Equal(t, provider.News{Receipts: want}, news, report)
+		require.Equal(t, provider.Inbound{Receipts: want}, inbound, report)
 	}
 }
 
 func TestAReplyCarriesTwiliosWordOnOptingOut(t *testing.T) {
 	_, sender := start(t, nil)
 	for optOutType, want := range map[string]bool{"": false, "START": false, "HELP": false, "STOP": true} {
-		news, err := sender.ReadCallback(twiliotest.Reply(providertest.CallbackURL, "SM2", recipient, "baja", optOutType))
+		inbound, err := sender.ReadCallback(twiliotest.Reply(providertest.CallbackURL, "SM2", recipient, "baja", optOutType))
 		require.NoError(t, err)
-		require.Equal(t, provider.News{Replies: []provider.Reply{{From: recipient, Text: "baja", Reference: "SM2", OptOut: want}}}, news)
+		require.Equal(t, provider.Inbound{Replies: []provider.Reply{{From: recipient, Text: "baja", Reference: "SM2", OptOut: want}}}, inbound)
 	}
 	contentType, body := sender.Acknowledgement()
 	require.Equal(t, "text/xml", contentType)
@@ -72,12 +72,12 @@ func TestACallbackThatIsSignedWithItsFragmentIsBelieved(t *testing.T) {
 	_, sender := start(t, nil)
 	mac := hmac.New(sha1.New, []byte(twiliotest.Secret))
 	mac.Write([]byte(providertest.CallbackURL + retries + "BodySTOPFrom" + recipient))
-	news, err := sender.ReadCallback(provider.Posted{
+	inbound, err := sender.ReadCallback(provider.Posted{
 		URL: providertest.CallbackURL, Body: []byte(url.Values{"Body": {"STOP"}, "From": {recipient}}.Encode()),
 		Header: http.Header{"X-Twilio-Signature": {base64.StdEncoding.EncodeToString(mac.Sum(nil))}},
 	})
 	require.NoError(t, err)
-	require.Len(t, news.Replies, 1)
+	require.Len(t, inbound.Replies, 1)
 }
 
 // FuzzReadCallback reads each body twice: unsigned, and signed so that it gets past the check.
@@ -87,14 +87,14 @@ func FuzzReadCallback(f *testing.F) {
 	f.Add([]byte("Body=%zz;"))
 	_, sender := start(f, nil)
 	f.Fuzz(func(t *testing.T, body []byte) {
-		news, err := sender.ReadCallback(provider.Posted{URL: taken.StatusCallback, Body: body})
+		inbound, err := sender.ReadCallback(provider.Posted{URL: taken.StatusCallback, Body: body})
 		require.Error(t, err)
-		require.Empty(t, news)
+		require.Empty(t, inbound)
 		form, _ := url.ParseQuery(string(body))
 		for name := range form {
 			form.Set(name, form.Get(name))
 		}
-		news, err = sender.ReadCallback(twiliotest.Signed(taken.StatusCallback, form))
-		smsapitest.CheckNews(t, news, err)
+		inbound, err = sender.ReadCallback(twiliotest.Signed(taken.StatusCallback, form))
+		smsapitest.CheckInbound(t, inbound, err)
 	})
 }

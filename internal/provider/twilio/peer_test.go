@@ -45,10 +45,10 @@ func TestPeerSDKSignsCallbacksThatAreBelieved(t *testing.T) {
 	smsapitest.RunSDK(t, "twilio.js", object{"config": server.Config(), "calls": [][2]any{
 		{"sign", object{"url": taken.StatusCallback, "form": status}}, {"sign", object{"url": providertest.CallbackURL, "form": reply}}, {"acknowledge"},
 	}}, &read)
-	post := func(address string, form url.Values, signature string) provider.News {
-		news, err := sender.ReadCallback(provider.Posted{URL: address, Body: []byte(form.Encode()), Header: http.Header{"X-Twilio-Signature": {signature}}})
+	post := func(address string, form url.Values, signature string) provider.Inbound {
+		inbound, err := sender.ReadCallback(provider.Posted{URL: address, Body: []byte(form.Encode()), Header: http.Header{"X-Twilio-Signature": {signature}}})
 		require.NoError(t, err)
-		return news
+		return inbound
 	}
 	require.Equal(t, []provider.Receipt{{ID: "b.1", Delivered: true, Code: "delivered"}}, post(taken.StatusCallback, status, read[0].Signature).Receipts)
 	require.Equal(t, []provider.Reply{{From: recipient, Text: awkward, Reference: "SM2", OptOut: true}},

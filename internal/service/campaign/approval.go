@@ -31,12 +31,12 @@ type Approval struct {
 
 // RequiresApproval reports whether a merchant's campaigns need a second person.
 func (s *Service) RequiresApproval(ctx context.Context, merchant ident.Merchant) (bool, error) {
-	return store.RequiresApproval(ctx, s.needs.DB, merchant)
+	return store.RequiresApproval(ctx, s.deps.DB, merchant)
 }
 
 // RequireApproval also applies to campaigns that are scheduled already.
 func (s *Service) RequireApproval(ctx context.Context, merchant ident.Merchant, required bool) error {
-	return store.RequireApproval(ctx, s.needs.DB, merchant, required)
+	return store.RequireApproval(ctx, s.deps.DB, merchant, required)
 }
 
 // Approve binds an approval to the campaign's present revision, which must be the one that was seen unless that is "".
@@ -80,7 +80,7 @@ func (s *Service) Approvers(ctx context.Context, merchant ident.Merchant, id ide
 	if err != nil {
 		return nil, err
 	}
-	people, err := s.needs.People(ctx, merchant, access.ApproveCampaigns)
+	people, err := s.deps.People(ctx, merchant, access.ApproveCampaigns)
 	return slices.DeleteFunc(append([]access.Actor{}, people...), func(person access.Actor) bool {
 		return person.ID == c.EditedBy.Person || slices.Contains(revisers, person.ID)
 	}), err

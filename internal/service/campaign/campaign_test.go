@@ -32,7 +32,7 @@ type others struct {
 	outcome chan error
 
 	mutex   sync.Mutex
-	batches map[ident.ID]messaging.Directive
+	batches map[ident.ID]messaging.Command
 	down    error
 	jobs    map[job.Ref]job.Spec
 }
@@ -67,7 +67,7 @@ func (*others) Texts(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]
 
 func (o *others) Progress(_ context.Context, _ ident.Merchant, ids []ident.ID) (all []messaging.Progress, _ error) {
 	for _, batch := range ids {
-		all = append(all, messaging.Progress{Staging: o.directive(batch).State == ""})
+		all = append(all, messaging.Progress{Staging: o.command(batch).State == ""})
 	}
 	return all, nil
 }
@@ -85,7 +85,7 @@ func (o *others) Stage(_ context.Context, _ ident.Merchant, batch ident.ID, _ in
 	return <-o.outcome
 }
 
-func (o *others) Steer(_ context.Context, d messaging.Directive) error {
+func (o *others) Steer(_ context.Context, d messaging.Command) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if o.down == nil && d.Revision > o.batches[d.Batch].Revision {
@@ -100,7 +100,7 @@ func (o *others) setDown(err error) {
 	o.down = err
 }
 
-func (o *others) directive(batch ident.ID) messaging.Directive {
+func (o *others) command(batch ident.ID) messaging.Command {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	return o.batches[batch]
@@ -118,11 +118,11 @@ type rig struct {
 func launch(t *testing.T, fields campaign.Change) *rig {
 	t.Parallel()
 	r := &rig{t: t, db: dbtest.Open(t, campaign.Schema), others: &others{
-		staging: make(chan ident.ID, 8), outcome: make(chan error), batches: map[ident.ID]messaging.Directive{},
+		staging: make(chan ident.ID, 8), outcome: make(chan error), batches: map[ident.ID]messaging.Command{},
 		jobs: map[job.Ref]job.Spec{},
 	}}
 	a, o := audiences{}, r.others
-	r.Service = campaign.New(campaign.Needs{
+	r.Service = campaign.New(campaign.Deps{
 		DB: r.db, Clock: time.Now, Log: slog.New(slog.DiscardHandler), Scheduler: job.Scheduler{Put: o.Put, Remove: o.Remove, List: o.List},
 		Audiences: campaign.Audiences{
 			Check: a.Check, Rules: a.Rules, Revisers: a.Revisers, Freeze: a.Freeze, Size: a.Size, Page: a.Page, Release: a.Release,
@@ -161,7 +161,7 @@ func (r *rig) do(action func(context.Context, ident.Merchant, ident.ID) (campaig
 }
 
 func (r *rig) await(batch ident.ID, state messaging.BatchState) {
-	apptest.Until(r.t, "the batch is "+string(state), func() bool { return r.others.directive(batch).State == state })
+	apptest.Until(r.t, "the batch is "+string(state), func() bool { return r.others.command(batch).State == state })
 }
 
 func TestACancelWinsOverTheCommit(t *testing.T) {
@@ -171,7 +171,7 @@ func TestACancelWinsOverTheCommit(t *testing.T) {
 	r.others.outcome <- nil
 	r.stop()
 	require.EqualValues(t, "cancelled", r.do(r.Get))
-	require.Equal(t, messaging.BatchDiscarded, r.others.directive(batch).State)
+	require.Equal(t, messaging.BatchDiscarded, r.others.command(batch).State)
 }
 
 func TestAPauseWhilePreparingOpensTheBatchPaused(t *testing.T) {
@@ -181,7 +181,7 @@ func TestAPauseWhilePreparingOpensTheBatchPaused(t *testing.T) {
 	r.others.outcome <- nil
 	r.await(batch, messaging.BatchPaused)
 	require.EqualValues(t, "sending", r.do(r.Resume))
-	require.Equal(t, messaging.BatchOpen, r.others.directive(batch).State)
+	require.Equal(t, messaging.BatchOpen, r.others.command(batch).State)
 }
 
 func TestALaunchThatBreaksIsDiscardedAndMadeAgain(t *testing.T) {
@@ -216,7 +216,7 @@ func TestAPauseIsNotConfirmedUntilTheLedgerHasIt(t *testing.T) {
 	batch := <-r.others.staging
 	r.others.outcome <- nil
 	r.await(batch, messaging.BatchOpen)
-	stale := messaging.Report{Merchant: merchant, Campaign: r.id, Revision: r.others.directive(batch).Revision, Serial: 1, Finished: true}
+	stale := messaging.Report{Merchant: merchant, Campaign: r.id, Revision: r.others.command(batch).Revision, Serial: 1, Finished: true}
 
 	r.others.setDown(errors.New("no answer"))
 	_, err := r.Pause(t.Context(), merchant, r.id)
@@ -244,7 +244,7 @@ func TestARestoreHandsOverTheDirectivesThatWereOnTheirWay(t *testing.T) {
 	failed, err := r.Restored(t.Context(), math.MaxInt64)
 	require.NoError(t, err)
 	require.Zero(t, failed)
-	require.Equal(t, messaging.BatchCancelled, r.others.directive(batch).State)
+	require.Equal(t, messaging.BatchCancelled, r.others.command(batch).State)
 }
 
 func TestAnApprovalThatIsRequiredAfterTheLaunchIsAskedForAtItsTime(t *testing.T) {

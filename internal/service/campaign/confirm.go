@@ -33,7 +33,7 @@ func (s *Service) confirm(ctx context.Context, c *store.Campaign, k store.Conten
 	if _, err := parse(k); err != nil {
 		return nil, err
 	}
-	quote, err := s.needs.Batches.Quote(ctx, c.Merchant, termsOf(c, k))
+	quote, err := s.deps.Batches.Quote(ctx, c.Merchant, termsOf(c, k))
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (s *Service) confirmSeen(ctx context.Context, c *store.Campaign, k store.Co
 	if err := s.refuseRepeated(ctx, c); err != nil {
 		return nil, err
 	}
-	if err := s.needs.Batches.Sync(ctx, c.Merchant, termsOf(c, k)); err != nil {
+	if err := s.deps.Batches.Sync(ctx, c.Merchant, termsOf(c, k)); err != nil {
 		return nil, err
 	}
 	confirmed, err := s.confirm(ctx, c, k)
@@ -59,7 +59,7 @@ func (s *Service) confirmSeen(ctx context.Context, c *store.Campaign, k store.Co
 	case seen.Prices != "" && seen.Prices != confirmed.Quote.Fingerprint():
 		return nil, errRepriced.New()
 	case c.SendAt.After(s.now()): // Its audience is read later. Counting finds a broken rule while somebody is there.
-		_, err = s.needs.Audiences.Size(ctx, c.Merchant, k.Audience)
+		_, err = s.deps.Audiences.Size(ctx, c.Merchant, k.Audience)
 	case seen.Sending != nil || seen.Parts != nil:
 		err = s.checkGrowth(ctx, c, k, seen)
 	}
@@ -71,7 +71,7 @@ func (s *Service) checkGrowth(ctx context.Context, c *store.Campaign, k store.Co
 	var now store.Findings
 	audience := ident.New()
 	err := errors.Join(s.survey(ctx, c, k, audience, &now, func() error { return nil }),
-		s.needs.Audiences.Release(context.WithoutCancel(ctx), c.Merchant, audience))
+		s.deps.Audiences.Release(context.WithoutCancel(ctx), c.Merchant, audience))
 	if err == nil && (outgrows(now.Sending, seen.Sending) || outgrows(now.Parts, seen.Parts)) {
 		return errGrown.New(now.Sending, now.Parts)
 	}

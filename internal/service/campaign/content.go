@@ -12,8 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/rule"
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign/store"
 )
 
@@ -34,11 +34,11 @@ func (s *Service) catalogOf(ctx context.Context, merchant ident.Merchant, campai
 	for _, c := range campaigns {
 		templates, segments = append(templates, c.Template), append(append(segments, c.Segments...), c.Excluded...)
 	}
-	if l.texts, err = s.needs.Batches.Texts(ctx, merchant, templates); err != nil {
+	if l.texts, err = s.deps.Batches.Texts(ctx, merchant, templates); err != nil {
 		return l, err
 	}
 	slices.Sort(segments)
-	l.segments, err = s.needs.Audiences.Rules(ctx, merchant, slices.Compact(segments))
+	l.segments, err = s.deps.Audiences.Rules(ctx, merchant, slices.Compact(segments))
 	return l, err
 }
 
@@ -122,10 +122,10 @@ func (s *Service) revisersOf(ctx context.Context, c *store.Campaign) ([]ident.ID
 	if c.Confirmed != nil {
 		return c.Confirmed.Revisers, nil
 	}
-	ofWording, err := s.needs.Batches.Reviser(ctx, c.Merchant, c.Template, c.EditedAt)
+	ofWording, err := s.deps.Batches.Reviser(ctx, c.Merchant, c.Template, c.EditedAt)
 	if err != nil {
 		return nil, err
 	}
-	ofRules, err := s.needs.Audiences.Revisers(ctx, c.Merchant, slices.Concat(c.Segments, c.Excluded), c.EditedAt)
+	ofRules, err := s.deps.Audiences.Revisers(ctx, c.Merchant, slices.Concat(c.Segments, c.Excluded), c.EditedAt)
 	return append(ofRules, ofWording), err
 }

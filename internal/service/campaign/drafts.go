@@ -54,7 +54,7 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, zone stri
 	if err := s.check(ctx, &c); err != nil {
 		return Campaign{}, err
 	}
-	if err := s.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.Add(ctx, tx, &c) }); err != nil {
+	if err := s.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.Add(ctx, tx, &c) }); err != nil {
 		return Campaign{}, err
 	}
 	return committed(s.present(ctx, c))
@@ -99,7 +99,7 @@ func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.
 		return Campaign{}, err
 	}
 	var event ident.ID
-	err = s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	err = s.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		if gone, err := store.DeleteUnlaunched(ctx, tx, merchant, id); !gone {
 			return cmp.Or(err, error(errLaunched.New()))
 		}
@@ -154,10 +154,10 @@ func (s *Service) check(ctx context.Context, c *store.Campaign) error {
 	if err := s.checkAudience(ctx, c); err != nil {
 		return err
 	}
-	if err := s.needs.Batches.Check(ctx, c.Merchant, c.Template, c.Channels); err != nil || !c.ServiceNotice {
+	if err := s.deps.Batches.Check(ctx, c.Merchant, c.Template, c.Channels); err != nil || !c.ServiceNotice {
 		return err
 	}
-	texts, err := s.needs.Batches.Texts(ctx, c.Merchant, []ident.ID{c.Template})
+	texts, err := s.deps.Batches.Texts(ctx, c.Merchant, []ident.ID{c.Template})
 	if err == nil && texts[c.Template].Wording.Kind != sms.Notice {
 		return errNoNotice.New().At("service_notice")
 	}
@@ -169,11 +169,11 @@ func (s *Service) checkAudience(ctx context.Context, c *store.Campaign) error {
 	case c.File == nil && len(c.Segments) == 0:
 		return errNobody.New().At("segment_ids")
 	case c.File == nil:
-		return cmp.Or(problem.In("segment_ids", s.needs.Audiences.Check(ctx, c.Merchant, c.Segments)),
-			problem.In("exclude_segment_ids", s.needs.Audiences.Check(ctx, c.Merchant, c.Excluded)))
+		return cmp.Or(problem.In("segment_ids", s.deps.Audiences.Check(ctx, c.Merchant, c.Segments)),
+			problem.In("exclude_segment_ids", s.deps.Audiences.Check(ctx, c.Merchant, c.Excluded)))
 	case len(c.Segments)+len(c.Excluded) > 0 || !c.SendAt.IsZero():
 		return errFile.New().At("file")
 	}
-	_, err := s.needs.Audiences.Members(ctx, c.Merchant, rowsOf(c), nil, "", 0)
+	_, err := s.deps.Audiences.Members(ctx, c.Merchant, rowsOf(c), nil, "", 0)
 	return err
 }

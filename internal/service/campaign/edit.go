@@ -14,8 +14,8 @@ import (
 // edit is a campaign inside a transaction.
 type edit struct {
 	store.Campaign
-	now        time.Time
-	directives []messaging.Directive
+	now      time.Time
+	commands []messaging.Command
 	// rewritten is set when a person has changed the draft.
 	rewritten bool
 	// rescheduled is set when the job that sends it has to come or go.
@@ -25,8 +25,8 @@ type edit struct {
 // direct has the batch follow the campaign's state, at a new revision.
 func (e *edit) direct(state messaging.BatchState) {
 	e.Revision = max(e.Revision+1, int64(ident.New())) // By the clock, so that a restored campaign still outranks its batch.
-	e.directives = append(e.directives,
-		messaging.Directive{Merchant: e.Merchant, Batch: e.Batch, Revision: e.Revision, State: state, Resend: e.Resend})
+	e.commands = append(e.commands,
+		messaging.Command{Merchant: e.Merchant, Batch: e.Batch, Revision: e.Revision, State: state, Resend: e.Resend})
 }
 
 // abort gives up the launch in progress, if there is one.
@@ -42,7 +42,7 @@ func (e *edit) abort() {
 func (s *Service) change(ctx context.Context, merchant ident.Merchant, id ident.ID, apply func(*edit) error) (c store.Campaign, heard bool, err error) {
 	var events []ident.ID
 	var jobEvent ident.ID
-	err = s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	err = s.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		locked, err := store.Lock(ctx, tx, merchant, id)
 		if err != nil {
 			return db.OrElse(err, errNotFound.New())
@@ -51,9 +51,9 @@ func (s *Service) change(ctx context.Context, merchant ident.Merchant, id ident.
 		if err := apply(e); err != nil {
 			return err
 		}
-		c, events = e.Campaign, make([]ident.ID, len(e.directives))
-		for i, directive := range e.directives {
-			if events[i], err = directed.Put(ctx, s.outbox, tx, directive); err != nil {
+		c, events = e.Campaign, make([]ident.ID, len(e.commands))
+		for i, command := range e.commands {
+			if events[i], err = directed.Put(ctx, s.outbox, tx, command); err != nil {
 				return err
 			}
 		}

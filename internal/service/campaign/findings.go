@@ -21,17 +21,17 @@ func (s *Service) survey(ctx context.Context, c *store.Campaign, k store.Content
 	if err != nil {
 		return err
 	}
-	size, err := s.needs.Audiences.Freeze(ctx, c.Merchant, audience, k.Audience, template.Fields())
+	size, err := s.deps.Audiences.Freeze(ctx, c.Merchant, audience, k.Audience, template.Fields())
 	if err != nil {
 		return err
 	}
 	found.Audience, found.Matched = int64(size), max(found.Matched, int64(size)) // Customers may have come between the two.
 	found.Excluded = found.Matched - found.Audience
 
-	prospect := messaging.Prospect{Terms: termsOf(c, k), SendAt: c.SendAt}
+	prospect := messaging.PreflightRequest{Terms: termsOf(c, k), SendAt: c.SendAt}
 	var cost, reserve money.Amount
 	judge := func(_ int, recipients []sms.Recipient) error {
-		forecast, err := s.needs.Batches.Forecast(ctx, c.Merchant, prospect, recipients)
+		forecast, err := s.deps.Batches.Forecast(ctx, c.Merchant, prospect, recipients)
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func note(found *store.Findings, template *sms.Template, recipients []sms.Recipi
 	found.Sandbox, found.Prices, found.WaitingFor = forecast.Quote.Sandbox, forecast.Quote.Fingerprint(), forecast.WaitingFor
 	found.Filings, found.Unheard = forecast.Filings, forecast.Unheard
 	found.Checked += int64(len(recipients))
-	for i, fate := range forecast.Fates {
+	for i, fate := range forecast.Results {
 		if fate.Reason == "" {
 			noteSending(found, template, recipients[i], fate)
 		} else {
@@ -66,7 +66,7 @@ func note(found *store.Findings, template *sms.Template, recipients []sms.Recipi
 	slices.SortStableFunc(found.LeftOut, func(a, b store.LeftOut) int { return cmp.Compare(b.Count, a.Count) })
 }
 
-func noteSending(found *store.Findings, template *sms.Template, to sms.Recipient, fate messaging.Fate) {
+func noteSending(found *store.Findings, template *sms.Template, to sms.Recipient, fate messaging.PreflightResult) {
 	found.Sending, found.Parts, found.LongestParts = found.Sending+1, found.Parts+fate.Parts, max(found.LongestParts, fate.Parts)
 	if fate.Unrecorded {
 		found.Unrecorded++

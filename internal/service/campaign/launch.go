@@ -47,7 +47,7 @@ func (s *Service) Launch(ctx context.Context, merchant ident.Merchant, id ident.
 	if err != nil {
 		return Campaign{}, err
 	}
-	frozen := loop.NewBell()
+	frozen := loop.NewSignal()
 	s.freezing.LoadOrStore(id, frozen)
 	defer s.freezing.CompareAndDelete(id, frozen)
 	started := false
@@ -82,7 +82,7 @@ func (s *Service) Launch(ctx context.Context, merchant ident.Merchant, id ident.
 	}
 	if started {
 		failpoint.Reach("launch.recorded")
-		s.due.Ring()
+		s.due.Notify()
 		select {
 		case <-frozen:
 		case <-time.After(freezeWait):
@@ -96,11 +96,11 @@ func (s *Service) runLaunches(ctx context.Context) {
 	var launches sync.WaitGroup
 	defer launches.Wait()
 	running := make(chan struct{}, launchesAtOnce)
-	loop.Run(ctx, s.needs.Log, "launches", lookEvery, s.due, func(step context.Context) (bool, error) {
+	loop.Run(ctx, s.deps.Log, "launches", lookEvery, s.due, func(step context.Context) (bool, error) {
 		if err := s.upgrade(step); err != nil {
 			return false, err
 		}
-		due, err := store.Due(step, s.needs.DB, s.now())
+		due, err := store.Due(step, s.deps.DB, s.now())
 		for _, candidate := range due {
 			if len(running) == cap(running) {
 				break
@@ -116,7 +116,7 @@ func (s *Service) runLaunches(ctx context.Context) {
 			launches.Go(func() {
 				s.launch(trace.With(ctx, c.TraceID), c)
 				<-running
-				s.due.Ring()
+				s.due.Notify()
 			})
 		}
 		return false, err
@@ -130,7 +130,7 @@ func (s *Service) take(ctx context.Context, due store.Campaign) (store.Campaign,
 			return errNotDue
 		}
 		e.abort()
-		e.Batch, e.DueAt = ident.New(), e.now.Add(s.needs.LaunchLease())
+		e.Batch, e.DueAt = ident.New(), e.now.Add(s.deps.LaunchLease())
 		return nil
 	})
 	return c, err

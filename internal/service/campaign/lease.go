@@ -16,7 +16,7 @@ func (s *Service) underLease(ctx context.Context, work func(context.Context) err
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		for {
-			lease := s.needs.LaunchLease()
+			lease := s.deps.LaunchLease()
 			select {
 			case <-working.Done():
 				return

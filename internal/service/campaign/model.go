@@ -27,7 +27,7 @@ func (s *Service) Model(ctx context.Context, merchant ident.Merchant, id ident.I
 		return sms.Recipient{}, err
 	}
 	for after, limit := phone.Number(""), fewestMembers; ; limit = mostMembers {
-		members, err := s.needs.Audiences.Members(ctx, merchant, k.Audience, template.Fields(), after, limit)
+		members, err := s.deps.Audiences.Members(ctx, merchant, k.Audience, template.Fields(), after, limit)
 		if err != nil {
 			return sms.Recipient{}, problem.In("segment_ids", err)
 		}

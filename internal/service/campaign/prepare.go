@@ -38,17 +38,17 @@ func (s *Service) launch(ctx context.Context, c store.Campaign) {
 		case ctx.Err() != nil: // This node is stopping, so the next need not wait for the lease.
 			e.DueAt = e.now
 		default:
-			s.needs.Log.ErrorContext(ctx, "a launch failed, and will be made again", "campaign", c.ID, "error", prepared)
+			s.deps.Log.ErrorContext(ctx, "a launch failed, and will be made again", "campaign", c.ID, "error", prepared)
 		}
 		state = e.State
 	})
 	if err == nil {
-		s.needs.Log.InfoContext(ctx, "launch ended", "merchant", c.Merchant, "campaign", c.ID, "batch", c.Batch, "state", state)
+		s.deps.Log.InfoContext(ctx, "launch ended", "merchant", c.Merchant, "campaign", c.ID, "batch", c.Batch, "state", state)
 	} else if errors.Is(err, errOvertaken) {
 		err = nil
 	}
-	if err := errors.Join(err, s.needs.Audiences.Release(final, c.Merchant, c.Batch)); err != nil {
-		s.needs.Log.ErrorContext(ctx, "ending a launch failed", "campaign", c.ID, "error", err)
+	if err := errors.Join(err, s.deps.Audiences.Release(final, c.Merchant, c.Batch)); err != nil {
+		s.deps.Log.ErrorContext(ctx, "ending a launch failed", "campaign", c.ID, "error", err)
 	}
 }
 
@@ -100,25 +100,25 @@ func (s *Service) prepare(ctx context.Context, c *store.Campaign) error {
 		return err
 	}
 	if !c.SendAt.IsZero() && c.CopyOf == 0 { // Any other has only just been confirmed.
-		if err := s.needs.Batches.Sync(ctx, c.Merchant, termsOf(c, k)); err != nil {
+		if err := s.deps.Batches.Sync(ctx, c.Merchant, termsOf(c, k)); err != nil {
 			return err
 		}
 	}
-	err = s.needs.Batches.Begin(ctx, c.Merchant, messaging.Launch{Terms: termsOf(c, k), Batch: c.Batch, Campaign: c.ID, CopyOf: c.CopyOf, ExpiresAt: deadlineOf(c)})
+	err = s.deps.Batches.Begin(ctx, c.Merchant, messaging.Launch{Terms: termsOf(c, k), Batch: c.Batch, Campaign: c.ID, CopyOf: c.CopyOf, ExpiresAt: deadlineOf(c)})
 	if err != nil {
 		return err
 	}
 	failpoint.Reach("launch.begun")
-	size, err := s.needs.Audiences.Freeze(ctx, c.Merchant, c.Batch, k.Audience, template.Fields())
+	size, err := s.deps.Audiences.Freeze(ctx, c.Merchant, c.Batch, k.Audience, template.Fields())
 	if waiting, ok := s.freezing.Load(c.ID); ok {
-		waiting.(loop.Bell).Ring()
+		waiting.(loop.Signal).Notify()
 	}
 	if err != nil {
 		return err
 	}
 	failpoint.Reach("launch.frozen")
 	err = s.eachPage(ctx, c.Merchant, c.Batch, size, func(offset int, recipients []sms.Recipient) error {
-		if err := s.needs.Batches.Stage(ctx, c.Merchant, c.Batch, int64(offset), recipients); err != nil {
+		if err := s.deps.Batches.Stage(ctx, c.Merchant, c.Batch, int64(offset), recipients); err != nil {
 			return err
 		}
 		failpoint.Reach("launch.staging")
@@ -133,7 +133,7 @@ func (s *Service) prepare(ctx context.Context, c *store.Campaign) error {
 // eachPage goes through a frozen audience of a size.
 func (s *Service) eachPage(ctx context.Context, merchant ident.Merchant, audience ident.ID, size int, use func(offset int, recipients []sms.Recipient) error) error {
 	for number, offset := 0, 0; offset < size; number++ {
-		recipients, err := s.needs.Audiences.Page(ctx, merchant, audience, number)
+		recipients, err := s.deps.Audiences.Page(ctx, merchant, audience, number)
 		if err != nil || len(recipients) == 0 { // Not wrapped: a snapshot that is lost is taken again, and fails no launch.
 			return fmt.Errorf("the audience ends after %d of %d: %v", offset, size, err) //nolint:errorlint // See above.
 		}

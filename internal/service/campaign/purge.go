@@ -13,10 +13,10 @@ import (
 // Purge deletes a merchant's statements that show an erased customer. It reports false, and must be repeated, while a
 // launch or a statement works with an audience from before an ID was made.
 func (s *Service) Purge(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, before ident.ID) (done bool, err error) {
-	if busy, err := store.UsesAudiences(ctx, s.needs.DB, merchant, before); busy || err != nil {
+	if busy, err := store.UsesAudiences(ctx, s.deps.DB, merchant, before); busy || err != nil {
 		return false, err
 	}
-	return true, store.DeleteStatementsShowing(ctx, s.needs.DB, merchant, func(findings string) bool {
+	return true, store.DeleteStatementsShowing(ctx, s.deps.DB, merchant, func(findings string) bool {
 		return slices.ContainsFunc(numbers, func(number phone.Number) bool { return strings.Contains(findings, string(number)) })
 	})
 }

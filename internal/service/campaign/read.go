@@ -61,7 +61,7 @@ type Campaign struct {
 }
 
 func (s *Service) find(ctx context.Context, merchant ident.Merchant, id ident.ID) (store.Campaign, error) {
-	c, err := store.Get(ctx, s.needs.DB, merchant, id)
+	c, err := store.Get(ctx, s.deps.DB, merchant, id)
 	return c, db.OrElse(err, errNotFound.New())
 }
 
@@ -76,9 +76,9 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 
 // GetCached is Get for showing a campaign, never for deciding. Its counts are not cached.
 func (s *Service) GetCached(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
-	c, err := cache.Get(ctx, s.needs.Cache, cache.Query[store.Campaign]{
-		Scope: cache.Under(s.needs.DB, store.Changes(merchant)), Key: id.String(), Among: s.allIDs(merchant),
-		Load: func(ctx context.Context) (store.Campaign, error) { return store.Get(ctx, s.needs.DB, merchant, id) },
+	c, err := cache.Get(ctx, s.deps.Cache, cache.Query[store.Campaign]{
+		Scope: cache.Under(s.deps.DB, store.Changes(merchant)), Key: id.String(), Among: s.allIDs(merchant),
+		Load: func(ctx context.Context) (store.Campaign, error) { return store.Get(ctx, s.deps.DB, merchant, id) },
 	})
 	if err != nil {
 		return Campaign{}, db.OrElse(err, errNotFound.New())
@@ -88,9 +88,9 @@ func (s *Service) GetCached(ctx context.Context, merchant ident.Merchant, id ide
 
 func (s *Service) allIDs(merchant ident.Merchant) *cache.Set {
 	return &cache.Set{
-		Scope: cache.Under(s.needs.DB, store.Additions(merchant)),
+		Scope: cache.Under(s.deps.DB, store.Additions(merchant)),
 		All: func(ctx context.Context, visit func(string)) error {
-			ids, err := store.IDs(ctx, s.needs.DB, merchant)
+			ids, err := store.IDs(ctx, s.deps.DB, merchant)
 			for _, id := range ids {
 				visit(id.String())
 			}
@@ -107,7 +107,7 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, filter Filt
 	sight := phone.SightOf(ctx, filter.Name)
 	list := page.Keeping(func(c store.Campaign) bool { return sight.Shows(c.Name) }, func(c store.Campaign) ident.ID { return c.ID },
 		func(before ident.ID, limit int) ([]store.Campaign, error) {
-			return store.List(ctx, s.needs.DB, merchant, filter, before, limit)
+			return store.List(ctx, s.deps.DB, merchant, filter, before, limit)
 		})
 	return page.Read(request, math.MaxInt64, func(c Campaign) ident.ID { return c.ID }, func(before ident.ID, limit int) ([]Campaign, error) {
 		stored, err := list(before, limit)
@@ -120,7 +120,7 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, filter Filt
 
 // Names returns the names of up to a thousand campaigns.
 func (s *Service) Names(ctx context.Context, merchant ident.Merchant, ids []ident.ID) (map[ident.ID]string, error) {
-	return store.Names(ctx, s.needs.DB, merchant, ids)
+	return store.Names(ctx, s.deps.DB, merchant, ids)
 }
 
 func (s *Service) present(ctx context.Context, c store.Campaign) (Campaign, error) {
@@ -182,7 +182,7 @@ func (s *Service) presentAll(ctx context.Context, merchant ident.Merchant, store
 	if len(batches) == 0 {
 		return shown, nil
 	}
-	progress, err := s.needs.Batches.Progress(ctx, merchant, batches)
+	progress, err := s.deps.Batches.Progress(ctx, merchant, batches)
 	for i := range progress {
 		launched[i].follow(progress[i])
 	}

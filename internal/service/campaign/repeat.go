@@ -71,7 +71,7 @@ func (e *edit) repeatable() error {
 
 // repeatsOf returns a merchant's recurring jobs, by their drafts.
 func (s *Service) repeatsOf(ctx context.Context, merchant ident.Merchant) (map[ident.ID][]Named, error) {
-	jobs, err := s.needs.Scheduler.List(ctx, merchant, RepeatKind)
+	jobs, err := s.deps.Scheduler.List(ctx, merchant, RepeatKind)
 	byDraft := map[ident.ID][]Named{}
 	for _, j := range jobs {
 		if draft, err := draftIn(j.Argument); err == nil {
@@ -109,14 +109,14 @@ func (s *Service) CheckRepeat(ctx context.Context, merchant ident.Merchant, argu
 // Repeat runs a RepeatKind job. It makes one copy for each run, and fails for whatever would refuse a person's launch, or
 // if the copy's own launch fails.
 func (s *Service) Repeat(ctx context.Context, firing job.Firing) (job.Step, error) {
-	made, err := store.CopyOfRun(ctx, s.needs.DB, firing.Merchant, firing.Run)
+	made, err := store.CopyOfRun(ctx, s.deps.DB, firing.Merchant, firing.Run)
 	if errors.Is(err, db.ErrNoRows) {
 		return awaitLaunch, s.makeCopy(ctx, firing)
 	}
 	if err != nil {
 		return job.Step{}, err
 	}
-	c, err := store.Get(ctx, s.needs.DB, firing.Merchant, made)
+	c, err := store.Get(ctx, s.deps.DB, firing.Merchant, made)
 	if err != nil {
 		return job.Step{}, db.OrElse(err, nil)
 	}
@@ -135,12 +135,12 @@ func (s *Service) makeCopy(ctx context.Context, firing job.Firing) error {
 	if draft.Confirmed, err = s.confirmFiring(ctx, &draft, k); err != nil {
 		return err
 	}
-	err = s.needs.DB.Write(ctx, func(tx *db.Tx) error { return s.addCopy(ctx, tx, firing, draft) })
+	err = s.deps.DB.Write(ctx, func(tx *db.Tx) error { return s.addCopy(ctx, tx, firing, draft) })
 	if db.IsDuplicate(err) { // Another node had the same run.
 		return nil
 	}
 	s.outbox.Wake()
-	s.due.Ring()
+	s.due.Notify()
 	return err
 }
 
@@ -148,13 +148,13 @@ func (s *Service) confirmFiring(ctx context.Context, draft *store.Campaign, k st
 	if err := (&edit{Campaign: *draft, now: s.now()}).repeatable(); err != nil {
 		return nil, err
 	}
-	switch suspended, err := s.needs.Suspended(ctx, draft.Merchant); {
+	switch suspended, err := s.deps.Suspended(ctx, draft.Merchant); {
 	case err != nil:
 		return nil, err
 	case suspended:
 		return nil, errSuspended.New()
 	}
-	if err := s.needs.Batches.Sync(ctx, draft.Merchant, termsOf(draft, k)); err != nil {
+	if err := s.deps.Batches.Sync(ctx, draft.Merchant, termsOf(draft, k)); err != nil {
 		return nil, err
 	}
 	return s.confirm(ctx, draft, k)

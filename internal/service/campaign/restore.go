@@ -7,8 +7,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign/store"
 )
 
@@ -51,7 +51,7 @@ func (s *Service) HeldWork(ctx context.Context, before ident.ID) ([]messaging.He
 
 // unfinished takes a recurring job's copy to be as old as its draft.
 func (s *Service) unfinished(ctx context.Context, before ident.ID) ([]store.Campaign, error) {
-	running, err := store.InStates(ctx, s.needs.DB, store.Scheduled, store.Preparing, store.Sending, store.Paused)
+	running, err := store.InStates(ctx, s.deps.DB, store.Scheduled, store.Preparing, store.Sending, store.Paused)
 	return slices.DeleteFunc(running, func(c store.Campaign) bool { return cmp.Or(c.CopyOf, c.ID) > before }), err
 }
 

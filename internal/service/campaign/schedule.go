@@ -50,7 +50,7 @@ func (s *Service) alignJob(ctx context.Context, r reference) error {
 	ref := job.Ref{Merchant: r.Merchant, Kind: SendKind, Key: r.Campaign.String()}
 	var aligned *job.Spec
 	for {
-		c, err := store.Get(ctx, s.needs.DB, r.Merchant, r.Campaign)
+		c, err := store.Get(ctx, s.deps.DB, r.Merchant, r.Campaign)
 		if err := db.OrElse(err, nil); err != nil {
 			return err
 		}
@@ -62,11 +62,11 @@ func (s *Service) alignJob(ctx context.Context, r reference) error {
 		case aligned != nil && aligned.Name == wanted.Name && aligned.At.Equal(wanted.At):
 			return nil
 		case wanted.At.IsZero():
-			err = s.needs.Scheduler.Remove(ctx, ref)
+			err = s.deps.Scheduler.Remove(ctx, ref)
 		default:
 			wanted.Zone = c.Timezone
 			if wanted.Argument, err = json.Marshal(appointment{c.ID, c.SendAt}); err == nil {
-				err = s.needs.Scheduler.Put(ctx, wanted)
+				err = s.deps.Scheduler.Put(ctx, wanted)
 			}
 		}
 		if err != nil {
@@ -90,7 +90,7 @@ func (s *Service) Send(ctx context.Context, firing job.Firing) (job.Step, error)
 			}
 			return nil
 		})
-		s.due.Ring()
+		s.due.Notify()
 	}
 	if errors.Is(err, errNotFound) || err == nil && !c.SendAt.Equal(due.SendAt) {
 		return job.Step{}, nil

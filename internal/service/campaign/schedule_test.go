@@ -54,10 +54,10 @@ func (r *rig) dueSince(ago time.Duration) job.Spec {
 }
 
 func (r *rig) troubles() (kinds []alert.Kind) {
-	found, err := r.Troubles(r.t.Context())
+	found, err := r.Conditions(r.t.Context())
 	require.NoError(r.t, err)
-	for _, trouble := range found {
-		kinds = append(kinds, trouble.Kind)
+	for _, condition := range found {
+		kinds = append(kinds, condition.Kind)
 	}
 	return kinds
 }

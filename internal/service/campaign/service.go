@@ -32,7 +32,7 @@ import (
 // Schema is the service's tables.
 var Schema = store.Schema
 
-const directed outbox.Topic[messaging.Directive] = "campaign.directed.v1"
+const directed outbox.Topic[messaging.Command] = "campaign.directed.v1"
 
 var errNotFound = problem.Define(problem.NotFound, "campaign_not_found", "there is no such campaign", "活动不存在")
 
@@ -58,15 +58,15 @@ type Batches struct {
 	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error)
 	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)
 	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)
-	Forecast func(ctx context.Context, merchant ident.Merchant, prospect messaging.Prospect, recipients []sms.Recipient) (messaging.Forecast, error)
+	Forecast func(ctx context.Context, merchant ident.Merchant, prospect messaging.PreflightRequest, recipients []sms.Recipient) (messaging.Forecast, error)
 	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error
 	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error
-	Steer    func(ctx context.Context, directive messaging.Directive) error
+	Steer    func(ctx context.Context, command messaging.Command) error
 	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)
 }
 
-// Needs is what the service works with.
-type Needs struct {
+// Deps is what the service works with.
+type Deps struct {
 	DB        *db.DB
 	Cache     *cache.Cache
 	Log       *slog.Logger
@@ -88,28 +88,28 @@ type Needs struct {
 
 // Service is the campaign service.
 type Service struct {
-	needs  Needs
+	deps   Deps
 	outbox *outbox.Outbox
 	// due rings for a launch, and asked for a statement.
-	due, asked loop.Bell
+	due, asked loop.Signal
 	// freezing holds a bell for each campaign whose launch has a request waiting for its audience to be frozen.
 	freezing sync.Map
 	upgraded atomic.Bool
 }
 
 // New returns the service.
-func New(needs Needs) *Service {
-	s := &Service{needs: needs, outbox: outbox.New(needs.DB, Schema.Service, needs.Log, needs.Clock), due: loop.NewBell(), asked: loop.NewBell()}
-	directed.Handle(s.outbox, func(ctx context.Context, directive messaging.Directive) error {
-		err := needs.Batches.Steer(ctx, directive)
+func New(deps Deps) *Service {
+	s := &Service{deps: deps, outbox: outbox.New(deps.DB, Schema.Service, deps.Log, deps.Clock), due: loop.NewSignal(), asked: loop.NewSignal()}
+	directed.Handle(s.outbox, func(ctx context.Context, command messaging.Command) error {
+		err := deps.Batches.Steer(ctx, command)
 		failpoint.Reach("launch.finished")
 		return err
 	})
 	deleted.Handle(s.outbox, func(ctx context.Context, r reference) error {
-		return errors.Join(needs.Deleted(ctx, r.Merchant, r.Campaign), s.alignJob(ctx, r))
+		return errors.Join(deps.Deleted(ctx, r.Merchant, r.Campaign), s.alignJob(ctx, r))
 	})
 	rescheduled.Handle(s.outbox, s.alignJob)
-	copied.Handle(s.outbox, needs.Copied)
+	copied.Handle(s.outbox, deps.Copied)
 	return s
 }
 
@@ -117,13 +117,13 @@ func New(needs Needs) *Service {
 func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.outbox.Run(ctx) })
-	background.Go(func() { loop.Run(ctx, s.needs.Log, "tidy statements", time.Minute, nil, s.forgetOldStatements) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "tidy statements", time.Minute, nil, s.forgetOldStatements) })
 	for range statementsAtOnce {
-		background.Go(func() { loop.Run(ctx, s.needs.Log, "statements", time.Second, s.asked, s.nextStatement) })
+		background.Go(func() { loop.Run(ctx, s.deps.Log, "statements", time.Second, s.asked, s.nextStatement) })
 	}
 	s.runLaunches(ctx)
 	background.Wait()
 }
 
 // now is the time, as exactly as it is stored.
-func (s *Service) now() time.Time { return s.needs.Clock().UTC().Truncate(time.Millisecond) }
+func (s *Service) now() time.Time { return s.deps.Clock().UTC().Truncate(time.Millisecond) }

@@ -61,7 +61,7 @@ func (s *Service) StartStatement(ctx context.Context, merchant ident.Merchant, i
 		return Statement{}, err
 	}
 	var job store.Statement
-	err = s.needs.DB.Write(ctx, func(tx *db.Tx) (err error) {
+	err = s.deps.DB.Write(ctx, func(tx *db.Tx) (err error) {
 		if _, err := store.Lock(ctx, tx, merchant, id); err != nil {
 			return db.OrElse(err, errNotFound.New())
 		}
@@ -75,7 +75,7 @@ func (s *Service) StartStatement(ctx context.Context, merchant ident.Merchant, i
 		}
 		return store.PutStatement(ctx, tx, &job)
 	})
-	s.asked.Ring()
+	s.asked.Notify()
 	return presentStatement(job), err
 }
 
@@ -85,10 +85,10 @@ func (s *Service) Statement(ctx context.Context, merchant ident.Merchant, id ide
 	if err != nil {
 		return Statement{}, err
 	}
-	stored, err := store.GetStatement(ctx, s.needs.DB, &c, revisionOf(&c, k), s.now().Add(-statementLifetime))
+	stored, err := store.GetStatement(ctx, s.deps.DB, &c, revisionOf(&c, k), s.now().Add(-statementLifetime))
 	return presentStatement(stored), db.OrElse(err, errNoStatement.New())
 }
 
 func (s *Service) forgetOldStatements(ctx context.Context) (bool, error) {
-	return false, store.DeleteStatements(ctx, s.needs.DB, s.now().Add(-statementLifetime))
+	return false, store.DeleteStatements(ctx, s.deps.DB, s.now().Add(-statementLifetime))
 }

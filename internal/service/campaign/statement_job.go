@@ -21,7 +21,7 @@ var errStatementBroke = problem.Define(problem.Internal, "internal",
 // nextStatement works out the statement that is due, if any. That is also the recovery: one whose lease has run out is
 // due, and is begun again.
 func (s *Service) nextStatement(ctx context.Context) (more bool, err error) {
-	job, err := store.DueStatement(ctx, s.needs.DB, s.now())
+	job, err := store.DueStatement(ctx, s.deps.DB, s.now())
 	if err != nil {
 		return false, db.OrElse(err, nil)
 	}
@@ -30,13 +30,13 @@ func (s *Service) nextStatement(ctx context.Context) (more bool, err error) {
 
 func (s *Service) takeStatement(ctx context.Context, job store.Statement) error {
 	abandoned := job.Run
-	job.Run, job.DueAt, job.Findings = ident.New(), s.now().Add(s.needs.LaunchLease()), noFindings(s.now())
-	if taken, err := store.ChangeStatement(ctx, s.needs.DB, &job, abandoned); err != nil || !taken {
+	job.Run, job.DueAt, job.Findings = ident.New(), s.now().Add(s.deps.LaunchLease()), noFindings(s.now())
+	if taken, err := store.ChangeStatement(ctx, s.deps.DB, &job, abandoned); err != nil || !taken {
 		return err
 	}
 	held := job
 	err := s.underLease(ctx, func(ctx context.Context) error { return s.workOut(ctx, &job) }, func(ctx context.Context, until time.Time) bool {
-		ours, err := store.ExtendStatement(ctx, s.needs.DB, held, until)
+		ours, err := store.ExtendStatement(ctx, s.deps.DB, held, until)
 		return ours || err != nil
 	})
 	job.DueAt, job.Failure = time.Time{}, problem.From(err)
@@ -49,9 +49,9 @@ func (s *Service) takeStatement(ctx context.Context, job store.Statement) error 
 		job.Failure = errStatementBroke.New()
 	}
 	final := context.WithoutCancel(ctx)
-	_, unsaved := store.ChangeStatement(final, s.needs.DB, &job, job.Run)
+	_, unsaved := store.ChangeStatement(final, s.deps.DB, &job, job.Run)
 	return errors.Join(err, unsaved,
-		s.needs.Audiences.Release(final, job.Merchant, job.Run), s.needs.Audiences.Release(final, job.Merchant, abandoned))
+		s.deps.Audiences.Release(final, job.Merchant, job.Run), s.deps.Audiences.Release(final, job.Merchant, abandoned))
 }
 
 func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
@@ -62,28 +62,28 @@ func (s *Service) workOut(ctx context.Context, job *store.Statement) error {
 	if revisionOf(&c, k) != job.Content {
 		return errNotAsSeen.New()
 	}
-	if err := s.needs.Batches.Sync(ctx, c.Merchant, termsOf(&c, k)); err != nil {
+	if err := s.deps.Batches.Sync(ctx, c.Merchant, termsOf(&c, k)); err != nil {
 		return err
 	}
 	found := &job.Findings
-	attributes, err := s.needs.Audiences.Attributes(ctx, c.Merchant, k.Audience)
+	attributes, err := s.deps.Audiences.Attributes(ctx, c.Merchant, k.Audience)
 	if err != nil {
 		return err
 	}
-	if found.Warnings, err = s.needs.Batches.Warnings(ctx, k.Text.Wording, attributes); err != nil {
+	if found.Warnings, err = s.deps.Batches.Warnings(ctx, k.Text.Wording, attributes); err != nil {
 		return err
 	}
 	if included := k.Audience; len(included.Exclude) > 0 || included.Willing {
 		included.Exclude, included.Willing = nil, false
-		matched, err := s.needs.Audiences.Size(ctx, c.Merchant, included)
+		matched, err := s.deps.Audiences.Size(ctx, c.Merchant, included)
 		if err != nil {
 			return err
 		}
 		found.Matched = int64(matched)
 	}
 	return s.survey(ctx, &c, k, job.Run, found, func() error {
-		job.DueAt = s.now().Add(s.needs.LaunchLease())
-		if ours, err := store.ChangeStatement(ctx, s.needs.DB, job, job.Run); err != nil || !ours {
+		job.DueAt = s.now().Add(s.deps.LaunchLease())
+		if ours, err := store.ChangeStatement(ctx, s.deps.DB, job, job.Run); err != nil || !ours {
 			return cmp.Or(err, errOvertaken)
 		}
 		return nil

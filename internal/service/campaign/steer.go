@@ -155,7 +155,7 @@ func (s *Service) Report(ctx context.Context, report messaging.Report) error {
 		return nil
 	}
 	if err == nil && report.Finished && c.State == store.Finished {
-		s.needs.Log.InfoContext(ctx, "campaign finished", "merchant", c.Merchant, "campaign", c.ID)
+		s.deps.Log.InfoContext(ctx, "campaign finished", "merchant", c.Merchant, "campaign", c.ID)
 	}
 	return err
 }

@@ -13,7 +13,7 @@ import (
 // other services know. It comes before any launch.
 func (s *Service) upgrade(ctx context.Context) error {
 	for !s.upgraded.Load() {
-		old, err := store.NeedingUpgrade(ctx, s.needs.DB)
+		old, err := store.NeedingUpgrade(ctx, s.deps.DB)
 		if err != nil {
 			return err
 		}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign/store"
 )
 
@@ -47,7 +47,7 @@ func (s *Service) coming(ctx context.Context, merchant ident.Merchant) ([]store.
 	if err != nil {
 		return nil, err
 	}
-	found, err := store.ScheduledOr(ctx, s.needs.DB, merchant, slices.Collect(maps.Keys(jobs)))
+	found, err := store.ScheduledOr(ctx, s.deps.DB, merchant, slices.Collect(maps.Keys(jobs)))
 	return slices.DeleteFunc(found, func(c store.Campaign) bool { return c.State != store.Scheduled && c.State != store.Draft }), err
 }
 
@@ -68,7 +68,7 @@ func (s *Service) CheckUnused(ctx context.Context, merchant ident.Merchant, part
 
 // CheckNoServiceNotice returns a refusal that names the service notices that would take up an edit of a template, if any would.
 func (s *Service) CheckNoServiceNotice(ctx context.Context, merchant ident.Merchant, template ident.ID) error {
-	notices, err := store.ServiceNoticeDrafts(ctx, s.needs.DB, merchant, template)
+	notices, err := store.ServiceNoticeDrafts(ctx, s.deps.DB, merchant, template)
 	if len(notices) > 0 {
 		return errNoticeText.New(quoted(xslices.Map(notices, func(c store.Campaign) Named { return Named{c.ID, c.Name} })))
 	}
@@ -78,7 +78,7 @@ func (s *Service) CheckNoServiceNotice(ctx context.Context, merchant ident.Merch
 // Keepers returns the scheduled campaigns that keep an earlier text of a template, rule of a segment or price of a channel.
 func (s *Service) Keepers(ctx context.Context, merchant ident.Merchant, part Part) ([]Named, error) {
 	keepers := []Named{}
-	scheduled, err := store.ScheduledOr(ctx, s.needs.DB, merchant, nil)
+	scheduled, err := store.ScheduledOr(ctx, s.deps.DB, merchant, nil)
 	if scheduled = slices.DeleteFunc(scheduled, func(c store.Campaign) bool { return !part.usedBy(&c) }); len(scheduled) == 0 {
 		return keepers, err
 	}

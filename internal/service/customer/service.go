@@ -30,8 +30,8 @@ import (
 // Schema is the service's tables.
 var Schema = store.Schema
 
-// Needs is what the service works with.
-type Needs struct {
+// Deps is what the service works with.
+type Deps struct {
 	DB    *db.DB
 	Cache *cache.Cache
 	Files blob.Store
@@ -72,34 +72,34 @@ type Service struct {
 }
 
 // New returns the service.
-func New(needs Needs) *Service {
-	events := outbox.New(needs.DB, Schema.Service, needs.Log, needs.Clock)
-	phoneBook := directory.NewPhoneBook(needs.DB, needs.Cache)
-	customers := directory.New(needs.DB, events, needs.Clock, func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
-		return errors.Join(needs.Forget(ctx, merchant, id, number), phoneBook.Forget(ctx, merchant, number))
+func New(deps Deps) *Service {
+	events := outbox.New(deps.DB, Schema.Service, deps.Log, deps.Clock)
+	phoneBook := directory.NewPhoneBook(deps.DB, deps.Cache)
+	customers := directory.New(deps.DB, events, deps.Clock, func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
+		return errors.Join(deps.Forget(ctx, merchant, id, number), phoneBook.Forget(ctx, merchant, number))
 	})
-	customers.KeptRules = needs.KeptRules
-	customers.ShareConsent(needs.TellConsent)
-	segments := segment.New(needs.DB, needs.Files, needs.Log, needs.Clock, needs.Memory)
-	files := imports.New(needs.DB, needs.Files, customers, needs.Memory, needs.Log, needs.Clock)
+	customers.KeptRules = deps.KeptRules
+	customers.ShareConsent(deps.TellConsent)
+	segments := segment.New(deps.DB, deps.Files, deps.Log, deps.Clock, deps.Memory)
+	files := imports.New(deps.DB, deps.Files, customers, deps.Memory, deps.Log, deps.Clock)
 	files.KeepRows = segments.KeepRows
 	return &Service{
-		Merchants: merchant.New(needs.DB, needs.Cache, needs.Clock),
-		Accounts: account.New(account.Needs{
-			DB: needs.DB, Outbox: events, Log: needs.Log, Logins: needs.Logins, PublicURL: needs.PublicURL, Clock: needs.Clock,
-			SetSuspended: needs.SetSuspended, Cache: needs.Cache,
+		Merchants: merchant.New(deps.DB, deps.Cache, deps.Clock),
+		Accounts: account.New(account.Deps{
+			DB: deps.DB, Outbox: events, Log: deps.Log, Logins: deps.Logins, PublicURL: deps.PublicURL, Clock: deps.Clock,
+			SetSuspended: deps.SetSuspended, Cache: deps.Cache,
 		}),
-		Audit:     audit.New(needs.DB, needs.Clock),
+		Audit:     audit.New(deps.DB, deps.Clock),
 		Directory: customers,
 		PhoneBook: phoneBook,
 		Imports:   files,
-		Inactive: inactive.New(inactive.Needs{
-			DB: needs.DB, Outbox: events, Directory: customers, Scheduler: needs.Scheduler, InTouch: needs.InTouch, Clock: needs.Clock,
+		Inactive: inactive.New(inactive.Deps{
+			DB: deps.DB, Outbox: events, Directory: customers, Scheduler: deps.Scheduler, InTouch: deps.InTouch, Clock: deps.Clock,
 		}),
 		Segments: segments,
-		log:      needs.Log,
+		log:      deps.Log,
 		outbox:   events,
-		purge:    needs.Purge,
+		purge:    deps.Purge,
 	}
 }
 

@@ -20,10 +20,10 @@ type Meter interface {
 func (s *Service) Measure(meter Meter) {
 	s.Dispatcher.Called = meter.Called
 	var kinds sync.Map // A channel's kind never changes.
-	s.keeper.Arrived = func(ctx context.Context, arrival ledger.Arrival) {
+	s.ledger.Arrived = func(ctx context.Context, arrival ledger.Arrival) {
 		kind, known := kinds.Load(arrival.Channel)
 		if !known && arrival.Channel != 0 {
-			if c, err := store.GetChannel(context.WithoutCancel(ctx), s.keeper.DB, arrival.Merchant, arrival.Channel); err == nil {
+			if c, err := store.GetChannel(context.WithoutCancel(ctx), s.ledger.DB, arrival.Merchant, arrival.Channel); err == nil {
 				kind, _ = kinds.LoadOrStore(c.ID, c.Kind)
 			}
 		}
@@ -34,13 +34,13 @@ func (s *Service) Measure(meter Meter) {
 
 // Gauges reads the running totals and the channels, and no message.
 func (s *Service) Gauges(ctx context.Context) (gauges messaging.Gauges, err error) {
-	if gauges.Backlog, err = store.Backlog(ctx, s.keeper.DB); err != nil {
+	if gauges.Backlog, err = store.Backlog(ctx, s.ledger.DB); err != nil {
 		return gauges, err
 	}
-	if gauges.Unknown, err = store.OpenUnknowns(ctx, s.keeper.DB); err != nil {
+	if gauges.Unknown, err = store.OpenUnknowns(ctx, s.ledger.DB); err != nil {
 		return gauges, err
 	}
-	failing, err := store.FailingChannels(ctx, s.keeper.DB, s.keeper.Now())
+	failing, err := store.FailingChannels(ctx, s.ledger.DB, s.ledger.Now())
 	gauges.FailingShared, gauges.FailingOwn = map[string]int64{}, map[string]int64{}
 	for _, c := range failing {
 		switch {

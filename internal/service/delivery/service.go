@@ -12,10 +12,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -45,8 +45,8 @@ const (
 	matchEvery, matchWithin = 500 * time.Millisecond, 5 * time.Minute
 )
 
-// Needs is what the service works with.
-type Needs struct {
+// Deps is what the service works with.
+type Deps struct {
 	DB        *db.DB
 	Cache     *cache.Cache
 	Keys      *keyring.Keyring
@@ -58,7 +58,7 @@ type Needs struct {
 	// Tickets shares campaigns out among the nodes. With none, every node claims from every campaign.
 	Tickets queue.Queue
 	// Index mirrors message.Log. With none, the ledger answers every search.
-	Index *mirror.Mirror
+	Index *indexer.Indexer
 	// RetryDelays is for channels that set none.
 	RetryDelays func() []time.Duration
 	Customers   template.Customers
@@ -91,34 +91,34 @@ type Service struct {
 	Outbox     *outbox.Outbox
 
 	log     *slog.Logger
-	keeper  *ledger.Keeper
+	ledger  *ledger.Ledger
 	tickets *ticket.Office
 	inboxOf func(store.Channel) provider.Inbox
 }
 
 // New returns the service.
-func New(needs Needs) *Service {
-	events := outbox.New(needs.DB, Schema.Service, needs.Log, needs.Clock)
-	ledger.Reported.Handle(events, needs.Report)
+func New(deps Deps) *Service {
+	events := outbox.New(deps.DB, Schema.Service, deps.Log, deps.Clock)
+	ledger.Reported.Handle(events, deps.Report)
 	archive.Archived.Handle(events, func(ctx context.Context, n archive.Notice) error {
-		return needs.Archived(ctx, n.Merchant, n.Campaign, n.Batch)
+		return deps.Archived(ctx, n.Merchant, n.Campaign, n.Batch)
 	})
-	keeper := &ledger.Keeper{DB: needs.DB, Keys: needs.Keys, Outbox: events, Clock: needs.Clock, Work: loop.NewBell(), Index: needs.Index}
-	channels, templates := channel.New(keeper, needs.Providers, needs.PublicURL), template.New(keeper, needs.Customers, needs.Cache)
-	channels.WithNacos = needs.WithNacos
-	batches := batch.New(keeper, channels, needs.Log)
-	callbacks := callback.New(keeper, channels)
-	inboxOf := func(c store.Channel) provider.Inbox { return callbacks.Inbox(c, needs.Log) }
+	ledger := &ledger.Ledger{DB: deps.DB, Keys: deps.Keys, Outbox: events, Clock: deps.Clock, Work: loop.NewSignal(), Index: deps.Index}
+	channels, templates := channel.New(ledger, deps.Providers, deps.PublicURL), template.New(ledger, deps.Customers, deps.Cache)
+	channels.WithNacos = deps.WithNacos
+	batches := batch.New(ledger, channels, deps.Log)
+	callbacks := callback.New(ledger, channels)
+	inboxOf := func(c store.Channel) provider.Inbox { return callbacks.Inbox(c, deps.Log) }
 	s := &Service{
-		Archive: archive.New(keeper, batches), Batches: batches, Callbacks: callbacks, Channels: channels,
-		Consent: consent.New(keeper, needs.Consents, needs.Memory), Messages: message.New(keeper, templates, channels, inboxOf, needs.AdmitSingle),
-		Statistics: statistics.New(keeper), Templates: templates, Wallets: wallet.New(keeper),
-		log: needs.Log, keeper: keeper, inboxOf: inboxOf, Outbox: events,
-		Bindings:   binding.New(keeper, templates, channels.Sender, needs.Log),
-		Dispatcher: dispatch.New(dispatch.Needs{Keeper: keeper, Sender: channels.Sender, RetryDelays: needs.RetryDelays, Log: needs.Log}),
+		Archive: archive.New(ledger, batches), Batches: batches, Callbacks: callbacks, Channels: channels,
+		Consent: consent.New(ledger, deps.Consents, deps.Memory), Messages: message.New(ledger, templates, channels, inboxOf, deps.AdmitSingle),
+		Statistics: statistics.New(ledger), Templates: templates, Wallets: wallet.New(ledger),
+		log: deps.Log, ledger: ledger, inboxOf: inboxOf, Outbox: events,
+		Bindings:   binding.New(ledger, templates, channels.Sender, deps.Log),
+		Dispatcher: dispatch.New(dispatch.Deps{Ledger: ledger, Sender: channels.Sender, RetryDelays: deps.RetryDelays, Log: deps.Log}),
 	}
-	if needs.Tickets != nil {
-		s.tickets = ticket.New(keeper, needs.Tickets, needs.Log)
+	if deps.Tickets != nil {
+		s.tickets = ticket.New(ledger, deps.Tickets, deps.Log)
 		s.Dispatcher.Admit = s.tickets.Admit
 	}
 	return s

@@ -30,16 +30,16 @@ type Service struct {
 }
 
 // New returns the service.
-func New(files blob.Store, budget *memory.Budget, needs chase.Needs) *Service {
+func New(files blob.Store, budget *memory.Budget, deps chase.Deps) *Service {
 	return &Service{
-		Books: books.New(needs.DB, needs.Clock), Chasing: chase.New(needs), Imports: intake.New(needs.DB, files, budget, needs.Log, needs.Clock),
-		Reports: report.New(needs.DB),
+		Books: books.New(deps.DB, deps.Clock), Chasing: chase.New(deps), Imports: intake.New(deps.DB, files, budget, deps.Log, deps.Clock),
+		Reports: report.New(deps.DB),
 	}
 }
 
-// Troubles is an alert.Watch.
-func (s *Service) Troubles(ctx context.Context) ([]alert.Trouble, error) {
-	return s.Chasing.Troubles(ctx)
+// Conditions is an alert.Watch.
+func (s *Service) Conditions(ctx context.Context) ([]alert.Condition, error) {
+	return s.Chasing.Conditions(ctx)
 }
 
 // Run does the background work until ctx ends.

@@ -60,7 +60,7 @@ func (s *Service) Add(ctx context.Context, spec job.Spec) (Job, error) {
 		return Job{}, err
 	}
 	var addable []string
-	for _, kind := range s.needs.Kinds {
+	for _, kind := range s.deps.Kinds {
 		if kind.Addable {
 			addable = append(addable, kind.Name)
 		}

@@ -127,10 +127,10 @@ func TestASecondFailureIsATroubleUntilARunSucceeds(t *testing.T) {
 			require.Equal(t, code, r.await(j, store.Failed)[0].Problem.Code)
 			r.tick()
 			require.Len(t, r.pagesOf(j), 2)
-			trouble := r.troubles(r.idle)[alert.JobFailed]
-			require.Equal(t, shop, trouble.Merchant)
-			require.Contains(t, trouble.Text.Chinese, r.runs(j)[0].Problem.Chinese)
-			require.NotContains(t, trouble.Text.English, "secret")
+			condition := r.troubles(r.idle)[alert.JobFailed]
+			require.Equal(t, shop, condition.Merchant)
+			require.Contains(t, condition.Text.Chinese, r.runs(j)[0].Problem.Chinese)
+			require.NotContains(t, condition.Text.English, "secret")
 
 			r.put(spec(shop, "bad", now()))
 			r.await(j, store.Succeeded)

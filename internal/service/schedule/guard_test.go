@@ -31,7 +31,7 @@ func (w *watchedLocks) Take(ctx context.Context, name, holder string, life time.
 }
 
 func (r *rig) startWith(locks lock.Locker, kind job.Kind) {
-	r.run(schedule.New(schedule.Needs{DB: r.db, Log: slog.New(slog.DiscardHandler), Kinds: []job.Kind{kind}, Pace: r.pace, Locks: locks}))
+	r.run(schedule.New(schedule.Deps{DB: r.db, Log: slog.New(slog.DiscardHandler), Kinds: []job.Kind{kind}, Pace: r.pace, Locks: locks}))
 }
 
 func TestATakeoverWaitsForAPageThatIsSlowToStop(t *testing.T) {

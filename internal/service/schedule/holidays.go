@@ -19,7 +19,7 @@ type Holiday = timing.Holiday
 
 // Holidays returns a year's holidays and make-up days, and whether that year's are known.
 func (s *Service) Holidays(ctx context.Context, year int) (holidays []Holiday, known bool, err error) {
-	calendar, err := store.Calendar(ctx, s.needs.DB)
+	calendar, err := store.Calendar(ctx, s.deps.DB)
 	return calendar.Year(year), calendar.Knows(year), err
 }
 
@@ -39,7 +39,7 @@ func (s *Service) Unamend(ctx context.Context, day date.Day) (Holiday, error) {
 
 // changeCalendar also moves the coming firings that the change bears on.
 func (s *Service) changeCalendar(ctx context.Context, change func(*db.Tx) error) error {
-	if err := s.needs.DB.Write(ctx, change); err != nil {
+	if err := s.deps.DB.Write(ctx, change); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)

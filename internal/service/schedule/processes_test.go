@@ -72,7 +72,7 @@ func serveAsNode(name string, source db.Source) error {
 		fmt.Println("ready")
 		<-woken.Done()
 	}
-	schedule.New(schedule.Needs{DB: database, Log: slog.Default(), Kinds: []job.Kind{kind}, Node: name, Pace: pace}).Run(ctx)
+	schedule.New(schedule.Deps{DB: database, Log: slog.Default(), Kinds: []job.Kind{kind}, Node: name, Pace: pace}).Run(ctx)
 	return database.Close()
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/timing"
 )
@@ -42,7 +42,7 @@ func (s *Service) put(ctx context.Context, spec job.Spec, replace bool) (err err
 		return err
 	}
 	spec.Name = fmt.Sprintf("%.*s", longestName, spec.Name)
-	if found, err := store.FindRef(ctx, s.needs.DB, spec.Ref); err == nil && !found.Removed && (!replace || same(found.Spec, spec)) {
+	if found, err := store.FindRef(ctx, s.deps.DB, spec.Ref); err == nil && !found.Removed && (!replace || same(found.Spec, spec)) {
 		return nil // A repeat costs no commit.
 	}
 	return s.write(ctx, func(tx *db.Tx, now time.Time) error {
@@ -72,9 +72,9 @@ func (s *Service) put(ctx context.Context, spec job.Spec, replace bool) (err err
 
 // Remove is job.Scheduler's. A page in progress is left to end, and no other follows it.
 func (s *Service) Remove(ctx context.Context, ref job.Ref) error {
-	_, err := store.FindRef(ctx, s.needs.DB, ref)
+	_, err := store.FindRef(ctx, s.deps.DB, ref)
 	if err == nil {
-		err = s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+		err = s.deps.DB.Write(ctx, func(tx *db.Tx) error {
 			j, err := store.LockRef(ctx, tx, ref)
 			if err != nil {
 				return err
@@ -90,7 +90,7 @@ func (s *Service) Remove(ctx context.Context, ref job.Ref) error {
 
 // Listed is job.Scheduler's List.
 func (s *Service) Listed(ctx context.Context, merchant ident.Merchant, kind string) ([]job.Listed, error) {
-	jobs, err := store.ListJobs(ctx, s.needs.DB, merchant, kind, math.MaxInt64, math.MaxInt32)
+	jobs, err := store.ListJobs(ctx, s.deps.DB, merchant, kind, math.MaxInt64, math.MaxInt32)
 	return xslices.Map(jobs, func(j store.Job) job.Listed { return job.Listed{ID: j.ID, Name: j.Name, Argument: j.Argument} }), err
 }
 

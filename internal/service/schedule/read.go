@@ -10,8 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/timing"
 )
@@ -45,7 +45,7 @@ type Preview struct {
 
 // Kinds returns the kinds that a merchant can have or, for merchant 0, the platform.
 func (s *Service) Kinds(merchant ident.Merchant) []job.Kind {
-	return slices.DeleteFunc(slices.Clone(s.needs.Kinds), func(kind job.Kind) bool { return kind.Platform != (merchant == 0) })
+	return slices.DeleteFunc(slices.Clone(s.deps.Kinds), func(kind job.Kind) bool { return kind.Platform != (merchant == 0) })
 }
 
 // Kind returns one of Kinds.
@@ -59,7 +59,7 @@ func (s *Service) Kind(merchant ident.Merchant, name string) (job.Kind, error) {
 
 // Get returns one job.
 func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Job, error) {
-	j, err := store.GetJob(ctx, s.needs.DB, merchant, id)
+	j, err := store.GetJob(ctx, s.deps.DB, merchant, id)
 	if err != nil {
 		return Job{}, db.OrElse(err, errNotFound.New())
 	}
@@ -69,7 +69,7 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 // List returns the newest jobs first, of one kind unless that is empty.
 func (s *Service) List(ctx context.Context, merchant ident.Merchant, kind string, request page.Request) (page.Of[Job], error) {
 	return page.Read(request, ident.ID(math.MaxInt64), func(j Job) ident.ID { return j.ID }, func(before ident.ID, limit int) ([]Job, error) {
-		jobs, err := store.ListJobs(ctx, s.needs.DB, merchant, kind, before, limit)
+		jobs, err := store.ListJobs(ctx, s.deps.DB, merchant, kind, before, limit)
 		if err != nil {
 			return nil, err
 		}
@@ -79,15 +79,15 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, kind string
 
 // Preview refuses what Add would refuse of a timing.
 func (s *Service) Preview(ctx context.Context, when job.Timing) (Preview, error) {
-	now, err := s.needs.DB.Now(ctx)
+	now, err := s.deps.DB.Now(ctx)
 	if err != nil {
 		return Preview{}, err
 	}
 	j := store.Job{Spec: job.Spec{Timing: timing.Tidy(when)}}
-	if err := retimeByHand(ctx, s.needs.DB, &j, now); err != nil {
+	if err := retimeByHand(ctx, s.deps.DB, &j, now); err != nil {
 		return Preview{}, err
 	}
-	calendar, err := store.Calendar(ctx, s.needs.DB)
+	calendar, err := store.Calendar(ctx, s.deps.DB)
 	if err != nil {
 		return Preview{}, err
 	}
@@ -109,11 +109,11 @@ func (s *Service) showOne(ctx context.Context, j store.Job) (Job, error) {
 }
 
 func (s *Service) show(ctx context.Context, jobs []store.Job) ([]Job, error) {
-	calendar, err := store.Calendar(ctx, s.needs.DB)
+	calendar, err := store.Calendar(ctx, s.deps.DB)
 	if err != nil {
 		return nil, err
 	}
-	last, err := store.LastRuns(ctx, s.needs.DB, jobs...)
+	last, err := store.LastRuns(ctx, s.deps.DB, jobs...)
 	return xslices.Map(jobs, func(j store.Job) Job {
 		shown := Job{Job: j, Title: s.nameOf(j), Upcoming: upcoming(j, calendar)}
 		if run, found := last[j.ID]; found {

@@ -65,7 +65,7 @@ func (r *rig) seen() []job.Firing {
 }
 
 func (r *rig) node(name string, kinds ...job.Kind) *schedule.Service {
-	return schedule.New(schedule.Needs{DB: r.db, Log: slog.New(slog.DiscardHandler), Kinds: kinds, Node: name, Pace: r.pace})
+	return schedule.New(schedule.Deps{DB: r.db, Log: slog.New(slog.DiscardHandler), Kinds: kinds, Node: name, Pace: r.pace})
 }
 
 func (r *rig) start(name string, kinds ...job.Kind) (stop func()) {
@@ -139,12 +139,12 @@ func (r *rig) tick() {
 	r.await(marker, store.Succeeded)
 }
 
-func (r *rig) troubles(node *schedule.Service) map[alert.Kind]alert.Trouble {
-	troubles, err := node.Troubles(r.Context())
+func (r *rig) troubles(node *schedule.Service) map[alert.Kind]alert.Condition {
+	conditions, err := node.Conditions(r.Context())
 	require.NoError(r, err)
-	byKind := map[alert.Kind]alert.Trouble{}
-	for _, trouble := range troubles {
-		byKind[trouble.Kind] = trouble
+	byKind := map[alert.Kind]alert.Condition{}
+	for _, condition := range conditions {
+		byKind[condition.Kind] = condition
 	}
 	return byKind
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
@@ -24,16 +24,16 @@ type savedRun struct {
 
 // save writes runs that are about to be pruned to the file store, if they are indexed.
 func (s *Service) save(ctx context.Context, runs []Run) error {
-	if s.needs.Index == nil {
+	if s.deps.Index == nil {
 		return nil
 	}
 	byMonth := map[string][]savedRun{}
 	for _, r := range runs {
-		month := mirror.Month(r.FireAt)
+		month := indexer.Month(r.FireAt)
 		byMonth[month] = append(byMonth[month], savedRun{r.ID, r.Job, r.State, r.Node, r.FireAt, r.StartedAt, r.EndedAt, r.Problem})
 	}
 	for month, saved := range byMonth {
-		if err := mirror.Save(ctx, s.needs.Files, "logs/runs/"+month+"/"+saved[0].ID.String()+mirror.Extension, saved); err != nil {
+		if err := indexer.Save(ctx, s.deps.Files, "logs/runs/"+month+"/"+saved[0].ID.String()+indexer.Extension, saved); err != nil {
 			return err
 		}
 	}
@@ -42,12 +42,12 @@ func (s *Service) save(ctx context.Context, runs []Run) error {
 
 // DropOldMonths drops the indices that no search reads any more.
 func (s *Service) DropOldMonths(ctx context.Context) error {
-	if s.needs.Index == nil {
+	if s.deps.Index == nil {
 		return nil
 	}
 	before := time.Now().Add(-indexedFor).AddDate(0, 0, -1)
-	if err := s.needs.Index.ForgetBlocks(ctx, before.UnixMilli()/store.DayMillis); err != nil {
+	if err := s.deps.Index.ForgetBlocks(ctx, before.UnixMilli()/store.DayMillis); err != nil {
 		return err
 	}
-	return s.needs.Index.DropMonths(ctx, before)
+	return s.deps.Index.DropMonths(ctx, before)
 }

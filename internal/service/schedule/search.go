@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
@@ -30,7 +30,7 @@ func (f RunFilter) passesOver(run Run) bool {
 
 // Runs returns a job's history, the latest firing first.
 func (s *Service) Runs(ctx context.Context, merchant ident.Merchant, id ident.ID, filter RunFilter, request page.Request) (listed page.Of[Run], err error) {
-	err = s.needs.DB.Snapshot(ctx, func(q db.Querier) error {
+	err = s.deps.DB.Snapshot(ctx, func(q db.Querier) error {
 		j, err := store.GetJob(ctx, q, merchant, id)
 		if err != nil {
 			return db.OrElse(err, errNotFound.New())
@@ -64,7 +64,7 @@ func (s *Service) candidates(ctx context.Context, q db.Querier, j store.Job, fil
 }
 
 func (s *Service) fromIndex(ctx context.Context, q db.Querier, j store.Job, filter RunFilter, before int64, limit int) (found []Run, answered bool, err error) {
-	view, err := s.needs.Index.View(ctx, q, j.ID)
+	view, err := s.deps.Index.View(ctx, q, j.ID)
 	if view == nil || len(view.Behind) > 0 {
 		return nil, false, err
 	}
@@ -97,15 +97,15 @@ func wordsOf(run Run) string {
 const indexedFor = 35 * 24 * time.Hour
 
 // History describes the runs to the search index.
-func History() mirror.Source {
-	return mirror.Source{
+func History() indexer.Source {
+	return indexer.Source{
 		Service: Schema.Service, Name: "runs",
 		Layout: logindex.Layout{
 			Fields: map[string]logindex.Kind{"job": logindex.Word, "state": logindex.Word, "fire_at": logindex.Number, "words": logindex.Text},
 			SortBy: []string{"fire_at"}, Directions: []string{"desc"},
 		},
-		Month: func(key mirror.Key) time.Time { return time.UnixMilli(key.Block * store.DayMillis) },
-		Read: func(ctx context.Context, q db.Querier, r mirror.Range) ([]logindex.Document, error) {
+		Month: func(key indexer.Key) time.Time { return time.UnixMilli(key.Block * store.DayMillis) },
+		Read: func(ctx context.Context, q db.Querier, r indexer.Range) ([]logindex.Document, error) {
 			runs, err := store.RunsBetween(ctx, q, r.Group, r.First, r.Last)
 			return xslices.Map(runs, func(run Run) logindex.Document {
 				return logindex.Document{
@@ -113,7 +113,7 @@ func History() mirror.Source {
 				}
 			}), err
 		},
-		Walk: func(ctx context.Context, q db.Querier, after ident.ID) ([]mirror.Range, ident.ID, error) {
+		Walk: func(ctx context.Context, q db.Querier, after ident.ID) ([]indexer.Range, ident.ID, error) {
 			jobs, err := store.JobIDs(ctx, q, after, jobsPerCommit)
 			if err != nil || len(jobs) == 0 {
 				return nil, 0, err

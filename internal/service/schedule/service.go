@@ -13,9 +13,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/lock"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/runner"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 )
@@ -34,8 +34,8 @@ const (
 	beatsPerSilence   = 6
 )
 
-// Needs is what the service works with.
-type Needs struct {
+// Deps is what the service works with.
+type Deps struct {
 	DB    *db.DB
 	Log   *slog.Logger
 	Kinds []job.Kind
@@ -46,25 +46,25 @@ type Needs struct {
 	// Locks is the second guard around runs. It is in the process if it is nil.
 	Locks lock.Locker
 	// Index mirrors History, and may be nil. With one, runs are saved to Files before they are pruned.
-	Index *mirror.Mirror
+	Index *indexer.Indexer
 	Files blob.Store
 }
 
 // Service is the schedule service.
 type Service struct {
-	needs Needs
+	deps  Deps
 	kinds map[string]job.Kind
-	bell  loop.Bell
+	wake  loop.Signal
 	born  time.Time
 	ended func(kind, state string, took time.Duration)
 }
 
 // New returns the service.
-func New(needs Needs) *Service {
-	needs.Pace = cmp.Or(needs.Pace, StandardPace)
-	needs.Locks = cmp.Or[lock.Locker](needs.Locks, new(lock.Memory))
-	s := &Service{needs: needs, kinds: map[string]job.Kind{}, bell: loop.NewBell(), born: time.Now()}
-	for _, kind := range needs.Kinds {
+func New(deps Deps) *Service {
+	deps.Pace = cmp.Or(deps.Pace, StandardPace)
+	deps.Locks = cmp.Or[lock.Locker](deps.Locks, new(lock.Memory))
+	s := &Service{deps: deps, kinds: map[string]job.Kind{}, wake: loop.NewSignal(), born: time.Now()}
+	for _, kind := range deps.Kinds {
 		kind.Workers, kind.PageLimit = max(kind.Workers, 1), cmp.Or(kind.PageLimit, standardPageLimit)
 		s.kinds[kind.Name] = kind
 	}
@@ -81,23 +81,23 @@ func (s *Service) Measure(ended func(kind, state string, took time.Duration)) { 
 func (s *Service) Run(ctx context.Context) {
 	var beating sync.WaitGroup
 	beating.Go(func() {
-		loop.Run(ctx, s.needs.Log, "scheduler heartbeat", s.needs.Pace.Silence/beatsPerSilence, nil, s.beat)
+		loop.Run(ctx, s.deps.Log, "scheduler heartbeat", s.deps.Pace.Silence/beatsPerSilence, nil, s.beat)
 	})
-	runner.Run(ctx, runner.Needs{
-		DB: s.needs.DB, Index: s.needs.Index, Log: s.needs.Log, Kinds: s.kinds, Node: s.needs.Node, Pace: s.needs.Pace, Locks: s.needs.Locks,
-		Bell: s.bell, Ended: s.ended,
+	runner.Run(ctx, runner.Deps{
+		DB: s.deps.DB, Index: s.deps.Index, Log: s.deps.Log, Kinds: s.kinds, Node: s.deps.Node, Pace: s.deps.Pace, Locks: s.deps.Locks,
+		Bell: s.wake, Ended: s.ended,
 	})
 	beating.Wait()
 }
 
 func (s *Service) beat(ctx context.Context) (more bool, err error) {
-	return false, s.write(ctx, func(tx *db.Tx, now time.Time) error { return store.Beat(ctx, tx, s.needs.Node, now) })
+	return false, s.write(ctx, func(tx *db.Tx, now time.Time) error { return store.Beat(ctx, tx, s.deps.Node, now) })
 }
 
 // write gives work the database's time, and has the runner look at what it changed.
 func (s *Service) write(ctx context.Context, work func(tx *db.Tx, now time.Time) error) error {
-	defer s.bell.Ring()
-	return s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	defer s.wake.Notify()
+	return s.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		now, err := tx.Now(ctx)
 		if err != nil {
 			return err

@@ -18,8 +18,8 @@ const firingsCompared = 13
 
 // Hasten runs a job now, unless it is running, held or absent.
 func (s *Service) Hasten(ctx context.Context, ref job.Ref) error {
-	j, err := store.FindRef(ctx, s.needs.DB, ref)
-	if err != nil || j.Run != 0 || !j.AskedAt.IsZero() || time.Since(j.FailedAt) < s.needs.Pace.Grace {
+	j, err := store.FindRef(ctx, s.deps.DB, ref)
+	if err != nil || j.Run != 0 || !j.AskedAt.IsZero() || time.Since(j.FailedAt) < s.deps.Pace.Grace {
 		return db.OrElse(err, nil)
 	}
 	if _, err = s.RunNow(ctx, ref.Merchant, j.ID); errors.Is(err, errHeld) {
@@ -47,7 +47,7 @@ func CadenceOf(ctx context.Context, q db.Querier, ref job.Ref) (job.Cadence, err
 
 // HeldWork returns every merchant's jobs of some kinds that will fire, and were made before an ID was.
 func (s *Service) HeldWork(ctx context.Context, before ident.ID, kinds ...string) (work []messaging.HeldWork, err error) {
-	jobs, err := store.Active(ctx, s.needs.DB, kinds)
+	jobs, err := store.Active(ctx, s.deps.DB, kinds)
 	for _, j := range slices.DeleteFunc(jobs, func(j store.Job) bool { return j.ID > before }) {
 		work = append(work, messaging.HeldWork{Merchant: j.Merchant, Kind: messaging.HeldJob, Name: j.Name})
 	}
@@ -56,10 +56,10 @@ func (s *Service) HeldWork(ctx context.Context, before ident.ID, kinds ...string
 
 // Traces says when a node last scheduled, and when the first job of some kinds is due.
 func (s *Service) Traces(ctx context.Context, kinds ...string) (traces messaging.Traces, err error) {
-	if traces.UsedAt, err = store.LastBeat(ctx, s.needs.DB); err != nil {
+	if traces.UsedAt, err = store.LastBeat(ctx, s.deps.DB); err != nil {
 		return traces, err
 	}
-	jobs, err := store.Active(ctx, s.needs.DB, kinds)
+	jobs, err := store.Active(ctx, s.deps.DB, kinds)
 	for _, j := range jobs {
 		if !j.NextAt.IsZero() && (traces.DueAt.IsZero() || j.NextAt.Before(traces.DueAt)) {
 			traces.DueAt = j.NextAt

@@ -38,7 +38,7 @@ func (s *Service) Restored(ctx context.Context) error {
 		}
 		if run := last[j.ID]; j.Run != 0 {
 			run.State, run.EndedAt, run.Problem = store.Skipped, now, errRestored.New()
-			if err := store.SaveRuns(ctx, tx, s.needs.Index, run); err != nil {
+			if err := store.SaveRuns(ctx, tx, s.deps.Index, run); err != nil {
 				return err
 			}
 		}
@@ -70,8 +70,8 @@ func (s *Service) skipRestored(ctx context.Context, tx *db.Tx, j *store.Job, now
 	if err != nil {
 		return err
 	}
-	added, err := store.AddRuns(ctx, tx, s.needs.Index, store.Run{
-		ID: ident.New(), Job: j.ID, FireAt: j.NextAt, State: store.Skipped, Node: s.needs.Node, StartedAt: now, EndedAt: now,
+	added, err := store.AddRuns(ctx, tx, s.deps.Index, store.Run{
+		ID: ident.New(), Job: j.ID, FireAt: j.NextAt, State: store.Skipped, Node: s.deps.Node, StartedAt: now, EndedAt: now,
 		Problem: errRestored.New(),
 	})
 	if j.NextAt = plan.Next(now); len(added) > 0 {
@@ -82,35 +82,35 @@ func (s *Service) skipRestored(ctx context.Context, tx *db.Tx, j *store.Job, now
 
 // HeldSince is zero unless jobs are held after a restore.
 func (s *Service) HeldSince(ctx context.Context) (time.Time, error) {
-	return store.HeldSince(ctx, s.needs.DB)
+	return store.HeldSince(ctx, s.deps.DB)
 }
 
 // Release lets jobs fire again.
 func (s *Service) Release(ctx context.Context) error {
-	defer s.bell.Ring()
-	return store.Release(ctx, s.needs.DB)
+	defer s.wake.Notify()
+	return store.Release(ctx, s.deps.DB)
 }
 
 // Prune deletes some of the runs that are older than age, and reports whether there are more. A job keeps its latest.
 func (s *Service) Prune(ctx context.Context, age time.Duration) (more bool, err error) {
-	now, err := s.needs.DB.Now(ctx)
+	now, err := s.deps.DB.Now(ctx)
 	if err != nil {
 		return false, err
 	}
-	old, err := store.OldRuns(ctx, s.needs.DB, now.Add(-age), runsPerCommit)
+	old, err := store.OldRuns(ctx, s.deps.DB, now.Add(-age), runsPerCommit)
 	if err == nil {
 		err = s.save(ctx, old)
 	}
 	if err != nil {
 		return false, err
 	}
-	return len(old) == runsPerCommit, errors.Join(store.DeleteRuns(ctx, s.needs.DB, old), store.DeleteOldBeats(ctx, s.needs.DB, now.Add(-age-s.needs.Pace.Silence)))
+	return len(old) == runsPerCommit, errors.Join(store.DeleteRuns(ctx, s.deps.DB, old), store.DeleteOldBeats(ctx, s.deps.DB, now.Add(-age-s.deps.Pace.Silence)))
 }
 
 // eachJob visits every job of every merchant, locked.
 func (s *Service) eachJob(ctx context.Context, visit func(tx *db.Tx, j store.Job, now time.Time) error) error {
 	for after := ident.ID(0); ; {
-		ids, err := store.JobIDs(ctx, s.needs.DB, after, jobsPerCommit)
+		ids, err := store.JobIDs(ctx, s.deps.DB, after, jobsPerCommit)
 		if err != nil || len(ids) == 0 {
 			return err
 		}

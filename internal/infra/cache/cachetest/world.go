@@ -62,7 +62,7 @@ func (w *World) Node(shared cache.Shared) *Node {
 	keys, err := keyring.Open(w.t.Context(), database, "test", make([]byte, keyring.KeySize))
 	require.NoError(w.t, err)
 	lifetimes := w.Lifetimes
-	n := &Node{world: w, db: database, cache: cache.New(cache.Needs{
+	n := &Node{world: w, db: database, cache: cache.New(cache.Deps{
 		Shared: shared, Keys: keys, Log: slog.New(slog.DiscardHandler), Lifetimes: func() cache.Lifetimes { return lifetimes },
 	})}
 	database.OnChange(n.cache.Changed)

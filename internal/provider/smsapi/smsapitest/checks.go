@@ -10,18 +10,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// CheckNews holds what a Listener made of any bytes to the rules of package provider.
-func CheckNews(t *testing.T, news provider.News, err error) {
+// CheckInbound holds what a Listener made of any bytes to the rules of package provider.
+func CheckInbound(t *testing.T, inbound provider.Inbound, err error) {
 	if err != nil {
 		require.ErrorIs(t, err, provider.ErrMalformed)
 	}
-	for _, receipt := range news.Receipts {
+	for _, receipt := range inbound.Receipts {
 		require.NotEmpty(t, receipt.ID+receipt.Reference)
 		require.LessOrEqual(t, len(receipt.Code), provider.LongestCode)
 		require.NotRegexp(t, `\s|\d{7}`, receipt.Code)
 		require.False(t, receipt.Delivered && receipt.Fault != "")
 	}
-	for _, reply := range news.Replies {
+	for _, reply := range inbound.Replies {
 		require.True(t, smsapi.IsRecipient(reply.From), reply.From)
 	}
 }

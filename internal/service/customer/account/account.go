@@ -27,8 +27,8 @@ const tidyEvery = 10 * time.Minute
 // User is a person who signs in to the console.
 type User = store.User
 
-// Needs is what the service works with.
-type Needs struct {
+// Deps is what the service works with.
+type Deps struct {
 	DB        *db.DB
 	Cache     *cache.Cache
 	Outbox    *outbox.Outbox
@@ -42,24 +42,24 @@ type Needs struct {
 
 // Accounts keeps users.
 type Accounts struct {
-	needs Needs
+	deps Deps
 	// hashing bounds the memory that password hashes take.
 	hashing chan struct{}
 }
 
 // New returns the service.
-func New(needs Needs) *Accounts {
-	a := &Accounts{needs: needs, hashing: make(chan struct{}, hashesAtOnce)}
-	standingChanged.Handle(needs.Outbox, a.passOnStanding)
+func New(deps Deps) *Accounts {
+	a := &Accounts{deps: deps, hashing: make(chan struct{}, hashesAtOnce)}
+	standingChanged.Handle(deps.Outbox, a.passOnStanding)
 	return a
 }
 
 // Run removes what has lapsed, and marks the keys of those whom an earlier release removed, until ctx ends.
 func (a *Accounts) Run(ctx context.Context) {
-	loop.Run(ctx, a.needs.Log, "tidy accounts", tidyEvery, nil, func(ctx context.Context) (bool, error) {
-		return false, errors.Join(store.DeleteLapsed(ctx, a.needs.DB, a.now()),
-			a.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.RevokeOrphanedKeys(ctx, tx, a.now()) }))
+	loop.Run(ctx, a.deps.Log, "tidy accounts", tidyEvery, nil, func(ctx context.Context) (bool, error) {
+		return false, errors.Join(store.DeleteLapsed(ctx, a.deps.DB, a.now()),
+			a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.RevokeOrphanedKeys(ctx, tx, a.now()) }))
 	})
 }
 
-func (a *Accounts) now() time.Time { return a.needs.Clock().UTC().Truncate(time.Millisecond) }
+func (a *Accounts) now() time.Time { return a.deps.Clock().UTC().Truncate(time.Millisecond) }

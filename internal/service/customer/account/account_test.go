@@ -24,7 +24,7 @@ const password = "wild goose carries letters"
 func open(t *testing.T) (a *Accounts, now *time.Time, secret string) {
 	database := dbtest.Open(t, store.Schema)
 	now = new(time.Now())
-	a = New(Needs{
+	a = New(Deps{
 		DB: database, Outbox: outbox.New(database, "customer", slog.Default(), time.Now), Logins: token.NewMint([]byte("secret"), "login"),
 		Clock: func() time.Time { return *now },
 	})

@@ -25,11 +25,11 @@ type AffectedCredentials struct {
 // Affected tells what giving a user a role would do, or for no role what removing them would.
 func (a *Accounts) Affected(ctx context.Context, merchant ident.Merchant, id ident.ID, next access.Role) (AffectedCredentials, error) {
 	affected := AffectedCredentials{Keys: []AffectedKey{}, Invitations: []Link{}}
-	u, err := store.GetUser(ctx, a.needs.DB, merchant, id)
+	u, err := store.GetUser(ctx, a.deps.DB, merchant, id)
 	if err != nil || u.Role == next {
 		return affected, db.OrElse(err, errNoUser.New())
 	}
-	keys, err := store.KeysBy(ctx, a.needs.DB, u)
+	keys, err := store.KeysBy(ctx, a.deps.DB, u)
 	if err != nil {
 		return affected, err
 	}
@@ -38,7 +38,7 @@ func (a *Accounts) Affected(ctx context.Context, merchant ident.Merchant, id ide
 			affected.Keys = append(affected.Keys, AffectedKey{key, kept})
 		}
 	}
-	invitations, err := store.InvitationsBy(ctx, a.needs.DB, u, a.now())
+	invitations, err := store.InvitationsBy(ctx, a.deps.DB, u, a.now())
 	affected.Invitations = append(affected.Invitations, invitations...)
 	return affected, err
 }
@@ -46,5 +46,5 @@ func (a *Accounts) Affected(ctx context.Context, merchant ident.Merchant, id ide
 // EndLoginsAndLinks signs everybody out, and ends every invitation and password link. It is for data that has gone
 // back in time, in which some of those had ended.
 func (a *Accounts) EndLoginsAndLinks(ctx context.Context) error {
-	return a.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.DeleteLoginsAndLinks(ctx, tx) })
+	return a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.DeleteLoginsAndLinks(ctx, tx) })
 }

@@ -11,9 +11,9 @@ import (
 // Stands is an access.Stands.
 func (a *Accounts) Stands(ctx context.Context, g access.Grant) (bool, error) {
 	if g.Kind == access.Key {
-		key, err := store.WorkingKey(ctx, a.needs.DB, g.Merchant, g.Maker)
+		key, err := store.WorkingKey(ctx, a.deps.DB, g.Merchant, g.Maker)
 		return err == nil && key.Scopes.Lacks(g.Needs) == "", db.OrElse(err, nil)
 	}
-	user, err := store.GetUser(ctx, a.needs.DB, g.Merchant, g.Maker)
+	user, err := store.GetUser(ctx, a.deps.DB, g.Merchant, g.Maker)
 	return err == nil && user.Role.Scopes().Lacks(g.Needs) == "", db.OrElse(err, nil)
 }

@@ -33,11 +33,11 @@ func (a *Accounts) issue(ctx context.Context, tx *db.Tx, l Link) (IssuedLink, er
 	secret := token.Secret()
 	l.ID, l.CreatedAt, l.ExpiresAt = ident.New(), a.now(), a.now().Add(linkLifetimes[l.Purpose])
 	// Browsers keep a fragment to themselves, so the secret reaches no proxy's log.
-	return IssuedLink{Link: l, URL: a.needs.PublicURL + "/welcome#" + secret}, store.AddLink(ctx, tx, l, token.Digest(secret))
+	return IssuedLink{Link: l, URL: a.deps.PublicURL + "/welcome#" + secret}, store.AddLink(ctx, tx, l, token.Digest(secret))
 }
 
 func (a *Accounts) issueAlone(ctx context.Context, l Link) (issued IssuedLink, err error) {
-	err = a.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		issued, err = a.issue(ctx, tx, l)
 		return err
 	})
@@ -46,7 +46,7 @@ func (a *Accounts) issueAlone(ctx context.Context, l Link) (issued IssuedLink, e
 
 // SetupLink returns a link that makes the first administrator, or "" once there is one.
 func (a *Accounts) SetupLink(ctx context.Context) (string, error) {
-	if admins, err := store.UsersAfter(ctx, a.needs.DB, Platform, 0, 1); err != nil || len(admins) > 0 {
+	if admins, err := store.UsersAfter(ctx, a.deps.DB, Platform, 0, 1); err != nil || len(admins) > 0 {
 		return "", err
 	}
 	issued, err := a.issueAlone(ctx, Link{Purpose: store.Setup, Role: access.Admin})
@@ -56,7 +56,7 @@ func (a *Accounts) SetupLink(ctx context.Context) (string, error) {
 // SignInLink makes an owner with no password, and a link that signs in as them until it expires. It is for the demo.
 func (a *Accounts) SignInLink(ctx context.Context, merchant ident.Merchant, username, name string) (url string, err error) {
 	u := User{ID: ident.New(), Merchant: merchant, Username: usernameKey(username), Name: name, Role: access.Owner, CreatedAt: a.now()}
-	if err := a.needs.DB.Write(ctx, func(tx *db.Tx) error { return addUser(ctx, tx, u) }); err != nil {
+	if err := a.deps.DB.Write(ctx, func(tx *db.Tx) error { return addUser(ctx, tx, u) }); err != nil {
 		return "", err
 	}
 	issued, err := a.issueAlone(ctx, Link{Purpose: store.SignIn, Merchant: merchant, User: u.ID, Role: u.Role})
@@ -79,15 +79,15 @@ func (a *Accounts) Inspect(ctx context.Context, secret string) (LinkOffer, error
 	if err != nil || l.Merchant == Platform {
 		return offer, err
 	}
-	m, err := store.GetMerchant(ctx, a.needs.DB, l.Merchant)
+	m, err := store.GetMerchant(ctx, a.deps.DB, l.Merchant)
 	offer.Merchant = m.Name
 	return offer, err
 }
 
 func (a *Accounts) find(ctx context.Context, secret string) (l Link, u User, err error) {
-	l, err = store.LinkByDigest(ctx, a.needs.DB, token.Digest(secret), a.now())
+	l, err = store.LinkByDigest(ctx, a.deps.DB, token.Digest(secret), a.now())
 	if err == nil && l.User != 0 {
-		u, err = store.GetUser(ctx, a.needs.DB, l.Merchant, l.User)
+		u, err = store.GetUser(ctx, a.deps.DB, l.Merchant, l.User)
 	}
 	return l, u, db.OrElse(err, errLink.New())
 }
@@ -107,7 +107,7 @@ func (a *Accounts) Redeem(ctx context.Context, secret string, c Credentials, fro
 	if err != nil {
 		return Login{}, err
 	}
-	err = a.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		u, err := use(ctx, tx, l, chosen)
 		if err == nil {
 			login, err = a.start(ctx, tx, u, from)

@@ -46,7 +46,7 @@ type Visit struct {
 
 // SignIn checks a password.
 func (a *Accounts) SignIn(ctx context.Context, username, password string, from Visit) (Login, error) {
-	u, err := store.UserByName(ctx, a.needs.DB, usernameKey(username))
+	u, err := store.UserByName(ctx, a.deps.DB, usernameKey(username))
 	if err != nil && !errors.Is(err, db.ErrNoRows) {
 		return Login{}, err
 	}
@@ -56,7 +56,7 @@ func (a *Accounts) SignIn(ctx context.Context, username, password string, from V
 
 // ChangePassword ends every login of a user, and starts a new one for the browser that asked.
 func (a *Accounts) ChangePassword(ctx context.Context, merchant ident.Merchant, user ident.ID, current, next string, from Visit) (Login, error) {
-	u, err := store.GetUser(ctx, a.needs.DB, merchant, user)
+	u, err := store.GetUser(ctx, a.deps.DB, merchant, user)
 	if err != nil {
 		return Login{}, db.OrElse(err, errSignedOut.New())
 	}
@@ -81,7 +81,7 @@ func (a *Accounts) withPassword(ctx context.Context, u User, password string, fr
 	} else if !match {
 		return Login{}, wrong
 	}
-	err = a.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		locked, err := store.LockUser(ctx, tx, u.Merchant, u.ID)
 		if err != nil {
 			return db.OrElse(err, wrong)
@@ -129,15 +129,15 @@ func (a *Accounts) Resume(ctx context.Context, signed string) (Login, error) {
 // ResumeCached is Resume for a request that changes nothing.
 func (a *Accounts) ResumeCached(ctx context.Context, signed string) (Login, error) {
 	return a.resume(ctx, signed, func(ctx context.Context, id ident.ID) (Login, error) {
-		return cache.Get(ctx, a.needs.Cache, cache.Query[Login]{
-			Scope: cache.Under(a.needs.DB, store.LoginChanges), Key: id.String(),
+		return cache.Get(ctx, a.deps.Cache, cache.Query[Login]{
+			Scope: cache.Under(a.deps.DB, store.LoginChanges), Key: id.String(),
 			Load: func(ctx context.Context) (Login, error) { return a.read(ctx, id) },
 		})
 	})
 }
 
 func (a *Accounts) resume(ctx context.Context, signed string, read func(context.Context, ident.ID) (Login, error)) (Login, error) {
-	id, until, ok := a.needs.Logins.Verify(signed, a.now())
+	id, until, ok := a.deps.Logins.Verify(signed, a.now())
 	if !ok {
 		return Login{}, errSignedOut.New()
 	}
@@ -154,12 +154,12 @@ func (a *Accounts) resume(ctx context.Context, signed string, read func(context.
 }
 
 func (a *Accounts) read(ctx context.Context, id ident.ID) (Login, error) {
-	stored, err := store.GetLogin(ctx, a.needs.DB, id, a.now())
+	stored, err := store.GetLogin(ctx, a.deps.DB, id, a.now())
 	if err != nil {
 		return Login{}, err
 	}
 	stored.User.PasswordHash = "" // It must not reach the cache.
-	return withMerchant(ctx, a.needs.DB, stored)
+	return withMerchant(ctx, a.deps.DB, stored)
 }
 
 func withMerchant(ctx context.Context, q db.Querier, stored store.Login) (login Login, err error) {
@@ -170,10 +170,10 @@ func withMerchant(ctx context.Context, q db.Querier, stored store.Login) (login 
 }
 
 func (a *Accounts) sign(login ident.ID) string {
-	return a.needs.Logins.Sign(login.String(), a.now().Add(tokenLifetime))
+	return a.deps.Logins.Sign(login.String(), a.now().Add(tokenLifetime))
 }
 
 // SignOut ends one login, for every copy of its token.
 func (a *Accounts) SignOut(ctx context.Context, login ident.ID) error {
-	return store.DeleteLogin(ctx, a.needs.DB, login)
+	return store.DeleteLogin(ctx, a.deps.DB, login)
 }

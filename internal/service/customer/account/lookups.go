@@ -30,12 +30,12 @@ func (a *Accounts) AdmitLookups(ctx context.Context, merchant ident.Merchant, ac
 	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
 	known := map[phone.Number]bool{}
 	keep := func(_ int, c *store.Customer) { known[c.Phone] = true }
-	if err := errors.Join(store.CustomersByPhone(ctx, a.needs.DB, merchant, numbers, store.WithID, keep),
-		store.ArchivedByPhone(ctx, a.needs.DB, merchant, numbers, store.WithID, keep)); err != nil {
+	if err := errors.Join(store.CustomersByPhone(ctx, a.deps.DB, merchant, numbers, store.WithID, keep),
+		store.ArchivedByPhone(ctx, a.deps.DB, merchant, numbers, store.WithID, keep)); err != nil {
 		return err
 	}
 	// A hit takes its turn with the misses, so that it cannot overtake guesses made at once. It commits nothing.
-	err := a.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	err := a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		outcome := errNoMiss
 		for _, number := range numbers {
 			missed, err := a.countLookup(ctx, tx, actor, number, known[number])
@@ -56,7 +56,7 @@ func (a *Accounts) AdmitLookups(ctx context.Context, merchant ident.Merchant, ac
 
 func (a *Accounts) countLookup(ctx context.Context, tx *db.Tx, actor ident.ID, number phone.Number, known bool) (missed bool, _ error) {
 	now := a.now()
-	digest := func(of string) []byte { return a.needs.Logins.Digest("lookup " + actor.String() + " " + of) }
+	digest := func(of string) []byte { return a.deps.Logins.Digest("lookup " + actor.String() + " " + of) }
 	mask := digest(phone.Mask(string(number)))
 	tries, until, err := store.CountTry(ctx, tx, mask, now, now.Add(missesLast))
 	if err != nil {

@@ -55,7 +55,7 @@ func (a *Accounts) Apply(ctx context.Context, application merchant.Application, 
 		return Login{}, err
 	}
 	u.ID, u.Merchant, u.Role = ident.New(), m.ID, access.Owner
-	err = a.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		if err := store.SaveMerchant(ctx, tx, m); err != nil {
 			return err
 		}
@@ -90,17 +90,17 @@ func (a *Accounts) Decide(ctx context.Context, id ident.Merchant, decision Decis
 	var event ident.ID
 	m, err := a.changeMerchant(ctx, id, rule.from, func(tx *db.Tx, m *store.Merchant) (err error) {
 		m.State, m.StateReason = rule.to, reason
-		event, err = standingChanged.Put(ctx, a.needs.Outbox, tx, id)
+		event, err = standingChanged.Put(ctx, a.deps.Outbox, tx, id)
 		return err
 	})
-	if err == nil && !a.needs.Outbox.Deliver(ctx, event) {
+	if err == nil && !a.deps.Outbox.Deliver(ctx, event) {
 		err = errUnheard.New()
 	}
 	return m, err
 }
 
 func (a *Accounts) changeMerchant(ctx context.Context, id ident.Merchant, from []store.Standing, change func(*db.Tx, *store.Merchant) error) (m store.Merchant, err error) {
-	err = a.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		if m, err = store.LockMerchant(ctx, tx, id); err != nil {
 			return db.OrElse(err, merchant.ErrNotFound.New())
 		}
@@ -118,11 +118,11 @@ func (a *Accounts) changeMerchant(ctx context.Context, id ident.Merchant, from [
 // passOnStanding repeats until what it passed on is still true, so events that overtake one another do no harm.
 func (a *Accounts) passOnStanding(ctx context.Context, id ident.Merchant) error {
 	for passed := store.Standing(""); ; {
-		m, err := store.GetMerchant(ctx, a.needs.DB, id)
+		m, err := store.GetMerchant(ctx, a.deps.DB, id)
 		if err != nil || m.State == passed {
 			return err
 		}
-		if err := a.needs.SetSuspended(ctx, id, m.State == store.Suspended); err != nil {
+		if err := a.deps.SetSuspended(ctx, id, m.State == store.Suspended); err != nil {
 			return err
 		}
 		passed = m.State

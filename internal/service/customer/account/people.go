@@ -11,7 +11,7 @@ import (
 
 // People returns a merchant's users who have a scope.
 func (a *Accounts) People(ctx context.Context, merchant ident.Merchant, scope access.Scope) (people []access.Actor, err error) {
-	users, err := store.UsersAfter(ctx, a.needs.DB, merchant, 0, math.MaxInt32)
+	users, err := store.UsersAfter(ctx, a.deps.DB, merchant, 0, math.MaxInt32)
 	for _, user := range users {
 		if user.Role.Scopes().Has(scope) {
 			people = append(people, access.Actor{Kind: access.User, ID: user.ID, Name: user.Name})

@@ -36,15 +36,15 @@ func (a *Accounts) Invite(ctx context.Context, merchant ident.Merchant, role acc
 // Invitations returns those that are still open, oldest first.
 func (a *Accounts) Invitations(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Link], error) {
 	return page.Read(request, 0, func(l Link) ident.ID { return l.ID }, func(after ident.ID, limit int) ([]Link, error) {
-		return store.InvitationsAfter(ctx, a.needs.DB, merchant, after, limit, a.now())
+		return store.InvitationsAfter(ctx, a.deps.DB, merchant, after, limit, a.now())
 	})
 }
 
 // Withdraw ends an invitation.
 func (a *Accounts) Withdraw(ctx context.Context, merchant ident.Merchant, id ident.ID) (Link, error) {
-	l, err := store.GetInvitation(ctx, a.needs.DB, merchant, id, a.now())
+	l, err := store.GetInvitation(ctx, a.deps.DB, merchant, id, a.now())
 	if err == nil {
-		err = a.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.UseUp(ctx, tx, l) })
+		err = a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.UseUp(ctx, tx, l) })
 	}
 	return l, db.OrElse(err, errNoInvitation.New())
 }
@@ -52,19 +52,19 @@ func (a *Accounts) Withdraw(ctx context.Context, merchant ident.Merchant, id ide
 // Users returns a merchant's users, oldest first.
 func (a *Accounts) Users(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[User], error) {
 	return page.Read(request, 0, func(u User) ident.ID { return u.ID }, func(after ident.ID, limit int) ([]User, error) {
-		return store.UsersAfter(ctx, a.needs.DB, merchant, after, limit)
+		return store.UsersAfter(ctx, a.deps.DB, merchant, after, limit)
 	})
 }
 
 // UserNamed returns the user who signs in with a name, for the operator.
 func (a *Accounts) UserNamed(ctx context.Context, username string) (User, error) {
-	u, err := store.UserByName(ctx, a.needs.DB, usernameKey(username))
+	u, err := store.UserByName(ctx, a.deps.DB, usernameKey(username))
 	return u, db.OrElse(err, errNoUser.New())
 }
 
 // ResetLink returns a link that sets a user's password. Until it is used the old one works.
 func (a *Accounts) ResetLink(ctx context.Context, merchant ident.Merchant, id, by ident.ID) (IssuedLink, error) {
-	u, err := store.GetUser(ctx, a.needs.DB, merchant, id)
+	u, err := store.GetUser(ctx, a.deps.DB, merchant, id)
 	if err != nil {
 		return IssuedLink{}, db.OrElse(err, errNoUser.New())
 	}
@@ -99,7 +99,7 @@ func (a *Accounts) Remove(ctx context.Context, merchant ident.Merchant, id ident
 
 // relieve takes a user's role from them, unless that would leave no owner. The next one is empty if they leave.
 func (a *Accounts) relieve(ctx context.Context, merchant ident.Merchant, id ident.ID, next access.Role, save func(*db.Tx, User) error) (u User, err error) {
-	err = a.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		leaders, err := store.LockLeaders(ctx, tx, merchant)
 		if err != nil {
 			return err

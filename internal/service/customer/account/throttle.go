@@ -46,7 +46,7 @@ func guessMeters(u User, address string) []meter {
 // try counts before the outcome is known, so that tries made at once cannot all slip under a limit. One that is refused
 // counts nowhere.
 func (a *Accounts) try(ctx context.Context, meters ...meter) error {
-	return a.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	return a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		now := a.now()
 		for _, m := range meters {
 			tries, until, err := store.CountTry(ctx, tx, m.digest, now, now.Add(m.period))

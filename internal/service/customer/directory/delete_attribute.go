@@ -33,7 +33,7 @@ func (d *Directory) DeleteAttribute(ctx context.Context, merchant ident.Merchant
 		}
 		return store.DeleteAttribute(ctx, e.tx, merchant, deleted)
 	})
-	d.deletions.Ring()
+	d.deletions.Notify()
 	return deleted, err
 }
 

@@ -42,13 +42,13 @@ type Directory struct {
 	outbox    *outbox.Outbox
 	tell      Tell
 	clock     func() time.Time
-	deletions loop.Bell
+	deletions loop.Signal
 	purges    *purges
 }
 
 // New returns the directory, and has the outbox pass its erasures on to forget.
 func New(database *db.DB, events *outbox.Outbox, clock func() time.Time, forget Forget) *Directory {
-	d := &Directory{db: database, outbox: events, clock: clock, deletions: loop.NewBell(), purges: newPurges()}
+	d := &Directory{db: database, outbox: events, clock: clock, deletions: loop.NewSignal(), purges: newPurges()}
 	erased.Handle(events, func(ctx context.Context, event erasedEvent) error { return d.confirm(ctx, event, forget) })
 	return d
 }

@@ -37,20 +37,20 @@ type Purge struct {
 }
 
 type purges struct {
-	bell    loop.Bell
+	wake    loop.Signal
 	awaited *rate.Limiter
 	running atomic.Bool
 }
 
 func newPurges() *purges {
-	return &purges{bell: loop.NewBell(), awaited: rate.NewLimiter(rate.Every(awaitedEvery), awaitedAtOnce)}
+	return &purges{wake: loop.NewSignal(), awaited: rate.NewLimiter(rate.Every(awaitedEvery), awaitedAtOnce)}
 }
 
 // RunPurges ends confirmed erasures until ctx ends.
 func (d *Directory) RunPurges(ctx context.Context, log *slog.Logger, purge Purge) {
 	d.purges.running.Store(true)
 	defer d.purges.running.Store(false)
-	loop.Run(ctx, log, "purge erased customers", purgeEvery, d.purges.bell, func(ctx context.Context) (bool, error) {
+	loop.Run(ctx, log, "purge erased customers", purgeEvery, d.purges.wake, func(ctx context.Context) (bool, error) {
 		err := d.FinishErasures(ctx, purge)
 		if problem.OutageIn(err) != nil { // A missing service has an alert of its own.
 			err = nil
@@ -64,7 +64,7 @@ func (d *Directory) awaitPurge(ctx context.Context, merchant ident.Merchant, id 
 	if !d.purges.awaited.Allow() {
 		return
 	}
-	d.purges.bell.Ring()
+	d.purges.wake.Notify()
 	for pause := lookEvery; d.purges.running.Load(); pause += lookEvery {
 		if erasure, err := store.GetErasure(ctx, d.db, merchant, id); err != nil || !erasure.EndedAt.IsZero() {
 			return

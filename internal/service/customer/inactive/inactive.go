@@ -38,8 +38,8 @@ type request struct {
 // InTouch returns those of some numbers that have had a message or sent a reply since a time.
 type InTouch = func(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) ([]phone.Number, error)
 
-// Needs is what the archiver works with.
-type Needs struct {
+// Deps is what the archiver works with.
+type Deps struct {
 	DB        *db.DB
 	Outbox    *outbox.Outbox
 	Directory *directory.Directory
@@ -49,18 +49,18 @@ type Needs struct {
 }
 
 // Archiver keeps each merchant's choice, and carries it out.
-type Archiver struct{ needs Needs }
+type Archiver struct{ deps Deps }
 
 // New returns the archiver.
-func New(needs Needs) *Archiver {
-	a := &Archiver{needs}
-	asked.Handle(needs.Outbox, a.alignJob)
+func New(deps Deps) *Archiver {
+	a := &Archiver{deps}
+	asked.Handle(deps.Outbox, a.alignJob)
 	return a
 }
 
 // Days returns after how many days a customer counts as inactive, or 0 if none is archived.
 func (a *Archiver) Days(ctx context.Context, merchant ident.Merchant) (int, error) {
-	return store.InactiveDays(ctx, a.needs.DB, merchant)
+	return store.InactiveDays(ctx, a.deps.DB, merchant)
 }
 
 // SetDays changes that, and has the merchant's job follow. Those who are archived stay so.
@@ -69,21 +69,21 @@ func (a *Archiver) SetDays(ctx context.Context, merchant ident.Merchant, days in
 		return errDays.New(fewestDays, mostDays)
 	}
 	var event ident.ID
-	err := a.needs.DB.Write(ctx, func(tx *db.Tx) (err error) {
-		if event, err = asked.Put(ctx, a.needs.Outbox, tx, request{merchant}); err != nil {
+	err := a.deps.DB.Write(ctx, func(tx *db.Tx) (err error) {
+		if event, err = asked.Put(ctx, a.deps.Outbox, tx, request{merchant}); err != nil {
 			return err
 		}
 		return store.SetInactiveDays(ctx, tx, merchant, days)
 	})
 	if err == nil {
-		a.needs.Outbox.Deliver(ctx, event)
+		a.deps.Outbox.Deliver(ctx, event)
 	}
 	return err
 }
 
 // alignJob goes by the setting as it stands, and again if that changed meanwhile, since events come in any order.
 func (a *Archiver) alignJob(ctx context.Context, r request) error {
-	owner, err := store.GetMerchant(ctx, a.needs.DB, r.Merchant)
+	owner, err := store.GetMerchant(ctx, a.deps.DB, r.Merchant)
 	if err != nil {
 		return err
 	}
@@ -94,9 +94,9 @@ func (a *Archiver) alignJob(ctx context.Context, r request) error {
 		case err != nil || days == aligned:
 			return err
 		case days == 0:
-			err = a.needs.Scheduler.Remove(ctx, spec.Ref)
+			err = a.deps.Scheduler.Remove(ctx, spec.Ref)
 		default:
-			err = a.needs.Scheduler.Ensure(ctx, spec)
+			err = a.deps.Scheduler.Ensure(ctx, spec)
 		}
 		if err != nil {
 			return err
@@ -111,9 +111,9 @@ func (a *Archiver) Run(ctx context.Context, firing job.Firing) (job.Step, error)
 	if err != nil || days == 0 {
 		return job.Step{}, err
 	}
-	since := a.needs.Clock().AddDate(0, 0, -days)
+	since := a.deps.Clock().AddDate(0, 0, -days)
 	// With no cursor, or that of a customer who has been erased, it starts from the first.
-	after, err := store.PhoneOf(ctx, a.needs.DB, firing.Merchant, ident.Parse(firing.Cursor))
+	after, err := store.PhoneOf(ctx, a.deps.DB, firing.Merchant, ident.Parse(firing.Cursor))
 	if err := db.OrElse(err, nil); err != nil {
 		return job.Step{}, err
 	}
@@ -121,7 +121,7 @@ func (a *Archiver) Run(ctx context.Context, firing job.Firing) (job.Step, error)
 		last      ident.ID
 		unchanged []phone.Number
 	)
-	err = store.CustomersAfter(ctx, a.needs.DB, firing.Merchant, after, readPerPage, store.Whole, func(c *store.Customer) {
+	err = store.CustomersAfter(ctx, a.deps.DB, firing.Merchant, after, readPerPage, store.Whole, func(c *store.Customer) {
 		if len(unchanged) == askedPerPage {
 			return
 		}
@@ -139,10 +139,10 @@ func (a *Archiver) archiveUnlessInTouch(ctx context.Context, merchant ident.Merc
 	if len(numbers) == 0 {
 		return nil
 	}
-	active, err := a.needs.InTouch(ctx, merchant, numbers, since)
+	active, err := a.deps.InTouch(ctx, merchant, numbers, since)
 	numbers = slices.DeleteFunc(numbers, func(number phone.Number) bool { return slices.Contains(active, number) })
 	if err != nil || len(numbers) == 0 {
 		return err
 	}
-	return a.needs.Directory.Archive(ctx, merchant, numbers, since)
+	return a.deps.Directory.Archive(ctx, merchant, numbers, since)
 }

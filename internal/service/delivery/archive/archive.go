@@ -36,26 +36,26 @@ type Notice struct {
 
 // Service keeps the archive.
 type Service struct {
-	keeper *ledger.Keeper
+	ledger *ledger.Ledger
 	live   *batch.Service
 }
 
 // New returns the service.
-func New(keeper *ledger.Keeper, live *batch.Service) *Service {
-	return &Service{keeper: keeper, live: live}
+func New(ledger *ledger.Ledger, live *batch.Service) *Service {
+	return &Service{ledger: ledger, live: live}
 }
 
 // Move does one page of archiving the batches that have been at rest since a time. It finishes a batch that is under
 // way before it takes the next after an ID, and returns the ID to go on from.
 func (s *Service) Move(ctx context.Context, after ident.ID, since time.Time) (next ident.ID, more bool, err error) {
-	moving, err := store.NextMoving(ctx, s.keeper.DB)
+	moving, err := store.NextMoving(ctx, s.ledger.DB)
 	if err == nil {
-		return after, true, s.keeper.Write(ctx, moving.Merchant, func(b *ledger.Books) error { return store.MovePage(ctx, b.Tx, moving.Batch, pageSize) })
+		return after, true, s.ledger.Write(ctx, moving.Merchant, func(tx *ledger.Tx) error { return store.MovePage(ctx, tx.SQL, moving.Batch, pageSize) })
 	}
 	if !errors.Is(err, db.ErrNoRows) {
 		return after, false, err
 	}
-	resting, err := store.NextAtRest(ctx, s.keeper.DB, after, since)
+	resting, err := store.NextAtRest(ctx, s.ledger.DB, after, since)
 	if err != nil {
 		return after, false, db.OrElse(err, nil)
 	}
@@ -64,11 +64,11 @@ func (s *Service) Move(ctx context.Context, after ident.ID, since time.Time) (ne
 
 // take leaves a batch that changes under its hands to the next run.
 func (s *Service) take(ctx context.Context, resting store.Due, since time.Time) error {
-	stored, err := store.GetBatch(ctx, s.keeper.DB, resting.Merchant, resting.Batch)
+	stored, err := store.GetBatch(ctx, s.ledger.DB, resting.Merchant, resting.Batch)
 	if err != nil {
 		return err
 	}
-	totals, err := store.Totals(ctx, s.keeper.DB, &stored)
+	totals, err := store.Totals(ctx, s.ledger.DB, &stored)
 	if err != nil {
 		return err
 	}
@@ -76,19 +76,19 @@ func (s *Service) take(ctx context.Context, resting store.Due, since time.Time) 
 	if err != nil {
 		return err
 	}
-	return s.keeper.Write(ctx, stored.Merchant, func(b *ledger.Books) error {
-		if rests, err := store.AtRest(ctx, b.Tx, &stored, since); err != nil || !rests {
+	return s.ledger.Write(ctx, stored.Merchant, func(tx *ledger.Tx) error {
+		if rests, err := store.AtRest(ctx, tx.SQL, &stored, since); err != nil || !rests {
 			return err
 		}
-		if now, err := store.Totals(ctx, b.Tx, &stored); err != nil || !slices.Equal(now, totals) {
+		if now, err := store.Totals(ctx, tx.SQL, &stored); err != nil || !slices.Equal(now, totals) {
 			return err
 		}
 		if stored.State != messaging.BatchDiscarded { // That has no messages, and was kept only to refuse late calls.
-			if err := s.enter(ctx, b.Tx, &stored, progress[0]); err != nil {
+			if err := s.enter(ctx, tx.SQL, &stored, progress[0]); err != nil {
 				return err
 			}
 		}
-		return store.DeleteBatch(ctx, b.Tx, &stored)
+		return store.DeleteBatch(ctx, tx.SQL, &stored)
 	})
 }
 
@@ -96,11 +96,11 @@ func (s *Service) enter(ctx context.Context, tx *db.Tx, b *store.Batch, progress
 	if err := store.ArchiveBatch(ctx, tx, b, progress); err != nil {
 		return err
 	}
-	if err := s.keeper.Index.Retire(ctx, tx, ident.ID(b.Merchant), b.ID); err != nil {
+	if err := s.ledger.Index.Retire(ctx, tx, ident.ID(b.Merchant), b.ID); err != nil {
 		return err
 	}
 	if b.Campaign != 0 {
-		if _, err := Archived.Put(ctx, s.keeper.Outbox, tx, Notice{Merchant: b.Merchant, Campaign: b.Campaign, Batch: b.ID}); err != nil {
+		if _, err := Archived.Put(ctx, s.ledger.Outbox, tx, Notice{Merchant: b.Merchant, Campaign: b.Campaign, Batch: b.ID}); err != nil {
 			return err
 		}
 	}
@@ -109,19 +109,19 @@ func (s *Service) enter(ctx context.Context, tx *db.Tx, b *store.Batch, progress
 
 // Expire deletes one page of the archived messages whose batch ended before a time. Counts and statistics stay.
 func (s *Service) Expire(ctx context.Context, before time.Time) (more bool, err error) {
-	expired, err := store.OldestKept(ctx, s.keeper.DB, before)
+	expired, err := store.OldestKept(ctx, s.ledger.DB, before)
 	if err != nil {
 		return false, db.OrElse(err, nil)
 	}
-	if _, err := s.keeper.Index.Retired(ctx, expired.Batch); !errors.Is(err, db.ErrNoRows) { // It has yet to be saved.
+	if _, err := s.ledger.Index.Retired(ctx, expired.Batch); !errors.Is(err, db.ErrNoRows) { // It has yet to be saved.
 		return false, err
 	}
-	return true, s.keeper.Write(ctx, expired.Merchant, func(b *ledger.Books) error { return store.DeletePage(ctx, b.Tx, expired, pageSize) })
+	return true, s.ledger.Write(ctx, expired.Merchant, func(tx *ledger.Tx) error { return store.DeletePage(ctx, tx.SQL, expired, pageSize) })
 }
 
 // InTouch returns those of a few hundred numbers that have replied or been sent an SMS since a time, or have one waiting.
 func (s *Service) InTouch(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) (found []phone.Number, err error) {
-	err = s.keeper.DB.Snapshot(ctx, func(q db.Querier) error {
+	err = s.ledger.DB.Snapshot(ctx, func(q db.Querier) error {
 		found, err = store.InTouch(ctx, q, merchant, numbers, since)
 		return err
 	})

@@ -15,11 +15,11 @@ import (
 // Batches is the ledger's side of a campaign, wherever its batch is.
 type Batches struct {
 	*batch.Service
-	keeper *ledger.Keeper
+	ledger *ledger.Ledger
 }
 
 // Batches returns the live batches together with the archived.
-func (s *Service) Batches() Batches { return Batches{s.live, s.keeper} }
+func (s *Service) Batches() Batches { return Batches{s.live, s.ledger} }
 
 // Progress returns how some batches stand, in the same order.
 func (b Batches) Progress(ctx context.Context, merchant ident.Merchant, ids []ident.ID) ([]messaging.Progress, error) {
@@ -32,7 +32,7 @@ func (b Batches) Progress(ctx context.Context, merchant ident.Merchant, ids []id
 		if all[i].Counts.Audience > 0 { // One that looks empty may have been archived while it was read.
 			continue
 		}
-		summary, absent := store.GetSummary(ctx, b.keeper.DB, merchant, ids[i])
+		summary, absent := store.GetSummary(ctx, b.ledger.DB, merchant, ids[i])
 		if absent == nil {
 			all[i] = summary.Progress
 		} else if err := db.OrElse(absent, err); err != nil {
@@ -42,16 +42,16 @@ func (b Batches) Progress(ctx context.Context, merchant ident.Merchant, ids []id
 	return all, nil
 }
 
-// Steer changes nothing in an archived batch. A campaign that directs one has not heard yet, so it is told again.
-func (b Batches) Steer(ctx context.Context, d messaging.Directive) error {
-	err := b.Service.Steer(ctx, d)
+// Apply changes nothing in an archived batch. A campaign that directs one has not heard yet, so it is told again.
+func (b Batches) Apply(ctx context.Context, d messaging.Command) error {
+	err := b.Service.Apply(ctx, d)
 	if !errors.Is(err, db.ErrNoRows) {
 		return err
 	}
-	return b.keeper.DB.Write(ctx, func(tx *db.Tx) error {
+	return b.ledger.DB.Write(ctx, func(tx *db.Tx) error {
 		summary, err := store.GetSummary(ctx, tx, d.Merchant, d.Batch)
 		if err == nil {
-			_, err = Archived.Put(ctx, b.keeper.Outbox, tx, Notice{Merchant: d.Merchant, Campaign: summary.Campaign, Batch: d.Batch})
+			_, err = Archived.Put(ctx, b.ledger.Outbox, tx, Notice{Merchant: d.Merchant, Campaign: summary.Campaign, Batch: d.Batch})
 		}
 		return err
 	})

@@ -15,13 +15,13 @@ import (
 )
 
 // Forecast puts a page of recipients through the rendering, the checks and the routing of a launch, and writes nothing.
-func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p messaging.Prospect, recipients []sms.Recipient) (forecast messaging.Forecast, err error) {
-	batch, err := batchOn(ctx, s.keeper.DB, merchant, p.Terms)
+func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p messaging.PreflightRequest, recipients []sms.Recipient) (forecast messaging.Forecast, err error) {
+	batch, err := batchOn(ctx, s.ledger.DB, merchant, p.Terms)
 	if err != nil && !errors.Is(err, route.ErrNone) {
 		return forecast, err
 	}
 	batch.Campaign, batch.State = ident.Nothing, messaging.BatchOpen
-	at := s.keeper.Now()
+	at := s.ledger.Now()
 	if p.SendAt.After(at) {
 		at = p.SendAt
 	}
@@ -40,7 +40,7 @@ func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, p messa
 	}
 	for i, ruling := range rulings {
 		parts := messages[i].Parts
-		forecast.Fates = append(forecast.Fates, messaging.Fate{Reason: ruling.Reason, Parts: parts, Unrecorded: ruling.unrecorded, Unwilling: ruling.unwilling})
+		forecast.Results = append(forecast.Results, messaging.PreflightResult{Reason: ruling.Reason, Parts: parts, Unrecorded: ruling.unrecorded, Unwilling: ruling.unwilling})
 		if !ruling.final {
 			forecast.Reserve += batch.Tariff.Reserve.Times(parts)
 		}
@@ -84,7 +84,7 @@ func (s *Service) judge(ctx context.Context, merchant ident.Merchant, o outlook,
 	for i, m := range messages {
 		candidates[i].Message = m
 	}
-	if err := s.keeper.ReadChecks(ctx, merchant, candidates); err != nil {
+	if err := s.ledger.ReadChecks(ctx, merchant, candidates); err != nil {
 		return nil, err
 	}
 	rulings, waits := make([]ruling, len(messages)), o.waitingFor() != ""

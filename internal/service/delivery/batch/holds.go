@@ -24,14 +24,14 @@ func (s *Service) Hold(ctx context.Context, merchant ident.Merchant) error {
 }
 
 func (s *Service) addHold(ctx context.Context, merchant ident.Merchant, cause policy.Hold) error {
-	return s.keeper.DB.Write(ctx, func(tx *db.Tx) error {
-		return store.AddHold(ctx, tx, Hold{Merchant: merchant, Cause: cause, Since: s.keeper.Now()})
+	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
+		return store.AddHold(ctx, tx, Hold{Merchant: merchant, Cause: cause, Since: s.ledger.Now()})
 	})
 }
 
 // Release lifts the hold on one merchant, or the holds on AllMerchants, that of a restore among them.
 func (s *Service) Release(ctx context.Context, merchant ident.Merchant) error {
-	return s.keeper.DB.Write(ctx, func(tx *db.Tx) error {
+	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
 		return store.RemoveHolds(ctx, tx, merchant, policy.OperatorHold, policy.RestoreHold)
 	})
 }
@@ -39,17 +39,17 @@ func (s *Service) Release(ctx context.Context, merchant ident.Merchant) error {
 // SetSuspended stops or frees all of a merchant's sending. It takes the merchant's lock, so it applies to every message
 // marked after it is answered.
 func (s *Service) SetSuspended(ctx context.Context, merchant ident.Merchant, suspended bool) error {
-	return s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
+	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
 		if suspended {
-			return store.AddHold(ctx, b.Tx, Hold{Merchant: merchant, Cause: policy.Suspension, Since: b.Now})
+			return store.AddHold(ctx, tx.SQL, Hold{Merchant: merchant, Cause: policy.Suspension, Since: tx.Now})
 		}
-		return store.RemoveHolds(ctx, b.Tx, merchant, policy.Suspension)
+		return store.RemoveHolds(ctx, tx.SQL, merchant, policy.Suspension)
 	})
 }
 
 // Holds returns every hold in force, but for that of an upgrade, which ends by itself.
 func (s *Service) Holds(ctx context.Context) ([]Hold, error) {
-	holds, err := store.AllHolds(ctx, s.keeper.DB)
+	holds, err := store.AllHolds(ctx, s.ledger.DB)
 	return slices.DeleteFunc(holds, func(h Hold) bool { return h.Cause == policy.ConsentHold }), err
 }
 
@@ -59,10 +59,10 @@ func (s *Service) Restored(ctx context.Context) (int64, error) {
 	if err := s.addHold(ctx, AllMerchants, policy.RestoreHold); err != nil {
 		return 0, err
 	}
-	if err := errors.Join(ForgetHeartbeat(ctx, s.keeper.DB), s.ReleaseOldCopy(ctx)); err != nil { // The restore's hold covers both.
+	if err := errors.Join(ForgetHeartbeat(ctx, s.ledger.DB), s.ReleaseOldCopy(ctx)); err != nil { // The restore's hold covers both.
 		return 0, err
 	}
-	unfinished, err := store.UnfinishedBatches(ctx, s.keeper.DB)
+	unfinished, err := store.UnfinishedBatches(ctx, s.ledger.DB)
 	if err != nil {
 		return 0, err
 	}
@@ -73,7 +73,7 @@ func (s *Service) doubt(ctx context.Context, batches []store.Due) (doubted int64
 	for _, due := range batches {
 		for from := int64(1); from != 0; {
 			var page ledger.Doubted
-			err := s.keeper.WriteBatch(ctx, due.Merchant, due.Batch, func(batch *ledger.Batch) (err error) {
+			err := s.ledger.WriteBatch(ctx, due.Merchant, due.Batch, func(batch *ledger.Batch) (err error) {
 				page, err = batch.DoubtRestored(ctx, from)
 				return err
 			})

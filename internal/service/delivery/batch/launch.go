@@ -29,23 +29,23 @@ var errLaunchOver = problem.Define(problem.Conflict, "launch_over", "this launch
 
 // Service keeps campaigns' batches.
 type Service struct {
-	keeper   *ledger.Keeper
+	ledger   *ledger.Ledger
 	channels *channel.Service
 	log      *slog.Logger
 }
 
 // New returns the service.
-func New(keeper *ledger.Keeper, channels *channel.Service, log *slog.Logger) *Service {
-	return &Service{keeper: keeper, channels: channels, log: log}
+func New(ledger *ledger.Ledger, channels *channel.Service, log *slog.Logger) *Service {
+	return &Service{ledger: ledger, channels: channels, log: log}
 }
 
 // Begin makes a closed batch.
 func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error {
 	defer failpoint.Reach("batch.begun")
-	return s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
-		batch, err := b.Batch(ctx, merchant, launch.Batch)
+	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
+		batch, err := tx.Batch(ctx, merchant, launch.Batch)
 		if errors.Is(err, db.ErrNoRows) {
-			batch, err = begin(ctx, b, merchant, launch)
+			batch, err = begin(ctx, tx, merchant, launch)
 		}
 		if err == nil {
 			_, err = stagingWording(batch.Batch)
@@ -54,17 +54,17 @@ func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch mes
 	})
 }
 
-func begin(ctx context.Context, b *ledger.Books, merchant ident.Merchant, launch messaging.Launch) (*ledger.Batch, error) {
-	fresh, err := batchOn(ctx, b.Tx, merchant, launch.Terms)
+func begin(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, launch messaging.Launch) (*ledger.Batch, error) {
+	fresh, err := batchOn(ctx, tx.SQL, merchant, launch.Terms)
 	if err != nil {
 		return nil, err
 	}
 	fresh.ID, fresh.Campaign, fresh.TraceID = launch.Batch, launch.Campaign, trace.ID(ctx)
 	fresh.ExpiresAt, fresh.State = launch.ExpiresAt, messaging.BatchStaging
-	if err := store.HoldIfOld(ctx, b.Tx, launch.Batch, cmp.Or(launch.CopyOf, launch.Campaign)); err != nil {
+	if err := store.HoldIfOld(ctx, tx.SQL, launch.Batch, cmp.Or(launch.CopyOf, launch.Campaign)); err != nil {
 		return nil, err
 	}
-	return b.AddBatch(ctx, fresh)
+	return tx.AddBatch(ctx, fresh)
 }
 
 func stagingWording(batch *store.Batch) (*sms.Template, error) {
@@ -76,7 +76,7 @@ func stagingWording(batch *store.Batch) (*sms.Template, error) {
 
 // Stage adds the page of recipients that follows the first offset of them, and reserves its cost.
 func (s *Service) Stage(ctx context.Context, merchant ident.Merchant, id ident.ID, offset int64, recipients []sms.Recipient) error {
-	stored, err := store.GetBatch(ctx, s.keeper.DB, merchant, id)
+	stored, err := store.GetBatch(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (s *Service) Stage(ctx context.Context, merchant ident.Merchant, id ident.I
 		return err
 	}
 	defer failpoint.Reach("batch.staged")
-	return s.keeper.WriteBatch(ctx, merchant, id, func(batch *ledger.Batch) error {
+	return s.ledger.WriteBatch(ctx, merchant, id, func(batch *ledger.Batch) error {
 		switch {
 		case batch.State != messaging.BatchStaging:
 			return errLaunchOver.New()
@@ -117,12 +117,12 @@ func (s *Service) Stage(ctx context.Context, merchant ident.Merchant, id ident.I
 
 // cancelErased catches customers who were erased after the audience was frozen.
 func (s *Service) cancelErased(ctx context.Context, batch *ledger.Batch, messages []messaging.Message) error {
-	erased, err := store.StagingErasures(ctx, batch.Books.Tx, batch.Batch)
+	erased, err := store.StagingErasures(ctx, batch.Tx.SQL, batch.Batch)
 	if err != nil || len(erased) == 0 {
 		return err
 	}
 	for i, m := range messages {
-		if slices.Contains(erased, string(s.keeper.Digest(batch.Merchant, m.Recipient))) {
+		if slices.Contains(erased, string(s.ledger.Digest(batch.Merchant, m.Recipient))) {
 			messages[i] = messaging.Message{Seq: m.Seq, Status: m.To(messaging.Cancelled, messaging.Erased, "")}
 		}
 	}
@@ -136,7 +136,7 @@ func (s *Service) spare(ctx context.Context, batch store.Batch, messages []messa
 		return nil
 	}
 	batch.State = messaging.BatchOpen
-	outlook, err := s.outlookOf(ctx, &batch, s.keeper.Now())
+	outlook, err := s.outlookOf(ctx, &batch, s.ledger.Now())
 	if err != nil {
 		return err
 	}

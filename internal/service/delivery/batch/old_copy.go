@@ -61,7 +61,7 @@ func (s *Service) Beat(ctx context.Context) error { return s.CheckData(ctx, Chec
 // CheckData is Beat for a start, a stop or a command, and holds that work on any sign of an old copy.
 func (s *Service) CheckData(ctx context.Context, check Check) error {
 	var hold messaging.OldCopyHold
-	err := s.keeper.DB.Write(ctx, func(tx *db.Tx) error {
+	err := s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
 		last, err := store.LockHeartbeat(ctx, tx)
 		if err != nil {
 			return err
@@ -92,7 +92,7 @@ func (s *Service) CheckData(ctx context.Context, check Check) error {
 	if err != nil || check.Folder == "" || check.Passing {
 		return err
 	}
-	return s.keeper.DB.Write(ctx, func(tx *db.Tx) error { // The old marker must outlast a crash before the commit above.
+	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error { // The old marker must outlast a crash before the commit above.
 		current, err := store.LockHeartbeat(ctx, tx)
 		if err != nil {
 			return err
@@ -108,22 +108,22 @@ func ForgetHeartbeat(ctx context.Context, ledgerDB *db.DB) error {
 
 // OldCopyHold returns the zero value if there is none.
 func (s *Service) OldCopyHold(ctx context.Context) (messaging.OldCopyHold, error) {
-	return store.GetOldCopyHold(ctx, s.keeper.DB)
+	return store.GetOldCopyHold(ctx, s.ledger.DB)
 }
 
 // MayBeOldCopy reports whether the work that other services have for the ledger must wait.
 func (s *Service) MayBeOldCopy(ctx context.Context) (bool, error) {
-	return store.MayBeOldCopy(ctx, s.keeper.DB)
+	return store.MayBeOldCopy(ctx, s.ledger.DB)
 }
 
 // HeldWork counts the single messages and notes that wait.
 func (s *Service) HeldWork(ctx context.Context) ([]messaging.HeldWork, error) {
-	return store.HeldMessages(ctx, s.keeper.DB)
+	return store.HeldMessages(ctx, s.ledger.DB)
 }
 
 // DoubtHeld makes the unfinished messages of the held batches unknown, as a restore does.
 func (s *Service) DoubtHeld(ctx context.Context) error {
-	held, err := store.HeldBatches(ctx, s.keeper.DB)
+	held, err := store.HeldBatches(ctx, s.ledger.DB)
 	if err == nil {
 		_, err = s.doubt(ctx, held)
 	}
@@ -132,7 +132,7 @@ func (s *Service) DoubtHeld(ctx context.Context) error {
 
 // ReleaseOldCopy lifts that hold.
 func (s *Service) ReleaseOldCopy(ctx context.Context) error {
-	return s.keeper.DB.Write(ctx, func(tx *db.Tx) error {
+	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
 		if _, err := store.LockHeartbeat(ctx, tx); err != nil {
 			return err
 		}

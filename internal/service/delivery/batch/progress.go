@@ -17,7 +17,7 @@ import (
 func (s *Service) Progress(ctx context.Context, merchant ident.Merchant, ids []ident.ID) ([]messaging.Progress, error) {
 	all := make([]messaging.Progress, len(ids))
 	for i, id := range ids {
-		batch, err := store.GetBatch(ctx, s.keeper.DB, merchant, id)
+		batch, err := store.GetBatch(ctx, s.ledger.DB, merchant, id)
 		if err != nil {
 			return nil, err
 		}
@@ -32,7 +32,7 @@ func (s *Service) progress(ctx context.Context, batch *store.Batch) (messaging.P
 	progress := messaging.Progress{
 		Reasons: map[messaging.Reason]int64{}, Sandbox: batch.Sandbox, TemplateVersion: batch.Version.Number, Staging: batch.State == messaging.BatchStaging,
 	}
-	totals, err := store.Totals(ctx, s.keeper.DB, batch)
+	totals, err := store.Totals(ctx, s.ledger.DB, batch)
 	var cost money.Amount
 	for _, total := range totals {
 		progress.Counts.Add(total.State, total.Messages)
@@ -50,7 +50,7 @@ func (s *Service) progress(ctx context.Context, batch *store.Batch) (messaging.P
 	if err != nil || batch.State != messaging.BatchOpen || progress.Counts.Pending == 0 {
 		return progress, err
 	}
-	outlook, err := s.outlookOf(ctx, batch, s.keeper.Now())
+	outlook, err := s.outlookOf(ctx, batch, s.ledger.Now())
 	if err != nil {
 		return progress, err
 	}
@@ -68,15 +68,15 @@ type outlook struct {
 }
 
 func (s *Service) outlookOf(ctx context.Context, batch *store.Batch, at time.Time) (o outlook, err error) {
-	if o.account, err = store.GetAccount(ctx, s.keeper.DB, batch.Merchant); err != nil {
+	if o.account, err = store.GetAccount(ctx, s.ledger.DB, batch.Merchant); err != nil {
 		return o, err
 	}
-	if o.facts, err = ledger.Facts(ctx, s.keeper.DB, batch, &o.account, at); err != nil {
+	if o.facts, err = ledger.Facts(ctx, s.ledger.DB, batch, &o.account, at); err != nil {
 		return o, err
 	}
-	channels, err := store.Channels(ctx, s.keeper.DB, batch.Merchant)
+	channels, err := store.Channels(ctx, s.ledger.DB, batch.Merchant)
 	if err == nil {
-		o.plan, err = route.NewPlan(ctx, s.keeper.DB, s.channels.Sender, channels, batch)
+		o.plan, err = route.NewPlan(ctx, s.ledger.DB, s.channels.Sender, channels, batch)
 	}
 	return o, err
 }

@@ -24,9 +24,9 @@ func TestADiscardedLaunchLeavesNothing(t *testing.T) {
 	require.ErrorContains(t, w.Batches.Stage(t.Context(), merchant, id, 20, deliverytest.Recipients(20, 30)), "does not follow")
 	require.Empty(t, w.Round(node), "nothing is sent from a closed batch")
 
-	require.NoError(t, w.Batches.Steer(t.Context(), messaging.Directive{Merchant: merchant, Batch: id, Revision: 1, State: messaging.BatchDiscarded}))
+	require.NoError(t, w.Batches.Apply(t.Context(), messaging.Command{Merchant: merchant, Batch: id, Revision: 1, State: messaging.BatchDiscarded}))
 	require.ErrorContains(t, w.Batches.Stage(t.Context(), merchant, id, 10, deliverytest.Recipients(10, 20)), "given up")
-	require.NoError(t, w.Batches.Steer(t.Context(), messaging.Directive{Merchant: merchant, Batch: id, Revision: 2, State: messaging.BatchOpen}))
+	require.NoError(t, w.Batches.Apply(t.Context(), messaging.Command{Merchant: merchant, Batch: id, Revision: 2, State: messaging.BatchOpen}))
 	require.Empty(t, w.Round(node))
 	for query, want := range map[string]int64{
 		"SELECT COUNT(*) FROM messages":                            0,
@@ -40,7 +40,7 @@ func TestADiscardedLaunchLeavesNothing(t *testing.T) {
 	}
 
 	never := ident.New()
-	require.NoError(t, w.Batches.Steer(t.Context(), messaging.Directive{Merchant: merchant, Batch: never, State: messaging.BatchDiscarded}))
+	require.NoError(t, w.Batches.Apply(t.Context(), messaging.Command{Merchant: merchant, Batch: never, State: messaging.BatchDiscarded}))
 	err := w.Batches.Begin(t.Context(), merchant, messaging.Launch{Batch: never})
 	require.ErrorContains(t, err, "given up", "a Begin that comes after its discard")
 }

@@ -20,11 +20,11 @@ var errCode = problem.Define(problem.Invalid, "code_in_campaign",
 
 // Check reports why a draft could not use a template and channels. It may still lack a channel, or its review.
 func (s *Service) Check(ctx context.Context, merchant ident.Merchant, templateID ident.ID, channels []ident.ID) error {
-	found, err := template.Find(ctx, s.keeper.DB, merchant, templateID)
+	found, err := template.Find(ctx, s.ledger.DB, merchant, templateID)
 	if err != nil {
 		return problem.In("template_id", err)
 	}
-	_, err = batchOn(ctx, s.keeper.DB, merchant, messaging.Terms{Version: found.Current.ID, Channels: channels})
+	_, err = batchOn(ctx, s.ledger.DB, merchant, messaging.Terms{Version: found.Current.ID, Channels: channels})
 	if errors.Is(err, route.ErrNone) || errors.Is(err, route.ErrUnapproved) {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (s *Service) Check(ctx context.Context, merchant ident.Merchant, templateID
 
 // Quote returns today's prices for some terms, or why nothing could be sent on them.
 func (s *Service) Quote(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error) {
-	batch, err := batchOn(ctx, s.keeper.DB, merchant, terms)
+	batch, err := batchOn(ctx, s.ledger.DB, merchant, terms)
 	return quoteOf(&batch), err
 }
 
@@ -60,7 +60,7 @@ func batchOn(ctx context.Context, q db.Querier, merchant ident.Merchant, terms m
 
 // Texts returns the newest version of those of some templates that exist.
 func (s *Service) Texts(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error) {
-	found, err := store.GetTemplates(ctx, s.keeper.DB, merchant, templates)
+	found, err := store.GetTemplates(ctx, s.ledger.DB, merchant, templates)
 	texts := make(map[ident.ID]messaging.Text, len(found))
 	for _, t := range found {
 		texts[t.Current.Template] = messaging.Text{
@@ -72,7 +72,7 @@ func (s *Service) Texts(ctx context.Context, merchant ident.Merchant, templates 
 
 // Reviser returns the person who gave a template its present wording, or 0 unless that was since a time.
 func (s *Service) Reviser(ctx context.Context, merchant ident.Merchant, id ident.ID, since time.Time) (ident.ID, error) {
-	found, err := store.GetTemplate(ctx, s.keeper.DB, merchant, id)
+	found, err := store.GetTemplate(ctx, s.ledger.DB, merchant, id)
 	if err != nil || found.Current.CreatedAt.Before(since) {
 		return 0, db.OrElse(err, nil)
 	}

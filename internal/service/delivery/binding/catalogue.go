@@ -8,8 +8,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
@@ -50,7 +50,7 @@ func (s *Service) Catalogue(ctx context.Context, merchant ident.Merchant, channe
 	if templateID == 0 {
 		return s.catalogue(ctx, merchant, channelID, nil)
 	}
-	t, err := template.Find(ctx, s.keeper.DB, merchant, templateID)
+	t, err := template.Find(ctx, s.ledger.DB, merchant, templateID)
 	if err != nil {
 		return Catalogue{}, problem.In("template_id", err)
 	}
@@ -62,7 +62,7 @@ func (s *Service) PlatformCatalogue(ctx context.Context, channelID, reviewID ide
 	if reviewID == 0 {
 		return s.catalogue(ctx, store.Platform, channelID, nil)
 	}
-	bound, err := findReview(ctx, s.keeper.DB, reviewID)
+	bound, err := findReview(ctx, s.ledger.DB, reviewID)
 	if err != nil {
 		return Catalogue{}, problem.In("review_id", err)
 	}
@@ -96,7 +96,7 @@ func fits(c store.Channel, version store.Version, filed provider.FiledTemplate) 
 }
 
 func (s *Service) fetchOwn(ctx context.Context, owner ident.Merchant, channelID ident.ID) (store.Channel, provider.Catalogue, error) {
-	c, err := channel.Own(ctx, s.keeper.DB, owner, channelID)
+	c, err := channel.Own(ctx, s.ledger.DB, owner, channelID)
 	if err != nil {
 		return c, provider.Catalogue{}, err
 	}

@@ -67,12 +67,12 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, channelID
 		return made, err
 	}
 	s.addCarriers(ctx, c, &fresh)
-	made.Template, err = s.templates.CreateAnd(ctx, merchant, draft, version.FiledFor, func(b *ledger.Books, id ident.ID) error {
-		p, err := find(ctx, b.Tx, merchant, id, channelID)
+	made.Template, err = s.templates.CreateAnd(ctx, merchant, draft, version.FiledFor, func(tx *ledger.Tx, id ident.ID) error {
+		p, err := find(ctx, tx.SQL, merchant, id, channelID)
 		if err != nil {
 			return err
 		}
-		p.binding, err = save(ctx, b, store.Binding{Merchant: merchant, Version: p.version.ID, Channel: channelID}, fresh)
+		p.binding, err = save(ctx, tx, store.Binding{Merchant: merchant, Version: p.version.ID, Channel: channelID}, fresh)
 		made.Binding = p.present()
 		return err
 	})

@@ -16,15 +16,15 @@ const launchWaits = 2 * time.Second
 // SyncForLaunch asks the providers about the bindings that a campaign would use. It waits only briefly and ignores their
 // faults, so the launch then goes by what is stored. A late answer still counts, from the next call on.
 func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error {
-	bindings, err := store.Bindings(ctx, s.keeper.DB, merchant, terms.Version)
+	bindings, err := store.Bindings(ctx, s.ledger.DB, merchant, terms.Version)
 	if err != nil || !slices.ContainsFunc(bindings, func(b store.Binding) bool { return b.Code != "" }) {
 		return err
 	}
-	version, err := store.GetVersion(ctx, s.keeper.DB, merchant, terms.Version)
+	version, err := store.GetVersion(ctx, s.ledger.DB, merchant, terms.Version)
 	if err != nil {
 		return err
 	}
-	channels, err := store.Channels(ctx, s.keeper.DB, merchant)
+	channels, err := store.Channels(ctx, s.ledger.DB, merchant)
 	if err != nil {
 		return err
 	}

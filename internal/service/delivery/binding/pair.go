@@ -39,8 +39,8 @@ func find(ctx context.Context, q db.Querier, merchant ident.Merchant, id, channe
 }
 
 // keptAsFiled moves to a new version with the provider's ending, unless that would cost an approval on another channel.
-func (p pair) keptAsFiled(ctx context.Context, b *ledger.Books, merchant ident.Merchant, filedFor sms.Reach) (pair, error) {
-	bindings, err := store.Bindings(ctx, b.Tx, merchant, p.version.ID)
+func (p pair) keptAsFiled(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, filedFor sms.Reach) (pair, error) {
+	bindings, err := store.Bindings(ctx, tx.SQL, merchant, p.version.ID)
 	if err != nil {
 		return p, err
 	}
@@ -49,7 +49,7 @@ func (p pair) keptAsFiled(ctx context.Context, b *ledger.Books, merchant ident.M
 	}) {
 		return p, errOtherEnding.New().At("code")
 	}
-	version, err := template.KeepAsFiled(ctx, b, merchant, p.version.Template, filedFor)
+	version, err := template.KeepAsFiled(ctx, tx, merchant, p.version.Template, filedFor)
 	return pair{version: version, channel: p.channel}, err
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
@@ -62,14 +62,14 @@ type ReviewRefusal struct {
 func (s *Service) Reviews(ctx context.Context, filter ReviewFilter) (page.Of[TemplateReview], error) {
 	return page.Read(filter.Request, ident.ID(math.MaxInt64), func(r TemplateReview) ident.ID { return r.ID },
 		func(before ident.ID, limit int) ([]TemplateReview, error) {
-			all, err := store.BoundBefore(ctx, s.keeper.DB, store.Platform, filter.State, before, limit)
+			all, err := store.BoundBefore(ctx, s.ledger.DB, store.Platform, filter.State, before, limit)
 			return xslices.Map(all, presentReview), err
 		})
 }
 
 // Approve lets the reviewed version through its channel.
 func (s *Service) Approve(ctx context.Context, id ident.ID, choice ProviderTemplate) (TemplateReview, error) {
-	bound, err := findReview(ctx, s.keeper.DB, id)
+	bound, err := findReview(ctx, s.ledger.DB, id)
 	if err != nil {
 		return TemplateReview{}, err
 	}
@@ -79,7 +79,7 @@ func (s *Service) Approve(ctx context.Context, id ident.ID, choice ProviderTempl
 		}
 		return s.decide(ctx, bound, store.Binding{State: provider.Passed})
 	}
-	c, err := channel.Own(ctx, s.keeper.DB, store.Platform, bound.Channel)
+	c, err := channel.Own(ctx, s.ledger.DB, store.Platform, bound.Channel)
 	if err != nil {
 		return TemplateReview{}, err
 	}
@@ -95,7 +95,7 @@ func (s *Service) Approve(ctx context.Context, id ident.ID, choice ProviderTempl
 
 // Refuse also withdraws an approval, from the next call on.
 func (s *Service) Refuse(ctx context.Context, id ident.ID, refusal ReviewRefusal) (TemplateReview, error) {
-	bound, err := findReview(ctx, s.keeper.DB, id)
+	bound, err := findReview(ctx, s.ledger.DB, id)
 	if err != nil {
 		return TemplateReview{}, err
 	}
@@ -112,12 +112,12 @@ func (s *Service) Refuse(ctx context.Context, id ident.ID, refusal ReviewRefusal
 }
 
 func (s *Service) decide(ctx context.Context, review store.Bound, decision store.Binding) (shown TemplateReview, err error) {
-	err = s.write(ctx, review.Merchant, func(b *ledger.Books) error {
-		bound, err := findReview(ctx, b.Tx, review.ID)
+	err = s.write(ctx, review.Merchant, func(tx *ledger.Tx) error {
+		bound, err := findReview(ctx, tx.SQL, review.ID)
 		if err != nil {
 			return err
 		}
-		bound.Binding, err = save(ctx, b, bound.Binding, decision)
+		bound.Binding, err = save(ctx, tx, bound.Binding, decision)
 		shown = presentReview(bound)
 		return err
 	})

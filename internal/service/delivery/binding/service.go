@@ -12,8 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
@@ -50,7 +50,7 @@ type Binding struct {
 
 // Service keeps bindings.
 type Service struct {
-	keeper    *ledger.Keeper
+	ledger    *ledger.Ledger
 	templates *template.Service
 	open      route.Opener
 	log       *slog.Logger
@@ -58,21 +58,21 @@ type Service struct {
 }
 
 // New returns the service.
-func New(keeper *ledger.Keeper, templates *template.Service, open route.Opener, log *slog.Logger) *Service {
-	return &Service{keeper: keeper, templates: templates, open: open, log: log, launches: detached{tasks: map[ident.ID]task{}}}
+func New(ledger *ledger.Ledger, templates *template.Service, open route.Opener, log *slog.Logger) *Service {
+	return &Service{ledger: ledger, templates: templates, open: open, log: log, launches: detached{tasks: map[ident.ID]task{}}}
 }
 
 // List returns how a template stands on each channel that needs a binding.
 func (s *Service) List(ctx context.Context, merchant ident.Merchant, id ident.ID) (page.Of[Binding], error) {
-	t, err := template.Find(ctx, s.keeper.DB, merchant, id)
+	t, err := template.Find(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return page.Of[Binding]{}, err
 	}
-	channels, err := store.Channels(ctx, s.keeper.DB, merchant)
+	channels, err := store.Channels(ctx, s.ledger.DB, merchant)
 	if err != nil {
 		return page.Of[Binding]{}, err
 	}
-	bindings, err := store.Bindings(ctx, s.keeper.DB, merchant, t.Current.ID)
+	bindings, err := store.Bindings(ctx, s.ledger.DB, merchant, t.Current.ID)
 	channels = slices.DeleteFunc(channels, func(c store.Channel) bool { return !c.NeedsBinding() })
 	return page.Of[Binding]{Items: xslices.Map(channels, func(c store.Channel) Binding {
 		return pair{t.Current, c, on(c.ID, bindings)}.present()
@@ -81,7 +81,7 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, id ident.ID
 
 // Bind joins a template to the provider's on the merchant's own channel. On the platform's it asks for a review.
 func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channelID ident.ID, choice ProviderTemplate) (Binding, error) {
-	p, err := find(ctx, s.keeper.DB, merchant, id, channelID)
+	p, err := find(ctx, s.ledger.DB, merchant, id, channelID)
 	if err != nil {
 		return Binding{}, err
 	}
@@ -94,8 +94,8 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 	if err != nil {
 		return Binding{}, err
 	}
-	err = s.write(ctx, merchant, func(b *ledger.Books) (err error) {
-		switch p, err = find(ctx, b.Tx, merchant, id, channelID); {
+	err = s.write(ctx, merchant, func(tx *ledger.Tx) (err error) {
+		switch p, err = find(ctx, tx.SQL, merchant, id, channelID); {
 		case err != nil:
 			return err
 		case p.version.ID != checked.ID:
@@ -105,11 +105,11 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 		case p.channel.Shared():
 			fresh.Abroad = p.binding.Abroad
 		case p.version != checked:
-			if p, err = p.keptAsFiled(ctx, b, merchant, checked.FiledFor); err != nil {
+			if p, err = p.keptAsFiled(ctx, tx, merchant, checked.FiledFor); err != nil {
 				return err
 			}
 		}
-		p.binding, err = save(ctx, b, store.Binding{Merchant: merchant, Version: p.version.ID, Channel: channelID, ID: p.binding.ID}, fresh)
+		p.binding, err = save(ctx, tx, store.Binding{Merchant: merchant, Version: p.version.ID, Channel: channelID, ID: p.binding.ID}, fresh)
 		return err
 	})
 	return p.present(), err
@@ -117,27 +117,27 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 
 // Unbind stops a template's newest version from going through a channel.
 func (s *Service) Unbind(ctx context.Context, merchant ident.Merchant, id, channelID ident.ID) (shown Binding, err error) {
-	err = s.write(ctx, merchant, func(b *ledger.Books) error {
-		p, err := find(ctx, b.Tx, merchant, id, channelID)
+	err = s.write(ctx, merchant, func(tx *ledger.Tx) error {
+		p, err := find(ctx, tx.SQL, merchant, id, channelID)
 		if err != nil {
 			return err
 		}
 		shown = pair{version: p.version, channel: p.channel}.present()
-		return store.DeleteBinding(ctx, b.Tx, merchant, p.version.ID, channelID)
+		return store.DeleteBinding(ctx, tx.SQL, merchant, p.version.ID, channelID)
 	})
 	return shown, err
 }
 
 // write also wakes the dispatcher, since messages may be waiting for the change.
-func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Books) error) error {
-	defer s.keeper.Work.Ring()
-	return s.keeper.Write(ctx, merchant, change)
+func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Tx) error) error {
+	defer s.ledger.Work.Notify()
+	return s.ledger.Write(ctx, merchant, change)
 }
 
 // save stores fresh in the place of old.
-func save(ctx context.Context, b *ledger.Books, old, fresh store.Binding) (store.Binding, error) {
-	fresh = inPlaceOf(old, fresh, b.Now)
-	return fresh, store.SaveBinding(ctx, b.Tx, fresh)
+func save(ctx context.Context, tx *ledger.Tx, old, fresh store.Binding) (store.Binding, error) {
+	fresh = inPlaceOf(old, fresh, tx.Now)
+	return fresh, store.SaveBinding(ctx, tx.SQL, fresh)
 }
 
 func inPlaceOf(old, fresh store.Binding, at time.Time) store.Binding {

@@ -40,23 +40,23 @@ func (s *Service) Sync(ctx context.Context, owner ident.Merchant, channelID iden
 
 // syncChannel also stores how it went. Its error is never the provider's.
 func (s *Service) syncChannel(ctx context.Context, owner ident.Merchant, channelID ident.ID, byHand bool) (synced Synced, err error) {
-	c, err := channel.Own(ctx, s.keeper.DB, owner, channelID)
+	c, err := channel.Own(ctx, s.ledger.DB, owner, channelID)
 	if err != nil {
 		return synced, err
 	}
 	// Read first, so that a binding which is made during the fetch is not judged by an older catalogue.
-	all, err := store.BoundToCodes(ctx, s.keeper.DB, owner, channelID)
+	all, err := store.BoundToCodes(ctx, s.ledger.DB, owner, channelID)
 	if err != nil {
 		return synced, err
 	}
 	if synced, err = s.sync(ctx, c, all, byHand); err != nil {
 		return synced, err
 	}
-	ended := store.Sync{Channel: c.ID, At: s.keeper.Now()}
+	ended := store.Sync{Channel: c.ID, At: s.ledger.Now()}
 	if fault := errors.Join(synced.unlisted, synced.unfiled); fault != nil {
 		ended.FailureCode = provider.Clip(smsapi.Checked(fault).Code, provider.LongestCode)
 	}
-	return synced, store.SaveSync(ctx, s.keeper.DB, ended)
+	return synced, store.SaveSync(ctx, s.ledger.DB, ended)
 }
 
 func (s *Service) sync(ctx context.Context, c store.Channel, all []store.Bound, byHand bool) (synced Synced, err error) {
@@ -106,7 +106,7 @@ func (s *Service) refreshed(catalogue provider.Catalogue, bound store.Bound, byH
 		fresh = bound.Binding
 		fresh.State, fresh.Reason, fresh.Carriers = provider.Declined, cause.Code, nil
 	}
-	justRefused := bound.WithdrawnBy == store.ByCall && s.keeper.Now().Sub(bound.UpdatedAt) < refusalStands
+	justRefused := bound.WithdrawnBy == store.ByCall && s.ledger.Now().Sub(bound.UpdatedAt) < refusalStands
 	switch {
 	case !byHand && (justRefused && fresh.State == provider.Passed || bound.Vouched && !lists(catalogue, bound)):
 		return bound.Binding
@@ -121,10 +121,10 @@ func (s *Service) replace(ctx context.Context, old, fresh store.Binding) (replac
 	if reflect.DeepEqual(inPlaceOf(old, fresh, old.UpdatedAt), old) {
 		return false, nil
 	}
-	err = s.write(ctx, old.Merchant, func(b *ledger.Books) error {
-		now, err := store.Bindings(ctx, b.Tx, old.Merchant, old.Version)
+	err = s.write(ctx, old.Merchant, func(tx *ledger.Tx) error {
+		now, err := store.Bindings(ctx, tx.SQL, old.Merchant, old.Version)
 		if replaced = reflect.DeepEqual(on(old.Channel, now), old); err == nil && replaced {
-			_, err = save(ctx, b, old, fresh)
+			_, err = save(ctx, tx, old, fresh)
 		}
 		return err
 	})

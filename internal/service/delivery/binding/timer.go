@@ -23,7 +23,7 @@ func (s *Service) Run(ctx context.Context) {
 
 // SyncDue syncs the channels whose turn it is, and that no other node has taken.
 func (s *Service) SyncDue(ctx context.Context) (more bool, err error) {
-	all, err := store.DueSyncs(ctx, s.keeper.DB, s.keeper.Now(), pace, syncsInStep)
+	all, err := store.DueSyncs(ctx, s.ledger.DB, s.ledger.Now(), pace, syncsInStep)
 	if err != nil {
 		return false, err
 	}
@@ -31,7 +31,7 @@ func (s *Service) SyncDue(ctx context.Context) (more bool, err error) {
 	syncing.SetLimit(syncsAtOnce)
 	for _, due := range all {
 		syncing.Go(func() error {
-			if ours, err := store.ClaimSync(ctx, s.keeper.DB, due, s.keeper.Now()); err != nil || !ours {
+			if ours, err := store.ClaimSync(ctx, s.ledger.DB, due, s.ledger.Now()); err != nil || !ours {
 				return err
 			}
 			_, err := s.syncChannel(ctx, due.Owner, due.Channel, false)

@@ -11,7 +11,7 @@ import (
 
 // accountOf returns a channel, and then its owner's others on the same account at the provider.
 func (s *Service) accountOf(ctx context.Context, id ident.ID) ([]store.Channel, error) {
-	c, err := store.ChannelOfCallback(ctx, s.keeper.DB, id)
+	c, err := store.ChannelOfCallback(ctx, s.ledger.DB, id)
 	if err != nil {
 		return nil, err
 	}
@@ -20,7 +20,7 @@ func (s *Service) accountOf(ctx context.Context, id ident.ID) ([]store.Channel, 
 
 // accountReferences returns a channel's references by some names, and for the other names those of its account.
 func (s *Service) accountReferences(ctx context.Context, from store.Channel, names []string) ([]store.Reference, error) {
-	found, err := store.References(ctx, s.keeper.DB, from.ID, names)
+	found, err := store.References(ctx, s.ledger.DB, from.ID, names)
 	if err != nil || len(found) == len(names) {
 		return found, err
 	}
@@ -29,7 +29,7 @@ func (s *Service) accountReferences(ctx context.Context, from store.Channel, nam
 		return nil, err
 	}
 	for _, other := range account[1:] {
-		more, err := store.References(ctx, s.keeper.DB, other.ID, names)
+		more, err := store.References(ctx, s.ledger.DB, other.ID, names)
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +45,7 @@ func (s *Service) accountContacts(ctx context.Context, on store.Channel, number 
 	account, err := s.channels.OnAccount(ctx, on)
 	var all []store.Contact
 	for _, c := range account {
-		contacts, err := store.Contacts(ctx, s.keeper.DB, c.ID, number)
+		contacts, err := store.Contacts(ctx, s.ledger.DB, c.ID, number)
 		if err != nil {
 			return nil, err
 		}

@@ -24,12 +24,12 @@ func TestAReceiptFindsItsMessageOnItsOwnersOtherChannelOfTheAccount(t *testing.T
 	add(merchant, "a", true)
 	campaign := w.Launch(merchant, 1)
 	w.Record(node, w.Round(node), provider.Result{Outcome: provider.Accepted, References: []string{"1"}})
-	news := provider.News{Receipts: []provider.Receipt{{Reference: "1", Delivered: true}}}
-	w.Post(add(merchant, "b", false), news)
-	w.Post(add(w.Merchant(), "a", false), news)
+	inbound := provider.Inbound{Receipts: []provider.Receipt{{Reference: "1", Delivered: true}}}
+	w.Post(add(merchant, "b", false), inbound)
+	w.Post(add(w.Merchant(), "a", false), inbound)
 	require.EqualValues(t, 1, w.Counts(campaign).Accepted, "neither another account's nor another owner's")
-	news.Replies = []provider.Reply{{From: "1390000****", Text: "R"}}
-	w.Post(add(merchant, "a", false), news)
+	inbound.Replies = []provider.Reply{{From: "1390000****", Text: "R"}}
+	w.Post(add(merchant, "a", false), inbound)
 	require.EqualValues(t, 1, w.Counts(campaign).Delivered)
 	require.Contains(t, w.Blacklist(merchant), deliverytest.Number(0), "so does a masked reply")
 }

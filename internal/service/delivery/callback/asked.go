@@ -17,7 +17,7 @@ func (s *Service) askedFor(ctx context.Context, merchants []ident.Merchant, numb
 		return false, nil
 	}
 	for _, merchant := range slices.Compact(merchants) {
-		bodies, err := store.BodiesSentTo(ctx, s.keeper.DB, merchant, number)
+		bodies, err := store.BodiesSentTo(ctx, s.ledger.DB, merchant, number)
 		if err != nil {
 			return false, err
 		}

@@ -19,7 +19,7 @@ const lateBy = time.Hour
 func (s *Service) addFound(ctx context.Context, from store.Channel, replies []provider.Reply, number phone.Number, emptiedAt time.Time) error {
 	for _, reply := range replies {
 		if reply.SentAt.IsZero() {
-			reply.SentAt = s.keeper.Now()
+			reply.SentAt = s.ledger.Now()
 		}
 		if reply.SentAt.Before(emptiedAt.Add(-lateBy)) {
 			continue
@@ -56,7 +56,7 @@ func (s *Service) writerBy(ctx context.Context, on store.Channel, number phone.N
 		writers = xslices.Map(contacts, func(c store.Contact) ident.Merchant { return c.Merchant })
 	}
 	for _, merchant := range writers {
-		if wrote, err := store.WroteBefore(ctx, s.keeper.DB, merchant, number, by); err != nil || wrote {
+		if wrote, err := store.WroteBefore(ctx, s.ledger.DB, merchant, number, by); err != nil || wrote {
 			return merchant, true, err
 		}
 	}

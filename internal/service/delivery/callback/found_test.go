@@ -117,8 +117,8 @@ func pushReply(t *testing.T, w *deliverytest.World, merchant ident.Merchant, app
 	config["sdk_app_id"] = app
 	c, err := store.ChannelOfCallback(t.Context(), w.DB, w.ChannelOfKind(merchant, "tencent", config, channel.Limits{}).ID)
 	require.NoError(t, err)
-	news := provider.News{Replies: []provider.Reply{{From: string(deliverytest.Number(0)), Text: "R", Reference: "7"}}}
-	require.NoError(t, w.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Store(t.Context(), news))
+	inbound := provider.Inbound{Replies: []provider.Reply{{From: string(deliverytest.Number(0)), Text: "R", Reference: "7"}}}
+	require.NoError(t, w.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Store(t.Context(), inbound))
 }
 
 func TestAReplyIsKnownAgainOnAnotherChannelOfItsAccount(t *testing.T) {

@@ -28,10 +28,10 @@ type ReplyFilter = store.ReplyFilter
 // Replies returns a merchant's replies, newest first. The platform's are those that answer no merchant.
 func (s *Service) Replies(ctx context.Context, merchant ident.Merchant, filter ReplyFilter, request page.Request) (page.Of[Reply], error) {
 	listed, err := page.Read(request, math.MaxInt64, func(r Reply) ident.ID { return r.ID }, func(before ident.ID, limit int) ([]Reply, error) {
-		return store.Replies(ctx, s.keeper.DB, merchant, filter, before, limit)
+		return store.Replies(ctx, s.ledger.DB, merchant, filter, before, limit)
 	})
 	if err == nil {
-		err = listed.Count(func() (int, error) { return store.CountReplies(ctx, s.keeper.DB, merchant, filter) })
+		err = listed.Count(func() (int, error) { return store.CountReplies(ctx, s.ledger.DB, merchant, filter) })
 	}
 	return listed, err
 }
@@ -39,7 +39,7 @@ func (s *Service) Replies(ctx context.Context, merchant ident.Merchant, filter R
 // Settle takes a person's word on an unclear reply. An opt-out goes as far as a clear one would have. The same word
 // again changes nothing, and the other is refused.
 func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.ID, optOut bool) (Reply, error) {
-	reply, err := store.GetReply(ctx, s.keeper.DB, merchant, id)
+	reply, err := store.GetReply(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return reply, db.OrElse(err, errNoReply.New())
 	}
@@ -51,8 +51,8 @@ func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.
 		return reply, err
 	}
 	merchants := append([]ident.Merchant{merchant}, marketers...) // Only a shared channel keeps who its marketers are.
-	err = s.keeper.WriteBlacklist(ctx, merchants, func(b *ledger.Books) (err error) {
-		switch reply, err = store.GetReply(ctx, b.Tx, merchant, id); {
+	err = s.ledger.WriteBlacklist(ctx, merchants, func(tx *ledger.Tx) (err error) {
+		switch reply, err = store.GetReply(ctx, tx.SQL, merchant, id); {
 		case err != nil:
 			return db.OrElse(err, errNoReply.New())
 		case !reply.Unclear && reply.OptOut != optOut:
@@ -61,10 +61,10 @@ func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.
 			return nil
 		}
 		reply.Unclear, reply.OptOut = false, optOut
-		if err := store.SettleReply(ctx, b.Tx, reply); err != nil || !optOut {
+		if err := store.SettleReply(ctx, tx.SQL, reply); err != nil || !optOut {
 			return err
 		}
-		return optOutAll(ctx, b, merchants, phone.Number(reply.Phone), reply.Text)
+		return optOutAll(ctx, tx, merchants, phone.Number(reply.Phone), reply.Text)
 	})
 	return reply, err
 }

@@ -11,7 +11,7 @@ import (
 // SuspectOpenPulls is for a node that starts, before it sends. A pull that is still open may be the one that it died
 // in. If it is another node's, that node closes it in a moment.
 func (s *Service) SuspectOpenPulls(ctx context.Context) error {
-	if err := store.SuspectAllDoubts(ctx, s.keeper.DB); err != nil {
+	if err := store.SuspectAllDoubts(ctx, s.ledger.DB); err != nil {
 		return err
 	}
 	return s.noteLosses(ctx)
@@ -20,12 +20,12 @@ func (s *Service) SuspectOpenPulls(ctx context.Context) error {
 // noteLosses gives a RecheckState to the channels of each account that may have lost replies, and takes it from the
 // rest. One that has it keeps its time, so that loss after loss holds marketing no longer than one.
 func (s *Service) noteLosses(ctx context.Context) error {
-	noted, err := store.RecheckedChannels(ctx, s.keeper.DB) // First, or a loss that another node has just noted would be taken back.
+	noted, err := store.RecheckedChannels(ctx, s.ledger.DB) // First, or a loss that another node has just noted would be taken back.
 	if err != nil {
 		return err
 	}
-	now := s.keeper.Now()
-	losses, err := store.Losses(ctx, s.keeper.DB, now)
+	now := s.ledger.Now()
+	losses, err := store.Losses(ctx, s.ledger.DB, now)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (s *Service) noteLosses(ctx context.Context) error {
 	}
 	for id, state := range want {
 		if state != have[id] && err == nil {
-			err = store.SaveRecheckState(ctx, s.keeper.DB, id, state)
+			err = store.SaveRecheckState(ctx, s.ledger.DB, id, state)
 		}
 	}
 	return err

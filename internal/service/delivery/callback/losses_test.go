@@ -14,7 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-func waitingFor(t *testing.T, w *deliverytest.World, campaign messaging.Directive) messaging.Reason {
+func waitingFor(t *testing.T, w *deliverytest.World, campaign messaging.Command) messaging.Reason {
 	progress, err := w.Batches.Progress(t.Context(), campaign.Merchant, []ident.ID{campaign.Batch})
 	require.NoError(t, err)
 	return progress[0].WaitingFor

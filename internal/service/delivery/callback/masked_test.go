@@ -27,7 +27,7 @@ func TestAMaskedReceiptFindsTheOnlyMessageThatItFits(t *testing.T) {
 	campaign := w.LaunchTo(merchant, alone, twin, otherTwin)
 	w.Drain(node)
 	report := func(to string, fault provider.NumberFault) {
-		w.Post(through, provider.News{Receipts: []provider.Receipt{{ID: campaign.Batch.String(), To: to, Delivered: fault == "", Fault: fault}}})
+		w.Post(through, provider.Inbound{Receipts: []provider.Receipt{{ID: campaign.Batch.String(), To: to, Delivered: fault == "", Fault: fault}}})
 	}
 	report("+861381111****", provider.OptedOut)
 	report("+86139****0002", "")
@@ -48,9 +48,9 @@ func TestAMaskedOptOutReachesItsNumberOrWaitsForAPerson(t *testing.T) {
 	w.LaunchTo(owner, alone, twin, otherTwin)
 	w.LaunchTo(guest, alone, twin, otherTwin)
 	w.Drain(node)
-	news := provider.News{Replies: []provider.Reply{{From: "1381111****", Text: "R"}, {From: "+861392222xxxx", Text: "R"}, {From: "139*******2", Text: "R"}}}
-	w.Post(own, news)
-	w.Post(shared, news)
+	inbound := provider.Inbound{Replies: []provider.Reply{{From: "1381111****", Text: "R"}, {From: "+861392222xxxx", Text: "R"}, {From: "139*******2", Text: "R"}}}
+	w.Post(own, inbound)
+	w.Post(shared, inbound)
 	require.Equal(t, map[phone.Number]string{alone: store.FromReply}, w.Blacklist(owner))
 	require.Equal(t, map[phone.Number]string{alone: store.FromReply}, w.Blacklist(guest))
 	require.Len(t, w.Replies(channel.Platform), 1)
@@ -83,7 +83,7 @@ func TestAnErasedRecipientMayFitAnyMask(t *testing.T) {
 		campaign := w.LaunchTo(merchant, alone, twin, otherTwin)
 		w.Drain(node)
 		require.NoError(t, w.Consent.Forget(t.Context(), merchant, otherTwin))
-		w.Post(through, provider.News{
+		w.Post(through, provider.Inbound{
 			Receipts: []provider.Receipt{{ID: campaign.Batch.String(), To: "+861381111****", Delivered: true}},
 			Replies:  []provider.Reply{{From: "1381111****", Text: "R"}, {From: "1392222****", Text: "R"}},
 		})
@@ -99,14 +99,14 @@ func TestAnErasedReplyDoesNotComeBackUnderItsMask(t *testing.T) {
 	through := w.Channel(merchant, 10, false, channel.Limits{})
 	w.LaunchTo(merchant, alone, twin)
 	w.Drain(node)
-	news := provider.News{Replies: []provider.Reply{{From: "1381111****", Text: "幸福路8号", Reference: "7"}, {From: "1381111****", Text: "R", Reference: "8"}}}
-	w.Post(through, news)
+	inbound := provider.Inbound{Replies: []provider.Reply{{From: "1381111****", Text: "幸福路8号", Reference: "7"}, {From: "1381111****", Text: "R", Reference: "8"}}}
+	w.Post(through, inbound)
 	require.Len(t, w.Replies(merchant), 2)
 	require.NoError(t, w.Consent.Forget(t.Context(), merchant, alone))
-	w.Post(through, news)
+	w.Post(through, inbound)
 	require.Empty(t, w.Replies(merchant))
 
-	w.Post(through, provider.News{Replies: []provider.Reply{{From: "1392222****", Text: "R", Reference: "8"}}})
+	w.Post(through, provider.Inbound{Replies: []provider.Reply{{From: "1392222****", Text: "R", Reference: "8"}}})
 	require.Equal(t, []string{string(twin) + " possible"}, waiting(t, w, merchant), "another sender's refusal is no repeat")
 }
 
@@ -116,7 +116,7 @@ func TestAMaskedReplyIsARepeatOnceItsSenderIsNoLongerCertain(t *testing.T) {
 	through := w.Channel(merchant, 10, false, channel.Limits{})
 	w.LaunchTo(merchant, alone, twin)
 	w.Drain(node)
-	news := provider.News{Replies: []provider.Reply{{From: "1381111****", Text: "幸福路8号", Reference: "7"}}}
+	news := provider.Inbound{Replies: []provider.Reply{{From: "1381111****", Text: "幸福路8号", Reference: "7"}}}
 	w.Post(through, news)
 	require.NoError(t, w.Consent.Forget(t.Context(), merchant, twin))
 	w.Post(through, news)
@@ -132,7 +132,7 @@ func waiting(t *testing.T, w *deliverytest.World, merchant ident.Merchant) []str
 func TestAMaskedOptOutThatFitsManyHoldsNone(t *testing.T) {
 	s := newScene(t, 11)
 	s.answer(all(provider.Accepted))
-	s.Post(s.through, provider.News{Replies: []provider.Reply{{From: "1390000****", Text: "R"}, {From: "139000000*0", Text: "谢谢"}}})
+	s.Post(s.through, provider.Inbound{Replies: []provider.Reply{{From: "1390000****", Text: "R"}, {From: "139000000*0", Text: "谢谢"}}})
 	require.Equal(t, []string{"1390000**** hidden"}, waiting(t, s.World, s.merchant))
 	require.Len(t, s.Replies(s.merchant), 2)
 }
@@ -145,7 +145,7 @@ func TestAReplyWithTwoReadingsIsFromTheNumberThatWasWrittenTo(t *testing.T) {
 		through := w.Channel(merchant, 10, false, channel.Limits{})
 		w.LaunchTo(merchant, numbers...)
 		w.Drain(node)
-		w.Post(through, provider.News{Replies: []provider.Reply{{From: string(china), OrFrom: string(chicago), Text: "STOP"}}})
+		w.Post(through, provider.Inbound{Replies: []provider.Reply{{From: string(china), OrFrom: string(chicago), Text: "STOP"}}})
 	}
 	require.Equal(t, map[phone.Number]string{chicago: store.FromReply}, w.Blacklist(one))
 	require.Empty(t, w.Blacklist(both))

@@ -15,12 +15,12 @@ import (
 const optOutReach = 30 * 24 * time.Hour
 
 // optOutAll shows the reason only to the first merchant, since the words were written to that one.
-func optOutAll(ctx context.Context, b *ledger.Books, merchants []ident.Merchant, number phone.Number, reason string) error {
+func optOutAll(ctx context.Context, tx *ledger.Tx, merchants []ident.Merchant, number phone.Number, reason string) error {
 	for _, merchant := range merchants {
 		if merchant == store.Platform {
 			continue
 		}
-		if err := b.OptOut(ctx, merchant, number, store.FromReply, reason); err != nil {
+		if err := tx.OptOut(ctx, merchant, number, store.FromReply, reason); err != nil {
 			return err
 		}
 		reason = ""
@@ -35,7 +35,7 @@ func (s *Service) writersTo(ctx context.Context, on store.Channel, number phone.
 	}
 	contacts, err := s.accountContacts(ctx, on, number)
 	for _, contact := range contacts {
-		if last = contacts[0].Merchant; s.keeper.Now().Sub(contact.MarketedAt) <= optOutReach {
+		if last = contacts[0].Merchant; s.ledger.Now().Sub(contact.MarketedAt) <= optOutReach {
 			marketers = append(marketers, contact.Merchant)
 		}
 	}
@@ -45,7 +45,7 @@ func (s *Service) writersTo(ctx context.Context, on store.Channel, number phone.
 // spreadOptOut takes an opt-out that the provider of a shared channel reported to the other merchants there.
 func (s *Service) spreadOptOut(ctx context.Context, event ledger.OptOutOn) error {
 	id := messaging.ParseMessageID(event.Message)
-	found, err := store.Messages(ctx, s.keeper.DB, &store.Batch{ID: id.Batch}, []int64{id.Seq})
+	found, err := store.Messages(ctx, s.ledger.DB, &store.Batch{ID: id.Batch}, []int64{id.Seq})
 	if err != nil || len(found) == 0 {
 		return err
 	}
@@ -55,12 +55,12 @@ func (s *Service) spreadOptOut(ctx context.Context, event ledger.OptOutOn) error
 		return err
 	}
 	// The sender's lock keeps the code from being doubted, and its entries taken back, before these are made.
-	return s.keeper.WriteAll(ctx, append([]ident.Merchant{event.Merchant}, marketers...), func(b *ledger.Books) error {
-		if doubted, err := store.IsDoubted(ctx, b.Tx, event.Said()); err != nil || doubted {
+	return s.ledger.WriteAll(ctx, append([]ident.Merchant{event.Merchant}, marketers...), func(tx *ledger.Tx) error {
+		if doubted, err := store.IsDoubted(ctx, tx.SQL, event.Said()); err != nil || doubted {
 			return err
 		}
 		for _, merchant := range marketers {
-			if err := b.ProviderOptOut(ctx, merchant, number, event.Said()); err != nil {
+			if err := tx.ProviderOptOut(ctx, merchant, number, event.Said()); err != nil {
 				return err
 			}
 		}

@@ -29,7 +29,7 @@ type scene struct {
 	node     *dispatch.Dispatcher
 	merchant ident.Merchant
 	through  channel.Channel
-	campaign messaging.Directive
+	campaign messaging.Command
 	calls    []*dispatch.Call
 }
 
@@ -42,12 +42,12 @@ func newScene(t *testing.T, size int) *scene {
 }
 
 func (s *scene) optOut(code string, seqs ...int64) {
-	var news provider.News
+	var inbound provider.Inbound
 	for _, seq := range seqs {
 		id := deliverytest.MessageID(s.campaign, seq).String()
-		news.Receipts = append(news.Receipts, provider.Receipt{ID: id, Code: code, Fault: provider.OptedOut, MayEcho: true})
+		inbound.Receipts = append(inbound.Receipts, provider.Receipt{ID: id, Code: code, Fault: provider.OptedOut, MayEcho: true})
 	}
-	s.Post(s.through, news)
+	s.Post(s.through, inbound)
 }
 
 // answer ends the calls in flight, and takes the next.
@@ -85,10 +85,10 @@ func (s *scene) refuse(atFault func(seq int64) bool) {
 }
 
 func (s *scene) alerts(watch string) (texts []string) {
-	troubles, err := health.Watches(health.Needs{DB: s.DB, Clock: func() time.Time { return s.Now }})[watch](s.t.Context())
+	conditions, err := health.Watches(health.Deps{DB: s.DB, Clock: func() time.Time { return s.Now }})[watch](s.t.Context())
 	require.NoError(s.t, err)
-	for _, trouble := range troubles {
-		texts = append(texts, trouble.Text.Error())
+	for _, condition := range conditions {
+		texts = append(texts, condition.Text.Error())
 	}
 	return texts
 }
@@ -121,7 +121,7 @@ func TestAnOptOutInAnUnansweredCallWaitsForANeighboursReceipt(t *testing.T) {
 	require.Equal(t, messaging.Counts{Audience: 3, Unknown: 3}, s.Counts(s.campaign))
 	require.Empty(t, s.Blacklist(s.merchant))
 
-	s.Post(s.through, provider.News{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(s.campaign, 3).String(), Delivered: true}}})
+	s.Post(s.through, provider.Inbound{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(s.campaign, 3).String(), Delivered: true}}})
 	s.match()
 	require.Equal(t, messaging.Counts{Audience: 3, Delivered: 1, Undelivered: 2}, s.Counts(s.campaign))
 	require.Len(t, s.Blacklist(s.merchant), 2)
@@ -159,7 +159,7 @@ func TestADoubtedCodesEntriesAreTakenBackUnlessSomethingElseSpeaksForThem(t *tes
 	s.campaign = w.Launch(s.merchant, 60)
 	w.Drain(node)
 	reply := func(i int, text string) {
-		w.Post(s.through, provider.News{Replies: []provider.Reply{{From: string(deliverytest.Number(i)), Text: text}}})
+		w.Post(s.through, provider.Inbound{Replies: []provider.Reply{{From: string(deliverytest.Number(i)), Text: text}}})
 	}
 	reply(0, "烦不烦")
 	s.optOut("OTHER", 60)
@@ -191,11 +191,11 @@ func TestAnOptOutInAReceiptOutlivesItsRecipient(t *testing.T) {
 	s.answer(all(provider.Unknown))
 	s.optOut(blocked, 1) // It is held.
 	label, stranger := s.campaign.Batch.String(), phone.Number("+8613700000000")
-	s.Post(s.through, provider.News{Receipts: []provider.Receipt{{ID: label, To: string(stranger), Fault: provider.OptedOut}}}) // Nobody is erased yet.
+	s.Post(s.through, provider.Inbound{Receipts: []provider.Receipt{{ID: label, To: string(stranger), Fault: provider.OptedOut}}}) // Nobody is erased yet.
 	for i := range 4 {
 		require.NoError(t, s.Consent.Forget(t.Context(), s.merchant, deliverytest.Number(i)))
 	}
-	s.Post(s.through, provider.News{Receipts: []provider.Receipt{
+	s.Post(s.through, provider.Inbound{Receipts: []provider.Receipt{
 		{ID: label, To: string(deliverytest.Number(1)), Fault: provider.OptedOut},
 		{ID: deliverytest.MessageID(s.campaign, 3).String(), To: string(deliverytest.Number(2)), Fault: provider.OptedOut},
 		{ID: label, To: string(deliverytest.Number(3)), Code: "EXPIRED"},
@@ -218,7 +218,7 @@ func TestAnOptOutInALaterReceiptCountsOnce(t *testing.T) {
 	s := newScene(t, 1)
 	s.answer(all(provider.Accepted))
 	id := deliverytest.MessageID(s.campaign, 1)
-	s.Post(s.through, provider.News{Receipts: []provider.Receipt{{ID: id.String(), Code: "EXPIRED"}}})
+	s.Post(s.through, provider.Inbound{Receipts: []provider.Receipt{{ID: id.String(), Code: "EXPIRED"}}})
 	s.optOut(blocked, 1)
 	require.Equal(t, "EXPIRED", s.Message(id).Code)
 	require.Len(t, s.Blacklist(s.merchant), 1)

@@ -27,8 +27,8 @@ const (
 
 // Pull fetches only while the channel has the source, since a link outlives an edit for a moment.
 func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.Haul) (haul provider.Haul) {
-	began := i.keeper.Now()
-	claim, err := store.PullFrom(ctx, i.keeper.DB, channel.SourceKey(i.from, from))
+	began := i.ledger.Now()
+	claim, err := store.PullFrom(ctx, i.ledger.DB, channel.SourceKey(i.from, from))
 	switch {
 	case errors.Is(err, db.ErrNoRows) || err == nil && claim.Channel != i.from.ID:
 		return provider.Haul{Code: store.PulledElsewhere}
@@ -70,7 +70,7 @@ func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(contex
 	call, cancel := context.WithTimeout(steady, patience)
 	defer cancel()
 	// The provider may act on a call some time after its deadline.
-	if claim.Topic == provider.Replies && store.AddDoubt(steady, i.keeper.DB, doubt, claim, i.keeper.Now().Add(2*patience)) != nil {
+	if claim.Topic == provider.Replies && store.AddDoubt(steady, i.ledger.DB, doubt, claim, i.ledger.Now().Add(2*patience)) != nil {
 		return provider.Haul{Code: notStored}
 	}
 	haul := fetch(call)
@@ -86,10 +86,10 @@ func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(contex
 	switch {
 	case claim.Topic != provider.Replies:
 	case haul.InDoubt:
-		if err := store.SuspectDoubt(steady, i.keeper.DB, doubt); err != nil { // It is still noticed once it is due.
+		if err := store.SuspectDoubt(steady, i.ledger.DB, doubt); err != nil { // It is still noticed once it is due.
 			i.log.ErrorContext(ctx, "noting a lost pull failed", "channel", i.from.ID, "error", err)
 		}
-	case store.DeleteDoubt(steady, i.keeper.DB, doubt) != nil:
+	case store.DeleteDoubt(steady, i.ledger.DB, doubt) != nil:
 		haul.Code = notStored
 	}
 	return haul
@@ -100,7 +100,7 @@ func (i inbox) keep(ctx context.Context, haul provider.Haul) (stored bool) {
 		failpoint.Reach("pull.fetched")
 		defer failpoint.Reach("pull.stored")
 	}
-	return i.Store(ctx, haul.News) == nil
+	return i.Store(ctx, haul.Inbound) == nil
 }
 
 // note writes only a change, so that most pulls cost no commit for it.
@@ -109,10 +109,10 @@ func (i inbox) note(ctx context.Context, claim store.Pull, code string, emptiedA
 		return
 	}
 	claim.EmptiedAt = emptiedAt
-	if claim.Health, claim.Worked = after(claim.Health, code, i.keeper.Now()), code == ""; code != "" {
+	if claim.Health, claim.Worked = after(claim.Health, code, i.ledger.Now()), code == ""; code != "" {
 		i.log.WarnContext(ctx, "pulling failed", "channel", i.from.ID, "topic", claim.Topic, "code", code)
 	}
-	if err := store.SavePull(ctx, i.keeper.DB, claim); err != nil && ctx.Err() == nil {
+	if err := store.SavePull(ctx, i.ledger.DB, claim); err != nil && ctx.Err() == nil {
 		i.log.ErrorContext(ctx, "storing how a pull went failed", "channel", i.from.ID, "error", err)
 	}
 }

@@ -93,7 +93,7 @@ func TestWhatCannotBeStoredStaysInTheQueue(t *testing.T) {
 	defer cancel()
 	haul := w.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Pull(ctx, sender.(provider.Puller).Sources()[0], func(context.Context) provider.Haul {
 		cancel()
-		return provider.Haul{News: provider.News{Replies: []provider.Reply{{From: "+8613800138000", Text: "R"}}}, Delete: func(context.Context) string {
+		return provider.Haul{Inbound: provider.Inbound{Replies: []provider.Reply{{From: "+8613800138000", Text: "R"}}}, Delete: func(context.Context) string {
 			return "deleted"
 		}}
 	})

@@ -55,10 +55,10 @@ func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts 
 	for batch := range byBatch {
 		merchants = append(merchants, batch.merchant)
 	}
-	return s.keeper.WriteAll(ctx, merchants, func(b *ledger.Books) error {
+	return s.ledger.WriteAll(ctx, merchants, func(tx *ledger.Tx) error {
 		unmatched := slices.Clone(strays)
 		for key, receipts := range byBatch {
-			batch, err := b.Batch(ctx, key.merchant, key.id)
+			batch, err := tx.Batch(ctx, key.merchant, key.id)
 			if err != nil {
 				return err
 			}
@@ -67,7 +67,7 @@ func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts 
 				return err
 			}
 		}
-		return store.AddUnmatchedReceipts(ctx, b.Tx, from, unmatched, b.Now)
+		return store.AddUnmatchedReceipts(ctx, tx.SQL, from, unmatched, tx.Now)
 	})
 }
 
@@ -92,7 +92,7 @@ func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provid
 		}
 		if _, known := owners[id.Batch]; !known && err == nil {
 			var owner ident.Merchant
-			if owner, err = store.OwnerOfBatch(ctx, s.keeper.DB, id.Batch); err == nil {
+			if owner, err = store.OwnerOfBatch(ctx, s.ledger.DB, id.Batch); err == nil {
 				owners[id.Batch] = owner
 			}
 		}
@@ -131,7 +131,7 @@ func apply(ctx context.Context, batch *ledger.Batch, from ident.ID, receipts []a
 	}
 	for _, receipt := range receipts {
 		if receipt.part != nil && receipt.part.Parts > 1 && receipt.Delivered {
-			whole, err := store.DeliverPart(ctx, batch.Books.Tx, *receipt.part)
+			whole, err := store.DeliverPart(ctx, batch.Tx.SQL, *receipt.part)
 			if err != nil {
 				return nil, err
 			}

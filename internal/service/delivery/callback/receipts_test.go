@@ -18,7 +18,7 @@ func TestALongMessageIsDeliveredOnceAllItsPartsAre(t *testing.T) {
 	merchant := w.Merchant()
 	through := w.Channel(merchant, 1, false, channel.Limits{})
 	report := func(reference string, delivered bool) {
-		w.Post(through, provider.News{Receipts: []provider.Receipt{{Reference: reference, Delivered: delivered}}})
+		w.Post(through, provider.Inbound{Receipts: []provider.Receipt{{Reference: reference, Delivered: delivered}}})
 	}
 	campaign := w.Launch(merchant, 3)
 	calls := w.Round(node)
@@ -55,7 +55,7 @@ func TestAReceiptFromOneSharedChannelStopsTheRetriesOnAnother(t *testing.T) {
 	calls := w.Round(node)
 	require.Len(t, calls, 1)
 
-	w.Post(first, provider.News{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(campaign, 1).String(), Delivered: true}}})
+	w.Post(first, provider.Inbound{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(campaign, 1).String(), Delivered: true}}})
 	w.Answer(node, calls, provider.NotTaken)
 	require.Empty(t, w.Drain(node))
 	require.Equal(t, messaging.Counts{Audience: 1, Delivered: 1}, w.Counts(campaign))

@@ -26,30 +26,30 @@ func (s *Service) Recheck(ctx context.Context) (more bool, err error) {
 	if err := errors.Join(s.beginRechecks(ctx), s.noteLosses(ctx)); err != nil {
 		return false, err
 	}
-	walk, err := store.DueRecheck(ctx, s.keeper.DB, s.keeper.Now())
+	walk, err := store.DueRecheck(ctx, s.ledger.DB, s.ledger.Now())
 	if err != nil {
 		return false, db.OrElse(err, nil)
 	}
-	due, lease := walk.DueAt, s.keeper.Now().Add(recheckLease)
+	due, lease := walk.DueAt, s.ledger.Now().Add(recheckLease)
 	walk.DueAt = lease
-	if taken, err := store.MoveRecheck(ctx, s.keeper.DB, walk, due); err != nil || !taken {
+	if taken, err := store.MoveRecheck(ctx, s.ledger.DB, walk, due); err != nil || !taken {
 		return true, err
 	}
 	if err := s.recheckPage(ctx, &walk); err != nil {
 		return false, err
 	}
-	_, err = store.MoveRecheck(context.WithoutCancel(ctx), s.keeper.DB, walk, lease)
+	_, err = store.MoveRecheck(context.WithoutCancel(ctx), s.ledger.DB, walk, lease)
 	return true, err
 }
 
 func (s *Service) beginRechecks(ctx context.Context) error {
-	if wanted, err := store.WantedRechecks(ctx, s.keeper.DB, s.keeper.Now()); err != nil || len(wanted) == 0 {
+	if wanted, err := store.WantedRechecks(ctx, s.ledger.DB, s.ledger.Now()); err != nil || len(wanted) == 0 {
 		return err
 	}
-	return s.keeper.Write(ctx, store.Platform, func(b *ledger.Books) error {
-		wanted, err := store.WantedRechecks(ctx, b.Tx, b.Now)
+	return s.ledger.Write(ctx, store.Platform, func(tx *ledger.Tx) error {
+		wanted, err := store.WantedRechecks(ctx, tx.SQL, tx.Now)
 		for _, walk := range wanted {
-			if err := store.BeginRecheck(ctx, b.Tx, walk); err != nil {
+			if err := store.BeginRecheck(ctx, tx.SQL, walk); err != nil {
 				return err
 			}
 		}
@@ -65,11 +65,11 @@ func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
 	}
 	from, carriers := account[0], channel.IDs(account)
 	finders := s.findersOf(account)
-	if len(finders) == 0 || s.keeper.Now().Sub(walk.LostAt) > channel.RepliesComeFor { // The provider has forgotten them too.
+	if len(finders) == 0 || s.ledger.Now().Sub(walk.LostAt) > channel.RepliesComeFor { // The provider has forgotten them too.
 		walk.DueAt = time.Time{}
 		return nil
 	}
-	addressees, err := store.Addressees(ctx, s.keeper.DB, *walk, carriers, numbersPerPage)
+	addressees, err := store.Addressees(ctx, s.ledger.DB, *walk, carriers, numbersPerPage)
 	if err != nil {
 		return err
 	}
@@ -81,20 +81,20 @@ func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
 			return err
 		}
 		if haul.Code != "" && (n > 0 || ctx.Err() != nil) { // It may only have run out of time. A real fault comes again at once.
-			walk.DueAt = s.keeper.Now()
+			walk.DueAt = s.ledger.Now()
 			return nil
 		}
-		if walk.Health = after(walk.Health, haul.Code, s.keeper.Now()); haul.Code != "" {
-			walk.DueAt = s.keeper.Now().Add(recheckAfterFailure)
+		if walk.Health = after(walk.Health, haul.Code, s.ledger.Now()); haul.Code != "" {
+			walk.DueAt = s.ledger.Now().Add(recheckAfterFailure)
 			return nil
 		}
 		walk.NextSeq = to.Seq + 1
 	}
-	if walk.DueAt = s.keeper.Now(); len(addressees) == numbersPerPage {
+	if walk.DueAt = s.ledger.Now(); len(addressees) == numbersPerPage {
 		return nil
 	}
 	walk.NextSeq = 0
-	walk.Batch, err = store.MarketingBatchBelow(ctx, s.keeper.DB, carriers, walk.Batch, walk.LostAt.Add(-channel.RepliesComeFor).Truncate(time.Hour))
+	walk.Batch, err = store.MarketingBatchBelow(ctx, s.ledger.DB, carriers, walk.Batch, walk.LostAt.Add(-channel.RepliesComeFor).Truncate(time.Hour))
 	if walk.Batch == 0 {
 		walk.DueAt = time.Time{}
 	}

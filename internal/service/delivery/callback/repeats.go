@@ -44,7 +44,7 @@ func (s *Service) isStoredOrErased(ctx context.Context, q db.Querier, reply Repl
 	}
 	for _, c := range account {
 		reply.Channel = c.ID
-		if erased, err := store.IsErasedReply(ctx, q, s.keeper.ReplyDigest(reply)); err != nil || erased {
+		if erased, err := store.IsErasedReply(ctx, q, s.ledger.ReplyDigest(reply)); err != nil || erased {
 			return erased, err
 		}
 	}
@@ -60,5 +60,5 @@ func (s *Service) wasStoredFrom(ctx context.Context, on store.Channel, reply Rep
 	if err != nil {
 		return false, err
 	}
-	return store.HasReply(ctx, s.keeper.DB, reply, channel.IDs(account))
+	return store.HasReply(ctx, s.ledger.DB, reply, channel.IDs(account))
 }

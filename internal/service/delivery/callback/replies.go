@@ -103,34 +103,34 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 	if err != nil {
 		return err
 	}
-	return s.keeper.WriteBlacklist(ctx, merchants, func(b *ledger.Books) error {
-		stored.ReceivedAt = b.Now
+	return s.ledger.WriteBlacklist(ctx, merchants, func(tx *ledger.Tx) error {
+		stored.ReceivedAt = tx.Now
 		optedOut := false
 		if number != "" && addressee != store.Platform {
-			if optedOut, err = b.HasOptedOut(ctx, addressee, number); err != nil {
+			if optedOut, err = tx.HasOptedOut(ctx, addressee, number); err != nil {
 				return err
 			}
 			stored.Unclear = h.mayRefuse && !stored.OptOut && !optedOut
 			if h.mayRefuse && optedOut { // Nobody will be asked about it, so the entry must stay.
-				if err := store.ClearBasis(ctx, b.Tx, addressee, string(number)); err != nil {
+				if err := store.ClearBasis(ctx, tx.SQL, addressee, string(number)); err != nil {
 					return err
 				}
 			}
 		} else if addressee != store.Platform && stored.Sender == store.HiddenSender { // Only a person can find out who has refused.
 			stored.Unclear = h.mayRefuse
 		}
-		switch repeat, err := s.isRepeat(ctx, b.Tx, stored, account, optedOut); {
+		switch repeat, err := s.isRepeat(ctx, tx.SQL, stored, account, optedOut); {
 		case err != nil:
 			return err
 		case repeat && stored.OptOut && stored.Reference == "": // It may be new after all, to one of the other merchants.
-			return optOutAll(ctx, b, merchants, number, stored.Text)
+			return optOutAll(ctx, tx, merchants, number, stored.Text)
 		case repeat:
 			return nil
 		}
-		b.Announce(addressee, messaging.ReplyReceived, stored.Phone, stored)
-		if err := store.AddReply(ctx, b.Tx, stored); err != nil || !stored.OptOut {
+		tx.Announce(addressee, messaging.ReplyReceived, stored.Phone, stored)
+		if err := store.AddReply(ctx, tx.SQL, stored); err != nil || !stored.OptOut {
 			return err
 		}
-		return optOutAll(ctx, b, merchants, number, stored.Text)
+		return optOutAll(ctx, tx, merchants, number, stored.Text)
 	})
 }

@@ -29,7 +29,7 @@ func TestOnASharedChannelRepliesAndOptOutsFindTheirMerchants(t *testing.T) {
 	w.Record(node, w.Round(node), provider.Result{Outcome: provider.Rejected})
 
 	optOut := provider.Reply{From: "13900000000", Text: "退订", Reference: "1"}
-	w.Post(shared, provider.News{Replies: []provider.Reply{optOut, optOut, {From: "13700000000", Text: "stranger"}}})
+	w.Post(shared, provider.Inbound{Replies: []provider.Reply{optOut, optOut, {From: "13700000000", Text: "stranger"}}})
 	for merchant, want := range map[ident.Merchant][]string{last: {"退订"}, channel.Platform: {"stranger"}, lately: nil, refused: nil} {
 		require.ElementsMatch(t, want, w.Replies(merchant))
 	}
@@ -47,13 +47,13 @@ func TestAReplyThatIsPostedAgainReachesNoSecondMerchant(t *testing.T) {
 	w, node := deliverytest.Start(t)
 	first, second := w.Merchant(), w.Merchant()
 	shared := w.SharedChannel("0", channel.Limits{}, first, second)
-	news := provider.News{Replies: []provider.Reply{{From: "13900000000", Text: "my address is", Reference: "1"}}}
+	inbound := provider.Inbound{Replies: []provider.Reply{{From: "13900000000", Text: "my address is", Reference: "1"}}}
 	w.Launch(first, 1)
 	w.Drain(node)
-	w.Post(shared, news)
+	w.Post(shared, inbound)
 	w.Launch(second, 1)
 	w.Drain(node)
-	w.Post(shared, news)
+	w.Post(shared, inbound)
 	require.Len(t, w.Replies(first), 1)
 	require.Empty(t, w.Replies(second))
 }
@@ -67,7 +67,7 @@ func TestOnASharedChannelAnUnclearReplyReachesTheOthersOnceItIsAnOptOut(t *testi
 		w.Launch(merchant, 1)
 		w.Drain(node)
 	}
-	w.Post(shared, provider.News{Replies: []provider.Reply{{From: "13900000000", Text: "烦不烦"}}})
+	w.Post(shared, provider.Inbound{Replies: []provider.Reply{{From: "13900000000", Text: "烦不烦"}}})
 	waiting, err := w.Callbacks.Replies(t.Context(), last, callback.ReplyFilter{Unclear: true}, page.Request{})
 	require.NoError(t, err)
 	require.Len(t, waiting.Items, 1)
@@ -87,7 +87,7 @@ func TestAReplyWithNoIDIsStoredOnceUnlessThereIsReasonToSayItAgain(t *testing.T)
 	stored := func(text, reference string) int {
 		before := len(w.Replies(merchant))
 		w.Advance(time.Second)
-		w.Post(through, provider.News{Replies: []provider.Reply{{From: "13900000000", Text: text, Reference: reference}}})
+		w.Post(through, provider.Inbound{Replies: []provider.Reply{{From: "13900000000", Text: text, Reference: reference}}})
 		w.Advance(time.Second)
 		return len(w.Replies(merchant)) - before
 	}

@@ -26,15 +26,15 @@ type (
 
 // Service takes in callbacks.
 type Service struct {
-	keeper   *ledger.Keeper
+	ledger   *ledger.Ledger
 	channels *channel.Service
 }
 
 // New returns the service.
-func New(keeper *ledger.Keeper, channels *channel.Service) *Service {
-	s := &Service{keeper: keeper, channels: channels}
-	ledger.SharedOptOut.Handle(keeper.Outbox, s.spreadOptOut)
-	ledger.CodeDoubted.Handle(keeper.Outbox, keeper.TakeBack)
+func New(l *ledger.Ledger, channels *channel.Service) *Service {
+	s := &Service{ledger: l, channels: channels}
+	ledger.SharedOptOut.Handle(l.Outbox, s.spreadOptOut)
+	ledger.CodeDoubted.Handle(l.Outbox, l.TakeBack)
 	return s
 }
 
@@ -56,29 +56,29 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 		return answer, err
 	}
 	url := strings.TrimSuffix(s.channels.CallbackURL(from.ID)+"?"+post.Query, "?")
-	news, unread := listener.ReadCallback(provider.Posted{URL: url, Header: post.Header, Body: post.Body})
-	if err := s.store(ctx, from, news); err != nil {
+	inbound, unread := listener.ReadCallback(provider.Posted{URL: url, Header: post.Header, Body: post.Body})
+	if err := s.store(ctx, from, inbound); err != nil {
 		return answer, err
 	}
-	if replied := len(news.Replies) > 0; replied && !from.HeardReply || !from.Heard && (unread == nil || len(news.Receipts) > 0) {
-		if err := store.MarkHeard(ctx, s.keeper.DB, from, replied); err != nil {
+	if replied := len(inbound.Replies) > 0; replied && !from.HeardReply || !from.Heard && (unread == nil || len(inbound.Receipts) > 0) {
+		if err := store.MarkHeard(ctx, s.ledger.DB, from, replied); err != nil {
 			return answer, err
 		}
 	}
 	if unread != nil {
-		return answer, cmp.Or(store.CountMalformed(ctx, s.keeper.DB, from), unread)
+		return answer, cmp.Or(store.CountMalformed(ctx, s.ledger.DB, from), unread)
 	}
 	answer.ContentType, answer.Body = listener.Acknowledgement()
 	return answer, nil
 }
 
-func (s *Service) store(ctx context.Context, from store.Channel, news provider.News) error {
-	for _, reply := range news.Replies {
+func (s *Service) store(ctx context.Context, from store.Channel, inbound provider.Inbound) error {
+	for _, reply := range inbound.Replies {
 		if err := s.addReply(ctx, from, reply); err != nil {
 			return err
 		}
 	}
-	for receipts := range slices.Chunk(news.Receipts, receiptsPerCommit) {
+	for receipts := range slices.Chunk(inbound.Receipts, receiptsPerCommit) {
 		if err := s.addReceipts(ctx, from, receipts); err != nil {
 			return err
 		}
@@ -97,8 +97,8 @@ type inbox struct {
 	log  *slog.Logger
 }
 
-func (i inbox) Store(ctx context.Context, news provider.News) error {
-	err := i.store(ctx, i.from, news)
+func (i inbox) Store(ctx context.Context, inbound provider.Inbound) error {
+	err := i.store(ctx, i.from, inbound)
 	if err != nil && ctx.Err() == nil {
 		i.log.ErrorContext(ctx, "storing a provider's news failed", "channel", i.from.ID, "error", err)
 	}
@@ -106,15 +106,15 @@ func (i inbox) Store(ctx context.Context, news provider.News) error {
 }
 
 func (i inbox) Malformed(ctx context.Context) {
-	i.log.WarnContext(ctx, "a packet could not be read", "channel", i.from.ID, "error", store.CountMalformed(ctx, i.keeper.DB, i.from))
+	i.log.WarnContext(ctx, "a packet could not be read", "channel", i.from.ID, "error", store.CountMalformed(ctx, i.ledger.DB, i.from))
 }
 
 // Unmatched returns a channel's unmatched receipts.
 func (s *Service) Unmatched(ctx context.Context, merchant ident.Merchant, id ident.ID, request page.Request) (page.Of[UnmatchedReceipt], error) {
 	return page.Read(request, "", func(r UnmatchedReceipt) string { return r.MessageID }, func(after string, limit int) ([]UnmatchedReceipt, error) {
-		if _, err := channel.Own(ctx, s.keeper.DB, merchant, id); err != nil {
+		if _, err := channel.Own(ctx, s.ledger.DB, merchant, id); err != nil {
 			return nil, err
 		}
-		return store.UnmatchedReceipts(ctx, s.keeper.DB, merchant, id, after, limit)
+		return store.UnmatchedReceipts(ctx, s.ledger.DB, merchant, id, after, limit)
 	})
 }

@@ -17,13 +17,13 @@ func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) 
 	if more, err := s.releaseReceipts(ctx, within); more || err != nil {
 		return more, err
 	}
-	early, err := store.EarlyReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-within), receiptsPerCommit)
+	early, err := store.EarlyReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-within), receiptsPerCommit)
 	byChannel := map[ident.ID][]provider.Receipt{}
 	for _, receipt := range early {
 		byChannel[receipt.Channel] = append(byChannel[receipt.Channel], receipt.Receipt)
 	}
 	for id, receipts := range byChannel {
-		from, err := store.ChannelOfCallback(ctx, s.keeper.DB, id)
+		from, err := store.ChannelOfCallback(ctx, s.ledger.DB, id)
 		if err != nil {
 			return false, err
 		}
@@ -31,7 +31,7 @@ func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) 
 			return false, err
 		}
 		names := xslices.Map(receipts, func(r provider.Receipt) string { return r.Reference })
-		if err := store.DeleteMatchedReceipts(ctx, s.keeper.DB, from, names); err != nil {
+		if err := store.DeleteMatchedReceipts(ctx, s.ledger.DB, from, names); err != nil {
 			return false, err
 		}
 	}
@@ -39,14 +39,14 @@ func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) 
 }
 
 func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
-	decided, err := store.DecidedReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-within), receiptsPerCommit)
+	decided, err := store.DecidedReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-within), receiptsPerCommit)
 	if err != nil || len(decided) == 0 {
 		return false, err
 	}
 	merchants := xslices.Map(decided, func(r store.HeldReceipt) ident.Merchant { return r.Merchant })
-	err = s.keeper.WriteAll(ctx, merchants, func(b *ledger.Books) error {
+	err = s.ledger.WriteAll(ctx, merchants, func(tx *ledger.Tx) error {
 		for _, held := range decided {
-			batch, err := b.Batch(ctx, held.Merchant, held.Message.Batch)
+			batch, err := tx.Batch(ctx, held.Merchant, held.Message.Batch)
 			if err != nil {
 				return err
 			}
@@ -64,8 +64,8 @@ func (s *Service) Tidy(ctx context.Context) (more bool, err error) {
 	if more, err := s.MatchEarlyReceipts(ctx, referenceLifetime); more || err != nil {
 		return more, err
 	}
-	more, err = store.DeleteReferences(ctx, s.keeper.DB, s.keeper.Now().Add(-referenceLifetime))
+	more, err = store.DeleteReferences(ctx, s.ledger.DB, s.ledger.Now().Add(-referenceLifetime))
 	return more, errors.Join(err,
-		store.DeleteUnmatchedReceipts(ctx, s.keeper.DB, s.keeper.Now().Add(-unmatchedLifetime)),
-		store.DeleteErasedReplies(ctx, s.keeper.DB, s.keeper.Now().Add(-erasedReplyLifetime)))
+		store.DeleteUnmatchedReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-unmatchedLifetime)),
+		store.DeleteErasedReplies(ctx, s.ledger.DB, s.ledger.Now().Add(-erasedReplyLifetime)))
 }

@@ -15,7 +15,7 @@ import (
 // OnAccount returns a channel, and then its owner's others on the same account at the provider, deleted or not. The
 // provider cannot tell them apart, so news of one may come in on any.
 func (s *Service) OnAccount(ctx context.Context, c store.Channel) ([]store.Channel, error) {
-	others, err := store.ChannelsOfKind(ctx, s.keeper.DB, c.Merchant, c.Kind)
+	others, err := store.ChannelsOfKind(ctx, s.ledger.DB, c.Merchant, c.Kind)
 	others = slices.DeleteFunc(others, func(other store.Channel) bool {
 		return other.ID == c.ID || s.accountOf(c) == "" || s.accountOf(other) != s.accountOf(c)
 	})
@@ -56,7 +56,7 @@ func (s *Service) earsOf(ctx context.Context, c store.Channel) (e ears, err erro
 	for _, one := range all {
 		e.heard, e.heardReply = e.heard || one.Heard, e.heardReply || one.HeardReply
 	}
-	e.pulls, err = store.Pulls(ctx, s.keeper.DB, IDs(slices.DeleteFunc(all, func(one store.Channel) bool { return one.Deleted }))...)
+	e.pulls, err = store.Pulls(ctx, s.ledger.DB, IDs(slices.DeleteFunc(all, func(one store.Channel) bool { return one.Deleted }))...)
 	e.pulls = slices.DeleteFunc(e.pulls, func(p store.Pull) bool { return p.Topic != provider.Replies })
 	return e, err
 }
@@ -77,7 +77,7 @@ func (s *Service) Unheard(ctx context.Context, channels []store.Channel) (unhear
 		case slices.ContainsFunc(e.pulls, func(p store.Pull) bool { return !p.FailingSince.IsZero() }):
 			unheard = append(unheard, messaging.UnheardChannel{ChannelID: c.ID, ChannelName: c.Name, Cause: "pull_failing"})
 		}
-		if c.Recheck.HoldsMarketing(s.keeper.Now()) {
+		if c.Recheck.HoldsMarketing(s.ledger.Now()) {
 			unheard = append(unheard, messaging.UnheardChannel{ChannelID: c.ID, ChannelName: c.Name, Cause: "recheck"})
 		}
 	}

@@ -25,18 +25,18 @@ type Grants struct {
 
 // Grants returns those of one of the platform's channels.
 func (s *Service) Grants(ctx context.Context, id ident.ID) (Grants, error) {
-	c, err := Own(ctx, s.keeper.DB, Platform, id)
+	c, err := Own(ctx, s.ledger.DB, Platform, id)
 	if err != nil {
 		return Grants{}, err
 	}
-	merchants, err := store.Grantees(ctx, s.keeper.DB, id)
+	merchants, err := store.Grantees(ctx, s.ledger.DB, id)
 	return Grants{ID: id, Name: c.Name, Merchants: append([]ident.Merchant{}, merchants...)}, err
 }
 
 // SetGrant lets a merchant use one of the platform's channels, or stops that from its next call on.
 func (s *Service) SetGrant(ctx context.Context, id ident.ID, merchant ident.Merchant, currency string, granted bool) (Grants, error) {
-	err := s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
-		switch c, err := Own(ctx, b.Tx, Platform, id); {
+	err := s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
+		switch c, err := Own(ctx, tx.SQL, Platform, id); {
 		case err != nil:
 			return err
 		case c.Staff || route.IsSandbox(c):
@@ -44,7 +44,7 @@ func (s *Service) SetGrant(ctx context.Context, id ident.ID, merchant ident.Merc
 		case c.Currency != currency:
 			return errCurrency.New(c.Currency, currency)
 		}
-		return store.SetGrant(ctx, b.Tx, merchant, id, granted)
+		return store.SetGrant(ctx, tx.SQL, merchant, id, granted)
 	})
 	if err != nil {
 		return Grants{}, err

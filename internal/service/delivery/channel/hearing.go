@@ -77,8 +77,8 @@ func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident
 			unproved, heard[c.ID] = append(unproved, c.ID), e.heard
 		}
 	}
-	now := s.keeper.Now()
-	sent, err := store.MarketingSince(ctx, s.keeper.DB, now.Add(-RepliesComeFor), unproved)
+	now := s.ledger.Now()
+	sent, err := store.MarketingSince(ctx, s.ledger.DB, now.Add(-RepliesComeFor), unproved)
 	for _, c := range channels {
 		var unanswered int64
 		for _, tally := range sent {
@@ -118,14 +118,14 @@ func (s *Service) show(ctx context.Context, to ident.Merchant, channels ...store
 	if err != nil {
 		return nil, err
 	}
-	pulls, err := store.Pulls(ctx, s.keeper.DB, IDs(channels)...)
+	pulls, err := store.Pulls(ctx, s.ledger.DB, IDs(channels)...)
 	return xslices.Map(channels, func(c store.Channel) Channel {
 		shown := s.present(c, to)
 		if shown.Deaf = deaf[c.ID]; shown.Deaf != nil && c.Merchant != to {
 			shown.Deaf.Text = sayShared
 		}
 		if r := c.Recheck; !r.Since.IsZero() {
-			shown.Recheck = &Recheck{r.Since, r.HoldsMarketing(s.keeper.Now()), r.FailureCode}
+			shown.Recheck = &Recheck{r.Since, r.HoldsMarketing(s.ledger.Now()), r.FailureCode}
 		}
 		for _, pull := range pulls {
 			if pull.Channel == c.ID && c.Merchant == to {

@@ -29,7 +29,7 @@ func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(s
 	defer links.Wait()
 	running := map[ident.ID]runningLink{}
 	loop.Run(ctx, log, "links", linksEvery, s.edited, func(step context.Context) (bool, error) {
-		wanted, err := store.LinkedChannels(step, s.keeper.DB)
+		wanted, err := store.LinkedChannels(step, s.ledger.DB)
 		if err != nil {
 			return false, err
 		}
@@ -61,7 +61,7 @@ func (s *Service) noteLoggedOut(running map[ident.ID]runningLink) {
 	for id, link := range running {
 		if connection, ok := link.sender.(provider.Connection); ok {
 			if code := connection.Fault(); code != "" {
-				down[id] = store.Health{FailingSince: cmp.Or(before[id].FailingSince, s.keeper.Now()), FailureCode: code}
+				down[id] = store.Health{FailingSince: cmp.Or(before[id].FailingSince, s.ledger.Now()), FailureCode: code}
 			}
 		}
 	}

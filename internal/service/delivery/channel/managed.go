@@ -23,7 +23,7 @@ var (
 // SetSecrets lays secrets from Nacos over the platform's channels that they name, and gives the others back to the
 // administrator. It returns why it left some as they were, in words that quote no value. It is safe to repeat.
 func (s *Service) SetSecrets(ctx context.Context, secrets map[ident.ID]json.RawMessage) (map[ident.ID]*problem.Problem, error) {
-	channels, err := store.Channels(ctx, s.keeper.DB, Platform)
+	channels, err := store.Channels(ctx, s.ledger.DB, Platform)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func (s *Service) open(c store.Channel) (provider.Sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := s.keeper.Keys.Unseal(c.ID.String(), c.SealedConfig)
+	config, err := s.ledger.Keys.Unseal(c.ID.String(), c.SealedConfig)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (s *Service) configOf(c store.Channel) (map[string]any, error) {
 	if c.SealedConfig == nil {
 		return config, nil
 	}
-	plain, err := s.keeper.Keys.Unseal(c.ID.String(), c.SealedConfig)
+	plain, err := s.ledger.Keys.Unseal(c.ID.String(), c.SealedConfig)
 	return config, errors.Join(err, json.Unmarshal(plain, &config))
 }
 
@@ -93,7 +93,7 @@ func (s *Service) configure(c *store.Channel, keys map[string]any) (provider.Sen
 		return nil, err
 	}
 	if c.SealedConfig == nil || !reflect.DeepEqual(before, config) {
-		c.SealedConfig = s.keeper.Keys.Seal(c.ID.String(), plain)
+		c.SealedConfig = s.ledger.Keys.Seal(c.ID.String(), plain)
 	}
 	return s.open(*c)
 }
@@ -104,7 +104,7 @@ func (s *Service) CallbackURL(id ident.ID) string {
 }
 
 func (s *Service) callbackSecret(id ident.ID) string {
-	return hex.EncodeToString(s.keeper.Keys.Digest("callback", id.String())[:20])
+	return hex.EncodeToString(s.ledger.Keys.Digest("callback", id.String())[:20])
 }
 
 // Listener returns the channel that a callback URL names, if its secret is right.
@@ -112,7 +112,7 @@ func (s *Service) Listener(ctx context.Context, id ident.ID, secret string) (sto
 	if !hmac.Equal([]byte(secret), []byte(s.callbackSecret(id))) {
 		return store.Channel{}, nil, errNotFound.New()
 	}
-	c, err := store.ChannelOfCallback(ctx, s.keeper.DB, id)
+	c, err := store.ChannelOfCallback(ctx, s.ledger.DB, id)
 	if err != nil {
 		return c, nil, db.OrElse(err, errNotFound.New())
 	}

@@ -50,10 +50,10 @@ type Service struct {
 	// WithNacos keeps the API from changing the secrets that SetSecrets has set. It is set before the service is used.
 	WithNacos bool
 
-	keeper    *ledger.Keeper
+	ledger    *ledger.Ledger
 	kinds     []provider.Kind
 	publicURL string
-	edited    loop.Bell
+	edited    loop.Signal
 
 	mutex   sync.Mutex
 	senders map[ident.ID]*opened
@@ -62,8 +62,8 @@ type Service struct {
 }
 
 // New returns the service. Callback URLs start with publicURL.
-func New(keeper *ledger.Keeper, kinds []provider.Kind, publicURL string) *Service {
-	return &Service{keeper: keeper, kinds: kinds, publicURL: publicURL, edited: loop.NewBell(), senders: map[ident.ID]*opened{}}
+func New(ledger *ledger.Ledger, kinds []provider.Kind, publicURL string) *Service {
+	return &Service{ledger: ledger, kinds: kinds, publicURL: publicURL, edited: loop.NewSignal(), senders: map[ident.ID]*opened{}}
 }
 
 // Kind is one sort of channel.
@@ -81,7 +81,7 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region st
 	fresh := store.Channel{
 		ID: ident.New(), Merchant: merchant, Name: in.Name, Kind: in.Kind, Staff: kind.Staff, Address: kind.Address, Region: region,
 		Currency: strings.ToUpper(cmp.Or(in.Currency, "CNY")), Enabled: true,
-		MaxInFlight: defaultMaxInFlight, TimeoutMS: defaultTimeout.Milliseconds(), CreatedAt: s.keeper.Now(),
+		MaxInFlight: defaultMaxInFlight, TimeoutMS: defaultTimeout.Milliseconds(), CreatedAt: s.ledger.Now(),
 	}
 	sender, err := s.configure(&fresh, in.Config)
 	if err := errors.Join(in.apply(&fresh), err, money.CheckCurrency(fresh.Currency)); err != nil {
@@ -89,18 +89,18 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region st
 	}
 	_, fresh.Templated = sender.(provider.Templater)
 	fresh.Linked = holdsConnection(sender)
-	err = s.write(ctx, merchant, func(b *ledger.Books) error {
-		existing, err := store.Channels(ctx, b.Tx, merchant)
+	err = s.write(ctx, merchant, func(tx *ledger.Tx) error {
+		existing, err := store.Channels(ctx, tx.SQL, merchant)
 		if err != nil {
 			return err
 		}
 		if len(existing) >= mostChannels {
 			return errTooMany.New(mostChannels)
 		}
-		if err := s.claimSources(ctx, b, fresh); err != nil {
+		if err := s.claimSources(ctx, tx, fresh); err != nil {
 			return err
 		}
-		return store.SaveChannel(ctx, b.Tx, fresh)
+		return store.SaveChannel(ctx, tx.SQL, fresh)
 	})
 	if err != nil {
 		return Channel{}, err
@@ -132,7 +132,7 @@ func (s *Service) reconfigure(c *store.Channel, given map[string]any) error {
 		err = s.requireHeaders(*c, given)
 	}
 	if err == nil && (beforeErr != nil || before.Describe().Destination != after.Describe().Destination) {
-		c.RetargetedAt, c.Heard, c.HeardReply = s.keeper.Now(), false, false
+		c.RetargetedAt, c.Heard, c.HeardReply = s.ledger.Now(), false, false
 	}
 	return err
 }
@@ -148,8 +148,8 @@ func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.
 
 func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID, change func(*store.Channel) error) (Channel, error) {
 	var c store.Channel
-	err := s.write(ctx, merchant, func(b *ledger.Books) (err error) {
-		if c, err = Own(ctx, b.Tx, merchant, id); err != nil {
+	err := s.write(ctx, merchant, func(tx *ledger.Tx) (err error) {
+		if c, err = Own(ctx, tx.SQL, merchant, id); err != nil {
 			return err
 		}
 		config := c.SealedConfig
@@ -157,15 +157,15 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 			return err
 		}
 		if !bytes.Equal(config, c.SealedConfig) {
-			if err := s.claimSources(ctx, b, c); err != nil {
+			if err := s.claimSources(ctx, tx, c); err != nil {
 				return err
 			}
 		}
 		c.Revision, c.Health = c.Revision+1, store.Health{}
-		if err := store.SaveChannel(ctx, b.Tx, c); err != nil || !c.Deleted {
+		if err := store.SaveChannel(ctx, tx.SQL, c); err != nil || !c.Deleted {
 			return err
 		}
-		return endPullsOfDeleted(ctx, b)
+		return endPullsOfDeleted(ctx, tx)
 	})
 	if err != nil {
 		return Channel{}, err
@@ -174,24 +174,24 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 }
 
 // write changes a merchant's channels, and then its subscribers to match.
-func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Books) error) error {
-	defer s.edited.Ring()
-	return s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
-		if err := change(b); err != nil {
+func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Tx) error) error {
+	defer s.edited.Notify()
+	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
+		if err := change(tx); err != nil {
 			return err
 		}
-		channels, err := store.Channels(ctx, b.Tx, merchant)
+		channels, err := store.Channels(ctx, tx.SQL, merchant)
 		if err != nil {
 			return err
 		}
-		account := b.Account(merchant)
+		account := tx.Account(merchant)
 		account.Subscribers = map[messaging.Event][]ident.ID{}
 		for _, c := range slices.DeleteFunc(channels, func(c store.Channel) bool { return !c.Enabled }) {
 			for _, event := range c.Events {
 				account.Subscribers[event] = append(account.Subscribers[event], c.ID)
 			}
 		}
-		return store.SaveSettings(ctx, b.Tx, account)
+		return store.SaveSettings(ctx, tx.SQL, account)
 	})
 }
 
@@ -215,7 +215,7 @@ func Own(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID
 
 // Get returns one channel.
 func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Channel, error) {
-	c, err := Usable(ctx, s.keeper.DB, merchant, id)
+	c, err := Usable(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return Channel{}, err
 	}
@@ -228,7 +228,7 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, request pag
 	if err != nil {
 		return page.Of[Channel]{}, err
 	}
-	all, err := store.Channels(ctx, s.keeper.DB, merchant)
+	all, err := store.Channels(ctx, s.ledger.DB, merchant)
 	if err != nil {
 		return page.Of[Channel]{}, err
 	}

@@ -36,13 +36,13 @@ func SourceKey(c store.Channel, source provider.Source) []byte {
 }
 
 // claimSources makes a channel's claims match its configuration.
-func (s *Service) claimSources(ctx context.Context, b *ledger.Books, c store.Channel) error {
+func (s *Service) claimSources(ctx context.Context, tx *ledger.Tx, c store.Channel) error {
 	var wanted []provider.Source
 	sender, _ := s.open(c) // One that cannot be opened pulls nothing.
 	if puller, pulls := sender.(provider.Puller); pulls {
 		wanted = puller.Sources()
 	}
-	held, err := store.Pulls(ctx, b.Tx, c.ID)
+	held, err := store.Pulls(ctx, tx.SQL, c.ID)
 	if err != nil {
 		return err
 	}
@@ -52,55 +52,55 @@ func (s *Service) claimSources(ctx context.Context, b *ledger.Books, c store.Cha
 		})
 		if at >= 0 {
 			wanted = slices.Delete(wanted, at, at+1)
-		} else if err := store.DeletePull(ctx, b.Tx, c.ID, pull.Topic); err != nil {
+		} else if err := store.DeletePull(ctx, tx.SQL, c.ID, pull.Topic); err != nil {
 			return err
 		}
 	}
 	for _, source := range wanted {
-		if err := claim(ctx, b, c, source); err != nil {
+		if err := claim(ctx, tx, c, source); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func claim(ctx context.Context, b *ledger.Books, c store.Channel, source provider.Source) error {
-	if _, err := b.LockPlatform(ctx); err != nil {
+func claim(ctx context.Context, tx *ledger.Tx, c store.Channel, source provider.Source) error {
+	if _, err := tx.LockPlatform(ctx); err != nil {
 		return err
 	}
 	key := SourceKey(c, source)
-	rival, err := store.PullFrom(ctx, b.Tx, key)
+	rival, err := store.PullFrom(ctx, tx.SQL, key)
 	if err == nil {
-		err = displace(ctx, b, c, rival, "config."+source.Field)
+		err = displace(ctx, tx, c, rival, "config."+source.Field)
 	}
 	if err != nil && !errors.Is(err, db.ErrNoRows) {
 		return err
 	}
-	return store.AddPull(ctx, b.Tx, store.Pull{Channel: c.ID, Topic: source.Topic, Source: key})
+	return store.AddPull(ctx, tx.SQL, store.Pull{Channel: c.ID, Topic: source.Topic, Source: key})
 }
 
-func displace(ctx context.Context, b *ledger.Books, c store.Channel, rival store.Pull, field string) error {
-	switch holder, err := store.ChannelOfCallback(ctx, b.Tx, rival.Channel); {
+func displace(ctx context.Context, tx *ledger.Tx, c store.Channel, rival store.Pull, field string) error {
+	switch holder, err := store.ChannelOfCallback(ctx, tx.SQL, rival.Channel); {
 	case err != nil:
 		return err
-	case holder.Deleted && (holder.Merchant == c.Merchant || !rival.FailingSince.IsZero() && b.Now.Sub(rival.FailingSince) >= store.LongFault):
-		return store.DeletePull(ctx, b.Tx, holder.ID, rival.Topic)
+	case holder.Deleted && (holder.Merchant == c.Merchant || !rival.FailingSince.IsZero() && tx.Now.Sub(rival.FailingSince) >= store.LongFault):
+		return store.DeletePull(ctx, tx.SQL, holder.ID, rival.Topic)
 	case holder.Merchant == c.Merchant:
 		return errPulledByOwn.New(holder.Name).At(field)
-	case rival.Worked || rival.FailingSince.IsZero() || b.Now.Sub(rival.FailingSince) < emptyClaim:
+	case rival.Worked || rival.FailingSince.IsZero() || tx.Now.Sub(rival.FailingSince) < emptyClaim:
 		return errPulledByOther.New().At(field)
 	}
-	return store.FreeSource(ctx, b.Tx, rival.Source)
+	return store.FreeSource(ctx, tx.SQL, rival.Source)
 }
 
 // EndPullsOfDeleted stops each deleted channel from pulling, once nobody is likely to answer its marketing.
 func (s *Service) EndPullsOfDeleted(ctx context.Context) error {
-	return s.keeper.Write(ctx, Platform, func(b *ledger.Books) error { return endPullsOfDeleted(ctx, b) })
+	return s.ledger.Write(ctx, Platform, func(tx *ledger.Tx) error { return endPullsOfDeleted(ctx, tx) })
 }
 
-func endPullsOfDeleted(ctx context.Context, b *ledger.Books) error {
-	if _, err := b.LockPlatform(ctx); err != nil {
+func endPullsOfDeleted(ctx context.Context, tx *ledger.Tx) error {
+	if _, err := tx.LockPlatform(ctx); err != nil {
 		return err
 	}
-	return store.EndPullsOfDeleted(ctx, b.Tx, b.Now.Add(-RepliesComeFor).Truncate(time.Hour))
+	return store.EndPullsOfDeleted(ctx, tx.SQL, tx.Now.Add(-RepliesComeFor).Truncate(time.Hour))
 }

@@ -12,19 +12,19 @@ import (
 // Users returns the merchants who may send SMS through one of an owner's channels, and for each whether no other channel
 // could take its place.
 func (s *Service) Users(ctx context.Context, owner ident.Merchant, id ident.ID) (map[ident.Merchant]bool, error) {
-	c, err := Own(ctx, s.keeper.DB, owner, id)
+	c, err := Own(ctx, s.ledger.DB, owner, id)
 	if err != nil || c.Staff {
 		return nil, err
 	}
 	merchants := []ident.Merchant{owner}
 	if c.Shared() {
-		if merchants, err = store.Grantees(ctx, s.keeper.DB, id); err != nil {
+		if merchants, err = store.Grantees(ctx, s.ledger.DB, id); err != nil {
 			return nil, err
 		}
 	}
 	users := map[ident.Merchant]bool{}
 	for _, merchant := range merchants {
-		all, err := store.Channels(ctx, s.keeper.DB, merchant)
+		all, err := store.Channels(ctx, s.ledger.DB, merchant)
 		if err != nil {
 			return nil, err
 		}

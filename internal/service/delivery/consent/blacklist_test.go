@@ -24,7 +24,7 @@ func TestANumberThatIsDeadThreeTimesInARowGetsNoMoreMarketing(t *testing.T) {
 		if w.Drain(node); !delivered {
 			receipt.Fault = provider.Dead
 		}
-		w.Post(through, provider.News{Receipts: []provider.Receipt{receipt, receipt}})
+		w.Post(through, provider.Inbound{Receipts: []provider.Receipt{receipt, receipt}})
 	}
 	require.Equal(t, map[phone.Number]string{deliverytest.Number(0): store.FromStrikes}, w.Blacklist(merchant))
 }
@@ -35,7 +35,7 @@ func TestOnlyAPersonsWishOutlastsTheRestOfADeadNumber(t *testing.T) {
 	through := w.Channel(merchant, 1, false, channel.Limits{})
 	const dead, optsOut, isBlocked, optedOutBefore, erased, erasedUnclear = 0, 1, 2, 3, 4, 5
 	reply := func(i int, text string) {
-		w.Post(through, provider.News{Replies: []provider.Reply{{From: string(deliverytest.Number(i)), Text: text}}})
+		w.Post(through, provider.Inbound{Replies: []provider.Reply{{From: string(deliverytest.Number(i)), Text: text}}})
 	}
 	var reports []provider.Receipt
 	for range 3 {
@@ -46,7 +46,7 @@ func TestOnlyAPersonsWishOutlastsTheRestOfADeadNumber(t *testing.T) {
 		}
 	}
 	reply(optedOutBefore, "退订")
-	w.Post(through, provider.News{Receipts: reports})
+	w.Post(through, provider.Inbound{Receipts: reports})
 	reply(optsOut, "退订")
 	reply(erasedUnclear, "烦不烦")
 	_, err := w.Consent.Block(ctx, merchant, deliverytest.Number(isBlocked), policy.BlockMarketing, "")

@@ -26,26 +26,26 @@ type Customers struct {
 // refusals that erasures have left. It is safe to repeat.
 func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []optin.Update) (kept optin.Kept, err error) {
 	phones := xslices.Map(updates, func(u optin.Update) string { return string(u.Phone) })
-	err = s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
-		if err := saveNewer(ctx, b, merchant, phones, updates); err != nil {
+	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
+		if err := saveNewer(ctx, tx, merchant, phones, updates); err != nil {
 			return err
 		}
-		if kept.Refusals, err = s.exchangeErased(ctx, b, merchant, updates); err != nil {
+		if kept.Refusals, err = s.exchangeErased(ctx, tx, merchant, updates); err != nil {
 			return err
 		}
-		entries, err := s.keeper.Blacklisted(ctx, b.Tx, merchant, phones)
+		entries, err := s.ledger.Blacklisted(ctx, tx.SQL, merchant, phones)
 		if err != nil {
 			return err
 		}
 		var additions []Entry
 		for _, u := range updates {
 			if u.OptOut {
-				additions = append(additions, Entry{Phone: u.Phone, Scope: policy.BlockMarketing, Source: store.FromImport, CreatedAt: b.Now})
+				additions = append(additions, Entry{Phone: u.Phone, Scope: policy.BlockMarketing, Source: store.FromImport, CreatedAt: tx.Now})
 			} else if u.Customer && entries[u.Phone].Source == store.FromErased { // The number is known again, so the list can show it.
 				additions = append(additions, entries[u.Phone])
 			}
 		}
-		outcomes, err := b.BlockUntold(ctx, merchant, additions...)
+		outcomes, err := tx.BlockUntold(ctx, merchant, additions...)
 		for _, outcome := range outcomes {
 			entries[outcome.After.Phone] = outcome.After
 		}
@@ -61,18 +61,18 @@ func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []
 }
 
 // exchangeErased keeps the refusals of erased customers, and returns those whose numbers are customers' again.
-func (s *Service) exchangeErased(ctx context.Context, b *ledger.Books, merchant ident.Merchant, updates []optin.Update) (back []optin.ErasedRefusal, err error) {
+func (s *Service) exchangeErased(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, updates []optin.Update) (back []optin.ErasedRefusal, err error) {
 	for _, u := range updates {
 		if u.Erased != nil {
-			err = store.KeepErasedRefusal(ctx, b.Tx, merchant, store.ErasedRefusal{Digest: s.keeper.Digest(merchant, string(u.Phone)), ErasedRefusal: *u.Erased})
+			err = store.KeepErasedRefusal(ctx, tx.SQL, merchant, store.ErasedRefusal{Digest: s.ledger.Digest(merchant, string(u.Phone)), ErasedRefusal: *u.Erased})
 		} else if u.Restored != 0 {
-			err = store.DropErasedRefusal(ctx, b.Tx, merchant, s.keeper.Digest(merchant, string(u.Phone)), u.Restored)
+			err = store.DropErasedRefusal(ctx, tx.SQL, merchant, s.ledger.Digest(merchant, string(u.Phone)), u.Restored)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	refusals, err := s.keeper.ErasedRefusals(ctx, b.Tx, merchant, len(updates), func(i int) string { return string(updates[i].Phone) })
+	refusals, err := s.ledger.ErasedRefusals(ctx, tx.SQL, merchant, len(updates), func(i int) string { return string(updates[i].Phone) })
 	for i, refusal := range refusals {
 		if updates[i].Customer {
 			back = append(back, refusal)
@@ -89,8 +89,8 @@ func optOutOf(entry Entry) optin.OptOut {
 	return optOut
 }
 
-func saveNewer(ctx context.Context, b *ledger.Books, merchant ident.Merchant, phones []string, updates []optin.Update) error {
-	stored, err := store.ConsentStatuses(ctx, b.Tx, merchant, phones)
+func saveNewer(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, phones []string, updates []optin.Update) error {
+	stored, err := store.ConsentStatuses(ctx, tx.SQL, merchant, phones)
 	if err != nil {
 		return err
 	}
@@ -105,5 +105,5 @@ func saveNewer(ctx context.Context, b *ledger.Books, merchant ident.Merchant, ph
 			newer = append(newer, u)
 		}
 	}
-	return store.SaveConsentStatuses(ctx, b.Tx, merchant, newer)
+	return store.SaveConsentStatuses(ctx, tx.SQL, merchant, newer)
 }

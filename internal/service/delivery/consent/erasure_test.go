@@ -18,12 +18,12 @@ func TestACustomerErasedDuringStagingIsNotWrittenTo(t *testing.T) {
 	w, node := deliverytest.Start(t)
 	merchant := w.Merchant()
 	w.Channel(merchant, 10, false, channel.Limits{})
-	campaign := messaging.Directive{Merchant: merchant, Batch: w.Begin(merchant, time.Time{}), Revision: 1, State: messaging.BatchOpen}
+	campaign := messaging.Command{Merchant: merchant, Batch: w.Begin(merchant, time.Time{}), Revision: 1, State: messaging.BatchOpen}
 	require.NoError(t, w.Batches.Stage(t.Context(), merchant, campaign.Batch, 0, deliverytest.Recipients(0, 2)))
 	require.NoError(t, w.Consent.Forget(t.Context(), merchant, deliverytest.Number(1)))
 	require.NoError(t, w.Consent.Forget(t.Context(), merchant, deliverytest.Number(3)))
 	require.NoError(t, w.Batches.Stage(t.Context(), merchant, campaign.Batch, 2, deliverytest.Recipients(2, 4)))
-	require.NoError(t, w.Batches.Steer(t.Context(), campaign))
+	require.NoError(t, w.Batches.Apply(t.Context(), campaign))
 
 	require.Equal(t, 2, deliverytest.Size(w.Round(node)))
 	require.Equal(t, messaging.Counts{Audience: 4, Sending: 2, Cancelled: 2}, w.Counts(campaign))

@@ -48,7 +48,7 @@ func (s *Service) recallColumns(ctx context.Context, merchant ident.Merchant, l 
 	}
 	table.Close()
 	asked := importing.Recollection{Forget: l.options.Forget, RejectsOf: importing.NoOrigin}
-	recalled, err := listAnswers.Recall(ctx, s.keeper.DB, importing.Job{Merchant: merchant, Kind: listKind}, asked, l.headers, nil)
+	recalled, err := listAnswers.Recall(ctx, s.ledger.DB, importing.Job{Merchant: merchant, Kind: listKind}, asked, l.headers, nil)
 	result.Remembered = map[string]string{}
 	for option, value := range l.options.columns() {
 		if said := recalled.Said[option]; *value == "" && said != "" {
@@ -64,7 +64,7 @@ func (s *Service) learnColumns(ctx context.Context, merchant ident.Merchant, l *
 		said[option] = *value
 	}
 	job := importing.Job{Merchant: merchant, Kind: listKind, ID: ident.New()}
-	return s.keeper.DB.Write(ctx, func(tx *db.Tx) error { return listAnswers.Learn(ctx, tx, job, l.headers, 0, said, struct{}{}) })
+	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error { return listAnswers.Learn(ctx, tx, job, l.headers, 0, said, struct{}{}) })
 }
 
 func (l *list) isHeader(cell string) bool {

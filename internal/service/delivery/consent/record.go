@@ -48,7 +48,7 @@ func (s *Service) Record(ctx context.Context, merchant ident.Merchant, number ph
 	if err != nil {
 		return nil, err
 	}
-	replies, err := store.Replies(ctx, s.keeper.DB, merchant, store.ReplyFilter{Phone: number}, math.MaxInt64, math.MaxInt32)
+	replies, err := store.Replies(ctx, s.ledger.DB, merchant, store.ReplyFilter{Phone: number}, math.MaxInt64, math.MaxInt32)
 	for _, r := range slices.Backward(replies) {
 		if r.Sender == store.PossibleSender && !r.OptOut && !r.Unclear { // It was taken to be another number's.
 			continue
@@ -65,7 +65,7 @@ func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, numbe
 	if err != nil {
 		return nil, err
 	}
-	erased, err := s.keeper.ErasedRefusals(ctx, s.keeper.DB, merchant, 1, func(int) string { return string(number) })
+	erased, err := s.ledger.ErasedRefusals(ctx, s.ledger.DB, merchant, 1, func(int) string { return string(number) })
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, numbe
 		}
 		record = append(record, entry)
 	}
-	entries, err := s.keeper.Blacklisted(ctx, s.keeper.DB, merchant, []string{string(number)})
+	entries, err := s.ledger.Blacklisted(ctx, s.ledger.DB, merchant, []string{string(number)})
 	if listed := entries[number]; listed.IsOptOut() {
 		if inForce < 0 { // The number is no customer's.
 			at := optin.Known(optOutOf(listed).At)
@@ -128,7 +128,7 @@ func (s *Service) appendText(ctx context.Context, record Record, m message.Messa
 	case messaging.Sending, messaging.Accepted, messaging.Unknown:
 		return append(record, text), nil
 	case messaging.Delivered, messaging.Undelivered:
-		at, err := store.ReceiptTime(ctx, s.keeper.DB, messaging.ParseMessageID(m.ID))
+		at, err := store.ReceiptTime(ctx, s.ledger.DB, messaging.ParseMessageID(m.ID))
 		text.State = messaging.Accepted.String()
 		return append(record, text, RecordEntry{Event: "receipt", At: optin.Known(at), State: m.State, Code: m.Code, MessageID: m.ID, place: cmp.Or(at, m.At)}), err
 	default:

@@ -26,22 +26,22 @@ type Entry = store.BlacklistEntry
 
 // Service keeps consent.
 type Service struct {
-	keeper    *ledger.Keeper
+	ledger    *ledger.Ledger
 	customers Customers
 	budget    *memory.Budget
 }
 
 // New returns the service.
-func New(keeper *ledger.Keeper, customers Customers, budget *memory.Budget) *Service {
-	ledger.BlacklistChanged.Handle(keeper.Outbox, func(ctx context.Context, changed ledger.Numbers) error {
+func New(l *ledger.Ledger, customers Customers, budget *memory.Budget) *Service {
+	ledger.BlacklistChanged.Handle(l.Outbox, func(ctx context.Context, changed ledger.Numbers) error {
 		return customers.FollowBlacklist(ctx, changed.Merchant, changed.Phones)
 	})
-	return &Service{keeper: keeper, customers: customers, budget: budget}
+	return &Service{ledger: l, customers: customers, budget: budget}
 }
 
 // Settings returns a merchant's rules for marketing.
 func (s *Service) Settings(ctx context.Context, merchant ident.Merchant) (policy.Settings, error) {
-	account, err := store.GetAccount(ctx, s.keeper.DB, merchant)
+	account, err := store.GetAccount(ctx, s.ledger.DB, merchant)
 	return account.Settings, err
 }
 
@@ -56,8 +56,8 @@ func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, c
 	if err := change.Check(); err != nil {
 		return settings, err
 	}
-	err = s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
-		account := b.Account(merchant)
+	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
+		account := tx.Account(merchant)
 		settings = account.Settings
 		if change.Window {
 			settings.SendWindow = change.SendWindow
@@ -69,7 +69,7 @@ func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, c
 			settings.RequireConsent = change.RequireConsent
 		}
 		account.Settings = settings
-		return store.SaveSettings(ctx, b.Tx, account)
+		return store.SaveSettings(ctx, tx.SQL, account)
 	})
 	return settings, err
 }
@@ -84,21 +84,21 @@ func (s *Service) Block(ctx context.Context, merchant ident.Merchant, number pho
 }
 
 func (s *Service) block(ctx context.Context, merchant ident.Merchant, entries ...Entry) (outcomes []ledger.Blocked, err error) {
-	err = s.keeper.WriteBlacklist(ctx, []ident.Merchant{merchant}, func(b *ledger.Books) error {
-		outcomes, err = b.Block(ctx, merchant, entries...)
+	err = s.ledger.WriteBlacklist(ctx, []ident.Merchant{merchant}, func(tx *ledger.Tx) error {
+		outcomes, err = tx.Block(ctx, merchant, entries...)
 		return err
 	})
 	return outcomes, err
 }
 
 func (s *Service) newEntry(number phone.Number, scope policy.Scope, reason string) Entry {
-	return Entry{Phone: number, Scope: cmp.Or(scope, policy.BlockMarketing), Reason: reason, Source: store.FromMerchant, CreatedAt: s.keeper.Now()}
+	return Entry{Phone: number, Scope: cmp.Or(scope, policy.BlockMarketing), Reason: reason, Source: store.FromMerchant, CreatedAt: s.ledger.Now()}
 }
 
 // Unblock takes a number off the blacklist, even one whose customer was erased.
 func (s *Service) Unblock(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
-	return s.keeper.WriteBlacklist(ctx, []ident.Merchant{merchant}, func(b *ledger.Books) error {
-		found, err := b.Unblock(ctx, merchant, number)
+	return s.ledger.WriteBlacklist(ctx, []ident.Merchant{merchant}, func(tx *ledger.Tx) error {
+		found, err := tx.Unblock(ctx, merchant, number)
 		if err == nil && !found {
 			return errNotBlocked.New()
 		}
@@ -108,7 +108,7 @@ func (s *Service) Unblock(ctx context.Context, merchant ident.Merchant, number p
 
 // EndRests takes the dead numbers that have rested off every merchant's blacklist.
 func (s *Service) EndRests(ctx context.Context) (more bool, err error) {
-	return store.EndRests(ctx, s.keeper.DB, s.keeper.Now())
+	return store.EndRests(ctx, s.ledger.DB, s.ledger.Now())
 }
 
 // Filter narrows the blacklist. A zero field matches everything.
@@ -121,17 +121,17 @@ type Filter struct {
 // customer's again.
 func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request) (page.Of[Entry], error) {
 	if filter.Phone != "" {
-		entries, err := s.keeper.Blacklisted(ctx, s.keeper.DB, merchant, []string{string(filter.Phone)})
+		entries, err := s.ledger.Blacklisted(ctx, s.ledger.DB, merchant, []string{string(filter.Phone)})
 		if entry, found := entries[filter.Phone]; found && strings.HasSuffix(string(filter.Phone), filter.LastDigits) {
 			return page.Whole(request, []Entry{entry}), err
 		}
 		return page.Whole[Entry](request, nil), err
 	}
 	listed, err := page.Read(request, "", func(e Entry) phone.Number { return e.Phone }, func(after phone.Number, limit int) ([]Entry, error) {
-		return store.BlacklistAfter(ctx, s.keeper.DB, merchant, filter.LastDigits, after, limit)
+		return store.BlacklistAfter(ctx, s.ledger.DB, merchant, filter.LastDigits, after, limit)
 	})
 	if err == nil {
-		err = listed.Count(func() (int, error) { return store.CountBlacklist(ctx, s.keeper.DB, merchant, filter.LastDigits) })
+		err = listed.Count(func() (int, error) { return store.CountBlacklist(ctx, s.ledger.DB, merchant, filter.LastDigits) })
 	}
 	return listed, err
 }
@@ -139,22 +139,22 @@ func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, filter
 // Forget cancels a number's unsent messages, and removes it and its values from the ledger and its archive. The
 // rows stay, so that every count still adds up, and an opt-out stays as a keyed hash. It is safe to repeat.
 func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
-	digest := s.keeper.Digest(merchant, string(number))
-	return s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
-		if err := keepHeldOptOut(ctx, b, merchant, number, digest); err != nil {
+	digest := s.ledger.Digest(merchant, string(number))
+	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
+		if err := keepHeldOptOut(ctx, tx, merchant, number, digest); err != nil {
 			return err
 		}
-		messages, err := store.MessagesTo(ctx, b.Tx, merchant, number)
+		messages, err := store.MessagesTo(ctx, tx.SQL, merchant, number)
 		if err != nil {
 			return err
 		}
-		tests, err := store.TestsShowing(ctx, b.Tx, merchant, digest)
+		tests, err := store.TestsShowing(ctx, tx.SQL, merchant, digest)
 		if err != nil {
 			return err
 		}
 		tests = slices.DeleteFunc(tests, func(m store.Logged) bool { return m.Recipient == string(number) })
 		for _, m := range append(messages, tests...) {
-			batch, err := b.Batch(ctx, merchant, m.Batch)
+			batch, err := tx.Batch(ctx, merchant, m.Batch)
 			if err != nil {
 				return err
 			}
@@ -165,27 +165,27 @@ func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number ph
 				return err
 			}
 		}
-		if err := store.AnonymiseArchived(ctx, b.Tx, merchant, number, digest); err != nil {
+		if err := store.AnonymiseArchived(ctx, tx.SQL, merchant, number, digest); err != nil {
 			return err
 		}
-		if err := keepUnclearAsOptOut(ctx, b, merchant, number); err != nil {
+		if err := keepUnclearAsOptOut(ctx, tx, merchant, number); err != nil {
 			return err
 		}
-		if err := s.keepReplyDigests(ctx, b, merchant, number); err != nil {
+		if err := s.keepReplyDigests(ctx, tx, merchant, number); err != nil {
 			return err
 		}
-		return store.ForgetNumber(ctx, b.Tx, merchant, number, digest)
+		return store.ForgetNumber(ctx, tx.SQL, merchant, number, digest)
 	})
 }
 
 // keepReplyDigests keeps a provider from bringing an erased reply back, to this merchant or to another on its channel.
-func (s *Service) keepReplyDigests(ctx context.Context, b *ledger.Books, merchant ident.Merchant, number phone.Number) error {
-	replies, err := store.RepliesWithReference(ctx, b.Tx, merchant, number)
+func (s *Service) keepReplyDigests(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, number phone.Number) error {
+	replies, err := store.RepliesWithReference(ctx, tx.SQL, merchant, number)
 	if err != nil {
 		return err
 	}
 	for _, reply := range replies {
-		if err := store.AddErasedReply(ctx, b.Tx, s.keeper.ReplyDigest(reply), reply.ReceivedAt); err != nil {
+		if err := store.AddErasedReply(ctx, tx.SQL, s.ledger.ReplyDigest(reply), reply.ReceivedAt); err != nil {
 			return err
 		}
 	}
@@ -193,22 +193,22 @@ func (s *Service) keepReplyDigests(ctx context.Context, b *ledger.Books, merchan
 }
 
 // keepHeldOptOut errs on the person's side, since their receipt will have no number once its wait is over.
-func keepHeldOptOut(ctx context.Context, b *ledger.Books, merchant ident.Merchant, number phone.Number, digest []byte) error {
-	if held, err := store.HasHeldOptOut(ctx, b.Tx, merchant, string(number)); err != nil || !held {
+func keepHeldOptOut(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
+	if held, err := store.HasHeldOptOut(ctx, tx.SQL, merchant, string(number)); err != nil || !held {
 		return err
 	}
-	return store.KeepErasedOptOut(ctx, b.Tx, merchant, store.ErasedOptOut{Digest: digest, Scope: policy.BlockMarketing})
+	return store.KeepErasedOptOut(ctx, tx.SQL, merchant, store.ErasedOptOut{Digest: digest, Scope: policy.BlockMarketing})
 }
 
 // keepUnclearAsOptOut errs on the person's side, since nobody can read their reply once it is erased.
-func keepUnclearAsOptOut(ctx context.Context, b *ledger.Books, merchant ident.Merchant, number phone.Number) error {
-	waiting, err := store.WithUnclearReplies(ctx, b.Tx, merchant, []string{string(number)})
+func keepUnclearAsOptOut(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, number phone.Number) error {
+	waiting, err := store.WithUnclearReplies(ctx, tx.SQL, merchant, []string{string(number)})
 	if err != nil || len(waiting) == 0 {
 		return err
 	}
-	entries, err := store.BlacklistOf(ctx, b.Tx, merchant, waiting)
+	entries, err := store.BlacklistOf(ctx, tx.SQL, merchant, waiting)
 	if err != nil || slices.ContainsFunc(entries, Entry.IsOptOut) {
 		return err
 	}
-	return store.Block(ctx, b.Tx, merchant, Entry{Phone: number, Scope: policy.BlockMarketing, Source: store.FromReply, CreatedAt: b.Now})
+	return store.Block(ctx, tx.SQL, merchant, Entry{Phone: number, Scope: policy.BlockMarketing, Source: store.FromReply, CreatedAt: tx.Now})
 }

@@ -36,7 +36,7 @@ func (s *Service) RunUpgrade(ctx context.Context, log *slog.Logger) {
 }
 
 func (s *Service) upgrade(ctx context.Context) (more bool, err error) {
-	holds, err := store.AllHolds(ctx, s.keeper.DB)
+	holds, err := store.AllHolds(ctx, s.ledger.DB)
 	if err != nil || !slices.ContainsFunc(holds, func(h store.Hold) bool { return h.Cause == policy.ConsentHold }) {
 		return false, err
 	}
@@ -46,14 +46,14 @@ func (s *Service) upgrade(ctx context.Context) (more bool, err error) {
 	if err := s.rereadReplies(ctx); err != nil {
 		return false, err
 	}
-	return false, s.keeper.DB.Write(ctx, func(tx *db.Tx) error { return store.RemoveHolds(ctx, tx, store.AllMerchants, policy.ConsentHold) })
+	return false, s.ledger.DB.Write(ctx, func(tx *db.Tx) error { return store.RemoveHolds(ctx, tx, store.AllMerchants, policy.ConsentHold) })
 }
 
 // rereadReplies finds the refusals that an earlier release took for ordinary replies. They wait for a person, since
 // their senders may have agreed again since.
 func (s *Service) rereadReplies(ctx context.Context) error {
 	for last := (store.Reply{}); ; {
-		replies, err := store.RepliesAfter(ctx, s.keeper.DB, last, repliesPerRead)
+		replies, err := store.RepliesAfter(ctx, s.ledger.DB, last, repliesPerRead)
 		if err != nil || len(replies) == 0 {
 			return err
 		}
@@ -61,16 +61,16 @@ func (s *Service) rereadReplies(ctx context.Context) error {
 			if last.OptOut || last.Merchant == store.Platform || !strings.HasPrefix(last.Phone, "+") || sms.IntentOf(last.Text) != sms.OptOut {
 				continue
 			}
-			if err := s.keeper.Write(ctx, last.Merchant, func(b *ledger.Books) error { return s.holdUnlessOptedOut(ctx, b, last) }); err != nil {
+			if err := s.ledger.Write(ctx, last.Merchant, func(tx *ledger.Tx) error { return s.holdUnlessOptedOut(ctx, tx, last) }); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (s *Service) holdUnlessOptedOut(ctx context.Context, b *ledger.Books, reply store.Reply) error {
-	if optedOut, err := b.HasOptedOut(ctx, reply.Merchant, phone.Number(reply.Phone)); err != nil || optedOut {
+func (s *Service) holdUnlessOptedOut(ctx context.Context, tx *ledger.Tx, reply store.Reply) error {
+	if optedOut, err := tx.HasOptedOut(ctx, reply.Merchant, phone.Number(reply.Phone)); err != nil || optedOut {
 		return err
 	}
-	return store.MarkUnclear(ctx, b.Tx, reply)
+	return store.MarkUnclear(ctx, tx.SQL, reply)
 }

@@ -32,7 +32,7 @@ func Recipients(from, before int) (all []sms.Recipient) {
 }
 
 // MessageID names a campaign's message, counted from 1.
-func MessageID(campaign messaging.Directive, seq int64) messaging.MessageID {
+func MessageID(campaign messaging.Command, seq int64) messaging.MessageID {
 	return messaging.MessageID{Batch: campaign.Batch, Seq: seq}
 }
 
@@ -48,21 +48,21 @@ func (w *World) Begin(merchant ident.Merchant, expiresAt time.Time) ident.ID {
 }
 
 // Launch opens a campaign to the first so many Recipients, and returns the directive that did so.
-func (w *World) Launch(merchant ident.Merchant, size int) messaging.Directive {
+func (w *World) Launch(merchant ident.Merchant, size int) messaging.Command {
 	return w.LaunchUntil(merchant, time.Time{}, Recipients(0, size))
 }
 
 // LaunchTo is Launch to some numbers.
-func (w *World) LaunchTo(merchant ident.Merchant, numbers ...phone.Number) messaging.Directive {
+func (w *World) LaunchTo(merchant ident.Merchant, numbers ...phone.Number) messaging.Command {
 	return w.LaunchUntil(merchant, time.Time{},
 		xslices.Map(numbers, func(n phone.Number) sms.Recipient { return sms.Recipient{Phone: n, Values: []string{"x"}} }))
 }
 
 // LaunchUntil is Launch for a campaign that expires, unless that time is zero.
-func (w *World) LaunchUntil(merchant ident.Merchant, expiresAt time.Time, audience []sms.Recipient) messaging.Directive {
-	open := messaging.Directive{Merchant: merchant, Batch: w.Begin(merchant, expiresAt), Revision: 1, State: messaging.BatchOpen}
+func (w *World) LaunchUntil(merchant ident.Merchant, expiresAt time.Time, audience []sms.Recipient) messaging.Command {
+	open := messaging.Command{Merchant: merchant, Batch: w.Begin(merchant, expiresAt), Revision: 1, State: messaging.BatchOpen}
 	require.NoError(w.t, w.Batches.Stage(w.t.Context(), merchant, open.Batch, 0, audience))
-	require.NoError(w.t, w.Batches.Steer(w.t.Context(), open))
+	require.NoError(w.t, w.Batches.Apply(w.t.Context(), open))
 	return open
 }
 
@@ -76,7 +76,7 @@ func (w *World) SendCode(merchant ident.Merchant) messaging.MessageID {
 // Notify enters a note to one of the staff.
 func (w *World) Notify(merchant ident.Merchant, text string, through ...channel.Channel) messaging.MessageID {
 	ids, err := w.Messages.Notify(w.t.Context(), merchant, xslices.Map(through, func(c channel.Channel) ident.ID { return c.ID }),
-		messaging.Note{Recipient: "E1", Text: text})
+		messaging.Notification{Recipient: "E1", Text: text})
 	require.NoError(w.t, err)
 	return ids[0]
 }

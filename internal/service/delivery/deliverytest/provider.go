@@ -39,8 +39,8 @@ func (f *fakeSender) Describe() provider.Description {
 	return provider.Description{BatchSize: f.BatchSize, Destination: f.Gateway, FindsReceipts: f.FindsReceipts, CountsParts: f.CountsParts}
 }
 
-func (f *fakeSender) ReadCallback(posted provider.Posted) (news provider.News, err error) {
-	return news, json.Unmarshal(posted.Body, &news)
+func (f *fakeSender) ReadCallback(posted provider.Posted) (inbound provider.Inbound, err error) {
+	return inbound, json.Unmarshal(posted.Body, &inbound)
 }
 
 func (f *fakeSender) Acknowledgement() (contentType, body string) { return "", "" }
@@ -57,8 +57,8 @@ func (f fakeFinder) Find(_ context.Context, questions []provider.Question) (map[
 }
 
 // Post sends receipts and replies to the callback of a FakeKind channel.
-func (w *World) Post(to channel.Channel, news provider.News) {
-	body, err := json.Marshal(news)
+func (w *World) Post(to channel.Channel, inbound provider.Inbound) {
+	body, err := json.Marshal(inbound)
 	require.NoError(w.t, err)
 	_, err = w.Callbacks.Receive(w.t.Context(), callback.Post{Channel: to.ID, Secret: path.Base(to.CallbackURL), Body: body})
 	require.NoError(w.t, err)

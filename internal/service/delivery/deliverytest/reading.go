@@ -14,7 +14,7 @@ import (
 )
 
 // Counts is how a campaign stands.
-func (w *World) Counts(campaign messaging.Directive) messaging.Counts {
+func (w *World) Counts(campaign messaging.Command) messaging.Counts {
 	progress, err := w.Batches.Progress(w.t.Context(), campaign.Merchant, []ident.ID{campaign.Batch})
 	require.NoError(w.t, err)
 	return progress[0].Counts

@@ -51,8 +51,8 @@ type World struct {
 	// Reports has the last that each campaign was sent by RunOutbox.
 	Reports map[ident.ID]messaging.Report
 
-	t     T
-	needs delivery.Needs
+	t    T
+	deps delivery.Deps
 }
 
 // Start makes a test parallel, and returns a world on a database of its own with the dispatcher of its first node.
@@ -71,7 +71,7 @@ func New(t T, database *db.DB) *World {
 		Taken: map[string][]ident.ID{}, Reports: map[ident.ID]messaging.Report{}, t: t,
 	}
 	client := egress.New(egress.Anywhere)
-	w.needs = delivery.Needs{
+	w.deps = delivery.Deps{
 		DB: database, Keys: keys, Log: slog.New(slog.DiscardHandler), Clock: func() time.Time { return w.Now },
 		Providers: []provider.Kind{
 			{Name: FakeKind, Open: w.openFake},
@@ -86,13 +86,13 @@ func New(t T, database *db.DB) *World {
 			return nil
 		},
 	}
-	w.needs.Consents.FollowBlacklist = func(context.Context, ident.Merchant, []phone.Number) error { return nil }
-	w.Service = delivery.New(w.needs)
+	w.deps.Consents.FollowBlacklist = func(context.Context, ident.Merchant, []phone.Number) error { return nil }
+	w.Service = delivery.New(w.deps)
 	return w
 }
 
 // Node returns the dispatcher of one more node, which shares only the database and the clock with the others.
-func (w *World) Node() *dispatch.Dispatcher { return delivery.New(w.needs).Dispatcher }
+func (w *World) Node() *dispatch.Dispatcher { return delivery.New(w.deps).Dispatcher }
 
 // Advance moves the clock.
 func (w *World) Advance(by time.Duration) { w.Now = w.Now.Add(by) }

@@ -26,7 +26,7 @@ func (d *Dispatcher) ask(ctx context.Context, merchant ident.Merchant, channel s
 	batches := map[ident.ID]*store.Batch{}
 	for _, id := range ids {
 		if batches[id.Batch] == nil {
-			batch, err := store.GetBatch(ctx, d.Keeper.DB, merchant, id.Batch)
+			batch, err := store.GetBatch(ctx, d.Ledger.DB, merchant, id.Batch)
 			if err != nil {
 				return nil, err
 			}
@@ -59,8 +59,8 @@ func (d *Dispatcher) ask(ctx context.Context, merchant ident.Merchant, channel s
 
 // noteLookup keeps the code with which a channel's lookups fail, for its alert. An empty one ends the fault.
 func (d *Dispatcher) noteLookup(ctx context.Context, channel ident.ID, code string) error {
-	now := d.Keeper.Now()
-	faults, err := store.LookupFaults(ctx, d.Keeper.DB, now)
+	now := d.Ledger.Now()
+	faults, err := store.LookupFaults(ctx, d.Ledger.DB, now)
 	at := slices.IndexFunc(faults, func(f store.LookupFault) bool { return f.Channel == channel })
 	if err != nil || at < 0 && code == "" {
 		return err
@@ -69,5 +69,5 @@ func (d *Dispatcher) noteLookup(ctx context.Context, channel ident.ID, code stri
 	if at >= 0 {
 		fault.Since = faults[at].Since
 	}
-	return store.SaveLookupFault(ctx, d.Keeper.DB, fault)
+	return store.SaveLookupFault(ctx, d.Ledger.DB, fault)
 }

@@ -12,12 +12,12 @@ import (
 func (c *claim) compose(m *messaging.Message) provider.Message {
 	out := provider.Message{ID: messaging.MessageID{Batch: c.Batch, Seq: m.Seq}.String(), To: m.Recipient, Kind: c.batch.Version.Kind}
 	if c.batch.Staff {
-		note := c.keeper.NoteToSend(m)
-		pieces := note.PiecesFor(c.way.Address, c.LongestText)
-		if c.Idempotent && note.EventID != "" {
-			out.ID = note.EventID
+		notification := c.ledger.NoteToSend(m)
+		pieces := notification.PiecesFor(c.way.Address, c.LongestText)
+		if c.Idempotent && notification.EventID != "" {
+			out.ID = notification.EventID
 		}
-		out.To, out.Subject, out.Event = note.Addresses[c.way.Address], note.Subject, note.Event
+		out.To, out.Subject, out.Event = notification.Addresses[c.way.Address], notification.Subject, notification.Event
 		out.Text = pieces[min(int(m.Piece), len(pieces)-1)]
 		return out
 	}

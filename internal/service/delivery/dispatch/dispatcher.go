@@ -29,9 +29,9 @@ const (
 	lastTries = 10
 )
 
-// Needs is what a Dispatcher works with.
-type Needs struct {
-	Keeper *ledger.Keeper
+// Deps is what a Dispatcher works with.
+type Deps struct {
+	Ledger *ledger.Ledger
 	Sender route.Opener
 	// RetryDelays is for channels that set none.
 	RetryDelays func() []time.Duration
@@ -45,7 +45,7 @@ type Needs struct {
 // Dispatcher is one node's share of the sending. Any number may work on one database.
 // Run repeats its other methods, which a test can call one at a time instead.
 type Dispatcher struct {
-	Needs
+	Deps
 	wire *wire
 	// live holds the IDs of this node's open claims, which recovery must leave to it.
 	live sync.Map
@@ -57,8 +57,8 @@ type Dispatcher struct {
 }
 
 // New returns a dispatcher that has yet to run.
-func New(needs Needs) *Dispatcher {
-	return &Dispatcher{Needs: needs, wire: newWire(needs.Log), turns: newTurns(), breakers: map[ident.ID]*breaker{}}
+func New(deps Deps) *Dispatcher {
+	return &Dispatcher{Deps: deps, wire: newWire(deps.Log), turns: newTurns(), breakers: map[ident.ID]*breaker{}}
 }
 
 // Run sends until ctx ends. It then waits for the calls in flight, and records their answers.
@@ -78,7 +78,7 @@ func (d *Dispatcher) Run(ctx context.Context) {
 			time.Sleep(afterFailure)
 			continue
 		}
-		d.wire.await(ctx, d.Keeper.Work, next)
+		d.wire.await(ctx, d.Ledger.Work, next)
 	}
 	if d.wire.busy() {
 		d.Log.InfoContext(ctx, "waiting for the calls in flight")
@@ -99,12 +99,12 @@ func (d *Dispatcher) step(ctx context.Context, claiming bool) (time.Duration, er
 	d.Collect(d.wire.take())
 	calls, err := d.Round(ctx, claiming)
 	d.wire.start(calls)
-	return d.turns.idleFor(d.Keeper.Now()), err
+	return d.turns.idleFor(d.Ledger.Now()), err
 }
 
 // Collect takes in calls that have ended. They stay in d.ended until a commit has recorded them.
 func (d *Dispatcher) Collect(calls []*Call) {
-	now := d.Keeper.Now()
+	now := d.Ledger.Now()
 	for _, c := range calls {
 		if pause := c.claim.breaker.record(c, now); pause > 0 {
 			d.Log.WarnContext(c.context(), "a channel is failing, and rests", "channel", c.claim.Channel,
@@ -123,14 +123,14 @@ func (d *Dispatcher) Collect(calls []*Call) {
 func (d *Dispatcher) Round(ctx context.Context, claiming bool) ([]*Call, error) {
 	var due []store.Due
 	if claiming {
-		all, err := store.DueBatches(ctx, d.Keeper.DB, d.Keeper.Now())
+		all, err := store.DueBatches(ctx, d.Ledger.DB, d.Ledger.Now())
 		if err != nil {
 			return nil, err
 		}
 		if d.Admit != nil {
 			all = d.Admit(all)
 		}
-		due = d.turns.next(all, d.Keeper.Now())
+		due = d.turns.next(all, d.Ledger.Now())
 	}
 	if len(due) == 0 && len(d.ended) == 0 {
 		return nil, nil
@@ -140,7 +140,7 @@ func (d *Dispatcher) Round(ctx context.Context, claiming bool) ([]*Call, error) 
 		r, err = d.transact(ctx, due, true)
 	}
 	if err != nil {
-		d.turns.scatter(due, d.Keeper.Now())
+		d.turns.scatter(due, d.Ledger.Now())
 		return nil, err
 	}
 	d.remember(r)

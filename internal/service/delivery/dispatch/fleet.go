@@ -36,11 +36,11 @@ func (r *round) fleetOf(ctx context.Context, batch *ledger.Batch, quota int64) (
 	if err != nil {
 		return nil, err
 	}
-	plan, err := route.NewPlan(ctx, r.books.Tx, r.Sender, channels, batch.Batch)
+	plan, err := route.NewPlan(ctx, r.tx.SQL, r.Sender, channels, batch.Batch)
 	if err != nil {
 		return nil, err
 	}
-	f := &fleet{Plan: plan, batch: batch, now: r.books.Now, quota: quota}
+	f := &fleet{Plan: plan, batch: batch, now: r.tx.Now, quota: quota}
 	if plan.AwaitsRecheck(f.now) {
 		return f, nil
 	}

@@ -23,7 +23,7 @@ type line struct {
 // advance checks messages in order, and places those that pass until the fleet has no room for the next. A batch that
 // has ended needs no fleet.
 func (l *line) advance(ctx context.Context, into *fleet) error {
-	now := l.batch.Books.Now
+	now := l.batch.Tx.Now
 	sources := []time.Time{now, {}}
 	if into == nil {
 		sources[0] = now.AddDate(1, 0, 0) // Its retries need not wait to be dropped.
@@ -100,7 +100,7 @@ func (l *line) consume(ctx context.Context, used []store.Candidate, fresh, exhau
 		for i := range used {
 			seqs[i] = used[i].Seq
 		}
-		return store.RemoveRetries(ctx, l.batch.Books.Tx, l.batch.Batch, seqs)
+		return store.RemoveRetries(ctx, l.batch.Tx.SQL, l.batch.Batch, seqs)
 	case exhausted:
 		l.batch.NextSeq = l.batch.LastSeq + 1
 	case len(used) > 0:

@@ -11,8 +11,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
@@ -27,7 +27,7 @@ type claim struct {
 	provider.Description
 	sender  provider.Sender
 	breaker *breaker
-	keeper  *ledger.Keeper
+	ledger  *ledger.Ledger
 	// batch is as it was read, for what never changes in it.
 	batch       *store.Batch
 	way         route.Way
@@ -109,10 +109,10 @@ func (r *round) newLoad(batch *ledger.Batch, plan *route.Plan, place int, o *out
 	l := &load{outlet: o, place: place, tier: plan.Ways[place].Tier, claim: &claim{
 		Claim: store.Claim{
 			ID: ident.New(), Merchant: batch.Merchant, Batch: batch.ID, Channel: o.ID, FirstSeq: math.MaxInt64,
-			MarkedAt: r.books.Now, Deadline: r.books.Now.Add(o.Timeout()),
+			MarkedAt: r.tx.Now, Deadline: r.tx.Now.Add(o.Timeout()),
 		},
 		Description: o.Description, sender: o.sender, breaker: o.breaker, batch: new(*batch.Batch), way: plan.Ways[place],
-		wording: plan.Wording, retryDelays: delays, probe: o.breaker.open, keeper: r.Keeper,
+		wording: plan.Wording, retryDelays: delays, probe: o.breaker.open, ledger: r.Ledger,
 	}}
 	if batch.Staff || o.Templated && batch.Campaign == 0 { // Each single message needs a label of its own.
 		l.claim.BatchSize = 1

@@ -32,7 +32,7 @@ func (d *Dispatcher) runLookups(ctx context.Context) {
 	)
 	defer workers.Wait()
 	loop.Run(ctx, d.Log, "lookups", lookupEvery, nil, func(ctx context.Context) (bool, error) {
-		queues, err := store.DueLookupQueues(ctx, d.Keeper.DB, d.Keeper.Now())
+		queues, err := store.DueLookupQueues(ctx, d.Ledger.DB, d.Ledger.Now())
 		for _, queue := range queues {
 			if _, busy := asking.LoadOrStore(queue, true); busy {
 				continue
@@ -53,7 +53,7 @@ func (d *Dispatcher) runLookups(ctx context.Context) {
 
 // LookUp asks a provider about one page of unknown messages.
 func (d *Dispatcher) LookUp(ctx context.Context, queue store.LookupQueue) (more bool, err error) {
-	channel, err := store.GetChannel(ctx, d.Keeper.DB, queue.Merchant, queue.Channel)
+	channel, err := store.GetChannel(ctx, d.Ledger.DB, queue.Merchant, queue.Channel)
 	if err != nil {
 		return false, err
 	}
@@ -66,7 +66,7 @@ func (d *Dispatcher) LookUp(ctx context.Context, queue store.LookupQueue) (more 
 	ids := xslices.Map(asked, func(lookup store.Lookup) messaging.MessageID { return lookup.ID })
 	found, unanswered := d.ask(ctx, queue.Merchant, channel, ids, channel.Timeout())
 	if len(found) > 0 {
-		err = d.Keeper.Write(ctx, queue.Merchant, func(opened *ledger.Books) (err error) {
+		err = d.Ledger.Write(ctx, queue.Merchant, func(opened *ledger.Tx) (err error) {
 			for _, lookup := range asked {
 				if finding, answered := found[lookup.ID.String()]; answered && err == nil {
 					err = applyLookup(ctx, opened, channel, lookup, finding)
@@ -82,8 +82,8 @@ func (d *Dispatcher) LookUp(ctx context.Context, queue store.LookupQueue) (more 
 // takeLookups postpones the lookups that it returns, which is both their next try and a lease against other nodes. It
 // gives up on those that are too old, or whose channel has lost its lookup.
 func (d *Dispatcher) takeLookups(ctx context.Context, queue store.LookupQueue, timeout time.Duration, canFind bool) (asked []store.Lookup, err error) {
-	err = d.Keeper.Write(ctx, queue.Merchant, func(opened *ledger.Books) error {
-		due, err := store.DueLookups(ctx, opened.Tx, queue, opened.Now, idsPerLookup)
+	err = d.Ledger.Write(ctx, queue.Merchant, func(opened *ledger.Tx) error {
+		due, err := store.DueLookups(ctx, opened.SQL, queue, opened.Now, idsPerLookup)
 		if err != nil {
 			return err
 		}
@@ -99,16 +99,16 @@ func (d *Dispatcher) takeLookups(ctx context.Context, queue store.LookupQueue, t
 			if err != nil {
 				return err
 			}
-			if err := store.RemoveLookups(ctx, opened.Tx, batch.Batch, []int64{lookup.ID.Seq}); err != nil {
+			if err := store.RemoveLookups(ctx, opened.SQL, batch.Batch, []int64{lookup.ID.Seq}); err != nil {
 				return err
 			}
 		}
-		return store.SaveLookups(ctx, opened.Tx, asked)
+		return store.SaveLookups(ctx, opened.SQL, asked)
 	})
 	return asked, err
 }
 
-func applyLookup(ctx context.Context, opened *ledger.Books, asked store.Channel, lookup store.Lookup, finding provider.Finding) error {
+func applyLookup(ctx context.Context, opened *ledger.Tx, asked store.Channel, lookup store.Lookup, finding provider.Finding) error {
 	batch, err := opened.Batch(ctx, lookup.Merchant, lookup.ID.Batch)
 	if err != nil {
 		return err
@@ -127,13 +127,13 @@ func applyLookup(ctx context.Context, opened *ledger.Books, asked store.Channel,
 		case err != nil, reception == ledger.Dropped:
 			return err
 		case reception == ledger.Held && current: // The row may be that of a refused call, and asking again would find the same.
-			return store.RemoveLookups(ctx, opened.Tx, batch.Batch, []int64{m.Seq})
+			return store.RemoveLookups(ctx, opened.SQL, batch.Batch, []int64{m.Seq})
 		}
 	case finding.Outcome == provider.Accepted:
 		batch.Confirm(&m, messaging.Accepted, lookup.Channel, "")
 	case !current, finding.Outcome != provider.Absent: // An "absent" speaks only of the attempt that was asked about.
 	case !m.At.After(asked.RetargetedAt): // Nor can one gateway deny what went to another.
-		return store.RemoveLookups(ctx, opened.Tx, batch.Batch, []int64{m.Seq})
+		return store.RemoveLookups(ctx, opened.SQL, batch.Batch, []int64{m.Seq})
 	default:
 		err = requeueAbsent(ctx, batch, &m)
 	}
@@ -146,7 +146,7 @@ func applyLookup(ctx context.Context, opened *ledger.Books, asked store.Channel,
 // requeueAbsent uses none of the channel's retries, so that crashes cannot make a message fail. It goes in a call of
 // its own, where it can take no other message down with it.
 func requeueAbsent(ctx context.Context, batch *ledger.Batch, m *messaging.Message) error {
-	attempts, err := store.Attempts(ctx, batch.Books.Tx, batch.Batch, m.Seq)
+	attempts, err := store.Attempts(ctx, batch.Tx.SQL, batch.Batch, m.Seq)
 	losses := len(slices.DeleteFunc(attempts, func(a store.Attempt) bool { return a.Outcome != provider.Absent }))
 	if losses+1 >= mostLosses {
 		batch.Move(m, m.To(messaging.Failed, messaging.RetriesUsedUp, ""))

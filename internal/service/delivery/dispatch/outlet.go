@@ -35,11 +35,11 @@ func (r *round) channelsOf(ctx context.Context, merchant ident.Merchant) ([]stor
 	if known, ok := r.channels[merchant]; ok {
 		return known, nil
 	}
-	channels, err := store.Channels(ctx, r.books.Tx, merchant)
+	channels, err := store.Channels(ctx, r.tx.SQL, merchant)
 	if err == nil && slices.ContainsFunc(channels, store.Channel.Shared) {
 		var stale bool
-		if stale, err = r.books.LockPlatform(ctx); stale && err == nil {
-			channels, err = store.Channels(ctx, r.books.Tx, merchant)
+		if stale, err = r.tx.LockPlatform(ctx); stale && err == nil {
+			channels, err = store.Channels(ctx, r.tx.SQL, merchant)
 		}
 	}
 	r.channels[merchant] = channels
@@ -62,7 +62,7 @@ func (r *round) outletOf(ctx context.Context, c *store.Channel) (*outlet, error)
 		o.MaxInFlight = min(o.MaxInFlight, int64(o.MostInFlight))
 	}
 	r.outlets[c.ID] = o
-	return o, o.measure(ctx, r.books.Tx, r.books.Now)
+	return o, o.measure(ctx, r.tx.SQL, r.tx.Now)
 }
 
 func (o *outlet) measure(ctx context.Context, tx *db.Tx, now time.Time) error {

@@ -21,25 +21,25 @@ const (
 
 // PollReceipts asks a provider about one page of accepted messages whose receipts are overdue.
 func (d *Dispatcher) PollReceipts(ctx context.Context) (more bool, err error) {
-	now := d.Keeper.Now()
-	poll, err := store.DuePoll(ctx, d.Keeper.DB, now)
+	now := d.Ledger.Now()
+	poll, err := store.DuePoll(ctx, d.Ledger.DB, now)
 	if err != nil {
 		return false, db.OrElse(err, nil)
 	}
 	due, taken := poll.DueAt, false
 	poll.DueAt = now.Add(pollLease)
-	err = d.Keeper.DB.Write(ctx, func(tx *db.Tx) (err error) {
+	err = d.Ledger.DB.Write(ctx, func(tx *db.Tx) (err error) {
 		taken, err = store.MovePoll(ctx, tx, poll, due)
 		return err
 	})
 	if err != nil || !taken {
 		return true, err
 	}
-	channel, err := store.GetChannel(ctx, d.Keeper.DB, poll.Merchant, poll.Channel)
+	channel, err := store.GetChannel(ctx, d.Ledger.DB, poll.Merchant, poll.Channel)
 	if err != nil {
 		return false, err
 	}
-	overdue, err := store.WithoutReceipts(ctx, d.Keeper.DB, poll, now.Add(-receiptPatience), now.Add(-receiptOverdue), receiptsPerPoll)
+	overdue, err := store.WithoutReceipts(ctx, d.Ledger.DB, poll, now.Add(-receiptPatience), now.Add(-receiptOverdue), receiptsPerPoll)
 	if err != nil {
 		return false, err
 	}
@@ -50,7 +50,7 @@ func (d *Dispatcher) PollReceipts(ctx context.Context) (more bool, err error) {
 	if unanswered != nil {
 		d.Log.WarnContext(ctx, "asking for receipts failed", "channel", channel.ID, "error", unanswered)
 	}
-	return true, d.Keeper.WriteBatch(ctx, poll.Merchant, poll.Batch, func(batch *ledger.Batch) error {
+	return true, d.Ledger.WriteBatch(ctx, poll.Merchant, poll.Batch, func(batch *ledger.Batch) error {
 		for _, id := range asked {
 			if receipt := found[id.String()].Receipt; receipt != nil {
 				m, _, err := batch.Message(ctx, id.Seq)
@@ -64,7 +64,7 @@ func (d *Dispatcher) PollReceipts(ctx context.Context) (more bool, err error) {
 		}
 		next, err := nextPoll(ctx, batch, poll, overdue, unanswered != nil)
 		if err == nil {
-			_, err = store.MovePoll(ctx, batch.Books.Tx, next, poll.DueAt)
+			_, err = store.MovePoll(ctx, batch.Tx.SQL, next, poll.DueAt)
 		}
 		return err
 	})
@@ -72,14 +72,14 @@ func (d *Dispatcher) PollReceipts(ctx context.Context) (more bool, err error) {
 
 // nextPoll goes on to the next page, or begins again after a wait that grows with the age of what is left.
 func nextPoll(ctx context.Context, batch *ledger.Batch, poll store.Poll, asked []messaging.Message, failed bool) (store.Poll, error) {
-	now := batch.Books.Now
+	now := batch.Tx.Now
 	if len(asked) == receiptsPerPoll {
 		if poll.NextSeq = asked[len(asked)-1].Seq + 1; !failed { // Otherwise it sits out its lease.
 			poll.DueAt = now
 		}
 		return poll, nil
 	}
-	newest, err := store.NewestAccepted(ctx, batch.Books.Tx, poll)
+	newest, err := store.NewestAccepted(ctx, batch.Tx.SQL, poll)
 	if poll.NextSeq, poll.DueAt = 0, (time.Time{}); now.Sub(newest) < receiptPatience {
 		poll.DueAt = now.Add(max(now.Sub(newest), receiptOverdue))
 	}

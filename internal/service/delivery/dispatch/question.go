@@ -15,13 +15,13 @@ import (
 // questionAbout gathers what an adapter needs to tell a message's latest attempt from other calls to its number.
 func (d *Dispatcher) questionAbout(ctx context.Context, channel store.Channel, finder provider.Description, batch *store.Batch, id messaging.MessageID) (provider.Question, error) {
 	q := provider.Question{ID: id.String()}
-	found, err := store.Messages(ctx, d.Keeper.DB, batch, []int64{id.Seq})
+	found, err := store.Messages(ctx, d.Ledger.DB, batch, []int64{id.Seq})
 	if err != nil || len(found) == 0 {
 		return q, err
 	}
 	m := &found[0]
 	q.To, q.Label, q.SentAt = m.Recipient, labelOf(batch, m), m.At
-	if q.References, err = store.ReferencesOf(ctx, d.Keeper.DB, id, m.Attempts); err != nil {
+	if q.References, err = store.ReferencesOf(ctx, d.Ledger.DB, id, m.Attempts); err != nil {
 		return q, err
 	}
 	byText := finder.FindsByText && len(q.References) == 0 && q.To != ""
@@ -52,7 +52,7 @@ func textOf(batch *store.Batch, m *messaging.Message) (text string, values []str
 
 // attemptsOf returns a message's attempts up to a number.
 func (d *Dispatcher) attemptsOf(ctx context.Context, batch *store.Batch, m *messaging.Message, last int64, text string) (all []provider.Attempt, err error) {
-	stored, err := store.Attempts(ctx, d.Keeper.DB, batch, m.Seq)
+	stored, err := store.Attempts(ctx, d.Ledger.DB, batch, m.Seq)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (d *Dispatcher) attemptsOf(ctx context.Context, batch *store.Batch, m *mess
 		stored = append(stored, latest)
 	}
 	for _, a := range slices.DeleteFunc(stored, func(a store.Attempt) bool { return a.Number > last }) {
-		if a.References, err = store.ReferencesOf(ctx, d.Keeper.DB, messaging.MessageID{Batch: batch.ID, Seq: m.Seq}, a.Number); err != nil {
+		if a.References, err = store.ReferencesOf(ctx, d.Ledger.DB, messaging.MessageID{Batch: batch.ID, Seq: m.Seq}, a.Number); err != nil {
 			return nil, err
 		}
 		all = append(all, provider.Attempt{At: a.MarkedAt, Result: a.Result, Text: text})
@@ -76,7 +76,7 @@ func (d *Dispatcher) attemptsOf(ctx context.Context, batch *store.Batch, m *mess
 func (d *Dispatcher) addNeighbours(ctx context.Context, channel store.Channel, merchant ident.Merchant, q *provider.Question) error {
 	merchants := []ident.Merchant{merchant}
 	if channel.Shared() {
-		contacts, err := store.Contacts(ctx, d.Keeper.DB, channel.ID, phone.Number(q.To))
+		contacts, err := store.Contacts(ctx, d.Ledger.DB, channel.ID, phone.Number(q.To))
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (d *Dispatcher) addNeighbours(ctx context.Context, channel store.Channel, m
 		}
 	}
 	for _, writer := range merchants {
-		messages, err := store.MessagesTo(ctx, d.Keeper.DB, writer, phone.Number(q.To))
+		messages, err := store.MessagesTo(ctx, d.Ledger.DB, writer, phone.Number(q.To))
 		if err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, 
 	if m.Attempts == 0 || q.SentAt.Sub(m.At) > provider.Nearby || (messaging.MessageID{Batch: m.Batch, Seq: m.Seq}).String() == q.ID {
 		return nil
 	}
-	batch, err := store.GetBatch(ctx, d.Keeper.DB, merchant, m.Batch)
+	batch, err := store.GetBatch(ctx, d.Ledger.DB, merchant, m.Batch)
 	if err != nil || batch.Staff || batch.Sandbox {
 		return err
 	}

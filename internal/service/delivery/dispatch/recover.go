@@ -22,7 +22,7 @@ const (
 
 // RecoverClaims makes unknown what a node that died or stalled had marked, and sends its notes again.
 func (d *Dispatcher) RecoverClaims(ctx context.Context) (bool, error) {
-	claims, err := store.ClaimsPast(ctx, d.Keeper.DB, d.Keeper.Now().Add(-recoveryGrace))
+	claims, err := store.ClaimsPast(ctx, d.Ledger.DB, d.Ledger.Now().Add(-recoveryGrace))
 	for _, claim := range claims {
 		if _, own := d.live.Load(claim.ID); !own {
 			err = errors.Join(err, d.recoverClaim(ctx, claim))
@@ -32,14 +32,14 @@ func (d *Dispatcher) RecoverClaims(ctx context.Context) (bool, error) {
 }
 
 func (d *Dispatcher) recoverClaim(ctx context.Context, claim store.Claim) error {
-	channel, err := store.GetChannel(ctx, d.Keeper.DB, claim.Merchant, claim.Channel)
+	channel, err := store.GetChannel(ctx, d.Ledger.DB, claim.Merchant, claim.Channel)
 	if err != nil {
 		return err
 	}
 	sender, _ := d.Sender(channel) // One that cannot be opened has no lookup.
 	doubted, traceID := 0, ""
-	err = d.Keeper.WriteBatch(ctx, claim.Merchant, claim.Batch, func(batch *ledger.Batch) error {
-		sending, err := store.MessagesIn(ctx, batch.Books.Tx, batch.Batch, claim.FirstSeq, claim.LastSeq, math.MaxInt32, messaging.Sending)
+	err = d.Ledger.WriteBatch(ctx, claim.Merchant, claim.Batch, func(batch *ledger.Batch) error {
+		sending, err := store.MessagesIn(ctx, batch.Tx.SQL, batch.Batch, claim.FirstSeq, claim.LastSeq, math.MaxInt32, messaging.Sending)
 		if err != nil {
 			return err
 		}
@@ -55,7 +55,7 @@ func (d *Dispatcher) recoverClaim(ctx context.Context, claim store.Claim) error 
 				doubted, traceID = doubted+1, cmp.Or(m.TraceID, batch.TraceID)
 			}
 		}
-		return store.SetOpenCalls(ctx, batch.Books.Tx, claim, 0)
+		return store.SetOpenCalls(ctx, batch.Tx.SQL, claim, 0)
 	})
 	if err == nil && doubted > 0 {
 		d.Log.WarnContext(trace.With(ctx, traceID), "calls were interrupted, and their messages are unknown", "channel", claim.Channel, "messages", doubted)

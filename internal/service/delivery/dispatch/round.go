@@ -20,7 +20,7 @@ const (
 // round is one transaction. It changes nothing in the dispatcher, since it may fail or be run again.
 type round struct {
 	*Dispatcher
-	books    *ledger.Books
+	tx       *ledger.Tx
 	channels map[ident.Merchant][]store.Channel
 	outlets  map[ident.ID]*outlet
 	budget   int
@@ -38,9 +38,9 @@ func (d *Dispatcher) transact(ctx context.Context, due []store.Due, careful bool
 	for _, c := range d.ended {
 		merchants = append(merchants, c.claim.Merchant)
 	}
-	err = d.Keeper.WriteAll(ctx, merchants, func(opened *ledger.Books) error {
+	err = d.Ledger.WriteAll(ctx, merchants, func(opened *ledger.Tx) error {
 		r = &round{
-			Dispatcher: d, books: opened, channels: map[ident.Merchant][]store.Channel{}, outlets: map[ident.ID]*outlet{}, budget: roundBudget,
+			Dispatcher: d, tx: opened, channels: map[ident.Merchant][]store.Channel{}, outlets: map[ident.ID]*outlet{}, budget: roundBudget,
 		}
 		if err := r.settleAll(ctx, careful); err != nil {
 			return err
@@ -60,7 +60,7 @@ func (d *Dispatcher) transact(ctx context.Context, due []store.Due, careful bool
 
 // serve gives one batch its turn.
 func (r *round) serve(ctx context.Context, due store.Due) error {
-	batch, err := r.books.Batch(ctx, due.Merchant, due.Batch)
+	batch, err := r.tx.Batch(ctx, due.Merchant, due.Batch)
 	if err != nil {
 		return err
 	}
@@ -70,14 +70,14 @@ func (r *round) serve(ctx context.Context, due store.Due) error {
 		r.budget -= batchQuantum
 		return err
 	}
-	facts, err := ledger.Facts(ctx, r.books.Tx, batch.Batch, batch.Account, r.books.Now)
+	facts, err := ledger.Facts(ctx, r.tx.SQL, batch.Batch, batch.Account, r.tx.Now)
 	if err != nil {
 		return err
 	}
 	line := &line{batch: batch, facts: facts, verdict: facts.Check(), quantum: min(batchQuantum, r.budget)}
 	switch {
 	case line.verdict.Waits():
-		turn.served, turn.rest = false, rest{until: r.books.Now.Add(recheckAfter)}
+		turn.served, turn.rest = false, rest{until: r.tx.Now.Add(recheckAfter)}
 		return nil
 	case line.verdict.Passes():
 		turn.rest, err = r.send(ctx, line)
@@ -109,10 +109,10 @@ func (r *round) send(ctx context.Context, line *line) (rest, error) {
 			continue
 		}
 		r.calls = append(r.calls, load.calls...)
-		if err := store.AddClaim(ctx, r.books.Tx, load.claim.Claim); err != nil {
+		if err := store.AddClaim(ctx, r.tx.SQL, load.claim.Claim); err != nil {
 			return rest{}, err
 		}
-		if err := load.outlet.pace(ctx, r.books.Tx); err != nil {
+		if err := load.outlet.pace(ctx, r.tx.SQL); err != nil {
 			return rest{}, err
 		}
 	}
@@ -123,7 +123,7 @@ func (r *round) send(ctx context.Context, line *line) (rest, error) {
 func (r *round) saveHealth(ctx context.Context) (err error) {
 	for id, b := range r.breakers {
 		if b.unreported && err == nil {
-			err = store.SaveHealth(ctx, r.books.Tx, id, b.revision, b.health)
+			err = store.SaveHealth(ctx, r.tx.SQL, id, b.revision, b.health)
 		}
 	}
 	return err

@@ -18,12 +18,12 @@ func (r *round) settleAll(ctx context.Context, careful bool) error {
 	endedOf := map[*claim]int64{}
 	erasedOf := map[*ledger.Batch][]int64{}
 	for _, c := range r.ended {
-		batch, err := r.books.Batch(ctx, c.claim.Merchant, c.claim.Batch)
+		batch, err := r.tx.Batch(ctx, c.claim.Merchant, c.claim.Batch)
 		if err != nil {
 			return err
 		}
 		if _, known := erasedOf[batch]; !known {
-			if erasedOf[batch], err = store.ErasedSeqs(ctx, r.books.Tx, batch.Batch); err != nil {
+			if erasedOf[batch], err = store.ErasedSeqs(ctx, r.tx.SQL, batch.Batch); err != nil {
 				return err
 			}
 			slices.Sort(erasedOf[batch])
@@ -39,12 +39,12 @@ func (r *round) settleAll(ctx context.Context, careful bool) error {
 			return err
 		}
 		if code, unapproved := c.unapproved(); unapproved && c.Answer.RetryAfter == 0 {
-			if err := store.DeclineBinding(ctx, r.books.Tx, *c.claim.way.Binding, code, r.books.Now); err != nil {
+			if err := store.DeclineBinding(ctx, r.tx.SQL, *c.claim.way.Binding, code, r.tx.Now); err != nil {
 				return err
 			}
 		}
 		if c.Answer.CallbackRefused {
-			if err := store.MarkCallbackRefused(ctx, r.books.Tx, c.claim.Channel); err != nil {
+			if err := store.MarkCallbackRefused(ctx, r.tx.SQL, c.claim.Channel); err != nil {
 				return err
 			}
 		}
@@ -56,12 +56,12 @@ func (r *round) settleAll(ctx context.Context, careful bool) error {
 		}
 	}
 	for claim, ended := range endedOf {
-		if err := store.SetOpenCalls(ctx, r.books.Tx, claim.Claim, claim.open-ended); err != nil {
+		if err := store.SetOpenCalls(ctx, r.tx.SQL, claim.Claim, claim.open-ended); err != nil {
 			return err
 		}
 		if claim.FindsReceipts {
-			poll := store.Poll{Batch: claim.Batch, Channel: claim.Channel, Merchant: claim.Merchant, DueAt: r.books.Now.Add(receiptOverdue)}
-			if err := store.AddPoll(ctx, r.books.Tx, poll); err != nil {
+			poll := store.Poll{Batch: claim.Batch, Channel: claim.Channel, Merchant: claim.Merchant, DueAt: r.tx.Now.Add(receiptOverdue)}
+			if err := store.AddPoll(ctx, r.tx.SQL, poll); err != nil {
 				return err
 			}
 		}

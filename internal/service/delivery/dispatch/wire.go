@@ -24,7 +24,7 @@ type wire struct {
 	// idle reaches goroutines that have ended a call. Their stacks are grown already, which is much of a call's cost.
 	idle chan *Call
 	// first rings when a call has ended, and enough when half of those in flight have.
-	first, enough loop.Bell
+	first, enough loop.Signal
 	bulkSpans     *rate.Limiter
 
 	mutex    sync.Mutex
@@ -33,7 +33,7 @@ type wire struct {
 }
 
 func newWire(log *slog.Logger) *wire {
-	return &wire{log: log, idle: make(chan *Call), first: loop.NewBell(), enough: loop.NewBell(), bulkSpans: rate.NewLimiter(bulkSpansPerSecond, bulkSpansPerSecond)}
+	return &wire{log: log, idle: make(chan *Call), first: loop.NewSignal(), enough: loop.NewSignal(), bulkSpans: rate.NewLimiter(bulkSpansPerSecond, bulkSpansPerSecond)}
 }
 
 func (w *wire) start(calls []*Call) {
@@ -55,10 +55,10 @@ func (w *wire) work(c *Call) {
 		w.mutex.Lock()
 		w.inFlight, w.ended = w.inFlight-1, append(w.ended, c)
 		if len(w.ended) == 1 {
-			w.first.Ring()
+			w.first.Notify()
 		}
 		if len(w.ended) >= w.inFlight {
-			w.enough.Ring()
+			w.enough.Notify()
 		}
 		w.mutex.Unlock()
 	}
@@ -81,8 +81,8 @@ func (w *wire) close() { close(w.idle) }
 func (w *wire) take() (ended []*Call) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.first.Silence()
-	w.enough.Silence()
+	w.first.Clear()
+	w.enough.Clear()
 	ended, w.ended = w.ended, nil
 	return ended
 }
@@ -94,7 +94,7 @@ func (w *wire) busy() bool {
 }
 
 // await returns when there is reason for another round, or after a time.
-func (w *wire) await(ctx context.Context, work loop.Bell, most time.Duration) {
+func (w *wire) await(ctx context.Context, work loop.Signal, most time.Duration) {
 	if most == 0 {
 		return
 	}

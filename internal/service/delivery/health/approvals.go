@@ -7,8 +7,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -39,23 +39,23 @@ var (
 	}
 )
 
-func (w watcher) syncs(ctx context.Context) ([]alert.Trouble, error) {
+func (w watcher) syncs(ctx context.Context) ([]alert.Condition, error) {
 	failing, err := store.FailingSyncs(ctx, w.DB, w.Clock().Add(-longSyncFault))
-	return xslices.Map(failing, func(s store.Sync) alert.Trouble {
-		return alert.Trouble{
+	return xslices.Map(failing, func(s store.Sync) alert.Condition {
+		return alert.Condition{
 			Merchant: s.Owner, Kind: alert.SyncFailing, Subject: s.Channel.String(), Severity: alert.Warning, Text: saySyncFailing.New(s.ChannelName, causeOf(s.FailureCode)),
 		}
 	}), err
 }
 
 // approvals tells the merchant, and the operator too if only they can mend it.
-func (w watcher) approvals(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) approvals(ctx context.Context) (conditions []alert.Condition, err error) {
 	doubtful, err := store.DoubtfulBindings(ctx, w.DB)
-	say := func(t alert.Trouble) {
-		if !slices.ContainsFunc(troubles, func(said alert.Trouble) bool {
+	say := func(t alert.Condition) {
+		if !slices.ContainsFunc(conditions, func(said alert.Condition) bool {
 			return said.Merchant == t.Merchant && said.Kind == t.Kind && said.Subject == t.Subject
 		}) {
-			troubles = append(troubles, t)
+			conditions = append(conditions, t)
 		}
 	}
 	for _, b := range doubtful {
@@ -66,16 +66,16 @@ func (w watcher) approvals(ctx context.Context) (troubles []alert.Trouble, err e
 			}
 		}
 		if promise := b.Of.Wording().Promise(); promise != "" && b.Of.Verbatim && b.Code != "" && !b.Abroad {
-			say(alert.Trouble{
+			say(alert.Condition{
 				Merchant: b.Merchant, Kind: alert.TemplateKind, Subject: b.Of.Template.String(), Severity: alert.Warning, Text: sayWrongKind.New(b.TemplateName, promise),
 			})
 		}
 	}
-	return troubles, err
+	return conditions, err
 }
 
-func lostApproval(b store.Bound) (t alert.Trouble, found bool) {
-	t = alert.Trouble{Merchant: b.Merchant, Severity: alert.Critical}
+func lostApproval(b store.Bound) (t alert.Condition, found bool) {
+	t = alert.Condition{Merchant: b.Merchant, Severity: alert.Critical}
 	if b.WithdrawnBy != "" {
 		t.Kind, t.Subject, t.Text = alert.ApprovalWithdrawn, b.ID.String(), sayWithdrawn.New(b.TemplateName, b.ChannelName, reasonOf(b.Binding))
 		return t, true

@@ -14,7 +14,7 @@ var sayLowBalance = alert.Say("The balance is %[1]s %[3]s, which is below %[2]s 
 	"余额为 %[1]s %[3]s，已低于 %[2]s %[3]s。请及时充值，否则将无法使用平台通道发送。")
 
 // balances leaves alone a merchant that has neither set a threshold nor ever topped up: it may use only its own channels.
-func (w watcher) balances(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) balances(ctx context.Context) (conditions []alert.Condition, err error) {
 	thresholds, err := w.LowBalances(ctx)
 	if err != nil {
 		return nil, err
@@ -26,11 +26,11 @@ func (w watcher) balances(ctx context.Context) (troubles []alert.Trouble, err er
 			least = payer.Dearest.Times(partsInHand)
 		}
 		if least > 0 && payer.Balance < least {
-			troubles = append(troubles, alert.Trouble{
+			conditions = append(conditions, alert.Condition{
 				Merchant: payer.Merchant, Kind: alert.LowBalance, Severity: criticalIf(payer.Balance < payer.Dearest),
 				Text: sayLowBalance.New(payer.Balance.In(payer.Currency), least.In(payer.Currency), payer.Currency),
 			})
 		}
 	}
-	return troubles, err
+	return conditions, err
 }

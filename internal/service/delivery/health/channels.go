@@ -30,16 +30,16 @@ var (
 )
 
 // breakers goes by what the nodes have stored, since each has breakers of its own. A slow channel still sends.
-func (w watcher) breakers(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) breakers(ctx context.Context) (conditions []alert.Condition, err error) {
 	failing, err := store.FailingChannels(ctx, w.DB, w.Clock().Add(-longFault))
 	for _, c := range failing {
 		if c.FailureCode != "slow" {
-			troubles = append(troubles, alert.Trouble{
+			conditions = append(conditions, alert.Condition{
 				Merchant: c.Merchant, Kind: alert.BreakerOpen, Subject: c.ID.String(), Severity: alert.Critical, Text: sayBreaker.New(c.Name, causeOf(c.FailureCode)),
 			})
 		}
 	}
-	return troubles, err
+	return conditions, err
 }
 
 // use is a merchant's of a channel.
@@ -49,7 +49,7 @@ type use struct {
 }
 
 // deadLetters tells the merchant, who alone can resend them, and the operator too if the channel is the platform's.
-func (w watcher) deadLetters(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) deadLetters(ctx context.Context) (conditions []alert.Condition, err error) {
 	failed, err := store.Tallies(ctx, w.DB, false, w.hourOf(lookBack), messaging.Failed)
 	if err != nil {
 		return nil, err
@@ -73,15 +73,15 @@ func (w watcher) deadLetters(ctx context.Context) (troubles []alert.Trouble, err
 		if on.merchant == store.Platform {
 			wording = saySharedDeadLetters
 		}
-		troubles = append(troubles, alert.Trouble{
+		conditions = append(conditions, alert.Condition{
 			Merchant: on.merchant, Kind: alert.DeadLetters, Subject: on.channel.String(), Severity: alert.Warning, Text: wording.New(names[on.channel], count),
 		})
 	}
-	return troubles, nil
+	return conditions, nil
 }
 
 // receipts counts what each channel has sent in the hours after the last in which it heard anything.
-func (w watcher) receipts(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) receipts(ctx context.Context) (conditions []alert.Condition, err error) {
 	tallies, err := store.Tallies(ctx, w.DB, false, w.hourOf(lookBack), messaging.Accepted, messaging.Delivered, messaging.Undelivered)
 	if err != nil {
 		return nil, err
@@ -109,12 +109,12 @@ func (w watcher) receipts(ctx context.Context) (troubles []alert.Trouble, err er
 		if expected, err := w.givesReceipts(ctx, c); err != nil {
 			return nil, err
 		} else if expected {
-			troubles = append(troubles, alert.Trouble{
+			conditions = append(conditions, alert.Condition{
 				Merchant: c.Merchant, Kind: alert.NoReceipts, Subject: id.String(), Severity: alert.Warning, Text: sayUnheard.New(c.Name, count),
 			})
 		}
 	}
-	return troubles, nil
+	return conditions, nil
 }
 
 func (w watcher) givesReceipts(ctx context.Context, c store.Channel) (bool, error) {

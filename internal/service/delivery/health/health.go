@@ -15,8 +15,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/wallet"
 )
 
-// Needs is what the watches work with.
-type Needs struct {
+// Deps is what the watches work with.
+type Deps struct {
 	DB        *db.DB
 	Clock     func() time.Time
 	Batches   *batch.Service
@@ -26,11 +26,11 @@ type Needs struct {
 	LowBalances func(context.Context) (map[ident.Merchant]money.Amount, error)
 }
 
-type watcher struct{ Needs }
+type watcher struct{ Deps }
 
 // Watches returns them all, by name.
-func Watches(needs Needs) map[string]alert.Watch {
-	w := watcher{needs}
+func Watches(deps Deps) map[string]alert.Watch {
+	w := watcher{deps}
 	return map[string]alert.Watch{
 		"pushes": w.pushes, "stalls": w.stalls, "breakers": w.breakers, "lookups": w.lookups,
 		"dead letters": w.deadLetters, "receipts": w.receipts, "balances": w.balances, "replies": w.replies,

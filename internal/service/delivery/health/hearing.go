@@ -7,8 +7,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
@@ -35,7 +35,7 @@ var (
 )
 
 // deafChannels tells the owner of each that has lately sent marketing, or is approved to.
-func (w watcher) deafChannels(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) deafChannels(ctx context.Context) (conditions []alert.Condition, err error) {
 	unheard, err := store.UnheardChannels(ctx, w.DB)
 	if err != nil {
 		return nil, err
@@ -52,19 +52,19 @@ func (w watcher) deafChannels(ctx context.Context) (troubles []alert.Trouble, er
 	marketed, err := w.marketedLately(ctx, ids...)
 	for _, c := range unheard {
 		if why := deaf[c.ID]; slices.Contains(approved, c.ID) || slices.Contains(marketed, c.ID) {
-			troubles = append(troubles, alert.Trouble{
+			conditions = append(conditions, alert.Condition{
 				Merchant: c.Merchant, Kind: alert.RepliesUnheard, Subject: c.ID.String(), Severity: alert.Warning,
 				Text: sayDeaf.New(c.Name, why.Text.English, why.Text.Chinese),
 			})
 		}
 	}
-	return troubles, err
+	return conditions, err
 }
 
 // LoggedOut is a watch of each node's own. No breaker sees a connection that is down while nothing is sent.
-func LoggedOut(needs Needs) alert.Watch { return watcher{needs}.loggedOut }
+func LoggedOut(deps Deps) alert.Watch { return watcher{deps}.loggedOut }
 
-func (w watcher) loggedOut(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) loggedOut(ctx context.Context) (conditions []alert.Condition, err error) {
 	for id, fault := range w.Channels.LoggedOut() {
 		if w.Clock().Sub(fault.FailingSince) < longFault {
 			continue
@@ -82,12 +82,12 @@ func (w watcher) loggedOut(ctx context.Context) (troubles []alert.Trouble, err e
 		} else if len(marketed) == 0 {
 			continue
 		}
-		troubles = append(troubles, alert.Trouble{
+		conditions = append(conditions, alert.Condition{
 			Merchant: c.Merchant, Kind: alert.RepliesUnheard, Subject: id.String(), Severity: alert.Warning,
 			Text: sayLoggedOut.New(c.Name, causeOf(fault.FailureCode)),
 		})
 	}
-	return troubles, nil
+	return conditions, nil
 }
 
 func (w watcher) marketedLately(ctx context.Context, channels ...ident.ID) ([]ident.ID, error) {
@@ -96,7 +96,7 @@ func (w watcher) marketedLately(ctx context.Context, channels ...ident.ID) ([]id
 }
 
 // pulls leaves out a channel that is off, once nobody is likely to answer its account's marketing.
-func (w watcher) pulls(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) pulls(ctx context.Context) (conditions []alert.Condition, err error) {
 	failing, err := store.FailingPulls(ctx, w.DB)
 	if err != nil {
 		return nil, err
@@ -126,16 +126,16 @@ func (w watcher) pulls(ctx context.Context) (troubles []alert.Trouble, err error
 				continue
 			}
 		}
-		trouble := alert.Trouble{
+		condition := alert.Condition{
 			Merchant: c.Merchant, Kind: alert.PullFailing, Subject: pull.Channel.String() + " " + string(pull.Topic), Severity: alert.Critical,
 			Text: sayPullFailing[pull.Topic].New(c.Name, causeOf(pull.FailureCode)),
 		}
 		if pull.Topic == provider.Receipts {
-			trouble.Severity = alert.Warning
+			condition.Severity = alert.Warning
 		}
 		if w.Clock().Sub(pull.FailingSince) >= longFault {
-			troubles = append(troubles, trouble)
+			conditions = append(conditions, condition)
 		}
 	}
-	return troubles, nil
+	return conditions, nil
 }

@@ -11,7 +11,7 @@ var sayLookups = alert.Say("The channel “%s” cannot ask its provider what be
 	"通道“%s”无法向服务商查询发送结果（%s），状态未知的短信因此无法核实。请确认密钥具有查询发送记录的权限。")
 
 // lookups tells the owner of each channel whose lookups have failed for a while.
-func (w watcher) lookups(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) lookups(ctx context.Context) (conditions []alert.Condition, err error) {
 	faults, err := store.LookupFaults(ctx, w.DB, w.Clock())
 	for _, fault := range faults {
 		c, err := store.ChannelOfCallback(ctx, w.DB, fault.Channel)
@@ -19,10 +19,10 @@ func (w watcher) lookups(ctx context.Context) (troubles []alert.Trouble, err err
 			return nil, err
 		}
 		if !c.Deleted && fault.LastAt.Sub(fault.Since) >= longFault {
-			troubles = append(troubles, alert.Trouble{
+			conditions = append(conditions, alert.Condition{
 				Merchant: c.Merchant, Kind: alert.LookupsFailing, Subject: c.ID.String(), Severity: alert.Warning, Text: sayLookups.New(c.Name, causeOf(fault.Code)),
 			})
 		}
 	}
-	return troubles, err
+	return conditions, err
 }

@@ -34,15 +34,15 @@ func (s score) missing(percent int64) bool {
 
 // pushes judges this hour and the last. It reads one snapshot, or a note that ends meanwhile would be taken away from a
 // sum that does not hold it.
-func (w watcher) pushes(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) pushes(ctx context.Context) (conditions []alert.Condition, err error) {
 	err = w.DB.Snapshot(ctx, func(q db.Querier) error {
-		troubles, err = failingPushes(ctx, q, w.hourOf(time.Hour))
+		conditions, err = failingPushes(ctx, q, w.hourOf(time.Hour))
 		return err
 	})
-	return troubles, err
+	return conditions, err
 }
 
-func failingPushes(ctx context.Context, q db.Querier, since time.Time) (troubles []alert.Trouble, err error) {
+func failingPushes(ctx context.Context, q db.Querier, since time.Time) (conditions []alert.Condition, err error) {
 	tallies, err := store.Tallies(ctx, q, true, since, messaging.Accepted, messaging.Failed, messaging.Unknown, messaging.Suppressed)
 	if err != nil {
 		return nil, err
@@ -61,12 +61,12 @@ func failingPushes(ctx context.Context, q db.Querier, since time.Time) (troubles
 			return nil, err
 		}
 		if sum.missing(missedPercent) {
-			troubles = append(troubles, alert.Trouble{
+			conditions = append(conditions, alert.Condition{
 				Merchant: merchant, Kind: alert.PushesFailing, Severity: criticalIf(sum.missing(50)), Text: sayPushes.New(sum.missed, sum.taken+sum.missed),
 			})
 		}
 	}
-	return troubles, nil
+	return conditions, nil
 }
 
 // leaveOutOwnNotes keeps an alert that fails from raising another. A failed test was seen by whoever made it.

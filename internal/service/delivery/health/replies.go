@@ -13,18 +13,18 @@ var sayUnclear = alert.Say("Replies that may be refusals are waiting in the inbo
 var sayHidden = alert.Say("Replies that may be refusals are waiting in the inbox, from numbers that the provider has masked: %d. Their senders still get marketing. Find them in the provider’s console, and add them to the blacklist.",
 	"“客户回复”中有 %d 条可能是拒收，但服务商隐藏了号码，这些号码仍会收到营销短信。请在服务商控制台查到完整号码并加入黑名单。")
 
-func (w watcher) replies(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) replies(ctx context.Context) (conditions []alert.Condition, err error) {
 	waiting, err := store.CountUnclear(ctx, w.DB)
 	for _, c := range waiting {
-		t := alert.Trouble{Merchant: c.Merchant, Kind: alert.RepliesUnclear, Severity: alert.Warning}
+		t := alert.Condition{Merchant: c.Merchant, Kind: alert.RepliesUnclear, Severity: alert.Warning}
 		if held := c.Replies - c.Hidden; held > 0 {
 			t.Text = sayUnclear.New(held)
-			troubles = append(troubles, t)
+			conditions = append(conditions, t)
 		}
 		if c.Hidden > 0 {
 			t.Subject, t.Text = string(store.HiddenSender), sayHidden.New(c.Hidden)
-			troubles = append(troubles, t)
+			conditions = append(conditions, t)
 		}
 	}
-	return troubles, err
+	return conditions, err
 }

@@ -25,7 +25,7 @@ var (
 		"活动“%s”没有可用的发送通道，还有 %d 条待发送。请启用通道，或提交模板审核。")
 )
 
-func (w watcher) stalls(ctx context.Context) (troubles []alert.Trouble, err error) {
+func (w watcher) stalls(ctx context.Context) (conditions []alert.Condition, err error) {
 	underway, err := store.CampaignsUnderway(ctx, w.DB, w.Clock().Add(shortWait))
 	if err != nil {
 		return nil, err
@@ -48,10 +48,10 @@ func (w watcher) stalls(ctx context.Context) (troubles []alert.Trouble, err erro
 		if err != nil {
 			return nil, err
 		}
-		troubles = append(troubles, alert.Trouble{
+		conditions = append(conditions, alert.Condition{
 			Merchant: u.Merchant, Kind: alert.CampaignStalled, Subject: u.Campaign.String(), Severity: alert.Critical,
 			Text: wording.New(cmp.Or(names[u.Campaign], u.Campaign.String()), left), Patience: stillFor,
 		})
 	}
-	return troubles, nil
+	return conditions, nil
 }

@@ -155,10 +155,10 @@ func (b *Batch) saveEntries(ctx context.Context) error {
 			lines = append(lines, b.lineOf(entry, rate))
 		}
 	}
-	if err := store.AddEntries(ctx, b.Books.Tx, b.Merchant, b.Books.Now, entries...); err != nil {
+	if err := store.AddEntries(ctx, b.Tx.SQL, b.Merchant, b.Tx.Now, entries...); err != nil {
 		return err
 	}
-	return store.AddToStatement(ctx, b.Books.Tx, b.Merchant, lines...)
+	return store.AddToStatement(ctx, b.Tx.SQL, b.Merchant, lines...)
 }
 
 func (b *Batch) lineOf(entry store.Entry, rate messaging.Rate) store.Line {

@@ -14,7 +14,7 @@ type Arrival struct {
 }
 
 func (b *Batch) noteArrival(m *move) {
-	if state := m.to.State; b.Books.keeper.Arrived != nil && state != m.from.State && state != messaging.Pending && state != messaging.Sending {
-		b.Books.arrivals = append(b.Books.arrivals, Arrival{b.Merchant, m.to.Channel, state, len(m.seqs)})
+	if state := m.to.State; b.Tx.ledger.Arrived != nil && state != m.from.State && state != messaging.Pending && state != messaging.Sending {
+		b.Tx.arrivals = append(b.Tx.arrivals, Arrival{b.Merchant, m.to.Channel, state, len(m.seqs)})
 	}
 }

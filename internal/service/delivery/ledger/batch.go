@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -15,7 +15,7 @@ import (
 // Batch is a batch inside a transaction.
 type Batch struct {
 	*store.Batch
-	Books   *Books
+	Tx      *Tx
 	Account *store.Account
 
 	asRead     store.Batch
@@ -23,7 +23,7 @@ type Batch struct {
 	totals     map[store.Bucket]store.Amount
 	spans      store.Spans
 	postings   map[posting]int64
-	anonymised []mirror.Range
+	anonymised []indexer.Range
 	// busy spares the check for the end, when this transaction has itself left a message pending or sending.
 	busy bool
 }
@@ -43,15 +43,15 @@ func (b *Batch) Add(ctx context.Context, messages []messaging.Message) error {
 		return ErrFunds.New()
 	}
 	if b.State == messaging.BatchOpen {
-		b.Schedule(b.Books.Now)
+		b.Schedule(b.Tx.Now)
 	}
-	return store.AddMessages(ctx, b.Books.Tx, b.Batch, messages)
+	return store.AddMessages(ctx, b.Tx.SQL, b.Batch, messages)
 }
 
 // Schedule says that the batch has work at a time. A batch that ends before then has it at its end.
 func (b *Batch) Schedule(at time.Time) {
 	if b.State == messaging.BatchCancelled {
-		at = b.Books.Now
+		at = b.Tx.Now
 	}
 	if !b.ExpiresAt.IsZero() && b.ExpiresAt.Before(at) {
 		at = b.ExpiresAt
@@ -64,13 +64,13 @@ func (b *Batch) Schedule(at time.Time) {
 // Reschedule works out afresh when the batch next has work.
 func (b *Batch) Reschedule(ctx context.Context) error {
 	if b.NextSeq <= b.LastSeq || b.ResendSeq > 0 {
-		b.Schedule(b.Books.Now)
+		b.Schedule(b.Tx.Now)
 		return nil
 	}
 	if err := b.Flush(ctx); err != nil {
 		return err
 	}
-	next, err := store.NextRetry(ctx, b.Books.Tx, b.Batch)
+	next, err := store.NextRetry(ctx, b.Tx.SQL, b.Batch)
 	if b.DueAt = (time.Time{}); !next.IsZero() {
 		b.Schedule(next)
 	}
@@ -89,7 +89,7 @@ func (b *Batch) Messages(ctx context.Context, seqs []int64) (map[int64]messaging
 	if err := b.Flush(ctx); err != nil {
 		return nil, err
 	}
-	found, err := store.Messages(ctx, b.Books.Tx, b.Batch, seqs)
+	found, err := store.Messages(ctx, b.Tx.SQL, b.Batch, seqs)
 	bySeq := make(map[int64]messaging.Message, len(found))
 	for _, m := range found {
 		bySeq[m.Seq] = m
@@ -98,10 +98,10 @@ func (b *Batch) Messages(ctx context.Context, seqs []int64) (map[int64]messaging
 }
 
 func (b *Batch) close(ctx context.Context) error {
-	if err := store.AddToTotals(ctx, b.Books.Tx, b.Batch, b.totals); err != nil {
+	if err := store.AddToTotals(ctx, b.Tx.SQL, b.Batch, b.totals); err != nil {
 		return err
 	}
-	if err := store.AddToSpans(ctx, b.Books.Tx, b.Batch, b.spans); err != nil {
+	if err := store.AddToSpans(ctx, b.Tx.SQL, b.Batch, b.spans); err != nil {
 		return err
 	}
 	if err := b.markForIndex(ctx); err != nil {
@@ -116,8 +116,8 @@ func (b *Batch) close(ctx context.Context) error {
 	if reflect.DeepEqual(*b.Batch, b.asRead) {
 		return nil
 	}
-	b.Books.hasWork = b.Books.hasWork || !b.DueAt.IsZero() && (!b.DueAt.Equal(b.asRead.DueAt) || b.State != b.asRead.State)
-	return store.SaveBatch(ctx, b.Books.Tx, b.Batch)
+	b.Tx.hasWork = b.Tx.hasWork || !b.DueAt.IsZero() && (!b.DueAt.Equal(b.asRead.DueAt) || b.State != b.asRead.State)
+	return store.SaveBatch(ctx, b.Tx.SQL, b.Batch)
 }
 
 // report tells the campaign when its batch finishes, or is given work again.
@@ -129,9 +129,9 @@ func (b *Batch) report(ctx context.Context) error {
 	if err != nil || finished == b.Finished {
 		return err
 	}
-	b.Finished, b.Books.reported = finished, true
+	b.Finished, b.Tx.reported = finished, true
 	b.Reports++
-	_, err = Reported.Put(trace.With(ctx, b.TraceID), b.Books.keeper.Outbox, b.Books.Tx, messaging.Report{
+	_, err = Reported.Put(trace.With(ctx, b.TraceID), b.Tx.ledger.Outbox, b.Tx.SQL, messaging.Report{
 		Merchant: b.Merchant, Campaign: b.Campaign, Revision: b.Revision, Serial: b.Reports,
 		Finished: finished, Paused: b.State == messaging.BatchPaused,
 	})
@@ -142,10 +142,10 @@ func (b *Batch) finished(ctx context.Context) (bool, error) {
 	if b.busy || b.ResendSeq > 0 {
 		return false, nil
 	}
-	totals, err := store.Totals(ctx, b.Books.Tx, b.Batch)
+	totals, err := store.Totals(ctx, b.Tx.SQL, b.Batch)
 	if err != nil || slices.ContainsFunc(totals, func(t store.Total) bool { return t.State == messaging.Pending || t.State == messaging.Sending }) {
 		return false, err
 	}
-	waiting, err := store.HasLookups(ctx, b.Books.Tx, b.Batch)
+	waiting, err := store.HasLookups(ctx, b.Tx.SQL, b.Batch)
 	return !waiting, err
 }

@@ -29,11 +29,11 @@ type Numbers struct {
 }
 
 // WriteBlacklist is WriteAll for a request, after which its customers show their opt-outs.
-func (k *Keeper) WriteBlacklist(ctx context.Context, merchants []ident.Merchant, work func(*Books) error) error {
-	var written *Books
-	err := k.WriteAll(ctx, merchants, func(b *Books) error {
-		written = b
-		return work(b)
+func (l *Ledger) WriteBlacklist(ctx context.Context, merchants []ident.Merchant, work func(*Tx) error) error {
+	var written *Tx
+	err := l.WriteAll(ctx, merchants, func(tx *Tx) error {
+		written = tx
+		return work(tx)
 	})
 	if err != nil {
 		return err
@@ -41,13 +41,13 @@ func (k *Keeper) WriteBlacklist(ctx context.Context, merchants []ident.Merchant,
 	brief, cancel := context.WithTimeout(ctx, followWait)
 	defer cancel()
 	for _, event := range written.blacklistEvents {
-		k.Outbox.Deliver(brief, event)
+		l.Outbox.Deliver(brief, event)
 	}
 	return nil
 }
 
 // Blacklisted returns the entries of some numbers, also where an erasure has left only a digest.
-func (k *Keeper) Blacklisted(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) (map[phone.Number]store.BlacklistEntry, error) {
+func (l *Ledger) Blacklisted(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) (map[phone.Number]store.BlacklistEntry, error) {
 	stored, err := store.BlacklistOf(ctx, q, merchant, phones)
 	if err != nil {
 		return nil, err
@@ -56,22 +56,22 @@ func (k *Keeper) Blacklisted(ctx context.Context, q db.Querier, merchant ident.M
 	for _, e := range stored {
 		entries[e.Phone] = e
 	}
-	erased, err := k.erasedOptOuts(ctx, q, merchant, len(phones), func(i int) string { return phones[i] })
+	erased, err := l.erasedOptOuts(ctx, q, merchant, len(phones), func(i int) string { return phones[i] })
 	for i, scope := range erased {
 		number := phone.Number(phones[i])
-		entries[number] = widen(entries[number], store.BlacklistEntry{Phone: number, Scope: scope, Source: store.FromErased, CreatedAt: k.Now()})
+		entries[number] = widen(entries[number], store.BlacklistEntry{Phone: number, Scope: scope, Source: store.FromErased, CreatedAt: l.Now()})
 	}
 	return entries, err
 }
 
 // erasedOptOuts returns, by index, the scopes of those of some recipients whose blacklisted customer was erased.
-func (k *Keeper) erasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, count int, recipient func(int) string) (map[int]policy.Scope, error) {
+func (l *Ledger) erasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, count int, recipient func(int) string) (map[int]policy.Scope, error) {
 	if some, err := store.HasErasedOptOuts(ctx, q, merchant); err != nil || !some {
 		return nil, err
 	}
 	digests := make([][]byte, count)
 	for i := range digests {
-		digests[i] = k.Digest(merchant, recipient(i))
+		digests[i] = l.Digest(merchant, recipient(i))
 	}
 	entries, err := store.ErasedOptOuts(ctx, q, merchant, digests)
 	scopes := make(map[string]policy.Scope, len(entries))
@@ -109,21 +109,21 @@ func widen(present, added store.BlacklistEntry) store.BlacklistEntry {
 type Blocked struct{ Before, After store.BlacklistEntry }
 
 // Block adds to a locked merchant's blacklist, and never narrows an entry. It answers for each addition.
-func (b *Books) Block(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]Blocked, error) {
-	outcomes, err := b.BlockUntold(ctx, merchant, additions...)
+func (tx *Tx) Block(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]Blocked, error) {
+	outcomes, err := tx.BlockUntold(ctx, merchant, additions...)
 	if err != nil {
 		return nil, err
 	}
-	return outcomes, b.tellCustomers(ctx, merchant, newOptOuts(outcomes))
+	return outcomes, tx.tellCustomers(ctx, merchant, newOptOuts(outcomes))
 }
 
 // BlockUntold is Block for the customer service itself, which needs no event.
-func (b *Books) BlockUntold(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]Blocked, error) {
+func (tx *Tx) BlockUntold(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]Blocked, error) {
 	if len(additions) == 0 {
 		return nil, nil
 	}
 	phones := xslices.Map(additions, func(e store.BlacklistEntry) string { return string(e.Phone) })
-	entries, err := b.keeper.Blacklisted(ctx, b.Tx, merchant, phones)
+	entries, err := tx.ledger.Blacklisted(ctx, tx.SQL, merchant, phones)
 	if err != nil {
 		return nil, err
 	}
@@ -132,10 +132,10 @@ func (b *Books) BlockUntold(ctx context.Context, merchant ident.Merchant, additi
 		outcomes[i] = Blocked{Before: entries[added.Phone], After: widen(entries[added.Phone], added)}
 		entries[added.Phone] = outcomes[i].After
 	}
-	if err := store.Block(ctx, b.Tx, merchant, xslices.Map(outcomes, func(o Blocked) store.BlacklistEntry { return o.After })...); err != nil {
+	if err := store.Block(ctx, tx.SQL, merchant, xslices.Map(outcomes, func(o Blocked) store.BlacklistEntry { return o.After })...); err != nil {
 		return nil, err
 	}
-	return outcomes, store.ClearUnclear(ctx, b.Tx, merchant, xslices.Map(newOptOuts(outcomes), func(n phone.Number) string { return string(n) }))
+	return outcomes, store.ClearUnclear(ctx, tx.SQL, merchant, xslices.Map(newOptOuts(outcomes), func(n phone.Number) string { return string(n) }))
 }
 
 func newOptOuts(outcomes []Blocked) (numbers []phone.Number) {
@@ -148,41 +148,41 @@ func newOptOuts(outcomes []Blocked) (numbers []phone.Number) {
 }
 
 // Unblock takes a number off a locked merchant's blacklist, and reports whether it was there.
-func (b *Books) Unblock(ctx context.Context, merchant ident.Merchant, number phone.Number) (bool, error) {
-	found, err := store.Unblock(ctx, b.Tx, merchant, number, b.keeper.Digest(merchant, string(number)))
+func (tx *Tx) Unblock(ctx context.Context, merchant ident.Merchant, number phone.Number) (bool, error) {
+	found, err := store.Unblock(ctx, tx.SQL, merchant, number, tx.ledger.Digest(merchant, string(number)))
 	if err != nil || !found {
 		return false, err
 	}
-	return true, b.tellCustomers(ctx, merchant, []phone.Number{number})
+	return true, tx.tellCustomers(ctx, merchant, []phone.Number{number})
 }
 
-func (b *Books) tellCustomers(ctx context.Context, merchant ident.Merchant, numbers []phone.Number) error {
+func (tx *Tx) tellCustomers(ctx context.Context, merchant ident.Merchant, numbers []phone.Number) error {
 	if len(numbers) == 0 {
 		return nil
 	}
-	event, err := BlacklistChanged.Put(ctx, b.keeper.Outbox, b.Tx, Numbers{Merchant: merchant, Phones: numbers})
-	b.blacklistEvents = append(b.blacklistEvents, event)
+	event, err := BlacklistChanged.Put(ctx, tx.ledger.Outbox, tx.SQL, Numbers{Merchant: merchant, Phones: numbers})
+	tx.blacklistEvents = append(tx.blacklistEvents, event)
 	return err
 }
 
 // OptOut stops a locked merchant's marketing to a number. It counts and announces the number only as it enters the
 // blacklist, since people and gateways both repeat themselves.
-func (b *Books) OptOut(ctx context.Context, merchant ident.Merchant, number phone.Number, source, reason string) error {
-	return b.optOut(ctx, merchant, store.BlacklistEntry{Phone: number, Reason: reason, Source: source})
+func (tx *Tx) OptOut(ctx context.Context, merchant ident.Merchant, number phone.Number, source, reason string) error {
+	return tx.optOut(ctx, merchant, store.BlacklistEntry{Phone: number, Reason: reason, Source: source})
 }
 
-func (b *Books) optOut(ctx context.Context, merchant ident.Merchant, e store.BlacklistEntry) error {
-	e.Scope, e.Reason, e.CreatedAt = policy.BlockMarketing, provider.Clip(e.Reason, provider.LongestCode), b.Now
-	outcomes, err := b.Block(ctx, merchant, e)
+func (tx *Tx) optOut(ctx context.Context, merchant ident.Merchant, e store.BlacklistEntry) error {
+	e.Scope, e.Reason, e.CreatedAt = policy.BlockMarketing, provider.Clip(e.Reason, provider.LongestCode), tx.Now
+	outcomes, err := tx.Block(ctx, merchant, e)
 	if err != nil || len(newOptOuts(outcomes)) == 0 {
 		return err
 	}
-	b.Announce(merchant, messaging.OptedOut, string(e.Phone), outcomes[0].After)
-	return store.CountOptOut(ctx, b.Tx, merchant, b.Now)
+	tx.Announce(merchant, messaging.OptedOut, string(e.Phone), outcomes[0].After)
+	return store.CountOptOut(ctx, tx.SQL, merchant, tx.Now)
 }
 
 // HasOptedOut reports whether a number is on the blacklist, and not merely as dead.
-func (b *Books) HasOptedOut(ctx context.Context, merchant ident.Merchant, number phone.Number) (bool, error) {
-	entries, err := b.keeper.Blacklisted(ctx, b.Tx, merchant, []string{string(number)})
+func (tx *Tx) HasOptedOut(ctx context.Context, merchant ident.Merchant, number phone.Number) (bool, error) {
+	entries, err := tx.ledger.Blacklisted(ctx, tx.SQL, merchant, []string{string(number)})
 	return entries[number].IsOptOut(), err
 }

@@ -28,7 +28,7 @@ func Facts(ctx context.Context, q db.Querier, b *store.Batch, account *store.Acc
 	return facts, err
 }
 
-func (b *Batch) localNow() time.Time { return b.Books.Now.In(Zone(b.Timezone)) }
+func (b *Batch) localNow() time.Time { return b.Tx.Now.In(Zone(b.Timezone)) }
 
 // zones remembers what time.LoadLocation would read from disk for every claim.
 var zones sync.Map
@@ -53,32 +53,32 @@ func (b *Batch) Candidates(ctx context.Context, retriesDueBy time.Time, limit in
 		return nil, err
 	}
 	if !retriesDueBy.IsZero() {
-		found, err = store.RetryCandidates(ctx, b.Books.Tx, b.Batch, retriesDueBy, limit)
+		found, err = store.RetryCandidates(ctx, b.Tx.SQL, b.Batch, retriesDueBy, limit)
 	} else if b.NextSeq <= b.LastSeq {
-		found, err = store.FreshCandidates(ctx, b.Books.Tx, b.Batch, limit)
+		found, err = store.FreshCandidates(ctx, b.Tx.SQL, b.Batch, limit)
 	}
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
 	for i := range found {
 		found[i].Checks.Erased = found[i].Recipient == ""
-		found[i].Checks.Expired = !found[i].ExpiresAt.IsZero() && !b.Books.Now.Before(found[i].ExpiresAt)
+		found[i].Checks.Expired = !found[i].ExpiresAt.IsZero() && !b.Tx.Now.Before(found[i].ExpiresAt)
 	}
-	return found, b.Books.keeper.addErased(ctx, b.Books.Tx, b.Merchant, found)
+	return found, b.Tx.ledger.addErased(ctx, b.Tx.SQL, b.Merchant, found)
 }
 
 // ReadChecks gives messages that are not in the ledger what Candidates would. Each must have its own recipient.
-func (k *Keeper) ReadChecks(ctx context.Context, merchant ident.Merchant, candidates []store.Candidate) error {
-	if err := store.ReadChecks(ctx, k.DB, merchant, candidates); err != nil {
+func (l *Ledger) ReadChecks(ctx context.Context, merchant ident.Merchant, candidates []store.Candidate) error {
+	if err := store.ReadChecks(ctx, l.DB, merchant, candidates); err != nil {
 		return err
 	}
-	return k.addErased(ctx, k.DB, merchant, candidates)
+	return l.addErased(ctx, l.DB, merchant, candidates)
 }
 
 // addErased adds the opt-outs and refusals that erasures have left.
-func (k *Keeper) addErased(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []store.Candidate) error {
+func (l *Ledger) addErased(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []store.Candidate) error {
 	recipient := func(i int) string { return candidates[i].Recipient }
-	scopes, err := k.erasedOptOuts(ctx, q, merchant, len(candidates), recipient)
+	scopes, err := l.erasedOptOuts(ctx, q, merchant, len(candidates), recipient)
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (k *Keeper) addErased(ctx context.Context, q db.Querier, merchant ident.Mer
 			candidates[i].Checks.Blocked, candidates[i].Checks.OnlyResting = scope, false
 		}
 	}
-	refusals, err := k.ErasedRefusals(ctx, q, merchant, len(candidates), recipient)
+	refusals, err := l.ErasedRefusals(ctx, q, merchant, len(candidates), recipient)
 	for i := range refusals {
 		candidates[i].Checks.Consent = optin.Refused
 	}
@@ -95,13 +95,13 @@ func (k *Keeper) addErased(ctx context.Context, q db.Querier, merchant ident.Mer
 }
 
 // ErasedRefusals returns, by index, the refusals that were kept when some recipients' customers were erased.
-func (k *Keeper) ErasedRefusals(ctx context.Context, q db.Querier, merchant ident.Merchant, count int, recipient func(int) string) (map[int]optin.ErasedRefusal, error) {
+func (l *Ledger) ErasedRefusals(ctx context.Context, q db.Querier, merchant ident.Merchant, count int, recipient func(int) string) (map[int]optin.ErasedRefusal, error) {
 	if some, err := store.HasErasedRefusals(ctx, q, merchant); err != nil || !some {
 		return nil, err
 	}
 	digests, indexes := make([][]byte, count), make(map[string][]int, count)
 	for i := range digests {
-		digests[i] = k.Digest(merchant, recipient(i))
+		digests[i] = l.Digest(merchant, recipient(i))
 		indexes[string(digests[i])] = append(indexes[string(digests[i])], i)
 	}
 	stored, err := store.ErasedRefusals(ctx, q, merchant, digests)

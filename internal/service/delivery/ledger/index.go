@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -15,12 +15,12 @@ const unsentWait = 15 * time.Minute
 // Anonymise removes a message's recipient and values.
 func (b *Batch) Anonymise(ctx context.Context, seq int64) error {
 	b.anonymised = append(b.anonymised, b.RangeOf(seq, seq))
-	return store.Anonymise(ctx, b.Books.Tx, messaging.MessageID{Batch: b.ID, Seq: seq})
+	return store.Anonymise(ctx, b.Tx.SQL, messaging.MessageID{Batch: b.ID, Seq: seq})
 }
 
 // markForIndex follows the spans, which name every message that was added or moved.
 func (b *Batch) markForIndex(ctx context.Context) error {
-	index, tx := b.Books.keeper.Index, b.Books.Tx
+	index, tx := b.Tx.ledger.Index, b.Tx.SQL
 	if index == nil || b.State == messaging.BatchStaging || b.State == messaging.BatchDiscarded {
 		return nil
 	}
@@ -31,5 +31,5 @@ func (b *Batch) markForIndex(ctx context.Context) error {
 		}
 		return index.Mark(ctx, tx, unsentWait, all...)
 	}
-	return index.Mark(ctx, tx, mirror.Settle, append(b.spans.Ranges(b.Batch), b.anonymised...)...)
+	return index.Mark(ctx, tx, indexer.Settle, append(b.spans.Ranges(b.Batch), b.anonymised...)...)
 }

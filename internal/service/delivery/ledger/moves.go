@@ -71,10 +71,10 @@ func (c *changes) add(key arrow, m *messaging.Message) {
 func (b *Batch) Mark(c *store.Candidate, channel *store.Channel) {
 	b.adopt(channel)
 	if b.capped() {
-		c.Checks.History = c.Checks.History.Take(b.Books.Now)
+		c.Checks.History = c.Checks.History.Take(b.Tx.Now)
 		b.changes.slots = append(b.changes.slots, store.CapSlots{Phone: c.Recipient, History: c.Checks.History})
 	}
-	to := messaging.Status{State: messaging.Sending, Attempts: c.Attempts + 1, Retries: c.Retries, Channel: channel.ID, At: b.Books.Now, Passed: c.Passed}
+	to := messaging.Status{State: messaging.Sending, Attempts: c.Attempts + 1, Retries: c.Retries, Channel: channel.ID, At: b.Tx.Now, Passed: c.Passed}
 	if c.Channel == channel.ID { // Another channel cuts a note elsewhere, and starts it again.
 		to.Piece = c.Piece
 	}
@@ -85,7 +85,7 @@ func (b *Batch) Mark(c *store.Candidate, channel *store.Channel) {
 // Drop ends a pending message without sending it.
 func (b *Batch) Drop(m *messaging.Message, state messaging.State, reason messaging.Reason, code string) {
 	to := m.To(state, reason, code)
-	to.At = b.Books.Now
+	to.At = b.Tx.Now
 	b.Move(m, to)
 }
 
@@ -97,7 +97,7 @@ func (b *Batch) Requeue(m *messaging.Message, to messaging.Status, wait time.Dur
 
 // Postpone puts a pending message behind the others, and looks at it again after a wait or when it expires.
 func (b *Batch) Postpone(m *messaging.Message, wait time.Duration, callSize int) {
-	due := b.Books.Now.Add(wait)
+	due := b.Tx.Now.Add(wait)
 	if !m.ExpiresAt.IsZero() && m.ExpiresAt.Before(due) {
 		due = m.ExpiresAt
 	}
@@ -162,7 +162,7 @@ func (b *Batch) idOf(m *messaging.Message) messaging.MessageID {
 
 // Flush writes the changes so far, for the rest of the transaction to read.
 func (b *Batch) Flush(ctx context.Context) error {
-	c, tx := b.changes, b.Books.Tx
+	c, tx := b.changes, b.Tx.SQL
 	if b.changes = (changes{}); c.illegal != nil {
 		return c.illegal
 	}

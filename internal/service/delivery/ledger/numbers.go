@@ -67,14 +67,14 @@ func (b *Batch) followWithNumber(m *messaging.Message, to messaging.Status) {
 }
 
 func (b *Batch) saveNumbers(ctx context.Context, c *changes) error {
-	tx := b.Books.Tx
+	tx := b.Tx.SQL
 	if err := store.SaveContacts(ctx, tx, c.contacts); err != nil {
 		return err
 	}
 	if err := store.ClearStrikes(ctx, tx, b.Merchant, c.reached); err != nil {
 		return err
 	}
-	if err := store.AddReceiptTimes(ctx, tx, b.Batch, c.receipted, b.Books.Now); err != nil {
+	if err := store.AddReceiptTimes(ctx, tx, b.Batch, c.receipted, b.Tx.Now); err != nil {
 		return err
 	}
 	for _, f := range c.faults {
@@ -90,16 +90,16 @@ func (b *Batch) saveFault(ctx context.Context, f numberFault) error {
 	case provider.OptedOut:
 		return b.saveOptOut(ctx, f)
 	case provider.Dead:
-		strikes, err := store.Strike(ctx, b.Books.Tx, b.Merchant, f.number)
+		strikes, err := store.Strike(ctx, b.Tx.SQL, b.Merchant, f.number)
 		if err != nil || strikes < strikesAllowed {
 			return err
 		}
-		if err := store.ClearStrikes(ctx, b.Books.Tx, b.Merchant, []string{string(f.number)}); err != nil {
+		if err := store.ClearStrikes(ctx, b.Tx.SQL, b.Merchant, []string{string(f.number)}); err != nil {
 			return err
 		}
-		_, err = b.Books.Block(ctx, b.Merchant, store.BlacklistEntry{
+		_, err = b.Tx.Block(ctx, b.Merchant, store.BlacklistEntry{
 			Phone: f.number, Scope: policy.BlockMarketing, Reason: provider.Clip(f.Code, provider.LongestCode), Source: store.FromStrikes,
-			CreatedAt: b.Books.Now, RestsUntil: b.Books.Now.Add(deadNumberRest),
+			CreatedAt: b.Tx.Now, RestsUntil: b.Tx.Now.Add(deadNumberRest),
 		})
 		return err
 	default:

@@ -32,24 +32,24 @@ func (o OptOutOn) Said() store.ProviderOptOut {
 func (b *Batch) saveOptOut(ctx context.Context, f numberFault) error {
 	said := f.Said()
 	said.Attempt = f.attempt
-	if fresh, err := store.AddProviderOptOut(ctx, b.Books.Tx, said); err != nil || !fresh {
+	if fresh, err := store.AddProviderOptOut(ctx, b.Tx.SQL, said); err != nil || !fresh {
 		return err
 	}
 	if doubted, err := b.doubts(ctx, f.OptOutOn); err != nil || doubted {
 		return err
 	}
 	if b.Tariff.Rates[f.Channel].Shared {
-		b.Books.reported = true
-		if _, err := SharedOptOut.Put(ctx, b.Books.keeper.Outbox, b.Books.Tx, f.OptOutOn); err != nil {
+		b.Tx.reported = true
+		if _, err := SharedOptOut.Put(ctx, b.Tx.ledger.Outbox, b.Tx.SQL, f.OptOutOn); err != nil {
 			return err
 		}
 	}
-	return b.Books.ProviderOptOut(ctx, b.Merchant, f.number, said)
+	return b.Tx.ProviderOptOut(ctx, b.Merchant, f.number, said)
 }
 
 // ProviderOptOut is OptOut on a provider's word. The entry can be taken back, unless it ends the wait of a reply.
-func (b *Books) ProviderOptOut(ctx context.Context, merchant ident.Merchant, number phone.Number, said store.ProviderOptOut) error {
-	waiting, err := store.WithUnclearReplies(ctx, b.Tx, merchant, []string{string(number)})
+func (tx *Tx) ProviderOptOut(ctx context.Context, merchant ident.Merchant, number phone.Number, said store.ProviderOptOut) error {
+	waiting, err := store.WithUnclearReplies(ctx, tx.SQL, merchant, []string{string(number)})
 	if err != nil {
 		return err
 	}
@@ -57,24 +57,24 @@ func (b *Books) ProviderOptOut(ctx context.Context, merchant ident.Merchant, num
 	if len(waiting) == 0 {
 		entry.Basis = said.Basis()
 	}
-	return b.optOut(ctx, merchant, entry)
+	return tx.optOut(ctx, merchant, entry)
 }
 
 // TakeBack handles CodeDoubted. No brake could do without it: the first reports of a list that is all refused look
 // just like those of one with a few true opt-outs.
-func (k *Keeper) TakeBack(ctx context.Context, on OptOutOn) error {
+func (l *Ledger) TakeBack(ctx context.Context, on OptOutOn) error {
 	basis := on.Said().Basis()
 	for {
-		merchant, err := store.MerchantWithBasis(ctx, k.DB, basis)
+		merchant, err := store.MerchantWithBasis(ctx, l.DB, basis)
 		if err != nil {
 			return db.OrElse(err, nil)
 		}
-		err = k.Write(ctx, merchant, func(b *Books) error {
-			phones, err := store.UnblockByBasis(ctx, b.Tx, merchant, basis, takenBackAtOnce)
+		err = l.Write(ctx, merchant, func(tx *Tx) error {
+			phones, err := store.UnblockByBasis(ctx, tx.SQL, merchant, basis, takenBackAtOnce)
 			if err != nil {
 				return err
 			}
-			return b.tellCustomers(ctx, merchant, xslices.Map(phones, func(p string) phone.Number { return phone.Number(p) }))
+			return tx.tellCustomers(ctx, merchant, xslices.Map(phones, func(p string) phone.Number { return phone.Number(p) }))
 		})
 		if err != nil {
 			return err
@@ -90,27 +90,27 @@ func (b *Batch) OptOutErased(ctx context.Context, channel ident.ID, receipt prov
 		return nil
 	}
 	said := store.ProviderOptOut{Batch: b.ID, Channel: channel, Code: provider.Clip(receipt.Code, provider.LongestCode)}
-	if doubted, err := store.IsDoubted(ctx, b.Books.Tx, said); err != nil || doubted {
+	if doubted, err := store.IsDoubted(ctx, b.Tx.SQL, said); err != nil || doubted {
 		return err
 	}
-	return store.KeepErasedOptOut(ctx, b.Books.Tx, b.Merchant, store.ErasedOptOut{Digest: b.Books.keeper.Digest(b.Merchant, string(number)), Scope: policy.BlockMarketing})
+	return store.KeepErasedOptOut(ctx, b.Tx.SQL, b.Merchant, store.ErasedOptOut{Digest: b.Tx.ledger.Digest(b.Merchant, string(number)), Scope: policy.BlockMarketing})
 }
 
 // doubts reports whether a channel's code is no longer believed in this batch, and keeps that for an alert. It goes by
 // the order of the list, since refusals come sooner than deliveries and so always seem a run in time.
 func (b *Batch) doubts(ctx context.Context, on OptOutOn) (bool, error) {
 	said := on.Said()
-	doubted, err := store.IsDoubted(ctx, b.Books.Tx, said)
+	doubted, err := store.IsDoubted(ctx, b.Tx.SQL, said)
 	if err == nil && !doubted {
 		var around int
-		around, err = store.OptOutsAround(ctx, b.Books.Tx, b.Batch, said, neighbours)
+		around, err = store.OptOutsAround(ctx, b.Tx.SQL, b.Batch, said, neighbours)
 		if doubted = around >= implausibleOptOuts; doubted {
-			b.Books.reported = true
-			_, err = CodeDoubted.Put(ctx, b.Books.keeper.Outbox, b.Books.Tx, on)
+			b.Tx.reported = true
+			_, err = CodeDoubted.Put(ctx, b.Tx.ledger.Outbox, b.Tx.SQL, on)
 		}
 	}
 	if err != nil || !doubted {
 		return false, err
 	}
-	return true, store.SaveDoubt(ctx, b.Books.Tx, said, b.Books.Now)
+	return true, store.SaveDoubt(ctx, b.Tx.SQL, said, b.Tx.Now)
 }

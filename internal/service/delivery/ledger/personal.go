@@ -11,25 +11,25 @@ import (
 const personalPlace, personalPrefix = "personal part of a note", "sealed:"
 
 // valuesOf returns a note as it is stored. The personal part goes last, where a release that cannot open it reads nothing.
-func (b *Books) valuesOf(note messaging.Note) []string {
-	if note.Personal == "" {
-		return note.Values()
+func (tx *Tx) valuesOf(notification messaging.Notification) []string {
+	if notification.Personal == "" {
+		return notification.Values()
 	}
-	sealed := b.keeper.Keys.Seal(personalPlace, []byte(note.Personal))
-	note.Personal = ""
-	return append(note.Values(), personalPrefix+base64.RawStdEncoding.EncodeToString(sealed))
+	sealed := tx.ledger.Keys.Seal(personalPlace, []byte(notification.Personal))
+	notification.Personal = ""
+	return append(notification.Values(), personalPrefix+base64.RawStdEncoding.EncodeToString(sealed))
 }
 
 // NoteToSend reads a message to staff with its personal part. If that is damaged the note goes without.
-func (k *Keeper) NoteToSend(m *messaging.Message) messaging.Note {
-	note := m.Note()
+func (l *Ledger) NoteToSend(m *messaging.Message) messaging.Notification {
+	notification := m.Notification()
 	if len(m.Values) == 0 {
-		return note
+		return notification
 	}
 	if text, isSealed := strings.CutPrefix(m.Values[len(m.Values)-1], personalPrefix); isSealed {
 		sealed, _ := base64.RawStdEncoding.DecodeString(text)
-		personal, _ := k.Keys.Unseal(personalPlace, sealed)
-		note.Personal = string(personal)
+		personal, _ := l.Keys.Unseal(personalPlace, sealed)
+		notification.Personal = string(personal)
 	}
-	return note
+	return notification
 }

@@ -17,7 +17,7 @@ import (
 // audit checks the ledger against the provider's record and against itself, and counts the unfinished messages.
 func (h *history) audit() (unfinished int) {
 	now, copies := map[string]messaging.Message{}, map[int64]int{}
-	for _, d := range h.directives {
+	for _, d := range h.commands {
 		batch := &store.Batch{ID: d.Batch}
 		messages, err := store.Messages(h.t.Context(), h.DB, batch, []int64{1, 2, 3, 4, 5, 6, 7, 8})
 		require.NoError(h.t, err)

@@ -39,16 +39,16 @@ var (
 // history is one random story of two campaigns to the same people, on two nodes and two channels.
 type history struct {
 	*deliverytest.World
-	t          *rapid.T
-	merchant   ident.Merchant
-	lookup     bool
-	cap        int
-	routes     []channel.Channel
-	directives []*messaging.Directive
-	nodes      []*dispatch.Dispatcher
-	flights    []*flight
-	barred     map[string]bool
-	before     map[string]messaging.Message
+	t        *rapid.T
+	merchant ident.Merchant
+	lookup   bool
+	cap      int
+	routes   []channel.Channel
+	commands []*messaging.Command
+	nodes    []*dispatch.Dispatcher
+	flights  []*flight
+	barred   map[string]bool
+	before   map[string]messaging.Message
 	// prices is what the wallet pays for a part on each channel, and receipts the first that each message was sent.
 	prices   map[ident.ID]money.Amount
 	receipts map[string]string
@@ -82,7 +82,7 @@ func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 			h.addChannel(t, priority)
 			h.pay(t, 24, 30) // A campaign has 12 parts, at up to 2 each.
 			expiresAt := pick(t, "expiry", []time.Time{{}, {}, h.Now.Add(20 * time.Second)})
-			h.directives, h.nodes = append(h.directives, new(h.LaunchUntil(h.merchant, expiresAt, deliverytest.Recipients(0, audience)))), append(h.nodes, h.Node())
+			h.commands, h.nodes = append(h.commands, new(h.LaunchUntil(h.merchant, expiresAt, deliverytest.Recipients(0, audience)))), append(h.nodes, h.Node())
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"round": h.runRound, "round again": h.runRound, "arrive": h.arriveOne, "arrive again": h.arriveOne,
@@ -126,7 +126,7 @@ func (h *history) runRound(t *rapid.T) { h.roundOn(pick(t, "node", h.nodes)) }
 func (h *history) roundOn(node *dispatch.Dispatcher) {
 	for _, c := range h.Round(node) {
 		h.flights = append(h.flights, &flight{c, node})
-		state := h.directives[slices.IndexFunc(h.directives, func(d *messaging.Directive) bool { return d.Batch == c.Claim().Batch })].State
+		state := h.commands[slices.IndexFunc(h.commands, func(d *messaging.Command) bool { return d.Batch == c.Claim().Batch })].State
 		require.Equal(h.t, messaging.BatchOpen, state, "marked in a batch that is not open")
 		for _, m := range c.Messages {
 			require.False(h.t, h.barred[m.Recipient] || m.Recipient == "", "marked after an opt-out or an erasure")
@@ -174,7 +174,7 @@ func (h *history) receiptFor(t *rapid.T, id string) {
 	route := h.routes[slices.IndexFunc(h.routes, func(c channel.Channel) bool { return c.ID == h.Taken[id][0] })]
 	status := pick(t, "status", []string{"delivered", "undelivered"})
 	h.receipts[id] = cmp.Or(h.receipts[id], status)
-	h.Post(route, provider.News{Receipts: []provider.Receipt{{ID: id, Delivered: status == "delivered", Code: "X"}}})
+	h.Post(route, provider.Inbound{Receipts: []provider.Receipt{{ID: id, Delivered: status == "delivered", Code: "X"}}})
 }
 
 func (h *history) person(t *rapid.T) {
@@ -188,11 +188,11 @@ func (h *history) person(t *rapid.T) {
 		require.NoError(t, h.Consent.Forget(h.t.Context(), h.merchant, someone))
 		h.barred[string(someone)] = true
 	default:
-		h.steer(pick(t, "campaign", h.directives), deed)
+		h.steer(pick(t, "campaign", h.commands), deed)
 	}
 }
 
-func (h *history) steer(d *messaging.Directive, deed string) {
+func (h *history) steer(d *messaging.Command, deed string) {
 	if d.State == messaging.BatchCancelled {
 		return
 	}
@@ -202,8 +202,8 @@ func (h *history) steer(d *messaging.Directive, deed string) {
 	} else {
 		d.State = messaging.BatchState(deed)
 	}
-	require.NoError(h.t, h.Batches.Steer(h.t.Context(), *d))
-	require.NoError(h.t, h.Batches.Steer(h.t.Context(), stale), "a directive may come late")
+	require.NoError(h.t, h.Batches.Apply(h.t.Context(), *d))
+	require.NoError(h.t, h.Batches.Apply(h.t.Context(), stale), "a directive may come late")
 }
 
 // heal lets everything work again, and checks that every recipient is then accounted for.
@@ -211,7 +211,7 @@ func (h *history) heal(t *rapid.T) {
 	report, failure := audit.Run(h.t.Context(), h.DB)
 	require.NoError(t, failure)
 	require.Empty(t, append(report.CountFaults, report.WalletFaults...), "the doctor finds fault with a sound ledger")
-	for _, d := range h.directives {
+	for _, d := range h.commands {
 		h.steer(d, "open")
 	}
 	for rounds := 0; h.audit() > 0; rounds++ {
@@ -237,7 +237,7 @@ func (h *history) heal(t *rapid.T) {
 		return
 	}
 	h.RunOutbox()
-	for _, d := range h.directives {
+	for _, d := range h.commands {
 		if report := h.Reports[d.Batch]; d.State != messaging.BatchCancelled {
 			require.True(t, report.Finished && report.Revision == d.Revision, "%+v", report)
 		}

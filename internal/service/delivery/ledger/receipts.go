@@ -41,7 +41,7 @@ func (b *Batch) receive(ctx context.Context, m *messaging.Message, channel ident
 	if !receipt.MayEcho || m.Attempts == 0 {
 		return b.believe(m, channel, receipt), nil
 	}
-	attempts, err := store.Attempts(ctx, b.Books.Tx, b.Batch, m.Seq)
+	attempts, err := store.Attempts(ctx, b.Tx.SQL, b.Batch, m.Seq)
 	if err != nil {
 		return Dropped, err
 	}
@@ -53,7 +53,7 @@ func (b *Batch) receive(ctx context.Context, m *messaging.Message, channel ident
 	}) {
 		return Dropped, nil
 	}
-	switch speaks, err := store.CallSpeaksFor(ctx, b.Books.Tx, b.idOf(m)); {
+	switch speaks, err := store.CallSpeaksFor(ctx, b.Tx.SQL, b.idOf(m)); {
 	case err != nil:
 		return Dropped, err
 	case speaks || wasTaken(m):
@@ -63,7 +63,7 @@ func (b *Batch) receive(ctx context.Context, m *messaging.Message, channel ident
 	}
 	receipt.Code = provider.Clip(receipt.Code, provider.LongestCode)
 	held := store.HeldReceipt{Message: b.idOf(m), Attempt: m.Attempts, Channel: channel, Receipt: receipt}
-	return Held, store.HoldReceipt(ctx, b.Books.Tx, held, b.Books.Now)
+	return Held, store.HoldReceipt(ctx, b.Tx.SQL, held, b.Tx.Now)
 }
 
 // Release ends the wait of one of store.DecidedReceipts. It counts unless its call was refused.
@@ -72,7 +72,7 @@ func (b *Batch) Release(ctx context.Context, held store.HeldReceipt) error {
 	if err != nil {
 		return err
 	}
-	there, err := store.RemoveHeldReceipt(ctx, b.Books.Tx, held)
+	there, err := store.RemoveHeldReceipt(ctx, b.Tx.SQL, held)
 	if there && m.Attempts == held.Attempt && (wasTaken(&m) || m.State == messaging.Unknown) {
 		b.believe(&m, held.Channel, held.Receipt)
 	}

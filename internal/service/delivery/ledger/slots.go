@@ -44,7 +44,7 @@ func (b *Batch) followWithSlot(m *messaging.Message, to messaging.Status) {
 }
 
 func (b *Batch) saveSlots(ctx context.Context, taken []store.CapSlots, edits []slotEdit) error {
-	if err := store.SaveCapSlots(ctx, b.Books.Tx, b.Merchant, taken); err != nil || len(edits) == 0 {
+	if err := store.SaveCapSlots(ctx, b.Tx.SQL, b.Merchant, taken); err != nil || len(edits) == 0 {
 		return err
 	}
 	phones := make([]string, len(edits))
@@ -52,7 +52,7 @@ func (b *Batch) saveSlots(ctx context.Context, taken []store.CapSlots, edits []s
 		phones[i] = edit.phone
 	}
 	// Only rows that exist are written, so that an erased number does not come back.
-	rows, err := store.GetCapSlots(ctx, b.Books.Tx, b.Merchant, phones)
+	rows, err := store.GetCapSlots(ctx, b.Tx.SQL, b.Merchant, phones)
 	if err != nil {
 		return err
 	}
@@ -69,5 +69,5 @@ func (b *Batch) saveSlots(ctx context.Context, taken []store.CapSlots, edits []s
 	for _, row := range byPhone {
 		edited = append(edited, *row)
 	}
-	return store.SaveCapSlots(ctx, b.Books.Tx, b.Merchant, edited)
+	return store.SaveCapSlots(ctx, b.Tx.SQL, b.Merchant, edited)
 }

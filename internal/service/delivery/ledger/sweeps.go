@@ -14,7 +14,7 @@ const sweepPage = 4000
 
 // Discard gives up a batch that was never opened, and releases what it reserved. Sweep then removes its messages.
 func (b *Batch) Discard(ctx context.Context) error {
-	totals, err := store.Totals(ctx, b.Books.Tx, b.Batch)
+	totals, err := store.Totals(ctx, b.Tx.SQL, b.Batch)
 	if err != nil {
 		return err
 	}
@@ -22,8 +22,8 @@ func (b *Batch) Discard(ctx context.Context) error {
 		b.bill(messaging.Status{State: total.State}, messaging.Status{}, total.Parts)
 	}
 	b.State, b.NextSeq = messaging.BatchDiscarded, 1
-	b.Schedule(b.Books.Now)
-	return store.DeleteTotals(ctx, b.Books.Tx, b.Batch)
+	b.Schedule(b.Tx.Now)
+	return store.DeleteTotals(ctx, b.Tx.SQL, b.Batch)
 }
 
 // Sweep does the next page of a discard or a resend, if one is under way. Its place is stored with its changes, so no
@@ -34,7 +34,7 @@ func (b *Batch) Sweep(ctx context.Context) (swept bool, err error) {
 		if b.NextSeq += sweepPage; b.NextSeq > b.LastSeq {
 			b.DueAt = time.Time{}
 		}
-		return true, store.DeleteMessages(ctx, b.Books.Tx, b.Batch, b.NextSeq)
+		return true, store.DeleteMessages(ctx, b.Tx.SQL, b.Batch, b.NextSeq)
 	case b.ResendSeq > 0:
 		return true, b.resendPage(ctx)
 	default:
@@ -46,7 +46,7 @@ func (b *Batch) resendPage(ctx context.Context) error {
 	if err := b.Flush(ctx); err != nil {
 		return err
 	}
-	page, err := store.MessagesIn(ctx, b.Books.Tx, b.Batch, b.ResendSeq, b.ResendSeq+sweepPage-1, sweepPage,
+	page, err := store.MessagesIn(ctx, b.Tx.SQL, b.Batch, b.ResendSeq, b.ResendSeq+sweepPage-1, sweepPage,
 		messaging.Failed, messaging.Unknown, messaging.Suppressed)
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ type Doubted struct{ Messages, Next int64 }
 // DoubtRestored makes a page of unfinished messages unknown, from a seq on. No arrow leads there from pending: only a
 // restored ledger cannot tell that a pending message is unsent.
 func (b *Batch) DoubtRestored(ctx context.Context, from int64) (Doubted, error) {
-	page, err := store.MessagesIn(ctx, b.Books.Tx, b.Batch, from, math.MaxInt64, sweepPage, messaging.Pending, messaging.Sending)
+	page, err := store.MessagesIn(ctx, b.Tx.SQL, b.Batch, from, math.MaxInt64, sweepPage, messaging.Pending, messaging.Sending)
 	if err != nil {
 		return Doubted{}, err
 	}
@@ -83,7 +83,7 @@ func (b *Batch) DoubtRestored(ctx context.Context, from int64) (Doubted, error) 
 	}
 	// An "absent" would speak of an attempt that the backup knew, and not of the later ones.
 	b.NextSeq, b.ResendSeq, b.DueAt = b.LastSeq+1, 0, time.Time{}
-	return Doubted{Messages: int64(len(page))}, store.ClearQueues(ctx, b.Books.Tx, b.Batch)
+	return Doubted{Messages: int64(len(page))}, store.ClearQueues(ctx, b.Tx.SQL, b.Batch)
 }
 
 // ChargeUnknown charges a message that has been unknown since before a time. Later evidence still corrects that.

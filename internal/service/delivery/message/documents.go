@@ -7,8 +7,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -29,10 +29,10 @@ type document struct {
 }
 
 // Log describes the message log to the search index. A group is a batch, and its owner a merchant.
-func Log() mirror.Source {
-	return mirror.Source{
+func Log() indexer.Source {
+	return indexer.Source{
 		Service: store.Schema.Service, Name: "messages", Read: documents, Walk: nextBatch,
-		Month: func(key mirror.Key) time.Time { return key.Group.Time() },
+		Month: func(key indexer.Key) time.Time { return key.Group.Time() },
 		Layout: logindex.Layout{
 			Fields: map[string]logindex.Kind{
 				"log": logindex.Word, "batch": logindex.Word, "stamp": logindex.Number, "seq": logindex.Rank, "phone": logindex.Word,
@@ -51,7 +51,7 @@ func logOf(merchant ident.Merchant, staff bool) string {
 	return merchant.String()
 }
 
-func documents(ctx context.Context, q db.Querier, r mirror.Range) ([]logindex.Document, error) {
+func documents(ctx context.Context, q db.Querier, r indexer.Range) ([]logindex.Document, error) {
 	batch, err := store.GetBatch(ctx, q, ident.Merchant(r.Owner), r.Group)
 	if err != nil {
 		return nil, db.OrElse(err, nil) // It has been archived.
@@ -71,7 +71,7 @@ func documents(ctx context.Context, q db.Querier, r mirror.Range) ([]logindex.Do
 	return all, err
 }
 
-func nextBatch(ctx context.Context, q db.Querier, after ident.ID) ([]mirror.Range, ident.ID, error) {
+func nextBatch(ctx context.Context, q db.Querier, after ident.ID) ([]indexer.Range, ident.ID, error) {
 	next, err := store.NextLaunched(ctx, q, after)
 	if err != nil {
 		return nil, 0, db.OrElse(err, nil)

@@ -63,7 +63,7 @@ func (s *Service) write(ctx context.Context, merchant ident.Merchant, timezone s
 		}
 		for _, m := range listed.Items {
 			if _, known := channels[m.ChannelID]; !known {
-				if channels[m.ChannelID], err = store.GetChannel(ctx, s.keeper.DB, merchant, m.ChannelID); err != nil {
+				if channels[m.ChannelID], err = store.GetChannel(ctx, s.ledger.DB, merchant, m.ChannelID); err != nil {
 					return err
 				}
 			}

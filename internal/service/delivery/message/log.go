@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
@@ -52,7 +52,7 @@ func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filt
 	if filter.Text != "" && filter.Campaign == 0 && filter.Phone == "" && filter.LastDigits == "" {
 		return listed, errTextAlone.New().At("text").WithHint("give campaign_id, phone or customer_id")
 	}
-	err = s.keeper.DB.Snapshot(ctx, func(q db.Querier) error {
+	err = s.ledger.DB.Snapshot(ctx, func(q db.Querier) error {
 		if filter.Channel != 0 {
 			if err := route.Known(ctx, q, merchant, filter.Channel); err != nil {
 				return err
@@ -63,7 +63,7 @@ func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filt
 			return err
 		} else if archived {
 			log.shelf = archiveShelf
-		} else if log.index, err = s.keeper.Index.View(ctx, q, ident.ID(merchant)); err != nil {
+		} else if log.index, err = s.ledger.Index.View(ctx, q, ident.ID(merchant)); err != nil {
 			return err
 		}
 		found, err := page.Read(request, store.Top, store.Logged.Place, func(after store.Place, limit int) ([]store.Logged, error) {
@@ -85,7 +85,7 @@ type search struct {
 	merchant ident.Merchant
 	filter   Filter
 	views    map[ident.ID]view
-	index    *mirror.View
+	index    *indexer.View
 }
 
 // matches renders what the store finds, since no row holds its text, and reads on while that leaves it short.

@@ -71,11 +71,11 @@ func (v view) present(m messaging.Message) Message {
 
 func (v view) text(m messaging.Message) (text string) {
 	if v.Staff {
-		note := m.Note()
-		if note.Confidential {
-			return note.Subject
+		notification := m.Notification()
+		if notification.Confidential {
+			return notification.Subject
 		}
-		return cmp.Or(note.Text, string(note.Event))
+		return cmp.Or(notification.Text, string(notification.Event))
 	}
 	if v.Version.Kind == sms.Code { // Whoever reads the log could otherwise sign in as the customer.
 		m.Values = slices.Repeat([]string{"******"}, len(m.Values))
@@ -103,7 +103,7 @@ func find(ctx context.Context, q db.Querier, merchant ident.Merchant, id messagi
 
 // Get returns one message.
 func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) (Message, error) {
-	batch, m, err := find(ctx, s.keeper.DB, merchant, id)
+	batch, m, err := find(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return Message{}, err
 	}
@@ -123,11 +123,11 @@ type Attempt struct {
 // Attempts returns a message's attempts, oldest first.
 func (s *Service) Attempts(ctx context.Context, merchant ident.Merchant, id messaging.MessageID, request page.Request) (page.Of[Attempt], error) {
 	return page.Read(request, 0, func(a Attempt) int64 { return a.Number }, func(after int64, _ int) (attempts []Attempt, err error) {
-		batch, m, err := find(ctx, s.keeper.DB, merchant, id)
+		batch, m, err := find(ctx, s.ledger.DB, merchant, id)
 		if err != nil {
 			return nil, err
 		}
-		stored, err := store.Attempts(ctx, s.keeper.DB, batch, id.Seq)
+		stored, err := store.Attempts(ctx, s.ledger.DB, batch, id.Seq)
 		if m.Attempts > 0 && (len(stored) == 0 || stored[len(stored)-1].Number < m.Attempts) {
 			stored = append(stored, store.Attempt{Number: m.Attempts, Channel: m.Channel, MarkedAt: m.At, Result: plainResult(m.State)})
 		}
@@ -152,10 +152,10 @@ func plainResult(state messaging.State) provider.Result {
 
 // Resend makes a failed or capped message pending again, or by explicit choice an unknown one.
 func (s *Service) Resend(ctx context.Context, merchant ident.Merchant, id messaging.MessageID, includeUnknown bool) (Message, error) {
-	err := s.keeper.WriteBatch(ctx, merchant, id.Batch, func(batch *ledger.Batch) error {
-		_, m, err := find(ctx, batch.Books.Tx, merchant, id)
+	err := s.ledger.WriteBatch(ctx, merchant, id.Batch, func(batch *ledger.Batch) error {
+		_, m, err := find(ctx, batch.Tx.SQL, merchant, id)
 		end := cmp.Or(m.ExpiresAt, batch.ExpiresAt)
-		expired := !end.IsZero() && !batch.Books.Now.Before(end)
+		expired := !end.IsZero() && !batch.Tx.Now.Before(end)
 		switch {
 		case err != nil:
 			return err

@@ -55,7 +55,7 @@ type TestResult struct {
 // any other message, and waits for the first answer. What has not gone when it answers never goes. Last, it pulls
 // what the channel pulls.
 func (s *Service) TestChannel(ctx context.Context, merchant ident.Merchant, zone string, id ident.ID, test ChannelTest) (TestResult, error) {
-	c, err := channel.Own(ctx, s.keeper.DB, merchant, id)
+	c, err := channel.Own(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return TestResult{}, err
 	}
@@ -113,9 +113,9 @@ func check(ctx context.Context, c store.Channel, sender provider.Sender) TestRes
 func (s *Service) sendTest(ctx context.Context, c store.Channel, zone string, test ChannelTest) (id messaging.MessageID, err error) {
 	if c.Staff {
 		const words = "鸿雁测试消息 / A test from Hongyan"
-		ids, err := s.Notify(ctx, c.Merchant, []ident.ID{c.ID}, messaging.Note{
+		ids, err := s.Notify(ctx, c.Merchant, []ident.ID{c.ID}, messaging.Notification{
 			Recipient: messaging.Tester, Subject: words, Text: words, Addresses: map[string]string{c.Address: test.To},
-			Event: messaging.Envelope("channel.test", s.keeper.Now(), map[string]any{"channel_id": c.ID}), ExpiresAt: s.keeper.Now().Add(probeLifetime),
+			Event: messaging.Envelope("channel.test", s.ledger.Now(), map[string]any{"channel_id": c.ID}), ExpiresAt: s.ledger.Now().Add(probeLifetime),
 		})
 		if err != nil {
 			return id, err
@@ -126,7 +126,7 @@ func (s *Service) sendTest(ctx context.Context, c store.Channel, zone string, te
 	if err != nil {
 		return id, problem.In("to", err)
 	}
-	chosen, err := template.Find(ctx, s.keeper.DB, c.Merchant, test.TemplateID)
+	chosen, err := template.Find(ctx, s.ledger.DB, c.Merchant, test.TemplateID)
 	if err != nil {
 		return messaging.MessageID{}, problem.In("template_id", err)
 	}
@@ -143,7 +143,7 @@ func (s *Service) firstAnswer(ctx context.Context, c store.Channel, id messaging
 	patience, cancel := context.WithTimeout(ctx, c.Timeout()+5*time.Second)
 	defer cancel()
 	for ctx := context.WithoutCancel(ctx); ; time.Sleep(probeEvery) {
-		batch, m, err := find(ctx, s.keeper.DB, c.Merchant, id)
+		batch, m, err := find(ctx, s.ledger.DB, c.Merchant, id)
 		if err != nil {
 			return provider.Result{}, err
 		}
@@ -153,14 +153,14 @@ func (s *Service) firstAnswer(ctx context.Context, c store.Channel, id messaging
 				return provider.Result{}, err
 			}
 		case over || m.State != messaging.Pending && m.State != messaging.Sending:
-			attempts, err := store.Attempts(ctx, s.keeper.DB, batch, id.Seq)
+			attempts, err := store.Attempts(ctx, s.ledger.DB, batch, id.Seq)
 			return answerTo(m, attempts, c), err
 		}
 	}
 }
 
 func (s *Service) withdrawTest(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error {
-	return s.keeper.WriteBatch(ctx, merchant, id.Batch, func(batch *ledger.Batch) error {
+	return s.ledger.WriteBatch(ctx, merchant, id.Batch, func(batch *ledger.Batch) error {
 		m, found, err := batch.Message(ctx, id.Seq)
 		if found && m.State == messaging.Pending {
 			batch.Drop(&m, messaging.Cancelled, messaging.Withdrawn, "")

@@ -3,7 +3,7 @@ package message
 import (
 	"context"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -16,11 +16,11 @@ type Arrears struct {
 
 // ArrearsOf speaks of a merchant's erasures from before an ID was made.
 func (s *Service) ArrearsOf(ctx context.Context, merchant ident.Merchant, before ident.ID) (arrears Arrears, err error) {
-	if s.keeper.Index != nil {
-		if arrears.Index, arrears.Saved, err = store.IndexArrears(ctx, s.keeper.DB, merchant, before.Time().Add(mirror.Settle)); err != nil || arrears.Saved {
+	if s.ledger.Index != nil {
+		if arrears.Index, arrears.Saved, err = store.IndexArrears(ctx, s.ledger.DB, merchant, before.Time().Add(indexer.Settle)); err != nil || arrears.Saved {
 			return arrears, err
 		}
 	}
-	arrears.Saved, err = store.HasSavedErasures(ctx, s.keeper.DB, merchant, before)
+	arrears.Saved, err = store.HasSavedErasures(ctx, s.ledger.DB, merchant, before)
 	return arrears, err
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
@@ -22,11 +22,11 @@ func savedFolder(merchant ident.Merchant) string { return "logs/messages/" + mer
 // SaveNext saves one archived batch to the file store and takes it out of the search index. With none left, it drops
 // the months that are empty. It must not run beside itself or EraseSaved.
 func (s *Service) SaveNext(ctx context.Context, files blob.Store) (more bool, err error) {
-	index := s.keeper.Index
+	index := s.ledger.Index
 	if index == nil {
 		return false, nil
 	}
-	oldest, err := store.OldestBatch(ctx, s.keeper.DB)
+	oldest, err := store.OldestBatch(ctx, s.ledger.DB)
 	if err != nil {
 		return false, err
 	}
@@ -46,10 +46,10 @@ func (s *Service) SaveNext(ctx context.Context, files blob.Store) (more bool, er
 
 // save reads the archive, since the index holds no texts and may have been wiped.
 func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Merchant, id ident.ID) error {
-	if err := s.keeper.Write(ctx, merchant, func(b *ledger.Books) error { return store.NoteSaved(ctx, b.Tx, merchant) }); err != nil {
+	if err := s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error { return store.NoteSaved(ctx, tx.SQL, merchant) }); err != nil {
 		return err
 	}
-	batch, err := store.GetArchivedBatch(ctx, s.keeper.DB, merchant, id)
+	batch, err := store.GetArchivedBatch(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return err
 	}
@@ -59,15 +59,15 @@ func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Mer
 	}
 	for part, after := 1, store.Top; ; part++ {
 		var found []store.Logged
-		err := s.keeper.DB.Snapshot(ctx, func(q db.Querier) (err error) {
+		err := s.ledger.DB.Snapshot(ctx, func(q db.Querier) (err error) {
 			found, err = store.ArchiveOfBatch(ctx, q, &batch, Filter{}, after, messagesPerFile)
 			return err
 		})
 		if err != nil || len(found) == 0 {
 			return err
 		}
-		key := fmt.Sprintf("%s/%s/%s-%04d%s", savedFolder(merchant), mirror.Month(id.Time()), id, part, mirror.Extension)
-		if err := mirror.Save(ctx, files, key, xslices.Map(found, func(m store.Logged) Message { return shown.present(m.Message) })); err != nil {
+		key := fmt.Sprintf("%s/%s/%s-%04d%s", savedFolder(merchant), indexer.Month(id.Time()), id, part, indexer.Extension)
+		if err := indexer.Save(ctx, files, key, xslices.Map(found, func(m store.Logged) Message { return shown.present(m.Message) })); err != nil {
 			return err
 		}
 		after = found[len(found)-1].Place()
@@ -76,7 +76,7 @@ func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Mer
 
 // EraseSaved takes the customers that one merchant has erased out of its saved log, in one pass for all of them.
 func (s *Service) EraseSaved(ctx context.Context, files blob.Store) (more bool, err error) {
-	erasures, err := store.SavedErasures(ctx, s.keeper.DB)
+	erasures, err := store.SavedErasures(ctx, s.ledger.DB)
 	if err != nil || len(erasures) == 0 {
 		return false, err
 	}
@@ -89,19 +89,19 @@ func (s *Service) EraseSaved(ctx context.Context, files blob.Store) (more bool, 
 		return false, err
 	}
 	for _, file := range saved {
-		messages, err := mirror.Load[Message](ctx, files, file.Key)
+		messages, err := indexer.Load[Message](ctx, files, file.Key)
 		changed := false
 		for i, m := range messages {
-			if erased[string(s.keeper.Digest(merchant, m.Phone))] {
+			if erased[string(s.ledger.Digest(merchant, m.Phone))] {
 				messages[i].Phone, messages[i].Text, changed = "", "", true
 			}
 		}
 		if changed {
-			err = mirror.Save(ctx, files, file.Key, messages)
+			err = indexer.Save(ctx, files, file.Key, messages)
 		}
 		if err != nil {
 			return false, fmt.Errorf("%s: %w", file.Key, err)
 		}
 	}
-	return true, s.keeper.DB.Write(ctx, func(tx *db.Tx) error { return store.DeleteSavedErasures(ctx, tx, erasures) })
+	return true, s.ledger.DB.Write(ctx, func(tx *db.Tx) error { return store.DeleteSavedErasures(ctx, tx, erasures) })
 }

@@ -37,7 +37,7 @@ type Admit func(ctx context.Context, merchant ident.Merchant, to phone.Number, k
 
 // Service sends and finds messages.
 type Service struct {
-	keeper    *ledger.Keeper
+	ledger    *ledger.Ledger
 	templates *template.Service
 	channels  *channel.Service
 	inboxOf   func(store.Channel) provider.Inbox
@@ -45,8 +45,8 @@ type Service struct {
 }
 
 // New returns the service. With no admit, a number may get any amount of messages.
-func New(keeper *ledger.Keeper, templates *template.Service, channels *channel.Service, inboxOf func(store.Channel) provider.Inbox, admit Admit) *Service {
-	return &Service{keeper: keeper, templates: templates, channels: channels, inboxOf: inboxOf, admit: admit}
+func New(ledger *ledger.Ledger, templates *template.Service, channels *channel.Service, inboxOf func(store.Channel) provider.Inbox, admit Admit) *Service {
+	return &Service{ledger: ledger, templates: templates, channels: channels, inboxOf: inboxOf, admit: admit}
 }
 
 // Request asks for one message.
@@ -65,14 +65,14 @@ func (s *Service) Send(ctx context.Context, merchant ident.Merchant, zone, key s
 	if err != nil {
 		return Message{}, err
 	}
-	keyDigest, bodyDigest := s.keeper.Keys.Digest("idempotency key", key), s.keeper.Keys.Digest("idempotency body", string(body))
+	keyDigest, bodyDigest := s.ledger.Keys.Digest("idempotency key", key), s.ledger.Keys.Digest("idempotency body", string(body))
 	// A repeat gets its message even if the template has gone since, so this error waits until the key is looked at.
 	filled, unfilled := s.templates.Fill(ctx, merchant, request.Template, request.Phone, request.Variables)
 
 	var id messaging.MessageID
-	err = s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
+	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
 		if key != "" {
-			use, err := store.GetKeyUse(ctx, b.Tx, merchant, keyDigest, b.Now.Add(-keyLifetime))
+			use, err := store.GetKeyUse(ctx, tx.SQL, merchant, keyDigest, tx.Now.Add(-keyLifetime))
 			if err == nil && !bytes.Equal(use.BodyDigest, bodyDigest) {
 				return errKeyReused.New().At("Idempotency-Key")
 			}
@@ -83,10 +83,10 @@ func (s *Service) Send(ctx context.Context, merchant ident.Merchant, zone, key s
 		if unfilled != nil {
 			return problem.In("template_id", unfilled)
 		}
-		if id, err = s.enter(ctx, b, merchant, zone, filled, request.Channels); err != nil || key == "" {
+		if id, err = s.enter(ctx, tx, merchant, zone, filled, request.Channels); err != nil || key == "" {
 			return err
 		}
-		return store.SaveKeyUse(ctx, b.Tx, merchant, keyDigest, store.KeyUse{BodyDigest: bodyDigest, Message: id}, b.Now)
+		return store.SaveKeyUse(ctx, tx.SQL, merchant, keyDigest, store.KeyUse{BodyDigest: bodyDigest, Message: id}, tx.Now)
 	})
 	if err != nil {
 		return Message{}, err
@@ -96,24 +96,24 @@ func (s *Service) Send(ctx context.Context, merchant ident.Merchant, zone, key s
 
 var lanes = map[sms.Kind]store.Lane{sms.Code: store.CodeLane, sms.Notice: store.NoticeLane, sms.Marketing: store.BulkLane}
 
-func (s *Service) enter(ctx context.Context, b *ledger.Books, merchant ident.Merchant, zone string, filled template.Filled, channels []ident.ID) (id messaging.MessageID, err error) {
+func (s *Service) enter(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, filled template.Filled, channels []ident.ID) (id messaging.MessageID, err error) {
 	like := store.Batch{Merchant: merchant, Version: filled.Version, Lane: lanes[filled.Version.Kind], Timezone: zone, Channels: channels}
-	if err := route.Choose(ctx, b.Tx, &like); err != nil {
+	if err := route.Choose(ctx, tx.SQL, &like); err != nil {
 		return id, err
 	}
-	m, account := ledger.NewMessage(filled.Wording, filled.To, 0, b.Now), b.Account(merchant)
+	m, account := ledger.NewMessage(filled.Wording, filled.To, 0, tx.Now), tx.Account(merchant)
 	if like.HasOwnWay && like.Tariff.Reserve.Times(m.Parts) > account.Balance {
 		route.KeepToOwnWays(&like)
 	}
-	if quota := account.Quota.On(b.Now.In(ledger.Zone(zone))); like.Metered() && quota.Left() == 0 {
-		return id, errQuota.New(quota.Daily).After(quota.Day.In(ledger.Zone(zone)).AddDate(0, 0, 1).Sub(b.Now))
+	if quota := account.Quota.On(tx.Now.In(ledger.Zone(zone))); like.Metered() && quota.Left() == 0 {
+		return id, errQuota.New(quota.Daily).After(quota.Day.In(ledger.Zone(zone)).AddDate(0, 0, 1).Sub(tx.Now))
 	}
-	batch, err := b.TodaysBatch(ctx, like)
+	batch, err := tx.TodaysBatch(ctx, like)
 	if err != nil {
 		return id, err
 	}
 	if m.Seq, m.TraceID = batch.NewSeq(), trace.ID(ctx); filled.Validity > 0 {
-		m.ExpiresAt = b.Now.Add(filled.Validity)
+		m.ExpiresAt = tx.Now.Add(filled.Validity)
 	}
 	if err := batch.Add(ctx, []messaging.Message{m}); err != nil || s.admit == nil {
 		return messaging.MessageID{Batch: batch.ID, Seq: m.Seq}, err
@@ -124,5 +124,5 @@ func (s *Service) enter(ctx context.Context, b *ledger.Books, merchant ident.Mer
 
 // ForgetOldKeys removes the idempotency keys that have run out.
 func (s *Service) ForgetOldKeys(ctx context.Context) error {
-	return store.DeleteKeyUses(ctx, s.keeper.DB, s.keeper.Now().Add(-keyLifetime))
+	return store.DeleteKeyUses(ctx, s.ledger.DB, s.ledger.Now().Add(-keyLifetime))
 }

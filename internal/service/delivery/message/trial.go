@@ -57,22 +57,22 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 		}
 		recipients = append(recipients, to)
 	}
-	err = s.keeper.Write(ctx, merchant, func(b *ledger.Books) error {
-		used, err := store.TestsSince(ctx, b.Tx, merchant, b.Now.Add(-24*time.Hour))
+	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
+		used, err := store.TestsSince(ctx, tx.SQL, merchant, tx.Now.Add(-24*time.Hour))
 		if err != nil {
 			return err
 		}
 		if used+len(recipients) > testsPerDay {
 			return errTooManyTests.New(testsPerDay, testsPerDay-used).After(time.Hour)
 		}
-		batch, err := s.beginTests(ctx, b, merchant, zone, filled.Version, trial)
+		batch, err := s.beginTests(ctx, tx, merchant, zone, filled.Version, trial)
 		if err != nil {
 			return err
 		}
 		messages := make([]messaging.Message, len(recipients))
 		sent = make([]Message, len(recipients))
 		for i, to := range recipients {
-			messages[i] = ledger.NewMessage(filled.Wording, to, int64(ident.New()), b.Now)
+			messages[i] = ledger.NewMessage(filled.Wording, to, int64(ident.New()), tx.Now)
 			sent[i] = view{batch.Batch, filled.Wording}.present(messages[i])
 		}
 		return batch.Add(ctx, messages)
@@ -80,20 +80,20 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 	return sent, err
 }
 
-func (s *Service) beginTests(ctx context.Context, b *ledger.Books, merchant ident.Merchant, zone string, version store.Version, trial Trial) (*ledger.Batch, error) {
+func (s *Service) beginTests(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, version store.Version, trial Trial) (*ledger.Batch, error) {
 	fresh := store.Batch{
 		ID: ident.New(), Merchant: merchant, Version: version, Lane: store.NoticeLane, Channels: trial.Channels,
-		Test: true, Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: b.Now.Add(testLifetime), State: messaging.BatchOpen,
+		Test: true, Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: tx.Now.Add(testLifetime), State: messaging.BatchOpen,
 	}
 	if trial.Probe {
-		fresh.ExpiresAt = b.Now.Add(probeLifetime)
+		fresh.ExpiresAt = tx.Now.Add(probeLifetime)
 	}
-	if err := route.Choose(ctx, b.Tx, &fresh); err != nil {
+	if err := route.Choose(ctx, tx.SQL, &fresh); err != nil {
 		return nil, err
 	}
-	batch, err := b.AddBatch(ctx, fresh)
+	batch, err := tx.AddBatch(ctx, fresh)
 	if err != nil || trial.Model.Phone == "" {
 		return batch, err
 	}
-	return batch, store.AddTestModel(ctx, b.Tx, batch.Batch, s.keeper.Digest(merchant, string(trial.Model.Phone)))
+	return batch, store.AddTestModel(ctx, tx.SQL, batch.Batch, s.ledger.Digest(merchant, string(trial.Model.Phone)))
 }

@@ -173,7 +173,7 @@ func (p *Plan) For(m *messaging.Message) (ways Set, refusal Refusal) {
 
 func (p *Plan) reaches(way *Way, m *messaging.Message) bool {
 	if p.batch.Staff {
-		address := m.Note().Addresses[way.Address]
+		address := m.Notification().Addresses[way.Address]
 		return m.Passed&(1<<way.Tier) == 0 && (way.Address == "" || address != "") && (m.Recipient == messaging.Tester || way.rolledOutTo(m.Recipient, address))
 	}
 	number := phone.Number(m.Recipient)

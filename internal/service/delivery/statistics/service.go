@@ -20,10 +20,10 @@ const mostCampaigns, mostFailures = 20, 100
 var failedStates = []messaging.State{messaging.Failed, messaging.Undelivered, messaging.Unknown, messaging.Suppressed}
 
 // Service reads statistics. It leaves the names of campaigns and merchants to the caller.
-type Service struct{ keeper *ledger.Keeper }
+type Service struct{ ledger *ledger.Ledger }
 
 // New returns the service.
-func New(keeper *ledger.Keeper) *Service { return &Service{keeper: keeper} }
+func New(ledger *ledger.Ledger) *Service { return &Service{ledger: ledger} }
 
 // OfAll sums up every merchant, for the platform's administrator.
 func (s *Service) OfAll(ctx context.Context, timezone string, period Period) (Statistics, error) {
@@ -39,12 +39,12 @@ func (s *Service) Of(ctx context.Context, merchant ident.Merchant, timezone stri
 }
 
 func (s *Service) read(ctx context.Context, merchant ident.Merchant, timezone string, period Period) (all Statistics, err error) {
-	days, err := period.calendar(timezone, s.keeper.Now())
+	days, err := period.calendar(timezone, s.ledger.Now())
 	if err != nil {
 		return all, err
 	}
 	all = Statistics{From: days.From, To: days.To, By: days.By, Timezone: timezone, Series: make([]TimedFigures, len(days.starts))}
-	err = s.keeper.DB.Snapshot(ctx, func(q db.Querier) error {
+	err = s.ledger.DB.Snapshot(ctx, func(q db.Querier) error {
 		if err := all.addMessages(ctx, q, merchant, days); err != nil {
 			return err
 		}

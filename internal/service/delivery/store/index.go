@@ -6,17 +6,17 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // RangeOf names some messages of one block to the search index.
-func (b *Batch) RangeOf(first, last int64) mirror.Range {
-	return mirror.Range{Key: mirror.Key{Group: b.ID, Block: b.blockOf(first)}, Owner: ident.ID(b.Merchant), First: first, Last: last}
+func (b *Batch) RangeOf(first, last int64) indexer.Range {
+	return indexer.Range{Key: indexer.Key{Group: b.ID, Block: b.blockOf(first)}, Owner: ident.ID(b.Merchant), First: first, Last: last}
 }
 
 // Ranges returns where the changes lie, one range for each block.
-func (s Spans) Ranges(b *Batch) (ranges []mirror.Range) {
+func (s Spans) Ranges(b *Batch) (ranges []indexer.Range) {
 	places := map[int64]int{}
 	for key, changed := range s {
 		if i, known := places[key.block]; known {
@@ -29,8 +29,8 @@ func (s Spans) Ranges(b *Batch) (ranges []mirror.Range) {
 }
 
 // AllRanges returns where all of a batch's messages lie.
-func AllRanges(ctx context.Context, q db.Querier, merchant ident.Merchant, batch ident.ID) ([]mirror.Range, error) {
-	return db.All(ctx, q, func(r *mirror.Range) []any {
+func AllRanges(ctx context.Context, q db.Querier, merchant ident.Merchant, batch ident.ID) ([]indexer.Range, error) {
+	return db.All(ctx, q, func(r *indexer.Range) []any {
 		r.Owner, r.Group = ident.ID(merchant), batch
 		return []any{&r.Block, &r.First, &r.Last}
 	}, "SELECT block, MIN(first_seq), MAX(last_seq) FROM spans WHERE batch_id = ? GROUP BY block", batch)

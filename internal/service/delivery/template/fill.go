@@ -34,7 +34,7 @@ type Filled struct {
 
 // Fill takes each value from variables, or else from the customer who has that number.
 func (s *Service) Fill(ctx context.Context, merchant ident.Merchant, id ident.ID, to phone.Number, variables map[string]string) (Filled, error) {
-	stored, err := Find(ctx, s.keeper.DB, merchant, id)
+	stored, err := Find(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return Filled{}, err
 	}
@@ -45,7 +45,7 @@ func (s *Service) Fill(ctx context.Context, merchant ident.Merchant, id ident.ID
 
 // FillVersion is Fill for a version that need not be the newest.
 func (s *Service) FillVersion(ctx context.Context, merchant ident.Merchant, id ident.ID, to phone.Number) (Filled, error) {
-	version, err := store.GetVersion(ctx, s.keeper.DB, merchant, id)
+	version, err := store.GetVersion(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return Filled{}, db.OrElse(err, errNotFound.New())
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -66,72 +66,72 @@ type TemplateChange struct { //nolint:revive // It is also the name of a schema,
 
 // Service keeps templates.
 type Service struct {
-	keeper    *ledger.Keeper
+	ledger    *ledger.Ledger
 	customers Customers
 	cache     *cache.Cache
 }
 
 // New returns the service.
-func New(keeper *ledger.Keeper, customers Customers, copies *cache.Cache) *Service {
-	return &Service{keeper: keeper, customers: customers, cache: copies}
+func New(ledger *ledger.Ledger, customers Customers, copies *cache.Cache) *Service {
+	return &Service{ledger: ledger, customers: customers, cache: copies}
 }
 
 // Create adds a template.
 func (s *Service) Create(ctx context.Context, merchant ident.Merchant, in NewTemplate) (Template, error) {
-	return s.CreateAnd(ctx, merchant, in, "", func(*ledger.Books, ident.ID) error { return nil })
+	return s.CreateAnd(ctx, merchant, in, "", func(*ledger.Tx, ident.ID) error { return nil })
 }
 
 // CreateAnd adds a template, and does more with it in the same transaction.
-func (s *Service) CreateAnd(ctx context.Context, merchant ident.Merchant, in NewTemplate, filedFor sms.Reach, more func(*ledger.Books, ident.ID) error) (Template, error) {
-	return s.write(ctx, merchant, func(b *ledger.Books) (store.Template, error) {
-		made, err := save(ctx, b, merchant, store.Template{Current: store.Version{Template: ident.New()}}, TemplateChange(in), filedFor, 0)
+func (s *Service) CreateAnd(ctx context.Context, merchant ident.Merchant, in NewTemplate, filedFor sms.Reach, more func(*ledger.Tx, ident.ID) error) (Template, error) {
+	return s.write(ctx, merchant, func(tx *ledger.Tx) (store.Template, error) {
+		made, err := save(ctx, tx, merchant, store.Template{Current: store.Version{Template: ident.New()}}, TemplateChange(in), filedFor, 0)
 		if err != nil {
 			return made, err
 		}
-		return made, more(b, made.Current.Template)
+		return made, more(tx, made.Current.Template)
 	})
 }
 
 // Change makes a new version if the wording changes. What was launched keeps the version it had.
 func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.ID, change TemplateChange, by ident.ID) (Template, error) {
-	return s.write(ctx, merchant, func(b *ledger.Books) (store.Template, error) {
-		stored, err := Find(ctx, b.Tx, merchant, id)
+	return s.write(ctx, merchant, func(tx *ledger.Tx) (store.Template, error) {
+		stored, err := Find(ctx, tx.SQL, merchant, id)
 		if err != nil {
 			return stored, err
 		}
-		return save(ctx, b, merchant, stored, change, "", by)
+		return save(ctx, tx, merchant, stored, change, "", by)
 	})
 }
 
 // KeepAsFiled makes a version with the same body, which goes to some numbers just as it is written.
-func KeepAsFiled(ctx context.Context, b *ledger.Books, merchant ident.Merchant, id ident.ID, filedFor sms.Reach) (store.Version, error) {
-	stored, err := Find(ctx, b.Tx, merchant, id)
+func KeepAsFiled(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, id ident.ID, filedFor sms.Reach) (store.Version, error) {
+	stored, err := Find(ctx, tx.SQL, merchant, id)
 	if err == nil {
-		stored, err = save(ctx, b, merchant, stored, TemplateChange{}, filedFor, stored.RevisedBy)
+		stored, err = save(ctx, tx, merchant, stored, TemplateChange{}, filedFor, stored.RevisedBy)
 	}
 	return stored.Current, err
 }
 
 // write asks the customer service first, so that nothing can fail once the template is stored.
-func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Books) (store.Template, error)) (Template, error) {
+func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Tx) (store.Template, error)) (Template, error) {
 	known, err := s.fieldsOf(ctx, merchant)
 	if err != nil {
 		return Template{}, err
 	}
 	var saved store.Template
-	err = s.keeper.Write(ctx, merchant, func(b *ledger.Books) (err error) {
-		saved, err = change(b)
+	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) (err error) {
+		saved, err = change(tx)
 		return err
 	})
 	return known.present(saved), err
 }
 
-func save(ctx context.Context, b *ledger.Books, merchant ident.Merchant, t store.Template, change TemplateChange, filedFor sms.Reach, by ident.ID) (store.Template, error) {
+func save(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, t store.Template, change TemplateChange, filedFor sms.Reach, by ident.ID) (store.Template, error) {
 	next := t.Current
 	next.Kind, next.Body = cmp.Or(change.Kind, next.Kind), cmp.Or(change.Body, next.Body)
 	next.Signature = strings.TrimSpace(cmp.Or(change.Signature, next.Signature))
 	if next != t.Current || filedFor != "" {
-		next.ID, next.Number, next.CreatedAt, t.RevisedBy = ident.New(), next.Number+1, b.Now, by
+		next.ID, next.Number, next.CreatedAt, t.RevisedBy = ident.New(), next.Number+1, tx.Now, by
 		next.Verbatim, next.FiledFor = false, filedFor
 	}
 	if _, err := next.Parse(); err != nil {
@@ -143,7 +143,7 @@ func save(ctx context.Context, b *ledger.Books, merchant ident.Merchant, t store
 		t.ValiditySeconds = 0
 	}
 	t.Name, t.Current, t.ValiditySeconds = cmp.Or(change.Name, t.Name), next, cmp.Or(t.ValiditySeconds, defaultValidity[next.Kind])
-	return t, store.SaveTemplate(ctx, b.Tx, merchant, t)
+	return t, store.SaveTemplate(ctx, tx.SQL, merchant, t)
 }
 
 // Delete removes a template. What was launched with it goes on.
@@ -152,7 +152,7 @@ func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.
 	if err != nil {
 		return Template{}, err
 	}
-	return deleted, s.keeper.Write(ctx, merchant, func(b *ledger.Books) error { return store.DeleteTemplate(ctx, b.Tx, merchant, id) })
+	return deleted, s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error { return store.DeleteTemplate(ctx, tx.SQL, merchant, id) })
 }
 
 // Find returns a stored template.
@@ -163,7 +163,7 @@ func Find(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.I
 
 // Get returns one template.
 func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Template, error) {
-	stored, err := Find(ctx, s.keeper.DB, merchant, id)
+	stored, err := Find(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
 		return Template{}, err
 	}
@@ -173,9 +173,9 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 // GetCached is Get for showing a template, never for deciding.
 func (s *Service) GetCached(ctx context.Context, merchant ident.Merchant, id ident.ID) (Template, error) {
 	stored, err := cache.Get(ctx, s.cache, cache.Query[store.Template]{
-		Scope: cache.Under(s.keeper.DB, store.TemplateChanges(merchant)), Key: id.String(),
+		Scope: cache.Under(s.ledger.DB, store.TemplateChanges(merchant)), Key: id.String(),
 		Load: func(ctx context.Context) (store.Template, error) {
-			return store.GetTemplate(ctx, s.keeper.DB, merchant, id)
+			return store.GetTemplate(ctx, s.ledger.DB, merchant, id)
 		},
 	})
 	if err != nil {
@@ -192,7 +192,7 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, request pag
 	}
 	return page.Read(request, ident.ID(math.MaxInt64), func(t Template) ident.ID { return t.ID },
 		func(before ident.ID, limit int) ([]Template, error) {
-			stored, err := store.Templates(ctx, s.keeper.DB, merchant, before, limit)
+			stored, err := store.Templates(ctx, s.ledger.DB, merchant, before, limit)
 			return xslices.Map(stored, known.present), err
 		})
 }
@@ -205,10 +205,10 @@ func (s *Service) Versions(ctx context.Context, merchant ident.Merchant, id iden
 	}
 	return page.Read(request, int64(math.MaxInt64), func(v TemplateVersion) int64 { return v.Version },
 		func(before int64, limit int) ([]TemplateVersion, error) {
-			if _, err := Find(ctx, s.keeper.DB, merchant, id); err != nil {
+			if _, err := Find(ctx, s.ledger.DB, merchant, id); err != nil {
 				return nil, err
 			}
-			stored, err := store.Versions(ctx, s.keeper.DB, merchant, id, before, limit)
+			stored, err := store.Versions(ctx, s.ledger.DB, merchant, id, before, limit)
 			return xslices.Map(stored, known.presentVersion), err
 		})
 }

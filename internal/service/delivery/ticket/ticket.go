@@ -35,7 +35,7 @@ const (
 
 // Office issues tickets and holds this node's.
 type Office struct {
-	keeper *ledger.Keeper
+	ledger *ledger.Ledger
 	queue  queue.Queue
 	log    *slog.Logger
 
@@ -49,8 +49,8 @@ type hold struct {
 }
 
 // New returns an office that has yet to run.
-func New(keeper *ledger.Keeper, work queue.Queue, log *slog.Logger) *Office {
-	return &Office{keeper: keeper, queue: work, log: log, holds: map[store.Ticket]*hold{}}
+func New(ledger *ledger.Ledger, work queue.Queue, log *slog.Logger) *Office {
+	return &Office{ledger: ledger, queue: work, log: log, holds: map[store.Ticket]*hold{}}
 }
 
 // Run works until ctx ends.
@@ -82,7 +82,7 @@ func (o *Office) Admit(due []store.Due) []store.Due {
 
 // take holds a ticket, in place of any earlier copy.
 func (o *Office) take(t store.Ticket) (released <-chan struct{}) {
-	defer o.keeper.Work.Ring()
+	defer o.ledger.Work.Notify()
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if earlier := o.holds[t]; earlier != nil {
@@ -106,7 +106,7 @@ func (o *Office) release(needed map[store.Ticket]bool, asOf time.Time) {
 
 func (o *Office) issue(ctx context.Context) (bool, error) {
 	now := time.Now()
-	unclaimed, err := store.UnclaimedRanges(ctx, o.keeper.DB, o.keeper.Now())
+	unclaimed, err := store.UnclaimedRanges(ctx, o.ledger.DB, o.ledger.Now())
 	if err != nil {
 		return false, err
 	}
@@ -134,7 +134,7 @@ func (o *Office) issue(ctx context.Context) (bool, error) {
 
 // record brings the table up to what is needed, and returns the tickets that this node is to publish.
 func (o *Office) record(ctx context.Context, needed map[store.Ticket]bool, now time.Time) (mine []store.Ticket, err error) {
-	issued, err := store.Tickets(ctx, o.keeper.DB)
+	issued, err := store.Tickets(ctx, o.ledger.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (o *Office) record(ctx context.Context, needed map[store.Ticket]bool, now t
 	changed := slices.SortedFunc(maps.Keys(issued), func(a, b store.Ticket) int { // In one order, so that no two nodes deadlock.
 		return cmp.Or(cmp.Compare(a.Batch, b.Batch), cmp.Compare(a.First, b.First))
 	})
-	err = o.keeper.DB.Write(ctx, func(tx *db.Tx) (err error) {
+	err = o.ledger.DB.Write(ctx, func(tx *db.Tx) (err error) {
 		mine = nil
 		for i := 0; i < len(changed) && err == nil; i++ {
 			taken := false

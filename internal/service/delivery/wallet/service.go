@@ -38,10 +38,10 @@ var (
 )
 
 // Service keeps wallets.
-type Service struct{ keeper *ledger.Keeper }
+type Service struct{ ledger *ledger.Ledger }
 
 // New returns the service.
-func New(keeper *ledger.Keeper) *Service { return &Service{keeper: keeper} }
+func New(ledger *ledger.Ledger) *Service { return &Service{ledger: ledger} }
 
 // Holder is whose wallet it is.
 type Holder struct {
@@ -62,11 +62,11 @@ type Wallet struct {
 
 // Get returns a wallet.
 func (s *Service) Get(ctx context.Context, h Holder) (Wallet, error) {
-	a, err := store.GetAccount(ctx, s.keeper.DB, h.Merchant)
+	a, err := store.GetAccount(ctx, s.ledger.DB, h.Merchant)
 	return Wallet{
 		Currency: h.Currency, ToppedUp: (a.Balance + a.Reserved + a.Spent).In(h.Currency), Balance: a.Balance.In(h.Currency),
 		Reserved: a.Reserved.In(h.Currency), Spent: a.Spent.In(h.Currency),
-		DailyQuota: a.Quota.Daily, SentToday: a.Quota.On(s.keeper.Now().In(ledger.Zone(h.Timezone))).Used,
+		DailyQuota: a.Quota.Daily, SentToday: a.Quota.On(s.ledger.Now().In(ledger.Zone(h.Timezone))).Used,
 	}, err
 }
 
@@ -86,9 +86,9 @@ func (s *Service) TopUp(ctx context.Context, h Holder, in TopUp) (Wallet, error)
 	if err != nil {
 		return Wallet{}, problem.In("amount", err)
 	}
-	err = s.keeper.Write(ctx, h.Merchant, func(b *ledger.Books) error {
-		account := b.Account(h.Merchant)
-		switch err := refuseRepeat(ctx, b.Tx, h, in.Reference, amount); {
+	err = s.ledger.Write(ctx, h.Merchant, func(tx *ledger.Tx) error {
+		account := tx.Account(h.Merchant)
+		switch err := refuseRepeat(ctx, tx.SQL, h, in.Reference, amount); {
 		case err != nil:
 			return err
 		case account.Balance+amount < 0:
@@ -97,11 +97,11 @@ func (s *Service) TopUp(ctx context.Context, h Holder, in TopUp) (Wallet, error)
 			return errTooRich.New().At("amount")
 		}
 		account.Balance += amount
-		if err := store.AddEntries(ctx, b.Tx, h.Merchant, b.Now, store.Entry{Kind: store.TopUp, Change: store.Wallet{Balance: amount}}); err != nil {
+		if err := store.AddEntries(ctx, tx.SQL, h.Merchant, tx.Now, store.Entry{Kind: store.TopUp, Change: store.Wallet{Balance: amount}}); err != nil {
 			return err
 		}
-		return store.AddToStatement(ctx, b.Tx, h.Merchant, store.Line{
-			LineKey: store.LineKey{Day: b.Now.In(ledger.Zone(h.Timezone)).Format(time.DateOnly), Source: ident.New()},
+		return store.AddToStatement(ctx, tx.SQL, h.Merchant, store.Line{
+			LineKey: store.LineKey{Day: tx.Now.In(ledger.Zone(h.Timezone)).Format(time.DateOnly), Source: ident.New()},
 			Kind:    store.TopUpLine, Reference: strings.TrimSpace(in.Reference), Note: in.Note, ToppedUp: amount,
 		})
 	})
@@ -141,8 +141,8 @@ func referenceKey(reference string) string {
 
 // SetQuota changes the daily quota, also for the messages that wait for it.
 func (s *Service) SetQuota(ctx context.Context, h Holder, daily int64) (Wallet, error) {
-	err := s.keeper.Write(ctx, h.Merchant, func(b *ledger.Books) error {
-		b.Account(h.Merchant).Quota.Daily = daily
+	err := s.ledger.Write(ctx, h.Merchant, func(tx *ledger.Tx) error {
+		tx.Account(h.Merchant).Quota.Daily = daily
 		return nil
 	})
 	if err != nil {
@@ -153,16 +153,16 @@ func (s *Service) SetQuota(ctx context.Context, h Holder, daily int64) (Wallet, 
 
 // ChargeUnknowns charges some of the messages that have been unknown for 72 hours. It goes by whole hours.
 func (s *Service) ChargeUnknowns(ctx context.Context) (more bool, err error) {
-	before := s.keeper.Now().Add(-doubtLasts).Truncate(time.Hour)
-	batches, err := store.BatchesInDoubt(ctx, s.keeper.DB, before)
+	before := s.ledger.Now().Add(-doubtLasts).Truncate(time.Hour)
+	batches, err := store.BatchesInDoubt(ctx, s.ledger.DB, before)
 	if err != nil || len(batches) == 0 {
 		return false, err
 	}
-	seqs, err := store.SeqsInDoubt(ctx, s.keeper.DB, batches[0].Batch, before, chargesPerCommit)
+	seqs, err := store.SeqsInDoubt(ctx, s.ledger.DB, batches[0].Batch, before, chargesPerCommit)
 	if err != nil || len(seqs) == 0 {
 		return false, err
 	}
-	return true, s.keeper.WriteBatch(ctx, batches[0].Merchant, batches[0].Batch, func(batch *ledger.Batch) error {
+	return true, s.ledger.WriteBatch(ctx, batches[0].Merchant, batches[0].Batch, func(batch *ledger.Batch) error {
 		messages, err := batch.Messages(ctx, seqs)
 		for _, m := range messages {
 			batch.ChargeUnknown(&m, before)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -46,7 +46,7 @@ type Names func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]strin
 func (s *Service) Statement(ctx context.Context, h Holder, days Days, campaigns Names, request page.Request) (page.Of[WalletLine], error) {
 	top := store.LineKey{Day: cmp.Or(days.To, "9999"), Source: math.MaxInt64}
 	found, err := page.Read(request, top, func(l store.Line) store.LineKey { return l.LineKey }, func(before store.LineKey, limit int) ([]store.Line, error) {
-		return store.Statement(ctx, s.keeper.DB, h.Merchant, days.From, before, limit)
+		return store.Statement(ctx, s.ledger.DB, h.Merchant, days.From, before, limit)
 	})
 	if err != nil {
 		return page.Of[WalletLine]{}, err
@@ -70,14 +70,14 @@ func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []
 	}
 	names := map[ident.ID]string{0: ""}
 	maps.Copy(names, ofCampaigns)
-	templates, err := store.GetTemplates(ctx, s.keeper.DB, merchant, sources)
+	templates, err := store.GetTemplates(ctx, s.ledger.DB, merchant, sources)
 	for _, t := range templates {
 		names[t.Current.Template] = t.Name
 	}
 	for _, line := range lines {
 		if _, known := names[line.Channel]; !known && err == nil {
 			var through store.Channel
-			through, err = store.GetChannel(ctx, s.keeper.DB, merchant, line.Channel)
+			through, err = store.GetChannel(ctx, s.ledger.DB, merchant, line.Channel)
 			names[line.Channel] = through.Name
 		}
 	}

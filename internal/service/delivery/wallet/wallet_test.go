@@ -52,7 +52,7 @@ func TestMoneyFollowsEachOutcomeOnce(t *testing.T) {
 	require.Equal(t, [3]string{"0.665", "0.20", "0.135"}, w.Wallet(merchant), "at the price of the launch")
 
 	for range 2 {
-		w.Post(cheap, provider.News{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(campaign, 2).String()}}})
+		w.Post(cheap, provider.Inbound{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(campaign, 2).String()}}})
 		require.Equal(t, [3]string{"0.755", "0.20", "0.045"}, w.Wallet(merchant), "refunded once")
 	}
 	for wait, want := range [][3]string{{"0.755", "0.20", "0.045"}, {"0.865", "0.00", "0.135"}} {
@@ -60,7 +60,7 @@ func TestMoneyFollowsEachOutcomeOnce(t *testing.T) {
 		w.Finish(w.Wallets.ChargeUnknowns)
 		require.Equal(t, want, w.Wallet(merchant))
 	}
-	w.Post(cheap, provider.News{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(campaign, 4).String()}}})
+	w.Post(cheap, provider.Inbound{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(campaign, 4).String()}}})
 	require.Equal(t, [3]string{"0.955", "0.00", "0.045"}, w.Wallet(merchant), "a late receipt corrects the charge of an unknown")
 }
 
@@ -73,7 +73,7 @@ func TestAMerchantsOwnGatewayCannotRefundThePlatformsMessage(t *testing.T) {
 	campaign := w.Launch(merchant, 1)
 	calls := w.Round(node)
 	for range 2 { // While it is sending, and once it is accepted.
-		w.Post(own, provider.News{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(campaign, 1).String()}}})
+		w.Post(own, provider.Inbound{Receipts: []provider.Receipt{{ID: deliverytest.MessageID(campaign, 1).String()}}})
 		w.Answer(node, calls, provider.Accepted)
 		w.Round(node)
 		calls = nil
@@ -91,7 +91,7 @@ func TestAResendGoesOnlyAsFarAsTheMoney(t *testing.T) {
 	w.Round(node)
 	w.TopUp(merchant, "-3")
 	campaign.Revision, campaign.Resend = 2, messaging.Resend{Revision: 2, To: []messaging.Group{messaging.FailedGroup}}
-	require.NoError(t, w.Batches.Steer(t.Context(), campaign))
+	require.NoError(t, w.Batches.Apply(t.Context(), campaign))
 	w.Drain(node)
 	require.Equal(t, messaging.Counts{Audience: 4, Accepted: 2, Failed: 2}, w.Counts(campaign))
 	require.Equal(t, [3]string{"0.00", "0.00", "3.00"}, w.Wallet(merchant))
@@ -129,7 +129,7 @@ func TestAnUnknownThatIsResentIsPaidForEvenIfTheCopyIsCancelled(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, [3]string{"0.00", "1.00", "1.00"}, w.Wallet(merchant))
 	campaign.Revision, campaign.State = 2, messaging.BatchCancelled
-	require.NoError(t, w.Batches.Steer(t.Context(), campaign))
+	require.NoError(t, w.Batches.Apply(t.Context(), campaign))
 	require.Empty(t, w.Drain(node))
 	require.Equal(t, [3]string{"1.00", "0.00", "1.00"}, w.Wallet(merchant))
 }

@@ -25,31 +25,31 @@ var (
 // RateLimiting watches one node's refusals. Take returns each merchant's since it was last called.
 func RateLimiting(clock func() time.Time, take func() map[ident.Merchant]int64) alert.Watch {
 	var recent window
-	return func(context.Context) (troubles []alert.Trouble, _ error) {
+	return func(context.Context) (conditions []alert.Condition, _ error) {
 		for merchant, count := range recent.add(clock(), take()) {
 			wording := sayRefusals
 			if merchant == Operator {
 				wording = sayStrangers
 			}
 			if count >= manyRefusals {
-				troubles = append(troubles, alert.Trouble{
+				conditions = append(conditions, alert.Condition{
 					Merchant: merchant, Kind: alert.RateLimiting, Severity: alert.Warning, Text: wording.New(count, burstMinutes),
 				})
 			}
 		}
-		return troubles, nil
+		return conditions, nil
 	}
 }
 
 // LoggedErrors watches one node's log. Take returns how many errors it has had since it was last called.
 func LoggedErrors(clock func() time.Time, host string, take func() int64) alert.Watch {
 	var recent window
-	return func(context.Context) ([]alert.Trouble, error) {
+	return func(context.Context) ([]alert.Condition, error) {
 		count := recent.add(clock(), map[ident.Merchant]int64{Operator: take()})[Operator]
 		if count < manyFailures {
 			return nil, nil
 		}
-		return []alert.Trouble{{Kind: alert.LoggedErrors, Subject: host, Severity: alert.Critical, Text: sayFailures.New(host, count, burstMinutes)}}, nil
+		return []alert.Condition{{Kind: alert.LoggedErrors, Subject: host, Severity: alert.Critical, Text: sayFailures.New(host, count, burstMinutes)}}, nil
 	}
 }
 

@@ -18,7 +18,7 @@ func LowDisk(host, folder string, leastPercent func() int) alert.Watch {
 	if whole, err := filepath.Abs(folder); err == nil {
 		folder = whole
 	}
-	return func(context.Context) ([]alert.Trouble, error) {
+	return func(context.Context) ([]alert.Condition, error) {
 		least := float64(leastPercent())
 		if least == 0 {
 			return nil, nil
@@ -34,7 +34,7 @@ func LowDisk(host, folder string, leastPercent func() int) alert.Watch {
 		if percent < least/2 {
 			severity = alert.Critical
 		}
-		return []alert.Trouble{{
+		return []alert.Condition{{
 			Kind: alert.LowDisk, Subject: host + ":" + folder, Severity: severity, Text: sayLowDisk.New(folder, host, percent, free/(1<<30)),
 		}}, nil
 	}

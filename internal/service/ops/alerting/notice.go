@@ -12,8 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
@@ -50,7 +50,7 @@ type notice struct {
 }
 
 func (s *Service) send(ctx context.Context, n notice) error {
-	_, err := s.needs.Notify(ctx, n.Merchant, n.Channels, messaging.Note{
+	_, err := s.deps.Notify(ctx, n.Merchant, n.Channels, messaging.Notification{
 		Recipient: alert.Recipient, Key: n.Key, Subject: n.Subject, Text: n.Text, Event: n.Event, Addresses: n.Addresses, ExpiresAt: n.ExpiresAt,
 	})
 	return err
@@ -58,9 +58,9 @@ func (s *Service) send(ctx context.Context, n notice) error {
 
 // notices words the news: one note for all that was raised and one for all that was resolved, down each chain.
 func (s *Service) notices(merchant ident.Merchant, to ways, n news, now time.Time) (all []notice) {
-	link := s.needs.PublicURL + "/alerts"
+	link := s.deps.PublicURL + "/alerts"
 	if merchant == Operator {
-		link = s.needs.PublicURL + "/admin/alerts"
+		link = s.deps.PublicURL + "/admin/alerts"
 	}
 	add := func(event messaging.Event, heading *problem.Definition, alerts []store.Alert) {
 		if len(alerts) == 0 {

@@ -60,7 +60,7 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, query Query
 	}
 	found, err := page.Read(query.Request, ident.ID(math.MaxInt64), func(a store.Alert) ident.ID { return a.ID },
 		func(before ident.ID, limit int) ([]store.Alert, error) {
-			return store.AlertsBefore(ctx, s.needs.DB, merchant, store.AlertFilter{State: query.State, Kind: query.Kind}, s.now(), before, limit)
+			return store.AlertsBefore(ctx, s.deps.DB, merchant, store.AlertFilter{State: query.State, Kind: query.Kind}, s.now(), before, limit)
 		})
 	return page.Map(found, presentIn(language)), err
 }
@@ -74,7 +74,7 @@ type AlertCounts struct {
 
 // Counts returns a recipient's.
 func (s *Service) Counts(ctx context.Context, merchant ident.Merchant) (counts AlertCounts, err error) {
-	live, err := store.LiveAlertsOf(ctx, s.needs.DB, merchant, s.now())
+	live, err := store.LiveAlertsOf(ctx, s.deps.DB, merchant, s.now())
 	for _, a := range live {
 		switch {
 		case !a.Open():

@@ -30,18 +30,18 @@ type identity struct {
 
 // account is a trouble, at the gravest that it was said, and all who said it.
 type account struct {
-	alert.Trouble
+	alert.Condition
 	witnesses []string
 }
 
-func (t Testimony) accounts() map[identity]account {
+func (t Report) accounts() map[identity]account {
 	accounts := map[identity]account{}
 	for _, witness := range slices.Sorted(maps.Keys(t.Said)) {
-		for _, trouble := range t.Said[witness] {
-			same := identity{trouble.Merchant, trouble.Kind, clip(trouble.Subject, longestSubject)}
+		for _, condition := range t.Said[witness] {
+			same := identity{condition.Merchant, condition.Kind, clip(condition.Subject, longestSubject)}
 			sum := accounts[same]
-			if sum.witnesses == nil || trouble.Severity.Above(sum.Severity) {
-				sum.Trouble = trouble
+			if sum.witnesses == nil || condition.Severity.Above(sum.Severity) {
+				sum.Condition = condition
 			}
 			sum.witnesses = append(sum.witnesses, witness)
 			accounts[same] = sum
@@ -51,7 +51,7 @@ func (t Testimony) accounts() map[identity]account {
 }
 
 // record brings the alerts into line with a testimony.
-func record(ctx context.Context, tx *db.Tx, t Testimony, now time.Time) error {
+func record(ctx context.Context, tx *db.Tx, t Report, now time.Time) error {
 	live, err := store.LiveAlerts(ctx, tx, now)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func record(ctx context.Context, tx *db.Tx, t Testimony, now time.Time) error {
 }
 
 // applyTo returns an alert as it stands after what was said of it, which may be nothing.
-func (t Testimony) applyTo(a store.Alert, said account, now time.Time) store.Alert {
+func (t Report) applyTo(a store.Alert, said account, now time.Time) store.Alert {
 	unseen := len(a.Witnesses) == 0
 	a.Witnesses = t.witnesses(a.Witnesses, said.witnesses, now)
 	switch {
@@ -112,7 +112,7 @@ func (t Testimony) applyTo(a store.Alert, said account, now time.Time) store.Ale
 }
 
 // witnesses keeps the word of the watches that this testimony does not speak for, until it lapses.
-func (t Testimony) witnesses(before map[string]time.Time, saying []string, now time.Time) map[string]time.Time {
+func (t Report) witnesses(before map[string]time.Time, saying []string, now time.Time) map[string]time.Time {
 	var lapses time.Time
 	if t.Lease > 0 {
 		lapses = now.Add(t.Lease)

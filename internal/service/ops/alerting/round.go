@@ -22,9 +22,9 @@ const (
 	schedulerWatch = "scheduler"
 )
 
-// Testimony is what some watches said, by their names as witnesses.
-type Testimony struct {
-	Said map[string][]alert.Trouble
+// Report is what some watches said, by their names as witnesses.
+type Report struct {
+	Said map[string][]alert.Condition
 	// Failed is those that gave no answer, whose last word stands.
 	Failed []string
 	// Lease is how long their word holds, or 0 for as long as they do not withdraw it.
@@ -32,22 +32,22 @@ type Testimony struct {
 }
 
 // ask runs watches side by side, so that one that hangs holds up no other. It returns the answers even with an error.
-func ask(ctx context.Context, watches map[string]alert.Watch, suffix string) (t Testimony, failures error) {
+func ask(ctx context.Context, watches map[string]alert.Watch, suffix string) (t Report, failures error) {
 	ctx, cancel := context.WithTimeout(ctx, watchTimeout)
 	defer cancel()
 	var (
 		asking sync.WaitGroup
 		noting sync.Mutex
 	)
-	t.Said = map[string][]alert.Trouble{}
+	t.Said = map[string][]alert.Condition{}
 	for name, watch := range watches {
 		asking.Go(func() {
-			troubles, err := watch(ctx)
+			conditions, err := watch(ctx)
 			noting.Lock()
 			defer noting.Unlock()
 			switch {
 			case err == nil:
-				t.Said[name+suffix] = troubles
+				t.Said[name+suffix] = conditions
 			case problem.OutageIn(err) != nil: // A missing service has an alert of its own.
 				t.Failed = append(t.Failed, name+suffix)
 			default:
@@ -65,8 +65,8 @@ func (s *Service) watchPlatform(ctx context.Context, early bool) error {
 	if err != nil || mine == 0 {
 		return err
 	}
-	watches := map[string]alert.Watch{schedulerWatch: s.needs.Scheduler}
-	maps.Copy(watches, s.needs.Watches)
+	watches := map[string]alert.Watch{schedulerWatch: s.deps.Scheduler}
+	maps.Copy(watches, s.deps.Watches)
 	t, failures := ask(ctx, watches, "")
 	var overtaken, ping bool
 	err = s.write(ctx, func(tx *db.Tx, round store.Round) error {

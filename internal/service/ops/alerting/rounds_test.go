@@ -19,8 +19,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/ops"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/alerting"
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
@@ -34,25 +34,25 @@ var (
 // bench is the service on a real database, with a watch that says what a test likes.
 type bench struct {
 	*alerting.Service
-	t     *testing.T
-	needs alerting.Needs
-	now   time.Time
-	log   bytes.Buffer
+	t    *testing.T
+	deps alerting.Deps
+	now  time.Time
+	log  bytes.Buffer
 
-	says                       []alert.Trouble
+	says                       []alert.Condition
 	watchFails, notifyingFails error
 	during                     func()
 	channels                   []alerting.Channel
 	heartbeatURL               string
-	notes                      []messaging.Note
+	notifications              []messaging.Notification
 }
 
 func newBench(t *testing.T) *bench {
 	t.Parallel()
 	b := &bench{t: t, now: time.Now(), channels: []alerting.Channel{{ID: 1, Enabled: true}}}
-	b.needs = alerting.Needs{
+	b.deps = alerting.Deps{
 		DB: dbtest.Open(t, ops.Schema), Log: slog.New(slog.NewJSONHandler(&b.log, nil)), Clock: func() time.Time { return b.now },
-		Scheduler: func(context.Context) ([]alert.Trouble, error) {
+		Scheduler: func(context.Context) ([]alert.Condition, error) {
 			says, during := b.says, b.during
 			if b.during = nil; during != nil {
 				during()
@@ -61,30 +61,30 @@ func newBench(t *testing.T) *bench {
 		},
 		Channels: func(context.Context, ident.Merchant) ([]alerting.Channel, error) { return b.channels, nil },
 		Language: func(context.Context, ident.Merchant) (problem.Language, error) { return problem.English, nil },
-		Notify: func(_ context.Context, _ ident.Merchant, _ []ident.ID, notes ...messaging.Note) ([]messaging.MessageID, error) {
-			b.notes = append(b.notes, notes...)
+		Notify: func(_ context.Context, _ ident.Merchant, _ []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
+			b.notifications = append(b.notifications, notifications...)
 			return nil, b.notifyingFails
 		},
 		HeartbeatURL: func() string { return b.heartbeatURL },
 	}
-	b.Service = alerting.New(b.needs)
+	b.Service = alerting.New(b.deps)
 	return b
 }
 
-func troubles(count int, severity alert.Severity) (all []alert.Trouble) {
+func troubles(count int, severity alert.Severity) (all []alert.Condition) {
 	for i := range count {
-		all = append(all, alert.Trouble{Kind: alert.JobFailed, Subject: strconv.Itoa(i), Severity: severity, Text: sayAnything.New(strconv.Itoa(i))})
+		all = append(all, alert.Condition{Kind: alert.JobFailed, Subject: strconv.Itoa(i), Severity: severity, Text: sayAnything.New(strconv.Itoa(i))})
 	}
 	return all
 }
 
-func (b *bench) after(passed time.Duration, says ...alert.Trouble) {
+func (b *bench) after(passed time.Duration, says ...alert.Condition) {
 	b.now, b.says = b.now.Add(passed), says
 	require.NoError(b.t, b.Round(b.t.Context()))
 }
 
 func (b *bench) sent() []string {
-	return xslices.Map(b.notes, func(n messaging.Note) string { return strings.TrimPrefix(n.Subject, "Hongyan alerts: ") })
+	return xslices.Map(b.notifications, func(n messaging.Notification) string { return strings.TrimPrefix(n.Subject, "Hongyan alerts: ") })
 }
 
 func (b *bench) all() []alerting.Alert {
@@ -121,7 +121,7 @@ func TestManyAtOnceAreOneNoteAndABoundedHistory(t *testing.T) {
 	b.after(20*time.Second, many[:500]...)
 	b.after(40*time.Second, many...)
 	require.Equal(t, []string{"1 raised", "1099 raised"}, b.sent())
-	lines := strings.Split(b.notes[1].Text, "\n")
+	lines := strings.Split(b.notifications[1].Text, "\n")
 	require.Len(t, lines, 13)
 	require.Equal(t, []string{"[Critical] trouble in two lines", "… and 1089 more"}, []string{lines[1], lines[11]})
 
@@ -135,9 +135,9 @@ func TestManyAtOnceAreOneNoteAndABoundedHistory(t *testing.T) {
 func TestAWatchThatFailsResolvesNothingAndStopsNoOther(t *testing.T) {
 	b := newBench(t)
 	b.after(0, troubles(1, alert.Warning)...)
-	b.needs.Watches = map[string]alert.Watch{"other": func(context.Context) ([]alert.Trouble, error) { return troubles(2, alert.Warning)[1:], nil }}
+	b.deps.Watches = map[string]alert.Watch{"other": func(context.Context) ([]alert.Condition, error) { return troubles(2, alert.Warning)[1:], nil }}
 	b.now, b.says, b.watchFails = b.now.Add(time.Hour), nil, errDown
-	require.ErrorIs(t, alerting.New(b.needs).Round(t.Context()), errDown)
+	require.ErrorIs(t, alerting.New(b.deps).Round(t.Context()), errDown)
 	counts, err := b.Counts(t.Context(), alerting.Operator)
 	require.NoError(t, err)
 	require.Equal(t, alerting.AlertCounts{Open: 2}, counts)
@@ -147,7 +147,7 @@ func TestANodeThatWakesLateRecordsNothingOfWhatItSaw(t *testing.T) {
 	b := newBench(t)
 	b.during = func() {
 		b.says = nil
-		require.NoError(t, alerting.New(b.needs).Round(t.Context()))
+		require.NoError(t, alerting.New(b.deps).Round(t.Context()))
 	}
 	b.after(0, troubles(1, alert.Critical)...)
 	require.Empty(t, b.all())
@@ -164,10 +164,10 @@ func TestWhatWasKeptBackIsSentOnceItMayBe(t *testing.T) {
 	b.after(29*time.Minute, warning...)
 	require.NoError(t, b.ChangeSettings(t.Context(), alerting.Operator, alerting.Change{LeastSeverity: alert.Critical}))
 	b.after(time.Minute, warning...)
-	require.Empty(t, b.notes, "first there was no channel, then a silence, and then it was too slight")
+	require.Empty(t, b.notifications, "first there was no channel, then a silence, and then it was too slight")
 
 	require.NoError(t, b.ChangeSettings(t.Context(), alerting.Operator, alerting.Change{LeastSeverity: alert.Warning}))
-	for _, says := range [][]alert.Trouble{warning, warning, critical, warning, critical} {
+	for _, says := range [][]alert.Condition{warning, warning, critical, warning, critical} {
 		b.after(time.Minute, says...)
 	}
 	require.Equal(t, []string{"1 raised", "1 raised"}, b.sent(), "it is sent again only when it first gets worse")
@@ -179,9 +179,9 @@ func TestANoteThatTheLedgerDidNotTakeIsOfferedAgainUnderItsKey(t *testing.T) {
 	require.ErrorIs(t, b.Round(t.Context()), errDown)
 	b.notifyingFails = nil
 	b.after(5*time.Second, b.says...)
-	require.Len(t, b.notes, 2)
-	require.NotEmpty(t, b.notes[0].Key)
-	require.Equal(t, b.notes[0], b.notes[1])
+	require.Len(t, b.notifications, 2)
+	require.NotEmpty(t, b.notifications[0].Key)
+	require.Equal(t, b.notifications[0], b.notifications[1])
 }
 
 func TestTheHeartbeatStopsWithTheSchedulerAndKeepsItsSecret(t *testing.T) {
@@ -199,7 +199,7 @@ func TestTheHeartbeatStopsWithTheSchedulerAndKeepsItsSecret(t *testing.T) {
 	}
 	require.EqualValues(t, 3, pings.Load())
 
-	b.after(time.Minute, alert.Trouble{Kind: alert.SchedulerSilent, Severity: alert.Critical, Text: sayAnything.New("")})
+	b.after(time.Minute, alert.Condition{Kind: alert.SchedulerSilent, Severity: alert.Critical, Text: sayAnything.New("")})
 	b.says, b.watchFails = nil, errDown
 	require.Error(t, b.Round(t.Context()))
 	require.EqualValues(t, 3, pings.Load())

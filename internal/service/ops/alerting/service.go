@@ -34,8 +34,8 @@ type Channel struct {
 	Webhook, Enabled bool
 }
 
-// Needs is what the service works with.
-type Needs struct {
+// Deps is what the service works with.
+type Deps struct {
 	DB    *db.DB
 	Log   *slog.Logger
 	Clock func() time.Time
@@ -49,7 +49,7 @@ type Needs struct {
 	Addresses []string
 	// Language is for a recipient that has chosen none.
 	Language     func(context.Context, ident.Merchant) (problem.Language, error)
-	Notify       func(context.Context, ident.Merchant, []ident.ID, ...messaging.Note) ([]messaging.MessageID, error)
+	Notify       func(context.Context, ident.Merchant, []ident.ID, ...messaging.Notification) ([]messaging.MessageID, error)
 	HeartbeatURL func() string
 	// Proxy is the way to the heartbeat's monitor, or nil.
 	Proxy     *url.URL
@@ -58,17 +58,17 @@ type Needs struct {
 
 // Service raises and resolves alerts.
 type Service struct {
-	needs   Needs
+	deps    Deps
 	outbox  *outbox.Outbox
-	witness *Witness
+	witness *Reporter
 	// watching has a node's rounds take turns.
 	watching sync.Mutex
 }
 
 // New returns the service.
-func New(needs Needs) *Service {
-	s := &Service{needs: needs, outbox: outbox.New(needs.DB, store.Schema.Service, needs.Log, needs.Clock)}
-	s.witness = NewWitness(needs.NodeWatches, s.Hear)
+func New(deps Deps) *Service {
+	s := &Service{deps: deps, outbox: outbox.New(deps.DB, store.Schema.Service, deps.Log, deps.Clock)}
+	s.witness = NewReporter(deps.NodeWatches, s.Hear)
 	told.Handle(s.outbox, s.send)
 	return s
 }
@@ -79,7 +79,7 @@ func (s *Service) Run(ctx context.Context) {
 	defer background.Wait()
 	background.Go(func() { s.outbox.Run(ctx) })
 	awaitFirstRound(ctx)
-	loop.Run(ctx, s.needs.Log, "alerts", roundEvery, nil, func(ctx context.Context) (bool, error) { return false, s.round(ctx, false) })
+	loop.Run(ctx, s.deps.Log, "alerts", roundEvery, nil, func(ctx context.Context) (bool, error) { return false, s.round(ctx, false) })
 }
 
 // awaitFirstRound gives what has only just started, such as the scheduler, the time to show that it works.
@@ -103,11 +103,11 @@ func (s *Service) round(ctx context.Context, early bool) error {
 	return errors.Join(s.witness.Round(ctx), s.watchPlatform(ctx, early))
 }
 
-func (s *Service) now() time.Time { return s.needs.Clock().UTC().Truncate(time.Millisecond) }
+func (s *Service) now() time.Time { return s.deps.Clock().UTC().Truncate(time.Millisecond) }
 
 // write runs work while no other node can change alerts, or their recipients.
 func (s *Service) write(ctx context.Context, work func(*db.Tx, store.Round) error) error {
-	return s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	return s.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		round, err := store.LockRound(ctx, tx)
 		if err != nil {
 			return err

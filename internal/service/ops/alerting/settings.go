@@ -54,7 +54,7 @@ type Change struct {
 
 // Settings returns a recipient's, with its amount in a currency.
 func (s *Service) Settings(ctx context.Context, merchant ident.Merchant, currency string) (AlertSettings, error) {
-	r, err := store.GetRecipient(ctx, s.needs.DB, merchant)
+	r, err := store.GetRecipient(ctx, s.deps.DB, merchant)
 	if err != nil {
 		return AlertSettings{}, err
 	}
@@ -72,7 +72,7 @@ func (s *Service) Settings(ctx context.Context, merchant ident.Merchant, currenc
 
 // ChangeSettings makes all of a change, or none.
 func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, change Change) error {
-	own, err := s.needs.Channels(ctx, merchant)
+	own, err := s.deps.Channels(ctx, merchant)
 	if err != nil {
 		return err
 	}
@@ -98,8 +98,8 @@ func (s *Service) setAddresses(r *store.Recipient, given map[string]string) erro
 		address := strings.TrimSpace(given[kind])
 		parsed, notEmail := mail.ParseAddress(address)
 		switch {
-		case !slices.Contains(s.needs.Addresses, kind):
-			return errAddressKind.New().At("addresses").WithHint("%.64q is not one of %s", kind, strings.Join(s.needs.Addresses, ", "))
+		case !slices.Contains(s.deps.Addresses, kind):
+			return errAddressKind.New().At("addresses").WithHint("%.64q is not one of %s", kind, strings.Join(s.deps.Addresses, ", "))
 		case address == "":
 			continue
 		case len(address) > longestAddress || strings.ContainsFunc(address, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }):
@@ -146,7 +146,7 @@ func setLowBalance(r *store.Recipient, given **string) error {
 
 // LowBalances returns the thresholds that merchants have set.
 func (s *Service) LowBalances(ctx context.Context) (map[ident.Merchant]money.Amount, error) {
-	recipients, err := store.Recipients(ctx, s.needs.DB)
+	recipients, err := store.Recipients(ctx, s.deps.DB)
 	thresholds := map[ident.Merchant]money.Amount{}
 	for _, r := range recipients {
 		if r.LowBalance != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
@@ -48,7 +48,7 @@ func (s *Service) Silence(ctx context.Context, merchant ident.Merchant, by strin
 		return Silence{}, errTarget.New().At("kind").WithHint("give alert_id or kind")
 	}
 	if !silence.WholeKind {
-		a, err := store.GetAlert(ctx, s.needs.DB, merchant, in.AlertID, now)
+		a, err := store.GetAlert(ctx, s.deps.DB, merchant, in.AlertID, now)
 		if err != nil {
 			return Silence{}, problem.In("alert_id", db.OrElse(err, errNoAlert.New()))
 		}
@@ -63,7 +63,7 @@ func (s *Service) Silence(ctx context.Context, merchant ident.Merchant, by strin
 func (s *Service) Silences(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Silence], error) {
 	return page.Read(request, ident.ID(math.MaxInt64), func(silence Silence) ident.ID { return silence.ID },
 		func(before ident.ID, limit int) ([]Silence, error) {
-			return store.SilencesBefore(ctx, s.needs.DB, merchant, s.now(), before, limit)
+			return store.SilencesBefore(ctx, s.deps.DB, merchant, s.now(), before, limit)
 		})
 }
 

@@ -46,7 +46,7 @@ func (n news) empty() bool { return len(n.raised)+len(n.resolved) == 0 }
 
 // tellAll lets one recipient's failure stop no other.
 func (s *Service) tellAll(ctx context.Context) (failures error) {
-	live, err := store.LiveAlerts(ctx, s.needs.DB, s.now())
+	live, err := store.LiveAlerts(ctx, s.deps.DB, s.now())
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (s *Service) tellAll(ctx context.Context) (failures error) {
 
 // tell finds the ways before it takes the lock, since that asks other services, and then reads the news again.
 func (s *Service) tell(ctx context.Context, merchant ident.Merchant, live []store.Alert) error {
-	r, err := store.GetRecipient(ctx, s.needs.DB, merchant)
+	r, err := store.GetRecipient(ctx, s.deps.DB, merchant)
 	expected := newsFor(r, live, s.now())
 	if err != nil || expected.empty() {
 		return err

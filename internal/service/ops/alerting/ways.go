@@ -32,7 +32,7 @@ func (w ways) chains() [][]ident.ID {
 // waysTo gives a recipient that has chosen nothing all its channels that people read. A webhook must be chosen, since
 // the system behind it may not expect alerts.
 func (s *Service) waysTo(ctx context.Context, r store.Recipient) (ways, error) {
-	own, err := s.needs.Channels(ctx, r.Merchant)
+	own, err := s.deps.Channels(ctx, r.Merchant)
 	if err != nil {
 		return ways{}, err
 	}
@@ -58,7 +58,7 @@ func (s *Service) waysTo(ctx context.Context, r store.Recipient) (ways, error) {
 		}
 	}
 	if w.language == "" {
-		w.language, err = s.needs.Language(ctx, r.Merchant)
+		w.language, err = s.deps.Language(ctx, r.Merchant)
 	}
 	return w, err
 }

@@ -16,9 +16,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
@@ -44,8 +44,8 @@ type Asset struct {
 // Exists returns a NotFound problem unless a merchant has the thing.
 type Exists func(context.Context, ident.Merchant, ident.ID) error
 
-// Needs is what the service works with.
-type Needs struct {
+// Deps is what the service works with.
+type Deps struct {
 	DB    *db.DB
 	Files blob.Store
 	Log   *slog.Logger
@@ -60,13 +60,13 @@ type Needs struct {
 
 // Service keeps assets.
 type Service struct {
-	needs Needs
+	deps  Deps
 	quota store.Usage
 }
 
 // New returns the service.
-func New(needs Needs) *Service {
-	return &Service{needs: needs, quota: store.Usage{Assets: mostAssets, Bytes: mostBytes}}
+func New(deps Deps) *Service {
+	return &Service{deps: deps, quota: store.Usage{Assets: mostAssets, Bytes: mostBytes}}
 }
 
 func present(stored store.Asset) Asset {
@@ -82,7 +82,7 @@ func present(stored store.Asset) Asset {
 
 // Get returns one asset.
 func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Asset, error) {
-	stored, err := store.GetAsset(ctx, s.needs.DB, merchant, id)
+	stored, err := store.GetAsset(ctx, s.deps.DB, merchant, id)
 	return present(stored), db.OrElse(err, errNotFound.New())
 }
 
@@ -95,7 +95,7 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, holders []H
 	}
 	ids := xslices.Map(holders, func(h Holder) ident.ID { return h.ID })
 	return page.Read(request, math.MaxInt64, func(a Asset) ident.ID { return a.ID }, func(before ident.ID, limit int) ([]Asset, error) {
-		found, err := store.AssetsBefore(ctx, s.needs.DB, merchant, ids, before, limit)
+		found, err := store.AssetsBefore(ctx, s.deps.DB, merchant, ids, before, limit)
 		return xslices.Map(found, present), err
 	})
 }
@@ -111,7 +111,7 @@ func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.
 
 // write runs work with the merchant's assets to itself.
 func (s *Service) write(ctx context.Context, merchant ident.Merchant, work func(*db.Tx) error) error {
-	return s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	return s.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		if err := store.LockAssets(ctx, tx, merchant); err != nil {
 			return err
 		}

@@ -14,8 +14,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
@@ -49,7 +49,7 @@ func setUp(t *testing.T) *fixture {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
 	f := &fixture{t: t, now: time.Now()}
-	f.Service = New(Needs{
+	f.Service = New(Deps{
 		DB: dbtest.Open(t, store.Schema), Files: failingFiles{files, &f.broken}, Clock: func() time.Time { return f.now },
 		Stands: func(context.Context, access.Grant) (bool, error) { return true, nil },
 		Links:  token.NewMint([]byte("secret"), "test"), Customers: func(context.Context, ident.Merchant, ident.ID) error { return nil },
@@ -64,7 +64,7 @@ func (f *fixture) add(content string) Asset {
 }
 
 func (f *fixture) files() int {
-	files, err := f.needs.Files.List(f.t.Context(), folder)
+	files, err := f.deps.Files.List(f.t.Context(), folder)
 	require.NoError(f.t, err)
 	return len(files)
 }
@@ -136,8 +136,8 @@ func TestAnErasureIsConfirmedOnlyOnceTheFilesAreGone(t *testing.T) {
 func TestFilesAndRowsThatLackTheOtherAreRemoved(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
 	whole, hollow := f.add("whole"), f.add("hollow")
-	require.NoError(t, f.needs.Files.Delete(ctx, fileKey(merchant, hollow.ID)))
-	_, err := f.needs.Files.Put(ctx, fileKey(merchant, ident.New()), strings.NewReader("orphan"))
+	require.NoError(t, f.deps.Files.Delete(ctx, fileKey(merchant, hollow.ID)))
+	_, err := f.deps.Files.Put(ctx, fileKey(merchant, ident.New()), strings.NewReader("orphan"))
 	require.NoError(t, err)
 
 	require.NoError(t, f.deleteOrphans(ctx))

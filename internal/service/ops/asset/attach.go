@@ -25,9 +25,9 @@ type Holder struct {
 
 func (s *Service) check(ctx context.Context, merchant ident.Merchant, holder Holder) error {
 	if holder.Kind == Campaign {
-		return s.needs.Campaigns(ctx, merchant, holder.ID)
+		return s.deps.Campaigns(ctx, merchant, holder.ID)
 	}
-	return s.needs.Customers(ctx, merchant, holder.ID)
+	return s.deps.Customers(ctx, merchant, holder.ID)
 }
 
 // Attach attaches an asset to a holder. It is safe to repeat.

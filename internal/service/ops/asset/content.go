@@ -13,7 +13,7 @@ func (s *Service) Content(ctx context.Context, merchant ident.Merchant, id ident
 	if opened.Asset, err = s.Get(ctx, merchant, id); err != nil {
 		return Opened{}, err
 	}
-	if opened.ReadSeekCloser, err = s.needs.Files.Open(ctx, fileKey(merchant, id)); errors.Is(err, blob.ErrNotFound) {
+	if opened.ReadSeekCloser, err = s.deps.Files.Open(ctx, fileKey(merchant, id)); errors.Is(err, blob.ErrNotFound) {
 		err = errNotFound.New()
 	}
 	return opened, err

@@ -25,17 +25,17 @@ func fileKey(merchant ident.Merchant, id ident.ID) string {
 
 // Run sweeps away the files that no asset has, until ctx ends.
 func (s *Service) Run(ctx context.Context) {
-	loop.Run(ctx, s.needs.Log, "sweep assets", sweepEvery, nil, func(ctx context.Context) (bool, error) {
+	loop.Run(ctx, s.deps.Log, "sweep assets", sweepEvery, nil, func(ctx context.Context) (bool, error) {
 		return false, errors.Join(s.deleteLeftovers(ctx), s.deleteOrphans(ctx))
 	})
 }
 
 func (s *Service) deleteLeftovers(ctx context.Context) error {
-	leftovers, err := store.Leftovers(ctx, s.needs.DB)
+	leftovers, err := store.Leftovers(ctx, s.deps.DB)
 	for i := 0; i < len(leftovers) && err == nil; i++ {
 		left := leftovers[i]
-		if err = s.needs.Files.Delete(ctx, fileKey(left.Merchant, left.ID)); err == nil {
-			err = store.ForgetLeftover(ctx, s.needs.DB, left.Merchant, left.ID)
+		if err = s.deps.Files.Delete(ctx, fileKey(left.Merchant, left.ID)); err == nil {
+			err = store.ForgetLeftover(ctx, s.deps.DB, left.Merchant, left.ID)
 		}
 	}
 	return err
@@ -44,8 +44,8 @@ func (s *Service) deleteLeftovers(ctx context.Context) error {
 func (s *Service) deleteOrphans(ctx context.Context) error {
 	orphans, _, err := s.compare(ctx)
 	for key, written := range orphans {
-		if s.needs.Clock().Sub(written) > orphanedAfter {
-			err = errors.Join(err, s.needs.Files.Delete(ctx, key))
+		if s.deps.Clock().Sub(written) > orphanedAfter {
+			err = errors.Join(err, s.deps.Files.Delete(ctx, key))
 		}
 	}
 	return err
@@ -62,11 +62,11 @@ func (s *Service) Restored(ctx context.Context) error {
 
 // compare returns the files that have no row, with when they were written, and the rows that have no file.
 func (s *Service) compare(ctx context.Context) (orphans map[string]time.Time, hollow []store.AssetKey, err error) {
-	files, err := s.needs.Files.List(ctx, folder)
+	files, err := s.deps.Files.List(ctx, folder)
 	if err != nil {
 		return nil, nil, err
 	}
-	rows, err := store.AllAssets(ctx, s.needs.DB)
+	rows, err := store.AllAssets(ctx, s.deps.DB)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -35,18 +35,18 @@ func (s *Service) Link(ctx context.Context, by access.Grant, id ident.ID, lastin
 	if _, err := s.Get(ctx, by.Merchant, id); err != nil {
 		return Link{}, err
 	}
-	until := s.needs.Clock().UTC().Add(lasting + time.Second - 1).Truncate(time.Second) // A token counts whole seconds.
+	until := s.deps.Clock().UTC().Add(lasting + time.Second - 1).Truncate(time.Second) // A token counts whole seconds.
 	path := s.sign(by, id, until)
-	return Link{URL: s.needs.PublicURL + path, Path: path, ExpiresAt: until}, nil
+	return Link{URL: s.deps.PublicURL + path, Path: path, ExpiresAt: until}, nil
 }
 
 // PreviewPath returns the path of a link for showing an asset.
 func (s *Service) PreviewPath(by access.Grant, id ident.ID) string {
-	return s.sign(by, id, s.needs.Clock().Truncate(previewPeriod).Add(2*previewPeriod))
+	return s.sign(by, id, s.deps.Clock().Truncate(previewPeriod).Add(2*previewPeriod))
 }
 
 func (s *Service) sign(by access.Grant, id ident.ID, until time.Time) string {
-	return linkPath + s.needs.Links.Sign(by.Before(id.String()), until)
+	return linkPath + s.deps.Links.Sign(by.Before(id.String()), until)
 }
 
 // Opened is an asset's content, which the caller must close.
@@ -59,18 +59,18 @@ type Opened struct {
 
 // Open returns what the last part of a link's path stands for.
 func (s *Service) Open(ctx context.Context, signed string) (Opened, error) {
-	now := s.needs.Clock()
-	subject, until, ok := s.needs.Links.Verify(signed, now)
+	now := s.deps.Clock()
+	subject, until, ok := s.deps.Links.Verify(signed, now)
 	if !ok {
 		return Opened{}, errLink.New()
 	}
-	by, id, ok, err := s.needs.Stands.Admit(ctx, subject)
+	by, id, ok, err := s.deps.Stands.Admit(ctx, subject)
 	if !ok {
 		return Opened{}, cmp.Or[error](err, errLink.New())
 	}
 	merchant, opened := by.Merchant, Opened{KeepFor: min(until.Sub(now), previewPeriod)}
 	if opened.Asset, err = s.Get(ctx, merchant, ident.Parse(id)); err == nil {
-		opened.ReadSeekCloser, err = s.needs.Files.Open(ctx, fileKey(merchant, opened.ID))
+		opened.ReadSeekCloser, err = s.deps.Files.Open(ctx, fileKey(merchant, opened.ID))
 	}
 	if errors.Is(err, errNotFound) || errors.Is(err, blob.ErrNotFound) {
 		err = errLink.New()

@@ -46,11 +46,11 @@ func (s *Service) Add(ctx context.Context, merchant ident.Merchant, filename, by
 // AddFor is Add for a customer's own file, which is attached to them and erased with them. Customer 0 is the library.
 func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer ident.ID, filename, by string, content io.Reader) (Asset, error) {
 	if customer != 0 {
-		if err := s.needs.Customers(ctx, merchant, customer); err != nil {
+		if err := s.deps.Customers(ctx, merchant, customer); err != nil {
 			return Asset{}, err
 		}
 	}
-	if err := s.checkRoom(ctx, s.needs.DB, merchant, 1); err != nil { // Before the upload, which is the slow part.
+	if err := s.checkRoom(ctx, s.deps.DB, merchant, 1); err != nil { // Before the upload, which is the slow part.
 		return Asset{}, err
 	}
 	start, err := io.ReadAll(io.LimitReader(content, sniffedBytes))
@@ -63,10 +63,10 @@ func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer 
 	added := store.Asset{ID: ident.New(), Name: plainName(filename), CreatedBy: fmt.Sprintf("%.*s", longestName, by)}
 	added.ContentType, _, _ = strings.Cut(http.DetectContentType(start), ";")
 	key := fileKey(merchant, added.ID)
-	if added.Size, err = s.needs.Files.Put(ctx, key, io.LimitReader(io.MultiReader(bytes.NewReader(start), content), MaxBytes+1)); err != nil {
+	if added.Size, err = s.deps.Files.Put(ctx, key, io.LimitReader(io.MultiReader(bytes.NewReader(start), content), MaxBytes+1)); err != nil {
 		return Asset{}, err
 	}
-	added.CreatedAt = s.needs.Clock().UTC().Truncate(time.Millisecond)
+	added.CreatedAt = s.deps.Clock().UTC().Truncate(time.Millisecond)
 	err = s.write(ctx, merchant, func(tx *db.Tx) error {
 		if err := s.checkRoom(ctx, tx, merchant, added.Size); err != nil {
 			return err
@@ -80,7 +80,7 @@ func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer 
 		return store.Attach(ctx, tx, merchant, customer, added.ID)
 	})
 	if problem.From(err) != nil { // After any other error the row may be there, so the file is left to the sweep.
-		err = errors.Join(err, s.needs.Files.Delete(ctx, key))
+		err = errors.Join(err, s.deps.Files.Delete(ctx, key))
 	}
 	return present(added), err
 }

@@ -80,11 +80,11 @@ func (s *Service) Discard(ctx context.Context, id ident.ID) (DeadWork, error) {
 	return dead, store.DeleteDeadWork(ctx, s.db, id)
 }
 
-// Troubles is an alert.Watch.
-func (s *Service) Troubles(ctx context.Context) ([]alert.Trouble, error) {
+// Conditions is an alert.Watch.
+func (s *Service) Conditions(ctx context.Context) ([]alert.Condition, error) {
 	count, err := store.CountDeadWork(ctx, s.db)
 	if count == 0 {
 		return nil, err
 	}
-	return []alert.Trouble{{Kind: alert.DeadWork, Severity: alert.Warning, Text: troubleText.New(count)}}, nil
+	return []alert.Condition{{Kind: alert.DeadWork, Severity: alert.Warning, Text: troubleText.New(count)}}, nil
 }

@@ -24,8 +24,8 @@ const (
 	digestBytes   = 15
 )
 
-// Needs is what flow control works with.
-type Needs struct {
+// Deps is what flow control works with.
+type Deps struct {
 	Settings func() Settings
 	// Requests and Numbers are apart, so that a flood of addresses pushes no number out of memory.
 	Requests, Numbers limit.Limiter
@@ -36,14 +36,14 @@ type Needs struct {
 
 // Control admits or refuses.
 type Control struct {
-	needs Needs
+	deps Deps
 
 	counting sync.Mutex
 	refusals map[ident.Merchant]int64
 }
 
 // New returns the control.
-func New(needs Needs) *Control { return &Control{needs: needs, refusals: map[ident.Merchant]int64{}} }
+func New(deps Deps) *Control { return &Control{deps: deps, refusals: map[ident.Merchant]int64{}} }
 
 // TakeRefusals returns how often each merchant was refused since the last call. Strangers count as merchant 0.
 func (c *Control) TakeRefusals() map[ident.Merchant]int64 {
@@ -72,7 +72,7 @@ func (c *Control) AdmitRequest(ctx context.Context, by Caller, tighter ...Limit)
 		asked.add(merchant, MerchantRequests)
 		asked.add(merchant, tighter...)
 	}
-	return c.take(ctx, by.Merchant, c.needs.Requests, asked, errRequests)
+	return c.take(ctx, by.Merchant, c.deps.Requests, asked, errRequests)
 }
 
 // AdmitLoginRequest takes the place of AdmitRequest for signing in, and for what a user asks about their own login.
@@ -82,7 +82,7 @@ func (c *Control) AdmitLoginRequest(ctx context.Context, by Caller) error {
 		subject = by.Actor.String()
 	}
 	window := limit.Window{Key: "login:" + subject, Span: time.Minute, Limit: loginRequests}
-	return c.take(ctx, by.Merchant, c.needs.Requests, &demand{windows: []limit.Window{window}, counted: []*words{aboutLogins}}, errRequests)
+	return c.take(ctx, by.Merchant, c.deps.Requests, &demand{windows: []limit.Window{window}, counted: []*words{aboutLogins}}, errRequests)
 }
 
 // AdmitSingle counts a new single message against its number. Marketing counts as a notice.
@@ -95,7 +95,7 @@ func (c *Control) AdmitSingle(ctx context.Context, merchant ident.Merchant, to p
 	} else {
 		asked.add(fromMerchant, NoticesPerMinute, NoticesPerHour, NoticesPerDay)
 	}
-	return c.take(ctx, merchant, c.needs.Numbers, asked, errNumber)
+	return c.take(ctx, merchant, c.deps.Numbers, asked, errNumber)
 }
 
 // ForgetNumber drops a merchant's counts of an erased customer. The count of all merchants' codes is not the merchant's
@@ -104,11 +104,11 @@ func (c *Control) ForgetNumber(ctx context.Context, merchant ident.Merchant, to 
 	_, fromMerchant := c.subjects(merchant, to)
 	asked := c.ask()
 	asked.add(fromMerchant, CodesPerMinute, CodesPerHour, CodesPerDay, NoticesPerMinute, NoticesPerHour, NoticesPerDay)
-	return c.needs.Numbers.Forget(ctx, asked.windows...)
+	return c.deps.Numbers.Forget(ctx, asked.windows...)
 }
 
 func (c *Control) subjects(merchant ident.Merchant, to phone.Number) (number, fromMerchant string) {
-	number = base64.RawURLEncoding.EncodeToString(c.needs.Digest("flow control", string(to))[:digestBytes])
+	number = base64.RawURLEncoding.EncodeToString(c.deps.Digest("flow control", string(to))[:digestBytes])
 	return number, merchant.String() + ":" + number
 }
 
@@ -120,7 +120,7 @@ type demand struct {
 }
 
 func (c *Control) ask() *demand {
-	settings := c.needs.Settings()
+	settings := c.deps.Settings()
 	return &demand{inForce: *settings.Of(settings.Profile)}
 }
 
@@ -136,7 +136,7 @@ func (c *Control) take(ctx context.Context, merchant ident.Merchant, from limit.
 	verdict, err := from.Take(ctx, asked.windows...)
 	switch {
 	case err != nil:
-		c.needs.Log.WarnContext(ctx, "flow control cannot count, and admits", "error", err)
+		c.deps.Log.WarnContext(ctx, "flow control cannot count, and admits", "error", err)
 	case !verdict.Allowed():
 		c.counting.Lock()
 		c.refusals[merchant]++

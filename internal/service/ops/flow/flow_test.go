@@ -33,7 +33,7 @@ type rig struct {
 func newRig() *rig {
 	r := &rig{settings: flow.Defaults()}
 	r.memory = limit.NewMemory(r.Now, 1000)
-	r.Control = flow.New(flow.Needs{
+	r.Control = flow.New(flow.Deps{
 		Settings: func() flow.Settings { return r.settings }, Requests: r, Numbers: r, Log: slog.New(slog.DiscardHandler),
 		Digest: func(purpose, value string) []byte { return token.Digest(purpose + value) },
 	})

@@ -34,8 +34,8 @@ var (
 	sayUnreadable = alert.Say("%s cannot be read from Nacos, so changes to it are not in force. The log has the cause.", "无法从 Nacos 读取 %s，对它的修改不会生效，原因见日志。")
 )
 
-// Needs is what the copier works with.
-type Needs struct {
+// Deps is what the copier works with.
+type Deps struct {
 	Ops                      *ops.Service
 	Log                      *slog.Logger
 	Namespace, Group, DataID string
@@ -46,7 +46,7 @@ type Needs struct {
 
 // Copier follows the data ID. Every node that runs ops has one.
 type Copier struct {
-	needs Needs
+	deps Deps
 
 	mutex sync.Mutex
 	state string
@@ -70,9 +70,9 @@ func (c copying) has(content string) bool {
 }
 
 // New returns the copier, and has ops refuse every other change.
-func New(needs Needs) *Copier {
-	c := &Copier{needs: needs, state: "read"}
-	needs.Ops.ManageElsewhere(c.origin)
+func New(deps Deps) *Copier {
+	c := &Copier{deps: deps, state: "read"}
+	deps.Ops.ManageElsewhere(c.origin)
 	return c
 }
 
@@ -80,8 +80,8 @@ func New(needs Needs) *Copier {
 func (c *Copier) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	defer background.Wait()
-	background.Go(func() { loop.Watch(ctx, c.needs.Log, "secrets from Nacos", readEvery/2, c.CopySecrets) })
-	loop.Watch(ctx, c.needs.Log, "settings from Nacos", readEvery, c.CopySettings)
+	background.Go(func() { loop.Watch(ctx, c.deps.Log, "secrets from Nacos", readEvery/2, c.CopySecrets) })
+	loop.Watch(ctx, c.deps.Log, "settings from Nacos", readEvery, c.CopySettings)
 }
 
 // CopySettings reads the data ID, and puts all of its settings in force, or none.
@@ -93,7 +93,7 @@ func (c *Copier) CopySettings(ctx context.Context) error {
 	parsed, err := parse(content)
 	if err == nil {
 		c.locked(func() { c.wanted = parsed })
-		err = c.needs.Ops.Replace(ctx, author, parsed.settings)
+		err = c.deps.Ops.Replace(ctx, author, parsed.settings)
 	}
 	var refusals []*problem.Problem
 	if refusal := problem.From(err); refusal != nil {
@@ -109,7 +109,7 @@ func (c *Copier) CopySettings(ctx context.Context) error {
 func (c *Copier) read(ctx context.Context) (string, bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	content, found, err := c.needs.Read(ctx)
+	content, found, err := c.deps.Read(ctx)
 	c.locked(func() {
 		switch {
 		case err != nil:
@@ -131,7 +131,7 @@ func (c *Copier) CopySecrets(ctx context.Context) error {
 	if wanted == nil || state != "read" || c.secrets.has(wanted.content) { // A node that is cut off must not undo another's copy.
 		return nil
 	}
-	refused, err := c.needs.SetSecrets(ctx, wanted.secrets)
+	refused, err := c.deps.SetSecrets(ctx, wanted.secrets)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (c *Copier) note(ctx context.Context, kept *[]*problem.Problem, refusals []
 	c.locked(func() {
 		for _, refusal := range refusals {
 			if !slices.ContainsFunc(*kept, func(old *problem.Problem) bool { return *old == *refusal }) {
-				c.needs.Log.WarnContext(ctx, "a change in Nacos is refused, and the last good values stay", "why", refusal.Error())
+				c.deps.Log.WarnContext(ctx, "a change in Nacos is refused, and the last good values stay", "why", refusal.Error())
 			}
 		}
 		*kept = refusals
@@ -169,23 +169,23 @@ func (c *Copier) status() (state string, refusals []*problem.Problem) {
 
 func (c *Copier) origin() ops.SettingsOrigin {
 	state, refusals := c.status()
-	origin := ops.SettingsOrigin{Namespace: c.needs.Namespace, Group: c.needs.Group, DataID: c.needs.DataID, State: state, Refusals: []ops.SettingsRefusal{}}
+	origin := ops.SettingsOrigin{Namespace: c.deps.Namespace, Group: c.deps.Group, DataID: c.deps.DataID, State: state, Refusals: []ops.SettingsRefusal{}}
 	for _, refusal := range refusals {
 		origin.Refusals = append(origin.Refusals, ops.SettingsRefusal{English: refusal.Detail(problem.English), Chinese: refusal.Detail(problem.Chinese)})
 	}
 	return origin
 }
 
-// Troubles is an alert.Watch. It gives the first refusal, and the settings' page has them all.
-func (c *Copier) Troubles(context.Context) ([]alert.Trouble, error) {
-	trouble := alert.Trouble{Kind: alert.SettingsRefused, Subject: c.needs.DataID, Severity: alert.Warning}
+// Conditions is an alert.Watch. It gives the first refusal, and the settings' page has them all.
+func (c *Copier) Conditions(context.Context) ([]alert.Condition, error) {
+	condition := alert.Condition{Kind: alert.SettingsRefused, Subject: c.deps.DataID, Severity: alert.Warning}
 	switch state, refusals := c.status(); {
 	case len(refusals) > 0:
-		trouble.Text = sayRefused.New(c.needs.DataID, refusals[0].Located())
+		condition.Text = sayRefused.New(c.deps.DataID, refusals[0].Located())
 	case state == "unreadable":
-		trouble.Text, trouble.Patience = sayUnreadable.New(c.needs.DataID), unreadablePatience
+		condition.Text, condition.Patience = sayUnreadable.New(c.deps.DataID), unreadablePatience
 	default:
 		return nil, nil
 	}
-	return []alert.Trouble{trouble}, nil
+	return []alert.Condition{condition}, nil
 }

@@ -37,7 +37,7 @@ func start(t *testing.T) *world {
 	service, err := ops.Open(t.Context(), dbtest.Open(t, ops.Schema), make([]byte, keyring.KeySize))
 	require.NoError(t, err)
 	w := &world{t: t, ops: service}
-	w.Copier = managed.New(managed.Needs{
+	w.Copier = managed.New(managed.Deps{
 		Ops: service, Log: slog.New(slog.NewTextHandler(&w.log, nil)), DataID: "hongyan.yaml",
 		Read: func(context.Context) (string, bool, error) { return w.content, w.content != "", w.failure },
 		SetSecrets: func(_ context.Context, secrets managed.Secrets) (map[ident.ID]*problem.Problem, error) {
@@ -48,23 +48,23 @@ func start(t *testing.T) *world {
 	return w
 }
 
-func (w *world) publish(content string) (ops.LiveSettings, []alert.Trouble) {
+func (w *world) publish(content string) (ops.LiveSettings, []alert.Condition) {
 	w.content = content
 	require.ErrorIs(w.t, w.CopySettings(w.t.Context()), w.failure)
 	require.NoError(w.t, w.CopySecrets(w.t.Context()))
 	listed, err := w.ops.List(w.t.Context())
 	require.NoError(w.t, err)
-	troubles, err := w.Troubles(w.t.Context())
+	conditions, err := w.Conditions(w.t.Context())
 	require.NoError(w.t, err)
-	return listed, troubles
+	return listed, conditions
 }
 
 func TestTheDataIDIsTheWholeOfTheSettings(t *testing.T) {
 	w := start(t)
 	standard := w.ops.Settings()
-	_, troubles := w.publish("\ufeff# 设置\r\nlog_level: debug\r\nretry_delays: [1s, 1m]\r\nnormal:\r\n  codes_per_day: 7\r\npromotion.codes_per_day: 9\r\nlaunch_lease:\r\n" +
+	_, conditions := w.publish("\ufeff# 设置\r\nlog_level: debug\r\nretry_delays: [1s, 1m]\r\nnormal:\r\n  codes_per_day: 7\r\npromotion.codes_per_day: 9\r\nlaunch_lease:\r\n" +
 		"channels:\r\n  abc:\r\n    password: 007\r\n    headers: {X-Key: 1e3}\r\n")
-	require.Empty(t, troubles)
+	require.Empty(t, conditions)
 	want := standard
 	want.LogLevel, want.RetryDelays = slog.LevelDebug, []time.Duration{time.Second, time.Minute}
 	want.Flow.Normal[flow.CodesPerDay], want.Flow.Promotion[flow.CodesPerDay] = 7, 9
@@ -105,15 +105,15 @@ func TestBadContentChangesNothingAndIsNotQuoted(t *testing.T) {
 		"channels:\n  abc:\n    password: &hunter2":             "line 3 is not",
 		"channels:\n  abc:\n    headers:\n      Key: [hunter2]": "line 4 is not",
 	} {
-		listed, troubles := w.publish(content)
+		listed, conditions := w.publish(content)
 		require.Equal(t, 7, w.ops.Settings().QueueTries, content)
-		require.Len(t, troubles, 1, content)
-		require.ErrorContains(t, troubles[0].Text, why, content)
+		require.Len(t, conditions, 1, content)
+		require.ErrorContains(t, conditions[0].Text, why, content)
 		require.Contains(t, listed.Nacos.Refusals[0].English, why)
-		require.NotContains(t, fmt.Sprint(*listed.Nacos, *troubles[0].Text, w.log.String()), "hunter2")
+		require.NotContains(t, fmt.Sprint(*listed.Nacos, *conditions[0].Text, w.log.String()), "hunter2")
 	}
-	listed, troubles := w.publish("queue_tries: 8")
-	require.Empty(t, troubles)
+	listed, conditions := w.publish("queue_tries: 8")
+	require.Empty(t, conditions)
 	require.Empty(t, listed.Nacos.Refusals)
 	require.Equal(t, 8, w.ops.Settings().QueueTries)
 }
@@ -121,9 +121,9 @@ func TestBadContentChangesNothingAndIsNotQuoted(t *testing.T) {
 func TestTheLastGoodValuesStayWithoutTheDataID(t *testing.T) {
 	w := start(t)
 	w.publish("queue_tries: 7")
-	listed, troubles := w.publish("")
-	require.Equal(t, []any{"absent", 0, 7}, []any{listed.Nacos.State, len(troubles), w.ops.Settings().QueueTries})
+	listed, conditions := w.publish("")
+	require.Equal(t, []any{"absent", 0, 7}, []any{listed.Nacos.State, len(conditions), w.ops.Settings().QueueTries})
 	w.failure = errors.New("connection refused")
-	listed, troubles = w.publish("")
-	require.Equal(t, []any{"unreadable", 1, 7}, []any{listed.Nacos.State, len(troubles), w.ops.Settings().QueueTries})
+	listed, conditions = w.publish("")
+	require.Equal(t, []any{"unreadable", 1, 7}, []any{listed.Nacos.State, len(conditions), w.ops.Settings().QueueTries})
 }

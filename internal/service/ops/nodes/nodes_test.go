@@ -33,18 +33,18 @@ func TestWhatIsWrongIsShownAndSaid(t *testing.T) {
 		}}
 		service := nodes.Service{Roster: registry.NewRoster(source), Services: []string{"customer", "campaign", "delivery", "ops"}}
 		said := func(watch alert.Watch) (all []string) {
-			troubles, err := watch(t.Context())
+			conditions, err := watch(t.Context())
 			require.NoError(t, err)
-			for _, trouble := range troubles {
-				all = append(all, fmt.Sprint(trouble.Kind, " ", trouble.Subject))
+			for _, condition := range conditions {
+				all = append(all, fmt.Sprint(condition.Kind, " ", condition.Subject))
 			}
 			return all
 		}
-		require.Empty(t, said(service.Troubles), "nothing has been read")
+		require.Empty(t, said(service.Conditions), "nothing has been read")
 
-		require.Empty(t, said(service.RegistryTroubles("host")))
+		require.Empty(t, said(service.RegistryConditions("host")))
 		wrong := []string{"service_missing customer", "service_missing campaign", "service_missing delivery", "node_silent b:1"}
-		require.Equal(t, wrong, said(service.Troubles))
+		require.Equal(t, wrong, said(service.Conditions))
 		before := service.Cluster()
 		require.True(t, before.Registry.Answering)
 		require.Equal(t, []string{"customer", "campaign", "delivery"}, before.Missing)
@@ -53,8 +53,8 @@ func TestWhatIsWrongIsShownAndSaid(t *testing.T) {
 
 		source.nodes, source.err = nil, errors.New("connection refused")
 		time.Sleep(time.Minute)
-		require.Equal(t, []string{"registry_down "}, said(service.RegistryTroubles("host")))
-		require.Equal(t, wrong, said(service.Troubles))
+		require.Equal(t, []string{"registry_down "}, said(service.RegistryConditions("host")))
+		require.Equal(t, wrong, said(service.Conditions))
 		before.Registry.Answering = false
 		require.Equal(t, before, service.Cluster())
 	})

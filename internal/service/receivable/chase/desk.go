@@ -26,7 +26,7 @@ type desk struct {
 }
 
 func (s *Service) deskOf(ctx context.Context, id ident.Merchant) (*desk, error) {
-	merchant, err := s.needs.Merchant(ctx, id)
+	merchant, err := s.deps.Merchant(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (s *Service) deskOf(ctx context.Context, id ident.Merchant) (*desk, error) 
 }
 
 func (s *Service) deskFor(ctx context.Context, merchant store.Merchant) (d *desk, err error) {
-	d = &desk{Merchant: merchant, db: s.needs.DB, today: merchant.Today(s.needs.Clock())}
+	d = &desk{Merchant: merchant, db: s.deps.DB, today: merchant.Today(s.deps.Clock())}
 	if d.revision, err = store.Revision(ctx, d.db, merchant.ID); err != nil {
 		return nil, err
 	}

@@ -9,10 +9,10 @@ import (
 
 // FollowPolicyLate handles a policy's event as another node would, whose removal of the job arrives after meanwhile.
 func (s *Service) FollowPolicyLate(ctx context.Context, merchant ident.Merchant, meanwhile func()) error {
-	needs := s.needs
-	needs.Jobs.Remove = func(ctx context.Context, ref job.Ref) error {
+	deps := s.deps
+	deps.Jobs.Remove = func(ctx context.Context, ref job.Ref) error {
 		meanwhile()
-		return s.needs.Jobs.Remove(ctx, ref)
+		return s.deps.Jobs.Remove(ctx, ref)
 	}
-	return New(needs).followPolicy(ctx, merchant)
+	return New(deps).followPolicy(ctx, merchant)
 }

@@ -22,7 +22,7 @@ const (
 // follow finds out what became of a merchant's digests in the ledger.
 func (s *Service) follow(ctx context.Context, merchant ident.Merchant) error {
 	return s.eachPage(ctx, merchant, store.Sending, func(c *courier, ctx context.Context, digests []store.Digest) error {
-		statuses, err := c.needs.Notes.Statuses(ctx, c.ID, xslices.Map(digests, func(d store.Digest) messaging.MessageID { return d.Message }))
+		statuses, err := c.deps.Notes.Statuses(ctx, c.ID, xslices.Map(digests, func(d store.Digest) messaging.MessageID { return d.Message }))
 		for i := 0; i < len(statuses) && err == nil; i++ {
 			err = c.record(ctx, digests[i], statuses[i])
 		}
@@ -57,7 +57,7 @@ func (c *courier) tend(ctx context.Context, digest store.Digest) (err error) {
 			return err
 		}
 		if !says.sameAs(digest) {
-			return c.needs.Notes.Withdraw(ctx, c.ID, digest.Message)
+			return c.deps.Notes.Withdraw(ctx, c.ID, digest.Message)
 		}
 	}
 	if !c.waysTo(digest).working {
@@ -75,17 +75,17 @@ func (c *courier) giveUp(ctx context.Context, digest, next store.Digest, reason 
 		return err
 	}
 	next.State, next.Reason = store.Waiting, string(reason)
-	next.RetryAt = c.needs.Clock().Add(min(firstRetry<<min(digest.Tries, 10), longestRetry))
+	next.RetryAt = c.deps.Clock().Add(min(firstRetry<<min(digest.Tries, 10), longestRetry))
 	c.move(digest, next)
 	return nil
 }
 
 // requeue tries again a merchant's waiting digests whose time has come, or all of them.
 func (s *Service) requeue(ctx context.Context, merchant ident.Merchant, all bool) error {
-	defer s.pushes.Ring()
+	defer s.pushes.Notify()
 	return s.eachPage(ctx, merchant, store.Waiting, func(c *courier, ctx context.Context, digests []store.Digest) (err error) {
 		for i := 0; i < len(digests) && err == nil; i++ {
-			if all || !digests[i].RetryAt.After(c.needs.Clock()) {
+			if all || !digests[i].RetryAt.After(c.deps.Clock()) {
 				err = c.retry(ctx, digests[i])
 			}
 		}
@@ -133,7 +133,7 @@ func (s *Service) Compensate(ctx context.Context, _ job.Firing) (job.Step, error
 
 // ForgetOld is the work of the job that removes old digests and scans.
 func (s *Service) ForgetOld(ctx context.Context, _ job.Firing) (job.Step, error) {
-	more, err := store.ForgetDigests(ctx, s.needs.DB, s.needs.Clock().Add(-keptFor))
+	more, err := store.ForgetDigests(ctx, s.deps.DB, s.deps.Clock().Add(-keptFor))
 	if more {
 		return job.Step{Cursor: "more"}, err
 	}

@@ -12,7 +12,7 @@ import (
 func (s *Service) HeldWork(ctx context.Context) (work []messaging.HeldWork, err error) {
 	counts := map[ident.Merchant]int64{}
 	for _, state := range []string{store.Queued, store.Sending, store.Waiting} {
-		backlogs, err := store.Backlogs(ctx, s.needs.DB, state)
+		backlogs, err := store.Backlogs(ctx, s.deps.DB, state)
 		if err != nil {
 			return nil, err
 		}
@@ -28,11 +28,11 @@ func (s *Service) HeldWork(ctx context.Context) (work []messaging.HeldWork, err 
 
 // backlogs has none while digests must wait.
 func (s *Service) backlogs(ctx context.Context, state string) ([]store.Backlog, error) {
-	backlogs, err := store.Backlogs(ctx, s.needs.DB, state)
+	backlogs, err := store.Backlogs(ctx, s.deps.DB, state)
 	if err != nil || len(backlogs) == 0 {
 		return nil, err
 	}
-	if held, err := s.needs.Held(ctx); held || err != nil {
+	if held, err := s.deps.Held(ctx); held || err != nil {
 		return nil, err
 	}
 	return backlogs, nil

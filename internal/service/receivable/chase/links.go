@@ -21,14 +21,14 @@ var (
 )
 
 // linkTo keeps its secret behind a #, which a browser sends to no server's log.
-func linkTo(needs *Needs, digest store.Digest, to *store.Person) string {
+func linkTo(deps *Deps, digest store.Digest, to *store.Person) string {
 	subject := strings.Join([]string{digest.Merchant.String(), digest.ID.String(), to.ID.String()}, ".")
-	return needs.PublicURL + "/digest#" + needs.Links.Sign(subject, needs.Clock().Add(linkLifetime))
+	return deps.PublicURL + "/digest#" + deps.Links.Sign(subject, deps.Clock().Add(linkLifetime))
 }
 
 // openLink refuses the link of somebody who has left.
 func (s *Service) openLink(ctx context.Context, secret string) (*desk, *store.Person, DigestText, error) {
-	subject, _, ok := s.needs.Links.Verify(secret, s.needs.Clock())
+	subject, _, ok := s.deps.Links.Verify(secret, s.deps.Clock())
 	ids := strings.Split(subject, ".")
 	if !ok || len(ids) != 3 {
 		return nil, nil, DigestText{}, errLink.New()

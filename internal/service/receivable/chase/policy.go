@@ -69,7 +69,7 @@ func policyOf(ctx context.Context, q db.Querier, merchant store.Merchant) (Chase
 
 // Policy returns a merchant's policy.
 func (s *Service) Policy(ctx context.Context, merchant store.Merchant) (ChasePolicy, error) {
-	return policyOf(ctx, s.needs.DB, merchant)
+	return policyOf(ctx, s.deps.DB, merchant)
 }
 
 // followPolicy keeps the merchant's job in step with its switch. Events come in any order and on any node, so it goes by
@@ -94,9 +94,9 @@ func (s *Service) followPolicy(ctx context.Context, id ident.Merchant) error {
 func (s *Service) alignJob(ctx context.Context, desk *desk) error {
 	ref := job.Ref{Merchant: desk.ID, Kind: ScanJob}
 	if !desk.policy.ScansEnabled {
-		return s.needs.Jobs.Remove(ctx, ref)
+		return s.deps.Jobs.Remove(ctx, ref)
 	}
-	return s.needs.Jobs.Ensure(ctx, job.Spec{
+	return s.deps.Jobs.Ensure(ctx, job.Spec{
 		Ref: ref, Name: wordsIn(desk.policy.Language).scanJob,
 		Timing: job.Timing{Cron: "30 8,13,16 * * *", Zone: desk.Timezone, WorkingDays: desk.Region == "CN"},
 	})

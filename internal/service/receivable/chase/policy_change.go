@@ -53,7 +53,7 @@ func (s *Service) ChangePolicy(ctx context.Context, merchant store.Merchant, cha
 		return policy, err
 	}
 	var event ident.ID
-	err = s.needs.DB.Write(ctx, func(tx *db.Tx) (err error) {
+	err = s.deps.DB.Write(ctx, func(tx *db.Tx) (err error) {
 		if err := store.LockChasing(ctx, tx, merchant.ID); err != nil {
 			return err
 		}
@@ -89,7 +89,7 @@ func (s *Service) proposed(ctx context.Context, merchant store.Merchant, change 
 	if _, err := given.Risk.Parse(); err != nil {
 		return policy, err
 	}
-	staff, err := team.Load(ctx, s.needs.DB, merchant.ID)
+	staff, err := team.Load(ctx, s.deps.DB, merchant.ID)
 	if err != nil {
 		return policy, err
 	}
@@ -103,7 +103,7 @@ func (s *Service) proposed(ctx context.Context, merchant store.Merchant, change 
 }
 
 func (s *Service) checkChannels(ctx context.Context, merchant ident.Merchant, policy ChasePolicy) error {
-	known, err := s.needs.Channels(ctx, merchant)
+	known, err := s.deps.Channels(ctx, merchant)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func checkOrder(order []ident.ID, known []Channel) *problem.Problem {
 
 // templateFor checks a template that a change names, and makes one if the policy has come to need it.
 func (s *Service) templateFor(ctx context.Context, merchant store.Merchant, policy ChasePolicy, change PolicyChange) (ident.ID, error) {
-	known, err := s.needs.Channels(ctx, merchant.ID)
+	known, err := s.deps.Channels(ctx, merchant.ID)
 	if err != nil {
 		return 0, err
 	}
@@ -153,6 +153,6 @@ func (s *Service) templateFor(ctx context.Context, merchant store.Merchant, poli
 	if !named && (policy.SMSTemplateID != 0 || waysAmong(every, known).sms == nil) {
 		return policy.SMSTemplateID, nil
 	}
-	id, err := s.needs.NoticeTemplate(ctx, merchant, policy.SMSTemplateID, wordsIn(policy.Language).waiting)
+	id, err := s.deps.NoticeTemplate(ctx, merchant, policy.SMSTemplateID, wordsIn(policy.Language).waiting)
 	return id, problem.In("sms_template_id", err)
 }

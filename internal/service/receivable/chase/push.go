@@ -26,7 +26,7 @@ const (
 // courier takes one merchant's digests to the ledger, and keeps what became of them until it saves.
 type courier struct {
 	*desk
-	needs    *Needs
+	deps     *Deps
 	channels []Channel
 	moves    [][2]store.Digest
 }
@@ -34,15 +34,15 @@ type courier struct {
 // eachPage gives a courier a merchant's digests in a state, and saves after each page.
 func (s *Service) eachPage(ctx context.Context, merchant ident.Merchant, state string, serve func(*courier, context.Context, []store.Digest) error) error {
 	for after := ident.ID(0); ; {
-		digests, err := store.DigestsIn(ctx, s.needs.DB, merchant, state, after, digestsPerPage)
+		digests, err := store.DigestsIn(ctx, s.deps.DB, merchant, state, after, digestsPerPage)
 		if err != nil || len(digests) == 0 {
 			return err
 		}
-		c := &courier{needs: &s.needs}
+		c := &courier{deps: &s.deps}
 		if c.desk, err = s.deskOf(ctx, merchant); err != nil {
 			return err
 		}
-		if c.channels, err = s.needs.Channels(ctx, merchant); err != nil {
+		if c.channels, err = s.deps.Channels(ctx, merchant); err != nil {
 			return err
 		}
 		if err := errors.Join(serve(c, ctx, digests), c.save(ctx)); err != nil {
@@ -80,10 +80,10 @@ func (s *Service) push(ctx context.Context, merchant ident.Merchant) error {
 
 // parcel is notes that enter the ledger together.
 type parcel struct {
-	channels []ident.ID
-	notes    []messaging.Note
-	from, to []store.Digest
-	items    int64
+	channels      []ident.ID
+	notifications []messaging.Notification
+	from, to      []store.Digest
+	items         int64
 }
 
 func (c *courier) post(ctx context.Context, digests []store.Digest) error {
@@ -105,7 +105,7 @@ func (c *courier) post(ctx context.Context, digests []store.Digest) error {
 			if !slices.Equal(p.channels, ways.notes) || p.items > itemsPerCommit {
 				err, p = c.send(ctx, p), parcel{channels: ways.notes}
 			}
-			p.notes, p.from, p.to, p.items = append(p.notes, c.noteOf(digest, says)), append(p.from, digest), append(p.to, next), p.items+next.Items
+			p.notifications, p.from, p.to, p.items = append(p.notifications, c.noteOf(digest, says)), append(p.from, digest), append(p.to, next), p.items+next.Items
 		}
 		if err != nil {
 			return err
@@ -115,10 +115,10 @@ func (c *courier) post(ctx context.Context, digests []store.Digest) error {
 }
 
 func (c *courier) send(ctx context.Context, p parcel) error {
-	if len(p.notes) == 0 {
+	if len(p.notifications) == 0 {
 		return nil
 	}
-	ids, err := c.needs.Notes.Notify(ctx, c.ID, p.channels, p.notes...)
+	ids, err := c.deps.Notes.Notify(ctx, c.ID, p.channels, p.notifications...)
 	if err != nil {
 		return err
 	}
@@ -138,9 +138,9 @@ type event struct {
 	Totals       []store.DigestTotal `json:"totals"`
 }
 
-func (c *courier) noteOf(digest store.Digest, says content) messaging.Note {
-	to, words, now := c.reader(digest.Person), wordsIn(c.policy.Language), c.needs.Clock().UTC().Truncate(time.Millisecond)
-	note := messaging.Note{
+func (c *courier) noteOf(digest store.Digest, says content) messaging.Notification {
+	to, words, now := c.reader(digest.Person), wordsIn(c.policy.Language), c.deps.Clock().UTC().Truncate(time.Millisecond)
+	notification := messaging.Notification{
 		Recipient: to.Code, Addresses: to.Addresses, Confidential: true,
 		Subject: words.subject(digest), Text: words.text(digest, to, says, c.policy.MostLines),
 		Event: messaging.Envelope(messaging.Event("receivables."+digest.Type), now, event{
@@ -149,9 +149,9 @@ func (c *courier) noteOf(digest store.Digest, says content) messaging.Note {
 		EventID: digest.ID.String(), Key: fmt.Sprint("digest ", digest.ID, " ", digest.Tries), ExpiresAt: now.Add(noteLifetime), TraceID: digest.TraceID,
 	}
 	if len(says.items) > 0 {
-		note.Personal = fmt.Sprintf(words.link, linkTo(c.needs, digest, to))
+		notification.Personal = fmt.Sprintf(words.link, linkTo(c.deps, digest, to))
 	}
-	return note
+	return notification
 }
 
 // announce says by SMS that a digest is waiting, at most once a day to one person, and reports whether it has.
@@ -161,11 +161,11 @@ func (c *courier) announce(ctx context.Context, digest store.Digest) (bool, erro
 		return digest.Announced, nil
 	}
 	ctx = trace.With(ctx, digest.TraceID)
-	err := c.needs.Announce(ctx, c.Merchant, Announcement{
+	err := c.deps.Announce(ctx, c.Merchant, Announcement{
 		Key: fmt.Sprint("digest waiting ", to.ID, " ", c.today), To: phone.Number(to.Addresses["phone"]), Template: c.policy.SMSTemplateID, Channels: channels,
 	})
 	if cause := problem.From(err); cause != nil && cause.Kind != problem.Unavailable {
-		c.needs.Log.DebugContext(ctx, "a digest could not be announced", "merchant", c.ID, "code", cause.Code)
+		c.deps.Log.DebugContext(ctx, "a digest could not be announced", "merchant", c.ID, "code", cause.Code)
 		return false, nil
 	}
 	return err == nil, err

@@ -43,28 +43,28 @@ func presentScan(s store.Scan) Scan {
 func (s *Service) Scans(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Scan], error) {
 	scans, err := page.Read(request, ident.ID(math.MaxInt64), func(s store.Scan) ident.ID { return s.ID },
 		func(before ident.ID, limit int) ([]store.Scan, error) {
-			return store.ScansBefore(ctx, s.needs.DB, merchant, before, limit)
+			return store.ScansBefore(ctx, s.deps.DB, merchant, before, limit)
 		})
 	return page.Map(scans, presentScan), err
 }
 
 // GetScan returns one scan.
 func (s *Service) GetScan(ctx context.Context, merchant ident.Merchant, id ident.ID) (Scan, error) {
-	scan, err := store.GetScan(ctx, s.needs.DB, merchant, id)
+	scan, err := store.GetScan(ctx, s.deps.DB, merchant, id)
 	return presentScan(scan), db.OrElse(err, errNoScan.New())
 }
 
 // StartScan scans by hand, for a past date or for today. With wait it returns once the digests are in the ledger.
 func (s *Service) StartScan(ctx context.Context, merchant store.Merchant, businessDate string, wait bool) (Scan, error) {
-	now := s.needs.Clock()
+	now := s.deps.Clock()
 	date, err := date.ParseUpTo(businessDate, merchant.Today(now))
 	if err != nil {
 		return Scan{}, problem.In("business_date", err)
 	}
 	scan := store.Scan{Merchant: merchant.ID, ID: ident.New(), Date: date, Cause: "hand", CreatedAt: now, DueAt: now}
 	if !wait {
-		defer s.scans.Ring()
-		return presentScan(scan), s.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.AddScan(ctx, tx, scan) })
+		defer s.scans.Notify()
+		return presentScan(scan), s.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.AddScan(ctx, tx, scan) })
 	}
 	if err := s.scanNow(ctx, scan); err != nil {
 		return Scan{}, err
@@ -77,32 +77,32 @@ func (s *Service) StartScan(ctx context.Context, merchant store.Merchant, busine
 
 // ScanOnSchedule is the work of a ScanJob. However late it fires, it scans for today, and so catching up floods nobody.
 func (s *Service) ScanOnSchedule(ctx context.Context, firing job.Firing) (job.Step, error) {
-	if importing, err := store.Importing(ctx, s.needs.DB, firing.Merchant); importing || err != nil {
+	if importing, err := store.Importing(ctx, s.deps.DB, firing.Merchant); importing || err != nil {
 		time.Sleep(lookEvery)
 		return job.Step{Cursor: "waiting for an import"}, err
 	}
-	merchant, err := s.needs.Merchant(ctx, firing.Merchant)
+	merchant, err := s.deps.Merchant(ctx, firing.Merchant)
 	if err != nil {
 		return job.Step{}, err
 	}
-	now := s.needs.Clock()
+	now := s.deps.Clock()
 	return job.Step{}, s.scanNow(ctx, store.Scan{Merchant: merchant.ID, ID: firing.Run, Date: merchant.Today(now), Cause: "schedule", CreatedAt: now})
 }
 
 func (s *Service) scanNow(ctx context.Context, scan store.Scan) error {
 	scan.DueAt = scan.CreatedAt.Add(scanLease)
-	if err := s.needs.DB.Write(ctx, func(tx *db.Tx) error { return store.AddScan(ctx, tx, scan) }); err != nil {
+	if err := s.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.AddScan(ctx, tx, scan) }); err != nil {
 		return err
 	}
 	return s.scan(ctx, scan)
 }
 
 func (s *Service) takeScan(ctx context.Context) (bool, error) {
-	scan, err := store.NextScan(ctx, s.needs.DB, s.needs.Clock())
+	scan, err := store.NextScan(ctx, s.deps.DB, s.deps.Clock())
 	if err != nil {
 		return false, db.OrElse(err, nil)
 	}
-	if taken, err := store.PostponeScan(ctx, s.needs.DB, scan, s.needs.Clock().Add(scanLease)); !taken {
+	if taken, err := store.PostponeScan(ctx, s.deps.DB, scan, s.deps.Clock().Add(scanLease)); !taken {
 		return true, err
 	}
 	return true, s.scan(ctx, scan)
@@ -122,12 +122,12 @@ func (s *Service) carryOut(ctx context.Context, scan store.Scan) error {
 	if err != nil {
 		return err
 	}
-	if err := p.enter(ctx, scan, s.needs.Clock()); err != nil {
+	if err := p.enter(ctx, scan, s.deps.Clock()); err != nil {
 		return err
 	}
-	s.pushes.Ring()
+	s.pushes.Notify()
 	if scan.Cause != "change" || len(p.drafts) > 0 { // Any edit leads to a scan.
-		s.needs.Log.InfoContext(ctx, "scan ended", "merchant", scan.Merchant, "scan", scan.ID, "cause", scan.Cause)
+		s.deps.Log.InfoContext(ctx, "scan ended", "merchant", scan.Merchant, "scan", scan.ID, "cause", scan.Cause)
 	}
-	return store.FinishScan(ctx, s.needs.DB, scan)
+	return store.FinishScan(ctx, s.deps.DB, scan)
 }

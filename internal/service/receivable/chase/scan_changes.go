@@ -15,7 +15,7 @@ const quietFor, longestWait = 5 * time.Second, 40 * time.Second
 
 // noticeChanges gives each merchant's changed receivables to a scan.
 func (s *Service) noticeChanges(ctx context.Context) (bool, error) {
-	all, err := store.UnscannedChanges(ctx, s.needs.DB)
+	all, err := store.UnscannedChanges(ctx, s.deps.DB)
 	for _, changes := range all {
 		err = errors.Join(err, s.notice(ctx, changes))
 	}
@@ -23,20 +23,20 @@ func (s *Service) noticeChanges(ctx context.Context) (bool, error) {
 }
 
 func (s *Service) notice(ctx context.Context, changes store.Unscanned) error {
-	now := s.needs.Clock()
+	now := s.deps.Clock()
 	if seen, _ := s.firstSeen.LoadOrStore(changes.Merchant, now); now.Sub(changes.ChangedAt) < quietFor && now.Sub(seen.(time.Time)) < longestWait {
 		return nil
 	}
-	if importing, err := store.Importing(ctx, s.needs.DB, changes.Merchant); importing || err != nil {
+	if importing, err := store.Importing(ctx, s.deps.DB, changes.Merchant); importing || err != nil {
 		return err
 	}
-	merchant, err := s.needs.Merchant(ctx, changes.Merchant)
+	merchant, err := s.deps.Merchant(ctx, changes.Merchant)
 	if err != nil {
 		return err
 	}
 	s.firstSeen.Delete(changes.Merchant)
-	defer s.scans.Ring()
-	return s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	defer s.scans.Notify()
+	return s.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		if taken, err := store.TakeChanges(ctx, tx, changes); !taken {
 			return err
 		}

@@ -25,7 +25,7 @@ const lookEvery = time.Second
 
 // Notes is the ledger, as far as digests use it.
 type Notes struct {
-	Notify   func(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notes ...messaging.Note) ([]messaging.MessageID, error)
+	Notify   func(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error)
 	Statuses func(ctx context.Context, merchant ident.Merchant, ids []messaging.MessageID) ([]messaging.Status, error)
 	Withdraw func(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error
 }
@@ -46,8 +46,8 @@ type Announcement struct {
 	Channels []ident.ID
 }
 
-// Needs is what the service works with.
-type Needs struct {
+// Deps is what the service works with.
+type Deps struct {
 	DB        *db.DB
 	Log       *slog.Logger
 	Clock     func() time.Time
@@ -66,9 +66,9 @@ type Needs struct {
 
 // Service chases receivables.
 type Service struct {
-	needs         Needs
+	deps          Deps
 	outbox        *outbox.Outbox
-	scans, pushes loop.Bell
+	scans, pushes loop.Signal
 	// pushing holds a mutex for each merchant. It only spares this node from composing one digest twice.
 	pushing sync.Map
 	// firstSeen holds when this node first saw each merchant's changes that no scan has been given.
@@ -76,8 +76,8 @@ type Service struct {
 }
 
 // New returns the service.
-func New(needs Needs) *Service {
-	s := &Service{needs: needs, outbox: outbox.New(needs.DB, store.Schema.Service, needs.Log, needs.Clock), scans: loop.NewBell(), pushes: loop.NewBell()}
+func New(deps Deps) *Service {
+	s := &Service{deps: deps, outbox: outbox.New(deps.DB, store.Schema.Service, deps.Log, deps.Clock), scans: loop.NewSignal(), pushes: loop.NewSignal()}
 	policyChanged.Handle(s.outbox, s.followPolicy)
 	return s
 }
@@ -86,13 +86,13 @@ func New(needs Needs) *Service {
 func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.outbox.Run(ctx) })
-	background.Go(func() { loop.Run(ctx, s.needs.Log, "notice changed receivables", lookEvery, nil, s.noticeChanges) })
-	background.Go(func() { loop.Run(ctx, s.needs.Log, "scan receivables", lookEvery, s.scans, s.takeScan) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "notice changed receivables", lookEvery, nil, s.noticeChanges) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "scan receivables", lookEvery, s.scans, s.takeScan) })
 	background.Go(func() {
-		loop.Run(ctx, s.needs.Log, "push digests", lookEvery, s.pushes, s.forBacklogs(store.Queued, s.push))
+		loop.Run(ctx, s.deps.Log, "push digests", lookEvery, s.pushes, s.forBacklogs(store.Queued, s.push))
 	})
 	background.Go(func() {
-		loop.Run(ctx, s.needs.Log, "follow digests", lookEvery, nil, s.forBacklogs(store.Sending, s.follow))
+		loop.Run(ctx, s.deps.Log, "follow digests", lookEvery, nil, s.forBacklogs(store.Sending, s.follow))
 	})
 	background.Wait()
 }

@@ -71,11 +71,11 @@ func (n NewAction) check(actor string, today date.Day) (store.Action, error) {
 
 // Act records what somebody did about a receivable.
 func (s *Service) Act(ctx context.Context, merchant store.Merchant, receivable ident.ID, actor string, in NewAction) (TimelineEntry, error) {
-	action, err := in.check(actor, merchant.Today(s.needs.Clock()))
+	action, err := in.check(actor, merchant.Today(s.deps.Clock()))
 	if err != nil {
 		return TimelineEntry{}, err
 	}
-	return entryOf(action), s.needs.DB.Write(ctx, func(tx *db.Tx) error {
+	return entryOf(action), s.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		if _, err := store.GetReceivable(ctx, tx, merchant.ID, receivable); err != nil {
 			return db.OrElse(err, errNoReceivable.New())
 		}

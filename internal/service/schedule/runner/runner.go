@@ -9,9 +9,9 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/lock"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 )
@@ -34,17 +34,17 @@ type Pace struct {
 	Memory time.Duration
 }
 
-// Needs is what a runner works with.
-type Needs struct {
+// Deps is what a runner works with.
+type Deps struct {
 	DB    *db.DB
-	Index *mirror.Mirror
+	Index *indexer.Indexer
 	Log   *slog.Logger
 	Kinds map[string]job.Kind
 	Node  string
 	Pace  Pace
 	Locks lock.Locker
 	// Bell rings when a job was changed on this node.
-	Bell loop.Bell
+	Bell loop.Signal
 	// Ended, if there is one, is told of each run that this node has ended.
 	Ended func(kind, state string, took time.Duration)
 }
@@ -56,7 +56,7 @@ const (
 )
 
 type runner struct {
-	Needs
+	Deps
 	// held is the runs that have a worker here, by their job's ID.
 	held  map[ident.ID]*held
 	ended chan outcome
@@ -66,8 +66,8 @@ type runner struct {
 }
 
 // Run fires jobs until ctx ends. It then ends the pages in progress, and hands their runs back.
-func Run(ctx context.Context, needs Needs) {
-	r := &runner{Needs: needs, held: map[ident.ID]*held{}, ended: make(chan outcome), due: map[string]bool{}}
+func Run(ctx context.Context, deps Deps) {
+	r := &runner{Deps: deps, held: map[ident.ID]*held{}, ended: make(chan outcome), due: map[string]bool{}}
 	lasting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, giveUp) })()

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
@@ -13,9 +13,9 @@ import (
 const DayMillis = int64(24 * time.Hour / time.Millisecond)
 
 // rangeOf names a run to the search index, in which each job is its own owner.
-func rangeOf(run Run) mirror.Range {
+func rangeOf(run Run) indexer.Range {
 	at := db.Millis(run.FireAt)
-	return mirror.Range{Key: mirror.Key{Group: run.Job, Block: at / DayMillis}, Owner: run.Job, First: at, Last: at}
+	return indexer.Range{Key: indexer.Key{Group: run.Job, Block: at / DayMillis}, Owner: run.Job, First: at, Last: at}
 }
 
 // RunsBetween returns the runs of a job that fired between two times, both included.
@@ -35,9 +35,9 @@ func FirstFiring(ctx context.Context, q db.Querier, of Job) (int64, error) {
 }
 
 // RunRanges returns where the runs of some jobs lie that have fired since a time.
-func RunRanges(ctx context.Context, q db.Querier, jobs []ident.ID, since time.Time) ([]mirror.Range, error) {
+func RunRanges(ctx context.Context, q db.Querier, jobs []ident.ID, since time.Time) ([]indexer.Range, error) {
 	list, args := db.In(jobs, DayMillis, db.Millis(since))
-	ranges, err := db.All(ctx, q, func(r *mirror.Range) []any { return []any{&r.Group, &r.First} },
+	ranges, err := db.All(ctx, q, func(r *indexer.Range) []any { return []any{&r.Group, &r.First} },
 		"SELECT DISTINCT job_id, fire_at - fire_at % ? FROM job_runs WHERE fire_at >= ? AND job_id IN "+list, args...)
 	for i, r := range ranges {
 		ranges[i].Owner, ranges[i].Block, ranges[i].Last = r.Group, r.First/DayMillis, r.First+DayMillis-1

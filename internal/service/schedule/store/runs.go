@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
 // RunState is how a run stands.
@@ -58,14 +58,14 @@ func runFields(r *Run) []any {
 }
 
 // AddRuns leaves out a run whose job has one for the same fire time, and returns the IDs of those that it added.
-func AddRuns(ctx context.Context, tx *db.Tx, index *mirror.Mirror, runs ...Run) ([]ident.ID, error) {
+func AddRuns(ctx context.Context, tx *db.Tx, index *indexer.Indexer, runs ...Run) ([]ident.ID, error) {
 	if len(runs) == 0 {
 		return nil, nil
 	}
 	if err := tx.Insert(ctx, db.Insert{Table: "job_runs", Columns: runColumns, Keep: true}, values(runs, runFields)...); err != nil {
 		return nil, err
 	}
-	if err := index.Mark(ctx, tx, mirror.Settle, xslices.Map(runs, rangeOf)...); err != nil {
+	if err := index.Mark(ctx, tx, indexer.Settle, xslices.Map(runs, rangeOf)...); err != nil {
 		return nil, err
 	}
 	ids := make([]ident.ID, len(runs))
@@ -77,8 +77,8 @@ func AddRuns(ctx context.Context, tx *db.Tx, index *mirror.Mirror, runs ...Run) 
 }
 
 // SaveRuns writes runs whose jobs the transaction has locked.
-func SaveRuns(ctx context.Context, tx *db.Tx, index *mirror.Mirror, runs ...Run) error {
-	if err := index.Mark(ctx, tx, mirror.Settle, xslices.Map(runs, rangeOf)...); err != nil {
+func SaveRuns(ctx context.Context, tx *db.Tx, index *indexer.Indexer, runs ...Run) error {
+	if err := index.Mark(ctx, tx, indexer.Settle, xslices.Map(runs, rangeOf)...); err != nil {
 		return err
 	}
 	return tx.Insert(ctx, db.Insert{Table: "job_runs", Columns: runColumns, Replace: runColumns[4:]}, values(runs, runFields)...)

@@ -1,4 +1,4 @@
-package mirror
+package indexer
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
 )
 
@@ -28,12 +28,12 @@ const (
 // event names blocks that have a mark.
 type event []Key
 
-func (m *Mirror) topic() queue.Topic[event] {
+func (m *Indexer) topic() queue.Topic[event] {
 	return queue.Topic[event]("index." + m.source.Name + ".v1")
 }
 
 // Run publishes and indexes until ctx ends.
-func (m *Mirror) Run(ctx context.Context) {
+func (m *Indexer) Run(ctx context.Context) {
 	if m == nil {
 		return
 	}
@@ -49,13 +49,13 @@ func (m *Mirror) Run(ctx context.Context) {
 	loop.Run(ctx, m.log, "publish to an index", publishEvery, nil, m.publish)
 }
 
-func (m *Mirror) warn(ctx context.Context, err error) {
+func (m *Indexer) warn(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		m.log.WarnContext(ctx, "indexing waits for a retry", "error", err)
 	}
 }
 
-func (m *Mirror) publish(ctx context.Context) (bool, error) {
+func (m *Indexer) publish(ctx context.Context) (bool, error) {
 	due, err := m.tables.Due(ctx, m.db, time.Now(), mostOut)
 	if due = notOut(due); err != nil || len(due) == 0 || m.index.Ping(ctx) != nil {
 		return false, err
@@ -72,7 +72,7 @@ func notOut(marks []store.Mark) []store.Mark {
 }
 
 // take makes events of the marks that no other node has taken meanwhile.
-func (m *Mirror) take(ctx context.Context, marks []store.Mark) (events []event, err error) {
+func (m *Indexer) take(ctx context.Context, marks []store.Mark) (events []event, err error) {
 	slices.SortFunc(marks, func(a, b store.Mark) int { return compare(a.Key, b.Key) })
 	err = m.db.Write(ctx, func(tx *db.Tx) error {
 		events = nil
@@ -94,7 +94,7 @@ func (m *Mirror) take(ctx context.Context, marks []store.Mark) (events []event, 
 	return events, err
 }
 
-func (m *Mirror) indexAll(ctx context.Context, events ...event) error {
+func (m *Indexer) indexAll(ctx context.Context, events ...event) error {
 	var workers errgroup.Group
 	workers.SetLimit(indexers)
 	for _, e := range events {

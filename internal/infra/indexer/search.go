@@ -1,12 +1,12 @@
-package mirror
+package indexer
 
 import (
 	"context"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror/store"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
@@ -18,12 +18,12 @@ type View struct {
 	// Behind is the owner's groups that the indices cannot answer for.
 	Behind []ident.ID
 
-	mirror *Mirror
-	state  store.State
+	index *Indexer
+	state store.State
 }
 
 // View returns nil if the indices can answer nothing of an owner's now.
-func (m *Mirror) View(ctx context.Context, snapshot db.Querier, owner ident.ID) (*View, error) {
+func (m *Indexer) View(ctx context.Context, snapshot db.Querier, owner ident.ID) (*View, error) {
 	if m == nil || time.Since(time.UnixMilli(m.failedAt.Load())) < retryAfter {
 		return nil, nil
 	}
@@ -35,12 +35,12 @@ func (m *Mirror) View(ctx context.Context, snapshot db.Querier, owner ident.ID) 
 	if err != nil || len(behind) == mostBehind {
 		return nil, err
 	}
-	return &View{Behind: behind, mirror: m, state: state}, nil
+	return &View{Behind: behind, index: m, state: state}, nil
 }
 
 // Search returns the IDs of the first matches after a place in the layout's order, and whether the indices answered.
 func (v *View) Search(ctx context.Context, matching logindex.Query, after []int64, limit int) (ids []string, answered bool) {
-	m := v.mirror
+	m := v.index
 	var names []string
 	for _, month := range v.state.Months {
 		names = append(names, m.name(v.state.Generation, month))

@@ -23,21 +23,21 @@ var (
 		"您未完成和已排期的发送正在等待管理员确认，因为%s。请取消此后已经发出的活动。新消息不受影响。")
 )
 
-// Troubles is an alert.Watch. It tells the operator of an old copy's hold, and each merchant whose work waits.
-func (s *Service) Troubles(ctx context.Context) (troubles []alert.Trouble, err error) {
+// Conditions is an alert.Watch. It tells the operator of an old copy's hold, and each merchant whose work waits.
+func (s *Service) Conditions(ctx context.Context) (conditions []alert.Condition, err error) {
 	copied, work, err := s.oldCopy(ctx)
 	if err != nil || len(work) == 0 && copied.Cause != messaging.Copied {
 		return nil, err
 	}
 	why := sayWhy[copied.Cause].New(copied.LastUsedAt.Format("2006-01-02 15:04 MST"))
 	tell := func(merchant ident.Merchant, say *problem.Definition) {
-		troubles = append(troubles, alert.Trouble{Merchant: merchant, Kind: alert.WorkHeld, Severity: alert.Critical, Text: say.New(why)})
+		conditions = append(conditions, alert.Condition{Merchant: merchant, Kind: alert.WorkHeld, Severity: alert.Critical, Text: say.New(why)})
 	}
 	tell(0, sayToOperator)
 	for _, one := range work {
-		if one.Merchant != troubles[len(troubles)-1].Merchant {
+		if one.Merchant != conditions[len(conditions)-1].Merchant {
 			tell(one.Merchant, sayToMerchant)
 		}
 	}
-	return troubles, nil
+	return conditions, nil
 }

@@ -13,29 +13,29 @@ import (
 
 // Notify enters notes to staff, which try the merchant's channels in the given order. A note whose key was used before
 // gives that message again.
-func (s *Service) Notify(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notes ...messaging.Note) ([]messaging.MessageID, error) {
-	ids := make([]messaging.MessageID, len(notes))
-	return ids, s.keeper.Write(ctx, merchant, func(b *ledger.Books) (err error) {
-		for i := 0; i < len(notes) && err == nil; i++ {
-			ids[i], err = s.enterNote(ctx, b, merchant, channels, notes[i])
+func (s *Service) Notify(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
+	ids := make([]messaging.MessageID, len(notifications))
+	return ids, s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) (err error) {
+		for i := 0; i < len(notifications) && err == nil; i++ {
+			ids[i], err = s.enterNote(ctx, tx, merchant, channels, notifications[i])
 		}
 		return err
 	})
 }
 
-func (s *Service) enterNote(ctx context.Context, b *ledger.Books, merchant ident.Merchant, channels []ident.ID, note messaging.Note) (messaging.MessageID, error) {
-	key := s.keeper.Keys.Digest("note key", note.Key)
-	if note.Key != "" {
-		if use, err := store.GetKeyUse(ctx, b.Tx, merchant, key, b.Now.Add(-keyLifetime)); !errors.Is(err, db.ErrNoRows) {
+func (s *Service) enterNote(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, channels []ident.ID, notification messaging.Notification) (messaging.MessageID, error) {
+	key := s.ledger.Keys.Digest("note key", notification.Key)
+	if notification.Key != "" {
+		if use, err := store.GetKeyUse(ctx, tx.SQL, merchant, key, tx.Now.Add(-keyLifetime)); !errors.Is(err, db.ErrNoRows) {
 			return use.Message, err
 		}
 	}
-	ids, err := b.Post(ctx, merchant, channels, store.NoticeLane, note)
+	ids, err := tx.Post(ctx, merchant, channels, store.NoticeLane, notification)
 	if err != nil {
 		return messaging.MessageID{}, err
 	}
-	if note.Key != "" {
-		err = store.SaveKeyUse(ctx, b.Tx, merchant, key, store.KeyUse{BodyDigest: key, Message: ids[0]}, b.Now)
+	if notification.Key != "" {
+		err = store.SaveKeyUse(ctx, tx.SQL, merchant, key, store.KeyUse{BodyDigest: key, Message: ids[0]}, tx.Now)
 	}
 	return ids[0], err
 }
@@ -48,7 +48,7 @@ func (s *Service) Statuses(ctx context.Context, merchant ident.Merchant, ids []m
 	}
 	found := map[messaging.MessageID]messaging.Status{}
 	for batch, wanted := range seqs {
-		if err := store.ReadStatuses(ctx, s.keeper.DB, merchant, batch, wanted, found); err != nil {
+		if err := store.ReadStatuses(ctx, s.ledger.DB, merchant, batch, wanted, found); err != nil {
 			return nil, err
 		}
 	}
@@ -61,7 +61,7 @@ func (s *Service) Statuses(ctx context.Context, merchant ident.Merchant, ids []m
 
 // Withdraw cancels a note, unless it or a piece of it has gone or is on its way.
 func (s *Service) Withdraw(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error {
-	return s.keeper.WriteBatch(ctx, merchant, id.Batch, func(batch *ledger.Batch) error {
+	return s.ledger.WriteBatch(ctx, merchant, id.Batch, func(batch *ledger.Batch) error {
 		m, found, err := batch.Message(ctx, id.Seq)
 		if found && batch.Staff && m.State == messaging.Pending && m.Piece == 0 {
 			batch.Drop(&m, messaging.Cancelled, messaging.Withdrawn, "")

@@ -19,10 +19,10 @@ import (
 // nodeLease is how long a node's own troubles outlast it. A restart fits within it.
 const nodeLease = 3 * time.Minute
 
-// Witness tells the service what only one node can see, such as its disk.
-type Witness struct {
+// Reporter tells the service what only one node can see, such as its disk.
+type Reporter struct {
 	watches map[string]alert.Watch
-	testify func(context.Context, Testimony) error
+	testify func(context.Context, Report) error
 	// node tells this process's word from any other's.
 	node string
 
@@ -31,19 +31,19 @@ type Witness struct {
 	witnessing bool
 }
 
-// NewWitness returns one for a node. The service has its own.
-func NewWitness(watches map[string]alert.Watch, testify func(context.Context, Testimony) error) *Witness {
-	return &Witness{watches: watches, testify: testify, node: ident.New().String()}
+// NewReporter returns one for a node. The service has its own.
+func NewReporter(watches map[string]alert.Watch, testify func(context.Context, Report) error) *Reporter {
+	return &Reporter{watches: watches, testify: testify, node: ident.New().String()}
 }
 
 // Run watches until ctx ends.
-func (w *Witness) Run(ctx context.Context, log *slog.Logger) {
+func (w *Reporter) Run(ctx context.Context, log *slog.Logger) {
 	awaitFirstRound(ctx)
 	loop.Run(ctx, log, "alerts", roundEvery, nil, func(ctx context.Context) (bool, error) { return false, w.Round(ctx) })
 }
 
 // Round asks the watches now.
-func (w *Witness) Round(ctx context.Context) error {
+func (w *Reporter) Round(ctx context.Context) error {
 	w.turn.Lock()
 	defer w.turn.Unlock()
 	t, failures := ask(ctx, w.watches, "@"+w.node)
@@ -58,6 +58,6 @@ func (w *Witness) Round(ctx context.Context) error {
 }
 
 // Hear records a witness's word.
-func (s *Service) Hear(ctx context.Context, t Testimony) error {
+func (s *Service) Hear(ctx context.Context, t Report) error {
 	return s.write(ctx, func(tx *db.Tx, _ store.Round) error { return record(ctx, tx, t, s.now()) })
 }

@@ -1,4 +1,4 @@
-package mirror
+package indexer
 
 import (
 	"context"
@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror/store"
 )
 
 const retryAfter = 3 * time.Second
 
 // handle indexes an event's blocks, and clears the marks that have not changed meanwhile.
-func (m *Mirror) handle(ctx context.Context, e event) error {
+func (m *Indexer) handle(ctx context.Context, e event) error {
 	indexed, failure := m.copy(ctx, e)
 	var again time.Time
 	if failure != nil {
@@ -32,7 +32,7 @@ func (m *Mirror) handle(ctx context.Context, e event) error {
 }
 
 // copy reads the generation, the versions and the rows in one snapshot, so that they belong together.
-func (m *Mirror) copy(ctx context.Context, e event) (marks []store.Mark, err error) {
+func (m *Indexer) copy(ctx context.Context, e event) (marks []store.Mark, err error) {
 	var state store.State
 	byMonth := map[string][]logindex.Document{}
 	err = m.db.Snapshot(ctx, func(q db.Querier) error {
@@ -67,7 +67,7 @@ func (m *Mirror) copy(ctx context.Context, e event) (marks []store.Mark, err err
 	return marks, err
 }
 
-func (m *Mirror) put(ctx context.Context, state store.State, month string, documents []logindex.Document) error {
+func (m *Indexer) put(ctx context.Context, state store.State, month string, documents []logindex.Document) error {
 	name := m.name(state.Generation, month)
 	if !slices.Contains(state.Months, month) {
 		if err := m.index.Create(ctx, name, m.source.Layout); err != nil {

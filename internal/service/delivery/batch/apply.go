@@ -11,9 +11,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Steer follows a campaign's directive, unless it has seen a later one. Once it returns, no further message is marked
+// Apply follows a campaign's directive, unless it has seen a later one. Once it returns, no further message is marked
 // that the directive forbids.
-func (s *Service) Steer(ctx context.Context, d messaging.Directive) error {
+func (s *Service) Apply(ctx context.Context, d messaging.Command) error {
 	failpoint.Reach("batch.steering")
 	err := s.steer(ctx, d)
 	failpoint.Reach("batch.steered")
@@ -23,18 +23,18 @@ func (s *Service) Steer(ctx context.Context, d messaging.Directive) error {
 	return err
 }
 
-func (s *Service) steer(ctx context.Context, d messaging.Directive) error {
-	return s.keeper.Write(ctx, d.Merchant, func(b *ledger.Books) error {
-		batch, err := b.Batch(ctx, d.Merchant, d.Batch)
+func (s *Service) steer(ctx context.Context, d messaging.Command) error {
+	return s.ledger.Write(ctx, d.Merchant, func(tx *ledger.Tx) error {
+		batch, err := tx.Batch(ctx, d.Merchant, d.Batch)
 		if errors.Is(err, db.ErrNoRows) && d.State == messaging.BatchDiscarded { // It is kept, to refuse a late Begin.
-			_, err = b.AddBatch(ctx, store.Batch{ID: d.Batch, Merchant: d.Merchant, State: messaging.BatchDiscarded})
+			_, err = tx.AddBatch(ctx, store.Batch{ID: d.Batch, Merchant: d.Merchant, State: messaging.BatchDiscarded})
 			return err
 		}
 		if err != nil {
 			return err
 		}
 		if batch.State == messaging.BatchStaging {
-			if err := store.DeleteStagingErasures(ctx, b.Tx, batch.Batch); err != nil {
+			if err := store.DeleteStagingErasures(ctx, tx.SQL, batch.Batch); err != nil {
 				return err
 			}
 			if d.State == messaging.BatchDiscarded {

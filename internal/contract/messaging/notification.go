@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// Note is a message to staff or to a system. Unlike an SMS, it would rather arrive twice than not at all.
-type Note struct {
+// Notification is a message to staff or to a system. Unlike an SMS, it would rather arrive twice than not at all.
+type Notification struct {
 	// Recipient says whom it is for, or about, in the log. An erasure finds it by this.
 	Recipient     string
 	Subject, Text string
@@ -35,23 +35,23 @@ type Note struct {
 const Tester = "(test)"
 
 // Values is how the ledger stores it.
-func (n Note) Values() []string {
+func (n Notification) Values() []string {
 	addresses, _ := json.Marshal(n.Addresses) // Texts always encode.
 	return []string{n.Subject, n.Text, string(n.Event), string(addresses), n.Personal, n.EventID, strconv.FormatBool(n.Confidential)}
 }
 
-// Note reads a message to staff, which is empty once it is erased.
-func (m *Message) Note() Note {
-	note := Note{Recipient: m.Recipient, ExpiresAt: m.ExpiresAt}
+// Notification reads a message to staff, which is empty once it is erased.
+func (m *Message) Notification() Notification {
+	notification := Notification{Recipient: m.Recipient, ExpiresAt: m.ExpiresAt}
 	if v := m.Values; len(v) >= 7 {
-		note.Subject, note.Text, note.Event, note.Personal, note.EventID, note.Confidential = v[0], v[1], json.RawMessage(v[2]), v[4], v[5], v[6] == "true"
-		_ = json.Unmarshal([]byte(v[3]), &note.Addresses) // Only Values writes it.
+		notification.Subject, notification.Text, notification.Event, notification.Personal, notification.EventID, notification.Confidential = v[0], v[1], json.RawMessage(v[2]), v[4], v[5], v[6] == "true"
+		_ = json.Unmarshal([]byte(v[3]), &notification.Addresses) // Only Values writes it.
 	}
-	return note
+	return notification
 }
 
 // PiecesFor returns the text as it goes through a channel that writes to one kind of address, or to a group for none.
-func (n Note) PiecesFor(address string, longest int) []string {
+func (n Notification) PiecesFor(address string, longest int) []string {
 	if address != "" && n.Personal != "" {
 		return Pieces(n.Text+"\n"+n.Personal, longest)
 	}

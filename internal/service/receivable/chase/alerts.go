@@ -18,25 +18,25 @@ var (
 		"应收数据仅更新至 %s，重新导入之前暂停升级。")
 )
 
-// Troubles is an alert.Watch.
-func (s *Service) Troubles(ctx context.Context) (troubles []alert.Trouble, err error) {
-	backlogs, err := store.Untaken(ctx, s.needs.DB)
+// Conditions is an alert.Watch.
+func (s *Service) Conditions(ctx context.Context) (conditions []alert.Condition, err error) {
+	backlogs, err := store.Untaken(ctx, s.deps.DB)
 	if err != nil {
 		return nil, err
 	}
 	for _, backlog := range backlogs {
-		trouble := alert.Trouble{Merchant: backlog.Merchant, Kind: alert.CompensationQueue, Severity: alert.Warning, Text: queueText.New(backlog.Digests)}
+		condition := alert.Condition{Merchant: backlog.Merchant, Kind: alert.CompensationQueue, Severity: alert.Warning, Text: queueText.New(backlog.Digests)}
 		if backlog.Digests >= longQueue {
-			trouble.Severity = alert.Critical
+			condition.Severity = alert.Critical
 		}
-		troubles = append(troubles, trouble)
+		conditions = append(conditions, condition)
 	}
-	scanning, err := store.ScanningMerchants(ctx, s.needs.DB)
+	scanning, err := store.ScanningMerchants(ctx, s.deps.DB)
 	if err != nil {
 		return nil, err
 	}
 	for _, id := range scanning {
-		merchant, err := s.needs.Merchant(ctx, id)
+		merchant, err := s.deps.Merchant(ctx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -44,13 +44,13 @@ func (s *Service) Troubles(ctx context.Context) (troubles []alert.Trouble, err e
 		if err != nil {
 			return nil, err
 		}
-		asOf, err := store.OldestOpenBook(ctx, s.needs.DB, id, policy.staleBefore(merchant.Today(s.needs.Clock())))
+		asOf, err := store.OldestOpenBook(ctx, s.deps.DB, id, policy.staleBefore(merchant.Today(s.deps.Clock())))
 		if err != nil {
 			return nil, err
 		}
 		if asOf != date.Never {
-			troubles = append(troubles, alert.Trouble{Merchant: id, Kind: alert.StaleReceivables, Severity: alert.Warning, Text: staleText.New(asOf)})
+			conditions = append(conditions, alert.Condition{Merchant: id, Kind: alert.StaleReceivables, Severity: alert.Warning, Text: staleText.New(asOf)})
 		}
 	}
-	return troubles, nil
+	return conditions, nil
 }

@@ -14,8 +14,8 @@ var (
 	ErrMalformed = problem.Define(problem.Invalid, "invalid_callback", "the callback cannot be read: %s", "无法解析回调内容：%s")
 )
 
-// News is what a provider reports by itself.
-type News struct {
+// Inbound is what a provider reports by itself.
+type Inbound struct {
 	Receipts []Receipt
 	Replies  []Reply
 }
@@ -58,7 +58,7 @@ type Posted struct {
 // Listener can read what a provider posts to a channel's callback URL.
 type Listener interface {
 	// ReadCallback returns every item that it can read, also beside ErrMalformed. With ErrForged it returns none.
-	ReadCallback(posted Posted) (News, error)
+	ReadCallback(posted Posted) (Inbound, error)
 	// Acknowledgement is the answer that the provider expects once its callback is stored.
 	Acknowledgement() (contentType, body string)
 }
@@ -78,7 +78,7 @@ type Connection interface {
 // Inbox takes what comes over a Link.
 type Inbox interface {
 	// Store commits news. The link acknowledges it to the provider only if that succeeds.
-	Store(ctx context.Context, news News) error
+	Store(ctx context.Context, inbound Inbound) error
 	// Malformed counts something that could not be read.
 	Malformed(ctx context.Context)
 	// Pull calls fetch, commits what it brings, and only then has that deleted. The Code that it returns is that of the

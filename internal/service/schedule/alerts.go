@@ -27,48 +27,48 @@ var (
 	}
 )
 
-// Troubles is an alert.Watch.
-func (s *Service) Troubles(ctx context.Context) ([]alert.Trouble, error) {
+// Conditions is an alert.Watch.
+func (s *Service) Conditions(ctx context.Context) ([]alert.Condition, error) {
 	held, err := s.HeldSince(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if !held.IsZero() {
-		return []alert.Trouble{{Kind: alert.SchedulerSilent, Subject: "held", Severity: alert.Critical, Text: sayHeld.New()}}, nil
+		return []alert.Condition{{Kind: alert.SchedulerSilent, Subject: "held", Severity: alert.Critical, Text: sayHeld.New()}}, nil
 	}
-	now, err := s.needs.DB.Now(ctx)
+	now, err := s.deps.DB.Now(ctx)
 	if err != nil {
 		return nil, err
 	}
-	beat, err := store.LastBeat(ctx, s.needs.DB)
+	beat, err := store.LastBeat(ctx, s.deps.DB)
 	if err != nil {
 		return nil, err
 	}
-	var troubles []alert.Trouble
-	pace := s.needs.Pace
+	var conditions []alert.Condition
+	pace := s.deps.Pace
 	// A node that has just started may be asked before its own first beat.
 	if now.Sub(beat) > pace.Silence && time.Since(s.born) > pace.Silence/beatsPerSilence {
-		troubles = append(troubles, alert.Trouble{Kind: alert.SchedulerSilent, Severity: alert.Critical, Text: saySilent.New(int(pace.Silence.Seconds()))})
+		conditions = append(conditions, alert.Condition{Kind: alert.SchedulerSilent, Severity: alert.Critical, Text: saySilent.New(int(pace.Silence.Seconds()))})
 	}
-	jobs, err := store.Troubled(ctx, s.needs.DB, now.Add(-pace.Memory), now.Add(-pace.Grace))
+	jobs, err := store.Troubled(ctx, s.deps.DB, now.Add(-pace.Memory), now.Add(-pace.Grace))
 	for _, j := range jobs {
-		trouble := alert.Trouble{Merchant: j.Merchant, Subject: j.ID.String()}
+		condition := alert.Condition{Merchant: j.Merchant, Subject: j.ID.String()}
 		if j.Failure != nil && (!j.NextAt.IsZero() || now.Sub(j.FailedAt) < lastFailureMemory) {
-			trouble.Kind, trouble.Severity, trouble.Text = alert.JobFailed, alert.Critical, sayFailed.New(s.nameOf(j), j.Failure)
-			troubles = append(troubles, trouble)
+			condition.Kind, condition.Severity, condition.Text = alert.JobFailed, alert.Critical, sayFailed.New(s.nameOf(j), j.Failure)
+			conditions = append(conditions, condition)
 		}
-		if trouble.Text = s.lateness(j, now); trouble.Text != nil {
-			trouble.Kind, trouble.Severity = cmp.Or(s.kinds[j.Kind].Missed, alert.JobLate), alert.Warning
-			troubles = append(troubles, trouble)
+		if condition.Text = s.lateness(j, now); condition.Text != nil {
+			condition.Kind, condition.Severity = cmp.Or(s.kinds[j.Kind].Missed, alert.JobLate), alert.Warning
+			conditions = append(conditions, condition)
 		}
 	}
-	return troubles, err
+	return conditions, err
 }
 
 // lateness is nil for a job that is on time.
 func (s *Service) lateness(j store.Job, now time.Time) *problem.Problem {
 	waiting := cmp.Or(j.BusyUntil, j.AskedAt, j.NextAt)
-	switch say, pace := sayLate[j.LateCause], s.needs.Pace; {
+	switch say, pace := sayLate[j.LateCause], s.deps.Pace; {
 	case !waiting.IsZero() && min(now.Sub(waiting), now.Sub(j.TimedAt)) > pace.Grace:
 		return sayDue.New(s.nameOf(j), local(waiting, j.Zone))
 	case say != nil && now.Sub(j.LateAt) < pace.Memory:

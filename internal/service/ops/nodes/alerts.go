@@ -20,31 +20,31 @@ var (
 		"%s 无法连接注册中心。各节点沿用最后的节点列表，新节点无法加入。")
 )
 
-// Troubles is an alert.Watch of services that no node runs, and of silent nodes.
-func (s *Service) Troubles(context.Context) (troubles []alert.Trouble, _ error) {
+// Conditions is an alert.Watch of services that no node runs, and of silent nodes.
+func (s *Service) Conditions(context.Context) (conditions []alert.Condition, _ error) {
 	listed := s.Roster.Nodes()
 	for _, service := range s.missing(listed) {
-		troubles = append(troubles, alert.Trouble{
+		conditions = append(conditions, alert.Condition{
 			Kind: alert.ServiceMissing, Subject: service, Severity: alert.Critical, Patience: patience, Text: sayMissing.New(service),
 		})
 	}
 	for _, node := range listed {
 		if node.Silent {
-			troubles = append(troubles, alert.Trouble{
+			conditions = append(conditions, alert.Condition{
 				Kind: alert.NodeSilent, Subject: node.Address, Severity: alert.Warning, Patience: patience,
 				Text: saySilent.New(node.Address, node.Host, strings.Join(node.Roles, ", ")),
 			})
 		}
 	}
-	return troubles, nil
+	return conditions, nil
 }
 
-// RegistryTroubles watches whether one node reaches the registry.
-func (s *Service) RegistryTroubles(host string) alert.Watch {
-	return func(ctx context.Context) (troubles []alert.Trouble, _ error) {
+// RegistryConditions watches whether one node reaches the registry.
+func (s *Service) RegistryConditions(host string) alert.Watch {
+	return func(ctx context.Context) (conditions []alert.Condition, _ error) {
 		if s.Roster.Refresh(ctx) != nil {
-			troubles = append(troubles, alert.Trouble{Kind: alert.RegistryDown, Severity: alert.Critical, Patience: patience, Text: sayRegistry.New(host)})
+			conditions = append(conditions, alert.Condition{Kind: alert.RegistryDown, Severity: alert.Critical, Patience: patience, Text: sayRegistry.New(host)})
 		}
-		return troubles, nil
+		return conditions, nil
 	}
 }

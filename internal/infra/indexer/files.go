@@ -1,4 +1,4 @@
-package mirror
+package indexer
 
 import (
 	"bytes"

@@ -1,10 +1,10 @@
-// Package mirror keeps one of a service's logs in monthly search indices. The database stays the only truth.
+// Package indexer keeps one of a service's logs in monthly search indices. The database stays the only truth.
 //
 // A log is groups of rows, cut into blocks. A transaction that changes rows marks their range and gives the block a new
 // version. The marks are the outbox: they are published until an indexer has read the rows as they then are, written
 // them under that version, and cleared the mark. So no event carries a state, and none can bring back an old one. A
 // search leaves the groups that have marks to the database.
-package mirror
+package indexer
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
@@ -43,8 +43,8 @@ type Source struct {
 	Walk func(ctx context.Context, q db.Querier, after ident.ID) ([]Range, ident.ID, error)
 }
 
-// Mirror is one log's indices. A nil Mirror marks nothing and answers no search.
-type Mirror struct {
+// Indexer is one log's indices. A nil Mirror marks nothing and answers no search.
+type Indexer struct {
 	source Source
 	tables store.Tables
 	db     *db.DB
@@ -56,12 +56,12 @@ type Mirror struct {
 }
 
 // New returns a mirror that has yet to run.
-func New(source Source, database *db.DB, index *logindex.Client, events queue.Queue, log *slog.Logger) *Mirror {
-	return &Mirror{source: source, tables: store.Tables(source.Service), db: database, index: index, queue: events, log: log.With("index", source.Name)}
+func New(source Source, database *db.DB, index *logindex.Client, events queue.Queue, log *slog.Logger) *Indexer {
+	return &Indexer{source: source, tables: store.Tables(source.Service), db: database, index: index, queue: events, log: log.With("index", source.Name)}
 }
 
 // Mark says in the caller's transaction that some rows have changed. They are indexed after a wait.
-func (m *Mirror) Mark(ctx context.Context, tx *db.Tx, wait time.Duration, ranges ...Range) error {
+func (m *Indexer) Mark(ctx context.Context, tx *db.Tx, wait time.Duration, ranges ...Range) error {
 	if m == nil {
 		return nil
 	}
@@ -74,11 +74,11 @@ func compare(a, b Key) int {
 	return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Block, b.Block))
 }
 
-func (m *Mirror) monthOf(key Key) string { return Month(m.source.Month(key)) }
+func (m *Indexer) monthOf(key Key) string { return Month(m.source.Month(key)) }
 
 // Month spells the month of a time.
 func Month(t time.Time) string { return t.UTC().Format("2006-01") }
 
-func (m *Mirror) name(generation ident.ID, month string) string {
+func (m *Indexer) name(generation ident.ID, month string) string {
 	return m.source.Name + "." + generation.String() + "." + month
 }

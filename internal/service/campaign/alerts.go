@@ -25,19 +25,19 @@ var (
 	sayFailed = alert.Say("The campaign “%s” could not be launched: %s.", "活动“%s”未能启动：%s。")
 )
 
-// Troubles is an alert.Watch for the campaigns that should have gone out and have not.
-func (s *Service) Troubles(ctx context.Context) ([]alert.Trouble, error) {
-	stalled, err := store.Stalled(ctx, s.needs.DB, s.now().Add(-stalledAfter))
+// Conditions is an alert.Watch for the campaigns that should have gone out and have not.
+func (s *Service) Conditions(ctx context.Context) ([]alert.Condition, error) {
+	stalled, err := store.Stalled(ctx, s.deps.DB, s.now().Add(-stalledAfter))
 	if err != nil {
 		return nil, err
 	}
-	failed, err := store.Failures(ctx, s.needs.DB, missedCode, s.now().Add(-failureShown))
-	var troubles []alert.Trouble
+	failed, err := store.Failures(ctx, s.deps.DB, missedCode, s.now().Add(-failureShown))
+	var conditions []alert.Condition
 	for _, c := range append(stalled, failed...) {
 		kind, text := troubleOf(&c)
-		troubles = append(troubles, alert.Trouble{Merchant: c.Merchant, Kind: kind, Subject: c.ID.String(), Severity: alert.Critical, Text: text})
+		conditions = append(conditions, alert.Condition{Merchant: c.Merchant, Kind: kind, Subject: c.ID.String(), Severity: alert.Critical, Text: text})
 	}
-	return troubles, err
+	return conditions, err
 }
 
 func troubleOf(c *store.Campaign) (alert.Kind, *problem.Problem) {

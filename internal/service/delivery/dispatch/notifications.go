@@ -16,7 +16,7 @@ func settleNote(batch *ledger.Batch, c *Call, m *messaging.Message, result provi
 	givenUp := outcome != provider.Accepted && outcome != provider.NotTaken &&
 		(outcome != provider.Retry || m.Retries >= int64(len(c.claim.retryDelays)))
 	switch {
-	case outcome == provider.Accepted && int(m.Piece)+1 < len(c.claim.keeper.NoteToSend(m).PiecesFor(c.claim.way.Address, c.claim.LongestText)):
+	case outcome == provider.Accepted && int(m.Piece)+1 < len(c.claim.ledger.NoteToSend(m).PiecesFor(c.claim.way.Address, c.claim.LongestText)):
 		batch.NoteAttempt(m, result)
 		more := m.To(messaging.Pending, messaging.NextPiece, "")
 		more.Piece++

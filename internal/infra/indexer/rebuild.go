@@ -1,4 +1,4 @@
-package mirror
+package indexer
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror/store"
 )
 
 // Distrust gives up a service's indices, if it has any. The next Mirror to run builds new ones.
@@ -22,7 +22,7 @@ func Distrust(ctx context.Context, database *db.DB, service string) error {
 }
 
 // noticeLoss starts a rebuild if a call failed for want of an index that should be there. It returns the failure.
-func (m *Mirror) noticeLoss(ctx context.Context, seen store.State, failure error) error {
+func (m *Indexer) noticeLoss(ctx context.Context, seen store.State, failure error) error {
 	if !errors.Is(failure, logindex.ErrMissing) {
 		return failure
 	}
@@ -34,7 +34,7 @@ func (m *Mirror) noticeLoss(ctx context.Context, seen store.State, failure error
 }
 
 // markAll does one step of marking every row for a new generation. Rows that are written meanwhile mark themselves.
-func (m *Mirror) markAll(ctx context.Context) (more bool, err error) {
+func (m *Indexer) markAll(ctx context.Context) (more bool, err error) {
 	state, err := m.tables.State(ctx, m.db)
 	if err != nil || state.MarkedTo == store.Never {
 		return false, err
@@ -62,7 +62,7 @@ func (m *Mirror) markAll(ctx context.Context) (more bool, err error) {
 }
 
 // Rebuild makes new indices, and returns once they hold every row that was there. Running nodes share the work.
-func (m *Mirror) Rebuild(ctx context.Context) error {
+func (m *Indexer) Rebuild(ctx context.Context) error {
 	err := Distrust(ctx, m.db, m.source.Service)
 	for more := true; more && err == nil; {
 		more, err = m.markAll(ctx)

@@ -1,4 +1,4 @@
-package mirror
+package indexer
 
 import (
 	"context"
@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer/store"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/infra/mirror/store"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
 // Retire says in the caller's transaction that a group has left the log. It is behind until Remove.
-func (m *Mirror) Retire(ctx context.Context, tx *db.Tx, owner, group ident.ID) error {
+func (m *Indexer) Retire(ctx context.Context, tx *db.Tx, owner, group ident.ID) error {
 	if m == nil {
 		return nil
 	}
@@ -22,7 +22,7 @@ func (m *Mirror) Retire(ctx context.Context, tx *db.Tx, owner, group ident.ID) e
 }
 
 // Retired returns a group that waits for Remove, that with an ID or else any for 0, or db.ErrNoRows.
-func (m *Mirror) Retired(ctx context.Context, group ident.ID) (Range, error) {
+func (m *Indexer) Retired(ctx context.Context, group ident.ID) (Range, error) {
 	if m == nil {
 		return Range{}, db.ErrNoRows
 	}
@@ -31,7 +31,7 @@ func (m *Mirror) Retired(ctx context.Context, group ident.ID) (Range, error) {
 }
 
 // Remove deletes the documents of a retired group, which lie in one month, and forgets the group.
-func (m *Mirror) Remove(ctx context.Context, retired Key, itsDocuments logindex.Query) error {
+func (m *Indexer) Remove(ctx context.Context, retired Key, itsDocuments logindex.Query) error {
 	state, err := m.tables.State(ctx, m.db)
 	if month := m.monthOf(retired); err == nil && slices.Contains(state.Months, month) {
 		err = m.noticeLoss(ctx, state, m.index.Delete(ctx, m.name(state.Generation, month), itsDocuments))
@@ -43,7 +43,7 @@ func (m *Mirror) Remove(ctx context.Context, retired Key, itsDocuments logindex.
 }
 
 // DropMonths drops the indices of the months before that of a time.
-func (m *Mirror) DropMonths(ctx context.Context, before time.Time) error {
+func (m *Indexer) DropMonths(ctx context.Context, before time.Time) error {
 	if err := m.tables.DeleteMonths(ctx, m.db, Month(before)); err != nil {
 		return err
 	}
@@ -51,12 +51,12 @@ func (m *Mirror) DropMonths(ctx context.Context, before time.Time) error {
 }
 
 // ForgetBlocks deletes the marks of every group's blocks below one, for a log whose blocks are times.
-func (m *Mirror) ForgetBlocks(ctx context.Context, below int64) error {
+func (m *Indexer) ForgetBlocks(ctx context.Context, below int64) error {
 	return m.tables.DeleteBlocks(ctx, m.db, below)
 }
 
 // dropUnused drops the indices of other generations, and those of the months before one.
-func (m *Mirror) dropUnused(ctx context.Context, before string) error {
+func (m *Indexer) dropUnused(ctx context.Context, before string) error {
 	start := m.source.Name + "."
 	names, err := m.index.List(ctx, start)
 	if err != nil {

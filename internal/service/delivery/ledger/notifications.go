@@ -17,16 +17,16 @@ import (
 const eventLifetime = 72 * time.Hour
 
 // Post enters notes, which try a locked merchant's channels in the given order. It returns their IDs.
-func (b *Books) Post(ctx context.Context, merchant ident.Merchant, channels []ident.ID, lane store.Lane, notes ...messaging.Note) ([]messaging.MessageID, error) {
-	batch, err := b.TodaysBatch(ctx, store.Batch{Merchant: merchant, Staff: true, Lane: lane, Channels: channels, Timezone: "UTC"})
+func (tx *Tx) Post(ctx context.Context, merchant ident.Merchant, channels []ident.ID, lane store.Lane, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
+	batch, err := tx.TodaysBatch(ctx, store.Batch{Merchant: merchant, Staff: true, Lane: lane, Channels: channels, Timezone: "UTC"})
 	if err != nil {
 		return nil, err
 	}
-	messages, ids := make([]messaging.Message, len(notes)), make([]messaging.MessageID, len(notes))
-	for i, note := range notes {
+	messages, ids := make([]messaging.Message, len(notifications)), make([]messaging.MessageID, len(notifications))
+	for i, notification := range notifications {
 		messages[i] = messaging.Message{
-			Seq: batch.NewSeq(), Recipient: note.Recipient, Values: b.valuesOf(note), TraceID: cmp.Or(note.TraceID, trace.ID(ctx)), ExpiresAt: note.ExpiresAt,
-			Status: messaging.Status{State: messaging.Pending, At: b.Now},
+			Seq: batch.NewSeq(), Recipient: notification.Recipient, Values: tx.valuesOf(notification), TraceID: cmp.Or(notification.TraceID, trace.ID(ctx)), ExpiresAt: notification.ExpiresAt,
+			Status: messaging.Status{State: messaging.Pending, At: tx.Now},
 		}
 		ids[i] = batch.idOf(&messages[i])
 	}
@@ -34,16 +34,16 @@ func (b *Books) Post(ctx context.Context, merchant ident.Merchant, channels []id
 }
 
 // TodaysBatch returns the open batch that takes single messages or notes like these, and makes it if need be.
-func (b *Books) TodaysBatch(ctx context.Context, like store.Batch) (*Batch, error) {
-	id, err := store.BatchLike(ctx, b.Tx, &like, b.Now.Truncate(24*time.Hour))
+func (tx *Tx) TodaysBatch(ctx context.Context, like store.Batch) (*Batch, error) {
+	id, err := store.BatchLike(ctx, tx.SQL, &like, tx.Now.Truncate(24*time.Hour))
 	if errors.Is(err, db.ErrNoRows) {
 		like.ID, like.State = ident.New(), messaging.BatchOpen
-		return b.AddBatch(ctx, like)
+		return tx.AddBatch(ctx, like)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return b.Batch(ctx, like.Merchant, id)
+	return tx.Batch(ctx, like.Merchant, id)
 }
 
 // NewSeq numbers a single message. It passes every earlier one even if this node's clock is behind, or the dispatcher
@@ -60,22 +60,22 @@ type subscriber struct {
 }
 
 // Announce has an event about a number go to the merchant's subscribers, with this commit.
-func (b *Books) Announce(merchant ident.Merchant, event messaging.Event, about string, data any) {
-	b.announce(merchant, event, about, data, "")
+func (tx *Tx) Announce(merchant ident.Merchant, event messaging.Event, about string, data any) {
+	tx.announce(merchant, event, about, data, "")
 }
 
-func (b *Books) announce(merchant ident.Merchant, event messaging.Event, about string, data any, traceID string) {
-	for _, channel := range b.Account(merchant).Subscribers[event] {
+func (tx *Tx) announce(merchant ident.Merchant, event messaging.Event, about string, data any, traceID string) {
+	for _, channel := range tx.Account(merchant).Subscribers[event] {
 		to := subscriber{merchant, channel}
-		b.announced[to] = append(b.announced[to], messaging.Note{
-			Recipient: about, Subject: string(event), Event: messaging.Envelope(event, b.Now, data), ExpiresAt: b.Now.Add(eventLifetime), TraceID: traceID,
+		tx.announced[to] = append(tx.announced[to], messaging.Notification{
+			Recipient: about, Subject: string(event), Event: messaging.Envelope(event, tx.Now, data), ExpiresAt: tx.Now.Add(eventLifetime), TraceID: traceID,
 		})
 	}
 }
 
-func (b *Books) postAnnounced(ctx context.Context) error {
-	for to, notes := range b.announced {
-		if _, err := b.Post(ctx, to.merchant, []ident.ID{to.channel}, store.BulkLane, notes...); err != nil {
+func (tx *Tx) postAnnounced(ctx context.Context) error {
+	for to, notifications := range tx.announced {
+		if _, err := tx.Post(ctx, to.merchant, []ident.ID{to.channel}, store.BulkLane, notifications...); err != nil {
 			return err
 		}
 	}
@@ -102,7 +102,7 @@ func (b *Batch) announceOutcome(m *messaging.Message, to messaging.Status) {
 	if underWay || b.Staff || len(b.Account.Subscribers[event]) == 0 || m.Recipient == "" || to.Reason == messaging.Erased {
 		return
 	}
-	b.Books.announce(b.Merchant, event, m.Recipient, outcome{
+	b.Tx.announce(b.Merchant, event, m.Recipient, outcome{
 		ID: b.idOf(m).String(), Phone: m.Recipient, State: to.State.String(), Reason: to.Reason, Code: to.Code, Parts: m.Parts, Campaign: b.Campaign,
 	}, cmp.Or(m.TraceID, b.TraceID))
 }
