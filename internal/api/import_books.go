@@ -5,10 +5,10 @@ import (
 	"context"
 	"io"
 
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
-	"github.com/hongyan-sms/hongyan/internal/service/receivable/intake"
+	bookimports "github.com/hongyan-sms/hongyan/internal/service/receivable/imports"
 )
 
 // BookImport is what only an import of receivables has.
@@ -32,7 +32,7 @@ type BookImport struct {
 }
 
 func (s *server) importToBooks(ctx context.Context, c caller, in *importInput, content io.Reader) (Import, error) {
-	job, err := s.Receivable.Imports.Start(ctx, c.creditor(), intake.Request{
+	job, err := s.Receivable.Imports.Start(ctx, c.creditor(), bookimports.Request{
 		Kind: in.Kind, Filename: in.Filename, DryRun: in.DryRun, Confirm: in.Confirm, Map: in.Map, Ignore: in.Ignore, BookOptions: in.BookOptions,
 		Recollection: in.Recollection,
 		Reading: sheet.Options{
@@ -49,7 +49,7 @@ func (s *server) importToBooks(ctx context.Context, c caller, in *importInput, c
 	return presentBookImport(ctx, job), err
 }
 
-func presentBookImport(ctx context.Context, job intake.Job) Import {
+func presentBookImport(ctx context.Context, job bookimports.Job) Import {
 	counts, options := job.Progress, job.Options
 	shown := Import{
 		ID: job.ID, Kind: job.Kind, State: job.State, Filename: job.Filename, DryRun: options.DryRun,
@@ -61,7 +61,7 @@ func presentBookImport(ctx context.Context, job intake.Job) Import {
 		},
 		HiddenRows: counts.HiddenRows, Remembered: job.Layout.Remembered.OrNil(),
 		Encoding: job.Layout.Encoding, Sheet: job.Layout.Sheet, Error: failureOf(ctx, job.Failure), CreatedAt: job.CreatedAt, EndedAt: job.FinishedAt,
-		Columns: xslices.Map(job.Layout.Columns, func(c intake.Column) ImportColumn {
+		Columns: xslices.Map(job.Layout.Columns, func(c bookimports.Column) ImportColumn {
 			column := presentColumn(ctx, imports.Column{Header: c.Header, Field: c.Field, Note: c.Note})
 			column.Question = failureOf(ctx, c.Question)
 			return column
@@ -71,7 +71,7 @@ func presentBookImport(ctx context.Context, job intake.Job) Import {
 	switch {
 	case options.Snapshot:
 		shown.Mode = "snapshot"
-	case job.Kind == intake.Receivables:
+	case job.Kind == bookimports.Receivables:
 		shown.Mode = "upsert"
 	}
 	return shown

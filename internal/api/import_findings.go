@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"github.com/hongyan-sms/hongyan/internal/service/receivable/intake"
+	bookimports "github.com/hongyan-sms/hongyan/internal/service/receivable/imports"
 )
 
 // ImportTotal is what a file's rows were understood to say in one currency.
@@ -40,7 +40,7 @@ type ImportDisagreement struct {
 	Detail     string `json:"detail"`
 }
 
-func (b *BookImport) addFindings(ctx context.Context, job intake.Job) {
+func (b *BookImport) addFindings(ctx context.Context, job bookimports.Job) {
 	counts := job.Progress
 	b.NotOwed, b.Disagreements = counts.NotOwed, counts.Disagreements
 	if counts.Unsafe != nil {

@@ -16,7 +16,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
-	"github.com/hongyan-sms/hongyan/internal/service/receivable/intake"
+	bookimports "github.com/hongyan-sms/hongyan/internal/service/receivable/imports"
 )
 
 var (
@@ -26,9 +26,9 @@ var (
 	kindsTaking = map[string][]string{
 		"tag": {imports.Kind}, "replace_tag": {imports.Kind}, "fill_blanks": {imports.Kind}, "consent_source": {imports.Kind},
 		"consent_at": {imports.Kind}, "mapping": {imports.Kind}, "type": {imports.Kind},
-		"book": {intake.Receivables}, "mode": {intake.Receivables}, "as_of": {intake.Receivables}, "lines": {intake.Receivables},
-		"status": {intake.Receivables}, "blank_balance": {intake.Receivables}, "unit": {intake.Receivables}, "currency": {intake.Receivables},
-		"confirm": {imports.Kind, intake.Receivables}, "date_order": {imports.Kind, intake.Receivables}, "decimal_mark": {imports.Kind, intake.Receivables},
+		"book": {bookimports.Receivables}, "mode": {bookimports.Receivables}, "as_of": {bookimports.Receivables}, "lines": {bookimports.Receivables},
+		"status": {bookimports.Receivables}, "blank_balance": {bookimports.Receivables}, "unit": {bookimports.Receivables}, "currency": {bookimports.Receivables},
+		"confirm": {imports.Kind, bookimports.Receivables}, "date_order": {imports.Kind, bookimports.Receivables}, "decimal_mark": {imports.Kind, bookimports.Receivables},
 	}
 )
 
@@ -52,22 +52,22 @@ type importNeeds map[string]access.Scopes
 
 var (
 	toStartImports = importNeeds{
-		imports.Kind: {access.WriteCustomers}, intake.Receivables: {access.WriteReceivables}, intake.Staff: {access.WriteReceivables},
+		imports.Kind: {access.WriteCustomers}, bookimports.Receivables: {access.WriteReceivables}, bookimports.Staff: {access.WriteReceivables},
 	}
 	toSeeImports = importNeeds{
-		imports.Kind: {access.ReadCustomers}, intake.Receivables: {access.ReadReceivables}, intake.Staff: {access.ReadReceivables},
+		imports.Kind: {access.ReadCustomers}, bookimports.Receivables: {access.ReadReceivables}, bookimports.Staff: {access.ReadReceivables},
 	}
 	toSeeRejects = importNeeds{
-		imports.Kind:       {access.ReadCustomers, access.ReadPhones},
-		intake.Receivables: {access.ReadReceivables},
-		intake.Staff:       {access.ReadReceivables, access.ReadPhones},
+		imports.Kind:            {access.ReadCustomers, access.ReadPhones},
+		bookimports.Receivables: {access.ReadReceivables},
+		bookimports.Staff:       {access.ReadReceivables, access.ReadPhones},
 	}
 )
 
 // operation lets in whoever may use the route for any kind. Its handler must then call admit with the kind at hand.
 func (n importNeeds) operation(pattern, summary string, status int, always ...access.Scope) huma.Operation {
 	op := operation(pattern, summary, status, slices.Concat(n[imports.Kind], always)...)
-	op.Metadata[gateKey].(*gate).instead = slices.Concat(n[intake.Receivables], always)
+	op.Metadata[gateKey].(*gate).instead = slices.Concat(n[bookimports.Receivables], always)
 	return op
 }
 

@@ -12,10 +12,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
-	"github.com/hongyan-sms/hongyan/internal/service/receivable/intake"
+	bookimports "github.com/hongyan-sms/hongyan/internal/service/receivable/imports"
 )
 
 // Import is an uploaded file, and what has become of it.
@@ -57,7 +57,7 @@ type ImportColumn struct {
 type importInput struct {
 	OfKind
 	imports.Request
-	intake.BookOptions
+	bookimports.BookOptions
 	Wait bool `query:"wait" doc:"Answer when the import has ended, and with its error if it failed."`
 	Upload
 }
@@ -103,7 +103,7 @@ func (s *server) listImports(ctx context.Context, c caller, in *listImports) (pa
 	}
 	if in.Kind != imports.Kind {
 		jobs, err := s.Receivable.Imports.List(ctx, c.Merchant.ID, in.Kind, in.Request)
-		return page.Map(jobs, func(job intake.Job) Import { return presentBookImport(ctx, job) }), err
+		return page.Map(jobs, func(job bookimports.Job) Import { return presentBookImport(ctx, job) }), err
 	}
 	jobs, err := s.Customer.Imports.List(ctx, c.Merchant.ID, in.Request)
 	return page.Map(jobs, func(job imports.Job) Import { return presentImport(ctx, job) }), err

@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/books"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/chase"
-	"github.com/hongyan-sms/hongyan/internal/service/receivable/intake"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/imports"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/report"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
@@ -25,14 +25,14 @@ type Merchant = store.Merchant
 type Service struct {
 	Books   *books.Service
 	Chasing *chase.Service
-	Imports *intake.Service
+	Imports *imports.Service
 	Reports *report.Service
 }
 
 // New returns the service.
 func New(files blob.Store, budget *memory.Budget, deps chase.Deps) *Service {
 	return &Service{
-		Books: books.New(deps.DB, deps.Clock), Chasing: chase.New(deps), Imports: intake.New(deps.DB, files, budget, deps.Log, deps.Clock),
+		Books: books.New(deps.DB, deps.Clock), Chasing: chase.New(deps), Imports: imports.New(deps.DB, files, budget, deps.Log, deps.Clock),
 		Reports: report.New(deps.DB),
 	}
 }

@@ -1,0 +1,103 @@
+package imports
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/width"
+
+	"github.com/hongyan-sms/hongyan/internal/domain/date"
+	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+)
+
+var (
+	errDate    = problem.Define(problem.Invalid, "invalid_date", "%.40q is not a date such as 2026-05-01", "%.40q 不是有效日期（如 2026-05-01）")
+	errYesOrNo = problem.Define(problem.Invalid, "invalid_flag", "%.40q is neither yes nor no", "%.40q 不是“是”或“否”")
+
+	flags = map[bool][]string{
+		true:  strings.Fields("yes y true t 1 x ✓ √ 是 有 ✔ 争议 有争议 disputed"),
+		false: strings.Fields("no n false f 0 × 否 无 無 无争议 none"),
+	}
+)
+
+// notation is how one file writes its values.
+type notation struct {
+	order sheet.DateOrder
+	// shown is what its values prove.
+	shown sheet.Notation
+	zone  *time.Location
+	// home is the merchant's currency, and headed the first of those that the headers name for their fields.
+	home, headed string
+	// stated is the currency that titles, footers or a person give the whole file, and sign 元 if they give only that.
+	stated, sign string
+	money        []moneyColumn
+	moneyAt      []int
+	// dates remembers the first spellings, since a file has few.
+	dates map[string]date.Day
+}
+
+func looksLikeDate(cell string) bool {
+	if len(cell) > len("20260501") || strings.Trim(cell, "0123456789") != "" {
+		return sheet.IsDate(cell)
+	}
+	_, ok := sheet.Time(cell, sheet.YearFirst, time.UTC)
+	return ok
+}
+
+// day is day.Always for a cell that gives none.
+func (n *notation) day(cell string) (date.Day, *problem.Problem) {
+	if known, ok := n.dates[cell]; ok || sheet.IsPlaceholder(cell) && !sheet.IsError(cell) {
+		return known, nil
+	}
+	written, ok := sheet.Time(cell, n.order, n.zone)
+	if ok && written.Year() <= 1900 { // How some programs write no date.
+		return date.Always, nil
+	}
+	day, err := date.Parse(written.Format(time.DateOnly))
+	if !ok || err != nil {
+		return date.Always, errDate.New(cell)
+	}
+	if len(n.dates) < 10_000 {
+		n.dates[strings.Clone(cell)] = day
+	}
+	return day, nil
+}
+
+// flag returns nil for a cell that says nothing.
+func flag(cell string) (*bool, *problem.Problem) {
+	for value, words := range flags {
+		if cell != "" && slices.Contains(words, strings.ToLower(width.Fold.String(cell))) {
+			return &value, nil
+		}
+	}
+	if sheet.IsPlaceholder(cell) {
+		return nil, nil
+	}
+	return nil, errYesOrNo.New(cell)
+}
+
+// settleNotation refuses a file that leaves its dates, its decimals or its unit in doubt.
+func (r *run) settleNotation(table *sheet.Table, f *firstPass) (n *notation, err error) {
+	c, survey := f.columns, f.survey
+	o, m := &r.job.Options, r.job.Options.Merchant
+	n = &notation{home: m.Currency, moneyAt: f.money, shown: survey.Shown(), dates: map[string]date.Day{}}
+	if n.zone, err = time.LoadLocation(m.Timezone); err != nil {
+		return nil, err
+	}
+	var assumed bool
+	if n.order, assumed, err = survey.DateOrderOr(o.Assumed.DateOrder, c.among(dateFields...)...); err != nil {
+		return nil, err
+	} else if assumed {
+		o.Remembered.Took("date_order", string(n.order))
+	}
+	if err := r.settleMoney(table, f, n); err != nil {
+		return nil, err
+	}
+	for _, column := range n.money {
+		n.headed = cmp.Or(n.headed, column.currency)
+	}
+	return n, nil
+}
