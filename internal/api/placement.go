@@ -26,29 +26,31 @@ type Elsewhere struct {
 
 // CustomerCalls is what the routes of every service need of the customer service.
 type CustomerCalls struct {
-	Authenticate, AuthenticateCached func(ctx context.Context, key string) (merchant.Bearer, error)
-	Resume, ResumeCached             func(ctx context.Context, cookie string) (account.Login, error)
-	Merchant                         func(context.Context, ident.Merchant) (merchant.Merchant, error)
-	SetFileEncoding                  func(ctx context.Context, merchant ident.Merchant, name string) (merchant.Merchant, error)
-	Audit                            func(context.Context, ident.Merchant, audit.Entry) error
-	ConfirmAudit                     func(context.Context, ident.Merchant, audit.Entry) error
-	WithdrawAudit                    func(ctx context.Context, merchant ident.Merchant, entry ident.ID) error
-	AdmitLookups                     func(ctx context.Context, merchant ident.Merchant, actor ident.ID, numbers []phone.Number) error
-	AdmitMaskedRule                  func(ctx context.Context, merchant ident.Merchant, rule string) error
-	PhoneOf                          func(ctx context.Context, merchant ident.Merchant, customer ident.ID) (phone.Number, error)
-	HasImport                        func(context.Context, ident.Merchant, ident.ID) (bool, error)
+	Authenticate       func(ctx context.Context, key string) (merchant.Bearer, error)                                   `rpc:"Authenticate"`
+	AuthenticateCached func(ctx context.Context, key string) (merchant.Bearer, error)                                   `rpc:"AuthenticateCached"`
+	Resume             func(ctx context.Context, cookie string) (account.Login, error)                                  `rpc:"Resume"`
+	ResumeCached       func(ctx context.Context, cookie string) (account.Login, error)                                  `rpc:"ResumeCached"`
+	Merchant           func(context.Context, ident.Merchant) (merchant.Merchant, error)                                 `rpc:"Merchant"`
+	SetFileEncoding    func(ctx context.Context, merchant ident.Merchant, name string) (merchant.Merchant, error)       `rpc:"SetFileEncoding"`
+	Audit              func(context.Context, ident.Merchant, audit.Entry) error                                         `rpc:"Audit"`
+	ConfirmAudit       func(context.Context, ident.Merchant, audit.Entry) error                                         `rpc:"ConfirmAudit"`
+	WithdrawAudit      func(ctx context.Context, merchant ident.Merchant, entry ident.ID) error                         `rpc:"WithdrawAudit"`
+	AdmitLookups       func(ctx context.Context, merchant ident.Merchant, actor ident.ID, numbers []phone.Number) error `rpc:"AdmitLookups"`
+	AdmitMaskedRule    func(ctx context.Context, merchant ident.Merchant, rule string) error                            `rpc:"AdmitMaskedRule"`
+	PhoneOf            func(ctx context.Context, merchant ident.Merchant, customer ident.ID) (phone.Number, error)      `rpc:"PhoneOf"`
+	HasImport          func(context.Context, ident.Merchant, ident.ID) (bool, error)                                    `rpc:"HasImport"`
 }
 
 // CampaignCalls is what other services' routes need of the campaign service.
 type CampaignCalls struct {
-	Get                  func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)
-	Names                func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
-	Model                func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)
-	CheckUnused          func(context.Context, ident.Merchant, campaign.Part) error
-	CheckNoServiceNotice func(ctx context.Context, merchant ident.Merchant, template ident.ID) error
-	Keepers              func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error)
-	RequiresApproval     func(context.Context, ident.Merchant) (bool, error)
-	RequireApproval      func(context.Context, ident.Merchant, bool) error
+	Get                  func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)     `rpc:"Get"`
+	Names                func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error) `rpc:"Names"`
+	Model                func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)         `rpc:"Model"`
+	CheckUnused          func(context.Context, ident.Merchant, campaign.Part) error                     `rpc:"CheckUnused"`
+	CheckNoServiceNotice func(ctx context.Context, merchant ident.Merchant, template ident.ID) error    `rpc:"CheckNoServiceNotice"`
+	Keepers              func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error) `rpc:"Keepers"`
+	RequiresApproval     func(context.Context, ident.Merchant) (bool, error)                            `rpc:"RequiresApproval"`
+	RequireApproval      func(context.Context, ident.Merchant, bool) error                              `rpc:"RequireApproval"`
 }
 
 // home says which service answers a request, or "" if any node can. A handler uses no other, but through the calls above.

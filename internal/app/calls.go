@@ -38,54 +38,55 @@ type calls struct {
 }
 
 type customerCalls struct {
-	API       api.CustomerCalls
-	Audiences campaign.Audiences
-	People    func(context.Context, ident.Merchant, access.Scope) ([]access.Actor, error)
-	Stands    access.Stands
-	Fields    template.Customers
-	Consent   consent.Customers
+	API       api.CustomerCalls                                                           `rpc:"API"`
+	Audiences campaign.Audiences                                                          `rpc:"Audiences"`
+	People    func(context.Context, ident.Merchant, access.Scope) ([]access.Actor, error) `rpc:"People"`
+	Stands    access.Stands                                                               `rpc:"Stands"`
+	Fields    template.Customers                                                          `rpc:"Fields"`
+	Consent   consent.Customers                                                           `rpc:"Consent"`
 
-	AdoptFileEncoding func(context.Context, ident.Merchant, string) error
+	AdoptFileEncoding func(context.Context, ident.Merchant, string) error `rpc:"AdoptFileEncoding"`
 }
 
 type campaignCalls struct {
-	API       api.CampaignCalls
-	Report    func(context.Context, messaging.Report) error
-	Archived  func(ctx context.Context, merchant ident.Merchant, id, batch ident.ID) error
-	Troubles  alert.Watch
-	KeptRules func(context.Context, ident.Merchant) ([]campaign.Kept, error)
+	API       api.CampaignCalls                                                            `rpc:"API"`
+	Report    func(context.Context, messaging.Report) error                                `rpc:"Report"`
+	Archived  func(ctx context.Context, merchant ident.Merchant, id, batch ident.ID) error `rpc:"Archived"`
+	Troubles  alert.Watch                                                                  `rpc:"Troubles"`
+	KeptRules func(context.Context, ident.Merchant) ([]campaign.Kept, error)               `rpc:"KeptRules"`
 }
 
 type deliveryCalls struct {
-	Batches        campaign.Batches
-	Notes          chase.Notes
-	SetSuspended   func(context.Context, ident.Merchant, bool) error
-	InTouch        inactive.InTouch
-	TellConsent    directory.Tell
-	Forget         func(context.Context, ident.Merchant, phone.Number) error
-	SetSecrets     func(context.Context, map[ident.ID]json.RawMessage) (map[ident.ID]*problem.Problem, error)
-	AlertChannels  func(context.Context, ident.Merchant) ([]alerting.Channel, error)
-	DigestChannels func(context.Context, ident.Merchant) ([]chase.Channel, error)
-	NoticeTemplate func(ctx context.Context, merchant receivable.Merchant, id ident.ID, body string) (ident.ID, error)
-	Announce       func(context.Context, receivable.Merchant, chase.Announcement) error
-	MayBeOldCopy   func(context.Context) (bool, error)
+	Batches        campaign.Batches                                                                                    `rpc:"Batches"`
+	Notes          chase.Notes                                                                                         `rpc:"Notes"`
+	SetSuspended   func(context.Context, ident.Merchant, bool) error                                                   `rpc:"SetSuspended"`
+	InTouch        inactive.InTouch                                                                                    `rpc:"InTouch"`
+	TellConsent    directory.Tell                                                                                      `rpc:"TellConsent"`
+	Forget         func(context.Context, ident.Merchant, phone.Number) error                                           `rpc:"Forget"`
+	SetSecrets     func(context.Context, map[ident.ID]json.RawMessage) (map[ident.ID]*problem.Problem, error)          `rpc:"SetSecrets"`
+	AlertChannels  func(context.Context, ident.Merchant) ([]alerting.Channel, error)                                   `rpc:"AlertChannels"`
+	DigestChannels func(context.Context, ident.Merchant) ([]chase.Channel, error)                                      `rpc:"DigestChannels"`
+	NoticeTemplate func(ctx context.Context, merchant receivable.Merchant, id ident.ID, body string) (ident.ID, error) `rpc:"NoticeTemplate"`
+	Announce       func(context.Context, receivable.Merchant, chase.Announcement) error                                `rpc:"Announce"`
+	MayBeOldCopy   func(context.Context) (bool, error)                                                                 `rpc:"MayBeOldCopy"`
 }
 
 type scheduleCalls struct {
-	Jobs          job.Scheduler
-	DropOldMonths func(context.Context) error
-	Troubles      alert.Watch
+	Jobs          job.Scheduler               `rpc:"Jobs"`
+	DropOldMonths func(context.Context) error `rpc:"DropOldMonths"`
+	Troubles      alert.Watch                 `rpc:"Troubles"`
 }
 
 type receivableCalls struct {
-	Troubles alert.Watch
+	Troubles alert.Watch `rpc:"Troubles"`
 }
 
 type opsCalls struct {
-	Values                         func(context.Context) (ops.Values, error)
-	Hear                           func(context.Context, alerting.Report) error
-	LowBalances                    func(context.Context) (map[ident.Merchant]money.Amount, error)
-	ForgetCustomer, ForgetCampaign func(context.Context, ident.Merchant, ident.ID) error
+	Values         func(context.Context) (ops.Values, error)                      `rpc:"Values"`
+	Hear           func(context.Context, alerting.Report) error                   `rpc:"Hear"`
+	LowBalances    func(context.Context) (map[ident.Merchant]money.Amount, error) `rpc:"LowBalances"`
+	ForgetCustomer func(context.Context, ident.Merchant, ident.ID) error          `rpc:"ForgetCustomer"`
+	ForgetCampaign func(context.Context, ident.Merchant, ident.ID) error          `rpc:"ForgetCampaign"`
 }
 
 func (n *Node) link() calls {

@@ -53,13 +53,13 @@ type Spec struct {
 // Scheduler is what a service may ask. Each call is safe to repeat.
 type Scheduler struct {
 	// Put makes a job, or replaces its name, argument and timing.
-	Put func(ctx context.Context, spec Spec) error
+	Put func(ctx context.Context, spec Spec) error `rpc:"Put"`
 	// Ensure makes a job unless it exists, and so keeps what a person has changed.
-	Ensure func(ctx context.Context, spec Spec) error
+	Ensure func(ctx context.Context, spec Spec) error `rpc:"Ensure"`
 	// Remove deletes a job, if it exists.
-	Remove func(ctx context.Context, ref Ref) error
+	Remove func(ctx context.Context, ref Ref) error `rpc:"Remove"`
 	// List returns a merchant's jobs of a kind, the paused ones too.
-	List func(ctx context.Context, merchant ident.Merchant, kind string) ([]Listed, error)
+	List func(ctx context.Context, merchant ident.Merchant, kind string) ([]Listed, error) `rpc:"List"`
 }
 
 // Listed is a job that exists.

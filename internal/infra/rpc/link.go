@@ -13,7 +13,8 @@ import (
 // On a node that hosts the service they are local's own, and are offered to other nodes too. Local is asked once, at the
 // first call, so services can be linked to one another before any is made. Every node must link before it serves.
 //
-// The names, and the order of the values, are what releases have in common on the wire: add, and do not change.
+// A procedure's path is made of the service, name, and the tag `rpc:"Name"` of each field on the way to the function, so
+// renaming a field changes nothing on the wire. Link panics if a field has no such tag, or if a path is taken.
 func Link[T any](m *Mesh, service, name string, local func() T) T {
 	var linked T
 	implementation := sync.OnceValue(func() reflect.Value { return reflect.ValueOf(local()) })
@@ -24,7 +25,12 @@ func Link[T any](m *Mesh, service, name string, local func() T) T {
 func (m *Mesh) link(service, name string, slot reflect.Value, implementation func() reflect.Value) {
 	if slot.Kind() == reflect.Struct {
 		for i := range slot.NumField() {
-			m.link(service, name+"."+slot.Type().Field(i).Name, slot.Field(i), func() reflect.Value { return implementation().Field(i) })
+			field := slot.Type().Field(i)
+			tag := field.Tag.Get("rpc")
+			if tag == "" {
+				panic(fmt.Sprintf("link %s of %s: the field %s has no rpc tag", name, service, field.Name))
+			}
+			m.link(service, name+"."+tag, slot.Field(i), func() reflect.Value { return implementation().Field(i) })
 		}
 		return
 	}
@@ -32,7 +38,11 @@ func (m *Mesh) link(service, name string, slot reflect.Value, implementation fun
 	if err != nil {
 		panic(fmt.Sprintf("link %s of %s: %v", name, service, err))
 	}
+	if _, taken := m.procedures[p.path]; taken {
+		panic(fmt.Sprintf("link %s of %s: another procedure has the same path", name, service))
+	}
 	if !m.deps.Hosts(service) {
+		m.procedures[p.path] = nil
 		slot.Set(reflect.MakeFunc(slot.Type(), func(in []reflect.Value) []reflect.Value {
 			out, err := m.call(in[0].Interface().(context.Context), p, in[1:])
 			return append(out, reflect.ValueOf(&err).Elem())

@@ -5,7 +5,9 @@ package rpc
 import (
 	"crypto/tls"
 	"log/slog"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
@@ -34,9 +36,10 @@ type Deps struct {
 
 // Mesh is one node's end of all calls.
 type Mesh struct {
-	deps       Deps
-	identity   *tls.Config
-	balancer   *balancer
+	deps     Deps
+	identity *tls.Config
+	balancer *balancer
+	// procedures has every linked path. The handler is nil if this node does not host the service.
 	procedures map[string]http.Handler
 }
 
@@ -67,6 +70,9 @@ func (m *Mesh) Server(public http.Handler) *http.Server {
 		ErrorLog: slog.NewLogLogger(m.deps.Log.Handler(), slog.LevelWarn),
 	}
 }
+
+// Paths returns the path of every linked procedure, sorted.
+func (m *Mesh) Paths() []string { return slices.Sorted(maps.Keys(m.procedures)) }
 
 // Close drops the connections to other nodes.
 func (m *Mesh) Close() { m.balancer.transport.CloseIdleConnections() }

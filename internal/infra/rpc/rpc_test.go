@@ -34,9 +34,9 @@ var (
 )
 
 type shopCalls struct {
-	Who  func(context.Context, ident.Merchant) (node, traceID string, err error)
-	Sum  func(context.Context, ...int) (int, error)
-	Fail func(ctx context.Context, how string) error
+	Who  func(context.Context, ident.Merchant) (node, traceID string, err error) `rpc:"Who"`
+	Sum  func(context.Context, ...int) (int, error)                              `rpc:"Sum"`
+	Fail func(ctx context.Context, how string) error                             `rpc:"Fail"`
 }
 
 // network is a registry that can be made to fail.
@@ -230,4 +230,17 @@ func TestWhatCannotTravelIsRefusedAtTheStart(t *testing.T) {
 	})
 	require.Panics(t, func() { rpc.Link[func(context.Context) (io.Reader, error)](mesh, "shop", "F", nil) })
 	require.Panics(t, func() { rpc.Link[func(int) error](mesh, "shop", "F", nil) })
+}
+
+func TestEveryProcedureNeedsAPathOfItsOwn(t *testing.T) {
+	mesh := newNetwork(t).caller(secret, 0).Mesh
+	type call = func(context.Context) error
+	type untagged struct{ Open call }
+	require.PanicsWithValue(t, "link Door of shop: the field Open has no rpc tag", func() { rpc.Link[untagged](mesh, "shop", "Door", nil) })
+	type twice struct {
+		Open   call `rpc:"Unlock"`
+		Reopen call `rpc:"Unlock"`
+	}
+	require.PanicsWithValue(t, "link Door.Unlock of shop: another procedure has the same path", func() { rpc.Link[twice](mesh, "shop", "Door", nil) })
+	require.Contains(t, mesh.Paths(), "/hongyan.v1.shop/Door.Unlock", "the tag names it, and not the field")
 }

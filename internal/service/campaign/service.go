@@ -38,31 +38,31 @@ var errNotFound = problem.Define(problem.NotFound, "campaign_not_found", "there 
 
 // Audiences is what a campaign needs of the customer service.
 type Audiences struct {
-	Check      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error
-	Rules      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]rule.Segment, error)
-	Revisers   func(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) ([]ident.ID, error)
-	Size       func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error)
-	Attributes func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) ([]string, error)
-	Members    func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) ([]sms.Recipient, error)
-	Freeze     func(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (int, error)
-	Page       func(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)
-	Release    func(ctx context.Context, merchant ident.Merchant, audience ident.ID) error
+	Check      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error                                                                     `rpc:"Check"`
+	Rules      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]rule.Segment, error)                                        `rpc:"Rules"`
+	Revisers   func(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) ([]ident.ID, error)                                      `rpc:"Revisers"`
+	Size       func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error)                                                             `rpc:"Size"`
+	Attributes func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) ([]string, error)                                                        `rpc:"Attributes"`
+	Members    func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) ([]sms.Recipient, error) `rpc:"Members"`
+	Freeze     func(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (int, error)                         `rpc:"Freeze"`
+	Page       func(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)                                        `rpc:"Page"`
+	Release    func(ctx context.Context, merchant ident.Merchant, audience ident.ID) error                                                                       `rpc:"Release"`
 }
 
 // Batches is what a campaign needs of the delivery service.
 type Batches struct {
-	Check func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error
+	Check func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error `rpc:"Check"`
 	// Sync asks providers about a text's approvals. It neither waits long for them nor fails with them.
-	Sync     func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error
-	Quote    func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error)
-	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error)
-	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)
-	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)
-	Forecast func(ctx context.Context, merchant ident.Merchant, prospect messaging.PreflightRequest, recipients []sms.Recipient) (messaging.Forecast, error)
-	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error
-	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error
-	Steer    func(ctx context.Context, command messaging.Command) error
-	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)
+	Sync     func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error                                                                 `rpc:"Sync"`
+	Quote    func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error)                                              `rpc:"Quote"`
+	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error)                                   `rpc:"Texts"`
+	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)                                                      `rpc:"Warnings"`
+	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)                                        `rpc:"Reviser"`
+	Forecast func(ctx context.Context, merchant ident.Merchant, prospect messaging.PreflightRequest, recipients []sms.Recipient) (messaging.Forecast, error) `rpc:"Forecast"`
+	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error                                                               `rpc:"Begin"`
+	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error                              `rpc:"Stage"`
+	Steer    func(ctx context.Context, command messaging.Command) error                                                                                      `rpc:"Steer"`
+	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)                                            `rpc:"Progress"`
 }
 
 // Deps is what the service works with.

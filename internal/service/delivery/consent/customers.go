@@ -15,11 +15,11 @@ import (
 // Customers is what the service asks of the one that keeps each customer's consent.
 type Customers struct {
 	// FollowBlacklist has it record the opt-outs that some numbers have gained or lost.
-	FollowBlacklist func(context.Context, ident.Merchant, []phone.Number) error
+	FollowBlacklist func(context.Context, ident.Merchant, []phone.Number) error `rpc:"FollowBlacklist"`
 	// History returns a number's changes of consent, newest first.
-	History func(context.Context, ident.Merchant, phone.Number) ([]optin.ConsentEntry, error)
+	History func(context.Context, ident.Merchant, phone.Number) ([]optin.ConsentEntry, error) `rpc:"History"`
 	// Upgrade has it pass on a page of the consents from before an upgrade, and reports whether more may be left.
-	Upgrade func(context.Context) (more bool, err error)
+	Upgrade func(context.Context) (more bool, err error) `rpc:"Upgrade"`
 }
 
 // Learn stores what the customer service says of up to a few thousand numbers, and returns their opt-outs and the

@@ -18,9 +18,9 @@ import (
 // Customers is what templates ask of the customer service.
 type Customers struct {
 	// Values returns a customer's values of some fields, which are empty if there is no such customer.
-	Values func(ctx context.Context, merchant ident.Merchant, number phone.Number, fields []string) ([]string, error)
+	Values func(ctx context.Context, merchant ident.Merchant, number phone.Number, fields []string) ([]string, error) `rpc:"Values"`
 	// Attributes returns the names of a merchant's attributes.
-	Attributes func(ctx context.Context, merchant ident.Merchant) ([]string, error)
+	Attributes func(ctx context.Context, merchant ident.Merchant) ([]string, error) `rpc:"Attributes"`
 }
 
 // Filled is one version of a template, and one recipient's values for it.

@@ -46,31 +46,33 @@ type Holds struct {
 
 // Ledger is what the service needs of the delivery service.
 type Ledger struct {
-	Holds                              func(context.Context) ([]Hold, error)
-	OldCopy                            func(context.Context) (messaging.OldCopyHold, error)
-	Work                               func(context.Context) ([]messaging.HeldWork, error)
-	DoubtHeld, ReleaseOldCopy, Release func(context.Context) error
+	Holds          func(context.Context) ([]Hold, error)                `rpc:"Holds"`
+	OldCopy        func(context.Context) (messaging.OldCopyHold, error) `rpc:"OldCopy"`
+	Work           func(context.Context) ([]messaging.HeldWork, error)  `rpc:"Work"`
+	DoubtHeld      func(context.Context) error                          `rpc:"DoubtHeld"`
+	ReleaseOldCopy func(context.Context) error                          `rpc:"ReleaseOldCopy"`
+	Release        func(context.Context) error                          `rpc:"Release"`
 }
 
 // Campaigns is what it needs of the campaign service, about those made before an ID was.
 type Campaigns struct {
-	Work  func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error)
-	Doubt func(ctx context.Context, before ident.ID) (failed int, err error)
+	Work  func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error) `rpc:"Work"`
+	Doubt func(ctx context.Context, before ident.ID) (failed int, err error)       `rpc:"Doubt"`
 }
 
 // Jobs is what it needs of the schedule service.
 type Jobs struct {
-	Work       func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error)
-	SkipMissed func(ctx context.Context, before ident.ID) error
-	HeldSince  func(context.Context) (time.Time, error)
-	Release    func(context.Context) error
+	Work       func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error) `rpc:"Work"`
+	SkipMissed func(ctx context.Context, before ident.ID) error                         `rpc:"SkipMissed"`
+	HeldSince  func(context.Context) (time.Time, error)                                 `rpc:"HeldSince"`
+	Release    func(context.Context) error                                              `rpc:"Release"`
 }
 
 // Keys is what it needs of the customer service.
 type Keys struct {
-	Waiting func(context.Context) ([]WaitingKey, error)
-	Revoke  func(context.Context, WaitingKey) error
-	Release func(context.Context) error
+	Waiting func(context.Context) ([]WaitingKey, error) `rpc:"Waiting"`
+	Revoke  func(context.Context, WaitingKey) error     `rpc:"Revoke"`
+	Release func(context.Context) error                 `rpc:"Release"`
 }
 
 // Service shows and releases holds.

@@ -25,9 +25,9 @@ const lookEvery = time.Second
 
 // Notes is the ledger, as far as digests use it.
 type Notes struct {
-	Notify   func(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error)
-	Statuses func(ctx context.Context, merchant ident.Merchant, ids []messaging.MessageID) ([]messaging.Status, error)
-	Withdraw func(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error
+	Notify   func(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) `rpc:"Notify"`
+	Statuses func(ctx context.Context, merchant ident.Merchant, ids []messaging.MessageID) ([]messaging.Status, error)                                       `rpc:"Statuses"`
+	Withdraw func(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error                                                                `rpc:"Withdraw"`
 }
 
 // Channel is one that a merchant may use.
