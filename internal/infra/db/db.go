@@ -35,6 +35,11 @@ type Querier interface {
 	query(ctx context.Context, query string, args []any) (*sql.Rows, error)
 }
 
+// Execer runs a statement that writes: a Tx, or a DB, which gives the statement a transaction of its own.
+type Execer interface {
+	Exec(ctx context.Context, query string, args ...any) (matched int64, err error)
+}
+
 // engine is one kind of database.
 type engine interface {
 	Querier
