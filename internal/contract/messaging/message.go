@@ -35,8 +35,8 @@ type Status struct {
 	Channel ident.ID
 	// At is when it was last marked as sending or left out, or else when it entered the ledger.
 	At time.Time
-	// Passed has a bit for each channel that a note has given up on, and Piece counts the pieces of it that have gone.
-	Passed, Piece int64
+	// ExhaustedChannels has a bit for each channel that a note has given up on, and Piece counts the pieces of it that have gone.
+	ExhaustedChannels, Piece int64
 }
 
 // Billed reports whether a message in this status is paid for.

@@ -31,8 +31,8 @@ type Notification struct {
 	TraceID string
 }
 
-// Tester is the recipient of the note that tests a channel, which no roll-out leaves out.
-const Tester = "(test)"
+// TestRecipient is the recipient of the note that tests a channel, which no roll-out leaves out.
+const TestRecipient = "(test)"
 
 // Values is how the ledger stores it.
 func (n Notification) Values() []string {
@@ -51,19 +51,19 @@ func (m *Message) Notification() Notification {
 }
 
 // PiecesFor returns the text as it goes through a channel that writes to one kind of address, or to a group for none.
-func (n Notification) PiecesFor(address string, longest int) []string {
+func (n Notification) PiecesFor(address string, maxBytes int) []string {
 	if address != "" && n.Personal != "" {
-		return Pieces(n.Text+"\n"+n.Personal, longest)
+		return Pieces(n.Text+"\n"+n.Personal, maxBytes)
 	}
-	return Pieces(n.Text, longest)
+	return Pieces(n.Text, maxBytes)
 }
 
 // Pieces cuts a text into pieces of at most so many bytes, on line ends where it can. With 0 it is one piece.
-func Pieces(text string, longest int) (pieces []string) {
-	for longest > 0 && len(text) > longest {
-		cut := strings.LastIndexByte(text[:longest+1], '\n')
+func Pieces(text string, maxBytes int) (pieces []string) {
+	for maxBytes > 0 && len(text) > maxBytes {
+		cut := strings.LastIndexByte(text[:maxBytes+1], '\n')
 		if cut <= 0 {
-			for cut = longest; cut > 1 && !utf8.RuneStart(text[cut]); {
+			for cut = maxBytes; cut > 1 && !utf8.RuneStart(text[cut]); {
 				cut--
 			}
 		}

@@ -16,11 +16,11 @@ const (
 	Overdue = "overdue"
 )
 
-// LongestSilence is how long no node may have served the ledger before it could be a machine's snapshot.
-const LongestSilence = time.Hour
+// MaxSilence is how long no node may have served the ledger before it could be a machine's snapshot.
+const MaxSilence = time.Hour
 
-// LongestUpgrade is how late an upgrade may make a campaign, before the data could be a copy from before that upgrade.
-const LongestUpgrade = 15 * time.Minute
+// MaxUpgradeDelay is how late an upgrade may make a campaign, before the data could be a copy from before that upgrade.
+const MaxUpgradeDelay = 15 * time.Minute
 
 // Traces is what data from a release that kept no heartbeat shows of its last use. Any of the times may be zero.
 type Traces struct {

@@ -100,7 +100,7 @@ const (
 	OverQuota     Reason = "quota"
 )
 
-var arrows = map[State][]State{
+var transitions = map[State][]State{
 	Pending:  {Sending, Suppressed, Cancelled, Accepted, Delivered, Undelivered},
 	Sending:  {Pending, Failed, Unknown, Accepted, Delivered, Undelivered},
 	Unknown:  {Pending, Failed, Accepted, Delivered, Undelivered},
@@ -108,10 +108,10 @@ var arrows = map[State][]State{
 	Failed:   {Pending},
 }
 
-// CanBecome reports whether an arrow leads from a status to a state.
-func (s Status) CanBecome(next State) bool {
+// CanTransitionTo reports whether an arrow leads from a status to a state.
+func (s Status) CanTransitionTo(next State) bool {
 	if s.State == Suppressed { // A person may try again once the cap has room. No other suppression is ever lifted.
 		return s.Reason == Capped && next == Pending
 	}
-	return slices.Contains(arrows[s.State], next)
+	return slices.Contains(transitions[s.State], next)
 }

@@ -18,9 +18,9 @@ type Meter interface {
 
 // Measure sets a meter. Call it before Run.
 func (s *Service) Measure(meter Meter) {
-	s.Dispatcher.Called = meter.Called
+	s.Dispatcher.OnCall = meter.Called
 	var kinds sync.Map // A channel's kind never changes.
-	s.ledger.Arrived = func(ctx context.Context, arrival ledger.Arrival) {
+	s.ledger.OnOutcome = func(ctx context.Context, arrival ledger.OutcomeCount) {
 		kind, known := kinds.Load(arrival.Channel)
 		if !known && arrival.Channel != 0 {
 			if c, err := store.GetChannel(context.WithoutCancel(ctx), s.ledger.DB, arrival.Merchant, arrival.Channel); err == nil {

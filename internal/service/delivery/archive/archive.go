@@ -55,7 +55,7 @@ func (s *Service) Move(ctx context.Context, after ident.ID, since time.Time) (ne
 	if !errors.Is(err, db.ErrNoRows) {
 		return after, false, err
 	}
-	resting, err := store.NextAtRest(ctx, s.ledger.DB, after, since)
+	resting, err := store.NextIdleBatch(ctx, s.ledger.DB, after, since)
 	if err != nil {
 		return after, false, db.OrElse(err, nil)
 	}
@@ -63,7 +63,7 @@ func (s *Service) Move(ctx context.Context, after ident.ID, since time.Time) (ne
 }
 
 // take leaves a batch that changes under its hands to the next run.
-func (s *Service) take(ctx context.Context, resting store.Due, since time.Time) error {
+func (s *Service) take(ctx context.Context, resting store.BatchRef, since time.Time) error {
 	stored, err := store.GetBatch(ctx, s.ledger.DB, resting.Merchant, resting.Batch)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (s *Service) take(ctx context.Context, resting store.Due, since time.Time) 
 		return err
 	}
 	return s.ledger.Write(ctx, stored.Merchant, func(tx *ledger.Tx) error {
-		if rests, err := store.AtRest(ctx, tx.SQL, &stored, since); err != nil || !rests {
+		if rests, err := store.IsIdle(ctx, tx.SQL, &stored, since); err != nil || !rests {
 			return err
 		}
 		if now, err := store.Totals(ctx, tx.SQL, &stored); err != nil || !slices.Equal(now, totals) {
@@ -122,7 +122,7 @@ func (s *Service) Expire(ctx context.Context, before time.Time) (more bool, err 
 // InTouch returns those of a few hundred numbers that have replied or been sent an SMS since a time, or have one waiting.
 func (s *Service) InTouch(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) (found []phone.Number, err error) {
 	err = s.ledger.DB.Snapshot(ctx, func(q db.Querier) error {
-		found, err = store.InTouch(ctx, q, merchant, numbers, since)
+		found, err = store.RecentlyContacted(ctx, q, merchant, numbers, since)
 		return err
 	})
 	return slices.Compact(slices.Sorted(slices.Values(found))), err

@@ -66,22 +66,22 @@ func (s *Service) Restored(ctx context.Context) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return s.doubt(ctx, unfinished)
+	return s.markUnknown(ctx, unfinished)
 }
 
-func (s *Service) doubt(ctx context.Context, batches []store.Due) (doubted int64, err error) {
+func (s *Service) markUnknown(ctx context.Context, batches []store.BatchRef) (marked int64, err error) {
 	for _, due := range batches {
 		for from := int64(1); from != 0; {
-			var page ledger.Doubted
+			var page ledger.RestorePage
 			err := s.ledger.WriteBatch(ctx, due.Merchant, due.Batch, func(batch *ledger.Batch) (err error) {
-				page, err = batch.DoubtRestored(ctx, from)
+				page, err = batch.MarkRestoredUnknown(ctx, from)
 				return err
 			})
 			if err != nil {
-				return doubted, err
+				return marked, err
 			}
-			from, doubted = page.Next, doubted+page.Messages
+			from, marked = page.Next, marked+page.Messages
 		}
 	}
-	return doubted, nil
+	return marked, nil
 }

@@ -22,8 +22,8 @@ type Check struct {
 	Passing bool
 }
 
-// suspect returns the hold that the data calls for, which has no cause if it calls for none.
-func (c Check) suspect(ctx context.Context, last store.Heartbeat, now time.Time) (hold messaging.OldCopyHold, err error) {
+// detectOldCopy returns the hold that the data calls for, which has no cause if it calls for none.
+func (c Check) detectOldCopy(ctx context.Context, last store.Heartbeat, now time.Time) (hold messaging.OldCopyHold, err error) {
 	traces, original := messaging.Traces{UsedAt: last.SeenAt}, true
 	if last.Upgraded && c.Traces != nil {
 		traces, err = c.Traces(ctx)
@@ -35,9 +35,9 @@ func (c Check) suspect(ctx context.Context, last store.Heartbeat, now time.Time)
 	case traces.UsedAt.IsZero():
 	case !original || traces.BornAt.After(traces.UsedAt):
 		hold.Cause = messaging.Copied
-	case now.Sub(traces.UsedAt) >= messaging.LongestSilence:
+	case now.Sub(traces.UsedAt) >= messaging.MaxSilence:
 		hold.Cause = messaging.Silent
-	case !traces.DueAt.IsZero() && now.Sub(traces.DueAt) >= messaging.LongestUpgrade:
+	case !traces.DueAt.IsZero() && now.Sub(traces.DueAt) >= messaging.MaxUpgradeDelay:
 		hold.Cause = messaging.Overdue
 	}
 	return hold, err
@@ -70,7 +70,7 @@ func (s *Service) CheckData(ctx context.Context, check Check) error {
 		if next.SeenAt, err = tx.Now(ctx); err != nil {
 			return err
 		}
-		if hold, err = check.suspect(ctx, last, next.SeenAt); err != nil || check.Passing && hold.Cause == "" {
+		if hold, err = check.detectOldCopy(ctx, last, next.SeenAt); err != nil || check.Passing && hold.Cause == "" {
 			return err
 		}
 		if check.Folder != "" {
@@ -125,7 +125,7 @@ func (s *Service) HeldWork(ctx context.Context) ([]messaging.HeldWork, error) {
 func (s *Service) DoubtHeld(ctx context.Context) error {
 	held, err := store.HeldBatches(ctx, s.ledger.DB)
 	if err == nil {
-		_, err = s.doubt(ctx, held)
+		_, err = s.markUnknown(ctx, held)
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-func TestUpgradedDataIsJudgedByItsTraces(t *testing.T) {
+func TestUpgradedDataIsCheckedByItsLastUse(t *testing.T) {
 	now := time.Now()
 	ago := func(minutes time.Duration) time.Time { return now.Add(-minutes * time.Minute) }
 	for traces, cause := range map[messaging.Traces]string{
@@ -22,10 +22,10 @@ func TestUpgradedDataIsJudgedByItsTraces(t *testing.T) {
 		{UsedAt: ago(20), DueAt: ago(15)}:                   messaging.Overdue,
 	} {
 		check := Check{Traces: func(context.Context) (messaging.Traces, error) { return traces, nil }}
-		hold, err := check.suspect(t.Context(), store.Heartbeat{Upgraded: true}, now)
+		hold, err := check.detectOldCopy(t.Context(), store.Heartbeat{Upgraded: true}, now)
 		require.NoError(t, err)
 		require.Equal(t, cause, hold.Cause, traces)
-		hold, err = check.suspect(t.Context(), store.Heartbeat{}, now)
+		hold, err = check.detectOldCopy(t.Context(), store.Heartbeat{}, now)
 		require.NoError(t, err)
 		require.Empty(t, hold.Cause, "restored or moved data")
 	}

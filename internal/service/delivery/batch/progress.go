@@ -50,59 +50,59 @@ func (s *Service) progress(ctx context.Context, batch *store.Batch) (messaging.P
 	if err != nil || batch.State != messaging.BatchOpen || progress.Counts.Pending == 0 {
 		return progress, err
 	}
-	outlook, err := s.outlookOf(ctx, batch, s.ledger.Now())
+	state, err := s.loadSendState(ctx, batch, s.ledger.Now())
 	if err != nil {
 		return progress, err
 	}
-	if progress.WaitingFor = outlook.waitingFor(); progress.WaitingFor == "" {
-		progress.HeldUpBy = outlook.heldUpBy()
+	if progress.WaitingFor = state.waitingFor(); progress.WaitingFor == "" {
+		progress.HeldUpBy = state.failingChannels()
 	}
 	return progress, nil
 }
 
-// outlook is what the dispatcher would find if it served a batch.
-type outlook struct {
+// sendState is what the dispatcher would find if it served a batch.
+type sendState struct {
 	account store.Account
-	facts   *policy.Batch
+	checks  *policy.Batch
 	plan    *route.Plan
 }
 
-func (s *Service) outlookOf(ctx context.Context, batch *store.Batch, at time.Time) (o outlook, err error) {
-	if o.account, err = store.GetAccount(ctx, s.ledger.DB, batch.Merchant); err != nil {
-		return o, err
+func (s *Service) loadSendState(ctx context.Context, batch *store.Batch, at time.Time) (state sendState, err error) {
+	if state.account, err = store.GetAccount(ctx, s.ledger.DB, batch.Merchant); err != nil {
+		return state, err
 	}
-	if o.facts, err = ledger.Facts(ctx, s.ledger.DB, batch, &o.account, at); err != nil {
-		return o, err
+	if state.checks, err = ledger.ReadBatchChecks(ctx, s.ledger.DB, batch, &state.account, at); err != nil {
+		return state, err
 	}
 	channels, err := store.Channels(ctx, s.ledger.DB, batch.Merchant)
 	if err == nil {
-		o.plan, err = route.NewPlan(ctx, s.ledger.DB, s.channels.Sender, channels, batch)
+		state.plan, err = route.NewPlan(ctx, s.ledger.DB, s.channels.Sender, channels, batch)
 	}
-	return o, err
+	return state, err
 }
 
-func (o outlook) waitingFor() messaging.Reason {
-	if verdict := o.facts.Check(); verdict.Waits() {
+func (state sendState) waitingFor() messaging.Reason {
+	if verdict := state.checks.Check(); verdict.Waits() {
 		return verdict.Reason
 	}
-	if !o.plan.Open() {
+	if !state.plan.HasActiveRoute() {
 		return messaging.NoChannel
 	}
-	if o.plan.AwaitsRecheck(o.facts.Now) {
+	if state.plan.AwaitsRecheck(state.checks.Now) {
 		return messaging.Rechecking
 	}
 	return ""
 }
 
-// heldUpBy returns the channels that are on, unless one of them works.
-func (o outlook) heldUpBy() (failing []messaging.FailingChannel) {
-	for _, way := range o.plan.Ways {
+// failingChannels returns the channels that are on, unless one of them works.
+func (state sendState) failingChannels() (failing []messaging.FailingChannel) {
+	for _, r := range state.plan.Routes {
 		switch {
-		case way.Off:
-		case way.FailingSince.IsZero():
+		case r.Inactive:
+		case r.FailingSince.IsZero():
 			return nil
 		default:
-			failing = append(failing, messaging.FailingChannel{ID: way.ID, Name: way.Name, FailureCode: way.FailureCode, FailingSince: way.FailingSince})
+			failing = append(failing, messaging.FailingChannel{ID: r.ID, Name: r.Name, FailureCode: r.FailureCode, FailingSince: r.FailingSince})
 		}
 	}
 	return failing

@@ -45,7 +45,7 @@ func TestADiscardedLaunchLeavesNothing(t *testing.T) {
 	require.ErrorContains(t, err, "given up", "a Begin that comes after its discard")
 }
 
-func TestABatchReportsStagingUntilItsFirstDirective(t *testing.T) {
+func TestABatchReportsStagingUntilItsFirstCommand(t *testing.T) {
 	w, _ := deliverytest.Start(t)
 	merchant := w.Merchant()
 	w.Channel(merchant, 1, false, channel.Limits{})

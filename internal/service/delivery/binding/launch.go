@@ -30,12 +30,12 @@ func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, te
 	}
 	var syncs []<-chan struct{}
 	for _, c := range channels {
-		bound := store.Bound{Binding: on(c.ID, bindings), Of: version}
+		bound := store.BindingDetail{Binding: on(c.ID, bindings), Of: version}
 		if bound.Code == "" || !c.Enabled || len(terms.Channels) > 0 && !slices.Contains(terms.Channels, c.ID) {
 			continue
 		}
 		syncs = append(syncs, s.launches.start(ctx, bound.ID, func(ctx context.Context) {
-			if _, err := s.sync(ctx, c, []store.Bound{bound}, false); err != nil && ctx.Err() == nil {
+			if _, err := s.sync(ctx, c, []store.BindingDetail{bound}, false); err != nil && ctx.Err() == nil {
 				s.log.ErrorContext(ctx, "syncing for a launch failed", "channel", c.ID, "error", err)
 			}
 		}))

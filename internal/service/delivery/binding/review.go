@@ -62,7 +62,7 @@ type ReviewRefusal struct {
 func (s *Service) Reviews(ctx context.Context, filter ReviewFilter) (page.Of[TemplateReview], error) {
 	return page.Read(filter.Request, ident.ID(math.MaxInt64), func(r TemplateReview) ident.ID { return r.ID },
 		func(before ident.ID, limit int) ([]TemplateReview, error) {
-			all, err := store.BoundBefore(ctx, s.ledger.DB, store.Platform, filter.State, before, limit)
+			all, err := store.BindingsBefore(ctx, s.ledger.DB, store.Platform, filter.State, before, limit)
 			return xslices.Map(all, presentReview), err
 		})
 }
@@ -111,7 +111,7 @@ func (s *Service) Refuse(ctx context.Context, id ident.ID, refusal ReviewRefusal
 	return s.decide(ctx, bound, refused)
 }
 
-func (s *Service) decide(ctx context.Context, review store.Bound, decision store.Binding) (shown TemplateReview, err error) {
+func (s *Service) decide(ctx context.Context, review store.BindingDetail, decision store.Binding) (shown TemplateReview, err error) {
 	err = s.write(ctx, review.Merchant, func(tx *ledger.Tx) error {
 		bound, err := findReview(ctx, tx.SQL, review.ID)
 		if err != nil {
@@ -124,12 +124,12 @@ func (s *Service) decide(ctx context.Context, review store.Bound, decision store
 	return shown, err
 }
 
-func findReview(ctx context.Context, q db.Querier, id ident.ID) (store.Bound, error) {
-	bound, err := store.GetBound(ctx, q, store.Platform, id)
+func findReview(ctx context.Context, q db.Querier, id ident.ID) (store.BindingDetail, error) {
+	bound, err := store.GetBindingDetail(ctx, q, store.Platform, id)
 	return bound, db.OrElse(err, errNoReview.New())
 }
 
-func presentReview(b store.Bound) TemplateReview {
+func presentReview(b store.BindingDetail) TemplateReview {
 	shown := TemplateReview{
 		ID: b.ID, MerchantID: b.Merchant, TemplateID: b.Of.Template, Name: b.TemplateName, Version: b.Of.Number, Superseded: b.Newest != b.Version,
 		Wording: b.Of.Wording(), Warnings: []sms.Warning{}, ChannelID: b.Channel, ChannelName: b.ChannelName, Templated: b.Templated,

@@ -45,7 +45,7 @@ func (s *Service) syncChannel(ctx context.Context, owner ident.Merchant, channel
 		return synced, err
 	}
 	// Read first, so that a binding which is made during the fetch is not judged by an older catalogue.
-	all, err := store.BoundToCodes(ctx, s.ledger.DB, owner, channelID)
+	all, err := store.BindingsWithCodes(ctx, s.ledger.DB, owner, channelID)
 	if err != nil {
 		return synced, err
 	}
@@ -59,9 +59,11 @@ func (s *Service) syncChannel(ctx context.Context, owner ident.Merchant, channel
 	return synced, store.SaveSync(ctx, s.ledger.DB, ended)
 }
 
-func (s *Service) sync(ctx context.Context, c store.Channel, all []store.Bound, byHand bool) (synced Synced, err error) {
+func (s *Service) sync(ctx context.Context, c store.Channel, all []store.BindingDetail, byHand bool) (synced Synced, err error) {
 	catalogue, unlisted := s.list(ctx, c)
-	lost := func(b store.Bound) bool { return b.State == provider.Passed && !b.Vouched && !lists(catalogue, b) }
+	lost := func(b store.BindingDetail) bool {
+		return b.State == provider.Passed && !b.Vouched && !lists(catalogue, b)
+	}
 	if unlisted == nil && slices.ContainsFunc(all, lost) { // A list that changes between its pages can skip an entry.
 		catalogue, unlisted = s.list(ctx, c)
 	}
@@ -94,13 +96,13 @@ func (s *Service) sync(ctx context.Context, c store.Channel, all []store.Bound, 
 	return synced, nil
 }
 
-func lists(catalogue provider.Catalogue, b store.Bound) bool {
+func lists(catalogue provider.Catalogue, b store.BindingDetail) bool {
 	return slices.ContainsFunc(catalogue.Templates, func(t provider.FiledTemplate) bool { return t.Code == b.Code }) &&
 		slices.ContainsFunc(catalogue.Signatures, func(s provider.FiledSignature) bool { return s.Name == b.Signature })
 }
 
 // refreshed refuses a binding that could no longer be made, with the code of why.
-func (s *Service) refreshed(catalogue provider.Catalogue, bound store.Bound, byHand bool) store.Binding {
+func (s *Service) refreshed(catalogue provider.Catalogue, bound store.BindingDetail, byHand bool) store.Binding {
 	fresh, err := match(catalogue, bound.Of, bound.Code, bound.Abroad)
 	if cause := problem.From(err); cause != nil {
 		fresh = bound.Binding

@@ -13,7 +13,7 @@ import (
 
 const lookEvery, syncsAtOnce, syncsInStep = 10 * time.Second, 4, 32
 
-var pace = store.SyncPace{Usual: 30 * time.Minute, Failing: 5 * time.Minute, Waiting: time.Minute, WaitingFor: 24 * time.Hour}
+var pace = store.SyncIntervals{Usual: 30 * time.Minute, Failing: 5 * time.Minute, Waiting: time.Minute, WaitingPeriod: 24 * time.Hour}
 
 // Run syncs each channel in its turn until ctx ends, and then ends the syncs that launches have left running.
 func (s *Service) Run(ctx context.Context) {

@@ -56,7 +56,7 @@ func (s *Service) writerBy(ctx context.Context, on store.Channel, number phone.N
 		writers = xslices.Map(contacts, func(c store.Contact) ident.Merchant { return c.Merchant })
 	}
 	for _, merchant := range writers {
-		if wrote, err := store.WroteBefore(ctx, s.ledger.DB, merchant, number, by); err != nil || wrote {
+		if wrote, err := store.HasMessageBefore(ctx, s.ledger.DB, merchant, number, by); err != nil || wrote {
 			return merchant, true, err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // SuspectOpenPulls is for a node that starts, before it sends. A pull that is still open may be the one that it died
 // in. If it is another node's, that node closes it in a moment.
 func (s *Service) SuspectOpenPulls(ctx context.Context) error {
-	if err := store.SuspectAllDoubts(ctx, s.ledger.DB); err != nil {
+	if err := store.MarkAllPullsSuspect(ctx, s.ledger.DB); err != nil {
 		return err
 	}
 	return s.noteLosses(ctx)

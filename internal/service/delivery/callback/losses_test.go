@@ -67,7 +67,7 @@ func TestLossAfterLossHoldsMarketingFor15MinutesInAll(t *testing.T) {
 	merchant, tencent := w.Merchant(), tencenttest.StartPulls(t)
 	id := w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
 	crash := func() {
-		require.NoError(t, store.AddDoubt(t.Context(), w.DB, ident.New(), store.Pull{Channel: id}, w.Now.Add(time.Minute)))
+		require.NoError(t, store.AddOpenPull(t.Context(), w.DB, ident.New(), store.Pull{Channel: id}, w.Now.Add(time.Minute)))
 		require.NoError(t, w.Callbacks.SuspectOpenPulls(t.Context()))
 	}
 	campaign := w.Launch(merchant, 1)
@@ -87,7 +87,7 @@ func TestNeitherAnOpenPullNorARecheckThatKeepsFailingHoldsMarketing(t *testing.T
 	w, node := deliverytest.Start(t)
 	merchant, tencent := w.Merchant(), tencenttest.StartPulls(t)
 	id := w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
-	require.NoError(t, store.AddDoubt(t.Context(), w.DB, ident.New(), store.Pull{Channel: id}, w.Now.Add(time.Minute)))
+	require.NoError(t, store.AddOpenPull(t.Context(), w.DB, ident.New(), store.Pull{Channel: id}, w.Now.Add(time.Minute)))
 	w.Finish(w.Callbacks.Recheck)
 	w.LaunchTo(merchant, deliverytest.Number(1))
 	require.Len(t, w.Drain(node), 1)

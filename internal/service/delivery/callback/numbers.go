@@ -26,7 +26,7 @@ func (s *Service) seqOfRecipient(ctx context.Context, batch ident.ID, to string)
 	if patterns == nil {
 		return store.SeqOfRecipient(ctx, s.ledger.DB, batch, to)
 	}
-	seqs, err := store.SeqsFitting(ctx, s.ledger.DB, batch, patterns[0])
+	seqs, err := store.SeqsMatching(ctx, s.ledger.DB, batch, patterns[0])
 	if len(seqs) != 1 {
 		return 0, cmp.Or(err, db.ErrNoRows)
 	}
@@ -38,7 +38,7 @@ func (s *Service) optsOutErased(ctx context.Context, batch ident.ID, receipt pro
 	if receipt.Fault != provider.OptedOut || phone.IsMasked(receipt.To) {
 		return false, nil
 	}
-	seqs, err := store.SeqsFitting(ctx, s.ledger.DB, batch, phone.Pattern(receipt.To))
+	seqs, err := store.SeqsMatching(ctx, s.ledger.DB, batch, phone.Pattern(receipt.To))
 	return len(seqs) > 0, err
 }
 
@@ -62,7 +62,7 @@ func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.
 		return written, err
 	}
 	for _, number := range readings { // Two channels may lead to one account.
-		sent, err := store.LogOfPhone(ctx, s.ledger.DB, on.Merchant, store.LogFilter{Phone: number}, store.Top, 1)
+		sent, err := store.LogOfPhone(ctx, s.ledger.DB, on.Merchant, store.LogFilter{Phone: number}, store.LogStart, 1)
 		if err != nil || len(sent) > 0 {
 			return []phone.Number{number}, err
 		}
@@ -86,7 +86,7 @@ func (s *Service) mayBeErased(ctx context.Context, on store.Channel, reply provi
 	}
 	account, err := s.channels.OnAccount(ctx, on)
 	for _, c := range account {
-		if wrote, err := store.WroteToErased(ctx, s.ledger.DB, c); err != nil || wrote {
+		if wrote, err := store.SentToErased(ctx, s.ledger.DB, c); err != nil || wrote {
 			return wrote, err
 		}
 	}
@@ -101,7 +101,7 @@ func (s *Service) writtenTo(ctx context.Context, on store.Channel, patterns []ph
 	}
 	for _, c := range account {
 		for _, pattern := range patterns {
-			found, err := store.RecipientsFitting(ctx, s.ledger.DB, c, pattern, mostSenders+1)
+			found, err := store.RecipientsMatching(ctx, s.ledger.DB, c, pattern, mostSenders+1)
 			if err != nil {
 				return nil, err
 			}

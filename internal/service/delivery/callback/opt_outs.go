@@ -43,7 +43,7 @@ func (s *Service) writersTo(ctx context.Context, on store.Channel, number phone.
 }
 
 // spreadOptOut takes an opt-out that the provider of a shared channel reported to the other merchants there.
-func (s *Service) spreadOptOut(ctx context.Context, event ledger.OptOutOn) error {
+func (s *Service) spreadOptOut(ctx context.Context, event ledger.OptOutEvent) error {
 	id := messaging.ParseMessageID(event.Message)
 	found, err := store.Messages(ctx, s.ledger.DB, &store.Batch{ID: id.Batch}, []int64{id.Seq})
 	if err != nil || len(found) == 0 {
@@ -56,11 +56,11 @@ func (s *Service) spreadOptOut(ctx context.Context, event ledger.OptOutOn) error
 	}
 	// The sender's lock keeps the code from being doubted, and its entries taken back, before these are made.
 	return s.ledger.WriteAll(ctx, append([]ident.Merchant{event.Merchant}, marketers...), func(tx *ledger.Tx) error {
-		if doubted, err := store.IsDoubted(ctx, tx.SQL, event.Said()); err != nil || doubted {
+		if doubted, err := store.IsCodeDistrusted(ctx, tx.SQL, event.ProviderOptOut()); err != nil || doubted {
 			return err
 		}
 		for _, merchant := range marketers {
-			if err := tx.ProviderOptOut(ctx, merchant, number, event.Said()); err != nil {
+			if err := tx.OptOutByProvider(ctx, merchant, number, event.ProviderOptOut()); err != nil {
 				return err
 			}
 		}

@@ -70,7 +70,7 @@ func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(contex
 	call, cancel := context.WithTimeout(steady, patience)
 	defer cancel()
 	// The provider may act on a call some time after its deadline.
-	if claim.Topic == provider.Replies && store.AddDoubt(steady, i.ledger.DB, doubt, claim, i.ledger.Now().Add(2*patience)) != nil {
+	if claim.Topic == provider.Replies && store.AddOpenPull(steady, i.ledger.DB, doubt, claim, i.ledger.Now().Add(2*patience)) != nil {
 		return provider.Haul{Code: notStored}
 	}
 	haul := fetch(call)
@@ -86,10 +86,10 @@ func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(contex
 	switch {
 	case claim.Topic != provider.Replies:
 	case haul.InDoubt:
-		if err := store.SuspectDoubt(steady, i.ledger.DB, doubt); err != nil { // It is still noticed once it is due.
+		if err := store.MarkPullSuspect(steady, i.ledger.DB, doubt); err != nil { // It is still noticed once it is due.
 			i.log.ErrorContext(ctx, "noting a lost pull failed", "channel", i.from.ID, "error", err)
 		}
-	case store.DeleteDoubt(steady, i.ledger.DB, doubt) != nil:
+	case store.DeleteOpenPull(steady, i.ledger.DB, doubt) != nil:
 		haul.Code = notStored
 	}
 	return haul

@@ -79,7 +79,7 @@ func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provid
 	}
 	byBatch, owners := map[batchOf][]aimed{}, map[ident.ID]ident.Merchant{}
 	for _, receipt := range receipts {
-		id, part := messaging.ParseMessageID(receipt.ID), references[provider.Clip(receipt.Reference, store.LongestReference)]
+		id, part := messaging.ParseMessageID(receipt.ID), references[provider.Clip(receipt.Reference, store.MaxReferenceLength)]
 		erased := false
 		if part != nil {
 			id = part.Message
@@ -112,7 +112,7 @@ func (s *Service) referencesOf(ctx context.Context, from store.Channel, receipts
 	var names []string
 	for _, receipt := range receipts {
 		if receipt.Reference != "" {
-			names = append(names, provider.Clip(receipt.Reference, store.LongestReference))
+			names = append(names, provider.Clip(receipt.Reference, store.MaxReferenceLength))
 		}
 	}
 	found, err := s.accountReferences(ctx, from, names)
@@ -131,7 +131,7 @@ func apply(ctx context.Context, batch *ledger.Batch, from ident.ID, receipts []a
 	}
 	for _, receipt := range receipts {
 		if receipt.part != nil && receipt.part.Parts > 1 && receipt.Delivered {
-			whole, err := store.DeliverPart(ctx, batch.Tx.SQL, *receipt.part)
+			whole, err := store.MarkPartDelivered(ctx, batch.Tx.SQL, *receipt.part)
 			if err != nil {
 				return nil, err
 			}
@@ -145,7 +145,7 @@ func apply(ctx context.Context, batch *ledger.Batch, from ident.ID, receipts []a
 				return nil, err
 			}
 		}
-		reception, err := batch.Receive(ctx, &m, receipt.carrier(from), receipt.Receipt)
+		reception, err := batch.ApplyReceipt(ctx, &m, receipt.carrier(from), receipt.Receipt)
 		if err != nil {
 			return nil, err
 		}

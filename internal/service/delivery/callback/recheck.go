@@ -32,13 +32,13 @@ func (s *Service) Recheck(ctx context.Context) (more bool, err error) {
 	}
 	due, lease := walk.DueAt, s.ledger.Now().Add(recheckLease)
 	walk.DueAt = lease
-	if taken, err := store.MoveRecheck(ctx, s.ledger.DB, walk, due); err != nil || !taken {
+	if taken, err := store.UpdateRecheck(ctx, s.ledger.DB, walk, due); err != nil || !taken {
 		return true, err
 	}
 	if err := s.recheckPage(ctx, &walk); err != nil {
 		return false, err
 	}
-	_, err = store.MoveRecheck(context.WithoutCancel(ctx), s.ledger.DB, walk, lease)
+	_, err = store.UpdateRecheck(context.WithoutCancel(ctx), s.ledger.DB, walk, lease)
 	return true, err
 }
 

@@ -33,7 +33,7 @@ func (s *Service) isRepeat(ctx context.Context, q db.Querier, reply Reply, accou
 		return false, nil
 	}
 	since := store.LogFilter{Phone: phone.Number(reply.Phone), Channel: reply.Channel, From: last.ReceivedAt.Add(time.Millisecond)}
-	written, err := store.LogOfPhone(ctx, q, reply.Merchant, since, store.Top, 1)
+	written, err := store.LogOfPhone(ctx, q, reply.Merchant, since, store.LogStart, 1)
 	return len(written) == 0, err
 }
 

@@ -76,7 +76,7 @@ type heard struct {
 func (s *Service) hear(ctx context.Context, from store.Channel, reply provider.Reply, number phone.Number) (h heard, err error) {
 	h.number, h.Reply = number, Reply{
 		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Clip(reply.From, longestSender)),
-		Text: reply.Text, Reference: provider.Clip(reply.Reference, store.LongestReference),
+		Text: reply.Text, Reference: provider.Clip(reply.Reference, store.MaxReferenceLength),
 	}
 	if phone.IsMasked(reply.From) {
 		h.MaskedSender = provider.Clip(reply.From, longestSender)
@@ -127,7 +127,7 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 		case repeat:
 			return nil
 		}
-		tx.Announce(addressee, messaging.ReplyReceived, stored.Phone, stored)
+		tx.PublishEvent(addressee, messaging.ReplyReceived, stored.Phone, stored)
 		if err := store.AddReply(ctx, tx.SQL, stored); err != nil || !stored.OptOut {
 			return err
 		}

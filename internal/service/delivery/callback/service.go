@@ -34,7 +34,7 @@ type Service struct {
 func New(l *ledger.Ledger, channels *channel.Service) *Service {
 	s := &Service{ledger: l, channels: channels}
 	ledger.SharedOptOut.Handle(l.Outbox, s.spreadOptOut)
-	ledger.CodeDoubted.Handle(l.Outbox, l.TakeBack)
+	ledger.CodeDistrusted.Handle(l.Outbox, l.RevertOptOuts)
 	return s
 }
 
@@ -60,8 +60,8 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 	if err := s.store(ctx, from, inbound); err != nil {
 		return answer, err
 	}
-	if replied := len(inbound.Replies) > 0; replied && !from.HeardReply || !from.Heard && (unread == nil || len(inbound.Receipts) > 0) {
-		if err := store.MarkHeard(ctx, s.ledger.DB, from, replied); err != nil {
+	if replied := len(inbound.Replies) > 0; replied && !from.ReplySeen || !from.CallbackSeen && (unread == nil || len(inbound.Receipts) > 0) {
+		if err := store.MarkCallbackSeen(ctx, s.ledger.DB, from, replied); err != nil {
 			return answer, err
 		}
 	}

@@ -39,7 +39,7 @@ func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) 
 }
 
 func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
-	decided, err := store.DecidedReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-within), receiptsPerCommit)
+	decided, err := store.ReleasableReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-within), receiptsPerCommit)
 	if err != nil || len(decided) == 0 {
 		return false, err
 	}
@@ -50,7 +50,7 @@ func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (mo
 			if err != nil {
 				return err
 			}
-			if err := batch.Release(ctx, held); err != nil {
+			if err := batch.ReleaseReceipt(ctx, held); err != nil {
 				return err
 			}
 		}

@@ -47,14 +47,14 @@ type ears struct {
 // as those do that can be pulled from. A deleted one's pulls soon end, so they do not count.
 func (s *Service) earsOf(ctx context.Context, c store.Channel) (e ears, err error) {
 	if kind, _ := s.kind(c.Kind); !kind.CanPull {
-		return ears{heard: c.Heard, heardReply: c.HeardReply}, nil
+		return ears{heard: c.CallbackSeen, heardReply: c.ReplySeen}, nil
 	}
 	all, err := s.OnAccount(ctx, c)
 	if err != nil {
 		return e, err
 	}
 	for _, one := range all {
-		e.heard, e.heardReply = e.heard || one.Heard, e.heardReply || one.HeardReply
+		e.heard, e.heardReply = e.heard || one.CallbackSeen, e.heardReply || one.ReplySeen
 	}
 	e.pulls, err = store.Pulls(ctx, s.ledger.DB, IDs(slices.DeleteFunc(all, func(one store.Channel) bool { return one.Deleted }))...)
 	e.pulls = slices.DeleteFunc(e.pulls, func(p store.Pull) bool { return p.Topic != provider.Replies })

@@ -62,7 +62,7 @@ func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident
 	deaf, unproved, heard := map[ident.ID]*Deafness{}, []ident.ID{}, map[ident.ID]bool{}
 	for _, c := range channels {
 		sender, _ := s.Sender(c)
-		if _, listens := sender.(provider.Listener); c.HeardReply || c.Deleted || !listens || holdsConnection(sender) {
+		if _, listens := sender.(provider.Listener); c.ReplySeen || c.Deleted || !listens || holdsConnection(sender) {
 			continue
 		}
 		switch e, err := s.earsOf(ctx, c); {

@@ -132,7 +132,7 @@ func (s *Service) reconfigure(c *store.Channel, given map[string]any) error {
 		err = s.requireHeaders(*c, given)
 	}
 	if err == nil && (beforeErr != nil || before.Describe().Destination != after.Describe().Destination) {
-		c.RetargetedAt, c.Heard, c.HeardReply = s.ledger.Now(), false, false
+		c.RetargetedAt, c.CallbackSeen, c.ReplySeen = s.ledger.Now(), false, false
 	}
 	return err
 }

@@ -83,7 +83,7 @@ func displace(ctx context.Context, tx *ledger.Tx, c store.Channel, rival store.P
 	switch holder, err := store.ChannelOfCallback(ctx, tx.SQL, rival.Channel); {
 	case err != nil:
 		return err
-	case holder.Deleted && (holder.Merchant == c.Merchant || !rival.FailingSince.IsZero() && tx.Now.Sub(rival.FailingSince) >= store.LongFault):
+	case holder.Deleted && (holder.Merchant == c.Merchant || !rival.FailingSince.IsZero() && tx.Now.Sub(rival.FailingSince) >= store.PersistentFaultAfter):
 		return store.DeletePull(ctx, tx.SQL, holder.ID, rival.Topic)
 	case holder.Merchant == c.Merchant:
 		return errPulledByOwn.New(holder.Name).At(field)

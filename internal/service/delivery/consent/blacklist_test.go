@@ -26,7 +26,7 @@ func TestANumberThatIsDeadThreeTimesInARowGetsNoMoreMarketing(t *testing.T) {
 		}
 		w.Post(through, provider.Inbound{Receipts: []provider.Receipt{receipt, receipt}})
 	}
-	require.Equal(t, map[phone.Number]string{deliverytest.Number(0): store.FromStrikes}, w.Blacklist(merchant))
+	require.Equal(t, map[phone.Number]string{deliverytest.Number(0): store.FromDeadNumber}, w.Blacklist(merchant))
 }
 
 func TestOnlyAPersonsWishOutlastsTheRestOfADeadNumber(t *testing.T) {

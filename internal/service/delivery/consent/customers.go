@@ -45,7 +45,7 @@ func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []
 				additions = append(additions, entries[u.Phone])
 			}
 		}
-		outcomes, err := tx.BlockUntold(ctx, merchant, additions...)
+		outcomes, err := tx.BlockWithoutEvent(ctx, merchant, additions...)
 		for _, outcome := range outcomes {
 			entries[outcome.After.Phone] = outcome.After
 		}
@@ -64,9 +64,9 @@ func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []
 func (s *Service) exchangeErased(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, updates []optin.Update) (back []optin.ErasedRefusal, err error) {
 	for _, u := range updates {
 		if u.Erased != nil {
-			err = store.KeepErasedRefusal(ctx, tx.SQL, merchant, store.ErasedRefusal{Digest: s.ledger.Digest(merchant, string(u.Phone)), ErasedRefusal: *u.Erased})
+			err = store.SaveErasedRefusal(ctx, tx.SQL, merchant, store.ErasedRefusal{Digest: s.ledger.Digest(merchant, string(u.Phone)), ErasedRefusal: *u.Erased})
 		} else if u.Restored != 0 {
-			err = store.DropErasedRefusal(ctx, tx.SQL, merchant, s.ledger.Digest(merchant, string(u.Phone)), u.Restored)
+			err = store.DeleteErasedRefusal(ctx, tx.SQL, merchant, s.ledger.Digest(merchant, string(u.Phone)), u.Restored)
 		}
 		if err != nil {
 			return nil, err

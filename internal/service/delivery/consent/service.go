@@ -33,7 +33,7 @@ type Service struct {
 
 // New returns the service.
 func New(l *ledger.Ledger, customers Customers, budget *memory.Budget) *Service {
-	ledger.BlacklistChanged.Handle(l.Outbox, func(ctx context.Context, changed ledger.Numbers) error {
+	ledger.BlacklistChanged.Handle(l.Outbox, func(ctx context.Context, changed ledger.ChangedNumbers) error {
 		return customers.FollowBlacklist(ctx, changed.Merchant, changed.Phones)
 	})
 	return &Service{ledger: l, customers: customers, budget: budget}
@@ -53,7 +53,7 @@ type SettingsChange struct {
 
 // ChangeSettings also applies to messages that are already waiting.
 func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, change SettingsChange) (settings policy.Settings, err error) {
-	if err := change.Check(); err != nil {
+	if err := change.Validate(); err != nil {
 		return settings, err
 	}
 	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
@@ -83,7 +83,7 @@ func (s *Service) Block(ctx context.Context, merchant ident.Merchant, number pho
 	return outcomes[0].After, nil
 }
 
-func (s *Service) block(ctx context.Context, merchant ident.Merchant, entries ...Entry) (outcomes []ledger.Blocked, err error) {
+func (s *Service) block(ctx context.Context, merchant ident.Merchant, entries ...Entry) (outcomes []ledger.BlacklistChange, err error) {
 	err = s.ledger.WriteBlacklist(ctx, []ident.Merchant{merchant}, func(tx *ledger.Tx) error {
 		outcomes, err = tx.Block(ctx, merchant, entries...)
 		return err
@@ -108,7 +108,7 @@ func (s *Service) Unblock(ctx context.Context, merchant ident.Merchant, number p
 
 // EndRests takes the dead numbers that have rested off every merchant's blacklist.
 func (s *Service) EndRests(ctx context.Context) (more bool, err error) {
-	return store.EndRests(ctx, s.ledger.DB, s.ledger.Now())
+	return store.DeleteExpiredEntries(ctx, s.ledger.DB, s.ledger.Now())
 }
 
 // Filter narrows the blacklist. A zero field matches everything.
@@ -152,7 +152,7 @@ func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number ph
 		if err != nil {
 			return err
 		}
-		tests = slices.DeleteFunc(tests, func(m store.Logged) bool { return m.Recipient == string(number) })
+		tests = slices.DeleteFunc(tests, func(m store.LogEntry) bool { return m.Recipient == string(number) })
 		for _, m := range append(messages, tests...) {
 			batch, err := tx.Batch(ctx, merchant, m.Batch)
 			if err != nil {
@@ -174,7 +174,7 @@ func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number ph
 		if err := s.keepReplyDigests(ctx, tx, merchant, number); err != nil {
 			return err
 		}
-		return store.ForgetNumber(ctx, tx.SQL, merchant, number, digest)
+		return store.EraseNumber(ctx, tx.SQL, merchant, number, digest)
 	})
 }
 
@@ -197,7 +197,7 @@ func keepHeldOptOut(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant,
 	if held, err := store.HasHeldOptOut(ctx, tx.SQL, merchant, string(number)); err != nil || !held {
 		return err
 	}
-	return store.KeepErasedOptOut(ctx, tx.SQL, merchant, store.ErasedOptOut{Digest: digest, Scope: policy.BlockMarketing})
+	return store.SaveErasedOptOut(ctx, tx.SQL, merchant, store.ErasedOptOut{Digest: digest, Scope: policy.BlockMarketing})
 }
 
 // keepUnclearAsOptOut errs on the person's side, since nobody can read their reply once it is erased.

@@ -13,10 +13,10 @@ import (
 
 // A fault that takes no message costs nothing to probe, so it is probed sooner and more often than one that loses them.
 const (
-	firstFaultPause, longestFaultPause = 100 * time.Millisecond, 5 * time.Second
-	firstLossPause, longestLossPause   = time.Second, time.Minute
-	longestRetryAfter                  = 5 * time.Minute
-	slowPause                          = 30 * time.Second
+	firstFaultPause, maxFaultPause   = 100 * time.Millisecond, 5 * time.Second
+	firstLossPause, longestLossPause = time.Second, time.Minute
+	maxRetryAfter                    = 5 * time.Minute
+	slowPause                        = 30 * time.Second
 	// A run of losses opens a breaker, and so do this many lost or slow calls among the last recentCalls.
 	lossesInARow          = 5
 	badCalls, recentCalls = 10, 20
@@ -78,7 +78,7 @@ func (b *breaker) probes(now time.Time) int {
 // defers reports whether a batch must leave the next probe to others, in case the fault lies with its message. If it
 // kept the probe, one code that the gateway throttles would stop the whole channel.
 func (b *breaker) defers(batch ident.ID, now time.Time) bool {
-	return b.open && batch == b.suspect && now.Before(b.until.Add(pollEvery))
+	return b.open && batch == b.suspect && now.Before(b.until.Add(pollInterval))
 }
 
 func (b *breaker) slow(now time.Time) bool { return now.Before(b.slowUntil) }
@@ -90,7 +90,7 @@ func (b *breaker) failedFor(span time.Duration, now time.Time) bool {
 // record takes in a call's answer, and returns the pause that it begins, if any.
 func (b *breaker) record(c *Call, now time.Time) (pause time.Duration) {
 	if _, unapproved := c.unapproved(); unapproved && c.Answer.RetryAfter > 0 {
-		b.barredUntil[c.claim.batch.Version.ID] = now.Add(min(c.Answer.RetryAfter, longestRetryAfter))
+		b.barredUntil[c.claim.batch.Version.ID] = now.Add(min(c.Answer.RetryAfter, maxRetryAfter))
 	}
 	if b.open && !c.claim.probe { // It went out before the breaker opened.
 		return 0
@@ -103,8 +103,8 @@ func (b *breaker) record(c *Call, now time.Time) (pause time.Duration) {
 	case c.Answer.Busy: // Its sender has slowed down already.
 		return 0
 	case first.Outcome == provider.NotTaken:
-		b.faultPause = min(max(2*b.faultPause, firstFaultPause), longestFaultPause)
-		pause = max(b.faultPause, min(c.Answer.RetryAfter, longestRetryAfter))
+		b.faultPause = min(max(2*b.faultPause, firstFaultPause), maxFaultPause)
+		pause = max(b.faultPause, min(c.Answer.RetryAfter, maxRetryAfter))
 	case first.Outcome == provider.Refused && len(c.Messages) > 1: // Splitting the call will show whose fault it is.
 		return 0
 	default:

@@ -18,7 +18,7 @@ func TestAChannelsHealthFollowsItsLastCallOnAnyNode(t *testing.T) {
 	gateway := w.Channel(merchant, 1, false, channel.Limits{MaxInFlight: new(int64(1))})
 	w.Launch(merchant, 10)
 	failingSinceAfter := func(node *dispatch.Dispatcher, outcome provider.Outcome) time.Time {
-		w.Advance(dispatch.LongestFaultPause)
+		w.Advance(dispatch.MaxFaultPause)
 		calls := w.Round(node)
 		require.Len(t, calls, 1)
 		w.Answer(node, calls, outcome)

@@ -12,7 +12,7 @@ import (
 func (c *claim) compose(m *messaging.Message) provider.Message {
 	out := provider.Message{ID: messaging.MessageID{Batch: c.Batch, Seq: m.Seq}.String(), To: m.Recipient, Kind: c.batch.Version.Kind}
 	if c.batch.Staff {
-		notification := c.ledger.NoteToSend(m)
+		notification := c.ledger.UnsealNotification(m)
 		pieces := notification.PiecesFor(c.way.Address, c.LongestText)
 		if c.Idempotent && notification.EventID != "" {
 			out.ID = notification.EventID

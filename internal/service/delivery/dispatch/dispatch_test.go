@@ -21,11 +21,11 @@ func TestMerchantsTakeTurns(t *testing.T) {
 	for range 3 {
 		merchant := w.Merchant()
 		w.Channel(merchant, 1000, false, channel.Limits{})
-		w.Launch(merchant, dispatch.BatchQuantum+1)
+		w.Launch(merchant, dispatch.MessagesPerBatch+1)
 		merchants = append(merchants, merchant)
 	}
 	first := w.Round(node)
-	require.Equal(t, dispatch.RoundBudget, deliverytest.Size(first))
+	require.Equal(t, dispatch.MessagesPerRound, deliverytest.Size(first))
 	require.Equal(t, merchants[2], w.Round(node)[0].Claim().Merchant, "the one that has waited goes before those with more to send")
 }
 
@@ -112,7 +112,7 @@ func TestBatchesWithNoRoomDoNotCrowdOutAnotherMerchant(t *testing.T) {
 	for range 2 * dispatch.BatchesPerRound / dispatch.BatchesPerMerchant {
 		w.Round(node)
 	}
-	require.Equal(t, dispatch.PollEvery, node.IdleFor(), "each rests after one visit")
+	require.Equal(t, dispatch.PollInterval, node.IdleFor(), "each rests after one visit")
 }
 
 func TestOneThrottledCodeDoesNotStopItsChannel(t *testing.T) {
@@ -126,7 +126,7 @@ func TestOneThrottledCodeDoesNotStopItsChannel(t *testing.T) {
 		for _, c := range w.Round(node) {
 			w.Answer(node, []*dispatch.Call{c}, map[bool]provider.Outcome{true: provider.Accepted, false: provider.NotTaken}[c.Claim().Batch == campaign.Batch])
 		}
-		w.Advance(dispatch.PollEvery / 2)
+		w.Advance(dispatch.PollInterval / 2)
 	}
 	require.EqualValues(t, 30, w.Counts(campaign).Accepted)
 }

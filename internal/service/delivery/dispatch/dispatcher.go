@@ -21,7 +21,7 @@ import (
 
 const (
 	// How often an idle node looks for work that another node, or the passing of time, has made.
-	pollEvery = 100 * time.Millisecond
+	pollInterval = 100 * time.Millisecond
 	// How long a round waits for more calls to end, so that one commit records many.
 	linger       = 4 * time.Millisecond
 	afterFailure = 500 * time.Millisecond
@@ -36,9 +36,9 @@ type Deps struct {
 	// RetryDelays is for channels that set none.
 	RetryDelays func() []time.Duration
 	// Admit, if there is one, picks this node's share of the batches that have work.
-	Admit func([]store.Due) []store.Due
-	// Called, if there is one, is told of each call that has ended.
-	Called func(kind, outcome string, took time.Duration)
+	Admit func([]store.BatchRef) []store.BatchRef
+	// OnCall, if there is one, is told of each call that has ended.
+	OnCall func(kind, outcome string, took time.Duration)
 	Log    *slog.Logger
 }
 
@@ -110,8 +110,8 @@ func (d *Dispatcher) Collect(calls []*Call) {
 			d.Log.WarnContext(c.context(), "a channel is failing, and rests", "channel", c.claim.Channel,
 				"outcome", c.Answer.Results[0].Outcome, "code", c.Answer.Results[0].Code, "pause", pause.String())
 		}
-		if d.Called != nil {
-			d.Called(c.claim.way.Kind, string(c.Answer.Results[0].Outcome), c.Took)
+		if d.OnCall != nil {
+			d.OnCall(c.claim.way.Kind, string(c.Answer.Results[0].Outcome), c.Took)
 		}
 		d.turns.freed(c.claim.Channel)
 	}
@@ -121,7 +121,7 @@ func (d *Dispatcher) Collect(calls []*Call) {
 // Round commits one transaction, and returns the calls that it has marked, which the caller must make and Collect.
 // Unless claiming, it only records the calls that have ended.
 func (d *Dispatcher) Round(ctx context.Context, claiming bool) ([]*Call, error) {
-	var due []store.Due
+	var due []store.BatchRef
 	if claiming {
 		all, err := store.DueBatches(ctx, d.Ledger.DB, d.Ledger.Now())
 		if err != nil {

@@ -4,21 +4,21 @@ import "time"
 
 // The tests are outside the package, since deliverytest imports it.
 const (
-	BadCalls           = badCalls
-	BatchQuantum       = batchQuantum
-	BatchesPerMerchant = batchesPerMerchant
-	BatchesPerRound    = batchesPerRound
-	CampaignStepsAside = campaignStepsAside
-	LongestFaultPause  = longestFaultPause
-	LongestRetryAfter  = longestRetryAfter
-	MostLosses         = mostLosses
-	PollEvery          = pollEvery
-	ReceiptOverdue     = receiptOverdue
-	ReceiptPatience    = receiptPatience
-	ReceiptsPerPoll    = receiptsPerPoll
-	RecentCalls        = recentCalls
-	RoundBudget        = roundBudget
-	SlowPause          = slowPause
+	BadCalls             = badCalls
+	MessagesPerBatch     = messagesPerBatch
+	BatchesPerMerchant   = batchesPerMerchant
+	BatchesPerRound      = batchesPerRound
+	CampaignPostponement = campaignPostponement
+	MaxFaultPause        = maxFaultPause
+	MaxRetryAfter        = maxRetryAfter
+	MaxLosses            = maxLosses
+	PollInterval         = pollInterval
+	ReceiptOverdueAfter  = receiptOverdueAfter
+	MaxReceiptAge        = maxReceiptAge
+	ReceiptsPerPoll      = receiptsPerPoll
+	RecentCalls          = recentCalls
+	MessagesPerRound     = messagesPerRound
+	SlowPause            = slowPause
 )
 
 func (d *Dispatcher) IdleFor() time.Duration { return d.turns.idleFor(d.Ledger.Now()) }

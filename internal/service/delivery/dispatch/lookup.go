@@ -21,7 +21,7 @@ const (
 	lookupPatience  = 24 * time.Hour
 	longestInterval = 10 * time.Minute
 	// A message that is lost this often is a dead letter, since it may be what breaks the gateway.
-	mostLosses = 8
+	maxLosses = 8
 )
 
 // runLookups gives each channel a goroutine while it has lookups, so that a slow one holds up no other.
@@ -119,11 +119,11 @@ func applyLookup(ctx context.Context, opened *ledger.Tx, asked store.Channel, lo
 	}
 	current := m.State == messaging.Unknown && m.Attempts == lookup.Attempt
 	if current { // So that its receipt finds it, and no other message's lookup takes its record.
-		batch.Refer(&m, provider.Result{Outcome: finding.Outcome, References: finding.References})
+		batch.RecordReferences(&m, provider.Result{Outcome: finding.Outcome, References: finding.References})
 	}
 	switch {
 	case finding.Receipt != nil:
-		switch reception, err := batch.ReceiveFound(ctx, new(m), lookup.Channel, *finding.Receipt); {
+		switch reception, err := batch.ApplyLookupReceipt(ctx, new(m), lookup.Channel, *finding.Receipt); {
 		case err != nil, reception == ledger.Dropped:
 			return err
 		case reception == ledger.Held && current: // The row may be that of a refused call, and asking again would find the same.
@@ -138,7 +138,7 @@ func applyLookup(ctx context.Context, opened *ledger.Tx, asked store.Channel, lo
 		err = requeueAbsent(ctx, batch, &m)
 	}
 	if current {
-		batch.NoteAttempt(&m, provider.Result{Outcome: finding.Outcome, Code: "lookup"})
+		batch.RecordAttempt(&m, provider.Result{Outcome: finding.Outcome, Code: "lookup"})
 	}
 	return err
 }
@@ -148,8 +148,8 @@ func applyLookup(ctx context.Context, opened *ledger.Tx, asked store.Channel, lo
 func requeueAbsent(ctx context.Context, batch *ledger.Batch, m *messaging.Message) error {
 	attempts, err := store.Attempts(ctx, batch.Tx.SQL, batch.Batch, m.Seq)
 	losses := len(slices.DeleteFunc(attempts, func(a store.Attempt) bool { return a.Outcome != provider.Absent }))
-	if losses+1 >= mostLosses {
-		batch.Move(m, m.To(messaging.Failed, messaging.RetriesUsedUp, ""))
+	if losses+1 >= maxLosses {
+		batch.Transition(m, m.To(messaging.Failed, messaging.RetriesUsedUp, ""))
 	} else {
 		batch.Requeue(m, m.To(messaging.Pending, messaging.NeverArrived, ""), time.Duration(losses)*time.Second, 1)
 	}

@@ -61,7 +61,7 @@ func TestAMessageThatIsAlwaysLostEndsInADeadLetter(t *testing.T) {
 		_, err := node.LookUp(t.Context(), queue)
 		require.NoError(t, err)
 	}
-	require.Equal(t, dispatch.MostLosses, attempts)
+	require.Equal(t, dispatch.MaxLosses, attempts)
 	require.EqualValues(t, 1, w.Counts(campaign).Failed)
 }
 
@@ -77,12 +77,12 @@ func TestOverdueReceiptsAreAskedForUntilThreeDaysArePast(t *testing.T) {
 		w.Finish(node.PollReceipts)
 		return w.Asked
 	}
-	require.Zero(t, poll(dispatch.ReceiptOverdue/2))
-	require.Equal(t, dispatch.ReceiptsPerPoll+2, poll(dispatch.ReceiptOverdue))
+	require.Zero(t, poll(dispatch.ReceiptOverdueAfter/2))
+	require.Equal(t, dispatch.ReceiptsPerPoll+2, poll(dispatch.ReceiptOverdueAfter))
 	require.Equal(t, messaging.Counts{Audience: 52, Accepted: 50, Delivered: 1, Undelivered: 1}, w.Counts(campaign))
 	require.Zero(t, poll(time.Minute))
 	require.Equal(t, dispatch.ReceiptsPerPoll, poll(3*time.Hour))
-	require.Zero(t, poll(dispatch.ReceiptPatience))
+	require.Zero(t, poll(dispatch.MaxReceiptAge))
 	_, err := store.DuePoll(t.Context(), w.DB, w.Now.AddDate(1, 0, 0))
 	require.ErrorIs(t, err, db.ErrNoRows)
 }

@@ -16,15 +16,15 @@ func settleNote(batch *ledger.Batch, c *Call, m *messaging.Message, result provi
 	givenUp := outcome != provider.Accepted && outcome != provider.NotTaken &&
 		(outcome != provider.Retry || m.Retries >= int64(len(c.claim.retryDelays)))
 	switch {
-	case outcome == provider.Accepted && int(m.Piece)+1 < len(c.claim.ledger.NoteToSend(m).PiecesFor(c.claim.way.Address, c.claim.LongestText)):
-		batch.NoteAttempt(m, result)
+	case outcome == provider.Accepted && int(m.Piece)+1 < len(c.claim.ledger.UnsealNotification(m).PiecesFor(c.claim.way.Address, c.claim.LongestText)):
+		batch.RecordAttempt(m, result)
 		more := m.To(messaging.Pending, messaging.NextPiece, "")
 		more.Piece++
 		batch.Requeue(m, more, 0, 0)
 	case givenUp && !c.lastResort:
-		batch.NoteAttempt(m, result)
+		batch.RecordAttempt(m, result)
 		onward := m.To(messaging.Pending, messaging.NextChannel, result.Code)
-		onward.Passed, onward.Retries = m.Passed|1<<c.claim.way.Tier, 0
+		onward.ExhaustedChannels, onward.Retries = m.ExhaustedChannels|1<<c.claim.way.Tier, 0
 		batch.Requeue(m, onward, 0, 0)
 	default:
 		apply(batch, c, m, result, outcome)

@@ -17,7 +17,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/dispatch"
 )
 
-func TestTwentyFiveNotesToOneDingTalkRobotArePacedAndNoneIsLost(t *testing.T) {
+func TestTwentyFiveNotificationsToOneDingTalkRobotArePacedAndNoneIsLost(t *testing.T) {
 	w, node := deliverytest.Start(t)
 	merchant := w.Merchant()
 	robot := w.StaffChannel(merchant, "dingtalk_robot")
@@ -58,7 +58,7 @@ func TestTwoHundredLinesToWeComAreSplitByBytesOnLineEnds(t *testing.T) {
 	require.Equal(t, []string{"逾", "期", "a"}, messaging.Pieces("逾期\na", 4), "a long line is cut between characters")
 }
 
-func TestANoteInDoubtGoesOnButAWebhookIsRetriedFirst(t *testing.T) {
+func TestAnUnansweredNotificationTriesTheNextChannelButAWebhookIsRetriedFirst(t *testing.T) {
 	w, node := deliverytest.Start(t)
 	merchant := w.Merchant()
 	chat, down, hook, last := w.StaffChannel(merchant, "wecom_robot"), w.StaffChannel(merchant, "webhook"), w.StaffChannel(merchant, "webhook"), w.StaffChannel(merchant, "wecom_robot")
@@ -86,7 +86,7 @@ func TestANoteInDoubtGoesOnButAWebhookIsRetriedFirst(t *testing.T) {
 	require.Equal(t, messaging.Failed, w.Message(id).State, "it was sent again after the crash")
 }
 
-func TestANoteThatNamesNoChannelTriesEachOnce(t *testing.T) {
+func TestANotificationThatNamesNoChannelTriesEachOnce(t *testing.T) {
 	w, node := deliverytest.Start(t)
 	merchant := w.Merchant()
 	robots := []channel.Channel{w.StaffChannel(merchant, "dingtalk_robot"), w.StaffChannel(merchant, "wecom_robot")}

@@ -34,7 +34,7 @@ func TestABusyChannelIsNotFailing(t *testing.T) {
 	busy := w.Channel(merchant, 1, false, channel.Limits{RetryDelaysMS: []int64{}})
 	w.Channel(merchant, 1, false, channel.Limits{Priority: new(int64(1))})
 	campaign := w.Launch(merchant, 1)
-	handBack := func(calls []*dispatch.Call) {
+	throttle := func(calls []*dispatch.Call) {
 		require.Len(t, calls, 1)
 		require.Equal(t, busy.ID, calls[0].Claim().Channel)
 		calls[0].Answer.Busy = true
@@ -42,8 +42,8 @@ func TestABusyChannelIsNotFailing(t *testing.T) {
 		_, err := node.Round(t.Context(), false)
 		require.NoError(t, err)
 	}
-	handBack(w.Round(node))
-	handBack(w.Round(node))
+	throttle(w.Round(node))
+	throttle(w.Round(node))
 	require.Empty(t, w.Round(node), "one that is throttled again steps aside")
 	shown, err := w.Channels.Get(t.Context(), merchant, busy.ID)
 	require.NoError(t, err)

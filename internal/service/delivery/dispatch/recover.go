@@ -22,7 +22,7 @@ const (
 
 // RecoverClaims makes unknown what a node that died or stalled had marked, and sends its notes again.
 func (d *Dispatcher) RecoverClaims(ctx context.Context) (bool, error) {
-	claims, err := store.ClaimsPast(ctx, d.Ledger.DB, d.Ledger.Now().Add(-recoveryGrace))
+	claims, err := store.ExpiredClaims(ctx, d.Ledger.DB, d.Ledger.Now().Add(-recoveryGrace))
 	for _, claim := range claims {
 		if _, own := d.live.Load(claim.ID); !own {
 			err = errors.Join(err, d.recoverClaim(ctx, claim))
@@ -46,12 +46,12 @@ func (d *Dispatcher) recoverClaim(ctx context.Context, claim store.Claim) error 
 		doubted = 0
 		for _, m := range sending {
 			if m.Channel == claim.Channel && m.At.Equal(claim.MarkedAt) { // The others belong to other claims.
-				batch.NoteAttempt(&m, provider.Result{Outcome: provider.Unknown, Code: string(messaging.Interrupted)})
+				batch.RecordAttempt(&m, provider.Result{Outcome: provider.Unknown, Code: string(messaging.Interrupted)})
 				if batch.Staff {
 					batch.Requeue(&m, m.To(messaging.Pending, messaging.Interrupted, ""), 0, 0)
 					continue
 				}
-				batch.Doubt(&m, messaging.Interrupted, "", lookUpAt(claim, sender))
+				batch.MarkUnknown(&m, messaging.Interrupted, "", lookUpAt(claim, sender))
 				doubted, traceID = doubted+1, cmp.Or(m.TraceID, batch.TraceID)
 			}
 		}

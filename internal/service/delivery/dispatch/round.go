@@ -11,8 +11,8 @@ import (
 
 const (
 	// How many messages one batch, and one round, look at. They bound how long a code waits behind campaigns.
-	batchQuantum = 2000
-	roundBudget  = 4000
+	messagesPerBatch = 2000
+	messagesPerRound = 4000
 	// How soon a batch that a check holds back is checked again.
 	recheckAfter = time.Second
 )
@@ -30,7 +30,7 @@ type round struct {
 
 // transact records the ended calls and serves the due batches. Unless careful, it trusts its memory of the calls'
 // messages instead of reading them again, and fails with store.ErrStale if that was wrong.
-func (d *Dispatcher) transact(ctx context.Context, due []store.Due, careful bool) (r *round, err error) {
+func (d *Dispatcher) transact(ctx context.Context, due []store.BatchRef, careful bool) (r *round, err error) {
 	merchants := make([]ident.Merchant, 0, len(due)+1)
 	for _, batch := range due {
 		merchants = append(merchants, batch.Merchant)
@@ -40,7 +40,7 @@ func (d *Dispatcher) transact(ctx context.Context, due []store.Due, careful bool
 	}
 	err = d.Ledger.WriteAll(ctx, merchants, func(opened *ledger.Tx) error {
 		r = &round{
-			Dispatcher: d, tx: opened, channels: map[ident.Merchant][]store.Channel{}, outlets: map[ident.ID]*outlet{}, budget: roundBudget,
+			Dispatcher: d, tx: opened, channels: map[ident.Merchant][]store.Channel{}, outlets: map[ident.ID]*outlet{}, budget: messagesPerRound,
 		}
 		if err := r.settleAll(ctx, careful); err != nil {
 			return err
@@ -59,22 +59,22 @@ func (d *Dispatcher) transact(ctx context.Context, due []store.Due, careful bool
 }
 
 // serve gives one batch its turn.
-func (r *round) serve(ctx context.Context, due store.Due) error {
+func (r *round) serve(ctx context.Context, due store.BatchRef) error {
 	batch, err := r.tx.Batch(ctx, due.Merchant, due.Batch)
 	if err != nil {
 		return err
 	}
-	turn := visit{Due: due, served: true}
+	turn := visit{BatchRef: due, served: true}
 	defer func() { r.visits = append(r.visits, turn) }()
-	if swept, err := batch.Sweep(ctx); swept || err != nil {
-		r.budget -= batchQuantum
+	if swept, err := batch.ContinueBulkOperation(ctx); swept || err != nil {
+		r.budget -= messagesPerBatch
 		return err
 	}
-	facts, err := ledger.Facts(ctx, r.tx.SQL, batch.Batch, batch.Account, r.tx.Now)
+	facts, err := ledger.ReadBatchChecks(ctx, r.tx.SQL, batch.Batch, batch.Account, r.tx.Now)
 	if err != nil {
 		return err
 	}
-	line := &line{batch: batch, facts: facts, verdict: facts.Check(), quantum: min(batchQuantum, r.budget)}
+	line := &line{batch: batch, facts: facts, verdict: facts.Check(), quantum: min(messagesPerBatch, r.budget)}
 	switch {
 	case line.verdict.Waits():
 		turn.served, turn.rest = false, rest{until: r.tx.Now.Add(recheckAfter)}

@@ -34,13 +34,13 @@ func sentBy(calls []*dispatch.Call) map[ident.ID]int {
 func TestWeightsDivideAPriority(t *testing.T) {
 	w, node := deliverytest.Start(t)
 	merchant := w.Merchant()
-	most := w.Channel(merchant, 10, false, channel.Limits{Weight: new(int64(3)), MaxInFlight: new(int64(2))})
-	rest := w.Channel(merchant, 100, false, channel.Limits{Weight: new(int64(1))})
+	heavy := w.Channel(merchant, 10, false, channel.Limits{Weight: new(int64(3)), MaxInFlight: new(int64(2))})
+	light := w.Channel(merchant, 100, false, channel.Limits{Weight: new(int64(1))})
 	w.Channel(merchant, 100, false, channel.Limits{Priority: new(int64(1))})
 	w.Launch(merchant, 400)
 	sent := sentBy(w.Drain(node))
-	require.InDelta(t, 300, sent[most.ID], 30, "though it has less room")
-	require.Equal(t, 400, sent[most.ID]+sent[rest.ID])
+	require.InDelta(t, 300, sent[heavy.ID], 30, "though it has less room")
+	require.Equal(t, 400, sent[heavy.ID]+sent[light.ID])
 }
 
 func TestARollOutTakesItsListAndItsShare(t *testing.T) {
@@ -70,7 +70,7 @@ func TestOneCountrysOutageHoldsUpNoOther(t *testing.T) {
 	}
 	require.EqualValues(t, 3, w.Counts(campaign).Accepted)
 	for range 2 { // A probe, and then the rest.
-		w.Advance(dispatch.CampaignStepsAside)
+		w.Advance(dispatch.CampaignPostponement)
 		w.Drain(node)
 	}
 	require.Equal(t, messaging.Counts{Audience: 7, Accepted: 6, Suppressed: 1}, w.Counts(campaign))
@@ -103,12 +103,12 @@ func TestABreakerOpensOnARatioOfLossesButNeverOnRefusals(t *testing.T) {
 	}
 }
 
-func TestASlowChannelGivesWayOnlyIfThereIsAnother(t *testing.T) {
+func TestASlowChannelIsAvoidedOnlyIfThereIsAnother(t *testing.T) {
 	w, node := deliverytest.Start(t)
 	merchant := w.Merchant()
 	slow := w.Channel(merchant, 1, false, channel.Limits{SlowCallMS: new(int64(500)), MaxInFlight: new(int64(dispatch.BadCalls))})
 	w.Launch(merchant, 100)
-	crawl := func() map[ident.ID]int {
+	slowRound := func() map[ident.ID]int {
 		calls := w.Round(node)
 		for _, c := range calls {
 			c.Took = time.Second * time.Duration(sentBy([]*dispatch.Call{c})[slow.ID])
@@ -116,12 +116,12 @@ func TestASlowChannelGivesWayOnlyIfThereIsAnother(t *testing.T) {
 		w.Answer(node, calls, provider.Accepted)
 		return sentBy(calls)
 	}
-	crawl()
-	require.Equal(t, map[ident.ID]int{slow.ID: dispatch.BadCalls}, crawl())
+	slowRound()
+	require.Equal(t, map[ident.ID]int{slow.ID: dispatch.BadCalls}, slowRound())
 	spare := w.Channel(merchant, 1, false, channel.Limits{Priority: new(int64(1))})
-	require.Equal(t, map[ident.ID]int{spare.ID: 16}, crawl())
+	require.Equal(t, map[ident.ID]int{spare.ID: 16}, slowRound())
 	w.Advance(dispatch.SlowPause)
-	require.Equal(t, map[ident.ID]int{slow.ID: dispatch.BadCalls}, crawl())
+	require.Equal(t, map[ident.ID]int{slow.ID: dispatch.BadCalls}, slowRound())
 }
 
 func TestACodeExpiresWhileItsChannelIsDown(t *testing.T) {
@@ -130,7 +130,7 @@ func TestACodeExpiresWhileItsChannelIsDown(t *testing.T) {
 	w.Channel(merchant, 1, false, channel.Limits{})
 	tried, untried := w.SendCode(merchant), w.SendCode(merchant)
 	calls := w.Round(node)[:1]
-	calls[0].Answer.RetryAfter = dispatch.LongestRetryAfter
+	calls[0].Answer.RetryAfter = dispatch.MaxRetryAfter
 	w.Advance(time.Minute)
 	w.Answer(node, calls, provider.NotTaken)
 	require.Empty(t, w.Round(node))
@@ -162,11 +162,11 @@ func TestATemplateThatIsRefusedForNowWaitsAndKeepsItsApproval(t *testing.T) {
 func TestNodesThatClaimAtOnceForDifferentMerchantsKeepToASharedChannelsRoom(t *testing.T) {
 	w, _ := deliverytest.Start(t)
 	shared := w.SharedChannel("0", channel.Limits{MaxInFlight: new(int64(3))})
-	due := make([]store.Due, 6)
+	due := make([]store.BatchRef, 6)
 	for i := range due {
 		merchant := w.Merchant()
 		w.Grant(shared.ID, merchant)
-		due[i] = store.Due{Merchant: merchant, Batch: w.Launch(merchant, 5).Batch}
+		due[i] = store.BatchRef{Merchant: merchant, Batch: w.Launch(merchant, 5).Batch}
 	}
 	var (
 		nodes  sync.WaitGroup
@@ -174,7 +174,7 @@ func TestNodesThatClaimAtOnceForDifferentMerchantsKeepToASharedChannelsRoom(t *t
 	)
 	for i := range due {
 		node := w.Node()
-		node.Admit = func([]store.Due) []store.Due { return due[i : i+1] }
+		node.Admit = func([]store.BatchRef) []store.BatchRef { return due[i : i+1] }
 		nodes.Go(func() {
 			if calls, err := node.Round(t.Context(), true); assert.NoError(t, err) {
 				marked.Add(int64(len(calls)))

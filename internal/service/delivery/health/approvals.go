@@ -50,7 +50,7 @@ func (w watcher) syncs(ctx context.Context) ([]alert.Condition, error) {
 
 // approvals tells the merchant, and the operator too if only they can mend it.
 func (w watcher) approvals(ctx context.Context) (conditions []alert.Condition, err error) {
-	doubtful, err := store.DoubtfulBindings(ctx, w.DB)
+	doubtful, err := store.BindingsAtRisk(ctx, w.DB)
 	say := func(t alert.Condition) {
 		if !slices.ContainsFunc(conditions, func(said alert.Condition) bool {
 			return said.Merchant == t.Merchant && said.Kind == t.Kind && said.Subject == t.Subject
@@ -74,7 +74,7 @@ func (w watcher) approvals(ctx context.Context) (conditions []alert.Condition, e
 	return conditions, err
 }
 
-func lostApproval(b store.Bound) (t alert.Condition, found bool) {
+func lostApproval(b store.BindingDetail) (t alert.Condition, found bool) {
 	t = alert.Condition{Merchant: b.Merchant, Severity: alert.Critical}
 	if b.WithdrawnBy != "" {
 		t.Kind, t.Subject, t.Text = alert.ApprovalWithdrawn, b.ID.String(), sayWithdrawn.New(b.TemplateName, b.ChannelName, reasonOf(b.Binding))

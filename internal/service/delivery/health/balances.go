@@ -23,11 +23,11 @@ func (w watcher) balances(ctx context.Context) (conditions []alert.Condition, er
 	for _, payer := range payers {
 		least, set := thresholds[payer.Merchant]
 		if !set && payer.Wallet != (store.Wallet{}) {
-			least = payer.Dearest.Times(partsInHand)
+			least = payer.MaxPrice.Times(partsInHand)
 		}
 		if least > 0 && payer.Balance < least {
 			conditions = append(conditions, alert.Condition{
-				Merchant: payer.Merchant, Kind: alert.LowBalance, Severity: criticalIf(payer.Balance < payer.Dearest),
+				Merchant: payer.Merchant, Kind: alert.LowBalance, Severity: criticalIf(payer.Balance < payer.MaxPrice),
 				Text: sayLowBalance.New(payer.Balance.In(payer.Currency), least.In(payer.Currency), payer.Currency),
 			})
 		}

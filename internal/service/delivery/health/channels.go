@@ -12,7 +12,7 @@ import (
 
 const (
 	// One throttled call opens a breaker, so a short fault is no news.
-	longFault = store.LongFault
+	longFault = store.PersistentFaultAfter
 	lookBack  = 24 * time.Hour
 	// Some phones are always off, so a few receipts may be missing on a channel that works.
 	receiptsDueAfter, fewestUnheard = 30 * time.Minute, 20
@@ -50,7 +50,7 @@ type use struct {
 
 // deadLetters tells the merchant, who alone can resend them, and the operator too if the channel is the platform's.
 func (w watcher) deadLetters(ctx context.Context) (conditions []alert.Condition, err error) {
-	failed, err := store.Tallies(ctx, w.DB, false, w.hourOf(lookBack), messaging.Failed)
+	failed, err := store.HourlyCounts(ctx, w.DB, false, w.hourOf(lookBack), messaging.Failed)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (w watcher) deadLetters(ctx context.Context) (conditions []alert.Condition,
 
 // receipts counts what each channel has sent in the hours after the last in which it heard anything.
 func (w watcher) receipts(ctx context.Context) (conditions []alert.Condition, err error) {
-	tallies, err := store.Tallies(ctx, w.DB, false, w.hourOf(lookBack), messaging.Accepted, messaging.Delivered, messaging.Undelivered)
+	tallies, err := store.HourlyCounts(ctx, w.DB, false, w.hourOf(lookBack), messaging.Accepted, messaging.Delivered, messaging.Undelivered)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ var (
 
 // deafChannels tells the owner of each that has lately sent marketing, or is approved to.
 func (w watcher) deafChannels(ctx context.Context) (conditions []alert.Condition, err error) {
-	unheard, err := store.UnheardChannels(ctx, w.DB)
+	unheard, err := store.ChannelsWithoutReplies(ctx, w.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (w watcher) loggedOut(ctx context.Context) (conditions []alert.Condition, e
 
 func (w watcher) marketedLately(ctx context.Context, channels ...ident.ID) ([]ident.ID, error) {
 	sent, err := store.MarketingSince(ctx, w.DB, w.hourOf(channel.RepliesComeFor), channels)
-	return xslices.Map(sent, func(t store.Tally) ident.ID { return t.Channel }), err
+	return xslices.Map(sent, func(t store.HourlyCount) ident.ID { return t.Channel }), err
 }
 
 // pulls leaves out a channel that is off, once nobody is likely to answer its account's marketing.

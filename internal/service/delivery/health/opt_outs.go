@@ -15,7 +15,7 @@ var sayDoubted = alert.Say("The channel “%s” says that too many recipients o
 	"通道“%s”称模板“%s”的大量收件人已退订（%s），比例异常，这些号码因此不加入黑名单，已加入的也已撤回。服务商拦截的可能是短信内容或变量：请向服务商核实。")
 
 func (w watcher) doubtedOptOuts(ctx context.Context) (conditions []alert.Condition, err error) {
-	doubts, err := store.DoubtsSince(ctx, w.DB, w.Clock().Add(-doubtTold))
+	doubts, err := store.DistrustedCodesSince(ctx, w.DB, w.Clock().Add(-doubtTold))
 	for _, d := range doubts {
 		condition := alert.Condition{
 			Merchant: d.Merchant, Kind: alert.OptOutsDoubted, Subject: d.Channel.String() + "/" + d.Template.String(), Severity: alert.Critical,

@@ -43,7 +43,7 @@ func (w watcher) pushes(ctx context.Context) (conditions []alert.Condition, err 
 }
 
 func failingPushes(ctx context.Context, q db.Querier, since time.Time) (conditions []alert.Condition, err error) {
-	tallies, err := store.Tallies(ctx, q, true, since, messaging.Accepted, messaging.Failed, messaging.Unknown, messaging.Suppressed)
+	tallies, err := store.HourlyCounts(ctx, q, true, since, messaging.Accepted, messaging.Failed, messaging.Unknown, messaging.Suppressed)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +71,8 @@ func failingPushes(ctx context.Context, q db.Querier, since time.Time) (conditio
 
 // leaveOutOwnNotes keeps an alert that fails from raising another. A failed test was seen by whoever made it.
 func leaveOutOwnNotes(ctx context.Context, q db.Querier, merchant ident.Merchant, since time.Time, sum *score) error {
-	for _, recipient := range []string{alert.Recipient, messaging.Tester} {
-		own, err := store.NotesTo(ctx, q, merchant, recipient, since)
+	for _, recipient := range []string{alert.Recipient, messaging.TestRecipient} {
+		own, err := store.CountNotificationsTo(ctx, q, merchant, recipient, since)
 		if err != nil {
 			return err
 		}

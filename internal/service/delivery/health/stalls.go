@@ -26,12 +26,12 @@ var (
 )
 
 func (w watcher) stalls(ctx context.Context) (conditions []alert.Condition, err error) {
-	underway, err := store.CampaignsUnderway(ctx, w.DB, w.Clock().Add(shortWait))
+	underway, err := store.ActiveCampaigns(ctx, w.DB, w.Clock().Add(shortWait))
 	if err != nil {
 		return nil, err
 	}
 	for _, u := range underway {
-		if w.Clock().Sub(u.MovedAt) < stillFor {
+		if w.Clock().Sub(u.ProgressedAt) < stillFor {
 			continue
 		}
 		progress, err := w.Batches.Progress(ctx, u.Merchant, []ident.ID{u.Batch})

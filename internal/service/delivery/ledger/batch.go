@@ -18,26 +18,26 @@ type Batch struct {
 	Tx      *Tx
 	Account *store.Account
 
-	asRead     store.Batch
-	changes    changes
-	totals     map[store.Bucket]store.Amount
-	spans      store.Spans
-	postings   map[posting]int64
-	anonymised []indexer.Range
-	// busy spares the check for the end, when this transaction has itself left a message pending or sending.
-	busy bool
+	original    store.Batch
+	buffer      writeBuffer
+	totals      map[store.Bucket]store.Amount
+	statusIndex store.StatusIndexDelta
+	postings    map[posting]int64
+	anonymised  []indexer.Range
+	// hasUnfinished spares the check for the end, when this transaction has itself left a message pending or sending.
+	hasUnfinished bool
 }
 
 // Add enters new messages, in the order of their seqs, and reserves what the pending ones will cost, or fails with
 // ErrFunds.
 func (b *Batch) Add(ctx context.Context, messages []messaging.Message) error {
-	var entering changes
+	var entering writeBuffer
 	for _, m := range messages {
-		entering.add(arrow{to: m.Status}, &m)
+		entering.add(transition{to: m.Status}, &m)
 		b.LastSeq = m.Seq
 	}
-	for _, m := range entering.moves {
-		b.count(m)
+	for _, m := range entering.groups {
+		b.applyToTotals(m)
 	}
 	if b.Account.Balance < 0 {
 		return ErrFunds.New()
@@ -97,11 +97,11 @@ func (b *Batch) Messages(ctx context.Context, seqs []int64) (map[int64]messaging
 	return bySeq, err
 }
 
-func (b *Batch) close(ctx context.Context) error {
+func (b *Batch) save(ctx context.Context) error {
 	if err := store.AddToTotals(ctx, b.Tx.SQL, b.Batch, b.totals); err != nil {
 		return err
 	}
-	if err := store.AddToSpans(ctx, b.Tx.SQL, b.Batch, b.spans); err != nil {
+	if err := store.UpdateStatusIndex(ctx, b.Tx.SQL, b.Batch, b.statusIndex); err != nil {
 		return err
 	}
 	if err := b.markForIndex(ctx); err != nil {
@@ -113,10 +113,10 @@ func (b *Batch) close(ctx context.Context) error {
 	if err := b.report(ctx); err != nil {
 		return err
 	}
-	if reflect.DeepEqual(*b.Batch, b.asRead) {
+	if reflect.DeepEqual(*b.Batch, b.original) {
 		return nil
 	}
-	b.Tx.hasWork = b.Tx.hasWork || !b.DueAt.IsZero() && (!b.DueAt.Equal(b.asRead.DueAt) || b.State != b.asRead.State)
+	b.Tx.hasWork = b.Tx.hasWork || !b.DueAt.IsZero() && (!b.DueAt.Equal(b.original.DueAt) || b.State != b.original.State)
 	return store.SaveBatch(ctx, b.Tx.SQL, b.Batch)
 }
 
@@ -129,7 +129,7 @@ func (b *Batch) report(ctx context.Context) error {
 	if err != nil || finished == b.Finished {
 		return err
 	}
-	b.Finished, b.Tx.reported = finished, true
+	b.Finished, b.Tx.wroteOutbox = finished, true
 	b.Reports++
 	_, err = Reported.Put(trace.With(ctx, b.TraceID), b.Tx.ledger.Outbox, b.Tx.SQL, messaging.Report{
 		Merchant: b.Merchant, Campaign: b.Campaign, Revision: b.Revision, Serial: b.Reports,
@@ -139,7 +139,7 @@ func (b *Batch) report(ctx context.Context) error {
 }
 
 func (b *Batch) finished(ctx context.Context) (bool, error) {
-	if b.busy || b.ResendSeq > 0 {
+	if b.hasUnfinished || b.ResendSeq > 0 {
 		return false, nil
 	}
 	totals, err := store.Totals(ctx, b.Tx.SQL, b.Batch)

@@ -17,13 +17,13 @@ import (
 )
 
 // BlacklistChanged is the event that has the customer service record opt-outs, and their lifting.
-const BlacklistChanged outbox.Topic[Numbers] = "blacklist.changed.v1"
+const BlacklistChanged outbox.Topic[ChangedNumbers] = "blacklist.changed.v1"
 
 // How long a request waits for the customer service. The blacklist is in force without it.
-const followWait = time.Second
+const blacklistEventTimeout = time.Second
 
-// Numbers is the payload of BlacklistChanged.
-type Numbers struct {
+// ChangedNumbers is the payload of BlacklistChanged.
+type ChangedNumbers struct {
 	Merchant ident.Merchant `json:"merchant"`
 	Phones   []phone.Number `json:"phones"`
 }
@@ -38,7 +38,7 @@ func (l *Ledger) WriteBlacklist(ctx context.Context, merchants []ident.Merchant,
 	if err != nil {
 		return err
 	}
-	brief, cancel := context.WithTimeout(ctx, followWait)
+	brief, cancel := context.WithTimeout(ctx, blacklistEventTimeout)
 	defer cancel()
 	for _, event := range written.blacklistEvents {
 		l.Outbox.Deliver(brief, event)
@@ -59,7 +59,7 @@ func (l *Ledger) Blacklisted(ctx context.Context, q db.Querier, merchant ident.M
 	erased, err := l.erasedOptOuts(ctx, q, merchant, len(phones), func(i int) string { return phones[i] })
 	for i, scope := range erased {
 		number := phone.Number(phones[i])
-		entries[number] = widen(entries[number], store.BlacklistEntry{Phone: number, Scope: scope, Source: store.FromErased, CreatedAt: l.Now()})
+		entries[number] = mergeEntries(entries[number], store.BlacklistEntry{Phone: number, Scope: scope, Source: store.FromErased, CreatedAt: l.Now()})
 	}
 	return entries, err
 }
@@ -87,9 +87,9 @@ func (l *Ledger) erasedOptOuts(ctx context.Context, q db.Querier, merchant ident
 	return found, err
 }
 
-// widen returns a number's entry once another is added. It blocks all that either does, and stays the record of the
+// mergeEntries returns a number's entry once another is added. It blocks all that either does, and stays the record of the
 // first opt-out. A dead number's entry gives way, since that one ends.
-func widen(present, added store.BlacklistEntry) store.BlacklistEntry {
+func mergeEntries(present, added store.BlacklistEntry) store.BlacklistEntry {
 	merged := present
 	if present.Phone == "" || !present.IsOptOut() && added.IsOptOut() {
 		merged = added
@@ -105,20 +105,20 @@ func widen(present, added store.BlacklistEntry) store.BlacklistEntry {
 	return merged
 }
 
-// Blocked is a number's entry before an addition, which is zero if it had none, and after.
-type Blocked struct{ Before, After store.BlacklistEntry }
+// BlacklistChange is a number's entry before an addition, which is zero if it had none, and after.
+type BlacklistChange struct{ Before, After store.BlacklistEntry }
 
 // Block adds to a locked merchant's blacklist, and never narrows an entry. It answers for each addition.
-func (tx *Tx) Block(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]Blocked, error) {
-	outcomes, err := tx.BlockUntold(ctx, merchant, additions...)
+func (tx *Tx) Block(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]BlacklistChange, error) {
+	changes, err := tx.BlockWithoutEvent(ctx, merchant, additions...)
 	if err != nil {
 		return nil, err
 	}
-	return outcomes, tx.tellCustomers(ctx, merchant, newOptOuts(outcomes))
+	return changes, tx.publishBlacklistChange(ctx, merchant, newOptOuts(changes))
 }
 
-// BlockUntold is Block for the customer service itself, which needs no event.
-func (tx *Tx) BlockUntold(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]Blocked, error) {
+// BlockWithoutEvent is Block for the customer service itself, which needs no event.
+func (tx *Tx) BlockWithoutEvent(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]BlacklistChange, error) {
 	if len(additions) == 0 {
 		return nil, nil
 	}
@@ -127,19 +127,19 @@ func (tx *Tx) BlockUntold(ctx context.Context, merchant ident.Merchant, addition
 	if err != nil {
 		return nil, err
 	}
-	outcomes := make([]Blocked, len(additions))
+	changes := make([]BlacklistChange, len(additions))
 	for i, added := range additions {
-		outcomes[i] = Blocked{Before: entries[added.Phone], After: widen(entries[added.Phone], added)}
-		entries[added.Phone] = outcomes[i].After
+		changes[i] = BlacklistChange{Before: entries[added.Phone], After: mergeEntries(entries[added.Phone], added)}
+		entries[added.Phone] = changes[i].After
 	}
-	if err := store.Block(ctx, tx.SQL, merchant, xslices.Map(outcomes, func(o Blocked) store.BlacklistEntry { return o.After })...); err != nil {
+	if err := store.Block(ctx, tx.SQL, merchant, xslices.Map(changes, func(o BlacklistChange) store.BlacklistEntry { return o.After })...); err != nil {
 		return nil, err
 	}
-	return outcomes, store.ClearUnclear(ctx, tx.SQL, merchant, xslices.Map(newOptOuts(outcomes), func(n phone.Number) string { return string(n) }))
+	return changes, store.ClearUnclear(ctx, tx.SQL, merchant, xslices.Map(newOptOuts(changes), func(n phone.Number) string { return string(n) }))
 }
 
-func newOptOuts(outcomes []Blocked) (numbers []phone.Number) {
-	for _, o := range outcomes {
+func newOptOuts(changes []BlacklistChange) (numbers []phone.Number) {
+	for _, o := range changes {
 		if o.After.IsOptOut() && !o.Before.IsOptOut() {
 			numbers = append(numbers, o.After.Phone)
 		}
@@ -153,14 +153,14 @@ func (tx *Tx) Unblock(ctx context.Context, merchant ident.Merchant, number phone
 	if err != nil || !found {
 		return false, err
 	}
-	return true, tx.tellCustomers(ctx, merchant, []phone.Number{number})
+	return true, tx.publishBlacklistChange(ctx, merchant, []phone.Number{number})
 }
 
-func (tx *Tx) tellCustomers(ctx context.Context, merchant ident.Merchant, numbers []phone.Number) error {
+func (tx *Tx) publishBlacklistChange(ctx context.Context, merchant ident.Merchant, numbers []phone.Number) error {
 	if len(numbers) == 0 {
 		return nil
 	}
-	event, err := BlacklistChanged.Put(ctx, tx.ledger.Outbox, tx.SQL, Numbers{Merchant: merchant, Phones: numbers})
+	event, err := BlacklistChanged.Put(ctx, tx.ledger.Outbox, tx.SQL, ChangedNumbers{Merchant: merchant, Phones: numbers})
 	tx.blacklistEvents = append(tx.blacklistEvents, event)
 	return err
 }
@@ -173,11 +173,11 @@ func (tx *Tx) OptOut(ctx context.Context, merchant ident.Merchant, number phone.
 
 func (tx *Tx) optOut(ctx context.Context, merchant ident.Merchant, e store.BlacklistEntry) error {
 	e.Scope, e.Reason, e.CreatedAt = policy.BlockMarketing, provider.Clip(e.Reason, provider.LongestCode), tx.Now
-	outcomes, err := tx.Block(ctx, merchant, e)
-	if err != nil || len(newOptOuts(outcomes)) == 0 {
+	changes, err := tx.Block(ctx, merchant, e)
+	if err != nil || len(newOptOuts(changes)) == 0 {
 		return err
 	}
-	tx.Announce(merchant, messaging.OptedOut, string(e.Phone), outcomes[0].After)
+	tx.PublishEvent(merchant, messaging.OptedOut, string(e.Phone), changes[0].After)
 	return store.CountOptOut(ctx, tx.SQL, merchant, tx.Now)
 }
 

@@ -32,8 +32,8 @@ type Ledger struct {
 	Work loop.Signal
 	// Index is nil unless the log is in a search index.
 	Index *indexer.Indexer
-	// Arrived, if there is one, is told after each commit.
-	Arrived func(context.Context, Arrival)
+	// OnOutcome, if there is one, is told after each commit.
+	OnOutcome func(context.Context, OutcomeCount)
 }
 
 // Now is the time, as exactly as it is stored.
@@ -57,18 +57,18 @@ type Tx struct {
 	// Now is read once the locks are held, so that a wait for them shortens no deadline.
 	Now time.Time
 
-	ledger            *Ledger
-	accounts          map[ident.Merchant]*lockedAccount
-	announced         map[subscriber][]messaging.Notification
-	batches           []*Batch
-	arrivals          []Arrival
-	blacklistEvents   []ident.ID
-	hasWork, reported bool
+	ledger               *Ledger
+	accounts             map[ident.Merchant]*lockedAccount
+	events               map[subscriber][]messaging.Notification
+	batches              []*Batch
+	outcomes             []OutcomeCount
+	blacklistEvents      []ident.ID
+	hasWork, wroteOutbox bool
 }
 
 type lockedAccount struct {
 	store.Account
-	asRead store.Meters
+	original store.Meters
 }
 
 // Write runs work with one merchant's account locked.
@@ -93,7 +93,7 @@ func (l *Ledger) WriteAll(ctx context.Context, merchants []ident.Merchant, work 
 	slices.Reverse(merchants)
 	var tx *Tx
 	err := l.DB.Write(ctx, func(sql *db.Tx) error {
-		tx = &Tx{SQL: sql, ledger: l, accounts: map[ident.Merchant]*lockedAccount{}, announced: map[subscriber][]messaging.Notification{}}
+		tx = &Tx{SQL: sql, ledger: l, accounts: map[ident.Merchant]*lockedAccount{}, events: map[subscriber][]messaging.Notification{}}
 		for _, merchant := range merchants {
 			if _, err := tx.lock(ctx, merchant); err != nil {
 				return err
@@ -103,7 +103,7 @@ func (l *Ledger) WriteAll(ctx context.Context, merchants []ident.Merchant, work 
 		if err := work(tx); err != nil {
 			return err
 		}
-		return tx.close(ctx)
+		return tx.save(ctx)
 	})
 	if err != nil {
 		return err
@@ -111,11 +111,11 @@ func (l *Ledger) WriteAll(ctx context.Context, merchants []ident.Merchant, work 
 	if tx.hasWork {
 		l.Work.Notify()
 	}
-	if tx.reported {
+	if tx.wroteOutbox {
 		l.Outbox.Wake()
 	}
-	for _, arrival := range tx.arrivals {
-		l.Arrived(ctx, arrival)
+	for _, outcome := range tx.outcomes {
+		l.OnOutcome(ctx, outcome)
 	}
 	return nil
 }
@@ -125,7 +125,7 @@ func (tx *Tx) lock(ctx context.Context, merchant ident.Merchant) (taken bool, er
 		return false, nil
 	}
 	account, err := store.LockAccount(ctx, tx.SQL, merchant)
-	tx.accounts[merchant] = &lockedAccount{Account: account, asRead: account.Meters}
+	tx.accounts[merchant] = &lockedAccount{Account: account, original: account.Meters}
 	return true, err
 }
 
@@ -136,22 +136,22 @@ func (tx *Tx) LockPlatform(ctx context.Context) (bool, error) { return tx.lock(c
 // Account returns a locked merchant's account. Changes to its Meters are stored at the commit.
 func (tx *Tx) Account(merchant ident.Merchant) *store.Account { return &tx.accounts[merchant].Account }
 
-func (tx *Tx) close(ctx context.Context) error {
+func (tx *Tx) save(ctx context.Context) error {
 	for _, batch := range tx.batches { // A flush may announce an opt-out.
 		if err := batch.Flush(ctx); err != nil {
 			return err
 		}
 	}
-	if err := tx.postAnnounced(ctx); err != nil {
+	if err := tx.saveEvents(ctx); err != nil {
 		return err
 	}
 	for _, batch := range tx.batches {
-		if err := batch.close(ctx); err != nil {
+		if err := batch.save(ctx); err != nil {
 			return err
 		}
 	}
 	for _, account := range tx.accounts {
-		if account.Meters == account.asRead {
+		if account.Meters == account.original {
 			continue
 		}
 		if err := store.SaveMeters(ctx, tx.SQL, &account.Account); err != nil {
@@ -172,7 +172,7 @@ func (tx *Tx) Batch(ctx context.Context, merchant ident.Merchant, id ident.ID) (
 	if err != nil {
 		return nil, err
 	}
-	return tx.open(stored), nil
+	return tx.track(stored), nil
 }
 
 // AddBatch stores a new, empty batch.
@@ -181,13 +181,13 @@ func (tx *Tx) AddBatch(ctx context.Context, fresh store.Batch) (*Batch, error) {
 	if err := store.AddBatch(ctx, tx.SQL, &fresh); err != nil {
 		return nil, err
 	}
-	return tx.open(fresh), nil
+	return tx.track(fresh), nil
 }
 
-func (tx *Tx) open(stored store.Batch) *Batch {
+func (tx *Tx) track(stored store.Batch) *Batch {
 	batch := &Batch{
-		Batch: &stored, Tx: tx, Account: tx.Account(stored.Merchant), asRead: stored,
-		totals: map[store.Bucket]store.Amount{}, spans: store.Spans{}, postings: map[posting]int64{},
+		Batch: &stored, Tx: tx, Account: tx.Account(stored.Merchant), original: stored,
+		totals: map[store.Bucket]store.Amount{}, statusIndex: store.StatusIndexDelta{}, postings: map[posting]int64{},
 	}
 	tx.batches = append(tx.batches, batch)
 	return batch

@@ -14,11 +14,11 @@ import (
 )
 
 // An event that its webhook has not taken by then is given up.
-const eventLifetime = 72 * time.Hour
+const eventTTL = 72 * time.Hour
 
-// Post enters notes, which try a locked merchant's channels in the given order. It returns their IDs.
-func (tx *Tx) Post(ctx context.Context, merchant ident.Merchant, channels []ident.ID, lane store.Lane, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
-	batch, err := tx.TodaysBatch(ctx, store.Batch{Merchant: merchant, Staff: true, Lane: lane, Channels: channels, Timezone: "UTC"})
+// AddNotifications enters notes, which try a locked merchant's channels in the given order. It returns their IDs.
+func (tx *Tx) AddNotifications(ctx context.Context, merchant ident.Merchant, channels []ident.ID, lane store.Lane, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
+	batch, err := tx.DailyBatch(ctx, store.Batch{Merchant: merchant, Staff: true, Lane: lane, Channels: channels, Timezone: "UTC"})
 	if err != nil {
 		return nil, err
 	}
@@ -33,9 +33,9 @@ func (tx *Tx) Post(ctx context.Context, merchant ident.Merchant, channels []iden
 	return ids, batch.Add(ctx, messages)
 }
 
-// TodaysBatch returns the open batch that takes single messages or notes like these, and makes it if need be.
-func (tx *Tx) TodaysBatch(ctx context.Context, like store.Batch) (*Batch, error) {
-	id, err := store.BatchLike(ctx, tx.SQL, &like, tx.Now.Truncate(24*time.Hour))
+// DailyBatch returns the open batch that takes single messages or notes like these, and makes it if need be.
+func (tx *Tx) DailyBatch(ctx context.Context, like store.Batch) (*Batch, error) {
+	id, err := store.FindDailyBatch(ctx, tx.SQL, &like, tx.Now.Truncate(24*time.Hour))
 	if errors.Is(err, db.ErrNoRows) {
 		like.ID, like.State = ident.New(), messaging.BatchOpen
 		return tx.AddBatch(ctx, like)
@@ -59,31 +59,31 @@ type subscriber struct {
 	channel  ident.ID
 }
 
-// Announce has an event about a number go to the merchant's subscribers, with this commit.
-func (tx *Tx) Announce(merchant ident.Merchant, event messaging.Event, about string, data any) {
-	tx.announce(merchant, event, about, data, "")
+// PublishEvent has an event about a number go to the merchant's subscribers, with this commit.
+func (tx *Tx) PublishEvent(merchant ident.Merchant, event messaging.Event, about string, data any) {
+	tx.publishEvent(merchant, event, about, data, "")
 }
 
-func (tx *Tx) announce(merchant ident.Merchant, event messaging.Event, about string, data any, traceID string) {
+func (tx *Tx) publishEvent(merchant ident.Merchant, event messaging.Event, about string, data any, traceID string) {
 	for _, channel := range tx.Account(merchant).Subscribers[event] {
 		to := subscriber{merchant, channel}
-		tx.announced[to] = append(tx.announced[to], messaging.Notification{
-			Recipient: about, Subject: string(event), Event: messaging.Envelope(event, tx.Now, data), ExpiresAt: tx.Now.Add(eventLifetime), TraceID: traceID,
+		tx.events[to] = append(tx.events[to], messaging.Notification{
+			Recipient: about, Subject: string(event), Event: messaging.Envelope(event, tx.Now, data), ExpiresAt: tx.Now.Add(eventTTL), TraceID: traceID,
 		})
 	}
 }
 
-func (tx *Tx) postAnnounced(ctx context.Context) error {
-	for to, notifications := range tx.announced {
-		if _, err := tx.Post(ctx, to.merchant, []ident.ID{to.channel}, store.BulkLane, notifications...); err != nil {
+func (tx *Tx) saveEvents(ctx context.Context) error {
+	for to, notifications := range tx.events {
+		if _, err := tx.AddNotifications(ctx, to.merchant, []ident.ID{to.channel}, store.BulkLane, notifications...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// outcome is the data of the events about a message.
-type outcome struct {
+// outcomeEvent is the data of the events about a message.
+type outcomeEvent struct {
 	ID       string           `json:"id"`
 	Phone    string           `json:"phone"`
 	State    string           `json:"state"`
@@ -93,7 +93,7 @@ type outcome struct {
 	Campaign ident.ID         `json:"campaign_id,omitempty"`
 }
 
-func (b *Batch) announceOutcome(m *messaging.Message, to messaging.Status) {
+func (b *Batch) publishOutcome(m *messaging.Message, to messaging.Status) {
 	event := messaging.MessageOutcome
 	if b.Campaign != 0 {
 		event = messaging.CampaignOutcome
@@ -102,7 +102,7 @@ func (b *Batch) announceOutcome(m *messaging.Message, to messaging.Status) {
 	if underWay || b.Staff || len(b.Account.Subscribers[event]) == 0 || m.Recipient == "" || to.Reason == messaging.Erased {
 		return
 	}
-	b.Tx.announce(b.Merchant, event, m.Recipient, outcome{
+	b.Tx.publishEvent(b.Merchant, event, m.Recipient, outcomeEvent{
 		ID: b.idOf(m).String(), Phone: m.Recipient, State: to.State.String(), Reason: to.Reason, Code: to.Code, Parts: m.Parts, Campaign: b.Campaign,
 	}, cmp.Or(m.TraceID, b.TraceID))
 }

@@ -16,10 +16,10 @@ import (
 
 // SharedOptOut is the event that takes an opt-out on one of the platform's channels to the other merchants there, whose
 // locks its own transaction does not hold. It names the message, so that no number lies in the outbox.
-const SharedOptOut outbox.Topic[OptOutOn] = "channel.opted_out.v1"
+const SharedOptOut outbox.Topic[OptOutEvent] = "channel.opted_out.v1"
 
-// OptOutOn is the payload of SharedOptOut.
-type OptOutOn struct {
+// OptOutEvent is the payload of SharedOptOut.
+type OptOutEvent struct {
 	Merchant ident.Merchant `json:"merchant"`
 	Channel  ident.ID       `json:"channel"`
 	Message  string         `json:"message"`
@@ -27,34 +27,34 @@ type OptOutOn struct {
 }
 
 // A number that is reported dead so often in a row gets no marketing for so long. It may only be in arrears, or being ported.
-const strikesAllowed, deadNumberRest = 3, 30 * 24 * time.Hour
+const maxStrikes, deadNumberBlockTTL = 3, 30 * 24 * time.Hour
 
 // numberFault is what a provider has said of a message's recipient.
 type numberFault struct {
-	OptOutOn
+	OptOutEvent
 	number  phone.Number
 	fault   provider.NumberFault
 	attempt int64
 }
 
-// NoteFault acts on what a provider says of a message's recipient, if anything.
-func (b *Batch) NoteFault(m *messaging.Message, channel ident.ID, fault provider.NumberFault, code string) {
+// RecordNumberFault acts on what a provider says of a message's recipient, if anything.
+func (b *Batch) RecordNumberFault(m *messaging.Message, channel ident.ID, fault provider.NumberFault, code string) {
 	if fault != "" && m.Recipient != "" && !b.Staff {
-		on := OptOutOn{Merchant: b.Merchant, Channel: channel, Message: b.idOf(m).String(), Code: code}
-		b.changes.faults = append(b.changes.faults, numberFault{on, phone.Number(m.Recipient), fault, m.Attempts})
+		event := OptOutEvent{Merchant: b.Merchant, Channel: channel, Message: b.idOf(m).String(), Code: code}
+		b.buffer.faults = append(b.buffer.faults, numberFault{event, phone.Number(m.Recipient), fault, m.Attempts})
 	}
 }
 
-// followWithNumber keeps who was written to on a shared channel, where a reply must find its merchant, who was reached, and when a receipt came.
-func (b *Batch) followWithNumber(m *messaging.Message, to messaging.Status) {
+// trackRecipient keeps who was written to on a shared channel, where a reply must find its merchant, who was reached, and when a receipt came.
+func (b *Batch) trackRecipient(m *messaging.Message, to messaging.Status) {
 	if m.Recipient == "" || b.Staff {
 		return
 	}
 	if to.State == messaging.Delivered {
-		b.changes.reached = append(b.changes.reached, m.Recipient)
+		b.buffer.deliveredTo = append(b.buffer.deliveredTo, m.Recipient)
 	}
 	if (to.State == messaging.Delivered || to.State == messaging.Undelivered) && !b.Sandbox {
-		b.changes.receipted = append(b.changes.receipted, m.Seq)
+		b.buffer.receiptSeqs = append(b.buffer.receiptSeqs, m.Seq)
 	}
 	mayHaveArrived := to.State == messaging.Accepted || to.State == messaging.Delivered || to.State == messaging.Unknown
 	if mayHaveArrived && (m.State == messaging.Sending || m.State == messaging.Pending) && b.Tariff.Rates[to.Channel].Shared {
@@ -62,19 +62,19 @@ func (b *Batch) followWithNumber(m *messaging.Message, to messaging.Status) {
 		if b.Version.Kind == sms.Marketing || b.Promotional {
 			contact.MarketedAt = m.At
 		}
-		b.changes.contacts = append(b.changes.contacts, contact)
+		b.buffer.contacts = append(b.buffer.contacts, contact)
 	}
 }
 
-func (b *Batch) saveNumbers(ctx context.Context, c *changes) error {
+func (b *Batch) saveNumbers(ctx context.Context, c *writeBuffer) error {
 	tx := b.Tx.SQL
 	if err := store.SaveContacts(ctx, tx, c.contacts); err != nil {
 		return err
 	}
-	if err := store.ClearStrikes(ctx, tx, b.Merchant, c.reached); err != nil {
+	if err := store.ClearStrikes(ctx, tx, b.Merchant, c.deliveredTo); err != nil {
 		return err
 	}
-	if err := store.AddReceiptTimes(ctx, tx, b.Batch, c.receipted, b.Tx.Now); err != nil {
+	if err := store.AddReceiptTimes(ctx, tx, b.Batch, c.receiptSeqs, b.Tx.Now); err != nil {
 		return err
 	}
 	for _, f := range c.faults {
@@ -90,16 +90,16 @@ func (b *Batch) saveFault(ctx context.Context, f numberFault) error {
 	case provider.OptedOut:
 		return b.saveOptOut(ctx, f)
 	case provider.Dead:
-		strikes, err := store.Strike(ctx, b.Tx.SQL, b.Merchant, f.number)
-		if err != nil || strikes < strikesAllowed {
+		strikes, err := store.AddStrike(ctx, b.Tx.SQL, b.Merchant, f.number)
+		if err != nil || strikes < maxStrikes {
 			return err
 		}
 		if err := store.ClearStrikes(ctx, b.Tx.SQL, b.Merchant, []string{string(f.number)}); err != nil {
 			return err
 		}
 		_, err = b.Tx.Block(ctx, b.Merchant, store.BlacklistEntry{
-			Phone: f.number, Scope: policy.BlockMarketing, Reason: provider.Clip(f.Code, provider.LongestCode), Source: store.FromStrikes,
-			CreatedAt: b.Tx.Now, RestsUntil: b.Tx.Now.Add(deadNumberRest),
+			Phone: f.number, Scope: policy.BlockMarketing, Reason: provider.Clip(f.Code, provider.LongestCode), Source: store.FromDeadNumber,
+			CreatedAt: b.Tx.Now, RestsUntil: b.Tx.Now.Add(deadNumberBlockTTL),
 		})
 		return err
 	default:
@@ -107,16 +107,16 @@ func (b *Batch) saveFault(ctx context.Context, f numberFault) error {
 	}
 }
 
-// Refer keeps a provider's own IDs for an attempt. After an unknown answer some parts have none, so those that have
+// RecordReferences keeps a provider's own IDs for an attempt. After an unknown answer some parts have none, so those that have
 // cannot show that the whole arrived.
-func (b *Batch) Refer(m *messaging.Message, result provider.Result) {
+func (b *Batch) RecordReferences(m *messaging.Message, result provider.Result) {
 	parts := int64(len(result.References))
 	if result.Outcome != provider.Accepted {
 		parts++
 	}
 	for _, name := range result.References {
-		b.changes.references = append(b.changes.references, store.Reference{
-			Channel: m.Channel, Name: provider.Clip(name, store.LongestReference), Merchant: b.Merchant, Message: b.idOf(m),
+		b.buffer.references = append(b.buffer.references, store.Reference{
+			Channel: m.Channel, Name: provider.Clip(name, store.MaxReferenceLength), Merchant: b.Merchant, Message: b.idOf(m),
 			Attempt: m.Attempts, Parts: parts, MarkedAt: m.At,
 		})
 	}

@@ -15,66 +15,66 @@ import (
 )
 
 // No list has so many opt-outs among so few neighbours. The provider then more likely objects to the text or the account.
-const implausibleOptOuts, neighbours = 20, 40
+const distrustThreshold, distrustWindow = 20, 40
 
-const takenBackAtOnce = 500
+const revertPageSize = 500
 
-// CodeDoubted is the event that takes back the entries which a code made before it was doubted, whoever has them.
-const CodeDoubted outbox.Topic[OptOutOn] = "channel.code_doubted.v1"
+// CodeDistrusted is the event that takes back the entries which a code made before it was doubted, whoever has them.
+const CodeDistrusted outbox.Topic[OptOutEvent] = "channel.code_doubted.v1"
 
-// Said is the provider's word, without its attempt.
-func (o OptOutOn) Said() store.ProviderOptOut {
+// ProviderOptOut is the provider's word, without its attempt.
+func (o OptOutEvent) ProviderOptOut() store.ProviderOptOut {
 	id := messaging.ParseMessageID(o.Message)
 	return store.ProviderOptOut{Batch: id.Batch, Seq: id.Seq, Channel: o.Channel, Code: provider.Clip(o.Code, provider.LongestCode)}
 }
 
 // saveOptOut counts a provider's word once for each attempt, so that a repeat does not undo the lifting of an entry.
 func (b *Batch) saveOptOut(ctx context.Context, f numberFault) error {
-	said := f.Said()
-	said.Attempt = f.attempt
-	if fresh, err := store.AddProviderOptOut(ctx, b.Tx.SQL, said); err != nil || !fresh {
+	optOut := f.ProviderOptOut()
+	optOut.Attempt = f.attempt
+	if fresh, err := store.AddProviderOptOut(ctx, b.Tx.SQL, optOut); err != nil || !fresh {
 		return err
 	}
-	if doubted, err := b.doubts(ctx, f.OptOutOn); err != nil || doubted {
+	if doubted, err := b.checkDistrusted(ctx, f.OptOutEvent); err != nil || doubted {
 		return err
 	}
 	if b.Tariff.Rates[f.Channel].Shared {
-		b.Tx.reported = true
-		if _, err := SharedOptOut.Put(ctx, b.Tx.ledger.Outbox, b.Tx.SQL, f.OptOutOn); err != nil {
+		b.Tx.wroteOutbox = true
+		if _, err := SharedOptOut.Put(ctx, b.Tx.ledger.Outbox, b.Tx.SQL, f.OptOutEvent); err != nil {
 			return err
 		}
 	}
-	return b.Tx.ProviderOptOut(ctx, b.Merchant, f.number, said)
+	return b.Tx.OptOutByProvider(ctx, b.Merchant, f.number, optOut)
 }
 
-// ProviderOptOut is OptOut on a provider's word. The entry can be taken back, unless it ends the wait of a reply.
-func (tx *Tx) ProviderOptOut(ctx context.Context, merchant ident.Merchant, number phone.Number, said store.ProviderOptOut) error {
+// OptOutByProvider is OptOut on a provider's word. The entry can be taken back, unless it ends the wait of a reply.
+func (tx *Tx) OptOutByProvider(ctx context.Context, merchant ident.Merchant, number phone.Number, optOut store.ProviderOptOut) error {
 	waiting, err := store.WithUnclearReplies(ctx, tx.SQL, merchant, []string{string(number)})
 	if err != nil {
 		return err
 	}
-	entry := store.BlacklistEntry{Phone: number, Reason: said.Code, Source: store.FromProvider}
+	entry := store.BlacklistEntry{Phone: number, Reason: optOut.Code, Source: store.FromProvider}
 	if len(waiting) == 0 {
-		entry.Basis = said.Basis()
+		entry.Basis = optOut.Basis()
 	}
 	return tx.optOut(ctx, merchant, entry)
 }
 
-// TakeBack handles CodeDoubted. No brake could do without it: the first reports of a list that is all refused look
+// RevertOptOuts handles CodeDoubted. No brake could do without it: the first reports of a list that is all refused look
 // just like those of one with a few true opt-outs.
-func (l *Ledger) TakeBack(ctx context.Context, on OptOutOn) error {
-	basis := on.Said().Basis()
+func (l *Ledger) RevertOptOuts(ctx context.Context, event OptOutEvent) error {
+	basis := event.ProviderOptOut().Basis()
 	for {
 		merchant, err := store.MerchantWithBasis(ctx, l.DB, basis)
 		if err != nil {
 			return db.OrElse(err, nil)
 		}
 		err = l.Write(ctx, merchant, func(tx *Tx) error {
-			phones, err := store.UnblockByBasis(ctx, tx.SQL, merchant, basis, takenBackAtOnce)
+			phones, err := store.UnblockByBasis(ctx, tx.SQL, merchant, basis, revertPageSize)
 			if err != nil {
 				return err
 			}
-			return tx.tellCustomers(ctx, merchant, xslices.Map(phones, func(p string) phone.Number { return phone.Number(p) }))
+			return tx.publishBlacklistChange(ctx, merchant, xslices.Map(phones, func(p string) phone.Number { return phone.Number(p) }))
 		})
 		if err != nil {
 			return err
@@ -89,28 +89,28 @@ func (b *Batch) OptOutErased(ctx context.Context, channel ident.ID, receipt prov
 	if receipt.Fault != provider.OptedOut || number == "" || phone.IsMasked(receipt.To) || b.Sandbox || b.Staff {
 		return nil
 	}
-	said := store.ProviderOptOut{Batch: b.ID, Channel: channel, Code: provider.Clip(receipt.Code, provider.LongestCode)}
-	if doubted, err := store.IsDoubted(ctx, b.Tx.SQL, said); err != nil || doubted {
+	optOut := store.ProviderOptOut{Batch: b.ID, Channel: channel, Code: provider.Clip(receipt.Code, provider.LongestCode)}
+	if doubted, err := store.IsCodeDistrusted(ctx, b.Tx.SQL, optOut); err != nil || doubted {
 		return err
 	}
-	return store.KeepErasedOptOut(ctx, b.Tx.SQL, b.Merchant, store.ErasedOptOut{Digest: b.Tx.ledger.Digest(b.Merchant, string(number)), Scope: policy.BlockMarketing})
+	return store.SaveErasedOptOut(ctx, b.Tx.SQL, b.Merchant, store.ErasedOptOut{Digest: b.Tx.ledger.Digest(b.Merchant, string(number)), Scope: policy.BlockMarketing})
 }
 
-// doubts reports whether a channel's code is no longer believed in this batch, and keeps that for an alert. It goes by
+// checkDistrusted reports whether a channel's code is no longer believed in this batch, and keeps that for an alert. It goes by
 // the order of the list, since refusals come sooner than deliveries and so always seem a run in time.
-func (b *Batch) doubts(ctx context.Context, on OptOutOn) (bool, error) {
-	said := on.Said()
-	doubted, err := store.IsDoubted(ctx, b.Tx.SQL, said)
+func (b *Batch) checkDistrusted(ctx context.Context, event OptOutEvent) (bool, error) {
+	optOut := event.ProviderOptOut()
+	doubted, err := store.IsCodeDistrusted(ctx, b.Tx.SQL, optOut)
 	if err == nil && !doubted {
 		var around int
-		around, err = store.OptOutsAround(ctx, b.Tx.SQL, b.Batch, said, neighbours)
-		if doubted = around >= implausibleOptOuts; doubted {
-			b.Tx.reported = true
-			_, err = CodeDoubted.Put(ctx, b.Tx.ledger.Outbox, b.Tx.SQL, on)
+		around, err = store.OptOutsAround(ctx, b.Tx.SQL, b.Batch, optOut, distrustWindow)
+		if doubted = around >= distrustThreshold; doubted {
+			b.Tx.wroteOutbox = true
+			_, err = CodeDistrusted.Put(ctx, b.Tx.ledger.Outbox, b.Tx.SQL, event)
 		}
 	}
 	if err != nil || !doubted {
 		return false, err
 	}
-	return true, store.SaveDoubt(ctx, b.Tx.SQL, said, b.Tx.Now)
+	return true, store.SaveDistrustedCode(ctx, b.Tx.SQL, optOut, b.Tx.Now)
 }

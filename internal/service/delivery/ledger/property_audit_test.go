@@ -17,13 +17,13 @@ import (
 // audit checks the ledger against the provider's record and against itself, and counts the unfinished messages.
 func (h *history) audit() (unfinished int) {
 	now, copies := map[string]messaging.Message{}, map[int64]int{}
-	for _, d := range h.commands {
-		batch := &store.Batch{ID: d.Batch}
+	for _, command := range h.commands {
+		batch := &store.Batch{ID: command.Batch}
 		messages, err := store.Messages(h.t.Context(), h.DB, batch, []int64{1, 2, 3, 4, 5, 6, 7, 8})
 		require.NoError(h.t, err)
 		require.Len(h.t, messages, audience)
 		for _, m := range messages {
-			id := messaging.MessageID{Batch: d.Batch, Seq: m.Seq}.String()
+			id := messaging.MessageID{Batch: command.Batch, Seq: m.Seq}.String()
 			now[id] = m
 			copies[m.Seq] += len(h.Taken[id])
 			h.auditMessage(m, cmp.Or(h.before[id].State, messaging.Pending), len(h.Taken[id]))
@@ -32,18 +32,18 @@ func (h *history) audit() (unfinished int) {
 			}
 		}
 		h.auditSums(batch, messages)
-		h.auditSpans(batch, messages)
+		h.auditStatusIndex(batch, messages)
 	}
 	h.before = now
 	h.auditMoney(now)
 	for _, count := range copies {
 		require.LessOrEqual(h.t, count, h.cap, "over the frequency cap")
 	}
-	for _, route := range h.routes {
-		onTheWire := slices.DeleteFunc(h.flightsWhere(false), func(f *flight) bool {
+	for _, route := range h.channels {
+		inFlight := slices.DeleteFunc(h.callsWhere(false), func(f *openCall) bool {
 			return f.Claim().Channel != route.ID || !h.Now.Before(f.Claim().Deadline)
 		})
-		require.LessOrEqual(h.t, int64(len(onTheWire)), route.MaxInFlight)
+		require.LessOrEqual(h.t, int64(len(inFlight)), route.MaxInFlight)
 	}
 	return unfinished
 }
@@ -101,8 +101,8 @@ func (h *history) auditSums(batch *store.Batch, messages []messaging.Message) {
 	require.Equal(h.t, owed[messaging.Accepted]+owed[messaging.Delivered], billed[store.Charge]-billed[store.Refund], "charged")
 }
 
-// auditSpans checks that the log finds each message by exactly its status, and that the spans count no other.
-func (h *history) auditSpans(batch *store.Batch, messages []messaging.Message) {
+// auditStatusIndex checks that the log finds each message by exactly its status, and that the spans count no other.
+func (h *history) auditStatusIndex(batch *store.Batch, messages []messaging.Message) {
 	batch.Campaign = batch.ID
 	alike := map[messaging.Status][]int64{}
 	for _, m := range messages {
@@ -111,9 +111,9 @@ func (h *history) auditSpans(batch *store.Batch, messages []messaging.Message) {
 	}
 	for s, seqs := range alike {
 		filter := store.LogFilter{State: s.State, Reason: s.Reason, Channel: s.Channel, From: s.At, To: s.At.Add(time.Millisecond)}
-		found, err := store.LogOfBatch(h.t.Context(), h.DB, batch, filter, store.Top, audience)
+		found, err := store.LogOfBatch(h.t.Context(), h.DB, batch, filter, store.LogStart, audience)
 		require.NoError(h.t, err)
-		require.Subset(h.t, xslices.Map(found, func(m store.Logged) int64 { return m.Seq }), seqs)
+		require.Subset(h.t, xslices.Map(found, func(m store.LogEntry) int64 { return m.Seq }), seqs)
 	}
 	counted, err := db.Get[int](h.t.Context(), h.DB, "SELECT SUM(ABS(messages)) FROM spans WHERE batch_id = ?", batch.ID)
 	require.NoError(h.t, err)

@@ -43,11 +43,11 @@ type history struct {
 	merchant ident.Merchant
 	lookup   bool
 	cap      int
-	routes   []channel.Channel
+	channels []channel.Channel
 	commands []*messaging.Command
 	nodes    []*dispatch.Dispatcher
-	flights  []*flight
-	barred   map[string]bool
+	calls    []*openCall
+	optedOut map[string]bool
 	before   map[string]messaging.Message
 	// prices is what the wallet pays for a part on each channel, and receipts the first that each message was sent.
 	prices   map[ident.ID]money.Amount
@@ -55,7 +55,7 @@ type history struct {
 	toppedUp money.Amount
 }
 
-type flight struct {
+type openCall struct {
 	*dispatch.Call
 	node *dispatch.Dispatcher
 }
@@ -71,7 +71,7 @@ func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		h := &history{
 			World: deliverytest.New(t, database), t: t, lookup: rapid.Bool().Draw(t, "lookup"), cap: rapid.IntRange(1, 2).Draw(t, "cap"),
-			barred: map[string]bool{}, prices: map[ident.ID]money.Amount{}, receipts: map[string]string{},
+			optedOut: map[string]bool{}, prices: map[ident.ID]money.Amount{}, receipts: map[string]string{},
 		}
 		for _, table := range []string{"batches", "claims", "lookups", "delivery_outbox", "channels", "totals"} { // What an earlier story left.
 			_, err := database.Exec(h.t.Context(), "DELETE FROM "+table)
@@ -80,7 +80,7 @@ func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 		h.merchant = h.Merchant(policy.MarketingCap{Count: h.cap, Hours: 744})
 		for priority := range int64(2) {
 			h.addChannel(t, priority)
-			h.pay(t, 24, 30) // A campaign has 12 parts, at up to 2 each.
+			h.topUp(t, 24, 30) // A campaign has 12 parts, at up to 2 each.
 			expiresAt := pick(t, "expiry", []time.Time{{}, {}, h.Now.Add(20 * time.Second)})
 			h.commands, h.nodes = append(h.commands, new(h.LaunchUntil(h.merchant, expiresAt, deliverytest.Recipients(0, audience)))), append(h.nodes, h.Node())
 		}
@@ -88,9 +88,9 @@ func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 			"round": h.runRound, "round again": h.runRound, "arrive": h.arriveOne, "arrive again": h.arriveOne,
 			"answer": h.answerOne, "answer again": h.answerOne, "crash": h.crash, "recover": h.recover, "receipt": h.receipt,
 			"wait":   func(t *rapid.T) { h.Advance(pick(t, "wait", []time.Duration{1e6, 2e8, 1e9, 35e8})) },
-			"top up": func(t *rapid.T) { h.pay(t, 1, 3) }, "person": h.person, "": func(*rapid.T) { h.audit() },
+			"top up": func(t *rapid.T) { h.topUp(t, 1, 3) }, "person": h.userAction, "": func(*rapid.T) { h.audit() },
 		})
-		h.heal(t)
+		h.runToCompletion(t)
 		h.Advance(74 * time.Hour)
 		h.Finish(h.Wallets.ChargeUnknowns)
 		h.audit()
@@ -108,14 +108,14 @@ func (h *history) addChannel(t *rapid.T, priority int64) {
 	made := h.Channel(owner, rapid.IntRange(1, 3).Draw(t, "batch size"), h.lookup, channel.Limits{
 		Priority: &priority, MaxInFlight: new(rapid.Int64Range(1, 3).Draw(t, "in flight")), TimeoutMS: new(int64(2000)), Price: &price,
 	})
-	if h.routes = append(h.routes, made); owner == channel.Platform {
+	if h.channels = append(h.channels, made); owner == channel.Platform {
 		h.Grant(made.ID, h.merchant)
 		h.prices[made.ID], _ = money.Parse(price)
 	}
 }
 
-func (h *history) pay(t *rapid.T, least, most int) {
-	text := strconv.Itoa(rapid.IntRange(least, most).Draw(t, "top-up"))
+func (h *history) topUp(t *rapid.T, minAmount, maxAmount int) {
+	text := strconv.Itoa(rapid.IntRange(minAmount, maxAmount).Draw(t, "top-up"))
 	amount, _ := money.Parse(text)
 	h.TopUp(h.merchant, text)
 	h.toppedUp += amount
@@ -125,21 +125,21 @@ func (h *history) runRound(t *rapid.T) { h.roundOn(pick(t, "node", h.nodes)) }
 
 func (h *history) roundOn(node *dispatch.Dispatcher) {
 	for _, c := range h.Round(node) {
-		h.flights = append(h.flights, &flight{c, node})
-		state := h.commands[slices.IndexFunc(h.commands, func(d *messaging.Command) bool { return d.Batch == c.Claim().Batch })].State
+		h.calls = append(h.calls, &openCall{c, node})
+		state := h.commands[slices.IndexFunc(h.commands, func(command *messaging.Command) bool { return command.Batch == c.Claim().Batch })].State
 		require.Equal(h.t, messaging.BatchOpen, state, "marked in a batch that is not open")
 		for _, m := range c.Messages {
-			require.False(h.t, h.barred[m.Recipient] || m.Recipient == "", "marked after an opt-out or an erasure")
+			require.False(h.t, h.optedOut[m.Recipient] || m.Recipient == "", "marked after an opt-out or an erasure")
 		}
 	}
 }
 
-func (h *history) flightsWhere(arrived bool) []*flight {
-	return slices.DeleteFunc(slices.Clone(h.flights), func(f *flight) bool { return arrived == (f.Answer.Results == nil) })
+func (h *history) callsWhere(arrived bool) []*openCall {
+	return slices.DeleteFunc(slices.Clone(h.calls), func(f *openCall) bool { return arrived == (f.Answer.Results == nil) })
 }
 
 func (h *history) arriveOne(t *rapid.T) {
-	c, outcomes := pick(t, "call", h.flightsWhere(false)).Call, []provider.Outcome{pick(t, "outcome", outcomesOfCalls)}
+	c, outcomes := pick(t, "call", h.callsWhere(false)).Call, []provider.Outcome{pick(t, "outcome", outcomesOfCalls)}
 	if outcomes[0] == answered {
 		outcomes = xslices.Map(c.Messages, func(messaging.Message) provider.Outcome { return pick(t, "result", outcomesOfMessages) })
 	}
@@ -148,9 +148,9 @@ func (h *history) arriveOne(t *rapid.T) {
 
 // answerOne may come long after the deadline, as on a node that was frozen. A node that crashed never hears it.
 func (h *history) answerOne(t *rapid.T) {
-	heard := pick(t, "call", h.flightsWhere(true))
-	h.flights = slices.DeleteFunc(h.flights, func(f *flight) bool { return f == heard })
-	heard.node.Collect([]*dispatch.Call{heard.Call})
+	picked := pick(t, "call", h.callsWhere(true))
+	h.calls = slices.DeleteFunc(h.calls, func(f *openCall) bool { return f == picked })
+	picked.node.Collect([]*dispatch.Call{picked.Call})
 }
 
 func (h *history) crash(t *rapid.T) { h.nodes[rapid.IntRange(0, 1).Draw(t, "node")] = h.Node() }
@@ -160,7 +160,7 @@ func (h *history) recover(t *rapid.T) { h.recoverOn(pick(t, "node", h.nodes)) }
 func (h *history) recoverOn(node *dispatch.Dispatcher) {
 	_, err := node.RecoverClaims(h.t.Context())
 	require.NoError(h.t, err)
-	for _, route := range h.routes {
+	for _, route := range h.channels {
 		_, err := node.LookUp(h.t.Context(), store.LookupQueue{Merchant: h.merchant, Channel: route.ID})
 		require.NoError(h.t, err)
 	}
@@ -171,58 +171,58 @@ func (h *history) receipt(t *rapid.T) {
 }
 
 func (h *history) receiptFor(t *rapid.T, id string) {
-	route := h.routes[slices.IndexFunc(h.routes, func(c channel.Channel) bool { return c.ID == h.Taken[id][0] })]
+	route := h.channels[slices.IndexFunc(h.channels, func(c channel.Channel) bool { return c.ID == h.Taken[id][0] })]
 	status := pick(t, "status", []string{"delivered", "undelivered"})
 	h.receipts[id] = cmp.Or(h.receipts[id], status)
 	h.Post(route, provider.Inbound{Receipts: []provider.Receipt{{ID: id, Delivered: status == "delivered", Code: "X"}}})
 }
 
-func (h *history) person(t *rapid.T) {
+func (h *history) userAction(t *rapid.T) {
 	someone := deliverytest.Number(rapid.IntRange(0, audience-1).Draw(t, "recipient"))
-	switch deed := pick(t, "deed", []string{"open", "open", "open", "paused", "resend", "cancelled", "opt out", "erase"}); deed {
+	switch action := pick(t, "deed", []string{"open", "open", "open", "paused", "resend", "cancelled", "opt out", "erase"}); action {
 	case "opt out":
 		_, err := h.Consent.Block(h.t.Context(), h.merchant, someone, policy.BlockMarketing, "")
 		require.NoError(t, err)
-		h.barred[string(someone)] = true
+		h.optedOut[string(someone)] = true
 	case "erase":
 		require.NoError(t, h.Consent.Forget(h.t.Context(), h.merchant, someone))
-		h.barred[string(someone)] = true
+		h.optedOut[string(someone)] = true
 	default:
-		h.steer(pick(t, "campaign", h.commands), deed)
+		h.applyCommand(pick(t, "campaign", h.commands), action)
 	}
 }
 
-func (h *history) steer(d *messaging.Command, deed string) {
-	if d.State == messaging.BatchCancelled {
+func (h *history) applyCommand(command *messaging.Command, action string) {
+	if command.State == messaging.BatchCancelled {
 		return
 	}
-	stale := *d
-	if d.Revision++; deed == "resend" {
-		d.Resend = messaging.Resend{Revision: d.Revision, To: []messaging.Group{messaging.FailedGroup, messaging.CappedGroup}}
+	stale := *command
+	if command.Revision++; action == "resend" {
+		command.Resend = messaging.Resend{Revision: command.Revision, To: []messaging.Group{messaging.FailedGroup, messaging.CappedGroup}}
 	} else {
-		d.State = messaging.BatchState(deed)
+		command.State = messaging.BatchState(action)
 	}
-	require.NoError(h.t, h.Batches.Apply(h.t.Context(), *d))
+	require.NoError(h.t, h.Batches.Apply(h.t.Context(), *command))
 	require.NoError(h.t, h.Batches.Apply(h.t.Context(), stale), "a directive may come late")
 }
 
-// heal lets everything work again, and checks that every recipient is then accounted for.
-func (h *history) heal(t *rapid.T) {
+// runToCompletion lets everything work again, and checks that every recipient is then accounted for.
+func (h *history) runToCompletion(t *rapid.T) {
 	report, failure := audit.Run(h.t.Context(), h.DB)
 	require.NoError(t, failure)
 	require.Empty(t, append(report.CountFaults, report.WalletFaults...), "the doctor finds fault with a sound ledger")
-	for _, d := range h.commands {
-		h.steer(d, "open")
+	for _, command := range h.commands {
+		h.applyCommand(command, "open")
 	}
 	for rounds := 0; h.audit() > 0; rounds++ {
 		require.Less(t, rounds, 60, "the campaigns never end")
-		for _, f := range h.flightsWhere(false) {
+		for _, f := range h.callsWhere(false) {
 			h.Arrive(f.Call, provider.Accepted)
 		}
-		for _, f := range h.flights {
+		for _, f := range h.calls {
 			f.node.Collect([]*dispatch.Call{f.Call})
 		}
-		h.flights, h.Now = nil, h.Now.Add(1500*time.Millisecond)
+		h.calls, h.Now = nil, h.Now.Add(1500*time.Millisecond)
 		for _, node := range h.nodes {
 			h.roundOn(node)
 			h.recoverOn(node)
@@ -233,13 +233,13 @@ func (h *history) heal(t *rapid.T) {
 		h.roundOn(h.nodes[0])
 	}
 	if h.audit() > 0 {
-		h.heal(t)
+		h.runToCompletion(t)
 		return
 	}
 	h.RunOutbox()
-	for _, d := range h.commands {
-		if report := h.Reports[d.Batch]; d.State != messaging.BatchCancelled {
-			require.True(t, report.Finished && report.Revision == d.Revision, "%+v", report)
+	for _, command := range h.commands {
+		if report := h.Reports[command.Batch]; command.State != messaging.BatchCancelled {
+			require.True(t, report.Finished && report.Revision == command.Revision, "%+v", report)
 		}
 	}
 }

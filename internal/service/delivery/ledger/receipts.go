@@ -11,13 +11,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Reception is what became of a receipt.
-type Reception int
+// ReceiptResult is what became of a receipt.
+type ReceiptResult int
 
 // The receptions.
 const (
 	// Unmatched is for a message that could not have had it.
-	Unmatched Reception = iota
+	Unmatched ReceiptResult = iota
 	Applied
 	// Held waits until its call is known to have been accepted.
 	Held
@@ -25,21 +25,21 @@ const (
 	Dropped
 )
 
-// Receive is ReceiveFound for a receipt that the provider sent by itself. One with the code of a recorded refusal is
+// ApplyReceipt is ReceiveFound for a receipt that the provider sent by itself. One with the code of a recorded refusal is
 // dropped. If it was true after all, asking for it finds it again, since a list can be counted against the refusals.
-func (b *Batch) Receive(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt) (Reception, error) {
-	return b.receive(ctx, m, channel, receipt, func(a store.Attempt) bool { return sameCode(a.Code, receipt.Code) })
+func (b *Batch) ApplyReceipt(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt) (ReceiptResult, error) {
+	return b.applyReceipt(ctx, m, channel, receipt, func(a store.Attempt) bool { return sameCode(a.Code, receipt.Code) })
 }
 
-// ReceiveFound applies a receipt from a lookup. A code that can refuse a whole call may be another number's fault, so it
+// ApplyLookupReceipt applies a receipt from a lookup. A code that can refuse a whole call may be another number's fault, so it
 // counts only if that call was accepted, or the message was alone in it.
-func (b *Batch) ReceiveFound(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt) (Reception, error) {
-	return b.receive(ctx, m, channel, receipt, func(store.Attempt) bool { return false })
+func (b *Batch) ApplyLookupReceipt(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt) (ReceiptResult, error) {
+	return b.applyReceipt(ctx, m, channel, receipt, func(store.Attempt) bool { return false })
 }
 
-func (b *Batch) receive(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt, echoes func(store.Attempt) bool) (Reception, error) {
+func (b *Batch) applyReceipt(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt, echoes func(store.Attempt) bool) (ReceiptResult, error) {
 	if !receipt.MayEcho || m.Attempts == 0 {
-		return b.believe(m, channel, receipt), nil
+		return b.acceptReceipt(m, channel, receipt), nil
 	}
 	attempts, err := store.Attempts(ctx, b.Tx.SQL, b.Batch, m.Seq)
 	if err != nil {
@@ -53,11 +53,11 @@ func (b *Batch) receive(ctx context.Context, m *messaging.Message, channel ident
 	}) {
 		return Dropped, nil
 	}
-	switch speaks, err := store.CallSpeaksFor(ctx, b.Tx.SQL, b.idOf(m)); {
+	switch speaks, err := store.IsCodeAttributable(ctx, b.Tx.SQL, b.idOf(m)); {
 	case err != nil:
 		return Dropped, err
-	case speaks || wasTaken(m):
-		return b.believe(m, channel, receipt), nil
+	case speaks || wasAccepted(m):
+		return b.acceptReceipt(m, channel, receipt), nil
 	case m.State != messaging.Sending && m.State != messaging.Unknown:
 		return Dropped, nil
 	}
@@ -66,20 +66,20 @@ func (b *Batch) receive(ctx context.Context, m *messaging.Message, channel ident
 	return Held, store.HoldReceipt(ctx, b.Tx.SQL, held, b.Tx.Now)
 }
 
-// Release ends the wait of one of store.DecidedReceipts. It counts unless its call was refused.
-func (b *Batch) Release(ctx context.Context, held store.HeldReceipt) error {
+// ReleaseReceipt ends the wait of one of store.DecidedReceipts. It counts unless its call was refused.
+func (b *Batch) ReleaseReceipt(ctx context.Context, held store.HeldReceipt) error {
 	m, _, err := b.Message(ctx, held.Message.Seq)
 	if err != nil {
 		return err
 	}
 	there, err := store.RemoveHeldReceipt(ctx, b.Tx.SQL, held)
-	if there && m.Attempts == held.Attempt && (wasTaken(&m) || m.State == messaging.Unknown) {
-		b.believe(&m, held.Channel, held.Receipt)
+	if there && m.Attempts == held.Attempt && (wasAccepted(&m) || m.State == messaging.Unknown) {
+		b.acceptReceipt(&m, held.Channel, held.Receipt)
 	}
 	return err
 }
 
-func wasTaken(m *messaging.Message) bool { return m.State == messaging.Accepted || hasReceipt(m) }
+func wasAccepted(m *messaging.Message) bool { return m.State == messaging.Accepted || hasReceipt(m) }
 
 func hasReceipt(m *messaging.Message) bool {
 	return m.State == messaging.Delivered || m.State == messaging.Undelivered
@@ -90,12 +90,12 @@ func sameCode(a, b string) bool {
 	return strings.EqualFold(a[strings.LastIndex(a, ".")+1:], b[strings.LastIndex(b, ".")+1:])
 }
 
-// believe lets the first receipt for a message decide its state. An opt-out counts in a later one too.
-func (b *Batch) believe(m *messaging.Message, channel ident.ID, receipt provider.Receipt) Reception {
+// acceptReceipt lets the first receipt for a message decide its state. An opt-out counts in a later one too.
+func (b *Batch) acceptReceipt(m *messaging.Message, channel ident.ID, receipt provider.Receipt) ReceiptResult {
 	state, code := messaging.Undelivered, provider.Clip(receipt.Code, provider.LongestCode)
 	if hasReceipt(m) {
 		if receipt.Fault == provider.OptedOut && !b.Sandbox && (code == "" || code != m.Code) {
-			b.NoteFault(m, channel, receipt.Fault, code)
+			b.RecordNumberFault(m, channel, receipt.Fault, code)
 		}
 		return Applied
 	}
@@ -105,7 +105,7 @@ func (b *Batch) believe(m *messaging.Message, channel ident.ID, receipt provider
 	if b.Sandbox || b.Staff || !b.Confirm(m, state, channel, code) {
 		return Unmatched
 	}
-	b.NoteFault(m, channel, receipt.Fault, code)
+	b.RecordNumberFault(m, channel, receipt.Fault, code)
 	m.State = state
 	return Applied
 }

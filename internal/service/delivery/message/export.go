@@ -25,26 +25,26 @@ func (s *Service) Export(ctx context.Context, merchant ident.Merchant, timezone 
 		}
 		return store.CampaignArchived(ctx, q, merchant, filter.Campaign)
 	}
-	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
+	return s.export(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
 		return s.list(ctx, merchant, filter, request, inArchive)
 	})
 }
 
 // ExportArchived is Export for the archive.
 func (s *Service) ExportArchived(ctx context.Context, merchant ident.Merchant, timezone string, filter Filter, format sheet.Format, out io.Writer) error {
-	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
+	return s.export(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
 		return s.ListArchived(ctx, merchant, filter, request)
 	})
 }
 
 // ExportThese is Export for messages that have been read.
 func (s *Service) ExportThese(ctx context.Context, merchant ident.Merchant, timezone string, messages []Message, format sheet.Format, out io.Writer) error {
-	return s.write(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
+	return s.export(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
 		return page.Whole(request, messages), nil
 	})
 }
 
-func (s *Service) write(ctx context.Context, merchant ident.Merchant, timezone string, format sheet.Format, out io.Writer,
+func (s *Service) export(ctx context.Context, merchant ident.Merchant, timezone string, format sheet.Format, out io.Writer,
 	read func(page.Request) (page.Of[Message], error),
 ) error {
 	zone, err := time.LoadLocation(timezone)

@@ -13,7 +13,7 @@ import (
 )
 
 // candidates asks the search index, and the ledger for whatever the index cannot answer.
-func (s *search) candidates(ctx context.Context, after store.Place, limit int) ([]store.Logged, error) {
+func (s *search) candidates(ctx context.Context, after store.LogPosition, limit int) ([]store.LogEntry, error) {
 	indexed, answered, err := s.fromIndex(ctx, after, limit)
 	if err != nil || answered && len(s.index.Behind) == 0 {
 		return indexed, err
@@ -25,16 +25,16 @@ func (s *search) candidates(ctx context.Context, after store.Place, limit int) (
 		s.index = nil
 	}
 	found, err := s.fromLedger(ctx, rest, after, limit)
-	return firstOf(append(found, indexed...), limit), err
+	return sortAndLimit(append(found, indexed...), limit), err
 }
 
-func firstOf(found []store.Logged, limit int) []store.Logged {
-	slices.SortFunc(found, func(a, b store.Logged) int { return a.Place().Compare(b.Place()) })
+func sortAndLimit(found []store.LogEntry, limit int) []store.LogEntry {
+	slices.SortFunc(found, func(a, b store.LogEntry) int { return a.Position().Compare(b.Position()) })
 	return found[:min(len(found), limit)]
 }
 
 // fromIndex takes only IDs from the index, and believes it only if the ledger agrees about every one.
-func (s *search) fromIndex(ctx context.Context, after store.Place, limit int) (found []store.Logged, answered bool, err error) {
+func (s *search) fromIndex(ctx context.Context, after store.LogPosition, limit int) (found []store.LogEntry, answered bool, err error) {
 	if s.index == nil || s.filter.LastDigits != "" {
 		return nil, false, nil
 	}
@@ -45,7 +45,7 @@ func (s *search) fromIndex(ctx context.Context, after store.Place, limit int) (f
 			return nil, false, err
 		}
 		query.Is("batch", batches[0].ID.String())
-		query.MayHold("values", s.filter.ClueIn(&batches[0]))
+		query.MayHold("values", s.filter.RequiredSubstring(&batches[0]))
 	}
 	ids, answered := s.index.Search(ctx, query, []int64{after.Stamp, after.Seq}, limit)
 	if !answered {
@@ -55,7 +55,7 @@ func (s *search) fromIndex(ctx context.Context, after store.Place, limit int) (f
 	if err != nil || len(found) != len(ids) {
 		return nil, false, err
 	}
-	return firstOf(found, limit), true, nil
+	return sortAndLimit(found, limit), true, nil
 }
 
 func (s *search) query() (query logindex.Query) {

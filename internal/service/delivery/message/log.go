@@ -14,7 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const batchesPerRead, longestRead = 32, 4096
+const batchesPerRead, maxReadSize = 32, 4096
 
 var errTextAlone = problem.Define(problem.Invalid, "text_needs_scope",
 	"to search the text, also choose a campaign, a number or a customer", "按内容搜索时，须同时指定活动、手机号或客户")
@@ -22,18 +22,18 @@ var errTextAlone = problem.Define(problem.Invalid, "text_needs_scope",
 // Filter narrows the log. A zero field matches everything.
 type Filter = store.LogFilter
 
-// shelf is the store's reads of the live ledger, or of the archive.
-type shelf struct {
+// logSource is the store's reads of the live ledger, or of the archive.
+type logSource struct {
 	batch   func(context.Context, db.Querier, ident.Merchant, ident.ID) (store.Batch, error)
-	batches func(context.Context, db.Querier, ident.Merchant, Filter, store.Place, int64, int) ([]store.Batch, error)
-	ofPhone func(context.Context, db.Querier, ident.Merchant, Filter, store.Place, int) ([]store.Logged, error)
-	ofBatch func(context.Context, db.Querier, *store.Batch, Filter, store.Place, int) ([]store.Logged, error)
+	batches func(context.Context, db.Querier, ident.Merchant, Filter, store.LogPosition, int64, int) ([]store.Batch, error)
+	ofPhone func(context.Context, db.Querier, ident.Merchant, Filter, store.LogPosition, int) ([]store.LogEntry, error)
+	ofBatch func(context.Context, db.Querier, *store.Batch, Filter, store.LogPosition, int) ([]store.LogEntry, error)
 	count   func(context.Context, db.Querier, ident.Merchant, Filter) (int, error)
 }
 
 var (
-	liveShelf    = shelf{store.GetBatch, store.LogBatches, store.LogOfPhone, store.LogOfBatch, store.CountLog}
-	archiveShelf = shelf{store.GetArchivedBatch, store.ArchiveBatches, store.ArchiveOfPhone, store.ArchiveOfBatch, store.CountArchive}
+	liveSource    = logSource{store.GetBatch, store.LogBatches, store.LogOfPhone, store.LogOfBatch, store.CountLog}
+	archiveSource = logSource{store.GetArchivedBatch, store.ArchiveBatches, store.ArchiveOfPhone, store.ArchiveOfBatch, store.CountArchive}
 )
 
 // List returns messages, newest first, and a campaign's by phone.
@@ -54,22 +54,22 @@ func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filt
 	}
 	err = s.ledger.DB.Snapshot(ctx, func(q db.Querier) error {
 		if filter.Channel != 0 {
-			if err := route.Known(ctx, q, merchant, filter.Channel); err != nil {
+			if err := route.RequireChannel(ctx, q, merchant, filter.Channel); err != nil {
 				return err
 			}
 		}
-		log := &search{shelf: liveShelf, q: q, merchant: merchant, filter: filter, views: map[ident.ID]view{}}
+		log := &search{logSource: liveSource, q: q, merchant: merchant, filter: filter, views: map[ident.ID]view{}}
 		if archived, err := inArchive(q); err != nil {
 			return err
 		} else if archived {
-			log.shelf = archiveShelf
+			log.logSource = archiveSource
 		} else if log.index, err = s.ledger.Index.View(ctx, q, ident.ID(merchant)); err != nil {
 			return err
 		}
-		found, err := page.Read(request, store.Top, store.Logged.Place, func(after store.Place, limit int) ([]store.Logged, error) {
+		found, err := page.Read(request, store.LogStart, store.LogEntry.Position, func(after store.LogPosition, limit int) ([]store.LogEntry, error) {
 			return log.matches(ctx, after, limit)
 		})
-		listed = page.Map(found, func(m store.Logged) Message { return log.views[m.Batch].present(m.Message) })
+		listed = page.Map(found, func(m store.LogEntry) Message { return log.views[m.Batch].present(m.Message) })
 		if err != nil || !filter.InTotals() {
 			return err
 		}
@@ -80,7 +80,7 @@ func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filt
 
 // search reads one page of the log.
 type search struct {
-	shelf
+	logSource
 	q        db.Querier
 	merchant ident.Merchant
 	filter   Filter
@@ -89,8 +89,8 @@ type search struct {
 }
 
 // matches renders what the store finds, since no row holds its text, and reads on while that leaves it short.
-func (s *search) matches(ctx context.Context, after store.Place, limit int) (kept []store.Logged, err error) {
-	for size := limit; ; size = min(4*size, longestRead) {
+func (s *search) matches(ctx context.Context, after store.LogPosition, limit int) (kept []store.LogEntry, err error) {
+	for size := limit; ; size = min(4*size, maxReadSize) {
 		found, err := s.candidates(ctx, after, size)
 		if err != nil {
 			return nil, err
@@ -112,12 +112,12 @@ func (s *search) matches(ctx context.Context, after store.Place, limit int) (kep
 		if len(found) < size {
 			return kept, nil
 		}
-		after = found[size-1].Place()
+		after = found[size-1].Position()
 	}
 }
 
 // fromLedger reads batches from the newest down, until the next one is older than all that it has kept.
-func (s *search) fromLedger(ctx context.Context, filter Filter, after store.Place, limit int) (kept []store.Logged, err error) {
+func (s *search) fromLedger(ctx context.Context, filter Filter, after store.LogPosition, limit int) (kept []store.LogEntry, err error) {
 	if filter.Phone != "" {
 		return s.ofPhone(ctx, s.q, s.merchant, filter, after, limit)
 	}
@@ -134,7 +134,7 @@ func (s *search) fromLedger(ctx context.Context, filter Filter, after store.Plac
 			if err != nil {
 				return nil, err
 			}
-			kept = firstOf(append(kept, more...), limit)
+			kept = sortAndLimit(append(kept, more...), limit)
 		}
 		if len(batches) < batchesPerRead {
 			return kept, nil

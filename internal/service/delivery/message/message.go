@@ -129,7 +129,7 @@ func (s *Service) Attempts(ctx context.Context, merchant ident.Merchant, id mess
 		}
 		stored, err := store.Attempts(ctx, s.ledger.DB, batch, id.Seq)
 		if m.Attempts > 0 && (len(stored) == 0 || stored[len(stored)-1].Number < m.Attempts) {
-			stored = append(stored, store.Attempt{Number: m.Attempts, Channel: m.Channel, MarkedAt: m.At, Result: plainResult(m.State)})
+			stored = append(stored, store.Attempt{Number: m.Attempts, Channel: m.Channel, MarkedAt: m.At, Result: impliedResult(m.State)})
 		}
 		for _, a := range stored {
 			if a.Number > after {
@@ -142,8 +142,8 @@ func (s *Service) Attempts(ctx context.Context, merchant ident.Merchant, id mess
 	})
 }
 
-// plainResult describes the attempt that needed no row of its own.
-func plainResult(state messaging.State) provider.Result {
+// impliedResult describes the attempt that needed no row of its own.
+func impliedResult(state messaging.State) provider.Result {
 	if state == messaging.Sending || state == messaging.Unknown {
 		return provider.Result{Outcome: provider.Outcome(state.String())}
 	}
@@ -159,7 +159,7 @@ func (s *Service) Resend(ctx context.Context, merchant ident.Merchant, id messag
 		switch {
 		case err != nil:
 			return err
-		case m.State == messaging.Sending || !m.CanBecome(messaging.Pending):
+		case m.State == messaging.Sending || !m.CanTransitionTo(messaging.Pending):
 			return errNoResend.New(problem.State(m.State.String()))
 		case m.State == messaging.Unknown && !includeUnknown:
 			return errMayRepeat.New().WithHint("include_unknown=true resends it")

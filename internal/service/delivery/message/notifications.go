@@ -17,20 +17,20 @@ func (s *Service) Notify(ctx context.Context, merchant ident.Merchant, channels 
 	ids := make([]messaging.MessageID, len(notifications))
 	return ids, s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) (err error) {
 		for i := 0; i < len(notifications) && err == nil; i++ {
-			ids[i], err = s.enterNote(ctx, tx, merchant, channels, notifications[i])
+			ids[i], err = s.addNotification(ctx, tx, merchant, channels, notifications[i])
 		}
 		return err
 	})
 }
 
-func (s *Service) enterNote(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, channels []ident.ID, notification messaging.Notification) (messaging.MessageID, error) {
+func (s *Service) addNotification(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, channels []ident.ID, notification messaging.Notification) (messaging.MessageID, error) {
 	key := s.ledger.Keys.Digest("note key", notification.Key)
 	if notification.Key != "" {
-		if use, err := store.GetKeyUse(ctx, tx.SQL, merchant, key, tx.Now.Add(-keyLifetime)); !errors.Is(err, db.ErrNoRows) {
+		if use, err := store.GetKeyUse(ctx, tx.SQL, merchant, key, tx.Now.Add(-idempotencyKeyTTL)); !errors.Is(err, db.ErrNoRows) {
 			return use.Message, err
 		}
 	}
-	ids, err := tx.Post(ctx, merchant, channels, store.NoticeLane, notification)
+	ids, err := tx.AddNotifications(ctx, merchant, channels, store.NoticeLane, notification)
 	if err != nil {
 		return messaging.MessageID{}, err
 	}

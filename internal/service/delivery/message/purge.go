@@ -17,7 +17,7 @@ type Arrears struct {
 // ArrearsOf speaks of a merchant's erasures from before an ID was made.
 func (s *Service) ArrearsOf(ctx context.Context, merchant ident.Merchant, before ident.ID) (arrears Arrears, err error) {
 	if s.ledger.Index != nil {
-		if arrears.Index, arrears.Saved, err = store.IndexArrears(ctx, s.ledger.DB, merchant, before.Time().Add(indexer.Settle)); err != nil || arrears.Saved {
+		if arrears.Index, arrears.Saved, err = store.IndexBacklog(ctx, s.ledger.DB, merchant, before.Time().Add(indexer.Settle)); err != nil || arrears.Saved {
 			return arrears, err
 		}
 	}

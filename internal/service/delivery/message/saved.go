@@ -46,7 +46,7 @@ func (s *Service) SaveNext(ctx context.Context, files blob.Store) (more bool, er
 
 // save reads the archive, since the index holds no texts and may have been wiped.
 func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Merchant, id ident.ID) error {
-	if err := s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error { return store.NoteSaved(ctx, tx.SQL, merchant) }); err != nil {
+	if err := s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error { return store.MarkLogSaved(ctx, tx.SQL, merchant) }); err != nil {
 		return err
 	}
 	batch, err := store.GetArchivedBatch(ctx, s.ledger.DB, merchant, id)
@@ -57,8 +57,8 @@ func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Mer
 	if batch.Test { // It shows another customer's values, whose erasure would not find it.
 		shown.wording = nil
 	}
-	for part, after := 1, store.Top; ; part++ {
-		var found []store.Logged
+	for part, after := 1, store.LogStart; ; part++ {
+		var found []store.LogEntry
 		err := s.ledger.DB.Snapshot(ctx, func(q db.Querier) (err error) {
 			found, err = store.ArchiveOfBatch(ctx, q, &batch, Filter{}, after, messagesPerFile)
 			return err
@@ -67,10 +67,10 @@ func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Mer
 			return err
 		}
 		key := fmt.Sprintf("%s/%s/%s-%04d%s", savedFolder(merchant), indexer.Month(id.Time()), id, part, indexer.Extension)
-		if err := indexer.Save(ctx, files, key, xslices.Map(found, func(m store.Logged) Message { return shown.present(m.Message) })); err != nil {
+		if err := indexer.Save(ctx, files, key, xslices.Map(found, func(m store.LogEntry) Message { return shown.present(m.Message) })); err != nil {
 			return err
 		}
-		after = found[len(found)-1].Place()
+		after = found[len(found)-1].Position()
 	}
 }
 

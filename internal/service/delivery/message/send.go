@@ -23,7 +23,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
 )
 
-const keyLifetime = 24 * time.Hour
+const idempotencyKeyTTL = 24 * time.Hour
 
 var (
 	errKeyReused = problem.Define(problem.Invalid, "idempotency_key_reused",
@@ -67,12 +67,12 @@ func (s *Service) Send(ctx context.Context, merchant ident.Merchant, zone, key s
 	}
 	keyDigest, bodyDigest := s.ledger.Keys.Digest("idempotency key", key), s.ledger.Keys.Digest("idempotency body", string(body))
 	// A repeat gets its message even if the template has gone since, so this error waits until the key is looked at.
-	filled, unfilled := s.templates.Fill(ctx, merchant, request.Template, request.Phone, request.Variables)
+	filled, fillErr := s.templates.Fill(ctx, merchant, request.Template, request.Phone, request.Variables)
 
 	var id messaging.MessageID
 	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
 		if key != "" {
-			use, err := store.GetKeyUse(ctx, tx.SQL, merchant, keyDigest, tx.Now.Add(-keyLifetime))
+			use, err := store.GetKeyUse(ctx, tx.SQL, merchant, keyDigest, tx.Now.Add(-idempotencyKeyTTL))
 			if err == nil && !bytes.Equal(use.BodyDigest, bodyDigest) {
 				return errKeyReused.New().At("Idempotency-Key")
 			}
@@ -80,10 +80,10 @@ func (s *Service) Send(ctx context.Context, merchant ident.Merchant, zone, key s
 				return err
 			}
 		}
-		if unfilled != nil {
-			return problem.In("template_id", unfilled)
+		if fillErr != nil {
+			return problem.In("template_id", fillErr)
 		}
-		if id, err = s.enter(ctx, tx, merchant, zone, filled, request.Channels); err != nil || key == "" {
+		if id, err = s.addMessage(ctx, tx, merchant, zone, filled, request.Channels); err != nil || key == "" {
 			return err
 		}
 		return store.SaveKeyUse(ctx, tx.SQL, merchant, keyDigest, store.KeyUse{BodyDigest: bodyDigest, Message: id}, tx.Now)
@@ -96,19 +96,19 @@ func (s *Service) Send(ctx context.Context, merchant ident.Merchant, zone, key s
 
 var lanes = map[sms.Kind]store.Lane{sms.Code: store.CodeLane, sms.Notice: store.NoticeLane, sms.Marketing: store.BulkLane}
 
-func (s *Service) enter(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, filled template.Filled, channels []ident.ID) (id messaging.MessageID, err error) {
-	like := store.Batch{Merchant: merchant, Version: filled.Version, Lane: lanes[filled.Version.Kind], Timezone: zone, Channels: channels}
-	if err := route.Choose(ctx, tx.SQL, &like); err != nil {
+func (s *Service) addMessage(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, filled template.Filled, channels []ident.ID) (id messaging.MessageID, err error) {
+	wanted := store.Batch{Merchant: merchant, Version: filled.Version, Lane: lanes[filled.Version.Kind], Timezone: zone, Channels: channels}
+	if err := route.Choose(ctx, tx.SQL, &wanted); err != nil {
 		return id, err
 	}
 	m, account := ledger.NewMessage(filled.Wording, filled.To, 0, tx.Now), tx.Account(merchant)
-	if like.HasOwnWay && like.Tariff.Reserve.Times(m.Parts) > account.Balance {
-		route.KeepToOwnWays(&like)
+	if wanted.HasOwnChannel && wanted.Tariff.Reserve.Times(m.Parts) > account.Balance {
+		route.UseOwnChannelsOnly(&wanted)
 	}
-	if quota := account.Quota.On(tx.Now.In(ledger.Zone(zone))); like.Metered() && quota.Left() == 0 {
+	if quota := account.Quota.On(tx.Now.In(ledger.Zone(zone))); wanted.Metered() && quota.Left() == 0 {
 		return id, errQuota.New(quota.Daily).After(quota.Day.In(ledger.Zone(zone)).AddDate(0, 0, 1).Sub(tx.Now))
 	}
-	batch, err := tx.TodaysBatch(ctx, like)
+	batch, err := tx.DailyBatch(ctx, wanted)
 	if err != nil {
 		return id, err
 	}
@@ -124,5 +124,5 @@ func (s *Service) enter(ctx context.Context, tx *ledger.Tx, merchant ident.Merch
 
 // ForgetOldKeys removes the idempotency keys that have run out.
 func (s *Service) ForgetOldKeys(ctx context.Context) error {
-	return store.DeleteKeyUses(ctx, s.ledger.DB, s.ledger.Now().Add(-keyLifetime))
+	return store.DeleteKeyUses(ctx, s.ledger.DB, s.ledger.Now().Add(-idempotencyKeyTTL))
 }

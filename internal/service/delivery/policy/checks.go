@@ -57,8 +57,8 @@ type Batch struct {
 	Settings  Settings
 	// Promotional makes a notice meet all that marketing does, but for the caps.
 	Promotional bool
-	// OffersWayOut keeps a notice or a code from those who have refused, as its own words promise.
-	OffersWayOut bool
+	// OffersOptOut keeps a notice or a code from those who have refused, as its own words promise.
+	OffersOptOut bool
 	// Test is a campaign's text on its way to the staff's own phones, which the window and the caps are not for.
 	Test bool
 	// Staff is set for notes, which no blacklist is about.
@@ -67,11 +67,11 @@ type Batch struct {
 	Quota Quota
 }
 
-// promotes reports whether people's wishes about marketing apply.
-func (b *Batch) promotes() bool { return (b.Kind == sms.Marketing || b.Promotional) && !b.Staff }
+// isPromotional reports whether people's wishes about marketing apply.
+func (b *Batch) isPromotional() bool { return (b.Kind == sms.Marketing || b.Promotional) && !b.Staff }
 
-// heedsRefusals reports whether a refusal of marketing applies.
-func (b *Batch) heedsRefusals() bool { return b.promotes() || b.OffersWayOut }
+// honoursOptOuts reports whether a refusal of marketing applies.
+func (b *Batch) honoursOptOuts() bool { return b.isPromotional() || b.OffersOptOut }
 
 // Recipient is what the checks know of one recipient.
 type Recipient struct {
@@ -79,9 +79,9 @@ type Recipient struct {
 	// Expired is set if its own message has outlived its use.
 	Expired bool
 	Blocked Scope
-	// OnlyResting is set in a forecast if it is blocked as a dead number, which is no refusal.
-	OnlyResting bool
-	Consent     optin.Status
+	// OnlyDeadNumber is set in a forecast if it is blocked as a dead number, which is no refusal.
+	OnlyDeadNumber bool
+	Consent        optin.Status
 	// ReplyUnclear is set while a reply that may be a refusal waits for a person.
 	ReplyUnclear bool
 	History      History
@@ -92,8 +92,8 @@ func (r *Recipient) Unrecorded() bool { return r.Consent != optin.Given && r.Con
 
 // The checks, in order. The first that does not pass decides.
 var (
-	batchChecks     = []func(*Batch) Verdict{notCancelled, notExpired, open, notFromOldCopy, notHeld, insideWindow, underQuota}
-	recipientChecks = []func(*Batch, *Recipient) Verdict{notErased, stillValid, notBlacklisted, consenting, noReplyWaiting, underCap}
+	batchChecks     = []func(*Batch) Verdict{notCancelled, notExpired, isOpen, notFromOldCopy, notHeld, insideWindow, underQuota}
+	recipientChecks = []func(*Batch, *Recipient) Verdict{notErased, stillValid, notBlacklisted, hasConsent, noUnclearReply, underCap}
 )
 
 // Check answers for every message of the batch.
@@ -131,20 +131,20 @@ func notExpired(b *Batch) Verdict {
 	return when(!b.ExpiresAt.IsZero() && !b.Now.Before(b.ExpiresAt), Verdict{messaging.Expired, messaging.Suppressed})
 }
 
-func open(b *Batch) Verdict {
+func isOpen(b *Batch) Verdict {
 	return when(b.State != messaging.BatchOpen, Verdict{Reason: messaging.BatchClosed})
 }
 
 func notHeld(b *Batch) Verdict {
 	held := slices.ContainsFunc(b.Holds, func(hold Hold) bool {
-		return (hold != OperatorHold || b.Campaign) && (hold != ConsentHold || b.heedsRefusals())
+		return (hold != OperatorHold || b.Campaign) && (hold != ConsentHold || b.honoursOptOuts())
 	})
 	return when(held, Verdict{Reason: messaging.OnHold})
 }
 
 func insideWindow(b *Batch) Verdict {
 	window := b.Settings.SendWindow
-	return when(b.promotes() && !b.Test && window != nil && !window.contains(b.Now), Verdict{Reason: messaging.OutsideWindow})
+	return when(b.isPromotional() && !b.Test && window != nil && !window.contains(b.Now), Verdict{Reason: messaging.OutsideWindow})
 }
 
 func underQuota(b *Batch) Verdict {
@@ -160,22 +160,22 @@ func notErased(_ *Batch, r *Recipient) Verdict {
 }
 
 func notBlacklisted(b *Batch, r *Recipient) Verdict {
-	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.heedsRefusals()
+	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.honoursOptOuts()
 	return when(blocked && !b.Staff, Verdict{messaging.Blacklisted, messaging.Suppressed})
 }
 
-// consenting asks no recorded consent of the staff who get a test.
-func consenting(b *Batch, r *Recipient) Verdict {
-	lacking := r.Consent == optin.Refused && b.heedsRefusals() || r.Unrecorded() && b.Settings.RequireConsent && !b.Test && b.promotes()
+// hasConsent asks no recorded consent of the staff who get a test.
+func hasConsent(b *Batch, r *Recipient) Verdict {
+	lacking := r.Consent == optin.Refused && b.honoursOptOuts() || r.Unrecorded() && b.Settings.RequireConsent && !b.Test && b.isPromotional()
 	return when(lacking, Verdict{messaging.NoConsent, messaging.Suppressed})
 }
 
-func noReplyWaiting(b *Batch, r *Recipient) Verdict {
-	return when(r.ReplyUnclear && b.heedsRefusals(), Verdict{messaging.ReplyUnclear, messaging.Suppressed})
+func noUnclearReply(b *Batch, r *Recipient) Verdict {
+	return when(r.ReplyUnclear && b.honoursOptOuts(), Verdict{messaging.ReplyUnclear, messaging.Suppressed})
 }
 
 func underCap(b *Batch, r *Recipient) Verdict {
 	full := b.Kind == sms.Marketing && !b.Test &&
-		slices.ContainsFunc(b.Settings.MarketingCaps, func(limit MarketingCap) bool { return r.History.full(limit, b.Now) })
+		slices.ContainsFunc(b.Settings.MarketingCaps, func(limit MarketingCap) bool { return r.History.reaches(limit, b.Now) })
 	return when(full, Verdict{messaging.Capped, messaging.Suppressed})
 }

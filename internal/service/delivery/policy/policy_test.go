@@ -41,17 +41,17 @@ func TestCapsSlide(t *testing.T) {
 		batch.Now = now
 		return batch.CheckRecipient(&policy.Recipient{History: history}).Passes()
 	}
-	one := policy.History{}.Take(at("08:00"))
-	two := one.Take(at("10:00"))
+	one := policy.History{}.Add(at("08:00"))
+	two := one.Add(at("10:00"))
 	require.False(t, passes(one, at("08:59")))
 	require.True(t, passes(one, at("09:01")))
 	require.False(t, passes(two, at("07:59").AddDate(0, 0, 1)))
 	require.True(t, passes(two, at("08:01").AddDate(0, 0, 1)))
-	require.Equal(t, one, two.GiveBack(at("10:00")))
-	require.Len(t, two.Take(at("08:00").AddDate(0, 2, 0)), len(one), "what no cap can count is forgotten")
+	require.Equal(t, one, two.Remove(at("10:00")))
+	require.Len(t, two.Add(at("08:00").AddDate(0, 2, 0)), len(one), "what no cap can count is forgotten")
 }
 
-func TestWhatEachKindOfBatchMeets(t *testing.T) {
+func TestWhichChecksApplyToEachKindOfBatch(t *testing.T) {
 	settings := policy.Defaults()
 	settings.RequireConsent = true
 	recipients := []policy.Recipient{
@@ -59,7 +59,7 @@ func TestWhatEachKindOfBatchMeets(t *testing.T) {
 		{Consent: optin.Refused},
 		{Consent: optin.Unrecorded},
 		{Consent: optin.Given, ReplyUnclear: true},
-		{Consent: optin.Given, History: policy.History{}.Take(at("20:00")).Take(at("20:30"))},
+		{Consent: optin.Given, History: policy.History{}.Add(at("20:00")).Add(at("20:30"))},
 	}
 	for name, c := range map[string]struct {
 		batch policy.Batch

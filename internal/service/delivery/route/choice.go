@@ -57,40 +57,40 @@ func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
 	if len(batch.Channels) > 0 && !batch.Sandbox && slices.ContainsFunc(channels, IsSandbox) {
 		return errMixed.New().At("channel_ids")
 	}
-	ways, err := waysOf(ctx, q, channels, batch)
+	routes, err := routesOf(ctx, q, channels, batch)
 	if err != nil {
 		return err
 	}
-	ways = slices.DeleteFunc(ways, func(w Way) bool { return w.Binding != nil && w.Binding.State != provider.Passed })
-	if len(ways) == 0 {
+	routes = slices.DeleteFunc(routes, func(r Route) bool { return r.Binding != nil && r.Binding.State != provider.Passed })
+	if len(routes) == 0 {
 		return ErrUnapproved.New().At("template_id")
 	}
-	batch.Tariff = tariffOf(ways)
-	batch.HasOwnWay = slices.ContainsFunc(ways, func(w Way) bool { return !w.Shared() })
+	batch.Tariff = tariffOf(routes)
+	batch.HasOwnChannel = slices.ContainsFunc(routes, func(r Route) bool { return !r.Shared() })
 	return nil
 }
 
-func tariffOf(ways []Way) messaging.Tariff {
+func tariffOf(routes []Route) messaging.Tariff {
 	tariff := messaging.Tariff{Rates: map[ident.ID]messaging.Rate{}}
-	for _, way := range ways {
-		if way.Rate() != (messaging.Rate{}) {
-			tariff.Rates[way.ID], tariff.Currency = way.Rate(), way.Currency
+	for _, route := range routes {
+		if route.Rate() != (messaging.Rate{}) {
+			tariff.Rates[route.ID], tariff.Currency = route.Rate(), route.Currency
 		}
-		if way.Shared() {
-			tariff.Reserve = max(tariff.Reserve, way.Price)
+		if route.Shared() {
+			tariff.Reserve = max(tariff.Reserve, route.Price)
 		}
 	}
 	return tariff
 }
 
-// KeepToOwnWays takes the platform's channels out of a new batch's tariff, so that it needs no money.
-func KeepToOwnWays(batch *store.Batch) {
+// UseOwnChannelsOnly takes the platform's channels out of a new batch's tariff, so that it needs no money.
+func UseOwnChannelsOnly(batch *store.Batch) {
 	maps.DeleteFunc(batch.Tariff.Rates, func(_ ident.ID, rate messaging.Rate) bool { return rate.Shared })
 	batch.Tariff.Reserve = 0
 }
 
-// Known returns a NotFound problem unless the merchant's messages may have gone through a channel.
-func Known(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) error {
+// RequireChannel returns a NotFound problem unless the merchant's messages may have gone through a channel.
+func RequireChannel(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) error {
 	_, err := store.GetChannel(ctx, q, merchant, id)
 	return db.OrElse(err, ErrNoSuchChannel.New())
 }

@@ -21,22 +21,22 @@ import (
 )
 
 // A Set has a bit for each.
-const mostWays = 64
+const maxRoutes = 64
 
 // Set is some of a plan's ways, by their places.
 type Set uint64
 
 // Has reports whether a way is in the set.
-func (s Set) Has(place int) bool { return s&(1<<place) != 0 }
+func (s Set) Has(index int) bool { return s&(1<<index) != 0 }
 
-// Way is a channel, as one batch may use it.
-type Way struct {
+// Route is a channel, as one batch may use it.
+type Route struct {
 	*store.Channel
 	// Tier is its priority, or for a note its place in the batch's own order.
 	Tier    int64
 	Binding *store.Binding
-	// Off is set if it may carry the batch later, but not now. Its messages wait for it, instead of being left out.
-	Off bool
+	// Inactive is set if it may carry the batch later, but not now. Its messages wait for it, instead of being left out.
+	Inactive bool
 
 	templater provider.Templater
 	// otherSignature is set if its provider would add a signature that is not the batch's.
@@ -45,7 +45,7 @@ type Way struct {
 
 // Plan is a batch's ways, best first.
 type Plan struct {
-	Ways []Way
+	Routes []Route
 	// Uniform is set if every way takes every message.
 	Uniform bool
 	// Wording is nil for notes.
@@ -65,29 +65,29 @@ func NewPlan(ctx context.Context, q db.Querier, open Opener, channels []store.Ch
 			return nil, err
 		}
 	}
-	if plan.Ways, err = waysOf(ctx, q, channels, batch); err != nil {
+	if plan.Routes, err = routesOf(ctx, q, channels, batch); err != nil {
 		return nil, err
 	}
-	plan.Ways = slices.DeleteFunc(plan.Ways, func(w Way) bool { // Nothing was reserved for one that came later, and is dearer.
-		_, priced := batch.Tariff.Rates[w.ID]
-		return w.Shared() && !priced && w.Price > batch.Tariff.Reserve
+	plan.Routes = slices.DeleteFunc(plan.Routes, func(r Route) bool { // Nothing was reserved for one that came later, and is dearer.
+		_, priced := batch.Tariff.Rates[r.ID]
+		return r.Shared() && !priced && r.Price > batch.Tariff.Reserve
 	})
-	for i := range plan.Ways {
-		way := &plan.Ways[i]
-		sender, err := open(*way.Channel) // The channel's own page shows why it cannot be opened.
-		way.Off = way.Off || err != nil
-		way.templater, _ = sender.(provider.Templater)
+	for i := range plan.Routes {
+		route := &plan.Routes[i]
+		sender, err := open(*route.Channel) // The channel's own page shows why it cannot be opened.
+		route.Inactive = route.Inactive || err != nil
+		route.templater, _ = sender.(provider.Templater)
 		if err == nil && !batch.Staff {
 			added := sender.Describe().Signature
-			way.otherSignature = added != "" && added != strings.TrimSpace(batch.Version.Signature)
+			route.otherSignature = added != "" && added != strings.TrimSpace(batch.Version.Signature)
 		}
-		plan.Uniform = plan.Uniform && !way.otherSignature && !way.Templated && way.Countries == nil && way.Rollout == nil
+		plan.Uniform = plan.Uniform && !route.otherSignature && !route.Templated && route.Countries == nil && route.Rollout == nil
 	}
 	return plan, nil
 }
 
-// waysOf never gives a real batch a sandbox, nor a rehearsal a real channel.
-func waysOf(ctx context.Context, q db.Querier, channels []store.Channel, batch *store.Batch) (ways []Way, err error) {
+// routesOf never gives a real batch a sandbox, nor a rehearsal a real channel.
+func routesOf(ctx context.Context, q db.Querier, channels []store.Channel, batch *store.Batch) (routes []Route, err error) {
 	var bindings []store.Binding
 	if !batch.Staff && slices.ContainsFunc(channels, store.Channel.NeedsBinding) {
 		if bindings, err = store.Bindings(ctx, q, batch.Merchant, batch.Version.ID); err != nil {
@@ -95,47 +95,49 @@ func waysOf(ctx context.Context, q db.Querier, channels []store.Channel, batch *
 		}
 	}
 	for i, c := range channels {
-		place := slices.Index(batch.Channels, c.ID)
-		if c.Staff != batch.Staff || IsSandbox(c) != batch.Sandbox || place < 0 && len(batch.Channels) > 0 {
+		index := slices.Index(batch.Channels, c.ID)
+		if c.Staff != batch.Staff || IsSandbox(c) != batch.Sandbox || index < 0 && len(batch.Channels) > 0 {
 			continue
 		}
-		way := Way{Channel: &channels[i], Tier: c.Priority, Off: !c.Enabled}
+		route := Route{Channel: &channels[i], Tier: c.Priority, Inactive: !c.Enabled}
 		if batch.Staff {
-			if way.Tier = int64(place); place < 0 { // With no order given, the oldest goes first.
-				way.Tier = int64(len(ways))
+			if route.Tier = int64(index); index < 0 { // With no order given, the oldest goes first.
+				route.Tier = int64(len(routes))
 			}
 		} else if c.NeedsBinding() {
 			at := slices.IndexFunc(bindings, func(b store.Binding) bool { return b.Channel == c.ID })
 			if at < 0 {
 				continue
 			}
-			way.Binding, way.Off = &bindings[at], way.Off || bindings[at].State != provider.Passed
+			route.Binding, route.Inactive = &bindings[at], route.Inactive || bindings[at].State != provider.Passed
 		}
-		ways = append(ways, way)
+		routes = append(routes, route)
 	}
-	slices.SortStableFunc(ways, func(a, b Way) int { return cmp.Compare(a.Tier, b.Tier) })
-	return ways[:min(len(ways), mostWays)], nil
+	slices.SortStableFunc(routes, func(a, b Route) int { return cmp.Compare(a.Tier, b.Tier) })
+	return routes[:min(len(routes), maxRoutes)], nil
 }
 
-// Open reports whether any way could send now.
-func (p *Plan) Open() bool { return slices.ContainsFunc(p.Ways, func(w Way) bool { return !w.Off }) }
+// HasActiveRoute reports whether any way could send now.
+func (p *Plan) HasActiveRoute() bool {
+	return slices.ContainsFunc(p.Routes, func(r Route) bool { return !r.Inactive })
+}
 
 // AwaitsRecheck reports whether the batch waits for lost replies to be found. All of its ways then do, since another
 // would reach the same person who has opted out.
 func (p *Plan) AwaitsRecheck(now time.Time) bool {
-	return p.batch.Markets() && !p.batch.Test && slices.ContainsFunc(p.Ways, func(w Way) bool { return !w.Off && w.Recheck.HoldsMarketing(now) })
+	return p.batch.IsMarketing() && !p.batch.Test && slices.ContainsFunc(p.Routes, func(r Route) bool { return !r.Inactive && r.Recheck.HoldsMarketing(now) })
 }
 
 // Price is what a part costs on the best of some ways that is not off.
-func (p *Plan) Price(ways Set) money.Amount {
-	for i, way := range p.Ways {
-		if !ways.Has(i) || way.Off {
+func (p *Plan) Price(routes Set) money.Amount {
+	for i, route := range p.Routes {
+		if !routes.Has(i) || route.Inactive {
 			continue
 		}
-		if rate, fixed := p.batch.Tariff.Rates[way.ID]; fixed {
+		if rate, fixed := p.batch.Tariff.Rates[route.ID]; fixed {
 			return rate.Price
 		}
-		return way.Price
+		return route.Price
 	}
 	return 0
 }
@@ -146,62 +148,62 @@ type Refusal struct {
 	Code   string
 }
 
-// For returns the ways that take a message. With no ways at all it refuses nothing, since the batch waits for one.
-func (p *Plan) For(m *messaging.Message) (ways Set, refusal Refusal) {
-	if p.Uniform || len(p.Ways) == 0 {
-		return 1<<len(p.Ways) - 1, Refusal{}
+// RoutesFor returns the ways that take a message. With no ways at all it refuses nothing, since the batch waits for one.
+func (p *Plan) RoutesFor(m *messaging.Message) (routes Set, refusal Refusal) {
+	if p.Uniform || len(p.Routes) == 0 {
+		return 1<<len(p.Routes) - 1, Refusal{}
 	}
 	refusal.Reason = messaging.NoRoute
-	for i := range p.Ways {
-		way := &p.Ways[i]
-		if !p.reaches(way, m) {
+	for i := range p.Routes {
+		route := &p.Routes[i]
+		if !p.coversRecipient(route, m) {
 			continue
 		}
-		if way.otherSignature {
+		if route.otherSignature {
 			refusal.Code = cmp.Or(refusal.Code, "other_signature")
-		} else if code := p.refusedValue(way, m); code != "" {
+		} else if code := p.refusedValue(route, m); code != "" {
 			refusal = Refusal{messaging.ValueRefused, provider.Clip(code, provider.LongestCode)}
 		} else {
-			ways |= 1 << i
+			routes |= 1 << i
 		}
 	}
-	if ways != 0 {
-		return ways, Refusal{}
+	if routes != 0 {
+		return routes, Refusal{}
 	}
 	return 0, refusal
 }
 
-func (p *Plan) reaches(way *Way, m *messaging.Message) bool {
+func (p *Plan) coversRecipient(route *Route, m *messaging.Message) bool {
 	if p.batch.Staff {
-		address := m.Notification().Addresses[way.Address]
-		return m.Passed&(1<<way.Tier) == 0 && (way.Address == "" || address != "") && (m.Recipient == messaging.Tester || way.rolledOutTo(m.Recipient, address))
+		address := m.Notification().Addresses[route.Address]
+		return m.ExhaustedChannels&(1<<route.Tier) == 0 && (route.Address == "" || address != "") && (m.Recipient == messaging.TestRecipient || route.rolledOutTo(m.Recipient, address))
 	}
 	number := phone.Number(m.Recipient)
-	if way.Templated && way.Binding.Abroad == number.Mainland() {
+	if route.Templated && route.Binding.Abroad == number.Mainland() {
 		return false
 	}
-	return (way.Countries == nil || slices.Contains(way.Countries, number.Region())) && way.rolledOutTo(m.Recipient, "")
+	return (route.Countries == nil || slices.Contains(route.Countries, number.Region())) && route.rolledOutTo(m.Recipient, "")
 }
 
-func (w *Way) rolledOutTo(recipient, address string) bool {
-	if w.Rollout == nil || slices.Contains(w.Rollout.Allow, recipient) || slices.Contains(w.Rollout.Allow, address) {
+func (r *Route) rolledOutTo(recipient, address string) bool {
+	if r.Rollout == nil || slices.Contains(r.Rollout.Allow, recipient) || slices.Contains(r.Rollout.Allow, address) {
 		return true
 	}
-	return Lot(w.ID.String()+recipient, 100) < w.Rollout.Percent
+	return HashBucket(r.ID.String()+recipient, 100) < r.Rollout.Percent
 }
 
-// Lot draws a number below a bound, and always the same for one key.
-func Lot(key string, bound int64) int64 {
+// HashBucket draws a number below a bound, and always the same for one key.
+func HashBucket(key string, bound int64) int64 {
 	sum := sha256.Sum256([]byte(key))
 	return int64(binary.BigEndian.Uint32(sum[:])) % bound
 }
 
-func (p *Plan) refusedValue(way *Way, m *messaging.Message) string {
-	if way.templater == nil {
+func (p *Plan) refusedValue(route *Route, m *messaging.Message) string {
+	if route.templater == nil {
 		return ""
 	}
 	for _, value := range p.Wording.Fill(m.Values) {
-		if code := way.templater.CheckValue(p.batch.Version.Kind, value); code != "" {
+		if code := route.templater.CheckValue(p.batch.Version.Kind, value); code != "" {
 			return code
 		}
 	}

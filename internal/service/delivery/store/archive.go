@@ -23,8 +23,8 @@ const (
 
 const archivedColumns = "batch_id, seq, recipient, occasion, variables, parts, trace_id, state, reason, code, attempts, channel_id, status_at"
 
-// restsSince is a condition on a batch b: it has no work, holds no money, and has had no message since a time.
-func restsSince(before time.Time) (where string, args []any) {
+// idleSince is a condition on a batch b: it has no work, holds no money, and has had no message since a time.
+func idleSince(before time.Time) (where string, args []any) {
 	return `b.created_at < ? AND b.state <> ? AND b.resend_seq = 0 AND (b.due_at = 0 OR b.state = ?)
 		AND NOT EXISTS (SELECT 1 FROM lookups l WHERE l.batch_id = b.id)
 		AND NOT EXISTS (SELECT 1 FROM claims c WHERE c.batch_id = b.id)
@@ -36,17 +36,17 @@ func restsSince(before time.Time) (where string, args []any) {
 		}
 }
 
-// NextAtRest returns any merchant's first batch after an ID that has been at rest since a time, or db.ErrNoRows.
-func NextAtRest(ctx context.Context, q db.Querier, after ident.ID, since time.Time) (Due, error) {
-	where, args := restsSince(since)
-	return db.One(ctx, q, dueFields, "SELECT b.id, b.merchant_id FROM batches b WHERE "+where+"AND b.id > ? ORDER BY b.id LIMIT 1", append(args, after)...)
+// NextIdleBatch returns any merchant's first batch after an ID that has been at rest since a time, or db.ErrNoRows.
+func NextIdleBatch(ctx context.Context, q db.Querier, after ident.ID, since time.Time) (BatchRef, error) {
+	where, args := idleSince(since)
+	return db.One(ctx, q, batchRefFields, "SELECT b.id, b.merchant_id FROM batches b WHERE "+where+"AND b.id > ? ORDER BY b.id LIMIT 1", append(args, after)...)
 }
 
-func dueFields(d *Due) []any { return []any{&d.Batch, &d.Merchant} }
+func batchRefFields(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant} }
 
-// AtRest reports whether a batch is live, and has been at rest since a time.
-func AtRest(ctx context.Context, q db.Querier, b *Batch, since time.Time) (bool, error) {
-	where, args := restsSince(since)
+// IsIdle reports whether a batch is live, and has been at rest since a time.
+func IsIdle(ctx context.Context, q db.Querier, b *Batch, since time.Time) (bool, error) {
+	where, args := idleSince(since)
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM batches b WHERE "+where+"AND b.id = ?)", append(args, b.ID)...)
 }
 
@@ -75,13 +75,13 @@ func DeleteBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
 }
 
 // NextMoving returns any merchant's Moving batch, or db.ErrNoRows.
-func NextMoving(ctx context.Context, q db.Querier) (Due, error) {
-	return db.One(ctx, q, dueFields, "SELECT id, merchant_id FROM archived_batches WHERE stage = ? LIMIT 1", Moving)
+func NextMoving(ctx context.Context, q db.Querier) (BatchRef, error) {
+	return db.One(ctx, q, batchRefFields, "SELECT id, merchant_id FROM archived_batches WHERE stage = ? LIMIT 1", Moving)
 }
 
 // OldestKept returns any merchant's oldest Kept batch that ended before a time, or db.ErrNoRows.
-func OldestKept(ctx context.Context, q db.Querier, before time.Time) (Due, error) {
-	return db.One(ctx, q, dueFields, "SELECT id, merchant_id FROM archived_batches WHERE stage = ? AND ended_at <= ? ORDER BY ended_at LIMIT 1",
+func OldestKept(ctx context.Context, q db.Querier, before time.Time) (BatchRef, error) {
+	return db.One(ctx, q, batchRefFields, "SELECT id, merchant_id FROM archived_batches WHERE stage = ? AND ended_at <= ? ORDER BY ended_at LIMIT 1",
 		Kept, db.Millis(before))
 }
 
@@ -117,7 +117,7 @@ func MovePage(ctx context.Context, tx *db.Tx, batch ident.ID, size int) error {
 }
 
 // DeletePage deletes the next messages of a Kept batch. The last page makes it Deleted.
-func DeletePage(ctx context.Context, tx *db.Tx, of Due, size int) error {
+func DeletePage(ctx context.Context, tx *db.Tx, of BatchRef, size int) error {
 	end, last, err := pageEnd(ctx, tx, "archived_messages", of.Batch, size)
 	if err == nil {
 		err = exec(ctx, tx, "DELETE FROM archived_messages WHERE batch_id = ? AND seq <= ?", of.Batch, end)

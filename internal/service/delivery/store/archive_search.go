@@ -14,7 +14,7 @@ import (
 )
 
 // messageTable is where some batches b have their messages.
-type messageTable struct{ batches, which, name string }
+type messageTable struct{ batches, batchCondition, name string }
 
 var (
 	liveTable = messageTable{"batches", launched, "messages"}
@@ -25,10 +25,10 @@ var (
 	}
 )
 
-// probe is the messages m to a merchant's recipients r, found as in selectByRecipient.
-func (t messageTable) probe() string {
+// fromRecipients is the messages m to a merchant's recipients r, found as in selectByRecipient.
+func (t messageTable) fromRecipients() string {
 	return " FROM " + t.batches + " b CROSS JOIN " + t.name + " r ON r.batch_id = b.id CROSS JOIN " + t.name +
-		" m ON m.batch_id = r.batch_id AND m.seq = r.seq WHERE b.merchant_id = ? " + t.which
+		" m ON m.batch_id = r.batch_id AND m.seq = r.seq WHERE b.merchant_id = ? " + t.batchCondition
 }
 
 const (
@@ -47,7 +47,7 @@ func archivedBatchFields(b *Batch) []any {
 	}
 }
 
-func archivedFields(l *Logged) []any {
+func archivedFields(l *LogEntry) []any {
 	return []any{
 		&l.Batch, &l.Stamp, &l.Seq, &l.Recipient, (*values)(&l.Values), &l.Parts, &l.TraceID,
 		&l.State, &l.Reason, &l.Code, &l.Attempts, &l.Channel, db.Time(&l.At),
@@ -60,7 +60,7 @@ func GetArchivedBatch(ctx context.Context, q db.Querier, merchant ident.Merchant
 }
 
 // inArchive runs a query on each of the archive's tables, and returns the first messages of both.
-func inArchive(ctx context.Context, q db.Querier, query func(messageTable) string, args []any, limit int) (found []Logged, err error) {
+func inArchive(ctx context.Context, q db.Querier, query func(messageTable) string, args []any, limit int) (found []LogEntry, err error) {
 	for _, table := range archiveTables {
 		more, err := db.All(ctx, q, archivedFields, query(table)+" LIMIT ?", append(slices.Clip(args), limit)...)
 		if err != nil {
@@ -68,35 +68,35 @@ func inArchive(ctx context.Context, q db.Querier, query func(messageTable) strin
 		}
 		found = append(found, more...)
 	}
-	slices.SortFunc(found, func(a, b Logged) int { return a.Place().Compare(b.Place()) })
+	slices.SortFunc(found, func(a, b LogEntry) int { return a.Position().Compare(b.Position()) })
 	return found[:min(len(found), limit)], nil
 }
 
 // ArchiveOfPhone is LogOfPhone for the archive.
-func ArchiveOfPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after Place, limit int) ([]Logged, error) {
-	where, args := f.onMessages(merchant, f.Phone, f.Campaign, f.Staff, after.Stamp)
+func ArchiveOfPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
+	where, args := f.whereMessages(merchant, f.Phone, f.Campaign, f.Staff, after.Stamp)
 	return inArchive(ctx, q, func(t messageTable) string {
-		return selectArchived + t.probe() + "AND r.recipient = ? AND ? IN (0, b.campaign_id) AND b.staff = ? AND " + stamp + " < ? " + where + "ORDER BY 2 DESC"
+		return selectArchived + t.fromRecipients() + "AND r.recipient = ? AND ? IN (0, b.campaign_id) AND b.staff = ? AND " + stamp + " < ? " + where + "ORDER BY 2 DESC"
 	}, args, limit)
 }
 
 // ArchiveBatches is LogBatches for the archive.
-func ArchiveBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after Place, below int64, limit int) ([]Batch, error) {
-	where, args := f.onStatus("t", "t.hour", "t.hour + "+strconv.FormatInt(time.Hour.Milliseconds(), 10), merchant, f.Campaign, f.Staff, after.Stamp, below)
+func ArchiveBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after LogPosition, below int64, limit int) ([]Batch, error) {
+	where, args := f.whereStatus("t", "t.hour", "t.hour + "+strconv.FormatInt(time.Hour.Milliseconds(), 10), merchant, f.Campaign, f.Staff, after.Stamp, below)
 	return db.All(ctx, q, archivedBatchFields, selectArchivedBatch+notDeleted+`AND ? IN (0, b.campaign_id) AND b.staff = ?
 		AND b.id <= ? AND b.newest < ? AND EXISTS (SELECT 1 FROM archived_totals t WHERE t.batch_id = b.id `+where+`)
 		ORDER BY b.newest DESC LIMIT ?`, append(args, limit)...)
 }
 
 // ArchiveOfBatch is LogOfBatch for the archive. It has no spans, so a rare status costs a read of the whole batch.
-func ArchiveOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after Place, limit int) ([]Logged, error) {
+func ArchiveOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
 	first, last, order := int64(1), int64(math.MaxInt64), "ASC"
 	if b.Campaign == 0 {
 		last, order = after.Stamp-1, "DESC"
 	} else if int64(b.ID) == after.Stamp {
 		first = after.Seq + 1
 	}
-	where, args := f.onMessagesOf(b)
+	where, args := f.whereMessagesOf(b)
 	return inArchive(ctx, q, func(t messageTable) string {
 		return selectArchived + " FROM " + t.name + " m WHERE m.batch_id = ? " + where + "AND m.seq BETWEEN ? AND ? ORDER BY m.seq " + order
 	}, append(args, first, last), limit)
@@ -107,7 +107,7 @@ func AnonymiseArchived(ctx context.Context, tx *db.Tx, merchant ident.Merchant, 
 	const anonymise = " SET recipient = NULL, variables = '' WHERE batch_id = ?"
 	for _, table := range archiveTables {
 		found, err := db.All(ctx, tx, func(id *messaging.MessageID) []any { return []any{&id.Batch, &id.Seq} },
-			"SELECT m.batch_id, m.seq"+table.probe()+"AND r.recipient = ?", merchant, number)
+			"SELECT m.batch_id, m.seq"+table.fromRecipients()+"AND r.recipient = ?", merchant, number)
 		if err != nil {
 			return err
 		}
@@ -126,16 +126,16 @@ func AnonymiseArchived(ctx context.Context, tx *db.Tx, merchant ident.Merchant, 
 	return err
 }
 
-// InTouch returns those of some numbers that have replied or been sent an SMS since a time, or have one waiting. A
+// RecentlyContacted returns those of some numbers that have replied or been sent an SMS since a time, or have one waiting. A
 // number may be there more than once.
-func InTouch(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number, since time.Time) ([]phone.Number, error) {
+func RecentlyContacted(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number, since time.Time) ([]phone.Number, error) {
 	found, err := allIn(ctx, q, db.Column[phone.Number], "SELECT DISTINCT phone FROM replies WHERE merchant_id = ? AND received_at >= ? AND phone IN ",
 		numbers, merchant, db.Millis(since))
 	if err != nil {
 		return nil, err
 	}
 	for _, table := range append([]messageTable{liveTable}, archiveTables...) {
-		query, args := "SELECT DISTINCT r.recipient"+table.probe(), []any{merchant}
+		query, args := "SELECT DISTINCT r.recipient"+table.fromRecipients(), []any{merchant}
 		if table != liveTable {
 			query, args = query+"AND b.ended_at >= ? ", append(args, db.Millis(since))
 		}

@@ -16,15 +16,15 @@ type Attempt struct {
 	Number   int64
 	Channel  ident.ID
 	MarkedAt time.Time
-	Call     CallSpan
+	Call     CallRange
 	provider.Result
 }
 
-// CallSpan is the lowest and the highest seq in a call. It is zero if they are not known.
-type CallSpan struct{ First, Last int64 }
+// CallRange is the lowest and the highest seq in a call. It is zero if they are not known.
+type CallRange struct{ First, Last int64 }
 
 // Alone reports whether the call is known to have had one message.
-func (c CallSpan) Alone() bool { return c.First != 0 && c.First == c.Last }
+func (c CallRange) Alone() bool { return c.First != 0 && c.First == c.Last }
 
 // SaveAttempts stores attempts. Later news of one replaces its result.
 func SaveAttempts(ctx context.Context, tx *db.Tx, attempts []Attempt) error {

@@ -37,12 +37,12 @@ type Batch struct {
 	// Promotional is set for a campaign of notices that is no service notice.
 	Promotional bool
 	Tariff      messaging.Tariff
-	// HasOwnWay is known only of a batch that is being made: it could do without the platform's channels.
-	HasOwnWay bool
-	Timezone  string
-	TraceID   string
-	CreatedAt time.Time
-	ExpiresAt time.Time
+	// HasOwnChannel is known only of a batch that is being made: it could do without the platform's channels.
+	HasOwnChannel bool
+	Timezone      string
+	TraceID       string
+	CreatedAt     time.Time
+	ExpiresAt     time.Time
 
 	State    messaging.BatchState
 	Revision int64
@@ -105,16 +105,16 @@ func GetBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, id ide
 	return db.One(ctx, q, batchFields, selectBatch+"AND b.id = ?", merchant, id)
 }
 
-// BatchLike returns a batch that has taken the same single messages or notes since a time, at the same prices.
-func BatchLike(ctx context.Context, q db.Querier, b *Batch, since time.Time) (ident.ID, error) {
+// FindDailyBatch returns a batch that has taken the same single messages or notes since a time, at the same prices.
+func FindDailyBatch(ctx context.Context, q db.Querier, b *Batch, since time.Time) (ident.ID, error) {
 	return db.Get[ident.ID](ctx, q, `SELECT id FROM batches WHERE campaign_id = 0 AND version_id = ? AND created_at >= ? AND merchant_id = ?
 		AND sandbox = ? AND staff = ? AND lane = ? AND channel_ids = ? AND tariff = ? AND NOT test
 		AND NOT EXISTS (SELECT 1 FROM held_batches WHERE batch_id = batches.id)`,
 		b.Version.ID, db.Millis(since), b.Merchant, b.Sandbox, b.Staff, b.Lane, db.JSON(b.Channels), db.JSON(b.Tariff))
 }
 
-// Due is a batch that has work.
-type Due struct {
+// BatchRef is a batch that has work.
+type BatchRef struct {
 	Batch    ident.ID
 	Merchant ident.Merchant
 	Lane     Lane
@@ -132,13 +132,13 @@ const (
 )
 
 // DueBatches returns every merchant's batches that have work.
-func DueBatches(ctx context.Context, q db.Querier, now time.Time) ([]Due, error) {
-	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant, &d.Lane, &d.Ticketed} },
+func DueBatches(ctx context.Context, q db.Querier, now time.Time) ([]BatchRef, error) {
+	return db.All(ctx, q, func(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant, &d.Lane, &d.Ticketed} },
 		"SELECT id, merchant_id, lane, "+isTicketed+" FROM batches WHERE "+isDue, db.Millis(now), messaging.BatchPaused, db.Millis(now))
 }
 
 // UnfinishedBatches returns every merchant's batches with messages that are pending, sending or to be looked up.
-func UnfinishedBatches(ctx context.Context, q db.Querier) ([]Due, error) {
-	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant} },
+func UnfinishedBatches(ctx context.Context, q db.Querier) ([]BatchRef, error) {
+	return db.All(ctx, q, func(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant} },
 		"SELECT id, merchant_id FROM batches WHERE "+isUnfinished, messaging.BatchDiscarded, messaging.Pending, messaging.Sending)
 }

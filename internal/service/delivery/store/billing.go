@@ -42,15 +42,15 @@ func AddEntries(ctx context.Context, tx *db.Tx, merchant ident.Merchant, now tim
 	}, rows...)
 }
 
-// LineKey orders a statement. Source is a campaign, the template of single messages, or a top-up.
-type LineKey struct {
+// StatementKey orders a statement. Source is a campaign, the template of single messages, or a top-up.
+type StatementKey struct {
 	Day             string
 	Source, Channel ident.ID
 }
 
-// Line is one day's money from one source on one channel.
-type Line struct {
-	LineKey
+// StatementLine is one day's money from one source on one channel.
+type StatementLine struct {
+	StatementKey
 	Kind            string
 	Reference, Note string
 	// Parts is those charged, less those refunded. OwnCost is what they cost on the merchant's own channel.
@@ -65,43 +65,43 @@ const (
 	SinglesLine  = "messages"
 )
 
-var lineColumns = []string{"day", "source_id", "channel_id", "kind", "reference", "note", "parts", "topped_up", "charged", "refunded", "own_cost"}
+var statementColumns = []string{"day", "source_id", "channel_id", "kind", "reference", "note", "parts", "topped_up", "charged", "refunded", "own_cost"}
 
-func lineFields(l *Line) []any {
+func statementFields(l *StatementLine) []any {
 	return []any{&l.Day, &l.Source, &l.Channel, &l.Kind, &l.Reference, &l.Note, &l.Parts, &l.ToppedUp, &l.Charged, &l.Refunded, &l.OwnCost}
 }
 
 // AddToStatement changes a merchant's statement.
-func AddToStatement(ctx context.Context, tx *db.Tx, merchant ident.Merchant, lines ...Line) error {
+func AddToStatement(ctx context.Context, tx *db.Tx, merchant ident.Merchant, lines ...StatementLine) error {
 	var rows []any
 	for _, l := range lines {
-		rows = append(append(rows, merchant), lineFields(&l)...)
+		rows = append(append(rows, merchant), statementFields(&l)...)
 	}
-	return tx.Insert(ctx, db.Insert{Table: "statement_lines", Columns: append([]string{"merchant_id"}, lineColumns...), Add: lineColumns[6:]}, rows...)
+	return tx.Insert(ctx, db.Insert{Table: "statement_lines", Columns: append([]string{"merchant_id"}, statementColumns...), Add: statementColumns[6:]}, rows...)
 }
 
 // Statement returns the newest lines before one, back to a day.
-func Statement(ctx context.Context, q db.Querier, merchant ident.Merchant, firstDay string, before LineKey, limit int) ([]Line, error) {
-	return db.All(ctx, q, lineFields, "SELECT "+joined(lineColumns)+` FROM statement_lines
+func Statement(ctx context.Context, q db.Querier, merchant ident.Merchant, firstDay string, before StatementKey, limit int) ([]StatementLine, error) {
+	return db.All(ctx, q, statementFields, "SELECT "+joined(statementColumns)+` FROM statement_lines
 		WHERE merchant_id = ? AND day BETWEEN ? AND ? AND (day, source_id, channel_id) < (?, ?, ?)
 		ORDER BY day DESC, source_id DESC, channel_id DESC LIMIT ?`, merchant, firstDay, before.Day, before.Day, before.Source, before.Channel, limit)
 }
 
 // TopUps returns all of a merchant's, oldest first. People enter them, so they are few.
-func TopUps(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]Line, error) {
-	return db.All(ctx, q, lineFields, "SELECT "+joined(lineColumns)+" FROM statement_lines WHERE merchant_id = ? AND kind = ? ORDER BY day, source_id",
+func TopUps(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]StatementLine, error) {
+	return db.All(ctx, q, statementFields, "SELECT "+joined(statementColumns)+" FROM statement_lines WHERE merchant_id = ? AND kind = ? ORDER BY day, source_id",
 		merchant, TopUpLine)
 }
 
-// BatchesInDoubt returns every merchant's batches that have uncharged unknown messages from before an hour.
-func BatchesInDoubt(ctx context.Context, q db.Querier, hour time.Time) ([]Due, error) {
-	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant} },
+// BatchesWithUnknowns returns every merchant's batches that have uncharged unknown messages from before an hour.
+func BatchesWithUnknowns(ctx context.Context, q db.Querier, hour time.Time) ([]BatchRef, error) {
+	return db.All(ctx, q, func(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant} },
 		`SELECT DISTINCT t.batch_id, t.merchant_id FROM totals t CROSS JOIN batches b ON b.id = t.batch_id
 		WHERE t.state = ? AND t.hour < ? AND t.messages > 0 AND t.reason <> ? AND NOT b.staff`, messaging.Unknown, db.Millis(hour), messaging.Unresolved)
 }
 
-// SeqsInDoubt returns some of a batch's uncharged unknown messages from before a time.
-func SeqsInDoubt(ctx context.Context, q db.Querier, batch ident.ID, before time.Time, limit int) ([]int64, error) {
+// UnknownSeqs returns some of a batch's uncharged unknown messages from before a time.
+func UnknownSeqs(ctx context.Context, q db.Querier, batch ident.ID, before time.Time, limit int) ([]int64, error) {
 	return db.All(ctx, q, db.Column[int64], "SELECT seq FROM messages WHERE batch_id = ? AND state = ? AND reason <> ? AND status_at < ? LIMIT ?",
 		batch, messaging.Unknown, messaging.Unresolved, db.Millis(before), limit)
 }

@@ -82,8 +82,8 @@ func DeleteBinding(ctx context.Context, tx *db.Tx, merchant ident.Merchant, vers
 	return exec(ctx, tx, "DELETE FROM bindings WHERE merchant_id = ? AND version_id = ? AND channel_id = ?", merchant, version, channel)
 }
 
-// Bound is a binding, and what it joins.
-type Bound struct {
+// BindingDetail is a binding, and what it joins.
+type BindingDetail struct {
 	Binding
 	Of Version
 	// TemplateName is empty, and Newest 0, once the template is deleted.
@@ -95,37 +95,37 @@ type Bound struct {
 	Owner ident.Merchant
 }
 
-var selectAnyBound = "SELECT b." + strings.Join(bindingColumns, ", b.") + ", " + versionColumns + `,
+var selectBindingDetail = "SELECT b." + strings.Join(bindingColumns, ", b.") + ", " + versionColumns + `,
 	COALESCE(t.name, ''), COALESCE(t.version_id, 0), c.name, c.templated, c.merchant_id
 	FROM bindings b JOIN channels c ON c.id = b.channel_id JOIN template_versions v ON v.id = b.version_id
 	LEFT JOIN templates t ON t.merchant_id = b.merchant_id AND t.id = v.template_id
 	WHERE NOT c.deleted `
 
-var selectBound = selectAnyBound + "AND c.merchant_id = ? "
+var selectOwnBindingDetail = selectBindingDetail + "AND c.merchant_id = ? "
 
-func boundFields(b *Bound) []any {
+func bindingDetailFields(b *BindingDetail) []any {
 	return slices.Concat(bindingFields(&b.Binding), versionFields(&b.Of), []any{&b.TemplateName, &b.Newest, &b.ChannelName, &b.Templated, &b.Owner})
 }
 
-// GetBound returns a binding on one of an owner's channels.
-func GetBound(ctx context.Context, q db.Querier, owner ident.Merchant, id ident.ID) (Bound, error) {
-	return db.One(ctx, q, boundFields, selectBound+"AND b.id = ?", owner, id)
+// GetBindingDetail returns a binding on one of an owner's channels.
+func GetBindingDetail(ctx context.Context, q db.Querier, owner ident.Merchant, id ident.ID) (BindingDetail, error) {
+	return db.One(ctx, q, bindingDetailFields, selectOwnBindingDetail+"AND b.id = ?", owner, id)
 }
 
-// BoundBefore returns the newest bindings on an owner's channels before an ID, in one state or for "" in any.
-func BoundBefore(ctx context.Context, q db.Querier, owner ident.Merchant, state provider.Review, before ident.ID, limit int) ([]Bound, error) {
-	return db.All(ctx, q, boundFields, selectBound+"AND (b.state = ? OR ?) AND b.id < ? ORDER BY b.id DESC LIMIT ?", owner, state, state == "", before, limit)
+// BindingsBefore returns the newest bindings on an owner's channels before an ID, in one state or for "" in any.
+func BindingsBefore(ctx context.Context, q db.Querier, owner ident.Merchant, state provider.Review, before ident.ID, limit int) ([]BindingDetail, error) {
+	return db.All(ctx, q, bindingDetailFields, selectOwnBindingDetail+"AND (b.state = ? OR ?) AND b.id < ? ORDER BY b.id DESC LIMIT ?", owner, state, state == "", before, limit)
 }
 
-// BoundToCodes returns the bindings on one of an owner's channels that name a provider's template.
-func BoundToCodes(ctx context.Context, q db.Querier, owner ident.Merchant, channel ident.ID) ([]Bound, error) {
-	return db.All(ctx, q, boundFields, selectBound+"AND c.id = ? AND b.code <> '' ORDER BY b.id", owner, channel)
+// BindingsWithCodes returns the bindings on one of an owner's channels that name a provider's template.
+func BindingsWithCodes(ctx context.Context, q db.Querier, owner ident.Merchant, channel ident.ID) ([]BindingDetail, error) {
+	return db.All(ctx, q, bindingDetailFields, selectOwnBindingDetail+"AND c.id = ? AND b.code <> '' ORDER BY b.id", owner, channel)
 }
 
-// DoubtfulBindings returns every merchant's bindings in use that were withdrawn, that a carrier has turned down, or whose
+// BindingsAtRisk returns every merchant's bindings in use that were withdrawn, that a carrier has turned down, or whose
 // kind the first release may have guessed.
-func DoubtfulBindings(ctx context.Context, q db.Querier) ([]Bound, error) {
-	return db.All(ctx, q, boundFields, selectAnyBound+`AND c.enabled AND t.version_id = b.version_id
+func BindingsAtRisk(ctx context.Context, q db.Querier) ([]BindingDetail, error) {
+	return db.All(ctx, q, bindingDetailFields, selectBindingDetail+`AND c.enabled AND t.version_id = b.version_id
 		AND (c.merchant_id = b.merchant_id OR EXISTS (SELECT 1 FROM grants g WHERE g.merchant_id = b.merchant_id AND g.channel_id = c.id))
 		AND (b.withdrawn_by <> '' OR b.carriers LIKE '%"not_filed"%' OR b.carriers LIKE '%"failed"%' OR b.carriers LIKE '%"lapsed"%'
 			OR v.verbatim AND v.kind <> ? AND b.code <> '') ORDER BY b.id`, sms.Marketing)

@@ -24,16 +24,16 @@ type BlacklistEntry struct {
 }
 
 // IsOptOut reports whether there is an entry, and one that is about the person's wish.
-func (e BlacklistEntry) IsOptOut() bool { return e.Phone != "" && e.Source != FromStrikes }
+func (e BlacklistEntry) IsOptOut() bool { return e.Phone != "" && e.Source != FromDeadNumber }
 
 // The sources of an entry.
 const (
-	FromMerchant = "merchant"
-	FromReply    = "reply"
-	FromProvider = "provider"
-	FromImport   = "import"
-	FromErased   = optin.FromErased
-	FromStrikes  = "dead"
+	FromMerchant   = "merchant"
+	FromReply      = "reply"
+	FromProvider   = "provider"
+	FromImport     = "import"
+	FromErased     = optin.FromErased
+	FromDeadNumber = "dead"
 )
 
 var blacklistColumns = []string{"merchant_id", "phone", "scope", "reason", "source", "created_at", "rests_until", "basis"}
@@ -63,21 +63,21 @@ func Unblock(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number pho
 	return plain+hashed > 0, err
 }
 
-// EndRests removes some of every merchant's entries whose rest is over, and reports whether more may be left.
-func EndRests(ctx context.Context, database *db.DB, now time.Time) (more bool, err error) {
-	const over, atOnce = " FROM blacklist WHERE rests_until BETWEEN 1 AND ?", 100
+// DeleteExpiredEntries removes some of every merchant's entries whose rest is over, and reports whether more may be left.
+func DeleteExpiredEntries(ctx context.Context, database *db.DB, now time.Time) (more bool, err error) {
+	const fromExpired, pageSize = " FROM blacklist WHERE rests_until BETWEEN 1 AND ?", 100
 	type key struct {
 		merchant ident.Merchant
 		number   phone.Number
 	}
-	ended, err := db.All(ctx, database, func(k *key) []any { return []any{&k.merchant, &k.number} },
-		"SELECT merchant_id, phone"+over+" LIMIT ?", db.Millis(now), atOnce)
-	if err != nil || len(ended) == 0 {
+	expired, err := db.All(ctx, database, func(k *key) []any { return []any{&k.merchant, &k.number} },
+		"SELECT merchant_id, phone"+fromExpired+" LIMIT ?", db.Millis(now), pageSize)
+	if err != nil || len(expired) == 0 {
 		return false, err
 	}
-	return len(ended) == atOnce, database.Write(ctx, func(tx *db.Tx) error {
-		for _, k := range ended { // Its owner may have opted out meanwhile.
-			if err := exec(ctx, tx, "DELETE"+over+" AND merchant_id = ? AND phone = ?", db.Millis(now), k.merchant, k.number); err != nil {
+	return len(expired) == pageSize, database.Write(ctx, func(tx *db.Tx) error {
+		for _, k := range expired { // Its owner may have opted out meanwhile.
+			if err := exec(ctx, tx, "DELETE"+fromExpired+" AND merchant_id = ? AND phone = ?", db.Millis(now), k.merchant, k.number); err != nil {
 				return err
 			}
 		}

@@ -38,8 +38,8 @@ type Channel struct {
 	Revision int64
 	// RetargetedAt is when it was last pointed at another gateway, which knows nothing of earlier attempts.
 	RetargetedAt time.Time
-	// Heard is set once a callback has come from that gateway, and HeardReply once one has held a reply.
-	Heard, HeardReply bool
+	// CallbackSeen is set once a callback has come from that gateway, and HeardReply once one has held a reply.
+	CallbackSeen, ReplySeen bool
 	// CallbackRefused is set from when the provider refuses the callback URL until it calls it.
 	CallbackRefused bool
 	Recheck         RecheckState
@@ -100,7 +100,7 @@ func channelFields(c *Channel) []any {
 		&c.ID, &c.Merchant, &c.Kind, &c.Region, &c.Staff, &c.Templated, &c.Linked, &c.Address, &c.Currency, &c.Malformed, db.Time(&c.CreatedAt),
 		&c.CallbackRefused, db.Time(&c.Recheck.Since), &c.Recheck.FailureCode,
 		&c.PacedUntil, &c.Name, &c.SealedConfig, &c.Priority, &c.MaxInFlight, &c.RatePerSecond, &c.TimeoutMS, db.JSON(&c.RetryDelaysMS), db.JSON(&c.Routing),
-		&c.Price, &c.Enabled, &c.Deleted, &c.Revision, db.Time(&c.RetargetedAt), db.Time(&c.FailingSince), &c.FailureCode, &c.ManagedSecrets, &c.Heard, &c.HeardReply,
+		&c.Price, &c.Enabled, &c.Deleted, &c.Revision, db.Time(&c.RetargetedAt), db.Time(&c.FailingSince), &c.FailureCode, &c.ManagedSecrets, &c.CallbackSeen, &c.ReplySeen,
 	}
 }
 
@@ -135,8 +135,8 @@ func LinkedChannels(ctx context.Context, q db.Querier) ([]Channel, error) {
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE linked AND NOT deleted OR id IN (SELECT channel_id FROM pulls)")
 }
 
-// PaceChannel stores when its rate allows the next message.
-func PaceChannel(ctx context.Context, tx *db.Tx, c Channel) error {
+// SavePacedUntil stores when its rate allows the next message.
+func SavePacedUntil(ctx context.Context, tx *db.Tx, c Channel) error {
 	return exec(ctx, tx, "UPDATE channels SET paced_until = ? WHERE merchant_id = ? AND id = ?", c.PacedUntil, c.Merchant, c.ID)
 }
 
@@ -154,8 +154,8 @@ func CountMalformed(ctx context.Context, database *db.DB, c Channel) error {
 	return err
 }
 
-// MarkHeard notes that a channel's provider reaches its callback URL.
-func MarkHeard(ctx context.Context, database *db.DB, c Channel, reply bool) error {
+// MarkCallbackSeen notes that a channel's provider reaches its callback URL.
+func MarkCallbackSeen(ctx context.Context, database *db.DB, c Channel, reply bool) error {
 	_, err := database.Exec(ctx, "UPDATE channels SET heard = TRUE, callback_refused = FALSE, heard_reply = (heard_reply OR ?) WHERE id = ?", reply, c.ID)
 	return err
 }

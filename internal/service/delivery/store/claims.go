@@ -38,8 +38,8 @@ func CallsInFlight(ctx context.Context, q db.Querier, c Channel, now time.Time) 
 	return db.Get[int64](ctx, q, "SELECT COALESCE(SUM(calls), 0) FROM claims WHERE channel_id = ? AND deadline >= ?", c.ID, db.Millis(now))
 }
 
-// ClaimsPast returns every merchant's claims whose deadline was before a time.
-func ClaimsPast(ctx context.Context, q db.Querier, before time.Time) ([]Claim, error) {
+// ExpiredClaims returns every merchant's claims whose deadline was before a time.
+func ExpiredClaims(ctx context.Context, q db.Querier, before time.Time) ([]Claim, error) {
 	return db.All(ctx, q, func(c *Claim) []any {
 		return []any{&c.ID, &c.Merchant, &c.Batch, &c.Channel, &c.FirstSeq, &c.LastSeq, &c.Calls, db.Time(&c.MarkedAt), db.Time(&c.Deadline)}
 	}, `SELECT id, merchant_id, batch_id, channel_id, first_seq, last_seq, calls, marked_at, deadline

@@ -14,15 +14,15 @@ type ErasedRefusal struct {
 	optin.ErasedRefusal
 }
 
-// KeepErasedRefusal stores one, in place of any that its number has.
-func KeepErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant, r ErasedRefusal) error {
+// SaveErasedRefusal stores one, in place of any that its number has.
+func SaveErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant, r ErasedRefusal) error {
 	columns := []string{"merchant_id", "digest", "customer_id", "stated_at", "recorded_at"}
 	return tx.Insert(ctx, db.Insert{Table: "erased_refusals", Columns: columns, Replace: columns[2:]},
 		merchant, r.Digest, r.Customer, db.Millis(r.At), db.Millis(r.RecordedAt))
 }
 
-// DropErasedRefusal removes the refusal of one erased customer.
-func DropErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant, digest []byte, customer ident.ID) error {
+// DeleteErasedRefusal removes the refusal of one erased customer.
+func DeleteErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant, digest []byte, customer ident.ID) error {
 	return exec(ctx, tx, "DELETE FROM erased_refusals WHERE merchant_id = ? AND digest = ? AND customer_id = ?", merchant, digest, customer)
 }
 

@@ -11,8 +11,8 @@ import (
 )
 
 // MessagesTo returns all of a merchant's messages to a number, in any batch.
-func MessagesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number) ([]Logged, error) {
-	return db.All(ctx, q, loggedFields, selectByRecipient, merchant, number)
+func MessagesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number) ([]LogEntry, error) {
+	return db.All(ctx, q, logEntryFields, selectByRecipient, merchant, number)
 }
 
 // Anonymise removes a message's recipient and values.
@@ -27,15 +27,15 @@ func ErasedSeqs(ctx context.Context, q db.Querier, b *Batch) ([]int64, error) {
 	return db.All(ctx, q, db.Column[int64], selectErased, b.ID)
 }
 
-// KeepErasedOptOut never narrows what an earlier erasure has left.
-func KeepErasedOptOut(ctx context.Context, tx *db.Tx, merchant ident.Merchant, e ErasedOptOut) error {
+// SaveErasedOptOut never narrows what an earlier erasure has left.
+func SaveErasedOptOut(ctx context.Context, tx *db.Tx, merchant ident.Merchant, e ErasedOptOut) error {
 	columns := []string{"merchant_id", "digest", "scope"}
 	return tx.Insert(ctx, db.Insert{Table: "erased_opt_outs", Columns: columns, Replace: columns[2:], Keep: e.Scope != policy.BlockAll}, merchant, e.Digest, e.Scope)
 }
 
-// ForgetNumber removes a number from every table but the ledger. Its digest stays if it had opted out, and for as
+// EraseNumber removes a number from every table but the ledger. Its digest stays if it had opted out, and for as
 // long as a batch that is being staged may still bring it.
-func ForgetNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
+func EraseNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
 	entries, err := BlacklistOf(ctx, tx, merchant, []string{string(number)})
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func ForgetNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, numbe
 		if !entry.IsOptOut() {
 			continue
 		}
-		if err := KeepErasedOptOut(ctx, tx, merchant, ErasedOptOut{digest, entry.Scope}); err != nil {
+		if err := SaveErasedOptOut(ctx, tx, merchant, ErasedOptOut{digest, entry.Scope}); err != nil {
 			return err
 		}
 	}

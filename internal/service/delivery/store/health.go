@@ -17,13 +17,13 @@ func FailingChannels(ctx context.Context, q db.Querier, since time.Time) ([]Chan
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE enabled AND failing_since BETWEEN 1 AND ?", db.Millis(since))
 }
 
-// UnheardChannels returns the enabled SMS channels that hold no connection, and have had no reply by callback.
-func UnheardChannels(ctx context.Context, q db.Querier) ([]Channel, error) {
+// ChannelsWithoutReplies returns the enabled SMS channels that hold no connection, and have had no reply by callback.
+func ChannelsWithoutReplies(ctx context.Context, q db.Querier) ([]Channel, error) {
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE enabled AND NOT (staff OR linked OR heard_reply)")
 }
 
-// Tally is how many of a merchant's messages came to a state on a channel in one hour.
-type Tally struct {
+// HourlyCount is how many of a merchant's messages came to a state on a channel in one hour.
+type HourlyCount struct {
 	Merchant ident.Merchant
 	Channel  ident.ID
 	Hour     time.Time
@@ -32,41 +32,43 @@ type Tally struct {
 	Messages int64
 }
 
-const selectTallies = `SELECT t.merchant_id, t.channel_id, t.hour, t.state, t.reason, SUM(t.messages)
+const selectHourlyCounts = `SELECT t.merchant_id, t.channel_id, t.hour, t.state, t.reason, SUM(t.messages)
 	FROM totals t CROSS JOIN batches b ON b.id = t.batch_id
 	WHERE t.hour >= ? AND t.messages > 0 AND b.staff = ? AND NOT b.sandbox AND t.state IN `
 
-// Tallies counts the notes, or the real SMS, that are in some states, from the start of an hour on.
-func Tallies(ctx context.Context, q db.Querier, staff bool, hour time.Time, states ...messaging.State) ([]Tally, error) {
+// HourlyCounts counts the notes, or the real SMS, that are in some states, from the start of an hour on.
+func HourlyCounts(ctx context.Context, q db.Querier, staff bool, hour time.Time, states ...messaging.State) ([]HourlyCount, error) {
 	list, args := db.In(states, db.Millis(hour), staff)
-	return db.All(ctx, q, func(t *Tally) []any {
+	return db.All(ctx, q, func(t *HourlyCount) []any {
 		return []any{&t.Merchant, &t.Channel, db.Time(&t.Hour), &t.State, &t.Reason, &t.Messages}
-	}, selectTallies+list+" GROUP BY t.merchant_id, t.channel_id, t.hour, t.state, t.reason", args...)
+	}, selectHourlyCounts+list+" GROUP BY t.merchant_id, t.channel_id, t.hour, t.state, t.reason", args...)
 }
 
 // As in selectByRecipient, the probe r reads only what its index holds.
-const selectNotesTo = `SELECT m.state, COUNT(*) FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
+const selectNotificationsTo = `SELECT m.state, COUNT(*) FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
 	CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
 	WHERE b.merchant_id = ? AND b.staff AND b.id IN (SELECT batch_id FROM totals WHERE merchant_id = ? AND hour >= ?)
 	AND r.recipient = ? AND m.status_at >= ? GROUP BY m.state`
 
-// NotesTo counts, by state, the notes to one recipient that Tallies counts.
-func NotesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, recipient string, hour time.Time) ([]Tally, error) {
-	return db.All(ctx, q, func(t *Tally) []any { return []any{&t.State, &t.Messages} },
-		selectNotesTo, merchant, merchant, db.Millis(hour), recipient, db.Millis(hour))
+// CountNotificationsTo counts, by state, the notes to one recipient that Tallies counts.
+func CountNotificationsTo(ctx context.Context, q db.Querier, merchant ident.Merchant, recipient string, hour time.Time) ([]HourlyCount, error) {
+	return db.All(ctx, q, func(t *HourlyCount) []any { return []any{&t.State, &t.Messages} },
+		selectNotificationsTo, merchant, merchant, db.Millis(hour), recipient, db.Millis(hour))
 }
 
-// Underway is the batch of a campaign that is sending.
-type Underway struct {
+// ActiveCampaign is the batch of a campaign that is sending.
+type ActiveCampaign struct {
 	Merchant        ident.Merchant
 	Batch, Campaign ident.ID
-	// MovedAt is when one of its messages last came to an outcome, or else when it was made.
-	MovedAt time.Time
+	// ProgressedAt is when one of its messages last came to an outcome, or else when it was made.
+	ProgressedAt time.Time
 }
 
-// CampaignsUnderway returns those with calls in flight, or with work that is due by a time, but for the paused.
-func CampaignsUnderway(ctx context.Context, q db.Querier, dueBy time.Time) ([]Underway, error) {
-	return db.All(ctx, q, func(u *Underway) []any { return []any{&u.Merchant, &u.Batch, &u.Campaign, db.Time(&u.MovedAt)} },
+// ActiveCampaigns returns those with calls in flight, or with work that is due by a time, but for the paused.
+func ActiveCampaigns(ctx context.Context, q db.Querier, dueBy time.Time) ([]ActiveCampaign, error) {
+	return db.All(ctx, q, func(u *ActiveCampaign) []any {
+		return []any{&u.Merchant, &u.Batch, &u.Campaign, db.Time(&u.ProgressedAt)}
+	},
 		`SELECT b.merchant_id, b.id, b.campaign_id,
 		COALESCE((SELECT MAX(s.latest) FROM spans s WHERE s.batch_id = b.id AND s.state NOT IN (?, ?)), b.created_at)
 		FROM (SELECT id FROM batches WHERE due_at BETWEEN 1 AND ? UNION SELECT batch_id FROM claims) busy
@@ -78,15 +80,15 @@ func CampaignsUnderway(ctx context.Context, q db.Querier, dueBy time.Time) ([]Un
 type Payer struct {
 	Merchant ident.Merchant
 	Wallet
-	// Dearest is the highest price of a part on those channels.
-	Dearest  money.Amount
+	// MaxPrice is the highest price of a part on those channels.
+	MaxPrice money.Amount
 	Currency string
 }
 
 // Payers returns them all.
 func Payers(ctx context.Context, q db.Querier) ([]Payer, error) {
 	return db.All(ctx, q, func(p *Payer) []any {
-		return []any{&p.Merchant, &p.Balance, &p.Reserved, &p.Spent, &p.Dearest, &p.Currency}
+		return []any{&p.Merchant, &p.Balance, &p.Reserved, &p.Spent, &p.MaxPrice, &p.Currency}
 	},
 		`SELECT a.merchant_id, a.balance, a.reserved, a.spent, MAX(c.price), MAX(c.currency)
 		FROM grants g JOIN channels c ON c.id = g.channel_id JOIN accounts a ON a.merchant_id = g.merchant_id

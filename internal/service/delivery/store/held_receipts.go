@@ -20,9 +20,9 @@ type HeldReceipt struct {
 	provider.Receipt
 }
 
-// callSpeaks is the condition that the last call of the message m, in the batch b, went unanswered but cannot have been
+// codeAttributable is the condition that the last call of the message m, in the batch b, went unanswered but cannot have been
 // refused for another number: it had no other, or another was taken. Only a campaign's messages share a label.
-var callSpeaks = fmt.Sprintf(`m.state <> %d AND EXISTS (SELECT 1 FROM attempts a
+var codeAttributable = fmt.Sprintf(`m.state <> %d AND EXISTS (SELECT 1 FROM attempts a
 	WHERE a.batch_id = m.batch_id AND a.seq = m.seq AND a.number = m.attempts AND a.outcome = '%s'
 	AND (b.campaign_id = 0 OR a.first_seq = a.seq AND a.last_seq = a.seq OR EXISTS (
 		SELECT 1 FROM attempts o CROSS JOIN messages n ON n.batch_id = o.batch_id AND n.seq = o.seq AND n.attempts = o.number
@@ -30,10 +30,10 @@ var callSpeaks = fmt.Sprintf(`m.state <> %d AND EXISTS (SELECT 1 FROM attempts a
 		AND o.marked_at = a.marked_at AND n.state IN (%d, %d, %d))))`,
 	messaging.Sending, provider.Unknown, messaging.Accepted, messaging.Delivered, messaging.Undelivered)
 
-// CallSpeaksFor reports whether a code for a message's unanswered call can only be about that message.
-func CallSpeaksFor(ctx context.Context, q db.Querier, id messaging.MessageID) (bool, error) {
+// IsCodeAttributable reports whether a code for a message's unanswered call can only be about that message.
+func IsCodeAttributable(ctx context.Context, q db.Querier, id messaging.MessageID) (bool, error) {
 	return db.Get[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM messages m CROSS JOIN batches b ON b.id = m.batch_id
-		WHERE m.batch_id = ? AND m.seq = ? AND `+callSpeaks+")", id.Batch, id.Seq)
+		WHERE m.batch_id = ? AND m.seq = ? AND `+codeAttributable+")", id.Batch, id.Seq)
 }
 
 // HoldReceipt keeps each code once for an attempt.
@@ -43,13 +43,13 @@ func HoldReceipt(ctx context.Context, tx *db.Tx, r HeldReceipt, now time.Time) e
 		r.Message.Batch, r.Message.Seq, r.Attempt, r.Code, r.Channel, r.Fault, db.Millis(now))
 }
 
-// DecidedReceipts returns some of the receipts held since a time that need wait no longer.
-func DecidedReceipts(ctx context.Context, q db.Querier, since time.Time, limit int) ([]HeldReceipt, error) {
+// ReleasableReceipts returns some of the receipts held since a time that need wait no longer.
+func ReleasableReceipts(ctx context.Context, q db.Querier, since time.Time, limit int) ([]HeldReceipt, error) {
 	return db.All(ctx, q, func(r *HeldReceipt) []any {
 		return []any{&r.Merchant, &r.Message.Batch, &r.Message.Seq, &r.Attempt, &r.Channel, &r.Code, &r.Fault}
 	}, `SELECT b.merchant_id, h.batch_id, h.seq, h.attempt, h.channel_id, h.code, h.fault FROM held_receipts h
 		CROSS JOIN batches b ON b.id = h.batch_id CROSS JOIN messages m ON m.batch_id = h.batch_id AND m.seq = h.seq
-		WHERE h.received_at >= ? AND (m.attempts <> h.attempt OR m.state NOT IN (?, ?) OR `+callSpeaks+") ORDER BY h.received_at LIMIT ?",
+		WHERE h.received_at >= ? AND (m.attempts <> h.attempt OR m.state NOT IN (?, ?) OR `+codeAttributable+") ORDER BY h.received_at LIMIT ?",
 		db.Millis(since), messaging.Sending, messaging.Unknown, limit)
 }
 

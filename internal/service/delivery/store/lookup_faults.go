@@ -15,13 +15,13 @@ type LookupFault struct {
 	Code          string
 }
 
-// lookupFaultLifetime is how long a fault stands if nothing is asked again.
-const lookupFaultLifetime = 24 * time.Hour
+// lookupFaultTTL is how long a fault stands if nothing is asked again.
+const lookupFaultTTL = 24 * time.Hour
 
 // LookupFaults returns those of every channel that stand.
 func LookupFaults(ctx context.Context, q db.Querier, now time.Time) ([]LookupFault, error) {
 	return db.All(ctx, q, func(f *LookupFault) []any { return []any{&f.Channel, db.Time(&f.Since), db.Time(&f.LastAt), &f.Code} },
-		"SELECT channel_id, since, last_at, code FROM lookup_faults WHERE last_at > ?", db.Millis(now.Add(-lookupFaultLifetime)))
+		"SELECT channel_id, since, last_at, code FROM lookup_faults WHERE last_at > ?", db.Millis(now.Add(-lookupFaultTTL)))
 }
 
 // SaveLookupFault stores a channel's fault, or ends it if it has no code.

@@ -8,11 +8,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// longestRecheckWait lets a recheck cover a small list, and stops no campaign for the hours that a large one takes.
-const longestRecheckWait = 15 * time.Minute
+// maxRecheckWait lets a recheck cover a small list, and stops no campaign for the hours that a large one takes.
+const maxRecheckWait = 15 * time.Minute
 
-// LongFault is how long a fault lasts before it is taken for more than a passing one.
-const LongFault = time.Minute
+// PersistentFaultAfter is how long a fault lasts before it is taken for more than a passing one.
+const PersistentFaultAfter = time.Minute
 
 // RecheckState is how a channel stands while replies to its account may be lost.
 type RecheckState struct {
@@ -24,7 +24,7 @@ type RecheckState struct {
 
 // HoldsMarketing reports whether marketing waits for the recheck.
 func (r RecheckState) HoldsMarketing(now time.Time) bool {
-	return r.FailureCode == "" && now.Before(r.Since.Add(longestRecheckWait))
+	return r.FailureCode == "" && now.Before(r.Since.Add(maxRecheckWait))
 }
 
 // Loss is a channel that may have lost replies, with the code of its recheck's failure if that has lasted.
@@ -37,7 +37,7 @@ type Loss struct {
 func Losses(ctx context.Context, q db.Querier, now time.Time) ([]Loss, error) {
 	return db.All(ctx, q, func(l *Loss) []any { return []any{&l.Channel, &l.FailureCode} },
 		`SELECT channel_id, CASE WHEN failing_since <= ? THEN failure_code ELSE '' END FROM reply_rechecks
-		UNION SELECT channel_id, '' FROM pull_doubts WHERE suspect OR due_at <= ?`, db.Millis(now.Add(-LongFault)), db.Millis(now))
+		UNION SELECT channel_id, '' FROM pull_doubts WHERE suspect OR due_at <= ?`, db.Millis(now.Add(-PersistentFaultAfter)), db.Millis(now))
 }
 
 // RecheckedChannels returns every merchant's channels that have a RecheckState.

@@ -20,13 +20,15 @@ var (
 		WHERE t.state IN %s AND t.hour >= ? AND t.messages > 0 AND (v.kind = '%s' OR b.promotional) `, mayHaveArrived, sms.Marketing)
 )
 
-// Markets reports whether a batch is marketing, or a notice that counts as that.
-func (b *Batch) Markets() bool { return !b.Staff && (b.Version.Kind == sms.Marketing || b.Promotional) }
+// IsMarketing reports whether a batch is marketing, or a notice that counts as that.
+func (b *Batch) IsMarketing() bool {
+	return !b.Staff && (b.Version.Kind == sms.Marketing || b.Promotional)
+}
 
 // MarketingSince counts what some channels have sent of marketing, by the hour. It leaves the tallies' other fields empty.
-func MarketingSince(ctx context.Context, q db.Querier, hour time.Time, channels []ident.ID) (all []Tally, err error) {
+func MarketingSince(ctx context.Context, q db.Querier, hour time.Time, channels []ident.ID) (all []HourlyCount, err error) {
 	err = inChunks(channels, []any{db.Millis(hour)}, func(list string, args []any) error {
-		found, err := db.All(ctx, q, func(t *Tally) []any { return []any{&t.Channel, db.Time(&t.Hour), &t.Messages} },
+		found, err := db.All(ctx, q, func(t *HourlyCount) []any { return []any{&t.Channel, db.Time(&t.Hour), &t.Messages} },
 			"SELECT t.channel_id, t.hour, SUM(t.messages)"+fromMarketing+"AND t.channel_id IN "+list+" GROUP BY t.channel_id, t.hour", args...)
 		all = append(all, found...)
 		return err

@@ -9,41 +9,41 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// fitting is the condition that a column fits a pattern, and its arguments after the given ones. The range lets an index serve.
-func fitting(column string, p phone.Pattern, before ...any) (where string, args []any) {
+// matchPattern is the condition that a column fits a pattern, and its arguments after the given ones. The range lets an index serve.
+func matchPattern(column string, p phone.Pattern, before ...any) (where string, args []any) {
 	prefix, _, _ := strings.Cut(string(p), "*")
 	return column + " BETWEEN ? AND ? AND " + column + " LIKE ? ", append(before, prefix, prefix+"a", strings.ReplaceAll(string(p), "*", "_%"))
 }
 
-// WroteToErased reports whether a channel has written to somebody who is erased, and whom any mask may therefore fit.
-func WroteToErased(ctx context.Context, q db.Querier, on Channel) (bool, error) {
-	fits, args := "r.recipient IS NULL ", []any{on.ID}
-	if !on.Shared() {
-		fits, args = fits+"AND b.merchant_id = ?", append(args, on.Merchant)
+// SentToErased reports whether a channel has written to somebody who is erased, and whom any mask may therefore fit.
+func SentToErased(ctx context.Context, q db.Querier, channel Channel) (bool, error) {
+	matches, args := "r.recipient IS NULL ", []any{channel.ID}
+	if !channel.Shared() {
+		matches, args = matches+"AND b.merchant_id = ?", append(args, channel.Merchant)
 	}
 	return db.Get[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
-		CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq WHERE m.channel_id = ? AND m.attempts > 0 AND `+fits+")", args...)
+		CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq WHERE m.channel_id = ? AND m.attempts > 0 AND `+matches+")", args...)
 }
 
-// SeqsFitting returns up to two of a campaign's messages that were tried, and whose numbers fit a pattern or, being erased, may.
-func SeqsFitting(ctx context.Context, q db.Querier, batch ident.ID, p phone.Pattern) ([]int64, error) {
+// SeqsMatching returns up to two of a campaign's messages that were tried, and whose numbers fit a pattern or, being erased, may.
+func SeqsMatching(ctx context.Context, q db.Querier, batch ident.ID, p phone.Pattern) ([]int64, error) {
 	const tried = `SELECT m.seq FROM messages r CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
 		WHERE r.batch_id = ? AND m.attempts > 0 AND `
-	fits, args := fitting("r.recipient", p, batch, batch)
-	return db.All(ctx, q, db.Column[int64], tried+"r.recipient IS NULL UNION ALL "+tried+fits+"LIMIT 2", args...)
+	matches, args := matchPattern("r.recipient", p, batch, batch)
+	return db.All(ctx, q, db.Column[int64], tried+"r.recipient IS NULL UNION ALL "+tried+matches+"LIMIT 2", args...)
 }
 
-// RecipientsFitting returns some of the numbers that were written to on a channel and fit a pattern: at least so many, if there are.
-func RecipientsFitting(ctx context.Context, q db.Querier, on Channel, p phone.Pattern, limit int) (numbers []phone.Number, err error) {
-	if on.Shared() {
-		fits, args := fitting("phone", p, on.ID)
-		return db.All(ctx, q, db.Column[phone.Number], "SELECT DISTINCT phone FROM contacts WHERE channel_id = ? AND "+fits+"LIMIT ?", append(args, limit)...)
+// RecipientsMatching returns some of the numbers that were written to on a channel and fit a pattern: at least so many, if there are.
+func RecipientsMatching(ctx context.Context, q db.Querier, channel Channel, p phone.Pattern, limit int) (numbers []phone.Number, err error) {
+	if channel.Shared() {
+		matches, args := matchPattern("phone", p, channel.ID)
+		return db.All(ctx, q, db.Column[phone.Number], "SELECT DISTINCT phone FROM contacts WHERE channel_id = ? AND "+matches+"LIMIT ?", append(args, limit)...)
 	}
-	for _, age := range []string{"", "archived_"} {
-		fits, args := fitting("r.recipient", p, on.Merchant, on.ID)
-		found, err := db.All(ctx, q, db.Column[phone.Number], "SELECT DISTINCT r.recipient FROM "+age+"batches b CROSS JOIN "+age+
-			"messages r ON r.batch_id = b.id CROSS JOIN "+age+`messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
-			WHERE b.merchant_id = ? AND m.channel_id = ? AND `+fits+"LIMIT ?", append(args, limit)...)
+	for _, prefix := range []string{"", "archived_"} {
+		matches, args := matchPattern("r.recipient", p, channel.Merchant, channel.ID)
+		found, err := db.All(ctx, q, db.Column[phone.Number], "SELECT DISTINCT r.recipient FROM "+prefix+"batches b CROSS JOIN "+prefix+
+			"messages r ON r.batch_id = b.id CROSS JOIN "+prefix+`messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
+			WHERE b.merchant_id = ? AND m.channel_id = ? AND `+matches+"LIMIT ?", append(args, limit)...)
 		if err != nil {
 			return nil, err
 		}

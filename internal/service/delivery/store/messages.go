@@ -20,7 +20,7 @@ const messageColumns = `m.seq, COALESCE(m.recipient, ''), m.variables, m.parts, 
 func messageFields(m *messaging.Message) []any {
 	return []any{
 		&m.Seq, &m.Recipient, (*values)(&m.Values), &m.Parts, &m.TraceID,
-		&m.State, &m.Reason, &m.Code, &m.Attempts, &m.Retries, &m.Channel, db.Time(&m.At), db.Time(&m.ExpiresAt), &m.Passed, &m.Piece,
+		&m.State, &m.Reason, &m.Code, &m.Attempts, &m.Retries, &m.Channel, db.Time(&m.At), db.Time(&m.ExpiresAt), &m.ExhaustedChannels, &m.Piece,
 	}
 }
 
@@ -85,12 +85,12 @@ func AddMessages(ctx context.Context, tx *db.Tx, b *Batch, messages []messaging.
 	return tx.Insert(ctx, db.Insert{Table: "messages", Columns: columns}, rows...)
 }
 
-// MoveMessages changes the status of messages that share one, or returns ErrStale.
-func MoveMessages(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, from, to messaging.Status) error {
+// UpdateStatus changes the status of messages that share one, or returns ErrStale.
+func UpdateStatus(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, from, to messaging.Status) error {
 	matched, err := execOnSeqs(ctx, tx, `UPDATE messages
 		SET state = ?, reason = ?, code = ?, attempts = ?, retries = ?, channel_id = ?, status_at = ?, passed = ?, piece = ?
 		WHERE batch_id = ? AND state = ? AND attempts = ? AND seq `, seqs,
-		to.State, to.Reason, to.Code, to.Attempts, to.Retries, to.Channel, db.Millis(to.At), to.Passed, to.Piece, b.ID, from.State, from.Attempts)
+		to.State, to.Reason, to.Code, to.Attempts, to.Retries, to.Channel, db.Millis(to.At), to.ExhaustedChannels, to.Piece, b.ID, from.State, from.Attempts)
 	if err == nil && matched != int64(len(seqs)) {
 		return ErrStale
 	}

@@ -36,8 +36,8 @@ func Contacts(ctx context.Context, q db.Querier, channel ident.ID, number phone.
 	}, "SELECT "+joined(contactColumns)+" FROM contacts WHERE phone = ? AND channel_id = ? ORDER BY written_at DESC", number, channel)
 }
 
-// Strike counts a report that a number is dead, and returns how many it has had since it was last reached.
-func Strike(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number) (int64, error) {
+// AddStrike counts a report that a number is dead, and returns how many it has had since it was last reached.
+func AddStrike(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number) (int64, error) {
 	columns := []string{"merchant_id", "phone", "strikes"}
 	if err := tx.Insert(ctx, db.Insert{Table: "dead_numbers", Columns: columns, Add: columns[2:]}, merchant, number, 1); err != nil {
 		return 0, err

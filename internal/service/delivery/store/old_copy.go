@@ -32,7 +32,7 @@ func SaveHeartbeat(ctx context.Context, tx *db.Tx, h Heartbeat) error {
 // isSilent takes silentSince. It holds everything until the next beat, which may come after a resumed machine's first round.
 const isSilent = "EXISTS (SELECT 1 FROM ledger_heartbeat WHERE seen_at BETWEEN 1 AND ?)"
 
-func silentSince() int64 { return db.Millis(time.Now().Add(-messaging.LongestSilence)) }
+func silentSince() int64 { return db.Millis(time.Now().Add(-messaging.MaxSilence)) }
 
 // MayBeOldCopy reports whether there is such a hold, or is about to be.
 func MayBeOldCopy(ctx context.Context, q db.Querier) (bool, error) {
@@ -72,8 +72,8 @@ func RemoveOldCopyHold(ctx context.Context, tx *db.Tx) error {
 }
 
 // HeldBatches returns those that have been launched.
-func HeldBatches(ctx context.Context, q db.Querier) ([]Due, error) {
-	return db.All(ctx, q, func(d *Due) []any { return []any{&d.Batch, &d.Merchant} },
+func HeldBatches(ctx context.Context, q db.Querier) ([]BatchRef, error) {
+	return db.All(ctx, q, func(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant} },
 		"SELECT b.id, b.merchant_id FROM held_batches h CROSS JOIN batches b ON b.id = h.batch_id WHERE b.state NOT IN (?, ?)",
 		messaging.BatchStaging, messaging.BatchDiscarded)
 }

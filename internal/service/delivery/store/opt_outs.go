@@ -53,7 +53,7 @@ func AddProviderOptOut(ctx context.Context, tx *db.Tx, o ProviderOptOut) (bool, 
 
 // OptOutsAround counts the numbers with an opt-out's code among the nearest messages that its channel has answered, on
 // the side that has more.
-func OptOutsAround(ctx context.Context, q db.Querier, b *Batch, o ProviderOptOut, messages int) (most int, err error) {
+func OptOutsAround(ctx context.Context, q db.Querier, b *Batch, o ProviderOptOut, messages int) (count int, err error) {
 	for _, side := range []struct {
 		from, to int64
 		order    string
@@ -65,31 +65,31 @@ func OptOutsAround(ctx context.Context, q db.Querier, b *Batch, o ProviderOptOut
 		if err != nil {
 			return 0, err
 		}
-		most = max(most, found)
+		count = max(count, found)
 	}
-	return most, nil
+	return count, nil
 }
 
-// IsDoubted reports whether an opt-out's code is no longer believed from its channel, in its batch.
-func IsDoubted(ctx context.Context, q db.Querier, o ProviderOptOut) (bool, error) {
+// IsCodeDistrusted reports whether an opt-out's code is no longer believed from its channel, in its batch.
+func IsCodeDistrusted(ctx context.Context, q db.Querier, o ProviderOptOut) (bool, error) {
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM doubted_codes WHERE batch_id = ? AND channel_id = ? AND code = ?)", o.Batch, o.Channel, o.Code)
 }
 
-// SaveDoubt keeps when an opt-out like this one was last disbelieved.
-func SaveDoubt(ctx context.Context, tx *db.Tx, o ProviderOptOut, now time.Time) error {
+// SaveDistrustedCode keeps when an opt-out like this one was last disbelieved.
+func SaveDistrustedCode(ctx context.Context, tx *db.Tx, o ProviderOptOut, now time.Time) error {
 	return exec(ctx, tx, "REPLACE INTO doubted_codes (batch_id, channel_id, code, last_at) VALUES (?, ?, ?, ?)", o.Batch, o.Channel, o.Code, db.Millis(now))
 }
 
-// Doubt is a code that opted out too many recipients of a template.
-type Doubt struct {
+// DistrustedCode is a code that opted out too many recipients of a template.
+type DistrustedCode struct {
 	Merchant, ChannelOwner          ident.Merchant
 	Channel, Template               ident.ID
 	ChannelName, TemplateName, Code string
 }
 
-// DoubtsSince returns every merchant's, one for each channel and template.
-func DoubtsSince(ctx context.Context, q db.Querier, since time.Time) ([]Doubt, error) {
-	return db.All(ctx, q, func(d *Doubt) []any {
+// DistrustedCodesSince returns every merchant's, one for each channel and template.
+func DistrustedCodesSince(ctx context.Context, q db.Querier, since time.Time) ([]DistrustedCode, error) {
+	return db.All(ctx, q, func(d *DistrustedCode) []any {
 		return []any{&d.Merchant, &d.ChannelOwner, &d.Channel, &d.Template, &d.ChannelName, &d.TemplateName, &d.Code}
 	}, `SELECT b.merchant_id, MAX(c.merchant_id), c.id, v.template_id, MAX(c.name), COALESCE(MAX(t.name), ''), MAX(d.code) FROM doubted_codes d
 		CROSS JOIN batches b ON b.id = d.batch_id CROSS JOIN channels c ON c.id = d.channel_id CROSS JOIN template_versions v ON v.id = b.version_id

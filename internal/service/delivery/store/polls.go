@@ -28,10 +28,10 @@ func AddPoll(ctx context.Context, tx *db.Tx, p Poll) error {
 	return tx.Insert(ctx, db.Insert{Table: "receipt_polls", Columns: pollColumns, Keep: true}, pollFields(&p)...)
 }
 
-// MovePoll changes a poll if it is still due when it was, which makes its new time a lease. A zero time ends it.
-func MovePoll(ctx context.Context, tx *db.Tx, p Poll, was time.Time) (bool, error) {
+// UpdatePoll changes a poll if it is still due when it was, which makes its new time a lease. A zero time ends it.
+func UpdatePoll(ctx context.Context, tx *db.Tx, p Poll, expectedDueAt time.Time) (bool, error) {
 	const where = " WHERE batch_id = ? AND channel_id = ? AND due_at = ?"
-	statement, args := "DELETE FROM receipt_polls", []any{p.Batch, p.Channel, db.Millis(was)}
+	statement, args := "DELETE FROM receipt_polls", []any{p.Batch, p.Channel, db.Millis(expectedDueAt)}
 	if !p.DueAt.IsZero() {
 		statement, args = "UPDATE receipt_polls SET next_seq = ?, due_at = ?", append([]any{p.NextSeq, db.Millis(p.DueAt)}, args...)
 	}

@@ -80,7 +80,7 @@ func EndPullsOfDeleted(ctx context.Context, tx *db.Tx, hour time.Time) error {
 	}
 	sent, err := MarketingSince(ctx, tx, hour, deleted)
 	for _, id := range deleted {
-		if err == nil && !slices.ContainsFunc(sent, func(t Tally) bool { return t.Channel == id }) {
+		if err == nil && !slices.ContainsFunc(sent, func(t HourlyCount) bool { return t.Channel == id }) {
 			err = exec(ctx, tx, "DELETE FROM pulls WHERE channel_id = ?", id)
 		}
 	}

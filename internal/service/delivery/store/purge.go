@@ -14,9 +14,9 @@ func HasSavedErasures(ctx context.Context, q db.Querier, merchant ident.Merchant
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM saved_log_erasures WHERE merchant_id = ? AND id < ?)", merchant, before)
 }
 
-// IndexArrears reports whether the search index lacks a merchant's change that was due by a time, and whether it still
+// IndexBacklog reports whether the search index lacks a merchant's change that was due by a time, and whether it still
 // has a batch of theirs that has been archived.
-func IndexArrears(ctx context.Context, q db.Querier, merchant ident.Merchant, dueBy time.Time) (behind, retired bool, err error) {
+func IndexBacklog(ctx context.Context, q db.Querier, merchant ident.Merchant, dueBy time.Time) (behind, retired bool, err error) {
 	const marked = "EXISTS (SELECT 1 FROM delivery_index_marks WHERE owner_id = ? AND due_at BETWEEN ? AND ?)"
 	const never = int64(math.MaxInt64)
 	behind, err = db.One(ctx, q, func(behind *bool) []any { return []any{behind, &retired} }, "SELECT "+marked+", "+marked,

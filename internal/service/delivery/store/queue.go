@@ -61,8 +61,8 @@ func RetryCandidates(ctx context.Context, tx *db.Tx, b *Batch, dueBy time.Time, 
 		b.Merchant, b.ID, db.Millis(dueBy), limit, b.Merchant, b.Merchant, b.Merchant)
 }
 
-// ReadChecks gives candidates that have no row to join what is kept of their recipients.
-func ReadChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []Candidate) error {
+// ReadRecipientChecks gives candidates that have no row to join what is kept of their recipients.
+func ReadRecipientChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []Candidate) error {
 	phones, byPhone := make([]string, len(candidates)), make(map[string]*policy.Recipient, len(candidates))
 	for i := range candidates {
 		phones[i], byPhone[candidates[i].Recipient] = candidates[i].Recipient, &candidates[i].Checks
@@ -73,7 +73,7 @@ func ReadChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, cand
 	}
 	for _, entry := range entries {
 		checks := byPhone[string(entry.Phone)]
-		checks.Blocked, checks.OnlyResting = entry.Scope, !entry.IsOptOut()
+		checks.Blocked, checks.OnlyDeadNumber = entry.Scope, !entry.IsOptOut()
 	}
 	consents, err := ConsentStatuses(ctx, q, merchant, phones)
 	if err != nil {

@@ -11,27 +11,27 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// AddDoubt notes a pull whose replies count as lost from a time on, unless DeleteDoubt comes first.
-func AddDoubt(ctx context.Context, database *db.DB, id ident.ID, from Pull, due time.Time) error {
+// AddOpenPull notes a pull whose replies count as lost from a time on, unless DeleteDoubt comes first.
+func AddOpenPull(ctx context.Context, database *db.DB, id ident.ID, from Pull, due time.Time) error {
 	_, err := database.Exec(ctx, "INSERT INTO pull_doubts (id, channel_id, emptied_at, due_at, suspect) VALUES (?, ?, ?, ?, FALSE)",
 		id, from.Channel, db.Millis(from.EmptiedAt), db.Millis(due))
 	return err
 }
 
-// DeleteDoubt notes that a pull has lost nothing.
-func DeleteDoubt(ctx context.Context, database *db.DB, id ident.ID) error {
+// DeleteOpenPull notes that a pull has lost nothing.
+func DeleteOpenPull(ctx context.Context, database *db.DB, id ident.ID) error {
 	_, err := database.Exec(ctx, "DELETE FROM pull_doubts WHERE id = ?", id)
 	return err
 }
 
-// SuspectDoubt notes that a pull's answer never came.
-func SuspectDoubt(ctx context.Context, database *db.DB, id ident.ID) error {
+// MarkPullSuspect notes that a pull's answer never came.
+func MarkPullSuspect(ctx context.Context, database *db.DB, id ident.ID) error {
 	_, err := database.Exec(ctx, "UPDATE pull_doubts SET suspect = TRUE WHERE id = ?", id)
 	return err
 }
 
-// SuspectAllDoubts notes that any pull under way may have been a dead node's.
-func SuspectAllDoubts(ctx context.Context, database *db.DB) error {
+// MarkAllPullsSuspect notes that any pull under way may have been a dead node's.
+func MarkAllPullsSuspect(ctx context.Context, database *db.DB) error {
 	_, err := database.Exec(ctx, "UPDATE pull_doubts SET suspect = TRUE")
 	return err
 }
@@ -80,14 +80,14 @@ func DueRecheck(ctx context.Context, q db.Querier, now time.Time) (Recheck, erro
 	return db.One(ctx, q, recheckFields, selectRecheck+"WHERE due_at <= ? ORDER BY due_at LIMIT 1", db.Millis(now))
 }
 
-// MoveRecheck changes a recheck if it is still due when it was, which makes its new time a lease. A zero time ends it.
-func MoveRecheck(ctx context.Context, database *db.DB, r Recheck, was time.Time) (bool, error) {
+// UpdateRecheck changes a recheck if it is still due when it was, which makes its new time a lease. A zero time ends it.
+func UpdateRecheck(ctx context.Context, database *db.DB, r Recheck, expectedDueAt time.Time) (bool, error) {
 	statement, args := "DELETE FROM reply_rechecks", []any{}
 	if !r.DueAt.IsZero() {
 		statement = "UPDATE reply_rechecks SET batch_id = ?, next_seq = ?, due_at = ?, failing_since = ?, failure_code = ?"
 		args = []any{r.Batch, r.NextSeq, db.Millis(r.DueAt), db.Millis(r.FailingSince), r.FailureCode}
 	}
-	matched, err := database.Exec(ctx, statement+" WHERE channel_id = ? AND due_at = ?", append(args, r.Channel, db.Millis(was))...)
+	matched, err := database.Exec(ctx, statement+" WHERE channel_id = ? AND due_at = ?", append(args, r.Channel, db.Millis(expectedDueAt))...)
 	return matched > 0, err
 }
 
@@ -96,9 +96,9 @@ func FailingRechecks(ctx context.Context, q db.Querier) ([]Recheck, error) {
 	return db.All(ctx, q, recheckFields, selectRecheck+"WHERE failing_since > 0")
 }
 
-// WroteBefore reports whether a merchant had made a message to a number before a time. The time of its status would
+// HasMessageBefore reports whether a merchant had made a message to a number before a time. The time of its status would
 // not do, since a receipt moves that.
-func WroteBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number, before time.Time) (bool, error) {
+func HasMessageBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number, before time.Time) (bool, error) {
 	type made struct {
 		single  ident.ID
 		batchAt time.Time

@@ -24,8 +24,8 @@ type Reference struct {
 	MarkedAt time.Time
 }
 
-// LongestReference is how much of a provider's ID is kept.
-const LongestReference = 128
+// MaxReferenceLength is how much of a provider's ID is kept.
+const MaxReferenceLength = 128
 
 var referenceColumns = []string{"channel_id", "reference", "merchant_id", "batch_id", "seq", "attempt", "parts", "marked_at"}
 
@@ -53,8 +53,8 @@ func ReferencesOf(ctx context.Context, q db.Querier, id messaging.MessageID, att
 	return db.All(ctx, q, db.Column[string], "SELECT reference FROM provider_references WHERE batch_id = ? AND seq = ? AND attempt = ?", id.Batch, id.Seq, attempt)
 }
 
-// DeliverPart notes that one part has arrived, and reports whether all have.
-func DeliverPart(ctx context.Context, tx *db.Tx, r Reference) (bool, error) {
+// MarkPartDelivered notes that one part has arrived, and reports whether all have.
+func MarkPartDelivered(ctx context.Context, tx *db.Tx, r Reference) (bool, error) {
 	if err := exec(ctx, tx, "UPDATE provider_references SET delivered = TRUE WHERE channel_id = ? AND reference = ?", r.Channel, r.Name); err != nil {
 		return false, err
 	}

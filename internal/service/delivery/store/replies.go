@@ -12,14 +12,14 @@ import (
 
 // Reply is an SMS from a recipient.
 type Reply struct {
-	ID         ident.ID    `json:"id"`
-	Channel    ident.ID    `json:"channel_id"`
-	Phone      string      `json:"phone" doc:"In E.164, or as the provider gave it if it is no mobile number, or its sender is not known."`
-	Sender     SenderDoubt `json:"sender,omitempty" enum:"possible,hidden" doc:"Set if it is not known who sent it. With possible, the phone is one of a few that fit, each of which has the reply. With hidden, the phone is masked, and no marketing is held."`
-	Text       string      `json:"text"`
-	OptOut     bool        `json:"opt_out" doc:"Whether it put the number on the blacklist."`
-	Unclear    bool        `json:"unclear" doc:"It may be a refusal, and holds marketing to the number until it is settled, unless its sender is hidden."`
-	ReceivedAt time.Time   `json:"received_at"`
+	ID         ident.ID          `json:"id"`
+	Channel    ident.ID          `json:"channel_id"`
+	Phone      string            `json:"phone" doc:"In E.164, or as the provider gave it if it is no mobile number, or its sender is not known."`
+	Sender     SenderUncertainty `json:"sender,omitempty" enum:"possible,hidden" doc:"Set if it is not known who sent it. With possible, the phone is one of a few that fit, each of which has the reply. With hidden, the phone is masked, and no marketing is held."`
+	Text       string            `json:"text"`
+	OptOut     bool              `json:"opt_out" doc:"Whether it put the number on the blacklist."`
+	Unclear    bool              `json:"unclear" doc:"It may be a refusal, and holds marketing to the number until it is settled, unless its sender is hidden."`
+	ReceivedAt time.Time         `json:"received_at"`
 	// Reference is its provider's ID for it, if there is one.
 	Reference string `json:"-"`
 	// MaskedSender is the sender as the provider gave it, if it hid digits. Phone may be a whole number that fits.
@@ -27,13 +27,13 @@ type Reply struct {
 	Merchant     ident.Merchant `json:"-"`
 }
 
-// SenderDoubt is why a reply's phone may not be its sender's.
-type SenderDoubt string
+// SenderUncertainty is why a reply's phone may not be its sender's.
+type SenderUncertainty string
 
 // The doubts.
 const (
-	PossibleSender SenderDoubt = "possible"
-	HiddenSender   SenderDoubt = "hidden"
+	PossibleSender SenderUncertainty = "possible"
+	HiddenSender   SenderUncertainty = "hidden"
 )
 
 const selectReply = `SELECT r.merchant_id, r.id, r.channel_id, r.phone, r.text, r.opt_out, r.received_at, r.reference, r.sender,

@@ -17,11 +17,11 @@ var migrations embed.FS
 // Schema is the delivery service's tables.
 var Schema = db.Schema{Service: "delivery", Migrations: migrations}
 
-const longestList = 512
+const maxListLength = 512
 
 // inChunks gives each a list for IN, and its arguments after before, until values are used up.
 func inChunks[T any](values []T, before []any, each func(list string, args []any) error) error {
-	for chunk := range slices.Chunk(values, longestList) {
+	for chunk := range slices.Chunk(values, maxListLength) {
 		if err := each(db.In(chunk, before...)); err != nil {
 			return err
 		}
@@ -43,7 +43,7 @@ func allIn[T, V any](ctx context.Context, q db.Querier, fields func(*T) []any, q
 // execOnSeqs runs a statement that ends in "seq " on some messages, and returns how many rows it matched. Runs of
 // neighbours, which are the usual case, are matched as ranges.
 func execOnSeqs(ctx context.Context, tx *db.Tx, statement string, seqs []int64, args ...any) (matched int64, err error) {
-	const shortestRange = 8
+	const minRangeLength = 8
 	slices.Sort(seqs)
 	var scattered []int64
 	for len(seqs) > 0 {
@@ -51,7 +51,7 @@ func execOnSeqs(ctx context.Context, tx *db.Tx, statement string, seqs []int64, 
 		for run < len(seqs) && seqs[run] == seqs[0]+int64(run) {
 			run++
 		}
-		if run < shortestRange {
+		if run < minRangeLength {
 			scattered = append(scattered, seqs[:run]...)
 		} else {
 			rows, err := tx.Exec(ctx, statement+"BETWEEN ? AND ?", append(slices.Clip(args), seqs[0], seqs[run-1])...)

@@ -27,22 +27,22 @@ func syncFields(s *Sync) []any {
 	return []any{&s.Channel, &s.Owner, &s.ChannelName, db.Time(&s.At), &s.FailureCode}
 }
 
-// SyncPace is how often a channel is synced.
-type SyncPace struct {
+// SyncIntervals is how often a channel is synced.
+type SyncIntervals struct {
 	Usual, Failing time.Duration
 	// Waiting holds while a binding waits for a decision, but only for WaitingFor after it last changed.
-	Waiting, WaitingFor time.Duration
+	Waiting, WaitingPeriod time.Duration
 }
 
 // DueSyncs returns every merchant's channels whose turn it is, the longest unasked first.
-func DueSyncs(ctx context.Context, q db.Querier, now time.Time, pace SyncPace, limit int) ([]Sync, error) {
+func DueSyncs(ctx context.Context, q db.Querier, now time.Time, intervals SyncIntervals, limit int) ([]Sync, error) {
 	ago := func(d time.Duration) int64 { return db.Millis(now.Add(-d)) }
 	return db.All(ctx, q, syncFields, selectSync+"AND c.synced_at <= ? "+hasCodes+`(
 		c.synced_at <= ? AND (c.synced_at > 0 OR b.updated_at <= ?)
 		OR c.sync_failing_since > 0 AND c.synced_at <= ? AND NOT b.vouched
 		OR c.sync_failing_since = 0 AND b.updated_at BETWEEN ? AND ? AND (b.state <> ? OR b.carriers LIKE '%"pending"%')
 		)) ORDER BY c.synced_at LIMIT ?`,
-		ago(pace.Waiting), ago(pace.Usual), ago(pace.Usual), ago(pace.Failing), ago(pace.WaitingFor), ago(pace.Waiting), provider.Passed, limit)
+		ago(intervals.Waiting), ago(intervals.Usual), ago(intervals.Usual), ago(intervals.Failing), ago(intervals.WaitingPeriod), ago(intervals.Waiting), provider.Passed, limit)
 }
 
 // ClaimSync reports whether this node was the first to take a due sync.

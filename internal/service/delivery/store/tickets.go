@@ -52,8 +52,8 @@ func IssueTicket(ctx context.Context, tx *db.Tx, t Ticket, now, later time.Time)
 	return taken > 0, err
 }
 
-// VoidTicket forgets one.
-func VoidTicket(ctx context.Context, tx *db.Tx, t Ticket) error {
+// DeleteTicket forgets one.
+func DeleteTicket(ctx context.Context, tx *db.Tx, t Ticket) error {
 	_, err := tx.Exec(ctx, "DELETE FROM tickets WHERE batch_id = ? AND first_seq = ?", t.Batch, t.First)
 	return err
 }

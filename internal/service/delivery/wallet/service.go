@@ -100,9 +100,9 @@ func (s *Service) TopUp(ctx context.Context, h Holder, in TopUp) (Wallet, error)
 		if err := store.AddEntries(ctx, tx.SQL, h.Merchant, tx.Now, store.Entry{Kind: store.TopUp, Change: store.Wallet{Balance: amount}}); err != nil {
 			return err
 		}
-		return store.AddToStatement(ctx, tx.SQL, h.Merchant, store.Line{
-			LineKey: store.LineKey{Day: tx.Now.In(ledger.Zone(h.Timezone)).Format(time.DateOnly), Source: ident.New()},
-			Kind:    store.TopUpLine, Reference: strings.TrimSpace(in.Reference), Note: in.Note, ToppedUp: amount,
+		return store.AddToStatement(ctx, tx.SQL, h.Merchant, store.StatementLine{
+			StatementKey: store.StatementKey{Day: tx.Now.In(ledger.Zone(h.Timezone)).Format(time.DateOnly), Source: ident.New()},
+			Kind:         store.TopUpLine, Reference: strings.TrimSpace(in.Reference), Note: in.Note, ToppedUp: amount,
 		})
 	})
 	if err != nil {
@@ -154,11 +154,11 @@ func (s *Service) SetQuota(ctx context.Context, h Holder, daily int64) (Wallet, 
 // ChargeUnknowns charges some of the messages that have been unknown for 72 hours. It goes by whole hours.
 func (s *Service) ChargeUnknowns(ctx context.Context) (more bool, err error) {
 	before := s.ledger.Now().Add(-doubtLasts).Truncate(time.Hour)
-	batches, err := store.BatchesInDoubt(ctx, s.ledger.DB, before)
+	batches, err := store.BatchesWithUnknowns(ctx, s.ledger.DB, before)
 	if err != nil || len(batches) == 0 {
 		return false, err
 	}
-	seqs, err := store.SeqsInDoubt(ctx, s.ledger.DB, batches[0].Batch, before, chargesPerCommit)
+	seqs, err := store.UnknownSeqs(ctx, s.ledger.DB, batches[0].Batch, before, chargesPerCommit)
 	if err != nil || len(seqs) == 0 {
 		return false, err
 	}

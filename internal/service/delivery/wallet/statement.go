@@ -44,15 +44,15 @@ type Names func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]strin
 
 // Statement returns a wallet's lines, newest first.
 func (s *Service) Statement(ctx context.Context, h Holder, days Days, campaigns Names, request page.Request) (page.Of[WalletLine], error) {
-	top := store.LineKey{Day: cmp.Or(days.To, "9999"), Source: math.MaxInt64}
-	found, err := page.Read(request, top, func(l store.Line) store.LineKey { return l.LineKey }, func(before store.LineKey, limit int) ([]store.Line, error) {
+	top := store.StatementKey{Day: cmp.Or(days.To, "9999"), Source: math.MaxInt64}
+	found, err := page.Read(request, top, func(l store.StatementLine) store.StatementKey { return l.StatementKey }, func(before store.StatementKey, limit int) ([]store.StatementLine, error) {
 		return store.Statement(ctx, s.ledger.DB, h.Merchant, days.From, before, limit)
 	})
 	if err != nil {
 		return page.Of[WalletLine]{}, err
 	}
 	names, err := s.namesIn(ctx, h.Merchant, found.Items, campaigns)
-	return page.Map(found, func(l store.Line) WalletLine {
+	return page.Map(found, func(l store.StatementLine) WalletLine {
 		return WalletLine{
 			Date: l.Day, Kind: l.Kind, SourceID: l.Source, Name: cmp.Or(l.Reference, names[l.Source]), Note: l.Note,
 			ChannelID: l.Channel, ChannelName: names[l.Channel], Parts: l.Parts, ToppedUp: l.ToppedUp.In(h.Currency),
@@ -62,8 +62,8 @@ func (s *Service) Statement(ctx context.Context, h Holder, days Days, campaigns 
 }
 
 // namesIn names the campaigns, templates and channels of some lines, whose IDs never clash.
-func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []store.Line, campaigns Names) (map[ident.ID]string, error) {
-	sources := xslices.Map(lines, func(l store.Line) ident.ID { return l.Source })
+func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []store.StatementLine, campaigns Names) (map[ident.ID]string, error) {
+	sources := xslices.Map(lines, func(l store.StatementLine) ident.ID { return l.Source })
 	ofCampaigns, err := campaigns(ctx, merchant, sources)
 	if err != nil {
 		return nil, err

@@ -17,16 +17,16 @@ var ErrFunds = problem.Define(problem.Conflict, "insufficient_funds",
 	"the wallet does not hold enough for this; ask the administrator for a top-up, or choose only your own channels",
 	"钱包余额不足，请联系管理员充值，或只选择自有通道")
 
-// standing is what a message's status means for its cost.
-type standing int
+// billingState is what a message's status means for its cost.
+type billingState int
 
 const (
-	free standing = iota
+	free billingState = iota
 	reserved
 	charged
 )
 
-func standingOf(status messaging.Status) standing {
+func billingStateOf(status messaging.Status) billingState {
 	switch {
 	case status.Billed():
 		return charged
@@ -40,14 +40,14 @@ func standingOf(status messaging.Status) standing {
 // ReserveFor is what the wallet must hold in reserve for a batch that has these messages.
 func ReserveFor(batch *store.Batch, messages []store.Total) (held money.Amount) {
 	for _, total := range messages {
-		if !batch.Sandbox && standingOf(messaging.Status{State: total.State, Reason: total.Reason}) == reserved {
+		if !batch.Sandbox && billingStateOf(messaging.Status{State: total.State, Reason: total.Reason}) == reserved {
 			held += batch.Tariff.Reserve.Times(total.Parts)
 		}
 	}
 	return held
 }
 
-var entryKinds = map[[2]standing][]store.EntryKind{
+var entryKinds = map[[2]billingState][]store.EntryKind{
 	{free, reserved}:    {store.Reserve},
 	{reserved, free}:    {store.Release},
 	{reserved, charged}: {store.Charge},
@@ -64,7 +64,7 @@ type posting struct {
 // postingsOf charges an unknown that a person resends there and then, as it would have been after 72 hours: the provider
 // may bill both copies.
 func postingsOf(from, to messaging.Status) (postings []posting) {
-	kinds := entryKinds[[2]standing{standingOf(from), standingOf(to)}]
+	kinds := entryKinds[[2]billingState{billingStateOf(from), billingStateOf(to)}]
 	if from.State == messaging.Unknown && !from.Billed() && to.Reason == messaging.Resent {
 		kinds = []store.EntryKind{store.Charge, store.Reserve}
 	}
@@ -78,18 +78,18 @@ func postingsOf(from, to messaging.Status) (postings []posting) {
 	return postings
 }
 
-// count moves messages between totals and between spans, and bills them. A zero status is outside the ledger.
-func (b *Batch) count(m *move) {
+// applyToTotals moves messages between totals and between spans, and bills them. A zero status is outside the ledger.
+func (b *Batch) applyToTotals(m *transitionGroup) {
 	for sign, status := range map[int64]messaging.Status{-1: m.from, +1: m.to} {
 		if status.State != 0 {
 			bucket := store.BucketOf(status)
 			sum := b.totals[bucket]
 			b.totals[bucket] = store.Amount{Messages: sum.Messages + sign*int64(len(m.seqs)), Parts: sum.Parts + sign*m.parts}
-			b.spans.Count(b.Batch, status, m.seqs, sign)
+			b.statusIndex.Count(b.Batch, status, m.seqs, sign)
 		}
 	}
 	b.bill(m.from, m.to, m.parts)
-	b.noteArrival(m)
+	b.countOutcome(m)
 }
 
 func (b *Batch) bill(from, to messaging.Status, parts int64) {
@@ -98,12 +98,12 @@ func (b *Batch) bill(from, to messaging.Status, parts int64) {
 	}
 	for _, key := range postingsOf(from, to) {
 		b.postings[key] += parts
-		b.Account.Add(b.changeOf(key, parts))
+		b.Account.Add(b.walletChange(key, parts))
 	}
 }
 
-// changeOf is what an entry does to the wallet. Its three figures add up to nothing.
-func (b *Batch) changeOf(key posting, parts int64) store.Wallet {
+// walletChange is what an entry does to the wallet. Its three figures add up to nothing.
+func (b *Batch) walletChange(key posting, parts int64) store.Wallet {
 	held, paid := b.Tariff.Reserve.Times(parts), money.Amount(0)
 	if rate := b.Tariff.Rates[key.channel]; rate.Shared {
 		paid = rate.Price.Times(parts)
@@ -120,21 +120,21 @@ func (b *Batch) changeOf(key posting, parts int64) store.Wallet {
 	}
 }
 
-// promise sets aside what a resend will take at the next Flush, if the wallet holds it.
-func (b *Batch) promise(m *messaging.Message) bool {
-	needed := b.changes.promised
+// reserveForResend sets aside what a resend will take at the next Flush, if the wallet holds it.
+func (b *Batch) reserveForResend(m *messaging.Message) bool {
+	needed := b.buffer.resendCost
 	for _, key := range postingsOf(m.Status, m.To(messaging.Pending, messaging.Resent, "")) {
-		needed -= b.changeOf(key, m.Parts).Balance
+		needed -= b.walletChange(key, m.Parts).Balance
 	}
 	if needed > b.Account.Balance {
 		return false
 	}
-	b.changes.promised = needed
+	b.buffer.resendCost = needed
 	return true
 }
 
-// adopt fixes the price of a channel that came after the batch began.
-func (b *Batch) adopt(channel *store.Channel) {
+// addRate fixes the price of a channel that came after the batch began.
+func (b *Batch) addRate(channel *store.Channel) {
 	if _, known := b.Tariff.Rates[channel.ID]; known || b.Staff || channel.Rate() == (messaging.Rate{}) {
 		return
 	}
@@ -146,13 +146,13 @@ func (b *Batch) adopt(channel *store.Channel) {
 func (b *Batch) saveEntries(ctx context.Context) error {
 	var (
 		entries []store.Entry
-		lines   []store.Line
+		lines   []store.StatementLine
 	)
 	for key, parts := range b.postings {
-		entry := store.Entry{Kind: key.kind, Batch: b.ID, Channel: key.channel, Parts: parts, Change: b.changeOf(key, parts)}
+		entry := store.Entry{Kind: key.kind, Batch: b.ID, Channel: key.channel, Parts: parts, Change: b.walletChange(key, parts)}
 		entries = append(entries, entry)
 		if rate := b.Tariff.Rates[key.channel]; rate.Price > 0 && (key.kind == store.Charge || key.kind == store.Refund) {
-			lines = append(lines, b.lineOf(entry, rate))
+			lines = append(lines, b.statementLine(entry, rate))
 		}
 	}
 	if err := store.AddEntries(ctx, b.Tx.SQL, b.Merchant, b.Tx.Now, entries...); err != nil {
@@ -161,10 +161,10 @@ func (b *Batch) saveEntries(ctx context.Context) error {
 	return store.AddToStatement(ctx, b.Tx.SQL, b.Merchant, lines...)
 }
 
-func (b *Batch) lineOf(entry store.Entry, rate messaging.Rate) store.Line {
-	line := store.Line{
-		LineKey: store.LineKey{Day: b.localNow().Format(time.DateOnly), Source: b.Campaign, Channel: entry.Channel},
-		Kind:    store.CampaignLine, Parts: entry.Parts, Charged: max(entry.Change.Spent, 0), Refunded: max(-entry.Change.Spent, 0),
+func (b *Batch) statementLine(entry store.Entry, rate messaging.Rate) store.StatementLine {
+	line := store.StatementLine{
+		StatementKey: store.StatementKey{Day: b.localNow().Format(time.DateOnly), Source: b.Campaign, Channel: entry.Channel},
+		Kind:         store.CampaignLine, Parts: entry.Parts, Charged: max(entry.Change.Spent, 0), Refunded: max(-entry.Change.Spent, 0),
 	}
 	if b.Campaign == 0 {
 		line.Source, line.Kind = b.Version.Template, store.SinglesLine
@@ -178,8 +178,8 @@ func (b *Batch) lineOf(entry store.Entry, rate messaging.Rate) store.Line {
 	return line
 }
 
-// followWithQuota counts a message as it is marked, and no longer once it is certain that it was not taken.
-func (b *Batch) followWithQuota(m *messaging.Message, to messaging.Status) {
+// updateQuota counts a message as it is marked, and no longer once it is certain that it was not taken.
+func (b *Batch) updateQuota(m *messaging.Message, to messaging.Status) {
 	if !b.Metered() {
 		return
 	}

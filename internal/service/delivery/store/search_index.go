@@ -16,7 +16,7 @@ func (b *Batch) RangeOf(first, last int64) indexer.Range {
 }
 
 // Ranges returns where the changes lie, one range for each block.
-func (s Spans) Ranges(b *Batch) (ranges []indexer.Range) {
+func (s StatusIndexDelta) Ranges(b *Batch) (ranges []indexer.Range) {
 	places := map[int64]int{}
 	for key, changed := range s {
 		if i, known := places[key.block]; known {
@@ -37,8 +37,8 @@ func AllRanges(ctx context.Context, q db.Querier, merchant ident.Merchant, batch
 }
 
 // NextLaunched returns any merchant's first batch in the log after an ID, or db.ErrNoRows.
-func NextLaunched(ctx context.Context, q db.Querier, after ident.ID) (Due, error) {
-	return db.One(ctx, q, dueFields, "SELECT b.id, b.merchant_id FROM batches b WHERE b.id > ? "+launched+"ORDER BY b.id LIMIT 1", after)
+func NextLaunched(ctx context.Context, q db.Querier, after ident.ID) (BatchRef, error) {
+	return db.One(ctx, q, batchRefFields, "SELECT b.id, b.merchant_id FROM batches b WHERE b.id > ? "+launched+"ORDER BY b.id LIMIT 1", after)
 }
 
 // OldestBatch returns the first ID of any merchant's batches, or a new one if there is none.
@@ -48,7 +48,7 @@ func OldestBatch(ctx context.Context, q db.Querier) (ident.ID, error) {
 
 // CampaignBatches returns those of a campaign's batches that are in the log.
 func CampaignBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter) ([]Batch, error) {
-	return LogBatches(ctx, q, merchant, LogFilter{Campaign: f.Campaign, Staff: f.Staff}, Top, math.MaxInt64, longestList)
+	return LogBatches(ctx, q, merchant, LogFilter{Campaign: f.Campaign, Staff: f.Staff}, LogStart, math.MaxInt64, maxListLength)
 }
 
 // Searchable returns what the search index needs of the messages in a range.
@@ -60,14 +60,14 @@ func Searchable(ctx context.Context, q db.Querier, b *Batch, first, last int64) 
 }
 
 // LogAt returns those of some messages that are in a merchant's log and match, in no order.
-func LogAt(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, ids []messaging.MessageID) (found []Logged, err error) {
+func LogAt(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, ids []messaging.MessageID) (found []LogEntry, err error) {
 	byBatch := map[ident.ID][]int64{}
 	for _, id := range ids {
 		byBatch[id.Batch] = append(byBatch[id.Batch], id.Seq)
 	}
 	for batch, seqs := range byBatch {
-		where, args := f.onStatus("m", "m.status_at", "m.status_at", batch, merchant, f.Campaign, f.Staff, f.Phone)
-		more, err := allIn(ctx, q, loggedFields, "SELECT "+loggedColumns+` FROM batches b CROSS JOIN messages m ON m.batch_id = b.id
+		where, args := f.whereStatus("m", "m.status_at", "m.status_at", batch, merchant, f.Campaign, f.Staff, f.Phone)
+		more, err := allIn(ctx, q, logEntryFields, "SELECT "+logEntryColumns+` FROM batches b CROSS JOIN messages m ON m.batch_id = b.id
 			WHERE b.id = ? AND b.merchant_id = ? `+visibleBatch+"AND ? IN ('', m.recipient) "+where+"AND m.seq IN ", seqs, args...)
 		if err != nil {
 			return nil, err

@@ -102,7 +102,7 @@ func (w *wire) await(ctx context.Context, work loop.Signal, most time.Duration) 
 	case <-ctx.Done():
 	case <-work:
 	case <-time.After(most):
-		if most == pollEvery {
+		if most == pollInterval {
 			w.release()
 		}
 	case <-w.first:

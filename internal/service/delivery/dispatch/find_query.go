@@ -100,7 +100,7 @@ func (d *Dispatcher) addNeighbours(ctx context.Context, channel store.Channel, m
 	return nil
 }
 
-func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, m store.Logged, q *provider.Question) error {
+func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, m store.LogEntry, q *provider.Question) error {
 	if m.Attempts == 0 || q.SentAt.Sub(m.At) > provider.Nearby || (messaging.MessageID{Batch: m.Batch, Seq: m.Seq}).String() == q.ID {
 		return nil
 	}

@@ -98,7 +98,7 @@ func (o *outlet) pace(ctx context.Context, tx *db.Tx) error {
 	if o.RatePerSecond == 0 {
 		return nil
 	}
-	return store.PaceChannel(ctx, tx, o.Channel)
+	return store.SavePacedUntil(ctx, tx, o.Channel)
 }
 
 // nextChance is when a full outlet may have room, unless one of this node's own calls ends sooner.
@@ -107,7 +107,7 @@ func (o *outlet) nextChance(now time.Time) time.Time {
 	case o.breaker.open && o.breaker.until.After(now):
 		return o.breaker.until
 	case o.freeCalls == 0 || o.breaker.open:
-		return now.Add(pollEvery)
+		return now.Add(pollInterval)
 	default:
 		return time.UnixMicro(max(o.PacedUntil, now.Add(paceStep).UnixMicro()))
 	}

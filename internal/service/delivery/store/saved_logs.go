@@ -7,8 +7,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// NoteSaved says that some of a locked merchant's log is about to be in the file store.
-func NoteSaved(ctx context.Context, tx *db.Tx, merchant ident.Merchant) error {
+// MarkLogSaved says that some of a locked merchant's log is about to be in the file store.
+func MarkLogSaved(ctx context.Context, tx *db.Tx, merchant ident.Merchant) error {
 	return tx.Insert(ctx, db.Insert{Table: "saved_logs", Columns: []string{"merchant_id"}, Keep: true}, merchant)
 }
 

@@ -25,22 +25,22 @@ func notTaken(to messaging.Status) bool {
 	return to.State == messaging.Failed || to.State == messaging.Pending && to.Reason != messaging.Resent
 }
 
-// followWithSlot gives back the slot of a message that was not taken, and takes it again if evidence says it was. An
+// updateCapSlot gives back the slot of a message that was not taken, and takes it again if evidence says it was. An
 // unknown that a person resends keeps its slot, since it may have arrived.
-func (b *Batch) followWithSlot(m *messaging.Message, to messaging.Status) {
+func (b *Batch) updateCapSlot(m *messaging.Message, to messaging.Status) {
 	if !b.capped() || m.Recipient == "" {
 		return
 	}
 	edit := slotEdit{phone: m.Recipient, at: m.At}
 	switch {
 	case notTaken(to):
-		edit.apply = policy.History.GiveBack
+		edit.apply = policy.History.Remove
 	case m.State == messaging.Pending && (to.State == messaging.Accepted || to.State == messaging.Delivered || to.State == messaging.Undelivered):
-		edit.apply = policy.History.Take
+		edit.apply = policy.History.Add
 	default:
 		return
 	}
-	b.changes.slotEdits = append(b.changes.slotEdits, edit)
+	b.buffer.slotEdits = append(b.buffer.slotEdits, edit)
 }
 
 func (b *Batch) saveSlots(ctx context.Context, taken []store.CapSlots, edits []slotEdit) error {

@@ -13,13 +13,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Facts reads what the checks need to know of a batch.
-func Facts(ctx context.Context, q db.Querier, b *store.Batch, account *store.Account, now time.Time) (*policy.Batch, error) {
+// ReadBatchChecks reads what the checks need to know of a batch.
+func ReadBatchChecks(ctx context.Context, q db.Querier, b *store.Batch, account *store.Account, now time.Time) (*policy.Batch, error) {
 	holds, err := store.Holds(ctx, q, b)
 	facts := &policy.Batch{
 		Now: now.In(Zone(b.Timezone)), State: b.State, Campaign: b.Campaign != 0 || b.Test, Kind: b.Version.Kind, ExpiresAt: b.ExpiresAt,
 		Holds: holds, Settings: account.Settings, Test: b.Test, Staff: b.Staff, Promotional: b.Promotional,
-		OffersWayOut: b.Version.Wording().Promise() != "",
+		OffersOptOut: b.Version.Wording().Promise() != "",
 	}
 	if b.Metered() {
 		account.Quota = account.Quota.On(facts.Now)
@@ -64,19 +64,19 @@ func (b *Batch) Candidates(ctx context.Context, retriesDueBy time.Time, limit in
 		found[i].Checks.Erased = found[i].Recipient == ""
 		found[i].Checks.Expired = !found[i].ExpiresAt.IsZero() && !b.Tx.Now.Before(found[i].ExpiresAt)
 	}
-	return found, b.Tx.ledger.addErased(ctx, b.Tx.SQL, b.Merchant, found)
+	return found, b.Tx.ledger.addErasedChecks(ctx, b.Tx.SQL, b.Merchant, found)
 }
 
-// ReadChecks gives messages that are not in the ledger what Candidates would. Each must have its own recipient.
-func (l *Ledger) ReadChecks(ctx context.Context, merchant ident.Merchant, candidates []store.Candidate) error {
-	if err := store.ReadChecks(ctx, l.DB, merchant, candidates); err != nil {
+// ReadRecipientChecks gives messages that are not in the ledger what Candidates would. Each must have its own recipient.
+func (l *Ledger) ReadRecipientChecks(ctx context.Context, merchant ident.Merchant, candidates []store.Candidate) error {
+	if err := store.ReadRecipientChecks(ctx, l.DB, merchant, candidates); err != nil {
 		return err
 	}
-	return l.addErased(ctx, l.DB, merchant, candidates)
+	return l.addErasedChecks(ctx, l.DB, merchant, candidates)
 }
 
-// addErased adds the opt-outs and refusals that erasures have left.
-func (l *Ledger) addErased(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []store.Candidate) error {
+// addErasedChecks adds the opt-outs and refusals that erasures have left.
+func (l *Ledger) addErasedChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []store.Candidate) error {
 	recipient := func(i int) string { return candidates[i].Recipient }
 	scopes, err := l.erasedOptOuts(ctx, q, merchant, len(candidates), recipient)
 	if err != nil {
@@ -84,7 +84,7 @@ func (l *Ledger) addErased(ctx context.Context, q db.Querier, merchant ident.Mer
 	}
 	for i, scope := range scopes {
 		if candidates[i].Checks.Blocked != policy.BlockAll {
-			candidates[i].Checks.Blocked, candidates[i].Checks.OnlyResting = scope, false
+			candidates[i].Checks.Blocked, candidates[i].Checks.OnlyDeadNumber = scope, false
 		}
 	}
 	refusals, err := l.ErasedRefusals(ctx, q, merchant, len(candidates), recipient)

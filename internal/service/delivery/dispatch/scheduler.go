@@ -19,7 +19,7 @@ type turns struct {
 	count     int64
 	merchants map[ident.Merchant]int64
 	batches   map[ident.ID]int64
-	rests     map[store.Due]rest
+	rests     map[store.BatchRef]rest
 }
 
 // rest keeps a batch out of the rounds until a time, or until a call ends on one of some channels.
@@ -30,7 +30,7 @@ type rest struct {
 
 // visit is what a round did for a batch.
 type visit struct {
-	store.Due
+	store.BatchRef
 	served bool
 	rest   rest
 }
@@ -38,20 +38,20 @@ type visit struct {
 func newTurns() *turns { return &turns{} }
 
 // next picks from every batch that is due, and forgets those that no longer are.
-func (t *turns) next(due []store.Due, now time.Time) []store.Due {
-	merchants, batches, rests := map[ident.Merchant]int64{}, map[ident.ID]int64{}, map[store.Due]rest{}
+func (t *turns) next(due []store.BatchRef, now time.Time) []store.BatchRef {
+	merchants, batches, rests := map[ident.Merchant]int64{}, map[ident.ID]int64{}, map[store.BatchRef]rest{}
 	for _, batch := range due {
 		merchants[batch.Merchant], batches[batch.Batch] = t.merchants[batch.Merchant], t.batches[batch.Batch]
 		rests[batch] = t.rests[batch]
 	}
 	t.merchants, t.batches, t.rests = merchants, batches, rests
 
-	due = slices.DeleteFunc(due, func(batch store.Due) bool { return rests[batch].until.After(now) })
-	slices.SortFunc(due, func(a, b store.Due) int {
+	due = slices.DeleteFunc(due, func(batch store.BatchRef) bool { return rests[batch].until.After(now) })
+	slices.SortFunc(due, func(a, b store.BatchRef) int {
 		return cmp.Or(cmp.Compare(a.Lane, b.Lane), cmp.Compare(merchants[a.Merchant], merchants[b.Merchant]),
 			cmp.Compare(batches[a.Batch], batches[b.Batch]), cmp.Compare(a.Batch, b.Batch))
 	})
-	var picked []store.Due
+	var picked []store.BatchRef
 	share := map[ident.Merchant]int{}
 	for _, batch := range due {
 		if share[batch.Merchant]++; share[batch.Merchant] <= batchesPerMerchant && len(picked) < batchesPerRound {
@@ -62,7 +62,7 @@ func (t *turns) next(due []store.Due, now time.Time) []store.Due {
 }
 
 func (t *turns) visited(v visit) {
-	t.rests[v.Due] = v.rest
+	t.rests[v.BatchRef] = v.rest
 	if v.served {
 		t.count++
 		t.merchants[v.Merchant], t.batches[v.Batch] = t.count, t.count
@@ -79,7 +79,7 @@ func (t *turns) freed(channel ident.ID) {
 }
 
 // scatter rests the batches of a failed round for different times, so that a faulty one does not keep failing the rest.
-func (t *turns) scatter(due []store.Due, now time.Time) {
+func (t *turns) scatter(due []store.BatchRef, now time.Time) {
 	for _, batch := range due {
 		t.rests[batch] = rest{until: now.Add(rand.N(4 * afterFailure))} //nolint:gosec // It is only jitter.
 	}
@@ -87,7 +87,7 @@ func (t *turns) scatter(due []store.Due, now time.Time) {
 
 // idleFor is how long it is until a batch may have its next turn.
 func (t *turns) idleFor(now time.Time) time.Duration {
-	next := now.Add(pollEvery)
+	next := now.Add(pollInterval)
 	for _, resting := range t.rests {
 		next = earlier(next, resting.until)
 	}

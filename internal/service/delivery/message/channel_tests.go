@@ -19,8 +19,8 @@ import (
 
 const (
 	// A test that has not gone by then is of no use to the one who pressed the button.
-	probeLifetime = time.Minute
-	probeEvery    = 50 * time.Millisecond
+	channelTestTTL          = time.Minute
+	channelTestPollInterval = 50 * time.Millisecond
 	// What a test of an SMS channel puts in a variable.
 	sampleValue = "123456"
 )
@@ -67,7 +67,7 @@ func (s *Service) TestChannel(ctx context.Context, merchant ident.Merchant, zone
 	if !c.Enabled && sends {
 		return TestResult{}, errOff.New()
 	}
-	result := check(ctx, c, sender)
+	result := checkConnection(ctx, c, sender)
 	if result.Outcome == provider.Accepted && sends {
 		if result, err = s.tryMessage(ctx, c, zone, test, result); err != nil {
 			return TestResult{}, err
@@ -93,7 +93,7 @@ func (s *Service) tryMessage(ctx context.Context, c store.Channel, zone string, 
 	return result, err
 }
 
-func check(ctx context.Context, c store.Channel, sender provider.Sender) TestResult {
+func checkConnection(ctx context.Context, c store.Channel, sender provider.Sender) TestResult {
 	checker, canCheck := sender.(provider.Checker)
 	if !canCheck {
 		return TestResult{Outcome: provider.Accepted, Proved: provedNothing}
@@ -114,8 +114,8 @@ func (s *Service) sendTest(ctx context.Context, c store.Channel, zone string, te
 	if c.Staff {
 		const words = "鸿雁测试消息 / A test from Hongyan"
 		ids, err := s.Notify(ctx, c.Merchant, []ident.ID{c.ID}, messaging.Notification{
-			Recipient: messaging.Tester, Subject: words, Text: words, Addresses: map[string]string{c.Address: test.To},
-			Event: messaging.Envelope("channel.test", s.ledger.Now(), map[string]any{"channel_id": c.ID}), ExpiresAt: s.ledger.Now().Add(probeLifetime),
+			Recipient: messaging.TestRecipient, Subject: words, Text: words, Addresses: map[string]string{c.Address: test.To},
+			Event: messaging.Envelope("channel.test", s.ledger.Now(), map[string]any{"channel_id": c.ID}), ExpiresAt: s.ledger.Now().Add(channelTestTTL),
 		})
 		if err != nil {
 			return id, err
@@ -140,21 +140,21 @@ func (s *Service) sendTest(ctx context.Context, c store.Channel, zone string, te
 // firstAnswer watches the ledger, since any node may make the call. It withdraws a message that would be tried again or
 // later, even if the caller has hung up.
 func (s *Service) firstAnswer(ctx context.Context, c store.Channel, id messaging.MessageID) (provider.Result, error) {
-	patience, cancel := context.WithTimeout(ctx, c.Timeout()+5*time.Second)
+	waiting, cancel := context.WithTimeout(ctx, c.Timeout()+5*time.Second)
 	defer cancel()
-	for ctx := context.WithoutCancel(ctx); ; time.Sleep(probeEvery) {
+	for ctx := context.WithoutCancel(ctx); ; time.Sleep(channelTestPollInterval) {
 		batch, m, err := find(ctx, s.ledger.DB, c.Merchant, id)
 		if err != nil {
 			return provider.Result{}, err
 		}
-		switch over := patience.Err() != nil; {
+		switch over := waiting.Err() != nil; {
 		case m.State == messaging.Pending && (m.Attempts > 0 || over):
 			if err := s.withdrawTest(ctx, c.Merchant, id); err != nil {
 				return provider.Result{}, err
 			}
 		case over || m.State != messaging.Pending && m.State != messaging.Sending:
 			attempts, err := store.Attempts(ctx, s.ledger.DB, batch, id.Seq)
-			return answerTo(m, attempts, c), err
+			return testResultOf(m, attempts, c), err
 		}
 	}
 }
@@ -169,7 +169,7 @@ func (s *Service) withdrawTest(ctx context.Context, merchant ident.Merchant, id 
 	})
 }
 
-func answerTo(m messaging.Message, attempts []store.Attempt, c store.Channel) provider.Result {
+func testResultOf(m messaging.Message, attempts []store.Attempt, c store.Channel) provider.Result {
 	switch {
 	case m.State == messaging.Accepted || m.State == messaging.Delivered:
 		return provider.Result{Outcome: provider.Accepted}

@@ -22,7 +22,7 @@ type UnmatchedReceipt struct {
 func AddUnmatchedReceipts(ctx context.Context, tx *db.Tx, c Channel, receipts []provider.Receipt, now time.Time) error {
 	var rows []any
 	for _, r := range receipts {
-		rows = append(rows, c.Merchant, c.ID, provider.Clip(cmp.Or(r.Reference, r.ID), LongestReference), r.Delivered,
+		rows = append(rows, c.Merchant, c.ID, provider.Clip(cmp.Or(r.Reference, r.ID), MaxReferenceLength), r.Delivered,
 			provider.Clip(r.Code, provider.LongestCode), provider.Clip(string(r.Fault), 16), db.Millis(now))
 	}
 	return tx.Insert(ctx, db.Insert{

@@ -14,7 +14,7 @@ import (
 
 const (
 	// A message whose own channels cannot take it steps aside for this long, if others behind it could go.
-	singleStepsAside, campaignStepsAside = 500 * time.Millisecond, 30 * time.Second
+	singleStepsAside, campaignPostponement = 500 * time.Millisecond, 30 * time.Second
 	// A campaign is in phone order, so all of a country's messages would step aside. A short fault is not worth that.
 	longFault = 10 * time.Second
 )
@@ -44,8 +44,8 @@ func (r *round) fleetOf(ctx context.Context, batch *ledger.Batch, quota int64) (
 	if plan.AwaitsRecheck(f.now) {
 		return f, nil
 	}
-	for place, way := range plan.Ways {
-		if way.Off {
+	for place, way := range plan.Routes {
+		if way.Inactive {
 			continue
 		}
 		outlet, err := r.outletOf(ctx, way.Channel)
@@ -79,7 +79,7 @@ func (f *fleet) probing() bool {
 
 // place marks a message, leaves it out or has it step aside. Otherwise it stops the line, and returns false.
 func (f *fleet) place(c *store.Candidate) bool {
-	ways, refusal := f.For(&c.Message)
+	ways, refusal := f.RoutesFor(&c.Message)
 	if refusal.Reason != "" {
 		f.batch.Drop(&c.Message, messaging.Suppressed, refusal.Reason, refusal.Code)
 		return true
@@ -97,7 +97,7 @@ func (f *fleet) place(c *store.Candidate) bool {
 	case f.stepsAside(ways):
 		wait := singleStepsAside
 		if f.batch.Campaign != 0 {
-			wait = campaignStepsAside
+			wait = campaignPostponement
 		}
 		f.batch.Postpone(&c.Message, wait, c.CallSize)
 		return true
@@ -133,7 +133,7 @@ func (f *fleet) choose(c *store.Candidate, ways route.Set, slowToo bool) (chosen
 	if weights == 0 {
 		return chosen, works
 	}
-	lot := route.Lot(c.Recipient, weights)
+	lot := route.HashBucket(c.Recipient, weights)
 	for ; lot >= weighted[0].outlet.Weight; weighted = weighted[1:] {
 		lot -= weighted[0].outlet.Weight
 	}

@@ -18,9 +18,9 @@ import (
 
 const (
 	// Tests pass the window, the caps and approval by, so there must be too few of them to make a campaign of.
-	testsPerDay = 50
+	maxTestsPerDay = 50
 	// No window holds a test back, so one that a hold has kept must not go out in the night.
-	testLifetime = time.Hour
+	testTTL = time.Hour
 )
 
 var errTooManyTests = problem.Define(problem.TooMany, "too_many_tests",
@@ -62,10 +62,10 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 		if err != nil {
 			return err
 		}
-		if used+len(recipients) > testsPerDay {
-			return errTooManyTests.New(testsPerDay, testsPerDay-used).After(time.Hour)
+		if used+len(recipients) > maxTestsPerDay {
+			return errTooManyTests.New(maxTestsPerDay, maxTestsPerDay-used).After(time.Hour)
 		}
-		batch, err := s.beginTests(ctx, tx, merchant, zone, filled.Version, trial)
+		batch, err := s.createTestBatch(ctx, tx, merchant, zone, filled.Version, trial)
 		if err != nil {
 			return err
 		}
@@ -80,13 +80,13 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 	return sent, err
 }
 
-func (s *Service) beginTests(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, version store.Version, trial Trial) (*ledger.Batch, error) {
+func (s *Service) createTestBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, version store.Version, trial Trial) (*ledger.Batch, error) {
 	fresh := store.Batch{
 		ID: ident.New(), Merchant: merchant, Version: version, Lane: store.NoticeLane, Channels: trial.Channels,
-		Test: true, Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: tx.Now.Add(testLifetime), State: messaging.BatchOpen,
+		Test: true, Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: tx.Now.Add(testTTL), State: messaging.BatchOpen,
 	}
 	if trial.Probe {
-		fresh.ExpiresAt = tx.Now.Add(probeLifetime)
+		fresh.ExpiresAt = tx.Now.Add(channelTestTTL)
 	}
 	if err := route.Choose(ctx, tx.SQL, &fresh); err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ func (s *Service) Check(ctx context.Context, merchant ident.Merchant, templateID
 	if err != nil {
 		return problem.In("template_id", err)
 	}
-	_, err = batchOn(ctx, s.ledger.DB, merchant, messaging.Terms{Version: found.Current.ID, Channels: channels})
+	_, err = newBatch(ctx, s.ledger.DB, merchant, messaging.Terms{Version: found.Current.ID, Channels: channels})
 	if errors.Is(err, route.ErrNone) || errors.Is(err, route.ErrUnapproved) {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (s *Service) Check(ctx context.Context, merchant ident.Merchant, templateID
 
 // Quote returns today's prices for some terms, or why nothing could be sent on them.
 func (s *Service) Quote(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error) {
-	batch, err := batchOn(ctx, s.ledger.DB, merchant, terms)
+	batch, err := newBatch(ctx, s.ledger.DB, merchant, terms)
 	return quoteOf(&batch), err
 }
 
@@ -41,8 +41,8 @@ func quoteOf(batch *store.Batch) messaging.Quote {
 	return messaging.Quote{Sandbox: batch.Sandbox, Tariff: batch.Tariff}
 }
 
-// batchOn returns the batch that a campaign would have on some terms. With route.ErrNone it lacks only the prices.
-func batchOn(ctx context.Context, q db.Querier, merchant ident.Merchant, terms messaging.Terms) (batch store.Batch, err error) {
+// newBatch returns the batch that a campaign would have on some terms. With route.ErrNone it lacks only the prices.
+func newBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, terms messaging.Terms) (batch store.Batch, err error) {
 	batch = store.Batch{Merchant: merchant, Lane: store.BulkLane, Channels: terms.Channels, Timezone: terms.Timezone}
 	if batch.Version, err = store.GetVersion(ctx, q, merchant, terms.Version); err != nil {
 		return batch, err

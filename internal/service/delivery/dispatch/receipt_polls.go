@@ -14,9 +14,9 @@ import (
 const (
 	pollReceiptsEvery = 10 * time.Second
 	// A receipt is overdue after the first, and is no longer asked for after the second.
-	receiptOverdue, receiptPatience = 30 * time.Minute, 72 * time.Hour
-	receiptsPerPoll                 = 50
-	pollLease                       = 2 * time.Minute
+	receiptOverdueAfter, maxReceiptAge = 30 * time.Minute, 72 * time.Hour
+	receiptsPerPoll                    = 50
+	pollLease                          = 2 * time.Minute
 )
 
 // PollReceipts asks a provider about one page of accepted messages whose receipts are overdue.
@@ -29,7 +29,7 @@ func (d *Dispatcher) PollReceipts(ctx context.Context) (more bool, err error) {
 	due, taken := poll.DueAt, false
 	poll.DueAt = now.Add(pollLease)
 	err = d.Ledger.DB.Write(ctx, func(tx *db.Tx) (err error) {
-		taken, err = store.MovePoll(ctx, tx, poll, due)
+		taken, err = store.UpdatePoll(ctx, tx, poll, due)
 		return err
 	})
 	if err != nil || !taken {
@@ -39,7 +39,7 @@ func (d *Dispatcher) PollReceipts(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	overdue, err := store.WithoutReceipts(ctx, d.Ledger.DB, poll, now.Add(-receiptPatience), now.Add(-receiptOverdue), receiptsPerPoll)
+	overdue, err := store.WithoutReceipts(ctx, d.Ledger.DB, poll, now.Add(-maxReceiptAge), now.Add(-receiptOverdueAfter), receiptsPerPoll)
 	if err != nil {
 		return false, err
 	}
@@ -57,14 +57,14 @@ func (d *Dispatcher) PollReceipts(ctx context.Context) (more bool, err error) {
 				if err != nil {
 					return err
 				}
-				if _, err := batch.ReceiveFound(ctx, &m, channel.ID, *receipt); err != nil {
+				if _, err := batch.ApplyLookupReceipt(ctx, &m, channel.ID, *receipt); err != nil {
 					return err
 				}
 			}
 		}
 		next, err := nextPoll(ctx, batch, poll, overdue, unanswered != nil)
 		if err == nil {
-			_, err = store.MovePoll(ctx, batch.Tx.SQL, next, poll.DueAt)
+			_, err = store.UpdatePoll(ctx, batch.Tx.SQL, next, poll.DueAt)
 		}
 		return err
 	})
@@ -80,8 +80,8 @@ func nextPoll(ctx context.Context, batch *ledger.Batch, poll store.Poll, asked [
 		return poll, nil
 	}
 	newest, err := store.NewestAccepted(ctx, batch.Tx.SQL, poll)
-	if poll.NextSeq, poll.DueAt = 0, (time.Time{}); now.Sub(newest) < receiptPatience {
-		poll.DueAt = now.Add(max(now.Sub(newest), receiptOverdue))
+	if poll.NextSeq, poll.DueAt = 0, (time.Time{}); now.Sub(newest) < maxReceiptAge {
+		poll.DueAt = now.Add(max(now.Sub(newest), receiptOverdueAfter))
 	}
 	return poll, err
 }

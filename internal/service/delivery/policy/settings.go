@@ -12,8 +12,8 @@ import (
 
 // The bounds of a Cap, which are also how much a History remembers.
 const (
-	mostCount = 1000
-	mostHours = 744
+	maxCapCount = 1000
+	maxCapHours = 744
 )
 
 var errWindow = problem.Define(problem.Invalid, "invalid_window",
@@ -44,8 +44,8 @@ func Defaults() Settings {
 	return Settings{SendWindow: &SendWindow{Start: "08:00", End: "21:00"}, MarketingCaps: []MarketingCap{{Count: 2, Hours: 24}}}
 }
 
-// Check refuses settings under which nothing could be sent.
-func (s Settings) Check() error {
+// Validate refuses settings under which nothing could be sent.
+func (s Settings) Validate() error {
 	if s.SendWindow != nil && s.SendWindow.Start == s.SendWindow.End {
 		return errWindow.New().At("send_window").WithHint("null turns the window off")
 	}
@@ -67,17 +67,17 @@ const slotSize = 4
 
 func slot(at time.Time) uint32 { return uint32(at.Unix()) } //nolint:gosec // It fits until 2106.
 
-// Take adds a message, and forgets those that no cap could count.
-func (h History) Take(at time.Time) History {
-	oldest := slot(at.Add(-mostHours * time.Hour))
-	for len(h) >= mostCount*slotSize || len(h) > 0 && binary.BigEndian.Uint32(h) < oldest {
+// Add adds a message, and forgets those that no cap could count.
+func (h History) Add(at time.Time) History {
+	oldest := slot(at.Add(-maxCapHours * time.Hour))
+	for len(h) >= maxCapCount*slotSize || len(h) > 0 && binary.BigEndian.Uint32(h) < oldest {
 		h = h[slotSize:]
 	}
 	return binary.BigEndian.AppendUint32(slices.Clip(h), slot(at))
 }
 
-// GiveBack removes a message that was not taken after all.
-func (h History) GiveBack(at time.Time) History {
+// Remove removes a message that was not taken after all.
+func (h History) Remove(at time.Time) History {
 	for i := 0; i < len(h); i += slotSize {
 		if binary.BigEndian.Uint32(h[i:]) == slot(at) {
 			return append(h[:i:i], h[i+slotSize:]...)
@@ -86,7 +86,7 @@ func (h History) GiveBack(at time.Time) History {
 	return h
 }
 
-func (h History) full(limit MarketingCap, now time.Time) bool {
+func (h History) reaches(limit MarketingCap, now time.Time) bool {
 	start, count := slot(now.Add(-time.Duration(limit.Hours)*time.Hour)), 0
 	for i := 0; i < len(h); i += slotSize {
 		if binary.BigEndian.Uint32(h[i:]) >= start {

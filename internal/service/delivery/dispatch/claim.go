@@ -30,7 +30,7 @@ type claim struct {
 	ledger  *ledger.Ledger
 	// batch is as it was read, for what never changes in it.
 	batch       *store.Batch
-	way         route.Way
+	way         route.Route
 	wording     *sms.Template
 	retryDelays []time.Duration
 	probe       bool
@@ -106,12 +106,12 @@ func (r *round) newLoad(batch *ledger.Batch, plan *route.Plan, place int, o *out
 	if o.RetryDelaysMS != nil {
 		delays = xslices.Map(o.RetryDelaysMS, func(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond })
 	}
-	l := &load{outlet: o, place: place, tier: plan.Ways[place].Tier, claim: &claim{
+	l := &load{outlet: o, place: place, tier: plan.Routes[place].Tier, claim: &claim{
 		Claim: store.Claim{
 			ID: ident.New(), Merchant: batch.Merchant, Batch: batch.ID, Channel: o.ID, FirstSeq: math.MaxInt64,
 			MarkedAt: r.tx.Now, Deadline: r.tx.Now.Add(o.Timeout()),
 		},
-		Description: o.Description, sender: o.sender, breaker: o.breaker, batch: new(*batch.Batch), way: plan.Ways[place],
+		Description: o.Description, sender: o.sender, breaker: o.breaker, batch: new(*batch.Batch), way: plan.Routes[place],
 		wording: plan.Wording, retryDelays: delays, probe: o.breaker.open, ledger: r.Ledger,
 	}}
 	if batch.Staff || o.Templated && batch.Campaign == 0 { // Each single message needs a label of its own.
@@ -163,7 +163,7 @@ func (l *load) add(batch *ledger.Batch, c *store.Candidate, lastResort bool) {
 		l.outlet.freeCalls--
 		l.claim.Calls++
 	}
-	batch.Mark(c, &l.outlet.Channel)
+	batch.MarkSending(c, &l.outlet.Channel)
 	into.Messages = append(into.Messages, c.Message)
 	l.claim.FirstSeq, l.claim.LastSeq = min(l.claim.FirstSeq, c.Seq), max(l.claim.LastSeq, c.Seq)
 	l.outlet.spend(c.Parts)

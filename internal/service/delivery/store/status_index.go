@@ -20,28 +20,28 @@ func (b *Batch) blockOf(seq int64) int64 {
 	return seq >> campaignBlockBits
 }
 
-type spanKey struct {
+type statusKey struct {
 	block, minute int64
 	channel       ident.ID
 	state         messaging.State
 	reason        messaging.Reason
 }
 
-// span is how many messages of one block have one status. Its bounds only ever widen.
-type span struct{ messages, firstSeq, lastSeq, earliest, latest int64 }
+// statusEntry is how many messages of one block have one status. Its bounds only ever widen.
+type statusEntry struct{ messages, firstSeq, lastSeq, earliest, latest int64 }
 
-// Spans is one transaction's changes to the log's index.
-type Spans map[spanKey]span
+// StatusIndexDelta is one transaction's changes to the log's index.
+type StatusIndexDelta map[statusKey]statusEntry
 
 // Count has some messages enter a status, or leave it for a sign of -1. Neighbours cost one change between them.
-func (s Spans) Count(b *Batch, status messaging.Status, seqs []int64, sign int64) {
+func (s StatusIndexDelta) Count(b *Batch, status messaging.Status, seqs []int64, sign int64) {
 	at := db.Millis(status.At)
-	key := spanKey{minute: db.Millis(status.At.Truncate(time.Minute)), channel: status.Channel, state: status.State, reason: status.Reason}
+	key := statusKey{minute: db.Millis(status.At.Truncate(time.Minute)), channel: status.Channel, state: status.State, reason: status.Reason}
 	for len(seqs) > 0 {
 		key.block = b.blockOf(seqs[0])
 		sum, known := s[key]
 		if !known {
-			sum = span{firstSeq: math.MaxInt64, earliest: at}
+			sum = statusEntry{firstSeq: math.MaxInt64, earliest: at}
 		}
 		for ; len(seqs) > 0 && b.blockOf(seqs[0]) == key.block; seqs = seqs[1:] {
 			sum.messages, sum.firstSeq, sum.lastSeq = sum.messages+sign, min(sum.firstSeq, seqs[0]), max(sum.lastSeq, seqs[0])
@@ -51,8 +51,8 @@ func (s Spans) Count(b *Batch, status messaging.Status, seqs []int64, sign int64
 	}
 }
 
-// AddToSpans stores the changes. One that counts nothing may still widen the bounds, as when two messages swap states.
-func AddToSpans(ctx context.Context, tx *db.Tx, b *Batch, changes Spans) error {
+// UpdateStatusIndex stores the changes. One that counts nothing may still widen the bounds, as when two messages swap states.
+func UpdateStatusIndex(ctx context.Context, tx *db.Tx, b *Batch, changes StatusIndexDelta) error {
 	var rows []any
 	for key, s := range changes {
 		rows = append(rows, b.ID, key.block, key.minute, key.channel, key.state, key.reason, s.messages, s.firstSeq, s.earliest, s.lastSeq, s.latest)
@@ -61,19 +61,19 @@ func AddToSpans(ctx context.Context, tx *db.Tx, b *Batch, changes Spans) error {
 	return tx.Insert(ctx, db.Insert{Table: "spans", Columns: columns, Add: columns[6:7], Least: columns[7:9], Greatest: columns[9:]}, rows...)
 }
 
-// stretch is the part of one block that may have messages which match a filter.
-type stretch struct{ block, firstSeq, lastSeq int64 }
+// blockRange is the part of one block that may have messages which match a filter.
+type blockRange struct{ block, firstSeq, lastSeq int64 }
 
-const stretchesPerRead = 64
+const blocksPerRead = 64
 
-// stretches returns the next ones in the order of the log, from a block on.
-func stretches(ctx context.Context, q db.Querier, b *Batch, f LogFilter, block int64) ([]stretch, error) {
+// matchingBlocks returns the next ones in the order of the log, from a block on.
+func matchingBlocks(ctx context.Context, q db.Querier, b *Batch, f LogFilter, block int64) ([]blockRange, error) {
 	rest := "AND s.block >= ? GROUP BY s.block ORDER BY s.block"
 	if b.Campaign == 0 {
 		rest = "AND s.block <= ? GROUP BY s.block ORDER BY s.block DESC"
 	}
-	where, args := f.onStatus("s", "s.earliest", "s.latest", b.ID)
-	return db.All(ctx, q, func(s *stretch) []any { return []any{&s.block, &s.firstSeq, &s.lastSeq} },
+	where, args := f.whereStatus("s", "s.earliest", "s.latest", b.ID)
+	return db.All(ctx, q, func(s *blockRange) []any { return []any{&s.block, &s.firstSeq, &s.lastSeq} },
 		"SELECT s.block, MIN(s.first_seq), MAX(s.last_seq) FROM spans s WHERE s.batch_id = ? AND s.messages > 0 "+where+rest+" LIMIT ?",
-		append(args, block, stretchesPerRead)...)
+		append(args, block, blocksPerRead)...)
 }

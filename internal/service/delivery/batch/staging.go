@@ -23,7 +23,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const renderedTogether = 500
+const renderChunkSize = 500
 
 var errLaunchOver = problem.Define(problem.Conflict, "launch_over", "this launch has been decided or given up", "本次启动已完成或已放弃")
 
@@ -45,7 +45,7 @@ func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch mes
 	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
 		batch, err := tx.Batch(ctx, merchant, launch.Batch)
 		if errors.Is(err, db.ErrNoRows) {
-			batch, err = begin(ctx, tx, merchant, launch)
+			batch, err = createBatch(ctx, tx, merchant, launch)
 		}
 		if err == nil {
 			_, err = stagingWording(batch.Batch)
@@ -54,8 +54,8 @@ func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch mes
 	})
 }
 
-func begin(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, launch messaging.Launch) (*ledger.Batch, error) {
-	fresh, err := batchOn(ctx, tx.SQL, merchant, launch.Terms)
+func createBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, launch messaging.Launch) (*ledger.Batch, error) {
+	fresh, err := newBatch(ctx, tx.SQL, merchant, launch.Terms)
 	if err != nil {
 		return nil, err
 	}
@@ -87,15 +87,15 @@ func (s *Service) Stage(ctx context.Context, merchant ident.Merchant, id ident.I
 	// Rendering comes before the transaction, which keeps every other writer waiting.
 	messages := make([]messaging.Message, len(recipients))
 	var rendering sync.WaitGroup
-	for first := 0; first < len(recipients); first += renderedTogether {
+	for first := 0; first < len(recipients); first += renderChunkSize {
 		rendering.Go(func() {
-			for i := first; i < min(first+renderedTogether, len(recipients)); i++ {
+			for i := first; i < min(first+renderChunkSize, len(recipients)); i++ {
 				messages[i] = ledger.NewMessage(wording, recipients[i], offset+int64(i)+1, stored.CreatedAt)
 			}
 		})
 	}
 	rendering.Wait()
-	if err := s.spare(ctx, stored, messages); err != nil {
+	if err := s.suppressUnsendable(ctx, stored, messages); err != nil {
 		return err
 	}
 	defer failpoint.Reach("batch.staged")
@@ -129,21 +129,21 @@ func (s *Service) cancelErased(ctx context.Context, batch *ledger.Batch, message
 	return nil
 }
 
-// spare suppresses those of a paid batch who would not be sent it, so that the wallet need not cover them. In a free
+// suppressUnsendable suppresses those of a paid batch who would not be sent it, so that the wallet need not cover them. In a free
 // batch they wait for their turn, by when they may be allowed it.
-func (s *Service) spare(ctx context.Context, batch store.Batch, messages []messaging.Message) error {
+func (s *Service) suppressUnsendable(ctx context.Context, batch store.Batch, messages []messaging.Message) error {
 	if batch.Tariff.Reserve == 0 {
 		return nil
 	}
 	batch.State = messaging.BatchOpen
-	outlook, err := s.outlookOf(ctx, &batch, s.ledger.Now())
+	state, err := s.loadSendState(ctx, &batch, s.ledger.Now())
 	if err != nil {
 		return err
 	}
-	rulings, err := s.judge(ctx, batch.Merchant, outlook, messages)
-	for i, ruling := range rulings {
-		if m := &messages[i]; ruling.final && m.State == messaging.Pending {
-			m.Status = m.To(messaging.Suppressed, ruling.Reason, ruling.Code)
+	predictions, err := s.predict(ctx, batch.Merchant, state, messages)
+	for i, predicted := range predictions {
+		if m := &messages[i]; predicted.final && m.State == messaging.Pending {
+			m.Status = m.To(messaging.Suppressed, predicted.Reason, predicted.Code)
 		}
 	}
 	return err

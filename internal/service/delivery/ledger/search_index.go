@@ -10,7 +10,7 @@ import (
 )
 
 // A campaign's messages are about to change when it opens, so the search index waits for that.
-const unsentWait = 15 * time.Minute
+const firstIndexDelay = 15 * time.Minute
 
 // Anonymise removes a message's recipient and values.
 func (b *Batch) Anonymise(ctx context.Context, seq int64) error {
@@ -24,12 +24,12 @@ func (b *Batch) markForIndex(ctx context.Context) error {
 	if index == nil || b.State == messaging.BatchStaging || b.State == messaging.BatchDiscarded {
 		return nil
 	}
-	if b.asRead.State == messaging.BatchStaging {
+	if b.original.State == messaging.BatchStaging {
 		all, err := store.AllRanges(ctx, tx, b.Merchant, b.ID)
 		if err != nil {
 			return err
 		}
-		return index.Mark(ctx, tx, unsentWait, all...)
+		return index.Mark(ctx, tx, firstIndexDelay, all...)
 	}
-	return index.Mark(ctx, tx, indexer.Settle, append(b.spans.Ranges(b.Batch), b.anonymised...)...)
+	return index.Mark(ctx, tx, indexer.Settle, append(b.statusIndex.Ranges(b.Batch), b.anonymised...)...)
 }

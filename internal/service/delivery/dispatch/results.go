@@ -60,7 +60,7 @@ func (r *round) settleAll(ctx context.Context, careful bool) error {
 			return err
 		}
 		if claim.FindsReceipts {
-			poll := store.Poll{Batch: claim.Batch, Channel: claim.Channel, Merchant: claim.Merchant, DueAt: r.tx.Now.Add(receiptOverdue)}
+			poll := store.Poll{Batch: claim.Batch, Channel: claim.Channel, Merchant: claim.Merchant, DueAt: r.tx.Now.Add(receiptOverdueAfter)}
 			if err := store.AddPoll(ctx, r.tx.SQL, poll); err != nil {
 				return err
 			}
@@ -75,26 +75,26 @@ func settle(batch *ledger.Batch, c *Call, m *messaging.Message, result provider.
 		settleNote(batch, c, m, result)
 		return
 	}
-	batch.Refer(m, result)
-	batch.NoteFault(m, m.Channel, result.Fault, result.Code)
+	batch.RecordReferences(m, result)
+	batch.RecordNumberFault(m, m.Channel, result.Fault, result.Code)
 	apply(batch, c, m, result, result.Outcome)
 }
 
 // apply records a result, and moves its message as an outcome demands.
 func apply(batch *ledger.Batch, c *Call, m *messaging.Message, result provider.Result, outcome provider.Outcome) {
 	if outcome == provider.Accepted {
-		batch.Move(m, m.To(messaging.Accepted, "", ""))
+		batch.Transition(m, m.To(messaging.Accepted, "", ""))
 		return
 	}
-	batch.NoteAttemptIn(c.span(), m, result)
+	batch.RecordCallAttempt(c.span(), m, result)
 	switch outcome {
 	case provider.Unapproved: // It waits for another channel, or for the template to be approved again.
 		batch.Requeue(m, m.To(messaging.Pending, messaging.ChannelFault, result.Code), recheckAfter, 0)
 	case provider.Rejected:
-		batch.Move(m, m.To(messaging.Failed, messaging.Rejected, result.Code))
+		batch.Transition(m, m.To(messaging.Failed, messaging.Rejected, result.Code))
 	case provider.Retry:
 		if m.Retries >= int64(len(c.claim.retryDelays)) {
-			batch.Move(m, m.To(messaging.Failed, messaging.RetriesUsedUp, result.Code))
+			batch.Transition(m, m.To(messaging.Failed, messaging.RetriesUsedUp, result.Code))
 			return
 		}
 		again := m.To(messaging.Pending, messaging.RetryAsked, result.Code)
@@ -108,17 +108,17 @@ func apply(batch *ledger.Batch, c *Call, m *messaging.Message, result provider.R
 		batch.Requeue(m, m.To(messaging.Pending, messaging.ChannelFault, result.Code), wait, 0)
 	case provider.Refused:
 		if len(c.Messages) == 1 {
-			batch.Move(m, m.To(messaging.Failed, messaging.CallRefused, result.Code))
+			batch.Transition(m, m.To(messaging.Failed, messaging.CallRefused, result.Code))
 			return
 		}
 		batch.Requeue(m, m.To(messaging.Pending, messaging.CallSplit, result.Code), 0, (len(c.Messages)+1)/2)
 	default:
-		batch.Doubt(m, messaging.NoAnswer, result.Code, lookUpAt(c.claim.Claim, c.claim.sender))
+		batch.MarkUnknown(m, messaging.NoAnswer, result.Code, lookUpAt(c.claim.Claim, c.claim.sender))
 	}
 }
 
-func (c *Call) span() store.CallSpan {
-	span := store.CallSpan{First: c.Messages[0].Seq}
+func (c *Call) span() store.CallRange {
+	span := store.CallRange{First: c.Messages[0].Seq}
 	for i := range c.Messages {
 		span.First, span.Last = min(span.First, c.Messages[i].Seq), max(span.Last, c.Messages[i].Seq)
 	}
@@ -147,15 +147,15 @@ func settleAfterReading(ctx context.Context, batch *ledger.Batch, c *Call) error
 		if batch.Staff { // It has been sent again, and one piece of it is not the whole.
 			continue
 		}
-		batch.Refer(sent, result)
-		batch.NoteFault(&m, sent.Channel, result.Fault, result.Code)
+		batch.RecordReferences(sent, result)
+		batch.RecordNumberFault(&m, sent.Channel, result.Fault, result.Code)
 		if isAboutTheMessage(result) {
-			batch.NoteAttempt(sent, result)
+			batch.RecordAttempt(sent, result)
 		}
 		if result.Outcome == provider.Accepted {
 			batch.Confirm(&m, messaging.Accepted, sent.Channel, "")
 		} else if result.Outcome == provider.Rejected && sameAttempt && m.State == messaging.Unknown {
-			batch.Move(&m, m.To(messaging.Failed, messaging.Rejected, result.Code))
+			batch.Transition(&m, m.To(messaging.Failed, messaging.Rejected, result.Code))
 		}
 	}
 	return nil

@@ -20,7 +20,7 @@ func AddTestModel(ctx context.Context, tx *db.Tx, b *Batch, digest []byte) error
 }
 
 // TestsShowing returns the test messages that show a number's values.
-func TestsShowing(ctx context.Context, q db.Querier, merchant ident.Merchant, digest []byte) ([]Logged, error) {
-	return db.All(ctx, q, loggedFields, "SELECT "+loggedColumns+` FROM test_models t CROSS JOIN messages m ON m.batch_id = t.batch_id
+func TestsShowing(ctx context.Context, q db.Querier, merchant ident.Merchant, digest []byte) ([]LogEntry, error) {
+	return db.All(ctx, q, logEntryFields, "SELECT "+logEntryColumns+` FROM test_models t CROSS JOIN messages m ON m.batch_id = t.batch_id
 		WHERE t.merchant_id = ? AND t.digest = ?`, merchant, digest)
 }
