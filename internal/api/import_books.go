@@ -34,7 +34,7 @@ type BookImport struct {
 func (s *server) importToBooks(ctx context.Context, c caller, in *importInput, content io.Reader) (Import, error) {
 	job, err := s.Receivable.Imports.Start(ctx, c.creditor(), bookimports.Request{
 		Kind: in.Kind, Filename: in.Filename, DryRun: in.DryRun, Confirm: in.Confirm, Map: in.Map, Ignore: in.Ignore, BookOptions: in.BookOptions,
-		Recollection: in.Recollection,
+		HistoryOptions: in.HistoryOptions,
 		Reading: sheet.Options{
 			Legacy: c.Merchant.Encoding(), Hidden: sheet.HiddenRows(in.HiddenRows),
 			Encoding: in.Encoding, Sheet: in.Sheet, DateOrder: sheet.DateOrder(in.DateOrder), DecimalMark: sheet.DecimalMark(in.DecimalMark),

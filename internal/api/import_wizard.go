@@ -8,8 +8,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
 )
 
@@ -97,11 +97,11 @@ func (s *server) previewImport(ctx context.Context, c caller, in *previewInput) 
 	}
 	p, err := s.Customer.Imports.Preview(ctx, c.Merchant, in.Request, in.WholeFile, content)
 	return ImportPreview{
-		Encoding: p.Encoding, Sheet: p.Sheet, Sheets: append([]string{}, p.Sheets...), Error: failureOf(ctx, p.Doubt),
+		Encoding: p.Encoding, Sheet: p.Sheet, Sheets: append([]string{}, p.Sheets...), Error: failureOf(ctx, p.Problem),
 		HiddenRows: p.HiddenRows, Remembered: p.Remembered,
 		Rows: xslices.Map(p.Rows, func(row []string) cells { return row }),
 		Columns: xslices.Map(p.Columns, func(column imports.PreviewColumn) ImportPreviewColumn {
-			return ImportPreviewColumn{presentColumn(ctx, column.Column), column.Existing, column.Doubted}
+			return ImportPreviewColumn{presentColumn(ctx, column.Column), column.Existing, column.Ambiguous}
 		}),
 	}, err
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// MostDeaths is how often a job may die with its process. It may be what kills the process, and would at every start.
-const MostDeaths = 2
+// MaxCrashes is how often a job may die with its process. It may be what kills the process, and would at every start.
+const MaxCrashes = 2
 
-// ErrDied ends a job that has died that often.
-var ErrDied = problem.Define(problem.Internal, "import_crashed",
+// ErrCrashed ends a job that has died that often.
+var ErrCrashed = problem.Define(problem.Internal, "import_crashed",
 	"the server stopped without warning twice during this import, so it is not tried again; the rows counted so far are stored, "+
 		"and you may import the file again, or in parts",
 	"此次导入期间服务器两次意外停止，因此不再重试；已计数的行已保存，可重新导入或拆分后导入")
@@ -40,9 +40,9 @@ func (a Attempts) deaths(done int64) int {
 func (q *Queue[T]) attempt(ctx context.Context, task T) (began bool, err error) {
 	job, done := task.Claimed(), task.Done()
 	deaths := job.Attempts.deaths(done)
-	if deaths >= MostDeaths {
+	if deaths >= MaxCrashes {
 		q.log.ErrorContext(ctx, "an import has died with its process too often, and fails", "merchant", job.Merchant, "import", job.ID)
-		return false, ErrDied.New()
+		return false, ErrCrashed.New()
 	}
 	grant, err := q.budget.Await(ctx, memory.Need{Merchant: job.Merchant, Bytes: jobMemory, Lane: LaneOf(job.Size), Alone: deaths > 0})
 	if err != nil {
@@ -69,7 +69,7 @@ func perform(ctx context.Context, task Task) (err error) {
 // database that was away would look like a death.
 func endAttempt(ctx context.Context, task Task) {
 	for {
-		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), Lease)
+		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), LeaseTTL)
 		err := task.EndAttempt(brief)
 		if cancel(); err == nil {
 			return

@@ -16,17 +16,17 @@ import (
 )
 
 const (
-	// RejectsKeptFor is short, because rejected rows hold personal data, also of people who never became customers.
-	RejectsKeptFor = 7 * 24 * time.Hour
-	// OrphanedAfter is when an upload that has no running job must have been left by a crash.
-	OrphanedAfter = time.Hour
+	// RejectsTTL is short, because rejected rows hold personal data, also of people who never became customers.
+	RejectsTTL = 7 * 24 * time.Hour
+	// OrphanedUploadTTL is when an upload that has no running job must have been left by a crash.
+	OrphanedUploadTTL = time.Hour
 	// MostRunning is how many jobs a merchant may have in one queue, since each that waits holds its file.
 	MostRunning = 20
 )
 
 // What may be wrong with a call about a job.
 var (
-	ErrNoImport = problem.Define(problem.NotFound, "import_not_found", "there is no such import", "导入任务不存在")
+	ErrNotFound = problem.Define(problem.NotFound, "import_not_found", "there is no such import", "导入任务不存在")
 	ErrTooMany  = problem.Define(problem.Conflict, "too_many_imports",
 		"%d imports are still running; send this one when one has ended", "已有 %d 个导入任务在进行，请稍后再试")
 	ErrEnded = problem.Define(problem.Conflict, "import_ended", "the import has already ended; it is %s", "导入已结束，当前状态为 %s")
@@ -63,9 +63,9 @@ func (f Files) Sweep(ctx context.Context, now time.Time, needed []ident.ID) erro
 	files, err := f.List(ctx, f.Folder)
 	for _, file := range files {
 		id := file.ID()
-		expired := now.Sub(id.Time()) > RejectsKeptFor // Not by the file's age, since an erasure writes it anew.
+		expired := now.Sub(id.Time()) > RejectsTTL // Not by the file's age, since an erasure writes it anew.
 		if path.Base(path.Dir(file.Key)) == "uploads" {
-			expired = now.Sub(file.Modified) > OrphanedAfter
+			expired = now.Sub(file.Modified) > OrphanedUploadTTL
 		}
 		if expired && !slices.Contains(needed, id) {
 			err = errors.Join(err, f.Delete(ctx, file.Key))

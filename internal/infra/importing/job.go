@@ -42,9 +42,9 @@ func NewJob(ctx context.Context, merchant ident.Merchant, kind, filename string)
 }
 
 func storableName(given string) string {
-	const longest = 255
+	const maxLength = 255
 	characters := []rune(strings.ToValidUTF8(given, "?"))
-	return string(characters[:min(len(characters), longest)])
+	return string(characters[:min(len(characters), maxLength)])
 }
 
 // EndState is the state in which a worker leaves a job that it has ended.

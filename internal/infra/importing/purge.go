@@ -19,7 +19,7 @@ import (
 )
 
 // An upload is given its job, and deleted after that job's end, well within this time.
-const handoverTime = time.Minute
+const uploadGracePeriod = time.Minute
 
 var errRowErased = problem.Define(problem.Invalid, "erased", "this row was of a customer who has since been erased", "此行对应的客户已被删除")
 
@@ -32,7 +32,7 @@ var errRowCleared = problem.Define(problem.Invalid, "erased",
 func (f Files) PurgeUploads(ctx context.Context, merchant ident.Merchant, before ident.ID, needed []ident.ID) (done bool, err error) {
 	uploads, err := blob.Older(ctx, f, path.Dir(f.UploadKey(merchant, before)), before)
 	for _, upload := range uploads {
-		if slices.Contains(needed, upload.ID()) || time.Since(upload.Modified) < handoverTime {
+		if slices.Contains(needed, upload.ID()) || time.Since(upload.Modified) < uploadGracePeriod {
 			return false, err
 		}
 		err = errors.Join(err, f.Delete(ctx, upload.Key))
@@ -55,32 +55,32 @@ func (f Files) PurgeRejects(ctx context.Context, merchant ident.Merchant, names 
 func (f Files) blankRows(ctx context.Context, key string, names func(cell string) bool) error {
 	found := false
 	err := f.eachRejected(ctx, key, func(row sheet.RejectedRow) error {
-		found = found || slices.ContainsFunc(row.Cells, names) || numberUnread(row)
+		found = found || slices.ContainsFunc(row.Cells, names) || hasUnreadablePhone(row)
 		return nil
 	})
 	if err != nil || !found {
 		return err
 	}
 	_, err = blob.Write(ctx, f, key, func(out io.Writer) error {
-		packer := gzip.NewWriter(out)
-		rows := json.NewEncoder(packer)
+		compressor := gzip.NewWriter(out)
+		rows := json.NewEncoder(compressor)
 		err := f.eachRejected(ctx, key, func(row sheet.RejectedRow) error {
 			if slices.ContainsFunc(row.Cells, names) {
 				clear(row.Cells)
 				row.Reason = errRowErased.New() // The old one may quote a cell.
-			} else if numberUnread(row) {
+			} else if hasUnreadablePhone(row) {
 				clear(row.Cells)
 				row.Reason = errRowCleared.New()
 			}
 			return rows.Encode(row)
 		})
-		return cmp.Or(err, packer.Close())
+		return cmp.Or(err, compressor.Close())
 	})
 	return err
 }
 
-// numberUnread reports whether a row was rejected for its number, or before its cells could be told apart.
-func numberUnread(row sheet.RejectedRow) bool {
+// hasUnreadablePhone reports whether a row was rejected for its number, or before its cells could be told apart.
+func hasUnreadablePhone(row sheet.RejectedRow) bool {
 	return strings.HasPrefix(row.Reason.Code, "phone_") || row.Malformed()
 }
 

@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	// Lease is how long a job stays with a worker that has fallen silent.
-	Lease = 6 * time.Second
-	// MostSetbacks is how many internal errors end a job.
-	MostSetbacks = 5
+	// LeaseTTL is how long a job stays with a worker that has fallen silent.
+	LeaseTTL = 6 * time.Second
+	// MaxErrors is how many internal errors end a job.
+	MaxErrors = 5
 
 	// A node has this many workers for any file, and as many that keep themselves free for small ones.
 	workersPerLane = 2
@@ -33,8 +33,8 @@ const (
 	sweepEvery = time.Hour
 )
 
-// ErrGaveUp ends a job that has had too many setbacks.
-var ErrGaveUp = problem.Define(problem.Internal, "import_failed",
+// ErrTooManyErrors ends a job that has had too many setbacks.
+var ErrTooManyErrors = problem.Define(problem.Internal, "import_failed",
 	"the import kept failing on the server, whose log has the cause; the rows counted so far are stored",
 	"导入多次因服务器内部错误中断，原因见日志；已计数的行已保存")
 
@@ -133,7 +133,7 @@ func (q *Queue[T]) workOnFilesUpTo(largest int64) loop.Step {
 func (q *Queue[T]) Work(ctx context.Context, task T) error {
 	job, outcome := task.Claimed(), q.underLease(ctx, task)
 	stopping, failure := ctx.Err() != nil, problem.From(outcome)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Lease)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), LeaseTTL)
 	defer cancel()
 	switch setbacks := job.Setbacks + 1; {
 	case outcome == nil || failure != nil:
@@ -144,10 +144,10 @@ func (q *Queue[T]) Work(ctx context.Context, task T) error {
 		return task.Release(ctx, time.Now().Add(memory.Patience), job.Setbacks)
 	case stopping:
 		return task.Release(ctx, time.Now(), job.Setbacks)
-	case setbacks < MostSetbacks:
+	case setbacks < MaxErrors:
 		return errors.Join(fmt.Errorf("import %s: %w", job.ID, outcome), task.Release(ctx, time.Now().Add(time.Second<<setbacks), setbacks))
 	default:
-		return errors.Join(fmt.Errorf("give up import %s: %w", job.ID, outcome), task.End(ctx, ErrGaveUp.New()))
+		return errors.Join(fmt.Errorf("give up import %s: %w", job.ID, outcome), task.End(ctx, ErrTooManyErrors.New()))
 	}
 }
 
@@ -176,7 +176,7 @@ func (q *Queue[T]) renew(ctx context.Context, task T) error {
 			return nil
 		case <-time.After(renewEvery):
 		}
-		if err := task.Renew(ctx, time.Now().Add(Lease)); errors.Is(err, ErrLost) {
+		if err := task.Renew(ctx, time.Now().Add(LeaseTTL)); errors.Is(err, ErrLost) {
 			return err
 		}
 	}

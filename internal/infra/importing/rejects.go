@@ -50,12 +50,12 @@ func (r Rejects) Close() { r.byLine.Close() }
 // SaveRejects stores a job's rejected rows.
 func (f Files) SaveRejects(ctx context.Context, merchant ident.Merchant, job ident.ID, rejects Rejects) error {
 	_, err := blob.Write(ctx, f, f.RejectsKey(merchant, job), func(out io.Writer) error {
-		packer := gzip.NewWriter(out)
+		compressor := gzip.NewWriter(out)
 		err := rejects.byLine.Each(func(packed []byte) error {
-			_, err := packer.Write(packed)
+			_, err := compressor.Write(packed)
 			return cmp.Or(err, ctx.Err())
 		})
-		return cmp.Or(err, packer.Close())
+		return cmp.Or(err, compressor.Close())
 	})
 	return err
 }
@@ -69,7 +69,7 @@ func (f Files) OpenRejects(ctx context.Context, merchant ident.Merchant, job ide
 		return rows, nil
 	}
 	if rows.file, err = f.Open(ctx, f.RejectsKey(merchant, job)); errors.Is(err, blob.ErrNotFound) {
-		err = errRejectsExpired.New(int(RejectsKeptFor / (24 * time.Hour)))
+		err = errRejectsExpired.New(int(RejectsTTL / (24 * time.Hour)))
 	}
 	return rows, err
 }
@@ -97,7 +97,7 @@ func (s StoredRejects) WriteCSV(out io.Writer, headers []string, language proble
 }
 
 // A page of very long rows ends early, after this much.
-const pageBytes = 4 << 20
+const maxPageBytes = 4 << 20
 
 // Page returns some of the rows.
 func (s StoredRejects) Page(ctx context.Context, request page.Request) (page.Of[sheet.RejectedRow], error) {
@@ -115,7 +115,7 @@ func (s StoredRejects) Page(ctx context.Context, request page.Request) (page.Of[
 		if row.Line <= after {
 			continue
 		}
-		if bytes > pageBytes { // This row is only counted.
+		if bytes > maxPageBytes { // This row is only counted.
 			row.Cells, request = nil, request.AtMost(len(found))
 		}
 		for _, cell := range row.Cells {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
 func TestAPageOfLongRejectedRowsEndsEarlyAndLosesNone(t *testing.T) {
@@ -20,7 +20,7 @@ func TestAPageOfLongRejectedRowsEndsEarlyAndLosesNone(t *testing.T) {
 	defer rejects.Close()
 	const rows = 7
 	for line := range rows {
-		require.NoError(t, rejects.Add(sheet.Row{Line: line + 1, Cells: []string{strings.Repeat("x", 1<<20)}}, ErrNoImport.New()))
+		require.NoError(t, rejects.Add(sheet.Row{Line: line + 1, Cells: []string{strings.Repeat("x", 1<<20)}}, ErrNotFound.New()))
 	}
 	require.NoError(t, files.SaveRejects(t.Context(), 1, 1, rejects))
 	read := func(request page.Request) (page.Of[sheet.RejectedRow], []int) {

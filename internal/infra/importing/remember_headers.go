@@ -22,28 +22,28 @@ func ReasonColumns(headers []string) (count int) {
 }
 
 // ColumnNames returns the DistinctNames of a table's columns.
-func ColumnNames(table *sheet.Table, longest int) []string {
+func ColumnNames(table *sheet.Table, maxLength int) []string {
 	headers := make([]string, len(table.Headers))
 	for at := range headers {
 		headers[at] = table.Name(at)
 	}
-	return DistinctNames(headers, longest)
+	return DistinctNames(headers, maxLength)
 }
 
 // DistinctNames returns the names by which options and reports know some columns. Those of a file's own are the same in
 // its rejects, even if one is called code.
-func DistinctNames(headers []string, longest int) []string {
+func DistinctNames(headers []string, maxLength int) []string {
 	reasons := ReasonColumns(headers)
 	names := slices.Clone(headers[:reasons])
 	for _, header := range headers[reasons:] {
-		names = append(names, roster.UnusedName(header, names[reasons:], longest))
+		names = append(names, roster.UnusedName(header, names[reasons:], maxLength))
 	}
 	return names
 }
 
-// digestOf is the same for the same headers in any order and letter case. It is empty for a bare list, whose columns may
+// headersDigest is the same for the same headers in any order and letter case. It is empty for a bare list, whose columns may
 // hold anything next time.
-func digestOf(names []string) string {
+func headersDigest(names []string) string {
 	var keys []string
 	for _, name := range names[ReasonColumns(names):] {
 		keys = append(keys, field.Key(name))

@@ -19,25 +19,25 @@ import (
 const NoOrigin = "none"
 
 // Mended rejects are compared with those of the last imports.
-const importsCompared, importsNamed = 200, 5
+const maxImportsCompared, maxImportsNamed = 200, 5
 
 var (
-	errWhoseRejects = problem.Define(problem.Invalid, "rejects_origin_ambiguous",
+	errAmbiguousOrigin = problem.Define(problem.Invalid, "rejects_origin_ambiguous",
 		"these are mended rejects, and may be those of %s; say which import they are from",
 		"这是修改后的未导入行，可能来自 %s；请指明它们来自哪一次导入")
-	errWhoseUnnamed = problem.Define(problem.Invalid, "rejects_origin_ambiguous",
+	errAmbiguousOriginUnnamed = problem.Define(problem.Invalid, "rejects_origin_ambiguous",
 		"these are mended rejects; say which import they are from", "这是修改后的未导入行；请指明它们来自哪一次导入")
 	errMixedRejects = problem.Define(problem.Invalid, "rejects_origin_ambiguous",
 		"not all of these rows were rejected by one import (see line %d); import the others by themselves, or say which import's options every row is to get",
 		"这些行并非都来自同一次导入（见第 %d 行）；请将其余的行单独导入，或指明所有行都沿用哪一次导入的设置")
-	errNoOrigin = problem.Define(problem.Invalid, "rejects_origin_not_found",
+	errOriginNotFound = problem.Define(problem.Invalid, "rejects_origin_not_found",
 		"no import of this kind that is done has that ID and rejected rows", "找不到这次已完成且有未导入行的同类导入")
 	errNotRejects = problem.Define(problem.Invalid, "not_rejects",
 		"the file does not begin with the line, code and reason of rejected rows", "文件不是以行号、错误代码和原因开头的未导入行")
 )
 
-// origin returns the import whose mended rejects a file is, if there is one.
-func (m Memory[Said, Own]) origin(ctx context.Context, q db.Querier, job Job, asked Recollection, names []string, table *sheet.Table,
+// findOrigin returns the import whose mended rejects a file is, if there is one.
+func (m History[Said, Own]) findOrigin(ctx context.Context, q db.Querier, job Job, asked HistoryOptions, names []string, table *sheet.Table,
 ) (none store.Answers, err error) {
 	reasons := ReasonColumns(names)
 	switch {
@@ -47,74 +47,78 @@ func (m Memory[Said, Own]) origin(ctx context.Context, q db.Querier, job Job, as
 		return none, errNotRejects.New().At("rejects_of")
 	case asked.RejectsOf != "":
 		named, err := m.table.Get(ctx, q, job.Merchant, job.Kind, ident.Parse(asked.RejectsOf))
-		return named, db.OrElse(err, errNoOrigin.New().At("rejects_of"))
+		return named, db.OrElse(err, errOriginNotFound.New().At("rejects_of"))
 	}
-	candidates, err := m.table.WithRejects(ctx, q, job.Merchant, job.Kind, importsCompared)
+	candidates, err := m.table.ListWithRejects(ctx, q, job.Merchant, job.Kind, maxImportsCompared)
 	if err != nil {
 		return none, err
 	}
-	rows, err := readMended(table)
+	rows, err := readCorrectedRows(table)
 	if err != nil {
 		return none, err
 	}
-	var found []suspect
+	var found []originCandidate
 	for _, candidate := range candidates {
 		like, err := m.files.compareRejects(ctx, m.files.RejectsKey(job.Merchant, candidate.Import), rows)
 		expired := errors.Is(err, blob.ErrNotFound)
 		if err != nil && !expired {
 			return none, err
 		}
-		sameHeaders := candidate.Headers == digestOf(names)
-		if like.same > 0 || sameHeaders && (expired || like.atSameLine > 0 || len(rows.byLine) == 0 || rows.partial) {
-			found = append(found, suspect{candidate, like, sameHeaders})
+		sameHeaders := candidate.HeadersDigest == headersDigest(names)
+		if like.matched > 0 || sameHeaders && (expired || like.sameLine > 0 || len(rows.byLine) == 0 || rows.truncated) {
+			found = append(found, originCandidate{candidate, like, sameHeaders})
 		}
 	}
 	return chooseOrigin(found, rows)
 }
 
-// suspect is an import that may have rejected some of the rows.
-type suspect struct {
+// originCandidate is an import that may have rejected some of the rows.
+type originCandidate struct {
 	store.Answers
-	likeness
+	similarity
 	sameHeaders bool
 }
 
 // chooseOrigin takes an import only if it rejected every row, and no row is more like another import's.
-func chooseOrigin(found []suspect, rows *mendedRows) (none store.Answers, err error) {
+func chooseOrigin(found []originCandidate, rows *correctedRows) (none store.Answers, err error) {
 	if len(found) == 0 {
 		return none, nil
 	}
-	slices.SortStableFunc(found, func(a, b suspect) int { return b.alike - a.alike })
-	best := slices.DeleteFunc(slices.Clone(found), func(s suspect) bool { return !s.sameHeaders || s.same == 0 || rows.stranger(s.likeness) != 0 })
-	differs := func(other suspect) bool { return other.Said != best[0].Said || other.Own != best[0].Own }
-	switch stranger := rows.stranger(found[0].likeness); {
-	case rows.partial:
+	slices.SortStableFunc(found, func(a, b originCandidate) int { return b.totalScore - a.totalScore })
+	best := slices.DeleteFunc(slices.Clone(found), func(s originCandidate) bool {
+		return !s.sameHeaders || s.matched == 0 || rows.firstUnmatchedLine(s.similarity) != 0
+	})
+	differs := func(other originCandidate) bool {
+		return other.ByHeaders != best[0].ByHeaders || other.ForRejects != best[0].ForRejects
+	}
+	switch stranger := rows.firstUnmatchedLine(found[0].similarity); {
+	case rows.truncated:
 	case len(best) > 0 && slices.ContainsFunc(best, differs):
 		found = best
 	case len(best) > 0:
 		return best[0].Answers, nil
-	case found[0].same > 0 && stranger != 0:
+	case found[0].matched > 0 && stranger != 0:
 		return none, withChoices(errMixedRejects.New(stranger), found)
 	}
-	return none, withChoices(askWhose(found), found)
+	return none, withChoices(ambiguousOrigin(found), found)
 }
 
-func askWhose(found []suspect) *problem.Problem {
+func ambiguousOrigin(found []originCandidate) *problem.Problem {
 	var files []string
-	for _, s := range found[:min(len(found), importsNamed)] {
+	for _, s := range found[:min(len(found), maxImportsNamed)] {
 		if name := fmt.Sprintf("%.40s", s.Filename); name != "" && !slices.Contains(files, name) {
 			files = append(files, name)
 		}
 	}
 	if files == nil {
-		return errWhoseUnnamed.New()
+		return errAmbiguousOriginUnnamed.New()
 	}
-	return errWhoseRejects.New(strings.Join(files, ", "))
+	return errAmbiguousOrigin.New(strings.Join(files, ", "))
 }
 
-func withChoices(question *problem.Problem, found []suspect) error {
+func withChoices(question *problem.Problem, found []originCandidate) error {
 	var ids []string
-	for _, s := range found[:min(len(found), importsNamed)] {
+	for _, s := range found[:min(len(found), maxImportsNamed)] {
 		ids = append(ids, s.Import.String())
 	}
 	return question.At("rejects_of").WithHint("give %s or %s", strings.Join(ids, ", "), NoOrigin)

@@ -16,9 +16,9 @@ const (
 	sorterMemory = 8 << 20
 	entryBytes   = 24
 	// The runs share the memory as they are merged, each within these sizes.
-	leastRunBuffer, runBuffer = 512, 32 << 10
+	minRunBuffer, maxRunBuffer = 512, 32 << 10
 	// A merge holds a key of every run, so only this much of a key counts.
-	longestKey = 1 << 10
+	maxKeyBytes = 1 << 10
 )
 
 // Sorter puts any number of records in the order of their keys, and equal ones in the order they came. Each time its
@@ -41,7 +41,7 @@ func NewSorter() *Sorter { return &Sorter{memory: sorterMemory} }
 
 // Add takes in a record.
 func (s *Sorter) Add(key string, record []byte) error {
-	at, key := len(s.records), key[:min(len(key), longestKey)]
+	at, key := len(s.records), key[:min(len(key), maxKeyBytes)]
 	s.entries = append(s.entries, entry{at, at + len(key), at + len(key) + len(record)})
 	s.records = append(append(s.records, key...), record...)
 	if len(s.records)+entryBytes*len(s.entries) >= s.memory {
@@ -63,7 +63,7 @@ func (s *Sorter) spill() (err error) {
 		}
 	}
 	s.sort()
-	out := bufio.NewWriterSize(s.file, runBuffer)
+	out := bufio.NewWriterSize(s.file, maxRunBuffer)
 	for _, e := range s.entries { // The writer keeps its first error for Flush.
 		_, _ = out.Write(binary.AppendVarint(binary.AppendVarint(out.AvailableBuffer(), int64(e.start-e.key)), int64(e.end-e.start)))
 		_, _ = out.Write(s.records[e.key:e.end])
@@ -99,7 +99,7 @@ func (s *Sorter) merge(visit func([]byte) error) error {
 		runs  runHeap
 		start int64
 	)
-	buffer := min(max(s.memory/len(s.runEnds), leastRunBuffer), runBuffer)
+	buffer := min(max(s.memory/len(s.runEnds), minRunBuffer), maxRunBuffer)
 	for _, end := range s.runEnds {
 		if end > start {
 			run := &sortedRun{start: start, in: bufio.NewReaderSize(io.NewSectionReader(s.file, start, end-start), buffer)}

@@ -82,7 +82,7 @@ func New(deps Deps) *Service {
 	customers.ShareConsent(deps.TellConsent)
 	segments := segment.New(deps.DB, deps.Files, deps.Log, deps.Clock, deps.Memory)
 	files := imports.New(deps.DB, deps.Files, customers, deps.Memory, deps.Log, deps.Clock)
-	files.KeepRows = segments.KeepRows
+	files.SaveRows = segments.KeepRows
 	return &Service{
 		Merchants: merchant.New(deps.DB, deps.Cache, deps.Clock),
 		Accounts: account.New(account.Deps{

@@ -16,12 +16,12 @@ import (
 var errNoColumn = problem.Define(problem.Invalid, "column_not_found",
 	"the file has no column %.60q; it has %s", "文件中没有 %.60q 列；现有 %s")
 
-func columnsOf(table *sheet.Table) columns {
+func newColumns(table *sheet.Table) columns {
 	written := roster.HeadersOf(table)
 	headers := importing.DistinctNames(written, directory.LongestAttributeName)
 	all, reasons := make(columns, len(headers)), importing.ReasonColumns(headers)
 	for at, header := range headers {
-		all[at] = column{header: header, written: written[at], claimed: at < reasons}
+		all[at] = column{header: header, rawHeader: written[at], assigned: at < reasons}
 	}
 	return all
 }
@@ -29,21 +29,21 @@ func columnsOf(table *sheet.Table) columns {
 // assign decides which column is which field: as the reading says, then by the usual headers, and at last by the values.
 // The columns that remain are attributes. Beside a problem it decides what it can.
 func (all columns) assign(reading Reading, sample []sheet.Row, region roster.Region, known []directory.Attribute) error {
-	doubt := all.follow(reading)
+	ambiguity := all.applyReading(reading)
 	all.recogniseExport()
-	if all.withRole(field.Phone) < 0 {
-		doubt = cmp.Or(doubt, all.findPhones(sample, region))
+	if all.indexOfRole(field.Phone) < 0 {
+		ambiguity = cmp.Or(ambiguity, all.findPhones(sample, region))
 	}
 	all.findName(sample, region)
 	all.findUsualFields()
 	all.findCountry(sample, region)
 	all.nameAttributes(known)
-	return doubt
+	return ambiguity
 }
 
-func (all columns) follow(reading Reading) error {
+func (all columns) applyReading(reading Reading) error {
 	find := func(option, header string, found func(*column)) error {
-		at := all.withHeader(header)
+		at := all.indexOfHeader(header)
 		if at < 0 {
 			return errNoColumn.New(header, all.headers().Quote(nil)).At(option)
 		}
@@ -52,8 +52,8 @@ func (all columns) follow(reading Reading) error {
 	}
 	choose := func(name string) func(*column) {
 		return func(c *column) {
-			c.claim(name)
-			c.chosen = true
+			c.assignTo(name)
+			c.explicit = true
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(reading.Map)) {
@@ -79,7 +79,7 @@ func (all columns) follow(reading Reading) error {
 func (all columns) nameAttributes(known []directory.Attribute) {
 	for at := range all {
 		c := &all[at]
-		onlyRole := c.claimed
+		onlyRole := c.assigned
 		if c.role == roster.CountryCode { // Where somebody lives is worth keeping.
 			onlyRole = roster.IsCountryCodeHeader(c.header)
 		}
@@ -90,7 +90,7 @@ func (all columns) nameAttributes(known []directory.Attribute) {
 		case !onlyRole:
 			c.attribute = all.unusedName(c.header)
 		}
-		c.claimed, c.question = true, c.questionOf()
+		c.assigned, c.question = true, c.consentQuestion()
 	}
 }
 

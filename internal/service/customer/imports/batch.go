@@ -24,10 +24,10 @@ type batch struct {
 	customers            []customer
 	duplicates, rejected int
 	rows, bytes          int
-	// refuses is set if any row is against marketing, and unstored has the wishes of those that are rejected.
-	refuses                    bool
-	unstored                   map[phone.Number]roster.Wishes
-	storedEvent, unstoredEvent ident.ID
+	// hasOptOut is set if any row is against marketing, and unstored has the wishes of those that are rejected.
+	hasOptOut                  bool
+	rejectedWishes             map[phone.Number]roster.Wishes
+	storedEvent, rejectedEvent ident.ID
 }
 
 type refusals = map[phone.Number]*problem.Problem
@@ -48,12 +48,12 @@ func (r *run) storeRows(ctx context.Context) error {
 			b.first = found.phone
 		}
 		b.last, b.rows, b.bytes = found.phone, b.rows+1, b.bytes+len(packed)
-		next, fault := r.customerOf(found)
-		b.refuses = b.refuses || next.Wishes.Against()
+		next, fault := r.parseCustomer(found)
+		b.hasOptOut = b.hasOptOut || next.Wishes.Against()
 		switch last := len(b.customers) - 1; {
 		case fault != nil:
 			b.rejected++
-			b.noteRejected(next)
+			b.keepOptOut(next)
 			return r.rejects.Add(found.Row, fault)
 		case last >= 0 && b.customers[last].Phone == next.Phone:
 			b.duplicates++
@@ -80,7 +80,7 @@ func (r *run) flush(ctx context.Context, b *batch) (err error) {
 		err = r.commit(ctx, func(tx *db.Tx, progress *store.ImportProgress) (err error) {
 			write := r.upsert
 			if r.job.Options.DryRun {
-				write = r.rehearse
+				write = r.countNew
 			}
 			var created int
 			created, refused, err = write(ctx, tx, b)
@@ -92,7 +92,7 @@ func (r *run) flush(ctx context.Context, b *batch) (err error) {
 			return err
 		})
 		if err == nil {
-			err = r.passOn(ctx, b)
+			err = r.syncConsent(ctx, b)
 		}
 	}
 	for _, c := range b.customers {
@@ -118,16 +118,16 @@ func (r *run) upsert(ctx context.Context, tx *db.Tx, b *batch) (created int, ref
 	refused, b.storedEvent = refusals{}, outcome.Event
 	for i, reason := range outcome.Refused {
 		refused[b.customers[i].Phone] = reason
-		b.noteRejected(b.customers[i])
+		b.keepOptOut(b.customers[i])
 	}
-	if b.unstoredEvent, err = r.directory.Refuse(ctx, tx, r.job.Merchant, b.unstored); err != nil {
+	if b.rejectedEvent, err = r.directory.Refuse(ctx, tx, r.job.Merchant, b.rejectedWishes); err != nil {
 		return 0, nil, err
 	}
 	return outcome.Created, refused, r.claim.AddRefusals(ctx, tx, refused)
 }
 
-// rehearse counts the customers that upsert would create.
-func (r *run) rehearse(ctx context.Context, tx *db.Tx, b *batch) (created int, _ refusals, err error) {
+// countNew counts the customers that upsert would create.
+func (r *run) countNew(ctx context.Context, tx *db.Tx, b *batch) (created int, _ refusals, err error) {
 	numbers := make([]phone.Number, len(b.customers))
 	for i, c := range b.customers {
 		numbers[i] = c.Phone

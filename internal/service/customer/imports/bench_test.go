@@ -39,13 +39,13 @@ func fileOfWidth(columns, rows int) string {
 // BenchmarkWidth imports as many cells in 10 columns and in 200, and reports the time for a cell and the ratio.
 func BenchmarkWidth(b *testing.B) {
 	const cells, narrow, wide = 1_000_000, 10, sheet.MaxColumns
-	s, spent := openIdle(b), map[int]time.Duration{}
+	s, spent := openFixture(b), map[int]time.Duration{}
 	files := map[int]string{narrow: fileOfWidth(narrow, cells/narrow), wide: fileOfWidth(wide, cells/wide)}
 	for b.Loop() {
 		for columns, file := range files {
-			s.start(s.shop(), file)
+			s.start(s.addMerchant(), file)
 			began := time.Now()
-			job := s.finish(s.take(sheet.MaxFileBytes, 0))
+			job := s.finish(s.claimJob(sheet.MaxFileBytes, 0))
 			spent[columns] += time.Since(began)
 			require.Equal(b, cells/columns, job.Progress.Created)
 		}

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 )
 
@@ -23,13 +23,13 @@ var (
 // column is one column of a file, and how its cells are read.
 type column struct {
 	// header is that of no other column, as written may be.
-	header, written string
+	header, rawHeader string
 	// role is the built-in field that it gives, and attribute the one that it fills. It may have both, or neither.
 	role, attribute string
 	// question is what its role, or its attribute's name, says about marketing.
 	question roster.Question
-	// claimed is set once the column's use is decided, and chosen if a person decided it.
-	claimed, chosen bool
+	// assigned is set once the column's use is decided, and chosen if a person decided it.
+	assigned, explicit bool
 
 	kind  field.Type
 	note  *problem.Problem
@@ -43,13 +43,13 @@ type column struct {
 
 func (c *column) isAttribute() bool { return c.attribute != "" }
 
-// claim takes a built-in field, an attribute's name, or nothing for a column that is left out.
-func (c *column) claim(name string) {
-	c.claimed, c.role, c.attribute = true, "", strings.TrimSpace(name)
+// assignTo takes a built-in field, an attribute's name, or nothing for a column that is left out.
+func (c *column) assignTo(name string) {
+	c.assigned, c.role, c.attribute = true, "", strings.TrimSpace(name)
 	if directory.IsImportField(name) {
 		c.role, c.attribute = field.Key(name), ""
 	}
-	c.question = c.questionOf()
+	c.question = c.consentQuestion()
 }
 
 func (c *column) layout() Column {
@@ -75,7 +75,7 @@ func (c *column) restore(earlier Column) {
 	default:
 		c.role = ""
 	}
-	c.question = c.questionOf()
+	c.question = c.consentQuestion()
 }
 
 type columns []column
@@ -84,33 +84,33 @@ func (all columns) headers() roster.Headers {
 	return xslices.Map(all, func(c column) string { return c.header })
 }
 
-// free is headers without those of the columns whose use is decided.
-func (all columns) free() roster.Headers {
+// unassignedHeaders is headers without those of the columns whose use is decided.
+func (all columns) unassignedHeaders() roster.Headers {
 	headers := all.headers()
 	for at := range all {
-		if all[at].claimed {
+		if all[at].assigned {
 			headers[at] = ""
 		}
 	}
 	return headers
 }
 
-// asWritten puts back the headers that the file repeats.
-func (all columns) asWritten(headers roster.Headers) roster.Headers {
+// withRawHeaders puts back the headers that the file repeats.
+func (all columns) withRawHeaders(headers roster.Headers) roster.Headers {
 	for at := range headers {
 		if headers[at] != "" {
-			headers[at] = all[at].written
+			headers[at] = all[at].rawHeader
 		}
 	}
 	return headers
 }
 
-func (all columns) withRole(role string) int {
+func (all columns) indexOfRole(role string) int {
 	return slices.IndexFunc(all, func(c column) bool { return c.role == role })
 }
 
-// withHeader prefers a column of the file's own to one of the reasons before it.
-func (all columns) withHeader(header string) int {
+// indexOfHeader prefers a column of the file's own to one of the reasons before it.
+func (all columns) indexOfHeader(header string) int {
 	found := -1
 	for at := range all {
 		if sameName(all[at].header, header) {

@@ -15,7 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 )
 
-const passOnAgainAfter = time.Second
+const consentRetryInterval = time.Second
 
 var (
 	noteOptOut = problem.Define(problem.Invalid, "read_as_opt_out", "a yes also puts the number on the blacklist", "填“是”的号码还将加入黑名单")
@@ -24,8 +24,8 @@ var (
 	questionNotes = map[roster.Topic]*problem.Definition{roster.OptOut: noteOptOut, roster.Agrees: noteAgrees}
 )
 
-// questionOf goes by what a column fills, and takes a legend from its header.
-func (c *column) questionOf() roster.Question {
+// consentQuestion goes by what a column fills, and takes a legend from its header.
+func (c *column) consentQuestion() roster.Question {
 	if slices.Contains(answerHeaders, c.role) {
 		return roster.QuestionAs(roster.Topic(c.role), c.header)
 	}
@@ -44,7 +44,7 @@ func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes) {
 	for at := range all {
 		switch all[at].role {
 		case field.Tags:
-			wishes.HearTags(tagsIn(row.Cells[at])...)
+			wishes.HearTags(splitTags(row.Cells[at])...)
 		case field.Name:
 			wishes.HearName(all[at].header, row.Cells[at])
 		default:
@@ -54,33 +54,33 @@ func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes) {
 	return wishes
 }
 
-// noteRejected keeps the refusal in a row that is rejected: a slip in another cell must not get the person marketing.
-func (b *batch) noteRejected(c customer) {
+// keepOptOut keeps the refusal in a row that is rejected: a slip in another cell must not get the person marketing.
+func (b *batch) keepOptOut(c customer) {
 	if !c.Wishes.Against() {
 		return
 	}
-	if b.unstored == nil {
-		b.unstored = map[phone.Number]roster.Wishes{}
+	if b.rejectedWishes == nil {
+		b.rejectedWishes = map[phone.Number]roster.Wishes{}
 	}
-	c.Wishes.Add(b.unstored[c.Phone])
-	b.unstored[c.Phone] = c.Wishes
+	c.Wishes.Add(b.rejectedWishes[c.Phone])
+	b.rejectedWishes[c.Phone] = c.Wishes
 }
 
-// passOn tells the delivery service of a stored batch. If that cannot be reached, only refusals are waited for, so an
+// syncConsent tells the delivery service of a stored batch. If that cannot be reached, only refusals are waited for, so an
 // import that is done has none that is not in force.
-func (r *run) passOn(ctx context.Context, b *batch) error {
-	if r.unheard && !b.refuses {
+func (r *run) syncConsent(ctx context.Context, b *batch) error {
+	if r.deliveryUnreachable && !b.hasOptOut {
 		return nil
 	}
-	for _, event := range []ident.ID{b.storedEvent, b.unstoredEvent} {
+	for _, event := range []ident.ID{b.storedEvent, b.rejectedEvent} {
 		for !r.directory.PassOn(ctx, event) {
-			if r.unheard = true; !b.refuses {
+			if r.deliveryUnreachable = true; !b.hasOptOut {
 				return nil
 			}
 			select {
 			case <-ctx.Done():
 				return ctx.Err()
-			case <-time.After(passOnAgainAfter):
+			case <-time.After(consentRetryInterval):
 			}
 		}
 	}

@@ -21,8 +21,8 @@ type customer struct {
 	source sheet.Row
 }
 
-// customerOf reads a row's cells as their columns say, or returns why it cannot.
-func (r *run) customerOf(found record) (customer, *problem.Problem) {
+// parseCustomer reads a row's cells as their columns say, or returns why it cannot.
+func (r *run) parseCustomer(found record) (customer, *problem.Problem) {
 	c := customer{Row: directory.Row{Phone: found.phone, Values: make([]string, 0, len(r.attributes))}, source: found.Row}
 	c.Wishes = r.columns.wishesOf(found.Row)
 	c.Wishes.HearTags(r.job.Options.Tag)
@@ -33,7 +33,7 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 			cell = ""
 		}
 		if column.isAttribute() {
-			value, fits := r.valueOf(column, cell)
+			value, fits := r.parseValue(column, cell)
 			if !fits && column.dates.mayLackZero(cell) {
 				return c, errLostZero.New(cell, cell+"0").At(column.header)
 			}
@@ -44,17 +44,17 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 		}
 		switch column.role {
 		case field.Name:
-			c.Name = r.nameIn(cell)
+			c.Name = r.cleanName(cell)
 		case givenName:
-			given = r.nameIn(cell)
+			given = r.cleanName(cell)
 		case familyName:
-			family = r.nameIn(cell)
+			family = r.cleanName(cell)
 		case field.Tags:
-			c.addTags(tagsIn(cell)...)
+			c.addTags(splitTags(cell)...)
 		case consentSource:
 			c.Consent.Source = cell
 		case consentAt:
-			date, fits := spelledOut(cell), false
+			date, fits := addDateSeparators(cell), false
 			if c.Consent.At, fits = sheet.Time(date, column.dates.order, r.zone); !fits && !sheet.IsPlaceholder(date) {
 				return c, errConsentAt.New(cell).At(column.header)
 			}
@@ -63,24 +63,24 @@ func (r *run) customerOf(found record) (customer, *problem.Problem) {
 	c.Name = cmp.Or(c.Name, roster.FullName(given, family))
 	c.addTags(r.job.Options.Tag)
 	if c.Consent != (directory.Consent{}) { // Against the job's own time, so that a restart rejects the same rows.
-		if fault := checkConsent(c.Consent, r.job.CreatedAt); fault != nil {
+		if fault := validateConsent(c.Consent, r.job.CreatedAt); fault != nil {
 			return c, fault
 		}
 	}
 	return c, c.Check(r.attributes)
 }
 
-// nameIn leaves out what stands for a missing name, which a message would print. Nan and Nil are names, and so is
+// cleanName leaves out what stands for a missing name, which a message would print. Nan and Nil are names, and so is
 // whatever an export has.
-func (r *run) nameIn(cell string) string {
+func (r *run) cleanName(cell string) string {
 	if (slices.Contains(missingNames, cell) || strings.Trim(cell, "-–—－_/.?？") == "") && cell != "" && !r.columns.isExport() {
 		return ""
 	}
 	return cell
 }
 
-// valueOf returns a cell as its attribute stores it.
-func (r *run) valueOf(c *column, cell string) (value string, fits bool) {
+// parseValue returns a cell as its attribute stores it.
+func (r *run) parseValue(c *column, cell string) (value string, fits bool) {
 	switch c.kind {
 	case field.Number:
 		digits, ok := sheet.Number(cell, c.mark)
@@ -100,7 +100,7 @@ func (r *run) valueOf(c *column, cell string) (value string, fits bool) {
 	return "", sheet.IsPlaceholder(cell)
 }
 
-func tagsIn(cell string) []string {
+func splitTags(cell string) []string {
 	return strings.FieldsFunc(cell, func(r rune) bool { return r == '\n' || strings.ContainsRune(directory.TagSeparators, r) })
 }
 

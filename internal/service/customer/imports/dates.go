@@ -19,7 +19,7 @@ const (
 	// A survey sees a date with no year in this one, which has every day.
 	leapYear = "2000"
 	// A spreadsheet gives 5月1日 the year in which it is typed, and hides that. An earlier year than this many ago was meant.
-	yearsOfTyping = 15
+	maxTypedYearAge = 15
 )
 
 var (
@@ -36,21 +36,21 @@ var (
 
 // dateColumn is what a column's dates may look like, and what has been seen of them.
 type dateColumn struct {
-	// headed lets eight digits be a date, and yearly a day and a month with no year.
-	headed, yearly bool
+	// allowsEightDigits lets eight digits be a date, and yearly a day and a month with no year.
+	allowsEightDigits, allowsYearless bool
 	// exported is set in an export, where any date may be a 05-01. HidesYear is where a workbook's format shows no year.
 	exported, hidesYear bool
-	// numerals lets 5.10, 0501 and 900501 be dates. DropsZeros is where a workbook may have made 5.1 of 5.10, and
+	// allowsNumeric lets 5.10, 0501 and 900501 be dates. DropsZeros is where a workbook may have made 5.1 of 5.10, and
 	// sixDigits where five may have lost a zero, and so are no serial number.
-	numerals, dropsZeros, sixDigits bool
-	order                           sheet.DateOrder
+	allowsNumeric, dropsZeros, hasSixDigits bool
+	order                                   sheet.DateOrder
 	// The first date with no year whose order is open, and whether the order of a whole one is.
-	openLine  int
-	openCell  string
-	wholeOpen bool
+	ambiguousLine        int
+	ambiguousCell        string
+	hasAmbiguousFullDate bool
 }
 
-func datesUnder(c *column, isExport bool, known []directory.Attribute) dateColumn {
+func newDateColumn(c *column, isExport bool, known []directory.Attribute) dateColumn {
 	names := []string{c.header, c.attribute}
 	yearly := c.kind == field.Date || slices.ContainsFunc(names, yearlyHeader.MatchString)
 	headed := yearly || c.role == consentAt || slices.ContainsFunc(names, dateHeader.MatchString)
@@ -58,12 +58,12 @@ func datesUnder(c *column, isExport bool, known []directory.Attribute) dateColum
 	if at := indexOfAttribute(known, c.attribute); at >= 0 {
 		kind = known[at].Type
 	}
-	numerals := yearly && (kind == field.Date || kind == "" && slices.ContainsFunc(names, namesOnlyTheDay))
-	return dateColumn{numerals: numerals, yearly: yearly, headed: headed, exported: isExport}
+	numerals := yearly && (kind == field.Date || kind == "" && slices.ContainsFunc(names, isBareDateHeader))
+	return dateColumn{allowsNumeric: numerals, allowsYearless: yearly, allowsEightDigits: headed, exported: isExport}
 }
 
-// spelledOut puts the marks into 19900501, 01051990 and 20260501103000, and makes their zeros blank.
-func spelledOut(cell string) string {
+// addDateSeparators puts the marks into 19900501, 01051990 and 20260501103000, and makes their zeros blank.
+func addDateSeparators(cell string) string {
 	const eight, fourteen = len("20260501"), len("20260501103000")
 	if len(cell) != eight && len(cell) != fourteen || strings.Trim(cell, "0123456789") != "" {
 		return cell
@@ -73,7 +73,7 @@ func spelledOut(cell string) string {
 	}
 	switch century := cell[4:6]; {
 	case field.IsEightDigitDate(cell[:eight]) && len(cell) == fourteen:
-		return spelledOut(cell[:eight]) + " " + cell[8:10] + ":" + cell[10:12] + ":" + cell[12:]
+		return addDateSeparators(cell[:eight]) + " " + cell[8:10] + ":" + cell[10:12] + ":" + cell[12:]
 	case field.IsEightDigitDate(cell):
 		return cell[:4] + "-" + cell[4:6] + "-" + cell[6:]
 	case len(cell) == eight && (century == "19" || century == "20"):
@@ -89,13 +89,13 @@ func (d *dateColumn) withYear(cell string) (date string, open bool) {
 	if d.exported && isStoredYearless(cell) {
 		return leapYear + "-" + cell, false
 	}
-	if !d.yearly {
+	if !d.allowsYearless {
 		return "", false
 	}
 	if match := bareDayMonth.FindStringSubmatch(width.Fold.String(cell)); match != nil {
 		return match[1] + "/" + match[2] + match[3] + "/" + leapYear, true
 	}
-	if marked := d.markedDayMonth(cell); marked != "" {
+	if marked := d.parseNumericDayMonth(cell); marked != "" {
 		return marked, true
 	}
 	if yearless, ok := field.ReadYearless(cell); ok {
@@ -104,19 +104,19 @@ func (d *dateColumn) withYear(cell string) (date string, open bool) {
 	return "", false
 }
 
-// surveyed returns a cell as a survey should see it.
-func (d *dateColumn) surveyed(line int, cell string) string {
+// forSurvey returns a cell as a survey should see it.
+func (d *dateColumn) forSurvey(line int, cell string) string {
 	if date, open := d.withYear(cell); date != "" {
-		if open && d.openLine == 0 {
-			d.openLine, d.openCell = line, cell
+		if open && d.ambiguousLine == 0 {
+			d.ambiguousLine, d.ambiguousCell = line, cell
 		}
 		return date
 	}
-	if d.headed {
-		cell = spelledOut(d.markedSixDigits(cell))
+	if d.allowsEightDigits {
+		cell = addDateSeparators(d.separateSixDigits(cell))
 	}
-	if d.yearly && !d.wholeOpen && cell != "" {
-		d.wholeOpen = needsOrder(cell)
+	if d.allowsYearless && !d.hasAmbiguousFullDate && cell != "" {
+		d.hasAmbiguousFullDate = needsOrder(cell)
 	}
 	return cell
 }
@@ -127,35 +127,35 @@ func needsOrder(cell string) bool {
 	return !dayFirst.Equal(monthFirst)
 }
 
-// settleOrder reports whether it took the order of an earlier file. If only dates with no year are in doubt, and no other
+// resolveDateOrder reports whether it took the order of an earlier file. If only dates with no year are in doubt, and no other
 // column has the day first, the custom of the region may settle them.
-func (c *column) settleOrder(at int, survey *sheet.Survey, earlier sheet.DateOrder, region roster.Region) (assumed bool, err error) {
+func (c *column) resolveDateOrder(at int, survey *sheet.Survey, earlier sheet.DateOrder, region roster.Region) (assumed bool, err error) {
 	d := &c.dates
-	if d.order, assumed, err = survey.DateOrderOr(earlier, at); err == nil || d.openLine == 0 || d.wholeOpen {
+	if d.order, assumed, err = survey.DateOrderOr(earlier, at); err == nil || d.ambiguousLine == 0 || d.hasAmbiguousFullDate {
 		return assumed, err
 	}
 	if slices.Contains(monthFirstRegions, string(region)) && survey.Shown().DateOrder != sheet.DayFirst {
 		d.order = sheet.MonthFirst
 		return false, nil
 	}
-	return false, errYearlessOrder.New(c.header, d.openLine, d.openCell).At("date_order").WithHint("give dmy or mdy")
+	return false, errYearlessOrder.New(c.header, d.ambiguousLine, d.ambiguousCell).At("date_order").WithHint("give dmy or mdy")
 }
 
 // read returns a cell as a date attribute stores it.
 func (d *dateColumn) read(cell string, zone *time.Location, now time.Time) (value string, fits bool) {
-	if d.mayLackZero(cell) || d.sixDigits && len(cell) == len("90501") && strings.Trim(cell, "0123456789") == "" {
+	if d.mayLackZero(cell) || d.hasSixDigits && len(cell) == len("90501") && strings.Trim(cell, "0123456789") == "" {
 		return "", false
 	}
 	if date, _ := d.withYear(cell); date != "" {
 		moment, ok := sheet.Time(date, d.yearlessOrder(), time.UTC)
 		return field.Yearless{Month: moment.Month(), Day: moment.Day()}.String(), ok
 	}
-	cell = spelledOut(d.markedSixDigits(cell))
+	cell = addDateSeparators(d.separateSixDigits(cell))
 	moment, ok := sheet.Time(cell, d.order, zone)
 	switch hour, minute, second := moment.Clock(); {
 	case !ok:
 		return "", sheet.IsPlaceholder(cell)
-	case d.hidesYear && moment.Year() > now.Year()-yearsOfTyping:
+	case d.hidesYear && moment.Year() > now.Year()-maxTypedYearAge:
 		return field.Yearless{Month: moment.Month(), Day: moment.Day()}.String(), true
 	case hour+minute+second == 0:
 		return moment.Format(time.DateOnly), true

@@ -22,15 +22,15 @@ type scripted struct {
 
 func (s scripted) Perform(ctx context.Context) error { return s.work(ctx, s.run) }
 
-func (s idle) workAs(ctx context.Context, r *run, work func(context.Context, *run) error) error {
+func (s fixture) workAs(ctx context.Context, r *run, work func(context.Context, *run) error) error {
 	return importing.NewQueue[scripted](nil, s.budget, s.log).Work(ctx, scripted{r, work})
 }
 
-// die has a worker take the next job and vanish after storing some rows, as if its process were killed.
-func (s idle) die(rows int) {
+// crash has a worker take the next job and vanish after storing some rows, as if its process were killed.
+func (s fixture) crash(rows int) {
 	ctx, stopRenewing := context.WithCancel(s.t.Context())
 	defer stopRenewing()
-	r := s.next()
+	r := s.claimExpired()
 	var worker sync.WaitGroup
 	worker.Go(func() {
 		_ = s.workAs(ctx, r, func(context.Context, *run) error {
@@ -44,64 +44,64 @@ func (s idle) die(rows int) {
 	worker.Wait()
 }
 
-// next takes a job whose lease has just run out, and lets the new lease run out too.
-func (s idle) next() *run {
-	r := s.take(sheet.MaxFileBytes, importing.Lease)
+// claimExpired takes a job whose lease has just run out, and lets the new lease run out too.
+func (s fixture) claimExpired() *run {
+	r := s.claimJob(sheet.MaxFileBytes, importing.LeaseTTL)
 	require.NoError(s.t, r.Renew(s.t.Context(), time.Now()))
 	return r
 }
 
 const fourRows = "phone\n13800138000\n13800138001\n13800138002\n13800138003\n"
 
-func TestAJobThatDiesTwiceFailsWithItsCounts(t *testing.T) {
-	s := newIdle(t)
-	s.start(s.shop(), fourRows)
-	s.die(2)
-	s.die(0)
-	job := s.finish(s.next())
-	require.ErrorIs(t, job.Failure, importing.ErrDied)
+func TestAJobThatCrashesTwiceFailsWithItsCounts(t *testing.T) {
+	s := newFixture(t)
+	s.start(s.addMerchant(), fourRows)
+	s.crash(2)
+	s.crash(0)
+	job := s.finish(s.claimExpired())
+	require.ErrorIs(t, job.Failure, importing.ErrCrashed)
 	require.Equal(t, []any{importing.Failed, 2, int64(4)}, []any{job.State, job.Progress.Created, job.RowsRead})
 }
 
-func TestAJobThatGetsOnBetweenItsDeathsEnds(t *testing.T) {
-	s := newIdle(t)
-	s.start(s.shop(), fourRows)
+func TestAJobThatProgressesBetweenCrashesEnds(t *testing.T) {
+	s := newFixture(t)
+	s.start(s.addMerchant(), fourRows)
 	for rows := range 4 {
-		s.die(rows)
+		s.crash(rows)
 	}
-	job := s.finish(s.next())
+	job := s.finish(s.claimExpired())
 	require.Equal(t, []any{importing.Done, 4}, []any{job.State, job.Progress.Created})
 }
 
-func TestAStopOrAStallIsNoDeath(t *testing.T) {
-	s := newIdle(t)
-	s.start(s.shop(), fourRows)
-	for range importing.MostDeaths {
+func TestAShutdownOrAStallIsNotACrash(t *testing.T) {
+	s := newFixture(t)
+	s.start(s.addMerchant(), fourRows)
+	for range importing.MaxCrashes {
 		ctx, stop := context.WithCancel(t.Context())
-		require.NoError(t, s.workAs(ctx, s.next(), func(ctx context.Context, _ *run) error {
+		require.NoError(t, s.workAs(ctx, s.claimExpired(), func(ctx context.Context, _ *run) error {
 			stop()
 			return ctx.Err()
 		}))
 	}
-	successor := s.next()
-	for range importing.MostDeaths {
+	successor := s.claimExpired()
+	for range importing.MaxCrashes {
 		require.ErrorIs(t, s.workAs(t.Context(), successor, func(ctx context.Context, r *run) error {
-			s.next()
+			s.claimExpired()
 			return r.Perform(ctx)
 		}), importing.ErrLost)
-		successor = s.next()
+		successor = s.claimExpired()
 	}
 	require.Equal(t, importing.Done, s.finish(successor).State)
 }
 
-func TestAJobThatHasDiedWaitsToRunAlone(t *testing.T) {
-	s := newIdle(t)
+func TestAJobThatHasCrashedWaitsToRunAlone(t *testing.T) {
+	s := newFixture(t)
 	s.budget = memory.Fixed(1 << 30)
-	s.start(s.shop(), fourRows)
-	s.die(0)
+	s.start(s.addMerchant(), fourRows)
+	s.crash(0)
 	other, err := s.budget.Await(t.Context(), memory.Need{Bytes: 1, Lane: memory.ShortJob})
 	require.NoError(t, err)
-	r, ended := s.next(), make(chan error)
+	r, ended := s.claimExpired(), make(chan error)
 	go func() {
 		ended <- s.workAs(t.Context(), r, func(ctx context.Context, r *run) error { return r.Perform(ctx) })
 	}()
@@ -114,9 +114,9 @@ func TestAJobThatHasDiedWaitsToRunAlone(t *testing.T) {
 }
 
 func TestAJobThatOutgrowsTheBudgetIsRefused(t *testing.T) {
-	s := newIdle(t)
-	job := s.start(s.shop(), fourRows)
-	require.NoError(t, s.workAs(t.Context(), s.next(), func(ctx context.Context, _ *run) error {
+	s := newFixture(t)
+	job := s.start(s.addMerchant(), fourRows)
+	require.NoError(t, s.workAs(t.Context(), s.claimExpired(), func(ctx context.Context, _ *run) error {
 		before := s.budget.Usage().Working
 		require.NoError(t, importing.ReserveExtra(ctx, 8<<20))
 		require.Equal(t, before+8<<20, s.budget.Usage().Working)

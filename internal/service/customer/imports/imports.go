@@ -44,12 +44,12 @@ type (
 
 // Imports runs imports and exports.
 type Imports struct {
-	// KeepRows is needed only for imports that ask for it.
-	KeepRows RowKeeper
+	// SaveRows is needed only for imports that ask for it.
+	SaveRows RowSaver
 
 	db        *db.DB
 	files     importing.Files
-	answers   importing.Memory[store.ImportSaid, store.ImportOwn]
+	history   importing.History[store.ImportByHeaders, store.ImportForRejects]
 	directory *directory.Directory
 	budget    *memory.Budget
 	log       *slog.Logger
@@ -60,14 +60,14 @@ type Imports struct {
 // New returns the service. No job moves until Run.
 func New(database *db.DB, files blob.Store, customers *directory.Directory, budget *memory.Budget, log *slog.Logger, clock func() time.Time) *Imports {
 	s := &Imports{db: database, files: importing.Files{Store: files, Folder: "imports"}, directory: customers, budget: budget, log: log, clock: clock}
-	s.answers = importing.NewMemory[store.ImportSaid, store.ImportOwn](store.Schema.Service, s.files)
+	s.history = importing.NewHistory[store.ImportByHeaders, store.ImportForRejects](store.Schema.Service, s.files)
 	s.queue = importing.NewQueue(s.claim, budget, log)
 	return s
 }
 
 // Start stores a file and the job that will import it. The request is checked before any content is read.
 func (s *Imports) Start(ctx context.Context, merchant store.Merchant, request Request, content io.Reader) (Job, error) {
-	options, err := s.optionsOf(ctx, merchant, request)
+	options, err := s.parseOptions(ctx, merchant, request)
 	if err != nil {
 		return Job{}, err
 	}
@@ -92,7 +92,7 @@ func (s *Imports) Start(ctx context.Context, merchant store.Merchant, request Re
 // Get returns one job.
 func (s *Imports) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Job, error) {
 	job, err := store.GetImport(ctx, s.db, merchant, id)
-	return job, db.OrElse(err, importing.ErrNoImport.New())
+	return job, db.OrElse(err, importing.ErrNotFound.New())
 }
 
 // List returns a page of jobs, newest first.

@@ -12,25 +12,25 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// RowKeeper stores what an import said of each customer, and whether they refuse marketing. The rows ascend by phone.
-type RowKeeper func(ctx context.Context, merchant ident.Merchant, id ident.ID, columns []store.Attribute,
+// RowSaver stores what an import said of each customer, and whether they refuse marketing. The rows ascend by phone.
+type RowSaver func(ctx context.Context, merchant ident.Merchant, id ident.ID, columns []store.Attribute,
 	each func(keep func(row store.Customer, refuses bool) error) error) error
 
 var noteNotStored = problem.Define(problem.Invalid, "not_stored",
 	"it is not stored on the customers, whose attribute of that name is %s", "客户的同名属性是%s类型，因此本列未存入客户资料")
 
-// planOwnColumns types the columns as if no earlier file had. One that then does not fit its attribute is kept with the
+// planKeptColumns types the columns as if no earlier file had. One that then does not fit its attribute is kept with the
 // rows and not stored, so that it rejects nobody.
-func (r *run) planOwnColumns(s *survey) error {
+func (r *run) planKeptColumns(a *analysis) error {
 	if !r.job.Options.KeepRows {
 		return nil
 	}
-	known := s.known
-	r.own = &run{Imports: r.Imports, job: r.job, recalled: recollection{earlier: r.recalled.earlier}, region: r.region, zone: r.zone, columns: slices.Clone(r.columns)}
-	r.own.job.Layout = nil
+	known := a.known
+	r.keptRows = &run{Imports: r.Imports, job: r.job, inherited: inherited{assumed: r.inherited.assumed}, region: r.region, zone: r.zone, columns: slices.Clone(r.columns)}
+	r.keptRows.job.Layout = nil
 	for at := range r.columns {
-		own, stored := &r.own.columns[at], &r.columns[at]
-		if err := r.own.settleColumn(at, s.Survey, nil); err != nil {
+		own, stored := &r.keptRows.columns[at], &r.columns[at]
+		if err := r.keptRows.resolveColumn(at, a.Survey, nil); err != nil {
 			return err
 		}
 		switch existing := indexOfAttribute(known, stored.attribute); {
@@ -43,7 +43,7 @@ func (r *run) planOwnColumns(s *survey) error {
 			stored.attribute, stored.note = "", noteNotStored.New(known[existing].Type.Noun())
 		}
 		if own.isAttribute() {
-			r.own.attributes = append(r.own.attributes, directory.Attribute{Name: own.attribute, Type: own.kind})
+			r.keptRows.attributes = append(r.keptRows.attributes, directory.Attribute{Name: own.attribute, Type: own.kind})
 		}
 	}
 	return nil
@@ -55,7 +55,7 @@ func (r *run) keepRows(ctx context.Context) error {
 		return nil
 	}
 	wasRefused := r.refusedNumbers(ctx)
-	return r.KeepRows(ctx, r.job.Merchant, r.job.ID, r.own.attributes, func(keep func(store.Customer, bool) error) error {
+	return r.SaveRows(ctx, r.job.Merchant, r.job.ID, r.keptRows.attributes, func(keep func(store.Customer, bool) error) error {
 		var c customer
 		flush := func() error {
 			if refused, err := wasRefused(c.Phone); err != nil || refused || c.Phone == "" {
@@ -66,8 +66,8 @@ func (r *run) keepRows(ctx context.Context) error {
 		}
 		err := r.rows.Each(func(packed []byte) (err error) {
 			found := unpack(packed)
-			_, rejected := r.customerOf(found)
-			switch next, fault := r.own.customerOf(found); {
+			_, rejected := r.parseCustomer(found)
+			switch next, fault := r.keptRows.parseCustomer(found); {
 			case fault != nil || rejected != nil:
 			case next.Phone == c.Phone:
 				c.overlay(next)

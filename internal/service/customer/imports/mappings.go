@@ -23,7 +23,7 @@ func (s *Imports) SaveMapping(ctx context.Context, merchant ident.Merchant, m Ma
 	if m.Name = strings.TrimSpace(m.Name); m.Name == "" {
 		return m, errMappingName.New().At("name")
 	}
-	if err := checkReading(m.ImportReading, "types"); err != nil {
+	if err := validateReading(m.ImportReading, "types"); err != nil {
 		return m, err
 	}
 	found := true

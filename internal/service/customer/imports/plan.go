@@ -17,50 +17,50 @@ import (
 var (
 	errTypeFixed = problem.Define(problem.Invalid, "attribute_type_differs",
 		"the attribute %q is already %s; change its type before importing", "属性 %q 已是%s类型，请先修改其类型再导入")
-	errRehearsed = errors.New("a dry run defines nothing")
+	errRollBack = errors.New("a dry run defines nothing")
 )
 
 // plan settles each column's type, and then makes the job's first change: the new attributes, stored together with the
 // layout. Whatever can refuse the file as a whole comes before that commit.
-func (r *run) plan(ctx context.Context, s *survey) error {
-	if _, doubt := s.end(); doubt != nil {
-		return doubt
+func (r *run) plan(ctx context.Context, a *analysis) error {
+	if _, ambiguity := a.finish(); ambiguity != nil {
+		return ambiguity
 	}
 	if err := r.checkReplacement(); err != nil {
 		return err
 	}
-	if err := r.planOwnColumns(s); err != nil {
+	if err := r.planKeptColumns(a); err != nil {
 		return err
 	}
-	layout := &store.ImportLayout{Encoding: s.table.Encoding, Sheet: s.table.Sheet, HiddenRows: s.table.HiddenRows, Recalled: r.recalled.ImportRecalled}
+	layout := &store.ImportLayout{Encoding: a.table.Encoding, Sheet: a.table.Sheet, HiddenRows: a.table.HiddenRows, Previous: r.inherited.PreviousImport}
 	for at := range r.columns {
-		if err := r.settleColumn(at, s.Survey, s.known); err != nil {
+		if err := r.resolveColumn(at, a.Survey, a.known); err != nil {
 			return err
 		}
 		if c := &r.columns[at]; c.isAttribute() {
 			r.attributes = append(r.attributes, directory.Attribute{Name: c.attribute, Type: c.kind})
 		}
-		layout.Columns = append(layout.Columns, s.layoutOf(at))
+		layout.Columns = append(layout.Columns, a.layoutOf(at))
 	}
-	layout.Remembered, r.recalled.shown = r.recalled.used.OrNil(), s.Shown()
+	layout.Remembered, r.inherited.detected = r.inherited.used.OrNil(), a.Shown()
 	if r.job.Layout == nil {
-		r.progress.Rejected, r.progress.Skipped = r.unplaced, s.table.Skipped
+		r.progress.Rejected, r.progress.Skipped = r.rejectedWithoutPhone, a.table.Skipped
 	}
-	return r.begin(ctx, layout)
+	return r.saveLayout(ctx, layout)
 }
 
-func (r *run) settleColumn(at int, survey *sheet.Survey, known []directory.Attribute) (err error) {
-	c, earlier, assumed := &r.columns[at], r.recalled.earlier, false
+func (r *run) resolveColumn(at int, survey *sheet.Survey, known []directory.Attribute) (err error) {
+	c, earlier, assumed := &r.columns[at], r.inherited.assumed, false
 	if err := r.chooseType(c, at, survey, known); err != nil {
 		return err
 	}
 	if c.kind == field.Date || c.role == consentAt {
-		if assumed, err = c.settleOrder(at, survey, earlier.DateOrder, r.region); assumed {
-			r.recalled.used.Took("date_order", string(earlier.DateOrder))
+		if assumed, err = c.resolveDateOrder(at, survey, earlier.DateOrder, r.region); assumed {
+			r.inherited.used.AddOption("date_order", string(earlier.DateOrder))
 		}
 	} else if c.kind == field.Number {
 		if c.mark, assumed, err = survey.DecimalMarkOr(earlier.DecimalMark, at); assumed {
-			r.recalled.used.Took("decimal_mark", string(earlier.DecimalMark))
+			r.inherited.used.AddOption("decimal_mark", string(earlier.DecimalMark))
 		}
 	}
 	return err
@@ -95,14 +95,14 @@ func (r *run) chooseType(c *column, at int, survey *sheet.Survey, known []direct
 	return nil
 }
 
-func (r *run) begin(ctx context.Context, layout *store.ImportLayout) error {
+func (r *run) saveLayout(ctx context.Context, layout *store.ImportLayout) error {
 	var defined []directory.Attribute
 	define := func(tx *db.Tx) (err error) {
 		defined, err = r.directory.Define(ctx, tx, r.job.Merchant, r.attributes)
 		return err
 	}
 	if r.job.Options.DryRun { // It meets the same limits, and is rolled back.
-		if err := r.db.Write(ctx, func(tx *db.Tx) error { return cmp.Or(define(tx), errRehearsed) }); !errors.Is(err, errRehearsed) {
+		if err := r.db.Write(ctx, func(tx *db.Tx) error { return cmp.Or(define(tx), errRollBack) }); !errors.Is(err, errRollBack) {
 			return err
 		}
 	}

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	rowsShown    = 10
-	rowsSurveyed = 5000
+	previewRowsShown    = 10
+	previewRowsAnalysed = 5000
 )
 
 // Preview is how the start of a file would be read.
@@ -29,8 +29,8 @@ type Preview struct {
 	// HiddenRows counts those that are left out among the rows surveyed.
 	HiddenRows int
 	Remembered *Remembered
-	// Doubt is the first thing that an import would be refused for, at the option that settles it.
-	Doubt *problem.Problem
+	// Problem is the first thing that an import would be refused for, at the option that settles it.
+	Problem *problem.Problem
 }
 
 // PreviewColumn is what would become of one column.
@@ -38,13 +38,13 @@ type PreviewColumn struct {
 	Column
 	// Existing is set if the merchant has the attribute, whose type the import cannot change.
 	Existing bool
-	// Doubted is set if the preview's Doubt asks what this column is.
-	Doubted bool
+	// Ambiguous is set if the preview's Doubt asks what this column is.
+	Ambiguous bool
 }
 
 // Preview reads the start of a file as an import would, or the whole of it, and stores nothing.
 func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request Request, whole bool, content io.Reader) (Preview, error) {
-	options, err := s.optionsOf(ctx, merchant, request)
+	options, err := s.parseOptions(ctx, merchant, request)
 	if err != nil {
 		return Preview{}, err
 	}
@@ -70,46 +70,46 @@ func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request 
 		p.Encoding, p.Sheet = table.Encoding, table.Sheet
 		err = p.fill(ctx, r, table, whole)
 	}
-	err = p.note(err)
+	err = p.recordProblem(err)
 	return p, err
 }
 
-// note keeps a problem that an option can settle, and returns any other error.
-func (p *Preview) note(err error) error {
-	if doubt := problem.From(err); doubt != nil && doubt.Field != "" {
-		p.Doubt = cmp.Or(p.Doubt, doubt)
+// recordProblem keeps a problem that an option can settle, and returns any other error.
+func (p *Preview) recordProblem(err error) error {
+	if ambiguity := problem.From(err); ambiguity != nil && ambiguity.Field != "" {
+		p.Problem = cmp.Or(p.Problem, ambiguity)
 		return nil
 	}
 	return err
 }
 
 func (p *Preview) fill(ctx context.Context, r *run, table *sheet.Table, whole bool) error {
-	s, err := r.beginSurvey(ctx, table)
-	if s == nil {
+	a, err := r.beginAnalysis(ctx, table)
+	if a == nil {
 		return err
 	}
-	if doubt := problem.From(err); doubt != nil {
-		p.Doubt = doubt.At(cmp.Or(doubt.Field, "map"))
+	if ambiguity := problem.From(err); ambiguity != nil {
+		p.Problem = ambiguity.At(cmp.Or(ambiguity.Field, "map"))
 	}
 	p.Columns = make([]PreviewColumn, len(r.columns))
-	if err := p.note(p.readRows(s, whole)); err != nil {
+	if err := p.recordProblem(p.readRows(a, whole)); err != nil {
 		return err
 	}
-	if at, doubt := s.end(); doubt != nil {
-		p.askAbout(at, problem.From(doubt))
+	if at, ambiguity := a.finish(); ambiguity != nil {
+		p.recordColumnProblem(at, problem.From(ambiguity))
 	}
 	for at := range r.columns {
-		if err := p.note(r.settleColumn(at, s.Survey, s.known)); err != nil {
+		if err := p.recordProblem(r.resolveColumn(at, a.Survey, a.known)); err != nil {
 			return err
 		}
 		p.dropHiddenYears(at, &r.columns[at], r.clock())
 		shown := &p.Columns[at]
-		shown.Column = s.layoutOf(at)
-		if i := indexOfAttribute(s.known, r.columns[at].attribute); i >= 0 {
-			shown.Existing, shown.Type = true, s.known[i].Type
+		shown.Column = a.layoutOf(at)
+		if i := indexOfAttribute(a.known, r.columns[at].attribute); i >= 0 {
+			shown.Existing, shown.Type = true, a.known[i].Type
 		}
 	}
-	p.HiddenRows, p.Remembered = table.HiddenRows, r.recalled.used.OrNil()
+	p.HiddenRows, p.Remembered = table.HiddenRows, r.inherited.used.OrNil()
 	return nil
 }
 
@@ -125,32 +125,32 @@ func (p *Preview) dropHiddenYears(at int, c *column, now time.Time) {
 	}
 }
 
-func (p *Preview) askAbout(at int, doubt *problem.Problem) {
-	if p.Doubt == nil {
-		p.Doubt, p.Columns[at].Doubted = doubt, true
+func (p *Preview) recordColumnProblem(at int, ambiguity *problem.Problem) {
+	if p.Problem == nil {
+		p.Problem, p.Columns[at].Ambiguous = ambiguity, true
 	}
 }
 
-func (p *Preview) readRows(s *survey, whole bool) error {
-	for read := 0; whole || read < rowsSurveyed; read++ {
-		row, err := s.table.Next()
+func (p *Preview) readRows(a *analysis, whole bool) error {
+	for read := 0; whole || read < previewRowsAnalysed; read++ {
+		row, err := a.table.Next()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err
 		}
-		if len(p.Rows) < rowsShown {
-			p.Rows = append(p.Rows, row.Cells[:len(s.columns)])
+		if len(p.Rows) < previewRowsShown {
+			p.Rows = append(p.Rows, row.Cells[:len(a.columns)])
 		}
 		fault := row.Fault
-		if s.phones >= 0 {
-			var doubt *problem.Problem
-			if _, fault, doubt = s.readPhone(row); doubt != nil {
-				p.askAbout(s.columns.withRole(roster.CountryCode), doubt)
+		if a.phoneColumn >= 0 {
+			var ambiguity *problem.Problem
+			if _, fault, ambiguity = a.readPhone(row); ambiguity != nil {
+				p.recordColumnProblem(a.columns.indexOfRole(roster.CountryCode), ambiguity)
 			}
 		}
 		if fault == nil {
-			s.add(row)
+			a.add(row)
 		}
 	}
 	return nil

@@ -48,23 +48,23 @@ func (r Request) reading() (reading Reading, pairs []string, err error) {
 	return reading, pairs, nil
 }
 
-// withPairs splits each pair at the first colon that one of the file's headers follows.
-func withPairs(reading Reading, pairs []string, all columns) (Reading, error) {
+// resolvePairs splits each pair at the first colon that one of the file's headers follows.
+func resolvePairs(reading Reading, pairs []string, all columns) (Reading, error) {
 	split := Reading{Map: map[string]string{}}
 	for _, pair := range pairs {
-		headers := endingsOf(pair)
-		header := headers[max(0, slices.IndexFunc(headers, func(h string) bool { return all.withHeader(h) >= 0 }))]
+		headers := possibleHeaders(pair)
+		header := headers[max(0, slices.IndexFunc(headers, func(h string) bool { return all.indexOfHeader(h) >= 0 }))]
 		name := strings.TrimSuffix(pair, ":"+header)
 		if _, repeated := split.Map[name]; repeated {
 			return reading, errTwice.New(name).At("map")
 		}
 		split.Map[name] = header
 	}
-	return overlay(split, reading), checkReading(split, "type")
+	return overlay(split, reading), validateReading(split, "type")
 }
 
-// endingsOf returns what follows each colon, the longest first.
-func endingsOf(pair string) (endings []string) {
+// possibleHeaders returns what follows each colon, the longest first.
+func possibleHeaders(pair string) (endings []string) {
 	for at, character := range pair {
 		if character == ':' {
 			endings = append(endings, pair[at+1:])
@@ -101,8 +101,8 @@ func overlay(top, below Reading) Reading {
 	return both
 }
 
-// checkReading takes the name that the types go by in the caller's input.
-func checkReading(reading Reading, typesInput string) error {
+// validateReading takes the name that the types go by in the caller's input.
+func validateReading(reading Reading, typesInput string) error {
 	var fields, headers []string
 	for name, header := range reading.Map {
 		if fault := directory.CheckAttributeName(name); fault != nil && !directory.IsImportField(name) {

@@ -39,27 +39,27 @@ func (all columns) recogniseExport() {
 		return
 	}
 	for at, name := range builtInFields {
-		if !all[at].claimed && all.withRole(name) < 0 {
-			all[at].claim(name)
+		if !all[at].assigned && all.indexOfRole(name) < 0 {
+			all[at].assignTo(name)
 		}
 	}
 	if !isExport {
 		return
 	}
 	for at := range all[:len(all)-len(answerHeaders)] {
-		if c := &all[at]; !c.claimed && !roster.QuestionOf(c.header).Asks() {
-			c.claimed, c.attribute = true, all.unusedName(c.header)
-			c.question = c.questionOf()
+		if c := &all[at]; !c.assigned && !roster.QuestionOf(c.header).Asks() {
+			c.assigned, c.attribute = true, all.unusedName(c.header)
+			c.question = c.consentQuestion()
 		}
 	}
 }
 
 func (all columns) findPhones(sample []sheet.Row, region roster.Region) error {
-	switch candidates := region.PhoneColumns(all.asWritten(all.free()), sample); len(candidates) {
+	switch candidates := region.PhoneColumns(all.withRawHeaders(all.unassignedHeaders()), sample); len(candidates) {
 	case 0:
 		return errNoPhoneColumn.New(all.headers().Quote(nil)).WithHint(phoneHint)
 	case 1:
-		all[candidates[0]].claim(field.Phone)
+		all[candidates[0]].assignTo(field.Phone)
 		return nil
 	default:
 		return errWhichPhoneColumn.New(all.headers().Quote(candidates)).WithHint(phoneHint)
@@ -68,53 +68,53 @@ func (all columns) findPhones(sample []sheet.Row, region roster.Region) error {
 
 // findName leaves the halves of a name as attributes too, since a greeting needs only one.
 func (all columns) findName(sample []sheet.Row, region roster.Region) {
-	if all.withRole(field.Name) >= 0 {
+	if all.indexOfRole(field.Name) >= 0 {
 		return
 	}
-	phones, phoneHeader := all.withRole(field.Phone), ""
+	phones, phoneHeader := all.indexOfRole(field.Phone), ""
 	if phones >= 0 {
 		phoneHeader = all[phones].header
 	}
-	if at := region.NameColumn(all.free(), phoneHeader, sample); at >= 0 {
-		if at = all.asWritten(all.headers()).NameBeside(at, phones); !all[at].claimed {
-			all[at].claim(field.Name)
+	if at := region.NameColumn(all.unassignedHeaders(), phoneHeader, sample); at >= 0 {
+		if at = all.withRawHeaders(all.headers()).NameBeside(at, phones); !all[at].assigned {
+			all[at].assignTo(field.Name)
 		}
-	} else if given, family := all.free().NameHalves(phoneHeader); given >= 0 && family >= 0 {
+	} else if given, family := all.unassignedHeaders().NameHalves(phoneHeader); given >= 0 && family >= 0 {
 		all[given].role, all[family].role = givenName, familyName
 	}
 }
 
 func (all columns) findUsualFields() {
 	for _, name := range []string{field.Tags, consentSource, consentAt} {
-		if all.withRole(name) >= 0 {
+		if all.indexOfRole(name) >= 0 {
 			continue
 		}
-		for rank, at := range all.free().Among(usualHeaders[name]) {
+		for rank, at := range all.unassignedHeaders().Among(usualHeaders[name]) {
 			if rank == 0 || name == field.Tags {
-				all[at].claim(name)
+				all[at].assignTo(name)
 			}
 		}
 	}
-	for at, header := range all.free() {
+	for at, header := range all.unassignedHeaders() {
 		if question := roster.QuestionOf(header); question.Asks() {
-			all[at].claim(string(question.Topic))
+			all[at].assignTo(string(question.Topic))
 		}
 	}
 }
 
 // findCountry passes over a column that a person has left out or mapped to its own name. To rename it is no answer.
 func (all columns) findCountry(sample []sheet.Row, region roster.Region) {
-	phones := all.withRole(field.Phone)
-	if phones < 0 || all.withRole(roster.CountryCode) >= 0 {
+	phones := all.indexOfRole(field.Phone)
+	if phones < 0 || all.indexOfRole(roster.CountryCode) >= 0 {
 		return
 	}
 	headers := all.headers()
 	for at, c := range all {
-		if c.role != "" || c.claimed && !c.isAttribute() || c.chosen && sameName(c.attribute, c.header) {
+		if c.role != "" || c.assigned && !c.isAttribute() || c.explicit && sameName(c.attribute, c.header) {
 			headers[at] = ""
 		}
 	}
 	if at := region.CountryColumn(headers, sample, phones); at >= 0 {
-		all[at].role, all[at].chosen = roster.CountryCode, false
+		all[at].role, all[at].explicit = roster.CountryCode, false
 	}
 }

@@ -12,13 +12,13 @@ import (
 )
 
 func TestRefusedNumbersAreFoundAcrossPages(t *testing.T) {
-	s, ctx := newIdle(t), t.Context()
-	s.start(s.shop(), fourRows)
-	r, refused := s.next(), refusals{}
+	s, ctx := newFixture(t), t.Context()
+	s.start(s.addMerchant(), fourRows)
+	r, refused := s.claimExpired(), refusals{}
 	numberOf := func(n int) phone.Number { return phone.Number(fmt.Sprintf("+86138%08d", n)) }
 	const size = 2*batchRows + 100
 	for n := 0; n < size; n += 2 {
-		refused[numberOf(n)] = importing.ErrNoImport.New()
+		refused[numberOf(n)] = importing.ErrNotFound.New()
 	}
 	require.NoError(t, s.db.Write(ctx, func(tx *db.Tx) error { return r.claim.AddRefusals(ctx, tx, refused) }))
 	wasRefused := r.refusedNumbers(ctx)

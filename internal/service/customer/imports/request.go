@@ -38,13 +38,13 @@ type Request struct {
 	DateOrder     string   `query:"date_order" enum:"dmy,mdy,ymd" doc:"How to read 01/02/03."`
 	DecimalMark   string   `query:"decimal_mark" enum:"point,comma" doc:"How to read 1,234."`
 	HiddenRows    string   `query:"hidden_rows" enum:"skip,include" doc:"What becomes of the rows that a workbook hides, as a filter does."`
-	importing.Recollection
+	importing.HistoryOptions
 }
 
-func (s *Imports) optionsOf(ctx context.Context, merchant store.Merchant, r Request) (o store.ImportOptions, err error) {
+func (s *Imports) parseOptions(ctx context.Context, merchant store.Merchant, r Request) (o store.ImportOptions, err error) {
 	o = store.ImportOptions{
 		DryRun: r.DryRun, KeepRows: r.KeepRows, FillBlanks: r.FillBlanks, Tag: strings.TrimSpace(r.Tag), ReplaceTag: r.ReplaceTag, Confirm: r.Confirm,
-		FileEncoding: merchant.Encoding(), HiddenRows: r.HiddenRows, Recollection: r.Recollection,
+		FileEncoding: merchant.Encoding(), HiddenRows: r.HiddenRows, HistoryOptions: r.HistoryOptions,
 	}
 	if fault := directory.CheckTag(r.Tag); r.Tag != "" && fault != nil {
 		return o, fault.At("tag")
@@ -66,7 +66,7 @@ func (s *Imports) optionsOf(ctx context.Context, merchant store.Merchant, r Requ
 		return o, err
 	}
 	o.ImportReading, o.Pairs = overlay(given, saved.ImportReading), pairs
-	return o, checkReading(o.ImportReading, "type")
+	return o, validateReading(o.ImportReading, "type")
 }
 
 func (r Request) consent(merchant store.Merchant, now time.Time) (directory.Consent, error) {
@@ -82,14 +82,14 @@ func (r Request) consent(merchant store.Merchant, now time.Time) (directory.Cons
 		}
 		consent.At = at.UTC()
 	}
-	if fault := checkConsent(consent, now); fault != nil {
+	if fault := validateConsent(consent, now); fault != nil {
 		return consent, fault
 	}
 	return consent, nil
 }
 
-// checkConsent names the field at fault as an import spells it.
-func checkConsent(consent directory.Consent, now time.Time) *problem.Problem {
+// validateConsent names the field at fault as an import spells it.
+func validateConsent(consent directory.Consent, now time.Time) *problem.Problem {
 	if fault := directory.CheckConsent(consent, now); fault != nil {
 		return fault.At(strings.ReplaceAll(fault.Field, ".", "_"))
 	}

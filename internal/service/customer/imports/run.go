@@ -30,23 +30,23 @@ type run struct {
 	zone       *time.Location
 	columns    columns
 	attributes []directory.Attribute
-	recalled   recollection
-	// own reads the rows by the types that the file alone shows, if they are to be kept.
-	own *run
+	inherited  inherited
+	// keptRows reads the rows by the types that the file alone shows, if they are to be kept.
+	keptRows *run
 	// rows holds the rows that have a phone, by phone, and rejects the rejected rows, by line.
 	rows    *importing.Sorter
 	rejects importing.Rejects
-	// unplaced counts the rows that were rejected before their phone was known.
-	unplaced int
-	// unheard is set once the delivery service could not be told of a batch.
-	unheard bool
+	// rejectedWithoutPhone counts the rows that were rejected before their phone was known.
+	rejectedWithoutPhone int
+	// deliveryUnreachable is set once the delivery service could not be told of a batch.
+	deliveryUnreachable bool
 }
 
 func (r *run) Perform(ctx context.Context) error {
 	r.progress, r.rows, r.rejects = r.job.Progress, importing.NewSorter(), importing.NewRejects()
 	defer r.rows.Close()
 	defer r.rejects.Close()
-	for _, step := range []func(context.Context) error{r.locate, r.read, r.storeRows, r.untagAbsent, r.keepRows, r.saveRejects} {
+	for _, step := range []func(context.Context) error{r.loadMerchant, r.read, r.storeRows, r.untagAbsent, r.keepRows, r.saveRejects} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (r *run) Perform(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) locate(ctx context.Context) error {
+func (r *run) loadMerchant(ctx context.Context) error {
 	merchant, err := store.GetMerchant(ctx, r.db, r.job.Merchant)
 	if err != nil {
 		return err
@@ -81,21 +81,21 @@ func (r *run) read(ctx context.Context) error {
 		return err
 	}
 	defer table.Close()
-	s, err := r.beginSurvey(ctx, table)
+	a, err := r.beginAnalysis(ctx, table)
 	if err != nil {
 		return err
 	}
-	if err := r.sortRows(s); err != nil {
+	if err := r.sortRows(a); err != nil {
 		return err
 	}
-	return r.plan(ctx, s)
+	return r.plan(ctx, a)
 }
 
 func (r *run) open(ctx context.Context, file io.ReaderAt) (*sheet.Table, error) {
 	reading := r.job.Options.ImportReading
 	named := slices.AppendSeq(slices.Clone(reading.Ignore), maps.Values(reading.Map))
 	for _, pair := range r.job.Options.Pairs {
-		named = append(named, endingsOf(pair)...)
+		named = append(named, possibleHeaders(pair)...)
 	}
 	return sheet.Open(importing.Interruptible(ctx, file), r.job.Size, sheet.Options{
 		Encoding: reading.Encoding, Legacy: r.job.Options.FileEncoding, Sheet: reading.Sheet, Hidden: sheet.HiddenRows(r.job.Options.HiddenRows),
@@ -107,22 +107,22 @@ func (r *run) open(ctx context.Context, file io.ReaderAt) (*sheet.Table, error) 
 	})
 }
 
-func (r *run) sortRows(s *survey) error {
+func (r *run) sortRows(a *analysis) error {
 	for packed := []byte(nil); ; r.rowsRead.Add(1) {
-		row, err := s.table.Next()
+		row, err := a.table.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		switch number, fault, doubt := s.readPhone(row); {
-		case doubt != nil:
-			err = doubt
+		switch number, fault, ambiguity := a.readPhone(row); {
+		case ambiguity != nil:
+			err = ambiguity
 		case fault != nil:
-			r.unplaced++
+			r.rejectedWithoutPhone++
 			err = r.rejects.Add(row, fault)
 		default:
-			s.add(row)
+			a.add(row)
 			packed = record{Row: row, phone: number}.appendTo(packed[:0])
 			err = r.rows.Add(string(number), packed)
 		}

@@ -24,8 +24,8 @@ func (r *run) checkReplacement() error {
 	case !options.ReplaceTag || options.Confirm || options.DryRun:
 	case r.rowsRead.Load() == 0:
 		return errWouldEmptyTag.New(options.Tag).WithHint("confirm=true goes ahead")
-	case r.unplaced > 0:
-		return errWouldLoseMembers.New(r.unplaced, options.Tag).WithHint("dry_run=true lists them, and confirm=true goes ahead")
+	case r.rejectedWithoutPhone > 0:
+		return errWouldLoseMembers.New(r.rejectedWithoutPhone, options.Tag).WithHint("dry_run=true lists them, and confirm=true goes ahead")
 	}
 	return nil
 }
@@ -35,16 +35,16 @@ func (r *run) untagAbsent(ctx context.Context) error {
 	if !r.job.Options.ReplaceTag {
 		return nil
 	}
-	walk := memberWalk{run: r, last: r.progress.UntaggedUpTo}
-	if err := r.rows.Each(func(packed []byte) error { return walk.pass(ctx, unpack(packed).phone) }); err != nil {
+	walk := memberCursor{run: r, last: r.progress.UntaggedUpTo}
+	if err := r.rows.Each(func(packed []byte) error { return walk.advanceTo(ctx, unpack(packed).phone) }); err != nil {
 		return err
 	}
 	const afterEveryPhone = "~"
-	return walk.pass(ctx, afterEveryPhone)
+	return walk.advanceTo(ctx, afterEveryPhone)
 }
 
-// memberWalk goes through a tag's members a page at a time.
-type memberWalk struct {
+// memberCursor goes through a tag's members a page at a time.
+type memberCursor struct {
 	*run
 	// ahead is the rest of the page, which ends in last, and absent those of it whom the file has passed by.
 	ahead, absent []phone.Number
@@ -52,44 +52,44 @@ type memberWalk struct {
 	ended         bool
 }
 
-// pass moves up to a number that is in the file.
-func (w *memberWalk) pass(ctx context.Context, present phone.Number) error {
-	for !w.ended {
-		for len(w.ahead) > 0 && w.ahead[0] <= present {
-			if w.ahead[0] != present {
-				w.absent = append(w.absent, w.ahead[0])
+// advanceTo moves up to a number that is in the file.
+func (m *memberCursor) advanceTo(ctx context.Context, present phone.Number) error {
+	for !m.ended {
+		for len(m.ahead) > 0 && m.ahead[0] <= present {
+			if m.ahead[0] != present {
+				m.absent = append(m.absent, m.ahead[0])
 			}
-			w.ahead = w.ahead[1:]
+			m.ahead = m.ahead[1:]
 		}
-		if len(w.ahead) > 0 {
+		if len(m.ahead) > 0 {
 			break
 		}
-		if err := w.turnPage(ctx); err != nil {
+		if err := m.nextPage(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *memberWalk) turnPage(ctx context.Context) (err error) {
-	options := w.job.Options
-	if len(w.absent) > 0 {
-		err = w.commit(ctx, func(tx *db.Tx, progress *store.ImportProgress) (err error) {
-			removed := len(w.absent)
+func (m *memberCursor) nextPage(ctx context.Context) (err error) {
+	options := m.job.Options
+	if len(m.absent) > 0 {
+		err = m.commit(ctx, func(tx *db.Tx, progress *store.ImportProgress) (err error) {
+			removed := len(m.absent)
 			if !options.DryRun {
-				removed, err = w.directory.Untag(ctx, tx, w.job.Merchant, options.Tag, w.absent)
+				removed, err = m.directory.Untag(ctx, tx, m.job.Merchant, options.Tag, m.absent)
 			}
-			progress.Untagged, progress.UntaggedUpTo = progress.Untagged+removed, w.last
+			progress.Untagged, progress.UntaggedUpTo = progress.Untagged+removed, m.last
 			return err
 		})
 		if err != nil {
 			return err
 		}
 	}
-	w.absent = nil
-	w.ahead, err = w.directory.Members(ctx, w.job.Merchant, options.Tag, w.last, batchRows)
-	if w.ended = len(w.ahead) == 0; !w.ended {
-		w.last = w.ahead[len(w.ahead)-1]
+	m.absent = nil
+	m.ahead, err = m.directory.Members(ctx, m.job.Merchant, options.Tag, m.last, batchRows)
+	if m.ended = len(m.ahead) == 0; !m.ended {
+		m.last = m.ahead[len(m.ahead)-1]
 	}
 	return err
 }

@@ -28,7 +28,7 @@ func (s *Imports) claim(ctx context.Context, largest int64, now time.Time) (*run
 	}
 	r := &run{Imports: s}
 	return r, s.db.Write(ctx, func(tx *db.Tx) error {
-		r.claim, r.job, err = store.ClaimImport(ctx, tx, free, now, now.Add(importing.Lease))
+		r.claim, r.job, err = store.ClaimImport(ctx, tx, free, now, now.Add(importing.LeaseTTL))
 		return err
 	})
 }
@@ -63,7 +63,7 @@ func (r *run) End(ctx context.Context, failure *problem.Problem) error {
 		if err := r.claim.End(ctx, tx, failure, r.clock()); err != nil || failure != nil || r.job.Options.DryRun {
 			return err
 		}
-		return r.learn(ctx, tx)
+		return r.saveHistory(ctx, tx)
 	})
 	if err != nil {
 		return err

@@ -26,52 +26,52 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
-// idle is the service with no workers, so that a test can play each of them.
-type idle struct {
+// fixture is the service with no workers, so that a test can play each of them.
+type fixture struct {
 	*Imports
 	t testing.TB
 }
 
-func newIdle(t *testing.T) idle {
+func newFixture(t *testing.T) fixture {
 	t.Parallel()
-	return openIdle(t)
+	return openFixture(t)
 }
 
-func openIdle(t testing.TB) idle {
+func openFixture(t testing.TB) fixture {
 	database, log := dbtest.Open(t, store.Schema), slog.New(slog.DiscardHandler)
 	files, err := blob.OpenFolder(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
 	customers := directory.New(database, outbox.New(database, store.Schema.Service, log, time.Now), time.Now, nil)
-	return idle{New(database, files, customers, memory.Fixed(memory.Least), log, time.Now), t}
+	return fixture{New(database, files, customers, memory.Fixed(memory.Least), log, time.Now), t}
 }
 
-func (s idle) shop() store.Merchant {
+func (s fixture) addMerchant() store.Merchant {
 	made, _, err := merchant.New(s.db, nil, time.Now).Add(s.t.Context(), merchant.Application{Name: "shop", Timezone: "UTC", Region: "CN", Currency: "CNY"})
 	require.NoError(s.t, err)
 	return made
 }
 
-func (s idle) start(shop store.Merchant, file string) Job {
+func (s fixture) start(shop store.Merchant, file string) Job {
 	job, err := s.Start(s.t.Context(), shop, Request{}, strings.NewReader(file))
 	require.NoError(s.t, err)
 	return job
 }
 
-func (s idle) take(largest int64, after time.Duration) *run {
+func (s fixture) claimJob(largest int64, after time.Duration) *run {
 	r, err := s.claim(s.t.Context(), largest, time.Now().Add(after))
 	require.NoError(s.t, err)
 	return r
 }
 
-func (s idle) finish(r *run) Job {
+func (s fixture) finish(r *run) Job {
 	require.NoError(s.t, s.queue.Work(s.t.Context(), r))
 	job, err := s.Get(s.t.Context(), r.job.Merchant, r.job.ID)
 	require.NoError(s.t, err)
 	return job
 }
 
-func (s idle) rejects(job Job) (string, error) {
+func (s fixture) rejects(job Job) (string, error) {
 	download, err := s.Rejects(s.t.Context(), job.Merchant, job.ID, problem.Chinese)
 	if err != nil {
 		return "", err
@@ -82,10 +82,10 @@ func (s idle) rejects(job Job) (string, error) {
 }
 
 // storePart leaves a job as a worker does that stalls after its first rows.
-func (s idle) storePart(r *run, rows int) {
+func (s fixture) storePart(r *run, rows int) {
 	all := importing.NewSorter()
 	r.rows, r.rejects = all, importing.NewRejects()
-	require.NoError(s.t, r.locate(s.t.Context()))
+	require.NoError(s.t, r.loadMerchant(s.t.Context()))
 	require.NoError(s.t, r.read(s.t.Context()))
 	r.rows = importing.NewSorter()
 	require.NoError(s.t, all.Each(func(packed []byte) error {
@@ -97,7 +97,7 @@ func (s idle) storePart(r *run, rows int) {
 	require.NoError(s.t, r.storeRows(s.t.Context()))
 }
 
-func (s idle) uploadKey(job Job) string { return s.files.UploadKey(job.Merchant, job.Upload) }
+func (s fixture) uploadKey(job Job) string { return s.files.UploadKey(job.Merchant, job.Upload) }
 
 // fullDisk cannot store the rejects, which is the last step of a job.
 type fullDisk struct{ blob.Store }
@@ -107,7 +107,7 @@ var errDisk = errors.New("the disk is full")
 func (fullDisk) Put(context.Context, string, io.Reader) (int64, error) { return 0, errDisk }
 
 func TestAJobThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	var file strings.Builder
 	// The first row is one that only the database refuses, as its values are too large together.
 	const wide = 12
@@ -118,21 +118,21 @@ func TestAJobThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
 	}
 	file.WriteString("13800000001,many\n13800000002,7\n138****8000,1\n")
 
-	s.start(s.shop(), file.String())
-	undisturbed := s.finish(s.take(sheet.MaxFileBytes, 0))
+	s.start(s.addMerchant(), file.String())
+	undisturbed := s.finish(s.claimJob(sheet.MaxFileBytes, 0))
 	require.Equal(t, store.ImportProgress{Created: rows, Duplicates: 1, Rejected: 3}, undisturbed.Progress)
 	want, err := s.rejects(undisturbed)
 	require.NoError(t, err)
 	require.Regexp(t, "\n2,attributes_too_large,.*\n2503,value_type,.*\n2505,phone_masked,手机号已脱敏", want)
 
-	s.start(s.shop(), file.String())
-	stalled := s.take(sheet.MaxFileBytes, 0)
+	s.start(s.addMerchant(), file.String())
+	stalled := s.claimJob(sheet.MaxFileBytes, 0)
 	s.storePart(stalled, 100)
 	require.Positive(t, stalled.progress.Created)
 	_, err = s.claim(t.Context(), sheet.MaxFileBytes, stalled.job.CreatedAt)
 	require.ErrorIs(t, err, db.ErrNoRows, "the lease still holds")
 
-	successor := s.take(sheet.MaxFileBytes, importing.Lease)
+	successor := s.claimJob(sheet.MaxFileBytes, importing.LeaseTTL)
 	require.ErrorIs(t, stalled.Perform(t.Context()), importing.ErrLost)
 	resumed := s.finish(successor)
 	require.Equal(t, undisturbed.Progress, resumed.Progress)
@@ -142,41 +142,41 @@ func TestAJobThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
 }
 
 func TestAJobThatKeepsFailingEndsWithItsCounts(t *testing.T) {
-	s := newIdle(t)
-	job := s.start(s.shop(), "phone\n13800138000\nnone\n")
+	s := newFixture(t)
+	job := s.start(s.addMerchant(), "phone\n13800138000\nnone\n")
 	s.files.Store = fullDisk{s.files.Store}
-	for range importing.MostSetbacks {
-		r := s.take(sheet.MaxFileBytes, time.Hour)
+	for range importing.MaxErrors {
+		r := s.claimJob(sheet.MaxFileBytes, time.Hour)
 		require.ErrorIs(t, s.queue.Work(t.Context(), r), errDisk)
 	}
 	job, err := s.Get(t.Context(), job.Merchant, job.ID)
 	require.NoError(t, err)
-	require.ErrorIs(t, job.Failure, importing.ErrGaveUp)
+	require.ErrorIs(t, job.Failure, importing.ErrTooManyErrors)
 	require.Equal(t, store.ImportProgress{Created: 1, Rejected: 1}, job.Progress)
 }
 
 func TestALargeFileHoldsUpOnlyItsOwnMerchant(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const small = "13800138000\n"
-	busy := s.shop()
-	large, behind, other := s.start(busy, small+small), s.start(busy, small), s.start(s.shop(), small)
-	require.Equal(t, other.ID, s.take(int64(len(small)), 0).job.ID)
-	first := s.take(sheet.MaxFileBytes, 0)
+	busy := s.addMerchant()
+	large, behind, other := s.start(busy, small+small), s.start(busy, small), s.start(s.addMerchant(), small)
+	require.Equal(t, other.ID, s.claimJob(int64(len(small)), 0).job.ID)
+	first := s.claimJob(sheet.MaxFileBytes, 0)
 	require.Equal(t, large.ID, first.job.ID)
 	_, err := s.claim(t.Context(), sheet.MaxFileBytes, other.CreatedAt)
 	require.ErrorIs(t, err, db.ErrNoRows, "the later file must win, so it waits")
 	s.finish(first)
-	require.Equal(t, behind.ID, s.take(sheet.MaxFileBytes, 0).job.ID)
+	require.Equal(t, behind.ID, s.claimJob(sheet.MaxFileBytes, 0).job.ID)
 }
 
 func TestPersonalDataInFilesIsDeleted(t *testing.T) {
-	s := newIdle(t)
-	s.start(s.shop(), "phone\nnone\n")
-	done := s.finish(s.take(sheet.MaxFileBytes, 0))
+	s := newFixture(t)
+	s.start(s.addMerchant(), "phone\nnone\n")
+	done := s.finish(s.claimJob(sheet.MaxFileBytes, 0))
 	_, err := s.files.Open(t.Context(), s.uploadKey(done))
 	require.ErrorIs(t, err, blob.ErrNotFound)
 
-	waiting := s.start(s.shop(), "13800138000\n")
+	waiting := s.start(s.addMerchant(), "13800138000\n")
 	_, err = s.files.Put(t.Context(), s.uploadKey(done), strings.NewReader("left by a crash"))
 	require.NoError(t, err)
 	keptAfter := func(age time.Duration) (keys []string) {
@@ -188,17 +188,17 @@ func TestPersonalDataInFilesIsDeleted(t *testing.T) {
 		}
 		return keys
 	}
-	require.ElementsMatch(t, []string{s.files.RejectsKey(done.Merchant, done.ID), s.uploadKey(waiting)}, keptAfter(importing.OrphanedAfter+time.Minute))
-	require.Equal(t, []string{s.uploadKey(waiting)}, keptAfter(importing.RejectsKeptFor+time.Minute))
+	require.ElementsMatch(t, []string{s.files.RejectsKey(done.Merchant, done.ID), s.uploadKey(waiting)}, keptAfter(importing.OrphanedUploadTTL+time.Minute))
+	require.Equal(t, []string{s.uploadKey(waiting)}, keptAfter(importing.RejectsTTL+time.Minute))
 	_, err = s.rejects(done)
 	require.ErrorContains(t, err, "deleted after 7 days")
 }
 
 func TestACancelledJobKeepsWhatItCountedAndStoresNoMore(t *testing.T) {
-	s, ctx := newIdle(t), t.Context()
-	shop := s.shop()
+	s, ctx := newFixture(t), t.Context()
+	shop := s.addMerchant()
 	job := s.start(shop, "phone,n\n13800138000,1\n13800138001,2\n13800138002,3\n138****8000,4\n")
-	working := s.take(sheet.MaxFileBytes, 0)
+	working := s.claimJob(sheet.MaxFileBytes, 0)
 	s.storePart(working, 2)
 	attributes, err := s.directory.Attributes(ctx, shop.ID)
 	require.NoError(t, err)
@@ -215,7 +215,7 @@ func TestACancelledJobKeepsWhatItCountedAndStoresNoMore(t *testing.T) {
 	customers, err := s.directory.List(ctx, shop.ID, directory.Filter{}, page.Request{})
 	require.NoError(t, err)
 	require.Len(t, customers.Items, 2)
-	_, err = s.claim(ctx, sheet.MaxFileBytes, time.Now().Add(2*importing.Lease))
+	_, err = s.claim(ctx, sheet.MaxFileBytes, time.Now().Add(2*importing.LeaseTTL))
 	require.ErrorIs(t, err, db.ErrNoRows)
 	files, err := s.files.List(ctx, s.files.Folder)
 	require.NoError(t, err)

@@ -34,30 +34,30 @@ type ImportOptions struct {
 	// FileEncoding is the merchant's at the upload, so that every worker reads the file alike.
 	FileEncoding string `json:"file_encoding,omitempty"`
 	HiddenRows   string `json:"hidden_rows,omitempty"`
-	importing.Recollection
+	importing.HistoryOptions
 	// Pairs has those of the option map that hold several colons.
 	Pairs []string `json:"pairs,omitempty"`
 }
 
-// ImportOwn is what only an import's mended rejects take from it.
-type ImportOwn struct {
+// ImportForRejects is what only an import's mended rejects take from it.
+type ImportForRejects struct {
 	Tag        string  `json:"tag,omitempty"`
 	Consent    Consent `json:"consent"`
 	FillBlanks bool    `json:"fill_blanks,omitempty"`
 	// Phone is the header of its phone column, and Shown its notation. A few rows may show neither.
-	Phone string         `json:"phone"`
-	Shown sheet.Notation `json:"shown"`
+	Phone    string         `json:"phone"`
+	Notation sheet.Notation `json:"shown"`
 }
 
-// ImportSaid is what every file with an import's headers takes from it.
-type ImportSaid struct {
+// ImportByHeaders is what every file with an import's headers takes from it.
+type ImportByHeaders struct {
 	ImportReading
 	// Attributes has the IDs of those that Map names, by which they are found once they are renamed.
 	Attributes map[string]ident.ID `json:"attributes,omitempty"`
 }
 
-// ImportRecalled is what an earlier import has for a file.
-type ImportRecalled = importing.Recalled[ImportSaid, ImportOwn]
+// PreviousImport is what an earlier import has for a file.
+type PreviousImport = importing.Previous[ImportByHeaders, ImportForRejects]
 
 // ImportLayout is how a file was read.
 type ImportLayout struct {
@@ -65,8 +65,8 @@ type ImportLayout struct {
 	Sheet      string               `json:"sheet,omitempty"`
 	Columns    []ImportLayoutColumn `json:"columns"`
 	HiddenRows int                  `json:"hidden_rows,omitempty"`
-	// Recalled is for a worker that takes over, and Remembered is the part of it that was used.
-	Recalled   ImportRecalled        `json:"recalled,omitzero"`
+	// Previous is for a worker that takes over, and Remembered is the part of it that was used.
+	Previous   PreviousImport        `json:"recalled,omitzero"`
 	Remembered *importing.Remembered `json:"remembered,omitempty"`
 }
 

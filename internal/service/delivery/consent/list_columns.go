@@ -34,7 +34,7 @@ var reasonHeaders = strings.Fields("reason 原因 拉黑原因 退订原因 理�
 var restHeaders = []string{"restsuntil", "暂停至"}
 
 // listAnswers keeps, by option, the columns that were named. A list has no file of rejects.
-var listAnswers = importing.NewMemory[map[string]string, struct{}](store.Schema.Service, importing.Files{})
+var listAnswers = importing.NewHistory[map[string]string, struct{}](store.Schema.Service, importing.Files{})
 
 func (o *ImportOptions) columns() map[string]*string {
 	return map[string]*string{"column": &o.Column, "country_column": &o.CountryColumn}
@@ -47,11 +47,11 @@ func (s *Service) recallColumns(ctx context.Context, merchant ident.Merchant, l 
 		return err
 	}
 	table.Close()
-	asked := importing.Recollection{Forget: l.options.Forget, RejectsOf: importing.NoOrigin}
-	recalled, err := listAnswers.Recall(ctx, s.ledger.DB, importing.Job{Merchant: merchant, Kind: listKind}, asked, l.headers, nil)
+	asked := importing.HistoryOptions{Forget: l.options.Forget, RejectsOf: importing.NoOrigin}
+	recalled, err := listAnswers.Lookup(ctx, s.ledger.DB, importing.Job{Merchant: merchant, Kind: listKind}, asked, l.headers, nil)
 	result.Remembered = map[string]string{}
 	for option, value := range l.options.columns() {
-		if said := recalled.Said[option]; *value == "" && said != "" {
+		if said := recalled.ByHeaders[option]; *value == "" && said != "" {
 			*value, result.Remembered[option] = said, said
 		}
 	}
@@ -64,7 +64,7 @@ func (s *Service) learnColumns(ctx context.Context, merchant ident.Merchant, l *
 		said[option] = *value
 	}
 	job := importing.Job{Merchant: merchant, Kind: listKind, ID: ident.New()}
-	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error { return listAnswers.Learn(ctx, tx, job, l.headers, 0, said, struct{}{}) })
+	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error { return listAnswers.Save(ctx, tx, job, l.headers, 0, said, struct{}{}) })
 }
 
 func (l *list) isHeader(cell string) bool {

@@ -104,7 +104,7 @@ func (r *run) settleMoney(table *sheet.Table, f *firstPass, n *notation) (err er
 		if column.mark, assumed, err = survey.DecimalMarkOr(o.Assumed.DecimalMark, at); err != nil {
 			return err
 		} else if assumed {
-			o.Remembered.Took("decimal_mark", string(column.mark))
+			o.Remembered.AddOption("decimal_mark", string(column.mark))
 		}
 		if column.zeros, err = r.zerosOf(table, c, at, f.remarks.units, f.leftOut.unitHinted); err != nil {
 			return err

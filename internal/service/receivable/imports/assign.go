@@ -34,7 +34,7 @@ func (r *run) open(ctx context.Context, file io.ReaderAt, isKey func(string) boo
 	if err != nil {
 		return nil, err
 	}
-	if err := r.recall(ctx, table); err != nil {
+	if err := r.applyHistory(ctx, table); err != nil {
 		table.Close()
 		return nil, err
 	}

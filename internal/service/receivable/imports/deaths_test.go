@@ -18,7 +18,7 @@ func TestOnlyAttemptsThatNeverEndedFailAJob(t *testing.T) {
 		require.NoError(t, err)
 		second, err := s.claim(ctx, sheet.MaxFileBytes, time.Now())
 		require.NoError(t, err)
-		require.NoError(t, second.BeginAttempt(ctx, importing.Attempts{Unended: importing.MostDeaths}))
+		require.NoError(t, second.BeginAttempt(ctx, importing.Attempts{Unended: importing.MaxCrashes}))
 		if survived {
 			require.NoError(t, second.EndAttempt(ctx))
 		}
@@ -30,7 +30,7 @@ func TestOnlyAttemptsThatNeverEndedFailAJob(t *testing.T) {
 		if survived {
 			require.Equal(t, []any{importing.Done, 1}, []any{job.State, job.Progress.Created})
 		} else {
-			require.ErrorIs(t, job.Failure, importing.ErrDied)
+			require.ErrorIs(t, job.Failure, importing.ErrCrashed)
 		}
 	}
 }

@@ -91,7 +91,7 @@ func (r *run) settleNotation(table *sheet.Table, f *firstPass) (n *notation, err
 	if n.order, assumed, err = survey.DateOrderOr(o.Assumed.DateOrder, c.among(dateFields...)...); err != nil {
 		return nil, err
 	} else if assumed {
-		o.Remembered.Took("date_order", string(n.order))
+		o.Remembered.AddOption("date_order", string(n.order))
 	}
 	if err := r.settleMoney(table, f, n); err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func (r *run) importReceivables(ctx context.Context, content io.ReaderAt) error 
 	if err != nil {
 		return err
 	}
-	if err := r.keep(ctx, r.progress, r.rejects); err != nil {
+	if err := r.saveRejects(ctx, r.progress, r.rejects); err != nil {
 		return err
 	}
 	if o.Snapshot {

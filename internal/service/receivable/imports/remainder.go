@@ -107,10 +107,10 @@ func (r *run) recallRemainders(ctx context.Context, names []string) error {
 	if o := r.job.Options; r.job.Kind != Receivables || o.Snapshot || o.Forget || importing.ReasonColumns(names) > 0 {
 		return nil
 	}
-	origins, err := r.memory.Rejecting(ctx, r.db, r.job.Job, importsRecalled)
+	origins, err := r.history.ListWithRejects(ctx, r.db, r.job.Job, importsRecalled)
 	for _, o := range origins {
-		if o.Own.of = o.Import; o.Own.Book == r.job.Book {
-			r.earlier = append(r.earlier, o.Own.remainder)
+		if o.ForRejects.of = o.Import; o.ForRejects.Book == r.job.Book {
+			r.earlier = append(r.earlier, o.ForRejects.remainder)
 		}
 	}
 	return err

@@ -51,9 +51,9 @@ func identifying(names []string) []string {
 	return names
 }
 
-// recall completes a job's options with what earlier imports have taught. It stores them, so that every worker reads
+// applyHistory completes a job's options with what earlier imports have taught. It stores them, so that every worker reads
 // the file alike.
-func (r *run) recall(ctx context.Context, table *sheet.Table) error {
+func (r *run) applyHistory(ctx context.Context, table *sheet.Table) error {
 	names := importing.ColumnNames(table, longestHeader)
 	r.lesson.names = identifying(names)
 	o := &r.job.Options
@@ -63,20 +63,20 @@ func (r *run) recall(ctx context.Context, table *sheet.Table) error {
 	if o.Recalled || r.job.Writing {
 		return nil
 	}
-	recalled, err := r.memory.Recall(ctx, r.db, r.job.Job, o.Recollection, r.lesson.names, table)
+	recalled, err := r.history.Lookup(ctx, r.db, r.job.Job, o.HistoryOptions, r.lesson.names, table)
 	if err != nil {
 		return err
 	}
-	told := importing.Remembered{Import: recalled.Import, Rejects: recalled.Own != nil}
-	recalled.Said.complete(o, names, &told)
-	if own := recalled.Own; own != nil {
+	told := importing.Remembered{Import: recalled.Import, Rejects: recalled.ForRejects != nil}
+	recalled.ByHeaders.complete(o, names, &told)
+	if own := recalled.ForRejects; own != nil {
 		if !o.BookGiven {
 			r.job.Book = own.Book
-			told.Took("book", own.Book)
+			told.AddOption("book", own.Book)
 		}
 		if o.AsOf == date.Always {
 			o.AsOf = own.AsOf
-			told.Took("as_of", own.AsOf.String())
+			told.AddOption("as_of", own.AsOf.String())
 		}
 		o.Assumed = sheet.Notation{
 			DateOrder: cmp.Or(own.Notation.DateOrder, o.Assumed.DateOrder), DecimalMark: cmp.Or(own.Notation.DecimalMark, o.Assumed.DecimalMark),
@@ -126,14 +126,14 @@ func (s said) complete(o *store.ImportOptions, names []string, told *importing.R
 			o.Statuses[word], words = s.Statuses[word], append(words, s.Statuses[word]+":"+word)
 		}
 	}
-	told.Took("status", strings.Join(words, ", "))
+	told.AddOption("status", strings.Join(words, ", "))
 	if o.BlankBalance == "" {
 		o.BlankBalance = s.BlankBalance
-		told.Took("blank_balance", s.BlankBalance)
+		told.AddOption("blank_balance", s.BlankBalance)
 	}
 	if s.SumLines && !o.LinesGiven {
 		o.SumLines = true
-		told.Took("lines", "sum")
+		told.AddOption("lines", "sum")
 	}
 	o.Assumed, o.Answers = s.Notation, s.Answers
 }
@@ -144,7 +144,7 @@ func (r *run) answer(option, given, words string) string {
 	const mostAnswers = 50
 	o, key := &r.job.Options, option+":"+words
 	if given == "" {
-		o.Remembered.Took(option, o.Answers[key])
+		o.Remembered.AddOption(option, o.Answers[key])
 		return o.Answers[key]
 	}
 	if o.Answers == nil || len(o.Answers) >= mostAnswers {
@@ -179,13 +179,13 @@ func (r *run) noteOrigin(f *file) {
 	r.lesson.origin = own
 }
 
-// learn belongs in the transaction that ends a job as done.
-func (r *run) learn(ctx context.Context, tx *db.Tx) error {
+// saveHistory belongs in the transaction that ends a job as done.
+func (r *run) saveHistory(ctx context.Context, tx *db.Tx) error {
 	o := r.job.Options
 	if r.progress.Rejected == 0 {
 		r.lesson.origin.remainder = remainder{}
 	}
-	return r.memory.Learn(ctx, tx, r.job.Job, r.lesson.names, r.progress.Rejected, said{
+	return r.history.Save(ctx, tx, r.job.Job, r.lesson.names, r.progress.Rejected, said{
 		Map: o.Map, MapMore: o.MapMore, Ignore: o.Ignore, Statuses: o.Statuses, BlankBalance: o.BlankBalance, Answers: o.Answers, SumLines: o.SumLines,
 		Notation: sheet.Notation{
 			DateOrder: cmp.Or(o.Reading.DateOrder, o.Assumed.DateOrder), DecimalMark: cmp.Or(o.Reading.DecimalMark, o.Assumed.DecimalMark),

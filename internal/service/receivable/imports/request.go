@@ -43,7 +43,7 @@ type Request struct {
 	// Map holds FIELD:HEADER pairs, and Ignore headers.
 	Map, Ignore []string
 	Reading     sheet.Options
-	importing.Recollection
+	importing.HistoryOptions
 	BookOptions
 }
 
@@ -53,7 +53,7 @@ func (r Request) job(ctx context.Context, m store.Merchant, today date.Day) (job
 		Merchant: m, Today: today, Reading: r.Reading, Ignore: r.Ignore,
 		DryRun: r.DryRun, Confirm: r.Confirm, Snapshot: r.Mode == "snapshot", SumLines: r.Lines == "sum",
 		BlankBalance: r.BlankBalance, Unit: r.Unit, Currency: strings.ToUpper(r.Currency),
-		Recollection: r.Recollection, BookGiven: r.Book != "", LinesGiven: r.Lines != "",
+		HistoryOptions: r.HistoryOptions, BookGiven: r.Book != "", LinesGiven: r.Lines != "",
 	}
 	if r.Currency != "" {
 		if err := money.CheckCurrency(job.Options.Currency); err != nil {

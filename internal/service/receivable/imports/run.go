@@ -42,7 +42,7 @@ func (s *Service) claim(ctx context.Context, largest int64, now time.Time) (*run
 	}
 	r := &run{Service: s}
 	return r, s.db.Write(ctx, func(tx *db.Tx) (err error) {
-		r.job, err = store.ClaimImport(ctx, tx, next, now, now.Add(importing.Lease))
+		r.job, err = store.ClaimImport(ctx, tx, next, now, now.Add(importing.LeaseTTL))
 		return err
 	})
 }
@@ -89,7 +89,7 @@ func (r *run) End(ctx context.Context, failure *problem.Problem) error {
 		if err := r.job.End(ctx, tx, failure, rows, r.clock()); err != nil || failure != nil || r.job.Options.DryRun {
 			return err
 		}
-		return r.learn(ctx, tx)
+		return r.saveHistory(ctx, tx)
 	})
 	if err != nil {
 		return err
@@ -127,13 +127,13 @@ func (r *run) change(ctx context.Context, work func(turn) error) error {
 
 // report stores the counts and the rejected rows of a job that changes nothing.
 func (r *run) report(ctx context.Context, counts store.ImportProgress, rejects importing.Rejects) error {
-	if err := r.keep(ctx, counts, rejects); err != nil {
+	if err := r.saveRejects(ctx, counts, rejects); err != nil {
 		return err
 	}
 	return r.db.Write(ctx, func(tx *db.Tx) error { return r.job.Advance(ctx, tx, counts, false) })
 }
 
-func (r *run) keep(ctx context.Context, counts store.ImportProgress, rejects importing.Rejects) error {
+func (r *run) saveRejects(ctx context.Context, counts store.ImportProgress, rejects importing.Rejects) error {
 	if counts.Rejected == 0 {
 		return nil
 	}

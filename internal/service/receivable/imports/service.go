@@ -40,19 +40,19 @@ type (
 
 // Service imports files.
 type Service struct {
-	db     *db.DB
-	files  importing.Files
-	queue  *importing.Queue[*run]
-	budget *memory.Budget
-	memory importing.Memory[said, origin]
-	log    *slog.Logger
-	clock  func() time.Time
+	db      *db.DB
+	files   importing.Files
+	queue   *importing.Queue[*run]
+	budget  *memory.Budget
+	history importing.History[said, origin]
+	log     *slog.Logger
+	clock   func() time.Time
 }
 
 // New returns the service. No job moves until Run.
 func New(database *db.DB, files blob.Store, budget *memory.Budget, log *slog.Logger, clock func() time.Time) *Service {
 	s := &Service{db: database, files: importing.Files{Store: files, Folder: "receivable-imports"}, budget: budget, log: log, clock: clock}
-	s.memory = importing.NewMemory[said, origin](store.Schema.Service, s.files)
+	s.history = importing.NewHistory[said, origin](store.Schema.Service, s.files)
 	s.queue = importing.NewQueue(s.claim, budget, log)
 	return s
 }
@@ -79,7 +79,7 @@ func (s *Service) Start(ctx context.Context, m store.Merchant, request Request, 
 // Get returns one job.
 func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Job, error) {
 	job, err := store.GetImport(ctx, s.db, merchant, id)
-	return job, db.OrElse(err, importing.ErrNoImport.New())
+	return job, db.OrElse(err, importing.ErrNotFound.New())
 }
 
 // List returns a page of the jobs of a kind, newest first.

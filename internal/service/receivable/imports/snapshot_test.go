@@ -116,7 +116,7 @@ func TestASnapshotThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
 		return err
 	}), importing.ErrLost)
 
-	second := s.take(importing.Lease)
+	second := s.take(importing.LeaseTTL)
 	require.ErrorIs(t, stalled.Perform(ctx), importing.ErrLost)
 	sound := s.files.Store
 	s.files.Store = fullDisk{sound}

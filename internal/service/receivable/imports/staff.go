@@ -72,7 +72,7 @@ func (r *run) importStaff(ctx context.Context, content io.ReaderAt) error {
 	case r.job.Options.DryRun:
 		return r.report(ctx, list.counts, r.rejects)
 	}
-	return r.keep(ctx, r.progress, r.rejects)
+	return r.saveRejects(ctx, r.progress, r.rejects)
 }
 
 func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*roll, error) {

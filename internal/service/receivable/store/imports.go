@@ -45,7 +45,7 @@ type ImportOptions struct {
 	Unit         string            `json:"unit,omitempty"`
 	Currency     string            `json:"currency,omitempty"`
 
-	importing.Recollection
+	importing.HistoryOptions
 	// What the request gave itself is never replaced by what is remembered.
 	BookGiven  bool `json:"book_given,omitempty"`
 	LinesGiven bool `json:"lines_given,omitempty"`
