@@ -5,7 +5,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos"
 	"github.com/hongyan-sms/hongyan/internal/infra/otlp"
@@ -59,22 +59,22 @@ func (d Doctor) checkMySQL(ctx context.Context) (unfit map[string]bool) {
 
 // checkServer gives the advice for a failure whose own cure is not known.
 func (d Doctor) checkServer(ctx context.Context, flag, advice string, open func(context.Context) (part, error)) (fit bool) {
-	flaws, err := visit(ctx, open)
+	issues, err := visit(ctx, open)
 	if err != nil {
-		flaws = append(flaws, flaw.Flaw{Cause: err.Error(), Cure: advice})
+		issues = append(issues, diagnostic.Issue{Cause: err.Error(), Remedy: advice})
 	}
-	return d.judge(flag, "it answers", flaws)
+	return d.judge(flag, "it answers", issues)
 }
 
-func (d Doctor) judge(check, sound string, flaws []flaw.Flaw) (fit bool) {
-	if fit = true; len(flaws) == 0 {
+func (d Doctor) judge(check, sound string, issues []diagnostic.Issue) (fit bool) {
+	if fit = true; len(issues) == 0 {
 		d.pass(check, sound)
 	}
-	for _, found := range flaws {
-		if fit = fit && found.Tolerable; found.Tolerable {
-			d.warn(check, found.Cause, found.Cure)
+	for _, found := range issues {
+		if fit = fit && found.Warning; found.Warning {
+			d.warn(check, found.Cause, found.Remedy)
 		} else {
-			d.fail(check, found.Cause, found.Cure)
+			d.fail(check, found.Cause, found.Remedy)
 		}
 	}
 	return fit
@@ -82,14 +82,14 @@ func (d Doctor) judge(check, sound string, flaws []flaw.Flaw) (fit bool) {
 
 // checkTraces only warns of a collector that fails, since no message depends on it.
 func (d Doctor) checkTraces(ctx context.Context) {
-	exporter, flaws := otlp.Open(ctx, d.Config.OTLP, nil, slog.New(slog.DiscardHandler))
+	exporter, issues := otlp.Open(ctx, d.Config.OTLP, nil, slog.New(slog.DiscardHandler))
 	if exporter != nil {
 		defer exporter.Stop()
 		ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 		defer cancel()
-		flaws = append(flaws, exporter.Try(ctx)...)
+		issues = append(issues, exporter.Try(ctx)...)
 	}
-	if exporter != nil || flaws != nil {
-		d.judge(otlpFlag, "it takes traces", flaws)
+	if exporter != nil || issues != nil {
+		d.judge(otlpFlag, "it takes traces", issues)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/infra/s3"
 )
@@ -35,7 +35,7 @@ func (c Config) openFiles(ctx context.Context) (fileStore, error) {
 		return folder, nil
 	}
 	bucket, err := s3.Open(ctx, c.S3)
-	if found, known := flaw.Of(err); known {
+	if found, known := diagnostic.FromError(err); known {
 		err = found
 	}
 	if err != nil {

@@ -9,31 +9,31 @@ import (
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
 // examined is a part whose server can answer, and still be unfit.
 type examined interface {
-	Flaws(context.Context) ([]flaw.Flaw, error)
+	Diagnose(context.Context) ([]diagnostic.Issue, error)
 }
 
 // examine is the check of a server that a start and the doctor both make. It takes what opening the part returned.
 // The error is a failure whose cure is not known.
-func examine(ctx context.Context, opened part, err error) (flaws []flaw.Flaw, _ error) {
+func examine(ctx context.Context, opened part, err error) (issues []diagnostic.Issue, _ error) {
 	if err == nil {
 		err = opened.Ping(ctx)
 	}
 	if server, can := opened.(examined); can && err == nil {
-		flaws, err = server.Flaws(ctx)
+		issues, err = server.Diagnose(ctx)
 	}
-	if found, known := flaw.Of(err); known {
-		return append(flaws, found), nil
+	if found, known := diagnostic.FromError(err); known {
+		return append(issues, found), nil
 	}
-	return flaws, err
+	return issues, err
 }
 
 // visit connects only to examine.
-func visit(ctx context.Context, open func(context.Context) (part, error)) ([]flaw.Flaw, error) {
+func visit(ctx context.Context, open func(context.Context) (part, error)) ([]diagnostic.Issue, error) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	opened, err := open(ctx)
@@ -70,13 +70,13 @@ func (c Config) mysqlServers() (servers []mysqlServer) {
 
 func (c Config) registryURL() string { return cmp.Or(c.Registry, c.Database, c.Databases["ops"]) }
 
-// warnings is the flaws that a start has let pass, by flag.
-type warnings map[string][]flaw.Flaw
+// warnings is the issues that a start has let pass, by flag.
+type warnings map[string][]diagnostic.Issue
 
 // heed refuses what the doctor calls a fault, and keeps the rest.
-func (w warnings) heed(flag string, flaws []flaw.Flaw, refusal error) error {
-	for _, found := range flaws {
-		if found.Tolerable {
+func (w warnings) heed(flag string, issues []diagnostic.Issue, refusal error) error {
+	for _, found := range issues {
+		if found.Warning {
 			w[flag] = append(w[flag], found)
 		} else {
 			refusal = errors.Join(refusal, found)
@@ -92,8 +92,8 @@ func (w warnings) heed(flag string, flaws []flaw.Flaw, refusal error) error {
 func (c Config) examineMySQL(ctx context.Context) (warnings, error) {
 	passed := warnings{}
 	for _, server := range c.mysqlServers() {
-		flaws, err := visit(ctx, server.open)
-		if err := passed.heed(server.flag, flaws, err); err != nil {
+		issues, err := visit(ctx, server.open)
+		if err := passed.heed(server.flag, issues, err); err != nil {
 			return nil, err
 		}
 	}
@@ -104,7 +104,7 @@ func (c Config) examineMySQL(ctx context.Context) (warnings, error) {
 func (n *Node) logWarnings(ctx context.Context) {
 	for _, flag := range slices.Sorted(maps.Keys(n.warnings)) {
 		for _, found := range n.warnings[flag] {
-			n.Log.WarnContext(ctx, "a server needs attention", "server", flag, "cause", found.Cause, "cure", found.Cure)
+			n.Log.WarnContext(ctx, "a server needs attention", "server", flag, "cause", found.Cause, "cure", found.Remedy)
 		}
 	}
 }

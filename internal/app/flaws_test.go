@@ -93,7 +93,7 @@ func TestEachServerMayHaveAPrivateCA(t *testing.T) {
 	}
 }
 
-func TestANodeStartsWithAFlawThatIsTolerableAndSaysSo(t *testing.T) {
+func TestANodeStartsWithAnIssueThatIsOnlyAWarningAndSaysSo(t *testing.T) {
 	t.Parallel()
 	config := apptest.Config(t)
 	config.Nacos = nacostest.Start(t, nacostest.Unrouted, 2).URL()

@@ -30,8 +30,8 @@ func attach[P part](ctx context.Context, n *Node, flag string, open func() (P, e
 	if err == nil {
 		n.parts[flag] = opened
 	}
-	flaws, err := examine(ctx, opened, err)
-	return opened, n.warnings.heed(flag, flaws, err)
+	issues, err := examine(ctx, opened, err)
+	return opened, n.warnings.heed(flag, issues, err)
 }
 
 func (n *Node) partConditions(host string) alert.Watch {

@@ -13,8 +13,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/metrics"
 	"github.com/hongyan-sms/hongyan/internal/infra/otlp"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
@@ -52,11 +52,11 @@ func (n *Node) watch(ctx context.Context, self func() registry.Node) (*watching,
 
 // openTraces returns nil if spans go nowhere.
 func (n *Node) openTraces(ctx context.Context, self registry.Node) (*otlp.Exporter, error) {
-	exporter, flaws := otlp.Open(ctx, n.config.OTLP, map[string]string{
+	exporter, issues := otlp.Open(ctx, n.config.OTLP, map[string]string{
 		"service.name": "hongyan", "service.version": self.Version, "service.instance.id": self.Host + " " + self.Address,
 		"hongyan.roles": strings.Join(self.Roles, ","),
 	}, n.Log)
-	return exporter, n.warnings.heed(otlpFlag, flaws, nil)
+	return exporter, n.warnings.heed(otlpFlag, issues, nil)
 }
 
 // measure has the services that this node runs report to a new set.

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
 // CA is the option, in every server's URL, that names the PEM file of a private CA.
@@ -26,15 +26,15 @@ func Query(of *url.URL) (url.Values, error) {
 	options, err := url.ParseQuery(of.RawQuery)
 	unnamed := func(pair string) bool { return pair != "" && !namedOption.MatchString(pair) }
 	if err != nil || of.Fragment != "" || slices.ContainsFunc(strings.Split(of.RawQuery, "&"), unnamed) {
-		return nil, flaw.Flaw{Cause: "the URL's options cannot be read", Cure: "Write each as name=value, between &, and percent-encode any & ; # % in a value."}
+		return nil, diagnostic.Issue{Cause: "the URL's options cannot be read", Remedy: "Write each as name=value, between &, and percent-encode any & ; # % in a value."}
 	}
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		if len(slices.Compact(options[name])) > 1 {
-			return nil, flaw.Flaw{Cause: "the URL gives the option " + name + " twice", Cure: "Leave one out."}
+			return nil, diagnostic.Issue{Cause: "the URL gives the option " + name + " twice", Remedy: "Leave one out."}
 		}
 	}
 	if options.Has(CA) && options.Get(CA) == "" { // As when a variable is not set. The system's CAs would be trusted instead.
-		return nil, flaw.Flaw{Cause: "the URL's option ca is empty", Cure: "Name a PEM file, or leave ca out."}
+		return nil, diagnostic.Issue{Cause: "the URL's option ca is empty", Remedy: "Name a PEM file, or leave ca out."}
 	}
 	return options, nil
 }
@@ -44,9 +44,9 @@ func Options(of *url.URL, known ...string) (url.Values, error) {
 	options, err := Query(of)
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		if name != CA && !slices.Contains(known, name) {
-			return nil, flaw.Flaw{
-				Cause: "the URL's option " + name + " is unknown",
-				Cure:  "Leave it out: the only options are " + strings.Join(known, ", ") + " and " + CA + ".",
+			return nil, diagnostic.Issue{
+				Cause:  "the URL's option " + name + " is unknown",
+				Remedy: "Leave it out: the only options are " + strings.Join(known, ", ") + " and " + CA + ".",
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func Options(of *url.URL, known ...string) (url.Values, error) {
 func TLS(options url.Values, secure bool) (*tls.Config, error) {
 	path := options.Get(CA)
 	if !secure && path != "" {
-		return nil, flaw.Flaw{Cause: "the URL has the option ca, and does not ask for TLS that checks the server", Cure: "Ask for it, or leave ca out."}
+		return nil, diagnostic.Issue{Cause: "the URL has the option ca, and does not ask for TLS that checks the server", Remedy: "Ask for it, or leave ca out."}
 	} else if !secure {
 		return nil, nil
 	}
@@ -71,7 +71,7 @@ func TLS(options url.Values, secure bool) (*tls.Config, error) {
 		err = errors.New(path + " holds no certificate")
 	}
 	if err != nil {
-		return nil, flaw.Flaw{Cause: fmt.Sprint("the URL's option ca: ", err), Cure: "Name a PEM file that this user can read."}
+		return nil, diagnostic.Issue{Cause: fmt.Sprint("the URL's option ca: ", err), Remedy: "Name a PEM file that this user can read."}
 	}
 	return config, nil
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
 // Every session has these, whatever the server's defaults. Some clouds' is a mode that cuts long values short.
@@ -39,7 +39,7 @@ var (
 )
 
 func refuseOption(name, why, cure string) error {
-	return flaw.Flaw{Cause: "the URL's option " + name + " " + why, Cure: cure}
+	return diagnostic.Issue{Cause: "the URL's option " + name + " " + why, Remedy: cure}
 }
 
 // checkDriverOptions refuses those of the driver's options that could not be honoured.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
 // A proxy may send only some reads to a replica.
@@ -39,8 +39,8 @@ func (s Server) Ping(ctx context.Context) error { return s.pool.PingContext(ctx)
 // Close hangs up.
 func (s Server) Close() error { return s.pool.Close() }
 
-// Flaws returns what keeps the server from holding the ledger as promised.
-func (s Server) Flaws(ctx context.Context) ([]flaw.Flaw, error) {
+// Diagnose returns what keeps the server from holding the ledger as promised.
+func (s Server) Diagnose(ctx context.Context) ([]diagnostic.Issue, error) {
 	names := append([]string{
 		"version", "version_comment", "innodb_flush_log_at_trx_commit", "log_bin", "sync_binlog", "binlog_format",
 		"wsrep_on", "group_replication_single_primary_mode",
@@ -64,67 +64,67 @@ func (s Server) Flaws(ctx context.Context) ([]flaw.Flaw, error) {
 	if err := rows.Err(); err != nil {
 		return nil, err
 	}
-	if wrong := versionFlaws(settings["version"], settings["version_comment"]); wrong != nil {
+	if wrong := versionIssues(settings["version"], settings["version_comment"]); wrong != nil {
 		return wrong, nil
 	}
 	split, err := s.splitsReads(ctx)
 	if split { // Then nobody knows whose settings these are.
-		return []flaw.Flaw{{Cause: "the address sends reads and writes to different servers, so a node could miss what was just committed", Cure: cureReplica}}, nil
+		return []diagnostic.Issue{{Cause: "the address sends reads and writes to different servers, so a node could miss what was just committed", Remedy: cureReplica}}, nil
 	}
-	return settingFlaws(settings), err
+	return settingIssues(settings), err
 }
 
-func versionFlaws(version, comment string) []flaw.Flaw {
+func versionIssues(version, comment string) []diagnostic.Issue {
 	for _, other := range lookalikes {
 		if strings.Contains(strings.ToLower(version+comment), strings.ToLower(other)) {
-			return []flaw.Flaw{{Cause: "the server is " + other + " (" + version + "), which is not MySQL", Cure: cureVersion}}
+			return []diagnostic.Issue{{Cause: "the server is " + other + " (" + version + "), which is not MySQL", Remedy: cureVersion}}
 		}
 	}
-	if flaw.Before(version, 8, 0, 17) {
-		return []flaw.Flaw{{Cause: "MySQL " + version + " is too old: it lacks the collation utf8mb4_0900_bin", Cure: cureVersion}}
+	if diagnostic.VersionBefore(version, 8, 0, 17) {
+		return []diagnostic.Issue{{Cause: "MySQL " + version + " is too old: it lacks the collation utf8mb4_0900_bin", Remedy: cureVersion}}
 	}
 	return nil
 }
 
-func settingFlaws(settings map[string]string) (flaws []flaw.Flaw) {
+func settingIssues(settings map[string]string) (issues []diagnostic.Issue) {
 	for _, name := range readOnlyVariables {
 		if settings[name] == "ON" {
-			flaws = append(flaws, readOnly(name))
+			issues = append(issues, readOnly(name))
 			break
 		}
 	}
 	logged := settings["log_bin"] == "ON"
 	if logged && settings["binlog_format"] == "STATEMENT" {
-		flaws = append(flaws, flaw.Flaw{Cause: "with binlog_format at STATEMENT, MySQL refuses writes at READ COMMITTED", Cure: "Set binlog_format to ROW."})
+		issues = append(issues, diagnostic.Issue{Cause: "with binlog_format at STATEMENT, MySQL refuses writes at READ COMMITTED", Remedy: "Set binlog_format to ROW."})
 	}
 	// After a crash MySQL also rolls back what its binary log lacks.
 	for _, name := range []string{"innodb_flush_log_at_trx_commit", "sync_binlog"} {
 		if settings[name] != "1" && (logged || name != "sync_binlog") {
-			flaws = append(flaws, flaw.Flaw{
-				Cause: "MySQL may lose its last commits in a power cut, which can send a message twice: " + name + " is " + settings[name],
-				Cure:  "Set " + name + " to 1.", Tolerable: true,
+			issues = append(issues, diagnostic.Issue{
+				Cause:  "MySQL may lose its last commits in a power cut, which can send a message twice: " + name + " is " + settings[name],
+				Remedy: "Set " + name + " to 1.", Warning: true,
 			})
 		}
 	}
 	for _, plugin := range []string{"rpl_semi_sync_source", "rpl_semi_sync_master"} {
 		if millis, _ := strconv.ParseInt(settings[plugin+"_timeout"], 10, 64); settings[plugin+"_enabled"] == "ON" && millis < time.Hour.Milliseconds() {
-			flaws = append(flaws, flaw.Flaw{
-				Cause: "replication turns asynchronous when a replica is slow, and a failover can then lose commits and send a message twice",
-				Cure:  "Set " + plugin + "_timeout to an hour or more.", Tolerable: true,
+			issues = append(issues, diagnostic.Issue{
+				Cause:  "replication turns asynchronous when a replica is slow, and a failover can then lose commits and send a message twice",
+				Remedy: "Set " + plugin + "_timeout to an hour or more.", Warning: true,
 			})
 		}
 	}
 	if settings["wsrep_on"] == "ON" || settings["group_replication_single_primary_mode"] == "OFF" {
-		flaws = append(flaws, flaw.Flaw{
-			Cause: "several members of this cluster may take writes, and a lock holds on only one",
-			Cure:  "Have every node reach the same member.", Tolerable: true,
+		issues = append(issues, diagnostic.Issue{
+			Cause:  "several members of this cluster may take writes, and a lock holds on only one",
+			Remedy: "Have every node reach the same member.", Warning: true,
 		})
 	}
-	return flaws
+	return issues
 }
 
-func readOnly(variable string) flaw.Flaw {
-	return flaw.Flaw{Cause: "the server is read-only, as a replica is: " + variable + " is on", Cure: cureReplica}
+func readOnly(variable string) diagnostic.Issue {
+	return diagnostic.Issue{Cause: "the server is read-only, as a replica is: " + variable + " is on", Remedy: cureReplica}
 }
 
 // splitsReads compares the server that takes a locking read, which any proxy sends to the primary, with those of plain ones.

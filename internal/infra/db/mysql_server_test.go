@@ -87,13 +87,13 @@ func (t *table) Next(into []driver.Value) error {
 	return nil
 }
 
-func flawsAt(t *testing.T, at *endpoint) (told string) {
+func issuesAt(t *testing.T, at *endpoint) (told string) {
 	server := Server{sql.OpenDB(at)}
 	defer server.Close()
-	flaws, err := server.Flaws(t.Context())
+	issues, err := server.Diagnose(t.Context())
 	require.NoError(t, err)
-	for _, found := range flaws {
-		told += map[bool]string{true: "warning: ", false: "fault: "}[found.Tolerable] + found.Error()
+	for _, found := range issues {
+		told += map[bool]string{true: "warning: ", false: "fault: "}[found.Warning] + found.Error()
 	}
 	return told
 }
@@ -116,12 +116,12 @@ func TestAnUnfitServerIsToldWithItsCure(t *testing.T) {
 		"sync_binlog=1000":                          "^warning: .*Set sync_binlog to 1",
 		"group_replication_single_primary_mode=OFF": "^warning: .*same member",
 	} {
-		require.Regexp(t, told, flawsAt(t, &endpoint{primary: newStandIn(strings.Fields(settings)...)}), settings)
+		require.Regexp(t, told, issuesAt(t, &endpoint{primary: newStandIn(strings.Fields(settings)...)}), settings)
 	}
 	for timeout, told := range map[string]string{"10000": "^warning: .*asynchronous.*rpl_semi_sync_source_timeout", "4294967295": "^$"} {
-		require.Regexp(t, told, flawsAt(t, &endpoint{primary: newStandIn("rpl_semi_sync_source_enabled=ON", "rpl_semi_sync_source_timeout="+timeout)}))
+		require.Regexp(t, told, issuesAt(t, &endpoint{primary: newStandIn("rpl_semi_sync_source_enabled=ON", "rpl_semi_sync_source_timeout="+timeout)}))
 	}
-	require.Regexp(t, "^fault: .*different servers.*primary", flawsAt(t, &endpoint{primary: newStandIn(), splits: true}))
+	require.Regexp(t, "^fault: .*different servers.*primary", issuesAt(t, &endpoint{primary: newStandIn(), splits: true}))
 }
 
 func TestAPooledConnectionLeavesAServerThatWasDemoted(t *testing.T) {

@@ -33,11 +33,11 @@ func TestNodesAtDifferentMembersFindEachOther(t *testing.T) {
 			require.NoError(t, joined.Leave(t.Context(), sender))
 			require.Empty(t, list(t, client.Registry()))
 
-			flaws, err := client.Flaws(t.Context())
+			issues, err := client.Diagnose(t.Context())
 			require.NoError(t, err)
-			if require.Equal(t, each.warned, len(flaws) > 0); each.warned {
-				require.Regexp(t, `Nacos 3\.2\.1 loses.*3\.2\.2`, flaws[0].Error())
-				require.True(t, flaws[0].Tolerable)
+			if require.Equal(t, each.warned, len(issues) > 0); each.warned {
+				require.Regexp(t, `Nacos 3\.2\.1 loses.*3\.2\.2`, issues[0].Error())
+				require.True(t, issues[0].Warning)
 			}
 		})
 	}

@@ -13,7 +13,7 @@ import (
 
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
 const mostBuffered, postEveryMillis = 8192, 1000
@@ -75,21 +75,21 @@ func (o outlet) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error
 	}
 	if b.dropped.Add(lost); lost > 0 && !b.failing.Swap(true) {
 		why := explain(b.host, err)
-		b.log.WarnContext(ctx, "the collector takes no traces", "host", b.host, "error", why.Cause, "cure", why.Cure)
+		b.log.WarnContext(ctx, "the collector takes no traces", "host", b.host, "error", why.Cause, "cure", why.Remedy)
 	}
 	return nil
 }
 
 // explain repeats none of the library's text, which quotes the URL and the answer. Either may hold a token.
-func explain(host string, err error) flaw.Flaw {
-	why := flaw.Flaw{Cause: "it is busy or silent, or rejects spans", Cure: "Check that the collector runs, and takes OTLP over HTTP at that port.", Tolerable: true}
+func explain(host string, err error) diagnostic.Issue {
+	why := diagnostic.Issue{Cause: "it is busy or silent, or rejects spans", Remedy: "Check that the collector runs, and takes OTLP over HTTP at that port.", Warning: true}
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		why.Cause = failed.Error()
 	} else if failed, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		why.Cause, why.Cure = failed.Error(), "If a private CA signed its certificate, name that CA's PEM file in OTEL_EXPORTER_OTLP_CERTIFICATE."
+		why.Cause, why.Remedy = failed.Error(), "If a private CA signed its certificate, name that CA's PEM file in OTEL_EXPORTER_OTLP_CERTIFICATE."
 	} else if status := statusInError.FindStringSubmatch(err.Error()); status != nil {
 		why.Cause = "it answered " + status[1]
-		why.Cure = "Check the token and the path. A URL that does not end in " + tracesPath + ", such as Aliyun's, goes in " + endpointVariable + "."
+		why.Remedy = "Check the token and the path. A URL that does not end in " + tracesPath + ", such as Aliyun's, goes in " + endpointVariable + "."
 	}
 	why.Cause = host + ": " + why.Cause
 	return why

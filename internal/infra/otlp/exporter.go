@@ -18,7 +18,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	oteltrace "go.opentelemetry.io/otel/trace"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 )
@@ -38,10 +38,10 @@ type Exporter struct {
 
 // Open returns an exporter to a collector's base URL or, with none, to the variables' endpoint. It returns nil if there
 // is neither, and makes no connection. The attributes describe the process, unless the variables say otherwise.
-func Open(ctx context.Context, base string, attributes map[string]string, log *slog.Logger) (*Exporter, []flaw.Flaw) {
-	to, flaws := locate(base)
+func Open(ctx context.Context, base string, attributes map[string]string, log *slog.Logger) (*Exporter, []diagnostic.Issue) {
+	to, issues := locate(base)
 	if to == nil {
-		return nil, flaws
+		return nil, issues
 	}
 	complaints := overhear()
 	client := otlptracehttp.NewClient(to.options...)
@@ -66,19 +66,19 @@ func Open(ctx context.Context, base string, attributes map[string]string, log *s
 var overhearing sync.Mutex
 
 // overhear collects what the library says of its variables, which it would otherwise print in the middle of the log.
-func overhear() (end func() []flaw.Flaw) {
+func overhear() (end func() []diagnostic.Issue) {
 	overhearing.Lock()
-	var flaws []flaw.Flaw
+	var issues []diagnostic.Issue
 	complain := func(text string) {
-		flaws = append(flaws, flaw.Flaw{Cause: "OpenTelemetry says: " + text, Cure: "Mend the OTEL_ variable in question.", Tolerable: true})
+		issues = append(issues, diagnostic.Issue{Cause: "OpenTelemetry says: " + text, Remedy: "Mend the OTEL_ variable in question.", Warning: true})
 	}
 	otel.SetLogger(funcr.New(func(_, text string) { complain(text) }, funcr.Options{Verbosity: 1}))
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { complain(err.Error()) }))
-	return func() []flaw.Flaw {
+	return func() []diagnostic.Issue {
 		defer overhearing.Unlock()
 		otel.SetLogger(logr.Discard())
 		otel.SetErrorHandler(otel.ErrorHandlerFunc(func(error) {})) // Failed posts are told by the buffer, without their URL.
-		return flaws
+		return issues
 	}
 }
 
@@ -111,9 +111,9 @@ func codeOf(err error) string {
 func (e *Exporter) Dropped() int64 { return e.buffer.dropped.Load() }
 
 // Try posts no spans, to see whether the collector would take them.
-func (e *Exporter) Try(ctx context.Context) []flaw.Flaw {
+func (e *Exporter) Try(ctx context.Context) []diagnostic.Issue {
 	if err := e.client.UploadTraces(ctx, nil); err != nil {
-		return []flaw.Flaw{explain(e.buffer.host, err)}
+		return []diagnostic.Issue{explain(e.buffer.host, err)}
 	}
 	return nil
 }

@@ -32,8 +32,8 @@ func setVariables(t *testing.T, pairs ...string) {
 
 // export records the process's spans until the test ends.
 func export(t *testing.T, base string, log io.Writer) *Exporter {
-	e, flaws := Open(t.Context(), base, map[string]string{"service.name": "hongyan", "service.version": "1"}, slog.New(slog.NewTextHandler(log, nil)))
-	require.Empty(t, flaws)
+	e, issues := Open(t.Context(), base, map[string]string{"service.name": "hongyan", "service.version": "1"}, slog.New(slog.NewTextHandler(log, nil)))
+	require.Empty(t, issues)
 	t.Cleanup(trace.Record(e.Record))
 	t.Cleanup(e.Stop)
 	return e
@@ -120,25 +120,25 @@ func TestThereIsNoExporterUnlessOneIsAskedForAndUnderstood(t *testing.T) {
 	} {
 		t.Run(each.flag+each.variables, func(t *testing.T) {
 			setVariables(t, strings.Fields(each.variables)...)
-			e, flaws := Open(t.Context(), each.flag, nil, nil)
+			e, issues := Open(t.Context(), each.flag, nil, nil)
 			require.Nil(t, e)
 			if each.complaint == "" {
-				require.Empty(t, flaws)
+				require.Empty(t, issues)
 				return
 			}
-			require.ErrorContains(t, flaws[0], each.complaint)
-			require.NotContains(t, flaws[0].Error(), "hunter2")
-			require.Equal(t, each.flag == "", flaws[0].Tolerable)
+			require.ErrorContains(t, issues[0], each.complaint)
+			require.NotContains(t, issues[0].Error(), "hunter2")
+			require.Equal(t, each.flag == "", issues[0].Warning)
 		})
 	}
 }
 
 func TestAVariableThatTheLibraryIgnoresIsTold(t *testing.T) {
 	setVariables(t, "EXPORTER_OTLP_HEADERS=Bearer hunter2", "TRACES_SAMPLER=sometimes")
-	e, flaws := Open(t.Context(), otlptest.Start(t).URL, nil, nil)
+	e, issues := Open(t.Context(), otlptest.Start(t).URL, nil, nil)
 	defer e.Stop()
-	require.Regexp(t, "OTEL_EXPORTER_OTLP_HEADERS.*sampler", fmt.Sprint(flaws))
-	require.NotContains(t, fmt.Sprint(flaws), "hunter2")
+	require.Regexp(t, "OTEL_EXPORTER_OTLP_HEADERS.*sampler", fmt.Sprint(issues))
+	require.NotContains(t, fmt.Sprint(issues), "hunter2")
 }
 
 func TestAChosenSamplerIsObeyedAndTheIDStays(t *testing.T) {
@@ -192,9 +192,9 @@ func TestASilentCollectorHoldsUpNeitherWorkNorAStop(t *testing.T) {
 
 func TestABadSizeOrDelayIsTold(t *testing.T) {
 	setVariables(t, "BSP_SCHEDULE_DELAY=5s", "BSP_MAX_QUEUE_SIZE=lots")
-	e, flaws := Open(t.Context(), otlptest.Start(t).URL, nil, nil)
+	e, issues := Open(t.Context(), otlptest.Start(t).URL, nil, nil)
 	defer e.Stop()
-	require.Len(t, flaws, 2)
-	require.ErrorContains(t, flaws[0], "OTEL_BSP_MAX_QUEUE_SIZE")
-	require.ErrorContains(t, flaws[1], "OTEL_BSP_SCHEDULE_DELAY")
+	require.Len(t, issues, 2)
+	require.ErrorContains(t, issues[0], "OTEL_BSP_MAX_QUEUE_SIZE")
+	require.ErrorContains(t, issues[1], "OTEL_BSP_SCHEDULE_DELAY")
 }

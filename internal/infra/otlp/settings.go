@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
 const (
@@ -47,9 +47,9 @@ type destination struct {
 	options []otlptracehttp.Option
 }
 
-// locate returns nil unless a collector is named, where the library would turn to localhost. A flaw in the variables is
+// locate returns nil unless a collector is named, where the library would turn to localhost. An issue in the variables is
 // tolerable: a platform may set them for every program that it runs.
-func locate(base string) (*destination, []flaw.Flaw) {
+func locate(base string) (*destination, []diagnostic.Issue) {
 	name, raw := exporterVariable("ENDPOINT")
 	if base != "" {
 		name, raw = "it", base
@@ -58,8 +58,8 @@ func locate(base string) (*destination, []flaw.Flaw) {
 	if raw == "" || exporters == "none" || strings.EqualFold(variable("OTEL_SDK_DISABLED"), "true") {
 		return nil, nil
 	}
-	refuse := func(cause, cure string) (*destination, []flaw.Flaw) {
-		return nil, []flaw.Flaw{{Cause: cause + ", so no trace is exported", Cure: cure, Tolerable: base == ""}}
+	refuse := func(cause, cure string) (*destination, []diagnostic.Issue) {
+		return nil, []diagnostic.Issue{{Cause: cause + ", so no trace is exported", Remedy: cure, Warning: base == ""}}
 	}
 	protocolName, protocol := exporterVariable("PROTOCOL")
 	at, err := url.Parse(raw)

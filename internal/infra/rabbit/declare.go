@@ -9,7 +9,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
 // The dead queue has nowhere to put what exceeds its delivery limit, so it must have none. RabbitMQ 4 has one unless it is
@@ -29,7 +29,7 @@ func versionOf(conn *amqp.Connection) (version string) {
 
 // deadLimits returns the limit to make the dead queue with, and the other one that it may have already.
 func deadLimits(version string) (wanted, other int) {
-	if flaw.Before(version, 4) {
+	if diagnostic.VersionBefore(version, 4) {
 		return highestLimit, noLimit
 	}
 	return noLimit, highestLimit
@@ -92,16 +92,16 @@ func refusedAs(err error, code int) bool {
 	return ok && refusal.Code == code
 }
 
-// Flaws returns what the broker would get wrong. It makes and changes no queue.
-func (b *Broker) Flaws(context.Context) ([]flaw.Flaw, error) {
+// Diagnose returns what the broker would get wrong. It makes and changes no queue.
+func (b *Broker) Diagnose(context.Context) ([]diagnostic.Issue, error) {
 	conn := b.conn.Load()
 	version := versionOf(conn)
-	if flaw.Before(version, 3, 10) {
-		return []flaw.Flaw{{
-			Cause: "RabbitMQ " + version + " is too old: its quorum queues cannot delay a message, so failed work would never be tried again",
-			Cure:  "Run RabbitMQ 3.10 or later; Hongyan is tested on 4.2.",
+	if diagnostic.VersionBefore(version, 3, 10) {
+		return []diagnostic.Issue{{
+			Cause:  "RabbitMQ " + version + " is too old: its quorum queues cannot delay a message, so failed work would never be tried again",
+			Remedy: "Run RabbitMQ 3.10 or later; Hongyan is tested on 4.2.",
 		}}, nil
-	} else if !flaw.Before(version, 4) {
+	} else if !diagnostic.VersionBefore(version, 4) {
 		return nil, nil
 	}
 	defer limitCall(conn)()
@@ -120,9 +120,9 @@ func (b *Broker) Flaws(context.Context) ([]flaw.Flaw, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return []flaw.Flaw{{
-		Cause:     "the queue " + name + " has the delivery limit -1, which RabbitMQ " + version + " reads as 0, so a record of failed work can be lost",
-		Cure:      "Stop all nodes that run ops, and start them again: one that finds the queue empty and unused replaces it.",
-		Tolerable: true,
+	return []diagnostic.Issue{{
+		Cause:   "the queue " + name + " has the delivery limit -1, which RabbitMQ " + version + " reads as 0, so a record of failed work can be lost",
+		Remedy:  "Stop all nodes that run ops, and start them again: one that finds the queue empty and unused replaces it.",
+		Warning: true,
 	}}, nil
 }

@@ -31,10 +31,10 @@ func bury(t *testing.T, b *Broker) {
 	require.NoError(t, b.publish(t.Context(), deadQueue, amqp.Publishing{Body: []byte("dead")}))
 }
 
-func flawsOf(t *testing.T, b *Broker) (texts string) {
-	flaws, err := b.Flaws(t.Context())
+func issuesOf(t *testing.T, b *Broker) (texts string) {
+	issues, err := b.Diagnose(t.Context())
 	require.NoError(t, err)
-	for _, found := range flaws {
+	for _, found := range issues {
 		texts += found.Error()
 	}
 	return texts
@@ -56,9 +56,9 @@ func TestADeadMessageThatComesBackIsKept(t *testing.T) {
 func TestRabbitMQ3IsNotToldMinusOneAndItsQueueOutlastsAnUpgrade(t *testing.T) {
 	url := servertest.Shared(t, servertest.RabbitMQ)
 	three := openAs(t, url, "3.13.7")
-	require.Empty(t, flawsOf(t, three))
+	require.Empty(t, issuesOf(t, three))
 	bury(t, three)
-	require.Empty(t, flawsOf(t, three))
+	require.Empty(t, issuesOf(t, three))
 	bury(t, openAs(t, url, "4.2.5"))
 	require.True(t, hasDeadLimit(three, highestLimit))
 }
@@ -74,9 +74,9 @@ func TestAQueueWithMinusOneOnRabbitMQ3IsReplacedOnlyWhenUnused(t *testing.T) {
 	holding := openAs(t, url, "3.13.7")
 	bury(t, holding)
 	require.True(t, hasDeadLimit(holding, noLimit))
-	require.Contains(t, flawsOf(t, holding), "reads as 0")
+	require.Contains(t, issuesOf(t, holding), "reads as 0")
 }
 
 func TestABrokerThatCannotDelayIsRefused(t *testing.T) {
-	require.Contains(t, flawsOf(t, openAs(t, servertest.Shared(t, servertest.RabbitMQ), "3.9.29")), "3.10 or later")
+	require.Contains(t, issuesOf(t, openAs(t, servertest.Shared(t, servertest.RabbitMQ), "3.9.29")), "3.10 or later")
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/address"
-	"github.com/hongyan-sms/hongyan/internal/infra/flaw"
+	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
 // The client library reads these by itself.
@@ -28,12 +28,12 @@ func readOptions(urls []*url.URL) (url.Values, error) {
 	}
 	for _, name := range tlsOptions {
 		if options.Has(name) && !secure {
-			return nil, flaw.Flaw{Cause: "the URL has the option " + name + ", and does not ask for TLS", Cure: "Begin it with amqps://, or leave the option out."}
+			return nil, diagnostic.Issue{Cause: "the URL has the option " + name + ", and does not ask for TLS", Remedy: "Begin it with amqps://, or leave the option out."}
 		}
 	}
 	if options.Get(address.CA) != "" {
 		if options.Has("cacertfile") {
-			return nil, flaw.Flaw{Cause: "the URL has both ca and cacertfile", Cure: "Leave one out."}
+			return nil, diagnostic.Issue{Cause: "the URL has both ca and cacertfile", Remedy: "Leave one out."}
 		}
 		options.Set("cacertfile", options.Get(address.CA))
 	}
