@@ -25,7 +25,7 @@ func (n *Node) alerting(watches map[string]alert.Watch) *alerting.Service {
 		}
 	}
 	watches["dead work"] = func(ctx context.Context) ([]alert.Condition, error) { return n.DeadWork.Conditions(ctx) }
-	watches["nodes"], watches["settings"] = n.nodes().Conditions, n.settingsConditions
+	watches["nodes"], watches["settings"] = n.nodeList().Conditions, n.settingsConditions
 	return alerting.New(alerting.Deps{
 		DB: n.databases["ops"], Log: n.Log, Clock: n.now, PublicURL: n.config.PublicURL,
 		Scheduler: n.calls.schedule.Troubles, Watches: watches, NodeWatches: n.nodeWatches(),
@@ -55,12 +55,12 @@ func (n *Node) nodeWatches() map[string]alert.Watch {
 	host, _ := os.Hostname() // It only labels alerts.
 	watches := map[string]alert.Watch{
 		"disk":     alerting.LowDisk(host, n.config.Data, func() int { return n.settings.Settings().LowDiskPercent }),
-		"registry": n.nodes().RegistryConditions(host),
-		"parts":    n.partConditions(host),
+		"registry": n.nodeList().RegistryConditions(host),
+		"parts":    n.backendWatch(host),
 		"errors":   alerting.LoggedErrors(n.now, host, func() int64 { return logs.TakeErrors(n.Log) }),
 		"refusals": alerting.RateLimiting(n.now, n.Flow.TakeRefusals),
 	}
-	if slices.Contains(n.config.hosted(), "delivery") {
+	if slices.Contains(n.config.HostedServices(), "delivery") {
 		watches["logins"] = func(ctx context.Context) ([]alert.Condition, error) { return health.LoggedOut(n.healthDeps())(ctx) }
 	}
 	return watches

@@ -80,13 +80,13 @@ type Node struct {
 
 	config     Config
 	databases  map[string]*db.DB
-	parts      map[string]part
-	warnings   warnings
+	backends   map[string]Backend
+	warnings   Warnings
 	indexers   map[string]*indexer.Indexer
-	files      fileStore
+	files      FileStore
 	folderLock io.Closer
 	secret     []byte
-	linkEras   map[string]string
+	epochs     map[string]string
 	keys       *keyring.Keyring
 	egress     *egress.Client
 	caches     map[string]*cache.Cache
@@ -97,28 +97,28 @@ type Node struct {
 
 	calls      calls
 	mesh       *rpc.Mesh
-	roster     *registry.Roster
+	members    *registry.Roster
 	registryDB *db.DB
-	// alone is set if no other node can have this one's data.
-	alone    bool
-	health   atomic.Pointer[map[string]bool]
-	stopping atomic.Bool
+	// standalone is set if no other node can have this one's data.
+	standalone bool
+	health     atomic.Pointer[map[string]bool]
+	stopping   atomic.Bool
 }
 
 // Open opens and migrates the databases. The node logs to logOutput.
 func Open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
-	lock, err := config.shareFolder()
+	lock, err := config.lockFolderShared()
 	if err != nil {
 		return nil, err
 	}
-	passed, err := config.examineMySQL(ctx)
+	passed, err := config.CheckMySQL(ctx)
 	if err == nil {
-		err = config.refuseUnusable(ctx)
+		err = config.requireUsable(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	n, err := open(ctx, config, logOutput)
+	n, err := OpenUnchecked(ctx, config, logOutput)
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
@@ -127,9 +127,9 @@ func Open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error
 	return n, nil
 }
 
-func open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
+func OpenUnchecked(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
 	config.PublicURL = cmp.Or(config.PublicURL, "http://"+config.Listen)
-	n := &Node{config: config, databases: map[string]*db.DB{}, parts: map[string]part{}, warnings: warnings{}, egress: egress.New(config.egressPolicy())}
+	n := &Node{config: config, databases: map[string]*db.DB{}, backends: map[string]Backend{}, warnings: Warnings{}, egress: egress.New(config.EgressPolicy())}
 	if err := n.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
@@ -142,18 +142,18 @@ func open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error
 }
 
 func (n *Node) openStorage(ctx context.Context) (err error) {
-	if n.secret, err = n.config.secretKey(); err != nil {
+	if n.secret, err = n.config.loadOrCreateKey(); err != nil {
 		return err
 	}
-	for _, place := range n.config.places() {
+	for _, place := range n.config.Locations() {
 		database, err := db.Open(ctx, place.Source, place.Schema)
 		if err != nil {
 			return err
 		}
 		n.databases[place.Service] = database
 	}
-	if n.config.Hosts(keyedService) {
-		if n.keys, err = keyring.Open(ctx, n.databases[keyedService], keyedService, n.secret); err != nil {
+	if n.config.Hosts(keyringService) {
+		if n.keys, err = keyring.Open(ctx, n.databases[keyringService], keyringService, n.secret); err != nil {
 			return err
 		}
 	}
@@ -192,7 +192,7 @@ func (n *Node) Close() (err error) {
 	for _, copies := range n.caches {
 		copies.Close()
 	}
-	err = n.closeParts()
+	err = n.closeBackends()
 	if n.registryDB != nil {
 		err = errors.Join(err, n.registryDB.Close())
 	}

@@ -98,7 +98,7 @@ func (a *archive) readManifest(context.Context) error {
 	err := a.read(manifestEntry, func(content io.Reader) error {
 		return json.NewDecoder(io.LimitReader(content, largestManifest)).Decode(&a.Manifest)
 	})
-	_, hasLedger := a.service(keyedService)
+	_, hasLedger := a.service(keyringService)
 	switch {
 	case a.Format > backupFormat:
 		return a.tooNew()

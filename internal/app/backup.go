@@ -45,9 +45,9 @@ func writeBackup(ctx context.Context, config Config, path string, guard func(io.
 	}
 	err = createWhole(path, func(out io.Writer) error {
 		// Schemas has campaign before delivery, so the ledger is never behind a campaign that says it was launched.
-		return db.DumpAll(ctx, config.places(), func(dumps []db.Dump) error {
+		return db.DumpAll(ctx, config.Locations(), func(dumps []db.Dump) error {
 			w := newBackupWriter(guard(out))
-			err := config.withFiles(ctx, func(files fileStore) error { return w.write(ctx, dumps, files) })
+			err := config.WithFiles(ctx, func(files FileStore) error { return w.write(ctx, dumps, files) })
 			made.Manifest = w.manifest
 			return err
 		})
@@ -55,7 +55,7 @@ func writeBackup(ctx context.Context, config Config, path string, guard func(io.
 	if err != nil {
 		return made, err
 	}
-	made.Unnoted = config.place("ops").Inspect(ctx, func(ops db.Inspection) error {
+	made.Unnoted = config.Location("ops").Inspect(ctx, func(ops db.Inspection) error {
 		if ops.Stored < ops.Known { // It is about to be upgraded, and may have no place for the note.
 			return nil
 		}

@@ -65,7 +65,7 @@ func (c Config) Source(service string) db.Source {
 	return db.Source{Dir: c.Data, URL: cmp.Or(c.Databases[service], c.Database)}
 }
 
-func (c Config) egressPolicy() egress.Policy {
+func (c Config) EgressPolicy() egress.Policy {
 	return egress.Policy{AllowPrivate: c.AllowPrivateTargets, Allowed: c.AllowedNetworks, Proxy: c.OutboundProxy}
 }
 
@@ -143,10 +143,10 @@ func LoadConfig(flags *pflag.FlagSet) (Config, error) {
 	for _, schema := range Schemas {
 		config.Databases[schema.Service] = values.String("database-" + schema.Service)
 	}
-	if config.TrustedProxies, err = networks(values, "trusted-proxies"); err != nil {
+	if config.TrustedProxies, err = parseNetworks(values, "trusted-proxies"); err != nil {
 		return Config{}, err
 	}
-	if config.AllowedNetworks, err = networks(values, "allowed-networks"); err != nil {
+	if config.AllowedNetworks, err = parseNetworks(values, "allowed-networks"); err != nil {
 		return Config{}, err
 	}
 	if proxy := values.String("outbound-proxy"); proxy != "" {
@@ -167,7 +167,7 @@ func LoadConfig(flags *pflag.FlagSet) (Config, error) {
 	return config, nil
 }
 
-func networks(values *koanf.Koanf, setting string) (all []netip.Prefix, _ error) {
+func parseNetworks(values *koanf.Koanf, setting string) (all []netip.Prefix, _ error) {
 	for network := range strings.FieldsSeq(strings.ReplaceAll(values.String(setting), ",", " ")) {
 		parsed, err := netip.ParsePrefix(network)
 		if err != nil {

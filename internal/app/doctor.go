@@ -53,7 +53,7 @@ func (d Doctor) Examine(ctx context.Context) {
 	d.checkRoles()
 	secret := d.checkSecretKey()
 	unfit, readable := d.checkMySQL(ctx), map[string]bool{}
-	for _, place := range d.Config.places() {
+	for _, place := range d.Config.Locations() {
 		if unfit[place.URL] {
 			continue
 		}
@@ -80,7 +80,7 @@ func (d Doctor) checkSettings() {
 	if err := checkAddresses(map[string]string{"listen": c.Listen, "internal-listen": c.InternalListen, "metrics-listen": c.MetricsListen}); err != nil {
 		d.fail("configuration", err.Error(), "Write it as host:port, such as 127.0.0.1:8686.")
 	} else {
-		d.pass("configuration", "runs "+strings.Join(c.hosted(), ", "))
+		d.pass("configuration", "runs "+strings.Join(c.HostedServices(), ", "))
 	}
 	for _, name := range IgnoredVariables() {
 		d.warn("configuration", name+" is not a setting, and is ignored", "If it is meant for Hongyan, `hongyan serve --help` has the names.")
@@ -97,14 +97,14 @@ func (d Doctor) checkSettings() {
 
 func (d Doctor) checkRoles() {
 	c := d.Config
-	if c.hostsAll() {
+	if c.HostsAll() {
 		return
 	}
 	if cmp.Or(c.Nacos, c.registryURL()) == "" && !c.usesSQLite() {
-		d.fail("roles", errNoRegistry.Error(), "Give every node the same registry.")
+		d.fail("roles", ErrNoRegistry.Error(), "Give every node the same registry.")
 	}
 	if c.Search != "" && c.AMQP == "" {
-		d.fail("roles", errSearchWithoutQueue.Error(), "Give every node --amqp, or none --search.")
+		d.fail("roles", ErrSearchWithoutQueue.Error(), "Give every node --amqp, or none --search.")
 	}
 }
 
@@ -123,14 +123,14 @@ func checkAddresses(byFlag map[string]string) (failures error) {
 
 // checkSecretKey returns nil if there is none to try on the data.
 func (d Doctor) checkSecretKey() []byte {
-	read := d.Config.secretKey
+	read := d.Config.loadOrCreateKey
 	if d.Config.SecretKey == "" && !slices.ContainsFunc(Schemas, func(s db.Schema) bool { return d.Config.Source(s.Service).URL != "" }) {
 		read = func() ([]byte, error) { // Unlike a start, it must not make one.
-			text, err := os.ReadFile(d.Config.keyFile())
+			text, err := os.ReadFile(d.Config.KeyFile())
 			if err != nil {
 				return nil, err
 			}
-			return parseKey(d.Config.keyFile(), string(text))
+			return ParseKey(d.Config.KeyFile(), string(text))
 		}
 	}
 	secret, err := read()

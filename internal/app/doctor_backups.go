@@ -15,13 +15,13 @@ func (d Doctor) checkBackups(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	var status backup.Status
-	err := d.Config.place("schedule").Inspect(ctx, func(jobs db.Inspection) error {
+	err := d.Config.Location("schedule").Inspect(ctx, func(jobs db.Inspection) error {
 		cadence, err := schedule.CadenceOf(ctx, jobs, job.Ref{Kind: backupKind})
 		if err != nil {
 			return err
 		}
-		return d.Config.place("ops").Inspect(ctx, func(ops db.Inspection) error {
-			status, err = backup.StatusOf(ctx, ops, d.Config.backups(), cadence)
+		return d.Config.Location("ops").Inspect(ctx, func(ops db.Inspection) error {
+			status, err = backup.StatusOf(ctx, ops, d.Config.BackupFolder(), cadence)
 			return err
 		})
 	})

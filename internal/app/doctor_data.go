@@ -30,7 +30,7 @@ func (d Doctor) checkDatabase(ctx context.Context, place db.Place) (readable boo
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	check := "database-" + place.Service
-	if err := d.Config.refuseMoved(); err != nil && place.URL == "" {
+	if err := d.Config.RequireNotMoved(); err != nil && place.URL == "" {
 		d.fail(check, err.Error(), "Set --database to that MySQL.")
 		return false
 	}

@@ -19,27 +19,27 @@ func (d Doctor) checkParts(ctx context.Context) {
 	c, quiet := d.Config, slog.New(slog.DiscardHandler)
 	for _, each := range []struct {
 		flag, url, advice string
-		open              func(context.Context) (part, error)
+		open              func(context.Context) (Backend, error)
 	}{
 		{
 			"redis", c.Redis, "Check that Redis runs and takes writes, and the URL's address and password.",
-			func(ctx context.Context) (part, error) { return redis.Open(ctx, c.Redis, quiet) },
+			func(ctx context.Context) (Backend, error) { return redis.Open(ctx, c.Redis, quiet) },
 		},
 		{
 			"amqp", c.AMQP, "Check that RabbitMQ runs, and the URL's address, user, password and virtual host.",
-			func(context.Context) (part, error) { return rabbit.Open(c.AMQP, nil, quiet) },
+			func(context.Context) (Backend, error) { return rabbit.Open(c.AMQP, nil, quiet) },
 		},
 		{
 			"search", c.Search, "Check that OpenSearch or Elasticsearch runs, and the URL's address, user and password.",
-			func(context.Context) (part, error) { return logindex.Open(c.Search, quiet) },
+			func(context.Context) (Backend, error) { return logindex.Open(c.Search, quiet) },
 		},
 		{
 			"s3", c.S3, "Check the URL's address, key, secret, bucket and region. A node that starts makes a missing bucket.",
-			func(context.Context) (part, error) { return s3.Connect(c.S3) },
+			func(context.Context) (Backend, error) { return s3.Connect(c.S3) },
 		},
 		{
 			"nacos", c.Nacos, "Check that Nacos runs, and the URL's address, user and password.",
-			func(context.Context) (part, error) { return nacos.Open(c.Nacos, time.Now) },
+			func(context.Context) (Backend, error) { return nacos.Open(c.Nacos, time.Now) },
 		},
 	} {
 		if each.url != "" {
@@ -51,15 +51,15 @@ func (d Doctor) checkParts(ctx context.Context) {
 // checkMySQL returns the URLs of the servers that would stop a start. Their databases are not looked into.
 func (d Doctor) checkMySQL(ctx context.Context) (unfit map[string]bool) {
 	unfit = map[string]bool{}
-	for _, server := range d.Config.mysqlServers() {
-		unfit[server.url] = !d.checkServer(ctx, server.flag, adviceOnMySQL, server.open)
+	for _, server := range d.Config.MySQLServers() {
+		unfit[server.URL] = !d.checkServer(ctx, server.Flag, adviceOnMySQL, server.Open)
 	}
 	return unfit
 }
 
 // checkServer gives the advice for a failure whose own cure is not known.
-func (d Doctor) checkServer(ctx context.Context, flag, advice string, open func(context.Context) (part, error)) (fit bool) {
-	issues, err := visit(ctx, open)
+func (d Doctor) checkServer(ctx context.Context, flag, advice string, open func(context.Context) (Backend, error)) (fit bool) {
+	issues, err := Probe(ctx, open)
 	if err != nil {
 		issues = append(issues, diagnostic.Issue{Cause: err.Error(), Remedy: advice})
 	}

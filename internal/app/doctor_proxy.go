@@ -19,7 +19,7 @@ func (d Doctor) checkOutboundProxy(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	if err := egress.New(d.Config.egressPolicy()).ReachProxy(ctx); err != nil {
+	if err := egress.New(d.Config.EgressPolicy()).ReachProxy(ctx); err != nil {
 		d.fail(check, err.Error(), "Check its address, and that this machine may connect to it.")
 	} else {
 		d.pass(check, proxy.Host+" takes connections; testing a channel also tries the login")

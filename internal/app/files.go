@@ -14,19 +14,19 @@ import (
 )
 
 const (
-	sweepFilesEvery = 10 * time.Minute
+	fileSweepInterval = 10 * time.Minute
 	// An upload that is unfinished after this long was left by a crash.
-	longestUpload = 6 * time.Hour
+	maxUploadAge = 6 * time.Hour
 )
 
-// fileStore is the data folder's files, or a bucket.
-type fileStore interface {
+// FileStore is the data folder's files, or a bucket.
+type FileStore interface {
 	blob.Store
 	fmt.Stringer
 	Close() error
 }
 
-func (c Config) openFiles(ctx context.Context) (fileStore, error) {
+func (c Config) openFiles(ctx context.Context) (FileStore, error) {
 	if c.S3 == "" {
 		folder, err := blob.OpenFolder(filepath.Join(c.Data, "files"))
 		if err != nil {
@@ -44,7 +44,7 @@ func (c Config) openFiles(ctx context.Context) (fileStore, error) {
 	return bucket, nil
 }
 
-func (c Config) withFiles(ctx context.Context, use func(fileStore) error) error {
+func (c Config) WithFiles(ctx context.Context, use func(FileStore) error) error {
 	files, err := c.openFiles(ctx)
 	if err != nil {
 		return err
@@ -54,15 +54,15 @@ func (c Config) withFiles(ctx context.Context, use func(fileStore) error) error 
 
 func (n *Node) openFiles(ctx context.Context) (err error) {
 	n.files, err = n.config.openFiles(ctx)
-	if bucket, networked := n.files.(part); networked {
-		n.parts["s3"] = bucket
+	if bucket, networked := n.files.(Backend); networked {
+		n.backends["s3"] = bucket
 	}
 	return err
 }
 
 func (n *Node) sweepFiles(ctx context.Context) {
-	loop.Run(ctx, n.Log, "sweep files", sweepFilesEvery, nil, func(ctx context.Context) (bool, error) {
-		return false, errors.Join(n.Exports.Sweep(ctx, time.Now()), n.files.DropUnfinished(ctx, time.Now().Add(-longestUpload)), n.expireBackups(ctx))
+	loop.Run(ctx, n.Log, "sweep files", fileSweepInterval, nil, func(ctx context.Context) (bool, error) {
+		return false, errors.Join(n.Exports.Sweep(ctx, time.Now()), n.files.DropUnfinished(ctx, time.Now().Add(-maxUploadAge)), n.expireBackups(ctx))
 	})
 }
 

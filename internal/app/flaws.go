@@ -12,18 +12,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
-// examined is a part whose server can answer, and still be unfit.
-type examined interface {
+// diagnoser is a part whose server can answer, and still be unfit.
+type diagnoser interface {
 	Diagnose(context.Context) ([]diagnostic.Issue, error)
 }
 
-// examine is the check of a server that a start and the doctor both make. It takes what opening the part returned.
+// diagnose is the check of a server that a start and the doctor both make. It takes what opening the part returned.
 // The error is a failure whose cure is not known.
-func examine(ctx context.Context, opened part, err error) (issues []diagnostic.Issue, _ error) {
+func diagnose(ctx context.Context, opened Backend, err error) (issues []diagnostic.Issue, _ error) {
 	if err == nil {
 		err = opened.Ping(ctx)
 	}
-	if server, can := opened.(examined); can && err == nil {
+	if server, can := opened.(diagnoser); can && err == nil {
 		issues, err = server.Diagnose(ctx)
 	}
 	if found, known := diagnostic.FromError(err); known {
@@ -32,30 +32,30 @@ func examine(ctx context.Context, opened part, err error) (issues []diagnostic.I
 	return issues, err
 }
 
-// visit connects only to examine.
-func visit(ctx context.Context, open func(context.Context) (part, error)) ([]diagnostic.Issue, error) {
+// Probe connects only to examine.
+func Probe(ctx context.Context, open func(context.Context) (Backend, error)) ([]diagnostic.Issue, error) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	opened, err := open(ctx)
 	if err == nil {
 		defer opened.Close()
 	}
-	return examine(ctx, opened, err)
+	return diagnose(ctx, opened, err)
 }
 
-// mysqlServer is a URL that the node uses, and the flag that gives it.
-type mysqlServer struct{ flag, url string }
+// MySQLServer is a URL that the node uses, and the flag that gives it.
+type MySQLServer struct{ Flag, URL string }
 
-func (s mysqlServer) open(context.Context) (part, error) { return db.ConnectServer(s.url) }
+func (s MySQLServer) Open(context.Context) (Backend, error) { return db.ConnectServer(s.URL) }
 
-// mysqlServers names each URL once.
-func (c Config) mysqlServers() (servers []mysqlServer) {
+// MySQLServers names each URL once.
+func (c Config) MySQLServers() (servers []MySQLServer) {
 	add := func(flag, url string) {
-		if url != "" && !slices.ContainsFunc(servers, func(s mysqlServer) bool { return s.url == url }) {
-			servers = append(servers, mysqlServer{flag, url})
+		if url != "" && !slices.ContainsFunc(servers, func(s MySQLServer) bool { return s.URL == url }) {
+			servers = append(servers, MySQLServer{flag, url})
 		}
 	}
-	for _, place := range c.places() {
+	for _, place := range c.Locations() {
 		if c.Databases[place.Service] != "" {
 			add("database-"+place.Service, place.URL)
 		} else {
@@ -70,11 +70,11 @@ func (c Config) mysqlServers() (servers []mysqlServer) {
 
 func (c Config) registryURL() string { return cmp.Or(c.Registry, c.Database, c.Databases["ops"]) }
 
-// warnings is the issues that a start has let pass, by flag.
-type warnings map[string][]diagnostic.Issue
+// Warnings is the issues that a start has let pass, by flag.
+type Warnings map[string][]diagnostic.Issue
 
-// heed refuses what the doctor calls a fault, and keeps the rest.
-func (w warnings) heed(flag string, issues []diagnostic.Issue, refusal error) error {
+// add refuses what the doctor calls a fault, and keeps the rest.
+func (w Warnings) add(flag string, issues []diagnostic.Issue, refusal error) error {
 	for _, found := range issues {
 		if found.Warning {
 			w[flag] = append(w[flag], found)
@@ -88,12 +88,12 @@ func (w warnings) heed(flag string, issues []diagnostic.Issue, refusal error) er
 	return nil
 }
 
-// examineMySQL comes before anything is written. A backup does without, since it may read a replica.
-func (c Config) examineMySQL(ctx context.Context) (warnings, error) {
-	passed := warnings{}
-	for _, server := range c.mysqlServers() {
-		issues, err := visit(ctx, server.open)
-		if err := passed.heed(server.flag, issues, err); err != nil {
+// CheckMySQL comes before anything is written. A backup does without, since it may read a replica.
+func (c Config) CheckMySQL(ctx context.Context) (Warnings, error) {
+	passed := Warnings{}
+	for _, server := range c.MySQLServers() {
+		issues, err := Probe(ctx, server.Open)
+		if err := passed.add(server.Flag, issues, err); err != nil {
 			return nil, err
 		}
 	}

@@ -18,15 +18,15 @@ import (
 )
 
 func (c Config) usesSQLite() bool {
-	return slices.ContainsFunc(c.places(), func(place db.Place) bool { return place.URL == "" })
+	return slices.ContainsFunc(c.Locations(), func(place db.Place) bool { return place.URL == "" })
 }
 
-// folderLock is shared by the nodes that have the folder's databases open. A move takes it alone.
-func (c Config) folderLock() *flock.Flock { return flock.New(filepath.Join(c.Data, "open.lock")) }
+// FolderLock is shared by the nodes that have the folder's databases open. A move takes it alone.
+func (c Config) FolderLock() *flock.Flock { return flock.New(filepath.Join(c.Data, "open.lock")) }
 
-// shareFolder keeps a move away until the lock is closed.
-func (c Config) shareFolder() (*flock.Flock, error) {
-	lock := c.folderLock()
+// lockFolderShared keeps a move away until the lock is closed.
+func (c Config) lockFolderShared() (*flock.Flock, error) {
+	lock := c.FolderLock()
 	if !c.usesSQLite() {
 		return lock, nil
 	}
@@ -39,12 +39,12 @@ func (c Config) shareFolder() (*flock.Flock, error) {
 	return lock, nil
 }
 
-func (c Config) movedFile() string { return filepath.Join(c.Data, "MOVED") }
+func (c Config) MovedFile() string { return filepath.Join(c.Data, "MOVED") }
 
 // movedNote names each schema that the data moves to, without its password.
 func (c Config) movedNote() string {
 	var schemas []string
-	for _, place := range c.places() {
+	for _, place := range c.Locations() {
 		schema, _, _ := strings.Cut(place.URL[strings.LastIndex(place.URL, "@")+1:], "?")
 		schemas = append(schemas, schema)
 	}
@@ -52,17 +52,17 @@ func (c Config) movedNote() string {
 }
 
 func (c Config) markMoved() error {
-	return createWhole(c.movedFile(), func(out io.Writer) error {
+	return createWhole(c.MovedFile(), func(out io.Writer) error {
 		_, err := io.WriteString(out, c.movedNote())
 		return err
 	})
 }
 
-func (c Config) refuseMoved() error {
+func (c Config) RequireNotMoved() error {
 	if !c.usesSQLite() {
 		return nil
 	}
-	note, err := os.ReadFile(c.movedFile())
+	note, err := os.ReadFile(c.MovedFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/infra/rpc"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/batch"
@@ -87,8 +87,8 @@ func (n *Node) heldKeys() hold.Keys {
 // checkLedger holds the unfinished work of what may be an old copy. It must come before anything is sent or scheduled.
 func (n *Node) checkLedger(ctx context.Context) error { return n.checkWith(ctx, batch.Check{}) }
 
-// NoticeOldCopy has a command know what the next start would find.
-func (n *Node) NoticeOldCopy(ctx context.Context) error {
+// DetectOldCopy has a command know what the next start would find.
+func (n *Node) DetectOldCopy(ctx context.Context) error {
 	return n.checkWith(ctx, batch.Check{Passing: true})
 }
 
@@ -103,7 +103,7 @@ func (n *Node) checkWith(ctx context.Context, check batch.Check) error {
 		check.Traces = func(ctx context.Context) (messaging.Traces, error) {
 			traces, err := n.Schedule.Traces(ctx, campaign.SendKind, campaign.RepeatKind)
 			if check.Folder != "" {
-				traces.BornAt = disk.BornAt(n.config.place("delivery").String())
+				traces.BornAt = disk.BornAt(n.config.Location("delivery").String())
 			}
 			return traces, err
 		}

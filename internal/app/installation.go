@@ -20,7 +20,7 @@ func schemaOf(service string) (db.Schema, bool) {
 	return db.Schema{}, false
 }
 
-func (c Config) place(service string) db.Place {
+func (c Config) Location(service string) db.Place {
 	schema, _ := schemaOf(service)
 	return db.Place{Source: c.Source(service), Schema: schema}
 }
@@ -31,22 +31,22 @@ func (c Config) withAllRoles() Config {
 	return c
 }
 
-// places is the databases of the services that the node runs.
-func (c Config) places() (places []db.Place) {
+// Locations is the databases of the services that the node runs.
+func (c Config) Locations() (places []db.Place) {
 	for _, schema := range Schemas {
 		if c.Hosts(schema.Service) {
-			places = append(places, c.place(schema.Service))
+			places = append(places, c.Location(schema.Service))
 		}
 	}
 	return places
 }
 
-// refuseUnusable refuses data that could send messages twice: what has been moved away, and what is half loaded.
-func (c Config) refuseUnusable(ctx context.Context) error {
-	if err := c.refuseMoved(); err != nil {
+// requireUsable refuses data that could send messages twice: what has been moved away, and what is half loaded.
+func (c Config) requireUsable(ctx context.Context) error {
+	if err := c.RequireNotMoved(); err != nil {
 		return err
 	}
-	for _, place := range c.places() {
+	for _, place := range c.Locations() {
 		loading, err := place.Loading(ctx)
 		if err != nil {
 			return err
@@ -60,10 +60,10 @@ func (c Config) refuseUnusable(ctx context.Context) error {
 
 // RequireInstalled is for commands that would seem to succeed on the empty installation that Open makes at a mistyped path.
 func (c Config) RequireInstalled(ctx context.Context) error {
-	if err := c.refuseUnusable(ctx); err != nil {
+	if err := c.requireUsable(ctx); err != nil {
 		return err
 	}
-	for _, place := range c.places() {
+	for _, place := range c.Locations() {
 		installed, err := place.Installed(ctx)
 		if err != nil {
 			return err
@@ -78,7 +78,7 @@ func (c Config) RequireInstalled(ctx context.Context) error {
 // requireEmpty accepts what an unfinished restore or move has left.
 func (c Config) requireEmpty(ctx context.Context, filesToo bool, advice string) error {
 	again := false
-	for _, place := range c.places() {
+	for _, place := range c.Locations() {
 		loading, err := place.Loading(ctx)
 		if err != nil {
 			return err
@@ -94,7 +94,7 @@ func (c Config) requireEmpty(ctx context.Context, filesToo bool, advice string) 
 	if !filesToo {
 		return nil
 	}
-	return c.withFiles(ctx, func(files fileStore) error {
+	return c.WithFiles(ctx, func(files FileStore) error {
 		stored, err := files.List(ctx, "")
 		if len(stored) > 0 && !again {
 			return fmt.Errorf("%s is not empty; %s", files, advice)

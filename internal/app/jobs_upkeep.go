@@ -35,7 +35,7 @@ func (n *Node) upkeepJobs() []job.Kind {
 
 func (n *Node) standingUpkeepJobs() []job.Spec {
 	return []job.Spec{
-		{Ref: job.Ref{Kind: backupKind}, Timing: job.Timing{Cron: "0 2 * * *"}, StartsPaused: !n.config.reachesAllData()},
+		{Ref: job.Ref{Kind: backupKind}, Timing: job.Timing{Cron: "0 2 * * *"}, StartsPaused: !n.config.hasAllDatabases()},
 		{Ref: job.Ref{Kind: pruneRunsKind}, Timing: job.Timing{Cron: "40 4 * * *"}},
 	}
 }
@@ -48,20 +48,22 @@ func (n *Node) pruneRuns(ctx context.Context, _ job.Firing) (job.Step, error) {
 	return job.Step{}, err
 }
 
-// reachesAllData is false for a node on MySQL that was given only some services' databases.
-func (c Config) reachesAllData() bool {
-	return c.usesSQLite() && c.hostsAll() || !slices.ContainsFunc(Services, func(service string) bool {
+// hasAllDatabases is false for a node on MySQL that was given only some services' databases.
+func (c Config) hasAllDatabases() bool {
+	return c.usesSQLite() && c.HostsAll() || !slices.ContainsFunc(Services, func(service string) bool {
 		return (c.Source(service).URL == "") != (c.Source("schedule").URL == "")
 	})
 }
 
-func (c Config) backups() backup.Folder { return backup.Folder{Path: filepath.Join(c.Data, "backups")} }
+func (c Config) BackupFolder() backup.Folder {
+	return backup.Folder{Path: filepath.Join(c.Data, "backups")}
+}
 
 func (n *Node) backUp(ctx context.Context, firing job.Firing) (job.Step, error) {
-	if !n.config.reachesAllData() && n.config.withAllRoles().RequireInstalled(ctx) != nil {
+	if !n.config.hasAllDatabases() && n.config.withAllRoles().RequireInstalled(ctx) != nil {
 		return job.Step{}, errCannotBackUp.New()
 	}
-	folder := n.config.backups()
+	folder := n.config.BackupFolder()
 	if err := folder.Prepare(); err != nil {
 		return job.Step{}, err
 	}
@@ -87,7 +89,7 @@ func (n *Node) pruneBackups(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return n.config.backups().Prune(settings.BackupsKept, cadence.Period, time.Now())
+	return n.config.BackupFolder().Prune(settings.BackupsKept, cadence.Period, time.Now())
 }
 
 // expireBackups has a loop of its own, since copies of erased customers must go even while jobs are paused or held.
@@ -109,7 +111,7 @@ func (n *Node) backupWatch() alert.Watch {
 		if err != nil {
 			return nil, err
 		}
-		status, err := backup.StatusOf(ctx, n.databases["ops"], n.config.backups(), cadence)
+		status, err := backup.StatusOf(ctx, n.databases["ops"], n.config.BackupFolder(), cadence)
 		text := status.Trouble(time.Now())
 		if err != nil || text == nil {
 			return nil, err

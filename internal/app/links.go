@@ -13,18 +13,18 @@ import (
 var linkingServices = []string{"receivable", "ops"}
 
 func (n *Node) readLinkEras(ctx context.Context) (err error) {
-	n.linkEras = map[string]string{}
+	n.epochs = map[string]string{}
 	for _, service := range linkingServices {
 		if n.config.Hosts(service) && err == nil {
-			n.linkEras[service], err = db.Era(ctx, n.databases[service], service)
+			n.epochs[service], err = db.Era(ctx, n.databases[service], service)
 		}
 	}
 	return err
 }
 
-// linkMint signs links that last until a service's next restore.
-func (n *Node) linkMint(service, purpose string) *token.Mint {
-	if era := n.linkEras[service]; era != db.FirstEra {
+// linkSigner signs links that last until a service's next restore.
+func (n *Node) linkSigner(service, purpose string) *token.Mint {
+	if era := n.epochs[service]; era != db.FirstEra {
 		purpose += " " + era
 	}
 	return token.NewMint(n.secret, purpose)

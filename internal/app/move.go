@@ -31,17 +31,17 @@ func Move(ctx context.Context, target Config, logOutput io.Writer) (moved Moved,
 	if err := target.RequireRoles(Services...); err != nil {
 		return moved, err
 	}
-	for _, place := range target.places() {
+	for _, place := range target.Locations() {
 		if place.URL == "" {
 			return moved, fmt.Errorf("give --database, the MySQL to move to; the %s service has none", place.Service)
 		}
 	}
-	if _, err := target.examineMySQL(ctx); err != nil {
+	if _, err := target.CheckMySQL(ctx); err != nil {
 		return moved, err
 	}
 	source := Config{Data: target.Data, SecretKey: target.SecretKey}
 	if source.SecretKey == "" {
-		moved.KeyFile = source.keyFile()
+		moved.KeyFile = source.KeyFile()
 	}
 	if moved.Resumed, err = target.endMove(ctx); moved.Resumed || err != nil {
 		return moved, err
@@ -49,15 +49,15 @@ func Move(ctx context.Context, target Config, logOutput io.Writer) (moved Moved,
 	if err := source.RequireInstalled(ctx); err != nil {
 		return moved, err
 	}
-	lock := source.folderLock()
+	lock := source.FolderLock()
 	if locked, err := lock.TryLock(); !locked {
 		return moved, cmp.Or(err, fmt.Errorf("%s is in use; stop the server, and every other command on it, first", source.Data))
 	}
 	defer lock.Close()
-	if err := source.refuseMoved(); err != nil { // Another move may have just let go of the lock.
+	if err := source.RequireNotMoved(); err != nil { // Another move may have just let go of the lock.
 		return moved, err
 	}
-	node, err := open(ctx, source, logOutput) // It tries the key, and brings the schemas up to date.
+	node, err := OpenUnchecked(ctx, source, logOutput) // It tries the key, and brings the schemas up to date.
 	if err != nil {
 		return moved, err
 	}
@@ -82,10 +82,10 @@ func Move(ctx context.Context, target Config, logOutput io.Writer) (moved Moved,
 
 // endMove lifts the marks that are left on the target, if the data folder was moved there.
 func (c Config) endMove(ctx context.Context) (lifted bool, _ error) {
-	if mark, _ := os.ReadFile(c.movedFile()); string(mark) != c.movedNote() {
+	if mark, _ := os.ReadFile(c.MovedFile()); string(mark) != c.movedNote() {
 		return false, nil
 	}
-	for _, place := range c.places() {
+	for _, place := range c.Locations() {
 		loading, err := place.Loading(ctx)
 		if loading {
 			lifted, err = true, place.EndLoad(ctx)
@@ -98,25 +98,25 @@ func (c Config) endMove(ctx context.Context) (lifted bool, _ error) {
 }
 
 func (m *Moved) copyAll(ctx context.Context, source *Node, target Config) error {
-	for _, place := range target.places() {
+	for _, place := range target.Locations() {
 		if err := place.BeginLoad(ctx); err != nil {
 			return err
 		}
 	}
-	err := db.DumpAll(ctx, source.config.places(), func(dumps []db.Dump) error {
-		for i, place := range target.places() {
+	err := db.DumpAll(ctx, source.config.Locations(), func(dumps []db.Dump) error {
+		for i, place := range target.Locations() {
 			rows, err := dumps[i].CopyTo(ctx, place)
 			if err != nil {
 				return fmt.Errorf("copy the %s database: %w", place.Service, err)
 			}
 			m.Tables, m.Rows = m.Tables+len(dumps[i].Tables), m.Rows+rows
 		}
-		return target.place("delivery").Inspect(ctx, func(ledger db.Inspection) error { return batch.ForgetHeartbeat(ctx, ledger.DB) })
+		return target.Location("delivery").Inspect(ctx, func(ledger db.Inspection) error { return batch.ForgetHeartbeat(ctx, ledger.DB) })
 	})
 	if err != nil || target.S3 == "" {
 		return err
 	}
-	return target.withFiles(ctx, func(bucket fileStore) error {
+	return target.WithFiles(ctx, func(bucket FileStore) error {
 		files, err := source.files.List(ctx, "")
 		for _, file := range files {
 			if err := copyFile(ctx, source.files, bucket, file.Key); err != nil {

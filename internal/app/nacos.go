@@ -12,7 +12,7 @@ import (
 const nacosFlag = "nacos"
 
 func (n *Node) openNacos(ctx context.Context) (_ registry.Registry, err error) {
-	if n.nacos, err = attach(ctx, n, nacosFlag, func() (*nacos.Client, error) { return nacos.Open(n.config.Nacos, time.Now) }); err != nil {
+	if n.nacos, err = openBackend(ctx, n, nacosFlag, func() (*nacos.Client, error) { return nacos.Open(n.config.Nacos, time.Now) }); err != nil {
 		return nil, err
 	}
 	return n.nacos.Registry(), nil

@@ -20,11 +20,11 @@ import (
 
 const (
 	// How long a request or a call waits for a service that no node offers. A restart fits within it.
-	servicePatience = 5 * time.Second
-	healthEvery     = 3 * time.Second
+	serviceWaitTimeout = 5 * time.Second
+	healthInterval     = 3 * time.Second
 )
 
-var errNoRegistry = errors.New("a node with only some roles must find the others; give --registry, a MySQL URL that all nodes share, or --nacos")
+var ErrNoRegistry = errors.New("a node with only some roles must find the others; give --registry, a MySQL URL that all nodes share, or --nacos")
 
 // openRegistry returns nil for a node that has all its data to itself.
 func (n *Node) openRegistry(ctx context.Context) (registry.Registry, error) {
@@ -32,10 +32,10 @@ func (n *Node) openRegistry(ctx context.Context) (registry.Registry, error) {
 	switch {
 	case n.config.Nacos != "":
 		return n.openNacos(ctx)
-	case source.URL == "" && n.config.hostsAll():
+	case source.URL == "" && n.config.HostsAll():
 		return nil, nil
 	case source.URL == "" && !n.config.usesSQLite():
-		return nil, errNoRegistry
+		return nil, ErrNoRegistry
 	}
 	database, err := db.Open(ctx, source, registry.Schema)
 	if err != nil {
@@ -50,11 +50,11 @@ func (n *Node) openMesh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if n.alone = shared == nil; n.alone {
+	if n.standalone = shared == nil; n.standalone {
 		shared = new(registry.Alone)
 	}
-	n.roster = registry.NewRoster(shared)
-	n.mesh, err = rpc.New(rpc.Deps{Secret: n.secret, Hosts: n.config.Hosts, Roster: n.roster, Log: n.Log, Patience: servicePatience})
+	n.members = registry.NewRoster(shared)
+	n.mesh, err = rpc.New(rpc.Deps{Secret: n.secret, Hosts: n.config.Hosts, Roster: n.members, Log: n.Log, Patience: serviceWaitTimeout})
 	return err
 }
 
@@ -68,15 +68,15 @@ func (c Config) listenInternally() (net.Listener, string, error) {
 	bound := listener.Addr().(*net.TCPAddr)
 	host := c.Advertise
 	if host == "" {
-		if host, err = reachable(bound.IP); err != nil {
+		if host, err = advertisedHost(bound.IP); err != nil {
 			return nil, "", errors.Join(err, listener.Close())
 		}
 	}
 	return listener, net.JoinHostPort(host, strconv.Itoa(bound.Port)), nil
 }
 
-// reachable turns "every interface" into the machine's first address.
-func reachable(bound net.IP) (string, error) {
+// advertisedHost turns "every interface" into the machine's first address.
+func advertisedHost(bound net.IP) (string, error) {
 	if !bound.IsUnspecified() {
 		return bound.String(), nil
 	}
@@ -89,10 +89,10 @@ func reachable(bound net.IP) (string, error) {
 	return "127.0.0.1", err
 }
 
-// reporter returns what the node says of itself at each beat.
-func (n *Node) reporter(address string) func() registry.Node {
+// describeSelf returns what the node says of itself at each beat.
+func (n *Node) describeSelf(address string) func() registry.Node {
 	host, _ := os.Hostname() // It is only a label.
-	constant := registry.Node{Address: address, Host: host, Roles: n.config.hosted(), Version: Version(), StartedAt: time.Now().UTC().Truncate(time.Second)}
+	constant := registry.Node{Address: address, Host: host, Roles: n.config.HostedServices(), Version: Version(), StartedAt: time.Now().UTC().Truncate(time.Second)}
 	return func() registry.Node {
 		self := constant
 		self.BackEnds, self.Ready = *n.health.Load(), !n.stopping.Load()
@@ -105,7 +105,7 @@ func (n *Node) reporter(address string) func() registry.Node {
 
 // watchHealth is apart from the beats, which a back end that hangs must not hold up.
 func (n *Node) watchHealth(ctx context.Context) {
-	loop.Run(ctx, n.Log, "health", healthEvery, nil, func(ctx context.Context) (bool, error) {
+	loop.Run(ctx, n.Log, "health", healthInterval, nil, func(ctx context.Context) (bool, error) {
 		if health := n.pingAll(ctx); ctx.Err() == nil {
 			n.health.Store(&health)
 		}
@@ -117,7 +117,7 @@ func (n *Node) watchHealth(ctx context.Context) {
 func (n *Node) pingAll(ctx context.Context) map[string]bool {
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
-	backEnds := maps.Clone(n.parts)
+	backEnds := maps.Clone(n.backends)
 	for service, database := range n.databases {
 		backEnds["database-"+service] = database
 	}

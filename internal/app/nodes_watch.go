@@ -7,15 +7,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops/nodes"
 )
 
-// nodes is what this node knows of them all.
-func (n *Node) nodes() *nodes.Service {
+// nodeList is what this node knows of them all.
+func (n *Node) nodeList() *nodes.Service {
 	kind := "database"
 	if n.nacos != nil {
 		kind = "nacos"
-	} else if n.alone {
+	} else if n.standalone {
 		kind = "none"
 	}
-	return &nodes.Service{Roster: n.roster, Registry: kind, Services: Services}
+	return &nodes.Service{Roster: n.members, Registry: kind, Services: Services}
 }
 
 // settingsConditions is asked without --nacos too, so that an alert from the days with it resolves.

@@ -16,7 +16,7 @@ func (n *Node) openQueue(ctx context.Context) (err error) {
 		n.Queue = queue.NewMemory(retries)
 		return nil
 	}
-	n.Queue, err = attach(ctx, n, "amqp", func() (*rabbit.Broker, error) { return rabbit.Open(n.config.AMQP, retries, n.Log) })
+	n.Queue, err = openBackend(ctx, n, "amqp", func() (*rabbit.Broker, error) { return rabbit.Open(n.config.AMQP, retries, n.Log) })
 	return err
 }
 

@@ -27,7 +27,7 @@ var errNotANotice = problem.Define(problem.Invalid, "invalid_template",
 
 func (n *Node) receivables() *receivable.Service {
 	service := receivable.New(n.files, n.Memory, chase.Deps{
-		DB: n.databases["receivable"], Log: n.Log, Clock: n.now, Links: n.linkMint("receivable", "digest link"), PublicURL: n.config.PublicURL,
+		DB: n.databases["receivable"], Log: n.Log, Clock: n.now, Links: n.linkSigner("receivable", "digest link"), PublicURL: n.config.PublicURL,
 		Jobs: n.calls.schedule.Jobs, Notes: n.calls.delivery.Notes, NoticeTemplate: n.calls.delivery.NoticeTemplate,
 		Channels: n.calls.delivery.DigestChannels, Announce: n.calls.delivery.Announce, Held: n.calls.delivery.MayBeOldCopy,
 		Merchant: func(ctx context.Context, id ident.Merchant) (receivable.Merchant, error) {

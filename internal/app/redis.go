@@ -25,7 +25,7 @@ func (n *Node) openCache(ctx context.Context) error {
 	}
 	deps := cache.Deps{Keys: keys, Log: n.Log, Release: Version(), Lifetimes: func() cache.Lifetimes { return n.settings.Settings().Cache }}
 	if n.config.Redis != "" {
-		if n.redis, err = attach(ctx, n, "redis", func() (*redis.Client, error) { return redis.Open(ctx, n.config.Redis, n.Log) }); err != nil {
+		if n.redis, err = openBackend(ctx, n, "redis", func() (*redis.Client, error) { return redis.Open(ctx, n.config.Redis, n.Log) }); err != nil {
 			return err
 		}
 		deps.Shared = n.redis
@@ -60,7 +60,7 @@ func (n *Node) limiter(clock func() time.Time, most int, roles ...string) limit.
 		return own
 	}
 	return limit.Shared{All: n.redis.Limiter(clock), Own: own, Nodes: func() (sharing int) {
-		for _, node := range n.roster.Nodes() {
+		for _, node := range n.members.Nodes() {
 			if slices.ContainsFunc(roles, node.Serves) {
 				sharing++
 			}

@@ -22,7 +22,7 @@ import (
 )
 
 // Where the data keys are, wrapped by the secret key.
-const keyedService, keyTable = "delivery", "delivery_keys"
+const keyringService, keyTable = "delivery", "delivery_keys"
 
 // Restored says what a restore did.
 type Restored struct {
@@ -55,7 +55,7 @@ func Restore(ctx context.Context, config Config, path string, logOutput io.Write
 		return Restored{}, cmp.Or(err, fmt.Errorf("another restore into %s is running", config.Data))
 	}
 	defer lock.Close()
-	if _, err := config.examineMySQL(ctx); err != nil {
+	if _, err := config.CheckMySQL(ctx); err != nil {
 		return Restored{}, err
 	}
 	if err := config.requireEmpty(ctx, true, "a restore goes only into an empty data folder and empty schemas"); err != nil {
@@ -72,16 +72,16 @@ func Restore(ctx context.Context, config Config, path string, logOutput io.Write
 func (a *archive) matchingKey(ctx context.Context, config Config) (string, error) {
 	name, text := "secret-key", config.SecretKey
 	if text == "" {
-		content, err := os.ReadFile(config.keyFile())
+		content, err := os.ReadFile(config.KeyFile())
 		if errors.Is(err, fs.ErrNotExist) {
 			return "", fmt.Errorf("a backup does not hold its secret key; give --secret-key, or put the old secret.key in %s", config.Data)
 		}
 		if err != nil {
 			return "", err
 		}
-		name, text = config.keyFile(), string(content)
+		name, text = config.KeyFile(), string(content)
 	}
-	secret, err := parseKey(name, text)
+	secret, err := ParseKey(name, text)
 	if err != nil {
 		return "", err
 	}
@@ -90,13 +90,13 @@ func (a *archive) matchingKey(ctx context.Context, config Config) (string, error
 		return "", err
 	}
 	defer os.RemoveAll(scratch)
-	saved, _ := a.service(keyedService)
+	saved, _ := a.service(keyringService)
 	saved.Tables = slices.DeleteFunc(slices.Clone(saved.Tables), func(table db.Table) bool { return table.Name != keyTable })
 	database, err := a.loadService(ctx, Config{Data: scratch}, saved)
 	if err != nil {
 		return "", err
 	}
-	_, err = keyring.Open(ctx, database, keyedService, secret)
+	_, err = keyring.Open(ctx, database, keyringService, secret)
 	if errors.Is(err, keyring.ErrWrongKey) {
 		err = fmt.Errorf("%w; a backup needs the key that was in force when it was made", err)
 	}
@@ -104,7 +104,7 @@ func (a *archive) matchingKey(ctx context.Context, config Config) (string, error
 }
 
 func (a *archive) restore(ctx context.Context, config Config, logOutput io.Writer) (Restored, error) {
-	for _, place := range config.places() {
+	for _, place := range config.Locations() {
 		if err := place.BeginLoad(ctx); err != nil {
 			return Restored{}, err
 		}
@@ -118,11 +118,11 @@ func (a *archive) restore(ctx context.Context, config Config, logOutput io.Write
 			return Restored{}, err
 		}
 	}
-	if err := config.withFiles(ctx, func(files fileStore) error { return a.loadFiles(ctx, files) }); err != nil {
+	if err := config.WithFiles(ctx, func(files FileStore) error { return a.loadFiles(ctx, files) }); err != nil {
 		return Restored{}, err
 	}
 	failpoint.Reach("restore.loaded")
-	node, err := open(ctx, config, logOutput) // It migrates on from the backup's versions.
+	node, err := OpenUnchecked(ctx, config, logOutput) // It migrates on from the backup's versions.
 	if err != nil {
 		return Restored{}, err
 	}
@@ -134,10 +134,10 @@ func (a *archive) restore(ctx context.Context, config Config, logOutput io.Write
 		restored.HeldKeys, err = node.Customer.Merchants.HoldKeys(ctx)
 	}
 	err = errors.Join(err, node.Customer.Accounts.EndLoginsAndLinks(ctx), node.endLinks(ctx))
-	if err := errors.Join(err, node.beginEras(ctx), node.Schedule.Restored(ctx), node.Assets.Restored(ctx), node.distrustSearch(ctx), node.Close()); err != nil {
+	if err := errors.Join(err, node.beginEras(ctx), node.Schedule.Restored(ctx), node.Assets.Restored(ctx), node.MarkSearchStale(ctx), node.Close()); err != nil {
 		return Restored{}, err
 	}
-	for _, place := range config.places() {
+	for _, place := range config.Locations() {
 		if err := place.EndLoad(context.WithoutCancel(ctx)); err != nil {
 			return Restored{}, err
 		}

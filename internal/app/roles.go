@@ -24,7 +24,7 @@ func (c Config) Hosts(service string) bool {
 	return len(c.Roles) == 0 || slices.Contains(c.Roles, service)
 }
 
-func (c Config) hosted() []string {
+func (c Config) HostedServices() []string {
 	return slices.DeleteFunc(slices.Clone(Services), func(service string) bool { return !c.Hosts(service) })
 }
 
@@ -36,4 +36,4 @@ func (c Config) RequireRoles(services ...string) error {
 	return nil
 }
 
-func (c Config) hostsAll() bool { return len(c.hosted()) == len(Services) }
+func (c Config) HostsAll() bool { return len(c.HostedServices()) == len(Services) }

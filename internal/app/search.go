@@ -16,7 +16,7 @@ import (
 
 const saveLogsKind, longestSave = "logs.save", 6 * time.Hour
 
-var errSearchWithoutQueue = errors.New("--search with --roles needs --amqp, through which the events that fail reach the ops service")
+var ErrSearchWithoutQueue = errors.New("--search with --roles needs --amqp, through which the events that fail reach the ops service")
 
 func (n *Node) searchedLogs() []indexer.Source {
 	return slices.DeleteFunc([]indexer.Source{message.Log(), schedule.History()}, func(log indexer.Source) bool { return !n.config.Hosts(log.Service) })
@@ -27,10 +27,10 @@ func (n *Node) openSearch(ctx context.Context) error {
 	if n.config.Search == "" {
 		return nil
 	}
-	if n.config.AMQP == "" && !n.config.hostsAll() {
-		return errSearchWithoutQueue
+	if n.config.AMQP == "" && !n.config.HostsAll() {
+		return ErrSearchWithoutQueue
 	}
-	index, err := attach(ctx, n, "search", func() (*logindex.Client, error) { return logindex.Open(n.config.Search, n.Log) })
+	index, err := openBackend(ctx, n, "search", func() (*logindex.Client, error) { return logindex.Open(n.config.Search, n.Log) })
 	n.indexers = map[string]*indexer.Indexer{}
 	for _, log := range n.searchedLogs() {
 		n.indexers[log.Service] = indexer.New(log, n.databases[log.Service], index, n.Queue, n.Log)
@@ -47,8 +47,8 @@ func (n *Node) runSearch(ctx context.Context) {
 	background.Wait()
 }
 
-// distrustSearch is for when the databases are about to differ from the indices with no mark to show it.
-func (n *Node) distrustSearch(ctx context.Context) (err error) {
+// MarkSearchStale is for when the databases are about to differ from the indices with no mark to show it.
+func (n *Node) MarkSearchStale(ctx context.Context) (err error) {
 	for _, log := range n.searchedLogs() {
 		err = errors.Join(err, indexer.Distrust(ctx, n.databases[log.Service], log.Service))
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // How long requests in progress may take to end when the node stops.
-const requestGrace = 15 * time.Second
+const shutdownTimeout = 15 * time.Second
 
 // OpenAPI returns the description of every route.
 func OpenAPI() ([]byte, error) { return api.OpenAPI(Version()) }
@@ -33,8 +33,8 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 		}
 		return errors.Join(err, listener.Close())
 	}
-	self := n.reporter(address)
-	watching, err := n.watch(ctx, self)
+	self := n.describeSelf(address)
+	watching, err := n.startTelemetry(ctx, self)
 	if err != nil {
 		if internal != nil {
 			_ = internal.Close()
@@ -43,8 +43,8 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	defer watching.stop()
 	n.logWarnings(ctx)
-	leave := begin(ctx, func(ctx context.Context) { n.roster.Run(ctx, n.Log, self) })
-	endWork := begin(ctx, n.work()...)
+	leave := startLoops(ctx, func(ctx context.Context) { n.members.Run(ctx, n.Log, self) })
+	endWork := startLoops(ctx, n.work()...)
 	public := &http.Server{
 		Handler: n.handler(watching), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(n.Log.Handler(), slog.LevelWarn),
@@ -53,18 +53,18 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 
 	servers := []*http.Server{public}
 	serving, stopped := errgroup.WithContext(ctx)
-	serving.Go(func() error { return unlessClosed(public.Serve(listener)) })
+	serving.Go(func() error { return ignoreServerClosed(public.Serve(listener)) })
 	if internal != nil {
 		server := n.mesh.Server(public.Handler)
 		servers = append(servers, server)
-		serving.Go(func() error { return unlessClosed(server.ServeTLS(internal, "", "")) })
+		serving.Go(func() error { return ignoreServerClosed(server.ServeTLS(internal, "", "")) })
 	}
-	n.Log.InfoContext(ctx, "serving", "address", listener.Addr().String(), "node", address, "roles", n.config.hosted(), "version", Version())
+	n.Log.InfoContext(ctx, "serving", "address", listener.Addr().String(), "node", address, "roles", n.config.HostedServices(), "version", Version())
 
 	<-stopped.Done()
 	n.Log.InfoContext(ctx, "stopping")
 	n.stopping.Store(true)
-	_ = n.roster.Beat(context.WithoutCancel(ctx), self()) // The others then turn to nodes that stay. The next beat logs a failure.
+	_ = n.members.Beat(context.WithoutCancel(ctx), self()) // The others then turn to nodes that stay. The next beat logs a failure.
 	time.Sleep(n.config.Drain)
 	endWork() // The API outlasts the calls in flight, whose receipts it may be sent.
 	shutDown(ctx, servers)
@@ -79,27 +79,27 @@ func (n *Node) prepare(ctx context.Context, public string) (internal net.Listene
 		return nil, "", err
 	}
 	if n.config.Search == "" { // This node marks none of its changes.
-		if err := n.distrustSearch(ctx); err != nil {
+		if err := n.MarkSearchStale(ctx); err != nil {
 			return nil, "", err
 		}
 	}
 	n.health.Store(new(n.pingAll(ctx)))
-	if n.alone {
+	if n.standalone {
 		n.dropUnfinishedFiles(ctx)
 		return nil, public, nil
 	}
 	return n.config.listenInternally()
 }
 
-func (n *Node) handler(watching *watching) http.Handler {
+func (n *Node) handler(watching *telemetry) http.Handler {
 	deps := api.Deps{
 		Customer: n.Customer, Campaign: n.Campaign, Delivery: n.Delivery, Assets: n.Assets, Ops: n.Ops, Flow: n.Flow,
-		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodes(), Holds: n.Holds,
+		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodeList(), Holds: n.Holds,
 		CustomerCalls: n.calls.customer.API, CampaignCalls: n.calls.campaign.API, Settings: n.settings.Settings,
 		Cursors: token.NewMint(n.secret, "cursor"), Console: web.Handler(), PublicURL: n.config.PublicURL, Proxies: n.config.TrustedProxies,
 		Log: n.Log, Version: Version(), Ready: n.ready, Stopping: n.stopping.Load, Answered: watching.answered,
 	}
-	if !n.config.hostsAll() {
+	if !n.config.HostsAll() {
 		deps.Elsewhere = &api.Elsewhere{Hosts: n.config.Hosts, Forward: n.mesh.Forward}
 	}
 	return api.New(deps)
@@ -112,8 +112,8 @@ func (n *Node) ready(ctx context.Context) (err error) {
 	return err
 }
 
-// begin runs work until end is called, which waits for it, and not only until ctx ends.
-func begin(ctx context.Context, work ...func(context.Context)) (end func()) {
+// startLoops runs work until end is called, which waits for it, and not only until ctx ends.
+func startLoops(ctx context.Context, work ...func(context.Context)) (end func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	for _, run := range work {
@@ -126,7 +126,7 @@ func begin(ctx context.Context, work ...func(context.Context)) (end func()) {
 }
 
 func shutDown(ctx context.Context, servers []*http.Server) {
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestGrace)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	var closing sync.WaitGroup
 	for _, server := range servers {
@@ -139,7 +139,7 @@ func shutDown(ctx context.Context, servers []*http.Server) {
 	closing.Wait()
 }
 
-func unlessClosed(err error) error {
+func ignoreServerClosed(err error) error {
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
 	}

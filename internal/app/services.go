@@ -111,7 +111,7 @@ func (n *Node) deliveries() *delivery.Service {
 func (n *Node) assets() *asset.Service {
 	return asset.New(asset.Deps{
 		DB: n.databases["ops"], Files: n.files, Log: n.Log, Clock: n.now,
-		Links: n.linkMint("ops", "asset link"), Stands: n.grantStands, PublicURL: n.config.PublicURL,
+		Links: n.linkSigner("ops", "asset link"), Stands: n.grantStands, PublicURL: n.config.PublicURL,
 		Campaigns: exists(n.calls.campaign.API.Get), Customers: exists(n.calls.customer.API.PhoneOf),
 	})
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
-// othersVariables matches, without the prefix, those of other commands, of the tests and their tools, and those that
+// foreignVariables matches, without the prefix, those of other commands, of the tests and their tools, and those that
 // Kubernetes sets for a service whose name begins with hongyan.
-var othersVariables = regexp.MustCompile(`^(API_KEY|SERVER|NEW_SECRET_KEY|FAILPOINT|TOOLS|TEST(_.*)?|(.*_)?(SERVICE_HOST|PORT(_.*)?))$`)
+var foreignVariables = regexp.MustCompile(`^(API_KEY|SERVER|NEW_SECRET_KEY|FAILPOINT|TOOLS|TEST(_.*)?|(.*_)?(SERVICE_HOST|PORT(_.*)?))$`)
 
 func settingNames() (names []string) {
 	known := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -33,7 +33,7 @@ func IgnoredVariables() (ignored []string) {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		rest, ours := strings.CutPrefix(name, variablePrefix)
-		if ours && value != "" && !slices.Contains(settings, flagName(rest)) && !othersVariables.MatchString(rest) {
+		if ours && value != "" && !slices.Contains(settings, flagName(rest)) && !foreignVariables.MatchString(rest) {
 			ignored = append(ignored, name)
 		}
 	}
@@ -46,7 +46,9 @@ func refuseMistypedVariables() error {
 	settings := settingNames()
 	for _, name := range IgnoredVariables() {
 		written := flagName(strings.TrimPrefix(name, variablePrefix))
-		slips := func(setting string) int { return min(typos(written, setting), typos(written, setting+"-url")) }
+		slips := func(setting string) int {
+			return min(editDistance(written, setting), editDistance(written, setting+"-url"))
+		}
 		nearest := slices.MinFunc(settings, func(a, b string) int { return slips(a) - slips(b) })
 		if slips(nearest) <= 1+len(nearest)/7 {
 			return fmt.Errorf("%s is not a setting; did you mean %s? There are %s",
@@ -56,8 +58,8 @@ func refuseMistypedVariables() error {
 	return nil
 }
 
-// typos counts the letters that must be added, dropped, changed or swapped with a neighbour to make a into b.
-func typos(a, b string) int {
+// editDistance counts the letters that must be added, dropped, changed or swapped with a neighbour to make a into b.
+func editDistance(a, b string) int {
 	costs := make([][]int, len(a)+1)
 	for i := range costs {
 		costs[i] = make([]int, len(b)+1)

@@ -20,16 +20,16 @@ import (
 
 const otlpFlag = "otlp"
 
-// watching is what a serving node shows of itself. It outlasts the node's work, and so shows the stop too.
-type watching struct {
+// telemetry is what a serving node shows of itself. It outlasts the node's work, and so shows the stop too.
+type telemetry struct {
 	// answered is nil without --metrics-listen.
 	answered func(route string, status int, took time.Duration)
 	stops    []func()
 }
 
-// watch starts what --otlp, OpenTelemetry's variables and --metrics-listen ask for. It must come before the services run.
-func (n *Node) watch(ctx context.Context, self func() registry.Node) (*watching, error) {
-	w, sources := &watching{}, metrics.Sources{Log: n.Log, Self: self, Nodes: n.roster.Nodes, Roles: Services, Memory: n.Memory.Usage}
+// startTelemetry starts what --otlp, OpenTelemetry's variables and --metrics-listen ask for. It must come before the services run.
+func (n *Node) startTelemetry(ctx context.Context, self func() registry.Node) (*telemetry, error) {
+	w, sources := &telemetry{}, metrics.Sources{Log: n.Log, Self: self, Nodes: n.members.Nodes, Roles: Services, Memory: n.Memory.Usage}
 	exporter, err := n.openTraces(ctx, self())
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (n *Node) watch(ctx context.Context, self func() registry.Node) (*watching,
 			w.stop()
 			return nil, fmt.Errorf("--metrics-listen: %w", err)
 		}
-		w.serve(listener, n.measure(sources), n.Log)
+		w.serve(listener, n.newMetrics(sources), n.Log)
 		n.Log.InfoContext(ctx, "metrics are served", "address", listener.Addr().String())
 	}
 	return w, nil
@@ -56,11 +56,11 @@ func (n *Node) openTraces(ctx context.Context, self registry.Node) (*otlp.Export
 		"service.name": "hongyan", "service.version": self.Version, "service.instance.id": self.Host + " " + self.Address,
 		"hongyan.roles": strings.Join(self.Roles, ","),
 	}, n.Log)
-	return exporter, n.warnings.heed(otlpFlag, issues, nil)
+	return exporter, n.warnings.add(otlpFlag, issues, nil)
 }
 
-// measure has the services that this node runs report to a new set.
-func (n *Node) measure(sources metrics.Sources) *metrics.Set {
+// newMetrics has the services that this node runs report to a new set.
+func (n *Node) newMetrics(sources metrics.Sources) *metrics.Set {
 	if n.Delivery != nil {
 		sources.Ledger = n.Delivery.Gauges
 		sources.ChannelKinds = xslices.Map(n.providers(), func(kind provider.Kind) string { return kind.Name })
@@ -78,21 +78,21 @@ func (n *Node) measure(sources metrics.Sources) *metrics.Set {
 	return set
 }
 
-func (w *watching) serve(listener net.Listener, set *metrics.Set, log *slog.Logger) {
+func (w *telemetry) serve(listener net.Listener, set *metrics.Set, log *slog.Logger) {
 	server := &http.Server{
 		Handler: set.Handler(), ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := unlessClosed(server.Serve(listener)); err != nil {
+		if err := ignoreServerClosed(server.Serve(listener)); err != nil {
 			log.Error("metrics are no longer served", "error", err)
 		}
 	})
 	w.answered, w.stops = set.Answered, append(w.stops, func() { _ = server.Close() }, running.Wait)
 }
 
-func (w *watching) stop() {
+func (w *telemetry) stop() {
 	for _, stop := range w.stops {
 		stop()
 	}
