@@ -1,11 +1,11 @@
 import { expect, type Page } from '@playwright/test'
 import { test } from './fixtures'
-import { apply, becomeAdministrator, call, choose, click, submit, upload } from './gestures'
+import { apply, becomeAdministrator, call, choose, click, follow, submit, upload } from './gestures'
 import { inspect } from './inspect'
 
 async function inspectMenu(page: Page, prefix: string, dialogs: Record<string, string> = {}) {
   for (const link of await page.locator('nav a.link:not([target])').all()) {
-    await link.click()
+    await follow(link)
     await expect(link).toHaveClass(/here/)
     const name = (await link.getAttribute('href'))?.slice(1).replaceAll('/', '-') || 'dashboard'
     await inspect(page, prefix + name)
@@ -111,7 +111,7 @@ test('the dialogs of channels and wallets fit, in both languages', async ({ hong
     await click(admin.getByRole('dialog'), 'Done')
   }
   await click(admin, 'Edit')
-  for (const fold of await admin.locator('summary').all()) await fold.click()
+  for (const fold of await admin.getByRole('dialog').locator('summary').all()) await fold.click()
   await inspect(admin, 'platform-channel-edit')
 })
 

@@ -7,8 +7,15 @@ export function click(within: Page | Locator, name: string) {
   return within.getByRole('button', { name, exact: true }).last().click()
 }
 
+/** Clicks a link of the menu, after unfolding its group. */
+export async function follow(link: Locator) {
+  await link.waitFor({ state: 'attached' })
+  if (await link.isHidden()) await link.locator('..').locator('summary').click()
+  await link.click()
+}
+
 export async function open(page: Page, name: string) {
-  await page.getByRole('navigation').getByRole('link', { name, exact: true }).click()
+  await follow(page.getByRole('navigation').getByRole('link', { name, exact: true, includeHidden: true }))
   await expect(page.getByRole('heading', { name, level: 1 })).toBeVisible()
 }
 

@@ -1,141 +1,66 @@
 <script setup lang="ts">
-import {
-  Avatar,
-  Bell,
-  Box,
-  Calendar,
-  ChatLineSquare,
-  Histogram,
-  Money,
-  Monitor,
-  OfficeBuilding,
-  Operation,
-  Postcard,
-  Timer,
-  CircleClose,
-  CollectionTag,
-  Connection,
-  DataLine,
-  Document,
-  Filter,
-  Key,
-  Message,
-  Notebook,
-  Odometer,
-  Picture,
-  Promotion,
-  Reading,
-  Setting,
-  Shop,
-  Stamp,
-  Tickets,
-  Upload,
-  User,
-  UserFilled,
-  Wallet,
-} from '@element-plus/icons-vue'
-import { computed, type Component } from 'vue'
+import { ArrowRight, DataLine, Reading } from '@element-plus/icons-vue'
+import { computed, ref, watch } from 'vue'
 import { useRoute, useRouter } from 'vue-router'
-import { t, type Key as Text } from '@/i18n'
+import { t, type Key } from '@/i18n'
 import { can } from '@/session'
 import BrandMark from './BrandMark.vue'
-
-const menu: { title?: Text; pages: Record<string, Component> }[] = [
-  {
-    pages: {
-      '/': DataLine,
-      '/admin/merchants': Shop,
-      '/admin/channels': Connection,
-      '/admin/inbox': Message,
-      '/admin/reviews': Stamp,
-      '/admin/flow-control': Odometer,
-      '/admin/settings': Operation,
-      '/admin/jobs': Timer,
-      '/admin/holidays': Calendar,
-      '/admin/alerts': Bell,
-      '/admin/nodes': Monitor,
-      '/admin/dead-work': Box,
-      '/admin/audit': Notebook,
-    },
-  },
-  {
-    title: 'nav.send',
-    pages: {
-      '/campaigns': Promotion,
-      '/templates': Document,
-      '/messages': ChatLineSquare,
-      '/inbox': Message,
-      '/assets': Picture,
-      '/archive': Box,
-    },
-  },
-  {
-    title: 'nav.audience',
-    pages: {
-      '/customers': User,
-      '/segments': Filter,
-      '/imports': Upload,
-      '/attributes': CollectionTag,
-      '/blacklist': CircleClose,
-    },
-  },
-  {
-    title: 'nav.collect',
-    pages: {
-      '/aging': Histogram,
-      '/receivables': Money,
-      '/debtors': OfficeBuilding,
-      '/book-imports': Upload,
-      '/staff': Avatar,
-      '/digests': Postcard,
-      '/chasing': Operation,
-    },
-  },
-  {
-    title: 'nav.manage',
-    pages: {
-      '/channels': Connection,
-      '/wallet': Wallet,
-      '/jobs': Timer,
-      '/alerts': Bell,
-      '/settings': Setting,
-      '/users': UserFilled,
-      '/keys': Key,
-      '/audit': Tickets,
-    },
-  },
-]
+import { menu } from './menu'
 
 const route = useRoute()
 const router = useRouter()
 const groups = computed(() =>
   menu
-    .map(({ title, pages }) => ({
-      title,
-      links: Object.entries(pages)
-        .map(([path, icon]) => ({ path, icon, ...router.resolve(path).meta }))
+    .map((group) => ({
+      ...group,
+      links: group.paths
+        .map((path) => ({ path, ...router.resolve(path).meta }))
         .filter(({ needs }) => !needs || can(needs)),
     }))
     .filter(({ links }) => links.length > 0),
+)
+
+function isHere(path: string): boolean {
+  return `${route.path}/`.startsWith(`${path}/`)
+}
+
+const current = computed(() => groups.value.find(({ paths }) => paths.some(isHere))?.title)
+
+// Only one group is unfolded at a time, so that the menu fits a small screen however many pages there are.
+const unfolded = ref<Key | undefined>(current.value ?? groups.value[0]?.title)
+watch(
+  () => route.path,
+  () => (unfolded.value = current.value ?? unfolded.value),
 )
 </script>
 
 <template>
   <nav>
     <BrandMark class="mark" />
-    <div v-for="group in groups" :key="group.title">
-      <p v-if="group.title" class="muted small">{{ t(group.title) }}</p>
+    <router-link to="/" class="link" :class="{ here: isHere('/') }">
+      <el-icon><DataLine /></el-icon>
+      {{ t('nav.dashboard') }}
+    </router-link>
+    <details v-for="{ title, icon, links } in groups" :key="title" :open="title === unfolded">
+      <summary
+        class="link"
+        :class="{ current: title === current }"
+        @click.prevent="unfolded = title === unfolded ? undefined : title"
+      >
+        <el-icon><component :is="icon" /></el-icon>
+        {{ t(title) }}
+        <el-icon class="arrow"><ArrowRight /></el-icon>
+      </summary>
       <router-link
-        v-for="link in group.links"
+        v-for="link in links"
         :key="link.path"
         :to="link.path"
-        class="link"
-        :class="{ here: `${route.path}/`.startsWith(`${link.path}/`) }"
+        class="link inner"
+        :class="{ here: isHere(link.path) }"
       >
-        <el-icon><component :is="link.icon" /></el-icon>
         {{ link.title && t(link.title) }}
       </router-link>
-    </div>
+    </details>
     <a href="/api/docs" target="_blank" class="link last">
       <el-icon><Reading /></el-icon>
       {{ t('nav.api') }}
@@ -147,24 +72,25 @@ const groups = computed(() =>
 nav {
   display: flex;
   flex-direction: column;
-  gap: 10px;
+  gap: 2px;
   min-height: 100%;
   padding: 13px 12px;
 }
 .mark {
-  margin: 0 10px 8px;
-}
-p {
-  margin: 0 10px 2px;
+  margin: 0 10px 14px;
 }
 .link {
   display: flex;
   gap: 10px;
   align-items: center;
-  padding: 4px 10px;
+  padding: 7px 10px;
   color: var(--ink);
   text-decoration: none;
+  cursor: pointer;
   border-radius: 7px;
+}
+.inner {
+  padding: 5px 10px 5px 34px;
 }
 .link.link:hover {
   text-decoration: none;
@@ -175,8 +101,20 @@ p {
   color: var(--el-color-primary);
   background: var(--el-color-primary-light-9);
 }
+.current {
+  font-weight: 600;
+}
+.arrow {
+  margin-left: auto;
+  font-size: 12px;
+  color: var(--muted);
+  transition: rotate 0.15s;
+}
+[open] .arrow {
+  rotate: 90deg;
+}
 @media (pointer: coarse) {
-  .link {
+  .inner {
     padding-block: 7px;
   }
 }
