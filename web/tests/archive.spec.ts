@@ -74,7 +74,7 @@ test('old messages and campaigns are found in the archive', async ({ shop, visit
   await inspect(owner, 'archive-campaigns')
   await rows.first().getByRole('link').click()
   await expect(owner.getByText('cannot be resent')).toBeVisible()
-  await expect(rows.first()).toContainText('+86')
+  await expect(rows.first()).toContainText(/1\d\d \d{4} \d{4}/)
   await inspect(owner, 'archived-campaign')
 
   await open(owner, 'Archive')
@@ -100,7 +100,7 @@ test('a birthday segment is built, and a draft offers to repeat', async ({ owner
   await choose(owner, 'Field', 'born')
   await choose(owner, 'Comparison', 'has its anniversary in')
   await fill(owner, { Value: '0' })
-  await expect(owner.getByRole('main')).toContainText('13700009999')
+  await expect(owner.getByRole('main')).toContainText('137 0000 9999')
 
   const [draft] = await items(owner, '/campaigns?state=draft')
   await owner.goto(`${demo.origin}/campaigns/${draft?.id}`)

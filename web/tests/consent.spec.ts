@@ -29,7 +29,7 @@ test('the import wizard asks how they agreed, reads refusals, and survives being
   await expect(page.getByLabel('How did they agree to marketing?')).toBeHidden()
 
   await open(page, 'Customers')
-  await page.getByRole('link', { name: '+8613800138000' }).click()
+  await page.getByRole('link', { name: '138 0013 8000' }).click()
   await expect(page.getByText('Agreed to marketing')).toBeVisible()
   await expect(page.getByRole('row', { name: /Membership form/ })).toContainText('Time not known')
   await click(page, 'Record consent')
@@ -46,7 +46,7 @@ test('the import wizard asks how they agreed, reads refusals, and survives being
   await click(page.getByRole('dialog'), 'Cancel')
 
   await open(page, 'Blacklist')
-  await expect(rowsOf(page)).toHaveText([/\+8613800138001.*Imported data/])
+  await expect(rowsOf(page)).toHaveText([/138 0013 8001.*Imported data/])
   await click(page, 'Import a list')
   await upload(page, 'list.csv', '手机号,是否退订\n13800138002,否\n13800138003,是\n')
   await click(page.getByRole('dialog'), 'Import')
@@ -54,7 +54,7 @@ test('the import wizard asks how they agreed, reads refusals, and survives being
   await expect(rowsOf(page)).toHaveCount(2)
   await page.getByRole('textbox').fill('+86138****8003')
   await page.keyboard.press('Enter')
-  await expect(rowsOf(page)).toHaveText([/\+8613800138003.*Added by the merchant/])
+  await expect(rowsOf(page)).toHaveText([/138 0013 8003.*Added by the merchant/])
 })
 
 test('unclear replies are settled by one click, and a number’s record is downloaded', async ({

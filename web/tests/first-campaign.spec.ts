@@ -93,7 +93,7 @@ test('from the first run to a delivered campaign, by clicks alone', async ({ hon
     expect(gateway.received.map(({ to }) => to).sort()).toEqual(['+8613800000001', '+8613800000002', '+8613900000009'])
     expect((await gateway.deliver(callbackUrl)).ok).toBe(true)
     await expect(page.getByRole('button', { name: 'Delivered 2' })).toBeVisible()
-    await expect(page.getByRole('row', { name: '+8613800000003' })).toContainText('On the blacklist')
+    await expect(page.getByRole('row', { name: '138 0000 0003' })).toContainText('On the blacklist')
   })
 
   await test.step('export it, and find that in the audit log', async () => {

@@ -94,8 +94,8 @@ test('the log finds last digits, and has the undelivered beside the failed', asy
   await inspect(page, 'undelivered')
   await page.getByRole('tab', { name: 'All SMS' }).click()
   await search(page, '1 5678')
-  await expect(page.getByRole('row', { name: '5678' })).toContainText(['+8613800015678'])
-  await tick(page, '+8613800015678')
+  await expect(page.getByRole('row', { name: '5678' })).toContainText(['138 0001 5678'])
+  await tick(page, '138 0001 5678')
   await search(page, '')
   expect(await exported(page, 'Export 1 ticked')).toHaveLength(2)
 

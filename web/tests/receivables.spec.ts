@@ -91,7 +91,7 @@ test('aging leads to a customer’s invoices, and a leaver hands them over', asy
   await click(page, 'Add a person')
   await choose(page, 'Supervisor', 'South desk (s2)')
   await submit(page, { Code: 's1', Name: 'North desk', Phone: '138 0013 8000', Email: 'north@example.com' })
-  await expect(page.getByRole('row', { name: 'North desk' })).toContainText('+8613800138000')
+  await expect(page.getByRole('row', { name: 'North desk' })).toContainText('138 0013 8000')
   for (const [number, customer, amount, invoice_date, currency] of [
     ['A-1', 'Acme', '1200000', '2024-01-10'],
     ['A-2', 'Acme', '250000', '2024-04-20'],
@@ -144,6 +144,6 @@ test('aging leads to a customer’s invoices, and a leaver hands them over', asy
   const viewer = await visitor()
   await invite(page, viewer, 'Viewer')
   await open(viewer, 'Staff')
-  await expect(viewer.getByRole('row', { name: 'North desk' })).toContainText('+86138****8000')
+  await expect(viewer.getByRole('row', { name: 'North desk' })).toContainText('138 **** 8000')
   await expect(viewer.getByRole('main').getByRole('button')).toHaveCount(0)
 })

@@ -7,14 +7,14 @@ test('a viewer sees masked numbers, and is signed out on removal', async ({ owne
   await invite(owner, viewer, 'Viewer')
   await open(viewer, 'Customers')
   await expect(viewer.getByRole('row').nth(1)).toContainText('****')
-  await expect(viewer.getByRole('main')).not.toContainText(/\d{11}/)
+  await expect(viewer.getByRole('main')).not.toContainText(/\d{3} ?\d{4} ?\d{4}/)
   await expect(viewer.getByRole('button', { name: 'Import customers' })).toBeHidden()
 
   await owner.reload()
   await click(owner.getByRole('row', { name: 'Our Viewer' }), 'Remove')
   await click(owner.getByRole('dialog'), 'Remove')
   await expect(owner.getByRole('row', { name: 'Our Viewer' })).toBeHidden()
-  await viewer.getByRole('link', { name: 'Templates' }).click()
+  await viewer.getByRole('link', { name: 'Segments' }).click()
   await expect(viewer.getByRole('heading', { name: 'Sign in' })).toBeVisible()
   await viewer.close() // More of its requests may yet be refused.
   expectRefused(complaints, 401)

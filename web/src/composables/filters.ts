@@ -20,7 +20,7 @@ export function useFilters<Name extends string>(...names: Name[]): Record<Name, 
 export function phoneFilter(typed = ''): { phone?: string; last_digits?: string } {
   const digits = typed
     .normalize('NFKC')
-    .replaceAll(/[\s-]/g, '')
+    .replaceAll(/[\s()-]/g, '')
     .replace(/^\+?\d*[*x×•·]+(?=\d+$)/i, '')
   // From eight digits on it may be a whole number too. That ends in itself, unless it begins with a trunk prefix.
   const isEnd = /^\d{1,7}$/.test(digits) || (can('phones:read') && /^[1-9]\d{7,9}$/.test(digits))

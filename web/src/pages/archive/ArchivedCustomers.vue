@@ -9,6 +9,7 @@ import { notify } from '@/composables/actions'
 import { usePages, useSettled } from '@/composables/query'
 import { joined, time } from '@/format'
 import { t } from '@/i18n'
+import { localPhone } from '@/phones'
 import { can } from '@/session'
 
 const typedPhone = ref('')
@@ -20,7 +21,7 @@ const customers = usePages(
   (query) => api.GET('/archive/customers', { params: { query } }),
 )
 const columns = computed((): Column<Schemas['Customer']>[] => [
-  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => row.phone },
+  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => localPhone(row.phone) },
   { key: 'name', label: t('name'), text: (row) => row.name },
   { key: 'tags', label: t('customers.tags'), text: (row) => joined(row.tags) },
   { key: 'changed', label: t('changed'), kind: 'tight', text: (row) => time(row.updated_at) },

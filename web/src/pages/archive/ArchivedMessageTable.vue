@@ -8,11 +8,12 @@ import type { Column } from '@/components/table'
 import type { Pages } from '@/composables/query'
 import { time } from '@/format'
 import { t, term } from '@/i18n'
+import { localPhone } from '@/phones'
 
 defineProps<{ pages: Pages<Schemas['Message']>; empty: string; withCampaign?: boolean }>()
 
 const columns = computed((): Column<Schemas['Message']>[] => [
-  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => row.phone || t('messages.erased') },
+  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => localPhone(row.phone) || t('messages.erased') },
   { key: 'at', label: t('when'), kind: 'tight', text: (row) => time(row.at) },
   { key: 'text', label: t('messages.text') },
   { key: 'state', label: t('status'), kind: 'tight' },

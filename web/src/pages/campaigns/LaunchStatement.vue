@@ -5,6 +5,7 @@ import { count, isZero, money, time } from '@/format'
 import { t, term } from '@/i18n'
 import CarrierNotes from '@/pages/templates/CarrierNotes.vue'
 import WarningNotes from '@/pages/templates/WarningNotes.vue'
+import { localPhone } from '@/phones'
 
 const props = defineProps<{ statement: Schemas['CampaignStatement'] }>()
 const cost = computed(() => props.statement.cost)
@@ -29,7 +30,9 @@ const cost = computed(() => props.statement.cost)
       <div v-for="group in statement.left_out" :key="group.reason" class="less">
         <dt>
           {{ term('reason', group.reason) }}
-          <p class="muted small">{{ t('statement.examples', { phones: group.examples.slice(0, 3).join(', ') }) }}</p>
+          <p class="muted small">
+            {{ t('statement.examples', { phones: group.examples.slice(0, 3).map(localPhone).join(', ') }) }}
+          </p>
         </dt>
         <dd>−{{ count(group.count) }}</dd>
       </div>

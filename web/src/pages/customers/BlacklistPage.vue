@@ -11,6 +11,7 @@ import { phoneFilter } from '@/composables/filters'
 import { usePages } from '@/composables/query'
 import { joined, time } from '@/format'
 import { t, term } from '@/i18n'
+import { localPhone } from '@/phones'
 import { can } from '@/session'
 import BlacklistImportDialog from './BlacklistImportDialog.vue'
 import BlockDialog from './BlockDialog.vue'
@@ -23,7 +24,7 @@ const entries = usePages(
   (query) => api.GET('/blacklist', { params: { query } }),
 )
 const columns = computed((): Column<Schemas['BlacklistEntry']>[] => [
-  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => row.phone },
+  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => localPhone(row.phone) },
   { key: 'scope', label: t('blacklist.scope'), text: (row) => t(`blacklist.${row.scope}`) },
   { key: 'reason', label: t('why'), text: (row) => row.reason },
   { key: 'source', label: t('blacklist.source'), text: (row) => term('source', row.source) },
@@ -91,7 +92,7 @@ function summary({ added, already, skipped, rejected }: Schemas['BlacklistImport
             link
             type="danger"
             :label="t('remove')"
-            :ask="t(row.rests_until ? 'blacklist.endRestAsk' : 'blacklist.removeAsk', { phone: row.phone })"
+            :ask="t(row.rests_until ? 'blacklist.endRestAsk' : 'blacklist.removeAsk', { phone: localPhone(row.phone) })"
             :action="() => api.DELETE('/blacklist/{phone}', { params: { path: { phone: row.phone } } })"
             @done="entries.query.reload"
           />

@@ -5,6 +5,7 @@ import { api, got } from '@/api/client'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import { t } from '@/i18n'
+import { localPhone } from '@/phones'
 import BlockFields from './BlockFields.vue'
 
 const props = defineProps<{ phone?: string }>()
@@ -21,7 +22,8 @@ async function block(): Promise<void> {
 <template>
   <FormDialog :title="t('blacklist.add')" :submit="block">
     <FormField name="phone" :label="t('phone')">
-      <el-input v-model="number" type="tel" :disabled="Boolean(phone)" />
+      <el-input v-if="phone" :model-value="localPhone(phone)" type="tel" disabled />
+      <el-input v-else v-model="number" type="tel" />
     </FormField>
     <BlockFields v-model="form" />
   </FormDialog>

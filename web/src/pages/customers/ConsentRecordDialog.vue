@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { t } from '@/i18n'
+import { localPhone } from '@/phones'
 import ConsentRecord from './ConsentRecord.vue'
 
 // It is for a number that need not be a customer's.
@@ -10,7 +11,7 @@ const emit = defineEmits<{ close: [] }>()
 <template>
   <el-dialog
     :model-value="true"
-    :title="`${t('record.title')} ${phone}`"
+    :title="`${t('record.title')} ${localPhone(phone)}`"
     :width="860"
     append-to-body
     align-center

@@ -9,6 +9,7 @@ import TagSelect from '@/components/TagSelect.vue'
 import { edited, listEdits } from '@/composables/edits'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
+import { localPhone } from '@/phones'
 
 const props = defineProps<{ customer?: Schemas['Customer'] }>()
 const emit = defineEmits<{ saved: [Schemas['Customer']] }>()
@@ -40,7 +41,8 @@ async function save(): Promise<void> {
   <FormDialog :title="customer ? t('customers.edit') : t('customers.new')" :submit="save">
     <div class="halves">
       <FormField name="phone" :label="t('phone')">
-        <el-input v-model="form.phone" type="tel" :disabled="Boolean(customer)" />
+        <el-input v-if="customer" :model-value="localPhone(phone)" type="tel" disabled />
+        <el-input v-else v-model="form.phone" type="tel" />
       </FormField>
       <FormField name="name" :label="t('customers.name')"><el-input v-model="form.name" /></FormField>
     </div>

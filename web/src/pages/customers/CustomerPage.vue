@@ -11,6 +11,7 @@ import { t } from '@/i18n'
 import ArchivedMessageTable from '@/pages/archive/ArchivedMessageTable.vue'
 import AttachedAssets from '@/pages/assets/AttachedAssets.vue'
 import MessageTable from '@/pages/messages/MessageTable.vue'
+import { localPhone } from '@/phones'
 import { can } from '@/session'
 import BlockDialog from './BlockDialog.vue'
 import ConsentCard from './ConsentCard.vue'
@@ -39,7 +40,11 @@ function reload(): void {
 
 <template>
   <LoadedData v-slot="{ data }" :query="customer">
-    <PageHeader :title="data.name || data.phone" :hint="data.name && data.phone" back="/customers">
+    <PageHeader
+      :title="data.name || localPhone(data.phone)"
+      :hint="data.name && localPhone(data.phone)"
+      back="/customers"
+    >
       <template v-if="can('customers:write')">
         <ActionButton
           type="danger"

@@ -18,6 +18,7 @@ import { useFilters } from '@/composables/filters'
 import { usePages, useQuery, useSettled } from '@/composables/query'
 import { useTicks } from '@/composables/ticks'
 import { t } from '@/i18n'
+import { localPhone } from '@/phones'
 import { can } from '@/session'
 import CustomerDialog from './CustomerDialog.vue'
 import TagList from './TagList.vue'
@@ -36,7 +37,7 @@ const filtered = computed(() => Object.values(filters).some(Boolean))
 const segments = useQuery(() => all('/segments'))
 const attributes = useQuery(() => all('/attributes'))
 const columns = computed((): Column<Customer>[] => [
-  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => row.phone },
+  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => localPhone(row.phone) },
   { key: 'name', label: t('customers.name'), text: (row) => row.name },
   { key: 'tags', label: t('customers.tags') },
   ...(attributes.data ?? [])
@@ -99,7 +100,7 @@ async function retag(): Promise<void> {
       </TickBar>
       <DataTable :columns="columns" :rows="customers.items" :ticks="ticking ? ticks : undefined">
         <template #phone="{ row }">
-          <router-link :to="`/customers/${row.id}`">{{ row.phone }}</router-link>
+          <router-link :to="`/customers/${row.id}`">{{ localPhone(row.phone) }}</router-link>
         </template>
         <template #tags="{ row }"><TagList :tags="row.tags" /></template>
       </DataTable>

@@ -12,6 +12,7 @@ import { usePages, useQuery } from '@/composables/query'
 import { time } from '@/format'
 import { t } from '@/i18n'
 import ConsentRecordDialog from '@/pages/customers/ConsentRecordDialog.vue'
+import { localPhone } from '@/phones'
 import { can } from '@/session'
 
 const admin = can('platform:administer')
@@ -23,7 +24,7 @@ const replies = usePages(
   (query) => api.GET(admin ? '/admin/replies' : '/replies', { params: { query } }),
 )
 const columns = computed((): Column<Schemas['Reply']>[] => [
-  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => row.phone },
+  { key: 'phone', label: t('phone'), kind: 'tight', text: (row) => localPhone(row.phone) },
   { key: 'text', label: t('messages.text') },
   { key: 'channel', label: t('channels.one'), text: (row) => nameIn(channels.data, row.channel_id) },
   { key: 'at', label: t('when'), kind: 'tight', text: (row) => time(row.received_at) },

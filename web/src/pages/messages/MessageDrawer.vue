@@ -8,6 +8,7 @@ import SupportDetails from '@/components/SupportDetails.vue'
 import { useQuery } from '@/composables/query'
 import { count, exactTime } from '@/format'
 import { t, term } from '@/i18n'
+import { localPhone } from '@/phones'
 import ResendButton from './ResendButton.vue'
 
 const props = defineProps<{ id: string }>()
@@ -27,7 +28,7 @@ const found = useQuery(
 
 function facts(message: Schemas['Message']): [string, string | undefined][] {
   return [
-    [message.staff ? t('messages.about') : t('phone'), message.phone || t('messages.erased')],
+    [message.staff ? t('messages.about') : t('phone'), localPhone(message.phone) || t('messages.erased')],
     [t('why'), term('reason', message.reason)],
     [t('messages.code'), message.code],
     [t('campaigns.one'), message.campaign_name],

@@ -10,6 +10,7 @@ import type { Pages } from '@/composables/query'
 import type { Ticks } from '@/composables/ticks'
 import { time } from '@/format'
 import { t, term } from '@/i18n'
+import { localPhone } from '@/phones'
 import MessageDrawer from './MessageDrawer.vue'
 import ResendButton from './ResendButton.vue'
 
@@ -25,7 +26,7 @@ const columns = computed(() =>
         key: 'phone',
         label: props.pages.items[0]?.staff ? t('messages.about') : t('phone'),
         kind: 'tight',
-        text: (row) => row.phone || t('messages.erased'),
+        text: (row) => localPhone(row.phone) || t('messages.erased'),
       },
       { key: 'at', label: t('when'), kind: 'tight', text: (row) => time(row.at) },
       { key: 'text', label: t('messages.text') },

@@ -13,6 +13,7 @@ import { notify } from '@/composables/actions'
 import { useFilters } from '@/composables/filters'
 import { usePages, useSettled } from '@/composables/query'
 import { t } from '@/i18n'
+import { localPhone } from '@/phones'
 import { can } from '@/session'
 import { addressKinds, roleName, useStaff } from './books'
 import StaffDialog from './StaffDialog.vue'
@@ -80,7 +81,7 @@ async function handOver(person: Person, successor_code: string): Promise<void> {
         <template #addresses="{ row }">
           <p v-for="kind in addressKinds.filter((one) => row.addresses[one])" :key="kind">
             <span class="muted small">{{ t(`staff.kinds.${kind}`) }}</span>
-            {{ row.addresses[kind] }}
+            {{ kind === 'phone' ? localPhone(row.addresses.phone ?? '') : row.addresses[kind] }}
           </p>
           <p v-if="!Object.keys(row.addresses).length">—</p>
         </template>

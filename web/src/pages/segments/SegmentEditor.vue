@@ -9,6 +9,7 @@ import ServerForm from '@/components/ServerForm.vue'
 import { edited } from '@/composables/edits'
 import { useQuery, useSettled } from '@/composables/query'
 import { t } from '@/i18n'
+import { localPhone } from '@/phones'
 import { can } from '@/session'
 import { tellKept } from '../templates/kept'
 import RuleGroup from './RuleGroup.vue'
@@ -130,7 +131,9 @@ async function save(): Promise<void> {
           <ul>
             <li v-for="customer in data.sample" :key="customer.id">
               <span class="clipped">{{ customer.name || '—' }}</span>
-              <router-link :to="`/customers/${customer.id}`" target="_blank">{{ customer.phone }}</router-link>
+              <router-link :to="`/customers/${customer.id}`" target="_blank">
+                {{ localPhone(customer.phone) }}
+              </router-link>
             </li>
           </ul>
         </template>

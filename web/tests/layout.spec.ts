@@ -1,0 +1,54 @@
+import { expect } from '@playwright/test'
+import { test } from './fixtures'
+import { becomeAdministrator, call, invite, newMerchant, open } from './gestures'
+
+test('the menu fits a small laptop, whichever group is unfolded', async ({ owner, hongyan, visitor }) => {
+  const admin = await visitor()
+  await becomeAdministrator(admin, hongyan.link)
+  for (const [page, pages] of [
+    [owner, 26],
+    [admin, 12],
+  ] as const) {
+    await page.setViewportSize({ width: 1280, height: 600 })
+    const reached = new Set<string>()
+    for (const group of await page.locator('nav details').all()) {
+      if ((await group.getAttribute('open')) === null) await group.locator('summary').press('Enter')
+      await expect(page.locator('nav details[open]')).toHaveCount(1)
+      await expect(page.getByRole('link', { name: 'API reference' })).toBeInViewport({ ratio: 1 })
+      for (const name of await group.getByRole('link').allInnerTexts()) reached.add(name)
+    }
+    expect(reached.size).toBe(pages)
+  }
+})
+
+test('the menu unfolds the group of the page that is shown', async ({ owner, demo }) => {
+  const menu = owner.getByRole('navigation')
+  await expect(menu.getByRole('link', { name: 'Campaigns' })).toBeVisible()
+  await owner.goto(`${demo.origin}/segments/new`)
+  await expect(menu.getByRole('link', { name: 'Segments' })).toHaveClass(/here/)
+  await expect(menu.getByRole('link', { name: 'Campaigns' })).toBeHidden()
+  await owner
+    .getByRole('banner')
+    .getByRole('link', { name: /^Alerts/ })
+    .click()
+  await expect(menu.getByRole('link', { name: 'Alerts' })).toHaveClass(/here/)
+})
+
+test('a number of the merchant’s region is shown, and found, as people write it', async ({ hongyan, visitor }) => {
+  const [owner, viewer] = [await newMerchant(hongyan, visitor), await visitor()]
+  for (const phone of ['+8613800138000', '+4915123456789']) {
+    await call(owner, 'POST', '/customers', { phone })
+    await call(owner, 'POST', '/blacklist', { phone })
+  }
+  await open(owner, 'Customers')
+  await expect(owner.locator('tbody').getByRole('link')).toHaveText(['+4915123456789', '138 0013 8000'])
+  await owner.getByRole('main').getByRole('textbox').first().fill('138 0013 8000')
+  await expect(owner.locator('tbody').getByRole('link')).toHaveText(['138 0013 8000'])
+
+  await invite(owner, viewer, 'Viewer')
+  await open(viewer, 'Blacklist')
+  await expect(viewer.locator('tbody tr')).toHaveCount(2)
+  await viewer.getByRole('textbox').fill('138 **** 8000')
+  await viewer.getByRole('textbox').press('Enter')
+  await expect(viewer.locator('tbody tr')).toHaveText([/138 \*{4} 8000/])
+})
