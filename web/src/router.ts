@@ -91,7 +91,7 @@ const inside = [
   ),
   page('debtors', 'nav.debtors', 'receivables:read', () => import('./pages/receivables/DebtorsPage.vue')),
   page('staff', 'nav.staff', 'receivables:read', () => import('./pages/receivables/StaffPage.vue')),
-  page('book-imports', 'nav.bookImports', 'receivables:read', () => import('./pages/intake/BookImportsPage.vue')),
+  page('book-imports', 'nav.bookImports', 'receivables:read', () => import('./pages/book-imports/BookImportsPage.vue')),
   page('digests', 'nav.digests', 'receivables:read', () => import('./pages/chasing/DigestsPage.vue')),
   page('chasing', 'nav.chasing', 'receivables:read', () => import('./pages/chasing/PolicyPage.vue')),
   { path: ':unknown(.*)', component: () => import('./layout/NoPage.vue') },

@@ -1,5 +1,5 @@
 import { watch } from 'vue'
-import { api, got, login, Refusal, resume, session, userOf } from '@/api/client'
+import { api, got, login, ApiError, resume, session, userOf } from '@/api/client'
 import { forgetDrafts, loadDrafts } from '@/api/drafts'
 import type { catalogue } from '@/locales'
 
@@ -7,11 +7,11 @@ export { resume, session }
 
 export type Scope = Exclude<keyof typeof catalogue.scope, '*'>
 
-// Asking keeps the short-lived token fresh while a page is open, and brings news of a changed role or standing.
+// Polling the session renews the short-lived token, and picks up a changed role or merchant state.
 const refreshEvery = 60_000
 
-// Scripts cannot see the cookie, so this mark spares a visitor who has none a request that must fail. Its changes tell
-// the other tabs to ask.
+// Scripts cannot read the cookie, so this localStorage key records that there is one. Without the key no session is
+// requested. A change of the key makes the other tabs reload their session.
 const mark = 'signedIn'
 watch(session, (now) => {
   login.lost = undefined
@@ -31,7 +31,7 @@ export async function refreshSession(): Promise<void> {
   try {
     resume(await got(api.GET('/session')))
   } catch (error) {
-    if (Refusal.of(error).code === 'unauthorized' && !session.value) localStorage.removeItem(mark)
+    if (ApiError.of(error).code === 'unauthorized' && !session.value) localStorage.removeItem(mark)
   }
 }
 

@@ -68,7 +68,7 @@ test('from the first run to a delivered campaign, by clicks alone', async ({ hon
     await expect(page.getByRole('link', { name: 'Shanghai' })).toBeVisible()
   })
 
-  await test.step('write the campaign, and read its statement', async () => {
+  await test.step('write the campaign, and read its preflight', async () => {
     await open(page, 'Campaigns')
     await click(page, 'New campaign')
     await fill(page, { 'Campaign’s name': 'Spring tea' })

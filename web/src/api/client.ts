@@ -25,7 +25,7 @@ export function userOf(of = session.value): string {
   return `${of?.merchant?.id ?? ''}/${of?.user.id ?? ''}`
 }
 
-/** Goes on under a session, unless this tab was opened as somebody else, whose forms it must never save. */
+/** Adopts a session, unless the tab was opened by another user: their forms must not be saved under this login. */
 export function resume(now: Schemas['Session']): boolean {
   login.lost = session.value && userOf(now) !== userOf() ? 'replaced' : undefined
   // Every query on show loads again when the session changes.
@@ -33,13 +33,13 @@ export function resume(now: Schemas['Session']): boolean {
   return !login.lost
 }
 
-/** A refusal by the server, or the lack of any answer. */
-export class Refusal extends Error {
+/** An error that the server answered, or a request that got no answer. */
+export class ApiError extends Error {
   readonly code: string
   readonly field: string
   /** Set only where the fault is the server's, whose log then has the cause under it. */
   readonly traceId?: string
-  /** The milliseconds that the server asks to be left alone for, or 0. */
+  /** The server's Retry-After in milliseconds, or 0. */
   readonly wait: number
 
   constructor(problem: Schemas['ProblemSummary'] & Partial<Schemas['Problem']>, wait = 0) {
@@ -50,8 +50,8 @@ export class Refusal extends Error {
     this.traceId = (problem.status ?? 0) >= 500 ? problem.trace_id : undefined
   }
 
-  static of(error: unknown): Refusal {
-    if (error instanceof Refusal) return error
+  static of(error: unknown): ApiError {
+    if (error instanceof ApiError) return error
     throw error
   }
 }
@@ -81,22 +81,22 @@ api.use({
     if (problem.code === 'csrf' && session.value) {
       resume(await got(api.GET('/session')))
       if (login.lost) throw signedOut()
-      if (token !== session.value.csrf_token) throw new Refusal({ code: 'csrf', detail: t('login.renewed') })
+      if (token !== session.value.csrf_token) throw new ApiError({ code: 'csrf', detail: t('login.renewed') })
     }
-    throw new Refusal(problem, 1000 * Number(response.headers.get('Retry-After')))
+    throw new ApiError(problem, 1000 * Number(response.headers.get('Retry-After')))
   },
   onError: unreachable,
 })
 
-function signedOut(): Refusal {
-  return new Refusal({ code: 'unauthorized', detail: t('login.ended') })
+function signedOut(): ApiError {
+  return new ApiError({ code: 'unauthorized', detail: t('login.ended') })
 }
 
-function unreachable(): Refusal {
-  return new Refusal({ code: 'unreachable', detail: t('unreachable') })
+function unreachable(): ApiError {
+  return new ApiError({ code: 'unreachable', detail: t('unreachable') })
 }
 
-/** The body of an answer. Any answer but a success has thrown a Refusal by then. */
+/** The body of an answer. Any answer but a success has thrown an ApiError by then. */
 export async function got<Body>(call: Promise<{ data?: Body }>): Promise<Body> {
   return (await call).data as Body
 }

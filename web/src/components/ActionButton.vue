@@ -2,7 +2,7 @@
 import { ref } from 'vue'
 import { agreed, attempt } from '@/composables/actions'
 
-// It asks first if given a question, is busy while it works, and shows a refusal.
+// A button that can ask for confirmation, is busy while its action runs, and shows the action's error.
 const props = defineProps<{ label: string; action: () => Promise<unknown>; ask?: string }>()
 const emit = defineEmits<{ done: [] }>()
 const busy = ref(false)

@@ -1,9 +1,9 @@
 <script setup lang="ts" generic="Row">
-import { tick, type Ticks } from '@/composables/ticks'
+import { setSelected, type RowSelection } from '@/composables/selection'
 import type { Column } from './table'
 
-// With ticks each row has a box, which is named as its first cell.
-defineProps<{ columns: Column<Row>[]; rows: Row[]; ticks?: Ticks }>()
+// With `selection`, each row has a checkbox, labelled with the row's first cell.
+defineProps<{ columns: Column<Row>[]; rows: Row[]; selection?: RowSelection }>()
 defineSlots<Record<string, (props: { row: Row }) => unknown>>()
 
 const identified = (row: Row): { id: string } => row as { id: string }
@@ -20,12 +20,12 @@ const identified = (row: Row): { id: string } => row as { id: string }
       <tbody>
         <tr v-for="(row, index) in rows" :key="(row as { id?: string }).id ?? index">
           <td v-for="(column, at) in columns" :key="column.key" :class="column.kind" :data-label="column.label">
-            <div :class="{ ticked: ticks && !at }">
+            <div :class="{ selected: selection && !at }">
               <el-checkbox
-                v-if="ticks && !at"
-                :model-value="ticks.has(identified(row).id)"
+                v-if="selection && !at"
+                :model-value="selection.has(identified(row).id)"
                 :aria-label="column.text?.(row)"
-                @change="tick(ticks, [identified(row)], $event)"
+                @change="setSelected(selection, [identified(row)], $event)"
               />
               <slot :name="column.key" :row="row">{{ column.text?.(row) || (column.label && '—') }}</slot>
             </div>
@@ -87,12 +87,12 @@ tbody tr:last-child td {
   gap: 12px;
   justify-content: flex-end;
 }
-.ticked {
+.selected {
   display: flex;
   gap: 10px;
   align-items: center;
 }
-.ticked .el-checkbox {
+.selected .el-checkbox {
   min-height: 22px;
 }
 

@@ -2,20 +2,20 @@
 import { Download } from '@element-plus/icons-vue'
 import { ElMessage } from 'element-plus'
 import { downloadUrl } from '@/api/client'
-import type { Ticks } from '@/composables/ticks'
+import type { RowSelection } from '@/composables/selection'
 import { t } from '@/i18n'
 import { can } from '@/session'
 
-// It exports the rows that are ticked or, with none, all that the query picks.
-const props = defineProps<{ path: string; query?: object; ticks?: Ticks; disabled?: boolean }>()
+// Exports the selected rows or, if there are none, all rows that match the query.
+const props = defineProps<{ path: string; query?: object; selection?: RowSelection; disabled?: boolean }>()
 
-// As many as fit in an address.
-const mostTicked = 250
+// The most IDs that fit in a URL.
+const maxSelected = 250
 
 function download(format: string): void {
-  const ticked = [...(props.ticks ?? [])]
-  if (ticked.length > mostTicked) return void ElMessage.error(t('tooManyTicked', { n: mostTicked }))
-  const query = ticked.length ? { ids: ticked.join() } : props.query
+  const selected = [...(props.selection ?? [])]
+  if (selected.length > maxSelected) return void ElMessage.error(t('tooManyTicked', { n: maxSelected }))
+  const query = selected.length ? { ids: selected.join() } : props.query
   Object.assign(document.createElement('a'), {
     href: downloadUrl(props.path, { ...query, format }),
     download: '',
@@ -26,7 +26,7 @@ function download(format: string): void {
 <template>
   <el-dropdown v-if="can('data:export')" trigger="click" :disabled="disabled" @command="download">
     <el-button :icon="Download" :disabled="disabled">
-      {{ ticks?.size ? t('exportTicked', { n: ticks.size }) : t('export') }}
+      {{ selection?.size ? t('exportTicked', { n: selection.size }) : t('export') }}
     </el-button>
     <template #dropdown>
       <el-dropdown-menu>

@@ -2,13 +2,13 @@
 import { inject, ref, watchEffect } from 'vue'
 import { concerns, formKey } from '@/composables/form'
 
-// It unfolds when the server refuses one of its fields.
+// The section unfolds when the server rejects one of its fields.
 const props = defineProps<{ title: string; names: string[] }>()
 const form = inject(formKey)
 const open = ref(false)
 
 watchEffect(() => {
-  if (props.names.some((name) => concerns(form?.refusal.value, name))) open.value = true
+  if (props.names.some((name) => concerns(form?.serverError.value, name))) open.value = true
 })
 </script>
 

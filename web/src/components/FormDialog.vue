@@ -2,7 +2,7 @@
 import { t } from '@/i18n'
 import ServerForm from './ServerForm.vue'
 
-// It is open for as long as it is mounted, so each opening starts afresh.
+// The dialog is open while it is mounted, so each opening starts with fresh state.
 defineProps<{ title: string; submit: () => Promise<unknown>; verb?: string; wide?: boolean }>()
 const emit = defineEmits<{ close: []; done: [] }>()
 

@@ -11,7 +11,9 @@ watchEffect((onCleanup) => {
   onCleanup(() => form?.fields.delete(name))
 })
 
-const error = computed(() => (concerns(form?.refusal.value, props.name) ? form?.refusal.value?.message : undefined))
+const error = computed(() =>
+  concerns(form?.serverError.value, props.name) ? form?.serverError.value?.message : undefined,
+)
 </script>
 
 <template>

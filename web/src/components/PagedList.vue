@@ -2,7 +2,7 @@
 import type { Pages } from '@/composables/query'
 import { t } from '@/i18n'
 import EmptyNote from './EmptyNote.vue'
-import RefusalNote from './RefusalNote.vue'
+import ErrorNote from './ErrorNote.vue'
 
 const props = defineProps<{ pages: Pages<Item>; empty: string }>()
 
@@ -14,7 +14,7 @@ function turn(cursor?: string): void {
 </script>
 
 <template>
-  <RefusalNote v-if="pages.query.error" :refusal="pages.query.error" :retry="pages.query.reload" />
+  <ErrorNote v-if="pages.query.error" :error="pages.query.error" :retry="pages.query.reload" />
   <el-skeleton v-else-if="!pages.query.data" :rows="4" animated aria-busy="true" />
   <div v-else :aria-busy="pages.query.loading" class="stack">
     <slot v-if="pages.items.length" />

@@ -1,18 +1,18 @@
 import { ElMessage, ElMessageBox } from 'element-plus'
 import { h } from 'vue'
-import { Refusal } from '@/api/client'
+import { ApiError } from '@/api/client'
 import { t } from '@/i18n'
 
 export function notify(message: string): void {
   ElMessage.success({ message, grouping: true })
 }
 
-/** Does what a button asks for, and shows a refusal. */
+/** Does what a button asks for, and shows an error. */
 export async function attempt(action: () => Promise<unknown>): Promise<void> {
   try {
     await action()
   } catch (error) {
-    ElMessage.error({ message: Refusal.of(error).message, showClose: true, duration: 8000 })
+    ElMessage.error({ message: ApiError.of(error).message, showClose: true, duration: 8000 })
   }
 }
 

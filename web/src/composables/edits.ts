@@ -1,5 +1,5 @@
 import { computed, reactive, shallowRef } from 'vue'
-import { Refusal } from '@/api/client'
+import { ApiError } from '@/api/client'
 import { t } from '@/i18n'
 
 /** A deep copy that is not reactive. A file is shared, since it cannot change. */
@@ -52,7 +52,7 @@ export function merged<Value>(mine: Value, before: Value, theirs: Value, field: 
     const names = Object.keys({ ...theirs, ...mine })
     return Object.fromEntries(names.map((name) => [name, merged(mine[name], was[name], theirs[name], field)])) as Value
   }
-  throw new Refusal({ code: 'changed_meanwhile', field, detail: t('changedMeanwhile') })
+  throw new ApiError({ code: 'changed_meanwhile', field, detail: t('changedMeanwhile') })
 }
 
 export interface Edits<Body> {

@@ -22,7 +22,7 @@ export function phoneFilter(typed = ''): { phone?: string; last_digits?: string 
     .normalize('NFKC')
     .replaceAll(/[\s()-]/g, '')
     .replace(/^\+?\d*[*x×•·]+(?=\d+$)/i, '')
-  // From eight digits on it may be a whole number too. That ends in itself, unless it begins with a trunk prefix.
+  // Eight digits or more may be a whole number. A search by last digits finds that too, unless it has a trunk prefix.
   const isEnd = /^\d{1,7}$/.test(digits) || (can('phones:read') && /^[1-9]\d{7,9}$/.test(digits))
   return isEnd ? { last_digits: digits } : { phone: typed }
 }

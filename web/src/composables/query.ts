@@ -1,12 +1,12 @@
 import { computed, onScopeDispose, reactive, ref, shallowReactive, shallowRef, watch, type Ref } from 'vue'
-import { got, Refusal, type Page } from '@/api/client'
+import { got, ApiError, type Page } from '@/api/client'
 
 const pollEvery = 1000
 const pageSize = 20
 
 export interface Query<Data> {
   data?: Data
-  error?: Refusal
+  error?: ApiError
   loading: boolean
   reload: () => void
 }
@@ -30,7 +30,7 @@ export function useQuery<Data>(load: () => Promise<Data>, live?: (data: Data) =>
     polling = false
     const outcome = await answer.then(
       (data) => ({ data, error: undefined }),
-      (error: unknown) => ({ error: Refusal.of(error) }),
+      (error: unknown) => ({ error: ApiError.of(error) }),
     )
     if (latest !== answer) return
     Object.assign(query, outcome, { loading: false })
@@ -43,7 +43,7 @@ export function useQuery<Data>(load: () => Promise<Data>, live?: (data: Data) =>
     query.reload()
   }
 
-  // Vue would log the refusal of a bare promise as an error of the page.
+  // Vue would log the error of a bare promise as an error of the page.
   watch([() => ({ answer: load() }), round], ([{ answer }]) => void follow(answer), { immediate: true })
   onScopeDispose(() => {
     latest = undefined

@@ -3,9 +3,9 @@ import { login, type Schemas } from '@/api/client'
 import { t } from '@/i18n'
 import SignInForm from '@/pages/account/SignInForm.vue'
 import { announceLogin, resume, session } from '@/session'
-import FrontDoor from './FrontDoor.vue'
+import PublicLayout from './PublicLayout.vue'
 
-// It covers the page, which stays as it was for the same user to go on with.
+// The sign-in form covers the page and leaves its state alone, so the same user can go on with their work.
 function enter(now: Schemas['Session']): void {
   if (resume(now)) return
   announceLogin()
@@ -23,11 +23,11 @@ function enter(now: Schemas['Session']): void {
     fullscreen
     append-to-body
   >
-    <FrontDoor :title="t('login.again')" :hint="t('login.goOn', { name: session?.user.name ?? '' })">
+    <PublicLayout :title="t('login.again')" :hint="t('login.goOn', { name: session?.user.name ?? '' })">
       <el-alert v-if="login.lost" type="warning" :title="t(`login.${login.lost}`)" :closable="false" show-icon />
       <SignInForm :username="session?.user.username" :enter="enter" />
       <a v-if="login.lost === 'replaced'" href="/">{{ t('login.switch') }}</a>
-    </FrontDoor>
+    </PublicLayout>
   </el-dialog>
 </template>
 

@@ -4,7 +4,6 @@ import { jobsActions } from './jobs'
 import { alertsActions } from './alerts'
 import { archiveActions } from './archive'
 import { receivablesActions } from './receivables'
-import { intakeActions } from './intake'
 import { chasingActions } from './chasing'
 import { liveSettingsActions } from './liveSettings'
 import { nodesActions } from './nodes'
@@ -55,7 +54,6 @@ export const audit = {
     'delete-template': ['Deleted a template', '删除模板'],
     ...bindingActions,
     ...chasingActions,
-    ...intakeActions,
     ...receivablesActions,
     ...archiveActions,
     ...alertsActions,

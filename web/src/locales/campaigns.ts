@@ -166,7 +166,7 @@ export const campaigns = {
     cappedGroup: ['Over the frequency cap: {n}', '被频控拦截的 {n} 人'],
     unknownGroup: ['Unknown: {n}. They may get it twice.', '状态未知的 {n} 人（可能重复收到）'],
   },
-  statement: {
+  preflight: {
     title: ['Before you launch', '发送前核对'],
     again: ['Check again', '重新核对'],
     unheard: {

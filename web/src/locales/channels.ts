@@ -48,7 +48,7 @@ export const channels = {
     working: ['No fault', '无故障'],
     sends: ['No fault in sending', '发送无故障'],
     deaf: ['Hears no replies', '无法接收退订'],
-    savedDeaf: ['“{name}” is saved. {why}', '“{name}”已保存。{why}'],
+    savedWithoutReplies: ['“{name}” is saved. {why}', '“{name}”已保存。{why}'],
     cannotPull: {
       replies: ['Replies cannot be pulled, so opt-outs go unheard', '无法拉取回复，收不到退订'],
       receipts: ['Receipts cannot be pulled', '无法拉取回执'],

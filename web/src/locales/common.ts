@@ -51,7 +51,7 @@ export const common = {
   startOver: ['Start over', '重新开始'],
   status: ['State', '状态'],
   tooManyTicked: [
-    'At most {n} ticked rows can be exported. Clear the ticks to export all matches.',
+    'At most {n} selected rows can be exported. Clear the selection to export all matches.',
     '最多可导出 {n} 条选中的记录。取消选择后可导出全部筛选结果。',
   ],
   total: ['{n} in all', '共 {n} 条'],

@@ -20,7 +20,7 @@ import { jobs } from './jobs'
 import { alerts } from './alerts'
 import { archive } from './archive'
 import { receivables } from './receivables'
-import { intake } from './intake'
+import { bookImports } from './bookImports'
 import { chasing } from './chasing'
 import { wallet } from './wallet'
 
@@ -50,7 +50,7 @@ export const catalogue = {
   ...nodes,
   ...queue,
   ...chasing,
-  ...intake,
+  ...bookImports,
   ...receivables,
   ...archive,
   ...alerts,

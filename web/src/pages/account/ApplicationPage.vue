@@ -4,7 +4,7 @@ import { api } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import ServerForm from '@/components/ServerForm.vue'
 import { t } from '@/i18n'
-import FrontDoor from '@/layout/FrontDoor.vue'
+import PublicLayout from '@/layout/PublicLayout.vue'
 import { refreshSession, session, signOut } from '@/session'
 import MerchantFields from './MerchantFields.vue'
 
@@ -19,7 +19,7 @@ async function applyAgain(): Promise<void> {
 </script>
 
 <template>
-  <FrontDoor
+  <PublicLayout
     v-if="merchant"
     :title="merchant.state === 'refused' ? t('account.refused') : t('account.waiting')"
     :hint="merchant.name"
@@ -41,5 +41,5 @@ async function applyAgain(): Promise<void> {
         <ActionButton type="primary" :label="t('account.checkAgain')" :action="refreshSession" />
       </div>
     </template>
-  </FrontDoor>
+  </PublicLayout>
 </template>

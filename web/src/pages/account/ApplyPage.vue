@@ -4,7 +4,7 @@ import { useRouter } from 'vue-router'
 import { api, got } from '@/api/client'
 import ServerForm from '@/components/ServerForm.vue'
 import { t } from '@/i18n'
-import FrontDoor from '@/layout/FrontDoor.vue'
+import PublicLayout from '@/layout/PublicLayout.vue'
 import { session } from '@/session'
 import CredentialFields from './CredentialFields.vue'
 import MerchantFields from './MerchantFields.vue'
@@ -20,7 +20,7 @@ async function apply(): Promise<void> {
 </script>
 
 <template>
-  <FrontDoor :title="t('account.apply')" :hint="t('account.applyHint')">
+  <PublicLayout :title="t('account.apply')" :hint="t('account.applyHint')">
     <ServerForm :submit="apply">
       <MerchantFields v-model="merchant" prefix="merchant." />
       <el-divider>{{ t('account.yourLogin') }}</el-divider>
@@ -35,5 +35,5 @@ async function apply(): Promise<void> {
       {{ t('account.haveAccount') }}
       <router-link to="/sign-in">{{ t('account.signIn') }}</router-link>
     </p>
-  </FrontDoor>
+  </PublicLayout>
 </template>

@@ -7,7 +7,7 @@ import ServerForm from '@/components/ServerForm.vue'
 import { attempt } from '@/composables/actions'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
-import FrontDoor from '@/layout/FrontDoor.vue'
+import PublicLayout from '@/layout/PublicLayout.vue'
 import { can, session } from '@/session'
 import CredentialFields from './CredentialFields.vue'
 
@@ -44,7 +44,7 @@ const hint = computed(() => {
 </script>
 
 <template>
-  <FrontDoor :title="t(`link.${purpose ?? 'sign_in'}`)" :hint="hint">
+  <PublicLayout :title="t(`link.${purpose ?? 'sign_in'}`)" :hint="hint">
     <LoadedData :query="offer">
       <ServerForm v-if="purpose !== 'sign_in'" :submit="redeem">
         <CredentialFields v-model="form" :only-password="purpose === 'reset'" />
@@ -56,5 +56,5 @@ const hint = computed(() => {
       </ServerForm>
     </LoadedData>
     <router-link v-if="offer.error" to="/sign-in">{{ t('account.signIn') }}</router-link>
-  </FrontDoor>
+  </PublicLayout>
 </template>

@@ -3,7 +3,7 @@ import type { Schemas } from '@/api/client'
 import FormField from '@/components/FormField.vue'
 import { t } from '@/i18n'
 
-// The prefix is where the fields are in the request, which is how a refusal names them.
+// The prefix is where the fields are in the request, which is how an error names them.
 withDefaults(defineProps<{ prefix?: string }>(), { prefix: '' })
 const form = defineModel<Required<Schemas['Application']>>({ required: true })
 const zones = Intl.supportedValuesOf('timeZone')

@@ -2,7 +2,7 @@
 import { useRoute, useRouter } from 'vue-router'
 import type { Schemas } from '@/api/client'
 import { t } from '@/i18n'
-import FrontDoor from '@/layout/FrontDoor.vue'
+import PublicLayout from '@/layout/PublicLayout.vue'
 import { session } from '@/session'
 import SignInForm from './SignInForm.vue'
 
@@ -16,11 +16,11 @@ async function enter(now: Schemas['Session']): Promise<void> {
 </script>
 
 <template>
-  <FrontDoor :title="t('account.signIn')">
+  <PublicLayout :title="t('account.signIn')">
     <SignInForm :enter="enter" />
     <p class="muted">
       {{ t('account.noAccount') }}
       <router-link to="/apply">{{ t('account.apply') }}</router-link>
     </p>
-  </FrontDoor>
+  </PublicLayout>
 </template>

@@ -3,7 +3,7 @@ import { computed, ref } from 'vue'
 import { api, got, type Schemas } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import DataTable from '@/components/DataTable.vue'
-import RefusalNote from '@/components/RefusalNote.vue'
+import ErrorNote from '@/components/ErrorNote.vue'
 import type { Column } from '@/components/table'
 import { useQuery } from '@/composables/query'
 import { exactTime } from '@/format'
@@ -12,7 +12,7 @@ import { t } from '@/i18n'
 type Work = Schemas['WaitingWork']
 
 const held = useQuery(() => got(api.GET('/admin/holds')))
-// A hold on one merchant is lifted by itself, and not here.
+// This panel does not release holds on single merchants.
 const holds = computed(() => held.data?.items.filter((hold) => !hold.merchant_id) ?? [])
 const revoked = ref(new Set<string>())
 
@@ -43,7 +43,7 @@ async function release(skip: boolean): Promise<void> {
 </script>
 
 <template>
-  <RefusalNote v-if="held.error" :refusal="held.error" />
+  <ErrorNote v-if="held.error" :error="held.error" />
   <section v-else-if="held.data && (holds.length || held.data.keys.length)" class="card stack">
     <h2>{{ t('holds.title') }}</h2>
     <el-alert

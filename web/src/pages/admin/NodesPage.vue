@@ -36,7 +36,7 @@ function uptime({ uptime_seconds: seconds }: Node): string | undefined {
   return seconds >= 3600 ? t('nodes.hours', split(3600, 60)) : t('nodes.minutes', split(60, 1))
 }
 
-/** What a silent node last said is no longer known to hold. */
+/** A silent node's last report may be out of date. */
 function toneOf(node: Node, answers: boolean): 'info' | 'success' | 'danger' {
   if (node.state === 'silent') return 'info'
   return answers ? 'success' : 'danger'

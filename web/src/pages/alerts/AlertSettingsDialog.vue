@@ -8,7 +8,7 @@ import NamedSelect from '@/components/NamedSelect.vue'
 import { useEdits } from '@/composables/edits'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
-import { root, said } from '@/pages/channels/channel'
+import { root, inLanguage } from '@/pages/channels/channel'
 import { session } from '@/session'
 import { alertsPath } from './counts'
 
@@ -27,7 +27,7 @@ const currency = session.value?.merchant?.currency
 const addressed = computed(() => {
   const used = channels.data?.filter(({ id }) => everyChannel.value || chosen.value.includes(id))
   return channelKinds.data?.items.flatMap(({ name, address, title }) =>
-    address && used?.some(({ kind }) => kind === name) ? [{ address, title: said(title) ?? name }] : [],
+    address && used?.some(({ kind }) => kind === name) ? [{ address, title: inLanguage(title) ?? name }] : [],
   )
 })
 

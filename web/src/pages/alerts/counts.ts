@@ -9,7 +9,7 @@ export function alertsPath(): '/admin/alerts' | '/alerts' {
 
 export const counts = shallowRef<Schemas['AlertCounts']>()
 
-/** A count that cannot be had stays as it was. The page itself shows any refusal. */
+/** If the request fails, the last counts stay. The Alerts page shows the error. */
 export async function countAlerts(): Promise<void> {
   const standing = session.value?.merchant?.state
   const approved = standing === 'active' || standing === 'suspended'

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, reactive, ref } from 'vue'
 import { useRoute, useRouter } from 'vue-router'
-import { api, byId, got, Refusal, type Schemas } from '@/api/client'
+import { api, byId, got, ApiError, type Schemas } from '@/api/client'
 import { all, nameIn } from '@/api/lists'
 import ActionButton from '@/components/ActionButton.vue'
 import DraftNote from '@/components/DraftNote.vue'
@@ -97,8 +97,8 @@ async function advance(): Promise<void> {
   await router.replace(`/campaigns/${saved.id}`)
 }
 
-function showStepOf(refusal: Refusal): void {
-  const at = fieldsByStep.findIndex((fields) => fields.some((field) => concerns(refusal, field)))
+function showStepOf(error: ApiError): void {
+  const at = fieldsByStep.findIndex((fields) => fields.some((field) => concerns(error, field)))
   if (at >= 0) step.value = at
 }
 </script>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed, ref, shallowRef, watch } from 'vue'
-import { api, byId, got, Refusal } from '@/api/client'
+import { api, byId, got, ApiError } from '@/api/client'
 import ActionButton from '@/components/ActionButton.vue'
 import LoadedData from '@/components/LoadedData.vue'
 import PhonePreview from '@/components/PhonePreview.vue'
@@ -10,7 +10,7 @@ import { money, time } from '@/format'
 import { t } from '@/i18n'
 import { can, session } from '@/session'
 import ApprovalNote from './ApprovalNote.vue'
-import LaunchStatement from './LaunchStatement.vue'
+import CampaignPreflight from './CampaignPreflight.vue'
 import TestDialog from './TestDialog.vue'
 import WhatChanged from './WhatChanged.vue'
 import type { Campaign, Review } from './campaign'
@@ -20,38 +20,38 @@ const emit = defineEmits<{ changed: [] }>()
 const id = props.campaign.id
 const testing = ref(false)
 
-// Each visit takes a new statement, since customers and the blacklist change.
+// Each visit takes a new preflight, since customers and the blacklist change.
 let running = false
-const statement = useQuery(
+const preflight = useQuery(
   async () => {
-    const start = (): Promise<Review['statement']> => got(api.POST('/campaigns/{id}/statement', byId(id)))
+    const start = (): Promise<Review['preflight']> => got(api.POST('/campaigns/{id}/statement', byId(id)))
     const following = running
     running = false
     const answer = await (following ? got(api.GET('/campaigns/{id}/statement', byId(id))) : start()).catch(
-      // An edit ends the statement that was being worked out.
+      // An edit ends the preflight that was being worked out.
       (error: unknown) =>
-        Refusal.of(error).code === 'statement_not_found' ? start() : Promise.reject(Refusal.of(error)),
+        ApiError.of(error).code === 'statement_not_found' ? start() : Promise.reject(ApiError.of(error)),
     )
     running = answer.state === 'running'
     return answer
   },
   () => running,
 )
-watch(() => props.campaign.revision, statement.reload)
-// Either may be the first to hear of a change.
+watch(() => props.campaign.revision, preflight.reload)
+// The campaign or its preflight may be the first to show a new revision.
 watch(
-  () => statement.data?.revision,
+  () => preflight.data?.revision,
   (revision) => revision !== props.campaign.revision && emit('changed'),
 )
 
 const review = computed((): Review | undefined => {
-  const { data, error } = statement
+  const { data, error } = preflight
   const current = data?.state === 'done' && data.revision === props.campaign.revision && !error
-  return current ? { campaign: props.campaign, statement: data } : undefined
+  return current ? { campaign: props.campaign, preflight: data } : undefined
 })
-const stated = computed(() => review.value?.statement)
+const currentPreflight = computed(() => review.value?.preflight)
 
-// What was on screen when the campaign turned out to be another.
+// The review that was on screen when the server reported that the campaign had changed.
 const outdated = shallowRef<Review>()
 let shown: Review | undefined
 watch(review, (now) => {
@@ -59,18 +59,18 @@ watch(review, (now) => {
   shown = now ?? shown
 })
 
-/** Does something to the campaign as it is shown. If it is another by now, the page shows how. */
-async function asShown(action: (statement: Review['statement']) => Promise<unknown>): Promise<void> {
+/** Runs an action on the revision that is shown. If the campaign has changed since, the page shows the differences. */
+async function asShown(action: (preflight: Review['preflight']) => Promise<unknown>): Promise<void> {
   const seen = review.value
   if (!seen) return
   try {
-    await action(seen.statement)
+    await action(seen.preflight)
     outdated.value = undefined
   } catch (error) {
-    if (['revision_changed', 'prices_changed', 'audience_grown'].includes(Refusal.of(error).code)) {
+    if (['revision_changed', 'prices_changed', 'audience_grown'].includes(ApiError.of(error).code)) {
       outdated.value = seen
-      statement.data = undefined
-      statement.reload()
+      preflight.data = undefined
+      preflight.reload()
     }
     throw error
   } finally {
@@ -85,28 +85,30 @@ const mayApprove = computed(() => approvers.data?.some((person) => person.id ===
 const approve = (): Promise<void> =>
   asShown(({ revision }) => api.POST('/campaigns/{id}/approve', { ...byId(id), body: { revision } }))
 
-/** It is asked at the click, since the send time may pass while the page is open. */
-function isForLater({ as_of }: Review['statement']): boolean {
+/** Call this at the click, since the send time may pass while the page is open. */
+function isForLater({ as_of }: Review['preflight']): boolean {
   return Date.parse(props.campaign.send_at ?? '') > Math.max(Date.now(), Date.parse(as_of))
 }
 
-function questionOf(seen: Review['statement']): string {
+function questionOf(seen: Review['preflight']): string {
   const figures = { n: seen.sending, parts: seen.parts, when: time(props.campaign.send_at) }
   const now = props.campaign.send_at ? 'campaigns.pastAsk' : 'campaigns.launchAsk'
   const question = t(seen.sandbox ? 'campaigns.rehearseAsk' : isForLater(seen) ? 'campaigns.scheduleAsk' : now, figures)
   return seen.cost ? t('cost.ask', { question, amount: money(seen.cost.expected, seen.cost.currency) }) : question
 }
 
-function warningsOf({ filings, unheard }: Review['statement']): string[] {
+function warningsOf({ filings, unheard }: Review['preflight']): string[] {
   return [
     ...(filings ?? []).filter((one) => one.blocked).map((one) => t('carriers.blockedOn', { name: one.channel_name })),
-    ...(unheard ?? []).map((one) => t(`statement.unheard.${one.cause}`, { name: one.channel_name })),
+    ...(unheard ?? []).map((one) => t(`preflight.unheard.${one.cause}`, { name: one.channel_name })),
   ]
 }
 
-const forLater = computed(() => (stated.value ? isForLater(stated.value) : Boolean(props.campaign.send_at)))
+const forLater = computed(() =>
+  currentPreflight.value ? isForLater(currentPreflight.value) : Boolean(props.campaign.send_at),
+)
 const launchable = computed(() => {
-  const seen = stated.value
+  const seen = currentPreflight.value
   return (
     seen && (seen.sending > 0 || forLater.value) && seen.cost?.affordable !== false && !props.campaign.needs_approval
   )
@@ -125,11 +127,13 @@ const launch = (): Promise<void> =>
   <div class="with-aside">
     <section class="card stack">
       <div class="row apart">
-        <h2>{{ t('statement.title') }}</h2>
-        <el-button v-if="stated" link type="primary" @click="statement.reload">{{ t('statement.again') }}</el-button>
+        <h2>{{ t('preflight.title') }}</h2>
+        <el-button v-if="currentPreflight" link type="primary" @click="preflight.reload">
+          {{ t('preflight.again') }}
+        </el-button>
       </div>
       <WhatChanged v-if="outdated && review" :before="outdated" :now="review" />
-      <LoadedData v-slot="{ data }" :query="statement"><LaunchStatement :statement="data" /></LoadedData>
+      <LoadedData v-slot="{ data }" :query="preflight"><CampaignPreflight :preflight="data" /></LoadedData>
       <ApprovalNote :campaign="campaign" :approvers="approvers.data" :may-approve="mayApprove" />
       <el-alert
         v-if="campaign.state === 'scheduled'"
@@ -149,7 +153,7 @@ const launch = (): Promise<void> =>
           <ActionButton
             v-else-if="mayApprove"
             type="primary"
-            :disabled="!stated"
+            :disabled="!currentPreflight"
             :label="t('campaigns.approve')"
             :action="approve"
           />
@@ -163,7 +167,7 @@ const launch = (): Promise<void> =>
         />
       </div>
     </section>
-    <PhonePreview :wording="stated && campaign.wording" :sample="stated?.samples[0]" />
+    <PhonePreview :wording="currentPreflight && campaign.wording" :sample="currentPreflight?.samples[0]" />
   </div>
   <TestDialog v-if="testing" :id="id" @close="testing = false" />
 </template>

@@ -6,19 +6,19 @@ import type { Review } from './campaign'
 
 const props = defineProps<{ before: Review; now: Review }>()
 
-function factsOf({ campaign, statement }: Review): Record<string, string> {
-  const { cost, samples } = statement
+function factsOf({ campaign, preflight }: Review): Record<string, string> {
+  const { cost, samples } = preflight
   return {
     [t('campaigns.name')]: campaign.name,
     [t('templates.signature')]: campaign.wording?.signature ?? '',
     [t('campaigns.what')]: campaign.wording?.body ?? samples[0]?.text ?? '',
-    [t('statement.sending')]: count(statement.sending),
-    [t('statement.parts')]: count(statement.parts),
+    [t('preflight.sending')]: count(preflight.sending),
+    [t('preflight.parts')]: count(preflight.parts),
     [t('cost.expected')]: cost ? money(cost.expected, cost.currency) : '—',
     [t('campaigns.sendAt')]: campaign.send_at ? time(campaign.send_at) : t('campaigns.atLaunch'),
     [t('campaigns.expiresAt')]: campaign.expires_at ? time(campaign.expires_at) : t('never'),
     [t('campaigns.serviceNotice')]: campaign.service_notice ? t('campaigns.isSo') : t('campaigns.isNotSo'),
-    [t('channels.sandbox')]: statement.sandbox ? t('campaigns.isSo') : t('campaigns.isNotSo'),
+    [t('channels.sandbox')]: preflight.sandbox ? t('campaigns.isSo') : t('campaigns.isNotSo'),
   }
 }
 

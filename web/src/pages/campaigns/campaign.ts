@@ -2,10 +2,10 @@ import type { Schemas } from '@/api/client'
 
 export type Campaign = Schemas['Campaign']
 
-/** A campaign with the statement of that same revision. */
+/** A campaign with the preflight of that same revision. */
 export interface Review {
   campaign: Campaign
-  statement: Schemas['CampaignStatement']
+  preflight: Schemas['CampaignStatement']
 }
 
 /** Whether its figures may change by themselves within seconds. Receipts come for a while after the end. */

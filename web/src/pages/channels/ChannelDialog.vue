@@ -11,9 +11,9 @@ import { tellKept } from '@/pages/templates/kept'
 import { can, session } from '@/session'
 import ConfigField from './ConfigField.vue'
 import LimitFields from './LimitFields.vue'
-import { root, said, type Channel, type Kind } from './channel'
+import { root, inLanguage, type Channel, type Kind } from './channel'
 import { changesOf, entriesOf, isSecret } from './config'
-import { tellDeaf } from './deaf'
+import { warnIfNoReplies } from './replyWarning'
 import { bodyOf, limitsOf } from './limits'
 
 const props = defineProps<{ kinds: Kind[]; channel?: Channel }>()
@@ -60,7 +60,7 @@ const edits = useEdits(whole)
 async function save(): Promise<void> {
   if (!props.channel) {
     const body = { ...whole(), kind: form.kind, currency: form.currency.trim() }
-    return tellDeaf(await got(api.POST(`${root()}/channels`, { body })))
+    return warnIfNoReplies(await got(api.POST(`${root()}/channels`, { body })))
   }
   const [path, id] = [`${root()}/channels/{id}` as const, byId(props.channel.id)]
   // The config holds only the keys that were changed, and the server merges those.
@@ -70,21 +70,21 @@ async function save(): Promise<void> {
   })
   const changed = await got(api.PATCH(path, { ...id, body }))
   tellKept('channels', changed)
-  tellDeaf(changed)
+  warnIfNoReplies(changed)
 }
 </script>
 
 <template>
   <FormDialog :title="channel ? t('channels.edit') : t('channels.new')" :submit="save">
     <FormField name="name" :label="t('name')"><el-input v-model="form.name" /></FormField>
-    <FormField name="kind" :label="t('kind')" :hint="said(kind?.hint)">
+    <FormField name="kind" :label="t('kind')" :hint="inLanguage(kind?.hint)">
       <el-select v-model="form.kind" :disabled="Boolean(channel)" filterable>
         <el-option-group v-for="group in ['sms', 'staff'] as const" :key="group" :label="t(`channels.${group}`)">
           <el-option
             v-for="one in kinds.filter(({ staff }) => staff === (group === 'staff'))"
             :key="one.name"
             :value="one.name"
-            :label="said(one.title)"
+            :label="inLanguage(one.title)"
           />
         </el-option-group>
       </el-select>

@@ -2,7 +2,7 @@
 import { computed } from 'vue'
 import { time } from '@/format'
 import { t } from '@/i18n'
-import { explained, said, type Channel } from './channel'
+import { explained, inLanguage, type Channel } from './channel'
 
 const props = defineProps<{ channel: Channel }>()
 const failingPulls = computed(() => props.channel.pulls?.filter((pull) => pull.failing_since) ?? [])
@@ -23,7 +23,7 @@ const hears = computed(() => !props.channel.deaf && !props.channel.recheck && fa
   </template>
   <template v-if="channel.deaf">
     <p class="bad">{{ t('channels.deaf') }}</p>
-    <p class="muted small why">{{ said(channel.deaf.text) }}</p>
+    <p class="muted small why">{{ inLanguage(channel.deaf.text) }}</p>
   </template>
   <template v-for="pull in failingPulls" :key="pull.topic">
     <p class="bad">{{ t(`channels.cannotPull.${pull.topic}`) }}</p>

@@ -7,7 +7,7 @@ import DataTable from '@/components/DataTable.vue'
 import EmptyNote from '@/components/EmptyNote.vue'
 import LoadedData from '@/components/LoadedData.vue'
 import PageHeader from '@/components/PageHeader.vue'
-import RefusalNote from '@/components/RefusalNote.vue'
+import ErrorNote from '@/components/ErrorNote.vue'
 import SecretDialog from '@/components/SecretDialog.vue'
 import type { Column } from '@/components/table'
 import { attempt } from '@/composables/actions'
@@ -19,7 +19,7 @@ import ChannelDialog from './ChannelDialog.vue'
 import ChannelHealth from './ChannelHealth.vue'
 import ChannelTestDialog from './ChannelTestDialog.vue'
 import GrantsDialog from './GrantsDialog.vue'
-import { root, said, type Channel, type Kind } from './channel'
+import { root, inLanguage, type Channel, type Kind } from './channel'
 
 const admin = can('platform:administer')
 const manages = (channel: Channel): boolean => admin || (can('channels:write') && !channel.platform)
@@ -65,7 +65,7 @@ async function toggle({ id, enabled }: Channel): Promise<void> {
       {{ t('channels.new') }}
     </el-button>
   </PageHeader>
-  <RefusalNote v-if="kinds.error" :refusal="kinds.error" :retry="kinds.reload" />
+  <ErrorNote v-if="kinds.error" :error="kinds.error" :retry="kinds.reload" />
   <LoadedData :query="channels">
     <section v-if="!groups.length" class="card">
       <EmptyNote :text="admin ? t('channels.adminEmpty') : t('channels.empty')" />
@@ -77,7 +77,9 @@ async function toggle({ id, enabled }: Channel): Promise<void> {
           {{ row.name }}
           <el-tag v-if="row.platform && !admin" size="small" disable-transitions>{{ t('channels.platform') }}</el-tag>
           <p class="muted small">
-            {{ [said(kindOf(row)?.title) ?? row.kind, row.host, joined(row.countries)].filter(Boolean).join(' · ') }}
+            {{
+              [inLanguage(kindOf(row)?.title) ?? row.kind, row.host, joined(row.countries)].filter(Boolean).join(' · ')
+            }}
           </p>
         </template>
         <template #health="{ row }"><ChannelHealth :channel="row" /></template>

@@ -2,7 +2,7 @@
 import { computed } from 'vue'
 import FormField from '@/components/FormField.vue'
 import { t } from '@/i18n'
-import { said } from './channel'
+import { inLanguage } from './channel'
 import { isSecret, type Entry, type Field } from './config'
 
 const props = defineProps<{ field: Field; stored: boolean }>()
@@ -15,14 +15,18 @@ const placeholder = computed(() => {
   return usual || (props.field.required ? '' : t('optional'))
 })
 const hint = computed(
-  () => said(props.field.hint) ?? (props.field.type === 'headers' ? t('channels.headersHint') : undefined),
+  () => inLanguage(props.field.hint) ?? (props.field.type === 'headers' ? t('channels.headersHint') : undefined),
 )
 </script>
 
 <template>
-  <FormField :name="`config.${field.name}`" :label="field.type === 'switch' ? '' : said(field.label)" :hint="hint">
+  <FormField
+    :name="`config.${field.name}`"
+    :label="field.type === 'switch' ? '' : inLanguage(field.label)"
+    :hint="hint"
+  >
     <el-checkbox v-if="field.type === 'switch'" :model-value="entry === true" @change="entry = $event">
-      {{ said(field.label) }}
+      {{ inLanguage(field.label) }}
     </el-checkbox>
     <el-select v-else-if="field.choices" v-model="entry">
       <el-option v-for="choice in field.choices" :key="choice" :value="choice" :label="choice" />

@@ -4,7 +4,7 @@ import { api, byId, got } from '@/api/client'
 import { all } from '@/api/lists'
 import EmptyNote from '@/components/EmptyNote.vue'
 import LoadedData from '@/components/LoadedData.vue'
-import RefusalNote from '@/components/RefusalNote.vue'
+import ErrorNote from '@/components/ErrorNote.vue'
 import { attempt } from '@/composables/actions'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
@@ -45,7 +45,7 @@ async function toggle(merchantId: string): Promise<void> {
     <div class="stack">
       <p>{{ t('channels.grantsHint') }}</p>
       <el-input v-model="search" :placeholder="t('name')" :aria-label="t('name')" clearable />
-      <RefusalNote v-if="merchants.error" :refusal="merchants.error" :retry="merchants.reload" />
+      <ErrorNote v-if="merchants.error" :error="merchants.error" :retry="merchants.reload" />
       <LoadedData v-slot="{ data: granted }" :query="grants">
         <EmptyNote v-if="listed?.length === 0" :text="search ? t('noMatch') : t('nothingYet')" />
         <ul v-else>

@@ -11,7 +11,7 @@ export function root(): '/admin' | '' {
 }
 
 /** A text that the server gives in both languages. */
-export function said(words: Schemas['BilingualText'] | undefined): string | undefined {
+export function inLanguage(words: Schemas['BilingualText'] | undefined): string | undefined {
   return language.value === 'en' ? words?.en : words?.zh
 }
 

@@ -1,4 +1,4 @@
-import { Refusal, type Schemas } from '@/api/client'
+import { ApiError, type Schemas } from '@/api/client'
 import { t } from '@/i18n'
 
 export type Field = Schemas['ChannelField']
@@ -22,7 +22,7 @@ export function entriesOf(fields: Field[], stored: Config = {}): Record<string, 
 function headersIn(field: Field, text: string): Config {
   const lines = text.split('\n').filter((line) => line.trim())
   if (lines.some((line) => !line.includes(':')))
-    throw new Refusal({ code: 'invalid_field', field: `config.${field.name}`, detail: t('channels.headersHint') })
+    throw new ApiError({ code: 'invalid_field', field: `config.${field.name}`, detail: t('channels.headersHint') })
   return Object.fromEntries(lines.map((line) => line.split(/:(.*)/, 2).map((part) => part.trim()))) as Config
 }
 

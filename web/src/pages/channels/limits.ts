@@ -1,4 +1,4 @@
-import { Refusal, type Schemas } from '@/api/client'
+import { ApiError, type Schemas } from '@/api/client'
 import { t } from '@/i18n'
 import type { Channel } from './channel'
 
@@ -41,7 +41,7 @@ export function bodyOf(limits: Limits): Schemas['ChannelChange'] {
   const { countries, percent, allow, delays, neverRetries, ...numbers } = limits
   const waits = neverRetries ? [] : wordsIn(delays).map(Number)
   if (!waits.every(Number.isSafeInteger))
-    throw new Refusal({ code: 'invalid_field', field: 'retry_delays_ms', detail: t('channels.delaysHint') })
+    throw new ApiError({ code: 'invalid_field', field: 'retry_delays_ms', detail: t('channels.delaysHint') })
   const default_retries = !neverRetries && !waits.length
   return {
     ...numbers,

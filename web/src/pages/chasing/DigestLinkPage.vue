@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue'
 import { useRoute } from 'vue-router'
-import { api, got, Refusal } from '@/api/client'
+import { api, got, ApiError } from '@/api/client'
 import LoadedData from '@/components/LoadedData.vue'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
@@ -14,7 +14,7 @@ import LinkedActions from './LinkedActions.vue'
 const route = useRoute()
 const secret = computed(() => route.hash.slice(1))
 const digest = useQuery(async () => {
-  if (!secret.value) throw new Refusal({ code: 'link_not_found', detail: t('digests.badLink') })
+  if (!secret.value) throw new ApiError({ code: 'link_not_found', detail: t('digests.badLink') })
   return got(api.POST('/digest-links/read', { body: { secret: secret.value } }))
 })
 const bad = computed(() => digest.error?.code.endsWith('_not_found') || digest.error?.field === 'secret')

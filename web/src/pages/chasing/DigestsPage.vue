@@ -26,7 +26,7 @@ async function anyIn(state: Digest['state']): Promise<boolean> {
   return items.length > 0
 }
 
-// It asks in the order in which work moves, so that nothing slips between two questions.
+// The states are queried in the order that work passes through them, so no work is missed between two requests.
 const scans = useQuery(
   async () => {
     const page = await got(api.GET('/receivables/scans', { params: { query: { limit: 5 } } }))

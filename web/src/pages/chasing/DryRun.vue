@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed, ref, shallowRef } from 'vue'
-import { api, got, type Refusal, type Schemas } from '@/api/client'
+import { api, got, type ApiError, type Schemas } from '@/api/client'
 import FormField from '@/components/FormField.vue'
 import ServerForm from '@/components/ServerForm.vue'
 import { joined } from '@/format'
@@ -12,7 +12,7 @@ import type { PolicyChange } from './policy'
 import PolicySection from './PolicySection.vue'
 
 const props = defineProps<{ change: PolicyChange }>()
-const emit = defineEmits<{ judged: [refusal?: Refusal] }>()
+const emit = defineEmits<{ judged: [error?: ApiError] }>()
 
 const date = ref('')
 const body = computed(() => ({ business_date: date.value, policy: props.change }))

@@ -29,14 +29,14 @@ async function save(): Promise<void> {
 }
 
 // The form is taller than the window.
-async function revealRefusal(): Promise<void> {
+async function revealError(): Promise<void> {
   await nextTick()
   document.querySelector('form [role=alert]')?.scrollIntoView({ block: 'center' })
 }
 </script>
 
 <template>
-  <ServerForm ref="form" :submit="save" :disabled="!can('receivables:write')" class="policy" @refused="revealRefusal">
+  <ServerForm ref="form" :submit="save" :disabled="!can('receivables:write')" class="policy" @refused="revealError">
     <div class="halves cards">
       <ScanFields v-model="draft" :scheduled="scheduled" />
       <ChannelFields v-model="draft" />

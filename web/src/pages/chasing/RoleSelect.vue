@@ -4,7 +4,7 @@ import ComboBox from '@/components/ComboBox.vue'
 import { t } from '@/i18n'
 import { roleName, roles } from '../receivables/books'
 
-// It also takes a role of the merchant's own, as typed.
+// The user may also type a role of the merchant's own.
 const props = defineProps<{ supervisor?: boolean }>()
 const role = defineModel<string>({ required: true })
 const choices = computed(() => [

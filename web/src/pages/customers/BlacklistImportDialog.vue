@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { reactive, ref, watch } from 'vue'
-import { fileBody, api, got, Refusal, type Schemas } from '@/api/client'
+import { fileBody, api, got, ApiError, type Schemas } from '@/api/client'
 import FilePicker from '@/components/FilePicker.vue'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
@@ -28,7 +28,7 @@ watch(file, (_, earlier) => {
 })
 
 async function upload(): Promise<void> {
-  if (!file.value) throw new Refusal({ code: 'required', field: 'file', detail: t('imports.chooseFile') })
+  if (!file.value) throw new ApiError({ code: 'required', field: 'file', detail: t('imports.chooseFile') })
   try {
     emit(
       'imported',
@@ -37,7 +37,7 @@ async function upload(): Promise<void> {
       ),
     )
   } catch (error) {
-    asked.add(Refusal.of(error).field)
+    asked.add(ApiError.of(error).field)
     throw error
   }
 }

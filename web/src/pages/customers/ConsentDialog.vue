@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { reactive } from 'vue'
-import { api, byId, got, Refusal, type Schemas } from '@/api/client'
+import { api, byId, got, ApiError, type Schemas } from '@/api/client'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import TimePicker from '@/components/TimePicker.vue'
@@ -12,7 +12,7 @@ const consent = reactive<{ status: 'given' | 'refused'; source: string; at?: str
 async function save(): Promise<void> {
   const saved = await got(api.PATCH('/customers/{id}', { ...byId(props.customer.id), body: { consent } }))
   if (consent.status === 'given' && saved.consent.status === 'refused' && !saved.consent.opted_out) {
-    throw new Refusal({ code: 'consent_outdated', field: 'consent.at', detail: t('consent.staysRefused') })
+    throw new ApiError({ code: 'consent_outdated', field: 'consent.at', detail: t('consent.staysRefused') })
   }
 }
 </script>

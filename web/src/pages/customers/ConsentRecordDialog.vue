@@ -3,7 +3,7 @@ import { t } from '@/i18n'
 import { localPhone } from '@/phones'
 import ConsentRecord from './ConsentRecord.vue'
 
-// It is for a number that need not be a customer's.
+// Shows the consent record of any number, whether or not it is a customer's.
 defineProps<{ phone: string }>()
 const emit = defineEmits<{ close: [] }>()
 </script>

@@ -11,12 +11,12 @@ import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
 import SearchBox from '@/components/SearchBox.vue'
 import TagSelect from '@/components/TagSelect.vue'
-import TickBar from '@/components/TickBar.vue'
+import SelectionBar from '@/components/SelectionBar.vue'
 import type { Column } from '@/components/table'
 import { notify } from '@/composables/actions'
 import { useFilters } from '@/composables/filters'
 import { usePages, useQuery, useSettled } from '@/composables/query'
-import { useTicks } from '@/composables/ticks'
+import { useSelection } from '@/composables/selection'
 import { t } from '@/i18n'
 import { localPhone } from '@/phones'
 import { can } from '@/session'
@@ -45,23 +45,25 @@ const columns = computed((): Column<Customer>[] => [
     .map(({ id, name }) => ({ key: id, label: name, text: (row: Customer) => row.attributes[name]?.toString() })),
 ])
 
-const ticks = useTicks()
-const ticking = computed(() => can('customers:write') || can('data:export'))
+const selection = useSelection()
+const selectable = computed(() => can('customers:write') || can('data:export'))
 const adding = ref(false)
 const tagging = ref<{ add: string[]; remove: string[] }>()
 const tagRevision = ref(0)
 const toTag = computed(() =>
-  ticks.size ? t('customers.retag', { n: ticks.size }) : t('customers.retagAll', { n: customers.total?.n ?? 0 }),
+  selection.size
+    ? t('customers.retag', { n: selection.size })
+    : t('customers.retagAll', { n: customers.total?.n ?? 0 }),
 )
 
 async function retag(): Promise<void> {
   const { changed } = await got(
-    ticks.size
-      ? api.POST('/customers/tags', { body: { customer_ids: [...ticks], ...tagging.value } })
+    selection.size
+      ? api.POST('/customers/tags', { body: { customer_ids: [...selection], ...tagging.value } })
       : api.POST('/customers/tag-matches', { params: { query: filter.value }, body: { ...tagging.value } }),
   )
   notify(t('customers.tagged', { n: changed }))
-  ticks.clear()
+  selection.clear()
   tagRevision.value++
   customers.query.reload()
 }
@@ -69,7 +71,7 @@ async function retag(): Promise<void> {
 
 <template>
   <PageHeader :title="t('nav.customers')">
-    <ExportMenu path="/customers/export" :query="filter" :ticks="ticks" />
+    <ExportMenu path="/customers/export" :query="filter" :selection="selection" />
     <template v-if="can('customers:write')">
       <el-button @click="adding = true">{{ t('customers.new') }}</el-button>
       <el-button type="primary" @click="$router.push('/imports/new')">{{ t('imports.new') }}</el-button>
@@ -87,18 +89,18 @@ async function retag(): Promise<void> {
       />
     </div>
     <PagedList :pages="customers" :empty="filtered ? t('noMatch') : t('customers.empty')">
-      <TickBar v-if="ticking" :ticks="ticks" :rows="customers.items">
+      <SelectionBar v-if="selectable" :selection="selection" :rows="customers.items">
         <el-button
           v-if="can('customers:write')"
-          :type="ticks.size ? 'primary' : 'default'"
+          :type="selection.size ? 'primary' : 'default'"
           :disabled="customers.query.loading || filters.q !== q"
           size="small"
           @click="tagging = { add: [], remove: [] }"
         >
           {{ toTag }}
         </el-button>
-      </TickBar>
-      <DataTable :columns="columns" :rows="customers.items" :ticks="ticking ? ticks : undefined">
+      </SelectionBar>
+      <DataTable :columns="columns" :rows="customers.items" :selection="selectable ? selection : undefined">
         <template #phone="{ row }">
           <router-link :to="`/customers/${row.id}`">{{ localPhone(row.phone) }}</router-link>
         </template>

@@ -8,7 +8,7 @@ import DraftNote from '@/components/DraftNote.vue'
 import FilePicker from '@/components/FilePicker.vue'
 import FormField from '@/components/FormField.vue'
 import PageHeader from '@/components/PageHeader.vue'
-import RefusalNote from '@/components/RefusalNote.vue'
+import ErrorNote from '@/components/ErrorNote.vue'
 import ServerForm from '@/components/ServerForm.vue'
 import StepTrail from '@/components/StepTrail.vue'
 import TagSelect from '@/components/TagSelect.vue'
@@ -96,7 +96,7 @@ async function start(): Promise<void> {
       />
     </div>
     <div class="stack mapping" :aria-busy="preview.loading">
-      <RefusalNote v-if="preview.error" :refusal="preview.error" :retry="() => (choices.clear(), preview.reload())" />
+      <ErrorNote v-if="preview.error" :error="preview.error" :retry="() => (choices.clear(), preview.reload())" />
       <FileQuestion v-else-if="shown?.error" v-model="choices" :error="shown.error" :columns="shown.columns" />
       <RememberedNote v-if="shown?.remembered" :remembered="shown.remembered" forgettable @forget="forget" />
       <ColumnMapping v-if="shown" v-model="choices" :preview="shown" />

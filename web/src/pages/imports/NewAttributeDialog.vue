@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { isBuiltIn } from './mapping'
 import { ref } from 'vue'
-import { Refusal } from '@/api/client'
+import { ApiError } from '@/api/client'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import { t } from '@/i18n'
@@ -14,7 +14,7 @@ const name = ref(props.header)
 function choose(): Promise<void> {
   const typed = name.value.trim()
   if (!typed || isBuiltIn(typed)) {
-    return Promise.reject(new Refusal({ code: 'invalid_name', field: 'name', detail: t('imports.nameTaken') }))
+    return Promise.reject(new ApiError({ code: 'invalid_name', field: 'name', detail: t('imports.nameTaken') }))
   }
   emit('named', typed)
   return Promise.resolve()

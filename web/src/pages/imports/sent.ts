@@ -1,6 +1,6 @@
 import type { Choice } from './mapping'
 
-/** What the wizard was told of one file. */
+/** The options that the user chose for one file in the wizard. */
 export interface Reading {
   encoding?: string
   sheet?: string

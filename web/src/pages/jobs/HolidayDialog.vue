@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { reactive } from 'vue'
-import { api, got, Refusal, type Schemas } from '@/api/client'
+import { api, got, ApiError, type Schemas } from '@/api/client'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import { useEdits } from '@/composables/edits'
@@ -26,7 +26,7 @@ async function save(): Promise<void> {
   const days = (Date.parse(form.until || form.date) - first) / dayLength + 1
   if (!(days >= 1 && days <= longest)) {
     const field = form.date ? 'until' : 'date'
-    throw new Refusal({ code: 'invalid_date', field, detail: t('holidays.badRange', { n: longest }) })
+    throw new ApiError({ code: 'invalid_date', field, detail: t('holidays.badRange', { n: longest }) })
   }
   const { name, working } = { ...form, ...(await unchanged()), ...edits.changes }
   for (let day = 0; day < days; day++) {

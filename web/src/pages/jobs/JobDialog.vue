@@ -14,7 +14,7 @@ import NextTimes from './NextTimes.vue'
 import { formOf, timingOf } from './timing'
 import TimingFields from './TimingFields.vue'
 
-// It edits a job, or adds one of the given kinds.
+// Edits a job, or adds one of the given kinds.
 const props = defineProps<{ job?: Job; kinds?: Kind[]; kind?: string; campaign?: string }>()
 
 const form = reactive({
@@ -48,7 +48,7 @@ async function save(): Promise<unknown> {
   if (!props.job) return api.POST(area.value, { body: { kind: form.kind, ...body.value } })
   const [path, id] = [`${area.value}/{id}` as const, byId(props.job.id)]
   const changes = { ...edits.changes }
-  // It is merged as the form holds it, since one cron line has both the time and the days.
+  // The timing is merged by the form's fields, since one cron line holds both the time and the days.
   if (changes.timing) {
     const current = formOf((await got(api.GET(path, id))).timing)
     changes.timing = timingOf(merged(when.value, opened, current, 'timing'))

@@ -26,7 +26,7 @@ export function mayChange(kind: Kind | undefined): boolean {
 
 const soon = 120_000
 
-/** Whether it is worth watching. */
+/** Whether the job's state may change soon, so that its page should poll. */
 export function isMoving(job: Job): boolean {
   return job.state === 'running' || Date.parse(job.next_times[0] ?? '') < Date.now() + soon
 }

@@ -4,10 +4,10 @@ import type { Schemas } from '@/api/client'
 import DataTable from '@/components/DataTable.vue'
 import PagedList from '@/components/PagedList.vue'
 import StateTag from '@/components/StateTag.vue'
-import TickBar from '@/components/TickBar.vue'
+import SelectionBar from '@/components/SelectionBar.vue'
 import type { Column } from '@/components/table'
 import type { Pages } from '@/composables/query'
-import type { Ticks } from '@/composables/ticks'
+import type { RowSelection } from '@/composables/selection'
 import { time } from '@/format'
 import { t, term } from '@/i18n'
 import { localPhone } from '@/phones'
@@ -15,7 +15,12 @@ import MessageDrawer from './MessageDrawer.vue'
 import ResendButton from './ResendButton.vue'
 
 type Message = Schemas['Message']
-const props = defineProps<{ pages: Pages<Message>; empty: string; without?: 'phone' | 'campaign'; ticks?: Ticks }>()
+const props = defineProps<{
+  pages: Pages<Message>
+  empty: string
+  without?: 'phone' | 'campaign'
+  selection?: RowSelection
+}>()
 const emit = defineEmits<{ resent: [] }>()
 const opened = ref<Message>()
 
@@ -36,7 +41,7 @@ const columns = computed(() =>
   ).filter(({ key }) => key !== props.without),
 )
 
-/** What an event is about, or the first line of a note. The drawer has the whole. */
+/** What an event is about, or the first line of a notification. The drawer has the whole. */
 function gist(text: string): string | undefined {
   const type = /^\{.*"type":"([^"]+)"\}$/.exec(text)?.[1]
   if (!type) return text.split('\n', 1)[0]
@@ -51,8 +56,8 @@ function resent(): void {
 
 <template>
   <PagedList :pages="pages" :empty="empty">
-    <TickBar v-if="ticks" :ticks="ticks" :rows="pages.items" />
-    <DataTable :columns="columns" :rows="pages.items" :ticks="ticks">
+    <SelectionBar v-if="selection" :selection="selection" :rows="pages.items" />
+    <DataTable :columns="columns" :rows="pages.items" :selection="selection">
       <template #text="{ row }">
         <p>{{ (row.staff ? gist(row.text) : row.text) || '—' }}</p>
         <router-link

@@ -8,7 +8,7 @@ import PageHeader from '@/components/PageHeader.vue'
 import TimePicker from '@/components/TimePicker.vue'
 import { phoneFilter, useFilters } from '@/composables/filters'
 import { usePages, useQuery, useSettled } from '@/composables/query'
-import { useTicks } from '@/composables/ticks'
+import { useSelection } from '@/composables/selection'
 import { t } from '@/i18n'
 import { can } from '@/session'
 import { messageStates, type MessageState } from '@/states'
@@ -23,7 +23,7 @@ const tab = computed(() => (filters.staff ? 'staff' : (tabs.find((name) => name 
 
 function turnTo(name: string): void {
   const staff = name === 'staff'
-  // Notes and SMS share no campaign and no channel.
+  // Notifications and SMS share no campaign and no channel.
   if (staff !== Boolean(filters.staff)) Object.assign(filters, { campaign_id: undefined, channel_id: undefined })
   filters.staff = staff ? 'true' : undefined
   filters.state = staff || name === 'all' ? undefined : name
@@ -53,7 +53,7 @@ const messages = usePages(
   () => filter.value,
   (query) => api.GET('/messages', { params: { query } }),
 )
-const ticks = useTicks()
+const selection = useSelection()
 const exports = computed(() => can('data:export', 'phones:read'))
 const empty = computed(() => {
   const { state, ...others } = { ...filters, staff: undefined }
@@ -65,7 +65,7 @@ const empty = computed(() => {
 
 <template>
   <PageHeader :title="t('nav.messages')" :hint="t(`messages.${tab}Hint`)">
-    <ExportMenu v-if="exports" path="/messages/export" :query="filter" :ticks="ticks" />
+    <ExportMenu v-if="exports" path="/messages/export" :query="filter" :selection="selection" />
   </PageHeader>
   <section class="card stack">
     <el-tabs :model-value="tab" @tab-click="turnTo(String($event.paneName))">
@@ -113,7 +113,7 @@ const empty = computed(() => {
         @change="filters.text = text"
       />
     </div>
-    <MessageTable :pages="messages" :empty="empty" :ticks="exports ? ticks : undefined" />
+    <MessageTable :pages="messages" :empty="empty" :selection="exports ? selection : undefined" />
   </section>
 </template>
 

@@ -6,11 +6,11 @@ import ExportMenu from '@/components/ExportMenu.vue'
 import PageHeader from '@/components/PageHeader.vue'
 import PagedList from '@/components/PagedList.vue'
 import SearchBox from '@/components/SearchBox.vue'
-import TickBar from '@/components/TickBar.vue'
+import SelectionBar from '@/components/SelectionBar.vue'
 import type { Column } from '@/components/table'
 import { useFilters } from '@/composables/filters'
 import { usePages, useQuery, useSettled } from '@/composables/query'
-import { useTicks } from '@/composables/ticks'
+import { useSelection } from '@/composables/selection'
 import { money } from '@/format'
 import { t } from '@/i18n'
 import { can } from '@/session'
@@ -46,7 +46,7 @@ const debtor = useQuery(async () => {
   const { debtor_id: id, as_of } = filters
   return id ? got(api.GET('/debtors/{id}', { params: { path: { id }, query: { as_of } } })) : undefined
 })
-const ticks = useTicks()
+const selection = useSelection()
 const adding = ref(false)
 
 const columns = computed((): Column<Schemas['Receivable']>[] => [
@@ -67,7 +67,7 @@ const columns = computed((): Column<Schemas['Receivable']>[] => [
 
 <template>
   <PageHeader :title="t('nav.receivables')">
-    <ExportMenu path="/receivables/export" :query="filter" :ticks="ticks" />
+    <ExportMenu path="/receivables/export" :query="filter" :selection="selection" />
     <template v-if="can('receivables:write')">
       <el-button @click="adding = true">{{ t('receivables.new') }}</el-button>
       <el-button type="primary" @click="$router.push('/book-imports')">{{ t('receivables.import') }}</el-button>
@@ -109,8 +109,8 @@ const columns = computed((): Column<Schemas['Receivable']>[] => [
       </el-checkbox>
     </div>
     <PagedList :pages="receivables" :empty="books.data?.length === 0 ? t('receivables.empty') : t('noMatch')">
-      <TickBar v-if="can('data:export')" :ticks="ticks" :rows="receivables.items" />
-      <DataTable :columns="columns" :rows="receivables.items" :ticks="can('data:export') ? ticks : undefined">
+      <SelectionBar v-if="can('data:export')" :selection="selection" :rows="receivables.items" />
+      <DataTable :columns="columns" :rows="receivables.items" :selection="can('data:export') ? selection : undefined">
         <template #number="{ row }">
           <div>
             <router-link :to="`/receivables/${row.id}`">{{ row.number }}</router-link>

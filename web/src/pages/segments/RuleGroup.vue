@@ -2,14 +2,14 @@
 import { conditionOn } from './rules'
 import { Close, Plus } from '@element-plus/icons-vue'
 import { computed } from 'vue'
-import { Refusal } from '@/api/client'
+import { ApiError } from '@/api/client'
 import { concerns } from '@/composables/form'
 import { t } from '@/i18n'
 import RuleCondition from './RuleCondition.vue'
 import type { RuleField, RuleNode } from './rules'
 
-// The path is how the server names this group in a refusal, such as tree.children[1].
-const props = defineProps<{ fields: RuleField[]; path: string; refusal?: Refusal; readonly?: boolean }>()
+// The path is how the server names this group in an error, such as tree.children[1].
+const props = defineProps<{ fields: RuleField[]; path: string; error?: ApiError; readonly?: boolean }>()
 const group = defineModel<RuleNode>({ required: true })
 
 const children = computed({
@@ -52,7 +52,7 @@ function replace(at: number, child: RuleNode): void {
         <RuleGroup
           v-if="child.kind === 'group'"
           :model-value="child"
-          v-bind="{ fields, refusal, readonly }"
+          v-bind="{ fields, error, readonly }"
           :path="`${path}.children[${at}]`"
           class="nested"
           @update:model-value="replace(at, $event)"
@@ -71,8 +71,8 @@ function replace(at: number, child: RuleNode): void {
             class="mono"
             @update:model-value="replace(at, { kind: 'text', text: $event })"
           />
-          <p v-if="concerns(refusal, `${path}.children[${at}]`)" class="bad small" role="alert">
-            {{ refusal?.message }}
+          <p v-if="concerns(error, `${path}.children[${at}]`)" class="bad small" role="alert">
+            {{ error?.message }}
           </p>
         </div>
         <el-button

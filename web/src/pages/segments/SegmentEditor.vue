@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, ref, shallowRef } from 'vue'
 import { useRouter } from 'vue-router'
-import { byId, api, got, Refusal, type Schemas } from '@/api/client'
+import { byId, api, got, ApiError, type Schemas } from '@/api/client'
 import { all } from '@/api/lists'
 import FormField from '@/components/FormField.vue'
 import LoadedData from '@/components/LoadedData.vue'
@@ -69,7 +69,7 @@ function editTree(next: RuleNode): void {
 }
 
 async function save(): Promise<void> {
-  if (unfilled.value) throw new Refusal({ code: 'required', detail: t('segments.unfilled') })
+  if (unfilled.value) throw new ApiError({ code: 'required', detail: t('segments.unfilled') })
   const rule =
     source.value === 'text' ? text.value : (await got(api.POST('/rules/convert', { body: draft.value }))).rule
   const body = { name: name.value, rule }
@@ -94,7 +94,7 @@ async function save(): Promise<void> {
           <RuleGroup
             :model-value="tree"
             :fields="fields"
-            :refusal="result.error"
+            :error="result.error"
             :readonly="readonly"
             path="tree"
             :inert="source === 'text' && behind"

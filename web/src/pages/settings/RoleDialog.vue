@@ -9,7 +9,7 @@ import { t } from '@/i18n'
 import { session } from '@/session'
 import { copyOfKey, lastUse, scopeWords } from './keys'
 
-// It asks before a user gets another role or, with none, is removed.
+// Confirms a change of a user's role or, if no role is given, the user's removal.
 const props = defineProps<{
   user: Schemas['User']
   role?: Schemas['UserChange']['role']
@@ -18,7 +18,7 @@ const props = defineProps<{
 defineEmits<{ close: []; done: []; reissued: [] }>()
 
 const verb = computed(() => t(props.role ? 'users.changeRole' : 'remove'))
-// What users make for themselves would shrink along with the old.
+// A key that users reissue for themselves would lose the same scopes as the old one.
 const mayReissue = computed(() => props.user.id !== session.value?.user.id)
 const reissued = reactive(new Set<string>())
 const shown = ref<{ title: string; hint: string; secret: string }>()

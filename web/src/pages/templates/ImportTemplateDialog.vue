@@ -5,7 +5,7 @@ import { all } from '@/api/lists'
 import ComboBox from '@/components/ComboBox.vue'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
-import RefusalNote from '@/components/RefusalNote.vue'
+import ErrorNote from '@/components/ErrorNote.vue'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
 import { signaturesFor, tagOf, type Filed } from './catalogue'
@@ -61,7 +61,7 @@ function save(): Promise<unknown> {
       </el-select>
     </FormField>
     <div class="stack">
-      <RefusalNote v-if="catalogue.error" :refusal="catalogue.error" :retry="catalogue.reload" />
+      <ErrorNote v-if="catalogue.error" :error="catalogue.error" :retry="catalogue.reload" />
       <FormField name="code" :label="t('bindings.code')">
         <FiledSelect
           :from="listed?.templates"

@@ -3,13 +3,13 @@ import { computed, reactive, ref, shallowRef, watch } from 'vue'
 import type { Schemas } from '@/api/client'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
-import RefusalNote from '@/components/RefusalNote.vue'
+import ErrorNote from '@/components/ErrorNote.vue'
 import { useQuery } from '@/composables/query'
 import { t } from '@/i18n'
 import type { Filed } from './catalogue'
 import FiledSelect from './FiledSelect.vue'
 
-// It asks which of a provider's templates says the same as a wording, for a merchant or for the administrator.
+// Lets a merchant or the administrator choose the provider's template that matches a wording.
 const props = defineProps<{
   title: string
   verb: string
@@ -39,7 +39,7 @@ const save = (): Promise<unknown> =>
       <FormField name="abroad"><el-checkbox v-model="typed.abroad" :label="t('bindings.abroad')" /></FormField>
     </template>
     <div v-else class="stack">
-      <RefusalNote v-if="catalogue.error" :refusal="catalogue.error" :retry="catalogue.reload" />
+      <ErrorNote v-if="catalogue.error" :error="catalogue.error" :retry="catalogue.reload" />
       <el-alert
         v-if="matching?.length === 0"
         :title="t('bindings.noneMatches')"

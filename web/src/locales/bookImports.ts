@@ -1,7 +1,7 @@
 import type { Entries } from '.'
 
-export const intake = {
-  intake: {
+export const bookImports = {
+  bookImports: {
     receivables: ['Receivables', '应收款'],
     staff: ['Staff', '业务人员'],
     hint: {
@@ -154,5 +154,3 @@ export const intake = {
     },
   },
 } satisfies Entries
-
-export const intakeActions = {} satisfies Entries

@@ -30,16 +30,21 @@ function isAdded(column: Schemas['ImportColumn']): boolean {
       :key="column.header"
       :name="`column:${column.header}`"
       :label="column.header"
-      :hint="column.question && !choices.has(column.header) ? t('intake.needsAnswer') : column.note"
+      :hint="column.question && !choices.has(column.header) ? t('bookImports.needsAnswer') : column.note"
     >
       <el-select
         :model-value="fieldOf(column)"
         :empty-values="[undefined]"
-        :placeholder="t('intake.chooseOne')"
+        :placeholder="t('bookImports.chooseOne')"
         :disabled="isAdded(column)"
         @change="assign(choices, columns, column.header, $event)"
       >
-        <el-option v-for="field in fieldsOf[kind]" :key="field" :value="field" :label="t(`intake.field.${field}`)" />
+        <el-option
+          v-for="field in fieldsOf[kind]"
+          :key="field"
+          :value="field"
+          :label="t(`bookImports.field.${field}`)"
+        />
         <el-option value="" :label="t('imports.leaveOut')" />
       </el-select>
     </FormField>

@@ -7,59 +7,59 @@ import CarrierNotes from '@/pages/templates/CarrierNotes.vue'
 import WarningNotes from '@/pages/templates/WarningNotes.vue'
 import { localPhone } from '@/phones'
 
-const props = defineProps<{ statement: Schemas['CampaignStatement'] }>()
-const cost = computed(() => props.statement.cost)
+const props = defineProps<{ preflight: Schemas['CampaignStatement'] }>()
+const cost = computed(() => props.preflight.cost)
 </script>
 
 <template>
-  <el-alert v-if="statement.error" type="error" :title="statement.error.detail" :closable="false" show-icon />
-  <div v-else-if="statement.state === 'running'" aria-busy="true">
-    <p>{{ t('statement.checking', { n: statement.checked }) }}</p>
-    <el-progress :percentage="(100 * statement.checked) / (statement.audience || 1)" :show-text="false" />
+  <el-alert v-if="preflight.error" type="error" :title="preflight.error.detail" :closable="false" show-icon />
+  <div v-else-if="preflight.state === 'running'" aria-busy="true">
+    <p>{{ t('preflight.checking', { n: preflight.checked }) }}</p>
+    <el-progress :percentage="(100 * preflight.checked) / (preflight.audience || 1)" :show-text="false" />
   </div>
   <template v-else>
     <dl>
       <div>
-        <dt>{{ t('statement.matched') }}</dt>
-        <dd>{{ count(statement.matched) }}</dd>
+        <dt>{{ t('preflight.matched') }}</dt>
+        <dd>{{ count(preflight.matched) }}</dd>
       </div>
-      <div v-if="statement.excluded" class="less">
-        <dt>{{ t('statement.excluded') }}</dt>
-        <dd>−{{ count(statement.excluded) }}</dd>
+      <div v-if="preflight.excluded" class="less">
+        <dt>{{ t('preflight.excluded') }}</dt>
+        <dd>−{{ count(preflight.excluded) }}</dd>
       </div>
-      <div v-for="group in statement.left_out" :key="group.reason" class="less">
+      <div v-for="group in preflight.left_out" :key="group.reason" class="less">
         <dt>
           {{ term('reason', group.reason) }}
           <p class="muted small">
-            {{ t('statement.examples', { phones: group.examples.slice(0, 3).map(localPhone).join(', ') }) }}
+            {{ t('preflight.examples', { phones: group.examples.slice(0, 3).map(localPhone).join(', ') }) }}
           </p>
         </dt>
         <dd>−{{ count(group.count) }}</dd>
       </div>
       <div class="sum">
-        <dt>{{ t('statement.sending') }}</dt>
-        <dd>{{ count(statement.sending) }}</dd>
+        <dt>{{ t('preflight.sending') }}</dt>
+        <dd>{{ count(preflight.sending) }}</dd>
       </div>
-      <div v-for="{ field, count: n } in statement.defaults" :key="field" class="less muted">
-        <dt>{{ t('statement.defaulted', { field }) }}</dt>
+      <div v-for="{ field, count: n } in preflight.defaults" :key="field" class="less muted">
+        <dt>{{ t('preflight.defaulted', { field }) }}</dt>
         <dd>{{ count(n) }}</dd>
       </div>
-      <div v-if="statement.unwilling" class="less bad">
-        <dt>{{ t('statement.unwilling') }}</dt>
-        <dd>{{ count(statement.unwilling) }}</dd>
+      <div v-if="preflight.unwilling" class="less bad">
+        <dt>{{ t('preflight.unwilling') }}</dt>
+        <dd>{{ count(preflight.unwilling) }}</dd>
       </div>
-      <div v-if="statement.unrecorded" class="less muted">
-        <dt>{{ t('statement.unrecorded') }}</dt>
-        <dd>{{ count(statement.unrecorded) }}</dd>
+      <div v-if="preflight.unrecorded" class="less muted">
+        <dt>{{ t('preflight.unrecorded') }}</dt>
+        <dd>{{ count(preflight.unrecorded) }}</dd>
       </div>
       <div>
         <dt>
-          {{ t('statement.parts') }}
-          <p v-if="statement.longest_parts > 1" class="muted small">
-            {{ t('statement.longest', { n: statement.longest_parts }) }}
+          {{ t('preflight.parts') }}
+          <p v-if="preflight.longest_parts > 1" class="muted small">
+            {{ t('preflight.longest', { n: preflight.longest_parts }) }}
           </p>
         </dt>
-        <dd>{{ count(statement.parts) }}</dd>
+        <dd>{{ count(preflight.parts) }}</dd>
       </div>
       <template v-if="cost">
         <div class="cost">
@@ -84,8 +84,8 @@ const cost = computed(() => props.statement.cost)
         </template>
       </template>
     </dl>
-    <WarningNotes :warnings="statement.warnings" />
-    <p class="muted small">{{ t('statement.asOf', { when: time(statement.as_of) }) }}</p>
+    <WarningNotes :warnings="preflight.warnings" />
+    <p class="muted small">{{ t('preflight.asOf', { when: time(preflight.as_of) }) }}</p>
     <el-alert
       v-if="cost && !cost.affordable"
       type="error"
@@ -96,7 +96,7 @@ const cost = computed(() => props.statement.cost)
       show-icon
     />
     <el-alert
-      v-for="filing in statement.filings"
+      v-for="filing in preflight.filings"
       :key="filing.channel_id"
       :type="filing.blocked ? 'error' : 'info'"
       :title="t(filing.blocked ? 'carriers.blockedOn' : 'carriers.unknownOn', { name: filing.channel_name })"
@@ -106,18 +106,18 @@ const cost = computed(() => props.statement.cost)
       <CarrierNotes :carriers="filing.carriers" />
     </el-alert>
     <el-alert
-      v-for="one in statement.unheard?.filter(({ cause }) => cause !== statement.waiting_for)"
+      v-for="one in preflight.unheard?.filter(({ cause }) => cause !== preflight.waiting_for)"
       :key="one.channel_id + one.cause"
       type="error"
-      :title="t(`statement.unheard.${one.cause}`, { name: one.channel_name })"
+      :title="t(`preflight.unheard.${one.cause}`, { name: one.channel_name })"
       :closable="false"
       show-icon
     />
-    <el-alert v-if="statement.sandbox" :title="t('campaigns.rehearsal')" :closable="false" show-icon />
+    <el-alert v-if="preflight.sandbox" :title="t('campaigns.rehearsal')" :closable="false" show-icon />
     <el-alert
-      v-if="statement.waiting_for"
+      v-if="preflight.waiting_for"
       type="warning"
-      :title="t(`waiting.${statement.waiting_for}`)"
+      :title="t(`waiting.${preflight.waiting_for}`)"
       :closable="false"
       show-icon
     />

@@ -14,8 +14,8 @@ const options = computed(() => {
 </script>
 
 <template>
-  <FormField name="currency" :label="t('intake.currency')">
-    <el-select v-model="currency" filterable clearable :placeholder="taken ?? t('intake.chooseOne')">
+  <FormField name="currency" :label="t('bookImports.currency')">
+    <el-select v-model="currency" filterable clearable :placeholder="taken ?? t('bookImports.chooseOne')">
       <el-option v-for="{ value, label } in options" :key="value" :value="value" :label="label" />
     </el-select>
   </FormField>

@@ -22,7 +22,7 @@ const understood = computed((): Column<Total>[] => [
   { key: 'currency', label: t('receivables.currency'), text: (row) => row.currency },
   ...(['open', 'paid', 'credit'] as const).map((key) => ({
     key,
-    label: t(`intake.money.${key}`),
+    label: t(`bookImports.money.${key}`),
     kind: 'number' as const,
     text: (row: Total) => money(row[key], row.currency),
   })),
@@ -33,7 +33,7 @@ const compared = computed((): Column<FileTotal>[] => [
     .filter((key) => key !== 'rejected' || props.fileTotals.some(({ rejected }) => !isZero(rejected)))
     .map((key) => ({
       key,
-      label: t(`intake.money.${key}`),
+      label: t(`bookImports.money.${key}`),
       kind: 'number' as const,
       text: (row: FileTotal) => amount(row[key], row.currency),
     })),
@@ -41,16 +41,16 @@ const compared = computed((): Column<FileTotal>[] => [
 </script>
 
 <template>
-  <section v-if="totals.length" :aria-label="t('intake.money.title')">
-    <h2>{{ t('intake.money.title') }}</h2>
+  <section v-if="totals.length" :aria-label="t('bookImports.money.title')">
+    <h2>{{ t('bookImports.money.title') }}</h2>
     <DataTable :columns="understood" :rows="totals" />
-    <p v-if="!fileTotals.length" class="muted small">{{ t('intake.money.noTotal') }}</p>
+    <p v-if="!fileTotals.length" class="muted small">{{ t('bookImports.money.noTotal') }}</p>
   </section>
-  <section v-if="fileTotals.length" :aria-label="t('intake.money.against')">
-    <h2>{{ t('intake.money.against') }}</h2>
+  <section v-if="fileTotals.length" :aria-label="t('bookImports.money.against')">
+    <h2>{{ t('bookImports.money.against') }}</h2>
     <DataTable :columns="compared" :rows="fileTotals">
       <template #difference="{ row }">
-        <el-tag v-if="isZero(row.difference)" type="success" round>{{ t('intake.money.agrees') }}</el-tag>
+        <el-tag v-if="isZero(row.difference)" type="success" round>{{ t('bookImports.money.agrees') }}</el-tag>
         <strong v-else class="bad">{{ amount(row.difference, row.currency) }}</strong>
       </template>
     </DataTable>

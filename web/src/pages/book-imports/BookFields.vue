@@ -14,14 +14,16 @@ const target = defineModel<Target>({ required: true })
 const taken = computed(() => props.tried?.remembered?.options)
 const mode = computed(() => (props.mended ? 'upsert' : (target.value.mode ?? props.usual ?? 'upsert')))
 const modeHint = computed(() => {
-  if (props.mended) return t('intake.mendedHint')
-  return mode.value === 'snapshot' && !target.value.mode ? t('intake.usualSnapshotHint') : t(`intake.${mode.value}Hint`)
+  if (props.mended) return t('bookImports.mendedHint')
+  return mode.value === 'snapshot' && !target.value.mode
+    ? t('bookImports.usualSnapshotHint')
+    : t(`bookImports.${mode.value}Hint`)
 })
 </script>
 
 <template>
   <div class="options">
-    <FormField name="book" :label="t('intake.book')">
+    <FormField name="book" :label="t('bookImports.book')">
       <ComboBox
         v-model="target.book"
         :choices="books?.map((name) => ({ value: name, label: bookName(name) }))"
@@ -30,13 +32,13 @@ const modeHint = computed(() => {
         clearable
       />
     </FormField>
-    <FormField name="mode" :label="t('intake.mode')" :hint="modeHint">
+    <FormField name="mode" :label="t('bookImports.mode')" :hint="modeHint">
       <el-select :model-value="mode" :disabled="mended" @change="target.mode = $event">
-        <el-option value="upsert" :label="t('intake.upsert')" />
-        <el-option value="snapshot" :label="t('intake.snapshot')" />
+        <el-option value="upsert" :label="t('bookImports.upsert')" />
+        <el-option value="snapshot" :label="t('bookImports.snapshot')" />
       </el-select>
     </FormField>
-    <FormField name="as_of" :label="t('intake.asOf')" :hint="t('intake.asOfHint')">
+    <FormField name="as_of" :label="t('bookImports.asOf')" :hint="t('bookImports.asOfHint')">
       <DayPicker v-model="target.as_of" :placeholder="taken?.as_of ?? t('optional')" />
     </FormField>
   </div>

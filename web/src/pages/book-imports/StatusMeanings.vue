@@ -23,7 +23,7 @@ function choose(word: string, meaning: unknown): void {
     <li v-for="status in statuses" :key="`${status.column}:${status.value}`" class="row">
       <span class="word">
         <strong>{{ status.value }}</strong>
-        <span class="muted small">· {{ status.column }} · {{ t('intake.rows', { n: status.rows }) }}</span>
+        <span class="muted small">· {{ status.column }} · {{ t('bookImports.rows', { n: status.rows }) }}</span>
       </span>
       <el-radio-group
         :model-value="meaningOf(status)"
@@ -31,7 +31,7 @@ function choose(word: string, meaning: unknown): void {
         @change="choose(status.value, $event)"
       >
         <el-radio-button v-for="meaning in meanings" :key="meaning" :value="meaning">
-          {{ t(`intake.meaning.${meaning}`) }}
+          {{ t(`bookImports.meaning.${meaning}`) }}
         </el-radio-button>
       </el-radio-group>
     </li>

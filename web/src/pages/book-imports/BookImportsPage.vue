@@ -32,9 +32,9 @@ const columns = computed((): Column<Import>[] =>
   [
     { key: 'file', label: t('imports.file') },
     { key: 'state', label: t('status') },
-    { key: 'book', label: t('intake.book'), text: (row: Import) => bookName(row.book) },
+    { key: 'book', label: t('bookImports.book'), text: (row: Import) => bookName(row.book) },
     ...(['created', 'updated', 'rejected'] as const).map((key) => figure(key, t(`imports.${key}`))),
-    figure('closed', t('intake.closed')),
+    figure('closed', t('bookImports.closed')),
     { key: 'at', label: t('when'), kind: 'tight' as const, text: (row: Import) => time(row.created_at) },
   ].filter(({ key }) => kind.value === 'receivables' || !['book', 'closed'].includes(key)),
 )
@@ -51,10 +51,10 @@ function show(id: string): void {
 </script>
 
 <template>
-  <PageHeader :title="t('nav.bookImports')" :hint="t(`intake.hint.${kind}`)">
+  <PageHeader :title="t('nav.bookImports')" :hint="t(`bookImports.hint.${kind}`)">
     <el-radio-group v-model="kind">
-      <el-radio-button value="receivables">{{ t('intake.receivables') }}</el-radio-button>
-      <el-radio-button value="staff">{{ t('intake.staff') }}</el-radio-button>
+      <el-radio-button value="receivables">{{ t('bookImports.receivables') }}</el-radio-button>
+      <el-radio-button value="staff">{{ t('bookImports.staff') }}</el-radio-button>
     </el-radio-group>
   </PageHeader>
   <BookImport v-if="address.import" :id="address.import" :key="address.import" @close="address.import = undefined" />
@@ -66,15 +66,15 @@ function show(id: string): void {
     @started="show"
   />
   <section class="card stack">
-    <h2>{{ t('intake.history') }}</h2>
+    <h2>{{ t('bookImports.history') }}</h2>
     <PagedList :pages="imports" :empty="t('nothingYet')">
       <DataTable :columns="columns" :rows="imports.items">
         <template #file="{ row }">
           <a href="#" @click.prevent="show(row.id)">{{ row.filename || t('imports.unnamed') }}</a>
-          <p v-if="row.dry_run" class="muted small">{{ t('intake.trial') }}</p>
+          <p v-if="row.dry_run" class="muted small">{{ t('bookImports.trial') }}</p>
         </template>
         <template #state="{ row }">
-          <el-tag v-if="row.dry_run && row.error?.field" type="warning" round>{{ t('intake.asked') }}</el-tag>
+          <el-tag v-if="row.dry_run && row.error?.field" type="warning" round>{{ t('bookImports.asked') }}</el-tag>
           <StateTag v-else :state="row.state" />
         </template>
       </DataTable>

@@ -28,14 +28,14 @@ const job = useQuery(
           <h2>{{ data.filename || t('imports.unnamed') }}</h2>
           <StateTag :state="data.state" />
           <span class="muted">
-            {{ [data.dry_run && t('intake.trial'), bookName(data.book), data.as_of].filter(Boolean).join(' · ') }}
+            {{ [data.dry_run && t('bookImports.trial'), bookName(data.book), data.as_of].filter(Boolean).join(' · ') }}
           </span>
         </div>
         <div v-if="can('receivables:write')" class="row">
           <ActionButton
             v-if="data.state === 'running'"
             :label="t('imports.stop')"
-            :ask="t('intake.stopAsk')"
+            :ask="t('bookImports.stopAsk')"
             :action="() => api.POST('/imports/{id}/cancel', byId(id))"
             @done="job.reload"
           />

@@ -31,17 +31,17 @@ function answer(header: string, field: string): void {
 
 <template>
   <div v-for="{ header, question } in unclear" :key="header" class="column">
-    <h2>{{ t('intake.ask.column', { header }) }}</h2>
+    <h2>{{ t('bookImports.ask.column', { header }) }}</h2>
     <p>{{ question?.detail }}</p>
     <el-select
       :model-value="choices.get(header)"
       :empty-values="[undefined]"
-      :placeholder="t('intake.chooseOne')"
-      :aria-label="t('intake.ask.column', { header })"
+      :placeholder="t('bookImports.chooseOne')"
+      :aria-label="t('bookImports.ask.column', { header })"
       @change="answer(header, $event)"
     >
-      <el-option v-for="field in likelyFields" :key="field" :value="field" :label="t(`intake.holds.${field}`)" />
-      <el-option value="" :label="t('intake.holds.other')" />
+      <el-option v-for="field in likelyFields" :key="field" :value="field" :label="t(`bookImports.holds.${field}`)" />
+      <el-option value="" :label="t('bookImports.holds.other')" />
     </el-select>
   </div>
 </template>

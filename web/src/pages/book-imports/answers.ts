@@ -26,7 +26,7 @@ export interface Target {
   as_of?: string
 }
 
-/** What a person has said of one file. The server remembers it for the headers, so nothing else may be put here. */
+/** The user's answers about one file. The server remembers them for its headers, so nothing else belongs here. */
 export type Answers = { [Option in Closed]?: (typeof valuesOf)[Option][number] } & {
   sheet?: string
   encoding?: string
@@ -45,22 +45,22 @@ export function isClosed(option?: string): option is Closed {
 
 export function answerLabel(option: Closed, value: string): string {
   const labels: Record<Closed, Record<string, string>> = {
-    blank_balance: { paid: t('intake.blankPaid'), open: t('intake.blankOpen') },
+    blank_balance: { paid: t('bookImports.blankPaid'), open: t('bookImports.blankOpen') },
     unit: {
-      1: t('intake.ones'),
-      1000: t('intake.thousands'),
-      10000: t('intake.tenThousands'),
-      1000000: t('intake.millions'),
-      100000000: t('intake.hundredMillions'),
+      1: t('bookImports.ones'),
+      1000: t('bookImports.thousands'),
+      10000: t('bookImports.tenThousands'),
+      1000000: t('bookImports.millions'),
+      100000000: t('bookImports.hundredMillions'),
     },
     hidden_rows: { skip: t('imports.skip'), include: t('imports.include') },
     date_order: { ymd: t('imports.ymd'), dmy: t('imports.dmy'), mdy: t('imports.mdy') },
-    decimal_mark: { point: t('intake.point'), comma: t('intake.comma') },
+    decimal_mark: { point: t('bookImports.point'), comma: t('bookImports.comma') },
   }
   return labels[option][value] ?? value
 }
 
-/** Gives a column a field. One that several columns may hold stays with the others too, and any other leaves them. */
+/** Maps a column to a field, and unmaps other columns from that field unless it allows several. */
 export function assign(choices: Choices, columns: Schemas['ImportColumn'][], header: string, field: string): void {
   if (repeatable.includes(field)) {
     // The server takes the columns that are named for a field in place of its own choice.
@@ -74,12 +74,13 @@ export function assign(choices: Choices, columns: Schemas['ImportColumn'][], hea
 
 /** Words an option that the server has remembered. */
 export function describeRemembered(option: string, value: string): string | undefined {
-  if (option === 'book') return `${t('intake.book')}: ${bookName(value)}`
-  if (option === 'as_of') return `${t('intake.asOf')}: ${value}`
-  if (option === 'currency') return `${t('intake.currency')}: ${value}`
-  if (option === 'lines') return t('intake.sum')
-  if (option === 'blank_balance' || option === 'unit') return `${t(`intake.${option}`)}: ${answerLabel(option, value)}`
+  if (option === 'book') return `${t('bookImports.book')}: ${bookName(value)}`
+  if (option === 'as_of') return `${t('bookImports.asOf')}: ${value}`
+  if (option === 'currency') return `${t('bookImports.currency')}: ${value}`
+  if (option === 'lines') return t('bookImports.sum')
+  if (option === 'blank_balance' || option === 'unit')
+    return `${t(`bookImports.${option}`)}: ${answerLabel(option, value)}`
   if (option !== 'status') return undefined
   const words = value.split(', ').map((pair) => pair.slice(pair.indexOf(':') + 1))
-  return t('intake.rememberedStatuses', { words: joined(words) })
+  return t('bookImports.rememberedStatuses', { words: joined(words) })
 }

@@ -27,10 +27,10 @@ const answered = computed(() =>
       :model-value="(answers.lines ?? taken.lines) === 'sum'"
       @change="answers.lines = $event ? 'sum' : 'reject'"
     >
-      {{ t('intake.sum') }}
+      {{ t('bookImports.sum') }}
     </el-checkbox>
   </FormField>
-  <FoldedFields :title="t('intake.reading')" :names="['sheet', 'encoding']">
+  <FoldedFields :title="t('bookImports.reading')" :names="['sheet', 'encoding']">
     <div class="options">
       <FormField v-if="/\.xlsx?$/i.test(filename) || tried?.sheet" name="sheet" :label="t('imports.sheet')">
         <el-input v-model="answers.sheet" :placeholder="tried?.sheet ?? t('imports.automatic')" />
@@ -47,7 +47,7 @@ const answered = computed(() =>
         :taken="taken.currency ?? t('imports.automatic')"
       />
       <HiddenRowsField v-if="answers.hidden_rows" v-model="answers.hidden_rows" />
-      <FormField v-for="option in answered" :key="option" :name="option" :label="t(`intake.${option}`)">
+      <FormField v-for="option in answered" :key="option" :name="option" :label="t(`bookImports.${option}`)">
         <el-select :model-value="answers[option] ?? taken[option]" @change="answers[option] = $event">
           <el-option
             v-for="value in valuesOf[option]"

@@ -4,7 +4,7 @@ import { api, got } from '@/api/client'
 const pageSize = 100
 const mostPages = 10
 
-/** How each book's latest file came. Dry runs and mended rejects say nothing of that. */
+/** The mode in which each book's latest file was imported, ignoring dry runs and mended rejects. */
 export async function usualModes(books: string[]): Promise<Map<string, Mode>> {
   const modes = new Map<string, Mode>()
   let cursor: string | undefined

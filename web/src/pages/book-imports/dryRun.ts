@@ -12,7 +12,7 @@ interface Books {
   modes: Map<string, Mode>
 }
 
-interface Trial {
+interface DryRun {
   file?: File
   target: Target
   answers: Answers
@@ -43,7 +43,7 @@ async function loadBooks(): Promise<Books> {
 }
 
 /** A file, what a person has said of it, and its dry run. It is imported only as it was last tried. */
-export function useTrial(kind: Kind): Trial {
+export function useDryRun(kind: Kind): DryRun {
   const file = shallowRef<File>()
   const target = ref<Target>({})
   const answers = ref<Answers>({})
@@ -81,7 +81,7 @@ export function useTrial(kind: Kind): Trial {
     () => books.loading || (Boolean(tried.value) && !job.error && (latest.value?.state ?? 'running') === 'running'),
   )
 
-  // A confirmation is for what was shown.
+  // A confirmation applies only to the dry run that the user saw.
   watch([file, query, tried], () => (confirm.value = false))
   // Another sheet or encoding has other headers.
   watch([() => answers.value.sheet, () => answers.value.encoding], forgetColumns, { flush: 'sync' })

@@ -13,8 +13,8 @@ const tiles = computed(() => [
     label: t(`imports.${key}`),
     value: count(props.job[key]),
   })),
-  ...(props.job.not_owed ? [{ label: t('intake.notOwed'), value: count(props.job.not_owed) }] : []),
-  ...(props.job.mode === 'snapshot' ? [{ label: t('intake.closed'), value: count(props.job.closed) }] : []),
+  ...(props.job.not_owed ? [{ label: t('bookImports.notOwed'), value: count(props.job.not_owed) }] : []),
+  ...(props.job.mode === 'snapshot' ? [{ label: t('bookImports.closed'), value: count(props.job.closed) }] : []),
 ])
 
 const remarks = computed(() => {
@@ -50,10 +50,13 @@ function firstOf(total: number, first: string[] = []): string {
   </div>
   <template v-else-if="!job.error || job.created + job.updated">
     <FigureTiles :figures="tiles" />
-    <p v-if="job.closed">{{ t('intake.closing', { numbers: firstOf(job.closed, job.closed_numbers) }) }}</p>
+    <p v-if="job.closed">{{ t('bookImports.closing', { numbers: firstOf(job.closed, job.closed_numbers) }) }}</p>
     <p v-if="job.unknown_owners">
       {{
-        t('intake.strangers', { n: job.unknown_owners, names: firstOf(job.unknown_owners, job.unknown_owner_names) })
+        t('bookImports.strangers', {
+          n: job.unknown_owners,
+          names: firstOf(job.unknown_owners, job.unknown_owner_names),
+        })
       }}
     </p>
     <p v-if="remarks" class="muted">{{ remarks }}</p>

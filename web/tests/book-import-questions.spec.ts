@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises'
 import { expectRefused, test } from './fixtures'
 import { call, choose, click, fill, invite, newMerchant, open, upload } from './gestures'
 import { inspect } from './inspect'
-import { workbook } from './intake-workbook'
+import { workbook } from './book-import-workbook'
 
 function region(page: Page, name: string) {
   return page.getByRole('region', { name, exact: true })

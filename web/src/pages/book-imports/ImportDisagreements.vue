@@ -19,8 +19,8 @@ const columns = computed((): Column<Disagreement>[] => [
 </script>
 
 <template>
-  <section :aria-label="t('intake.disagreements')">
-    <h2>{{ t('intake.disagree', { n: total }) }}</h2>
+  <section :aria-label="t('bookImports.disagreements')">
+    <h2>{{ t('bookImports.disagree', { n: total }) }}</h2>
     <DataTable :columns="columns" :rows="shown">
       <template #number="{ row }">
         <router-link :to="{ path: '/receivables', query: { q: row.number, show: 'all' } }">
@@ -30,8 +30,8 @@ const columns = computed((): Column<Disagreement>[] => [
       </template>
     </DataTable>
     <el-button v-if="shown.length < listed.length" link type="primary" @click="unfolded = true">
-      {{ t('intake.showMore') }}
+      {{ t('bookImports.showMore') }}
     </el-button>
-    <p v-else-if="total > listed.length" class="muted small">{{ t('intake.firstOnly', { n: listed.length }) }}</p>
+    <p v-else-if="total > listed.length" class="muted small">{{ t('bookImports.firstOnly', { n: listed.length }) }}</p>
   </section>
 </template>

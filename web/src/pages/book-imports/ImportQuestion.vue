@@ -51,13 +51,13 @@ function leaveOut(header: string): void {
 </script>
 
 <template>
-  <section v-if="error.code === 'column_unclear'" class="question stack" :aria-label="t('intake.question')">
+  <section v-if="error.code === 'column_unclear'" class="question stack" :aria-label="t('bookImports.question')">
     <ColumnQuestions v-model="choices" :columns="job.columns" @answered="$emit('answered')" />
-    <p class="muted small">{{ t('intake.askedOnce') }}</p>
+    <p class="muted small">{{ t('bookImports.askedOnce') }}</p>
   </section>
-  <section v-else-if="asked" class="question stack" :aria-label="t('intake.question')">
+  <section v-else-if="asked" class="question stack" :aria-label="t('bookImports.question')">
     <div>
-      <h2>{{ t(`intake.ask.${asked}`) }}</h2>
+      <h2>{{ t(`bookImports.ask.${asked}`) }}</h2>
       <p>{{ error.detail }}</p>
     </div>
     <template v-if="asked === 'status'">
@@ -70,7 +70,7 @@ function leaveOut(header: string): void {
           type="primary"
           @click="leaveOut(header)"
         >
-          {{ t('intake.leaveOut', { header }) }}
+          {{ t('bookImports.leaveOut', { header }) }}
         </el-button>
       </div>
     </template>
