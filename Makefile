@@ -71,7 +71,7 @@ test-all: build
 	$(MAKE) lint
 	$(MAKE) test-api
 	$(MAKE) test TESTFLAGS=-count=1
-	HONGYAN_TEST_APART=1 $(MAKE) test TESTFLAGS=-count=1 TESTED=./internal/api
+	HONGYAN_TEST_APART=1 $(MAKE) test TESTFLAGS=-count=1 TESTED="$$(scripts/packages apart | xargs)"
 	$(MAKE) test-race TESTED=./internal/...
 	$(MAKE) test-cluster
 	$(MAKE) chaos

@@ -38,6 +38,6 @@ func TestTheAuditLogHasNoNameOfACustomersFile(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	person := shop.Create("/customers", object{"phone": "13800138000"})
-	shop.Call("PUT /customers/"+person+upload(shop, "张伟.png", poster), nil)
+	shop.Call("PUT /customers/"+person+shop.UploadAsset("张伟.png", apptest.PosterPNG), nil)
 	require.Subset(t, shop.Items("/audit")[0], object{"action": "attach-asset-to-customer", "target_id": person, "target_name": ""})
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
@@ -38,24 +37,6 @@ func TestBadChannelsAreRefusedByField(t *testing.T) {
 	require.Equal(t, "malformed_request", shop.Try("POST /channels", []byte("{"), "Content-Type", "application/json").Body["code"])
 	huge := shop.Try("POST /channels", bytes.Repeat([]byte(" "), 1<<20+1), "Content-Type", "application/json")
 	require.Equal(t, []any{http.StatusRequestEntityTooLarge, "body_too_large"}, []any{huge.Status, huge.Body["code"]})
-}
-
-func TestAChannelChangesWhileItSends(t *testing.T) {
-	r := newRig(t, 10)
-	campaign := r.stall(2, nil)
-	channel, next := "/channels/"+r.Items("/channels")[0]["id"].(string), gatewaytest.Start(t)
-	r.Call("PATCH "+channel, object{"enabled": false})
-	r.gateway.Open()
-	r.AwaitCounts(campaign, counts{"accepted": 4, "pending": 6})
-	require.Equal(t, "no_channel", r.Call("GET "+campaign, nil)["waiting_for"])
-
-	changed := r.Try("PATCH "+channel, object{"enabled": true, "config": object{"url": next.URL + "/send?token=hunter2"}})
-	require.NotContains(t, string(changed.Raw), "hunter2")
-	require.Equal(t, counts{"accepted": 10}, r.Await(campaign, "finished"))
-	require.ElementsMatch(t, r.audience[4:], next.Recipients())
-
-	r.Call("DELETE "+channel, nil)
-	r.Refused(http.StatusNotFound, "channel_not_found", "GET "+channel, nil)
 }
 
 func TestOpenAPIDescribesTheRoutes(t *testing.T) {

@@ -71,7 +71,7 @@ func TestAnAddressIsLimitedWithOrWithoutAKey(t *testing.T) {
 	shop, wrong := node.Shop(), node.Shop()
 	wrong.Key += "x"
 	node.Admin().Call(changeFlow, object{"normal": object{"address_requests_per_minute": 6}})
-	ways := []struct {
+	requests := []struct {
 		by      *apptest.Shop
 		request string
 		status  int
@@ -83,11 +83,11 @@ func TestAnAddressIsLimitedWithOrWithoutAKey(t *testing.T) {
 		{shop.Stranger(), "POST /links/inspect", http.StatusUnprocessableEntity},
 		{shop.Stranger(), "POST /callbacks/1/wrong", http.StatusNotFound},
 	}
-	for i, way := range ways {
-		require.Equal(t, way.status, way.by.Try(way.request, object{}, "X-Forwarded-For", "2001:db8::"+strconv.Itoa(i)).Status, way.request)
+	for i, attempt := range requests {
+		require.Equal(t, attempt.status, attempt.by.Try(attempt.request, object{}, "X-Forwarded-For", "2001:db8::"+strconv.Itoa(i)).Status, attempt.request)
 	}
-	for _, way := range ways {
-		requireLimited(t, way.by.Try(way.request, object{}, "X-Forwarded-For", "2001:db8::ffff"), "rate_limited", "from one IP address")
+	for _, attempt := range requests {
+		requireLimited(t, attempt.by.Try(attempt.request, object{}, "X-Forwarded-For", "2001:db8::ffff"), "rate_limited", "from one IP address")
 	}
 	shop.Call("GET /tags", nil, "X-Forwarded-For", "2001:db8:0:1::1")
 }

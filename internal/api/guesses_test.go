@@ -37,7 +37,7 @@ func TestEveryRouteAllowsFewMissesUnderOneMask(t *testing.T) {
 		post("/templates/"+template+"/preview", object{}), post("/messages", object{"template_id": template}), post("/blacklist", object{}),
 		func(number string) (string, any) { return "DELETE /blacklist/" + number, nil },
 	} {
-		program := keyOf(shop, "masked", "customers:read", "customers:write", "campaigns:read", "receivables:read", "messages:send")
+		program := addKey(shop, "masked", "customers:read", "customers:write", "campaigns:read", "receivables:read", "messages:send")
 		for n := range 10 {
 			request, body := ask(guess(n))
 			require.Contains(t, []int{200, 201, 202, 404}, program.Try(request, body).Status, request)
@@ -54,7 +54,7 @@ func TestGuessesAtOnceOrAcrossARestartGainNothing(t *testing.T) {
 	node := apptest.Start(t)
 	shop := node.Shop()
 	shop.Create("/customers", object{"phone": hiddenNumber})
-	program := keyOf(shop, "masked", "customers:read")
+	program := addKey(shop, "masked", "customers:read")
 	var (
 		all      sync.WaitGroup
 		answered atomic.Int32
@@ -81,7 +81,7 @@ func TestAShopThatLooksUpStrangersIsNotLockedOut(t *testing.T) {
 	shop := apptest.Start(t).Shop()
 	shop.Create("/channels", object{"name": "c", "kind": "sandbox"})
 	till, guesser := shop.Member(access.Viewer), shop.Member(access.Viewer)
-	sender, code := keyOf(shop, "login form", "messages:send", "campaigns:read"), shop.Template("code", "1234")
+	sender, code := addKey(shop, "login form", "messages:send", "campaigns:read"), shop.Template("code", "1234")
 	for n := range 15 {
 		shop.Create("/customers", object{"phone": guess(n)})
 		guesser.Try("GET /customers?phone="+guess(100+n), nil)
@@ -102,7 +102,7 @@ func TestAMaskedCallersRuleReadsNoNumber(t *testing.T) {
 		"phone": hiddenNumber, "name": "王13987654321", "tags": []string{"13600136000"},
 		"attributes": object{"spare": 13700137000, "level": "V1", "points": 5},
 	})
-	program := keyOf(shop, "masked", "customers:read", "customers:write")
+	program := addKey(shop, "masked", "customers:read", "customers:write")
 	saved := program.Create("/segments", object{"name": "plain", "rule": `level == "V1" && points > 1`})
 	for _, rule := range []string{`phone startsWith "+861380"`, `name contains "1398765"`, `spare > 13700130000`, `"x" in tags`} {
 		program.Refused(http.StatusForbidden, "rule_reads_phones", "POST /segments", object{"name": "probe", "rule": rule})
@@ -126,16 +126,16 @@ func TestAViewerReadsAssetsAndGetsNoPublicLink(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
 	shop := node.Shop()
-	viewer, asset := shop.Member(access.Viewer), upload(shop, "a.png", poster)
+	viewer, asset := shop.Member(access.Viewer), shop.UploadAsset("a.png", apptest.PosterPNG)
 	viewer.Refused(http.StatusForbidden, "forbidden", "POST "+asset+"/link", nil)
 	for _, shown := range []object{viewer.Call("GET "+asset, nil), viewer.Items("/assets")[0]} {
 		require.Equal(t, "/api/v1"+asset+"/content", shown["preview_path"])
 	}
-	require.Equal(t, poster, string(viewer.Try("GET "+asset+"/content", nil).Raw))
+	require.Equal(t, apptest.PosterPNG, string(viewer.Try("GET "+asset+"/content", nil).Raw))
 	require.Contains(t, viewer.Try("GET "+asset+"/content?download=true", nil).Header.Get("Content-Disposition"), "attachment")
 	shop.Call("DELETE /users/"+viewer.Login.UserID, nil)
 	require.Equal(t, http.StatusUnauthorized, viewer.Try("GET "+asset+"/content", nil).Status)
 
-	linkTo(shop, asset)
+	shop.AssetLink(asset)
 	require.Len(t, shop.Items("/audit?action=link-to-asset"), 1)
 }

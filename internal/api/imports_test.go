@@ -1,256 +1,144 @@
 package api_test
 
 import (
-	"bytes"
-	"encoding/csv"
 	"fmt"
-	"mime/multipart"
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
-	"github.com/xuri/excelize/v2"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/simplifiedchinese"
-	"golang.org/x/text/encoding/unicode"
 
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-const importing = "POST /imports?kind=customers&wait=true"
+const (
+	importReceivables = "POST /imports?kind=receivables&wait=true"
+	receivablesHeader = "number,customer,amount,due_date,owner\n"
+)
 
-// stored returns the customers without what differs between two imports of one file.
-func stored(shop *apptest.Shop) []object {
-	customers := shop.Items("/customers")
-	for _, customer := range customers {
-		for _, field := range []string{"id", "consent", "created_at", "updated_at"} {
-			delete(customer, field)
+func TestReceivablesArriveByTheSameRoutesAsCustomers(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	require.Subset(t, shop.Call("POST /imports?kind=staff&wait=true", []byte("code,name\nm1,张三\n")), object{"kind": "staff", "created": 1.0})
+	job := shop.Call(importReceivables+"&book=east&map=owner:rep", []byte("number,customer,amount,due_date,rep\n"+
+		"A,Acme,100,2024-05-01,张三\nB,Acme,250,2024-05-01,m9\nC,Acme,ten,2024-05-01,\n"))
+	require.Subset(t, job, object{"state": "done", "book": "east", "mode": "upsert", "rows": 3.0, "created": 2.0, "closed": 0.0, "unknown_owners": 1.0})
+	path := "/imports/" + job["id"].(string)
+	require.Equal(t, job, shop.Call("GET "+path, nil))
+	require.Equal(t, []object{job}, shop.Items("/imports?kind=receivables"))
+	require.Empty(t, shop.Items("/imports"))
+	require.Contains(t, string(shop.Try("GET "+path+"/rejects", nil).Raw), "4,invalid_amount,")
+	require.Subset(t, shop.Items(path + "/rejected-rows")[0], object{"line": 4.0})
+	shop.Refused(http.StatusConflict, "import_ended", "POST "+path+"/cancel", nil)
+
+	const snapshot = importReceivables + "&book=east&mode=snapshot&as_of=2024-05-14"
+	cutShort := []byte(receivablesHeader + "A,Acme,100,2024-05-01,\n")
+	trial := shop.Call(snapshot+"&dry_run=true", cutShort)
+	require.Equal(t, []any{"B"}, trial["closed_numbers"])
+	require.Equal(t, trial["needs_confirm"].(object)["detail"], shop.Refused(http.StatusConflict, "snapshot_closes_many", snapshot, cutShort))
+	require.Subset(t, shop.Call(snapshot+"&confirm=true", cutShort), object{"closed": 1.0, "as_of": "2024-05-14"})
+	require.Subset(t, shop.Items("/receivables/books")[0], object{"name": "east"})
+}
+
+func TestAnExportOfReceivablesImportsToTheSame(t *testing.T) {
+	t.Parallel()
+	node := apptest.Start(t)
+	shop := node.Shop()
+	shop.Call(importReceivables, []byte("number,customer,amount,paid,due_date,owner,disputed,currency\n"+
+		"007,=Acme,1000,400,2024-05-01,m1,yes,USD\nC,Bolt,50,,2024-05-14,,,\nC,Bolt,70,,2024-05-30,,,\nD,Bolt,-9,,2024-05-15,,,\n"))
+	listed := func(shop *apptest.Shop) []object {
+		items := shop.Items("/receivables")
+		for _, item := range items {
+			delete(item, "id")
+			delete(item, "debtor_id")
+		}
+		return items
+	}
+	require.Len(t, listed(shop), 4)
+	for _, format := range []string{"csv", "xlsx"} {
+		other := node.Shop()
+		other.Call(importReceivables, shop.Try("GET /receivables/export?format="+format, nil).Raw)
+		require.ElementsMatch(t, listed(shop), listed(other), format)
+	}
+}
+
+func TestAnOptionOfAnotherKindIsRefused(t *testing.T) {
+	t.Parallel()
+	shop := apptest.Start(t).Shop()
+	for query, want := range map[string]object{
+		"kind=receivables&tag=vip":          {"code": "option_not_for_kind", "field": "tag"},
+		"kind=staff&mode=snapshot":          {"code": "option_not_for_kind", "field": "mode"},
+		"book=east":                         {"code": "option_not_for_kind", "field": "book"},
+		"kind=receivables&map=phone:number": {"code": "unknown_field", "field": "map"},
+		"kind=receivables&as_of=14/5/2024":  {"code": "invalid_date", "field": "as_of"},
+		"kind=receivables&as_of=2162-05-14": {"code": "future_date", "field": "as_of"},
+	} {
+		require.Subset(t, shop.Try("POST /imports?"+query, []byte(receivablesHeader)).Body, want, query)
+	}
+}
+
+func TestEachKindOfImportNeedsItsOwnScopes(t *testing.T) {
+	t.Parallel()
+	node := apptest.Start(t)
+	shop := node.Shop()
+	marketer, finance, viewer := shop.Member(access.Marketer), shop.Member(access.Finance), shop.Member(access.Viewer)
+	program := shop.Stranger()
+	program.Key = shop.Call("POST /keys", object{"name": "k", "scopes": []string{"receivables:read", "receivables:write"}})["key"].(string)
+	file := []byte(receivablesHeader + "A,Acme,ten,2024-05-01,\n")
+	debts := "/imports/" + finance.Call(importReceivables, file)["id"].(string)
+	staff := "/imports/" + program.Call("POST /imports?kind=staff&wait=true", []byte("code,phone\nm1,13800138000\n"))["id"].(string)
+	customers := "/imports/" + marketer.Call(apptest.ImportCustomersRequest, []byte("phone\nnone\n"))["id"].(string)
+
+	for who, requests := range map[*apptest.Shop][]string{
+		marketer: {importReceivables, "POST /imports?kind=staff", "GET /imports?kind=staff", "GET " + debts, "GET " + debts + "/rejects", "POST " + debts + "/cancel"},
+		finance:  {apptest.ImportCustomersRequest, "POST " + customers + "/cancel"},
+		viewer:   {importReceivables, "GET " + debts + "/rejects", "GET " + staff + "/rejected-rows", "GET " + customers + "/rejected-rows"},
+		program:  {apptest.ImportCustomersRequest, "GET /imports", "GET " + customers, "GET " + customers + "/rejected-rows"},
+	} {
+		for _, request := range requests {
+			who.Refused(http.StatusForbidden, "forbidden", request, nil)
 		}
 	}
-	return customers
-}
-
-func encoded(t *testing.T, charset encoding.Encoding, text string) []byte {
-	content, err := charset.NewEncoder().Bytes([]byte(text))
-	require.NoError(t, err)
-	return content
-}
-
-func workbookOf(t *testing.T, rows ...[]any) []byte {
-	book := excelize.NewFile()
-	for i, row := range rows {
-		require.NoError(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
+	require.Len(t, viewer.Items(debts+"/rejected-rows"), 1)
+	require.Len(t, program.Items("/imports?kind=receivables"), 1)
+	require.Equal(t, http.StatusOK, finance.Try("GET "+staff+"/rejects", nil).Status)
+	for _, request := range []string{"GET " + debts, "GET " + debts + "/rejects", "GET " + debts + "/rejected-rows", "POST " + debts + "/cancel"} {
+		node.Shop().Refused(http.StatusNotFound, "import_not_found", request, nil)
 	}
-	content, err := book.WriteToBuffer()
-	require.NoError(t, err)
-	return content.Bytes()
 }
 
-func tally(report object) string {
-	return fmt.Sprintf("%v rows: %v created, %v updated, %v duplicates, %v rejected", report["rows"], report["created"],
-		report["updated"], report["duplicates"], report["rejected"])
-}
-
-func rejects(t *testing.T, shop *apptest.Shop, report object) [][]string {
-	reader := csv.NewReader(bytes.NewReader(shop.Try(fmt.Sprint("GET /imports/", report["id"], "/rejects"), nil).Raw))
-	reader.FieldsPerRecord = -1
-	rows, err := reader.ReadAll()
-	require.NoError(t, err)
-	return rows[1:]
-}
-
-func TestEveryWayToSaveOneTableGivesTheSameCustomers(t *testing.T) {
-	t.Parallel()
-	const table = "姓名,手机号,积分,最近下单,标签,卡号\n张伟,13800138000,1500,2024-05-21,vip、新客,00123\n王芳,13800138001,80.5,2023-12-03,,00456\n"
-	with := func(pairs ...string) []byte { return []byte(strings.NewReplacer(pairs...).Replace(table)) }
-	day := func(year, month, day int) time.Time {
-		return time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	}
-	want := []object{
-		{"phone": "+8613800138000", "name": "张伟", "tags": []any{"vip", "新客"}, "attributes": object{"积分": 1500.0, "最近下单": "2024-05-21", "卡号": "00123"}},
-		{"phone": "+8613800138001", "name": "王芳", "tags": []any{}, "attributes": object{"积分": 80.5, "最近下单": "2023-12-03", "卡号": "00456"}},
-	}
-	node := apptest.Start(t)
-	for way, content := range map[string][]byte{
-		"clean":                  []byte(table),
-		"a BOM":                  []byte("\ufeff" + table),
-		"GBK and CRLF":           encoded(t, simplifiedchinese.GBK, string(with("\n", "\r\n"))),
-		"UTF-16 and tabs":        encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), string(with(",", "\t"))),
-		"CR line ends":           with("\n", "\r"),
-		"semicolons, commas":     with(",", ";", "80.5", "80,5"),
-		"a sep line":             append([]byte("sep=|\n"), with(",", "|")...),
-		"spaces and quotes":      with(",", " , ", "张伟", `"张伟"`),
-		"a title and a total":    []byte("十二月名单,,,,,\n,,,,,\n" + table + ",,,,,\n合计,,1580.5,,,\n\n"),
-		"thousands and currency": with("1500", `"￥1,500"`),
-		"Chinese dates":          with("2024-05-21", "2024年5月21日", "2023-12-03", "2023/12/3"),
-		"day first":              with("2024-05-21", "21/05/2024", "2023-12-03", "03/12/2023"),
-		"phones as decimals":     with("13800138000", "13800138000.0", "00123", `"=""00123"""`),
-		"a workbook": workbookOf(t, []any{"名单"}, []any{}, []any{"姓名", "手机号", "积分", "最近下单", "标签", "卡号"},
-			[]any{"张伟", 13800138000, 1500, day(2024, 5, 21), "vip、新客", "00123"}, []any{"王芳", 1.3800138001e10, 80.5, day(2023, 12, 3), nil, "00456"}),
-	} {
-		shop := node.Shop()
-		require.Equal(t, "2 rows: 2 created, 0 updated, 0 duplicates, 0 rejected", tally(shop.Call(importing, content)), way)
-		require.Equal(t, want, stored(shop), way)
-	}
-
-	var form bytes.Buffer
-	parts := multipart.NewWriter(&form)
-	file, err := parts.CreateFormFile("file", "名单.csv")
-	require.NoError(t, err)
-	fmt.Fprint(file, table)
-	require.NoError(t, parts.Close())
-	shop := node.Shop()
-	require.Equal(t, "名单.csv", shop.Call(importing, form.Bytes(), "Content-Type", parts.FormDataContentType())["filename"])
-	require.Equal(t, want, stored(shop))
-}
-
-func TestABadRowRejectsThatRowAlone(t *testing.T) {
+func TestAnImportGoesOnAfterItsAnswerAndIsItsMerchantsAlone(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
-	shop := node.Shop()
-	shop.Call("POST /attributes", object{"name": "points", "type": "number"})
-	report := shop.Call(importing, []byte(`phone,name,points
-1.38E+10,=SUM(A1),1
-138****8000,B,1
-18400138000-1234,C,1
-,D,1
-13800138001,E,many
-13800138002,"F,1
-13800138003,G,H,1
-13800138004,First,1
-138 0013 8004,Later,
-`))
-	require.Equal(t, "9 rows: 1 created, 0 updated, 1 duplicates, 7 rejected", tally(report))
-	require.EqualValues(t, 1, shop.Call("POST /segments/preview", object{"rule": `name == "Later" && points == 1`})["count"])
-	rows := rejects(t, shop, report)
-	var reasons []string
-	for _, row := range rows {
-		reasons = append(reasons, row[0]+" "+row[1])
-	}
-	require.Equal(t, []string{
-		"2 phone_scientific", "3 phone_masked", "4 phone_extension", "5 phone_missing", "6 value_type", "7 quote_unclosed", "8 too_many_cells",
-	}, reasons)
-	require.Equal(t, []string{"\t1.38E+10", "'=SUM(A1)"}, rows[0][3:5])
+	shop, other := node.Shop(), node.Shop()
+	answer := shop.Try("POST /imports", []byte("phone,joined\n13800138000,01/02/2024\n"))
+	require.Equal(t, http.StatusAccepted, answer.Status)
+	job := fmt.Sprint("GET /imports/", answer.Body["id"])
+	apptest.Until(t, "the import fails", func() bool { return shop.Call(job, nil)["state"] == "failed" })
+	require.Contains(t, shop.Call(job, nil, "Accept-Language", "zh")["error"].(object)["detail"], "date_order: 无法")
+	require.Equal(t, http.StatusCreated, shop.Try(apptest.ImportCustomersRequest, []byte("13800138000")).Status)
 
-	other := node.Shop()
-	other.Refused(http.StatusNotFound, "import_not_found", fmt.Sprint("GET /imports/", report["id"], "/rejects"), nil)
+	jobs := shop.Items("/imports")
+	require.Len(t, jobs, 2)
+	require.Equal(t, answer.Body["id"], jobs[1]["id"])
+	require.Empty(t, other.Items("/imports"))
+	other.Refused(http.StatusNotFound, "import_not_found", job, nil)
+	require.Equal(t, 1, strings.Count(string(other.Try("GET /customers/export", nil).Raw), "\n"))
 }
 
-func TestWhatAFileLeavesAmbiguousIsNamedAndThenSettled(t *testing.T) {
+func TestRejectedRowsComeInPages(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
-	for _, c := range []struct{ file, code, option, rule string }{
-		{"phone,joined\n13800138000,01/02/2024\n", "date_order_ambiguous", "date_order=dmy", `joined == date("2024-02-01")`},
-		{"phone;spend\n13800138000;1.234\n", "decimal_mark_ambiguous", "decimal_mark=comma", "spend == 1234"},
-		{"phone,joined\n13800138000,45433\n", "type_ambiguous", "type=date:joined", `joined == date("2024-05-21")`},
-		{"a,b\n13800138000,13800138001\n", "phone_column_ambiguous", "map=phone:B", `phone == "13800138001"`},
-	} {
-		shop := node.Shop()
-		option, _, _ := strings.Cut(c.option, "=")
-		require.Contains(t, shop.Refused(http.StatusUnprocessableEntity, c.code, importing, []byte(c.file)), option)
-		require.Empty(t, shop.Items("/customers"))
-		require.Empty(t, shop.Items("/attributes"))
-		shop.Call(importing+"&"+c.option, []byte(c.file))
-		require.EqualValues(t, 1, shop.Call("POST /segments/preview", object{"rule": c.rule})["count"], c.code)
-	}
-}
+	shop, other := node.Shop(), node.Shop()
+	job := "/imports/" + shop.Call(apptest.ImportCustomersRequest, []byte("phone,name\n138****8000,甲\n13800138000,乙\n1,丙\n,丁\n"))["id"].(string)
+	rows := shop.Items(job + "/rejected-rows?limit=2")
+	require.Equal(t, []any{2.0, 4.0, 5.0}, apptest.Pluck(rows, "line"))
+	require.Equal(t, []any{"138****8000", "甲"}, rows[0]["cells"])
+	require.Contains(t, string(shop.Try("GET "+job+"/rejected-rows", nil, "Accept-Language", "zh").Raw), "手机号已脱敏")
+	require.Empty(t, shop.Items("/imports/"+shop.Call(apptest.ImportCustomersRequest, []byte("13800138000"))["id"].(string)+"/rejected-rows"))
 
-func TestFilesThatCannotBeRead(t *testing.T) {
-	t.Parallel()
-	shop := apptest.Start(t).Shop()
-	book := workbookOf(t, []any{"phone"}, []any{13800138000})
-	for code, content := range map[string]string{
-		"file_empty":           "\n\n",
-		"phone_column_missing": "a,b\nx,y\n",
-		"workbook_damaged":     string(book[:len(book)/2]),
-		"file_not_a_table":     "%PDF-1.7",
-		"too_many_columns":     "phone" + strings.Repeat(",x", 200) + "\n13800138000\n",
-		"row_too_long":         "phone,name\n13800138000,A\n13800138001," + strings.Repeat("x", 2<<20),
-	} {
-		shop.Refused(http.StatusUnprocessableEntity, code, importing, []byte(content))
-	}
-	require.Equal(t, http.StatusUnprocessableEntity, shop.Try(importing+"&dryrun=true", []byte("13800138000")).Status)
-	require.Empty(t, shop.Items("/customers"))
-}
-
-func TestDryRunFillBlanksAndConsent(t *testing.T) {
-	t.Parallel()
-	shop := apptest.Start(t).Shop()
-	shop.Call(importing+"&consent_source=shop+form&consent_at=2025-01-02", []byte("phone,name,city\n13800138000,Ann,\n"))
-	before, second := stored(shop), []byte("Phone,Name,CITY,level\n13800138000,Other,Leeds,\n13800138001,Bo,,gold\nx,y,,\n")
-
-	rehearsed := tally(shop.Call(importing+"&dry_run=true&tag=new", second))
-	require.Equal(t, "3 rows: 1 created, 1 updated, 0 duplicates, 1 rejected", rehearsed)
-	require.Equal(t, before, stored(shop))
-	require.Empty(t, shop.Items("/attributes"))
-	require.Empty(t, shop.Items("/tags"))
-
-	require.Equal(t, rehearsed, tally(shop.Call(importing+"&fill_blanks=true", second)))
-	ann := shop.Items("/customers")[0]
-	require.Equal(t, []any{"Ann", object{"CITY": "Leeds"}, given("shop form", "2025-01-01T16:00:00Z")},
-		[]any{ann["name"], ann["attributes"], ann["consent"]})
-	shop.Call(importing, []byte("phone,name,city\n13800138000,Other,\n"))
-	ann = shop.Items("/customers")[0]
-	require.Equal(t, []any{"Other", object{"CITY": "Leeds"}}, []any{ann["name"], ann["attributes"]})
-}
-
-func TestMakingATagsMembersExactlyThisFile(t *testing.T) {
-	t.Parallel()
-	shop := apptest.Start(t).Shop()
-	const replacing = importing + "&tag=vip&replace_tag=true"
-	shop.Call(replacing, []byte("13800138000\n13800138001\n"))
-	shop.Refused(http.StatusConflict, "replace_tag_empty", replacing, []byte("phone\n"))
-	damaged := []byte("phone\n13800138001\n13800138002\n1.38E+10\n")
-	shop.Refused(http.StatusConflict, "replace_tag_unreadable", replacing, damaged)
-	require.EqualValues(t, 1, shop.Call(replacing+"&confirm=true", damaged)["untagged"])
-	members := shop.Items("/customers?tag=vip")
-	require.Len(t, members, 2)
-	require.Equal(t, []any{"+8613800138001", "+8613800138002"}, []any{members[0]["phone"], members[1]["phone"]})
-	require.Len(t, shop.Items("/customers"), 3)
-}
-
-func TestASavedMapping(t *testing.T) {
-	t.Parallel()
-	node := apptest.Start(t)
-	shop := node.Shop()
-	id := shop.Create("/import-mappings", object{
-		"name": "POS", "map": object{"phone": "b", "name": "who"}, "ignore": []string{"a"}, "date_order": "mdy",
-	})
-	file := []byte("a,b,who,joined\n13800138000,13800138001,Ann,01/02/2024\n")
-	shop.Call(importing+"&mapping=pos", file)
-	require.Equal(t, []object{{"phone": "+8613800138001", "name": "Ann", "tags": []any{}, "attributes": object{"joined": "2024-01-02"}}}, stored(shop))
-	require.Equal(t, "mapping", node.Shop().Try(importing+"&mapping="+id, file).Body["field"])
-	shop.Call("DELETE /import-mappings/"+id, nil)
-	require.Empty(t, shop.Items("/import-mappings"))
-}
-
-func TestAnExportKeepsTextAsTextAndImportsToTheSameCustomers(t *testing.T) {
-	t.Parallel()
-	node := apptest.Start(t)
-	shop := node.Shop()
-	shop.Call("POST /customers", object{
-		"phone": "+447400123456", "name": "=1+1", "tags": []string{"a", "b"},
-		"attributes": object{"card": "00123", "note": "@x, \"y\"\nz", "spend": -12.5, "joined": "2024-05-21", "id": "110101199003071234"},
-	})
-	shop.Call("POST /customers", object{"phone": "13800138000", "name": "张伟"})
-	export := func(format string) []byte { return shop.Try("GET /customers/export?format="+format, nil).Raw }
-	require.Contains(t, string(export("csv")), "\"\t+447400123456\",'=1+1,")
-
-	book, err := excelize.OpenReader(bytes.NewReader(export("xlsx")))
-	require.NoError(t, err)
-	for cell, want := range map[string]string{"A2": "+447400123456", "B2": "=1+1"} {
-		value, _ := book.GetCellValue("Sheet1", cell)
-		kind, _ := book.GetCellType("Sheet1", cell)
-		formula, _ := book.GetCellFormula("Sheet1", cell)
-		require.Equal(t, []any{want, excelize.CellTypeInlineString, ""}, []any{value, kind, formula})
-	}
-	savedAgain, err := book.WriteToBuffer()
-	require.NoError(t, err)
-	for _, content := range [][]byte{export("csv"), export("xlsx"), savedAgain.Bytes()} {
-		other := node.Shop()
-		other.Call(importing, content)
-		require.Equal(t, stored(shop), stored(other))
-	}
+	shop.Refused(http.StatusConflict, "import_ended", "POST "+job+"/cancel", nil)
+	other.Refused(http.StatusNotFound, "import_not_found", "POST "+job+"/cancel", nil)
+	other.Refused(http.StatusNotFound, "import_not_found", "GET "+job+"/rejected-rows", nil)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-// keyOf makes a key, and returns the program that has it.
-func keyOf(maker *apptest.Shop, name string, scopes ...string) *apptest.Shop {
+// addKey makes a key, and returns the program that has it.
+func addKey(maker *apptest.Shop, name string, scopes ...string) *apptest.Shop {
 	return &apptest.Shop{T: maker.T, URL: maker.URL, Key: maker.Call("POST /keys", object{"name": name, "scopes": scopes})["key"].(string)}
 }
 
@@ -28,7 +28,7 @@ func invitationBy(maker *apptest.Shop) object {
 	return object{"secret": apptest.SecretOf(maker.Call("POST /invitations", object{"name": "back door", "role": "owner"})["url"])}
 }
 
-func affected(shop, user *apptest.Shop, query string) (kept map[string]any, invitations int) {
+func affectedCredentials(shop, user *apptest.Shop, query string) (kept map[string]any, invitations int) {
 	answer := shop.Call("GET /users/"+user.Login.UserID+"/affected-credentials"+query, nil)
 	kept = map[string]any{}
 	for _, key := range answer["keys"].([]any) {
@@ -37,17 +37,17 @@ func affected(shop, user *apptest.Shop, query string) (kept map[string]any, invi
 	return kept, len(answer["invitations"].([]any))
 }
 
-func TestAllThatStemsFromAUserEndsWithThem(t *testing.T) {
+func TestDeletingAUserRevokesEveryKeyAndLinkDerivedFromThem(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	stays, leaves := shop.Member(access.Owner), shop.Member(access.Owner)
-	theirs, first := keyOf(stays, "theirs", "*"), keyOf(leaves, "first", "*")
-	second := keyOf(first, "second", "*")
-	third, invitation := keyOf(second, "third", "customers:read"), invitationBy(second)
+	theirs, first := addKey(stays, "theirs", "*"), addKey(leaves, "first", "*")
+	second := addKey(first, "second", "*")
+	third, invitation := addKey(second, "third", "customers:read"), invitationBy(second)
 	reset := object{"secret": apptest.SecretOf(second.Call("POST /users/"+stays.Login.UserID+"/reset-link", nil)["url"])}
 	third.Call("GET /customers", nil)
 
-	kept, invitations := affected(stays, leaves, "")
+	kept, invitations := affectedCredentials(stays, leaves, "")
 	require.Equal(t, object{"first": []any{}, "second": []any{}, "third": []any{}}, kept)
 	require.Equal(t, 1, invitations)
 	stays.Call("DELETE /users/"+leaves.Login.UserID, nil)
@@ -70,14 +70,14 @@ func TestKeysShrinkWithTheirMakersRole(t *testing.T) {
 	shop.Member(access.Owner)
 	user := shop.Member(access.Owner)
 	shop.Create("/customers", object{"phone": "13800138000"})
-	all := keyOf(user, "all", "*")
-	sender, reader, invitation := keyOf(all, "sender", "messages:send", "campaigns:read"), keyOf(user, "reader", "customers:read"), invitationBy(all)
+	all := addKey(user, "all", "*")
+	sender, reader, invitation := addKey(all, "sender", "messages:send", "campaigns:read"), addKey(user, "reader", "customers:read"), invitationBy(all)
 	require.Equal(t, "+8613800138000", all.Items("/customers")[0]["phone"])
 
-	kept, _ := affected(shop, user, "?role=marketer")
+	kept, _ := affectedCredentials(shop, user, "?role=marketer")
 	require.Len(t, kept, 1)
 	require.NotContains(t, kept["all"], "campaigns:approve")
-	kept, _ = affected(shop, user, "?role=viewer")
+	kept, _ = affectedCredentials(shop, user, "?role=viewer")
 	viewing := []any{"customers:read", "campaigns:read", "receivables:read"}
 	require.Equal(t, object{"all": viewing, "sender": []any{"campaigns:read"}}, kept)
 	shop.Call("PATCH /users/"+user.Login.UserID, object{"role": "viewer"})
@@ -95,7 +95,7 @@ func TestAKeyShowsItsLastUseAlsoAfterARestart(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
 	shop := node.Shop()
-	program := keyOf(shop, "till", "customers:read")
+	program := addKey(shop, "till", "customers:read")
 	require.NotContains(t, keysByName(shop)["till"], "last_used_at")
 	node.Advance(time.Hour)
 	program.Call("GET /customers", nil)
@@ -114,7 +114,7 @@ func TestHeldKeysWaitForTheirReleaseAndLoginsAndLinksEnd(t *testing.T) {
 	node, ctx := apptest.Start(t), t.Context()
 	shop, other := node.Shop(), node.Shop()
 	owner := shop.Member(access.Owner)
-	leaked, invitation := keyOf(owner, "leaked", "*"), invitationBy(owner)
+	leaked, invitation := addKey(owner, "leaked", "*"), invitationBy(owner)
 	leaked.Call("GET /customers", nil)
 
 	require.NoError(t, node.Customer.Accounts.EndLoginsAndLinks(ctx))
@@ -126,7 +126,7 @@ func TestHeldKeysWaitForTheirReleaseAndLoginsAndLinksEnd(t *testing.T) {
 	leaked.Refused(http.StatusUnauthorized, "key_held", "GET /customers", nil)
 
 	owner = shop.SignedIn(signIn(owner, apptest.Password))
-	keyOf(owner, "new", "*").Call("GET /customers", nil)
+	addKey(owner, "new", "*").Call("GET /customers", nil)
 	require.Equal(t, true, keysByName(owner)["leaked"]["held"])
 	owner.Call("DELETE /keys/"+keysByName(owner)["leaked"]["id"].(string), nil)
 	freed, err := node.Customer.Merchants.ReleaseKeys(ctx, shop.ID)

@@ -74,52 +74,52 @@ func TestAllMatchingCustomersAreCountedTaggedAndExported(t *testing.T) {
 }
 
 func TestTheLogIsCountedSearchedByLastDigitsAndExported(t *testing.T) {
-	r := newRig(t, 1200)
-	r.Channel(r.gateway, object{"batch_size": 100})
-	r.verdicts(map[int]gatewaytest.Verdict{7: gatewaytest.Reject, 1007: gatewaytest.Reject}, true)
-	campaign := r.Launch(nil)
-	r.Await(campaign, "finished")
-	r.settled(r.send(r.Template("notice", "hello"), "+8613711111007"))
+	f := apptest.NewFixture(t, 1200)
+	f.Channel(f.Gateway, object{"batch_size": 100})
+	f.SetVerdicts(map[int]gatewaytest.Verdict{7: gatewaytest.Reject, 1007: gatewaytest.Reject}, true)
+	campaign := f.Launch(nil)
+	f.Await(campaign, "finished")
+	f.AwaitOutcome(f.SendMessage(f.Template("notice", "hello"), "+8613711111007"))
 
-	require.Equal(t, exactly(1201), totalOf(r.Shop, "/messages?"))
-	require.Equal(t, exactly(1200), totalOf(r.Shop, "/messages?campaign_id="+path.Base(campaign)))
-	require.Equal(t, exactly(1199), totalOf(r.Shop, "/messages?state=accepted"))
-	require.Equal(t, exactly(2), totalOf(r.Shop, "/messages?state=failed"))
-	require.Equal(t, []any{1000.0, true}, totalOf(r.Shop, "/messages?from=2020-01-01T00:00"))
+	require.Equal(t, exactly(1201), totalOf(f.Shop, "/messages?"))
+	require.Equal(t, exactly(1200), totalOf(f.Shop, "/messages?campaign_id="+path.Base(campaign)))
+	require.Equal(t, exactly(1199), totalOf(f.Shop, "/messages?state=accepted"))
+	require.Equal(t, exactly(2), totalOf(f.Shop, "/messages?state=failed"))
+	require.Equal(t, []any{1000.0, true}, totalOf(f.Shop, "/messages?from=2020-01-01T00:00"))
 
 	phones := func(shop *apptest.Shop, digits string) []any {
-		return pluck(shop.Items("/messages?limit=1&last_digits="+digits), "phone")
+		return apptest.Pluck(shop.Items("/messages?limit=1&last_digits="+digits), "phone")
 	}
-	require.Equal(t, []any{"+8613711111007", r.audience[1007]}, phones(r.Shop, "1007"))
-	require.Equal(t, []any{r.audience[1007]}, phones(r.Shop, url.QueryEscape("０ 1007")))
-	require.Equal(t, []any{r.audience[1007]}, phones(r.Shop, "1007&state=failed"))
-	require.Empty(t, phones(r.Shop, "3900"), "digits from the middle")
-	require.Empty(t, phones(r.node.Shop(), "1007"))
+	require.Equal(t, []any{"+8613711111007", f.Audience[1007]}, phones(f.Shop, "1007"))
+	require.Equal(t, []any{f.Audience[1007]}, phones(f.Shop, url.QueryEscape("０ 1007")))
+	require.Equal(t, []any{f.Audience[1007]}, phones(f.Shop, "1007&state=failed"))
+	require.Empty(t, phones(f.Shop, "3900"), "digits from the middle")
+	require.Empty(t, phones(f.Node.Shop(), "1007"))
 	for _, bad := range []string{"007", "%25", "10_7"} {
-		r.Refused(422, "invalid_last_digits", "GET /messages?last_digits="+bad, nil)
+		f.Refused(422, "invalid_last_digits", "GET /messages?last_digits="+bad, nil)
 	}
-	viewer := r.Member(access.Viewer)
+	viewer := f.Member(access.Viewer)
 	require.Equal(t, []any{"+86137****1007", "+86139****1007"}, phones(viewer, "1007"))
 	viewer.Refused(403, "whole_phone_required", "GET /messages?last_digits=01007", nil)
 	viewer.Refused(403, "whole_phone_required", "GET /archive/messages?last_digits=01007", nil)
 
-	require.Len(t, download(t, r.Shop, "/messages/export"), 1+1201)
-	lines := download(t, r.Shop, "/messages/export?last_digits=1007&state=failed&language=zh")
+	require.Len(t, download(t, f.Shop, "/messages/export"), 1+1201)
+	lines := download(t, f.Shop, "/messages/export?last_digits=1007&state=failed&language=zh")
 	require.Equal(t, "手机号,状态,原因,服务商代码,拆分条数,发送次数,通道,时间,内容,短信编号", lines[0])
 	require.Len(t, lines, 2)
 	require.Contains(t, lines[1], ",失败,服务商拒绝,")
-	failed := joinedIDs(r.Items("/messages?state=failed"))
-	lines = download(t, r.Shop, "/messages/export?ids="+failed, "Accept-Language", "zh")
+	failed := joinedIDs(f.Items("/messages?state=failed"))
+	lines = download(t, f.Shop, "/messages/export?ids="+failed, "Accept-Language", "zh")
 	require.Equal(t, "phone,state,reason,code,parts,attempts,channel,at,text,id", lines[0])
 	require.Len(t, lines, 3)
 	require.Contains(t, lines[1], ",failed,rejected,")
-	r.Refused(422, "text_needs_scope", "GET /messages/export?text=x", nil)
-	r.node.Shop().Refused(422, "message_not_found", "GET /messages/export?ids="+failed, nil)
+	f.Refused(422, "text_needs_scope", "GET /messages/export?text=x", nil)
+	f.Node.Shop().Refused(422, "message_not_found", "GET /messages/export?ids="+failed, nil)
 
-	r.archiveAll()
-	require.Equal(t, exactly(0), totalOf(r.Shop, "/messages?"))
-	require.Equal(t, exactly(1199), totalOf(r.Shop, "/archive/messages?state=accepted"))
-	require.Equal(t, exactly(2), totalOf(r.Shop, "/archive/messages?last_digits=1007"))
+	f.Node.ArchiveMessages()
+	require.Equal(t, exactly(0), totalOf(f.Shop, "/messages?"))
+	require.Equal(t, exactly(1199), totalOf(f.Shop, "/archive/messages?state=accepted"))
+	require.Equal(t, exactly(2), totalOf(f.Shop, "/archive/messages?last_digits=1007"))
 }
 
 func TestExportsInEitherLanguageImportAgain(t *testing.T) {
@@ -167,4 +167,18 @@ func TestReceivablesAndDebtorsAreCountedInFull(t *testing.T) {
 	require.Equal(t, exactly(1100), totalOf(shop, "/receivables?state=open"))
 	require.Equal(t, exactly(0), totalOf(shop, "/receivables?state=settled"))
 	require.Equal(t, exactly(1050), totalOf(shop, "/debtors?q=firm"))
+}
+
+func TestTheInboxAndTheBlacklistAreSearchedByLastDigitsAndCounted(t *testing.T) {
+	f := apptest.NewFixture(t, 1100)
+	f.Call("POST /blacklist/import", []byte(strings.Join(f.Audience, "\n")))
+	f.PostReplies(f.Channel(f.Gateway, nil), "a", "b", "c")
+	viewer := f.Member(access.Viewer)
+	for list, total := range map[string]int{"/blacklist": 1100, "/replies": 3} {
+		require.EqualValues(t, total, f.Call("GET "+list+"?total=true&limit=1", nil)["total"])
+		require.Equal(t, f.Audience[2], f.Items(list + "?last_digits=000002")[0]["phone"])
+		require.EqualValues(t, 1, viewer.Call("GET "+list+"?last_digits=0002&total=true", nil)["total"])
+		require.GreaterOrEqual(t, viewer.Try("GET "+list+"?last_digits=00002", nil).Status, http.StatusBadRequest, "the mask hides the fifth")
+	}
+	require.NotContains(t, f.ConsentStatuses(), "unrecorded")
 }

@@ -32,6 +32,6 @@ func TestACampaignWaitsForTheProxyAndThenGoesThroughIt(t *testing.T) {
 	require.Eventually(t, func() bool { return shop.Call("GET "+channel, nil)["failure_code"] == "proxy_cannot_connect" }, time.Minute, 10*time.Millisecond)
 
 	proxy.Refuse(0)
-	require.Equal(t, counts{"accepted": 5}, shop.Await(campaign, "finished"))
+	require.Equal(t, apptest.Counts{"accepted": 5}, shop.Await(campaign, "finished"))
 	require.ElementsMatch(t, numbers, gateway.Recipients())
 }

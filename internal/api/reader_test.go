@@ -72,5 +72,5 @@ func TestRejectedRowsInChineseImportAgainOnceMended(t *testing.T) {
 		mended := strings.ReplaceAll(strings.Join(lines, "\n"), "xyz", "13800138001")
 		require.EqualValues(t, 1, shop.Call(start, []byte(mended))["created"], kind)
 	}
-	require.Equal(t, []any{"城市"}, pluck(shop.Items("/attributes"), "name"))
+	require.Equal(t, []any{"城市"}, apptest.Pluck(shop.Items("/attributes"), "name"))
 }

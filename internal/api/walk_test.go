@@ -140,7 +140,7 @@ func belongings(shop *apptest.Shop) map[string]func() string {
 		"templates": func() string { return shop.Template("notice", "hello") },
 		"users":     func() string { return shop.Member(access.Viewer).Login.UserID },
 
-		"jobs":        func() string { return shop.Create("/jobs", repeating(shop, object{"every_seconds": 86400})) },
+		"jobs":        func() string { return shop.Create("/jobs", shop.RepeatJob(object{"every_seconds": 86400})) },
 		"silences":    func() string { return shop.Create("/alerts/silences", object{"kind": "low_balance", "minutes": 60}) },
 		"receivables": receivable,
 		"payments": func() string {
@@ -227,9 +227,4 @@ func TestEveryRouteKeepsOneMerchantFromAnother(t *testing.T) {
 	}
 	assert.Equal(t, http.StatusUnprocessableEntity, intruder.Try("POST /messages", object{"phone": "13800138000", "template_id": things["templates"]}).Status)
 	assert.Equal(t, http.StatusUnprocessableEntity, intruder.Try("POST /customers/tags", object{"customer_ids": []string{things["customers"]}, "add": []string{"x"}}).Status)
-}
-
-func repeating(shop *apptest.Shop, timing object) object {
-	draft := strings.TrimPrefix(shop.Draft(nil), "/campaigns/")
-	return object{"kind": "campaign.repeat", "name": "Birthdays", "argument": object{"campaign_id": draft}, "timing": timing}
 }

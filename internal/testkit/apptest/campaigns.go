@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -11,7 +12,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 )
 
-// Counts is a campaign's counts that are not zero, without the audience.
+// Signature is the signature of the templates that Shop.Template adds.
+const Signature = "鸿雁商城"
+
+// Counts is the number of a campaign's messages in each state. States with no message are left out.
 type Counts = map[string]int
 
 // Unlimited turns off the send window and the caps, so that a test runs at any hour.
@@ -20,21 +24,13 @@ func (s *Shop) Unlimited() *Shop {
 	return s
 }
 
-// AddCustomers imports customers named N0, N1… with an attribute n, and returns their numbers in order.
-func (s *Shop) AddCustomers(count int) []string {
-	s.T.Helper()
-	numbers := make([]string, count)
-	var file strings.Builder
-	file.WriteString("phone,name,n\n")
-	for i := range numbers {
-		numbers[i] = fmt.Sprintf("+86139%08d", i)
-		fmt.Fprintf(&file, "%s,N%d,%d\n", numbers[i], i, i)
-	}
-	s.Call("POST /imports?kind=customers&wait=true", []byte(file.String()))
-	return numbers
+// ClosedWindow returns a send window of one hour that opens three hours from now.
+func ClosedWindow() Object {
+	start := time.Now().In(Shanghai).Add(3 * time.Hour)
+	return Object{"start": start.Format("15:04"), "end": start.Add(time.Hour).Format("15:04")}
 }
 
-// Channel adds an http channel to a gateway. Beside a channel's own fields it takes batch_size and lookup.
+// Channel adds an http channel to a gateway. Besides a channel's own fields, fields may hold batch_size and lookup.
 func (s *Shop) Channel(gateway *gatewaytest.Gateway, fields Object) Object {
 	s.T.Helper()
 	config := Object{"url": gateway.URL + "/send", "batch_size": fields["batch_size"]}
@@ -48,13 +44,21 @@ func (s *Shop) Channel(gateway *gatewaytest.Gateway, fields Object) Object {
 	return s.Call("POST /channels", body)
 }
 
-// Template adds a template signed 鸿雁商城.
-func (s *Shop) Template(kind, body string) string {
+// ShareChannel, called on an administrator, adds a free shared channel, grants it to a merchant, and returns its path.
+func (s *Shop) ShareChannel(merchant *Shop, kind string, config Object) string {
 	s.T.Helper()
-	return s.Create("/templates", Object{"name": "template", "kind": kind, "signature": "鸿雁商城", "body": body})
+	channel := "/channels/" + s.Create("/admin/channels", Object{"name": "shared", "kind": kind, "config": config, "timeout_ms": 60_000})
+	s.Call("PUT /admin"+channel+"/grants/"+merchant.ID.String(), nil)
+	return channel
 }
 
-// Segment adds a segment.
+// Template adds a template with Signature, and returns its ID.
+func (s *Shop) Template(kind, body string) string {
+	s.T.Helper()
+	return s.Create("/templates", Object{"name": "template", "kind": kind, "signature": Signature, "body": body})
+}
+
+// Segment adds a segment, and returns its ID.
 func (s *Shop) Segment(rule string) string {
 	s.T.Helper()
 	return s.Create("/segments", Object{"name": ident.New().String(), "rule": rule})
@@ -68,7 +72,7 @@ func (s *Shop) Draft(fields Object) string {
 	return "/campaigns/" + s.Create("/campaigns", body)
 }
 
-// Launch is Draft, launched.
+// Launch adds a campaign as Draft does, launches it, and returns its path.
 func (s *Shop) Launch(fields Object) string {
 	s.T.Helper()
 	campaign := s.Draft(fields)
@@ -95,9 +99,9 @@ func (s *Shop) Progress(campaign string) (string, Counts) {
 func (s *Shop) Await(campaign, state string) (counts Counts) {
 	s.T.Helper()
 	Until(s.T, "the campaign is "+state, func() bool {
-		var now string
-		now, counts = s.Progress(campaign)
-		return now == state
+		var current string
+		current, counts = s.Progress(campaign)
+		return current == state
 	})
 	return counts
 }
@@ -111,8 +115,35 @@ func (s *Shop) AwaitCounts(campaign string, want Counts) {
 	})
 }
 
-// Messages returns a campaign's messages in a state, or in any for "".
+// Messages returns a campaign's messages in a state, or all of them if state is "".
 func (s *Shop) Messages(campaign, state string) []Object {
 	s.T.Helper()
 	return s.Items("/messages?limit=1000&campaign_id=" + strings.TrimPrefix(campaign, "/campaigns/") + "&state=" + state)
+}
+
+// Preflight starts a campaign's preflight, and returns the result once it is done.
+func (s *Shop) Preflight(campaign string) (preflight Object) {
+	s.T.Helper()
+	s.Call("POST "+campaign+"/statement", nil)
+	Until(s.T, "the preflight is done", func() bool {
+		preflight = s.Call("GET "+campaign+"/statement", nil)
+		return preflight["state"] == "done"
+	})
+	return preflight
+}
+
+// SuppressionReasons runs a marketing campaign to everyone, and returns each message's reason in the order of the phone
+// numbers. The reason is "" for a message that was sent.
+func (s *Shop) SuppressionReasons() []any {
+	s.T.Helper()
+	campaign := s.Launch(Object{"template_id": s.Template("marketing", "八折")})
+	s.Await(campaign, "finished")
+	return Pluck(s.Messages(campaign, ""), "reason")
+}
+
+// RepeatJob adds a draft, and returns the request body for a job that repeats the draft at the given timing.
+func (s *Shop) RepeatJob(timing Object) Object {
+	s.T.Helper()
+	draft := strings.TrimPrefix(s.Draft(nil), "/campaigns/")
+	return Object{"kind": "campaign.repeat", "name": "Birthdays", "argument": Object{"campaign_id": draft}, "timing": timing}
 }

@@ -24,7 +24,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
-const anywhere = "127.0.0.1:0"
+const anyLoopbackPort = "127.0.0.1:0"
 
 // Node is a serving node on the test's own databases.
 type Node struct {
@@ -44,12 +44,12 @@ type Node struct {
 // It uses whichever servers `make test-cluster` has started.
 func Config(t testing.TB) app.Config { return configOn(dbtest.Migrated(t, app.Schemas...)) }
 
-// EmptyConfig is Config with no tables yet, for a first start or a restore.
+// EmptyConfig is like Config, but its databases have no tables, for a first start or a restore.
 func EmptyConfig(t testing.TB) app.Config { return configOn(dbtest.Empty(t)) }
 
 func configOn(source db.Source) app.Config {
 	return app.Config{
-		Data: source.Dir, Database: source.URL, Listen: anywhere, AllowPrivateTargets: true,
+		Data: source.Dir, Database: source.URL, Listen: anyLoopbackPort, AllowPrivateTargets: true,
 		SecretKey: strings.Repeat("ab", 32),
 		Redis:     servertest.Offered(servertest.Redis), AMQP: servertest.Offered(servertest.RabbitMQ),
 		Search: servertest.Offered(servertest.OpenSearch), S3: servertest.Offered(servertest.MinIO),
@@ -62,7 +62,7 @@ func Start(t testing.TB) *Node {
 	return serve(&Node{Config: Config(t), t: t, apart: os.Getenv("HONGYAN_TEST_APART") != ""})
 }
 
-// StartWith is Start with a configuration, and always one node.
+// StartWith is like Start, but takes a configuration and always runs every service on one node.
 func StartWith(t testing.TB, config app.Config) *Node { return serve(&Node{Config: config, t: t}) }
 
 func serve(n *Node) *Node {
@@ -71,7 +71,7 @@ func serve(n *Node) *Node {
 		n.clock = new(Clock)
 		n.Config.Clock = n.clock.Now
 	}
-	if n.Config.Listen == anywhere { // It must still be free at a restart.
+	if n.Config.Listen == anyLoopbackPort { // Reserve the port, so that it is still free at a restart.
 		n.Config.Listen = servertest.ReserveAddress(t)
 	}
 	n.start()
@@ -100,12 +100,12 @@ func (n *Node) start() {
 		node, err := app.Open(ctx, config, &n.log)
 		require.NoError(n.t, err)
 		started := make(chan struct{})
-		tell := sync.OnceFunc(func() { close(started) })
+		markStarted := sync.OnceFunc(func() { close(started) })
 		serving.Go(func() error {
-			defer tell()
-			return errors.Join(node.Serve(ctx, watchedListener{listener, tell}), node.Close())
+			defer markStarted()
+			return errors.Join(node.Serve(ctx, watchedListener{listener, markStarted}), node.Close())
 		})
-		<-started // Or a first request with a time limit would spend it on the node's start.
+		<-started // Otherwise a first request with a time limit would spend it on the node's start.
 		return node
 	}
 	if !n.apart {
@@ -117,11 +117,11 @@ func (n *Node) start() {
 		config.Roles = []string{role}
 		return run(config, listener)
 	}
-	ops := only("ops", n.listen(anywhere))
+	ops := only("ops", n.listen(anyLoopbackPort))
 	n.Node = &app.Node{
 		Ops: ops.Ops, Alerts: ops.Alerts, Assets: ops.Assets, DeadWork: ops.DeadWork, Exports: ops.Exports, Queue: ops.Queue, Log: ops.Log,
-		Customer: only("customer", n.listen(anywhere)).Customer, Campaign: only("campaign", n.listen(anywhere)).Campaign,
-		Delivery: only("delivery", n.listen(anywhere)).Delivery, Receivable: only("receivable", n.listen(anywhere)).Receivable,
+		Customer: only("customer", n.listen(anyLoopbackPort)).Customer, Campaign: only("campaign", n.listen(anyLoopbackPort)).Campaign,
+		Delivery: only("delivery", n.listen(anyLoopbackPort)).Delivery, Receivable: only("receivable", n.listen(anyLoopbackPort)).Receivable,
 		Schedule: only("schedule", listener).Schedule,
 	}
 }
@@ -132,7 +132,7 @@ func (n *Node) listen(address string) net.Listener {
 	return listener
 }
 
-// watchedListener tells when its server is ready to take a connection.
+// watchedListener reports when its server is ready to take a connection.
 type watchedListener struct {
 	net.Listener
 	accepting func()
@@ -143,19 +143,19 @@ func (l watchedListener) Accept() (net.Conn, error) {
 	return l.Listener.Accept()
 }
 
-// Advance puts forward the clock of a node whose configuration brought none.
+// Advance moves the node's clock forward. It works only if the configuration had no Clock of its own.
 func (n *Node) Advance(by time.Duration) { n.clock.Advance(by) }
 
-// AwaitAlert runs rounds of the watches, which would come only every few seconds, until a list of alerts holds a text.
+// AwaitAlert runs alerting rounds, without waiting for their timer, until the list of alerts at a path contains a text.
 func (n *Node) AwaitAlert(reader *Shop, path, text string) {
 	n.t.Helper()
-	Until(n.t, "an alert says "+text, func() bool {
+	Until(n.t, "an alert contains "+text, func() bool {
 		require.NoError(n.t, n.Alerts.Round(n.t.Context()))
 		return strings.Contains(string(reader.Try("GET "+path, nil).Raw), text)
 	})
 }
 
-// Tolerate lets the node log the errors that hold one of some texts.
+// Tolerate lets the node log errors that contain one of the texts, without failing the test.
 func (n *Node) Tolerate(texts ...string) { n.tolerated = texts }
 
 // Stop stops the node cleanly.

@@ -16,20 +16,17 @@ import (
 
 var httpClient = &http.Client{Transport: &http.Transport{IdleConnTimeout: time.Second}}
 
-// Object is a JSON object.
-type Object = map[string]any
-
-// Shop is a merchant's side of the API.
+// Shop is an API client that acts as one merchant, or as one user of the console.
 type Shop struct {
 	T   testing.TB
 	URL string
 	ID  ident.Merchant
 	Key string
-	// Login takes the place of Key for a user of the console.
+	// Login is used instead of Key if it is set.
 	Login *Login
 }
 
-// Answer is what a request got.
+// Answer is an HTTP response whose body has been read.
 type Answer struct {
 	Status int
 	Header http.Header
@@ -46,7 +43,7 @@ func (s *Shop) Try(request string, body any, headers ...string) Answer {
 	return Exchange(s.T, method, s.URL+"/api/v1"+path, body, append(s.credentials(), headers...)...)
 }
 
-// Call is Try for a request that must succeed.
+// Call makes a request that must succeed, and returns the body.
 func (s *Shop) Call(request string, body any, headers ...string) Object {
 	s.T.Helper()
 	answer := s.Try(request, body, headers...)
@@ -54,7 +51,7 @@ func (s *Shop) Call(request string, body any, headers ...string) Object {
 	return answer.Body
 }
 
-// Refused is Try for a request that must fail with a status and a code. It returns the detail.
+// Refused makes a request that must fail with a status and a problem code, and returns the problem's detail.
 func (s *Shop) Refused(status int, code, request string, body any) string {
 	s.T.Helper()
 	answer := s.Try(request, body)
@@ -80,10 +77,22 @@ func (s *Shop) Items(path string) []Object {
 		for _, item := range page["items"].([]any) {
 			items = append(items, item.(Object))
 		}
-		if cursor, _ = page["next_cursor"].(string); cursor == "" {
+		cursor, _ = page["next_cursor"].(string)
+		if cursor == "" {
 			return items
 		}
 	}
+}
+
+// ItemsOneByOne reads a list in pages of one item. The path must have a query.
+func (s *Shop) ItemsOneByOne(path string) (items []any) {
+	s.T.Helper()
+	for cursor, more := "", true; more; {
+		page := s.Call("GET "+path+"&limit=1&cursor="+cursor, nil)
+		items = append(items, page["items"].([]any)...)
+		cursor, more = page["next_cursor"].(string)
+	}
+	return items
 }
 
 // Exchange makes a request to any URL of a test's own server.
@@ -115,16 +124,16 @@ func Exchange(t testing.TB, method, url string, body any, headers ...string) Ans
 	return answer
 }
 
-// Until waits for something that the node does in the background.
-func Until(t testing.TB, what string, happened func() bool) {
+// Until polls a condition for up to a minute, and fails the test if it never holds.
+func Until(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	Within(t, time.Minute, what, happened)
+	Within(t, time.Minute, what, condition)
 }
 
-// Within is Until for what may take longer than a minute.
-func Within(t testing.TB, patience time.Duration, what string, happened func() bool) {
+// Within is like Until, with a timeout of its own.
+func Within(t testing.TB, timeout time.Duration, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(20 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "waited in vain until %s", what)
+	for deadline := time.Now().Add(timeout); !condition(); time.Sleep(20 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "timed out waiting until %s", what)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/account"
 )
 
-// Password is every test user's.
+// Password is the password of every test user.
 const Password = "wild goose carries letters"
 
 // Login is what a browser holds for a user.
@@ -32,23 +32,23 @@ func (s *Shop) credentials() []string {
 	return nil
 }
 
-// Stranger has neither a key nor a login.
+// Stranger returns a client of the same node with neither a key nor a login.
 func (s *Shop) Stranger() *Shop { return &Shop{T: s.T, URL: s.URL} }
 
-// SignedIn returns the user whose login an answer has started.
+// SignedIn returns a client that uses the login which an answer has started.
 func (s *Shop) SignedIn(answer Answer) *Shop {
 	s.T.Helper()
 	require.Less(s.T, answer.Status, http.StatusMultipleChoices, "%s", answer.Raw)
 	cookie, err := http.ParseSetCookie(answer.Header.Get("Set-Cookie"))
 	require.NoError(s.T, err)
 	user := answer.Body["user"].(Object)
-	in := &Shop{T: s.T, URL: s.URL, Login: &Login{
+	client := &Shop{T: s.T, URL: s.URL, Login: &Login{
 		UserID: user["id"].(string), Username: user["username"].(string), Cookie: cookie, CSRFToken: answer.Body["csrf_token"].(string),
 	}}
 	if merchant, ok := answer.Body["merchant"].(Object); ok {
-		in.ID = ident.Merchant(ident.Parse(merchant["id"].(string)))
+		client.ID = ident.Merchant(ident.Parse(merchant["id"].(string)))
 	}
-	return in
+	return client
 }
 
 // SecretOf returns the secret of a link.
@@ -57,7 +57,7 @@ func SecretOf(url any) string {
 	return secret
 }
 
-// Join uses a link that makes a user.
+// Join redeems an invitation link, and returns the new user, signed in.
 func (s *Shop) Join(url any, name string) *Shop {
 	s.T.Helper()
 	return s.SignedIn(s.Stranger().Try("POST /links/redeem",
