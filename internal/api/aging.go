@@ -31,24 +31,24 @@ type listBalances struct {
 
 func (s *server) agingRoutes() {
 	reports := s.Receivable.Reports
-	reportRoute(s, "GET /receivables/aging", "Get the aging", func(ctx context.Context, c caller, extent report.Extent, _ OfBooks) (report.Aging, error) {
+	reportRoute(s, "GET /receivables/aging", "get-aging", "Get the aging", func(ctx context.Context, c caller, extent report.Extent, _ OfBooks) (report.Aging, error) {
 		return reports.Aging(ctx, c.creditor(), extent)
 	})
-	reportRoute(s, "GET /receivables/dso", "Get days sales outstanding", func(ctx context.Context, c caller, extent report.Extent, in dsoQuery) (report.DSO, error) {
+	reportRoute(s, "GET /receivables/dso", "get-days-sales-outstanding", "Get days sales outstanding", func(ctx context.Context, c caller, extent report.Extent, in dsoQuery) (report.DSO, error) {
 		return reports.DSO(ctx, c.creditor(), extent, in.PeriodDays)
 	})
-	reportRoute(s, "GET /receivables/by-owner", "List balances by owner",
+	reportRoute(s, "GET /receivables/by-owner", "list-balances-by-owner", "List balances by owner",
 		func(ctx context.Context, c caller, extent report.Extent, in listBalances) (page.Of[report.OwnerBalance], error) {
 			return reports.ByOwner(ctx, c.creditor(), extent, strings.ToUpper(in.Currency), in.Request)
 		})
-	reportRoute(s, "GET /receivables/by-customer", "List balances by customer",
+	reportRoute(s, "GET /receivables/by-customer", "list-balances-by-customer", "List balances by customer",
 		func(ctx context.Context, c caller, extent report.Extent, in listBalances) (page.Of[report.CustomerBalance], error) {
 			return reports.ByCustomer(ctx, c.creditor(), extent, strings.ToUpper(in.Currency), in.Request)
 		})
 }
 
-func reportRoute[In interface{ covers() OfBooks }, Out any](s *server, pattern, summary string, serve func(context.Context, caller, report.Extent, In) (Out, error)) {
-	route(s, operation(pattern, summary, http.StatusOK, access.ReadReceivables), func(ctx context.Context, c caller, in *In) (Out, error) {
+func reportRoute[In interface{ covers() OfBooks }, Out any](s *server, pattern, id, summary string, serve func(context.Context, caller, report.Extent, In) (Out, error)) {
+	route(s, operation(pattern, id, summary, http.StatusOK, access.ReadReceivables), func(ctx context.Context, c caller, in *In) (Out, error) {
 		asked := (*in).covers()
 		date, err := s.Receivable.Books.Date(c.creditor(), asked.AsOf)
 		if err != nil {

@@ -23,34 +23,34 @@ type AlertSettingsChange struct {
 
 // The operator has the routes of a merchant, under /admin.
 var alertRecipients = []struct {
-	root, noun  string
-	read, write access.Scope
+	root, name, noun string
+	read, write      access.Scope
 }{
-	{"/alerts", "alert", access.ReadCampaigns, access.WriteSettings},
-	{"/admin/alerts", "platform alert", access.Administer, access.Administer},
+	{"/alerts", "alert", "alert", access.ReadCampaigns, access.WriteSettings},
+	{"/admin/alerts", "platform-alert", "platform alert", access.Administer, access.Administer},
 }
 
 func (s *server) alertRoutes() {
 	for _, by := range alertRecipients {
-		route(s, operation("GET "+by.root, "List "+by.noun+"s", http.StatusOK, by.read),
+		route(s, operation("GET "+by.root, "list-"+by.name+"s", "List "+by.noun+"s", http.StatusOK, by.read),
 			func(ctx context.Context, c caller, in *alerting.Query) (page.Of[alerting.Alert], error) {
 				return s.Alerts.List(ctx, c.Merchant.ID, *in, languageOf(ctx))
 			})
-		route(s, operation("GET "+by.root+"/counts", "Count "+by.noun+"s", http.StatusOK, by.read),
+		route(s, operation("GET "+by.root+"/counts", "count-"+by.name+"s", "Count "+by.noun+"s", http.StatusOK, by.read),
 			func(ctx context.Context, c caller, _ *struct{}) (alerting.AlertCounts, error) {
 				return s.Alerts.Counts(ctx, c.Merchant.ID)
 			})
-		route(s, operation("GET "+by.root+"/silences", "List "+by.noun+" silences", http.StatusOK, by.read), onPage(s.Alerts.Silences))
-		route(s, operation("POST "+by.root+"/silences", "Silence "+by.noun+"s", http.StatusCreated, by.write),
+		route(s, operation("GET "+by.root+"/silences", "list-"+by.name+"-silences", "List "+by.noun+" silences", http.StatusOK, by.read), onPage(s.Alerts.Silences))
+		route(s, operation("POST "+by.root+"/silences", "silence-"+by.name+"s", "Silence "+by.noun+"s", http.StatusCreated, by.write),
 			func(ctx context.Context, c caller, in *withBody[alerting.NewSilence]) (alerting.Silence, error) {
 				return s.Alerts.Silence(ctx, c.Merchant.ID, c.Actor.Name, in.Body)
 			})
-		route(s, operation("DELETE "+by.root+"/silences/{id}", "Lift the "+by.noun+" silence", http.StatusOK, by.write), onID(s.Alerts.Lift))
-		route(s, operation("GET "+by.root+"/settings", "Get the "+by.noun+" settings", http.StatusOK, by.read),
+		route(s, operation("DELETE "+by.root+"/silences/{id}", "lift-"+by.name+"-silence", "Lift the "+by.noun+" silence", http.StatusOK, by.write), onID(s.Alerts.Lift))
+		route(s, operation("GET "+by.root+"/settings", "get-"+by.name+"-settings", "Get the "+by.noun+" settings", http.StatusOK, by.read),
 			func(ctx context.Context, c caller, _ *struct{}) (alerting.AlertSettings, error) {
 				return s.Alerts.Settings(ctx, c.Merchant.ID, c.Merchant.Currency)
 			})
-		route(s, operation("PATCH "+by.root+"/settings", "Change the "+by.noun+" settings", http.StatusOK, by.write), s.changeAlertSettings)
+		route(s, operation("PATCH "+by.root+"/settings", "change-"+by.name+"-settings", "Change the "+by.noun+" settings", http.StatusOK, by.write), s.changeAlertSettings)
 	}
 }
 

@@ -15,18 +15,18 @@ type CampaignApproval struct {
 }
 
 func (s *server) approvalRoutes() {
-	campaignRoute(s, operation("POST /campaigns/{id}/approve", "Approve a campaign", http.StatusOK, access.ApproveCampaigns),
+	campaignRoute(s, operation("POST /campaigns/{id}/approve", "approve-campaign", "Approve a campaign", http.StatusOK, access.ApproveCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[*CampaignApproval]) (campaign.Campaign, error) {
 			if in.Body == nil {
 				in.Body = &CampaignApproval{}
 			}
 			return s.Campaign.Approve(ctx, c.Merchant.ID, in.ID.id(), c.Actor, in.Body.Revision)
 		})
-	route(s, operation("GET /campaigns/{id}/approvers", "List who could approve a campaign", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /campaigns/{id}/approvers", "list-who-could-approve-campaign", "List who could approve a campaign", http.StatusOK, access.ReadCampaigns),
 		func(ctx context.Context, c caller, in *byID) (listed page.Of[access.Actor], err error) {
 			listed.Items, err = s.Campaign.Approvers(ctx, c.Merchant.ID, in.ID.id())
 			return listed, err
 		})
-	campaignRoute(s, operation("DELETE /campaigns/{id}/approval", "Withdraw a campaign's approval", http.StatusOK, access.ApproveCampaigns),
+	campaignRoute(s, operation("DELETE /campaigns/{id}/approval", "withdraw-campaign-approval", "Withdraw a campaign's approval", http.StatusOK, access.ApproveCampaigns),
 		onID(s.Campaign.WithdrawApproval))
 }

@@ -30,20 +30,20 @@ type listArchivedCustomers struct {
 }
 
 func (s *server) messageArchiveRoutes() {
-	route(s, operation("GET /archive/messages", "List archived messages", http.StatusOK, access.ReadCampaigns), s.listArchivedMessages)
-	rawRoute(s, s.exportOperation("GET /archive/messages/export", "Export archived messages", access.ReadCampaigns, access.Export, access.ReadPhones),
+	route(s, operation("GET /archive/messages", "list-archived-messages", "List archived messages", http.StatusOK, access.ReadCampaigns), s.listArchivedMessages)
+	rawRoute(s, s.exportOperation("GET /archive/messages/export", "export-archived-messages", "Export archived messages", access.ReadCampaigns, access.Export, access.ReadPhones),
 		s.exportArchivedMessages)
 }
 
 func (s *server) customerArchiveRoutes() {
-	route(s, operation("GET /archive/customers", "List archived customers", http.StatusOK, access.ReadCustomers), s.listArchivedCustomers)
-	route(s, operation("POST /archive/customers/{id}/restore", "Restore a customer", http.StatusOK, access.WriteCustomers),
+	route(s, operation("GET /archive/customers", "list-archived-customers", "List archived customers", http.StatusOK, access.ReadCustomers), s.listArchivedCustomers)
+	route(s, operation("POST /archive/customers/{id}/restore", "restore-customer", "Restore a customer", http.StatusOK, access.WriteCustomers),
 		onID(s.Customer.Directory.Restore))
-	route(s, operation("GET /archive/settings", "Get the archive settings", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /archive/settings", "get-archive-settings", "Get the archive settings", http.StatusOK, access.ReadCampaigns),
 		func(ctx context.Context, c caller, _ *struct{}) (ArchiveSettings, error) {
 			return s.archiveSettings(ctx, c)
 		})
-	route(s, operation("PATCH /archive/settings", "Change the archive settings", http.StatusOK, access.WriteSettings),
+	route(s, operation("PATCH /archive/settings", "change-archive-settings", "Change the archive settings", http.StatusOK, access.WriteSettings),
 		func(ctx context.Context, c caller, in *withBody[ArchiveSettingsChange]) (ArchiveSettings, error) {
 			if days := in.Body.InactiveCustomerDays; days != nil {
 				if err := s.Customer.Inactive.SetDays(ctx, c.Merchant.ID, *days); err != nil {

@@ -48,7 +48,7 @@ type assetContent struct {
 }
 
 func (s *server) assetLinkRoutes() {
-	route(s, operation("POST /assets/{id}/link", "Link to an asset", http.StatusOK, access.WriteCampaigns),
+	route(s, operation("POST /assets/{id}/link", "link-to-asset", "Link to an asset", http.StatusOK, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[*NewAssetLink]) (AssetLink, error) {
 			lasting := defaultLinkLife
 			if in.Body != nil && in.Body.ExpiresInSeconds > 0 {
@@ -57,12 +57,12 @@ func (s *server) assetLinkRoutes() {
 			link, err := s.Assets.Link(ctx, c.grant(access.WriteCampaigns), in.ID.id(), lasting)
 			return AssetLink(link), err
 		})
-	publicRoute(s, withDownload(operation("GET /asset-links/{token}", "Download an asset", http.StatusOK), binaryType),
+	publicRoute(s, withDownload(operation("GET /asset-links/{token}", "download-asset", "Download an asset", http.StatusOK), binaryType),
 		func(ctx context.Context, in *followedLink) (*huma.StreamResponse, error) {
 			file, err := s.Assets.Open(ctx, in.Token)
 			return serveAsset(file, in.Download), err
 		})
-	rawRoute(s, withDownload(operation("GET /assets/{id}/content", "Get an asset's content", http.StatusOK, access.ReadCampaigns), binaryType),
+	rawRoute(s, withDownload(operation("GET /assets/{id}/content", "get-asset-content", "Get an asset's content", http.StatusOK, access.ReadCampaigns), binaryType),
 		func(ctx context.Context, c caller, in *assetContent) (*huma.StreamResponse, error) {
 			file, err := s.Assets.Content(ctx, c.Merchant.ID, in.ID.id())
 			return serveAsset(file, in.Download), err

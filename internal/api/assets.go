@@ -29,7 +29,7 @@ type attachment struct {
 }
 
 func (s *server) assetRoutes() {
-	upload := operation("POST /assets", "Upload an asset", http.StatusCreated, access.WriteCampaigns)
+	upload := operation("POST /assets", "upload-asset", "Upload an asset", http.StatusCreated, access.WriteCampaigns)
 	route(s, upload, func(ctx context.Context, c caller, in *assetUpload) (asset.Asset, error) {
 		if in.Customer != "" && !c.Scopes.Has(access.WriteCustomers) {
 			return asset.Asset{}, lackOf(access.WriteCustomers)
@@ -45,7 +45,7 @@ func (s *server) assetRoutes() {
 	})
 	s.describeUpload(upload)
 
-	route(s, operation("GET /assets", "List assets", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /assets", "list-assets", "List assets", http.StatusOK, access.ReadCampaigns),
 		func(ctx context.Context, c caller, in *assetQuery) (page.Of[asset.Asset], error) {
 			var holders []asset.Holder
 			if in.Campaign != "" {
@@ -56,20 +56,20 @@ func (s *server) assetRoutes() {
 			}
 			return s.Assets.List(ctx, c.Merchant.ID, holders, in.Request)
 		})
-	route(s, operation("GET /assets/{id}", "Get an asset", http.StatusOK, access.ReadCampaigns), onID(s.Assets.Get))
-	route(s, operation("DELETE /assets/{id}", "Delete an asset", http.StatusOK, access.WriteCampaigns), onID(s.Assets.Delete))
+	route(s, operation("GET /assets/{id}", "get-asset", "Get an asset", http.StatusOK, access.ReadCampaigns), onID(s.Assets.Get))
+	route(s, operation("DELETE /assets/{id}", "delete-asset", "Delete an asset", http.StatusOK, access.WriteCampaigns), onID(s.Assets.Delete))
 	s.attachmentRoutes(asset.Campaign, access.WriteCampaigns)
 	s.attachmentRoutes(asset.Customer, access.WriteCustomers)
 	s.assetLinkRoutes()
 }
 
 func (s *server) attachmentRoutes(kind asset.Kind, needs access.Scope) {
-	add := func(method, summary string, change func(context.Context, ident.Merchant, asset.Holder, ident.ID) (asset.Asset, error)) {
-		route(s, operation(method+" /"+string(kind)+"s/{id}/assets/{asset_id}", summary+string(kind), http.StatusOK, needs),
+	add := func(method, id, summary string, change func(context.Context, ident.Merchant, asset.Holder, ident.ID) (asset.Asset, error)) {
+		route(s, operation(method+" /"+string(kind)+"s/{id}/assets/{asset_id}", id+string(kind), summary+string(kind), http.StatusOK, needs),
 			func(ctx context.Context, c caller, in *attachment) (asset.Asset, error) {
 				return change(ctx, c.Merchant.ID, asset.Holder{Kind: kind, ID: in.Holder.id()}, in.Asset.id())
 			})
 	}
-	add(http.MethodPut, "Attach an asset to a ", s.Assets.Attach)
-	add(http.MethodDelete, "Detach an asset from a ", s.Assets.Detach)
+	add(http.MethodPut, "attach-asset-to-", "Attach an asset to a ", s.Assets.Attach)
+	add(http.MethodDelete, "detach-asset-from-", "Detach an asset from a ", s.Assets.Detach)
 }

@@ -39,21 +39,43 @@ type AuditFilter struct {
 }
 
 func (s *server) auditRoutes() {
-	route(s, operation("GET /audit", "List the audit log", http.StatusOK, access.ReadAudit), s.listAudit)
-	rawRoute(s, s.exportOperation("GET /audit/export", "Export the audit log", access.ReadAudit, access.Export, access.ReadPhones), s.exportAudit)
-	route(s, operation("GET /admin/audit", "List the platform's audit log", http.StatusOK, access.Administer), s.listAudit)
+	route(s, operation("GET /audit", "list-audit-log", "List the audit log", http.StatusOK, access.ReadAudit), s.listAudit)
+	rawRoute(s, s.exportOperation("GET /audit/export", "export-audit-log", "Export the audit log", access.ReadAudit, access.Export, access.ReadPhones), s.exportAudit)
+	route(s, operation("GET /admin/audit", "list-platform-audit-log", "List the platform's audit log", http.StatusOK, access.Administer), s.listAudit)
 }
 
 func (s *server) listAudit(ctx context.Context, c caller, in *listAudit) (page.Of[audit.Entry], error) {
 	return s.Customer.Audit.List(ctx, c.Merchant.ID, audit.Filter{Actor: in.ActorID.id(), Action: in.Action, Target: in.TargetID}, in.Request)
 }
 
-// audits reports whether a request is a change or an export.
-func (g *gate) audits(method string, c caller) bool {
-	if method == http.MethodGet {
-		return slices.Contains(g.needs, access.Export)
+// auditMode says which requests of a route the audit log records.
+type auditMode string
+
+const (
+	auditAlways auditMode = "always"
+	auditNever  auditMode = "never"
+	// auditUsersOnly is for a route that programs call too often to audit. What they create is the record of their calls.
+	auditUsersOnly auditMode = "users-only"
+	// auditByService is for a route that starts a login. The customer service writes the entry, once it knows the user.
+	auditByService auditMode = "by-service"
+)
+
+// auditMode returns the mode that the route sets. By default, changes and exports are audited.
+func (g *gate) auditMode(method string) auditMode {
+	isExport := method == http.MethodGet && slices.Contains(g.needs, access.Export)
+	isChange := method != http.MethodGet && (g.personal || !g.needs.OnlyRead())
+	switch {
+	case g.audit != "":
+		return g.audit
+	case isExport || isChange:
+		return auditAlways
 	}
-	return (g.personal || !g.needs.OnlyRead()) && (!g.usersAudited || c.Actor.Kind == access.User)
+	return auditNever
+}
+
+func (g *gate) audits(method string, c caller) bool {
+	mode := g.auditMode(method)
+	return mode == auditAlways || mode == auditUsersOnly && c.Actor.Kind == access.User
 }
 
 // audited runs serve so that no change and no export goes unrecorded: one that cannot be recorded is refused.

@@ -64,7 +64,7 @@ func (s *server) numbersIn(ctx context.Context, c caller, in ByNumber) (number p
 }
 
 func (s *server) blacklistRoutes() {
-	route(s, operation("POST /blacklist", "Blacklist a number", http.StatusCreated, access.WriteCustomers),
+	route(s, operation("POST /blacklist", "blacklist-number", "Blacklist a number", http.StatusCreated, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *withBody[NewBlacklistEntry]) (consent.Entry, error) {
 			number, err := c.phone(in.Body.Phone)
 			if err != nil {
@@ -72,14 +72,14 @@ func (s *server) blacklistRoutes() {
 			}
 			return s.Delivery.Consent.Block(ctx, c.Merchant.ID, number, in.Body.Scope, in.Body.Reason)
 		})
-	upload := operation("POST /blacklist/import", "Blacklist a file of numbers", http.StatusOK, access.WriteCustomers)
+	upload := operation("POST /blacklist/import", "blacklist-file-of-numbers", "Blacklist a file of numbers", http.StatusOK, access.WriteCustomers)
 	upload.RejectUnknownQueryParameters = true // A misspelt scope must not block less than was meant.
 	route(s, upload, s.importBlacklist)
 	s.describeUpload(upload)
-	route(s, operation("GET /blacklist", "List the blacklist", http.StatusOK, access.ReadCustomers), s.listBlacklist)
-	rawRoute(s, s.exportOperation("GET /blacklist/export", "Export the blacklist", access.ReadCustomers, access.Export, access.ReadPhones), s.exportBlacklist)
+	route(s, operation("GET /blacklist", "list-blacklist", "List the blacklist", http.StatusOK, access.ReadCustomers), s.listBlacklist)
+	rawRoute(s, s.exportOperation("GET /blacklist/export", "export-blacklist", "Export the blacklist", access.ReadCustomers, access.Export, access.ReadPhones), s.exportBlacklist)
 	s.consentRecordRoutes()
-	route(s, operation("DELETE /blacklist/{phone}", "Take a number off the blacklist", http.StatusOK, access.WriteCustomers),
+	route(s, operation("DELETE /blacklist/{phone}", "take-number-off-blacklist", "Take a number off the blacklist", http.StatusOK, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *byPhone) (Unblocked, error) {
 			number, err := c.phone(in.Phone)
 			if err != nil {

@@ -45,7 +45,7 @@ type ReplyVerdict struct {
 
 func (s *server) callbackRoutes() {
 	callbacks := s.Delivery.Callbacks
-	receive := operation("POST /callbacks/{channel_id}/{secret}", "Post receipts and replies", http.StatusOK)
+	receive := operation("POST /callbacks/{channel_id}/{secret}", "post-receipts-and-replies", "Post receipts and replies", http.StatusOK)
 	receive.SkipValidateBody = true // Each kind of channel has its own format.
 	publicRoute(s, receive, func(ctx context.Context, in *postedCallback) (*acknowledgement, error) {
 		answer, err := callbacks.Receive(ctx, callback.Post{
@@ -53,7 +53,7 @@ func (s *server) callbackRoutes() {
 		})
 		return &acknowledgement{ContentType: answer.ContentType, Body: []byte(answer.Body)}, err
 	})
-	route(s, operation("GET /replies", "List replies", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /replies", "list-replies", "List replies", http.StatusOK, access.ReadCampaigns),
 		func(ctx context.Context, c caller, in *listReplies) (page.Of[callback.Reply], error) {
 			number, digits, err := s.numbersIn(ctx, c, in.ByNumber)
 			if err != nil {
@@ -61,11 +61,11 @@ func (s *server) callbackRoutes() {
 			}
 			return callbacks.Replies(ctx, c.Merchant.ID, callback.ReplyFilter{Phone: number, LastDigits: digits, Unclear: in.Unclear}, in.Request)
 		})
-	route(s, operation("POST /replies/{id}/settle", "Settle an unclear reply", http.StatusOK, access.ReadCampaigns, access.WriteCustomers),
+	route(s, operation("POST /replies/{id}/settle", "settle-unclear-reply", "Settle an unclear reply", http.StatusOK, access.ReadCampaigns, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *changeOf[ReplyVerdict]) (callback.Reply, error) {
 			return callbacks.Settle(ctx, c.Merchant.ID, in.ID.id(), in.Body.OptOut)
 		})
-	route(s, operation("GET /admin/replies", "List replies to no merchant", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/replies", "list-replies-to-no-merchant", "List replies to no merchant", http.StatusOK, access.Administer),
 		onPage(func(ctx context.Context, platform ident.Merchant, request page.Request) (page.Of[callback.Reply], error) {
 			return callbacks.Replies(ctx, platform, callback.ReplyFilter{}, request)
 		}))

@@ -88,38 +88,38 @@ func (s *server) listCampaigns(archived bool) func(context.Context, caller, *lis
 
 func (s *server) campaignRoutes() {
 	campaigns := s.Campaign
-	campaignRoute(s, limitedAs(flow.NewCampaigns, operation("POST /campaigns", "Create a campaign", http.StatusCreated, access.WriteCampaigns)),
+	campaignRoute(s, limitedAs(flow.NewCampaigns, operation("POST /campaigns", "create-campaign", "Create a campaign", http.StatusCreated, access.WriteCampaigns)),
 		func(ctx context.Context, c caller, in *withBody[NewCampaign]) (campaign.Campaign, error) {
 			if err := in.Body.allow(c); err != nil {
 				return campaign.Campaign{}, err
 			}
 			return campaigns.Create(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Body.with(c, &in.Body.Name, &in.Body.TemplateID, in.Body.SegmentIDs))
 		})
-	route(s, operation("GET /campaigns", "List campaigns", http.StatusOK, access.ReadCampaigns), s.listCampaigns(false))
-	campaignRoute(s, operation("GET /campaigns/{id}", "Get a campaign", http.StatusOK, access.ReadCampaigns), onID(campaigns.GetCached))
-	campaignRoute(s, operation("PATCH /campaigns/{id}", "Change a campaign", http.StatusOK, access.WriteCampaigns),
+	route(s, operation("GET /campaigns", "list-campaigns", "List campaigns", http.StatusOK, access.ReadCampaigns), s.listCampaigns(false))
+	campaignRoute(s, operation("GET /campaigns/{id}", "get-campaign", "Get a campaign", http.StatusOK, access.ReadCampaigns), onID(campaigns.GetCached))
+	campaignRoute(s, operation("PATCH /campaigns/{id}", "change-campaign", "Change a campaign", http.StatusOK, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[CampaignChange]) (campaign.Campaign, error) {
 			if err := in.Body.allow(c); err != nil {
 				return campaign.Campaign{}, err
 			}
 			return campaigns.Edit(ctx, c.Merchant.ID, in.ID.id(), in.Body.with(c, in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
 		})
-	campaignRoute(s, operation("DELETE /campaigns/{id}", "Delete a campaign", http.StatusOK, access.WriteCampaigns), onID(campaigns.Delete))
-	campaignRoute(s, operation("POST /campaigns/{id}/launch", "Launch a campaign", http.StatusAccepted, access.SendCampaigns),
+	campaignRoute(s, operation("DELETE /campaigns/{id}", "delete-campaign", "Delete a campaign", http.StatusOK, access.WriteCampaigns), onID(campaigns.Delete))
+	campaignRoute(s, operation("POST /campaigns/{id}/launch", "launch-campaign", "Launch a campaign", http.StatusAccepted, access.SendCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[*CampaignLaunch]) (campaign.Campaign, error) {
 			return campaigns.Launch(ctx, c.Merchant.ID, in.ID.id(), campaign.Seen(*cmp.Or(in.Body, &CampaignLaunch{})))
 		})
-	campaignRoute(s, operation("POST /campaigns/{id}/pause", "Pause a campaign", http.StatusOK, access.WriteCampaigns), onID(campaigns.Pause))
-	campaignRoute(s, operation("POST /campaigns/{id}/resume", "Resume a campaign", http.StatusOK, access.SendCampaigns), onID(campaigns.Resume))
-	campaignRoute(s, operation("POST /campaigns/{id}/cancel", "Cancel a campaign", http.StatusAccepted, access.WriteCampaigns), onID(campaigns.Cancel))
-	campaignRoute(s, operation("POST /campaigns/{id}/resend", "Resend a campaign", http.StatusAccepted, access.SendCampaigns),
+	campaignRoute(s, operation("POST /campaigns/{id}/pause", "pause-campaign", "Pause a campaign", http.StatusOK, access.WriteCampaigns), onID(campaigns.Pause))
+	campaignRoute(s, operation("POST /campaigns/{id}/resume", "resume-campaign", "Resume a campaign", http.StatusOK, access.SendCampaigns), onID(campaigns.Resume))
+	campaignRoute(s, operation("POST /campaigns/{id}/cancel", "cancel-campaign", "Cancel a campaign", http.StatusAccepted, access.WriteCampaigns), onID(campaigns.Cancel))
+	campaignRoute(s, operation("POST /campaigns/{id}/resend", "resend-campaign", "Resend a campaign", http.StatusAccepted, access.SendCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[*CampaignResend]) (campaign.Campaign, error) {
 			if in.Body == nil {
 				in.Body = &CampaignResend{}
 			}
 			return campaigns.Resend(ctx, c.Merchant.ID, in.ID.id(), in.Body.To)
 		})
-	route(s, operation("GET /archive/campaigns", "List archived campaigns", http.StatusOK, access.ReadCampaigns), s.listCampaigns(true))
+	route(s, operation("GET /archive/campaigns", "list-archived-campaigns", "List archived campaigns", http.StatusOK, access.ReadCampaigns), s.listCampaigns(true))
 	s.statementRoutes()
 	s.approvalRoutes()
 }

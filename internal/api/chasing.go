@@ -59,51 +59,51 @@ type scanAnswer struct {
 
 func (s *server) chasingRoutes() {
 	chasing := s.Receivable.Chasing
-	route(s, operation("GET /receivables/policy", "Get the chasing policy", http.StatusOK, access.ReadReceivables),
+	route(s, operation("GET /receivables/policy", "get-chasing-policy", "Get the chasing policy", http.StatusOK, access.ReadReceivables),
 		func(ctx context.Context, c caller, _ *struct{}) (chase.ChasePolicy, error) {
 			return chasing.Policy(ctx, c.creditor())
 		})
-	route(s, operation("PATCH /receivables/policy", "Change the chasing policy", http.StatusOK, access.WriteReceivables),
+	route(s, operation("PATCH /receivables/policy", "change-chasing-policy", "Change the chasing policy", http.StatusOK, access.WriteReceivables),
 		func(ctx context.Context, c caller, in *withBody[policyFields]) (chase.ChasePolicy, error) {
 			return chasing.ChangePolicy(ctx, c.creditor(), chase.PolicyChange(in.Body))
 		})
-	route(s, operation("POST /receivables/dry-run", "Try the chasing policy", http.StatusOK, access.ReadReceivables),
+	route(s, operation("POST /receivables/dry-run", "try-chasing-policy", "Try the chasing policy", http.StatusOK, access.ReadReceivables),
 		func(ctx context.Context, c caller, in *withBody[NewDryRun]) (chase.DryRun, error) {
 			return chasing.Rehearse(ctx, c.creditor(), in.Body.BusinessDate, chase.PolicyChange(in.Body.Policy))
 		})
 
-	rawRoute(s, describedAs(operation("POST /receivables/scans", "Scan the receivables", http.StatusAccepted, access.WriteReceivables),
+	rawRoute(s, describedAs(operation("POST /receivables/scans", "scan-receivables", "Scan the receivables", http.StatusAccepted, access.WriteReceivables),
 		"Answers 202 while the work goes on, and 201 with wait=true once it is done."), s.startScan)
-	route(s, operation("GET /receivables/scans", "List scans", http.StatusOK, access.ReadReceivables), onPage(chasing.Scans))
+	route(s, operation("GET /receivables/scans", "list-scans", "List scans", http.StatusOK, access.ReadReceivables), onPage(chasing.Scans))
 
-	route(s, operation("GET /receivables/digests", "List digests", http.StatusOK, access.ReadReceivables),
+	route(s, operation("GET /receivables/digests", "list-digests", "List digests", http.StatusOK, access.ReadReceivables),
 		func(ctx context.Context, c caller, in *chase.DigestFilter) (page.Of[chase.Digest], error) {
 			return chasing.Digests(ctx, c.creditor(), *in)
 		})
-	route(s, operation("GET /receivables/digests/{id}/text", "Read a digest", http.StatusOK, access.ReadReceivables),
+	route(s, operation("GET /receivables/digests/{id}/text", "read-digest", "Read a digest", http.StatusOK, access.ReadReceivables),
 		func(ctx context.Context, c caller, in *byID) (chase.DigestText, error) {
 			return chasing.Read(ctx, c.creditor(), in.ID.id())
 		})
-	route(s, operation("POST /receivables/digests/retry", "Retry waiting digests", http.StatusAccepted, access.WriteReceivables),
+	route(s, operation("POST /receivables/digests/retry", "retry-waiting-digests", "Retry waiting digests", http.StatusAccepted, access.WriteReceivables),
 		func(ctx context.Context, c caller, _ *struct{}) (DigestRetry, error) {
 			return DigestRetry{}, chasing.RetryWaiting(ctx, c.Merchant.ID)
 		})
 
-	route(s, operation("GET /receivables/{id}/timeline", "Get a receivable's timeline", http.StatusOK, access.ReadReceivables),
+	route(s, operation("GET /receivables/{id}/timeline", "get-receivable-timeline", "Get a receivable's timeline", http.StatusOK, access.ReadReceivables),
 		func(ctx context.Context, c caller, in *byID) (chase.Timeline, error) {
 			return chasing.Timeline(ctx, c.creditor(), in.ID.id())
 		})
-	route(s, operation("POST /receivables/{id}/actions", "Act on a receivable", http.StatusCreated, access.WriteReceivables),
+	route(s, operation("POST /receivables/{id}/actions", "act-on-receivable", "Act on a receivable", http.StatusCreated, access.WriteReceivables),
 		func(ctx context.Context, c caller, in *changeOf[chase.NewAction]) (chase.TimelineEntry, error) {
 			return chasing.Act(ctx, c.creditor(), in.ID.id(), c.Actor.Name, in.Body)
 		})
 
-	publicRoute(s, operation("POST /digest-links/read", "Read a digest by its link", http.StatusOK),
+	publicRoute(s, operation("POST /digest-links/read", "read-digest-by-its-link", "Read a digest by its link", http.StatusOK),
 		func(ctx context.Context, in *withBody[DigestLink]) (*withBody[chase.DigestText], error) {
 			text, err := chasing.ReadByLink(ctx, in.Body.Secret)
 			return &withBody[chase.DigestText]{text}, err
 		})
-	publicRoute(s, operation("POST /digest-links/actions", "Act by a digest's link", http.StatusCreated),
+	publicRoute(s, operation("POST /digest-links/actions", "act-by-digest-link", "Act by a digest's link", http.StatusCreated),
 		func(ctx context.Context, in *withBody[DigestLinkAction]) (*withBody[chase.TimelineEntry], error) {
 			entry, err := chasing.ActByLink(ctx, in.Body.Secret, in.Body.ReceivableID, in.Body.NewAction)
 			return &withBody[chase.TimelineEntry]{entry}, err

@@ -50,7 +50,7 @@ type exportRecord struct {
 }
 
 func (s *server) consentRecordRoutes() {
-	list := describedAs(operation("GET /consent-record", "Get a number's consent record", http.StatusOK, access.ReadCustomers, access.ReadCampaigns),
+	list := describedAs(operation("GET /consent-record", "get-number-consent-record", "Get a number's consent record", http.StatusOK, access.ReadCustomers, access.ReadCampaigns),
 		"Each consent, text, receipt, reply and opt-out of one number, oldest first. Give phone or customer_id.")
 	route(s, list, func(ctx context.Context, c caller, in *listRecord) (page.Of[consent.RecordEntry], error) {
 		_, record, err := s.consentRecord(ctx, c, in.OfPerson)
@@ -62,7 +62,7 @@ func (s *server) consentRecordRoutes() {
 
 	words := maps.Clone(messageWords)
 	maps.Copy(words, recordWords)
-	export := s.withExport(operation("GET /consent-record/export", "Export a number's consent record", http.StatusOK,
+	export := s.withExport(operation("GET /consent-record/export", "export-number-consent-record", "Export a number's consent record", http.StatusOK,
 		access.ReadCustomers, access.ReadCampaigns, access.Export, access.ReadPhones))
 	rawRoute(s, export, func(ctx context.Context, c caller, in *exportRecord) (*huma.StreamResponse, error) {
 		number, record, err := s.consentRecord(ctx, c, in.OfPerson)

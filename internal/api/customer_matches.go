@@ -20,7 +20,7 @@ type tagMatches struct {
 }
 
 func (s *server) matchRoutes() {
-	tag := describedAs(operation("POST /customers/tag-matches", "Tag matching customers", http.StatusOK, access.WriteCustomers),
+	tag := describedAs(operation("POST /customers/tag-matches", "tag-matching-customers", "Tag matching customers", http.StatusOK, access.WriteCustomers),
 		"With no filter it tags everyone. It works a page at a time, and can be repeated if it is cut short.")
 	tag.RejectUnknownQueryParameters = true // A filter that is not understood must not tag everyone.
 	route(s, tag, func(ctx context.Context, c caller, in *tagMatches) (result TaggingResult, _ error) {

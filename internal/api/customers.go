@@ -85,7 +85,7 @@ type erasureAnswer struct {
 func (s *server) customerRoutes() {
 	s.huma.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[directory.Value](), reflect.TypeFor[attributeValue]())
 
-	route(s, operation("POST /customers", "Create a customer", http.StatusCreated, access.WriteCustomers),
+	route(s, operation("POST /customers", "create-customer", "Create a customer", http.StatusCreated, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *withBody[NewCustomer]) (directory.Customer, error) {
 			number, err := c.phone(in.Body.Phone)
 			if err != nil {
@@ -97,9 +97,9 @@ func (s *server) customerRoutes() {
 			}
 			return s.Customer.Directory.Create(ctx, c.Merchant.ID, number, change)
 		})
-	route(s, operation("GET /customers", "List customers", http.StatusOK, access.ReadCustomers), s.listCustomers)
-	route(s, operation("GET /customers/{id}", "Get a customer", http.StatusOK, access.ReadCustomers), onID(s.Customer.Directory.Get))
-	route(s, operation("PATCH /customers/{id}", "Change a customer", http.StatusOK, access.WriteCustomers),
+	route(s, operation("GET /customers", "list-customers", "List customers", http.StatusOK, access.ReadCustomers), s.listCustomers)
+	route(s, operation("GET /customers/{id}", "get-customer", "Get a customer", http.StatusOK, access.ReadCustomers), onID(s.Customer.Directory.Get))
+	route(s, operation("PATCH /customers/{id}", "change-customer", "Change a customer", http.StatusOK, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *changeOf[CustomerChange]) (directory.Customer, error) {
 			number, err := c.optionalPhone(in.Body.Phone)
 			if err != nil {
@@ -111,7 +111,7 @@ func (s *server) customerRoutes() {
 			}
 			return s.Customer.Directory.Update(ctx, c.Merchant.ID, in.ID.id(), number, change)
 		})
-	route(s, operation("GET /customers/{id}/consents", "List a customer's consents", http.StatusOK, access.ReadCustomers),
+	route(s, operation("GET /customers/{id}/consents", "list-customer-consents", "List a customer's consents", http.StatusOK, access.ReadCustomers),
 		onIDWithPage(s.Customer.Directory.Consents))
 	s.erasureRoutes()
 	s.attributeRoutes()
@@ -119,7 +119,7 @@ func (s *server) customerRoutes() {
 }
 
 func (s *server) erasureRoutes() {
-	erase := operation("DELETE /customers/{id}", "Erase a customer", http.StatusOK, access.WriteCustomers)
+	erase := operation("DELETE /customers/{id}", "erase-customer", "Erase a customer", http.StatusOK, access.WriteCustomers)
 	erase.Description = "Answers 200 when the customer is gone from all but backups. Otherwise it answers 202, and GET /erasures/{id} tells when they are."
 	rawRoute(s, erase, func(ctx context.Context, c caller, in *byID) (*erasureAnswer, error) {
 		erasure, err := s.Customer.Directory.Erase(ctx, c.Merchant.ID, in.ID.id())
@@ -128,7 +128,7 @@ func (s *server) erasureRoutes() {
 		}
 		return &erasureAnswer{http.StatusOK, erasure}, err
 	})
-	route(s, operation("GET /erasures/{id}", "Get an erasure", http.StatusOK, access.ReadCustomers), onID(s.Customer.Directory.Erasure))
+	route(s, operation("GET /erasures/{id}", "get-erasure", "Get an erasure", http.StatusOK, access.ReadCustomers), onID(s.Customer.Directory.Erasure))
 }
 
 // optionalPhone reads the input named phone, which may be empty.

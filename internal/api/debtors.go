@@ -22,12 +22,12 @@ type DebtorFilter struct {
 
 func (s *server) debtorRoutes() {
 	kept := s.Receivable.Books
-	route(s, operation("POST /debtors", "Create a debtor", http.StatusCreated, access.WriteReceivables), addToBooks(kept.AddDebtor))
-	route(s, operation("GET /debtors", "List debtors", http.StatusOK, access.ReadReceivables), s.listDebtors)
-	rawRoute(s, s.exportOperation("GET /debtors/export", "Export debtors", access.ReadReceivables, access.Export, access.ReadPhones), s.exportDebtors)
-	route(s, operation("GET /debtors/{id}", "Get a debtor", http.StatusOK, access.ReadReceivables), readFromBooks(kept, kept.Debtor))
-	route(s, operation("PATCH /debtors/{id}", "Change a debtor", http.StatusOK, access.WriteReceivables), changeInBooks(kept.ChangeDebtor))
-	route(s, operation("DELETE /debtors/{id}", "Delete a debtor", http.StatusOK, access.WriteReceivables), actInBooks(kept.DeleteDebtor))
+	route(s, operation("POST /debtors", "create-debtor", "Create a debtor", http.StatusCreated, access.WriteReceivables), addToBooks(kept.AddDebtor))
+	route(s, operation("GET /debtors", "list-debtors", "List debtors", http.StatusOK, access.ReadReceivables), s.listDebtors)
+	rawRoute(s, s.exportOperation("GET /debtors/export", "export-debtors", "Export debtors", access.ReadReceivables, access.Export, access.ReadPhones), s.exportDebtors)
+	route(s, operation("GET /debtors/{id}", "get-debtor", "Get a debtor", http.StatusOK, access.ReadReceivables), readFromBooks(kept, kept.Debtor))
+	route(s, operation("PATCH /debtors/{id}", "change-debtor", "Change a debtor", http.StatusOK, access.WriteReceivables), changeInBooks(kept.ChangeDebtor))
+	route(s, operation("DELETE /debtors/{id}", "delete-debtor", "Delete a debtor", http.StatusOK, access.WriteReceivables), actInBooks(kept.DeleteDebtor))
 }
 
 func (s *server) listDebtors(ctx context.Context, c caller, in *listDebtors) (page.Of[books.Debtor], error) {

@@ -9,9 +9,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
 const (

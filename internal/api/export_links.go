@@ -42,7 +42,7 @@ func (s *server) export(ctx context.Context, c caller, in InFormat, name string,
 }
 
 func (s *server) exportLinkRoutes() {
-	publicRoute(s, withDownload(operation("GET /export-links/{token}", "Download a stored export", http.StatusOK), csvType, xlsxType),
+	publicRoute(s, withDownload(operation("GET /export-links/{token}", "download-stored-export", "Download a stored export", http.StatusOK), csvType, xlsxType),
 		func(ctx context.Context, in *exportLink) (*huma.StreamResponse, error) {
 			content, filename, err := s.Exports.Open(ctx, in.Token, time.Now())
 			return &huma.StreamResponse{Body: func(answer huma.Context) {

@@ -25,7 +25,7 @@ type exportQuery struct {
 }
 
 func (s *server) exportRoutes() {
-	export := s.withExport(operation("GET /customers/export", "Export customers", http.StatusOK, access.ReadCustomers, access.Export, access.ReadPhones))
+	export := s.withExport(operation("GET /customers/export", "export-customers", "Export customers", http.StatusOK, access.ReadCustomers, access.Export, access.ReadPhones))
 	export.RejectUnknownQueryParameters = true // A filter that is not understood must not export everyone.
 	rawRoute(s, export, func(ctx context.Context, c caller, in *exportQuery) (*huma.StreamResponse, error) {
 		only, err := s.toExport(ctx, c, in)
@@ -62,7 +62,7 @@ type exportLog struct {
 }
 
 func (s *server) logExportRoutes() {
-	export := s.withExport(operation("GET /messages/export", "Export messages", http.StatusOK, access.ReadCampaigns, access.Export, access.ReadPhones))
+	export := s.withExport(operation("GET /messages/export", "export-messages", "Export messages", http.StatusOK, access.ReadCampaigns, access.Export, access.ReadPhones))
 	export.RejectUnknownQueryParameters = true // A filter that is not understood must not export everything.
 	rawRoute(s, export, func(ctx context.Context, c caller, in *exportLog) (*huma.StreamResponse, error) {
 		prepare := s.matchingMessages

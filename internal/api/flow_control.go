@@ -52,9 +52,9 @@ func (f flowLimits) String() string {
 }
 
 func (s *server) flowControlRoutes() {
-	route(s, operation("GET /admin/flow-control", "Get the flow control", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/flow-control", "get-flow-control", "Get the flow control", http.StatusOK, access.Administer),
 		func(context.Context, caller, *struct{}) (FlowControl, error) { return s.flowControl(), nil })
-	route(s, operation("PATCH /admin/flow-control", "Change the flow control", http.StatusOK, access.Administer),
+	route(s, operation("PATCH /admin/flow-control", "change-flow-control", "Change the flow control", http.StatusOK, access.Administer),
 		func(ctx context.Context, c caller, in *withBody[FlowControlChange]) (FlowControl, error) {
 			limits := map[flow.Profile]map[string]int{flow.Normal: in.Body.Normal, flow.Promotion: in.Body.Promotion}
 			err := s.Ops.ChangeFlow(ctx, c.Actor.Name, in.Body.Profile, limits)

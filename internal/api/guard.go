@@ -12,8 +12,8 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/account"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/flow"
@@ -69,8 +69,7 @@ type gate struct {
 	instead access.Scopes
 	// personal is set on a route about a user's own account, which is open whatever their merchant's standing.
 	personal bool
-	// usersAudited is set where programs make too many calls to audit, and the ledger is their record.
-	usersAudited bool
+	audit    auditMode
 	// tighter is the limits that the route has beside those on every request.
 	tighter []flow.Limit
 }
@@ -80,8 +79,8 @@ func personal(op huma.Operation) huma.Operation {
 	return op
 }
 
-func auditedForUsers(op huma.Operation) huma.Operation {
-	op.Metadata[gateKey].(*gate).usersAudited = true
+func withAudit(mode auditMode, op huma.Operation) huma.Operation {
+	op.Metadata[gateKey].(*gate).audit = mode
 	return op
 }
 

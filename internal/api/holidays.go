@@ -48,13 +48,13 @@ type (
 )
 
 func (s *server) holidayRoutes() {
-	route(s, operation("GET /admin/holidays", "List holidays", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/holidays", "list-holidays", "List holidays", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *listHolidays) (HolidayYear, error) {
 			year := cmp.Or(in.Year, time.Now().Year())
 			holidays, known, err := s.Schedule.Holidays(ctx, year)
 			return HolidayYear{Year: year, Known: known, Items: xslices.Map(holidays, presentHoliday)}, err
 		})
-	route(s, operation("PUT /admin/holidays/{date}", "Amend a holiday", http.StatusOK, access.Administer),
+	route(s, operation("PUT /admin/holidays/{date}", "amend-holiday", "Amend a holiday", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *amendHoliday) (Holiday, error) {
 			date, err := date.Parse(in.Date)
 			if err != nil {
@@ -63,7 +63,7 @@ func (s *server) holidayRoutes() {
 			amended, err := s.Schedule.Amend(ctx, schedule.Holiday{Day: date, Name: in.Body.Name, Working: in.Body.Working})
 			return presentHoliday(amended), err
 		})
-	route(s, operation("DELETE /admin/holidays/{date}", "Undo a holiday's amendment", http.StatusOK, access.Administer),
+	route(s, operation("DELETE /admin/holidays/{date}", "undo-holiday-amendment", "Undo a holiday's amendment", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *byHolidayDate) (Holiday, error) {
 			date, err := date.Parse(in.Date)
 			if err != nil {

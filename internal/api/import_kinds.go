@@ -65,8 +65,8 @@ var (
 )
 
 // operation lets in whoever may use the route for any kind. Its handler must then call admit with the kind at hand.
-func (n importNeeds) operation(pattern, summary string, status int, always ...access.Scope) huma.Operation {
-	op := operation(pattern, summary, status, slices.Concat(n[imports.Kind], always)...)
+func (n importNeeds) operation(pattern, id, summary string, status int, always ...access.Scope) huma.Operation {
+	op := operation(pattern, id, summary, status, slices.Concat(n[imports.Kind], always)...)
 	op.Metadata[gateKey].(*gate).instead = slices.Concat(n[bookimports.Receivables], always)
 	return op
 }

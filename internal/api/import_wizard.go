@@ -56,14 +56,14 @@ type previewInput struct {
 }
 
 func (s *server) importPreviewRoutes() {
-	preview := operation("POST /imports/preview", "Preview an import", http.StatusOK, access.WriteCustomers)
+	preview := operation("POST /imports/preview", "preview-import", "Preview an import", http.StatusOK, access.WriteCustomers)
 	preview.RejectUnknownQueryParameters = true
 	route(s, preview, s.previewImport)
 	s.describeUpload(preview)
 }
 
 func (s *server) importWizardRoutes() {
-	route(s, toSeeRejects.operation("GET /imports/{id}/rejected-rows", "List an import's rejected rows", http.StatusOK),
+	route(s, toSeeRejects.operation("GET /imports/{id}/rejected-rows", "list-import-rejected-rows", "List an import's rejected rows", http.StatusOK),
 		func(ctx context.Context, c caller, in *pageOf) (page.Of[RejectedRow], error) {
 			job, err := s.findImport(ctx, c, in.ID, toSeeRejects)
 			if err != nil {
@@ -74,7 +74,7 @@ func (s *server) importWizardRoutes() {
 				return RejectedRow{Line: row.Line, Code: row.Reason.Code, Reason: row.Reason.Detail(languageOf(ctx)), Cells: row.Cells}
 			}), err
 		})
-	route(s, toStartImports.operation("POST /imports/{id}/cancel", "Cancel an import", http.StatusOK), s.cancelImport)
+	route(s, toStartImports.operation("POST /imports/{id}/cancel", "cancel-import", "Cancel an import", http.StatusOK), s.cancelImport)
 }
 
 func (s *server) cancelImport(ctx context.Context, c caller, in *byID) (Import, error) {

@@ -73,19 +73,19 @@ type importAnswer struct {
 }
 
 func (s *server) importRoutes() {
-	start := toStartImports.operation("POST /imports", "Import a file", http.StatusAccepted)
+	start := toStartImports.operation("POST /imports", "import-file", "Import a file", http.StatusAccepted)
 	start.Description = "Answers 202 while the work goes on, and 201 with wait=true once it is done."
 	start.RejectUnknownQueryParameters = true // A misspelt dry_run must not import for real.
 	rawRoute(s, start, s.startImport)
 	answers := s.describeUpload(start).Responses
 	answers["201"] = &huma.Response{Description: "Done", Content: answers["202"].Content}
 
-	route(s, toSeeImports.operation("GET /imports", "List imports", http.StatusOK), s.listImports)
-	route(s, toSeeImports.operation("GET /imports/{id}", "Get an import", http.StatusOK),
+	route(s, toSeeImports.operation("GET /imports", "list-imports", "List imports", http.StatusOK), s.listImports)
+	route(s, toSeeImports.operation("GET /imports/{id}", "get-import", "Get an import", http.StatusOK),
 		func(ctx context.Context, c caller, in *byID) (Import, error) {
 			return s.findImport(ctx, c, in.ID, toSeeImports)
 		})
-	rawRoute(s, withDownload(toSeeRejects.operation("GET /imports/{id}/rejects", "Download an import's rejected rows", http.StatusOK, access.Export), csvType),
+	rawRoute(s, withDownload(toSeeRejects.operation("GET /imports/{id}/rejects", "download-import-rejected-rows", "Download an import's rejected rows", http.StatusOK, access.Export), csvType),
 		func(ctx context.Context, c caller, in *rejectsQuery) (*huma.StreamResponse, error) {
 			job, err := s.findImport(ctx, c, in.ID, toSeeRejects)
 			if err != nil {

@@ -29,18 +29,18 @@ type listRuns struct {
 
 // jobArea is the routes of a merchant's jobs or of the platform's, which differ only in their names and scopes.
 type jobArea struct {
-	path, noun  string
-	read, write access.Scope
+	path, name, noun string
+	read, write      access.Scope
 }
 
-func (a jobArea) operation(pattern, summary string, status int, needs access.Scope) huma.Operation {
-	return operation(strings.Replace(pattern, "/jobs", a.path, 1), strings.Replace(summary, "job", a.noun, 1), status, needs)
+func (a jobArea) operation(pattern, id, summary string, status int, needs access.Scope) huma.Operation {
+	return operation(strings.Replace(pattern, "/jobs", a.path, 1), strings.Replace(id, "job", a.name, 1), strings.Replace(summary, "job", a.noun, 1), status, needs)
 }
 
 func (s *server) jobRoutes() {
 	for _, area := range []jobArea{
-		{"/jobs", "job", access.ReadCampaigns, access.WriteJobs},
-		{"/admin/jobs", "platform job", access.Administer, access.Administer},
+		{"/jobs", "job", "job", access.ReadCampaigns, access.WriteJobs},
+		{"/admin/jobs", "platform-job", "platform job", access.Administer, access.Administer},
 	} {
 		s.jobReadingRoutes(area)
 		s.jobChangingRoutes(area)
@@ -49,27 +49,28 @@ func (s *server) jobRoutes() {
 }
 
 func (s *server) jobReadingRoutes(a jobArea) {
-	route(s, a.operation("GET /jobs/kinds", "List job kinds", http.StatusOK, a.read),
+	route(s, a.operation("GET /jobs/kinds", "list-job-kinds", "List job kinds", http.StatusOK, a.read),
 		func(ctx context.Context, c caller, _ *struct{}) (page.Of[JobKind], error) {
 			kinds := s.Schedule.Kinds(c.Merchant.ID)
 			return page.Of[JobKind]{Items: xslices.Map(kinds, func(kind job.Kind) JobKind { return presentJobKind(ctx, kind) })}, nil
 		})
-	route(s, a.operation("GET /jobs", "List jobs", http.StatusOK, a.read),
+	route(s, a.operation("GET /jobs", "list-jobs", "List jobs", http.StatusOK, a.read),
 		func(ctx context.Context, c caller, in *listJobs) (page.Of[Job], error) {
 			listed, err := s.Schedule.List(ctx, c.Merchant.ID, in.Kind, in.Request)
 			return page.Map(listed, func(j schedule.Job) Job { return presentJob(ctx, j) }), err
 		})
-	route(s, a.operation("GET /jobs/{id}", "Get a job", http.StatusOK, a.read),
+	route(s, a.operation("GET /jobs/{id}", "get-job", "Get a job", http.StatusOK, a.read),
 		func(ctx context.Context, c caller, in *byID) (Job, error) {
 			j, err := s.Schedule.Get(ctx, c.Merchant.ID, in.ID.id())
 			return presentJob(ctx, j), err
 		})
-	route(s, a.operation("GET /jobs/{id}/runs", "List a job's runs", http.StatusOK, a.read),
+	route(s, a.operation("GET /jobs/{id}/runs", "list-job-runs", "List a job's runs", http.StatusOK, a.read),
 		func(ctx context.Context, c caller, in *listRuns) (page.Of[JobRun], error) {
 			runs, err := s.Schedule.Runs(ctx, c.Merchant.ID, in.ID.id(), in.RunFilter, in.Request)
 			return page.Map(runs, func(run schedule.Run) JobRun { return presentJobRun(ctx, run) }), err
 		})
-	unauditedRoute(s, a.operation("POST /jobs/preview", "Preview a job's timing", http.StatusOK, a.read),
+	// It changes nothing, although the one scope of an administrator could.
+	route(s, withAudit(auditNever, a.operation("POST /jobs/preview", "preview-job-timing", "Preview a job's timing", http.StatusOK, a.read)),
 		func(ctx context.Context, c caller, in *withBody[JobPreview]) (JobFirings, error) {
 			when, err := in.Body.Timing.read(c)
 			if err != nil {
@@ -80,17 +81,8 @@ func (s *server) jobReadingRoutes(a jobArea) {
 		})
 }
 
-// unauditedRoute is route for a POST that changes nothing, although an administrator's one scope could.
-func unauditedRoute[In, Body any](s *server, op huma.Operation, serve func(context.Context, caller, *In) (Body, error)) {
-	s.protect(&op)
-	register(s, &op, func(ctx context.Context, in *In) (*withBody[Body], error) {
-		body, err := serve(ctx, ctx.Value(callerKey{}).(caller), in)
-		return &withBody[Body]{body}, err
-	})
-}
-
 func (s *server) jobChangingRoutes(a jobArea) {
-	route(s, a.operation("POST /jobs", "Create a job", http.StatusCreated, a.write),
+	route(s, a.operation("POST /jobs", "create-job", "Create a job", http.StatusCreated, a.write),
 		func(ctx context.Context, c caller, in *withBody[NewJob]) (Job, error) {
 			if err := s.admitToKind(c, in.Body.Kind, false); err != nil {
 				return Job{}, err
@@ -104,7 +96,7 @@ func (s *server) jobChangingRoutes(a jobArea) {
 			})
 			return presentJob(ctx, j), err
 		})
-	route(s, a.operation("PATCH /jobs/{id}", "Change a job", http.StatusOK, a.write),
+	route(s, a.operation("PATCH /jobs/{id}", "change-job", "Change a job", http.StatusOK, a.write),
 		func(ctx context.Context, c caller, in *changeOf[JobChange]) (Job, error) {
 			if err := s.admitToJob(ctx, c, in.ID.id(), false); err != nil {
 				return Job{}, err
@@ -121,17 +113,17 @@ func (s *server) jobChangingRoutes(a jobArea) {
 			return presentJob(ctx, j), err
 		})
 	for _, action := range []struct {
-		pattern, summary string
-		status           int
-		stops            bool
-		do               func(*schedule.Service, context.Context, ident.Merchant, ident.ID) (schedule.Job, error)
+		pattern, id, summary string
+		status               int
+		stops                bool
+		do                   func(*schedule.Service, context.Context, ident.Merchant, ident.ID) (schedule.Job, error)
 	}{
-		{"POST /jobs/{id}/pause", "Pause a job", http.StatusOK, true, (*schedule.Service).Pause},
-		{"POST /jobs/{id}/resume", "Resume a job", http.StatusOK, false, (*schedule.Service).Resume},
-		{"POST /jobs/{id}/run", "Run a job", http.StatusAccepted, false, (*schedule.Service).RunNow},
-		{"DELETE /jobs/{id}", "Delete a job", http.StatusOK, true, (*schedule.Service).Delete},
+		{"POST /jobs/{id}/pause", "pause-job", "Pause a job", http.StatusOK, true, (*schedule.Service).Pause},
+		{"POST /jobs/{id}/resume", "resume-job", "Resume a job", http.StatusOK, false, (*schedule.Service).Resume},
+		{"POST /jobs/{id}/run", "run-job", "Run a job", http.StatusAccepted, false, (*schedule.Service).RunNow},
+		{"DELETE /jobs/{id}", "delete-job", "Delete a job", http.StatusOK, true, (*schedule.Service).Delete},
 	} {
-		route(s, a.operation(action.pattern, action.summary, action.status, a.write), func(ctx context.Context, c caller, in *byID) (Job, error) {
+		route(s, a.operation(action.pattern, action.id, action.summary, action.status, a.write), func(ctx context.Context, c caller, in *byID) (Job, error) {
 			if err := s.admitToJob(ctx, c, in.ID.id(), action.stops); err != nil {
 				return Job{}, err
 			}

@@ -36,8 +36,8 @@ var debtorWords = sheet.Glossary{
 }
 
 // exportOperation refuses a filter that it does not understand, which must not export everything.
-func (s *server) exportOperation(pattern, summary string, needs ...access.Scope) huma.Operation {
-	op := s.withExport(operation(pattern, summary, http.StatusOK, needs...))
+func (s *server) exportOperation(pattern, id, summary string, needs ...access.Scope) huma.Operation {
+	op := s.withExport(operation(pattern, id, summary, http.StatusOK, needs...))
 	op.RejectUnknownQueryParameters = true
 	return op
 }

@@ -37,17 +37,17 @@ func (s *server) liveSettingsRoutes() {
 		}
 		return s.Ops.List(ctx)
 	}
-	route(s, operation("GET /admin/settings", "Get the live settings", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/settings", "get-live-settings", "Get the live settings", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, _ *struct{}) (ops.LiveSettings, error) { return s.Ops.List(ctx) })
-	route(s, operation("PATCH /admin/settings", "Change the live settings", http.StatusOK, access.Administer),
+	route(s, operation("PATCH /admin/settings", "change-live-settings", "Change the live settings", http.StatusOK, access.Administer),
 		func(ctx context.Context, c caller, in *withBody[LiveSettingsChange]) (ops.LiveSettings, error) {
 			return listAfter(ctx, s.Ops.Change(ctx, c.Actor.Name, in.Body.Settings))
 		})
-	route(s, operation("GET /admin/settings/versions", "List the versions of the live settings", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/settings/versions", "list-versions-of-live-settings", "List the versions of the live settings", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *page.Request) (page.Of[ops.SettingsVersion], error) {
 			return s.Ops.History(ctx, *in)
 		})
-	route(s, operation("POST /admin/settings/rollback", "Roll back the live settings", http.StatusOK, access.Administer),
+	route(s, operation("POST /admin/settings/rollback", "roll-back-live-settings", "Roll back the live settings", http.StatusOK, access.Administer),
 		func(ctx context.Context, c caller, in *withBody[SettingsRollback]) (ops.LiveSettings, error) {
 			return listAfter(ctx, s.Ops.RollBack(ctx, c.Actor.Name, *in.Body.ToVersion))
 		})

@@ -23,27 +23,33 @@ type listMerchants struct {
 
 func (s *server) merchantRoutes() {
 	accounts := s.Customer.Accounts
-	route(s, operation("GET /merchant", "Get the merchant", http.StatusOK),
+	route(s, operation("GET /merchant", "get-merchant", "Get the merchant", http.StatusOK),
 		func(_ context.Context, c caller, _ *struct{}) (merchant.Merchant, error) { return c.Merchant, nil })
-	route(s, personal(operation("PUT /merchant/application", "Apply again", http.StatusOK, access.ManageTeam)),
+	route(s, personal(operation("PUT /merchant/application", "apply-again", "Apply again", http.StatusOK, access.ManageTeam)),
 		func(ctx context.Context, c caller, in *withBody[merchant.Application]) (merchant.Merchant, error) {
 			return accounts.Reapply(ctx, c.Merchant.ID, in.Body)
 		})
 
-	route(s, operation("GET /admin/merchants", "List merchants", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/merchants", "list-merchants", "List merchants", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *listMerchants) (page.Of[merchant.Merchant], error) {
 			return s.Customer.Merchants.List(ctx, in.State, in.Request)
 		})
-	for decision, summary := range map[account.Decision]string{account.Approve: "Approve a merchant", account.Reinstate: "Reinstate a merchant"} {
-		route(s, operation("POST /admin/merchants/{id}/"+string(decision), summary, http.StatusOK, access.Administer),
-			func(ctx context.Context, _ caller, in *byID) (merchant.Merchant, error) {
-				return accounts.Decide(ctx, ident.Merchant(in.ID.id()), decision, "")
-			})
+	decide := func(decision account.Decision) func(context.Context, caller, *byID) (merchant.Merchant, error) {
+		return func(ctx context.Context, _ caller, in *byID) (merchant.Merchant, error) {
+			return accounts.Decide(ctx, ident.Merchant(in.ID.id()), decision, "")
+		}
 	}
-	for decision, summary := range map[account.Decision]string{account.Refuse: "Refuse a merchant", account.Suspend: "Suspend a merchant"} {
-		route(s, operation("POST /admin/merchants/{id}/"+string(decision), summary, http.StatusOK, access.Administer),
-			func(ctx context.Context, _ caller, in *changeOf[DecisionReason]) (merchant.Merchant, error) {
-				return accounts.Decide(ctx, ident.Merchant(in.ID.id()), decision, in.Body.Reason)
-			})
+	decideWithReason := func(decision account.Decision) func(context.Context, caller, *changeOf[DecisionReason]) (merchant.Merchant, error) {
+		return func(ctx context.Context, _ caller, in *changeOf[DecisionReason]) (merchant.Merchant, error) {
+			return accounts.Decide(ctx, ident.Merchant(in.ID.id()), decision, in.Body.Reason)
+		}
 	}
+	route(s, operation("POST /admin/merchants/{id}/approve", "approve-merchant", "Approve a merchant", http.StatusOK, access.Administer),
+		decide(account.Approve))
+	route(s, operation("POST /admin/merchants/{id}/reinstate", "reinstate-merchant", "Reinstate a merchant", http.StatusOK, access.Administer),
+		decide(account.Reinstate))
+	route(s, operation("POST /admin/merchants/{id}/refuse", "refuse-merchant", "Refuse a merchant", http.StatusOK, access.Administer),
+		decideWithReason(account.Refuse))
+	route(s, operation("POST /admin/merchants/{id}/suspend", "suspend-merchant", "Suspend a merchant", http.StatusOK, access.Administer),
+		decideWithReason(account.Suspend))
 }

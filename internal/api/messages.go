@@ -41,7 +41,7 @@ type resendMessage struct {
 
 func (s *server) messageRoutes() {
 	messages := s.Delivery.Messages
-	route(s, auditedForUsers(operation("POST /messages", "Send a message", http.StatusAccepted, access.SendMessages)),
+	route(s, withAudit(auditUsersOnly, operation("POST /messages", "send-message", "Send a message", http.StatusAccepted, access.SendMessages)),
 		func(ctx context.Context, c caller, in *sendMessage) (message.Message, error) {
 			number, err := c.phone(in.Body.Phone)
 			if err != nil {
@@ -50,17 +50,17 @@ func (s *server) messageRoutes() {
 			return messages.Send(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Key,
 				message.Request{Phone: number, Template: in.Body.TemplateID, Variables: in.Body.Variables})
 		})
-	route(s, operation("GET /messages", "List messages", http.StatusOK, access.ReadCampaigns), s.listMessages)
+	route(s, operation("GET /messages", "list-messages", "List messages", http.StatusOK, access.ReadCampaigns), s.listMessages)
 	s.logExportRoutes()
-	route(s, operation("GET /messages/{id}", "Get a message", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /messages/{id}", "get-message", "Get a message", http.StatusOK, access.ReadCampaigns),
 		named(s, func(ctx context.Context, c caller, in *ByMessage) (message.Message, error) {
 			return messages.Get(ctx, c.Merchant.ID, in.id())
 		}))
-	route(s, operation("GET /messages/{id}/attempts", "List a message's attempts", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /messages/{id}/attempts", "list-message-attempts", "List a message's attempts", http.StatusOK, access.ReadCampaigns),
 		func(ctx context.Context, c caller, in *listAttempts) (page.Of[message.Attempt], error) {
 			return messages.Attempts(ctx, c.Merchant.ID, in.id(), in.Request)
 		})
-	route(s, operation("POST /messages/{id}/resend", "Resend a message", http.StatusAccepted, access.SendMessages),
+	route(s, operation("POST /messages/{id}/resend", "resend-message", "Resend a message", http.StatusAccepted, access.SendMessages),
 		named(s, func(ctx context.Context, c caller, in *resendMessage) (message.Message, error) {
 			return messages.Resend(ctx, c.Merchant.ID, in.id(), in.IncludeUnknown)
 		}))

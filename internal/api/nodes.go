@@ -9,6 +9,6 @@ import (
 )
 
 func (s *server) nodeRoutes() {
-	route(s, operation("GET /admin/nodes", "List the nodes", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/nodes", "list-nodes", "List the nodes", http.StatusOK, access.Administer),
 		func(context.Context, caller, *struct{}) (nodes.Cluster, error) { return s.Nodes.Cluster(), nil })
 }

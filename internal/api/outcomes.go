@@ -19,7 +19,7 @@ type outcomesQuery struct {
 }
 
 func (s *server) outcomeRoutes() {
-	export := s.withExport(operation("GET /campaigns/{id}/export", "Export a campaign's outcomes", http.StatusOK,
+	export := s.withExport(operation("GET /campaigns/{id}/export", "export-campaign-outcomes", "Export a campaign's outcomes", http.StatusOK,
 		access.ReadCampaigns, access.Export, access.ReadPhones))
 	export.RejectUnknownQueryParameters = true // A filter that is not understood must not export everyone.
 	rawRoute(s, export, func(ctx context.Context, c caller, in *outcomesQuery) (*huma.StreamResponse, error) {

@@ -45,25 +45,25 @@ type paymentOfReceivable struct {
 
 func (s *server) receivableRoutes() {
 	kept := s.Receivable.Books
-	route(s, auditedForUsers(operation("POST /receivables", "Create a receivable", http.StatusCreated, access.WriteReceivables)), addToBooks(kept.Add))
-	route(s, describedAs(operation("GET /receivables", "List receivables", http.StatusOK, access.ReadReceivables),
+	route(s, withAudit(auditUsersOnly, operation("POST /receivables", "create-receivable", "Create a receivable", http.StatusCreated, access.WriteReceivables)), addToBooks(kept.Add))
+	route(s, describedAs(operation("GET /receivables", "list-receivables", "List receivables", http.StatusOK, access.ReadReceivables),
 		"Open ones come by due date, after any that have been settled since as_of. Settled ones come latest first, and any other list newest first."),
 		func(ctx context.Context, c caller, in *listReceivables) (page.Of[books.Receivable], error) {
 			return kept.List(ctx, c.creditor(), in.Filter, in.Request)
 		})
-	route(s, operation("GET /receivables/books", "List books", http.StatusOK, access.ReadReceivables), onPage(kept.Books))
-	route(s, operation("GET /receivables/{id}", "Get a receivable", http.StatusOK, access.ReadReceivables), readFromBooks(kept, kept.Get))
-	route(s, operation("PATCH /receivables/{id}", "Change a receivable", http.StatusOK, access.WriteReceivables), changeInBooks(kept.Change))
-	route(s, operation("DELETE /receivables/{id}", "Delete a receivable", http.StatusOK, access.WriteReceivables), actInBooks(kept.Delete))
-	route(s, operation("POST /receivables/{id}/settle", "Settle a receivable", http.StatusOK, access.WriteReceivables),
+	route(s, operation("GET /receivables/books", "list-books", "List books", http.StatusOK, access.ReadReceivables), onPage(kept.Books))
+	route(s, operation("GET /receivables/{id}", "get-receivable", "Get a receivable", http.StatusOK, access.ReadReceivables), readFromBooks(kept, kept.Get))
+	route(s, operation("PATCH /receivables/{id}", "change-receivable", "Change a receivable", http.StatusOK, access.WriteReceivables), changeInBooks(kept.Change))
+	route(s, operation("DELETE /receivables/{id}", "delete-receivable", "Delete a receivable", http.StatusOK, access.WriteReceivables), actInBooks(kept.Delete))
+	route(s, operation("POST /receivables/{id}/settle", "settle-receivable", "Settle a receivable", http.StatusOK, access.WriteReceivables),
 		func(ctx context.Context, c caller, in *changeOf[*books.Settlement]) (books.Receivable, error) {
 			return kept.Settle(ctx, c.creditor(), in.ID.id(), *cmp.Or(in.Body, &books.Settlement{}))
 		})
-	route(s, operation("POST /receivables/{id}/reopen", "Reopen a receivable", http.StatusOK, access.WriteReceivables), actInBooks(kept.Reopen))
+	route(s, operation("POST /receivables/{id}/reopen", "reopen-receivable", "Reopen a receivable", http.StatusOK, access.WriteReceivables), actInBooks(kept.Reopen))
 
 	words := maps.Clone(receivableWords)
 	words["book="+books.DefaultBook] = sheet.Words{"(default)", "（默认）"}
-	export := s.withExport(operation("GET /receivables/export", "Export receivables", http.StatusOK, access.ReadReceivables, access.Export))
+	export := s.withExport(operation("GET /receivables/export", "export-receivables", "Export receivables", http.StatusOK, access.ReadReceivables, access.Export))
 	export.RejectUnknownQueryParameters = true // A filter that is not understood must not export everything.
 	rawRoute(s, export, func(ctx context.Context, c caller, in *exportReceivables) (*huma.StreamResponse, error) {
 		table, err := kept.Export(ctx, c.creditor(), in.Filter, in.ids(), in.writer(words))
@@ -73,9 +73,9 @@ func (s *server) receivableRoutes() {
 		return s.export(ctx, c, in.InFormat, "receivables", table)
 	})
 
-	route(s, operation("POST /receivables/{id}/payments", "Record a payment", http.StatusCreated, access.WriteReceivables), changeInBooks(kept.Pay))
-	route(s, operation("GET /receivables/{id}/payments", "List payments", http.StatusOK, access.ReadReceivables), onIDWithPage(kept.Payments))
-	route(s, operation("DELETE /receivables/{id}/payments/{payment_id}", "Remove a payment", http.StatusOK, access.WriteReceivables),
+	route(s, operation("POST /receivables/{id}/payments", "record-payment", "Record a payment", http.StatusCreated, access.WriteReceivables), changeInBooks(kept.Pay))
+	route(s, operation("GET /receivables/{id}/payments", "list-payments", "List payments", http.StatusOK, access.ReadReceivables), onIDWithPage(kept.Payments))
+	route(s, operation("DELETE /receivables/{id}/payments/{payment_id}", "remove-payment", "Remove a payment", http.StatusOK, access.WriteReceivables),
 		func(ctx context.Context, c caller, in *paymentOfReceivable) (books.PaymentResult, error) {
 			return kept.RemovePayment(ctx, c.creditor(), in.ID.id(), in.Payment.id())
 		})

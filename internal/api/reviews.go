@@ -22,7 +22,7 @@ type reviewApproval struct {
 
 func (s *server) reviewRoutes() {
 	bindings := s.Delivery.Bindings
-	route(s, operation("GET /admin/reviews", "List template reviews", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/reviews", "list-template-reviews", "List template reviews", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *binding.ReviewFilter) (page.Of[binding.TemplateReview], error) {
 			listed, err := bindings.Reviews(ctx, *in)
 			names := map[ident.Merchant]string{}
@@ -31,25 +31,25 @@ func (s *server) reviewRoutes() {
 			}
 			return listed, err
 		})
-	route(s, operation("POST /admin/reviews/{id}/approve", "Approve a template", http.StatusOK, access.Administer),
+	route(s, operation("POST /admin/reviews/{id}/approve", "approve-template", "Approve a template", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *reviewApproval) (review binding.TemplateReview, err error) {
 			if review, err = bindings.Approve(ctx, in.ID.id(), chosen(in.Body)); err == nil {
 				err = s.nameMerchant(ctx, &review, map[ident.Merchant]string{})
 			}
 			return review, err
 		})
-	route(s, operation("POST /admin/reviews/{id}/refuse", "Refuse a template", http.StatusOK, access.Administer),
+	route(s, operation("POST /admin/reviews/{id}/refuse", "refuse-template", "Refuse a template", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *changeOf[binding.ReviewRefusal]) (review binding.TemplateReview, err error) {
 			if review, err = bindings.Refuse(ctx, in.ID.id(), in.Body); err == nil {
 				err = s.nameMerchant(ctx, &review, map[ident.Merchant]string{})
 			}
 			return review, err
 		})
-	route(s, operation("GET /admin/channels/{id}/catalogue", "Get a platform channel's catalogue", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/channels/{id}/catalogue", "get-platform-channel-catalogue", "Get a platform channel's catalogue", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *catalogueForReview) (binding.Catalogue, error) {
 			return bindings.PlatformCatalogue(ctx, in.ID.id(), in.Review.id())
 		})
-	route(s, operation("POST /admin/channels/{id}/catalogue/sync", "Sync a platform channel's bindings", http.StatusOK, access.Administer), onID(bindings.Sync))
+	route(s, operation("POST /admin/channels/{id}/catalogue/sync", "sync-platform-channel-bindings", "Sync a platform channel's bindings", http.StatusOK, access.Administer), onID(bindings.Sync))
 }
 
 // nameMerchant reads each name once, and keeps it in known.

@@ -34,12 +34,12 @@ type byID struct {
 // withBody is the input of a route that takes only a JSON body, and the output of most.
 type withBody[T any] struct{ Body T }
 
-// operation describes a route. Its pattern is such as "GET /customers/{id}", and its summary also makes its ID. The
-// caller must have every one of needs.
-func operation(pattern, summary string, status int, needs ...access.Scope) huma.Operation {
+// operation describes a route. Its pattern is such as "GET /customers/{id}". The ID is also the action that the audit
+// log stores, so it never changes once released. The caller must have every one of needs.
+func operation(pattern, id, summary string, status int, needs ...access.Scope) huma.Operation {
 	method, path, _ := strings.Cut(pattern, " ")
 	return huma.Operation{
-		OperationID:   strings.ReplaceAll(strings.ToLower(articles.Replace(summary)), " ", "-"),
+		OperationID:   id,
 		Method:        method,
 		Path:          prefix + path,
 		Summary:       summary,
@@ -49,8 +49,6 @@ func operation(pattern, summary string, status int, needs ...access.Scope) huma.
 		Metadata:      map[string]any{gateKey: &gate{needs: needs, tighter: tighterFor(needs)}},
 	}
 }
-
-var articles = strings.NewReplacer(" a ", " ", " an ", " ", " the ", " ", "'s ", " ")
 
 // describedAs gives a route a longer description than its summary.
 func describedAs(op huma.Operation, description string) huma.Operation {
@@ -83,6 +81,9 @@ func rawRoute[In, Out any](s *server, op huma.Operation, serve func(context.Cont
 
 // publicRoute registers a route that needs no key.
 func publicRoute[In, Out any](s *server, op huma.Operation, serve func(context.Context, *In) (*Out, error)) {
+	if entrance := op.Metadata[gateKey].(*gate); entrance.audit != auditByService {
+		entrance.audit = auditNever
+	}
 	if isCallback(op) {
 		register(s, &op, func(ctx context.Context, in *In) (*Out, error) {
 			out, err := serve(ctx, in)

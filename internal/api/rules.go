@@ -25,7 +25,7 @@ type ConvertedRule struct {
 }
 
 func (s *server) ruleRoutes() {
-	route(s, operation("POST /rules/convert", "Convert a rule", http.StatusOK, access.ReadCustomers),
+	route(s, operation("POST /rules/convert", "convert-rule", "Convert a rule", http.StatusOK, access.ReadCustomers),
 		func(ctx context.Context, c caller, in *withBody[RuleToConvert]) (out ConvertedRule, err error) {
 			if (in.Body.Rule == nil) == (in.Body.Tree == nil) {
 				return out, errRuleOrTree.New()

@@ -54,32 +54,32 @@ type countQuery struct {
 }
 
 func (s *server) segmentRoutes() {
-	route(s, limitedAs(flow.AudienceQueries, operation("POST /segments/preview", "Preview a segment", http.StatusOK, access.ReadCustomers, access.ReadPhones)),
+	route(s, limitedAs(flow.AudienceQueries, operation("POST /segments/preview", "preview-segment", "Preview a segment", http.StatusOK, access.ReadCustomers, access.ReadPhones)),
 		func(ctx context.Context, c caller, in *withBody[SegmentPreview]) (SegmentCount, error) {
 			counted, err := s.Customer.Segments.Preview(ctx, c.Merchant.ID, in.Body.Rule, in.Body.Sample)
 			return SegmentCount(counted), err
 		})
-	route(s, operation("POST /segments", "Create a segment", http.StatusCreated, access.WriteCustomers),
+	route(s, operation("POST /segments", "create-segment", "Create a segment", http.StatusCreated, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *withBody[NewSegment]) (Segment, error) {
 			made, err := s.Customer.Segments.Create(ctx, c.Merchant.ID, in.Body.Name, in.Body.Rule)
 			return presentSegment(ctx, made), err
 		})
-	route(s, operation("GET /segments", "List segments", http.StatusOK, access.ReadCustomers),
+	route(s, operation("GET /segments", "list-segments", "List segments", http.StatusOK, access.ReadCustomers),
 		func(ctx context.Context, c caller, in *page.Request) (page.Of[Segment], error) {
 			listed, err := s.Customer.Segments.List(ctx, c.Merchant.ID, *in)
 			return page.Map(listed, func(found segment.Segment) Segment { return presentSegment(ctx, found) }), err
 		})
-	route(s, operation("GET /segments/{id}", "Get a segment", http.StatusOK, access.ReadCustomers),
+	route(s, operation("GET /segments/{id}", "get-segment", "Get a segment", http.StatusOK, access.ReadCustomers),
 		func(ctx context.Context, c caller, in *byID) (Segment, error) {
 			found, err := s.Customer.Segments.Get(ctx, c.Merchant.ID, in.ID.id())
 			return presentSegment(ctx, found), err
 		})
-	route(s, limitedAs(flow.AudienceQueries, operation("GET /segments/{id}/count", "Count a segment", http.StatusOK, access.ReadCustomers)),
+	route(s, limitedAs(flow.AudienceQueries, operation("GET /segments/{id}/count", "count-segment", "Count a segment", http.StatusOK, access.ReadCustomers)),
 		func(ctx context.Context, c caller, in *countQuery) (SegmentCount, error) {
 			counted, err := s.Customer.Segments.Count(ctx, c.Merchant.ID, in.ID.id(), in.Sample)
 			return SegmentCount(counted), err
 		})
-	route(s, operation("PATCH /segments/{id}", "Change a segment", http.StatusOK, access.WriteCustomers),
+	route(s, operation("PATCH /segments/{id}", "change-segment", "Change a segment", http.StatusOK, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *changeOf[SegmentChange]) (ChangedSegment, error) {
 			changed, err := s.Customer.Segments.Update(ctx, c.Merchant.ID, in.ID.id(), in.Body.Name, in.Body.Rule, c.Actor.Person)
 			if err != nil {
@@ -87,7 +87,7 @@ func (s *server) segmentRoutes() {
 			}
 			return ChangedSegment{presentSegment(ctx, changed), s.kept(ctx, c.Merchant.ID, campaign.Part{Segment: changed.ID})}, nil
 		})
-	route(s, operation("DELETE /segments/{id}", "Delete a segment", http.StatusOK, access.WriteCustomers),
+	route(s, operation("DELETE /segments/{id}", "delete-segment", "Delete a segment", http.StatusOK, access.WriteCustomers),
 		func(ctx context.Context, c caller, in *byID) (Segment, error) {
 			if err := s.CampaignCalls.CheckUnused(ctx, c.Merchant.ID, campaign.Part{Segment: in.ID.id()}); err != nil {
 				return Segment{}, err

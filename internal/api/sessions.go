@@ -60,29 +60,29 @@ type withCookie[T any] struct {
 
 func (s *server) sessionRoutes() {
 	accounts := s.Customer.Accounts
-	signInRoute(s, personal(operation("POST /session", "Sign in", http.StatusCreated)), func(ctx context.Context, in SignIn, from account.Visit) (account.Login, error) {
+	signInRoute(s, personal(operation("POST /session", "sign-in", "Sign in", http.StatusCreated)), func(ctx context.Context, in SignIn, from account.Visit) (account.Login, error) {
 		return accounts.SignIn(ctx, in.Username, in.Password, from)
 	})
-	route(s, personal(operation("GET /session", "Get the session", http.StatusOK)),
+	route(s, personal(operation("GET /session", "get-session", "Get the session", http.StatusOK)),
 		func(_ context.Context, c caller, _ *struct{}) (Session, error) { return sessionOf(c.login), nil })
-	rawRoute(s, personal(operation("DELETE /session", "Sign out", http.StatusOK)),
+	rawRoute(s, personal(operation("DELETE /session", "sign-out", "Sign out", http.StatusOK)),
 		func(ctx context.Context, c caller, _ *struct{}) (*withCookie[account.User], error) {
 			return &withCookie[account.User]{s.cookie("").String(), c.login.User}, accounts.SignOut(ctx, c.login.ID)
 		})
-	rawRoute(s, describedAs(personal(operation("PUT /session/password", "Change the password", http.StatusOK)), "Ends the user's other logins."),
+	rawRoute(s, describedAs(personal(operation("PUT /session/password", "change-password", "Change the password", http.StatusOK)), "Ends the user's other logins."),
 		func(ctx context.Context, c caller, in *withBody[PasswordChange]) (*withCookie[Session], error) {
 			login, err := accounts.ChangePassword(ctx, c.Merchant.ID, c.Actor.ID, in.Body.Password, in.Body.NewPassword, account.Visit{Network: networkOf(ctx)})
 			return s.signedIn(login), err
 		})
-	publicRoute(s, operation("POST /links/inspect", "Inspect a link", http.StatusOK),
+	publicRoute(s, operation("POST /links/inspect", "inspect-link", "Inspect a link", http.StatusOK),
 		func(ctx context.Context, in *withBody[LinkSecret]) (*withBody[account.LinkOffer], error) {
 			offer, err := accounts.Inspect(ctx, in.Body.Secret)
 			return &withBody[account.LinkOffer]{offer}, err
 		})
-	signInRoute(s, operation("POST /links/redeem", "Redeem a link", http.StatusCreated), func(ctx context.Context, in LinkUse, from account.Visit) (account.Login, error) {
+	signInRoute(s, operation("POST /links/redeem", "redeem-link", "Redeem a link", http.StatusCreated), func(ctx context.Context, in LinkUse, from account.Visit) (account.Login, error) {
 		return accounts.Redeem(ctx, in.Secret, account.Credentials{Username: in.Username, Name: in.Name, Password: in.Password}, from)
 	})
-	signInRoute(s, operation("POST /applications", "Apply as a merchant", http.StatusCreated),
+	signInRoute(s, operation("POST /applications", "apply-as-merchant", "Apply as a merchant", http.StatusCreated),
 		func(ctx context.Context, in MerchantSignUp, from account.Visit) (account.Login, error) {
 			return accounts.Apply(ctx, in.Merchant, in.Credentials, from)
 		})
@@ -90,7 +90,7 @@ func (s *server) sessionRoutes() {
 
 // signInRoute registers a public route that starts a login.
 func signInRoute[Body any](s *server, op huma.Operation, start func(context.Context, Body, account.Visit) (account.Login, error)) {
-	publicRoute(s, op, func(ctx context.Context, in *withBody[Body]) (*withCookie[Session], error) {
+	publicRoute(s, withAudit(auditByService, op), func(ctx context.Context, in *withBody[Body]) (*withCookie[Session], error) {
 		login, err := start(ctx, in.Body, account.Visit{Network: networkOf(ctx), Entry: newEntry(ctx, &op, nil)})
 		return s.signedIn(login), err
 	})

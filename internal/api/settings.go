@@ -27,9 +27,9 @@ type SettingsChange struct {
 }
 
 func (s *server) settingsRoutes() {
-	route(s, operation("GET /settings", "Get the settings", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /settings", "get-settings", "Get the settings", http.StatusOK, access.ReadCampaigns),
 		func(ctx context.Context, c caller, _ *struct{}) (Settings, error) { return s.settings(ctx, c) })
-	route(s, operation("PATCH /settings", "Change the settings", http.StatusOK, access.WriteSettings),
+	route(s, operation("PATCH /settings", "change-settings", "Change the settings", http.StatusOK, access.WriteSettings),
 		func(ctx context.Context, c caller, in *withBody[SettingsChange]) (Settings, error) {
 			encoding := in.Body.FileEncoding
 			if encoding != nil {

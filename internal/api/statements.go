@@ -17,9 +17,9 @@ type Statement struct {
 }
 
 func (s *server) statementRoutes() {
-	route(s, limitedAs(flow.AudienceQueries, operation("POST /campaigns/{id}/statement", "Start a campaign's statement", http.StatusAccepted, access.ReadCampaigns)),
+	route(s, limitedAs(flow.AudienceQueries, operation("POST /campaigns/{id}/statement", "start-campaign-statement", "Start a campaign's statement", http.StatusAccepted, access.ReadCampaigns)),
 		onStatement(s.Campaign.StartStatement))
-	route(s, operation("GET /campaigns/{id}/statement", "Get a campaign's statement", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /campaigns/{id}/statement", "get-campaign-statement", "Get a campaign's statement", http.StatusOK, access.ReadCampaigns),
 		onStatement(s.Campaign.Statement))
 }
 

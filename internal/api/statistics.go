@@ -22,7 +22,7 @@ type platformQuery struct {
 }
 
 func (s *server) statisticsRoutes() {
-	route(s, operation("GET /statistics", "Get the statistics", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /statistics", "get-statistics", "Get the statistics", http.StatusOK, access.ReadCampaigns),
 		func(ctx context.Context, c caller, in *statistics.Period) (statistics.Statistics, error) {
 			found, err := s.Delivery.Statistics.Of(ctx, c.Merchant.ID, c.Merchant.Timezone, *in)
 			if err != nil {
@@ -30,7 +30,7 @@ func (s *server) statisticsRoutes() {
 			}
 			return found, s.nameCampaigns(ctx, found.Campaigns)
 		})
-	route(s, operation("GET /admin/statistics", "Get the platform's statistics", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/statistics", "get-platform-statistics", "Get the platform's statistics", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *platformQuery) (PlatformStatistics, error) {
 			found, err := s.platformStatistics(ctx, in)
 			if err != nil {

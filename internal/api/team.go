@@ -33,32 +33,32 @@ type nextRole struct {
 
 func (s *server) teamRoutes() {
 	accounts, merchants := s.Customer.Accounts, s.Customer.Merchants
-	route(s, operation("GET /users", "List users", http.StatusOK, access.ManageTeam), onPage(accounts.Users))
-	route(s, operation("PATCH /users/{id}", "Change a user's role", http.StatusOK, access.ManageTeam),
+	route(s, operation("GET /users", "list-users", "List users", http.StatusOK, access.ManageTeam), onPage(accounts.Users))
+	route(s, operation("PATCH /users/{id}", "change-user-role", "Change a user's role", http.StatusOK, access.ManageTeam),
 		func(ctx context.Context, c caller, in *changeOf[UserChange]) (account.User, error) {
 			return accounts.SetRole(ctx, c.Merchant.ID, in.ID.id(), in.Body.Role)
 		})
-	route(s, operation("DELETE /users/{id}", "Remove a user", http.StatusOK, access.ManageTeam), onID(accounts.Remove))
-	route(s, operation("GET /users/{id}/affected-credentials", "List a user's affected credentials", http.StatusOK, access.ManageTeam),
+	route(s, operation("DELETE /users/{id}", "remove-user", "Remove a user", http.StatusOK, access.ManageTeam), onID(accounts.Remove))
+	route(s, operation("GET /users/{id}/affected-credentials", "list-user-affected-credentials", "List a user's affected credentials", http.StatusOK, access.ManageTeam),
 		func(ctx context.Context, c caller, in *nextRole) (account.AffectedCredentials, error) {
 			return accounts.Affected(ctx, c.Merchant.ID, in.ID.id(), in.Role)
 		})
-	route(s, operation("POST /users/{id}/reset-link", "Make a password link", http.StatusCreated, access.ManageTeam),
+	route(s, operation("POST /users/{id}/reset-link", "make-password-link", "Make a password link", http.StatusCreated, access.ManageTeam),
 		func(ctx context.Context, c caller, in *byID) (account.IssuedLink, error) {
 			return accounts.ResetLink(ctx, c.Merchant.ID, in.ID.id(), c.Actor.Person)
 		})
 
-	route(s, operation("POST /invitations", "Invite a user", http.StatusCreated, access.ManageTeam),
+	route(s, operation("POST /invitations", "invite-user", "Invite a user", http.StatusCreated, access.ManageTeam),
 		func(ctx context.Context, c caller, in *withBody[NewInvitation]) (account.IssuedLink, error) {
 			return accounts.Invite(ctx, c.Merchant.ID, in.Body.Role, in.Body.Name, c.Actor.Person)
 		})
-	route(s, operation("GET /invitations", "List invitations", http.StatusOK, access.ManageTeam), onPage(accounts.Invitations))
-	route(s, operation("DELETE /invitations/{id}", "Withdraw an invitation", http.StatusOK, access.ManageTeam), onID(accounts.Withdraw))
+	route(s, operation("GET /invitations", "list-invitations", "List invitations", http.StatusOK, access.ManageTeam), onPage(accounts.Invitations))
+	route(s, operation("DELETE /invitations/{id}", "withdraw-invitation", "Withdraw an invitation", http.StatusOK, access.ManageTeam), onID(accounts.Withdraw))
 
-	route(s, operation("POST /keys", "Create a key", http.StatusCreated, access.ManageTeam),
+	route(s, operation("POST /keys", "create-key", "Create a key", http.StatusCreated, access.ManageTeam),
 		func(ctx context.Context, c caller, in *withBody[NewKey]) (merchant.IssuedKey, error) {
 			return merchants.AddKey(ctx, c.Merchant.ID, in.Body.Name, in.Body.Scopes, c.Actor)
 		})
-	route(s, operation("GET /keys", "List keys", http.StatusOK, access.ManageTeam), onPage(merchants.Keys))
-	route(s, operation("DELETE /keys/{id}", "Revoke a key", http.StatusOK, access.ManageTeam), onID(merchants.RevokeKey))
+	route(s, operation("GET /keys", "list-keys", "List keys", http.StatusOK, access.ManageTeam), onPage(merchants.Keys))
+	route(s, operation("DELETE /keys/{id}", "revoke-key", "Revoke a key", http.StatusOK, access.ManageTeam), onID(merchants.RevokeKey))
 }

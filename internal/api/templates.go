@@ -27,13 +27,13 @@ type WordingToPreview struct {
 
 func (s *server) templateRoutes() {
 	templates := s.Delivery.Templates
-	route(s, operation("POST /templates", "Create a template", http.StatusCreated, access.WriteCampaigns),
+	route(s, operation("POST /templates", "create-template", "Create a template", http.StatusCreated, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *withBody[template.NewTemplate]) (template.Template, error) {
 			return templates.Create(ctx, c.Merchant.ID, in.Body)
 		})
-	route(s, operation("GET /templates", "List templates", http.StatusOK, access.ReadCampaigns), onPage(templates.List))
-	route(s, operation("GET /templates/{id}", "Get a template", http.StatusOK, access.ReadCampaigns), onID(templates.GetCached))
-	route(s, operation("PATCH /templates/{id}", "Change a template", http.StatusOK, access.WriteCampaigns),
+	route(s, operation("GET /templates", "list-templates", "List templates", http.StatusOK, access.ReadCampaigns), onPage(templates.List))
+	route(s, operation("GET /templates/{id}", "get-template", "Get a template", http.StatusOK, access.ReadCampaigns), onID(templates.GetCached))
+	route(s, operation("PATCH /templates/{id}", "change-template", "Change a template", http.StatusOK, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[template.TemplateChange]) (ChangedTemplate, error) {
 			if in.Body.Body+in.Body.Signature != "" && !c.Scopes.Has(access.WriteSettings) {
 				if err := s.CampaignCalls.CheckNoServiceNotice(ctx, c.Merchant.ID, in.ID.id()); err != nil {
@@ -46,15 +46,15 @@ func (s *server) templateRoutes() {
 			}
 			return ChangedTemplate{changed, s.kept(ctx, c.Merchant.ID, campaign.Part{Template: changed.ID})}, nil
 		})
-	route(s, operation("DELETE /templates/{id}", "Delete a template", http.StatusOK, access.WriteCampaigns),
+	route(s, operation("DELETE /templates/{id}", "delete-template", "Delete a template", http.StatusOK, access.WriteCampaigns),
 		func(ctx context.Context, c caller, in *byID) (template.Template, error) {
 			if err := s.CampaignCalls.CheckUnused(ctx, c.Merchant.ID, campaign.Part{Template: in.ID.id()}); err != nil {
 				return template.Template{}, err
 			}
 			return templates.Delete(ctx, c.Merchant.ID, in.ID.id())
 		})
-	route(s, operation("GET /templates/{id}/versions", "List a template's versions", http.StatusOK, access.ReadCampaigns), onIDWithPage(templates.Versions))
-	route(s, operation("POST /templates/preview", "Preview a wording", http.StatusOK, access.ReadCampaigns, access.ReadCustomers),
+	route(s, operation("GET /templates/{id}/versions", "list-template-versions", "List a template's versions", http.StatusOK, access.ReadCampaigns), onIDWithPage(templates.Versions))
+	route(s, operation("POST /templates/preview", "preview-wording", "Preview a wording", http.StatusOK, access.ReadCampaigns, access.ReadCustomers),
 		func(ctx context.Context, c caller, in *withBody[WordingToPreview]) (template.WordingPreview, error) {
 			number, err := s.numberInBody(ctx, c, OfPerson{Phone: in.Body.Phone, CustomerID: in.Body.CustomerID})
 			if err != nil {
@@ -62,7 +62,7 @@ func (s *server) templateRoutes() {
 			}
 			return templates.PreviewWording(ctx, c.Merchant.ID, in.Body.Wording, c.reader(number, in.Body.Variables))
 		})
-	route(s, operation("POST /templates/{id}/preview", "Preview a template", http.StatusOK, access.ReadCampaigns, access.ReadCustomers),
+	route(s, operation("POST /templates/{id}/preview", "preview-template", "Preview a template", http.StatusOK, access.ReadCampaigns, access.ReadCustomers),
 		func(ctx context.Context, c caller, in *changeOf[Addressee]) (template.TemplatePreview, error) {
 			number, err := c.phone(in.Body.Phone)
 			if err != nil {

@@ -19,7 +19,7 @@ type CampaignTest struct {
 }
 
 func (s *server) trialRoutes() {
-	route(s, operation("POST /campaigns/{id}/test", "Send a test of a campaign", http.StatusAccepted, access.SendCampaigns),
+	route(s, operation("POST /campaigns/{id}/test", "send-test-of-campaign", "Send a test of a campaign", http.StatusAccepted, access.SendCampaigns),
 		func(ctx context.Context, c caller, in *changeOf[CampaignTest]) (sent page.Of[message.Message], err error) {
 			trial, err := s.trialOf(ctx, c, in)
 			if err == nil {

@@ -41,36 +41,36 @@ func holder(m merchant.Merchant) wallet.Holder {
 
 func (s *server) walletRoutes() {
 	wallets := s.Delivery.Wallets
-	route(s, operation("GET /wallet", "Get the wallet", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /wallet", "get-wallet", "Get the wallet", http.StatusOK, access.ReadCampaigns),
 		func(ctx context.Context, c caller, _ *struct{}) (wallet.Wallet, error) {
 			return wallets.Get(ctx, holder(c.Merchant))
 		})
-	route(s, operation("GET /wallet/statement", "List the wallet's statement", http.StatusOK, access.ReadCampaigns),
+	route(s, operation("GET /wallet/statement", "list-wallet-statement", "List the wallet's statement", http.StatusOK, access.ReadCampaigns),
 		func(ctx context.Context, c caller, in *walletQuery) (page.Of[wallet.WalletLine], error) {
 			return wallets.Statement(ctx, holder(c.Merchant), in.Days, s.CampaignCalls.Names, in.Request)
 		})
-	export := s.withExport(operation("GET /wallet/export", "Export the wallet's statement", http.StatusOK, access.ReadCampaigns, access.Export))
+	export := s.withExport(operation("GET /wallet/export", "export-wallet-statement", "Export the wallet's statement", http.StatusOK, access.ReadCampaigns, access.Export))
 	rawRoute(s, export, func(ctx context.Context, c caller, in *walletExport) (*huma.StreamResponse, error) {
 		return s.export(ctx, c, in.InFormat, "wallet", func(out io.Writer) error {
 			return wallets.Export(ctx, holder(c.Merchant), in.Days, s.CampaignCalls.Names, in.writer(walletWords), out)
 		})
 	})
 
-	route(s, operation("GET /admin/merchants/{id}/wallet", "Get a merchant's wallet", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/merchants/{id}/wallet", "get-merchant-wallet", "Get a merchant's wallet", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *byID) (wallet.Wallet, error) {
 			return onHolder(ctx, s, in.ID, func(h wallet.Holder) (wallet.Wallet, error) { return wallets.Get(ctx, h) })
 		})
-	route(s, operation("GET /admin/merchants/{id}/wallet/statement", "List a merchant's statement", http.StatusOK, access.Administer),
+	route(s, operation("GET /admin/merchants/{id}/wallet/statement", "list-merchant-statement", "List a merchant's statement", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *walletQueryOf) (page.Of[wallet.WalletLine], error) {
 			return onHolder(ctx, s, in.ID, func(h wallet.Holder) (page.Of[wallet.WalletLine], error) {
 				return wallets.Statement(ctx, h, in.Days, s.CampaignCalls.Names, in.Request)
 			})
 		})
-	route(s, operation("POST /admin/merchants/{id}/top-ups", "Top up a wallet", http.StatusCreated, access.Administer),
+	route(s, operation("POST /admin/merchants/{id}/top-ups", "top-up-wallet", "Top up a wallet", http.StatusCreated, access.Administer),
 		func(ctx context.Context, _ caller, in *changeOf[wallet.TopUp]) (wallet.Wallet, error) {
 			return onHolder(ctx, s, in.ID, func(h wallet.Holder) (wallet.Wallet, error) { return wallets.TopUp(ctx, h, in.Body) })
 		})
-	route(s, operation("PUT /admin/merchants/{id}/quota", "Set a daily quota", http.StatusOK, access.Administer),
+	route(s, operation("PUT /admin/merchants/{id}/quota", "set-daily-quota", "Set a daily quota", http.StatusOK, access.Administer),
 		func(ctx context.Context, _ caller, in *changeOf[Quota]) (wallet.Wallet, error) {
 			return onHolder(ctx, s, in.ID, func(h wallet.Holder) (wallet.Wallet, error) { return wallets.SetQuota(ctx, h, in.Body.DailyQuota) })
 		})
