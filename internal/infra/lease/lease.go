@@ -3,6 +3,7 @@ package lease
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -37,8 +38,17 @@ type Lease struct {
 // Acquire takes the lease of the row with the given key, from now until now+ttl. It returns ErrUnavailable if the lease
 // has not expired, or the row is missing or not pending. The row stays locked until tx ends.
 func (t Table) Acquire(ctx context.Context, tx *db.Tx, now time.Time, ttl time.Duration, key ...any) (Lease, error) {
+	return t.acquire(ctx, tx, now, now.Add(ttl), key)
+}
+
+// TakeOver is Acquire for a worker that must not wait for the expiry. It makes a live holder stale.
+func (t Table) TakeOver(ctx context.Context, tx *db.Tx, now time.Time, ttl time.Duration, key ...any) (Lease, error) {
+	return t.acquire(ctx, tx, time.UnixMilli(math.MaxInt64), now.Add(ttl), key)
+}
+
+func (t Table) acquire(ctx context.Context, tx *db.Tx, expiredBy, until time.Time, key []any) (Lease, error) {
 	row := store.Row{Table: t.Name, KeyColumns: t.Key, Key: key, Token: t.Token, Expiry: t.Expiry, Pending: t.Pending}
-	previous, err := row.LockExpired(ctx, tx, now)
+	previous, err := row.LockExpired(ctx, tx, expiredBy)
 	if err != nil {
 		return Lease{}, db.OrElse(fmt.Errorf("lock a lease in %s: %w", t.Name, err), ErrUnavailable)
 	}
@@ -46,7 +56,7 @@ func (t Table) Acquire(ctx context.Context, tx *db.Tx, now time.Time, ttl time.D
 	if t.Sequential {
 		token = previous + 1
 	}
-	if _, err := row.Update(ctx, tx, previous, t.Token+" = ?, "+t.Expiry+" = ?", token, db.Millis(now.Add(ttl))); err != nil {
+	if _, err := row.Update(ctx, tx, previous, t.Token+" = ?, "+t.Expiry+" = ?", token, db.Millis(until)); err != nil {
 		return Lease{}, fmt.Errorf("acquire a lease in %s: %w", t.Name, err)
 	}
 	return Lease{Token: token, Previous: previous, row: row}, nil

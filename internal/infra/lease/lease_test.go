@@ -121,6 +121,17 @@ func TestAStaleHolderCommitsNothing(t *testing.T) {
 	}
 }
 
+func TestATakeOverDoesNotWaitForTheExpiry(t *testing.T) {
+	f := newFixture(t)
+	first := f.mustAcquire(1, start)
+	require.NoError(t, f.db.Write(t.Context(), func(tx *db.Tx) error {
+		_, err := f.table.TakeOver(t.Context(), tx, start, ttl, 7, 1)
+		return err
+	}))
+	require.ErrorIs(t, first.Renew(t.Context(), f.db, start), lease.ErrLost)
+	f.requireUnavailable(1, start)
+}
+
 func TestARowThatIsNotPendingHasNoHolder(t *testing.T) {
 	f := newFixture(t)
 	held := f.mustAcquire(1, start)

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
@@ -18,14 +18,12 @@ import (
 )
 
 const (
-	purgeEvery = time.Second
-	purgeLease = 15 * time.Second
+	purgeEvery    = time.Second
+	purgeLeaseTTL = 15 * time.Second
 	// A request waits for a purge of its own only while erasures come no faster than a person's. The others share one.
 	awaitedAtOnce, awaitedEvery = 10, 30 * time.Second
 	lookEvery                   = 10 * time.Millisecond
 )
-
-var errLeaseLost = errors.New("another node has taken over the purge")
 
 // Purge is the costly end of an erasure, which all that wait for it share. Both parts are safe to repeat.
 type Purge struct {
@@ -84,7 +82,7 @@ func (d *Directory) FinishErasures(ctx context.Context, purge Purge) error {
 	for _, erasure := range confirmed {
 		byMerchant[erasure.Merchant] = append(byMerchant[erasure.Merchant], erasure)
 	}
-	return d.alone(ctx, func(ctx context.Context) (failures error) {
+	return d.withPurgeLease(ctx, func(ctx context.Context) (failures error) {
 		var purged []store.ConfirmedErasure
 		for merchant, theirs := range byMerchant {
 			done, err := purge.filesOf(ctx, merchant, theirs)
@@ -122,29 +120,32 @@ func (p Purge) filesOf(ctx context.Context, merchant ident.Merchant, erasures []
 	return p.Files(ctx, merchant, numbers, before)
 }
 
-// alone does work under the lease, if that is free. Two nodes that rewrote one file could each put back what the other
-// had taken out.
-func (d *Directory) alone(ctx context.Context, work func(context.Context) error) error {
-	holder := ident.New()
-	if ours, err := store.LeasePurge(ctx, d.db, holder, purgeLease); err != nil || !ours {
+// withPurgeLease runs work unless another node is purging. Two nodes that rewrote one file could each put back what the
+// other had taken out.
+func (d *Directory) withPurgeLease(ctx context.Context, work func(context.Context) error) error {
+	held, err := store.AcquirePurge(ctx, d.db, purgeLeaseTTL)
+	if errors.Is(err, lease.ErrUnavailable) {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	leased, stop := context.WithCancelCause(ctx)
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for leased.Err() == nil {
-			select {
-			case <-leased.Done():
-			case <-time.After(purgeLease / 3):
-				if ours, _ := store.LeasePurge(leased, d.db, holder, purgeLease); !ours {
-					stop(errLeaseLost)
-				}
-			}
+	expireIn := func(ctx context.Context, ttl time.Duration) error {
+		now, err := d.db.Now(ctx)
+		if err != nil {
+			return err
 		}
-	})
-	err := work(leased)
-	stop(nil)
-	renewing.Wait()
-	_, unreleased := store.LeasePurge(context.WithoutCancel(ctx), d.db, holder, 0)
-	return errors.Join(err, unreleased)
+		return held.Renew(ctx, d.db, now.Add(ttl))
+	}
+	renew := func(ctx context.Context) error {
+		if err := expireIn(ctx, purgeLeaseTTL); err != nil { // No token fences a file, so any failed renewal stops the work.
+			return lease.ErrLost
+		}
+		return nil
+	}
+	workErr := lease.Keep(ctx, purgeLeaseTTL/3, renew, work)
+	if err := expireIn(context.WithoutCancel(ctx), 0); !errors.Is(err, lease.ErrLost) {
+		return errors.Join(workErr, err)
+	}
+	return workErr
 }

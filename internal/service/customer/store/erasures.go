@@ -7,6 +7,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
@@ -67,15 +68,20 @@ func AdvanceErasures(ctx context.Context, database *db.DB, erasures []ConfirmedE
 	return nil
 }
 
-// LeasePurge takes, renews or, for no time, gives up the right to purge. It reports whether no other holder had it.
-func LeasePurge(ctx context.Context, database *db.DB, holder ident.ID, lasting time.Duration) (bool, error) {
-	now, err := database.Now(ctx)
-	if err != nil {
-		return false, err
-	}
-	matched, err := database.Exec(ctx, "UPDATE purge_lease SET holder = ?, ends_at = ? WHERE holder = ? OR ends_at <= ?",
-		holder, db.Millis(now.Add(lasting)), holder, db.Millis(now))
-	return matched > 0, err
+// purgeLease is a table of one row, whose ID is 1.
+var purgeLease = lease.Table{Name: "purge_lease", Key: []string{"id"}, Token: "holder", Expiry: "ends_at"}
+
+// AcquirePurge takes the lease that lets one node at a time purge. Its times are on the database's clock.
+func AcquirePurge(ctx context.Context, database *db.DB, ttl time.Duration) (held lease.Lease, err error) {
+	err = database.Write(ctx, func(tx *db.Tx) error {
+		now, err := tx.Now(ctx)
+		if err != nil {
+			return err
+		}
+		held, err = purgeLease.Acquire(ctx, tx, now, ttl, 1)
+		return err
+	})
+	return held, err
 }
 
 // DropImportNotes removes the remarks on columns, which quote cells, from a merchant's imports before one ID.

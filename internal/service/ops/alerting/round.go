@@ -10,6 +10,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
@@ -17,8 +18,8 @@ import (
 
 const (
 	watchTimeout = 20 * time.Second
-	// roundLease is how long the others wait for a node that dies in its round.
-	roundLease     = 45 * time.Second
+	// roundLeaseTTL is how long the others wait for a node that dies in its round.
+	roundLeaseTTL  = 45 * time.Second
 	schedulerWatch = "scheduler"
 )
 
@@ -61,29 +62,36 @@ func ask(ctx context.Context, watches map[string]alert.Watch, suffix string) (t 
 
 // watchPlatform records what every node can see, and tells the recipients, if it is this node's turn.
 func (s *Service) watchPlatform(ctx context.Context, early bool) error {
-	mine, err := s.claim(ctx, early)
-	if err != nil || mine == 0 {
+	token, err := s.acquireRound(ctx, early)
+	if errors.Is(err, lease.ErrUnavailable) {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
 	watches := map[string]alert.Watch{schedulerWatch: s.deps.Scheduler}
 	maps.Copy(watches, s.deps.Watches)
 	t, failures := ask(ctx, watches, "")
-	var overtaken, ping bool
+	var ping bool
 	err = s.write(ctx, func(tx *db.Tx, round store.Round) error {
-		if overtaken = round.ID != mine; overtaken { // This node stalled, and what it saw is out of date.
-			return nil
+		if !round.Lease.HeldBy(token) {
+			return lease.ErrLost
 		}
 		now := s.now()
-		if ping = s.pingIsDue(t, round, now); ping {
+		ping = s.pingIsDue(t, round, now)
+		if ping {
 			round.PingedAt = now
 		}
-		round.DueAt = now.Add(roundEvery)
+		round.Lease.Release(now.Add(roundEvery))
 		if err := store.SaveRound(ctx, tx, round); err != nil {
 			return err
 		}
 		return record(ctx, tx, t, now)
 	})
-	if err != nil || overtaken {
+	if errors.Is(err, lease.ErrLost) { // This node stalled, and what it saw is out of date.
+		return failures
+	}
+	if err != nil {
 		return errors.Join(failures, err)
 	}
 	err = s.tellAll(ctx)
@@ -93,16 +101,15 @@ func (s *Service) watchPlatform(ctx context.Context, early bool) error {
 	return errors.Join(failures, err)
 }
 
-// claim begins a round, or returns 0 if none is due.
-func (s *Service) claim(ctx context.Context, early bool) (mine ident.ID, err error) {
+// acquireRound begins a round and returns its token. It returns lease.ErrUnavailable if no round is due, unless early is set.
+func (s *Service) acquireRound(ctx context.Context, early bool) (token ident.ID, err error) {
 	err = s.write(ctx, func(tx *db.Tx, round store.Round) error {
 		now := s.now()
-		if mine = 0; now.Before(round.DueAt) && !early {
-			return nil
+		if !early && !round.Lease.Expired(now) {
+			return lease.ErrUnavailable
 		}
-		mine = ident.New()
-		round.ID, round.DueAt = mine, now.Add(roundLease)
+		token = round.Lease.Acquire(now.Add(roundLeaseTTL))
 		return store.SaveRound(ctx, tx, round)
 	})
-	return mine, err
+	return token, err
 }

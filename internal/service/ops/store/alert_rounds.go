@@ -6,20 +6,21 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 )
 
 // Round is the latest round of watching.
 type Round struct {
-	ID ident.ID
-	// DueAt is when another may begin.
-	DueAt    time.Time
+	// Lease is held by the node that is running a round. Between rounds it expires when the next one is due.
+	Lease    lease.State
 	PingedAt time.Time
 }
 
 const selectRound = "SELECT round_id, due_at, pinged_at FROM alert_rounds WHERE id = 1"
 
-func roundFields(r *Round) []any { return []any{&r.ID, db.Time(&r.DueAt), db.Time(&r.PingedAt)} }
+func roundFields(r *Round) []any {
+	return []any{&r.Lease.Token, db.Time(&r.Lease.ExpiresAt), db.Time(&r.PingedAt)}
+}
 
 // LockRound keeps every other writer off the alerts until the commit.
 func LockRound(ctx context.Context, tx *db.Tx) (Round, error) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
@@ -15,23 +16,25 @@ import (
 const itemsPerCommit = 2000
 
 // enter stores a plan. The ladder moves last: after a crash somebody is told twice, rather than not at all.
-func (p *plan) enter(ctx context.Context, scan store.Scan, now time.Time) error {
+func (p *plan) enter(ctx context.Context, held lease.Lease, now time.Time) error {
 	for drafts := p.drafts; len(drafts) > 0; {
 		size := 0
 		for items := 0; size < len(drafts) && items < itemsPerCommit; size++ {
 			items += len(drafts[size].items) + 1
 		}
-		if err := p.db.Write(ctx, func(tx *db.Tx) error { return p.enterDrafts(ctx, tx, scan, drafts[:size], now) }); err != nil {
+		if err := p.db.Write(ctx, func(tx *db.Tx) error { return p.enterDrafts(ctx, tx, held, drafts[:size], now) }); err != nil {
 			return err
 		}
 		drafts = drafts[size:]
 	}
 	for climbs := range slices.Chunk(p.climbs, itemsPerCommit) {
-		if err := p.db.Write(ctx, func(tx *db.Tx) (err error) {
-			for i := 0; i < len(climbs) && err == nil; i++ {
-				err = store.Climb(ctx, tx, p.ID, climbs[i].receivable, climbs[i].from, climbs[i].to)
+		if err := p.db.Write(ctx, func(tx *db.Tx) error {
+			for _, c := range climbs {
+				if err := store.Climb(ctx, tx, p.ID, c.receivable, c.from, c.to); err != nil {
+					return err
+				}
 			}
-			return err
+			return held.Check(ctx, tx)
 		}); err != nil {
 			return err
 		}
@@ -39,7 +42,7 @@ func (p *plan) enter(ctx context.Context, scan store.Scan, now time.Time) error 
 	return nil
 }
 
-func (p *plan) enterDrafts(ctx context.Context, tx *db.Tx, scan store.Scan, drafts []draft, now time.Time) error {
+func (p *plan) enterDrafts(ctx context.Context, tx *db.Tx, held lease.Lease, drafts []draft, now time.Time) error {
 	if err := store.LockChasing(ctx, tx, p.ID); err != nil {
 		return err
 	}
@@ -67,7 +70,7 @@ func (p *plan) enterDrafts(ctx context.Context, tx *db.Tx, scan store.Scan, draf
 	if err := store.StartChases(ctx, tx, p.ID, firsts, p.day, p.today); err != nil {
 		return err
 	}
-	return store.CountInScan(ctx, tx, scan, digests, items)
+	return store.CountInScan(ctx, tx, held, digests, items)
 }
 
 // untoldOf leaves out what the same person has been told on the same date.

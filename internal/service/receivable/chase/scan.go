@@ -11,12 +11,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
-	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
-
-// Another node takes up a scan that is not done by then. Two at once only waste work.
-const scanLease = time.Minute
 
 var errNoScan = problem.Define(problem.NotFound, "scan_not_found", "there is no such scan", "扫描记录不存在")
 
@@ -86,48 +82,5 @@ func (s *Service) ScanOnSchedule(ctx context.Context, firing job.Firing) (job.St
 		return job.Step{}, err
 	}
 	now := s.deps.Clock()
-	return job.Step{}, s.scanNow(ctx, store.Scan{Merchant: merchant.ID, ID: firing.Run, Date: merchant.Today(now), Cause: "schedule", CreatedAt: now})
-}
-
-func (s *Service) scanNow(ctx context.Context, scan store.Scan) error {
-	scan.DueAt = scan.CreatedAt.Add(scanLease)
-	if err := s.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.AddScan(ctx, tx, scan) }); err != nil {
-		return err
-	}
-	return s.scan(ctx, scan)
-}
-
-func (s *Service) takeScan(ctx context.Context) (bool, error) {
-	scan, err := store.NextScan(ctx, s.deps.DB, s.deps.Clock())
-	if err != nil {
-		return false, db.OrElse(err, nil)
-	}
-	if taken, err := store.PostponeScan(ctx, s.deps.DB, scan, s.deps.Clock().Add(scanLease)); !taken {
-		return true, err
-	}
-	return true, s.scan(ctx, scan)
-}
-
-// scan is safe to repeat, so one that was cut short simply runs again.
-func (s *Service) scan(ctx context.Context, scan store.Scan) error {
-	return trace.Follow(ctx, scan.TraceID, "scan", func(ctx context.Context) error { return s.carryOut(ctx, scan) })
-}
-
-func (s *Service) carryOut(ctx context.Context, scan store.Scan) error {
-	desk, err := s.deskOf(ctx, scan.Merchant)
-	if err != nil {
-		return err
-	}
-	p, err := desk.plan(ctx, scan.Date, scan.AfterRevision)
-	if err != nil {
-		return err
-	}
-	if err := p.enter(ctx, scan, s.deps.Clock()); err != nil {
-		return err
-	}
-	s.pushes.Notify()
-	if scan.Cause != "change" || len(p.drafts) > 0 { // Any edit leads to a scan.
-		s.deps.Log.InfoContext(ctx, "scan ended", "merchant", scan.Merchant, "scan", scan.ID, "cause", scan.Cause)
-	}
-	return store.FinishScan(ctx, s.deps.DB, scan)
+	return job.Step{}, s.scanNow(ctx, store.Scan{Merchant: merchant.ID, ID: firing.Run, Date: merchant.Today(now), Cause: "schedule", CreatedAt: now, DueAt: now})
 }

@@ -87,7 +87,7 @@ func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.outbox.Run(ctx) })
 	background.Go(func() { loop.Run(ctx, s.deps.Log, "notice changed receivables", lookEvery, nil, s.noticeChanges) })
-	background.Go(func() { loop.Run(ctx, s.deps.Log, "scan receivables", lookEvery, s.scans, s.takeScan) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "scan receivables", lookEvery, s.scans, s.runNextScan) })
 	background.Go(func() {
 		loop.Run(ctx, s.deps.Log, "push digests", lookEvery, s.pushes, s.forBacklogs(store.Queued, s.push))
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/date"
 	"github.com/hongyan-sms/hongyan/internal/domain/money"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 )
@@ -52,23 +53,19 @@ func NextScan(ctx context.Context, q db.Querier, now time.Time) (Scan, error) {
 	return db.One(ctx, q, scanFields, selectScans+"WHERE due_at BETWEEN 1 AND ? ORDER BY due_at LIMIT 1", db.Millis(now))
 }
 
-// PostponeScan reports whether no other node moved it first.
-func PostponeScan(ctx context.Context, database *db.DB, s Scan, until time.Time) (bool, error) {
-	moved, err := database.Exec(ctx, "UPDATE scans SET due_at = ? WHERE merchant_id = ? AND id = ? AND due_at = ?",
-		db.Millis(until), s.Merchant, s.ID, db.Millis(s.DueAt))
-	return moved > 0, err
+// ScanLeases is the lease on each scan that is not done. Its key is the merchant and the scan's ID.
+var ScanLeases = lease.Table{Name: "scans", Key: []string{"merchant_id", "id"}, Token: "lease_token", Expiry: "due_at", Pending: "due_at > 0"}
+
+// CountInScan adds what a transaction has entered to a scan's totals. It returns lease.ErrLost to a stale holder.
+func CountInScan(ctx context.Context, tx *db.Tx, held lease.Lease, digests, items int) error {
+	return held.Update(ctx, tx, "digests = digests + ?, items = items + ?", digests, items)
 }
 
-// CountInScan adds what a transaction has entered.
-func CountInScan(ctx context.Context, tx *db.Tx, s Scan, digests, items int) error {
-	_, err := tx.Exec(ctx, "UPDATE scans SET digests = digests + ?, items = items + ? WHERE merchant_id = ? AND id = ?", digests, items, s.Merchant, s.ID)
-	return err
-}
-
-// FinishScan forgets one that followed a change and found nothing, since there may be thousands a day.
-func FinishScan(ctx context.Context, database *db.DB, s Scan) error {
+// FinishScan marks a scan as done. It deletes a scan that followed a change and found nothing, since there may be
+// thousands of those a day.
+func FinishScan(ctx context.Context, database *db.DB, held lease.Lease, s Scan) error {
 	return database.Write(ctx, func(tx *db.Tx) error {
-		if _, err := tx.Exec(ctx, "UPDATE scans SET due_at = 0 WHERE merchant_id = ? AND id = ?", s.Merchant, s.ID); err != nil {
+		if err := held.Update(ctx, tx, "due_at = 0"); err != nil {
 			return err
 		}
 		_, err := tx.Exec(ctx, "DELETE FROM scans WHERE merchant_id = ? AND id = ? AND cause = 'change' AND digests = 0", s.Merchant, s.ID)
