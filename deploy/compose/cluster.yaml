@@ -1,5 +1,5 @@
 # The six services apart, their back ends, and a load balancer. It runs under dev.yaml, test.yaml or prod.yaml: see
-# docs/deploying.md. No password has a default here.
+# docs/running/deploying.md. No password has a default here.
 
 x-container: &container
   restart: unless-stopped

@@ -115,7 +115,7 @@ func TestANodeServesEverySeriesThatTheRulesAndTheDashboardName(t *testing.T) {
 	ours := regexp.MustCompile(`(?m)^(# \w+ )?hongyan_.*\n`).FindAllString(served, -1)
 	promtool(t, []byte(strings.Join(ours, "")), "check", "metrics")
 
-	manual, err := os.ReadFile("../../docs/watching.md")
+	manual, err := os.ReadFile("../../docs/running/monitoring.md")
 	require.NoError(t, err)
 	for _, name := range regexp.MustCompile(`(?m)^# TYPE (hongyan_\w+)`).FindAllStringSubmatch(served, -1) {
 		require.Contains(t, string(manual), "`"+name[1]+"`")
