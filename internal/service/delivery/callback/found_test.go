@@ -16,140 +16,140 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// lose has a pull lose a reply that the first number sent at a time.
-func lose(t *testing.T, tencent *tencenttest.Pulls, pull func() string, text string, at time.Time) {
+// loseReply has a pull lose a reply that the first number sent at a time.
+func loseReply(t *testing.T, tencent *tencenttest.Pulls, pull func() string, text string, at time.Time) {
 	tencent.AddReply(string(deliverytest.Number(0)), text, at)
 	tencent.LoseNextHaul(tencenttest.PullReplies)
 	require.NotEmpty(t, pull())
 }
 
-func recheck(w *deliverytest.World) {
-	w.Advance(time.Minute)
-	w.Finish(w.Callbacks.Recheck)
+func recheck(env *deliverytest.Env) {
+	env.Advance(time.Minute)
+	env.RunUntilIdle(env.Callbacks.Recheck)
 }
 
 func TestARecheckTakesOnlyWhatTheLostPullCouldHaveHeld(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant, tencent := w.Merchant(), tencenttest.StartPulls(t)
-	pull := pullerOf(t, w, w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID)
-	w.Launch(merchant, 1)
-	w.Drain(node)
-	tencent.AddReply(string(deliverytest.Number(0)), "几点开门", w.Now)
+	env, node := deliverytest.Start(t)
+	merchant, tencent := env.Merchant(), tencenttest.StartPulls(t)
+	pull := env.Puller(env.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID)
+	env.Launch(merchant, 1)
+	env.Drain(node)
+	tencent.AddReply(string(deliverytest.Number(0)), "几点开门", env.Now)
 	require.Empty(t, pull())
-	_, err := w.DB.Exec(t.Context(), "DELETE FROM replies")
+	_, err := env.DB.Exec(t.Context(), "DELETE FROM replies")
 	require.NoError(t, err)
-	w.Advance(2 * time.Hour)
+	env.Advance(2 * time.Hour)
 	require.Empty(t, pull())
 
-	late := w.Now.Add(-30 * time.Minute)
-	w.Advance(3 * time.Hour)
-	lose(t, tencent, pull, "谢谢", late)
+	late := env.Now.Add(-30 * time.Minute)
+	env.Advance(3 * time.Hour)
+	loseReply(t, tencent, pull, "谢谢", late)
 	require.Empty(t, pull(), "a later pull does not move what is asked for")
-	recheck(w)
-	require.Equal(t, []string{"谢谢"}, w.Replies(merchant))
+	recheck(env)
+	require.Equal(t, []string{"谢谢"}, env.Replies(merchant))
 }
 
 func TestAFoundReplyGoesToAMerchantWhoHadWrittenByThen(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	first, second, tencent := w.Merchant(), w.Merchant(), tencenttest.StartPulls(t)
-	id := w.ChannelOfKind(channel.Platform, "tencent", tencent.Config(), channel.Limits{}).ID
-	w.Grant(id, first, second)
-	pull, began := pullerOf(t, w, id), w.Now
+	env, node := deliverytest.Start(t)
+	first, second, tencent := env.Merchant(), env.Merchant(), tencenttest.StartPulls(t)
+	id := env.ChannelOfKind(channel.Platform, "tencent", tencent.Config(), channel.Limits{}).ID
+	env.Grant(id, first, second)
+	pull, began := env.Puller(id), env.Now
 	for _, merchant := range []ident.Merchant{first, second} {
-		w.Advance(time.Minute)
-		w.Launch(merchant, 1)
-		require.Len(t, w.Drain(node), 1)
+		env.Advance(time.Minute)
+		env.Launch(merchant, 1)
+		require.Len(t, env.Drain(node), 1)
 	}
-	lose(t, tencent, pull, "几点开门", began)
-	lose(t, tencent, pull, "谢谢", began.Add(time.Minute))
-	recheck(w)
-	require.Equal(t, []string{"谢谢"}, w.Replies(first))
-	require.Empty(t, w.Replies(second))
+	loseReply(t, tencent, pull, "几点开门", began)
+	loseReply(t, tencent, pull, "谢谢", began.Add(time.Minute))
+	recheck(env)
+	require.Equal(t, []string{"谢谢"}, env.Replies(first))
+	require.Empty(t, env.Replies(second))
 
-	lose(t, tencent, pull, "R", began)
-	recheck(w)
-	require.Len(t, w.Blacklist(first), 1, "a refusal counts whatever the clocks say")
+	loseReply(t, tencent, pull, "R", began)
+	recheck(env)
+	require.Len(t, env.Blacklist(first), 1, "a refusal counts whatever the clocks say")
 }
 
 func TestAnErasedReplyComesBackToNoMerchant(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	other, eraser, tencent := w.Merchant(), w.Merchant(), tencenttest.StartPulls(t)
-	id := w.ChannelOfKind(channel.Platform, "tencent", tencent.Config(), channel.Limits{}).ID
-	w.Grant(id, other, eraser)
-	pull := pullerOf(t, w, id)
+	env, node := deliverytest.Start(t)
+	other, eraser, tencent := env.Merchant(), env.Merchant(), tencenttest.StartPulls(t)
+	id := env.ChannelOfKind(channel.Platform, "tencent", tencent.Config(), channel.Limits{}).ID
+	env.Grant(id, other, eraser)
+	pull := env.Puller(id)
 	for _, merchant := range []ident.Merchant{other, eraser} {
-		w.Advance(time.Minute)
-		w.Launch(merchant, 1)
-		require.Len(t, w.Drain(node), 1)
+		env.Advance(time.Minute)
+		env.Launch(merchant, 1)
+		require.Len(t, env.Drain(node), 1)
 	}
-	tencent.AddReply(string(deliverytest.Number(0)), "我住在幸福路", w.Now)
+	tencent.AddReply(string(deliverytest.Number(0)), "我住在幸福路", env.Now)
 	require.Empty(t, pull())
-	require.Equal(t, []string{"我住在幸福路"}, w.Replies(eraser))
-	require.NoError(t, w.Consent.Forget(t.Context(), eraser, deliverytest.Number(0)))
-	w.Advance(time.Minute)
-	w.Finish(w.Callbacks.Tidy)
+	require.Equal(t, []string{"我住在幸福路"}, env.Replies(eraser))
+	require.NoError(t, env.Consent.Forget(t.Context(), eraser, deliverytest.Number(0)))
+	env.Advance(time.Minute)
+	env.RunUntilIdle(env.Callbacks.Tidy)
 
-	lose(t, tencent, pull, "谢谢", w.Now)
-	recheck(w)
-	require.Equal(t, []string{"谢谢"}, w.Replies(other))
-	require.Empty(t, w.Replies(eraser))
+	loseReply(t, tencent, pull, "谢谢", env.Now)
+	recheck(env)
+	require.Equal(t, []string{"谢谢"}, env.Replies(other))
+	require.Empty(t, env.Replies(eraser))
 
-	w.Advance(15 * 24 * time.Hour)
-	w.Finish(w.Callbacks.Tidy)
-	digests, err := db.One(t.Context(), w.DB, db.Column[int], "SELECT COUNT(*) FROM erased_replies")
+	env.Advance(15 * 24 * time.Hour)
+	env.RunUntilIdle(env.Callbacks.Tidy)
+	digests, err := db.One(t.Context(), env.DB, db.Column[int], "SELECT COUNT(*) FROM erased_replies")
 	require.NoError(t, err)
 	require.Zero(t, digests)
 }
 
 func TestAnErasedReplyIsARepeatOnlyOnItsOwnAccount(t *testing.T) {
-	w, _ := deliverytest.Start(t)
-	merchant := w.Merchant()
+	env, _ := deliverytest.Start(t)
+	merchant := env.Merchant()
 	for i, app := range []string{"1", "1", "2"} {
-		pushReply(t, w, merchant, app)
-		require.Len(t, w.Replies(merchant), []int{1, 0, 1}[i])
-		require.NoError(t, w.Consent.Forget(t.Context(), merchant, deliverytest.Number(0)))
+		pushReply(t, env, merchant, app)
+		require.Len(t, env.Replies(merchant), []int{1, 0, 1}[i])
+		require.NoError(t, env.Consent.Forget(t.Context(), merchant, deliverytest.Number(0)))
 	}
 }
 
 // pushReply has the same reply arrive on a new channel of a Tencent application.
-func pushReply(t *testing.T, w *deliverytest.World, merchant ident.Merchant, app string) {
+func pushReply(t *testing.T, env *deliverytest.Env, merchant ident.Merchant, app string) {
 	config := tencenttest.Start(t).Config()
 	config["sdk_app_id"] = app
-	c, err := store.ChannelOfCallback(t.Context(), w.DB, w.ChannelOfKind(merchant, "tencent", config, channel.Limits{}).ID)
+	c, err := store.ChannelOfCallback(t.Context(), env.DB, env.ChannelOfKind(merchant, "tencent", config, channel.Limits{}).ID)
 	require.NoError(t, err)
 	inbound := provider.Inbound{Replies: []provider.Reply{{From: string(deliverytest.Number(0)), Text: "R", Reference: "7"}}}
-	require.NoError(t, w.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Store(t.Context(), inbound))
+	require.NoError(t, env.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Store(t.Context(), inbound))
 }
 
 func TestAReplyIsKnownAgainOnAnotherChannelOfItsAccount(t *testing.T) {
-	w, _ := deliverytest.Start(t)
-	merchant := w.Merchant()
+	env, _ := deliverytest.Start(t)
+	merchant := env.Merchant()
 	for i, app := range []string{"1", "1", "2"} {
-		pushReply(t, w, merchant, app)
-		require.Len(t, w.Replies(merchant), max(i, 1))
+		pushReply(t, env, merchant, app)
+		require.Len(t, env.Replies(merchant), max(i, 1))
 	}
 }
 
-func TestARecheckAsksWithALiveChannelAndTheStatementSaysSo(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant, tencent := w.Merchant(), tencenttest.StartPulls(t)
-	old := w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
-	w.Launch(merchant, 1)
-	w.Drain(node)
-	lose(t, tencent, pullerOf(t, w, old), "R", w.Now)
-	_, err := w.Channels.Change(t.Context(), merchant, old, channel.ChannelChange{Config: map[string]any{"secret_key": "revoked"}})
+func TestARecheckUsesALiveChannelAndIsReportedOnIt(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	merchant, tencent := env.Merchant(), tencenttest.StartPulls(t)
+	old := env.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
+	env.Launch(merchant, 1)
+	env.Drain(node)
+	loseReply(t, tencent, env.Puller(old), "R", env.Now)
+	_, err := env.Channels.Change(t.Context(), merchant, old, channel.ChannelChange{Config: map[string]any{"secret_key": "revoked"}})
 	require.NoError(t, err)
-	_, err = w.Channels.Delete(t.Context(), merchant, old)
+	_, err = env.Channels.Delete(t.Context(), merchant, old)
 	require.NoError(t, err)
-	id := w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
+	id := env.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
 
-	w.Finish(w.Callbacks.Recheck) // The doubt is not due yet.
-	live, err := store.ChannelOfCallback(t.Context(), w.DB, id)
+	env.RunUntilIdle(env.Callbacks.Recheck) // The doubt is not due yet.
+	live, err := store.ChannelOfCallback(t.Context(), env.DB, id)
 	require.NoError(t, err)
-	unheard, err := w.Channels.Unheard(t.Context(), []store.Channel{live})
+	unheard, err := env.Channels.Unheard(t.Context(), []store.Channel{live})
 	require.NoError(t, err)
 	require.Len(t, unheard, 1)
 	require.Equal(t, "recheck", unheard[0].Cause)
-	recheck(w)
-	require.Len(t, w.Blacklist(merchant), 1)
+	recheck(env)
+	require.Len(t, env.Blacklist(merchant), 1)
 }

@@ -14,14 +14,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-func waitingFor(t *testing.T, w *deliverytest.World, campaign messaging.Command) messaging.Reason {
-	progress, err := w.Batches.Progress(t.Context(), campaign.Merchant, []ident.ID{campaign.Batch})
+func waitingFor(t *testing.T, env *deliverytest.Env, campaign messaging.Command) messaging.Reason {
+	progress, err := env.Batches.Progress(t.Context(), campaign.Merchant, []ident.ID{campaign.Batch})
 	require.NoError(t, err)
 	return progress[0].WaitingFor
 }
 
-func shown(t *testing.T, w *deliverytest.World, owner ident.Merchant, id ident.ID) channel.Channel {
-	c, err := w.Channels.Get(t.Context(), owner, id)
+func getChannel(t *testing.T, env *deliverytest.Env, owner ident.Merchant, id ident.ID) channel.Channel {
+	c, err := env.Channels.Get(t.Context(), owner, id)
 	require.NoError(t, err)
 	return c
 }
@@ -34,71 +34,71 @@ func sendOnly(tencent *tencenttest.Pulls) map[string]any {
 }
 
 func TestMarketingOnTheAccountWaitsUntilALostOptOutIsFound(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant, other, tencent := w.Merchant(), w.Merchant(), tencenttest.StartPulls(t)
-	pull := pullerOf(t, w, w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{Enabled: new(false)}).ID)
-	sends := w.ChannelOfKind(merchant, "tencent", sendOnly(tencent), channel.Limits{})
-	w.Channel(merchant, 1, false, channel.Limits{Priority: new(int64(1))})
-	w.Channel(other, 1, false, channel.Limits{})
-	w.LaunchTo(merchant, deliverytest.Number(1))
-	w.Drain(node)
+	env, node := deliverytest.Start(t)
+	merchant, other, tencent := env.Merchant(), env.Merchant(), tencenttest.StartPulls(t)
+	pull := env.Puller(env.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{Enabled: new(false)}).ID)
+	sends := env.ChannelOfKind(merchant, "tencent", sendOnly(tencent), channel.Limits{})
+	env.Channel(merchant, 1, false, channel.Limits{Priority: new(int64(1))})
+	env.Channel(other, 1, false, channel.Limits{})
+	env.LaunchTo(merchant, deliverytest.Number(1))
+	env.Drain(node)
 
-	tencent.AddReply(string(deliverytest.Number(1)), "R", w.Now)
+	tencent.AddReply(string(deliverytest.Number(1)), "R", env.Now)
 	tencent.LoseNextHaul(tencenttest.PullReplies)
 	require.NotEmpty(t, pull())
-	w.Finish(w.Callbacks.Recheck) // The doubt is not due yet.
-	campaign := w.LaunchTo(merchant, deliverytest.Number(1), deliverytest.Number(2))
-	require.Empty(t, w.Drain(node), "nor does it go by the spare channel")
-	require.Equal(t, messaging.Rechecking, waitingFor(t, w, campaign))
-	require.True(t, shown(t, w, merchant, sends.ID).Recheck.HoldsMarketing)
-	w.SendCode(merchant)
-	w.Launch(other, 1)
-	require.Len(t, w.Drain(node), 2, "a code, and another merchant's campaign")
+	env.RunUntilIdle(env.Callbacks.Recheck) // The doubt is not due yet.
+	campaign := env.LaunchTo(merchant, deliverytest.Number(1), deliverytest.Number(2))
+	require.Empty(t, env.Drain(node), "nor does it go by the spare channel")
+	require.Equal(t, messaging.Rechecking, waitingFor(t, env, campaign))
+	require.True(t, getChannel(t, env, merchant, sends.ID).Recheck.HoldsMarketing)
+	env.SendCode(merchant)
+	env.Launch(other, 1)
+	require.Len(t, env.Drain(node), 2, "a code, and another merchant's campaign")
 
-	w.Advance(time.Minute)
-	w.Finish(w.Callbacks.Recheck)
-	w.Drain(node)
-	require.Equal(t, messaging.Counts{Audience: 2, Accepted: 1, Suppressed: 1}, w.Counts(campaign))
-	require.Nil(t, shown(t, w, merchant, sends.ID).Recheck)
+	env.Advance(time.Minute)
+	env.RunUntilIdle(env.Callbacks.Recheck)
+	env.Drain(node)
+	require.Equal(t, messaging.Counts{Audience: 2, Accepted: 1, Suppressed: 1}, env.Counts(campaign))
+	require.Nil(t, getChannel(t, env, merchant, sends.ID).Recheck)
 }
 
 func TestLossAfterLossHoldsMarketingFor15MinutesInAll(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant, tencent := w.Merchant(), tencenttest.StartPulls(t)
-	id := w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
+	env, node := deliverytest.Start(t)
+	merchant, tencent := env.Merchant(), tencenttest.StartPulls(t)
+	id := env.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
 	crash := func() {
-		require.NoError(t, store.AddOpenPull(t.Context(), w.DB, ident.New(), store.Pull{Channel: id}, w.Now.Add(time.Minute)))
-		require.NoError(t, w.Callbacks.SuspectOpenPulls(t.Context()))
+		require.NoError(t, store.AddOpenPull(t.Context(), env.DB, ident.New(), store.Pull{Channel: id}, env.Now.Add(time.Minute)))
+		require.NoError(t, env.Callbacks.SuspectOpenPulls(t.Context()))
 	}
-	campaign := w.Launch(merchant, 1)
+	campaign := env.Launch(merchant, 1)
 	crash()
 	for range 3 {
-		require.Empty(t, w.Round(node))
-		w.Advance(5 * time.Minute)
+		require.Empty(t, env.Round(node))
+		env.Advance(5 * time.Minute)
 		crash()
-		w.Finish(w.Callbacks.Recheck)
+		env.RunUntilIdle(env.Callbacks.Recheck)
 	}
-	require.Empty(t, waitingFor(t, w, campaign))
-	require.Len(t, w.Drain(node), 1)
-	require.False(t, shown(t, w, merchant, id).Recheck.HoldsMarketing)
+	require.Empty(t, waitingFor(t, env, campaign))
+	require.Len(t, env.Drain(node), 1)
+	require.False(t, getChannel(t, env, merchant, id).Recheck.HoldsMarketing)
 }
 
 func TestNeitherAnOpenPullNorARecheckThatKeepsFailingHoldsMarketing(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant, tencent := w.Merchant(), tencenttest.StartPulls(t)
-	id := w.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
-	require.NoError(t, store.AddOpenPull(t.Context(), w.DB, ident.New(), store.Pull{Channel: id}, w.Now.Add(time.Minute)))
-	w.Finish(w.Callbacks.Recheck)
-	w.LaunchTo(merchant, deliverytest.Number(1))
-	require.Len(t, w.Drain(node), 1)
+	env, node := deliverytest.Start(t)
+	merchant, tencent := env.Merchant(), tencenttest.StartPulls(t)
+	id := env.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
+	require.NoError(t, store.AddOpenPull(t.Context(), env.DB, ident.New(), store.Pull{Channel: id}, env.Now.Add(time.Minute)))
+	env.RunUntilIdle(env.Callbacks.Recheck)
+	env.LaunchTo(merchant, deliverytest.Number(1))
+	require.Len(t, env.Drain(node), 1)
 
 	tencent.RefusePulls(tencenttest.PullByNumber, "UnauthorizedOperation")
-	w.Advance(time.Minute)
-	w.Finish(w.Callbacks.Recheck)
-	w.LaunchTo(merchant, deliverytest.Number(2))
-	require.Empty(t, w.Round(node), "the fault may pass")
-	w.Advance(time.Minute)
-	w.Finish(w.Callbacks.Recheck)
-	require.Len(t, w.Drain(node), 1)
-	require.Equal(t, "UnauthorizedOperation", shown(t, w, merchant, id).Recheck.FailureCode)
+	env.Advance(time.Minute)
+	env.RunUntilIdle(env.Callbacks.Recheck)
+	env.LaunchTo(merchant, deliverytest.Number(2))
+	require.Empty(t, env.Round(node), "the fault may pass")
+	env.Advance(time.Minute)
+	env.RunUntilIdle(env.Callbacks.Recheck)
+	require.Len(t, env.Drain(node), 1)
+	require.Equal(t, "UnauthorizedOperation", getChannel(t, env, merchant, id).Recheck.FailureCode)
 }

@@ -17,91 +17,91 @@ import (
 )
 
 func TestOnASharedChannelRepliesAndOptOutsFindTheirMerchants(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	longAgo, lately, last, refused := w.Merchant(), w.Merchant(), w.Merchant(), w.Merchant()
-	shared := w.SharedChannel("0", channel.Limits{}, longAgo, lately, last, refused)
+	env, node := deliverytest.Start(t)
+	longAgo, lately, last, refused := env.Merchant(), env.Merchant(), env.Merchant(), env.Merchant()
+	shared := env.SharedChannel("0", channel.Limits{}, longAgo, lately, last, refused)
 	for _, merchant := range []ident.Merchant{longAgo, lately, last} {
-		w.Now = w.Now.AddDate(0, 0, 16)
-		w.Launch(merchant, 2)
-		w.Drain(node)
+		env.Now = env.Now.AddDate(0, 0, 16)
+		env.Launch(merchant, 2)
+		env.Drain(node)
 	}
-	w.Launch(refused, 1)
-	w.Record(node, w.Round(node), provider.Result{Outcome: provider.Rejected})
+	env.Launch(refused, 1)
+	env.Record(node, env.Round(node), provider.Result{Outcome: provider.Rejected})
 
 	optOut := provider.Reply{From: "13900000000", Text: "退订", Reference: "1"}
-	w.Post(shared, provider.Inbound{Replies: []provider.Reply{optOut, optOut, {From: "13700000000", Text: "stranger"}}})
+	env.Post(shared, provider.Inbound{Replies: []provider.Reply{optOut, optOut, {From: "13700000000", Text: "stranger"}}})
 	for merchant, want := range map[ident.Merchant][]string{last: {"退订"}, channel.Platform: {"stranger"}, lately: nil, refused: nil} {
-		require.ElementsMatch(t, want, w.Replies(merchant))
+		require.ElementsMatch(t, want, env.Replies(merchant))
 	}
 
-	w.LaunchTo(refused, deliverytest.Number(1))
-	w.Record(node, w.Round(node), provider.Result{Outcome: provider.Rejected, Code: "21610", Fault: provider.OptedOut})
-	w.RunOutbox()
+	env.LaunchTo(refused, deliverytest.Number(1))
+	env.Record(node, env.Round(node), provider.Result{Outcome: provider.Rejected, Code: "21610", Fault: provider.OptedOut})
+	env.RunOutbox()
 	both := map[phone.Number]string{deliverytest.Number(0): store.FromReply, deliverytest.Number(1): store.FromProvider}
 	for merchant, want := range map[ident.Merchant]map[phone.Number]string{longAgo: {}, lately: both, last: both, refused: {deliverytest.Number(1): store.FromProvider}} {
-		require.Equal(t, want, w.Blacklist(merchant))
+		require.Equal(t, want, env.Blacklist(merchant))
 	}
 }
 
 func TestAReplyThatIsPostedAgainReachesNoSecondMerchant(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	first, second := w.Merchant(), w.Merchant()
-	shared := w.SharedChannel("0", channel.Limits{}, first, second)
+	env, node := deliverytest.Start(t)
+	first, second := env.Merchant(), env.Merchant()
+	shared := env.SharedChannel("0", channel.Limits{}, first, second)
 	inbound := provider.Inbound{Replies: []provider.Reply{{From: "13900000000", Text: "my address is", Reference: "1"}}}
-	w.Launch(first, 1)
-	w.Drain(node)
-	w.Post(shared, inbound)
-	w.Launch(second, 1)
-	w.Drain(node)
-	w.Post(shared, inbound)
-	require.Len(t, w.Replies(first), 1)
-	require.Empty(t, w.Replies(second))
+	env.Launch(first, 1)
+	env.Drain(node)
+	env.Post(shared, inbound)
+	env.Launch(second, 1)
+	env.Drain(node)
+	env.Post(shared, inbound)
+	require.Len(t, env.Replies(first), 1)
+	require.Empty(t, env.Replies(second))
 }
 
 func TestOnASharedChannelAnUnclearReplyReachesTheOthersOnceItIsAnOptOut(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	earlier, last := w.Merchant(), w.Merchant()
-	shared := w.SharedChannel("0", channel.Limits{}, earlier, last)
+	env, node := deliverytest.Start(t)
+	earlier, last := env.Merchant(), env.Merchant()
+	shared := env.SharedChannel("0", channel.Limits{}, earlier, last)
 	for _, merchant := range []ident.Merchant{earlier, last} {
-		w.Now = w.Now.AddDate(0, 0, 1)
-		w.Launch(merchant, 1)
-		w.Drain(node)
+		env.Now = env.Now.AddDate(0, 0, 1)
+		env.Launch(merchant, 1)
+		env.Drain(node)
 	}
-	w.Post(shared, provider.Inbound{Replies: []provider.Reply{{From: "13900000000", Text: "烦不烦"}}})
-	waiting, err := w.Callbacks.Replies(t.Context(), last, callback.ReplyFilter{Unclear: true}, page.Request{})
+	env.Post(shared, provider.Inbound{Replies: []provider.Reply{{From: "13900000000", Text: "烦不烦"}}})
+	waiting, err := env.Callbacks.Replies(t.Context(), last, callback.ReplyFilter{Unclear: true}, page.Request{})
 	require.NoError(t, err)
 	require.Len(t, waiting.Items, 1)
-	require.Empty(t, w.Blacklist(earlier))
+	require.Empty(t, env.Blacklist(earlier))
 
-	_, err = w.Callbacks.Settle(t.Context(), last, waiting.Items[0].ID, true)
+	_, err = env.Callbacks.Settle(t.Context(), last, waiting.Items[0].ID, true)
 	require.NoError(t, err)
 	for _, merchant := range []ident.Merchant{earlier, last} {
-		require.Equal(t, map[phone.Number]string{deliverytest.Number(0): store.FromReply}, w.Blacklist(merchant))
+		require.Equal(t, map[phone.Number]string{deliverytest.Number(0): store.FromReply}, env.Blacklist(merchant))
 	}
 }
 
-func TestAReplyWithNoIDIsStoredOnceUnlessThereIsReasonToSayItAgain(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant := w.Merchant()
-	through := w.Channel(merchant, 1, false, channel.Limits{})
+func TestAReplyWithNoIDIsStoredOnceUnlessItMayBeNew(t *testing.T) {
+	env, node := deliverytest.Start(t)
+	merchant := env.Merchant()
+	through := env.Channel(merchant, 1, false, channel.Limits{})
 	stored := func(text, reference string) int {
-		before := len(w.Replies(merchant))
-		w.Advance(time.Second)
-		w.Post(through, provider.Inbound{Replies: []provider.Reply{{From: "13900000000", Text: text, Reference: reference}}})
-		w.Advance(time.Second)
-		return len(w.Replies(merchant)) - before
+		before := len(env.Replies(merchant))
+		env.Advance(time.Second)
+		env.Post(through, provider.Inbound{Replies: []provider.Reply{{From: "13900000000", Text: text, Reference: reference}}})
+		env.Advance(time.Second)
+		return len(env.Replies(merchant)) - before
 	}
 	require.Equal(t, []int{1, 1, 0, 0}, []int{stored("好", ""), stored("几点", ""), stored("好", ""), stored("几点", "")})
-	w.Launch(merchant, 1)
-	w.Drain(node)
+	env.Launch(merchant, 1)
+	env.Drain(node)
 	require.Equal(t, []int{1, 0}, []int{stored("好", ""), stored("好", "")}, "it answers a new message")
-	w.Advance(time.Hour)
+	env.Advance(time.Hour)
 	require.Equal(t, 1, stored("好", ""))
 
 	require.Equal(t, []int{1, 0, 1}, []int{stored("STOP", ""), stored("STOP", ""), stored("STOP", "7")})
-	require.NoError(t, w.Consent.Unblock(t.Context(), merchant, deliverytest.Number(0)))
+	require.NoError(t, env.Consent.Unblock(t.Context(), merchant, deliverytest.Number(0)))
 	require.Zero(t, stored("STOP", "7"))
-	require.Empty(t, w.Blacklist(merchant))
+	require.Empty(t, env.Blacklist(merchant))
 	require.Equal(t, 1, stored("STOP", ""))
-	require.Len(t, w.Blacklist(merchant), 1)
+	require.Len(t, env.Blacklist(merchant), 1)
 }

@@ -11,11 +11,11 @@ import (
 )
 
 func TestStoredHeadersDoNotFollowAURLToAnotherHost(t *testing.T) {
-	w, _ := deliverytest.Start(t)
-	merchant, headers := w.Merchant(), map[string]any{"Authorization": "Bearer k"}
-	made := w.ChannelOfKind(merchant, "http", map[string]any{"url": "http://127.0.0.1:1/send", "headers": headers}, channel.Limits{})
+	env, _ := deliverytest.Start(t)
+	merchant, headers := env.Merchant(), map[string]any{"Authorization": "Bearer k"}
+	made := env.ChannelOfKind(merchant, "http", map[string]any{"url": "http://127.0.0.1:1/send", "headers": headers}, channel.Limits{})
 	change := func(config map[string]any) error { // Nothing is sent, so no address is called.
-		_, err := w.Channels.Change(t.Context(), merchant, made.ID, channel.ChannelChange{Config: config})
+		_, err := env.Channels.Change(t.Context(), merchant, made.ID, channel.ChannelChange{Config: config})
 		return err
 	}
 	for _, key := range []string{"url", "lookup_url"} {

@@ -20,10 +20,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
 )
 
-// Number is that of the recipient i, counted from 0.
+// Number returns the phone number of recipient i, counted from 0.
 func Number(i int) phone.Number { return phone.Number(fmt.Sprintf("+86139%08d", i)) }
 
-// Recipients returns those from one up to another. The even ones get a text of one part, and the odd ones of two.
+// Recipients returns the recipients in the range [from, before). Even recipients get a text of one part, and odd
+// recipients a text of two.
 func Recipients(from, before int) (all []sms.Recipient) {
 	for i := from; i < before; i++ {
 		all = append(all, sms.Recipient{Phone: Number(i), Values: []string{fmt.Sprintf("%0*d", 1+i%2*70, i)}})
@@ -31,65 +32,66 @@ func Recipients(from, before int) (all []sms.Recipient) {
 	return all
 }
 
-// MessageID names a campaign's message, counted from 1.
+// MessageID returns the ID of a campaign's message. Sequence numbers start at 1.
 func MessageID(campaign messaging.Command, seq int64) messaging.MessageID {
 	return messaging.MessageID{Batch: campaign.Batch, Seq: seq}
 }
 
-// Begin makes a closed marketing batch whose campaign has the same ID. Its template is approved on the channels so far.
-func (w *World) Begin(merchant ident.Merchant, expiresAt time.Time) ident.ID {
-	wording, id := w.template(merchant, sms.Marketing, "${name}"), ident.New()
-	w.approveEverywhere(merchant, wording)
-	texts, err := w.Batches.Texts(w.t.Context(), merchant, []ident.ID{wording})
-	require.NoError(w.t, err)
+// Begin creates a marketing batch that is not open yet, and whose campaign has the same ID. Its template is approved on
+// every channel that the merchant has at this point.
+func (env *Env) Begin(merchant ident.Merchant, expiresAt time.Time) ident.ID {
+	wording, id := env.template(merchant, sms.Marketing, "${name}"), ident.New()
+	env.approveEverywhere(merchant, wording)
+	texts, err := env.Batches.Texts(env.t.Context(), merchant, []ident.ID{wording})
+	require.NoError(env.t, err)
 	terms := messaging.Terms{Version: texts[wording].Version, Timezone: "UTC"}
-	require.NoError(w.t, w.Batches.Begin(w.t.Context(), merchant, messaging.Launch{Terms: terms, Batch: id, Campaign: id, ExpiresAt: expiresAt}))
+	require.NoError(env.t, env.Batches.Begin(env.t.Context(), merchant, messaging.Launch{Terms: terms, Batch: id, Campaign: id, ExpiresAt: expiresAt}))
 	return id
 }
 
-// Launch opens a campaign to the first so many Recipients, and returns the directive that did so.
-func (w *World) Launch(merchant ident.Merchant, size int) messaging.Command {
-	return w.LaunchUntil(merchant, time.Time{}, Recipients(0, size))
+// Launch opens a campaign to the first size Recipients, and returns the command that opened it.
+func (env *Env) Launch(merchant ident.Merchant, size int) messaging.Command {
+	return env.LaunchUntil(merchant, time.Time{}, Recipients(0, size))
 }
 
-// LaunchTo is Launch to some numbers.
-func (w *World) LaunchTo(merchant ident.Merchant, numbers ...phone.Number) messaging.Command {
-	return w.LaunchUntil(merchant, time.Time{},
+// LaunchTo is like Launch, but sends to the given numbers.
+func (env *Env) LaunchTo(merchant ident.Merchant, numbers ...phone.Number) messaging.Command {
+	return env.LaunchUntil(merchant, time.Time{},
 		xslices.Map(numbers, func(n phone.Number) sms.Recipient { return sms.Recipient{Phone: n, Values: []string{"x"}} }))
 }
 
-// LaunchUntil is Launch for a campaign that expires, unless that time is zero.
-func (w *World) LaunchUntil(merchant ident.Merchant, expiresAt time.Time, audience []sms.Recipient) messaging.Command {
-	open := messaging.Command{Merchant: merchant, Batch: w.Begin(merchant, expiresAt), Revision: 1, State: messaging.BatchOpen}
-	require.NoError(w.t, w.Batches.Stage(w.t.Context(), merchant, open.Batch, 0, audience))
-	require.NoError(w.t, w.Batches.Apply(w.t.Context(), open))
+// LaunchUntil is like Launch, but takes an audience and an expiry time. A zero time means no expiry.
+func (env *Env) LaunchUntil(merchant ident.Merchant, expiresAt time.Time, audience []sms.Recipient) messaging.Command {
+	open := messaging.Command{Merchant: merchant, Batch: env.Begin(merchant, expiresAt), Revision: 1, State: messaging.BatchOpen}
+	require.NoError(env.t, env.Batches.Stage(env.t.Context(), merchant, open.Batch, 0, audience))
+	require.NoError(env.t, env.Batches.Apply(env.t.Context(), open))
 	return open
 }
 
-// SendCode enters a single message in a batch of its own.
-func (w *World) SendCode(merchant ident.Merchant) messaging.MessageID {
-	sent, err := w.Messages.Send(w.t.Context(), merchant, "UTC", "", message.Request{Phone: Number(999), Template: w.template(merchant, sms.Code, "1")})
-	require.NoError(w.t, err)
+// SendCode submits a verification code in a batch of its own.
+func (env *Env) SendCode(merchant ident.Merchant) messaging.MessageID {
+	sent, err := env.Messages.Send(env.t.Context(), merchant, "UTC", "", message.Request{Phone: Number(999), Template: env.template(merchant, sms.Code, "1")})
+	require.NoError(env.t, err)
 	return messaging.ParseMessageID(sent.ID)
 }
 
-// Notify enters a note to one of the staff.
-func (w *World) Notify(merchant ident.Merchant, text string, through ...channel.Channel) messaging.MessageID {
-	ids, err := w.Messages.Notify(w.t.Context(), merchant, xslices.Map(through, func(c channel.Channel) ident.ID { return c.ID }),
+// Notify submits a notification to a staff member, which tries the given channels in order.
+func (env *Env) Notify(merchant ident.Merchant, text string, through ...channel.Channel) messaging.MessageID {
+	ids, err := env.Messages.Notify(env.t.Context(), merchant, xslices.Map(through, func(c channel.Channel) ident.ID { return c.ID }),
 		messaging.Notification{Recipient: "E1", Text: text})
-	require.NoError(w.t, err)
+	require.NoError(env.t, err)
 	return ids[0]
 }
 
-func (w *World) template(merchant ident.Merchant, kind sms.Kind, body string) ident.ID {
-	made, err := w.Templates.Create(w.t.Context(), merchant, template.NewTemplate{Name: "t", Kind: kind, Signature: "S", Body: body})
-	require.NoError(w.t, err)
+func (env *Env) template(merchant ident.Merchant, kind sms.Kind, body string) ident.ID {
+	made, err := env.Templates.Create(env.t.Context(), merchant, template.NewTemplate{Name: "t", Kind: kind, Signature: "S", Body: body})
+	require.NoError(env.t, err)
 	return made.ID
 }
 
-func (w *World) approveEverywhere(merchant ident.Merchant, id ident.ID) {
-	ctx := w.t.Context()
-	require.NoError(w.t, w.DB.Write(ctx, func(tx *db.Tx) error {
+func (env *Env) approveEverywhere(merchant ident.Merchant, id ident.ID) {
+	ctx := env.t.Context()
+	require.NoError(env.t, env.DB.Write(ctx, func(tx *db.Tx) error {
 		stored, err := store.GetTemplate(ctx, tx, merchant, id)
 		channels, listErr := store.Channels(ctx, tx, merchant)
 		for _, c := range channels {

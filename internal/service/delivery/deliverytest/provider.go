@@ -3,22 +3,25 @@ package deliverytest
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"path"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/callback"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// FakeKind is the kind of SMS channel whose provider is the World. Its configuration may have BatchSize, Lookup,
+// FakeKind is the kind of SMS channel whose provider is the Env. Its configuration may have BatchSize, Lookup,
 // FindsReceipts, CountsParts, and a Gateway that names where it sends.
 const FakeKind = "fake"
 
 type fakeSender struct {
 	provider.Sender       // It is nil, since the test answers the calls.
-	world                 *World
+	env                   *Env
 	BatchSize             int
 	Lookup, FindsReceipts bool
 	CountsParts           bool
@@ -27,12 +30,15 @@ type fakeSender struct {
 
 type fakeFinder struct{ *fakeSender }
 
-func (w *World) openFake(setup provider.Setup) (provider.Sender, error) {
-	fake := &fakeSender{world: w}
-	if err := json.Unmarshal(setup.Config, fake); err != nil || !fake.Lookup {
-		return fake, err
+func (env *Env) openFake(setup provider.Setup) (provider.Sender, error) {
+	fake := &fakeSender{env: env}
+	if err := json.Unmarshal(setup.Config, fake); err != nil {
+		return nil, err
 	}
-	return fakeFinder{fake}, nil
+	if fake.Lookup {
+		return fakeFinder{fake}, nil
+	}
+	return fake, nil
 }
 
 func (f *fakeSender) Describe() provider.Description {
@@ -48,18 +54,32 @@ func (f *fakeSender) Acknowledgement() (contentType, body string) { return "", "
 func (f fakeFinder) Find(_ context.Context, questions []provider.Question) (map[string]provider.Finding, error) {
 	found := map[string]provider.Finding{}
 	for _, q := range questions {
-		if found[q.ID] = (provider.Finding{Outcome: provider.Absent}); len(f.world.Taken[q.ID]) > 0 {
-			found[q.ID] = provider.Finding{Outcome: provider.Accepted, Receipt: f.world.Receipts[q.ID]}
+		found[q.ID] = provider.Finding{Outcome: provider.Absent}
+		if len(f.env.Taken[q.ID]) > 0 {
+			found[q.ID] = provider.Finding{Outcome: provider.Accepted, Receipt: f.env.Receipts[q.ID]}
 		}
-		f.world.Asked++
+		f.env.Lookups++
 	}
 	return found, nil
 }
 
 // Post sends receipts and replies to the callback of a FakeKind channel.
-func (w *World) Post(to channel.Channel, inbound provider.Inbound) {
+func (env *Env) Post(to channel.Channel, inbound provider.Inbound) {
 	body, err := json.Marshal(inbound)
-	require.NoError(w.t, err)
-	_, err = w.Callbacks.Receive(w.t.Context(), callback.Post{Channel: to.ID, Secret: path.Base(to.CallbackURL), Body: body})
-	require.NoError(w.t, err)
+	require.NoError(env.t, err)
+	_, err = env.Callbacks.Receive(env.t.Context(), callback.Post{Channel: to.ID, Secret: path.Base(to.CallbackURL), Body: body})
+	require.NoError(env.t, err)
+}
+
+// Puller returns a function that pulls once from each of a channel's sources, and returns the failure code if any. It
+// uses the configuration that the channel has when Puller is called.
+func (env *Env) Puller(id ident.ID) func() (code string) {
+	c, err := store.ChannelOfCallback(env.t.Context(), env.DB, id)
+	require.NoError(env.t, err)
+	sender, err := env.Channels.Sender(c)
+	require.NoError(env.t, err)
+	return func() string {
+		_, code := sender.(provider.Puller).TryPulls(env.t.Context(), env.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)))
+		return code
+	}
 }

@@ -13,18 +13,18 @@ import (
 )
 
 func TestAChannelsHealthFollowsItsLastCallOnAnyNode(t *testing.T) {
-	w, first := deliverytest.Start(t)
-	merchant, second := w.Merchant(), w.Node()
-	gateway := w.Channel(merchant, 1, false, channel.Limits{MaxInFlight: new(int64(1))})
-	w.Launch(merchant, 10)
+	env, first := deliverytest.Start(t)
+	merchant, second := env.Merchant(), env.NewDispatcher()
+	gateway := env.Channel(merchant, 1, false, channel.Limits{MaxInFlight: new(int64(1))})
+	env.Launch(merchant, 10)
 	failingSinceAfter := func(node *dispatch.Dispatcher, outcome provider.Outcome) time.Time {
-		w.Advance(dispatch.MaxFaultPause)
-		calls := w.Round(node)
+		env.Advance(dispatch.MaxFaultPause)
+		calls := env.Round(node)
 		require.Len(t, calls, 1)
-		w.Answer(node, calls, outcome)
+		env.Answer(node, calls, outcome)
 		_, err := node.Round(t.Context(), false)
 		require.NoError(t, err)
-		shown, err := w.Channels.Get(t.Context(), merchant, gateway.ID)
+		shown, err := env.Channels.Get(t.Context(), merchant, gateway.ID)
 		require.NoError(t, err)
 		return shown.FailingSince
 	}
@@ -33,6 +33,6 @@ func TestAChannelsHealthFollowsItsLastCallOnAnyNode(t *testing.T) {
 	require.NotZero(t, failingSinceAfter(first, provider.NotTaken))
 	require.Zero(t, failingSinceAfter(second, provider.Accepted), "it works, though this node never saw it fail")
 	again := failingSinceAfter(first, provider.NotTaken)
-	require.Equal(t, w.Now, again, "it fails anew, though this node never saw it work")
+	require.Equal(t, env.Now, again, "it fails anew, though this node never saw it work")
 	require.Equal(t, again, failingSinceAfter(second, provider.NotTaken), "a fault dates from the first node that saw it")
 }

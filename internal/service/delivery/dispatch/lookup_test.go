@@ -16,73 +16,73 @@ import (
 )
 
 func TestALookupWaitsForTheDeadlineAndEndsAfterADay(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant := w.Merchant()
-	queue := store.LookupQueue{Merchant: merchant, Channel: w.Channel(merchant, 1, true, channel.Limits{}).ID}
-	campaign := w.Launch(merchant, 1)
-	w.Answer(node, w.Round(node), deliverytest.Lost)
-	w.Round(node)
+	env, node := deliverytest.Start(t)
+	merchant := env.Merchant()
+	queue := store.LookupQueue{Merchant: merchant, Channel: env.Channel(merchant, 1, true, channel.Limits{}).ID}
+	campaign := env.Launch(merchant, 1)
+	env.Answer(node, env.Round(node), deliverytest.Lost)
+	env.Round(node)
 	for _, wait := range []time.Duration{19 * time.Second, 25 * time.Hour} {
-		require.Empty(t, w.Reports)
-		w.Advance(wait)
+		require.Empty(t, env.Reports)
+		env.Advance(wait)
 		_, err := node.LookUp(t.Context(), queue)
 		require.NoError(t, err)
-		require.EqualValues(t, 1, w.Counts(campaign).Unknown)
-		w.RunOutbox()
+		require.EqualValues(t, 1, env.Counts(campaign).Unknown)
+		env.RunOutbox()
 	}
-	require.True(t, w.Reports[campaign.Batch].Finished)
+	require.True(t, env.Reports[campaign.Batch].Finished)
 }
 
 func TestAnotherGatewayCannotDenyAMessage(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant := w.Merchant()
-	queue := store.LookupQueue{Merchant: merchant, Channel: w.Channel(merchant, 1, true, channel.Limits{}).ID}
-	campaign := w.Launch(merchant, 1)
-	w.Answer(node, w.Round(node), deliverytest.Lost)
-	w.Round(node)
-	_, err := w.Channels.Change(t.Context(), merchant, queue.Channel, channel.ChannelChange{Config: map[string]any{"Gateway": "new"}})
+	env, node := deliverytest.Start(t)
+	merchant := env.Merchant()
+	queue := store.LookupQueue{Merchant: merchant, Channel: env.Channel(merchant, 1, true, channel.Limits{}).ID}
+	campaign := env.Launch(merchant, 1)
+	env.Answer(node, env.Round(node), deliverytest.Lost)
+	env.Round(node)
+	_, err := env.Channels.Change(t.Context(), merchant, queue.Channel, channel.ChannelChange{Config: map[string]any{"Gateway": "new"}})
 	require.NoError(t, err)
-	w.Advance(time.Minute)
+	env.Advance(time.Minute)
 	_, err = node.LookUp(t.Context(), queue)
 	require.NoError(t, err)
-	require.Empty(t, w.Round(node))
-	require.EqualValues(t, 1, w.Counts(campaign).Unknown)
+	require.Empty(t, env.Round(node))
+	require.EqualValues(t, 1, env.Counts(campaign).Unknown)
 }
 
 func TestAMessageThatIsAlwaysLostEndsInADeadLetter(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant := w.Merchant()
-	queue := store.LookupQueue{Merchant: merchant, Channel: w.Channel(merchant, 1, true, channel.Limits{}).ID}
-	campaign, attempts := w.Launch(merchant, 1), 0
+	env, node := deliverytest.Start(t)
+	merchant := env.Merchant()
+	queue := store.LookupQueue{Merchant: merchant, Channel: env.Channel(merchant, 1, true, channel.Limits{}).ID}
+	campaign, attempts := env.Launch(merchant, 1), 0
 	for range 40 {
-		calls := w.Round(node)
-		w.Answer(node, calls, deliverytest.Lost)
-		w.Now, attempts = w.Now.Add(2*time.Minute), attempts+len(calls)
+		calls := env.Round(node)
+		env.Answer(node, calls, deliverytest.Lost)
+		env.Now, attempts = env.Now.Add(2*time.Minute), attempts+len(calls)
 		_, err := node.LookUp(t.Context(), queue)
 		require.NoError(t, err)
 	}
 	require.Equal(t, dispatch.MaxLosses, attempts)
-	require.EqualValues(t, 1, w.Counts(campaign).Failed)
+	require.EqualValues(t, 1, env.Counts(campaign).Failed)
 }
 
 func TestOverdueReceiptsAreAskedForUntilThreeDaysArePast(t *testing.T) {
-	w, node := deliverytest.Start(t)
-	merchant := w.Merchant()
-	w.ChannelOfKind(merchant, deliverytest.FakeKind, map[string]any{"BatchSize": 100, "Lookup": true, "FindsReceipts": true}, channel.Limits{})
-	campaign := w.Launch(merchant, dispatch.ReceiptsPerPoll+2)
-	w.Drain(node)
-	w.Receipts = map[string]*provider.Receipt{deliverytest.MessageID(campaign, 1).String(): {Delivered: true}, deliverytest.MessageID(campaign, dispatch.ReceiptsPerPoll+2).String(): {Code: "X"}}
+	env, node := deliverytest.Start(t)
+	merchant := env.Merchant()
+	env.ChannelOfKind(merchant, deliverytest.FakeKind, map[string]any{"BatchSize": 100, "Lookup": true, "FindsReceipts": true}, channel.Limits{})
+	campaign := env.Launch(merchant, dispatch.ReceiptsPerPoll+2)
+	env.Drain(node)
+	env.Receipts = map[string]*provider.Receipt{deliverytest.MessageID(campaign, 1).String(): {Delivered: true}, deliverytest.MessageID(campaign, dispatch.ReceiptsPerPoll+2).String(): {Code: "X"}}
 	poll := func(after time.Duration) (asked int) {
-		w.Now, w.Asked = w.Now.Add(after), 0
-		w.Finish(node.PollReceipts)
-		return w.Asked
+		env.Now, env.Lookups = env.Now.Add(after), 0
+		env.RunUntilIdle(node.PollReceipts)
+		return env.Lookups
 	}
 	require.Zero(t, poll(dispatch.ReceiptOverdueAfter/2))
 	require.Equal(t, dispatch.ReceiptsPerPoll+2, poll(dispatch.ReceiptOverdueAfter))
-	require.Equal(t, messaging.Counts{Audience: 52, Accepted: 50, Delivered: 1, Undelivered: 1}, w.Counts(campaign))
+	require.Equal(t, messaging.Counts{Audience: 52, Accepted: 50, Delivered: 1, Undelivered: 1}, env.Counts(campaign))
 	require.Zero(t, poll(time.Minute))
 	require.Equal(t, dispatch.ReceiptsPerPoll, poll(3*time.Hour))
 	require.Zero(t, poll(dispatch.MaxReceiptAge))
-	_, err := store.DuePoll(t.Context(), w.DB, w.Now.AddDate(1, 0, 0))
+	_, err := store.DuePoll(t.Context(), env.DB, env.Now.AddDate(1, 0, 0))
 	require.ErrorIs(t, err, db.ErrNoRows)
 }

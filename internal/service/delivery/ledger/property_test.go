@@ -33,12 +33,12 @@ const answered provider.Outcome = "answered"
 
 var (
 	outcomesOfMessages = []provider.Outcome{provider.Accepted, provider.Accepted, provider.Rejected, provider.Retry}
-	outcomesOfCalls    = []provider.Outcome{answered, answered, answered, provider.NotTaken, provider.Refused, deliverytest.Lost, deliverytest.TakenInSilence}
+	outcomesOfCalls    = []provider.Outcome{answered, answered, answered, provider.NotTaken, provider.Refused, deliverytest.Lost, deliverytest.AcceptedUnanswered}
 )
 
 // history is one random story of two campaigns to the same people, on two nodes and two channels.
 type history struct {
-	*deliverytest.World
+	*deliverytest.Env
 	t        *rapid.T
 	merchant ident.Merchant
 	lookup   bool
@@ -70,7 +70,7 @@ func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 	database := dbtest.Open(t, store.Schema)
 	rapid.Check(t, func(t *rapid.T) {
 		h := &history{
-			World: deliverytest.New(t, database), t: t, lookup: rapid.Bool().Draw(t, "lookup"), cap: rapid.IntRange(1, 2).Draw(t, "cap"),
+			Env: deliverytest.New(t, database), t: t, lookup: rapid.Bool().Draw(t, "lookup"), cap: rapid.IntRange(1, 2).Draw(t, "cap"),
 			optedOut: map[string]bool{}, prices: map[ident.ID]money.Amount{}, receipts: map[string]string{},
 		}
 		for _, table := range []string{"batches", "claims", "lookups", "delivery_outbox", "channels", "totals"} { // What an earlier story left.
@@ -82,7 +82,7 @@ func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 			h.addChannel(t, priority)
 			h.topUp(t, 24, 30) // A campaign has 12 parts, at up to 2 each.
 			expiresAt := pick(t, "expiry", []time.Time{{}, {}, h.Now.Add(20 * time.Second)})
-			h.commands, h.nodes = append(h.commands, new(h.LaunchUntil(h.merchant, expiresAt, deliverytest.Recipients(0, audience)))), append(h.nodes, h.Node())
+			h.commands, h.nodes = append(h.commands, new(h.LaunchUntil(h.merchant, expiresAt, deliverytest.Recipients(0, audience)))), append(h.nodes, h.NewDispatcher())
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"round": h.runRound, "round again": h.runRound, "arrive": h.arriveOne, "arrive again": h.arriveOne,
@@ -92,7 +92,7 @@ func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 		})
 		h.runToCompletion(t)
 		h.Advance(74 * time.Hour)
-		h.Finish(h.Wallets.ChargeUnknowns)
+		h.RunUntilIdle(h.Wallets.ChargeUnknowns)
 		h.audit()
 		require.Equal(t, "0.00", h.Wallet(h.merchant)[1], "nothing stays reserved")
 		for _, id := range slices.Sorted(maps.Keys(h.Taken)) {
@@ -153,7 +153,9 @@ func (h *history) answerOne(t *rapid.T) {
 	picked.node.Collect([]*dispatch.Call{picked.Call})
 }
 
-func (h *history) crash(t *rapid.T) { h.nodes[rapid.IntRange(0, 1).Draw(t, "node")] = h.Node() }
+func (h *history) crash(t *rapid.T) {
+	h.nodes[rapid.IntRange(0, 1).Draw(t, "node")] = h.NewDispatcher()
+}
 
 func (h *history) recover(t *rapid.T) { h.recoverOn(pick(t, "node", h.nodes)) }
 

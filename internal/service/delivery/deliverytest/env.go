@@ -1,4 +1,4 @@
-// Package deliverytest starts the delivery service alone, for tests of the ledger. The service is the real one on a real
+// Package deliverytest starts the delivery service alone, for tests of its packages. The service is the real one on a real
 // database, but nothing runs in the background: the test moves the clock, runs each round, and answers each call.
 package deliverytest
 
@@ -36,45 +36,45 @@ type T interface {
 	Context() context.Context
 }
 
-// World is the service, and what the provider and the campaigns have seen of it.
-type World struct {
+// Env is the delivery service, with a record of what it has sent to the fake provider and reported to campaigns.
+type Env struct {
 	*delivery.Service
 	DB *db.DB
-	// Now is the time on every node. It stands still until the test changes it.
+	// Now is the time on every node. Only the test changes it.
 	Now time.Time
 
 	// Taken has, by message ID, the channel of each copy that would have reached a person.
 	Taken map[string][]ident.ID
-	// Receipts is what a lookup finds, by message ID, and Asked counts the messages that were looked up.
+	// Receipts is what a lookup finds, by message ID, and Lookups counts the messages that were looked up.
 	Receipts map[string]*provider.Receipt
-	Asked    int
-	// Reports has the last that each campaign was sent by RunOutbox.
+	Lookups  int
+	// Reports has the latest report that RunOutbox has delivered for each campaign.
 	Reports map[ident.ID]messaging.Report
 
 	t    T
 	deps delivery.Deps
 }
 
-// Start makes a test parallel, and returns a world on a database of its own with the dispatcher of its first node.
-func Start(t *testing.T) (*World, *dispatch.Dispatcher) {
+// Start makes a test parallel, and returns an Env on a database of its own with the dispatcher of its first node.
+func Start(t *testing.T) (*Env, *dispatch.Dispatcher) {
 	t.Parallel()
-	w := New(t, dbtest.Open(t, delivery.Schema))
-	return w, w.Dispatcher
+	env := New(t, dbtest.Open(t, delivery.Schema))
+	return env, env.Dispatcher
 }
 
-// New returns a world on a database.
-func New(t T, database *db.DB) *World {
+// New returns an Env on a database.
+func New(t T, database *db.DB) *Env {
 	keys, err := keyring.Open(t.Context(), database, delivery.Schema.Service, make([]byte, keyring.KeySize))
 	require.NoError(t, err)
-	w := &World{
+	env := &Env{
 		DB: database, Now: time.Date(2027, 1, 4, 2, 59, 50, 0, time.UTC),
 		Taken: map[string][]ident.ID{}, Reports: map[ident.ID]messaging.Report{}, t: t,
 	}
 	client := egress.New(egress.Anywhere)
-	w.deps = delivery.Deps{
-		DB: database, Keys: keys, Log: slog.New(slog.DiscardHandler), Clock: func() time.Time { return w.Now },
+	env.deps = delivery.Deps{
+		DB: database, Keys: keys, Log: slog.New(slog.DiscardHandler), Clock: func() time.Time { return env.Now },
 		Providers: []provider.Kind{
-			{Name: FakeKind, Open: w.openFake},
+			{Name: FakeKind, Open: env.openFake},
 			httpgateway.Kind(client), webhook.Kind(client), dingtalk.Robot(client), wecom.Robot(client),
 			aliyun.Kind(client), tencent.Kind(client),
 		},
@@ -82,29 +82,29 @@ func New(t T, database *db.DB) *World {
 		RetryDelays: func() []time.Duration { return []time.Duration{0, time.Second} },
 		Memory:      memory.Fixed(memory.Least),
 		Report: func(_ context.Context, report messaging.Report) error {
-			w.Reports[report.Campaign] = report
+			env.Reports[report.Campaign] = report
 			return nil
 		},
 	}
-	w.deps.Consents.FollowBlacklist = func(context.Context, ident.Merchant, []phone.Number) error { return nil }
-	w.Service = delivery.New(w.deps)
-	return w
+	env.deps.Consents.FollowBlacklist = func(context.Context, ident.Merchant, []phone.Number) error { return nil }
+	env.Service = delivery.New(env.deps)
+	return env
 }
 
-// Node returns the dispatcher of one more node, which shares only the database and the clock with the others.
-func (w *World) Node() *dispatch.Dispatcher { return delivery.New(w.deps).Dispatcher }
+// NewDispatcher returns the dispatcher of one more node, which shares only the database and the clock with the others.
+func (env *Env) NewDispatcher() *dispatch.Dispatcher { return delivery.New(env.deps).Dispatcher }
 
 // Advance moves the clock.
-func (w *World) Advance(by time.Duration) { w.Now = w.Now.Add(by) }
+func (env *Env) Advance(by time.Duration) { env.Now = env.Now.Add(by) }
 
 // RunOutbox delivers the events that commits have left.
-func (w *World) RunOutbox() { w.Finish(w.Outbox.Step) }
+func (env *Env) RunOutbox() { env.RunUntilIdle(env.Outbox.Step) }
 
-// Finish repeats a step of background work until it has no more to do.
-func (w *World) Finish(step func(context.Context) (more bool, err error)) {
+// RunUntilIdle repeats a step of background work until it has no more to do.
+func (env *Env) RunUntilIdle(step func(context.Context) (more bool, err error)) {
 	for more := true; more; {
 		var err error
-		more, err = step(w.t.Context())
-		require.NoError(w.t, err)
+		more, err = step(env.t.Context())
+		require.NoError(env.t, err)
 	}
 }
