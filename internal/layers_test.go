@@ -36,6 +36,19 @@ var (
 	}
 	services = []string{"customer", "campaign", "delivery", "schedule", "receivable", "ops"}
 	offline  = []string{"contract", "domain", "lib"}
+	// The packages under api/, and what each may import of api/ and service/. An entry that ends in /... includes the
+	// packages below it. Any other entry is one package, which is imported for its value types or because every node has it.
+	apiMayImport = map[string][]string{
+		"rest":          {"service/customer/account", "service/customer/audit", "service/customer/merchant", "service/ops/export", "service/ops/flow"},
+		"inuse":         {"service/campaign"},
+		"customerapi":   {"api/rest", "api/inuse", "service/customer/...", "service/campaign", "service/ops/flow"},
+		"campaignapi":   {"api/rest", "service/campaign/...", "service/ops/flow"},
+		"deliveryapi":   {"api/rest", "api/inuse", "service/delivery/...", "service/campaign", "service/customer/merchant"},
+		"scheduleapi":   {"api/rest", "service/schedule/..."},
+		"receivableapi": {"api/rest", "service/receivable/..."},
+		"opsapi":        {"api/rest", "service/ops/..."},
+		"importapi":     {"api/rest", "service/customer/...", "service/receivable/..."},
+	}
 	// The one package in which each client library appears.
 	homes = map[string]string{
 		"database/sql": "infra/db", "modernc.org/sqlite": "infra/db", "github.com/go-sql-driver/mysql": "infra/db",
@@ -63,6 +76,9 @@ func misplaced(pkg string) string {
 	if layer == "service" && folder != "" && !slices.Contains(services, folder) {
 		return "it is in none of the services"
 	}
+	if _, known := apiMayImport[folder]; layer == "api" && folder != "" && !known {
+		return "it is not one of the API's packages"
+	}
 	return ""
 }
 
@@ -81,6 +97,10 @@ func forbidden(pkg, imported string) string {
 		return ""
 	case path.Base(target) == "store":
 		return "a store is its service's own"
+	case layer == "api" && folder != "" && (targetLayer == "api" || targetLayer == "service"):
+		return forbiddenInAPI(folder, target)
+	case layer != "api" && targetLayer == "api" && targetFolder != "":
+		return "the API is used through its root package"
 	case layer == "service" && targetLayer == "service" && targetFolder != "":
 		return "services never import one another"
 	case layer == "lib" && folder == "sheet" && targetLayer == "domain": // It reads cells as dates and phone numbers.
@@ -89,6 +109,16 @@ func forbidden(pkg, imported string) string {
 		return fmt.Sprintf("%s may not import %s", layer, targetLayer)
 	}
 	return ""
+}
+
+func forbiddenInAPI(folder, target string) string {
+	for _, allowed := range apiMayImport[folder] {
+		root, isTree := strings.CutSuffix(allowed, "/...")
+		if target == root || isTree && strings.HasPrefix(target, root+"/") {
+			return ""
+		}
+	}
+	return "a package of the API imports only its own service and what apiMayImport lists"
 }
 
 func forbiddenLibrary(pkg, library string) string {
@@ -145,6 +175,13 @@ func TestTheCheckRefusesWhatItShould(t *testing.T) {
 		"service/customer":       module + "testkit/dbtest",
 		"service/delivery/store": "modernc.org/sqlite",
 		"api":                    module + "service/customer/store",
+		"api/campaignapi":        module + "api/deliveryapi",
+		"api/customerapi":        module + "service/delivery/message",
+		"api/deliveryapi":        module + "service/customer/directory",
+		"api/opsapi":             module + "api",
+		"api/rest":               module + "service/customer",
+		"api/scheduleapi":        module + "service/schedule/store",
+		"app/config":             module + "api/rest",
 		"app":                    module + "admin",
 		"cli":                    module + "infra/db",
 		"infra/db":               module + "service/customer",
@@ -158,7 +195,7 @@ func TestTheCheckRefusesWhatItShould(t *testing.T) {
 	} {
 		require.NotEmpty(t, forbidden(pkg, imported), "%s importing %s", pkg, imported)
 	}
-	for _, pkg := range []string{"util", "service/billing"} {
+	for _, pkg := range []string{"util", "api/billingapi", "service/billing"} {
 		require.NotEmpty(t, misplaced(pkg), pkg)
 	}
 }

@@ -1,17 +1,16 @@
-// Package api is the HTTP interface: authentication, validation and one file per resource. It only calls services.
+// Package api assembles the HTTP interface, and serves the health probes and the OpenAPI description. Each service's
+// routes are in a package of their own, such as customerapi, and package rest has what all routes share. A handler only
+// calls services, and holds no state.
 package api
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
 	"net/netip"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
-
+	"github.com/hongyan-sms/hongyan/internal/api/rest"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign"
 	"github.com/hongyan-sms/hongyan/internal/service/customer"
@@ -64,64 +63,16 @@ type Deps struct {
 	Answered func(route string, status int, took time.Duration)
 }
 
-type server struct {
-	Deps
-	mux  *http.ServeMux
-	huma huma.API
-	// home is that of the routes that are being registered.
-	home home
-	// describing is set on a server that is built only for its description.
-	describing bool
-}
-
 // New returns the handler of every route.
 func New(deps Deps) http.Handler {
-	s := newServer(deps, false)
-	s.mux.HandleFunc("GET /api/openapi.json", s.serveDescription())
-	s.mux.HandleFunc("GET /healthz", alive)
-	s.mux.HandleFunc("GET /readyz", s.ready)
-	s.mux.HandleFunc("/api/", s.noRoute)
-	s.mux.Handle("GET /api/docs", deps.Console)
-	s.mux.Handle("/", deps.Console)
-	return s.observe(s.refuseOtherSites(s.mux))
-}
-
-func newServer(deps Deps, describing bool) *server {
-	// Routes take their parts' methods as they are registered, also those that this node will forward.
-	deps.Customer, deps.Delivery = cmp.Or(deps.Customer, &customer.Service{}), cmp.Or(deps.Delivery, &delivery.Service{})
-	deps.Receivable = cmp.Or(deps.Receivable, &receivable.Service{})
-	s := &server{Deps: deps, mux: http.NewServeMux(), describing: describing}
-	config := describe(deps.Version)
-	config.Transformers = []huma.Transformer{s.addPreviews, s.maskPhones}
-	s.huma = humago.New(s.mux, config)
-
-	s.under(at("customer"), s.sessionRoutes, s.merchantRoutes, s.teamRoutes, s.auditRoutes, s.customerRoutes, s.segmentRoutes,
-		s.importPreviewRoutes, s.importMappingRoutes, s.exportRoutes, s.customerArchiveRoutes)
-	s.under(at("campaign"), s.campaignRoutes)
-	s.under(at("delivery"), s.templateRoutes, s.bindingRoutes, s.reviewRoutes, s.channelRoutes, s.callbackRoutes, s.messageRoutes,
-		s.outcomeRoutes, s.trialRoutes, s.statisticsRoutes, s.blacklistRoutes, s.settingsRoutes, s.walletRoutes, s.messageArchiveRoutes)
-	s.under(at("schedule"), s.jobRoutes)
-	s.under(at("receivable"), s.receivableRoutes, s.chasingRoutes)
-	s.under(at("ops"), s.flowControlRoutes, s.liveSettingsRoutes, s.assetRoutes, s.alertRoutes, s.deadWorkRoutes)
-	s.under(s.importer, s.importRoutes)
-	s.under(at(""), s.exportLinkRoutes, s.nodeRoutes, s.holdRoutes)
-	return s
-}
-
-func (s *server) ready(w http.ResponseWriter, r *http.Request) {
-	if s.Stopping() {
-		s.writeError(w, r, errStopping.New())
-		return
-	}
-	if err := s.Ready(r.Context()); err != nil {
-		s.Log.WarnContext(r.Context(), "not ready", "error", err)
-		s.writeError(w, r, errNotReady.New())
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain")
-	_, _ = w.Write([]byte("ready\n"))
-}
-
-func (s *server) noRoute(w http.ResponseWriter, r *http.Request) {
-	s.writeError(w, r, s.turnAway(r.Context(), errNoRoute.New(r.Method)))
+	mux := http.NewServeMux()
+	router := rest.NewRouter(mux, newConfig(deps.Version), routerDeps(deps))
+	registerRoutes(router, deps)
+	mux.HandleFunc("GET /api/openapi.json", serveDescription(router, deps.Version))
+	mux.HandleFunc("GET /healthz", serveLiveness)
+	mux.HandleFunc("GET /readyz", serveReadiness(router, deps))
+	mux.HandleFunc("/api/", router.NotFound)
+	mux.Handle("GET /api/docs", deps.Console)
+	mux.Handle("/", deps.Console)
+	return router.Handler()
 }

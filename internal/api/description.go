@@ -4,24 +4,30 @@ import (
 	"cmp"
 	"net/http"
 	"reflect"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/hongyan-sms/hongyan/internal/api/rest"
 )
 
 // OpenAPI returns the description of every route, which needs no running service.
-func OpenAPI(version string) ([]byte, error) {
-	return newServer(Deps{Version: version}, true).huma.OpenAPI().MarshalJSON()
+func OpenAPI(version string) ([]byte, error) { return describe(version).MarshalJSON() }
+
+func describe(version string) *huma.OpenAPI {
+	router := rest.NewRouter(http.NewServeMux(), newConfig(version), rest.Deps{DescribeResponses: true})
+	registerRoutes(router, Deps{})
+	return router.OpenAPI()
 }
 
-func (s *server) serveDescription() http.HandlerFunc {
-	described := sync.OnceValues(func() ([]byte, error) { return OpenAPI(s.Version) })
+// serveDescription builds the description on the first request for it.
+func serveDescription(router *rest.Router, version string) http.HandlerFunc {
+	build := sync.OnceValues(func() ([]byte, error) { return OpenAPI(version) })
 	return func(w http.ResponseWriter, r *http.Request) {
-		description, err := described()
+		description, err := build()
 		if err != nil {
-			s.writeError(w, r, err)
+			router.WriteError(w, r, err)
 			return
 		}
 		w.Header().Set("Content-Type", "application/openapi+json")
@@ -29,23 +35,11 @@ func (s *server) serveDescription() http.HandlerFunc {
 	}
 }
 
-// describeAnswer gives a route the schema of its answer. Serving needs none of those, and they weigh megabytes.
-func (s *server) describeAnswer(op *huma.Operation, body reflect.Type) {
-	if s.describing {
-		schema := s.huma.OpenAPI().Components.Schemas.Schema(body, true, "")
-		op.Responses = map[string]*huma.Response{strconv.Itoa(op.DefaultStatus): {Content: map[string]*huma.MediaType{jsonType: {Schema: schema}}}}
-	}
-}
-
-func describe(version string) huma.Config {
+func newConfig(version string) huma.Config {
 	config := huma.DefaultConfig("Hongyan", version)
 	config.Info.Description = "SMS campaigns in which every recipient is accounted for, and no crash sends a message twice."
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
-		keyScheme:   {Type: "http", Scheme: "bearer"},
-		loginScheme: {Type: "apiKey", In: "cookie", Name: loginCookie, Description: "The console's login. A change also needs " + csrfHeader + "."},
-	}
 	return config
 }
 

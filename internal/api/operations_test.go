@@ -10,16 +10,18 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hongyan-sms/hongyan/internal/api/rest"
 )
 
 func TestOperationIDsAndAuditingDoNotChange(t *testing.T) {
-	paths := newServer(Deps{}, true).huma.OpenAPI().Paths
+	paths := describe("").Paths
 	var got strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(paths)) {
 		item := paths[path]
 		for _, op := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {
 			if op != nil {
-				fmt.Fprintf(&got, "%s %s %s audit=%s\n", op.Method, op.Path, op.OperationID, op.Metadata[gateKey].(*gate).auditMode(op.Method))
+				fmt.Fprintf(&got, "%s %s %s audit=%s\n", op.Method, op.Path, op.OperationID, rest.AuditModeOf(op))
 			}
 		}
 	}

@@ -1,0 +1,133 @@
+package campaignapi
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/api/rest"
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/service/campaign"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/flow"
+)
+
+// Campaign is a campaign, with its failure in the reader's language.
+type Campaign struct {
+	campaign.Campaign
+	Error *rest.Failure `json:"error,omitempty" doc:"Why the launch failed."`
+}
+
+// NewCampaign is what a draft is made from.
+type NewCampaign struct {
+	Name       string     `json:"name" minLength:"1" maxLength:"200"`
+	TemplateID ident.ID   `json:"template_id"`
+	SegmentIDs []ident.ID `json:"segment_ids,omitempty" minItems:"1" maxItems:"50" nullable:"false" doc:"Needed unless there is a file."`
+	CampaignOptions
+}
+
+// CampaignChange holds the fields to change.
+type CampaignChange struct {
+	Name       *string    `json:"name,omitempty" minLength:"1" maxLength:"200"`
+	TemplateID *ident.ID  `json:"template_id,omitempty"`
+	SegmentIDs []ident.ID `json:"segment_ids,omitempty" minItems:"1" maxItems:"50"`
+	CampaignOptions
+}
+
+// CampaignOptions are the fields that a campaign can do without.
+type CampaignOptions struct {
+	File              *campaign.File        `json:"file,omitempty" doc:"Takes the place of segments. It needs phones:read."`
+	ExcludeSegmentIDs []ident.ID            `json:"exclude_segment_ids,omitempty" maxItems:"50"`
+	ChannelIDs        []ident.ID            `json:"channel_ids,omitempty" maxItems:"50" doc:"All of the merchant's by default."`
+	SendAt            rest.Optional[string] `json:"send_at,omitempty" maxLength:"64" doc:"With no offset it is in the merchant's zone."`
+	ExpiresAt         rest.Optional[string] `json:"expires_at,omitempty" maxLength:"64" doc:"What is unsent by then is suppressed."`
+	ServiceNotice     *bool                 `json:"service_notice,omitempty" doc:"Lets a notice pass the opt-outs and the send window by. It needs settings:write."`
+}
+
+// allow keeps a file's rule, which could spell out its numbers, from those who see them masked.
+func (o CampaignOptions) allow(c rest.Caller) error {
+	if o.File != nil && c.Masked {
+		return rest.MissingScope(access.ReadPhones)
+	}
+	return nil
+}
+
+func (o CampaignOptions) with(by rest.Caller, name *string, template *ident.ID, segments []ident.ID) campaign.Change {
+	return campaign.Change{
+		By: by.Actor, Name: name, Template: template, Segments: segments, Excluded: o.ExcludeSegmentIDs, Channels: o.ChannelIDs,
+		SendAt: o.SendAt.Pointer(), ExpiresAt: o.ExpiresAt.Pointer(),
+		File: o.File, ServiceNotice: o.ServiceNotice, MayChangeSettings: by.Scopes.Has(access.WriteSettings),
+	}
+}
+
+// CampaignLaunch says what was shown to whoever launches.
+type CampaignLaunch campaign.Seen
+
+// CampaignResend says who gets a campaign again.
+type CampaignResend struct {
+	To []messaging.Group `json:"to,omitempty" enum:"failed,capped,unknown" doc:"failed and capped by default. The unknown may get it twice."`
+}
+
+type listCampaigns struct {
+	page.Request
+	State  campaign.State `query:"state" enum:"draft,scheduled,preparing,sending,paused,finished,cancelled,failed"`
+	Name   string         `query:"name" maxLength:"200" doc:"A part of the name."`
+	CopyOf rest.TextID    `query:"copy_of" doc:"Only the copies that recurring jobs made of this draft."`
+}
+
+func (h *handlers) listCampaigns(archived bool) func(context.Context, rest.Caller, *listCampaigns) (page.Of[Campaign], error) {
+	return func(ctx context.Context, c rest.Caller, in *listCampaigns) (page.Of[Campaign], error) {
+		filter := campaign.Filter{Archived: archived, State: in.State, Name: in.Name, CopyOf: in.CopyOf.Parse()}
+		listed, err := h.Campaign.List(ctx, c.Merchant.ID, filter, in.Request)
+		return page.Map(listed, func(found campaign.Campaign) Campaign { return worded(ctx, found) }), err
+	}
+}
+
+func (h *handlers) campaignRoutes() {
+	campaigns := h.Campaign
+	campaignRoute(h, rest.Operation("POST /campaigns", "create-campaign", "Create a campaign", http.StatusCreated, access.WriteCampaigns).WithRateLimit(flow.NewCampaigns),
+		func(ctx context.Context, c rest.Caller, in *rest.WithBody[NewCampaign]) (campaign.Campaign, error) {
+			if err := in.Body.allow(c); err != nil {
+				return campaign.Campaign{}, err
+			}
+			return campaigns.Create(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Body.with(c, &in.Body.Name, &in.Body.TemplateID, in.Body.SegmentIDs))
+		})
+	rest.Route(h.router, rest.Operation("GET /campaigns", "list-campaigns", "List campaigns", http.StatusOK, access.ReadCampaigns), h.listCampaigns(false))
+	campaignRoute(h, rest.Operation("GET /campaigns/{id}", "get-campaign", "Get a campaign", http.StatusOK, access.ReadCampaigns), rest.OnID(campaigns.GetCached))
+	campaignRoute(h, rest.Operation("PATCH /campaigns/{id}", "change-campaign", "Change a campaign", http.StatusOK, access.WriteCampaigns),
+		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CampaignChange]) (campaign.Campaign, error) {
+			if err := in.Body.allow(c); err != nil {
+				return campaign.Campaign{}, err
+			}
+			return campaigns.Edit(ctx, c.Merchant.ID, in.ID.Parse(), in.Body.with(c, in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
+		})
+	campaignRoute(h, rest.Operation("DELETE /campaigns/{id}", "delete-campaign", "Delete a campaign", http.StatusOK, access.WriteCampaigns), rest.OnID(campaigns.Delete))
+	campaignRoute(h, rest.Operation("POST /campaigns/{id}/launch", "launch-campaign", "Launch a campaign", http.StatusAccepted, access.SendCampaigns),
+		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[*CampaignLaunch]) (campaign.Campaign, error) {
+			return campaigns.Launch(ctx, c.Merchant.ID, in.ID.Parse(), campaign.Seen(*cmp.Or(in.Body, &CampaignLaunch{})))
+		})
+	campaignRoute(h, rest.Operation("POST /campaigns/{id}/pause", "pause-campaign", "Pause a campaign", http.StatusOK, access.WriteCampaigns), rest.OnID(campaigns.Pause))
+	campaignRoute(h, rest.Operation("POST /campaigns/{id}/resume", "resume-campaign", "Resume a campaign", http.StatusOK, access.SendCampaigns), rest.OnID(campaigns.Resume))
+	campaignRoute(h, rest.Operation("POST /campaigns/{id}/cancel", "cancel-campaign", "Cancel a campaign", http.StatusAccepted, access.WriteCampaigns), rest.OnID(campaigns.Cancel))
+	campaignRoute(h, rest.Operation("POST /campaigns/{id}/resend", "resend-campaign", "Resend a campaign", http.StatusAccepted, access.SendCampaigns),
+		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[*CampaignResend]) (campaign.Campaign, error) {
+			if in.Body == nil {
+				in.Body = &CampaignResend{}
+			}
+			return campaigns.Resend(ctx, c.Merchant.ID, in.ID.Parse(), in.Body.To)
+		})
+	rest.Route(h.router, rest.Operation("GET /archive/campaigns", "list-archived-campaigns", "List archived campaigns", http.StatusOK, access.ReadCampaigns), h.listCampaigns(true))
+}
+
+func campaignRoute[In any](h *handlers, op rest.Op, serve func(context.Context, rest.Caller, *In) (campaign.Campaign, error)) {
+	rest.Route(h.router, op, func(ctx context.Context, c rest.Caller, in *In) (Campaign, error) {
+		found, err := serve(ctx, c, in)
+		return worded(ctx, found), err
+	})
+}
+
+func worded(ctx context.Context, c campaign.Campaign) Campaign {
+	return Campaign{Campaign: c, Error: rest.FailureOf(ctx, c.Failure)}
+}

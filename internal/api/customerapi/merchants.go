@@ -1,0 +1,56 @@
+package customerapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/api/rest"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/account"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
+)
+
+// DecisionReason is why a merchant is refused or suspended.
+type DecisionReason struct {
+	Reason string `json:"reason" maxLength:"500" doc:"The merchant sees it."`
+}
+
+type listMerchants struct {
+	page.Request
+	State merchant.Standing `query:"state" enum:"applied,refused,active,suspended"`
+}
+
+func (h *handlers) merchantRoutes() {
+	accounts := h.Customer.Accounts
+	rest.Route(h.router, rest.Operation("GET /merchant", "get-merchant", "Get the merchant", http.StatusOK),
+		func(_ context.Context, c rest.Caller, _ *struct{}) (merchant.Merchant, error) { return c.Merchant, nil })
+	rest.Route(h.router, rest.Operation("PUT /merchant/application", "apply-again", "Apply again", http.StatusOK, access.ManageTeam).ForOwnAccount(),
+		func(ctx context.Context, c rest.Caller, in *rest.WithBody[merchant.Application]) (merchant.Merchant, error) {
+			return accounts.Reapply(ctx, c.Merchant.ID, in.Body)
+		})
+
+	rest.Route(h.router, rest.Operation("GET /admin/merchants", "list-merchants", "List merchants", http.StatusOK, access.Administer),
+		func(ctx context.Context, _ rest.Caller, in *listMerchants) (page.Of[merchant.Merchant], error) {
+			return h.Customer.Merchants.List(ctx, in.State, in.Request)
+		})
+	decide := func(decision account.Decision) func(context.Context, rest.Caller, *rest.ByID) (merchant.Merchant, error) {
+		return func(ctx context.Context, _ rest.Caller, in *rest.ByID) (merchant.Merchant, error) {
+			return accounts.Decide(ctx, ident.Merchant(in.ID.Parse()), decision, "")
+		}
+	}
+	decideWithReason := func(decision account.Decision) func(context.Context, rest.Caller, *rest.ByIDWithBody[DecisionReason]) (merchant.Merchant, error) {
+		return func(ctx context.Context, _ rest.Caller, in *rest.ByIDWithBody[DecisionReason]) (merchant.Merchant, error) {
+			return accounts.Decide(ctx, ident.Merchant(in.ID.Parse()), decision, in.Body.Reason)
+		}
+	}
+	rest.Route(h.router, rest.Operation("POST /admin/merchants/{id}/approve", "approve-merchant", "Approve a merchant", http.StatusOK, access.Administer),
+		decide(account.Approve))
+	rest.Route(h.router, rest.Operation("POST /admin/merchants/{id}/reinstate", "reinstate-merchant", "Reinstate a merchant", http.StatusOK, access.Administer),
+		decide(account.Reinstate))
+	rest.Route(h.router, rest.Operation("POST /admin/merchants/{id}/refuse", "refuse-merchant", "Refuse a merchant", http.StatusOK, access.Administer),
+		decideWithReason(account.Refuse))
+	rest.Route(h.router, rest.Operation("POST /admin/merchants/{id}/suspend", "suspend-merchant", "Suspend a merchant", http.StatusOK, access.Administer),
+		decideWithReason(account.Suspend))
+}

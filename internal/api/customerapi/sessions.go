@@ -1,0 +1,105 @@
+package customerapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/api/rest"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/account"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
+)
+
+// Session is who is signed in.
+type Session struct {
+	User      account.User       `json:"user"`
+	Merchant  *merchant.Merchant `json:"merchant,omitempty" doc:"Absent for an administrator."`
+	Scopes    access.Scopes      `json:"scopes" nullable:"false"`
+	CSRFToken string             `json:"csrf_token" doc:"For the header X-CSRF-Token, on every request but a GET."`
+}
+
+// SignIn is a username and its password.
+type SignIn struct {
+	Username string `json:"username" minLength:"1" maxLength:"100"`
+	Password string `json:"password" minLength:"1" maxLength:"200"`
+}
+
+// PasswordChange replaces the user's own password.
+type PasswordChange struct {
+	Password    string `json:"password" maxLength:"200"`
+	NewPassword string `json:"new_password" maxLength:"200"`
+}
+
+// LinkSecret is what follows the # of a link.
+type LinkSecret struct {
+	Secret string `json:"secret" maxLength:"200"`
+}
+
+// LinkUse is a link's secret, and as much of the rest as its purpose needs.
+type LinkUse struct {
+	LinkSecret
+	Username string `json:"username,omitempty" maxLength:"100"`
+	Name     string `json:"name,omitempty" maxLength:"100"`
+	Password string `json:"password,omitempty" maxLength:"200"`
+}
+
+// MerchantSignUp is a merchant to apply for, and its first owner.
+type MerchantSignUp struct {
+	Merchant merchant.Application `json:"merchant"`
+	account.Credentials
+}
+
+type withCookie[T any] struct {
+	Cookie string `header:"Set-Cookie"`
+	Body   T
+}
+
+func (h *handlers) sessionRoutes() {
+	accounts := h.Customer.Accounts
+	signInRoute(h, rest.Operation("POST /session", "sign-in", "Sign in", http.StatusCreated).ForOwnAccount(), func(ctx context.Context, in SignIn, from account.Visit) (account.Login, error) {
+		return accounts.SignIn(ctx, in.Username, in.Password, from)
+	})
+	rest.Route(h.router, rest.Operation("GET /session", "get-session", "Get the session", http.StatusOK).ForOwnAccount(),
+		func(_ context.Context, c rest.Caller, _ *struct{}) (Session, error) { return sessionOf(c.Login), nil })
+	rest.RawRoute(h.router, rest.Operation("DELETE /session", "sign-out", "Sign out", http.StatusOK).ForOwnAccount(),
+		func(ctx context.Context, c rest.Caller, _ *struct{}) (*withCookie[account.User], error) {
+			return &withCookie[account.User]{h.router.LoginCookie("").String(), c.Login.User}, accounts.SignOut(ctx, c.Login.ID)
+		})
+	rest.RawRoute(h.router, rest.Operation("PUT /session/password", "change-password", "Change the password", http.StatusOK).ForOwnAccount().WithDescription("Ends the user's other logins."),
+		func(ctx context.Context, c rest.Caller, in *rest.WithBody[PasswordChange]) (*withCookie[Session], error) {
+			login, err := accounts.ChangePassword(ctx, c.Merchant.ID, c.Actor.ID, in.Body.Password, in.Body.NewPassword, account.Visit{Network: rest.ClientNetwork(ctx)})
+			return h.signedIn(login), err
+		})
+	rest.PublicRoute(h.router, rest.Operation("POST /links/inspect", "inspect-link", "Inspect a link", http.StatusOK),
+		func(ctx context.Context, in *rest.WithBody[LinkSecret]) (*rest.WithBody[account.LinkOffer], error) {
+			offer, err := accounts.Inspect(ctx, in.Body.Secret)
+			return &rest.WithBody[account.LinkOffer]{Body: offer}, err
+		})
+	signInRoute(h, rest.Operation("POST /links/redeem", "redeem-link", "Redeem a link", http.StatusCreated), func(ctx context.Context, in LinkUse, from account.Visit) (account.Login, error) {
+		return accounts.Redeem(ctx, in.Secret, account.Credentials{Username: in.Username, Name: in.Name, Password: in.Password}, from)
+	})
+	signInRoute(h, rest.Operation("POST /applications", "apply-as-merchant", "Apply as a merchant", http.StatusCreated),
+		func(ctx context.Context, in MerchantSignUp, from account.Visit) (account.Login, error) {
+			return accounts.Apply(ctx, in.Merchant, in.Credentials, from)
+		})
+}
+
+// signInRoute registers a public route that starts a login.
+func signInRoute[Body any](h *handlers, op rest.Op, start func(context.Context, Body, account.Visit) (account.Login, error)) {
+	rest.PublicRoute(h.router, op.WithAudit(rest.AuditByService), func(ctx context.Context, in *rest.WithBody[Body]) (*withCookie[Session], error) {
+		login, err := start(ctx, in.Body, account.Visit{Network: rest.ClientNetwork(ctx), Entry: rest.NewAuditEntry(ctx, op)})
+		return h.signedIn(login), err
+	})
+}
+
+func (h *handlers) signedIn(login account.Login) *withCookie[Session] {
+	return &withCookie[Session]{h.router.LoginCookie(login.Token).String(), sessionOf(login)}
+}
+
+func sessionOf(login account.Login) Session {
+	session := Session{User: login.User, Scopes: login.User.Role.Scopes().Spelled(), CSRFToken: login.CSRFToken}
+	if login.Merchant.ID != account.Platform {
+		session.Merchant = &login.Merchant
+	}
+	return session
+}

@@ -1,0 +1,79 @@
+package deliveryapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hongyan-sms/hongyan/internal/api/rest"
+	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/statistics"
+)
+
+// PlatformStatistics is the statistics of all merchants, or of one, as the administrator sees them.
+type PlatformStatistics struct {
+	statistics.Statistics
+	Merchants []statistics.NamedFigures `json:"merchants" nullable:"false" doc:"Those with messages in the range, the busiest first."`
+}
+
+type platformQuery struct {
+	statistics.Period
+	MerchantID rest.TextID `query:"merchant_id" doc:"All merchants by default."`
+	Timezone   string      `query:"timezone" default:"Asia/Shanghai" maxLength:"64"`
+}
+
+func (h *handlers) statisticsRoutes() {
+	rest.Route(h.router, rest.Operation("GET /statistics", "get-statistics", "Get the statistics", http.StatusOK, access.ReadCampaigns),
+		func(ctx context.Context, c rest.Caller, in *statistics.Period) (statistics.Statistics, error) {
+			found, err := h.Delivery.Statistics.Of(ctx, c.Merchant.ID, c.Merchant.Timezone, *in)
+			if err != nil {
+				return found, err
+			}
+			return found, h.nameCampaigns(ctx, found.Campaigns)
+		})
+	rest.Route(h.router, rest.Operation("GET /admin/statistics", "get-platform-statistics", "Get the platform's statistics", http.StatusOK, access.Administer),
+		func(ctx context.Context, _ rest.Caller, in *platformQuery) (PlatformStatistics, error) {
+			found, err := h.platformStatistics(ctx, in)
+			if err != nil {
+				return PlatformStatistics{}, err
+			}
+			for i, named := range found.Merchants {
+				owner, err := h.CustomerCalls.Merchant(ctx, named.Merchant)
+				if err != nil {
+					return PlatformStatistics{}, err
+				}
+				found.Merchants[i].Name = owner.Name
+			}
+			return PlatformStatistics{found, found.Merchants}, h.nameCampaigns(ctx, found.Campaigns)
+		})
+}
+
+func (h *handlers) platformStatistics(ctx context.Context, in *platformQuery) (statistics.Statistics, error) {
+	if in.MerchantID == "" {
+		return h.Delivery.Statistics.OfAll(ctx, in.Timezone, in.Period)
+	}
+	only, err := h.CustomerCalls.Merchant(ctx, ident.Merchant(in.MerchantID.Parse()))
+	if err != nil {
+		return statistics.Statistics{}, err
+	}
+	return h.Delivery.Statistics.Of(ctx, only.ID, in.Timezone, in.Period)
+}
+
+func (h *handlers) nameCampaigns(ctx context.Context, campaigns []statistics.NamedFigures) error {
+	byMerchant := map[ident.Merchant][]ident.ID{}
+	for _, c := range campaigns {
+		byMerchant[c.Merchant] = append(byMerchant[c.Merchant], c.ID)
+	}
+	for owner, ids := range byMerchant {
+		names, err := h.CampaignCalls.Names(ctx, owner, ids)
+		if err != nil {
+			return err
+		}
+		for i, c := range campaigns {
+			if c.Merchant == owner {
+				campaigns[i].Name = names[c.ID]
+			}
+		}
+	}
+	return nil
+}
