@@ -21,6 +21,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/aliyun"
 	"github.com/hongyan-sms/hongyan/internal/provider/dingtalk"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway"
+	"github.com/hongyan-sms/hongyan/internal/provider/sandbox"
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent"
 	"github.com/hongyan-sms/hongyan/internal/provider/webhook"
 	"github.com/hongyan-sms/hongyan/internal/provider/wecom"
@@ -76,7 +77,7 @@ func New(t T, database *db.DB) *Env {
 		Providers: []provider.Kind{
 			{Name: FakeKind, Open: env.openFake},
 			httpgateway.Kind(client), webhook.Kind(client), dingtalk.Robot(client), wecom.Robot(client),
-			aliyun.Kind(client), tencent.Kind(client),
+			aliyun.Kind(client), tencent.Kind(client), sandbox.Kind(),
 		},
 		Customers:   template.Customers{Attributes: func(context.Context, ident.Merchant) ([]string, error) { return nil, nil }},
 		RetryDelays: func() []time.Duration { return []time.Duration{0, time.Second} },
