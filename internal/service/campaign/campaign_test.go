@@ -26,8 +26,8 @@ import (
 
 const merchant ident.Merchant = 1
 
-// others stands for the other services, so that a test can act in the middle of a launch.
-type others struct {
+// fakeServices fakes the delivery and schedule services, so that a test can act in the middle of a launch.
+type fakeServices struct {
 	staging chan ident.ID
 	outcome chan error
 
@@ -37,55 +37,55 @@ type others struct {
 	jobs    map[job.Ref]job.Spec
 }
 
-type audiences struct{}
+type fakeAudiences struct{}
 
-func (audiences) Check(context.Context, ident.Merchant, []ident.ID) error          { return nil }
-func (audiences) Release(context.Context, ident.Merchant, ident.ID) error          { return nil }
-func (audiences) Size(context.Context, ident.Merchant, rule.Audience) (int, error) { return 1, nil }
-func (audiences) Freeze(context.Context, ident.Merchant, ident.ID, rule.Audience, []string) (int, error) {
+func (fakeAudiences) Check(context.Context, ident.Merchant, []ident.ID) error          { return nil }
+func (fakeAudiences) Release(context.Context, ident.Merchant, ident.ID) error          { return nil }
+func (fakeAudiences) Size(context.Context, ident.Merchant, rule.Audience) (int, error) { return 1, nil }
+func (fakeAudiences) Freeze(context.Context, ident.Merchant, ident.ID, rule.Audience, []string) (int, error) {
 	return 1, nil
 }
 
-func (audiences) Rules(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]rule.Segment, error) {
+func (fakeAudiences) Rules(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]rule.Segment, error) {
 	return map[ident.ID]rule.Segment{1: {ID: 1, Rule: "true"}}, nil
 }
 
-func (audiences) Page(context.Context, ident.Merchant, ident.ID, int) ([]sms.Recipient, error) {
+func (fakeAudiences) Page(context.Context, ident.Merchant, ident.ID, int) ([]sms.Recipient, error) {
 	return make([]sms.Recipient, 1), nil
 }
 
-func (*others) Check(context.Context, ident.Merchant, ident.ID, []ident.ID) error { return nil }
-func (*others) Begin(context.Context, ident.Merchant, messaging.Launch) error     { return nil }
+func (*fakeServices) Check(context.Context, ident.Merchant, ident.ID, []ident.ID) error { return nil }
+func (*fakeServices) Begin(context.Context, ident.Merchant, messaging.Launch) error     { return nil }
 
-func (*others) Quote(context.Context, ident.Merchant, messaging.Terms) (messaging.Quote, error) {
+func (*fakeServices) Quote(context.Context, ident.Merchant, messaging.Terms) (messaging.Quote, error) {
 	return messaging.Quote{}, nil
 }
 
-func (*others) Texts(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]messaging.Text, error) {
+func (*fakeServices) Texts(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]messaging.Text, error) {
 	return map[ident.ID]messaging.Text{0: {Version: 1, Wording: sms.Wording{Signature: "S", Body: "x"}}}, nil
 }
 
-func (o *others) Progress(_ context.Context, _ ident.Merchant, ids []ident.ID) (all []messaging.Progress, _ error) {
+func (o *fakeServices) Progress(_ context.Context, _ ident.Merchant, ids []ident.ID) (all []messaging.Progress, _ error) {
 	for _, batch := range ids {
 		all = append(all, messaging.Progress{Staging: o.command(batch).State == ""})
 	}
 	return all, nil
 }
 
-func (*others) Reviser(context.Context, ident.Merchant, ident.ID, time.Time) (ident.ID, error) {
+func (*fakeServices) Reviser(context.Context, ident.Merchant, ident.ID, time.Time) (ident.ID, error) {
 	return 0, nil
 }
 
-func (audiences) Revisers(context.Context, ident.Merchant, []ident.ID, time.Time) ([]ident.ID, error) {
+func (fakeAudiences) Revisers(context.Context, ident.Merchant, []ident.ID, time.Time) ([]ident.ID, error) {
 	return nil, nil
 }
 
-func (o *others) Stage(_ context.Context, _ ident.Merchant, batch ident.ID, _ int64, _ []sms.Recipient) error {
+func (o *fakeServices) Stage(_ context.Context, _ ident.Merchant, batch ident.ID, _ int64, _ []sms.Recipient) error {
 	o.staging <- batch
 	return <-o.outcome
 }
 
-func (o *others) Steer(_ context.Context, d messaging.Command) error {
+func (o *fakeServices) Apply(_ context.Context, d messaging.Command) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if o.down == nil && d.Revision > o.batches[d.Batch].Revision {
@@ -94,166 +94,166 @@ func (o *others) Steer(_ context.Context, d messaging.Command) error {
 	return o.down
 }
 
-func (o *others) setDown(err error) {
+func (o *fakeServices) setDown(err error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.down = err
 }
 
-func (o *others) command(batch ident.ID) messaging.Command {
+func (o *fakeServices) command(batch ident.ID) messaging.Command {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	return o.batches[batch]
 }
 
-type rig struct {
+type fixture struct {
 	*campaign.Service
-	others *others
-	t      *testing.T
-	db     *db.DB
-	id     ident.ID
-	stop   func()
+	fakes *fakeServices
+	t     *testing.T
+	db    *db.DB
+	id    ident.ID
+	stop  func()
 }
 
-func launch(t *testing.T, fields campaign.Change) *rig {
+func launch(t *testing.T, fields campaign.Change) *fixture {
 	t.Parallel()
-	r := &rig{t: t, db: dbtest.Open(t, campaign.Schema), others: &others{
+	f := &fixture{t: t, db: dbtest.Open(t, campaign.Schema), fakes: &fakeServices{
 		staging: make(chan ident.ID, 8), outcome: make(chan error), batches: map[ident.ID]messaging.Command{},
 		jobs: map[job.Ref]job.Spec{},
 	}}
-	a, o := audiences{}, r.others
-	r.Service = campaign.New(campaign.Deps{
-		DB: r.db, Clock: time.Now, Log: slog.New(slog.DiscardHandler), Scheduler: job.Scheduler{Put: o.Put, Remove: o.Remove, List: o.List},
+	a, o := fakeAudiences{}, f.fakes
+	f.Service = campaign.New(campaign.Deps{
+		DB: f.db, Clock: time.Now, Log: slog.New(slog.DiscardHandler), Scheduler: job.Scheduler{Put: o.Put, Remove: o.Remove, List: o.List},
 		Audiences: campaign.Audiences{
 			Check: a.Check, Rules: a.Rules, Revisers: a.Revisers, Freeze: a.Freeze, Size: a.Size, Page: a.Page, Release: a.Release,
 		},
 		Batches: campaign.Batches{
-			Check: o.Check, Quote: o.Quote, Texts: o.Texts, Reviser: o.Reviser, Begin: o.Begin, Stage: o.Stage, Steer: o.Steer, Progress: o.Progress,
+			Check: o.Check, Quote: o.Quote, Texts: o.Texts, Reviser: o.Reviser, Begin: o.Begin, Stage: o.Stage, Steer: o.Apply, Progress: o.Progress,
 			Sync: func(context.Context, ident.Merchant, messaging.Terms) error { return nil },
 		},
 		LaunchLease: func() time.Duration { return 2 * time.Second },
 	})
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { r.Run(ctx) })
-	r.stop = func() {
+	running.Go(func() { f.Run(ctx) })
+	f.stop = func() {
 		cancel()
 		running.Wait()
 	}
-	t.Cleanup(r.stop)
+	t.Cleanup(f.stop)
 	fields.Segments = []ident.ID{1}
-	draft, err := r.Create(ctx, merchant, "UTC", fields)
+	draft, err := f.Create(ctx, merchant, "UTC", fields)
 	require.NoError(t, err)
-	r.id = draft.ID
-	r.do(r.Launch)
-	return r
+	f.id = draft.ID
+	f.do(f.Launch)
+	return f
 }
 
-// Launch is one that names nothing that was seen.
-func (r *rig) Launch(ctx context.Context, merchant ident.Merchant, id ident.ID) (campaign.Campaign, error) {
-	return r.Service.Launch(ctx, merchant, id, campaign.Seen{})
+// Launch launches with an empty Seen, which checks nothing.
+func (f *fixture) Launch(ctx context.Context, merchant ident.Merchant, id ident.ID) (campaign.Campaign, error) {
+	return f.Service.Launch(ctx, merchant, id, campaign.Seen{})
 }
 
-func (r *rig) do(action func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)) campaign.State {
-	found, err := action(r.t.Context(), merchant, r.id)
-	require.NoError(r.t, err)
+func (f *fixture) do(action func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)) campaign.State {
+	found, err := action(f.t.Context(), merchant, f.id)
+	require.NoError(f.t, err)
 	return found.State
 }
 
-func (r *rig) await(batch ident.ID, state messaging.BatchState) {
-	apptest.Until(r.t, "the batch is "+string(state), func() bool { return r.others.command(batch).State == state })
+func (f *fixture) await(batch ident.ID, state messaging.BatchState) {
+	apptest.Until(f.t, "the batch is "+string(state), func() bool { return f.fakes.command(batch).State == state })
 }
 
 func TestACancelWinsOverTheCommit(t *testing.T) {
-	r := launch(t, campaign.Change{})
-	batch := <-r.others.staging
-	r.do(r.Cancel)
-	r.others.outcome <- nil
-	r.stop()
-	require.EqualValues(t, "cancelled", r.do(r.Get))
-	require.Equal(t, messaging.BatchDiscarded, r.others.command(batch).State)
+	f := launch(t, campaign.Change{})
+	batch := <-f.fakes.staging
+	f.do(f.Cancel)
+	f.fakes.outcome <- nil
+	f.stop()
+	require.EqualValues(t, "cancelled", f.do(f.Get))
+	require.Equal(t, messaging.BatchDiscarded, f.fakes.command(batch).State)
 }
 
 func TestAPauseWhilePreparingOpensTheBatchPaused(t *testing.T) {
-	r := launch(t, campaign.Change{})
-	batch := <-r.others.staging
-	r.do(r.Pause)
-	r.others.outcome <- nil
-	r.await(batch, messaging.BatchPaused)
-	require.EqualValues(t, "sending", r.do(r.Resume))
-	require.Equal(t, messaging.BatchOpen, r.others.command(batch).State)
+	f := launch(t, campaign.Change{})
+	batch := <-f.fakes.staging
+	f.do(f.Pause)
+	f.fakes.outcome <- nil
+	f.await(batch, messaging.BatchPaused)
+	require.EqualValues(t, "sending", f.do(f.Resume))
+	require.Equal(t, messaging.BatchOpen, f.fakes.command(batch).State)
 }
 
 func TestALaunchThatBreaksIsDiscardedAndMadeAgain(t *testing.T) {
-	r := launch(t, campaign.Change{})
-	first := <-r.others.staging
-	r.others.outcome <- errors.New("the disk is full")
-	second := <-r.others.staging
-	r.others.outcome <- nil
-	r.await(first, messaging.BatchDiscarded)
-	r.await(second, messaging.BatchOpen)
+	f := launch(t, campaign.Change{})
+	first := <-f.fakes.staging
+	f.fakes.outcome <- errors.New("the disk is full")
+	second := <-f.fakes.staging
+	f.fakes.outcome <- nil
+	f.await(first, messaging.BatchDiscarded)
+	f.await(second, messaging.BatchOpen)
 }
 
 func TestACampaignIsPreparingUntilItsBatchOpens(t *testing.T) {
-	r := launch(t, campaign.Change{})
-	batch := <-r.others.staging
-	r.others.setDown(errors.New("no answer"))
-	r.others.outcome <- nil
+	f := launch(t, campaign.Change{})
+	batch := <-f.fakes.staging
+	f.fakes.setDown(errors.New("no answer"))
+	f.fakes.outcome <- nil
 	apptest.Until(t, "the launch is decided", func() bool {
-		stored, err := store.Get(t.Context(), r.db, merchant, r.id)
+		stored, err := store.Get(t.Context(), f.db, merchant, f.id)
 		require.NoError(t, err)
 		return stored.Decided()
 	})
-	require.EqualValues(t, "preparing", r.do(r.Get))
+	require.EqualValues(t, "preparing", f.do(f.Get))
 
-	r.others.setDown(nil)
-	r.await(batch, messaging.BatchOpen)
-	require.EqualValues(t, "sending", r.do(r.Get))
+	f.fakes.setDown(nil)
+	f.await(batch, messaging.BatchOpen)
+	require.EqualValues(t, "sending", f.do(f.Get))
 }
 
 func TestAPauseIsNotConfirmedUntilTheLedgerHasIt(t *testing.T) {
-	r := launch(t, campaign.Change{})
-	batch := <-r.others.staging
-	r.others.outcome <- nil
-	r.await(batch, messaging.BatchOpen)
-	stale := messaging.Report{Merchant: merchant, Campaign: r.id, Revision: r.others.command(batch).Revision, Serial: 1, Finished: true}
+	f := launch(t, campaign.Change{})
+	batch := <-f.fakes.staging
+	f.fakes.outcome <- nil
+	f.await(batch, messaging.BatchOpen)
+	stale := messaging.Report{Merchant: merchant, Campaign: f.id, Revision: f.fakes.command(batch).Revision, Serial: 1, Finished: true}
 
-	r.others.setDown(errors.New("no answer"))
-	_, err := r.Pause(t.Context(), merchant, r.id)
+	f.fakes.setDown(errors.New("no answer"))
+	_, err := f.Pause(t.Context(), merchant, f.id)
 	require.ErrorContains(t, err, "not confirmed")
-	r.others.setDown(nil)
-	r.await(batch, messaging.BatchPaused)
+	f.fakes.setDown(nil)
+	f.await(batch, messaging.BatchPaused)
 
-	require.NoError(t, r.Report(t.Context(), stale))
-	require.EqualValues(t, "paused", r.do(r.Get), "a report under an earlier directive changes nothing")
+	require.NoError(t, f.Report(t.Context(), stale))
+	require.EqualValues(t, "paused", f.do(f.Get), "a report under an earlier command changes nothing")
 }
 
-func TestARestoreHandsOverTheDirectivesThatWereOnTheirWay(t *testing.T) {
-	r := launch(t, campaign.Change{})
-	batch := <-r.others.staging
-	r.others.outcome <- nil
-	r.await(batch, messaging.BatchOpen)
-	r.stop()
-	r.others.setDown(errors.New("no answer"))
-	_, err := r.Cancel(t.Context(), merchant, r.id)
+func TestARestoreDeliversPendingCommands(t *testing.T) {
+	f := launch(t, campaign.Change{})
+	batch := <-f.fakes.staging
+	f.fakes.outcome <- nil
+	f.await(batch, messaging.BatchOpen)
+	f.stop()
+	f.fakes.setDown(errors.New("no answer"))
+	_, err := f.Cancel(t.Context(), merchant, f.id)
 	require.Error(t, err)
-	r.others.setDown(nil)
-	_, err = r.db.Exec(t.Context(), "UPDATE campaign_outbox SET due_at = 0")
+	f.fakes.setDown(nil)
+	_, err = f.db.Exec(t.Context(), "UPDATE campaign_outbox SET due_at = 0")
 	require.NoError(t, err)
 
-	failed, err := r.Restored(t.Context(), math.MaxInt64)
+	failed, err := f.Restored(t.Context(), math.MaxInt64)
 	require.NoError(t, err)
 	require.Zero(t, failed)
-	require.Equal(t, messaging.BatchCancelled, r.others.command(batch).State)
+	require.Equal(t, messaging.BatchCancelled, f.fakes.command(batch).State)
 }
 
 func TestAnApprovalThatIsRequiredAfterTheLaunchIsAskedForAtItsTime(t *testing.T) {
-	r := launch(t, later)
-	require.NoError(t, r.RequireApproval(t.Context(), merchant, true))
-	spec := r.dueSince(time.Minute)
-	require.NoError(t, r.fire(spec))
-	apptest.Until(t, "it has failed", func() bool { return r.do(r.Get) == "failed" })
-	require.Empty(t, r.others.staging)
-	require.ErrorContains(t, r.fire(spec), "must approve", "its run fails with it")
-	require.Equal(t, []alert.Kind{alert.CampaignStalled}, r.troubles())
+	f := launch(t, later)
+	require.NoError(t, f.RequireApproval(t.Context(), merchant, true))
+	spec := f.dueSince(time.Minute)
+	require.NoError(t, f.fire(spec))
+	apptest.Until(t, "it has failed", func() bool { return f.do(f.Get) == "failed" })
+	require.Empty(t, f.fakes.staging)
+	require.ErrorContains(t, f.fire(spec), "must approve", "its run fails with it")
+	require.Equal(t, []alert.Kind{alert.CampaignStalled}, f.conditionKinds())
 }

@@ -9,18 +9,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/campaign/store"
 )
 
-// Customers join while a person reads, so the people and the parts may have grown by this many percent since they were shown.
-const toleratedGrowth = 5
+// Customers are added while a person reads a preflight, so a launch tolerates this much growth in recipients and parts.
+const maxGrowthPercent = 5
 
 var (
-	errNotAsSeen = problem.Define(problem.Conflict, "revision_changed", "the campaign has changed since you saw it; look again", "活动在您查看之后已被修改，请重新查看")
-	errRepriced  = problem.Define(problem.Conflict, "prices_changed",
+	errRevisionChanged = problem.Define(problem.Conflict, "revision_changed", "the campaign has changed since you saw it; look again", "活动在您查看之后已被修改，请重新查看")
+	errPricesChanged   = problem.Define(problem.Conflict, "prices_changed",
 		"its channels or their prices have changed since you saw it; look again", "通道或价格在您查看之后已有变化，请重新查看")
-	errGrown = problem.Define(problem.Conflict, "audience_grown",
+	errAudienceGrown = problem.Define(problem.Conflict, "audience_grown",
 		"it has grown since you saw it, and would now go to %d people in %d parts; look again", "在您查看之后发送量已增加，现在将发给 %d 人，共 %d 条，请重新查看")
 )
 
-// Seen is what a person was shown before a launch. What is left out is not checked.
+// Seen is what a person was shown before a launch. An empty field is not checked.
 type Seen struct {
 	Revision string `json:"revision,omitempty" maxLength:"64" doc:"If the campaign has another by now, the answer is 409."`
 	Prices   string `json:"prices,omitempty" maxLength:"64" doc:"The statement's. If they have changed, the answer is 409."`
@@ -28,56 +28,59 @@ type Seen struct {
 	Parts    *int64 `json:"parts,omitempty" minimum:"0" doc:"The statement's, with the same check."`
 }
 
-// confirm returns what a campaign is to be launched with, or why it cannot be.
-func (s *Service) confirm(ctx context.Context, c *store.Campaign, k store.Content) (*store.Confirmed, error) {
-	if _, err := parse(k); err != nil {
+// confirm returns the content and the prices to launch a campaign with, or the reason that it cannot be launched.
+func (s *Service) confirm(ctx context.Context, c *store.Campaign, content store.Content) (*store.Confirmed, error) {
+	if _, err := parseContent(content); err != nil {
 		return nil, err
 	}
-	quote, err := s.deps.Batches.Quote(ctx, c.Merchant, termsOf(c, k))
+	quote, err := s.deps.Batches.Quote(ctx, c.Merchant, termsOf(c, content))
 	if err != nil {
 		return nil, err
 	}
-	if err := s.checkApproval(ctx, c, revisionOf(c, k)); err != nil {
+	if err := s.checkApproval(ctx, c, revisionOf(c, content)); err != nil {
 		return nil, err
 	}
 	revisers, err := s.revisersOf(ctx, c)
-	return &store.Confirmed{Content: k, Quote: quote, Revisers: revisers}, err
+	return &store.Confirmed{Content: content, Quote: quote, Revisers: revisers}, err
 }
 
-// confirmSeen is confirm for a person's launch.
-func (s *Service) confirmSeen(ctx context.Context, c *store.Campaign, k store.Content, seen Seen) (*store.Confirmed, error) {
-	if err := s.refuseRepeated(ctx, c); err != nil {
+// confirmSeen is confirm for a launch by a person. It also checks that what the person saw is still true.
+func (s *Service) confirmSeen(ctx context.Context, c *store.Campaign, content store.Content, seen Seen) (*store.Confirmed, error) {
+	if err := s.checkNotRepeated(ctx, c); err != nil {
 		return nil, err
 	}
-	if err := s.deps.Batches.Sync(ctx, c.Merchant, termsOf(c, k)); err != nil {
+	if err := s.deps.Batches.Sync(ctx, c.Merchant, termsOf(c, content)); err != nil {
 		return nil, err
 	}
-	confirmed, err := s.confirm(ctx, c, k)
+	confirmed, err := s.confirm(ctx, c, content)
 	switch {
 	case err != nil:
 		return nil, err
 	case seen.Prices != "" && seen.Prices != confirmed.Quote.Fingerprint():
-		return nil, errRepriced.New()
-	case c.SendAt.After(s.now()): // Its audience is read later. Counting finds a broken rule while somebody is there.
-		_, err = s.deps.Audiences.Size(ctx, c.Merchant, k.Audience)
+		return nil, errPricesChanged.New()
+	case c.SendAt.After(s.now()): // The audience is read later, but counting it now reports a broken rule to the person.
+		_, err = s.deps.Audiences.Size(ctx, c.Merchant, content.Audience)
 	case seen.Sending != nil || seen.Parts != nil:
-		err = s.checkGrowth(ctx, c, k, seen)
+		err = s.checkGrowth(ctx, c, content, seen)
 	}
 	return confirmed, err
 }
 
-// checkGrowth works the statement out again, since an import or a lifted block adds people without changing a revision.
-func (s *Service) checkGrowth(ctx context.Context, c *store.Campaign, k store.Content, seen Seen) error {
-	var now store.Findings
+// checkGrowth evaluates the audience again, since an import or a lifted block adds recipients without changing the revision.
+func (s *Service) checkGrowth(ctx context.Context, c *store.Campaign, content store.Content, seen Seen) error {
+	var current store.Findings
 	audience := ident.New()
-	err := errors.Join(s.survey(ctx, c, k, audience, &now, func() error { return nil }),
+	err := errors.Join(s.evaluateAudience(ctx, c, content, audience, &current, func() error { return nil }),
 		s.deps.Audiences.Release(context.WithoutCancel(ctx), c.Merchant, audience))
-	if err == nil && (outgrows(now.Sending, seen.Sending) || outgrows(now.Parts, seen.Parts)) {
-		return errGrown.New(now.Sending, now.Parts)
+	if err != nil {
+		return err
 	}
-	return err
+	if grewTooMuch(current.Sending, seen.Sending) || grewTooMuch(current.Parts, seen.Parts) {
+		return errAudienceGrown.New(current.Sending, current.Parts)
+	}
+	return nil
 }
 
-func outgrows(now int64, seen *int64) bool {
-	return seen != nil && now-*seen > *seen*toleratedGrowth/100
+func grewTooMuch(current int64, seen *int64) bool {
+	return seen != nil && current-*seen > *seen*maxGrowthPercent/100
 }

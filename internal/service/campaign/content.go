@@ -22,95 +22,98 @@ var (
 	errNoSegment  = problem.Define(problem.Invalid, "segment_not_found", "one of its segments was deleted; choose another", "所用人群已被删除，请另选一个")
 )
 
-// catalog is the templates and segments that some campaigns name, as they stand. What was deleted is missing from it.
+// catalog holds the current templates and segments that some campaigns refer to. Deleted ones are absent.
 type catalog struct {
 	texts    map[ident.ID]messaging.Text
 	segments map[ident.ID]rule.Segment
 }
 
-// catalogOf asks each service once for all the campaigns.
-func (s *Service) catalogOf(ctx context.Context, merchant ident.Merchant, campaigns ...store.Campaign) (l catalog, err error) {
+// catalogOf loads the catalog of the given campaigns, with one call to each service.
+func (s *Service) catalogOf(ctx context.Context, merchant ident.Merchant, campaigns ...store.Campaign) (cat catalog, err error) {
 	var templates, segments []ident.ID
 	for _, c := range campaigns {
-		templates, segments = append(templates, c.Template), append(append(segments, c.Segments...), c.Excluded...)
+		templates = append(templates, c.Template)
+		segments = append(segments, c.Segments...)
+		segments = append(segments, c.Excluded...)
 	}
-	if l.texts, err = s.deps.Batches.Texts(ctx, merchant, templates); err != nil {
-		return l, err
+	cat.texts, err = s.deps.Batches.Texts(ctx, merchant, templates)
+	if err != nil {
+		return cat, err
 	}
 	slices.Sort(segments)
-	l.segments, err = s.deps.Audiences.Rules(ctx, merchant, slices.Compact(segments))
-	return l, err
+	cat.segments, err = s.deps.Audiences.Rules(ctx, merchant, slices.Compact(segments))
+	return cat, err
 }
 
-// current is what a campaign would send if it were launched now.
-func (l catalog) current(c *store.Campaign) store.Content {
-	segment := func(id ident.ID) rule.Segment { return cmp.Or(l.segments[id], rule.Segment{ID: id}) }
-	k := store.Content{
-		Text: l.texts[c.Template], Audience: rule.Audience{Include: xslices.Map(c.Segments, segment), Exclude: xslices.Map(c.Excluded, segment)},
+// current returns what a campaign would send if it were launched now.
+func (cat catalog) current(c *store.Campaign) store.Content {
+	segment := func(id ident.ID) rule.Segment { return cmp.Or(cat.segments[id], rule.Segment{ID: id}) }
+	content := store.Content{
+		Text: cat.texts[c.Template], Audience: rule.Audience{Include: xslices.Map(c.Segments, segment), Exclude: xslices.Map(c.Excluded, segment)},
 	}
 	if c.File != nil {
-		k.Audience = rowsOf(c)
+		content.Audience = fileAudience(c)
 	}
-	return k
+	return content
 }
 
-func rowsOf(c *store.Campaign) rule.Audience {
+func fileAudience(c *store.Campaign) rule.Audience {
 	return rule.Audience{Import: c.File.Import, Include: []rule.Segment{{Rule: cmp.Or(c.File.Rule, "true")}}, Willing: !c.ServiceNotice}
 }
 
-// contentOf is what a campaign was launched with, or else what it would be.
-func (l catalog) contentOf(c *store.Campaign) store.Content {
+// contentOf returns the content that a campaign was launched with, or the current content if it is not launched.
+func (cat catalog) contentOf(c *store.Campaign) store.Content {
 	if c.Confirmed != nil {
 		return c.Confirmed.Content
 	}
-	return l.current(c)
+	return cat.current(c)
 }
 
-// findWithContent returns a campaign, and what it sends to whom.
+// findWithContent returns a campaign, and its text and audience.
 func (s *Service) findWithContent(ctx context.Context, merchant ident.Merchant, id ident.ID) (store.Campaign, store.Content, error) {
 	c, err := s.find(ctx, merchant, id)
 	if err != nil {
 		return c, store.Content{}, err
 	}
-	l, err := s.catalogOf(ctx, merchant, c)
-	return c, l.contentOf(&c), err
+	cat, err := s.catalogOf(ctx, merchant, c)
+	return c, cat.contentOf(&c), err
 }
 
-// parse returns the text ready to render, unless a part of the content was deleted.
-func parse(k store.Content) (*sms.Template, error) {
+// parseContent returns the text ready to render, unless a part of the content was deleted.
+func parseContent(content store.Content) (*sms.Template, error) {
 	deleted := func(s rule.Segment) bool { return s.Rule == "" }
 	switch {
-	case slices.ContainsFunc(k.Audience.Include, deleted):
+	case slices.ContainsFunc(content.Audience.Include, deleted):
 		return nil, errNoSegment.New().At("segment_ids")
-	case slices.ContainsFunc(k.Audience.Exclude, deleted):
+	case slices.ContainsFunc(content.Audience.Exclude, deleted):
 		return nil, errNoSegment.New().At("exclude_segment_ids")
-	case k.Text.Version == 0:
+	case content.Text.Version == 0:
 		return nil, errNoTemplate.New().At("template_id")
 	}
-	return k.Text.Wording.Parse()
+	return content.Text.Wording.Parse()
 }
 
-// revisionOf changes with anything that decides what a campaign says, to whom, through what and when. Approvals are
-// stored by it, so what is added to it must leave it as it was for campaigns that do not use the addition.
-func revisionOf(c *store.Campaign, k store.Content) string {
-	sum, wording := sha256.New(), k.Text.Wording
+// revisionOf returns the content revision: a hash of all that decides a campaign's text, audience, channels and times.
+// Stored approvals refer to it, so a new input must leave the hash unchanged for campaigns that do not use that input.
+func revisionOf(c *store.Campaign, content store.Content) string {
+	sum, wording := sha256.New(), content.Text.Wording
 	fmt.Fprintf(sum, "%q %d %q %q %q %d %d %d", c.Name, c.Template, wording.Kind, wording.Signature, wording.Body,
 		c.Channels, c.SendAt.UnixMilli(), c.ExpiresAt.UnixMilli())
-	for _, segments := range [][]rule.Segment{k.Audience.Include, k.Audience.Exclude} {
+	for _, segments := range [][]rule.Segment{content.Audience.Include, content.Audience.Exclude} {
 		for _, segment := range segments {
 			fmt.Fprintf(sum, " %d %q", segment.ID, segment.Rule)
 		}
 		fmt.Fprintln(sum)
 	}
-	if c.ServiceNotice || k.Text.Validity != 0 || c.File != nil {
-		fmt.Fprintf(sum, "%t %d %d", c.ServiceNotice, k.Text.Validity, k.Audience.Import)
+	if c.ServiceNotice || content.Text.Validity != 0 || c.File != nil {
+		fmt.Fprintf(sum, "%t %d %d", c.ServiceNotice, content.Text.Validity, content.Audience.Import)
 	}
 	fmt.Fprint(sum, wording.FiledFor)
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
-func termsOf(c *store.Campaign, k store.Content) messaging.Terms {
-	terms := messaging.Terms{Version: k.Text.Version, Channels: c.Channels, Timezone: c.Timezone, ServiceNotice: c.ServiceNotice}
+func termsOf(c *store.Campaign, content store.Content) messaging.Terms {
+	terms := messaging.Terms{Version: content.Text.Version, Channels: c.Channels, Timezone: c.Timezone, ServiceNotice: c.ServiceNotice}
 	if c.Confirmed != nil {
 		terms.Quote = &c.Confirmed.Quote
 	}
@@ -122,10 +125,10 @@ func (s *Service) revisersOf(ctx context.Context, c *store.Campaign) ([]ident.ID
 	if c.Confirmed != nil {
 		return c.Confirmed.Revisers, nil
 	}
-	ofWording, err := s.deps.Batches.Reviser(ctx, c.Merchant, c.Template, c.EditedAt)
+	wordingReviser, err := s.deps.Batches.Reviser(ctx, c.Merchant, c.Template, c.EditedAt)
 	if err != nil {
 		return nil, err
 	}
-	ofRules, err := s.deps.Audiences.Revisers(ctx, c.Merchant, slices.Concat(c.Segments, c.Excluded), c.EditedAt)
-	return append(ofRules, ofWording), err
+	ruleRevisers, err := s.deps.Audiences.Revisers(ctx, c.Merchant, slices.Concat(c.Segments, c.Excluded), c.EditedAt)
+	return append(ruleRevisers, wordingReviser), err
 }

@@ -16,7 +16,7 @@ func (s *Service) Purge(ctx context.Context, merchant ident.Merchant, numbers []
 	if busy, err := store.UsesAudiences(ctx, s.deps.DB, merchant, before); busy || err != nil {
 		return false, err
 	}
-	return true, store.DeleteStatementsShowing(ctx, s.deps.DB, merchant, func(findings string) bool {
+	return true, store.DeletePreflightsMatching(ctx, s.deps.DB, merchant, func(findings string) bool {
 		return slices.ContainsFunc(numbers, func(number phone.Number) bool { return strings.Contains(findings, string(number)) })
 	})
 }

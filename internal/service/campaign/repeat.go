@@ -2,7 +2,6 @@ package campaign
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,7 +20,7 @@ import (
 // RepeatKind is the kind of job that launches a copy of a draft at each firing.
 const RepeatKind = "campaign.repeat"
 
-const copied outbox.Topic[Copy] = "campaign.copied.v1"
+const copiedTopic outbox.Topic[Copy] = "campaign.copied.v1"
 
 var (
 	errRepeatArgument = problem.Define(problem.Invalid, "invalid_argument",
@@ -41,11 +40,11 @@ type Copy struct {
 	Name     string         `json:"name"`
 	Draft    ident.ID       `json:"draft"`
 	Run      ident.ID       `json:"run"`
-	// Late is set if it was left for a person to launch.
+	// Late is set if the run was too late to launch the copy, which then waits for a person.
 	Late bool `json:"late"`
 }
 
-func draftIn(argument json.RawMessage) (ident.ID, error) {
+func parseRepeatArgument(argument json.RawMessage) (ident.ID, error) {
 	var named struct {
 		Campaign ident.ID `json:"campaign_id"`
 	}
@@ -57,7 +56,7 @@ func draftIn(argument json.RawMessage) (ident.ID, error) {
 	return named.Campaign, nil
 }
 
-func (e *edit) repeatable() error {
+func (e *edit) checkRepeatable() error {
 	switch {
 	case e.State != store.Draft:
 		return errNotDraft.New(problem.State(e.State))
@@ -69,41 +68,43 @@ func (e *edit) repeatable() error {
 	return nil
 }
 
-// repeatsOf returns a merchant's recurring jobs, by their drafts.
+// repeatsOf returns a merchant's recurring jobs, by the ID of the draft that each repeats.
 func (s *Service) repeatsOf(ctx context.Context, merchant ident.Merchant) (map[ident.ID][]Named, error) {
 	jobs, err := s.deps.Scheduler.List(ctx, merchant, RepeatKind)
 	byDraft := map[ident.ID][]Named{}
 	for _, j := range jobs {
-		if draft, err := draftIn(j.Argument); err == nil {
+		if draft, err := parseRepeatArgument(j.Argument); err == nil {
 			byDraft[draft] = append(byDraft[draft], Named{j.ID, j.Name})
 		}
 	}
 	return byDraft, err
 }
 
-// refuseRepeated keeps a draft a draft while a job repeats it.
-func (s *Service) refuseRepeated(ctx context.Context, c *store.Campaign) error {
+// checkNotRepeated refuses to launch, cancel or delete a draft while a job repeats it.
+func (s *Service) checkNotRepeated(ctx context.Context, c *store.Campaign) error {
 	if c.State != store.Draft {
 		return nil
 	}
 	jobs, err := s.repeatsOf(ctx, c.Merchant)
 	if len(jobs[c.ID]) > 0 {
-		return errRepeated.New(quoted(jobs[c.ID]))
+		return errRepeated.New(quoteNames(jobs[c.ID]))
 	}
 	return err
 }
 
-// CheckRepeat refuses an argument that names no draft. An approval or a channel may still come before the first firing.
+// CheckRepeat refuses an argument that names no draft. It does not require an approval or a channel,
+// which may still be added before the first firing.
 func (s *Service) CheckRepeat(ctx context.Context, merchant ident.Merchant, argument json.RawMessage) error {
-	id, err := draftIn(argument)
+	id, err := parseRepeatArgument(argument)
 	if err != nil {
 		return err
 	}
 	draft, err := s.find(ctx, merchant, id)
-	if err == nil {
-		err = (&edit{Campaign: draft, now: s.now()}).repeatable()
+	if err != nil {
+		return problem.In("campaign_id", err)
 	}
-	return problem.In("campaign_id", err)
+	e := edit{Campaign: draft, now: s.now()}
+	return problem.In("campaign_id", e.checkRepeatable())
 }
 
 // Repeat runs a RepeatKind job. It makes one copy for each run, and fails for whatever would refuse a person's launch, or
@@ -124,40 +125,46 @@ func (s *Service) Repeat(ctx context.Context, firing job.Firing) (job.Step, erro
 }
 
 func (s *Service) makeCopy(ctx context.Context, firing job.Firing) error {
-	id, err := draftIn(firing.Argument)
-	if err = cmp.Or(err, s.upgrade(ctx)); err != nil {
-		return err
-	}
-	draft, k, err := s.findWithContent(ctx, firing.Merchant, id)
+	id, err := parseRepeatArgument(firing.Argument)
 	if err != nil {
 		return err
 	}
-	if draft.Confirmed, err = s.confirmFiring(ctx, &draft, k); err != nil {
+	if err := s.upgrade(ctx); err != nil {
+		return err
+	}
+	draft, content, err := s.findWithContent(ctx, firing.Merchant, id)
+	if err != nil {
+		return err
+	}
+	draft.Confirmed, err = s.confirmFiring(ctx, &draft, content)
+	if err != nil {
 		return err
 	}
 	err = s.deps.DB.Write(ctx, func(tx *db.Tx) error { return s.addCopy(ctx, tx, firing, draft) })
-	if db.IsDuplicate(err) { // Another node had the same run.
+	if db.IsDuplicate(err) { // Another node has made the copy for this run.
 		return nil
 	}
 	s.outbox.Wake()
-	s.due.Notify()
+	s.launchDue.Notify()
 	return err
 }
 
-func (s *Service) confirmFiring(ctx context.Context, draft *store.Campaign, k store.Content) (*store.Confirmed, error) {
-	if err := (&edit{Campaign: *draft, now: s.now()}).repeatable(); err != nil {
+func (s *Service) confirmFiring(ctx context.Context, draft *store.Campaign, content store.Content) (*store.Confirmed, error) {
+	e := edit{Campaign: *draft, now: s.now()}
+	if err := e.checkRepeatable(); err != nil {
 		return nil, err
 	}
-	switch suspended, err := s.deps.Suspended(ctx, draft.Merchant); {
-	case err != nil:
+	suspended, err := s.deps.Suspended(ctx, draft.Merchant)
+	if err != nil {
 		return nil, err
-	case suspended:
+	}
+	if suspended {
 		return nil, errSuspended.New()
 	}
-	if err := s.deps.Batches.Sync(ctx, draft.Merchant, termsOf(draft, k)); err != nil {
+	if err := s.deps.Batches.Sync(ctx, draft.Merchant, termsOf(draft, content)); err != nil {
 		return nil, err
 	}
-	return s.confirm(ctx, draft, k)
+	return s.confirm(ctx, draft, content)
 }
 
 // addCopy launches a copy of a draft that has been confirmed.
@@ -167,18 +174,22 @@ func (s *Service) addCopy(ctx context.Context, tx *db.Tx, firing job.Firing, dra
 	if err != nil {
 		return err
 	}
-	e.ID, e.CopyOf, e.CreatedAt, e.TraceID, e.Approval = ident.New(), draft.ID, e.now, trace.ID(ctx), store.Approval{}
+	e.ID = ident.New()
+	e.CopyOf = draft.ID
+	e.CreatedAt = e.now
+	e.TraceID = trace.ID(ctx)
+	e.Approval = store.Approval{}
 	e.SendAt = firing.At.UTC().Truncate(time.Millisecond)
-	e.Name = fmt.Sprintf("%.189s %s", draft.Name, firing.At.In(zone).Format(time.DateOnly)) // A name has 200 characters.
-	if k := draft.Confirmed.Content; draft.Approval.Content == revisionOf(&draft, k) {
-		e.Approval = store.Approval{By: draft.Approval.By, At: draft.Approval.At, Content: revisionOf(&e.Campaign, k)}
+	e.Name = fmt.Sprintf("%.189s %s", draft.Name, firing.At.In(zone).Format(time.DateOnly)) // A name has at most 200 characters.
+	if content := draft.Confirmed.Content; draft.Approval.Content == revisionOf(&draft, content) {
+		e.Approval = store.Approval{By: draft.Approval.By, At: draft.Approval.At, Content: revisionOf(&e.Campaign, content)}
 	}
 	if err := store.AddRepeat(ctx, tx, firing.Merchant, firing.Run, e.ID); err != nil {
 		return err
 	}
 	e.startUnlessLate()
 	made := Copy{Merchant: e.Merchant, Campaign: e.ID, Name: e.Name, Draft: draft.ID, Run: firing.Run, Late: missed(&e.Campaign)}
-	if _, err := copied.Put(ctx, s.outbox, tx, made); err != nil {
+	if _, err := copiedTopic.Put(ctx, s.outbox, tx, made); err != nil {
 		return err
 	}
 	return store.Add(ctx, tx, &e.Campaign)

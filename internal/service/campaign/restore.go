@@ -15,13 +15,16 @@ import (
 var errRestored = problem.Define(problem.Conflict, "restored",
 	"the data was restored from a backup or a copy made before this launch, so it may have been sent", "数据恢复自本次启动之前的备份或副本，活动可能已经发出")
 
-// Restored fails every launch that a backup caught undecided, and every one whose time has come since, because it may
-// have been sent. It returns how many there were. It must run before the ledger's own part of a restore, which has to
-// see every directive that was on its way: a resend may have been carried out since the backup. It leaves alone
-// the campaigns that were made after an ID was.
+// Restored brings campaigns into a safe state after a restore. It fails every launch that was undecided in the backup, and
+// every scheduled campaign whose time has come since, because they may have been sent. It returns how many it failed, and
+// ignores campaigns created after the given ID was made.
+//
+// It must run before the ledger's part of the restore, which has to see every pending command: a resend may have been
+// carried out since the backup.
 func (s *Service) Restored(ctx context.Context, before ident.ID) (failed int, err error) {
 	for more := true; more; {
-		if more, err = s.outbox.Step(ctx); err != nil {
+		more, err = s.outbox.Step(ctx)
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -30,7 +33,7 @@ func (s *Service) Restored(ctx context.Context, before ident.ID) (failed int, er
 		return 0, err
 	}
 	for _, c := range running {
-		restored, err := s.steer(ctx, c.Merchant, c.ID, (*edit).restore)
+		restored, err := s.updateAndApply(ctx, c.Merchant, c.ID, (*edit).restore)
 		if err != nil {
 			return failed, err
 		}
@@ -41,7 +44,7 @@ func (s *Service) Restored(ctx context.Context, before ident.ID) (failed int, er
 	return failed, nil
 }
 
-// HeldWork returns every merchant's scheduled and unfinished campaigns that were made before an ID was.
+// HeldWork returns every merchant's scheduled and unfinished campaigns that were created before the given ID was made.
 func (s *Service) HeldWork(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error) {
 	running, err := s.unfinished(ctx, before)
 	return xslices.Map(running, func(c store.Campaign) messaging.HeldWork {
@@ -49,22 +52,22 @@ func (s *Service) HeldWork(ctx context.Context, before ident.ID) ([]messaging.He
 	}), err
 }
 
-// unfinished takes a recurring job's copy to be as old as its draft.
+// unfinished returns the campaigns that HeldWork lists. A recurring job's copy counts as being as old as its draft.
 func (s *Service) unfinished(ctx context.Context, before ident.ID) ([]store.Campaign, error) {
 	running, err := store.InStates(ctx, s.deps.DB, store.Scheduled, store.Preparing, store.Sending, store.Paused)
 	return slices.DeleteFunc(running, func(c store.Campaign) bool { return cmp.Or(c.CopyOf, c.ID) > before }), err
 }
 
-// restore directs a decided batch afresh, since the backup may have missed its last report.
+// restore is Restored for one campaign. A decided batch gets its command again, since the backup may lack its last report.
 func (e *edit) restore() error {
 	switch {
 	case e.Decided() && e.State == store.Paused:
-		e.direct(messaging.BatchPaused)
+		e.addCommand(messaging.BatchPaused)
 	case e.Decided():
-		e.direct(messaging.BatchOpen)
+		e.addCommand(messaging.BatchOpen)
 	case e.State != store.Scheduled || !e.SendAt.After(e.now):
 		e.fail(errRestored.New())
-	default: // The backup may have caught its job a moment later, and changed.
+	default: // The scheduler's database is backed up separately, so the job there may differ.
 		e.rescheduled = true
 	}
 	return nil

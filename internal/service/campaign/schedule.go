@@ -18,23 +18,23 @@ import (
 const SendKind = "campaign.send"
 
 const (
-	rescheduled outbox.Topic[reference] = "campaign.rescheduled.v1"
+	rescheduledTopic outbox.Topic[campaignRef] = "campaign.rescheduled.v1"
 	// A campaign that missed its time by more than this is left to a person.
-	latestStart = time.Hour
-	missedCode  = "send_time_missed"
+	maxStartDelay = time.Hour
+	missedCode    = "send_time_missed"
 )
 
 var errMissed = problem.Define(problem.Conflict, missedCode,
 	"it could not start within an hour of its time, so nothing was sent; send it now, or cancel it",
 	"未能在预定时间之后一小时内开始，因此未发送；请立即发送或取消")
 
-// appointment is the argument of a SendKind job.
-type appointment struct {
+// sendArgument is the argument of a SendKind job.
+type sendArgument struct {
 	Campaign ident.ID  `json:"campaign_id"`
 	SendAt   time.Time `json:"send_at"`
 }
 
-// missed reports whether a campaign waits for a person to send or cancel it.
+// missed reports whether a campaign could not start within maxStartDelay, and waits for a person to send or cancel it.
 func missed(c *store.Campaign) bool {
 	return c.State == store.Failed && c.Failure != nil && c.Failure.Code == missedCode
 }
@@ -44,59 +44,63 @@ func overdue(c *store.Campaign, now time.Time) bool {
 	return missed(c) || c.State == store.Scheduled && !c.SendAt.After(now)
 }
 
-// alignJob gives a campaign a job if it is scheduled, and otherwise none. Events come in any order and on any node, so
-// it goes by the campaign as it stands, and again if that changed meanwhile.
-func (s *Service) alignJob(ctx context.Context, r reference) error {
+// syncJob makes sure that a campaign has a send job exactly if it is scheduled. Events arrive in any order and on any node,
+// so it works from the stored campaign, and repeats until the campaign has not changed meanwhile.
+func (s *Service) syncJob(ctx context.Context, r campaignRef) error {
 	ref := job.Ref{Merchant: r.Merchant, Kind: SendKind, Key: r.Campaign.String()}
-	var aligned *job.Spec
+	var synced *job.Spec
 	for {
 		c, err := store.Get(ctx, s.deps.DB, r.Merchant, r.Campaign)
-		if err := db.OrElse(err, nil); err != nil {
+		if err != nil && !errors.Is(err, db.ErrNoRows) {
 			return err
 		}
 		wanted := job.Spec{Ref: ref}
 		if c.State == store.Scheduled {
-			wanted.Name, wanted.At = c.Name, c.SendAt
+			wanted.Name = c.Name
+			wanted.At, wanted.Zone = c.SendAt, c.Timezone
+			wanted.Argument, err = json.Marshal(sendArgument{c.ID, c.SendAt})
+			if err != nil {
+				return err
+			}
 		}
 		switch {
-		case aligned != nil && aligned.Name == wanted.Name && aligned.At.Equal(wanted.At):
+		case synced != nil && synced.Name == wanted.Name && synced.At.Equal(wanted.At):
 			return nil
 		case wanted.At.IsZero():
 			err = s.deps.Scheduler.Remove(ctx, ref)
 		default:
-			wanted.Zone = c.Timezone
-			if wanted.Argument, err = json.Marshal(appointment{c.ID, c.SendAt}); err == nil {
-				err = s.deps.Scheduler.Put(ctx, wanted)
-			}
+			err = s.deps.Scheduler.Put(ctx, wanted)
 		}
 		if err != nil {
 			return err
 		}
-		aligned = &wanted
+		synced = &wanted
 	}
 }
 
-// Send runs a SendKind job. Only the first firing for a campaign's present time starts it.
+// Send runs a SendKind job. Only the first firing for a campaign's current send time starts it.
 func (s *Service) Send(ctx context.Context, firing job.Firing) (job.Step, error) {
-	var due appointment
+	var due sendArgument
 	if err := json.Unmarshal(firing.Argument, &due); err != nil {
 		return job.Step{}, err
 	}
 	c, err := s.find(ctx, firing.Merchant, due.Campaign)
 	if err == nil && c.State == store.Scheduled {
-		c, _, err = s.change(ctx, firing.Merchant, due.Campaign, func(e *edit) error {
+		c, _, err = s.update(ctx, firing.Merchant, due.Campaign, func(e *edit) error {
 			if e.State == store.Scheduled && e.SendAt.Equal(due.SendAt) {
 				e.startUnlessLate()
 			}
 			return nil
 		})
-		s.due.Notify()
+		s.launchDue.Notify()
 	}
-	if errors.Is(err, errNotFound) || err == nil && !c.SendAt.Equal(due.SendAt) {
+	switch {
+	case errors.Is(err, errNotFound):
 		return job.Step{}, nil
-	}
-	if err != nil {
+	case err != nil:
 		return job.Step{}, err
+	case !c.SendAt.Equal(due.SendAt): // The campaign has been given another time.
+		return job.Step{}, nil
 	}
 	return stepOf(&c)
 }
@@ -115,7 +119,7 @@ func stepOf(c *store.Campaign) (job.Step, error) {
 }
 
 func (e *edit) startUnlessLate() {
-	if e.now.Sub(e.SendAt) > latestStart {
+	if e.now.Sub(e.SendAt) > maxStartDelay {
 		e.fail(errMissed.New())
 	} else {
 		e.start()

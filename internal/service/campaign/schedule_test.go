@@ -17,45 +17,47 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/campaign"
 )
 
-func (o *others) Put(_ context.Context, spec job.Spec) error {
+func (o *fakeServices) Put(_ context.Context, spec job.Spec) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.jobs[spec.Ref] = spec
 	return nil
 }
 
-func (o *others) Remove(_ context.Context, ref job.Ref) error {
+func (o *fakeServices) Remove(_ context.Context, ref job.Ref) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	delete(o.jobs, ref)
 	return nil
 }
 
-func (*others) List(context.Context, ident.Merchant, string) ([]job.Listed, error) { return nil, nil }
-
-func (r *rig) jobs() []job.Spec {
-	r.others.mutex.Lock()
-	defer r.others.mutex.Unlock()
-	return slices.Collect(maps.Values(r.others.jobs))
+func (*fakeServices) List(context.Context, ident.Merchant, string) ([]job.Listed, error) {
+	return nil, nil
 }
 
-func (r *rig) fire(spec job.Spec) error {
-	_, err := r.Send(r.t.Context(), job.Firing{Ref: spec.Ref, Argument: spec.Argument, At: spec.At})
+func (f *fixture) jobs() []job.Spec {
+	f.fakes.mutex.Lock()
+	defer f.fakes.mutex.Unlock()
+	return slices.Collect(maps.Values(f.fakes.jobs))
+}
+
+func (f *fixture) fire(spec job.Spec) error {
+	_, err := f.Send(f.t.Context(), job.Firing{Ref: spec.Ref, Argument: spec.Argument, At: spec.At})
 	return err
 }
 
 // dueSince makes the scheduled campaign one whose time came a while ago, and returns its job.
-func (r *rig) dueSince(ago time.Duration) job.Spec {
-	spec, at := r.jobs()[0], time.Now().Add(-ago).Truncate(time.Second)
-	_, err := r.db.Exec(r.t.Context(), "UPDATE campaigns SET send_at = ?", db.Millis(at))
-	require.NoError(r.t, err)
-	spec.Argument = []byte(`{"campaign_id": "` + r.id.String() + `", "send_at": "` + at.Format(time.RFC3339) + `"}`)
+func (f *fixture) dueSince(ago time.Duration) job.Spec {
+	spec, at := f.jobs()[0], time.Now().Add(-ago).Truncate(time.Second)
+	_, err := f.db.Exec(f.t.Context(), "UPDATE campaigns SET send_at = ?", db.Millis(at))
+	require.NoError(f.t, err)
+	spec.Argument = []byte(`{"campaign_id": "` + f.id.String() + `", "send_at": "` + at.Format(time.RFC3339) + `"}`)
 	return spec
 }
 
-func (r *rig) troubles() (kinds []alert.Kind) {
-	found, err := r.Conditions(r.t.Context())
-	require.NoError(r.t, err)
+func (f *fixture) conditionKinds() (kinds []alert.Kind) {
+	found, err := f.Conditions(f.t.Context())
+	require.NoError(f.t, err)
 	for _, condition := range found {
 		kinds = append(kinds, condition.Kind)
 	}
@@ -65,70 +67,70 @@ func (r *rig) troubles() (kinds []alert.Kind) {
 var later = campaign.Change{SendAt: new("2099-01-01 10:00")}
 
 func TestFiveTicksGiveOneSend(t *testing.T) {
-	r := launch(t, later)
-	spec := r.dueSince(59 * time.Minute)
-	require.Equal(t, []alert.Kind{alert.CampaignLate}, r.troubles())
-	require.NoError(t, r.fire(spec))
-	require.NoError(t, r.fire(spec))
-	batch := <-r.others.staging
-	require.NoError(t, r.fire(spec))
-	r.others.outcome <- nil
-	r.await(batch, messaging.BatchOpen)
-	require.NoError(t, r.fire(spec))
-	require.NoError(t, r.fire(spec))
-	require.EqualValues(t, "sending", r.do(r.Get))
-	r.stop()
-	require.Empty(t, r.others.staging)
-	require.Empty(t, r.troubles())
+	f := launch(t, later)
+	spec := f.dueSince(59 * time.Minute)
+	require.Equal(t, []alert.Kind{alert.CampaignLate}, f.conditionKinds())
+	require.NoError(t, f.fire(spec))
+	require.NoError(t, f.fire(spec))
+	batch := <-f.fakes.staging
+	require.NoError(t, f.fire(spec))
+	f.fakes.outcome <- nil
+	f.await(batch, messaging.BatchOpen)
+	require.NoError(t, f.fire(spec))
+	require.NoError(t, f.fire(spec))
+	require.EqualValues(t, "sending", f.do(f.Get))
+	f.stop()
+	require.Empty(t, f.fakes.staging)
+	require.Empty(t, f.conditionKinds())
 }
 
 func TestTheJobFollowsItsCampaign(t *testing.T) {
-	r := launch(t, later)
-	first := r.jobs()[0]
+	f := launch(t, later)
+	first := f.jobs()[0]
 	require.Equal(t, time.Date(2099, 1, 1, 10, 0, 0, 0, time.UTC), first.At)
-	_, err := r.Delete(t.Context(), merchant, r.id)
+	_, err := f.Delete(t.Context(), merchant, f.id)
 	require.ErrorContains(t, err, "was launched")
-	_, err = r.Edit(t.Context(), merchant, r.id, campaign.Change{SendAt: new("2099-02-01 10:00")})
+	_, err = f.Edit(t.Context(), merchant, f.id, campaign.Change{SendAt: new("2099-02-01 10:00")})
 	require.NoError(t, err)
-	require.Empty(t, r.jobs())
+	require.Empty(t, f.jobs())
 
-	r.do(r.Launch)
-	require.Equal(t, time.February, r.jobs()[0].At.Month())
-	require.NoError(t, r.fire(first))
-	require.EqualValues(t, "scheduled", r.do(r.Get), "a firing for the earlier time starts nothing")
-	r.do(r.Cancel)
-	require.Empty(t, r.jobs())
+	f.do(f.Launch)
+	require.Equal(t, time.February, f.jobs()[0].At.Month())
+	require.NoError(t, f.fire(first))
+	require.EqualValues(t, "scheduled", f.do(f.Get), "a firing for the earlier time starts nothing")
+	f.do(f.Cancel)
+	require.Empty(t, f.jobs())
 }
 
 func TestOverAnHourLateAPersonSendsIt(t *testing.T) {
-	r := launch(t, later)
-	require.ErrorContains(t, r.fire(r.dueSince(61*time.Minute)), "within an hour")
-	require.EqualValues(t, "failed", r.do(r.Get))
-	require.Equal(t, []alert.Kind{alert.CampaignLate}, r.troubles())
-	require.Empty(t, r.others.staging)
+	f := launch(t, later)
+	require.ErrorContains(t, f.fire(f.dueSince(61*time.Minute)), "within an hour")
+	require.EqualValues(t, "failed", f.do(f.Get))
+	require.Equal(t, []alert.Kind{alert.CampaignLate}, f.conditionKinds())
+	require.Empty(t, f.fakes.staging)
 
-	r.do(r.Launch)
-	batch := <-r.others.staging
-	r.others.outcome <- nil
-	r.await(batch, messaging.BatchOpen)
-	require.Empty(t, r.troubles())
+	f.do(f.Launch)
+	batch := <-f.fakes.staging
+	f.fakes.outcome <- nil
+	f.await(batch, messaging.BatchOpen)
+	require.Empty(t, f.conditionKinds())
 }
 
 func TestOverAnHourLateAPersonCancelsIt(t *testing.T) {
-	r := launch(t, later)
-	require.ErrorContains(t, r.fire(r.dueSince(61*time.Minute)), "within an hour")
-	require.EqualValues(t, "cancelled", r.do(r.Cancel))
-	require.Empty(t, r.troubles())
+	f := launch(t, later)
+	require.ErrorContains(t, f.fire(f.dueSince(61*time.Minute)), "within an hour")
+	require.EqualValues(t, "cancelled", f.do(f.Cancel))
+	require.Empty(t, f.conditionKinds())
 }
 
 func TestACampaignThatStaysPreparingIsStalled(t *testing.T) {
-	r := launch(t, campaign.Change{})
-	batch := <-r.others.staging
-	require.Empty(t, r.troubles())
-	_, err := r.db.Exec(t.Context(), "UPDATE campaigns SET started_at = 1")
+	f := launch(t, campaign.Change{})
+	batch := <-f.fakes.staging
+	require.Empty(t, f.conditionKinds())
+	_, err := f.db.Exec(t.Context(), "UPDATE campaigns SET started_at = 1")
 	require.NoError(t, err)
-	require.Equal(t, []alert.Kind{alert.CampaignStalled}, r.troubles())
-	r.others.outcome <- nil
-	r.await(batch, messaging.BatchOpen)
-	require.Empty(t, r.troubles())
+	require.Equal(t, []alert.Kind{alert.CampaignStalled}, f.conditionKinds())
+	f.fakes.outcome <- nil
+	f.await(batch, messaging.BatchOpen)
+	require.Empty(t, f.conditionKinds())
 }

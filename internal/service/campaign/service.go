@@ -32,7 +32,7 @@ import (
 // Schema is the service's tables.
 var Schema = store.Schema
 
-const directed outbox.Topic[messaging.Command] = "campaign.directed.v1"
+const commandTopic outbox.Topic[messaging.Command] = "campaign.directed.v1"
 
 var errNotFound = problem.Define(problem.NotFound, "campaign_not_found", "there is no such campaign", "活动不存在")
 
@@ -53,16 +53,16 @@ type Audiences struct {
 type Batches struct {
 	Check func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error `rpc:"Check"`
 	// Sync asks providers about a text's approvals. It neither waits long for them nor fails with them.
-	Sync     func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error                                                                 `rpc:"Sync"`
-	Quote    func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error)                                              `rpc:"Quote"`
-	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error)                                   `rpc:"Texts"`
-	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)                                                      `rpc:"Warnings"`
-	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)                                        `rpc:"Reviser"`
-	Forecast func(ctx context.Context, merchant ident.Merchant, prospect messaging.PreflightRequest, recipients []sms.Recipient) (messaging.Forecast, error) `rpc:"Forecast"`
-	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error                                                               `rpc:"Begin"`
-	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error                              `rpc:"Stage"`
-	Steer    func(ctx context.Context, command messaging.Command) error                                                                                      `rpc:"Steer"`
-	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)                                            `rpc:"Progress"`
+	Sync     func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error                                                                `rpc:"Sync"`
+	Quote    func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error)                                             `rpc:"Quote"`
+	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error)                                  `rpc:"Texts"`
+	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)                                                     `rpc:"Warnings"`
+	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)                                       `rpc:"Reviser"`
+	Forecast func(ctx context.Context, merchant ident.Merchant, request messaging.PreflightRequest, recipients []sms.Recipient) (messaging.Forecast, error) `rpc:"Forecast"`
+	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error                                                              `rpc:"Begin"`
+	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error                             `rpc:"Stage"`
+	Steer    func(ctx context.Context, command messaging.Command) error                                                                                     `rpc:"Steer"`
+	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)                                           `rpc:"Progress"`
 }
 
 // Deps is what the service works with.
@@ -90,8 +90,8 @@ type Deps struct {
 type Service struct {
 	deps   Deps
 	outbox *outbox.Outbox
-	// due rings for a launch, and asked for a statement.
-	due, asked loop.Signal
+	// launchDue rings for a launch, and asked for a statement.
+	launchDue, preflightDue loop.Signal
 	// freezing holds a bell for each campaign whose launch has a request waiting for its audience to be frozen.
 	freezing sync.Map
 	upgraded atomic.Bool
@@ -99,17 +99,17 @@ type Service struct {
 
 // New returns the service.
 func New(deps Deps) *Service {
-	s := &Service{deps: deps, outbox: outbox.New(deps.DB, Schema.Service, deps.Log, deps.Clock), due: loop.NewSignal(), asked: loop.NewSignal()}
-	directed.Handle(s.outbox, func(ctx context.Context, command messaging.Command) error {
+	s := &Service{deps: deps, outbox: outbox.New(deps.DB, Schema.Service, deps.Log, deps.Clock), launchDue: loop.NewSignal(), preflightDue: loop.NewSignal()}
+	commandTopic.Handle(s.outbox, func(ctx context.Context, command messaging.Command) error {
 		err := deps.Batches.Steer(ctx, command)
 		failpoint.Reach("launch.finished")
 		return err
 	})
-	deleted.Handle(s.outbox, func(ctx context.Context, r reference) error {
-		return errors.Join(deps.Deleted(ctx, r.Merchant, r.Campaign), s.alignJob(ctx, r))
+	deletedTopic.Handle(s.outbox, func(ctx context.Context, r campaignRef) error {
+		return errors.Join(deps.Deleted(ctx, r.Merchant, r.Campaign), s.syncJob(ctx, r))
 	})
-	rescheduled.Handle(s.outbox, s.alignJob)
-	copied.Handle(s.outbox, deps.Copied)
+	rescheduledTopic.Handle(s.outbox, s.syncJob)
+	copiedTopic.Handle(s.outbox, deps.Copied)
 	return s
 }
 
@@ -117,9 +117,9 @@ func New(deps Deps) *Service {
 func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.outbox.Run(ctx) })
-	background.Go(func() { loop.Run(ctx, s.deps.Log, "tidy statements", time.Minute, nil, s.forgetOldStatements) })
-	for range statementsAtOnce {
-		background.Go(func() { loop.Run(ctx, s.deps.Log, "statements", time.Second, s.asked, s.nextStatement) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "tidy statements", time.Minute, nil, s.deleteOldPreflights) })
+	for range preflightWorkers {
+		background.Go(func() { loop.Run(ctx, s.deps.Log, "statements", time.Second, s.preflightDue, s.runNextPreflight) })
 	}
 	s.runLaunches(ctx)
 	background.Wait()

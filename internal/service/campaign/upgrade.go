@@ -9,8 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/campaign/store"
 )
 
-// upgrade completes the campaigns that were stored before they had a ServiceNotice and a Confirmed, which takes what only
-// other services know. It comes before any launch.
+// upgrade fills in ServiceNotice and Confirmed for campaigns that were stored without them. A migration cannot do that,
+// because the values come from other services. It must run before any launch.
 func (s *Service) upgrade(ctx context.Context) error {
 	for !s.upgraded.Load() {
 		old, err := store.NeedingUpgrade(ctx, s.deps.DB)
@@ -29,17 +29,19 @@ func (s *Service) upgrade(ctx context.Context) error {
 	return nil
 }
 
-// upgradeOne keeps a notice that is launched or recurring as it was, which is a service notice, and keeps its approval.
+// upgradeOne upgrades one campaign without changing what it does. A notice that is launched or recurring becomes a service
+// notice, and a valid approval stays valid.
 func (s *Service) upgradeOne(ctx context.Context, c store.Campaign) error {
-	l, err := s.catalogOf(ctx, c.Merchant, c)
+	cat, err := s.catalogOf(ctx, c.Merchant, c)
 	if err != nil {
 		return err
 	}
-	k, launched := l.current(&c), c.State == store.Scheduled || c.Batch != 0 || !c.DueAt.IsZero() || missed(&c)
-	asApproved := k
+	content := cat.current(&c)
+	launched := c.State == store.Scheduled || c.Batch != 0 || !c.DueAt.IsZero() || missed(&c)
+	asApproved := content
 	asApproved.Text.Validity = 0
 	approved := c.Approval.Content == revisionOf(&c, asApproved)
-	if k.Text.Wording.Kind == sms.Notice {
+	if content.Text.Wording.Kind == sms.Notice {
 		jobs, err := s.repeatsOf(ctx, c.Merchant)
 		if err != nil {
 			return err
@@ -47,16 +49,20 @@ func (s *Service) upgradeOne(ctx context.Context, c store.Campaign) error {
 		c.ServiceNotice = launched || len(jobs[c.ID]) > 0
 	}
 	if approved {
-		c.Approval.Content = revisionOf(&c, k)
+		c.Approval.Content = revisionOf(&c, content)
 	}
-	if launched { // One that cannot be confirmed now is tried again at its time.
-		if c.Confirmed, err = s.confirm(ctx, &c, k); err != nil && (problem.From(err) == nil || problem.OutageIn(err) != nil) {
+	if launched {
+		c.Confirmed, err = s.confirm(ctx, &c, content)
+		refused := problem.From(err) != nil && problem.OutageIn(err) == nil // prepare tries again at the send time.
+		if err != nil && !refused {
 			return err
 		}
 	}
-	_, _, err = s.change(ctx, c.Merchant, c.ID, func(e *edit) error {
+	_, _, err = s.update(ctx, c.Merchant, c.ID, func(e *edit) error {
 		if e.NeedsUpgrade && e.EditedAt.Equal(c.EditedAt) {
-			e.ServiceNotice, e.Approval, e.Confirmed = c.ServiceNotice, c.Approval, c.Confirmed
+			e.ServiceNotice = c.ServiceNotice
+			e.Approval = c.Approval
+			e.Confirmed = c.Confirmed
 		}
 		e.NeedsUpgrade = false
 		return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/campaign/store"
 )
 
-const mostNamed = 10
+const maxQuotedNames = 10
 
 var errNoticeText = problem.Define(problem.Forbidden, "forbidden",
 	"these service notices send this text, also to those who opted out: %s. Only somebody who may change the settings can edit it",
@@ -21,18 +21,18 @@ var errNoticeText = problem.Define(problem.Forbidden, "forbidden",
 var errInUse = problem.Define(problem.Conflict, "in_use",
 	"these scheduled or recurring campaigns need it: %s. Change or cancel them first", "以下定时或周期活动正在使用它：%s。请先修改或终止这些活动")
 
-// Named is a campaign or a job.
+// Named is the ID and the name of a campaign or a job.
 type Named struct {
 	ID   ident.ID `json:"id"`
 	Name string   `json:"name"`
 }
 
-// Part is one thing that campaigns use.
+// Part identifies a template, a segment or a channel that campaigns may use.
 type Part struct {
 	Template, Segment, Channel ident.ID
-	// OnlyChannel is set if campaigns that name no channel have no other.
+	// OnlyChannel is set if Channel is the merchant's only one, which campaigns that name no channel therefore use.
 	OnlyChannel bool
-	// Price is the channel's by now, for Keepers.
+	// Price is the channel's current price. Only Keepers reads it.
 	Price string
 }
 
@@ -41,8 +41,8 @@ func (p Part) usedBy(c *store.Campaign) bool {
 		slices.Contains(c.Channels, p.Channel) || p.OnlyChannel && len(c.Channels) == 0
 }
 
-// coming returns the scheduled campaigns, and the drafts that a job repeats.
-func (s *Service) coming(ctx context.Context, merchant ident.Merchant) ([]store.Campaign, error) {
+// upcoming returns the scheduled campaigns, and the drafts that a job repeats.
+func (s *Service) upcoming(ctx context.Context, merchant ident.Merchant) ([]store.Campaign, error) {
 	jobs, err := s.repeatsOf(ctx, merchant)
 	if err != nil {
 		return nil, err
@@ -53,46 +53,47 @@ func (s *Service) coming(ctx context.Context, merchant ident.Merchant) ([]store.
 
 // CheckUnused returns a conflict that names the scheduled and recurring campaigns that use a part, if any do.
 func (s *Service) CheckUnused(ctx context.Context, merchant ident.Merchant, part Part) error {
-	coming, err := s.coming(ctx, merchant)
+	campaigns, err := s.upcoming(ctx, merchant)
 	var users []Named
-	for _, c := range coming {
+	for _, c := range campaigns {
 		if part.usedBy(&c) {
 			users = append(users, Named{c.ID, c.Name})
 		}
 	}
 	if len(users) > 0 {
-		return errInUse.New(quoted(users))
+		return errInUse.New(quoteNames(users))
 	}
 	return err
 }
 
-// CheckNoServiceNotice returns a refusal that names the service notices that would take up an edit of a template, if any would.
+// CheckNoServiceNotice returns a refusal that names the service notices that an edit of the template would change, if any.
 func (s *Service) CheckNoServiceNotice(ctx context.Context, merchant ident.Merchant, template ident.ID) error {
 	notices, err := store.ServiceNoticeDrafts(ctx, s.deps.DB, merchant, template)
 	if len(notices) > 0 {
-		return errNoticeText.New(quoted(xslices.Map(notices, func(c store.Campaign) Named { return Named{c.ID, c.Name} })))
+		return errNoticeText.New(quoteNames(xslices.Map(notices, func(c store.Campaign) Named { return Named{c.ID, c.Name} })))
 	}
 	return err
 }
 
 // Keepers returns the scheduled campaigns that keep an earlier text of a template, rule of a segment or price of a channel.
 func (s *Service) Keepers(ctx context.Context, merchant ident.Merchant, part Part) ([]Named, error) {
-	keepers := []Named{}
+	outdated := []Named{}
 	scheduled, err := store.ScheduledOr(ctx, s.deps.DB, merchant, nil)
-	if scheduled = slices.DeleteFunc(scheduled, func(c store.Campaign) bool { return !part.usedBy(&c) }); len(scheduled) == 0 {
-		return keepers, err
+	scheduled = slices.DeleteFunc(scheduled, func(c store.Campaign) bool { return !part.usedBy(&c) })
+	if len(scheduled) == 0 {
+		return outdated, err
 	}
-	l, err := s.catalogOf(ctx, merchant, scheduled...)
+	cat, err := s.catalogOf(ctx, merchant, scheduled...)
 	for _, c := range scheduled {
-		if part.Template != 0 && l.keepsOldText(&c) || slices.Contains(l.oldRules(&c), part.Segment) || keepsOldPrice(&c, part) {
-			keepers = append(keepers, Named{c.ID, c.Name})
+		if part.Template != 0 && cat.keepsOldText(&c) || slices.Contains(cat.oldRules(&c), part.Segment) || keepsOldPrice(&c, part) {
+			outdated = append(outdated, Named{c.ID, c.Name})
 		}
 	}
-	return keepers, err
+	return outdated, err
 }
 
-func (l catalog) keepsOldText(c *store.Campaign) bool {
-	return l.contentOf(c).Text != l.texts[c.Template]
+func (cat catalog) keepsOldText(c *store.Campaign) bool {
+	return cat.contentOf(c).Text != cat.texts[c.Template]
 }
 
 func keepsOldPrice(c *store.Campaign, part Part) bool {
@@ -105,41 +106,41 @@ func keepsOldPrice(c *store.Campaign, part Part) bool {
 }
 
 // oldRules returns the segments whose rules have changed since a campaign was launched.
-func (l catalog) oldRules(c *store.Campaign) (changed []ident.ID) {
-	kept := l.contentOf(c).Audience
+func (cat catalog) oldRules(c *store.Campaign) (changed []ident.ID) {
+	kept := cat.contentOf(c).Audience
 	for _, segment := range slices.Concat(kept.Include, kept.Exclude) {
-		if segment.ID != 0 && segment.Rule != l.segments[segment.ID].Rule {
+		if segment.ID != 0 && segment.Rule != cat.segments[segment.ID].Rule {
 			changed = append(changed, segment.ID)
 		}
 	}
 	return changed
 }
 
-func quoted(all []Named) *problem.Problem {
-	names := xslices.Map(all[:min(len(all), mostNamed)], func(n Named) string { return "“" + n.Name + "”" })
-	if len(all) > mostNamed {
+func quoteNames(all []Named) *problem.Problem {
+	names := xslices.Map(all[:min(len(all), maxQuotedNames)], func(n Named) string { return "“" + n.Name + "”" })
+	if len(all) > maxQuotedNames {
 		names = append(names, "…")
 	}
 	return &problem.Problem{English: strings.Join(names, ", "), Chinese: strings.Join(names, "、")}
 }
 
-// Kept is a rule that a coming campaign goes by, and the fields that its text prints.
+// Kept is an audience rule of a scheduled or recurring campaign, and the fields that its text prints.
 type Kept struct {
 	Campaign, Rule string
 	Prints         []string
 }
 
-// KeptRules returns those of a merchant's scheduled and recurring campaigns.
+// KeptRules returns the audience rules of a merchant's scheduled and recurring campaigns.
 func (s *Service) KeptRules(ctx context.Context, merchant ident.Merchant) (kept []Kept, err error) {
-	coming, err := s.coming(ctx, merchant)
-	if err != nil || len(coming) == 0 {
+	campaigns, err := s.upcoming(ctx, merchant)
+	if err != nil || len(campaigns) == 0 {
 		return nil, err
 	}
-	l, err := s.catalogOf(ctx, merchant, coming...)
-	for _, c := range coming {
-		k := l.contentOf(&c)
-		if template, err := parse(k); err == nil {
-			for _, segment := range slices.Concat(k.Audience.Include, k.Audience.Exclude) {
+	cat, err := s.catalogOf(ctx, merchant, campaigns...)
+	for _, c := range campaigns {
+		content := cat.contentOf(&c)
+		if template, err := parseContent(content); err == nil {
+			for _, segment := range slices.Concat(content.Audience.Include, content.Audience.Exclude) {
 				kept = append(kept, Kept{c.Name, segment.Rule, template.Fields()})
 			}
 		}

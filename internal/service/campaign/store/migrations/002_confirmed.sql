@@ -11,8 +11,8 @@ ALTER TABLE campaigns ADD COLUMN file TEXT NOT NULL DEFAULT ('null');
 ALTER TABLE campaigns ADD COLUMN needs_upgrade BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE campaigns SET needs_upgrade = TRUE WHERE state <> 'cancelled' AND (batch_id = 0 OR due_at <> 0);
 
--- They lack the new figures, and are worked out again when asked for.
+-- Stored preflights lack the new figures, and are worked out again on request.
 DELETE FROM statements;
 
--- The copy that a run made, since the run fails if that does.
+-- The copy that a run made, since the run fails if the copy's launch fails.
 ALTER TABLE campaign_repeats ADD COLUMN campaign_id BIGINT NOT NULL DEFAULT 0;

@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
@@ -28,16 +29,16 @@ type Findings struct {
 	Warnings     []sms.Warning              `json:"warnings" nullable:"false" doc:"What may be wrong with the wording."`
 	Filings      []messaging.ChannelFiling  `json:"filings,omitempty" doc:"The channels on which a mainland carrier blocks the signature, or may."`
 	Unheard      []messaging.UnheardChannel `json:"unheard,omitempty" doc:"For marketing, the channels that would not hear opt-outs."`
-	Samples      []StatementSample          `json:"samples" nullable:"false" doc:"The first three who would be sent it."`
+	Samples      []PreflightSample          `json:"samples" nullable:"false" doc:"The first three who would be sent it."`
 	LongestParts int64                      `json:"longest_parts" doc:"The parts of the longest text that would be sent."`
 	Sandbox      bool                       `json:"sandbox" doc:"Whether it would go to a sandbox channel, which sends nothing."`
 	WaitingFor   messaging.Reason           `json:"waiting_for,omitempty" enum:"send_window,hold,old_copy,no_channel,quota,recheck" doc:"Why nothing would go out at the send time."`
-	Cost         *StatementCost             `json:"cost,omitempty" doc:"Set if its channels have prices."`
+	Cost         *PreflightCost             `json:"cost,omitempty" doc:"Set if its channels have prices."`
 	AsOf         time.Time                  `json:"as_of" doc:"When the audience was read."`
 }
 
-// StatementCost is what a launch would cost.
-type StatementCost struct {
+// PreflightCost is what a launch would cost.
+type PreflightCost struct {
 	Currency   string `json:"currency"`
 	Expected   string `json:"expected" doc:"If each message goes through its best channel, and arrives."`
 	Reserve    string `json:"reserve" doc:"What the launch takes from the balance until messages are settled: all who may be sent it, at the dearest price."`
@@ -58,76 +59,88 @@ type Defaulted struct {
 	Count int64  `json:"count"`
 }
 
-// StatementSample is what one recipient would get.
-type StatementSample struct {
+// PreflightSample is what one recipient would get.
+type PreflightSample struct {
 	Phone  phone.Number `json:"phone"`
 	Text   string       `json:"text"`
 	Length int          `json:"length" doc:"Its characters as they are billed."`
 	Parts  int64        `json:"parts"`
 }
 
-// Statement is a campaign's latest statement, and the job that makes it.
-type Statement struct {
+// Preflight is a campaign's latest preflight, and the state of the work on it. Its table is called statements.
+type Preflight struct {
 	Merchant ident.Merchant
 	Campaign ident.ID
-	// Content is the fingerprint of the campaign that it speaks of.
-	Content   string
+	// Revision is the content revision of the campaign that the preflight describes.
+	Revision  string
 	CreatedAt time.Time
-	// Run names the present try, and its frozen audience. Only who knows it can change the row.
+	// Run is the token of the lease, and also the ID of the holder's frozen audience.
 	Run ident.ID
-	// DueAt is when a node should take it up: at once, or at the end of a lease. It is zero once the job has ended.
+	// DueAt is when a node should take up the work: at once, or when the lease expires. It is zero once the work has ended.
 	DueAt    time.Time
 	Findings Findings
 	Failure  *problem.Problem
 	TraceID  string
 }
 
-const selectStatement = "SELECT merchant_id, campaign_id, content, created_at, run, due_at, findings, failure, trace_id FROM statements "
+var preflights = db.NewMapping("statements", []string{"merchant_id", "campaign_id"}, func(p *Preflight, column db.Bind) {
+	column("merchant_id", &p.Merchant)
+	column("campaign_id", &p.Campaign)
+	column("content", &p.Revision)
+	column("created_at", db.Time(&p.CreatedAt))
+	column("run", &p.Run)
+	column("due_at", db.Time(&p.DueAt))
+	column("findings", db.JSON(&p.Findings))
+	column("failure", db.JSON(&p.Failure))
+	column("trace_id", &p.TraceID)
+})
 
-func statementFields(s *Statement) []any {
-	return []any{&s.Merchant, &s.Campaign, &s.Content, db.Time(&s.CreatedAt), &s.Run, db.Time(&s.DueAt), db.JSON(&s.Findings), db.JSON(&s.Failure), &s.TraceID}
+var preflightLeases = lease.Table{Name: "statements", Key: []string{"merchant_id", "campaign_id"}, Token: "run", Expiry: "due_at", Pending: "due_at > 0"}
+
+// SavePreflight stores a preflight in place of its campaign's previous one.
+func SavePreflight(ctx context.Context, tx *db.Tx, p *Preflight) error {
+	return preflights.Save(ctx, tx, *p)
 }
 
-// PutStatement stores a statement in place of its campaign's last.
-func PutStatement(ctx context.Context, tx *db.Tx, s *Statement) error {
-	columns := []string{"merchant_id", "campaign_id", "content", "created_at", "run", "due_at", "findings", "failure", "trace_id"}
-	return tx.Insert(ctx, db.Insert{Table: "statements", Columns: columns, Replace: columns[2:]}, statementFields(s)...)
+// GetPreflight returns a campaign's preflight, if it is of the given revision and was requested after the given time.
+func GetPreflight(ctx context.Context, q db.Querier, c *Campaign, revision string, after time.Time) (Preflight, error) {
+	return preflights.One(ctx, q, "WHERE merchant_id = ? AND campaign_id = ? AND content = ? AND created_at > ?",
+		c.Merchant, c.ID, revision, db.Millis(after))
 }
 
-// GetStatement returns a campaign's statement, if it is of some content and was asked for after a time.
-func GetStatement(ctx context.Context, q db.Querier, c *Campaign, content string, after time.Time) (Statement, error) {
-	return db.One(ctx, q, statementFields, selectStatement+"WHERE merchant_id = ? AND campaign_id = ? AND content = ? AND created_at > ?",
-		c.Merchant, c.ID, content, db.Millis(after))
+// NextPreflight returns the preflight, of any merchant, that has been due the longest.
+func NextPreflight(ctx context.Context, q db.Querier, by time.Time) (Preflight, error) {
+	return preflights.One(ctx, q, "WHERE due_at BETWEEN 1 AND ? ORDER BY due_at LIMIT 1", db.Millis(by))
 }
 
-// DueStatement returns any merchant's statement that has been due the longest.
-func DueStatement(ctx context.Context, q db.Querier, by time.Time) (Statement, error) {
-	return db.One(ctx, q, statementFields, selectStatement+"WHERE due_at BETWEEN 1 AND ? ORDER BY due_at LIMIT 1", db.Millis(by))
+// AcquirePreflight takes the lease on a preflight that NextPreflight returned, and stores the findings to start from.
+func AcquirePreflight(ctx context.Context, database *db.DB, p *Preflight, now time.Time, ttl time.Duration) (held lease.Lease, err error) {
+	err = database.Write(ctx, func(tx *db.Tx) error {
+		held, err = preflightLeases.Acquire(ctx, tx, now, ttl, p.Merchant, p.Campaign)
+		if err != nil {
+			return err
+		}
+		if held.Previous != p.Run { // The row has been replaced since p was read.
+			return lease.ErrUnavailable
+		}
+		return held.Update(ctx, tx, "findings = ?", db.JSON(p.Findings))
+	})
+	return held, err
 }
 
-// ChangeStatement stores a statement if it is still under a run, and reports whether it was.
-func ChangeStatement(ctx context.Context, database *db.DB, s *Statement, under ident.ID) (bool, error) {
-	matched, err := database.Exec(ctx, `UPDATE statements SET run = ?, due_at = ?, findings = ?, failure = ?
-		WHERE merchant_id = ? AND campaign_id = ? AND run = ?`,
-		s.Run, db.Millis(s.DueAt), db.JSON(s.Findings), db.JSON(s.Failure), s.Merchant, s.Campaign, under)
-	return matched > 0, err
+// UpdatePreflight stores a preflight's due time, findings and failure. It returns lease.ErrLost to a stale holder.
+func UpdatePreflight(ctx context.Context, database *db.DB, held lease.Lease, p *Preflight) error {
+	return held.Update(ctx, database, "due_at = ?, findings = ?, failure = ?", db.Millis(p.DueAt), db.JSON(p.Findings), db.JSON(p.Failure))
 }
 
-// ExtendStatement moves the end of a run's lease, and reports whether the statement is still under it.
-func ExtendStatement(ctx context.Context, database *db.DB, s Statement, until time.Time) (bool, error) {
-	matched, err := database.Exec(ctx, "UPDATE statements SET due_at = ? WHERE merchant_id = ? AND campaign_id = ? AND run = ? AND due_at > 0",
-		db.Millis(until), s.Merchant, s.Campaign, s.Run)
-	return matched > 0, err
-}
-
-// DeleteStatement removes a campaign's statement.
-func DeleteStatement(ctx context.Context, tx *db.Tx, c *Campaign) error {
+// DeletePreflight removes a campaign's preflight.
+func DeletePreflight(ctx context.Context, tx *db.Tx, c *Campaign) error {
 	_, err := tx.Exec(ctx, "DELETE FROM statements WHERE merchant_id = ? AND campaign_id = ?", c.Merchant, c.ID)
 	return err
 }
 
-// DeleteStatements removes every merchant's from before a time.
-func DeleteStatements(ctx context.Context, database *db.DB, before time.Time) error {
+// DeletePreflightsBefore removes every merchant's preflights that were requested before a time.
+func DeletePreflightsBefore(ctx context.Context, database *db.DB, before time.Time) error {
 	_, err := database.Exec(ctx, "DELETE FROM statements WHERE created_at < ?", db.Millis(before))
 	return err
 }

@@ -9,25 +9,25 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// The first member will nearly always do, so the pages start small.
-const fewestMembers, mostMembers = 16, 5000
+// The first member is nearly always suitable, so the first page is small.
+const firstPageSize, maxPageSize = 16, 5000
 
-var errNoModel = problem.Define(problem.Conflict, "no_test_values",
+var errNoSampleRecipient = problem.Define(problem.Conflict, "no_test_values",
 	"the text can be made for nobody in the audience; name a customer whose values to use", "受众中没有人能生成完整的短信内容，请指定一位客户来填充变量")
 
-// Model returns the first member of a campaign's audience for whom its text can be made, or nobody if the text needs no
-// values and the audience is empty.
+// Model returns the recipient whose values fill a test message: the first member of a campaign's audience for whom the
+// text can be rendered. If there is none and the text needs no values, it returns an empty recipient.
 func (s *Service) Model(ctx context.Context, merchant ident.Merchant, id ident.ID) (sms.Recipient, error) {
-	_, k, err := s.findWithContent(ctx, merchant, id)
+	_, content, err := s.findWithContent(ctx, merchant, id)
 	if err != nil {
 		return sms.Recipient{}, err
 	}
-	template, err := parse(k)
+	template, err := parseContent(content)
 	if err != nil {
 		return sms.Recipient{}, err
 	}
-	for after, limit := phone.Number(""), fewestMembers; ; limit = mostMembers {
-		members, err := s.deps.Audiences.Members(ctx, merchant, k.Audience, template.Fields(), after, limit)
+	for after, limit := phone.Number(""), firstPageSize; ; limit = maxPageSize {
+		members, err := s.deps.Audiences.Members(ctx, merchant, content.Audience, template.Fields(), after, limit)
 		if err != nil {
 			return sms.Recipient{}, problem.In("segment_ids", err)
 		}
@@ -42,7 +42,7 @@ func (s *Service) Model(ctx context.Context, merchant ident.Merchant, id ident.I
 			after = member.Phone
 		}
 		if last {
-			return sms.Recipient{}, errNoModel.New().At("customer_id")
+			return sms.Recipient{}, errNoSampleRecipient.New().At("customer_id")
 		}
 	}
 }
