@@ -60,6 +60,9 @@ var fullNames = map[string]string{
 	"TestResult": "ChannelTestResult",
 	"Warning":    "WordingWarning",
 	"Words":      "BilingualText",
+
+	"PreflightCost":   "StatementCost",
+	"PreflightSample": "StatementSample",
 }
 
 // schemaName calls a page of customers CustomerPage instead of OfCustomer.

@@ -38,12 +38,9 @@ type CampaignChange struct {
 
 // CampaignOptions are the fields that a campaign can do without.
 type CampaignOptions struct {
-	File              *campaign.File        `json:"file,omitempty" doc:"Takes the place of segments. It needs phones:read."`
-	ExcludeSegmentIDs []ident.ID            `json:"exclude_segment_ids,omitempty" maxItems:"50"`
-	ChannelIDs        []ident.ID            `json:"channel_ids,omitempty" maxItems:"50" doc:"All of the merchant's by default."`
-	SendAt            rest.Optional[string] `json:"send_at,omitempty" maxLength:"64" doc:"With no offset it is in the merchant's zone."`
-	ExpiresAt         rest.Optional[string] `json:"expires_at,omitempty" maxLength:"64" doc:"What is unsent by then is suppressed."`
-	ServiceNotice     *bool                 `json:"service_notice,omitempty" doc:"Lets a notice pass the opt-outs and the send window by. It needs settings:write."`
+	campaign.Options
+	SendAt    rest.Optional[string] `json:"send_at,omitempty" maxLength:"64" doc:"With no offset it is in the merchant's zone."`
+	ExpiresAt rest.Optional[string] `json:"expires_at,omitempty" maxLength:"64" doc:"What is unsent by then is suppressed."`
 }
 
 // allow keeps a file's rule, which could spell out its numbers, from those who see them masked.
@@ -56,9 +53,9 @@ func (o CampaignOptions) allow(c rest.Caller) error {
 
 func (o CampaignOptions) with(by rest.Caller, name *string, template *ident.ID, segments []ident.ID) campaign.Change {
 	return campaign.Change{
-		By: by.Actor, Name: name, Template: template, Segments: segments, Excluded: o.ExcludeSegmentIDs, Channels: o.ChannelIDs,
+		By: by.Actor, Name: name, Template: template, Segments: segments,
 		SendAt: o.SendAt.Pointer(), ExpiresAt: o.ExpiresAt.Pointer(),
-		File: o.File, ServiceNotice: o.ServiceNotice, MayChangeSettings: by.Scopes.Has(access.WriteSettings),
+		Options: o.Options, MayChangeSettings: by.Scopes.Has(access.WriteSettings),
 	}
 }
 

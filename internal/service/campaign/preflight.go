@@ -19,8 +19,8 @@ const preflightTTL = time.Hour
 var errNoPreflight = problem.Define(problem.NotFound, "statement_not_found",
 	"the campaign has no statement from the last hour, or has changed since; ask for one", "活动没有一小时内的预检结果，或此后已被修改，请重新预检")
 
-// Statement says what launching a campaign would do.
-type Statement struct {
+// Preflight says what launching a campaign would do.
+type Preflight struct {
 	State    string `json:"state" enum:"running,done,failed"`
 	Revision string `json:"revision" doc:"The campaign's, which it speaks of."`
 	store.Findings
@@ -28,8 +28,8 @@ type Statement struct {
 	Failure *problem.Problem `json:"-"`
 }
 
-func presentPreflight(stored store.Preflight) Statement {
-	shown := Statement{State: "done", Revision: stored.Revision, Findings: stored.Findings, Failure: stored.Failure}
+func presentPreflight(stored store.Preflight) Preflight {
+	shown := Preflight{State: "done", Revision: stored.Revision, Findings: stored.Findings, Failure: stored.Failure}
 	if stored.Failure != nil {
 		shown.State = "failed"
 	} else if !stored.DueAt.IsZero() {
@@ -44,21 +44,21 @@ func emptyFindings(asOf time.Time) store.Findings {
 	}
 }
 
-// StartStatement requests a preflight, which a node then runs. If one is already running for the same revision, it returns that.
-func (s *Service) StartStatement(ctx context.Context, merchant ident.Merchant, id ident.ID) (Statement, error) {
+// StartPreflight requests a preflight, which a node then runs. If one is already running for the same revision, it returns that.
+func (s *Service) StartPreflight(ctx context.Context, merchant ident.Merchant, id ident.ID) (Preflight, error) {
 	c, content, err := s.findWithContent(ctx, merchant, id)
 	if err != nil {
-		return Statement{}, err
+		return Preflight{}, err
 	}
 	e := edit{Campaign: c, now: s.now()}
 	if err := e.requireState(editableStates...); err != nil {
-		return Statement{}, err
+		return Preflight{}, err
 	}
 	if e.expired() {
-		return Statement{}, errExpired.New()
+		return Preflight{}, errExpired.New()
 	}
 	if _, err := parseContent(content); err != nil {
-		return Statement{}, err
+		return Preflight{}, err
 	}
 	revision := revisionOf(&c, content)
 	var p store.Preflight
@@ -83,11 +83,11 @@ func (s *Service) StartStatement(ctx context.Context, merchant ident.Merchant, i
 	return presentPreflight(p), err
 }
 
-// Statement returns a campaign's latest preflight, unless the campaign, its wording or a rule has changed since.
-func (s *Service) Statement(ctx context.Context, merchant ident.Merchant, id ident.ID) (Statement, error) {
+// GetPreflight returns a campaign's latest preflight, unless the campaign, its wording or a rule has changed since.
+func (s *Service) GetPreflight(ctx context.Context, merchant ident.Merchant, id ident.ID) (Preflight, error) {
 	c, content, err := s.findWithContent(ctx, merchant, id)
 	if err != nil {
-		return Statement{}, err
+		return Preflight{}, err
 	}
 	stored, err := store.GetPreflight(ctx, s.deps.DB, &c, revisionOf(&c, content), s.now().Add(-preflightTTL))
 	return presentPreflight(stored), db.OrElse(err, errNoPreflight.New())
