@@ -53,7 +53,7 @@ var fullNames = map[string]string{
 	"Link":       "Invitation",
 	"NewAction":  "NewChaseAction",
 	"NewKey":     "NewAPIKey",
-	"Statement":  "CampaignStatement",
+	"Preflight":  "CampaignStatement",
 	"Synced":     "BindingSyncResult",
 	"Deafness":   "ChannelDeafness",
 	"Pull":       "ChannelPull",

@@ -16,6 +16,6 @@ type handlers struct {
 func Register(router *rest.Router, service *campaign.Service) {
 	h := &handlers{Campaign: service, router: router.ForService("campaign")}
 	h.campaignRoutes()
-	h.statementRoutes()
+	h.preflightRoutes()
 	h.approvalRoutes()
 }

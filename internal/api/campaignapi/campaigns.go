@@ -14,13 +14,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops/flow"
 )
 
-// Campaign is a campaign, with its failure in the reader's language.
+// Campaign is a campaign, with its failure in the request's language.
 type Campaign struct {
 	campaign.Campaign
 	Error *rest.Failure `json:"error,omitempty" doc:"Why the launch failed."`
 }
 
-// NewCampaign is what a draft is made from.
+// NewCampaign is a draft to create.
 type NewCampaign struct {
 	Name       string     `json:"name" minLength:"1" maxLength:"200"`
 	TemplateID ident.ID   `json:"template_id"`
@@ -36,30 +36,30 @@ type CampaignChange struct {
 	CampaignOptions
 }
 
-// CampaignOptions are the fields that a campaign can do without.
+// CampaignOptions are the fields of a campaign that are optional.
 type CampaignOptions struct {
 	campaign.Options
 	SendAt    rest.Optional[string] `json:"send_at,omitempty" maxLength:"64" doc:"With no offset it is in the merchant's zone."`
 	ExpiresAt rest.Optional[string] `json:"expires_at,omitempty" maxLength:"64" doc:"What is unsent by then is suppressed."`
 }
 
-// allow keeps a file's rule, which could spell out its numbers, from those who see them masked.
-func (o CampaignOptions) allow(c rest.Caller) error {
+// authorize refuses a file audience from a masked caller, since the file's rule could reveal its numbers.
+func (o CampaignOptions) authorize(c rest.Caller) error {
 	if o.File != nil && c.Masked {
 		return rest.MissingScope(access.ReadPhones)
 	}
 	return nil
 }
 
-func (o CampaignOptions) with(by rest.Caller, name *string, template *ident.ID, segments []ident.ID) campaign.Change {
+func (o CampaignOptions) toChange(c rest.Caller, name *string, template *ident.ID, segments []ident.ID) campaign.Change {
 	return campaign.Change{
-		By: by.Actor, Name: name, Template: template, Segments: segments,
+		By: c.Actor, Name: name, Template: template, Segments: segments,
 		SendAt: o.SendAt.Pointer(), ExpiresAt: o.ExpiresAt.Pointer(),
-		Options: o.Options, MayChangeSettings: by.Scopes.Has(access.WriteSettings),
+		Options: o.Options, MayChangeSettings: c.Scopes.Has(access.WriteSettings),
 	}
 }
 
-// CampaignLaunch says what was shown to whoever launches.
+// CampaignLaunch says what the user saw before launching, so that a campaign that has changed since is not launched.
 type CampaignLaunch campaign.Seen
 
 // CampaignResend says who gets a campaign again.
@@ -67,64 +67,79 @@ type CampaignResend struct {
 	To []messaging.Group `json:"to,omitempty" enum:"failed,capped,unknown" doc:"failed and capped by default. The unknown may get it twice."`
 }
 
-type listCampaigns struct {
+type listCampaignsInput struct {
 	page.Request
 	State  campaign.State `query:"state" enum:"draft,scheduled,preparing,sending,paused,finished,cancelled,failed"`
 	Name   string         `query:"name" maxLength:"200" doc:"A part of the name."`
 	CopyOf rest.TextID    `query:"copy_of" doc:"Only the copies that recurring jobs made of this draft."`
 }
 
-func (h *handlers) listCampaigns(archived bool) func(context.Context, rest.Caller, *listCampaigns) (page.Of[Campaign], error) {
-	return func(ctx context.Context, c rest.Caller, in *listCampaigns) (page.Of[Campaign], error) {
-		filter := campaign.Filter{Archived: archived, State: in.State, Name: in.Name, CopyOf: in.CopyOf.Parse()}
-		listed, err := h.Campaign.List(ctx, c.Merchant.ID, filter, in.Request)
-		return page.Map(listed, func(found campaign.Campaign) Campaign { return worded(ctx, found) }), err
-	}
-}
-
 func (h *handlers) campaignRoutes() {
-	campaigns := h.Campaign
 	campaignRoute(h, rest.Operation("POST /campaigns", "create-campaign", "Create a campaign", http.StatusCreated, access.WriteCampaigns).WithRateLimit(flow.NewCampaigns),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[NewCampaign]) (campaign.Campaign, error) {
-			if err := in.Body.allow(c); err != nil {
-				return campaign.Campaign{}, err
-			}
-			return campaigns.Create(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Body.with(c, &in.Body.Name, &in.Body.TemplateID, in.Body.SegmentIDs))
-		})
-	rest.Route(h.router, rest.Operation("GET /campaigns", "list-campaigns", "List campaigns", http.StatusOK, access.ReadCampaigns), h.listCampaigns(false))
-	campaignRoute(h, rest.Operation("GET /campaigns/{id}", "get-campaign", "Get a campaign", http.StatusOK, access.ReadCampaigns), rest.OnID(campaigns.GetCached))
+		h.createCampaign)
+	rest.Route(h.router, rest.Operation("GET /campaigns", "list-campaigns", "List campaigns", http.StatusOK, access.ReadCampaigns),
+		h.listCampaigns(false))
+	campaignRoute(h, rest.Operation("GET /campaigns/{id}", "get-campaign", "Get a campaign", http.StatusOK, access.ReadCampaigns),
+		rest.OnID(h.Campaign.GetCached))
 	campaignRoute(h, rest.Operation("PATCH /campaigns/{id}", "change-campaign", "Change a campaign", http.StatusOK, access.WriteCampaigns),
-		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CampaignChange]) (campaign.Campaign, error) {
-			if err := in.Body.allow(c); err != nil {
-				return campaign.Campaign{}, err
-			}
-			return campaigns.Edit(ctx, c.Merchant.ID, in.ID.Parse(), in.Body.with(c, in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
-		})
-	campaignRoute(h, rest.Operation("DELETE /campaigns/{id}", "delete-campaign", "Delete a campaign", http.StatusOK, access.WriteCampaigns), rest.OnID(campaigns.Delete))
+		h.changeCampaign)
+	campaignRoute(h, rest.Operation("DELETE /campaigns/{id}", "delete-campaign", "Delete a campaign", http.StatusOK, access.WriteCampaigns),
+		rest.OnID(h.Campaign.Delete))
 	campaignRoute(h, rest.Operation("POST /campaigns/{id}/launch", "launch-campaign", "Launch a campaign", http.StatusAccepted, access.SendCampaigns),
-		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[*CampaignLaunch]) (campaign.Campaign, error) {
-			return campaigns.Launch(ctx, c.Merchant.ID, in.ID.Parse(), campaign.Seen(*cmp.Or(in.Body, &CampaignLaunch{})))
-		})
-	campaignRoute(h, rest.Operation("POST /campaigns/{id}/pause", "pause-campaign", "Pause a campaign", http.StatusOK, access.WriteCampaigns), rest.OnID(campaigns.Pause))
-	campaignRoute(h, rest.Operation("POST /campaigns/{id}/resume", "resume-campaign", "Resume a campaign", http.StatusOK, access.SendCampaigns), rest.OnID(campaigns.Resume))
-	campaignRoute(h, rest.Operation("POST /campaigns/{id}/cancel", "cancel-campaign", "Cancel a campaign", http.StatusAccepted, access.WriteCampaigns), rest.OnID(campaigns.Cancel))
+		h.launchCampaign)
+	campaignRoute(h, rest.Operation("POST /campaigns/{id}/pause", "pause-campaign", "Pause a campaign", http.StatusOK, access.WriteCampaigns),
+		rest.OnID(h.Campaign.Pause))
+	campaignRoute(h, rest.Operation("POST /campaigns/{id}/resume", "resume-campaign", "Resume a campaign", http.StatusOK, access.SendCampaigns),
+		rest.OnID(h.Campaign.Resume))
+	campaignRoute(h, rest.Operation("POST /campaigns/{id}/cancel", "cancel-campaign", "Cancel a campaign", http.StatusAccepted, access.WriteCampaigns),
+		rest.OnID(h.Campaign.Cancel))
 	campaignRoute(h, rest.Operation("POST /campaigns/{id}/resend", "resend-campaign", "Resend a campaign", http.StatusAccepted, access.SendCampaigns),
-		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[*CampaignResend]) (campaign.Campaign, error) {
-			if in.Body == nil {
-				in.Body = &CampaignResend{}
-			}
-			return campaigns.Resend(ctx, c.Merchant.ID, in.ID.Parse(), in.Body.To)
-		})
-	rest.Route(h.router, rest.Operation("GET /archive/campaigns", "list-archived-campaigns", "List archived campaigns", http.StatusOK, access.ReadCampaigns), h.listCampaigns(true))
+		h.resendCampaign)
+	rest.Route(h.router, rest.Operation("GET /archive/campaigns", "list-archived-campaigns", "List archived campaigns", http.StatusOK, access.ReadCampaigns),
+		h.listCampaigns(true))
 }
 
-func campaignRoute[In any](h *handlers, op rest.Op, serve func(context.Context, rest.Caller, *In) (campaign.Campaign, error)) {
+func (h *handlers) createCampaign(ctx context.Context, c rest.Caller, in *rest.WithBody[NewCampaign]) (campaign.Campaign, error) {
+	if err := in.Body.authorize(c); err != nil {
+		return campaign.Campaign{}, err
+	}
+	return h.Campaign.Create(ctx, c.Merchant.ID, c.Merchant.Timezone, in.Body.toChange(c, &in.Body.Name, &in.Body.TemplateID, in.Body.SegmentIDs))
+}
+
+func (h *handlers) changeCampaign(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CampaignChange]) (campaign.Campaign, error) {
+	if err := in.Body.authorize(c); err != nil {
+		return campaign.Campaign{}, err
+	}
+	return h.Campaign.Edit(ctx, c.Merchant.ID, in.ID.Parse(), in.Body.toChange(c, in.Body.Name, in.Body.TemplateID, in.Body.SegmentIDs))
+}
+
+func (h *handlers) launchCampaign(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[*CampaignLaunch]) (campaign.Campaign, error) {
+	return h.Campaign.Launch(ctx, c.Merchant.ID, in.ID.Parse(), campaign.Seen(*cmp.Or(in.Body, &CampaignLaunch{})))
+}
+
+func (h *handlers) resendCampaign(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[*CampaignResend]) (campaign.Campaign, error) {
+	if in.Body == nil {
+		in.Body = &CampaignResend{}
+	}
+	return h.Campaign.Resend(ctx, c.Merchant.ID, in.ID.Parse(), in.Body.To)
+}
+
+// campaignRoute registers a route that answers with one campaign.
+func campaignRoute[In any](h *handlers, op rest.Op, handle rest.Handler[In, campaign.Campaign]) {
 	rest.Route(h.router, op, func(ctx context.Context, c rest.Caller, in *In) (Campaign, error) {
-		found, err := serve(ctx, c, in)
-		return worded(ctx, found), err
+		found, err := handle(ctx, c, in)
+		return toCampaign(ctx, found), err
 	})
 }
 
-func worded(ctx context.Context, c campaign.Campaign) Campaign {
+func toCampaign(ctx context.Context, c campaign.Campaign) Campaign {
 	return Campaign{Campaign: c, Error: rest.FailureOf(ctx, c.Failure)}
+}
+
+func (h *handlers) listCampaigns(archived bool) rest.Handler[listCampaignsInput, page.Of[Campaign]] {
+	return func(ctx context.Context, c rest.Caller, in *listCampaignsInput) (page.Of[Campaign], error) {
+		filter := campaign.Filter{Archived: archived, State: in.State, Name: in.Name, CopyOf: in.CopyOf.Parse()}
+		listed, err := h.Campaign.List(ctx, c.Merchant.ID, filter, in.Request)
+		return page.Map(listed, func(found campaign.Campaign) Campaign { return toCampaign(ctx, found) }), err
+	}
 }

@@ -18,12 +18,15 @@ type NewAttribute struct {
 
 func (h *handlers) attributeRoutes() {
 	rest.Route(h.router, rest.Operation("POST /attributes", "create-attribute", "Create an attribute", http.StatusCreated, access.WriteCustomers),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[NewAttribute]) (directory.Attribute, error) {
-			return h.Customer.Directory.AddAttribute(ctx, c.Merchant.ID, in.Body.Name, in.Body.Type)
-		})
-	rest.Route(h.router, rest.Operation("GET /attributes", "list-attributes", "List attributes", http.StatusOK, access.ReadCustomers), rest.OnPage(h.Customer.Directory.ListAttributes))
+		h.createAttribute)
+	rest.Route(h.router, rest.Operation("GET /attributes", "list-attributes", "List attributes", http.StatusOK, access.ReadCustomers),
+		rest.OnPage(h.Customer.Directory.ListAttributes))
 	rest.Route(h.router, rest.Operation("PATCH /attributes/{id}", "change-attribute", "Change an attribute", http.StatusOK, access.WriteCustomers),
 		rest.OnIDWithBody(h.Customer.Directory.ChangeAttribute))
 	rest.Route(h.router, rest.Operation("DELETE /attributes/{id}", "delete-attribute", "Delete an attribute", http.StatusOK, access.WriteCustomers),
 		rest.OnID(h.Customer.Directory.DeleteAttribute))
+}
+
+func (h *handlers) createAttribute(ctx context.Context, c rest.Caller, in *rest.WithBody[NewAttribute]) (directory.Attribute, error) {
+	return h.Customer.Directory.AddAttribute(ctx, c.Merchant.ID, in.Body.Name, in.Body.Type)
 }

@@ -2,8 +2,8 @@ package customerapi
 
 import "github.com/hongyan-sms/hongyan/internal/lib/sheet"
 
-// The actions are worded as on the console's page.
-var auditWords = sheet.Glossary{
+// auditLabels are for the audit log's export. The actions have the same labels as in the console.
+var auditLabels = sheet.Glossary{
 	"at":              {"Time", "时间"},
 	"actor":           {"Who", "操作人"},
 	"actor_kind":      {"As", "身份"},

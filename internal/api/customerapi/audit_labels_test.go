@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestTheAuditLogsExportWordsEveryActionThatTheConsoleDoes(t *testing.T) {
+func TestEveryActionInTheConsoleHasAnExportLabel(t *testing.T) {
 	lists := regexp.MustCompile(`(?s)\n  action: \{.*?\n  \},|export const \w+Actions = \{.*?\n\}`)
 	entry := regexp.MustCompile(`([a-z][\w-]*)'?: \[`)
 	locales, found := os.DirFS("../../../web/src/locales"), 0
@@ -20,7 +20,7 @@ func TestTheAuditLogsExportWordsEveryActionThatTheConsoleDoes(t *testing.T) {
 		require.NoError(t, err)
 		for _, list := range lists.FindAllString(string(source), -1) {
 			for _, action := range entry.FindAllStringSubmatch(list, -1) {
-				require.NotZero(t, auditWords["action="+action[1]], "%s in %s", action[1], name)
+				require.NotZero(t, auditLabels["action="+action[1]], "%s in %s", action[1], name)
 				found++
 			}
 		}

@@ -11,7 +11,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 )
 
-var customerWords = sheet.Glossary{
+// An export can be imported again, so the importer must know each of these labels.
+var customerLabels = sheet.Glossary{
 	"phone":          {"Phone", "手机号"},
 	"name":           {"Name", "姓名"},
 	"tags":           {"Tags", "标签"},
@@ -25,29 +26,32 @@ var customerWords = sheet.Glossary{
 	"opt_out=no":     {"No", "否"},
 }
 
-type exportQuery struct {
+type exportCustomersInput struct {
 	rest.ExportOptions
 	rest.Selection
 	CustomerFilter
 }
 
-func (h *handlers) exportRoutes() {
+func (h *handlers) customerExportRoutes() {
 	export := h.router.ExportOperation("GET /customers/export", "export-customers", "Export customers", access.ReadCustomers, access.Export, access.ReadPhones)
-	rest.RawRoute(h.router, export, func(ctx context.Context, c rest.Caller, in *exportQuery) (*huma.StreamResponse, error) {
-		only, err := h.toExport(ctx, c, in)
-		if err != nil {
-			return nil, err
-		}
-		customers, err := h.Customer.Imports.Export(ctx, c.Merchant, in.Tag, only, in.SheetFormat(customerWords))
-		if err != nil {
-			return nil, err
-		}
-		return h.router.Export(ctx, c, in.ExportOptions, "customers", customers)
-	})
+	rest.RawRoute(h.router, export, h.exportCustomers)
 }
 
-// toExport returns nil where the database's own indexes can pick the customers.
-func (h *handlers) toExport(ctx context.Context, c rest.Caller, in *exportQuery) (directory.Pages, error) {
+func (h *handlers) exportCustomers(ctx context.Context, c rest.Caller, in *exportCustomersInput) (*huma.StreamResponse, error) {
+	numbers, err := h.customersToExport(ctx, c, in)
+	if err != nil {
+		return nil, err
+	}
+	table, err := h.Customer.Imports.Export(ctx, c.Merchant, in.Tag, numbers, in.SheetFormat(customerLabels))
+	if err != nil {
+		return nil, err
+	}
+	return h.router.Export(ctx, c, in.ExportOptions, "customers", table)
+}
+
+// customersToExport returns the numbers of the customers to export. It returns nil if the only filter is a tag, or if
+// there is no filter, since the export then selects the customers by the database's own indexes.
+func (h *handlers) customersToExport(ctx context.Context, c rest.Caller, in *exportCustomersInput) (directory.Pages, error) {
 	switch {
 	case len(in.IDs) > 0 && in.CustomerFilter != CustomerFilter{}:
 		return nil, rest.ErrIDsAndFilter.New().At("ids")

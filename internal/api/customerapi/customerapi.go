@@ -37,9 +37,8 @@ func Register(router *rest.Router, deps Deps) {
 	h.erasureRoutes()
 	h.attributeRoutes()
 	h.tagRoutes()
-	h.matchRoutes()
-	h.exportRoutes()
-	h.customerArchiveRoutes()
+	h.customerExportRoutes()
+	h.archiveRoutes()
 	h.segmentRoutes()
 	h.ruleRoutes()
 }

@@ -24,7 +24,7 @@ type CustomerFields struct {
 	Consent    ConsentChange              `json:"consent,omitzero" required:"false"`
 }
 
-// ConsentChange is a yes or a no to marketing. It takes nothing over from an earlier one.
+// ConsentChange records that a customer agreed to marketing or refused it. It inherits nothing from an earlier consent.
 type ConsentChange struct {
 	Status   optin.Status `json:"status,omitempty" enum:"given,refused,unrecorded" doc:"Left out, a source or a time means given, unless it repeats or predates what a refusal overruled. unrecorded changes nothing."`
 	Source   string       `json:"source,omitempty" doc:"How they agreed or refused."`
@@ -32,14 +32,19 @@ type ConsentChange struct {
 	OptedOut *bool        `json:"opted_out,omitempty" doc:"It changes nothing. It marks a consent that is sent back as it was read, which is no new yes."`
 }
 
-func (c ConsentChange) in(zone string) (consent directory.Consent, err error) {
-	consent = directory.Consent{Status: c.Status, Source: c.Source}
-	if sentBack := c.OptedOut != nil; c.Status == optin.Unrecorded || sentBack && (c.Status == optin.Given || *c.OptedOut) {
+// toConsent reads a time that has no offset in the zone.
+func (c ConsentChange) toConsent(zone string) (directory.Consent, error) {
+	consent := directory.Consent{Status: c.Status, Source: c.Source}
+	// Only a consent that a client has read and sent back unchanged has opted_out. It is not a new decision by the customer.
+	echoed := c.OptedOut != nil && (c.Status == optin.Given || *c.OptedOut)
+	if c.Status == optin.Unrecorded || echoed {
 		consent.Status = ""
 	}
-	if c.At != nil {
-		consent.At, err = date.ParseTime(*c.At, zone)
+	if c.At == nil {
+		return consent, nil
 	}
+	at, err := date.ParseTime(*c.At, zone)
+	consent.At = at
 	return consent, problem.In("consent.at", err)
 }
 
@@ -49,14 +54,14 @@ type NewCustomer struct {
 	CustomerFields
 }
 
-// CustomerChange changes a customer. What it leaves out stays as it is.
+// CustomerChange changes a customer. An absent field is left unchanged.
 type CustomerChange struct {
 	Phone string `json:"phone,omitempty" doc:"It cannot change: if given, it must be the customer's."`
 	CustomerFields
 }
 
-func (f CustomerFields) change(zone string) (directory.Change, error) {
-	consent, err := f.Consent.in(zone)
+func (f CustomerFields) toChange(zone string) (directory.Change, error) {
+	consent, err := f.Consent.toConsent(zone)
 	return directory.Change{
 		Name: f.Name, Tags: f.Tags, AddTags: f.AddTags, RemoveTags: f.RemoveTags, Attributes: f.Attributes, Consent: consent,
 	}, err
@@ -70,51 +75,39 @@ func (attributeValue) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{AnyOf: []*huma.Schema{{Type: huma.TypeString, Nullable: true}, {Type: huma.TypeNumber}}}
 }
 
-type erasureAnswer struct {
-	Status int
-	Body   directory.Erasure
-}
-
 func (h *handlers) customerRoutes() {
 	rest.Route(h.router, rest.Operation("POST /customers", "create-customer", "Create a customer", http.StatusCreated, access.WriteCustomers),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[NewCustomer]) (directory.Customer, error) {
-			number, err := c.ParsePhone(in.Body.Phone)
-			if err != nil {
-				return directory.Customer{}, err
-			}
-			change, err := in.Body.change(c.Merchant.Timezone)
-			if err != nil {
-				return directory.Customer{}, err
-			}
-			return h.Customer.Directory.Create(ctx, c.Merchant.ID, number, change)
-		})
-	rest.Route(h.router, rest.Operation("GET /customers", "list-customers", "List customers", http.StatusOK, access.ReadCustomers), h.listCustomers)
-	rest.Route(h.router, rest.Operation("GET /customers/{id}", "get-customer", "Get a customer", http.StatusOK, access.ReadCustomers), rest.OnID(h.Customer.Directory.Get))
+		h.createCustomer)
+	rest.Route(h.router, rest.Operation("GET /customers", "list-customers", "List customers", http.StatusOK, access.ReadCustomers),
+		h.listCustomers)
+	rest.Route(h.router, rest.Operation("GET /customers/{id}", "get-customer", "Get a customer", http.StatusOK, access.ReadCustomers),
+		rest.OnID(h.Customer.Directory.Get))
 	rest.Route(h.router, rest.Operation("PATCH /customers/{id}", "change-customer", "Change a customer", http.StatusOK, access.WriteCustomers),
-		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CustomerChange]) (directory.Customer, error) {
-			number, err := c.ParseOptionalPhone(in.Body.Phone)
-			if err != nil {
-				return directory.Customer{}, err
-			}
-			change, err := in.Body.change(c.Merchant.Timezone)
-			if err != nil {
-				return directory.Customer{}, err
-			}
-			return h.Customer.Directory.Update(ctx, c.Merchant.ID, in.ID.Parse(), number, change)
-		})
+		h.changeCustomer)
 	rest.Route(h.router, rest.Operation("GET /customers/{id}/consents", "list-customer-consents", "List a customer's consents", http.StatusOK, access.ReadCustomers),
 		rest.OnIDWithPage(h.Customer.Directory.Consents))
 }
 
-func (h *handlers) erasureRoutes() {
-	erase := rest.Operation("DELETE /customers/{id}", "erase-customer", "Erase a customer", http.StatusOK, access.WriteCustomers)
-	erase.Description = "Answers 200 when the customer is gone from all but backups. Otherwise it answers 202, and GET /erasures/{id} tells when they are."
-	rest.RawRoute(h.router, erase, func(ctx context.Context, c rest.Caller, in *rest.ByID) (*erasureAnswer, error) {
-		erasure, err := h.Customer.Directory.Erase(ctx, c.Merchant.ID, in.ID.Parse())
-		if erasure.EndedAt.IsZero() {
-			return &erasureAnswer{http.StatusAccepted, erasure}, err
-		}
-		return &erasureAnswer{http.StatusOK, erasure}, err
-	})
-	rest.Route(h.router, rest.Operation("GET /erasures/{id}", "get-erasure", "Get an erasure", http.StatusOK, access.ReadCustomers), rest.OnID(h.Customer.Directory.Erasure))
+func (h *handlers) createCustomer(ctx context.Context, c rest.Caller, in *rest.WithBody[NewCustomer]) (directory.Customer, error) {
+	number, err := c.ParsePhone(in.Body.Phone)
+	if err != nil {
+		return directory.Customer{}, err
+	}
+	change, err := in.Body.toChange(c.Merchant.Timezone)
+	if err != nil {
+		return directory.Customer{}, err
+	}
+	return h.Customer.Directory.Create(ctx, c.Merchant.ID, number, change)
+}
+
+func (h *handlers) changeCustomer(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CustomerChange]) (directory.Customer, error) {
+	number, err := c.ParseOptionalPhone(in.Body.Phone)
+	if err != nil {
+		return directory.Customer{}, err
+	}
+	change, err := in.Body.toChange(c.Merchant.Timezone)
+	if err != nil {
+		return directory.Customer{}, err
+	}
+	return h.Customer.Directory.Update(ctx, c.Merchant.ID, in.ID.Parse(), number, change)
 }

@@ -17,40 +17,48 @@ type DecisionReason struct {
 	Reason string `json:"reason" maxLength:"500" doc:"The merchant sees it."`
 }
 
-type listMerchants struct {
+type listMerchantsInput struct {
 	page.Request
 	State merchant.Standing `query:"state" enum:"applied,refused,active,suspended"`
 }
 
 func (h *handlers) merchantRoutes() {
-	accounts := h.Customer.Accounts
-	rest.Route(h.router, rest.Operation("GET /merchant", "get-merchant", "Get the merchant", http.StatusOK),
-		func(_ context.Context, c rest.Caller, _ *struct{}) (merchant.Merchant, error) { return c.Merchant, nil })
+	rest.Route(h.router, rest.Operation("GET /merchant", "get-merchant", "Get the merchant", http.StatusOK), h.getMerchant)
 	rest.Route(h.router, rest.Operation("PUT /merchant/application", "apply-again", "Apply again", http.StatusOK, access.ManageTeam).ForOwnAccount(),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[merchant.Application]) (merchant.Merchant, error) {
-			return accounts.Reapply(ctx, c.Merchant.ID, in.Body)
-		})
+		h.applyAgain)
 
 	rest.Route(h.router, rest.Operation("GET /admin/merchants", "list-merchants", "List merchants", http.StatusOK, access.Administer),
-		func(ctx context.Context, _ rest.Caller, in *listMerchants) (page.Of[merchant.Merchant], error) {
-			return h.Customer.Merchants.List(ctx, in.State, in.Request)
-		})
-	decide := func(decision account.Decision) func(context.Context, rest.Caller, *rest.ByID) (merchant.Merchant, error) {
-		return func(ctx context.Context, _ rest.Caller, in *rest.ByID) (merchant.Merchant, error) {
-			return accounts.Decide(ctx, ident.Merchant(in.ID.Parse()), decision, "")
-		}
-	}
-	decideWithReason := func(decision account.Decision) func(context.Context, rest.Caller, *rest.ByIDWithBody[DecisionReason]) (merchant.Merchant, error) {
-		return func(ctx context.Context, _ rest.Caller, in *rest.ByIDWithBody[DecisionReason]) (merchant.Merchant, error) {
-			return accounts.Decide(ctx, ident.Merchant(in.ID.Parse()), decision, in.Body.Reason)
-		}
-	}
+		h.listMerchants)
 	rest.Route(h.router, rest.Operation("POST /admin/merchants/{id}/approve", "approve-merchant", "Approve a merchant", http.StatusOK, access.Administer),
-		decide(account.Approve))
+		h.decideMerchant(account.Approve))
 	rest.Route(h.router, rest.Operation("POST /admin/merchants/{id}/reinstate", "reinstate-merchant", "Reinstate a merchant", http.StatusOK, access.Administer),
-		decide(account.Reinstate))
+		h.decideMerchant(account.Reinstate))
 	rest.Route(h.router, rest.Operation("POST /admin/merchants/{id}/refuse", "refuse-merchant", "Refuse a merchant", http.StatusOK, access.Administer),
-		decideWithReason(account.Refuse))
+		h.decideMerchantWithReason(account.Refuse))
 	rest.Route(h.router, rest.Operation("POST /admin/merchants/{id}/suspend", "suspend-merchant", "Suspend a merchant", http.StatusOK, access.Administer),
-		decideWithReason(account.Suspend))
+		h.decideMerchantWithReason(account.Suspend))
+}
+
+func (h *handlers) getMerchant(_ context.Context, c rest.Caller, _ *struct{}) (merchant.Merchant, error) {
+	return c.Merchant, nil
+}
+
+func (h *handlers) applyAgain(ctx context.Context, c rest.Caller, in *rest.WithBody[merchant.Application]) (merchant.Merchant, error) {
+	return h.Customer.Accounts.Reapply(ctx, c.Merchant.ID, in.Body)
+}
+
+func (h *handlers) listMerchants(ctx context.Context, _ rest.Caller, in *listMerchantsInput) (page.Of[merchant.Merchant], error) {
+	return h.Customer.Merchants.List(ctx, in.State, in.Request)
+}
+
+func (h *handlers) decideMerchant(decision account.Decision) func(context.Context, rest.Caller, *rest.ByID) (merchant.Merchant, error) {
+	return func(ctx context.Context, _ rest.Caller, in *rest.ByID) (merchant.Merchant, error) {
+		return h.Customer.Accounts.Decide(ctx, ident.Merchant(in.ID.Parse()), decision, "")
+	}
+}
+
+func (h *handlers) decideMerchantWithReason(decision account.Decision) func(context.Context, rest.Caller, *rest.ByIDWithBody[DecisionReason]) (merchant.Merchant, error) {
+	return func(ctx context.Context, _ rest.Caller, in *rest.ByIDWithBody[DecisionReason]) (merchant.Merchant, error) {
+		return h.Customer.Accounts.Decide(ctx, ident.Merchant(in.ID.Parse()), decision, in.Body.Reason)
+	}
 }

@@ -27,21 +27,29 @@ type ConvertedRule struct {
 
 func (h *handlers) ruleRoutes() {
 	rest.Route(h.router, rest.Operation("POST /rules/convert", "convert-rule", "Convert a rule", http.StatusOK, access.ReadCustomers).SkipRuleCheck(),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[RuleToConvert]) (out ConvertedRule, err error) {
-			if (in.Body.Rule == nil) == (in.Body.Tree == nil) {
-				return out, errRuleOrTree.New()
-			}
-			converter, err := h.Customer.Segments.Converter(ctx, c.Merchant.ID)
-			if err != nil {
-				return out, err
-			}
-			if in.Body.Rule != nil {
-				out.Rule = *in.Body.Rule
-			} else if out.Rule, err = converter.Write(*in.Body.Tree); err != nil {
-				return out, err
-			}
-			out.Warnings = converter.Warnings(out.Rule)
-			out.Tree, err = converter.Read(out.Rule)
-			return out, problem.In("rule", err)
-		})
+		h.convertRule)
+}
+
+func (h *handlers) convertRule(ctx context.Context, c rest.Caller, in *rest.WithBody[RuleToConvert]) (ConvertedRule, error) {
+	if (in.Body.Rule == nil) == (in.Body.Tree == nil) {
+		return ConvertedRule{}, errRuleOrTree.New()
+	}
+	converter, err := h.Customer.Segments.Converter(ctx, c.Merchant.ID)
+	if err != nil {
+		return ConvertedRule{}, err
+	}
+	var text string
+	if in.Body.Rule != nil {
+		text = *in.Body.Rule
+	} else {
+		text, err = converter.Write(*in.Body.Tree)
+		if err != nil {
+			return ConvertedRule{}, err
+		}
+	}
+	root, err := converter.Read(text)
+	if err != nil {
+		return ConvertedRule{}, problem.In("rule", err)
+	}
+	return ConvertedRule{Rule: text, Tree: root, Warnings: converter.Warnings(text)}, nil
 }

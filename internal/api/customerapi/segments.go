@@ -22,7 +22,7 @@ type ChangedSegment struct {
 	inuse.Unaffected
 }
 
-// Segment is a named rule that picks customers.
+// Segment is a named rule that selects customers.
 type Segment struct {
 	ID        ident.ID           `json:"id"`
 	Name      string             `json:"name"`
@@ -47,7 +47,7 @@ type NewSegment struct {
 	Rule string `json:"rule"`
 }
 
-// SegmentChange changes a segment. What it leaves out stays as it is.
+// SegmentChange changes a segment. An absent field is left unchanged.
 type SegmentChange struct {
 	Name *string `json:"name,omitempty"`
 	Rule *string `json:"rule,omitempty"`
@@ -56,62 +56,77 @@ type SegmentChange struct {
 // SegmentCount is how many customers a rule matches now.
 type SegmentCount segment.Count
 
-type countQuery struct {
+type countSegmentInput struct {
 	ID     rest.TextID `path:"id"`
 	Sample int         `query:"sample" minimum:"0" maximum:"50" doc:"How many of the matching customers to show."`
 }
 
 func (h *handlers) segmentRoutes() {
 	rest.Route(h.router, rest.Operation("POST /segments/preview", "preview-segment", "Preview a segment", http.StatusOK, access.ReadCustomers, access.ReadPhones).WithRateLimit(flow.AudienceQueries),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[SegmentPreview]) (SegmentCount, error) {
-			counted, err := h.Customer.Segments.Preview(ctx, c.Merchant.ID, in.Body.Rule, in.Body.Sample)
-			return SegmentCount(counted), err
-		})
+		h.previewSegment)
 	rest.Route(h.router, rest.Operation("POST /segments", "create-segment", "Create a segment", http.StatusCreated, access.WriteCustomers),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[NewSegment]) (Segment, error) {
-			made, err := h.Customer.Segments.Create(ctx, c.Merchant.ID, in.Body.Name, in.Body.Rule)
-			return presentSegment(ctx, made), err
-		})
+		h.createSegment)
 	rest.Route(h.router, rest.Operation("GET /segments", "list-segments", "List segments", http.StatusOK, access.ReadCustomers),
-		func(ctx context.Context, c rest.Caller, in *page.Request) (page.Of[Segment], error) {
-			listed, err := h.Customer.Segments.List(ctx, c.Merchant.ID, *in)
-			return page.Map(listed, func(found segment.Segment) Segment { return presentSegment(ctx, found) }), err
-		})
+		h.listSegments)
 	rest.Route(h.router, rest.Operation("GET /segments/{id}", "get-segment", "Get a segment", http.StatusOK, access.ReadCustomers),
-		func(ctx context.Context, c rest.Caller, in *rest.ByID) (Segment, error) {
-			found, err := h.Customer.Segments.Get(ctx, c.Merchant.ID, in.ID.Parse())
-			return presentSegment(ctx, found), err
-		})
+		h.getSegment)
 	rest.Route(h.router, rest.Operation("GET /segments/{id}/count", "count-segment", "Count a segment", http.StatusOK, access.ReadCustomers).WithRateLimit(flow.AudienceQueries),
-		func(ctx context.Context, c rest.Caller, in *countQuery) (SegmentCount, error) {
-			counted, err := h.Customer.Segments.Count(ctx, c.Merchant.ID, in.ID.Parse(), in.Sample)
-			return SegmentCount(counted), err
-		})
+		h.countSegment)
 	rest.Route(h.router, rest.Operation("PATCH /segments/{id}", "change-segment", "Change a segment", http.StatusOK, access.WriteCustomers),
-		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[SegmentChange]) (ChangedSegment, error) {
-			changed, err := h.Customer.Segments.Update(ctx, c.Merchant.ID, in.ID.Parse(), in.Body.Name, in.Body.Rule, c.Actor.Person)
-			if err != nil {
-				return ChangedSegment{}, err
-			}
-			return ChangedSegment{Segment: presentSegment(ctx, changed), Unaffected: h.InUse.UnaffectedBy(ctx, c.Merchant.ID, campaign.Part{Segment: changed.ID})}, nil
-		})
+		h.changeSegment)
 	rest.Route(h.router, rest.Operation("DELETE /segments/{id}", "delete-segment", "Delete a segment", http.StatusOK, access.WriteCustomers),
-		func(ctx context.Context, c rest.Caller, in *rest.ByID) (Segment, error) {
-			if err := h.InUse.CheckUnused(ctx, c.Merchant.ID, campaign.Part{Segment: in.ID.Parse()}); err != nil {
-				return Segment{}, err
-			}
-			deleted, err := h.Customer.Segments.Delete(ctx, c.Merchant.ID, in.ID.Parse())
-			return presentSegment(ctx, deleted), err
-		})
+		h.deleteSegment)
 }
 
-func presentSegment(ctx context.Context, found segment.Segment) Segment {
+func (h *handlers) previewSegment(ctx context.Context, c rest.Caller, in *rest.WithBody[SegmentPreview]) (SegmentCount, error) {
+	counted, err := h.Customer.Segments.Preview(ctx, c.Merchant.ID, in.Body.Rule, in.Body.Sample)
+	return SegmentCount(counted), err
+}
+
+func (h *handlers) createSegment(ctx context.Context, c rest.Caller, in *rest.WithBody[NewSegment]) (Segment, error) {
+	created, err := h.Customer.Segments.Create(ctx, c.Merchant.ID, in.Body.Name, in.Body.Rule)
+	return toSegment(ctx, created), err
+}
+
+func (h *handlers) listSegments(ctx context.Context, c rest.Caller, in *page.Request) (page.Of[Segment], error) {
+	listed, err := h.Customer.Segments.List(ctx, c.Merchant.ID, *in)
+	return page.Map(listed, func(found segment.Segment) Segment { return toSegment(ctx, found) }), err
+}
+
+func (h *handlers) getSegment(ctx context.Context, c rest.Caller, in *rest.ByID) (Segment, error) {
+	found, err := h.Customer.Segments.Get(ctx, c.Merchant.ID, in.ID.Parse())
+	return toSegment(ctx, found), err
+}
+
+func (h *handlers) countSegment(ctx context.Context, c rest.Caller, in *countSegmentInput) (SegmentCount, error) {
+	counted, err := h.Customer.Segments.Count(ctx, c.Merchant.ID, in.ID.Parse(), in.Sample)
+	return SegmentCount(counted), err
+}
+
+func (h *handlers) changeSegment(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[SegmentChange]) (ChangedSegment, error) {
+	changed, err := h.Customer.Segments.Update(ctx, c.Merchant.ID, in.ID.Parse(), in.Body.Name, in.Body.Rule, c.Actor.Person)
+	if err != nil {
+		return ChangedSegment{}, err
+	}
+	return ChangedSegment{Segment: toSegment(ctx, changed), Unaffected: h.InUse.UnaffectedBy(ctx, c.Merchant.ID, campaign.Part{Segment: changed.ID})}, nil
+}
+
+func (h *handlers) deleteSegment(ctx context.Context, c rest.Caller, in *rest.ByID) (Segment, error) {
+	if err := h.InUse.CheckUnused(ctx, c.Merchant.ID, campaign.Part{Segment: in.ID.Parse()}); err != nil {
+		return Segment{}, err
+	}
+	deleted, err := h.Customer.Segments.Delete(ctx, c.Merchant.ID, in.ID.Parse())
+	return toSegment(ctx, deleted), err
+}
+
+func toSegment(ctx context.Context, found segment.Segment) Segment {
 	shown := Segment{
 		ID: found.ID, Name: found.Name, Rule: found.Rule, Error: rest.FailureOf(ctx, found.Broken), Warnings: found.Warnings,
 		CreatedAt: found.CreatedAt, UpdatedAt: found.UpdatedAt,
 	}
 	if !found.CountedAt.IsZero() && found.Broken == nil {
-		shown.Count, shown.CountedAt = &found.Members, &found.CountedAt
+		shown.Count = &found.Members
+		shown.CountedAt = &found.CountedAt
 	}
 	return shown
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 )
 
-// Session is who is signed in.
+// Session describes the user who is signed in.
 type Session struct {
 	User      account.User       `json:"user"`
 	Merchant  *merchant.Merchant `json:"merchant,omitempty" doc:"Absent for an administrator."`
@@ -30,12 +30,12 @@ type PasswordChange struct {
 	NewPassword string `json:"new_password" maxLength:"200"`
 }
 
-// LinkSecret is what follows the # of a link.
+// LinkSecret is the secret in the fragment of an invitation or a password link.
 type LinkSecret struct {
 	Secret string `json:"secret" maxLength:"200"`
 }
 
-// LinkUse is a link's secret, and as much of the rest as its purpose needs.
+// LinkUse is a link's secret, with the credentials that the link's purpose needs.
 type LinkUse struct {
 	LinkSecret
 	Username string `json:"username,omitempty" maxLength:"100"`
@@ -55,48 +55,66 @@ type withCookie[T any] struct {
 }
 
 func (h *handlers) sessionRoutes() {
-	accounts := h.Customer.Accounts
-	signInRoute(h, rest.Operation("POST /session", "sign-in", "Sign in", http.StatusCreated).ForOwnAccount(), func(ctx context.Context, in SignIn, from account.Visit) (account.Login, error) {
-		return accounts.SignIn(ctx, in.Username, in.Password, from)
-	})
+	signInRoute(h, rest.Operation("POST /session", "sign-in", "Sign in", http.StatusCreated).ForOwnAccount(), h.signIn)
 	rest.Route(h.router, rest.Operation("GET /session", "get-session", "Get the session", http.StatusOK).ForOwnAccount(),
-		func(_ context.Context, c rest.Caller, _ *struct{}) (Session, error) { return sessionOf(c.Login), nil })
-	rest.RawRoute(h.router, rest.Operation("DELETE /session", "sign-out", "Sign out", http.StatusOK).ForOwnAccount(),
-		func(ctx context.Context, c rest.Caller, _ *struct{}) (*withCookie[account.User], error) {
-			return &withCookie[account.User]{h.router.LoginCookie("").String(), c.Login.User}, accounts.SignOut(ctx, c.Login.ID)
-		})
+		h.getSession)
+	rest.RawRoute(h.router, rest.Operation("DELETE /session", "sign-out", "Sign out", http.StatusOK).ForOwnAccount(), h.signOut)
 	rest.RawRoute(h.router, rest.Operation("PUT /session/password", "change-password", "Change the password", http.StatusOK).ForOwnAccount().WithDescription("Ends the user's other logins."),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[PasswordChange]) (*withCookie[Session], error) {
-			login, err := accounts.ChangePassword(ctx, c.Merchant.ID, c.Actor.ID, in.Body.Password, in.Body.NewPassword, account.Visit{Network: rest.ClientNetwork(ctx)})
-			return h.signedIn(login), err
-		})
+		h.changePassword)
 	rest.PublicRoute(h.router, rest.Operation("POST /links/inspect", "inspect-link", "Inspect a link", http.StatusOK),
-		func(ctx context.Context, in *rest.WithBody[LinkSecret]) (*rest.WithBody[account.LinkOffer], error) {
-			offer, err := accounts.Inspect(ctx, in.Body.Secret)
-			return &rest.WithBody[account.LinkOffer]{Body: offer}, err
-		})
-	signInRoute(h, rest.Operation("POST /links/redeem", "redeem-link", "Redeem a link", http.StatusCreated), func(ctx context.Context, in LinkUse, from account.Visit) (account.Login, error) {
-		return accounts.Redeem(ctx, in.Secret, account.Credentials{Username: in.Username, Name: in.Name, Password: in.Password}, from)
-	})
+		h.inspectLink)
+	signInRoute(h, rest.Operation("POST /links/redeem", "redeem-link", "Redeem a link", http.StatusCreated), h.redeemLink)
 	signInRoute(h, rest.Operation("POST /applications", "apply-as-merchant", "Apply as a merchant", http.StatusCreated),
-		func(ctx context.Context, in MerchantSignUp, from account.Visit) (account.Login, error) {
-			return accounts.Apply(ctx, in.Merchant, in.Credentials, from)
-		})
+		h.applyAsMerchant)
+}
+
+func (h *handlers) signIn(ctx context.Context, in SignIn, from account.Visit) (account.Login, error) {
+	return h.Customer.Accounts.SignIn(ctx, in.Username, in.Password, from)
+}
+
+func (h *handlers) getSession(_ context.Context, c rest.Caller, _ *struct{}) (Session, error) {
+	return toSession(c.Login), nil
+}
+
+func (h *handlers) signOut(ctx context.Context, c rest.Caller, _ *struct{}) (*withCookie[account.User], error) {
+	if err := h.Customer.Accounts.SignOut(ctx, c.Login.ID); err != nil {
+		return nil, err
+	}
+	return &withCookie[account.User]{Cookie: h.router.LoginCookie("").String(), Body: c.Login.User}, nil
+}
+
+func (h *handlers) changePassword(ctx context.Context, c rest.Caller, in *rest.WithBody[PasswordChange]) (*withCookie[Session], error) {
+	login, err := h.Customer.Accounts.ChangePassword(ctx, c.Merchant.ID, c.Actor.ID, in.Body.Password, in.Body.NewPassword, account.Visit{Network: rest.ClientNetwork(ctx)})
+	return h.sessionOutput(login), err
+}
+
+func (h *handlers) inspectLink(ctx context.Context, in *rest.WithBody[LinkSecret]) (*rest.WithBody[account.LinkOffer], error) {
+	offer, err := h.Customer.Accounts.Inspect(ctx, in.Body.Secret)
+	return &rest.WithBody[account.LinkOffer]{Body: offer}, err
+}
+
+func (h *handlers) redeemLink(ctx context.Context, in LinkUse, from account.Visit) (account.Login, error) {
+	return h.Customer.Accounts.Redeem(ctx, in.Secret, account.Credentials{Username: in.Username, Name: in.Name, Password: in.Password}, from)
+}
+
+func (h *handlers) applyAsMerchant(ctx context.Context, in MerchantSignUp, from account.Visit) (account.Login, error) {
+	return h.Customer.Accounts.Apply(ctx, in.Merchant, in.Credentials, from)
 }
 
 // signInRoute registers a public route that starts a login.
 func signInRoute[Body any](h *handlers, op rest.Op, start func(context.Context, Body, account.Visit) (account.Login, error)) {
 	rest.PublicRoute(h.router, op.WithAudit(rest.AuditByService), func(ctx context.Context, in *rest.WithBody[Body]) (*withCookie[Session], error) {
-		login, err := start(ctx, in.Body, account.Visit{Network: rest.ClientNetwork(ctx), Entry: rest.NewAuditEntry(ctx, op)})
-		return h.signedIn(login), err
+		visit := account.Visit{Network: rest.ClientNetwork(ctx), Entry: rest.NewAuditEntry(ctx, op)}
+		login, err := start(ctx, in.Body, visit)
+		return h.sessionOutput(login), err
 	})
 }
 
-func (h *handlers) signedIn(login account.Login) *withCookie[Session] {
-	return &withCookie[Session]{h.router.LoginCookie(login.Token).String(), sessionOf(login)}
+func (h *handlers) sessionOutput(login account.Login) *withCookie[Session] {
+	return &withCookie[Session]{h.router.LoginCookie(login.Token).String(), toSession(login)}
 }
 
-func sessionOf(login account.Login) Session {
+func toSession(login account.Login) Session {
 	session := Session{User: login.User, Scopes: login.User.Role.Scopes().Spelled(), CSRFToken: login.CSRFToken}
 	if login.Merchant.ID != account.Platform {
 		session.Merchant = &login.Merchant

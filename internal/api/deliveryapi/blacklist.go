@@ -25,7 +25,7 @@ type Unblocked struct {
 	Phone phone.Number `json:"phone"`
 }
 
-// BlacklistImport is what became of a file of numbers to block.
+// BlacklistImport is the result of importing a file of numbers to block.
 type BlacklistImport struct {
 	consent.Imported
 	Rejects []BlacklistReject `json:"rejects" nullable:"false" doc:"The first 100."`
@@ -37,54 +37,63 @@ type BlacklistReject struct {
 	Reason string `json:"reason"`
 }
 
-type blacklistFile struct {
+type importBlacklistInput struct {
 	consent.ImportOptions
 	rest.Upload
 }
 
-type byPhone struct {
+type phoneInput struct {
 	Phone string `path:"phone" doc:"In any spelling."`
 }
 
-type listByNumber struct {
+type listBlacklistInput struct {
 	page.Request
-	ByNumber
+	NumberFilter
 }
 
 func (h *handlers) blacklistRoutes() {
 	rest.Route(h.router, rest.Operation("POST /blacklist", "blacklist-number", "Blacklist a number", http.StatusCreated, access.WriteCustomers),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[NewBlacklistEntry]) (consent.Entry, error) {
-			number, err := c.ParsePhone(in.Body.Phone)
-			if err != nil {
-				return consent.Entry{}, err
-			}
-			return h.Delivery.Consent.Block(ctx, c.Merchant.ID, number, in.Body.Scope, in.Body.Reason)
-		})
+		h.blockNumber)
 	upload := rest.Operation("POST /blacklist/import", "blacklist-file-of-numbers", "Blacklist a file of numbers", http.StatusOK, access.WriteCustomers)
-	upload.RejectUnknownQueryParameters = true // A misspelt scope must not block less than was meant.
+	upload.RejectUnknownQueryParameters = true // A misspelt scope must not block fewer messages than were meant.
 	rest.Route(h.router, upload, h.importBlacklist)
 	h.router.DescribeUpload(upload)
-	rest.Route(h.router, rest.Operation("GET /blacklist", "list-blacklist", "List the blacklist", http.StatusOK, access.ReadCustomers), h.listBlacklist)
-	rest.RawRoute(h.router, h.router.ExportOperation("GET /blacklist/export", "export-blacklist", "Export the blacklist", access.ReadCustomers, access.Export, access.ReadPhones), h.exportBlacklist)
+	rest.Route(h.router, rest.Operation("GET /blacklist", "list-blacklist", "List the blacklist", http.StatusOK, access.ReadCustomers),
+		h.listBlacklist)
+	rest.RawRoute(h.router, h.router.ExportOperation("GET /blacklist/export", "export-blacklist", "Export the blacklist", access.ReadCustomers, access.Export, access.ReadPhones),
+		h.exportBlacklist)
 	rest.Route(h.router, rest.Operation("DELETE /blacklist/{phone}", "take-number-off-blacklist", "Take a number off the blacklist", http.StatusOK, access.WriteCustomers),
-		func(ctx context.Context, c rest.Caller, in *byPhone) (Unblocked, error) {
-			number, err := c.ParsePhone(in.Phone)
-			if err != nil {
-				return Unblocked{}, err
-			}
-			return Unblocked{number}, h.Delivery.Consent.Unblock(ctx, c.Merchant.ID, number)
-		})
+		h.unblockNumber)
 }
 
-func (h *handlers) listBlacklist(ctx context.Context, c rest.Caller, in *listByNumber) (page.Of[consent.Entry], error) {
-	number, digits, err := h.numbersIn(ctx, c, in.ByNumber)
+func (h *handlers) blockNumber(ctx context.Context, c rest.Caller, in *rest.WithBody[NewBlacklistEntry]) (consent.Entry, error) {
+	number, err := c.ParsePhone(in.Body.Phone)
+	if err != nil {
+		return consent.Entry{}, err
+	}
+	return h.Delivery.Consent.Block(ctx, c.Merchant.ID, number, in.Body.Scope, in.Body.Reason)
+}
+
+func (h *handlers) unblockNumber(ctx context.Context, c rest.Caller, in *phoneInput) (Unblocked, error) {
+	number, err := c.ParsePhone(in.Phone)
+	if err != nil {
+		return Unblocked{}, err
+	}
+	if err := h.Delivery.Consent.Unblock(ctx, c.Merchant.ID, number); err != nil {
+		return Unblocked{}, err
+	}
+	return Unblocked{number}, nil
+}
+
+func (h *handlers) listBlacklist(ctx context.Context, c rest.Caller, in *listBlacklistInput) (page.Of[consent.Entry], error) {
+	number, digits, err := h.parseNumberFilter(ctx, c, in.NumberFilter)
 	if err != nil {
 		return page.Of[consent.Entry]{}, err
 	}
 	return h.Delivery.Consent.Blacklist(ctx, c.Merchant.ID, consent.Filter{Phone: number, LastDigits: digits}, in.Request)
 }
 
-func (h *handlers) importBlacklist(ctx context.Context, c rest.Caller, in *blacklistFile) (BlacklistImport, error) {
+func (h *handlers) importBlacklist(ctx context.Context, c rest.Caller, in *importBlacklistInput) (BlacklistImport, error) {
 	content, _, err := in.Open()
 	if err != nil {
 		return BlacklistImport{}, err

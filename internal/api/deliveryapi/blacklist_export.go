@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/consent"
 )
 
-var blacklistWords = sheet.Glossary{
+var blacklistLabels = sheet.Glossary{
 	"phone":           {"Phone", "手机号"},
 	"reason":          {"Reason", "原因"},
 	"scope":           {"Blocks", "拦截范围"},
@@ -29,21 +29,21 @@ var blacklistWords = sheet.Glossary{
 	"rests_until":     {"Rests until", "暂停至"},
 }
 
-type exportBlacklist struct {
+type exportBlacklistInput struct {
 	rest.ExportOptions
-	ByNumber
+	NumberFilter
 }
 
-func (h *handlers) exportBlacklist(ctx context.Context, c rest.Caller, in *exportBlacklist) (*huma.StreamResponse, error) {
+func (h *handlers) exportBlacklist(ctx context.Context, c rest.Caller, in *exportBlacklistInput) (*huma.StreamResponse, error) {
 	zone, err := time.LoadLocation(c.Merchant.Timezone)
 	if err != nil {
 		return nil, err
 	}
-	table, err := rest.PagedTable(in.SheetFormat(blacklistWords), []string{"phone", "reason", "scope", "source", "at", "rests_until"}, func(request page.Request) (page.Of[consent.Entry], error) {
-		return h.listBlacklist(ctx, c, &listByNumber{request, in.ByNumber})
+	table, err := rest.PagedTable(in.SheetFormat(blacklistLabels), []string{"phone", "reason", "scope", "source", "at", "rests_until"}, func(request page.Request) (page.Of[consent.Entry], error) {
+		return h.listBlacklist(ctx, c, &listBlacklistInput{request, in.NumberFilter})
 	}, func(table sheet.Writer, e consent.Entry) error {
 		var at, restsUntil any
-		if e.Source != "erased" { // Its time went with the customer.
+		if e.Source != "erased" { // The time was erased with the customer.
 			at = e.CreatedAt.In(zone)
 		}
 		if !e.RestsUntil.IsZero() {

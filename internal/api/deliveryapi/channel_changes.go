@@ -1,8 +1,8 @@
 package deliveryapi
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -20,26 +20,34 @@ type ChangedChannel struct {
 }
 
 func (h *handlers) changeChannel(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[channel.ChannelChange]) (ChangedChannel, error) {
-	users, err := h.Delivery.Channels.Users(ctx, c.Merchant.ID, in.ID.Parse())
+	merchants, err := h.Delivery.Channels.Users(ctx, c.Merchant.ID, in.ID.Parse())
+	if err != nil {
+		return ChangedChannel{}, fmt.Errorf("list the channel's merchants: %w", err)
+	}
+	changed, err := h.Delivery.Channels.Change(ctx, c.Merchant.ID, in.ID.Parse(), in.Body)
 	if err != nil {
 		return ChangedChannel{}, err
 	}
-	changed := ChangedChannel{Unaffected: inuse.Unaffected{KeptBy: []campaign.Named{}}}
-	if changed.Channel, err = h.Delivery.Channels.Change(ctx, c.Merchant.ID, in.ID.Parse(), in.Body); err != nil || in.Body.Price == nil {
-		return changed, err
-	}
-	for _, merchant := range slices.Sorted(maps.Keys(users)) {
+	keptBy := []campaign.Named{}
+	if in.Body.Price != nil { // A scheduled campaign keeps the price that it was launched with.
 		part := campaign.Part{Channel: changed.ID, OnlyChannel: true, Price: changed.Price}
-		changed.KeptBy = append(changed.KeptBy, h.InUse.UnaffectedBy(ctx, merchant, part).KeptBy...)
+		for _, merchant := range slices.Sorted(maps.Keys(merchants)) {
+			keptBy = append(keptBy, h.InUse.UnaffectedBy(ctx, merchant, part).KeptBy...)
+		}
 	}
-	return changed, nil
+	return ChangedChannel{Channel: changed, Unaffected: inuse.Unaffected{KeptBy: keptBy}}, nil
 }
 
-// checkChannelUnused refuses to delete a channel that any merchant's campaigns need.
+// checkChannelUnused returns an error if the campaigns of any merchant need the channel.
 func (h *handlers) checkChannelUnused(ctx context.Context, c rest.Caller, id ident.ID) error {
-	users, err := h.Delivery.Channels.Users(ctx, c.Merchant.ID, id)
-	for merchant, only := range users {
-		err = cmp.Or(err, h.InUse.CheckUnused(ctx, merchant, campaign.Part{Channel: id, OnlyChannel: only}))
+	merchants, err := h.Delivery.Channels.Users(ctx, c.Merchant.ID, id)
+	if err != nil {
+		return fmt.Errorf("list the channel's merchants: %w", err)
 	}
-	return err
+	for merchant, isOnlyChannel := range merchants {
+		if err := h.InUse.CheckUnused(ctx, merchant, campaign.Part{Channel: id, OnlyChannel: isOnlyChannel}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

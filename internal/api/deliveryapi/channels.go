@@ -14,13 +14,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 )
 
-type grantOf struct {
+type grantInput struct {
 	ID       rest.TextID `path:"id"`
 	Merchant rest.TextID `path:"merchant_id"`
 }
 
-// The platform manages its channels as a merchant does its own, under /admin.
-var channelManagers = []struct {
+// The platform has the same routes for its channels as a merchant, under /admin. The name is a part of each operation
+// ID, and the noun is a part of each summary.
+var channelRouteSets = []struct {
 	root, name, noun string
 	read, write      access.Scope
 }{
@@ -29,57 +30,72 @@ var channelManagers = []struct {
 }
 
 func (h *handlers) channelRoutes() {
-	channels := h.Delivery.Channels
-	for _, by := range channelManagers {
-		one := by.root + "/channels/{id}"
-		rest.Route(h.router, rest.Operation("GET "+by.root+"/channel-kinds", "list-"+by.name+"-kinds", "List "+by.noun+" kinds", http.StatusOK, by.read),
-			func(context.Context, rest.Caller, *struct{}) (page.Of[channel.Kind], error) {
-				return page.Of[channel.Kind]{Items: channels.Kinds()}, nil
-			})
-		rest.Route(h.router, rest.Operation("POST "+by.root+"/channels", "create-"+by.name, "Create a "+by.noun, http.StatusCreated, by.write),
-			func(ctx context.Context, c rest.Caller, in *rest.WithBody[channel.NewChannel]) (channel.Channel, error) {
-				fresh := in.Body
-				fresh.Currency = cmp.Or(c.Merchant.Currency, fresh.Currency)
-				return channels.Create(ctx, c.Merchant.ID, cmp.Or(c.Merchant.Region, "CN"), fresh)
-			})
-		rest.Route(h.router, rest.Operation("GET "+by.root+"/channels", "list-"+by.name+"s", "List "+by.noun+"s", http.StatusOK, by.read),
-			func(ctx context.Context, c rest.Caller, in *page.Request) (page.Of[channel.Channel], error) {
-				listed, err := channels.List(ctx, c.Merchant.ID, *in)
-				return page.Map(listed, func(found channel.Channel) channel.Channel { return redactChannel(c, found) }), err
-			})
-		rest.Route(h.router, rest.Operation("GET "+one, "get-"+by.name, "Get a "+by.noun, http.StatusOK, by.read),
-			func(ctx context.Context, c rest.Caller, in *rest.ByID) (channel.Channel, error) {
-				found, err := channels.Get(ctx, c.Merchant.ID, in.ID.Parse())
-				return redactChannel(c, found), err
-			})
-		rest.Route(h.router, rest.Operation("PATCH "+one, "change-"+by.name, "Change a "+by.noun, http.StatusOK, by.write), h.changeChannel)
-		rest.Route(h.router, rest.Operation("DELETE "+one, "delete-"+by.name, "Delete a "+by.noun, http.StatusOK, by.write),
-			func(ctx context.Context, c rest.Caller, in *rest.ByID) (channel.Channel, error) {
-				if err := h.checkChannelUnused(ctx, c, in.ID.Parse()); err != nil {
-					return channel.Channel{}, err
-				}
-				return channels.Delete(ctx, c.Merchant.ID, in.ID.Parse())
-			})
-		rest.Route(h.router, rest.Operation("POST "+one+"/test", "test-"+by.name, "Test a "+by.noun, http.StatusOK, by.write),
-			func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[message.ChannelTest]) (message.TestResult, error) {
-				if c.Merchant.State == merchant.Suspended { // Its scope is one of settings, which the guard lets through.
-					return message.TestResult{}, rest.ErrSuspended.New(c.Merchant.StateReason)
-				}
-				return h.Delivery.Messages.TestChannel(ctx, c.Merchant.ID, c.Merchant.Timezone, in.ID.Parse(), in.Body)
-			})
-		rest.Route(h.router, rest.Operation("GET "+one+"/unmatched-receipts", "list-"+by.name+"-unmatched-receipts", "List a "+by.noun+"'s unmatched receipts", http.StatusOK, by.read),
+	for _, set := range channelRouteSets {
+		byID := set.root + "/channels/{id}"
+		rest.Route(h.router, rest.Operation("GET "+set.root+"/channel-kinds", "list-"+set.name+"-kinds", "List "+set.noun+" kinds", http.StatusOK, set.read),
+			h.listChannelKinds)
+		rest.Route(h.router, rest.Operation("POST "+set.root+"/channels", "create-"+set.name, "Create a "+set.noun, http.StatusCreated, set.write),
+			h.createChannel)
+		rest.Route(h.router, rest.Operation("GET "+set.root+"/channels", "list-"+set.name+"s", "List "+set.noun+"s", http.StatusOK, set.read),
+			h.listChannels)
+		rest.Route(h.router, rest.Operation("GET "+byID, "get-"+set.name, "Get a "+set.noun, http.StatusOK, set.read), h.getChannel)
+		rest.Route(h.router, rest.Operation("PATCH "+byID, "change-"+set.name, "Change a "+set.noun, http.StatusOK, set.write),
+			h.changeChannel)
+		rest.Route(h.router, rest.Operation("DELETE "+byID, "delete-"+set.name, "Delete a "+set.noun, http.StatusOK, set.write),
+			h.deleteChannel)
+		rest.Route(h.router, rest.Operation("POST "+byID+"/test", "test-"+set.name, "Test a "+set.noun, http.StatusOK, set.write),
+			h.testChannel)
+		rest.Route(h.router, rest.Operation("GET "+byID+"/unmatched-receipts", "list-"+set.name+"-unmatched-receipts", "List a "+set.noun+"'s unmatched receipts", http.StatusOK, set.read),
 			rest.OnIDWithPage(h.Delivery.Callbacks.Unmatched))
 	}
 	rest.Route(h.router, rest.Operation("GET /admin/channels/{id}/grants", "list-platform-channel-grants", "List a platform channel's grants", http.StatusOK, access.Administer),
-		func(ctx context.Context, _ rest.Caller, in *rest.ByID) (channel.Grants, error) {
-			return channels.Grants(ctx, in.ID.Parse())
-		})
-	rest.Route(h.router, rest.Operation("PUT /admin/channels/{id}/grants/{merchant_id}", "grant-channel", "Grant a channel", http.StatusOK, access.Administer), h.setGrant(true))
-	rest.Route(h.router, rest.Operation("DELETE /admin/channels/{id}/grants/{merchant_id}", "withdraw-grant", "Withdraw a grant", http.StatusOK, access.Administer), h.setGrant(false))
+		h.listPlatformChannelGrants)
+	rest.Route(h.router, rest.Operation("PUT /admin/channels/{id}/grants/{merchant_id}", "grant-channel", "Grant a channel", http.StatusOK, access.Administer),
+		h.setGrant(true))
+	rest.Route(h.router, rest.Operation("DELETE /admin/channels/{id}/grants/{merchant_id}", "withdraw-grant", "Withdraw a grant", http.StatusOK, access.Administer),
+		h.setGrant(false))
 }
 
-func (h *handlers) setGrant(granted bool) func(context.Context, rest.Caller, *grantOf) (channel.Grants, error) {
-	return func(ctx context.Context, _ rest.Caller, in *grantOf) (channel.Grants, error) {
+func (h *handlers) listChannelKinds(context.Context, rest.Caller, *struct{}) (page.Of[channel.Kind], error) {
+	return page.Of[channel.Kind]{Items: h.Delivery.Channels.Kinds()}, nil
+}
+
+func (h *handlers) createChannel(ctx context.Context, c rest.Caller, in *rest.WithBody[channel.NewChannel]) (channel.Channel, error) {
+	channelToCreate := in.Body
+	channelToCreate.Currency = cmp.Or(c.Merchant.Currency, channelToCreate.Currency)
+	return h.Delivery.Channels.Create(ctx, c.Merchant.ID, cmp.Or(c.Merchant.Region, "CN"), channelToCreate)
+}
+
+func (h *handlers) listChannels(ctx context.Context, c rest.Caller, in *page.Request) (page.Of[channel.Channel], error) {
+	listed, err := h.Delivery.Channels.List(ctx, c.Merchant.ID, *in)
+	return page.Map(listed, func(found channel.Channel) channel.Channel { return redactChannel(c, found) }), err
+}
+
+func (h *handlers) getChannel(ctx context.Context, c rest.Caller, in *rest.ByID) (channel.Channel, error) {
+	found, err := h.Delivery.Channels.Get(ctx, c.Merchant.ID, in.ID.Parse())
+	return redactChannel(c, found), err
+}
+
+func (h *handlers) deleteChannel(ctx context.Context, c rest.Caller, in *rest.ByID) (channel.Channel, error) {
+	if err := h.checkChannelUnused(ctx, c, in.ID.Parse()); err != nil {
+		return channel.Channel{}, err
+	}
+	return h.Delivery.Channels.Delete(ctx, c.Merchant.ID, in.ID.Parse())
+}
+
+func (h *handlers) testChannel(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[message.ChannelTest]) (message.TestResult, error) {
+	if c.Merchant.State == merchant.Suspended { // The route's scope is not one that sends, so the router has not checked this.
+		return message.TestResult{}, rest.ErrSuspended.New(c.Merchant.StateReason)
+	}
+	return h.Delivery.Messages.TestChannel(ctx, c.Merchant.ID, c.Merchant.Timezone, in.ID.Parse(), in.Body)
+}
+
+func (h *handlers) listPlatformChannelGrants(ctx context.Context, _ rest.Caller, in *rest.ByID) (channel.Grants, error) {
+	return h.Delivery.Channels.Grants(ctx, in.ID.Parse())
+}
+
+func (h *handlers) setGrant(granted bool) rest.Handler[grantInput, channel.Grants] {
+	return func(ctx context.Context, _ rest.Caller, in *grantInput) (channel.Grants, error) {
 		to, err := h.CustomerCalls.Merchant(ctx, ident.Merchant(in.Merchant.Parse()))
 		if err != nil {
 			return channel.Grants{}, err
@@ -88,10 +104,12 @@ func (h *handlers) setGrant(granted bool) func(context.Context, rest.Caller, *gr
 	}
 }
 
-// redactChannel keeps the configuration, and the callback URL with which receipts can be forged, from those who only read.
+// redactChannel hides the configuration and the callback URL from a caller who may only read. With the URL, receipts
+// could be forged.
 func redactChannel(c rest.Caller, shown channel.Channel) channel.Channel {
 	if !c.Scopes.Has(access.WriteChannels) && !c.Scopes.Has(access.Administer) {
-		shown.CallbackURL, shown.Config = "", nil
+		shown.CallbackURL = ""
+		shown.Config = nil
 	}
 	return shown
 }

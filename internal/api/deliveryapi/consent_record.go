@@ -18,9 +18,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/consent"
 )
 
-var errWhoseRecord = problem.Define(problem.Invalid, "phone_required", "give the phone number or the customer whose record it is", "请指定要查询的手机号或客户")
+var errPhoneRequired = problem.Define(problem.Invalid, "phone_required", "give the phone number or the customer whose record it is", "请指定要查询的手机号或客户")
 
-var recordWords = sheet.Glossary{
+var consentRecordLabels = sheet.Glossary{
 	"event":       {"Event", "事件"},
 	"source":      {"Source", "来源"},
 	"recorded_at": {"Recorded", "记录时间"},
@@ -40,52 +40,56 @@ var recordWords = sheet.Glossary{
 	"source=erased":   {"Kept from an erased customer", "删除客户时保留"},
 }
 
-type listRecord struct {
+type consentRecordInput struct {
 	page.Request
-	OfPerson
+	PersonFilter
 }
 
-type exportRecord struct {
+type exportConsentRecordInput struct {
 	rest.ExportOptions
-	OfPerson
+	PersonFilter
 }
 
 func (h *handlers) consentRecordRoutes() {
-	list := rest.Operation("GET /consent-record", "get-number-consent-record", "Get a number's consent record", http.StatusOK, access.ReadCustomers, access.ReadCampaigns).WithDescription(
-		"Each consent, text, receipt, reply and opt-out of one number, oldest first. Give phone or customer_id.")
-	rest.Route(h.router, list, func(ctx context.Context, c rest.Caller, in *listRecord) (page.Of[consent.RecordEntry], error) {
-		_, record, err := h.consentRecord(ctx, c, in.OfPerson)
-		if err != nil {
-			return page.Of[consent.RecordEntry]{}, err
-		}
-		return record.Page(in.Request)
-	})
+	list := rest.Operation("GET /consent-record", "get-number-consent-record", "Get a number's consent record", http.StatusOK, access.ReadCustomers, access.ReadCampaigns).
+		WithDescription("Each consent, text, receipt, reply and opt-out of one number, oldest first. Give phone or customer_id.")
+	rest.Route(h.router, list, h.getConsentRecord)
 
-	words := maps.Clone(messageWords)
-	maps.Copy(words, recordWords)
 	export := h.router.ExportOperation("GET /consent-record/export", "export-number-consent-record", "Export a number's consent record",
 		access.ReadCustomers, access.ReadCampaigns, access.Export, access.ReadPhones)
-	export.RejectUnknownQueryParameters = false // As released, this export ignores a parameter that it does not know.
-	rest.RawRoute(h.router, export, func(ctx context.Context, c rest.Caller, in *exportRecord) (*huma.StreamResponse, error) {
-		number, record, err := h.consentRecord(ctx, c, in.OfPerson)
-		if err != nil {
-			return nil, err
-		}
-		zone, err := time.LoadLocation(c.Merchant.Timezone)
-		if err != nil {
-			return nil, err
-		}
-		return h.router.Export(ctx, c, in.ExportOptions, "consent-record", func(out io.Writer) error { return record.Export(number, zone, in.SheetFormat(words), out) })
-	})
+	export.RejectUnknownQueryParameters = false // Programs may rely on this export ignoring unknown parameters.
+	rest.RawRoute(h.router, export, h.exportConsentRecord)
 }
 
-func (h *handlers) consentRecord(ctx context.Context, c rest.Caller, of OfPerson) (phone.Number, consent.Record, error) {
-	number, err := h.numberOf(ctx, c, of)
+func (h *handlers) getConsentRecord(ctx context.Context, c rest.Caller, in *consentRecordInput) (page.Of[consent.RecordEntry], error) {
+	_, record, err := h.consentRecord(ctx, c, in.PersonFilter)
+	if err != nil {
+		return page.Of[consent.RecordEntry]{}, err
+	}
+	return record.Page(in.Request)
+}
+
+func (h *handlers) exportConsentRecord(ctx context.Context, c rest.Caller, in *exportConsentRecordInput) (*huma.StreamResponse, error) {
+	number, record, err := h.consentRecord(ctx, c, in.PersonFilter)
+	if err != nil {
+		return nil, err
+	}
+	zone, err := time.LoadLocation(c.Merchant.Timezone)
+	if err != nil {
+		return nil, err
+	}
+	labels := maps.Clone(messageLabels)
+	maps.Copy(labels, consentRecordLabels)
+	return h.router.Export(ctx, c, in.ExportOptions, "consent-record", func(out io.Writer) error { return record.Export(number, zone, in.SheetFormat(labels), out) })
+}
+
+func (h *handlers) consentRecord(ctx context.Context, c rest.Caller, of PersonFilter) (phone.Number, consent.Record, error) {
+	number, err := h.resolveNumber(ctx, c, of)
 	if err != nil {
 		return "", nil, err
 	}
 	if number == "" {
-		return "", nil, errWhoseRecord.New().At("phone")
+		return "", nil, errPhoneRequired.New().At("phone")
 	}
 	record, err := h.Delivery.Consent.Record(ctx, c.Merchant.ID, number, h.Delivery.Messages)
 	return number, record, err

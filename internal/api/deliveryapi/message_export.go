@@ -14,69 +14,83 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 )
 
-type exportLog struct {
+type exportMessagesInput struct {
 	rest.ExportOptions
 	rest.Selection
-	InLog
+	MessageFilter
 }
 
-func (h *handlers) logExportRoutes() {
+type exportCampaignInput struct {
+	ID rest.TextID `path:"id"`
+	rest.ExportOptions
+	StateFilter
+}
+
+func (h *handlers) messageExportRoutes() {
 	export := h.router.ExportOperation("GET /messages/export", "export-messages", "Export messages", access.ReadCampaigns, access.Export, access.ReadPhones)
-	rest.RawRoute(h.router, export, func(ctx context.Context, c rest.Caller, in *exportLog) (*huma.StreamResponse, error) {
-		prepare := h.matchingMessages
-		if len(in.IDs) > 0 {
-			prepare = h.tickedMessages
-		}
-		table, err := prepare(ctx, c, in)
-		if err != nil {
-			return nil, err
-		}
-		return h.router.Export(ctx, c, in.ExportOptions, "messages", table)
+	rest.RawRoute(h.router, export, h.exportMessages)
+
+	campaignExport := h.router.ExportOperation("GET /campaigns/{id}/export", "export-campaign-outcomes", "Export a campaign's outcomes",
+		access.ReadCampaigns, access.Export, access.ReadPhones)
+	rest.RawRoute(h.router, campaignExport, h.exportCampaignOutcomes)
+}
+
+func (h *handlers) exportMessages(ctx context.Context, c rest.Caller, in *exportMessagesInput) (*huma.StreamResponse, error) {
+	prepare := h.matchingMessagesTable
+	if len(in.IDs) > 0 {
+		prepare = h.selectedMessagesTable
+	}
+	table, err := prepare(ctx, c, in)
+	if err != nil {
+		return nil, err
+	}
+	return h.router.Export(ctx, c, in.ExportOptions, "messages", table)
+}
+
+func (h *handlers) exportCampaignOutcomes(ctx context.Context, c rest.Caller, in *exportCampaignInput) (*huma.StreamResponse, error) {
+	found, err := h.CampaignCalls.Get(ctx, c.Merchant.ID, in.ID.Parse())
+	if err != nil {
+		return nil, err
+	}
+	return h.router.Export(ctx, c, in.ExportOptions, "campaign-"+found.ID.String(), func(out io.Writer) error {
+		filter := message.Filter{Campaign: found.ID, State: messaging.ParseState(in.State)}
+		return h.Delivery.Messages.Export(ctx, c.Merchant.ID, c.Merchant.Timezone, filter, in.SheetFormat(messageLabels), out)
 	})
 }
 
-func (h *handlers) matchingMessages(ctx context.Context, c rest.Caller, in *exportLog) (func(io.Writer) error, error) {
-	filter, err := h.logFilter(ctx, c, in.InLog)
-	if err == nil { // Once the file has begun it is too late to refuse the filter.
-		_, err = h.Delivery.Messages.List(ctx, c.Merchant.ID, filter, page.Request{Limit: 1})
+// parseExportFilter also tries the filter on one row, since an error cannot be sent once the file has begun.
+func (h *handlers) parseExportFilter(ctx context.Context, c rest.Caller, in MessageFilter, list listFunc) (message.Filter, error) {
+	filter, err := h.parseMessageFilter(ctx, c, in)
+	if err != nil {
+		return message.Filter{}, err
 	}
-	return func(out io.Writer) error {
-		return h.Delivery.Messages.Export(ctx, c.Merchant.ID, c.Merchant.Timezone, filter, in.SheetFormat(messageWords), out)
-	}, err
+	_, err = list(ctx, c.Merchant.ID, filter, page.Request{Limit: 1})
+	return filter, err
 }
 
-func (h *handlers) tickedMessages(ctx context.Context, c rest.Caller, in *exportLog) (_ func(io.Writer) error, err error) {
-	if in.InLog != (InLog{}) {
-		return nil, rest.ErrIDsAndFilter.New().At("ids")
-	}
-	ticked := make([]message.Message, len(in.IDs))
-	for i, id := range in.IDs {
-		if ticked[i], err = h.Delivery.Messages.Get(ctx, c.Merchant.ID, messaging.ParseMessageID(id)); err != nil {
-			return nil, problem.In("ids", err)
-		}
+func (h *handlers) matchingMessagesTable(ctx context.Context, c rest.Caller, in *exportMessagesInput) (func(io.Writer) error, error) {
+	filter, err := h.parseExportFilter(ctx, c, in.MessageFilter, h.Delivery.Messages.List)
+	if err != nil {
+		return nil, err
 	}
 	return func(out io.Writer) error {
-		return h.Delivery.Messages.ExportThese(ctx, c.Merchant.ID, c.Merchant.Timezone, ticked, in.SheetFormat(messageWords), out)
+		return h.Delivery.Messages.Export(ctx, c.Merchant.ID, c.Merchant.Timezone, filter, in.SheetFormat(messageLabels), out)
 	}, nil
 }
 
-type outcomesQuery struct {
-	ID rest.TextID `path:"id"`
-	rest.ExportOptions
-	InState
-}
-
-func (h *handlers) outcomeRoutes() {
-	export := h.router.ExportOperation("GET /campaigns/{id}/export", "export-campaign-outcomes", "Export a campaign's outcomes",
-		access.ReadCampaigns, access.Export, access.ReadPhones)
-	rest.RawRoute(h.router, export, func(ctx context.Context, c rest.Caller, in *outcomesQuery) (*huma.StreamResponse, error) {
-		found, err := h.CampaignCalls.Get(ctx, c.Merchant.ID, in.ID.Parse())
+func (h *handlers) selectedMessagesTable(ctx context.Context, c rest.Caller, in *exportMessagesInput) (func(io.Writer) error, error) {
+	if in.MessageFilter != (MessageFilter{}) {
+		return nil, rest.ErrIDsAndFilter.New().At("ids")
+	}
+	selected := make([]message.Message, len(in.IDs))
+	for i, id := range in.IDs {
+		found, err := h.Delivery.Messages.Get(ctx, c.Merchant.ID, messaging.ParseMessageID(id))
 		if err != nil {
-			return nil, err
+			return nil, problem.In("ids", err)
 		}
-		return h.router.Export(ctx, c, in.ExportOptions, "campaign-"+found.ID.String(), func(out io.Writer) error {
-			filter := message.Filter{Campaign: found.ID, State: messaging.ParseState(in.State)}
-			return h.Delivery.Messages.Export(ctx, c.Merchant.ID, c.Merchant.Timezone, filter, in.SheetFormat(messageWords), out)
-		})
-	})
+		selected[i] = found
+	}
+	return func(out io.Writer) error {
+		return h.Delivery.Messages.ExportThese(ctx, c.Merchant.ID, c.Merchant.Timezone, selected, in.SheetFormat(messageLabels), out)
+	}, nil
 }

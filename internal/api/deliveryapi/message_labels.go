@@ -2,7 +2,7 @@ package deliveryapi
 
 import "github.com/hongyan-sms/hongyan/internal/lib/sheet"
 
-var messageWords = sheet.Glossary{
+var messageLabels = sheet.Glossary{
 	"phone":    {"Phone", "手机号"},
 	"state":    {"State", "状态"},
 	"reason":   {"Reason", "原因"},

@@ -2,7 +2,7 @@ package deliveryapi
 
 import (
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/api/rest"
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -15,21 +15,21 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 )
 
-// InState narrows messages to one state.
-type InState struct {
+// StateFilter selects the messages in one state.
+type StateFilter struct {
 	State string `query:"state" enum:"pending,sending,accepted,delivered,undelivered,failed,unknown,suppressed,cancelled"`
 }
 
-type logQuery struct {
+type listMessagesInput struct {
 	page.Request
-	InLog
+	MessageFilter
 }
 
-// InLog picks messages.
-type InLog struct {
-	OfPerson
-	EndingIn
-	InState
+// MessageFilter selects messages.
+type MessageFilter struct {
+	PersonFilter
+	LastDigitsFilter
+	StateFilter
 	CampaignID rest.TextID      `query:"campaign_id"`
 	ChannelID  rest.TextID      `query:"channel_id" doc:"The channel that it last went to."`
 	Staff      bool             `query:"staff" doc:"List the notes to staff and webhooks, instead of the SMS."`
@@ -39,56 +39,71 @@ type InLog struct {
 	Text       string           `query:"text" maxLength:"500" doc:"A part of the text, exactly. It needs campaign_id, phone, last_digits or customer_id, and the scope phones:read."`
 }
 
-func (h *handlers) listMessages(ctx context.Context, c rest.Caller, in *logQuery) (page.Of[message.Message], error) {
+func (h *handlers) listMessages(ctx context.Context, c rest.Caller, in *listMessagesInput) (page.Of[message.Message], error) {
 	return h.searchLog(ctx, c, in, h.Delivery.Messages.List)
 }
 
-// logReader reads the live log or the archived one.
-type logReader func(context.Context, ident.Merchant, message.Filter, page.Request) (page.Of[message.Message], error)
+// listFunc lists messages from the live log or from the archive.
+type listFunc func(context.Context, ident.Merchant, message.Filter, page.Request) (page.Of[message.Message], error)
 
-func (h *handlers) searchLog(ctx context.Context, c rest.Caller, in *logQuery, read logReader) (listed page.Of[message.Message], err error) {
-	filter, err := h.logFilter(ctx, c, in.InLog)
+func (h *handlers) searchLog(ctx context.Context, c rest.Caller, in *listMessagesInput, list listFunc) (page.Of[message.Message], error) {
+	filter, err := h.parseMessageFilter(ctx, c, in.MessageFilter)
 	if err != nil {
-		return listed, err
+		return page.Of[message.Message]{}, err
 	}
-	if listed, err = read(ctx, c.Merchant.ID, filter, in.Request); err != nil {
-		return listed, err
+	listed, err := list(ctx, c.Merchant.ID, filter, in.Request)
+	if err != nil {
+		return page.Of[message.Message]{}, err
 	}
-	return listed, h.addCampaignNames(ctx, c, listed.Items)
+	if err := h.addCampaignNames(ctx, c, listed.Items); err != nil {
+		return page.Of[message.Message]{}, err
+	}
+	return listed, nil
 }
 
-func (h *handlers) logFilter(ctx context.Context, c rest.Caller, in InLog) (message.Filter, error) {
+func (h *handlers) parseMessageFilter(ctx context.Context, c rest.Caller, in MessageFilter) (message.Filter, error) {
 	if in.Text != "" && !c.Scopes.Has(access.ReadPhones) {
 		return message.Filter{}, rest.TextSearchForbidden("text")
 	}
-	digits, err := in.EndingIn.parse(c)
+	number, digits, err := h.parseNumberFilter(ctx, c, NumberFilter{in.PersonFilter, in.LastDigitsFilter})
 	if err != nil {
 		return message.Filter{}, err
 	}
-	number, err := h.numberOf(ctx, c, in.OfPerson)
-	if err == nil && in.CampaignID != "" {
-		_, err = h.CampaignCalls.Get(ctx, c.Merchant.ID, in.CampaignID.Parse())
+	if in.CampaignID != "" { // An unknown campaign is an error, and not an empty list.
+		if _, err := h.CampaignCalls.Get(ctx, c.Merchant.ID, in.CampaignID.Parse()); err != nil {
+			return message.Filter{}, err
+		}
 	}
-	from, badFrom := date.ParseTime(in.From, c.Merchant.Timezone)
-	to, badTo := date.ParseTime(in.To, c.Merchant.Timezone)
+	from, err := date.ParseTime(in.From, c.Merchant.Timezone)
+	if err != nil {
+		return message.Filter{}, problem.In("from", err)
+	}
+	to, err := date.ParseTime(in.To, c.Merchant.Timezone)
+	if err != nil {
+		return message.Filter{}, problem.In("to", err)
+	}
 	return message.Filter{
 		Phone: number, LastDigits: digits, Campaign: in.CampaignID.Parse(), Channel: in.ChannelID.Parse(), State: messaging.ParseState(in.State),
 		Reason: in.Reason, From: from, To: to, Text: in.Text, Staff: in.Staff,
-	}, errors.Join(err, problem.In("from", badFrom), problem.In("to", badTo))
+	}, nil
 }
 
 func (h *handlers) addCampaignNames(ctx context.Context, c rest.Caller, messages []message.Message) error {
-	names, err := h.CampaignCalls.Names(ctx, c.Merchant.ID, xslices.Map(messages, func(m message.Message) ident.ID { return m.CampaignID }))
+	ids := xslices.Map(messages, func(m message.Message) ident.ID { return m.CampaignID })
+	names, err := h.CampaignCalls.Names(ctx, c.Merchant.ID, ids)
+	if err != nil {
+		return fmt.Errorf("get campaign names: %w", err)
+	}
 	for i, m := range messages {
 		messages[i].CampaignName = names[m.CampaignID]
 	}
-	return err
+	return nil
 }
 
-// named completes a route that answers with one message of the log.
-func named[In any](h *handlers, serve func(context.Context, rest.Caller, *In) (message.Message, error)) func(context.Context, rest.Caller, *In) (message.Message, error) {
+// withCampaignName adds the campaign's name to the message that a handler returns.
+func withCampaignName[In any](h *handlers, handle rest.Handler[In, message.Message]) rest.Handler[In, message.Message] {
 	return func(ctx context.Context, c rest.Caller, in *In) (message.Message, error) {
-		found, err := serve(ctx, c, in)
+		found, err := handle(ctx, c, in)
 		if err != nil {
 			return found, err
 		}

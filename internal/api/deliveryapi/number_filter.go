@@ -10,68 +10,70 @@ import (
 )
 
 var (
-	errTwoPeople    = problem.Define(problem.Invalid, "phone_and_customer", "give a phone number or a customer, not both", "手机号和客户只能指定其一")
-	errLastDigits   = problem.Define(problem.Invalid, "invalid_last_digits", "give the last 4 or more digits of the number", "请输入号码末尾的至少 4 位数字")
-	errHiddenDigits = problem.Define(problem.Forbidden, "whole_phone_required",
+	errPhoneAndCustomer = problem.Define(problem.Invalid, "phone_and_customer", "give a phone number or a customer, not both", "手机号和客户只能指定其一")
+	errLastDigits       = problem.Define(problem.Invalid, "invalid_last_digits", "give the last 4 or more digits of the number", "请输入号码末尾的至少 4 位数字")
+	errHiddenDigits     = problem.Define(problem.Forbidden, "whole_phone_required",
 		"give the last %d digits or the whole number; only those who may see phone numbers can search by more of one",
 		"请输入后 %d 位或完整号码；无权查看手机号时不能按更多位数搜索")
 )
 
-// digitsShown is how many of its last digits a masked number shows.
-const digitsShown = 4
+// unmaskedDigits is the number of final digits that a masked number shows.
+const unmaskedDigits = 4
 
-// EndingIn narrows a list to the numbers that end in some digits.
-type EndingIn struct {
+// LastDigitsFilter selects the phone numbers that end in some digits.
+type LastDigitsFilter struct {
 	LastDigits string `query:"last_digits" maxLength:"32" doc:"What the number ends in: 4 digits, or with the scope phones:read more."`
 }
 
-// lastDigits returns "" if the input gives none.
-func (in EndingIn) parse(c rest.Caller) (string, error) {
-	switch digits := phone.Part(in.LastDigits); {
-	case digits == "" && in.LastDigits != "":
+// parseDigits returns "" if the filter is empty.
+func (in LastDigitsFilter) parseDigits(c rest.Caller) (string, error) {
+	digits := phone.Part(in.LastDigits)
+	if digits == "" && in.LastDigits != "" {
 		return "", errLastDigits.New().At("last_digits")
-	case len(digits) > digitsShown && !c.Scopes.Has(access.ReadPhones):
-		return "", errHiddenDigits.New(digitsShown).At("last_digits")
-	default:
-		return digits, nil
 	}
+	if len(digits) > unmaskedDigits && !c.Scopes.Has(access.ReadPhones) {
+		return "", errHiddenDigits.New(unmaskedDigits).At("last_digits")
+	}
+	return digits, nil
 }
 
-// OfPerson narrows a list to one number. Someone who sees only masked numbers names it by its customer.
-type OfPerson struct {
+// PersonFilter selects one phone number. A caller who sees only masked numbers gives the customer's ID instead.
+type PersonFilter struct {
 	Phone      string      `query:"phone" doc:"In any spelling."`
 	CustomerID rest.TextID `query:"customer_id" doc:"Stands for that customer's phone."`
 }
 
-// numberOf returns "" if the input names nobody.
-func (h *handlers) numberOf(ctx context.Context, c rest.Caller, in OfPerson) (phone.Number, error) {
+// resolveNumber returns "" if the filter is empty.
+func (h *handlers) resolveNumber(ctx context.Context, c rest.Caller, in PersonFilter) (phone.Number, error) {
 	switch {
 	case in.CustomerID == "":
 		return c.ParseOptionalPhone(in.Phone)
 	case in.Phone != "":
-		return "", errTwoPeople.New().At("customer_id")
+		return "", errPhoneAndCustomer.New().At("customer_id")
 	}
 	return h.CustomerCalls.PhoneOf(ctx, c.Merchant.ID, in.CustomerID.Parse())
 }
 
-// numberInBody is numberOf where an unknown customer is bad input.
-func (h *handlers) numberInBody(ctx context.Context, c rest.Caller, in OfPerson) (phone.Number, error) {
-	number, err := h.numberOf(ctx, c, in)
+// resolveNumberInBody is resolveNumber for a request body, in which an unknown customer is invalid input and not a 404.
+func (h *handlers) resolveNumberInBody(ctx context.Context, c rest.Caller, in PersonFilter) (phone.Number, error) {
+	number, err := h.resolveNumber(ctx, c, in)
 	if in.CustomerID != "" {
 		err = problem.In("customer_id", err)
 	}
 	return number, err
 }
 
-// ByNumber narrows a list to one number, or to those that end alike.
-type ByNumber struct {
-	OfPerson
-	EndingIn
+// NumberFilter selects one phone number, or the numbers that end in some digits.
+type NumberFilter struct {
+	PersonFilter
+	LastDigitsFilter
 }
 
-func (h *handlers) numbersIn(ctx context.Context, c rest.Caller, in ByNumber) (number phone.Number, lastDigits string, err error) {
-	if lastDigits, err = in.EndingIn.parse(c); err == nil {
-		number, err = h.numberOf(ctx, c, in.OfPerson)
+func (h *handlers) parseNumberFilter(ctx context.Context, c rest.Caller, in NumberFilter) (number phone.Number, lastDigits string, err error) {
+	lastDigits, err = in.parseDigits(c)
+	if err != nil {
+		return "", "", err
 	}
+	number, err = h.resolveNumber(ctx, c, in.PersonFilter)
 	return number, lastDigits, err
 }

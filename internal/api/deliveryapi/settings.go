@@ -2,6 +2,7 @@ package deliveryapi
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	"github.com/hongyan-sms/hongyan/internal/api/rest"
@@ -11,14 +12,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
-// Settings is a merchant's rules, from the services that keep them.
+// Settings is a merchant's settings, gathered from the three services that keep them.
 type Settings struct {
 	policy.Settings
 	RequireApproval bool   `json:"require_approval" doc:"Whether a second person must approve a campaign before it goes out."`
 	FileEncoding    string `json:"file_encoding" doc:"That of imported text files that are not Unicode. It starts as Excel's in the merchant's region."`
 }
 
-// SettingsChange holds the rules to replace.
+// SettingsChange holds the settings to replace.
 type SettingsChange struct {
 	SendWindow      rest.Optional[*policy.SendWindow]    `json:"send_window,omitempty" doc:"Null turns it off."`
 	MarketingCaps   rest.Optional[[]policy.MarketingCap] `json:"marketing_caps,omitempty" maxItems:"10" doc:"Null or [] turns them off."`
@@ -29,39 +30,55 @@ type SettingsChange struct {
 
 func (h *handlers) settingsRoutes() {
 	rest.Route(h.router, rest.Operation("GET /settings", "get-settings", "Get the settings", http.StatusOK, access.ReadCampaigns),
-		func(ctx context.Context, c rest.Caller, _ *struct{}) (Settings, error) { return h.settings(ctx, c) })
+		h.getSettings)
 	rest.Route(h.router, rest.Operation("PATCH /settings", "change-settings", "Change the settings", http.StatusOK, access.WriteSettings),
-		func(ctx context.Context, c rest.Caller, in *rest.WithBody[SettingsChange]) (Settings, error) {
-			encoding := in.Body.FileEncoding
-			if encoding != nil {
-				if err := merchant.CheckFileEncoding(*encoding); err != nil { // Before any other setting has changed.
-					return Settings{}, err
-				}
-			}
-			window, hasWindow := in.Body.SendWindow.Get()
-			caps, hasCaps := in.Body.MarketingCaps.Get()
-			required := in.Body.RequireConsent
-			_, err := h.Delivery.Consent.ChangeSettings(ctx, c.Merchant.ID, consent.SettingsChange{
-				Settings: policy.Settings{SendWindow: window, MarketingCaps: caps, RequireConsent: required != nil && *required},
-				Window:   hasWindow, Caps: hasCaps, Consent: required != nil,
-			})
-			if err == nil && in.Body.RequireApproval != nil {
-				err = h.CampaignCalls.RequireApproval(ctx, c.Merchant.ID, *in.Body.RequireApproval)
-			}
-			if err == nil && encoding != nil {
-				c.Merchant, err = h.CustomerCalls.SetFileEncoding(ctx, c.Merchant.ID, *encoding)
-			}
-			if err != nil {
-				return Settings{}, err
-			}
-			return h.settings(ctx, c)
-		})
+		h.changeSettings)
 }
 
-func (h *handlers) settings(ctx context.Context, c rest.Caller) (all Settings, err error) {
-	all.FileEncoding = c.Merchant.Encoding()
-	if all.Settings, err = h.Delivery.Consent.Settings(ctx, c.Merchant.ID); err == nil {
-		all.RequireApproval, err = h.CampaignCalls.RequiresApproval(ctx, c.Merchant.ID)
+func (h *handlers) getSettings(ctx context.Context, c rest.Caller, _ *struct{}) (Settings, error) {
+	sending, err := h.Delivery.Consent.Settings(ctx, c.Merchant.ID)
+	if err != nil {
+		return Settings{}, fmt.Errorf("get sending settings: %w", err)
 	}
-	return all, err
+	requireApproval, err := h.CampaignCalls.RequiresApproval(ctx, c.Merchant.ID)
+	if err != nil {
+		return Settings{}, fmt.Errorf("get approval setting: %w", err)
+	}
+	return Settings{Settings: sending, RequireApproval: requireApproval, FileEncoding: c.Merchant.Encoding()}, nil
+}
+
+// changeSettings changes the settings in three services, one after another. A failure leaves the earlier changes in place.
+func (h *handlers) changeSettings(ctx context.Context, c rest.Caller, in *rest.WithBody[SettingsChange]) (Settings, error) {
+	change := in.Body
+	if change.FileEncoding != nil { // It is validated first, so that an invalid request changes nothing.
+		if err := merchant.CheckFileEncoding(*change.FileEncoding); err != nil {
+			return Settings{}, err
+		}
+	}
+	if _, err := h.Delivery.Consent.ChangeSettings(ctx, c.Merchant.ID, change.toSendingChange()); err != nil {
+		return Settings{}, fmt.Errorf("change sending settings: %w", err)
+	}
+	if change.RequireApproval != nil {
+		if err := h.CampaignCalls.RequireApproval(ctx, c.Merchant.ID, *change.RequireApproval); err != nil {
+			return Settings{}, fmt.Errorf("change approval setting: %w", err)
+		}
+	}
+	if change.FileEncoding != nil {
+		changed, err := h.CustomerCalls.SetFileEncoding(ctx, c.Merchant.ID, *change.FileEncoding)
+		if err != nil {
+			return Settings{}, fmt.Errorf("change file encoding: %w", err)
+		}
+		c.Merchant = changed
+	}
+	return h.getSettings(ctx, c, nil)
+}
+
+func (c SettingsChange) toSendingChange() consent.SettingsChange {
+	window, hasWindow := c.SendWindow.Get()
+	caps, hasCaps := c.MarketingCaps.Get()
+	hasConsent := c.RequireConsent != nil
+	return consent.SettingsChange{
+		Settings: policy.Settings{SendWindow: window, MarketingCaps: caps, RequireConsent: hasConsent && *c.RequireConsent},
+		Window:   hasWindow, Caps: hasCaps, Consent: hasConsent,
+	}
 }

@@ -16,7 +16,7 @@ type PlatformStatistics struct {
 	Merchants []statistics.NamedFigures `json:"merchants" nullable:"false" doc:"Those with messages in the range, the busiest first."`
 }
 
-type platformQuery struct {
+type platformStatisticsInput struct {
 	statistics.Period
 	MerchantID rest.TextID `query:"merchant_id" doc:"All merchants by default."`
 	Timezone   string      `query:"timezone" default:"Asia/Shanghai" maxLength:"64"`
@@ -24,31 +24,37 @@ type platformQuery struct {
 
 func (h *handlers) statisticsRoutes() {
 	rest.Route(h.router, rest.Operation("GET /statistics", "get-statistics", "Get the statistics", http.StatusOK, access.ReadCampaigns),
-		func(ctx context.Context, c rest.Caller, in *statistics.Period) (statistics.Statistics, error) {
-			found, err := h.Delivery.Statistics.Of(ctx, c.Merchant.ID, c.Merchant.Timezone, *in)
-			if err != nil {
-				return found, err
-			}
-			return found, h.nameCampaigns(ctx, found.Campaigns)
-		})
+		h.getStatistics)
 	rest.Route(h.router, rest.Operation("GET /admin/statistics", "get-platform-statistics", "Get the platform's statistics", http.StatusOK, access.Administer),
-		func(ctx context.Context, _ rest.Caller, in *platformQuery) (PlatformStatistics, error) {
-			found, err := h.platformStatistics(ctx, in)
-			if err != nil {
-				return PlatformStatistics{}, err
-			}
-			for i, named := range found.Merchants {
-				owner, err := h.CustomerCalls.Merchant(ctx, named.Merchant)
-				if err != nil {
-					return PlatformStatistics{}, err
-				}
-				found.Merchants[i].Name = owner.Name
-			}
-			return PlatformStatistics{found, found.Merchants}, h.nameCampaigns(ctx, found.Campaigns)
-		})
+		h.getPlatformStatistics)
 }
 
-func (h *handlers) platformStatistics(ctx context.Context, in *platformQuery) (statistics.Statistics, error) {
+func (h *handlers) getStatistics(ctx context.Context, c rest.Caller, in *statistics.Period) (statistics.Statistics, error) {
+	found, err := h.Delivery.Statistics.Of(ctx, c.Merchant.ID, c.Merchant.Timezone, *in)
+	if err != nil {
+		return found, err
+	}
+	err = h.addCampaignNamesToFigures(ctx, found.Campaigns)
+	return found, err
+}
+
+func (h *handlers) getPlatformStatistics(ctx context.Context, _ rest.Caller, in *platformStatisticsInput) (PlatformStatistics, error) {
+	found, err := h.readPlatformStatistics(ctx, in)
+	if err != nil {
+		return PlatformStatistics{}, err
+	}
+	for i, figures := range found.Merchants {
+		owner, err := h.CustomerCalls.Merchant(ctx, figures.Merchant)
+		if err != nil {
+			return PlatformStatistics{}, err
+		}
+		found.Merchants[i].Name = owner.Name
+	}
+	err = h.addCampaignNamesToFigures(ctx, found.Campaigns)
+	return PlatformStatistics{Statistics: found, Merchants: found.Merchants}, err
+}
+
+func (h *handlers) readPlatformStatistics(ctx context.Context, in *platformStatisticsInput) (statistics.Statistics, error) {
 	if in.MerchantID == "" {
 		return h.Delivery.Statistics.OfAll(ctx, in.Timezone, in.Period)
 	}
@@ -59,7 +65,7 @@ func (h *handlers) platformStatistics(ctx context.Context, in *platformQuery) (s
 	return h.Delivery.Statistics.Of(ctx, only.ID, in.Timezone, in.Period)
 }
 
-func (h *handlers) nameCampaigns(ctx context.Context, campaigns []statistics.NamedFigures) error {
+func (h *handlers) addCampaignNamesToFigures(ctx context.Context, campaigns []statistics.NamedFigures) error {
 	byMerchant := map[ident.Merchant][]ident.ID{}
 	for _, c := range campaigns {
 		byMerchant[c.Merchant] = append(byMerchant[c.Merchant], c.ID)

@@ -19,34 +19,37 @@ type CampaignTest struct {
 	CustomerID rest.TextID `json:"customer_id,omitempty" doc:"Whose values to use. By default the first member of the audience who has them all."`
 }
 
-func (h *handlers) trialRoutes() {
+func (h *handlers) testSendRoutes() {
 	rest.Route(h.router, rest.Operation("POST /campaigns/{id}/test", "send-test-of-campaign", "Send a test of a campaign", http.StatusAccepted, access.SendCampaigns),
-		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CampaignTest]) (sent page.Of[message.Message], err error) {
-			trial, err := h.trialOf(ctx, c, in)
-			if err == nil {
-				sent.Items, err = h.Delivery.Messages.SendTests(ctx, c.Merchant.ID, c.Merchant.Timezone, trial)
-			}
-			return sent, err
-		})
+		h.sendCampaignTest)
 }
 
-func (h *handlers) trialOf(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CampaignTest]) (message.Trial, error) {
+func (h *handlers) sendCampaignTest(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CampaignTest]) (page.Of[message.Message], error) {
+	test, err := h.prepareTestSend(ctx, c, in)
+	if err != nil {
+		return page.Of[message.Message]{}, err
+	}
+	sent, err := h.Delivery.Messages.SendTests(ctx, c.Merchant.ID, c.Merchant.Timezone, test)
+	return page.Of[message.Message]{Items: sent}, err
+}
+
+func (h *handlers) prepareTestSend(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CampaignTest]) (message.Trial, error) {
 	found, err := h.CampaignCalls.Get(ctx, c.Merchant.ID, in.ID.Parse())
 	if err != nil {
 		return message.Trial{}, err
 	}
-	trial := message.Trial{Version: found.Version, Channels: found.ChannelIDs}
-	for i, spelling := range in.Body.Phones {
-		number, err := phone.Parse(spelling, c.Merchant.Region)
+	test := message.Trial{Version: found.Version, Channels: found.ChannelIDs}
+	for i, text := range in.Body.Phones {
+		number, err := phone.Parse(text, c.Merchant.Region)
 		if err != nil {
-			return trial, problem.In(fmt.Sprintf("phones[%d]", i), err)
+			return test, problem.In(fmt.Sprintf("phones[%d]", i), err)
 		}
-		trial.Phones = append(trial.Phones, number)
+		test.Phones = append(test.Phones, number)
 	}
 	if in.Body.CustomerID == "" {
-		trial.Model, err = h.CampaignCalls.Model(ctx, c.Merchant.ID, found.ID)
+		test.Model, err = h.CampaignCalls.Model(ctx, c.Merchant.ID, found.ID)
 	} else {
-		trial.Model.Phone, err = h.numberInBody(ctx, c, OfPerson{CustomerID: in.Body.CustomerID})
+		test.Model.Phone, err = h.resolveNumberInBody(ctx, c, PersonFilter{CustomerID: in.Body.CustomerID})
 	}
-	return trial, err
+	return test, err
 }

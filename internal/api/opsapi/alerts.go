@@ -22,8 +22,9 @@ type AlertSettingsChange struct {
 	LowBalance    rest.Optional[*string]    `json:"low_balance,omitempty" maxLength:"32" doc:"Null for the price of 1,000 parts, and 0 for no alert."`
 }
 
-// The operator has the routes of a merchant, under /admin.
-var alertRecipients = []struct {
+// The platform has the same routes for its alerts as a merchant, under /admin. The name is a part of each operation ID,
+// and the noun is a part of each summary.
+var alertRouteSets = []struct {
 	root, name, noun string
 	read, write      access.Scope
 }{
@@ -32,27 +33,38 @@ var alertRecipients = []struct {
 }
 
 func (h *handlers) alertRoutes() {
-	for _, by := range alertRecipients {
-		rest.Route(h.router, rest.Operation("GET "+by.root, "list-"+by.name+"s", "List "+by.noun+"s", http.StatusOK, by.read),
-			func(ctx context.Context, c rest.Caller, in *alerting.Query) (page.Of[alerting.Alert], error) {
-				return h.Alerts.List(ctx, c.Merchant.ID, *in, rest.LanguageOf(ctx))
-			})
-		rest.Route(h.router, rest.Operation("GET "+by.root+"/counts", "count-"+by.name+"s", "Count "+by.noun+"s", http.StatusOK, by.read),
-			func(ctx context.Context, c rest.Caller, _ *struct{}) (alerting.AlertCounts, error) {
-				return h.Alerts.Counts(ctx, c.Merchant.ID)
-			})
-		rest.Route(h.router, rest.Operation("GET "+by.root+"/silences", "list-"+by.name+"-silences", "List "+by.noun+" silences", http.StatusOK, by.read), rest.OnPage(h.Alerts.Silences))
-		rest.Route(h.router, rest.Operation("POST "+by.root+"/silences", "silence-"+by.name+"s", "Silence "+by.noun+"s", http.StatusCreated, by.write),
-			func(ctx context.Context, c rest.Caller, in *rest.WithBody[alerting.NewSilence]) (alerting.Silence, error) {
-				return h.Alerts.Silence(ctx, c.Merchant.ID, c.Actor.Name, in.Body)
-			})
-		rest.Route(h.router, rest.Operation("DELETE "+by.root+"/silences/{id}", "lift-"+by.name+"-silence", "Lift the "+by.noun+" silence", http.StatusOK, by.write), rest.OnID(h.Alerts.Lift))
-		rest.Route(h.router, rest.Operation("GET "+by.root+"/settings", "get-"+by.name+"-settings", "Get the "+by.noun+" settings", http.StatusOK, by.read),
-			func(ctx context.Context, c rest.Caller, _ *struct{}) (alerting.AlertSettings, error) {
-				return h.Alerts.Settings(ctx, c.Merchant.ID, c.Merchant.Currency)
-			})
-		rest.Route(h.router, rest.Operation("PATCH "+by.root+"/settings", "change-"+by.name+"-settings", "Change the "+by.noun+" settings", http.StatusOK, by.write), h.changeAlertSettings)
+	for _, set := range alertRouteSets {
+		rest.Route(h.router, rest.Operation("GET "+set.root, "list-"+set.name+"s", "List "+set.noun+"s", http.StatusOK, set.read),
+			h.listAlerts)
+		rest.Route(h.router, rest.Operation("GET "+set.root+"/counts", "count-"+set.name+"s", "Count "+set.noun+"s", http.StatusOK, set.read),
+			h.countAlerts)
+		rest.Route(h.router, rest.Operation("GET "+set.root+"/silences", "list-"+set.name+"-silences", "List "+set.noun+" silences", http.StatusOK, set.read),
+			rest.OnPage(h.Alerts.Silences))
+		rest.Route(h.router, rest.Operation("POST "+set.root+"/silences", "silence-"+set.name+"s", "Silence "+set.noun+"s", http.StatusCreated, set.write),
+			h.silenceAlerts)
+		rest.Route(h.router, rest.Operation("DELETE "+set.root+"/silences/{id}", "lift-"+set.name+"-silence", "Lift the "+set.noun+" silence", http.StatusOK, set.write),
+			rest.OnID(h.Alerts.Lift))
+		rest.Route(h.router, rest.Operation("GET "+set.root+"/settings", "get-"+set.name+"-settings", "Get the "+set.noun+" settings", http.StatusOK, set.read),
+			h.getAlertSettings)
+		rest.Route(h.router, rest.Operation("PATCH "+set.root+"/settings", "change-"+set.name+"-settings", "Change the "+set.noun+" settings", http.StatusOK, set.write),
+			h.changeAlertSettings)
 	}
+}
+
+func (h *handlers) listAlerts(ctx context.Context, c rest.Caller, in *alerting.Query) (page.Of[alerting.Alert], error) {
+	return h.Alerts.List(ctx, c.Merchant.ID, *in, rest.LanguageOf(ctx))
+}
+
+func (h *handlers) countAlerts(ctx context.Context, c rest.Caller, _ *struct{}) (alerting.AlertCounts, error) {
+	return h.Alerts.Counts(ctx, c.Merchant.ID)
+}
+
+func (h *handlers) silenceAlerts(ctx context.Context, c rest.Caller, in *rest.WithBody[alerting.NewSilence]) (alerting.Silence, error) {
+	return h.Alerts.Silence(ctx, c.Merchant.ID, c.Actor.Name, in.Body)
+}
+
+func (h *handlers) getAlertSettings(ctx context.Context, c rest.Caller, _ *struct{}) (alerting.AlertSettings, error) {
+	return h.Alerts.Settings(ctx, c.Merchant.ID, c.Merchant.Currency)
 }
 
 func (h *handlers) changeAlertSettings(ctx context.Context, c rest.Caller, in *rest.WithBody[AlertSettingsChange]) (alerting.AlertSettings, error) {

@@ -11,5 +11,9 @@ import (
 
 func (h *handlers) nodeRoutes() {
 	rest.Route(h.router, rest.Operation("GET /admin/nodes", "list-nodes", "List the nodes", http.StatusOK, access.Administer),
-		func(context.Context, rest.Caller, *struct{}) (nodes.Cluster, error) { return h.Nodes.Cluster(), nil })
+		h.listNodes)
+}
+
+func (h *handlers) listNodes(context.Context, rest.Caller, *struct{}) (nodes.Cluster, error) {
+	return h.Nodes.Cluster(), nil
 }

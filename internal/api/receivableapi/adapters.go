@@ -10,46 +10,49 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/books"
 )
 
-// OnDate is the part of a route's input that picks a business date.
-type OnDate struct {
+// AsOfDate is the part of a route's input that selects a business date.
+type AsOfDate struct {
 	AsOf string `query:"as_of" doc:"A date, at whose end things are shown as they stood. Today in the merchant's zone unless given."`
 }
 
-type oneOnDate struct {
+type byIDAsOfInput struct {
 	ID rest.TextID `path:"id"`
-	OnDate
+	AsOfDate
 }
 
-// creditor is the caller's merchant, as the receivable service knows one.
-func creditor(c rest.Caller) receivable.Merchant {
+// merchantOf returns the caller's merchant as the receivable service's own type.
+func merchantOf(c rest.Caller) receivable.Merchant {
 	m := c.Merchant
 	return receivable.Merchant{ID: m.ID, Name: m.Name, Timezone: m.Timezone, Region: m.Region, Currency: m.Currency, FileEncoding: m.Encoding()}
 }
 
-func addToBooks[Body, Out any](serve func(context.Context, receivable.Merchant, Body) (Out, error)) func(context.Context, rest.Caller, *rest.WithBody[Body]) (Out, error) {
+// onBody and the functions below are like rest.OnID, for the methods that take a receivable.Merchant.
+func onBody[Body, Out any](call func(context.Context, receivable.Merchant, Body) (Out, error)) rest.Handler[rest.WithBody[Body], Out] {
 	return func(ctx context.Context, c rest.Caller, in *rest.WithBody[Body]) (Out, error) {
-		return serve(ctx, creditor(c), in.Body)
+		return call(ctx, merchantOf(c), in.Body)
 	}
 }
 
-func changeInBooks[Body, Out any](serve func(context.Context, receivable.Merchant, ident.ID, Body) (Out, error)) func(context.Context, rest.Caller, *rest.ByIDWithBody[Body]) (Out, error) {
+func onIDWithBody[Body, Out any](call func(context.Context, receivable.Merchant, ident.ID, Body) (Out, error)) rest.Handler[rest.ByIDWithBody[Body], Out] {
 	return func(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[Body]) (Out, error) {
-		return serve(ctx, creditor(c), in.ID.Parse(), in.Body)
+		return call(ctx, merchantOf(c), in.ID.Parse(), in.Body)
 	}
 }
 
-func actInBooks[Out any](serve func(context.Context, receivable.Merchant, ident.ID) (Out, error)) func(context.Context, rest.Caller, *rest.ByID) (Out, error) {
+func onID[Out any](call func(context.Context, receivable.Merchant, ident.ID) (Out, error)) rest.Handler[rest.ByID, Out] {
 	return func(ctx context.Context, c rest.Caller, in *rest.ByID) (Out, error) {
-		return serve(ctx, creditor(c), in.ID.Parse())
+		return call(ctx, merchantOf(c), in.ID.Parse())
 	}
 }
 
-func readFromBooks[Out any](kept *books.Service, serve func(context.Context, receivable.Merchant, ident.ID, date.Day) (Out, error)) func(context.Context, rest.Caller, *oneOnDate) (Out, error) {
-	return func(ctx context.Context, c rest.Caller, in *oneOnDate) (Out, error) {
-		date, err := kept.Date(creditor(c), in.AsOf)
+// onIDAsOf also passes the date in as_of, which is today in the merchant's zone by default.
+func onIDAsOf[Out any](service *books.Service, call func(context.Context, receivable.Merchant, ident.ID, date.Day) (Out, error)) rest.Handler[byIDAsOfInput, Out] {
+	return func(ctx context.Context, c rest.Caller, in *byIDAsOfInput) (Out, error) {
+		day, err := service.Date(merchantOf(c), in.AsOf)
 		if err != nil {
-			return *new(Out), err
+			var zero Out
+			return zero, err
 		}
-		return serve(ctx, creditor(c), in.ID.Parse(), date)
+		return call(ctx, merchantOf(c), in.ID.Parse(), day)
 	}
 }

@@ -11,50 +11,58 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/report"
 )
 
-// OfBooks is the part of a report's input that says what it covers.
-type OfBooks struct {
-	OnDate
+// ReportFilter is the part of a report's input that selects the date and the book.
+type ReportFilter struct {
+	AsOfDate
 	Book string `query:"book" maxLength:"100" doc:"All books unless given."`
 }
 
-func (in OfBooks) covers() OfBooks { return in }
+func (in ReportFilter) filter() ReportFilter { return in }
 
-type dsoQuery struct {
-	OfBooks
+type dsoInput struct {
+	ReportFilter
 	PeriodDays int `query:"period_days" minimum:"1" maximum:"366" default:"90" doc:"How many days' invoicing the open amount is compared with."`
 }
 
-type listBalances struct {
+type listBalancesInput struct {
 	page.Request
-	OfBooks
+	ReportFilter
 	Currency string `query:"currency" maxLength:"3" doc:"Unless given, each in turn and the merchant's first."`
 }
 
 func (h *handlers) agingRoutes() {
-	reports := h.Receivable.Reports
-	reportRoute(h, "GET /receivables/aging", "get-aging", "Get the aging", func(ctx context.Context, c rest.Caller, extent report.Extent, _ OfBooks) (report.Aging, error) {
-		return reports.Aging(ctx, creditor(c), extent)
-	})
-	reportRoute(h, "GET /receivables/dso", "get-days-sales-outstanding", "Get days sales outstanding", func(ctx context.Context, c rest.Caller, extent report.Extent, in dsoQuery) (report.DSO, error) {
-		return reports.DSO(ctx, creditor(c), extent, in.PeriodDays)
-	})
-	reportRoute(h, "GET /receivables/by-owner", "list-balances-by-owner", "List balances by owner",
-		func(ctx context.Context, c rest.Caller, extent report.Extent, in listBalances) (page.Of[report.OwnerBalance], error) {
-			return reports.ByOwner(ctx, creditor(c), extent, strings.ToUpper(in.Currency), in.Request)
-		})
+	reportRoute(h, "GET /receivables/aging", "get-aging", "Get the aging", h.getAging)
+	reportRoute(h, "GET /receivables/dso", "get-days-sales-outstanding", "Get days sales outstanding", h.getDSO)
+	reportRoute(h, "GET /receivables/by-owner", "list-balances-by-owner", "List balances by owner", h.listBalancesByOwner)
 	reportRoute(h, "GET /receivables/by-customer", "list-balances-by-customer", "List balances by customer",
-		func(ctx context.Context, c rest.Caller, extent report.Extent, in listBalances) (page.Of[report.CustomerBalance], error) {
-			return reports.ByCustomer(ctx, creditor(c), extent, strings.ToUpper(in.Currency), in.Request)
-		})
+		h.listBalancesByCustomer)
 }
 
-func reportRoute[In interface{ covers() OfBooks }, Out any](h *handlers, pattern, id, summary string, serve func(context.Context, rest.Caller, report.Extent, In) (Out, error)) {
+func (h *handlers) getAging(ctx context.Context, c rest.Caller, extent report.Extent, _ ReportFilter) (report.Aging, error) {
+	return h.Receivable.Reports.Aging(ctx, merchantOf(c), extent)
+}
+
+func (h *handlers) getDSO(ctx context.Context, c rest.Caller, extent report.Extent, in dsoInput) (report.DSO, error) {
+	return h.Receivable.Reports.DSO(ctx, merchantOf(c), extent, in.PeriodDays)
+}
+
+func (h *handlers) listBalancesByOwner(ctx context.Context, c rest.Caller, extent report.Extent, in listBalancesInput) (page.Of[report.OwnerBalance], error) {
+	return h.Receivable.Reports.ByOwner(ctx, merchantOf(c), extent, strings.ToUpper(in.Currency), in.Request)
+}
+
+func (h *handlers) listBalancesByCustomer(ctx context.Context, c rest.Caller, extent report.Extent, in listBalancesInput) (page.Of[report.CustomerBalance], error) {
+	return h.Receivable.Reports.ByCustomer(ctx, merchantOf(c), extent, strings.ToUpper(in.Currency), in.Request)
+}
+
+// reportRoute registers a report's route, and turns the input's ReportFilter into the report's extent.
+func reportRoute[In interface{ filter() ReportFilter }, Out any](h *handlers, pattern, id, summary string, call func(context.Context, rest.Caller, report.Extent, In) (Out, error)) {
 	rest.Route(h.router, rest.Operation(pattern, id, summary, http.StatusOK, access.ReadReceivables), func(ctx context.Context, c rest.Caller, in *In) (Out, error) {
-		asked := (*in).covers()
-		date, err := h.Receivable.Books.Date(creditor(c), asked.AsOf)
+		filter := (*in).filter()
+		day, err := h.Receivable.Books.Date(merchantOf(c), filter.AsOf)
 		if err != nil {
-			return *new(Out), err
+			var zero Out
+			return zero, err
 		}
-		return serve(ctx, c, report.Extent{Date: date, Book: strings.TrimSpace(asked.Book)}, *in)
+		return call(ctx, c, report.Extent{Date: day, Book: strings.TrimSpace(filter.Book)}, *in)
 	})
 }

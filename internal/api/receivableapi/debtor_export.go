@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/books"
 )
 
-var debtorWords = sheet.Glossary{
+var debtorLabels = sheet.Glossary{
 	"name":               {"Customer", "客户名称"},
 	"owner":              {"Owner", "业务员"},
 	"assignee":           {"Assignee", "跟进人"},
@@ -28,17 +28,17 @@ var debtorWords = sheet.Glossary{
 	"do_not_chase=false": {"No", "否"},
 }
 
-type exportDebtors struct {
+type exportDebtorsInput struct {
 	rest.ExportOptions
 	DebtorFilter
 }
 
-func (h *handlers) exportDebtors(ctx context.Context, c rest.Caller, in *exportDebtors) (*huma.StreamResponse, error) {
+func (h *handlers) exportDebtors(ctx context.Context, c rest.Caller, in *exportDebtorsInput) (*huma.StreamResponse, error) {
 	headers := []string{
 		"name", "owner", "assignee", "terms", "do_not_chase", "currency", "open_amount", "overdue_amount", "credit_amount", "net_amount", "days_overdue",
 	}
-	table, err := rest.PagedTable(in.SheetFormat(debtorWords), headers, func(request page.Request) (page.Of[books.Debtor], error) {
-		return h.listDebtors(ctx, c, &listDebtors{request, in.DebtorFilter})
+	table, err := rest.PagedTable(in.SheetFormat(debtorLabels), headers, func(request page.Request) (page.Of[books.Debtor], error) {
+		return h.listDebtors(ctx, c, &listDebtorsInput{request, in.DebtorFilter})
 	}, writeDebtor)
 	if err != nil {
 		return nil, err
@@ -46,14 +46,14 @@ func (h *handlers) exportDebtors(ctx context.Context, c rest.Caller, in *exportD
 	return h.router.Export(ctx, c, in.ExportOptions, "debtors", table)
 }
 
-// writeDebtor writes a row for each currency that is owed, or one if none is.
+// writeDebtor writes a row for each currency in which the debtor owes, or a single row without amounts.
 func writeDebtor(table sheet.Writer, d books.Debtor) error {
-	who := []any{d.Name, d.Owner, d.AssigneeName, d.Terms, strconv.FormatBool(d.DoNotChase)}
+	debtor := []any{d.Name, d.Owner, d.AssigneeName, d.Terms, strconv.FormatBool(d.DoNotChase)}
 	if len(d.Balances) == 0 {
-		return table.Write(append(who, nil, nil, nil, nil, nil, nil)...)
+		return table.Write(append(debtor, nil, nil, nil, nil, nil, nil)...)
 	}
 	for _, b := range d.Balances {
-		err := table.Write(append(who, b.Currency, sheet.Decimal(b.Amount), sheet.Decimal(b.OverdueAmount), sheet.Decimal(b.CreditAmount),
+		err := table.Write(append(debtor, b.Currency, sheet.Decimal(b.Amount), sheet.Decimal(b.OverdueAmount), sheet.Decimal(b.CreditAmount),
 			sheet.Decimal(b.NetAmount), b.DaysOverdue)...)
 		if err != nil {
 			return err

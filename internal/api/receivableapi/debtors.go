@@ -10,31 +10,36 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/books"
 )
 
-type listDebtors struct {
+type listDebtorsInput struct {
 	page.Request
 	DebtorFilter
 }
 
-// DebtorFilter picks debtors.
+// DebtorFilter selects debtors.
 type DebtorFilter struct {
-	OnDate
+	AsOfDate
 	Text string `query:"q" maxLength:"200" doc:"A part of the name."`
 }
 
 func (h *handlers) debtorRoutes() {
-	kept := h.Receivable.Books
-	rest.Route(h.router, rest.Operation("POST /debtors", "create-debtor", "Create a debtor", http.StatusCreated, access.WriteReceivables), addToBooks(kept.AddDebtor))
-	rest.Route(h.router, rest.Operation("GET /debtors", "list-debtors", "List debtors", http.StatusOK, access.ReadReceivables), h.listDebtors)
-	rest.RawRoute(h.router, h.router.ExportOperation("GET /debtors/export", "export-debtors", "Export debtors", access.ReadReceivables, access.Export, access.ReadPhones), h.exportDebtors)
-	rest.Route(h.router, rest.Operation("GET /debtors/{id}", "get-debtor", "Get a debtor", http.StatusOK, access.ReadReceivables), readFromBooks(kept, kept.Debtor))
-	rest.Route(h.router, rest.Operation("PATCH /debtors/{id}", "change-debtor", "Change a debtor", http.StatusOK, access.WriteReceivables), changeInBooks(kept.ChangeDebtor))
-	rest.Route(h.router, rest.Operation("DELETE /debtors/{id}", "delete-debtor", "Delete a debtor", http.StatusOK, access.WriteReceivables), actInBooks(kept.DeleteDebtor))
+	rest.Route(h.router, rest.Operation("POST /debtors", "create-debtor", "Create a debtor", http.StatusCreated, access.WriteReceivables),
+		onBody(h.Receivable.Books.AddDebtor))
+	rest.Route(h.router, rest.Operation("GET /debtors", "list-debtors", "List debtors", http.StatusOK, access.ReadReceivables),
+		h.listDebtors)
+	rest.RawRoute(h.router, h.router.ExportOperation("GET /debtors/export", "export-debtors", "Export debtors", access.ReadReceivables, access.Export, access.ReadPhones),
+		h.exportDebtors)
+	rest.Route(h.router, rest.Operation("GET /debtors/{id}", "get-debtor", "Get a debtor", http.StatusOK, access.ReadReceivables),
+		onIDAsOf(h.Receivable.Books, h.Receivable.Books.Debtor))
+	rest.Route(h.router, rest.Operation("PATCH /debtors/{id}", "change-debtor", "Change a debtor", http.StatusOK, access.WriteReceivables),
+		onIDWithBody(h.Receivable.Books.ChangeDebtor))
+	rest.Route(h.router, rest.Operation("DELETE /debtors/{id}", "delete-debtor", "Delete a debtor", http.StatusOK, access.WriteReceivables),
+		onID(h.Receivable.Books.DeleteDebtor))
 }
 
-func (h *handlers) listDebtors(ctx context.Context, c rest.Caller, in *listDebtors) (page.Of[books.Debtor], error) {
-	date, err := h.Receivable.Books.Date(creditor(c), in.AsOf)
+func (h *handlers) listDebtors(ctx context.Context, c rest.Caller, in *listDebtorsInput) (page.Of[books.Debtor], error) {
+	day, err := h.Receivable.Books.Date(merchantOf(c), in.AsOf)
 	if err != nil {
 		return page.Of[books.Debtor]{}, err
 	}
-	return h.Receivable.Books.Debtors(ctx, creditor(c), in.Text, date, in.Request)
+	return h.Receivable.Books.Debtors(ctx, merchantOf(c), in.Text, day, in.Request)
 }

@@ -20,4 +20,5 @@ func Register(router *rest.Router, service *receivable.Service) {
 	h.debtorRoutes()
 	h.staffRoutes()
 	h.chasingRoutes()
+	h.digestRoutes()
 }

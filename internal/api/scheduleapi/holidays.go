@@ -14,7 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
-// Holiday is a day off on the mainland, or a make-up day.
+// Holiday is a day off in mainland China, or a weekend day that is worked to make up for one.
 type Holiday struct {
 	Date    string `json:"date" format:"date"`
 	Name    string `json:"name"`
@@ -29,20 +29,20 @@ type HolidayYear struct {
 	Items []Holiday `json:"items" nullable:"false"`
 }
 
-// HolidayChange says what a date is.
+// HolidayChange makes a date a day off or a make-up day.
 type HolidayChange struct {
 	Name    string `json:"name"`
 	Working bool   `json:"working"`
 }
 
 type (
-	listHolidays struct {
+	listHolidaysInput struct {
 		Year int `query:"year" minimum:"1971" maximum:"2199" doc:"By default this year."`
 	}
-	byHolidayDate struct {
+	holidayDateInput struct {
 		Date string `path:"date"`
 	}
-	amendHoliday struct {
+	amendHolidayInput struct {
 		Date string `path:"date"`
 		Body HolidayChange
 	}
@@ -50,31 +50,37 @@ type (
 
 func (h *handlers) holidayRoutes() {
 	rest.Route(h.router, rest.Operation("GET /admin/holidays", "list-holidays", "List holidays", http.StatusOK, access.Administer),
-		func(ctx context.Context, _ rest.Caller, in *listHolidays) (HolidayYear, error) {
-			year := cmp.Or(in.Year, time.Now().Year())
-			holidays, known, err := h.Schedule.Holidays(ctx, year)
-			return HolidayYear{Year: year, Known: known, Items: xslices.Map(holidays, presentHoliday)}, err
-		})
+		h.listHolidays)
 	rest.Route(h.router, rest.Operation("PUT /admin/holidays/{date}", "amend-holiday", "Amend a holiday", http.StatusOK, access.Administer),
-		func(ctx context.Context, _ rest.Caller, in *amendHoliday) (Holiday, error) {
-			date, err := date.Parse(in.Date)
-			if err != nil {
-				return Holiday{}, problem.In("date", err)
-			}
-			amended, err := h.Schedule.Amend(ctx, schedule.Holiday{Day: date, Name: in.Body.Name, Working: in.Body.Working})
-			return presentHoliday(amended), err
-		})
+		h.amendHoliday)
 	rest.Route(h.router, rest.Operation("DELETE /admin/holidays/{date}", "undo-holiday-amendment", "Undo a holiday's amendment", http.StatusOK, access.Administer),
-		func(ctx context.Context, _ rest.Caller, in *byHolidayDate) (Holiday, error) {
-			date, err := date.Parse(in.Date)
-			if err != nil {
-				return Holiday{}, problem.In("date", err)
-			}
-			builtIn, err := h.Schedule.Unamend(ctx, date)
-			return presentHoliday(builtIn), err
-		})
+		h.undoHolidayAmendment)
 }
 
-func presentHoliday(holiday schedule.Holiday) Holiday {
+func (h *handlers) listHolidays(ctx context.Context, _ rest.Caller, in *listHolidaysInput) (HolidayYear, error) {
+	year := cmp.Or(in.Year, time.Now().Year())
+	holidays, known, err := h.Schedule.Holidays(ctx, year)
+	return HolidayYear{Year: year, Known: known, Items: xslices.Map(holidays, toHoliday)}, err
+}
+
+func (h *handlers) amendHoliday(ctx context.Context, _ rest.Caller, in *amendHolidayInput) (Holiday, error) {
+	day, err := date.Parse(in.Date)
+	if err != nil {
+		return Holiday{}, problem.In("date", err)
+	}
+	amended, err := h.Schedule.Amend(ctx, schedule.Holiday{Day: day, Name: in.Body.Name, Working: in.Body.Working})
+	return toHoliday(amended), err
+}
+
+func (h *handlers) undoHolidayAmendment(ctx context.Context, _ rest.Caller, in *holidayDateInput) (Holiday, error) {
+	day, err := date.Parse(in.Date)
+	if err != nil {
+		return Holiday{}, problem.In("date", err)
+	}
+	builtIn, err := h.Schedule.Unamend(ctx, day)
+	return toHoliday(builtIn), err
+}
+
+func toHoliday(holiday schedule.Holiday) Holiday {
 	return Holiday{Date: holiday.Day.String(), Name: holiday.Name, Working: holiday.Working, Amended: holiday.Amended}
 }

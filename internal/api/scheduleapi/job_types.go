@@ -15,7 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/timing"
 )
 
-// JobKind is what a job can do.
+// JobKind is a kind of work that a job can do.
 type JobKind struct {
 	Name    string `json:"name"`
 	Title   string `json:"title"`
@@ -34,7 +34,7 @@ type JobTiming struct {
 	Misfire      string `json:"misfire,omitempty" enum:"run_once,skip" doc:"What becomes of a firing that is over a minute late. By default run_once."`
 }
 
-// Job is something that is done at set times.
+// Job is work that is done at set times.
 type Job struct {
 	ID        ident.ID       `json:"id"`
 	Kind      string         `json:"kind"`
@@ -48,7 +48,7 @@ type Job struct {
 	CreatedAt time.Time      `json:"created_at"`
 }
 
-// JobRun is what became of one firing.
+// JobRun is one run of a job.
 type JobRun struct {
 	ID         ident.ID      `json:"id"`
 	FireAt     time.Time     `json:"fire_at" doc:"When it was due."`
@@ -72,7 +72,7 @@ type NewJob struct {
 	Timing   JobTiming      `json:"timing"`
 }
 
-// JobChange changes a job. What it leaves out stays, and an argument or a timing is replaced whole.
+// JobChange changes a job. An absent field is left unchanged, and an argument or a timing is replaced whole.
 type JobChange struct {
 	Name     *string        `json:"name,omitempty"`
 	Argument map[string]any `json:"argument,omitempty"`
@@ -90,7 +90,7 @@ type JobFirings struct {
 	UnknownYears []int       `json:"unknown_years" nullable:"false" doc:"Years whose holidays are not known, in which Monday to Friday count as working days."`
 }
 
-func (t JobTiming) read(c rest.Caller) (job.Timing, error) {
+func (t JobTiming) parse(c rest.Caller) (job.Timing, error) {
 	zone := cmp.Or(t.Timezone, c.Merchant.Timezone, timing.DefaultZone)
 	if _, err := timing.Zone(zone); err != nil {
 		return job.Timing{}, err
@@ -101,12 +101,12 @@ func (t JobTiming) read(c rest.Caller) (job.Timing, error) {
 	}, problem.In("timing.at", err)
 }
 
-func presentJobKind(ctx context.Context, kind job.Kind) JobKind {
+func toJobKind(ctx context.Context, kind job.Kind) JobKind {
 	title := problem.Problem{English: kind.TitleEnglish, Chinese: kind.TitleChinese}
 	return JobKind{Name: kind.Name, Title: title.Detail(rest.LanguageOf(ctx)), Scope: string(kind.Scope), Addable: kind.Addable, Fixed: kind.Fixed}
 }
 
-func presentJob(ctx context.Context, j schedule.Job) Job {
+func toJob(ctx context.Context, j schedule.Job) Job {
 	if j.ID == 0 {
 		return Job{}
 	}
@@ -121,7 +121,7 @@ func presentJob(ctx context.Context, j schedule.Job) Job {
 		shown.Timing.At = j.At.Format(time.RFC3339Nano)
 	}
 	if j.Last != nil {
-		shown.LastRun = new(presentJobRun(ctx, *j.Last))
+		shown.LastRun = new(toJobRun(ctx, *j.Last))
 	}
 	switch {
 	case j.Run != 0 || !j.AskedAt.IsZero():
@@ -134,7 +134,7 @@ func presentJob(ctx context.Context, j schedule.Job) Job {
 	return shown
 }
 
-func presentJobRun(ctx context.Context, run schedule.Run) JobRun {
+func toJobRun(ctx context.Context, run schedule.Run) JobRun {
 	return JobRun{
 		ID: run.ID, FireAt: run.FireAt, ByHand: run.ByHand, State: string(run.State), Node: run.Node, StartedAt: run.StartedAt, EndedAt: run.EndedAt,
 		DurationMS: run.Duration.Milliseconds(), Failures: run.Failures, Takeovers: run.Takeovers, Error: rest.FailureOf(ctx, run.Problem), TraceID: run.TraceID,
