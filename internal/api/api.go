@@ -27,7 +27,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
-// Deps is what the API works with. A service that the node does not run is nil.
+// Deps is what the API works with. A service that the node does not host is nil.
 type Deps struct {
 	Customer      *customer.Service
 	Campaign      *campaign.Service
@@ -44,22 +44,24 @@ type Deps struct {
 	Nodes         *nodes.Service
 	CustomerCalls CustomerCalls
 	CampaignCalls CampaignCalls
-	Settings      func() ops.Settings
-	// Elsewhere is nil on a node that runs every service.
+	// Settings returns the live settings, on any node.
+	Settings func() ops.Settings
+	// Elsewhere is nil on a node that hosts every service.
 	Elsewhere *Elsewhere
 	Log       *slog.Logger
-	// Cursors seals the cursors of those who may not read phone numbers.
+	// Cursors seals the page cursors of callers who may not read phone numbers.
 	Cursors *token.Mint
 	// Console serves every path outside the API.
 	Console   http.Handler
 	PublicURL string
-	// Proxies are believed about whose request they pass on.
+	// Proxies are the networks whose X-Forwarded-For header is believed.
 	Proxies []netip.Prefix
 	Version string
-	// Ready reports why the node cannot work, if it cannot.
-	Ready    func(context.Context) error
+	// Ready returns an error if the node cannot work.
+	Ready func(context.Context) error
+	// Stopping reports whether the node has begun to shut down.
 	Stopping func() bool
-	// Answered, if there is one, is told of each request.
+	// Answered, unless it is nil, is called for each request that this node answered itself.
 	Answered func(route string, status int, took time.Duration)
 }
 

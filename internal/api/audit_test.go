@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-func TestARefusalLeavesNoEntryAndAnUnrecordedChangeIsNotMade(t *testing.T) {
+func TestARefusedChangeIsNotAuditedAndAnUnauditedChangeIsNotMade(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
 	shop := node.Shop()

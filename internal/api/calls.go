@@ -14,14 +14,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 )
 
-// Elsewhere is how a node that does not run every service reaches the others.
+// Elsewhere is how a node that does not host every service reaches the nodes that host the others.
 type Elsewhere struct {
+	// Hosts reports whether this node hosts a service.
 	Hosts func(service string) bool
-	// Forward has a node that runs a service answer a request. After an error nothing has been written.
+	// Forward has a node that hosts the service answer a request. After an error nothing has been written.
 	Forward func(w http.ResponseWriter, r *http.Request, service string, client netip.Addr) error
 }
 
-// CustomerCalls is what the routes of every service need of the customer service.
+// CustomerCalls is what the routes of every service need of the customer service, which may be on another node.
 type CustomerCalls struct {
 	Authenticate       func(ctx context.Context, key string) (merchant.Bearer, error)                                   `rpc:"Authenticate"`
 	AuthenticateCached func(ctx context.Context, key string) (merchant.Bearer, error)                                   `rpc:"AuthenticateCached"`
@@ -38,7 +39,7 @@ type CustomerCalls struct {
 	HasImport          func(context.Context, ident.Merchant, ident.ID) (bool, error)                                    `rpc:"HasImport"`
 }
 
-// CampaignCalls is what other services' routes need of the campaign service.
+// CampaignCalls is what other services' routes need of the campaign service, which may be on another node.
 type CampaignCalls struct {
 	Get                  func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)     `rpc:"Get"`
 	Names                func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error) `rpc:"Names"`

@@ -43,7 +43,8 @@ func newConfig(version string) huma.Config {
 	return config
 }
 
-// fullNames are for the types whose own names say too little without their packages, as in a generated client.
+// fullNames maps the name of a Go type to the name of its schema, where they differ. A schema's name never changes once
+// released, and it must be clear without a package's name, as it is in a generated client.
 var fullNames = map[string]string{
 	"Counts":     "MessageCounts",
 	"Failure":    "ProblemSummary",
@@ -65,7 +66,7 @@ var fullNames = map[string]string{
 	"PreflightSample": "StatementSample",
 }
 
-// schemaName calls a page of customers CustomerPage instead of OfCustomer.
+// schemaName applies fullNames, and names a page of customers CustomerPage instead of OfCustomer.
 func schemaName(t reflect.Type, hint string) string {
 	name := huma.DefaultSchemaNamer(t, hint)
 	if strings.HasPrefix(t.Name(), "Of[") {

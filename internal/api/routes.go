@@ -47,7 +47,7 @@ func registerRoutes(router *rest.Router, deps Deps) {
 	receivableService := cmp.Or(deps.Receivable, &receivable.Service{})
 
 	customers, campaigns := deps.CustomerCalls, deps.CampaignCalls
-	inUse := inuse.Campaigns{CheckUnused: campaigns.CheckUnused, Keepers: campaigns.Keepers, Log: deps.Log}
+	inUse := inuse.Campaigns{CheckUnused: campaigns.CheckUnused, ListUnaffected: campaigns.Keepers, Log: deps.Log}
 
 	customerapi.Register(router, customerapi.Deps{
 		Customer: customerService,

@@ -18,9 +18,11 @@ type CampaignApproval struct {
 func (h *handlers) approvalRoutes() {
 	campaignRoute(h, rest.Operation("POST /campaigns/{id}/approve", "approve-campaign", "Approve a campaign", http.StatusOK, access.ApproveCampaigns),
 		h.approveCampaign)
-	rest.Route(h.router, rest.Operation("GET /campaigns/{id}/approvers", "list-who-could-approve-campaign", "List who could approve a campaign", http.StatusOK, access.ReadCampaigns),
+	rest.Route(h.router, rest.Operation("GET /campaigns/{id}/approvers", "list-who-could-approve-campaign", "List who could approve a campaign",
+		http.StatusOK, access.ReadCampaigns),
 		h.listApprovers)
-	campaignRoute(h, rest.Operation("DELETE /campaigns/{id}/approval", "withdraw-campaign-approval", "Withdraw a campaign's approval", http.StatusOK, access.ApproveCampaigns),
+	campaignRoute(h, rest.Operation("DELETE /campaigns/{id}/approval", "withdraw-campaign-approval", "Withdraw a campaign's approval",
+		http.StatusOK, access.ApproveCampaigns),
 		rest.OnID(h.Campaign.WithdrawApproval))
 }
 

@@ -75,7 +75,8 @@ type listCampaignsInput struct {
 }
 
 func (h *handlers) campaignRoutes() {
-	campaignRoute(h, rest.Operation("POST /campaigns", "create-campaign", "Create a campaign", http.StatusCreated, access.WriteCampaigns).WithRateLimit(flow.NewCampaigns),
+	campaignRoute(h, rest.Operation("POST /campaigns", "create-campaign", "Create a campaign", http.StatusCreated, access.WriteCampaigns).
+		WithRateLimit(flow.NewCampaigns),
 		h.createCampaign)
 	rest.Route(h.router, rest.Operation("GET /campaigns", "list-campaigns", "List campaigns", http.StatusOK, access.ReadCampaigns),
 		h.listCampaigns(false))

@@ -18,9 +18,12 @@ type Preflight struct {
 }
 
 func (h *handlers) preflightRoutes() {
-	rest.Route(h.router, rest.Operation("POST /campaigns/{id}/statement", "start-campaign-statement", "Start a campaign's statement", http.StatusAccepted, access.ReadCampaigns).WithRateLimit(flow.AudienceQueries),
+	rest.Route(h.router, rest.Operation("POST /campaigns/{id}/statement", "start-campaign-statement", "Start a campaign's statement",
+		http.StatusAccepted, access.ReadCampaigns).
+		WithRateLimit(flow.AudienceQueries),
 		preflightHandler(h.Campaign.StartPreflight))
-	rest.Route(h.router, rest.Operation("GET /campaigns/{id}/statement", "get-campaign-statement", "Get a campaign's statement", http.StatusOK, access.ReadCampaigns),
+	rest.Route(h.router, rest.Operation("GET /campaigns/{id}/statement", "get-campaign-statement", "Get a campaign's statement",
+		http.StatusOK, access.ReadCampaigns),
 		preflightHandler(h.Campaign.GetPreflight))
 }
 

@@ -30,7 +30,8 @@ type AuditFilter struct {
 func (h *handlers) auditRoutes() {
 	rest.Route(h.router, rest.Operation("GET /audit", "list-audit-log", "List the audit log", http.StatusOK, access.ReadAudit),
 		h.listAudit)
-	rest.RawRoute(h.router, h.router.ExportOperation("GET /audit/export", "export-audit-log", "Export the audit log", access.ReadAudit, access.Export, access.ReadPhones),
+	rest.RawRoute(h.router, h.router.ExportOperation("GET /audit/export", "export-audit-log", "Export the audit log",
+		access.ReadAudit, access.Export, access.ReadPhones),
 		h.exportAudit)
 	rest.Route(h.router, rest.Operation("GET /admin/audit", "list-platform-audit-log", "List the platform's audit log", http.StatusOK, access.Administer),
 		h.listAudit)

@@ -84,7 +84,8 @@ func (h *handlers) customerRoutes() {
 		rest.OnID(h.Customer.Directory.Get))
 	rest.Route(h.router, rest.Operation("PATCH /customers/{id}", "change-customer", "Change a customer", http.StatusOK, access.WriteCustomers),
 		h.changeCustomer)
-	rest.Route(h.router, rest.Operation("GET /customers/{id}/consents", "list-customer-consents", "List a customer's consents", http.StatusOK, access.ReadCustomers),
+	rest.Route(h.router, rest.Operation("GET /customers/{id}/consents", "list-customer-consents", "List a customer's consents",
+		http.StatusOK, access.ReadCustomers),
 		rest.OnIDWithPage(h.Customer.Directory.Consents))
 }
 

@@ -24,7 +24,8 @@ type listMerchantsInput struct {
 
 func (h *handlers) merchantRoutes() {
 	rest.Route(h.router, rest.Operation("GET /merchant", "get-merchant", "Get the merchant", http.StatusOK), h.getMerchant)
-	rest.Route(h.router, rest.Operation("PUT /merchant/application", "apply-again", "Apply again", http.StatusOK, access.ManageTeam).ForOwnAccount(),
+	rest.Route(h.router, rest.Operation("PUT /merchant/application", "apply-again", "Apply again", http.StatusOK, access.ManageTeam).
+		ForOwnAccount(),
 		h.applyAgain)
 
 	rest.Route(h.router, rest.Operation("GET /admin/merchants", "list-merchants", "List merchants", http.StatusOK, access.Administer),
@@ -51,13 +52,13 @@ func (h *handlers) listMerchants(ctx context.Context, _ rest.Caller, in *listMer
 	return h.Customer.Merchants.List(ctx, in.State, in.Request)
 }
 
-func (h *handlers) decideMerchant(decision account.Decision) func(context.Context, rest.Caller, *rest.ByID) (merchant.Merchant, error) {
+func (h *handlers) decideMerchant(decision account.Decision) rest.Handler[rest.ByID, merchant.Merchant] {
 	return func(ctx context.Context, _ rest.Caller, in *rest.ByID) (merchant.Merchant, error) {
 		return h.Customer.Accounts.Decide(ctx, ident.Merchant(in.ID.Parse()), decision, "")
 	}
 }
 
-func (h *handlers) decideMerchantWithReason(decision account.Decision) func(context.Context, rest.Caller, *rest.ByIDWithBody[DecisionReason]) (merchant.Merchant, error) {
+func (h *handlers) decideMerchantWithReason(decision account.Decision) rest.Handler[rest.ByIDWithBody[DecisionReason], merchant.Merchant] {
 	return func(ctx context.Context, _ rest.Caller, in *rest.ByIDWithBody[DecisionReason]) (merchant.Merchant, error) {
 		return h.Customer.Accounts.Decide(ctx, ident.Merchant(in.ID.Parse()), decision, in.Body.Reason)
 	}

@@ -26,7 +26,8 @@ type ConvertedRule struct {
 }
 
 func (h *handlers) ruleRoutes() {
-	rest.Route(h.router, rest.Operation("POST /rules/convert", "convert-rule", "Convert a rule", http.StatusOK, access.ReadCustomers).SkipRuleCheck(),
+	rest.Route(h.router, rest.Operation("POST /rules/convert", "convert-rule", "Convert a rule", http.StatusOK, access.ReadCustomers).
+		SkipRuleCheck(),
 		h.convertRule)
 }
 

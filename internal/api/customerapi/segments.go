@@ -62,7 +62,8 @@ type countSegmentInput struct {
 }
 
 func (h *handlers) segmentRoutes() {
-	rest.Route(h.router, rest.Operation("POST /segments/preview", "preview-segment", "Preview a segment", http.StatusOK, access.ReadCustomers, access.ReadPhones).WithRateLimit(flow.AudienceQueries),
+	rest.Route(h.router, rest.Operation("POST /segments/preview", "preview-segment", "Preview a segment", http.StatusOK, access.ReadCustomers, access.ReadPhones).
+		WithRateLimit(flow.AudienceQueries),
 		h.previewSegment)
 	rest.Route(h.router, rest.Operation("POST /segments", "create-segment", "Create a segment", http.StatusCreated, access.WriteCustomers),
 		h.createSegment)
@@ -70,7 +71,8 @@ func (h *handlers) segmentRoutes() {
 		h.listSegments)
 	rest.Route(h.router, rest.Operation("GET /segments/{id}", "get-segment", "Get a segment", http.StatusOK, access.ReadCustomers),
 		h.getSegment)
-	rest.Route(h.router, rest.Operation("GET /segments/{id}/count", "count-segment", "Count a segment", http.StatusOK, access.ReadCustomers).WithRateLimit(flow.AudienceQueries),
+	rest.Route(h.router, rest.Operation("GET /segments/{id}/count", "count-segment", "Count a segment", http.StatusOK, access.ReadCustomers).
+		WithRateLimit(flow.AudienceQueries),
 		h.countSegment)
 	rest.Route(h.router, rest.Operation("PATCH /segments/{id}", "change-segment", "Change a segment", http.StatusOK, access.WriteCustomers),
 		h.changeSegment)

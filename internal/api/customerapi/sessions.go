@@ -59,7 +59,8 @@ func (h *handlers) sessionRoutes() {
 	rest.Route(h.router, rest.Operation("GET /session", "get-session", "Get the session", http.StatusOK).ForOwnAccount(),
 		h.getSession)
 	rest.RawRoute(h.router, rest.Operation("DELETE /session", "sign-out", "Sign out", http.StatusOK).ForOwnAccount(), h.signOut)
-	rest.RawRoute(h.router, rest.Operation("PUT /session/password", "change-password", "Change the password", http.StatusOK).ForOwnAccount().WithDescription("Ends the user's other logins."),
+	rest.RawRoute(h.router, rest.Operation("PUT /session/password", "change-password", "Change the password", http.StatusOK).
+		ForOwnAccount().WithDescription("Ends the user's other logins."),
 		h.changePassword)
 	rest.PublicRoute(h.router, rest.Operation("POST /links/inspect", "inspect-link", "Inspect a link", http.StatusOK),
 		h.inspectLink)
@@ -84,7 +85,8 @@ func (h *handlers) signOut(ctx context.Context, c rest.Caller, _ *struct{}) (*wi
 }
 
 func (h *handlers) changePassword(ctx context.Context, c rest.Caller, in *rest.WithBody[PasswordChange]) (*withCookie[Session], error) {
-	login, err := h.Customer.Accounts.ChangePassword(ctx, c.Merchant.ID, c.Actor.ID, in.Body.Password, in.Body.NewPassword, account.Visit{Network: rest.ClientNetwork(ctx)})
+	visit := account.Visit{Network: rest.ClientNetwork(ctx)}
+	login, err := h.Customer.Accounts.ChangePassword(ctx, c.Merchant.ID, c.Actor.ID, in.Body.Password, in.Body.NewPassword, visit)
 	return h.sessionOutput(login), err
 }
 
@@ -111,7 +113,7 @@ func signInRoute[Body any](h *handlers, op rest.Op, start func(context.Context, 
 }
 
 func (h *handlers) sessionOutput(login account.Login) *withCookie[Session] {
-	return &withCookie[Session]{h.router.LoginCookie(login.Token).String(), toSession(login)}
+	return &withCookie[Session]{Cookie: h.router.LoginCookie(login.Token).String(), Body: toSession(login)}
 }
 
 func toSession(login account.Login) Session {

@@ -39,7 +39,8 @@ func (h *handlers) teamRoutes() {
 		h.changeUserRole)
 	rest.Route(h.router, rest.Operation("DELETE /users/{id}", "remove-user", "Remove a user", http.StatusOK, access.ManageTeam),
 		rest.OnID(h.Customer.Accounts.Remove))
-	rest.Route(h.router, rest.Operation("GET /users/{id}/affected-credentials", "list-user-affected-credentials", "List a user's affected credentials", http.StatusOK, access.ManageTeam),
+	rest.Route(h.router, rest.Operation("GET /users/{id}/affected-credentials", "list-user-affected-credentials", "List a user's affected credentials",
+		http.StatusOK, access.ManageTeam),
 		h.listUserAffectedCredentials)
 	rest.Route(h.router, rest.Operation("POST /users/{id}/reset-link", "make-password-link", "Make a password link", http.StatusCreated, access.ManageTeam),
 		h.makePasswordLink)

@@ -21,7 +21,8 @@ type exportArchiveInput struct {
 func (h *handlers) archiveRoutes() {
 	rest.Route(h.router, rest.Operation("GET /archive/messages", "list-archived-messages", "List archived messages", http.StatusOK, access.ReadCampaigns),
 		h.listArchivedMessages)
-	rest.RawRoute(h.router, h.router.ExportOperation("GET /archive/messages/export", "export-archived-messages", "Export archived messages", access.ReadCampaigns, access.Export, access.ReadPhones),
+	rest.RawRoute(h.router, h.router.ExportOperation("GET /archive/messages/export", "export-archived-messages", "Export archived messages",
+		access.ReadCampaigns, access.Export, access.ReadPhones),
 		h.exportArchivedMessages)
 }
 

@@ -26,18 +26,22 @@ type catalogueInput struct {
 }
 
 func (h *handlers) bindingRoutes() {
-	rest.Route(h.router, rest.Operation("GET /templates/{id}/channels", "list-template-bindings", "List a template's bindings", http.StatusOK, access.ReadCampaigns),
+	rest.Route(h.router, rest.Operation("GET /templates/{id}/channels", "list-template-bindings", "List a template's bindings",
+		http.StatusOK, access.ReadCampaigns),
 		rest.OnID(h.Delivery.Bindings.List))
 	rest.Route(h.router, rest.Operation("PUT /templates/{id}/channels/{channel_id}", "bind-template", "Bind a template", http.StatusOK, access.WriteCampaigns),
 		h.bindTemplate)
-	rest.Route(h.router, rest.Operation("DELETE /templates/{id}/channels/{channel_id}", "unbind-template", "Unbind a template", http.StatusOK, access.WriteCampaigns),
+	rest.Route(h.router, rest.Operation("DELETE /templates/{id}/channels/{channel_id}", "unbind-template", "Unbind a template",
+		http.StatusOK, access.WriteCampaigns),
 		h.unbindTemplate)
 	// Reading the catalogue uses up the account's calls at the provider, so it needs the scope to write.
-	rest.Route(h.router, rest.Operation("GET /channels/{id}/catalogue", "get-channel-catalogue", "Get a channel's catalogue", http.StatusOK, access.WriteCampaigns),
+	rest.Route(h.router, rest.Operation("GET /channels/{id}/catalogue", "get-channel-catalogue", "Get a channel's catalogue",
+		http.StatusOK, access.WriteCampaigns),
 		h.getChannelCatalogue)
 	rest.Route(h.router, rest.Operation("POST /channels/{id}/catalogue/import", "import-template", "Import a template", http.StatusCreated, access.WriteCampaigns),
 		rest.OnIDWithBody(h.Delivery.Bindings.Import))
-	rest.Route(h.router, rest.Operation("POST /channels/{id}/catalogue/sync", "sync-channel-bindings", "Sync a channel's bindings", http.StatusOK, access.WriteCampaigns),
+	rest.Route(h.router, rest.Operation("POST /channels/{id}/catalogue/sync", "sync-channel-bindings", "Sync a channel's bindings",
+		http.StatusOK, access.WriteCampaigns),
 		rest.OnID(h.Delivery.Bindings.Sync))
 }
 

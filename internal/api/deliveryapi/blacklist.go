@@ -60,9 +60,11 @@ func (h *handlers) blacklistRoutes() {
 	h.router.DescribeUpload(upload)
 	rest.Route(h.router, rest.Operation("GET /blacklist", "list-blacklist", "List the blacklist", http.StatusOK, access.ReadCustomers),
 		h.listBlacklist)
-	rest.RawRoute(h.router, h.router.ExportOperation("GET /blacklist/export", "export-blacklist", "Export the blacklist", access.ReadCustomers, access.Export, access.ReadPhones),
+	rest.RawRoute(h.router, h.router.ExportOperation("GET /blacklist/export", "export-blacklist", "Export the blacklist",
+		access.ReadCustomers, access.Export, access.ReadPhones),
 		h.exportBlacklist)
-	rest.Route(h.router, rest.Operation("DELETE /blacklist/{phone}", "take-number-off-blacklist", "Take a number off the blacklist", http.StatusOK, access.WriteCustomers),
+	rest.Route(h.router, rest.Operation("DELETE /blacklist/{phone}", "take-number-off-blacklist", "Take a number off the blacklist",
+		http.StatusOK, access.WriteCustomers),
 		h.unblockNumber)
 }
 

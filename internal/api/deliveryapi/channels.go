@@ -45,14 +45,17 @@ func (h *handlers) channelRoutes() {
 			h.deleteChannel)
 		rest.Route(h.router, rest.Operation("POST "+byID+"/test", "test-"+set.name, "Test a "+set.noun, http.StatusOK, set.write),
 			h.testChannel)
-		rest.Route(h.router, rest.Operation("GET "+byID+"/unmatched-receipts", "list-"+set.name+"-unmatched-receipts", "List a "+set.noun+"'s unmatched receipts", http.StatusOK, set.read),
+		rest.Route(h.router, rest.Operation("GET "+byID+"/unmatched-receipts", "list-"+set.name+"-unmatched-receipts", "List a "+set.noun+"'s unmatched receipts",
+			http.StatusOK, set.read),
 			rest.OnIDWithPage(h.Delivery.Callbacks.Unmatched))
 	}
-	rest.Route(h.router, rest.Operation("GET /admin/channels/{id}/grants", "list-platform-channel-grants", "List a platform channel's grants", http.StatusOK, access.Administer),
+	rest.Route(h.router, rest.Operation("GET /admin/channels/{id}/grants", "list-platform-channel-grants", "List a platform channel's grants",
+		http.StatusOK, access.Administer),
 		h.listPlatformChannelGrants)
 	rest.Route(h.router, rest.Operation("PUT /admin/channels/{id}/grants/{merchant_id}", "grant-channel", "Grant a channel", http.StatusOK, access.Administer),
 		h.setGrant(true))
-	rest.Route(h.router, rest.Operation("DELETE /admin/channels/{id}/grants/{merchant_id}", "withdraw-grant", "Withdraw a grant", http.StatusOK, access.Administer),
+	rest.Route(h.router, rest.Operation("DELETE /admin/channels/{id}/grants/{merchant_id}", "withdraw-grant", "Withdraw a grant",
+		http.StatusOK, access.Administer),
 		h.setGrant(false))
 }
 

@@ -51,7 +51,8 @@ type exportConsentRecordInput struct {
 }
 
 func (h *handlers) consentRecordRoutes() {
-	list := rest.Operation("GET /consent-record", "get-number-consent-record", "Get a number's consent record", http.StatusOK, access.ReadCustomers, access.ReadCampaigns).
+	list := rest.Operation("GET /consent-record", "get-number-consent-record", "Get a number's consent record",
+		http.StatusOK, access.ReadCustomers, access.ReadCampaigns).
 		WithDescription("Each consent, text, receipt, reply and opt-out of one number, oldest first. Give phone or customer_id.")
 	rest.Route(h.router, list, h.getConsentRecord)
 

@@ -41,7 +41,8 @@ type resendMessageInput struct {
 }
 
 func (h *handlers) messageRoutes() {
-	rest.Route(h.router, rest.Operation("POST /messages", "send-message", "Send a message", http.StatusAccepted, access.SendMessages).WithAudit(rest.AuditUsersOnly),
+	rest.Route(h.router, rest.Operation("POST /messages", "send-message", "Send a message", http.StatusAccepted, access.SendMessages).
+		WithAudit(rest.AuditUsersOnly),
 		h.sendMessage)
 	rest.Route(h.router, rest.Operation("GET /messages", "list-messages", "List messages", http.StatusOK, access.ReadCampaigns),
 		h.listMessages)

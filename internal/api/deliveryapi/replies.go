@@ -25,7 +25,8 @@ type ReplyVerdict struct {
 func (h *handlers) replyRoutes() {
 	rest.Route(h.router, rest.Operation("GET /replies", "list-replies", "List replies", http.StatusOK, access.ReadCampaigns),
 		h.listReplies)
-	rest.Route(h.router, rest.Operation("POST /replies/{id}/settle", "settle-unclear-reply", "Settle an unclear reply", http.StatusOK, access.ReadCampaigns, access.WriteCustomers),
+	rest.Route(h.router, rest.Operation("POST /replies/{id}/settle", "settle-unclear-reply", "Settle an unclear reply",
+		http.StatusOK, access.ReadCampaigns, access.WriteCustomers),
 		h.settleUnclearReply)
 	rest.Route(h.router, rest.Operation("GET /admin/replies", "list-replies-to-no-merchant", "List replies to no merchant", http.StatusOK, access.Administer),
 		rest.OnPage(func(ctx context.Context, platform ident.Merchant, request page.Request) (page.Of[callback.Reply], error) {

@@ -28,9 +28,11 @@ func (h *handlers) reviewRoutes() {
 		h.approveTemplate)
 	rest.Route(h.router, rest.Operation("POST /admin/reviews/{id}/refuse", "refuse-template", "Refuse a template", http.StatusOK, access.Administer),
 		h.refuseTemplate)
-	rest.Route(h.router, rest.Operation("GET /admin/channels/{id}/catalogue", "get-platform-channel-catalogue", "Get a platform channel's catalogue", http.StatusOK, access.Administer),
+	rest.Route(h.router, rest.Operation("GET /admin/channels/{id}/catalogue", "get-platform-channel-catalogue", "Get a platform channel's catalogue",
+		http.StatusOK, access.Administer),
 		h.getPlatformChannelCatalogue)
-	rest.Route(h.router, rest.Operation("POST /admin/channels/{id}/catalogue/sync", "sync-platform-channel-bindings", "Sync a platform channel's bindings", http.StatusOK, access.Administer),
+	rest.Route(h.router, rest.Operation("POST /admin/channels/{id}/catalogue/sync", "sync-platform-channel-bindings", "Sync a platform channel's bindings",
+		http.StatusOK, access.Administer),
 		rest.OnID(h.Delivery.Bindings.Sync))
 }
 

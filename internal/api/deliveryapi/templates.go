@@ -44,11 +44,14 @@ func (h *handlers) templateRoutes() {
 		h.changeTemplate)
 	rest.Route(h.router, rest.Operation("DELETE /templates/{id}", "delete-template", "Delete a template", http.StatusOK, access.WriteCampaigns),
 		h.deleteTemplate)
-	rest.Route(h.router, rest.Operation("GET /templates/{id}/versions", "list-template-versions", "List a template's versions", http.StatusOK, access.ReadCampaigns),
+	rest.Route(h.router, rest.Operation("GET /templates/{id}/versions", "list-template-versions", "List a template's versions",
+		http.StatusOK, access.ReadCampaigns),
 		rest.OnIDWithPage(h.Delivery.Templates.Versions))
-	rest.Route(h.router, rest.Operation("POST /templates/preview", "preview-wording", "Preview a wording", http.StatusOK, access.ReadCampaigns, access.ReadCustomers),
+	rest.Route(h.router, rest.Operation("POST /templates/preview", "preview-wording", "Preview a wording",
+		http.StatusOK, access.ReadCampaigns, access.ReadCustomers),
 		h.previewWording)
-	rest.Route(h.router, rest.Operation("POST /templates/{id}/preview", "preview-template", "Preview a template", http.StatusOK, access.ReadCampaigns, access.ReadCustomers),
+	rest.Route(h.router, rest.Operation("POST /templates/{id}/preview", "preview-template", "Preview a template",
+		http.StatusOK, access.ReadCampaigns, access.ReadCustomers),
 		h.previewTemplate)
 }
 

@@ -20,7 +20,8 @@ type CampaignTest struct {
 }
 
 func (h *handlers) testSendRoutes() {
-	rest.Route(h.router, rest.Operation("POST /campaigns/{id}/test", "send-test-of-campaign", "Send a test of a campaign", http.StatusAccepted, access.SendCampaigns),
+	rest.Route(h.router, rest.Operation("POST /campaigns/{id}/test", "send-test-of-campaign", "Send a test of a campaign",
+		http.StatusAccepted, access.SendCampaigns),
 		h.sendCampaignTest)
 }
 

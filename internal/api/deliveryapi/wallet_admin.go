@@ -25,7 +25,8 @@ type merchantStatementInput struct {
 func (h *handlers) walletAdminRoutes() {
 	rest.Route(h.router, rest.Operation("GET /admin/merchants/{id}/wallet", "get-merchant-wallet", "Get a merchant's wallet", http.StatusOK, access.Administer),
 		h.getMerchantWallet)
-	rest.Route(h.router, rest.Operation("GET /admin/merchants/{id}/wallet/statement", "list-merchant-statement", "List a merchant's statement", http.StatusOK, access.Administer),
+	rest.Route(h.router, rest.Operation("GET /admin/merchants/{id}/wallet/statement", "list-merchant-statement", "List a merchant's statement",
+		http.StatusOK, access.Administer),
 		h.listMerchantStatement)
 	rest.Route(h.router, rest.Operation("POST /admin/merchants/{id}/top-ups", "top-up-wallet", "Top up a wallet", http.StatusCreated, access.Administer),
 		h.topUpWallet)

@@ -14,9 +14,9 @@ import (
 type Campaigns struct {
 	// CheckUnused returns an error that names the campaigns which need a resource, if any do.
 	CheckUnused func(context.Context, ident.Merchant, campaign.Part) error
-	// Keepers lists the scheduled campaigns that keep the version of a resource which they were launched with.
-	Keepers func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error)
-	Log     *slog.Logger
+	// ListUnaffected lists the scheduled campaigns that keep the version of a resource which they were launched with.
+	ListUnaffected func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error)
+	Log            *slog.Logger
 }
 
 // Unaffected is the part of an edit's response that lists the campaigns which the edit does not reach.
@@ -27,7 +27,7 @@ type Unaffected struct {
 // UnaffectedBy lists the campaigns that an edit of a resource did not reach. It logs a failure and returns an empty list,
 // since the edit has been made and an error would suggest otherwise.
 func (c Campaigns) UnaffectedBy(ctx context.Context, merchant ident.Merchant, edited campaign.Part) Unaffected {
-	campaigns, err := c.Keepers(ctx, merchant, edited)
+	campaigns, err := c.ListUnaffected(ctx, merchant, edited)
 	if err != nil {
 		c.Log.WarnContext(ctx, "an edit's answer lacks the campaigns that keep the old", "error", err)
 	}

@@ -42,11 +42,13 @@ func (h *handlers) alertRoutes() {
 			rest.OnPage(h.Alerts.Silences))
 		rest.Route(h.router, rest.Operation("POST "+set.root+"/silences", "silence-"+set.name+"s", "Silence "+set.noun+"s", http.StatusCreated, set.write),
 			h.silenceAlerts)
-		rest.Route(h.router, rest.Operation("DELETE "+set.root+"/silences/{id}", "lift-"+set.name+"-silence", "Lift the "+set.noun+" silence", http.StatusOK, set.write),
+		rest.Route(h.router, rest.Operation("DELETE "+set.root+"/silences/{id}", "lift-"+set.name+"-silence", "Lift the "+set.noun+" silence",
+			http.StatusOK, set.write),
 			rest.OnID(h.Alerts.Lift))
 		rest.Route(h.router, rest.Operation("GET "+set.root+"/settings", "get-"+set.name+"-settings", "Get the "+set.noun+" settings", http.StatusOK, set.read),
 			h.getAlertSettings)
-		rest.Route(h.router, rest.Operation("PATCH "+set.root+"/settings", "change-"+set.name+"-settings", "Change the "+set.noun+" settings", http.StatusOK, set.write),
+		rest.Route(h.router, rest.Operation("PATCH "+set.root+"/settings", "change-"+set.name+"-settings", "Change the "+set.noun+" settings",
+			http.StatusOK, set.write),
 			h.changeAlertSettings)
 	}
 }

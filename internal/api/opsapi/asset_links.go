@@ -50,9 +50,11 @@ type assetContentInput struct {
 func (h *handlers) assetLinkRoutes() {
 	rest.Route(h.router, rest.Operation("POST /assets/{id}/link", "link-to-asset", "Link to an asset", http.StatusOK, access.WriteCampaigns),
 		h.linkToAsset)
-	rest.PublicRoute(h.router, rest.Operation("GET /asset-links/{token}", "download-asset", "Download an asset", http.StatusOK).WithDownload(rest.BinaryType),
+	rest.PublicRoute(h.router, rest.Operation("GET /asset-links/{token}", "download-asset", "Download an asset", http.StatusOK).
+		WithDownload(rest.BinaryType),
 		h.downloadAsset)
-	rest.RawRoute(h.router, rest.Operation("GET /assets/{id}/content", "get-asset-content", "Get an asset's content", http.StatusOK, access.ReadCampaigns).WithDownload(rest.BinaryType),
+	rest.RawRoute(h.router, rest.Operation("GET /assets/{id}/content", "get-asset-content", "Get an asset's content", http.StatusOK, access.ReadCampaigns).
+		WithDownload(rest.BinaryType),
 		h.getAssetContent)
 }
 

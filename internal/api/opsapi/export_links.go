@@ -16,7 +16,8 @@ type exportLinkInput struct {
 }
 
 func (h *handlers) exportLinkRoutes() {
-	rest.PublicRoute(h.router, rest.Operation("GET /export-links/{token}", "download-stored-export", "Download a stored export", http.StatusOK).WithDownload(rest.CSVType, rest.XLSXType),
+	rest.PublicRoute(h.router, rest.Operation("GET /export-links/{token}", "download-stored-export", "Download a stored export", http.StatusOK).
+		WithDownload(rest.CSVType, rest.XLSXType),
 		h.downloadStoredExport)
 }
 

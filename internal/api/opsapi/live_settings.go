@@ -39,9 +39,11 @@ func (h *handlers) liveSettingsRoutes() {
 		h.getLiveSettings)
 	rest.Route(h.router, rest.Operation("PATCH /admin/settings", "change-live-settings", "Change the live settings", http.StatusOK, access.Administer),
 		h.changeLiveSettings)
-	rest.Route(h.router, rest.Operation("GET /admin/settings/versions", "list-versions-of-live-settings", "List the versions of the live settings", http.StatusOK, access.Administer),
+	rest.Route(h.router, rest.Operation("GET /admin/settings/versions", "list-versions-of-live-settings", "List the versions of the live settings",
+		http.StatusOK, access.Administer),
 		h.listSettingsVersions)
-	rest.Route(h.router, rest.Operation("POST /admin/settings/rollback", "roll-back-live-settings", "Roll back the live settings", http.StatusOK, access.Administer),
+	rest.Route(h.router, rest.Operation("POST /admin/settings/rollback", "roll-back-live-settings", "Roll back the live settings",
+		http.StatusOK, access.Administer),
 		h.rollBackLiveSettings)
 }
 

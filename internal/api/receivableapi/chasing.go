@@ -54,7 +54,8 @@ func (h *handlers) chasingRoutes() {
 	rest.Route(h.router, rest.Operation("GET /receivables/scans", "list-scans", "List scans", http.StatusOK, access.ReadReceivables),
 		rest.OnPage(h.Receivable.Chasing.Scans))
 
-	rest.Route(h.router, rest.Operation("GET /receivables/{id}/timeline", "get-receivable-timeline", "Get a receivable's timeline", http.StatusOK, access.ReadReceivables),
+	rest.Route(h.router, rest.Operation("GET /receivables/{id}/timeline", "get-receivable-timeline", "Get a receivable's timeline",
+		http.StatusOK, access.ReadReceivables),
 		h.getReceivableTimeline)
 	rest.Route(h.router, rest.Operation("POST /receivables/{id}/actions", "act-on-receivable", "Act on a receivable", http.StatusCreated, access.WriteReceivables),
 		h.actOnReceivable)

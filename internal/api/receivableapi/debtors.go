@@ -26,7 +26,8 @@ func (h *handlers) debtorRoutes() {
 		onBody(h.Receivable.Books.AddDebtor))
 	rest.Route(h.router, rest.Operation("GET /debtors", "list-debtors", "List debtors", http.StatusOK, access.ReadReceivables),
 		h.listDebtors)
-	rest.RawRoute(h.router, h.router.ExportOperation("GET /debtors/export", "export-debtors", "Export debtors", access.ReadReceivables, access.Export, access.ReadPhones),
+	rest.RawRoute(h.router, h.router.ExportOperation("GET /debtors/export", "export-debtors", "Export debtors",
+		access.ReadReceivables, access.Export, access.ReadPhones),
 		h.exportDebtors)
 	rest.Route(h.router, rest.Operation("GET /debtors/{id}", "get-debtor", "Get a debtor", http.StatusOK, access.ReadReceivables),
 		onIDAsOf(h.Receivable.Books, h.Receivable.Books.Debtor))

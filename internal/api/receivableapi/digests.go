@@ -31,7 +31,8 @@ func (h *handlers) digestRoutes() {
 		h.listDigests)
 	rest.Route(h.router, rest.Operation("GET /receivables/digests/{id}/text", "read-digest", "Read a digest", http.StatusOK, access.ReadReceivables),
 		h.readDigest)
-	rest.Route(h.router, rest.Operation("POST /receivables/digests/retry", "retry-waiting-digests", "Retry waiting digests", http.StatusAccepted, access.WriteReceivables),
+	rest.Route(h.router, rest.Operation("POST /receivables/digests/retry", "retry-waiting-digests", "Retry waiting digests",
+		http.StatusAccepted, access.WriteReceivables),
 		h.retryWaitingDigests)
 	rest.PublicRoute(h.router, rest.Operation("POST /digest-links/read", "read-digest-by-its-link", "Read a digest by its link", http.StatusOK),
 		h.readDigestByLink)

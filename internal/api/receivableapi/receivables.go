@@ -22,7 +22,8 @@ type paymentInput struct {
 }
 
 func (h *handlers) receivableRoutes() {
-	rest.Route(h.router, rest.Operation("POST /receivables", "create-receivable", "Create a receivable", http.StatusCreated, access.WriteReceivables).WithAudit(rest.AuditUsersOnly),
+	rest.Route(h.router, rest.Operation("POST /receivables", "create-receivable", "Create a receivable", http.StatusCreated, access.WriteReceivables).
+		WithAudit(rest.AuditUsersOnly),
 		onBody(h.Receivable.Books.Add))
 	rest.Route(h.router, rest.Operation("GET /receivables", "list-receivables", "List receivables", http.StatusOK, access.ReadReceivables).
 		WithDescription("Open ones come by due date, after any that have been settled since as_of. Settled ones come latest first, and any other list newest first."),
@@ -47,7 +48,8 @@ func (h *handlers) receivableRoutes() {
 		onIDWithBody(h.Receivable.Books.Pay))
 	rest.Route(h.router, rest.Operation("GET /receivables/{id}/payments", "list-payments", "List payments", http.StatusOK, access.ReadReceivables),
 		rest.OnIDWithPage(h.Receivable.Books.Payments))
-	rest.Route(h.router, rest.Operation("DELETE /receivables/{id}/payments/{payment_id}", "remove-payment", "Remove a payment", http.StatusOK, access.WriteReceivables),
+	rest.Route(h.router, rest.Operation("DELETE /receivables/{id}/payments/{payment_id}", "remove-payment", "Remove a payment",
+		http.StatusOK, access.WriteReceivables),
 		h.removePayment)
 }
 

@@ -26,7 +26,8 @@ func (h *handlers) staffRoutes() {
 		onIDWithBody(h.Receivable.Books.ChangePerson))
 	rest.Route(h.router, rest.Operation("DELETE /staff/{id}", "delete-staff-member", "Delete a staff member", http.StatusOK, access.WriteReceivables),
 		onID(h.Receivable.Books.DeletePerson))
-	rest.Route(h.router, rest.Operation("POST /staff/{id}/hand-over", "hand-over-leaver-work", "Hand over a leaver's work", http.StatusOK, access.WriteReceivables),
+	rest.Route(h.router, rest.Operation("POST /staff/{id}/hand-over", "hand-over-leaver-work", "Hand over a leaver's work",
+		http.StatusOK, access.WriteReceivables),
 		onIDWithBody(h.Receivable.Books.HandOver))
 	rest.Route(h.router, rest.Operation("POST /staff/{id}/reinstate", "reinstate-leaver", "Reinstate a leaver", http.StatusOK, access.WriteReceivables),
 		onID(h.Receivable.Books.Reinstate))

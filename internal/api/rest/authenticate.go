@@ -24,7 +24,7 @@ const (
 
 var errCSRF = problem.Define(problem.Forbidden, "csrf", "the request did not come from the console; load the page again", "请求并非来自控制台，请刷新页面后重试")
 
-// AccountCalls look up an API key or a login in the customer service. The cached calls may answer from before a revocation.
+// AccountCalls look up an API key or a login in the customer service. The cached calls are for GET requests only.
 type AccountCalls struct {
 	Authenticate, AuthenticateCached func(ctx context.Context, key string) (merchant.Bearer, error)
 	Resume, ResumeCached             func(ctx context.Context, cookie string) (account.Login, error)

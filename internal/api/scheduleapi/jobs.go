@@ -56,7 +56,8 @@ func (h *handlers) jobReadRoutes(set jobRouteSet) {
 	rest.Route(h.router, set.operation("GET /jobs/{id}/runs", "list-job-runs", "List a job's runs", http.StatusOK, set.read),
 		h.listJobRuns)
 	// A preview changes nothing. It would be audited by default, since the administrator's one scope can also write.
-	rest.Route(h.router, set.operation("POST /jobs/preview", "preview-job-timing", "Preview a job's timing", http.StatusOK, set.read).WithAudit(rest.AuditNever),
+	rest.Route(h.router, set.operation("POST /jobs/preview", "preview-job-timing", "Preview a job's timing", http.StatusOK, set.read).
+		WithAudit(rest.AuditNever),
 		h.previewJobTiming)
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-func TestAPersonIsToldNoFieldOrOptionAndAProgramIs(t *testing.T) {
+func TestOnlyProgramsGetTheFieldAndHintInAnErrorsDetail(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	owner := shop.Member(access.Owner)
@@ -57,7 +57,7 @@ func TestStoredFailuresAndRejectedRowsAreWordedForPeople(t *testing.T) {
 	require.Contains(t, download(t, owner, job+"/rejects?language=zh")[1], "到期日：")
 }
 
-func TestRejectedRowsInChineseImportAgainOnceMended(t *testing.T) {
+func TestRejectedRowsInChineseImportAgainOnceCorrected(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	for kind, file := range map[string]string{
@@ -69,8 +69,8 @@ func TestRejectedRowsInChineseImportAgainOnceMended(t *testing.T) {
 		require.Regexp(t, "^line,code,reason,", download(t, shop, rejects, "Accept-Language", "zh")[0])
 		lines := download(t, shop, rejects+"?language=zh")
 		require.Regexp(t, "^行号,错误代码,原因,", lines[0])
-		mended := strings.ReplaceAll(strings.Join(lines, "\n"), "xyz", "13800138001")
-		require.EqualValues(t, 1, shop.Call(start, []byte(mended))["created"], kind)
+		corrected := strings.ReplaceAll(strings.Join(lines, "\n"), "xyz", "13800138001")
+		require.EqualValues(t, 1, shop.Call(start, []byte(corrected))["created"], kind)
 	}
 	require.Equal(t, []any{"城市"}, apptest.Pluck(shop.Items("/attributes"), "name"))
 }

@@ -23,8 +23,9 @@ const (
 	public    = "public"
 )
 
-// Who may use a route, written apart from the scopes that the routes declare. The first pattern that matches decides.
-var allowed = []struct{ pattern, who string }{
+// allowedRoles says who may use each route. It is written independently of the scopes that the routes declare.
+// The first pattern that matches decides.
+var allowedRoles = []struct{ pattern, who string }{
 	{`^POST /(session|applications|links/.*|callbacks/.*)$|^GET /(asset|export)-links/| /digest-links`, public},
 	{` /admin/`, "admin"},
 	{` /session`, "admin " + everyRole},
@@ -42,8 +43,8 @@ var allowed = []struct{ pattern, who string }{
 	{`.`, "owner marketer"},
 }
 
-func whoMay(route string) []string {
-	for _, rule := range allowed {
+func rolesAllowedOn(route string) []string {
+	for _, rule := range allowedRoles {
 		if regexp.MustCompile(rule.pattern).MatchString(route) {
 			return strings.Fields(rule.who)
 		}
@@ -51,12 +52,12 @@ func whoMay(route string) []string {
 	return nil
 }
 
-// everyRoute reads the routes that are not public from the OpenAPI file, as "GET /customers/{id}".
-func everyRoute(t *testing.T, node *apptest.Node) (routes []string) {
+// protectedRoutes reads the routes that are not public from the OpenAPI file, as "GET /customers/{id}".
+func protectedRoutes(t *testing.T, node *apptest.Node) (routes []string) {
 	for path, methods := range apptest.Exchange(t, "GET", node.URL+"/api/openapi.json", nil).Body["paths"].(object) {
 		for method, described := range methods.(object) {
 			route := strings.ToUpper(method) + " " + strings.TrimPrefix(path, "/api/v1")
-			isPublic := whoMay(route)[0] == public
+			isPublic := rolesAllowedOn(route)[0] == public
 			if require.Equal(t, isPublic, described.(object)["security"] == nil, route); !isPublic {
 				routes = append(routes, route)
 			}
@@ -68,7 +69,7 @@ func everyRoute(t *testing.T, node *apptest.Node) (routes []string) {
 
 var parameter = regexp.MustCompile(`\{\w+\}`)
 
-func TestEveryRouteRefusesNoLoginAndTooLowARole(t *testing.T) {
+func TestEveryRouteRequiresALoginAndASufficientRole(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
 	shop := node.Shop()
@@ -76,7 +77,7 @@ func TestEveryRouteRefusesNoLoginAndTooLowARole(t *testing.T) {
 	for role := range strings.FieldsSeq(everyRole) {
 		users[role] = shop.Member(access.Role(role))
 	}
-	for _, route := range everyRoute(t, node) {
+	for _, route := range protectedRoutes(t, node) {
 		request := parameter.ReplaceAllString(route, "none")
 		assert.Equal(t, http.StatusUnauthorized, shop.Stranger().Try(request, nil).Status, route)
 		forUsersOnly := strings.Contains(route, "/session") || strings.Contains(route, "/admin/") || strings.Contains(route, "/application")
@@ -89,13 +90,13 @@ func TestEveryRouteRefusesNoLoginAndTooLowARole(t *testing.T) {
 			}
 			status := user.Try(request, nil).Status
 			assert.NotEqual(t, http.StatusUnauthorized, status, "%s as %s", route, role)
-			assert.Equal(t, !slices.Contains(whoMay(route), role), status == http.StatusForbidden, "%s as %s gave %d", route, role, status)
+			assert.Equal(t, !slices.Contains(rolesAllowedOn(route), role), status == http.StatusForbidden, "%s as %s gave %d", route, role, status)
 		}
 	}
 }
 
-// belongings makes one of each thing that a path can name, on demand.
-func belongings(shop *apptest.Shop) map[string]func() string {
+// resourceFactories returns, for each kind of resource that a path can name, a function that creates one.
+func resourceFactories(shop *apptest.Shop) map[string]func() string {
 	number := 0
 	phone := func() string { number++; return fmt.Sprintf("+8613700%06d", number) }
 	customer := func() string {
@@ -155,8 +156,8 @@ func belongings(shop *apptest.Shop) map[string]func() string {
 	}
 }
 
-// The bodies that get a request past validation. Any other takes an empty object.
-var bodies = map[string]object{
+// validBodies get a request past validation. Any other route takes an empty object.
+var validBodies = map[string]object{
 	"POST /replies/{id}/settle":            {"opt_out": false},
 	"PATCH /users/{id}":                    {"role": "finance"},
 	"PATCH /attributes/{id}":               {"type": "number"},
@@ -168,24 +169,24 @@ var bodies = map[string]object{
 	"POST /campaigns/{id}/test":            {"phones": []string{"13800138000"}},
 }
 
-func TestEveryRouteKeepsOneMerchantFromAnother(t *testing.T) {
+func TestEveryRouteIsolatesMerchants(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
 	shop, neighbour := node.Shop(), node.Shop()
 	owner, intruder := shop.Member(access.Owner), neighbour.Member(access.Owner)
-	makers, things := belongings(shop), map[string]string{}
-	makers["channels"]()
-	routes := slices.DeleteFunc(everyRoute(t, node), func(route string) bool { return strings.Contains(route, "/admin/") })
+	factories, resources := resourceFactories(shop), map[string]string{}
+	factories["channels"]()
+	routes := slices.DeleteFunc(protectedRoutes(t, node), func(route string) bool { return strings.Contains(route, "/admin/") })
 	for _, route := range slices.DeleteFunc(slices.Clone(routes), func(route string) bool { return !strings.Contains(route, "{") }) {
 		steps := strings.Split(route, "/")
 		for i, step := range steps {
 			if parameter.MatchString(step) {
-				require.Contains(t, makers, steps[i-1], "say how to make one for %s", route)
-				steps[i] = makers[steps[i-1]]()
+				require.Contains(t, factories, steps[i-1], "add a factory for %s", route)
+				steps[i] = factories[steps[i-1]]()
 			}
 		}
 		request, body := strings.Join(steps, "/"), object{}
-		maps.Copy(body, bodies[route])
+		maps.Copy(body, validBodies[route])
 		for _, other := range []*apptest.Shop{intruder, neighbour} {
 			if other == intruder || !strings.HasSuffix(route, "/approve") { // No key can approve.
 				assert.Equal(t, http.StatusNotFound, other.Try(request, body).Status, route)
@@ -194,17 +195,17 @@ func TestEveryRouteKeepsOneMerchantFromAnother(t *testing.T) {
 		assert.NotEqual(t, http.StatusNotFound, owner.Try(request, body).Status, "%s by its owner", route)
 	}
 
-	for kind := range makers {
-		things[kind] = makers[kind]()
+	for kind := range factories {
+		resources[kind] = factories[kind]()
 	}
 	for _, route := range routes {
 		if strings.HasPrefix(route, "GET ") && !strings.Contains(route, "{") {
 			if strings.Contains(route, "/consent-record") {
-				route += "?phone=" + strings.TrimPrefix(things["blacklist"], "+86")
+				route += "?phone=" + strings.TrimPrefix(resources["blacklist"], "+86")
 			}
 			answer := intruder.Try(route, nil)
 			require.Equal(t, http.StatusOK, answer.Status, route)
-			for kind, id := range things {
+			for kind, id := range resources {
 				assert.NotContains(t, string(answer.Raw), id, "%s shows another's %s", route, kind)
 			}
 			assert.NotContains(t, string(answer.Raw), "8613700", route)
@@ -214,17 +215,17 @@ func TestEveryRouteKeepsOneMerchantFromAnother(t *testing.T) {
 		"/messages?campaign_id=": "campaigns", "/messages?customer_id=": "customers", "/customers?segment_id=": "segments",
 		"/customers/export?segment_id=": "segments", "/blacklist?customer_id=": "customers", "/replies?customer_id=": "customers",
 	} {
-		assert.Contains(t, []int{http.StatusNotFound, http.StatusUnprocessableEntity}, intruder.Try("GET "+filter+things[kind], nil).Status, filter)
+		assert.Contains(t, []int{http.StatusNotFound, http.StatusUnprocessableEntity}, intruder.Try("GET "+filter+resources[kind], nil).Status, filter)
 	}
 	own := object{"name": "c", "template_id": neighbour.Template("notice", "hi"), "segment_ids": []string{neighbour.Segment("true")}}
 	for field, theirs := range (object{
-		"template_id": things["templates"], "segment_ids": []string{things["segments"]},
-		"exclude_segment_ids": []string{things["segments"]}, "channel_ids": []string{things["channels"]},
+		"template_id": resources["templates"], "segment_ids": []string{resources["segments"]},
+		"exclude_segment_ids": []string{resources["segments"]}, "channel_ids": []string{resources["channels"]},
 	}) {
 		body := maps.Clone(own)
 		body[field] = theirs
 		assert.Subset(t, intruder.Try("POST /campaigns", body).Body, object{"status": 422.0, "field": field})
 	}
-	assert.Equal(t, http.StatusUnprocessableEntity, intruder.Try("POST /messages", object{"phone": "13800138000", "template_id": things["templates"]}).Status)
-	assert.Equal(t, http.StatusUnprocessableEntity, intruder.Try("POST /customers/tags", object{"customer_ids": []string{things["customers"]}, "add": []string{"x"}}).Status)
+	assert.Equal(t, http.StatusUnprocessableEntity, intruder.Try("POST /messages", object{"phone": "13800138000", "template_id": resources["templates"]}).Status)
+	assert.Equal(t, http.StatusUnprocessableEntity, intruder.Try("POST /customers/tags", object{"customer_ids": []string{resources["customers"]}, "add": []string{"x"}}).Status)
 }

@@ -19,7 +19,7 @@ const hiddenNumber = "13803001234"
 
 func guess(n int) string { return fmt.Sprintf("138%04d1234", n) }
 
-func TestEveryRouteAllowsFewMissesUnderOneMask(t *testing.T) {
+func TestEveryRouteLimitsLookupsOfNumbersWithOneMask(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	shop.Create("/customers", object{"phone": hiddenNumber})
@@ -49,7 +49,7 @@ func TestEveryRouteAllowsFewMissesUnderOneMask(t *testing.T) {
 	}
 }
 
-func TestGuessesAtOnceOrAcrossARestartGainNothing(t *testing.T) {
+func TestTheLookupLimitHoldsUnderConcurrencyAndAcrossARestart(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
 	shop := node.Shop()
@@ -76,26 +76,26 @@ func TestGuessesAtOnceOrAcrossARestartGainNothing(t *testing.T) {
 	require.Len(t, program.Items("/customers?phone="+hiddenNumber), 1)
 }
 
-func TestAShopThatLooksUpStrangersIsNotLockedOut(t *testing.T) {
+func TestOrdinaryLookupsOfUnknownNumbersAreNotLimited(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	shop.Create("/channels", object{"name": "c", "kind": "sandbox"})
-	till, guesser := shop.Member(access.Viewer), shop.Member(access.Viewer)
+	cashier, guesser := shop.Member(access.Viewer), shop.Member(access.Viewer)
 	sender, code := addKey(shop, "login form", "messages:send", "campaigns:read"), shop.Template("code", "1234")
 	for n := range 15 {
 		shop.Create("/customers", object{"phone": guess(n)})
 		guesser.Try("GET /customers?phone="+guess(100+n), nil)
-		require.Len(t, till.Items("/customers?phone="+guess(n)), 1, "customers may share a mask")
-		require.Empty(t, till.Items(fmt.Sprintf("/customers?phone=1380000%04d", n)), "strangers seldom do")
-		require.Empty(t, till.Items("/messages?phone="+guess(99)), "one stranger is one miss")
-		require.Empty(t, shop.Items("/customers?phone="+guess(100+n)), "who sees whole numbers has nothing to guess")
+		require.Len(t, cashier.Items("/customers?phone="+guess(n)), 1, "customers may share a mask")
+		require.Empty(t, cashier.Items(fmt.Sprintf("/customers?phone=1380000%04d", n)), "unknown numbers seldom share a mask")
+		require.Empty(t, cashier.Items("/messages?phone="+guess(99)), "a repeated number counts as one miss")
+		require.Empty(t, shop.Items("/customers?phone="+guess(100+n)), "a caller who sees whole numbers is not limited")
 		sender.Call("POST /messages", object{"phone": guess(100 + n), "template_id": code})
 	}
 	guesser.Refused(http.StatusTooManyRequests, "too_many_lookups", "GET /customers?phone="+guess(0), nil)
 	guesser.Call("GET /customers?phone=13800138000", nil)
 }
 
-func TestAMaskedCallersRuleReadsNoNumber(t *testing.T) {
+func TestAMaskedCallerCannotSaveARuleThatReadsNumbers(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	shop.Create("/customers", object{
