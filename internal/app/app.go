@@ -1,5 +1,5 @@
-// Package app configures a node, connects its services, and starts and stops them. It is the only place that picks an
-// implementation.
+// Package app configures a node, chooses its back ends, connects its services, and starts and stops them. It holds no
+// business rule: each service declares its own loops, jobs, alerts and erasure, and definitions.go collects them.
 package app
 
 import (
@@ -32,11 +32,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/alerting"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/asset"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/backup"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/deadwork"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/export"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/flow"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/hold"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/managed"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/nodes"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 	"github.com/hongyan-sms/hongyan/web"
@@ -56,124 +58,131 @@ func Version() string {
 // HasConsole reports whether this binary was built with the web console.
 func HasConsole() bool { return web.Built() }
 
-// Schemas is every service's tables. Each service has a database of its own.
-var Schemas = []db.Schema{customer.Schema, campaign.Schema, delivery.Schema, schedule.Schema, receivable.Schema, ops.Schema}
-
-// Node is the services of some roles, connected. The others are nil. Nothing runs in the background until Serve, so a
-// command can open a node beside a running one.
+// Node is one process's share of the platform. The services of roles that it does not host are nil. Nothing runs in the
+// background until Serve, so a command can open a node beside a running one.
 type Node struct {
 	Customer   *customer.Service
 	Campaign   *campaign.Service
 	Delivery   *delivery.Service
 	Schedule   *schedule.Service
 	Receivable *receivable.Service
-	Ops        *ops.Service
-	Alerts     *alerting.Service
-	Assets     *asset.Service
-	DeadWork   *deadwork.Service
-	Exports    *export.Service
-	Holds      *hold.Service
-	Flow       *flow.Control
-	Queue      queue.Queue
-	Memory     *memory.Budget
-	Log        *slog.Logger
 
-	config     Config
+	// These make up the ops service.
+	Ops      *ops.Service
+	Alerts   *alerting.Service
+	Assets   *asset.Service
+	DeadWork *deadwork.Service
+
+	// Every node has these.
+	Exports *export.Service
+	Holds   *hold.Service
+	Flow    *flow.Control
+	Queue   queue.Queue
+	Memory  *memory.Budget
+	Log     *slog.Logger
+
+	config   Config
+	secret   []byte
+	keys     *keyring.Keyring
+	settings liveSettings
+	backups  *backup.Job
+
+	// The maps are keyed by service.
 	databases  map[string]*db.DB
-	backends   map[string]Backend
-	warnings   Warnings
+	epochs     map[string]string
+	caches     map[string]*cache.Cache
 	indexers   map[string]*indexer.Indexer
 	files      FileStore
 	folderLock io.Closer
-	secret     []byte
-	epochs     map[string]string
-	keys       *keyring.Keyring
-	egress     *egress.Client
-	caches     map[string]*cache.Cache
-	redis      *redis.Client // It is nil without --redis.
-	nacos      *nacos.Client // And this without --nacos.
-	copier     *managed.Copier
-	settings   liveSettings
+
+	// backends has the servers other than MySQL, by the name of their flag.
+	backends    map[string]Backend
+	warnings    Warnings
+	egress      *egress.Client
+	redis       *redis.Client   // It is nil without --redis.
+	nacos       *nacos.Client   // It is nil without --nacos.
+	nacosCopier *managed.Copier // It is nil unless the node also hosts ops.
 
 	calls      calls
 	mesh       *rpc.Mesh
 	members    *registry.Roster
+	nodeList   *nodes.Service
 	registryDB *db.DB
-	// standalone is set if no other node can have this one's data.
+	// standalone is set if no other node can share this node's data.
 	standalone bool
-	health     atomic.Pointer[map[string]bool]
-	stopping   atomic.Bool
+	// health says which back ends answered their last ping.
+	health   atomic.Pointer[map[string]bool]
+	stopping atomic.Bool
 }
 
-// Open opens and migrates the databases. The node logs to logOutput.
-func Open(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
+// Open checks that the data is safe to use, then opens and migrates the databases. The node logs to logOutput.
+func Open(ctx context.Context, config Config, logOutput io.Writer) (_ *Node, err error) {
 	lock, err := config.lockFolderShared()
 	if err != nil {
 		return nil, err
 	}
-	passed, err := config.CheckMySQL(ctx)
-	if err == nil {
-		err = config.requireUsable(ctx)
-	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, lock.Close())
+		}
+	}()
+	warnings, err := config.CheckMySQL(ctx)
 	if err != nil {
-		return nil, errors.Join(err, lock.Close())
+		return nil, err
+	}
+	if err := config.requireUsable(ctx); err != nil {
+		return nil, err
 	}
 	n, err := OpenUnchecked(ctx, config, logOutput)
 	if err != nil {
-		return nil, errors.Join(err, lock.Close())
+		return nil, err
 	}
 	n.folderLock = lock
-	maps.Copy(n.warnings, passed)
+	maps.Copy(n.warnings, warnings)
 	return n, nil
 }
 
+// OpenUnchecked is Open without the folder's lock and the checks. It is for a restore or a move, which make their own
+// checks and must open data that Open refuses. Never serve such a node.
 func OpenUnchecked(ctx context.Context, config Config, logOutput io.Writer) (*Node, error) {
 	config.PublicURL = cmp.Or(config.PublicURL, "http://"+config.Listen)
-	n := &Node{config: config, databases: map[string]*db.DB{}, backends: map[string]Backend{}, warnings: Warnings{}, egress: egress.New(config.EgressPolicy())}
-	if err := n.openStorage(ctx); err != nil {
+	n := &Node{
+		config: config, databases: map[string]*db.DB{}, backends: map[string]Backend{}, warnings: Warnings{},
+		egress: egress.New(config.EgressPolicy()),
+	}
+	if err := n.openDatabases(ctx); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
 	n.Log = logs.New(logOutput, n.settings)
-	if err := n.openParts(ctx); err != nil {
-		return nil, errors.Join(err, n.Close())
+	for _, open := range []func(context.Context) error{n.openFiles, n.readEpochs, n.openCaches, n.openQueue, n.openSearch, n.openMesh} {
+		if err := open(ctx); err != nil {
+			return nil, errors.Join(err, n.Close())
+		}
 	}
 	n.connect()
 	return n, nil
 }
 
-func (n *Node) openStorage(ctx context.Context) (err error) {
-	if n.secret, err = n.config.loadOrCreateKey(); err != nil {
+// openDatabases also loads the keys and the live settings, which are stored in them.
+func (n *Node) openDatabases(ctx context.Context) (err error) {
+	n.secret, err = n.config.loadOrCreateKey()
+	if err != nil {
 		return err
 	}
-	for _, place := range n.config.Locations() {
-		database, err := db.Open(ctx, place.Source, place.Schema)
+	for _, location := range n.config.Locations() {
+		database, err := db.Open(ctx, location.Source, location.Schema)
 		if err != nil {
 			return err
 		}
-		n.databases[place.Service] = database
+		n.databases[location.Service] = database
 	}
-	if n.config.Hosts(keyringService) {
-		if n.keys, err = keyring.Open(ctx, n.databases[keyringService], keyringService, n.secret); err != nil {
+	if n.config.Hosts("delivery") {
+		n.keys, err = keyring.Open(ctx, n.databases["delivery"], "delivery", n.secret)
+		if err != nil {
 			return err
 		}
 	}
 	return n.openSettings(ctx)
-}
-
-func (n *Node) openParts(ctx context.Context) error {
-	for _, open := range []func(context.Context) error{
-		n.openFiles,
-		n.readLinkEras,
-		n.openCache,
-		n.openQueue,
-		n.openSearch,
-		n.openMesh,
-	} {
-		if err := open(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (n *Node) now() time.Time {
@@ -189,10 +198,12 @@ func (n *Node) Close() (err error) {
 	if n.mesh != nil {
 		n.mesh.Close()
 	}
-	for _, copies := range n.caches {
-		copies.Close()
+	for _, cache := range n.caches {
+		cache.Close()
 	}
-	err = n.closeBackends()
+	for _, backend := range n.backends {
+		err = errors.Join(err, backend.Close())
+	}
 	if n.registryDB != nil {
 		err = errors.Join(err, n.registryDB.Close())
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/knadh/koanf/v2"
 	"github.com/spf13/pflag"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
@@ -60,11 +59,7 @@ type Config struct {
 	demo bool
 }
 
-// Source says where a service's database is.
-func (c Config) Source(service string) db.Source {
-	return db.Source{Dir: c.Data, URL: cmp.Or(c.Databases[service], c.Database)}
-}
-
+// EgressPolicy says which addresses channels may connect to, and through which proxy.
 func (c Config) EgressPolicy() egress.Policy {
 	return egress.Policy{AllowPrivate: c.AllowPrivateTargets, Allowed: c.AllowedNetworks, Proxy: c.OutboundProxy}
 }

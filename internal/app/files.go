@@ -19,7 +19,7 @@ const (
 	maxUploadAge = 6 * time.Hour
 )
 
-// FileStore is the data folder's files, or a bucket.
+// FileStore keeps files in the data folder, or in a bucket.
 type FileStore interface {
 	blob.Store
 	fmt.Stringer
@@ -35,8 +35,8 @@ func (c Config) openFiles(ctx context.Context) (FileStore, error) {
 		return folder, nil
 	}
 	bucket, err := s3.Open(ctx, c.S3)
-	if found, known := diagnostic.FromError(err); known {
-		err = found
+	if issue, known := diagnostic.FromError(err); known {
+		err = issue
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--s3: %w", err)
@@ -44,6 +44,7 @@ func (c Config) openFiles(ctx context.Context) (FileStore, error) {
 	return bucket, nil
 }
 
+// WithFiles opens the file store for the duration of use.
 func (c Config) WithFiles(ctx context.Context, use func(FileStore) error) error {
 	files, err := c.openFiles(ctx)
 	if err != nil {
@@ -60,13 +61,14 @@ func (n *Node) openFiles(ctx context.Context) (err error) {
 	return err
 }
 
+// sweepFiles deletes expired exports, abandoned uploads and old backups, until ctx ends.
 func (n *Node) sweepFiles(ctx context.Context) {
 	loop.Run(ctx, n.Log, "sweep files", fileSweepInterval, nil, func(ctx context.Context) (bool, error) {
-		return false, errors.Join(n.Exports.Sweep(ctx, time.Now()), n.files.DropUnfinished(ctx, time.Now().Add(-maxUploadAge)), n.expireBackups(ctx))
+		return false, errors.Join(n.Exports.Sweep(ctx, time.Now()), n.files.DropUnfinished(ctx, time.Now().Add(-maxUploadAge)), n.backups.Expire(ctx))
 	})
 }
 
-// dropUnfinishedFiles is for the start of a node that is alone, when all that is half written was left by a crash.
+// dropUnfinishedFiles runs when a standalone node starts. No other node is writing, so a crash left every half-written file.
 func (n *Node) dropUnfinishedFiles(ctx context.Context) {
 	if err := n.files.DropUnfinished(ctx, time.Now()); err != nil {
 		n.Log.WarnContext(ctx, "half-written files are left for the next sweep", "error", err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 	"github.com/hongyan-sms/hongyan/internal/infra/nacos"
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/managed"
@@ -11,20 +12,29 @@ import (
 
 const nacosFlag = "nacos"
 
-func (n *Node) openNacos(ctx context.Context) (_ registry.Registry, err error) {
-	if n.nacos, err = openBackend(ctx, n, nacosFlag, func() (*nacos.Client, error) { return nacos.Open(n.config.Nacos, time.Now) }); err != nil {
+func (n *Node) openNacos(ctx context.Context) (registry.Registry, error) {
+	client, err := openBackend(ctx, n, nacosFlag, func() (*nacos.Client, error) { return nacos.Open(n.config.Nacos, time.Now) })
+	if err != nil {
 		return nil, err
 	}
-	return n.nacos.Registry(), nil
+	n.nacos = client
+	return client.Registry(), nil
 }
 
-// nacosCopier returns nil but on a node that runs ops with --nacos.
-func (n *Node) nacosCopier() *managed.Copier {
-	if n.nacos == nil || !n.config.Hosts("ops") {
+// newNacosCopier returns what copies the live settings from Nacos to the ops service, or nil without --nacos.
+func (n *Node) newNacosCopier() *managed.Copier {
+	if n.nacos == nil {
 		return nil
 	}
 	return managed.New(managed.Deps{
 		Ops: n.Ops, Log: n.Log, Namespace: n.nacos.Namespace, Group: n.nacos.Group, DataID: n.nacos.DataID,
 		Read: n.nacos.Config, SetSecrets: n.calls.delivery.SetSecrets,
 	})
+}
+
+func (n *Node) nacosConditions(ctx context.Context) ([]alert.Condition, error) {
+	if n.nacosCopier == nil {
+		return nil, nil
+	}
+	return n.nacosCopier.Conditions(ctx)
 }

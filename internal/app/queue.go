@@ -20,7 +20,8 @@ func (n *Node) openQueue(ctx context.Context) (err error) {
 	return err
 }
 
-// ticketQueue is nil for a queue in the process, which could tell no other node where to claim.
+// ticketQueue returns the queue that shares campaigns out among nodes. It is nil without --amqp, since a queue in the
+// process reaches no other node.
 func (n *Node) ticketQueue() queue.Queue {
 	if n.config.AMQP == "" {
 		return nil

@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// Services names the services, each of which is also a role.
-var Services = []string{"customer", "campaign", "delivery", "schedule", "receivable", "ops"}
-
 func parseRoles(text string) ([]string, error) {
 	roles := strings.Fields(strings.ToLower(strings.ReplaceAll(text, ",", " ")))
 	for _, role := range roles {
@@ -24,11 +21,12 @@ func (c Config) Hosts(service string) bool {
 	return len(c.Roles) == 0 || slices.Contains(c.Roles, service)
 }
 
+// HostedServices names the services that the node runs.
 func (c Config) HostedServices() []string {
 	return slices.DeleteFunc(slices.Clone(Services), func(service string) bool { return !c.Hosts(service) })
 }
 
-// RequireRoles is for a command that works on some services' databases.
+// RequireRoles returns an error unless the node hosts all the given services, whose databases a command needs.
 func (c Config) RequireRoles(services ...string) error {
 	if lacking := slices.DeleteFunc(slices.Clone(services), c.Hosts); len(lacking) > 0 {
 		return fmt.Errorf("this needs the databases of roles that --roles leaves out: %s", strings.Join(lacking, ", "))
@@ -36,4 +34,5 @@ func (c Config) RequireRoles(services ...string) error {
 	return nil
 }
 
+// HostsAll reports whether the node runs every service.
 func (c Config) HostsAll() bool { return len(c.HostedServices()) == len(Services) }

@@ -3,93 +3,66 @@ package app
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync"
-	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
-	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
-	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
-const saveLogsKind, longestSave = "logs.save", 6 * time.Hour
-
+// ErrSearchWithoutQueue refuses a node that has only some roles and a search server, but no shared queue.
 var ErrSearchWithoutQueue = errors.New("--search with --roles needs --amqp, through which the events that fail reach the ops service")
 
-func (n *Node) searchedLogs() []indexer.Source {
-	return slices.DeleteFunc([]indexer.Source{message.Log(), schedule.History()}, func(log indexer.Source) bool { return !n.config.Hosts(log.Service) })
+// LacksSearchQueue reports whether a start would fail with ErrSearchWithoutQueue.
+func (c Config) LacksSearchQueue() bool { return c.Search != "" && c.AMQP == "" && !c.HostsAll() }
+
+// searchLogs returns the logs of the hosted services that go to the search server.
+func (n *Node) searchLogs() []indexer.Source {
+	var sources []indexer.Source
+	for _, d := range n.hostedDefinitions() {
+		if d.SearchLog != nil {
+			sources = append(sources, *d.SearchLog)
+		}
+	}
+	return sources
 }
 
-// openSearch gives each service that has a log its mirror. Without --search there are none.
+// openSearch gives an indexer to each service that has a log. Without --search there are none.
 func (n *Node) openSearch(ctx context.Context) error {
 	if n.config.Search == "" {
 		return nil
 	}
-	if n.config.AMQP == "" && !n.config.HostsAll() {
+	if n.config.LacksSearchQueue() {
 		return ErrSearchWithoutQueue
 	}
 	index, err := openBackend(ctx, n, "search", func() (*logindex.Client, error) { return logindex.Open(n.config.Search, n.Log) })
+	if err != nil {
+		return err
+	}
 	n.indexers = map[string]*indexer.Indexer{}
-	for _, log := range n.searchedLogs() {
-		n.indexers[log.Service] = indexer.New(log, n.databases[log.Service], index, n.Queue, n.Log)
-	}
-	return err
-}
-
-// runSearch keeps the indices up to date until ctx ends.
-func (n *Node) runSearch(ctx context.Context) {
-	var background sync.WaitGroup
-	for _, m := range n.indexers {
-		background.Go(func() { m.Run(ctx) })
-	}
-	background.Wait()
-}
-
-// MarkSearchStale is for when the databases are about to differ from the indices with no mark to show it.
-func (n *Node) MarkSearchStale(ctx context.Context) (err error) {
-	for _, log := range n.searchedLogs() {
-		err = errors.Join(err, indexer.Distrust(ctx, n.databases[log.Service], log.Service))
-	}
-	return err
-}
-
-// Reindex builds the search indices anew, and returns once they are whole.
-func (n *Node) Reindex(ctx context.Context) error {
-	if n.indexers == nil {
-		return errors.New("there is no index to rebuild without --search")
-	}
-	for _, m := range n.indexers {
-		if err := m.Rebuild(ctx); err != nil {
-			return err
-		}
+	for _, source := range n.searchLogs() {
+		n.indexers[source.Service] = indexer.New(source, n.databases[source.Service], index, n.Queue, n.Log)
 	}
 	return nil
 }
 
-// The kind is there without --search too, since what was saved must still follow erasures.
-func (n *Node) searchJobs() []job.Kind {
-	return []job.Kind{{
-		Name: saveLogsKind, TitleEnglish: "Save old logs and drop their indices", TitleChinese: "保存旧日志并删除其索引",
-		Platform: true, PageLimit: longestSave, Run: n.saveLogs,
-	}}
+// MarkSearchStale records that the search indices can no longer be trusted. Call it when the databases are about to
+// change in a way that the indexers will not see.
+func (n *Node) MarkSearchStale(ctx context.Context) error {
+	var failures error
+	for _, source := range n.searchLogs() {
+		failures = errors.Join(failures, indexer.Distrust(ctx, n.databases[source.Service], source.Service))
+	}
+	return failures
 }
 
-func (n *Node) standingSearchJobs() []job.Spec {
+// Reindex rebuilds the search indices, and returns once they are complete.
+func (n *Node) Reindex(ctx context.Context) error {
 	if n.indexers == nil {
-		return nil
+		return errors.New("there is no index to rebuild without --search")
 	}
-	return []job.Spec{{Ref: job.Ref{Kind: saveLogsKind}, Timing: job.Timing{Cron: "45 * * * *"}}}
-}
-
-func (n *Node) saveLogs(ctx context.Context, _ job.Firing) (job.Step, error) {
-	more, err := n.Delivery.Messages.EraseSaved(ctx, n.files)
-	if err == nil && !more {
-		more, err = n.Delivery.Messages.SaveNext(ctx, n.files)
+	for _, indexer := range n.indexers {
+		if err := indexer.Rebuild(ctx); err != nil {
+			return err
+		}
 	}
-	if err != nil || more {
-		return job.Step{Cursor: goOn}, err
-	}
-	return job.Step{}, n.calls.schedule.DropOldMonths(ctx)
+	return nil
 }

@@ -13,19 +13,35 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 )
 
+// KeyFile is where an installation on SQLite keeps its secret key, unless the configuration gives one.
 func (c Config) KeyFile() string { return filepath.Join(c.Data, "secret.key") }
 
-// loadOrCreateKey returns the configured key, or else the one in the data folder, which it makes for a new installation.
-func (c Config) loadOrCreateKey() ([]byte, error) {
+func (c Config) usesKeyFile() bool {
+	return c.SecretKey == "" && !slices.ContainsFunc(Services, func(service string) bool { return c.Source(service).URL != "" })
+}
+
+// LoadKey returns the configured secret key or, on SQLite, the key in the data folder. It never creates one.
+func (c Config) LoadKey() ([]byte, error) {
 	if c.SecretKey != "" {
 		return ParseKey("secret-key", c.SecretKey)
 	}
-	if slices.ContainsFunc(Schemas, func(schema db.Schema) bool { return c.Source(schema.Service).URL != "" }) {
+	if !c.usesKeyFile() {
 		return nil, errors.New("secret-key is required with MySQL; make one with: openssl rand -hex 32")
+	}
+	text, err := os.ReadFile(c.KeyFile())
+	if err != nil {
+		return nil, err
+	}
+	return ParseKey(c.KeyFile(), string(text))
+}
+
+// loadOrCreateKey is LoadKey, but creates the key file for a new installation.
+func (c Config) loadOrCreateKey() ([]byte, error) {
+	if !c.usesKeyFile() {
+		return c.LoadKey()
 	}
 	if err := os.MkdirAll(c.Data, 0o700); err != nil {
 		return nil, err
@@ -39,13 +55,15 @@ func (c Config) loadOrCreateKey() ([]byte, error) {
 	if err == nil {
 		return ParseKey(c.KeyFile(), string(text))
 	}
-	if _, absent := os.Stat(filepath.Join(c.Data, "delivery.db")); absent == nil || !errors.Is(err, fs.ErrNotExist) {
+	_, statErr := os.Stat(filepath.Join(c.Data, "delivery.db"))
+	if hasData := statErr == nil; hasData || !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("this data needs the secret key that it was stored with; give --secret-key, or bring back the file: %w", err)
 	}
 	key := keyring.NewKey()
 	return key, c.replaceKeyFile(key, func() error { return nil })
 }
 
+// ParseKey decodes a secret key. The name says in an error where the text came from.
 func ParseKey(name, text string) ([]byte, error) {
 	key, err := hex.DecodeString(strings.TrimSpace(text))
 	if err != nil || len(key) != keyring.KeySize {
@@ -54,7 +72,8 @@ func ParseKey(name, text string) ([]byte, error) {
 	return key, nil
 }
 
-// replaceKeyFile has the key on disk, beside the old one, before use puts anything under it.
+// replaceKeyFile writes the key to disk beside the old one, calls use, and only then replaces the old one. So nothing is
+// ever encrypted with a key that a crash could lose.
 func (c Config) replaceKeyFile(key []byte, use func() error) error {
 	file, err := os.OpenFile(c.KeyFile()+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/hongyan-sms/hongyan/web"
 )
 
-// How long requests in progress may take to end when the node stops.
+// shutdownTimeout is how long requests in progress may take to end when the node stops.
 const shutdownTimeout = 15 * time.Second
 
 // OpenAPI returns the description of every route.
@@ -34,19 +34,19 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 		return errors.Join(err, listener.Close())
 	}
 	self := n.describeSelf(address)
-	watching, err := n.startTelemetry(ctx, self)
+	telemetry, err := n.startTelemetry(ctx, self)
 	if err != nil {
 		if internal != nil {
 			_ = internal.Close()
 		}
 		return errors.Join(err, listener.Close())
 	}
-	defer watching.stop()
+	defer telemetry.stop()
 	n.logWarnings(ctx)
-	leave := startLoops(ctx, func(ctx context.Context) { n.members.Run(ctx, n.Log, self) })
-	endWork := startLoops(ctx, n.work()...)
+	deregister := startLoops(ctx, func(ctx context.Context) { n.members.Run(ctx, n.Log, self) })
+	stopLoops := startLoops(ctx, n.loops()...)
 	public := &http.Server{
-		Handler: n.handler(watching), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: n.handler(telemetry), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(n.Log.Handler(), slog.LevelWarn),
 	}
 	go debug.FreeOSMemory() // Describing the routes leaves megabytes of garbage, which an idle node would keep.
@@ -64,21 +64,27 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 	<-stopped.Done()
 	n.Log.InfoContext(ctx, "stopping")
 	n.stopping.Store(true)
-	_ = n.members.Beat(context.WithoutCancel(ctx), self()) // The others then turn to nodes that stay. The next beat logs a failure.
+	_ = n.members.Beat(context.WithoutCancel(ctx), self()) // The other nodes then prefer nodes that stay up. If this fails, the next heartbeat logs it.
 	time.Sleep(n.config.Drain)
-	endWork() // The API outlasts the calls in flight, whose receipts it may be sent.
+	stopLoops() // The API stays up meanwhile, because receipts may arrive for the calls that are still in flight.
 	shutDown(ctx, servers)
-	leave()
+	deregister()
 	n.Log.InfoContext(ctx, "stopped")
 	return serving.Wait()
 }
 
-// prepare returns the node's address, and its internal endpoint if there can be other nodes.
+// prepare does what must come before anything is sent or scheduled. It returns the node's address, and the listener
+// for other nodes unless the node is standalone.
 func (n *Node) prepare(ctx context.Context, public string) (internal net.Listener, address string, err error) {
-	if err := errors.Join(n.checkLedger(ctx), n.ensureStandingJobs(ctx)); err != nil {
+	if n.Delivery != nil {
+		if err := n.Delivery.HoldIfOldCopy(ctx); err != nil {
+			return nil, "", err
+		}
+	}
+	if err := n.ensureStandingJobs(ctx); err != nil {
 		return nil, "", err
 	}
-	if n.config.Search == "" { // This node marks none of its changes.
+	if n.config.Search == "" { // This node will record none of its changes for the indexers.
 		if err := n.MarkSearchStale(ctx); err != nil {
 			return nil, "", err
 		}
@@ -91,13 +97,13 @@ func (n *Node) prepare(ctx context.Context, public string) (internal net.Listene
 	return n.config.listenInternally()
 }
 
-func (n *Node) handler(watching *telemetry) http.Handler {
+func (n *Node) handler(telemetry *telemetry) http.Handler {
 	deps := api.Deps{
 		Customer: n.Customer, Campaign: n.Campaign, Delivery: n.Delivery, Assets: n.Assets, Ops: n.Ops, Flow: n.Flow,
-		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodeList(), Holds: n.Holds,
+		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodeList, Holds: n.Holds,
 		CustomerCalls: n.calls.customer.API, CampaignCalls: n.calls.campaign.API, Settings: n.settings.Settings,
 		Cursors: token.NewMint(n.secret, "cursor"), Console: web.Handler(), PublicURL: n.config.PublicURL, Proxies: n.config.TrustedProxies,
-		Log: n.Log, Version: Version(), Ready: n.ready, Stopping: n.stopping.Load, Answered: watching.answered,
+		Log: n.Log, Version: Version(), Ready: n.ready, Stopping: n.stopping.Load, Answered: telemetry.answered,
 	}
 	if !n.config.HostsAll() {
 		deps.Elsewhere = &api.Elsewhere{Hosts: n.config.Hosts, Forward: n.mesh.Forward}
@@ -105,18 +111,11 @@ func (n *Node) handler(watching *telemetry) http.Handler {
 	return api.New(deps)
 }
 
-func (n *Node) ready(ctx context.Context) (err error) {
-	for _, database := range n.databases {
-		err = errors.Join(err, database.Ping(ctx))
-	}
-	return err
-}
-
-// startLoops runs work until end is called, which waits for it, and not only until ctx ends.
-func startLoops(ctx context.Context, work ...func(context.Context)) (end func()) {
+// startLoops runs each loop in a goroutine. They go on after ctx ends, until stop is called, which waits for them.
+func startLoops(ctx context.Context, loops ...func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
-	for _, run := range work {
+	for _, run := range loops {
 		running.Go(func() { run(ctx) })
 	}
 	return func() {

@@ -2,123 +2,142 @@ package app
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"os"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign"
 	"github.com/hongyan-sms/hongyan/internal/service/customer"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/audit"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery"
-	"github.com/hongyan-sms/hongyan/internal/service/ops/alerting"
-	"github.com/hongyan-sms/hongyan/internal/service/ops/asset"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/deadwork"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/export"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/nodes"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/chase"
+	"github.com/hongyan-sms/hongyan/internal/service/schedule"
 )
 
-// connect makes the services that the node runs, and gives each the few calls that it needs of the others.
+// connect makes the services that the node hosts, and gives each the few calls that it needs of the others.
 func (n *Node) connect() {
+	n.calls = n.linkCalls()
+	declared := n.linkDeclarations()
+
+	// Every node has these, whatever its roles.
 	n.Memory = memory.New(func() int64 { return n.settings.Settings().SegmentMemory })
-	n.calls, n.Holds = n.link(), n.holds()
-	kinds, watches := n.jobKinds(), n.watches() // Every node links them, since it may have to answer for some.
-	n.Flow, n.copier = n.flowControl(), n.nacosCopier()
-	n.Exports = &export.Service{Files: n.files, Links: token.NewMint(n.secret, "export link"), Stands: n.grantStands, PublicURL: n.config.PublicURL}
+	n.Flow = n.newFlowControl()
+	n.Holds = n.linkHolds()
+	n.Exports = &export.Service{
+		Files: n.files, Links: token.NewMint(n.secret, "export link"), Stands: n.calls.customer.CheckGrant, PublicURL: n.config.PublicURL,
+	}
+	n.backups = n.newBackupJob()
+	n.nodeList = &nodes.Service{Roster: n.members, Registry: n.registryKind(), Services: Services}
+
 	if n.config.Hosts("customer") {
-		n.Customer = n.customers()
+		n.Customer = n.newCustomer(declared.erasure)
 	}
 	if n.config.Hosts("campaign") {
-		n.Campaign = n.campaigns()
+		n.Campaign = n.newCampaign()
+	}
+	if n.config.Hosts("schedule") { // It comes before delivery, which asks a scheduler on the same node directly.
+		n.Schedule = n.newSchedule(declared.jobKinds)
 	}
 	if n.config.Hosts("delivery") {
-		n.Delivery = n.deliveries()
-	}
-	if n.config.Hosts("schedule") {
-		n.Schedule = n.scheduler(kinds)
+		n.Delivery = n.newDelivery()
 	}
 	if n.config.Hosts("receivable") {
-		n.Receivable = n.receivables()
+		n.Receivable = n.newReceivable()
 	}
-	if n.config.Hosts("ops") {
-		n.Assets, n.DeadWork, n.Alerts = n.assets(), deadwork.New(n.databases["ops"], n.Queue), n.alerting(watches)
+	if n.config.Hosts("ops") { // It comes last, since alerting takes the other services' node watches.
+		n.nacosCopier = n.newNacosCopier()
+		n.Assets = n.newAssets()
+		n.DeadWork = deadwork.New(n.databases["ops"], n.Queue)
+		n.Alerts = n.newAlerting(declared.watches)
 	}
 }
 
-// work is what runs in the background, each until its context ends.
-func (n *Node) work() []func(context.Context) {
-	all := []func(context.Context){n.sweepFiles, n.runSearch, n.watchHealth, n.watchLedger, func(ctx context.Context) { n.settings.Run(ctx, n.Log) }}
-	if !n.config.Hosts("ops") {
-		all = append(all, func(ctx context.Context) { alerting.NewReporter(n.nodeWatches(), n.calls.ops.Hear).Run(ctx, n.Log) })
-	}
-	if n.copier != nil {
-		all = append(all, n.copier.Run)
-	}
-	for service, work := range map[string][]func(context.Context){
-		"customer": {n.Customer.Run}, "campaign": {n.Campaign.Run}, "delivery": {n.Delivery.Run}, "schedule": {n.Schedule.Run},
-		"receivable": {n.Receivable.Run}, "ops": {n.Assets.Run, n.Alerts.Run, n.DeadWork.Run},
-	} {
-		if n.config.Hosts(service) {
-			all = append(all, work...)
-		}
-	}
-	return all
-}
-
-func (n *Node) customers() *customer.Service {
+func (n *Node) newCustomer(erasure service.ErasureSteps) *customer.Service {
 	return customer.New(customer.Deps{
-		DB: n.databases["customer"], Cache: n.caches["customer"], Files: n.files, Log: n.Log, Clock: n.now,
+		DB: n.databases["customer"], Cache: n.caches["customer"], Files: n.files, Memory: n.Memory, Log: n.Log, Clock: n.now,
 		Logins: token.NewMint(n.secret, "login"), PublicURL: n.config.PublicURL,
-		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.InTouch, Scheduler: n.calls.schedule.Jobs,
-		KeptRules:   n.keptRules,
-		TellConsent: n.calls.delivery.TellConsent,
-		Memory:      n.Memory,
-		Purge:       n.purge(),
-		Forget: func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
-			return errors.Join(n.calls.delivery.Forget(ctx, merchant, number), n.calls.ops.ForgetCustomer(ctx, merchant, id))
+		Erasure: erasure, DeleteExports: n.Exports.Withdraw, Scheduler: n.calls.schedule.Jobs,
+		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.RecentContacts, TellConsent: n.calls.delivery.UpdateConsent,
+		KeptRules: func(ctx context.Context, merchant ident.Merchant) ([]directory.NamedRule, error) {
+			rules, err := n.calls.campaign.RulesInUse(ctx, merchant)
+			return xslices.Map(rules, func(r campaign.Kept) directory.NamedRule {
+				return directory.NamedRule{Name: r.Campaign, Rule: r.Rule, Prints: r.Prints}
+			}), err
 		},
 	})
 }
 
-func (n *Node) keptRules(ctx context.Context, merchant ident.Merchant) ([]directory.NamedRule, error) {
-	kept, err := n.calls.campaign.KeptRules(ctx, merchant)
-	return xslices.Map(kept, func(k campaign.Kept) directory.NamedRule {
-		return directory.NamedRule{Name: k.Campaign, Rule: k.Rule, Prints: k.Prints}
-	}), err
-}
-
-func (n *Node) campaigns() *campaign.Service {
+func (n *Node) newCampaign() *campaign.Service {
+	customers := n.calls.customer
 	return campaign.New(campaign.Deps{
 		DB: n.databases["campaign"], Cache: n.caches["campaign"], Log: n.Log, Clock: n.now,
-		Audiences: n.calls.customer.Audiences, Batches: n.calls.delivery.Batches, Scheduler: n.calls.schedule.Jobs,
-		Suspended: n.suspended, People: n.calls.customer.People, Copied: n.auditCopy, Deleted: n.calls.ops.ForgetCampaign,
+		Audiences: customers.Audiences, People: customers.People, Batches: n.calls.delivery.Batches,
+		Scheduler: n.calls.schedule.Jobs, Deleted: n.calls.ops.ForgetCampaign,
 		LaunchLease: func() time.Duration { return n.settings.Settings().LaunchLease },
+		Suspended: func(ctx context.Context, id ident.Merchant) (bool, error) {
+			found, err := customers.API.Merchant(ctx, id)
+			return found.State == merchant.Suspended, err
+		},
+		Copied: func(ctx context.Context, c campaign.Copy) error {
+			actor, action, details := c.AuditEntry()
+			return customers.API.Audit(ctx, c.Merchant, audit.Entry{
+				ID: c.Campaign, Actor: actor, Action: action, TargetID: c.Campaign.String(), TargetName: c.Name, Details: details,
+			})
+		},
 	})
 }
 
-func (n *Node) deliveries() *delivery.Service {
-	return delivery.New(delivery.Deps{
-		DB: n.databases["delivery"], Cache: n.caches["delivery"], Index: n.indexers["delivery"], Keys: n.keys, Log: n.Log, PublicURL: n.config.PublicURL,
-		Providers: n.providers(), Clock: n.now, AdmitSingle: n.Flow.AdmitSingle, Tickets: n.ticketQueue(), WithNacos: n.nacos != nil,
-		RetryDelays: func() []time.Duration { return n.settings.Settings().RetryDelays },
-		Customers:   n.calls.customer.Fields, Report: n.calls.campaign.Report, Archived: n.calls.campaign.Archived,
-		Consents: n.calls.customer.Consent, Memory: n.Memory,
+func (n *Node) newSchedule(kinds []job.Kind) *schedule.Service {
+	return schedule.New(schedule.Deps{
+		DB: n.databases["schedule"], Index: n.indexers["schedule"], Files: n.files, Log: n.Log, Locks: n.locker(),
+		Node: fmt.Sprintf("%s:%d", hostname(), os.Getpid()), Kinds: append(kinds, n.backups.Kind()),
 	})
 }
 
-func (n *Node) assets() *asset.Service {
-	return asset.New(asset.Deps{
-		DB: n.databases["ops"], Files: n.files, Log: n.Log, Clock: n.now,
-		Links: n.linkSigner("ops", "asset link"), Stands: n.grantStands, PublicURL: n.config.PublicURL,
-		Campaigns: exists(n.calls.campaign.API.Get), Customers: exists(n.calls.customer.API.PhoneOf),
-	})
-}
-
-func exists[T any](get func(context.Context, ident.Merchant, ident.ID) (T, error)) asset.Exists {
-	return func(ctx context.Context, merchant ident.Merchant, id ident.ID) error {
-		_, err := get(ctx, merchant, id)
-		return err
+func (n *Node) newDelivery() *delivery.Service {
+	oldCopy := delivery.OldCopyDeps{Location: n.config.Location("delivery"), LiftIdleHold: n.Holds.LiftIfIdle}
+	if n.Schedule != nil {
+		oldCopy.SchedulerTraces = n.Schedule.Traces
 	}
+	return delivery.New(delivery.Deps{
+		DB: n.databases["delivery"], Cache: n.caches["delivery"], Index: n.indexers["delivery"], Files: n.files, Keys: n.keys,
+		Memory: n.Memory, Log: n.Log, Clock: n.now, PublicURL: n.config.PublicURL,
+		Providers: n.providers(), Tickets: n.ticketQueue(), WithNacos: n.nacos != nil, OldCopy: oldCopy,
+		AdmitSingle: n.Flow.AdmitSingle, ForgetRateLimits: n.Flow.ForgetNumber,
+		Customers: n.calls.customer.Fields, Consents: n.calls.customer.Consent,
+		Report: n.calls.campaign.Report, Archived: n.calls.campaign.Archived, CampaignNames: n.calls.campaign.API.Names,
+		RunJobSoon: n.calls.schedule.RunSoon, DropOldRunIndices: n.calls.schedule.DropOldMonths, LowBalances: n.calls.ops.LowBalances,
+		RetryDelays: func() []time.Duration { return n.settings.Settings().RetryDelays },
+		Retention: func(ctx context.Context) (delivery.Retention, error) {
+			settings, err := n.fetchSettings(ctx)
+			return delivery.Retention{ArchiveAfterDays: settings.ArchiveAfterDays, DeleteAfterDays: settings.RetentionDays}, err
+		},
+	})
+}
+
+func (n *Node) newReceivable() *receivable.Service {
+	sender := n.calls.delivery
+	s := receivable.New(n.files, n.Memory, chase.Deps{
+		DB: n.databases["receivable"], Log: n.Log, Clock: n.now, Links: n.linkSigner("receivable", "digest link"), PublicURL: n.config.PublicURL,
+		Jobs: n.calls.schedule.Jobs, Notes: sender.Notifications, NoticeTemplate: sender.DigestNotice,
+		Channels: sender.DigestChannels, Announce: sender.AnnounceDigest, Held: sender.MayBeOldCopy,
+		Merchant: func(ctx context.Context, id ident.Merchant) (receivable.Merchant, error) {
+			m, err := n.calls.customer.API.Merchant(ctx, id)
+			return receivable.Merchant{ID: m.ID, Name: m.Name, Timezone: m.Timezone, Region: m.Region, Currency: m.Currency, FileEncoding: m.Encoding()}, err
+		},
+	})
+	s.ShareEncodings(n.calls.customer.AdoptFileEncoding)
+	return s
 }

@@ -5,13 +5,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/service/ops/backup"
 )
 
 func backupCommand() *cobra.Command {
 	return configured(&cobra.Command{Use: "backup FILE", Short: "Save all data to a new file, also while serving", Args: cobra.ExactArgs(1)},
 		func(cmd *cobra.Command, args []string, config app.Config) error {
-			made, err := app.Backup(cmd.Context(), config, args[0])
+			made, err := admin.Backup(cmd.Context(), config, args[0])
 			if err != nil {
 				return err
 			}
@@ -22,8 +24,8 @@ func backupCommand() *cobra.Command {
 					out.say("A later release has migrated the %s database. What that release added is not in this backup.", service.Name)
 				}
 			}
-			if made.Unnoted != nil {
-				out.say("It could not be noted in the database, so the alert about missing backups does not know of it: %v", made.Unnoted)
+			if made.RecordErr != nil {
+				out.say("It could not be noted in the database, so the alert about missing backups does not know of it: %v", made.RecordErr)
 			}
 			out.say("The backup does not hold the secret key, and cannot be restored without it. Keep a copy of the key")
 			out.say("(--secret-key, or secret.key in the data folder) in another place.")
@@ -34,7 +36,7 @@ func backupCommand() *cobra.Command {
 func restoreCommand() *cobra.Command {
 	return configured(&cobra.Command{Use: "restore FILE", Short: "Load a backup into an empty data folder and empty schemas", Args: cobra.ExactArgs(1)},
 		func(cmd *cobra.Command, args []string, config app.Config) error {
-			restored, err := app.Restore(cmd.Context(), config, args[0], cmd.ErrOrStderr())
+			restored, err := admin.Restore(cmd.Context(), config, args[0], cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
@@ -53,6 +55,6 @@ func restoreCommand() *cobra.Command {
 		})
 }
 
-func contents(out *console, manifest app.Manifest) string {
+func contents(out *console, manifest backup.Manifest) string {
 	return out.count(manifest.Rows(), "row", "rows") + " and " + out.count(int64(manifest.Files), "file", "files")
 }

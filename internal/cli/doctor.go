@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/app"
 )
 
@@ -16,16 +17,16 @@ func doctorCommand() *cobra.Command {
 		Use: "doctor", Short: "Check the configuration, the back ends, the clock and the ledger, and change nothing", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			faults := 0
-			report := func(finding app.Finding) {
-				if finding.Verdict == app.Fault {
+			report := func(finding admin.Finding) {
+				if finding.Status == admin.Fault {
 					faults++
 				}
 				printFinding(cmd.OutOrStdout(), finding)
 			}
 			if config, err := app.LoadConfig(cmd.Flags()); err != nil {
-				report(app.Finding{Verdict: app.Fault, Check: "configuration", Text: err.Error(), Advice: "Mend that, and run this again for the other checks."})
+				report(admin.Finding{Status: admin.Fault, Check: "configuration", Text: err.Error(), Advice: "Mend that, and run this again for the other checks."})
 			} else {
-				app.Doctor{Config: config, Clock: time.Now, Report: report}.Examine(cmd.Context())
+				admin.Doctor{Config: config, Clock: time.Now, Report: report}.Run(cmd.Context())
 			}
 			if faults > 0 {
 				return fmt.Errorf("faults found: %d", faults)
@@ -37,12 +38,12 @@ func doctorCommand() *cobra.Command {
 	return command
 }
 
-func printFinding(out io.Writer, finding app.Finding) {
+func printFinding(out io.Writer, finding admin.Finding) {
 	const columns = "%-8s %-20s %s\n"
-	verdict, check := finding.Verdict, finding.Check
+	status, check := finding.Status, finding.Check
 	for line := range strings.SplitSeq(finding.Text, "\n") {
-		fmt.Fprintf(out, columns, verdict, check, line)
-		verdict, check = "", ""
+		fmt.Fprintf(out, columns, status, check, line)
+		status, check = "", ""
 	}
 	if finding.Advice != "" {
 		fmt.Fprintf(out, columns, "", "", "To do: "+finding.Advice)

@@ -24,7 +24,7 @@ func holdCommand() *cobra.Command {
 		})
 	command.AddCommand(onInstalledNode(&cobra.Command{Use: "list", Short: "Show the holds in force, and what waits", Args: cobra.NoArgs},
 		func(cmd *cobra.Command, _ []string, node *app.Node) error {
-			if err := node.DetectOldCopy(cmd.Context()); err != nil {
+			if err := node.Delivery.DetectOldCopy(cmd.Context()); err != nil {
 				return err
 			}
 			return printHolds(cmd, node)
@@ -72,7 +72,7 @@ func changeHolds(use, short string, change func(*cobra.Command, *app.Node, ident
 				}
 				merchant = found.ID
 			}
-			if err := node.DetectOldCopy(cmd.Context()); err != nil {
+			if err := node.Delivery.DetectOldCopy(cmd.Context()); err != nil {
 				return err
 			}
 			if err := change(cmd, node, merchant); err != nil {

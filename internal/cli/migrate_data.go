@@ -3,13 +3,14 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/app"
 )
 
 func migrateDataCommand() *cobra.Command {
 	command := &cobra.Command{Use: "migrate-data", Short: "Move a stopped installation from --data to --database and --s3", Args: cobra.NoArgs}
 	return configured(command, func(cmd *cobra.Command, _ []string, config app.Config) error {
-		moved, err := app.Move(cmd.Context(), config, cmd.ErrOrStderr())
+		moved, err := admin.Move(cmd.Context(), config, cmd.ErrOrStderr())
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
@@ -121,7 +122,7 @@ func TestARestoredInstallationUsesNothingThatWasCachedBefore(t *testing.T) {
 	shop, backup := node.Shop(), filepath.Join(t.TempDir(), "backup.zip")
 	template := "/templates/" + shop.Template("notice", "saved")
 	id := shop.Create("/customers", object{"phone": "13800000001"})
-	_, err := app.Backup(t.Context(), node.Config, backup)
+	_, err := admin.Backup(t.Context(), node.Config, backup)
 	require.NoError(t, err)
 	shop.Call("PATCH "+template, object{"body": "lost"})
 	shop.Call("DELETE /customers/"+id, nil)
@@ -130,7 +131,7 @@ func TestARestoredInstallationUsesNothingThatWasCachedBefore(t *testing.T) {
 	node.Stop()
 
 	config := embeddedOn(apptest.EmptyConfig(t))
-	_, err = app.Restore(t.Context(), config, backup, io.Discard)
+	_, err = admin.Restore(t.Context(), config, backup, io.Discard)
 	require.NoError(t, err)
 	config.Redis = node.Config.Redis
 	shop = at(apptest.StartWith(t, config).WithKeysReleased(), shop)

@@ -9,17 +9,18 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-// examine returns each check's last verdict and text.
+// examine returns each check's last status and text.
 func examine(t *testing.T, config app.Config, skew time.Duration) map[string]string {
 	found := map[string]string{}
-	app.Doctor{
+	admin.Doctor{
 		Config: config, Clock: func() time.Time { return time.Now().Add(skew) },
-		Report: func(f app.Finding) { found[f.Check] = string(f.Verdict) + ": " + f.Text },
-	}.Examine(t.Context())
+		Report: func(f admin.Finding) { found[f.Check] = string(f.Status) + ": " + f.Text },
+	}.Run(t.Context())
 	return found
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/domain/rule"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -82,18 +83,18 @@ func TestABackupOfABucketRestoresIntoABucketOrAFolder(t *testing.T) {
 	asset := addPoster(shop)
 	shop.Call("GET /customers/export?link=true", nil)
 	backup := filepath.Join(t.TempDir(), "backup.zip")
-	manifest, err := app.Backup(ctx, node.Config, backup)
+	manifest, err := admin.Backup(ctx, node.Config, backup)
 	require.NoError(t, err)
 	require.Equal(t, 1, manifest.Files, "an export is left out")
 
 	inUse := app.Config{Data: t.TempDir(), SecretKey: node.Config.SecretKey, S3: node.Config.S3}
-	_, err = app.Restore(ctx, inUse, backup, io.Discard)
+	_, err = admin.Restore(ctx, inUse, backup, io.Discard)
 	require.ErrorContains(t, err, "is not empty")
 
 	for _, bucket := range []string{servertest.Shared(t, servertest.MinIO), ""} {
 		into := anotherNode(t, inUse)
 		into.S3 = bucket
-		_, err = app.Restore(ctx, into, backup, io.Discard)
+		_, err = admin.Restore(ctx, into, backup, io.Discard)
 		require.NoError(t, err)
 		shop.URL = apptest.StartWith(t, into).WithKeysReleased().URL
 		requirePoster(t, shop, asset)

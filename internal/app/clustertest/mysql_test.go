@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/service/ops"
@@ -21,15 +22,15 @@ import (
 func TestMySQLWithItsOwnCAAndThenReadOnly(t *testing.T) {
 	t.Parallel()
 	server := servertest.Start(t, servertest.MySQL)
-	admin, err := db.ConnectMySQL(server.URL)
+	root, err := db.ConnectMySQL(server.URL)
 	require.NoError(t, err)
-	defer admin.Close()
+	defer root.Close()
 	set := func(globals string) {
-		_, err := admin.ExecContext(t.Context(), "SET GLOBAL "+globals)
+		_, err := root.ExecContext(t.Context(), "SET GLOBAL "+globals)
 		require.NoError(t, err)
 	}
 	var folder string
-	require.NoError(t, admin.QueryRowContext(t.Context(), "SELECT @@datadir").Scan(&folder))
+	require.NoError(t, root.QueryRowContext(t.Context(), "SELECT @@datadir").Scan(&folder))
 	set("sql_mode = '', autocommit = 0, innodb_flush_log_at_trx_commit = 1")
 	config := app.Config{Data: t.TempDir(), Listen: "127.0.0.1:0", SecretKey: strings.Repeat("ab", 32)}
 	refusal := func() string {
@@ -60,7 +61,7 @@ func TestMySQLWithItsOwnCAAndThenReadOnly(t *testing.T) {
 	awaitReadiness(http.StatusServiceUnavailable)
 	require.Regexp(t, "^--database: .*read_only is on.*primary", refusal())
 	require.Regexp(t, "^FAULT: .*read_only is on", examine(t, config, 0)["database"])
-	_, err = app.Backup(t.Context(), config, filepath.Join(t.TempDir(), "backup.zip"))
+	_, err = admin.Backup(t.Context(), config, filepath.Join(t.TempDir(), "backup.zip"))
 	require.NoError(t, err, "a replica can be backed up")
 	set("read_only = OFF")
 	awaitReadiness(http.StatusOK)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
@@ -90,7 +91,7 @@ func serve(t *testing.T, folder string, r record, more map[string]string) *appte
 	_, err := openSQLite(t, config.Data, "schedule").Exec(justStopped, time.Now().UnixMilli()+1)
 	require.NoError(t, err)
 	if config.Database != "" {
-		_, err := app.Move(t.Context(), config, io.Discard)
+		_, err := admin.Move(t.Context(), config, io.Discard)
 		require.NoError(t, err)
 	}
 	clock := new(apptest.Clock)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/app"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
@@ -39,9 +40,9 @@ func upgraded(t *testing.T, service, statements string) *apptest.Node {
 func TestABackupOfEachReleasesDataRestores(t *testing.T) {
 	eachRelease(t, func(t *testing.T, folder string, r record) {
 		file, config := filepath.Join(t.TempDir(), "backup.zip"), apptest.EmptyConfig(t)
-		made, err := app.Backup(t.Context(), installed(t, folder), file)
-		require.NoError(t, errors.Join(err, made.Unnoted))
-		_, err = app.Restore(t.Context(), config, file, t.Output())
+		made, err := admin.Backup(t.Context(), installed(t, folder), file)
+		require.NoError(t, errors.Join(err, made.RecordErr))
+		_, err = admin.Restore(t.Context(), config, file, t.Output())
 		require.NoError(t, err)
 		shop := &apptest.Shop{T: t, URL: apptest.StartWith(t, config).WithKeysReleased().URL, Key: r.Key}
 		require.NotEmpty(t, shop.Items("/customers"))

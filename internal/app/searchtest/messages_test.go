@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -138,7 +138,7 @@ func TestARestoreDoesNotBelieveTheIndex(t *testing.T) {
 	r.campaign()
 	r.awaitIndexing(delivery.Schema)
 	backup := filepath.Join(t.TempDir(), "backup.zip")
-	_, err := app.Backup(t.Context(), r.node.Config, backup)
+	_, err := admin.Backup(t.Context(), r.node.Config, backup)
 	require.NoError(t, err)
 	r.campaign()
 	r.awaitIndexing(delivery.Schema)
@@ -146,7 +146,7 @@ func TestARestoreDoesNotBelieveTheIndex(t *testing.T) {
 
 	config := apptest.EmptyConfig(t)
 	config.Search, config.S3 = r.node.Config.Search, ""
-	_, err = app.Restore(t.Context(), config, backup, io.Discard)
+	_, err = admin.Restore(t.Context(), config, backup, io.Discard)
 	require.NoError(t, err)
 	r.node = apptest.StartWith(t, config)
 	r.awaitIndexing(delivery.Schema)

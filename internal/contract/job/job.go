@@ -90,7 +90,25 @@ type Step struct {
 	Wait time.Duration
 }
 
-// Kind is a kind of job, as app gives it to the scheduler.
+// ContinueIf returns the step of a job that keeps its position in its own data, and so needs no real cursor.
+func ContinueIf(more bool) Step {
+	if more {
+		return Step{Cursor: "more"}
+	}
+	return Step{}
+}
+
+// Output is what the jobs of a kind send to people.
+type Output int
+
+// The outputs.
+const (
+	Nothing Output = iota
+	Campaigns
+	Digests
+)
+
+// Kind is a kind of job, as a service declares it.
 type Kind struct {
 	Name                       string
 	TitleEnglish, TitleChinese string
@@ -101,6 +119,8 @@ type Kind struct {
 	// Addable is set if people may add and delete its jobs. Fixed is set if they may only look, since the job follows
 	// something else, such as a campaign's send time.
 	Addable, Fixed bool
+	// Sends tells which jobs matter when the data may be an old copy, whose due jobs may have run already.
+	Sends Output
 	// Workers is how many of its jobs one node runs at once.
 	Workers int
 	// PageLimit is how long a page may take before its context ends and it has failed. It is 10 minutes if it is 0.
@@ -108,7 +128,13 @@ type Kind struct {
 	// Missed is raised, in place of alert.JobLate, when one of its firings is late or skipped.
 	Missed alert.Kind
 	// Check, if there is one, refuses a bad argument with a problem.
-	Check func(ctx context.Context, merchant ident.Merchant, argument json.RawMessage) error
+	Check CheckFunc
 	// Run does one page, of a few seconds at most. It must be safe to repeat, even by two nodes at once.
-	Run func(ctx context.Context, firing Firing) (Step, error)
+	Run RunFunc
 }
+
+// CheckFunc is the type of Kind.Check.
+type CheckFunc func(ctx context.Context, merchant ident.Merchant, argument json.RawMessage) error
+
+// RunFunc is the type of Kind.Run.
+type RunFunc func(ctx context.Context, firing Firing) (Step, error)

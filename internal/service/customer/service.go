@@ -3,13 +3,11 @@ package customer
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
-	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -17,6 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
+	"github.com/hongyan-sms/hongyan/internal/service"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/account"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/audit"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
@@ -38,10 +37,10 @@ type Deps struct {
 	Log   *slog.Logger
 	// Clock dates what is stored, and is the present of rules. Leases and the ages of files go by the real time.
 	Clock func() time.Time
-	// Forget erases a customer and their number from the other services. It is repeated until it succeeds.
-	Forget func(context.Context, ident.Merchant, ident.ID, phone.Number) error
-	// Purge removes erased customers from the other services' files, and from all databases' unused space.
-	Purge directory.Purge
+	// Erasure is what the services do when a customer is erased.
+	Erasure service.ErasureSteps
+	// DeleteExports deletes a merchant's stored exports that were begun before an ID was issued.
+	DeleteExports func(ctx context.Context, merchant ident.Merchant, before ident.ID) error
 	// SetSuspended stops or frees all of a merchant's sending. It is repeated until it succeeds.
 	SetSuspended func(ctx context.Context, merchant ident.Merchant, suspended bool) error
 	// TellConsent is repeated until it succeeds.
@@ -66,41 +65,35 @@ type Service struct {
 	PhoneBook *directory.PhoneBook
 	Segments  *segment.Segments
 
-	log    *slog.Logger
-	outbox *outbox.Outbox
-	purge  directory.Purge
+	log           *slog.Logger
+	outbox        *outbox.Outbox
+	erasure       service.ErasureSteps
+	deleteExports func(context.Context, ident.Merchant, ident.ID) error
 }
 
 // New returns the service.
 func New(deps Deps) *Service {
 	events := outbox.New(deps.DB, Schema.Service, deps.Log, deps.Clock)
-	phoneBook := directory.NewPhoneBook(deps.DB, deps.Cache)
-	customers := directory.New(deps.DB, events, deps.Clock, func(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number) error {
-		return errors.Join(deps.Forget(ctx, merchant, id, number), phoneBook.Forget(ctx, merchant, number))
-	})
-	customers.KeptRules = deps.KeptRules
-	customers.ShareConsent(deps.TellConsent)
-	segments := segment.New(deps.DB, deps.Files, deps.Log, deps.Clock, deps.Memory)
-	files := imports.New(deps.DB, deps.Files, customers, deps.Memory, deps.Log, deps.Clock)
-	files.SaveRows = segments.KeepRows
-	return &Service{
+	s := &Service{
 		Merchants: merchant.New(deps.DB, deps.Cache, deps.Clock),
-		Accounts: account.New(account.Deps{
-			DB: deps.DB, Outbox: events, Log: deps.Log, Logins: deps.Logins, PublicURL: deps.PublicURL, Clock: deps.Clock,
-			SetSuspended: deps.SetSuspended, Cache: deps.Cache,
-		}),
 		Audit:     audit.New(deps.DB, deps.Clock),
-		Directory: customers,
-		PhoneBook: phoneBook,
-		Imports:   files,
-		Inactive: inactive.New(inactive.Deps{
-			DB: deps.DB, Outbox: events, Directory: customers, Scheduler: deps.Scheduler, InTouch: deps.InTouch, Clock: deps.Clock,
-		}),
-		Segments: segments,
-		log:      deps.Log,
-		outbox:   events,
-		purge:    deps.Purge,
+		PhoneBook: directory.NewPhoneBook(deps.DB, deps.Cache),
+		Segments:  segment.New(deps.DB, deps.Files, deps.Log, deps.Clock, deps.Memory),
+		log:       deps.Log, outbox: events, erasure: deps.Erasure, deleteExports: deps.DeleteExports,
 	}
+	s.Directory = directory.New(deps.DB, events, deps.Clock, s.forget)
+	s.Directory.KeptRules = deps.KeptRules
+	s.Directory.ShareConsent(deps.TellConsent)
+	s.Imports = imports.New(deps.DB, deps.Files, s.Directory, deps.Memory, deps.Log, deps.Clock)
+	s.Imports.SaveRows = s.Segments.KeepRows
+	s.Accounts = account.New(account.Deps{
+		DB: deps.DB, Outbox: events, Log: deps.Log, Logins: deps.Logins, PublicURL: deps.PublicURL, Clock: deps.Clock,
+		SetSuspended: deps.SetSuspended, Cache: deps.Cache,
+	})
+	s.Inactive = inactive.New(inactive.Deps{
+		DB: deps.DB, Outbox: events, Directory: s.Directory, Scheduler: deps.Scheduler, InTouch: deps.InTouch, Clock: deps.Clock,
+	})
+	return s
 }
 
 // Run does the service's background work until ctx ends.

@@ -9,7 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
@@ -71,6 +75,21 @@ type Deps struct {
 	Archived func(ctx context.Context, merchant ident.Merchant, campaign, batch ident.ID) error
 	// WithNacos is set if the platform's channels may have their secrets from Nacos.
 	WithNacos bool
+	// Files holds the saved logs.
+	Files   blob.Store
+	OldCopy OldCopyDeps
+
+	// Retention must ask for the settings in force, and fail rather than return defaults, because messages are deleted by it.
+	Retention func(context.Context) (Retention, error)
+	// RunJobSoon has the scheduler run a job ahead of its time.
+	RunJobSoon func(context.Context, job.Ref) error
+	// DropOldRunIndices drops the scheduler's old search indices.
+	DropOldRunIndices func(context.Context) error
+	// ForgetRateLimits deletes what the rate limits have counted for a number.
+	ForgetRateLimits func(context.Context, ident.Merchant, phone.Number) error
+	// CampaignNames and LowBalances are for alerts. LowBalances returns the thresholds that merchants have set.
+	CampaignNames wallet.Names
+	LowBalances   func(context.Context) (map[ident.Merchant]money.Amount, error)
 }
 
 // Service is the delivery service, by job.
@@ -90,7 +109,7 @@ type Service struct {
 	Dispatcher *dispatch.Dispatcher
 	Outbox     *outbox.Outbox
 
-	log     *slog.Logger
+	deps    Deps
 	ledger  *ledger.Ledger
 	tickets *ticket.Office
 	inboxOf func(store.Channel) provider.Inbox
@@ -113,7 +132,7 @@ func New(deps Deps) *Service {
 		Archive: archive.New(ledger, batches), Batches: batches, Callbacks: callbacks, Channels: channels,
 		Consent: consent.New(ledger, deps.Consents, deps.Memory), Messages: message.New(ledger, templates, channels, inboxOf, deps.AdmitSingle),
 		Statistics: statistics.New(ledger), Templates: templates, Wallets: wallet.New(ledger),
-		log: deps.Log, ledger: ledger, inboxOf: inboxOf, Outbox: events,
+		deps: deps, ledger: ledger, inboxOf: inboxOf, Outbox: events,
 		Bindings:   binding.New(ledger, templates, channels.Sender, deps.Log),
 		Dispatcher: dispatch.New(dispatch.Deps{Ledger: ledger, Sender: channels.Sender, RetryDelays: deps.RetryDelays, Log: deps.Log}),
 	}
@@ -127,26 +146,26 @@ func New(deps Deps) *Service {
 // Run sends until ctx ends, and returns once the calls in flight are recorded.
 func (s *Service) Run(ctx context.Context) {
 	if err := s.Callbacks.SuspectOpenPulls(ctx); err != nil && ctx.Err() == nil { // They are still noticed once they are due.
-		s.log.ErrorContext(ctx, "looking for pulls that a crash has cut off failed", "error", err)
+		s.deps.Log.ErrorContext(ctx, "looking for pulls that a crash has cut off failed", "error", err)
 	}
 	var background sync.WaitGroup
 	background.Go(func() { s.Outbox.Run(ctx) })
 	background.Go(func() { s.Bindings.Run(ctx) })
-	background.Go(func() { s.Consent.RunUpgrade(ctx, s.log) })
-	background.Go(func() { loop.Run(ctx, s.log, "tidy delivery", tidyEvery, nil, s.tidy) })
-	background.Go(func() { loop.Run(ctx, s.log, "end rests", tidyEvery, nil, s.Consent.EndRests) })
-	background.Go(func() { loop.Run(ctx, s.log, "charge unknowns", tidyEvery, nil, s.Wallets.ChargeUnknowns) })
+	background.Go(func() { s.Consent.RunUpgrade(ctx, s.deps.Log) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "tidy delivery", tidyEvery, nil, s.tidy) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "end rests", tidyEvery, nil, s.Consent.EndRests) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "charge unknowns", tidyEvery, nil, s.Wallets.ChargeUnknowns) })
 	background.Go(func() {
-		loop.Run(ctx, s.log, "early receipts", matchEvery, nil, func(ctx context.Context) (bool, error) {
+		loop.Run(ctx, s.deps.Log, "early receipts", matchEvery, nil, func(ctx context.Context) (bool, error) {
 			return s.Callbacks.MatchEarlyReceipts(ctx, matchWithin)
 		})
 	})
-	background.Go(func() { loop.Run(ctx, s.log, "recheck replies", recheckEvery, nil, s.Callbacks.Recheck) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "recheck replies", recheckEvery, nil, s.Callbacks.Recheck) })
 	if s.tickets != nil {
 		background.Go(func() { s.tickets.Run(ctx) })
 	}
 	linked, disconnect := context.WithCancel(context.WithoutCancel(ctx)) // Connections outlast the calls on them.
-	background.Go(func() { s.Channels.RunLinks(linked, s.log, s.inboxOf) })
+	background.Go(func() { s.Channels.RunLinks(linked, s.deps.Log, s.inboxOf) })
 	s.Dispatcher.Run(ctx)
 	disconnect()
 	background.Wait()

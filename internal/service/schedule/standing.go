@@ -45,21 +45,21 @@ func CadenceOf(ctx context.Context, q db.Querier, ref job.Ref) (job.Cadence, err
 	return cadence, nil
 }
 
-// HeldWork returns every merchant's jobs of some kinds that will fire, and were made before an ID was.
-func (s *Service) HeldWork(ctx context.Context, before ident.ID, kinds ...string) (work []messaging.HeldWork, err error) {
-	jobs, err := store.Active(ctx, s.deps.DB, kinds)
+// HeldWork returns every merchant's sending jobs that will fire, and were made before an ID was.
+func (s *Service) HeldWork(ctx context.Context, before ident.ID) (work []messaging.HeldWork, err error) {
+	jobs, err := store.Active(ctx, s.deps.DB, s.kindsWhere(sendsOnItsOwn))
 	for _, j := range slices.DeleteFunc(jobs, func(j store.Job) bool { return j.ID > before }) {
 		work = append(work, messaging.HeldWork{Merchant: j.Merchant, Kind: messaging.HeldJob, Name: j.Name})
 	}
 	return work, err
 }
 
-// Traces says when a node last scheduled, and when the first job of some kinds is due.
-func (s *Service) Traces(ctx context.Context, kinds ...string) (traces messaging.Traces, err error) {
+// Traces says when a node last scheduled, and when the first job that sends a campaign is due.
+func (s *Service) Traces(ctx context.Context) (traces messaging.Traces, err error) {
 	if traces.UsedAt, err = store.LastBeat(ctx, s.deps.DB); err != nil {
 		return traces, err
 	}
-	jobs, err := store.Active(ctx, s.deps.DB, kinds)
+	jobs, err := store.Active(ctx, s.deps.DB, s.kindsWhere(sendsCampaigns))
 	for _, j := range jobs {
 		if !j.NextAt.IsZero() && (traces.DueAt.IsZero() || j.NextAt.Before(traces.DueAt)) {
 			traces.DueAt = j.NextAt

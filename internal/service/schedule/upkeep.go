@@ -52,10 +52,13 @@ func (s *Service) Restored(ctx context.Context) error {
 	})
 }
 
-// SkipMissed skips the firings that have come due of an old copy's jobs: those of a kind, made before an ID was.
-func (s *Service) SkipMissed(ctx context.Context, before ident.ID, kind string) error {
+// SkipMissed skips the firings that have come due of an old copy's jobs: those that repeat a campaign, made before an ID was.
+func (s *Service) SkipMissed(ctx context.Context, before ident.ID) error {
 	return s.eachJob(ctx, func(tx *db.Tx, j store.Job, now time.Time) error {
-		if j.Kind != kind || j.ID > before || j.Removed || j.Run != 0 || j.NextAt.IsZero() || j.NextAt.After(now) {
+		if kind := s.kinds[j.Kind]; !sendsCampaigns(kind) || kind.Fixed {
+			return nil
+		}
+		if j.ID > before || j.Removed || j.Run != 0 || j.NextAt.IsZero() || j.NextAt.After(now) {
 			return nil
 		}
 		if err := s.skipRestored(ctx, tx, &j, now); err != nil {

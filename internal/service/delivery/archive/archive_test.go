@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
@@ -119,10 +119,10 @@ func TestAPartlyArchivedBatchIsListedOnceErasedAndBackedUp(t *testing.T) {
 	f.ErasePhone(f.Audience[size-1])
 
 	backup := filepath.Join(t.TempDir(), "backup.zip")
-	_, err := app.Backup(t.Context(), f.Node.Config, backup)
+	_, err := admin.Backup(t.Context(), f.Node.Config, backup)
 	require.NoError(t, err)
 	config := apptest.EmptyConfig(t)
-	_, err = app.Restore(t.Context(), config, backup, t.Output())
+	_, err = admin.Restore(t.Context(), config, backup, t.Output())
 	require.NoError(t, err)
 	f.Node = apptest.StartWith(t, config).WithKeysReleased()
 	f.URL = f.Node.URL

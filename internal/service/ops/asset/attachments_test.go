@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/admin"
 	"github.com/hongyan-sms/hongyan/internal/provider/httpgateway/gatewaytest"
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
@@ -48,9 +48,9 @@ func TestAssetsComeBackFromABackup(t *testing.T) {
 	node, path, config := apptest.Start(t), filepath.Join(t.TempDir(), "backup.zip"), apptest.EmptyConfig(t)
 	shop := node.Shop()
 	asset := shop.UploadAsset("poster.png", apptest.PosterPNG)
-	_, err := app.Backup(t.Context(), node.Config, path)
+	_, err := admin.Backup(t.Context(), node.Config, path)
 	require.NoError(t, err)
-	_, err = app.Restore(t.Context(), config, path, t.Output())
+	_, err = admin.Restore(t.Context(), config, path, t.Output())
 	require.NoError(t, err)
 	shop.URL = apptest.StartWith(t, config).WithKeysReleased().URL
 	require.Equal(t, apptest.PosterPNG, string(apptest.Exchange(t, "GET", shop.AssetLink(asset), nil).Raw))

@@ -1,5 +1,5 @@
-// Package backup keeps the backup job's files within their number, their age and the free space, and says when backups
-// are missing.
+// Package backup writes backups, for the nightly job and for `hongyan backup`. It also keeps the job's files within their
+// number, their age and the free space, and reports when backups are missing. Package admin restores them.
 package backup
 
 import (

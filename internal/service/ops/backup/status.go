@@ -22,11 +22,6 @@ var (
 	sayFailing = alert.Say("%s, although the backup job is on. Its runs on the Jobs page say why.", "%s，但备份任务处于启用状态。请在“定时任务”页面查看其执行记录。")
 )
 
-// Note records in the ops database that a backup was made, wherever its file is.
-func Note(ctx context.Context, opsDB *db.DB, madeAt time.Time) error {
-	return store.NoteBackup(ctx, opsDB, madeAt)
-}
-
 // Status is how backups stand.
 type Status struct {
 	// Last is zero if there has been none.
