@@ -49,7 +49,7 @@ func backedUp(t *testing.T) (path string, shop *apptest.Shop) {
 	return path, shop
 }
 
-// altered returns a copy of a backup in which change has had its way with the manifest and the other entries.
+// altered returns a copy of a backup whose manifest and other entries have been edited by change.
 func altered(t *testing.T, path string, change func(*backup.Manifest, map[string][]byte)) string {
 	original, err := zip.OpenReader(path)
 	require.NoError(t, err)

@@ -32,13 +32,13 @@ var secureURLs = map[string]func(c *app.Config, rest string){
 	},
 }
 
-func doctorOn(t *testing.T, config app.Config, check string) (told string) {
+func doctorOn(t *testing.T, config app.Config, check string) (findings string) {
 	admin.Doctor{Config: config, Clock: time.Now, Report: func(f admin.Finding) {
 		if f.Check == check {
-			told += string(f.Status) + ": " + f.Text + ". " + f.Advice
+			findings += string(f.Status) + ": " + f.Text + ". " + f.Advice
 		}
 	}}.Run(t.Context())
-	return told
+	return findings
 }
 
 // requireRefused checks that a start and the doctor say the same.
@@ -46,22 +46,22 @@ func requireRefused(t *testing.T, config app.Config, flag, why string) {
 	t.Helper()
 	_, err := app.Open(t.Context(), config, io.Discard)
 	require.Error(t, err)
-	told := doctorOn(t, config, flag)
+	findings := doctorOn(t, config, flag)
 	require.Regexp(t, "^--"+flag+": .*"+why, err.Error())
-	require.Regexp(t, "^FAULT: .*"+why, told)
-	require.NotContains(t, err.Error()+told, "hunter2")
+	require.Regexp(t, "^FAULT: .*"+why, findings)
+	require.NotContains(t, err.Error()+findings, "hunter2")
 }
 
 func TestAnOptionThatWouldBeDroppedIsRefusedByName(t *testing.T) {
 	t.Parallel()
-	sound, closed := apptest.Config(t), servertest.ReserveAddress(t)
+	valid, closed := apptest.Config(t), servertest.ReserveAddress(t)
 	for flag, set := range secureURLs {
-		config := sound
+		config := valid
 		set(&config, closed+"?prefx=hunter2")
 		requireRefused(t, config, flag, "option prefx is unknown. Leave it out")
 	}
-	sound.Databases = map[string]string{"delivery": "mysql://user:hunter2@" + closed + "/ledger?sql_mode=ANSI"}
-	requireRefused(t, sound, "database-delivery", "option sql_mode has ANSI.*Take that mode out")
+	valid.Databases = map[string]string{"delivery": "mysql://user:hunter2@" + closed + "/ledger?sql_mode=ANSI"}
+	requireRefused(t, valid, "database-delivery", "option sql_mode has ANSI.*Take that mode out")
 }
 
 func TestEachServerMayHaveAPrivateCA(t *testing.T) {
@@ -82,9 +82,9 @@ func TestEachServerMayHaveAPrivateCA(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
-	sound := apptest.Config(t)
+	valid := apptest.Config(t)
 	for flag, set := range secureURLs {
-		config := sound
+		config := valid
 		set(&config, listener.Addr().String()+"?")
 		requireRefused(t, config, flag, "unknown authority.*ca=")
 		trusted.Store(false)

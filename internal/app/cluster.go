@@ -67,7 +67,7 @@ func (n *Node) openMesh(ctx context.Context) error {
 		shared = new(registry.Alone)
 	}
 	n.members = registry.NewRoster(shared)
-	n.mesh, err = rpc.New(rpc.Deps{Secret: n.secret, Hosts: n.config.Hosts, Roster: n.members, Log: n.Log, Patience: serviceWaitTimeout})
+	n.mesh, err = rpc.New(rpc.Deps{Secret: n.secret, Hosts: n.config.Hosts, Members: n.members, Log: n.Log, WaitTimeout: serviceWaitTimeout})
 	return err
 }
 

@@ -1,28 +1,20 @@
 package app
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"net/netip"
 	"net/url"
-	"os"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/knadh/koanf/parsers/yaml"
-	"github.com/knadh/koanf/providers/env/v2"
-	"github.com/knadh/koanf/providers/file"
-	"github.com/knadh/koanf/providers/posflag"
-	"github.com/knadh/koanf/v2"
 	"github.com/spf13/pflag"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
 const variablePrefix = "HONGYAN_"
+
+// DefaultListen is the address that a node serves on unless --listen gives another.
+const DefaultListen = "127.0.0.1:8686"
 
 // Config is what a node is started with.
 type Config struct {
@@ -44,7 +36,8 @@ type Config struct {
 	Roles []string
 	// Registry is the MySQL URL at which nodes register, if that is not Database.
 	Registry string
-	// InternalListen and Advertise are where the other nodes call this one, as it sees that and as they do.
+	// InternalListen and Advertise are the address that this node listens on for other nodes, and the IP address
+	// at which they reach it.
 	InternalListen, Advertise string
 	// Drain is how long a stopping node goes on answering after /readyz has turned.
 	Drain time.Duration
@@ -68,7 +61,7 @@ func (c Config) EgressPolicy() egress.Policy {
 func AddFlags(flags *pflag.FlagSet) {
 	flags.String("config", "", "a YAML file whose keys are the names of these flags")
 	flags.String("data", "data", "the folder for SQLite databases, files and the secret key")
-	flags.String("listen", "127.0.0.1:8686", "the address to serve on")
+	flags.String("listen", DefaultListen, "the address to serve on")
 	flags.String("public-url", "", "the base of links and callback URLs (default http:// and the listen address)")
 	flags.Bool("allow-private-targets", false, "let merchants' channels reach loopback and private addresses")
 	flags.String("allowed-networks", "", "the networks that channels may reach though they are private, such as 10.1.0.0/16")
@@ -92,109 +85,3 @@ func AddFlags(flags *pflag.FlagSet) {
 	flags.String("metrics-listen", "", "the address on which Prometheus reads /metrics (default none)")
 	flags.String("otlp", "", "http://host:4318 of a collector that takes traces over OTLP (default that of the OTEL_EXPORTER_OTLP_* variables, or none)")
 }
-
-// LoadConfig reads flags, then HONGYAN_* variables, then the --config file: the first to set a value wins.
-func LoadConfig(flags *pflag.FlagSet) (Config, error) {
-	if err := refuseMistypedVariables(); err != nil {
-		return Config{}, err
-	}
-	values := koanf.New(".")
-	if path := cmp.Or(flags.Lookup("config").Value.String(), os.Getenv(variablePrefix+"CONFIG")); path != "" {
-		if err := loadFile(values, path); err != nil {
-			return Config{}, fmt.Errorf("read %s: %w", path, err)
-		}
-	}
-	variables := env.Provider(".", env.Opt{Prefix: variablePrefix, TransformFunc: func(name, value string) (string, any) {
-		if value == "" {
-			return "", nil
-		}
-		return flagName(strings.TrimPrefix(name, variablePrefix)), value
-	}})
-	if err := values.Load(variables, nil); err != nil {
-		return Config{}, err
-	}
-	if err := values.Load(posflag.Provider(flags, ".", values), nil); err != nil {
-		return Config{}, err
-	}
-	allowPrivate, err := strconv.ParseBool(values.String("allow-private-targets"))
-	if err != nil {
-		return Config{}, fmt.Errorf("allow-private-targets: %q is neither true nor false", values.String("allow-private-targets"))
-	}
-	config := Config{
-		Data: values.String("data"), Listen: values.String("listen"), SecretKey: values.String("secret-key"),
-		PublicURL: strings.TrimRight(values.String("public-url"), "/"), AllowPrivateTargets: allowPrivate,
-		Database: values.String("database"), Databases: map[string]string{},
-		Redis: values.String("redis"), AMQP: values.String("amqp"), Search: values.String("search"), S3: values.String("s3"),
-		Nacos: values.String("nacos"), Registry: values.String("registry"),
-		InternalListen: values.String("internal-listen"), Advertise: values.String("advertise"),
-		MetricsListen: values.String("metrics-listen"), OTLP: values.String("otlp"),
-	}
-	if config.Roles, err = parseRoles(values.String("roles")); err != nil {
-		return Config{}, err
-	}
-	if config.Drain, err = time.ParseDuration(values.String("drain")); err != nil || config.Drain < 0 {
-		return Config{}, fmt.Errorf("drain: %q is not a duration such as 5s", values.String("drain"))
-	}
-	for _, schema := range Schemas {
-		config.Databases[schema.Service] = values.String("database-" + schema.Service)
-	}
-	if config.TrustedProxies, err = parseNetworks(values, "trusted-proxies"); err != nil {
-		return Config{}, err
-	}
-	if config.AllowedNetworks, err = parseNetworks(values, "allowed-networks"); err != nil {
-		return Config{}, err
-	}
-	if proxy := values.String("outbound-proxy"); proxy != "" {
-		if config.OutboundProxy, err = egress.ParseProxy(proxy); err != nil {
-			return Config{}, fmt.Errorf("outbound-proxy: %w", err)
-		}
-	}
-	if _, err := netip.ParseAddr(config.Advertise); config.Advertise != "" && err != nil {
-		return Config{}, fmt.Errorf("advertise: %q is not an IP address; the port is that of internal-listen", config.Advertise)
-	}
-	if config.Data == "" || config.Listen == "" { // An empty address would mean every interface.
-		return Config{}, errors.New("data and listen cannot be empty")
-	}
-	if base, err := url.Parse(config.PublicURL); config.PublicURL != "" && (err != nil || base.Host == "" ||
-		base.Scheme != "http" && base.Scheme != "https") {
-		return Config{}, fmt.Errorf("public-url: %q is not an http or https URL", config.PublicURL)
-	}
-	return config, nil
-}
-
-func parseNetworks(values *koanf.Koanf, setting string) (all []netip.Prefix, _ error) {
-	for network := range strings.FieldsSeq(strings.ReplaceAll(values.String(setting), ",", " ")) {
-		parsed, err := netip.ParsePrefix(network)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %q is not a network such as 10.0.0.0/8, or 10.1.2.3/32 for one address", setting, network)
-		}
-		all = append(all, parsed)
-	}
-	return all, nil
-}
-
-func loadFile(values *koanf.Koanf, path string) error {
-	written := koanf.New(".")
-	if err := written.Load(file.Provider(path), yaml.Parser()); err != nil {
-		return err
-	}
-	names := settingNames()
-	for key, value := range written.All() {
-		if !slices.Contains(names, flagName(key)) {
-			return fmt.Errorf("%q is not a setting; there are %s", key, strings.Join(names, ", "))
-		}
-		switch value.(type) {
-		case nil:
-			continue
-		case string, bool:
-		default: // YAML reads a key of digits as a number, and loses some of them.
-			return fmt.Errorf("%s must be text; put it in quotes", key)
-		}
-		if err := values.Set(flagName(key), value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func flagName(key string) string { return strings.ReplaceAll(strings.ToLower(key), "_", "-") }

@@ -11,7 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/callback"
 )
 
-// The kinds of channel that only OpenDemo's node has: one that makes up its receipts, and one to staff.
+// The kinds of channel that only OpenDemo's node has: an SMS channel that makes up its receipts, and a chat for staff.
 const (
 	DemoChannel = madeup.Name
 	DemoChat    = madeup.ChatName

@@ -97,12 +97,12 @@ func TestSpansReachTheCollectorByTheStop(t *testing.T) {
 
 func TestABadAddressForWatchingStopsTheStart(t *testing.T) {
 	t.Parallel()
-	sound := apptest.Config(t)
+	valid := apptest.Config(t)
 	for flag, spoil := range map[string]func(*app.Config){
 		"--otlp":           func(c *app.Config) { c.OTLP = "collector:4318" },
 		"--metrics-listen": func(c *app.Config) { c.MetricsListen = "9464" },
 	} {
-		config := sound
+		config := valid
 		spoil(&config)
 		node, err := app.Open(t.Context(), config, io.Discard)
 		require.NoError(t, err)

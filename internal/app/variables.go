@@ -12,8 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
-// foreignVariables matches, without the prefix, those of other commands, of the tests and their tools, and those that
-// Kubernetes sets for a service whose name begins with hongyan.
+// foreignVariables matches the HONGYAN_* variables, without the prefix, that are not settings of a node: those of other
+// commands, of the tests and their tools, and those that Kubernetes sets for a service whose name begins with hongyan.
 var foreignVariables = regexp.MustCompile(`^(API_KEY|SERVER|NEW_SECRET_KEY|FAILPOINT|TOOLS|TEST(_.*)?|(.*_)?(SERVICE_HOST|PORT(_.*)?))$`)
 
 func settingNames() (names []string) {
@@ -41,16 +41,16 @@ func IgnoredVariables() (ignored []string) {
 	return ignored
 }
 
-// refuseMistypedVariables stops only at what is nearly a setting, since an operator's scripts may use the prefix too.
+// refuseMistypedVariables refuses only a name that is close to that of a setting, since an operator's scripts may use the prefix too.
 func refuseMistypedVariables() error {
 	settings := settingNames()
 	for _, name := range IgnoredVariables() {
 		written := flagName(strings.TrimPrefix(name, variablePrefix))
-		slips := func(setting string) int {
+		distance := func(setting string) int {
 			return min(editDistance(written, setting), editDistance(written, setting+"-url"))
 		}
-		nearest := slices.MinFunc(settings, func(a, b string) int { return slips(a) - slips(b) })
-		if slips(nearest) <= 1+len(nearest)/7 {
+		nearest := slices.MinFunc(settings, func(a, b string) int { return distance(a) - distance(b) })
+		if distance(nearest) <= 1+len(nearest)/7 {
 			return fmt.Errorf("%s is not a setting; did you mean %s? There are %s",
 				name, variableName(nearest), strings.Join(xslices.Map(settings, variableName), ", "))
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// nameValidFlags adds to the refusal of an unknown flag those that the command takes.
-func nameValidFlags(cmd *cobra.Command, err error) error {
+// listValidFlags adds the command's flags to the error about an unknown flag.
+func listValidFlags(cmd *cobra.Command, err error) error {
 	if _, unknown := errors.AsType[*pflag.NotExistError](err); !unknown {
 		return err
 	}

@@ -95,9 +95,9 @@ func printHolds(cmd *cobra.Command, node *app.Node) error {
 	} else if len(held.Items)+len(held.Keys) == 0 {
 		fmt.Fprintln(out, "Nothing is held.")
 	}
-	for _, one := range held.Items {
-		fmt.Fprintf(out, "Held: %s (%s, since %s)\n", subjectOf(one), one.Cause, one.Since.Format(time.RFC3339))
-		if !one.LastUsedAt.IsZero() {
+	for _, item := range held.Items {
+		fmt.Fprintf(out, "Held: %s (%s, since %s)\n", describeHold(item), item.Cause, item.Since.Format(time.RFC3339))
+		if !item.LastUsedAt.IsZero() {
 			fmt.Fprintln(out, "Before the release, enter again any opt-outs, erasures, top-ups and revocations made since that last use.")
 		}
 	}
@@ -106,32 +106,32 @@ func printHolds(cmd *cobra.Command, node *app.Node) error {
 	return nil
 }
 
-func subjectOf(one hold.Hold) string {
-	switch lastUsed := one.LastUsedAt.Format(time.RFC3339); {
-	case one.Cause == messaging.Copied:
+func describeHold(item hold.Hold) string {
+	switch lastUsed := item.LastUsedAt.Format(time.RFC3339); {
+	case item.Cause == messaging.Copied:
 		return "drafts, unfinished and scheduled work, because this data folder is a copy that was last used at " + lastUsed
-	case one.Cause == messaging.Silent:
+	case item.Cause == messaging.Silent:
 		return "unfinished and scheduled work, because this data may be a snapshot: it was unused for over an hour after " + lastUsed
-	case one.Cause == messaging.Overdue:
+	case item.Cause == messaging.Overdue:
 		return "unfinished and scheduled work, because this upgraded data may be a snapshot: a campaign is long overdue, and it was last used at " + lastUsed
-	case one.Merchant == batch.AllMerchants:
+	case item.Merchant == batch.AllMerchants:
 		return "all merchants"
 	}
-	return "merchant " + one.Merchant.String()
+	return "merchant " + item.Merchant.String()
 }
 
 func printWork(out io.Writer, heading string, work []hold.WaitingWork) {
 	if len(work) > 0 {
 		fmt.Fprintln(out, heading)
 	}
-	for _, one := range work {
-		what := fmt.Sprintf("%s %q", one.Kind, one.Name)
-		if one.Count > 0 {
-			what = fmt.Sprintf("%s: %d", one.Kind, one.Count)
-		} else if one.Name == "" {
+	for _, item := range work {
+		what := fmt.Sprintf("%s %q", item.Kind, item.Name)
+		if item.Count > 0 {
+			what = fmt.Sprintf("%s: %d", item.Kind, item.Count)
+		} else if item.Name == "" {
 			what = "the scan of receivables"
 		}
-		fmt.Fprintf(out, "  %q  %s\n", one.MerchantName, what)
+		fmt.Fprintf(out, "  %q  %s\n", item.MerchantName, what)
 	}
 }
 

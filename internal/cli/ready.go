@@ -13,9 +13,9 @@ import (
 
 const readyTimeout = 3 * time.Second
 
-// readyCommand is the health check of an image that has no curl.
+// readyCommand serves as the health check of a container image, which has no curl.
 func readyCommand() *cobra.Command {
-	return configured(&cobra.Command{Use: "ready", Short: "Exit with 0 if the server at --listen is ready", Args: cobra.NoArgs},
+	return withConfig(&cobra.Command{Use: "ready", Short: "Exit with 0 if the server at --listen is ready", Args: cobra.NoArgs},
 		func(cmd *cobra.Command, _ []string, config app.Config) error {
 			host, port, err := net.SplitHostPort(config.Listen)
 			if err != nil {

@@ -11,10 +11,10 @@ import (
 func reindexCommand() *cobra.Command {
 	return onInstalledNode(&cobra.Command{Use: "reindex", Short: "Build the search index anew from the databases", Args: cobra.NoArgs},
 		func(cmd *cobra.Command, _ []string, node *app.Node) error {
-			err := node.Reindex(cmd.Context())
-			if err == nil {
-				fmt.Fprintln(cmd.OutOrStdout(), "The search index is rebuilt.")
+			if err := node.Reindex(cmd.Context()); err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintln(cmd.OutOrStdout(), "The search index is rebuilt.")
+			return nil
 		}, "delivery", "schedule")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/cli/console"
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
@@ -27,7 +28,7 @@ func TestKeepingLessAsksFirst(t *testing.T) {
 		var out strings.Builder
 		cmd := &cobra.Command{}
 		cmd.SetOut(&out)
-		err := askBeforeKeepingLess(t.Context(), newConsole(cmd), strings.NewReader(c.answer), settings, c.name, c.value)
+		err := confirmShorterRetention(t.Context(), console.New(cmd), strings.NewReader(c.answer), settings, c.name, c.value)
 		require.Equal(t, c.goes, err == nil, c)
 		require.Equal(t, c.asked == "", out.Len() == 0, c)
 		require.Contains(t, out.String(), c.asked)

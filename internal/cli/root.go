@@ -1,4 +1,4 @@
-// Package cli is the command line, with a file or a few for each command.
+// Package cli is the command line. Small commands have a file here, and the two large ones have the packages send and demo.
 package cli
 
 import (
@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/cli/demo"
+	"github.com/hongyan-sms/hongyan/internal/cli/send"
 )
 
 // Root returns the hongyan command.
@@ -20,15 +22,15 @@ func Root() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(demoCommand(), serveCommand(), merchantCommand(), userCommand(), sendCommand(), holdCommand(), releaseCommand(),
+	root.AddCommand(demo.Command(), serveCommand(), merchantCommand(), userCommand(), send.Command(), holdCommand(), releaseCommand(),
 		settingsCommand(), backupCommand(), restoreCommand(), migrateDataCommand(), reindexCommand(), rotateKeyCommand(),
 		doctorCommand(), readyCommand(), openAPICommand(), versionCommand())
-	root.SetFlagErrorFunc(nameValidFlags)
+	root.SetFlagErrorFunc(listValidFlags)
 	return root
 }
 
-// configured gives a command the configuration flags.
-func configured(command *cobra.Command, run func(cmd *cobra.Command, args []string, config app.Config) error) *cobra.Command {
+// withConfig gives a command the configuration flags, and runs it with the loaded configuration.
+func withConfig(command *cobra.Command, run func(cmd *cobra.Command, args []string, config app.Config) error) *cobra.Command {
 	app.AddFlags(command.Flags())
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		config, err := app.LoadConfig(cmd.Flags())
@@ -40,9 +42,9 @@ func configured(command *cobra.Command, run func(cmd *cobra.Command, args []stri
 	return command
 }
 
-type nodeWork func(cmd *cobra.Command, args []string, node *app.Node) error
+type nodeFunc func(cmd *cobra.Command, args []string, node *app.Node) error
 
-func (run nodeWork) on(cmd *cobra.Command, args []string, config app.Config) error {
+func (run nodeFunc) openAndRun(cmd *cobra.Command, args []string, config app.Config) error {
 	node, err := app.Open(cmd.Context(), config, cmd.ErrOrStderr())
 	if err != nil {
 		return err
@@ -50,27 +52,29 @@ func (run nodeWork) on(cmd *cobra.Command, args []string, config app.Config) err
 	return errors.Join(run(cmd, args, node), node.Close())
 }
 
-// onNode runs a command on an open node, which is made if there is none. It works beside a running server.
-func onNode(command *cobra.Command, run nodeWork, roles ...string) *cobra.Command {
-	return configured(command, func(cmd *cobra.Command, args []string, config app.Config) error {
+// onNode runs a command on an open node, and creates the installation if there is none. The node must host the
+// given roles. It works beside a running server.
+func onNode(command *cobra.Command, run nodeFunc, roles ...string) *cobra.Command {
+	return withConfig(command, func(cmd *cobra.Command, args []string, config app.Config) error {
 		if err := config.RequireRoles(roles...); err != nil {
 			return err
 		}
-		return run.on(cmd, args, config)
+		return run.openAndRun(cmd, args, config)
 	})
 }
 
 // onInstalledNode is onNode for a command that must not seem to succeed at a mistyped path.
-func onInstalledNode(command *cobra.Command, run nodeWork, roles ...string) *cobra.Command {
-	return configured(command, func(cmd *cobra.Command, args []string, config app.Config) error {
+func onInstalledNode(command *cobra.Command, run nodeFunc, roles ...string) *cobra.Command {
+	return withConfig(command, func(cmd *cobra.Command, args []string, config app.Config) error {
 		if err := cmp.Or(config.RequireRoles(roles...), config.RequireInstalled(cmd.Context())); err != nil {
 			return err
 		}
-		return run.on(cmd, args, config)
+		return run.openAndRun(cmd, args, config)
 	})
 }
 
-// group returns a command that only holds others. It can run, or cobra would not refuse a mistyped one.
+// group returns a command that only holds others. It has a RunE because cobra would otherwise not refuse a mistyped
+// subcommand.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	command.AddCommand(commands...)
@@ -82,12 +86,12 @@ func openAPICommand() *cobra.Command {
 		Use: "openapi", Short: "Print the OpenAPI description of every route", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			description, err := app.OpenAPI()
-			if err == nil {
-				out := json.NewEncoder(cmd.OutOrStdout())
-				out.SetIndent("", " ")
-				err = out.Encode(json.RawMessage(description))
+			if err != nil {
+				return err
 			}
-			return err
+			out := json.NewEncoder(cmd.OutOrStdout())
+			out.SetIndent("", " ")
+			return out.Encode(json.RawMessage(description))
 		},
 	}
 }

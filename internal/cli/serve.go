@@ -11,7 +11,7 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	return configured(&cobra.Command{Use: "serve", Short: "Run the platform", Args: cobra.NoArgs},
+	return withConfig(&cobra.Command{Use: "serve", Short: "Run the platform", Args: cobra.NoArgs},
 		func(cmd *cobra.Command, _ []string, config app.Config) error {
 			listener, err := net.Listen("tcp", config.Listen)
 			if err != nil {
@@ -39,7 +39,7 @@ func offerSetup(cmd *cobra.Command, node *app.Node) error {
 		return nil
 	}
 	link, err := node.Customer.Accounts.SetupLink(cmd.Context())
-	if link != "" { // Not in the log, which others may read.
+	if link != "" { // The link is kept out of the log, which others may read.
 		fmt.Fprintf(cmd.OutOrStdout(), "Hongyan has no administrator yet. Open this link to become one; it works once, for a day:\n\n  %s\n\n", link)
 	}
 	return err

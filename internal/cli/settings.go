@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hongyan-sms/hongyan/internal/app"
+	"github.com/hongyan-sms/hongyan/internal/cli/console"
 )
 
 func settingsCommand() *cobra.Command {
@@ -14,13 +15,16 @@ func settingsCommand() *cobra.Command {
 	var confirmed bool
 	command.PersistentFlags().BoolVarP(&confirmed, "yes", "y", false, "do not ask before keeping less")
 	change := func(cmd *cobra.Command, args []string, node *app.Node) error {
-		args = append(args, "")
-		if out := newConsole(cmd); out.terminal && !confirmed { // A script has nobody to ask.
-			if err := askBeforeKeepingLess(cmd.Context(), out, cmd.InOrStdin(), node.Ops, args[0], args[1]); err != nil {
+		name, value := args[0], "" // An empty value resets the setting.
+		if len(args) > 1 {
+			value = args[1]
+		}
+		if out := console.New(cmd); out.Terminal && !confirmed { // A script has nobody to ask.
+			if err := confirmShorterRetention(cmd.Context(), out, cmd.InOrStdin(), node.Ops, name, value); err != nil {
 				return err
 			}
 		}
-		if err := node.Ops.Set(cmd.Context(), args[0], args[1]); err != nil {
+		if err := node.Ops.Set(cmd.Context(), name, value); err != nil {
 			return err
 		}
 		return printSettings(cmd, nil, node)

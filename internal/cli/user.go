@@ -17,14 +17,18 @@ import (
 func userCommand() *cobra.Command {
 	reset := onUser("reset", "Print a link that sets a user's password", func(cmd *cobra.Command, node *app.Node, u account.User) error {
 		link, err := node.Customer.Accounts.ResetLink(cmd.Context(), u.Merchant, u.ID, 0)
-		return printLink(cmd, link, err)
+		if err != nil {
+			return err
+		}
+		printLink(cmd, link)
+		return nil
 	})
 	remove := onUser("remove", "Remove a user, and end their logins and keys", func(cmd *cobra.Command, node *app.Node, u account.User) error {
 		_, err := node.Customer.Accounts.Remove(cmd.Context(), u.Merchant, u.ID)
 		return err
 	})
-	invite := onTeam("invite", "Print a link that makes an administrator, or a merchant's owner", inviteLeader)
-	list := onTeam("list", "Show the administrators, or a merchant's users", listUsers)
+	invite := onMerchantOrPlatform("invite", "Print a link that makes an administrator, or a merchant's owner", inviteOwnerOrAdmin)
+	list := onMerchantOrPlatform("list", "Show the administrators, or a merchant's users", listUsers)
 	return group("user", "Manage those who sign in to the console", invite, list, reset, remove)
 }
 
@@ -39,8 +43,8 @@ func onUser(use, short string, run func(*cobra.Command, *app.Node, account.User)
 		}, "customer")
 }
 
-// onTeam makes it a choice between a merchant and the platform, so that a forgotten flag invites no administrator.
-func onTeam(use, short string, run func(*cobra.Command, *app.Node, ident.Merchant) error) *cobra.Command {
+// onMerchantOrPlatform requires either --merchant or --admin, so that a forgotten flag never invites an administrator.
+func onMerchantOrPlatform(use, short string, run func(*cobra.Command, *app.Node, ident.Merchant) error) *cobra.Command {
 	var id string
 	command := onInstalledNode(&cobra.Command{Use: use, Short: short, Args: cobra.NoArgs},
 		func(cmd *cobra.Command, _ []string, node *app.Node) error {
@@ -60,21 +64,22 @@ func onTeam(use, short string, run func(*cobra.Command, *app.Node, ident.Merchan
 	return command
 }
 
-func inviteLeader(cmd *cobra.Command, node *app.Node, merchant ident.Merchant) error {
+func inviteOwnerOrAdmin(cmd *cobra.Command, node *app.Node, merchant ident.Merchant) error {
 	role := access.Owner
 	if merchant == account.Platform {
 		role = access.Admin
 	}
 	link, err := node.Customer.Accounts.Invite(cmd.Context(), merchant, role, "", 0)
-	return printLink(cmd, link, err)
+	if err != nil {
+		return err
+	}
+	printLink(cmd, link)
+	return nil
 }
 
-func printLink(cmd *cobra.Command, link account.IssuedLink, err error) error {
-	if err == nil {
-		fmt.Fprintln(cmd.OutOrStdout(), link.URL)
-		fmt.Fprintln(cmd.ErrOrStderr(), "It works once, until", link.ExpiresAt.Format(time.RFC3339))
-	}
-	return err
+func printLink(cmd *cobra.Command, link account.IssuedLink) {
+	fmt.Fprintln(cmd.OutOrStdout(), link.URL)
+	fmt.Fprintln(cmd.ErrOrStderr(), "It works once, until", link.ExpiresAt.Format(time.RFC3339))
 }
 
 func listUsers(cmd *cobra.Command, node *app.Node, merchant ident.Merchant) error {
@@ -87,8 +92,9 @@ func listUsers(cmd *cobra.Command, node *app.Node, merchant ident.Merchant) erro
 		for _, u := range users.Items {
 			fmt.Fprintf(out, "%s\t%s\t%q\n", u.Username, u.Role, u.Name)
 		}
-		if request.Cursor = users.NextCursor; request.Cursor == "" {
+		if users.NextCursor == "" {
 			return out.Flush()
 		}
+		request.Cursor = users.NextCursor
 	}
 }

@@ -1,4 +1,4 @@
-// Package cached_test holds what a cache must not change for those who use the API, on one node or several.
+// Package cached_test checks that caching changes nothing that the API's users see, on one node or several.
 package cached_test
 
 import (
@@ -25,7 +25,8 @@ func at(node *apptest.Node, shop *apptest.Shop) *apptest.Shop {
 	return &moved
 }
 
-// seesWithin looks until it sees what is wanted. Only a look that begins after the limit must, however long looks take.
+// seesWithin polls until look returns want. It fails only if a look that began after the limit differs, so slow looks
+// cannot fail it.
 func seesWithin(t *testing.T, limit time.Duration, want []any, look func() []any) {
 	t.Helper()
 	deadline := time.Now().Add(limit)
@@ -76,7 +77,7 @@ func seesEveryChange(t *testing.T, writes, reads *apptest.Node, limit time.Durat
 	})
 }
 
-// embedded returns a configuration with no server but, perhaps, the database.
+// embedded returns a configuration that uses no server, except MySQL if the tests run on it.
 func embedded(t *testing.T) app.Config { return embeddedOn(apptest.Config(t)) }
 
 func embeddedOn(config app.Config) app.Config {

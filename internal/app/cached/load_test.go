@@ -21,7 +21,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-// quietNodes returns three that do no background work, so that every statement on the tap is a reader's.
+// quietNodes returns three nodes that do no background work, so that every statement on the tap comes from a read.
 func quietNodes(t *testing.T, config app.Config) (nodes []*app.Node, statements *tap) {
 	statements = tapInto(t, &config.Database)
 	for range 3 {
@@ -33,7 +33,7 @@ func quietNodes(t *testing.T, config app.Config) (nodes []*app.Node, statements 
 	return nodes, statements
 }
 
-func atOnce(readers int, read func(reader int)) {
+func concurrently(readers int, read func(reader int)) {
 	var running sync.WaitGroup
 	start := make(chan struct{})
 	for reader := range readers {
@@ -71,15 +71,15 @@ func TestAThousandReadsOfAnExpiredKeyMakeOneQuery(t *testing.T) {
 		assert.Equal(t, "hot", found.Body, err)
 	}
 	before := copiesIn(t, server.Config.Redis)
-	atOnce(len(nodes), read)
+	concurrently(len(nodes), read)
 	for _, node := range nodes {
 		require.NoError(t, node.Ops.Set(t.Context(), "cache_lifetime", ""))
 	}
-	apptest.Until(t, "the copy has expired", func() bool { // The nodes' own end no later than the shared one.
+	apptest.Until(t, "the copy has expired", func() bool { // The nodes' local copies expire no later than the shared one.
 		return !slices.ContainsFunc(copiesIn(t, server.Config.Redis), func(key string) bool { return !slices.Contains(before, key) })
 	})
 
-	count := statements.during(func() { atOnce(1000, read) })
+	count := statements.during(func() { concurrently(1000, read) })
 	require.Equal(t, 1, count("FROM templates"))
 	connectionChecks := count("SELECT @@super_read_only") // Each connection asks at most once a second whether it is at the primary.
 	require.Equal(t, 1, count("SELECT")-count("FROM delivery_counters")-count("FROM customer_counters")-connectionChecks)
@@ -100,7 +100,7 @@ func TestAHundredThousandAbsentPhonesMakeUnderAThousandQueries(t *testing.T) {
 		return len(listed.Items)
 	}
 	count := statements.during(func() {
-		atOnce(10, func(reader int) {
+		concurrently(10, func(reader int) {
 			for i := range 10_000 {
 				assert.Zero(t, found(reader, fmt.Sprintf("+86138%d%07d", reader, i)))
 			}

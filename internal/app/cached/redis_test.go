@@ -57,7 +57,7 @@ func TestWithRedisDownThePlatformWorksAndRaisesAnAlert(t *testing.T) {
 	})
 }
 
-// codes returns a function that asks for one to a number, and returns the status.
+// codes returns a function that requests a verification code for a number, and returns the status.
 func codes(shop *apptest.Shop, number string) func(*apptest.Shop) int {
 	shop.Create("/channels", object{"name": "sandbox", "kind": "sandbox"})
 	body := object{"phone": number, "template_id": shop.Template("code", "1234")}

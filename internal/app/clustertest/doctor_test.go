@@ -14,8 +14,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-// examine returns each check's last status and text.
-func examine(t *testing.T, config app.Config, skew time.Duration) map[string]string {
+// runDoctor returns each check's last status and text.
+func runDoctor(t *testing.T, config app.Config, skew time.Duration) map[string]string {
 	found := map[string]string{}
 	admin.Doctor{
 		Config: config, Clock: func() time.Time { return time.Now().Add(skew) },
@@ -27,19 +27,19 @@ func examine(t *testing.T, config app.Config, skew time.Duration) map[string]str
 func TestDoctorOnTheRealServers(t *testing.T) {
 	t.Parallel()
 	config := apptest.StartWith(t, apptest.Config(t)).Config
-	found := examine(t, config, 0)
+	found := runDoctor(t, config, 0)
 	for _, check := range []string{"configuration", "secret-key", "clock", "ledger", "wallets", "redis", "amqp", "search", "s3"} {
 		require.Regexp(t, "^ok: ", found[check], check)
 	}
 	require.Regexp(t, "^warning: MySQL may lose its last commits", found["database"], "the tests' server syncs nothing")
 
-	require.Regexp(t, `^FAULT: this machine is \S+ ahead of`, examine(t, config, time.Minute)["clock"])
-	require.Regexp(t, `^FAULT: this machine is \S+ behind`, examine(t, config, -time.Minute)["clock"])
+	require.Regexp(t, `^FAULT: this machine is \S+ ahead of`, runDoctor(t, config, time.Minute)["clock"])
+	require.Regexp(t, `^FAULT: this machine is \S+ behind`, runDoctor(t, config, -time.Minute)["clock"])
 
 	config.S3 = strings.Replace(config.S3, "/hongyan?", "/mistyped?", 1)
 	config.Redis = strings.Replace(config.Redis, "loopback-only", "hunter2", 1)
 	for range 2 { // The first run has not made the bucket.
-		found = examine(t, config, 0)
+		found = runDoctor(t, config, 0)
 		require.Regexp(t, "^FAULT: .*bucket", found["s3"])
 		require.Regexp(t, "^FAULT: .*WRONGPASS", found["redis"])
 	}

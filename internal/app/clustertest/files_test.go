@@ -23,7 +23,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
-// poster is more than one part of an upload.
+// poster is large enough to need a multipart upload.
 var poster = bytes.Repeat([]byte("新茶上市"), 600_000)
 
 func onMySQLAndS3(t *testing.T) app.Config {

@@ -46,7 +46,7 @@ func TestMySQLWithItsOwnCAAndThenReadOnly(t *testing.T) {
 	config.Database = server.URL + "?tls=verify-ca&time_zone=%2B08:00&ca=" + filepath.Join(folder, "ca.pem")
 	node := apptest.StartWith(t, config)
 	node.Tolerate("read-only")
-	require.Equal(t, "ok: it answers", examine(t, config, 0)["database"])
+	require.Equal(t, "ok: it answers", runDoctor(t, config, 0)["database"])
 	database, err := db.Open(t.Context(), config.Source("ops"), ops.Schema)
 	require.NoError(t, err)
 	defer database.Close()
@@ -57,10 +57,10 @@ func TestMySQLWithItsOwnCAAndThenReadOnly(t *testing.T) {
 	awaitReadiness := func(status int) {
 		apptest.Until(t, "the node has noticed", func() bool { return apptest.Exchange(t, http.MethodGet, node.URL+"/readyz", nil).Status == status })
 	}
-	set("read_only = ON") // It does not bind root, as whom the node writes.
+	set("read_only = ON") // This does not restrict root, which is the user that the node writes as.
 	awaitReadiness(http.StatusServiceUnavailable)
 	require.Regexp(t, "^--database: .*read_only is on.*primary", refusal())
-	require.Regexp(t, "^FAULT: .*read_only is on", examine(t, config, 0)["database"])
+	require.Regexp(t, "^FAULT: .*read_only is on", runDoctor(t, config, 0)["database"])
 	_, err = admin.Backup(t.Context(), config, filepath.Join(t.TempDir(), "backup.zip"))
 	require.NoError(t, err, "a replica can be backed up")
 	set("read_only = OFF")

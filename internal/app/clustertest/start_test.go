@@ -43,7 +43,7 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	}
 }
 
-func TestAWrongURLFailsTheStartAndNamesThePartButNotTheSecret(t *testing.T) {
+func TestAWrongURLFailsTheStartAndNamesTheFlagButNotTheSecret(t *testing.T) {
 	t.Parallel()
 	config := onMySQLAndS3(t)
 	database, err := url.Parse(config.Database)

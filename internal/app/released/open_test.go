@@ -26,7 +26,7 @@ type object = apptest.Object
 type record struct {
 	At  time.Time `json:"at"`
 	Key string    `json:"api_key"`
-	// Answers is by path, and Migrations has the SHA-256 of each.
+	// Answers has the API's responses by path, and Migrations has the SHA-256 of each migration.
 	Answers    map[string]any    `json:"answers"`
 	Migrations map[string]string `json:"migrations"`
 	// Paused is a campaign that has yet to send, and Asset a file that holds assetText.
@@ -113,7 +113,7 @@ func TestEachReleasesDataOpensWhole(t *testing.T) {
 	})
 }
 
-// requireKept lets an answer gain fields.
+// requireKept checks that a response still has all that it had. It may have gained fields.
 func requireKept(t *testing.T, where string, was, is any) {
 	switch was := was.(type) {
 	case object:

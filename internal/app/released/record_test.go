@@ -26,7 +26,7 @@ import (
 
 var release = flag.String("release", "", "the name of the folder to write")
 
-// What follows from the hour, or from the node's address.
+// These fields depend on the time or on the node's address, so they are not recorded.
 var passing = []string{"callback_url", "last_used_at", "sent_today"}
 
 // TestRecord makes a new folder in testdata: go test -tags record -run Record . -release 2
@@ -43,7 +43,7 @@ func TestRecord(t *testing.T) {
 		}
 	}
 	for _, path := range append(paths, "/jobs", "/audit") {
-		r.Answers[path] = lasting(shop.Call("GET "+path, nil))
+		r.Answers[path] = stableFields(shop.Call("GET "+path, nil))
 	}
 	node.Stop()
 	r.At = time.Now().UTC()
@@ -59,13 +59,13 @@ func TestRecord(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "record.json"), append(text, '\n'), 0o644))
 }
 
-func lasting(answer any) any {
+func stableFields(answer any) any {
 	switch answer := answer.(type) {
 	case object:
-		maps.DeleteFunc(answer, func(name string, value any) bool { return slices.Contains(passing, name) || lasting(value) == nil })
+		maps.DeleteFunc(answer, func(name string, value any) bool { return slices.Contains(passing, name) || stableFields(value) == nil })
 	case []any:
 		for _, item := range answer {
-			lasting(item)
+			stableFields(item)
 		}
 	}
 	return answer
@@ -103,7 +103,7 @@ func recordCampaigns(shop, admin *apptest.Shop, r *record) (paths []string) {
 	apptest.Exchange(shop.T, http.MethodPost, made["callback_url"].(string), object{
 		"receipts": []object{{"id": first, "status": "delivered"}}, "replies": []object{{"from": "+8613900000001", "text": "R"}},
 	})
-	admin.Call("PATCH /admin"+channel, object{"enabled": false}) // Its port is nobody's later.
+	admin.Call("PATCH /admin"+channel, object{"enabled": false}) // Nothing will listen on its port when the data is opened again.
 
 	sandbox := []string{shop.Create("/channels", object{"name": "rehearsal", "kind": "sandbox"})}
 	now := time.Now().In(time.FixedZone("Shanghai", 8*60*60))

@@ -1,2 +1,2 @@
-// Package searchtest has no code. Its tests hold a node with --search to the answers of one without, on a real OpenSearch.
+// Package searchtest has no code. Its tests check that a node with --search answers like one without, on a real OpenSearch.
 package searchtest

@@ -19,13 +19,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-func (r *rig) sendCode(number string) {
+func (r *fixture) sendCode(number string) {
 	id := r.Create("/messages", object{"phone": number, "template_id": r.Template("code", "验证码${code}"), "variables": object{"code": "TOPSECRET"}})
 	apptest.Until(r.T, "the code has gone", func() bool { return r.Call("GET /messages/"+id, nil)["state"] == "accepted" })
 }
 
 func TestTheIndexAnswersAsTheLedgerDoes(t *testing.T) {
-	r := newRig(t, 2100) // Three blocks.
+	r := newFixture(t, 2100) // Three blocks.
 	r.Call("POST /blacklist", object{"phone": r.audience[1501]})
 	first := r.campaign()
 	r.sendCode(r.audience[7])
@@ -81,7 +81,7 @@ func TestTheIndexAnswersAsTheLedgerDoes(t *testing.T) {
 }
 
 func TestIndexingCatchesUpAfterAnOutageAndAWipe(t *testing.T) {
-	r := newRig(t, 200)
+	r := newFixture(t, 200)
 	r.campaign()
 	r.awaitIndexing(delivery.Schema)
 
@@ -98,7 +98,7 @@ func TestIndexingCatchesUpAfterAnOutageAndAWipe(t *testing.T) {
 }
 
 func TestAWriteToAWipedIndexRebuildsIt(t *testing.T) {
-	r := newRig(t, 10)
+	r := newFixture(t, 10)
 	r.campaign()
 	r.awaitIndexing(delivery.Schema)
 	r.wipe()
@@ -108,7 +108,7 @@ func TestAWriteToAWipedIndexRebuildsIt(t *testing.T) {
 }
 
 func TestReindexMendsAnIndexThatHasLostDocuments(t *testing.T) {
-	r := newRig(t, 200)
+	r := newFixture(t, 200)
 	r.campaign()
 	r.awaitIndexing(delivery.Schema)
 	apptest.Exchange(t, http.MethodPost, r.indices+"messages.*/_delete_by_query?refresh=true&q=state:failed", nil)
@@ -121,7 +121,7 @@ func TestReindexMendsAnIndexThatHasLostDocuments(t *testing.T) {
 }
 
 func TestWhatWasSentWithoutTheFlagIsIndexedLater(t *testing.T) {
-	r := newRig(t, 10)
+	r := newFixture(t, 10)
 	r.campaign()
 	r.awaitIndexing(delivery.Schema)
 	for _, search := range []string{"", r.node.Config.Search} {
@@ -134,7 +134,7 @@ func TestWhatWasSentWithoutTheFlagIsIndexedLater(t *testing.T) {
 }
 
 func TestARestoreDoesNotBelieveTheIndex(t *testing.T) {
-	r := newRig(t, 10)
+	r := newFixture(t, 10)
 	r.campaign()
 	r.awaitIndexing(delivery.Schema)
 	backup := filepath.Join(t.TempDir(), "backup.zip")

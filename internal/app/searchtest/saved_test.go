@@ -29,7 +29,7 @@ func run(admin *apptest.Shop, kind string) {
 	require.Equal(admin.T, "succeeded", admin.Call("GET "+path, nil)["last_run"].(object)["state"])
 }
 
-func saved[T any](r *rig, folder string) (all []T) {
+func saved[T any](r *fixture, folder string) (all []T) {
 	files, err := blob.OpenFolder(r.node.Config.Data + "/files")
 	require.NoError(r.T, err)
 	defer files.Close()
@@ -44,12 +44,12 @@ func saved[T any](r *rig, folder string) (all []T) {
 	return all
 }
 
-func (r *rig) erase(number string) {
+func (r *fixture) erase(number string) {
 	r.Call("DELETE /customers/"+r.Items("/customers?phone=" + number[3:])[0]["id"].(string), nil)
 }
 
 func TestAMonthIsSavedBeforeRetentionAndFollowsErasures(t *testing.T) {
-	r := newRig(t, 5)
+	r := newFixture(t, 5)
 	admin, soon := r.node.Admin(), time.Now().Add(2*time.Hour)
 	r.campaign()
 	r.awaitIndexing(delivery.Schema)
@@ -85,7 +85,7 @@ func TestAMonthIsSavedBeforeRetentionAndFollowsErasures(t *testing.T) {
 }
 
 func TestOnlyThePastMonthsAreDropped(t *testing.T) {
-	r := newRig(t, 5)
+	r := newFixture(t, 5)
 	r.campaign()
 	r.awaitIndexing(delivery.Schema)
 	index, err := logindex.Open(r.node.Config.Search, r.plain.Log)
@@ -101,7 +101,7 @@ func TestOnlyThePastMonthsAreDropped(t *testing.T) {
 }
 
 func TestRunsAreSearchedAlikeAndSavedBeforeTheyArePruned(t *testing.T) {
-	r := newRig(t, 1)
+	r := newFixture(t, 1)
 	draft := r.Draft(nil)
 	id := r.Create("/jobs", object{
 		"kind": "campaign.repeat", "name": "weekly", "argument": object{"campaign_id": strings.TrimPrefix(draft, "/campaigns/")},

@@ -1,4 +1,4 @@
-// Package client calls a server's public API as one merchant. It repeats nothing by itself: after an error that is no
+// Package client calls a server's public API as one merchant. It repeats nothing by itself: after an error that is not a
 // Refusal, the server may or may not have done what was asked.
 package client
 
@@ -18,13 +18,16 @@ import (
 const (
 	// callTimeout bounds everything but the transfer of a file.
 	callTimeout  = 2 * time.Minute
-	largestError = 64 << 10
+	maxErrorSize = 64 << 10
 )
+
+// Curl begins a shell command that calls the API as this client does, for printing as an example.
+const Curl = `curl -H "Authorization: Bearer $HONGYAN_API_KEY"`
 
 // Object is a JSON body.
 type Object = map[string]any
 
-// Client is one merchant's side of one server.
+// Client calls one server with one merchant's API key.
 type Client struct {
 	base, key string
 	http      *http.Client
@@ -40,7 +43,7 @@ func New(server, key string) (*Client, error) {
 		base: strings.TrimSuffix(strings.TrimRight(server, "/"), "/api/v1") + "/api/v1", key: key,
 		http: &http.Client{
 			Transport:     http.DefaultTransport.(*http.Transport).Clone(),
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }, // A POST would become a GET.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }, // A redirect would turn a POST into a GET.
 		},
 	}, nil
 }
@@ -51,7 +54,7 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 // URL is the whole address of a path such as /campaigns.
 func (c *Client) URL(path string) string { return c.base + path }
 
-// Problem is an error in the server's own words.
+// Problem is an error that the server returned.
 type Problem struct {
 	Status  int    `json:"status"`
 	Code    string `json:"code"`
@@ -88,7 +91,7 @@ func Call[T any](ctx context.Context, c *Client, request string, body Object) (a
 		}
 		content = bytes.NewReader(encoded)
 	}
-	err = c.exchange(ctx, request, "application/json", content, decodeInto(&answer))
+	err = c.send(ctx, request, "application/json", content, decodeInto(&answer))
 	return answer, err
 }
 
@@ -114,9 +117,11 @@ type Page[T any] struct {
 func All[T any](ctx context.Context, c *Client, path string) (items []T, err error) {
 	for cursor := ""; ; {
 		page, err := Call[Page[T]](ctx, c, "GET "+path+"?limit=1000&cursor="+url.QueryEscape(cursor), nil)
-		if items, cursor = append(items, page.Items...), page.NextCursor; err != nil || cursor == "" {
+		items = append(items, page.Items...)
+		if err != nil || page.NextCursor == "" {
 			return items, err
 		}
+		cursor = page.NextCursor
 	}
 }
 
@@ -129,7 +134,7 @@ func decodeInto(answer any) func(io.Reader) error {
 	}
 }
 
-func (c *Client) exchange(ctx context.Context, line, contentType string, content io.Reader, read func(io.Reader) error) error {
+func (c *Client) send(ctx context.Context, line, contentType string, content io.Reader, read func(io.Reader) error) error {
 	method, path, _ := strings.Cut(line, " ")
 	request, err := http.NewRequestWithContext(ctx, method, c.URL(path), content)
 	if err != nil {
@@ -148,7 +153,7 @@ func (c *Client) exchange(ctx context.Context, line, contentType string, content
 		return read(response.Body)
 	}
 	var problem Problem
-	if json.NewDecoder(io.LimitReader(response.Body, largestError)).Decode(&problem) != nil || problem.Detail == "" {
+	if json.NewDecoder(io.LimitReader(response.Body, maxErrorSize)).Decode(&problem) != nil || problem.Detail == "" {
 		problem.Detail = fmt.Sprintf("%s answered %d, and not as Hongyan does", request.URL.Host, response.StatusCode)
 	}
 	problem.Status = response.StatusCode

@@ -8,14 +8,14 @@ import (
 	"net/url"
 )
 
-// These hold the fields that the command line reads, and ignore the others, so that it works with later servers.
+// These types hold the fields that the command line reads, and ignore the others, so that it works with later servers.
 
 // Merchant is the owner of the key.
 type Merchant struct {
 	Name string `json:"name"`
 }
 
-// Channel is a way to send.
+// Channel is a merchant's connection to a provider.
 type Channel struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
@@ -30,7 +30,7 @@ type Message struct {
 	Parts int64  `json:"parts"`
 }
 
-// Campaign is how a campaign stands.
+// Campaign is a campaign's state and counts.
 type Campaign struct {
 	ID          string           `json:"id"`
 	State       string           `json:"state"`
@@ -51,7 +51,7 @@ func (c Campaign) Ended() bool {
 	return c.State == "finished" || c.State == "cancelled" || c.State == "failed"
 }
 
-// Import is how an import stands.
+// Import is an import's state and counts.
 type Import struct {
 	ID         string `json:"id"`
 	State      string `json:"state"`
@@ -77,7 +77,7 @@ type Import struct {
 
 // StartImport uploads a file.
 func (c *Client) StartImport(ctx context.Context, options url.Values, file io.Reader) (started Import, err error) {
-	err = c.exchange(ctx, "POST /imports?"+options.Encode(), "application/octet-stream", io.NopCloser(file), decodeInto(&started))
+	err = c.send(ctx, "POST /imports?"+options.Encode(), "application/octet-stream", io.NopCloser(file), decodeInto(&started))
 	return started, err
 }
 
@@ -85,12 +85,13 @@ func (c *Client) StartImport(ctx context.Context, options url.Values, file io.Re
 type Reject struct{ Line, Reason string }
 
 // Rejects returns the first of an import's rejected rows.
-func (c *Client) Rejects(ctx context.Context, id string, most int) (rejects []Reject, err error) {
+func (c *Client) Rejects(ctx context.Context, id string, limit int) (rejects []Reject, err error) {
 	const line, reason = 0, 2
-	err = c.exchange(ctx, "GET /imports/"+id+"/rejects", "", nil, func(body io.Reader) error {
+	err = c.send(ctx, "GET /imports/"+id+"/rejects", "", nil, func(body io.Reader) error {
 		rows := csv.NewReader(body)
-		rows.FieldsPerRecord, rows.LazyQuotes = -1, true
-		for header := true; len(rejects) < most; header = false {
+		rows.FieldsPerRecord = -1
+		rows.LazyQuotes = true
+		for header := true; len(rejects) < limit; header = false {
 			row, err := rows.Read()
 			switch {
 			case errors.Is(err, io.EOF):
@@ -106,8 +107,8 @@ func (c *Client) Rejects(ctx context.Context, id string, most int) (rejects []Re
 	return rejects, err
 }
 
-// Statement says what launching a campaign would do.
-type Statement struct {
+// Preflight says what launching a campaign would do.
+type Preflight struct {
 	State      string `json:"state"`
 	Revision   string `json:"revision"`
 	Prices     string `json:"prices"`

@@ -19,102 +19,110 @@ import (
 )
 
 const (
-	dialTimeout = 3 * time.Second
-	lookEvery   = 100 * time.Millisecond
-	// A node that has failed is tried last for this long, by when the registry knows better.
-	shunnedFor = registry.SilentAfter
+	dialTimeout   = 3 * time.Second
+	retryInterval = 100 * time.Millisecond
+	// A node that has failed is tried last for failurePenalty. By then the registry knows whether it is down.
+	failurePenalty = registry.SilentAfter
 )
 
-var errNotTaken = errors.New("the node did not take the request")
+var errNotReceived = errors.New("the node did not take the request")
 
-// balancer is the transport to whichever node hosts the service that a request names.
+// balancer is an http.RoundTripper that sends a request to any node that hosts the service in the request's header.
 type balancer struct {
 	deps      Deps
 	transport *http.Transport
-	// failedAt is by address.
+	// failedAt has the time of the last failure of each address.
 	failedAt sync.Map
 }
 
-func newBalancer(deps Deps, identity *tls.Config) *balancer {
-	dialer := &tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout}, Config: identity}
+func newBalancer(deps Deps, tlsConfig *tls.Config) *balancer {
+	dialer := &tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout}, Config: tlsConfig}
 	return &balancer{deps: deps, transport: &http.Transport{
 		DialTLSContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)
 			if err != nil {
-				return nil, fmt.Errorf("%w: %w", errNotTaken, err)
+				return nil, fmt.Errorf("%w: %w", errNotReceived, err)
 			}
 			return conn, nil
 		},
-		ForceAttemptHTTP2: true, HTTP2: liveness, DisableCompression: true,
+		ForceAttemptHTTP2: true, HTTP2: http2Pings, DisableCompression: true,
 		ExpectContinueTimeout: time.Minute, IdleConnTimeout: time.Minute,
 	}}
 }
 
 // RoundTrip tries each node in turn, and waits a little for one to appear. A request that is not safe to repeat goes on
-// to the next only if the last certainly did not take it.
+// to the next only if the last node certainly did not receive it.
 func (b *balancer) RoundTrip(r *http.Request) (*http.Response, error) {
-	ctx, service, giveUp := r.Context(), r.Header.Get(serviceHeader), time.Now().Add(b.deps.Patience)
+	ctx := r.Context()
+	service := r.Header.Get(serviceHeader)
+	deadline := time.Now().Add(b.deps.WaitTimeout)
 	repeatable := r.Header.Get(clientHeader) == "" || r.Method == http.MethodGet
 	failure := errors.New("no node hosts it")
 	for {
 		for _, address := range b.candidates(service, r.Header.Get(merchantHeader)) {
-			answer, err := b.try(r, address)
+			response, err := b.try(r, address)
 			if err == nil || ctx.Err() != nil {
-				return answer, err
+				return response, err
 			}
 			b.failedAt.Store(address, time.Now())
-			if failure = fmt.Errorf("%s: %w", address, err); !repeatable && !errors.Is(err, errNotTaken) {
+			failure = fmt.Errorf("%s: %w", address, err)
+			if !repeatable && !errors.Is(err, errNotReceived) {
 				return nil, fmt.Errorf("%w: %w", errUnconfirmed.New(service), failure)
 			}
 		}
-		if time.Now().After(giveUp) {
+		if time.Now().After(deadline) {
 			return nil, &problem.Outage{Service: service, Cause: failure.Error()}
 		}
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-time.After(lookEvery):
-			_ = b.deps.Roster.Refresh(ctx) // The last list serves.
+		case <-time.After(retryInterval):
+			_ = b.deps.Members.Refresh(ctx) // If this fails, the last list is used.
 		}
 	}
 }
 
-func (b *balancer) try(r *http.Request, address string) (answer *http.Response, err error) {
+func (b *balancer) try(r *http.Request, address string) (response *http.Response, err error) {
 	r = r.Clone(r.Context())
 	r.URL.Host = address
 	if r.GetBody != nil {
-		if r.Body, err = r.GetBody(); err != nil {
+		r.Body, err = r.GetBody()
+		if err != nil {
 			return nil, err
 		}
 	}
-	if answer, err = b.transport.RoundTrip(r); err == nil && answer.StatusCode == http.StatusMisdirectedRequest {
-		return nil, errors.Join(errNotTaken, answer.Body.Close())
+	response, err = b.transport.RoundTrip(r)
+	if err == nil && response.StatusCode == http.StatusMisdirectedRequest {
+		return nil, errors.Join(errNotReceived, response.Body.Close())
 	}
-	return answer, err
+	return response, err
 }
 
-// candidates puts the healthy nodes first. Among them a merchant keeps to one, which then has its segments in memory, and
-// other work is spread at random. The rest come last: one that is stopping, or cut off from the registry, may still serve.
+// candidates returns the addresses to try, healthy nodes first. Among those, a merchant's calls always prefer the same node,
+// which then has that merchant's segments in memory, and other calls are spread at random. Unhealthy nodes come last but are
+// still tried: a node that is stopping, or cut off from the registry, may be able to answer.
 func (b *balancer) candidates(service, merchant string) []string {
 	type candidate struct {
-		address    string
-		doubt, lot uint64
+		address       string
+		penalty, rank uint64
 	}
 	var ranked []candidate
-	for _, node := range b.deps.Roster.Nodes() {
+	for _, node := range b.deps.Members.Nodes() {
 		if !slices.Contains(node.Roles, service) {
 			continue
 		}
-		c := candidate{address: node.Address, lot: lotOf(merchant, node.Address)}
-		if b.shuns(node.Address) {
-			c.doubt++
+		c := candidate{address: node.Address, rank: rankOf(merchant, node.Address)}
+		if b.failedRecently(node.Address) {
+			c.penalty++
 		}
 		if !node.Serves(service) {
-			c.doubt += 2
+			c.penalty += 2
 		}
 		ranked = append(ranked, c)
 	}
-	slices.SortFunc(ranked, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.doubt, b.doubt), cmp.Compare(a.lot, b.lot)) })
+	slices.SortFunc(ranked, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.penalty, b.penalty), cmp.Compare(a.rank, b.rank))
+	})
 	addresses := make([]string, len(ranked))
 	for i, c := range ranked {
 		addresses[i] = c.address
@@ -122,13 +130,21 @@ func (b *balancer) candidates(service, merchant string) []string {
 	return addresses
 }
 
-func (b *balancer) shuns(address string) bool {
+func (b *balancer) failedRecently(address string) bool {
 	at, failed := b.failedAt.Load(address)
-	return failed && (time.Since(at.(time.Time)) < shunnedFor || !b.failedAt.CompareAndDelete(address, at))
+	if !failed {
+		return false
+	}
+	if time.Since(at.(time.Time)) < failurePenalty {
+		return true
+	}
+	return !b.failedAt.CompareAndDelete(address, at) // The delete fails if the node has just failed again.
 }
 
+// rankOf orders the nodes for a merchant, by rendezvous hashing. Without a merchant the order is random.
+//
 //nolint:gosec // It only spreads load.
-func lotOf(merchant, address string) uint64 {
+func rankOf(merchant, address string) uint64 {
 	if merchant == "" {
 		return rand.Uint64()
 	}

@@ -16,18 +16,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 )
 
-// longestCall bounds a call whose caller has set no deadline. Freezing millions of customers is the slowest of those.
-const longestCall = 2 * time.Minute
+// defaultCallTimeout bounds a call whose caller has set no deadline. Freezing millions of customers is the slowest of those.
+const defaultCallTimeout = 2 * time.Minute
 
-// parcel is values that are encoded already, since Connect's messages must have a type that is known when compiling.
-type parcel struct{ content []byte }
+// payload holds arguments or results that are already encoded, because Connect's message types must be known at compile time.
+type payload struct{ content []byte }
 
-type parcelCodec struct{}
+type payloadCodec struct{}
 
-func (parcelCodec) Name() string                        { return "gob" }
-func (parcelCodec) Marshal(message any) ([]byte, error) { return message.(*parcel).content, nil }
-func (parcelCodec) Unmarshal(content []byte, message any) error {
-	message.(*parcel).content = bytes.Clone(content)
+func (payloadCodec) Name() string                        { return "gob" }
+func (payloadCodec) Marshal(message any) ([]byte, error) { return message.(*payload).content, nil }
+func (payloadCodec) Unmarshal(content []byte, message any) error {
+	message.(*payload).content = bytes.Clone(content)
 	return nil
 }
 
@@ -36,7 +36,7 @@ func (m *Mesh) call(ctx context.Context, p procedure, arguments []reflect.Value)
 	defer func() { end(err) }()
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, longestCall)
+		ctx, cancel = context.WithTimeout(ctx, defaultCallTimeout)
 		defer cancel()
 	}
 	packed, err := p.in.encode(arguments, nil)
@@ -47,11 +47,11 @@ func (m *Mesh) call(ctx context.Context, p procedure, arguments []reflect.Value)
 	request.Header().Set(serviceHeader, p.service)
 	request.Header().Set(merchantHeader, merchantOf(arguments))
 	request.Header().Set("traceparent", trace.Parent(ctx))
-	client := connect.NewClient[parcel, parcel](&http.Client{Transport: m.balancer}, p.url(),
-		connect.WithCodec(parcelCodec{}), connect.WithAcceptCompression("gzip", nil, nil))
-	answer, err := client.CallUnary(ctx, request)
+	client := connect.NewClient[payload, payload](&http.Client{Transport: m.balancer}, p.url(),
+		connect.WithCodec(payloadCodec{}), connect.WithAcceptCompression("gzip", nil, nil))
+	response, err := client.CallUnary(ctx, request)
 	if err == nil {
-		return p.out.decode(answer.Msg)
+		return p.out.decode(response.Msg)
 	}
 	if outage, ok := errors.AsType[*problem.Outage](err); ok {
 		return p.out.zeros(), outage
@@ -60,7 +60,7 @@ func (m *Mesh) call(ctx context.Context, p procedure, arguments []reflect.Value)
 }
 
 func (m *Mesh) handler(p procedure, invoke func([]reflect.Value) []reflect.Value) http.Handler {
-	answer := func(ctx context.Context, request *connect.Request[parcel]) (*connect.Response[parcel], error) {
+	serve := func(ctx context.Context, request *connect.Request[payload]) (*connect.Response[payload], error) {
 		arguments, err := p.in.decode(request.Msg)
 		if err != nil {
 			return nil, connect.NewError(connect.CodeInvalidArgument, err)
@@ -75,11 +75,11 @@ func (m *Mesh) handler(p procedure, invoke func([]reflect.Value) []reflect.Value
 		packed, err := p.out.encode(results[:len(p.out)], failure)
 		return connect.NewResponse(packed), err
 	}
-	// A broken stream would be tried on every other node.
+	// Without this, a panic would break the stream, and the caller would repeat the call on every other node.
 	recovered := func(_ context.Context, _ connect.Spec, _ http.Header, cause any) error {
 		return fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // It is made late, since a node alone needs none.
-		connect.NewUnaryHandler(p.path, answer, connect.WithCodec(parcelCodec{}), connect.WithRecover(recovered)).ServeHTTP(w, r)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // The handler is made per call, since a standalone node never needs it.
+		connect.NewUnaryHandler(p.path, serve, connect.WithCodec(payloadCodec{}), connect.WithRecover(recovered)).ServeHTTP(w, r)
 	})
 }

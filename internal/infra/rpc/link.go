@@ -10,8 +10,9 @@ import (
 // Link returns calls to a service that work wherever it runs. T is a function, or a struct of functions and of such
 // structs. Each takes a context and plain values, returns plain values and an error, and must be safe to repeat.
 //
-// On a node that hosts the service they are local's own, and are offered to other nodes too. Local is asked once, at the
-// first call, so services can be linked to one another before any is made. Every node must link before it serves.
+// On a node that hosts the service, the calls go straight to what local returns, and other nodes can make them too. Local
+// runs once, at the first call, so services can be linked to one another before any is made. Every node must link
+// before it serves.
 //
 // A procedure's path is made of the service, name, and the tag `rpc:"Name"` of each field on the way to the function, so
 // renaming a field changes nothing on the wire. Link panics if a field has no such tag, or if a path is taken.
@@ -22,19 +23,19 @@ func Link[T any](m *Mesh, service, name string, local func() T) T {
 	return linked
 }
 
-func (m *Mesh) link(service, name string, slot reflect.Value, implementation func() reflect.Value) {
-	if slot.Kind() == reflect.Struct {
-		for i := range slot.NumField() {
-			field := slot.Type().Field(i)
+func (m *Mesh) link(service, name string, target reflect.Value, implementation func() reflect.Value) {
+	if target.Kind() == reflect.Struct {
+		for i := range target.NumField() {
+			field := target.Type().Field(i)
 			tag := field.Tag.Get("rpc")
 			if tag == "" {
 				panic(fmt.Sprintf("link %s of %s: the field %s has no rpc tag", name, service, field.Name))
 			}
-			m.link(service, name+"."+tag, slot.Field(i), func() reflect.Value { return implementation().Field(i) })
+			m.link(service, name+"."+tag, target.Field(i), func() reflect.Value { return implementation().Field(i) })
 		}
 		return
 	}
-	p, err := describe(service, name, slot.Type())
+	p, err := newProcedure(service, name, target.Type())
 	if err != nil {
 		panic(fmt.Sprintf("link %s of %s: %v", name, service, err))
 	}
@@ -43,18 +44,18 @@ func (m *Mesh) link(service, name string, slot reflect.Value, implementation fun
 	}
 	if !m.deps.Hosts(service) {
 		m.procedures[p.path] = nil
-		slot.Set(reflect.MakeFunc(slot.Type(), func(in []reflect.Value) []reflect.Value {
+		target.Set(reflect.MakeFunc(target.Type(), func(in []reflect.Value) []reflect.Value {
 			out, err := m.call(in[0].Interface().(context.Context), p, in[1:])
 			return append(out, reflect.ValueOf(&err).Elem())
 		}))
 		return
 	}
 	invoke := func(in []reflect.Value) []reflect.Value {
-		if slot.Type().IsVariadic() {
+		if target.Type().IsVariadic() {
 			return implementation().CallSlice(in)
 		}
 		return implementation().Call(in)
 	}
-	slot.Set(reflect.MakeFunc(slot.Type(), invoke))
+	target.Set(reflect.MakeFunc(target.Type(), invoke))
 	m.procedures[p.path] = m.handler(p, invoke)
 }

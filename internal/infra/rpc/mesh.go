@@ -20,36 +20,36 @@ const (
 	clientHeader = "Hongyan-Client"
 )
 
-// A peer that freezes or vanishes is given up after the two together, however long its call may take.
-var liveness = &http.HTTP2Config{SendPingTimeout: 2 * time.Second, PingTimeout: 5 * time.Second}
+// A connection to a peer that freezes or vanishes is closed after the sum of these two, whatever the deadline of its call.
+var http2Pings = &http.HTTP2Config{SendPingTimeout: 2 * time.Second, PingTimeout: 5 * time.Second}
 
 // Deps is what a mesh works with.
 type Deps struct {
 	Secret []byte
 	// Hosts reports whether this node runs a service.
-	Hosts  func(service string) bool
-	Roster *registry.Roster
-	Log    *slog.Logger
-	// Patience is how long a call waits for a service that no node offers.
-	Patience time.Duration
+	Hosts   func(service string) bool
+	Members *registry.Roster
+	Log     *slog.Logger
+	// WaitTimeout is how long a call waits for a service that no node offers.
+	WaitTimeout time.Duration
 }
 
-// Mesh is one node's end of all calls.
+// Mesh makes one node's calls to other nodes, and answers theirs.
 type Mesh struct {
-	deps     Deps
-	identity *tls.Config
-	balancer *balancer
+	deps      Deps
+	tlsConfig *tls.Config
+	balancer  *balancer
 	// procedures has every linked path. The handler is nil if this node does not host the service.
 	procedures map[string]http.Handler
 }
 
 // New returns a mesh, which opens nothing until it is used.
 func New(deps Deps) (*Mesh, error) {
-	identity, err := identityOf(deps.Secret)
+	tlsConfig, err := deriveTLSConfig(deps.Secret)
 	if err != nil {
 		return nil, err
 	}
-	return &Mesh{deps: deps, identity: identity, balancer: newBalancer(deps, identity), procedures: map[string]http.Handler{}}, nil
+	return &Mesh{deps: deps, tlsConfig: tlsConfig, balancer: newBalancer(deps, tlsConfig), procedures: map[string]http.Handler{}}, nil
 }
 
 // Server returns the internal endpoint, for ServeTLS. It answers what has been linked, and gives forwarded requests to public.
@@ -58,15 +58,16 @@ func (m *Mesh) Server(public http.Handler) *http.Server {
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			handler := m.procedures[r.URL.Path]
 			if client := r.Header.Get(clientHeader); client != "" {
-				handler, r.RemoteAddr = public, client
+				handler = public
+				r.RemoteAddr = client
 			}
-			if handler == nil || !m.deps.Hosts(r.Header.Get(serviceHeader)) { // The caller's list is old, or its release is newer.
+			if handler == nil || !m.deps.Hosts(r.Header.Get(serviceHeader)) { // The caller's list of nodes is out of date, or its release is newer.
 				w.WriteHeader(http.StatusMisdirectedRequest)
 				return
 			}
 			handler.ServeHTTP(w, r)
 		}),
-		TLSConfig: m.identity.Clone(), HTTP2: liveness, ReadHeaderTimeout: 10 * time.Second,
+		TLSConfig: m.tlsConfig.Clone(), HTTP2: http2Pings, ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog: slog.NewLogLogger(m.deps.Log.Handler(), slog.LevelWarn),
 	}
 }

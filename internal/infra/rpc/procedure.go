@@ -15,13 +15,13 @@ import (
 
 var errSignature = errors.New("it must be a function that takes a context first and returns an error last")
 
-// procedure is one function, as it goes on the wire.
+// procedure describes one linked function: its path, and the types of its arguments and results.
 type procedure struct {
 	service, name, path string
 	in, out             tuple
 }
 
-func describe(service, name string, function reflect.Type) (procedure, error) {
+func newProcedure(service, name string, function reflect.Type) (procedure, error) {
 	if function.Kind() != reflect.Func {
 		return procedure{}, errSignature
 	}
@@ -42,7 +42,8 @@ func (p procedure) url() string {
 	return (&url.URL{Scheme: "https", Host: p.service, Path: p.path}).String()
 }
 
-// requirePlain refuses what gob would drop in silence, on a node alone too, so that no test has to find it.
+// requirePlain refuses a type that gob would silently drop parts of. It runs on a standalone node too, so the mistake shows
+// at the first start and not only in a cluster.
 func requirePlain(t reflect.Type, seen map[reflect.Type]bool) (err error) {
 	if seen[t] || t.Implements(reflect.TypeFor[gob.GobEncoder]()) {
 		return nil
@@ -67,31 +68,32 @@ func requirePlain(t reflect.Type, seen map[reflect.Type]bool) (err error) {
 	return err
 }
 
-// tuple is a function's arguments or results. They travel as the fields of a struct, of which gob lets either end lack some.
+// tuple is a function's arguments or results. They travel as the fields of a struct, so that gob tolerates a field
+// that one end lacks.
 type tuple []reflect.Type
 
-// blank returns that struct, with one more field at its end for the fault.
-func (t tuple) blank() reflect.Value {
+// newStruct returns a zero value of that struct, with one more field at its end for the error.
+func (t tuple) newStruct() reflect.Value {
 	fields := make([]reflect.StructField, 0, len(t)+1)
 	for i, value := range t {
 		fields = append(fields, reflect.StructField{Name: fmt.Sprintf("V%d", i), Type: value})
 	}
-	return reflect.New(reflect.StructOf(append(fields, reflect.StructField{Name: "Fault", Type: reflect.TypeFor[fault]()}))).Elem()
+	return reflect.New(reflect.StructOf(append(fields, reflect.StructField{Name: "Error", Type: reflect.TypeFor[wireError]()}))).Elem()
 }
 
-func (t tuple) encode(values []reflect.Value, failure error) (*parcel, error) {
-	packed := t.blank()
-	for i, value := range append(slices.Clip(values), reflect.ValueOf(faultOf(failure))) {
+func (t tuple) encode(values []reflect.Value, failure error) (*payload, error) {
+	packed := t.newStruct()
+	for i, value := range append(slices.Clip(values), reflect.ValueOf(newWireError(failure))) {
 		packed.Field(i).Set(value)
 	}
 	var encoded bytes.Buffer
 	err := gob.NewEncoder(&encoded).EncodeValue(packed)
-	return &parcel{encoded.Bytes()}, err
+	return &payload{encoded.Bytes()}, err
 }
 
-// decode returns the values even with an error: the one that came with them, or its own.
-func (t tuple) decode(p *parcel) ([]reflect.Value, error) {
-	packed := t.blank()
+// decode always returns a value for each type. The error is either the one that was sent with them, or a failure to decode.
+func (t tuple) decode(p *payload) ([]reflect.Value, error) {
+	packed := t.newStruct()
 	if err := gob.NewDecoder(bytes.NewReader(p.content)).DecodeValue(packed); err != nil {
 		return t.zeros(), err
 	}
@@ -99,7 +101,7 @@ func (t tuple) decode(p *parcel) ([]reflect.Value, error) {
 	for i := range t {
 		values[i] = packed.Field(i)
 	}
-	return values, packed.Field(len(t)).Interface().(fault).err()
+	return values, packed.Field(len(t)).Interface().(wireError).err()
 }
 
 func (t tuple) zeros() []reflect.Value {
@@ -110,7 +112,8 @@ func (t tuple) zeros() []reflect.Value {
 	return values
 }
 
-// merchantOf finds whose call it is in its first argument, or in a field of that. It returns "" for the platform's.
+// merchantOf returns the merchant that a call is about: its first argument, or that argument's field Merchant. It returns
+// "" if there is none.
 func merchantOf(arguments []reflect.Value) string {
 	if len(arguments) == 0 {
 		return ""

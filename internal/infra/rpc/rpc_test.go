@@ -65,16 +65,16 @@ type node struct {
 	address string
 }
 
-func (n *network) caller(key []byte, patience time.Duration) *node {
-	return n.node("", rpc.Deps{Secret: key, Patience: patience, Hosts: func(string) bool { return false }})
+func (n *network) caller(key []byte, waitTimeout time.Duration) *node {
+	return n.node("", rpc.Deps{Secret: key, WaitTimeout: waitTimeout, Hosts: func(string) bool { return false }})
 }
 
 func (n *network) node(name string, deps rpc.Deps) *node {
-	deps.Roster, deps.Log = registry.NewRoster(n), slog.New(slog.DiscardHandler)
+	deps.Members, deps.Log = registry.NewRoster(n), slog.New(slog.DiscardHandler)
 	mesh, err := rpc.New(deps)
 	require.NoError(n.t, err)
 	n.t.Cleanup(mesh.Close)
-	require.NoError(n.t, deps.Roster.Refresh(n.t.Context()))
+	require.NoError(n.t, deps.Members.Refresh(n.t.Context()))
 	return &node{Mesh: mesh, shopCalls: rpc.Link(mesh, "shop", "Calls", func() shopCalls {
 		return shopCalls{
 			Who: func(ctx context.Context, _ ident.Merchant) (string, string, error) { return name, trace.ID(ctx), nil },
@@ -224,7 +224,7 @@ func TestAChangeThatANodeMayHaveMadeIsNotRepeated(t *testing.T) {
 
 func TestWhatCannotTravelIsRefusedAtTheStart(t *testing.T) {
 	mesh := newNetwork(t).caller(secret, 0).Mesh
-	type hiding struct{ Shown, hidden int } //nolint:unused // That is the fault.
+	type hiding struct{ Shown, hidden int } //nolint:unused // That is the mistake under test.
 	require.PanicsWithValue(t, "link F of shop: rpc_test.hiding has the hidden field hidden", func() {
 		rpc.Link[func(context.Context, []hiding) error](mesh, "shop", "F", nil)
 	})

@@ -1,4 +1,4 @@
-package cli
+package demo
 
 import (
 	"bytes"
@@ -22,7 +22,8 @@ func drawPoster() []byte {
 	poster := image.NewPaletted(image.Rect(0, 0, width, height), palette)
 	for i := range poster.Pix {
 		x, y := float64(i%width), float64(i/width)
-		if poster.Pix[i] = sky; math.Hypot(x-410, y-220) < 85 {
+		poster.Pix[i] = sky
+		if math.Hypot(x-410, y-220) < 85 {
 			poster.Pix[i] = sun
 		}
 		for hill := uint8(farthestHill); int(hill) < len(palette); hill++ {
@@ -32,6 +33,6 @@ func drawPoster() []byte {
 		}
 	}
 	var file bytes.Buffer
-	_ = png.Encode(&file, poster) // A buffer takes all that it is given.
+	_ = png.Encode(&file, poster) // Writing to a buffer cannot fail.
 	return file.Bytes()
 }

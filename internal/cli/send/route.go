@@ -1,4 +1,4 @@
-package cli
+package send
 
 import (
 	"context"
@@ -12,21 +12,21 @@ import (
 
 const sandboxLabel = "the sandbox, which sends nothing"
 
-// route is the channels that a campaign may use. With none it stands for a sandbox that is yet to be made.
+// route is the channels that a campaign may use. An empty route stands for a sandbox channel that has yet to be made.
 type route []client.Channel
 
 // chooseRoute never falls back on a sandbox: someone who means to send must not believe that they have.
-func (s *sending) chooseRoute(ctx context.Context) (route, error) {
-	all, err := client.All[client.Channel](ctx, s.api, "/channels")
+func (r *runner) chooseRoute(ctx context.Context) (route, error) {
+	all, err := client.All[client.Channel](ctx, r.api, "/channels")
 	if err != nil {
 		return nil, err
 	}
 	usable := route(slices.DeleteFunc(all, func(c client.Channel) bool { return !c.Enabled }))
-	if len(s.channels) > 0 {
-		return usable.named(s.channels)
+	if len(r.Channels) > 0 {
+		return usable.named(r.Channels)
 	}
-	chosen := slices.DeleteFunc(usable, func(c client.Channel) bool { return c.Sandbox != s.sandbox })
-	if len(chosen) == 0 && !s.sandbox {
+	chosen := slices.DeleteFunc(usable, func(c client.Channel) bool { return c.Sandbox != r.Sandbox })
+	if len(chosen) == 0 && !r.Sandbox {
 		return nil, errors.New("the merchant has no real channel that is enabled; add one, or rehearse with --sandbox")
 	}
 	return chosen, nil
@@ -60,10 +60,10 @@ func (r route) names() string {
 	return strings.Join(names, ", ")
 }
 
-func (r route) rehearses() bool { return len(r) == 0 || r[0].Sandbox }
+func (r route) isSandbox() bool { return len(r) == 0 || r[0].Sandbox }
 
 func (r route) String() string {
-	if r.rehearses() {
+	if r.isSandbox() {
 		return sandboxLabel
 	}
 	return r.names()

@@ -1,4 +1,4 @@
-package cli
+package demo
 
 import (
 	"context"
@@ -18,39 +18,39 @@ import (
 )
 
 const (
-	historyDays         = 30
-	opensAt, closesAt   = 9, 21
-	singlesInABusyHour  = 6
-	oneHourInSoManyBusy = 4
+	historyDays       = 30
+	opensAt, closesAt = 9, 21
+	maxExtraSingles   = 6
+	busyHourInterval  = 4
 )
 
-// demoClock runs at the usual speed, some way behind the real time.
-type demoClock struct{ behind atomic.Int64 }
+// pastClock runs at the usual speed, some way behind the real time.
+type pastClock struct{ behind atomic.Int64 }
 
-func (c *demoClock) now() time.Time { return time.Now().Add(-time.Duration(c.behind.Load())) }
+func (c *pastClock) now() time.Time { return time.Now().Add(-time.Duration(c.behind.Load())) }
 
-func (c *demoClock) set(to time.Time) { c.behind.Store(int64(time.Since(to))) }
+func (c *pastClock) set(to time.Time) { c.behind.Store(int64(time.Since(to))) }
 
-func (c *demoClock) catchUp() { c.behind.Store(0) }
+func (c *pastClock) reset() { c.behind.Store(0) }
 
-// history lives through a shop's last month in a few seconds. Its messages are really sent, to a carrier that makes up
-// their fate, so the ledger and its totals are as true as any. The clock jumps only while nothing is under way.
+// history simulates a shop's last month in a few seconds. Its messages go through the real ledger, to a provider that
+// makes up their receipts, so the totals are consistent. The clock jumps only while nothing is under way.
 type history struct {
 	node   *app.Node
 	api    *client.Client
 	shop   merchant.Merchant
-	clock  *demoClock
+	clock  *pastClock
 	random *rand.Rand
 
 	members []sampleCustomer
-	// The IDs of what setUp made, the segments' by name.
+	// These are the IDs of what setUp made. The segments are keyed by name.
 	channels             []string
 	segments             map[string]string
 	notice, code, poster string
 }
 
-// live begins with the clock so many days behind, and ends with it at the real time.
-func (h *history) live(ctx context.Context, days int) error {
+// generate expects the clock to be the given number of days behind, and leaves it at the real time.
+func (h *history) generate(ctx context.Context, days int) error {
 	zone, err := time.LoadLocation(h.shop.Timezone)
 	if err != nil {
 		return err
@@ -65,19 +65,19 @@ func (h *history) live(ctx context.Context, days int) error {
 	for daysAgo := days - 1; daysAgo >= 0; daysAgo-- {
 		for hour := opensAt; hour < closesAt && at(daysAgo, hour+1).Before(now); hour++ {
 			h.clock.set(at(daysAgo, hour))
-			if err := h.spendHour(ctx, daysAgo, hour); err != nil {
+			if err := h.simulateHour(ctx, daysAgo, hour); err != nil {
 				return err
 			}
 		}
 	}
-	h.clock.catchUp()
-	_, err = h.draft(ctx, nextCampaign)
+	h.clock.reset()
+	_, err = h.createDraft(ctx, nextCampaign)
 	return err
 }
 
-func (h *history) spendHour(ctx context.Context, daysAgo, hour int) error {
-	// Left to the node's own round, a month of unknown messages would all be charged today.
-	err := until(ctx, func() (bool, error) {
+func (h *history) simulateHour(ctx context.Context, daysAgo, hour int) error {
+	// If this were left to the node's own loop, a month of unknown messages would all be charged today.
+	err := waitUntil(ctx, func() (bool, error) {
 		more, err := h.node.Delivery.Wallets.ChargeUnknowns(ctx)
 		return !more, err
 	})
@@ -89,27 +89,27 @@ func (h *history) spendHour(ctx context.Context, daysAgo, hour int) error {
 			return h.launch(ctx, past)
 		}
 	}
-	if (daysAgo+hour)%oneHourInSoManyBusy != 0 {
+	if (daysAgo+hour)%busyHourInterval != 0 {
 		return nil
 	}
-	return h.sendSingles(ctx, 2+h.random.IntN(singlesInABusyHour))
+	return h.sendSingles(ctx, 2+h.random.IntN(maxExtraSingles))
 }
 
 func (h *history) launch(ctx context.Context, plan plannedCampaign) error {
-	campaign, err := h.draft(ctx, plan)
-	if err == nil {
-		err = h.api.Do(ctx, "POST "+campaign+"/launch", nil)
-	}
+	campaign, err := h.createDraft(ctx, plan)
 	if err != nil {
 		return err
 	}
-	return until(ctx, func() (bool, error) {
+	if err := h.api.Do(ctx, "POST "+campaign+"/launch", nil); err != nil {
+		return err
+	}
+	return waitUntil(ctx, func() (bool, error) {
 		latest, err := client.Call[client.Campaign](ctx, h.api, "GET "+campaign, nil)
 		return latest.Ended(), err
 	})
 }
 
-// sendSingles goes round the API, whose audit log they would crowd.
+// sendSingles calls the service directly, because through the API the messages would crowd the audit log.
 func (h *history) sendSingles(ctx context.Context, count int) error {
 	sent := make([]messaging.MessageID, count)
 	for i := range sent {
@@ -123,7 +123,7 @@ func (h *history) sendSingles(ctx context.Context, count int) error {
 		}
 		sent[i] = messaging.ParseMessageID(made.ID)
 	}
-	return until(ctx, func() (bool, error) {
+	return waitUntil(ctx, func() (bool, error) {
 		for ; len(sent) > 0; sent = sent[1:] {
 			m, err := h.node.Delivery.Messages.Get(ctx, h.shop.ID, sent[0])
 			if err != nil || m.State == messaging.Pending.String() || m.State == messaging.Sending.String() {
@@ -134,8 +134,8 @@ func (h *history) sendSingles(ctx context.Context, count int) error {
 	})
 }
 
-// until asks far more often than send's poll does, since the demo waits a hundred times.
-func until(ctx context.Context, done func() (bool, error)) error {
+// waitUntil polls far more often than package send does, since the demo waits a hundred times.
+func waitUntil(ctx context.Context, done func() (bool, error)) error {
 	for ; ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
 		if ended, err := done(); ended || err != nil {
 			return err

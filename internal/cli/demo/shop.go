@@ -1,4 +1,4 @@
-package cli
+package demo
 
 import (
 	"bytes"
@@ -10,19 +10,19 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/date"
 )
 
-// The shop's channels, by their place in demoChannels.
+// The shop's channels, by their index in sampleChannels.
 const (
 	mainChannel = iota
 	spareChannel
 )
 
 var (
-	demoChannels = []struct {
+	sampleChannels = []struct {
 		name, price string
 		loss        float64
 	}{{"华东主通道（模拟）", "0.045", 0.04}, {"备用通道（模拟）", "0.038", 0.13}}
 
-	demoSegments = []struct{ name, rule string }{
+	sampleSegments = []struct{ name, rule string }{
 		{"全部客户", "true"},
 		{"会员", `"会员" in tags`},
 		{"绿茶爱好者", `"绿茶" in tags`},
@@ -39,7 +39,7 @@ type plannedCampaign struct {
 	withPoster             bool
 }
 
-// The three for members on the days 13 and 12 come within 24 hours, so the last meets the frequency cap.
+// The three campaigns to members 13 and 12 days ago come within 24 hours, so the last meets the frequency cap.
 var (
 	pastCampaigns = []plannedCampaign{
 		{28, 10, mainChannel, "新会员见面礼", "会员", "${name}您好，20元见面礼已放入您的账户，七天内到店可用", false},
@@ -60,30 +60,34 @@ var (
 
 // setUp gives the shop what it had a month ago.
 func (h *history) setUp(ctx context.Context) (err error) {
-	h.members, h.segments = sampleMembers(h.clock.now()), map[string]string{}
+	h.members = sampleMembers(h.clock.now())
+	h.segments = map[string]string{}
 	options := url.Values{
 		"wait": {"true"}, "filename": {"门店会员.csv"}, "consent_source": {"门店登记"}, "consent_at": {date.In(h.clock.now(), h.shop.Timezone).String()},
 	}
 	if _, err := h.api.StartImport(ctx, options, bytes.NewReader(sampleFile(h.members))); err != nil {
 		return err
 	}
-	for _, segment := range demoSegments {
-		if h.segments[segment.name], err = h.api.Create(ctx, "/segments", client.Object{"name": segment.name, "rule": segment.rule}); err != nil {
+	for _, segment := range sampleSegments {
+		h.segments[segment.name], err = h.api.Create(ctx, "/segments", client.Object{"name": segment.name, "rule": segment.rule})
+		if err != nil {
 			return err
 		}
 	}
-	for priority, channel := range demoChannels {
+	for priority, channel := range sampleChannels {
 		if err := h.addChannel(ctx, channel.name, channel.price, priority, channel.loss); err != nil {
 			return err
 		}
 	}
-	if h.notice, err = h.addTemplate(ctx, "发货通知", "notice", "${name|茶友}您好，您的订单${number}已发货"); err != nil {
+	h.notice, err = h.addTemplate(ctx, "发货通知", "notice", "${name|茶友}您好，您的订单${number}已发货")
+	if err != nil {
 		return err
 	}
-	if h.code, err = h.addTemplate(ctx, "登录验证码", "code", "您的验证码是${number}，五分钟内有效"); err != nil {
+	h.code, err = h.addTemplate(ctx, "登录验证码", "code", "您的验证码是${number}，五分钟内有效")
+	if err != nil {
 		return err
 	}
-	poster, err := h.node.Assets.Add(ctx, h.shop.ID, "茶山海报.png", demoOwner, bytes.NewReader(drawPoster()))
+	poster, err := h.node.Assets.Add(ctx, h.shop.ID, "茶山海报.png", ownerName, bytes.NewReader(drawPoster()))
 	h.poster = poster.ID.String()
 	return err
 }
@@ -97,11 +101,11 @@ func (h *history) addChannel(ctx context.Context, name, price string, priority i
 }
 
 func (h *history) addTemplate(ctx context.Context, name, kind, text string) (string, error) {
-	return h.api.Create(ctx, "/templates", client.Object{"name": name, "kind": kind, "signature": demoMerchant, "body": text})
+	return h.api.Create(ctx, "/templates", client.Object{"name": name, "kind": kind, "signature": shopName, "body": text})
 }
 
-// draft returns the campaign's path.
-func (h *history) draft(ctx context.Context, plan plannedCampaign) (string, error) {
+// createDraft returns the campaign's path.
+func (h *history) createDraft(ctx context.Context, plan plannedCampaign) (string, error) {
 	template, err := h.addTemplate(ctx, plan.name, "marketing", plan.text)
 	if err != nil {
 		return "", err

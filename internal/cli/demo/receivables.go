@@ -1,4 +1,4 @@
-package cli
+package demo
 
 import (
 	"bytes"
@@ -14,17 +14,17 @@ import (
 )
 
 var (
-	demoStaff = []client.Object{
+	sampleStaff = []client.Object{
 		{"code": "M01", "name": "周经理"},
 		{"code": "F01", "name": "吴会计", "role": "finance"},
 		{"code": "S01", "name": "小林", "supervisor_code": "M01"},
 		{"code": "S02", "name": "小何", "supervisor_code": "M01"},
 	}
 
-	// Each debtor pays about so many days late, but has paid none of its last so many invoices.
-	demoDebtors = []struct {
-		name, owner     string
-		habit, withheld int
+	// Each debtor usually pays about daysLate days late, and has not paid its last few invoices.
+	sampleDebtors = []struct {
+		name, owner      string
+		daysLate, unpaid int
 	}{
 		{"西湖湾酒店", "S01", 12, 3},
 		{"云栖会所", "S01", 0, 2},
@@ -36,13 +36,14 @@ var (
 
 // sampleInvoices is a year of the shop's wholesale, a month apart and due in 30 days.
 func sampleInvoices(today date.Day) []byte {
-	random, file := sameEveryRun(4), []byte("单据编号,客户名称,业务员,开票日期,到期日,应收金额,结清日期\n")
-	for i, debtor := range demoDebtors {
+	random := seededRandom(4)
+	file := []byte("单据编号,客户名称,业务员,开票日期,到期日,应收金额,结清日期\n")
+	for i, debtor := range sampleDebtors {
 		for monthsAgo := range 12 {
 			invoiced, settled := today.Plus(-30*monthsAgo-1-random.IntN(20)), ""
 			due := invoiced.Plus(30)
-			if monthsAgo >= debtor.withheld {
-				settled = min(due.Plus(debtor.habit-2+random.IntN(5)), today).String()
+			if monthsAgo >= debtor.unpaid {
+				settled = min(due.Plus(debtor.daysLate-2+random.IntN(5)), today).String()
 			}
 			file = fmt.Appendf(file, "YS%d%02d,%s,%s,%s,%s,%d.00,%s\n",
 				i+1, 12-monthsAgo, debtor.name, debtor.owner, invoiced, due, 100*(8+random.IntN(150)), settled)
@@ -52,7 +53,7 @@ func sampleInvoices(today date.Day) []byte {
 }
 
 func (t *tour) showDigest(ctx context.Context) error {
-	for _, person := range demoStaff {
+	for _, person := range sampleStaff {
 		if err := t.api.Do(ctx, "POST /staff", person); err != nil {
 			return err
 		}
@@ -79,9 +80,9 @@ func (t *tour) showDigest(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.out.heading("It also sells on credit. A scan of its invoices made %s, such as this", t.out.count(int64(len(digests)), "digest", "digests"))
+	t.out.Heading("It also sells on credit. A scan of its invoices made %s, such as this", t.out.Count(int64(len(digests)), "digest", "digests"))
 	for line := range strings.SplitSeq(first.Text, "\n") {
-		t.out.say("  %s", line)
+		t.out.Line("  %s", line)
 	}
 	return nil
 }

@@ -75,24 +75,24 @@ func (p *tap) before(server *url.URL) http.HandlerFunc {
 	}
 }
 
-type rig struct {
+type fixture struct {
 	*apptest.Shop
 	tap
 	node *apptest.Node
 	// plain is on the same databases, without --search.
 	plain *app.Node
-	// indices is the URL of the test's own.
+	// indices is the URL prefix of this test's indices.
 	indices  string
 	audience []string
 	channel  string
 }
 
-// newRig has customers named 优惠0, 会员1, 会员2…, of whom the gateway rejects every hundredth.
-func newRig(t *testing.T, customers int) *rig {
+// newFixture has customers named 优惠0, 会员1, 会员2…, of whom the gateway rejects every hundredth.
+func newFixture(t *testing.T, customers int) *fixture {
 	t.Parallel()
 	server, err := url.Parse(servertest.Shared(t, servertest.OpenSearch))
 	require.NoError(t, err)
-	r := &rig{indices: "http://" + server.Host + "/" + server.Query().Get("prefix") + "."}
+	r := &fixture{indices: "http://" + server.Host + "/" + server.Query().Get("prefix") + "."}
 	between := httptest.NewServer(r.before(server))
 	t.Cleanup(func() {
 		between.Close()
@@ -125,29 +125,29 @@ func newRig(t *testing.T, customers int) *rig {
 	return r
 }
 
-func (r *rig) campaign() ident.ID {
+func (r *fixture) campaign() ident.ID {
 	campaign := r.Launch(nil)
 	r.Await(campaign, "finished")
 	return ident.Parse(path.Base(campaign))
 }
 
-func (r *rig) wipe() { apptest.Exchange(r.T, http.MethodDelete, r.indices+"*", nil) }
+func (r *fixture) wipe() { apptest.Exchange(r.T, http.MethodDelete, r.indices+"*", nil) }
 
 // inIndex counts the messages that match a Lucene query.
-func (r *rig) inIndex(query string) int {
+func (r *fixture) inIndex(query string) int {
 	answer := apptest.Exchange(r.T, http.MethodGet, r.indices+"messages.*/_count?q="+url.QueryEscape(query), nil)
 	require.Equal(r.T, http.StatusOK, answer.Status, "%s", answer.Raw)
 	return int(answer.Body["count"].(float64))
 }
 
-func (r *rig) database(schema db.Schema) *db.DB {
+func (r *fixture) database(schema db.Schema) *db.DB {
 	database, err := db.Open(r.T.Context(), r.node.Config.Source(schema.Service), schema)
 	require.NoError(r.T, err)
 	r.T.Cleanup(func() { require.NoError(r.T, database.Close()) })
 	return database
 }
 
-func (r *rig) awaitIndexing(schema db.Schema) {
+func (r *fixture) awaitIndexing(schema db.Schema) {
 	database := r.database(schema)
 	apptest.Until(r.T, "indexing has caught up", func() bool {
 		whole, err := db.Get[bool](r.T.Context(), database, strings.ReplaceAll(`SELECT EXISTS (SELECT 1 FROM x_index WHERE marked_to = 9223372036854775807)
@@ -158,7 +158,7 @@ func (r *rig) awaitIndexing(schema db.Schema) {
 }
 
 // agrees reads every page on both sides. It returns the messages, and how many of them the index named.
-func (r *rig) agrees(filter message.Filter, limit int) (all []message.Message, named int) {
+func (r *fixture) agrees(filter message.Filter, limit int) (all []message.Message, named int) {
 	r.T.Helper()
 	r.drain(&r.answered)
 	for request := (page.Request{Limit: limit}); ; {
@@ -183,7 +183,7 @@ func (r *rig) agrees(filter message.Filter, limit int) (all []message.Message, n
 
 // indexAnswers is agrees for a search whose every message must come from the index. It may take several tries, since the
 // ledger answers in place of an index that is slow.
-func (r *rig) indexAnswers(filter message.Filter, count int) {
+func (r *fixture) indexAnswers(filter message.Filter, count int) {
 	r.T.Helper()
 	apptest.Until(r.T, fmt.Sprintf("the index answers %+v", filter), func() bool {
 		all, named := r.agrees(filter, min(1+count/4, 1000))

@@ -1,4 +1,4 @@
-package cli
+package demo
 
 import (
 	"fmt"
@@ -21,26 +21,26 @@ type sampleCustomer struct {
 	lastOrder               time.Time
 }
 
-// sameEveryRun returns numbers that only seem random.
-func sameEveryRun(seed uint64) *rand.Rand {
+// seededRandom returns the same numbers on every run.
+func seededRandom(seed uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(seed, 2)) //nolint:gosec // Nothing here is secret.
 }
 
-// sampleCustomers are those whom the tour imports.
+// sampleCustomers returns the customers that the tour imports.
 func sampleCustomers() []sampleCustomer {
-	return makeUpCustomers(sameEveryRun(1), "1990000", sampleSize, time.Now())
+	return generateCustomers(seededRandom(1), "1990000", sampleSize, time.Now())
 }
 
-// sampleMembers are those whom the shop had before. A few gave no name, so a template that needs one leaves them out.
+// sampleMembers returns the customers that the shop had before. A few gave no name, so a template that needs one leaves them out.
 func sampleMembers(now time.Time) []sampleCustomer {
-	members := makeUpCustomers(sameEveryRun(2), "1990001", memberCount, now)
+	members := generateCustomers(seededRandom(2), "1990001", memberCount, now)
 	for i := 40; i < len(members); i += 80 {
 		members[i].name = ""
 	}
 	return members
 }
 
-func makeUpCustomers(random *rand.Rand, prefix string, count int, now time.Time) []sampleCustomer {
+func generateCustomers(random *rand.Rand, prefix string, count int, now time.Time) []sampleCustomer {
 	pick := func(from []string) string { return from[random.IntN(len(from))] }
 	customers := make([]sampleCustomer, count)
 	for i := range customers {
@@ -53,7 +53,7 @@ func makeUpCustomers(random *rand.Rand, prefix string, count int, now time.Time)
 	return customers
 }
 
-// sampleFile ends in a masked number, as real exports often hold, to show a rejected row.
+// sampleFile returns a CSV file. Its last row has a masked number, as real exports often do, to show a rejected row.
 func sampleFile(customers []sampleCustomer) []byte {
 	file := []byte("手机号,姓名,城市,积分,最近购买,标签\n")
 	for _, c := range customers {
