@@ -1,4 +1,4 @@
-// Package job is what the scheduler and the services that use it say to each other. The scheduler knows when, never what.
+// Package job holds the values that pass between the scheduler and the services that declare and run jobs.
 package job
 
 import (

@@ -1,7 +1,7 @@
 // Package campaign is the service that turns a template and some segments into a batch of messages.
 //
 // A campaign's row and its messages are in different databases, and exist together or not at all. A launch is prepared
-// in a closed batch, decided by one change to the campaign's row, and finished by a directive from the outbox. After a
+// in a closed batch, decided by one change to the campaign's row, and finished by a command from the outbox. After a
 // crash a decided launch is finished, and an undecided one is discarded and made again.
 package campaign
 
@@ -52,7 +52,7 @@ type Audiences struct {
 // Batches is what a campaign needs of the delivery service.
 type Batches struct {
 	Check func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error `rpc:"Check"`
-	// Sync asks providers about a text's approvals. It neither waits long for them nor fails with them.
+	// Sync asks providers about a text's approvals. It waits only briefly, and a provider's failure is not its error.
 	Sync     func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error                                                                `rpc:"Sync"`
 	Quote    func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error)                                             `rpc:"Quote"`
 	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error)                                  `rpc:"Texts"`
@@ -61,7 +61,7 @@ type Batches struct {
 	Forecast func(ctx context.Context, merchant ident.Merchant, request messaging.PreflightRequest, recipients []sms.Recipient) (messaging.Forecast, error) `rpc:"Forecast"`
 	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error                                                              `rpc:"Begin"`
 	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error                             `rpc:"Stage"`
-	Steer    func(ctx context.Context, command messaging.Command) error                                                                                     `rpc:"Steer"`
+	Steer    func(ctx context.Context, command messaging.Command) error                                                                                     `rpc:"Apply"`
 	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)                                           `rpc:"Progress"`
 }
 
@@ -73,7 +73,7 @@ type Deps struct {
 	Clock     func() time.Time
 	Audiences Audiences
 	Batches   Batches
-	// LaunchLease is how long a launch or a statement may be silent before it is made again.
+	// LaunchLease is how long a launch or a preflight may go without renewing its lease before another node starts it again.
 	LaunchLease func() time.Duration
 	// Deleted tells the other services that a campaign is gone. It is repeated until it succeeds.
 	Deleted   func(context.Context, ident.Merchant, ident.ID) error
@@ -90,9 +90,9 @@ type Deps struct {
 type Service struct {
 	deps   Deps
 	outbox *outbox.Outbox
-	// launchDue rings for a launch, and asked for a statement.
+	// launchDue and preflightDue wake the loops when there is a launch or a preflight to run.
 	launchDue, preflightDue loop.Signal
-	// freezing holds a bell for each campaign whose launch has a request waiting for its audience to be frozen.
+	// freezing holds a signal for each campaign whose launch has a request waiting for its audience to be frozen.
 	freezing sync.Map
 	upgraded atomic.Bool
 }
@@ -113,7 +113,7 @@ func New(deps Deps) *Service {
 	return s
 }
 
-// Run launches campaigns, works out statements, and recovers both, until ctx ends.
+// Run launches campaigns, runs preflights, and recovers both after a crash, until ctx ends.
 func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.outbox.Run(ctx) })
@@ -125,5 +125,5 @@ func (s *Service) Run(ctx context.Context) {
 	background.Wait()
 }
 
-// now is the time, as exactly as it is stored.
+// now returns the time, truncated to the precision with which it is stored.
 func (s *Service) now() time.Time { return s.deps.Clock().UTC().Truncate(time.Millisecond) }

@@ -35,26 +35,26 @@ type Deps struct {
 	Cache *cache.Cache
 	Files blob.Store
 	Log   *slog.Logger
-	// Clock dates what is stored, and is the present of rules. Leases and the ages of files go by the real time.
+	// Clock gives the time for what is stored, and for rules that refer to today. Leases and the ages of files use the real time.
 	Clock func() time.Time
 	// Erasure is what the services do when a customer is erased.
 	Erasure service.ErasureSteps
 	// DeleteExports deletes a merchant's stored exports that were begun before an ID was issued.
 	DeleteExports func(ctx context.Context, merchant ident.Merchant, before ident.ID) error
-	// SetSuspended stops or frees all of a merchant's sending. It is repeated until it succeeds.
+	// SetSuspended stops or resumes all of a merchant's sending. It is repeated until it succeeds.
 	SetSuspended func(ctx context.Context, merchant ident.Merchant, suspended bool) error
-	// TellConsent is repeated until it succeeds.
+	// TellConsent sends changes of consent to the delivery service. It is repeated until it succeeds.
 	TellConsent directory.Tell
 	Logins      *token.Mint
 	PublicURL   string
 	Memory      *memory.Budget
 	Scheduler   job.Scheduler
 	InTouch     inactive.InTouch
-	// KeptRules returns the rules and fields that coming campaigns need.
+	// KeptRules returns the rules and fields that campaigns yet to be sent depend on.
 	KeptRules func(context.Context, ident.Merchant) ([]directory.NamedRule, error)
 }
 
-// Service is the customer service, by job.
+// Service is the customer service. Each exported field is one of its parts.
 type Service struct {
 	Merchants *merchant.Service
 	Accounts  *account.Accounts
@@ -79,7 +79,11 @@ func New(deps Deps) *Service {
 		Audit:     audit.New(deps.DB, deps.Clock),
 		PhoneBook: directory.NewPhoneBook(deps.DB, deps.Cache),
 		Segments:  segment.New(deps.DB, deps.Files, deps.Log, deps.Clock, deps.Memory),
-		log:       deps.Log, outbox: events, erasure: deps.Erasure, deleteExports: deps.DeleteExports,
+
+		log:           deps.Log,
+		outbox:        events,
+		erasure:       deps.Erasure,
+		deleteExports: deps.DeleteExports,
 	}
 	s.Directory = directory.New(deps.DB, events, deps.Clock, s.forget)
 	s.Directory.KeptRules = deps.KeptRules

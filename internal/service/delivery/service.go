@@ -44,9 +44,12 @@ import (
 var Schema = store.Schema
 
 const (
-	tidyEvery, recheckEvery = time.Minute, 2 * time.Second
-	// A receipt is early by no more than a call takes, so only the last few minutes' are looked at often.
-	matchEvery, matchWithin = 500 * time.Millisecond, 5 * time.Minute
+	cleanupInterval = time.Minute
+	recheckInterval = 2 * time.Second
+	// A receipt can arrive before the answer to its send is recorded, but no earlier than a call takes. So only the unmatched
+	// receipts of the last few minutes are retried often.
+	earlyReceiptInterval = 500 * time.Millisecond
+	earlyReceiptWindow   = 5 * time.Minute
 )
 
 // Deps is what the service works with.
@@ -59,22 +62,23 @@ type Deps struct {
 	PublicURL string
 	Clock     func() time.Time
 	Memory    *memory.Budget
-	// Tickets shares campaigns out among the nodes. With none, every node claims from every campaign.
+	// Tickets shares campaigns out among the nodes. If it is nil, every node claims from every campaign.
 	Tickets queue.Queue
-	// Index mirrors message.Log. With none, the ledger answers every search.
+	// Index copies message.Log to the search server. If it is nil, the ledger answers every search.
 	Index *indexer.Indexer
-	// RetryDelays is for channels that set none.
+	// RetryDelays returns the delays for channels that set none of their own.
 	RetryDelays func() []time.Duration
 	Customers   template.Customers
 	Consents    consent.Customers
 	// AdmitSingle is called once for each single message that is really new.
 	AdmitSingle message.Admit
-	// Report tells a campaign how its batch stands. It is repeated until it succeeds.
+	// Report tells a campaign the state of its batch. It is repeated until it succeeds.
 	Report func(context.Context, messaging.Report) error
 	// Archived tells a campaign that its batch is in the archive. It is repeated until it succeeds.
 	Archived func(ctx context.Context, merchant ident.Merchant, campaign, batch ident.ID) error
 	// WithNacos is set if the platform's channels may have their secrets from Nacos.
 	WithNacos bool
+
 	// Files holds the saved logs.
 	Files   blob.Store
 	OldCopy OldCopyDeps
@@ -92,7 +96,7 @@ type Deps struct {
 	LowBalances   func(context.Context) (map[ident.Merchant]money.Amount, error)
 }
 
-// Service is the delivery service, by job.
+// Service is the delivery service. Each exported field is one of its parts.
 type Service struct {
 	Archive    *archive.Service
 	Batches    *batch.Service
@@ -123,7 +127,8 @@ func New(deps Deps) *Service {
 		return deps.Archived(ctx, n.Merchant, n.Campaign, n.Batch)
 	})
 	ledger := &ledger.Ledger{DB: deps.DB, Keys: deps.Keys, Outbox: events, Clock: deps.Clock, Work: loop.NewSignal(), Index: deps.Index}
-	channels, templates := channel.New(ledger, deps.Providers, deps.PublicURL), template.New(ledger, deps.Customers, deps.Cache)
+	templates := template.New(ledger, deps.Customers, deps.Cache)
+	channels := channel.New(ledger, deps.Providers, deps.PublicURL)
 	channels.WithNacos = deps.WithNacos
 	batches := batch.New(ledger, channels, deps.Log)
 	callbacks := callback.New(ledger, channels)
@@ -145,33 +150,33 @@ func New(deps Deps) *Service {
 
 // Run sends until ctx ends, and returns once the calls in flight are recorded.
 func (s *Service) Run(ctx context.Context) {
-	if err := s.Callbacks.SuspectOpenPulls(ctx); err != nil && ctx.Err() == nil { // They are still noticed once they are due.
+	if err := s.Callbacks.SuspectOpenPulls(ctx); err != nil && ctx.Err() == nil { // Such pulls are still noticed later, when they are next due.
 		s.deps.Log.ErrorContext(ctx, "looking for pulls that a crash has cut off failed", "error", err)
 	}
 	var background sync.WaitGroup
 	background.Go(func() { s.Outbox.Run(ctx) })
 	background.Go(func() { s.Bindings.Run(ctx) })
 	background.Go(func() { s.Consent.RunUpgrade(ctx, s.deps.Log) })
-	background.Go(func() { loop.Run(ctx, s.deps.Log, "tidy delivery", tidyEvery, nil, s.tidy) })
-	background.Go(func() { loop.Run(ctx, s.deps.Log, "end rests", tidyEvery, nil, s.Consent.EndRests) })
-	background.Go(func() { loop.Run(ctx, s.deps.Log, "charge unknowns", tidyEvery, nil, s.Wallets.ChargeUnknowns) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "tidy delivery", cleanupInterval, nil, s.cleanUp) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "end rests", cleanupInterval, nil, s.Consent.EndRests) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "charge unknowns", cleanupInterval, nil, s.Wallets.ChargeUnknowns) })
 	background.Go(func() {
-		loop.Run(ctx, s.deps.Log, "early receipts", matchEvery, nil, func(ctx context.Context) (bool, error) {
-			return s.Callbacks.MatchEarlyReceipts(ctx, matchWithin)
+		loop.Run(ctx, s.deps.Log, "early receipts", earlyReceiptInterval, nil, func(ctx context.Context) (bool, error) {
+			return s.Callbacks.MatchEarlyReceipts(ctx, earlyReceiptWindow)
 		})
 	})
-	background.Go(func() { loop.Run(ctx, s.deps.Log, "recheck replies", recheckEvery, nil, s.Callbacks.Recheck) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "recheck replies", recheckInterval, nil, s.Callbacks.Recheck) })
 	if s.tickets != nil {
 		background.Go(func() { s.tickets.Run(ctx) })
 	}
-	linked, disconnect := context.WithCancel(context.WithoutCancel(ctx)) // Connections outlast the calls on them.
+	linked, disconnect := context.WithCancel(context.WithoutCancel(ctx)) // Connections to providers stay up until the calls in flight have ended.
 	background.Go(func() { s.Channels.RunLinks(linked, s.deps.Log, s.inboxOf) })
 	s.Dispatcher.Run(ctx)
 	disconnect()
 	background.Wait()
 }
 
-func (s *Service) tidy(ctx context.Context) (bool, error) {
+func (s *Service) cleanUp(ctx context.Context) (bool, error) {
 	more, err := s.Callbacks.Tidy(ctx)
 	return more, errors.Join(err, s.Messages.ForgetOldKeys(ctx), s.Channels.EndPullsOfDeleted(ctx))
 }

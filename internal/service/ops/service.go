@@ -20,7 +20,7 @@ var Schema = store.Schema
 
 const refreshEvery = 500 * time.Millisecond
 
-// Service is the ops service.
+// Service keeps the live settings. The other parts of the ops service are listed in Components.
 type Service struct {
 	db      *db.DB
 	keys    *keyring.Keyring
@@ -54,7 +54,7 @@ func (s *Service) Settings() Settings { return *s.current.Load() }
 // Level makes the service a slog.Leveler.
 func (s *Service) Level() slog.Level { return s.current.Load().LogLevel }
 
-// Run follows changes until ctx ends.
+// Run applies changes to the stored settings until ctx ends.
 func (s *Service) Run(ctx context.Context, log *slog.Logger) {
 	seen := int64(-1)
 	loop.Run(ctx, log, "settings", refreshEvery, nil, func(ctx context.Context) (bool, error) {
@@ -81,7 +81,8 @@ func (s *Service) refresh(ctx context.Context) (state, error) {
 		return state{}, err
 	}
 	now := replay(s.unsealed(changes))
-	next, values := Settings{}, Values{}
+	next := Settings{}
+	values := Values{}
 	for _, d := range definitions {
 		if now.value(d) != d.standard && !isSecret(d.name) { // No other service needs a secret.
 			values[d.name] = now.value(d)

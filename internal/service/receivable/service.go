@@ -18,10 +18,10 @@ import (
 // Schema is the service's tables.
 var Schema = store.Schema
 
-// Merchant is what the service needs to know of one.
+// Merchant is what the service needs to know about a merchant.
 type Merchant = store.Merchant
 
-// Service is the receivable service, by job.
+// Service is the receivable service. Each field is one of its parts.
 type Service struct {
 	Books   *books.Service
 	Chasing *chase.Service

@@ -1,4 +1,5 @@
-// Package schedule is the service that runs jobs when they are due. It knows when, never what.
+// Package schedule is the service that runs jobs when they are due. It decides only when a job runs. The service that
+// declares the job's kind does the work.
 package schedule
 
 import (
@@ -23,7 +24,7 @@ import (
 // Schema is the service's tables.
 var Schema = store.Schema
 
-// StandardPace is what the manual promises.
+// StandardPace has the timings that the manual documents.
 var StandardPace = runner.Pace{
 	Lease: 15 * time.Second, Poll: time.Second, Grace: time.Minute, Retry: 10 * time.Second, Turn: 2 * time.Second,
 	Silence: time.Minute, Memory: time.Hour,
@@ -43,9 +44,9 @@ type Deps struct {
 	Node string
 	// Pace is StandardPace if it is zero.
 	Pace runner.Pace
-	// Locks is the second guard around runs. It is in the process if it is nil.
+	// Locks guards each run in addition to its lease. If it is nil, the locks are local to the process.
 	Locks lock.Locker
-	// Index mirrors History, and may be nil. With one, runs are saved to Files before they are pruned.
+	// Index copies History to the search server, and may be nil. If it is set, runs are saved to Files before they are pruned.
 	Index *indexer.Indexer
 	Files blob.Store
 }
@@ -65,7 +66,8 @@ func New(deps Deps) *Service {
 	deps.Locks = cmp.Or[lock.Locker](deps.Locks, new(lock.Memory))
 	s := &Service{deps: deps, kinds: map[string]job.Kind{}, wake: loop.NewSignal(), born: time.Now()}
 	for _, kind := range deps.Kinds {
-		kind.Workers, kind.PageLimit = max(kind.Workers, 1), cmp.Or(kind.PageLimit, standardPageLimit)
+		kind.Workers = max(kind.Workers, 1)
+		kind.PageLimit = cmp.Or(kind.PageLimit, standardPageLimit)
 		s.kinds[kind.Name] = kind
 	}
 	return s
@@ -74,7 +76,7 @@ func New(deps Deps) *Service {
 // KindNames returns the name of every kind of job.
 func (s *Service) KindNames() []string { return slices.Sorted(maps.Keys(s.kinds)) }
 
-// Measure has each run that this node ends reported. Call it before Run.
+// Measure sets a function that is called for each run that ends on this node. Call it before Run.
 func (s *Service) Measure(ended func(kind, state string, took time.Duration)) { s.ended = ended }
 
 // Run fires jobs until ctx ends.
@@ -94,7 +96,7 @@ func (s *Service) beat(ctx context.Context) (more bool, err error) {
 	return false, s.write(ctx, func(tx *db.Tx, now time.Time) error { return store.Beat(ctx, tx, s.deps.Node, now) })
 }
 
-// write gives work the database's time, and has the runner look at what it changed.
+// write runs work in a transaction with the database's time, and then wakes the runner.
 func (s *Service) write(ctx context.Context, work func(tx *db.Tx, now time.Time) error) error {
 	defer s.wake.Notify()
 	return s.deps.DB.Write(ctx, func(tx *db.Tx) error {

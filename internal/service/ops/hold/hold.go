@@ -49,7 +49,7 @@ type Ledger struct {
 	Holds          func(context.Context) ([]Hold, error)                `rpc:"Holds"`
 	OldCopy        func(context.Context) (messaging.OldCopyHold, error) `rpc:"OldCopy"`
 	Work           func(context.Context) ([]messaging.HeldWork, error)  `rpc:"Work"`
-	DoubtHeld      func(context.Context) error                          `rpc:"DoubtHeld"`
+	DoubtHeld      func(context.Context) error                          `rpc:"MarkHeldUnknown"`
 	ReleaseOldCopy func(context.Context) error                          `rpc:"ReleaseOldCopy"`
 	Release        func(context.Context) error                          `rpc:"Release"`
 }
@@ -57,7 +57,7 @@ type Ledger struct {
 // Campaigns is what it needs of the campaign service, about those made before an ID was.
 type Campaigns struct {
 	Work  func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error) `rpc:"Work"`
-	Doubt func(ctx context.Context, before ident.ID) (failed int, err error)       `rpc:"Doubt"`
+	Doubt func(ctx context.Context, before ident.ID) (failed int, err error)       `rpc:"FailUnfinished"`
 }
 
 // Jobs is what it needs of the schedule service.
