@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// MostJobs is how many jobs a merchant's people may add.
+	// MostJobs is how many jobs a merchant's users may add.
 	MostJobs = 100
-	// LeastInterval is the shortest that a person may ask for.
-	LeastInterval = time.Minute
+	// minUserInterval is the shortest interval that a person may ask for.
+	minUserInterval = time.Minute
 )
 
 var (
@@ -37,14 +37,14 @@ var (
 		"jobs are held after a restore, until the operator releases them", "数据恢复后定时任务已暂停，须等待运维人员解除")
 )
 
-// Change holds what to replace. What it leaves out stays.
+// Change holds the fields of a job to replace. A nil field is left as it is.
 type Change struct {
 	Name     *string
 	Argument json.RawMessage
 	Timing   *job.Timing
 }
 
-// Add makes a job for a person.
+// Add creates a job at a person's request.
 func (s *Service) Add(ctx context.Context, spec job.Spec) (Job, error) {
 	kind, err := s.Kind(spec.Merchant, spec.Kind)
 	if err != nil {
@@ -53,10 +53,11 @@ func (s *Service) Add(ctx context.Context, spec job.Spec) (Job, error) {
 	if !kind.Addable {
 		return Job{}, errNotAddable.New().At("kind")
 	}
-	if spec, err = tidyByHand(spec); err != nil {
+	spec, err = normalizeUserSpec(spec)
+	if err != nil {
 		return Job{}, err
 	}
-	if err := check(ctx, kind, spec); err != nil {
+	if err := checkArgument(ctx, kind, spec); err != nil {
 		return Job{}, err
 	}
 	var addable []string
@@ -68,7 +69,7 @@ func (s *Service) Add(ctx context.Context, spec job.Spec) (Job, error) {
 	j := store.Job{ID: ident.New(), Spec: spec}
 	j.Key = j.ID.String()
 	err = s.write(ctx, func(tx *db.Tx, now time.Time) error {
-		if err := retimeByHand(ctx, tx, &j, now); err != nil {
+		if err := applyUserTiming(ctx, tx, &j, now); err != nil {
 			return err
 		}
 		count, err := store.CountForAdding(ctx, tx, spec.Merchant, addable)
@@ -84,7 +85,7 @@ func (s *Service) Add(ctx context.Context, spec job.Spec) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	return s.showOne(ctx, j)
+	return s.present(ctx, j)
 }
 
 // Edit changes a job. A run in progress gets a new argument from its next page.
@@ -93,26 +94,32 @@ func (s *Service) Edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 	if err != nil {
 		return Job{}, err
 	}
-	spec, kind := before.Spec, s.kinds[before.Kind]
+	kind := s.kinds[before.Kind]
 	if kind.Fixed {
 		return Job{}, errFixed.New()
 	}
-	if spec.Name = before.Title.English; change.Name != nil {
+	spec := before.Spec
+	spec.Name = before.Title.English
+	spec.Argument = change.Argument
+	if change.Name != nil {
 		spec.Name = *change.Name
 	}
 	if change.Timing != nil {
 		spec.Timing = *change.Timing
 	}
-	if spec.Argument = change.Argument; !kind.Addable && (change.Argument != nil || change.Timing != nil && !spec.At.IsZero()) {
+	if !kind.Addable && (change.Argument != nil || change.Timing != nil && !spec.At.IsZero()) {
 		return Job{}, errStanding.New()
 	}
-	if spec, err = tidyByHand(spec); err == nil && change.Argument != nil {
-		err = check(ctx, kind, spec)
-	}
+	spec, err = normalizeUserSpec(spec)
 	if err != nil {
 		return Job{}, err
 	}
-	return s.steer(ctx, merchant, id, func(tx *db.Tx, j *store.Job, now time.Time) error {
+	if change.Argument != nil {
+		if err := checkArgument(ctx, kind, spec); err != nil {
+			return Job{}, err
+		}
+	}
+	return s.update(ctx, merchant, id, func(tx *db.Tx, j *store.Job, now time.Time) error {
 		if change.Name != nil {
 			j.Name = spec.Name
 		}
@@ -123,30 +130,34 @@ func (s *Service) Edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 			return nil
 		}
 		j.Timing = spec.Timing
-		return retimeByHand(ctx, tx, j, now)
+		return applyUserTiming(ctx, tx, j, now)
 	})
 }
 
-func tidyByHand(spec job.Spec) (job.Spec, error) {
-	if spec.Name = strings.TrimSpace(spec.Name); spec.Name == "" || utf8.RuneCountInString(spec.Name) > longestName {
-		return spec, errName.New(longestName).At("name")
+func normalizeUserSpec(spec job.Spec) (job.Spec, error) {
+	spec.Name = strings.TrimSpace(spec.Name)
+	if spec.Name == "" || utf8.RuneCountInString(spec.Name) > maxNameLength {
+		return spec, errName.New(maxNameLength).At("name")
 	}
-	return tidy(spec)
+	return normalize(spec)
 }
 
-func check(ctx context.Context, kind job.Kind, spec job.Spec) error {
+// checkArgument runs the kind's own check, and reports its problem under the field argument.
+func checkArgument(ctx context.Context, kind job.Kind, spec job.Spec) error {
 	if kind.Check == nil {
 		return nil
 	}
 	err := kind.Check(ctx, spec.Merchant, spec.Argument)
 	if cause := problem.From(err); cause != nil {
-		return problem.In(strings.TrimSuffix("argument."+strings.TrimPrefix(strings.TrimPrefix(cause.Field, "argument"), "."), "."), cause)
+		subfield := strings.TrimPrefix(strings.TrimPrefix(cause.Field, "argument"), ".")
+		return problem.In(strings.TrimSuffix("argument."+subfield, "."), cause)
 	}
 	return err
 }
 
-func retimeByHand(ctx context.Context, q db.Querier, j *store.Job, now time.Time) error {
-	if err := retime(ctx, q, j, now, LeastInterval); err != nil {
+// applyUserTiming is applyTiming with the stricter limits that apply to a person.
+func applyUserTiming(ctx context.Context, q db.Querier, j *store.Job, now time.Time) error {
+	if err := applyTiming(ctx, q, j, now, minUserInterval); err != nil {
 		return err
 	}
 	if !j.At.IsZero() && !j.At.After(now) {

@@ -1,6 +1,7 @@
 package schedule
 
-// AwaitRounds returns once a running node has made so many. It hears its bell only between two, and the bell holds one ring.
+// AwaitRounds returns once a running node has completed that many rounds. The runner receives from wake only between
+// rounds, and wake buffers one value, hence the two extra sends.
 func (s *Service) AwaitRounds(rounds int) {
 	for range rounds + 2 {
 		s.wake <- struct{}{}

@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/timing"
 )
 
-const longestHolidayName = 100
+const maxHolidayNameLength = 100
 
 // Holiday is a day off or a make-up day.
 type Holiday = timing.Holiday
@@ -23,21 +23,22 @@ func (s *Service) Holidays(ctx context.Context, year int) (holidays []Holiday, k
 	return calendar.Year(year), calendar.Knows(year), err
 }
 
-// Amend says whether a date is worked, whatever the built-in calendar says.
+// Amend sets whether a date is worked, overriding the built-in calendar.
 func (s *Service) Amend(ctx context.Context, holiday Holiday) (Holiday, error) {
-	holiday.Name, holiday.Amended = strings.TrimSpace(holiday.Name), true
-	if holiday.Name == "" || utf8.RuneCountInString(holiday.Name) > longestHolidayName {
-		return Holiday{}, errName.New(longestHolidayName).At("name")
+	holiday.Name = strings.TrimSpace(holiday.Name)
+	holiday.Amended = true
+	if holiday.Name == "" || utf8.RuneCountInString(holiday.Name) > maxHolidayNameLength {
+		return Holiday{}, errName.New(maxHolidayNameLength).At("name")
 	}
-	return holiday, s.changeCalendar(ctx, func(tx *db.Tx) error { return store.Amend(ctx, tx, holiday) })
+	return holiday, s.changeCalendar(ctx, func(tx *db.Tx) error { return store.SaveHoliday(ctx, tx, holiday) })
 }
 
-// Unamend returns a date to the built-in calendar, and says what it is there.
+// Unamend removes a date's amendment, and returns the date as the built-in calendar has it.
 func (s *Service) Unamend(ctx context.Context, day date.Day) (Holiday, error) {
-	return timing.Calendar{}.Day(day), s.changeCalendar(ctx, func(tx *db.Tx) error { return store.Unamend(ctx, tx, day) })
+	return timing.Calendar{}.Day(day), s.changeCalendar(ctx, func(tx *db.Tx) error { return store.DeleteHoliday(ctx, tx, day) })
 }
 
-// changeCalendar also moves the coming firings that the change bears on.
+// changeCalendar commits a change to the calendar, and then recomputes the future firings that depend on working days.
 func (s *Service) changeCalendar(ctx context.Context, change func(*db.Tx) error) error {
 	if err := s.deps.DB.Write(ctx, change); err != nil {
 		return err

@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 }
 
 // serveAsNode runs jobs of two pages, of which the first gives the node's name as its cursor. Each page's start is a line
-// of its output. Unless it is the sound one, after 100 pages its workers wait for SIGCONT, and then report success.
+// of its output. Unless it is the healthy one, after 100 pages its workers wait for SIGCONT, and then report success.
 func serveAsNode(name string, source db.Source) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
@@ -55,7 +55,7 @@ func serveAsNode(name string, source db.Source) error {
 	}
 	var pages atomic.Int64
 	kind := job.Kind{Name: work, Workers: nodeWorkers, Run: func(_ context.Context, firing job.Firing) (job.Step, error) {
-		if name != "sound" && pages.Add(1) > 100 && woken.Err() == nil {
+		if name != "healthy" && pages.Add(1) > 100 && woken.Err() == nil {
 			fmt.Println("stuck", firing.Key, firing.Run, firing.Cursor)
 			<-woken.Done()
 		} else {
@@ -66,13 +66,13 @@ func serveAsNode(name string, source db.Source) error {
 		}
 		return job.Step{}, nil
 	}}
-	pace := schedule.StandardPace
-	pace.Lease, pace.Poll, pace.Grace = 5*time.Second, 100*time.Millisecond, time.Hour
-	if name == "sound" { // It would leave the others no work.
+	config := schedule.DefaultConfig
+	config.LeaseTTL, config.PollInterval, config.GracePeriod = 5*time.Second, 100*time.Millisecond, time.Hour
+	if name == "healthy" { // It would leave the others no work.
 		fmt.Println("ready")
 		<-woken.Done()
 	}
-	schedule.New(schedule.Deps{DB: database, Log: slog.Default(), Kinds: []job.Kind{kind}, Node: name, Pace: pace}).Run(ctx)
+	schedule.New(schedule.Deps{DB: database, Log: slog.Default(), Kinds: []job.Kind{kind}, Node: name, Config: config}).Run(ctx)
 	return database.Close()
 }
 
@@ -92,8 +92,8 @@ func startNode(t *testing.T, name string, source db.Source) process {
 	return p
 }
 
-// said returns the rest of each line that starts with a word.
-func (p process) said(t *testing.T, word string) (lines [][]string) {
+// linesAfter returns the remaining words of each output line that starts with the given word.
+func (p process) linesAfter(t *testing.T, word string) (lines [][]string) {
 	text, err := os.ReadFile(p.output)
 	require.NoError(t, err)
 	for line := range strings.Lines(string(text)) {
@@ -109,17 +109,17 @@ func TestEachFiringCommitsOnceWhileOneNodeIsKilledAndOneFrozen(t *testing.T) {
 	database, err := db.Open(t.Context(), source, schedule.Schema)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, database.Close()) })
-	r := &rig{T: t, db: database}
-	r.idle = r.node("idle")
+	f := &fixture{T: t, db: database}
+	f.idle = f.node("idle")
 	jobs := make([]store.Job, firings)
 	for i := range jobs {
-		jobs[i] = r.put(spec(ident.Merchant(1+i%50), strconv.Itoa(i), now()))
+		jobs[i] = f.put(spec(ident.Merchant(1+i%50), strconv.Itoa(i), now()))
 	}
-	sound, killed, frozen := startNode(t, "sound", source), startNode(t, "killed", source), startNode(t, "frozen", source)
-	r.until("two nodes are in the middle of runs", func() bool {
-		return len(sound.said(t, "ready")) == 1 && len(killed.said(t, "stuck")) == nodeWorkers && len(frozen.said(t, "stuck")) == nodeWorkers
+	healthy, killed, frozen := startNode(t, "healthy", source), startNode(t, "killed", source), startNode(t, "frozen", source)
+	f.until("two nodes are in the middle of runs", func() bool {
+		return len(healthy.linesAfter(t, "ready")) == 1 && len(killed.linesAfter(t, "stuck")) == nodeWorkers && len(frozen.linesAfter(t, "stuck")) == nodeWorkers
 	})
-	require.NoError(t, sound.Process.Signal(syscall.SIGCONT))
+	require.NoError(t, healthy.Process.Signal(syscall.SIGCONT))
 	require.NoError(t, killed.Process.Kill())
 	// SQLite has one writer, and all would wait for a node that froze as that. So this test is the writer meanwhile.
 	require.NoError(t, database.Write(t.Context(), func(*db.Tx) error {
@@ -131,7 +131,7 @@ func TestEachFiringCommitsOnceWhileOneNodeIsKilledAndOneFrozen(t *testing.T) {
 	// A run that is taken over waits behind all that were due before, so waiting for one job would time the whole backlog.
 	for done := 0; done < firings; {
 		last := done
-		r.until("another run succeeds", func() bool {
+		f.until("another run succeeds", func() bool {
 			done, err = db.Get[int](t.Context(), database, "SELECT COUNT(*) FROM job_runs WHERE state = ?", store.Succeeded)
 			require.NoError(t, err)
 			return done > last
@@ -139,33 +139,33 @@ func TestEachFiringCommitsOnceWhileOneNodeIsKilledAndOneFrozen(t *testing.T) {
 	}
 	before := make([]store.Run, firings)
 	for i, j := range jobs {
-		runs := r.await(j, store.Succeeded)
+		runs := f.await(j, store.Succeeded)
 		require.Len(t, runs, 1)
 		before[i] = runs[0]
 	}
 	require.NoError(t, frozen.Process.Signal(syscall.SIGCONT))
-	require.NoError(t, sound.Process.Signal(syscall.SIGTERM))
-	require.NoError(t, sound.Wait())
-	r.await(r.put(spec(shop, "after waking", now())), store.Succeeded)
+	require.NoError(t, healthy.Process.Signal(syscall.SIGTERM))
+	require.NoError(t, healthy.Wait())
+	f.await(f.put(spec(shop, "after waking", now())), store.Succeeded)
 	require.NoError(t, frozen.Process.Signal(syscall.SIGTERM))
 	require.NoError(t, frozen.Wait())
 
 	// A page that was cut off runs once more, and every other runs once.
 	pages := map[string]int{}
-	for _, p := range []process{sound, killed, frozen} {
-		for _, page := range p.said(t, "page") {
+	for _, p := range []process{healthy, killed, frozen} {
+		for _, page := range p.linesAfter(t, "page") {
 			pages[page[0]+" "+page[1]]++
 		}
 	}
 	for i, j := range jobs {
-		require.Equal(t, before[i:i+1], r.runs(j), "the woken node has committed")
+		require.Equal(t, before[i:i+1], f.runs(j), "the woken node has committed")
 		require.Equal(t, 2, pages[j.Key+" "+before[i].ID.String()], "job %s", j.Key)
 	}
-	for _, page := range append(killed.said(t, "stuck"), frozen.said(t, "stuck")...) {
+	for _, page := range append(killed.linesAfter(t, "stuck"), frozen.linesAfter(t, "stuck")...) {
 		i, err := strconv.Atoi(page[0])
 		require.NoError(t, err)
-		require.Equal(t, "sound", before[i].Node)
+		require.Equal(t, "healthy", before[i].Node)
 		require.Equal(t, 1, before[i].Takeovers)
-		require.Contains(t, sound.said(t, "page"), page, "it goes on from the last committed cursor")
+		require.Contains(t, healthy.linesAfter(t, "page"), page, "it goes on from the last committed cursor")
 	}
 }

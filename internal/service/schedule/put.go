@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -20,9 +19,9 @@ import (
 
 const (
 	// A service may ask for a shorter interval than a person.
-	leastServiceInterval = time.Second
-	longestArgument      = 4096
-	longestName          = 200
+	minServiceInterval = time.Second
+	maxArgumentBytes   = 4096
+	maxNameLength      = 200
 )
 
 var (
@@ -31,38 +30,45 @@ var (
 	errNever = problem.Define(problem.Invalid, "never_fires", "with this timing the job would never run", "按此时间设置，任务永远不会执行")
 )
 
-// Put is job.Scheduler's. A time in the past is a late firing, and a time that has fired does not fire again.
+// Put implements job.Scheduler.Put. A time in the past is a late firing, and a time that has fired does not fire again.
 func (s *Service) Put(ctx context.Context, spec job.Spec) error { return s.put(ctx, spec, true) }
 
-// Ensure is job.Scheduler's.
+// Ensure implements job.Scheduler.Ensure.
 func (s *Service) Ensure(ctx context.Context, spec job.Spec) error { return s.put(ctx, spec, false) }
 
 func (s *Service) put(ctx context.Context, spec job.Spec, replace bool) (err error) {
-	if spec, err = tidy(spec); err != nil {
+	spec, err = normalize(spec)
+	if err != nil {
 		return err
 	}
-	spec.Name = fmt.Sprintf("%.*s", longestName, spec.Name)
-	if found, err := store.FindRef(ctx, s.deps.DB, spec.Ref); err == nil && !found.Removed && (!replace || same(found.Spec, spec)) {
+	spec.Name = fmt.Sprintf("%.*s", maxNameLength, spec.Name)
+	found, err := store.FindRef(ctx, s.deps.DB, spec.Ref)
+	if err == nil && !found.Removed && (!replace || sameSpec(found.Spec, spec)) {
 		return nil // A repeat costs no commit.
 	}
 	return s.write(ctx, func(tx *db.Tx, now time.Time) error {
-		made := store.Job{ID: ident.New(), Spec: spec, Paused: spec.StartsPaused, CreatedAt: now}
-		if err := retime(ctx, tx, &made, now, leastServiceInterval); err != nil {
+		created := store.Job{ID: ident.New(), Spec: spec, Paused: spec.StartsPaused, CreatedAt: now}
+		if err := applyTiming(ctx, tx, &created, now, minServiceInterval); err != nil {
 			return err
 		}
-		if err := store.AddJob(ctx, tx, made); err != nil {
+		if err := store.AddJob(ctx, tx, created); err != nil {
 			return err
 		}
 		j, err := store.LockRef(ctx, tx, spec.Ref)
-		if err != nil || j.ID == made.ID || !replace && !j.Removed {
+		if err != nil {
 			return err
 		}
+		if j.ID == created.ID || !replace && !j.Removed { // The job is new, or is to be kept as it is.
+			return nil
+		}
 		if j.Removed {
-			j.Paused = made.Paused
+			j.Paused = created.Paused
 		}
 		changed := j.Removed || j.Timing != spec.Timing
-		if j.Spec, j.Removed = spec, false; changed {
-			if err := retime(ctx, tx, &j, now, leastServiceInterval); err != nil {
+		j.Spec = spec
+		j.Removed = false
+		if changed {
+			if err := applyTiming(ctx, tx, &j, now, minServiceInterval); err != nil {
 				return err
 			}
 		}
@@ -70,63 +76,57 @@ func (s *Service) put(ctx context.Context, spec job.Spec, replace bool) (err err
 	})
 }
 
-// Remove is job.Scheduler's. A page in progress is left to end, and no other follows it.
+// Remove implements job.Scheduler.Remove. A page in progress is left to end, and no other follows it.
 func (s *Service) Remove(ctx context.Context, ref job.Ref) error {
-	_, err := store.FindRef(ctx, s.deps.DB, ref)
-	if err == nil {
-		err = s.deps.DB.Write(ctx, func(tx *db.Tx) error {
-			j, err := store.LockRef(ctx, tx, ref)
-			if err != nil {
-				return err
-			}
-			return remove(ctx, tx, j)
-		})
+	if _, err := store.FindRef(ctx, s.deps.DB, ref); err != nil { // A repeat costs no commit.
+		return db.OrElse(err, nil)
 	}
-	if errors.Is(err, db.ErrNoRows) {
-		return nil
-	}
-	return err
+	return s.deps.DB.Write(ctx, func(tx *db.Tx) error {
+		j, err := store.LockRef(ctx, tx, ref)
+		if err != nil {
+			return db.OrElse(err, nil)
+		}
+		if j.Lease.Token == 0 {
+			return store.DeleteJob(ctx, tx, j)
+		}
+		j.Removed = true // The runner deletes the row when the page ends.
+		j.AskedAt = time.Time{}
+		return store.SaveJobs(ctx, tx, j)
+	})
 }
 
-// Listed is job.Scheduler's List.
+// Listed implements job.Scheduler.List.
 func (s *Service) Listed(ctx context.Context, merchant ident.Merchant, kind string) ([]job.Listed, error) {
 	jobs, err := store.ListJobs(ctx, s.deps.DB, merchant, kind, math.MaxInt64, math.MaxInt32)
 	return xslices.Map(jobs, func(j store.Job) job.Listed { return job.Listed{ID: j.ID, Name: j.Name, Argument: j.Argument} }), err
 }
 
-func remove(ctx context.Context, tx *db.Tx, j store.Job) error {
-	if j.Lease == 0 {
-		return store.DeleteJob(ctx, tx, j)
-	}
-	j.Removed, j.AskedAt = true, time.Time{}
-	return store.SaveJobs(ctx, tx, j)
-}
-
-func tidy(spec job.Spec) (job.Spec, error) {
-	spec.Timing = timing.Tidy(spec.Timing)
+func normalize(spec job.Spec) (job.Spec, error) {
+	spec.Timing = timing.Normalize(spec.Timing)
 	if len(spec.Argument) == 0 || string(spec.Argument) == "null" {
 		spec.Argument = json.RawMessage("{}")
 	}
 	stored, err := json.Marshal(spec.Argument)
-	if err != nil || len(stored) > longestArgument || stored[0] != '{' {
-		return spec, errArgument.New(longestArgument).At("argument").WithHint("give a JSON object")
+	if err != nil || len(stored) > maxArgumentBytes || stored[0] != '{' {
+		return spec, errArgument.New(maxArgumentBytes).At("argument").WithHint("give a JSON object")
 	}
 	spec.Argument = stored
 	return spec, nil
 }
 
-func same(a, b job.Spec) bool {
+func sameSpec(a, b job.Spec) bool {
 	return a.Name == b.Name && a.Timing == b.Timing && bytes.Equal(a.Argument, b.Argument)
 }
 
-// retime checks a job's timing, and starts it from now.
-func retime(ctx context.Context, q db.Querier, j *store.Job, now time.Time, least time.Duration) error {
+// applyTiming validates a job's timing, and sets its next firing, counting from now.
+func applyTiming(ctx context.Context, q db.Querier, j *store.Job, now time.Time, minInterval time.Duration) error {
 	j.TimedAt = now
-	plan, err := planOf(ctx, q, *j, least)
+	plan, err := planOf(ctx, q, *j, minInterval)
 	if err != nil {
 		return err
 	}
-	if j.NextAt = j.At; j.At.IsZero() {
+	j.NextAt = j.At
+	if j.At.IsZero() {
 		j.NextAt = plan.Next(now)
 	}
 	if j.NextAt.IsZero() {
@@ -138,12 +138,13 @@ func retime(ctx context.Context, q db.Querier, j *store.Job, now time.Time, leas
 	return nil
 }
 
-func planOf(ctx context.Context, q db.Querier, j store.Job, least time.Duration) (_ timing.Plan, err error) {
+func planOf(ctx context.Context, q db.Querier, j store.Job, minInterval time.Duration) (_ timing.Plan, err error) {
 	var calendar timing.Calendar
 	if j.WorkingDays {
-		if calendar, err = store.Calendar(ctx, q); err != nil {
+		calendar, err = store.Calendar(ctx, q)
+		if err != nil {
 			return timing.Plan{}, err
 		}
 	}
-	return timing.Read(j.Timing, j.TimedAt, least, calendar)
+	return timing.Parse(j.Timing, j.TimedAt, minInterval, calendar)
 }

@@ -23,7 +23,7 @@ var (
 	errKind     = problem.Define(problem.Invalid, "unknown_job_kind", "%.64q is not a kind of job that you can have", "%.64q 不是可用的任务类型")
 )
 
-// Run is what became of one firing.
+// Run is the execution of one firing of a job.
 type Run = store.Run
 
 // Job is a job as people see it.
@@ -39,7 +39,7 @@ type Job struct {
 // Preview is when a timing would fire.
 type Preview struct {
 	Times []time.Time
-	// UnknownYears is those of the times' years in which working days are only Monday to Friday, for want of their holidays.
+	// UnknownYears lists the years of Times whose holidays are not known. Their working days are taken to be Monday to Friday.
 	UnknownYears []int
 }
 
@@ -48,7 +48,7 @@ func (s *Service) Kinds(merchant ident.Merchant) []job.Kind {
 	return slices.DeleteFunc(slices.Clone(s.deps.Kinds), func(kind job.Kind) bool { return kind.Platform != (merchant == 0) })
 }
 
-// Kind returns one of Kinds.
+// Kind returns the kind with a name, if it is among Kinds(merchant).
 func (s *Service) Kind(merchant ident.Merchant, name string) (job.Kind, error) {
 	kind, known := s.kinds[name]
 	if !known || kind.Platform != (merchant == 0) {
@@ -63,28 +63,28 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 	if err != nil {
 		return Job{}, db.OrElse(err, errNotFound.New())
 	}
-	return s.showOne(ctx, j)
+	return s.present(ctx, j)
 }
 
-// List returns the newest jobs first, of one kind unless that is empty.
+// List returns a merchant's jobs, newest first. An empty kind matches all kinds.
 func (s *Service) List(ctx context.Context, merchant ident.Merchant, kind string, request page.Request) (page.Of[Job], error) {
 	return page.Read(request, ident.ID(math.MaxInt64), func(j Job) ident.ID { return j.ID }, func(before ident.ID, limit int) ([]Job, error) {
 		jobs, err := store.ListJobs(ctx, s.deps.DB, merchant, kind, before, limit)
 		if err != nil {
 			return nil, err
 		}
-		return s.show(ctx, jobs)
+		return s.presentAll(ctx, jobs)
 	})
 }
 
-// Preview refuses what Add would refuse of a timing.
+// Preview returns the first firings of a timing. It refuses any timing that Add would refuse.
 func (s *Service) Preview(ctx context.Context, when job.Timing) (Preview, error) {
 	now, err := s.deps.DB.Now(ctx)
 	if err != nil {
 		return Preview{}, err
 	}
-	j := store.Job{Spec: job.Spec{Timing: timing.Tidy(when)}}
-	if err := retimeByHand(ctx, s.deps.DB, &j, now); err != nil {
+	j := store.Job{Spec: job.Spec{Timing: timing.Normalize(when)}}
+	if err := applyUserTiming(ctx, s.deps.DB, &j, now); err != nil {
 		return Preview{}, err
 	}
 	calendar, err := store.Calendar(ctx, s.deps.DB)
@@ -100,15 +100,15 @@ func (s *Service) Preview(ctx context.Context, when job.Timing) (Preview, error)
 	return preview, nil
 }
 
-func (s *Service) showOne(ctx context.Context, j store.Job) (Job, error) {
-	shown, err := s.show(ctx, []store.Job{j})
+func (s *Service) present(ctx context.Context, j store.Job) (Job, error) {
+	shown, err := s.presentAll(ctx, []store.Job{j})
 	if err != nil {
 		return Job{}, err
 	}
 	return shown[0], nil
 }
 
-func (s *Service) show(ctx context.Context, jobs []store.Job) ([]Job, error) {
+func (s *Service) presentAll(ctx context.Context, jobs []store.Job) ([]Job, error) {
 	calendar, err := store.Calendar(ctx, s.deps.DB)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (s *Service) show(ctx context.Context, jobs []store.Job) ([]Job, error) {
 }
 
 func upcoming(j store.Job, calendar timing.Calendar) []time.Time {
-	plan, err := timing.Read(j.Timing, j.TimedAt, 0, calendar)
+	plan, err := timing.Parse(j.Timing, j.TimedAt, 0, calendar)
 	if err != nil {
 		return []time.Time{}
 	}

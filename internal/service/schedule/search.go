@@ -24,8 +24,8 @@ type RunFilter struct {
 	Text  string         `query:"text" maxLength:"200" doc:"A part of the node's name, or of the error in either language. Case is ignored."`
 }
 
-func (f RunFilter) passesOver(run Run) bool {
-	return f.State != "" && run.State != f.State || !strings.Contains(wordsOf(run), strings.ToLower(f.Text))
+func (f RunFilter) excludes(run Run) bool {
+	return f.State != "" && run.State != f.State || !strings.Contains(searchText(run), strings.ToLower(f.Text))
 }
 
 // Runs returns a job's history, the latest firing first.
@@ -43,7 +43,8 @@ func (s *Service) Runs(ctx context.Context, merchant ident.Merchant, id ident.ID
 					return kept, err
 				}
 				before = firedAt(found[len(found)-1])
-				if kept = append(kept, slices.DeleteFunc(found, filter.passesOver)...); len(kept) >= limit || len(found) < size {
+				kept = append(kept, slices.DeleteFunc(found, filter.excludes)...)
+				if len(kept) >= limit || len(found) < size {
 					return kept, nil
 				}
 			}
@@ -53,30 +54,31 @@ func (s *Service) Runs(ctx context.Context, merchant ident.Merchant, id ident.ID
 	return listed, err
 }
 
-// candidates returns the next runs that may match: those that the search index names, or else all.
+// candidates returns the next runs that may match: those that the search index finds, or all of the job's runs if the
+// index cannot answer.
 func (s *Service) candidates(ctx context.Context, q db.Querier, j store.Job, filter RunFilter, before int64, limit int) ([]Run, error) {
 	if filter != (RunFilter{}) {
-		if found, answered, err := s.fromIndex(ctx, q, j, filter, before, limit); err != nil || answered {
+		if found, answered, err := s.searchIndex(ctx, q, j, filter, before, limit); err != nil || answered {
 			return found, err
 		}
 	}
 	return store.ListRuns(ctx, q, j, before, limit)
 }
 
-func (s *Service) fromIndex(ctx context.Context, q db.Querier, j store.Job, filter RunFilter, before int64, limit int) (found []Run, answered bool, err error) {
+func (s *Service) searchIndex(ctx context.Context, q db.Querier, j store.Job, filter RunFilter, before int64, limit int) (found []Run, answered bool, err error) {
 	view, err := s.deps.Index.View(ctx, q, j.ID)
 	if view == nil || len(view.Behind) > 0 {
 		return nil, false, err
 	}
 	first, err := store.FirstFiring(ctx, q, j)
-	if err != nil || time.Since(time.UnixMilli(first)) > indexedFor {
+	if err != nil || time.Since(time.UnixMilli(first)) > indexRetention {
 		return nil, false, err
 	}
 	var query logindex.Query
 	query.Is("job", j.ID.String())
 	query.Is("state", string(filter.State))
 	query.MayHold("words", strings.ToLower(filter.Text))
-	query.AtLeast("fire_at", first) // Those before it have been pruned.
+	query.AtLeast("fire_at", first) // Earlier runs have been pruned.
 	ids, answered := view.Search(ctx, query, []int64{before}, limit)
 	if !answered {
 		return nil, false, nil
@@ -85,7 +87,7 @@ func (s *Service) fromIndex(ctx context.Context, q db.Querier, j store.Job, filt
 	return found, len(found) == len(ids), err
 }
 
-func wordsOf(run Run) string {
+func searchText(run Run) string {
 	words := []string{run.Node}
 	if p := run.Problem; p != nil {
 		words = append(words, p.Code, p.Field, p.English, p.Chinese)
@@ -93,8 +95,8 @@ func wordsOf(run Run) string {
 	return strings.ToLower(logindex.TextOf(words...))
 }
 
-// indexedFor is a little longer than runs are kept. The history of a job that has an older one is read from the database.
-const indexedFor = 35 * 24 * time.Hour
+// indexRetention is a little longer than runs are kept. The history of a job that has an older run is read from the database.
+const indexRetention = 35 * 24 * time.Hour
 
 // History describes the runs to the search index.
 func History() indexer.Source {
@@ -109,7 +111,7 @@ func History() indexer.Source {
 			runs, err := store.RunsBetween(ctx, q, r.Group, r.First, r.Last)
 			return xslices.Map(runs, func(run Run) logindex.Document {
 				return logindex.Document{
-					ID: run.ID.String(), Fields: logindex.Object{"job": run.Job, "state": run.State, "fire_at": db.Millis(run.FireAt), "words": wordsOf(run)},
+					ID: run.ID.String(), Fields: logindex.Object{"job": run.Job, "state": run.State, "fire_at": db.Millis(run.FireAt), "words": searchText(run)},
 				}
 			}), err
 		},
@@ -118,7 +120,7 @@ func History() indexer.Source {
 			if err != nil || len(jobs) == 0 {
 				return nil, 0, err
 			}
-			ranges, err := store.RunRanges(ctx, q, jobs, time.Now().Add(-indexedFor))
+			ranges, err := store.RunRanges(ctx, q, jobs, time.Now().Add(-indexRetention))
 			return ranges, jobs[len(jobs)-1], err
 		},
 	}

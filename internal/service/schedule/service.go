@@ -1,5 +1,5 @@
-// Package schedule is the service that runs jobs when they are due. It decides only when a job runs. The service that
-// declares the job's kind does the work.
+// Package schedule is the service that runs jobs when they are due. It knows nothing of what a job does: other services
+// declare the kinds of job and supply their code. Package runner explains firings, runs and pages.
 package schedule
 
 import (
@@ -24,50 +24,50 @@ import (
 // Schema is the service's tables.
 var Schema = store.Schema
 
-// StandardPace has the timings that the manual documents.
-var StandardPace = runner.Pace{
-	Lease: 15 * time.Second, Poll: time.Second, Grace: time.Minute, Retry: 10 * time.Second, Turn: 2 * time.Second,
-	Silence: time.Minute, Memory: time.Hour,
+// DefaultConfig holds the values that the manual documents.
+var DefaultConfig = runner.Config{
+	LeaseTTL: 15 * time.Second, PollInterval: time.Second, GracePeriod: time.Minute, RetryDelay: 10 * time.Second, TimeSlice: 2 * time.Second,
+	HeartbeatTimeout: time.Minute, LateAlertTTL: time.Hour,
 }
 
 const (
-	standardPageLimit = 10 * time.Minute
-	beatsPerSilence   = 6
+	defaultPageLimit     = 10 * time.Minute
+	heartbeatsPerTimeout = 6
 )
 
-// Deps is what the service works with.
+// Deps is the service's dependencies.
 type Deps struct {
 	DB    *db.DB
 	Log   *slog.Logger
 	Kinds []job.Kind
 	// Node names this process in the history of runs.
 	Node string
-	// Pace is StandardPace if it is zero.
-	Pace runner.Pace
-	// Locks guards each run in addition to its lease. If it is nil, the locks are local to the process.
+	// Config is DefaultConfig if it is zero.
+	Config runner.Config
+	// Locks is a second guard, behind the lease, against overlapping pages of a job. If it is nil, locks are local to the process.
 	Locks lock.Locker
-	// Index copies History to the search server, and may be nil. If it is set, runs are saved to Files before they are pruned.
+	// Index is the search indexer for History, and may be nil. If it is set, runs are saved to Files before they are pruned.
 	Index *indexer.Indexer
 	Files blob.Store
 }
 
 // Service is the schedule service.
 type Service struct {
-	deps  Deps
-	kinds map[string]job.Kind
-	wake  loop.Signal
-	born  time.Time
-	ended func(kind, state string, took time.Duration)
+	deps       Deps
+	kinds      map[string]job.Kind
+	wake       loop.Signal
+	startedAt  time.Time
+	onRunEnded func(kind, state string, took time.Duration)
 }
 
 // New returns the service.
 func New(deps Deps) *Service {
-	deps.Pace = cmp.Or(deps.Pace, StandardPace)
+	deps.Config = cmp.Or(deps.Config, DefaultConfig)
 	deps.Locks = cmp.Or[lock.Locker](deps.Locks, new(lock.Memory))
-	s := &Service{deps: deps, kinds: map[string]job.Kind{}, wake: loop.NewSignal(), born: time.Now()}
+	s := &Service{deps: deps, kinds: map[string]job.Kind{}, wake: loop.NewSignal(), startedAt: time.Now()}
 	for _, kind := range deps.Kinds {
 		kind.Workers = max(kind.Workers, 1)
-		kind.PageLimit = cmp.Or(kind.PageLimit, standardPageLimit)
+		kind.PageLimit = cmp.Or(kind.PageLimit, defaultPageLimit)
 		s.kinds[kind.Name] = kind
 	}
 	return s
@@ -76,24 +76,24 @@ func New(deps Deps) *Service {
 // KindNames returns the name of every kind of job.
 func (s *Service) KindNames() []string { return slices.Sorted(maps.Keys(s.kinds)) }
 
-// Measure sets a function that is called for each run that ends on this node. Call it before Run.
-func (s *Service) Measure(ended func(kind, state string, took time.Duration)) { s.ended = ended }
+// Measure sets a function to call for each run that this node ends. Call it before Run.
+func (s *Service) Measure(ended func(kind, state string, took time.Duration)) { s.onRunEnded = ended }
 
 // Run fires jobs until ctx ends.
 func (s *Service) Run(ctx context.Context) {
-	var beating sync.WaitGroup
-	beating.Go(func() {
-		loop.Run(ctx, s.deps.Log, "scheduler heartbeat", s.deps.Pace.Silence/beatsPerSilence, nil, s.beat)
+	var heartbeats sync.WaitGroup
+	heartbeats.Go(func() {
+		loop.Run(ctx, s.deps.Log, "scheduler heartbeat", s.deps.Config.HeartbeatTimeout/heartbeatsPerTimeout, nil, s.recordHeartbeat)
 	})
 	runner.Run(ctx, runner.Deps{
-		DB: s.deps.DB, Index: s.deps.Index, Log: s.deps.Log, Kinds: s.kinds, Node: s.deps.Node, Pace: s.deps.Pace, Locks: s.deps.Locks,
-		Bell: s.wake, Ended: s.ended,
+		DB: s.deps.DB, Index: s.deps.Index, Log: s.deps.Log, Kinds: s.kinds, Node: s.deps.Node, Config: s.deps.Config, Locks: s.deps.Locks,
+		Wake: s.wake, OnRunEnded: s.onRunEnded,
 	})
-	beating.Wait()
+	heartbeats.Wait()
 }
 
-func (s *Service) beat(ctx context.Context) (more bool, err error) {
-	return false, s.write(ctx, func(tx *db.Tx, now time.Time) error { return store.Beat(ctx, tx, s.deps.Node, now) })
+func (s *Service) recordHeartbeat(ctx context.Context) (more bool, err error) {
+	return false, s.write(ctx, func(tx *db.Tx, now time.Time) error { return store.RecordHeartbeat(ctx, tx, s.deps.Node, now) })
 }
 
 // write runs work in a transaction with the database's time, and then wakes the runner.

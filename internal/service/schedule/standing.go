@@ -19,7 +19,7 @@ const firingsCompared = 13
 // Hasten runs a job now, unless it is running, held or absent.
 func (s *Service) Hasten(ctx context.Context, ref job.Ref) error {
 	j, err := store.FindRef(ctx, s.deps.DB, ref)
-	if err != nil || j.Run != 0 || !j.AskedAt.IsZero() || time.Since(j.FailedAt) < s.deps.Pace.Grace {
+	if err != nil || j.Run != 0 || !j.AskedAt.IsZero() || time.Since(j.FailedAt) < s.deps.Config.GracePeriod {
 		return db.OrElse(err, nil)
 	}
 	if _, err = s.RunNow(ctx, ref.Merchant, j.ID); errors.Is(err, errHeld) {
@@ -56,7 +56,7 @@ func (s *Service) HeldWork(ctx context.Context, before ident.ID) (work []messagi
 
 // Traces says when a node last scheduled, and when the first job that sends a campaign is due.
 func (s *Service) Traces(ctx context.Context) (traces messaging.Traces, err error) {
-	if traces.UsedAt, err = store.LastBeat(ctx, s.deps.DB); err != nil {
+	if traces.UsedAt, err = store.LastHeartbeat(ctx, s.deps.DB); err != nil {
 		return traces, err
 	}
 	jobs, err := store.Active(ctx, s.deps.DB, s.kindsWhere(sendsCampaigns))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
@@ -42,7 +43,9 @@ func (s *Service) Restored(ctx context.Context) error {
 				return err
 			}
 		}
-		j.Run, j.Lease, j.BusyUntil, j.AskedAt = 0, 0, time.Time{}, time.Time{}
+		j.Run = 0
+		j.Lease = lease.State{}
+		j.AskedAt = time.Time{}
 		if !j.NextAt.IsZero() && j.NextAt.Before(now) {
 			if err := s.skipRestored(ctx, tx, &j, now); err != nil {
 				return err
@@ -102,12 +105,12 @@ func (s *Service) Prune(ctx context.Context, age time.Duration) (more bool, err 
 	}
 	old, err := store.OldRuns(ctx, s.deps.DB, now.Add(-age), runsPerCommit)
 	if err == nil {
-		err = s.save(ctx, old)
+		err = s.archiveRuns(ctx, old)
 	}
 	if err != nil {
 		return false, err
 	}
-	return len(old) == runsPerCommit, errors.Join(store.DeleteRuns(ctx, s.deps.DB, old), store.DeleteOldBeats(ctx, s.deps.DB, now.Add(-age-s.deps.Pace.Silence)))
+	return len(old) == runsPerCommit, errors.Join(store.DeleteRuns(ctx, s.deps.DB, old), store.DeleteOldHeartbeats(ctx, s.deps.DB, now.Add(-age-s.deps.Config.HeartbeatTimeout)))
 }
 
 // eachJob visits every job of every merchant, locked.

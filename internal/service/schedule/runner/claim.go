@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -13,10 +14,12 @@ import (
 
 // claimDue fills the free workers of the kinds that have jobs due, or of which a page has just ended.
 func (r *round) claimDue(ctx context.Context, touched []ident.ID) error {
-	kinds, freed := maps.Clone(r.due), map[ident.ID]bool{}
+	kinds := maps.Clone(r.due)
+	freed := map[ident.ID]bool{} // The jobs whose workers become free when this round commits.
 	for _, id := range touched {
-		if _, kept := r.kept[id]; !kept && r.held[id].outcome != nil {
-			kinds[r.held[id].job.Kind], freed[id] = true, true
+		if _, renewed := r.renewed[id]; !renewed && r.active[id].outcome != nil {
+			kinds[r.active[id].job.Kind] = true
+			freed[id] = true
 		}
 	}
 	if len(kinds) == 0 {
@@ -27,40 +30,43 @@ func (r *round) claimDue(ctx context.Context, touched []ident.ID) error {
 		return err
 	}
 	for name := range kinds {
-		if r.more[name] = false; !heldSince.IsZero() {
+		r.more[name] = false
+		if !heldSince.IsZero() { // Nothing fires after a restore, until the operator releases the jobs.
 			continue
 		}
 		due, err := r.lockDue(ctx, r.Kinds[name], freed)
 		if err != nil {
-			return err
+			return fmt.Errorf("lock due jobs: %w", err)
 		}
 		if err := r.claimAll(ctx, due); err != nil {
-			return err
+			return fmt.Errorf("claim due jobs: %w", err)
 		}
 	}
 	return nil
 }
 
-// share is how many of a kind's workers one merchant may have. The rest are kept for the others.
-func share(kind job.Kind) int {
+// maxWorkersPerMerchant is how many of a kind's workers one merchant may have. The rest are kept for other merchants.
+func maxWorkersPerMerchant(kind job.Kind) int {
 	if kind.Platform {
 		return kind.Workers
 	}
 	return max(1, kind.Workers-max(1, kind.Workers/4))
 }
 
+// lockDue locks as many due jobs as the kind has free workers, within each merchant's limit.
 func (r *round) lockDue(ctx context.Context, kind job.Kind, freed map[ident.ID]bool) ([]store.Job, error) {
 	var (
 		running []ident.ID
-		full    []ident.Merchant
+		full    []ident.Merchant // The merchants that are at their limit.
 	)
 	busy := map[ident.Merchant]int{}
-	for id, run := range r.held {
+	for id, run := range r.active {
 		if run.job.Kind != kind.Name || freed[id] {
 			continue
 		}
 		running = append(running, id)
-		if busy[run.job.Merchant]++; busy[run.job.Merchant] == share(kind) {
+		busy[run.job.Merchant]++
+		if busy[run.job.Merchant] == maxWorkersPerMerchant(kind) {
 			full = append(full, run.job.Merchant)
 		}
 	}
@@ -73,12 +79,15 @@ func (r *round) lockDue(ctx context.Context, kind job.Kind, freed map[ident.ID]b
 	r.more[kind.Name] = len(due) == free || len(full) > 0
 	return slices.DeleteFunc(due, func(j store.Job) bool {
 		busy[j.Merchant]++
-		over := busy[j.Merchant] > share(kind)
-		r.again = r.again || over && r.more[kind.Name]
+		over := busy[j.Merchant] > maxWorkersPerMerchant(kind)
+		if over && r.more[kind.Name] { // The next query excludes this merchant, and may find other merchants' jobs.
+			r.again = true
+		}
 		return over
 	}), err
 }
 
+// claimAll starts or resumes a run for each of the locked jobs.
 func (r *round) claimAll(ctx context.Context, due []store.Job) error {
 	unfinished, err := store.LastRuns(ctx, r.tx, slices.DeleteFunc(slices.Clone(due), func(j store.Job) bool { return j.Run == 0 })...)
 	if err != nil {
@@ -91,7 +100,7 @@ func (r *round) claimAll(ctx context.Context, due []store.Job) error {
 	for _, j := range due {
 		c := claim{j, unfinished[j.ID]}
 		switch {
-		case j.Removed: // Its node died before it could delete it.
+		case j.Removed: // The node that was running the job died before it could delete the row.
 			if err := store.DeleteJob(ctx, r.tx, j); err != nil {
 				return err
 			}
@@ -117,15 +126,18 @@ func (r *round) claimAll(ctx context.Context, due []store.Job) error {
 		if slices.Contains(added, c.run.ID) {
 			c.job.LastRun = c.run.ID
 		}
-		if c.job.LastRun != c.run.ID { // This firing has had its run.
+		if c.job.LastRun != c.run.ID { // The job already has a run for this firing.
 			c.end(store.Skipped, r.now)
 		} else if c.job.Run == 0 {
-			r.over = append(r.over, c)
+			r.finished = append(r.finished, c)
 		}
-		if jobs[i] = c.job; c.job.Lease != 0 {
+		jobs[i] = c.job
+		if c.job.Lease.Token != 0 {
 			r.claimed[c.job.ID] = c
 		} else {
-			r.again, r.more[c.job.Kind] = true, true
+			// The run ended without using its worker, which can take another job.
+			r.again = true
+			r.more[c.job.Kind] = true
 		}
 	}
 	return errors.Join(store.SaveJobs(ctx, r.tx, jobs...), store.SaveRuns(ctx, r.tx, r.Index, resumed...))

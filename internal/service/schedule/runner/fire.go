@@ -13,8 +13,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/timing"
 )
 
-// A job that keeps killing its node must not go round the cluster for ever.
-const mostTakeovers = 10
+// A job that keeps killing its node must not be taken over for ever.
+const maxTakeovers = 10
 
 var (
 	errSkipped = problem.Define(problem.Conflict, "firing_skipped",
@@ -23,56 +23,64 @@ var (
 		"its node died or stalled more than %d times", "执行它的节点宕机或卡住超过 %d 次")
 )
 
-// fire makes the run of a job that is due, and moves the job on to its next firing.
+// fire creates the run of a job that is due, and moves the job on to its next firing.
 func (r *round) fire(ctx context.Context, c *claim) (err error) {
-	j, first := &c.job, c.job.NextAt
+	j := &c.job
+	first := j.NextAt
 	c.run = store.Run{ID: ident.New(), Job: j.ID, FireAt: first, StartedAt: r.now, TraceID: trace.New()}
-	r.lease(c)
-	if first.IsZero() || first.After(r.now) {
-		c.run.FireAt, c.run.ByHand, j.AskedAt = j.AskedAt, true, time.Time{}
-		c.run.TraceID, j.AskedIn = cmp.Or(j.AskedIn, c.run.TraceID), ""
+	r.acquire(c)
+	if first.IsZero() || first.After(r.now) { // The job is due only because a person asked for a run.
+		c.run.ByHand = true
+		c.run.FireAt = j.AskedAt
+		c.run.TraceID = cmp.Or(j.AskedIn, c.run.TraceID)
+		j.AskedAt, j.AskedIn = time.Time{}, ""
 		return nil
 	}
 	if j.WorkingDays && r.calendar == nil {
-		if r.calendar, err = store.Calendar(ctx, r.tx); err != nil {
+		r.calendar, err = store.Calendar(ctx, r.tx)
+		if err != nil {
 			return err
 		}
 	}
-	plan, err := timing.Read(j.Timing, j.TimedAt, 0, r.calendar)
-	if err != nil { // It was checked when it was stored, but perhaps by a node that knows more zones.
-		j.NextAt, c.run.Problem = time.Time{}, problem.From(err)
+	plan, err := timing.Parse(j.Timing, j.TimedAt, 0, r.calendar)
+	if err != nil { // The timing was checked when it was stored, but perhaps by a node that knows more zones.
+		j.NextAt = time.Time{}
+		c.run.Problem = problem.From(err)
 		c.end(store.Failed, r.now)
 		return nil
 	}
 	late := r.now.Sub(first)
-	if late > r.Pace.Grace && j.Misfire == job.Skip {
-		j.NextAt, j.LateAt, j.LateCause = plan.Next(r.now.Add(-r.Pace.Grace)), r.now, store.WasSkipped
+	if late > r.Config.GracePeriod && j.Misfire == job.Skip {
+		j.NextAt = plan.Next(r.now.Add(-r.Config.GracePeriod))
+		j.LateAt, j.LateCause = r.now, store.WasSkipped
 		c.run.Problem = errSkipped.New(late.Round(time.Second))
 		c.end(store.Skipped, r.now)
 		return nil
 	}
-	if min(late, r.now.Sub(j.TimedAt)) > r.Pace.Grace { // A job that was given a time in the past has not been kept waiting.
+	if min(late, r.now.Sub(j.TimedAt)) > r.Config.GracePeriod { // A job that was given a time in the past has not been kept waiting.
 		j.LateAt, j.LateCause = r.now, store.RanLate
 	}
-	c.run.FireAt, j.NextAt = plan.Latest(first, r.now), plan.Next(r.now)
+	c.run.FireAt = plan.Latest(first, r.now)
+	j.NextAt = plan.Next(r.now)
 	return nil
 }
 
-// resume goes on with a run that was put down, or whose lease has run out.
+// resume continues a run that was released, or whose lease has expired.
 func (r *round) resume(c *claim) {
-	if c.job.Lease != 0 {
+	if c.job.Lease.Token != 0 { // The last holder did not release it.
 		c.job.LateAt, c.job.LateCause = r.now, store.Stalled
 		c.run.Takeovers++
 	}
-	if c.run.Takeovers > mostTakeovers {
-		c.run.Problem = errAbandoned.New(mostTakeovers)
+	if c.run.Takeovers > maxTakeovers {
+		c.run.Problem = errAbandoned.New(maxTakeovers)
 		c.end(store.Failed, r.now)
 		return
 	}
-	r.lease(c)
+	r.acquire(c)
 }
 
-func (r *round) lease(c *claim) {
+func (r *round) acquire(c *claim) {
 	c.run.State, c.run.Node = store.Running, r.Node
-	c.job.Run, c.job.Lease, c.job.BusyUntil = c.run.ID, ident.New(), r.now.Add(r.Pace.Lease)
+	c.job.Run = c.run.ID
+	c.job.Lease.Acquire(r.now.Add(r.Config.LeaseTTL))
 }

@@ -5,19 +5,21 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 )
 
-const retries = 1
+const maxRetries = 1
 
-// record commits the pages that have ended, and renews the leases of the runs that go on.
+// record stores the outcomes of the pages that have ended, and renews the leases of the runs that continue.
 func (r *round) record(ctx context.Context, ids []ident.ID) error {
 	locked, err := store.LockJobs(ctx, r.tx, ids)
 	if err != nil {
 		return err
 	}
-	if r.now, err = r.tx.Now(ctx); err != nil {
+	r.now, err = r.tx.Now(ctx)
+	if err != nil {
 		return err
 	}
 	var (
@@ -25,12 +27,13 @@ func (r *round) record(ctx context.Context, ids []ident.ID) error {
 		runs []store.Run
 	)
 	for _, j := range locked {
-		run := r.held[j.ID]
-		if j.Lease != run.job.Lease || !j.BusyUntil.After(r.now) { // The fence: whoever has lost a lease writes nothing.
+		run := r.active[j.ID]
+		// A stale holder writes nothing. An expired lease counts as lost, since the run has been cancelled by then.
+		if !j.Lease.HeldBy(run.job.Lease.Token) || j.Lease.Expired(r.now) {
 			continue
 		}
 		c := claim{j, run.run}
-		c.job.BusyUntil = r.now.Add(r.Pace.Lease)
+		c.job.Lease.Renew(r.now.Add(r.Config.LeaseTTL))
 		if run.outcome != nil {
 			if j.Removed {
 				if err := store.DeleteJob(ctx, r.tx, j); err != nil {
@@ -38,59 +41,65 @@ func (r *round) record(ctx context.Context, ids []ident.ID) error {
 				}
 				continue
 			}
-			r.settle(&c, run)
-			if runs = append(runs, c.run); c.job.Run == 0 {
-				r.over = append(r.over, c)
+			r.applyOutcome(&c, run)
+			runs = append(runs, c.run)
+			if c.job.Run == 0 {
+				r.finished = append(r.finished, c)
 			}
 		}
-		if jobs = append(jobs, c.job); c.job.Lease != 0 {
-			r.kept[j.ID] = c
+		jobs = append(jobs, c.job)
+		if c.job.Lease.Token != 0 {
+			r.renewed[j.ID] = c
 		}
 	}
 	return errors.Join(store.SaveJobs(ctx, r.tx, jobs...), store.SaveRuns(ctx, r.tx, r.Index, runs...))
 }
 
-// settle decides what follows a page.
-func (r *round) settle(c *claim, run *held) {
-	ended := run.outcome
-	c.run.Duration += ended.took
+// applyOutcome decides what follows a page: the next page, a wait, a retry or the end of the run.
+func (r *round) applyOutcome(c *claim, run *activeRun) {
+	result := run.outcome
+	c.run.Duration += result.took
 	switch {
-	case ended.interrupted:
-		c.putDown(r.now)
-	case ended.unserved:
-		c.putDown(r.now.Add(r.Pace.Retry))
-		if c.run.Cursor == "" { // It has yet to begin, so the wait makes it late.
-			c.run.StartedAt = c.job.BusyUntil
+	case result.interrupted:
+		c.release(r.now)
+	case result.outage:
+		c.release(r.now.Add(r.Config.RetryDelay))
+		if c.run.Cursor == "" { // The run has yet to begin, so the wait makes it late.
+			c.run.StartedAt = c.job.Lease.ExpiresAt
 		}
-	case ended.failure != nil:
-		c.run.Problem = ended.failure
-		if c.run.Failures++; c.run.Failures > retries {
+	case result.failure != nil:
+		c.run.Problem = result.failure
+		c.run.Failures++
+		if c.run.Failures > maxRetries {
 			c.end(store.Failed, r.now)
 		} else {
-			c.putDown(r.now.Add(r.Pace.Retry))
+			c.release(r.now.Add(r.Config.RetryDelay))
 		}
-	case ended.step.Cursor == "":
+	case result.step.Cursor == "":
 		c.end(store.Succeeded, r.now)
-	case ended.step.Wait > 0:
-		c.run.Cursor = ended.step.Cursor
-		c.putDown(r.now.Add(ended.step.Wait))
+	case result.step.Wait > 0:
+		c.run.Cursor = result.step.Cursor
+		c.release(r.now.Add(result.step.Wait))
 	default:
-		c.run.Cursor = ended.step.Cursor
+		c.run.Cursor = result.step.Cursor
 		// A long run goes to the back of the queue, from which it is claimed again at once if nothing else waits.
-		if run.life.Err() != nil || r.due[c.job.Kind] && time.Since(run.since) > r.Pace.Turn {
-			c.putDown(r.now)
+		if run.ctx.Err() != nil || r.due[c.job.Kind] && time.Since(run.claimedAt) > r.Config.TimeSlice {
+			c.release(r.now)
 		}
 	}
 }
 
-// putDown leaves the run for any node to go on with.
-func (c *claim) putDown(until time.Time) {
-	c.run.State, c.job.Lease, c.job.BusyUntil = store.Waiting, 0, until
+// release leaves the run for any node to continue from the given time on.
+func (c *claim) release(until time.Time) {
+	c.run.State = store.Waiting
+	c.job.Lease.Release(until)
 }
 
 func (c *claim) end(state store.RunState, now time.Time) {
-	c.run.State, c.run.EndedAt, c.run.Cursor = state, now, ""
-	c.job.Run, c.job.Lease, c.job.BusyUntil = 0, 0, time.Time{}
+	c.run.State, c.run.EndedAt = state, now
+	c.run.Cursor = ""
+	c.job.Run = 0
+	c.job.Lease = lease.State{}
 	switch state {
 	case store.Failed:
 		c.job.FailedAt, c.job.Failure = now, c.run.Problem

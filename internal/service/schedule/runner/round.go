@@ -2,10 +2,12 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
@@ -23,67 +25,71 @@ type round struct {
 	*runner
 	tx       *db.Tx
 	now      time.Time
-	stopping bool
 	calendar timing.Calendar
-	// kept is the runs whose leases were renewed, and claimed the new ones. Both are by the job's ID.
-	kept, claimed map[ident.ID]claim
-	// over is the runs that it has ended.
-	over []claim
-	// more says, of each kind that was looked at, whether it may have more jobs due.
+	// renewed holds the runs whose leases were renewed, and claimed the newly claimed runs. Both are keyed by job ID.
+	renewed, claimed map[ident.ID]claim
+	// finished holds the runs that the round has ended.
+	finished []claim
+	// more records, for each kind that the round looked at, whether it may have more jobs due.
 	more map[string]bool
-	// again is set if some of those could be claimed at once.
+	// again is set if another round could claim some of those jobs at once.
 	again bool
 }
 
-// round commits under lasting, which outlives ctx. Pages run under ctx.
-func (r *runner) round(ctx, lasting context.Context) (again bool, err error) {
-	began, stopping := time.Now(), ctx.Err() != nil
-	if !stopping && !began.Before(r.surveyAt) {
-		if err := r.survey(lasting); err != nil {
+// runRound runs one round, and reports whether another should follow at once. Pages run under ctx, and the transaction
+// under dbCtx, which outlives ctx so that a stopping node can release its runs.
+func (r *runner) runRound(ctx, dbCtx context.Context) (again bool, err error) {
+	began := time.Now()
+	stopping := ctx.Err() != nil
+	if !stopping && !began.Before(r.pollAt) {
+		if err := r.poll(dbCtx); err != nil {
 			return false, err
 		}
 	}
 	renewing := !began.Before(r.renewAt)
-	var touched []ident.ID
-	for id, run := range r.held {
+	var touched []ident.ID // The jobs whose rows the round must write.
+	for id, run := range r.active {
 		if renewing || run.outcome != nil {
 			touched = append(touched, id)
 		}
 	}
 	var done round
 	if len(touched) > 0 || !stopping && r.mayClaim() {
-		err = r.DB.Write(lasting, func(tx *db.Tx) error {
+		err = r.DB.Write(dbCtx, func(tx *db.Tx) error {
 			done = round{
-				runner: r, tx: tx, stopping: stopping,
-				kept: map[ident.ID]claim{}, claimed: map[ident.ID]claim{}, more: map[string]bool{},
+				runner: r, tx: tx,
+				renewed: map[ident.ID]claim{}, claimed: map[ident.ID]claim{}, more: map[string]bool{},
 			}
-			if err := done.record(lasting, touched); err != nil || stopping {
-				return err
+			if err := done.record(dbCtx, touched); err != nil {
+				return fmt.Errorf("record pages: %w", err)
 			}
-			return done.claimDue(lasting, touched)
+			if stopping {
+				return nil
+			}
+			return done.claimDue(dbCtx, touched)
 		})
-	}
-	if err != nil {
-		return false, err
+		if err != nil {
+			return false, err
+		}
 	}
 	if renewing {
-		r.renewAt = began.Add(r.Pace.Lease / renewalsPerLease)
+		r.renewAt = began.Add(r.Config.LeaseTTL / renewalsPerLease)
 	}
-	r.apply(ctx, done, touched, began.Add(r.Pace.Lease))
+	r.apply(ctx, done, touched, began.Add(r.Config.LeaseTTL))
 	return done.again, nil
 }
 
 func (r *runner) mayClaim() bool {
 	for kind := range r.due {
-		if r.busy(kind) < r.Kinds[kind].Workers {
+		if r.busyWorkers(kind) < r.Kinds[kind].Workers {
 			return true
 		}
 	}
 	return false
 }
 
-func (r *runner) busy(kind string) (workers int) {
-	for _, run := range r.held {
+func (r *runner) busyWorkers(kind string) (workers int) {
+	for _, run := range r.active {
 		if run.job.Kind == kind {
 			workers++
 		}
@@ -91,33 +97,37 @@ func (r *runner) busy(kind string) (workers int) {
 	return workers
 }
 
-// apply acts on a committed round. The leases are counted from before it began, so they end here no later than in the database.
+// apply acts on a committed round. leasedUntil counts from before the round began, so that a lease expires on this node no
+// later than in the database.
 func (r *runner) apply(ctx context.Context, done round, touched []ident.ID, leasedUntil time.Time) {
 	for _, id := range touched {
-		run := r.held[id]
-		kept, ours := done.kept[id]
+		run := r.active[id]
+		renewed, held := done.renewed[id]
 		switch {
-		case ours:
+		case held:
 			run.expiry.Reset(time.Until(leasedUntil))
 			if run.outcome != nil {
-				run.claim, run.outcome = kept, nil
+				run.claim = renewed
+				run.outcome = nil
 				r.startPage(run)
 			}
 		case run.outcome != nil:
 			r.drop(run)
-		default: // It keeps its worker until its page ends.
-			run.cancel(errLeaseLost)
+		default: // The lease is lost. The run keeps its worker until its page returns.
+			run.cancel(lease.ErrLost)
 		}
 	}
 	for id, claimed := range done.claimed {
-		r.held[id] = hold(ctx, claimed, leasedUntil)
-		r.startPage(r.held[id])
+		r.active[id] = newActiveRun(ctx, claimed, leasedUntil)
+		r.startPage(r.active[id])
 	}
-	for _, c := range done.over {
+	for _, c := range done.finished {
 		r.reportEnd(ctx, c)
 	}
 	for kind, more := range done.more {
-		if r.due[kind] = more; !more {
+		if more {
+			r.due[kind] = true
+		} else {
 			delete(r.due, kind)
 		}
 	}
@@ -129,13 +139,13 @@ func (r *runner) reportEnd(ctx context.Context, c claim) {
 		level = slog.LevelDebug // There may be thousands a minute.
 	}
 	r.Log.Log(trace.With(ctx, c.run.TraceID), level, "run ended", "kind", c.job.Kind, "job", c.job.ID, "merchant", c.job.Merchant, "state", c.run.State)
-	if r.Ended != nil {
-		r.Ended(c.job.Kind, string(c.run.State), c.run.Duration)
+	if r.OnRunEnded != nil {
+		r.OnRunEnded(c.job.Kind, string(c.run.State), c.run.Duration)
 	}
 }
 
-func (r *runner) drop(run *held) {
+func (r *runner) drop(run *activeRun) {
 	run.expiry.Stop()
 	run.cancel(nil)
-	delete(r.held, run.job.ID)
+	delete(r.active, run.job.ID)
 }

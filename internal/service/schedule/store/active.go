@@ -6,8 +6,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
 
-// Active returns every merchant's jobs of some kinds that are running, or will.
+// Active returns every merchant's jobs of the given kinds that are running or will fire.
 func Active(ctx context.Context, q db.Querier, kinds []string) ([]Job, error) {
 	list, args := db.In(kinds, int64(never))
-	return db.All(ctx, q, jobFields, selectJobs+"due_at < ? AND NOT removed AND kind IN "+list+" ORDER BY id", args...)
+	return jobTable.All(ctx, q, "WHERE due_at < ? AND NOT removed AND kind IN "+list+" ORDER BY id", args...)
 }

@@ -20,14 +20,14 @@ func Calendar(ctx context.Context, q db.Querier) (timing.Calendar, error) {
 	return calendar, err
 }
 
-// Amend adds or replaces an amendment.
-func Amend(ctx context.Context, tx *db.Tx, holiday timing.Holiday) error {
+// SaveHoliday adds or replaces an amendment.
+func SaveHoliday(ctx context.Context, tx *db.Tx, holiday timing.Holiday) error {
 	columns := []string{"day_number", "working", "name"}
 	return tx.Insert(ctx, db.Insert{Table: "holidays", Columns: columns, Replace: columns[1:]}, holiday.Day, holiday.Working, holiday.Name)
 }
 
-// Unamend deletes an amendment, if there is one.
-func Unamend(ctx context.Context, tx *db.Tx, day date.Day) error {
+// DeleteHoliday deletes an amendment, if there is one.
+func DeleteHoliday(ctx context.Context, tx *db.Tx, day date.Day) error {
 	_, err := tx.Exec(ctx, "DELETE FROM holidays WHERE day_number = ?", day)
 	return err
 }

@@ -7,52 +7,54 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// Lateness is why a firing was not run on time.
-type Lateness string
+// LateCause is why a firing was not run on time.
+type LateCause string
 
 // The causes.
 const (
-	RanLate    Lateness = "late"
-	WasSkipped Lateness = "skipped"
-	Stalled    Lateness = "stalled"
+	RanLate    LateCause = "late"
+	WasSkipped LateCause = "skipped"
+	Stalled    LateCause = "stalled"
 )
 
-// Job is a job and how it stands.
+// Job is a row of the jobs table: what was asked for, and its current state.
 type Job struct {
 	ID ident.ID
 	job.Spec
 	// TimedAt is when its timing was set or it was resumed. An interval counts from then.
 	TimedAt time.Time
 	Paused  bool
-	// Removed marks one that was deleted during a page. It stays until that ends, so that its successor cannot overlap it.
+	// Removed marks a job that was deleted during a page. The row stays until the page ends, so that a new job with the
+	// same Ref cannot overlap it.
 	Removed bool
 	// NextAt is its next firing, and AskedAt when a person asked for a run that has not started. Either may be zero.
 	NextAt, AskedAt time.Time
 	// AskedIn is the trace of that request.
 	AskedIn string
-	// Run is the run that has not ended, if there is one.
+	// Run is the run that has not ended, or 0. LastRun is the latest run, ended or not.
 	Run, LastRun ident.ID
-	// Lease is new for each claim, and 0 while no node holds the run.
-	Lease ident.ID
-	// BusyUntil is when the lease ends or, with no lease, when the run may go on.
-	BusyUntil time.Time
+	// Lease is held by the node that is running Run. While no node is, its token is 0, and it expires when the run may continue.
+	Lease lease.State
 	// FailedAt and Failure are zero unless its last run failed for good.
 	FailedAt  time.Time
 	Failure   *problem.Problem
 	LateAt    time.Time
-	LateCause Lateness
+	LateCause LateCause
 	CreatedAt time.Time
 }
 
+// never is the due time of a job that will not fire.
 const never = math.MaxInt64
 
+// dueAt returns when a node must next look at the job, in milliseconds.
 func (j *Job) dueAt() int64 {
 	if j.Run != 0 {
-		return db.Millis(j.BusyUntil)
+		return db.Millis(j.Lease.ExpiresAt)
 	}
 	due := int64(never)
 	for _, at := range []time.Time{j.NextAt, j.AskedAt} {
@@ -63,20 +65,36 @@ func (j *Job) dueAt() int64 {
 	return due
 }
 
-var jobColumns = []string{
-	"id", "merchant_id", "kind", "job_key", "name", "argument", "once_at", "every_ns", "cron", "zone", "working_days", "misfire",
-	"timed_at", "paused", "removed", "next_at", "asked_at", "asked_in", "run_id", "last_run_id", "lease", "busy_until",
-	"failed_at", "failure", "late_at", "late_cause", "created_at", "due_at",
-}
-
-func jobFields(j *Job) []any {
+var jobTable = db.NewMapping("jobs", []string{"id", "merchant_id", "kind", "job_key"}, func(j *Job, column db.Bind) {
 	if j.Argument == nil {
 		j.Argument = json.RawMessage("{}")
 	}
-	due := j.dueAt()
-	return []any{
-		&j.ID, &j.Merchant, &j.Kind, &j.Key, &j.Name, db.JSON(&j.Argument), db.Time(&j.At), &j.Every, &j.Cron, &j.Zone, &j.WorkingDays, &j.Misfire,
-		db.Time(&j.TimedAt), &j.Paused, &j.Removed, db.Time(&j.NextAt), db.Time(&j.AskedAt), &j.AskedIn, &j.Run, &j.LastRun, &j.Lease, db.Time(&j.BusyUntil),
-		db.Time(&j.FailedAt), db.JSON(&j.Failure), db.Time(&j.LateAt), &j.LateCause, db.Time(&j.CreatedAt), &due,
-	}
-}
+	column("id", &j.ID)
+	column("merchant_id", &j.Merchant)
+	column("kind", &j.Kind)
+	column("job_key", &j.Key)
+	column("name", &j.Name)
+	column("argument", db.JSON(&j.Argument))
+	column("once_at", db.Time(&j.At))
+	column("every_ns", &j.Every)
+	column("cron", &j.Cron)
+	column("zone", &j.Zone)
+	column("working_days", &j.WorkingDays)
+	column("misfire", &j.Misfire)
+	column("timed_at", db.Time(&j.TimedAt))
+	column("paused", &j.Paused)
+	column("removed", &j.Removed)
+	column("next_at", db.Time(&j.NextAt))
+	column("asked_at", db.Time(&j.AskedAt))
+	column("asked_in", &j.AskedIn)
+	column("run_id", &j.Run)
+	column("last_run_id", &j.LastRun)
+	column("lease", &j.Lease.Token)
+	column("busy_until", db.Time(&j.Lease.ExpiresAt))
+	column("failed_at", db.Time(&j.FailedAt))
+	column("failure", db.JSON(&j.Failure))
+	column("late_at", db.Time(&j.LateAt))
+	column("late_cause", &j.LateCause)
+	column("created_at", db.Time(&j.CreatedAt))
+	column("due_at", new(j.dueAt())) // It is derived from the other columns, so the value read is dropped.
+})

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -12,10 +11,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
-// RunState is how a run stands.
+// RunState is the state of a run.
 type RunState string
 
-// The states. A run that is waiting has started, and waits for its retry or for a node to go on with it.
+// The states. A run that is waiting has started, and waits for its retry or for a node to continue it.
 const (
 	Running   RunState = "running"
 	Waiting   RunState = "waiting"
@@ -24,13 +23,13 @@ const (
 	Skipped   RunState = "skipped"
 )
 
-// Run is what became of one firing.
+// Run is the execution of one firing of a job.
 type Run struct {
 	ID, Job ident.ID
 	FireAt  time.Time
 	ByHand  bool
 	State   RunState
-	// Node is the last that held it.
+	// Node is the last node that ran it.
 	Node                string
 	Failures, Takeovers int
 	Cursor              string
@@ -42,37 +41,36 @@ type Run struct {
 	TraceID string
 }
 
-var (
-	runColumns = []string{
-		"id", "job_id", "fire_at", "by_hand", "state", "node", "failures", "takeovers", "page_cursor", "started_at", "ended_at", "duration_ns", "problem",
-		"trace_id",
-	}
-	selectRuns = "SELECT " + strings.Join(runColumns, ", ") + " FROM job_runs WHERE "
-)
+var runTable = db.NewMapping("job_runs", []string{"id", "job_id", "fire_at", "by_hand"}, func(r *Run, column db.Bind) {
+	column("id", &r.ID)
+	column("job_id", &r.Job)
+	column("fire_at", db.Time(&r.FireAt))
+	column("by_hand", &r.ByHand)
+	column("state", &r.State)
+	column("node", &r.Node)
+	column("failures", &r.Failures)
+	column("takeovers", &r.Takeovers)
+	column("page_cursor", &r.Cursor)
+	column("started_at", db.Time(&r.StartedAt))
+	column("ended_at", db.Time(&r.EndedAt))
+	column("duration_ns", &r.Duration)
+	column("problem", db.JSON(&r.Problem))
+	column("trace_id", &r.TraceID)
+})
 
-func runFields(r *Run) []any {
-	return []any{
-		&r.ID, &r.Job, db.Time(&r.FireAt), &r.ByHand, &r.State, &r.Node, &r.Failures, &r.Takeovers, &r.Cursor,
-		db.Time(&r.StartedAt), db.Time(&r.EndedAt), &r.Duration, db.JSON(&r.Problem), &r.TraceID,
-	}
-}
-
-// AddRuns leaves out a run whose job has one for the same fire time, and returns the IDs of those that it added.
+// AddRuns stores runs, and returns the IDs of those that it added. It skips a run if its job already has one with the
+// same fire time, which is what makes each firing run once.
 func AddRuns(ctx context.Context, tx *db.Tx, index *indexer.Indexer, runs ...Run) ([]ident.ID, error) {
 	if len(runs) == 0 {
 		return nil, nil
 	}
-	if err := tx.Insert(ctx, db.Insert{Table: "job_runs", Columns: runColumns, Keep: true}, values(runs, runFields)...); err != nil {
+	if err := runTable.Add(ctx, tx, runs...); err != nil {
 		return nil, err
 	}
 	if err := index.Mark(ctx, tx, indexer.Settle, xslices.Map(runs, rangeOf)...); err != nil {
 		return nil, err
 	}
-	ids := make([]ident.ID, len(runs))
-	for i, run := range runs {
-		ids[i] = run.ID
-	}
-	list, args := db.In(ids)
+	list, args := db.In(xslices.Map(runs, func(run Run) ident.ID { return run.ID }))
 	return db.All(ctx, tx, db.Column[ident.ID], "SELECT id FROM job_runs WHERE id IN "+list, args...)
 }
 
@@ -81,10 +79,10 @@ func SaveRuns(ctx context.Context, tx *db.Tx, index *indexer.Indexer, runs ...Ru
 	if err := index.Mark(ctx, tx, indexer.Settle, xslices.Map(runs, rangeOf)...); err != nil {
 		return err
 	}
-	return tx.Insert(ctx, db.Insert{Table: "job_runs", Columns: runColumns, Replace: runColumns[4:]}, values(runs, runFields)...)
+	return runTable.Save(ctx, tx, runs...)
 }
 
-// LastRuns returns the latest run of each of some jobs that has one, by the job's ID.
+// LastRuns returns the latest run of each given job that has one, by the job's ID.
 func LastRuns(ctx context.Context, q db.Querier, jobs ...Job) (map[ident.ID]Run, error) {
 	var ids []ident.ID
 	for _, j := range jobs {
@@ -97,7 +95,7 @@ func LastRuns(ctx context.Context, q db.Querier, jobs ...Job) (map[ident.ID]Run,
 		return found, nil
 	}
 	list, args := db.In(ids)
-	runs, err := db.All(ctx, q, runFields, selectRuns+"id IN "+list, args...)
+	runs, err := runTable.All(ctx, q, "WHERE id IN "+list, args...)
 	for _, run := range runs {
 		found[run.Job] = run
 	}
@@ -106,12 +104,12 @@ func LastRuns(ctx context.Context, q db.Querier, jobs ...Job) (map[ident.ID]Run,
 
 // ListRuns returns a job's runs, the latest firing first.
 func ListRuns(ctx context.Context, q db.Querier, of Job, beforeMillis int64, limit int) ([]Run, error) {
-	return db.All(ctx, q, runFields, selectRuns+"job_id = ? AND fire_at < ? ORDER BY fire_at DESC LIMIT ?", of.ID, beforeMillis, limit)
+	return runTable.All(ctx, q, "WHERE job_id = ? AND fire_at < ? ORDER BY fire_at DESC LIMIT ?", of.ID, beforeMillis, limit)
 }
 
-// OldRuns returns the first runs that ended before a time, but never a job's latest.
+// OldRuns returns the oldest runs that ended before a time, but never a job's latest.
 func OldRuns(ctx context.Context, q db.Querier, before time.Time, limit int) ([]Run, error) {
-	return db.All(ctx, q, runFields, selectRuns+`ended_at BETWEEN 1 AND ?
+	return runTable.All(ctx, q, `WHERE ended_at BETWEEN 1 AND ?
 		AND id <> (SELECT j.last_run_id FROM jobs j WHERE j.id = job_runs.job_id) ORDER BY id LIMIT ?`, db.Millis(before), limit)
 }
 

@@ -17,7 +17,7 @@ type Holiday struct {
 	Amended bool
 }
 
-// Calendar is the mainland's working days. It holds the operator's amendments, which win over the built-in holidays.
+// Calendar is the mainland's working days. It holds the operator's amendments, which override the built-in holidays.
 // On a day that neither names, Monday to Friday are worked.
 type Calendar map[date.Day]Holiday
 
@@ -39,7 +39,7 @@ var builtIn = sync.OnceValue(func() Calendar {
 	return all
 })
 
-// Day says what a date is. An ordinary one has no name.
+// Day returns whether a date is worked, and its holiday name. An ordinary day has no name.
 func (c Calendar) Day(day date.Day) Holiday {
 	if holiday, found := c[day]; found {
 		return holiday
@@ -61,7 +61,7 @@ func (c Calendar) Year(year int) (holidays []Holiday) {
 	return holidays
 }
 
-// Knows reports whether a year's holidays are built in or have been entered. National Day, which every year has, is the sign.
+// Knows reports whether a year's holidays are built in or have been entered. It looks for National Day, which every year has.
 func (c Calendar) Knows(year int) bool {
 	nationalDay := date.Of(time.Date(year, time.October, 1, 0, 0, 0, 0, time.UTC))
 	_, amended := c[nationalDay]

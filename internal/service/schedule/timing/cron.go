@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	longestCron = 200
-	everyHour   = 1<<24 - 1
+	maxCronLength = 200
+	everyHour     = 1<<24 - 1
 	// The 29th of February can be eight years away.
 	searchYears = 9
 )
@@ -37,8 +37,8 @@ var (
 
 func parseCron(line string) (*cron.SpecSchedule, *problem.Problem) {
 	fields := strings.Fields(line)
-	if len(line) > longestCron || len(fields) != len(cronFields) || strings.Contains(line, "=") {
-		return nil, errCronShape.New(line, longestCron)
+	if len(line) > maxCronLength || len(fields) != len(cronFields) || strings.Contains(line, "=") {
+		return nil, errCronShape.New(line, maxCronLength)
 	}
 	for i, field := range fields { // Each is tried alone, to name the one at fault in both languages.
 		alone := []string{"*", "*", "*", "*", "*"}
@@ -50,12 +50,12 @@ func parseCron(line string) (*cron.SpecSchedule, *problem.Problem) {
 	parsed, _ := parser.Parse(strings.Join(fields, " "))
 	spec, ok := parsed.(*cron.SpecSchedule)
 	if !ok {
-		return nil, errCronShape.New(line, longestCron)
+		return nil, errCronShape.New(line, maxCronLength)
 	}
 	return spec, nil
 }
 
-// nextByCron follows the clock on the wall, so a time that a clock change skips or repeats fires once. A line for every
+// nextByCron follows wall-clock time, so a time that a clock change skips or repeats fires once. A line for every
 // hour follows real time instead, and so neither pauses nor doubles.
 func nextByCron(spec cron.SpecSchedule, zone *time.Location, after time.Time) time.Time {
 	if spec.Hour&everyHour == everyHour {
@@ -73,7 +73,8 @@ func nextByCron(spec cron.SpecSchedule, zone *time.Location, after time.Time) ti
 	return time.Time{}
 }
 
-// instant is the first moment at which a zone's clocks show wall. If they skip it, it is as much later as they jump.
+// instant returns the first moment at which a zone's clocks show wall. If they skip that time, the result is later by the
+// length of the jump.
 func instant(wall time.Time, zone *time.Location) time.Time {
 	before, after := offset(wall.AddDate(0, 0, -1), zone), offset(wall.AddDate(0, 0, 1), zone)
 	if offset(wall.Add(-before), zone) != before && offset(wall.Add(-after), zone) == after {

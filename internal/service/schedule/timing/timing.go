@@ -1,4 +1,4 @@
-// Package timing works out when a job fires. It has no database, and is given the time.
+// Package timing works out when a job fires. It uses neither a database nor a clock.
 package timing
 
 import (
@@ -17,9 +17,9 @@ import (
 const DefaultZone = "Asia/Shanghai"
 
 const (
-	longestInterval = 366 * 24 * time.Hour
+	maxInterval = 366 * 24 * time.Hour
 	// A timing that meets this many days off in a row is taken never to fire.
-	mostDaysOff = 500
+	maxDaysOff = 500
 )
 
 var (
@@ -34,15 +34,17 @@ var (
 		"working days are for a job that repeats, not for one with a single time", "“仅工作日”只适用于重复执行的任务，不适用于单次任务")
 )
 
-// Tidy fills in a timing's defaults and spells it as it is stored, so that two can be compared.
-func Tidy(t job.Timing) job.Timing {
-	t.At, t.Every = t.At.UTC().Truncate(time.Millisecond), t.Every.Truncate(time.Millisecond)
+// Normalize fills in a timing's defaults and converts it to its stored form, so that timings can be compared.
+func Normalize(t job.Timing) job.Timing {
+	t.At = t.At.UTC().Truncate(time.Millisecond)
+	t.Every = t.Every.Truncate(time.Millisecond)
 	t.Cron = strings.Join(strings.Fields(t.Cron), " ")
-	t.Zone, t.Misfire = cmp.Or(t.Zone, DefaultZone), cmp.Or(t.Misfire, job.RunOnce)
+	t.Zone = cmp.Or(t.Zone, DefaultZone)
+	t.Misfire = cmp.Or(t.Misfire, job.RunOnce)
 	return t
 }
 
-// Plan is a timing that has been read.
+// Plan is a parsed timing.
 type Plan struct {
 	timing   job.Timing
 	since    time.Time
@@ -51,8 +53,8 @@ type Plan struct {
 	calendar Calendar
 }
 
-// Read checks a tidy timing. An interval counts from since, and is at least the least.
-func Read(t job.Timing, since time.Time, least time.Duration, calendar Calendar) (Plan, error) {
+// Parse validates a normalized timing. An interval counts from since, and must be at least minInterval.
+func Parse(t job.Timing, since time.Time, minInterval time.Duration, calendar Calendar) (Plan, error) {
 	given := 0
 	for _, has := range []bool{!t.At.IsZero(), t.Every != 0, t.Cron != ""} {
 		if has {
@@ -68,14 +70,15 @@ func Read(t job.Timing, since time.Time, least time.Duration, calendar Calendar)
 		return plan, errShape.New().At("timing").WithHint("give exactly one of at, every_seconds and cron")
 	case t.Misfire != job.RunOnce && t.Misfire != job.Skip:
 		return plan, errMisfire.New().At("timing.misfire").WithHint("%.40q is neither run_once nor skip", t.Misfire)
-	case t.Every != 0 && (t.Every < least || t.Every > longestInterval):
-		return plan, errInterval.New(int(least.Seconds())).At("timing.every_seconds")
+	case t.Every != 0 && (t.Every < minInterval || t.Every > maxInterval):
+		return plan, errInterval.New(int(minInterval.Seconds())).At("timing.every_seconds")
 	case t.WorkingDays && !t.At.IsZero():
 		return plan, errOnce.New().At("timing.working_days")
 	case t.Cron != "":
-		var fault *problem.Problem
-		if plan.cron, fault = parseCron(t.Cron); fault != nil {
-			return plan, fault.At("timing.cron")
+		var invalid *problem.Problem
+		plan.cron, invalid = parseCron(t.Cron)
+		if invalid != nil {
+			return plan, invalid.At("timing.cron")
 		}
 	}
 	return plan, nil
@@ -90,9 +93,9 @@ func Zone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
-// Next is the first firing after a time, or zero if there is none.
+// Next returns the first firing after a time, or zero if there is none.
 func (p Plan) Next(after time.Time) time.Time {
-	for range mostDaysOff {
+	for range maxDaysOff {
 		next := p.nextOnAnyDay(after).In(p.zone)
 		if next.IsZero() || !p.timing.WorkingDays || p.calendar.Day(date.Of(next)).Working {
 			return next.UTC()
@@ -114,11 +117,13 @@ func (p Plan) nextOnAnyDay(after time.Time) time.Time {
 	return time.Time{}
 }
 
-// Latest is the last firing up to now, given an earlier one. It looks back ever further, so a long outage costs little.
+// Latest returns the last firing up to now, given an earlier firing. It searches back from now in growing steps, so
+// a long outage costs little.
 func (p Plan) Latest(first, now time.Time) time.Time {
 	latest := first
 	for back := time.Minute; latest.Equal(first); back *= 8 {
-		from, whole := now.Add(-back), back >= now.Sub(first)
+		from := now.Add(-back)
+		whole := back >= now.Sub(first)
 		if whole {
 			from = first
 		}
@@ -132,7 +137,7 @@ func (p Plan) Latest(first, now time.Time) time.Time {
 	return latest
 }
 
-// Upcoming is a firing and those that follow it, up to a count.
+// Upcoming returns up to count firings, beginning with next.
 func (p Plan) Upcoming(next time.Time, count int) []time.Time {
 	times := []time.Time{}
 	for ; !next.IsZero() && len(times) < count; next = p.Next(next) {

@@ -23,7 +23,7 @@ func utc(t *testing.T, text string) time.Time {
 }
 
 func plan(t *testing.T, when job.Timing, since time.Time, calendar timing.Calendar) timing.Plan {
-	read, err := timing.Read(timing.Tidy(when), since, time.Minute, calendar)
+	read, err := timing.Parse(timing.Normalize(when), since, time.Minute, calendar)
 	require.NoError(t, err)
 	return read
 }
@@ -119,7 +119,7 @@ func TestABadTimingIsRefusedWithItsCause(t *testing.T) {
 		{job.Timing{At: time.Now(), WorkingDays: true}, "a job that repeats"},
 		{job.Timing{Every: time.Hour, Misfire: "all"}, "neither"},
 	} {
-		_, err := timing.Read(timing.Tidy(c.when), time.Now(), time.Minute, nil)
+		_, err := timing.Parse(timing.Normalize(c.when), time.Now(), time.Minute, nil)
 		require.ErrorContains(t, err, c.cause)
 		require.NotContains(t, problem.From(err).Chinese, "%!")
 	}

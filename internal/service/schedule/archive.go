@@ -10,8 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 )
 
-// savedRun is a line of a saved month.
-type savedRun struct {
+// archivedRun is one line of a month's archive file.
+type archivedRun struct {
 	ID        ident.ID         `json:"id"`
 	Job       ident.ID         `json:"job_id"`
 	State     store.RunState   `json:"state"`
@@ -22,15 +22,15 @@ type savedRun struct {
 	Error     *problem.Problem `json:"error,omitempty"`
 }
 
-// save writes runs that are about to be pruned to the file store, if they are indexed.
-func (s *Service) save(ctx context.Context, runs []Run) error {
+// archiveRuns writes runs that are about to be pruned to the file store, if they are indexed.
+func (s *Service) archiveRuns(ctx context.Context, runs []Run) error {
 	if s.deps.Index == nil {
 		return nil
 	}
-	byMonth := map[string][]savedRun{}
+	byMonth := map[string][]archivedRun{}
 	for _, r := range runs {
 		month := indexer.Month(r.FireAt)
-		byMonth[month] = append(byMonth[month], savedRun{r.ID, r.Job, r.State, r.Node, r.FireAt, r.StartedAt, r.EndedAt, r.Problem})
+		byMonth[month] = append(byMonth[month], archivedRun{r.ID, r.Job, r.State, r.Node, r.FireAt, r.StartedAt, r.EndedAt, r.Problem})
 	}
 	for month, saved := range byMonth {
 		if err := indexer.Save(ctx, s.deps.Files, "logs/runs/"+month+"/"+saved[0].ID.String()+indexer.Extension, saved); err != nil {
@@ -45,7 +45,7 @@ func (s *Service) DropOldMonths(ctx context.Context) error {
 	if s.deps.Index == nil {
 		return nil
 	}
-	before := time.Now().Add(-indexedFor).AddDate(0, 0, -1)
+	before := time.Now().Add(-indexRetention).AddDate(0, 0, -1)
 	if err := s.deps.Index.ForgetBlocks(ctx, before.UnixMilli()/store.DayMillis); err != nil {
 		return err
 	}

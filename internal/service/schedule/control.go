@@ -10,40 +10,47 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 )
 
-// Pause stops a job from firing. A run that has started goes on to its end.
+// Pause stops a job from firing. A run that has started continues to its end.
 func (s *Service) Pause(ctx context.Context, merchant ident.Merchant, id ident.ID) (Job, error) {
-	return s.steer(ctx, merchant, id, func(_ *db.Tx, j *store.Job, _ time.Time) error {
-		j.Paused, j.NextAt, j.AskedAt = true, time.Time{}, time.Time{}
+	return s.update(ctx, merchant, id, func(_ *db.Tx, j *store.Job, _ time.Time) error {
+		j.Paused = true
+		j.NextAt, j.AskedAt = time.Time{}, time.Time{}
 		return nil
 	})
 }
 
-// Resume goes on from now: what would have fired during the pause is not made up for.
+// Resume lets a paused job fire again. The firings that fell in the pause are dropped.
 func (s *Service) Resume(ctx context.Context, merchant ident.Merchant, id ident.ID) (Job, error) {
-	return s.steer(ctx, merchant, id, func(tx *db.Tx, j *store.Job, now time.Time) error {
+	return s.update(ctx, merchant, id, func(tx *db.Tx, j *store.Job, now time.Time) error {
 		if !j.Paused {
 			return nil
 		}
-		j.Paused, j.TimedAt = false, now
+		j.Paused = false
+		j.TimedAt = now
 		plan, err := planOf(ctx, tx, *j, 0)
-		if err == nil {
-			j.NextAt = plan.Next(now)
+		if err != nil {
+			return err
 		}
-		return err
+		j.NextAt = plan.Next(now)
+		return nil
 	})
 }
 
-// RunNow asks for one more run, also of a paused job. It follows a run in progress, and asking again before it starts adds none.
+// RunNow requests an extra run, even of a paused job. The run starts after any run in progress, and repeating the request
+// before then adds no other.
 func (s *Service) RunNow(ctx context.Context, merchant ident.Merchant, id ident.ID) (Job, error) {
-	return s.steer(ctx, merchant, id, func(tx *db.Tx, j *store.Job, now time.Time) error {
+	return s.update(ctx, merchant, id, func(tx *db.Tx, j *store.Job, now time.Time) error {
 		held, err := store.HeldSince(ctx, tx)
+		if err != nil {
+			return err
+		}
 		if !held.IsZero() {
 			return errHeld.New()
 		}
 		if j.AskedAt.IsZero() {
 			j.AskedAt, j.AskedIn = now, trace.ID(ctx)
 		}
-		return err
+		return nil
 	})
 }
 
@@ -61,10 +68,12 @@ func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.
 	return j, s.Remove(ctx, j.Ref)
 }
 
-func (s *Service) steer(ctx context.Context, merchant ident.Merchant, id ident.ID, change func(*db.Tx, *store.Job, time.Time) error) (Job, error) {
+// update applies a person's change to a job under its row's lock. It refuses a fixed job.
+func (s *Service) update(ctx context.Context, merchant ident.Merchant, id ident.ID, change func(*db.Tx, *store.Job, time.Time) error) (Job, error) {
 	var j store.Job
 	err := s.write(ctx, func(tx *db.Tx, now time.Time) (err error) {
-		if j, err = store.LockJob(ctx, tx, merchant, id); err != nil {
+		j, err = store.LockJob(ctx, tx, merchant, id)
+		if err != nil {
 			return db.OrElse(err, errNotFound.New())
 		}
 		if s.kinds[j.Kind].Fixed {
@@ -78,5 +87,5 @@ func (s *Service) steer(ctx context.Context, merchant ident.Merchant, id ident.I
 	if err != nil {
 		return Job{}, err
 	}
-	return s.showOne(ctx, j)
+	return s.present(ctx, j)
 }
