@@ -48,7 +48,7 @@ type campaignCalls struct {
 	API        api.CampaignCalls                                                            `rpc:"API"`
 	Report     func(context.Context, messaging.Report) error                                `rpc:"Report"`
 	Archived   func(ctx context.Context, merchant ident.Merchant, id, batch ident.ID) error `rpc:"Archived"`
-	RulesInUse func(context.Context, ident.Merchant) ([]campaign.Kept, error)               `rpc:"RulesInUse"`
+	RulesInUse func(context.Context, ident.Merchant) ([]campaign.RuleInUse, error)          `rpc:"RulesInUse"`
 }
 
 type deliveryCalls struct {

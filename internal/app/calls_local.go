@@ -59,11 +59,11 @@ func (n *Node) localCampaignCalls() campaignCalls {
 	c := n.Campaign
 	return campaignCalls{
 		API: api.CampaignCalls{
-			Get: c.Get, Names: c.Names, Model: c.Model, CheckUnused: c.CheckUnused, Keepers: c.Keepers,
+			Get: c.Get, Names: c.Names, Model: c.SampleRecipient, CheckUnused: c.CheckUnused, Keepers: c.ListUnaffected,
 			CheckNoServiceNotice: c.CheckNoServiceNotice,
 			RequiresApproval:     c.RequiresApproval, RequireApproval: c.RequireApproval,
 		},
-		Report: c.Report, Archived: c.Archived, RulesInUse: c.KeptRules,
+		Report: c.Report, Archived: c.Archived, RulesInUse: c.RulesInUse,
 	}
 }
 
@@ -73,7 +73,7 @@ func (n *Node) localDeliveryCalls() deliveryCalls {
 	return deliveryCalls{
 		Batches: campaign.Batches{
 			Check: batches.Check, Quote: batches.Quote, Texts: batches.Texts, Reviser: batches.Reviser, Forecast: batches.Forecast,
-			Warnings: template.Warnings, Begin: batches.Begin, Stage: batches.Stage, Steer: batches.Apply, Progress: batches.Progress,
+			Warnings: template.Warnings, Begin: batches.Begin, Stage: batches.Stage, Apply: batches.Apply, Progress: batches.Progress,
 			Sync: d.Bindings.SyncForLaunch,
 		},
 		Notifications: chase.Notes{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
@@ -100,8 +100,8 @@ func (n *Node) localDeliveryCalls() deliveryCalls {
 func (n *Node) localScheduleCalls() scheduleCalls {
 	s := n.Schedule
 	return scheduleCalls{
-		Jobs:          job.Scheduler{Put: s.Put, Ensure: s.Ensure, Remove: s.Remove, List: s.Listed},
-		DropOldMonths: s.DropOldMonths, RunSoon: s.Hasten,
+		Jobs:          job.Scheduler{Put: s.Put, Ensure: s.Ensure, Remove: s.Remove, List: s.ListByKind},
+		DropOldMonths: s.DropOldMonths, RunSoon: s.Trigger,
 		Cadence: func(ctx context.Context, ref job.Ref) (job.Cadence, error) {
 			return schedule.CadenceOf(ctx, n.databases["schedule"], ref)
 		},

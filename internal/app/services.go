@@ -72,7 +72,7 @@ func (n *Node) newCustomer(erasure service.ErasureSteps) *customer.Service {
 		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.RecentContacts, TellConsent: n.calls.delivery.UpdateConsent,
 		KeptRules: func(ctx context.Context, merchant ident.Merchant) ([]directory.NamedRule, error) {
 			rules, err := n.calls.campaign.RulesInUse(ctx, merchant)
-			return xslices.Map(rules, func(r campaign.Kept) directory.NamedRule {
+			return xslices.Map(rules, func(r campaign.RuleInUse) directory.NamedRule {
 				return directory.NamedRule{Name: r.Campaign, Rule: r.Rule, Prints: r.Prints}
 			}), err
 		},

@@ -74,7 +74,7 @@ func (n *Node) newMetrics(sources metrics.Sources) *metrics.Set {
 		n.Delivery.Measure(set)
 	}
 	if n.Schedule != nil {
-		n.Schedule.Measure(set.RunEnded)
+		n.Schedule.OnRunEnded(set.RunEnded)
 	}
 	return set
 }

@@ -68,7 +68,7 @@ func (h *handlers) amendHoliday(ctx context.Context, _ rest.Caller, in *amendHol
 	if err != nil {
 		return Holiday{}, problem.In("date", err)
 	}
-	amended, err := h.Schedule.Amend(ctx, schedule.Holiday{Day: day, Name: in.Body.Name, Working: in.Body.Working})
+	amended, err := h.Schedule.SetHoliday(ctx, schedule.Holiday{Day: day, Name: in.Body.Name, Working: in.Body.Working})
 	return toHoliday(amended), err
 }
 
@@ -77,7 +77,7 @@ func (h *handlers) undoHolidayAmendment(ctx context.Context, _ rest.Caller, in *
 	if err != nil {
 		return Holiday{}, problem.In("date", err)
 	}
-	builtIn, err := h.Schedule.Unamend(ctx, day)
+	builtIn, err := h.Schedule.ResetHoliday(ctx, day)
 	return toHoliday(builtIn), err
 }
 

@@ -6,6 +6,6 @@ import "time"
 type Cadence struct {
 	// Period is the longest time between two of its firings, whether or not it is paused.
 	Period time.Duration
-	// Next is zero if it is paused. Since is when it was made, retimed or resumed.
+	// Next is the next firing, or zero if the job is paused. Since is when the job was created, rescheduled or resumed.
 	Next, Since time.Time
 }

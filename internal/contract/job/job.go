@@ -1,4 +1,7 @@
 // Package job holds the values that pass between the scheduler and the services that declare and run jobs.
+//
+// A firing is one due time of a job, and a run is its execution. A run consists of pages: calls of Kind.Run, each of which
+// does a short piece of the work and returns the cursor for the next.
 package job
 
 import (
@@ -25,7 +28,7 @@ type Timing struct {
 	At    time.Time
 	Every time.Duration
 	Cron  string
-	// Zone is that of Cron and of WorkingDays. It is Asia/Shanghai if it is empty.
+	// Zone is the time zone of Cron and WorkingDays. It is Asia/Shanghai if it is empty.
 	Zone string
 	// WorkingDays leaves out the days on which the mainland does not work.
 	WorkingDays bool
@@ -33,7 +36,7 @@ type Timing struct {
 	Misfire Misfire
 }
 
-// Ref names a job by what it is for. The platform's own have no merchant.
+// Ref names a job by what it is for. The platform's own jobs have no merchant.
 type Ref struct {
 	Merchant ident.Merchant
 	Kind     string
@@ -50,43 +53,43 @@ type Spec struct {
 	StartsPaused bool
 }
 
-// Scheduler is what a service may ask. Each call is safe to repeat.
+// Scheduler is the scheduler's interface for other services. Each call is safe to repeat.
 type Scheduler struct {
-	// Put makes a job, or replaces its name, argument and timing.
+	// Put creates a job, or replaces its name, argument and timing.
 	Put func(ctx context.Context, spec Spec) error `rpc:"Put"`
-	// Ensure makes a job unless it exists, and so keeps what a person has changed.
+	// Ensure creates a job unless it exists, and so keeps what a person has changed.
 	Ensure func(ctx context.Context, spec Spec) error `rpc:"Ensure"`
 	// Remove deletes a job, if it exists.
 	Remove func(ctx context.Context, ref Ref) error `rpc:"Remove"`
-	// List returns a merchant's jobs of a kind, the paused ones too.
+	// List returns a merchant's jobs of a kind, including paused ones.
 	List func(ctx context.Context, merchant ident.Merchant, kind string) ([]Listed, error) `rpc:"List"`
 }
 
-// Listed is a job that exists.
+// Listed is a job as Scheduler.List returns it.
 type Listed struct {
 	ID       ident.ID
 	Name     string
 	Argument json.RawMessage
 }
 
-// Firing is one page of one run.
+// Firing is the input to one page of a run.
 type Firing struct {
 	Ref
-	// Run is the same for every page, retry and takeover of a firing. What a run makes must be unique by it.
+	// Run is the same for every page, retry and takeover of a firing. Use it as the idempotency key of what the run creates.
 	Run      ident.ID
 	Argument json.RawMessage
-	// At is when it was due, and Late is how long after that it first started.
+	// At is when the firing was due, and Late is how long after that the run first started.
 	At   time.Time
 	Late time.Duration
-	// Cursor is empty on the first page, and otherwise the last that was committed.
+	// Cursor is empty on the first page, and otherwise the last committed Step.Cursor.
 	Cursor string
 }
 
-// Step is what a page came to.
+// Step is the result of a page.
 type Step struct {
 	// Cursor is empty when the run is done.
 	Cursor string
-	// Wait puts the next page off, and frees the worker meanwhile.
+	// Wait delays the next page, and frees the worker meanwhile.
 	Wait time.Duration
 }
 
@@ -114,7 +117,7 @@ type Kind struct {
 	TitleEnglish, TitleChinese string
 	// Platform is set if its jobs are the operator's and not a merchant's.
 	Platform bool
-	// Scope is what a merchant's user needs to add, change or run one.
+	// Scope is what a merchant's user needs to add, change or run its jobs.
 	Scope access.Scope
 	// Addable is set if people may add and delete its jobs. Fixed is set if they may only look, since the job follows
 	// something else, such as a campaign's send time.
@@ -123,11 +126,11 @@ type Kind struct {
 	Sends Output
 	// Workers is how many of its jobs one node runs at once.
 	Workers int
-	// PageLimit is how long a page may take before its context ends and it has failed. It is 10 minutes if it is 0.
+	// PageLimit is how long a page may take before it is cancelled and counts as failed. The default is 10 minutes.
 	PageLimit time.Duration
 	// Missed is raised, in place of alert.JobLate, when one of its firings is late or skipped.
 	Missed alert.Kind
-	// Check, if there is one, refuses a bad argument with a problem.
+	// Check, if set, refuses a bad argument with a problem.
 	Check CheckFunc
 	// Run does one page, of a few seconds at most. It must be safe to repeat, even by two nodes at once.
 	Run RunFunc

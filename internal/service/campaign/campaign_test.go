@@ -128,7 +128,7 @@ func launch(t *testing.T, fields campaign.Change) *fixture {
 			Check: a.Check, Rules: a.Rules, Revisers: a.Revisers, Freeze: a.Freeze, Size: a.Size, Page: a.Page, Release: a.Release,
 		},
 		Batches: campaign.Batches{
-			Check: o.Check, Quote: o.Quote, Texts: o.Texts, Reviser: o.Reviser, Begin: o.Begin, Stage: o.Stage, Steer: o.Apply, Progress: o.Progress,
+			Check: o.Check, Quote: o.Quote, Texts: o.Texts, Reviser: o.Reviser, Begin: o.Begin, Stage: o.Stage, Apply: o.Apply, Progress: o.Progress,
 			Sync: func(context.Context, ident.Merchant, messaging.Terms) error { return nil },
 		},
 		LaunchLease: func() time.Duration { return 2 * time.Second },

@@ -10,8 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/campaign/store"
 )
 
-// Purge deletes a merchant's statements that show an erased customer. It reports false, and must be repeated, while a
-// launch or a statement works with an audience from before an ID was made.
+// Purge deletes a merchant's preflights that show an erased customer. It reports false, and must be repeated, while a
+// launch or a preflight is using an audience that was frozen before the given ID was made.
 func (s *Service) Purge(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, before ident.ID) (done bool, err error) {
 	if busy, err := store.UsesAudiences(ctx, s.deps.DB, merchant, before); busy || err != nil {
 		return false, err

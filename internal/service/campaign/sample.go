@@ -15,9 +15,9 @@ const firstPageSize, maxPageSize = 16, 5000
 var errNoSampleRecipient = problem.Define(problem.Conflict, "no_test_values",
 	"the text can be made for nobody in the audience; name a customer whose values to use", "受众中没有人能生成完整的短信内容，请指定一位客户来填充变量")
 
-// Model returns the recipient whose values fill a test message: the first member of a campaign's audience for whom the
+// SampleRecipient returns the recipient whose values fill a test message: the first member of a campaign's audience for whom the
 // text can be rendered. If there is none and the text needs no values, it returns an empty recipient.
-func (s *Service) Model(ctx context.Context, merchant ident.Merchant, id ident.ID) (sms.Recipient, error) {
+func (s *Service) SampleRecipient(ctx context.Context, merchant ident.Merchant, id ident.ID) (sms.Recipient, error) {
 	_, content, err := s.findWithContent(ctx, merchant, id)
 	if err != nil {
 		return sms.Recipient{}, err

@@ -3,6 +3,10 @@
 // A campaign's row and its messages are in different databases, and exist together or not at all. A launch is prepared
 // in a closed batch, decided by one change to the campaign's row, and finished by a command from the outbox. After a
 // crash a decided launch is finished, and an undecided one is discarded and made again.
+//
+// A command sets the state of a campaign's batch, and the delivery service applies it. Commands are numbered by revision,
+// so one that arrives late or twice changes nothing. A preflight works out what a launch would do, and sends nothing. The
+// API and the database call it a statement. Launches and preflights run under a lease (package lease).
 package campaign
 
 import (
@@ -61,11 +65,11 @@ type Batches struct {
 	Forecast func(ctx context.Context, merchant ident.Merchant, request messaging.PreflightRequest, recipients []sms.Recipient) (messaging.Forecast, error) `rpc:"Forecast"`
 	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error                                                              `rpc:"Begin"`
 	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error                             `rpc:"Stage"`
-	Steer    func(ctx context.Context, command messaging.Command) error                                                                                     `rpc:"Apply"`
+	Apply    func(ctx context.Context, command messaging.Command) error                                                                                     `rpc:"Apply"`
 	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)                                           `rpc:"Progress"`
 }
 
-// Deps is what the service works with.
+// Deps is the service's dependencies.
 type Deps struct {
 	DB        *db.DB
 	Cache     *cache.Cache
@@ -101,7 +105,7 @@ type Service struct {
 func New(deps Deps) *Service {
 	s := &Service{deps: deps, outbox: outbox.New(deps.DB, Schema.Service, deps.Log, deps.Clock), launchDue: loop.NewSignal(), preflightDue: loop.NewSignal()}
 	commandTopic.Handle(s.outbox, func(ctx context.Context, command messaging.Command) error {
-		err := deps.Batches.Steer(ctx, command)
+		err := deps.Batches.Apply(ctx, command)
 		failpoint.Reach("launch.finished")
 		return err
 	})

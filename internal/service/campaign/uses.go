@@ -32,7 +32,7 @@ type Part struct {
 	Template, Segment, Channel ident.ID
 	// OnlyChannel is set if Channel is the merchant's only one, which campaigns that name no channel therefore use.
 	OnlyChannel bool
-	// Price is the channel's current price. Only Keepers reads it.
+	// Price is the channel's current price. Only ListUnaffected reads it.
 	Price string
 }
 
@@ -75,8 +75,8 @@ func (s *Service) CheckNoServiceNotice(ctx context.Context, merchant ident.Merch
 	return err
 }
 
-// Keepers returns the scheduled campaigns that keep an earlier text of a template, rule of a segment or price of a channel.
-func (s *Service) Keepers(ctx context.Context, merchant ident.Merchant, part Part) ([]Named, error) {
+// ListUnaffected returns the scheduled campaigns that keep an earlier text of a template, rule of a segment or price of a channel.
+func (s *Service) ListUnaffected(ctx context.Context, merchant ident.Merchant, part Part) ([]Named, error) {
 	outdated := []Named{}
 	scheduled, err := store.ScheduledOr(ctx, s.deps.DB, merchant, nil)
 	scheduled = slices.DeleteFunc(scheduled, func(c store.Campaign) bool { return !part.usedBy(&c) })
@@ -124,14 +124,14 @@ func quoteNames(all []Named) *problem.Problem {
 	return &problem.Problem{English: strings.Join(names, ", "), Chinese: strings.Join(names, "、")}
 }
 
-// Kept is an audience rule of a scheduled or recurring campaign, and the fields that its text prints.
-type Kept struct {
+// RuleInUse is an audience rule of a scheduled or recurring campaign, and the fields that its text prints.
+type RuleInUse struct {
 	Campaign, Rule string
 	Prints         []string
 }
 
-// KeptRules returns the audience rules of a merchant's scheduled and recurring campaigns.
-func (s *Service) KeptRules(ctx context.Context, merchant ident.Merchant) (kept []Kept, err error) {
+// RulesInUse returns the audience rules of a merchant's scheduled and recurring campaigns.
+func (s *Service) RulesInUse(ctx context.Context, merchant ident.Merchant) (kept []RuleInUse, err error) {
 	campaigns, err := s.upcoming(ctx, merchant)
 	if err != nil || len(campaigns) == 0 {
 		return nil, err
@@ -141,7 +141,7 @@ func (s *Service) KeptRules(ctx context.Context, merchant ident.Merchant) (kept 
 		content := cat.contentOf(&c)
 		if template, err := parseContent(content); err == nil {
 			for _, segment := range slices.Concat(content.Audience.Include, content.Audience.Exclude) {
-				kept = append(kept, Kept{c.Name, segment.Rule, template.Fields()})
+				kept = append(kept, RuleInUse{c.Name, segment.Rule, template.Fields()})
 			}
 		}
 	}

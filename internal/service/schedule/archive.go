@@ -2,6 +2,8 @@ package schedule
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
@@ -9,6 +11,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 )
+
+const runsPerCommit = 1000
 
 // archivedRun is one line of a month's archive file.
 type archivedRun struct {
@@ -50,4 +54,21 @@ func (s *Service) DropOldMonths(ctx context.Context) error {
 		return err
 	}
 	return s.deps.Index.DropMonths(ctx, before)
+}
+
+// Prune deletes some of the runs that are older than age, and reports whether there are more. A job keeps its latest run.
+func (s *Service) Prune(ctx context.Context, age time.Duration) (more bool, err error) {
+	now, err := s.deps.DB.Now(ctx)
+	if err != nil {
+		return false, err
+	}
+	old, err := store.OldRuns(ctx, s.deps.DB, now.Add(-age), runsPerCommit)
+	if err != nil {
+		return false, fmt.Errorf("list old runs: %w", err)
+	}
+	if err := s.archiveRuns(ctx, old); err != nil {
+		return false, fmt.Errorf("archive old runs: %w", err)
+	}
+	return len(old) == runsPerCommit, errors.Join(store.DeleteRuns(ctx, s.deps.DB, old),
+		store.DeleteOldHeartbeats(ctx, s.deps.DB, now.Add(-age-s.deps.Config.HeartbeatTimeout)))
 }

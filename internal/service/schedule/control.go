@@ -10,6 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 )
 
+const jobsPerCommit = 200
+
 // Pause stops a job from firing. A run that has started continues to its end.
 func (s *Service) Pause(ctx context.Context, merchant ident.Merchant, id ident.ID) (Job, error) {
 	return s.update(ctx, merchant, id, func(_ *db.Tx, j *store.Job, _ time.Time) error {
@@ -88,4 +90,30 @@ func (s *Service) update(ctx context.Context, merchant ident.Merchant, id ident.
 		return Job{}, err
 	}
 	return s.present(ctx, j)
+}
+
+// eachJob calls visit for every job of every merchant, under the row's lock.
+func (s *Service) eachJob(ctx context.Context, visit func(tx *db.Tx, j store.Job, now time.Time) error) error {
+	for after := ident.ID(0); ; {
+		ids, err := store.JobIDs(ctx, s.deps.DB, after, jobsPerCommit)
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		after = ids[len(ids)-1]
+		err = s.write(ctx, func(tx *db.Tx, now time.Time) error {
+			jobs, err := store.LockJobs(ctx, tx, ids)
+			if err != nil {
+				return err
+			}
+			for _, j := range jobs {
+				if err := visit(tx, j, now); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
 }

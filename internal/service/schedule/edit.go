@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MostJobs is how many jobs a merchant's users may add.
-	MostJobs = 100
+	// MaxJobs is how many jobs a merchant's users may add.
+	MaxJobs = 100
 	// minUserInterval is the shortest interval that a person may ask for.
 	minUserInterval = time.Minute
 )
@@ -76,8 +76,8 @@ func (s *Service) Add(ctx context.Context, spec job.Spec) (Job, error) {
 		if err != nil {
 			return err
 		}
-		if count >= MostJobs {
-			return errTooMany.New(MostJobs)
+		if count >= MaxJobs {
+			return errTooMany.New(MaxJobs)
 		}
 		j.CreatedAt = now
 		return store.AddJob(ctx, tx, j)

@@ -23,8 +23,8 @@ func (s *Service) Holidays(ctx context.Context, year int) (holidays []Holiday, k
 	return calendar.Year(year), calendar.Knows(year), err
 }
 
-// Amend sets whether a date is worked, overriding the built-in calendar.
-func (s *Service) Amend(ctx context.Context, holiday Holiday) (Holiday, error) {
+// SetHoliday sets whether a date is worked, overriding the built-in calendar.
+func (s *Service) SetHoliday(ctx context.Context, holiday Holiday) (Holiday, error) {
 	holiday.Name = strings.TrimSpace(holiday.Name)
 	holiday.Amended = true
 	if holiday.Name == "" || utf8.RuneCountInString(holiday.Name) > maxHolidayNameLength {
@@ -33,8 +33,8 @@ func (s *Service) Amend(ctx context.Context, holiday Holiday) (Holiday, error) {
 	return holiday, s.changeCalendar(ctx, func(tx *db.Tx) error { return store.SaveHoliday(ctx, tx, holiday) })
 }
 
-// Unamend removes a date's amendment, and returns the date as the built-in calendar has it.
-func (s *Service) Unamend(ctx context.Context, day date.Day) (Holiday, error) {
+// ResetHoliday removes a date's amendment, and returns the date as the built-in calendar has it.
+func (s *Service) ResetHoliday(ctx context.Context, day date.Day) (Holiday, error) {
 	return timing.Calendar{}.Day(day), s.changeCalendar(ctx, func(tx *db.Tx) error { return store.DeleteHoliday(ctx, tx, day) })
 }
 

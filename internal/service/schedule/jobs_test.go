@@ -84,7 +84,7 @@ func TestABadJobIsRefusedAndChangesNothing(t *testing.T) {
 	}
 	require.Equal(t, []object{made}, shop.Items("/jobs?kind=campaign.repeat"))
 
-	for range schedule.MostJobs - 1 {
+	for range schedule.MaxJobs - 1 {
 		shop.Create("/jobs", good)
 	}
 	shop.Refused(http.StatusConflict, "too_many_jobs", "POST /jobs", good)

@@ -95,8 +95,8 @@ func (s *Service) Remove(ctx context.Context, ref job.Ref) error {
 	})
 }
 
-// Listed implements job.Scheduler.List.
-func (s *Service) Listed(ctx context.Context, merchant ident.Merchant, kind string) ([]job.Listed, error) {
+// ListByKind implements job.Scheduler.List.
+func (s *Service) ListByKind(ctx context.Context, merchant ident.Merchant, kind string) ([]job.Listed, error) {
 	jobs, err := store.ListJobs(ctx, s.deps.DB, merchant, kind, math.MaxInt64, math.MaxInt32)
 	return xslices.Map(jobs, func(j store.Job) job.Listed { return job.Listed{ID: j.ID, Name: j.Name, Argument: j.Argument} }), err
 }

@@ -76,8 +76,10 @@ func New(deps Deps) *Service {
 // KindNames returns the name of every kind of job.
 func (s *Service) KindNames() []string { return slices.Sorted(maps.Keys(s.kinds)) }
 
-// Measure sets a function to call for each run that this node ends. Call it before Run.
-func (s *Service) Measure(ended func(kind, state string, took time.Duration)) { s.onRunEnded = ended }
+// OnRunEnded sets a function to call for each run that this node ends. Call it before Run.
+func (s *Service) OnRunEnded(ended func(kind, state string, took time.Duration)) {
+	s.onRunEnded = ended
+}
 
 // Run fires jobs until ctx ends.
 func (s *Service) Run(ctx context.Context) {

@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -12,16 +11,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 )
 
-const (
-	jobsPerCommit = 200
-	runsPerCommit = 1000
-)
-
 var errRestored = problem.Define(problem.Conflict, "firing_skipped",
 	"it may have run after the backup or the copy that is now in use was made", "它可能已在当前所用的备份或副本生成之后执行过")
 
-// Restored holds every job until Release. What was running or has come due since the backup may have run, so it is
-// skipped. A fixed job is left alone, since the thing that it follows has its own part in a restore.
+// Restored holds every job until Release. A job that was running in the backup, or has come due since, may already have
+// run, so that firing is skipped. A fixed job is left alone, because the service that owns it handles the restore.
 func (s *Service) Restored(ctx context.Context) error {
 	if err := s.write(ctx, func(tx *db.Tx, now time.Time) error { return store.Hold(ctx, tx, now) }); err != nil {
 		return err
@@ -38,7 +32,8 @@ func (s *Service) Restored(ctx context.Context) error {
 			return err
 		}
 		if run := last[j.ID]; j.Run != 0 {
-			run.State, run.EndedAt, run.Problem = store.Skipped, now, errRestored.New()
+			run.State, run.EndedAt = store.Skipped, now
+			run.Problem = errRestored.New()
 			if err := store.SaveRuns(ctx, tx, s.deps.Index, run); err != nil {
 				return err
 			}
@@ -55,7 +50,8 @@ func (s *Service) Restored(ctx context.Context) error {
 	})
 }
 
-// SkipMissed skips the firings that have come due of an old copy's jobs: those that repeat a campaign, made before an ID was.
+// SkipMissed skips the due firings of recurring campaigns when the data is an old copy, since the original may have sent
+// them. It ignores jobs created after the given ID was made.
 func (s *Service) SkipMissed(ctx context.Context, before ident.ID) error {
 	return s.eachJob(ctx, func(tx *db.Tx, j store.Job, now time.Time) error {
 		if kind := s.kinds[j.Kind]; !sendsCampaigns(kind) || kind.Fixed {
@@ -80,13 +76,14 @@ func (s *Service) skipRestored(ctx context.Context, tx *db.Tx, j *store.Job, now
 		ID: ident.New(), Job: j.ID, FireAt: j.NextAt, State: store.Skipped, Node: s.deps.Node, StartedAt: now, EndedAt: now,
 		Problem: errRestored.New(),
 	})
-	if j.NextAt = plan.Next(now); len(added) > 0 {
+	j.NextAt = plan.Next(now)
+	if len(added) > 0 {
 		j.LastRun = added[0]
 	}
 	return err
 }
 
-// HeldSince is zero unless jobs are held after a restore.
+// HeldSince returns when a restore put the jobs on hold, or zero if they are not held.
 func (s *Service) HeldSince(ctx context.Context) (time.Time, error) {
 	return store.HeldSince(ctx, s.deps.DB)
 }
@@ -95,41 +92,4 @@ func (s *Service) HeldSince(ctx context.Context) (time.Time, error) {
 func (s *Service) Release(ctx context.Context) error {
 	defer s.wake.Notify()
 	return store.Release(ctx, s.deps.DB)
-}
-
-// Prune deletes some of the runs that are older than age, and reports whether there are more. A job keeps its latest.
-func (s *Service) Prune(ctx context.Context, age time.Duration) (more bool, err error) {
-	now, err := s.deps.DB.Now(ctx)
-	if err != nil {
-		return false, err
-	}
-	old, err := store.OldRuns(ctx, s.deps.DB, now.Add(-age), runsPerCommit)
-	if err == nil {
-		err = s.archiveRuns(ctx, old)
-	}
-	if err != nil {
-		return false, err
-	}
-	return len(old) == runsPerCommit, errors.Join(store.DeleteRuns(ctx, s.deps.DB, old), store.DeleteOldHeartbeats(ctx, s.deps.DB, now.Add(-age-s.deps.Config.HeartbeatTimeout)))
-}
-
-// eachJob visits every job of every merchant, locked.
-func (s *Service) eachJob(ctx context.Context, visit func(tx *db.Tx, j store.Job, now time.Time) error) error {
-	for after := ident.ID(0); ; {
-		ids, err := store.JobIDs(ctx, s.deps.DB, after, jobsPerCommit)
-		if err != nil || len(ids) == 0 {
-			return err
-		}
-		after = ids[len(ids)-1]
-		err = s.write(ctx, func(tx *db.Tx, now time.Time) error {
-			jobs, err := store.LockJobs(ctx, tx, ids)
-			for i := 0; i < len(jobs) && err == nil; i++ {
-				err = visit(tx, jobs[i], now)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
 }

@@ -13,22 +13,26 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/schedule/store"
 )
 
-// Enough firings to meet the longest gap of a week or a year.
+// firingsCompared is enough firings to include the longest gap in a weekly or a yearly pattern.
 const firingsCompared = 13
 
-// Hasten runs a job now, unless it is running, held or absent.
-func (s *Service) Hasten(ctx context.Context, ref job.Ref) error {
+// Trigger requests a run now. It does nothing if the job is absent, held, running or already requested, or has just failed.
+func (s *Service) Trigger(ctx context.Context, ref job.Ref) error {
 	j, err := store.FindRef(ctx, s.deps.DB, ref)
-	if err != nil || j.Run != 0 || !j.AskedAt.IsZero() || time.Since(j.FailedAt) < s.deps.Config.GracePeriod {
+	if err != nil {
 		return db.OrElse(err, nil)
 	}
-	if _, err = s.RunNow(ctx, ref.Merchant, j.ID); errors.Is(err, errHeld) {
+	if j.Run != 0 || !j.AskedAt.IsZero() || time.Since(j.FailedAt) < s.deps.Config.GracePeriod {
+		return nil
+	}
+	_, err = s.RunNow(ctx, ref.Merchant, j.ID)
+	if errors.Is(err, errHeld) {
 		return nil
 	}
 	return err
 }
 
-// CadenceOf says how often a job runs. It takes the service's database, so that one that is only inspected will do.
+// CadenceOf returns how often a job runs. It takes the service's database, so that it works without a running service.
 func CadenceOf(ctx context.Context, q db.Querier, ref job.Ref) (job.Cadence, error) {
 	j, err := store.FindRef(ctx, q, ref)
 	if err != nil {
@@ -38,14 +42,15 @@ func CadenceOf(ctx context.Context, q db.Querier, ref job.Ref) (job.Cadence, err
 	if err != nil {
 		return job.Cadence{}, err
 	}
-	cadence, firings := job.Cadence{Next: j.NextAt, Since: j.TimedAt}, plan.Upcoming(plan.Next(time.Now()), firingsCompared)
+	cadence := job.Cadence{Next: j.NextAt, Since: j.TimedAt}
+	firings := plan.Upcoming(plan.Next(time.Now()), firingsCompared)
 	for i := 1; i < len(firings); i++ {
 		cadence.Period = max(cadence.Period, firings[i].Sub(firings[i-1]))
 	}
 	return cadence, nil
 }
 
-// HeldWork returns every merchant's sending jobs that will fire, and were made before an ID was.
+// HeldWork returns every merchant's sending jobs that will fire, and were created before the given ID was made.
 func (s *Service) HeldWork(ctx context.Context, before ident.ID) (work []messaging.HeldWork, err error) {
 	jobs, err := store.Active(ctx, s.deps.DB, s.kindsWhere(sendsOnItsOwn))
 	for _, j := range slices.DeleteFunc(jobs, func(j store.Job) bool { return j.ID > before }) {
@@ -54,9 +59,10 @@ func (s *Service) HeldWork(ctx context.Context, before ident.ID) (work []messagi
 	return work, err
 }
 
-// Traces says when a node last scheduled, and when the first job that sends a campaign is due.
+// Traces returns when a node last scheduled, and when the first job that sends a campaign is due.
 func (s *Service) Traces(ctx context.Context) (traces messaging.Traces, err error) {
-	if traces.UsedAt, err = store.LastHeartbeat(ctx, s.deps.DB); err != nil {
+	traces.UsedAt, err = store.LastHeartbeat(ctx, s.deps.DB)
+	if err != nil {
 		return traces, err
 	}
 	jobs, err := store.Active(ctx, s.deps.DB, s.kindsWhere(sendsCampaigns))
