@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -13,102 +14,129 @@ import (
 )
 
 const (
-	// A paced channel may make up for this much lateness, and is looked at no more often than paceStep.
-	paceSlack = 50 * time.Millisecond
-	paceStep  = 10 * time.Millisecond
+	// maxRateCatchUp is how much unused time a rate-limited channel may make up for in a burst.
+	maxRateCatchUp = 50 * time.Millisecond
+	// minRateWait is the shortest wait for a channel's rate limit.
+	minRateWait = 10 * time.Millisecond
 )
 
-// outlet is a channel, and the room that it has left in this round. Both limits are kept in the database, so they hold
-// across nodes.
-type outlet struct {
+// channelCapacity is a channel and the room that it has left in this round. The calls in flight and the rate limit are
+// both kept in the database, so they hold across nodes.
+type channelCapacity struct {
 	store.Channel
 	provider.Description
-	sender    provider.Sender
-	breaker   *breaker
+	sender  provider.Sender
+	breaker *breaker
+	// freeCalls is how many more calls may be in flight.
 	freeCalls int
-	// allowance is how many messages, or parts if they count, the rate or a probe lets through.
+	// allowance is how many more messages the rate limit and the breaker allow, or parts if the provider counts those.
 	allowance int
 }
 
-// channelsOf reads the platform's channels under its lock, since other merchants' rounds move their pace.
+// channelsOf returns the channels that a merchant may use. If any is shared, it reads them under the platform's lock,
+// since other merchants' rounds use the same rate limit.
 func (r *round) channelsOf(ctx context.Context, merchant ident.Merchant) ([]store.Channel, error) {
 	if known, ok := r.channels[merchant]; ok {
 		return known, nil
 	}
 	channels, err := store.Channels(ctx, r.tx.SQL, merchant)
-	if err == nil && slices.ContainsFunc(channels, store.Channel.Shared) {
-		var stale bool
-		if stale, err = r.tx.LockPlatform(ctx); stale && err == nil {
-			channels, err = store.Channels(ctx, r.tx.SQL, merchant)
-		}
-	}
-	r.channels[merchant] = channels
-	return channels, err
-}
-
-func (r *round) outletOf(ctx context.Context, c *store.Channel) (*outlet, error) {
-	if known := r.outlets[c.ID]; known != nil {
-		return known, nil
-	}
-	sender, err := r.Sender(*c)
 	if err != nil {
 		return nil, err
 	}
-	o := &outlet{Channel: *c, Description: sender.Describe(), sender: sender, breaker: r.breakerOf(*c)}
-	if o.MostPerSecond > 0 && (o.RatePerSecond == 0 || o.RatePerSecond > o.MostPerSecond) {
-		o.RatePerSecond = o.MostPerSecond
-	}
-	if o.MostInFlight > 0 {
-		o.MaxInFlight = min(o.MaxInFlight, int64(o.MostInFlight))
-	}
-	r.outlets[c.ID] = o
-	return o, o.measure(ctx, r.tx.SQL, r.tx.Now)
-}
-
-func (o *outlet) measure(ctx context.Context, tx *db.Tx, now time.Time) error {
-	inFlight, err := store.CallsInFlight(ctx, tx, o.Channel, now)
-	o.freeCalls, o.allowance = int(max(o.MaxInFlight-inFlight, 0)), math.MaxInt32
-	if o.RatePerSecond > 0 {
-		o.PacedUntil, o.allowance = max(o.PacedUntil, now.Add(-paceSlack).UnixMicro()), 0
-		if late := now.UnixMicro() - o.PacedUntil; late >= 0 {
-			o.allowance = int(late/o.spacing()) + 1
+	if slices.ContainsFunc(channels, store.Channel.Shared) {
+		acquired, err := r.tx.LockPlatform(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if acquired { // The read above came before the lock, and may be out of date.
+			channels, err = store.Channels(ctx, r.tx.SQL, merchant)
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
-	if o.breaker.open {
-		o.allowance = min(o.allowance, o.breaker.probes(now))
-	}
-	return err
+	r.channels[merchant] = channels
+	return channels, nil
 }
 
-// spacing is the microseconds between two messages or parts.
-func (o *outlet) spacing() int64 { return int64(math.Ceil(1e6 / o.RatePerSecond)) }
+// capacityOf returns a channel's capacity, which all batches of the round draw from.
+func (r *round) capacityOf(ctx context.Context, channel *store.Channel) (*channelCapacity, error) {
+	if known := r.capacities[channel.ID]; known != nil {
+		return known, nil
+	}
+	sender, err := r.Sender(*channel)
+	if err != nil {
+		return nil, fmt.Errorf("open channel %s: %w", channel.ID, err)
+	}
+	inFlight, err := store.CallsInFlight(ctx, r.tx.SQL, *channel, r.tx.Now)
+	if err != nil {
+		return nil, fmt.Errorf("count calls in flight: %w", err)
+	}
+	c := &channelCapacity{Channel: *channel, Description: sender.Describe(), sender: sender, breaker: r.breakerOf(*channel)}
+	c.applyProviderLimits()
+	c.freeCalls = int(max(c.MaxInFlight-inFlight, 0))
+	c.computeAllowance(r.tx.Now)
+	r.capacities[channel.ID] = c
+	return c, nil
+}
 
-// spend lets a long message overdraw the allowance, and those after it wait the longer.
-func (o *outlet) spend(parts int64) {
+// applyProviderLimits lowers the channel's own limits to those of its provider.
+func (c *channelCapacity) applyProviderLimits() {
+	if c.MostPerSecond > 0 && (c.RatePerSecond == 0 || c.RatePerSecond > c.MostPerSecond) {
+		c.RatePerSecond = c.MostPerSecond
+	}
+	if c.MostInFlight > 0 {
+		c.MaxInFlight = min(c.MaxInFlight, int64(c.MostInFlight))
+	}
+}
+
+// computeAllowance allows one message at PacedUntil, and one for each spacing that has passed since.
+func (c *channelCapacity) computeAllowance(now time.Time) {
+	c.allowance = math.MaxInt32
+	if c.RatePerSecond > 0 {
+		c.PacedUntil = max(c.PacedUntil, now.Add(-maxRateCatchUp).UnixMicro())
+		c.allowance = 0
+		if elapsed := now.UnixMicro() - c.PacedUntil; elapsed >= 0 {
+			c.allowance = int(elapsed/c.spacing()) + 1
+		}
+	}
+	if c.breaker.open {
+		c.allowance = min(c.allowance, c.breaker.probesAllowed(now))
+	}
+}
+
+// spacing returns the microseconds between two messages, or parts, at the channel's rate.
+func (c *channelCapacity) spacing() int64 { return int64(math.Ceil(1e6 / c.RatePerSecond)) }
+
+// consume takes one message from the allowance. A message of many parts may exceed what is left, and the following
+// messages then wait longer.
+func (c *channelCapacity) consume(parts int64) {
 	cost := int64(1)
-	if o.CountsParts {
+	if c.CountsParts {
 		cost = max(parts, 1)
 	}
-	if o.allowance = max(o.allowance-int(cost), 0); o.RatePerSecond > 0 {
-		o.PacedUntil += cost * o.spacing()
+	c.allowance = max(c.allowance-int(cost), 0)
+	if c.RatePerSecond > 0 {
+		c.PacedUntil += cost * c.spacing()
 	}
 }
 
-func (o *outlet) pace(ctx context.Context, tx *db.Tx) error {
-	if o.RatePerSecond == 0 {
+// saveRate stores when the rate limit, if there is one, allows the next message.
+func (c *channelCapacity) saveRate(ctx context.Context, tx *db.Tx) error {
+	if c.RatePerSecond == 0 {
 		return nil
 	}
-	return store.SavePacedUntil(ctx, tx, o.Channel)
+	return store.SavePacedUntil(ctx, tx, c.Channel)
 }
 
-// nextChance is when a full outlet may have room, unless one of this node's own calls ends sooner.
-func (o *outlet) nextChance(now time.Time) time.Time {
+// nextRoomAt returns when a full channel may have room again, unless one of this node's own calls ends sooner.
+func (c *channelCapacity) nextRoomAt(now time.Time) time.Time {
 	switch {
-	case o.breaker.open && o.breaker.until.After(now):
-		return o.breaker.until
-	case o.freeCalls == 0 || o.breaker.open:
+	case c.breaker.open && c.breaker.nextProbeAt.After(now):
+		return c.breaker.nextProbeAt
+	case c.freeCalls == 0 || c.breaker.open:
 		return now.Add(pollInterval)
 	default:
-		return time.UnixMicro(max(o.PacedUntil, now.Add(paceStep).UnixMicro()))
+		return time.UnixMicro(max(c.PacedUntil, now.Add(minRateWait).UnixMicro()))
 	}
 }

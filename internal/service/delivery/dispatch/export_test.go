@@ -21,4 +21,4 @@ const (
 	SlowPause            = slowPause
 )
 
-func (d *Dispatcher) IdleFor() time.Duration { return d.turns.idleFor(d.Ledger.Now()) }
+func (d *Dispatcher) IdleFor() time.Duration { return d.scheduler.idleFor(d.Ledger.Now()) }

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -14,60 +15,45 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// ask puts questions about some of a merchant's messages to a channel's provider, if that takes any. It returns what was
-// found also beside an error.
-func (d *Dispatcher) ask(ctx context.Context, merchant ident.Merchant, channel store.Channel, ids []messaging.MessageID, patience time.Duration) (map[string]provider.Finding, error) {
-	sender, _ := d.Sender(channel)
+// findAtProvider asks a channel's provider about some of a merchant's messages, and returns its findings by message ID.
+// It may return findings together with an error. It finds nothing if the provider has no lookup.
+func (d *Dispatcher) findAtProvider(ctx context.Context, merchant ident.Merchant, channel store.Channel, ids []messaging.MessageID, timeout time.Duration) (map[string]provider.Finding, error) {
+	sender, _ := d.Sender(channel) // A channel that cannot be opened has no lookup.
 	finder, canFind := sender.(provider.Finder)
 	if !canFind {
 		return nil, nil
 	}
-	var questions []provider.Question
-	batches := map[ident.ID]*store.Batch{}
-	for _, id := range ids {
-		if batches[id.Batch] == nil {
-			batch, err := store.GetBatch(ctx, d.Ledger.DB, merchant, id.Batch)
-			if err != nil {
-				return nil, err
-			}
-			batches[id.Batch] = &batch
-		}
-		question, err := d.questionAbout(ctx, channel, sender.Describe(), batches[id.Batch], id)
-		if err != nil {
-			return nil, err
-		}
-		if question.To != "" || !channel.Templated { // Those providers are asked by number, and it has been erased.
-			questions = append(questions, question)
-		}
+	queries, err := d.buildQueries(ctx, merchant, channel, sender.Describe(), ids)
+	if err != nil || len(queries) == 0 {
+		return nil, err
 	}
-	if len(questions) == 0 {
-		return nil, nil
-	}
-	// An adapter that asks one by one may run out of time, and must not always leave out the same ones.
-	rand.Shuffle(len(questions), func(i, j int) { questions[i], questions[j] = questions[j], questions[i] })
-	asking, cancel := context.WithTimeout(ctx, patience)
+	// An adapter that queries one message at a time may run out of time, and must not always miss the same ones.
+	rand.Shuffle(len(queries), func(i, j int) { queries[i], queries[j] = queries[j], queries[i] })
+	findCtx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	found, unanswered := finder.Find(asking, questions)
+	findings, findErr := finder.Find(findCtx, queries)
 	switch {
-	case unanswered == nil || len(found) > 0:
-		return found, errors.Join(unanswered, d.noteLookup(ctx, channel.ID, ""))
-	case asking.Err() != nil: // It may only have had too many questions.
-		return nil, unanswered
+	case findErr == nil || len(findings) > 0:
+		return findings, errors.Join(findErr, d.recordLookupFault(ctx, channel.ID, ""))
+	case findCtx.Err() != nil: // A time-out is no fault of the channel, since there may only have been too many queries.
+		return nil, findErr
+	default:
+		return nil, errors.Join(findErr, d.recordLookupFault(ctx, channel.ID, smsapi.Checked(findErr).Code))
 	}
-	return nil, errors.Join(unanswered, d.noteLookup(ctx, channel.ID, smsapi.Checked(unanswered).Code))
 }
 
-// noteLookup keeps the code with which a channel's lookups fail, for its alert. An empty one ends the fault.
-func (d *Dispatcher) noteLookup(ctx context.Context, channel ident.ID, code string) error {
+// recordLookupFault stores the code with which a channel's lookups fail, for its alert. An empty code ends the fault.
+func (d *Dispatcher) recordLookupFault(ctx context.Context, channel ident.ID, code string) error {
 	now := d.Ledger.Now()
 	faults, err := store.LookupFaults(ctx, d.Ledger.DB, now)
-	at := slices.IndexFunc(faults, func(f store.LookupFault) bool { return f.Channel == channel })
-	if err != nil || at < 0 && code == "" {
-		return err
+	if err != nil {
+		return fmt.Errorf("read lookup faults: %w", err)
 	}
 	fault := store.LookupFault{Channel: channel, Since: now, LastAt: now, Code: code}
-	if at >= 0 {
-		fault.Since = faults[at].Since
+	if i := slices.IndexFunc(faults, func(f store.LookupFault) bool { return f.Channel == channel }); i >= 0 {
+		fault.Since = faults[i].Since
+	} else if code == "" {
+		return nil
 	}
 	return store.SaveLookupFault(ctx, d.Ledger.DB, fault)
 }

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -13,25 +14,54 @@ import (
 )
 
 // questionAbout gathers what an adapter needs to tell a message's latest attempt from other calls to its number.
-func (d *Dispatcher) questionAbout(ctx context.Context, channel store.Channel, finder provider.Description, batch *store.Batch, id messaging.MessageID) (provider.Question, error) {
+func (d *Dispatcher) buildQueries(ctx context.Context, merchant ident.Merchant, channel store.Channel, adapter provider.Description, ids []messaging.MessageID) ([]provider.Question, error) {
+	var queries []provider.Question
+	batches := map[ident.ID]*store.Batch{}
+	for _, id := range ids {
+		if batches[id.Batch] == nil {
+			batch, err := store.GetBatch(ctx, d.Ledger.DB, merchant, id.Batch)
+			if err != nil {
+				return nil, fmt.Errorf("read batch: %w", err)
+			}
+			batches[id.Batch] = &batch
+		}
+		query, err := d.buildQuery(ctx, channel, adapter, batches[id.Batch], id)
+		if err != nil {
+			return nil, fmt.Errorf("prepare the lookup of message %s: %w", id, err)
+		}
+		if query.To == "" && channel.Templated { // These providers are queried by number, and the number is erased.
+			continue
+		}
+		queries = append(queries, query)
+	}
+	return queries, nil
+}
+
+// buildQuery gathers what an adapter needs to tell a message's latest attempt from other calls to the same number.
+func (d *Dispatcher) buildQuery(ctx context.Context, channel store.Channel, adapter provider.Description, batch *store.Batch, id messaging.MessageID) (provider.Question, error) {
 	q := provider.Question{ID: id.String()}
 	found, err := store.Messages(ctx, d.Ledger.DB, batch, []int64{id.Seq})
 	if err != nil || len(found) == 0 {
 		return q, err
 	}
 	m := &found[0]
-	q.To, q.Label, q.SentAt = m.Recipient, labelOf(batch, m), m.At
-	if q.References, err = store.ReferencesOf(ctx, d.Ledger.DB, id, m.Attempts); err != nil {
+	q.To = m.Recipient
+	q.Label = labelOf(batch, m)
+	q.SentAt = m.At
+	q.References, err = store.ReferencesOf(ctx, d.Ledger.DB, id, m.Attempts)
+	if err != nil {
 		return q, err
 	}
-	byText := finder.FindsByText && len(q.References) == 0 && q.To != ""
+	byText := adapter.FindsByText && len(q.References) == 0 && q.To != ""
 	if byText {
-		if q.Text, q.Values, err = textOf(batch, m); err != nil {
+		q.Text, q.Values, err = textOf(batch, m)
+		if err != nil {
 			return q, err
 		}
 	}
 	if m.Attempts > 1 {
-		if q.Others, err = d.attemptsOf(ctx, batch, m, m.Attempts-1, q.Text); err != nil {
+		q.Others, err = d.attemptsOf(ctx, batch, m, m.Attempts-1, q.Text)
+		if err != nil {
 			return q, err
 		}
 	}
@@ -46,17 +76,18 @@ func textOf(batch *store.Batch, m *messaging.Message) (text string, values []str
 	if err != nil {
 		return "", nil, err
 	}
-	text, _, _ = wording.Render(sms.Recipient{Phone: phone.Number(m.Recipient), Values: m.Values}) // It was rendered without fault before.
+	text, _, _ = wording.Render(sms.Recipient{Phone: phone.Number(m.Recipient), Values: m.Values}) // It has rendered before.
 	return text, wording.Fill(m.Values), nil
 }
 
-// attemptsOf returns a message's attempts up to a number.
+// attemptsOf returns a message's attempts up to the number last, each with its references.
 func (d *Dispatcher) attemptsOf(ctx context.Context, batch *store.Batch, m *messaging.Message, last int64, text string) (all []provider.Attempt, err error) {
 	stored, err := store.Attempts(ctx, d.Ledger.DB, batch, m.Seq)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(stored, func(a store.Attempt) bool { return a.Number == m.Attempts }) { // Only its own row describes it.
+	if !slices.ContainsFunc(stored, func(a store.Attempt) bool { return a.Number == m.Attempts }) {
+		// The latest attempt is in flight or was simply accepted, so only the message's own row describes it.
 		latest := store.Attempt{Number: m.Attempts, MarkedAt: m.At, Result: provider.Result{Outcome: provider.Accepted}}
 		if m.State == messaging.Sending {
 			latest.Outcome = provider.Unknown
@@ -64,7 +95,8 @@ func (d *Dispatcher) attemptsOf(ctx context.Context, batch *store.Batch, m *mess
 		stored = append(stored, latest)
 	}
 	for _, a := range slices.DeleteFunc(stored, func(a store.Attempt) bool { return a.Number > last }) {
-		if a.References, err = store.ReferencesOf(ctx, d.Ledger.DB, messaging.MessageID{Batch: batch.ID, Seq: m.Seq}, a.Number); err != nil {
+		a.References, err = store.ReferencesOf(ctx, d.Ledger.DB, messaging.MessageID{Batch: batch.ID, Seq: m.Seq}, a.Number)
+		if err != nil {
 			return nil, err
 		}
 		all = append(all, provider.Attempt{At: a.MarkedAt, Result: a.Result, Text: text})
@@ -72,7 +104,9 @@ func (d *Dispatcher) attemptsOf(ctx context.Context, batch *store.Batch, m *mess
 	return all, nil
 }
 
-// addNeighbours looks on every channel, since two may lead to one account, and on a shared one at every merchant.
+// addNeighbours adds to a query the attempts of other messages to the same number at about the same time, which the
+// provider's list may also show. It looks on every channel, since two may lead to one account, and on a shared channel
+// at every merchant.
 func (d *Dispatcher) addNeighbours(ctx context.Context, channel store.Channel, merchant ident.Merchant, q *provider.Question) error {
 	merchants := []ident.Merchant{merchant}
 	if channel.Shared() {
@@ -101,7 +135,8 @@ func (d *Dispatcher) addNeighbours(ctx context.Context, channel store.Channel, m
 }
 
 func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, m store.LogEntry, q *provider.Question) error {
-	if m.Attempts == 0 || q.SentAt.Sub(m.At) > provider.Nearby || (messaging.MessageID{Batch: m.Batch, Seq: m.Seq}).String() == q.ID {
+	id := messaging.MessageID{Batch: m.Batch, Seq: m.Seq}
+	if m.Attempts == 0 || q.SentAt.Sub(m.At) > provider.Nearby || id.String() == q.ID {
 		return nil
 	}
 	batch, err := store.GetBatch(ctx, d.Ledger.DB, merchant, m.Batch)
@@ -113,6 +148,13 @@ func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, 
 		return err
 	}
 	attempts, err := d.attemptsOf(ctx, &batch, &m.Message, m.Attempts, text)
-	q.Others = append(q.Others, slices.DeleteFunc(attempts, func(a provider.Attempt) bool { return a.At.Sub(q.SentAt).Abs() > provider.Nearby })...)
-	return err
+	if err != nil {
+		return err
+	}
+	for _, attempt := range attempts {
+		if attempt.At.Sub(q.SentAt).Abs() <= provider.Nearby {
+			q.Others = append(q.Others, attempt)
+		}
+	}
+	return nil
 }

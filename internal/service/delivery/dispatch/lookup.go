@@ -3,7 +3,7 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"sync"
 	"time"
 
@@ -16,142 +16,118 @@ import (
 )
 
 const (
-	lookupEvery     = 250 * time.Millisecond
-	idsPerLookup    = 100
-	lookupPatience  = 24 * time.Hour
-	longestInterval = 10 * time.Minute
-	// A message that is lost this often is a dead letter, since it may be what breaks the gateway.
+	// lookupPollInterval is how often a node looks for lookups that are due.
+	lookupPollInterval = 250 * time.Millisecond
+	lookupPageSize     = 100
+	// A lookup without a result is repeated at growing intervals of at most maxLookupInterval, until maxLookupAge.
+	maxLookupInterval = 10 * time.Minute
+	maxLookupAge      = 24 * time.Hour
+	// maxLosses is how often a message may be found absent before it fails, since it may be what breaks the gateway.
 	maxLosses = 8
 )
 
-// runLookups gives each channel a goroutine while it has lookups, so that a slow one holds up no other.
+// firstLookupAt returns one time-out after a claim's deadline, when none of its calls can still be on its way. It
+// returns zero if the provider has no lookup.
+func firstLookupAt(claim store.Claim, sender provider.Sender) time.Time {
+	if _, canFind := sender.(provider.Finder); !canFind {
+		return time.Time{}
+	}
+	timeout := claim.Deadline.Sub(claim.MarkedAt)
+	return claim.Deadline.Add(timeout)
+}
+
+// runLookups gives each queue a goroutine while it has lookups that are due, so that a slow provider delays no other.
 func (d *Dispatcher) runLookups(ctx context.Context) {
 	var (
-		asking  sync.Map
+		running sync.Map
 		workers sync.WaitGroup
 	)
 	defer workers.Wait()
-	loop.Run(ctx, d.Log, "lookups", lookupEvery, nil, func(ctx context.Context) (bool, error) {
+	loop.Run(ctx, d.Log, "lookups", lookupPollInterval, nil, func(ctx context.Context) (bool, error) {
 		queues, err := store.DueLookupQueues(ctx, d.Ledger.DB, d.Ledger.Now())
+		if err != nil {
+			return false, err
+		}
 		for _, queue := range queues {
-			if _, busy := asking.LoadOrStore(queue, true); busy {
+			if _, busy := running.LoadOrStore(queue, true); busy {
 				continue
 			}
 			workers.Go(func() {
-				defer asking.Delete(queue)
-				for more := true; more; {
-					var err error
-					if more, err = d.LookUp(ctx, queue); err != nil && ctx.Err() == nil {
-						d.Log.WarnContext(ctx, "a lookup failed", "channel", queue.Channel, "error", err)
-					}
-				}
+				defer running.Delete(queue)
+				d.drainLookups(ctx, queue)
 			})
 		}
-		return false, err
+		return false, nil
 	})
 }
 
-// LookUp asks a provider about one page of unknown messages.
+func (d *Dispatcher) drainLookups(ctx context.Context, queue store.LookupQueue) {
+	for {
+		more, err := d.LookUp(ctx, queue)
+		if err != nil && ctx.Err() == nil {
+			d.Log.WarnContext(ctx, "a lookup failed", "channel", queue.Channel, "error", err)
+		}
+		if !more {
+			return
+		}
+	}
+}
+
+// LookUp asks a provider about one page of unknown messages, and applies what it finds, even if the provider fails on
+// some of them. It reports whether another page may be due.
 func (d *Dispatcher) LookUp(ctx context.Context, queue store.LookupQueue) (more bool, err error) {
 	channel, err := store.GetChannel(ctx, d.Ledger.DB, queue.Merchant, queue.Channel)
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("read channel: %w", err)
 	}
-	sender, _ := d.Sender(channel)
+	sender, _ := d.Sender(channel) // A channel that cannot be opened has no lookup.
 	_, canFind := sender.(provider.Finder)
-	asked, err := d.takeLookups(ctx, queue, channel.Timeout(), canFind)
-	if err != nil || len(asked) == 0 {
+	lookups, err := d.leaseLookups(ctx, queue, channel.Timeout(), canFind)
+	if err != nil {
+		return false, fmt.Errorf("lease lookups: %w", err)
+	}
+	if len(lookups) == 0 {
+		return false, nil
+	}
+	ids := xslices.Map(lookups, func(lookup store.Lookup) messaging.MessageID { return lookup.ID })
+	findings, findErr := d.findAtProvider(ctx, queue.Merchant, channel, ids, channel.Timeout())
+	applyErr := d.applyFindings(ctx, queue.Merchant, channel, lookups, findings)
+	if err := errors.Join(findErr, applyErr); err != nil {
 		return false, err
 	}
-	ids := xslices.Map(asked, func(lookup store.Lookup) messaging.MessageID { return lookup.ID })
-	found, unanswered := d.ask(ctx, queue.Merchant, channel, ids, channel.Timeout())
-	if len(found) > 0 {
-		err = d.Ledger.Write(ctx, queue.Merchant, func(opened *ledger.Tx) (err error) {
-			for _, lookup := range asked {
-				if finding, answered := found[lookup.ID.String()]; answered && err == nil {
-					err = applyLookup(ctx, opened, channel, lookup, finding)
-				}
-			}
-			return err
-		})
-	}
-	err = errors.Join(unanswered, err)
-	return err == nil && len(asked) == idsPerLookup, err
+	return len(lookups) == lookupPageSize, nil
 }
 
-// takeLookups postpones the lookups that it returns, which is both their next try and a lease against other nodes. It
-// gives up on those that are too old, or whose channel has lost its lookup.
-func (d *Dispatcher) takeLookups(ctx context.Context, queue store.LookupQueue, timeout time.Duration, canFind bool) (asked []store.Lookup, err error) {
-	err = d.Ledger.Write(ctx, queue.Merchant, func(opened *ledger.Tx) error {
-		due, err := store.DueLookups(ctx, opened.SQL, queue, opened.Now, idsPerLookup)
+// leaseLookups returns a page of due lookups, and moves their due times on. That both schedules their next try and
+// keeps other nodes from them. It removes the lookups that are too old, or whose channel can no longer look up.
+func (d *Dispatcher) leaseLookups(ctx context.Context, queue store.LookupQueue, timeout time.Duration, canFind bool) (leased []store.Lookup, err error) {
+	err = d.Ledger.Write(ctx, queue.Merchant, func(tx *ledger.Tx) error {
+		due, err := store.DueLookups(ctx, tx.SQL, queue, tx.Now, lookupPageSize)
 		if err != nil {
 			return err
 		}
-		asked = nil
+		leased = nil
 		for _, lookup := range due {
-			age := opened.Now.Sub(lookup.Since)
-			if canFind && age < lookupPatience {
-				lookup.DueAt = opened.Now.Add(max(timeout, min(age/4, longestInterval)))
-				asked = append(asked, lookup)
+			age := tx.Now.Sub(lookup.Since)
+			if canFind && age < maxLookupAge {
+				lookup.DueAt = tx.Now.Add(max(timeout, min(age/4, maxLookupInterval)))
+				leased = append(leased, lookup)
 				continue
 			}
-			batch, err := opened.Batch(ctx, lookup.Merchant, lookup.ID.Batch) // Opened, so that it can finish.
+			// Reading the batch through tx makes the commit check whether it has finished without this lookup.
+			batch, err := tx.Batch(ctx, lookup.Merchant, lookup.ID.Batch)
 			if err != nil {
 				return err
 			}
-			if err := store.RemoveLookups(ctx, opened.SQL, batch.Batch, []int64{lookup.ID.Seq}); err != nil {
+			if err := removeLookup(ctx, batch, lookup); err != nil {
 				return err
 			}
 		}
-		return store.SaveLookups(ctx, opened.SQL, asked)
+		return store.SaveLookups(ctx, tx.SQL, leased)
 	})
-	return asked, err
+	return leased, err
 }
 
-func applyLookup(ctx context.Context, opened *ledger.Tx, asked store.Channel, lookup store.Lookup, finding provider.Finding) error {
-	batch, err := opened.Batch(ctx, lookup.Merchant, lookup.ID.Batch)
-	if err != nil {
-		return err
-	}
-	m, found, err := batch.Message(ctx, lookup.ID.Seq)
-	if err != nil || !found {
-		return err
-	}
-	current := m.State == messaging.Unknown && m.Attempts == lookup.Attempt
-	if current { // So that its receipt finds it, and no other message's lookup takes its record.
-		batch.RecordReferences(&m, provider.Result{Outcome: finding.Outcome, References: finding.References})
-	}
-	switch {
-	case finding.Receipt != nil:
-		switch reception, err := batch.ApplyLookupReceipt(ctx, new(m), lookup.Channel, *finding.Receipt); {
-		case err != nil, reception == ledger.Dropped:
-			return err
-		case reception == ledger.Held && current: // The row may be that of a refused call, and asking again would find the same.
-			return store.RemoveLookups(ctx, opened.SQL, batch.Batch, []int64{m.Seq})
-		}
-	case finding.Outcome == provider.Accepted:
-		batch.Confirm(&m, messaging.Accepted, lookup.Channel, "")
-	case !current, finding.Outcome != provider.Absent: // An "absent" speaks only of the attempt that was asked about.
-	case !m.At.After(asked.RetargetedAt): // Nor can one gateway deny what went to another.
-		return store.RemoveLookups(ctx, opened.SQL, batch.Batch, []int64{m.Seq})
-	default:
-		err = requeueAbsent(ctx, batch, &m)
-	}
-	if current {
-		batch.RecordAttempt(&m, provider.Result{Outcome: finding.Outcome, Code: "lookup"})
-	}
-	return err
-}
-
-// requeueAbsent uses none of the channel's retries, so that crashes cannot make a message fail. It goes in a call of
-// its own, where it can take no other message down with it.
-func requeueAbsent(ctx context.Context, batch *ledger.Batch, m *messaging.Message) error {
-	attempts, err := store.Attempts(ctx, batch.Tx.SQL, batch.Batch, m.Seq)
-	losses := len(slices.DeleteFunc(attempts, func(a store.Attempt) bool { return a.Outcome != provider.Absent }))
-	if losses+1 >= maxLosses {
-		batch.Transition(m, m.To(messaging.Failed, messaging.RetriesUsedUp, ""))
-	} else {
-		batch.Requeue(m, m.To(messaging.Pending, messaging.NeverArrived, ""), time.Duration(losses)*time.Second, 1)
-	}
-	return err
+func removeLookup(ctx context.Context, batch *ledger.Batch, lookup store.Lookup) error {
+	return store.RemoveLookups(ctx, batch.Tx.SQL, batch.Batch, []int64{lookup.ID.Seq})
 }

@@ -44,7 +44,7 @@ func TestABusyChannelIsNotFailing(t *testing.T) {
 	}
 	throttle(env.Round(node))
 	throttle(env.Round(node))
-	require.Empty(t, env.Round(node), "one that is throttled again steps aside")
+	require.Empty(t, env.Round(node), "one that is throttled again is postponed")
 	shown, err := env.Channels.Get(t.Context(), merchant, busy.ID)
 	require.NoError(t, err)
 	require.Zero(t, shown.FailingSince)

@@ -15,117 +15,72 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// A span for each call of a campaign would crowd all others out of the exporter.
+// bulkSpansPerSecond limits the trace spans of the bulk lane. One for each call of a campaign would crowd all other
+// spans out of the exporter.
 const bulkSpansPerSecond = 10
 
-// wire makes calls, each on a goroutine of its own, so a slow channel holds up only its own.
-type wire struct {
+// callPool makes each call on a goroutine of its own, so that a slow channel delays no other, and keeps the calls that
+// have ended for the next round.
+type callPool struct {
 	log *slog.Logger
-	// idle reaches goroutines that have ended a call. Their stacks are grown already, which is much of a call's cost.
+	// idle passes a call to a worker that has finished another, or nil to stop that worker. Workers are reused because
+	// growing a new goroutine's stack is much of a call's cost.
 	idle chan *Call
-	// first rings when a call has ended, and enough when half of those in flight have.
-	first, enough loop.Signal
-	bulkSpans     *rate.Limiter
+	// firstEnded is notified when a call has ended, and halfEnded when as many have ended as are still in flight.
+	firstEnded, halfEnded loop.Signal
+	bulkSpans             *rate.Limiter
 
 	mutex    sync.Mutex
 	inFlight int
 	ended    []*Call
 }
 
-func newWire(log *slog.Logger) *wire {
-	return &wire{log: log, idle: make(chan *Call), first: loop.NewSignal(), enough: loop.NewSignal(), bulkSpans: rate.NewLimiter(bulkSpansPerSecond, bulkSpansPerSecond)}
+func newCallPool(log *slog.Logger) *callPool {
+	return &callPool{
+		log:        log,
+		idle:       make(chan *Call),
+		firstEnded: loop.NewSignal(),
+		halfEnded:  loop.NewSignal(),
+		bulkSpans:  rate.NewLimiter(bulkSpansPerSecond, bulkSpansPerSecond),
+	}
 }
 
-func (w *wire) start(calls []*Call) {
-	w.mutex.Lock()
-	w.inFlight += len(calls)
-	w.mutex.Unlock()
+// start gives each call to an idle worker, or to a new one. It does not block.
+func (p *callPool) start(calls []*Call) {
+	p.mutex.Lock()
+	p.inFlight += len(calls)
+	p.mutex.Unlock()
 	for _, c := range calls {
 		select {
-		case w.idle <- c:
+		case p.idle <- c:
 		default:
-			go w.work(c)
+			go p.work(c)
 		}
 	}
 }
 
-func (w *wire) work(c *Call) {
-	for ; c != nil; c = <-w.idle {
-		w.make(c)
-		w.mutex.Lock()
-		w.inFlight, w.ended = w.inFlight-1, append(w.ended, c)
-		if len(w.ended) == 1 {
-			w.first.Notify()
-		}
-		if len(w.ended) >= w.inFlight {
-			w.enough.Notify()
-		}
-		w.mutex.Unlock()
+func (p *callPool) work(c *Call) {
+	for c != nil {
+		p.send(c)
+		p.finish(c)
+		c = <-p.idle
 	}
 }
 
-// release ends the goroutines that a quiet node no longer needs.
-func (w *wire) release() {
-	for {
-		select {
-		case w.idle <- nil:
-		default:
-			return
-		}
-	}
-}
-
-func (w *wire) close() { close(w.idle) }
-
-// take returns the calls that have ended.
-func (w *wire) take() (ended []*Call) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.first.Clear()
-	w.enough.Clear()
-	ended, w.ended = w.ended, nil
-	return ended
-}
-
-func (w *wire) busy() bool {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	return w.inFlight+len(w.ended) > 0
-}
-
-// await returns when there is reason for another round, or after a time.
-func (w *wire) await(ctx context.Context, work loop.Signal, most time.Duration) {
-	if most == 0 {
-		return
-	}
-	select {
-	case <-ctx.Done():
-	case <-work:
-	case <-time.After(most):
-		if most == pollInterval {
-			w.release()
-		}
-	case <-w.first:
-		select {
-		case <-w.enough:
-		case <-time.After(linger):
-		}
-	}
-}
-
-// make always gives the call one result for each message.
-func (w *wire) make(c *Call) {
-	messages, traced := c.Compose(), c.context()
-	if trace.Recording() && (c.claim.batch.Lane != store.BulkLane || w.bulkSpans.Allow()) {
+// send makes a call. Even if the adapter panics or miscounts, the call ends with one result for each message.
+func (p *callPool) send(c *Call) {
+	messages := c.Compose()
+	traced := c.traceContext()
+	if trace.Recording() && (c.claim.batch.Lane != store.BulkLane || p.bulkSpans.Allow()) {
 		var end func(error)
-		traced, end = trace.Start(traced, "send "+c.claim.way.Kind)
-		defer func() { end(c.fault()) }()
+		traced, end = trace.Start(traced, "send "+c.claim.route.Kind)
+		defer func() { end(c.channelError()) }()
 	}
 	ctx, cancel := context.WithDeadline(traced, c.claim.Deadline)
 	defer cancel()
 	defer func() {
 		if cause := recover(); cause != nil || len(c.Answer.Results) != len(messages) {
-			w.log.ErrorContext(ctx, "an adapter failed", "channel", c.claim.Channel, "panic", cause, "stack", string(debug.Stack()))
+			p.log.ErrorContext(ctx, "an adapter failed", "channel", c.claim.Channel, "panic", cause, "stack", string(debug.Stack()))
 			c.Answer = provider.All(messages, provider.Unknown, "adapter_failed")
 		}
 	}()
@@ -136,3 +91,68 @@ func (w *wire) make(c *Call) {
 		c.Answer.Results[i].Code = provider.Clip(c.Answer.Results[i].Code, provider.LongestCode)
 	}
 }
+
+func (p *callPool) finish(c *Call) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.inFlight--
+	p.ended = append(p.ended, c)
+	if len(p.ended) == 1 {
+		p.firstEnded.Notify()
+	}
+	if len(p.ended) >= p.inFlight {
+		p.halfEnded.Notify()
+	}
+}
+
+// takeEnded removes and returns the calls that have ended.
+func (p *callPool) takeEnded() []*Call {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.firstEnded.Clear()
+	p.halfEnded.Clear()
+	ended := p.ended
+	p.ended = nil
+	return ended
+}
+
+// busy reports whether any call is in flight, or has ended and not been taken.
+func (p *callPool) busy() bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.inFlight+len(p.ended) > 0
+}
+
+// wait returns when there is new work, when calls have ended, or after the timeout. After the first call ends it
+// lingers for more, so that one round records many.
+func (p *callPool) wait(ctx context.Context, work loop.Signal, timeout time.Duration) {
+	if timeout == 0 {
+		return
+	}
+	select {
+	case <-ctx.Done():
+	case <-work:
+	case <-time.After(timeout):
+		if timeout == pollInterval { // The node has been idle for the longest wait.
+			p.stopIdleWorkers()
+		}
+	case <-p.firstEnded:
+		select {
+		case <-p.halfEnded:
+		case <-time.After(linger):
+		}
+	}
+}
+
+func (p *callPool) stopIdleWorkers() {
+	for {
+		select {
+		case p.idle <- nil:
+		default:
+			return
+		}
+	}
+}
+
+// close stops every worker once it is idle. No call may be started afterwards.
+func (p *callPool) close() { close(p.idle) }

@@ -2,88 +2,107 @@ package dispatch
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
-	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// line is a batch's pending messages during its turn: first the retries that are due, then those never claimed.
-type line struct {
-	batch *ledger.Batch
-	facts *policy.Batch
-	// verdict is the batch's own: it passes, or it drops every message.
-	verdict           policy.Verdict
-	quantum, examined int
+// pendingQueue reads one batch's pending messages during its turn, and runs each recipient's checks. The messages come
+// from two sources: the retries that are due, and the unclaimed messages from the batch's NextSeq on.
+type pendingQueue struct {
+	batch  *ledger.Batch
+	checks *policy.Batch
+	// batchVerdict either passes, or drops every message.
+	batchVerdict policy.Verdict
+	// limit is the most messages to examine in this turn.
+	limit    int
+	examined int
 }
 
-// advance checks messages in order, and places those that pass until the fleet has no room for the next. A batch that
-// has ended needs no fleet.
-func (l *line) advance(ctx context.Context, into *fleet) error {
-	now := l.batch.Tx.Now
-	sources := []time.Time{now, {}}
-	if into == nil {
-		sources[0] = now.AddDate(1, 0, 0) // Its retries need not wait to be dropped.
-	} else if into.probing() {
-		sources[0], sources[1] = sources[1], sources[0] // A message that has failed before says less about the channel.
+// send gives the messages that pass their checks to the router, until it has no room or the limit is reached.
+func (q *pendingQueue) send(ctx context.Context, router *router) error {
+	first, second := q.batch.Tx.Now, time.Time{} // The due retries, and then the unclaimed messages.
+	if router.canProbe() {
+		// A message that has failed before says less about the channel, so a probe prefers an unclaimed one.
+		first, second = second, first
 	}
-	for _, retriesDueBy := range sources {
-		for more, dropped := true, 0; more; {
-			limit := l.quantum - l.examined
-			if into != nil {
-				limit = min(limit, l.reach(into)*(dropped+1)) // Read further ahead where many are left out.
-			}
-			if limit <= 0 {
-				return nil
-			}
-			candidates, err := l.batch.Candidates(ctx, retriesDueBy, limit)
-			if err != nil {
-				return err
-			}
-			used, marked := l.examine(candidates, into)
-			more, dropped = used == limit, dropped+used-marked
-			if err := l.consume(ctx, candidates[:used], retriesDueBy.IsZero(), used == len(candidates) && used < limit); err != nil {
-				return err
-			}
+	if err := q.process(ctx, first, router); err != nil {
+		return err
+	}
+	return q.process(ctx, second, router)
+}
+
+// drop ends the messages of a batch that is cancelled or has expired, including retries that are not due yet.
+func (q *pendingQueue) drop(ctx context.Context) error {
+	if err := q.process(ctx, q.batch.Tx.Now.AddDate(1, 0, 0), nil); err != nil {
+		return err
+	}
+	return q.process(ctx, time.Time{}, nil)
+}
+
+// process works through one source, a page at a time: the retries due by retriesDueBy or, if that is zero, the
+// unclaimed messages. The router is nil if every message is dropped.
+func (q *pendingQueue) process(ctx context.Context, retriesDueBy time.Time, router *router) error {
+	skipped := 0
+	for {
+		pageSize := q.limit - q.examined
+		if router != nil {
+			// The more messages have turned out not to be sent, the further ahead it reads.
+			pageSize = min(pageSize, router.readAhead()*(skipped+1))
+		}
+		if pageSize <= 0 {
+			return nil
+		}
+		page, err := q.batch.Candidates(ctx, retriesDueBy, pageSize)
+		if err != nil {
+			return err
+		}
+		handled, marked := q.examine(page, router)
+		q.examined += handled
+		skipped += handled - marked
+
+		if retriesDueBy.IsZero() {
+			q.advanceCursor(page, handled, pageSize)
+		} else if err := q.removeRetries(ctx, page[:handled]); err != nil {
+			return fmt.Errorf("remove retries: %w", err)
+		}
+		if handled < pageSize { // The source is empty, or the router has no room.
+			return nil
 		}
 	}
-	return nil
 }
 
-// reach is how many messages are worth reading. A single message is looked at even with no room, as it may have expired.
-func (l *line) reach(into *fleet) int {
-	room := into.room()
-	if room == 0 && l.batch.Campaign != 0 {
-		into.stop(^route.Set(0))
-		return 0
-	}
-	return max(room, 1)
-}
-
-// examine returns how many candidates it has dealt with, and how many of those it marked.
-func (l *line) examine(candidates []store.Candidate, into *fleet) (used, marked int) {
+// examine drops or routes the candidates in order, and stops at the first that has to wait. It returns how many it has
+// handled, and how many of those it has marked as sending.
+func (q *pendingQueue) examine(candidates []store.Candidate, router *router) (handled, marked int) {
 	// Single messages may share a recipient, whose history was read before any of them was marked.
 	histories := map[string]policy.History{}
 	for i := range candidates {
 		c := &candidates[i]
+		if c.State != messaging.Pending { // Evidence or an erasure has changed it since its retry was queued.
+			continue
+		}
 		if history, seen := histories[c.Recipient]; seen {
 			c.Checks.History = history
 		}
-		verdict := l.verdict
+		verdict := q.batchVerdict
 		if verdict.Passes() {
-			verdict = l.facts.CheckRecipient(&c.Checks)
+			verdict = q.checks.CheckRecipient(&c.Checks)
 		}
-		switch {
-		case c.State != messaging.Pending: // Evidence or an erasure has overtaken its retry.
-		case !verdict.Passes():
-			l.batch.Drop(&c.Message, verdict.Drop, verdict.Reason, "")
-		case !into.place(c):
+		if !verdict.Passes() {
+			q.batch.Drop(&c.Message, verdict.Drop, verdict.Reason, "")
+			continue
+		}
+		if !router.assign(c) {
 			return i, marked
-		case c.State == messaging.Sending:
-			if marked++; l.batch.Campaign == 0 {
+		}
+		if c.State == messaging.Sending {
+			marked++
+			if q.batch.Campaign == 0 {
 				histories[c.Recipient] = c.Checks.History
 			}
 		}
@@ -91,20 +110,21 @@ func (l *line) examine(candidates []store.Candidate, into *fleet) (used, marked 
 	return len(candidates), marked
 }
 
-// consume takes the candidates that were dealt with out of the line.
-func (l *line) consume(ctx context.Context, used []store.Candidate, fresh, exhausted bool) error {
-	l.examined += len(used)
+// advanceCursor moves NextSeq past the unclaimed messages that were handled. After a short page that was handled whole,
+// no pending message is left, so it moves to the end of the batch.
+func (q *pendingQueue) advanceCursor(page []store.Candidate, handled, pageSize int) {
 	switch {
-	case !fresh:
-		seqs := make([]int64, len(used))
-		for i := range used {
-			seqs[i] = used[i].Seq
-		}
-		return store.RemoveRetries(ctx, l.batch.Tx.SQL, l.batch.Batch, seqs)
-	case exhausted:
-		l.batch.NextSeq = l.batch.LastSeq + 1
-	case len(used) > 0:
-		l.batch.NextSeq = used[len(used)-1].Seq + 1
+	case handled == len(page) && len(page) < pageSize:
+		q.batch.NextSeq = q.batch.LastSeq + 1
+	case handled > 0:
+		q.batch.NextSeq = page[handled-1].Seq + 1
 	}
-	return nil
+}
+
+func (q *pendingQueue) removeRetries(ctx context.Context, handled []store.Candidate) error {
+	seqs := make([]int64, len(handled))
+	for i := range handled {
+		seqs[i] = handled[i].Seq
+	}
+	return store.RemoveRetries(ctx, q.batch.Tx.SQL, q.batch.Batch, seqs)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -15,50 +16,66 @@ import (
 )
 
 const (
-	recoverEvery = 500 * time.Millisecond
-	// How long after the deadline a claim's own node still has to record it.
+	recoveryInterval = 500 * time.Millisecond
+	// recoveryGrace is how long after its deadline a claim is left for its own node to record.
 	recoveryGrace = time.Second
 )
 
-// RecoverClaims makes unknown what a node that died or stalled had marked, and sends its notes again.
+// RecoverClaims ends the expired claims of nodes that have died or stalled. Their SMS become unknown, and their
+// notifications are requeued. It is a step for loop.Run, and never reports more work.
 func (d *Dispatcher) RecoverClaims(ctx context.Context) (bool, error) {
 	claims, err := store.ExpiredClaims(ctx, d.Ledger.DB, d.Ledger.Now().Add(-recoveryGrace))
+	if err != nil {
+		return false, fmt.Errorf("list expired claims: %w", err)
+	}
+	var errs []error
 	for _, claim := range claims {
-		if _, own := d.live.Load(claim.ID); !own {
-			err = errors.Join(err, d.recoverClaim(ctx, claim))
+		if _, own := d.openClaims.Load(claim.ID); own {
+			continue
+		}
+		if err := d.recoverClaim(ctx, claim); err != nil {
+			errs = append(errs, fmt.Errorf("recover claim %s: %w", claim.ID, err))
 		}
 	}
-	return false, err
+	return false, errors.Join(errs...)
 }
 
 func (d *Dispatcher) recoverClaim(ctx context.Context, claim store.Claim) error {
 	channel, err := store.GetChannel(ctx, d.Ledger.DB, claim.Merchant, claim.Channel)
 	if err != nil {
-		return err
+		return fmt.Errorf("read channel: %w", err)
 	}
-	sender, _ := d.Sender(channel) // One that cannot be opened has no lookup.
-	doubted, traceID := 0, ""
+	sender, _ := d.Sender(channel) // A channel that cannot be opened gets no lookup.
+	var (
+		unknown int
+		traceID string
+	)
 	err = d.Ledger.WriteBatch(ctx, claim.Merchant, claim.Batch, func(batch *ledger.Batch) error {
 		sending, err := store.MessagesIn(ctx, batch.Tx.SQL, batch.Batch, claim.FirstSeq, claim.LastSeq, math.MaxInt32, messaging.Sending)
 		if err != nil {
-			return err
+			return fmt.Errorf("read messages: %w", err)
 		}
-		doubted = 0
+		unknown = 0
 		for _, m := range sending {
-			if m.Channel == claim.Channel && m.At.Equal(claim.MarkedAt) { // The others belong to other claims.
-				batch.RecordAttempt(&m, provider.Result{Outcome: provider.Unknown, Code: string(messaging.Interrupted)})
-				if batch.Staff {
-					batch.Requeue(&m, m.To(messaging.Pending, messaging.Interrupted, ""), 0, 0)
-					continue
-				}
-				batch.MarkUnknown(&m, messaging.Interrupted, "", lookUpAt(claim, sender))
-				doubted, traceID = doubted+1, cmp.Or(m.TraceID, batch.TraceID)
+			if m.Channel != claim.Channel || !m.At.Equal(claim.MarkedAt) { // It belongs to another claim.
+				continue
 			}
+			batch.RecordAttempt(&m, provider.Result{Outcome: provider.Unknown, Code: string(messaging.Interrupted)})
+			if batch.Staff {
+				batch.Requeue(&m, m.To(messaging.Pending, messaging.Interrupted, ""), 0, 0)
+				continue
+			}
+			batch.MarkUnknown(&m, messaging.Interrupted, "", firstLookupAt(claim, sender))
+			unknown++
+			traceID = cmp.Or(m.TraceID, batch.TraceID)
 		}
 		return store.SetOpenCalls(ctx, batch.Tx.SQL, claim, 0)
 	})
-	if err == nil && doubted > 0 {
-		d.Log.WarnContext(trace.With(ctx, traceID), "calls were interrupted, and their messages are unknown", "channel", claim.Channel, "messages", doubted)
+	if err != nil {
+		return err
 	}
-	return err
+	if unknown > 0 {
+		d.Log.WarnContext(trace.With(ctx, traceID), "calls were interrupted, and their messages are unknown", "channel", claim.Channel, "messages", unknown)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,123 +12,88 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const longestBusyDoublings = 5
+// maxBusyDoublings limits the wait of a message that keeps being throttled, to 31 seconds.
+const maxBusyDoublings = 5
 
-// settleAll records the calls that have ended, and frees their room on their channels.
-func (r *round) settleAll(ctx context.Context, careful bool) error {
-	endedOf := map[*claim]int64{}
-	erasedOf := map[*ledger.Batch][]int64{}
+// recordEndedCalls stores the answers to the calls that have ended, and frees their room on their channels.
+func (r *round) recordEndedCalls(ctx context.Context, reread bool) error {
+	endedCalls := map[*claim]int64{}
+	erasedSeqs := map[*ledger.Batch][]int64{}
 	for _, c := range r.ended {
 		batch, err := r.tx.Batch(ctx, c.claim.Merchant, c.claim.Batch)
 		if err != nil {
 			return err
 		}
-		if _, known := erasedOf[batch]; !known {
-			if erasedOf[batch], err = store.ErasedSeqs(ctx, r.tx.SQL, batch.Batch); err != nil {
-				return err
+		erased, known := erasedSeqs[batch]
+		if !known {
+			erased, err = store.ErasedSeqs(ctx, r.tx.SQL, batch.Batch)
+			if err != nil {
+				return fmt.Errorf("read erased messages: %w", err)
 			}
-			slices.Sort(erasedOf[batch])
+			slices.Sort(erased)
+			erasedSeqs[batch] = erased
 		}
-		if careful || c.carriesAny(erasedOf[batch]) { // The call remembers the number, and would write it down again.
-			err = settleAfterReading(ctx, batch, c)
-		} else {
-			for i := range c.Messages {
-				settle(batch, c, &c.Messages[i], c.Answer.Results[i])
-			}
-		}
-		if err != nil {
+		// A call still has the number of a recipient who was erased meanwhile, which must not be stored again.
+		if err := recordCall(ctx, batch, c, reread || c.containsAny(erased)); err != nil {
 			return err
 		}
-		if code, unapproved := c.unapproved(); unapproved && c.Answer.RetryAfter == 0 {
-			if err := store.DeclineBinding(ctx, r.tx.SQL, *c.claim.way.Binding, code, r.tx.Now); err != nil {
-				return err
-			}
+		if err := r.recordRefusals(ctx, c); err != nil {
+			return err
 		}
-		if c.Answer.CallbackRefused {
-			if err := store.MarkCallbackRefused(ctx, r.tx.SQL, c.claim.Channel); err != nil {
-				return err
-			}
-		}
-		endedOf[c.claim]++
+		endedCalls[c.claim]++
 	}
-	for batch := range erasedOf {
+	for batch := range erasedSeqs { // Its keys are the batches of all the calls.
 		if err := batch.Flush(ctx); err != nil {
 			return err
 		}
 	}
-	for claim, ended := range endedOf {
-		if err := store.SetOpenCalls(ctx, r.tx.SQL, claim.Claim, claim.open-ended); err != nil {
+	for claim, ended := range endedCalls {
+		if err := r.updateClaim(ctx, claim, ended); err != nil {
 			return err
-		}
-		if claim.FindsReceipts {
-			poll := store.Poll{Batch: claim.Batch, Channel: claim.Channel, Merchant: claim.Merchant, DueAt: r.tx.Now.Add(receiptOverdueAfter)}
-			if err := store.AddPoll(ctx, r.tx.SQL, poll); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
 }
 
-// settle is the one place that turns a provider's answer into a state. The message is sending, in this call.
-func settle(batch *ledger.Batch, c *Call, m *messaging.Message, result provider.Result) {
-	if batch.Staff {
-		settleNote(batch, c, m, result)
-		return
+// recordRefusals stores that the provider has refused the call's template for good, or the channel's callback URL.
+func (r *round) recordRefusals(ctx context.Context, c *Call) error {
+	if code, unapproved := c.unapproved(); unapproved && c.Answer.RetryAfter == 0 {
+		if err := store.DeclineBinding(ctx, r.tx.SQL, *c.claim.route.Binding, code, r.tx.Now); err != nil {
+			return fmt.Errorf("decline binding: %w", err)
+		}
 	}
-	batch.RecordReferences(m, result)
-	batch.RecordNumberFault(m, m.Channel, result.Fault, result.Code)
-	apply(batch, c, m, result, result.Outcome)
+	if c.Answer.CallbackRefused {
+		if err := store.MarkCallbackRefused(ctx, r.tx.SQL, c.claim.Channel); err != nil {
+			return fmt.Errorf("mark callback refused: %w", err)
+		}
+	}
+	return nil
 }
 
-// apply records a result, and moves its message as an outcome demands.
-func apply(batch *ledger.Batch, c *Call, m *messaging.Message, result provider.Result, outcome provider.Outcome) {
-	if outcome == provider.Accepted {
-		batch.Transition(m, m.To(messaging.Accepted, "", ""))
-		return
+// updateClaim subtracts ended calls from a claim, and schedules a poll for their receipts if the provider has one.
+func (r *round) updateClaim(ctx context.Context, c *claim, ended int64) error {
+	if err := store.SetOpenCalls(ctx, r.tx.SQL, c.Claim, c.openCalls-ended); err != nil {
+		return fmt.Errorf("update claim: %w", err)
 	}
-	batch.RecordCallAttempt(c.span(), m, result)
-	switch outcome {
-	case provider.Unapproved: // It waits for another channel, or for the template to be approved again.
-		batch.Requeue(m, m.To(messaging.Pending, messaging.ChannelFault, result.Code), recheckAfter, 0)
-	case provider.Rejected:
-		batch.Transition(m, m.To(messaging.Failed, messaging.Rejected, result.Code))
-	case provider.Retry:
-		if m.Retries >= int64(len(c.claim.retryDelays)) {
-			batch.Transition(m, m.To(messaging.Failed, messaging.RetriesUsedUp, result.Code))
-			return
-		}
-		again := m.To(messaging.Pending, messaging.RetryAsked, result.Code)
-		again.Retries++
-		batch.Requeue(m, again, c.claim.retryDelays[m.Retries], 0)
-	case provider.NotTaken: // The breaker does the waiting, and the message keeps its retries.
-		var wait time.Duration
-		if c.Answer.Busy { // No breaker opens, and a message that is throttled again and again must not hold up the rest.
-			wait = time.Second<<min(m.Attempts-1, longestBusyDoublings) - time.Second
-		}
-		batch.Requeue(m, m.To(messaging.Pending, messaging.ChannelFault, result.Code), wait, 0)
-	case provider.Refused:
-		if len(c.Messages) == 1 {
-			batch.Transition(m, m.To(messaging.Failed, messaging.CallRefused, result.Code))
-			return
-		}
-		batch.Requeue(m, m.To(messaging.Pending, messaging.CallSplit, result.Code), 0, (len(c.Messages)+1)/2)
-	default:
-		batch.MarkUnknown(m, messaging.NoAnswer, result.Code, lookUpAt(c.claim.Claim, c.claim.sender))
+	if !c.FindsReceipts {
+		return nil
 	}
+	poll := store.Poll{Batch: c.Batch, Channel: c.Channel, Merchant: c.Merchant, DueAt: r.tx.Now.Add(receiptOverdueAfter)}
+	if err := store.AddPoll(ctx, r.tx.SQL, poll); err != nil {
+		return fmt.Errorf("schedule receipt poll: %w", err)
+	}
+	return nil
 }
 
-func (c *Call) span() store.CallRange {
-	span := store.CallRange{First: c.Messages[0].Seq}
-	for i := range c.Messages {
-		span.First, span.Last = min(span.First, c.Messages[i].Seq), max(span.Last, c.Messages[i].Seq)
+// recordCall records the result for each of a call's messages. With reread it first reads them, in case something else
+// has changed them since they were marked.
+func recordCall(ctx context.Context, batch *ledger.Batch, c *Call, reread bool) error {
+	if !reread {
+		for i := range c.Messages {
+			recordResult(batch, c, &c.Messages[i], c.Answer.Results[i])
+		}
+		return nil
 	}
-	return span
-}
-
-// settleAfterReading records a call whose messages others may have moved. An answer that comes after its attempt was
-// given up counts as evidence, but never requeues: the message may have been sent again since.
-func settleAfterReading(ctx context.Context, batch *ledger.Batch, c *Call) error {
 	seqs := make([]int64, len(c.Messages))
 	for i, m := range c.Messages {
 		seqs[i] = m.Seq
@@ -137,34 +103,82 @@ func settleAfterReading(ctx context.Context, batch *ledger.Batch, c *Call) error
 		return err
 	}
 	for i := range c.Messages {
-		sent, result := &c.Messages[i], c.Answer.Results[i]
-		m := stored[sent.Seq]
-		sameAttempt := m.Attempts == sent.Attempts
-		if sameAttempt && m.State == messaging.Sending {
-			settle(batch, c, &m, result)
-			continue
-		}
-		if batch.Staff { // It has been sent again, and one piece of it is not the whole.
-			continue
-		}
-		batch.RecordReferences(sent, result)
-		batch.RecordNumberFault(&m, sent.Channel, result.Fault, result.Code)
-		if isAboutTheMessage(result) {
-			batch.RecordAttempt(sent, result)
-		}
-		if result.Outcome == provider.Accepted {
-			batch.Confirm(&m, messaging.Accepted, sent.Channel, "")
-		} else if result.Outcome == provider.Rejected && sameAttempt && m.State == messaging.Unknown {
-			batch.Transition(&m, m.To(messaging.Failed, messaging.Rejected, result.Code))
+		sent := &c.Messages[i]
+		current := stored[sent.Seq]
+		if current.State == messaging.Sending && current.Attempts == sent.Attempts {
+			recordResult(batch, c, &current, c.Answer.Results[i])
+		} else {
+			recordLateResult(batch, sent, &current, c.Answer.Results[i])
 		}
 	}
 	return nil
 }
 
-// lookUpAt is one time-out after the deadline, when no call can still be on its way. It is zero without a lookup.
-func lookUpAt(claim store.Claim, sender provider.Sender) time.Time {
-	if _, canFind := sender.(provider.Finder); !canFind {
-		return time.Time{}
+// recordResult records the provider's result for a message that is still sending in this call.
+func recordResult(batch *ledger.Batch, c *Call, m *messaging.Message, result provider.Result) {
+	if batch.Staff {
+		recordNotificationResult(batch, c, m, result)
+		return
 	}
-	return claim.Deadline.Add(claim.Deadline.Sub(claim.MarkedAt))
+	batch.RecordReferences(m, result)
+	batch.RecordNumberFault(m, m.Channel, result.Fault, result.Code)
+	applyOutcome(batch, c, m, result, result.Outcome)
+}
+
+// applyOutcome stores the attempt, and makes the transition that an outcome calls for. The outcome differs from the
+// result's only for a notification.
+func applyOutcome(batch *ledger.Batch, c *Call, m *messaging.Message, result provider.Result, outcome provider.Outcome) {
+	if outcome == provider.Accepted { // The message's own row describes this attempt.
+		batch.Transition(m, m.To(messaging.Accepted, "", ""))
+		return
+	}
+	batch.RecordCallAttempt(c.seqRange(), m, result)
+	switch outcome {
+	case provider.Unapproved: // The message waits for another channel, or for the template to be approved again.
+		batch.Requeue(m, m.To(messaging.Pending, messaging.ChannelFault, result.Code), recheckInterval, 0)
+	case provider.Rejected:
+		batch.Transition(m, m.To(messaging.Failed, messaging.Rejected, result.Code))
+	case provider.Retry:
+		if m.Retries >= int64(len(c.claim.retryDelays)) {
+			batch.Transition(m, m.To(messaging.Failed, messaging.RetriesUsedUp, result.Code))
+			return
+		}
+		next := m.To(messaging.Pending, messaging.RetryAsked, result.Code)
+		next.Retries++
+		batch.Requeue(m, next, c.claim.retryDelays[m.Retries], 0)
+	case provider.NotTaken: // The breaker pauses the channel, and the message keeps its retries.
+		var wait time.Duration
+		if c.Answer.Busy { // No breaker opens, so a message that keeps being throttled waits, to let the others go.
+			wait = time.Second<<min(m.Attempts-1, maxBusyDoublings) - time.Second
+		}
+		batch.Requeue(m, m.To(messaging.Pending, messaging.ChannelFault, result.Code), wait, 0)
+	case provider.Refused: // Any one message may be the cause, so the call is halved until that message is alone.
+		if len(c.Messages) == 1 {
+			batch.Transition(m, m.To(messaging.Failed, messaging.CallRefused, result.Code))
+			return
+		}
+		batch.Requeue(m, m.To(messaging.Pending, messaging.CallSplit, result.Code), 0, (len(c.Messages)+1)/2)
+	default:
+		batch.MarkUnknown(m, messaging.NoAnswer, result.Code, firstLookupAt(c.claim.Claim, c.claim.sender))
+	}
+}
+
+// recordLateResult records the result of an attempt that is no longer in progress. Sent is the message as the call had
+// it, and current as it is stored. The result counts as evidence, but never requeues the message, which may have been
+// sent again since.
+func recordLateResult(batch *ledger.Batch, sent, current *messaging.Message, result provider.Result) {
+	if batch.Staff { // The notification has been requeued, and the result may be about only one of its pieces.
+		return
+	}
+	batch.RecordReferences(sent, result)
+	batch.RecordNumberFault(current, sent.Channel, result.Fault, result.Code)
+	if isAboutMessage(result) {
+		batch.RecordAttempt(sent, result)
+	}
+	stillUnknown := current.State == messaging.Unknown && current.Attempts == sent.Attempts
+	if result.Outcome == provider.Accepted {
+		batch.Confirm(current, messaging.Accepted, sent.Channel, "")
+	} else if result.Outcome == provider.Rejected && stillUnknown {
+		batch.Transition(current, current.To(messaging.Failed, messaging.Rejected, result.Code))
+	}
 }

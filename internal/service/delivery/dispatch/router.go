@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"fmt"
 	"math/bits"
 	"slices"
 	"time"
@@ -13,157 +14,205 @@ import (
 )
 
 const (
-	// A message whose own channels cannot take it steps aside for this long, if others behind it could go.
-	singleStepsAside, campaignPostponement = 500 * time.Millisecond, 30 * time.Second
-	// A campaign is in phone order, so all of a country's messages would step aside. A short fault is not worth that.
-	longFault = 10 * time.Second
+	// A message whose own channels have no room is postponed for this long, if the messages behind it could be sent.
+	singlePostponement   = 500 * time.Millisecond
+	campaignPostponement = 30 * time.Second
+	// minOutageToPostpone is how long a campaign message's channels must have been failing before it is postponed. A
+	// campaign is in phone order, so all of a country's messages would be postponed, which a short fault is not worth.
+	minOutageToPostpone = 10 * time.Second
 )
 
-// fleet is the channels of one batch during its turn. It has a load for each way that is not off, best first.
-type fleet struct {
-	*route.Plan
+// router chooses a channel for each message of one batch, during that batch's turn.
+type router struct {
+	plan  *route.Plan
 	batch *ledger.Batch
 	now   time.Time
-	loads []*load
+	// builders has one element for each route that may be used now, best first.
+	builders []*claimBuilder
+	// quota is how many more messages the merchant's daily quota allows.
 	quota int64
-	// awaited is the ways of the message at which the line has stopped, if it has.
-	awaited route.Set
-	stopped bool
+	// blocked is set once a message has had to wait, and blockedOn is the routes that it waits for.
+	blocked   bool
+	blockedOn route.Set
 }
 
-func (r *round) fleetOf(ctx context.Context, batch *ledger.Batch, quota int64) (*fleet, error) {
+func (r *round) newRouter(ctx context.Context, batch *ledger.Batch, quota int64) (*router, error) {
 	channels, err := r.channelsOf(ctx, batch.Merchant)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read channels: %w", err)
 	}
 	plan, err := route.NewPlan(ctx, r.tx.SQL, r.Sender, channels, batch.Batch)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("plan routes: %w", err)
 	}
-	f := &fleet{Plan: plan, batch: batch, now: r.tx.Now, quota: quota}
-	if plan.AwaitsRecheck(f.now) {
-		return f, nil
+	result := &router{plan: plan, batch: batch, now: r.tx.Now, quota: quota}
+	if plan.AwaitsRecheck(r.tx.Now) {
+		return result, nil
 	}
-	for place, way := range plan.Routes {
-		if way.Inactive {
+	for index, via := range plan.Routes {
+		if via.Inactive {
 			continue
 		}
-		outlet, err := r.outletOf(ctx, way.Channel)
+		capacity, err := r.capacityOf(ctx, via.Channel)
 		if err != nil {
 			return nil, err
 		}
-		if !f.now.Before(outlet.breaker.barredUntil[batch.Version.ID]) {
-			f.loads = append(f.loads, r.newLoad(batch, plan, place, outlet))
+		if !capacity.breaker.barsTemplate(batch.Version.ID, r.tx.Now) {
+			result.builders = append(result.builders, r.newClaimBuilder(batch, plan, index, capacity))
 		}
 	}
-	return f, nil
+	return result, nil
 }
 
-// room is about how many messages it could still take.
-func (f *fleet) room() (room int) {
-	var working *load
-	for _, l := range f.loads {
-		if working != nil && l.tier != working.tier {
+// room estimates how many more messages the router could mark. If every route takes every message, the tiers after the
+// first healthy one are not counted, since no message would reach them.
+func (r *router) room() int {
+	room := 0
+	var healthy *claimBuilder
+	for _, b := range r.builders {
+		if healthy != nil && b.tier != healthy.tier {
 			break
 		}
-		if room += l.room(); f.Uniform && !l.outlet.breaker.open && !l.outlet.breaker.slow(f.now) {
-			working = l
+		room += b.room()
+		if breaker := b.capacity.breaker; r.plan.Uniform && !breaker.open && !breaker.slow(r.now) {
+			healthy = b
 		}
 	}
-	return int(min(int64(room), f.quota))
+	return int(min(int64(room), r.quota))
 }
 
-func (f *fleet) probing() bool {
-	return slices.ContainsFunc(f.loads, func(l *load) bool { return l.claim.probe && l.room() > 0 })
+// readAhead returns how many messages are worth reading. With no room, a campaign is blocked on all its routes. Another
+// batch still has one message read, since each of its messages has an expiry of its own.
+func (r *router) readAhead() int {
+	room := r.room()
+	if room == 0 && r.batch.Campaign != 0 {
+		r.block(route.All)
+		return 0
+	}
+	return max(room, 1)
 }
 
-// place marks a message, leaves it out or has it step aside. Otherwise it stops the line, and returns false.
-func (f *fleet) place(c *store.Candidate) bool {
-	ways, refusal := f.RoutesFor(&c.Message)
+// canProbe reports whether a channel with an open breaker would take a probe now.
+func (r *router) canProbe() bool {
+	return slices.ContainsFunc(r.builders, func(b *claimBuilder) bool { return b.claim.probe && b.room() > 0 })
+}
+
+// assign marks a message as sending on a channel, suppresses it if no route takes it, or postpones it so that the
+// messages behind it can go. It returns false if it does none of these: the message then keeps its place, and blocks
+// the rest.
+func (r *router) assign(c *store.Candidate) bool {
+	routes, refusal := r.plan.RoutesFor(&c.Message)
 	if refusal.Reason != "" {
-		f.batch.Drop(&c.Message, messaging.Suppressed, refusal.Reason, refusal.Code)
+		r.batch.Drop(&c.Message, messaging.Suppressed, refusal.Reason, refusal.Code)
 		return true
 	}
-	chosen, works := f.choose(c, ways, false)
-	if chosen == nil && !works { // A slow channel is still better than none.
-		chosen, _ = f.choose(c, ways, true)
+	if r.quota == 0 {
+		r.block(routes)
+		return false
 	}
-	switch {
-	case f.quota == 0:
-	case chosen != nil:
-		chosen.add(f.batch, c, bits.OnesCount64(uint64(ways)) == 1)
-		f.quota--
+	chosen, anyUsable := r.choose(c, routes, false)
+	if !anyUsable { // A slow channel is better than none.
+		chosen, _ = r.choose(c, routes, true)
+	}
+	if chosen != nil {
+		lastRoute := bits.OnesCount64(uint64(routes)) == 1
+		chosen.add(r.batch, c, lastRoute)
+		r.quota--
 		return true
-	case f.stepsAside(ways):
-		wait := singleStepsAside
-		if f.batch.Campaign != 0 {
+	}
+	if r.shouldPostpone(routes) {
+		wait := singlePostponement
+		if r.batch.Campaign != 0 {
 			wait = campaignPostponement
 		}
-		f.batch.Postpone(&c.Message, wait, c.CallSize)
+		r.batch.Postpone(&c.Message, wait, c.CallSize)
 		return true
 	}
-	f.stop(ways)
+	r.block(routes)
 	return false
 }
 
-func (f *fleet) stop(ways route.Set) { f.awaited, f.stopped = f.awaited|ways, true }
-
-// choose looks no further than the best priority that works: a channel that is merely busy does not spill to the next.
-// Within it, weighted channels divide the messages, and the others take what they have room for.
-func (f *fleet) choose(c *store.Candidate, ways route.Set, slowToo bool) (chosen *load, works bool) {
-	var (
-		tier, weights int64
-		weighted      []*load
-	)
-	for _, l := range f.loads {
-		switch breaker := l.outlet.breaker; {
-		case !ways.Has(l.place), works && l.tier != tier:
-		case breaker.open:
-			if l.fits(c) {
-				return l, true
-			}
-		case slowToo || !breaker.slow(f.now):
-			if tier, works = l.tier, true; l.outlet.Weight > 0 {
-				weighted, weights = append(weighted, l), weights+l.outlet.Weight
-			} else if chosen == nil && l.fits(c) {
-				chosen = l
-			}
-		}
-	}
-	if weights == 0 {
-		return chosen, works
-	}
-	lot := route.HashBucket(c.Recipient, weights)
-	for ; lot >= weighted[0].outlet.Weight; weighted = weighted[1:] {
-		lot -= weighted[0].outlet.Weight
-	}
-	if weighted[0].fits(c) {
-		return weighted[0], true
-	}
-	return chosen, true
+func (r *router) block(on route.Set) {
+	r.blocked = true
+	r.blockedOn |= on
 }
 
-func (f *fleet) stepsAside(ways route.Set) (othersCanGo bool) {
-	for _, l := range f.loads {
-		if !ways.Has(l.place) {
-			othersCanGo = othersCanGo || l.room() > 0
-		} else if f.batch.Campaign != 0 && !l.outlet.breaker.failedFor(longFault, f.now) {
+// choose returns the channel for a message, or nil if it must wait, and whether any of its routes is usable.
+//
+// A channel with an open breaker gets the message if a probe is due. Otherwise only the best tier with a usable channel
+// counts, so a channel that is merely full does not spill over to the next tier. Within that tier the weighted channels
+// divide the messages, and the first unweighted channel with room takes those that they have no room for.
+func (r *router) choose(c *store.Candidate, routes route.Set, allowSlow bool) (chosen *claimBuilder, anyUsable bool) {
+	var (
+		tier, totalWeight int64
+		weighted          []*claimBuilder
+	)
+	for _, b := range r.builders {
+		if !routes.Has(b.routeIndex) || anyUsable && b.tier != tier {
+			continue
+		}
+		if b.capacity.breaker.open {
+			if b.fits(c) {
+				return b, true
+			}
+			continue
+		}
+		if !allowSlow && b.capacity.breaker.slow(r.now) {
+			continue
+		}
+		anyUsable = true
+		tier = b.tier
+		if b.capacity.Weight > 0 {
+			weighted = append(weighted, b)
+			totalWeight += b.capacity.Weight
+		} else if chosen == nil && b.fits(c) {
+			chosen = b
+		}
+	}
+	if totalWeight > 0 {
+		if b := pickByWeight(weighted, totalWeight, c.Recipient); b.fits(c) {
+			return b, true
+		}
+	}
+	return chosen, anyUsable
+}
+
+// pickByWeight picks in proportion to the weights, and always the same channel for one recipient.
+func pickByWeight(builders []*claimBuilder, totalWeight int64, recipient string) *claimBuilder {
+	bucket := route.HashBucket(recipient, totalWeight)
+	for bucket >= builders[0].capacity.Weight {
+		bucket -= builders[0].capacity.Weight
+		builders = builders[1:]
+	}
+	return builders[0]
+}
+
+// shouldPostpone reports whether a message that none of its routes has room for should let the others go first. That
+// needs another route with room and, in a campaign, a lasting outage on all of the message's own routes.
+func (r *router) shouldPostpone(routes route.Set) bool {
+	othersHaveRoom := false
+	for _, b := range r.builders {
+		if !routes.Has(b.routeIndex) {
+			othersHaveRoom = othersHaveRoom || b.room() > 0
+		} else if r.batch.Campaign != 0 && !b.capacity.breaker.failedFor(minOutageToPostpone, r.now) {
 			return false
 		}
 	}
-	return othersCanGo
+	return othersHaveRoom
 }
 
-// rest is how long the batch can do without another turn.
-func (f *fleet) rest() rest {
-	if !f.stopped {
-		return rest{until: f.now}
+// nextWakeup returns when the batch should have its next turn: at once, or if it is blocked, when one of the channels
+// that it waits for may have room.
+func (r *router) nextWakeup() wakeup {
+	if !r.blocked {
+		return wakeup{at: r.now}
 	}
-	wait := rest{until: f.now.Add(recheckAfter)}
-	for _, l := range f.loads {
-		if f.awaited.Has(l.place) && (l.room() == 0 || l.outlet.freeCalls == 0) {
-			wait.until, wait.orFreed = earlier(wait.until, l.outlet.nextChance(f.now)), append(wait.orFreed, l.outlet.ID)
+	next := wakeup{at: r.now.Add(recheckInterval)}
+	for _, b := range r.builders {
+		if r.blockedOn.Has(b.routeIndex) && (b.room() == 0 || b.capacity.freeCalls == 0) {
+			next.at = earlier(next.at, b.capacity.nextRoomAt(r.now))
+			next.channels = append(next.channels, b.capacity.ID)
 		}
 	}
-	return wait
+	return next
 }

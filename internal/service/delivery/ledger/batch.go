@@ -2,13 +2,13 @@ package ledger
 
 import (
 	"context"
+	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
-	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -18,26 +18,32 @@ type Batch struct {
 	Tx      *Tx
 	Account *store.Account
 
-	original    store.Batch
-	buffer      writeBuffer
+	// original is the batch as it was read, to tell whether it needs saving.
+	original store.Batch
+	// buffer is written at the next Flush.
+	buffer writeBuffer
+
+	// These accumulate until the commit. The postings count parts.
 	totals      map[store.Bucket]store.Amount
 	statusIndex store.StatusIndexDelta
 	postings    map[posting]int64
 	anonymised  []indexer.Range
-	// hasUnfinished spares the check for the end, when this transaction has itself left a message pending or sending.
+
+	// hasUnfinished is set once this transaction has marked a message as sending. It saves the queries that check
+	// whether the batch has finished.
 	hasUnfinished bool
 }
 
-// Add enters new messages, in the order of their seqs, and reserves what the pending ones will cost, or fails with
-// ErrFunds.
+// Add inserts new messages, which must be in the order of their seqs, and reserves the cost of the pending ones. It
+// fails with ErrFunds if the wallet cannot cover that.
 func (b *Batch) Add(ctx context.Context, messages []messaging.Message) error {
-	var entering writeBuffer
+	var added writeBuffer
 	for _, m := range messages {
-		entering.add(transition{to: m.Status}, &m)
+		added.add(transition{to: m.Status}, &m)
 		b.LastSeq = m.Seq
 	}
-	for _, m := range entering.groups {
-		b.applyToTotals(m)
+	for _, group := range added.groups {
+		b.accountFor(group)
 	}
 	if b.Account.Balance < 0 {
 		return ErrFunds.New()
@@ -45,10 +51,14 @@ func (b *Batch) Add(ctx context.Context, messages []messaging.Message) error {
 	if b.State == messaging.BatchOpen {
 		b.Schedule(b.Tx.Now)
 	}
-	return store.AddMessages(ctx, b.Tx.SQL, b.Batch, messages)
+	if err := store.AddMessages(ctx, b.Tx.SQL, b.Batch, messages); err != nil {
+		return fmt.Errorf("insert messages: %w", err)
+	}
+	return nil
 }
 
-// Schedule says that the batch has work at a time. A batch that ends before then has it at its end.
+// Schedule makes the batch due no later than at. A cancelled batch is due at once, and an expiring batch no later than
+// its expiry, so that their pending messages are dropped on time.
 func (b *Batch) Schedule(at time.Time) {
 	if b.State == messaging.BatchCancelled {
 		at = b.Tx.Now
@@ -61,7 +71,8 @@ func (b *Batch) Schedule(at time.Time) {
 	}
 }
 
-// Reschedule works out afresh when the batch next has work.
+// Reschedule recomputes when the batch is next due: now if it has unclaimed messages or a resend under way, otherwise
+// at its first retry, and otherwise never.
 func (b *Batch) Reschedule(ctx context.Context) error {
 	if b.NextSeq <= b.LastSeq || b.ResendSeq > 0 {
 		b.Schedule(b.Tx.Now)
@@ -71,81 +82,76 @@ func (b *Batch) Reschedule(ctx context.Context) error {
 		return err
 	}
 	next, err := store.NextRetry(ctx, b.Tx.SQL, b.Batch)
-	if b.DueAt = (time.Time{}); !next.IsZero() {
+	if err != nil {
+		return fmt.Errorf("read next retry: %w", err)
+	}
+	b.DueAt = time.Time{}
+	if !next.IsZero() {
 		b.Schedule(next)
 	}
-	return err
+	return nil
 }
 
-// Message returns one message as it stands, and whether there is one.
+// Message returns one message with this transaction's changes, and whether it exists.
 func (b *Batch) Message(ctx context.Context, seq int64) (messaging.Message, bool, error) {
 	found, err := b.Messages(ctx, []int64{seq})
 	m, ok := found[seq]
 	return m, ok, err
 }
 
-// Messages returns those of some messages that exist, as they stand.
+// Messages returns messages by seq, with this transaction's changes. It leaves out the seqs that do not exist.
 func (b *Batch) Messages(ctx context.Context, seqs []int64) (map[int64]messaging.Message, error) {
 	if err := b.Flush(ctx); err != nil {
 		return nil, err
 	}
 	found, err := store.Messages(ctx, b.Tx.SQL, b.Batch, seqs)
+	if err != nil {
+		return nil, fmt.Errorf("read messages: %w", err)
+	}
 	bySeq := make(map[int64]messaging.Message, len(found))
 	for _, m := range found {
 		bySeq[m.Seq] = m
 	}
-	return bySeq, err
+	return bySeq, nil
 }
 
+// save writes what has accumulated over the transaction, and then the batch's own row if it has changed.
 func (b *Batch) save(ctx context.Context) error {
 	if err := store.AddToTotals(ctx, b.Tx.SQL, b.Batch, b.totals); err != nil {
-		return err
+		return fmt.Errorf("update totals: %w", err)
 	}
 	if err := store.UpdateStatusIndex(ctx, b.Tx.SQL, b.Batch, b.statusIndex); err != nil {
-		return err
+		return fmt.Errorf("update status index: %w", err)
 	}
 	if err := b.markForIndex(ctx); err != nil {
-		return err
+		return fmt.Errorf("mark for search index: %w", err)
 	}
 	if err := b.saveEntries(ctx); err != nil {
-		return err
+		return fmt.Errorf("save billing entries: %w", err)
 	}
 	if err := b.report(ctx); err != nil {
-		return err
+		return fmt.Errorf("report to campaign: %w", err)
 	}
 	if reflect.DeepEqual(*b.Batch, b.original) {
 		return nil
 	}
-	b.Tx.hasWork = b.Tx.hasWork || !b.DueAt.IsZero() && (!b.DueAt.Equal(b.original.DueAt) || b.State != b.original.State)
-	return store.SaveBatch(ctx, b.Tx.SQL, b.Batch)
+	rescheduled := !b.DueAt.Equal(b.original.DueAt) || b.State != b.original.State
+	if rescheduled && !b.DueAt.IsZero() {
+		b.Tx.hasWork = true
+	}
+	if err := store.SaveBatch(ctx, b.Tx.SQL, b.Batch); err != nil {
+		return fmt.Errorf("save batch: %w", err)
+	}
+	return nil
 }
 
-// report tells the campaign when its batch finishes, or is given work again.
-func (b *Batch) report(ctx context.Context) error {
-	if b.Campaign == 0 || b.State != messaging.BatchOpen && b.State != messaging.BatchPaused {
-		return nil
-	}
-	finished, err := b.finished(ctx)
-	if err != nil || finished == b.Finished {
-		return err
-	}
-	b.Finished, b.Tx.wroteOutbox = finished, true
-	b.Reports++
-	_, err = Reported.Put(trace.With(ctx, b.TraceID), b.Tx.ledger.Outbox, b.Tx.SQL, messaging.Report{
-		Merchant: b.Merchant, Campaign: b.Campaign, Revision: b.Revision, Serial: b.Reports,
-		Finished: finished, Paused: b.State == messaging.BatchPaused,
-	})
-	return err
+// NewSeq returns the seq for a new single message or notification. It is above every earlier seq even if this node's
+// clock is behind, since the dispatcher's cursor never moves back.
+func (b *Batch) NewSeq() int64 {
+	b.LastSeq = max(int64(ident.New()), b.Newest()+1)
+	return b.LastSeq
 }
 
-func (b *Batch) finished(ctx context.Context) (bool, error) {
-	if b.hasUnfinished || b.ResendSeq > 0 {
-		return false, nil
-	}
-	totals, err := store.Totals(ctx, b.Tx.SQL, b.Batch)
-	if err != nil || slices.ContainsFunc(totals, func(t store.Total) bool { return t.State == messaging.Pending || t.State == messaging.Sending }) {
-		return false, err
-	}
-	waiting, err := store.HasLookups(ctx, b.Tx.SQL, b.Batch)
-	return !waiting, err
+func (b *Batch) idOf(m *messaging.Message) messaging.MessageID {
+	return messaging.MessageID{Batch: b.ID, Seq: m.Seq}
 }

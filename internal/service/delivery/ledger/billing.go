@@ -17,7 +17,7 @@ var ErrFunds = problem.Define(problem.Conflict, "insufficient_funds",
 	"the wallet does not hold enough for this; ask the administrator for a top-up, or choose only your own channels",
 	"钱包余额不足，请联系管理员充值，或只选择自有通道")
 
-// billingState is what a message's status means for its cost.
+// billingState says whether a message's cost is reserved in the wallet, charged, or neither.
 type billingState int
 
 const (
@@ -37,7 +37,7 @@ func billingStateOf(status messaging.Status) billingState {
 	}
 }
 
-// ReserveFor is what the wallet must hold in reserve for a batch that has these messages.
+// ReserveFor returns what the wallet must have reserved for a batch with these totals.
 func ReserveFor(batch *store.Batch, messages []store.Total) (held money.Amount) {
 	for _, total := range messages {
 		if !batch.Sandbox && billingStateOf(messaging.Status{State: total.State, Reason: total.Reason}) == reserved {
@@ -47,6 +47,8 @@ func ReserveFor(batch *store.Batch, messages []store.Total) (held money.Amount) 
 	return held
 }
 
+// entryKinds gives the billing entries for each change of billing state. From charged to reserved is the resend of an
+// unknown message, whose first copy stays charged.
 var entryKinds = map[[2]billingState][]store.EntryKind{
 	{free, reserved}:    {store.Reserve},
 	{reserved, free}:    {store.Release},
@@ -55,14 +57,14 @@ var entryKinds = map[[2]billingState][]store.EntryKind{
 	{charged, reserved}: {store.Reserve},
 }
 
-// posting is what a transaction's entries are grouped by.
+// posting is the key by which a transaction's billing entries are grouped, so that each is one row.
 type posting struct {
 	kind    store.EntryKind
 	channel ident.ID
 }
 
-// postingsOf charges an unknown that a person resends there and then, as it would have been after 72 hours: the provider
-// may bill both copies.
+// postingsOf returns the billing entries that a transition makes. An unknown message that a person resends is charged
+// at once, as it would have been after 72 hours, because the provider may bill both copies.
 func postingsOf(from, to messaging.Status) (postings []posting) {
 	kinds := entryKinds[[2]billingState{billingStateOf(from), billingStateOf(to)}]
 	if from.State == messaging.Unknown && !from.Billed() && to.Reason == messaging.Resent {
@@ -78,20 +80,7 @@ func postingsOf(from, to messaging.Status) (postings []posting) {
 	return postings
 }
 
-// applyToTotals moves messages between totals and between spans, and bills them. A zero status is outside the ledger.
-func (b *Batch) applyToTotals(m *transitionGroup) {
-	for sign, status := range map[int64]messaging.Status{-1: m.from, +1: m.to} {
-		if status.State != 0 {
-			bucket := store.BucketOf(status)
-			sum := b.totals[bucket]
-			b.totals[bucket] = store.Amount{Messages: sum.Messages + sign*int64(len(m.seqs)), Parts: sum.Parts + sign*m.parts}
-			b.statusIndex.Count(b.Batch, status, m.seqs, sign)
-		}
-	}
-	b.bill(m.from, m.to, m.parts)
-	b.countOutcome(m)
-}
-
+// bill applies a transition of some parts to the wallet in memory, and adds them to the postings.
 func (b *Batch) bill(from, to messaging.Status, parts int64) {
 	if b.Sandbox || parts == 0 {
 		return
@@ -102,9 +91,10 @@ func (b *Batch) bill(from, to messaging.Status, parts int64) {
 	}
 }
 
-// walletChange is what an entry does to the wallet. Its three figures add up to nothing.
+// walletChange returns what a posting of some parts does to the wallet. The three amounts sum to zero.
 func (b *Batch) walletChange(key posting, parts int64) store.Wallet {
-	held, paid := b.Tariff.Reserve.Times(parts), money.Amount(0)
+	held := b.Tariff.Reserve.Times(parts)
+	var paid money.Amount // The wallet pays only for shared channels.
 	if rate := b.Tariff.Rates[key.channel]; rate.Shared {
 		paid = rate.Price.Times(parts)
 	}
@@ -115,12 +105,13 @@ func (b *Batch) walletChange(key posting, parts int64) store.Wallet {
 		return store.Wallet{Balance: held, Reserved: -held}
 	case store.Charge:
 		return store.Wallet{Balance: held - paid, Reserved: -held, Spent: paid}
-	default:
+	default: // A refund.
 		return store.Wallet{Balance: paid, Spent: -paid}
 	}
 }
 
-// reserveForResend sets aside what a resend will take at the next Flush, if the wallet holds it.
+// reserveForResend reports whether the balance covers a message's resend on top of those already buffered, and counts
+// it if so. The wallet itself changes at the next Flush.
 func (b *Batch) reserveForResend(m *messaging.Message) bool {
 	needed := b.buffer.resendCost
 	for _, key := range postingsOf(m.Status, m.To(messaging.Pending, messaging.Resent, "")) {
@@ -133,16 +124,19 @@ func (b *Batch) reserveForResend(m *messaging.Message) bool {
 	return true
 }
 
-// addRate fixes the price of a channel that came after the batch began.
+// addRate adds to the tariff the price of a channel that the batch did not have when it was created. It copies the map,
+// so that the comparison with the original batch sees the change.
 func (b *Batch) addRate(channel *store.Channel) {
 	if _, known := b.Tariff.Rates[channel.ID]; known || b.Staff || channel.Rate() == (messaging.Rate{}) {
 		return
 	}
 	rates := map[ident.ID]messaging.Rate{channel.ID: channel.Rate()}
 	maps.Copy(rates, b.Tariff.Rates)
-	b.Tariff.Rates, b.Tariff.Currency = rates, channel.Currency
+	b.Tariff.Rates = rates
+	b.Tariff.Currency = channel.Currency
 }
 
+// saveEntries writes the postings as billing entries, and adds the charges and refunds to the statement.
 func (b *Batch) saveEntries(ctx context.Context) error {
 	var (
 		entries []store.Entry
@@ -164,10 +158,14 @@ func (b *Batch) saveEntries(ctx context.Context) error {
 func (b *Batch) statementLine(entry store.Entry, rate messaging.Rate) store.StatementLine {
 	line := store.StatementLine{
 		StatementKey: store.StatementKey{Day: b.localNow().Format(time.DateOnly), Source: b.Campaign, Channel: entry.Channel},
-		Kind:         store.CampaignLine, Parts: entry.Parts, Charged: max(entry.Change.Spent, 0), Refunded: max(-entry.Change.Spent, 0),
+		Kind:         store.CampaignLine,
+		Parts:        entry.Parts,
+		Charged:      max(entry.Change.Spent, 0),
+		Refunded:     max(-entry.Change.Spent, 0),
 	}
 	if b.Campaign == 0 {
-		line.Source, line.Kind = b.Version.Template, store.SinglesLine
+		line.Source = b.Version.Template
+		line.Kind = store.SinglesLine
 	}
 	if entry.Kind == store.Refund {
 		line.Parts = -line.Parts
@@ -178,7 +176,8 @@ func (b *Batch) statementLine(entry store.Entry, rate messaging.Rate) store.Stat
 	return line
 }
 
-// updateQuota counts a message as it is marked, and no longer once it is certain that it was not taken.
+// updateQuota counts a message against the daily quota when it is marked as sending. It takes the count back if the
+// message was certainly not taken, unless a new day has begun since.
 func (b *Batch) updateQuota(m *messaging.Message, to messaging.Status) {
 	if !b.Metered() {
 		return

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -16,10 +17,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// BlacklistChanged is the event that has the customer service record opt-outs, and their lifting.
+// BlacklistChanged is the event that makes the customer service record opt-outs, and their removal.
 const BlacklistChanged outbox.Topic[ChangedNumbers] = "blacklist.changed.v1"
 
-// How long a request waits for the customer service. The blacklist is in force without it.
+// blacklistEventTimeout is how long a request waits for the customer service. The blacklist applies without it.
 const blacklistEventTimeout = time.Second
 
 // ChangedNumbers is the payload of BlacklistChanged.
@@ -28,7 +29,8 @@ type ChangedNumbers struct {
 	Phones   []phone.Number `json:"phones"`
 }
 
-// WriteBlacklist is WriteAll for a request, after which its customers show their opt-outs.
+// WriteBlacklist is WriteAll for a request that changes the blacklist. After the commit it tries to deliver the
+// BlacklistChanged events at once, so that the customers show their opt-outs when the request is answered.
 func (l *Ledger) WriteBlacklist(ctx context.Context, merchants []ident.Merchant, work func(*Tx) error) error {
 	var written *Tx
 	err := l.WriteAll(ctx, merchants, func(tx *Tx) error {
@@ -38,57 +40,39 @@ func (l *Ledger) WriteBlacklist(ctx context.Context, merchants []ident.Merchant,
 	if err != nil {
 		return err
 	}
-	brief, cancel := context.WithTimeout(ctx, blacklistEventTimeout)
+	delivering, cancel := context.WithTimeout(ctx, blacklistEventTimeout)
 	defer cancel()
 	for _, event := range written.blacklistEvents {
-		l.Outbox.Deliver(brief, event)
+		l.Outbox.Deliver(delivering, event)
 	}
 	return nil
 }
 
-// Blacklisted returns the entries of some numbers, also where an erasure has left only a digest.
+// Blacklisted returns the blacklist entries of some numbers, including those of which an erasure has left only a
+// digest.
 func (l *Ledger) Blacklisted(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) (map[phone.Number]store.BlacklistEntry, error) {
 	stored, err := store.BlacklistOf(ctx, q, merchant, phones)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read blacklist: %w", err)
 	}
 	entries := make(map[phone.Number]store.BlacklistEntry, len(stored))
 	for _, e := range stored {
 		entries[e.Phone] = e
 	}
 	erased, err := l.erasedOptOuts(ctx, q, merchant, len(phones), func(i int) string { return phones[i] })
+	if err != nil {
+		return nil, fmt.Errorf("read erased opt-outs: %w", err)
+	}
 	for i, scope := range erased {
 		number := phone.Number(phones[i])
 		entries[number] = mergeEntries(entries[number], store.BlacklistEntry{Phone: number, Scope: scope, Source: store.FromErased, CreatedAt: l.Now()})
 	}
-	return entries, err
+	return entries, nil
 }
 
-// erasedOptOuts returns, by index, the scopes of those of some recipients whose blacklisted customer was erased.
-func (l *Ledger) erasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, count int, recipient func(int) string) (map[int]policy.Scope, error) {
-	if some, err := store.HasErasedOptOuts(ctx, q, merchant); err != nil || !some {
-		return nil, err
-	}
-	digests := make([][]byte, count)
-	for i := range digests {
-		digests[i] = l.Digest(merchant, recipient(i))
-	}
-	entries, err := store.ErasedOptOuts(ctx, q, merchant, digests)
-	scopes := make(map[string]policy.Scope, len(entries))
-	for _, entry := range entries {
-		scopes[string(entry.Digest)] = entry.Scope
-	}
-	found := map[int]policy.Scope{}
-	for i, digest := range digests {
-		if scope, erased := scopes[string(digest)]; erased {
-			found[i] = scope
-		}
-	}
-	return found, err
-}
-
-// mergeEntries returns a number's entry once another is added. It blocks all that either does, and stays the record of the
-// first opt-out. A dead number's entry gives way, since that one ends.
+// mergeEntries returns a number's entry after another is added. The result blocks all that either entry blocks, and
+// remains the record of the first opt-out. An opt-out replaces a dead number's entry, since that entry expires. The
+// basis is cleared if a second opt-out has a different one, so that RevertOptOuts leaves the entry alone.
 func mergeEntries(present, added store.BlacklistEntry) store.BlacklistEntry {
 	merged := present
 	if present.Phone == "" || !present.IsOptOut() && added.IsOptOut() {
@@ -105,10 +89,11 @@ func mergeEntries(present, added store.BlacklistEntry) store.BlacklistEntry {
 	return merged
 }
 
-// BlacklistChange is a number's entry before an addition, which is zero if it had none, and after.
+// BlacklistChange is a number's entry before and after an addition. Before is zero if the number had no entry.
 type BlacklistChange struct{ Before, After store.BlacklistEntry }
 
-// Block adds to a locked merchant's blacklist, and never narrows an entry. It answers for each addition.
+// Block adds entries to a locked merchant's blacklist, and returns the change that each made. It never narrows an
+// existing entry. It publishes BlacklistChanged for the numbers that have newly opted out.
 func (tx *Tx) Block(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]BlacklistChange, error) {
 	changes, err := tx.BlockWithoutEvent(ctx, merchant, additions...)
 	if err != nil {
@@ -117,7 +102,7 @@ func (tx *Tx) Block(ctx context.Context, merchant ident.Merchant, additions ...s
 	return changes, tx.publishBlacklistChange(ctx, merchant, newOptOuts(changes))
 }
 
-// BlockWithoutEvent is Block for the customer service itself, which needs no event.
+// BlockWithoutEvent is Block for changes that come from the customer service, which needs no event about them.
 func (tx *Tx) BlockWithoutEvent(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]BlacklistChange, error) {
 	if len(additions) == 0 {
 		return nil, nil
@@ -132,10 +117,15 @@ func (tx *Tx) BlockWithoutEvent(ctx context.Context, merchant ident.Merchant, ad
 		changes[i] = BlacklistChange{Before: entries[added.Phone], After: mergeEntries(entries[added.Phone], added)}
 		entries[added.Phone] = changes[i].After
 	}
-	if err := store.Block(ctx, tx.SQL, merchant, xslices.Map(changes, func(o BlacklistChange) store.BlacklistEntry { return o.After })...); err != nil {
-		return nil, err
+	merged := xslices.Map(changes, func(c BlacklistChange) store.BlacklistEntry { return c.After })
+	if err := store.Block(ctx, tx.SQL, merchant, merged...); err != nil {
+		return nil, fmt.Errorf("save blacklist entries: %w", err)
 	}
-	return changes, store.ClearUnclear(ctx, tx.SQL, merchant, xslices.Map(newOptOuts(changes), func(n phone.Number) string { return string(n) }))
+	optedOut := xslices.Map(newOptOuts(changes), func(n phone.Number) string { return string(n) })
+	if err := store.ClearUnclear(ctx, tx.SQL, merchant, optedOut); err != nil {
+		return nil, fmt.Errorf("clear unclear replies: %w", err)
+	}
+	return changes, nil
 }
 
 func newOptOuts(changes []BlacklistChange) (numbers []phone.Number) {
@@ -165,14 +155,16 @@ func (tx *Tx) publishBlacklistChange(ctx context.Context, merchant ident.Merchan
 	return err
 }
 
-// OptOut stops a locked merchant's marketing to a number. It counts and announces the number only as it enters the
-// blacklist, since people and gateways both repeat themselves.
+// OptOut stops a locked merchant's marketing to a number. The opt-out is counted and published only the first time,
+// since people and gateways both repeat themselves.
 func (tx *Tx) OptOut(ctx context.Context, merchant ident.Merchant, number phone.Number, source, reason string) error {
 	return tx.optOut(ctx, merchant, store.BlacklistEntry{Phone: number, Reason: reason, Source: source})
 }
 
 func (tx *Tx) optOut(ctx context.Context, merchant ident.Merchant, e store.BlacklistEntry) error {
-	e.Scope, e.Reason, e.CreatedAt = policy.BlockMarketing, provider.Clip(e.Reason, provider.LongestCode), tx.Now
+	e.Scope = policy.BlockMarketing
+	e.Reason = provider.Clip(e.Reason, provider.LongestCode)
+	e.CreatedAt = tx.Now
 	changes, err := tx.Block(ctx, merchant, e)
 	if err != nil || len(newOptOuts(changes)) == 0 {
 		return err
@@ -181,7 +173,7 @@ func (tx *Tx) optOut(ctx context.Context, merchant ident.Merchant, e store.Black
 	return store.CountOptOut(ctx, tx.SQL, merchant, tx.Now)
 }
 
-// HasOptedOut reports whether a number is on the blacklist, and not merely as dead.
+// HasOptedOut reports whether a number is on the blacklist for any reason other than being dead.
 func (tx *Tx) HasOptedOut(ctx context.Context, merchant ident.Merchant, number phone.Number) (bool, error) {
 	entries, err := tx.ledger.Blacklisted(ctx, tx.SQL, merchant, []string{string(number)})
 	return entries[number].IsOptOut(), err

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"time"
 
@@ -9,37 +10,47 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// bulkPageSize is how many messages a walk through a whole batch visits in one transaction.
+// bulkPageSize is how many messages an operation on a whole batch covers in one transaction.
 const bulkPageSize = 4000
 
-// Discard gives up a batch that was never opened, and releases what it reserved. Sweep then removes its messages.
+// Discard abandons a batch that was never opened, and releases what it reserved. ContinueBulkOperation then deletes its
+// messages, with NextSeq as the cursor.
 func (b *Batch) Discard(ctx context.Context) error {
 	totals, err := store.Totals(ctx, b.Tx.SQL, b.Batch)
 	if err != nil {
-		return err
+		return fmt.Errorf("read totals: %w", err)
 	}
 	for _, total := range totals {
 		b.bill(messaging.Status{State: total.State}, messaging.Status{}, total.Parts)
 	}
-	b.State, b.NextSeq = messaging.BatchDiscarded, 1
+	b.State = messaging.BatchDiscarded
+	b.NextSeq = 1
 	b.Schedule(b.Tx.Now)
 	return store.DeleteTotals(ctx, b.Tx.SQL, b.Batch)
 }
 
-// ContinueBulkOperation does the next page of a discard or a resend, if one is under way. Its place is stored with its changes, so no
-// crash has it resend a message twice.
-func (b *Batch) ContinueBulkOperation(ctx context.Context) (swept bool, err error) {
+// ContinueBulkOperation processes the next page of a discard or a resend, and reports whether one was under way. The
+// cursor is committed with the page's changes, so no crash makes it resend a message twice.
+func (b *Batch) ContinueBulkOperation(ctx context.Context) (underWay bool, err error) {
 	switch {
 	case b.State == messaging.BatchDiscarded:
-		if b.NextSeq += bulkPageSize; b.NextSeq > b.LastSeq {
-			b.DueAt = time.Time{}
-		}
-		return true, store.DeleteMessages(ctx, b.Tx.SQL, b.Batch, b.NextSeq)
+		return true, b.deletePage(ctx)
 	case b.ResendSeq > 0:
 		return true, b.resendPage(ctx)
 	default:
 		return false, nil
 	}
+}
+
+func (b *Batch) deletePage(ctx context.Context) error {
+	b.NextSeq += bulkPageSize
+	if b.NextSeq > b.LastSeq {
+		b.DueAt = time.Time{}
+	}
+	if err := store.DeleteMessages(ctx, b.Tx.SQL, b.Batch, b.NextSeq); err != nil {
+		return fmt.Errorf("delete discarded messages: %w", err)
+	}
+	return nil
 }
 
 func (b *Batch) resendPage(ctx context.Context) error {
@@ -49,31 +60,33 @@ func (b *Batch) resendPage(ctx context.Context) error {
 	page, err := store.MessagesIn(ctx, b.Tx.SQL, b.Batch, b.ResendSeq, b.ResendSeq+bulkPageSize-1, bulkPageSize,
 		messaging.Failed, messaging.Unknown, messaging.Suppressed)
 	if err != nil {
-		return err
+		return fmt.Errorf("read messages to resend: %w", err)
 	}
 	for _, m := range page {
 		if b.Batch.Resend.Covers(m.Status) && m.Recipient != "" {
-			b.Resend(&m) // What the wallet cannot pay for stays as it is.
+			b.Resend(&m) // A message that the wallet cannot pay for stays as it is.
 		}
 	}
 	if err := b.Flush(ctx); err != nil {
 		return err
 	}
-	if b.ResendSeq += bulkPageSize; b.ResendSeq > b.LastSeq {
+	b.ResendSeq += bulkPageSize
+	if b.ResendSeq > b.LastSeq {
 		b.ResendSeq = 0
 	}
 	return b.Reschedule(ctx)
 }
 
-// RestorePage is one page of DoubtRestored. Next is where to go on, or 0 at the end.
+// RestorePage is the result of one call of MarkRestoredUnknown: how many messages it changed, and the seq to continue
+// from, which is 0 after the last page.
 type RestorePage struct{ Messages, Next int64 }
 
-// MarkRestoredUnknown makes a page of unfinished messages unknown, from a seq on. No arrow leads there from pending: only a
-// restored ledger cannot tell that a pending message is unsent.
+// MarkRestoredUnknown makes one page of pending and sending messages unknown, starting at a seq. It bypasses the table
+// of transitions, because only in a restored ledger may a pending message have been sent.
 func (b *Batch) MarkRestoredUnknown(ctx context.Context, from int64) (RestorePage, error) {
 	page, err := store.MessagesIn(ctx, b.Tx.SQL, b.Batch, from, math.MaxInt64, bulkPageSize, messaging.Pending, messaging.Sending)
 	if err != nil {
-		return RestorePage{}, err
+		return RestorePage{}, fmt.Errorf("read unfinished messages: %w", err)
 	}
 	for _, m := range page {
 		b.buffer.add(transition{m.Status, m.To(messaging.Unknown, messaging.Restored, "")}, &m)
@@ -81,14 +94,9 @@ func (b *Batch) MarkRestoredUnknown(ctx context.Context, from int64) (RestorePag
 	if len(page) == bulkPageSize {
 		return RestorePage{Messages: bulkPageSize, Next: page[bulkPageSize-1].Seq + 1}, nil
 	}
-	// An "absent" would speak of an attempt that the backup knew, and not of the later ones.
-	b.NextSeq, b.ResendSeq, b.DueAt = b.LastSeq+1, 0, time.Time{}
+	b.NextSeq = b.LastSeq + 1
+	b.ResendSeq = 0
+	b.DueAt = time.Time{}
+	// The lookups go too. An "absent" would be about the attempt that the backup knows, and not about later ones.
 	return RestorePage{Messages: int64(len(page))}, store.ClearQueues(ctx, b.Tx.SQL, b.Batch)
-}
-
-// ChargeUnknown charges a message that has been unknown since before a time. Later evidence still corrects that.
-func (b *Batch) ChargeUnknown(m *messaging.Message, before time.Time) {
-	if m.State == messaging.Unknown && !m.Billed() && m.At.Before(before) {
-		b.buffer.add(transition{m.Status, m.To(messaging.Unknown, messaging.Unresolved, m.Code)}, m)
-	}
 }

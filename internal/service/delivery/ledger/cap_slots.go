@@ -10,14 +10,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// slotEdit changes a history that has yet to be read.
+// slotEdit is a change to a number's history. The history is read only at the next Flush.
 type slotEdit struct {
 	phone string
 	at    time.Time
 	apply func(policy.History, time.Time) policy.History
 }
 
-// capped reports whether the batch's messages count towards the cap. A rehearsal or a test must not use up real slots.
+// capped reports whether the batch's messages count towards the frequency cap. Sandbox and test messages must not use
+// up real slots.
 func (b *Batch) capped() bool { return b.Version.Kind == sms.Marketing && !b.Sandbox && !b.Test }
 
 // notTaken reports whether a new status shows that the last attempt reached nobody.
@@ -25,8 +26,8 @@ func notTaken(to messaging.Status) bool {
 	return to.State == messaging.Failed || to.State == messaging.Pending && to.Reason != messaging.Resent
 }
 
-// updateCapSlot gives back the slot of a message that was not taken, and takes it again if evidence says it was. An
-// unknown that a person resends keeps its slot, since it may have arrived.
+// updateCapSlot frees the slot of a message that the provider did not take, and takes it again if evidence shows that
+// the provider did. An unknown message that a person resends keeps its slot, since it may have arrived.
 func (b *Batch) updateCapSlot(m *messaging.Message, to messaging.Status) {
 	if !b.capped() || m.Recipient == "" {
 		return
@@ -43,9 +44,13 @@ func (b *Batch) updateCapSlot(m *messaging.Message, to messaging.Status) {
 	b.buffer.slotEdits = append(b.buffer.slotEdits, edit)
 }
 
+// saveSlots stores the histories that MarkSending has extended, and then applies the edits.
 func (b *Batch) saveSlots(ctx context.Context, taken []store.CapSlots, edits []slotEdit) error {
-	if err := store.SaveCapSlots(ctx, b.Tx.SQL, b.Merchant, taken); err != nil || len(edits) == 0 {
+	if err := store.SaveCapSlots(ctx, b.Tx.SQL, b.Merchant, taken); err != nil {
 		return err
+	}
+	if len(edits) == 0 {
+		return nil
 	}
 	phones := make([]string, len(edits))
 	for i, edit := range edits {

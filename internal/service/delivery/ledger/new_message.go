@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
-// NewMessage is a message as it enters the ledger: pending, or suppressed if its text cannot be made.
+// NewMessage returns a message to add to the ledger. It is pending, or suppressed if its text cannot be rendered.
 func NewMessage(wording *sms.Template, to sms.Recipient, seq int64, now time.Time) messaging.Message {
 	_, parts, err := wording.Render(to)
 	m := messaging.Message{

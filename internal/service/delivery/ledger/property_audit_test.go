@@ -101,7 +101,7 @@ func (h *history) auditSums(batch *store.Batch, messages []messaging.Message) {
 	require.Equal(h.t, owed[messaging.Accepted]+owed[messaging.Delivered], billed[store.Charge]-billed[store.Refund], "charged")
 }
 
-// auditStatusIndex checks that the log finds each message by exactly its status, and that the spans count no other.
+// auditStatusIndex checks that the log finds each message by its exact status, and that the index counts no other.
 func (h *history) auditStatusIndex(batch *store.Batch, messages []messaging.Message) {
 	batch.Campaign = batch.ID
 	alike := map[messaging.Status][]int64{}
@@ -120,7 +120,7 @@ func (h *history) auditStatusIndex(batch *store.Batch, messages []messaging.Mess
 	require.Equal(h.t, audience, counted)
 }
 
-// auditMoney holds the wallet to the top-ups, to its own entries, and to what the gateways took at their prices.
+// auditMoney compares the wallet with the top-ups, with its own entries, and with what the gateways took at their prices.
 func (h *history) auditMoney(messages map[string]messaging.Message) {
 	account, err := store.GetAccount(h.t.Context(), h.DB, h.merchant)
 	require.NoError(h.t, err)

@@ -36,7 +36,7 @@ var (
 	outcomesOfCalls    = []provider.Outcome{answered, answered, answered, provider.NotTaken, provider.Refused, deliverytest.Lost, deliverytest.AcceptedUnanswered}
 )
 
-// history is one random story of two campaigns to the same people, on two nodes and two channels.
+// history is one random sequence of events for two campaigns to the same people, on two nodes and two channels.
 type history struct {
 	*deliverytest.Env
 	t        *rapid.T
@@ -60,7 +60,7 @@ type openCall struct {
 	node *dispatch.Dispatcher
 }
 
-// Run it on other stories with -rapid.seed and -rapid.checks.
+// Run it on other histories with -rapid.seed and -rapid.checks.
 func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 	for name, value := range map[string]string{"rapid.seed": "20270104", "rapid.checks": "40", "rapid.steps": "80"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
@@ -73,7 +73,7 @@ func TestNoHistorySendsTwiceOrLosesAnyone(t *testing.T) {
 			Env: deliverytest.New(t, database), t: t, lookup: rapid.Bool().Draw(t, "lookup"), cap: rapid.IntRange(1, 2).Draw(t, "cap"),
 			optedOut: map[string]bool{}, prices: map[ident.ID]money.Amount{}, receipts: map[string]string{},
 		}
-		for _, table := range []string{"batches", "claims", "lookups", "delivery_outbox", "channels", "totals"} { // What an earlier story left.
+		for _, table := range []string{"batches", "claims", "lookups", "delivery_outbox", "channels", "totals"} { // Rows of an earlier history.
 			_, err := database.Exec(h.t.Context(), "DELETE FROM "+table)
 			require.NoError(t, err)
 		}
@@ -146,7 +146,7 @@ func (h *history) arriveOne(t *rapid.T) {
 	h.Arrive(c, outcomes...)
 }
 
-// answerOne may come long after the deadline, as on a node that was frozen. A node that crashed never hears it.
+// answerOne may come long after the deadline, as on a node that was frozen. A node that crashed never records it.
 func (h *history) answerOne(t *rapid.T) {
 	picked := pick(t, "call", h.callsWhere(true))
 	h.calls = slices.DeleteFunc(h.calls, func(f *openCall) bool { return f == picked })
@@ -181,7 +181,7 @@ func (h *history) receiptFor(t *rapid.T, id string) {
 
 func (h *history) userAction(t *rapid.T) {
 	someone := deliverytest.Number(rapid.IntRange(0, audience-1).Draw(t, "recipient"))
-	switch action := pick(t, "deed", []string{"open", "open", "open", "paused", "resend", "cancelled", "opt out", "erase"}); action {
+	switch action := pick(t, "action", []string{"open", "open", "open", "paused", "resend", "cancelled", "opt out", "erase"}); action {
 	case "opt out":
 		_, err := h.Consent.Block(h.t.Context(), h.merchant, someone, policy.BlockMarketing, "")
 		require.NoError(t, err)
@@ -205,7 +205,7 @@ func (h *history) applyCommand(command *messaging.Command, action string) {
 		command.State = messaging.BatchState(action)
 	}
 	require.NoError(h.t, h.Batches.Apply(h.t.Context(), *command))
-	require.NoError(h.t, h.Batches.Apply(h.t.Context(), stale), "a directive may come late")
+	require.NoError(h.t, h.Batches.Apply(h.t.Context(), stale), "a command may come late")
 }
 
 // runToCompletion lets everything work again, and checks that every recipient is then accounted for.
@@ -230,7 +230,7 @@ func (h *history) runToCompletion(t *rapid.T) {
 			h.recoverOn(node)
 		}
 	}
-	for range 2 { // A resend may still have its sweep to do.
+	for range 2 { // A resend may still have a page to process.
 		h.Advance(time.Second)
 		h.roundOn(h.nodes[0])
 	}

@@ -2,7 +2,7 @@ package ledger
 
 import (
 	"context"
-	"slices"
+	"fmt"
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -11,101 +11,129 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// ReceiptResult is what became of a receipt.
+// ReceiptResult says what was done with a receipt.
 type ReceiptResult int
 
-// The receptions.
+// The results of applying a receipt.
 const (
-	// Unmatched is for a message that could not have had it.
+	// Unmatched means that the message cannot have this receipt, for example because it was never attempted.
 	Unmatched ReceiptResult = iota
+	// Applied means that the receipt decided the message's state, or that an earlier receipt had.
 	Applied
-	// Held waits until its call is known to have been accepted.
+	// Held means that the receipt is stored until it is known whether the message's call was refused.
 	Held
-	// Dropped may only repeat the refusal of a call.
+	// Dropped means that the receipt was ignored, since it may only repeat the refusal of a call.
 	Dropped
 )
 
-// ApplyReceipt is ReceiveFound for a receipt that the provider sent by itself. One with the code of a recorded refusal is
-// dropped. If it was true after all, asking for it finds it again, since a list can be counted against the refusals.
+// ApplyReceipt applies a receipt that the provider sent unasked, and updates m.State to match.
+//
+// Some providers refuse a whole call because of one number, and then report that code for every number in the call.
+// A receipt with such a code (MayEcho) counts only if the message's call was accepted, or had no other message. It is
+// held while that is not known. It is dropped if it has the code of a refusal that is recorded for the message. If it
+// was true after all, a lookup finds it again, since the provider's list can be counted against the refusals.
 func (b *Batch) ApplyReceipt(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt) (ReceiptResult, error) {
-	return b.applyReceipt(ctx, m, channel, receipt, func(a store.Attempt) bool { return sameCode(a.Code, receipt.Code) })
+	return b.applyReceipt(ctx, m, channel, receipt, true)
 }
 
-// ApplyLookupReceipt applies a receipt from a lookup. A code that can refuse a whole call may be another number's fault, so it
-// counts only if that call was accepted, or the message was alone in it.
+// ApplyLookupReceipt is ApplyReceipt for a receipt that a lookup found. It is not dropped for having the code of a
+// recorded refusal, since the lookup has allowed for those.
 func (b *Batch) ApplyLookupReceipt(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt) (ReceiptResult, error) {
-	return b.applyReceipt(ctx, m, channel, receipt, func(store.Attempt) bool { return false })
+	return b.applyReceipt(ctx, m, channel, receipt, false)
 }
 
-func (b *Batch) applyReceipt(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt, echoes func(store.Attempt) bool) (ReceiptResult, error) {
+func (b *Batch) applyReceipt(ctx context.Context, m *messaging.Message, channel ident.ID, receipt provider.Receipt, unasked bool) (ReceiptResult, error) {
 	if !receipt.MayEcho || m.Attempts == 0 {
 		return b.acceptReceipt(m, channel, receipt), nil
 	}
 	attempts, err := store.Attempts(ctx, b.Tx.SQL, b.Batch, m.Seq)
 	if err != nil {
-		return Dropped, err
+		return Dropped, fmt.Errorf("read attempts: %w", err)
 	}
-	if slices.ContainsFunc(attempts, func(a store.Attempt) bool {
-		if a.Outcome == provider.Unknown { // It may have been refused, and sent again since.
-			return a.Number < m.Attempts && b.Campaign != 0 && !a.Call.Alone()
+	for _, attempt := range attempts {
+		if b.mayHaveBeenRefused(m, attempt) || unasked && wasRefusedWith(attempt, receipt.Code) {
+			return Dropped, nil
 		}
-		return a.Outcome != provider.Accepted && echoes(a)
-	}) {
-		return Dropped, nil
 	}
-	switch speaks, err := store.IsCodeAttributable(ctx, b.Tx.SQL, b.idOf(m)); {
-	case err != nil:
-		return Dropped, err
-	case speaks || wasAccepted(m):
+	attributable, err := store.IsCodeAttributable(ctx, b.Tx.SQL, b.idOf(m))
+	if err != nil {
+		return Dropped, fmt.Errorf("check the receipt's call: %w", err)
+	}
+	if attributable || wasAccepted(m) {
 		return b.acceptReceipt(m, channel, receipt), nil
-	case m.State != messaging.Sending && m.State != messaging.Unknown:
+	}
+	if m.State != messaging.Sending && m.State != messaging.Unknown {
 		return Dropped, nil
 	}
 	receipt.Code = provider.Clip(receipt.Code, provider.LongestCode)
 	held := store.HeldReceipt{Message: b.idOf(m), Attempt: m.Attempts, Channel: channel, Receipt: receipt}
-	return Held, store.HoldReceipt(ctx, b.Tx.SQL, held, b.Tx.Now)
+	if err := store.HoldReceipt(ctx, b.Tx.SQL, held, b.Tx.Now); err != nil {
+		return Held, fmt.Errorf("hold receipt: %w", err)
+	}
+	return Held, nil
 }
 
-// ReleaseReceipt ends the wait of one of store.DecidedReceipts. It counts unless its call was refused.
+// mayHaveBeenRefused reports whether an attempt is an earlier one that went unanswered in a call that other messages
+// may have shared. That call may have been refused because of another number, and the message has been sent again
+// since.
+func (b *Batch) mayHaveBeenRefused(m *messaging.Message, attempt store.Attempt) bool {
+	return attempt.Outcome == provider.Unknown && attempt.Number < m.Attempts && b.Campaign != 0 && !attempt.Call.Alone()
+}
+
+func wasRefusedWith(attempt store.Attempt, code string) bool {
+	return attempt.Outcome != provider.Unknown && attempt.Outcome != provider.Accepted && sameCode(attempt.Code, code)
+}
+
+// sameCode ignores case, and a prefix such as "isv.", which a provider does not always write.
+func sameCode(a, b string) bool {
+	return strings.EqualFold(a[strings.LastIndex(a, ".")+1:], b[strings.LastIndex(b, ".")+1:])
+}
+
+// ReleaseReceipt removes a held receipt that store.ReleasableReceipts returned. It applies the receipt unless its call
+// was refused, or the message has been attempted again.
 func (b *Batch) ReleaseReceipt(ctx context.Context, held store.HeldReceipt) error {
 	m, _, err := b.Message(ctx, held.Message.Seq)
 	if err != nil {
 		return err
 	}
-	there, err := store.RemoveHeldReceipt(ctx, b.Tx.SQL, held)
-	if there && m.Attempts == held.Attempt && (wasAccepted(&m) || m.State == messaging.Unknown) {
+	removed, err := store.RemoveHeldReceipt(ctx, b.Tx.SQL, held)
+	if err != nil {
+		return fmt.Errorf("remove held receipt: %w", err)
+	}
+	notRefused := wasAccepted(&m) || m.State == messaging.Unknown
+	if removed && m.Attempts == held.Attempt && notRefused {
 		b.acceptReceipt(&m, held.Channel, held.Receipt)
 	}
-	return err
+	return nil
+}
+
+// acceptReceipt lets the first receipt for a message decide its state. In a later receipt only an opt-out counts.
+func (b *Batch) acceptReceipt(m *messaging.Message, channel ident.ID, receipt provider.Receipt) ReceiptResult {
+	code := provider.Clip(receipt.Code, provider.LongestCode)
+	if hasReceipt(m) {
+		repeated := code != "" && code == m.Code
+		if receipt.Fault == provider.OptedOut && !b.Sandbox && !repeated {
+			b.RecordNumberFault(m, channel, receipt.Fault, code)
+		}
+		return Applied
+	}
+	if b.Sandbox || b.Staff {
+		return Unmatched
+	}
+	state := messaging.Undelivered
+	if receipt.Delivered {
+		state = messaging.Delivered
+	}
+	if !b.Confirm(m, state, channel, code) {
+		return Unmatched
+	}
+	b.RecordNumberFault(m, channel, receipt.Fault, code)
+	m.State = state
+	return Applied
 }
 
 func wasAccepted(m *messaging.Message) bool { return m.State == messaging.Accepted || hasReceipt(m) }
 
 func hasReceipt(m *messaging.Message) bool {
 	return m.State == messaging.Delivered || m.State == messaging.Undelivered
-}
-
-// sameCode overlooks a prefix such as "isv.", which a provider does not always write.
-func sameCode(a, b string) bool {
-	return strings.EqualFold(a[strings.LastIndex(a, ".")+1:], b[strings.LastIndex(b, ".")+1:])
-}
-
-// acceptReceipt lets the first receipt for a message decide its state. An opt-out counts in a later one too.
-func (b *Batch) acceptReceipt(m *messaging.Message, channel ident.ID, receipt provider.Receipt) ReceiptResult {
-	state, code := messaging.Undelivered, provider.Clip(receipt.Code, provider.LongestCode)
-	if hasReceipt(m) {
-		if receipt.Fault == provider.OptedOut && !b.Sandbox && (code == "" || code != m.Code) {
-			b.RecordNumberFault(m, channel, receipt.Fault, code)
-		}
-		return Applied
-	}
-	if receipt.Delivered {
-		state = messaging.Delivered
-	}
-	if b.Sandbox || b.Staff || !b.Confirm(m, state, channel, code) {
-		return Unmatched
-	}
-	b.RecordNumberFault(m, channel, receipt.Fault, code)
-	m.State = state
-	return Applied
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// A campaign's messages are about to change when it opens, so the search index waits for that.
+// firstIndexDelay postpones the indexing of a campaign that has just opened, since all its messages are about to
+// change.
 const firstIndexDelay = 15 * time.Minute
 
 // Anonymise removes a message's recipient and values.
@@ -18,7 +19,9 @@ func (b *Batch) Anonymise(ctx context.Context, seq int64) error {
 	return store.Anonymise(ctx, b.Tx.SQL, messaging.MessageID{Batch: b.ID, Seq: seq})
 }
 
-// markForIndex follows the spans, which name every message that was added or moved.
+// markForIndex tells the search index, if there is one, which messages to read again. It takes them from the changes to
+// the status index, which cover every message that was added or changed status. A batch is first indexed, whole, when
+// it leaves staging.
 func (b *Batch) markForIndex(ctx context.Context) error {
 	index, tx := b.Tx.ledger.Index, b.Tx.SQL
 	if index == nil || b.State == messaging.BatchStaging || b.State == messaging.BatchDiscarded {

@@ -26,7 +26,10 @@ const maxRoutes = 64
 // Set is some of a plan's ways, by their places.
 type Set uint64
 
-// Has reports whether a way is in the set.
+// All is the set of all routes.
+const All = ^Set(0)
+
+// Has reports whether the route with an index is in the set.
 func (s Set) Has(index int) bool { return s&(1<<index) != 0 }
 
 // Route is a channel, as one batch may use it.

@@ -1,0 +1,75 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// eventTTL is how long an event is offered to its webhook before it expires.
+const eventTTL = 72 * time.Hour
+
+// subscriber is one merchant's webhook channel.
+type subscriber struct {
+	merchant ident.Merchant
+	channel  ident.ID
+}
+
+// PublishEvent queues an event about a number for each of a locked merchant's webhooks that subscribes to it. The
+// events become notifications in this transaction's commit.
+func (tx *Tx) PublishEvent(merchant ident.Merchant, event messaging.Event, about string, data any) {
+	tx.publishEvent(merchant, event, about, data, "")
+}
+
+func (tx *Tx) publishEvent(merchant ident.Merchant, event messaging.Event, about string, data any, traceID string) {
+	for _, channel := range tx.Account(merchant).Subscribers[event] {
+		to := subscriber{merchant, channel}
+		tx.events[to] = append(tx.events[to], messaging.Notification{
+			Recipient: about, Subject: string(event), Event: messaging.Envelope(event, tx.Now, data),
+			ExpiresAt: tx.Now.Add(eventTTL), TraceID: traceID,
+		})
+	}
+}
+
+func (tx *Tx) saveEvents(ctx context.Context) error {
+	for to, notifications := range tx.events {
+		if _, err := tx.AddNotifications(ctx, to.merchant, []ident.ID{to.channel}, store.BulkLane, notifications...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// outcomeEvent is the data of the events messaging.MessageOutcome and messaging.CampaignOutcome.
+type outcomeEvent struct {
+	ID       string           `json:"id"`
+	Phone    string           `json:"phone"`
+	State    string           `json:"state"`
+	Reason   messaging.Reason `json:"reason"`
+	Code     string           `json:"code"`
+	Parts    int64            `json:"parts"`
+	Campaign ident.ID         `json:"campaign_id,omitempty"`
+}
+
+// publishOutcome publishes an event when an SMS reaches an outcome, unless its recipient is erased.
+func (b *Batch) publishOutcome(m *messaging.Message, to messaging.Status) {
+	event := messaging.MessageOutcome
+	if b.Campaign != 0 {
+		event = messaging.CampaignOutcome
+	}
+	if inProgress(to.State) || b.Staff || len(b.Account.Subscribers[event]) == 0 {
+		return
+	}
+	if m.Recipient == "" || to.Reason == messaging.Erased {
+		return
+	}
+	data := outcomeEvent{
+		ID: b.idOf(m).String(), Phone: m.Recipient, State: to.State.String(),
+		Reason: to.Reason, Code: to.Code, Parts: m.Parts, Campaign: b.Campaign,
+	}
+	b.Tx.publishEvent(b.Merchant, event, m.Recipient, data, cmp.Or(m.TraceID, b.TraceID))
+}

@@ -1,0 +1,134 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// Tx is one transaction on the messages of the merchants that it has locked.
+type Tx struct {
+	SQL *db.Tx
+	// Now is read once the locks are held, so that waiting for them shortens no deadline.
+	Now time.Time
+
+	ledger *Ledger
+
+	// These are stored just before the commit.
+	accounts map[ident.Merchant]*lockedAccount
+	batches  []*Batch
+	events   map[subscriber][]messaging.Notification
+
+	// These are acted on after the commit.
+	outcomes             []OutcomeCount
+	blacklistEvents      []ident.ID
+	hasWork, wroteOutbox bool
+}
+
+type lockedAccount struct {
+	store.Account
+	// original is the meters as they were read, to tell whether they need saving.
+	original store.Meters
+}
+
+// lock locks and reads a merchant's account, and reports whether the transaction did not hold that lock already.
+func (tx *Tx) lock(ctx context.Context, merchant ident.Merchant) (acquired bool, err error) {
+	if tx.accounts[merchant] != nil {
+		return false, nil
+	}
+	account, err := store.LockAccount(ctx, tx.SQL, merchant)
+	if err != nil {
+		return false, fmt.Errorf("lock account: %w", err)
+	}
+	tx.accounts[merchant] = &lockedAccount{Account: account, original: account.Meters}
+	return true, nil
+}
+
+// LockPlatform keeps other nodes from using the capacity and the rate limit of the platform's channels. It reports
+// whether this call acquired the lock, in which case anything read about those channels before may be out of date.
+func (tx *Tx) LockPlatform(ctx context.Context) (bool, error) { return tx.lock(ctx, store.Platform) }
+
+// Account returns a locked merchant's account. Changes to its Meters are stored at the commit.
+func (tx *Tx) Account(merchant ident.Merchant) *store.Account { return &tx.accounts[merchant].Account }
+
+// Batch returns a locked merchant's batch, or db.ErrNoRows. Changes to its fields are stored at the commit.
+func (tx *Tx) Batch(ctx context.Context, merchant ident.Merchant, id ident.ID) (*Batch, error) {
+	for _, batch := range tx.batches {
+		if batch.ID == id && batch.Merchant == merchant {
+			return batch, nil
+		}
+	}
+	stored, err := store.GetBatch(ctx, tx.SQL, merchant, id)
+	if err != nil {
+		return nil, fmt.Errorf("read batch: %w", err)
+	}
+	return tx.track(stored), nil
+}
+
+// AddBatch stores a new, empty batch.
+func (tx *Tx) AddBatch(ctx context.Context, fresh store.Batch) (*Batch, error) {
+	fresh.CreatedAt = tx.Now
+	fresh.NextSeq = 1
+	if err := store.AddBatch(ctx, tx.SQL, &fresh); err != nil {
+		return nil, fmt.Errorf("insert batch: %w", err)
+	}
+	return tx.track(fresh), nil
+}
+
+// DailyBatch returns today's open batch for single messages or notifications with the settings of wanted, and creates
+// it if there is none. The day is the UTC day.
+func (tx *Tx) DailyBatch(ctx context.Context, wanted store.Batch) (*Batch, error) {
+	id, err := store.FindDailyBatch(ctx, tx.SQL, &wanted, tx.Now.Truncate(24*time.Hour))
+	if errors.Is(err, db.ErrNoRows) {
+		wanted.ID = ident.New()
+		wanted.State = messaging.BatchOpen
+		return tx.AddBatch(ctx, wanted)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find daily batch: %w", err)
+	}
+	return tx.Batch(ctx, wanted.Merchant, id)
+}
+
+// track adds a batch to those that are saved at the commit.
+func (tx *Tx) track(stored store.Batch) *Batch {
+	batch := &Batch{
+		Batch: &stored, Tx: tx, Account: tx.Account(stored.Merchant), original: stored,
+		totals: map[store.Bucket]store.Amount{}, statusIndex: store.StatusIndexDelta{}, postings: map[posting]int64{},
+	}
+	tx.batches = append(tx.batches, batch)
+	return batch
+}
+
+// save writes all that the transaction has buffered. The order matters: a flush can publish an opt-out event, and
+// saving the events adds messages to batches, which must then be saved too.
+func (tx *Tx) save(ctx context.Context) error {
+	for _, batch := range tx.batches {
+		if err := batch.Flush(ctx); err != nil {
+			return err
+		}
+	}
+	if err := tx.saveEvents(ctx); err != nil {
+		return fmt.Errorf("save webhook events: %w", err)
+	}
+	for _, batch := range tx.batches {
+		if err := batch.save(ctx); err != nil {
+			return err
+		}
+	}
+	for _, account := range tx.accounts {
+		if account.Meters == account.original {
+			continue
+		}
+		if err := store.SaveMeters(ctx, tx.SQL, &account.Account); err != nil {
+			return fmt.Errorf("save wallet and quota: %w", err)
+		}
+	}
+	return nil
+}
