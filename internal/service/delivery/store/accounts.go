@@ -14,15 +14,15 @@ import (
 const (
 	// AllMerchants stands for every merchant in a hold.
 	AllMerchants ident.Merchant = 0
-	// Platform owns the channels that merchants share, and has an account for the sake of its lock.
+	// Platform is the owner of the shared channels. It has an account only so that it can be locked.
 	Platform ident.Merchant = 0
 )
 
-// Account is what is read with a merchant's lock.
+// Account is the merchant's row that every ledger transaction locks and reads.
 type Account struct {
 	Merchant ident.Merchant
 	Settings policy.Settings
-	// Subscribers is the webhooks that want each event.
+	// Subscribers lists the webhook channels that subscribe to each event.
 	Subscribers map[messaging.Event][]ident.ID
 	Meters
 }
@@ -33,12 +33,14 @@ type Meters struct {
 	Quota policy.Quota
 }
 
-// Wallet is where a merchant's top-ups are now, or a change in that.
+// Wallet divides a merchant's top-ups into what is free, reserved and spent. It also represents a change in those.
 type Wallet struct{ Balance, Reserved, Spent money.Amount }
 
 // Add applies a change.
 func (w *Wallet) Add(change Wallet) {
-	w.Balance, w.Reserved, w.Spent = w.Balance+change.Balance, w.Reserved+change.Reserved, w.Spent+change.Spent
+	w.Balance += change.Balance
+	w.Reserved += change.Reserved
+	w.Spent += change.Spent
 }
 
 func accountFields(a *Account) []any {
@@ -53,7 +55,8 @@ var (
 	selectAccount  = "SELECT " + joined(accountColumns) + " FROM accounts WHERE merchant_id = ?"
 )
 
-// LockAccount keeps every other writer off a merchant's messages and money until the commit.
+// LockAccount reads a merchant's account, and creates it if needed. It keeps every other writer from the merchant's
+// messages and money until the commit.
 func LockAccount(ctx context.Context, tx *db.Tx, merchant ident.Merchant) (Account, error) {
 	account, err := db.One(ctx, tx, accountFields, selectAccount+tx.ForUpdate(), merchant)
 	if !errors.Is(err, db.ErrNoRows) {
@@ -66,7 +69,7 @@ func LockAccount(ctx context.Context, tx *db.Tx, merchant ident.Merchant) (Accou
 	return db.One(ctx, tx, accountFields, selectAccount+tx.ForUpdate(), merchant)
 }
 
-// GetAccount returns a merchant's account, or that of a new one.
+// GetAccount returns a merchant's account, or the defaults if it has none yet.
 func GetAccount(ctx context.Context, q db.Querier, merchant ident.Merchant) (Account, error) {
 	account, err := db.One(ctx, q, accountFields, selectAccount, merchant)
 	if errors.Is(err, db.ErrNoRows) {

@@ -11,10 +11,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Stage is where an archived batch's messages are.
+// Stage says where an archived batch's messages are.
 type Stage string
 
-// The stages. The messages of a Moving batch are each in one of the two tables.
+// The stages. Each message of a Moving batch is either in the ledger or in the archive.
 const (
 	Moving  Stage = "moving"
 	Kept    Stage = "kept"
@@ -23,7 +23,8 @@ const (
 
 const archivedColumns = "batch_id, seq, recipient, occasion, variables, parts, trace_id, state, reason, code, attempts, channel_id, status_at"
 
-// idleSince is a condition on a batch b: it has no work, holds no money, and has had no message since a time.
+// idleSince returns the condition that a batch b has no work, has no money reserved, and has had no message since a
+// time.
 func idleSince(before time.Time) (where string, args []any) {
 	return `b.created_at < ? AND b.state <> ? AND b.resend_seq = 0 AND (b.due_at = 0 OR b.state = ?)
 		AND NOT EXISTS (SELECT 1 FROM lookups l WHERE l.batch_id = b.id)
@@ -36,15 +37,13 @@ func idleSince(before time.Time) (where string, args []any) {
 		}
 }
 
-// NextIdleBatch returns any merchant's first batch after an ID that has been at rest since a time, or db.ErrNoRows.
+// NextIdleBatch returns the first batch after an ID, of any merchant, that has been idle since a time, or db.ErrNoRows.
 func NextIdleBatch(ctx context.Context, q db.Querier, after ident.ID, since time.Time) (BatchRef, error) {
 	where, args := idleSince(since)
 	return db.One(ctx, q, batchRefFields, "SELECT b.id, b.merchant_id FROM batches b WHERE "+where+"AND b.id > ? ORDER BY b.id LIMIT 1", append(args, after)...)
 }
 
-func batchRefFields(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant} }
-
-// IsIdle reports whether a batch is live, and has been at rest since a time.
+// IsIdle reports whether a batch is still in the ledger, and has been idle since a time.
 func IsIdle(ctx context.Context, q db.Querier, b *Batch, since time.Time) (bool, error) {
 	where, args := idleSince(since)
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM batches b WHERE "+where+"AND b.id = ?)", append(args, b.ID)...)
@@ -64,7 +63,7 @@ func ArchiveBatch(ctx context.Context, tx *db.Tx, b *Batch, progress messaging.P
 	return exec(ctx, tx, "INSERT INTO archived_totals ("+columns+") SELECT "+columns+" FROM totals WHERE batch_id = ? AND messages > 0", b.ID)
 }
 
-// DeleteBatch takes a batch out of the ledger, all but its messages.
+// DeleteBatch removes a batch from the ledger, but leaves its messages for MovePage.
 func DeleteBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
 	for _, table := range []string{"totals", "spans", "receipt_polls", "doubted_codes", "retries"} {
 		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE batch_id = ?", b.ID); err != nil {
@@ -119,14 +118,16 @@ func MovePage(ctx context.Context, tx *db.Tx, batch ident.ID, size int) error {
 // DeletePage deletes the next messages of a Kept batch. The last page makes it Deleted.
 func DeletePage(ctx context.Context, tx *db.Tx, of BatchRef, size int) error {
 	end, last, err := pageEnd(ctx, tx, "archived_messages", of.Batch, size)
-	if err == nil {
-		err = exec(ctx, tx, "DELETE FROM archived_messages WHERE batch_id = ? AND seq <= ?", of.Batch, end)
-	}
-	if err == nil {
-		err = exec(ctx, tx, "DELETE FROM receipt_times WHERE batch_id = ? AND seq <= ?", of.Batch, end)
-	}
-	if err != nil || !last {
+	if err != nil {
 		return err
+	}
+	for _, table := range []string{"archived_messages", "receipt_times"} {
+		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE batch_id = ? AND seq <= ?", of.Batch, end); err != nil {
+			return err
+		}
+	}
+	if !last {
+		return nil
 	}
 	if err := exec(ctx, tx, "DELETE FROM test_models WHERE merchant_id = ? AND batch_id = ?", of.Merchant, of.Batch); err != nil {
 		return err
@@ -140,13 +141,13 @@ type Summary struct {
 	Progress messaging.Progress
 }
 
-// GetSummary returns an archived batch's, or db.ErrNoRows.
+// GetSummary returns an archived batch's summary, or db.ErrNoRows.
 func GetSummary(ctx context.Context, q db.Querier, merchant ident.Merchant, batch ident.ID) (Summary, error) {
 	return db.One(ctx, q, func(s *Summary) []any { return []any{&s.Campaign, db.JSON(&s.Progress)} },
 		"SELECT campaign_id, progress FROM archived_batches WHERE merchant_id = ? AND id = ?", merchant, batch)
 }
 
-// CampaignArchived reports whether a campaign's messages are the archive's.
+// CampaignArchived reports whether a campaign's batch has been archived.
 func CampaignArchived(ctx context.Context, q db.Querier, merchant ident.Merchant, campaign ident.ID) (bool, error) {
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM archived_batches WHERE campaign_id = ? AND merchant_id = ?)", campaign, merchant)
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -13,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// messageTable is where some batches b have their messages.
+// messageTable names a table of messages, the table of their batches b, and a condition on those batches.
 type messageTable struct{ batches, batchCondition, name string }
 
 var (
@@ -25,27 +24,23 @@ var (
 	}
 )
 
-// fromRecipients is the messages m to a merchant's recipients r, found as in selectByRecipient.
+// fromRecipients returns the FROM and WHERE clauses that find a merchant's messages m through the index of their
+// recipients r, as selectByRecipient does. It takes the merchant as its argument.
 func (t messageTable) fromRecipients() string {
 	return " FROM " + t.batches + " b CROSS JOIN " + t.name + " r ON r.batch_id = b.id CROSS JOIN " + t.name +
 		" m ON m.batch_id = r.batch_id AND m.seq = r.seq WHERE b.merchant_id = ? " + t.batchCondition
 }
 
 const (
-	notDeleted          = "AND b.stage IN ('" + string(Moving) + "', '" + string(Kept) + "') "
-	selectArchivedBatch = `SELECT b.id, b.merchant_id, b.campaign_id, b.sandbox, b.test, b.staff, b.trace_id, b.last_seq, b.version_id,
-		COALESCE(v.template_id, 0), COALESCE(v.number, 0), COALESCE(v.kind, ''), COALESCE(v.signature, ''), COALESCE(v.body, ''), COALESCE(v.verbatim, FALSE), COALESCE(v.filed_for, '')
-		FROM archived_batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? `
+	notDeleted     = "AND b.stage IN ('" + string(Moving) + "', '" + string(Kept) + "') "
 	selectArchived = "SELECT m.batch_id, " + stamp + `, m.seq, COALESCE(m.recipient, ''), m.variables, m.parts, m.trace_id,
 		m.state, m.reason, m.code, m.attempts, m.channel_id, m.status_at`
 )
 
-func archivedBatchFields(b *Batch) []any {
-	return []any{
-		&b.ID, &b.Merchant, &b.Campaign, &b.Sandbox, &b.Test, &b.Staff, &b.TraceID, &b.LastSeq,
-		&b.Version.ID, &b.Version.Template, &b.Version.Number, &b.Version.Kind, &b.Version.Signature, &b.Version.Body, &b.Version.Verbatim, &b.Version.FiledFor,
-	}
-}
+var selectArchivedBatch = "SELECT " + archivedBatchColumns.sql() +
+	" FROM archived_batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? "
+
+func archivedBatchFields(b *Batch) []any { return archivedBatchColumns.fields(b) }
 
 func archivedFields(l *LogEntry) []any {
 	return []any{
@@ -59,7 +54,7 @@ func GetArchivedBatch(ctx context.Context, q db.Querier, merchant ident.Merchant
 	return db.One(ctx, q, archivedBatchFields, selectArchivedBatch+"AND b.id = ?", merchant, id)
 }
 
-// inArchive runs a query on each of the archive's tables, and returns the first messages of both.
+// inArchive runs a query on each of the archive's tables, and returns the first messages of both in the log's order.
 func inArchive(ctx context.Context, q db.Querier, query func(messageTable) string, args []any, limit int) (found []LogEntry, err error) {
 	for _, table := range archiveTables {
 		more, err := db.All(ctx, q, archivedFields, query(table)+" LIMIT ?", append(slices.Clip(args), limit)...)
@@ -88,14 +83,10 @@ func ArchiveBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, 
 		ORDER BY b.newest DESC LIMIT ?`, append(args, limit)...)
 }
 
-// ArchiveOfBatch is LogOfBatch for the archive. It has no spans, so a rare status costs a read of the whole batch.
+// ArchiveOfBatch is LogOfBatch for the archive. That has no status index, so a rare status costs a read of the whole
+// batch.
 func ArchiveOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
-	first, last, order := int64(1), int64(math.MaxInt64), "ASC"
-	if b.Campaign == 0 {
-		last, order = after.Stamp-1, "DESC"
-	} else if int64(b.ID) == after.Stamp {
-		first = after.Seq + 1
-	}
+	first, last, order := b.seqsAfter(after)
 	where, args := f.whereMessagesOf(b)
 	return inArchive(ctx, q, func(t messageTable) string {
 		return selectArchived + " FROM " + t.name + " m WHERE m.batch_id = ? " + where + "AND m.seq BETWEEN ? AND ? ORDER BY m.seq " + order
@@ -118,16 +109,19 @@ func AnonymiseArchived(ctx context.Context, tx *db.Tx, merchant ident.Merchant, 
 		}
 	}
 	tests, err := db.All(ctx, tx, db.Column[ident.ID], "SELECT batch_id FROM test_models WHERE merchant_id = ? AND digest = ?", merchant, digest)
+	if err != nil {
+		return err
+	}
 	for _, batch := range tests {
 		if err := exec(ctx, tx, "UPDATE archived_messages"+anonymise, batch); err != nil {
 			return err
 		}
 	}
-	return err
+	return nil
 }
 
-// RecentlyContacted returns those of some numbers that have replied or been sent an SMS since a time, or have one waiting. A
-// number may be there more than once.
+// RecentlyContacted returns the given numbers that have replied or been sent an SMS since a time, or have an SMS
+// pending. A number may be returned more than once.
 func RecentlyContacted(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number, since time.Time) ([]phone.Number, error) {
 	found, err := allIn(ctx, q, db.Column[phone.Number], "SELECT DISTINCT phone FROM replies WHERE merchant_id = ? AND received_at >= ? AND phone IN ",
 		numbers, merchant, db.Millis(since))
@@ -137,7 +131,8 @@ func RecentlyContacted(ctx context.Context, q db.Querier, merchant ident.Merchan
 	for _, table := range append([]messageTable{liveTable}, archiveTables...) {
 		query, args := "SELECT DISTINCT r.recipient"+table.fromRecipients(), []any{merchant}
 		if table != liveTable {
-			query, args = query+"AND b.ended_at >= ? ", append(args, db.Millis(since))
+			query += "AND b.ended_at >= ? "
+			args = append(args, db.Millis(since))
 		}
 		more, err := allIn(ctx, q, db.Column[phone.Number],
 			query+"AND NOT b.staff AND NOT b.sandbox AND (m.state = ? OR m.attempts > 0 AND m.status_at >= ?) AND r.recipient IN ",

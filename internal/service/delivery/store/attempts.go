@@ -26,7 +26,7 @@ type CallRange struct{ First, Last int64 }
 // Alone reports whether the call is known to have had one message.
 func (c CallRange) Alone() bool { return c.First != 0 && c.First == c.Last }
 
-// SaveAttempts stores attempts. Later news of one replaces its result.
+// SaveAttempts stores attempts. Saving one again replaces its outcome and code.
 func SaveAttempts(ctx context.Context, tx *db.Tx, attempts []Attempt) error {
 	var rows []any
 	for _, a := range attempts {

@@ -15,18 +15,19 @@ func MerchantsInLedger(ctx context.Context, q db.Querier) ([]ident.Merchant, err
 		UNION SELECT merchant_id FROM batches UNION SELECT merchant_id FROM statement_lines ORDER BY 1`)
 }
 
-// CountedBatches returns a merchant's batches that keep totals. A discarded one has lost them ahead of its rows.
+// CountedBatches returns a merchant's batches that have totals. A discarded batch loses its totals before its messages,
+// so it is left out.
 func CountedBatches(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]Batch, error) {
 	return db.All(ctx, q, batchFields, selectBatch+"AND b.state <> ? ORDER BY b.id", merchant, messaging.BatchDiscarded)
 }
 
-// Recount works out from a batch's messages what Totals should return. It reads every one.
+// Recount computes from a batch's messages what Totals should return. It reads every message.
 func Recount(ctx context.Context, q db.Querier, b *Batch) ([]Total, error) {
 	return db.All(ctx, q, totalFields,
 		"SELECT state, reason, channel_id, COUNT(*), SUM(parts) FROM messages WHERE batch_id = ? GROUP BY state, reason, channel_id", b.ID)
 }
 
-// SumEntries works out from a merchant's billing record what its wallet should hold.
+// SumEntries computes from a merchant's billing entries what its wallet should hold.
 func SumEntries(ctx context.Context, q db.Querier, merchant ident.Merchant) (Wallet, error) {
 	return db.One(ctx, q, func(w *Wallet) []any { return []any{&w.Balance, &w.Reserved, &w.Spent} },
 		`SELECT COALESCE(SUM(balance), 0), COALESCE(SUM(reserved), 0), COALESCE(SUM(spent), 0)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -10,7 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Lane orders batches: a lower one is always served first.
+// Lane is a batch's priority: a lower one is always served first.
 type Lane int64
 
 // The lanes.
@@ -21,7 +22,7 @@ const (
 )
 
 // Batch is one launch of a campaign, one day's single messages from one version of a template, one test send, or one
-// day's notes through the same channels.
+// day's notifications through the same channels.
 type Batch struct {
 	ID       ident.ID
 	Merchant ident.Merchant
@@ -29,37 +30,42 @@ type Batch struct {
 	Campaign ident.ID
 	Version  Version
 	Lane     Lane
-	// Channels is empty for all of the merchant's.
+	// Channels is the chosen channels, or empty for all of the merchant's.
 	Channels      []ident.ID
 	Sandbox, Test bool
-	// Staff is set for notes, which have no Version and try their Channels in order.
+	// Staff is set for notifications, which have no Version and try their Channels in order.
 	Staff bool
-	// Promotional is set for a campaign of notices that is no service notice.
+	// Promotional is set for a campaign with a notice template that was not declared a service notice.
 	Promotional bool
 	Tariff      messaging.Tariff
-	// HasOwnChannel is known only of a batch that is being made: it could do without the platform's channels.
+	// HasOwnChannel is set if the batch could do without the platform's channels. It is not stored, and so is known
+	// only while the batch is being created.
 	HasOwnChannel bool
 	Timezone      string
 	TraceID       string
 	CreatedAt     time.Time
 	ExpiresAt     time.Time
 
-	State    messaging.BatchState
+	State messaging.BatchState
+	// Revision is that of the last command that was applied.
 	Revision int64
-	// No message from NextSeq on was ever claimed. A pending one before it has a row in retries.
+	// NextSeq is the dispatcher's cursor: no message from there on was ever claimed. A pending message before it has a
+	// row in retries. LastSeq is the highest seq in the batch.
 	NextSeq, LastSeq int64
-	// DueAt is when it next has work, or zero.
-	DueAt     time.Time
+	// DueAt is when the batch next has work, or zero if it has none.
+	DueAt time.Time
+	// Resend is the latest request to resend, and ResendSeq the seq that it has reached, or 0 once it is done.
 	Resend    messaging.Resend
 	ResendSeq int64
-	Finished  bool
-	Reports   int64
+	// Finished is what the campaign currently knows, and Reports counts the reports to it.
+	Finished bool
+	Reports  int64
 }
 
-// Metered reports whether its messages count towards the daily quota.
+// Metered reports whether the batch's messages count towards the daily quota.
 func (b *Batch) Metered() bool { return !b.Sandbox && !b.Staff && b.Version.Kind != sms.Code }
 
-// Newest is the place in the message log of the batch's newest message: see Place.
+// Newest returns the LogPosition.Stamp of the batch's newest message.
 func (b *Batch) Newest() int64 {
 	if b.Campaign != 0 {
 		return int64(b.ID)
@@ -67,21 +73,51 @@ func (b *Batch) Newest() int64 {
 	return max(int64(b.ID), b.LastSeq)
 }
 
-// A discarded batch may have no version, if it was discarded before it was begun.
-const selectBatch = `SELECT b.id, b.merchant_id, b.campaign_id, b.lane, b.channel_ids, b.sandbox, b.test, b.timezone, b.trace_id,
-	b.created_at, b.expires_at, b.state, b.revision, b.next_seq, b.last_seq, b.due_at, b.resend, b.resend_seq, b.finished,
-	b.reports, b.staff, b.promotional, b.tariff, b.version_id, COALESCE(v.template_id, 0), COALESCE(v.number, 0), COALESCE(v.kind, ''),
-	COALESCE(v.signature, ''), COALESCE(v.body, ''), COALESCE(v.verbatim, FALSE), COALESCE(v.filed_for, '')
-	FROM batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? `
-
-func batchFields(b *Batch) []any {
-	return []any{
-		&b.ID, &b.Merchant, &b.Campaign, &b.Lane, db.JSON(&b.Channels), &b.Sandbox, &b.Test, &b.Timezone, &b.TraceID,
-		db.Time(&b.CreatedAt), db.Time(&b.ExpiresAt), &b.State, &b.Revision, &b.NextSeq, &b.LastSeq, db.Time(&b.DueAt),
-		db.JSON(&b.Resend), &b.ResendSeq, &b.Finished, &b.Reports, &b.Staff, &b.Promotional, db.JSON(&b.Tariff),
-		&b.Version.ID, &b.Version.Template, &b.Version.Number, &b.Version.Kind, &b.Version.Signature, &b.Version.Body, &b.Version.Verbatim, &b.Version.FiledFor,
-	}
+// archivedBatchColumns is the columns that a batch b keeps in the archive too, and those of its template version v.
+// Notifications have no version, nor has a batch that was discarded before it was begun.
+var archivedBatchColumns = columnList[Batch]{
+	{"b.id", func(b *Batch) any { return &b.ID }},
+	{"b.merchant_id", func(b *Batch) any { return &b.Merchant }},
+	{"b.campaign_id", func(b *Batch) any { return &b.Campaign }},
+	{"b.sandbox", func(b *Batch) any { return &b.Sandbox }},
+	{"b.test", func(b *Batch) any { return &b.Test }},
+	{"b.staff", func(b *Batch) any { return &b.Staff }},
+	{"b.trace_id", func(b *Batch) any { return &b.TraceID }},
+	{"b.last_seq", func(b *Batch) any { return &b.LastSeq }},
+	{"b.version_id", func(b *Batch) any { return &b.Version.ID }},
+	{"COALESCE(v.template_id, 0)", func(b *Batch) any { return &b.Version.Template }},
+	{"COALESCE(v.number, 0)", func(b *Batch) any { return &b.Version.Number }},
+	{"COALESCE(v.kind, '')", func(b *Batch) any { return &b.Version.Kind }},
+	{"COALESCE(v.signature, '')", func(b *Batch) any { return &b.Version.Signature }},
+	{"COALESCE(v.body, '')", func(b *Batch) any { return &b.Version.Body }},
+	{"COALESCE(v.verbatim, FALSE)", func(b *Batch) any { return &b.Version.Verbatim }},
+	{"COALESCE(v.filed_for, '')", func(b *Batch) any { return &b.Version.FiledFor }},
 }
+
+var batchColumns = slices.Concat(archivedBatchColumns, columnList[Batch]{
+	{"b.lane", func(b *Batch) any { return &b.Lane }},
+	{"b.channel_ids", func(b *Batch) any { return db.JSON(&b.Channels) }},
+	{"b.promotional", func(b *Batch) any { return &b.Promotional }},
+	{"b.tariff", func(b *Batch) any { return db.JSON(&b.Tariff) }},
+	{"b.timezone", func(b *Batch) any { return &b.Timezone }},
+	{"b.created_at", func(b *Batch) any { return db.Time(&b.CreatedAt) }},
+	{"b.expires_at", func(b *Batch) any { return db.Time(&b.ExpiresAt) }},
+	{"b.state", func(b *Batch) any { return &b.State }},
+	{"b.revision", func(b *Batch) any { return &b.Revision }},
+	{"b.next_seq", func(b *Batch) any { return &b.NextSeq }},
+	{"b.due_at", func(b *Batch) any { return db.Time(&b.DueAt) }},
+	{"b.resend", func(b *Batch) any { return db.JSON(&b.Resend) }},
+	{"b.resend_seq", func(b *Batch) any { return &b.ResendSeq }},
+	{"b.finished", func(b *Batch) any { return &b.Finished }},
+	{"b.reports", func(b *Batch) any { return &b.Reports }},
+})
+
+var (
+	selectBatch     = "SELECT " + batchColumns.sql() + " FROM batches b LEFT JOIN template_versions v ON v.id = b.version_id WHERE b.merchant_id = ? "
+	selectBatchByID = selectBatch + "AND b.id = ?"
+)
+
+func batchFields(b *Batch) []any { return batchColumns.fields(b) }
 
 // AddBatch stores a new batch.
 func AddBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
@@ -102,10 +138,11 @@ func SaveBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
 
 // GetBatch returns one batch.
 func GetBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Batch, error) {
-	return db.One(ctx, q, batchFields, selectBatch+"AND b.id = ?", merchant, id)
+	return db.One(ctx, q, batchFields, selectBatchByID, merchant, id)
 }
 
-// FindDailyBatch returns a batch that has taken the same single messages or notes since a time, at the same prices.
+// FindDailyBatch returns the ID of a batch of single messages or notifications that was created since a time with the
+// same settings and prices as b, and is not held. It returns db.ErrNoRows if there is none.
 func FindDailyBatch(ctx context.Context, q db.Querier, b *Batch, since time.Time) (ident.ID, error) {
 	return db.Get[ident.ID](ctx, q, `SELECT id FROM batches WHERE campaign_id = 0 AND version_id = ? AND created_at >= ? AND merchant_id = ?
 		AND sandbox = ? AND staff = ? AND lane = ? AND channel_ids = ? AND tariff = ? AND NOT test
@@ -113,32 +150,18 @@ func FindDailyBatch(ctx context.Context, q db.Querier, b *Batch, since time.Time
 		b.Version.ID, db.Millis(since), b.Merchant, b.Sandbox, b.Staff, b.Lane, db.JSON(b.Channels), db.JSON(b.Tariff))
 }
 
-// BatchRef is a batch that has work.
-type BatchRef struct {
-	Batch    ident.ID
-	Merchant ident.Merchant
-	Lane     Lane
-	// Ticketed is set for a campaign, which a queue may share out.
-	Ticketed bool
-}
-
+// Conditions on the table batches.
 const (
-	// isDue takes the time, the paused state and the time. A paused batch has work once it expires.
+	// isDue has three arguments: the time, the paused state and the time again. A paused batch has work once it
+	// expires.
 	isDue      = "due_at BETWEEN 1 AND ? AND (state <> ? OR expires_at BETWEEN 1 AND ?)"
 	isTicketed = "(campaign_id <> 0 AND NOT test)"
-	// isUnfinished takes the discarded state, and those of pending and sending messages.
+	// isUnfinished has three arguments: the batch state discarded, and the message states pending and sending.
 	isUnfinished = `state <> ? AND (resend_seq > 0 OR id IN (SELECT batch_id FROM lookups)
 		OR id IN (SELECT batch_id FROM totals WHERE state IN (?, ?) AND messages > 0))`
 )
 
-// DueBatches returns every merchant's batches that have work.
-func DueBatches(ctx context.Context, q db.Querier, now time.Time) ([]BatchRef, error) {
-	return db.All(ctx, q, func(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant, &d.Lane, &d.Ticketed} },
-		"SELECT id, merchant_id, lane, "+isTicketed+" FROM batches WHERE "+isDue, db.Millis(now), messaging.BatchPaused, db.Millis(now))
-}
-
-// UnfinishedBatches returns every merchant's batches with messages that are pending, sending or to be looked up.
-func UnfinishedBatches(ctx context.Context, q db.Querier) ([]BatchRef, error) {
-	return db.All(ctx, q, func(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant} },
-		"SELECT id, merchant_id FROM batches WHERE "+isUnfinished, messaging.BatchDiscarded, messaging.Pending, messaging.Sending)
+// IsMarketing reports whether a batch is marketing, or a notice that counts as marketing.
+func (b *Batch) IsMarketing() bool {
+	return !b.Staff && (b.Version.Kind == sms.Marketing || b.Promotional)
 }

@@ -42,7 +42,8 @@ func AddEntries(ctx context.Context, tx *db.Tx, merchant ident.Merchant, now tim
 	}, rows...)
 }
 
-// StatementKey orders a statement. Source is a campaign, the template of single messages, or a top-up.
+// StatementKey identifies and orders the lines of a statement. Source is a campaign, the template of single messages,
+// or a top-up.
 type StatementKey struct {
 	Day             string
 	Source, Channel ident.ID
@@ -53,7 +54,7 @@ type StatementLine struct {
 	StatementKey
 	Kind            string
 	Reference, Note string
-	// Parts is those charged, less those refunded. OwnCost is what they cost on the merchant's own channel.
+	// Parts counts the parts charged, less those refunded. OwnCost is their cost on the merchant's own channel.
 	Parts                                int64
 	ToppedUp, Charged, Refunded, OwnCost money.Amount
 }
@@ -71,7 +72,7 @@ func statementFields(l *StatementLine) []any {
 	return []any{&l.Day, &l.Source, &l.Channel, &l.Kind, &l.Reference, &l.Note, &l.Parts, &l.ToppedUp, &l.Charged, &l.Refunded, &l.OwnCost}
 }
 
-// AddToStatement changes a merchant's statement.
+// AddToStatement adds amounts to the lines of a merchant's statement, and creates the lines that do not exist.
 func AddToStatement(ctx context.Context, tx *db.Tx, merchant ident.Merchant, lines ...StatementLine) error {
 	var rows []any
 	for _, l := range lines {
@@ -80,14 +81,14 @@ func AddToStatement(ctx context.Context, tx *db.Tx, merchant ident.Merchant, lin
 	return tx.Insert(ctx, db.Insert{Table: "statement_lines", Columns: append([]string{"merchant_id"}, statementColumns...), Add: statementColumns[6:]}, rows...)
 }
 
-// Statement returns the newest lines before one, back to a day.
+// Statement returns the newest lines before a key, going back no further than firstDay.
 func Statement(ctx context.Context, q db.Querier, merchant ident.Merchant, firstDay string, before StatementKey, limit int) ([]StatementLine, error) {
 	return db.All(ctx, q, statementFields, "SELECT "+joined(statementColumns)+` FROM statement_lines
 		WHERE merchant_id = ? AND day BETWEEN ? AND ? AND (day, source_id, channel_id) < (?, ?, ?)
 		ORDER BY day DESC, source_id DESC, channel_id DESC LIMIT ?`, merchant, firstDay, before.Day, before.Day, before.Source, before.Channel, limit)
 }
 
-// TopUps returns all of a merchant's, oldest first. People enter them, so they are few.
+// TopUps returns all of a merchant's top-ups, oldest first. People enter them, so they are few.
 func TopUps(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]StatementLine, error) {
 	return db.All(ctx, q, statementFields, "SELECT "+joined(statementColumns)+" FROM statement_lines WHERE merchant_id = ? AND kind = ? ORDER BY day, source_id",
 		merchant, TopUpLine)

@@ -13,24 +13,24 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// Binding is a version of a template as one channel knows it.
+// Binding is the approval of one version of a template on one channel.
 type Binding struct {
 	Merchant         ident.Merchant
 	Version, Channel ident.ID
-	// ID is given when it is first saved.
+	// ID is assigned when the binding is first saved.
 	ID     ident.ID
 	State  provider.Review
 	Reason string
-	// WithdrawnBy is set while one that was approved no longer is.
+	// WithdrawnBy is set if the binding was approved and no longer is.
 	WithdrawnBy Withdrawal
-	// The rest is set on a channel that is Templated.
+	// Approved and the fields below it describe the provider's own template, on a channel that is Templated.
 	provider.Approved
 	Wording string
 	// Variables is the provider's name for each placeholder of the version, in order.
 	Variables []string
 	Abroad    bool
 	Carriers  sms.Filing
-	// Vouched is set while it rests on a person's word, and the provider has not listed it.
+	// Vouched is set while the approval rests on a person's statement, and the provider has not listed the template.
 	Vouched   bool
 	UpdatedAt time.Time
 }
@@ -65,12 +65,13 @@ func SaveBinding(ctx context.Context, tx *db.Tx, b Binding) error {
 	return tx.Insert(ctx, db.Insert{Table: "bindings", Columns: bindingColumns, Replace: bindingColumns[4:]}, bindingFields(&b)...)
 }
 
-// Bindings returns those of one version.
+// Bindings returns the bindings of one version.
 func Bindings(ctx context.Context, q db.Querier, merchant ident.Merchant, version ident.ID) ([]Binding, error) {
 	return db.All(ctx, q, bindingFields, selectBinding+"WHERE merchant_id = ? AND version_id = ? ORDER BY channel_id", merchant, version)
 }
 
-// DeclineBinding stops a binding that its provider has refused in a call, unless it has been changed since that was marked.
+// DeclineBinding marks a binding as declined after its provider has refused it in a call, unless the binding has
+// changed since it was read.
 func DeclineBinding(ctx context.Context, tx *db.Tx, b Binding, code string, now time.Time) error {
 	return exec(ctx, tx, `UPDATE bindings SET state = ?, reason = ?, withdrawn_by = ?, updated_at = ?
 		WHERE merchant_id = ? AND version_id = ? AND channel_id = ? AND updated_at = ?`,
@@ -82,7 +83,7 @@ func DeleteBinding(ctx context.Context, tx *db.Tx, merchant ident.Merchant, vers
 	return exec(ctx, tx, "DELETE FROM bindings WHERE merchant_id = ? AND version_id = ? AND channel_id = ?", merchant, version, channel)
 }
 
-// BindingDetail is a binding, and what it joins.
+// BindingDetail is a binding with its template version and its channel's details.
 type BindingDetail struct {
 	Binding
 	Of Version
@@ -91,7 +92,7 @@ type BindingDetail struct {
 	Newest       ident.ID
 	ChannelName  string
 	Templated    bool
-	// Owner is the channel's.
+	// Owner is the channel's owner.
 	Owner ident.Merchant
 }
 

@@ -19,11 +19,11 @@ type BlacklistEntry struct {
 	Source     string       `json:"source" enum:"merchant,reply,provider,import,erased,dead" doc:"reply is an opt-out by SMS, provider one that a provider reported, import one in a customer's data, and erased one that outlived its customer. dead is a number that is repeatedly out of service."`
 	CreatedAt  time.Time    `json:"created_at" doc:"An erased entry has lost its own, and has the time when its number was next seen."`
 	RestsUntil time.Time    `json:"rests_until,omitzero" required:"false" doc:"When a dead number leaves the list, and is tried again. Every other entry stays until it is removed."`
-	// Basis is set while the entry rests only on a provider's code, which may yet be doubted.
+	// Basis is set while the entry rests only on a provider's code, which may yet be distrusted.
 	Basis string `json:"-"`
 }
 
-// IsOptOut reports whether there is an entry, and one that is about the person's wish.
+// IsOptOut reports whether the entry exists, and is for any reason other than a dead number.
 func (e BlacklistEntry) IsOptOut() bool { return e.Phone != "" && e.Source != FromDeadNumber }
 
 // The sources of an entry.
@@ -44,7 +44,7 @@ func entryFields(e *BlacklistEntry) []any {
 	return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt), db.Time(&e.RestsUntil), &e.Basis}
 }
 
-// Block stores entries, in place of those that their numbers have.
+// Block stores entries, and replaces those that their numbers already have.
 func Block(ctx context.Context, tx *db.Tx, merchant ident.Merchant, entries ...BlacklistEntry) error {
 	var rows []any
 	for _, e := range entries {
@@ -53,7 +53,7 @@ func Block(ctx context.Context, tx *db.Tx, merchant ident.Merchant, entries ...B
 	return tx.Insert(ctx, db.Insert{Table: "blacklist", Columns: blacklistColumns, Replace: blacklistColumns[2:]}, rows...)
 }
 
-// Unblock removes a number, also where only its digest is left, and reports whether it was there.
+// Unblock removes a number's entry and its erased opt-out, and reports whether either existed.
 func Unblock(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) (bool, error) {
 	plain, err := tx.Exec(ctx, "DELETE FROM blacklist WHERE merchant_id = ? AND phone = ?", merchant, number)
 	if err != nil {
@@ -63,9 +63,13 @@ func Unblock(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number pho
 	return plain+hashed > 0, err
 }
 
-// DeleteExpiredEntries removes some of every merchant's entries whose rest is over, and reports whether more may be left.
+// DeleteExpiredEntries removes one page of expired blacklist entries of all merchants, and reports whether more may be
+// left.
 func DeleteExpiredEntries(ctx context.Context, database *db.DB, now time.Time) (more bool, err error) {
-	const fromExpired, pageSize = " FROM blacklist WHERE rests_until BETWEEN 1 AND ?", 100
+	const (
+		fromExpired = " FROM blacklist WHERE rests_until BETWEEN 1 AND ?"
+		pageSize    = 100
+	)
 	type key struct {
 		merchant ident.Merchant
 		number   phone.Number
@@ -76,7 +80,7 @@ func DeleteExpiredEntries(ctx context.Context, database *db.DB, now time.Time) (
 		return false, err
 	}
 	return len(expired) == pageSize, database.Write(ctx, func(tx *db.Tx) error {
-		for _, k := range expired { // Its owner may have opted out meanwhile.
+		for _, k := range expired { // The expiry is checked again, since the person may have opted out meanwhile.
 			if err := exec(ctx, tx, "DELETE"+fromExpired+" AND merchant_id = ? AND phone = ?", db.Millis(now), k.merchant, k.number); err != nil {
 				return err
 			}
@@ -90,7 +94,7 @@ func BlacklistAfter(ctx context.Context, q db.Querier, merchant ident.Merchant, 
 	return db.All(ctx, q, entryFields, selectEntry+"phone > ? AND phone LIKE ? ORDER BY phone LIMIT ?", merchant, after, "%"+lastDigits, limit)
 }
 
-// CountBlacklist returns how many entries BlacklistAfter goes through.
+// CountBlacklist returns how many entries BlacklistAfter would list in all.
 func CountBlacklist(ctx context.Context, q db.Querier, merchant ident.Merchant, lastDigits string) (int, error) {
 	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM blacklist WHERE merchant_id = ? AND phone LIKE ?", merchant, "%"+lastDigits)
 }
@@ -106,7 +110,7 @@ type ErasedOptOut struct {
 	Scope  policy.Scope
 }
 
-// HasErasedOptOuts spares most merchants the hashing of every recipient.
+// HasErasedOptOuts reports whether a merchant has any. Most have none, and their recipients then need not be hashed.
 func HasErasedOptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant) (bool, error) {
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM erased_opt_outs WHERE merchant_id = ?)", merchant)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
-// CapSlots is one number's recent marketing.
+// CapSlots is one number's history of marketing, which the frequency cap counts.
 type CapSlots struct {
 	Phone   string
 	History policy.History
@@ -20,7 +20,7 @@ func GetCapSlots(ctx context.Context, q db.Querier, merchant ident.Merchant, pho
 		"SELECT phone, taken FROM cap_slots WHERE merchant_id = ? AND phone IN ", phones, merchant)
 }
 
-// SaveCapSlots stores histories, in order: of two for one number the later stays.
+// SaveCapSlots stores histories in order, so that the later of two for one number is kept.
 func SaveCapSlots(ctx context.Context, tx *db.Tx, merchant ident.Merchant, slots []CapSlots) error {
 	rows := make([]any, 0, 3*len(slots))
 	var owner any = int64(merchant)

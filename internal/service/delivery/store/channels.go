@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -10,17 +11,19 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Channel is one way for messages to go out. It is a merchant's own, or the Platform's.
+// Channel is an account with a provider, through which messages are sent. It belongs to a merchant, or to the Platform.
 type Channel struct {
 	ID           ident.ID
 	Merchant     ident.Merchant
 	Name         string
 	Kind         string
 	SealedConfig []byte
-	// ManagedSecrets is set while Nacos's data ID names it.
+	// ManagedSecrets is set while the channel's secrets come from Nacos.
 	ManagedSecrets bool
 	Region         string
-	// These four follow from the kind, and are stored so that choosing a channel need not open it.
+	// These four follow from the kind, and are stored so that a channel can be chosen without opening its adapter.
+	// Staff means that it carries notifications, Templated that it sends only the provider's own templates, and Linked
+	// that it keeps a connection. Address is the kind of staff address that it writes to.
 	Staff, Templated, Linked bool
 	Address                  string
 
@@ -36,21 +39,22 @@ type Channel struct {
 	Enabled  bool
 	Deleted  bool
 	Revision int64
-	// RetargetedAt is when it was last pointed at another gateway, which knows nothing of earlier attempts.
+	// RetargetedAt is when the channel was last pointed at another gateway, which knows nothing of earlier attempts.
 	RetargetedAt time.Time
-	// CallbackSeen is set once a callback has come from that gateway, and HeardReply once one has held a reply.
+	// CallbackSeen is set once a callback has come from that gateway, and ReplySeen once a callback has had a reply.
 	CallbackSeen, ReplySeen bool
-	// CallbackRefused is set from when the provider refuses the callback URL until it calls it.
+	// CallbackRefused is set when the provider refuses the callback URL, and cleared when a callback comes.
 	CallbackRefused bool
 	Recheck         RecheckState
-	// PacedUntil is in microseconds, since a fast rate spaces messages by less than a millisecond.
+	// PacedUntil is when the rate limit allows the next message. It is in microseconds since 1970, since a fast rate
+	// spaces messages by less than a millisecond.
 	PacedUntil int64
 	Health
 	Malformed int64
 	CreatedAt time.Time
 }
 
-// Routing is which messages a channel takes.
+// Routing is the settings that decide which messages a channel takes.
 type Routing struct {
 	Weight     int64             `json:"weight,omitempty"`
 	Countries  []string          `json:"countries,omitempty"`
@@ -59,62 +63,89 @@ type Routing struct {
 	Events     []messaging.Event `json:"events,omitempty"`
 }
 
-// Rollout holds a channel to some recipients.
+// Rollout limits a channel to some recipients.
 type Rollout struct {
 	Percent int64    `json:"percent" required:"false" minimum:"0" maximum:"100" doc:"The share of recipients. Raising it keeps those who were in. 100 ends the roll-out."`
 	Allow   []string `json:"allow" required:"false" nullable:"false" maxItems:"200" doc:"Phone numbers or staff addresses that are in, whatever the share."`
 }
 
-// Health is what a node last saw of a channel.
+// Health is whether a channel works, as a node last saw it.
 type Health struct {
 	// FailingSince is zero while it works.
 	FailingSince time.Time
 	FailureCode  string
 }
 
-// Timeout is how long after its mark a call's deadline is.
+// Timeout returns the time from marking a call's messages as sending to the call's deadline.
 func (c Channel) Timeout() time.Duration { return time.Duration(c.TimeoutMS) * time.Millisecond }
 
-// Shared reports whether it is the platform's.
+// Shared reports whether the channel belongs to the platform.
 func (c Channel) Shared() bool { return c.Merchant == Platform }
 
 // NeedsBinding reports whether a template must be approved before it can go through.
 func (c Channel) NeedsBinding() bool { return !c.Staff && (c.Templated || c.Shared()) }
 
-// Rate is its present price.
+// Rate returns the channel's current price.
 func (c Channel) Rate() messaging.Rate { return messaging.Rate{Price: c.Price, Shared: c.Shared()} }
 
-const fixedChannelColumns = 14
-
-var channelColumns = []string{
-	"id", "merchant_id", "kind", "region", "staff", "templated", "linked", "address", "currency", "malformed", "created_at",
-	"callback_refused", "recheck_since", "recheck_code",
-	"paced_until", "name", "sealed_config", "priority", "max_in_flight", "rate_per_second", "timeout_ms", "retry_delays_ms", "routing",
-	"price", "enabled", "deleted", "revision", "retargeted_at", "failing_since", "failure_code", "managed_secrets", "heard", "heard_reply",
+// fixedChannelColumns is the columns that SaveChannel leaves as they are in an existing row.
+var fixedChannelColumns = columnList[Channel]{
+	{"id", func(c *Channel) any { return &c.ID }},
+	{"merchant_id", func(c *Channel) any { return &c.Merchant }},
+	{"kind", func(c *Channel) any { return &c.Kind }},
+	{"region", func(c *Channel) any { return &c.Region }},
+	{"staff", func(c *Channel) any { return &c.Staff }},
+	{"templated", func(c *Channel) any { return &c.Templated }},
+	{"linked", func(c *Channel) any { return &c.Linked }},
+	{"address", func(c *Channel) any { return &c.Address }},
+	{"currency", func(c *Channel) any { return &c.Currency }},
+	{"malformed", func(c *Channel) any { return &c.Malformed }},
+	{"created_at", func(c *Channel) any { return db.Time(&c.CreatedAt) }},
+	{"callback_refused", func(c *Channel) any { return &c.CallbackRefused }},
+	{"recheck_since", func(c *Channel) any { return db.Time(&c.Recheck.Since) }},
+	{"recheck_code", func(c *Channel) any { return &c.Recheck.FailureCode }},
 }
 
-var selectChannel = "SELECT " + joined(channelColumns) + " FROM channels "
-
-func channelFields(c *Channel) []any {
-	return []any{
-		&c.ID, &c.Merchant, &c.Kind, &c.Region, &c.Staff, &c.Templated, &c.Linked, &c.Address, &c.Currency, &c.Malformed, db.Time(&c.CreatedAt),
-		&c.CallbackRefused, db.Time(&c.Recheck.Since), &c.Recheck.FailureCode,
-		&c.PacedUntil, &c.Name, &c.SealedConfig, &c.Priority, &c.MaxInFlight, &c.RatePerSecond, &c.TimeoutMS, db.JSON(&c.RetryDelaysMS), db.JSON(&c.Routing),
-		&c.Price, &c.Enabled, &c.Deleted, &c.Revision, db.Time(&c.RetargetedAt), db.Time(&c.FailingSince), &c.FailureCode, &c.ManagedSecrets, &c.CallbackSeen, &c.ReplySeen,
-	}
+var editableChannelColumns = columnList[Channel]{
+	{"paced_until", func(c *Channel) any { return &c.PacedUntil }},
+	{"name", func(c *Channel) any { return &c.Name }},
+	{"sealed_config", func(c *Channel) any { return &c.SealedConfig }},
+	{"priority", func(c *Channel) any { return &c.Priority }},
+	{"max_in_flight", func(c *Channel) any { return &c.MaxInFlight }},
+	{"rate_per_second", func(c *Channel) any { return &c.RatePerSecond }},
+	{"timeout_ms", func(c *Channel) any { return &c.TimeoutMS }},
+	{"retry_delays_ms", func(c *Channel) any { return db.JSON(&c.RetryDelaysMS) }},
+	{"routing", func(c *Channel) any { return db.JSON(&c.Routing) }},
+	{"price", func(c *Channel) any { return &c.Price }},
+	{"enabled", func(c *Channel) any { return &c.Enabled }},
+	{"deleted", func(c *Channel) any { return &c.Deleted }},
+	{"revision", func(c *Channel) any { return &c.Revision }},
+	{"retargeted_at", func(c *Channel) any { return db.Time(&c.RetargetedAt) }},
+	{"failing_since", func(c *Channel) any { return db.Time(&c.FailingSince) }},
+	{"failure_code", func(c *Channel) any { return &c.FailureCode }},
+	{"managed_secrets", func(c *Channel) any { return &c.ManagedSecrets }},
+	{"heard", func(c *Channel) any { return &c.CallbackSeen }},
+	{"heard_reply", func(c *Channel) any { return &c.ReplySeen }},
 }
+
+var channelColumns = slices.Concat(fixedChannelColumns, editableChannelColumns)
+
+var selectChannel = "SELECT " + channelColumns.sql() + " FROM channels "
+
+func channelFields(c *Channel) []any { return channelColumns.fields(c) }
 
 // SaveChannel stores a new or changed channel.
 func SaveChannel(ctx context.Context, tx *db.Tx, c Channel) error {
-	return tx.Insert(ctx, db.Insert{Table: "channels", Columns: channelColumns, Replace: channelColumns[fixedChannelColumns:]}, channelFields(&c)...)
+	insert := db.Insert{Table: "channels", Columns: channelColumns.names(), Replace: editableChannelColumns.names()}
+	return tx.Insert(ctx, insert, channelFields(&c)...)
 }
 
-// GetChannel returns one of a merchant's or of the platform's, even if it is deleted or no longer granted.
+// GetChannel returns a channel of a merchant or of the platform, even if it is deleted or no longer granted.
 func GetChannel(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Channel, error) {
 	return db.One(ctx, q, channelFields, selectChannel+"WHERE id = ? AND merchant_id IN (?, ?)", id, merchant, Platform)
 }
 
-// ChannelOfCallback returns any merchant's channel. The caller has checked that the news is from its provider.
+// ChannelOfCallback returns any merchant's channel. The caller has checked that the callback is from its provider.
 func ChannelOfCallback(ctx context.Context, q db.Querier, id ident.ID) (Channel, error) {
 	return db.One(ctx, q, channelFields, selectChannel+"WHERE id = ?", id)
 }
@@ -125,55 +156,13 @@ func Channels(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]Cha
 		selectChannel+"WHERE id IN (SELECT channel_id FROM grants WHERE merchant_id = ?) AND NOT deleted ORDER BY id", merchant, merchant)
 }
 
-// ChannelsOfKind returns an owner's own, with the deleted.
+// ChannelsOfKind returns an owner's channels of one kind, including deleted ones.
 func ChannelsOfKind(ctx context.Context, q db.Querier, owner ident.Merchant, kind string) ([]Channel, error) {
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE merchant_id = ? AND kind = ?", owner, kind)
 }
 
-// LinkedChannels returns every merchant's channels that should be connected, or that pull. One that is off still hears.
+// LinkedChannels returns every merchant's channels that should be connected, or that pull. That includes disabled
+// channels, which still receive receipts and replies.
 func LinkedChannels(ctx context.Context, q db.Querier) ([]Channel, error) {
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE linked AND NOT deleted OR id IN (SELECT channel_id FROM pulls)")
-}
-
-// SavePacedUntil stores when its rate allows the next message.
-func SavePacedUntil(ctx context.Context, tx *db.Tx, c Channel) error {
-	return exec(ctx, tx, "UPDATE channels SET paced_until = ? WHERE merchant_id = ? AND id = ?", c.PacedUntil, c.Merchant, c.ID)
-}
-
-// SaveHealth stores what a node has seen of a channel, unless that has been edited since. A fault dates from when the
-// first node saw it, or else its alert would resolve when the second does.
-func SaveHealth(ctx context.Context, tx *db.Tx, id ident.ID, revision int64, h Health) error {
-	since := db.Millis(h.FailingSince)
-	return exec(ctx, tx, "UPDATE channels SET failing_since = CASE WHEN failing_since BETWEEN 1 AND ? THEN failing_since ELSE ? END, "+
-		"failure_code = ? WHERE id = ? AND revision = ?", since, since, h.FailureCode, id, revision)
-}
-
-// CountMalformed counts a callback or a packet that was refused.
-func CountMalformed(ctx context.Context, database *db.DB, c Channel) error {
-	_, err := database.Exec(ctx, "UPDATE channels SET malformed = malformed + 1 WHERE id = ?", c.ID)
-	return err
-}
-
-// MarkCallbackSeen notes that a channel's provider reaches its callback URL.
-func MarkCallbackSeen(ctx context.Context, database *db.DB, c Channel, reply bool) error {
-	_, err := database.Exec(ctx, "UPDATE channels SET heard = TRUE, callback_refused = FALSE, heard_reply = (heard_reply OR ?) WHERE id = ?", reply, c.ID)
-	return err
-}
-
-// MarkCallbackRefused notes that a channel's provider no longer does, whatever came before.
-func MarkCallbackRefused(ctx context.Context, tx *db.Tx, id ident.ID) error {
-	return exec(ctx, tx, "UPDATE channels SET callback_refused = TRUE, heard = FALSE, heard_reply = FALSE WHERE id = ?", id)
-}
-
-// Grantees returns the merchants who may use one of the platform's channels.
-func Grantees(ctx context.Context, q db.Querier, channel ident.ID) ([]ident.Merchant, error) {
-	return db.All(ctx, q, db.Column[ident.Merchant], "SELECT merchant_id FROM grants WHERE channel_id = ? ORDER BY merchant_id", channel)
-}
-
-// SetGrant lets a merchant use one of the platform's channels, or no longer.
-func SetGrant(ctx context.Context, tx *db.Tx, merchant ident.Merchant, channel ident.ID, granted bool) error {
-	if granted {
-		return tx.Insert(ctx, db.Insert{Table: "grants", Columns: []string{"merchant_id", "channel_id"}, Keep: true}, merchant, channel)
-	}
-	return exec(ctx, tx, "DELETE FROM grants WHERE merchant_id = ? AND channel_id = ?", merchant, channel)
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Claim is messages of one batch that were marked together for one channel. They lie between FirstSeq and LastSeq.
+// Claim records the messages of one batch that were marked as sending together, for one channel. They lie between
+// FirstSeq and LastSeq, and have MarkedAt as the time of their status.
 type Claim struct {
 	ID                 ident.ID
 	Merchant           ident.Merchant
@@ -25,7 +26,7 @@ func AddClaim(ctx context.Context, tx *db.Tx, c Claim) error {
 		c.ID, c.Merchant, c.Batch, c.Channel, c.FirstSeq, c.LastSeq, c.Calls, db.Millis(c.MarkedAt), db.Millis(c.Deadline))
 }
 
-// SetOpenCalls stores how many of a claim's calls are still out, and removes it when none is.
+// SetOpenCalls stores how many of a claim's calls are not recorded yet, and deletes the claim at 0.
 func SetOpenCalls(ctx context.Context, tx *db.Tx, c Claim, calls int64) error {
 	if calls == 0 {
 		return exec(ctx, tx, "DELETE FROM claims WHERE merchant_id = ? AND id = ?", c.Merchant, c.ID)
@@ -33,7 +34,7 @@ func SetOpenCalls(ctx context.Context, tx *db.Tx, c Claim, calls int64) error {
 	return exec(ctx, tx, "UPDATE claims SET calls = ? WHERE merchant_id = ? AND id = ?", calls, c.Merchant, c.ID)
 }
 
-// CallsInFlight counts a channel's calls on every node. One past its deadline is off the wire.
+// CallsInFlight counts a channel's calls on all nodes. A call past its deadline has been cancelled, and does not count.
 func CallsInFlight(ctx context.Context, q db.Querier, c Channel, now time.Time) (int64, error) {
 	return db.Get[int64](ctx, q, "SELECT COALESCE(SUM(calls), 0) FROM claims WHERE channel_id = ? AND deadline >= ?", c.ID, db.Millis(now))
 }

@@ -11,14 +11,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// ConsentStatuses returns the stored consent of those of some numbers that have one.
+// ConsentStatuses returns the stored consent of some numbers. It leaves out those that have none.
 func ConsentStatuses(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) ([]optin.Update, error) {
 	return ofPhones(ctx, q, func(u *optin.Update) []any { return []any{(*string)(&u.Phone), (*string)(&u.Status), &u.Revision} },
 		"SELECT phone, status, revision FROM consent_statuses WHERE merchant_id = ? AND ", merchant, phones)
 }
 
-// ofPhones ends a query with a condition on the phone. Many numbers are looked up only if any row lies among them,
-// which for a page of an import is seldom so.
+// ofPhones completes a query with a condition on some phones, and runs it. For many numbers it first checks whether any
+// row lies in their range, which for a page of an import is seldom so.
 func ofPhones[T any](ctx context.Context, q db.Querier, fields func(*T) []any, query string, merchant ident.Merchant, phones []string) ([]T, error) {
 	const many = 64
 	if len(phones) >= many {

@@ -8,13 +8,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// ErasedRefusal is a refusal that has only its number's digest.
+// ErasedRefusal is an erased customer's refusal of consent, stored under the number's digest.
 type ErasedRefusal struct {
 	Digest []byte
 	optin.ErasedRefusal
 }
 
-// SaveErasedRefusal stores one, in place of any that its number has.
+// SaveErasedRefusal stores a refusal, and replaces any that its number has.
 func SaveErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant, r ErasedRefusal) error {
 	columns := []string{"merchant_id", "digest", "customer_id", "stated_at", "recorded_at"}
 	return tx.Insert(ctx, db.Insert{Table: "erased_refusals", Columns: columns, Replace: columns[2:]},
@@ -26,12 +26,12 @@ func DeleteErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant
 	return exec(ctx, tx, "DELETE FROM erased_refusals WHERE merchant_id = ? AND digest = ? AND customer_id = ?", merchant, digest, customer)
 }
 
-// HasErasedRefusals spares most merchants the hashing of every recipient.
+// HasErasedRefusals reports whether a merchant has any. Most have none, and their recipients then need not be hashed.
 func HasErasedRefusals(ctx context.Context, q db.Querier, merchant ident.Merchant) (bool, error) {
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM erased_refusals WHERE merchant_id = ?)", merchant)
 }
 
-// ErasedRefusals returns those of some digests.
+// ErasedRefusals returns the refusals that are stored under some digests.
 func ErasedRefusals(ctx context.Context, q db.Querier, merchant ident.Merchant, digests [][]byte) ([]ErasedRefusal, error) {
 	return allIn(ctx, q, func(r *ErasedRefusal) []any {
 		return []any{&r.Digest, &r.Customer, db.Time(&r.At), db.Time(&r.RecordedAt)}

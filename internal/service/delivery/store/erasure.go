@@ -22,19 +22,19 @@ func Anonymise(ctx context.Context, tx *db.Tx, id messaging.MessageID) error {
 
 const selectErased = "SELECT seq FROM messages WHERE batch_id = ? AND recipient IS NULL"
 
-// ErasedSeqs returns which of a batch's messages have lost their recipients.
+// ErasedSeqs returns the seqs of a batch's messages whose recipients are erased.
 func ErasedSeqs(ctx context.Context, q db.Querier, b *Batch) ([]int64, error) {
 	return db.All(ctx, q, db.Column[int64], selectErased, b.ID)
 }
 
-// SaveErasedOptOut never narrows what an earlier erasure has left.
+// SaveErasedOptOut stores an opt-out under a number's digest. It never narrows the scope of an earlier one.
 func SaveErasedOptOut(ctx context.Context, tx *db.Tx, merchant ident.Merchant, e ErasedOptOut) error {
 	columns := []string{"merchant_id", "digest", "scope"}
 	return tx.Insert(ctx, db.Insert{Table: "erased_opt_outs", Columns: columns, Replace: columns[2:], Keep: e.Scope != policy.BlockAll}, merchant, e.Digest, e.Scope)
 }
 
-// EraseNumber removes a number from every table but the ledger. Its digest stays if it had opted out, and for as
-// long as a batch that is being staged may still bring it.
+// EraseNumber removes a number from every table except the messages. Its digest is kept if it had opted out, and for
+// each batch that is staging and so may still add it.
 func EraseNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
 	entries, err := BlacklistOf(ctx, tx, merchant, []string{string(number)})
 	if err != nil {
@@ -68,7 +68,7 @@ func StagingErasures(ctx context.Context, q db.Querier, b *Batch) ([]string, err
 	return db.All(ctx, q, db.Column[string], "SELECT digest FROM staging_erasures WHERE batch_id = ?", b.ID)
 }
 
-// DeleteStagingErasures forgets them once staging is over.
+// DeleteStagingErasures deletes those digests, once a batch has left staging.
 func DeleteStagingErasures(ctx context.Context, tx *db.Tx, b *Batch) error {
 	return exec(ctx, tx, "DELETE FROM staging_erasures WHERE batch_id = ?", b.ID)
 }

@@ -25,7 +25,7 @@ func Backlog(ctx context.Context, q db.Querier) (map[string]int64, error) {
 		WHERE t.state IN (?, ?) AND t.messages > 0 AND b.state = ? GROUP BY b.lane`, messaging.Pending, messaging.Sending, messaging.BatchOpen)
 }
 
-// OpenUnknowns counts all merchants' unknown messages, but for those that have been so for long enough to be charged.
+// OpenUnknowns counts all merchants' unknown messages that have not been charged yet.
 func OpenUnknowns(ctx context.Context, q db.Querier) (int64, error) {
 	return db.Get[int64](ctx, q, "SELECT COALESCE(SUM(messages), 0) FROM totals WHERE state = ? AND reason <> ?", messaging.Unknown, messaging.Unresolved)
 }

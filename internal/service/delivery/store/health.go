@@ -17,12 +17,12 @@ func FailingChannels(ctx context.Context, q db.Querier, since time.Time) ([]Chan
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE enabled AND failing_since BETWEEN 1 AND ?", db.Millis(since))
 }
 
-// ChannelsWithoutReplies returns the enabled SMS channels that hold no connection, and have had no reply by callback.
+// ChannelsWithoutReplies returns the enabled SMS channels that keep no connection, and have had no reply by callback.
 func ChannelsWithoutReplies(ctx context.Context, q db.Querier) ([]Channel, error) {
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE enabled AND NOT (staff OR linked OR heard_reply)")
 }
 
-// HourlyCount is how many of a merchant's messages came to a state on a channel in one hour.
+// HourlyCount counts a merchant's messages with one state, reason and channel, whose status dates from one hour.
 type HourlyCount struct {
 	Merchant ident.Merchant
 	Channel  ident.ID
@@ -36,7 +36,7 @@ const selectHourlyCounts = `SELECT t.merchant_id, t.channel_id, t.hour, t.state,
 	FROM totals t CROSS JOIN batches b ON b.id = t.batch_id
 	WHERE t.hour >= ? AND t.messages > 0 AND b.staff = ? AND NOT b.sandbox AND t.state IN `
 
-// HourlyCounts counts the notes, or the real SMS, that are in some states, from the start of an hour on.
+// HourlyCounts counts the notifications, or else the real SMS, that are in some states, from the start of an hour on.
 func HourlyCounts(ctx context.Context, q db.Querier, staff bool, hour time.Time, states ...messaging.State) ([]HourlyCount, error) {
 	list, args := db.In(states, db.Millis(hour), staff)
 	return db.All(ctx, q, func(t *HourlyCount) []any {
@@ -44,13 +44,13 @@ func HourlyCounts(ctx context.Context, q db.Querier, staff bool, hour time.Time,
 	}, selectHourlyCounts+list+" GROUP BY t.merchant_id, t.channel_id, t.hour, t.state, t.reason", args...)
 }
 
-// As in selectByRecipient, the probe r reads only what its index holds.
+// selectNotificationsTo uses the alias r as selectByRecipient does.
 const selectNotificationsTo = `SELECT m.state, COUNT(*) FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
 	CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
 	WHERE b.merchant_id = ? AND b.staff AND b.id IN (SELECT batch_id FROM totals WHERE merchant_id = ? AND hour >= ?)
 	AND r.recipient = ? AND m.status_at >= ? GROUP BY m.state`
 
-// CountNotificationsTo counts, by state, the notes to one recipient that Tallies counts.
+// CountNotificationsTo counts one recipient's notifications by state, from the start of an hour on.
 func CountNotificationsTo(ctx context.Context, q db.Querier, merchant ident.Merchant, recipient string, hour time.Time) ([]HourlyCount, error) {
 	return db.All(ctx, q, func(t *HourlyCount) []any { return []any{&t.State, &t.Messages} },
 		selectNotificationsTo, merchant, merchant, db.Millis(hour), recipient, db.Millis(hour))
@@ -60,11 +60,11 @@ func CountNotificationsTo(ctx context.Context, q db.Querier, merchant ident.Merc
 type ActiveCampaign struct {
 	Merchant        ident.Merchant
 	Batch, Campaign ident.ID
-	// ProgressedAt is when one of its messages last came to an outcome, or else when it was made.
+	// ProgressedAt is the latest time of any of its messages that has an outcome, or else when the batch was created.
 	ProgressedAt time.Time
 }
 
-// ActiveCampaigns returns those with calls in flight, or with work that is due by a time, but for the paused.
+// ActiveCampaigns returns the open campaigns that have calls in flight, or work that is due by a time.
 func ActiveCampaigns(ctx context.Context, q db.Querier, dueBy time.Time) ([]ActiveCampaign, error) {
 	return db.All(ctx, q, func(u *ActiveCampaign) []any {
 		return []any{&u.Merchant, &u.Batch, &u.Campaign, db.Time(&u.ProgressedAt)}
@@ -76,7 +76,7 @@ func ActiveCampaigns(ctx context.Context, q db.Querier, dueBy time.Time) ([]Acti
 		messaging.Pending, messaging.Sending, db.Millis(dueBy), messaging.BatchOpen)
 }
 
-// Payer is a merchant that may use a channel of the platform's that has a price.
+// Payer is a merchant that is granted a shared channel with a price.
 type Payer struct {
 	Merchant ident.Merchant
 	Wallet
@@ -85,7 +85,7 @@ type Payer struct {
 	Currency string
 }
 
-// Payers returns them all.
+// Payers returns every Payer.
 func Payers(ctx context.Context, q db.Querier) ([]Payer, error) {
 	return db.All(ctx, q, func(p *Payer) []any {
 		return []any{&p.Merchant, &p.Balance, &p.Reserved, &p.Spent, &p.MaxPrice, &p.Currency}

@@ -11,7 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// HeldReceipt has a code that can refuse a whole call, and came while the fate of that call was not known.
+// HeldReceipt is a receipt whose code can refuse a whole call, and which came before the result of its call was known.
 type HeldReceipt struct {
 	Merchant ident.Merchant
 	Message  messaging.MessageID
@@ -20,8 +20,9 @@ type HeldReceipt struct {
 	provider.Receipt
 }
 
-// codeAttributable is the condition that the last call of the message m, in the batch b, went unanswered but cannot have been
-// refused for another number: it had no other, or another was taken. Only a campaign's messages share a label.
+// codeAttributable is the condition that the last call of the message m, in the batch b, got no answer but cannot have
+// been refused because of another number: the call had no other number, or another was accepted. Only a campaign's
+// messages share a label.
 var codeAttributable = fmt.Sprintf(`m.state <> %d AND EXISTS (SELECT 1 FROM attempts a
 	WHERE a.batch_id = m.batch_id AND a.seq = m.seq AND a.number = m.attempts AND a.outcome = '%s'
 	AND (b.campaign_id = 0 OR a.first_seq = a.seq AND a.last_seq = a.seq OR EXISTS (
@@ -30,20 +31,21 @@ var codeAttributable = fmt.Sprintf(`m.state <> %d AND EXISTS (SELECT 1 FROM atte
 		AND o.marked_at = a.marked_at AND n.state IN (%d, %d, %d))))`,
 	messaging.Sending, provider.Unknown, messaging.Accepted, messaging.Delivered, messaging.Undelivered)
 
-// IsCodeAttributable reports whether a code for a message's unanswered call can only be about that message.
+// IsCodeAttributable reports whether a message's last call got no answer, and a code for it can only be about that
+// message.
 func IsCodeAttributable(ctx context.Context, q db.Querier, id messaging.MessageID) (bool, error) {
 	return db.Get[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM messages m CROSS JOIN batches b ON b.id = m.batch_id
 		WHERE m.batch_id = ? AND m.seq = ? AND `+codeAttributable+")", id.Batch, id.Seq)
 }
 
-// HoldReceipt keeps each code once for an attempt.
+// HoldReceipt stores a held receipt, once for each attempt and code.
 func HoldReceipt(ctx context.Context, tx *db.Tx, r HeldReceipt, now time.Time) error {
 	columns := []string{"batch_id", "seq", "attempt", "code", "channel_id", "fault", "received_at"}
 	return tx.Insert(ctx, db.Insert{Table: "held_receipts", Columns: columns, Keep: true},
 		r.Message.Batch, r.Message.Seq, r.Attempt, r.Code, r.Channel, r.Fault, db.Millis(now))
 }
 
-// ReleasableReceipts returns some of the receipts held since a time that need wait no longer.
+// ReleasableReceipts returns one page of the receipts, held since a time, whose calls' results are known by now.
 func ReleasableReceipts(ctx context.Context, q db.Querier, since time.Time, limit int) ([]HeldReceipt, error) {
 	return db.All(ctx, q, func(r *HeldReceipt) []any {
 		return []any{&r.Merchant, &r.Message.Batch, &r.Message.Seq, &r.Attempt, &r.Channel, &r.Code, &r.Fault}
@@ -53,13 +55,13 @@ func ReleasableReceipts(ctx context.Context, q db.Querier, since time.Time, limi
 		db.Millis(since), messaging.Sending, messaging.Unknown, limit)
 }
 
-// RemoveHeldReceipt reports whether it was still there.
+// RemoveHeldReceipt deletes a held receipt, and reports whether it still existed.
 func RemoveHeldReceipt(ctx context.Context, tx *db.Tx, r HeldReceipt) (bool, error) {
 	removed, err := tx.Exec(ctx, "DELETE FROM held_receipts WHERE batch_id = ? AND seq = ? AND attempt = ? AND code = ?", r.Message.Batch, r.Message.Seq, r.Attempt, r.Code)
 	return removed > 0, err
 }
 
-// HasHeldOptOut reports whether an opt-out waits in a receipt for any of a merchant's messages to a number.
+// HasHeldOptOut reports whether a held receipt for any of a merchant's messages to a number is an opt-out.
 func HasHeldOptOut(ctx context.Context, q db.Querier, merchant ident.Merchant, number string) (bool, error) {
 	return db.Get[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM held_receipts h CROSS JOIN batches b ON b.id = h.batch_id
 		CROSS JOIN messages m ON m.batch_id = h.batch_id AND m.seq = h.seq WHERE h.fault = ? AND b.merchant_id = ? AND m.recipient = ?)`,

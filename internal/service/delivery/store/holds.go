@@ -29,7 +29,7 @@ func AllHolds(ctx context.Context, q db.Querier) ([]Hold, error) {
 		"SELECT merchant_id, cause, created_at FROM holds ORDER BY merchant_id, cause")
 }
 
-// AddHold keeps a hold that is already there.
+// AddHold stores a hold. An existing one with the same merchant and cause is kept as it is.
 func AddHold(ctx context.Context, tx *db.Tx, h Hold) error {
 	return tx.Insert(ctx, db.Insert{Table: "holds", Columns: []string{"merchant_id", "cause", "created_at"}, Keep: true},
 		h.Merchant, h.Cause, db.Millis(h.Since))

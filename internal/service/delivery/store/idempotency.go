@@ -15,14 +15,14 @@ type KeyUse struct {
 	Message    messaging.MessageID
 }
 
-// GetKeyUse returns a key's use since a time.
+// GetKeyUse returns the use of a key since a time, or db.ErrNoRows.
 func GetKeyUse(ctx context.Context, q db.Querier, merchant ident.Merchant, key []byte, since time.Time) (KeyUse, error) {
 	return db.One(ctx, q, func(u *KeyUse) []any { return []any{&u.BodyDigest, &u.Message.Batch, &u.Message.Seq} },
 		"SELECT body_digest, batch_id, seq FROM idempotency_keys WHERE merchant_id = ? AND key_digest = ? AND created_at > ?",
 		merchant, key, db.Millis(since))
 }
 
-// SaveKeyUse replaces an older use of the key.
+// SaveKeyUse stores the use of a key, and replaces an older one.
 func SaveKeyUse(ctx context.Context, tx *db.Tx, merchant ident.Merchant, key []byte, use KeyUse, now time.Time) error {
 	columns := []string{"merchant_id", "key_digest", "body_digest", "batch_id", "seq", "created_at"}
 	return tx.Insert(ctx, db.Insert{Table: "idempotency_keys", Columns: columns, Replace: columns[2:]},

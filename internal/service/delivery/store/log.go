@@ -3,21 +3,21 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"strconv"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
-	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// LogPosition orders the message log: newest first, and a campaign's messages by phone. Stamp is an ID, so it is a time: that
-// of a single message, or of a campaign's batch.
+// LogPosition orders the message log: newest first, and a campaign's messages by seq, which is phone order. Stamp is a
+// time-ordered ID: a single message's seq, or a campaign's batch.
 type LogPosition struct{ Stamp, Seq int64 }
 
-// LogStart is before every message.
+// LogStart is the position before every message.
 var LogStart = LogPosition{Stamp: math.MaxInt64}
 
 // Compare is negative if p comes first.
@@ -32,89 +32,44 @@ type LogEntry struct {
 	messaging.Message
 }
 
-// Position returns where the message stands in the log.
+// Position returns the message's position in the log.
 func (l LogEntry) Position() LogPosition { return LogPosition{Stamp: l.Stamp, Seq: l.Seq} }
 
-// LogFilter narrows the log. A zero field matches everything.
-type LogFilter struct {
-	Phone phone.Number
-	// LastDigits is what the number ends in.
-	LastDigits string
-	Campaign   ident.ID
-	Channel    ident.ID
-	State      messaging.State
-	Reason     messaging.Reason
-	// From is the earliest At, and To is after the latest.
-	From, To time.Time
-	// Text is only narrowed down here. The caller renders what is left.
-	Text string
-	// Staff asks for the notes, instead of the SMS.
-	Staff bool
-	// Batches are the only ones to look in, when the search index answers for the rest.
-	Batches []ident.ID
-}
-
-// whereBatches adds the condition on the batches b.
-func (f LogFilter) whereBatches(where string, args []any) (string, []any) {
-	if len(f.Batches) == 0 {
-		return where, args
-	}
-	list, args := db.In(f.Batches, args...)
-	return where + "AND b.id IN " + list + " ", args
-}
-
-// whereStatus returns the conditions on a table whose rows stand for messages from one time to another, and their
-// arguments after the given ones.
-func (f LogFilter) whereStatus(table, earliest, latest string, before ...any) (where string, args []any) {
-	args = before
-	add := func(given bool, condition string, value any) {
-		if given {
-			where, args = where+"AND "+condition+" ", append(args, value)
-		}
-	}
-	add(f.State != 0, table+".state = ?", f.State)
-	add(f.Reason != "", table+".reason = ?", f.Reason)
-	add(f.Channel != 0, table+".channel_id = ?", f.Channel)
-	add(!f.From.IsZero(), latest+" >= ?", db.Millis(f.From))
-	add(!f.To.IsZero(), earliest+" < ?", db.Millis(f.To))
-	return where, args
-}
-
 const (
-	stamp           = "CASE m.occasion WHEN 0 THEN m.batch_id ELSE m.occasion END"
-	logEntryColumns = "m.batch_id, " + stamp + ", " + messageColumns
-	// A number is found by probing each batch. An index across batches would be rewritten whole by every campaign.
-	// The probe r reads only what its index holds. Asked for more, SQLite would rather scan the batch.
-	selectByRecipient = "SELECT " + logEntryColumns + ` FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
-		CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq WHERE b.merchant_id = ? AND r.recipient = ? `
+	stamp        = "CASE m.occasion WHEN 0 THEN m.batch_id ELSE m.occasion END"
 	launched     = "AND b.state NOT IN ('" + string(messaging.BatchStaging) + "', '" + string(messaging.BatchDiscarded) + "') "
 	visibleBatch = launched + "AND ? IN (0, b.campaign_id) AND b.staff = ? "
 )
 
+var (
+	logEntryColumns = "m.batch_id, " + stamp + ", " + messageColumns.sql()
+	// selectByRecipient finds a number by searching each batch's index, since an index across batches would be
+	// rewritten whole by every campaign. The alias r reads only what that index holds, and m reads the rest. If r were
+	// asked for more, SQLite would scan the batch instead.
+	selectByRecipient = "SELECT " + logEntryColumns + ` FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
+		CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq WHERE b.merchant_id = ? AND r.recipient = ? `
+)
+
 func logEntryFields(l *LogEntry) []any {
-	return append([]any{&l.Batch, &l.Stamp}, messageFields(&l.Message)...)
+	fields := append(make([]any, 0, 2+len(messageColumns)), &l.Batch, &l.Stamp)
+	return messageColumns.appendFields(fields, &l.Message)
 }
 
-// LogOfPhone returns the messages to one number that follow a place.
+// LogOfPhone returns the matching messages to one number that follow a position.
 func LogOfPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
 	where, args := f.whereBatches(f.whereMessages(merchant, f.Phone, f.Campaign, f.Staff))
 	return db.All(ctx, q, logEntryFields, selectByRecipient+visibleBatch+where+"AND "+stamp+" < ? ORDER BY 2 DESC LIMIT ?",
 		append(args, after.Stamp, limit)...)
 }
 
-// LogBatches returns the batches that may have matching messages after a place, from those whose Newest is below a
-// bound, newest first.
+// LogBatches returns the batches that may have matching messages after a position, newest first. It considers only
+// batches whose Newest is less than below.
 func LogBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after LogPosition, below int64, limit int) ([]Batch, error) {
 	where, args := f.whereStatus("t", "t.hour", "t.hour + "+strconv.FormatInt(time.Hour.Milliseconds(), 10), merchant, f.Campaign, f.Staff, after.Stamp, below)
 	only, args := f.whereBatches("", args)
 	return db.All(ctx, q, batchFields, selectBatch+visibleBatch+`AND b.id <= ? AND b.newest < ?
 		AND EXISTS (SELECT 1 FROM totals t WHERE t.batch_id = b.id AND t.messages > 0 `+where+`) `+only+`
 		ORDER BY b.newest DESC LIMIT ?`, append(args, limit)...)
-}
-
-// InTotals reports whether the totals count exactly the messages that the filter picks.
-func (f LogFilter) InTotals() bool {
-	return f.Phone == "" && f.LastDigits == "" && f.Text == "" && f.From.IsZero() && f.To.IsZero()
 }
 
 // CountLog counts the messages of a filter that is InTotals.
@@ -133,58 +88,48 @@ func (f LogFilter) count(ctx context.Context, q db.Querier, merchant ident.Merch
 		batchCondition+"AND ? IN (0, b.campaign_id) AND b.staff = ? "+where, args...)
 }
 
-// LogOfBatch returns a batch's matching messages that follow a place. It reads only the stretches that the spans name.
+// LogOfBatch returns a batch's matching messages that follow a position. It reads only the ranges of seqs in which the
+// status index has a match.
 func LogOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after LogPosition, limit int) (found []LogEntry, err error) {
-	first, last, block, step, order := int64(1), int64(math.MaxInt64), int64(0), int64(1), "ASC"
+	first, last, order := b.seqsAfter(after)
+	block, step := int64(0), int64(1)
 	if b.Campaign == 0 {
-		last, block, step, order = after.Stamp-1, b.blockOf(after.Stamp), -1, "DESC"
+		block, step = b.blockOf(after.Stamp), -1
 	} else if int64(b.ID) == after.Stamp {
-		first, block = after.Seq+1, b.blockOf(after.Seq)
+		block = b.blockOf(after.Seq)
 	}
 	where, args := f.whereMessagesOf(b)
 	query := "SELECT " + logEntryColumns + " FROM messages m WHERE m.batch_id = ? " + where + "AND m.seq BETWEEN ? AND ? ORDER BY m.seq " + order + " LIMIT ?"
 	for {
-		next, err := matchingBlocks(ctx, q, b, f, block)
+		blocks, err := matchingBlocks(ctx, q, b, f, block)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read status index: %w", err)
 		}
-		for _, s := range next {
-			more, err := db.All(ctx, q, logEntryFields, query, append(args, max(first, s.firstSeq), min(last, s.lastSeq), limit-len(found))...)
-			if found, block = append(found, more...), s.block+step; err != nil || len(found) == limit {
-				return found, err
+		for _, r := range blocks {
+			more, err := db.All(ctx, q, logEntryFields, query, append(args, max(first, r.firstSeq), min(last, r.lastSeq), limit-len(found))...)
+			if err != nil {
+				return nil, fmt.Errorf("read messages: %w", err)
 			}
+			found = append(found, more...)
+			if len(found) == limit {
+				return found, nil
+			}
+			block = r.block + step
 		}
-		if len(next) < blocksPerRead {
+		if len(blocks) < blocksPerRead {
 			return found, nil
 		}
 	}
 }
 
-// whereMessages is onStatus for the messages m themselves.
-func (f LogFilter) whereMessages(before ...any) (where string, args []any) {
-	where, args = f.whereStatus("m", "m.status_at", "m.status_at", before...)
-	if f.LastDigits != "" {
-		return where + "AND m.recipient LIKE ? ", append(args, "%"+f.LastDigits)
+// seqsAfter returns the range of a batch's seqs that follow a position in the log, and their SQL order there.
+func (b *Batch) seqsAfter(after LogPosition) (first, last int64, order string) {
+	switch {
+	case b.Campaign == 0:
+		return 1, after.Stamp - 1, "DESC"
+	case int64(b.ID) == after.Stamp:
+		return after.Seq + 1, math.MaxInt64, "ASC"
+	default:
+		return 1, math.MaxInt64, "ASC"
 	}
-	return where, args
-}
-
-func (f LogFilter) whereMessagesOf(b *Batch) (where string, args []any) {
-	where, args = f.whereMessages(b.ID)
-	if substring := f.RequiredSubstring(b); substring != "" {
-		return where + "AND INSTR(m.variables, ?) > 0 ", append(args, substring)
-	}
-	return where, args
-}
-
-// RequiredSubstring returns what the values of a batch's message must hold for its text to match, if anything.
-func (f LogFilter) RequiredSubstring(b *Batch) string {
-	if f.Text == "" {
-		return ""
-	}
-	wording, err := b.Version.Parse()
-	if err != nil {
-		return ""
-	}
-	return wording.Clue(f.Text)
 }

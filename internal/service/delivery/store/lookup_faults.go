@@ -15,10 +15,10 @@ type LookupFault struct {
 	Code          string
 }
 
-// lookupFaultTTL is how long a fault stands if nothing is asked again.
+// lookupFaultTTL is how long a fault counts after the last failed lookup.
 const lookupFaultTTL = 24 * time.Hour
 
-// LookupFaults returns those of every channel that stand.
+// LookupFaults returns the current faults of all channels.
 func LookupFaults(ctx context.Context, q db.Querier, now time.Time) ([]LookupFault, error) {
 	return db.All(ctx, q, func(f *LookupFault) []any { return []any{&f.Channel, db.Time(&f.Since), db.Time(&f.LastAt), &f.Code} },
 		"SELECT channel_id, since, last_at, code FROM lookup_faults WHERE last_at > ?", db.Millis(now.Add(-lookupFaultTTL)))

@@ -9,13 +9,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Lookup is a question to a provider about one attempt.
+// Lookup is a scheduled query to a provider about one attempt at an unknown message.
 type Lookup struct {
 	ID       messaging.MessageID
 	Merchant ident.Merchant
 	Channel  ident.ID
 	Attempt  int64
-	// Since is when it could first be asked.
+	// Since is when the lookup was first due.
 	Since, DueAt time.Time
 }
 
@@ -29,7 +29,7 @@ func SaveLookups(ctx context.Context, tx *db.Tx, lookups []Lookup) error {
 	return tx.Insert(ctx, db.Insert{Table: "lookups", Columns: columns, Replace: columns[3:]}, rows...)
 }
 
-// RemoveLookups stops asking about some messages.
+// RemoveLookups deletes the lookups of some messages.
 func RemoveLookups(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64) error {
 	_, err := execOnSeqs(ctx, tx, "DELETE FROM lookups WHERE batch_id = ? AND seq ", seqs, b.ID)
 	return err

@@ -8,17 +8,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// maxRecheckWait lets a recheck cover a small list, and stops no campaign for the hours that a large one takes.
+// maxRecheckWait is how long marketing waits for a recheck. It covers the recheck of a small audience, and does not
+// stop campaigns for the hours that a large one takes.
 const maxRecheckWait = 15 * time.Minute
 
-// PersistentFaultAfter is how long a fault lasts before it is taken for more than a passing one.
+// PersistentFaultAfter is how long a fault must last to count as more than a passing one.
 const PersistentFaultAfter = time.Minute
 
-// RecheckState is how a channel stands while replies to its account may be lost.
+// RecheckState is set on a channel while replies to its account may have been lost.
 type RecheckState struct {
 	// Since is when the first of an unbroken run of losses was noticed, or zero.
 	Since time.Time
-	// FailureCode is set once asking for them has failed for LongFault.
+	// FailureCode is set once the recheck has been failing for PersistentFaultAfter.
 	FailureCode string
 }
 
@@ -33,7 +34,7 @@ type Loss struct {
 	FailureCode string
 }
 
-// Losses returns one for each recheck, and for each doubt that is suspect or due.
+// Losses returns one Loss for each recheck, and for each channel with an open pull that is suspect or overdue.
 func Losses(ctx context.Context, q db.Querier, now time.Time) ([]Loss, error) {
 	return db.All(ctx, q, func(l *Loss) []any { return []any{&l.Channel, &l.FailureCode} },
 		`SELECT channel_id, CASE WHEN failing_since <= ? THEN failure_code ELSE '' END FROM reply_rechecks
@@ -45,7 +46,7 @@ func RecheckedChannels(ctx context.Context, q db.Querier) ([]Channel, error) {
 	return db.All(ctx, q, channelFields, selectChannel+"WHERE recheck_since > 0")
 }
 
-// SaveRecheckState stores a channel's.
+// SaveRecheckState stores a channel's RecheckState.
 func SaveRecheckState(ctx context.Context, database *db.DB, id ident.ID, r RecheckState) error {
 	_, err := database.Exec(ctx, "UPDATE channels SET recheck_since = ?, recheck_code = ? WHERE id = ?", db.Millis(r.Since), r.FailureCode, id)
 	return err

@@ -15,17 +15,12 @@ import (
 var (
 	// mayHaveArrived lists the states of a message that somebody may answer.
 	mayHaveArrived = fmt.Sprintf("(%d, %d, %d, %d, %d)", messaging.Sending, messaging.Accepted, messaging.Delivered, messaging.Undelivered, messaging.Unknown)
-	// fromMarketing takes the hour to start from.
+	// fromMarketing selects the totals of marketing. Its argument is the first hour.
 	fromMarketing = fmt.Sprintf(` FROM totals t CROSS JOIN batches b ON b.id = t.batch_id CROSS JOIN template_versions v ON v.id = b.version_id
 		WHERE t.state IN %s AND t.hour >= ? AND t.messages > 0 AND (v.kind = '%s' OR b.promotional) `, mayHaveArrived, sms.Marketing)
 )
 
-// IsMarketing reports whether a batch is marketing, or a notice that counts as that.
-func (b *Batch) IsMarketing() bool {
-	return !b.Staff && (b.Version.Kind == sms.Marketing || b.Promotional)
-}
-
-// MarketingSince counts what some channels have sent of marketing, by the hour. It leaves the tallies' other fields empty.
+// MarketingSince counts the marketing that some channels have sent, by hour. It sets only Channel, Hour and Messages.
 func MarketingSince(ctx context.Context, q db.Querier, hour time.Time, channels []ident.ID) (all []HourlyCount, err error) {
 	err = inChunks(channels, []any{db.Millis(hour)}, func(list string, args []any) error {
 		found, err := db.All(ctx, q, func(t *HourlyCount) []any { return []any{&t.Channel, db.Time(&t.Hour), &t.Messages} },
@@ -36,7 +31,7 @@ func MarketingSince(ctx context.Context, q db.Querier, hour time.Time, channels 
 	return all, err
 }
 
-// ApprovedForMarketing returns those of some channels on which a marketing template is approved as it now reads.
+// ApprovedForMarketing returns the given channels on which the current version of a marketing template is approved.
 func ApprovedForMarketing(ctx context.Context, q db.Querier, channels []ident.ID) ([]ident.ID, error) {
 	return allIn(ctx, q, db.Column[ident.ID], `SELECT DISTINCT n.channel_id FROM bindings n CROSS JOIN template_versions v ON v.id = n.version_id
 		CROSS JOIN templates t ON t.merchant_id = v.merchant_id AND t.id = v.template_id AND t.version_id = v.id
@@ -55,7 +50,7 @@ type Addressee struct {
 	Phone string
 }
 
-// Addressees returns the next ones of a recheck's batch on some channels, without the erased.
+// Addressees returns the next recipients in a recheck's batch on some channels, except erased ones.
 func Addressees(ctx context.Context, q db.Querier, r Recheck, channels []ident.ID, limit int) ([]Addressee, error) {
 	list, args := db.In(channels, r.Batch, r.NextSeq)
 	return db.All(ctx, q, func(a *Addressee) []any { return []any{&a.Seq, &a.Phone} }, `SELECT seq, recipient FROM messages

@@ -9,23 +9,27 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// matchPattern is the condition that a column fits a pattern, and its arguments after the given ones. The range lets an index serve.
+// matchPattern returns the condition that a column matches a masked number. Its arguments follow those in before. The
+// range on the prefix lets an index be used.
 func matchPattern(column string, p phone.Pattern, before ...any) (where string, args []any) {
 	prefix, _, _ := strings.Cut(string(p), "*")
 	return column + " BETWEEN ? AND ? AND " + column + " LIKE ? ", append(before, prefix, prefix+"a", strings.ReplaceAll(string(p), "*", "_%"))
 }
 
-// SentToErased reports whether a channel has written to somebody who is erased, and whom any mask may therefore fit.
+// SentToErased reports whether a channel has sent to a recipient who is now erased, and who could therefore match any
+// mask.
 func SentToErased(ctx context.Context, q db.Querier, channel Channel) (bool, error) {
 	matches, args := "r.recipient IS NULL ", []any{channel.ID}
 	if !channel.Shared() {
-		matches, args = matches+"AND b.merchant_id = ?", append(args, channel.Merchant)
+		matches += "AND b.merchant_id = ?"
+		args = append(args, channel.Merchant)
 	}
 	return db.Get[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
 		CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq WHERE m.channel_id = ? AND m.attempts > 0 AND `+matches+")", args...)
 }
 
-// SeqsMatching returns up to two of a campaign's messages that were tried, and whose numbers fit a pattern or, being erased, may.
+// SeqsMatching returns up to two of a campaign's attempted messages whose numbers match a pattern, or are erased and so
+// might.
 func SeqsMatching(ctx context.Context, q db.Querier, batch ident.ID, p phone.Pattern) ([]int64, error) {
 	const tried = `SELECT m.seq FROM messages r CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
 		WHERE r.batch_id = ? AND m.attempts > 0 AND `
@@ -33,7 +37,8 @@ func SeqsMatching(ctx context.Context, q db.Querier, batch ident.ID, p phone.Pat
 	return db.All(ctx, q, db.Column[int64], tried+"r.recipient IS NULL UNION ALL "+tried+matches+"LIMIT 2", args...)
 }
 
-// RecipientsMatching returns some of the numbers that were written to on a channel and fit a pattern: at least so many, if there are.
+// RecipientsMatching returns numbers that a channel has sent to and that match a pattern. It returns at least limit of
+// them if there are that many.
 func RecipientsMatching(ctx context.Context, q db.Querier, channel Channel, p phone.Pattern, limit int) (numbers []phone.Number, err error) {
 	if channel.Shared() {
 		matches, args := matchPattern("phone", p, channel.ID)

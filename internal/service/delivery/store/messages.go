@@ -11,18 +11,33 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
 
-// ErrStale means that a message was not in the status that the caller remembered.
+// ErrStale means that a message no longer has the status that the caller saw.
 var ErrStale = errors.New("a message has changed since it was read")
 
-const messageColumns = `m.seq, COALESCE(m.recipient, ''), m.variables, m.parts, m.trace_id,
-	m.state, m.reason, m.code, m.attempts, m.retries, m.channel_id, m.status_at, m.expires_at, m.passed, m.piece`
-
-func messageFields(m *messaging.Message) []any {
-	return []any{
-		&m.Seq, &m.Recipient, (*values)(&m.Values), &m.Parts, &m.TraceID,
-		&m.State, &m.Reason, &m.Code, &m.Attempts, &m.Retries, &m.Channel, db.Time(&m.At), db.Time(&m.ExpiresAt), &m.ExhaustedChannels, &m.Piece,
-	}
+var messageColumns = columnList[messaging.Message]{
+	{"m.seq", func(m *messaging.Message) any { return &m.Seq }},
+	{"COALESCE(m.recipient, '')", func(m *messaging.Message) any { return &m.Recipient }},
+	{"m.variables", func(m *messaging.Message) any { return (*values)(&m.Values) }},
+	{"m.parts", func(m *messaging.Message) any { return &m.Parts }},
+	{"m.trace_id", func(m *messaging.Message) any { return &m.TraceID }},
+	{"m.state", func(m *messaging.Message) any { return &m.State }},
+	{"m.reason", func(m *messaging.Message) any { return &m.Reason }},
+	{"m.code", func(m *messaging.Message) any { return &m.Code }},
+	{"m.attempts", func(m *messaging.Message) any { return &m.Attempts }},
+	{"m.retries", func(m *messaging.Message) any { return &m.Retries }},
+	{"m.channel_id", func(m *messaging.Message) any { return &m.Channel }},
+	{"m.status_at", func(m *messaging.Message) any { return db.Time(&m.At) }},
+	{"m.expires_at", func(m *messaging.Message) any { return db.Time(&m.ExpiresAt) }},
+	{"m.passed", func(m *messaging.Message) any { return &m.ExhaustedChannels }},
+	{"m.piece", func(m *messaging.Message) any { return &m.Piece }},
 }
+
+var (
+	selectMessages      = "SELECT " + messageColumns.sql() + " FROM messages m "
+	selectMessagesBySeq = selectMessages + "WHERE m.batch_id = ? AND m.seq IN "
+)
+
+func messageFields(m *messaging.Message) []any { return messageColumns.fields(m) }
 
 // values are stored joined by the unit separator, which no SMS can show.
 type values []string
@@ -53,9 +68,10 @@ func (v *values) Scan(column any) error {
 	return nil
 }
 
-// AddMessages stores messages that were never attempted. It binds no column that they all leave at its default.
+// AddMessages inserts new messages. For speed it leaves out the columns in which all of them have the default.
 func AddMessages(ctx context.Context, tx *db.Tx, b *Batch, messages []messaging.Message) error {
-	single, anyReason := b.Campaign == 0, slices.ContainsFunc(messages, func(m messaging.Message) bool { return m.Reason != "" })
+	single := b.Campaign == 0
+	anyReason := slices.ContainsFunc(messages, func(m messaging.Message) bool { return m.Reason != "" })
 	columns := []string{"batch_id", "seq", "recipient", "occasion", "variables", "parts", "state", "status_at"}
 	if single {
 		columns = append(columns, "trace_id", "expires_at")
@@ -70,7 +86,7 @@ func AddMessages(ctx context.Context, tx *db.Tx, b *Batch, messages []messaging.
 		if m.Recipient != "" {
 			recipient = m.Recipient
 		}
-		var occasion int64
+		var occasion int64 // It lets a number have several single messages in a batch, but only one in a campaign.
 		if single {
 			occasion = m.Seq
 		}
@@ -85,28 +101,33 @@ func AddMessages(ctx context.Context, tx *db.Tx, b *Batch, messages []messaging.
 	return tx.Insert(ctx, db.Insert{Table: "messages", Columns: columns}, rows...)
 }
 
-// UpdateStatus changes the status of messages that share one, or returns ErrStale.
+// UpdateStatus changes the status of messages that all have the status from. It returns ErrStale if any of them has
+// another state or attempt number.
 func UpdateStatus(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, from, to messaging.Status) error {
 	matched, err := execOnSeqs(ctx, tx, `UPDATE messages
 		SET state = ?, reason = ?, code = ?, attempts = ?, retries = ?, channel_id = ?, status_at = ?, passed = ?, piece = ?
 		WHERE batch_id = ? AND state = ? AND attempts = ? AND seq `, seqs,
 		to.State, to.Reason, to.Code, to.Attempts, to.Retries, to.Channel, db.Millis(to.At), to.ExhaustedChannels, to.Piece, b.ID, from.State, from.Attempts)
-	if err == nil && matched != int64(len(seqs)) {
+	if err != nil {
+		return err
+	}
+	if matched != int64(len(seqs)) {
 		return ErrStale
 	}
-	return err
+	return nil
 }
 
-// Messages returns those of some messages that exist.
+// Messages returns the messages with some seqs. It leaves out the seqs that do not exist.
 func Messages(ctx context.Context, q db.Querier, b *Batch, seqs []int64) ([]messaging.Message, error) {
-	return allIn(ctx, q, messageFields, "SELECT "+messageColumns+" FROM messages m WHERE m.batch_id = ? AND m.seq IN ", seqs, b.ID)
+	return allIn(ctx, q, messageFields, selectMessagesBySeq, seqs, b.ID)
 }
 
 // MessagesIn returns the first messages between two seqs, both included, that are in any of some states.
 func MessagesIn(ctx context.Context, q db.Querier, b *Batch, first, last int64, limit int, states ...messaging.State) ([]messaging.Message, error) {
 	list, args := db.In(states, b.ID, first, last)
-	return db.All(ctx, q, messageFields, "SELECT "+messageColumns+` FROM messages m
-		WHERE m.batch_id = ? AND m.seq BETWEEN ? AND ? AND m.state IN `+list+" ORDER BY m.seq LIMIT ?", append(args, limit)...)
+	return db.All(ctx, q, messageFields,
+
+		selectMessages+"WHERE m.batch_id = ? AND m.seq BETWEEN ? AND ? AND m.state IN "+list+" ORDER BY m.seq LIMIT ?", append(args, limit)...)
 }
 
 // DeleteMessages removes a discarded batch's messages before a seq.

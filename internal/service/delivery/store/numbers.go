@@ -14,13 +14,13 @@ type Contact struct {
 	Phone    string
 	Channel  ident.ID
 	Merchant ident.Merchant
-	// MarketedAt is zero if none of that was marketing.
+	// WrittenAt is the time of the last message, and MarketedAt that of the last marketing message, or zero.
 	WrittenAt, MarketedAt time.Time
 }
 
 var contactColumns = []string{"phone", "channel_id", "merchant_id", "written_at", "marketed_at"}
 
-// SaveContacts keeps the later of each time.
+// SaveContacts stores contacts. For an existing one it keeps the later of each time.
 func SaveContacts(ctx context.Context, tx *db.Tx, contacts []Contact) error {
 	rows := make([]any, 0, len(contacts)*len(contactColumns))
 	for _, c := range contacts {
@@ -45,7 +45,7 @@ func AddStrike(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number p
 	return db.Get[int64](ctx, tx, "SELECT strikes FROM dead_numbers WHERE merchant_id = ? AND phone = ?", merchant, number)
 }
 
-// ClearStrikes forgets those of some numbers.
+// ClearStrikes deletes the strikes of some numbers.
 func ClearStrikes(ctx context.Context, tx *db.Tx, merchant ident.Merchant, phones []string) error {
 	return inChunks(phones, []any{merchant}, func(list string, args []any) error {
 		return exec(ctx, tx, "DELETE FROM dead_numbers WHERE merchant_id = ? AND phone IN "+list, args...)

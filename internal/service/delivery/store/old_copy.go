@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Heartbeat is when and where the ledger was last served. The zero value says nothing.
+// Heartbeat records when and where the ledger was last served. The zero value means that this is not known.
 type Heartbeat struct {
 	SeenAt time.Time
 	Marker disk.Marker
@@ -18,28 +18,29 @@ type Heartbeat struct {
 	Upgraded bool
 }
 
-// LockHeartbeat reads it, and keeps others from it and from the hold until the commit.
+// LockHeartbeat reads the heartbeat, and locks it and the old-copy hold until the commit.
 func LockHeartbeat(ctx context.Context, tx *db.Tx) (Heartbeat, error) {
 	return db.One(ctx, tx, func(h *Heartbeat) []any { return []any{db.Time(&h.SeenAt), &h.Marker, &h.Upgraded} },
 		"SELECT seen_at, marker, upgraded FROM ledger_heartbeat WHERE id = 1"+tx.ForUpdate())
 }
 
-// SaveHeartbeat replaces it.
+// SaveHeartbeat replaces the heartbeat.
 func SaveHeartbeat(ctx context.Context, tx *db.Tx, h Heartbeat) error {
 	return exec(ctx, tx, "UPDATE ledger_heartbeat SET seen_at = ?, marker = ?, upgraded = ? WHERE id = 1", db.Millis(h.SeenAt), h.Marker, h.Upgraded)
 }
 
-// isSilent takes silentSince. It holds everything until the next beat, which may come after a resumed machine's first round.
+// isSilent is the condition that the last heartbeat is too old. Its argument is silentSince(). It holds all batches
+// until the next heartbeat decides, since a resumed machine may run a round before that.
 const isSilent = "EXISTS (SELECT 1 FROM ledger_heartbeat WHERE seen_at BETWEEN 1 AND ?)"
 
 func silentSince() int64 { return db.Millis(time.Now().Add(-messaging.MaxSilence)) }
 
-// MayBeOldCopy reports whether there is such a hold, or is about to be.
+// MayBeOldCopy reports whether there is an old-copy hold, or the next heartbeat will add one.
 func MayBeOldCopy(ctx context.Context, q db.Querier) (bool, error) {
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM old_copy_hold) OR "+isSilent, silentSince())
 }
 
-// GetOldCopyHold returns the zero value if there is none.
+// GetOldCopyHold returns the latest old-copy hold, or the zero value if there is none.
 func GetOldCopyHold(ctx context.Context, q db.Querier) (messaging.OldCopyHold, error) {
 	hold, err := db.One(ctx, q, func(h *messaging.OldCopyHold) []any {
 		return []any{&h.Before, &h.Cause, db.Time(&h.Since), db.Time(&h.LastUsedAt)}
@@ -47,7 +48,7 @@ func GetOldCopyHold(ctx context.Context, q db.Querier) (messaging.OldCopyHold, e
 	return hold, db.OrElse(err, nil)
 }
 
-// AddOldCopyHold holds every batch that is unfinished.
+// AddOldCopyHold stores a hold, and applies it to every batch that is staging or unfinished.
 func AddOldCopyHold(ctx context.Context, tx *db.Tx, h messaging.OldCopyHold) error {
 	err := exec(ctx, tx, "INSERT INTO old_copy_hold (id, cause, since, last_used_at) VALUES (?, ?, ?, ?)",
 		h.Before, h.Cause, db.Millis(h.Since), db.Millis(h.LastUsedAt))
@@ -58,12 +59,13 @@ func AddOldCopyHold(ctx context.Context, tx *db.Tx, h messaging.OldCopyHold) err
 		messaging.BatchStaging, messaging.BatchDiscarded, messaging.Pending, messaging.Sending)
 }
 
-// HoldIfOld holds a new batch, if its campaign, or the draft that this repeats, is from before the hold.
+// HoldIfOld holds a new batch if its origin is older than the old-copy hold. The origin is its campaign, or the draft
+// that a recurring job made the campaign from.
 func HoldIfOld(ctx context.Context, tx *db.Tx, batch, origin ident.ID) error {
 	return exec(ctx, tx, "REPLACE INTO held_batches (batch_id) SELECT ? FROM old_copy_hold WHERE id > ?", batch, origin)
 }
 
-// RemoveOldCopyHold lets its batches go on.
+// RemoveOldCopyHold deletes the hold, and releases its batches.
 func RemoveOldCopyHold(ctx context.Context, tx *db.Tx) error {
 	if err := exec(ctx, tx, "DELETE FROM old_copy_hold"); err != nil {
 		return err
@@ -71,7 +73,7 @@ func RemoveOldCopyHold(ctx context.Context, tx *db.Tx) error {
 	return exec(ctx, tx, "DELETE FROM held_batches")
 }
 
-// HeldBatches returns those that have been launched.
+// HeldBatches returns the batches under the old-copy hold that have been launched.
 func HeldBatches(ctx context.Context, q db.Querier) ([]BatchRef, error) {
 	return db.All(ctx, q, func(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant} },
 		"SELECT b.id, b.merchant_id FROM held_batches h CROSS JOIN batches b ON b.id = h.batch_id WHERE b.state NOT IN (?, ?)",

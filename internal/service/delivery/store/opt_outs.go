@@ -9,14 +9,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// ProviderOptOut is a provider's word, on one attempt at a message, that its recipient has opted out.
+// ProviderOptOut is a provider's report, on one attempt at a message, that the recipient has opted out.
 type ProviderOptOut struct {
 	Batch, Channel ident.ID
 	Seq, Attempt   int64
 	Code           string
 }
 
-// Basis is the same for all the opt-outs that are doubted together.
+// Basis returns the key that is shared by all the opt-outs that are distrusted and reverted together.
 func (o ProviderOptOut) Basis() string {
 	return o.Batch.String() + "/" + o.Channel.String() + "/" + o.Code
 }
@@ -37,12 +37,12 @@ func UnblockByBasis(ctx context.Context, tx *db.Tx, merchant ident.Merchant, bas
 	})
 }
 
-// ClearBasis makes a number's entry stay, whatever becomes of the code that made it.
+// ClearBasis makes a number's entry stay even if the code that made it is distrusted later.
 func ClearBasis(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number string) error {
 	return exec(ctx, tx, "UPDATE blacklist SET basis = '' WHERE merchant_id = ? AND phone = ?", merchant, number)
 }
 
-// AddProviderOptOut stores one, and reports whether it is the attempt's first.
+// AddProviderOptOut stores a report, and returns whether it is the first for its attempt.
 func AddProviderOptOut(ctx context.Context, tx *db.Tx, o ProviderOptOut) (bool, error) {
 	known, err := db.Get[bool](ctx, tx, "SELECT EXISTS (SELECT 1 FROM provider_opt_outs WHERE batch_id = ? AND seq = ? AND attempt = ?)", o.Batch, o.Seq, o.Attempt)
 	if err != nil || known {
@@ -51,8 +51,8 @@ func AddProviderOptOut(ctx context.Context, tx *db.Tx, o ProviderOptOut) (bool, 
 	return true, exec(ctx, tx, "INSERT INTO provider_opt_outs (batch_id, seq, attempt, code) VALUES (?, ?, ?, ?)", o.Batch, o.Seq, o.Attempt, o.Code)
 }
 
-// OptOutsAround counts the numbers with an opt-out's code among the nearest messages that its channel has answered, on
-// the side that has more.
+// OptOutsAround counts the numbers that have an opt-out's code, among the nearest messages that its channel has
+// answered. It counts before and after the opt-out's seq, and returns the larger count.
 func OptOutsAround(ctx context.Context, q db.Querier, b *Batch, o ProviderOptOut, messages int) (count int, err error) {
 	for _, side := range []struct {
 		from, to int64
@@ -70,12 +70,12 @@ func OptOutsAround(ctx context.Context, q db.Querier, b *Batch, o ProviderOptOut
 	return count, nil
 }
 
-// IsCodeDistrusted reports whether an opt-out's code is no longer believed from its channel, in its batch.
+// IsCodeDistrusted reports whether an opt-out's code is distrusted for its batch and channel.
 func IsCodeDistrusted(ctx context.Context, q db.Querier, o ProviderOptOut) (bool, error) {
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM doubted_codes WHERE batch_id = ? AND channel_id = ? AND code = ?)", o.Batch, o.Channel, o.Code)
 }
 
-// SaveDistrustedCode keeps when an opt-out like this one was last disbelieved.
+// SaveDistrustedCode marks an opt-out's code as distrusted, and records when it was last seen.
 func SaveDistrustedCode(ctx context.Context, tx *db.Tx, o ProviderOptOut, now time.Time) error {
 	return exec(ctx, tx, "REPLACE INTO doubted_codes (batch_id, channel_id, code, last_at) VALUES (?, ?, ?, ?)", o.Batch, o.Channel, o.Code, db.Millis(now))
 }
@@ -87,7 +87,8 @@ type DistrustedCode struct {
 	ChannelName, TemplateName, Code string
 }
 
-// DistrustedCodesSince returns every merchant's, one for each channel and template.
+// DistrustedCodesSince returns all merchants' distrusted codes that were seen since a time, one for each channel and
+// template.
 func DistrustedCodesSince(ctx context.Context, q db.Querier, since time.Time) ([]DistrustedCode, error) {
 	return db.All(ctx, q, func(d *DistrustedCode) []any {
 		return []any{&d.Merchant, &d.ChannelOwner, &d.Channel, &d.Template, &d.ChannelName, &d.TemplateName, &d.Code}

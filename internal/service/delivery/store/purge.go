@@ -9,13 +9,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// HasSavedErasures reports whether a merchant's saved log has yet to follow an erasure from before an ID was made.
+// HasSavedErasures reports whether a merchant's saved log still lacks an erasure from before the time of an ID.
 func HasSavedErasures(ctx context.Context, q db.Querier, merchant ident.Merchant, before ident.ID) (bool, error) {
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM saved_log_erasures WHERE merchant_id = ? AND id < ?)", merchant, before)
 }
 
-// IndexBacklog reports whether the search index lacks a merchant's change that was due by a time, and whether it still
-// has a batch of theirs that has been archived.
+// IndexBacklog reports whether the search index lacks a change of a merchant's that was due by a time, and whether it
+// still has one of the merchant's archived batches.
 func IndexBacklog(ctx context.Context, q db.Querier, merchant ident.Merchant, dueBy time.Time) (behind, retired bool, err error) {
 	const marked = "EXISTS (SELECT 1 FROM delivery_index_marks WHERE owner_id = ? AND due_at BETWEEN ? AND ?)"
 	const never = int64(math.MaxInt64)

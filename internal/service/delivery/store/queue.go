@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
-// Candidate is a message that may be next to go, with what the checks need to know of its recipient.
+// Candidate is a message that is next to be sent, with what the checks need to know about its recipient.
 type Candidate struct {
 	messaging.Message
 	Checks policy.Recipient
@@ -30,8 +30,8 @@ func checkFields(r *policy.Recipient) []any {
 	return []any{(*string)(&r.Blocked), (*[]byte)(&r.History), (*string)(&r.Consent), &r.ReplyUnclear}
 }
 
-// FreshCandidates returns the next pending messages that were never claimed. It reads few columns, since most messages
-// are read only here.
+// FreshCandidates returns the next pending messages that were never claimed. It reads as few columns as it can, since
+// every message is read here, and most of them nowhere else.
 func FreshCandidates(ctx context.Context, tx *db.Tx, b *Batch, limit int) ([]Candidate, error) {
 	found := make([]Candidate, 0, limit)
 	var next Candidate
@@ -39,7 +39,8 @@ func FreshCandidates(ctx context.Context, tx *db.Tx, b *Batch, limit int) ([]Can
 	fields := append([]any{&next.Seq, &next.Recipient, (*values)(&next.Values), &next.Parts, db.Time(&next.At)}, checkFields(&next.Checks)...)
 	columns := checkColumns
 	if b.Campaign == 0 {
-		columns, fields = columns+", m.trace_id, m.expires_at", append(fields, &next.TraceID, db.Time(&next.ExpiresAt))
+		columns += ", m.trace_id, m.expires_at"
+		fields = append(fields, &next.TraceID, db.Time(&next.ExpiresAt))
 	}
 	err := db.Each(ctx, tx, func(row db.Row) error {
 		err := row.Scan(fields...)
@@ -52,20 +53,28 @@ func FreshCandidates(ctx context.Context, tx *db.Tx, b *Batch, limit int) ([]Can
 }
 
 // RetryCandidates returns the messages whose retry is due by a time. Evidence may have moved one on since.
-func RetryCandidates(ctx context.Context, tx *db.Tx, b *Batch, dueBy time.Time, limit int) ([]Candidate, error) {
-	return db.All(ctx, tx, func(c *Candidate) []any {
-		return append(append(messageFields(&c.Message), checkFields(&c.Checks)...), &c.CallSize)
-	}, "SELECT "+messageColumns+", "+checkColumns+`, r.call_size
+var selectRetries = "SELECT " + messageColumns.sql() + ", " + checkColumns + `, r.call_size
 		FROM (SELECT batch_id, seq, due_at, call_size FROM retries WHERE batch_id = ? AND due_at <= ? ORDER BY due_at, seq LIMIT ?) r
-		JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq`+checkJoins+"ORDER BY r.due_at, r.seq",
-		b.Merchant, b.ID, db.Millis(dueBy), limit, b.Merchant, b.Merchant, b.Merchant)
+		JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq` + checkJoins + "ORDER BY r.due_at, r.seq"
+
+// RetryCandidates returns the messages whose retry is due by a time. Some may no longer be pending.
+func RetryCandidates(ctx context.Context, tx *db.Tx, b *Batch, dueBy time.Time, limit int) ([]Candidate, error) {
+	fields := func(c *Candidate) []any {
+		checks := checkFields(&c.Checks)
+		all := messageColumns.appendFields(make([]any, 0, len(messageColumns)+len(checks)+1), &c.Message)
+		all = append(all, checks...)
+		return append(all, &c.CallSize)
+	}
+	return db.All(ctx, tx, fields, selectRetries, b.Merchant, b.ID, db.Millis(dueBy), limit, b.Merchant, b.Merchant, b.Merchant)
 }
 
-// ReadRecipientChecks gives candidates that have no row to join what is kept of their recipients.
+// ReadRecipientChecks fills in the Checks of candidates that are not in the ledger, and so have no row to join.
 func ReadRecipientChecks(ctx context.Context, q db.Querier, merchant ident.Merchant, candidates []Candidate) error {
-	phones, byPhone := make([]string, len(candidates)), make(map[string]*policy.Recipient, len(candidates))
+	phones := make([]string, len(candidates))
+	byPhone := make(map[string]*policy.Recipient, len(candidates))
 	for i := range candidates {
-		phones[i], byPhone[candidates[i].Recipient] = candidates[i].Recipient, &candidates[i].Checks
+		phones[i] = candidates[i].Recipient
+		byPhone[phones[i]] = &candidates[i].Checks
 	}
 	entries, err := BlacklistOf(ctx, q, merchant, phones)
 	if err != nil {
@@ -73,7 +82,8 @@ func ReadRecipientChecks(ctx context.Context, q db.Querier, merchant ident.Merch
 	}
 	for _, entry := range entries {
 		checks := byPhone[string(entry.Phone)]
-		checks.Blocked, checks.OnlyDeadNumber = entry.Scope, !entry.IsOptOut()
+		checks.Blocked = entry.Scope
+		checks.OnlyDeadNumber = !entry.IsOptOut()
 	}
 	consents, err := ConsentStatuses(ctx, q, merchant, phones)
 	if err != nil {
@@ -94,43 +104,4 @@ func ReadRecipientChecks(ctx context.Context, q db.Querier, merchant ident.Merch
 		byPhone[taken.Phone].History = taken.History
 	}
 	return err
-}
-
-// Retry is a pending message's place in the queue.
-type Retry struct {
-	ID       messaging.MessageID
-	DueAt    time.Time
-	CallSize int
-}
-
-// AddRetries queues messages.
-func AddRetries(ctx context.Context, tx *db.Tx, retries []Retry) error {
-	var rows []any
-	for _, r := range retries {
-		rows = append(rows, r.ID.Batch, r.ID.Seq, db.Millis(r.DueAt), r.CallSize)
-	}
-	columns := []string{"batch_id", "seq", "due_at", "call_size"}
-	return tx.Insert(ctx, db.Insert{Table: "retries", Columns: columns, Replace: columns[2:]}, rows...)
-}
-
-// RemoveRetries takes messages out of the queue.
-func RemoveRetries(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64) error {
-	_, err := execOnSeqs(ctx, tx, "DELETE FROM retries WHERE batch_id = ? AND seq ", seqs, b.ID)
-	return err
-}
-
-// NextRetry returns when a batch's first retry is due, or zero.
-func NextRetry(ctx context.Context, tx *db.Tx, b *Batch) (time.Time, error) {
-	return db.One(ctx, tx, func(at *time.Time) []any { return []any{db.Time(at)} },
-		"SELECT MIN(due_at) FROM retries WHERE batch_id = ?", b.ID)
-}
-
-// ClearQueues removes a batch's retries, claims and lookups.
-func ClearQueues(ctx context.Context, tx *db.Tx, b *Batch) error {
-	for _, table := range []string{"retries", "claims", "lookups"} {
-		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE batch_id = ?", b.ID); err != nil {
-			return err
-		}
-	}
-	return nil
 }

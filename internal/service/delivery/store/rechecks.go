@@ -11,37 +11,40 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// AddOpenPull notes a pull whose replies count as lost from a time on, unless DeleteDoubt comes first.
+// AddOpenPull records a pull of replies that is about to be made. Its replies count as lost from the due time on,
+// unless DeleteOpenPull comes first.
 func AddOpenPull(ctx context.Context, database *db.DB, id ident.ID, from Pull, due time.Time) error {
 	_, err := database.Exec(ctx, "INSERT INTO pull_doubts (id, channel_id, emptied_at, due_at, suspect) VALUES (?, ?, ?, ?, FALSE)",
 		id, from.Channel, db.Millis(from.EmptiedAt), db.Millis(due))
 	return err
 }
 
-// DeleteOpenPull notes that a pull has lost nothing.
+// DeleteOpenPull records that a pull has ended and lost nothing.
 func DeleteOpenPull(ctx context.Context, database *db.DB, id ident.ID) error {
 	_, err := database.Exec(ctx, "DELETE FROM pull_doubts WHERE id = ?", id)
 	return err
 }
 
-// MarkPullSuspect notes that a pull's answer never came.
+// MarkPullSuspect records that an open pull got no answer.
 func MarkPullSuspect(ctx context.Context, database *db.DB, id ident.ID) error {
 	_, err := database.Exec(ctx, "UPDATE pull_doubts SET suspect = TRUE WHERE id = ?", id)
 	return err
 }
 
-// MarkAllPullsSuspect notes that any pull under way may have been a dead node's.
+// MarkAllPullsSuspect marks every open pull as suspect, since any of them may be that of a node that died.
 func MarkAllPullsSuspect(ctx context.Context, database *db.DB) error {
 	_, err := database.Exec(ctx, "UPDATE pull_doubts SET suspect = TRUE")
 	return err
 }
 
-// Recheck is a walk through those whom a channel has sent marketing, asking for the replies that a pull has lost.
+// Recheck is a cursor through the recipients of a channel's marketing, for asking about the replies that a pull has
+// lost.
 type Recheck struct {
 	Channel ident.ID
-	// What is lost came between these. EmptiedAt is zero if its source was never seen empty.
+	// EmptiedAt and LostAt are the times between which the lost replies came. EmptiedAt is zero if the source was never
+	// seen empty.
 	EmptiedAt, LostAt time.Time
-	// It goes through Batch from NextSeq on, and then through the older batches.
+	// Batch and NextSeq are the cursor. After this batch the recheck goes on to the older ones.
 	Batch   ident.ID
 	NextSeq int64
 	DueAt   time.Time
@@ -57,8 +60,8 @@ func recheckFields(r *Recheck) []any {
 	return []any{&r.Channel, db.Time(&r.EmptiedAt), db.Time(&r.LostAt), &r.Batch, &r.NextSeq, db.Time(&r.DueAt), db.Time(&r.FailingSince), &r.FailureCode}
 }
 
-// WantedRechecks returns one for each channel whose doubts are due. Doubts wait for a recheck that is under way to end,
-// since one that began again at each would never reach the end of a large campaign.
+// WantedRechecks returns a recheck for each channel that has overdue open pulls and no recheck under way. One that
+// started again at each new loss would never reach the end of a large campaign.
 func WantedRechecks(ctx context.Context, q db.Querier, now time.Time) ([]Recheck, error) {
 	return db.All(ctx, q, func(r *Recheck) []any { return []any{&r.Channel, db.Time(&r.EmptiedAt), db.Time(&r.LostAt)} },
 		`SELECT channel_id, MIN(emptied_at), MAX(due_at) FROM pull_doubts
@@ -66,21 +69,23 @@ func WantedRechecks(ctx context.Context, q db.Querier, now time.Time) ([]Recheck
 		db.Millis(now))
 }
 
-// BeginRecheck puts a wanted recheck in the place of its doubts.
+// BeginRecheck stores a wanted recheck, and deletes the open pulls that it covers.
 func BeginRecheck(ctx context.Context, tx *db.Tx, r Recheck) error {
-	r.Batch, r.DueAt = math.MaxInt64, r.LostAt
+	r.Batch = math.MaxInt64 // It starts with the newest batch.
+	r.DueAt = r.LostAt
 	if err := tx.Insert(ctx, db.Insert{Table: "reply_rechecks", Columns: recheckColumns}, recheckFields(&r)...); err != nil {
 		return err
 	}
 	return exec(ctx, tx, "DELETE FROM pull_doubts WHERE channel_id = ? AND due_at <= ?", r.Channel, db.Millis(r.LostAt))
 }
 
-// DueRecheck returns the one that has waited longest, or db.ErrNoRows.
+// DueRecheck returns the recheck that has been due longest, or db.ErrNoRows.
 func DueRecheck(ctx context.Context, q db.Querier, now time.Time) (Recheck, error) {
 	return db.One(ctx, q, recheckFields, selectRecheck+"WHERE due_at <= ? ORDER BY due_at LIMIT 1", db.Millis(now))
 }
 
-// UpdateRecheck changes a recheck if it is still due when it was, which makes its new time a lease. A zero time ends it.
+// UpdateRecheck stores a recheck if its due time is still expectedDueAt, and reports whether it was. The new due time
+// thus acts as a lease. A zero due time deletes the recheck.
 func UpdateRecheck(ctx context.Context, database *db.DB, r Recheck, expectedDueAt time.Time) (bool, error) {
 	statement, args := "DELETE FROM reply_rechecks", []any{}
 	if !r.DueAt.IsZero() {
@@ -91,13 +96,13 @@ func UpdateRecheck(ctx context.Context, database *db.DB, r Recheck, expectedDueA
 	return matched > 0, err
 }
 
-// FailingRechecks returns every channel's.
+// FailingRechecks returns the failing rechecks of all channels.
 func FailingRechecks(ctx context.Context, q db.Querier) ([]Recheck, error) {
 	return db.All(ctx, q, recheckFields, selectRecheck+"WHERE failing_since > 0")
 }
 
-// HasMessageBefore reports whether a merchant had made a message to a number before a time. The time of its status would
-// not do, since a receipt moves that.
+// HasMessageBefore reports whether a merchant had created a message to a number before a time. It does not use the time
+// of the status, since that changes after the message is created.
 func HasMessageBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number, before time.Time) (bool, error) {
 	type made struct {
 		single  ident.ID

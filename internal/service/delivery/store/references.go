@@ -24,7 +24,7 @@ type Reference struct {
 	MarkedAt time.Time
 }
 
-// MaxReferenceLength is how much of a provider's ID is kept.
+// MaxReferenceLength is how much of a provider's ID is stored.
 const MaxReferenceLength = 128
 
 var referenceColumns = []string{"channel_id", "reference", "merchant_id", "batch_id", "seq", "attempt", "parts", "marked_at"}
@@ -33,7 +33,7 @@ func referenceFields(r *Reference) []any {
 	return []any{&r.Channel, &r.Name, &r.Merchant, &r.Message.Batch, &r.Message.Seq, &r.Attempt, &r.Parts, db.Time(&r.MarkedAt)}
 }
 
-// AddReferences stores references. One that a provider uses again names the newer message.
+// AddReferences stores references. If a provider uses one again, it then refers to the newer message.
 func AddReferences(ctx context.Context, tx *db.Tx, references []Reference) error {
 	var rows []any
 	for _, r := range references {
@@ -43,17 +43,17 @@ func AddReferences(ctx context.Context, tx *db.Tx, references []Reference) error
 	return tx.Insert(ctx, db.Insert{Table: "provider_references", Columns: columns, Replace: columns[2:]}, rows...)
 }
 
-// References returns those of some names that a channel knows, whichever merchant's they are.
+// References returns a channel's references with some names, whichever merchant they belong to.
 func References(ctx context.Context, q db.Querier, channel ident.ID, names []string) ([]Reference, error) {
 	return allIn(ctx, q, referenceFields, "SELECT "+joined(referenceColumns)+" FROM provider_references WHERE channel_id = ? AND reference IN ", names, channel)
 }
 
-// ReferencesOf returns the names of one attempt at a message.
+// ReferencesOf returns the provider's IDs for one attempt at a message.
 func ReferencesOf(ctx context.Context, q db.Querier, id messaging.MessageID, attempt int64) ([]string, error) {
 	return db.All(ctx, q, db.Column[string], "SELECT reference FROM provider_references WHERE batch_id = ? AND seq = ? AND attempt = ?", id.Batch, id.Seq, attempt)
 }
 
-// MarkPartDelivered notes that one part has arrived, and reports whether all have.
+// MarkPartDelivered records that one part was delivered, and reports whether all parts of the attempt have been.
 func MarkPartDelivered(ctx context.Context, tx *db.Tx, r Reference) (bool, error) {
 	if err := exec(ctx, tx, "UPDATE provider_references SET delivered = TRUE WHERE channel_id = ? AND reference = ?", r.Channel, r.Name); err != nil {
 		return false, err
@@ -66,16 +66,19 @@ func MarkPartDelivered(ctx context.Context, tx *db.Tx, r Reference) (bool, error
 // DeleteReferences removes some of every merchant's references from before a time, and reports whether more are left.
 func DeleteReferences(ctx context.Context, database *db.DB, before time.Time) (more bool, err error) {
 	last, err := db.Get[int64](ctx, database, "SELECT marked_at FROM provider_references WHERE marked_at < ? ORDER BY marked_at LIMIT 1 OFFSET 2000", db.Millis(before))
-	if more = err == nil; errors.Is(err, db.ErrNoRows) {
-		last, err = db.Millis(before), nil
+	switch {
+	case errors.Is(err, db.ErrNoRows): // This is the last page.
+		last = db.Millis(before)
+	case err != nil:
+		return false, err
+	default:
+		more = true
 	}
-	if err == nil {
-		_, err = database.Exec(ctx, "DELETE FROM provider_references WHERE marked_at <= ?", last)
-	}
+	_, err = database.Exec(ctx, "DELETE FROM provider_references WHERE marked_at <= ?", last)
 	return more, err
 }
 
-// EarlyReceipt came before the answer that gave its reference.
+// EarlyReceipt is a receipt that came before the answer that gave its reference.
 type EarlyReceipt struct {
 	Owner   ident.Merchant
 	Channel ident.ID
@@ -92,7 +95,7 @@ func EarlyReceipts(ctx context.Context, q db.Querier, since time.Time, limit int
 		WHERE u.received_at >= ? AND u.received_at >= r.marked_at - 60000 LIMIT ?`, db.Millis(since), limit)
 }
 
-// DeleteMatchedReceipts removes unmatched receipts that have found their messages.
+// DeleteMatchedReceipts deletes unmatched receipts whose messages have been found since.
 func DeleteMatchedReceipts(ctx context.Context, database *db.DB, c Channel, names []string) error {
 	return inChunks(names, []any{c.Merchant, c.ID}, func(list string, args []any) error {
 		_, err := database.Exec(ctx, "DELETE FROM unmatched_receipts WHERE merchant_id = ? AND channel_id = ? AND reference IN "+list, args...)
@@ -100,7 +103,7 @@ func DeleteMatchedReceipts(ctx context.Context, database *db.DB, c Channel, name
 	})
 }
 
-// OwnerOfBatch says whose message a receipt on one of the platform's channels is about.
+// OwnerOfBatch returns a batch's merchant, for a receipt that names only the batch.
 func OwnerOfBatch(ctx context.Context, q db.Querier, batch ident.ID) (ident.Merchant, error) {
 	return db.Get[ident.Merchant](ctx, q, "SELECT merchant_id FROM batches WHERE id = ?", batch)
 }

@@ -20,17 +20,18 @@ type Reply struct {
 	OptOut     bool              `json:"opt_out" doc:"Whether it put the number on the blacklist."`
 	Unclear    bool              `json:"unclear" doc:"It may be a refusal, and holds marketing to the number until it is settled, unless its sender is hidden."`
 	ReceivedAt time.Time         `json:"received_at"`
-	// Reference is its provider's ID for it, if there is one.
+	// Reference is the provider's ID for the reply, if there is one.
 	Reference string `json:"-"`
-	// MaskedSender is the sender as the provider gave it, if it hid digits. Phone may be a whole number that fits.
+	// MaskedSender is the sender as the provider gave it, if it hid digits. Phone may then be a whole number that
+	// matches.
 	MaskedSender string         `json:"-"`
 	Merchant     ident.Merchant `json:"-"`
 }
 
-// SenderUncertainty is why a reply's phone may not be its sender's.
+// SenderUncertainty says why a reply's phone may not be its sender's.
 type SenderUncertainty string
 
-// The doubts.
+// The kinds of uncertainty.
 const (
 	PossibleSender SenderUncertainty = "possible"
 	HiddenSender   SenderUncertainty = "hidden"
@@ -54,8 +55,8 @@ func AddReply(ctx context.Context, tx *db.Tx, r Reply) error {
 	return MarkUnclear(ctx, tx, r)
 }
 
-// HasReply reports whether a reply has come before, under its reference, on any channel of an account. On a shared one
-// it may then have gone to another of the merchants who write to its sender.
+// HasReply reports whether a reply with the same reference and text has come before, on any channel of an account. On a
+// shared channel it may have gone to another of the merchants that write to its sender.
 func HasReply(ctx context.Context, q db.Querier, r Reply, account []ident.ID) (bool, error) {
 	const same = " AND r.phone = ? AND r.reference = ? AND r.text = ?"
 	on, err := db.All(ctx, q, db.Column[ident.ID], "SELECT r.channel_id FROM replies r WHERE r.merchant_id = ?"+same+
@@ -64,7 +65,8 @@ func HasReply(ctx context.Context, q db.Querier, r Reply, account []ident.ID) (b
 	return slices.ContainsFunc(on, func(id ident.ID) bool { return slices.Contains(account, id) }), err
 }
 
-// LastReplyLike returns the merchant's latest reply since a time with another's sender, channel and words, or db.ErrNoRows.
+// LastReplyLike returns the merchant's latest reply since a time with the same sender, channel and text as r, or
+// db.ErrNoRows.
 func LastReplyLike(ctx context.Context, q db.Querier, r Reply, since time.Time) (Reply, error) {
 	return db.One(ctx, q, replyFields, selectReply+`r.merchant_id = ? AND r.id IN (SELECT id FROM replies WHERE merchant_id = ? AND phone = ?)
 		AND r.channel_id = ? AND r.text = ? AND r.received_at >= ? ORDER BY r.id DESC LIMIT 1`,
@@ -85,14 +87,17 @@ type ReplyFilter struct {
 
 func (f ReplyFilter) where(merchant ident.Merchant) (where string, args []any) {
 	where, args = "r.merchant_id = ? ", []any{merchant}
-	if f.Phone != "" { // Apart, or SQLite would pass the index over.
-		where, args = where+"AND r.id IN (SELECT id FROM replies WHERE merchant_id = ? AND phone = ?) ", append(args, merchant, f.Phone)
+	if f.Phone != "" { // Without the subquery, SQLite would not use the index.
+		where += "AND r.id IN (SELECT id FROM replies WHERE merchant_id = ? AND phone = ?) "
+		args = append(args, merchant, f.Phone)
 	}
 	if f.LastDigits != "" {
-		where, args = where+"AND r.phone LIKE ? ", append(args, "%"+f.LastDigits)
+		where += "AND r.phone LIKE ? "
+		args = append(args, "%"+f.LastDigits)
 	}
 	if f.Unclear {
-		where, args = where+"AND r.id IN (SELECT reply_id FROM unclear_replies WHERE merchant_id = ?) ", append(args, merchant)
+		where += "AND r.id IN (SELECT reply_id FROM unclear_replies WHERE merchant_id = ?) "
+		args = append(args, merchant)
 	}
 	return where, args
 }
@@ -103,7 +108,7 @@ func Replies(ctx context.Context, q db.Querier, merchant ident.Merchant, f Reply
 	return db.All(ctx, q, replyFields, selectReply+where+"AND r.id < ? ORDER BY r.id DESC LIMIT ?", append(args, before, limit)...)
 }
 
-// CountReplies returns how many match.
+// CountReplies returns how many replies match a filter.
 func CountReplies(ctx context.Context, q db.Querier, merchant ident.Merchant, f ReplyFilter) (int, error) {
 	where, args := f.where(merchant)
 	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM replies r WHERE "+where, args...)
@@ -115,7 +120,7 @@ func RepliesAfter(ctx context.Context, q db.Querier, last Reply, limit int) ([]R
 		last.Merchant, last.Merchant, last.ID, limit)
 }
 
-// MarkUnclear makes a reply wait for a person, if it is still there.
+// MarkUnclear makes a reply wait for a person's decision, if the reply still exists.
 func MarkUnclear(ctx context.Context, tx *db.Tx, r Reply) error {
 	return exec(ctx, tx, "REPLACE INTO unclear_replies (merchant_id, phone, reply_id) SELECT merchant_id, phone, id FROM replies WHERE merchant_id = ? AND id = ?",
 		r.Merchant, r.ID)
@@ -136,7 +141,7 @@ func ClearUnclear(ctx context.Context, tx *db.Tx, merchant ident.Merchant, phone
 	})
 }
 
-// WithUnclearReplies returns those of some numbers that have a reply waiting.
+// WithUnclearReplies returns the given numbers that have an unclear reply.
 func WithUnclearReplies(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string) ([]string, error) {
 	return allIn(ctx, q, db.Column[string], "SELECT DISTINCT phone FROM unclear_replies WHERE merchant_id = ? AND phone IN ", phones, merchant)
 }
@@ -144,11 +149,11 @@ func WithUnclearReplies(ctx context.Context, q db.Querier, merchant ident.Mercha
 // UnclearCount is how many replies wait in one merchant's inbox.
 type UnclearCount struct {
 	Merchant ident.Merchant
-	// Hidden is how many of them have a hidden sender, and so hold nothing.
+	// Replies counts them all, and Hidden those with a hidden sender, which stop no marketing.
 	Replies, Hidden int
 }
 
-// CountUnclear leaves out the merchants that have none.
+// CountUnclear counts the unclear replies of each merchant that has any.
 func CountUnclear(ctx context.Context, q db.Querier) ([]UnclearCount, error) {
 	return db.All(ctx, q, func(c *UnclearCount) []any { return []any{&c.Merchant, &c.Replies, &c.Hidden} },
 		`SELECT u.merchant_id, COUNT(*), COUNT(CASE WHEN r.sender = ? THEN 1 END) FROM unclear_replies u

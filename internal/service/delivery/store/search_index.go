@@ -10,25 +10,28 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// RangeOf names some messages of one block to the search index.
+// RangeOf returns the search index's range for some messages of one block.
 func (b *Batch) RangeOf(first, last int64) indexer.Range {
 	return indexer.Range{Key: indexer.Key{Group: b.ID, Block: b.blockOf(first)}, Owner: ident.ID(b.Merchant), First: first, Last: last}
 }
 
-// Ranges returns where the changes lie, one range for each block.
+// Ranges returns the seqs that the delta covers, as one range of the search index for each block.
 func (s StatusIndexDelta) Ranges(b *Batch) (ranges []indexer.Range) {
-	places := map[int64]int{}
-	for key, changed := range s {
-		if i, known := places[key.block]; known {
-			ranges[i].First, ranges[i].Last = min(ranges[i].First, changed.firstSeq), max(ranges[i].Last, changed.lastSeq)
-		} else {
-			places[key.block], ranges = len(ranges), append(ranges, b.RangeOf(changed.firstSeq, changed.lastSeq))
+	indexOfBlock := map[int64]int{}
+	for key, entry := range s {
+		i, known := indexOfBlock[key.block]
+		if !known {
+			indexOfBlock[key.block] = len(ranges)
+			ranges = append(ranges, b.RangeOf(entry.firstSeq, entry.lastSeq))
+			continue
 		}
+		ranges[i].First = min(ranges[i].First, entry.firstSeq)
+		ranges[i].Last = max(ranges[i].Last, entry.lastSeq)
 	}
 	return ranges
 }
 
-// AllRanges returns where all of a batch's messages lie.
+// AllRanges returns the search index's ranges for all of a batch's messages.
 func AllRanges(ctx context.Context, q db.Querier, merchant ident.Merchant, batch ident.ID) ([]indexer.Range, error) {
 	return db.All(ctx, q, func(r *indexer.Range) []any {
 		r.Owner, r.Group = ident.ID(merchant), batch
@@ -59,7 +62,7 @@ func Searchable(ctx context.Context, q db.Querier, b *Batch, first, last int64) 
 		WHERE batch_id = ? AND seq BETWEEN ? AND ? ORDER BY seq`, b.ID, first, last)
 }
 
-// LogAt returns those of some messages that are in a merchant's log and match, in no order.
+// LogAt returns the given messages that are in a merchant's log and match a filter, in no particular order.
 func LogAt(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, ids []messaging.MessageID) (found []LogEntry, err error) {
 	byBatch := map[ident.ID][]int64{}
 	for _, id := range ids {

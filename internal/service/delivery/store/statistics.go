@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// HourlyTotal is one running total, and whose it is.
+// HourlyTotal is one running total, with its batch's merchant and campaign.
 type HourlyTotal struct {
 	Merchant ident.Merchant
 	Campaign ident.ID
@@ -39,11 +39,11 @@ func eachTotal(ctx context.Context, q db.Querier, visit func(*HourlyTotal), from
 	var t HourlyTotal
 	fields := []any{&t.Merchant, &t.Campaign, &t.Sandbox, &t.Hour, &t.Channel, &t.State, &t.Reason, &t.Code, &t.Messages, &t.Parts}
 	return db.Each(ctx, q, func(row db.Row) error {
-		err := row.Scan(fields...)
-		if err == nil {
-			visit(&t)
+		if err := row.Scan(fields...); err != nil {
+			return err
 		}
-		return err
+		visit(&t)
+		return nil
 	}, "SELECT t.merchant_id, b.campaign_id, b.sandbox, t.hour, t.channel_id, t.state, t.reason, t.code, t.messages, t.parts "+from, args...)
 }
 
@@ -57,7 +57,7 @@ func OptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, first, 
 		"SELECT t.hour, SUM(t.opt_outs) FROM opt_out_totals t WHERE "+where+"GROUP BY t.hour", args...)
 }
 
-// CountOptOut adds one to the running total.
+// CountOptOut adds one to a merchant's count of opt-outs in an hour.
 func CountOptOut(ctx context.Context, tx *db.Tx, merchant ident.Merchant, at time.Time) error {
 	columns := []string{"merchant_id", "hour", "opt_outs"}
 	return tx.Insert(ctx, db.Insert{Table: "opt_out_totals", Columns: columns, Add: columns[2:]}, merchant, db.Millis(at.Truncate(time.Hour)), 1)

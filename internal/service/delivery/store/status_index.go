@@ -10,8 +10,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// A block is 1,024 messages of a campaign, or 17 seconds of single messages, whose seqs are IDs.
-const campaignBlockBits, singlesBlockBits = 10, 35
+// The status index is the table spans. For each block of a batch's seqs, it records how many messages have each status
+// and between which seqs and times they lie, so that a filter on the log reads only those ranges.
+//
+// A block is 1,024 messages of a campaign, or 17 seconds of single messages, whose seqs are time-ordered IDs.
+const (
+	campaignBlockBits = 10
+	singlesBlockBits  = 35
+)
 
 func (b *Batch) blockOf(seq int64) int64 {
 	if b.Campaign == 0 {
@@ -27,31 +33,36 @@ type statusKey struct {
 	reason        messaging.Reason
 }
 
-// statusEntry is how many messages of one block have one status. Its bounds only ever widen.
+// statusEntry counts the messages of one block that have one status. Its bounds only ever widen.
 type statusEntry struct{ messages, firstSeq, lastSeq, earliest, latest int64 }
 
-// StatusIndexDelta is one transaction's changes to the log's index.
+// StatusIndexDelta is one transaction's changes to a batch's status index.
 type StatusIndexDelta map[statusKey]statusEntry
 
-// Count has some messages enter a status, or leave it for a sign of -1. Neighbours cost one change between them.
+// Count adds messages under a status, or subtracts them if sign is -1. A run of seqs in one block updates the map once.
 func (s StatusIndexDelta) Count(b *Batch, status messaging.Status, seqs []int64, sign int64) {
 	at := db.Millis(status.At)
 	key := statusKey{minute: db.Millis(status.At.Truncate(time.Minute)), channel: status.Channel, state: status.State, reason: status.Reason}
 	for len(seqs) > 0 {
 		key.block = b.blockOf(seqs[0])
-		sum, known := s[key]
+		entry, known := s[key]
 		if !known {
-			sum = statusEntry{firstSeq: math.MaxInt64, earliest: at}
+			entry = statusEntry{firstSeq: math.MaxInt64, earliest: at}
 		}
-		for ; len(seqs) > 0 && b.blockOf(seqs[0]) == key.block; seqs = seqs[1:] {
-			sum.messages, sum.firstSeq, sum.lastSeq = sum.messages+sign, min(sum.firstSeq, seqs[0]), max(sum.lastSeq, seqs[0])
+		for len(seqs) > 0 && b.blockOf(seqs[0]) == key.block {
+			entry.messages += sign
+			entry.firstSeq = min(entry.firstSeq, seqs[0])
+			entry.lastSeq = max(entry.lastSeq, seqs[0])
+			seqs = seqs[1:]
 		}
-		sum.earliest, sum.latest = min(sum.earliest, at), max(sum.latest, at)
-		s[key] = sum
+		entry.earliest = min(entry.earliest, at)
+		entry.latest = max(entry.latest, at)
+		s[key] = entry
 	}
 }
 
-// UpdateStatusIndex stores the changes. One that counts nothing may still widen the bounds, as when two messages swap states.
+// UpdateStatusIndex stores a delta. An entry whose count is 0 is stored too, since it may widen the bounds, as when two
+// messages swap states.
 func UpdateStatusIndex(ctx context.Context, tx *db.Tx, b *Batch, changes StatusIndexDelta) error {
 	var rows []any
 	for key, s := range changes {
@@ -66,7 +77,7 @@ type blockRange struct{ block, firstSeq, lastSeq int64 }
 
 const blocksPerRead = 64
 
-// matchingBlocks returns the next ones in the order of the log, from a block on.
+// matchingBlocks returns the next ranges that may match a filter, in the order of the log, starting at a block.
 func matchingBlocks(ctx context.Context, q db.Querier, b *Batch, f LogFilter, block int64) ([]blockRange, error) {
 	rest := "AND s.block >= ? GROUP BY s.block ORDER BY s.block"
 	if b.Campaign == 0 {

@@ -8,11 +8,12 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// ReadStatuses says how some of a batch's messages stand, without reading their texts.
+// ReadStatuses adds the statuses of some of a batch's messages to a map. It sets only State, Reason, Code and Channel.
 func ReadStatuses(ctx context.Context, q db.Querier, merchant ident.Merchant, batch ident.ID, seqs []int64, into map[messaging.MessageID]messaging.Status) error {
 	list, args := db.In(seqs, merchant, batch)
 	return db.Each(ctx, q, func(row db.Row) error {
-		id, status := messaging.MessageID{Batch: batch}, messaging.Status{}
+		id := messaging.MessageID{Batch: batch}
+		var status messaging.Status
 		err := row.Scan(&id.Seq, &status.State, &status.Reason, &status.Code, &status.Channel)
 		into[id] = status
 		return err

@@ -1,5 +1,5 @@
-// Package store is the delivery service's SQL. A function that takes a Batch is scoped by it: a Batch is only ever read
-// for its own merchant.
+// Package store is the delivery service's SQL. A function that takes a Batch needs no merchant argument, since a Batch is
+// only ever read for its own merchant. Only package ledger may call the functions that change a message's status.
 package store
 
 import (
@@ -17,9 +17,10 @@ var migrations embed.FS
 // Schema is the delivery service's tables.
 var Schema = db.Schema{Service: "delivery", Migrations: migrations}
 
+// maxListLength is the most values in one IN list.
 const maxListLength = 512
 
-// inChunks gives each a list for IN, and its arguments after before, until values are used up.
+// inChunks splits values into IN lists, and calls each with every list and its arguments, which follow those in before.
 func inChunks[T any](values []T, before []any, each func(list string, args []any) error) error {
 	for chunk := range slices.Chunk(values, maxListLength) {
 		if err := each(db.In(chunk, before...)); err != nil {
@@ -29,7 +30,7 @@ func inChunks[T any](values []T, before []any, each func(list string, args []any
 	return nil
 }
 
-// allIn runs a query that ends in IN.
+// allIn runs a query that ends in "IN " for any number of values, and returns all the rows.
 func allIn[T, V any](ctx context.Context, q db.Querier, fields func(*T) []any, query string, values []V, before ...any) ([]T, error) {
 	var all []T
 	err := inChunks(values, before, func(list string, args []any) error {
@@ -41,7 +42,7 @@ func allIn[T, V any](ctx context.Context, q db.Querier, fields func(*T) []any, q
 }
 
 // execOnSeqs runs a statement that ends in "seq " on some messages, and returns how many rows it matched. Runs of
-// neighbours, which are the usual case, are matched as ranges.
+// consecutive seqs, which are the usual case, are matched as ranges. It sorts seqs.
 func execOnSeqs(ctx context.Context, tx *db.Tx, statement string, seqs []int64, args ...any) (matched int64, err error) {
 	const minRangeLength = 8
 	slices.Sort(seqs)

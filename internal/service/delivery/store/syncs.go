@@ -9,7 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// Sync is how asking a channel's provider about its bindings has gone.
+// Sync is the result of last asking a channel's provider about its bindings.
 type Sync struct {
 	Channel     ident.ID
 	Owner       ident.Merchant
@@ -27,14 +27,14 @@ func syncFields(s *Sync) []any {
 	return []any{&s.Channel, &s.Owner, &s.ChannelName, db.Time(&s.At), &s.FailureCode}
 }
 
-// SyncIntervals is how often a channel is synced.
+// SyncIntervals says how often a channel is synced.
 type SyncIntervals struct {
 	Usual, Failing time.Duration
-	// Waiting holds while a binding waits for a decision, but only for WaitingFor after it last changed.
+	// Waiting applies while a binding waits for a decision, but only for WaitingPeriod after the binding last changed.
 	Waiting, WaitingPeriod time.Duration
 }
 
-// DueSyncs returns every merchant's channels whose turn it is, the longest unasked first.
+// DueSyncs returns all merchants' channels that are due to be synced, the least recently synced first.
 func DueSyncs(ctx context.Context, q db.Querier, now time.Time, intervals SyncIntervals, limit int) ([]Sync, error) {
 	ago := func(d time.Duration) int64 { return db.Millis(now.Add(-d)) }
 	return db.All(ctx, q, syncFields, selectSync+"AND c.synced_at <= ? "+hasCodes+`(
@@ -51,7 +51,7 @@ func ClaimSync(ctx context.Context, database *db.DB, due Sync, now time.Time) (b
 	return matched > 0, err
 }
 
-// SaveSync stores how a sync ended. A fault dates from the first sync that met it.
+// SaveSync stores how a sync ended. A fault keeps the time of the first sync that failed.
 func SaveSync(ctx context.Context, database *db.DB, s Sync) error {
 	_, err := database.Exec(ctx, `UPDATE channels SET synced_at = ?, sync_failure_code = ?,
 		sync_failing_since = CASE WHEN ? THEN 0 WHEN sync_failing_since = 0 THEN ? ELSE sync_failing_since END WHERE id = ?`,
@@ -59,8 +59,8 @@ func SaveSync(ctx context.Context, database *db.DB, s Sync) error {
 	return err
 }
 
-// FailingSyncs returns every merchant's that have failed since before a time. It leaves out a channel whose bindings
-// were all vouched for, since that is how a key that may not list is used.
+// FailingSyncs returns all merchants' syncs that have been failing since before a time. It leaves out a channel whose
+// bindings were all vouched for, since that is the way to use a key that may not list templates.
 func FailingSyncs(ctx context.Context, q db.Querier, before time.Time) ([]Sync, error) {
 	return db.All(ctx, q, syncFields, selectSync+"AND c.sync_failing_since BETWEEN 1 AND ? "+hasCodes+"NOT b.vouched)", db.Millis(before))
 }

@@ -22,7 +22,7 @@ type Version struct {
 	CreatedAt time.Time
 }
 
-// Wording returns what the version says.
+// Wording returns the version's text and signature.
 func (v Version) Wording() sms.Wording {
 	return sms.Wording{Kind: v.Kind, Signature: v.Signature, Body: v.Body, Verbatim: v.Verbatim, FiledFor: v.FiledFor}
 }
@@ -54,7 +54,7 @@ func templateFields(t *Template) []any {
 	return append([]any{&t.Name, &t.RevisedBy, &t.ValiditySeconds}, versionFields(&t.Current)...)
 }
 
-// TemplateChanges counts the changes to a merchant's templates.
+// TemplateChanges returns the counter that is raised by each change to a merchant's templates.
 func TemplateChanges(merchant ident.Merchant) db.Counter {
 	return db.Counter{Service: Schema.Service, Name: "templates:" + merchant.String()}
 }
@@ -81,7 +81,7 @@ func GetTemplate(ctx context.Context, q db.Querier, merchant ident.Merchant, id 
 	return db.One(ctx, q, templateFields, selectTemplate+"AND t.id = ?", merchant, id)
 }
 
-// GetTemplates returns those of some templates that exist.
+// GetTemplates returns the templates with some IDs. It leaves out those that do not exist.
 func GetTemplates(ctx context.Context, q db.Querier, merchant ident.Merchant, ids []ident.ID) ([]Template, error) {
 	return allIn(ctx, q, templateFields, selectTemplate+"AND t.id IN ", ids, merchant)
 }
@@ -97,7 +97,7 @@ func Versions(ctx context.Context, q db.Querier, merchant ident.Merchant, templa
 		WHERE v.merchant_id = ? AND v.template_id = ? AND v.number < ? ORDER BY v.number DESC LIMIT ?`, merchant, template, before, limit)
 }
 
-// DeleteTemplate keeps its versions.
+// DeleteTemplate deletes a template, but keeps its versions for the messages that use them.
 func DeleteTemplate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID) error {
 	if err := TemplateChanges(merchant).Raise(ctx, tx); err != nil {
 		return err

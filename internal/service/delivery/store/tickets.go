@@ -16,20 +16,21 @@ type Ticket struct {
 	Last  int64    `json:"last_seq"`
 }
 
-// Unclaimed is the rest of a campaign.
+// Unclaimed is the range of a campaign's seqs that no node has claimed yet.
 type Unclaimed struct {
 	Ticket
 	TraceID string
 }
 
-// UnclaimedRanges returns what lies ahead in each campaign that has work. With only retries left, it is the last message.
+// UnclaimedRanges returns the unclaimed range of each campaign that has work. If only retries are left, the range is
+// the last message.
 func UnclaimedRanges(ctx context.Context, q db.Querier, now time.Time) ([]Unclaimed, error) {
 	return db.All(ctx, q, func(u *Unclaimed) []any { return []any{&u.Batch, &u.First, &u.Last, &u.TraceID} },
 		"SELECT id, CASE WHEN next_seq < last_seq THEN next_seq ELSE last_seq END, last_seq, trace_id FROM batches WHERE "+isDue+" AND "+isTicketed,
 		db.Millis(now), messaging.BatchPaused, db.Millis(now))
 }
 
-// Tickets returns those that have been issued, each with when it is to be published again.
+// Tickets returns the tickets that have been issued, each with the time at which it is to be published again.
 func Tickets(ctx context.Context, q db.Querier) (map[Ticket]time.Time, error) {
 	issued := map[Ticket]time.Time{}
 	return issued, db.Each(ctx, q, func(row db.Row) error {
@@ -41,7 +42,8 @@ func Tickets(ctx context.Context, q db.Querier) (map[Ticket]time.Time, error) {
 	}, "SELECT batch_id, first_seq, last_seq, due_at FROM tickets")
 }
 
-// IssueTicket reports whether it falls to the caller to publish a ticket, which no other node then does until later.
+// IssueTicket reports whether the caller is the node that must publish a ticket now. No other node then does before
+// later.
 func IssueTicket(ctx context.Context, tx *db.Tx, t Ticket, now, later time.Time) (bool, error) {
 	insert := db.Insert{Table: "tickets", Columns: []string{"batch_id", "first_seq", "last_seq", "due_at"}, Keep: true}
 	if err := tx.Insert(ctx, insert, t.Batch, t.First, t.Last, 0); err != nil {
@@ -52,7 +54,7 @@ func IssueTicket(ctx context.Context, tx *db.Tx, t Ticket, now, later time.Time)
 	return taken > 0, err
 }
 
-// DeleteTicket forgets one.
+// DeleteTicket deletes a ticket that is no longer needed.
 func DeleteTicket(ctx context.Context, tx *db.Tx, t Ticket) error {
 	_, err := tx.Exec(ctx, "DELETE FROM tickets WHERE batch_id = ? AND first_seq = ?", t.Batch, t.First)
 	return err

@@ -27,7 +27,7 @@ func BucketOf(s messaging.Status) Bucket {
 	return bucket
 }
 
-// Billed reports whether its messages are paid for.
+// Billed reports whether the bucket's messages are paid for.
 func (b Bucket) Billed() bool { return messaging.Status{State: b.State, Reason: b.Reason}.Billed() }
 
 // Amount is a number of messages, and their parts.
@@ -64,7 +64,7 @@ func Totals(ctx context.Context, q db.Querier, b *Batch) ([]Total, error) {
 		"SELECT state, reason, channel_id, SUM(messages), SUM(parts) FROM totals WHERE batch_id = ? AND messages > 0 GROUP BY state, reason, channel_id", b.ID)
 }
 
-// DeleteTotals removes a discarded batch's totals and spans.
+// DeleteTotals deletes a discarded batch's totals and status index.
 func DeleteTotals(ctx context.Context, tx *db.Tx, b *Batch) error {
 	if err := exec(ctx, tx, "DELETE FROM spans WHERE batch_id = ?", b.ID); err != nil {
 		return err

@@ -40,7 +40,7 @@ func UnmatchedReceipts(ctx context.Context, q db.Querier, merchant ident.Merchan
 		WHERE merchant_id = ? AND channel_id = ? AND reference > ? ORDER BY reference LIMIT ?`, merchant, channel, after, limit)
 }
 
-// DeleteUnmatchedReceipts removes every merchant's from before a time.
+// DeleteUnmatchedReceipts deletes all merchants' unmatched receipts from before a time.
 func DeleteUnmatchedReceipts(ctx context.Context, database *db.DB, before time.Time) error {
 	_, err := database.Exec(ctx, "DELETE FROM unmatched_receipts WHERE received_at < ?", db.Millis(before))
 	return err
