@@ -10,7 +10,7 @@ import (
 // BatchState says whether a batch's messages may be sent.
 type BatchState string
 
-// The states of a batch. Nothing leaves the last two.
+// The states of a batch. Only an open batch sends. Cancelled and discarded are final.
 const (
 	BatchStaging   BatchState = "staging"
 	BatchOpen      BatchState = "open"
@@ -19,11 +19,11 @@ const (
 	BatchDiscarded BatchState = "discarded"
 )
 
-// Terms is what a campaign sends, and how.
+// Terms says what a campaign sends, through which channels, and at what prices.
 type Terms struct {
 	Version  ident.ID
 	Channels []ident.ID
-	// Quote is the one that was confirmed, or nil for today's.
+	// Quote is the quote that a person confirmed, or nil for the current prices.
 	Quote         *Quote
 	Timezone      string
 	ServiceNotice bool
@@ -39,8 +39,8 @@ type Launch struct {
 	CopyOf ident.ID
 }
 
-// Command is everything that a campaign wants of its batch. A later revision replaces an earlier one, so directives
-// may arrive twice or out of order.
+// Command is the whole state that a campaign wants its batch to have. A later revision replaces an earlier one, so
+// commands may arrive twice or out of order.
 type Command struct {
 	Merchant ident.Merchant `json:"merchant"`
 	Batch    ident.ID       `json:"batch"`
@@ -49,7 +49,7 @@ type Command struct {
 	Resend   Resend         `json:"resend,omitzero"`
 }
 
-// Group is a kind of message that a person may have sent again.
+// Group is a class of messages that a person may resend.
 type Group string
 
 // The groups.
@@ -59,13 +59,13 @@ const (
 	UnknownGroup Group = "unknown"
 )
 
-// Resend is a request to send some of a batch again. It is carried out once for each revision.
+// Resend is a request to send some groups of a batch's messages again. It is carried out once for each revision.
 type Resend struct {
 	Revision int64   `json:"revision"`
 	To       []Group `json:"to"`
 }
 
-// Covers reports whether the request includes a message.
+// Covers reports whether the request includes a message in a status.
 func (r Resend) Covers(s Status) bool {
 	return s.State == Failed && slices.Contains(r.To, FailedGroup) ||
 		s.State == Unknown && slices.Contains(r.To, UnknownGroup) ||
@@ -76,14 +76,14 @@ func (r Resend) Covers(s Status) bool {
 type Report struct {
 	Merchant ident.Merchant `json:"merchant"`
 	Campaign ident.ID       `json:"campaign"`
-	// Revision is the directive that the batch was under, and Serial orders its reports.
+	// Revision is that of the last command that the batch applied. Serial orders the batch's reports.
 	Revision int64 `json:"revision"`
 	Serial   int64 `json:"serial"`
 	Finished bool  `json:"finished"`
 	Paused   bool  `json:"paused"`
 }
 
-// Progress is how a batch stands.
+// Progress is a batch's counts and cost so far, and why it is waiting if it is.
 type Progress struct {
 	Counts Counts `json:"counts"`
 	// Reasons counts the messages that were not sent, or may not have been, by reason.
@@ -94,7 +94,7 @@ type Progress struct {
 	HeldUpBy        []FailingChannel `json:"held_up_by,omitempty" doc:"Set while every channel that could send it is failing or slow."`
 	Sandbox         bool             `json:"sandbox" doc:"Whether it goes to a sandbox channel, which sends nothing."`
 	TemplateVersion int64            `json:"template_version,omitempty" doc:"The version of the template at the launch."`
-	// Staging is set until the batch has its first directive. Until then no log or statistic shows its messages.
+	// Staging is set until the batch has its first command. Until then no log or statistic shows its messages.
 	Staging bool `json:"-"`
 }
 

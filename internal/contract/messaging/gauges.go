@@ -1,10 +1,10 @@
 package messaging
 
-// Gauges is how the whole ledger stands, of all merchants together.
+// Gauges is the figures of the whole ledger that are exported as metrics, summed over all merchants.
 type Gauges struct {
 	// Backlog counts the pending and sending messages of open batches, by lane.
 	Backlog map[string]int64
-	// Unknown leaves out those that have been charged for it.
+	// Unknown counts the unknown messages that have not been charged yet.
 	Unknown int64
 	// FailingShared counts the platform's channels whose breaker is open, by kind, and FailingOwn the merchants'.
 	FailingShared, FailingOwn map[string]int64

@@ -15,9 +15,9 @@ type Message struct {
 	// Values are the recipient's values for the template's variables.
 	Values []string
 	Parts  int64
-	// TraceID is set on a single message. One in a campaign has its batch's.
+	// TraceID is set on a single message. A campaign's messages use their batch's trace.
 	TraceID string
-	// ExpiresAt is set on a code or a note that is not worth sending later.
+	// ExpiresAt is set on a single message or a notification that must not be sent after that time.
 	ExpiresAt time.Time
 	Status
 }
@@ -26,17 +26,19 @@ type Message struct {
 type Status struct {
 	State  State
 	Reason Reason
-	// Code is the provider's own word for what happened.
+	// Code is the provider's own code for what happened.
 	Code string
-	// Attempts counts every time it was marked as sending, so it also tells one attempt's answer from another's.
+	// Attempts counts the times that the message was marked as sending. It also identifies the current attempt.
 	Attempts int64
 	// Retries counts only the attempts that the provider asked to have repeated.
 	Retries int64
 	Channel ident.ID
-	// At is when it was last marked as sending or left out, or else when it entered the ledger.
+	// At is when the message was last marked as sending, suppressed or cancelled, or else when it was added.
 	At time.Time
-	// ExhaustedChannels has a bit for each channel that a note has given up on, and Piece counts the pieces of it that have gone.
-	ExhaustedChannels, Piece int64
+	// ExhaustedChannels has a bit for each channel that a notification has given up on, by the channel's tier.
+	ExhaustedChannels int64
+	// Piece counts the pieces of a long notification that have been sent on its current channel.
+	Piece int64
 }
 
 // Billed reports whether a message in this status is paid for.
@@ -44,13 +46,13 @@ func (s Status) Billed() bool {
 	return s.State == Accepted || s.State == Delivered || s.Reason == Unresolved
 }
 
-// To returns the status in another state.
+// To returns a copy of the status with another state, reason and code.
 func (s Status) To(state State, reason Reason, code string) Status {
 	s.State, s.Reason, s.Code = state, reason, code
 	return s
 }
 
-// MessageID names a message. It is the same on every attempt, and says nothing of the recipient.
+// MessageID identifies a message. It is the same on every attempt, and reveals nothing about the recipient.
 type MessageID struct {
 	Batch ident.ID
 	Seq   int64
@@ -58,7 +60,7 @@ type MessageID struct {
 
 func (id MessageID) String() string { return id.Batch.String() + "-" + ident.ID(id.Seq).String() }
 
-// ParseMessageID reads an ID as String spells it. Other text names nothing.
+// ParseMessageID reads an ID as String writes it. Any other text gives an ID that matches no message.
 func ParseMessageID(text string) MessageID {
 	batch, seq, _ := strings.Cut(text, "-")
 	return MessageID{Batch: ident.Parse(batch), Seq: int64(ident.Parse(seq))}
@@ -80,8 +82,9 @@ type Counts struct {
 
 // Add counts n messages in a state.
 func (c *Counts) Add(state State, n int64) {
-	c.Audience += n
-	*[]*int64{
+	inStateOrder := [...]*int64{
 		&c.Pending, &c.Sending, &c.Accepted, &c.Delivered, &c.Undelivered, &c.Failed, &c.Unknown, &c.Suppressed, &c.Cancelled,
-	}[state-Pending] += n
+	}
+	*inStateOrder[state-Pending] += n
+	c.Audience += n
 }

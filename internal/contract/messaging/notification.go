@@ -10,47 +10,54 @@ import (
 
 // Notification is a message to staff or to a system. Unlike an SMS, it would rather arrive twice than not at all.
 type Notification struct {
-	// Recipient says whom it is for, or about, in the log. An erasure finds it by this.
+	// Recipient is whom the notification is for, or about, as the log shows it. An erasure finds it by this field.
 	Recipient     string
 	Subject, Text string
-	// Personal follows the text where only the recipient reads it: never in a group, a webhook or the log.
+	// Personal is appended to the text only where the recipient alone reads it: never in a group, a webhook or the log.
 	Personal string
 	// Confidential keeps all but the subject out of the log.
 	Confidential bool
-	// Event is the JSON that a webhook posts. EventID takes the place of the message's ID there, so that a receiver can
-	// drop a repeat that is another message.
+	// Event is the JSON that a webhook posts. EventID replaces the message's ID there, so that a receiver can recognise
+	// the same event in a second message.
 	Event   json.RawMessage
 	EventID string
-	// Addresses is the recipient's, by the Address of a kind of channel.
+	// Addresses has the recipient's addresses, keyed by the kind of address that a channel writes to.
 	Addresses map[string]string
-	// Key, if there is one, makes entering the note safe to repeat for a day.
+	// Key is an optional idempotency key, which makes adding the notification safe to repeat for a day.
 	Key string
-	// ExpiresAt is zero if it is worth sending however late.
+	// ExpiresAt is zero if the notification never expires.
 	ExpiresAt time.Time
-	// TraceID is set if its cause is not the call that enters it.
+	// TraceID is set if the notification belongs to another trace than the call that adds it.
 	TraceID string
 }
 
-// TestRecipient is the recipient of the note that tests a channel, which no roll-out leaves out.
+// TestRecipient is the recipient of the notification that tests a channel. No roll-out excludes it.
 const TestRecipient = "(test)"
 
-// Values is how the ledger stores it.
+// Values returns the notification in the form of Message.Values, in which the ledger stores it.
 func (n Notification) Values() []string {
 	addresses, _ := json.Marshal(n.Addresses) // Texts always encode.
 	return []string{n.Subject, n.Text, string(n.Event), string(addresses), n.Personal, n.EventID, strconv.FormatBool(n.Confidential)}
 }
 
-// Notification reads a message to staff, which is empty once it is erased.
+// Notification decodes what Notification.Values has stored in the message. It has no content after an erasure.
 func (m *Message) Notification() Notification {
-	notification := Notification{Recipient: m.Recipient, ExpiresAt: m.ExpiresAt}
-	if v := m.Values; len(v) >= 7 {
-		notification.Subject, notification.Text, notification.Event, notification.Personal, notification.EventID, notification.Confidential = v[0], v[1], json.RawMessage(v[2]), v[4], v[5], v[6] == "true"
-		_ = json.Unmarshal([]byte(v[3]), &notification.Addresses) // Only Values writes it.
+	n := Notification{Recipient: m.Recipient, ExpiresAt: m.ExpiresAt}
+	if len(m.Values) < 7 {
+		return n
 	}
-	return notification
+	n.Subject = m.Values[0]
+	n.Text = m.Values[1]
+	n.Event = json.RawMessage(m.Values[2])
+	_ = json.Unmarshal([]byte(m.Values[3]), &n.Addresses) // Only Values writes it.
+	n.Personal = m.Values[4]
+	n.EventID = m.Values[5]
+	n.Confidential = m.Values[6] == "true"
+	return n
 }
 
-// PiecesFor returns the text as it goes through a channel that writes to one kind of address, or to a group for none.
+// PiecesFor returns the text in pieces, for a channel that writes to a kind of address. An empty address means a group
+// or a webhook, which does not get the personal part.
 func (n Notification) PiecesFor(address string, maxBytes int) []string {
 	if address != "" && n.Personal != "" {
 		return Pieces(n.Text+"\n"+n.Personal, maxBytes)
@@ -58,7 +65,7 @@ func (n Notification) PiecesFor(address string, maxBytes int) []string {
 	return Pieces(n.Text, maxBytes)
 }
 
-// Pieces cuts a text into pieces of at most so many bytes, on line ends where it can. With 0 it is one piece.
+// Pieces splits a text into pieces of at most maxBytes, at line ends where it can. A maxBytes of 0 means no limit.
 func Pieces(text string, maxBytes int) (pieces []string) {
 	for maxBytes > 0 && len(text) > maxBytes {
 		cut := strings.LastIndexByte(text[:maxBytes+1], '\n')
@@ -67,7 +74,8 @@ func Pieces(text string, maxBytes int) (pieces []string) {
 				cut--
 			}
 		}
-		pieces, text = append(pieces, text[:cut]), strings.TrimLeft(text[cut:], "\n")
+		pieces = append(pieces, text[:cut])
+		text = strings.TrimLeft(text[cut:], "\n")
 	}
 	if text == "" && pieces != nil {
 		return pieces
@@ -86,7 +94,7 @@ const (
 	OptedOut        Event = "recipient.opted_out"
 )
 
-// Envelope is the body of a webhook.
+// Envelope returns the body that a webhook posts for an event.
 func Envelope(event Event, at time.Time, data any) json.RawMessage {
 	body, _ := json.Marshal(map[string]any{"type": event, "timestamp": at, "data": data}) // Callers give plain values.
 	return body

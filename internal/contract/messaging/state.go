@@ -1,5 +1,5 @@
-// Package messaging is the vocabulary of the ledger: a message's states and the arrows between them, and the plain values
-// that the campaign and delivery services exchange about a batch of messages.
+// Package messaging defines a message's states and the transitions between them, and the plain values that the delivery
+// service exchanges with the other services about messages and batches.
 package messaging
 
 import (
@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// State is where a message stands. The numbers are stored. They start at 2 because SQLite stores 0 and 1 in no bytes,
-// and a row that keeps its size is updated in place.
+// State is the stage that a message has reached. The numbers are stored. They start at 2 because SQLite stores 0 and 1
+// in no bytes, and a row that keeps its size is updated in place.
 type State int64
 
 // The states.
@@ -24,7 +24,7 @@ const (
 	Cancelled
 )
 
-// StateNames spells every state, in order.
+// StateNames has the name of every state, in the order of the constants.
 var StateNames = []string{
 	"pending", "sending", "accepted", "delivered", "undelivered", "failed", "unknown", "suppressed", "cancelled",
 }
@@ -36,7 +36,7 @@ func (s State) String() string {
 	return StateNames[s-Pending]
 }
 
-// ParseState returns 0 for a name that is no state's.
+// ParseState returns the state with a name, or 0 if there is none.
 func ParseState(name string) State {
 	if i := slices.Index(StateNames, name); i >= 0 {
 		return Pending + State(i)
@@ -70,12 +70,12 @@ const (
 	RetriesUsedUp Reason = "retries_used_up"
 )
 
-// Why a message's fate is unknown.
+// Why a message is unknown.
 const (
 	NoAnswer    Reason = "no_answer"
 	Interrupted Reason = "interrupted"
 	Restored    Reason = "restored"
-	// Unresolved has been unknown for so long that it is charged.
+	// Unresolved means that the message has been unknown for so long that it is charged.
 	Unresolved Reason = "unresolved"
 )
 
@@ -100,6 +100,7 @@ const (
 	OverQuota     Reason = "quota"
 )
 
+// transitions lists the states that may follow each state. The documentation of package ledger gives the causes.
 var transitions = map[State][]State{
 	Pending:  {Sending, Suppressed, Cancelled, Accepted, Delivered, Undelivered},
 	Sending:  {Pending, Failed, Unknown, Accepted, Delivered, Undelivered},
@@ -108,7 +109,7 @@ var transitions = map[State][]State{
 	Failed:   {Pending},
 }
 
-// CanTransitionTo reports whether an arrow leads from a status to a state.
+// CanTransitionTo reports whether a message in this status may change to a state.
 func (s Status) CanTransitionTo(next State) bool {
 	if s.State == Suppressed { // A person may try again once the cap has room. No other suppression is ever lifted.
 		return s.Reason == Capped && next == Pending

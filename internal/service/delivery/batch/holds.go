@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -29,15 +30,16 @@ func (s *Service) addHold(ctx context.Context, merchant ident.Merchant, cause po
 	})
 }
 
-// Release lifts the hold on one merchant, or the holds on AllMerchants, that of a restore among them.
+// Release lifts the operator's hold on one merchant or on AllMerchants. For AllMerchants it lifts the hold of a restore
+// too.
 func (s *Service) Release(ctx context.Context, merchant ident.Merchant) error {
 	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
 		return store.RemoveHolds(ctx, tx, merchant, policy.OperatorHold, policy.RestoreHold)
 	})
 }
 
-// SetSuspended stops or frees all of a merchant's sending. It takes the merchant's lock, so it applies to every message
-// marked after it is answered.
+// SetSuspended stops or resumes all of a merchant's sending. It takes the merchant's lock, so it applies to every
+// message that is marked after it returns.
 func (s *Service) SetSuspended(ctx context.Context, merchant ident.Merchant, suspended bool) error {
 	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
 		if suspended {
@@ -47,7 +49,7 @@ func (s *Service) SetSuspended(ctx context.Context, merchant ident.Merchant, sus
 	})
 }
 
-// Holds returns every hold in force, but for that of an upgrade, which ends by itself.
+// Holds returns every hold in force, except the consent hold of an upgrade, which ends by itself.
 func (s *Service) Holds(ctx context.Context) ([]Hold, error) {
 	holds, err := store.AllHolds(ctx, s.ledger.DB)
 	return slices.DeleteFunc(holds, func(h Hold) bool { return h.Cause == policy.ConsentHold }), err
@@ -57,18 +59,21 @@ func (s *Service) Holds(ctx context.Context) ([]Hold, error) {
 // It returns how many there were.
 func (s *Service) Restored(ctx context.Context) (int64, error) {
 	if err := s.addHold(ctx, AllMerchants, policy.RestoreHold); err != nil {
-		return 0, err
+		return 0, fmt.Errorf("hold sending: %w", err)
 	}
-	if err := errors.Join(ForgetHeartbeat(ctx, s.ledger.DB), s.ReleaseOldCopy(ctx)); err != nil { // The restore's hold covers both.
-		return 0, err
+	// The data is known to be a copy, and the restore's own hold replaces any hold for that.
+	if err := errors.Join(ForgetHeartbeat(ctx, s.ledger.DB), s.ReleaseOldCopy(ctx)); err != nil {
+		return 0, fmt.Errorf("reset the check for an old copy: %w", err)
 	}
 	unfinished, err := store.UnfinishedBatches(ctx, s.ledger.DB)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("list unfinished batches: %w", err)
 	}
 	return s.markUnknown(ctx, unfinished)
 }
 
+// markUnknown makes the unfinished messages of some batches unknown, with one transaction for each page, and returns
+// how many there were.
 func (s *Service) markUnknown(ctx context.Context, batches []store.BatchRef) (marked int64, err error) {
 	for _, due := range batches {
 		for from := int64(1); from != 0; {
@@ -78,9 +83,10 @@ func (s *Service) markUnknown(ctx context.Context, batches []store.BatchRef) (ma
 				return err
 			})
 			if err != nil {
-				return marked, err
+				return marked, fmt.Errorf("mark the messages of batch %s unknown: %w", due.Batch, err)
 			}
-			from, marked = page.Next, marked+page.Messages
+			marked += page.Messages
+			from = page.Next
 		}
 	}
 	return marked, nil

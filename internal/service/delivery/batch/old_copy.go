@@ -2,6 +2,7 @@ package batch
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -11,20 +12,22 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Check says how to look for signs of an old copy.
+// Check says how CheckData looks for signs that the data is an old copy.
 type Check struct {
-	// Folder holds the ledger, on SQLite. It gets a new marker, so that a copy which is later written over these very
-	// files is known too.
+	// Folder is the ledger's folder, on SQLite. It gets a new marker, so that a copy which is later written over these
+	// same files is detected too.
 	Folder string
-	// Traces, unless it is nil, is asked about data that has had no heartbeat yet.
+	// Traces, if set, returns the signs of last use in data that has had no heartbeat yet.
 	Traces func(context.Context) (messaging.Traces, error)
-	// Passing is set by a command. It does not serve the ledger, so it records nothing unless it finds such a sign.
+	// Passing is set by a command-line tool. That does not serve the ledger, so it records nothing unless it finds a
+	// sign of an old copy.
 	Passing bool
 }
 
-// detectOldCopy returns the hold that the data calls for, which has no cause if it calls for none.
+// detectOldCopy returns the hold that the data needs. Its Cause is empty if no hold is needed.
 func (c Check) detectOldCopy(ctx context.Context, last store.Heartbeat, now time.Time) (hold messaging.OldCopyHold, err error) {
-	traces, original := messaging.Traces{UsedAt: last.SeenAt}, true
+	traces := messaging.Traces{UsedAt: last.SeenAt}
+	original := true
 	if last.Upgraded && c.Traces != nil {
 		traces, err = c.Traces(ctx)
 	} else if c.Folder != "" {
@@ -32,7 +35,7 @@ func (c Check) detectOldCopy(ctx context.Context, last store.Heartbeat, now time
 	}
 	hold = messaging.OldCopyHold{Before: ident.New(), Since: now, LastUsedAt: traces.UsedAt}
 	switch {
-	case traces.UsedAt.IsZero():
+	case traces.UsedAt.IsZero(): // The data is new, restored or moved.
 	case !original || traces.BornAt.After(traces.UsedAt):
 		hold.Cause = messaging.Copied
 	case now.Sub(traces.UsedAt) >= messaging.MaxSilence:
@@ -43,7 +46,8 @@ func (c Check) detectOldCopy(ctx context.Context, last store.Heartbeat, now time
 	return hold, err
 }
 
-// addOldCopyHold keeps a copy known as one, since a hold for any other cause may lift itself.
+// addOldCopyHold stores a hold. If an earlier hold has the cause Copied, the new one keeps that cause, since a hold for
+// any other cause may lift itself.
 func addOldCopyHold(ctx context.Context, tx *db.Tx, hold messaging.OldCopyHold) error {
 	earlier, err := store.GetOldCopyHold(ctx, tx)
 	if err != nil {
@@ -55,44 +59,30 @@ func addOldCopyHold(ctx context.Context, tx *db.Tx, hold messaging.OldCopyHold) 
 	return store.AddOldCopyHold(ctx, tx, hold)
 }
 
-// Beat records that the ledger is being served. If it has been silent for long, it first holds the unfinished work.
+// Beat records that the ledger is being served. If it has not been for messaging.MaxSilence, Beat first holds the
+// unfinished work.
 func (s *Service) Beat(ctx context.Context) error { return s.CheckData(ctx, Check{}) }
 
-// CheckData is Beat for a start, a stop or a command, and holds that work on any sign of an old copy.
+// CheckData records a heartbeat at a start, a stop or a command, and holds the unfinished work on any sign of an old
+// copy.
 func (s *Service) CheckData(ctx context.Context, check Check) error {
 	var hold messaging.OldCopyHold
-	err := s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
-		last, err := store.LockHeartbeat(ctx, tx)
-		if err != nil {
-			return err
-		}
-		next := store.Heartbeat{Marker: last.Marker}
-		if next.SeenAt, err = tx.Now(ctx); err != nil {
-			return err
-		}
-		if hold, err = check.detectOldCopy(ctx, last, next.SeenAt); err != nil || check.Passing && hold.Cause == "" {
-			return err
-		}
-		if check.Folder != "" {
-			if next.Marker, err = disk.NewMarker(check.Folder); err != nil {
-				return err
-			}
-		}
-		if hold.Cause != "" {
-			if err := addOldCopyHold(ctx, tx, hold); err != nil {
-				return err
-			}
-		}
-		return store.SaveHeartbeat(ctx, tx, next)
+	err := s.ledger.DB.Write(ctx, func(tx *db.Tx) (err error) {
+		hold, err = check.recordHeartbeat(ctx, tx)
+		return err
 	})
-	if err == nil && hold.Cause != "" {
+	if err != nil {
+		return err
+	}
+	if hold.Cause != "" {
 		s.log.WarnContext(ctx, "the data may be an old copy, so unfinished and scheduled work waits; see `hongyan hold list`",
 			"cause", hold.Cause, "last_used_at", hold.LastUsedAt)
 	}
-	if err != nil || check.Folder == "" || check.Passing {
-		return err
+	if check.Folder == "" || check.Passing {
+		return nil
 	}
-	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error { // The old marker must outlast a crash before the commit above.
+	// The old markers are removed only now, since one of them is still needed after a crash before the commit above.
+	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
 		current, err := store.LockHeartbeat(ctx, tx)
 		if err != nil {
 			return err
@@ -101,12 +91,45 @@ func (s *Service) CheckData(ctx context.Context, check Check) error {
 	})
 }
 
-// ForgetHeartbeat is for a ledger that was restored or moved, and so is known to be a copy. Its next start suspects nothing.
+// recordHeartbeat stores the next heartbeat and the hold that the last one calls for, and returns that hold.
+func (c Check) recordHeartbeat(ctx context.Context, tx *db.Tx) (hold messaging.OldCopyHold, err error) {
+	last, err := store.LockHeartbeat(ctx, tx)
+	if err != nil {
+		return hold, fmt.Errorf("lock heartbeat: %w", err)
+	}
+	now, err := tx.Now(ctx)
+	if err != nil {
+		return hold, fmt.Errorf("read the database's clock: %w", err)
+	}
+	hold, err = c.detectOldCopy(ctx, last, now)
+	if err != nil {
+		return hold, fmt.Errorf("look for signs of an old copy: %w", err)
+	}
+	if c.Passing && hold.Cause == "" {
+		return hold, nil
+	}
+	next := store.Heartbeat{SeenAt: now, Marker: last.Marker}
+	if c.Folder != "" {
+		next.Marker, err = disk.NewMarker(c.Folder)
+		if err != nil {
+			return hold, fmt.Errorf("create marker: %w", err)
+		}
+	}
+	if hold.Cause != "" {
+		if err := addOldCopyHold(ctx, tx, hold); err != nil {
+			return hold, fmt.Errorf("hold unfinished work: %w", err)
+		}
+	}
+	return hold, store.SaveHeartbeat(ctx, tx, next)
+}
+
+// ForgetHeartbeat clears the heartbeat of a ledger that was restored or moved on purpose, so that its next start does
+// not suspect an old copy.
 func ForgetHeartbeat(ctx context.Context, ledgerDB *db.DB) error {
 	return ledgerDB.Write(ctx, func(tx *db.Tx) error { return store.SaveHeartbeat(ctx, tx, store.Heartbeat{}) })
 }
 
-// OldCopyHold returns the zero value if there is none.
+// OldCopyHold returns the hold on an old copy, or the zero value if there is none.
 func (s *Service) OldCopyHold(ctx context.Context) (messaging.OldCopyHold, error) {
 	return store.GetOldCopyHold(ctx, s.ledger.DB)
 }
@@ -116,7 +139,7 @@ func (s *Service) MayBeOldCopy(ctx context.Context) (bool, error) {
 	return store.MayBeOldCopy(ctx, s.ledger.DB)
 }
 
-// HeldWork counts the single messages and notes that wait.
+// HeldWork counts the single messages and notifications that the hold on an old copy stops.
 func (s *Service) HeldWork(ctx context.Context) ([]messaging.HeldWork, error) {
 	return store.HeldMessages(ctx, s.ledger.DB)
 }
@@ -124,13 +147,14 @@ func (s *Service) HeldWork(ctx context.Context) ([]messaging.HeldWork, error) {
 // DoubtHeld makes the unfinished messages of the held batches unknown, as a restore does.
 func (s *Service) DoubtHeld(ctx context.Context) error {
 	held, err := store.HeldBatches(ctx, s.ledger.DB)
-	if err == nil {
-		_, err = s.markUnknown(ctx, held)
+	if err != nil {
+		return fmt.Errorf("list held batches: %w", err)
 	}
+	_, err = s.markUnknown(ctx, held)
 	return err
 }
 
-// ReleaseOldCopy lifts that hold.
+// ReleaseOldCopy lifts the hold on an old copy.
 func (s *Service) ReleaseOldCopy(ctx context.Context) error {
 	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
 		if _, err := store.LockHeartbeat(ctx, tx); err != nil {

@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -18,7 +19,8 @@ import (
 var errCode = problem.Define(problem.Invalid, "code_in_campaign",
 	"a code template is for single messages; a campaign needs a marketing or notice one", "验证码模板只能单条发送，活动须使用营销或通知模板")
 
-// Check reports why a draft could not use a template and channels. It may still lack a channel, or its review.
+// Check returns the problem that keeps a draft from using a template and channels. A draft may still lack a channel, or
+// the template's approval.
 func (s *Service) Check(ctx context.Context, merchant ident.Merchant, templateID ident.ID, channels []ident.ID) error {
 	found, err := template.Find(ctx, s.ledger.DB, merchant, templateID)
 	if err != nil {
@@ -31,7 +33,7 @@ func (s *Service) Check(ctx context.Context, merchant ident.Merchant, templateID
 	return err
 }
 
-// Quote returns today's prices for some terms, or why nothing could be sent on them.
+// Quote returns the current prices for sending a text through some channels, or why it could not be sent.
 func (s *Service) Quote(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error) {
 	batch, err := newBatch(ctx, s.ledger.DB, merchant, terms)
 	return quoteOf(&batch), err
@@ -41,11 +43,13 @@ func quoteOf(batch *store.Batch) messaging.Quote {
 	return messaging.Quote{Sandbox: batch.Sandbox, Tariff: batch.Tariff}
 }
 
-// newBatch returns the batch that a campaign would have on some terms. With route.ErrNone it lacks only the prices.
+// newBatch returns the batch that a campaign would have, without storing it. With route.ErrNone the batch is still
+// usable, and lacks only the prices.
 func newBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, terms messaging.Terms) (batch store.Batch, err error) {
 	batch = store.Batch{Merchant: merchant, Lane: store.BulkLane, Channels: terms.Channels, Timezone: terms.Timezone}
-	if batch.Version, err = store.GetVersion(ctx, q, merchant, terms.Version); err != nil {
-		return batch, err
+	batch.Version, err = store.GetVersion(ctx, q, merchant, terms.Version)
+	if err != nil {
+		return batch, fmt.Errorf("read template version: %w", err)
 	}
 	if batch.Version.Kind == sms.Code {
 		return batch, errCode.New().At("template_id")
@@ -58,7 +62,7 @@ func newBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, terms 
 	return batch, err
 }
 
-// Texts returns the newest version of those of some templates that exist.
+// Texts returns the current version of each of some templates. It leaves out those that do not exist.
 func (s *Service) Texts(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error) {
 	found, err := store.GetTemplates(ctx, s.ledger.DB, merchant, templates)
 	texts := make(map[ident.ID]messaging.Text, len(found))
@@ -70,7 +74,7 @@ func (s *Service) Texts(ctx context.Context, merchant ident.Merchant, templates 
 	return texts, err
 }
 
-// Reviser returns the person who gave a template its present wording, or 0 unless that was since a time.
+// Reviser returns the person who made a template's current version, or 0 if that version is older than since.
 func (s *Service) Reviser(ctx context.Context, merchant ident.Merchant, id ident.ID, since time.Time) (ident.ID, error) {
 	found, err := store.GetTemplate(ctx, s.ledger.DB, merchant, id)
 	if err != nil || found.Current.CreatedAt.Before(since) {

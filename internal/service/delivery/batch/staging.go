@@ -1,5 +1,6 @@
-// Package batch is the ledger's side of a campaign: staging its audience, following its directives, and reporting how it
-// stands. Every call is safe to repeat. Nothing is sent from a batch until a directive opens it.
+// Package batch is the delivery service's side of a campaign. It quotes and preflights a launch, stages its audience,
+// applies its commands and returns its progress. It also keeps the holds that stop sending. Every call is safe to repeat.
+// Nothing is sent from a batch until a command opens it.
 package batch
 
 import (
@@ -10,6 +11,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
@@ -27,7 +29,7 @@ const renderChunkSize = 500
 
 var errLaunchOver = problem.Define(problem.Conflict, "launch_over", "this launch has been decided or given up", "本次启动已完成或已放弃")
 
-// Service keeps campaigns' batches.
+// Service manages campaigns' batches.
 type Service struct {
 	ledger   *ledger.Ledger
 	channels *channel.Service
@@ -39,7 +41,7 @@ func New(ledger *ledger.Ledger, channels *channel.Service, log *slog.Logger) *Se
 	return &Service{ledger: ledger, channels: channels, log: log}
 }
 
-// Begin makes a closed batch.
+// Begin creates a batch in the staging state. It fails if the launch has already been decided or given up.
 func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error {
 	defer failpoint.Reach("batch.begun")
 	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
@@ -47,9 +49,10 @@ func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch mes
 		if errors.Is(err, db.ErrNoRows) {
 			batch, err = createBatch(ctx, tx, merchant, launch)
 		}
-		if err == nil {
-			_, err = stagingWording(batch.Batch)
+		if err != nil {
+			return err
 		}
+		_, err = stagingWording(batch.Batch)
 		return err
 	})
 }
@@ -59,14 +62,18 @@ func createBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, la
 	if err != nil {
 		return nil, err
 	}
-	fresh.ID, fresh.Campaign, fresh.TraceID = launch.Batch, launch.Campaign, trace.ID(ctx)
-	fresh.ExpiresAt, fresh.State = launch.ExpiresAt, messaging.BatchStaging
+	fresh.ID = launch.Batch
+	fresh.Campaign = launch.Campaign
+	fresh.TraceID = trace.ID(ctx)
+	fresh.ExpiresAt = launch.ExpiresAt
+	fresh.State = messaging.BatchStaging
 	if err := store.HoldIfOld(ctx, tx.SQL, launch.Batch, cmp.Or(launch.CopyOf, launch.Campaign)); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("apply old-copy hold: %w", err)
 	}
 	return tx.AddBatch(ctx, fresh)
 }
 
+// stagingWording returns the parsed text of a batch, or a problem if the batch is no longer staging.
 func stagingWording(batch *store.Batch) (*sms.Template, error) {
 	if batch.State != messaging.BatchStaging {
 		return nil, errLaunchOver.New()
@@ -74,27 +81,19 @@ func stagingWording(batch *store.Batch) (*sms.Template, error) {
 	return batch.Version.Parse()
 }
 
-// Stage adds the page of recipients that follows the first offset of them, and reserves its cost.
+// Stage adds a page of recipients to a staging batch, and reserves their cost. Offset is how many recipients come
+// before the page. A page that is already staged is ignored.
 func (s *Service) Stage(ctx context.Context, merchant ident.Merchant, id ident.ID, offset int64, recipients []sms.Recipient) error {
 	stored, err := store.GetBatch(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
-		return err
+		return fmt.Errorf("read batch: %w", err)
 	}
 	wording, err := stagingWording(&stored)
 	if err != nil {
 		return err
 	}
-	// Rendering comes before the transaction, which keeps every other writer waiting.
-	messages := make([]messaging.Message, len(recipients))
-	var rendering sync.WaitGroup
-	for first := 0; first < len(recipients); first += renderChunkSize {
-		rendering.Go(func() {
-			for i := first; i < min(first+renderChunkSize, len(recipients)); i++ {
-				messages[i] = ledger.NewMessage(wording, recipients[i], offset+int64(i)+1, stored.CreatedAt)
-			}
-		})
-	}
-	rendering.Wait()
+	// The slow work comes before the transaction, which keeps other writers waiting.
+	messages := renderMessages(wording, recipients, offset, stored.CreatedAt)
 	if err := s.suppressUnsendable(ctx, stored, messages); err != nil {
 		return err
 	}
@@ -109,13 +108,28 @@ func (s *Service) Stage(ctx context.Context, merchant ident.Merchant, id ident.I
 			return fmt.Errorf("a page after %d recipients does not follow the %d staged", offset, batch.LastSeq)
 		}
 		if err := s.cancelErased(ctx, batch, messages); err != nil {
-			return err
+			return fmt.Errorf("check for erasures: %w", err)
 		}
 		return batch.Add(ctx, messages)
 	})
 }
 
-// cancelErased catches customers who were erased after the audience was frozen.
+// renderMessages makes the messages for a page of recipients, on several goroutines.
+func renderMessages(wording *sms.Template, recipients []sms.Recipient, offset int64, at time.Time) []messaging.Message {
+	messages := make([]messaging.Message, len(recipients))
+	var workers sync.WaitGroup
+	for first := 0; first < len(recipients); first += renderChunkSize {
+		workers.Go(func() {
+			for i := first; i < min(first+renderChunkSize, len(recipients)); i++ {
+				messages[i] = ledger.NewMessage(wording, recipients[i], offset+int64(i)+1, at)
+			}
+		})
+	}
+	workers.Wait()
+	return messages
+}
+
+// cancelErased cancels, and strips of their data, the messages to customers who were erased since the batch was begun.
 func (s *Service) cancelErased(ctx context.Context, batch *ledger.Batch, messages []messaging.Message) error {
 	erased, err := store.StagingErasures(ctx, batch.Tx.SQL, batch.Batch)
 	if err != nil || len(erased) == 0 {
@@ -129,8 +143,8 @@ func (s *Service) cancelErased(ctx context.Context, batch *ledger.Batch, message
 	return nil
 }
 
-// suppressUnsendable suppresses those of a paid batch who would not be sent it, so that the wallet need not cover them. In a free
-// batch they wait for their turn, by when they may be allowed it.
+// suppressUnsendable suppresses the messages of a paid batch that would not be sent, so that the wallet need not cover
+// them. In a free batch they stay pending, since they may pass the checks by the time that their turn comes.
 func (s *Service) suppressUnsendable(ctx context.Context, batch store.Batch, messages []messaging.Message) error {
 	if batch.Tariff.Reserve == 0 {
 		return nil
@@ -141,10 +155,13 @@ func (s *Service) suppressUnsendable(ctx context.Context, batch store.Batch, mes
 		return err
 	}
 	predictions, err := s.predict(ctx, batch.Merchant, state, messages)
+	if err != nil {
+		return err
+	}
 	for i, predicted := range predictions {
 		if m := &messages[i]; predicted.final && m.State == messaging.Pending {
 			m.Status = m.To(messaging.Suppressed, predicted.Reason, predicted.Code)
 		}
 	}
-	return err
+	return nil
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
+// unclaimed is the zero time, with which ledger.Batch.Candidates reads the unclaimed messages instead of the retries.
+var unclaimed time.Time
+
 // pendingQueue reads one batch's pending messages during its turn, and runs each recipient's checks. The messages come
 // from two sources: the retries that are due, and the unclaimed messages from the batch's NextSeq on.
 type pendingQueue struct {
@@ -25,7 +28,7 @@ type pendingQueue struct {
 
 // send gives the messages that pass their checks to the router, until it has no room or the limit is reached.
 func (q *pendingQueue) send(ctx context.Context, router *router) error {
-	first, second := q.batch.Tx.Now, time.Time{} // The due retries, and then the unclaimed messages.
+	first, second := q.batch.Tx.Now, unclaimed // The due retries go first.
 	if router.canProbe() {
 		// A message that has failed before says less about the channel, so a probe prefers an unclaimed one.
 		first, second = second, first
@@ -41,7 +44,7 @@ func (q *pendingQueue) drop(ctx context.Context) error {
 	if err := q.process(ctx, q.batch.Tx.Now.AddDate(1, 0, 0), nil); err != nil {
 		return err
 	}
-	return q.process(ctx, time.Time{}, nil)
+	return q.process(ctx, unclaimed, nil)
 }
 
 // process works through one source, a page at a time: the retries due by retriesDueBy or, if that is zero, the

@@ -175,17 +175,3 @@ func (b *Batch) statementLine(entry store.Entry, rate messaging.Rate) store.Stat
 	}
 	return line
 }
-
-// updateQuota counts a message against the daily quota when it is marked as sending. It takes the count back if the
-// message was certainly not taken, unless a new day has begun since.
-func (b *Batch) updateQuota(m *messaging.Message, to messaging.Status) {
-	if !b.Metered() {
-		return
-	}
-	quota := &b.Account.Quota
-	if to.State == messaging.Sending {
-		quota.Used++
-	} else if notTaken(to) && !m.At.Before(quota.Day) {
-		quota.Used--
-	}
-}

@@ -23,16 +23,16 @@ func (b *Batch) Anonymise(ctx context.Context, seq int64) error {
 // the status index, which cover every message that was added or changed status. A batch is first indexed, whole, when
 // it leaves staging.
 func (b *Batch) markForIndex(ctx context.Context) error {
-	index, tx := b.Tx.ledger.Index, b.Tx.SQL
+	index := b.Tx.ledger.Index
 	if index == nil || b.State == messaging.BatchStaging || b.State == messaging.BatchDiscarded {
 		return nil
 	}
 	if b.original.State == messaging.BatchStaging {
-		all, err := store.AllRanges(ctx, tx, b.Merchant, b.ID)
+		all, err := store.AllRanges(ctx, b.Tx.SQL, b.Merchant, b.ID)
 		if err != nil {
 			return err
 		}
-		return index.Mark(ctx, tx, firstIndexDelay, all...)
+		return index.Mark(ctx, b.Tx.SQL, firstIndexDelay, all...)
 	}
-	return index.Mark(ctx, tx, indexer.Settle, append(b.statusIndex.Ranges(b.Batch), b.anonymised...)...)
+	return index.Mark(ctx, b.Tx.SQL, indexer.Settle, append(b.statusIndex.Ranges(b.Batch), b.anonymised...)...)
 }

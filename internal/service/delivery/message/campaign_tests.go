@@ -17,27 +17,28 @@ import (
 )
 
 const (
-	// Tests pass the window, the caps and approval by, so there must be too few of them to make a campaign of.
+	// maxTestsPerDay keeps tests from being used as a campaign, since they skip the send window, the caps and approval.
 	maxTestsPerDay = 50
-	// No window holds a test back, so one that a hold has kept must not go out in the night.
+	// testTTL keeps a test that a hold has delayed from being sent at night, since no send window applies to it.
 	testTTL = time.Hour
 )
 
 var errTooManyTests = problem.Define(problem.TooMany, "too_many_tests",
 	"a merchant may send %d test messages in 24 hours, and has %d left", "每个商户 24 小时内最多发送 %d 条测试短信，目前还剩 %d 条")
 
-// Trial asks for a campaign's text on some of the staff's own phones.
+// Trial is a request to send a campaign's text to some of the staff's own phones.
 type Trial struct {
 	Version  ident.ID
 	Channels []ident.ID
-	// Model is the customer whose values the text shows, or nobody. Values that it lacks are read from the directory.
+	// Model is the customer whose values the text shows, or zero. If it has no values, they are read from the
+	// directory.
 	Model  sms.Recipient
 	Phones []phone.Number
-	// Probe makes it the test of a channel, which has made-up values and a short life.
+	// Probe is set for the test of a channel, which has made-up values and expires sooner.
 	Probe bool
 }
 
-// SendTests enters one message for each number, all or none, in a batch of their own.
+// SendTests adds one test message for each number, in a batch of their own. It adds all or none.
 func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone string, trial Trial) (sent []Message, err error) {
 	filled, err := s.templates.FillVersion(ctx, merchant, trial.Version, trial.Model.Phone)
 	if err != nil {

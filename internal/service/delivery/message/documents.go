@@ -2,6 +2,7 @@ package message
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -24,7 +25,8 @@ type document struct {
 	Reason  messaging.Reason `json:"reason,omitempty"`
 	Channel ident.ID         `json:"channel,omitempty"`
 	At      int64            `json:"at"`
-	// Values are a campaign's only. Any other search by text names a phone, so no code and no note is ever indexed.
+	// Values is set only for a campaign's message. Any other search by text names a phone, so the content of codes and
+	// notifications is never indexed.
 	Values string `json:"values,omitempty"`
 }
 
@@ -43,7 +45,7 @@ func Log() indexer.Source {
 	}
 }
 
-// logOf names a merchant's SMS, or its notes.
+// logOf returns the name of a merchant's log of SMS, or of notifications.
 func logOf(merchant ident.Merchant, staff bool) string {
 	if staff {
 		return merchant.String() + "/staff"
@@ -57,18 +59,23 @@ func documents(ctx context.Context, q db.Querier, r indexer.Range) ([]logindex.D
 		return nil, db.OrElse(err, nil) // It has been archived.
 	}
 	messages, err := store.Searchable(ctx, q, &batch, r.First, r.Last)
-	all, log := make([]logindex.Document, len(messages)), logOf(batch.Merchant, batch.Staff)
+	if err != nil {
+		return nil, fmt.Errorf("read messages: %w", err)
+	}
+	all := make([]logindex.Document, len(messages))
+	log := logOf(batch.Merchant, batch.Staff)
 	for i, m := range messages {
 		d := document{Log: log, Batch: batch.ID, Stamp: m.Seq, Seq: m.Seq, State: m.State.String(), Reason: m.Reason, Channel: m.Channel, At: db.Millis(m.At)}
 		if strings.HasPrefix(m.Recipient, "+") {
 			d.Phone = m.Recipient
 		}
 		if batch.Campaign != 0 {
-			d.Stamp, d.Values = int64(batch.ID), logindex.TextOf(m.Values...)
+			d.Stamp = int64(batch.ID)
+			d.Values = logindex.TextOf(m.Values...)
 		}
 		all[i] = logindex.Document{ID: messaging.MessageID{Batch: batch.ID, Seq: m.Seq}.String(), Fields: d}
 	}
-	return all, err
+	return all, nil
 }
 
 func nextBatch(ctx context.Context, q db.Querier, after ident.ID) ([]indexer.Range, ident.ID, error) {

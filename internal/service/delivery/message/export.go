@@ -2,6 +2,7 @@ package message
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"time"
 
@@ -37,16 +38,15 @@ func (s *Service) ExportArchived(ctx context.Context, merchant ident.Merchant, t
 	})
 }
 
-// ExportThese is Export for messages that have been read.
+// ExportThese is Export for messages that the caller has already read.
 func (s *Service) ExportThese(ctx context.Context, merchant ident.Merchant, timezone string, messages []Message, format sheet.Format, out io.Writer) error {
 	return s.export(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
 		return page.Whole(request, messages), nil
 	})
 }
 
-func (s *Service) export(ctx context.Context, merchant ident.Merchant, timezone string, format sheet.Format, out io.Writer,
-	read func(page.Request) (page.Of[Message], error),
-) error {
+// export writes the pages that read returns as one table.
+func (s *Service) export(ctx context.Context, merchant ident.Merchant, timezone string, format sheet.Format, out io.Writer, read func(page.Request) (page.Of[Message], error)) error {
 	zone, err := time.LoadLocation(timezone)
 	if err != nil {
 		return err
@@ -55,26 +55,30 @@ func (s *Service) export(ctx context.Context, merchant ident.Merchant, timezone 
 	if err != nil {
 		return err
 	}
-	channels := map[ident.ID]store.Channel{0: {}}
-	for request := (page.Request{Limit: rowsPerRead}); ; {
+	channelNames := map[ident.ID]string{0: ""}
+	request := page.Request{Limit: rowsPerRead}
+	for {
 		listed, err := read(request)
 		if err != nil {
 			return err
 		}
 		for _, m := range listed.Items {
-			if _, known := channels[m.ChannelID]; !known {
-				if channels[m.ChannelID], err = store.GetChannel(ctx, s.ledger.DB, merchant, m.ChannelID); err != nil {
-					return err
+			if _, known := channelNames[m.ChannelID]; !known {
+				c, err := store.GetChannel(ctx, s.ledger.DB, merchant, m.ChannelID)
+				if err != nil {
+					return fmt.Errorf("read channel: %w", err)
 				}
+				channelNames[m.ChannelID] = c.Name
 			}
 			err := table.Write(m.Phone, m.State, string(m.Reason), m.Code, int(m.Parts), int(m.Attempts),
-				channels[m.ChannelID].Name, m.At.In(zone), m.Text, m.ID)
+				channelNames[m.ChannelID], m.At.In(zone), m.Text, m.ID)
 			if err != nil {
 				return err
 			}
 		}
-		if request.Cursor = listed.NextCursor; request.Cursor == "" {
+		if listed.NextCursor == "" {
 			return table.Close()
 		}
+		request.Cursor = listed.NextCursor
 	}
 }

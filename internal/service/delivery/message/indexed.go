@@ -2,6 +2,7 @@ package message
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -12,20 +13,27 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// candidates asks the search index, and the ledger for whatever the index cannot answer.
+// candidates returns the next messages that match the filter, except for its text. It asks the search index first, and
+// reads from the ledger the batches in which the index is behind, or everything if the index gives no answer.
 func (s *search) candidates(ctx context.Context, after store.LogPosition, limit int) ([]store.LogEntry, error) {
 	indexed, answered, err := s.fromIndex(ctx, after, limit)
-	if err != nil || answered && len(s.index.Behind) == 0 {
-		return indexed, err
+	if err != nil {
+		return nil, fmt.Errorf("search the index: %w", err)
 	}
-	rest := s.filter
-	if answered {
-		rest.Batches = s.index.Behind
-	} else {
+	remaining := s.filter
+	switch {
+	case !answered:
 		s.index = nil
+	case len(s.index.Behind) == 0:
+		return indexed, nil
+	default:
+		remaining.Batches = s.index.Behind
 	}
-	found, err := s.fromLedger(ctx, rest, after, limit)
-	return sortAndLimit(append(found, indexed...), limit), err
+	found, err := s.fromLedger(ctx, remaining, after, limit)
+	if err != nil {
+		return nil, fmt.Errorf("search the ledger: %w", err)
+	}
+	return sortAndLimit(append(found, indexed...), limit), nil
 }
 
 func sortAndLimit(found []store.LogEntry, limit int) []store.LogEntry {
@@ -33,7 +41,8 @@ func sortAndLimit(found []store.LogEntry, limit int) []store.LogEntry {
 	return found[:min(len(found), limit)]
 }
 
-// fromIndex takes only IDs from the index, and believes it only if the ledger agrees about every one.
+// fromIndex takes only IDs from the index, and reads their messages from the ledger. It discards the index's answer
+// unless every one of those messages still matches the filter.
 func (s *search) fromIndex(ctx context.Context, after store.LogPosition, limit int) (found []store.LogEntry, answered bool, err error) {
 	if s.index == nil || s.filter.LastDigits != "" {
 		return nil, false, nil

@@ -2,6 +2,7 @@ package message
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"strings"
 
@@ -14,7 +15,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const batchesPerRead, maxReadSize = 32, 4096
+const (
+	batchesPerRead = 32
+	maxReadSize    = 4096
+)
 
 var errTextAlone = problem.Define(problem.Invalid, "text_needs_scope",
 	"to search the text, also choose a campaign, a number or a customer", "按内容搜索时，须同时指定活动、手机号或客户")
@@ -22,7 +26,7 @@ var errTextAlone = problem.Define(problem.Invalid, "text_needs_scope",
 // Filter narrows the log. A zero field matches everything.
 type Filter = store.LogFilter
 
-// logSource is the store's reads of the live ledger, or of the archive.
+// logSource is the store's functions that read either the live ledger or the archive.
 type logSource struct {
 	batch   func(context.Context, db.Querier, ident.Merchant, ident.ID) (store.Batch, error)
 	batches func(context.Context, db.Querier, ident.Merchant, Filter, store.LogPosition, int64, int) ([]store.Batch, error)
@@ -46,9 +50,8 @@ func (s *Service) ListArchived(ctx context.Context, merchant ident.Merchant, fil
 	return s.list(ctx, merchant, filter, request, func(db.Querier) (bool, error) { return true, nil })
 }
 
-func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request,
-	inArchive func(db.Querier) (bool, error),
-) (listed page.Of[Message], err error) {
+// list reads one page of the log from one snapshot of the database. Its last argument says whether to read the archive.
+func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request, inArchive func(db.Querier) (bool, error)) (listed page.Of[Message], err error) {
 	if filter.Text != "" && filter.Campaign == 0 && filter.Phone == "" && filter.LastDigits == "" {
 		return listed, errTextAlone.New().At("text").WithHint("give campaign_id, phone or customer_id")
 	}
@@ -58,12 +61,12 @@ func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filt
 				return err
 			}
 		}
-		log := &search{logSource: liveSource, q: q, merchant: merchant, filter: filter, views: map[ident.ID]view{}}
-		if archived, err := inArchive(q); err != nil {
+		archived, err := inArchive(q)
+		if err != nil {
 			return err
-		} else if archived {
-			log.logSource = archiveSource
-		} else if log.index, err = s.ledger.Index.View(ctx, q, ident.ID(merchant)); err != nil {
+		}
+		log, err := s.newSearch(ctx, q, merchant, filter, archived)
+		if err != nil {
 			return err
 		}
 		found, err := page.Read(request, store.LogStart, store.LogEntry.Position, func(after store.LogPosition, limit int) ([]store.LogEntry, error) {
@@ -78,6 +81,20 @@ func (s *Service) list(ctx context.Context, merchant ident.Merchant, filter Filt
 	return listed, err
 }
 
+func (s *Service) newSearch(ctx context.Context, q db.Querier, merchant ident.Merchant, filter Filter, archived bool) (*search, error) {
+	log := &search{logSource: liveSource, q: q, merchant: merchant, filter: filter, views: map[ident.ID]view{}}
+	if archived {
+		log.logSource = archiveSource
+		return log, nil
+	}
+	index, err := s.ledger.Index.View(ctx, q, ident.ID(merchant))
+	if err != nil {
+		return nil, fmt.Errorf("read the state of the search index: %w", err)
+	}
+	log.index = index
+	return log, nil
+}
+
 // search reads one page of the log.
 type search struct {
 	logSource
@@ -88,7 +105,8 @@ type search struct {
 	index    *indexer.View
 }
 
-// matches renders what the store finds, since no row holds its text, and reads on while that leaves it short.
+// matches returns the next messages that match the whole filter. No row holds its text, so it renders each candidate to
+// compare the text, and reads ever larger pages until it has enough.
 func (s *search) matches(ctx context.Context, after store.LogPosition, limit int) (kept []store.LogEntry, err error) {
 	for size := limit; ; size = min(4*size, maxReadSize) {
 		found, err := s.candidates(ctx, after, size)
@@ -104,7 +122,8 @@ func (s *search) matches(ctx context.Context, after store.LogPosition, limit int
 				s.views[m.Batch] = viewOf(&batch)
 			}
 			if s.filter.Text == "" || strings.Contains(s.views[m.Batch].text(m.Message), s.filter.Text) {
-				if kept = append(kept, m); len(kept) == limit {
+				kept = append(kept, m)
+				if len(kept) == limit {
 					return kept, nil
 				}
 			}
@@ -116,7 +135,8 @@ func (s *search) matches(ctx context.Context, after store.LogPosition, limit int
 	}
 }
 
-// fromLedger reads batches from the newest down, until the next one is older than all that it has kept.
+// fromLedger reads batches from the newest down. It stops once it has enough messages, and the next batch is older than
+// all of them.
 func (s *search) fromLedger(ctx context.Context, filter Filter, after store.LogPosition, limit int) (kept []store.LogEntry, err error) {
 	if filter.Phone != "" {
 		return s.ofPhone(ctx, s.q, s.merchant, filter, after, limit)
@@ -127,7 +147,8 @@ func (s *search) fromLedger(ctx context.Context, filter Filter, after store.LogP
 			return nil, err
 		}
 		for _, batch := range batches {
-			if below = batch.Newest(); len(kept) == limit && below < kept[limit-1].Stamp {
+			below = batch.Newest()
+			if len(kept) == limit && below < kept[limit-1].Stamp {
 				return kept, nil
 			}
 			more, err := s.ofBatch(ctx, s.q, &batch, filter, after, limit)

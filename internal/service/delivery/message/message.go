@@ -3,6 +3,7 @@ package message
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,9 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
-	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -49,14 +48,14 @@ type Message struct {
 	At              time.Time        `json:"at" doc:"When it was last sent or left out, or else when it was made."`
 }
 
-// view shows the messages of one batch.
+// view renders the messages of one batch for their merchant.
 type view struct {
 	*store.Batch
 	wording *sms.Template
 }
 
 func viewOf(batch *store.Batch) view {
-	wording, _ := batch.Version.Parse() // One that can no longer be read leaves the texts empty.
+	wording, _ := batch.Version.Parse() // A version that no longer parses leaves the texts empty.
 	return view{batch, wording}
 }
 
@@ -86,17 +85,18 @@ func (v view) text(m messaging.Message) (text string) {
 	return text
 }
 
+// find reads a message and its batch. A batch that is staging or discarded has no messages for its merchant.
 func find(ctx context.Context, q db.Querier, merchant ident.Merchant, id messaging.MessageID) (*store.Batch, messaging.Message, error) {
 	batch, err := store.GetBatch(ctx, q, merchant, id.Batch)
 	if err != nil {
 		return nil, messaging.Message{}, db.OrElse(err, errNotFound.New())
 	}
 	found, err := store.Messages(ctx, q, &batch, []int64{id.Seq})
-	if err == nil && (len(found) == 0 || batch.State == messaging.BatchStaging || batch.State == messaging.BatchDiscarded) {
-		err = errNotFound.New()
-	}
 	if err != nil {
-		return nil, messaging.Message{}, err
+		return nil, messaging.Message{}, fmt.Errorf("read message: %w", err)
+	}
+	if len(found) == 0 || batch.State == messaging.BatchStaging || batch.State == messaging.BatchDiscarded {
+		return nil, messaging.Message{}, errNotFound.New()
 	}
 	return &batch, found[0], nil
 }
@@ -110,62 +110,24 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id messaging
 	return viewOf(batch).present(m), nil
 }
 
-// Attempt is one try at sending a message.
-type Attempt struct {
-	Number    int64            `json:"number"`
-	ChannelID ident.ID         `json:"channel_id"`
-	At        time.Time        `json:"at"`
-	Outcome   provider.Outcome `json:"outcome" enum:"sending,accepted,rejected,retry,not_taken,refused,unapproved,unknown,absent" doc:"absent comes from a lookup."`
-	Code      string           `json:"code,omitempty"`
-	TraceID   string           `json:"trace_id" doc:"That of the request which made the message. Its attempts are logged under it."`
-}
-
-// Attempts returns a message's attempts, oldest first.
-func (s *Service) Attempts(ctx context.Context, merchant ident.Merchant, id messaging.MessageID, request page.Request) (page.Of[Attempt], error) {
-	return page.Read(request, 0, func(a Attempt) int64 { return a.Number }, func(after int64, _ int) (attempts []Attempt, err error) {
-		batch, m, err := find(ctx, s.ledger.DB, merchant, id)
-		if err != nil {
-			return nil, err
-		}
-		stored, err := store.Attempts(ctx, s.ledger.DB, batch, id.Seq)
-		if m.Attempts > 0 && (len(stored) == 0 || stored[len(stored)-1].Number < m.Attempts) {
-			stored = append(stored, store.Attempt{Number: m.Attempts, Channel: m.Channel, MarkedAt: m.At, Result: impliedResult(m.State)})
-		}
-		for _, a := range stored {
-			if a.Number > after {
-				attempts = append(attempts, Attempt{
-					Number: a.Number, ChannelID: a.Channel, At: a.MarkedAt, Outcome: a.Outcome, Code: a.Code, TraceID: cmp.Or(m.TraceID, batch.TraceID),
-				})
-			}
-		}
-		return attempts, err
-	})
-}
-
-// impliedResult describes the attempt that needed no row of its own.
-func impliedResult(state messaging.State) provider.Result {
-	if state == messaging.Sending || state == messaging.Unknown {
-		return provider.Result{Outcome: provider.Outcome(state.String())}
-	}
-	return provider.Result{Outcome: provider.Accepted}
-}
-
 // Resend makes a failed or capped message pending again, or by explicit choice an unknown one.
 func (s *Service) Resend(ctx context.Context, merchant ident.Merchant, id messaging.MessageID, includeUnknown bool) (Message, error) {
 	err := s.ledger.WriteBatch(ctx, merchant, id.Batch, func(batch *ledger.Batch) error {
 		_, m, err := find(ctx, batch.Tx.SQL, merchant, id)
-		end := cmp.Or(m.ExpiresAt, batch.ExpiresAt)
-		expired := !end.IsZero() && !batch.Tx.Now.Before(end)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
+		}
+		expiresAt := cmp.Or(m.ExpiresAt, batch.ExpiresAt)
+		expired := !expiresAt.IsZero() && !batch.Tx.Now.Before(expiresAt)
+		switch {
 		case m.State == messaging.Sending || !m.CanTransitionTo(messaging.Pending):
 			return errNoResend.New(problem.State(m.State.String()))
 		case m.State == messaging.Unknown && !includeUnknown:
 			return errMayRepeat.New().WithHint("include_unknown=true resends it")
 		case batch.State == messaging.BatchCancelled || expired || m.Recipient == "":
 			return errEnded.New()
-		case !batch.Resend(&m):
+		}
+		if paid := batch.Resend(&m); !paid {
 			return ledger.ErrFunds.New()
 		}
 		return nil

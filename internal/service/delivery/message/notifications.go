@@ -2,31 +2,34 @@ package message
 
 import (
 	"context"
-	"errors"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Notify enters notes to staff, which try the merchant's channels in the given order. A note whose key was used before
-// gives that message again.
+// Notify adds notifications to the ledger, which try the merchant's channels in the given order. For a notification
+// whose key was used in the last 24 hours, it returns the ID of that earlier message.
 func (s *Service) Notify(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
 	ids := make([]messaging.MessageID, len(notifications))
-	return ids, s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) (err error) {
-		for i := 0; i < len(notifications) && err == nil; i++ {
-			ids[i], err = s.addNotification(ctx, tx, merchant, channels, notifications[i])
+	return ids, s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
+		for i, notification := range notifications {
+			id, err := s.addNotification(ctx, tx, merchant, channels, notification)
+			if err != nil {
+				return err
+			}
+			ids[i] = id
 		}
-		return err
+		return nil
 	})
 }
 
 func (s *Service) addNotification(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, channels []ident.ID, notification messaging.Notification) (messaging.MessageID, error) {
 	key := s.ledger.Keys.Digest("note key", notification.Key)
 	if notification.Key != "" {
-		if use, err := store.GetKeyUse(ctx, tx.SQL, merchant, key, tx.Now.Add(-idempotencyKeyTTL)); !errors.Is(err, db.ErrNoRows) {
+		use, used, err := findKeyUse(ctx, tx, merchant, key)
+		if err != nil || used {
 			return use.Message, err
 		}
 	}
@@ -40,7 +43,8 @@ func (s *Service) addNotification(ctx context.Context, tx *ledger.Tx, merchant i
 	return ids[0], err
 }
 
-// Statuses returns how some messages stand, in their order. One that is no longer in the ledger has no state.
+// Statuses returns the statuses of some messages, in the same order. A message that has left the ledger has the zero
+// status.
 func (s *Service) Statuses(ctx context.Context, merchant ident.Merchant, ids []messaging.MessageID) ([]messaging.Status, error) {
 	seqs := map[ident.ID][]int64{}
 	for _, id := range ids {
@@ -59,7 +63,7 @@ func (s *Service) Statuses(ctx context.Context, merchant ident.Merchant, ids []m
 	return statuses, nil
 }
 
-// Withdraw cancels a note, unless it or a piece of it has gone or is on its way.
+// Withdraw cancels a notification, unless it or a piece of it has been sent or is being sent.
 func (s *Service) Withdraw(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error {
 	return s.ledger.WriteBatch(ctx, merchant, id.Batch, func(batch *ledger.Batch) error {
 		m, found, err := batch.Message(ctx, id.Seq)

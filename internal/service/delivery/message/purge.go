@@ -8,19 +8,21 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Arrears says which copies of the log have yet to follow some erasures.
+// Arrears says which copies of the message log still hold data that was erased from the ledger.
 type Arrears struct {
-	// Index follows by itself, and Saved once EraseSaved and SaveNext have run.
+	// Index is the search index, which catches up by itself. Saved is the saved log, which does once EraseSaved and
+	// SaveNext have run.
 	Index, Saved bool
 }
 
-// ArrearsOf speaks of a merchant's erasures from before an ID was made.
-func (s *Service) ArrearsOf(ctx context.Context, merchant ident.Merchant, before ident.ID) (arrears Arrears, err error) {
+// ArrearsOf reports which copies of the log lack a merchant's erasures from before the time of an ID.
+func (s *Service) ArrearsOf(ctx context.Context, merchant ident.Merchant, before ident.ID) (pending Arrears, err error) {
 	if s.ledger.Index != nil {
-		if arrears.Index, arrears.Saved, err = store.IndexBacklog(ctx, s.ledger.DB, merchant, before.Time().Add(indexer.Settle)); err != nil || arrears.Saved {
-			return arrears, err
+		pending.Index, pending.Saved, err = store.IndexBacklog(ctx, s.ledger.DB, merchant, before.Time().Add(indexer.Settle))
+		if err != nil || pending.Saved {
+			return pending, err
 		}
 	}
-	arrears.Saved, err = store.HasSavedErasures(ctx, s.ledger.DB, merchant, before)
-	return arrears, err
+	pending.Saved, err = store.HasSavedErasures(ctx, s.ledger.DB, merchant, before)
+	return pending, err
 }

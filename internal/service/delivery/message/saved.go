@@ -19,8 +19,8 @@ const messagesPerFile = 20_000
 
 func savedFolder(merchant ident.Merchant) string { return "logs/messages/" + merchant.String() }
 
-// SaveNext saves one archived batch to the file store and takes it out of the search index. With none left, it drops
-// the months that are empty. It must not run beside itself or EraseSaved.
+// SaveNext saves one archived batch to the file store and removes it from the search index. If there is none, it drops
+// the index's empty months. It must not run concurrently with itself or with EraseSaved.
 func (s *Service) SaveNext(ctx context.Context, files blob.Store) (more bool, err error) {
 	index := s.ledger.Index
 	if index == nil {
@@ -33,18 +33,20 @@ func (s *Service) SaveNext(ctx context.Context, files blob.Store) (more bool, er
 	retired, err := index.Retired(ctx, 0)
 	if errors.Is(err, db.ErrNoRows) {
 		return false, index.DropMonths(ctx, oldest.Time().AddDate(0, 0, -1)) // A launch takes its ID before it makes its batch.
-	} else if err != nil {
-		return false, err
+	}
+	if err != nil {
+		return false, fmt.Errorf("find an archived batch in the index: %w", err)
 	}
 	if err := s.save(ctx, files, ident.Merchant(retired.Owner), retired.Group); err != nil {
-		return false, err
+		return false, fmt.Errorf("save batch %s: %w", retired.Group, err)
 	}
-	var itsDocuments logindex.Query
-	itsDocuments.Is("batch", retired.Group.String())
-	return true, index.Remove(ctx, retired.Key, itsDocuments)
+	var ofBatch logindex.Query
+	ofBatch.Is("batch", retired.Group.String())
+	return true, index.Remove(ctx, retired.Key, ofBatch)
 }
 
-// save reads the archive, since the index holds no texts and may have been wiped.
+// save writes a batch's messages to files. It reads them from the archive, since the index holds no texts and may have
+// been wiped.
 func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Merchant, id ident.ID) error {
 	if err := s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error { return store.MarkLogSaved(ctx, tx.SQL, merchant) }); err != nil {
 		return err
@@ -54,7 +56,7 @@ func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Mer
 		return err
 	}
 	shown := viewOf(&batch)
-	if batch.Test { // It shows another customer's values, whose erasure would not find it.
+	if batch.Test { // A test shows a customer's values under another number, where that customer's erasure would miss them.
 		shown.wording = nil
 	}
 	for part, after := 1, store.LogStart; ; part++ {
@@ -74,34 +76,43 @@ func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Mer
 	}
 }
 
-// EraseSaved takes the customers that one merchant has erased out of its saved log, in one pass for all of them.
+// EraseSaved removes from one merchant's saved log all the customers that it has erased, in one pass over the files.
 func (s *Service) EraseSaved(ctx context.Context, files blob.Store) (more bool, err error) {
 	erasures, err := store.SavedErasures(ctx, s.ledger.DB)
 	if err != nil || len(erasures) == 0 {
 		return false, err
 	}
-	merchant, erased := erasures[0].Merchant, map[string]bool{}
+	merchant := erasures[0].Merchant
+	digests := map[string]bool{}
 	for _, e := range erasures {
-		erased[e.Digest] = true
+		digests[e.Digest] = true
 	}
 	saved, err := files.List(ctx, savedFolder(merchant))
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("list saved logs: %w", err)
 	}
 	for _, file := range saved {
-		messages, err := indexer.Load[Message](ctx, files, file.Key)
-		changed := false
-		for i, m := range messages {
-			if erased[string(s.ledger.Digest(merchant, m.Phone))] {
-				messages[i].Phone, messages[i].Text, changed = "", "", true
-			}
-		}
-		if changed {
-			err = indexer.Save(ctx, files, file.Key, messages)
-		}
-		if err != nil {
+		if err := s.eraseFromFile(ctx, files, file.Key, merchant, digests); err != nil {
 			return false, fmt.Errorf("%s: %w", file.Key, err)
 		}
 	}
 	return true, s.ledger.DB.Write(ctx, func(tx *db.Tx) error { return store.DeleteSavedErasures(ctx, tx, erasures) })
+}
+
+func (s *Service) eraseFromFile(ctx context.Context, files blob.Store, key string, merchant ident.Merchant, digests map[string]bool) error {
+	messages, err := indexer.Load[Message](ctx, files, key)
+	if err != nil {
+		return err
+	}
+	changed := false
+	for i, m := range messages {
+		if digests[string(s.ledger.Digest(merchant, m.Phone))] {
+			messages[i].Phone, messages[i].Text = "", ""
+			changed = true
+		}
+	}
+	if !changed {
+		return nil
+	}
+	return indexer.Save(ctx, files, key, messages)
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
-// Verdict is a check's answer: pass (the zero value), wait, or drop into a final state.
+// Verdict is a check's answer. The zero value passes. With only a Reason the messages wait, and with Drop too they end
+// in that state.
 type Verdict struct {
 	Reason messaging.Reason
 	Drop   messaging.State
@@ -21,7 +22,7 @@ func (v Verdict) Passes() bool { return v.Reason == "" }
 // Waits reports whether the messages stay pending.
 func (v Verdict) Waits() bool { return v.Reason != "" && v.Drop == 0 }
 
-// Hold is why the operator's side stops sending.
+// Hold is a cause for which the platform stops sending.
 type Hold string
 
 // The holds.
@@ -55,31 +56,31 @@ type Batch struct {
 	ExpiresAt time.Time
 	Holds     []Hold
 	Settings  Settings
-	// Promotional makes a notice meet all that marketing does, but for the caps.
+	// Promotional subjects a notice to all the checks on marketing, except the caps.
 	Promotional bool
-	// OffersOptOut keeps a notice or a code from those who have refused, as its own words promise.
+	// OffersOptOut is set if the text itself promises a way to opt out. A notice or a code then honours opt-outs too.
 	OffersOptOut bool
-	// Test is a campaign's text on its way to the staff's own phones, which the window and the caps are not for.
+	// Test is set for a test of a campaign on the staff's own phones, which skips the send window and the caps.
 	Test bool
-	// Staff is set for notes, which no blacklist is about.
+	// Staff is set for notifications, to which the blacklist does not apply.
 	Staff bool
-	// Quota is its merchant's, if its messages count towards that.
+	// Quota is the merchant's daily quota, or zero if the batch does not count towards it.
 	Quota Quota
 }
 
-// isPromotional reports whether people's wishes about marketing apply.
+// isPromotional reports whether the rules for marketing apply.
 func (b *Batch) isPromotional() bool { return (b.Kind == sms.Marketing || b.Promotional) && !b.Staff }
 
-// honoursOptOuts reports whether a refusal of marketing applies.
+// honoursOptOuts reports whether recipients who have refused marketing are left out.
 func (b *Batch) honoursOptOuts() bool { return b.isPromotional() || b.OffersOptOut }
 
 // Recipient is what the checks know of one recipient.
 type Recipient struct {
 	Erased bool
-	// Expired is set if its own message has outlived its use.
+	// Expired is set if the message's own expiry has passed.
 	Expired bool
 	Blocked Scope
-	// OnlyDeadNumber is set in a forecast if it is blocked as a dead number, which is no refusal.
+	// OnlyDeadNumber is set in a preflight if the number is blocked only for being dead, which is not an opt-out.
 	OnlyDeadNumber bool
 	Consent        optin.Status
 	// ReplyUnclear is set while a reply that may be a refusal waits for a person.
@@ -96,7 +97,7 @@ var (
 	recipientChecks = []func(*Batch, *Recipient) Verdict{notErased, stillValid, notBlacklisted, hasConsent, noUnclearReply, underCap}
 )
 
-// Check answers for every message of the batch.
+// Check runs the checks that apply to the batch as a whole.
 func (b *Batch) Check() Verdict {
 	for _, check := range batchChecks {
 		if verdict := check(b); !verdict.Passes() {
@@ -106,7 +107,7 @@ func (b *Batch) Check() Verdict {
 	return Verdict{}
 }
 
-// CheckRecipient answers for one message of a batch that has passed.
+// CheckRecipient runs the checks on one message of a batch that has passed Check.
 func (b *Batch) CheckRecipient(r *Recipient) Verdict {
 	for _, check := range recipientChecks {
 		if verdict := check(b, r); !verdict.Passes() {
@@ -136,10 +137,18 @@ func isOpen(b *Batch) Verdict {
 }
 
 func notHeld(b *Batch) Verdict {
-	held := slices.ContainsFunc(b.Holds, func(hold Hold) bool {
-		return (hold != OperatorHold || b.Campaign) && (hold != ConsentHold || b.honoursOptOuts())
-	})
-	return when(held, Verdict{Reason: messaging.OnHold})
+	return when(slices.ContainsFunc(b.Holds, b.isStoppedBy), Verdict{Reason: messaging.OnHold})
+}
+
+func (b *Batch) isStoppedBy(hold Hold) bool {
+	switch hold {
+	case OperatorHold:
+		return b.Campaign
+	case ConsentHold:
+		return b.honoursOptOuts()
+	default:
+		return true
+	}
 }
 
 func insideWindow(b *Batch) Verdict {
@@ -164,10 +173,11 @@ func notBlacklisted(b *Batch, r *Recipient) Verdict {
 	return when(blocked && !b.Staff, Verdict{messaging.Blacklisted, messaging.Suppressed})
 }
 
-// hasConsent asks no recorded consent of the staff who get a test.
+// hasConsent requires no recorded consent for a test, since that goes to staff.
 func hasConsent(b *Batch, r *Recipient) Verdict {
-	lacking := r.Consent == optin.Refused && b.honoursOptOuts() || r.Unrecorded() && b.Settings.RequireConsent && !b.Test && b.isPromotional()
-	return when(lacking, Verdict{messaging.NoConsent, messaging.Suppressed})
+	refused := r.Consent == optin.Refused && b.honoursOptOuts()
+	missing := r.Unrecorded() && b.Settings.RequireConsent && !b.Test && b.isPromotional()
+	return when(refused || missing, Verdict{messaging.NoConsent, messaging.Suppressed})
 }
 
 func noUnclearReply(b *Batch, r *Recipient) Verdict {

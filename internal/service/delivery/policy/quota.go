@@ -5,17 +5,18 @@ import (
 	"time"
 )
 
-// Quota is the most SMS that a merchant sends in one of its own days. Codes are outside it, so that no campaign can
+// Quota limits the SMS that a merchant sends in a day of its own time zone. Codes do not count, so that no campaign can
 // keep people from signing in.
 type Quota struct {
 	// Daily is 0 for no limit.
 	Daily int64
-	// Used counts the messages marked since Day began, less those that were certainly not taken.
+	// Day is the start of the current day. Used counts the messages marked as sending since then, less those that were
+	// certainly not taken.
 	Day  time.Time
 	Used int64
 }
 
-// On returns the quota as it stands at a time in the merchant's zone.
+// On returns the quota at a time in the merchant's zone. The count starts again if a new day has begun.
 func (q Quota) On(now time.Time) Quota {
 	year, month, day := now.Date()
 	if began := time.Date(year, month, day, 0, 0, 0, 0, now.Location()).UTC(); began.After(q.Day) {

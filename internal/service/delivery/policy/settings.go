@@ -1,5 +1,5 @@
 // Package policy decides whether a message may go out now. It does no I/O: the dispatcher gives it what was read in the
-// transaction that marks the message.
+// transaction that marks the message as sending.
 package policy
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// The bounds of a Cap, which are also how much a History remembers.
+// The limits of a MarketingCap, which are also how much a History keeps.
 const (
 	maxCapCount = 1000
 	maxCapHours = 744
@@ -33,13 +33,13 @@ type SendWindow struct {
 	_     struct{} `nullable:"true"`
 }
 
-// MarketingCap is the most marketing messages that one number gets in any run of hours.
+// MarketingCap is the most marketing messages that one number gets in any sliding window of Hours.
 type MarketingCap struct {
 	Count int `json:"count" minimum:"1" maximum:"1000"`
 	Hours int `json:"hours" minimum:"1" maximum:"744"`
 }
 
-// Defaults is what a new merchant has.
+// Defaults returns the settings of a new merchant.
 func Defaults() Settings {
 	return Settings{SendWindow: &SendWindow{Start: "08:00", End: "21:00"}, MarketingCaps: []MarketingCap{{Count: 2, Hours: 24}}}
 }
@@ -60,14 +60,15 @@ func (w *SendWindow) contains(local time.Time) bool {
 	return w.Start <= clock || clock < w.End
 }
 
-// History is when a number was sent marketing, as it is stored: seconds since 1970, in four bytes each.
+// History is the times at which a number was sent marketing, in their stored form: seconds since 1970, in four bytes
+// each.
 type History []byte
 
 const slotSize = 4
 
 func slot(at time.Time) uint32 { return uint32(at.Unix()) } //nolint:gosec // It fits until 2106.
 
-// Add adds a message, and forgets those that no cap could count.
+// Add returns the history with one more message, and without those that no cap could count.
 func (h History) Add(at time.Time) History {
 	oldest := slot(at.Add(-maxCapHours * time.Hour))
 	for len(h) >= maxCapCount*slotSize || len(h) > 0 && binary.BigEndian.Uint32(h) < oldest {
@@ -76,7 +77,7 @@ func (h History) Add(at time.Time) History {
 	return binary.BigEndian.AppendUint32(slices.Clip(h), slot(at))
 }
 
-// Remove removes a message that was not taken after all.
+// Remove returns the history without a message that was not taken after all.
 func (h History) Remove(at time.Time) History {
 	for i := 0; i < len(h); i += slotSize {
 		if binary.BigEndian.Uint32(h[i:]) == slot(at) {
@@ -86,8 +87,10 @@ func (h History) Remove(at time.Time) History {
 	return h
 }
 
+// reaches reports whether a cap allows no more messages now.
 func (h History) reaches(limit MarketingCap, now time.Time) bool {
-	start, count := slot(now.Add(-time.Duration(limit.Hours)*time.Hour)), 0
+	start := slot(now.Add(-time.Duration(limit.Hours) * time.Hour))
+	count := 0
 	for i := 0; i < len(h); i += slotSize {
 		if binary.BigEndian.Uint32(h[i:]) >= start {
 			count++

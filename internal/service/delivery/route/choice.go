@@ -2,6 +2,7 @@ package route
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -15,9 +16,9 @@ import (
 )
 
 var (
-	// ErrNoSuchChannel is for one that the merchant may not use, too.
+	// ErrNoSuchChannel is returned for a channel that does not exist, or that the merchant may not use.
 	ErrNoSuchChannel = problem.Define(problem.NotFound, "channel_not_found", "there is no such channel", "通道不存在")
-	// ErrNone says that there is nothing to choose from.
+	// ErrNone says that the merchant has no SMS channel.
 	ErrNone = problem.Define(problem.Conflict, "no_channel",
 		"the merchant has no channel to send through; add one first", "商户还没有可用的发送通道，请先添加")
 	// ErrUnapproved says that no channel may carry a template.
@@ -32,20 +33,15 @@ var (
 // IsSandbox reports whether a channel sends nothing.
 func IsSandbox(c store.Channel) bool { return c.Kind == sandbox.Name }
 
-// Choose checks a new batch's choice of channels, and sets its Sandbox and Tariff. No choice means the merchant's real
-// channels, or its sandboxes if it has only those.
+// Choose validates a new batch's choice of channels, and sets its Sandbox, Tariff and HasOwnChannel. An empty choice
+// means the merchant's real channels, or its sandboxes if it has only those.
 func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
 	channels, err := store.Channels(ctx, q, batch.Merchant)
 	if err != nil {
-		return err
+		return fmt.Errorf("read channels: %w", err)
 	}
-	for _, id := range batch.Channels {
-		switch at := slices.IndexFunc(channels, func(c store.Channel) bool { return c.ID == id }); {
-		case at < 0:
-			return problem.In("channel_ids", ErrNoSuchChannel.New())
-		case channels[at].Staff:
-			return errNotSMS.New(channels[at].Name).At("channel_ids")
-		}
+	if err := validateChoice(batch.Channels, channels); err != nil {
+		return err
 	}
 	channels = slices.DeleteFunc(channels, func(c store.Channel) bool {
 		return c.Staff || len(batch.Channels) > 0 && !slices.Contains(batch.Channels, c.ID)
@@ -70,11 +66,26 @@ func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
 	return nil
 }
 
+// validateChoice returns a problem unless every chosen ID is one of the merchant's SMS channels.
+func validateChoice(chosen []ident.ID, channels []store.Channel) error {
+	for _, id := range chosen {
+		i := slices.IndexFunc(channels, func(c store.Channel) bool { return c.ID == id })
+		if i < 0 {
+			return problem.In("channel_ids", ErrNoSuchChannel.New())
+		}
+		if channels[i].Staff {
+			return errNotSMS.New(channels[i].Name).At("channel_ids")
+		}
+	}
+	return nil
+}
+
 func tariffOf(routes []Route) messaging.Tariff {
 	tariff := messaging.Tariff{Rates: map[ident.ID]messaging.Rate{}}
 	for _, route := range routes {
 		if route.Rate() != (messaging.Rate{}) {
-			tariff.Rates[route.ID], tariff.Currency = route.Rate(), route.Currency
+			tariff.Rates[route.ID] = route.Rate()
+			tariff.Currency = route.Currency
 		}
 		if route.Shared() {
 			tariff.Reserve = max(tariff.Reserve, route.Price)
@@ -89,7 +100,7 @@ func UseOwnChannelsOnly(batch *store.Batch) {
 	batch.Tariff.Reserve = 0
 }
 
-// RequireChannel returns a NotFound problem unless the merchant's messages may have gone through a channel.
+// RequireChannel returns ErrNoSuchChannel unless a channel is the merchant's or the platform's, even if it is deleted.
 func RequireChannel(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) error {
 	_, err := store.GetChannel(ctx, q, merchant, id)
 	return db.OrElse(err, ErrNoSuchChannel.New())

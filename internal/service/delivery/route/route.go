@@ -1,29 +1,26 @@
-// Package route says which channels may carry a message. What room they have, and whether they work, is the
-// dispatcher's to know.
+// Package route decides which channels may carry a batch and each of its messages, and sets a new batch's prices.
+// Whether a channel has room, and whether it works, is decided in package dispatch.
 package route
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/money"
-	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// A Set has a bit for each.
+// maxRoutes is the number of bits in a Set.
 const maxRoutes = 64
 
-// Set is some of a plan's ways, by their places.
+// Set is a set of a plan's routes, with one bit for each index in Plan.Routes.
 type Set uint64
 
 // All is the set of all routes.
@@ -35,23 +32,24 @@ func (s Set) Has(index int) bool { return s&(1<<index) != 0 }
 // Route is a channel, as one batch may use it.
 type Route struct {
 	*store.Channel
-	// Tier is its priority, or for a note its place in the batch's own order.
+	// Tier is the channel's priority or, for notifications, its position in the batch's own order. Lower goes first.
 	Tier    int64
 	Binding *store.Binding
-	// Inactive is set if it may carry the batch later, but not now. Its messages wait for it, instead of being left out.
+	// Inactive is set if the channel cannot carry the batch now, but may later. Messages wait for such a route, instead
+	// of being suppressed.
 	Inactive bool
 
 	templater provider.Templater
-	// otherSignature is set if its provider would add a signature that is not the batch's.
+	// otherSignature is set if the provider would add a signature that differs from the batch's.
 	otherSignature bool
 }
 
-// Plan is a batch's ways, best first.
+// Plan is a batch's routes, best first.
 type Plan struct {
 	Routes []Route
-	// Uniform is set if every way takes every message.
+	// Uniform is set if every route takes every message.
 	Uniform bool
-	// Wording is nil for notes.
+	// Wording is nil for notifications.
 	Wording *sms.Template
 
 	batch *store.Batch
@@ -60,59 +58,78 @@ type Plan struct {
 // Opener returns a channel's adapter.
 type Opener func(store.Channel) (provider.Sender, error)
 
-// NewPlan picks a batch's ways from all of its merchant's channels.
-func NewPlan(ctx context.Context, q db.Querier, open Opener, channels []store.Channel, batch *store.Batch) (plan *Plan, err error) {
-	plan = &Plan{batch: batch, Uniform: !batch.Staff}
+// NewPlan picks a batch's routes from all of its merchant's channels.
+func NewPlan(ctx context.Context, q db.Querier, open Opener, channels []store.Channel, batch *store.Batch) (*Plan, error) {
+	plan := &Plan{batch: batch, Uniform: !batch.Staff}
 	if !batch.Staff {
-		if plan.Wording, err = batch.Version.Parse(); err != nil {
+		wording, err := batch.Version.Parse()
+		if err != nil {
 			return nil, err
 		}
+		plan.Wording = wording
 	}
-	if plan.Routes, err = routesOf(ctx, q, channels, batch); err != nil {
+	routes, err := routesOf(ctx, q, channels, batch)
+	if err != nil {
 		return nil, err
 	}
-	plan.Routes = slices.DeleteFunc(plan.Routes, func(r Route) bool { // Nothing was reserved for one that came later, and is dearer.
+	// A shared channel that was added after the batch began, and costs more than the batch has reserved, is left out.
+	plan.Routes = slices.DeleteFunc(routes, func(r Route) bool {
 		_, priced := batch.Tariff.Rates[r.ID]
 		return r.Shared() && !priced && r.Price > batch.Tariff.Reserve
 	})
 	for i := range plan.Routes {
 		route := &plan.Routes[i]
-		sender, err := open(*route.Channel) // The channel's own page shows why it cannot be opened.
-		route.Inactive = route.Inactive || err != nil
-		route.templater, _ = sender.(provider.Templater)
-		if err == nil && !batch.Staff {
-			added := sender.Describe().Signature
-			route.otherSignature = added != "" && added != strings.TrimSpace(batch.Version.Signature)
+		route.inspectAdapter(open, batch)
+		if route.otherSignature || route.Templated || route.Countries != nil || route.Rollout != nil {
+			plan.Uniform = false
 		}
-		plan.Uniform = plan.Uniform && !route.otherSignature && !route.Templated && route.Countries == nil && route.Rollout == nil
 	}
 	return plan, nil
 }
 
-// routesOf never gives a real batch a sandbox, nor a rehearsal a real channel.
+// inspectAdapter completes a route with what only the channel's adapter knows.
+func (r *Route) inspectAdapter(open Opener, batch *store.Batch) {
+	sender, err := open(*r.Channel)
+	r.templater, _ = sender.(provider.Templater)
+	if err != nil { // The channel's own page shows why it cannot be opened.
+		r.Inactive = true
+		return
+	}
+	if !batch.Staff {
+		added := sender.Describe().Signature
+		r.otherSignature = added != "" && added != strings.TrimSpace(batch.Version.Signature)
+	}
+}
+
+// routesOf returns the channels that a batch may use, best first. A real batch never gets a sandbox, and a sandbox
+// batch never gets a real channel.
 func routesOf(ctx context.Context, q db.Querier, channels []store.Channel, batch *store.Batch) (routes []Route, err error) {
 	var bindings []store.Binding
 	if !batch.Staff && slices.ContainsFunc(channels, store.Channel.NeedsBinding) {
-		if bindings, err = store.Bindings(ctx, q, batch.Merchant, batch.Version.ID); err != nil {
-			return nil, err
+		bindings, err = store.Bindings(ctx, q, batch.Merchant, batch.Version.ID)
+		if err != nil {
+			return nil, fmt.Errorf("read bindings: %w", err)
 		}
 	}
 	for i, c := range channels {
-		index := slices.Index(batch.Channels, c.ID)
-		if c.Staff != batch.Staff || IsSandbox(c) != batch.Sandbox || index < 0 && len(batch.Channels) > 0 {
+		position := slices.Index(batch.Channels, c.ID)
+		chosen := position >= 0 || len(batch.Channels) == 0
+		if !chosen || c.Staff != batch.Staff || IsSandbox(c) != batch.Sandbox {
 			continue
 		}
 		route := Route{Channel: &channels[i], Tier: c.Priority, Inactive: !c.Enabled}
-		if batch.Staff {
-			if route.Tier = int64(index); index < 0 { // With no order given, the oldest goes first.
-				route.Tier = int64(len(routes))
-			}
-		} else if c.NeedsBinding() {
+		switch {
+		case batch.Staff && position >= 0:
+			route.Tier = int64(position)
+		case batch.Staff: // With no order given, the oldest channel goes first.
+			route.Tier = int64(len(routes))
+		case c.NeedsBinding():
 			at := slices.IndexFunc(bindings, func(b store.Binding) bool { return b.Channel == c.ID })
 			if at < 0 {
 				continue
 			}
-			route.Binding, route.Inactive = &bindings[at], route.Inactive || bindings[at].State != provider.Passed
+			route.Binding = &bindings[at]
+			route.Inactive = route.Inactive || route.Binding.State != provider.Passed
 		}
 		routes = append(routes, route)
 	}
@@ -120,18 +137,18 @@ func routesOf(ctx context.Context, q db.Querier, channels []store.Channel, batch
 	return routes[:min(len(routes), maxRoutes)], nil
 }
 
-// HasActiveRoute reports whether any way could send now.
+// HasActiveRoute reports whether any route could send now.
 func (p *Plan) HasActiveRoute() bool {
 	return slices.ContainsFunc(p.Routes, func(r Route) bool { return !r.Inactive })
 }
 
-// AwaitsRecheck reports whether the batch waits for lost replies to be found. All of its ways then do, since another
-// would reach the same person who has opted out.
+// AwaitsRecheck reports whether the batch must wait while one of its channels looks for lost replies. The batch then
+// uses none of its routes, since another would reach the same person, who may have opted out.
 func (p *Plan) AwaitsRecheck(now time.Time) bool {
 	return p.batch.IsMarketing() && !p.batch.Test && slices.ContainsFunc(p.Routes, func(r Route) bool { return !r.Inactive && r.Recheck.HoldsMarketing(now) })
 }
 
-// Price is what a part costs on the best of some ways that is not off.
+// Price returns what a part costs on the best active route of a set.
 func (p *Plan) Price(routes Set) money.Amount {
 	for i, route := range p.Routes {
 		if !routes.Has(i) || route.Inactive {
@@ -143,72 +160,4 @@ func (p *Plan) Price(routes Set) money.Amount {
 		return route.Price
 	}
 	return 0
-}
-
-// Refusal is why no way takes a message.
-type Refusal struct {
-	Reason messaging.Reason
-	Code   string
-}
-
-// RoutesFor returns the ways that take a message. With no ways at all it refuses nothing, since the batch waits for one.
-func (p *Plan) RoutesFor(m *messaging.Message) (routes Set, refusal Refusal) {
-	if p.Uniform || len(p.Routes) == 0 {
-		return 1<<len(p.Routes) - 1, Refusal{}
-	}
-	refusal.Reason = messaging.NoRoute
-	for i := range p.Routes {
-		route := &p.Routes[i]
-		if !p.coversRecipient(route, m) {
-			continue
-		}
-		if route.otherSignature {
-			refusal.Code = cmp.Or(refusal.Code, "other_signature")
-		} else if code := p.refusedValue(route, m); code != "" {
-			refusal = Refusal{messaging.ValueRefused, provider.Clip(code, provider.LongestCode)}
-		} else {
-			routes |= 1 << i
-		}
-	}
-	if routes != 0 {
-		return routes, Refusal{}
-	}
-	return 0, refusal
-}
-
-func (p *Plan) coversRecipient(route *Route, m *messaging.Message) bool {
-	if p.batch.Staff {
-		address := m.Notification().Addresses[route.Address]
-		return m.ExhaustedChannels&(1<<route.Tier) == 0 && (route.Address == "" || address != "") && (m.Recipient == messaging.TestRecipient || route.rolledOutTo(m.Recipient, address))
-	}
-	number := phone.Number(m.Recipient)
-	if route.Templated && route.Binding.Abroad == number.Mainland() {
-		return false
-	}
-	return (route.Countries == nil || slices.Contains(route.Countries, number.Region())) && route.rolledOutTo(m.Recipient, "")
-}
-
-func (r *Route) rolledOutTo(recipient, address string) bool {
-	if r.Rollout == nil || slices.Contains(r.Rollout.Allow, recipient) || slices.Contains(r.Rollout.Allow, address) {
-		return true
-	}
-	return HashBucket(r.ID.String()+recipient, 100) < r.Rollout.Percent
-}
-
-// HashBucket draws a number below a bound, and always the same for one key.
-func HashBucket(key string, bound int64) int64 {
-	sum := sha256.Sum256([]byte(key))
-	return int64(binary.BigEndian.Uint32(sum[:])) % bound
-}
-
-func (p *Plan) refusedValue(route *Route, m *messaging.Message) string {
-	if route.templater == nil {
-		return ""
-	}
-	for _, value := range p.Wording.Fill(m.Values) {
-		if code := route.templater.CheckValue(p.batch.Version.Kind, value); code != "" {
-			return code
-		}
-	}
-	return ""
 }

@@ -1,18 +1,15 @@
-// Package ticket shares campaigns out among nodes through a queue. A ticket is a range of the ledger, and lets its holder
-// claim from that campaign until the range is passed. The claim itself is the ledger's, so a ticket that comes twice, late
-// or never changes who works, and never what is sent.
+// Package ticket distributes campaigns among nodes through a queue. A ticket names a range of a campaign's seqs, and the
+// node that holds it may send from that campaign until the range has been claimed. Messages are still claimed in the
+// ledger, so a ticket that is duplicated, late or lost affects only which node works, and never what is sent.
 package ticket
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/infra/queue"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -24,16 +21,18 @@ import (
 const Topic queue.Topic[store.Ticket] = "tickets.v1"
 
 const (
-	// A campaign has only these few out, however large it is.
-	rangeSize, ticketsAhead = 10_000, 3
-	issueInterval           = 100 * time.Millisecond
-	// A ticket that is still needed is published again, which is what refills a purged queue and passes over a frozen
-	// node. It is held a little longer, so that no gap opens.
-	republishInterval, holdTTL = 4 * time.Second, 5 * time.Second
-	maxHeld                    = 2000
+	rangeSize = 10_000
+	// ticketsAhead is how many tickets a campaign has at a time, however large it is.
+	ticketsAhead  = 3
+	issueInterval = 100 * time.Millisecond
+	// A ticket that is still needed is published again, which refills a purged queue and bypasses a frozen node.
+	// A node holds a ticket a little longer than that, so that there is no time in which nobody holds it.
+	republishInterval = 4 * time.Second
+	holdTTL           = 5 * time.Second
+	maxHeld           = 2000
 )
 
-// Office issues tickets and holds this node's.
+// Office issues tickets, and holds those that this node has received.
 type Office struct {
 	ledger *ledger.Ledger
 	queue  queue.Queue
@@ -43,17 +42,18 @@ type Office struct {
 	holds map[store.Ticket]*hold
 }
 
+// hold is a ticket that this node has received. Its queue message is acknowledged when released is closed.
 type hold struct {
 	since    time.Time
 	released chan struct{}
 }
 
-// New returns an office that has yet to run.
+// New returns a service that is not running yet.
 func New(ledger *ledger.Ledger, work queue.Queue, log *slog.Logger) *Office {
 	return &Office{ledger: ledger, queue: work, log: log, holds: map[store.Ticket]*hold{}}
 }
 
-// Run works until ctx ends.
+// Run issues and receives tickets until ctx ends.
 func (s *Office) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	defer background.Wait()
@@ -69,7 +69,7 @@ func (s *Office) Run(ctx context.Context) {
 	loop.Run(ctx, s.log, "issue tickets", issueInterval, nil, s.issue)
 }
 
-// Admit leaves out the campaigns that this node holds no ticket for. Single messages and notes wait for no queue.
+// Admit removes the campaigns that this node holds no ticket for. Single messages and notifications need none.
 func (s *Office) Admit(due []store.BatchRef) []store.BatchRef {
 	s.mutex.Lock()
 	held := make(map[ident.ID]bool, len(s.holds))
@@ -80,7 +80,7 @@ func (s *Office) Admit(due []store.BatchRef) []store.BatchRef {
 	return slices.DeleteFunc(due, func(batch store.BatchRef) bool { return batch.Ticketed && !held[batch.Batch] })
 }
 
-// acquire holds a ticket, in place of any earlier copy.
+// acquire holds a ticket, in place of any earlier copy, and wakes the dispatcher.
 func (s *Office) acquire(t store.Ticket) (released <-chan struct{}) {
 	defer s.ledger.Work.Notify()
 	s.mutex.Lock()
@@ -92,7 +92,8 @@ func (s *Office) acquire(t store.Ticket) (released <-chan struct{}) {
 	return s.holds[t].released
 }
 
-// release lets go of what has been held long enough, or was no longer needed at a time.
+// release gives up the tickets that have been held for holdTTL, and those that were not needed at the time asOf. A
+// ticket that was received after that time is kept.
 func (s *Office) release(needed map[store.Ticket]bool, asOf time.Time) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -102,69 +103,4 @@ func (s *Office) release(needed map[store.Ticket]bool, asOf time.Time) {
 			delete(s.holds, t)
 		}
 	}
-}
-
-func (s *Office) issue(ctx context.Context) (bool, error) {
-	now := time.Now()
-	unclaimed, err := store.UnclaimedRanges(ctx, s.ledger.DB, s.ledger.Now())
-	if err != nil {
-		return false, err
-	}
-	needed, traces := map[store.Ticket]bool{}, map[ident.ID]string{}
-	for _, rest := range unclaimed {
-		traces[rest.Batch] = rest.TraceID
-		for i, first := 0, (rest.First-1)/rangeSize*rangeSize+1; i < ticketsAhead && first <= max(rest.Last, 1); i, first = i+1, first+rangeSize {
-			needed[store.Ticket{Batch: rest.Batch, First: first, Last: first + rangeSize - 1}] = true
-		}
-	}
-	s.release(needed, now)
-	toPublish, err := s.record(ctx, needed, now)
-	if err != nil || len(toPublish) == 0 {
-		return false, err
-	}
-	traceOf := func(t store.Ticket) string { return traces[t.Batch] }
-	if err := Topic.PublishEach(ctx, s.queue, traceOf, toPublish...); err != nil { // Sending goes on here. Their rows will publish them again.
-		s.log.DebugContext(ctx, "tickets were not confirmed", "error", err)
-		for _, t := range toPublish {
-			s.acquire(t)
-		}
-	}
-	return false, nil
-}
-
-// record brings the table up to what is needed, and returns the tickets that this node is to publish.
-func (s *Office) record(ctx context.Context, needed map[store.Ticket]bool, now time.Time) (toPublish []store.Ticket, err error) {
-	issued, err := store.Tickets(ctx, s.ledger.DB)
-	if err != nil {
-		return nil, err
-	}
-	for t := range needed {
-		if issued[t].After(now) {
-			delete(issued, t)
-		} else {
-			issued[t] = now
-		}
-	}
-	if len(issued) == 0 {
-		return nil, nil
-	}
-	changed := slices.SortedFunc(maps.Keys(issued), func(a, b store.Ticket) int { // In one order, so that no two nodes deadlock.
-		return cmp.Or(cmp.Compare(a.Batch, b.Batch), cmp.Compare(a.First, b.First))
-	})
-	err = s.ledger.DB.Write(ctx, func(tx *db.Tx) (err error) {
-		toPublish = nil
-		for i := 0; i < len(changed) && err == nil; i++ {
-			taken := false
-			if needed[changed[i]] {
-				taken, err = store.IssueTicket(ctx, tx, changed[i], now, now.Add(republishInterval))
-			} else {
-				err = store.DeleteTicket(ctx, tx, changed[i])
-			}
-			if taken {
-				toPublish = append(toPublish, changed[i])
-			}
-		}
-		return err
-	})
-	return toPublish, err
 }

@@ -8,26 +8,27 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// PreflightRequest is a launch that is only being considered.
+// PreflightRequest describes a launch whose results are to be predicted.
 type PreflightRequest struct {
 	Terms
-	// SendAt is zero, or past, for now.
+	// SendAt is the planned time. A zero or past time means now.
 	SendAt time.Time
 }
 
-// Forecast is what would become of some recipients of a Prospect.
+// Forecast predicts what a launch would do with one page of recipients.
 type Forecast struct {
 	Quote      Quote
 	WaitingFor Reason
 	Filings    []ChannelFiling
 	Unheard    []UnheardChannel
-	// Results has one for each recipient, in order.
+	// Results has one element for each recipient, in order.
 	Results []PreflightResult
-	// Cost is what they would cost on their best channels, and Reserve what the launch would take from the Balance.
+	// Cost is what the recipients would cost on their best channels. Reserve is what the launch would take from the
+	// wallet, and Balance what the wallet has.
 	Cost, Reserve, Balance money.Amount
 }
 
-// ChannelFiling is how a campaign's signature stands with the mainland's carriers on one channel.
+// ChannelFiling is the filing status of a campaign's signature with the mainland's carriers, on one channel.
 type ChannelFiling struct {
 	ChannelID   ident.ID   `json:"channel_id"`
 	ChannelName string     `json:"channel_name"`
@@ -35,19 +36,19 @@ type ChannelFiling struct {
 	Carriers    sms.Filing `json:"carriers" nullable:"false"`
 }
 
-// UnheardChannel would carry marketing, and not hear the opt-outs.
+// UnheardChannel is a channel that would send marketing, but would not receive the replies that opt out.
 type UnheardChannel struct {
 	ChannelID   ident.ID `json:"channel_id"`
 	ChannelName string   `json:"channel_name"`
 	Cause       string   `json:"cause" enum:"deaf,pull_failing,recheck" doc:"It has no way to hear replies; pulling them fails; or marketing waits while lost ones are asked for again."`
 }
 
-// PreflightResult is why a recipient would be left out, or else the parts that they would be sent.
+// PreflightResult is the reason why a recipient would be left out, or else how many parts they would be sent.
 type PreflightResult struct {
 	Reason Reason
 	Parts  int64
-	// Unrecorded is set if the text is a promotion, and nothing shows that they agreed to those.
+	// Unrecorded is set if the text is promotional, and the recipient has neither a consent nor a refusal on record.
 	Unrecorded bool
-	// Unwilling is set if they have refused promotions.
+	// Unwilling is set if the recipient has opted out of promotions.
 	Unwilling bool
 }

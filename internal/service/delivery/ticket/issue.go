@@ -1,0 +1,106 @@
+package ticket
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+)
+
+// issue releases the tickets that this node no longer needs, and publishes those that are new or due again.
+func (s *Office) issue(ctx context.Context) (bool, error) {
+	now := time.Now()
+	unclaimed, err := store.UnclaimedRanges(ctx, s.ledger.DB, s.ledger.Now())
+	if err != nil {
+		return false, fmt.Errorf("list unclaimed ranges: %w", err)
+	}
+	needed := neededTickets(unclaimed)
+	s.release(needed, now)
+	toPublish, err := s.record(ctx, needed, now)
+	if err != nil {
+		return false, fmt.Errorf("record tickets: %w", err)
+	}
+	if len(toPublish) == 0 {
+		return false, nil
+	}
+	traces := map[ident.ID]string{}
+	for _, campaign := range unclaimed {
+		traces[campaign.Batch] = campaign.TraceID
+	}
+	traceOf := func(t store.Ticket) string { return traces[t.Batch] }
+	if err := Topic.PublishEach(ctx, s.queue, traceOf, toPublish...); err != nil {
+		// This node keeps the tickets, so that sending goes on. They are published again when their rows are due.
+		s.log.DebugContext(ctx, "tickets were not confirmed", "error", err)
+		for _, t := range toPublish {
+			s.acquire(t)
+		}
+	}
+	return false, nil
+}
+
+// neededTickets returns the next few tickets of each campaign. They start at fixed seqs, so all nodes agree on them.
+func neededTickets(unclaimed []store.Unclaimed) map[store.Ticket]bool {
+	needed := map[store.Ticket]bool{}
+	for _, campaign := range unclaimed {
+		first := (campaign.First-1)/rangeSize*rangeSize + 1
+		for range ticketsAhead {
+			if first > max(campaign.Last, 1) {
+				break
+			}
+			needed[store.Ticket{Batch: campaign.Batch, First: first, Last: first + rangeSize - 1}] = true
+			first += rangeSize
+		}
+	}
+	return needed
+}
+
+// record makes the table of tickets match what is needed, and returns the tickets that this node is to publish.
+func (s *Office) record(ctx context.Context, needed map[store.Ticket]bool, now time.Time) (toPublish []store.Ticket, err error) {
+	issued, err := store.Tickets(ctx, s.ledger.DB)
+	if err != nil {
+		return nil, err
+	}
+	var changed []store.Ticket
+	for t := range needed {
+		if !issued[t].After(now) {
+			changed = append(changed, t)
+		}
+	}
+	for t := range issued {
+		if !needed[t] {
+			changed = append(changed, t)
+		}
+	}
+	if len(changed) == 0 {
+		return nil, nil
+	}
+	// All nodes write the rows in one order, so that they do not deadlock.
+	slices.SortFunc(changed, func(a, b store.Ticket) int {
+		return cmp.Or(cmp.Compare(a.Batch, b.Batch), cmp.Compare(a.First, b.First))
+	})
+	err = s.ledger.DB.Write(ctx, func(tx *db.Tx) error {
+		toPublish = nil
+		for _, t := range changed {
+			if !needed[t] {
+				if err := store.DeleteTicket(ctx, tx, t); err != nil {
+					return err
+				}
+				continue
+			}
+			won, err := store.IssueTicket(ctx, tx, t, now, now.Add(republishInterval))
+			if err != nil {
+				return err
+			}
+			if won {
+				toPublish = append(toPublish, t)
+			}
+		}
+		return nil
+	})
+	return toPublish, err
+}
