@@ -50,7 +50,7 @@ func (s *Service) forget(ctx context.Context, merchant ident.Merchant, _ ident.I
 
 // purge waits until the search index and the saved logs have caught up with the erasures.
 func (s *Service) purge(ctx context.Context, merchant ident.Merchant, _ []phone.Number, before ident.ID) (done bool, err error) {
-	pending, err := s.Messages.ArrearsOf(ctx, merchant, before)
+	pending, err := s.Messages.PendingErasures(ctx, merchant, before)
 	if err != nil {
 		return false, err
 	}

@@ -31,15 +31,17 @@ type OldCopyDeps struct {
 
 // HoldIfOldCopy holds the unfinished work if the data may be an old copy, and records that the data is in use. A node
 // must call it before it sends or schedules anything.
-func (s *Service) HoldIfOldCopy(ctx context.Context) error { return s.checkData(ctx, batch.Check{}) }
+func (s *Service) HoldIfOldCopy(ctx context.Context) error {
+	return s.checkData(ctx, batch.DataCheck{})
+}
 
 // DetectOldCopy is HoldIfOldCopy for a command, which does not serve the data. It records nothing unless it finds a sign
 // of an old copy, so the command sees what the next start would find.
 func (s *Service) DetectOldCopy(ctx context.Context) error {
-	return s.checkData(ctx, batch.Check{Passing: true})
+	return s.checkData(ctx, batch.DataCheck{Transient: true})
 }
 
-func (s *Service) checkData(ctx context.Context, check batch.Check) error {
+func (s *Service) checkData(ctx context.Context, check batch.DataCheck) error {
 	deps := s.deps.OldCopy
 	if deps.Location.URL == "" {
 		check.Folder = deps.Location.Dir

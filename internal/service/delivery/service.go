@@ -115,7 +115,7 @@ type Service struct {
 
 	deps    Deps
 	ledger  *ledger.Ledger
-	tickets *ticket.Office
+	tickets *ticket.Service
 	inboxOf func(store.Channel) provider.Inbox
 }
 
@@ -178,5 +178,5 @@ func (s *Service) Run(ctx context.Context) {
 
 func (s *Service) cleanUp(ctx context.Context) (bool, error) {
 	more, err := s.Callbacks.Tidy(ctx)
-	return more, errors.Join(err, s.Messages.ForgetOldKeys(ctx), s.Channels.EndPullsOfDeleted(ctx))
+	return more, errors.Join(err, s.Messages.DeleteExpiredKeys(ctx), s.Channels.EndPullsOfDeleted(ctx))
 }

@@ -12,20 +12,20 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Check says how CheckData looks for signs that the data is an old copy.
-type Check struct {
+// DataCheck says how CheckData looks for signs that the data is an old copy.
+type DataCheck struct {
 	// Folder is the ledger's folder, on SQLite. It gets a new marker, so that a copy which is later written over these
 	// same files is detected too.
 	Folder string
 	// Traces, if set, returns the signs of last use in data that has had no heartbeat yet.
 	Traces func(context.Context) (messaging.Traces, error)
-	// Passing is set by a command-line tool. That does not serve the ledger, so it records nothing unless it finds a
+	// Transient is set by a command-line tool. That does not serve the ledger, so it records nothing unless it finds a
 	// sign of an old copy.
-	Passing bool
+	Transient bool
 }
 
 // detectOldCopy returns the hold that the data needs. Its Cause is empty if no hold is needed.
-func (c Check) detectOldCopy(ctx context.Context, last store.Heartbeat, now time.Time) (hold messaging.OldCopyHold, err error) {
+func (c DataCheck) detectOldCopy(ctx context.Context, last store.Heartbeat, now time.Time) (hold messaging.OldCopyHold, err error) {
 	traces := messaging.Traces{UsedAt: last.SeenAt}
 	original := true
 	if last.Upgraded && c.Traces != nil {
@@ -61,11 +61,11 @@ func addOldCopyHold(ctx context.Context, tx *db.Tx, hold messaging.OldCopyHold) 
 
 // Beat records that the ledger is being served. If it has not been for messaging.MaxSilence, Beat first holds the
 // unfinished work.
-func (s *Service) Beat(ctx context.Context) error { return s.CheckData(ctx, Check{}) }
+func (s *Service) Beat(ctx context.Context) error { return s.CheckData(ctx, DataCheck{}) }
 
 // CheckData records a heartbeat at a start, a stop or a command, and holds the unfinished work on any sign of an old
 // copy.
-func (s *Service) CheckData(ctx context.Context, check Check) error {
+func (s *Service) CheckData(ctx context.Context, check DataCheck) error {
 	var hold messaging.OldCopyHold
 	err := s.ledger.DB.Write(ctx, func(tx *db.Tx) (err error) {
 		hold, err = check.recordHeartbeat(ctx, tx)
@@ -78,7 +78,7 @@ func (s *Service) CheckData(ctx context.Context, check Check) error {
 		s.log.WarnContext(ctx, "the data may be an old copy, so unfinished and scheduled work waits; see `hongyan hold list`",
 			"cause", hold.Cause, "last_used_at", hold.LastUsedAt)
 	}
-	if check.Folder == "" || check.Passing {
+	if check.Folder == "" || check.Transient {
 		return nil
 	}
 	// The old markers are removed only now, since one of them is still needed after a crash before the commit above.
@@ -92,7 +92,7 @@ func (s *Service) CheckData(ctx context.Context, check Check) error {
 }
 
 // recordHeartbeat stores the next heartbeat and the hold that the last one calls for, and returns that hold.
-func (c Check) recordHeartbeat(ctx context.Context, tx *db.Tx) (hold messaging.OldCopyHold, err error) {
+func (c DataCheck) recordHeartbeat(ctx context.Context, tx *db.Tx) (hold messaging.OldCopyHold, err error) {
 	last, err := store.LockHeartbeat(ctx, tx)
 	if err != nil {
 		return hold, fmt.Errorf("lock heartbeat: %w", err)
@@ -105,7 +105,7 @@ func (c Check) recordHeartbeat(ctx context.Context, tx *db.Tx) (hold messaging.O
 	if err != nil {
 		return hold, fmt.Errorf("look for signs of an old copy: %w", err)
 	}
-	if c.Passing && hold.Cause == "" {
+	if c.Transient && hold.Cause == "" {
 		return hold, nil
 	}
 	next := store.Heartbeat{SeenAt: now, Marker: last.Marker}

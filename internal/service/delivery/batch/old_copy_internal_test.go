@@ -21,7 +21,7 @@ func TestUpgradedDataIsCheckedByItsLastUse(t *testing.T) {
 		{UsedAt: ago(60), BornAt: ago(900)}:                 messaging.Silent,
 		{UsedAt: ago(20), DueAt: ago(15)}:                   messaging.Overdue,
 	} {
-		check := Check{Traces: func(context.Context) (messaging.Traces, error) { return traces, nil }}
+		check := DataCheck{Traces: func(context.Context) (messaging.Traces, error) { return traces, nil }}
 		hold, err := check.detectOldCopy(t.Context(), store.Heartbeat{Upgraded: true}, now)
 		require.NoError(t, err)
 		require.Equal(t, cause, hold.Cause, traces)

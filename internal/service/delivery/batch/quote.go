@@ -34,8 +34,8 @@ func (s *Service) Check(ctx context.Context, merchant ident.Merchant, templateID
 }
 
 // Quote returns the current prices for sending a text through some channels, or why it could not be sent.
-func (s *Service) Quote(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error) {
-	batch, err := newBatch(ctx, s.ledger.DB, merchant, terms)
+func (s *Service) Quote(ctx context.Context, merchant ident.Merchant, options messaging.Terms) (messaging.Quote, error) {
+	batch, err := newBatch(ctx, s.ledger.DB, merchant, options)
 	return quoteOf(&batch), err
 }
 
@@ -45,19 +45,19 @@ func quoteOf(batch *store.Batch) messaging.Quote {
 
 // newBatch returns the batch that a campaign would have, without storing it. With route.ErrNone the batch is still
 // usable, and lacks only the prices.
-func newBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, terms messaging.Terms) (batch store.Batch, err error) {
-	batch = store.Batch{Merchant: merchant, Lane: store.BulkLane, Channels: terms.Channels, Timezone: terms.Timezone}
-	batch.Version, err = store.GetVersion(ctx, q, merchant, terms.Version)
+func newBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, options messaging.Terms) (batch store.Batch, err error) {
+	batch = store.Batch{Merchant: merchant, Lane: store.BulkLane, Channels: options.Channels, Timezone: options.Timezone}
+	batch.Version, err = store.GetVersion(ctx, q, merchant, options.Version)
 	if err != nil {
 		return batch, fmt.Errorf("read template version: %w", err)
 	}
 	if batch.Version.Kind == sms.Code {
 		return batch, errCode.New().At("template_id")
 	}
-	batch.Promotional = batch.Version.Kind == sms.Notice && !terms.ServiceNotice
+	batch.Promotional = batch.Version.Kind == sms.Notice && !options.ServiceNotice
 	err = route.Choose(ctx, q, &batch)
-	if terms.Quote != nil {
-		batch.Sandbox, batch.Tariff = terms.Quote.Sandbox, terms.Quote.Tariff
+	if options.Quote != nil {
+		batch.Sandbox, batch.Tariff = options.Quote.Sandbox, options.Quote.Tariff
 	}
 	return batch, err
 }

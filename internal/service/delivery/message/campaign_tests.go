@@ -39,19 +39,19 @@ type Trial struct {
 }
 
 // SendTests adds one test message for each number, in a batch of their own. It adds all or none.
-func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone string, trial Trial) (sent []Message, err error) {
-	filled, err := s.templates.FillVersion(ctx, merchant, trial.Version, trial.Model.Phone)
+func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone string, request Trial) (sent []Message, err error) {
+	filled, err := s.templates.FillVersion(ctx, merchant, request.Version, request.Model.Phone)
 	if err != nil {
 		return nil, problem.In("template_id", err)
 	}
-	if len(trial.Model.Values) > 0 {
-		filled.To = trial.Model
+	if len(request.Model.Values) > 0 {
+		filled.To = request.Model
 	}
-	if trial.Probe {
+	if request.Probe {
 		filled.To.Values = slices.Repeat([]string{sampleValue}, len(filled.To.Values))
 	}
 	var recipients []sms.Recipient
-	for _, number := range slices.Compact(slices.Sorted(slices.Values(trial.Phones))) {
+	for _, number := range slices.Compact(slices.Sorted(slices.Values(request.Phones))) {
 		to := sms.Recipient{Phone: number, Values: filled.To.Values}
 		if _, _, err := filled.Wording.Render(to); err != nil {
 			return nil, problem.In("customer_id", err)
@@ -66,7 +66,7 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 		if used+len(recipients) > maxTestsPerDay {
 			return errTooManyTests.New(maxTestsPerDay, maxTestsPerDay-used).After(time.Hour)
 		}
-		batch, err := s.createTestBatch(ctx, tx, merchant, zone, filled.Version, trial)
+		batch, err := s.createTestBatch(ctx, tx, merchant, zone, filled.Version, request)
 		if err != nil {
 			return err
 		}
@@ -81,20 +81,20 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 	return sent, err
 }
 
-func (s *Service) createTestBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, version store.Version, trial Trial) (*ledger.Batch, error) {
+func (s *Service) createTestBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, version store.Version, request Trial) (*ledger.Batch, error) {
 	fresh := store.Batch{
-		ID: ident.New(), Merchant: merchant, Version: version, Lane: store.NoticeLane, Channels: trial.Channels,
+		ID: ident.New(), Merchant: merchant, Version: version, Lane: store.NoticeLane, Channels: request.Channels,
 		Test: true, Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: tx.Now.Add(testTTL), State: messaging.BatchOpen,
 	}
-	if trial.Probe {
+	if request.Probe {
 		fresh.ExpiresAt = tx.Now.Add(channelTestTTL)
 	}
 	if err := route.Choose(ctx, tx.SQL, &fresh); err != nil {
 		return nil, err
 	}
 	batch, err := tx.AddBatch(ctx, fresh)
-	if err != nil || trial.Model.Phone == "" {
+	if err != nil || request.Model.Phone == "" {
 		return batch, err
 	}
-	return batch, store.AddTestModel(ctx, tx.SQL, batch.Batch, s.ledger.Digest(merchant, string(trial.Model.Phone)))
+	return batch, store.AddTestModel(ctx, tx.SQL, batch.Batch, s.ledger.Digest(merchant, string(request.Model.Phone)))
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // issue releases the tickets that this node no longer needs, and publishes those that are new or due again.
-func (s *Office) issue(ctx context.Context) (bool, error) {
+func (s *Service) issue(ctx context.Context) (bool, error) {
 	now := time.Now()
 	unclaimed, err := store.UnclaimedRanges(ctx, s.ledger.DB, s.ledger.Now())
 	if err != nil {
@@ -60,7 +60,7 @@ func neededTickets(unclaimed []store.Unclaimed) map[store.Ticket]bool {
 }
 
 // record makes the table of tickets match what is needed, and returns the tickets that this node is to publish.
-func (s *Office) record(ctx context.Context, needed map[store.Ticket]bool, now time.Time) (toPublish []store.Ticket, err error) {
+func (s *Service) record(ctx context.Context, needed map[store.Ticket]bool, now time.Time) (toPublish []store.Ticket, err error) {
 	issued, err := store.Tickets(ctx, s.ledger.DB)
 	if err != nil {
 		return nil, err

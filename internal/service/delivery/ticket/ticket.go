@@ -32,8 +32,8 @@ const (
 	maxHeld           = 2000
 )
 
-// Office issues tickets, and holds those that this node has received.
-type Office struct {
+// Service issues tickets, and holds those that this node has received.
+type Service struct {
 	ledger *ledger.Ledger
 	queue  queue.Queue
 	log    *slog.Logger
@@ -49,12 +49,12 @@ type hold struct {
 }
 
 // New returns a service that is not running yet.
-func New(ledger *ledger.Ledger, work queue.Queue, log *slog.Logger) *Office {
-	return &Office{ledger: ledger, queue: work, log: log, holds: map[store.Ticket]*hold{}}
+func New(ledger *ledger.Ledger, work queue.Queue, log *slog.Logger) *Service {
+	return &Service{ledger: ledger, queue: work, log: log, holds: map[store.Ticket]*hold{}}
 }
 
 // Run issues and receives tickets until ctx ends.
-func (s *Office) Run(ctx context.Context) {
+func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	defer background.Wait()
 	background.Go(func() {
@@ -70,7 +70,7 @@ func (s *Office) Run(ctx context.Context) {
 }
 
 // Admit removes the campaigns that this node holds no ticket for. Single messages and notifications need none.
-func (s *Office) Admit(due []store.BatchRef) []store.BatchRef {
+func (s *Service) Admit(due []store.BatchRef) []store.BatchRef {
 	s.mutex.Lock()
 	held := make(map[ident.ID]bool, len(s.holds))
 	for t := range s.holds {
@@ -81,7 +81,7 @@ func (s *Office) Admit(due []store.BatchRef) []store.BatchRef {
 }
 
 // acquire holds a ticket, in place of any earlier copy, and wakes the dispatcher.
-func (s *Office) acquire(t store.Ticket) (released <-chan struct{}) {
+func (s *Service) acquire(t store.Ticket) (released <-chan struct{}) {
 	defer s.ledger.Work.Notify()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -94,7 +94,7 @@ func (s *Office) acquire(t store.Ticket) (released <-chan struct{}) {
 
 // release gives up the tickets that have been held for holdTTL, and those that were not needed at the time asOf. A
 // ticket that was received after that time is kept.
-func (s *Office) release(needed map[store.Ticket]bool, asOf time.Time) {
+func (s *Service) release(needed map[store.Ticket]bool, asOf time.Time) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for t, h := range s.holds {
