@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/api/importapi"
 	"github.com/hongyan-sms/hongyan/internal/api/rest"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign"
@@ -44,6 +45,8 @@ type Deps struct {
 	Nodes         *nodes.Service
 	CustomerCalls CustomerCalls
 	CampaignCalls CampaignCalls
+	// ImportKinds has a finder for each service that runs imports.
+	ImportKinds []importapi.KindFinder
 	// Settings returns the live settings, on any node.
 	Settings func() ops.Settings
 	// Elsewhere is nil on a node that hosts every service.

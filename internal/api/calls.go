@@ -36,7 +36,6 @@ type CustomerCalls struct {
 	AdmitLookups       func(ctx context.Context, merchant ident.Merchant, actor ident.ID, numbers []phone.Number) error `rpc:"AdmitLookups"`
 	AdmitMaskedRule    func(ctx context.Context, merchant ident.Merchant, rule string) error                            `rpc:"AdmitMaskedRule"`
 	PhoneOf            func(ctx context.Context, merchant ident.Merchant, customer ident.ID) (phone.Number, error)      `rpc:"PhoneOf"`
-	HasImport          func(context.Context, ident.Merchant, ident.ID) (bool, error)                                    `rpc:"HasImport"`
 }
 
 // CampaignCalls is what other services' routes need of the campaign service, which may be on another node.

@@ -75,5 +75,5 @@ func registerRoutes(router *rest.Router, deps Deps) {
 		Ops: deps.Ops, Alerts: deps.Alerts, Assets: deps.Assets, DeadWork: deps.DeadWork,
 		Exports: deps.Exports, Holds: deps.Holds, Nodes: deps.Nodes,
 	})
-	importapi.Register(router, importapi.Deps{Customer: customerService, Receivable: receivableService, HasImport: customers.HasImport})
+	importapi.Register(router, importapi.Deps{Customer: customerService, Receivable: receivableService, KindFinders: deps.ImportKinds})
 }

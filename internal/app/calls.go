@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/hongyan-sms/hongyan/internal/api"
+	"github.com/hongyan-sms/hongyan/internal/api/importapi"
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
@@ -26,11 +27,12 @@ import (
 // calls is what the services ask of each other, by the service that answers. A call works the same wherever that service
 // runs. The holds (holds.go) and what the services declare (definitions.go) are linked in the same way.
 type calls struct {
-	customer customerCalls
-	campaign campaignCalls
-	delivery deliveryCalls
-	schedule scheduleCalls
-	ops      opsCalls
+	customer   customerCalls
+	campaign   campaignCalls
+	delivery   deliveryCalls
+	schedule   scheduleCalls
+	receivable receivableCalls
+	ops        opsCalls
 }
 
 type customerCalls struct {
@@ -42,6 +44,7 @@ type customerCalls struct {
 	Consent    consent.Customers                                                           `rpc:"Consent"`
 
 	AdoptFileEncoding func(context.Context, ident.Merchant, string) error `rpc:"AdoptFileEncoding"`
+	ImportKind        importapi.KindFinder                                `rpc:"ImportKind"`
 }
 
 type campaignCalls struct {
@@ -72,6 +75,10 @@ type scheduleCalls struct {
 	Cadence       func(context.Context, job.Ref) (job.Cadence, error) `rpc:"Cadence"`
 }
 
+type receivableCalls struct {
+	ImportKind importapi.KindFinder `rpc:"ImportKind"`
+}
+
 type opsCalls struct {
 	Settings         func(context.Context) (ops.Values, error)                      `rpc:"Settings"`
 	ReportConditions func(context.Context, alerting.Report) error                   `rpc:"ReportConditions"`
@@ -81,10 +88,11 @@ type opsCalls struct {
 
 func (n *Node) linkCalls() calls {
 	return calls{
-		customer: rpc.Link(n.mesh, "customer", "Calls", n.localCustomerCalls),
-		campaign: rpc.Link(n.mesh, "campaign", "Calls", n.localCampaignCalls),
-		delivery: rpc.Link(n.mesh, "delivery", "Calls", n.localDeliveryCalls),
-		schedule: rpc.Link(n.mesh, "schedule", "Calls", n.localScheduleCalls),
-		ops:      rpc.Link(n.mesh, "ops", "Calls", n.localOpsCalls),
+		customer:   rpc.Link(n.mesh, "customer", "Calls", n.localCustomerCalls),
+		campaign:   rpc.Link(n.mesh, "campaign", "Calls", n.localCampaignCalls),
+		delivery:   rpc.Link(n.mesh, "delivery", "Calls", n.localDeliveryCalls),
+		schedule:   rpc.Link(n.mesh, "schedule", "Calls", n.localScheduleCalls),
+		receivable: rpc.Link(n.mesh, "receivable", "Calls", n.localReceivableCalls),
+		ops:        rpc.Link(n.mesh, "ops", "Calls", n.localOpsCalls),
 	}
 }

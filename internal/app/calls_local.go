@@ -7,7 +7,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery"
@@ -34,13 +33,6 @@ func (n *Node) localCustomerCalls() customerCalls {
 				found, err := c.Directory.Get(ctx, merchant, id)
 				return found.Phone, err
 			},
-			HasImport: func(ctx context.Context, merchant ident.Merchant, id ident.ID) (bool, error) {
-				_, err := c.Imports.Get(ctx, merchant, id)
-				if cause := problem.From(err); cause != nil && cause.Kind == problem.NotFound {
-					return false, nil
-				}
-				return true, err
-			},
 		},
 		Audiences: campaign.Audiences{
 			Check: segments.Check, Rules: segments.Rules, Revisers: segments.Revisers, Size: segments.Size, Members: segments.Members,
@@ -52,6 +44,7 @@ func (n *Node) localCustomerCalls() customerCalls {
 		Consent:    consent.Customers{FollowBlacklist: c.Directory.FollowBlacklist, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},
 
 		AdoptFileEncoding: c.Merchants.AdoptFileEncoding,
+		ImportKind:        c.ImportPipeline.KindOf,
 	}
 }
 
@@ -106,6 +99,10 @@ func (n *Node) localScheduleCalls() scheduleCalls {
 			return schedule.CadenceOf(ctx, n.databases["schedule"], ref)
 		},
 	}
+}
+
+func (n *Node) localReceivableCalls() receivableCalls {
+	return receivableCalls{ImportKind: n.Receivable.ImportPipeline.KindOf}
 }
 
 func (n *Node) localOpsCalls() opsCalls {

@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/consent"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
@@ -101,7 +102,7 @@ func (h *handlers) importBlacklist(ctx context.Context, c rest.Caller, in *impor
 		return BlacklistImport{}, err
 	}
 	done, err := h.Delivery.Consent.Import(ctx, c.Merchant.ID, c.Merchant.Region, c.Merchant.Encoding(), in.ImportOptions, content)
-	return BlacklistImport{done, xslices.Map(done.Rejects, func(r consent.Reject) BlacklistReject {
-		return BlacklistReject{Line: r.Line, Reason: r.Fault.Detail(rest.LanguageOf(ctx))}
+	return BlacklistImport{done, xslices.Map(done.Rejects, func(r sheet.RejectedRow) BlacklistReject {
+		return BlacklistReject{Line: r.Line, Reason: r.Reason.Detail(rest.LanguageOf(ctx))}
 	})}, err
 }

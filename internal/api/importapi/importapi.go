@@ -1,11 +1,9 @@
-// Package importapi has the routes that import files of customers, receivables and staff.
+// Package importapi has the routes that import files of customers, receivables and staff. The routes are the same for
+// every kind of import, and the table in kinds.go says what differs.
 package importapi
 
 import (
-	"context"
-
 	"github.com/hongyan-sms/hongyan/internal/api/rest"
-	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/customer"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable"
 )
@@ -14,8 +12,8 @@ import (
 type Deps struct {
 	Customer   *customer.Service
 	Receivable *receivable.Service
-	// HasImport reports whether the customer service has the import with an ID.
-	HasImport func(context.Context, ident.Merchant, ident.ID) (bool, error)
+	// KindFinders has one finder for each service that runs imports.
+	KindFinders []KindFinder
 }
 
 type handlers struct {
@@ -29,6 +27,6 @@ func Register(router *rest.Router, deps Deps) {
 	customers.importPreviewRoutes()
 	customers.importMappingRoutes()
 
-	anyKind := &handlers{Deps: deps, router: router.LocatedBy(customers.importer)}
+	anyKind := &handlers{Deps: deps, router: router.LocatedBy(customers.locate)}
 	anyKind.importRoutes()
 }

@@ -8,51 +8,60 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-var (
-	// RejectHeaders come before the file's own in a download of its rejected rows.
-	RejectHeaders = sheet.RejectHeaders
+// Rejects collects rejected rows in any order, and gives them back in the order of the file. It must be closed.
+type Rejects struct {
+	// Limit is optional. Rows that are added after that many are only counted.
+	Limit int
 
-	// ErrNotDone takes the job's state.
-	ErrNotDone = problem.Define(problem.Conflict, "import_not_done",
-		"only an import that is done has its rejected rows; this one is %s", "导入完成后才能下载被拒绝的行；当前状态为 %s")
-	errRejectsExpired = problem.Define(problem.NotFound, "rejects_expired",
-		"rejected rows are deleted after %d days, as they hold personal data", "被拒绝的行含有个人信息，已在 %d 天后删除")
-)
+	count  int
+	byLine *Sorter
+}
 
-// Rejects gathers a job's rejected rows, in any order. It must be closed.
-type Rejects struct{ byLine *Sorter }
+// NewRejects returns an empty collection.
+func NewRejects() *Rejects { return &Rejects{byLine: NewSorter()} }
 
-// NewRejects returns one that has none.
-func NewRejects() Rejects { return Rejects{NewSorter()} }
-
-// Add takes in a row.
-func (r Rejects) Add(row sheet.Row, reason *problem.Problem) error {
-	packed, err := json.Marshal(sheet.RejectedRow{Line: row.Line, Reason: reason, Cells: row.Cells})
+// Add records a row, and why it was rejected.
+func (r *Rejects) Add(row sheet.Row, reason *problem.Problem) error {
+	r.count++
+	if r.Limit > 0 && r.count > r.Limit {
+		return nil
+	}
+	encoded, err := json.Marshal(sheet.RejectedRow{Line: row.Line, Reason: reason, Cells: row.Cells})
 	if err != nil {
 		return err
 	}
-	return r.byLine.Add(fmt.Sprintf("%010d", row.Line), packed)
+	return r.byLine.Add(fmt.Sprintf("%010d", row.Line), encoded)
 }
 
-// Close forgets the rows.
-func (r Rejects) Close() { r.byLine.Close() }
+// Count returns how many rows were added.
+func (r *Rejects) Count() int { return r.count }
 
-// SaveRejects stores a job's rejected rows.
-func (f Files) SaveRejects(ctx context.Context, merchant ident.Merchant, job ident.ID, rejects Rejects) error {
+// Rows returns the rows in memory, so it is for a collection that has a Limit.
+func (r *Rejects) Rows() ([]sheet.RejectedRow, error) {
+	var rows []sheet.RejectedRow
+	err := r.byLine.Each(func(encoded []byte) error {
+		rows = append(rows, sheet.RejectedRow{})
+		return json.Unmarshal(encoded, &rows[len(rows)-1])
+	})
+	return rows, err
+}
+
+// Close discards the rows.
+func (r *Rejects) Close() { r.byLine.Close() }
+
+// saveRejects stores a job's rejected rows, as a gzipped stream of JSON objects.
+func (f Files) saveRejects(ctx context.Context, merchant ident.Merchant, job ident.ID, rejects *Rejects) error {
 	_, err := blob.Write(ctx, f, f.RejectsKey(merchant, job), func(out io.Writer) error {
 		compressor := gzip.NewWriter(out)
-		err := rejects.byLine.Each(func(packed []byte) error {
-			_, err := compressor.Write(packed)
+		err := rejects.byLine.Each(func(encoded []byte) error {
+			_, err := compressor.Write(encoded)
 			return cmp.Or(err, ctx.Err())
 		})
 		return cmp.Or(err, compressor.Close())
@@ -60,94 +69,54 @@ func (f Files) SaveRejects(ctx context.Context, merchant ident.Merchant, job ide
 	return err
 }
 
-// StoredRejects is a job's rejected rows, in the order of the file. One call of either method releases it.
-type StoredRejects struct{ file blob.File }
+// errStop is returned by a visitor of rows that needs no more of them.
+var errStop = errors.New("no more rows are needed")
 
-// OpenRejects takes how many rows the job rejected, since with none it has no file.
-func (f Files) OpenRejects(ctx context.Context, merchant ident.Merchant, job ident.ID, count int) (rows StoredRejects, err error) {
-	if count == 0 {
-		return rows, nil
-	}
-	if rows.file, err = f.Open(ctx, f.RejectsKey(merchant, job)); errors.Is(err, blob.ErrNotFound) {
-		err = errRejectsExpired.New(int(RejectsTTL / (24 * time.Hour)))
-	}
-	return rows, err
-}
-
-// WriteCSV writes the rows under the headers of their file.
-func (s StoredRejects) WriteCSV(out io.Writer, headers []string, language problem.Language) error {
-	defer s.close()
-	table, err := sheet.NewCSV(out, slices.Concat(RejectHeaders, headers))
+// eachRejected visits the rows that are stored under a key.
+func (f Files) eachRejected(ctx context.Context, key string, visit func(sheet.RejectedRow) error) error {
+	file, err := f.Open(ctx, key)
 	if err != nil {
 		return err
 	}
-	for row, err := range s.all {
-		if err != nil {
-			return err
-		}
-		cells := []any{row.Line, row.Reason.Code, row.Reason.Detail(language)}
-		for _, cell := range row.Cells {
-			cells = append(cells, cell)
-		}
-		if err := table.Write(cells...); err != nil {
-			return err
-		}
-	}
-	return table.Close()
+	defer file.Close()
+	return storedRejects{file}.each(ctx, visit)
 }
 
-// A page of very long rows ends early, after this much.
-const maxPageBytes = 4 << 20
+// storedRejects is an open file of rejected rows. The file is nil for a job that rejected none.
+type storedRejects struct{ file blob.File }
 
-// Page returns some of the rows.
-func (s StoredRejects) Page(ctx context.Context, request page.Request) (page.Of[sheet.RejectedRow], error) {
-	defer s.close()
-	after, err := page.After(request, 0)
-	if err != nil {
-		return page.Of[sheet.RejectedRow]{}, err
-	}
-	var found []sheet.RejectedRow
-	wanted, bytes := request.Fetch(), 0
-	for row, err := range s.all {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return page.Of[sheet.RejectedRow]{}, err
-		}
-		if row.Line <= after {
-			continue
-		}
-		if bytes > maxPageBytes { // This row is only counted.
-			row.Cells, request = nil, request.AtMost(len(found))
-		}
-		for _, cell := range row.Cells {
-			bytes += len(cell)
-		}
-		found = append(found, row)
-		if len(found) == wanted {
-			break
-		}
-	}
-	return page.Cut(request, found, func(row sheet.RejectedRow) int { return row.Line }), nil
-}
-
-func (s StoredRejects) all(yield func(sheet.RejectedRow, error) bool) {
-	if s.file == nil {
-		return
-	}
-	unpacked, err := gzip.NewReader(s.file)
-	if err != nil {
-		yield(sheet.RejectedRow{}, err)
-		return
-	}
-	for rows := json.NewDecoder(unpacked); ; {
-		var row sheet.RejectedRow
-		if err := rows.Decode(&row); errors.Is(err, io.EOF) || !yield(row, err) {
-			return
-		}
-	}
-}
-
-func (s StoredRejects) close() {
+func (s storedRejects) close() {
 	if s.file != nil {
 		_ = s.file.Close()
 	}
+}
+
+// each visits the rows in the order of the imported file, until visit returns errStop or fails.
+func (s storedRejects) each(ctx context.Context, visit func(sheet.RejectedRow) error) error {
+	if s.file == nil {
+		return nil
+	}
+	decompressor, err := gzip.NewReader(s.file)
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(decompressor)
+	for ctx.Err() == nil {
+		var row sheet.RejectedRow
+		err := decoder.Decode(&row)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		err = visit(row)
+		if errors.Is(err, errStop) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }

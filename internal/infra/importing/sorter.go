@@ -15,14 +15,14 @@ import (
 const (
 	sorterMemory = 8 << 20
 	entryBytes   = 24
-	// The runs share the memory as they are merged, each within these sizes.
+	// During a merge the runs share the memory, and each gets a read buffer between these sizes.
 	minRunBuffer, maxRunBuffer = 512, 32 << 10
-	// A merge holds a key of every run, so only this much of a key counts.
+	// A merge holds one key of every run in memory, so longer keys are cut to this length.
 	maxKeyBytes = 1 << 10
 )
 
-// Sorter puts any number of records in the order of their keys, and equal ones in the order they came. Each time its
-// memory is full it writes one sorted run to a temporary file, and it merges the runs as they are read.
+// Sorter is a stable external merge sort of records by key. Each time its memory is full it writes one sorted run to a
+// temporary file, and it merges the runs as they are read.
 type Sorter struct {
 	memory  int
 	records []byte
@@ -33,15 +33,16 @@ type Sorter struct {
 	runEnds []int64
 }
 
-// entry says where a key begins, where its record does, and where that ends.
+// entry holds offsets into records: the key is records[key:start], and the record is records[start:end].
 type entry struct{ key, start, end int }
 
 // NewSorter returns an empty sorter, which must be closed.
 func NewSorter() *Sorter { return &Sorter{memory: sorterMemory} }
 
-// Add takes in a record.
+// Add copies a record into the sorter.
 func (s *Sorter) Add(key string, record []byte) error {
-	at, key := len(s.records), key[:min(len(key), maxKeyBytes)]
+	key = key[:min(len(key), maxKeyBytes)]
+	at := len(s.records)
 	s.entries = append(s.entries, entry{at, at + len(key), at + len(key) + len(record)})
 	s.records = append(append(s.records, key...), record...)
 	if len(s.records)+entryBytes*len(s.entries) >= s.memory {
@@ -56,24 +57,33 @@ func (s *Sorter) sort() {
 	})
 }
 
-func (s *Sorter) spill() (err error) {
+// spill writes the records in memory to the file as one run. Each has the size of its key and its own size before it.
+func (s *Sorter) spill() error {
 	if s.file == nil {
-		if s.file, err = ScratchFile(); err != nil {
+		file, err := ScratchFile()
+		if err != nil {
 			return err
 		}
+		s.file = file
 	}
 	s.sort()
 	out := bufio.NewWriterSize(s.file, maxRunBuffer)
 	for _, e := range s.entries { // The writer keeps its first error for Flush.
-		_, _ = out.Write(binary.AppendVarint(binary.AppendVarint(out.AvailableBuffer(), int64(e.start-e.key)), int64(e.end-e.start)))
+		sizes := binary.AppendVarint(out.AvailableBuffer(), int64(e.start-e.key))
+		sizes = binary.AppendVarint(sizes, int64(e.end-e.start))
+		_, _ = out.Write(sizes)
 		_, _ = out.Write(s.records[e.key:e.end])
 	}
 	if err := out.Flush(); err != nil {
 		return err
 	}
 	end, err := s.file.Seek(0, io.SeekCurrent)
-	s.runEnds, s.records, s.entries = append(s.runEnds, end), s.records[:0], s.entries[:0]
-	return err
+	if err != nil {
+		return err
+	}
+	s.runEnds = append(s.runEnds, end)
+	s.records, s.entries = s.records[:0], s.entries[:0]
+	return nil
 }
 
 // Each visits every record in order, and may be called again. A record is valid only during its visit.
@@ -138,7 +148,7 @@ func (s *Sorter) Close() {
 	}
 }
 
-// sortedRun stands before one of its records, whose key and size it has read.
+// sortedRun reads one run. It has read the next record's key and size, but not the record.
 type sortedRun struct {
 	in          *bufio.Reader
 	key         []byte
@@ -147,13 +157,15 @@ type sortedRun struct {
 
 func (r *sortedRun) advance() error {
 	keySize, err := binary.ReadVarint(r.in)
-	if err == nil {
-		r.size, err = binary.ReadVarint(r.in)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		r.key = slices.Grow(r.key[:0], int(keySize))[:keySize]
-		_, err = io.ReadFull(r.in, r.key)
+	r.size, err = binary.ReadVarint(r.in)
+	if err != nil {
+		return err
 	}
+	r.key = slices.Grow(r.key[:0], int(keySize))[:keySize]
+	_, err = io.ReadFull(r.in, r.key)
 	return err
 }
 

@@ -54,7 +54,7 @@ func (s *Service) purge(ctx context.Context, merchant ident.Merchant, numbers []
 			return false, err
 		}
 	}
-	if done, err := s.Imports.Purge(ctx, merchant, numbers, before); !done || err != nil {
+	if done, err := s.ImportPipeline.Purge(ctx, merchant, before, phone.NewFinder(numbers).Finds); !done || err != nil {
 		return false, err
 	}
 	// The audiences come last, because an import may keep its rows among them.

@@ -11,6 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -64,6 +65,8 @@ type Service struct {
 	Inactive  *inactive.Archiver
 	PhoneBook *directory.PhoneBook
 	Segments  *segment.Segments
+	// ImportPipeline runs the import jobs of every kind that the service registers.
+	ImportPipeline *importing.Pipeline
 
 	log           *slog.Logger
 	outbox        *outbox.Outbox
@@ -88,8 +91,10 @@ func New(deps Deps) *Service {
 	s.Directory = directory.New(deps.DB, events, deps.Clock, s.forget)
 	s.Directory.KeptRules = deps.KeptRules
 	s.Directory.ShareConsent(deps.TellConsent)
-	s.Imports = imports.New(deps.DB, deps.Files, s.Directory, deps.Memory, deps.Log, deps.Clock)
-	s.Imports.SaveRows = s.Segments.KeepRows
+	s.ImportPipeline = importing.New(importing.Deps{
+		DB: deps.DB, Table: store.Imports, Files: importing.Files{Store: deps.Files, Folder: "imports"}, Budget: deps.Memory, Log: deps.Log, Clock: deps.Clock,
+	})
+	s.Imports = imports.New(s.ImportPipeline, s.Directory, s.Segments.KeepRows)
 	s.Accounts = account.New(account.Deps{
 		DB: deps.DB, Outbox: events, Log: deps.Log, Logins: deps.Logins, PublicURL: deps.PublicURL, Clock: deps.Clock,
 		SetSuspended: deps.SetSuspended, Cache: deps.Cache,
@@ -109,6 +114,6 @@ func (s *Service) Run(ctx context.Context) {
 	background.Go(func() { s.runPurges(ctx) })
 	background.Go(func() { s.Accounts.Run(ctx) })
 	background.Go(func() { s.Segments.Run(ctx) })
-	background.Go(func() { s.Imports.Run(ctx) })
+	background.Go(func() { s.ImportPipeline.Run(ctx) })
 	background.Wait()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/books"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/chase"
@@ -27,12 +28,17 @@ type Service struct {
 	Chasing *chase.Service
 	Imports *imports.Service
 	Reports *report.Service
+	// ImportPipeline runs the import jobs of every kind that the service registers.
+	ImportPipeline *importing.Pipeline
 }
 
 // New returns the service.
 func New(files blob.Store, budget *memory.Budget, deps chase.Deps) *Service {
+	pipeline := importing.New(importing.Deps{
+		DB: deps.DB, Table: store.Imports, Files: importing.Files{Store: files, Folder: "receivable-imports"}, Budget: budget, Log: deps.Log, Clock: deps.Clock,
+	})
 	return &Service{
-		Books: books.New(deps.DB, deps.Clock), Chasing: chase.New(deps), Imports: imports.New(deps.DB, files, budget, deps.Log, deps.Clock),
+		Books: books.New(deps.DB, deps.Clock), Chasing: chase.New(deps), Imports: imports.New(pipeline), ImportPipeline: pipeline,
 		Reports: report.New(deps.DB),
 	}
 }
@@ -45,7 +51,7 @@ func (s *Service) Conditions(ctx context.Context) ([]alert.Condition, error) {
 // Run does the background work until ctx ends.
 func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
-	background.Go(func() { s.Imports.Run(ctx) })
+	background.Go(func() { s.ImportPipeline.Run(ctx) })
 	background.Go(func() { s.Chasing.Run(ctx) })
 	background.Wait()
 }

@@ -108,7 +108,7 @@ func findAttribute(ctx context.Context, q db.Querier, merchant ident.Merchant, i
 
 // refuseDuringImport keeps a name from going while an import may be filling it. Resumed, it would define it again.
 func (e *editor) refuseDuringImport(ctx context.Context) error {
-	running, err := store.CountRunningImports(ctx, e.tx, e.merchant)
+	running, err := store.Imports.CountRunning(ctx, e.tx, e.merchant)
 	if err == nil && running > 0 {
 		return errBusy.New()
 	}

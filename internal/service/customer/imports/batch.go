@@ -5,40 +5,41 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// One transaction takes about this much, so that other writers wait only milliseconds.
+// These limit one transaction, so that other writers wait only milliseconds.
 const (
 	batchRows  = 2000
 	batchBytes = 1 << 20
 )
 
-// batch is all the rows of a range of phones.
+// batch holds all the rows of a range of phones.
 type batch struct {
 	first, last          phone.Number
 	customers            []customer
 	duplicates, rejected int
 	rows, bytes          int
-	// hasOptOut is set if any row is against marketing, and unstored has the wishes of those that are rejected.
-	hasOptOut                  bool
-	rejectedWishes             map[phone.Number]roster.Wishes
+	// hasOptOut is set if any row refuses marketing. rejectedWishes has those refusals that are in rejected rows.
+	hasOptOut      bool
+	rejectedWishes map[phone.Number]roster.Wishes
+	// These outbox events carry the consents of the stored rows and of the rejected ones to the delivery service.
 	storedEvent, rejectedEvent ident.ID
 }
 
-type refusals = map[phone.Number]*problem.Problem
-
-// storeRows goes through the rows that an earlier worker stored too, because their rejects were lost with it.
+// storeRows stores the sorted rows in batches. It also parses the rows that an earlier worker stored, because that worker's
+// rejects were lost with it.
 func (r *run) storeRows(ctx context.Context) error {
 	var b batch
 	storedUpTo := r.progress.StoredUpTo
 	err := r.rows.Each(func(packed []byte) error {
 		found := unpack(packed)
-		full, resumesHere := b.rows >= batchRows || b.bytes >= batchBytes, b.last <= storedUpTo && found.phone > storedUpTo
+		full := b.rows >= batchRows || b.bytes >= batchBytes
+		resumesHere := b.last <= storedUpTo && found.phone > storedUpTo
 		if found.phone != b.last && (full || resumesHere) {
 			if err := r.flush(ctx, &b); err != nil {
 				return err
@@ -47,7 +48,9 @@ func (r *run) storeRows(ctx context.Context) error {
 		if b.rows == 0 {
 			b.first = found.phone
 		}
-		b.last, b.rows, b.bytes = found.phone, b.rows+1, b.bytes+len(packed)
+		b.last = found.phone
+		b.rows++
+		b.bytes += len(packed)
 		next, fault := r.parseCustomer(found)
 		b.hasOptOut = b.hasOptOut || next.Wishes.Against()
 		switch last := len(b.customers) - 1; {
@@ -69,42 +72,56 @@ func (r *run) storeRows(ctx context.Context) error {
 	return r.flush(ctx, &b)
 }
 
-// flush stores a batch unless that has been done, and empties it.
-func (r *run) flush(ctx context.Context, b *batch) (err error) {
-	var refused refusals
-	switch {
-	case b.rows == 0:
-	case b.last <= r.progress.StoredUpTo:
-		refused, err = r.claim.Refusals(ctx, r.db, b.first, b.last)
-	default:
-		err = r.commit(ctx, func(tx *db.Tx, progress *store.ImportProgress) (err error) {
-			write := r.upsert
-			if r.job.Options.DryRun {
-				write = r.countNew
-			}
-			var created int
-			created, refused, err = write(ctx, tx, b)
-			progress.Created += created
-			progress.Updated += len(b.customers) - created - len(refused)
-			progress.Duplicates += b.duplicates
-			progress.Rejected += b.rejected + len(refused)
-			progress.StoredUpTo = b.last
-			return err
-		})
-		if err == nil {
-			err = r.syncConsent(ctx, b)
-		}
+// flush stores a batch, adds the customers that could not be stored to the rejects, and empties the batch.
+func (r *run) flush(ctx context.Context, b *batch) error {
+	if b.rows == 0 {
+		return nil
+	}
+	refused, err := r.storeBatch(ctx, b)
+	if err != nil {
+		return err
 	}
 	for _, c := range b.customers {
-		if reason := refused[c.Phone]; reason != nil && err == nil {
-			err = r.rejects.Add(c.source, reason)
+		if reason := refused[c.Phone]; reason != nil {
+			if err := r.rejects.Add(c.source, reason); err != nil {
+				return err
+			}
 		}
 	}
 	*b = batch{customers: b.customers[:0]}
-	return err
+	return nil
 }
 
-func (r *run) upsert(ctx context.Context, tx *db.Tx, b *batch) (created int, refused refusals, err error) {
+// storeBatch commits a batch, unless an earlier worker has. Either way it returns the customers that could not be stored.
+func (r *run) storeBatch(ctx context.Context, b *batch) (store.ImportRefusals, error) {
+	if b.last <= r.progress.StoredUpTo {
+		return store.ImportRefusalsBetween(ctx, r.db, r.job.Merchant, r.job.ID, b.first, b.last)
+	}
+	var refused store.ImportRefusals
+	err := importing.Commit(ctx, r.claim, &r.progress, func(tx *db.Tx, progress *store.ImportProgress) (err error) {
+		var created int
+		if r.job.Options.DryRun {
+			created, err = r.countNew(ctx, tx, b)
+		} else {
+			created, refused, err = r.upsert(ctx, tx, b)
+		}
+		if err != nil {
+			return err
+		}
+		progress.Created += created
+		progress.Updated += len(b.customers) - created - len(refused)
+		progress.Duplicates += b.duplicates
+		progress.Rejected += b.rejected + len(refused)
+		progress.StoredUpTo = b.last
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return refused, r.syncConsent(ctx, b)
+}
+
+func (r *run) upsert(ctx context.Context, tx *db.Tx, b *batch) (created int, refused store.ImportRefusals, err error) {
 	options := r.job.Options
 	rows := make([]directory.Row, len(b.customers))
 	for i, c := range b.customers {
@@ -115,27 +132,32 @@ func (r *run) upsert(ctx context.Context, tx *db.Tx, b *batch) (created int, ref
 	if err != nil {
 		return 0, nil, err
 	}
-	refused, b.storedEvent = refusals{}, outcome.Event
+	b.storedEvent = outcome.Event
+	refused = store.ImportRefusals{}
 	for i, reason := range outcome.Refused {
 		refused[b.customers[i].Phone] = reason
 		b.keepOptOut(b.customers[i])
 	}
-	if b.rejectedEvent, err = r.directory.Refuse(ctx, tx, r.job.Merchant, b.rejectedWishes); err != nil {
+	b.rejectedEvent, err = r.directory.Refuse(ctx, tx, r.job.Merchant, b.rejectedWishes)
+	if err != nil {
 		return 0, nil, err
 	}
-	return outcome.Created, refused, r.claim.AddRefusals(ctx, tx, refused)
+	return outcome.Created, refused, store.AddImportRefusals(ctx, tx, r.job.Merchant, r.job.ID, refused)
 }
 
 // countNew counts the customers that upsert would create.
-func (r *run) countNew(ctx context.Context, tx *db.Tx, b *batch) (created int, _ refusals, err error) {
+func (r *run) countNew(ctx context.Context, tx *db.Tx, b *batch) (int, error) {
 	numbers := make([]phone.Number, len(b.customers))
 	for i, c := range b.customers {
 		numbers[i] = c.Phone
 	}
-	created = len(numbers)
+	created := len(numbers)
 	known := func(int, *store.Customer) { created-- }
-	if err = store.CustomersByPhone(ctx, tx, r.job.Merchant, numbers, store.WithID, known); err == nil {
-		err = store.ArchivedByPhone(ctx, tx, r.job.Merchant, numbers, store.WithID, known)
+	if err := store.CustomersByPhone(ctx, tx, r.job.Merchant, numbers, store.WithID, known); err != nil {
+		return 0, err
 	}
-	return created, nil, err
+	if err := store.ArchivedByPhone(ctx, tx, r.job.Merchant, numbers, store.WithID, known); err != nil {
+		return 0, err
+	}
+	return created, nil
 }

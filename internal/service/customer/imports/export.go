@@ -17,10 +17,12 @@ import (
 
 var errNoTag = problem.Define(problem.Invalid, "tag_not_found", "there is no tag %.60q", "标签 %.60q 不存在")
 
-// Export returns a merchant's customers, or those with a tag, as a file that imports to the same customers. It reads a
-// page at a time, so that a slow download holds nothing in the database. If only is not nil, its ascending pages are the
-// numbers to export, which the caller has already narrowed by the tag.
-func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag string, only directory.Pages, format sheet.Format) (Download, error) {
+// Export returns a function that writes a merchant's customers, or those with a tag, as a file that imports to the same
+// customers. An error from that function means that the file is incomplete. It reads a page at a time, so that a slow
+// download holds nothing in the database. If only is not nil, its ascending pages are the numbers to export, which the
+// caller has already narrowed by the tag.
+func (s *Imports) Export(ctx context.Context, merchant store.Merchant, tag string, only directory.Pages, format sheet.Format,
+) (func(io.Writer) error, error) {
 	if tag != "" {
 		if _, err := store.TagByName(ctx, s.db, merchant.ID, tag); err != nil {
 			return nil, db.OrElse(err, errNoTag.New(tag).At("tag"))
@@ -71,7 +73,7 @@ func cellOf(stored string, kind field.Type, zone *time.Location) any {
 			return sheet.Decimal(digits)
 		}
 	case field.Date:
-		if date, ok := kind.Read(field.InZone(stored, zone)); ok { // One that was stored as text or a number is as it was typed.
+		if date, ok := kind.Read(field.InZone(stored, zone)); ok { // A value from before the attribute became a date is stored as it was typed.
 			stored = date
 		}
 		if day, err := time.Parse(time.DateOnly, stored); err == nil {

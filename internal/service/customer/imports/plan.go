@@ -8,6 +8,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
@@ -20,8 +21,8 @@ var (
 	errRollBack = errors.New("a dry run defines nothing")
 )
 
-// plan settles each column's type, and then makes the job's first change: the new attributes, stored together with the
-// layout. Whatever can refuse the file as a whole comes before that commit.
+// plan decides each column's type, and then makes the job's first change: it stores the new attributes together with the
+// layout. Every check that can refuse the whole file comes before that commit.
 func (r *run) plan(ctx context.Context, a *analysis) error {
 	if _, ambiguity := a.finish(); ambiguity != nil {
 		return ambiguity
@@ -42,28 +43,38 @@ func (r *run) plan(ctx context.Context, a *analysis) error {
 		}
 		layout.Columns = append(layout.Columns, a.layoutOf(at))
 	}
-	layout.Remembered, r.inherited.detected = r.inherited.used.OrNil(), a.Shown()
+	layout.Remembered = r.inherited.used.OrNil()
+	r.inherited.detected = a.Shown()
 	if r.job.Layout == nil {
-		r.progress.Rejected, r.progress.Skipped = r.rejectedWithoutPhone, a.table.Skipped
+		r.progress.Rejected = r.rejectedWithoutPhone
+		r.progress.Skipped = a.table.Skipped
 	}
 	return r.saveLayout(ctx, layout)
 }
 
-func (r *run) resolveColumn(at int, survey *sheet.Survey, known []directory.Attribute) (err error) {
-	c, earlier, assumed := &r.columns[at], r.inherited.assumed, false
+// resolveColumn decides a column's type, and its date order or decimal mark.
+func (r *run) resolveColumn(at int, survey *sheet.Survey, known []directory.Attribute) error {
+	c := &r.columns[at]
 	if err := r.chooseType(c, at, survey, known); err != nil {
 		return err
 	}
-	if c.kind == field.Date || c.role == consentAt {
-		if assumed, err = c.resolveDateOrder(at, survey, earlier.DateOrder, r.region); assumed {
-			r.inherited.used.AddOption("date_order", string(earlier.DateOrder))
+	fallback := r.inherited.assumed
+	switch {
+	case c.kind == field.Date || c.role == consentAt:
+		usedFallback, err := c.resolveDateOrder(at, survey, fallback.DateOrder, r.region)
+		if usedFallback {
+			r.inherited.used.AddOption("date_order", string(fallback.DateOrder))
 		}
-	} else if c.kind == field.Number {
-		if c.mark, assumed, err = survey.DecimalMarkOr(earlier.DecimalMark, at); assumed {
-			r.inherited.used.AddOption("decimal_mark", string(earlier.DecimalMark))
+		return err
+	case c.kind == field.Number:
+		mark, usedFallback, err := survey.DecimalMarkOr(fallback.DecimalMark, at)
+		c.mark = mark
+		if usedFallback {
+			r.inherited.used.AddOption("decimal_mark", string(fallback.DecimalMark))
 		}
+		return err
 	}
-	return err
+	return nil
 }
 
 func indexOfAttribute(known []directory.Attribute, name string) int {
@@ -77,7 +88,7 @@ func (r *run) chooseType(c *column, at int, survey *sheet.Survey, known []direct
 	}
 	existing := indexOfAttribute(known, c.attribute)
 	switch earlier := r.job.Layout; {
-	case earlier != nil && at < len(earlier.Columns): // The counts so far were made with these types.
+	case earlier != nil && at < len(earlier.Columns): // A resumed job keeps the types with which its counts were made.
 		c.kind, c.note = earlier.Columns[at].Type, earlier.Columns[at].Note
 	case existing >= 0 && cmp.Or(c.kind, known[existing].Type) != known[existing].Type:
 		return errTypeFixed.New(known[existing].Name, known[existing].Type.Noun()).At("type")
@@ -89,50 +100,38 @@ func (r *run) chooseType(c *column, at int, survey *sheet.Survey, known []direct
 		}
 		c.kind, c.note = survey.Type(at)
 	}
-	if c.kind == "" { // An empty column would fix a type that no value has shown.
+	if c.kind == "" { // An empty column creates no attribute, because no value shows its type.
 		c.attribute = ""
 	}
 	return nil
 }
 
+// saveLayout defines the attributes that the file fills, and stores the layout in the same transaction.
 func (r *run) saveLayout(ctx context.Context, layout *store.ImportLayout) error {
 	var defined []directory.Attribute
 	define := func(tx *db.Tx) (err error) {
 		defined, err = r.directory.Define(ctx, tx, r.job.Merchant, r.attributes)
 		return err
 	}
-	if r.job.Options.DryRun { // It meets the same limits, and is rolled back.
+	if r.job.Options.DryRun { // A dry run must hit the same limits, so it defines the attributes and rolls back.
 		if err := r.db.Write(ctx, func(tx *db.Tx) error { return cmp.Or(define(tx), errRollBack) }); !errors.Is(err, errRollBack) {
 			return err
 		}
 	}
-	err := r.commit(ctx, func(tx *db.Tx, _ *store.ImportProgress) error {
+	err := importing.Commit(ctx, r.claim, &r.progress, func(tx *db.Tx, _ *store.ImportProgress) error {
 		if !r.job.Options.DryRun {
 			if err := define(tx); err != nil {
 				return err
 			}
 		}
-		return r.claim.Begin(ctx, tx, layout, r.rowsRead.Load())
+		return r.claim.SaveLayout(ctx, tx, layout)
 	})
+	if err != nil {
+		return err
+	}
 	for i, attribute := range defined {
-		attribute.Type = r.attributes[i].Type // If the merchant has changed it meanwhile, the directory refuses the rows.
+		attribute.Type = r.attributes[i].Type // If the merchant has changed the type meanwhile, the directory refuses the rows.
 		r.attributes[i] = attribute
 	}
-	return err
-}
-
-// commit runs work and stores the progress that it made in one transaction, which fails if the job has been lost.
-func (r *run) commit(ctx context.Context, work func(*db.Tx, *store.ImportProgress) error) error {
-	var progress store.ImportProgress
-	err := r.db.Write(ctx, func(tx *db.Tx) error {
-		progress = r.progress
-		if err := work(tx, &progress); err != nil {
-			return err
-		}
-		return r.claim.Advance(ctx, tx, progress)
-	})
-	if err == nil {
-		r.progress = progress
-	}
-	return err
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
@@ -26,19 +27,19 @@ type Preview struct {
 	Sheets          []string
 	Columns         []PreviewColumn
 	Rows            [][]string
-	// HiddenRows counts those that are left out among the rows surveyed.
+	// HiddenRows counts the hidden rows that were skipped, in the part of the file that was read.
 	HiddenRows int
 	Remembered *Remembered
-	// Problem is the first thing that an import would be refused for, at the option that settles it.
+	// Problem is the first reason why an import would be refused. Its field is the option that resolves it.
 	Problem *problem.Problem
 }
 
-// PreviewColumn is what would become of one column.
+// PreviewColumn is how one column would be imported.
 type PreviewColumn struct {
 	Column
 	// Existing is set if the merchant has the attribute, whose type the import cannot change.
 	Existing bool
-	// Ambiguous is set if the preview's Doubt asks what this column is.
+	// Ambiguous is set if the preview's Problem is about this column.
 	Ambiguous bool
 }
 
@@ -48,33 +49,26 @@ func (s *Imports) Preview(ctx context.Context, merchant store.Merchant, request 
 	if err != nil {
 		return Preview{}, err
 	}
-	// A workbook is read from its end, and the bytes that are not Unicode may come far down.
-	file, err := importing.ScratchFile()
+	file, size, err := importing.Spool(content)
 	if err != nil {
 		return Preview{}, err
 	}
 	defer importing.Discard(file)
-	r := &run{Imports: s, job: Job{Job: importing.Job{Merchant: merchant.ID, Kind: Kind}, Options: options}, region: roster.Region(merchant.Region)}
-	if r.job.Size, err = io.Copy(file, io.LimitReader(content, sheet.MaxFileBytes+1)); err != nil {
-		return Preview{}, err
-	}
-	grant, err := importing.ReserveTable(ctx, s.budget, merchant.ID)
+	grant, err := s.budget.Reserve(ctx, memory.Need{Merchant: merchant.ID, Bytes: sheet.MaxMemory})
 	if err != nil {
 		return Preview{}, err
 	}
 	defer grant.Release()
-	p := Preview{Sheets: sheet.Names(importing.Interruptible(ctx, file), r.job.Size, sheet.Options{Encoding: r.job.Options.Encoding, Legacy: r.job.Options.FileEncoding})}
-	table, err := r.open(ctx, file)
-	if err == nil {
-		defer table.Close()
-		p.Encoding, p.Sheet = table.Encoding, table.Sheet
-		err = p.fill(ctx, r, table, whole)
-	}
-	err = p.recordProblem(err)
+
+	job := Job{Job: importing.Job{Merchant: merchant.ID, Kind: Kind, Size: size}, Options: options}
+	r := &run{Imports: s, job: job, region: roster.Region(merchant.Region)}
+	var p Preview
+	p.Sheets = sheet.Names(importing.Interruptible(ctx, file), size, sheet.Options{Encoding: options.Encoding, Legacy: options.FileEncoding})
+	err = p.recordProblem(p.fill(ctx, r, file, whole))
 	return p, err
 }
 
-// recordProblem keeps a problem that an option can settle, and returns any other error.
+// recordProblem keeps a problem that an option can resolve, and returns any other error.
 func (p *Preview) recordProblem(err error) error {
 	if ambiguity := problem.From(err); ambiguity != nil && ambiguity.Field != "" {
 		p.Problem = cmp.Or(p.Problem, ambiguity)
@@ -83,7 +77,13 @@ func (p *Preview) recordProblem(err error) error {
 	return err
 }
 
-func (p *Preview) fill(ctx context.Context, r *run, table *sheet.Table, whole bool) error {
+func (p *Preview) fill(ctx context.Context, r *run, file io.ReaderAt, whole bool) error {
+	table, err := r.open(ctx, file)
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	p.Encoding, p.Sheet = table.Encoding, table.Sheet
 	a, err := r.beginAnalysis(ctx, table)
 	if a == nil {
 		return err
@@ -106,14 +106,16 @@ func (p *Preview) fill(ctx context.Context, r *run, table *sheet.Table, whole bo
 		shown := &p.Columns[at]
 		shown.Column = a.layoutOf(at)
 		if i := indexOfAttribute(a.known, r.columns[at].attribute); i >= 0 {
-			shown.Existing, shown.Type = true, a.known[i].Type
+			shown.Existing = true
+			shown.Type = a.known[i].Type
 		}
 	}
-	p.HiddenRows, p.Remembered = table.HiddenRows, r.inherited.used.OrNil()
+	p.HiddenRows = table.HiddenRows
+	p.Remembered = r.inherited.used.OrNil()
 	return nil
 }
 
-// dropHiddenYears shows a birthday without the year that neither the sheet shows nor the import stores.
+// dropHiddenYears removes the year from birthdays where the sheet hides it, because the import will not store it.
 func (p *Preview) dropHiddenYears(at int, c *column, now time.Time) {
 	if c.kind != field.Date || !c.dates.hidesYear {
 		return
@@ -127,7 +129,8 @@ func (p *Preview) dropHiddenYears(at int, c *column, now time.Time) {
 
 func (p *Preview) recordColumnProblem(at int, ambiguity *problem.Problem) {
 	if p.Problem == nil {
-		p.Problem, p.Columns[at].Ambiguous = ambiguity, true
+		p.Problem = ambiguity
+		p.Columns[at].Ambiguous = true
 	}
 }
 
@@ -136,7 +139,8 @@ func (p *Preview) readRows(a *analysis, whole bool) error {
 		row, err := a.table.Next()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if len(p.Rows) < previewRowsShown {
@@ -145,7 +149,8 @@ func (p *Preview) readRows(a *analysis, whole bool) error {
 		fault := row.Fault
 		if a.phoneColumn >= 0 {
 			var ambiguity *problem.Problem
-			if _, fault, ambiguity = a.readPhone(row); ambiguity != nil {
+			_, fault, ambiguity = a.readPhone(row)
+			if ambiguity != nil {
 				p.recordColumnProblem(a.columns.indexOfRole(roster.CountryCode), ambiguity)
 			}
 		}

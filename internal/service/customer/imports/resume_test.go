@@ -56,7 +56,7 @@ func TestAJobThatAnEarlierReleaseBeganKeepsItsColumns(t *testing.T) {
 		layout.Columns = append(layout.Columns, Column{Header: header, Field: header, Type: field.Text})
 	}
 	first := s.claimJob(sheet.MaxFileBytes, 0)
-	require.NoError(t, s.db.Write(ctx, func(tx *db.Tx) error { return first.claim.Begin(ctx, tx, layout, 1) }))
+	require.NoError(t, s.db.Write(ctx, func(tx *db.Tx) error { return first.claim.SaveLayout(ctx, tx, layout) }))
 
 	require.Nil(t, s.finish(s.claimJob(sheet.MaxFileBytes, importing.LeaseTTL)).Failure)
 	c := s.customers(shop)[0]

@@ -3,13 +3,13 @@ package imports
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
-	"sync/atomic"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
@@ -17,41 +17,66 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// run is one worker's go at one job.
+// run is one attempt at one job. It is an importing.Task. A preview uses a run that has no claim.
 type run struct {
 	*Imports
-	claim store.ImportClaim
-	// job is as it stood when it was claimed, and progress as it was last committed.
+	claim *importing.Claim
+	// job is as it was at the claim, and progress is as it was last committed.
 	job      Job
 	progress store.ImportProgress
-	rowsRead atomic.Int64
 
 	region     roster.Region
 	zone       *time.Location
 	columns    columns
 	attributes []directory.Attribute
 	inherited  inherited
-	// keptRows reads the rows by the types that the file alone shows, if they are to be kept.
+	// keptRows parses the rows for the option keep_rows, with the types that the file alone shows.
 	keptRows *run
-	// rows holds the rows that have a phone, by phone, and rejects the rejected rows, by line.
+	// rows sorts the rows that have a phone by that phone.
 	rows    *importing.Sorter
-	rejects importing.Rejects
+	rejects *importing.Rejects
 	// rejectedWithoutPhone counts the rows that were rejected before their phone was known.
 	rejectedWithoutPhone int
-	// deliveryUnreachable is set once the delivery service could not be told of a batch.
+	// deliveryUnreachable is set once a batch's consents could not be sent to the delivery service.
 	deliveryUnreachable bool
 }
 
-func (r *run) Perform(ctx context.Context) error {
-	r.progress, r.rows, r.rejects = r.job.Progress, importing.NewSorter(), importing.NewRejects()
+func (s *Imports) newRun(claim *importing.Claim, job Job) importing.Task {
+	return &run{Imports: s, claim: claim, job: job, progress: job.Progress}
+}
+
+func (r *run) Run(ctx context.Context) error {
+	r.rows = importing.NewSorter()
 	defer r.rows.Close()
+	r.rejects = importing.NewRejects()
 	defer r.rejects.Close()
-	for _, step := range []func(context.Context) error{r.loadMerchant, r.read, r.storeRows, r.untagAbsent, r.keepRows, r.saveRejects} {
-		if err := step(ctx); err != nil {
-			return err
+	for _, step := range []struct {
+		name string
+		run  func(context.Context) error
+	}{
+		{"load the merchant", r.loadMerchant},
+		{"read the file", r.read},
+		{"store the rows", r.storeRows},
+		{"untag absent customers", r.untagAbsent},
+		{"keep the rows", r.keepRows},
+	} {
+		if err := step.run(ctx); err != nil {
+			return fmt.Errorf("%s: %w", step.name, err)
 		}
 	}
-	return nil
+	return r.claim.SaveRejects(ctx, r.rejects, r.progress.Rejected)
+}
+
+func (r *run) Stored() int64 {
+	p := r.job.Progress
+	return int64(p.Created + p.Updated + p.Duplicates + p.Rejected + p.Untagged)
+}
+
+func (r *run) Complete(ctx context.Context, tx *db.Tx) error {
+	if r.job.Options.DryRun {
+		return nil
+	}
+	return r.saveHistory(ctx, tx)
 }
 
 func (r *run) loadMerchant(ctx context.Context) error {
@@ -61,7 +86,7 @@ func (r *run) loadMerchant(ctx context.Context) error {
 	}
 	r.region = roster.Region(merchant.Region)
 	r.job.Options.FileEncoding = cmp.Or(r.job.Options.FileEncoding, merchant.Encoding())
-	if r.job.Layout != nil { // The release of an earlier worker may have chosen another.
+	if r.job.Layout != nil { // The job is resumed, and may have been begun by a release with other defaults.
 		r.job.Options.Encoding = r.job.Layout.Encoding
 		r.job.Options.HiddenRows = cmp.Or(r.job.Options.HiddenRows, string(sheet.IncludeHidden))
 	}
@@ -69,9 +94,9 @@ func (r *run) loadMerchant(ctx context.Context) error {
 	return err
 }
 
-// read goes through the whole file, which sorts its rows and settles how each column is read.
+// read reads the whole file, sorts its rows and decides how each column is parsed.
 func (r *run) read(ctx context.Context) error {
-	file, err := r.files.Open(ctx, r.files.UploadKey(r.job.Merchant, r.job.Upload))
+	file, err := r.claim.OpenUpload(ctx)
 	if err != nil {
 		return err
 	}
@@ -107,27 +132,21 @@ func (r *run) open(ctx context.Context, file io.ReaderAt) (*sheet.Table, error) 
 	})
 }
 
+// sortRows adds each row to r.rows, or to the rejects if it has no readable phone.
 func (r *run) sortRows(a *analysis) error {
-	for packed := []byte(nil); ; r.rowsRead.Add(1) {
-		row, err := a.table.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
+	var packed []byte
+	return importing.EachRow(a.table, func(row sheet.Row) error {
+		number, fault, ambiguity := a.readPhone(row)
+		if ambiguity != nil {
+			return ambiguity
 		}
-		switch number, fault, ambiguity := a.readPhone(row); {
-		case ambiguity != nil:
-			err = ambiguity
-		case fault != nil:
+		r.claim.RowsRead.Add(1)
+		if fault != nil {
 			r.rejectedWithoutPhone++
-			err = r.rejects.Add(row, fault)
-		default:
-			a.add(row)
-			packed = record{Row: row, phone: number}.appendTo(packed[:0])
-			err = r.rows.Add(string(number), packed)
+			return r.rejects.Add(row, fault)
 		}
-		if err != nil {
-			return err
-		}
-	}
+		a.add(row)
+		packed = record{Row: row, phone: number}.appendTo(packed[:0])
+		return r.rows.Add(string(number), packed)
+	})
 }

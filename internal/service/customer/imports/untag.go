@@ -5,6 +5,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
@@ -18,11 +19,11 @@ var (
 		"有 %d 行的手机号无法读取，这些人将失去标签 %q；请修正后重试，或选择仍然导入")
 )
 
-// checkReplacement refuses to take a tag from people because an export failed or was damaged.
+// checkReplacement refuses replace_tag for an empty or damaged file, which would take the tag from people by mistake.
 func (r *run) checkReplacement() error {
 	switch options := r.job.Options; {
 	case !options.ReplaceTag || options.Confirm || options.DryRun:
-	case r.rowsRead.Load() == 0:
+	case r.claim.RowsRead.Load() == 0:
 		return errWouldEmptyTag.New(options.Tag).WithHint("confirm=true goes ahead")
 	case r.rejectedWithoutPhone > 0:
 		return errWouldLoseMembers.New(r.rejectedWithoutPhone, options.Tag).WithHint("dry_run=true lists them, and confirm=true goes ahead")
@@ -30,29 +31,31 @@ func (r *run) checkReplacement() error {
 	return nil
 }
 
-// untagAbsent walks the tag's members and the file side by side. A member whose row was rejected is in the file, and stays.
+// untagAbsent takes the tag from its members who are not in the file, by merging the two sorted lists. A member whose row
+// was rejected counts as being in the file.
 func (r *run) untagAbsent(ctx context.Context) error {
 	if !r.job.Options.ReplaceTag {
 		return nil
 	}
-	walk := memberCursor{run: r, last: r.progress.UntaggedUpTo}
-	if err := r.rows.Each(func(packed []byte) error { return walk.advanceTo(ctx, unpack(packed).phone) }); err != nil {
+	members := memberCursor{run: r, last: r.progress.UntaggedUpTo}
+	if err := r.rows.Each(func(packed []byte) error { return members.advanceTo(ctx, unpack(packed).phone) }); err != nil {
 		return err
 	}
 	const afterEveryPhone = "~"
-	return walk.advanceTo(ctx, afterEveryPhone)
+	return members.advanceTo(ctx, afterEveryPhone)
 }
 
-// memberCursor goes through a tag's members a page at a time.
+// memberCursor reads a tag's members a page at a time.
 type memberCursor struct {
 	*run
-	// ahead is the rest of the page, which ends in last, and absent those of it whom the file has passed by.
+	// ahead is the unvisited rest of the page, and absent is the page's visited members who are not in the file.
 	ahead, absent []phone.Number
-	last          phone.Number
-	ended         bool
+	// last is the last number of the page.
+	last  phone.Number
+	ended bool
 }
 
-// advanceTo moves up to a number that is in the file.
+// advanceTo visits the members up to and including a number that is in the file.
 func (m *memberCursor) advanceTo(ctx context.Context, present phone.Number) error {
 	for !m.ended {
 		for len(m.ahead) > 0 && m.ahead[0] <= present {
@@ -71,25 +74,32 @@ func (m *memberCursor) advanceTo(ctx context.Context, present phone.Number) erro
 	return nil
 }
 
-func (m *memberCursor) nextPage(ctx context.Context) (err error) {
+// nextPage untags the absent members of the current page, and reads the next page.
+func (m *memberCursor) nextPage(ctx context.Context) error {
 	options := m.job.Options
 	if len(m.absent) > 0 {
-		err = m.commit(ctx, func(tx *db.Tx, progress *store.ImportProgress) (err error) {
+		err := importing.Commit(ctx, m.claim, &m.progress, func(tx *db.Tx, progress *store.ImportProgress) (err error) {
 			removed := len(m.absent)
 			if !options.DryRun {
 				removed, err = m.directory.Untag(ctx, tx, m.job.Merchant, options.Tag, m.absent)
 			}
-			progress.Untagged, progress.UntaggedUpTo = progress.Untagged+removed, m.last
+			progress.Untagged += removed
+			progress.UntaggedUpTo = m.last
 			return err
 		})
 		if err != nil {
 			return err
 		}
+		m.absent = nil
 	}
-	m.absent = nil
-	m.ahead, err = m.directory.Members(ctx, m.job.Merchant, options.Tag, m.last, batchRows)
-	if m.ended = len(m.ahead) == 0; !m.ended {
-		m.last = m.ahead[len(m.ahead)-1]
+	members, err := m.directory.Members(ctx, m.job.Merchant, options.Tag, m.last, batchRows)
+	if err != nil {
+		return err
 	}
-	return err
+	m.ahead = members
+	m.ended = len(members) == 0
+	if !m.ended {
+		m.last = members[len(members)-1]
+	}
+	return nil
 }

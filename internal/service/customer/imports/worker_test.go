@@ -15,6 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
@@ -26,10 +27,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
-// fixture is the service with no workers, so that a test can play each of them.
+// fixture is the service with no workers, so that a test can take each step itself.
 type fixture struct {
 	*Imports
-	t testing.TB
+	pipeline *importing.Pipeline
+	t        testing.TB
 }
 
 func newFixture(t *testing.T) fixture {
@@ -43,7 +45,10 @@ func openFixture(t testing.TB) fixture {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
 	customers := directory.New(database, outbox.New(database, store.Schema.Service, log, time.Now), time.Now, nil)
-	return fixture{New(database, files, customers, memory.Fixed(memory.Least), log, time.Now), t}
+	pipeline := importing.New(importing.Deps{
+		DB: database, Table: store.Imports, Files: importing.Files{Store: files, Folder: "imports"}, Budget: memory.Fixed(memory.Least), Log: log, Clock: time.Now,
+	})
+	return fixture{New(pipeline, customers, nil), pipeline, t}
 }
 
 func (s fixture) addMerchant() store.Merchant {
@@ -58,14 +63,14 @@ func (s fixture) start(shop store.Merchant, file string) Job {
 	return job
 }
 
-func (s fixture) claimJob(largest int64, after time.Duration) *run {
-	r, err := s.claim(s.t.Context(), largest, time.Now().Add(after))
+func (s fixture) claimJob(maxSize int64, after time.Duration) *run {
+	claim, err := s.pipeline.Claim(s.t.Context(), maxSize, time.Now().Add(after))
 	require.NoError(s.t, err)
-	return r
+	return claim.Task.(*run)
 }
 
 func (s fixture) finish(r *run) Job {
-	require.NoError(s.t, s.queue.Work(s.t.Context(), r))
+	require.NoError(s.t, s.pipeline.Work(s.t.Context(), r.claim))
 	job, err := s.Get(s.t.Context(), r.job.Merchant, r.job.ID)
 	require.NoError(s.t, err)
 	return job
@@ -81,7 +86,7 @@ func (s fixture) rejects(job Job) (string, error) {
 	return file.String(), err
 }
 
-// storePart leaves a job as a worker does that stalls after its first rows.
+// storePart stores only the first rows of a job, like a worker that then stalls.
 func (s fixture) storePart(r *run, rows int) {
 	all := importing.NewSorter()
 	r.rows, r.rejects = all, importing.NewRejects()
@@ -97,7 +102,9 @@ func (s fixture) storePart(r *run, rows int) {
 	require.NoError(s.t, r.storeRows(s.t.Context()))
 }
 
-func (s fixture) uploadKey(job Job) string { return s.files.UploadKey(job.Merchant, job.Upload) }
+func (s fixture) uploadKey(job Job) string {
+	return s.pipeline.Files.UploadKey(job.Merchant, job.Upload)
+}
 
 // fullDisk cannot store the rejects, which is the last step of a job.
 type fullDisk struct{ blob.Store }
@@ -129,11 +136,11 @@ func TestAJobThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
 	stalled := s.claimJob(sheet.MaxFileBytes, 0)
 	s.storePart(stalled, 100)
 	require.Positive(t, stalled.progress.Created)
-	_, err = s.claim(t.Context(), sheet.MaxFileBytes, stalled.job.CreatedAt)
+	_, err = s.pipeline.Claim(t.Context(), sheet.MaxFileBytes, stalled.job.CreatedAt)
 	require.ErrorIs(t, err, db.ErrNoRows, "the lease still holds")
 
 	successor := s.claimJob(sheet.MaxFileBytes, importing.LeaseTTL)
-	require.ErrorIs(t, stalled.Perform(t.Context()), importing.ErrLost)
+	require.ErrorIs(t, stalled.Run(t.Context()), lease.ErrLost)
 	resumed := s.finish(successor)
 	require.Equal(t, undisturbed.Progress, resumed.Progress)
 	got, err := s.rejects(resumed)
@@ -144,10 +151,10 @@ func TestAJobThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
 func TestAJobThatKeepsFailingEndsWithItsCounts(t *testing.T) {
 	s := newFixture(t)
 	job := s.start(s.addMerchant(), "phone\n13800138000\nnone\n")
-	s.files.Store = fullDisk{s.files.Store}
+	s.pipeline.Files.Store = fullDisk{s.pipeline.Files.Store}
 	for range importing.MaxErrors {
 		r := s.claimJob(sheet.MaxFileBytes, time.Hour)
-		require.ErrorIs(t, s.queue.Work(t.Context(), r), errDisk)
+		require.ErrorIs(t, s.pipeline.Work(t.Context(), r.claim), errDisk)
 	}
 	job, err := s.Get(t.Context(), job.Merchant, job.ID)
 	require.NoError(t, err)
@@ -163,7 +170,7 @@ func TestALargeFileHoldsUpOnlyItsOwnMerchant(t *testing.T) {
 	require.Equal(t, other.ID, s.claimJob(int64(len(small)), 0).job.ID)
 	first := s.claimJob(sheet.MaxFileBytes, 0)
 	require.Equal(t, large.ID, first.job.ID)
-	_, err := s.claim(t.Context(), sheet.MaxFileBytes, other.CreatedAt)
+	_, err := s.pipeline.Claim(t.Context(), sheet.MaxFileBytes, other.CreatedAt)
 	require.ErrorIs(t, err, db.ErrNoRows, "the later file must win, so it waits")
 	s.finish(first)
 	require.Equal(t, behind.ID, s.claimJob(sheet.MaxFileBytes, 0).job.ID)
@@ -173,22 +180,22 @@ func TestPersonalDataInFilesIsDeleted(t *testing.T) {
 	s := newFixture(t)
 	s.start(s.addMerchant(), "phone\nnone\n")
 	done := s.finish(s.claimJob(sheet.MaxFileBytes, 0))
-	_, err := s.files.Open(t.Context(), s.uploadKey(done))
+	_, err := s.pipeline.Files.Open(t.Context(), s.uploadKey(done))
 	require.ErrorIs(t, err, blob.ErrNotFound)
 
 	waiting := s.start(s.addMerchant(), "13800138000\n")
-	_, err = s.files.Put(t.Context(), s.uploadKey(done), strings.NewReader("left by a crash"))
+	_, err = s.pipeline.Files.Put(t.Context(), s.uploadKey(done), strings.NewReader("left by a crash"))
 	require.NoError(t, err)
 	keptAfter := func(age time.Duration) (keys []string) {
-		require.NoError(t, s.sweep(t.Context(), time.Now().Add(age)))
-		files, err := s.files.List(t.Context(), s.files.Folder)
+		require.NoError(t, s.pipeline.Sweep(t.Context(), time.Now().Add(age)))
+		files, err := s.pipeline.Files.List(t.Context(), s.pipeline.Files.Folder)
 		require.NoError(t, err)
 		for _, file := range files {
 			keys = append(keys, file.Key)
 		}
 		return keys
 	}
-	require.ElementsMatch(t, []string{s.files.RejectsKey(done.Merchant, done.ID), s.uploadKey(waiting)}, keptAfter(importing.OrphanedUploadTTL+time.Minute))
+	require.ElementsMatch(t, []string{s.pipeline.Files.RejectsKey(done.Merchant, done.ID), s.uploadKey(waiting)}, keptAfter(importing.OrphanedUploadTTL+time.Minute))
 	require.Equal(t, []string{s.uploadKey(waiting)}, keptAfter(importing.RejectsTTL+time.Minute))
 	_, err = s.rejects(done)
 	require.ErrorContains(t, err, "deleted after 7 days")
@@ -211,13 +218,13 @@ func TestACancelledJobKeepsWhatItCountedAndStoresNoMore(t *testing.T) {
 		require.Equal(t, []any{importing.Cancelled, store.ImportProgress{Created: 2, Rejected: 1}}, []any{job.State, job.Progress})
 	}
 	require.NoError(t, working.rows.Add("", record{Row: sheet.Row{Cells: []string{"", "3"}}, phone: "+8613800138002"}.appendTo(nil)))
-	require.ErrorIs(t, working.storeRows(ctx), importing.ErrLost)
+	require.ErrorIs(t, working.storeRows(ctx), lease.ErrLost)
 	customers, err := s.directory.List(ctx, shop.ID, directory.Filter{}, page.Request{})
 	require.NoError(t, err)
 	require.Len(t, customers.Items, 2)
-	_, err = s.claim(ctx, sheet.MaxFileBytes, time.Now().Add(2*importing.LeaseTTL))
+	_, err = s.pipeline.Claim(ctx, sheet.MaxFileBytes, time.Now().Add(2*importing.LeaseTTL))
 	require.ErrorIs(t, err, db.ErrNoRows)
-	files, err := s.files.List(ctx, s.files.Folder)
+	files, err := s.pipeline.Files.List(ctx, s.pipeline.Files.Folder)
 	require.NoError(t, err)
 	require.Empty(t, files)
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
@@ -53,7 +53,7 @@ func (s *Segments) KeepRows(ctx context.Context, merchant ident.Merchant, id ide
 }
 
 func (s *Segments) openRows(ctx context.Context, merchant ident.Merchant, id ident.ID) (*audienceReader, error) {
-	job, err := store.GetImport(ctx, s.db, merchant, id)
+	job, err := store.Imports.Get(ctx, s.db, merchant, id)
 	if err != nil && !errors.Is(err, db.ErrNoRows) {
 		return nil, err
 	}

@@ -84,20 +84,6 @@ func AcquirePurge(ctx context.Context, database *db.DB, ttl time.Duration) (held
 	return held, err
 }
 
-// DropImportNotes removes the remarks on columns, which quote cells, from a merchant's imports before one ID.
-func DropImportNotes(ctx context.Context, database *db.DB, merchant ident.Merchant, before ident.ID) error {
-	noted, err := db.All(ctx, database, func(j *ImportJob) []any { return []any{&j.ID, db.JSON(&j.Layout)} },
-		`SELECT id, layout FROM imports WHERE merchant_id = ? AND id < ? AND INSTR(layout, '"note":') > 0`, merchant, before)
-	for i := 0; i < len(noted) && err == nil; i++ {
-		j := noted[i]
-		for at := range j.Layout.Columns {
-			j.Layout.Columns[at].Note = nil
-		}
-		_, err = database.Exec(ctx, "UPDATE imports SET layout = ? WHERE merchant_id = ? AND id = ?", db.JSON(j.Layout), merchant, j.ID)
-	}
-	return err
-}
-
 // GetErasure returns the erasure of one customer.
 func GetErasure(ctx context.Context, q db.Querier, merchant ident.Merchant, customer ident.ID) (Erasure, error) {
 	return db.One(ctx, q, func(e *Erasure) []any { return []any{&e.ID, &e.State, db.Time(&e.RequestedAt), db.Time(&e.EndedAt)} },

@@ -12,11 +12,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// ImportJob is an uploaded file, and what has become of it.
+// Imports is the service's table of import jobs, of all kinds.
+const Imports importing.Table = "imports"
+
+// ImportJob is an import of customers.
 type ImportJob struct {
 	importing.Job
 	Options ImportOptions
-	// Layout is nil until the whole file has been read and found fit to store.
+	// Layout is nil until the whole file has been read and accepted.
 	Layout   *ImportLayout
 	Progress ImportProgress
 }
@@ -31,32 +34,33 @@ type ImportOptions struct {
 	ReplaceTag bool    `json:"replace_tag,omitempty"`
 	Confirm    bool    `json:"confirm,omitempty"`
 	Consent    Consent `json:"consent"`
-	// FileEncoding is the merchant's at the upload, so that every worker reads the file alike.
+	// FileEncoding is the merchant's setting at the time of the upload, so that every worker reads the file in the same way.
 	FileEncoding string `json:"file_encoding,omitempty"`
 	HiddenRows   string `json:"hidden_rows,omitempty"`
 	importing.HistoryOptions
-	// Pairs has those of the option map that hold several colons.
+	// Pairs has the values of the option map that contain several colons. Only the file's headers show where to split them.
 	Pairs []string `json:"pairs,omitempty"`
 }
 
-// ImportForRejects is what only an import's mended rejects take from it.
+// ImportForRejects is the options that only an import's corrected rejects inherit.
 type ImportForRejects struct {
 	Tag        string  `json:"tag,omitempty"`
 	Consent    Consent `json:"consent"`
 	FillBlanks bool    `json:"fill_blanks,omitempty"`
-	// Phone is the header of its phone column, and Shown its notation. A few rows may show neither.
+	// Phone is the header of the phone column, and Notation is how the file wrote dates and numbers. A few corrected rows
+	// may not be enough to detect either.
 	Phone    string         `json:"phone"`
 	Notation sheet.Notation `json:"shown"`
 }
 
-// ImportByHeaders is what every file with an import's headers takes from it.
+// ImportByHeaders is the options that every later file with the same headers inherits.
 type ImportByHeaders struct {
 	ImportReading
-	// Attributes has the IDs of those that Map names, by which they are found once they are renamed.
+	// Attributes has the IDs of the attributes that Map names, so that they are still found after being renamed.
 	Attributes map[string]ident.ID `json:"attributes,omitempty"`
 }
 
-// PreviousImport is what an earlier import has for a file.
+// PreviousImport is what a file inherits from an earlier import.
 type PreviousImport = importing.Previous[ImportByHeaders, ImportForRejects]
 
 // ImportLayout is how a file was read.
@@ -65,22 +69,22 @@ type ImportLayout struct {
 	Sheet      string               `json:"sheet,omitempty"`
 	Columns    []ImportLayoutColumn `json:"columns"`
 	HiddenRows int                  `json:"hidden_rows,omitempty"`
-	// Previous is for a worker that takes over, and Remembered is the part of it that was used.
+	// Previous is stored for a worker that takes over. Remembered is the part of it that was used.
 	Previous   PreviousImport        `json:"recalled,omitzero"`
 	Remembered *importing.Remembered `json:"remembered,omitempty"`
 }
 
-// ImportLayoutColumn is what became of one column. One that was left out has no field, and only an attribute has a type.
+// ImportLayoutColumn is how one column was imported. An ignored column has no field, and only an attribute has a type.
 type ImportLayoutColumn struct {
 	Header string           `json:"header"`
 	Field  string           `json:"field,omitempty"`
 	Type   field.Type       `json:"type,omitempty"`
 	Note   *problem.Problem `json:"note,omitempty"`
-	// Also is the built-in field that an attribute's column gives too.
+	// Also is the built-in field that an attribute's column fills as well.
 	Also string `json:"also,omitempty"`
 }
 
-// ImportProgress commits together with the customers that it counts.
+// ImportProgress is committed together with the customers that it counts.
 type ImportProgress struct {
 	Created    int `json:"created"`
 	Updated    int `json:"updated"`
@@ -88,42 +92,47 @@ type ImportProgress struct {
 	Rejected   int `json:"rejected"`
 	Skipped    int `json:"skipped"`
 	Untagged   int `json:"untagged"`
-	// Both the rows and the tag's members are gone through by phone.
+	// The rows and the tag's members are both processed in the order of their phones. These are the positions reached.
 	StoredUpTo   phone.Number `json:"stored_up_to,omitempty"`
 	UntaggedUpTo phone.Number `json:"untagged_up_to,omitempty"`
 }
 
-const selectImport = "SELECT merchant_id, id, upload_id, kind, state, filename, size, options, layout, progress, rows_read, " +
-	"failure, claims, setbacks, created_at, finished_at, trace_id, unended_attempts, done_at_attempt FROM imports i WHERE "
-
-func importFields(j *ImportJob) []any {
-	return []any{
-		&j.Merchant, &j.ID, &j.Upload, &j.Kind, &j.State, &j.Filename, &j.Size, db.JSON(&j.Options), db.JSON(&j.Layout),
-		db.JSON(&j.Progress), &j.RowsRead, db.JSON(&j.Failure), &j.Claims, &j.Setbacks, db.Time(&j.CreatedAt), db.Time(&j.FinishedAt), &j.TraceID,
-		&j.Attempts.Unended, &j.Attempts.Done,
-	}
+// BindColumns pairs the columns of an import of customers with its fields.
+func (j *ImportJob) BindColumns(column db.Bind) {
+	column("options", db.JSON(&j.Options))
+	column("layout", db.JSON(&j.Layout))
+	column("progress", db.JSON(&j.Progress))
 }
 
-// AddImport stores a job that no worker has yet.
-func AddImport(ctx context.Context, database *db.DB, merchant ident.Merchant, j ImportJob) error {
-	_, err := database.Exec(ctx, "INSERT INTO imports (merchant_id, id, upload_id, kind, state, filename, size, options, layout, "+
-		"progress, rows_read, failure, claims, setbacks, lease_until, created_at, finished_at, trace_id) "+
-		"VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'null', '{}', 0, 'null', 0, 0, 0, ?, 0, ?)",
-		merchant, j.ID, j.Upload, j.Kind, j.State, j.Filename, j.Size, db.JSON(j.Options), db.Millis(j.CreatedAt), j.TraceID)
+// DeleteImportPhones deletes the phone numbers that an import needs only while it runs.
+func DeleteImportPhones(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID) error {
+	progress, err := db.One(ctx, tx, func(p *ImportProgress) []any { return []any{db.JSON(p)} },
+		"SELECT progress FROM imports WHERE merchant_id = ? AND id = ?", merchant, id)
+	if err != nil {
+		return err
+	}
+	progress.StoredUpTo, progress.UntaggedUpTo = "", ""
+	if _, err := tx.Exec(ctx, "UPDATE imports SET progress = ? WHERE merchant_id = ? AND id = ?", db.JSON(progress), merchant, id); err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, "DELETE FROM import_refusals WHERE merchant_id = ? AND import_id = ?", merchant, id)
 	return err
 }
 
-// GetImport returns one job.
-func GetImport(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (ImportJob, error) {
-	return db.One(ctx, q, importFields, selectImport+"merchant_id = ? AND id = ?", merchant, id)
-}
-
-// ImportsBefore returns a page of jobs, newest first.
-func ImportsBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, before ident.ID, limit int) ([]ImportJob, error) {
-	return db.All(ctx, q, importFields, selectImport+"merchant_id = ? AND id < ? ORDER BY id DESC LIMIT ?", merchant, before, limit)
-}
-
-// CountRunningImports returns how many of a merchant's jobs have not ended.
-func CountRunningImports(ctx context.Context, q db.Querier, merchant ident.Merchant) (int, error) {
-	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM imports WHERE state = ? AND merchant_id = ?", importing.Running, merchant)
+// DeleteImportNotes deletes the notes on columns, which may quote cells, from a merchant's imports with IDs below before.
+func DeleteImportNotes(ctx context.Context, database *db.DB, merchant ident.Merchant, before ident.ID) error {
+	jobs, err := db.All(ctx, database, func(j *ImportJob) []any { return []any{&j.ID, db.JSON(&j.Layout)} },
+		`SELECT id, layout FROM imports WHERE merchant_id = ? AND id < ? AND kind = 'customers' AND INSTR(layout, '"note":') > 0`, merchant, before)
+	if err != nil {
+		return err
+	}
+	for _, job := range jobs {
+		for at := range job.Layout.Columns {
+			job.Layout.Columns[at].Note = nil
+		}
+		if _, err := database.Exec(ctx, "UPDATE imports SET layout = ? WHERE merchant_id = ? AND id = ?", db.JSON(job.Layout), merchant, job.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }

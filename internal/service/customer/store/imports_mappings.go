@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// ImportReading says how to read the files that one system exports.
+// ImportReading is the options that say how to read a file: its columns, encoding and notation.
 type ImportReading struct {
 	Map         map[string]string     `json:"map,omitempty" maxProperties:"200" doc:"For a field or an attribute, the header of its column."`
 	Types       map[string]field.Type `json:"types,omitempty" maxProperties:"200" doc:"For a header, the type of the attribute that it makes: text, number or date."`
@@ -19,7 +19,7 @@ type ImportReading struct {
 	DecimalMark string                `json:"decimal_mark,omitempty" enum:"point,comma"`
 }
 
-// ImportMapping is a reading that a merchant has saved under a name.
+// ImportMapping is an ImportReading that a merchant has saved under a name.
 type ImportMapping struct {
 	ID   ident.ID `json:"id"`
 	Name string   `json:"name"`
@@ -33,14 +33,14 @@ func mappingFields(m *ImportMapping) []any {
 	return []any{&m.ID, &m.Name, &m.Kind, db.JSON(&m.ImportReading)}
 }
 
-// AddImportMapping stores a new mapping. Its name may clash: see db.IsDuplicate.
+// AddImportMapping stores a new mapping. If its name is taken, db.IsDuplicate recognises the error.
 func AddImportMapping(ctx context.Context, database *db.DB, merchant ident.Merchant, m ImportMapping) error {
 	_, err := database.Exec(ctx, "INSERT INTO import_mappings (merchant_id, id, name, name_key, kind, reading) VALUES (?, ?, ?, ?, ?, ?)",
 		merchant, m.ID, m.Name, field.Key(m.Name), m.Kind, db.JSON(m.ImportReading))
 	return err
 }
 
-// ReplaceImportMapping reports whether there was such a mapping. Its new name may clash.
+// ReplaceImportMapping reports whether the mapping exists. If its new name is taken, db.IsDuplicate recognises the error.
 func ReplaceImportMapping(ctx context.Context, database *db.DB, merchant ident.Merchant, m ImportMapping) (bool, error) {
 	matched, err := database.Exec(ctx, "UPDATE import_mappings SET name = ?, name_key = ?, kind = ?, reading = ? WHERE merchant_id = ? AND id = ?",
 		m.Name, field.Key(m.Name), m.Kind, db.JSON(m.ImportReading), merchant, m.ID)
@@ -54,12 +54,12 @@ func RenameInImportMappings(ctx context.Context, tx *db.Tx, merchant ident.Merch
 		return err
 	}
 	for _, m := range mappings {
-		spelled := map[string]string{}
+		namesByKey := map[string]string{}
 		for name := range m.Map {
-			spelled[field.Key(name)] = name
+			namesByKey[field.Key(name)] = name
 		}
-		old := spelled[field.Key(from)]
-		if old == "" || spelled[field.Key(to)] != "" {
+		old := namesByKey[field.Key(from)]
+		if old == "" || namesByKey[field.Key(to)] != "" {
 			continue
 		}
 		m.Map[to] = m.Map[old]
@@ -77,7 +77,7 @@ func GetImportMapping(ctx context.Context, q db.Querier, merchant ident.Merchant
 	return db.One(ctx, q, mappingFields, selectMapping+"id = ?", merchant, id)
 }
 
-// ImportMappingByName takes the name in any letter case.
+// ImportMappingByName returns the mapping with a name, in any letter case.
 func ImportMappingByName(ctx context.Context, q db.Querier, merchant ident.Merchant, name string) (ImportMapping, error) {
 	return db.One(ctx, q, mappingFields, selectMapping+"name_key = ?", merchant, field.Key(name))
 }

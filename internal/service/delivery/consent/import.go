@@ -3,13 +3,12 @@ package consent
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
-	"os"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
 	"github.com/hongyan-sms/hongyan/internal/provider"
@@ -17,10 +16,10 @@ import (
 )
 
 const (
-	// Sending waits for each transaction.
+	// entriesPerCommit is small, because sending waits for each transaction.
 	entriesPerCommit = 1000
-	mostRejects      = 100
-	longestReason    = 500
+	maxRejects       = 100
+	maxReasonLength  = 500
 )
 
 // ImportOptions says how to read a file of numbers, and how to block them.
@@ -35,7 +34,7 @@ type ImportOptions struct {
 	HiddenRows    string       `query:"hidden_rows" enum:"skip,include" doc:"What becomes of the rows that a workbook hides, as a filter does."`
 }
 
-// Imported is what became of a file's rows.
+// Imported is the result of importing a file.
 type Imported struct {
 	Rows       int               `json:"rows" doc:"The sum of added, already, skipped and rejected."`
 	Added      int               `json:"added" doc:"With the entries whose scope grew to all."`
@@ -45,78 +44,85 @@ type Imported struct {
 	HiddenRows int               `json:"hidden_rows" doc:"The hidden rows that hidden_rows=skip left out."`
 	Encoding   string            `json:"encoding,omitempty" doc:"What a text file was read as."`
 	Remembered map[string]string `json:"remembered,omitempty" doc:"The options that were taken from an earlier file with these headers."`
-	// Rejects is the first of them. The API words them in the reader's language.
-	Rejects []Reject `json:"-"`
+	// Rejects has the first rejected rows, without their cells. The API gives the reasons in the caller's language.
+	Rejects []sheet.RejectedRow `json:"-"`
 }
 
-// Reject is a row that names no number.
-type Reject struct {
-	Line  int
-	Fault *problem.Problem
-}
-
-// Import blocks the numbers in a file. It reads to the end before it stores any, so a file that cannot be read changes
-// nothing. One that is cut short while storing can be sent again.
-func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region, fileEncoding string, options ImportOptions, content io.Reader) (result Imported, err error) {
-	file, err := os.CreateTemp("", "hongyan-blacklist-")
+// Import blocks the numbers in a file. It reads to the end before storing any, so a file that cannot be read changes
+// nothing. If it is interrupted while storing, the file can be sent again.
+func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region, fileEncoding string, options ImportOptions, content io.Reader) (Imported, error) {
+	file, size, err := importing.Spool(content)
 	if err != nil {
-		return result, err
+		return Imported{}, err
 	}
-	if os.Remove(file.Name()) != nil { // With no name it cannot outlive a crash. Windows refuses while it is open.
-		defer os.Remove(file.Name())
-	}
-	defer file.Close()
-	size, err := io.Copy(file, io.LimitReader(content, sheet.MaxFileBytes+1))
-	if err != nil {
-		return result, err
-	}
+	defer importing.Discard(file)
 	grant, err := s.budget.Reserve(ctx, memory.Need{Merchant: merchant, Bytes: sheet.MaxMemory, Lane: importing.LaneOf(size)})
 	if err != nil {
-		return result, err
+		return Imported{}, err
 	}
 	defer grant.Release()
+
 	numbers := &list{file: io.NewSectionReader(file, 0, size), options: options, region: roster.Region(region), fileEncoding: fileEncoding}
-	if err := s.recallColumns(ctx, merchant, numbers, &result); err != nil {
-		return result, err
+	remembered, err := s.applyHistory(ctx, merchant, numbers)
+	if err != nil {
+		return Imported{}, err
 	}
 	if err := numbers.each(func(listed) error { return ctx.Err() }); err != nil {
-		return result, err
+		return Imported{}, err
 	}
+	result, err := s.blockList(ctx, merchant, numbers)
+	if err != nil {
+		return Imported{}, fmt.Errorf("block the numbers: %w", err)
+	}
+	if err := s.saveHistory(ctx, merchant, numbers); err != nil {
+		return Imported{}, fmt.Errorf("remember the columns: %w", err)
+	}
+	result.Remembered = remembered
+	return result, nil
+}
 
-	var waiting []Entry
+// blockList stores a list's numbers in batches, and counts its rows.
+func (s *Service) blockList(ctx context.Context, merchant ident.Merchant, numbers *list) (Imported, error) {
+	rejects := importing.NewRejects()
+	defer rejects.Close()
+	rejects.Limit = maxRejects
+	result := Imported{Encoding: numbers.encoding, HiddenRows: numbers.hiddenRows}
+	var pending []Entry
 	commit := func() error {
-		added, err := s.widen(ctx, merchant, waiting)
-		result.Added, result.Already, waiting = result.Added+added, result.Already+len(waiting)-added, waiting[:0]
+		added, err := s.widen(ctx, merchant, pending)
+		result.Added += added
+		result.Already += len(pending) - added
+		pending = pending[:0]
 		return err
 	}
-	err = numbers.each(func(row listed) error {
-		if result.Rows++; row.fault != nil {
-			if result.Rejected++; result.Rejected <= mostRejects {
-				result.Rejects = append(result.Rejects, Reject{Line: row.line, Fault: row.fault})
-			}
-			return nil
+	err := numbers.each(func(row listed) error {
+		result.Rows++
+		if row.fault != nil {
+			return rejects.Add(sheet.Row{Line: row.line}, row.fault)
 		}
 		if row.willing {
 			result.Skipped++
 			return nil
 		}
-		waiting = append(waiting, s.newEntry(row.phone, options.Scope, provider.Clip(cmp.Or(row.reason, options.Reason), longestReason)))
-		if len(waiting) < entriesPerCommit {
+		reason := provider.Clip(cmp.Or(row.reason, numbers.options.Reason), maxReasonLength)
+		pending = append(pending, s.newEntry(row.phone, numbers.options.Scope, reason))
+		if len(pending) < entriesPerCommit {
 			return nil
 		}
 		return commit()
 	})
-	if err == nil {
-		err = commit()
+	if err != nil {
+		return Imported{}, err
 	}
-	if err == nil {
-		err = s.learnColumns(ctx, merchant, numbers)
+	if err := commit(); err != nil {
+		return Imported{}, err
 	}
-	result.Encoding, result.HiddenRows = numbers.encoding, numbers.hiddenRows
+	result.Rejected = rejects.Count()
+	result.Rejects, err = rejects.Rows()
 	return result, err
 }
 
-// widen adds entries, and counts those that block more or longer than their numbers' present ones.
+// widen adds entries, and counts those that block more, or for longer, than the number's existing entry.
 func (s *Service) widen(ctx context.Context, merchant ident.Merchant, entries []Entry) (added int, err error) {
 	outcomes, err := s.block(ctx, merchant, entries...)
 	for _, outcome := range outcomes {

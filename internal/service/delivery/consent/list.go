@@ -1,10 +1,10 @@
 package consent
 
 import (
-	"errors"
 	"io"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
@@ -15,10 +15,10 @@ type list struct {
 	file    *io.SectionReader
 	options ImportOptions
 	region  roster.Region
-	// fileEncoding is the merchant's.
+	// fileEncoding is the merchant's default for files that are not Unicode.
 	fileEncoding string
 
-	// These are known once the file has been opened, and read.
+	// headers and encoding are set by open, and hiddenRows by each.
 	headers    roster.Headers
 	encoding   string
 	hiddenRows int
@@ -38,10 +38,12 @@ func (l *list) open() (*sheet.Table, error) {
 	table, err := sheet.Open(l.file, l.file.Size(), sheet.Options{
 		Encoding: l.options.Encoding, Legacy: l.fileEncoding, Sheet: l.options.Sheet, Hidden: sheet.HiddenRows(l.options.HiddenRows),
 	}, sheet.Landmarks{IsHeader: l.isHeader, IsGroup: roster.IsGroup, IsKey: l.region.IsPhone})
-	if err == nil {
-		l.headers, l.encoding = roster.HeadersOf(table), table.Encoding
+	if err != nil {
+		return nil, err
 	}
-	return table, err
+	l.headers = roster.HeadersOf(table)
+	l.encoding = table.Encoding
+	return table, nil
 }
 
 // each reads the file from its beginning.
@@ -55,14 +57,7 @@ func (l *list) each(visit func(listed) error) error {
 	if err != nil {
 		return err
 	}
-	for {
-		row, err := table.Next()
-		if errors.Is(err, io.EOF) {
-			l.hiddenRows = table.HiddenRows
-			return nil
-		} else if err != nil {
-			return err
-		}
+	err = importing.EachRow(table, func(row sheet.Row) error {
 		for _, found := range reader.read(row) {
 			if found.fault != nil && found.fault.Is(roster.ErrWhichCountry) {
 				return found.fault.At("country_column").WithHint("give its header if it does, and else %s", noCountryColumn)
@@ -71,5 +66,8 @@ func (l *list) each(visit func(listed) error) error {
 				return err
 			}
 		}
-	}
+		return nil
+	})
+	l.hiddenRows = table.HiddenRows
+	return err
 }

@@ -33,38 +33,42 @@ var reasonHeaders = strings.Fields("reason 原因 拉黑原因 退订原因 理�
 // restHeaders are those under which an export marks a dead number, which has refused nothing.
 var restHeaders = []string{"restsuntil", "暂停至"}
 
-// listAnswers keeps, by option, the columns that were named. A list has no file of rejects.
-var listAnswers = importing.NewHistory[map[string]string, struct{}](store.Schema.Service, importing.Files{})
+// listHistory remembers the header that each column option named. A list stores no rejected rows, so it needs no files.
+var listHistory = importing.NewHistory[map[string]string, struct{}](store.Schema.Service, importing.Files{})
 
 func (o *ImportOptions) columns() map[string]*string {
 	return map[string]*string{"column": &o.Column, "country_column": &o.CountryColumn}
 }
 
-// recallColumns completes the options with those of the last file that had the same headers.
-func (s *Service) recallColumns(ctx context.Context, merchant ident.Merchant, l *list, result *Imported) error {
+// applyHistory completes the options with those of the last file that had the same headers, and returns what it added.
+func (s *Service) applyHistory(ctx context.Context, merchant ident.Merchant, l *list) (map[string]string, error) {
 	table, err := l.open()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	table.Close()
-	asked := importing.HistoryOptions{Forget: l.options.Forget, RejectsOf: importing.NoOrigin}
-	recalled, err := listAnswers.Lookup(ctx, s.ledger.DB, importing.Job{Merchant: merchant, Kind: listKind}, asked, l.headers, nil)
-	result.Remembered = map[string]string{}
+	options := importing.HistoryOptions{Forget: l.options.Forget, RejectsOf: importing.NoOrigin}
+	previous, err := listHistory.Lookup(ctx, s.ledger.DB, importing.Job{Merchant: merchant, Kind: listKind}, options, l.headers, nil)
+	if err != nil {
+		return nil, err
+	}
+	remembered := map[string]string{}
 	for option, value := range l.options.columns() {
-		if said := recalled.ByHeaders[option]; *value == "" && said != "" {
-			*value, result.Remembered[option] = said, said
+		if header := previous.ByHeaders[option]; *value == "" && header != "" {
+			*value = header
+			remembered[option] = header
 		}
 	}
-	return err
+	return remembered, nil
 }
 
-func (s *Service) learnColumns(ctx context.Context, merchant ident.Merchant, l *list) error {
-	said := map[string]string{}
+func (s *Service) saveHistory(ctx context.Context, merchant ident.Merchant, l *list) error {
+	byOption := map[string]string{}
 	for option, value := range l.options.columns() {
-		said[option] = *value
+		byOption[option] = *value
 	}
 	job := importing.Job{Merchant: merchant, Kind: listKind, ID: ident.New()}
-	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error { return listAnswers.Save(ctx, tx, job, l.headers, 0, said, struct{}{}) })
+	return s.ledger.DB.Write(ctx, func(tx *db.Tx) error { return listHistory.Save(ctx, tx, job, l.headers, 0, byOption, struct{}{}) })
 }
 
 func (l *list) isHeader(cell string) bool {
@@ -88,8 +92,8 @@ func (l *list) countries(phones int, sample []sheet.Row) (*roster.Countries, err
 }
 
 func (l *list) phoneColumn(sample []sheet.Row) (int, error) {
-	const longestHeader = 200
-	headers := roster.Headers(importing.DistinctNames(l.headers, longestHeader)) // So that a second 电话 can be named.
+	const maxHeaderLength = 200
+	headers := roster.Headers(importing.DistinctNames(l.headers, maxHeaderLength)) // So that a second 电话 can be named.
 	if l.options.Column != "" {
 		if at := indexOf(headers, l.options.Column); at >= 0 {
 			return at, nil

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
-	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
@@ -142,5 +141,5 @@ func (r *run) describe(ctx context.Context, table *sheet.Table, c columns, statu
 	for at, name := range c.names {
 		layout.Columns = append(layout.Columns, Column{Header: name, Field: c.fieldAt(at), Note: c.notes[at], Question: c.questions[at]})
 	}
-	return r.db.Write(ctx, func(tx *db.Tx) error { return r.job.Describe(ctx, tx, layout) })
+	return r.claim.SaveLayout(ctx, r.db, layout)
 }

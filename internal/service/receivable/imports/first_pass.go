@@ -57,7 +57,7 @@ func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) er
 			f.counts.Skipped++
 			continue
 		}
-		r.rowsRead.Add(1)
+		r.claim.RowsRead.Add(1)
 		f.fillDittos(row)
 		f.totals.addData(row)
 		f.remarks.addData(f.cell(row.Cells, customerField), f.sections.gives(currencyField), row.Cells, f.money)
@@ -82,7 +82,7 @@ func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) er
 func (r *run) heldBytes(f *file) (bytes int64) {
 	const perMapEntry, perPresent = 40, 12
 	if r.job.Options.Snapshot {
-		bytes = perPresent * r.rowsRead.Load()
+		bytes = perPresent * r.claim.RowsRead.Load()
 	}
 	return bytes + perMapEntry*int64(len(f.terms)+len(f.strangers)+len(f.sharedLines))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/domain/date"
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
+	"github.com/hongyan-sms/hongyan/internal/infra/importing"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
@@ -25,9 +26,10 @@ import (
 // idle is the service with no workers, so that a test can play each of them. Its today is 2024-06-01.
 type idle struct {
 	*Service
-	t     *testing.T
-	books *books.Service
-	shop  store.Merchant
+	pipeline *importing.Pipeline
+	t        *testing.T
+	books    *books.Service
+	shop     store.Merchant
 }
 
 func newIdle(t *testing.T) idle {
@@ -37,7 +39,11 @@ func newIdle(t *testing.T) idle {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
 	clock := func() time.Time { return time.Date(2024, time.June, 1, 4, 0, 0, 0, time.UTC) }
-	return idle{New(database, files, memory.Fixed(memory.Least), slog.New(slog.DiscardHandler), clock), t, books.New(database, clock), newShop()}
+	pipeline := importing.New(importing.Deps{
+		DB: database, Table: store.Imports, Files: importing.Files{Store: files, Folder: "receivable-imports"},
+		Budget: memory.Fixed(memory.Least), Log: slog.New(slog.DiscardHandler), Clock: clock,
+	})
+	return idle{New(pipeline), pipeline, t, books.New(database, clock), newShop()}
 }
 
 func newShop() store.Merchant {
@@ -75,14 +81,14 @@ func (s idle) start(file string, options ...string) Job {
 }
 
 func (s idle) take(after time.Duration) *run {
-	r, err := s.claim(s.t.Context(), sheet.MaxFileBytes, time.Now().Add(after))
+	claim, err := s.pipeline.Claim(s.t.Context(), sheet.MaxFileBytes, time.Now().Add(after))
 	require.NoError(s.t, err)
-	return r
+	return claim.Task.(*run)
 }
 
 func (s idle) finish(r *run) Job {
-	require.NoError(s.t, s.queue.Work(s.t.Context(), r))
-	job, err := s.Get(s.t.Context(), r.job.Merchant, r.job.ID)
+	require.NoError(s.t, s.pipeline.Work(s.t.Context(), r.claim))
+	job, err := s.Importer(r.job.Kind).Get(s.t.Context(), r.job.Merchant, r.job.ID)
 	require.NoError(s.t, err)
 	return job
 }
@@ -120,7 +126,7 @@ func (s idle) refusal(code, file string, options ...string) string {
 }
 
 func (s idle) rejected(job Job) []string {
-	rows, err := s.RejectedRows(s.t.Context(), s.shop.ID, job.ID, page.Request{Limit: 1000})
+	rows, err := s.Importer(job.Kind).RejectedRows(s.t.Context(), s.shop.ID, job.ID, page.Request{Limit: 1000})
 	require.NoError(s.t, err)
 	return xslices.Map(rows.Items, func(row sheet.RejectedRow) string {
 		return strings.TrimSpace(fmt.Sprint(row.Line, " ", row.Reason.Code, " ", row.Reason.Field))

@@ -40,7 +40,7 @@ func (r *run) importReceivables(ctx context.Context, content io.ReaderAt) error 
 	if err != nil {
 		return err
 	}
-	if err := r.saveRejects(ctx, r.progress, r.rejects); err != nil {
+	if err := r.claim.SaveRejects(ctx, r.rejects, r.progress.Rejected); err != nil {
 		return err
 	}
 	if o.Snapshot {
@@ -58,7 +58,7 @@ func (r *run) importReceivables(ctx context.Context, content io.ReaderAt) error 
 
 // outcome is what a pass over a file has found, beside the counts.
 type outcome struct {
-	rejects importing.Rejects
+	rejects *importing.Rejects
 	// first is the rejected row with the lowest line.
 	first sheet.Row
 	// present lists the receivables that a snapshot names.

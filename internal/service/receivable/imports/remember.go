@@ -87,7 +87,7 @@ func (r *run) applyHistory(ctx context.Context, table *sheet.Table) error {
 		o.Snapshot, o.Mended = false, true
 	}
 	o.Recalled, o.Remembered = true, told
-	return r.db.Write(ctx, func(tx *db.Tx) error { return r.job.SaveOptions(ctx, tx) })
+	return store.SaveImportOptions(ctx, r.db, r.claim, r.job)
 }
 
 // complete adds to some options what they do not speak of themselves.

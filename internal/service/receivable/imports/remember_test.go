@@ -11,7 +11,7 @@ import (
 )
 
 func (s idle) rejectsOf(job Job) string {
-	write, err := s.Rejects(s.t.Context(), s.shop.ID, job.ID, problem.English)
+	write, err := s.Importer(job.Kind).Rejects(s.t.Context(), s.shop.ID, job.ID, problem.English)
 	require.NoError(s.t, err)
 	var rejects strings.Builder
 	require.NoError(s.t, write(&rejects))

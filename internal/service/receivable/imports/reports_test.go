@@ -175,7 +175,7 @@ func TestMendedRejectsImportAsTheyAre(t *testing.T) {
 			s := newIdle(t)
 			job := s.try(strings.Replace(report, "A2,", "1.2E+15,", 1))
 			require.Equal(t, 1, job.Progress.Rejected)
-			write, err := s.Rejects(t.Context(), s.shop.ID, job.ID, problem.English)
+			write, err := s.Importer(job.Kind).Rejects(t.Context(), s.shop.ID, job.ID, problem.English)
 			require.NoError(t, err)
 			var rejects strings.Builder
 			require.NoError(t, write(&rejects))

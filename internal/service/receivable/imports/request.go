@@ -2,7 +2,6 @@ package imports
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -47,8 +46,8 @@ type Request struct {
 	BookOptions
 }
 
-func (r Request) job(ctx context.Context, m store.Merchant, today date.Day) (job Job, err error) {
-	job = Job{Job: importing.NewJob(ctx, m.ID, r.Kind, r.Filename), Book: r.Book}
+func (r Request) job(m store.Merchant, today date.Day) (job Job, err error) {
+	job = Job{Book: r.Book}
 	job.Options = store.ImportOptions{
 		Merchant: m, Today: today, Reading: r.Reading, Ignore: r.Ignore,
 		DryRun: r.DryRun, Confirm: r.Confirm, Snapshot: r.Mode == "snapshot", SumLines: r.Lines == "sum",

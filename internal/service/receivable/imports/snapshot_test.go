@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/books"
@@ -89,7 +90,7 @@ func TestASnapshotThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
 	require.False(t, importingNow())
 
 	// It gets as far as its first transaction.
-	content, err := s.files.Open(ctx, s.files.UploadKey(s.shop.ID, stalled.job.Upload))
+	content, err := stalled.claim.OpenUpload(ctx)
 	require.NoError(t, err)
 	defer content.Close()
 	f, err := stalled.read(ctx, content, importing.NewSorter())
@@ -109,21 +110,21 @@ func TestASnapshotThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
 	_, err = s.books.Add(ctx, s.shop, books.NewReceivable{Number: "MEANWHILE", Customer: "Acme", Amount: "1", DueDate: "2024-05-01"})
 	require.NoError(t, err)
 	waiting := s.start(invoices(0, 1))
-	_, err = s.claim(ctx, sheet.MaxFileBytes, stalled.job.CreatedAt)
+	_, err = s.pipeline.Claim(ctx, sheet.MaxFileBytes, stalled.job.CreatedAt)
 	require.ErrorIs(t, err, db.ErrNoRows, "the lease holds, and so does the merchant's turn")
 	require.ErrorIs(t, s.db.Write(ctx, func(tx *db.Tx) error {
-		_, err := store.ClaimImport(ctx, tx, waiting, time.Now(), time.Now())
+		_, err := store.Imports.Acquire(ctx, tx, waiting.Merchant, waiting.ID, time.Now(), 0)
 		return err
-	}), importing.ErrLost)
+	}), lease.ErrUnavailable)
 
 	second := s.take(importing.LeaseTTL)
-	require.ErrorIs(t, stalled.Perform(ctx), importing.ErrLost)
-	sound := s.files.Store
-	s.files.Store = fullDisk{sound}
-	require.ErrorIs(t, s.queue.Work(ctx, second), errDisk)
+	require.ErrorIs(t, stalled.Run(ctx), lease.ErrLost)
+	sound := s.pipeline.Files.Store
+	s.pipeline.Files.Store = fullDisk{sound}
+	require.ErrorIs(t, s.pipeline.Work(ctx, second.claim), errDisk)
 	require.Equal(t, "10.00", s.open("2024-06-01", "N0000"), "closing comes last")
 
-	s.files.Store = sound
+	s.pipeline.Files.Store = sound
 	job := s.finish(s.take(time.Hour))
 	require.Equal(t, fmt.Sprint(rows-100, " created, 95 updated, 2 rejected, 5 closed"), counted(job.Progress))
 	require.Equal(t, []string{fmt.Sprint(rows-3, " invalid_amount amount"), fmt.Sprint(rows-2, " due_date_missing due_date")}, s.rejected(job))
@@ -135,8 +136,8 @@ func TestASnapshotThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
 func TestWhatAnUnfinishedImportStoredIsFoundByNumber(t *testing.T) {
 	s := newIdle(t)
 	s.start(invoices(0, 1) + "A,Acme,ten,2024-05-01\n")
-	s.files.Store = fullDisk{s.files.Store}
-	require.ErrorIs(t, s.queue.Work(t.Context(), s.take(0)), errDisk)
+	s.pipeline.Files.Store = fullDisk{s.pipeline.Files.Store}
+	require.ErrorIs(t, s.pipeline.Work(t.Context(), s.take(0).claim), errDisk)
 	found, err := s.books.List(t.Context(), s.shop, books.Filter{Number: "N0000"}, page.Request{Limit: 10})
 	require.NoError(t, err)
 	require.Len(t, found.Items, 1)
@@ -146,13 +147,13 @@ func TestACancelledImportStoresNoMoreAndGivesUpItsTurn(t *testing.T) {
 	s := newIdle(t)
 	first, next := s.start(invoices(0, 1)), s.start(invoices(1, 2))
 	working := s.take(0)
-	cancelled, err := s.Cancel(t.Context(), s.shop.ID, first.ID)
+	cancelled, err := s.Importer(Receivables).Cancel(t.Context(), s.shop.ID, first.ID)
 	require.NoError(t, err)
 	require.Equal(t, importing.Cancelled, cancelled.State)
-	require.ErrorIs(t, s.queue.Work(t.Context(), working), importing.ErrLost)
+	require.ErrorIs(t, s.pipeline.Work(t.Context(), working.claim), lease.ErrLost)
 	require.Equal(t, next.ID, s.finish(s.take(0)).ID)
 	require.Len(t, s.stored("N0000", "N0001"), 1)
-	files, err := s.files.List(t.Context(), "")
+	files, err := s.pipeline.Files.List(t.Context(), "")
 	require.NoError(t, err)
 	require.Empty(t, files)
 }

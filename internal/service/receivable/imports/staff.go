@@ -72,7 +72,7 @@ func (r *run) importStaff(ctx context.Context, content io.ReaderAt) error {
 	case r.job.Options.DryRun:
 		return r.report(ctx, list.counts, r.rejects)
 	}
-	return r.saveRejects(ctx, r.progress, r.rejects)
+	return r.claim.SaveRejects(ctx, r.rejects, r.progress.Rejected)
 }
 
 func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*roll, error) {
@@ -107,7 +107,7 @@ func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*roll, error)
 			}
 		}
 		list.rows, size = append(list.rows, row), size+len(strings.Join(row.Cells, ","))
-		if r.rowsRead.Add(1) > mostStaffRows || size > mostStaffBytes {
+		if r.claim.RowsRead.Add(1) > mostStaffRows || size > mostStaffBytes {
 			return nil, errStaffFile.New(mostStaffRows, mostStaffBytes>>20)
 		}
 	}

@@ -11,10 +11,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// Import is an uploaded file, and what has become of it.
+// Imports is the service's table of import jobs.
+const Imports importing.Table = "receivable_imports"
+
+// Import is an import of receivables or of staff.
 type Import struct {
 	importing.Job
 	Book string
+	// Dated is a copy of Options.Dated, for LatestImportDate to query.
+	Dated date.Day
 	// Writing is set once nothing can refuse the file any more, and never for a dry run.
 	Writing  bool
 	Options  ImportOptions
@@ -79,8 +84,8 @@ func (o ImportOptions) Date() date.Day {
 	return o.AsOf
 }
 
-// dated is the day that the file was said to describe, which a snapshot always is.
-func (o ImportOptions) dated() date.Day {
+// Dated is the day that the file was said to describe, which a snapshot always is.
+func (o ImportOptions) Dated() date.Day {
 	if o.Snapshot {
 		return o.Date()
 	}
@@ -142,46 +147,29 @@ func (p *ImportProgress) AddUnsafe(reason *problem.Problem) {
 	}
 }
 
-const selectImport = `SELECT merchant_id, id, upload_id, kind, state, book, filename, size, writing, options, layout, progress, rows_read,
-	failure, claims, setbacks, created_at, finished_at, trace_id, unended_attempts, done_at_attempt FROM receivable_imports i WHERE `
-
-func importFields(j *Import) []any {
-	return []any{
-		&j.Merchant, &j.ID, &j.Upload, &j.Kind, &j.State, &j.Book, &j.Filename, &j.Size, &j.Writing, db.JSON(&j.Options), db.JSON(&j.Layout),
-		db.JSON(&j.Progress), &j.RowsRead, db.JSON(&j.Failure), &j.Claims, &j.Setbacks, db.Time(&j.CreatedAt), db.Time(&j.FinishedAt), &j.TraceID,
-		&j.Attempts.Unended, &j.Attempts.Done,
-	}
+// BindColumns pairs the columns of an import with its fields.
+func (j *Import) BindColumns(column db.Bind) {
+	column("book", &j.Book)
+	column("dated", &j.Dated)
+	column("writing", &j.Writing)
+	column("options", db.JSON(&j.Options))
+	column("layout", db.JSON(&j.Layout))
+	column("progress", db.JSON(&j.Progress))
 }
 
-// AddImport stores a job that no worker has yet.
-func AddImport(ctx context.Context, database *db.DB, merchant ident.Merchant, j Import) error {
-	_, err := database.Exec(ctx, `INSERT INTO receivable_imports (merchant_id, id, turn, upload_id, kind, state, book, dated, filename, size,
-		options, created_at, writing, layout, progress, rows_read, failure, claims, setbacks, lease_until, finished_at, trace_id)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE, '{}', '{}', 0, 'null', 0, 0, 0, 0, ?)`,
-		merchant, j.ID, j.ID, j.Upload, j.Kind, j.State, j.Book, j.Options.dated(), j.Filename, j.Size, db.JSON(j.Options), db.Millis(j.CreatedAt), j.TraceID)
-	return err
+// SaveImportOptions records a claimed job's options and book, after they have been completed from earlier imports.
+func SaveImportOptions(ctx context.Context, e db.Execer, claim *importing.Claim, j Import) error {
+	return claim.Update(ctx, e, "options = ?, book = ?, dated = ?", db.JSON(j.Options), j.Book, j.Options.Dated())
 }
 
-// GetImport returns one job.
-func GetImport(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Import, error) {
-	return db.One(ctx, q, importFields, selectImport+"merchant_id = ? AND id = ?", merchant, id)
-}
-
-// ImportsBefore returns a page of the jobs of a kind, newest first.
-func ImportsBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, kind string, before ident.ID, limit int) ([]Import, error) {
-	return db.All(ctx, q, importFields, selectImport+"merchant_id = ? AND id < ? AND kind = ? ORDER BY id DESC LIMIT ?", merchant, before, kind, limit)
-}
-
-const countRunningImports = "SELECT COUNT(*) FROM receivable_imports WHERE state = ? AND merchant_id = ?"
-
-// CountRunningImports returns how many of a merchant's jobs have not ended.
-func CountRunningImports(ctx context.Context, q db.Querier, merchant ident.Merchant) (int, error) {
-	return db.Get[int](ctx, q, countRunningImports, importing.Running, merchant)
+// MarkImportWriting records that a claimed job has begun to change the books.
+func MarkImportWriting(ctx context.Context, tx *db.Tx, claim *importing.Claim) error {
+	return claim.Update(ctx, tx, "writing = TRUE")
 }
 
 // Importing reports whether one of a merchant's files is partly stored, so that its books are neither the old nor the new.
 func Importing(ctx context.Context, q db.Querier, merchant ident.Merchant) (bool, error) {
-	writing, err := db.Get[int](ctx, q, countRunningImports+" AND writing", importing.Running, merchant)
+	writing, err := db.Get[int](ctx, q, "SELECT COUNT(*) FROM receivable_imports WHERE state = ? AND merchant_id = ? AND writing", importing.Running, merchant)
 	return writing > 0, err
 }
 

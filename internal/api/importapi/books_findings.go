@@ -7,7 +7,7 @@ import (
 	bookimports "github.com/hongyan-sms/hongyan/internal/service/receivable/imports"
 )
 
-// ImportTotal is what a file's rows were understood to say in one currency.
+// ImportTotal is the sums of a file's accepted rows in one currency.
 type ImportTotal struct {
 	Currency string `json:"currency"`
 	Open     string `json:"open" doc:"What is left of its invoices."`
@@ -15,7 +15,7 @@ type ImportTotal struct {
 	Credit   string `json:"credit" doc:"What is left of its credit notes, advances and overpayments. It is not above zero."`
 }
 
-// ImportFileTotal is a file's own total of one column.
+// ImportFileTotal compares the total that a file states for one column with the sum of its rows.
 type ImportFileTotal struct {
 	Column     string `json:"column"`
 	Currency   string `json:"currency,omitempty" doc:"Absent if it adds up several."`
@@ -25,7 +25,7 @@ type ImportFileTotal struct {
 	Difference string `json:"difference" doc:"What neither rejected rows nor rounding explain."`
 }
 
-// ImportStatus is one word of a column of statuses.
+// ImportStatus is one distinct value of a status column.
 type ImportStatus struct {
 	Column  string `json:"column"`
 	Value   string `json:"value"`
@@ -33,7 +33,7 @@ type ImportStatus struct {
 	Rows    int    `json:"rows"`
 }
 
-// ImportDisagreement is a receivable of which the books and a file say different things.
+// ImportDisagreement is a receivable on which the books and a file disagree.
 type ImportDisagreement struct {
 	Number     string `json:"number"`
 	Instalment string `json:"instalment,omitempty"`
@@ -43,7 +43,8 @@ type ImportDisagreement struct {
 
 func (b *BookImport) addFindings(ctx context.Context, job bookimports.Job) {
 	counts := job.Progress
-	b.NotOwed, b.Disagreements = counts.NotOwed, counts.Disagreements
+	b.NotOwed = counts.NotOwed
+	b.Disagreements = counts.Disagreements
 	if counts.Unsafe != nil {
 		b.Confirmations = append(b.Confirmations, *rest.FailureOf(ctx, counts.Unsafe))
 	}

@@ -1,19 +1,17 @@
 package importapi
 
 import (
-	"cmp"
 	"context"
 	"io"
 
 	"github.com/hongyan-sms/hongyan/internal/api/rest"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
-	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable"
 	bookimports "github.com/hongyan-sms/hongyan/internal/service/receivable/imports"
 )
 
-// BookImport is what only an import of receivables has.
+// BookImport has the fields that only an import of receivables sets.
 type BookImport struct {
 	Book              string        `json:"book,omitempty"`
 	Mode              string        `json:"mode,omitempty" enum:"upsert,snapshot"`
@@ -33,22 +31,26 @@ type BookImport struct {
 	DisagreementList []ImportDisagreement `json:"disagreement_list,omitempty" nullable:"false" doc:"The first 100 of them."`
 }
 
-func (h *handlers) importToBooks(ctx context.Context, c rest.Caller, in *importInput, content io.Reader) (Import, error) {
-	job, err := h.Receivable.Imports.Start(ctx, creditor(c), bookimports.Request{
-		Kind: in.Kind, Filename: in.Filename, DryRun: in.DryRun, Confirm: in.Confirm, Map: in.Map, Ignore: in.Ignore, BookOptions: in.BookOptions,
-		HistoryOptions: in.HistoryOptions,
+// bookImporter returns the importer for one of the receivable service's kinds.
+func bookImporter(name string) func(Deps) importer {
+	return func(deps Deps) importer {
+		service := deps.Receivable.Imports
+		enqueue := func(ctx context.Context, c rest.Caller, in *importInput, content io.Reader) (bookimports.Job, error) {
+			return service.Start(ctx, receivableMerchant(c), bookRequest(c, in), content)
+		}
+		return typedImporter[bookimports.Job]{jobs: service.Importer(name), enqueue: enqueue, present: presentBookImport}
+	}
+}
+
+func bookRequest(c rest.Caller, in *importInput) bookimports.Request {
+	return bookimports.Request{
+		Kind: in.Kind, Filename: in.Filename, DryRun: in.DryRun, Confirm: in.Confirm, Map: in.Map, Ignore: in.Ignore,
+		BookOptions: in.BookOptions, HistoryOptions: in.HistoryOptions,
 		Reading: sheet.Options{
 			Legacy: c.Merchant.Encoding(), Hidden: sheet.HiddenRows(in.HiddenRows),
 			Encoding: in.Encoding, Sheet: in.Sheet, DateOrder: sheet.DateOrder(in.DateOrder), DecimalMark: sheet.DecimalMark(in.DecimalMark),
 		},
-	}, content)
-	if err == nil && in.Wait {
-		job, err = h.Receivable.Imports.Await(ctx, c.Merchant.ID, job.ID)
 	}
-	if job.Failure != nil {
-		err = cmp.Or[error](err, job.Failure)
-	}
-	return presentBookImport(ctx, job), err
 }
 
 func presentBookImport(ctx context.Context, job bookimports.Job) Import {
@@ -62,11 +64,10 @@ func presentBookImport(ctx context.Context, job bookimports.Job) Import {
 			UnknownOwners: counts.UnknownOwners, UnknownOwnerNames: counts.UnknownOwnerNames, NeedsConfirm: rest.FailureOf(ctx, counts.Unsafe),
 		},
 		HiddenRows: counts.HiddenRows, Remembered: job.Layout.Remembered.OrNil(),
-		Encoding: job.Layout.Encoding, Sheet: job.Layout.Sheet, Error: rest.FailureOf(ctx, job.Failure), CreatedAt: job.CreatedAt, EndedAt: job.FinishedAt,
+		Encoding: job.Layout.Encoding, Sheet: job.Layout.Sheet,
+		Error: rest.FailureOf(ctx, job.Failure), failure: job.Failure, CreatedAt: job.CreatedAt, EndedAt: job.FinishedAt,
 		Columns: xslices.Map(job.Layout.Columns, func(c bookimports.Column) ImportColumn {
-			column := presentColumn(ctx, imports.Column{Header: c.Header, Field: c.Field, Note: c.Note})
-			column.Question = rest.FailureOf(ctx, c.Question)
-			return column
+			return ImportColumn{Header: c.Header, Field: c.Field, Note: presentNote(ctx, c.Note), Question: rest.FailureOf(ctx, c.Question)}
 		}),
 	}
 	shown.addFindings(ctx, job)
@@ -79,8 +80,8 @@ func presentBookImport(ctx context.Context, job bookimports.Job) Import {
 	return shown
 }
 
-// creditor is the caller's merchant, as the receivable service knows one.
-func creditor(c rest.Caller) receivable.Merchant {
+// receivableMerchant converts the caller's merchant to the receivable service's type.
+func receivableMerchant(c rest.Caller) receivable.Merchant {
 	m := c.Merchant
 	return receivable.Merchant{ID: m.ID, Name: m.Name, Timezone: m.Timezone, Region: m.Region, Currency: m.Currency, FileEncoding: m.Encoding()}
 }

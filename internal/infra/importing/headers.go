@@ -11,11 +11,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
 )
 
-// ReasonColumns counts the columns that a download of rejects put before a file's own. It is 0 unless the file is mended
-// rejects, and those of mended rejects have the columns twice.
+// ReasonColumns counts the columns (line, code and reason) that a download of rejects puts before the file's own. It is 0
+// unless the file is corrected rejects. The rejects of corrected rejects have those columns twice.
 func ReasonColumns(headers []string) (count int) {
-	width := len(RejectHeaders)
-	for len(headers) > count+width && slices.EqualFunc(headers[count:count+width], RejectHeaders, strings.EqualFold) {
+	width := len(sheet.RejectHeaders)
+	for len(headers) > count+width && slices.EqualFunc(headers[count:count+width], sheet.RejectHeaders, strings.EqualFold) {
 		count += width
 	}
 	return count
@@ -30,8 +30,8 @@ func ColumnNames(table *sheet.Table, maxLength int) []string {
 	return DistinctNames(headers, maxLength)
 }
 
-// DistinctNames returns the names by which options and reports know some columns. Those of a file's own are the same in
-// its rejects, even if one is called code.
+// DistinctNames makes headers unique, so that options and reports can refer to each column. A file's own columns get the
+// same names in its rejects, even if one of them is called code.
 func DistinctNames(headers []string, maxLength int) []string {
 	reasons := ReasonColumns(headers)
 	names := slices.Clone(headers[:reasons])
@@ -41,8 +41,8 @@ func DistinctNames(headers []string, maxLength int) []string {
 	return names
 }
 
-// headersDigest is the same for the same headers in any order and letter case. It is empty for a bare list, whose columns may
-// hold anything next time.
+// headersDigest identifies a set of headers, in any order and letter case. It is empty for a file without headers, because
+// the next such file may have entirely different columns.
 func headersDigest(names []string) string {
 	var keys []string
 	for _, name := range names[ReasonColumns(names):] {

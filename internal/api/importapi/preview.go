@@ -8,8 +8,6 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/api/rest"
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
-	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/imports"
 )
@@ -26,22 +24,14 @@ type ImportPreview struct {
 	Error      *rest.Failure         `json:"error,omitempty" doc:"What an import would be refused for. Its field is the option that settles it."`
 }
 
-// ImportPreviewColumn is what would become of one column.
+// ImportPreviewColumn is how one column would be imported.
 type ImportPreviewColumn struct {
 	ImportColumn
-	Existing bool `json:"existing" doc:"The attribute exists, so its type is fixed."`
-	Doubted  bool `json:"doubted,omitempty" doc:"The error asks what this column is."`
+	Existing  bool `json:"existing" doc:"The attribute exists, so its type is fixed."`
+	Ambiguous bool `json:"doubted,omitempty" doc:"The error asks what this column is."`
 }
 
-// RejectedRow is a row that an import left out.
-type RejectedRow struct {
-	Line   int      `json:"line"`
-	Code   string   `json:"code"`
-	Reason string   `json:"reason"`
-	Cells  []string `json:"cells" nullable:"false"`
-}
-
-// cells is a row. No tag can say of a list within a list that it is never null.
+// cells is a row. It has its own schema, because no struct tag can mark a nested list as never null.
 type cells []string
 
 // Schema implements huma.SchemaProvider.
@@ -63,34 +53,6 @@ func (h *handlers) importPreviewRoutes() {
 	h.router.DescribeUpload(preview)
 }
 
-func (h *handlers) importWizardRoutes() {
-	rest.Route(h.router, toSeeRejects.operation("GET /imports/{id}/rejected-rows", "list-import-rejected-rows", "List an import's rejected rows", http.StatusOK),
-		func(ctx context.Context, c rest.Caller, in *rest.ByIDWithPage) (page.Of[RejectedRow], error) {
-			job, err := h.findImport(ctx, c, in.ID, toSeeRejects)
-			if err != nil {
-				return page.Of[RejectedRow]{}, err
-			}
-			rows, err := h.keeperOf(job).RejectedRows(ctx, c.Merchant.ID, job.ID, in.Request)
-			return page.Map(rows, func(row sheet.RejectedRow) RejectedRow {
-				return RejectedRow{Line: row.Line, Code: row.Reason.Code, Reason: row.Reason.Detail(rest.LanguageOf(ctx)), Cells: row.Cells}
-			}), err
-		})
-	rest.Route(h.router, toStartImports.operation("POST /imports/{id}/cancel", "cancel-import", "Cancel an import", http.StatusOK), h.cancelImport)
-}
-
-func (h *handlers) cancelImport(ctx context.Context, c rest.Caller, in *rest.ByID) (Import, error) {
-	found, err := h.findImport(ctx, c, in.ID, toStartImports)
-	if err != nil {
-		return Import{}, err
-	}
-	if found.Kind != imports.Kind {
-		job, err := h.Receivable.Imports.Cancel(ctx, c.Merchant.ID, found.ID)
-		return presentBookImport(ctx, job), err
-	}
-	job, err := h.Customer.Imports.Cancel(ctx, c.Merchant.ID, found.ID)
-	return presentImport(ctx, job), err
-}
-
 func (h *handlers) previewImport(ctx context.Context, c rest.Caller, in *previewInput) (ImportPreview, error) {
 	content, _, err := in.Open()
 	if err != nil {
@@ -102,7 +64,7 @@ func (h *handlers) previewImport(ctx context.Context, c rest.Caller, in *preview
 		HiddenRows: p.HiddenRows, Remembered: p.Remembered,
 		Rows: xslices.Map(p.Rows, func(row []string) cells { return row }),
 		Columns: xslices.Map(p.Columns, func(column imports.PreviewColumn) ImportPreviewColumn {
-			return ImportPreviewColumn{presentColumn(ctx, column.Column), column.Existing, column.Ambiguous}
+			return ImportPreviewColumn{presentCustomerColumn(ctx, column.Column), column.Existing, column.Ambiguous}
 		}),
 	}, err
 }

@@ -22,11 +22,11 @@ func TestAPageOfLongRejectedRowsEndsEarlyAndLosesNone(t *testing.T) {
 	for line := range rows {
 		require.NoError(t, rejects.Add(sheet.Row{Line: line + 1, Cells: []string{strings.Repeat("x", 1<<20)}}, ErrNotFound.New()))
 	}
-	require.NoError(t, files.SaveRejects(t.Context(), 1, 1, rejects))
+	require.NoError(t, files.saveRejects(t.Context(), 1, 1, rejects))
 	read := func(request page.Request) (page.Of[sheet.RejectedRow], []int) {
-		stored, err := files.OpenRejects(t.Context(), 1, 1, rows)
+		file, err := files.Open(t.Context(), files.RejectsKey(1, 1))
 		require.NoError(t, err)
-		found, err := stored.Page(t.Context(), request)
+		found, err := storedRejects{file}.page(t.Context(), request)
 		require.NoError(t, err)
 		return found, xslices.Map(found.Items, func(row sheet.RejectedRow) int { return row.Line * len(row.Cells) })
 	}

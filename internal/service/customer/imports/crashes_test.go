@@ -10,20 +10,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
+	"github.com/hongyan-sms/hongyan/internal/infra/lease"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// scripted is a job whose work the test does.
+// scripted is a task whose work the test supplies.
 type scripted struct {
 	*run
 	work func(context.Context, *run) error
 }
 
-func (s scripted) Perform(ctx context.Context) error { return s.work(ctx, s.run) }
+func (s scripted) Run(ctx context.Context) error { return s.work(ctx, s.run) }
 
 func (s fixture) workAs(ctx context.Context, r *run, work func(context.Context, *run) error) error {
-	return importing.NewQueue[scripted](nil, s.budget, s.log).Work(ctx, scripted{r, work})
+	r.claim.Task = scripted{r, work}
+	return s.pipeline.Work(ctx, r.claim)
 }
 
 // crash has a worker take the next job and vanish after storing some rows, as if its process were killed.
@@ -34,7 +36,7 @@ func (s fixture) crash(rows int) {
 	var worker sync.WaitGroup
 	worker.Go(func() {
 		_ = s.workAs(ctx, r, func(context.Context, *run) error {
-			if r.progress = r.job.Progress; rows > 0 {
+			if rows > 0 {
 				s.storePart(r, rows)
 			}
 			runtime.Goexit()
@@ -44,10 +46,10 @@ func (s fixture) crash(rows int) {
 	worker.Wait()
 }
 
-// claimExpired takes a job whose lease has just run out, and lets the new lease run out too.
+// claimExpired claims a job whose lease has just expired, and makes the new lease expire too.
 func (s fixture) claimExpired() *run {
 	r := s.claimJob(sheet.MaxFileBytes, importing.LeaseTTL)
-	require.NoError(s.t, r.Renew(s.t.Context(), time.Now()))
+	require.NoError(s.t, r.claim.Update(s.t.Context(), s.db, "lease_until = 0"))
 	return r
 }
 
@@ -87,8 +89,8 @@ func TestAShutdownOrAStallIsNotACrash(t *testing.T) {
 	for range importing.MaxCrashes {
 		require.ErrorIs(t, s.workAs(t.Context(), successor, func(ctx context.Context, r *run) error {
 			s.claimExpired()
-			return r.Perform(ctx)
-		}), importing.ErrLost)
+			return r.Run(ctx)
+		}), lease.ErrLost)
 		successor = s.claimExpired()
 	}
 	require.Equal(t, importing.Done, s.finish(successor).State)
@@ -96,16 +98,16 @@ func TestAShutdownOrAStallIsNotACrash(t *testing.T) {
 
 func TestAJobThatHasCrashedWaitsToRunAlone(t *testing.T) {
 	s := newFixture(t)
-	s.budget = memory.Fixed(1 << 30)
+	s.pipeline.Budget = memory.Fixed(1 << 30)
 	s.start(s.addMerchant(), fourRows)
 	s.crash(0)
-	other, err := s.budget.Await(t.Context(), memory.Need{Bytes: 1, Lane: memory.ShortJob})
+	other, err := s.pipeline.Budget.Await(t.Context(), memory.Need{Bytes: 1, Lane: memory.ShortJob})
 	require.NoError(t, err)
 	r, ended := s.claimExpired(), make(chan error)
 	go func() {
-		ended <- s.workAs(t.Context(), r, func(ctx context.Context, r *run) error { return r.Perform(ctx) })
+		ended <- s.workAs(t.Context(), r, func(ctx context.Context, r *run) error { return r.Run(ctx) })
 	}()
-	require.Eventually(t, func() bool { return s.budget.Usage().Waiting == 1 }, time.Minute, time.Millisecond)
+	require.Eventually(t, func() bool { return s.pipeline.Budget.Usage().Waiting == 1 }, time.Minute, time.Millisecond)
 	waiting, err := s.Get(t.Context(), r.job.Merchant, r.job.ID)
 	require.NoError(t, err)
 	require.Equal(t, 1, waiting.Attempts.Unended, "a crash now would not be held against it")
@@ -117,13 +119,13 @@ func TestAJobThatOutgrowsTheBudgetIsRefused(t *testing.T) {
 	s := newFixture(t)
 	job := s.start(s.addMerchant(), fourRows)
 	require.NoError(t, s.workAs(t.Context(), s.claimExpired(), func(ctx context.Context, _ *run) error {
-		before := s.budget.Usage().Working
+		before := s.pipeline.Budget.Usage().Working
 		require.NoError(t, importing.ReserveExtra(ctx, 8<<20))
-		require.Equal(t, before+8<<20, s.budget.Usage().Working)
+		require.Equal(t, before+8<<20, s.pipeline.Budget.Usage().Working)
 		return importing.ReserveExtra(ctx, memory.Least)
 	}))
 	job, err := s.Get(t.Context(), job.Merchant, job.ID)
 	require.NoError(t, err)
 	require.Equal(t, "file_needs_memory", job.Failure.Code)
-	require.Zero(t, s.budget.Usage().Working)
+	require.Zero(t, s.pipeline.Budget.Usage().Working)
 }
