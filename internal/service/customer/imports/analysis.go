@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 )
 
-// analysis is what the rows of a file show of how to read it.
+// analysis collects, while a file is read, the evidence for how each column is to be parsed.
 type analysis struct {
 	*sheet.Survey
 	table   *sheet.Table
@@ -22,11 +23,12 @@ type analysis struct {
 	isExport    bool
 	phoneColumn int
 	countries   *roster.Countries
-	// resumed is set once an earlier worker has settled the file, so that nothing is asked any more.
+	// resumed is set if an earlier worker has accepted the file. No question is then raised again.
 	resumed bool
 }
 
-// beginAnalysis decides what each column is. Beside a problem that an option can settle, it returns what it could decide.
+// beginAnalysis assigns the columns. If it returns a problem that an option can resolve, it also returns an analysis of what
+// it could assign, for a preview to show.
 func (r *run) beginAnalysis(ctx context.Context, table *sheet.Table) (*analysis, error) {
 	known, err := r.directory.Attributes(ctx, r.job.Merchant)
 	if err != nil {
@@ -37,15 +39,14 @@ func (r *run) beginAnalysis(ctx context.Context, table *sheet.Table) (*analysis,
 	if ambiguity != nil && problem.From(ambiguity) == nil {
 		return nil, ambiguity
 	}
-	if err := r.columns.assign(r.job.Options.ImportReading, table.Sample, r.region, known); ambiguity == nil {
-		ambiguity = err
-	}
+	ambiguity = cmp.Or(ambiguity, r.columns.assign(r.job.Options.ImportReading, table.Sample, r.region, known))
 	a := &analysis{Survey: table.Survey(), table: table, columns: r.columns, known: known, isExport: r.columns.isExport()}
 	if earlier := r.job.Layout; earlier != nil && len(earlier.Columns) == len(r.columns) {
 		for at := range r.columns {
 			r.columns[at].restore(earlier.Columns[at])
 		}
-		a.resumed, ambiguity = true, nil
+		a.resumed = true
+		ambiguity = nil
 	}
 	a.prepare(r.region)
 	return a, ambiguity
@@ -65,7 +66,8 @@ func (a *analysis) prepare(region roster.Region) {
 	}
 }
 
-// readPhone returns a row's number or why the row is rejected, or else a question about the whole file.
+// readPhone returns one of three things: the row's number, the fault for which the row is rejected, or an ambiguity for which
+// the whole file is refused.
 func (a *analysis) readPhone(row sheet.Row) (number phone.Number, fault, ambiguity *problem.Problem) {
 	if row.Fault != nil {
 		return "", row.Fault, nil
@@ -78,10 +80,11 @@ func (a *analysis) readPhone(row sheet.Row) (number phone.Number, fault, ambigui
 	return "", nil, fault.At("map").WithHint("give map=%[1]s:%[2]s if it does, and else map=%[2]s:%[2]s or ignore=%[2]s", roster.CountryCode, header)
 }
 
-// add takes in those cells of a row whose reading the survey settles.
+// add passes a row's attribute and consent time cells to the survey, which infers their types and notation.
 func (a *analysis) add(row sheet.Row) {
 	for at := range a.columns {
-		c, cell := &a.columns[at], row.Cells[at]
+		c := &a.columns[at]
+		cell := row.Cells[at]
 		if a.isExport && row.MarkedAsText(at) && sheet.IsError(cell) {
 			c.errorsAreText = true
 		}
@@ -97,7 +100,8 @@ func (a *analysis) add(row sheet.Row) {
 	}
 }
 
-// finish notes what only all the rows show, and returns the first column that may hold refusals, with its question.
+// finish is called after the last row. If a column may hold opt-outs but its meaning is unclear, finish returns the first such
+// column and a problem that asks about it.
 func (a *analysis) finish() (ambiguousAt int, ambiguity error) {
 	ambiguousAt = -1
 	for at := range a.columns {
@@ -112,7 +116,7 @@ func (a *analysis) finish() (ambiguousAt int, ambiguity error) {
 	return ambiguousAt, ambiguity
 }
 
-// layoutOf says what becomes of a column.
+// layoutOf describes how a column is imported.
 func (a *analysis) layoutOf(at int) Column {
 	shown := a.columns[at].layout()
 	if a.columns[at].role == roster.CountryCode && a.countries.Abroad > 0 {

@@ -17,17 +17,18 @@ var errNoColumn = problem.Define(problem.Invalid, "column_not_found",
 	"the file has no column %.60q; it has %s", "文件中没有 %.60q 列；现有 %s")
 
 func newColumns(table *sheet.Table) columns {
-	written := roster.HeadersOf(table)
-	headers := importing.DistinctNames(written, directory.LongestAttributeName)
-	all, reasons := make(columns, len(headers)), importing.ReasonColumns(headers)
+	raw := roster.HeadersOf(table)
+	headers := importing.DistinctNames(raw, directory.LongestAttributeName)
+	reasons := importing.ReasonColumns(headers)
+	all := make(columns, len(headers))
 	for at, header := range headers {
-		all[at] = column{header: header, rawHeader: written[at], assigned: at < reasons}
+		all[at] = column{header: header, rawHeader: raw[at], assigned: at < reasons}
 	}
 	return all
 }
 
-// assign decides which column is which field: as the reading says, then by the usual headers, and at last by the values.
-// The columns that remain are attributes. Beside a problem it decides what it can.
+// assign decides which column is which field: first by the options, then by the usual headers, and last by the values. The
+// remaining columns become attributes. Even when it returns a problem, it assigns all the columns that it can.
 func (all columns) assign(reading Reading, sample []sheet.Row, region roster.Region, known []directory.Attribute) error {
 	ambiguity := all.applyReading(reading)
 	all.recogniseExport()
@@ -74,13 +75,13 @@ func (all columns) applyReading(reading Reading) error {
 	return nil
 }
 
-// nameAttributes also lets a column that gives a field go on filling the attribute of its name, which segments and
-// templates may rely on.
+// nameAttributes names the attributes of the remaining columns. A column that fills a built-in field also keeps filling an
+// existing attribute of the same name, because segments and templates may rely on that attribute.
 func (all columns) nameAttributes(known []directory.Attribute) {
 	for at := range all {
 		c := &all[at]
 		onlyRole := c.assigned
-		if c.role == roster.CountryCode { // Where somebody lives is worth keeping.
+		if c.role == roster.CountryCode { // A column of countries is also kept as an attribute, unless it holds only calling codes.
 			onlyRole = roster.IsCountryCodeHeader(c.header)
 		}
 		switch exists := indexOfAttribute(known, c.header) >= 0 && !all.fills(c.header); {
@@ -90,7 +91,8 @@ func (all columns) nameAttributes(known []directory.Attribute) {
 		case !onlyRole:
 			c.attribute = all.unusedName(c.header)
 		}
-		c.assigned, c.question = true, c.consentQuestion()
+		c.assigned = true
+		c.question = c.consentQuestion()
 	}
 }
 

@@ -22,30 +22,32 @@ var (
 
 // column is one column of a file, and how its cells are read.
 type column struct {
-	// header is that of no other column, as written may be.
+	// header is unique in the file. rawHeader is as the file has it, and may be repeated.
 	header, rawHeader string
-	// role is the built-in field that it gives, and attribute the one that it fills. It may have both, or neither.
+	// role is the built-in field that the column fills, and attribute is the attribute. It may have both, or neither.
 	role, attribute string
-	// question is what its role, or its attribute's name, says about marketing.
+	// question is the marketing question that the column answers, if any.
 	question roster.Question
-	// assigned is set once the column's use is decided, and chosen if a person decided it.
+	// assigned is set once the column's use is decided, and explicit if the user decided it.
 	assigned, explicit bool
 
 	kind  field.Type
 	note  *problem.Problem
 	mark  sheet.DecimalMark
 	dates dateColumn
-	// errorsAreText is set where an export has written #N/A as the text that a customer has.
+	// errorsAreText is set if an export has a value such as #N/A as a customer's real text, and not as a formula's error.
 	errorsAreText bool
 
+	// suspicion collects signs that an attribute's column really holds opt-outs.
 	suspicion roster.Suspicion
 }
 
 func (c *column) isAttribute() bool { return c.attribute != "" }
 
-// assignTo takes a built-in field, an attribute's name, or nothing for a column that is left out.
+// assignTo takes the name of a built-in field or of an attribute, or "" to ignore the column.
 func (c *column) assignTo(name string) {
-	c.assigned, c.role, c.attribute = true, "", strings.TrimSpace(name)
+	c.assigned = true
+	c.role, c.attribute = "", strings.TrimSpace(name)
 	if directory.IsImportField(name) {
 		c.role, c.attribute = field.Key(name), ""
 	}
@@ -65,7 +67,7 @@ func (c *column) layout() Column {
 	return shown
 }
 
-// restore reads the column as an earlier worker did, whose release may have known other headers.
+// restore assigns the column as an earlier worker did. That worker may have been of a release that knew other headers.
 func (c *column) restore(earlier Column) {
 	switch {
 	case earlier.Type != "":
@@ -84,7 +86,7 @@ func (all columns) headers() roster.Headers {
 	return xslices.Map(all, func(c column) string { return c.header })
 }
 
-// unassignedHeaders is headers without those of the columns whose use is decided.
+// unassignedHeaders returns the headers, with "" for each column that is already assigned.
 func (all columns) unassignedHeaders() roster.Headers {
 	headers := all.headers()
 	for at := range all {
@@ -95,7 +97,7 @@ func (all columns) unassignedHeaders() roster.Headers {
 	return headers
 }
 
-// withRawHeaders puts back the headers that the file repeats.
+// withRawHeaders replaces each non-empty header with its raw form, which may be repeated.
 func (all columns) withRawHeaders(headers roster.Headers) roster.Headers {
 	for at := range headers {
 		if headers[at] != "" {
@@ -109,7 +111,7 @@ func (all columns) indexOfRole(role string) int {
 	return slices.IndexFunc(all, func(c column) bool { return c.role == role })
 }
 
-// indexOfHeader prefers a column of the file's own to one of the reasons before it.
+// indexOfHeader returns the last match, so that in corrected rejects the file's own column wins over a reason column.
 func (all columns) indexOfHeader(header string) int {
 	found := -1
 	for at := range all {

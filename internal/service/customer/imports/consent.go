@@ -24,7 +24,8 @@ var (
 	questionNotes = map[roster.Topic]*problem.Definition{roster.OptOut: noteOptOut, roster.Agrees: noteAgrees}
 )
 
-// consentQuestion goes by what a column fills, and takes a legend from its header.
+// consentQuestion returns the marketing question that the column answers. It goes by the field or attribute that the column
+// fills, but takes a legend of the answers from the header.
 func (c *column) consentQuestion() roster.Question {
 	if slices.Contains(answerHeaders, c.role) {
 		return roster.QuestionAs(roster.Topic(c.role), c.header)
@@ -39,7 +40,7 @@ func (c *column) consentQuestion() roster.Question {
 	return named
 }
 
-// wishesOf reads all of a row's answers.
+// wishesOf returns what a row says about marketing, in all its columns.
 func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes) {
 	for at := range all {
 		switch all[at].role {
@@ -54,7 +55,7 @@ func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes) {
 	return wishes
 }
 
-// keepOptOut keeps the refusal in a row that is rejected: a slip in another cell must not get the person marketing.
+// keepOptOut records the opt-out in a rejected row, so that a mistake in another cell does not expose the person to marketing.
 func (b *batch) keepOptOut(c customer) {
 	if !c.Wishes.Against() {
 		return
@@ -66,15 +67,16 @@ func (b *batch) keepOptOut(c customer) {
 	b.rejectedWishes[c.Phone] = c.Wishes
 }
 
-// syncConsent tells the delivery service of a stored batch. If that cannot be reached, only refusals are waited for, so an
-// import that is done has none that is not in force.
+// syncConsent sends a stored batch's consents to the delivery service. If that service is unreachable, it waits only for a
+// batch with opt-outs, so all the opt-outs of a finished import are in force. The outbox delivers the rest later.
 func (r *run) syncConsent(ctx context.Context, b *batch) error {
 	if r.deliveryUnreachable && !b.hasOptOut {
 		return nil
 	}
 	for _, event := range []ident.ID{b.storedEvent, b.rejectedEvent} {
 		for !r.directory.PassOn(ctx, event) {
-			if r.deliveryUnreachable = true; !b.hasOptOut {
+			r.deliveryUnreachable = true
+			if !b.hasOptOut {
 				return nil
 			}
 			select {
@@ -87,7 +89,7 @@ func (r *run) syncConsent(ctx context.Context, b *batch) error {
 	return nil
 }
 
-// answerHeaders end an export, so that nobody who has refused gets marketing from where it is imported.
+// answerHeaders are the last columns of an export. They carry refusals of marketing to wherever the export is imported.
 var answerHeaders = []string{string(roster.Agrees), string(roster.OptOut)}
 
 // consentCells returns an export's cells for a consent's source and time, and those under answerHeaders.
@@ -102,7 +104,7 @@ func consentCells(consent directory.CustomerConsent, zone *time.Location) (origi
 	case consent.Status == optin.Refused:
 		answers[0] = "no"
 	case consent.Status == optin.Given && consent.Source == "" && consent.At == nil:
-		answers[0] = "yes" // Only where nothing else shows it, since a yes in an old export would lift a later refusal.
+		answers[0] = "yes" // Only if no other cell shows the consent, because a yes in an old export would lift a later refusal.
 	}
 	return origin, answers
 }

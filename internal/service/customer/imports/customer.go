@@ -14,14 +14,14 @@ import (
 
 var missingNames = strings.Fields("None none nan NaN undefined N/A n/a <NA> <nil> unknown Unknown 无 暂无 未知 未填写")
 
-// customer is what the rows of one phone say.
+// customer is the merged values of all the rows with one phone.
 type customer struct {
 	directory.Row
 	// source is the last of those rows.
 	source sheet.Row
 }
 
-// parseCustomer reads a row's cells as their columns say, or returns why it cannot.
+// parseCustomer converts a row to a customer, or returns why the row is rejected.
 func (r *run) parseCustomer(found record) (customer, *problem.Problem) {
 	c := customer{Row: directory.Row{Phone: found.phone, Values: make([]string, 0, len(r.attributes))}, source: found.Row}
 	c.Wishes = r.columns.wishesOf(found.Row)
@@ -37,7 +37,7 @@ func (r *run) parseCustomer(found record) (customer, *problem.Problem) {
 			if !fits && column.dates.mayLackZero(cell) {
 				return c, errLostZero.New(cell, cell+"0").At(column.header)
 			}
-			if !fits && column.role != field.Phone { // A number that is kept as a number may be spelled with dashes.
+			if !fits && column.role != field.Phone { // A phone that also fills a number attribute may contain dashes.
 				return c, directory.ErrValueType.New(cell, column.kind.Noun()).At(column.header)
 			}
 			c.Values = append(c.Values, value)
@@ -54,15 +54,17 @@ func (r *run) parseCustomer(found record) (customer, *problem.Problem) {
 		case consentSource:
 			c.Consent.Source = cell
 		case consentAt:
-			date, fits := addDateSeparators(cell), false
-			if c.Consent.At, fits = sheet.Time(date, column.dates.order, r.zone); !fits && !sheet.IsPlaceholder(date) {
+			date := addDateSeparators(cell)
+			consentTime, fits := sheet.Time(date, column.dates.order, r.zone)
+			if !fits && !sheet.IsPlaceholder(date) {
 				return c, errConsentAt.New(cell).At(column.header)
 			}
+			c.Consent.At = consentTime
 		}
 	}
 	c.Name = cmp.Or(c.Name, roster.FullName(given, family))
 	c.addTags(r.job.Options.Tag)
-	if c.Consent != (directory.Consent{}) { // Against the job's own time, so that a restart rejects the same rows.
+	if c.Consent != (directory.Consent{}) { // The job's creation time is used, so that a resumed job rejects the same rows.
 		if fault := validateConsent(c.Consent, r.job.CreatedAt); fault != nil {
 			return c, fault
 		}
@@ -70,10 +72,11 @@ func (r *run) parseCustomer(found record) (customer, *problem.Problem) {
 	return c, c.Check(r.attributes)
 }
 
-// cleanName leaves out what stands for a missing name, which a message would print. Nan and Nil are names, and so is
-// whatever an export has.
+// cleanName drops a placeholder for a missing name, such as N/A, which a message would otherwise print. Nan and Nil are real
+// names. The names in an export are always kept.
 func (r *run) cleanName(cell string) string {
-	if (slices.Contains(missingNames, cell) || strings.Trim(cell, "-–—－_/.?？") == "") && cell != "" && !r.columns.isExport() {
+	isPlaceholder := slices.Contains(missingNames, cell) || strings.Trim(cell, "-–—－_/.?？") == ""
+	if isPlaceholder && cell != "" && !r.columns.isExport() {
 		return ""
 	}
 	return cell
@@ -104,22 +107,24 @@ func splitTags(cell string) []string {
 	return strings.FieldsFunc(cell, func(r rune) bool { return r == '\n' || strings.ContainsRune(directory.TagSeparators, r) })
 }
 
-// addTags stops one past the limit, which is enough for the row to be refused.
+// addTags stops at one tag above the limit, which is enough for the row to be rejected.
 func (c *customer) addTags(tags ...string) {
 	for _, tag := range tags {
-		if tag = strings.TrimSpace(tag); tag != "" && len(c.Tags) <= directory.MostTagsPerCustomer && !slices.Contains(c.Tags, tag) {
+		tag = strings.TrimSpace(tag)
+		if tag != "" && len(c.Tags) <= directory.MostTagsPerCustomer && !slices.Contains(c.Tags, tag) {
 			c.Tags = append(c.Tags, tag)
 		}
 	}
 }
 
-// overlay takes the values of a later row for the same phone. What that leaves blank stays, and so does a refusal.
+// overlay merges a later row for the same phone. A blank cell keeps the earlier value, and a refusal of marketing stays.
 func (c *customer) overlay(later customer) {
-	c.Name, c.source = cmp.Or(later.Name, c.Name), later.source
+	c.Name = cmp.Or(later.Name, c.Name)
+	c.source = later.source
 	for i, value := range later.Values {
 		c.Values[i] = cmp.Or(value, c.Values[i])
 	}
 	c.addTags(later.Tags...)
-	c.Consent = cmp.Or(later.Consent, c.Consent) // Whole, so that no source gets another's time.
+	c.Consent = cmp.Or(later.Consent, c.Consent) // The source and the time are replaced together.
 	c.Wishes.Add(later.Wishes)
 }

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	// A survey sees a date with no year in this one, which has every day.
+	// leapYear is given to a date with no year so that it can be parsed. It has every possible day, including 29 February.
 	leapYear = "2000"
-	// A spreadsheet gives 5月1日 the year in which it is typed, and hides that. An earlier year than this many ago was meant.
+	// A spreadsheet adds the current year to a date typed as 5月1日, and hides it. A hidden year that is at least this old
+	// is taken to be deliberate.
 	maxTypedYearAge = 15
 )
 
@@ -30,39 +31,44 @@ var (
 	yearlyHeader = regexp.MustCompile(`(?i)birth[ _-]?(?:day|date)|of[ _-]birth|b-?day|(?:\b|_)dob(?:\b|_)|anniversary|geburts|name ?day|生日|出生日|出生月日|年月日|生辰|纪念日|紀念日|생일|誕生日`)
 	dateHeader   = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:date|dt|born|birth|since|joined|expir\w*)(?:$|[^a-z])|(?-i:[a-z]Date)|[ _](?:at|on|time)$|日期|时间|時間|出生|到期|有效期|日$|日\PL`)
 	bareDayMonth = regexp.MustCompile(`^(\d\d?)(?:[-/](\d\d?)|\.(\d\d?)\.)$`)
-	// People there write 05-01 for the first of May.
+	// monthFirstRegions are those where 05-01 is the first of May.
 	monthFirstRegions = strings.Fields("CN TW JP KR MN US PH HU")
 )
 
-// dateColumn is what a column's dates may look like, and what has been seen of them.
+// dateColumn holds the forms that a column's dates may take, and what has been seen in its cells.
 type dateColumn struct {
-	// allowsEightDigits lets eight digits be a date, and yearly a day and a month with no year.
-	allowsEightDigits, allowsYearless bool
-	// exported is set in an export, where any date may be a 05-01. HidesYear is where a workbook's format shows no year.
-	exported, hidesYear bool
-	// allowsNumeric lets 5.10, 0501 and 900501 be dates. DropsZeros is where a workbook may have made 5.1 of 5.10, and
-	// sixDigits where five may have lost a zero, and so are no serial number.
-	allowsNumeric, dropsZeros, hasSixDigits bool
-	order                                   sheet.DateOrder
-	// The first date with no year whose order is open, and whether the order of a whole one is.
-	ambiguousLine        int
-	ambiguousCell        string
+	// allowsEightDigits accepts 19900501, allowsYearless a day and a month with no year, and allowsNumeric 5.10, 0501 and 900501.
+	allowsEightDigits, allowsYearless, allowsNumeric bool
+	// exported is set in an export, where any date may be a month and a day, such as 05-01.
+	exported bool
+	// hidesYear is set if the workbook's number format shows no year.
+	hidesYear bool
+	// dropsZeros is set if the workbook may have turned 5.10 into 5.1.
+	dropsZeros bool
+	// hasSixDigits is set once a date such as 900501 is seen. Five digits may then be such a date that has lost its leading
+	// zero, so they are not read as a serial number.
+	hasSixDigits bool
+	order        sheet.DateOrder
+	// ambiguousLine and ambiguousCell are the first date with no year whose order of day and month is unknown.
+	ambiguousLine int
+	ambiguousCell string
+	// hasAmbiguousFullDate is set if a date with a year reads differently in the two orders.
 	hasAmbiguousFullDate bool
 }
 
 func newDateColumn(c *column, isExport bool, known []directory.Attribute) dateColumn {
 	names := []string{c.header, c.attribute}
 	yearly := c.kind == field.Date || slices.ContainsFunc(names, yearlyHeader.MatchString)
-	headed := yearly || c.role == consentAt || slices.ContainsFunc(names, dateHeader.MatchString)
+	isDate := yearly || c.role == consentAt || slices.ContainsFunc(names, dateHeader.MatchString)
 	kind := c.kind
 	if at := indexOfAttribute(known, c.attribute); at >= 0 {
 		kind = known[at].Type
 	}
-	numerals := yearly && (kind == field.Date || kind == "" && slices.ContainsFunc(names, isBareDateHeader))
-	return dateColumn{allowsNumeric: numerals, allowsYearless: yearly, allowsEightDigits: headed, exported: isExport}
+	numeric := yearly && (kind == field.Date || kind == "" && slices.ContainsFunc(names, isBareDateHeader))
+	return dateColumn{allowsNumeric: numeric, allowsYearless: yearly, allowsEightDigits: isDate, exported: isExport}
 }
 
-// addDateSeparators puts the marks into 19900501, 01051990 and 20260501103000, and makes their zeros blank.
+// addDateSeparators adds separators to a date such as 19900501, 01051990 or 20260501103000. A date of zeros becomes blank.
 func addDateSeparators(cell string) string {
 	const eight, fourteen = len("20260501"), len("20260501103000")
 	if len(cell) != eight && len(cell) != fourteen || strings.Trim(cell, "0123456789") != "" {
@@ -77,15 +83,16 @@ func addDateSeparators(cell string) string {
 	case field.IsEightDigitDate(cell):
 		return cell[:4] + "-" + cell[4:6] + "-" + cell[6:]
 	case len(cell) == eight && (century == "19" || century == "20"):
-		if marked := cell[:2] + "/" + cell[2:4] + "/" + cell[4:]; sheet.IsDate(marked) {
-			return marked
+		if separated := cell[:2] + "/" + cell[2:4] + "/" + cell[4:]; sheet.IsDate(separated) {
+			return separated
 		}
 	}
 	return cell
 }
 
-// withYear returns a date that has no year as one in leapYear, and whether its order is open.
-func (d *dateColumn) withYear(cell string) (date string, open bool) {
+// withYear returns a date that has no year as a date in leapYear, and whether the order of its day and month is unknown. It
+// returns "" for any other cell.
+func (d *dateColumn) withYear(cell string) (date string, ambiguous bool) {
 	if d.exported && isStoredYearless(cell) {
 		return leapYear + "-" + cell, false
 	}
@@ -95,8 +102,8 @@ func (d *dateColumn) withYear(cell string) (date string, open bool) {
 	if match := bareDayMonth.FindStringSubmatch(width.Fold.String(cell)); match != nil {
 		return match[1] + "/" + match[2] + match[3] + "/" + leapYear, true
 	}
-	if marked := d.parseNumericDayMonth(cell); marked != "" {
-		return marked, true
+	if separated := d.parseNumericDayMonth(cell); separated != "" {
+		return separated, true
 	}
 	if yearless, ok := field.ReadYearless(cell); ok {
 		return leapYear + "-" + yearless.String(), false
@@ -104,10 +111,10 @@ func (d *dateColumn) withYear(cell string) (date string, open bool) {
 	return "", false
 }
 
-// forSurvey returns a cell as a survey should see it.
+// forSurvey rewrites a cell into a form that the survey recognises as a date, and records any ambiguity in it.
 func (d *dateColumn) forSurvey(line int, cell string) string {
-	if date, open := d.withYear(cell); date != "" {
-		if open && d.ambiguousLine == 0 {
+	if date, ambiguous := d.withYear(cell); date != "" {
+		if ambiguous && d.ambiguousLine == 0 {
 			d.ambiguousLine, d.ambiguousCell = line, cell
 		}
 		return date
@@ -127,11 +134,12 @@ func needsOrder(cell string) bool {
 	return !dayFirst.Equal(monthFirst)
 }
 
-// resolveDateOrder reports whether it took the order of an earlier file. If only dates with no year are in doubt, and no other
-// column has the day first, the custom of the region may settle them.
+// resolveDateOrder decides the order of day and month, and reports whether it fell back on the order of an earlier file. If
+// only dates with no year are ambiguous, and no other column has the day first, the region's custom may decide.
 func (c *column) resolveDateOrder(at int, survey *sheet.Survey, earlier sheet.DateOrder, region roster.Region) (assumed bool, err error) {
 	d := &c.dates
-	if d.order, assumed, err = survey.DateOrderOr(earlier, at); err == nil || d.ambiguousLine == 0 || d.hasAmbiguousFullDate {
+	d.order, assumed, err = survey.DateOrderOr(earlier, at)
+	if err == nil || d.ambiguousLine == 0 || d.hasAmbiguousFullDate {
 		return assumed, err
 	}
 	if slices.Contains(monthFirstRegions, string(region)) && survey.Shown().DateOrder != sheet.DayFirst {
@@ -163,8 +171,8 @@ func (d *dateColumn) read(cell string, zone *time.Location, now time.Time) (valu
 	return field.Date.Read(moment.Format(time.DateTime))
 }
 
-// isExportedDate reports whether a text is how an export writes a date that a spreadsheet would spoil: one with a time
-// or with no year.
+// isExportedDate reports whether a cell is a date that an export writes as text because a spreadsheet would alter it: a date
+// with a time, or with no year.
 func isExportedDate(cell string) bool {
 	if len(cell) <= len(time.DateOnly) || cell[len("2026")] != '-' {
 		return isStoredYearless(cell)

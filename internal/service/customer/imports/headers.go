@@ -20,7 +20,7 @@ var (
 	// builtInFields are also the first columns of an export.
 	builtInFields = []string{field.Phone, field.Name, field.Tags, consentSource, consentAt}
 
-	// usualHeaders has the best header for each field first.
+	// usualHeaders lists the headers that are recognised for each field, best first.
 	usualHeaders = map[string][]string{
 		field.Phone:   roster.PhoneHeaders,
 		field.Name:    roster.NameHeaders,

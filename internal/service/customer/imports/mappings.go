@@ -18,9 +18,10 @@ var (
 	errMappingName   = problem.Define(problem.Invalid, "invalid_name", "give the mapping a name", "请填写映射名称")
 )
 
-// SaveMapping stores a new mapping if it has no ID, and otherwise replaces the one that has it.
+// SaveMapping creates a mapping if m has no ID, and otherwise replaces the mapping with that ID.
 func (s *Imports) SaveMapping(ctx context.Context, merchant ident.Merchant, m Mapping) (_ Mapping, err error) {
-	if m.Name = strings.TrimSpace(m.Name); m.Name == "" {
+	m.Name = strings.TrimSpace(m.Name)
+	if m.Name == "" {
 		return m, errMappingName.New().At("name")
 	}
 	if err := validateReading(m.ImportReading, "types"); err != nil {
@@ -63,7 +64,7 @@ func (s *Imports) Mappings(ctx context.Context, merchant ident.Merchant, request
 	})
 }
 
-// DeleteMapping forgets a mapping and returns it. The jobs that were started with it have their own copy.
+// DeleteMapping deletes a mapping and returns it. Jobs that were started with it have their own copy.
 func (s *Imports) DeleteMapping(ctx context.Context, merchant ident.Merchant, id ident.ID) (Mapping, error) {
 	m, err := s.Mapping(ctx, merchant, id)
 	if err != nil {

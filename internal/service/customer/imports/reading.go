@@ -18,8 +18,8 @@ var (
 	errType  = problem.Define(problem.Invalid, "invalid_type", "%.60q is not text, number or date", "%.60q 不是 text、number 或 date")
 )
 
-// reading returns what the request says of the file. A pair of map with several colons comes back whole, since only the
-// file's headers show where to split it.
+// reading parses the request's options for reading the file. A value of map with several colons is returned unsplit in
+// pairs, because only the file's headers show where to split it.
 func (r Request) reading() (reading Reading, pairs []string, err error) {
 	reading = Reading{
 		Map: map[string]string{}, Types: map[string]field.Type{}, Ignore: r.Ignore,
@@ -48,7 +48,7 @@ func (r Request) reading() (reading Reading, pairs []string, err error) {
 	return reading, pairs, nil
 }
 
-// resolvePairs splits each pair at the first colon that one of the file's headers follows.
+// resolvePairs adds pairs to a reading. It splits each at the first colon that is followed by one of the file's headers.
 func resolvePairs(reading Reading, pairs []string, all columns) (Reading, error) {
 	split := Reading{Map: map[string]string{}}
 	for _, pair := range pairs {
@@ -73,7 +73,7 @@ func possibleHeaders(pair string) (endings []string) {
 	return endings
 }
 
-// overlay lays one reading over another, which keeps what it says of other fields and other columns.
+// overlay merges two readings. Top wins, and below applies to the fields and columns that top does not mention.
 func overlay(top, below Reading) Reading {
 	both := Reading{
 		Map: map[string]string{}, Types: map[string]field.Type{}, Ignore: slices.Clone(top.Ignore),
@@ -101,7 +101,7 @@ func overlay(top, below Reading) Reading {
 	return both
 }
 
-// validateReading takes the name that the types go by in the caller's input.
+// validateReading checks a reading. typesInput is the name of the types in the caller's input, for a problem to point at.
 func validateReading(reading Reading, typesInput string) error {
 	var fields, headers []string
 	for name, header := range reading.Map {

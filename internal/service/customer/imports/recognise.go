@@ -32,7 +32,7 @@ func (all columns) isExport() bool {
 	return roster.QuestionOf(all[last].header).Topic == roster.Agrees && roster.QuestionOf(all[last+1].header).Topic == roster.OptOut
 }
 
-// recogniseExport lets an export come back as it left, even if an attribute is called mobile or 收货人.
+// recogniseExport assigns the columns of an export by position, so that an attribute called mobile or 收货人 stays an attribute.
 func (all columns) recogniseExport() {
 	isExport := all.isExport()
 	if len(all) < len(builtInFields) || !isExport && !slices.Equal([]string(all.headers()[:len(builtInFields)]), builtInFields) {
@@ -48,7 +48,8 @@ func (all columns) recogniseExport() {
 	}
 	for at := range all[:len(all)-len(answerHeaders)] {
 		if c := &all[at]; !c.assigned && !roster.QuestionOf(c.header).Asks() {
-			c.assigned, c.attribute = true, all.unusedName(c.header)
+			c.assigned = true
+			c.attribute = all.unusedName(c.header)
 			c.question = c.consentQuestion()
 		}
 	}
@@ -66,17 +67,20 @@ func (all columns) findPhones(sample []sheet.Row, region roster.Region) error {
 	}
 }
 
-// findName leaves the halves of a name as attributes too, since a greeting needs only one.
+// findName finds the name column, or else columns for the given and family names. Those two also remain attributes, because
+// a greeting needs only one of them.
 func (all columns) findName(sample []sheet.Row, region roster.Region) {
 	if all.indexOfRole(field.Name) >= 0 {
 		return
 	}
-	phones, phoneHeader := all.indexOfRole(field.Phone), ""
+	phones := all.indexOfRole(field.Phone)
+	phoneHeader := ""
 	if phones >= 0 {
 		phoneHeader = all[phones].header
 	}
 	if at := region.NameColumn(all.unassignedHeaders(), phoneHeader, sample); at >= 0 {
-		if at = all.withRawHeaders(all.headers()).NameBeside(at, phones); !all[at].assigned {
+		at = all.withRawHeaders(all.headers()).NameBeside(at, phones)
+		if !all[at].assigned {
 			all[at].assignTo(field.Name)
 		}
 	} else if given, family := all.unassignedHeaders().NameHalves(phoneHeader); given >= 0 && family >= 0 {
@@ -102,7 +106,8 @@ func (all columns) findUsualFields() {
 	}
 }
 
-// findCountry passes over a column that a person has left out or mapped to its own name. To rename it is no answer.
+// findCountry finds the column with the phones' countries. It skips a column that the user has ignored or mapped to its own
+// name. A column that is mapped to another attribute name is still considered.
 func (all columns) findCountry(sample []sheet.Row, region roster.Region) {
 	phones := all.indexOfRole(field.Phone)
 	if phones < 0 || all.indexOfRole(roster.CountryCode) >= 0 {
@@ -115,6 +120,7 @@ func (all columns) findCountry(sample []sheet.Row, region roster.Region) {
 		}
 	}
 	if at := region.CountryColumn(headers, sample, phones); at >= 0 {
-		all[at].role, all[at].explicit = roster.CountryCode, false
+		all[at].role = roster.CountryCode
+		all[at].explicit = false
 	}
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// No cell holds this character, since the reader drops control characters.
+// cellSeparator occurs in no cell, because the reader drops control characters.
 const cellSeparator = "\x1f"
 
-// record is a row whose phone has been read.
+// record is a row whose phone has been parsed. It is packed into bytes for the sorter.
 type record struct {
 	sheet.Row
 	phone phone.Number

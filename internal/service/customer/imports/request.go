@@ -18,7 +18,7 @@ var (
 		"%.40q is not a date such as 2026-05-01, with or without a time", "%.40q 不是有效的日期（如 2026-05-01，可带时间）")
 )
 
-// Request is what is asked of one import.
+// Request is the options of one import, as the API receives them.
 type Request struct {
 	Filename      string   `query:"filename" doc:"A name to list the import under. A multipart upload brings its own."`
 	DryRun        bool     `query:"dry_run" doc:"Report, and store nothing."`
@@ -52,12 +52,14 @@ func (s *Imports) parseOptions(ctx context.Context, merchant store.Merchant, r R
 	if r.ReplaceTag && r.Tag == "" {
 		return o, errNeedsTag.New().At("tag")
 	}
-	if o.Consent, err = r.consent(merchant, s.clock()); err != nil {
+	o.Consent, err = r.consent(merchant, s.clock())
+	if err != nil {
 		return o, err
 	}
 	var saved Mapping
 	if r.Mapping != "" {
-		if saved, err = s.findMapping(ctx, merchant.ID, r.Mapping); err != nil {
+		saved, err = s.findMapping(ctx, merchant.ID, r.Mapping)
+		if err != nil {
 			return o, problem.In("mapping", err)
 		}
 	}
@@ -65,7 +67,8 @@ func (s *Imports) parseOptions(ctx context.Context, merchant store.Merchant, r R
 	if err != nil {
 		return o, err
 	}
-	o.ImportReading, o.Pairs = overlay(given, saved.ImportReading), pairs
+	o.ImportReading = overlay(given, saved.ImportReading)
+	o.Pairs = pairs
 	return o, validateReading(o.ImportReading, "type")
 }
 
@@ -88,7 +91,7 @@ func (r Request) consent(merchant store.Merchant, now time.Time) (directory.Cons
 	return consent, nil
 }
 
-// validateConsent names the field at fault as an import spells it.
+// validateConsent reports a problem under the import's name for the field, such as consent_at for consent.at.
 func validateConsent(consent directory.Consent, now time.Time) *problem.Problem {
 	if fault := directory.CheckConsent(consent, now); fault != nil {
 		return fault.At(strings.ReplaceAll(fault.Field, ".", "_"))
