@@ -45,7 +45,7 @@ type CampaignCalls struct {
 	Model                func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)         `rpc:"Model"`
 	CheckUnused          func(context.Context, ident.Merchant, campaign.Part) error                     `rpc:"CheckUnused"`
 	CheckNoServiceNotice func(ctx context.Context, merchant ident.Merchant, template ident.ID) error    `rpc:"CheckNoServiceNotice"`
-	Keepers              func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error) `rpc:"Dependents"`
+	Keepers              func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error) `rpc:"ListUnaffected"`
 	RequiresApproval     func(context.Context, ident.Merchant) (bool, error)                            `rpc:"RequiresApproval"`
 	RequireApproval      func(context.Context, ident.Merchant, bool) error                              `rpc:"RequireApproval"`
 }
