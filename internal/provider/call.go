@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
-// Reach is the Check of a channel that has no harmless call: it connects, and sends nothing.
+// CheckConnection is the Check of a channel that has no call without side effects. It connects, and sends nothing.
 func Reach(ctx context.Context, target *egress.Target) Result {
 	if err := target.Reach(ctx); err != nil {
 		return Result{Outcome: NotTaken, Code: egress.CodeOf(err)}
@@ -18,7 +18,8 @@ func Reach(ctx context.Context, target *egress.Target) Result {
 	return Result{Outcome: Reached}
 }
 
-// Unanswered is what a call's messages become if egress got no whole answer: unknown, unless nothing was written.
+// Unanswered is the answer to a call that got no complete response. Its messages are Unknown, or NotTaken if nothing
+// was written.
 func Unanswered(messages []Message, err error) Answer {
 	if failure, ok := errors.AsType[*egress.Failure](err); ok && !failure.Written {
 		return All(messages, NotTaken, failure.Code)
@@ -26,7 +27,7 @@ func Unanswered(messages []Message, err error) Answer {
 	return All(messages, Unknown, egress.CodeOf(err))
 }
 
-// ByStatus is what a call's messages become if the HTTP status is all that there is to go by.
+// ByStatus is the answer to a call whose response holds nothing to go by but its HTTP status.
 func ByStatus(messages []Message, response egress.Response) Answer {
 	outcome, retryAfter := Unknown, response.Header.Get("Retry-After")
 	switch response.Status {
@@ -48,5 +49,5 @@ func ByStatus(messages []Message, response egress.Response) Answer {
 	return answer
 }
 
-// Unreadable is the code of an answer that makes no sense.
+// Unreadable is the code of a response that cannot be parsed.
 const Unreadable = "unreadable_answer"

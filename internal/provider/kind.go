@@ -33,13 +33,13 @@ type Setup struct {
 	CallbackURL string
 }
 
-// Words is a text in both languages.
+// BilingualText is a text in English and Chinese.
 type Words struct {
 	English string `json:"en"`
 	Chinese string `json:"zh"`
 }
 
-// Say pairs a text with its translation.
+// Bilingual pairs a text with its translation.
 func Say(english, chinese string) Words { return Words{English: english, Chinese: chinese} }
 
 // FieldType is what a field holds.
@@ -48,7 +48,7 @@ type FieldType string
 // The types of field.
 const (
 	Text FieldType = "text"
-	// Secret is text that is never shown again. A URL that holds a token is one.
+	// Secret is text that is never shown again, such as a password or a URL that holds a token.
 	Secret  FieldType = "secret"
 	Integer FieldType = "integer"
 	Switch  FieldType = "switch"
@@ -75,7 +75,8 @@ func (f Field) Hidden() bool { return f.Type == Secret || f.Type == Headers }
 
 const longestSetting = 4096
 
-// ErrConfig is for an adapter's own checks of its configuration. It takes the same words in both languages.
+// ErrConfig is for an adapter's own checks of its configuration. Its arguments are the message in English and in
+// Chinese.
 var ErrConfig = problem.Define(problem.Invalid, "invalid_config", "%[1]s", "%[2]s")
 
 var (

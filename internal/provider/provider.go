@@ -1,5 +1,6 @@
-// Package provider is what the dispatcher needs of a way to send messages. An adapter only translates: it never repeats
-// what may have been taken, follows a redirect or decides a message's state.
+// Package provider defines what the dispatcher needs from a way of sending messages. Each package below it is an
+// adapter for one provider or protocol. An adapter only translates: it never repeats a call that may have been
+// accepted, follows a redirect or decides a message's state.
 package provider
 
 import (
@@ -12,7 +13,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
-// Sender sends messages. It is safe for concurrent use. It may also be a Checker, Finder, Listener, Link, Puller or Templater.
+// Sender sends messages. It is safe for concurrent use. It may also be a Checker, Finder, CallbackReader, Receiver,
+// Puller or Templater.
 type Sender interface {
 	Describe() Description
 	// Send makes one call with at most BatchSize messages. It writes nothing after ctx's deadline.
@@ -34,29 +36,31 @@ type Description struct {
 	Destination string `json:"-"`
 	// Account is set if several Destinations lead to one account, and is the same for all of them.
 	Account string `json:"-"`
-	// OtherHosts are those beside Host that see its credentials.
+	// OtherHosts are the hosts, other than Host, that are sent the channel's credentials.
 	OtherHosts string `json:"-"`
-	// Nearby is set if the provider is on a private network, and so may reach a private callback URL.
+	// OnPrivateNetwork is set if the provider is on a private network, and so may reach a private callback URL.
 	Nearby bool `json:"-"`
-	// Signature is set if the provider adds this one to every message, so that it can carry no text with another.
+	// Signature is the signature that the provider adds to every message, if any. The channel can carry no text with
+	// another.
 	Signature string `json:"-"`
 	// SameValues is set if the messages of one call must have the same values.
 	SameValues bool `json:"-"`
-	// MostPerSecond and MostInFlight are the provider's own limits, or 0. They hold whatever the channel sets.
-	// A sender that is being throttled may change the first from one moment to the next.
+	// MaxPerSecond and MaxInFlight are the provider's own limits, or 0. They apply whatever the channel sets. A sender
+	// that is being throttled may change MaxPerSecond at any moment.
 	MostPerSecond float64 `json:"-"`
 	MostInFlight  int     `json:"-"`
 	// CountsParts is set if each part of a long message is a submit of its own, and so counts against a rate.
 	CountsParts bool `json:"-"`
-	// LongestText is the most bytes of Text in a message to staff, or 0. A longer one comes in pieces, a call for each.
+	// MaxTextBytes limits the Text of a message to staff, unless it is 0. A longer text is split over several calls.
 	LongestText int `json:"-"`
-	// Idempotent is set if the receiver drops a repeat of an ID, so that a message in doubt may be sent again.
+	// Idempotent is set if the other side drops a repeated ID, so that a message with an unknown outcome may be sent
+	// again.
 	Idempotent bool `json:"-"`
 	// FindsReceipts is set if Find can tell whether an accepted message was delivered.
 	FindsReceipts bool `json:"-"`
-	// AsksNoReceipts is set if none can come, though it takes callbacks.
+	// AsksNoReceipts is set if the sender requests no receipts, although it reads callbacks.
 	AsksNoReceipts bool `json:"-"`
-	// FindsByText is set if the provider's list has no label, so that Find must know a message by its time and text.
+	// FindsByText is set if the provider's list has no label, so that Find must match a message by its time and text.
 	FindsByText bool `json:"-"`
 	// CallbackFragment ends the callback URL as it is shown, for a provider that takes settings there.
 	CallbackFragment string `json:"-"`
@@ -72,8 +76,8 @@ type Message struct {
 	Text string
 	Kind sms.Kind
 
-	// Label, Approved and Values are set for a Templater. The messages of a call share the first two, and are all
-	// mainland or all abroad. Label and To together name a message.
+	// Label, Approved and Values are set for a Templater. The messages of a call share Label and Approved, and are all
+	// mainland or all abroad. Label and To together identify a message.
 	Label    string
 	Approved *Approved
 	Values   []Value
@@ -89,21 +93,21 @@ type Outcome string
 // The outcomes. Only Accepted and Unknown can mean that the message was taken.
 const (
 	Accepted Outcome = "accepted"
-	// Rejected is a refusal of this message for good.
+	// Rejected is a permanent refusal of this message.
 	Rejected Outcome = "rejected"
-	// Retry is a refusal of this message for now.
+	// Retry is a temporary refusal of this message.
 	Retry Outcome = "retry"
 	// NotTaken is a fault of the channel, such as an outage, throttling or bad credentials.
 	NotTaken Outcome = "not_taken"
 	// Refused is a refusal of the whole call for something in it.
 	Refused Outcome = "refused"
-	// Unapproved is a refusal of the call's template or signature. The channel works for others. With a
-	// RetryAfter it is a refusal only for now.
+	// Unapproved is a refusal of the call's template or signature. The channel works for other templates. With a
+	// RetryAfter the refusal is temporary.
 	Unapproved Outcome = "unapproved"
 	Unknown    Outcome = "unknown"
-	// Absent is a Finder's word, with authority, that the message was not taken and never will be.
+	// Absent is a Finder's definite result that the message was not taken and never will be.
 	Absent Outcome = "absent"
-	// Reached is a Checker's word that the host takes connections, and that nothing more was tried.
+	// Reached is a Checker's result that the host accepts connections, and that nothing more was tried.
 	Reached Outcome = "reached"
 )
 
@@ -113,7 +117,8 @@ type NumberFault string
 // The faults of a number.
 const (
 	OptedOut NumberFault = "opted_out"
-	// Dead is a number that does not exist or is out of service. Carriers also say so of one that is in arrears or being ported.
+	// Dead is a number that does not exist or is out of service. Carriers also report it of a number that has unpaid
+	// bills or is being ported.
 	Dead NumberFault = "dead"
 )
 
@@ -131,9 +136,9 @@ type Result struct {
 // Answer has one result for each message of a call, in order.
 type Answer struct {
 	Results []Result
-	// RetryAfter is how long the provider asked to be left alone.
+	// RetryAfter is how long the provider asked the caller to wait.
 	RetryAfter time.Duration
-	// Busy is set if the call was NotTaken only because the provider is taking others as fast as it will.
+	// Busy is set if the call was NotTaken only because the provider is accepting other calls at its maximum rate.
 	Busy bool
 	// CallbackRefused is set if the provider says that it cannot reach the callback URL.
 	CallbackRefused bool
@@ -148,10 +153,10 @@ func All(messages []Message, outcome Outcome, code string) Answer {
 	return Answer{Results: results}
 }
 
-// LongestCode is how much of a provider's code is kept.
+// MaxCodeLength is how many characters of a provider's code are stored.
 const LongestCode = 64
 
-// Clip makes a provider's text fit a column of so many characters.
+// Truncate makes a provider's text valid UTF-8, and cuts it to a number of characters.
 func Clip(text string, characters int) string {
 	text = strings.ToValidUTF8(text, "?")
 	if utf8.RuneCountInString(text) <= characters {

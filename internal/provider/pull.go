@@ -2,8 +2,8 @@ package provider
 
 import "context"
 
-// Puller is a Link that fetches its news, for a platform that its provider cannot reach. It holds no connection, and
-// sends whether it runs or not. Several nodes may run it at once.
+// Puller is a Receiver that fetches receipts and replies, for an installation that the provider cannot reach. It holds
+// no connection, and sends whether or not Run is running. Several nodes may run it at once.
 type Puller interface {
 	Link
 	Sources() []Source
@@ -20,33 +20,35 @@ const (
 	Replies  Topic = "replies"
 )
 
-// Source is a place at the provider where news waits. What one channel pulls from it, no other gets.
+// Source is a queue of receipts or replies at the provider. An item that one channel pulls is lost to all others.
 type Source struct {
 	Topic Topic
 	// Name is the same for all channels that would pull from it, under any key and through any host.
 	Name string
 	// Field is the key of the configuration that turns it on.
 	Field string
-	// Once is set if the provider forgets an item as it hands it out.
+	// DeletesOnRead is set if the provider deletes an item as it returns it.
 	Once bool
 }
 
-// Haul is what one pull brought.
+// PullResult is the result of one pull.
 type Haul struct {
 	Inbound
-	// Items counts all that came, and Unreadable those that made no sense.
+	// Items counts all the items, and Unreadable those that could not be parsed.
 	Items, Unreadable int
 	// Full is set if more is likely to be waiting.
 	Full bool
-	// Code says why the pull failed, if it did. InDoubt is set if the provider may have handed items out all the same.
+	// Code says why the pull failed, if it did. Uncertain is set if the provider may have handed out items all the
+	// same.
 	Code    string
 	InDoubt bool
-	// Delete, if there is one, has the provider forget the items. It returns the code of a failure.
+	// Delete, if set, deletes the items at the provider. It returns the code of a failure, or "".
 	Delete func(ctx context.Context) string
 }
 
-// ReplyFinder can ask again for the replies that a source has handed out Once.
+// ReplyFinder can fetch again the replies that a source with DeletesOnRead has handed out.
 type ReplyFinder interface {
-	// FindReplies fetches all that the provider still has from a number in E.164. It waits to keep the provider's pace.
+	// FindReplies fetches all that the provider still has from a number in E.164. It waits to stay within the
+	// provider's rate limit.
 	FindReplies(ctx context.Context, number string) Haul
 }

@@ -14,9 +14,9 @@ type Templater interface {
 	CheckValue(kind sms.Kind, value string) string
 }
 
-// Filer is a Templater whose provider tells how a signature stands with each mainland carrier.
+// FilingReader is a Templater whose provider reports a signature's registration with each mainland carrier.
 type Filer interface {
-	// Filing is unknown if the provider will not tell this account. An error is a fault that may pass.
+	// Filing returns an unknown filing if this account may not read it. An error is a temporary failure.
 	Filing(ctx context.Context, signature string) (sms.Filing, error)
 }
 
@@ -42,7 +42,7 @@ type Catalogue struct {
 	Templates  []FiledTemplate  `json:"templates" nullable:"false"`
 }
 
-// Use is all that a signature may be used for.
+// Use restricts what a signature may be used for.
 type Use string
 
 // The uses.
@@ -53,7 +53,7 @@ const (
 	ForAbroad   Use = "abroad"
 )
 
-// FiledSignature is a sender's name. Several may have one name.
+// FiledSignature is a sender's name that was submitted for review. Several may have the same name.
 type FiledSignature struct {
 	Name    string `json:"name"`
 	OnlyFor Use    `json:"only_for,omitempty" enum:"codes,mainland,abroad" doc:"Missing if it serves every template."`
@@ -63,7 +63,7 @@ type FiledSignature struct {
 	Carriers sms.Filing `json:"carriers,omitempty" doc:"Its filing with each mainland carrier, where the provider tells."`
 }
 
-// FiledTemplate is a wording.
+// FiledTemplate is a template that was submitted for review.
 type FiledTemplate struct {
 	Code    string   `json:"code"`
 	Name    string   `json:"name"`

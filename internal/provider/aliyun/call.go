@@ -25,7 +25,7 @@ const (
 	success   = "OK"
 )
 
-// call returns the answer, and its code if it has one.
+// call signs and makes a request. It returns the response, and Aliyun's code if the response has one.
 func (s *sender) call(ctx context.Context, action string, query, form url.Values) (response egress.Response, code string, err error) {
 	request := egress.Request{Query: encode(query), Body: []byte(encode(form)), Header: http.Header{"Accept": {"application/json"}}}
 	signed := map[string]string{
@@ -42,18 +42,19 @@ func (s *sender) call(ctx context.Context, action string, query, form url.Values
 		}
 	}
 	request.Header.Set("Authorization", authorization(s.config.KeyID, s.config.KeySecret, request.Query, signed))
-	if response, err = s.target.Do(ctx, request); err != nil {
+	response, err = s.target.Do(ctx, request)
+	if err != nil {
 		return response, "", err
 	}
 	var answered struct{ Code string }
-	_ = json.Unmarshal(response.Body, &answered) // It then has no code.
+	_ = json.Unmarshal(response.Body, &answered) // A body that is not JSON has no code.
 	if answered.Code == success && response.Status != http.StatusOK {
-		return egress.Response{Status: http.StatusOK}, "", nil // It contradicts itself, so its status proves nothing either.
+		return egress.Response{Status: http.StatusOK}, "", nil // The response contradicts itself, so its status proves nothing either.
 	}
 	return response, answered.Code, nil
 }
 
-// ask makes a call that sends nothing.
+// query makes a call that sends no message, and decodes its response.
 func (s *sender) ask(ctx context.Context, action string, query url.Values, into any) error {
 	switch response, code, err := s.call(ctx, action, query, nil); {
 	case err != nil:
@@ -71,7 +72,7 @@ func (s *sender) ask(ctx context.Context, action string, query url.Values, into 
 // encode follows RFC 3986, which the signature needs.
 func encode(values url.Values) string { return strings.ReplaceAll(values.Encode(), "+", "%20") }
 
-// authorization is signature V3 of a POST to /. The headers' names are in lower case.
+// authorization returns signature V3 of a POST to /. The headers' names must be in lower case.
 func authorization(keyID, secret, query string, headers map[string]string) string {
 	names := slices.Sorted(maps.Keys(headers))
 	canonical := sha256.New()

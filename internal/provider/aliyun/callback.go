@@ -7,7 +7,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// pushed is an SmsReport, which has Success, or an SmsUp, which has Content.
+// callbackItem is an SmsReport, which has Success, or an SmsUp, which has Content.
 type pushed struct {
 	Number   smsapi.Scalar `json:"phone_number"`
 	Success  smsapi.Scalar `json:"success"`

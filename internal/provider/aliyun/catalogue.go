@@ -15,12 +15,12 @@ import (
 // The values of OuterTemplateType. TemplateType numbers the same kinds otherwise.
 var kinds = map[smsapi.Scalar]sms.Kind{"0": sms.Code, "1": sms.Notice, "2": sms.Marketing}
 
-// The values of BusinessType that hold a signature to some templates.
+// The values of BusinessType that restrict a signature to some templates.
 var uses = map[string]provider.Use{"验证码类型": provider.ForCodes}
 
 const abroadType = "3"
 
-// filed is a signature or a template.
+// catalogueItem is a signature or a template.
 type filed struct {
 	SignName, TemplateCode, TemplateName, TemplateContent string
 	OuterTemplateType                                     smsapi.Scalar

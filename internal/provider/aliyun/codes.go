@@ -9,13 +9,14 @@ import (
 )
 
 const (
-	// These begin Aliyun's own codes, for a fault of the caller and of the platform. A carrier's code has neither.
+	// These prefixes mark Aliyun's own codes, for a fault of the caller and of the platform. A carrier's code has
+	// neither.
 	callerPrefix, platformPrefix = "isv.", "isp."
 
 	missingValue = "isv.TEMPLATE_MISSING_PARAMETERS"
 )
 
-// classes holds for the answers to calls, and gives the faults in reports and lookups.
+// codeTable classifies the codes of calls, and gives the number faults in reports and lookups.
 var classes = smsapi.Classes{
 	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: eitherWay(`CUSTOMER_REFUSED BLACK_KEY_CONTROL_LIMIT USER_REJECT MOBILE_IN_BLACK`)},
 	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: eitherWay(`MOBILE_NUMBER_ILLEGAL INVALID_NUMBER MOBILE_NOT_ON_SERVICE
@@ -38,7 +39,7 @@ var classes = smsapi.Classes{
 // onlyReported are the listed codes that come from carriers, and so never refuse a call.
 var onlyReported = strings.Fields(`USER_REJECT MOBILE_IN_BLACK INVALID_NUMBER MOBILE_NOT_ON_SERVICE MOBILE_ACCOUNT_ABNORMAL`)
 
-// eitherWay lists codes with and without the caller's prefix, which Aliyun does not always write.
+// withOptionalPrefix lists codes with and without the caller's prefix, which Aliyun does not always write.
 func eitherWay(codes string) string {
 	return codes + " " + callerPrefix + strings.Join(strings.Fields(codes), " "+callerPrefix)
 }
@@ -47,7 +48,7 @@ func withoutPrefix(code string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(code, callerPrefix), platformPrefix)
 }
 
-// receipt is nil for a report that is not final.
+// receipt returns nil for a report that is not final.
 func receipt(delivered bool, code string) *provider.Receipt {
 	switch {
 	case code == "REQUEST_SUCCESS":

@@ -20,7 +20,7 @@ var (
 	filingStates = map[smsapi.Scalar]sms.FilingState{
 		"-2": sms.FilingMissing, "-1": sms.FilingPending, "0": sms.FilingFailed, "1": sms.FilingUnproven, "2": sms.FilingLapsed, "3": sms.FilingGood,
 	}
-	// passing matches the refusals that a later call may not get.
+	// temporaryCode matches the errors that a later call may not get.
 	passing = regexp.MustCompile(`^(?:Throttling|isp\.SYSTEM_ERROR|InternalError|ServiceUnavailable|SignatureNonceUsed|http_429|http_5|` + provider.Unreadable + `)`)
 )
 
@@ -35,7 +35,8 @@ func (s *sender) Filing(ctx context.Context, signature string) (sms.Filing, erro
 	err := s.ask(ctx, "GetSmsSign", url.Values{"SignName": {signature}}, &answered)
 	if refusal, refused := errors.AsType[smsapi.Refusal](err); refused && !passing.MatchString(string(refusal)) {
 		return sms.UnknownFiling(string(refusal)), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	filing := sms.UnknownFiling("")
@@ -49,7 +50,8 @@ func (s *sender) Filing(ctx context.Context, signature string) (sms.Filing, erro
 		for _, reason := range detail.RegisterStatusReasons {
 			reasons = append(reasons, reason.ReasonDescList...)
 		}
-		filing[at].State, filing[at].Reason = state, provider.Clip(strings.Join(reasons, " "), longestFilingReason)
+		filing[at].State = state
+		filing[at].Reason = provider.Clip(strings.Join(reasons, " "), longestFilingReason)
 	}
 	return filing, nil
 }

@@ -14,7 +14,7 @@ import (
 const (
 	pageSize = 50
 	keptFor  = 30 * 24 * time.Hour
-	// slack is how far Aliyun's time for a message may lie from ours: the call's length, and the clocks' difference.
+	// maxTimeDifference is how far Aliyun's time for a message may lie from ours: the call's duration plus clock skew.
 	slack = 15 * time.Minute
 
 	inFlight, failed, delivered = "1", "2", "3"
@@ -28,7 +28,7 @@ type detail struct {
 	ErrCode    smsapi.Scalar
 }
 
-// Find never answers Absent, since Aliyun does not promise that its list is whole.
+// Find never returns Absent, since Aliyun does not promise that its list is complete.
 func (s *sender) Find(ctx context.Context, questions []provider.Question) (map[string]provider.Finding, error) {
 	return smsapi.FindEach(ctx, questions, classes, s.find)
 }
@@ -82,8 +82,8 @@ func isLast(page, items int, totalCount smsapi.Scalar) bool {
 	return items < pageSize
 }
 
-// unexplained leaves out a failed row for each earlier attempt of that day which was refused with its code. Aliyun may
-// list such a call, and it says nothing of the attempt in doubt.
+// withoutEarlierRefusals removes one failed row for each earlier attempt of that day that was refused with the row's
+// code. Aliyun may list such a call, and it says nothing about the attempt that is being looked up.
 func unexplained(details []detail, earlier []provider.Attempt, day string) []detail {
 	for _, attempt := range earlier {
 		at := slices.IndexFunc(details, func(d detail) bool {
@@ -96,7 +96,8 @@ func unexplained(details []detail, earlier []provider.Attempt, day string) []det
 	return details
 }
 
-// judge weighs all attempts under one OutId. A message is undelivered only if none of them arrived or still may.
+// lookupResultOf combines all attempts under one OutId. A message is undelivered only if no attempt arrived or still
+// may.
 func judge(details []detail) *provider.Finding {
 	codes := map[smsapi.Scalar]string{}
 	for _, d := range details {
@@ -105,11 +106,14 @@ func judge(details []detail) *provider.Finding {
 		}
 	}
 	for _, status := range []smsapi.Scalar{delivered, inFlight, failed} {
-		if code, listed := codes[status]; listed && status == inFlight {
-			return &provider.Finding{Outcome: provider.Accepted}
-		} else if listed {
-			return &provider.Finding{Outcome: provider.Accepted, Receipt: receipt(status == delivered, code)}
+		code, listed := codes[status]
+		if !listed {
+			continue
 		}
+		if status == inFlight {
+			return &provider.Finding{Outcome: provider.Accepted}
+		}
+		return &provider.Finding{Outcome: provider.Accepted, Receipt: receipt(status == delivered, code)}
 	}
 	return nil
 }

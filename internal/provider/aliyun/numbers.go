@@ -6,8 +6,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 )
 
-// Aliyun writes +86 131 0555 0100 and +1 310 555 0100 alike. So that a report tells which it is about, the OutId of a
-// call abroad ends in this.
+// Aliyun writes +86 131 0555 0100 and +1 310 555 0100 alike. The OutId of a call abroad ends in this suffix, so that a
+// report shows which number it is about.
 const abroadMark = "-abroad"
 
 func outID(label, to string) string {
@@ -17,12 +17,12 @@ func outID(label, to string) string {
 	return label + abroadMark
 }
 
-// dialled is a number as Aliyun takes it.
+// fromE164 formats a number as Aliyun expects it.
 func dialled(number string) string { return strings.TrimPrefix(strings.TrimPrefix(number, "+86"), "+") }
 
-// inE164 reads a number as Aliyun reports it.
+// toE164 parses a number as Aliyun reports it.
 func inE164(number string, abroad bool) string {
-	hidden := phone.IsMasked(number) // A mask need not keep its length.
+	hidden := phone.IsMasked(number) // A masked number need not keep its length.
 	if !abroad && (len(number) == 11 || hidden) && (number[0] == '1' || number[0] == '*') {
 		return "+86" + number
 	}

@@ -75,7 +75,8 @@ func withQueues(client *egress.Client, s *sender) (provider.Sender, error) {
 	return &puller{s, feeds}, nil
 }
 
-// besideEndpoint keeps a channel that sends to a relay or a stand-in from calling Aliyun itself.
+// relatedEndpoint returns the usual endpoint only for a channel that sends to Aliyun itself. A channel that sends to a
+// relay or a fake makes all its calls there.
 func (s *sender) besideEndpoint(usual string) string {
 	if strings.HasSuffix(strings.ToLower((&url.URL{Host: s.target.Host()}).Hostname()), ".aliyuncs.com") {
 		return usual

@@ -22,13 +22,13 @@ const (
 	queueVersion = "2015-06-06"
 	largestPull  = 16
 	queueTimeout = 10 * time.Second
-	// noMessage answers a pull from an empty queue, and the deletion of what is gone already.
+	// noMessage is the code of a pull from an empty queue, and of the deletion of an item that is already gone.
 	noMessage = "MessageNotExist"
-	// staleHandle answers the deletion of an item that has come back meanwhile. Its next reader deletes it.
+	// staleHandle is the code of the deletion of an item that has become visible again. Its next reader deletes it.
 	staleHandle = "ReceiptHandleError"
 )
 
-// queue is one of the account's two in Aliyun's Message Service, MNS.
+// queue is the account's queue of replies or of reports in Aliyun's Message Service, MNS.
 type queue struct {
 	config            config
 	name, messageType string
@@ -49,7 +49,7 @@ type queued struct {
 	ReceiptHandle, MessageBody string
 }
 
-// receive hides the items that it gets from other readers for a while. They come back unless they are deleted.
+// receive fetches items, which MNS then hides from other readers for a while. They reappear unless they are deleted.
 func (q *queue) receive(ctx context.Context, patient bool) (haul provider.Haul) {
 	wait := time.Second
 	if patient {
@@ -63,11 +63,14 @@ func (q *queue) receive(ctx context.Context, patient bool) (haul provider.Haul) 
 	}
 	var handles []string
 	for _, item := range answer.Messages {
-		if handles = append(handles, item.ReceiptHandle); !item.addTo(&haul.Inbound) {
+		handles = append(handles, item.ReceiptHandle)
+		if !item.addTo(&haul.Inbound) {
 			haul.Unreadable++
 		}
 	}
-	if haul.Items, haul.Full = len(handles), len(handles) == largestPull; haul.Items > 0 {
+	haul.Items = len(handles)
+	haul.Full = haul.Items == largestPull
+	if haul.Items > 0 {
 		haul.Delete = func(ctx context.Context) string { return q.delete(ctx, handles) }
 	}
 	return haul
@@ -117,7 +120,7 @@ func (q *queue) call(ctx context.Context, wait time.Duration, request egress.Req
 	if readable && (answer.Code == noMessage || len(answer.Failures) > 0 || response.Status == http.StatusOK && answer.XMLName.Local == "Messages") {
 		return answer, nil
 	}
-	q.token.Store(nil) // It may have expired early.
+	q.token.Store(nil) // The token may have expired early.
 	if answer.Code != "" {
 		return answer, smsapi.Refusal(smsapi.Code(answer.Code))
 	}

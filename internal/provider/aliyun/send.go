@@ -19,7 +19,7 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 		return provider.Unanswered(messages, err)
 	case code == success:
 		return provider.All(messages, provider.Accepted, "")
-	case code == missingValue && slices.ContainsFunc(messages, hasEmptyValue): // Then the template may be sound.
+	case code == missingValue && slices.ContainsFunc(messages, hasEmptyValue): // The empty value is at fault, and the template may be valid.
 		return smsapi.Blame(messages, provider.Result{Outcome: provider.Rejected, Code: code})
 	default:
 		return classes.OfCall(messages, response, code)
@@ -40,7 +40,9 @@ func sendCall(messages []provider.Message) (action string, query, form url.Value
 	var numbers, signatures []string
 	var values []map[string]string
 	for _, m := range messages {
-		numbers, signatures, values = append(numbers, dialled(m.To)), append(signatures, first.Approved.Signature), append(values, byName(m.Values))
+		numbers = append(numbers, dialled(m.To))
+		signatures = append(signatures, first.Approved.Signature)
+		values = append(values, byName(m.Values))
 	}
 	form = url.Values{"PhoneNumberJson": {string(smsapi.JSON(numbers))}, "SignNameJson": {string(smsapi.JSON(signatures))}}
 	if len(first.Values) > 0 {

@@ -16,7 +16,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// Aliyun's SDK keeps a token as long.
+// tokenTTL is how long a token is cached, as in Aliyun's SDK.
 const tokenLifetime = 8 * time.Minute
 
 // token is a temporary key to one queue.
@@ -37,7 +37,7 @@ func (q *queue) currentToken(ctx context.Context) (*token, error) {
 		Code            string
 		MessageTokenDTO token
 	}
-	_ = json.Unmarshal(response.Body, &answered) // It then has no code.
+	_ = json.Unmarshal(response.Body, &answered) // A body that is not JSON has no code.
 	fresh := &answered.MessageTokenDTO
 	switch {
 	case answered.Code == "":

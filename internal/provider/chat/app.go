@@ -14,10 +14,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// memberID keeps out what the services read as a list of members, or as all of them: a comma, a bar, @all.
+// memberID excludes what the services read as a list of members, or as all of them: a comma, a bar, @all.
 var memberID = regexp.MustCompile(`^[\pL\pN_-][\pL\pN_.@-]*$`)
 
-// longestMemberID is no part of the pattern, where it would cost megabytes.
+// maxMemberIDLength is checked apart from the pattern, where a counted repeat would cost megabytes.
 const longestMemberID = 64
 
 // AgentField is the number of an app.
@@ -33,17 +33,17 @@ func EndpointField(usual string) provider.Field {
 	return provider.Field{Name: "endpoint", Type: provider.Text, Advanced: true, Default: usual, Label: provider.Say("Endpoint", "接口地址")}
 }
 
-// App is how a service takes a text for one member of a company.
+// App describes a service's API for sending a text to one member of a company.
 type App struct {
 	Limits
 	Codes Codes
 	// Account tells this app from the others at its endpoint.
 	Account string
-	// A GET of GrantPath with Credentials gives the access token, with which SendPath takes what Compose makes.
+	// A GET of TokenPath with Credentials returns the access token. What Compose builds is posted to SendPath with it.
 	GrantPath, SendPath string
 	Credentials         url.Values
 	Compose             func(member, text string) Object
-	// LeftOut is for a service that can answer with success and yet leave the member out. It returns a code, or "".
+	// RejectionCode is for a service that can report success and yet skip the member. It returns a code, or "".
 	LeftOut func(body []byte) string
 }
 
@@ -96,7 +96,7 @@ func (s *appSender) Send(ctx context.Context, messages []provider.Message) provi
 	return answer
 }
 
-// Check goes past the cache, where a token outlives the secret that it came from.
+// Check bypasses the cache, since a cached token stays valid after its secret has changed.
 func (s *appSender) Check(ctx context.Context) provider.Result {
 	if _, refused := s.fetchToken(ctx); refused != nil {
 		return refused.result()

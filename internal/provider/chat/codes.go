@@ -11,33 +11,33 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// Meaning is what one of a service's codes says of a call.
+// Class is what one of a service's codes means for a call.
 type Meaning struct {
 	outcome    provider.Outcome
 	retryAfter time.Duration
 	staleToken bool
 }
 
-// The meanings that need no particulars.
+// The classes that take no parameter.
 var (
 	// ChannelFault is an outage, or a fault in the setup.
 	ChannelFault = Meaning{outcome: provider.NotTaken}
 	// MessageFault is a fault in the text or the recipient.
 	MessageFault = Meaning{outcome: provider.Rejected}
-	// StaleToken has an App fetch a new access token for its next call.
+	// StaleToken makes an App fetch a new access token for its next call.
 	StaleToken = Meaning{outcome: provider.NotTaken, staleToken: true}
 )
 
-// Throttled is a rate limit that blocks for so long.
+// Throttled is the class of a rate limit that blocks calls for a time.
 func Throttled(block time.Duration) Meaning {
 	return Meaning{outcome: provider.NotTaken, retryAfter: block}
 }
 
-// Codes are a service's codes of refusal. One that is not listed is Retry, which neither holds up the channel for one
+// Codes classifies a service's error codes. An unlisted code is Retry, which neither holds up the channel for one
 // message nor gives the message up at once.
 type Codes map[int]Meaning
 
-// Read is what becomes of a message, by the code in the answer's body, or failing that by its status.
+// Read classifies a response by the code in its body or, failing that, by its status.
 func (c Codes) Read(messages []provider.Message, response egress.Response) provider.Answer {
 	code, found := codeOf(response.Body)
 	switch {
@@ -60,10 +60,10 @@ func (c Codes) Read(messages []provider.Message, response egress.Response) provi
 	return provider.All(messages, provider.Accepted, "")
 }
 
-// saysTooMany reports a rate limit under a code that also means other things, as Feishu's 9499 does.
+// isRateLimit recognises a rate limit under a code that also means other things, as Feishu's 9499 does.
 func saysTooMany(response egress.Response) bool {
 	var reply struct{ Msg, Errmsg string }
-	_ = json.Unmarshal(response.Body, &reply) // It then has no words.
+	_ = json.Unmarshal(response.Body, &reply) // A body that is not JSON has no message.
 	return response.Status == http.StatusTooManyRequests || strings.HasPrefix(strings.ToLower(reply.Msg+reply.Errmsg), "too many request")
 }
 
@@ -76,7 +76,7 @@ func ByStatus(messages []provider.Message, response egress.Response) provider.An
 	return answer
 }
 
-// codeOf reads only numbers, since the words beside them may quote a token.
+// codeOf reads only the numeric code, since the message beside it may quote a token.
 func codeOf(body []byte) (code int, found bool) {
 	var reply struct {
 		Errcode, Code json.RawMessage
@@ -86,7 +86,8 @@ func codeOf(body []byte) (code int, found bool) {
 	if json.Unmarshal(body, &reply) != nil {
 		return 0, false
 	}
-	if code, found = number(reply.Errcode); !found {
+	code, found = number(reply.Errcode)
+	if !found {
 		return number(reply.Code)
 	}
 	if cause, _ := number(reply.SubCode); code != 0 && cause != 0 {

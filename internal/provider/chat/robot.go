@@ -9,8 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// Limits are those of provider.Description. The pace is set a little under the service's own, since calls that leave
-// evenly do not arrive so.
+// Limits are the limits of provider.Description. Set the rate a little under the service's own, since calls that leave
+// evenly do not arrive evenly.
 type Limits struct {
 	MostPerSecond float64
 	LongestText   int
@@ -40,7 +40,7 @@ func SecretField() provider.Field {
 	}
 }
 
-// Robot is how a service takes a text for one group.
+// Robot describes a service's API for posting a text to one group.
 type Robot struct {
 	Limits
 	Compose func(text string) egress.Request
@@ -72,7 +72,7 @@ func (s *robotSender) Send(ctx context.Context, messages []provider.Message) pro
 	return s.robot.Read(messages, response)
 }
 
-// Check only connects, since a robot has no call but to post.
+// Check only connects, since a robot's only call posts a message.
 func (s *robotSender) Check(ctx context.Context) provider.Result {
 	return provider.Reach(ctx, s.target)
 }

@@ -10,7 +10,8 @@ import (
 	"unicode"
 )
 
-// plain takes out what would be six bytes in JSON for one of text. What is left at most doubles, also after Untag.
+// sanitize replaces the control characters and invalid bytes that JSON would write as six bytes each. What is left at
+// most doubles in JSON, even after EscapeTags.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
@@ -22,10 +23,11 @@ func plain(text string) string {
 
 var tagOpening = regexp.MustCompile(`<(\s*[A-Za-z@/])`)
 
-// Untag is for a service that reads tags in a text and has no escape. It widens each < that could open one.
+// EscapeTags is for a service that reads tags in a text and has no escape syntax. It replaces each < that could open a
+// tag with the full-width form.
 func Untag(text string) string { return tagOpening.ReplaceAllString(text, "＜$1") }
 
-// Object is a JSON object of texts, numbers, switches and other Objects.
+// Object is a JSON object of strings, numbers, booleans and other Objects.
 type Object map[string]any
 
 // JSON leaves <, > and & as they are, since a service's limit counts the bytes of the request.

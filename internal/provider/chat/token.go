@@ -11,13 +11,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// grant is a service's answer to a request for a token.
+// tokenResponse is a service's response to a request for a token.
 type grant struct {
 	Token   string `json:"access_token"`
 	Seconds int32  `json:"expires_in"`
 }
 
-// refusal is why there is no token. Whatever the cause, no message was written.
+// tokenFailure says why there is no token. Whatever the cause, no message was written.
 type refusal struct {
 	code       string
 	retryAfter time.Duration
@@ -35,7 +35,7 @@ type accessToken struct {
 // tokenCache fetches one token for all callers, since the services block an app that asks often.
 type tokenCache struct {
 	fetch   func(context.Context) (grant, *refusal)
-	turn    *semaphore.Weighted // Unlike a mutex, it lets a caller go at its deadline.
+	turn    *semaphore.Weighted // Unlike a mutex, it stops waiting at the caller's deadline.
 	current atomic.Pointer[accessToken]
 }
 
@@ -61,5 +61,5 @@ func (c *tokenCache) get(ctx context.Context, now time.Time) (*accessToken, *ref
 	return token, nil
 }
 
-// drop leaves alone a newer token, which another call has fetched meanwhile.
+// invalidate forgets a stale token. It keeps a newer one that another call has fetched meanwhile.
 func (c *tokenCache) drop(stale *accessToken) { c.current.CompareAndSwap(stale, nil) }

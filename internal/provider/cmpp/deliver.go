@@ -9,16 +9,19 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/session"
 )
 
-// The size of a report in 2.0, which some 3.0 gateways keep to.
+// minReportSize is the size of a status report in 2.0, which some 3.0 gateways also use.
 const shortestReport, stateSize = 60, 7
 
 func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
 	size, fields := p.layout(), session.Cursor{Rest: request.Body}
 	id := referenceOf(fields.Take(idSize))
 	fields.Take(sourceSize + serviceSize + 1) // Dest_Id, Service_Id, TP_pid
-	hasHeader, format, from := fields.Byte() != 0, fields.Byte(), fields.Padded(size.number)
+	hasHeader := fields.Byte() != 0           // TP_udhi
+	format := fields.Byte()                   // Msg_Fmt
+	from := fields.Padded(size.number)        // Src_terminal_Id
 	fields.Take(size.numberType)
-	isReport, content := fields.Byte() != 0, fields.Counted()
+	isReport := fields.Byte() != 0 // Registered_Delivery
+	content := fields.Counted()
 	if fields.Short || len(fields.Rest) > size.tail {
 		return session.Delivery{}, false
 	}
@@ -29,7 +32,7 @@ func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
 	if from == "" || !session.IsPlain(from) {
 		return session.Delivery{}, false
 	}
-	number, _ := phone.Parse(from, "CN") // What is no mobile number is kept as it came.
+	number, _ := phone.Parse(from, "CN") // A sender that is not a mobile number is kept as it came.
 	piece := &session.Piece{From: cmp.Or(string(number), from), ID: id, Data: content}
 	if abroad, err := phone.Parse("+"+from, ""); err == nil && string(abroad) != piece.From {
 		piece.OrFrom = string(abroad)
@@ -42,17 +45,21 @@ func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
 	default:
 		return session.Delivery{}, false
 	}
-	return session.Delivery{Piece: piece}, !hasHeader || piece.CutHeader()
+	readable := !hasHeader || piece.CutHeader()
+	return session.Delivery{Piece: piece}, readable
 }
 
-// report is nil for a state that does not say whether the message arrived. Every state of a carrier's own is a failure.
+// parseReport returns nil for a state that does not say whether the message arrived. Every carrier-specific state is a
+// failure.
 func (p *protocol) report(content []byte) (receipt *provider.Receipt, readable bool) {
 	fields := session.Cursor{Rest: content}
-	id, state := referenceOf(fields.Take(idSize)), fields.Padded(stateSize)
+	id := referenceOf(fields.Take(idSize))
+	state := fields.Padded(stateSize)
 	if len(content) < shortestReport || id == "" || state == "" || !session.IsPlain(state) {
 		return nil, false
 	}
-	switch state = strings.ToUpper(state); state {
+	state = strings.ToUpper(state)
+	switch state {
 	case "ACCEPTD", "ENROUTE", "UNKNOWN":
 		return nil, true
 	case "DELIVRD":

@@ -53,7 +53,8 @@ func (*protocol) Dialect() session.Dialect {
 	return session.Dialect{Deliver: deliver, Ping: activeTest, Logout: terminate}
 }
 
-// Logins has two for a short account: some gateways hash it with its padding, and SMSGate without.
+// BindRequests returns two CMPP_CONNECTs for a short account: some gateways hash it with its padding, and SMSGate
+// without.
 func (p *protocol) Logins() (logins []session.Frame) {
 	stamp := time.Now().In(time.FixedZone("Beijing", 8*60*60)).Format("0102150405")
 	number, _ := strconv.ParseUint(stamp, 10, 32) // The largest is 1231235959.
@@ -66,7 +67,8 @@ func (p *protocol) Logins() (logins []session.Frame) {
 	return logins
 }
 
-// LoginFault reads either version's answer, since a gateway refuses the other version in its own.
+// ParseBindResponse reads the CMPP_CONNECT_RESP of either version, since a gateway refuses the other version in its own
+// format.
 func (p *protocol) LoginFault(answer session.Frame) string {
 	size := len(answer.Body) - md5.Size - 1
 	if size != 1 && size != 4 {
@@ -86,7 +88,8 @@ func (p *protocol) LoginFault(answer session.Frame) string {
 	}
 }
 
-// Answer leaves unanswered what could not be stored: a gateway must repeat after silence, but need not after an error.
+// Respond gives no response to what could not be stored: a gateway must redeliver after silence, but need not after an
+// error.
 func (p *protocol) Answer(request session.Frame, verdict session.Verdict) (session.Frame, bool) {
 	switch {
 	case verdict == session.Later, verdict == session.Unsupported:

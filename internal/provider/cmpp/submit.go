@@ -59,12 +59,12 @@ func (p *protocol) Submits(message provider.Message, reference byte) []session.F
 	for i, content := range session.Contents(parts, reference, encode) {
 		body := padded(nil, "", idSize)
 		body = append(body, byte(len(parts)), byte(i+1)) //nolint:gosec // Send refuses more parts.
-		body = append(body, 1, 0)                        // With a report, at the lowest level.
+		body = append(body, 1, 0)                        // Registered_Delivery asks for a report, and Msg_level is the lowest.
 		body = padded(body, p.ServiceID, serviceSize)
 		body = padded(append(body, chargeSender), "", size.number+size.numberType)
 		body = append(body, 0, hasHeader, format)
 		body = append(padded(body, cmp.Or(p.Company, p.Account), accountSize), freeOfCharge...)
-		body = padded(body, "", 2*timeSize) // Valid for as long as the gateway likes, and at once.
+		body = padded(body, "", 2*timeSize) // ValId_Time and At_Time: the gateway's default validity, and no delay.
 		body = padded(body, p.Source, sourceSize)
 		body = padded(append(body, 1), to, size.number+size.numberType)
 		body = append(append(body, byte(len(content))), content...) //nolint:gosec // A part has at most 159 bytes.

@@ -26,7 +26,7 @@ func (*sender) ReadCallback(callback provider.Posted) (inbound provider.Inbound,
 			From, Text string
 		} `json:"replies"`
 	}
-	if err := json.Unmarshal(callback.Body, &posted); err != nil { // Past a value of the wrong type it still fills in the rest.
+	if err := json.Unmarshal(callback.Body, &posted); err != nil { // After a value of the wrong type, Unmarshal still fills in the rest.
 		unread = errCallback.New(err.Error())
 	}
 	for _, reply := range posted.Replies {

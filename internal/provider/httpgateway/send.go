@@ -25,7 +25,7 @@ type outgoing struct {
 	ExpiresAt string `json:"expires_at"`
 }
 
-// verdict is a gateway's word on one message: a result of a send or a lookup, or a receipt.
+// messageStatus is a gateway's status of one message: the result of a send or a lookup, or a receipt.
 type verdict struct {
 	ID     string `json:"id"`
 	Status string `json:"status"`
@@ -38,7 +38,7 @@ type verdicts struct {
 	Results []verdict `json:"results"`
 }
 
-// code may be a JSON string or a number. Refusing one would turn a clear answer into an unknown.
+// code may be a JSON string or a number. Refusing either form would turn a clear result into an unknown one.
 type code string
 
 func (c *code) UnmarshalJSON(raw []byte) error {
@@ -75,7 +75,8 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 	return readResults(messages, response.Body)
 }
 
-// Check posts no messages. A gateway need not understand that, so any answer but a plain one proves only that it is there.
+// Check posts an empty list of messages. A gateway need not understand that, so a response without results proves only
+// that the gateway is reachable.
 func (s *sender) Check(ctx context.Context) provider.Result {
 	response, err := s.target.Post(ctx, []byte(`{"messages":[]}`))
 	var answered verdicts
@@ -92,7 +93,7 @@ func (s *sender) Check(ctx context.Context) provider.Result {
 	return provider.Result{Outcome: provider.Reached}
 }
 
-// notTheGateway has the statuses that say that the address or the credentials are wrong, whatever was posted.
+// misconfiguredStatuses mean that the address or the credentials are wrong, whatever was posted.
 var notTheGateway = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed}
 
 func readResults(messages []provider.Message, body []byte) provider.Answer {

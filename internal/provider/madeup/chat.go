@@ -9,7 +9,7 @@ import (
 // ChatName is the kind of the demo's channel to staff.
 const ChatName = "demo_chat"
 
-// Chat takes every note.
+// Chat returns a kind of channel that accepts every notification and sends nothing.
 func Chat() provider.Kind {
 	return provider.Kind{
 		Name: ChatName, Title: provider.Say("A chat made up for the demo", "演示群聊"), Staff: true, Group: true, Fields: []provider.Field{},

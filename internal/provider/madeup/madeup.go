@@ -1,4 +1,4 @@
-// Package madeup is the demo's carrier. It sends nothing, and makes up answers, receipts and replies at believable
+// Package simulated is the demo's carrier. It sends nothing, and invents results, receipts and replies at realistic
 // rates. Since a merchant would take those for real, only the demo's node has this kind of channel.
 package madeup
 
@@ -21,7 +21,7 @@ var fields = []provider.Field{
 	{Name: "loss", Type: provider.Integer, Most: 1000, Label: provider.Say("Mishaps in 1,000 messages", "每千条的异常数")},
 }
 
-// Kind posts its news through post.
+// Kind returns the demo's kind of channel, which delivers its receipts and replies through post.
 func Kind(post Post) provider.Kind {
 	return provider.Kind{
 		Name: Name, Title: provider.Say("Made up for the demo", "演示通道"), Fields: fields,
@@ -41,7 +41,7 @@ type carrier struct {
 }
 
 var (
-	// The commoner ones are repeated.
+	// The more common values are listed more than once.
 	refusals = []string{"MOBILE_NUMBER_ILLEGAL", "MOBILE_NUMBER_ILLEGAL", "BLACK_KEY_CONTROL_LIMIT"}
 	mishaps  = []string{"UNDELIV", "UNDELIV", "UNDELIV", "EXPIRED", "EXPIRED", "MK:0001", "MK:0001", "MK:0005", "DB:0141"}
 	replies  = []string{"R", "R", "R", "r", "退订", "TD", "请问门店几点关门？", "好的，谢谢"}

@@ -1,5 +1,5 @@
-// Package mail sends plain-text mail over SMTP, with a connection for each message. A message is in doubt only if the
-// server says nothing, or nonsense, after the whole of it was written.
+// Package mail sends plain-text mail over SMTP, with a connection for each message. A message's outcome is unknown only
+// if the server gives no readable reply after the whole message was written.
 package mail
 
 import (

@@ -33,7 +33,7 @@ func letter(from *netmail.Address, m provider.Message) *gomail.Msg {
 	msg.FromMailAddress(from)
 	msg.ToMailAddress(&netmail.Address{Address: m.To})
 	msg.Subject(provider.Clip(strings.Join(subject, " "), longestSubject))
-	// It is the same on every attempt, so that a mailbox can drop a repeat.
+	// The Message-ID is the same on every attempt, so that a mailbox can drop a repeat.
 	msg.SetMessageIDWithValue(url.QueryEscape(m.ID) + "@" + domainOf(from))
 	msg.SetGenHeader("Auto-Submitted", "auto-generated") // No out-of-office replies.
 	msg.SetBodyString(gomail.TypeTextPlain, m.Text)

@@ -44,8 +44,8 @@ func refusal(reached step, code int, status string) provider.Outcome {
 	case code < 500:
 		return provider.Retry
 	case reached == addressing && strings.HasPrefix(status, "5.7."):
-		// A refusal to relay is the channel's fault, and a closed mailbox is not, yet both say this. Retry neither holds
-		// up other people's mail nor keeps the message from the next channel.
+		// A refusal to relay is the channel's fault and a closed mailbox is not, yet both have this status. Retry
+		// neither holds up other people's mail nor keeps the message from the next channel.
 		return provider.Retry
 	}
 	return provider.Rejected
@@ -58,7 +58,7 @@ func concernsServer(code int, status string) bool {
 	if status == "" {
 		return code == 451 || code == 452
 	}
-	// Many servers refuse the sender only once they have heard the recipient.
+	// Many servers refuse the sender only in their reply to RCPT.
 	aboutSender := slices.Contains([]string{"1.7", "1.8"}, status[2:])
 	return aboutSender || strings.HasPrefix(status, "4.3.") || strings.HasPrefix(status, "4.4.")
 }

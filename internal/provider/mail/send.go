@@ -55,14 +55,14 @@ func (s *sender) submit(session *smtp.Client, m provider.Message) (step, error) 
 	return ending, data.Close()
 }
 
-// step is how far a conversation has got.
+// step is how far an SMTP session has got.
 type step int
 
 const (
-	// opening is all that is the same for every message: connection, encryption, login and sender.
+	// stepSetup covers all that is the same for every message: connection, encryption, login and sender.
 	opening step = iota
 	addressing
 	writing
-	// ending is from the final dot on, when the server may have taken the message.
+	// stepCommit begins with the final dot, after which the server may have taken the message.
 	ending
 )

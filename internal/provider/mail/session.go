@@ -14,10 +14,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
-// mostRead is far more than a server has to say in one conversation.
+// maxReadBytes is far more than a server sends in one session.
 const mostRead = 1 << 20
 
-// converse opens a session, names the sender, and leaves the rest to talk.
+// withSession opens a session, sends MAIL FROM, and leaves the rest to use.
 func (s *sender) converse(ctx context.Context, talk func(*smtp.Client) (step, error)) (step, error) {
 	socket, err := s.dial(ctx)
 	if err != nil {
@@ -83,7 +83,7 @@ func (s *sender) logIn(session *smtp.Client) error {
 	return &egress.Failure{Code: "no_auth_mechanism"}
 }
 
-// boundConn writes nothing after a deadline, and reads only so much.
+// limitedConn writes nothing after a deadline, and reads at most maxReadBytes.
 type boundConn struct {
 	net.Conn
 	deadline time.Time

@@ -15,23 +15,23 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// Scene is how a provider behaves.
+// Scenario is how a fake provider behaves.
 type Scene string
 
-// The scenes.
+// The scenarios.
 const (
 	Accepts        Scene = "accepted"
 	Rejects        Scene = "rejected"
 	Throttles      Scene = "throttled"
 	BadCredentials Scene = "bad credentials"
-	// Hangs reads the whole message, and then says nothing.
+	// Hangs reads the whole message, and then never responds.
 	Hangs Scene = "hung after reading"
-	// Garbles reads the whole message, and answers nonsense.
+	// Garbles reads the whole message, and gives an unreadable response.
 	Garbles Scene = "garbled answer"
 	// Down has nothing listening.
 	Down Scene = "down"
 
-	// These are played only for a Listener, since the other protocols have no word for them.
+	// These scenarios are run only for a CallbackReader, since the other protocols cannot express them.
 
 	// OptedOut refuses the number because its owner has opted out.
 	OptedOut Scene = "opted out"
@@ -39,31 +39,32 @@ const (
 	Suspended Scene = "account suspended"
 )
 
-// Stage is a provider on loopback, set for one scene.
+// Fake is a provider on loopback, set up for one scenario.
 type Stage struct {
 	Config map[string]any
 	// Offers counts the times that the provider has read the message.
 	Offers func() int
 }
 
-// Subject is an adapter, and how to play its provider.
+// Subject is an adapter under test, and how to fake its provider.
 type Subject struct {
 	Kind    func(*egress.Client) provider.Kind
 	Message provider.Message
-	// Play starts the provider. Where the protocol has room for free text, a refusal quotes the Secrets.
+	// Start starts the fake provider. Where the protocol has room for free text, a refusal quotes the Secrets.
 	Play func(t *testing.T, scene Scene) Stage
 	// Secrets are the credentials in Config.
 	Secrets []string
-	// Callback is a true one for a Listener. Forge, for a provider that signs, returns it as a stranger would post it.
+	// Callback is a valid callback for a CallbackReader. Forge, for a provider that signs, returns it with a wrong
+	// signature.
 	Callback provider.Posted
 	Forge    func(provider.Posted) provider.Posted
-	// OptOut is a Listener's receipt that says so of a number, and Reply an answer with all that identifies it. The
+	// OptOut returns a receipt that reports a number's opt-out, and Reply a reply with all that identifies it. The
 	// numbers are in E.164, and may be masked.
 	OptOut func(to string) provider.Posted
 	Reply  func(from, text string) provider.Posted
 }
 
-// CallbackURL is that of every channel that Open makes.
+// CallbackURL is the callback URL of every channel that Open makes.
 const CallbackURL = "https://hongyan.example/api/v1/callbacks/c/url-secret"
 
 var outcomes = map[Scene][]provider.Outcome{
@@ -71,7 +72,7 @@ var outcomes = map[Scene][]provider.Outcome{
 	BadCredentials: {provider.NotTaken}, Down: {provider.NotTaken}, Hangs: {provider.Unknown}, Garbles: {provider.Unknown},
 }
 
-// Run holds an adapter to the rules of package provider.
+// Run checks an adapter against the rules of package provider.
 func Run(t *testing.T, s Subject) {
 	for scene, want := range outcomes {
 		t.Run(string(scene), func(t *testing.T) {
@@ -148,7 +149,7 @@ func (s Subject) checkOtherCalls(ctx context.Context, t *testing.T, scene Scene,
 	}
 }
 
-// hidesSecrets looks at all that the dispatcher logs or shows of an adapter, which has no log of its own.
+// requireNoSecrets checks values that the dispatcher logs or shows. An adapter has no log of its own.
 func (s Subject) hidesSecrets(t *testing.T, shown ...any) {
 	require.NotEmpty(t, s.Secrets)
 	for _, secret := range s.Secrets {
@@ -178,7 +179,7 @@ func setup(t testing.TB, config map[string]any) provider.Setup {
 	return provider.Setup{Config: raw, CallbackURL: CallbackURL}
 }
 
-// Open makes a sender. If it is a Link, it runs until the test ends, and the Inbox holds what comes over it.
+// Open makes a sender. If it is a Receiver, it runs until the test ends, and the Inbox holds what it receives.
 func Open(t testing.TB, kind func(*egress.Client) provider.Kind, config map[string]any) (provider.Sender, *Inbox) {
 	client, inbox := egress.New(egress.Anywhere), &Inbox{}
 	t.Cleanup(client.Close)

@@ -12,8 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
-// ServeHTTP plays a provider that speaks HTTP. It plays Down, Hangs and Garbles itself, and leaves the rest to answer.
-// Where not every request is a message, as with those for a token, isMessage tells them apart.
+// ServeHTTP starts a fake provider that speaks HTTP. It handles Down, Hangs and Garbles itself, and leaves the other
+// scenarios to answer. Where not every request is a message, as with requests for a token, isMessage tells them apart.
 func ServeHTTP(t testing.TB, scene Scene, isMessage func(*http.Request) bool, answer http.HandlerFunc) (url string, offers func() int) {
 	var read atomic.Int64
 	offers = func() int { return int(read.Load()) }
@@ -27,7 +27,8 @@ func ServeHTTP(t testing.TB, scene Scene, isMessage func(*http.Request) bool, an
 			answer(w, r)
 			return
 		}
-		switch read.Add(1); scene {
+		read.Add(1)
+		switch scene {
 		case Hangs:
 			<-r.Context().Done()
 		case Garbles:

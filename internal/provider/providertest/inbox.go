@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// Inbox keeps what comes over a Link.
+// Inbox keeps in memory what a Receiver receives.
 type Inbox struct {
 	mutex     sync.Mutex
 	inbound   provider.Inbound
@@ -25,7 +25,8 @@ func (i *Inbox) Store(_ context.Context, inbound provider.Inbound) error {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
 	if i.fault == nil {
-		i.inbound.Receipts, i.inbound.Replies = append(i.inbound.Receipts, inbound.Receipts...), append(i.inbound.Replies, inbound.Replies...)
+		i.inbound.Receipts = append(i.inbound.Receipts, inbound.Receipts...)
+		i.inbound.Replies = append(i.inbound.Replies, inbound.Replies...)
 	}
 	return i.fault
 }
@@ -49,7 +50,7 @@ func (i *Inbox) Pull(ctx context.Context, _ provider.Source, fetch func(context.
 	return haul
 }
 
-// Fail has Store fail, or with nil work again.
+// Fail makes Store return an error, or with nil work again.
 func (i *Inbox) Fail(fault error) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()

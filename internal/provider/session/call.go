@@ -9,7 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
-// place is one message's room in the window. It is free once the message and its submits have all left it.
+// windowSlot is one message's slot in the window. It is freed once the message and all its submits have released it.
 type place struct {
 	window  chan struct{}
 	holders atomic.Int32
@@ -37,14 +37,14 @@ func (p *place) leave() {
 	}
 }
 
-// call is a request that awaits its answer.
+// pendingRequest is a request that awaits its response.
 type call struct {
 	command, sequence uint32
 	answer            chan Frame
 	place             *place
 }
 
-// call makes a request that the window does not count.
+// call sends a request that the window does not count, and waits for the response.
 func (c *conn) call(ctx context.Context, request Frame) (Frame, *egress.Failure) {
 	awaited, fault := c.ask(ctx, request, nil)
 	if fault != nil {
@@ -53,9 +53,10 @@ func (c *conn) call(ctx context.Context, request Frame) (Frame, *egress.Failure)
 	return c.await(ctx, awaited)
 }
 
+// send writes a request. The slot, which may be nil, is held until the request is unregistered.
 func (c *conn) ask(ctx context.Context, request Frame, from *place) (*call, *egress.Failure) {
 	awaited := &call{command: request.Command, answer: make(chan Frame, 1), place: from}
-	fault := c.writeInTurn(ctx, func() []byte { // Numbered only now, so that the numbers rise on the wire.
+	fault := c.writeInTurn(ctx, func() []byte { // The number is assigned under the write lock, so that numbers rise on the wire.
 		awaited.sequence = c.enter(awaited)
 		request.Sequence = awaited.sequence
 		return c.dialect.Append(nil, request)
@@ -74,11 +75,11 @@ func (c *conn) await(ctx context.Context, awaited *call) (Frame, *egress.Failure
 	case <-c.open.Done():
 		code = c.whyDropped()
 	case <-ctx.Done():
-		// The provider still counts it against the window, until it answers or has surely lost it.
+		// The provider still counts the request against the window, until it responds or has surely lost it.
 		time.AfterFunc(patience, func() { c.forget(awaited.sequence) })
 	}
 	select {
-	case answer := <-awaited.answer: // It came just before the end.
+	case answer := <-awaited.answer: // The response came just before the wait ended.
 		return answer, nil
 	default:
 		return Frame{}, &egress.Failure{Written: true, Code: code}
@@ -110,7 +111,7 @@ func (c *conn) answered(answer Frame) {
 	awaited := c.calls[answer.Sequence]
 	c.mutex.Unlock()
 	switch {
-	case awaited == nil: // It is late, or a repeat.
+	case awaited == nil: // The response is late, or a repeat.
 	case answer.Command == awaited.command|Response, answer.Command == Response && c.dialect.HasStatus:
 		c.forget(answer.Sequence)
 		awaited.answer <- answer

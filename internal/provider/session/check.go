@@ -6,7 +6,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// Check uses the running connection if there is one, since a provider may allow only one login at a time.
+// Check uses the running connection if there is one, since a provider may allow only one bind at a time.
 func (l *link) Check(ctx context.Context) provider.Result {
 	if failure := l.check(ctx); failure != "" {
 		return provider.Result{Outcome: provider.NotTaken, Code: failure}
@@ -27,7 +27,7 @@ func (l *link) check(ctx context.Context) (failure string) {
 		}
 	}
 	c, failure := l.connect(ctx)
-	if c != nil { // What is delivered meanwhile gets no answer, and so comes again.
+	if c != nil { // What the provider delivers meanwhile is not acknowledged, and so is delivered again.
 		defer c.finish()
 		ctx, cancel := context.WithTimeout(ctx, longestFarewell)
 		defer cancel()

@@ -73,7 +73,7 @@ func Fields(port, window int, own ...provider.Field) []provider.Field {
 	})
 }
 
-// Open returns the link to one account. It makes no connection.
+// Open returns the sender for one account. It makes no connection.
 func (c Config) Open(client *egress.Client, account string, protocol Protocol) (provider.Sender, error) {
 	if err := client.CheckHost(c.Host); err != nil {
 		return nil, problem.In("config.host", err)
@@ -92,7 +92,7 @@ func (c Config) Open(client *egress.Client, account string, protocol Protocol) (
 	return newLink(protocol, description, time.Duration(c.KeepAlive)*time.Second, dial), nil
 }
 
-// Fault is Dead if the channel lists one of a receipt's codes.
+// NumberFault returns Dead if the channel lists one of a receipt's codes, and otherwise "".
 func (c Config) Fault(codes ...string) provider.NumberFault {
 	for _, listed := range list(c.DeadCodes) {
 		if slices.ContainsFunc(codes, func(code string) bool { return strings.EqualFold(code, listed) }) {
@@ -102,7 +102,7 @@ func (c Config) Fault(codes ...string) provider.NumberFault {
 	return ""
 }
 
-// Refusal returns the usual reading of a submit's status, unless the channel lists that as not taken.
+// ApplyNotTaken returns the usual result of a submit's status, or NotTaken if the channel lists that status as such.
 func (c Config) Refusal(status uint64, usual provider.Result) provider.Result {
 	if status != 0 && slices.ContainsFunc(list(c.NotTaken), func(listed string) bool { return statusOf(listed) == status }) {
 		usual.Outcome = provider.NotTaken
@@ -114,7 +114,8 @@ func list(setting string) []string {
 	return strings.FieldsFunc(setting, func(r rune) bool { return strings.ContainsRune(", ，、", r) })
 }
 
-// statusOf reads a decimal or 0x number, also as a message's code spells it. It is 0 for anything else.
+// parseStatus reads a decimal or 0x number, with or without the prefix that a message's code has. It returns 0 for
+// anything else.
 func statusOf(listed string) uint64 {
 	digits, base := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(listed), "smpp_"), "cmpp_"), 10
 	if hex, isHex := strings.CutPrefix(digits, "0x"); isHex {
@@ -127,7 +128,7 @@ func statusOf(listed string) uint64 {
 	return status
 }
 
-// CheckPlain checks a setting that goes on the wire as it is.
+// ValidateASCII checks a setting that goes on the wire as it is.
 func CheckPlain(field, value string, longest int) error {
 	if len(value) > longest || !IsPlain(value) {
 		return errPlain.New(longest).At("config." + field)

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// patience is how long a provider has to read or answer, and the inbox to store.
+	// ioTimeout is how long a provider has to read or respond, and the inbox to store.
 	patience        = 30 * time.Second
 	longestFarewell = 5 * time.Second
-	// backlog bounds each queue behind the reader. It is above any usual window of a provider's.
+	// queueSize bounds each queue behind the reader. It is larger than any usual window of a provider.
 	backlog = 1024
 )
 
@@ -25,16 +25,16 @@ type conn struct {
 	socket   net.Conn
 	protocol Protocol
 	dialect  Dialect
-	// open ends with the connection, and its cause's text is the code of why.
+	// open ends with the connection. The text of its cause is the failure code.
 	open  context.Context
 	close context.CancelCauseFunc
 
 	window, writing     chan struct{}
 	malformed           chan<- struct{}
 	deliveries, answers chan Frame
-	// dismissed has the provider's request to log out, or nil if it has forgotten the login.
+	// unbindRequests carries the provider's unbind, or nil if the provider reports that the session is not bound.
 	dismissed chan *Frame
-	// leaving is closed when no more is to be begun.
+	// closing is closed when no more work may begin.
 	leaving        chan struct{}
 	heard          atomic.Bool
 	users, workers sync.WaitGroup
@@ -68,7 +68,8 @@ func (c *conn) finish() {
 	c.workers.Wait()
 }
 
-// serve returns when the connection is over. It calls withdraw first, after which nobody may borrow it.
+// serve runs the connection until it ends. Before closing it calls withdraw, after which nobody may acquire the
+// connection.
 func (c *conn) serve(ctx context.Context, inbox provider.Inbox, keepAlive time.Duration, withdraw func(why string)) {
 	defer c.finish()
 	c.users.Go(func() { c.receive(context.WithoutCancel(ctx), inbox) })

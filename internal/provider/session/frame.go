@@ -7,16 +7,16 @@ import (
 	"io"
 )
 
-// Response is the bit that marks a command as an answer. Alone, it is SMPP's refusal of any request.
+// ResponseBit marks a command as a response. By itself, it is SMPP's generic_nack.
 const Response = 1 << 31
 
 // SMPP's longest field has 64 KiB.
 const longestFrame = 68 << 10
 
-// ErrLength is a length that no frame can have, after which the next one cannot be found.
+// ErrLength is a length that no PDU can have, after which the start of the next PDU cannot be found.
 var ErrLength = errors.New("a frame has an impossible length")
 
-// Frame is one PDU. CMPP has no Status in its header.
+// PDU is one request or response. CMPP has no Status in its header.
 type Frame struct {
 	Command, Status, Sequence uint32
 	Body                      []byte
@@ -34,7 +34,7 @@ func (d Dialect) headerSize() uint32 {
 	return 12
 }
 
-// Append adds a frame to what is about to be written.
+// Append appends a PDU's encoding to wire.
 func (d Dialect) Append(wire []byte, f Frame) []byte {
 	wire = binary.BigEndian.AppendUint32(wire, d.headerSize()+uint32(len(f.Body))) //nolint:gosec // A body is short.
 	wire = binary.BigEndian.AppendUint32(wire, f.Command)
@@ -44,7 +44,7 @@ func (d Dialect) Append(wire []byte, f Frame) []byte {
 	return append(binary.BigEndian.AppendUint32(wire, f.Sequence), f.Body...)
 }
 
-// Read takes the next frame.
+// Read reads the next PDU.
 func (d Dialect) Read(stream io.Reader) (Frame, error) {
 	var prefix [4]byte
 	if _, err := io.ReadFull(stream, prefix[:]); err != nil {
@@ -87,10 +87,10 @@ func (c *Cursor) Take(size int) []byte {
 // Byte reads one byte.
 func (c *Cursor) Byte() byte { return c.Take(1)[0] }
 
-// Counted reads a byte, and returns as many more as it says.
+// LengthPrefixed reads a length byte, and returns that many bytes.
 func (c *Cursor) Counted() []byte { return c.Take(int(c.Byte())) }
 
-// Terminated reads text that ends in a zero.
+// CString reads text that ends in a zero.
 func (c *Cursor) Terminated() string {
 	text, rest, found := bytes.Cut(c.Rest, []byte{0})
 	c.Rest, c.Short = rest, c.Short || !found

@@ -8,15 +8,16 @@ import (
 )
 
 const (
-	// longestHold is how long a piece goes unacknowledged. It is within the time that providers wait for an answer.
+	// maxAckDelay is how long a segment goes unacknowledged. It is within the time that providers wait for a response.
 	longestHold   = 8 * time.Second
 	longestMemory = 5 * time.Minute
-	// These bound a connection's unfinished replies to 1 MiB. A piece beyond them is stored by itself.
+	// These bound a connection's partial replies to 1 MiB. A segment beyond them is stored by itself.
 	mostHeld, largestHeld = 1024, 1024
 )
 
-// joiner puts long replies together. The rest of one may go to another node, or be kept back until its start is
-// acknowledged. So pieces that have waited too long are stored as they are, and the whole too if it comes after all.
+// reassembler joins the segments of long replies. The rest of a reply may go to another node, or be held back until its
+// start is acknowledged. So segments that have waited too long are stored as they are, and the whole reply is stored
+// too if it is completed after all.
 type joiner struct {
 	replies map[replyKey]*unfinished
 	held    int
@@ -30,7 +31,7 @@ type replyKey struct {
 
 type unfinished struct {
 	pieces map[byte]*Piece
-	// unstored are the pieces that came with requests, the first of them at since.
+	// unstored are the segments whose requests are not acknowledged yet. The first of them came at since.
 	unstored map[byte]*Piece
 	requests []Frame
 	since    time.Time
@@ -55,8 +56,11 @@ func (j *joiner) add(now time.Time, piece *Piece, request Frame, into *haul) {
 	if len(reply.requests) == 0 {
 		reply.since = now
 	}
-	reply.pieces[piece.Index], reply.unstored[piece.Index], reply.requests = piece, piece, append(reply.requests, request)
-	reply.held, j.held = reply.held+1, j.held+1
+	reply.pieces[piece.Index] = piece
+	reply.unstored[piece.Index] = piece
+	reply.requests = append(reply.requests, request)
+	reply.held++
+	j.held++
 	if len(reply.pieces) == int(piece.Total) {
 		reply.unstored = reply.pieces
 		reply.release(into)

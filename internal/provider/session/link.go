@@ -14,12 +14,12 @@ import (
 
 const (
 	shortestPause, longestPause = time.Second, 30 * time.Second
-	// A connection that lasted this long is made again without a pause.
+	// A connection that lasted this long is replaced without a delay.
 	steady       = time.Minute
 	longestLogin = 10 * time.Second
 )
 
-// link is a channel's sender. It outlives its connections.
+// sender is a channel's sender. It outlives its connections.
 type link struct {
 	protocol    Protocol
 	description provider.Description
@@ -27,9 +27,9 @@ type link struct {
 	dial        func(context.Context) (net.Conn, error)
 	references  atomic.Uint32
 	pace        *pace
-	// malformed holds a token for each frame that is still to be counted.
+	// malformed holds a token for each unreadable PDU that is still to be counted.
 	malformed chan struct{}
-	// turn has a second Run wait for the first to log out.
+	// runMutex makes a second Run wait until the first has unbound.
 	turn sync.Mutex
 
 	mutex   sync.Mutex
@@ -45,7 +45,7 @@ func newLink(protocol Protocol, description provider.Description, keepAlive time
 		protocol: protocol, description: description, keepAlive: keepAlive, dial: dial, pace: newPace(description.MostInFlight),
 		malformed: make(chan struct{}, backlog), attempt: make(chan struct{}),
 	}
-	l.references.Store(rand.Uint32()) //nolint:gosec // It only keeps nodes out of step.
+	l.references.Store(rand.Uint32()) //nolint:gosec // It only keeps nodes from using the same references.
 	return l
 }
 
@@ -79,7 +79,7 @@ func (l *link) Run(ctx context.Context, inbox provider.Inbox) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(pause + rand.N(pause/4+1)): //nolint:gosec // It only keeps nodes out of step.
+		case <-time.After(pause + rand.N(pause/4+1)): //nolint:gosec // It is only jitter.
 		}
 		pause = min(max(2*pause, shortestPause), longestPause)
 	}
@@ -96,10 +96,11 @@ func (l *link) countMalformed(ctx context.Context, inbox provider.Inbox) {
 	}
 }
 
-// connect returns a connection that has logged in, or the code of why there is none.
+// connect returns a bound connection, or a failure code.
 func (l *link) connect(ctx context.Context) (c *conn, failure string) {
 	for _, login := range l.protocol.Logins() {
-		if c, failure = l.logIn(ctx, login); failure != BadCredentials {
+		c, failure = l.logIn(ctx, login)
+		if failure != BadCredentials {
 			break
 		}
 	}
@@ -117,8 +118,11 @@ func (l *link) logIn(ctx context.Context, login Frame) (c *conn, failure string)
 	answer, fault := c.call(ctx, login)
 	if fault != nil {
 		failure = fault.Code
-	} else if failure = l.protocol.LoginFault(answer); failure == provider.Unreadable {
-		c.countMalformed()
+	} else {
+		failure = l.protocol.LoginFault(answer)
+		if failure == provider.Unreadable {
+			c.countMalformed()
+		}
 	}
 	if failure != "" {
 		c.finish()
@@ -142,21 +146,27 @@ func (l *link) runs() bool {
 func (l *link) expect() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.running = true; l.attempt == nil {
+	l.running = true
+	if l.attempt == nil {
 		l.attempt = make(chan struct{})
 	}
 }
 
+// setState records the current connection or why there is none, and wakes the callers that wait for an attempt.
 func (l *link) settle(current *conn, failure string, running bool) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.attempt != nil {
 		close(l.attempt)
 	}
-	l.current, l.failure, l.running, l.attempt = current, failure, running, nil
+	l.attempt = nil
+	l.current = current
+	l.failure = failure
+	l.running = running
 }
 
-// borrow waits for an attempt that is under way. A connection that it returns does not log out until users.Done.
+// acquireConn returns the current connection, after any attempt that is under way. The connection does not unbind until
+// the caller calls users.Done.
 func (l *link) borrow(ctx context.Context) (c *conn, failure string) {
 	l.mutex.Lock()
 	attempt := l.attempt

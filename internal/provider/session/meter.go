@@ -7,14 +7,14 @@ import (
 
 const (
 	tick = 100 * time.Millisecond
-	// memory is how long a link goes by what it has seen of its provider.
+	// historySpan is how long a sender goes by what it has measured of its provider.
 	memory = 20 * time.Second
 )
 
-// meter is the parts that a provider has accepted within memory, oldest first.
+// meter counts the parts that a provider has accepted within historySpan, oldest first.
 type meter []reading
 
-// reading is of one tick.
+// bucket counts the parts of one tick.
 type reading struct {
 	at       time.Time
 	parts    int
@@ -27,7 +27,8 @@ func (m *meter) add(now time.Time, took time.Duration) {
 		*m = append(m.within(memory, now), reading{at: now, quickest: took})
 	}
 	last := &(*m)[len(*m)-1]
-	last.parts, last.quickest = last.parts+1, min(last.quickest, took)
+	last.parts++
+	last.quickest = min(last.quickest, took)
 }
 
 func (m *meter) within(span time.Duration, now time.Time) meter {
@@ -43,11 +44,13 @@ func (m *meter) taken(span time.Duration, now time.Time) (parts int) {
 	return parts
 }
 
-// bestSecond is the most parts in any one second of the last span.
+// peakRate returns the most parts in any one second of the last span.
 func (m *meter) bestSecond(span time.Duration, now time.Time) (best int) {
-	readings, first, parts := m.within(span, now), 0, 0
+	readings := m.within(span, now)
+	var first, parts int
 	for _, r := range readings {
-		for parts += r.parts; r.at.Sub(readings[first].at) > time.Second-tick/2; first++ {
+		parts += r.parts
+		for ; r.at.Sub(readings[first].at) > time.Second-tick/2; first++ {
 			parts -= readings[first].parts
 		}
 		best = max(best, parts)
@@ -55,7 +58,7 @@ func (m *meter) bestSecond(span time.Duration, now time.Time) (best int) {
 	return best
 }
 
-// quickest is the shortest wait for an answer, and 0 only if there was none.
+// minLatency returns the shortest wait for a response, and 0 only if there was no response.
 func (m *meter) quickest(now time.Time) (took time.Duration) {
 	for i, r := range m.within(memory, now) {
 		if i == 0 || r.quickest < took {

@@ -9,21 +9,23 @@ import (
 )
 
 const (
-	// A throttle sets the pace to this share of the provider's best second of late.
+	// A throttle sets the rate to this share of the provider's peak rate within recentSpan.
 	backOff, lately = 0.9, 3 * time.Second
-	// A throttle on a quiet link says little of the limit, so the pace stays above this. Pauses see to a slower provider.
+	// A throttle on a quiet connection says little about the limit, so the rate stays above this. The backoff delay
+	// copes with a slower provider.
 	slowestPace = 4.0
-	// The pace is back at the old limit in 2 s and has doubled after this long. It gathers speed until memory ends it.
+	// The rate is back at the old limit in 2 s and has doubled after this long. It grows ever faster until historySpan
+	// lifts the limit.
 	doubling = 5 * time.Second
 	// The wait before a refused part goes again doubles between these.
 	shortestHold, longestRefusalHold = 20 * time.Millisecond, time.Second
-	// A timer that fires this late costs no pace.
+	// A timer that fires this late does not lower the rate.
 	paceSlack = 5 * time.Millisecond
 )
 
-// pace spaces a link's submits once its provider has throttled one.
+// pacer spaces a sender's submits once its provider has throttled one.
 type pace struct {
-	// gate is held by the first in line of the messages that wait to begin, and changed wakes it.
+	// queueHead is held by the first of the messages that wait to begin, and changed wakes that message.
 	gate, changed chan struct{}
 
 	mutex sync.Mutex
@@ -31,16 +33,17 @@ type pace struct {
 	// limit is the parts a second that the provider was taking at throttledAt.
 	limit       int
 	throttledAt time.Time
-	// hold grows while throttles follow each other, and next is when a part may go.
+	// backoff grows while throttles follow each other, and next is the earliest time for the next part.
 	hold time.Duration
 	next time.Time
-	// owed counts the parts that begun messages lack, resuming those that wait for their time, and queued the
-	// messages that wait to begin.
+	// outstanding counts the parts of begun messages that are not accepted yet, resuming the parts that wait for their
+	// time, and queued the messages that wait to begin.
 	owed, resuming, queued int
-	// delayed counts the begun messages that keep being throttled. Only codes begin until they are over.
+	// delayed counts the begun messages that keep being throttled. Until they end, only verification codes may begin.
 	delayed int
 	window  int
-	// joinsUntil is how long the provider is taken to answer a long message only once it has all the parts.
+	// Until deferredResponsesUntil, the provider is assumed to respond to a long message only once it has all the
+	// parts.
 	joinsUntil time.Time
 }
 
@@ -73,12 +76,13 @@ func (p *pace) gap(now time.Time) time.Duration {
 	return time.Duration(float64(time.Second) / p.rate(now))
 }
 
-// book gives the next free time to a part.
+// reserve gives the next free time to a part.
 func (p *pace) book(now time.Time) {
 	p.next = later(p.next, now.Add(-paceSlack)).Add(p.gap(now))
 }
 
-// wanted is the rate at which to hand the link messages, so that they wait in the ledger, where codes go first.
+// dispatchRate is the rate at which to hand the sender messages, so that they wait in the ledger, where verification
+// codes go first.
 func (p *pace) wanted() float64 {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -88,7 +92,7 @@ func (p *pace) wanted() float64 {
 	return p.rate(time.Now())
 }
 
-// working reports whether the provider is taking parts, though it may throttle others.
+// isAccepting reports whether the provider is taking parts, though it may throttle others.
 func (p *pace) working() bool {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -97,15 +101,16 @@ func (p *pace) working() bool {
 	return tooSoonToTell || p.meter.taken(lately, now) > 0
 }
 
-// record takes in the answer to a part that was written at sent.
+// record adjusts the rate to the result of a part that was written at sent.
 func (p *pace) record(sent time.Time, result provider.Result) {
 	p.change(func(now time.Time) {
 		switch {
 		case result.Outcome == provider.Accepted:
 			p.meter.add(now, now.Sub(sent))
 			p.hold = 0
-		case isThrottle(result) && !sent.Before(p.throttledAt): // Those in flight together count once.
-			p.limit, p.throttledAt = p.meter.bestSecond(lately, now), now
+		case isThrottle(result) && !sent.Before(p.throttledAt): // Parts that were in flight together count as one throttle.
+			p.limit = p.meter.bestSecond(lately, now)
+			p.throttledAt = now
 			p.hold = longer(max(p.hold, p.gap(now)/2))
 			p.next = later(p.next, now.Add(p.hold))
 		}

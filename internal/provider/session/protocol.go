@@ -1,6 +1,11 @@
-// Package session holds the connection of an SMPP or CMPP channel: login, window, keep-alive, reconnection and logout.
-// It repeats only a submit that was certainly not taken, and acknowledges what the provider delivers only once it is
-// stored, so a crash leaves submits in doubt and loses no receipt or reply.
+// Package session manages the connection of an SMPP or CMPP channel: bind, window, keep-alive, reconnection and unbind.
+// It uses SMPP's terms. CMPP's connect, active test and terminate are its bind, enquire_link and unbind.
+//
+// It repeats only a submit that was certainly not taken, and acknowledges what the provider delivers only once that is
+// stored. So a crash leaves the outcome of some submits unknown, and loses no receipt or reply.
+//
+// A sender outlives its connections, each of which is a conn. A transfer submits the parts of one message, and the
+// pacer decides when a message may begin and when its next part may go.
 package session
 
 import "github.com/hongyan-sms/hongyan/internal/provider"
@@ -8,17 +13,18 @@ import "github.com/hongyan-sms/hongyan/internal/provider"
 // Protocol is what differs between SMPP and CMPP. It does no I/O, and is safe for concurrent use.
 type Protocol interface {
 	Dialect() Dialect
-	// Logins has more than one frame where providers differ on how credentials are written.
+	// BindRequests returns the binds to try in turn. There are several where providers differ on how credentials are
+	// written.
 	Logins() []Frame
-	// LoginFault reads the answer to a login, and returns the code of a refusal or "".
+	// ParseBindResponse returns the code of a refused bind, or "".
 	LoginFault(answer Frame) string
-	// Submits returns a frame for each part of a message. The parts of a long one share the reference.
+	// EncodeSubmits returns a PDU for each part of a message. The parts of a long message share the reference.
 	Submits(message provider.Message, reference byte) []Frame
-	// Submitted reads the answer to one part.
+	// ParseSubmitResponse returns the result of one part.
 	Submitted(answer Frame) provider.Result
-	// Delivered reads a receipt or a reply.
+	// ParseDeliver reads a receipt or a reply.
 	Delivered(request Frame) (delivery Delivery, readable bool)
-	// Answer is what a request of the provider's gets, if anything.
+	// Respond returns the response to a provider's request, and whether one is to be sent.
 	Answer(request Frame, verdict Verdict) (answer Frame, due bool)
 }
 
@@ -28,20 +34,20 @@ type Dialect struct {
 	Deliver, Ping, Logout uint32
 }
 
-// Verdict is what became of a provider's request.
+// Ack says how a provider's request was handled.
 type Verdict int
 
-// The verdicts.
+// The ways to acknowledge a request.
 const (
 	Done Verdict = iota
-	// Later asks for it again, as it could not be stored.
+	// AckRetry asks for the request again, because it could not be stored.
 	Later
 	Malformed
 	Unsupported
 )
 
-// Delivery is a receipt, a reply or a piece of one. It is empty if there is nothing to keep, as with a state that is
-// not final.
+// Delivery is a receipt, a reply or a segment of a reply. It is empty if there is nothing to store, as with a state
+// that is not final.
 type Delivery struct {
 	Receipt *provider.Receipt
 	Piece   *Piece
@@ -51,7 +57,7 @@ type Delivery struct {
 const (
 	BadCredentials = "bad_credentials"
 	Throttled      = "throttled"
-	// LoggedOut, as the code of a submit, has the session log in again.
+	// Unbound, as the code of a submit, makes the session bind again.
 	LoggedOut = "logged_out"
 
 	codeLost    = "connection_lost"

@@ -7,17 +7,19 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// haul is news, and the requests that are acknowledged once it is stored.
+// inboundBatch is receipts and replies, and the requests to acknowledge once they are stored.
 type haul struct {
 	inbound  provider.Inbound
 	requests []Frame
 }
 
 func (h *haul) addReply(reply provider.Reply, requests ...Frame) {
-	h.inbound.Replies, h.requests = append(h.inbound.Replies, reply), append(h.requests, requests...)
+	h.inbound.Replies = append(h.inbound.Replies, reply)
+	h.requests = append(h.requests, requests...)
 }
 
-// receive stores in one commit all that came while it made the last. What is unanswered when it returns comes again.
+// receive stores deliveries, with one commit for all that arrived during the previous commit. The provider redelivers
+// what is unacknowledged when receive returns.
 func (c *conn) receive(ctx context.Context, inbox provider.Inbox) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -48,7 +50,8 @@ func (c *conn) gather(request Frame, long *joiner, into *haul) {
 		c.countMalformed()
 		c.answer(request, Malformed)
 	case delivery.Receipt != nil:
-		into.inbound.Receipts, into.requests = append(into.inbound.Receipts, *delivery.Receipt), append(into.requests, request)
+		into.inbound.Receipts = append(into.inbound.Receipts, *delivery.Receipt)
+		into.requests = append(into.requests, request)
 	case delivery.Piece != nil:
 		long.add(time.Now(), delivery.Piece, request, into)
 	default:

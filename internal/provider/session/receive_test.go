@@ -32,7 +32,7 @@ func (s *stage) replies() (texts []string) {
 
 func TestASlowStoreHoldsUpOnlyItsAcknowledgements(t *testing.T) {
 	play(t, 1, func(s *stage) {
-		s.gate = make(chan int)
+		s.commits = make(chan int)
 		s.start()
 		for range 1 + backlog {
 			s.write(Frame{Command: deliver, Body: []byte("r")})
@@ -45,10 +45,10 @@ func TestASlowStoreHoldsUpOnlyItsAcknowledgements(t *testing.T) {
 		s.accept(s.read(submit))
 		require.Equal(s, provider.Accepted, (<-sent).Outcome)
 
-		require.Equal(s, 1, <-s.gate)
+		require.Equal(s, 1, <-s.commits)
 		s.answered(Done, 1)
 		s.Fail(errors.New("the database is down"))
-		require.Equal(s, backlog, <-s.gate, "those that waited share a commit")
+		require.Equal(s, backlog, <-s.commits, "those that waited share a commit")
 		s.answered(Later, backlog)
 	})
 }

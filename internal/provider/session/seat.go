@@ -2,32 +2,34 @@ package session
 
 import "context"
 
-// seat is a message's connection, and its place in that one's window.
+// reservation is a message's connection, and its slot in that connection's window.
 type seat struct {
 	link  *link
 	conn  *conn
 	place *place
 }
 
-func (s *seat) take(ctx context.Context) (failure string) {
-	if s.conn != nil {
+func (r *seat) take(ctx context.Context) (failure string) {
+	if r.conn != nil {
 		return ""
 	}
-	if s.conn, failure = s.link.borrow(ctx); s.conn == nil {
+	r.conn, failure = r.link.borrow(ctx)
+	if r.conn == nil {
 		return failure
 	}
-	if s.place, failure = s.conn.reserve(ctx); s.place == nil {
-		s.leave()
+	r.place, failure = r.conn.reserve(ctx)
+	if r.place == nil {
+		r.leave()
 	}
 	return failure
 }
 
-func (s *seat) leave() {
-	if s.place != nil {
-		s.place.leave()
+func (r *seat) leave() {
+	if r.place != nil {
+		r.place.leave()
 	}
-	if s.conn != nil {
-		s.conn.users.Done()
+	if r.conn != nil {
+		r.conn.users.Done()
 	}
-	s.conn, s.place = nil, nil
+	r.conn, r.place = nil, nil
 }

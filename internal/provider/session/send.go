@@ -22,24 +22,28 @@ func (l *link) Send(ctx context.Context, messages []provider.Message) provider.A
 	return answer
 }
 
-// send does not wait for a provider that takes nothing.
+// send submits one message. It retries after a throttle only while the provider is accepting other parts.
 func (l *link) send(ctx context.Context, message provider.Message) provider.Result {
 	parts := l.protocol.Submits(message, byte(l.references.Add(1)&math.MaxUint8))
 	if len(parts) > math.MaxUint8 {
 		return provider.Result{Outcome: provider.Rejected, Code: "too_long"}
 	}
-	s, until := &seat{link: l}, time.Now().Add(timeLeft(ctx)/waitingShare)
-	defer s.leave()
+	until := time.Now().Add(timeLeft(ctx) / waitingShare)
+	reserved := &seat{link: l}
+	defer reserved.leave()
 	urgent := message.Kind == sms.Code && len(parts) == 1
 	for try := 1; ; try++ {
-		failure := s.take(ctx)
-		if failure == "" && (!urgent || !l.pace.overtake(ctx)) {
-			failure = l.pace.begin(ctx, len(parts), until, s.conn.leaving)
+		failure := reserved.take(ctx)
+		if failure == "" {
+			overtook := urgent && l.pace.overtake(ctx)
+			if !overtook {
+				failure = l.pace.begin(ctx, len(parts), until, reserved.conn.leaving)
+			}
 		}
 		if failure != "" {
 			return provider.Result{Outcome: provider.NotTaken, Code: failure}
 		}
-		result := newTransfer(s, parts).run(ctx)
+		result := newTransfer(reserved, parts).run(ctx)
 		if !isThrottle(result) || try == firstPartTries || !l.pace.working() {
 			return result
 		}

@@ -67,8 +67,8 @@ type stage struct {
 	dials chan net.Conn
 	peer  net.Conn
 	stop  func()
-	// gate, if it is set, holds each commit back, and tells its size.
-	gate chan int
+	// commits, if it is set, blocks each commit until the test has read its size.
+	commits chan int
 }
 
 func play(t *testing.T, window int, scene func(*stage)) {
@@ -88,8 +88,8 @@ func play(t *testing.T, window int, scene func(*stage)) {
 }
 
 func (s *stage) Store(ctx context.Context, inbound provider.Inbound) error {
-	if s.gate != nil {
-		s.gate <- len(inbound.Receipts)
+	if s.commits != nil {
+		s.commits <- len(inbound.Receipts)
 	}
 	return s.Inbox.Store(ctx, inbound)
 }

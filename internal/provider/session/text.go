@@ -63,7 +63,7 @@ const (
 	longReference  = 0x08
 )
 
-// Contents encodes the parts of a message and, if there are several, starts each with the header that joins them.
+// EncodeParts encodes the parts of a message and, if there are several, starts each with a concatenation header.
 func Contents(parts []string, reference byte, encode func(string) []byte) [][]byte {
 	contents := make([][]byte, len(parts))
 	for i, part := range parts {
@@ -75,7 +75,7 @@ func Contents(parts []string, reference byte, encode func(string) []byte) [][]by
 	return contents
 }
 
-// Piece is a reply, or one part of a long one.
+// Segment is a reply, or one part of a long reply.
 type Piece struct {
 	From, OrFrom string
 	// ID is the provider's, if it gives one.
@@ -103,14 +103,16 @@ func (p *Piece) CutHeader() (readable bool) {
 	return !data.Short && !header.Short
 }
 
-// replyOf joins bytes before it decodes them, since a handset may split a character between two pieces.
+// replyOf joins bytes before it decodes them, since a handset may split a character between two segments.
 func replyOf(pieces ...*Piece) provider.Reply {
 	reply := provider.Reply{From: pieces[0].From, OrFrom: pieces[0].OrFrom}
 	var run []byte
 	coding := pieces[0].Coding
 	for _, piece := range pieces {
 		if piece.Coding != coding {
-			reply.Text, run, coding = reply.Text+coding.Decode(run), nil, piece.Coding
+			reply.Text += coding.Decode(run)
+			run = nil
+			coding = piece.Coding
 		}
 		run = append(run, piece.Data...)
 	}

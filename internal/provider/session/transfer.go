@@ -9,16 +9,18 @@ import (
 )
 
 const (
-	// A part's answer is awaited for one in so many of its message's time before the next part goes without it.
+	// A part's response is awaited for the message's time divided by this, before the next part goes without it.
 	answerShare = 20
 	joinsFor    = 10 * time.Minute
-	// delayedAfter is how many throttles show that a begun message is losing its turns. One is usual as the pace rises.
+	// delayedAfter is how many throttles show that other messages are starving a begun one. One throttle is usual as
+	// the rate rises.
 	delayedAfter = 2
 )
 
-// transfer submits the parts of a message that the pace has let begin. Each waits for the one before to be accepted, so
-// that a refusal of the first leaves nothing with the provider. But some answer only once they have all the parts, so
-// silence has the rest follow. A part that was certainly not taken goes again as it was, on the next connection if need be.
+// transfer submits the parts of a message that the pacer has let begin. Each part waits for the one before to be
+// accepted, so that a refusal of the first leaves nothing with the provider. But some providers respond only once they
+// have all the parts, so after a silence the rest are sent anyway. A part that was certainly not taken is sent again
+// unchanged, on the next connection if need be.
 type transfer struct {
 	*seat
 	parts []Frame
@@ -28,7 +30,7 @@ type transfer struct {
 	answers        chan partAnswer
 	awaited, taken int
 	hold           time.Duration
-	// setback is the last answer that was no acceptance, unless a worse one has ended the transfer.
+	// failure is the last result other than an acceptance, unless a worse one has ended the transfer.
 	setback provider.Result
 	ended   bool
 	// throttles counts the parts throttled since the message began.
@@ -39,13 +41,13 @@ type partAnswer struct {
 	provider.Result
 	index int
 	took  time.Duration
-	// lost is the connection that it went over, if that is of no more use.
+	// lost is the connection that the part went over, if that connection is unusable.
 	lost *conn
 }
 
-func newTransfer(s *seat, parts []Frame) *transfer {
+func newTransfer(r *seat, parts []Frame) *transfer {
 	t := &transfer{
-		seat: s, parts: parts, references: make([][]string, len(parts)), answers: make(chan partAnswer, len(parts)),
+		seat: r, parts: parts, references: make([][]string, len(parts)), answers: make(chan partAnswer, len(parts)),
 		setback: provider.Result{Outcome: provider.NotTaken, Code: codeTimeout},
 	}
 	for i := range parts {
@@ -55,26 +57,34 @@ func newTransfer(s *seat, parts []Frame) *transfer {
 }
 
 func (t *transfer) run(ctx context.Context) provider.Result {
-	pace, grace := t.link.pace, timeLeft(ctx)/answerShare
 	defer t.finish()
-	together, withheld := len(t.parts) > 1 && pace.joins(), false
-	for t.writeNext(ctx); t.awaited > 0 || t.wantsMore(); {
+	pace := t.link.pace
+	grace := timeLeft(ctx) / answerShare
+	// pipelined is set when parts go without waiting for responses, and withheld if the first got none in time.
+	pipelined := len(t.parts) > 1 && pace.joins()
+	withheld := false
+	t.writeNext(ctx)
+	for t.awaited > 0 || t.wantsMore() {
 		switch {
 		case !t.wantsMore():
 			t.hear(<-t.answers)
-		case t.awaited > 0 && !together:
+		case t.awaited > 0 && !pipelined:
 			select {
 			case answer := <-t.answers:
 				t.hear(answer)
 			case <-time.After(grace):
-				together, withheld = true, t.taken == 0
+				pipelined = true
+				withheld = t.taken == 0
 			}
 		default:
 			pace.resume(ctx, len(t.unsent), t.hold)
 			for range len(t.answers) {
 				t.hear(<-t.answers)
 			}
-			if t.ended = t.ended || ctx.Err() != nil; t.wantsMore() {
+			if ctx.Err() != nil {
+				t.ended = true
+			}
+			if t.wantsMore() {
 				t.writeNext(ctx)
 			}
 		}
@@ -85,16 +95,20 @@ func (t *transfer) run(ctx context.Context) provider.Result {
 	return t.result()
 }
 
-// wantsMore is false too once the provider has refused all that it was given, since nothing is begun then.
+// hasMoreToSend is also false once the provider has refused every part so far, since the message has then not begun.
 func (t *transfer) wantsMore() bool { return len(t.unsent) > 0 && !t.ended && t.taken+t.awaited > 0 }
 
 func (t *transfer) writeNext(ctx context.Context) {
 	if t.take(ctx) != "" {
-		t.hold, t.ended = longer(t.hold), !t.link.runs()
+		t.hold = longer(t.hold)
+		t.ended = !t.link.runs()
 		return
 	}
-	c, index, sent := t.conn, t.unsent[0], time.Now()
-	t.unsent, t.awaited = t.unsent[1:], t.awaited+1
+	c := t.conn
+	sent := time.Now()
+	index := t.unsent[0]
+	t.unsent = t.unsent[1:]
+	t.awaited++
 	call, fault := c.ask(ctx, t.parts[index], t.place)
 	if fault != nil {
 		t.hear(partAnswer{Result: unanswered(fault), index: index, lost: c})
@@ -104,8 +118,11 @@ func (t *transfer) writeNext(ctx context.Context) {
 		answer := partAnswer{index: index, lost: c}
 		if frame, fault := c.await(ctx, call); fault != nil {
 			answer.Result = unanswered(fault)
-		} else if answer.Result = c.submitted(frame); answer.Code != LoggedOut {
-			answer.lost = nil
+		} else {
+			answer.Result = c.submitted(frame)
+			if answer.Code != LoggedOut {
+				answer.lost = nil
+			}
 		}
 		answer.took = time.Since(sent)
 		t.link.pace.record(sent, answer.Result)
@@ -114,36 +131,41 @@ func (t *transfer) writeNext(ctx context.Context) {
 }
 
 func (t *transfer) hear(answer partAnswer) {
-	if t.awaited--; answer.lost != nil && answer.lost == t.conn {
+	t.awaited--
+	if answer.lost != nil && answer.lost == t.conn {
 		t.leave()
 	}
 	switch answer.Outcome {
 	case provider.Accepted:
-		t.references[answer.index], t.taken, t.hold = answer.References, t.taken+1, 0
+		t.references[answer.index] = answer.References
+		t.taken++
+		t.hold = 0
 		t.link.pace.release(1)
 	case provider.NotTaken, provider.Retry:
 		t.unsent = append(t.unsent, answer.index)
 		slices.Sort(t.unsent)
-		if !t.ended && answer.Code != codeTimeout { // The deadline only ends what an earlier answer caused.
+		if !t.ended && answer.Code != codeTimeout { // A timeout must not hide the earlier failure that used up the time.
 			t.setback = answer.Result
 		}
 		switch {
 		case t.taken == 0: // The other parts' refusals may be on their way.
 			t.hold = 2 * answer.took
-		case isThrottle(answer.Result): // The pace does the waiting.
+		case isThrottle(answer.Result): // The pacer does the waiting.
 			t.delay()
 		default:
 			t.hold = longer(t.hold)
 		}
 	default:
-		if t.ended = true; t.setback.Outcome != provider.Unknown {
+		t.ended = true
+		if t.setback.Outcome != provider.Unknown {
 			t.setback = answer.Result
 		}
 	}
 }
 
-// delay keeps new messages from beginning until this one is over. A provider gives its room to whichever part comes
-// first, so their parts could otherwise take every turn until this message's time is up.
+// countThrottle keeps new messages from beginning, once this one has been throttled delayedAfter times, until it ends.
+// A provider gives its capacity to whichever part comes first, so their parts could otherwise starve this message until
+// its time is up.
 func (t *transfer) delay() {
 	t.throttles++
 	if t.throttles == delayedAfter {

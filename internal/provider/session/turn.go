@@ -5,17 +5,22 @@ import (
 	"time"
 )
 
-// A message waits to begin for at most one in so many of its time, and a later part for as much of its share.
+// A message waits to begin for at most its time divided by this. A later part waits for the same fraction of its share.
 const waitingShare = 4
 
-// begin waits until a message may write its first part, and then counts its parts as owed. Half a message cannot be
-// taken back, so those that have begun go first, and no more are begun than can be finished.
+// begin waits until a message may write its first part, and then counts its parts as outstanding. Half a message cannot
+// be taken back, so messages that have begun go first, and no more begin than can be finished.
 func (p *pace) begin(ctx context.Context, parts int, until time.Time, leaving <-chan struct{}) (failure string) {
 	var free bool
 	p.change(func(now time.Time) {
 		if !p.canFinish(parts, timeLeft(ctx), now) {
 			failure = codeTooSlow
-		} else if free = !p.slowed(now) && (parts == 1 || p.queued == 0) && p.admit(parts, timeLeft(ctx), now); !free {
+			return
+		}
+		if !p.slowed(now) && (parts == 1 || p.queued == 0) {
+			free = p.admit(parts, timeLeft(ctx), now)
+		}
+		if !free {
 			p.queued++
 		}
 	})
@@ -24,7 +29,10 @@ func (p *pace) begin(ctx context.Context, parts int, until time.Time, leaving <-
 	}
 	defer p.change(func(time.Time) { p.queued-- })
 	expired := time.After(time.Until(until))
-	gate, changed, due := p.gate, (chan struct{})(nil), (<-chan time.Time)(nil)
+	// A nil channel is never ready, so only the head of the queue wakes on changed and due.
+	gate := p.gate
+	var changed chan struct{}
+	var due <-chan time.Time
 	for {
 		select {
 		case gate <- struct{}{}:
@@ -41,7 +49,8 @@ func (p *pace) begin(ctx context.Context, parts int, until time.Time, leaving <-
 		}
 		p.mutex.Lock()
 		now := time.Now()
-		if free = p.admit(parts, timeLeft(ctx), now); p.next.After(now) {
+		free = p.admit(parts, timeLeft(ctx), now)
+		if p.next.After(now) {
 			due = time.After(p.next.Sub(now))
 		}
 		p.mutex.Unlock()
@@ -69,8 +78,8 @@ func (p *pace) admit(parts int, left time.Duration, now time.Time) bool {
 	if p.resuming > 0 || p.delayed > 0 || p.next.After(now) || !p.canFinish(parts, left, now) {
 		return false
 	}
-	// The next throttle comes unannounced. So the link owes at most a third of what the provider has just taken in
-	// as much time as is left, or else a part for each second.
+	// A throttle can come at any time. So the outstanding parts are limited to a third of what the provider has just
+	// accepted in as much time as is left, or else to one for each second.
 	if parts > 1 && p.owed > 0 && p.owed+parts > max(p.meter.taken(left, now)/3, int(left.Seconds())) {
 		return false
 	}
@@ -94,14 +103,15 @@ func (p *pace) canFinish(parts int, left time.Duration, now time.Time) bool {
 	return answer+time.Duration(parts-1)*time.Second/time.Duration(p.meter.bestSecond(memory, now)) < left
 }
 
-// resume waits until a begun message may write the next of the parts that it lacks, and for at least hold. It does not
-// let the link's own caution use up the message's time.
+// resume waits until a begun message may write the next of its remaining parts, and for at least backoff. It caps both
+// waits, so that pacing does not use up the message's time.
 func (p *pace) resume(ctx context.Context, lacks int, hold time.Duration) {
 	longest := max(timeLeft(ctx)/time.Duration(waitingShare*lacks), shortestHold)
 	sleep(ctx, min(hold, longest))
 	var wait time.Duration
 	p.change(func(now time.Time) {
-		if wait = p.next.Sub(now); wait <= longest {
+		wait = p.next.Sub(now)
+		if wait <= longest {
 			p.book(now)
 		}
 		if wait > 0 {
@@ -120,7 +130,7 @@ func (p *pace) joins() bool {
 	return time.Now().Before(p.joinsUntil)
 }
 
-// release takes parts off what is owed.
+// release takes accepted parts off the outstanding count.
 func (p *pace) release(parts int) { p.change(func(time.Time) { p.owed -= parts }) }
 
 func timeLeft(ctx context.Context) time.Duration {

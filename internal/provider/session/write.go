@@ -10,7 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
-// answer drops what a provider that has stopped reading would not see anyway.
+// respond queues the response to a request. It drops the response if the queue is full, since a provider that has
+// stopped reading would not see it anyway.
 func (c *conn) answer(request Frame, verdict Verdict) {
 	if answer, due := c.protocol.Answer(request, verdict); due {
 		offer(c.answers, answer)
@@ -28,7 +29,7 @@ func (c *conn) writeAnswers() {
 	}
 }
 
-// write sends answers. If it fails, the connection is over.
+// write sends responses. If it fails, the connection is closed.
 func (c *conn) write(answers ...Frame) {
 	_ = c.writeInTurn(c.open, func() (wire []byte) {
 		for _, answer := range answers {
@@ -38,6 +39,7 @@ func (c *conn) write(answers ...Frame) {
 	})
 }
 
+// writeExclusive takes the write lock, and then encodes and writes PDUs. It writes nothing after ctx's deadline.
 func (c *conn) writeInTurn(ctx context.Context, encode func() []byte) *egress.Failure {
 	select {
 	case c.writing <- struct{}{}:
@@ -45,7 +47,8 @@ func (c *conn) writeInTurn(ctx context.Context, encode func() []byte) *egress.Fa
 	case <-ctx.Done():
 		return &egress.Failure{Code: codeTimeout}
 	}
-	wire, limit := encode(), time.Now().Add(patience)
+	wire := encode()
+	limit := time.Now().Add(patience)
 	deadline, bounded := ctx.Deadline()
 	hurried := bounded && deadline.Before(limit)
 	if hurried {
@@ -67,7 +70,7 @@ func (c *conn) writeInTurn(ctx context.Context, encode func() []byte) *egress.Fa
 		return nil
 	}
 	_, secured := c.socket.(*tls.Conn)                                           // TLS does not recover from a failed write.
-	if begun || secured || !hurried || !errors.Is(err, os.ErrDeadlineExceeded) { // Nothing can follow half a frame.
+	if begun || secured || !hurried || !errors.Is(err, os.ErrDeadlineExceeded) { // Nothing can follow half a PDU.
 		c.drop(codeLost)
 	}
 	return &egress.Failure{Written: begun, Code: egress.CodeOf(err)}

@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/chat"
 )
 
-// refusals are the words that Slack answers with. No other becomes a code, since it might quote the URL.
+// errorOutcomes classifies Slack's error strings. No other body becomes a code, since it might quote the URL.
 var refusals = map[string]provider.Outcome{
 	"invalid_payload": provider.Rejected, "no_text": provider.Rejected, "msg_too_long": provider.Rejected,
 	"rate_limited": provider.NotTaken, "invalid_token": provider.NotTaken, "action_prohibited": provider.NotTaken,
@@ -47,7 +47,8 @@ func compose(text string) egress.Request {
 }
 
 func read(messages []provider.Message, response egress.Response) provider.Answer {
-	answer, word := chat.ByStatus(messages, response), strings.TrimSpace(string(response.Body))
+	answer := chat.ByStatus(messages, response)
+	word := strings.TrimSpace(string(response.Body))
 	switch outcome, refused := refusals[word]; {
 	case refused:
 		answer.Results[0] = provider.Result{Outcome: outcome, Code: word}

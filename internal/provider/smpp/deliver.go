@@ -19,7 +19,7 @@ const (
 	tagState        = 0x0427
 )
 
-// deliver is what matters of a deliver_sm.
+// deliver holds the fields of a deliver_sm that the adapter uses.
 type deliver struct {
 	ton, class, coding byte
 	source             string
@@ -38,9 +38,11 @@ func readDeliver(body []byte) (d deliver, readable bool) {
 	fields.Terminated() // schedule_delivery_time
 	fields.Terminated() // validity_period
 	d.coding = fields.Take(4)[2]
-	d.content, d.options = fields.Counted(), map[uint16][]byte{}
-	for len(bytes.TrimLeft(fields.Rest, "\x00")) > 0 { // Some end the text with a zero that they do not count.
-		tag, size := binary.BigEndian.Uint16(fields.Take(2)), binary.BigEndian.Uint16(fields.Take(2))
+	d.content = fields.Counted()
+	d.options = map[uint16][]byte{}
+	for len(bytes.TrimLeft(fields.Rest, "\x00")) > 0 { // Some SMSCs end the text with a zero that they do not count.
+		tag := binary.BigEndian.Uint16(fields.Take(2))
+		size := binary.BigEndian.Uint16(fields.Take(2))
 		d.options[tag] = fields.Take(int(size))
 	}
 	if len(d.content) == 0 {
@@ -66,7 +68,7 @@ func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
 
 func (d deliver) piece() (piece *session.Piece, readable bool) {
 	coding, isText := codingOf(d.coding)
-	isText = isText || session.IsPlain(string(d.content)) // Some pass on ASCII as octets of no alphabet.
+	isText = isText || session.IsPlain(string(d.content)) // Some SMSCs pass on ASCII as octets of no alphabet.
 	if !isText || d.source == "" || !session.IsPlain(d.source) {
 		return nil, false
 	}
@@ -76,7 +78,8 @@ func (d deliver) piece() (piece *session.Piece, readable bool) {
 			piece.From = string(number)
 		}
 	}
-	if reference, total, index := d.options[tagReference], d.options[tagTotal], d.options[tagIndex]; len(reference) == 2 && len(total) == 1 && len(index) == 1 {
+	reference, total, index := d.options[tagReference], d.options[tagTotal], d.options[tagIndex]
+	if len(reference) == 2 && len(total) == 1 && len(index) == 1 {
 		piece.Reference, piece.Total, piece.Index = binary.BigEndian.Uint16(reference), total[0], index[0]
 	}
 	readable = d.class&classHeader == 0 || piece.CutHeader()

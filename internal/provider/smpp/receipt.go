@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/session"
 )
 
-// idBase is how a provider writes its message IDs on one side.
+// idBase is how a provider writes message IDs, in submit_sm_resp or in receipts.
 type idBase string
 
 const (
@@ -27,7 +27,7 @@ const (
 
 func isID(id string) bool { return len(id) <= longestID && session.IsPlain(id) }
 
-// reference spells an ID the same whichever side it came from.
+// reference normalises an ID, so that it is the same in a submit_sm_resp and in a receipt.
 func (b idBase) reference(id string) string {
 	id = strings.TrimSpace(id)
 	if id == "" || strings.Trim(id, "0123456789abcdefABCDEF") != "" {
@@ -67,11 +67,11 @@ type receiptText struct{ id, state, err string }
 
 func (d deliver) receiptText() string {
 	content := session.Piece{Data: d.content}
-	// Some only repeat the flag of the part that they report, and then the text begins at once.
+	// Some SMSCs only copy the UDHI flag of the part that they report, and the text then has no header.
 	if d.class&classHeader == 0 || !content.CutHeader() || len(d.content)-len(content.Data) > longestHeader || d.content[0] == 0 {
 		content.Data = d.content
 	}
-	if bytes.HasPrefix(content.Data, []byte{0}) { // Its data_coding is often that of the message, so it tells nothing.
+	if bytes.HasPrefix(content.Data, []byte{0}) { // A receipt's data_coding is often that of the message, so it is ignored.
 		return session.UCS2.Decode(content.Data)
 	}
 	return session.Latin1.Decode(content.Data)
@@ -98,11 +98,12 @@ func parseReceiptText(text string) (parsed receiptText) {
 	return parsed
 }
 
-// receipt is nil for a state that does not say whether the message arrived.
+// receipt returns nil for a state that does not say whether the message arrived.
 func (p *protocol) receipt(d deliver) (receipt *provider.Receipt, readable bool) {
 	text := parseReceiptText(d.receiptText())
 	id, base, state := text.id, p.ReceiptIDs, text.state
-	// The parameter repeats the answer's ID, unless the provider has only copied the text's into it.
+	// receipted_message_id repeats the ID of the submit_sm_resp, unless the provider has only copied the text's ID into
+	// it.
 	if tagged := strings.TrimRight(string(d.options[tagReceiptedID]), "\x00"); tagged != "" && tagged != id {
 		id, base = tagged, p.SubmitIDs
 	}
@@ -124,7 +125,8 @@ func (p *protocol) receipt(d deliver) (receipt *provider.Receipt, readable bool)
 	if strings.Trim(text.err, "0") != "" {
 		receipt.Code += ":" + text.err
 	}
-	if receipt.Fault = p.Fault(receipt.Code, state, text.state); bytes.Equal(d.options[tagNetworkError], unknownSubscriber) {
+	receipt.Fault = p.Fault(receipt.Code, state, text.state)
+	if bytes.Equal(d.options[tagNetworkError], unknownSubscriber) {
 		receipt.Fault = provider.Dead
 	}
 	return receipt, true

@@ -12,12 +12,12 @@ var (
 	receiptDate = regexp.MustCompile(`(?i)(?:submit|done)[ _]?date ?[:=] ?\d{4}`)
 )
 
-// isReceipt tells a receipt from a reply. Providers mark receipts in several ways or not at all, and where the marks
-// leave a doubt it is a reply, since a lost refusal costs more than a lost receipt.
+// isReceipt tells a receipt from a reply. Providers mark receipts in several ways or not at all. An ambiguous
+// deliver_sm counts as a reply, since a lost opt-out costs more than a lost receipt.
 func (d deliver) isReceipt() bool {
 	text := d.receiptText()
 	parsed := parseReceiptText(text)
-	tagged := len(d.options[tagReceiptedID]) > 0 && len(d.options[tagState]) > 0 // Some give a reply's own ID in the first.
+	tagged := len(d.options[tagReceiptedID]) > 0 && len(d.options[tagState]) > 0 // Some SMSCs give a reply's own ID in the first.
 	marked := d.class&(classReceipt|classAcknowledgement|classIntermediate) != 0
 	switch hasFields := parsed.id != "" || parsed.state != ""; {
 	case marked && (tagged || hasFields), tagged && hasFields:

@@ -25,8 +25,8 @@ func (p *protocol) Submits(message provider.Message, reference byte) []session.F
 		body := terminated(append(terminated(nil, p.ServiceType), ton, npi), source)
 		body = terminated(append(body, tonInternational, npiE164), strings.TrimPrefix(message.To, "+"))
 		body = append(body, class, 0, 0)            // No protocol ID, no priority.
-		body = terminated(terminated(body, ""), "") // At once, and valid for as long as the provider likes.
-		body = append(body, 1, 0, coding, 0)        // With a receipt, replacing nothing, not canned.
+		body = terminated(terminated(body, ""), "") // schedule_delivery_time and validity_period: no delay, and the provider's default.
+		body = append(body, 1, 0, coding, 0)        // registered_delivery, replace_if_present_flag, data_coding and sm_default_msg_id.
 		body = append(body, byte(len(content)))     //nolint:gosec // A part has at most 160 bytes.
 		frames = append(frames, session.Frame{Command: submitSM, Body: append(body, content...)})
 	}

@@ -41,17 +41,18 @@ func EndpointAt(client *egress.Client, field, endpoint string, header http.Heade
 	return target, nil
 }
 
-// Refusal is the code with which a provider failed a call. Its own sentence is dropped, since that may quote the call.
+// APIError is the code with which a provider failed a call. The provider's message is dropped, since it may quote the
+// request.
 type Refusal string
 
 func (r Refusal) Error() string { return "the provider answered " + string(r) }
 
-// Unexplained is the error of an answer that holds no code.
+// StatusError is the error of a response that holds no code.
 func Unexplained(response egress.Response) Refusal {
 	return Refusal(ByStatus(make([]provider.Message, 1), response, "").Results[0].Code)
 }
 
-// Checked is a Checker's result, from the error of a call that sends nothing.
+// CheckResult turns the error of a call that sends no message into a Checker's result.
 func Checked(err error) provider.Result {
 	if err == nil {
 		return provider.Result{Outcome: provider.Accepted}
@@ -64,7 +65,7 @@ func Checked(err error) provider.Result {
 
 var notACode = regexp.MustCompile(`[^\w.:#-]|\d{7}`)
 
-// Code lets a provider's code through only if it is no sentence, and could hold no phone number.
+// SafeCode lets a provider's code through only if it is not a sentence, and could hold no phone number.
 func Code(text string) string {
 	if notACode.MatchString(text) {
 		return "unreadable_code"

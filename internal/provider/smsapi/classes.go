@@ -15,14 +15,14 @@ type Class struct {
 	Codes string
 }
 
-// Classes is a provider's table of codes. The first that fits counts.
+// CodeTable classifies a provider's codes. The first class that matches applies.
 type Classes []Class
 
-// Of gives Unknown for a code that is not listed, since that proves nothing.
+// Classify returns a code's result. It is Unknown for a code that is not listed, since that proves nothing.
 func (c Classes) Of(code string) (result provider.Result, listed bool) {
 	for _, class := range c {
 		for pattern := range strings.FieldsSeq(class.Codes) {
-			if prefix, open := strings.CutSuffix(pattern, "*"); strings.EqualFold(code[:min(len(code), len(prefix))], prefix) && (open || len(code) == len(prefix)) {
+			if matches(pattern, code) {
 				return provider.Result{Outcome: class.Outcome, Code: Code(code), Fault: class.Fault}, true
 			}
 		}
@@ -30,7 +30,15 @@ func (c Classes) Of(code string) (result provider.Result, listed bool) {
 	return provider.Result{Outcome: provider.Unknown, Code: Code(code)}, false
 }
 
-// OfCall is the answer to a call that failed as a whole.
+func matches(pattern, code string) bool {
+	prefix, wildcard := strings.CutSuffix(pattern, "*")
+	if len(code) < len(prefix) || !wildcard && len(code) > len(prefix) {
+		return false
+	}
+	return strings.EqualFold(code[:len(prefix)], prefix)
+}
+
+// ClassifyCall returns the answer to a call that failed as a whole.
 func (c Classes) OfCall(messages []provider.Message, response egress.Response, code string) provider.Answer {
 	answer := ByStatus(messages, response, code)
 	if result, listed := c.Of(code); listed {
@@ -39,7 +47,8 @@ func (c Classes) OfCall(messages []provider.Message, response egress.Response, c
 	return answer
 }
 
-// Blame gives a call's one result to its messages. If any one of several may be at fault, it has the call split.
+// ApplyResult gives a call's single result to its messages. If any one of several messages may be at fault, the outcome
+// is Refused, so that the dispatcher splits the call.
 func Blame(messages []provider.Message, result provider.Result) provider.Answer {
 	switch {
 	case len(messages) == 1:
@@ -50,7 +59,7 @@ func Blame(messages []provider.Message, result provider.Result) provider.Answer 
 	return provider.All(messages, result.Outcome, result.Code)
 }
 
-// OfOneNumber reports whether a call failed for its own number, so that the next call may work.
+// ConcernsOneNumber reports whether a call failed because of its own number, so that the next call may work.
 func (c Classes) OfOneNumber(refusal Refusal) bool {
 	result, _ := c.Of(string(refusal))
 	return ofOneMessage(result)

@@ -9,15 +9,16 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// LongestPause is the most time from one pull to the next. After news it is shortestPause, and doubles from there.
+// MaxPollInterval is the most time from one pull to the next. After a pull that brought items the interval is
+// minPollInterval, and doubles from there.
 const LongestPause, shortestPause = 20 * time.Second, time.Second
 
 // Feed is a source, and the way to pull from it.
 type Feed struct {
 	provider.Source
-	// Fetch makes one pull. If it is patient, it may wait up to LongestPause for an item.
+	// Fetch makes one pull. With longPoll, it may wait up to MaxPollInterval for an item.
 	Fetch func(ctx context.Context, patient bool) provider.Haul
-	// Helpers is how many more pulls run side by side while there is a backlog.
+	// ExtraWorkers is how many more pulls run side by side while there is a backlog.
 	Helpers int
 }
 

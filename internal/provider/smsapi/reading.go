@@ -12,7 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 )
 
-// ReadItems reads a callback that is a JSON array or a lone object. An item that add finds unreadable spoils no other.
+// ReadItems reads a callback that is a JSON array or a single object. An item that add finds unreadable does not affect
+// the others.
 func ReadItems[T any](body []byte, add func(*provider.Inbound, T) (readable bool)) (inbound provider.Inbound, unread error) {
 	var items []json.RawMessage
 	if json.Unmarshal(body, &items) != nil {
@@ -20,7 +21,8 @@ func ReadItems[T any](body []byte, add func(*provider.Inbound, T) (readable bool
 	}
 	for i, raw := range items {
 		var item T
-		if (json.Unmarshal(raw, &item) != nil || !add(&inbound, item)) && unread == nil {
+		readable := json.Unmarshal(raw, &item) == nil && add(&inbound, item)
+		if !readable && unread == nil {
 			unread = provider.ErrMalformed.New(fmt.Sprintf("item %d is neither a report nor a reply", i+1))
 		}
 	}
@@ -48,14 +50,16 @@ func AllPages[T any](fetch func(page int) (items []T, last bool, err error)) ([]
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, items...); last {
+		all = append(all, items...)
+		if last {
 			return all, nil
 		}
 	}
 	return nil, Refusal("too_many_pages")
 }
 
-// FindEach asks one question at a time, until the time is up or the channel fails. A nil finding is no answer.
+// FindEach makes one lookup at a time, until the time is up or the channel fails. Find returns nil for a message that
+// it cannot be sure of.
 func FindEach(ctx context.Context, questions []provider.Question, classes Classes,
 	find func(context.Context, provider.Question) (*provider.Finding, error),
 ) (map[string]provider.Finding, error) {

@@ -25,7 +25,8 @@ const (
 
 type object = map[string]any
 
-// call reads a successful answer into a struct. Any other whole answer is not ok, and may have a code.
+// call signs and makes a request, and decodes a successful response into a struct. Any other complete response is not
+// ok, and may have a code.
 func (s *sender) call(ctx context.Context, action string, parameters object, into any) (response egress.Response, code string, ok bool, err error) {
 	host := (&url.URL{Host: s.target.Host()}).Hostname() // Tencent's SDK signs it without a port.
 	call := signable{service: "sms", host: host, contentType: contentType, at: time.Now(), body: smsapi.JSON(parameters)}
@@ -44,10 +45,11 @@ func (s *sender) call(ctx context.Context, action string, parameters object, int
 	case envelope.Response.Error != nil:
 		return response, envelope.Response.Error.Code, false, nil
 	}
-	return response, "", json.Unmarshal(response.Body, &struct{ Response any }{into}) == nil, nil
+	ok = json.Unmarshal(response.Body, &struct{ Response any }{into}) == nil
+	return response, "", ok, nil
 }
 
-// ask makes a call that sends nothing.
+// query makes a call that sends no message, and decodes its response.
 func (s *sender) ask(ctx context.Context, action string, parameters object, into any) error {
 	switch response, code, ok, err := s.call(ctx, action, parameters, into); {
 	case err != nil:
@@ -67,7 +69,7 @@ func (s *sender) Check(ctx context.Context) provider.Result {
 		object{"SmsSdkAppId": s.config.AppID, "BeginTime": hour, "EndTime": hour, "Limit": 0, "Offset": 0}, &struct{}{}))
 }
 
-// signable is a POST to /.
+// signedRequest holds what the signature of a POST to / covers.
 type signable struct {
 	service, host, contentType string
 	at                         time.Time

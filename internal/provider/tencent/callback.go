@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// pushed is a status, which has a Serial, or a reply, which has Text.
+// callbackItem is a status report, which has a Serial, or a reply, which has Text.
 type pushed struct {
 	Country smsapi.Scalar `json:"nationcode"`
 	Mobile  smsapi.Scalar `json:"mobile"`

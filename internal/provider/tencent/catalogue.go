@@ -19,7 +19,7 @@ var (
 	shortCode = regexp.MustCompile(`^\d{0,6}$`)
 )
 
-// filed is a signature or a template.
+// catalogueItem is a signature or a template.
 type filed struct {
 	SignName, TemplateName, TemplateContent, ReviewReply string
 	TemplateID                                           smsapi.Scalar `json:"TemplateId"`
@@ -73,7 +73,7 @@ func (s *sender) list(ctx context.Context, action string) (all []filed, err erro
 	return all, nil
 }
 
-// addSignature makes one entry of a signature that stands the same on the mainland and abroad.
+// addSignature appends a signature, or merges it with an entry that has the same name and review for the other region.
 func (f filed) addSignature(listed []provider.FiledSignature) []provider.FiledSignature {
 	signature := provider.FiledSignature{Name: f.SignName, OnlyFor: uses[f.International]}
 	signature.State, signature.Reason = f.review()
@@ -110,5 +110,5 @@ func (f filed) review() (state provider.Review, reason string) {
 	case "-1":
 		return provider.Declined, f.ReviewReply
 	}
-	return provider.InReview, "" // Also one that has passed, but cannot be used yet.
+	return provider.InReview, "" // This includes an item that has passed review, but cannot be used yet.
 }

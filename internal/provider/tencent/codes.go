@@ -8,8 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// classes holds for the error of a call and for the code of one number in it, and gives the faults in statuses.
-// The misspelling is Tencent's.
+// codeTable classifies the error of a call and the code of each number in it, and gives the number faults in status
+// reports. The misspelling is Tencent's.
 var classes = smsapi.Classes{
 	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: `InvalidParameterValue.IncorrectPhoneNumber`},
 	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: `FailedOperation.PhoneNumberInBlacklist FailedOperation.PhoneNumberOnBlacklist`},
@@ -32,7 +32,7 @@ var classes = smsapi.Classes{
 	{Outcome: provider.Refused, Codes: `InvalidParameter* MissingParameter* UnknownParameter UnsupportedOperation* RequestSizeLimitExceeded`},
 }
 
-// receipt is nil for a status that is not final.
+// receipt returns nil for a status that is not final.
 func (s *sender) receipt(status, code string) *provider.Receipt {
 	if status != "SUCCESS" && status != "FAIL" {
 		return nil

@@ -26,7 +26,7 @@ type record struct {
 	SendTime                                   int64
 }
 
-// Find never answers Absent, since Tencent does not promise that its list is whole or up to date.
+// Find never returns Absent, since Tencent does not promise that its list is complete or up to date.
 func (s *sender) Find(ctx context.Context, questions []provider.Question) (map[string]provider.Finding, error) {
 	return smsapi.FindEach(ctx, questions, classes, s.find)
 }
@@ -50,7 +50,8 @@ func spanOf(at time.Time) (begin, end int64) {
 	return at.Add(-skew).Unix(), at.Add(longestCall + skew).Unix()
 }
 
-// recordsAround is not whole if Tencent cuts the list short, or the rate leaves no time for it.
+// recordsAround lists the calls to a number around a time. The list is not complete if Tencent cuts it short, or the
+// rate limit leaves no time to fetch it.
 func (s *sender) recordsAround(ctx context.Context, number string, at time.Time) (records []record, whole bool, err error) {
 	begin, end := spanOf(at)
 	parameters := object{"SmsSdkAppId": s.config.AppID, "PhoneNumber": number, "BeginTime": begin, "Limit": recordsPerPage}
@@ -63,7 +64,8 @@ func (s *sender) recordsAround(ctx context.Context, number string, at time.Time)
 		if err := s.ask(ctx, "DescribeSendRecordList", parameters, &answered); err != nil {
 			return nil, false, err
 		}
-		if records = append(records, answered.SendRecordSet...); len(answered.SendRecordSet) < recordsPerPage {
+		records = append(records, answered.SendRecordSet...)
+		if len(answered.SendRecordSet) < recordsPerPage {
 			return records, true, nil
 		}
 	}

@@ -48,7 +48,7 @@ type pulledRow struct {
 	ReplyContent                     *string
 }
 
-// asPushed has a row read as a callback's item is, so that one which comes both ways is known for the same.
+// asCallbackItem converts a row, so that an item that is both pushed and pulled is recognised as the same.
 func (r pulledRow) asPushed() pushed {
 	return pushed{
 		Country: smsapi.Scalar(strings.TrimPrefix(r.PhoneNumber, "+")), // It is only ever joined to Mobile.
@@ -64,7 +64,8 @@ func (s *sender) pull(ctx context.Context, action string, parameters object) (ha
 	}
 	for _, raw := range append(answered.PullSmsSendStatusSet, answered.PullSmsReplyStatusSet...) {
 		var row pulledRow
-		if haul.Items++; json.Unmarshal(raw, &row) != nil || !s.addPushed(&haul.Inbound, row.asPushed()) {
+		haul.Items++
+		if json.Unmarshal(raw, &row) != nil || !s.addPushed(&haul.Inbound, row.asPushed()) {
 			haul.Unreadable++
 		}
 	}
@@ -72,7 +73,7 @@ func (s *sender) pull(ctx context.Context, action string, parameters object) (ha
 	return haul
 }
 
-// turnedAway has the answers, beside those that a send may get, which show that a call was not carried out.
+// notExecuted lists the codes, besides those of codeTable, which show that a call was not carried out.
 var turnedAway = smsapi.Classes{{Outcome: provider.NotTaken, Codes: `http_401 http_403 http_404 http_429`}}
 
 func mayHaveRun(err error) bool {

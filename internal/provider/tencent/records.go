@@ -14,8 +14,9 @@ var (
 	stars  = regexp.MustCompile(`\*+`)
 )
 
-// recordOf returns a message's own record. If its answer was lost, nothing names that. It is then the only one of its
-// time and text that no other call of ours accounts for, or could.
+// recordOf returns a message's own record, or nil. If the send's response was lost, no serial number identifies the
+// record. It must then be the only record with the message's time and text that no other call of ours accounts for, or
+// could.
 func recordOf(q provider.Question, records []record) *record {
 	if len(q.References) > 0 {
 		if at := slices.IndexFunc(records, func(r record) bool { return slices.Contains(q.References, r.SerialNo) }); at >= 0 {
@@ -46,7 +47,7 @@ func recordOf(q provider.Question, records []record) *record {
 	return &records[0]
 }
 
-// mayBeOf reports whether a record has a call's time and text. Tencent puts stars for some of the values.
+// mayMatch reports whether a record has a call's time and text. Tencent masks some of the values with stars.
 func (r record) mayBeOf(call provider.Attempt) bool {
 	if begin, end := spanOf(call.At); r.SendTime < begin || r.SendTime > end {
 		return false
@@ -64,7 +65,7 @@ func (r record) mayBeOf(call provider.Attempt) bool {
 	return fits
 }
 
-// showsTheWording reports whether the stars hide no more than the values, since more could hide another template.
+// showsTemplate reports whether the stars hide no more than the values, since more could hide another template.
 func (r record) showsTheWording(q provider.Question) bool {
 	visible := func(text string) int { return utf8.RuneCountInString(stars.ReplaceAllString(text, "")) }
 	_, listed := cutSignature(r.Content)

@@ -80,7 +80,7 @@ func resultOf(number string, statuses []sendStatus) provider.Result {
 		return provider.Result{Outcome: provider.Accepted, References: []string{own.SerialNo}}
 	}
 	result, _ := classes.Of(own.Code)
-	if result.Outcome == provider.Refused { // Here it is known to be this number's.
+	if result.Outcome == provider.Refused { // Here the fault is known to be this number's.
 		result.Outcome = provider.Rejected
 	}
 	return result

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	// arrived has the final statuses.
+	// finalStatuses maps each final status to whether the message was delivered.
 	arrived       = map[string]bool{"delivered": true, "read": true, "undelivered": false, "failed": false, "canceled": false}
 	standardPorts = map[string]string{"http": "80", "https": "443"}
 )
@@ -48,7 +48,8 @@ func (s *sender) ReadCallback(posted provider.Posted) (provider.Inbound, error) 
 	}}}, nil
 }
 
-// receipts has none for a status that is not final, or with no ID, which is about another program's message.
+// receipts returns none for a status that is not final, or for one with no ID, which is about another program's
+// message.
 func receipts(id, to, status, errorCode string) []provider.Receipt {
 	delivered, final := arrived[status]
 	if !final || id == "" {
@@ -65,8 +66,8 @@ func receipts(id, to, status, errorCode string) []provider.Receipt {
 	return []provider.Receipt{receipt}
 }
 
-// spellings are a URL with and without its port, since Twilio may sign either. The fragment is never posted, and should
-// not be signed, but a STOP must not be refused if it is.
+// urlVariants returns a URL with and without its port, since Twilio may sign either. The fragment is never posted, and
+// should not be signed, but a STOP must not be refused if it is.
 func spellings(raw string, parsed *url.URL) []string {
 	other := parsed.Host + ":" + standardPorts[parsed.Scheme]
 	if port := parsed.Port(); port != "" {

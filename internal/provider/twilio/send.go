@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// classes holds for the errors of calls, and gives the faults in receipts.
+// codeTable classifies the errors of calls, and gives the number faults in receipts.
 var classes = smsapi.Classes{
 	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: `21610`},
 	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: `21211 21614 30005 30006`},
@@ -37,7 +37,8 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 		return provider.Unanswered(messages, err)
 	case response.Status/100 == 4: // Only then does a code prove that no message was made.
 		answer := classes.OfCall(messages, response, errorCode(response))
-		if answer.CallbackRefused = errorCode(response) == badCallback; answer.CallbackRefused { // Its next attempt goes without.
+		answer.CallbackRefused = errorCode(response) == badCallback
+		if answer.CallbackRefused { // The message's next attempt goes without a callback URL.
 			s.callbacks.refuse(time.Now())
 		}
 		return answer
@@ -76,6 +77,6 @@ func (s *sender) Check(ctx context.Context) provider.Result {
 
 func errorCode(response egress.Response) string {
 	var failure struct{ Code smsapi.Scalar }
-	_ = json.Unmarshal(response.Body, &failure) // It then has no code.
+	_ = json.Unmarshal(response.Body, &failure) // A body that is not JSON has no code.
 	return string(failure.Code)
 }

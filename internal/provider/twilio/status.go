@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// askForRetries has Twilio post up to three more times after any failure. Unasked, it does so only if it cannot connect.
+	// retryFragment makes Twilio post up to three more times after any failure. By default it retries only if it cannot
+	// connect.
 	askForRetries = "#rc=3&rp=all"
 	// badCallback is the code with which Twilio refuses a message for its callback URL.
 	badCallback     = "21609"
@@ -29,7 +30,7 @@ func newStatusCallbacks(callbackURL string) *statusCallbacks {
 	return &statusCallbacks{url: callbackURL}
 }
 
-// of is "" for a message that must go without.
+// urlFor returns a message's callback URL, or "" if the message must go without one.
 func (c *statusCallbacks) of(id string, now time.Time) string {
 	if at := c.refusedAt.Load(); c.url == "" || at != nil && now.Sub(*at) < offerAgainAfter {
 		return ""

@@ -1,5 +1,5 @@
 // Package webhook posts events to a merchant's own system, in the Standard Webhooks format. A message keeps its
-// webhook-id on every attempt, so one in doubt can be sent again.
+// webhook-id on every attempt, so it can be sent again when its outcome is unknown.
 package webhook
 
 import (

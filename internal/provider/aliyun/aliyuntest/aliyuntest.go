@@ -1,4 +1,4 @@
-// Package aliyuntest plays Aliyun's SMS API on loopback. It shares no code with the adapter.
+// Package aliyuntest is a fake of Aliyun's SMS API on loopback. It shares no code with the adapter.
 package aliyuntest
 
 import (
@@ -14,15 +14,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi/smsapitest"
 )
 
-// The only credentials that it takes.
+// The only credentials that the fake accepts.
 const (
 	KeyID  = "test-key-id"
 	Secret = "test-key-secret"
 )
 
-// Message is one that was taken.
+// Message is a message that the fake accepted.
 type Message struct {
-	// Number is as the call spelt it.
+	// Number is as the request wrote it.
 	Number, Signature, Template, OutID string
 	Values                             map[string]string
 	At                                 time.Time
@@ -41,7 +41,7 @@ type Server struct{ *smsapitest.Server[Message] }
 // Start serves until the test ends.
 func Start(t testing.TB) *Server { return &Server{smsapitest.Start(t, serve)} }
 
-// Config is that of a channel to this server.
+// Config returns the configuration of a channel to this server.
 func (s *Server) Config() map[string]any {
 	return object{"access_key_id": KeyID, "access_key_secret": Secret, "endpoint": s.URL}
 }
@@ -115,7 +115,7 @@ func serve(state *State, r *http.Request, body []byte) (int, any) {
 	return http.StatusOK, answer
 }
 
-// take refuses a whole call for one number, as Aliyun is thought to.
+// accept records a call's messages. It refuses the whole call for one bad number, as Aliyun is thought to do.
 func take(state *State, query url.Values, numbersJSON, signaturesJSON, valuesJSON string) object {
 	var numbers, signatures []string
 	var values []map[string]string

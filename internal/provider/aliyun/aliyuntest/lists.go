@@ -56,7 +56,7 @@ func signatures(state *State, query url.Values) object {
 	return object{"Code": "OK", "TotalCount": len(all), "SmsSignList": pageOf(all, query, "PageIndex")}
 }
 
-// filing has every carrier carry a signature for which the catalogue names none.
+// filing reports a good filing with every carrier, unless the catalogue lists the signature's carriers.
 func filing(state *State, query url.Values) object {
 	carriers := sms.Filing{{Carrier: "mobile", State: sms.FilingGood}, {Carrier: "unicom", State: sms.FilingGood}, {Carrier: "telecom", State: sms.FilingGood}}
 	for _, s := range state.Catalogue.Signatures {

@@ -18,7 +18,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi/smsapitest"
 )
 
-// The only queues that it has.
+// The only queues that the fake has.
 const (
 	ReplyQueue  = "Alicom-Queue-1234-SmsUp"
 	ReportQueue = "Alicom-Queue-1234-SmsReport"
@@ -55,7 +55,7 @@ func StartQueues(t testing.TB) *Queues {
 	return q
 }
 
-// Config is that of a channel that pulls from both queues.
+// Config returns the configuration of a channel that pulls from both queues.
 func (q *Queues) Config() map[string]any {
 	return object{"access_key_id": KeyID, "access_key_secret": Secret, "endpoint": q.url, "reply_queue": ReplyQueue, "report_queue": ReportQueue}
 }
@@ -84,7 +84,7 @@ func (q *Queues) Left() (left int) {
 	return left
 }
 
-// Reveal ends the time for which items that were read are hidden.
+// Reveal makes the items that were read, and not deleted, visible again.
 func (q *Queues) Reveal() {
 	q.locked(func() {
 		for _, item := range q.items {
@@ -93,10 +93,10 @@ func (q *Queues) Reveal() {
 	})
 }
 
-// ExpireTokens ends those that were given out.
+// ExpireTokens invalidates every token that was issued.
 func (q *Queues) ExpireTokens() { q.locked(func() { q.generation++ }) }
 
-// RefuseTokens has requests for a token get a code. An empty one ends that.
+// RefuseTokens makes requests for a token fail with a code. An empty code lets them succeed again.
 func (q *Queues) RefuseTokens(code string) { q.locked(func() { q.refusal = code }) }
 
 // QueueCalls returns the requests for tokens and to the queues whose credentials were right, in order.
@@ -124,7 +124,8 @@ func (q *Queues) route(w http.ResponseWriter, r *http.Request) {
 func (q *Queues) serveQueue(r *http.Request, name string) (status int, answer string) {
 	body, _ := io.ReadAll(r.Body)
 	var code string
-	if q.locked(func() { code = q.admit(r, name, body) }); code != "" {
+	q.locked(func() { code = q.admit(r, name, body) })
+	if code != "" {
 		return http.StatusForbidden, queueError(code)
 	}
 	if r.Method == http.MethodDelete {
@@ -134,7 +135,8 @@ func (q *Queues) serveQueue(r *http.Request, name string) (status int, answer st
 	most, _ := strconv.Atoi(r.URL.Query().Get("numOfMessages"))
 	wait, _ := strconv.Atoi(r.URL.Query().Get("waitseconds"))
 	for end := time.Now().Add(time.Duration(wait-1) * time.Second); r.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
-		if q.locked(func() { answer = q.receive(name, min(most, 16)) }); answer != "" {
+		q.locked(func() { answer = q.receive(name, min(most, 16)) })
+		if answer != "" {
 			return http.StatusOK, `<Messages xmlns="http://mns.aliyuncs.com/doc/v1/">` + answer + "</Messages>"
 		}
 		if !time.Now().Before(end) {
@@ -147,7 +149,9 @@ func (q *Queues) serveQueue(r *http.Request, name string) (status int, answer st
 func (q *Queues) receive(name string, most int) (list string) {
 	for _, item := range q.items {
 		if item.queue == name && !item.hidden && most > 0 {
-			item.hidden, item.reads, most = true, item.reads+1, most-1
+			item.hidden = true
+			item.reads++
+			most--
 			list += fmt.Sprintf("<Message><MessageId>M%d</MessageId><ReceiptHandle>%s</ReceiptHandle><MessageBody>%s</MessageBody></Message>",
 				item.id, item.handle(), item.body)
 		}
@@ -160,7 +164,8 @@ func (q *Queues) delete(body []byte) (status int, answer string) {
 	_ = xml.Unmarshal(body, &list)
 	for _, handle := range list.ReceiptHandle {
 		before := len(q.items)
-		if q.items = slices.DeleteFunc(q.items, func(item *queued) bool { return item.handle() == handle }); len(q.items) == before {
+		q.items = slices.DeleteFunc(q.items, func(item *queued) bool { return item.handle() == handle })
+		if len(q.items) == before {
 			answer += "<Error><ErrorCode>MessageNotExist</ErrorCode><ReceiptHandle>" + handle + "</ReceiptHandle></Error>"
 		}
 	}

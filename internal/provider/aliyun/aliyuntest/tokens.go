@@ -42,7 +42,7 @@ func (q *Queues) token(r *http.Request) object {
 	}}
 }
 
-// admit returns the code of what is wrong with a request to a queue, or "".
+// authorize returns the code of what is wrong with a request to a queue, or "".
 func (q *Queues) admit(r *http.Request, queue string, body []byte) string {
 	var own []string
 	for name := range r.Header {

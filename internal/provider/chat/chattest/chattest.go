@@ -1,4 +1,4 @@
-// Package chattest plays a chat service on loopback.
+// Package chattest is a fake chat service on loopback.
 package chattest
 
 import (
@@ -26,7 +26,7 @@ const (
 	Token  = "access-token"
 )
 
-// Reply is a service's answer. In its Body, $URL stands for the request's, with the credentials in it.
+// Reply is a service's response. In its Body, $URL stands for the request's URL, with the credentials in it.
 type Reply struct {
 	// Status is 200 if it is 0.
 	Status int
@@ -58,7 +58,7 @@ type Server struct {
 	posts, fetches []Call
 }
 
-// Run holds the kind to the conformance suite.
+// Run runs the conformance suite on the kind.
 func (s Service) Run(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: s.Kind, Message: Message("逾期提醒"), Secrets: []string{Secret, Token},
@@ -83,21 +83,21 @@ func (s Service) Open(t *testing.T, scene providertest.Scene) (provider.Sender, 
 	return sender, server
 }
 
-// Posted returns the call that a text is sent in.
+// RequestFor returns the request that a text is sent in.
 func (s Service) Posted(t *testing.T, text string) Call {
 	sender, server := s.Open(t, providertest.Accepts)
 	require.Equal(t, provider.Accepted, providertest.Send(t, sender, Message(text)).Results[0].Outcome)
 	return server.Posts()[0]
 }
 
-// Answer returns what a reply is taken for.
+// Answer returns how the sender classifies a reply.
 func (s Service) Answer(t *testing.T, reply Reply) provider.Answer {
 	sender, server := s.Open(t, providertest.Accepts)
 	server.SetReply(reply)
 	return providertest.Send(t, sender, Message("逾期提醒"))
 }
 
-// Largest returns the largest request that a text of the longest length can make, of those that escaping swells.
+// LargestRequest returns the largest request that escaping can make of a text of the maximum length.
 func (s Service) Largest(t *testing.T) string {
 	sender, server := s.Open(t, providertest.Accepts)
 	for _, unit := range []string{`"`, "\n", "\x01", "\xffa", "\u2028", "&", "<", "<a", "<\na", "](", "款"} {
@@ -106,7 +106,8 @@ func (s Service) Largest(t *testing.T) string {
 	return slices.MaxFunc(server.Posts(), func(a, b Call) int { return len(a.Body) - len(b.Body) }).Body
 }
 
-// KeepsTo checks that at the kind's pace, no window holds more than so many calls even if one is a little late.
+// RequireRateWithin checks that at the kind's rate, no window of some seconds holds more than a number of calls, even
+// if one call is a little late.
 func (s Service) KeepsTo(t *testing.T, calls int, seconds float64) {
 	const slack = 0.1
 	sender, _ := s.Open(t, providertest.Accepts)
@@ -114,7 +115,7 @@ func (s Service) KeepsTo(t *testing.T, calls int, seconds float64) {
 	require.Greater(t, float64(calls)/sender.Describe().MostPerSecond, seconds+slack)
 }
 
-// Message is one for the member zhangsan.
+// Message returns a message to the member zhangsan.
 func Message(text string) provider.Message {
 	return provider.Message{ID: "m1", To: "zhangsan", Subject: "not for a chat", Text: text}
 }
@@ -129,7 +130,10 @@ func (s Service) play(t *testing.T, scene providertest.Scene) (*Server, provider
 		call, reply := Call{URL: r.URL, Body: string(body)}, server.reply
 		if isMessage(r) {
 			server.posts = append(server.posts, call)
-		} else if server.fetches = append(server.fetches, call); scene != providertest.BadCredentials {
+		} else {
+			server.fetches = append(server.fetches, call)
+		}
+		if !isMessage(r) && scene != providertest.BadCredentials {
 			reply = Reply{Body: fmt.Sprintf(`{"errcode": 0, "access_token": "%s%d", "expires_in": 7200}`, Token, len(server.fetches))}
 		}
 		w.WriteHeader(cmp.Or(reply.Status, http.StatusOK))

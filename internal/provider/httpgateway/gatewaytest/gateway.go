@@ -31,7 +31,7 @@ const (
 	// Throttle answers 429, and Refuse 400. Neither takes anything.
 	Throttle Verdict = "throttle"
 	Refuse   Verdict = "refuse"
-	// Lose hangs up without taking the call, and Mute after taking it.
+	// DropBefore closes the connection without taking the call, and DropAfter after taking it.
 	Lose Verdict = "lose"
 	Mute Verdict = "mute"
 )
@@ -70,7 +70,7 @@ func (g *Gateway) Decide(decide func(Message) Verdict) {
 	g.decide = decide
 }
 
-// StallAfter keeps back the answers, once so many messages are taken, until Open.
+// StallAfter holds back the responses once a number of messages are taken, until Resume.
 func (g *Gateway) StallAfter(taken int) {
 	g.Decide(func(Message) Verdict {
 		if len(g.taken) >= taken && g.gate == nil {
@@ -80,14 +80,16 @@ func (g *Gateway) StallAfter(taken int) {
 	})
 }
 
-// Open lets the stalled answers go, and accepts everything from now on.
+// Resume releases the stalled responses, and accepts everything from then on.
 func (g *Gateway) Open() {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	if g.gate != nil {
 		close(g.gate)
 	}
-	g.gate, g.waiting, g.decide = nil, 0, func(Message) Verdict { return Accept }
+	g.gate = nil
+	g.waiting = 0
+	g.decide = func(Message) Verdict { return Accept }
 }
 
 // Stalled counts the calls whose answers are kept back.
@@ -158,7 +160,7 @@ func (g *Gateway) take(messages []Message) (results []result, whole Verdict, gat
 	results = []result{}
 	var taken []Message
 	for _, m := range messages {
-		verdict := Retry // What makes a lookup's "absent" final.
+		verdict := Retry // Refusing an expired message is what makes a lookup's "absent" final.
 		if time.Now().Before(m.ExpiresAt) {
 			verdict = g.decide(m)
 		}
@@ -166,13 +168,15 @@ func (g *Gateway) take(messages []Message) (results []result, whole Verdict, gat
 		case Throttle, Refuse, Lose:
 			return nil, verdict, nil
 		case Mute:
-			whole, taken = Mute, append(taken, m)
+			whole = Mute
+			taken = append(taken, m)
 		case Accept:
 			taken = append(taken, m)
 		}
 		results = append(results, result{ID: m.ID, Status: verdict, Code: "CODE_" + string(verdict)})
 	}
-	if g.taken = append(g.taken, taken...); g.gate != nil {
+	g.taken = append(g.taken, taken...)
+	if g.gate != nil {
 		g.waiting++
 	}
 	return results, whole, g.gate

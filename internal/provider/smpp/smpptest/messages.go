@@ -20,7 +20,7 @@ type Part struct {
 	// To is in E.164.
 	ID, From, To, Text string
 	Coding             byte
-	// Header is the one that joins it to the other parts of a long message.
+	// Header is the concatenation header of a part of a long message.
 	Header []byte
 }
 
@@ -41,7 +41,8 @@ func readPart(id string, body []byte) Part {
 	if class&0x40 != 0 {
 		part.Header, content = content[:content[0]+1], content[content[0]+1:]
 	}
-	if part.Text = sms.DecodeGSM(content); part.Coding == 8 {
+	part.Text = sms.DecodeGSM(content)
+	if part.Coding == 8 {
 		units := make([]uint16, len(content)/2)
 		_, _ = binary.Decode(content, binary.BigEndian, units)
 		part.Text = string(utf16.Decode(units))
@@ -80,7 +81,8 @@ func (s *SMSC) Request(requests ...PDU) (answers []PDU) {
 		}
 		for _, request := range requests {
 			s.sequence++
-			request.Sequence, s.awaited[s.sequence] = s.sequence, make(chan PDU, 1)
+			request.Sequence = s.sequence
+			s.awaited[s.sequence] = make(chan PDU, 1)
 			awaited = append(awaited, s.awaited[s.sequence])
 			write(s.bound[len(s.bound)-1], request)
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The account that it knows.
+// The only account that the SMSC accepts.
 const (
 	SystemID = "hongyan"
 	Password = "s3cr3t-w"
@@ -77,7 +77,7 @@ func Serve(t testing.TB, listener net.Listener) *SMSC {
 	return s
 }
 
-// Config is that of a channel to it.
+// Config returns the configuration of a channel to this SMSC.
 func (s *SMSC) Config() map[string]any {
 	return map[string]any{"host": "127.0.0.1", "port": s.listener.Addr().(*net.TCPAddr).Port, "system_id": SystemID, "password": Password}
 }
@@ -103,7 +103,7 @@ func (s *SMSC) Offers() (count int) {
 	return count
 }
 
-// Binds counts the logins that it has allowed, and the logouts.
+// Binds counts the successful binds, and the unbinds.
 func (s *SMSC) Binds() (binds, unbinds int) {
 	s.locked(func() { binds, unbinds = s.binds, s.unbinds })
 	return binds, unbinds
@@ -129,7 +129,10 @@ func (s *SMSC) serve(socket net.Conn) {
 	defer socket.Close()
 	defer s.locked(func() { s.unbind(socket) })
 	var stopped bool
-	s.locked(func() { s.sockets, stopped = append(s.sockets, socket), s.stopped })
+	s.locked(func() {
+		s.sockets = append(s.sockets, socket)
+		stopped = s.stopped
+	})
 	for !stopped {
 		var header struct{ Length, Command, Status, Sequence uint32 }
 		if binary.Read(socket, binary.BigEndian, &header) != nil {
@@ -157,12 +160,14 @@ func (s *SMSC) handle(socket net.Conn, request PDU) (answer *PDU) {
 		if !bytes.HasPrefix(request.Body, []byte(SystemID+"\x00"+Password+"\x00")) {
 			return &PDU{Status: wrongPassword}
 		}
-		s.binds, s.bound = s.binds+1, append(s.bound, socket)
+		s.binds++
+		s.bound = append(s.bound, socket)
 		return &PDU{Body: []byte("smpptest\x00")}
 	case submitSM:
 		s.offers++
 		part := readPart(fmt.Sprintf("%08X", 0xa0+s.offers), request.Body)
-		if answer = Accept(part); s.script != nil {
+		answer = Accept(part)
+		if s.script != nil {
 			answer = s.script(part)
 		}
 		if answer != nil && answer.Status == 0 {

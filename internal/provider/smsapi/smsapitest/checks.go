@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// CheckInbound holds what a Listener made of any bytes to the rules of package provider.
+// CheckInbound checks what a CallbackReader made of arbitrary bytes against the rules of package provider.
 func CheckInbound(t *testing.T, inbound provider.Inbound, err error) {
 	if err != nil {
 		require.ErrorIs(t, err, provider.ErrMalformed)

@@ -36,7 +36,7 @@ type State[M any] struct {
 	Calls     []Call
 	Taken     []M
 	Catalogue provider.Catalogue
-	// Verdicts maps a number in E.164 to the code that refuses it, and "" to the one that refuses every send.
+	// ErrorCodes maps a number in E.164 to the code that refuses it, and "" to the code that refuses every send.
 	Verdicts map[string]string
 	loses    bool
 }
@@ -92,13 +92,13 @@ func (s *Server[M]) SetCatalogue(catalogue provider.Catalogue) {
 	s.Change(func(state *State[M]) { state.Catalogue = catalogue })
 }
 
-// Refuse has sends to a number in E.164, or with "" all sends, get one of the provider's codes. An empty code ends that.
-// The fake Aliyun also takes the name of an action.
+// Refuse makes sends to a number in E.164, or with "" all sends, fail with one of the provider's codes. An empty code
+// lets them succeed again. The fake Aliyun also takes the name of an action.
 func (s *Server[M]) Refuse(number, code string) {
 	s.Change(func(state *State[M]) { state.Verdicts[number] = code })
 }
 
-// LoseAnswers has messages taken, but answered with a proxy's time-out.
+// LoseAnswers makes the server accept messages, but respond with a proxy's time-out.
 func (s *Server[M]) LoseAnswers(lose bool) { s.Change(func(state *State[M]) { state.loses = lose }) }
 
 // Headers picks some of a request's headers.

@@ -39,22 +39,23 @@ func StartPulls(t testing.TB) *Pulls {
 	return p
 }
 
-// Config is that of a channel that pulls both.
+// Config returns the configuration of a channel that pulls both receipts and replies.
 func (p *Pulls) Config() map[string]any {
 	config := p.Server.Config()
 	config["endpoint"], config["pull_replies"], config["pull_receipts"] = p.url, true, true
 	return config
 }
 
-// AddReply has an answer from a number in E.164 wait for a pull. It can be asked for by number ever after.
+// AddReply queues a reply from a number in E.164 for a pull. It can always be fetched again by number.
 func (p *Pulls) AddReply(number, text string, at time.Time) {
 	p.Change(func(*State) {
 		row := object{"PhoneNumber": number, "ReplyContent": text, "ReplyTime": at.Unix(), "SignName": "鸿雁", "ExtendCode": ""}
-		p.waiting[PullReplies], p.replies = append(p.waiting[PullReplies], row), append(p.replies, row)
+		p.waiting[PullReplies] = append(p.waiting[PullReplies], row)
+		p.replies = append(p.replies, row)
 	})
 }
 
-// AddReport is Report, and has the statuses wait for a pull.
+// AddReport calls Report, and queues the statuses for a pull.
 func (p *Pulls) AddReport(number, code string) {
 	p.Report(number, code)
 	p.Change(func(state *State) {
@@ -73,12 +74,12 @@ func (p *Pulls) Left() (left int) {
 	return left
 }
 
-// RefusePulls has an action get a code. An empty one ends that.
+// RefusePulls makes an action fail with a code. An empty code lets it succeed again.
 func (p *Pulls) RefusePulls(action, code string) {
 	p.Change(func(*State) { p.refusals[action] = code })
 }
 
-// LoseNextHaul has the next call of an action that takes rows answered with a proxy's time-out.
+// LoseNextResponse makes the next call of an action that takes rows end in a proxy's time-out.
 func (p *Pulls) LoseNextHaul(action string) { p.Change(func(*State) { p.losing[action] = true }) }
 
 // AskedByNumber returns the numbers whose replies were asked for, in order.

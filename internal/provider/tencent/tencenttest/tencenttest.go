@@ -1,4 +1,4 @@
-// Package tencenttest plays Tencent Cloud's SMS API on loopback. It shares no code with the adapter.
+// Package tencenttest is a fake of Tencent Cloud's SMS API on loopback. It shares no code with the adapter.
 package tencenttest
 
 import (
@@ -16,14 +16,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi/smsapitest"
 )
 
-// The only credentials that it takes.
+// The only credentials that the fake accepts.
 const (
 	SecretID = "test-secret-id"
 	Secret   = "test-secret-key"
 	AppID    = "1400006666"
 )
 
-// Message is one that was taken.
+// Message is a message that the fake accepted.
 type Message struct {
 	To, Signature, Template, Serial string
 	// Content is what the list of records shows, and Refusal the code of a call that is listed but was not taken.
@@ -61,7 +61,7 @@ func Start(t testing.TB) *Server {
 	})}
 }
 
-// Config is that of a channel to this server.
+// Config returns the configuration of a channel to this server.
 func (s *Server) Config() map[string]any {
 	return object{"secret_id": SecretID, "secret_key": Secret, "sdk_app_id": AppID, "endpoint": s.URL}
 }

@@ -1,4 +1,4 @@
-// Package twiliotest plays Twilio's Messages API on loopback. It shares no code with the adapter.
+// Package twiliotest is a fake of Twilio's Messages API on loopback. It shares no code with the adapter.
 package twiliotest
 
 import (
@@ -19,14 +19,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi/smsapitest"
 )
 
-// The only credentials that it takes, and the number that Config sends from.
+// The only credentials that the fake accepts, and the number that Config sends from.
 const (
 	Account = "AC" + "00000000000000000000000000000001"
 	Secret  = "test-auth-token" //nolint:gosec // Only this fake takes it.
 	From    = "+14155550100"
 )
 
-// Message is one that was taken.
+// Message is a message that the fake accepted.
 type Message struct{ SID, To, From, Text, StatusCallback string }
 
 type object = map[string]any
@@ -37,7 +37,7 @@ type Server struct{ *smsapitest.Server[Message] }
 // Start serves until the test ends.
 func Start(t testing.TB) *Server { return &Server{smsapitest.Start(t, serve)} }
 
-// Config is that of a channel to this server.
+// Config returns the configuration of a channel to this server.
 func (s *Server) Config() map[string]any {
 	return object{"account_sid": Account, "auth_token": Secret, "from": From, "endpoint": s.URL}
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Secret is the one that every Receiver verifies with.
+// Secret is the signing secret of every Receiver.
 const Secret = "whsec_cmVjZWl2ZXItb24tbG9vcGJhY2stb25seQ==" //nolint:gosec // It guards nothing.
 
-// Event is one that a Receiver took.
+// Event is an event that a Receiver accepted.
 type Event struct {
 	// ID is its webhook-id, and Body all that was posted.
 	ID   string          `json:"-"`
@@ -48,7 +48,7 @@ func Start(t testing.TB) *Receiver {
 	return r
 }
 
-// Config is that of a webhook channel that posts here.
+// Config returns the configuration of a webhook channel that posts here.
 func (r *Receiver) Config() map[string]any { return map[string]any{"url": r.url, "secret": Secret} }
 
 // SetStatus changes the answer to a well-signed event. Only with a 2xx is the event taken.
@@ -58,7 +58,7 @@ func (r *Receiver) SetStatus(status int) {
 	r.status = status
 }
 
-// Events are those that it took, in order.
+// Events returns the accepted events, in order.
 func (r *Receiver) Events() []Event {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
