@@ -11,7 +11,7 @@ import (
 )
 
 // CheckConnection is the Check of a channel that has no call without side effects. It connects, and sends nothing.
-func Reach(ctx context.Context, target *egress.Target) Result {
+func CheckConnection(ctx context.Context, target *egress.Target) Result {
 	if err := target.Reach(ctx); err != nil {
 		return Result{Outcome: NotTaken, Code: egress.CodeOf(err)}
 	}

@@ -10,8 +10,8 @@ import (
 
 // The errors of a callback whose signature is wrong, or whose body cannot be parsed.
 var (
-	ErrForged    = problem.Define(problem.Forbidden, "forged_callback", "the signature is missing or wrong", "签名缺失或不正确")
-	ErrMalformed = problem.Define(problem.Invalid, "invalid_callback", "the callback cannot be read: %s", "无法解析回调内容：%s")
+	ErrBadSignature = problem.Define(problem.Forbidden, "forged_callback", "the signature is missing or wrong", "签名缺失或不正确")
+	ErrMalformed    = problem.Define(problem.Invalid, "invalid_callback", "the callback cannot be read: %s", "无法解析回调内容：%s")
 )
 
 // Inbound is the receipts and replies that come from a provider.
@@ -58,7 +58,7 @@ type Posted struct {
 // CallbackReader parses what a provider posts to a channel's callback URL.
 type Listener interface {
 	// ReadCallback returns every item that it can parse, even with ErrMalformed. With ErrBadSignature it returns none.
-	ReadCallback(posted Posted) (Inbound, error)
+	ReadCallback(request Posted) (Inbound, error)
 	// Acknowledgement is the answer that the provider expects once its callback is stored.
 	Acknowledgement() (contentType, body string)
 }

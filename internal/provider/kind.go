@@ -66,14 +66,14 @@ type Field struct {
 	Advanced bool      `json:"advanced" doc:"Whether most people leave it alone."`
 	Default  any       `json:"default,omitempty"`
 	Choices  []string  `json:"choices,omitempty" doc:"The only texts allowed."`
-	Least    int       `json:"least,omitempty"`
-	Most     int       `json:"most,omitempty" doc:"The bounds of an integer."`
+	Min      int       `json:"least,omitempty"`
+	Max      int       `json:"most,omitempty" doc:"The bounds of an integer."`
 }
 
 // Hidden reports whether the field's value is never shown.
 func (f Field) Hidden() bool { return f.Type == Secret || f.Type == Headers }
 
-const longestSetting = 4096
+const maxSettingLength = 4096
 
 // ErrConfig is for an adapter's own checks of its configuration. Its arguments are the message in English and in
 // Chinese.
@@ -127,8 +127,8 @@ func (s Setup) Decode(fields []Field, into any, retired ...string) error {
 func (f Field) check(value any) *problem.Problem {
 	switch f.Type {
 	case Integer:
-		if n, ok := value.(float64); !ok || n != math.Trunc(n) || n < float64(f.Least) || n > float64(f.Most) {
-			return errInteger.New(f.Least, f.Most)
+		if n, ok := value.(float64); !ok || n != math.Trunc(n) || n < float64(f.Min) || n > float64(f.Max) {
+			return errInteger.New(f.Min, f.Max)
 		}
 	case Switch:
 		if _, ok := value.(bool); !ok {
@@ -148,8 +148,8 @@ func (f Field) check(value any) *problem.Problem {
 		if f.Choices != nil && !slices.Contains(f.Choices, text) {
 			return errChoice.New(strings.Join(f.Choices, ", "))
 		}
-		if !ok || len(text) > longestSetting || strings.ContainsAny(text, "\r\n\x00") {
-			return errText.New(longestSetting)
+		if !ok || len(text) > maxSettingLength || strings.ContainsAny(text, "\r\n\x00") {
+			return errText.New(maxSettingLength)
 		}
 	}
 	return nil

@@ -46,23 +46,23 @@ func (s *sender) call(ctx context.Context, action string, query, form url.Values
 	if err != nil {
 		return response, "", err
 	}
-	var answered struct{ Code string }
-	_ = json.Unmarshal(response.Body, &answered) // A body that is not JSON has no code.
-	if answered.Code == success && response.Status != http.StatusOK {
+	var parsed struct{ Code string }
+	_ = json.Unmarshal(response.Body, &parsed) // A body that is not JSON has no code.
+	if parsed.Code == success && response.Status != http.StatusOK {
 		return egress.Response{Status: http.StatusOK}, "", nil // The response contradicts itself, so its status proves nothing either.
 	}
-	return response, answered.Code, nil
+	return response, parsed.Code, nil
 }
 
 // query makes a call that sends no message, and decodes its response.
-func (s *sender) ask(ctx context.Context, action string, query url.Values, into any) error {
+func (s *sender) query(ctx context.Context, action string, query url.Values, into any) error {
 	switch response, code, err := s.call(ctx, action, query, nil); {
 	case err != nil:
 		return err
 	case code == "":
-		return smsapi.Unexplained(response)
+		return smsapi.StatusError(response)
 	case code != success:
-		return smsapi.Refusal(smsapi.Code(code))
+		return smsapi.Refusal(smsapi.SafeCode(code))
 	case json.Unmarshal(response.Body, into) != nil:
 		return smsapi.Refusal(provider.Unreadable)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // callbackItem is an SmsReport, which has Success, or an SmsUp, which has Content.
-type pushed struct {
+type callbackItem struct {
 	Number   smsapi.Scalar `json:"phone_number"`
 	Success  smsapi.Scalar `json:"success"`
 	Code     smsapi.Scalar `json:"err_code"`
@@ -21,13 +21,13 @@ func (*sender) Acknowledgement() (contentType, body string) {
 	return "application/json", `{"code":0,"msg":"成功"}`
 }
 
-func (*sender) ReadCallback(posted provider.Posted) (provider.Inbound, error) {
-	return smsapi.ReadItems(posted.Body, addPushed)
+func (*sender) ReadCallback(request provider.Posted) (provider.Inbound, error) {
+	return smsapi.ReadItems(request.Body, addItem)
 }
 
-func addPushed(inbound *provider.Inbound, item pushed) (readable bool) {
-	label, abroad := strings.CutSuffix(string(item.OutID), abroadMark)
-	number := inE164(string(item.Number), abroad)
+func addItem(inbound *provider.Inbound, item callbackItem) (readable bool) {
+	label, abroad := strings.CutSuffix(string(item.OutID), abroadSuffix)
+	number := toE164(string(item.Number), abroad)
 	switch {
 	case !smsapi.IsRecipient(number):
 		return false
@@ -40,7 +40,7 @@ func addPushed(inbound *provider.Inbound, item pushed) (readable bool) {
 	case item.Success == "" && item.Content != nil:
 		reply := provider.Reply{From: number, Text: *item.Content, Reference: string(item.Sequence)}
 		// A reply has no OutId to tell which country it is from.
-		if other := inE164(string(item.Number), true); other != number && mayBeANumber(other) {
+		if other := toE164(string(item.Number), true); other != number && mayBeANumber(other) {
 			reply.OrFrom = other
 		}
 		inbound.Replies = append(inbound.Replies, reply)

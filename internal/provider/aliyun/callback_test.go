@@ -21,7 +21,7 @@ const (
 		{"phone_number": "13900139000", "content": "R", "sequence_id": "42"}]`
 )
 
-func TestABadItemSpoilsNoOther(t *testing.T) {
+func TestABadItemDoesNotAffectOthers(t *testing.T) {
 	_, sender := start(t)
 	inbound, err := sender.ReadCallback(provider.Posted{Body: []byte(mixed)})
 	require.ErrorIs(t, err, provider.ErrMalformed)

@@ -21,7 +21,7 @@ var uses = map[string]provider.Use{"验证码类型": provider.ForCodes}
 const abroadType = "3"
 
 // catalogueItem is a signature or a template.
-type filed struct {
+type catalogueItem struct {
 	SignName, TemplateCode, TemplateName, TemplateContent string
 	OuterTemplateType                                     smsapi.Scalar
 	AuditStatus, BusinessType                             string
@@ -44,29 +44,29 @@ func (s *sender) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 	if err != nil {
 		return provider.Catalogue{}, err
 	}
-	return provider.Catalogue{Signatures: xslices.Map(signatures, filed.signature), Templates: xslices.Map(templates, filed.template)}, nil
+	return provider.Catalogue{Signatures: xslices.Map(signatures, catalogueItem.signature), Templates: xslices.Map(templates, catalogueItem.template)}, nil
 }
 
-func (s *sender) list(ctx context.Context, action string) ([]filed, error) {
-	return smsapi.AllPages(func(index int) ([]filed, bool, error) { return s.listPage(ctx, action, index) })
+func (s *sender) list(ctx context.Context, action string) ([]catalogueItem, error) {
+	return smsapi.AllPages(func(index int) ([]catalogueItem, bool, error) { return s.listPage(ctx, action, index) })
 }
 
-func (s *sender) listPage(ctx context.Context, action string, index int) (items []filed, last bool, err error) {
-	var answered struct {
+func (s *sender) listPage(ctx context.Context, action string, index int) (items []catalogueItem, last bool, err error) {
+	var parsed struct {
 		TotalCount                   smsapi.Scalar
-		SmsSignList, SmsTemplateList []filed
+		SmsSignList, SmsTemplateList []catalogueItem
 	}
-	err = s.ask(ctx, action, url.Values{"PageIndex": {strconv.Itoa(index + 1)}, "PageSize": {strconv.Itoa(pageSize)}}, &answered)
-	items = append(append(items, answered.SmsSignList...), answered.SmsTemplateList...)
-	return items, isLast(index, len(items), answered.TotalCount), err
+	err = s.query(ctx, action, url.Values{"PageIndex": {strconv.Itoa(index + 1)}, "PageSize": {strconv.Itoa(pageSize)}}, &parsed)
+	items = append(append(items, parsed.SmsSignList...), parsed.SmsTemplateList...)
+	return items, isLast(index, len(items), parsed.TotalCount), err
 }
 
-func (f filed) signature() provider.FiledSignature {
+func (f catalogueItem) signature() provider.FiledSignature {
 	state, reason := f.review()
 	return provider.FiledSignature{Name: f.SignName, OnlyFor: uses[f.BusinessType], State: state, Reason: reason}
 }
 
-func (f filed) template() provider.FiledTemplate {
+func (f catalogueItem) template() provider.FiledTemplate {
 	state, reason := f.review()
 	return provider.FiledTemplate{
 		Code: f.TemplateCode, Name: f.TemplateName, Kind: kinds[f.OuterTemplateType], Wording: f.TemplateContent,
@@ -74,7 +74,7 @@ func (f filed) template() provider.FiledTemplate {
 	}
 }
 
-func (f filed) review() (state provider.Review, reason string) {
+func (f catalogueItem) review() (state provider.Review, reason string) {
 	switch f.AuditStatus {
 	case "AUDIT_STATE_PASS":
 		return provider.Passed, ""

@@ -17,16 +17,16 @@ const (
 )
 
 // codeTable classifies the codes of calls, and gives the number faults in reports and lookups.
-var classes = smsapi.Classes{
-	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: eitherWay(`CUSTOMER_REFUSED BLACK_KEY_CONTROL_LIMIT USER_REJECT MOBILE_IN_BLACK`)},
-	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: eitherWay(`MOBILE_NUMBER_ILLEGAL INVALID_NUMBER MOBILE_NOT_ON_SERVICE
+var codeTable = smsapi.CodeTable{
+	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: withOptionalPrefix(`CUSTOMER_REFUSED BLACK_KEY_CONTROL_LIMIT USER_REJECT MOBILE_IN_BLACK`)},
+	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: withOptionalPrefix(`MOBILE_NUMBER_ILLEGAL INVALID_NUMBER MOBILE_NOT_ON_SERVICE
 		MOBILE_ACCOUNT_ABNORMAL`)},
-	{Outcome: provider.Rejected, Codes: eitherWay(`DOMESTIC_NUMBER_NOT_SUPPORTED MOBILE_COUNT_OVER_LIMIT SMS_TEST_NUMBER_LIMIT
+	{Outcome: provider.Rejected, Codes: withOptionalPrefix(`DOMESTIC_NUMBER_NOT_SUPPORTED MOBILE_COUNT_OVER_LIMIT SMS_TEST_NUMBER_LIMIT
 		INVALID_PARAMETERS INVALID_JSON_PARAM PARAM_LENGTH_LIMIT PARAM_NOT_SUPPORT_URL SMS_CONTENT_ILLEGAL TEMPLATE_PARAMS_ILLEGAL`)},
-	{Outcome: provider.Retry, Codes: eitherWay(`BUSINESS_LIMIT_CONTROL`)},
-	{Outcome: provider.Unapproved, Codes: eitherWay(`SMS_SIGN* SIGN_STATE_ILLEGAL SIGN_NAME_ILLEGAL SMS_TEMPLATE_ILLEGAL
+	{Outcome: provider.Retry, Codes: withOptionalPrefix(`BUSINESS_LIMIT_CONTROL`)},
+	{Outcome: provider.Unapproved, Codes: withOptionalPrefix(`SMS_SIGN* SIGN_STATE_ILLEGAL SIGN_NAME_ILLEGAL SMS_TEMPLATE_ILLEGAL
 		SMS_TEST_SIGN_TEMPLATE_LIMIT EXTEND_CODE_ERROR TEMPLATE_MISSING_PARAMETERS`)},
-	{Outcome: provider.NotTaken, Codes: eitherWay(`DAY_LIMIT_CONTROL MONTH_LIMIT_CONTROL AMOUNT_NOT_ENOUGH OUT_OF_SERVICE ACCOUNT_*
+	{Outcome: provider.NotTaken, Codes: withOptionalPrefix(`DAY_LIMIT_CONTROL MONTH_LIMIT_CONTROL AMOUNT_NOT_ENOUGH OUT_OF_SERVICE ACCOUNT_*
 		SECURITY_FROZEN_ACCOUNT PRODUCT_UN_SUBSCRIPT PRODUCT_UNSUBSCRIBE FUNCTION_NOT_OPENED DENY_IP_RANGE Forbidden*`)},
 	{Outcome: provider.NotTaken, Codes: `Throttling* isp.RAM_PERMISSION_DENY InvalidAccessKeyId* SignatureDoesNotMatch IncompleteSignature
 		InvalidTimeStamp*`},
@@ -40,7 +40,7 @@ var classes = smsapi.Classes{
 var onlyReported = strings.Fields(`USER_REJECT MOBILE_IN_BLACK INVALID_NUMBER MOBILE_NOT_ON_SERVICE MOBILE_ACCOUNT_ABNORMAL`)
 
 // withOptionalPrefix lists codes with and without the caller's prefix, which Aliyun does not always write.
-func eitherWay(codes string) string {
+func withOptionalPrefix(codes string) string {
 	return codes + " " + callerPrefix + strings.Join(strings.Fields(codes), " "+callerPrefix)
 }
 
@@ -54,8 +54,8 @@ func receipt(delivered bool, code string) *provider.Receipt {
 	case code == "REQUEST_SUCCESS":
 		return nil
 	case delivered:
-		return &provider.Receipt{Delivered: true, Code: smsapi.Code(code)}
+		return &provider.Receipt{Delivered: true, Code: smsapi.SafeCode(code)}
 	}
-	result, listed := classes.Of(code)
+	result, listed := codeTable.Classify(code)
 	return &provider.Receipt{Code: result.Code, Fault: result.Fault, MayEcho: listed && !slices.Contains(onlyReported, code)}
 }

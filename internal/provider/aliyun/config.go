@@ -7,7 +7,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-const largestBatch = 100
+const maxBatchSize = 100
 
 var fields = []provider.Field{
 	{Name: "access_key_id", Type: provider.Text, Required: true, Label: provider.Say("AccessKey ID", "AccessKey ID")},
@@ -22,10 +22,10 @@ var fields = []provider.Field{
 		Hint: provider.Say("The same for SmsReport.", "同上，用于状态报告（SmsReport）。"),
 	},
 	{
-		Name: "batch_size", Type: provider.Integer, Advanced: true, Least: 1, Most: largestBatch, Default: largestBatch,
+		Name: "batch_size", Type: provider.Integer, Advanced: true, Min: 1, Max: maxBatchSize, Default: maxBatchSize,
 		Label: provider.Say("Messages a call", "每次请求条数"),
 	},
-	smsapi.LongestValueField(35),
+	smsapi.MaxValueLengthField(35),
 	smsapi.AllowLinksField,
 	smsapi.EndpointField("https://dysmsapi.aliyuncs.com"),
 	{Name: "token_endpoint", Type: provider.Text, Advanced: true, Label: provider.Say("Endpoint of the queues’ tokens", "队列令牌接入地址")},

@@ -13,7 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-const longestFilingReason = 200
+const maxFilingReasonLength = 200
 
 var (
 	// The values of RegisterStatus.
@@ -21,26 +21,26 @@ var (
 		"-2": sms.FilingMissing, "-1": sms.FilingPending, "0": sms.FilingFailed, "1": sms.FilingUnproven, "2": sms.FilingLapsed, "3": sms.FilingGood,
 	}
 	// temporaryCode matches the errors that a later call may not get.
-	passing = regexp.MustCompile(`^(?:Throttling|isp\.SYSTEM_ERROR|InternalError|ServiceUnavailable|SignatureNonceUsed|http_429|http_5|` + provider.Unreadable + `)`)
+	temporaryCode = regexp.MustCompile(`^(?:Throttling|isp\.SYSTEM_ERROR|InternalError|ServiceUnavailable|SignatureNonceUsed|http_429|http_5|` + provider.Unreadable + `)`)
 )
 
 func (s *sender) Filing(ctx context.Context, signature string) (sms.Filing, error) {
-	var answered struct {
+	var parsed struct {
 		SignIspRegisterDetailList []struct {
 			OperatorCode          string
 			RegisterStatus        smsapi.Scalar
 			RegisterStatusReasons []struct{ ReasonDescList []string }
 		}
 	}
-	err := s.ask(ctx, "GetSmsSign", url.Values{"SignName": {signature}}, &answered)
-	if refusal, refused := errors.AsType[smsapi.Refusal](err); refused && !passing.MatchString(string(refusal)) {
+	err := s.query(ctx, "GetSmsSign", url.Values{"SignName": {signature}}, &parsed)
+	if refusal, refused := errors.AsType[smsapi.Refusal](err); refused && !temporaryCode.MatchString(string(refusal)) {
 		return sms.UnknownFiling(string(refusal)), nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	filing := sms.UnknownFiling("")
-	for _, detail := range answered.SignIspRegisterDetailList {
+	for _, detail := range parsed.SignIspRegisterDetailList {
 		at := slices.IndexFunc(filing, func(c sms.CarrierFiling) bool { return c.Carrier == detail.OperatorCode })
 		state, known := filingStates[detail.RegisterStatus]
 		if at < 0 || !known {
@@ -51,7 +51,7 @@ func (s *sender) Filing(ctx context.Context, signature string) (sms.Filing, erro
 			reasons = append(reasons, reason.ReasonDescList...)
 		}
 		filing[at].State = state
-		filing[at].Reason = provider.Clip(strings.Join(reasons, " "), longestFilingReason)
+		filing[at].Reason = provider.Clip(strings.Join(reasons, " "), maxFilingReasonLength)
 	}
 	return filing, nil
 }

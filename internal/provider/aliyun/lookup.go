@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	pageSize = 50
-	keptFor  = 30 * 24 * time.Hour
+	pageSize        = 50
+	detailRetention = 30 * 24 * time.Hour
 	// maxTimeDifference is how far Aliyun's time for a message may lie from ours: the call's duration plus clock skew.
-	slack = 15 * time.Minute
+	maxTimeDifference = 15 * time.Minute
 
 	inFlight, failed, delivered = "1", "2", "3"
 )
@@ -29,8 +29,8 @@ type detail struct {
 }
 
 // Find never returns Absent, since Aliyun does not promise that its list is complete.
-func (s *sender) Find(ctx context.Context, questions []provider.Question) (map[string]provider.Finding, error) {
-	return smsapi.FindEach(ctx, questions, classes, s.find)
+func (s *sender) Find(ctx context.Context, lookups []provider.Question) (map[string]provider.Finding, error) {
+	return smsapi.FindEach(ctx, lookups, codeTable, s.find)
 }
 
 func (s *sender) find(ctx context.Context, q provider.Question) (*provider.Finding, error) {
@@ -43,7 +43,7 @@ func (s *sender) find(ctx context.Context, q provider.Question) (*provider.Findi
 			return nil, err
 		}
 		details = slices.DeleteFunc(details, func(d detail) bool { return string(d.OutID) != outID(q.Label, q.To) })
-		if finding := judge(unexplained(details, q.Others, day)); finding != nil {
+		if finding := lookupResultOf(withoutEarlierRefusals(details, q.Others, day)); finding != nil {
 			return finding, nil
 		}
 	}
@@ -53,8 +53,8 @@ func (s *sender) find(ctx context.Context, q provider.Question) (*provider.Findi
 // daysOf lists the days under which Aliyun may have filed a message, the likeliest first.
 func daysOf(sentAt, now time.Time) (days []string) {
 	name := func(at time.Time) string { return at.In(beijing).Format("20060102") }
-	for _, at := range []time.Time{sentAt, sentAt.Add(slack), sentAt.Add(-slack)} {
-		if day := name(at); name(now.Add(-keptFor)) < day && day <= name(now) && !slices.Contains(days, day) {
+	for _, at := range []time.Time{sentAt, sentAt.Add(maxTimeDifference), sentAt.Add(-maxTimeDifference)} {
+		if day := name(at); name(now.Add(-detailRetention)) < day && day <= name(now) && !slices.Contains(days, day) {
 			days = append(days, day)
 		}
 	}
@@ -63,15 +63,15 @@ func daysOf(sentAt, now time.Time) (days []string) {
 
 func (s *sender) details(ctx context.Context, number, day string) ([]detail, error) {
 	return smsapi.AllPages(func(page int) ([]detail, bool, error) {
-		var answered struct {
+		var parsed struct {
 			TotalCount        smsapi.Scalar
 			SmsSendDetailDTOs struct{ SmsSendDetailDTO []detail }
 		}
-		err := s.ask(ctx, "QuerySendDetails", url.Values{
-			"PhoneNumber": {dialled(number)}, "SendDate": {day}, "PageSize": {strconv.Itoa(pageSize)}, "CurrentPage": {strconv.Itoa(page + 1)},
-		}, &answered)
-		details := answered.SmsSendDetailDTOs.SmsSendDetailDTO
-		return details, isLast(page, len(details), answered.TotalCount), err
+		err := s.query(ctx, "QuerySendDetails", url.Values{
+			"PhoneNumber": {fromE164(number)}, "SendDate": {day}, "PageSize": {strconv.Itoa(pageSize)}, "CurrentPage": {strconv.Itoa(page + 1)},
+		}, &parsed)
+		details := parsed.SmsSendDetailDTOs.SmsSendDetailDTO
+		return details, isLast(page, len(details), parsed.TotalCount), err
 	})
 }
 
@@ -84,7 +84,7 @@ func isLast(page, items int, totalCount smsapi.Scalar) bool {
 
 // withoutEarlierRefusals removes one failed row for each earlier attempt of that day that was refused with the row's
 // code. Aliyun may list such a call, and it says nothing about the attempt that is being looked up.
-func unexplained(details []detail, earlier []provider.Attempt, day string) []detail {
+func withoutEarlierRefusals(details []detail, earlier []provider.Attempt, day string) []detail {
 	for _, attempt := range earlier {
 		at := slices.IndexFunc(details, func(d detail) bool {
 			return d.SendStatus == failed && withoutPrefix(string(d.ErrCode)) == withoutPrefix(attempt.Code)
@@ -98,10 +98,10 @@ func unexplained(details []detail, earlier []provider.Attempt, day string) []det
 
 // lookupResultOf combines all attempts under one OutId. A message is undelivered only if no attempt arrived or still
 // may.
-func judge(details []detail) *provider.Finding {
+func lookupResultOf(details []detail) *provider.Finding {
 	codes := map[smsapi.Scalar]string{}
 	for _, d := range details {
-		if kept, _ := classes.Of(codes[d.SendStatus]); kept.Fault != provider.OptedOut {
+		if cached, _ := codeTable.Classify(codes[d.SendStatus]); cached.Fault != provider.OptedOut {
 			codes[d.SendStatus] = string(d.ErrCode)
 		}
 	}

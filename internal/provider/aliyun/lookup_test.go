@@ -15,7 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi/smsapitest"
 )
 
-func TestALostAnswerIsFoundAndNothingIsDenied(t *testing.T) {
+func TestALookupFindsALostResponseAndNeverReportsAbsent(t *testing.T) {
 	server, sender := start(t)
 	server.LoseAnswers(true)
 	require.Equal(t, provider.Unknown, providertest.Send(t, sender, message(first, "a")).Results[0].Outcome)
@@ -39,11 +39,11 @@ func TestALookupReadsPastMidnightAndTheFirstPage(t *testing.T) {
 			filed("dead", "INVALID_NUMBER"), filed("resent", "DELIVERED"), filed("resent", "EXPIRED"),
 			filed("on its way", ""), filed("on its way", "EXPIRED"))
 	})
-	var questions []provider.Question
+	var lookups []provider.Question
 	for _, label := range []string{"", "dead", "resent", "on its way"} {
-		questions = append(questions, provider.Question{ID: label, To: first, Label: label, SentAt: midnight.Add(-time.Second)})
+		lookups = append(lookups, provider.Question{ID: label, To: first, Label: label, SentAt: midnight.Add(-time.Second)})
 	}
-	found, err := sender.Find(t.Context(), questions)
+	found, err := sender.Find(t.Context(), lookups)
 	require.NoError(t, err)
 	require.Equal(t, map[string]provider.Finding{
 		"dead":       {Outcome: provider.Accepted, Receipt: &provider.Receipt{Code: "INVALID_NUMBER", Fault: provider.Dead}},

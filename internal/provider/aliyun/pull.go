@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	usualTokenEndpoint = "https://dybaseapi.aliyuncs.com" //nolint:gosec // It is a host.
-	usualQueueEndpoint = "https://1943695596114318.mns.cn-hangzhou.aliyuncs.com"
+	defaultTokenEndpoint = "https://dybaseapi.aliyuncs.com" //nolint:gosec // It is a host.
+	defaultQueueEndpoint = "https://1943695596114318.mns.cn-hangzhou.aliyuncs.com"
 	// A pull brings few items, so one reader would take hours over a large campaign's reports.
-	backlogHelpers = 7
+	backlogWorkers = 7
 )
 
 var (
@@ -42,11 +42,11 @@ type puller struct {
 // withQueues makes a sender a provider.Puller if it names a queue.
 func withQueues(client *egress.Client, s *sender) (provider.Sender, error) {
 	c := s.config
-	tokens, err := smsapi.EndpointAt(client, "token_endpoint", cmp.Or(c.TokenEndpoint, s.besideEndpoint(usualTokenEndpoint)), nil)
+	tokens, err := smsapi.EndpointAt(client, "token_endpoint", cmp.Or(c.TokenEndpoint, s.relatedEndpoint(defaultTokenEndpoint)), nil)
 	if err != nil {
 		return nil, err
 	}
-	host, err := smsapi.EndpointAt(client, "queue_endpoint", cmp.Or(c.QueueEndpoint, s.besideEndpoint(usualQueueEndpoint)), nil)
+	host, err := smsapi.EndpointAt(client, "queue_endpoint", cmp.Or(c.QueueEndpoint, s.relatedEndpoint(defaultQueueEndpoint)), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func withQueues(client *egress.Client, s *sender) (provider.Sender, error) {
 		}
 		q := &queue{config: c, name: named.name, messageType: named.messageType, tokens: tokens, host: host}
 		source := provider.Source{Topic: named.topic, Name: strings.ToLower(named.name), Field: named.field}
-		feeds = append(feeds, smsapi.Feed{Source: source, Fetch: q.receive, Helpers: backlogHelpers})
+		feeds = append(feeds, smsapi.Feed{Source: source, Fetch: q.receive, ExtraWorkers: backlogWorkers})
 	}
 	if feeds == nil {
 		return s, nil
@@ -77,7 +77,7 @@ func withQueues(client *egress.Client, s *sender) (provider.Sender, error) {
 
 // relatedEndpoint returns the usual endpoint only for a channel that sends to Aliyun itself. A channel that sends to a
 // relay or a fake makes all its calls there.
-func (s *sender) besideEndpoint(usual string) string {
+func (s *sender) relatedEndpoint(usual string) string {
 	if strings.HasSuffix(strings.ToLower((&url.URL{Host: s.target.Host()}).Hostname()), ".aliyuncs.com") {
 		return usual
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/providertest"
 )
 
-func TestAQueueGivesWhatAPushWouldAndABadItemSpoilsNoOther(t *testing.T) {
+func TestAQueueGivesWhatAPushWouldAndSkipsBadItems(t *testing.T) {
 	server := aliyuntest.StartQueues(t)
 	puller, inbox := providertest.OpenIdle(t, aliyun.Kind, server.Config())
 	require.Equal(t, provider.Accepted, providertest.Send(t, puller.(provider.Sender), message(first, "x")).Results[0].Outcome, "it sends without running")

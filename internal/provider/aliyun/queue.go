@@ -20,7 +20,7 @@ import (
 
 const (
 	queueVersion = "2015-06-06"
-	largestPull  = 16
+	maxPullSize  = 16
 	queueTimeout = 10 * time.Second
 	// noMessage is the code of a pull from an empty queue, and of the deletion of an item that is already gone.
 	noMessage = "MessageNotExist"
@@ -36,27 +36,27 @@ type queue struct {
 	token             atomic.Pointer[token]
 }
 
-// queueAnswer is a list of Messages, a list of Errors, or one Error.
-type queueAnswer struct {
+// queueResponse is a list of Messages, a list of Errors, or one Error.
+type queueResponse struct {
 	XMLName  xml.Name
 	Code     string
-	Messages []queued `xml:"Message"`
-	Failures []string `xml:"Error>ErrorCode"`
+	Messages []queueMessage `xml:"Message"`
+	Failures []string       `xml:"Error>ErrorCode"`
 }
 
-type queued struct {
+type queueMessage struct {
 	ID                         string `xml:"MessageId"`
 	ReceiptHandle, MessageBody string
 }
 
 // receive fetches items, which MNS then hides from other readers for a while. They reappear unless they are deleted.
-func (q *queue) receive(ctx context.Context, patient bool) (haul provider.Haul) {
+func (q *queue) receive(ctx context.Context, longPoll bool) (pulled provider.Haul) {
 	wait := time.Second
-	if patient {
-		wait = smsapi.LongestPause
+	if longPoll {
+		wait = smsapi.MaxPollInterval
 	}
 	answer, err := q.call(ctx, wait, egress.Request{
-		Method: http.MethodGet, Query: fmt.Sprintf("numOfMessages=%d&waitseconds=%.0f", largestPull, wait.Seconds()),
+		Method: http.MethodGet, Query: fmt.Sprintf("numOfMessages=%d&waitseconds=%.0f", maxPullSize, wait.Seconds()),
 	})
 	if err != nil || answer.Code == noMessage {
 		return provider.Haul{Code: smsapi.Checked(err).Code}
@@ -64,29 +64,29 @@ func (q *queue) receive(ctx context.Context, patient bool) (haul provider.Haul) 
 	var handles []string
 	for _, item := range answer.Messages {
 		handles = append(handles, item.ReceiptHandle)
-		if !item.addTo(&haul.Inbound) {
-			haul.Unreadable++
+		if !item.addTo(&pulled.Inbound) {
+			pulled.Unreadable++
 		}
 	}
-	haul.Items = len(handles)
-	haul.Full = haul.Items == largestPull
-	if haul.Items > 0 {
-		haul.Delete = func(ctx context.Context) string { return q.delete(ctx, handles) }
+	pulled.Items = len(handles)
+	pulled.Full = pulled.Items == maxPullSize
+	if pulled.Items > 0 {
+		pulled.Delete = func(ctx context.Context) string { return q.delete(ctx, handles) }
 	}
-	return haul
+	return pulled
 }
 
-func (m queued) addTo(inbound *provider.Inbound) (readable bool) {
+func (m queueMessage) addTo(inbound *provider.Inbound) (readable bool) {
 	body, err := base64.StdEncoding.DecodeString(strings.TrimSpace(m.MessageBody))
 	if err != nil { // MNS leaves the encoding to the writer.
 		body = []byte(m.MessageBody)
 	}
-	var item pushed
+	var item callbackItem
 	if json.Unmarshal(body, &item) != nil {
 		return false
 	}
 	item.Sequence = cmp.Or(item.Sequence, smsapi.Scalar(m.ID))
-	return addPushed(inbound, item)
+	return addItem(inbound, item)
 }
 
 func (q *queue) delete(ctx context.Context, handles []string) (code string) {
@@ -97,13 +97,13 @@ func (q *queue) delete(ctx context.Context, handles []string) (code string) {
 	answer, err := q.call(ctx, 0, egress.Request{Method: http.MethodDelete, Body: append([]byte(strings.TrimSpace(xml.Header)), list...)})
 	for _, failure := range answer.Failures {
 		if failure != noMessage && failure != staleHandle {
-			return smsapi.Code(failure)
+			return smsapi.SafeCode(failure)
 		}
 	}
 	return smsapi.Checked(err).Code
 }
 
-func (q *queue) call(ctx context.Context, wait time.Duration, request egress.Request) (answer queueAnswer, err error) {
+func (q *queue) call(ctx context.Context, wait time.Duration, request egress.Request) (answer queueResponse, err error) {
 	ctx, cancel := context.WithTimeout(ctx, wait+queueTimeout)
 	defer cancel()
 	key, err := q.currentToken(ctx)
@@ -122,9 +122,9 @@ func (q *queue) call(ctx context.Context, wait time.Duration, request egress.Req
 	}
 	q.token.Store(nil) // The token may have expired early.
 	if answer.Code != "" {
-		return answer, smsapi.Refusal(smsapi.Code(answer.Code))
+		return answer, smsapi.Refusal(smsapi.SafeCode(answer.Code))
 	}
-	return answer, smsapi.Unexplained(response)
+	return answer, smsapi.StatusError(response)
 }
 
 func (t *token) headersFor(r egress.Request) http.Header {

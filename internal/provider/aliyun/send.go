@@ -20,9 +20,9 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 	case code == success:
 		return provider.All(messages, provider.Accepted, "")
 	case code == missingValue && slices.ContainsFunc(messages, hasEmptyValue): // The empty value is at fault, and the template may be valid.
-		return smsapi.Blame(messages, provider.Result{Outcome: provider.Rejected, Code: code})
+		return smsapi.ApplyResult(messages, provider.Result{Outcome: provider.Rejected, Code: code})
 	default:
-		return classes.OfCall(messages, response, code)
+		return codeTable.ClassifyCall(messages, response, code)
 	}
 }
 
@@ -30,7 +30,7 @@ func sendCall(messages []provider.Message) (action string, query, form url.Value
 	first := messages[0]
 	query = url.Values{"TemplateCode": {first.Approved.Code}, "OutId": {outID(first.Label, first.To)}}
 	if len(messages) == 1 {
-		query.Set("PhoneNumbers", dialled(first.To))
+		query.Set("PhoneNumbers", fromE164(first.To))
 		query.Set("SignName", first.Approved.Signature)
 		if len(first.Values) > 0 {
 			query.Set("TemplateParam", string(smsapi.JSON(byName(first.Values))))
@@ -40,7 +40,7 @@ func sendCall(messages []provider.Message) (action string, query, form url.Value
 	var numbers, signatures []string
 	var values []map[string]string
 	for _, m := range messages {
-		numbers = append(numbers, dialled(m.To))
+		numbers = append(numbers, fromE164(m.To))
 		signatures = append(signatures, first.Approved.Signature)
 		values = append(values, byName(m.Values))
 	}

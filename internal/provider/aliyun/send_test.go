@@ -48,13 +48,13 @@ func TestConformance(t *testing.T) {
 			return provider.Posted{Body: fmt.Appendf(nil, `[{"phone_number": %q, "success": false, "err_code": "isv.CUSTOMER_REFUSED", "out_id": "label"}]`, to[3:])}
 		},
 		Reply: func(from, text string) provider.Posted { return provider.Posted{Body: aliyuntest.Reply(from, text, 1)} },
-		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
+		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
 			server := aliyuntest.Start(t)
-			server.Refuse("", map[providertest.Scene]string{
+			server.Refuse("", map[providertest.Scenario]string{
 				providertest.Rejects: "isv.MOBILE_NUMBER_ILLEGAL", providertest.Throttles: "Throttling.User",
 				providertest.OptedOut: "isv.BLACK_KEY_CONTROL_LIMIT", providertest.Suspended: "isv.SECURITY_FROZEN_ACCOUNT",
 			}[scene])
-			stage := providertest.Stage{Config: server.Config()}
+			stage := providertest.Fake{Config: server.Config()}
 			if scene == providertest.BadCredentials {
 				stage.Config["access_key_secret"] = aliyuntest.Secret + "-old"
 			}
@@ -113,7 +113,7 @@ func TestErrorsAreClassedByWhoMayBeAtFault(t *testing.T) {
 	}
 }
 
-func TestAnEmptyValueDoesNotCondemnItsTemplate(t *testing.T) {
+func TestAnEmptyValueDoesNotMarkItsTemplateUnapproved(t *testing.T) {
 	server, sender := start(t)
 	server.Refuse(second, "isv.TEMPLATE_MISSING_PARAMETERS")
 	require.Equal(t, provider.Refused, providertest.Send(t, sender, message(first, "a"), message(second, "")).Results[0].Outcome)

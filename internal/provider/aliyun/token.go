@@ -17,7 +17,7 @@ import (
 )
 
 // tokenTTL is how long a token is cached, as in Aliyun's SDK.
-const tokenLifetime = 8 * time.Minute
+const tokenTTL = 8 * time.Minute
 
 // token is a temporary key to one queue.
 type token struct {
@@ -26,24 +26,24 @@ type token struct {
 }
 
 func (q *queue) currentToken(ctx context.Context) (*token, error) {
-	if kept := q.token.Load(); kept != nil && time.Since(kept.fetchedAt) < tokenLifetime {
-		return kept, nil
+	if cached := q.token.Load(); cached != nil && time.Since(cached.fetchedAt) < tokenTTL {
+		return cached, nil
 	}
 	response, err := q.tokens.Do(ctx, q.tokenRequest())
 	if err != nil {
 		return nil, err
 	}
-	var answered struct {
+	var parsed struct {
 		Code            string
 		MessageTokenDTO token
 	}
-	_ = json.Unmarshal(response.Body, &answered) // A body that is not JSON has no code.
-	fresh := &answered.MessageTokenDTO
+	_ = json.Unmarshal(response.Body, &parsed) // A body that is not JSON has no code.
+	fresh := &parsed.MessageTokenDTO
 	switch {
-	case answered.Code == "":
-		return nil, smsapi.Unexplained(response)
-	case answered.Code != success:
-		return nil, smsapi.Refusal(smsapi.Code(answered.Code))
+	case parsed.Code == "":
+		return nil, smsapi.StatusError(response)
+	case parsed.Code != success:
+		return nil, smsapi.Refusal(smsapi.SafeCode(parsed.Code))
 	case fresh.AccessKeyID == "" || fresh.AccessKeySecret == "" || fresh.SecurityToken == "":
 		return nil, smsapi.Refusal(provider.Unreadable)
 	}

@@ -18,19 +18,19 @@ import (
 var memberID = regexp.MustCompile(`^[\pL\pN_-][\pL\pN_.@-]*$`)
 
 // maxMemberIDLength is checked apart from the pattern, where a counted repeat would cost megabytes.
-const longestMemberID = 64
+const maxMemberIDLength = 64
 
 // AgentField is the number of an app.
 func AgentField() provider.Field {
 	return provider.Field{
-		Name: "agent_id", Type: provider.Integer, Required: true, Least: 1, Most: min(999_999_999_999, math.MaxInt),
+		Name: "agent_id", Type: provider.Integer, Required: true, Min: 1, Max: min(999_999_999_999, math.MaxInt),
 		Label: provider.Say("AgentId", "AgentId"),
 	}
 }
 
 // EndpointField is the base of a service's API.
-func EndpointField(usual string) provider.Field {
-	return provider.Field{Name: "endpoint", Type: provider.Text, Advanced: true, Default: usual, Label: provider.Say("Endpoint", "接口地址")}
+func EndpointField(defaultURL string) provider.Field {
+	return provider.Field{Name: "endpoint", Type: provider.Text, Advanced: true, Default: defaultURL, Label: provider.Say("Endpoint", "接口地址")}
 }
 
 // App describes a service's API for sending a text to one member of a company.
@@ -40,11 +40,11 @@ type App struct {
 	// Account tells this app from the others at its endpoint.
 	Account string
 	// A GET of TokenPath with Credentials returns the access token. What Compose builds is posted to SendPath with it.
-	GrantPath, SendPath string
+	TokenPath, SendPath string
 	Credentials         url.Values
 	Compose             func(member, text string) Object
 	// RejectionCode is for a service that can report success and yet skip the member. It returns a code, or "".
-	LeftOut func(body []byte) string
+	RejectionCode func(body []byte) string
 }
 
 // Open returns the sender for the URL in an EndpointField.
@@ -71,25 +71,25 @@ func (s *appSender) Describe() provider.Description {
 
 func (s *appSender) Send(ctx context.Context, messages []provider.Message) provider.Answer {
 	m := messages[0]
-	if !memberID.MatchString(m.To) || utf8.RuneCountInString(m.To) > longestMemberID {
+	if !memberID.MatchString(m.To) || utf8.RuneCountInString(m.To) > maxMemberIDLength {
 		return provider.All(messages, provider.Rejected, "invalid_address")
 	}
-	token, refused := s.tokens.get(ctx, time.Now())
-	if refused != nil {
-		return provider.Answer{Results: []provider.Result{refused.result()}, RetryAfter: refused.retryAfter}
+	token, failure := s.tokens.get(ctx, time.Now())
+	if failure != nil {
+		return provider.Answer{Results: []provider.Result{failure.result()}, RetryAfter: failure.retryAfter}
 	}
 	response, err := s.target.Do(ctx, egress.Request{
-		Path: s.app.SendPath, Query: "access_token=" + url.QueryEscape(token.text), Body: s.app.Compose(m.To, plain(m.Text)).JSON(),
+		Path: s.app.SendPath, Query: "access_token=" + url.QueryEscape(token.text), Body: s.app.Compose(m.To, sanitize(m.Text)).JSON(),
 	})
 	if err != nil {
 		return provider.Unanswered(messages, err)
 	}
 	if code, _ := codeOf(response.Body); s.app.Codes[code].staleToken {
-		s.tokens.drop(token)
+		s.tokens.invalidate(token)
 	}
 	answer := s.app.Codes.Read(messages, response)
-	if s.app.LeftOut != nil && answer.Results[0].Outcome == provider.Accepted {
-		if code := s.app.LeftOut(response.Body); code != "" {
+	if s.app.RejectionCode != nil && answer.Results[0].Outcome == provider.Accepted {
+		if code := s.app.RejectionCode(response.Body); code != "" {
 			return provider.All(messages, provider.Rejected, code)
 		}
 	}
@@ -98,23 +98,23 @@ func (s *appSender) Send(ctx context.Context, messages []provider.Message) provi
 
 // Check bypasses the cache, since a cached token stays valid after its secret has changed.
 func (s *appSender) Check(ctx context.Context) provider.Result {
-	if _, refused := s.fetchToken(ctx); refused != nil {
-		return refused.result()
+	if _, failure := s.fetchToken(ctx); failure != nil {
+		return failure.result()
 	}
 	return provider.Result{Outcome: provider.Accepted}
 }
 
-func (s *appSender) fetchToken(ctx context.Context) (grant, *refusal) {
-	response, err := s.target.Do(ctx, egress.Request{Method: http.MethodGet, Path: s.app.GrantPath, Query: s.app.Credentials.Encode()})
+func (s *appSender) fetchToken(ctx context.Context) (tokenResponse, *tokenFailure) {
+	response, err := s.target.Do(ctx, egress.Request{Method: http.MethodGet, Path: s.app.TokenPath, Query: s.app.Credentials.Encode()})
 	if err != nil {
-		return grant{}, &refusal{code: egress.CodeOf(err)}
+		return tokenResponse{}, &tokenFailure{code: egress.CodeOf(err)}
 	}
 	if answer := s.app.Codes.Read(make([]provider.Message, 1), response); answer.Results[0].Outcome != provider.Accepted {
-		return grant{}, &refusal{code: answer.Results[0].Code, retryAfter: answer.RetryAfter}
+		return tokenResponse{}, &tokenFailure{code: answer.Results[0].Code, retryAfter: answer.RetryAfter}
 	}
-	var granted grant
+	var granted tokenResponse
 	if json.Unmarshal(response.Body, &granted) != nil || granted.Token == "" {
-		return grant{}, &refusal{code: provider.Unreadable}
+		return tokenResponse{}, &tokenFailure{code: provider.Unreadable}
 	}
 	return granted, nil
 }

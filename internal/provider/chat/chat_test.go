@@ -39,7 +39,7 @@ func TestOnlyACodeOfZeroIsSuccess(t *testing.T) {
 	}
 }
 
-func TestTheLongerWaitHolds(t *testing.T) {
+func TestTheLongerRetryDelayApplies(t *testing.T) {
 	for header, want := range map[string]time.Duration{"": time.Minute, "5": time.Minute, "120": 2 * time.Minute} {
 		response := egress.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {header}}, Body: []byte(`{"code": 1}`)}
 		require.Equal(t, want, Codes{1: Throttled(time.Minute)}.Read(make([]provider.Message, 1), response).RetryAfter)
@@ -47,23 +47,23 @@ func TestTheLongerWaitHolds(t *testing.T) {
 }
 
 func TestPlainTextKeepsItsLines(t *testing.T) {
-	require.Equal(t, "一\n二\t三  ?", plain("一\r\n二\t三\x00\x1b\xff"))
+	require.Equal(t, "一\n二\t三  ?", sanitize("一\r\n二\t三\x00\x1b\xff"))
 }
 
 func TestATokenIsRenewedBeforeItExpires(t *testing.T) {
 	fetched, start := 0, time.Now()
-	cache := newTokenCache(func(context.Context) (grant, *refusal) {
+	cache := newTokenCache(func(context.Context) (tokenResponse, *tokenFailure) {
 		fetched++
-		return grant{Token: strconv.Itoa(fetched), Seconds: 7200}, nil
+		return tokenResponse{Token: strconv.Itoa(fetched), Seconds: 7200}, nil
 	})
 	after := func(age time.Duration) *accessToken {
-		token, refused := cache.get(t.Context(), start.Add(age))
-		require.Nil(t, refused)
+		token, failure := cache.get(t.Context(), start.Add(age))
+		require.Nil(t, failure)
 		return token
 	}
 	first := after(0)
 	require.Equal(t, "1", after(100*time.Minute).text)
 	require.Equal(t, "2", after(119*time.Minute).text)
-	cache.drop(first)
+	cache.invalidate(first)
 	require.Equal(t, "2", after(119*time.Minute).text, "a late refusal of the old token leaves the new one")
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Class is what one of a service's codes means for a call.
-type Meaning struct {
+type Class struct {
 	outcome    provider.Outcome
 	retryAfter time.Duration
 	staleToken bool
@@ -21,36 +21,36 @@ type Meaning struct {
 // The classes that take no parameter.
 var (
 	// ChannelFault is an outage, or a fault in the setup.
-	ChannelFault = Meaning{outcome: provider.NotTaken}
+	ChannelFault = Class{outcome: provider.NotTaken}
 	// MessageFault is a fault in the text or the recipient.
-	MessageFault = Meaning{outcome: provider.Rejected}
+	MessageFault = Class{outcome: provider.Rejected}
 	// StaleToken makes an App fetch a new access token for its next call.
-	StaleToken = Meaning{outcome: provider.NotTaken, staleToken: true}
+	StaleToken = Class{outcome: provider.NotTaken, staleToken: true}
 )
 
 // Throttled is the class of a rate limit that blocks calls for a time.
-func Throttled(block time.Duration) Meaning {
-	return Meaning{outcome: provider.NotTaken, retryAfter: block}
+func Throttled(block time.Duration) Class {
+	return Class{outcome: provider.NotTaken, retryAfter: block}
 }
 
 // Codes classifies a service's error codes. An unlisted code is Retry, which neither holds up the channel for one
 // message nor gives the message up at once.
-type Codes map[int]Meaning
+type Codes map[int]Class
 
 // Read classifies a response by the code in its body or, failing that, by its status.
 func (c Codes) Read(messages []provider.Message, response egress.Response) provider.Answer {
 	code, found := codeOf(response.Body)
 	switch {
 	case code != 0:
-		meaning, listed := c[code]
+		class, listed := c[code]
 		if !listed {
-			meaning.outcome = provider.Retry
+			class.outcome = provider.Retry
 		}
-		if meaning.outcome != provider.NotTaken && saysTooMany(response) {
-			meaning = Throttled(time.Second)
+		if class.outcome != provider.NotTaken && isRateLimit(response) {
+			class = Throttled(time.Second)
 		}
-		answer := provider.All(messages, meaning.outcome, strconv.Itoa(code))
-		answer.RetryAfter = max(meaning.retryAfter, provider.ByStatus(messages, response).RetryAfter)
+		answer := provider.All(messages, class.outcome, strconv.Itoa(code))
+		answer.RetryAfter = max(class.retryAfter, provider.ByStatus(messages, response).RetryAfter)
 		return answer
 	case response.Status != http.StatusOK:
 		return ByStatus(messages, response)
@@ -61,7 +61,7 @@ func (c Codes) Read(messages []provider.Message, response egress.Response) provi
 }
 
 // isRateLimit recognises a rate limit under a code that also means other things, as Feishu's 9499 does.
-func saysTooMany(response egress.Response) bool {
+func isRateLimit(response egress.Response) bool {
 	var reply struct{ Msg, Errmsg string }
 	_ = json.Unmarshal(response.Body, &reply) // A body that is not JSON has no message.
 	return response.Status == http.StatusTooManyRequests || strings.HasPrefix(strings.ToLower(reply.Msg+reply.Errmsg), "too many request")

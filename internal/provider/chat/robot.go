@@ -12,13 +12,13 @@ import (
 // Limits are the limits of provider.Description. Set the rate a little under the service's own, since calls that leave
 // evenly do not arrive evenly.
 type Limits struct {
-	MostPerSecond float64
-	LongestText   int
+	MaxPerSecond float64
+	MaxTextBytes int
 }
 
 func (l Limits) describe(target *egress.Target, destination string) provider.Description {
 	return provider.Description{
-		Host: target.Host(), BatchSize: 1, Destination: destination, MostPerSecond: l.MostPerSecond, LongestText: l.LongestText,
+		Host: target.Host(), BatchSize: 1, Destination: destination, MostPerSecond: l.MaxPerSecond, LongestText: l.MaxTextBytes,
 	}
 }
 
@@ -65,7 +65,7 @@ type robotSender struct {
 func (s *robotSender) Describe() provider.Description { return s.robot.describe(s.target, s.url) }
 
 func (s *robotSender) Send(ctx context.Context, messages []provider.Message) provider.Answer {
-	response, err := s.target.Do(ctx, s.robot.Compose(plain(messages[0].Text)))
+	response, err := s.target.Do(ctx, s.robot.Compose(sanitize(messages[0].Text)))
 	if err != nil {
 		return provider.Unanswered(messages, err)
 	}
@@ -74,5 +74,5 @@ func (s *robotSender) Send(ctx context.Context, messages []provider.Message) pro
 
 // Check only connects, since a robot's only call posts a message.
 func (s *robotSender) Check(ctx context.Context) provider.Result {
-	return provider.Reach(ctx, s.target)
+	return provider.CheckConnection(ctx, s.target)
 }

@@ -12,7 +12,7 @@ import (
 
 // sanitize replaces the control characters and invalid bytes that JSON would write as six bytes each. What is left at
 // most doubles in JSON, even after EscapeTags.
-func plain(text string) string {
+func sanitize(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return ' '
@@ -25,7 +25,7 @@ var tagOpening = regexp.MustCompile(`<(\s*[A-Za-z@/])`)
 
 // EscapeTags is for a service that reads tags in a text and has no escape syntax. It replaces each < that could open a
 // tag with the full-width form.
-func Untag(text string) string { return tagOpening.ReplaceAllString(text, "＜$1") }
+func EscapeTags(text string) string { return tagOpening.ReplaceAllString(text, "＜$1") }
 
 // Object is a JSON object of strings, numbers, booleans and other Objects.
 type Object map[string]any

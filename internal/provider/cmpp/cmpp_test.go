@@ -35,7 +35,7 @@ func send(t *testing.T, sender provider.Sender, to, text string) provider.Result
 }
 
 func TestConformance(t *testing.T) {
-	answers := map[providertest.Scene]func(*gateway) []byte{
+	answers := map[providertest.Scenario]func(*gateway) []byte{
 		providertest.Rejects:   func(g *gateway) []byte { return g.pack(respLayout, values{"Result": "\x0d"}) },
 		providertest.Throttles: func(g *gateway) []byte { return g.pack(respLayout, values{"Result": "\x08"}) },
 		providertest.Hangs:     func(*gateway) []byte { return nil },
@@ -44,7 +44,7 @@ func TestConformance(t *testing.T) {
 	inBothVersions(t, func(t *testing.T, version string) {
 		providertest.Run(t, providertest.Subject{
 			Kind: cmpp.Kind, Message: provider.Message{ID: "a", To: mainland, Text: "你好"}, Secrets: []string{secret, "wrong-secret"},
-			Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
+			Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
 				g := startGateway(t, version, answers[scene])
 				switch scene {
 				case providertest.BadCredentials:
@@ -52,7 +52,7 @@ func TestConformance(t *testing.T) {
 				case providertest.Down:
 					g.config["port"] = servertest.ReservePorts(t)
 				}
-				return providertest.Stage{Config: g.config, Offers: func() int { return int(g.offers.Load()) }}
+				return providertest.Fake{Config: g.config, Offers: func() int { return int(g.offers.Load()) }}
 			},
 		})
 	})
@@ -159,7 +159,7 @@ func TestActiveTestAndTerminate(t *testing.T) {
 		require.Equal(t, packet{0x80000008, 77, []byte{0}}, <-g.heard)
 		g.push(2, nil)
 		require.Equal(t, packet{0x80000002, 77, []byte{}}, <-g.heard)
-		<-g.logins
+		<-g.binds
 		require.Equal(t, provider.Accepted, send(t, sender, mainland, "hi").Outcome)
 	})
 	require.Equal(t, packet{command: 2}, <-g.heard)

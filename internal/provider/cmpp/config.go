@@ -47,8 +47,8 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 		return nil, err
 	}
 	if err := cmp.Or(
-		session.CheckPlain("account", p.Account, accountSize), session.CheckPlain("source", p.Source, sourceSize),
-		session.CheckPlain("service_id", p.ServiceID, serviceSize), session.CheckPlain("sp_id", p.Company, accountSize),
+		session.ValidateASCII("account", p.Account, accountSize), session.ValidateASCII("source", p.Source, sourceSize),
+		session.ValidateASCII("service_id", p.ServiceID, serviceSize), session.ValidateASCII("sp_id", p.Company, accountSize),
 	); err != nil {
 		return nil, err
 	}

@@ -10,9 +10,9 @@ import (
 )
 
 // minReportSize is the size of a status report in 2.0, which some 3.0 gateways also use.
-const shortestReport, stateSize = 60, 7
+const minReportSize, stateSize = 60, 7
 
-func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
+func (p *protocol) ParseDeliver(request session.PDU) (session.Delivery, bool) {
 	size, fields := p.layout(), session.Cursor{Rest: request.Body}
 	id := referenceOf(fields.Take(idSize))
 	fields.Take(sourceSize + serviceSize + 1) // Dest_Id, Service_Id, TP_pid
@@ -21,41 +21,41 @@ func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
 	from := fields.Padded(size.number)        // Src_terminal_Id
 	fields.Take(size.numberType)
 	isReport := fields.Byte() != 0 // Registered_Delivery
-	content := fields.Counted()
+	content := fields.LengthPrefixed()
 	if fields.Short || len(fields.Rest) > size.tail {
 		return session.Delivery{}, false
 	}
 	if isReport {
-		receipt, readable := p.report(content)
+		receipt, readable := p.parseReport(content)
 		return session.Delivery{Receipt: receipt}, readable
 	}
-	if from == "" || !session.IsPlain(from) {
+	if from == "" || !session.IsPrintableASCII(from) {
 		return session.Delivery{}, false
 	}
 	number, _ := phone.Parse(from, "CN") // A sender that is not a mobile number is kept as it came.
-	piece := &session.Piece{From: cmp.Or(string(number), from), ID: id, Data: content}
-	if abroad, err := phone.Parse("+"+from, ""); err == nil && string(abroad) != piece.From {
-		piece.OrFrom = string(abroad)
+	segment := &session.Segment{From: cmp.Or(string(number), from), ID: id, Data: content}
+	if abroad, err := phone.Parse("+"+from, ""); err == nil && string(abroad) != segment.From {
+		segment.OrFrom = string(abroad)
 	}
 	switch format {
 	case formatUCS2:
-		piece.Coding = session.UCS2
+		segment.Coding = session.UCS2
 	case formatASCII, formatGB: // GB holds ASCII, and gateways mistake the one for the other.
-		piece.Coding = session.GB
+		segment.Coding = session.GB
 	default:
 		return session.Delivery{}, false
 	}
-	readable := !hasHeader || piece.CutHeader()
-	return session.Delivery{Piece: piece}, readable
+	readable := !hasHeader || segment.CutHeader()
+	return session.Delivery{Segment: segment}, readable
 }
 
 // parseReport returns nil for a state that does not say whether the message arrived. Every carrier-specific state is a
 // failure.
-func (p *protocol) report(content []byte) (receipt *provider.Receipt, readable bool) {
+func (p *protocol) parseReport(content []byte) (receipt *provider.Receipt, readable bool) {
 	fields := session.Cursor{Rest: content}
 	id := referenceOf(fields.Take(idSize))
 	state := fields.Padded(stateSize)
-	if len(content) < shortestReport || id == "" || state == "" || !session.IsPlain(state) {
+	if len(content) < minReportSize || id == "" || state == "" || !session.IsPrintableASCII(state) {
 		return nil, false
 	}
 	state = strings.ToUpper(state)
@@ -65,6 +65,6 @@ func (p *protocol) report(content []byte) (receipt *provider.Receipt, readable b
 	case "DELIVRD":
 		return &provider.Receipt{Reference: id, Delivered: true, Code: state}, true
 	default:
-		return &provider.Receipt{Reference: id, Code: state, Fault: p.Fault(state)}, true
+		return &provider.Receipt{Reference: id, Code: state, Fault: p.NumberFault(state)}, true
 	}
 }

@@ -75,7 +75,7 @@ func TestMalformedRequestsHarmNothingElse(t *testing.T) {
 		g.deliver(1, g.report(1, "DELIVRD")[:90], g.report(1, "\xff"), g.reply("", "", "\x08", ""), g.reply("13800138000", "\x01", "\x08", "\x09"))
 		require.Eventually(t, func() bool { _, malformed := inbox.Seen(); return malformed == 5 }, time.Minute, time.Millisecond)
 		require.Equal(t, provider.Accepted, send(t, sender, mainland, "hi").Outcome)
-		require.Empty(t, g.logins)
+		require.Empty(t, g.binds)
 		inbound, _ := inbox.Seen()
 		require.Empty(t, inbound)
 	})

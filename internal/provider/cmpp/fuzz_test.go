@@ -21,7 +21,7 @@ func FuzzDecoder(f *testing.F) {
 		id + zeros(32) + "\x01\x08" + "13800138000" + zeros(10) + "\x00\x08\x05\x00\x03\x01\x02\x01\x90\x00" + zeros(8),
 		id + "\x00", id + "\x00\x00\x00\x08", zeros(18), zeros(21), "",
 	} {
-		f.Add(session.Dialect{}.Append(nil, session.Frame{Command: deliver, Sequence: 1, Body: []byte(body)}))
+		f.Add(session.Dialect{}.Append(nil, session.PDU{Command: deliver, Sequence: 1, Body: []byte(body)}))
 	}
 	f.Add([]byte("\x00\x00\x00\x0b"))
 	f.Fuzz(func(t *testing.T, wire []byte) {
@@ -31,20 +31,20 @@ func FuzzDecoder(f *testing.F) {
 				return
 			}
 			require.True(t, bytes.HasPrefix(wire, p.Dialect().Append(nil, frame)))
-			require.Regexp(t, `^\w{0,30}$`, p.LoginFault(frame))
-			if p.Submitted(frame).Outcome == provider.Accepted {
+			require.Regexp(t, `^\w{0,30}$`, p.ParseBindResponse(frame))
+			if p.ParseSubmitResponse(frame).Outcome == provider.Accepted {
 				require.Zero(t, frame.Body[len(frame.Body)-1])
 			}
-			delivery, readable := p.Delivered(frame)
+			delivery, readable := p.ParseDeliver(frame)
 			if delivery.Receipt != nil {
 				require.Regexp(t, `^[1-9]\d* [ -~]{1,7}$`, delivery.Receipt.Reference+" "+delivery.Receipt.Code)
 			}
-			if readable && delivery.Piece != nil {
-				require.True(t, utf8.ValidString(delivery.Piece.From+delivery.Piece.Coding.Decode(delivery.Piece.Data)))
+			if readable && delivery.Segment != nil {
+				require.True(t, utf8.ValidString(delivery.Segment.From+delivery.Segment.Coding.Decode(delivery.Segment.Data)))
 			}
-			_, due := p.Answer(frame, session.Malformed)
+			_, due := p.Respond(frame, session.AckMalformed)
 			require.True(t, due)
-			_, due = p.Answer(frame, session.Later)
+			_, due = p.Respond(frame, session.AckRetry)
 			require.False(t, due, "what is not stored gets no answer")
 		}
 	})

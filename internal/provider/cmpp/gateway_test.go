@@ -99,22 +99,22 @@ type gateway struct {
 	t       *testing.T
 	version string
 	config  map[string]any
-	// answer, if it is set before the first submit, replaces the body that accepts one. Nil is silence.
-	answer  func() []byte
-	offers  atomic.Int32
-	submits chan values
+	// response, if it is set before the first submit, replaces the body that accepts one. Nil is silence.
+	response func() []byte
+	offers   atomic.Int32
+	submits  chan values
 	// heard has the answers to the gateway's requests, and a request to terminate.
 	heard  chan packet
 	socket net.Conn
-	logins chan net.Conn
+	binds  chan net.Conn
 }
 
-func startGateway(t *testing.T, version string, answer func(*gateway) []byte) *gateway {
+func startGateway(t *testing.T, version string, response func(*gateway) []byte) *gateway {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	g := &gateway{t: t, version: version, submits: make(chan values, 99), heard: make(chan packet, 99), logins: make(chan net.Conn, 99)}
-	if answer != nil {
-		g.answer = func() []byte { return answer(g) }
+	g := &gateway{t: t, version: version, submits: make(chan values, 99), heard: make(chan packet, 99), binds: make(chan net.Conn, 99)}
+	if response != nil {
+		g.response = func() []byte { return response(g) }
 	}
 	g.config = map[string]any{
 		"host": "127.0.0.1", "port": listener.Addr().(*net.TCPAddr).Port, "version": version,
@@ -179,27 +179,27 @@ func (g *gateway) serve(socket net.Conn) {
 	var header struct{ Length, Command, Sequence uint32 }
 	for binary.Read(socket, binary.BigEndian, &header) == nil {
 		body, _ := io.ReadAll(io.LimitReader(socket, int64(header.Length)-12))
-		answer := func(body []byte) { write(socket, packet{header.Command | 1<<31, header.Sequence, body}) }
+		response := func(body []byte) { write(socket, packet{header.Command | 1<<31, header.Sequence, body}) }
 		switch header.Command {
 		case 1:
 			status := g.status(g.unpack(connectLayout, body))
-			if answer(g.pack(connectRespLayout, values{"Status": status})); status == "" {
-				g.logins <- socket
+			if response(g.pack(connectRespLayout, values{"Status": status})); status == "" {
+				g.binds <- socket
 			}
 		case 2:
 			g.heard <- packet{command: 2}
-			answer(nil)
+			response(nil)
 		case 4:
 			g.submits <- g.unpack(submitLayout, body)
 			body = g.pack(respLayout, values{"Msg_Id": id(firstID + uint64(g.offers.Add(1)-1))})
-			if g.answer != nil {
-				body = g.answer()
+			if g.response != nil {
+				body = g.response()
 			}
 			if body != nil {
-				answer(body)
+				response(body)
 			}
 		case 8:
-			answer([]byte{0})
+			response([]byte{0})
 		default:
 			g.heard <- packet{header.Command, header.Sequence, body}
 		}
@@ -209,9 +209,9 @@ func (g *gateway) serve(socket net.Conn) {
 func (g *gateway) status(login values) string {
 	hashed := cmp.Or(g.hashed.Load(), any(account)).(string)
 	stamp := fmt.Sprintf("%010d", binary.BigEndian.Uint32([]byte(login["Timestamp"])))
-	proof := md5.Sum(slices.Concat([]byte(hashed), make([]byte, 9), []byte(secret), []byte(stamp)))
+	authenticator := md5.Sum(slices.Concat([]byte(hashed), make([]byte, 9), []byte(secret), []byte(stamp)))
 	switch {
-	case strings.TrimRight(login["Source_Addr"], "\x00") != strings.TrimRight(hashed, "\x00") || login["AuthenticatorSource"] != string(proof[:]):
+	case strings.TrimRight(login["Source_Addr"], "\x00") != strings.TrimRight(hashed, "\x00") || login["AuthenticatorSource"] != string(authenticator[:]):
 		return "\x03"
 	case login["Version"] != map[string]string{"2.0": "\x20", "3.0": "\x30"}[g.version]:
 		return "\x04"
@@ -222,15 +222,15 @@ func (g *gateway) status(login values) string {
 // push writes a request once a client has logged in.
 func (g *gateway) push(command uint32, body []byte) {
 	if g.socket == nil {
-		g.socket = <-g.logins
+		g.socket = <-g.binds
 	}
 	write(g.socket, packet{command, 77, body})
 }
 
 // acknowledged reads the answer to a deliver.
 func (g *gateway) acknowledged() (msgID string, result byte) {
-	answer := <-g.heard
-	require.Equal(g.t, []uint32{0x80000005, 77}, []uint32{answer.command, answer.sequence})
-	v := g.unpack(respLayout, answer.body)
+	response := <-g.heard
+	require.Equal(g.t, []uint32{0x80000005, 77}, []uint32{response.command, response.sequence})
+	v := g.unpack(respLayout, response.body)
 	return v["Msg_Id"], v["Result"][len(v["Result"])-1]
 }

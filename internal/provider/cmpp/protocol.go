@@ -36,13 +36,13 @@ func (p *protocol) layout() layout {
 	return layout{version: 0x20, result: 1, number: 21, tail: 8}
 }
 
-func padded(body []byte, text string, size int) []byte {
+func appendPadded(body []byte, text string, size int) []byte {
 	field := make([]byte, size)
 	copy(field, text)
 	return append(body, field...)
 }
 
-func unsigned(field []byte) (value uint64) {
+func decodeUint(field []byte) (value uint64) {
 	for _, b := range field {
 		value = value<<8 | uint64(b)
 	}
@@ -50,31 +50,31 @@ func unsigned(field []byte) (value uint64) {
 }
 
 func (*protocol) Dialect() session.Dialect {
-	return session.Dialect{Deliver: deliver, Ping: activeTest, Logout: terminate}
+	return session.Dialect{Deliver: deliver, EnquireLink: activeTest, Unbind: terminate}
 }
 
 // BindRequests returns two CMPP_CONNECTs for a short account: some gateways hash it with its padding, and SMSGate
 // without.
-func (p *protocol) Logins() (logins []session.Frame) {
+func (p *protocol) BindRequests() (binds []session.PDU) {
 	stamp := time.Now().In(time.FixedZone("Beijing", 8*60*60)).Format("0102150405")
 	number, _ := strconv.ParseUint(stamp, 10, 32) // The largest is 1231235959.
-	account := padded(nil, p.Account, accountSize)
+	account := appendPadded(nil, p.Account, accountSize)
 	for _, hashed := range slices.Compact([]string{string(account), p.Account}) {
-		proof := md5.Sum(slices.Concat([]byte(hashed), make([]byte, 9), []byte(p.Password+stamp))) //nolint:gosec // The protocol prescribes it.
-		body := slices.Concat(account, proof[:], []byte{p.layout().version})
-		logins = append(logins, session.Frame{Command: connect, Body: binary.BigEndian.AppendUint32(body, uint32(number))})
+		authenticator := md5.Sum(slices.Concat([]byte(hashed), make([]byte, 9), []byte(p.Password+stamp))) //nolint:gosec // The protocol prescribes it.
+		body := slices.Concat(account, authenticator[:], []byte{p.layout().version})
+		binds = append(binds, session.PDU{Command: connect, Body: binary.BigEndian.AppendUint32(body, uint32(number))})
 	}
-	return logins
+	return binds
 }
 
 // ParseBindResponse reads the CMPP_CONNECT_RESP of either version, since a gateway refuses the other version in its own
 // format.
-func (p *protocol) LoginFault(answer session.Frame) string {
-	size := len(answer.Body) - md5.Size - 1
+func (p *protocol) ParseBindResponse(response session.PDU) string {
+	size := len(response.Body) - md5.Size - 1
 	if size != 1 && size != 4 {
 		return provider.Unreadable
 	}
-	switch status := unsigned(answer.Body[:size]); {
+	switch status := decodeUint(response.Body[:size]); {
 	case status == 0 && size == p.layout().result:
 		return ""
 	case status == 0, status == 4:
@@ -90,17 +90,17 @@ func (p *protocol) LoginFault(answer session.Frame) string {
 
 // Respond gives no response to what could not be stored: a gateway must redeliver after silence, but need not after an
 // error.
-func (p *protocol) Answer(request session.Frame, verdict session.Verdict) (session.Frame, bool) {
+func (p *protocol) Respond(request session.PDU, ack session.Ack) (session.PDU, bool) {
 	switch {
-	case verdict == session.Later, verdict == session.Unsupported:
-		return session.Frame{}, false
+	case ack == session.AckRetry, ack == session.AckUnsupported:
+		return session.PDU{}, false
 	case request.Command == activeTest:
-		return request.Answer(0, []byte{0}), true
+		return request.Response(0, []byte{0}), true
 	}
 	body := make([]byte, idSize+p.layout().result)
 	copy(body[:idSize], request.Body)
-	if verdict == session.Malformed {
+	if ack == session.AckMalformed {
 		body[len(body)-1] = resultStructure
 	}
-	return request.Answer(0, body), true
+	return request.Response(0, body), true
 }

@@ -48,8 +48,8 @@ func openApp(client *egress.Client, setup provider.Setup) (provider.Sender, erro
 	}
 	return chat.App{
 		// 20 calls a second, and 2,048 bytes for the whole of msg.
-		Limits: chat.Limits{MostPerSecond: 15, LongestText: 1000}, Codes: appCodes, Account: c.Key,
-		GrantPath: "/gettoken", Credentials: url.Values{"appkey": {c.Key}, "appsecret": {c.Secret}},
+		Limits: chat.Limits{MaxPerSecond: 15, MaxTextBytes: 1000}, Codes: appCodes, Account: c.Key,
+		TokenPath: "/gettoken", Credentials: url.Values{"appkey": {c.Key}, "appsecret": {c.Secret}},
 		SendPath: "/topapi/message/corpconversation/asyncsend_v2",
 		Compose: func(member, text string) chat.Object {
 			return chat.Object{"agent_id": c.Agent, "userid_list": member, "msg": textMessage(text)}

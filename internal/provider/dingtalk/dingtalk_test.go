@@ -18,7 +18,7 @@ var robot = chattest.Service{
 	Config: func(url string) map[string]any {
 		return map[string]any{"url": url + "/robot/send?access_token=" + chattest.Token, "secret": chattest.Secret}
 	},
-	Replies: map[providertest.Scene]chattest.Reply{
+	Replies: map[providertest.Scenario]chattest.Reply{
 		providertest.Accepts: chattest.Errcode(0), providertest.Rejects: chattest.Errcode(430104),
 		providertest.Throttles: chattest.Errcode(410100), providertest.BadCredentials: chattest.Errcode(310000),
 	},
@@ -29,7 +29,7 @@ var app = chattest.Service{
 	Config: func(url string) map[string]any {
 		return map[string]any{"app_key": "ding1", "app_secret": chattest.Secret, "agent_id": 3123456789, "endpoint": url}
 	},
-	Replies: map[providertest.Scene]chattest.Reply{
+	Replies: map[providertest.Scenario]chattest.Reply{
 		providertest.Accepts: {Body: `{"errcode": 0, "task_id": 256271667526}`}, providertest.Rejects: chattest.Errcode(33012),
 		providertest.Throttles: chattest.Errcode(90018), providertest.BadCredentials: chattest.Errcode(40089),
 	},
@@ -45,12 +45,12 @@ func TestTheComputedVector(t *testing.T) {
 
 func TestARobotSignsItsPostAndMentionsNobody(t *testing.T) {
 	before := time.Now().UnixMilli()
-	posted := robot.Posted(t, "@所有人\n<b>逾期</b>")
-	require.JSONEq(t, `{"msgtype": "text", "text": {"content": "@所有人\n<b>逾期</b>"}}`, posted.Body)
-	at, err := strconv.ParseInt(posted.URL.Query().Get("timestamp"), 10, 64)
+	request := robot.RequestFor(t, "@所有人\n<b>逾期</b>")
+	require.JSONEq(t, `{"msgtype": "text", "text": {"content": "@所有人\n<b>逾期</b>"}}`, request.Body)
+	at, err := strconv.ParseInt(request.URL.Query().Get("timestamp"), 10, 64)
 	require.NoError(t, err)
 	require.GreaterOrEqual(t, at, before)
-	require.Equal(t, "/robot/send?access_token=access-token&"+signedQuery(chattest.Secret, time.UnixMilli(at)), posted.URL.String())
+	require.Equal(t, "/robot/send?access_token=access-token&"+signedQuery(chattest.Secret, time.UnixMilli(at)), request.URL.String())
 }
 
 func TestABlockedRobotIsLeftAlone(t *testing.T) {
@@ -58,11 +58,11 @@ func TestABlockedRobotIsLeftAlone(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	robot.KeepsTo(t, 20, 60)
-	require.LessOrEqual(t, len(robot.Largest(t)), 20_000)
-	app.KeepsTo(t, 20, 1)
+	robot.RequireRateWithin(t, 20, 60)
+	require.LessOrEqual(t, len(robot.LargestRequest(t)), 20_000)
+	app.RequireRateWithin(t, 20, 1)
 	var notice struct{ Msg json.RawMessage }
-	require.NoError(t, json.Unmarshal([]byte(app.Largest(t)), &notice))
+	require.NoError(t, json.Unmarshal([]byte(app.LargestRequest(t)), &notice))
 	require.LessOrEqual(t, len(notice.Msg), 2048)
 }
 
@@ -74,7 +74,7 @@ func TestAWorkNoticeRenewsATokenThatTheGatewayRefuses(t *testing.T) {
 	require.Equal(t, provider.Accepted, providertest.Send(t, sender, chattest.Message("逾期")).Results[0].Outcome)
 
 	require.Equal(t, "/gettoken?appkey=ding1&appsecret=SECexample", server.Fetches()[1].URL.String())
-	posted := server.Posts()[1]
-	require.Equal(t, "/topapi/message/corpconversation/asyncsend_v2?access_token=access-token2", posted.URL.String())
-	require.JSONEq(t, `{"agent_id": 3123456789, "userid_list": "zhangsan", "msg": {"msgtype": "text", "text": {"content": "逾期"}}}`, posted.Body)
+	request := server.Posts()[1]
+	require.Equal(t, "/topapi/message/corpconversation/asyncsend_v2?access_token=access-token2", request.URL.String())
+	require.JSONEq(t, `{"agent_id": 3123456789, "userid_list": "zhangsan", "msg": {"msgtype": "text", "text": {"content": "逾期"}}}`, request.Body)
 }

@@ -39,7 +39,7 @@ func Robot(client *egress.Client) provider.Kind {
 				return nil, err
 			}
 			return chat.Robot{
-				Limits: chat.Limits{MostPerSecond: 19.0 / 60, LongestText: 4000}, Read: robotCodes.Read,
+				Limits: chat.Limits{MaxPerSecond: 19.0 / 60, MaxTextBytes: 4000}, Read: robotCodes.Read,
 				Compose: func(text string) egress.Request {
 					return egress.Request{Query: signedQuery(c.Secret, time.Now()), Body: textMessage(text).JSON()}
 				},

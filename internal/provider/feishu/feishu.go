@@ -34,7 +34,7 @@ func Kind(client *egress.Client) provider.Kind {
 			}
 			return chat.Robot{
 				// 100 calls a minute, and 20 KB for the whole request.
-				Limits: chat.Limits{MostPerSecond: 95.0 / 60, LongestText: 9000}, Read: codes.Read,
+				Limits: chat.Limits{MaxPerSecond: 95.0 / 60, MaxTextBytes: 9000}, Read: codes.Read,
 				Compose: func(text string) egress.Request {
 					return egress.Request{Body: compose(text, c.Secret, time.Now()).JSON()}
 				},
@@ -45,7 +45,7 @@ func Kind(client *egress.Client) provider.Kind {
 
 func compose(text, secret string, at time.Time) chat.Object {
 	// Beside tags, Feishu may read [words](url) as a link that hides where it leads.
-	text = strings.ReplaceAll(chat.Untag(text), "](", "] (")
+	text = strings.ReplaceAll(chat.EscapeTags(text), "](", "] (")
 	message := chat.Object{"msg_type": "text", "content": chat.Object{"text": text}}
 	if secret != "" {
 		timestamp := strconv.FormatInt(at.Unix(), 10)

@@ -18,7 +18,7 @@ var bot = chattest.Service{
 	Config: func(url string) map[string]any {
 		return map[string]any{"url": url + "/hook/" + chattest.Token, "secret": chattest.Secret}
 	},
-	Replies: map[providertest.Scene]chattest.Reply{
+	Replies: map[providertest.Scenario]chattest.Reply{
 		providertest.Accepts:        {Body: `{"StatusCode": 0, "code": 0, "data": {}, "msg": "success"}`},
 		providertest.Rejects:        {Status: http.StatusBadRequest, Body: `{"code": 9499, "msg": "$URL"}`},
 		providertest.Throttles:      {Body: `{"code": 11232, "msg": "$URL"}`},
@@ -46,18 +46,18 @@ func TestTheComputedVector(t *testing.T) {
 }
 
 func TestAPostIsSignedAndItsTextStaysText(t *testing.T) {
-	var posted struct {
+	var request struct {
 		Content   struct{ Text string }
 		Timestamp int64 `json:",string"`
 		Sign      string
 	}
-	require.NoError(t, json.Unmarshal([]byte(bot.Posted(t, `<at user_id="all">所有人</at> [付款](x)`).Body), &posted))
-	require.Equal(t, `＜at user_id="all">所有人＜/at> [付款] (x)`, posted.Content.Text)
-	require.Equal(t, compose("", chattest.Secret, time.Unix(posted.Timestamp, 0))["sign"], posted.Sign)
+	require.NoError(t, json.Unmarshal([]byte(bot.RequestFor(t, `<at user_id="all">所有人</at> [付款](x)`).Body), &request))
+	require.Equal(t, `＜at user_id="all">所有人＜/at> [付款] (x)`, request.Content.Text)
+	require.Equal(t, compose("", chattest.Secret, time.Unix(request.Timestamp, 0))["sign"], request.Sign)
 }
 
 func TestLimits(t *testing.T) {
-	bot.KeepsTo(t, 100, 60)
-	bot.KeepsTo(t, 5, 1)
-	require.LessOrEqual(t, len(bot.Largest(t)), 20_000)
+	bot.RequireRateWithin(t, 100, 60)
+	bot.RequireRateWithin(t, 5, 1)
+	require.LessOrEqual(t, len(bot.LargestRequest(t)), 20_000)
 }

@@ -18,29 +18,29 @@ func (*sender) Acknowledgement() (contentType, body string) {
 	return "application/json", `{"stored":true}`
 }
 
-func (*sender) ReadCallback(callback provider.Posted) (inbound provider.Inbound, unread error) {
-	var posted struct {
-		Receipts []verdict `json:"receipts"`
+func (*sender) ReadCallback(callback provider.Posted) (inbound provider.Inbound, parseErr error) {
+	var request struct {
+		Receipts []messageStatus `json:"receipts"`
 		Replies  []struct {
 			ID         code
 			From, Text string
 		} `json:"replies"`
 	}
-	if err := json.Unmarshal(callback.Body, &posted); err != nil { // After a value of the wrong type, Unmarshal still fills in the rest.
-		unread = errCallback.New(err.Error())
+	if err := json.Unmarshal(callback.Body, &request); err != nil { // After a value of the wrong type, Unmarshal still fills in the rest.
+		parseErr = errCallback.New(err.Error())
 	}
-	for _, reply := range posted.Replies {
+	for _, reply := range request.Replies {
 		if reply.From != "" {
 			inbound.Replies = append(inbound.Replies, provider.Reply{From: reply.From, Text: reply.Text, Reference: string(reply.ID)})
 		}
 	}
-	for i, receipt := range posted.Receipts {
+	for i, receipt := range request.Receipts {
 		if receipt.Status == "delivered" || receipt.Status == "undelivered" {
 			inbound.Receipts = append(inbound.Receipts,
 				provider.Receipt{ID: receipt.ID, Delivered: receipt.Status == "delivered", Code: string(receipt.Code), Fault: receipt.Number})
-		} else if unread == nil {
-			unread = errReceipt.New().At(fmt.Sprintf("receipts[%d].status", i))
+		} else if parseErr == nil {
+			parseErr = errReceipt.New().At(fmt.Sprintf("receipts[%d].status", i))
 		}
 	}
-	return inbound, unread
+	return inbound, parseErr
 }

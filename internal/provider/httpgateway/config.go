@@ -21,7 +21,7 @@ var fields = []provider.Field{
 		Hint: provider.Say("With it, messages in doubt are settled by themselves.", "配置后，状态未知的短信可自动核实。"),
 	},
 	{Name: "headers", Type: provider.Headers, Label: provider.Say("Headers", "请求头")},
-	{Name: "batch_size", Type: provider.Integer, Least: 1, Most: 1000, Default: 1, Label: provider.Say("Messages a call", "每次请求条数")},
+	{Name: "batch_size", Type: provider.Integer, Min: 1, Max: 1000, Default: 1, Label: provider.Say("Messages a call", "每次请求条数")},
 }
 
 type config struct {

@@ -25,7 +25,7 @@ func TestConformance(t *testing.T) {
 		Reply: func(from, text string) provider.Posted {
 			return provider.Posted{Body: fmt.Appendf(nil, `{"replies": [{"id": 7, "from": %q, "text": %q}]}`, from, text)}
 		},
-		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
+		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
 			url, offers := providertest.ServeHTTP(t, scene, nil, func(w http.ResponseWriter, r *http.Request) {
 				switch scene {
 				case providertest.Throttles:
@@ -40,7 +40,7 @@ func TestConformance(t *testing.T) {
 					fmt.Fprintf(w, `{"results": [{"id": "a", "status": %q, "code": "X"}]}`, scene)
 				}
 			})
-			return providertest.Stage{Offers: offers, Config: map[string]any{
+			return providertest.Fake{Offers: offers, Config: map[string]any{
 				"url": url + "?key=url-token", "lookup_url": url + "?key=url-token", "headers": map[string]string{"X-Token": "header-token"},
 			}}
 		},

@@ -17,22 +17,22 @@ type finder struct {
 	lookup *egress.Target
 }
 
-func (f *finder) Find(ctx context.Context, questions []provider.Question) (map[string]provider.Finding, error) {
-	ids := xslices.Map(questions, func(q provider.Question) string { return q.ID })
+func (f *finder) Find(ctx context.Context, lookups []provider.Question) (map[string]provider.Finding, error) {
+	ids := xslices.Map(lookups, func(q provider.Question) string { return q.ID })
 	body, _ := json.Marshal(map[string][]string{"ids": ids}) // Strings always encode.
 	response, err := f.lookup.Post(ctx, body)
 	if err != nil {
 		return nil, err
 	}
 	if response.Status != http.StatusOK {
-		return nil, smsapi.Unexplained(response)
+		return nil, smsapi.StatusError(response)
 	}
-	var answered verdicts
-	if json.Unmarshal(response.Body, &answered) != nil {
+	var parsed statusList
+	if json.Unmarshal(response.Body, &parsed) != nil {
 		return nil, smsapi.Refusal(provider.Unreadable)
 	}
 	found := map[string]provider.Finding{}
-	for id, result := range answered.byID() {
+	for id, result := range parsed.byID() {
 		if outcome := provider.Outcome(result.Status); outcome == provider.Accepted || outcome == provider.Absent {
 			found[id] = provider.Finding{Outcome: outcome}
 		}

@@ -26,7 +26,7 @@ type outgoing struct {
 }
 
 // messageStatus is a gateway's status of one message: the result of a send or a lookup, or a receipt.
-type verdict struct {
+type messageStatus struct {
 	ID     string `json:"id"`
 	Status string `json:"status"`
 	Code   code   `json:"code"`
@@ -34,8 +34,8 @@ type verdict struct {
 	Number provider.NumberFault `json:"number"`
 }
 
-type verdicts struct {
-	Results []verdict `json:"results"`
+type statusList struct {
+	Results []messageStatus `json:"results"`
 }
 
 // code may be a JSON string or a number. Refusing either form would turn a clear result into an unknown one.
@@ -79,29 +79,29 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 // that the gateway is reachable.
 func (s *sender) Check(ctx context.Context) provider.Result {
 	response, err := s.target.Post(ctx, []byte(`{"messages":[]}`))
-	var answered verdicts
+	var parsed statusList
 	switch status := response.Status; {
 	case err != nil:
 		if failure, ok := errors.AsType[*egress.Failure](err); !ok || !failure.Written || s.target.MayBeProxied() {
 			return provider.Result{Outcome: provider.NotTaken, Code: egress.CodeOf(err)}
 		}
-	case slices.Contains(notTheGateway, status) || status/100 == 3:
+	case slices.Contains(misconfiguredStatuses, status) || status/100 == 3:
 		return provider.Result{Outcome: provider.NotTaken, Code: "http_" + strconv.Itoa(status)}
-	case status == http.StatusOK && json.Unmarshal(response.Body, &answered) == nil && answered.Results != nil:
+	case status == http.StatusOK && json.Unmarshal(response.Body, &parsed) == nil && parsed.Results != nil:
 		return provider.Result{Outcome: provider.Accepted}
 	}
 	return provider.Result{Outcome: provider.Reached}
 }
 
 // misconfiguredStatuses mean that the address or the credentials are wrong, whatever was posted.
-var notTheGateway = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed}
+var misconfiguredStatuses = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed}
 
 func readResults(messages []provider.Message, body []byte) provider.Answer {
-	var answered verdicts
-	if json.Unmarshal(body, &answered) != nil {
+	var parsed statusList
+	if json.Unmarshal(body, &parsed) != nil {
 		return provider.All(messages, provider.Unknown, provider.Unreadable)
 	}
-	byID := answered.byID()
+	byID := parsed.byID()
 	answer := provider.All(messages, provider.Unknown, "no_result")
 	for i, m := range messages {
 		switch found := byID[m.ID]; provider.Outcome(found.Status) {
@@ -113,8 +113,8 @@ func readResults(messages []provider.Message, body []byte) provider.Answer {
 }
 
 // byID gives no status to a message about which the gateway contradicts itself.
-func (v verdicts) byID() map[string]verdict {
-	byID := make(map[string]verdict, len(v.Results))
+func (v statusList) byID() map[string]messageStatus {
+	byID := make(map[string]messageStatus, len(v.Results))
 	for _, result := range v.Results {
 		if earlier, repeated := byID[result.ID]; repeated && earlier.Status != result.Status {
 			result.Status = ""

@@ -19,7 +19,7 @@ const (
 	noTLS       = "none"
 )
 
-var usualPorts = map[string]int{startTLS: 587, implicitTLS: 465, noTLS: 25}
+var defaultPorts = map[string]int{startTLS: 587, implicitTLS: 465, noTLS: 25}
 
 var (
 	errFrom      = problem.Define(problem.Invalid, "invalid_config", "give one address, such as Billing <billing@example.com>", "须为一个邮箱地址，如 财务部 <billing@example.com>")
@@ -31,7 +31,7 @@ var fields = []provider.Field{
 	{Name: "host", Type: provider.Text, Required: true, Label: provider.Say("SMTP server", "SMTP 服务器")},
 	{Name: "security", Type: provider.Text, Choices: []string{startTLS, implicitTLS, noTLS}, Default: startTLS, Label: provider.Say("Encryption", "加密方式")},
 	{
-		Name: "port", Type: provider.Integer, Least: 1, Most: 65535, Label: provider.Say("Port", "端口"),
+		Name: "port", Type: provider.Integer, Min: 1, Max: 65535, Label: provider.Say("Port", "端口"),
 		Hint: provider.Say("If empty: 587 for starttls, 465 for tls, 25 for none.", "留空时：starttls 为 587，tls 为 465，none 为 25。"),
 	},
 	{Name: "username", Type: provider.Text, Label: provider.Say("User name", "用户名")},
@@ -73,6 +73,6 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 	case c.Password != "" && c.Security == noTLS && !slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, c.Host):
 		return nil, errPlainText.New().At("config.security")
 	}
-	c.Port = cmp.Or(c.Port, usualPorts[c.Security])
+	c.Port = cmp.Or(c.Port, defaultPorts[c.Security])
 	return &sender{config: c, client: client, tls: client.TLS(c.Host), from: from}, nil
 }

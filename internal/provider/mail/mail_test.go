@@ -28,19 +28,19 @@ var digest = provider.Message{
 }
 
 func TestConformance(t *testing.T) {
-	scripts := map[providertest.Scene]script{
+	scripts := map[providertest.Scenario]script{
 		providertest.Rejects: {"RCPT": "550 5.1.1 no " + digest.To}, providertest.Throttles: {"MAIL": "450 4.7.1 too fast"},
 		providertest.BadCredentials: {"AUTH": "535 5.7.8 not " + password},
 		providertest.Hangs:          {endOfData: silence}, providertest.Garbles: {endOfData: "<html>\xff{"},
 	}
 	providertest.Run(t, providertest.Subject{
 		Kind: Kind, Message: digest, Secrets: []string{password},
-		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
+		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
 			if scene == providertest.Down {
-				return providertest.Stage{Config: configFor(servertest.ReservePorts(t), noTLS), Offers: func() int { return 0 }}
+				return providertest.Fake{Config: configFor(servertest.ReservePorts(t), noTLS), Offers: func() int { return 0 }}
 			}
 			s := serve(t, noTLS, scripts[scene])
-			return providertest.Stage{Config: configFor(s.port, noTLS), Offers: func() int { return len(s.read()) }}
+			return providertest.Fake{Config: configFor(s.port, noTLS), Offers: func() int { return len(s.read()) }}
 		},
 	})
 }
@@ -117,7 +117,7 @@ func TestAnOpenConnectionWritesNothingAfterTheDeadline(t *testing.T) {
 		all, _ := io.ReadAll(theirs)
 		heard <- all
 	}()
-	_, err := bound(late, ours).Write([]byte(".\r\n"))
+	_, err := limitConn(late, ours).Write([]byte(".\r\n"))
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 	require.Empty(t, <-heard)
 }

@@ -25,25 +25,25 @@ func resultOf(ctx context.Context, reached step, err error) provider.Result {
 	if replied && reply.Code >= 400 && reply.Code < 600 {
 		status := enhancedStatus.FindString(reply.Msg)
 		code := strings.TrimSuffix("smtp_"+strconv.Itoa(reply.Code)+"_"+status, "_")
-		return provider.Result{Outcome: refusal(reached, reply.Code, status), Code: code}
+		return provider.Result{Outcome: refusalOutcome(reached, reply.Code, status), Code: code}
 	}
 	result := provider.Result{Outcome: provider.NotTaken, Code: egress.CodeOf(cmp.Or(ctx.Err(), err))}
 	if _, garbled := errors.AsType[textproto.ProtocolError](err); garbled || replied {
 		result.Code = provider.Unreadable
 	}
-	if reached == ending {
+	if reached == stepCommit {
 		result.Outcome = provider.Unknown
 	}
 	return result
 }
 
-func refusal(reached step, code int, status string) provider.Outcome {
+func refusalOutcome(reached step, code int, status string) provider.Outcome {
 	switch {
-	case reached == opening || concernsServer(code, status):
+	case reached == stepSetup || concernsServer(code, status):
 		return provider.NotTaken
 	case code < 500:
 		return provider.Retry
-	case reached == addressing && strings.HasPrefix(status, "5.7."):
+	case reached == stepRecipient && strings.HasPrefix(status, "5.7."):
 		// A refusal to relay is the channel's fault and a closed mailbox is not, yet both have this status. Retry
 		// neither holds up other people's mail nor keeps the message from the next channel.
 		return provider.Retry

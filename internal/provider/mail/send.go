@@ -30,29 +30,29 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 	if !isAddress(m.To) {
 		return provider.All(messages, provider.Rejected, "invalid_address")
 	}
-	reached, err := s.converse(ctx, func(session *smtp.Client) (step, error) { return s.submit(session, m) })
+	reached, err := s.withSession(ctx, func(session *smtp.Client) (step, error) { return s.submit(session, m) })
 	return provider.Answer{Results: []provider.Result{resultOf(ctx, reached, err)}}
 }
 
 // Check goes as far as naming the sender, which many servers refuse unless it is the user's own address.
 func (s *sender) Check(ctx context.Context) provider.Result {
-	reached, err := s.converse(ctx, func(*smtp.Client) (step, error) { return opening, nil })
+	reached, err := s.withSession(ctx, func(*smtp.Client) (step, error) { return stepSetup, nil })
 	return resultOf(ctx, reached, err)
 }
 
 // submit drives each command itself, since the outcome depends on which one failed.
 func (s *sender) submit(session *smtp.Client, m provider.Message) (step, error) {
 	if err := session.Rcpt("<" + m.To + ">"); err != nil {
-		return addressing, err
+		return stepRecipient, err
 	}
 	data, err := session.Data()
 	if err != nil {
-		return writing, err
+		return stepData, err
 	}
-	if _, err := letter(s.from, m).WriteTo(data); err != nil {
-		return writing, err
+	if _, err := compose(s.from, m).WriteTo(data); err != nil {
+		return stepData, err
 	}
-	return ending, data.Close()
+	return stepCommit, data.Close()
 }
 
 // step is how far an SMTP session has got.
@@ -60,9 +60,9 @@ type step int
 
 const (
 	// stepSetup covers all that is the same for every message: connection, encryption, login and sender.
-	opening step = iota
-	addressing
-	writing
+	stepSetup step = iota
+	stepRecipient
+	stepData
 	// stepCommit begins with the final dot, after which the server may have taken the message.
-	ending
+	stepCommit
 )

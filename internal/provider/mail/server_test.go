@@ -72,7 +72,7 @@ func serve(t *testing.T, security string, replies script) *server {
 	})
 	running.Go(func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			running.Go(func() { s.talk(conn) })
+			running.Go(func() { s.use(conn) })
 		}
 	})
 	return s
@@ -88,7 +88,7 @@ func (s *server) read() []string {
 	return slices.Clone(s.letters)
 }
 
-func (s *server) talk(conn net.Conn) {
+func (s *server) use(conn net.Conn) {
 	defer conn.Close()
 	text := textproto.NewConn(conn)
 	if s.security == implicitTLS {

@@ -15,30 +15,30 @@ import (
 )
 
 // maxReadBytes is far more than a server sends in one session.
-const mostRead = 1 << 20
+const maxReadBytes = 1 << 20
 
 // withSession opens a session, sends MAIL FROM, and leaves the rest to use.
-func (s *sender) converse(ctx context.Context, talk func(*smtp.Client) (step, error)) (step, error) {
+func (s *sender) withSession(ctx context.Context, use func(*smtp.Client) (step, error)) (step, error) {
 	socket, err := s.dial(ctx)
 	if err != nil {
-		return opening, err
+		return stepSetup, err
 	}
 	defer socket.Close()
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
 
-	conn := bound(ctx, socket)
+	conn := limitConn(ctx, socket)
 	if s.Security == implicitTLS { // TLS goes on top, since the library sends a password only over what it sees is TLS.
 		conn = tls.Client(conn, s.tls)
 	}
 	session, err := smtp.NewClient(conn, s.Host)
 	if err != nil {
-		return opening, err
+		return stepSetup, err
 	}
-	if err := s.introduce(session); err != nil {
-		return opening, err
+	if err := s.handshake(session); err != nil {
+		return stepSetup, err
 	}
-	reached, err := talk(session)
-	if err == nil || reached == addressing {
+	reached, err := use(session)
+	if err == nil || reached == stepRecipient {
 		_ = session.Text.PrintfLine("QUIT") // The outcome is known, so the answer is not waited for.
 	}
 	return reached, err
@@ -51,7 +51,7 @@ func (s *sender) dial(ctx context.Context) (net.Conn, error) {
 	return s.client.DialForTLS(ctx, s.Host, s.Port)
 }
 
-func (s *sender) introduce(session *smtp.Client) error {
+func (s *sender) handshake(session *smtp.Client) error {
 	session.SkipSMTPUTF8(true) // All is ASCII, and the flag would stop a relay to a server without it.
 	if err := session.Hello(domainOf(s.from)); err != nil {
 		return err
@@ -84,21 +84,21 @@ func (s *sender) logIn(session *smtp.Client) error {
 }
 
 // limitedConn writes nothing after a deadline, and reads at most maxReadBytes.
-type boundConn struct {
+type limitedConn struct {
 	net.Conn
 	deadline time.Time
 	budget   io.Reader
 }
 
-func bound(ctx context.Context, socket net.Conn) net.Conn {
+func limitConn(ctx context.Context, socket net.Conn) net.Conn {
 	deadline, _ := ctx.Deadline()
-	return &boundConn{Conn: socket, deadline: deadline, budget: io.LimitReader(socket, mostRead)}
+	return &limitedConn{Conn: socket, deadline: deadline, budget: io.LimitReader(socket, maxReadBytes)}
 }
 
-func (c *boundConn) Read(p []byte) (int, error) { return c.budget.Read(p) }
+func (c *limitedConn) Read(p []byte) (int, error) { return c.budget.Read(p) }
 
 // Write reads the wall clock itself, because a process that wakes from a stall may run on before its timers fire.
-func (c *boundConn) Write(p []byte) (int, error) {
+func (c *limitedConn) Write(p []byte) (int, error) {
 	if !c.deadline.IsZero() && !time.Now().Round(0).Before(c.deadline) {
 		_ = c.Close() // The library may go on to wait for an answer.
 		return 0, context.DeadlineExceeded

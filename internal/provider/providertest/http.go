@@ -14,10 +14,10 @@ import (
 
 // ServeHTTP starts a fake provider that speaks HTTP. It handles Down, Hangs and Garbles itself, and leaves the other
 // scenarios to answer. Where not every request is a message, as with requests for a token, isMessage tells them apart.
-func ServeHTTP(t testing.TB, scene Scene, isMessage func(*http.Request) bool, answer http.HandlerFunc) (url string, offers func() int) {
+func ServeHTTP(t testing.TB, scenario Scenario, isMessage func(*http.Request) bool, answer http.HandlerFunc) (url string, offers func() int) {
 	var read atomic.Int64
 	offers = func() int { return int(read.Load()) }
-	if scene == Down {
+	if scenario == Down {
 		return "http://" + servertest.ReserveAddress(t), offers
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -28,7 +28,7 @@ func ServeHTTP(t testing.TB, scene Scene, isMessage func(*http.Request) bool, an
 			return
 		}
 		read.Add(1)
-		switch scene {
+		switch scenario {
 		case Hangs:
 			<-r.Context().Done()
 		case Garbles:

@@ -17,18 +17,18 @@ type Inbox struct {
 	mutex     sync.Mutex
 	inbound   provider.Inbound
 	malformed int
-	fault     error
+	err       error
 }
 
 // Store implements provider.Inbox.
 func (i *Inbox) Store(_ context.Context, inbound provider.Inbound) error {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
-	if i.fault == nil {
+	if i.err == nil {
 		i.inbound.Receipts = append(i.inbound.Receipts, inbound.Receipts...)
 		i.inbound.Replies = append(i.inbound.Replies, inbound.Replies...)
 	}
-	return i.fault
+	return i.err
 }
 
 // Malformed implements provider.Inbox.
@@ -40,21 +40,21 @@ func (i *Inbox) Malformed(context.Context) {
 
 // Pull implements provider.Inbox.
 func (i *Inbox) Pull(ctx context.Context, _ provider.Source, fetch func(context.Context) provider.Haul) provider.Haul {
-	haul := fetch(ctx)
-	for range haul.Unreadable {
+	pulled := fetch(ctx)
+	for range pulled.Unreadable {
 		i.Malformed(ctx)
 	}
-	if i.Store(ctx, haul.Inbound) == nil && haul.Delete != nil {
-		haul.Code = haul.Delete(ctx)
+	if i.Store(ctx, pulled.Inbound) == nil && pulled.Delete != nil {
+		pulled.Code = pulled.Delete(ctx)
 	}
-	return haul
+	return pulled
 }
 
 // Fail makes Store return an error, or with nil work again.
-func (i *Inbox) Fail(fault error) {
+func (i *Inbox) Fail(err error) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
-	i.fault = fault
+	i.err = err
 }
 
 // Seen returns what was stored, and how much could not be read.

@@ -7,31 +7,31 @@ import (
 )
 
 // Check uses the running connection if there is one, since a provider may allow only one bind at a time.
-func (l *link) Check(ctx context.Context) provider.Result {
-	if failure := l.check(ctx); failure != "" {
+func (s *sender) Check(ctx context.Context) provider.Result {
+	if failure := s.check(ctx); failure != "" {
 		return provider.Result{Outcome: provider.NotTaken, Code: failure}
 	}
 	return provider.Result{Outcome: provider.Accepted}
 }
 
-func (l *link) check(ctx context.Context) (failure string) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (s *sender) check(ctx context.Context) (failure string) {
+	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
 	defer cancel()
-	if l.runs() {
-		if c, _ := l.borrow(ctx); c != nil {
+	if s.isRunning() {
+		if c, _ := s.acquireConn(ctx); c != nil {
 			defer c.users.Done()
-			if _, fault := c.call(ctx, Frame{Command: c.dialect.Ping}); fault != nil {
-				return fault.Code
+			if _, callErr := c.call(ctx, PDU{Command: c.dialect.EnquireLink}); callErr != nil {
+				return callErr.Code
 			}
 			return ""
 		}
 	}
-	c, failure := l.connect(ctx)
+	c, failure := s.connect(ctx)
 	if c != nil { // What the provider delivers meanwhile is not acknowledged, and so is delivered again.
 		defer c.finish()
-		ctx, cancel := context.WithTimeout(ctx, longestFarewell)
+		ctx, cancel := context.WithTimeout(ctx, unbindTimeout)
 		defer cancel()
-		_, _ = c.call(ctx, Frame{Command: c.dialect.Logout})
+		_, _ = c.call(ctx, PDU{Command: c.dialect.Unbind})
 	}
 	return failure
 }

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	errPlain    = problem.Define(problem.Invalid, "invalid_config", "give at most %d ASCII characters", "最多 %d 个 ASCII 字符")
+	errNotASCII = problem.Define(problem.Invalid, "invalid_config", "give at most %d ASCII characters", "最多 %d 个 ASCII 字符")
 	errStatuses = problem.Define(problem.Invalid, "invalid_config",
 		"give numbers above 0, such as 0x08 or 103, between commas", "须为大于 0 的数字，如 0x08 或 103，以逗号分隔")
 )
@@ -37,7 +37,7 @@ type Config struct {
 func Fields(port, window int, own ...provider.Field) []provider.Field {
 	return slices.Concat([]provider.Field{
 		{Name: "host", Type: provider.Text, Required: true, Label: provider.Say("Host", "网关地址")},
-		{Name: "port", Type: provider.Integer, Least: 1, Most: 65535, Default: port, Label: provider.Say("Port", "端口")},
+		{Name: "port", Type: provider.Integer, Min: 1, Max: 65535, Default: port, Label: provider.Say("Port", "端口")},
 		{Name: "tls", Type: provider.Switch, Default: false, Label: provider.Say("Use TLS", "使用 TLS")},
 	}, own, []provider.Field{
 		{
@@ -51,12 +51,12 @@ func Fields(port, window int, own ...provider.Field) []provider.Field {
 			Hint:  provider.Say("At the front of the message, or at its end.", "front 为短信开头，end 为短信结尾。"),
 		},
 		{
-			Name: "window", Type: provider.Integer, Least: 1, Most: 1024, Default: window, Advanced: true,
+			Name: "window", Type: provider.Integer, Min: 1, Max: 1024, Default: window, Advanced: true,
 			Label: provider.Say("Window", "滑动窗口"),
 			Hint:  provider.Say("How many submits may await an answer at once.", "最多允许多少条提交同时等待应答。"),
 		},
 		{
-			Name: "keep_alive_seconds", Type: provider.Integer, Least: 1, Most: 600, Default: 30, Advanced: true,
+			Name: "keep_alive_seconds", Type: provider.Integer, Min: 1, Max: 600, Default: 30, Advanced: true,
 			Label: provider.Say("Keep-alive (seconds)", "心跳间隔（秒）"),
 		},
 		{
@@ -79,7 +79,7 @@ func (c Config) Open(client *egress.Client, account string, protocol Protocol) (
 		return nil, problem.In("config.host", err)
 	}
 	for _, listed := range list(c.NotTaken) {
-		if statusOf(listed) == 0 {
+		if parseStatus(listed) == 0 {
 			return nil, errStatuses.New().At("config.not_taken_statuses")
 		}
 	}
@@ -89,11 +89,11 @@ func (c Config) Open(client *egress.Client, account string, protocol Protocol) (
 		Destination: fmt.Sprintf("%s %q", host, account),
 	}
 	dial := func(ctx context.Context) (net.Conn, error) { return client.Dial(ctx, c.Host, c.Port, c.TLS) }
-	return newLink(protocol, description, time.Duration(c.KeepAlive)*time.Second, dial), nil
+	return newSender(protocol, description, time.Duration(c.KeepAlive)*time.Second, dial), nil
 }
 
 // NumberFault returns Dead if the channel lists one of a receipt's codes, and otherwise "".
-func (c Config) Fault(codes ...string) provider.NumberFault {
+func (c Config) NumberFault(codes ...string) provider.NumberFault {
 	for _, listed := range list(c.DeadCodes) {
 		if slices.ContainsFunc(codes, func(code string) bool { return strings.EqualFold(code, listed) }) {
 			return provider.Dead
@@ -103,8 +103,8 @@ func (c Config) Fault(codes ...string) provider.NumberFault {
 }
 
 // ApplyNotTaken returns the usual result of a submit's status, or NotTaken if the channel lists that status as such.
-func (c Config) Refusal(status uint64, usual provider.Result) provider.Result {
-	if status != 0 && slices.ContainsFunc(list(c.NotTaken), func(listed string) bool { return statusOf(listed) == status }) {
+func (c Config) ApplyNotTaken(status uint64, usual provider.Result) provider.Result {
+	if status != 0 && slices.ContainsFunc(list(c.NotTaken), func(listed string) bool { return parseStatus(listed) == status }) {
 		usual.Outcome = provider.NotTaken
 	}
 	return usual
@@ -116,7 +116,7 @@ func list(setting string) []string {
 
 // parseStatus reads a decimal or 0x number, with or without the prefix that a message's code has. It returns 0 for
 // anything else.
-func statusOf(listed string) uint64 {
+func parseStatus(listed string) uint64 {
 	digits, base := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(listed), "smpp_"), "cmpp_"), 10
 	if hex, isHex := strings.CutPrefix(digits, "0x"); isHex {
 		digits, base = hex, 16
@@ -129,14 +129,14 @@ func statusOf(listed string) uint64 {
 }
 
 // ValidateASCII checks a setting that goes on the wire as it is.
-func CheckPlain(field, value string, longest int) error {
-	if len(value) > longest || !IsPlain(value) {
-		return errPlain.New(longest).At("config." + field)
+func ValidateASCII(field, value string, maxLength int) error {
+	if len(value) > maxLength || !IsPrintableASCII(value) {
+		return errNotASCII.New(maxLength).At("config." + field)
 	}
 	return nil
 }
 
-// IsPlain reports whether text is all printable ASCII.
-func IsPlain(text string) bool {
+// IsPrintableASCII reports whether text is all printable ASCII.
+func IsPrintableASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 }

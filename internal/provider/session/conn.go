@@ -14,10 +14,10 @@ import (
 
 const (
 	// ioTimeout is how long a provider has to read or respond, and the inbox to store.
-	patience        = 30 * time.Second
-	longestFarewell = 5 * time.Second
+	ioTimeout     = 30 * time.Second
+	unbindTimeout = 5 * time.Second
 	// queueSize bounds each queue behind the reader. It is larger than any usual window of a provider.
-	backlog = 1024
+	queueSize = 1024
 )
 
 // conn is one connection. Its reader waits for nothing but the socket, and leaves all else to queues.
@@ -29,30 +29,30 @@ type conn struct {
 	open  context.Context
 	close context.CancelCauseFunc
 
-	window, writing     chan struct{}
-	malformed           chan<- struct{}
-	deliveries, answers chan Frame
+	window, writing       chan struct{}
+	malformed             chan<- struct{}
+	deliveries, responses chan PDU
 	// unbindRequests carries the provider's unbind, or nil if the provider reports that the session is not bound.
-	dismissed chan *Frame
+	unbindRequests chan *PDU
 	// closing is closed when no more work may begin.
-	leaving        chan struct{}
-	heard          atomic.Bool
+	closing        chan struct{}
+	received       atomic.Bool
 	users, workers sync.WaitGroup
 
 	mutex    sync.Mutex
 	sequence uint32
-	calls    map[uint32]*call
+	pending  map[uint32]*pendingRequest
 }
 
 func newConn(socket net.Conn, protocol Protocol, window int, malformed chan<- struct{}) *conn {
 	c := &conn{
-		socket: socket, protocol: protocol, dialect: protocol.Dialect(), malformed: malformed, calls: map[uint32]*call{},
-		window: make(chan struct{}, window), writing: make(chan struct{}, 1), leaving: make(chan struct{}),
-		deliveries: make(chan Frame, backlog), answers: make(chan Frame, backlog), dismissed: make(chan *Frame, 1),
+		socket: socket, protocol: protocol, dialect: protocol.Dialect(), malformed: malformed, pending: map[uint32]*pendingRequest{},
+		window: make(chan struct{}, window), writing: make(chan struct{}, 1), closing: make(chan struct{}),
+		deliveries: make(chan PDU, queueSize), responses: make(chan PDU, queueSize), unbindRequests: make(chan *PDU, 1),
 	}
 	c.open, c.close = context.WithCancelCause(context.Background())
 	c.workers.Go(c.read)
-	c.workers.Go(c.writeAnswers)
+	c.workers.Go(c.writeResponses)
 	return c
 }
 
@@ -61,7 +61,7 @@ func (c *conn) drop(code string) {
 	_ = c.socket.Close()
 }
 
-func (c *conn) whyDropped() string { return context.Cause(c.open).Error() }
+func (c *conn) closeCode() string { return context.Cause(c.open).Error() }
 
 func (c *conn) finish() {
 	c.drop(codeLost)
@@ -74,29 +74,29 @@ func (c *conn) serve(ctx context.Context, inbox provider.Inbox, keepAlive time.D
 	defer c.finish()
 	c.users.Go(func() { c.receive(context.WithoutCancel(ctx), inbox) })
 	c.workers.Go(func() { c.keepAlive(keepAlive) })
-	var request *Frame
+	var request *PDU
 	select {
 	case <-ctx.Done():
 		withdraw(codeStopped)
-	case request = <-c.dismissed:
-		withdraw(LoggedOut)
+	case request = <-c.unbindRequests:
+		withdraw(Unbound)
 	case <-c.open.Done():
-		withdraw(c.whyDropped())
+		withdraw(c.closeCode())
 	}
-	close(c.leaving)
-	defer time.AfterFunc(longestFarewell, func() { c.drop(codeLost) }).Stop()
+	close(c.closing)
+	defer time.AfterFunc(unbindTimeout, func() { c.drop(codeLost) }).Stop()
 	c.users.Wait()
 	if request != nil {
-		c.write(request.Answer(0, nil))
+		c.write(request.Response(0, nil))
 	} else {
-		_, _ = c.call(c.open, Frame{Command: c.dialect.Logout})
+		_, _ = c.call(c.open, PDU{Command: c.dialect.Unbind})
 	}
 }
 
 func (c *conn) read() {
 	stream := bufio.NewReader(c.socket)
 	for {
-		frame, err := c.dialect.Read(stream)
+		pdu, err := c.dialect.Read(stream)
 		if errors.Is(err, ErrLength) {
 			c.countMalformed()
 			c.drop(provider.Unreadable)
@@ -105,21 +105,21 @@ func (c *conn) read() {
 			c.drop(codeLost)
 			return
 		}
-		c.heard.Store(true)
+		c.received.Store(true)
 		switch {
-		case frame.Command&Response != 0:
-			c.answered(frame)
-		case frame.Command == c.dialect.Deliver:
-			if !offer(c.deliveries, frame) {
-				c.answer(frame, Later)
+		case pdu.Command&ResponseBit != 0:
+			c.handleResponse(pdu)
+		case pdu.Command == c.dialect.Deliver:
+			if !trySend(c.deliveries, pdu) {
+				c.respond(pdu, AckRetry)
 			}
-		case frame.Command == c.dialect.Ping:
-			c.answer(frame, Done)
-		case frame.Command == c.dialect.Logout:
-			offer(c.dismissed, &frame)
+		case pdu.Command == c.dialect.EnquireLink:
+			c.respond(pdu, AckOK)
+		case pdu.Command == c.dialect.Unbind:
+			trySend(c.unbindRequests, &pdu)
 		default:
 			c.countMalformed()
-			c.answer(frame, Unsupported)
+			c.respond(pdu, AckUnsupported)
 		}
 	}
 }
@@ -131,19 +131,19 @@ func (c *conn) keepAlive(interval time.Duration) {
 			return
 		case <-time.After(interval):
 		}
-		c.heard.Store(false)
-		ctx, cancel := context.WithTimeout(c.open, patience)
-		_, _ = c.call(ctx, Frame{Command: c.dialect.Ping})
+		c.received.Store(false)
+		ctx, cancel := context.WithTimeout(c.open, ioTimeout)
+		_, _ = c.call(ctx, PDU{Command: c.dialect.EnquireLink})
 		cancel()
-		if !c.heard.Load() {
+		if !c.received.Load() {
 			c.drop(codeTimeout)
 		}
 	}
 }
 
-func (c *conn) countMalformed() { offer(c.malformed, struct{}{}) }
+func (c *conn) countMalformed() { trySend(c.malformed, struct{}{}) }
 
-func offer[T any](queue chan<- T, item T) (taken bool) {
+func trySend[T any](queue chan<- T, item T) (taken bool) {
 	select {
 	case queue <- item:
 		return true

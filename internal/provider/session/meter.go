@@ -8,31 +8,31 @@ import (
 const (
 	tick = 100 * time.Millisecond
 	// historySpan is how long a sender goes by what it has measured of its provider.
-	memory = 20 * time.Second
+	historySpan = 20 * time.Second
 )
 
 // meter counts the parts that a provider has accepted within historySpan, oldest first.
-type meter []reading
+type meter []bucket
 
 // bucket counts the parts of one tick.
-type reading struct {
-	at       time.Time
-	parts    int
-	quickest time.Duration
+type bucket struct {
+	at         time.Time
+	parts      int
+	minLatency time.Duration
 }
 
 func (m *meter) add(now time.Time, took time.Duration) {
 	took = max(took, 1)
 	if len(m.within(tick, now)) == 0 {
-		*m = append(m.within(memory, now), reading{at: now, quickest: took})
+		*m = append(m.within(historySpan, now), bucket{at: now, minLatency: took})
 	}
 	last := &(*m)[len(*m)-1]
 	last.parts++
-	last.quickest = min(last.quickest, took)
+	last.minLatency = min(last.minLatency, took)
 }
 
 func (m *meter) within(span time.Duration, now time.Time) meter {
-	first, _ := slices.BinarySearchFunc(*m, now.Add(1-min(span, memory)), func(r reading, since time.Time) int { return r.at.Compare(since) })
+	first, _ := slices.BinarySearchFunc(*m, now.Add(1-min(span, historySpan)), func(r bucket, since time.Time) int { return r.at.Compare(since) })
 	return (*m)[first:]
 }
 
@@ -45,13 +45,13 @@ func (m *meter) taken(span time.Duration, now time.Time) (parts int) {
 }
 
 // peakRate returns the most parts in any one second of the last span.
-func (m *meter) bestSecond(span time.Duration, now time.Time) (best int) {
-	readings := m.within(span, now)
+func (m *meter) peakRate(span time.Duration, now time.Time) (best int) {
+	buckets := m.within(span, now)
 	var first, parts int
-	for _, r := range readings {
+	for _, r := range buckets {
 		parts += r.parts
-		for ; r.at.Sub(readings[first].at) > time.Second-tick/2; first++ {
-			parts -= readings[first].parts
+		for ; r.at.Sub(buckets[first].at) > time.Second-tick/2; first++ {
+			parts -= buckets[first].parts
 		}
 		best = max(best, parts)
 	}
@@ -59,10 +59,10 @@ func (m *meter) bestSecond(span time.Duration, now time.Time) (best int) {
 }
 
 // minLatency returns the shortest wait for a response, and 0 only if there was no response.
-func (m *meter) quickest(now time.Time) (took time.Duration) {
-	for i, r := range m.within(memory, now) {
-		if i == 0 || r.quickest < took {
-			took = r.quickest
+func (m *meter) minLatency(now time.Time) (took time.Duration) {
+	for i, r := range m.within(historySpan, now) {
+		if i == 0 || r.minLatency < took {
+			took = r.minLatency
 		}
 	}
 	return took

@@ -15,42 +15,42 @@ type Protocol interface {
 	Dialect() Dialect
 	// BindRequests returns the binds to try in turn. There are several where providers differ on how credentials are
 	// written.
-	Logins() []Frame
+	BindRequests() []PDU
 	// ParseBindResponse returns the code of a refused bind, or "".
-	LoginFault(answer Frame) string
+	ParseBindResponse(response PDU) string
 	// EncodeSubmits returns a PDU for each part of a message. The parts of a long message share the reference.
-	Submits(message provider.Message, reference byte) []Frame
+	EncodeSubmits(message provider.Message, reference byte) []PDU
 	// ParseSubmitResponse returns the result of one part.
-	Submitted(answer Frame) provider.Result
+	ParseSubmitResponse(response PDU) provider.Result
 	// ParseDeliver reads a receipt or a reply.
-	Delivered(request Frame) (delivery Delivery, readable bool)
+	ParseDeliver(request PDU) (delivery Delivery, readable bool)
 	// Respond returns the response to a provider's request, and whether one is to be sent.
-	Answer(request Frame, verdict Verdict) (answer Frame, due bool)
+	Respond(request PDU, ack Ack) (response PDU, due bool)
 }
 
 // Dialect is a protocol's header, and the commands that a session must tell apart.
 type Dialect struct {
-	HasStatus             bool
-	Deliver, Ping, Logout uint32
+	HasStatus                    bool
+	Deliver, EnquireLink, Unbind uint32
 }
 
 // Ack says how a provider's request was handled.
-type Verdict int
+type Ack int
 
 // The ways to acknowledge a request.
 const (
-	Done Verdict = iota
+	AckOK Ack = iota
 	// AckRetry asks for the request again, because it could not be stored.
-	Later
-	Malformed
-	Unsupported
+	AckRetry
+	AckMalformed
+	AckUnsupported
 )
 
 // Delivery is a receipt, a reply or a segment of a reply. It is empty if there is nothing to store, as with a state
 // that is not final.
 type Delivery struct {
 	Receipt *provider.Receipt
-	Piece   *Piece
+	Segment *Segment
 }
 
 // The codes that both protocols use.
@@ -58,7 +58,7 @@ const (
 	BadCredentials = "bad_credentials"
 	Throttled      = "throttled"
 	// Unbound, as the code of a submit, makes the session bind again.
-	LoggedOut = "logged_out"
+	Unbound = "logged_out"
 
 	codeLost    = "connection_lost"
 	codeStopped = "not_connected"

@@ -8,12 +8,12 @@ import (
 )
 
 // inboundBatch is receipts and replies, and the requests to acknowledge once they are stored.
-type haul struct {
+type inboundBatch struct {
 	inbound  provider.Inbound
-	requests []Frame
+	requests []PDU
 }
 
-func (h *haul) addReply(reply provider.Reply, requests ...Frame) {
+func (h *inboundBatch) addReply(reply provider.Reply, requests ...PDU) {
 	h.inbound.Replies = append(h.inbound.Replies, reply)
 	h.requests = append(h.requests, requests...)
 }
@@ -24,58 +24,58 @@ func (c *conn) receive(ctx context.Context, inbox provider.Inbox) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(c.open, cancel)()
-	var long joiner
+	var replies reassembler
 	sweep := time.NewTicker(time.Second)
 	defer sweep.Stop()
 	for {
-		var next haul
+		var next inboundBatch
 		select {
-		case <-c.leaving:
+		case <-c.closing:
 			return
 		case <-sweep.C:
-			long.sweep(time.Now(), &next)
+			replies.sweep(time.Now(), &next)
 		case request := <-c.deliveries:
-			c.gather(request, &long, &next)
+			c.addDelivery(request, &replies, &next)
 			for range len(c.deliveries) {
-				c.gather(<-c.deliveries, &long, &next)
+				c.addDelivery(<-c.deliveries, &replies, &next)
 			}
 		}
 		c.store(ctx, inbox, next)
 	}
 }
 
-func (c *conn) gather(request Frame, long *joiner, into *haul) {
-	switch delivery, readable := c.protocol.Delivered(request); {
+func (c *conn) addDelivery(request PDU, replies *reassembler, into *inboundBatch) {
+	switch delivery, readable := c.protocol.ParseDeliver(request); {
 	case !readable:
 		c.countMalformed()
-		c.answer(request, Malformed)
+		c.respond(request, AckMalformed)
 	case delivery.Receipt != nil:
 		into.inbound.Receipts = append(into.inbound.Receipts, *delivery.Receipt)
 		into.requests = append(into.requests, request)
-	case delivery.Piece != nil:
-		long.add(time.Now(), delivery.Piece, request, into)
+	case delivery.Segment != nil:
+		replies.add(time.Now(), delivery.Segment, request, into)
 	default:
-		c.answer(request, Done)
+		c.respond(request, AckOK)
 	}
 }
 
-func (c *conn) store(ctx context.Context, inbox provider.Inbox, h haul) {
+func (c *conn) store(ctx context.Context, inbox provider.Inbox, h inboundBatch) {
 	if len(h.requests) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
 	defer cancel()
-	verdict := Done
+	ack := AckOK
 	if inbox.Store(ctx, h.inbound) != nil {
-		verdict = Later
+		ack = AckRetry
 	}
-	var answers []Frame
+	var responses []PDU
 	for _, request := range h.requests {
-		if answer, due := c.protocol.Answer(request, verdict); due {
-			answers = append(answers, answer)
+		if response, due := c.protocol.Respond(request, ack); due {
+			responses = append(responses, response)
 		}
 	}
-	if len(answers) > 0 {
-		c.write(answers...)
+	if len(responses) > 0 {
+		c.write(responses...)
 	}
 }

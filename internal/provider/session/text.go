@@ -64,7 +64,7 @@ const (
 )
 
 // EncodeParts encodes the parts of a message and, if there are several, starts each with a concatenation header.
-func Contents(parts []string, reference byte, encode func(string) []byte) [][]byte {
+func EncodeParts(parts []string, reference byte, encode func(string) []byte) [][]byte {
 	contents := make([][]byte, len(parts))
 	for i, part := range parts {
 		if len(parts) > 1 {
@@ -76,7 +76,7 @@ func Contents(parts []string, reference byte, encode func(string) []byte) [][]by
 }
 
 // Segment is a reply, or one part of a long reply.
-type Piece struct {
+type Segment struct {
 	From, OrFrom string
 	// ID is the provider's, if it gives one.
 	ID     string
@@ -88,11 +88,11 @@ type Piece struct {
 }
 
 // CutHeader takes the user data header off the start of Data.
-func (p *Piece) CutHeader() (readable bool) {
+func (p *Segment) CutHeader() (readable bool) {
 	data := Cursor{Rest: p.Data}
-	header := Cursor{Rest: data.Counted()}
+	header := Cursor{Rest: data.LengthPrefixed()}
 	for len(header.Rest) > 0 {
-		switch element, value := header.Byte(), header.Counted(); {
+		switch element, value := header.Byte(), header.LengthPrefixed(); {
 		case element == shortReference && len(value) == 3:
 			p.Reference, p.Total, p.Index = uint16(value[0]), value[1], value[2]
 		case element == longReference && len(value) == 4:
@@ -104,20 +104,20 @@ func (p *Piece) CutHeader() (readable bool) {
 }
 
 // replyOf joins bytes before it decodes them, since a handset may split a character between two segments.
-func replyOf(pieces ...*Piece) provider.Reply {
-	reply := provider.Reply{From: pieces[0].From, OrFrom: pieces[0].OrFrom}
+func replyOf(segments ...*Segment) provider.Reply {
+	reply := provider.Reply{From: segments[0].From, OrFrom: segments[0].OrFrom}
 	var run []byte
-	coding := pieces[0].Coding
-	for _, piece := range pieces {
-		if piece.Coding != coding {
+	coding := segments[0].Coding
+	for _, segment := range segments {
+		if segment.Coding != coding {
 			reply.Text += coding.Decode(run)
 			run = nil
-			coding = piece.Coding
+			coding = segment.Coding
 		}
-		run = append(run, piece.Data...)
+		run = append(run, segment.Data...)
 	}
 	reply.Text += coding.Decode(run)
-	if id := pieces[0].ID; id != "" { // With the checksum, an ID that is used again cannot hide another reply.
+	if id := segments[0].ID; id != "" { // With the checksum, an ID that is used again cannot hide another reply.
 		reply.Reference = fmt.Sprintf("%s-%08x", id, crc32.ChecksumIEEE([]byte(reply.From+" "+reply.Text)))
 	}
 	return reply

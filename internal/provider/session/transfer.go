@@ -10,8 +10,8 @@ import (
 
 const (
 	// A part's response is awaited for the message's time divided by this, before the next part goes without it.
-	answerShare = 20
-	joinsFor    = 10 * time.Minute
+	responseWaitDivisor  = 20
+	deferredResponsesTTL = 10 * time.Minute
 	// delayedAfter is how many throttles show that other messages are starving a begun one. One throttle is usual as
 	// the rate rises.
 	delayedAfter = 2
@@ -22,22 +22,22 @@ const (
 // have all the parts, so after a silence the rest are sent anyway. A part that was certainly not taken is sent again
 // unchanged, on the next connection if need be.
 type transfer struct {
-	*seat
-	parts []Frame
+	*reservation
+	parts []PDU
 	// unsent are the indexes of the parts still to write, in order.
-	unsent         []int
-	references     [][]string
-	answers        chan partAnswer
-	awaited, taken int
-	hold           time.Duration
+	unsent          []int
+	references      [][]string
+	results         chan partResult
+	inFlight, taken int
+	backoff         time.Duration
 	// failure is the last result other than an acceptance, unless a worse one has ended the transfer.
-	setback provider.Result
+	failure provider.Result
 	ended   bool
 	// throttles counts the parts throttled since the message began.
 	throttles int
 }
 
-type partAnswer struct {
+type partResult struct {
 	provider.Result
 	index int
 	took  time.Duration
@@ -45,10 +45,10 @@ type partAnswer struct {
 	lost *conn
 }
 
-func newTransfer(r *seat, parts []Frame) *transfer {
+func newTransfer(r *reservation, parts []PDU) *transfer {
 	t := &transfer{
-		seat: r, parts: parts, references: make([][]string, len(parts)), answers: make(chan partAnswer, len(parts)),
-		setback: provider.Result{Outcome: provider.NotTaken, Code: codeTimeout},
+		reservation: r, parts: parts, references: make([][]string, len(parts)), results: make(chan partResult, len(parts)),
+		failure: provider.Result{Outcome: provider.NotTaken, Code: codeTimeout},
 	}
 	for i := range parts {
 		t.unsent = append(t.unsent, i)
@@ -58,107 +58,109 @@ func newTransfer(r *seat, parts []Frame) *transfer {
 
 func (t *transfer) run(ctx context.Context) provider.Result {
 	defer t.finish()
-	pace := t.link.pace
-	grace := timeLeft(ctx) / answerShare
+	pacer := t.sender.pacer
+	grace := timeLeft(ctx) / responseWaitDivisor
 	// pipelined is set when parts go without waiting for responses, and withheld if the first got none in time.
-	pipelined := len(t.parts) > 1 && pace.joins()
+	pipelined := len(t.parts) > 1 && pacer.defersResponses()
 	withheld := false
 	t.writeNext(ctx)
-	for t.awaited > 0 || t.wantsMore() {
+	for t.inFlight > 0 || t.hasMoreToSend() {
 		switch {
-		case !t.wantsMore():
-			t.hear(<-t.answers)
-		case t.awaited > 0 && !pipelined:
+		case !t.hasMoreToSend():
+			t.handleResult(<-t.results)
+		case t.inFlight > 0 && !pipelined:
 			select {
-			case answer := <-t.answers:
-				t.hear(answer)
+			case answer := <-t.results:
+				t.handleResult(answer)
 			case <-time.After(grace):
 				pipelined = true
 				withheld = t.taken == 0
 			}
 		default:
-			pace.resume(ctx, len(t.unsent), t.hold)
-			for range len(t.answers) {
-				t.hear(<-t.answers)
+			pacer.resume(ctx, len(t.unsent), t.backoff)
+			for range len(t.results) {
+				t.handleResult(<-t.results)
 			}
 			if ctx.Err() != nil {
 				t.ended = true
 			}
-			if t.wantsMore() {
+			if t.hasMoreToSend() {
 				t.writeNext(ctx)
 			}
 		}
 	}
 	if withheld && t.taken == len(t.parts) {
-		pace.change(func(now time.Time) { pace.joinsUntil = now.Add(joinsFor) })
+		pacer.update(func(now time.Time) { pacer.deferredResponsesUntil = now.Add(deferredResponsesTTL) })
 	}
 	return t.result()
 }
 
 // hasMoreToSend is also false once the provider has refused every part so far, since the message has then not begun.
-func (t *transfer) wantsMore() bool { return len(t.unsent) > 0 && !t.ended && t.taken+t.awaited > 0 }
+func (t *transfer) hasMoreToSend() bool {
+	return len(t.unsent) > 0 && !t.ended && t.taken+t.inFlight > 0
+}
 
 func (t *transfer) writeNext(ctx context.Context) {
-	if t.take(ctx) != "" {
-		t.hold = longer(t.hold)
-		t.ended = !t.link.runs()
+	if t.acquire(ctx) != "" {
+		t.backoff = nextBackoff(t.backoff)
+		t.ended = !t.sender.isRunning()
 		return
 	}
 	c := t.conn
 	sent := time.Now()
 	index := t.unsent[0]
 	t.unsent = t.unsent[1:]
-	t.awaited++
-	call, fault := c.ask(ctx, t.parts[index], t.place)
-	if fault != nil {
-		t.hear(partAnswer{Result: unanswered(fault), index: index, lost: c})
+	t.inFlight++
+	call, callErr := c.send(ctx, t.parts[index], t.slot)
+	if callErr != nil {
+		t.handleResult(partResult{Result: unanswered(callErr), index: index, lost: c})
 		return
 	}
 	go func() {
-		answer := partAnswer{index: index, lost: c}
-		if frame, fault := c.await(ctx, call); fault != nil {
-			answer.Result = unanswered(fault)
+		answer := partResult{index: index, lost: c}
+		if pdu, callErr := c.await(ctx, call); callErr != nil {
+			answer.Result = unanswered(callErr)
 		} else {
-			answer.Result = c.submitted(frame)
-			if answer.Code != LoggedOut {
+			answer.Result = c.submitResult(pdu)
+			if answer.Code != Unbound {
 				answer.lost = nil
 			}
 		}
 		answer.took = time.Since(sent)
-		t.link.pace.record(sent, answer.Result)
-		t.answers <- answer
+		t.sender.pacer.record(sent, answer.Result)
+		t.results <- answer
 	}()
 }
 
-func (t *transfer) hear(answer partAnswer) {
-	t.awaited--
+func (t *transfer) handleResult(answer partResult) {
+	t.inFlight--
 	if answer.lost != nil && answer.lost == t.conn {
-		t.leave()
+		t.release()
 	}
 	switch answer.Outcome {
 	case provider.Accepted:
 		t.references[answer.index] = answer.References
 		t.taken++
-		t.hold = 0
-		t.link.pace.release(1)
+		t.backoff = 0
+		t.sender.pacer.release(1)
 	case provider.NotTaken, provider.Retry:
 		t.unsent = append(t.unsent, answer.index)
 		slices.Sort(t.unsent)
 		if !t.ended && answer.Code != codeTimeout { // A timeout must not hide the earlier failure that used up the time.
-			t.setback = answer.Result
+			t.failure = answer.Result
 		}
 		switch {
 		case t.taken == 0: // The other parts' refusals may be on their way.
-			t.hold = 2 * answer.took
+			t.backoff = 2 * answer.took
 		case isThrottle(answer.Result): // The pacer does the waiting.
-			t.delay()
+			t.countThrottle()
 		default:
-			t.hold = longer(t.hold)
+			t.backoff = nextBackoff(t.backoff)
 		}
 	default:
 		t.ended = true
-		if t.setback.Outcome != provider.Unknown {
-			t.setback = answer.Result
+		if t.failure.Outcome != provider.Unknown {
+			t.failure = answer.Result
 		}
 	}
 }
@@ -166,30 +168,30 @@ func (t *transfer) hear(answer partAnswer) {
 // countThrottle keeps new messages from beginning, once this one has been throttled delayedAfter times, until it ends.
 // A provider gives its capacity to whichever part comes first, so their parts could otherwise starve this message until
 // its time is up.
-func (t *transfer) delay() {
+func (t *transfer) countThrottle() {
 	t.throttles++
 	if t.throttles == delayedAfter {
-		t.link.pace.change(func(time.Time) { t.link.pace.delayed++ })
+		t.sender.pacer.update(func(time.Time) { t.sender.pacer.delayed++ })
 	}
 }
 
 func (t *transfer) finish() {
-	pace := t.link.pace
-	pace.change(func(time.Time) {
-		pace.owed -= len(t.parts) - t.taken
+	pacer := t.sender.pacer
+	pacer.update(func(time.Time) {
+		pacer.outstanding -= len(t.parts) - t.taken
 		if t.throttles >= delayedAfter {
-			pace.delayed--
+			pacer.delayed--
 		}
 	})
 }
 
 func (t *transfer) result() provider.Result {
 	if t.taken == 0 {
-		return t.setback
+		return t.failure
 	}
 	whole := provider.Result{Outcome: provider.Accepted}
 	if t.taken < len(t.parts) {
-		whole = provider.Result{Outcome: provider.Unknown, Code: "partly_sent:" + t.setback.Code}
+		whole = provider.Result{Outcome: provider.Unknown, Code: "partly_sent:" + t.failure.Code}
 	}
 	for _, reference := range slices.Concat(t.references...) {
 		if !slices.Contains(whole.References, reference) { // Some providers give every part the same ID.

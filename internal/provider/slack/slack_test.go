@@ -14,7 +14,7 @@ import (
 var hook = chattest.Service{
 	Kind:   Kind,
 	Config: func(url string) map[string]any { return map[string]any{"url": url + "/services/" + chattest.Token} },
-	Replies: map[providertest.Scene]chattest.Reply{
+	Replies: map[providertest.Scenario]chattest.Reply{
 		providertest.Accepts:        {Body: "ok"},
 		providertest.Rejects:        {Status: http.StatusBadRequest, Body: "invalid_payload"},
 		providertest.Throttles:      {Status: http.StatusTooManyRequests, Body: "rate_limited"},
@@ -26,10 +26,10 @@ func TestConformance(t *testing.T) { hook.Run(t) }
 
 func TestTextStaysText(t *testing.T) {
 	require.JSONEq(t, `{"text": "&lt;!channel&gt; *A&amp;B*", "mrkdwn": false, "link_names": false, "unfurl_links": false, "unfurl_media": false}`,
-		hook.Posted(t, "<!channel> *A&B*").Body)
+		hook.RequestFor(t, "<!channel> *A&B*").Body)
 }
 
-func TestTheWordCountsBeforeTheStatus(t *testing.T) {
+func TestTheErrorStringOutranksTheStatus(t *testing.T) {
 	for reply, want := range map[chattest.Reply]provider.Result{
 		{Body: "no_text"}: {Outcome: provider.Rejected, Code: "no_text"},
 		{Status: http.StatusBadRequest, Body: "invalid_token"}: {Outcome: provider.NotTaken, Code: "invalid_token"},
@@ -41,6 +41,6 @@ func TestTheWordCountsBeforeTheStatus(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	hook.KeepsTo(t, 1, 1)
-	require.LessOrEqual(t, len(hook.Largest(t)), 40_000)
+	hook.RequireRateWithin(t, 1, 1)
+	require.LessOrEqual(t, len(hook.LargestRequest(t)), 40_000)
 }

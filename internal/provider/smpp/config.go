@@ -20,10 +20,10 @@ var fields = session.Fields(2775, 10,
 		Hint: provider.Say("A number or a name. Leave it empty for the provider’s own.", "留空则使用服务商的默认值。"),
 	},
 	provider.Field{
-		Name: "source_ton", Type: provider.Integer, Most: 6, Advanced: true, Label: provider.Say("Sender’s TON", "发送方 TON"),
+		Name: "source_ton", Type: provider.Integer, Max: 6, Advanced: true, Label: provider.Say("Sender’s TON", "发送方 TON"),
 		Hint: provider.Say("Left empty, it follows from the sender.", "留空则根据发送方自动判断。"),
 	},
-	provider.Field{Name: "source_npi", Type: provider.Integer, Most: 18, Advanced: true, Label: provider.Say("Sender’s NPI", "发送方 NPI")},
+	provider.Field{Name: "source_npi", Type: provider.Integer, Max: 18, Advanced: true, Label: provider.Say("Sender’s NPI", "发送方 NPI")},
 	provider.Field{Name: "system_type", Type: provider.Text, Advanced: true, Label: provider.Say("System type", "系统类型（system_type）")},
 	provider.Field{Name: "service_type", Type: provider.Text, Advanced: true, Label: provider.Say("Service type", "业务类型（service_type）")},
 	provider.Field{
@@ -65,11 +65,11 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 	if err := setup.Decode(fields, p); err != nil {
 		return nil, err
 	}
-	const longestCredential = 64 // Providers hand out longer ones than the specification allows.
+	const maxCredentialLength = 64 // Providers hand out longer ones than the specification allows.
 	if err := cmp.Or(
-		session.CheckPlain("system_id", p.SystemID, longestCredential), session.CheckPlain("password", p.Password, longestCredential),
-		session.CheckPlain("source", p.Source, 20), session.CheckPlain("system_type", p.SystemType, 12),
-		session.CheckPlain("service_type", p.ServiceType, 5),
+		session.ValidateASCII("system_id", p.SystemID, maxCredentialLength), session.ValidateASCII("password", p.Password, maxCredentialLength),
+		session.ValidateASCII("source", p.Source, 20), session.ValidateASCII("system_type", p.SystemType, 12),
+		session.ValidateASCII("service_type", p.ServiceType, 5),
 	); err != nil {
 		return nil, err
 	}

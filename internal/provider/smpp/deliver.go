@@ -29,16 +29,16 @@ type deliver struct {
 
 func readDeliver(body []byte) (d deliver, readable bool) {
 	fields := session.Cursor{Rest: body}
-	fields.Terminated() // service_type
+	fields.CString() // service_type
 	d.ton = fields.Take(2)[0]
-	d.source = fields.Terminated()
+	d.source = fields.CString()
 	fields.Take(2)
-	fields.Terminated() // destination_addr
+	fields.CString() // destination_addr
 	d.class = fields.Take(3)[0]
-	fields.Terminated() // schedule_delivery_time
-	fields.Terminated() // validity_period
+	fields.CString() // schedule_delivery_time
+	fields.CString() // validity_period
 	d.coding = fields.Take(4)[2]
-	d.content = fields.Counted()
+	d.content = fields.LengthPrefixed()
 	d.options = map[uint16][]byte{}
 	for len(bytes.TrimLeft(fields.Rest, "\x00")) > 0 { // Some SMSCs end the text with a zero that they do not count.
 		tag := binary.BigEndian.Uint16(fields.Take(2))
@@ -51,7 +51,7 @@ func readDeliver(body []byte) (d deliver, readable bool) {
 	return d, !fields.Short
 }
 
-func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
+func (p *protocol) ParseDeliver(request session.PDU) (session.Delivery, bool) {
 	d, readable := readDeliver(request.Body)
 	switch {
 	case !readable:
@@ -61,33 +61,33 @@ func (p *protocol) Delivered(request session.Frame) (session.Delivery, bool) {
 		// A notice of progress, or a handset's acknowledgement, need not have the form of a receipt.
 		return session.Delivery{Receipt: receipt}, readable || d.class&(classAcknowledgement|classIntermediate) != 0
 	default:
-		piece, readable := d.piece()
-		return session.Delivery{Piece: piece}, readable
+		segment, readable := d.segment()
+		return session.Delivery{Segment: segment}, readable
 	}
 }
 
-func (d deliver) piece() (piece *session.Piece, readable bool) {
+func (d deliver) segment() (segment *session.Segment, readable bool) {
 	coding, isText := codingOf(d.coding)
-	isText = isText || session.IsPlain(string(d.content)) // Some SMSCs pass on ASCII as octets of no alphabet.
-	if !isText || d.source == "" || !session.IsPlain(d.source) {
+	isText = isText || session.IsPrintableASCII(string(d.content)) // Some SMSCs pass on ASCII as octets of no alphabet.
+	if !isText || d.source == "" || !session.IsPrintableASCII(d.source) {
 		return nil, false
 	}
-	piece = &session.Piece{From: d.source, Coding: coding, Data: d.content}
+	segment = &session.Segment{From: d.source, Coding: coding, Data: d.content}
 	if d.ton == tonInternational {
 		if number, err := phone.Parse("+"+d.source, ""); err == nil {
-			piece.From = string(number)
+			segment.From = string(number)
 		}
 	}
 	reference, total, index := d.options[tagReference], d.options[tagTotal], d.options[tagIndex]
 	if len(reference) == 2 && len(total) == 1 && len(index) == 1 {
-		piece.Reference, piece.Total, piece.Index = binary.BigEndian.Uint16(reference), total[0], index[0]
+		segment.Reference, segment.Total, segment.Index = binary.BigEndian.Uint16(reference), total[0], index[0]
 	}
-	readable = d.class&classHeader == 0 || piece.CutHeader()
+	readable = d.class&classHeader == 0 || segment.CutHeader()
 	// GSM has seven bits. With eight, the default alphabet of a gateway on the mainland is GB, where others' is Latin-1.
-	if number, _ := phone.Parse(piece.From, "CN"); coding == session.GSM && number.Mainland() && session.HasEightBits(piece.Data) {
-		piece.Coding = session.GB
+	if number, _ := phone.Parse(segment.From, "CN"); coding == session.GSM && number.Mainland() && session.HasEightBits(segment.Data) {
+		segment.Coding = session.GB
 	}
-	return piece, readable
+	return segment, readable
 }
 
 func codingOf(value byte) (coding session.Coding, isText bool) {

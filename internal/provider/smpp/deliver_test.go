@@ -37,7 +37,7 @@ func TestReceiptsNameTheirPart(t *testing.T) {
 
 func TestStates(t *testing.T) {
 	smsc, _, inbox := start(t, "dead_codes", "MK:0001, undeliv:009")
-	for _, answer := range smsc.Request(
+	for _, response := range smsc.Request(
 		receipt("id:1 stat:ENROUTE", ""), receipt("id:1 stat:ACCEPTD", ""), receipt("id:1 stat:UNKNOWN", ""),
 		smpptest.Deliver(abroad, 0x20, 0, []byte("id:1 stat:ENROUTE")), smpptest.Deliver(abroad, 0x20, 0, []byte("in the queue")),
 		receipt("id:2 stat:EXPIRED err:000 text:id:9 stat:DELIVRD err:1", ""),
@@ -46,7 +46,7 @@ func TestStates(t *testing.T) {
 		receipt("id:5 stat:UNDELIV", "\x04\x23\x00\x03\x03\x00\x01"),
 		receipt("id:6 stat:UNDELIV err:001", ""),
 	) {
-		require.Zero(t, answer.Status)
+		require.Zero(t, response.Status)
 	}
 	inbound, malformed := inbox.Seen()
 	require.Zero(t, malformed)
@@ -177,8 +177,8 @@ func TestMalformedRequestsHarmNothingElse(t *testing.T) {
 		receipt("no fields", ""), receipt("id:1 stat:13800138000", ""), receipt("id:1 stat:DELIVRD", "\x00\x1e\xff\xff"),
 		smpptest.Deliver(abroad, 0x40, 0, []byte("\x09\x00")), smpptest.Deliver(abroad, 0, 4, []byte{1}),
 	}
-	for _, answer := range smsc.Request(broken...) {
-		require.Equal(t, []uint32{0x80000005, 0x65}, []uint32{answer.Command, answer.Status})
+	for _, response := range smsc.Request(broken...) {
+		require.Equal(t, []uint32{0x80000005, 0x65}, []uint32{response.Command, response.Status})
 	}
 	nack := smsc.Request(smpptest.PDU{Command: 0x7777})[0]
 	require.Equal(t, []uint32{0x80000000, 0x03}, []uint32{nack.Command, nack.Status})

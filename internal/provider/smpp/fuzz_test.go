@@ -25,10 +25,10 @@ func FuzzDecoder(f *testing.F) {
 		smpptest.Deliver("+447400123456", 0x04, 0, []byte("id:16 stat:UNDELIV err:001"), []byte("\x00\x1e\x00\x0310\x00\x04\x27\x00\x01\x05")...),
 		smpptest.Deliver("+8613800138000", 0x40, 8, []byte("\x05\x00\x03\x01\x02\x01\x90\x00")),
 		smpptest.Deliver("+447400123456", 0, 0, nil, []byte("\x04\x24\x00\x04STOP\x02\x0c\x00\x02\x00\x01")...),
-		{Command: submitSM | session.Response, Body: []byte("00AB\x00")},
+		{Command: submitSM | session.ResponseBit, Body: []byte("00AB\x00")},
 		{Command: genericNack},
 	} {
-		f.Add(p.Dialect().Append(nil, session.Frame(seed)))
+		f.Add(p.Dialect().Append(nil, session.PDU(seed)))
 	}
 	f.Add([]byte("\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, wire []byte) {
@@ -37,11 +37,11 @@ func FuzzDecoder(f *testing.F) {
 			return
 		}
 		require.True(t, bytes.HasPrefix(wire, p.Dialect().Append(nil, frame)))
-		require.False(t, frame.Status != 0 && (p.LoginFault(frame) == "" || p.Submitted(frame).Outcome == provider.Accepted))
-		delivery, readable := p.Delivered(frame)
+		require.False(t, frame.Status != 0 && (p.ParseBindResponse(frame) == "" || p.ParseSubmitResponse(frame).Outcome == provider.Accepted))
+		delivery, readable := p.ParseDeliver(frame)
 		checkReceipt(t, delivery.Receipt)
-		if readable && delivery.Piece != nil {
-			require.True(t, utf8.ValidString(delivery.Piece.From+delivery.Piece.Coding.Decode(delivery.Piece.Data)))
+		if readable && delivery.Segment != nil {
+			require.True(t, utf8.ValidString(delivery.Segment.From+delivery.Segment.Coding.Decode(delivery.Segment.Data)))
 		}
 	})
 }

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	genericNack       = session.Response
+	genericNack       = session.ResponseBit
 	submitSM          = 0x04
 	deliverSM         = 0x05
 	unbind            = 0x06
@@ -54,20 +54,20 @@ const (
 
 func codeOf(status uint32) string { return fmt.Sprintf("smpp_0x%02X", status) }
 
-func terminated(body []byte, text string) []byte { return append(append(body, text...), 0) }
+func appendCString(body []byte, text string) []byte { return append(append(body, text...), 0) }
 
 func (*protocol) Dialect() session.Dialect {
-	return session.Dialect{HasStatus: true, Deliver: deliverSM, Ping: enquireLink, Logout: unbind}
+	return session.Dialect{HasStatus: true, Deliver: deliverSM, EnquireLink: enquireLink, Unbind: unbind}
 }
 
-func (p *protocol) Logins() []session.Frame {
-	body := terminated(terminated(terminated(nil, p.SystemID), p.Password), p.SystemType)
-	return []session.Frame{{Command: bindTransceiver, Body: terminated(append(body, version, tonUnknown, npiUnknown), "")}}
+func (p *protocol) BindRequests() []session.PDU {
+	body := appendCString(appendCString(appendCString(nil, p.SystemID), p.Password), p.SystemType)
+	return []session.PDU{{Command: bindTransceiver, Body: appendCString(append(body, version, tonUnknown, npiUnknown), "")}}
 }
 
-func (*protocol) LoginFault(answer session.Frame) string {
-	switch status := answer.Status; {
-	case status == statusOK && answer.Command != genericNack:
+func (*protocol) ParseBindResponse(response session.PDU) string {
+	switch status := response.Status; {
+	case status == statusOK && response.Command != genericNack:
 		return ""
 	case status == statusBindFailed, status == statusPassword, status == statusSystemID:
 		return session.BadCredentials
@@ -78,19 +78,19 @@ func (*protocol) LoginFault(answer session.Frame) string {
 	}
 }
 
-func (*protocol) Answer(request session.Frame, verdict session.Verdict) (session.Frame, bool) {
-	if verdict == session.Unsupported {
-		return session.Frame{Command: genericNack, Status: statusCommand, Sequence: request.Sequence}, request.Command != alertNotification
+func (*protocol) Respond(request session.PDU, ack session.Ack) (session.PDU, bool) {
+	if ack == session.AckUnsupported {
+		return session.PDU{Command: genericNack, Status: statusCommand, Sequence: request.Sequence}, request.Command != alertNotification
 	}
 	if request.Command != deliverSM {
-		return request.Answer(statusOK, nil), true
+		return request.Response(statusOK, nil), true
 	}
 	var status uint32
-	switch verdict {
-	case session.Later:
+	switch ack {
+	case session.AckRetry:
 		status = statusTemporary
-	case session.Malformed:
+	case session.AckMalformed:
 		status = statusPermanent
 	}
-	return request.Answer(status, terminated(nil, "")), true
+	return request.Response(status, appendCString(nil, "")), true
 }

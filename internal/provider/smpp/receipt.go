@@ -20,12 +20,12 @@ const (
 	asDecimal idBase = "decimal"
 	asHex     idBase = "hex"
 
-	longestID = 100
+	maxIDLength = 100
 	// A length beyond this is a printable character.
-	longestHeader = ' '
+	maxHeaderLength = ' '
 )
 
-func isID(id string) bool { return len(id) <= longestID && session.IsPlain(id) }
+func isID(id string) bool { return len(id) <= maxIDLength && session.IsPrintableASCII(id) }
 
 // reference normalises an ID, so that it is the same in a submit_sm_resp and in a receipt.
 func (b idBase) reference(id string) string {
@@ -66,9 +66,9 @@ func isState(word string) bool {
 type receiptText struct{ id, state, err string }
 
 func (d deliver) receiptText() string {
-	content := session.Piece{Data: d.content}
+	content := session.Segment{Data: d.content}
 	// Some SMSCs only copy the UDHI flag of the part that they report, and the text then has no header.
-	if d.class&classHeader == 0 || !content.CutHeader() || len(d.content)-len(content.Data) > longestHeader || d.content[0] == 0 {
+	if d.class&classHeader == 0 || !content.CutHeader() || len(d.content)-len(content.Data) > maxHeaderLength || d.content[0] == 0 {
 		content.Data = d.content
 	}
 	if bytes.HasPrefix(content.Data, []byte{0}) { // A receipt's data_coding is often that of the message, so it is ignored.
@@ -125,7 +125,7 @@ func (p *protocol) receipt(d deliver) (receipt *provider.Receipt, readable bool)
 	if strings.Trim(text.err, "0") != "" {
 		receipt.Code += ":" + text.err
 	}
-	receipt.Fault = p.Fault(receipt.Code, state, text.state)
+	receipt.Fault = p.NumberFault(receipt.Code, state, text.state)
 	if bytes.Equal(d.options[tagNetworkError], unknownSubscriber) {
 		receipt.Fault = provider.Dead
 	}

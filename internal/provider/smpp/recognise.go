@@ -36,9 +36,9 @@ func (d deliver) isReceipt() bool {
 }
 
 func (d deliver) intent() sms.Intent {
-	piece, readable := d.piece()
+	segment, readable := d.segment()
 	if !readable {
 		return sms.Harmless
 	}
-	return sms.IntentOf(piece.Coding.Decode(piece.Data))
+	return sms.IntentOf(segment.Coding.Decode(segment.Data))
 }

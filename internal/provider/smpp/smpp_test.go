@@ -50,7 +50,7 @@ func openIdle(config map[string]any) (provider.Sender, error) {
 func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: smpp.Kind, Message: provider.Message{ID: "a", To: mainland, Text: "你好"}, Secrets: []string{smpptest.Password, "wrong-pw"},
-		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
+		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
 			smsc := smpptest.Start(t)
 			config := smsc.Config()
 			switch scene {
@@ -67,7 +67,7 @@ func TestConformance(t *testing.T) {
 			case providertest.Down:
 				config["port"] = servertest.ReservePorts(t)
 			}
-			return providertest.Stage{Config: config, Offers: smsc.Offers}
+			return providertest.Fake{Config: config, Offers: smsc.Offers}
 		},
 	})
 }
@@ -159,7 +159,7 @@ func TestAChannelSaysWhichStatusesMeanNotTaken(t *testing.T) {
 	}
 }
 
-func TestCheckLogsInOnlyIfNoConnectionRuns(t *testing.T) {
+func TestCheckBindsOnlyIfNoConnectionRuns(t *testing.T) {
 	smsc, running, _ := start(t)
 	send(t, running, abroad, "hi")
 	require.Equal(t, provider.Accepted, running.(provider.Checker).Check(t.Context()).Outcome)

@@ -9,7 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/session"
 )
 
-func (p *protocol) Submits(message provider.Message, reference byte) []session.Frame {
+func (p *protocol) EncodeSubmits(message provider.Message, reference byte) []session.PDU {
 	alphabet, parts := p.Split(message.Text, phone.Number(message.To).Mainland())
 	coding, encode := byte(codingDefault), sms.EncodeGSM
 	if alphabet == sms.UCS2 {
@@ -20,26 +20,26 @@ func (p *protocol) Submits(message provider.Message, reference byte) []session.F
 		class = classHeader
 	}
 	ton, npi, source := p.sender()
-	var frames []session.Frame
-	for _, content := range session.Contents(parts, reference, encode) {
-		body := terminated(append(terminated(nil, p.ServiceType), ton, npi), source)
-		body = terminated(append(body, tonInternational, npiE164), strings.TrimPrefix(message.To, "+"))
-		body = append(body, class, 0, 0)            // No protocol ID, no priority.
-		body = terminated(terminated(body, ""), "") // schedule_delivery_time and validity_period: no delay, and the provider's default.
-		body = append(body, 1, 0, coding, 0)        // registered_delivery, replace_if_present_flag, data_coding and sm_default_msg_id.
-		body = append(body, byte(len(content)))     //nolint:gosec // A part has at most 160 bytes.
-		frames = append(frames, session.Frame{Command: submitSM, Body: append(body, content...)})
+	var pdus []session.PDU
+	for _, content := range session.EncodeParts(parts, reference, encode) {
+		body := appendCString(append(appendCString(nil, p.ServiceType), ton, npi), source)
+		body = appendCString(append(body, tonInternational, npiE164), strings.TrimPrefix(message.To, "+"))
+		body = append(body, class, 0, 0)                  // No protocol ID, no priority.
+		body = appendCString(appendCString(body, ""), "") // schedule_delivery_time and validity_period: no delay, and the provider's default.
+		body = append(body, 1, 0, coding, 0)              // registered_delivery, replace_if_present_flag, data_coding and sm_default_msg_id.
+		body = append(body, byte(len(content)))           //nolint:gosec // A part has at most 160 bytes.
+		pdus = append(pdus, session.PDU{Command: submitSM, Body: append(body, content...)})
 	}
-	return frames
+	return pdus
 }
 
-func (p *protocol) Submitted(answer session.Frame) provider.Result {
-	if answer.Status != statusOK {
-		return p.Refusal(uint64(answer.Status), refusal(answer.Status))
+func (p *protocol) ParseSubmitResponse(response session.PDU) provider.Result {
+	if response.Status != statusOK {
+		return p.ApplyNotTaken(uint64(response.Status), resultOfStatus(response.Status))
 	}
-	body := session.Cursor{Rest: answer.Body}
-	switch id := body.Terminated(); {
-	case answer.Command == genericNack || body.Short || !isID(id):
+	body := session.Cursor{Rest: response.Body}
+	switch id := body.CString(); {
+	case response.Command == genericNack || body.Short || !isID(id):
 		return provider.Result{Outcome: provider.Unknown, Code: provider.Unreadable}
 	case strings.TrimSpace(id) == "":
 		return provider.Result{Outcome: provider.Accepted}
@@ -48,14 +48,14 @@ func (p *protocol) Submitted(answer session.Frame) provider.Result {
 	}
 }
 
-func refusal(status uint32) provider.Result {
+func resultOfStatus(status uint32) provider.Result {
 	// A vendor's own status may be about the message or the account. Refused costs a few messages if it is the account.
 	result := provider.Result{Outcome: provider.Refused, Code: codeOf(status)}
 	switch status {
 	case statusThrottled, statusQueueFull:
 		result = provider.Result{Outcome: provider.NotTaken, Code: session.Throttled}
 	case statusNotBound:
-		result = provider.Result{Outcome: provider.NotTaken, Code: session.LoggedOut}
+		result = provider.Result{Outcome: provider.NotTaken, Code: session.Unbound}
 	case statusCommand, statusSource, statusSourceTON, statusSourceNPI, statusDestinationTON, statusDestinationNPI,
 		statusServiceType, statusBindFailed, statusPassword, statusSystemID:
 		result.Outcome = provider.NotTaken

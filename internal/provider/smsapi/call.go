@@ -19,8 +19,8 @@ var errEndpoint = problem.Define(problem.Invalid, "invalid_config",
 	"give only a scheme and a host, as in https://sms.example.com", "只需协议和主机，如 https://sms.example.com")
 
 // EndpointField is the address of a provider's API.
-func EndpointField(usual string) provider.Field {
-	return provider.Field{Name: "endpoint", Type: provider.Text, Advanced: true, Default: usual, Label: provider.Say("Endpoint", "接入地址")}
+func EndpointField(defaultValue string) provider.Field {
+	return provider.Field{Name: "endpoint", Type: provider.Text, Advanced: true, Default: defaultValue, Label: provider.Say("Endpoint", "接入地址")}
 }
 
 // Endpoint checks an EndpointField. A path or query would spoil signatures, and a password would be shown.
@@ -48,7 +48,7 @@ type Refusal string
 func (r Refusal) Error() string { return "the provider answered " + string(r) }
 
 // StatusError is the error of a response that holds no code.
-func Unexplained(response egress.Response) Refusal {
+func StatusError(response egress.Response) Refusal {
 	return Refusal(ByStatus(make([]provider.Message, 1), response, "").Results[0].Code)
 }
 
@@ -66,7 +66,7 @@ func Checked(err error) provider.Result {
 var notACode = regexp.MustCompile(`[^\w.:#-]|\d{7}`)
 
 // SafeCode lets a provider's code through only if it is not a sentence, and could hold no phone number.
-func Code(text string) string {
+func SafeCode(text string) string {
 	if notACode.MatchString(text) {
 		return "unreadable_code"
 	}

@@ -11,15 +11,15 @@ import (
 
 // MaxPollInterval is the most time from one pull to the next. After a pull that brought items the interval is
 // minPollInterval, and doubles from there.
-const LongestPause, shortestPause = 20 * time.Second, time.Second
+const MaxPollInterval, minPollInterval = 20 * time.Second, time.Second
 
 // Feed is a source, and the way to pull from it.
 type Feed struct {
 	provider.Source
 	// Fetch makes one pull. With longPoll, it may wait up to MaxPollInterval for an item.
-	Fetch func(ctx context.Context, patient bool) provider.Haul
+	Fetch func(ctx context.Context, longPoll bool) provider.Haul
 	// ExtraWorkers is how many more pulls run side by side while there is a backlog.
-	Helpers int
+	ExtraWorkers int
 }
 
 // Feeds make a sender a provider.Puller.
@@ -36,8 +36,8 @@ func (feeds Feeds) Sources() (sources []provider.Source) {
 // TryPulls implements provider.Puller.
 func (feeds Feeds) TryPulls(ctx context.Context, inbox provider.Inbox) (failed provider.Source, code string) {
 	for _, feed := range feeds {
-		if haul := feed.pull(ctx, inbox, false); haul.Code != "" {
-			return feed.Source, haul.Code
+		if pulled := feed.pull(ctx, inbox, false); pulled.Code != "" {
+			return feed.Source, pulled.Code
 		}
 	}
 	return failed, ""
@@ -53,13 +53,13 @@ func (feeds Feeds) Run(ctx context.Context, inbox provider.Inbox) {
 }
 
 func (f Feed) run(ctx context.Context, inbox provider.Inbox) {
-	for pause := shortestPause; ctx.Err() == nil; pause = min(2*pause, LongestPause) {
+	for pause := minPollInterval; ctx.Err() == nil; pause = min(2*pause, MaxPollInterval) {
 		began := time.Now()
-		haul := f.pull(ctx, inbox, true)
-		if haul.Code == "" && haul.Items > 0 {
-			pause = shortestPause
+		pulled := f.pull(ctx, inbox, true)
+		if pulled.Code == "" && pulled.Items > 0 {
+			pause = minPollInterval
 		}
-		if backlog(haul) {
+		if hasBacklog(pulled) {
 			f.drain(ctx, inbox)
 		}
 		select {
@@ -70,18 +70,18 @@ func (f Feed) run(ctx context.Context, inbox provider.Inbox) {
 }
 
 func (f Feed) drain(ctx context.Context, inbox provider.Inbox) {
-	hauls := make([]provider.Haul, 1+f.Helpers)
-	for more := true; more && ctx.Err() == nil; more = slices.ContainsFunc(hauls, backlog) {
+	results := make([]provider.Haul, 1+f.ExtraWorkers)
+	for more := true; more && ctx.Err() == nil; more = slices.ContainsFunc(results, hasBacklog) {
 		var pulling sync.WaitGroup
-		for i := range hauls {
-			pulling.Go(func() { hauls[i] = f.pull(ctx, inbox, false) })
+		for i := range results {
+			pulling.Go(func() { results[i] = f.pull(ctx, inbox, false) })
 		}
 		pulling.Wait()
 	}
 }
 
-func backlog(haul provider.Haul) bool { return haul.Full && haul.Code == "" }
+func hasBacklog(pulled provider.Haul) bool { return pulled.Full && pulled.Code == "" }
 
-func (f Feed) pull(ctx context.Context, inbox provider.Inbox, patient bool) provider.Haul {
-	return inbox.Pull(ctx, f.Source, func(ctx context.Context) provider.Haul { return f.Fetch(ctx, patient) })
+func (f Feed) pull(ctx context.Context, inbox provider.Inbox, longPoll bool) provider.Haul {
+	return inbox.Pull(ctx, f.Source, func(ctx context.Context) provider.Haul { return f.Fetch(ctx, longPoll) })
 }

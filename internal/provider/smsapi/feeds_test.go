@@ -13,10 +13,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-func TestAFeedHurriesOnlyWhileThereIsNews(t *testing.T) {
+func TestAFeedPollsFastOnlyWhileItemsArrive(t *testing.T) {
 	for name, c := range map[string]struct {
-		haul  provider.Haul
-		pulls int
+		pulled provider.Haul
+		pulls  int
 	}{
 		"idle":    {provider.Haul{}, 184},
 		"failing": {provider.Haul{Items: 100, Full: true, Code: "timeout"}, 184},
@@ -28,7 +28,7 @@ func TestAFeedHurriesOnlyWhileThereIsNews(t *testing.T) {
 			pulls := 0
 			smsapi.Feeds{{Fetch: func(context.Context, bool) provider.Haul {
 				pulls++
-				return c.haul
+				return c.pulled
 			}}}.Run(ctx, &providertest.Inbox{})
 			require.Equal(t, c.pulls, pulls, name)
 		})

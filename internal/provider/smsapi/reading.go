@@ -14,7 +14,7 @@ import (
 
 // ReadItems reads a callback that is a JSON array or a single object. An item that add finds unreadable does not affect
 // the others.
-func ReadItems[T any](body []byte, add func(*provider.Inbound, T) (readable bool)) (inbound provider.Inbound, unread error) {
+func ReadItems[T any](body []byte, add func(*provider.Inbound, T) (readable bool)) (inbound provider.Inbound, parseErr error) {
 	var items []json.RawMessage
 	if json.Unmarshal(body, &items) != nil {
 		items = []json.RawMessage{body}
@@ -22,11 +22,11 @@ func ReadItems[T any](body []byte, add func(*provider.Inbound, T) (readable bool
 	for i, raw := range items {
 		var item T
 		readable := json.Unmarshal(raw, &item) == nil && add(&inbound, item)
-		if !readable && unread == nil {
-			unread = provider.ErrMalformed.New(fmt.Sprintf("item %d is neither a report nor a reply", i+1))
+		if !readable && parseErr == nil {
+			parseErr = provider.ErrMalformed.New(fmt.Sprintf("item %d is neither a report nor a reply", i+1))
 		}
 	}
-	return inbound, unread
+	return inbound, parseErr
 }
 
 var e164 = regexp.MustCompile(`^\+[1-9]\d{6,14}$`)
@@ -39,13 +39,13 @@ func IsRecipient(text string) bool {
 	return IsNumber(text) || strings.HasPrefix(text, "+") && phone.IsMasked(text)
 }
 
-// mostPages ends a listing whose server ignores the page that is asked for.
-const mostPages = 200
+// maxPages ends a listing whose server ignores the page that is asked for.
+const maxPages = 200
 
 // AllPages fetches pages, numbered from 0, until one is the last.
 func AllPages[T any](fetch func(page int) (items []T, last bool, err error)) ([]T, error) {
 	var all []T
-	for page := range mostPages {
+	for page := range maxPages {
 		items, last, err := fetch(page)
 		if err != nil {
 			return nil, err
@@ -60,16 +60,16 @@ func AllPages[T any](fetch func(page int) (items []T, last bool, err error)) ([]
 
 // FindEach makes one lookup at a time, until the time is up or the channel fails. Find returns nil for a message that
 // it cannot be sure of.
-func FindEach(ctx context.Context, questions []provider.Question, classes Classes,
+func FindEach(ctx context.Context, lookups []provider.Question, codes CodeTable,
 	find func(context.Context, provider.Question) (*provider.Finding, error),
 ) (map[string]provider.Finding, error) {
 	found := map[string]provider.Finding{}
-	for _, q := range questions {
+	for _, q := range lookups {
 		finding, err := find(ctx, q)
 		if finding != nil {
 			found[q.ID] = *finding
 		}
-		if refusal, ok := errors.AsType[Refusal](err); err != nil && (!ok || !classes.OfOneNumber(refusal)) {
+		if refusal, ok := errors.AsType[Refusal](err); err != nil && (!ok || !codes.ConcernsOneNumber(refusal)) {
 			return found, err
 		}
 	}

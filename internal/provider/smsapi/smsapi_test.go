@@ -24,7 +24,7 @@ func TestLinksAreToldFromNamesAndAmounts(t *testing.T) {
 
 func TestACodeHoldsNoSentenceOrNumber(t *testing.T) {
 	for text, want := range map[string]string{"MK:0001": "MK:0001", "-1": "-1", "bad key": "unreadable_code", "x13800138000": "unreadable_code"} {
-		require.Equal(t, want, smsapi.Code(text))
+		require.Equal(t, want, smsapi.SafeCode(text))
 	}
 }
 
@@ -43,9 +43,9 @@ func TestAListingThatNeverEndsIsAnError(t *testing.T) {
 }
 
 func TestLookupsPassABadNumberAndStopAtABadChannel(t *testing.T) {
-	classes := smsapi.Classes{{Outcome: provider.Rejected, Codes: "BadNumber"}}
-	questions := []provider.Question{{ID: "a", Label: "BadNumber"}, {ID: "b"}, {ID: "c", Label: "Throttled"}, {ID: "d"}}
-	found, err := smsapi.FindEach(t.Context(), questions, classes, func(_ context.Context, q provider.Question) (*provider.Finding, error) {
+	codes := smsapi.CodeTable{{Outcome: provider.Rejected, Codes: "BadNumber"}}
+	lookups := []provider.Question{{ID: "a", Label: "BadNumber"}, {ID: "b"}, {ID: "c", Label: "Throttled"}, {ID: "d"}}
+	found, err := smsapi.FindEach(t.Context(), lookups, codes, func(_ context.Context, q provider.Question) (*provider.Finding, error) {
 		if q.Label != "" {
 			return nil, smsapi.Refusal(q.Label)
 		}

@@ -14,18 +14,18 @@ var AllowLinksField = provider.Field{
 	Hint: provider.Say("Only if the provider allows it for this account.", "仅当服务商已为此账号放开时开启。"),
 }
 
-// LongestValueField sets Limits.LongestValue. A nil default sets no limit.
-func LongestValueField(usual any) provider.Field {
+// MaxValueLengthField sets Limits.LongestValue. A nil default sets no limit.
+func MaxValueLengthField(defaultValue any) provider.Field {
 	return provider.Field{
-		Name: "longest_value", Type: provider.Integer, Advanced: true, Least: 1, Most: 500, Default: usual,
+		Name: "longest_value", Type: provider.Integer, Advanced: true, Min: 1, Max: 500, Default: defaultValue,
 		Label: provider.Say("Most characters in a value", "变量最多字数"),
 	}
 }
 
 // Limits is what a mainland provider asks of a template's values. They differ between accounts.
 type Limits struct {
-	LongestValue int  `json:"longest_value"`
-	AllowLinks   bool `json:"allow_links"`
+	MaxValueLength int  `json:"longest_value"`
+	AllowLinks     bool `json:"allow_links"`
 }
 
 // A bare name counts only under a common suffix, so that "J.Smith" and "12.50" pass.
@@ -34,7 +34,7 @@ var link = regexp.MustCompile(`(?i)[a-z]://|\bwww\.[a-z\d]|[a-z\d]\.(?:com|cn|ne
 // Check returns the code of why a value would be refused, or "".
 func (l Limits) Check(value string) string {
 	switch {
-	case l.LongestValue > 0 && utf8.RuneCountInString(value) > l.LongestValue:
+	case l.MaxValueLength > 0 && utf8.RuneCountInString(value) > l.MaxValueLength:
 		return "value_too_long"
 	case strings.ContainsAny(value, "【】"):
 		return "value_has_brackets"

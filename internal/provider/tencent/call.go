@@ -29,7 +29,7 @@ type object = map[string]any
 // ok, and may have a code.
 func (s *sender) call(ctx context.Context, action string, parameters object, into any) (response egress.Response, code string, ok bool, err error) {
 	host := (&url.URL{Host: s.target.Host()}).Hostname() // Tencent's SDK signs it without a port.
-	call := signable{service: "sms", host: host, contentType: contentType, at: time.Now(), body: smsapi.JSON(parameters)}
+	call := signedRequest{service: "sms", host: host, contentType: contentType, at: time.Now(), body: smsapi.JSON(parameters)}
 	response, err = s.target.Do(ctx, egress.Request{Body: call.body, Header: http.Header{
 		"X-TC-Action": {action}, "X-TC-Timestamp": {strconv.FormatInt(call.at.Unix(), 10)},
 		"Authorization": {call.authorization(s.config.SecretID, s.config.SecretKey)},
@@ -50,14 +50,14 @@ func (s *sender) call(ctx context.Context, action string, parameters object, int
 }
 
 // query makes a call that sends no message, and decodes its response.
-func (s *sender) ask(ctx context.Context, action string, parameters object, into any) error {
+func (s *sender) query(ctx context.Context, action string, parameters object, into any) error {
 	switch response, code, ok, err := s.call(ctx, action, parameters, into); {
 	case err != nil:
 		return err
 	case code != "":
-		return smsapi.Refusal(smsapi.Code(code))
+		return smsapi.Refusal(smsapi.SafeCode(code))
 	case !ok || response.Status != http.StatusOK:
-		return smsapi.Unexplained(response)
+		return smsapi.StatusError(response)
 	}
 	return nil
 }
@@ -65,18 +65,18 @@ func (s *sender) ask(ctx context.Context, action string, parameters object, into
 // Check asks for an hour's statistics. Unlike a listing, that tries the application too, and is open to every account.
 func (s *sender) Check(ctx context.Context) provider.Result {
 	hour := time.Now().UTC().Add(-24 * time.Hour).Format("2006010215")
-	return smsapi.Checked(s.ask(ctx, "SendStatusStatistics",
+	return smsapi.Checked(s.query(ctx, "SendStatusStatistics",
 		object{"SmsSdkAppId": s.config.AppID, "BeginTime": hour, "EndTime": hour, "Limit": 0, "Offset": 0}, &struct{}{}))
 }
 
 // signedRequest holds what the signature of a POST to / covers.
-type signable struct {
+type signedRequest struct {
 	service, host, contentType string
 	at                         time.Time
 	body                       []byte
 }
 
-func (c signable) authorization(secretID, secretKey string) string {
+func (c signedRequest) authorization(secretID, secretKey string) string {
 	const signedHeaders = "content-type;host"
 	canonical := fmt.Appendf(nil, "POST\n/\n\ncontent-type:%s\nhost:%s\n\n%s\n%x", c.contentType, c.host, signedHeaders, sha256.Sum256(c.body))
 	date := c.at.UTC().Format(time.DateOnly)

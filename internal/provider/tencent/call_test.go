@@ -8,7 +8,7 @@ import (
 )
 
 func TestThePublishedSignature(t *testing.T) {
-	call := signable{
+	call := signedRequest{
 		service: "cvm", host: "cvm.tencentcloudapi.com", contentType: "application/json; charset=utf-8",
 		at:   time.Unix(1551113065, 0).In(time.FixedZone("already the 26th", 8*60*60)),
 		body: []byte(`{"Limit": 1, "Filters": [{"Values": ["\u672a\u547d\u540d"], "Name": "instance-name"}]}`),

@@ -11,7 +11,7 @@ import (
 )
 
 // callbackItem is a status report, which has a Serial, or a reply, which has Text.
-type pushed struct {
+type callbackItem struct {
 	Country smsapi.Scalar `json:"nationcode"`
 	Mobile  smsapi.Scalar `json:"mobile"`
 	Serial  smsapi.Scalar `json:"sid"`
@@ -25,11 +25,11 @@ func (*sender) Acknowledgement() (mediaType, body string) {
 	return contentType, `{"result":0,"errmsg":"OK"}`
 }
 
-func (s *sender) ReadCallback(posted provider.Posted) (provider.Inbound, error) {
-	return smsapi.ReadItems(posted.Body, s.addPushed)
+func (s *sender) ReadCallback(request provider.Posted) (provider.Inbound, error) {
+	return smsapi.ReadItems(request.Body, s.addItem)
 }
 
-func (s *sender) addPushed(inbound *provider.Inbound, item pushed) (readable bool) {
+func (s *sender) addItem(inbound *provider.Inbound, item callbackItem) (readable bool) {
 	number := "+" + string(item.Country+item.Mobile)
 	if final := s.receipt(item.Status, string(item.Code)); final != nil && item.Serial != "" {
 		final.Reference = string(item.Serial)

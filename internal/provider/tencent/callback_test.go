@@ -29,7 +29,7 @@ func TestAReportNamesWhatTheSendWasAnsweredWith(t *testing.T) {
 	require.JSONEq(t, `{"result": 0, "errmsg": "OK"}`, body)
 }
 
-func TestABadItemSpoilsNoOther(t *testing.T) {
+func TestABadItemDoesNotAffectOthers(t *testing.T) {
 	_, sender := start(t, nil)
 	inbound, err := sender.ReadCallback(provider.Posted{Body: []byte(mixed)})
 	require.ErrorIs(t, err, provider.ErrMalformed)

@@ -20,7 +20,7 @@ var (
 )
 
 // catalogueItem is a signature or a template.
-type filed struct {
+type catalogueItem struct {
 	SignName, TemplateName, TemplateContent, ReviewReply string
 	TemplateID                                           smsapi.Scalar `json:"TemplateId"`
 	StatusCode                                           smsapi.Scalar
@@ -57,12 +57,12 @@ func (s *sender) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 	return catalogue, nil
 }
 
-func (s *sender) list(ctx context.Context, action string) (all []filed, err error) {
-	for _, reach := range []int{mainland, abroad} {
-		some, err := smsapi.AllPages(func(page int) ([]filed, bool, error) {
-			var answered struct{ DescribeSignListStatusSet, DescribeTemplateStatusSet []filed }
-			err := s.ask(ctx, action, object{"International": reach, "Limit": pageSize, "Offset": page * pageSize}, &answered)
-			items := slices.Concat(answered.DescribeSignListStatusSet, answered.DescribeTemplateStatusSet)
+func (s *sender) list(ctx context.Context, action string) (all []catalogueItem, err error) {
+	for _, region := range []int{mainland, abroad} {
+		some, err := smsapi.AllPages(func(page int) ([]catalogueItem, bool, error) {
+			var parsed struct{ DescribeSignListStatusSet, DescribeTemplateStatusSet []catalogueItem }
+			err := s.query(ctx, action, object{"International": region, "Limit": pageSize, "Offset": page * pageSize}, &parsed)
+			items := slices.Concat(parsed.DescribeSignListStatusSet, parsed.DescribeTemplateStatusSet)
 			return items, len(items) < pageSize, err
 		})
 		if err != nil {
@@ -74,7 +74,7 @@ func (s *sender) list(ctx context.Context, action string) (all []filed, err erro
 }
 
 // addSignature appends a signature, or merges it with an entry that has the same name and review for the other region.
-func (f filed) addSignature(listed []provider.FiledSignature) []provider.FiledSignature {
+func (f catalogueItem) addSignature(listed []provider.FiledSignature) []provider.FiledSignature {
 	signature := provider.FiledSignature{Name: f.SignName, OnlyFor: uses[f.International]}
 	signature.State, signature.Reason = f.review()
 	for i, twin := range listed {
@@ -89,7 +89,7 @@ func (f filed) addSignature(listed []provider.FiledSignature) []provider.FiledSi
 }
 
 // templates has two entries for a template that serves both the mainland and abroad.
-func (f filed) templates() []provider.FiledTemplate {
+func (f catalogueItem) templates() []provider.FiledTemplate {
 	template := provider.FiledTemplate{
 		Code: string(f.TemplateID), Name: f.TemplateName, Abroad: f.International == abroad,
 		Wording: variable.ReplaceAllString(f.TemplateContent, "$$$0"),
@@ -103,7 +103,7 @@ func (f filed) templates() []provider.FiledTemplate {
 	return []provider.FiledTemplate{template, twin}
 }
 
-func (f filed) review() (state provider.Review, reason string) {
+func (f catalogueItem) review() (state provider.Review, reason string) {
 	switch f.StatusCode {
 	case "0":
 		return provider.Passed, ""

@@ -10,7 +10,7 @@ import (
 
 // codeTable classifies the error of a call and the code of each number in it, and gives the number faults in status
 // reports. The misspelling is Tencent's.
-var classes = smsapi.Classes{
+var codeTable = smsapi.CodeTable{
 	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: `InvalidParameterValue.IncorrectPhoneNumber`},
 	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: `FailedOperation.PhoneNumberInBlacklist FailedOperation.PhoneNumberOnBlacklist`},
 	{Outcome: provider.Rejected, Codes: `FailedOperation.PhoneNumberParseFail FailedOperation.ContainSensitiveWord
@@ -37,7 +37,7 @@ func (s *sender) receipt(status, code string) *provider.Receipt {
 	if status != "SUCCESS" && status != "FAIL" {
 		return nil
 	}
-	result, _ := classes.Of(code)
+	result, _ := codeTable.Classify(code)
 	if status == "SUCCESS" {
 		return &provider.Receipt{Delivered: true, Code: result.Code}
 	}

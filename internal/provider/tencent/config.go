@@ -13,7 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-const largestBatch = 200
+const maxBatchSize = 200
 
 var (
 	appID    = regexp.MustCompile(`^\d+$`)
@@ -36,14 +36,14 @@ var fields = []provider.Field{
 		Hint: provider.Say("Your own, for numbers abroad.", "国际/港澳台短信的独立 Sender ID。"),
 	},
 	{
-		Name: "lookups_per_second", Type: provider.Integer, Advanced: true, Least: 1, Most: 20, Default: 10,
+		Name: "lookups_per_second", Type: provider.Integer, Advanced: true, Min: 1, Max: 20, Default: 10,
 		Label: provider.Say("Lookups a second", "每秒查询次数"),
 	},
 	{
 		Name: "dead_codes", Type: provider.Text, Advanced: true, Default: "MK:0001 MN:0001", Label: provider.Say("Codes of dead numbers", "空号状态码"),
 		Hint: provider.Say("The carriers’ codes in reports, separated by spaces.", "回执中的运营商状态码，以空格分隔。"),
 	},
-	smsapi.LongestValueField(nil),
+	smsapi.MaxValueLengthField(nil),
 	smsapi.AllowLinksField,
 	smsapi.EndpointField("https://sms.tencentcloudapi.com"),
 }
@@ -94,7 +94,7 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 
 func (s *sender) Describe() provider.Description {
 	return provider.Description{
-		Host: s.target.Host(), BatchSize: largestBatch, SameValues: true, FindsReceipts: true, FindsByText: true,
+		Host: s.target.Host(), BatchSize: maxBatchSize, SameValues: true, FindsReceipts: true, FindsByText: true,
 		Destination: s.config.Endpoint + " " + s.config.Region + " " + s.config.AppID, Account: s.config.AppID,
 	}
 }

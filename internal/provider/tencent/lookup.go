@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	recordsPerPage, mostRecords = 50, 1000
-	// skew is how far Tencent lets our clock differ from its own.
-	skew = 5 * time.Minute
-	// recordsKeptFor is short of Tencent's 72 hours, so that a call is never refused for its BeginTime.
-	recordsKeptFor = 72*time.Hour - 2*skew
-	longestCall    = 2 * time.Minute
+	recordsPerPage, maxRecords = 50, 1000
+	// maxClockSkew is how far Tencent lets our clock differ from its own.
+	maxClockSkew = 5 * time.Minute
+	// recordRetention is short of Tencent's 72 hours, so that a call is never refused for its BeginTime.
+	recordRetention = 72*time.Hour - 2*maxClockSkew
+	maxCallDuration = 2 * time.Minute
 
 	refused, delivered, inFlight, undelivered = "1", "2", "3", "4"
 )
@@ -27,54 +27,54 @@ type record struct {
 }
 
 // Find never returns Absent, since Tencent does not promise that its list is complete or up to date.
-func (s *sender) Find(ctx context.Context, questions []provider.Question) (map[string]provider.Finding, error) {
-	return smsapi.FindEach(ctx, questions, classes, s.find)
+func (s *sender) Find(ctx context.Context, lookups []provider.Question) (map[string]provider.Finding, error) {
+	return smsapi.FindEach(ctx, lookups, codeTable, s.find)
 }
 
 func (s *sender) find(ctx context.Context, q provider.Question) (*provider.Finding, error) {
-	if time.Since(q.SentAt) > recordsKeptFor-skew {
+	if time.Since(q.SentAt) > recordRetention-maxClockSkew {
 		return nil, nil
 	}
-	records, whole, err := s.recordsAround(ctx, q.To, q.SentAt)
-	if err != nil || !whole {
+	records, complete, err := s.recordsAround(ctx, q.To, q.SentAt)
+	if err != nil || !complete {
 		return nil, err
 	}
 	if own := recordOf(q, records); own != nil {
-		return s.findingOf(*own), nil
+		return s.lookupResultOf(*own), nil
 	}
 	return nil, nil
 }
 
 // spanOf is when Tencent may have dated a call that was marked at a time, in Unix seconds.
 func spanOf(at time.Time) (begin, end int64) {
-	return at.Add(-skew).Unix(), at.Add(longestCall + skew).Unix()
+	return at.Add(-maxClockSkew).Unix(), at.Add(maxCallDuration + maxClockSkew).Unix()
 }
 
 // recordsAround lists the calls to a number around a time. The list is not complete if Tencent cuts it short, or the
 // rate limit leaves no time to fetch it.
-func (s *sender) recordsAround(ctx context.Context, number string, at time.Time) (records []record, whole bool, err error) {
+func (s *sender) recordsAround(ctx context.Context, number string, at time.Time) (records []record, complete bool, err error) {
 	begin, end := spanOf(at)
 	parameters := object{"SmsSdkAppId": s.config.AppID, "PhoneNumber": number, "BeginTime": begin, "Limit": recordsPerPage}
-	if end < time.Now().Add(-skew).Unix() { // It must not lie in Tencent's future.
+	if end < time.Now().Add(-maxClockSkew).Unix() { // It must not lie in Tencent's future.
 		parameters["EndTime"] = end
 	}
-	for offset := 0; offset < mostRecords && s.lookups.Wait(ctx) == nil; offset += recordsPerPage {
-		var answered struct{ SendRecordSet []record }
+	for offset := 0; offset < maxRecords && s.lookups.Wait(ctx) == nil; offset += recordsPerPage {
+		var parsed struct{ SendRecordSet []record }
 		parameters["Offset"] = offset
-		if err := s.ask(ctx, "DescribeSendRecordList", parameters, &answered); err != nil {
+		if err := s.query(ctx, "DescribeSendRecordList", parameters, &parsed); err != nil {
 			return nil, false, err
 		}
-		records = append(records, answered.SendRecordSet...)
-		if len(answered.SendRecordSet) < recordsPerPage {
+		records = append(records, parsed.SendRecordSet...)
+		if len(parsed.SendRecordSet) < recordsPerPage {
 			return records, true, nil
 		}
 	}
 	return nil, false, nil
 }
 
-func (s *sender) findingOf(r record) *provider.Finding {
+func (s *sender) lookupResultOf(r record) *provider.Finding {
 	finding := &provider.Finding{Outcome: provider.Accepted}
-	switch answer, _ := classes.Of(r.RequestCode); {
+	switch answer, _ := codeTable.Classify(r.RequestCode); {
 	case r.SendStatus == inFlight:
 	case r.SendStatus == delivered:
 		finding.Receipt = s.receipt("SUCCESS", r.StatusCode)

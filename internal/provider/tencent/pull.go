@@ -12,8 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// repliesKeptFor is an hour short of Tencent's seven days, so that a call is never refused for its BeginTime.
-const repliesKeptFor = 7*24*time.Hour - time.Hour
+// replyRetention is an hour short of Tencent's seven days, so that a call is never refused for its BeginTime.
+const replyRetention = 7*24*time.Hour - time.Hour
 
 type puller struct {
 	*sender
@@ -49,41 +49,41 @@ type pulledRow struct {
 }
 
 // asCallbackItem converts a row, so that an item that is both pushed and pulled is recognised as the same.
-func (r pulledRow) asPushed() pushed {
-	return pushed{
+func (r pulledRow) asCallbackItem() callbackItem {
+	return callbackItem{
 		Country: smsapi.Scalar(strings.TrimPrefix(r.PhoneNumber, "+")), // It is only ever joined to Mobile.
 		Serial:  r.SerialNo, Status: r.ReportStatus, Code: r.Description, Text: r.ReplyContent, Time: r.ReplyTime,
 	}
 }
 
-func (s *sender) pull(ctx context.Context, action string, parameters object) (haul provider.Haul) {
+func (s *sender) pull(ctx context.Context, action string, parameters object) (pulled provider.Haul) {
 	parameters["SmsSdkAppId"], parameters["Limit"] = s.config.AppID, pageSize
-	var answered struct{ PullSmsSendStatusSet, PullSmsReplyStatusSet []json.RawMessage }
-	if err := s.ask(ctx, action, parameters, &answered); err != nil {
+	var parsed struct{ PullSmsSendStatusSet, PullSmsReplyStatusSet []json.RawMessage }
+	if err := s.query(ctx, action, parameters, &parsed); err != nil {
 		return provider.Haul{Code: smsapi.Checked(err).Code, InDoubt: mayHaveRun(err)}
 	}
-	for _, raw := range append(answered.PullSmsSendStatusSet, answered.PullSmsReplyStatusSet...) {
+	for _, raw := range append(parsed.PullSmsSendStatusSet, parsed.PullSmsReplyStatusSet...) {
 		var row pulledRow
-		haul.Items++
-		if json.Unmarshal(raw, &row) != nil || !s.addPushed(&haul.Inbound, row.asPushed()) {
-			haul.Unreadable++
+		pulled.Items++
+		if json.Unmarshal(raw, &row) != nil || !s.addItem(&pulled.Inbound, row.asCallbackItem()) {
+			pulled.Unreadable++
 		}
 	}
-	haul.Full = haul.Items >= pageSize
-	return haul
+	pulled.Full = pulled.Items >= pageSize
+	return pulled
 }
 
 // notExecuted lists the codes, besides those of codeTable, which show that a call was not carried out.
-var turnedAway = smsapi.Classes{{Outcome: provider.NotTaken, Codes: `http_401 http_403 http_404 http_429`}}
+var notExecuted = smsapi.CodeTable{{Outcome: provider.NotTaken, Codes: `http_401 http_403 http_404 http_429`}}
 
 func mayHaveRun(err error) bool {
 	if failure, ok := errors.AsType[*egress.Failure](err); ok {
 		return failure.Written
 	}
 	code := smsapi.Checked(err).Code
-	_, known := classes.Of(code)
-	_, away := turnedAway.Of(code)
-	return !known && !away
+	_, known := codeTable.Classify(code)
+	_, skipped := notExecuted.Classify(code)
+	return !known && !skipped
 }
 
 // FindReplies implements provider.ReplyFinder.
@@ -91,10 +91,10 @@ func (s *sender) FindReplies(ctx context.Context, number string) provider.Haul {
 	if s.lookups.Wait(ctx) != nil {
 		return provider.Haul{Code: "timeout"}
 	}
-	begin := time.Now().Add(-repliesKeptFor).Unix()
-	haul := s.pull(ctx, "PullSmsReplyStatusByPhoneNumber", object{"PhoneNumber": number, "BeginTime": begin, "Offset": 0})
-	if classes.OfOneNumber(smsapi.Refusal(haul.Code)) {
+	begin := time.Now().Add(-replyRetention).Unix()
+	pulled := s.pull(ctx, "PullSmsReplyStatusByPhoneNumber", object{"PhoneNumber": number, "BeginTime": begin, "Offset": 0})
+	if codeTable.ConcernsOneNumber(smsapi.Refusal(pulled.Code)) {
 		return provider.Haul{}
 	}
-	return haul
+	return pulled
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/tencent/tencenttest"
 )
 
-func TestAPullGivesWhatAPushWouldAndABadRowSpoilsNoOther(t *testing.T) {
+func TestAPullGivesWhatAPushWouldAndSkipsBadRows(t *testing.T) {
 	server, at := tencenttest.StartPulls(t), time.Now()
 	puller, inbox := providertest.OpenIdle(t, tencent.Kind, server.Config())
 	require.Equal(t, provider.Accepted, providertest.Send(t, puller.(provider.Sender), message(first)).Results[0].Outcome, "it sends without running")
@@ -31,19 +31,19 @@ func TestAPullGivesWhatAPushWouldAndABadRowSpoilsNoOther(t *testing.T) {
 	require.Equal(t, replies, puller.(provider.ReplyFinder).FindReplies(t.Context(), second).Inbound)
 }
 
-// hauls keeps the last haul of each topic.
-type hauls struct {
+// pullRecorder keeps the last haul of each topic.
+type pullRecorder struct {
 	provider.Inbox
 	of map[provider.Topic]provider.Haul
 }
 
-func (h hauls) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.Haul) provider.Haul {
+func (h pullRecorder) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.Haul) provider.Haul {
 	h.of[from.Topic] = fetch(ctx)
 	return h.of[from.Topic]
 }
 
-func TestAFailedPullIsInDoubtUnlessItWasTurnedAway(t *testing.T) {
-	server, inbox := tencenttest.StartPulls(t), hauls{of: map[provider.Topic]provider.Haul{}}
+func TestAFailedPullIsUncertainUnlessItWasNotExecuted(t *testing.T) {
+	server, inbox := tencenttest.StartPulls(t), pullRecorder{of: map[provider.Topic]provider.Haul{}}
 	puller, _ := providertest.OpenIdle(t, tencent.Kind, server.Config())
 	for code, inDoubt := range map[string]bool{
 		"UnauthorizedOperation.RequestPermissionDeny": false, "RequestLimitExceeded": false, "InternalError.Timeout": true, "FailedOperation.Novel": true,
@@ -54,7 +54,7 @@ func TestAFailedPullIsInDoubtUnlessItWasTurnedAway(t *testing.T) {
 	}
 }
 
-func TestAskingByNumberKeepsThePaceAndPassesOverABadNumber(t *testing.T) {
+func TestFindRepliesKeepsToTheRateAndSkipsABadNumber(t *testing.T) {
 	server := tencenttest.StartPulls(t)
 	config := server.Config()
 	config["lookups_per_second"] = 1

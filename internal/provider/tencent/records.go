@@ -25,30 +25,30 @@ func recordOf(q provider.Question, records []record) *record {
 		return nil
 	}
 	own := provider.Attempt{At: q.SentAt, Text: q.Text}
-	records = slices.DeleteFunc(records, func(r record) bool { return !r.mayBeOf(own) || !r.showsTheWording(q) })
-	var rivals []provider.Attempt
+	records = slices.DeleteFunc(records, func(r record) bool { return !r.mayMatch(own) || !r.showsTemplate(q) })
+	var candidates []provider.Attempt
 	for _, other := range q.Others {
 		switch {
 		case len(other.References) > 0:
 			records = slices.DeleteFunc(records, func(r record) bool { return slices.Contains(other.References, r.SerialNo) })
 		case other.Outcome == provider.Accepted || other.Outcome == provider.Unknown:
-			rivals = append(rivals, other)
+			candidates = append(candidates, other)
 		default:
 			if at := slices.IndexFunc(records, func(r record) bool {
-				return r.SendStatus == refused && r.RequestCode == other.Code && r.mayBeOf(other)
+				return r.SendStatus == refused && r.RequestCode == other.Code && r.mayMatch(other)
 			}); at >= 0 {
 				records = slices.Delete(records, at, at+1)
 			}
 		}
 	}
-	if len(records) != 1 || slices.ContainsFunc(rivals, records[0].mayBeOf) {
+	if len(records) != 1 || slices.ContainsFunc(candidates, records[0].mayMatch) {
 		return nil
 	}
 	return &records[0]
 }
 
 // mayMatch reports whether a record has a call's time and text. Tencent masks some of the values with stars.
-func (r record) mayBeOf(call provider.Attempt) bool {
+func (r record) mayMatch(call provider.Attempt) bool {
 	if begin, end := spanOf(call.At); r.SendTime < begin || r.SendTime > end {
 		return false
 	}
@@ -66,7 +66,7 @@ func (r record) mayBeOf(call provider.Attempt) bool {
 }
 
 // showsTemplate reports whether the stars hide no more than the values, since more could hide another template.
-func (r record) showsTheWording(q provider.Question) bool {
+func (r record) showsTemplate(q provider.Question) bool {
 	visible := func(text string) int { return utf8.RuneCountInString(stars.ReplaceAllString(text, "")) }
 	_, listed := cutSignature(r.Content)
 	_, text := cutSignature(q.Text)

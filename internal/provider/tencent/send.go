@@ -42,14 +42,14 @@ func (s *sender) send(ctx context.Context, messages []provider.Message) provider
 	if s.config.SenderID != "" && !phone.Number(first.To).Mainland() {
 		parameters["SenderId"] = s.config.SenderID
 	}
-	var answered struct{ SendStatusSet []sendStatus }
-	switch response, code, ok, err := s.call(ctx, "SendSms", parameters, &answered); {
+	var parsed struct{ SendStatusSet []sendStatus }
+	switch response, code, ok, err := s.call(ctx, "SendSms", parameters, &parsed); {
 	case err != nil:
 		return provider.Unanswered(messages, err)
 	case !ok:
-		return classes.OfCall(messages, response, code)
+		return codeTable.ClassifyCall(messages, response, code)
 	}
-	return provider.Answer{Results: xslices.Map(messages, func(m provider.Message) provider.Result { return resultOf(m.To, answered.SendStatusSet) })}
+	return provider.Answer{Results: xslices.Map(messages, func(m provider.Message) provider.Result { return resultOf(m.To, parsed.SendStatusSet) })}
 }
 
 // inOrder sorts values by the numbers that name them, 10 after 9. One that stands in two places is given once.
@@ -79,7 +79,7 @@ func resultOf(number string, statuses []sendStatus) provider.Result {
 	case own.Code == "Ok":
 		return provider.Result{Outcome: provider.Accepted, References: []string{own.SerialNo}}
 	}
-	result, _ := classes.Of(own.Code)
+	result, _ := codeTable.Classify(own.Code)
 	if result.Outcome == provider.Refused { // Here the fault is known to be this number's.
 		result.Outcome = provider.Rejected
 	}

@@ -57,9 +57,9 @@ func TestConformance(t *testing.T) {
 		Reply: func(from, text string) provider.Posted {
 			return provider.Posted{Body: fmt.Appendf(nil, `{"nationcode": "86", "mobile": %q, "text": %q, "time": 1}`, from[3:], text)}
 		},
-		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
+		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
 			server := tencenttest.Start(t)
-			stage := providertest.Stage{Config: server.Config()}
+			stage := providertest.Fake{Config: server.Config()}
 			switch scene {
 			case providertest.Rejects:
 				server.Refuse(first, "InvalidParameterValue.IncorrectPhoneNumber")

@@ -15,7 +15,7 @@ import (
 
 var (
 	// finalStatuses maps each final status to whether the message was delivered.
-	arrived       = map[string]bool{"delivered": true, "read": true, "undelivered": false, "failed": false, "canceled": false}
+	finalStatuses = map[string]bool{"delivered": true, "read": true, "undelivered": false, "failed": false, "canceled": false}
 	standardPorts = map[string]string{"http": "80", "https": "443"}
 )
 
@@ -24,16 +24,16 @@ func (*sender) Acknowledgement() (contentType, body string) {
 	return "text/xml", `<?xml version="1.0" encoding="UTF-8"?><Response/>`
 }
 
-func (s *sender) ReadCallback(posted provider.Posted) (provider.Inbound, error) {
-	form, formErr := url.ParseQuery(string(posted.Body))
-	address, addressErr := url.Parse(posted.URL)
+func (s *sender) ReadCallback(request provider.Posted) (provider.Inbound, error) {
+	form, formErr := url.ParseQuery(string(request.Body))
+	address, addressErr := url.Parse(request.URL)
 	if formErr != nil || addressErr != nil {
 		return provider.Inbound{}, provider.ErrMalformed.New("it is not a form")
 	}
-	if !slices.ContainsFunc(spellings(posted.URL, address), func(signed string) bool {
-		return hmac.Equal([]byte(posted.Header.Get("X-Twilio-Signature")), []byte(signature(s.config.Token, signed, form)))
+	if !slices.ContainsFunc(urlVariants(request.URL, address), func(signed string) bool {
+		return hmac.Equal([]byte(request.Header.Get("X-Twilio-Signature")), []byte(signature(s.config.Token, signed, form)))
 	}) {
-		return provider.Inbound{}, provider.ErrForged.New()
+		return provider.Inbound{}, provider.ErrBadSignature.New()
 	}
 	switch status := form.Get("MessageStatus"); {
 	case status != "" && status != "received":
@@ -51,14 +51,14 @@ func (s *sender) ReadCallback(posted provider.Posted) (provider.Inbound, error) 
 // receipts returns none for a status that is not final, or for one with no ID, which is about another program's
 // message.
 func receipts(id, to, status, errorCode string) []provider.Receipt {
-	delivered, final := arrived[status]
+	delivered, final := finalStatuses[status]
 	if !final || id == "" {
 		return nil
 	}
 	if delivered || errorCode == "" {
 		return []provider.Receipt{{ID: id, Delivered: delivered, Code: status}}
 	}
-	result, _ := classes.Of(errorCode)
+	result, _ := codeTable.Classify(errorCode)
 	receipt := provider.Receipt{ID: id, Code: result.Code, Fault: result.Fault}
 	if result.Fault == provider.OptedOut {
 		receipt.To = to
@@ -68,13 +68,13 @@ func receipts(id, to, status, errorCode string) []provider.Receipt {
 
 // urlVariants returns a URL with and without its port, since Twilio may sign either. The fragment is never posted, and
 // should not be signed, but a STOP must not be refused if it is.
-func spellings(raw string, parsed *url.URL) []string {
+func urlVariants(raw string, parsed *url.URL) []string {
 	other := parsed.Host + ":" + standardPorts[parsed.Scheme]
 	if port := parsed.Port(); port != "" {
 		other = strings.TrimSuffix(parsed.Host, ":"+port)
 	}
 	other = strings.Replace(raw, parsed.Host, other, 1)
-	return []string{raw, other, raw + askForRetries, other + askForRetries}
+	return []string{raw, other, raw + retryFragment, other + retryFragment}
 }
 
 func signature(token, address string, form url.Values) string {

@@ -34,7 +34,7 @@ func TestOnlyAFinalStatusIsAReceipt(t *testing.T) {
 	}
 }
 
-func TestAReplyCarriesTwiliosWordOnOptingOut(t *testing.T) {
+func TestAReplyCarriesTwiliosOptOutFlag(t *testing.T) {
 	_, sender := start(t, nil)
 	for optOutType, want := range map[string]bool{"": false, "START": false, "HELP": false, "STOP": true} {
 		inbound, err := sender.ReadCallback(twiliotest.Reply(providertest.CallbackURL, "SM2", recipient, "baja", optOutType))
@@ -55,20 +55,20 @@ func TestTheSignatureCoversTheURLButForItsPort(t *testing.T) {
 		{"https://h.example:443/c?id=1", "https://h.example/c?id=1", nil},
 		{"https://h.example/c?id=1", "https://h.example:8443/c?id=1", nil},
 		{"http://h.example:8686/c?id=1", "http://h.example:8686/c?id=1", nil},
-		{"https://h.example/c?id=1", "https://h.example/c?id=2", provider.ErrForged},
-		{"https://other.example/c?id=1", "https://h.example/c?id=1", provider.ErrForged},
+		{"https://h.example/c?id=1", "https://h.example/c?id=2", provider.ErrBadSignature},
+		{"https://other.example/c?id=1", "https://h.example/c?id=1", provider.ErrBadSignature},
 	} {
-		posted := twiliotest.Message{StatusCallback: c.signed}.Report("delivered", "")
-		posted.URL = c.public
-		_, err := sender.ReadCallback(posted)
+		request := twiliotest.Message{StatusCallback: c.signed}.Report("delivered", "")
+		request.URL = c.public
+		_, err := sender.ReadCallback(request)
 		require.ErrorIs(t, err, c.want, c.signed)
-		posted.Header = nil
-		_, err = sender.ReadCallback(posted)
-		require.ErrorIs(t, err, provider.ErrForged)
+		request.Header = nil
+		_, err = sender.ReadCallback(request)
+		require.ErrorIs(t, err, provider.ErrBadSignature)
 	}
 }
 
-func TestACallbackThatIsSignedWithItsFragmentIsBelieved(t *testing.T) {
+func TestACallbackThatIsSignedWithItsFragmentIsAccepted(t *testing.T) {
 	_, sender := start(t, nil)
 	mac := hmac.New(sha1.New, []byte(twiliotest.Secret))
 	mac.Write([]byte(providertest.CallbackURL + retries + "BodySTOPFrom" + recipient))

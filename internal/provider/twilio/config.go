@@ -77,7 +77,7 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 
 func (s *sender) Describe() provider.Description {
 	return provider.Description{
-		Host: s.target.Host(), BatchSize: 1, Destination: s.config.Endpoint + " " + s.config.Account, CallbackFragment: askForRetries,
+		Host: s.target.Host(), BatchSize: 1, Destination: s.config.Endpoint + " " + s.config.Account, CallbackFragment: retryFragment,
 		AsksNoReceipts: s.callbacks.url == "",
 	}
 }

@@ -37,7 +37,7 @@ func TestPeerSDKMakesTheSameRequests(t *testing.T) {
 	}
 }
 
-func TestPeerSDKSignsCallbacksThatAreBelieved(t *testing.T) {
+func TestPeerSDKSignsCallbacksThatAreAccepted(t *testing.T) {
 	server, sender := start(t, nil)
 	status := url.Values{"MessageSid": {"SM1"}, "MessageStatus": {"delivered"}, "To": {recipient}, "ToCity": {""}, "Twice": {"b", "a", "b"}}
 	reply := url.Values{"MessageSid": {"SM2"}, "From": {recipient}, "Body": {awkward}, "OptOutType": {"STOP"}}

@@ -13,7 +13,7 @@ import (
 )
 
 // codeTable classifies the errors of calls, and gives the number faults in receipts.
-var classes = smsapi.Classes{
+var codeTable = smsapi.CodeTable{
 	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: `21610`},
 	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: `21211 21614 30005 30006`},
 	// 21408 and 21608 are settings of the account, but bar only some numbers.
@@ -36,10 +36,10 @@ func (s *sender) Send(ctx context.Context, messages []provider.Message) provider
 	case err != nil:
 		return provider.Unanswered(messages, err)
 	case response.Status/100 == 4: // Only then does a code prove that no message was made.
-		answer := classes.OfCall(messages, response, errorCode(response))
+		answer := codeTable.ClassifyCall(messages, response, errorCode(response))
 		answer.CallbackRefused = errorCode(response) == badCallback
 		if answer.CallbackRefused { // The message's next attempt goes without a callback URL.
-			s.callbacks.refuse(time.Now())
+			s.callbacks.recordRefusal(time.Now())
 		}
 		return answer
 	case response.Status/100 == 2 && json.Unmarshal(response.Body, &created) == nil && created.SID != "":
@@ -55,7 +55,7 @@ func (s *sender) form(m provider.Message) url.Values {
 	} else {
 		form.Set("From", s.config.From)
 	}
-	if callback := s.callbacks.of(m.ID, time.Now()); callback != "" {
+	if callback := s.callbacks.urlFor(m.ID, time.Now()); callback != "" {
 		form.Set("StatusCallback", callback)
 	}
 	return form
@@ -68,9 +68,9 @@ func (s *sender) Check(ctx context.Context) provider.Result {
 	switch code := errorCode(response); {
 	case err != nil:
 	case code != "":
-		err = smsapi.Refusal(smsapi.Code(code))
+		err = smsapi.Refusal(smsapi.SafeCode(code))
 	case response.Status != http.StatusOK || json.Unmarshal(response.Body, &listed) != nil || listed.Messages == nil:
-		err = smsapi.Unexplained(response)
+		err = smsapi.StatusError(response)
 	}
 	return smsapi.Checked(err)
 }

@@ -53,16 +53,16 @@ func TestConformance(t *testing.T) {
 		Reply: func(from, text string) provider.Posted {
 			return twiliotest.Reply(providertest.CallbackURL+retries, "SM2", from, text, "")
 		},
-		Forge: func(posted provider.Posted) provider.Posted {
-			posted.Body = taken.Report("failed", "21610").Body
-			return posted
+		Forge: func(request provider.Posted) provider.Posted {
+			request.Body = taken.Report("failed", "21610").Body
+			return request
 		},
-		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
+		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
 			server := twiliotest.Start(t)
-			server.Refuse("", map[providertest.Scene]string{
+			server.Refuse("", map[providertest.Scenario]string{
 				providertest.Rejects: "21211", providertest.Throttles: "20429", providertest.OptedOut: "21610", providertest.Suspended: "10001",
 			}[scene])
-			stage := providertest.Stage{Config: server.Config()}
+			stage := providertest.Fake{Config: server.Config()}
 			if scene == providertest.BadCredentials {
 				stage.Config["auth_token"] = twiliotest.Secret + "-old"
 			}

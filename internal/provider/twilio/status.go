@@ -11,10 +11,10 @@ import (
 const (
 	// retryFragment makes Twilio post up to three more times after any failure. By default it retries only if it cannot
 	// connect.
-	askForRetries = "#rc=3&rp=all"
+	retryFragment = "#rc=3&rp=all"
 	// badCallback is the code with which Twilio refuses a message for its callback URL.
-	badCallback     = "21609"
-	offerAgainAfter = time.Hour
+	badCallback        = "21609"
+	callbackRetryDelay = time.Hour
 )
 
 // statusCallbacks gives messages the URL for their receipts, unless Twilio would refuse them for it.
@@ -31,11 +31,11 @@ func newStatusCallbacks(callbackURL string) *statusCallbacks {
 }
 
 // urlFor returns a message's callback URL, or "" if the message must go without one.
-func (c *statusCallbacks) of(id string, now time.Time) string {
-	if at := c.refusedAt.Load(); c.url == "" || at != nil && now.Sub(*at) < offerAgainAfter {
+func (c *statusCallbacks) urlFor(id string, now time.Time) string {
+	if at := c.refusedAt.Load(); c.url == "" || at != nil && now.Sub(*at) < callbackRetryDelay {
 		return ""
 	}
-	return c.url + "?" + url.Values{"id": {id}}.Encode() + askForRetries
+	return c.url + "?" + url.Values{"id": {id}}.Encode() + retryFragment
 }
 
-func (c *statusCallbacks) refuse(now time.Time) { c.refusedAt.Store(&now) }
+func (c *statusCallbacks) recordRefusal(now time.Time) { c.refusedAt.Store(&now) }

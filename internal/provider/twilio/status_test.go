@@ -10,10 +10,10 @@ import (
 func TestAPrivateCallbackURLIsLeftOutAndARefusedOneIsOfferedAgain(t *testing.T) {
 	now := time.Now()
 	for _, private := range []string{"", "http://localhost:8686/c", "http://192.168.1.9/c"} {
-		require.Empty(t, newStatusCallbacks(private).of("m", now), private)
+		require.Empty(t, newStatusCallbacks(private).urlFor("m", now), private)
 	}
 	public := newStatusCallbacks("https://h.example/c")
-	public.refuse(now)
-	require.Empty(t, public.of("m", now.Add(59*time.Minute)))
-	require.Equal(t, "https://h.example/c?id=m#rc=3&rp=all", public.of("m", now.Add(time.Hour)))
+	public.recordRefusal(now)
+	require.Empty(t, public.urlFor("m", now.Add(59*time.Minute)))
+	require.Equal(t, "https://h.example/c?id=m#rc=3&rp=all", public.urlFor("m", now.Add(time.Hour)))
 }

@@ -108,5 +108,5 @@ func outcomeOf(status int) provider.Outcome {
 
 // Check only connects, since a receiver may act on anything that is posted.
 func (s *sender) Check(ctx context.Context) provider.Result {
-	return provider.Reach(ctx, s.target)
+	return provider.CheckConnection(ctx, s.target)
 }

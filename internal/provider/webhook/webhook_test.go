@@ -21,13 +21,13 @@ import (
 var digest = provider.Message{ID: "m1", Event: json.RawMessage(`{"type": "receivables.digest", "data": {"customer": "华东<贸易>"}}`)}
 
 func TestConformance(t *testing.T) {
-	refusals := map[providertest.Scene]int{
+	refusals := map[providertest.Scenario]int{
 		providertest.Rejects: http.StatusUnprocessableEntity, providertest.Throttles: http.StatusTooManyRequests,
 		providertest.BadCredentials: http.StatusUnauthorized,
 	}
 	providertest.Run(t, providertest.Subject{
 		Kind: Kind, Message: digest, Secrets: []string{"url-token", webhooktest.Secret},
-		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
+		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
 			garbles := scene == providertest.Garbles
 			if garbles { // Any 200 is an acceptance, so the nonsense has to be in the HTTP itself.
 				scene = providertest.Accepts
@@ -42,7 +42,7 @@ func TestConformance(t *testing.T) {
 					fmt.Fprint(conn, "\xff{\r\n\r\n")
 				}
 			})
-			return providertest.Stage{Offers: offers, Config: map[string]any{"url": url + "?key=url-token", "secret": webhooktest.Secret}}
+			return providertest.Fake{Offers: offers, Config: map[string]any{"url": url + "?key=url-token", "secret": webhooktest.Secret}}
 		},
 	})
 }

@@ -38,9 +38,9 @@ func openApp(client *egress.Client, setup provider.Setup) (provider.Sender, erro
 	}
 	return chat.App{
 		// WeCom silently drops a member's 31st message in a minute, and the pieces of one text all go to one member.
-		Limits: chat.Limits{MostPerSecond: 29.0 / 60, LongestText: longestText}, Codes: codes, Account: fmt.Sprint(c.Corp, " ", c.Agent),
-		GrantPath: "/cgi-bin/gettoken", Credentials: url.Values{"corpid": {c.Corp}, "corpsecret": {c.Secret}},
-		SendPath: "/cgi-bin/message/send", LeftOut: leftOut,
+		Limits: chat.Limits{MaxPerSecond: 29.0 / 60, MaxTextBytes: maxTextBytes}, Codes: codes, Account: fmt.Sprint(c.Corp, " ", c.Agent),
+		TokenPath: "/cgi-bin/gettoken", Credentials: url.Values{"corpid": {c.Corp}, "corpsecret": {c.Secret}},
+		SendPath: "/cgi-bin/message/send", RejectionCode: rejectionCode,
 		Compose: func(member, text string) chat.Object {
 			message := textMessage(text)
 			message["touser"], message["agentid"] = member, c.Agent
@@ -49,7 +49,7 @@ func openApp(client *egress.Client, setup provider.Setup) (provider.Sender, erro
 	}.Open(client, c.Endpoint)
 }
 
-func leftOut(body []byte) string {
+func rejectionCode(body []byte) string {
 	var reply struct{ InvalidUser, UnlicensedUser string }
 	_ = json.Unmarshal(body, &reply) // Its code has been read, so it is JSON.
 	switch {

@@ -9,8 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/chat"
 )
 
-// longestText is half of the 2,048 bytes beyond which WeCom cuts a text, since escaping may double it.
-const longestText = 1024
+// maxTextBytes is half of the 2,048 bytes beyond which WeCom cuts a text, since escaping may double it.
+const maxTextBytes = 1024
 
 // Robots and apps share one list of codes.
 var codes = chat.Codes{
@@ -28,7 +28,7 @@ var codes = chat.Codes{
 func Robot(client *egress.Client) provider.Kind {
 	fields := []provider.Field{chat.URLField()}
 	robot := chat.Robot{
-		Limits: chat.Limits{MostPerSecond: 19.0 / 60, LongestText: longestText}, Read: codes.Read,
+		Limits: chat.Limits{MaxPerSecond: 19.0 / 60, MaxTextBytes: maxTextBytes}, Read: codes.Read,
 		Compose: func(text string) egress.Request { return egress.Request{Body: textMessage(text).JSON()} },
 	}
 	return provider.Kind{
@@ -45,5 +45,5 @@ func Robot(client *egress.Client) provider.Kind {
 }
 
 func textMessage(text string) chat.Object {
-	return chat.Object{"msgtype": "text", "text": chat.Object{"content": chat.Untag(text)}}
+	return chat.Object{"msgtype": "text", "text": chat.Object{"content": chat.EscapeTags(text)}}
 }

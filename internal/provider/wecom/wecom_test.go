@@ -15,7 +15,7 @@ import (
 var robot = chattest.Service{
 	Kind:   Robot,
 	Config: func(url string) map[string]any { return map[string]any{"url": url + "/send?key=" + chattest.Token} },
-	Replies: map[providertest.Scene]chattest.Reply{
+	Replies: map[providertest.Scenario]chattest.Reply{
 		providertest.Accepts: chattest.Errcode(0), providertest.Rejects: chattest.Errcode(44004),
 		providertest.Throttles: chattest.Errcode(45009), providertest.BadCredentials: chattest.Errcode(93000),
 	},
@@ -26,7 +26,7 @@ var app = chattest.Service{
 	Config: func(url string) map[string]any {
 		return map[string]any{"corp_id": "ww1", "secret": chattest.Secret, "agent_id": 1000002, "endpoint": url}
 	},
-	Replies: map[providertest.Scene]chattest.Reply{
+	Replies: map[providertest.Scenario]chattest.Reply{
 		providertest.Accepts:   {Body: `{"errcode": 0, "invaliduser": ""}`},
 		providertest.Rejects:   {Body: `{"errcode": 0, "invaliduser": "zhangsan"}`},
 		providertest.Throttles: chattest.Errcode(45009), providertest.BadCredentials: chattest.Errcode(40001),
@@ -38,19 +38,19 @@ func TestAppConformance(t *testing.T)   { app.Run(t) }
 
 func TestTextStaysText(t *testing.T) {
 	const text, sent = `<@all> <a href="x">款</a> <30`, `{"content": "＜@all> ＜a href=\"x\">款＜/a> <30"}`
-	require.JSONEq(t, `{"msgtype": "text", "text": `+sent+`}`, robot.Posted(t, text).Body)
-	require.JSONEq(t, `{"touser": "zhangsan", "agentid": 1000002, "msgtype": "text", "text": `+sent+`}`, app.Posted(t, text).Body)
+	require.JSONEq(t, `{"msgtype": "text", "text": `+sent+`}`, robot.RequestFor(t, text).Body)
+	require.JSONEq(t, `{"touser": "zhangsan", "agentid": 1000002, "msgtype": "text", "text": `+sent+`}`, app.RequestFor(t, text).Body)
 }
 
 func TestLimits(t *testing.T) {
-	robot.KeepsTo(t, 20, 60)
-	app.KeepsTo(t, 30, 60)
+	robot.RequireRateWithin(t, 20, 60)
+	app.RequireRateWithin(t, 30, 60)
 	for _, service := range []chattest.Service{robot, app} {
-		var posted struct {
+		var request struct {
 			Text struct{ Content json.RawMessage }
 		}
-		require.NoError(t, json.Unmarshal([]byte(service.Largest(t)), &posted))
-		require.LessOrEqual(t, len(posted.Text.Content), 2048+len(`""`))
+		require.NoError(t, json.Unmarshal([]byte(service.LargestRequest(t)), &request))
+		require.LessOrEqual(t, len(request.Text.Content), 2048+len(`""`))
 	}
 }
 
@@ -73,7 +73,7 @@ func TestOneTokenServesUntilItIsRefused(t *testing.T) {
 }
 
 func TestCheckTriesTheCredentialsAndPostsNothing(t *testing.T) {
-	for scene, want := range map[providertest.Scene]provider.Result{
+	for scene, want := range map[providertest.Scenario]provider.Result{
 		providertest.Accepts: {Outcome: provider.Accepted}, providertest.BadCredentials: {Outcome: provider.NotTaken, Code: "40001"},
 	} {
 		sender, server := app.Open(t, scene)

@@ -51,7 +51,7 @@ func (s *Server) Report(number, code string) []byte {
 	reports := []object{}
 	s.Change(func(state *State) {
 		for i, m := range state.Taken {
-			if m.Number == spelt(number) {
+			if m.Number == fromE164(number) {
 				state.Taken[i].Report = code
 				reports = append(reports, object{
 					"phone_number": m.Number, "success": code == "DELIVERED", "err_code": code, "err_msg": "运营商回执", "out_id": m.OutID,
@@ -66,11 +66,11 @@ func (s *Server) Report(number, code string) []byte {
 
 // Reply returns the body to push for an answer from a number in E.164.
 func Reply(number, text string, sequence int) []byte {
-	body, _ := json.Marshal([]object{{"phone_number": spelt(number), "content": text, "dest_code": "1234", "sequence_id": sequence}})
+	body, _ := json.Marshal([]object{{"phone_number": fromE164(number), "content": text, "dest_code": "1234", "sequence_id": sequence}})
 	return body
 }
 
-func spelt(number string) string {
+func fromE164(number string) string {
 	if national, mainland := strings.CutPrefix(number, "+86"); mainland {
 		return national
 	}
@@ -91,16 +91,16 @@ func serve(state *State, r *http.Request, body []byte) (int, any) {
 	state.Calls = append(state.Calls, smsapitest.Call{
 		Action: action, Query: query, Body: form, Headers: smsapitest.Headers(r, "X-Acs-Version", "Content-Type", "Accept"),
 	})
-	if code := state.Verdicts[action]; code != "" {
+	if code := state.ErrorCodes[action]; code != "" {
 		return http.StatusBadRequest, refusal(code)
 	}
 	var answer object
 	switch action {
 	case "SendSms":
-		answer = take(state, query, fmt.Sprintf("[%q]", query.Get("PhoneNumbers")), fmt.Sprintf("[%q]", query.Get("SignName")),
+		answer = accept(state, query, fmt.Sprintf("[%q]", query.Get("PhoneNumbers")), fmt.Sprintf("[%q]", query.Get("SignName")),
 			"["+query.Get("TemplateParam")+"]")
 	case "SendBatchSms":
-		answer = take(state, query, form.Get("PhoneNumberJson"), form.Get("SignNameJson"), cmp.Or(form.Get("TemplateParamJson"), "[]"))
+		answer = accept(state, query, form.Get("PhoneNumberJson"), form.Get("SignNameJson"), cmp.Or(form.Get("TemplateParamJson"), "[]"))
 	case "QuerySendDetails":
 		answer = details(state, query)
 	case "QuerySmsSignList":
@@ -116,7 +116,7 @@ func serve(state *State, r *http.Request, body []byte) (int, any) {
 }
 
 // accept records a call's messages. It refuses the whole call for one bad number, as Aliyun is thought to do.
-func take(state *State, query url.Values, numbersJSON, signaturesJSON, valuesJSON string) object {
+func accept(state *State, query url.Values, numbersJSON, signaturesJSON, valuesJSON string) object {
 	var numbers, signatures []string
 	var values []map[string]string
 	if json.Unmarshal([]byte(numbersJSON), &numbers) != nil || json.Unmarshal([]byte(signaturesJSON), &signatures) != nil ||
@@ -127,7 +127,7 @@ func take(state *State, query url.Values, numbersJSON, signaturesJSON, valuesJSO
 		return refusal("isv.MOBILE_COUNT_OVER_LIMIT")
 	}
 	for _, number := range numbers {
-		if code := cmp.Or(state.Verdicts[""], state.Verdicts["+86"+number], state.Verdicts["+"+number]); code != "" {
+		if code := cmp.Or(state.ErrorCodes[""], state.ErrorCodes["+86"+number], state.ErrorCodes["+"+number]); code != "" {
 			return refusal(code)
 		}
 	}

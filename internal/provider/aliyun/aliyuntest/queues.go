@@ -30,20 +30,20 @@ type Queues struct {
 	url string
 
 	mutex sync.Mutex
-	items []*queued
+	items []*queueMessage
 	calls []smsapitest.Call
 	// added counts the items, and generation the times that tokens expired.
 	added, generation int
 	refusal           string
 }
 
-type queued struct {
+type queueMessage struct {
 	queue, body string
 	id, reads   int
 	hidden      bool
 }
 
-func (q *queued) handle() string { return fmt.Sprintf("%d-a+b/c=%d", q.id, q.reads) }
+func (q *queueMessage) handle() string { return fmt.Sprintf("%d-a+b/c=%d", q.id, q.reads) }
 
 // StartQueues serves until the test ends.
 func StartQueues(t testing.TB) *Queues {
@@ -73,7 +73,7 @@ func (q *Queues) Add(queue string, pushed []byte) {
 	q.locked(func() {
 		for _, item := range items {
 			q.added++
-			q.items = append(q.items, &queued{queue: queue, id: q.added, body: base64.StdEncoding.EncodeToString(item)})
+			q.items = append(q.items, &queueMessage{queue: queue, id: q.added, body: base64.StdEncoding.EncodeToString(item)})
 		}
 	})
 }
@@ -124,7 +124,7 @@ func (q *Queues) route(w http.ResponseWriter, r *http.Request) {
 func (q *Queues) serveQueue(r *http.Request, name string) (status int, answer string) {
 	body, _ := io.ReadAll(r.Body)
 	var code string
-	q.locked(func() { code = q.admit(r, name, body) })
+	q.locked(func() { code = q.authorize(r, name, body) })
 	if code != "" {
 		return http.StatusForbidden, queueError(code)
 	}
@@ -132,10 +132,10 @@ func (q *Queues) serveQueue(r *http.Request, name string) (status int, answer st
 		q.locked(func() { status, answer = q.delete(body) })
 		return status, answer
 	}
-	most, _ := strconv.Atoi(r.URL.Query().Get("numOfMessages"))
+	limit, _ := strconv.Atoi(r.URL.Query().Get("numOfMessages"))
 	wait, _ := strconv.Atoi(r.URL.Query().Get("waitseconds"))
 	for end := time.Now().Add(time.Duration(wait-1) * time.Second); r.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
-		q.locked(func() { answer = q.receive(name, min(most, 16)) })
+		q.locked(func() { answer = q.receive(name, min(limit, 16)) })
 		if answer != "" {
 			return http.StatusOK, `<Messages xmlns="http://mns.aliyuncs.com/doc/v1/">` + answer + "</Messages>"
 		}
@@ -146,12 +146,12 @@ func (q *Queues) serveQueue(r *http.Request, name string) (status int, answer st
 	return http.StatusNotFound, queueError("MessageNotExist")
 }
 
-func (q *Queues) receive(name string, most int) (list string) {
+func (q *Queues) receive(name string, limit int) (list string) {
 	for _, item := range q.items {
-		if item.queue == name && !item.hidden && most > 0 {
+		if item.queue == name && !item.hidden && limit > 0 {
 			item.hidden = true
 			item.reads++
-			most--
+			limit--
 			list += fmt.Sprintf("<Message><MessageId>M%d</MessageId><ReceiptHandle>%s</ReceiptHandle><MessageBody>%s</MessageBody></Message>",
 				item.id, item.handle(), item.body)
 		}
@@ -164,7 +164,7 @@ func (q *Queues) delete(body []byte) (status int, answer string) {
 	_ = xml.Unmarshal(body, &list)
 	for _, handle := range list.ReceiptHandle {
 		before := len(q.items)
-		q.items = slices.DeleteFunc(q.items, func(item *queued) bool { return item.handle() == handle })
+		q.items = slices.DeleteFunc(q.items, func(item *queueMessage) bool { return item.handle() == handle })
 		if len(q.items) == before {
 			answer += "<Error><ErrorCode>MessageNotExist</ErrorCode><ReceiptHandle>" + handle + "</ReceiptHandle></Error>"
 		}

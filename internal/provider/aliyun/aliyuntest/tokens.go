@@ -43,7 +43,7 @@ func (q *Queues) token(r *http.Request) object {
 }
 
 // authorize returns the code of what is wrong with a request to a queue, or "".
-func (q *Queues) admit(r *http.Request, queue string, body []byte) string {
+func (q *Queues) authorize(r *http.Request, queue string, body []byte) string {
 	var own []string
 	for name := range r.Header {
 		if lower := strings.ToLower(name); strings.HasPrefix(lower, "x-mns-") {

@@ -42,7 +42,7 @@ func Errcode(code int) Reply {
 type Service struct {
 	Kind    func(*egress.Client) provider.Kind
 	Config  func(url string) map[string]any
-	Replies map[providertest.Scene]Reply
+	Replies map[providertest.Scenario]Reply
 }
 
 // Call is a request that a Server has read.
@@ -62,9 +62,9 @@ type Server struct {
 func (s Service) Run(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: s.Kind, Message: Message("逾期提醒"), Secrets: []string{Secret, Token},
-		Play: func(t *testing.T, scene providertest.Scene) providertest.Stage {
-			_, stage := s.play(t, scene)
-			return stage
+		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
+			_, fake := s.start(t, scenario)
+			return fake
 		},
 	})
 	t.Run("status 429 is a rate limit under any code", func(t *testing.T) {
@@ -77,14 +77,14 @@ func (s Service) Run(t *testing.T) {
 }
 
 // Open returns a sender, and the server that it reaches.
-func (s Service) Open(t *testing.T, scene providertest.Scene) (provider.Sender, *Server) {
-	server, stage := s.play(t, scene)
-	sender, _ := providertest.Open(t, s.Kind, stage.Config)
+func (s Service) Open(t *testing.T, scenario providertest.Scenario) (provider.Sender, *Server) {
+	server, fake := s.start(t, scenario)
+	sender, _ := providertest.Open(t, s.Kind, fake.Config)
 	return sender, server
 }
 
 // RequestFor returns the request that a text is sent in.
-func (s Service) Posted(t *testing.T, text string) Call {
+func (s Service) RequestFor(t *testing.T, text string) Call {
 	sender, server := s.Open(t, providertest.Accepts)
 	require.Equal(t, provider.Accepted, providertest.Send(t, sender, Message(text)).Results[0].Outcome)
 	return server.Posts()[0]
@@ -98,7 +98,7 @@ func (s Service) Answer(t *testing.T, reply Reply) provider.Answer {
 }
 
 // LargestRequest returns the largest request that escaping can make of a text of the maximum length.
-func (s Service) Largest(t *testing.T) string {
+func (s Service) LargestRequest(t *testing.T) string {
 	sender, server := s.Open(t, providertest.Accepts)
 	for _, unit := range []string{`"`, "\n", "\x01", "\xffa", "\u2028", "&", "<", "<a", "<\na", "](", "款"} {
 		providertest.Send(t, sender, Message(strings.Repeat(unit, sender.Describe().LongestText/len(unit))))
@@ -108,7 +108,7 @@ func (s Service) Largest(t *testing.T) string {
 
 // RequireRateWithin checks that at the kind's rate, no window of some seconds holds more than a number of calls, even
 // if one call is a little late.
-func (s Service) KeepsTo(t *testing.T, calls int, seconds float64) {
+func (s Service) RequireRateWithin(t *testing.T, calls int, seconds float64) {
 	const slack = 0.1
 	sender, _ := s.Open(t, providertest.Accepts)
 	require.Positive(t, sender.Describe().MostPerSecond)
@@ -120,10 +120,10 @@ func Message(text string) provider.Message {
 	return provider.Message{ID: "m1", To: "zhangsan", Subject: "not for a chat", Text: text}
 }
 
-func (s Service) play(t *testing.T, scene providertest.Scene) (*Server, providertest.Stage) {
-	server := &Server{reply: s.Replies[scene]}
+func (s Service) start(t *testing.T, scenario providertest.Scenario) (*Server, providertest.Fake) {
+	server := &Server{reply: s.Replies[scenario]}
 	isMessage := func(r *http.Request) bool { return r.Method == http.MethodPost }
-	url, offers := providertest.ServeHTTP(t, scene, isMessage, func(w http.ResponseWriter, r *http.Request) {
+	url, offers := providertest.ServeHTTP(t, scenario, isMessage, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // It is in memory.
 		server.mutex.Lock()
 		defer server.mutex.Unlock()
@@ -133,13 +133,13 @@ func (s Service) play(t *testing.T, scene providertest.Scene) (*Server, provider
 		} else {
 			server.fetches = append(server.fetches, call)
 		}
-		if !isMessage(r) && scene != providertest.BadCredentials {
+		if !isMessage(r) && scenario != providertest.BadCredentials {
 			reply = Reply{Body: fmt.Sprintf(`{"errcode": 0, "access_token": "%s%d", "expires_in": 7200}`, Token, len(server.fetches))}
 		}
 		w.WriteHeader(cmp.Or(reply.Status, http.StatusOK))
 		fmt.Fprint(w, strings.ReplaceAll(reply.Body, "$URL", r.URL.String())) //nolint:gosec // No browser reads it.
 	})
-	return server, providertest.Stage{Config: s.Config(url), Offers: offers}
+	return server, providertest.Fake{Config: s.Config(url), Offers: offers}
 }
 
 // SetReply changes the answer to messages.

@@ -42,7 +42,7 @@ type Gateway struct {
 
 	mutex          sync.Mutex
 	decide         func(Message) Verdict
-	gate           chan struct{}
+	stall          chan struct{}
 	taken, offered []Message
 	waiting        int
 }
@@ -73,8 +73,8 @@ func (g *Gateway) Decide(decide func(Message) Verdict) {
 // StallAfter holds back the responses once a number of messages are taken, until Resume.
 func (g *Gateway) StallAfter(taken int) {
 	g.Decide(func(Message) Verdict {
-		if len(g.taken) >= taken && g.gate == nil {
-			g.gate = make(chan struct{})
+		if len(g.taken) >= taken && g.stall == nil {
+			g.stall = make(chan struct{})
 		}
 		return Accept
 	})
@@ -84,10 +84,10 @@ func (g *Gateway) StallAfter(taken int) {
 func (g *Gateway) Open() {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	if g.gate != nil {
-		close(g.gate)
+	if g.stall != nil {
+		close(g.stall)
 	}
-	g.gate = nil
+	g.stall = nil
 	g.waiting = 0
 	g.decide = func(Message) Verdict { return Accept }
 }
@@ -176,10 +176,10 @@ func (g *Gateway) take(messages []Message) (results []result, whole Verdict, gat
 		results = append(results, result{ID: m.ID, Status: verdict, Code: "CODE_" + string(verdict)})
 	}
 	g.taken = append(g.taken, taken...)
-	if g.gate != nil {
+	if g.stall != nil {
 		g.waiting++
 	}
-	return results, whole, g.gate
+	return results, whole, g.stall
 }
 
 func (g *Gateway) lookUp(w http.ResponseWriter, r *http.Request) {

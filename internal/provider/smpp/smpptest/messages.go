@@ -13,7 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
-const patience = 30 * time.Second
+const timeout = 30 * time.Second
 
 // Part is one submit.
 type Part struct {
@@ -87,12 +87,12 @@ func (s *SMSC) Request(requests ...PDU) (answers []PDU) {
 			write(s.bound[len(s.bound)-1], request)
 		}
 		return true
-	}, patience, time.Millisecond, "no client has bound")
+	}, timeout, time.Millisecond, "no client has bound")
 	for _, answer := range awaited {
 		select {
 		case pdu := <-answer:
 			answers = append(answers, pdu)
-		case <-time.After(patience):
+		case <-time.After(timeout):
 			require.FailNow(s.t, "the client does not answer")
 		}
 	}

@@ -18,11 +18,11 @@ func RunSDK(t *testing.T, script string, input, output any) {
 	defer cancel()
 	encoded, err := json.Marshal(input)
 	require.NoError(t, err)
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	node := exec.CommandContext(ctx, "node", script)
-	node.Dir, node.Stdin, node.Stderr = "../testdata/sdks", bytes.NewReader(encoded), &complaints
+	node.Dir, node.Stdin, node.Stderr = "../testdata/sdks", bytes.NewReader(encoded), &stderr
 	node.Env = []string{"PATH=" + os.Getenv("PATH")} // With no proxy or credentials that an SDK might pick up.
 	printed, err := node.Output()
-	require.NoError(t, err, "it needs Node, and npm ci in internal/provider/testdata/sdks\n%s", &complaints)
+	require.NoError(t, err, "it needs Node, and npm ci in internal/provider/testdata/sdks\n%s", &stderr)
 	require.NoError(t, json.Unmarshal(printed, output), string(printed))
 }

@@ -37,8 +37,8 @@ type State[M any] struct {
 	Taken     []M
 	Catalogue provider.Catalogue
 	// ErrorCodes maps a number in E.164 to the code that refuses it, and "" to the code that refuses every send.
-	Verdicts map[string]string
-	loses    bool
+	ErrorCodes map[string]string
+	loses      bool
 }
 
 // Handler answers one request with a status and a JSON value.
@@ -46,7 +46,7 @@ type Handler[M any] func(state *State[M], r *http.Request, body []byte) (status 
 
 // Start serves until the test ends.
 func Start[M any](t testing.TB, serve Handler[M]) *Server[M] {
-	s := &Server[M]{serve: serve, state: State[M]{Verdicts: map[string]string{}}}
+	s := &Server[M]{serve: serve, state: State[M]{ErrorCodes: map[string]string{}}}
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
@@ -95,7 +95,7 @@ func (s *Server[M]) SetCatalogue(catalogue provider.Catalogue) {
 // Refuse makes sends to a number in E.164, or with "" all sends, fail with one of the provider's codes. An empty code
 // lets them succeed again. The fake Aliyun also takes the name of an action.
 func (s *Server[M]) Refuse(number, code string) {
-	s.Change(func(state *State[M]) { state.Verdicts[number] = code })
+	s.Change(func(state *State[M]) { state.ErrorCodes[number] = code })
 }
 
 // LoseAnswers makes the server accept messages, but respond with a proxy's time-out.

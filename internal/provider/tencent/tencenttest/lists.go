@@ -27,14 +27,14 @@ func templates(state *State, p parameters) (all []object) {
 	}
 	for _, t := range state.Catalogue.Templates {
 		id, _ := strconv.Atoi(t.Code)
-		reach := p.International
+		region := p.International
 		if entries[t.Code] > 1 {
-			reach = 3
+			region = 3
 		}
 		if t.Abroad == (p.International == 1) {
 			all = append(all, object{
 				"TemplateId": id, "TemplateName": t.Name, "TemplateContent": strings.ReplaceAll(t.Wording, "${", "{"),
-				"International": reach, "StatusCode": statusCodes[t.State], "ReviewReply": t.Reason,
+				"International": region, "StatusCode": statusCodes[t.State], "ReviewReply": t.Reason,
 			})
 		}
 	}

@@ -123,7 +123,7 @@ func serve(state *State, r *http.Request, body []byte) object {
 	case p.AppID != AppID:
 		return refusal("InvalidParameterValue.SdkAppIdNotExist")
 	case call.Action == "SendSms":
-		return take(state, p)
+		return accept(state, p)
 	case call.Action == "DescribeSendRecordList":
 		return records(state, p)
 	case call.Action == "SendStatusStatistics":
@@ -132,21 +132,21 @@ func serve(state *State, r *http.Request, body []byte) object {
 	return refusal("InvalidAction")
 }
 
-func take(state *State, p parameters) object {
-	if len(p.PhoneNumberSet) > 200 || state.Verdicts[""] != "" {
-		return refusal(cmp.Or(state.Verdicts[""], "LimitExceeded.PhoneNumberCountLimit"))
+func accept(state *State, p parameters) object {
+	if len(p.PhoneNumberSet) > 200 || state.ErrorCodes[""] != "" {
+		return refusal(cmp.Or(state.ErrorCodes[""], "LimitExceeded.PhoneNumberCountLimit"))
 	}
 	var results []object
 	for _, number := range p.PhoneNumberSet {
 		serial := ""
-		if state.Verdicts[number] == "" {
+		if state.ErrorCodes[number] == "" {
 			serial = fmt.Sprint("2433:", len(state.Taken))
 			state.Taken = append(state.Taken, Message{
 				To: number, Signature: p.SignName, Template: p.TemplateID, Serial: serial, Context: p.SessionContext, Values: p.TemplateParamSet, At: time.Now(),
 				Content: maskedText(state, p),
 			})
 		}
-		results = append(results, object{"PhoneNumber": number, "SerialNo": serial, "Code": cmp.Or(state.Verdicts[number], "Ok"), "Message": "for " + number})
+		results = append(results, object{"PhoneNumber": number, "SerialNo": serial, "Code": cmp.Or(state.ErrorCodes[number], "Ok"), "Message": "for " + number})
 	}
 	slices.Reverse(results) // Tencent promises no order.
 	return object{"SendStatusSet": results, "RequestId": "request"}

@@ -104,7 +104,7 @@ func serve(state *smsapitest.State[Message], r *http.Request, body []byte) (int,
 		SID: fmt.Sprintf("SM%032x", len(state.Taken)), To: form.Get("To"), From: cmp.Or(form.Get("From"), form.Get("MessagingServiceSid")),
 		Text: form.Get("Body"), StatusCallback: form.Get("StatusCallback"),
 	}
-	if code := cmp.Or(state.Verdicts[""], state.Verdicts[m.To], state.Verdicts[m.StatusCallback]); code != "" {
+	if code := cmp.Or(state.ErrorCodes[""], state.ErrorCodes[m.To], state.ErrorCodes[m.StatusCallback]); code != "" {
 		return refusal(code)
 	}
 	state.Taken = append(state.Taken, m)

@@ -42,7 +42,7 @@ func Start(t testing.TB) *Receiver {
 	verifier, err := standard.NewWebhook(Secret)
 	require.NoError(t, err)
 	r := &Receiver{verifier: verifier, status: http.StatusOK}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, posted *http.Request) { w.WriteHeader(r.take(posted)) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) { w.WriteHeader(r.take(request)) }))
 	t.Cleanup(server.Close)
 	r.url = server.URL
 	return r
@@ -72,12 +72,12 @@ func (r *Receiver) Offers() []string {
 	return slices.Clone(r.offers)
 }
 
-func (r *Receiver) take(posted *http.Request) (status int) {
-	body, err := io.ReadAll(posted.Body)
-	if err != nil || r.verifier.Verify(body, posted.Header) != nil {
+func (r *Receiver) take(request *http.Request) (status int) {
+	body, err := io.ReadAll(request.Body)
+	if err != nil || r.verifier.Verify(body, request.Header) != nil {
 		return http.StatusUnauthorized
 	}
-	event := Event{ID: posted.Header.Get(standard.HeaderWebhookID), Body: body}
+	event := Event{ID: request.Header.Get(standard.HeaderWebhookID), Body: body}
 	if json.Unmarshal(body, &event) != nil {
 		return http.StatusBadRequest
 	}

@@ -10,23 +10,23 @@ import (
 
 const (
 	// A throttle sets the rate to this share of the provider's peak rate within recentSpan.
-	backOff, lately = 0.9, 3 * time.Second
+	throttleFactor, recentSpan = 0.9, 3 * time.Second
 	// A throttle on a quiet connection says little about the limit, so the rate stays above this. The backoff delay
 	// copes with a slower provider.
-	slowestPace = 4.0
+	minRate = 4.0
 	// The rate is back at the old limit in 2 s and has doubled after this long. It grows ever faster until historySpan
 	// lifts the limit.
-	doubling = 5 * time.Second
+	doublingTime = 5 * time.Second
 	// The wait before a refused part goes again doubles between these.
-	shortestHold, longestRefusalHold = 20 * time.Millisecond, time.Second
+	minBackoff, maxBackoff = 20 * time.Millisecond, time.Second
 	// A timer that fires this late does not lower the rate.
-	paceSlack = 5 * time.Millisecond
+	timerSlack = 5 * time.Millisecond
 )
 
 // pacer spaces a sender's submits once its provider has throttled one.
-type pace struct {
+type pacer struct {
 	// queueHead is held by the first of the messages that wait to begin, and changed wakes that message.
-	gate, changed chan struct{}
+	queueHead, changed chan struct{}
 
 	mutex sync.Mutex
 	meter meter
@@ -34,56 +34,56 @@ type pace struct {
 	limit       int
 	throttledAt time.Time
 	// backoff grows while throttles follow each other, and next is the earliest time for the next part.
-	hold time.Duration
-	next time.Time
+	backoff time.Duration
+	next    time.Time
 	// outstanding counts the parts of begun messages that are not accepted yet, resuming the parts that wait for their
 	// time, and queued the messages that wait to begin.
-	owed, resuming, queued int
+	outstanding, resuming, queued int
 	// delayed counts the begun messages that keep being throttled. Until they end, only verification codes may begin.
 	delayed int
 	window  int
 	// Until deferredResponsesUntil, the provider is assumed to respond to a long message only once it has all the
 	// parts.
-	joinsUntil time.Time
+	deferredResponsesUntil time.Time
 }
 
-func newPace(window int) *pace {
-	return &pace{window: window, gate: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
+func newPacer(window int) *pacer {
+	return &pacer{window: window, queueHead: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 }
 
-func (p *pace) change(do func(now time.Time)) {
+func (p *pacer) update(do func(now time.Time)) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	do(time.Now())
-	offer(p.changed, struct{}{})
+	trySend(p.changed, struct{}{})
 }
 
-func (p *pace) slowed(now time.Time) bool { return now.Sub(p.throttledAt) < memory }
+func (p *pacer) throttled(now time.Time) bool { return now.Sub(p.throttledAt) < historySpan }
 
 // rate is in parts a second, or 0 for no limit.
-func (p *pace) rate(now time.Time) float64 {
-	if !p.slowed(now) {
+func (p *pacer) rate(now time.Time) float64 {
+	if !p.throttled(now) {
 		return 0
 	}
-	calm := now.Sub(p.throttledAt).Seconds() / doubling.Seconds()
-	return max(backOff*float64(p.limit), slowestPace) * math.Exp2(calm*calm)
+	elapsed := now.Sub(p.throttledAt).Seconds() / doublingTime.Seconds()
+	return max(throttleFactor*float64(p.limit), minRate) * math.Exp2(elapsed*elapsed)
 }
 
-func (p *pace) gap(now time.Time) time.Duration {
-	if !p.slowed(now) {
+func (p *pacer) gap(now time.Time) time.Duration {
+	if !p.throttled(now) {
 		return 0
 	}
 	return time.Duration(float64(time.Second) / p.rate(now))
 }
 
 // reserve gives the next free time to a part.
-func (p *pace) book(now time.Time) {
-	p.next = later(p.next, now.Add(-paceSlack)).Add(p.gap(now))
+func (p *pacer) reserve(now time.Time) {
+	p.next = later(p.next, now.Add(-timerSlack)).Add(p.gap(now))
 }
 
 // dispatchRate is the rate at which to hand the sender messages, so that they wait in the ledger, where verification
 // codes go first.
-func (p *pace) wanted() float64 {
+func (p *pacer) dispatchRate() float64 {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.queued > 1 {
@@ -93,32 +93,32 @@ func (p *pace) wanted() float64 {
 }
 
 // isAccepting reports whether the provider is taking parts, though it may throttle others.
-func (p *pace) working() bool {
+func (p *pacer) isAccepting() bool {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	now := time.Now()
-	tooSoonToTell := p.owed > 0 && p.meter.taken(memory, now) == 0
-	return tooSoonToTell || p.meter.taken(lately, now) > 0
+	tooSoonToTell := p.outstanding > 0 && p.meter.taken(historySpan, now) == 0
+	return tooSoonToTell || p.meter.taken(recentSpan, now) > 0
 }
 
 // record adjusts the rate to the result of a part that was written at sent.
-func (p *pace) record(sent time.Time, result provider.Result) {
-	p.change(func(now time.Time) {
+func (p *pacer) record(sent time.Time, result provider.Result) {
+	p.update(func(now time.Time) {
 		switch {
 		case result.Outcome == provider.Accepted:
 			p.meter.add(now, now.Sub(sent))
-			p.hold = 0
+			p.backoff = 0
 		case isThrottle(result) && !sent.Before(p.throttledAt): // Parts that were in flight together count as one throttle.
-			p.limit = p.meter.bestSecond(lately, now)
+			p.limit = p.meter.peakRate(recentSpan, now)
 			p.throttledAt = now
-			p.hold = longer(max(p.hold, p.gap(now)/2))
-			p.next = later(p.next, now.Add(p.hold))
+			p.backoff = nextBackoff(max(p.backoff, p.gap(now)/2))
+			p.next = later(p.next, now.Add(p.backoff))
 		}
 	})
 }
 
-func longer(hold time.Duration) time.Duration {
-	return min(max(2*hold, shortestHold), longestRefusalHold)
+func nextBackoff(backoff time.Duration) time.Duration {
+	return min(max(2*backoff, minBackoff), maxBackoff)
 }
 
 func later(a, b time.Time) time.Time {

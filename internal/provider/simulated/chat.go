@@ -1,4 +1,4 @@
-package madeup
+package simulated
 
 import (
 	"context"

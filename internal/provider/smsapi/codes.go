@@ -16,18 +16,18 @@ type Class struct {
 }
 
 // CodeTable classifies a provider's codes. The first class that matches applies.
-type Classes []Class
+type CodeTable []Class
 
 // Classify returns a code's result. It is Unknown for a code that is not listed, since that proves nothing.
-func (c Classes) Of(code string) (result provider.Result, listed bool) {
+func (c CodeTable) Classify(code string) (result provider.Result, listed bool) {
 	for _, class := range c {
 		for pattern := range strings.FieldsSeq(class.Codes) {
 			if matches(pattern, code) {
-				return provider.Result{Outcome: class.Outcome, Code: Code(code), Fault: class.Fault}, true
+				return provider.Result{Outcome: class.Outcome, Code: SafeCode(code), Fault: class.Fault}, true
 			}
 		}
 	}
-	return provider.Result{Outcome: provider.Unknown, Code: Code(code)}, false
+	return provider.Result{Outcome: provider.Unknown, Code: SafeCode(code)}, false
 }
 
 func matches(pattern, code string) bool {
@@ -39,33 +39,33 @@ func matches(pattern, code string) bool {
 }
 
 // ClassifyCall returns the answer to a call that failed as a whole.
-func (c Classes) OfCall(messages []provider.Message, response egress.Response, code string) provider.Answer {
+func (c CodeTable) ClassifyCall(messages []provider.Message, response egress.Response, code string) provider.Answer {
 	answer := ByStatus(messages, response, code)
-	if result, listed := c.Of(code); listed {
-		answer.Results = Blame(messages, result).Results
+	if result, listed := c.Classify(code); listed {
+		answer.Results = ApplyResult(messages, result).Results
 	}
 	return answer
 }
 
 // ApplyResult gives a call's single result to its messages. If any one of several messages may be at fault, the outcome
 // is Refused, so that the dispatcher splits the call.
-func Blame(messages []provider.Message, result provider.Result) provider.Answer {
+func ApplyResult(messages []provider.Message, result provider.Result) provider.Answer {
 	switch {
 	case len(messages) == 1:
 		return provider.Answer{Results: []provider.Result{result}}
-	case ofOneMessage(result):
+	case concernsOneMessage(result):
 		return provider.All(messages, provider.Refused, result.Code)
 	}
 	return provider.All(messages, result.Outcome, result.Code)
 }
 
 // ConcernsOneNumber reports whether a call failed because of its own number, so that the next call may work.
-func (c Classes) OfOneNumber(refusal Refusal) bool {
-	result, _ := c.Of(string(refusal))
-	return ofOneMessage(result)
+func (c CodeTable) ConcernsOneNumber(refusal Refusal) bool {
+	result, _ := c.Classify(string(refusal))
+	return concernsOneMessage(result)
 }
 
-func ofOneMessage(result provider.Result) bool {
+func concernsOneMessage(result provider.Result) bool {
 	return result.Outcome == provider.Rejected || result.Outcome == provider.Retry
 }
 
@@ -77,7 +77,7 @@ func ByStatus(messages []provider.Message, response egress.Response, code string
 	}
 	if code != "" {
 		for i := range answer.Results {
-			answer.Results[i].Code = Code(code)
+			answer.Results[i].Code = SafeCode(code)
 		}
 	}
 	return answer

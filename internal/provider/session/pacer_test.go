@@ -39,28 +39,28 @@ var limiters = map[string]func(perSecond int) (allow func() bool){
 
 // campaign sends through a full window with the default time-out, and again what is not taken. It returns how many
 // parts were taken and refused.
-func (s *stage) campaign(messages, parts int, latency time.Duration, allow func() bool) (taken, refused int64) {
+func (s *harness) campaign(messages, parts int, latency time.Duration, allow func() bool) (taken, refused int64) {
 	var takes, refusals, unsent, unknown atomic.Int64
 	go func() {
-		for part, err := (toy{}).Dialect().Read(s.peer); err == nil; part, err = (toy{}).Dialect().Read(s.peer) {
-			answer := part.Answer(0, nil)
+		for part, err := (fakeProtocol{}).Dialect().Read(s.peer); err == nil; part, err = (fakeProtocol{}).Dialect().Read(s.peer) {
+			answer := part.Response(0, nil)
 			if part.Command == submit && allow() {
 				takes.Add(1)
 			} else if part.Command == submit {
-				answer = part.Answer(1, []byte(Throttled))
+				answer = part.Response(1, []byte(Throttled))
 				refusals.Add(1)
 			}
-			time.AfterFunc(latency, func() { _, _ = s.peer.Write(toy{}.Dialect().Append(nil, answer)) })
+			time.AfterFunc(latency, func() { _, _ = s.peer.Write(fakeProtocol{}.Dialect().Append(nil, answer)) })
 		}
 	}()
 	unsent.Store(int64(messages))
 	var calls sync.WaitGroup
-	for range s.link.description.MostInFlight {
+	for range s.sender.description.MostInFlight {
 		calls.Go(func() {
 			for unsent.Add(-1) >= 0 {
 				for outcome := provider.NotTaken; outcome == provider.NotTaken; time.Sleep(time.Millisecond) {
 					ctx, cancel := context.WithTimeout(s.Context(), 10*time.Second)
-					if outcome = s.link.send(ctx, provider.Message{Text: strings.Repeat("a ", parts)}).Outcome; outcome == provider.Unknown {
+					if outcome = s.sender.send(ctx, provider.Message{Text: strings.Repeat("a ", parts)}).Outcome; outcome == provider.Unknown {
 						unknown.Add(1)
 					}
 					cancel()
@@ -78,7 +78,7 @@ func TestAThrottlingGatewayGetsWholeMessagesAtItsOwnRate(t *testing.T) {
 		for _, c := range []struct{ messages, parts, perSecond int }{{150, 2, 20}, {40, 8, 5}, {60, 8, 20}} {
 			for _, latency := range []time.Duration{time.Millisecond, 200 * time.Millisecond} {
 				t.Run(fmt.Sprint(name, c, latency), func(t *testing.T) {
-					play(t, 16, func(s *stage) {
+					runHarness(t, 16, func(s *harness) {
 						s.start()
 						start, parts := time.Now(), c.messages*c.parts
 						taken, refused := s.campaign(c.messages, c.parts, latency, limiter(c.perSecond))
@@ -92,15 +92,15 @@ func TestAThrottlingGatewayGetsWholeMessagesAtItsOwnRate(t *testing.T) {
 	}
 }
 
-func TestThePaceRecovers(t *testing.T) {
-	play(t, 16, func(s *stage) {
+func TestTheRateRecovers(t *testing.T) {
+	runHarness(t, 16, func(s *harness) {
 		s.start()
-		require.Zero(s, s.link.Describe().MostPerSecond)
+		require.Zero(s, s.sender.Describe().MostPerSecond)
 		s.campaign(30, 2, time.Millisecond, limiters["the last second"](20))
-		require.InDelta(s, 20, s.link.Describe().MostPerSecond, 4)
-		time.Sleep(doubling)
-		require.Greater(s, s.link.Describe().MostPerSecond, 35.0)
-		time.Sleep(memory)
-		require.Zero(s, s.link.Describe().MostPerSecond)
+		require.InDelta(s, 20, s.sender.Describe().MostPerSecond, 4)
+		time.Sleep(doublingTime)
+		require.Greater(s, s.sender.Describe().MostPerSecond, 35.0)
+		time.Sleep(historySpan)
+		require.Zero(s, s.sender.Describe().MostPerSecond)
 	})
 }

@@ -8,23 +8,23 @@ import (
 )
 
 // ResponseBit marks a command as a response. By itself, it is SMPP's generic_nack.
-const Response = 1 << 31
+const ResponseBit = 1 << 31
 
 // SMPP's longest field has 64 KiB.
-const longestFrame = 68 << 10
+const maxPDUSize = 68 << 10
 
 // ErrLength is a length that no PDU can have, after which the start of the next PDU cannot be found.
 var ErrLength = errors.New("a frame has an impossible length")
 
 // PDU is one request or response. CMPP has no Status in its header.
-type Frame struct {
+type PDU struct {
 	Command, Status, Sequence uint32
 	Body                      []byte
 }
 
-// Answer returns the response to a request.
-func (f Frame) Answer(status uint32, body []byte) Frame {
-	return Frame{Command: f.Command | Response, Status: status, Sequence: f.Sequence, Body: body}
+// Response returns the response to a request.
+func (f PDU) Response(status uint32, body []byte) PDU {
+	return PDU{Command: f.Command | ResponseBit, Status: status, Sequence: f.Sequence, Body: body}
 }
 
 func (d Dialect) headerSize() uint32 {
@@ -35,7 +35,7 @@ func (d Dialect) headerSize() uint32 {
 }
 
 // Append appends a PDU's encoding to wire.
-func (d Dialect) Append(wire []byte, f Frame) []byte {
+func (d Dialect) Append(wire []byte, f PDU) []byte {
 	wire = binary.BigEndian.AppendUint32(wire, d.headerSize()+uint32(len(f.Body))) //nolint:gosec // A body is short.
 	wire = binary.BigEndian.AppendUint32(wire, f.Command)
 	if d.HasStatus {
@@ -45,20 +45,20 @@ func (d Dialect) Append(wire []byte, f Frame) []byte {
 }
 
 // Read reads the next PDU.
-func (d Dialect) Read(stream io.Reader) (Frame, error) {
+func (d Dialect) Read(stream io.Reader) (PDU, error) {
 	var prefix [4]byte
 	if _, err := io.ReadFull(stream, prefix[:]); err != nil {
-		return Frame{}, err
+		return PDU{}, err
 	}
 	length := binary.BigEndian.Uint32(prefix[:])
-	if length < d.headerSize() || length > longestFrame {
-		return Frame{}, ErrLength
+	if length < d.headerSize() || length > maxPDUSize {
+		return PDU{}, ErrLength
 	}
 	rest := Cursor{Rest: make([]byte, length-4)}
 	if _, err := io.ReadFull(stream, rest.Rest); err != nil {
-		return Frame{}, err
+		return PDU{}, err
 	}
-	f := Frame{Command: binary.BigEndian.Uint32(rest.Take(4))}
+	f := PDU{Command: binary.BigEndian.Uint32(rest.Take(4))}
 	if d.HasStatus {
 		f.Status = binary.BigEndian.Uint32(rest.Take(4))
 	}
@@ -88,10 +88,10 @@ func (c *Cursor) Take(size int) []byte {
 func (c *Cursor) Byte() byte { return c.Take(1)[0] }
 
 // LengthPrefixed reads a length byte, and returns that many bytes.
-func (c *Cursor) Counted() []byte { return c.Take(int(c.Byte())) }
+func (c *Cursor) LengthPrefixed() []byte { return c.Take(int(c.Byte())) }
 
 // CString reads text that ends in a zero.
-func (c *Cursor) Terminated() string {
+func (c *Cursor) CString() string {
 	text, rest, found := bytes.Cut(c.Rest, []byte{0})
 	c.Rest, c.Short = rest, c.Short || !found
 	return string(text)

@@ -1,6 +1,6 @@
 // Package simulated is the demo's carrier. It sends nothing, and invents results, receipts and replies at realistic
 // rates. Since a merchant would take those for real, only the demo's node has this kind of channel.
-package madeup
+package simulated
 
 import (
 	"context"
@@ -18,7 +18,7 @@ const Name = "demo"
 type Post func(ctx context.Context, callbackURL string, body []byte) error
 
 var fields = []provider.Field{
-	{Name: "loss", Type: provider.Integer, Most: 1000, Label: provider.Say("Mishaps in 1,000 messages", "每千条的异常数")},
+	{Name: "loss", Type: provider.Integer, Max: 1000, Label: provider.Say("Mishaps in 1,000 messages", "每千条的异常数")},
 }
 
 // Kind returns the demo's kind of channel, which delivers its receipts and replies through post.
@@ -42,9 +42,9 @@ type carrier struct {
 
 var (
 	// The more common values are listed more than once.
-	refusals = []string{"MOBILE_NUMBER_ILLEGAL", "MOBILE_NUMBER_ILLEGAL", "BLACK_KEY_CONTROL_LIMIT"}
-	mishaps  = []string{"UNDELIV", "UNDELIV", "UNDELIV", "EXPIRED", "EXPIRED", "MK:0001", "MK:0001", "MK:0005", "DB:0141"}
-	replies  = []string{"R", "R", "R", "r", "退订", "TD", "请问门店几点关门？", "好的，谢谢"}
+	rejectionCodes = []string{"MOBILE_NUMBER_ILLEGAL", "MOBILE_NUMBER_ILLEGAL", "BLACK_KEY_CONTROL_LIMIT"}
+	failureCodes   = []string{"UNDELIV", "UNDELIV", "UNDELIV", "EXPIRED", "EXPIRED", "MK:0001", "MK:0001", "MK:0005", "DB:0141"}
+	replies        = []string{"R", "R", "R", "r", "退订", "TD", "请问门店几点关门？", "好的，谢谢"}
 )
 
 const replyRate = 0.006
@@ -55,17 +55,17 @@ func (*carrier) Describe() provider.Description { return provider.Description{Ba
 func (c *carrier) Send(ctx context.Context, messages []provider.Message) provider.Answer {
 	answer, inbound := provider.All(messages, provider.Accepted, ""), provider.Inbound{}
 	for i, m := range messages {
-		switch luck := chance(); {
-		case luck < c.loss*0.04:
+		switch roll := random(); {
+		case roll < c.loss*0.04:
 			answer.Results[i] = provider.Result{Outcome: provider.Unknown, Code: "timeout"}
-		case luck < c.loss*0.25:
-			answer.Results[i] = provider.Result{Outcome: provider.Rejected, Code: pick(refusals)}
-		case luck < c.loss*0.85:
-			inbound.Receipts = append(inbound.Receipts, provider.Receipt{ID: m.ID, Code: pick(mishaps)})
-		case luck < c.loss: // Its receipt never comes.
+		case roll < c.loss*0.25:
+			answer.Results[i] = provider.Result{Outcome: provider.Rejected, Code: pick(rejectionCodes)}
+		case roll < c.loss*0.85:
+			inbound.Receipts = append(inbound.Receipts, provider.Receipt{ID: m.ID, Code: pick(failureCodes)})
+		case roll < c.loss: // Its receipt never comes.
 		default:
 			inbound.Receipts = append(inbound.Receipts, provider.Receipt{ID: m.ID, Delivered: true, Code: "DELIVRD"})
-			if strings.Contains(m.Text, "拒收") && chance() < replyRate {
+			if strings.Contains(m.Text, "拒收") && random() < replyRate {
 				inbound.Replies = append(inbound.Replies, provider.Reply{From: m.To, Text: pick(replies)})
 			}
 		}
@@ -77,14 +77,14 @@ func (c *carrier) Send(ctx context.Context, messages []provider.Message) provide
 }
 
 // ReadCallback implements provider.Listener.
-func (*carrier) ReadCallback(posted provider.Posted) (inbound provider.Inbound, _ error) {
-	_ = json.Unmarshal(posted.Body, &inbound) // Only Send writes these.
+func (*carrier) ReadCallback(request provider.Posted) (inbound provider.Inbound, _ error) {
+	_ = json.Unmarshal(request.Body, &inbound) // Only Send writes these.
 	return inbound, nil
 }
 
 // Acknowledgement implements provider.Listener.
 func (*carrier) Acknowledgement() (contentType, body string) { return "text/plain", "" }
 
-func chance() float64 { return rand.Float64() } //nolint:gosec // Nothing here is secret.
+func random() float64 { return rand.Float64() } //nolint:gosec // Nothing here is secret.
 
-func pick(from []string) string { return from[int(chance()*float64(len(from)))] }
+func pick(from []string) string { return from[int(random()*float64(len(from)))] }
