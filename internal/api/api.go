@@ -10,7 +10,6 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/hongyan-sms/hongyan/internal/api/importapi"
 	"github.com/hongyan-sms/hongyan/internal/api/rest"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
 	"github.com/hongyan-sms/hongyan/internal/service/campaign"
@@ -45,8 +44,8 @@ type Deps struct {
 	Nodes         *nodes.Service
 	CustomerCalls CustomerCalls
 	CampaignCalls CampaignCalls
-	// ImportKinds has a finder for each service that runs imports.
-	ImportKinds []importapi.KindFinder
+	// ImportCalls has one entry for each service that runs imports.
+	ImportCalls []ImportCalls
 	// Settings returns the live settings, on any node.
 	Settings func() ops.Settings
 	// Elsewhere is nil on a node that hosts every service.

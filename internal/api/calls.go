@@ -49,3 +49,9 @@ type CampaignCalls struct {
 	RequiresApproval     func(context.Context, ident.Merchant) (bool, error)                            `rpc:"RequiresApproval"`
 	RequireApproval      func(context.Context, ident.Merchant, bool) error                              `rpc:"RequireApproval"`
 }
+
+// ImportCalls is what the import routes need of each service that runs imports.
+type ImportCalls struct {
+	// Kind returns the kind of one of the service's imports, or a problem of the kind NotFound.
+	Kind func(context.Context, ident.Merchant, ident.ID) (string, error) `rpc:"Kind"`
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/api/receivableapi"
 	"github.com/hongyan-sms/hongyan/internal/api/rest"
 	"github.com/hongyan-sms/hongyan/internal/api/scheduleapi"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable"
@@ -75,5 +76,6 @@ func registerRoutes(router *rest.Router, deps Deps) {
 		Ops: deps.Ops, Alerts: deps.Alerts, Assets: deps.Assets, DeadWork: deps.DeadWork,
 		Exports: deps.Exports, Holds: deps.Holds, Nodes: deps.Nodes,
 	})
-	importapi.Register(router, importapi.Deps{Customer: customerService, Receivable: receivableService, KindFinders: deps.ImportKinds})
+	kindFinders := xslices.Map(deps.ImportCalls, func(calls ImportCalls) importapi.KindFinder { return calls.Kind })
+	importapi.Register(router, importapi.Deps{Customer: customerService, Receivable: receivableService, KindFinders: kindFinders})
 }

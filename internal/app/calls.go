@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"github.com/hongyan-sms/hongyan/internal/api"
-	"github.com/hongyan-sms/hongyan/internal/api/importapi"
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
@@ -44,7 +43,7 @@ type customerCalls struct {
 	Consent    consent.Customers                                                           `rpc:"Consent"`
 
 	AdoptFileEncoding func(context.Context, ident.Merchant, string) error `rpc:"AdoptFileEncoding"`
-	ImportKind        importapi.KindFinder                                `rpc:"ImportKind"`
+	Imports           api.ImportCalls                                     `rpc:"Imports"`
 }
 
 type campaignCalls struct {
@@ -76,7 +75,7 @@ type scheduleCalls struct {
 }
 
 type receivableCalls struct {
-	ImportKind importapi.KindFinder `rpc:"ImportKind"`
+	Imports api.ImportCalls `rpc:"Imports"`
 }
 
 type opsCalls struct {

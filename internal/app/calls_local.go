@@ -44,7 +44,7 @@ func (n *Node) localCustomerCalls() customerCalls {
 		Consent:    consent.Customers{FollowBlacklist: c.Directory.FollowBlacklist, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},
 
 		AdoptFileEncoding: c.Merchants.AdoptFileEncoding,
-		ImportKind:        c.ImportPipeline.KindOf,
+		Imports:           api.ImportCalls{Kind: c.ImportPipeline.KindOf},
 	}
 }
 
@@ -102,7 +102,7 @@ func (n *Node) localScheduleCalls() scheduleCalls {
 }
 
 func (n *Node) localReceivableCalls() receivableCalls {
-	return receivableCalls{ImportKind: n.Receivable.ImportPipeline.KindOf}
+	return receivableCalls{Imports: api.ImportCalls{Kind: n.Receivable.ImportPipeline.KindOf}}
 }
 
 func (n *Node) localOpsCalls() opsCalls {

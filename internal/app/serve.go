@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hongyan-sms/hongyan/internal/api"
-	"github.com/hongyan-sms/hongyan/internal/api/importapi"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
 	"github.com/hongyan-sms/hongyan/web"
 )
@@ -103,7 +102,7 @@ func (n *Node) handler(telemetry *telemetry) http.Handler {
 		Customer: n.Customer, Campaign: n.Campaign, Delivery: n.Delivery, Assets: n.Assets, Ops: n.Ops, Flow: n.Flow,
 		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodeList, Holds: n.Holds,
 		CustomerCalls: n.calls.customer.API, CampaignCalls: n.calls.campaign.API, Settings: n.settings.Settings,
-		ImportKinds: []importapi.KindFinder{n.calls.customer.ImportKind, n.calls.receivable.ImportKind},
+		ImportCalls: []api.ImportCalls{n.calls.customer.Imports, n.calls.receivable.Imports},
 		Cursors:     token.NewMint(n.secret, "cursor"), Console: web.Handler(), PublicURL: n.config.PublicURL, Proxies: n.config.TrustedProxies,
 		Log: n.Log, Version: Version(), Ready: n.ready, Stopping: n.stopping.Load, Answered: telemetry.answered,
 	}
