@@ -19,7 +19,7 @@ func runPreflight(f *apptest.Fixture, path string) object {
 }
 
 func awaitPreflight(f *apptest.Fixture, path string) (found object) {
-	apptest.Until(f.T, "the statement has ended", func() bool {
+	apptest.Until(f.T, "the preflight has ended", func() bool {
 		found = f.Call("GET "+path+"/statement", nil)
 		return found["state"] != "running"
 	})
@@ -27,7 +27,7 @@ func awaitPreflight(f *apptest.Fixture, path string) (found object) {
 }
 
 func TestAPreflightPredictsTheLaunchExactly(t *testing.T) {
-	f := apptest.NewFixture(t, 5020) // Two pages.
+	f := apptest.NewFixture(t, 5020) // The audience spans two pages.
 	f.Channel(f.Gateway, object{"batch_size": 500})
 	f.Call("PATCH /settings", object{"marketing_caps": []object{{"count": 1, "hours": 24}}})
 	f.Await(f.Launch(object{"segment_ids": []string{f.Segment("n < 3 || n > 5015")}}), "finished")
@@ -132,11 +132,9 @@ func TestAMarketingPreflightNamesChannelsThatCannotReceiveOptOuts(t *testing.T) 
 	config["pull_replies"], config["pull_receipts"] = false, false
 	id := shop.Create("/channels", object{"name": "sends", "kind": "tencent", "config": config})
 	causes := func(template string) []any {
-		path := shop.Draft(object{"template_id": template}) + "/statement"
-		preflight := shop.Call("POST "+path, nil)
-		apptest.Until(t, "it is done", func() bool { preflight = shop.Call("GET "+path, nil); return preflight["state"] == "done" })
-		unheard, _ := preflight["unheard"].([]any)
-		return apptest.Pluck(apptest.Objects(unheard), "cause")
+		preflight := shop.Preflight(shop.Draft(object{"template_id": template}))
+		channels, _ := preflight["unheard"].([]any)
+		return apptest.Pluck(apptest.Objects(channels), "cause")
 	}
 	offer := shop.FiledOffer(tencent, id)
 	require.Equal(t, []any{"deaf"}, causes(offer))
@@ -148,5 +146,5 @@ func TestAMarketingPreflightNamesChannelsThatCannotReceiveOptOuts(t *testing.T) 
 
 	tencent.RefusePulls(tencenttest.PullReplies, "")
 	shop.Call("POST /channels/"+pulls+"/test", object{})
-	apptest.Until(t, "it hears", func() bool { return len(causes(offer)) == 0 })
+	apptest.Until(t, "the warning is gone", func() bool { return len(causes(offer)) == 0 })
 }

@@ -33,7 +33,7 @@ func copiesOf(f *apptest.Fixture, draft string) []object {
 	return f.Items("/campaigns?copy_of=" + path.Base(draft))
 }
 
-// nextCopy fires once, and returns the path of the copy.
+// nextCopy runs the repeat job once, and returns the path of the copy.
 func nextCopy(f *apptest.Fixture, draft string, late time.Duration) string {
 	require.NoError(f.T, runRepeat(f, firingOf(f, draft, late)))
 	return "/campaigns/" + copiesOf(f, draft)[0]["id"].(string)
@@ -127,5 +127,5 @@ func TestTheSchedulerFiresARecurringCampaign(t *testing.T) {
 	require.NoError(t, f.Node.Schedule.Put(t.Context(), job.Spec{
 		Ref: job.Ref{Merchant: f.ID, Kind: "campaign.repeat"}, Argument: firingOf(f, draft, 0).Argument, Timing: job.Timing{Every: time.Second},
 	}))
-	apptest.Until(t, "it has been sent twice", func() bool { return len(f.Gateway.Recipients()) >= 2 })
+	apptest.Until(t, "the campaign has been sent twice", func() bool { return len(f.Gateway.Recipients()) >= 2 })
 }

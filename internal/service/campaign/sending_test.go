@@ -22,7 +22,7 @@ func TestOnlyAServiceNoticePassesOptOutsAndTheWindow(t *testing.T) {
 	local := time.Now().In(apptest.Shanghai)
 	f.Call("PATCH /settings", object{"send_window": object{"start": local.Add(2 * time.Hour).Format("15:04"), "end": local.Add(3 * time.Hour).Format("15:04")}})
 	waiting := f.Launch(object{"template_id": notice})
-	apptest.Until(t, "it waits", func() bool { return f.Call("GET "+waiting, nil)["waiting_for"] == "send_window" })
+	apptest.Until(t, "the campaign waits for the window", func() bool { return f.Call("GET "+waiting, nil)["waiting_for"] == "send_window" })
 
 	service := f.Draft(object{"template_id": notice, "service_notice": true})
 	marketer := f.Member(access.Marketer)
@@ -55,7 +55,7 @@ func TestACampaignNamesTheFailingChannelThatDelaysIt(t *testing.T) {
 	f.Gateway.Decide(func(gatewaytest.Message) gatewaytest.Verdict { return gatewaytest.Throttle })
 	campaign := f.Launch(nil)
 	var failing []object
-	apptest.Until(t, "it is held up", func() bool {
+	apptest.Until(t, "the campaign names a failing channel", func() bool {
 		shown, held := f.Call("GET "+campaign, nil)["held_up_by"]
 		if held {
 			failing = apptest.Objects(shown)

@@ -68,7 +68,7 @@ func TestASettingReachesEveryNodeAndABadOneNone(t *testing.T) {
 	admin := first.Admin()
 	setLease := func(lease time.Duration) {
 		admin.Call("PATCH /admin/settings", settingsChange(object{"launch_lease": lease.String()}))
-		apptest.Until(t, "the second node has it", func() bool { return second.Ops.Settings().LaunchLease == lease })
+		apptest.Until(t, "the second node has the new value", func() bool { return second.Ops.Settings().LaunchLease == lease })
 	}
 	setLease(9 * time.Second)
 
@@ -79,7 +79,7 @@ func TestASettingReachesEveryNodeAndABadOneNone(t *testing.T) {
 		VALUES (70, 'launch_lease', 'soon'), (70, 'of_a_later_release', 'on'), (70, 'queue_tries', '3')`)
 	require.NoError(t, err)
 	for _, node := range []*apptest.Node{first, second, apptest.StartWith(t, config)} {
-		apptest.Until(t, "the node has read it", func() bool { return strings.Contains(node.Logged(), "a stored setting is ignored") })
+		apptest.Until(t, "the node has read the bad value", func() bool { return strings.Contains(node.Logged(), "a stored setting is ignored") })
 		require.Equal(t, 9*time.Second, node.Ops.Settings().LaunchLease)
 		require.Equal(t, 3, node.Ops.Settings().QueueTries)
 	}

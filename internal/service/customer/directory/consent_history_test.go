@@ -17,7 +17,7 @@ func customerPath(f *apptest.Fixture, number string) string {
 	return "/customers/" + f.Items("/customers?phone=" + strings.TrimPrefix(number, "+86"))[0]["id"].(string)
 }
 
-// consentHistory has the kind, status, source and time of each entry, newest first.
+// consentHistory returns the kind, status, source and time of each entry for 13800138000, newest first.
 func consentHistory(f *apptest.Fixture) (lines []string) {
 	for _, e := range f.Items(customerPath(f, "13800138000") + "/consents?limit=2") {
 		require.NotEmpty(f.T, e["recorded_at"])

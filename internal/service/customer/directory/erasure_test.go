@@ -22,7 +22,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-// filesContaining returns the files of a stopped or quiet node's data folder that hold a text, packed or not.
+// filesContaining returns the files of a stopped or quiet node's data folder that contain a text, gzipped or not.
 func filesContaining(t *testing.T, node *apptest.Node, text string) (names []string) {
 	folder := os.DirFS(node.Config.Data)
 	require.NoError(t, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -62,7 +62,7 @@ func TestAnErasureThatIsDoneHasLeftNothing(t *testing.T) {
 	require.NoError(t, node.Alerts.Round(t.Context()))
 	draft := shop.Draft(nil)
 	shop.Call("POST "+draft+"/statement", nil)
-	apptest.Until(t, "the statement shows them", func() bool {
+	apptest.Until(t, "the preflight shows their names", func() bool {
 		preflight := shop.Try("GET "+draft+"/statement", nil)
 		return preflight.Body["state"] == "done" && bytes.Contains(preflight.Raw, []byte("欧阳"))
 	})
@@ -105,7 +105,7 @@ func TestAnExportThatAnErasureOvertakesIsNotKept(t *testing.T) {
 func TestAnErasureWaitsForAnEarlierUploadAndDeletesOneThatACrashLeft(t *testing.T) {
 	t.Parallel()
 	config := apptest.Config(t)
-	config.S3 = "" // The test ages a file.
+	config.S3 = "" // Files stay on disk, since the test changes a file's time.
 	node := apptest.StartWith(t, config)
 	shop := node.Shop()
 	key := path.Join("imports", shop.ID.String(), "uploads", ident.New().String())

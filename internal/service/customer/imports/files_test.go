@@ -179,13 +179,13 @@ func TestDryRunFillBlanksAndConsent(t *testing.T) {
 	shop.Call(apptest.ImportCustomersRequest+"&consent_source=shop+form&consent_at=2025-01-02", []byte("phone,name,city\n13800138000,Ann,\n"))
 	before, second := storedCustomers(shop), []byte("Phone,Name,CITY,level\n13800138000,Other,Leeds,\n13800138001,Bo,,gold\nx,y,,\n")
 
-	rehearsed := importSummary(shop.Call(apptest.ImportCustomersRequest+"&dry_run=true&tag=new", second))
-	require.Equal(t, "3 rows: 1 created, 1 updated, 0 duplicates, 1 rejected", rehearsed)
+	dryRun := importSummary(shop.Call(apptest.ImportCustomersRequest+"&dry_run=true&tag=new", second))
+	require.Equal(t, "3 rows: 1 created, 1 updated, 0 duplicates, 1 rejected", dryRun)
 	require.Equal(t, before, storedCustomers(shop))
 	require.Empty(t, shop.Items("/attributes"))
 	require.Empty(t, shop.Items("/tags"))
 
-	require.Equal(t, rehearsed, importSummary(shop.Call(apptest.ImportCustomersRequest+"&fill_blanks=true", second)))
+	require.Equal(t, dryRun, importSummary(shop.Call(apptest.ImportCustomersRequest+"&fill_blanks=true", second)))
 	ann := shop.Items("/customers")[0]
 	require.Equal(t, []any{"Ann", object{"CITY": "Leeds"}, givenConsent("shop form", "2025-01-01T16:00:00Z")},
 		[]any{ann["name"], ann["attributes"], ann["consent"]})

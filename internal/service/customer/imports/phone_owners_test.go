@@ -14,10 +14,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-// linesFile has a line for each part between bars.
+// linesFile returns a file in which each "|" of the text is a line break.
 func linesFile(text string) []byte { return []byte(strings.ReplaceAll(text, "|", "\n")) }
 
-// importedAs returns the code of a file's question, or its rejects' codes and its customers with their refusals.
+// importedAs imports a file for a new merchant. It returns the problem code if the import is refused, and otherwise
+// the codes of the rejected rows and the customers with their refusals.
 func importedAs(node *apptest.Node, query string, file []byte) string {
 	shop := node.Shop()
 	answer := shop.Try(apptest.ImportCustomersRequest+query, file)

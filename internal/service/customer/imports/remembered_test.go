@@ -41,9 +41,9 @@ func TestAFileWithTheSameHeadersReusesThePreviousOptions(t *testing.T) {
 	shop.Refused(http.StatusUnprocessableEntity, "date_order_ambiguous", apptest.ImportCustomersRequest+"&map=phone:b", first)
 	shop.Refused(http.StatusUnprocessableEntity, "phone_column_ambiguous", apptest.ImportCustomersRequest, second)
 
-	taught := shop.Call(apptest.ImportCustomersRequest+answers, first)
-	require.NotContains(t, taught, "remembered")
-	want := object{"import_id": taught["id"], "mended_rejects": false, "columns": []any{"C", "B", "A"}, "options": object{"date_order": "dmy"}}
+	previous := shop.Call(apptest.ImportCustomersRequest+answers, first)
+	require.NotContains(t, previous, "remembered")
+	want := object{"import_id": previous["id"], "mended_rejects": false, "columns": []any{"C", "B", "A"}, "options": object{"date_order": "dmy"}}
 	require.Equal(t, want, shop.Call("POST /imports/preview", second)["remembered"])
 	require.Equal(t, want, shop.Call(apptest.ImportCustomersRequest, second)["remembered"])
 	got := customerAt(shop, "13800138003")
@@ -123,17 +123,17 @@ func TestRejectsThatTwoImportsMayHaveAreAskedAbout(t *testing.T) {
 	file := []byte("phone\n13800138000\n1380013\n")
 	may := shop.Call(apptest.ImportCustomersRequest+"&tag=May&filename=may.csv", file)
 	shop.Call(apptest.ImportCustomersRequest+"&tag=May", file)
-	mended := correctedRejects(shop, may, "", "1380013", "13800138001")
-	require.Equal(t, "May", shop.Call(apptest.ImportCustomersRequest+"&dry_run=true", mended)["tag"], "both had the same options")
+	corrected := correctedRejects(shop, may, "", "1380013", "13800138001")
+	require.Equal(t, "May", shop.Call(apptest.ImportCustomersRequest+"&dry_run=true", corrected)["tag"], "both had the same options")
 
 	shop.Call(apptest.ImportCustomersRequest+"&tag=June", file)
-	require.Contains(t, shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_ambiguous", apptest.ImportCustomersRequest, mended), "may.csv")
-	require.Subset(t, shop.Call("POST /imports/preview", mended)["error"], object{"field": "rejects_of"})
-	shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_not_found", apptest.ImportCustomersRequest+"&rejects_of=1", mended)
+	require.Contains(t, shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_ambiguous", apptest.ImportCustomersRequest, corrected), "may.csv")
+	require.Subset(t, shop.Call("POST /imports/preview", corrected)["error"], object{"field": "rejects_of"})
+	shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_not_found", apptest.ImportCustomersRequest+"&rejects_of=1", corrected)
 	shop.Refused(http.StatusUnprocessableEntity, "not_rejects", fmt.Sprint(apptest.ImportCustomersRequest, "&rejects_of=", may["id"]), file)
-	shop.Call(apptest.ImportCustomersRequest+"&rejects_of=none", mended)
+	shop.Call(apptest.ImportCustomersRequest+"&rejects_of=none", corrected)
 	require.Empty(t, customerAt(shop, "13800138001")["tags"])
-	shop.Call(fmt.Sprint(apptest.ImportCustomersRequest, "&rejects_of=", may["id"]), mended)
+	shop.Call(fmt.Sprint(apptest.ImportCustomersRequest, "&rejects_of=", may["id"]), corrected)
 	require.Equal(t, []any{"May"}, customerAt(shop, "13800138001")["tags"])
 }
 
@@ -141,8 +141,8 @@ func TestRejectsOfOtherRowsGetNobodysConsent(t *testing.T) {
 	t.Parallel()
 	shop := apptest.Start(t).Shop()
 	shop.Call(apptest.ImportCustomersRequest+"&consent_source=form", []byte("name,phone\nAnn,1380013\n"))
-	rehearsed := shop.Call(apptest.ImportCustomersRequest+"&dry_run=true", []byte("name,phone\nBob,1390013\n"))
-	shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_ambiguous", apptest.ImportCustomersRequest, correctedRejects(shop, rehearsed, "", "1390013", "13900139000"))
+	dryRun := shop.Call(apptest.ImportCustomersRequest+"&dry_run=true", []byte("name,phone\nBob,1390013\n"))
+	shop.Refused(http.StatusUnprocessableEntity, "rejects_origin_ambiguous", apptest.ImportCustomersRequest, correctedRejects(shop, dryRun, "", "1390013", "13900139000"))
 }
 
 func TestRowsFromElsewhereAmongCorrectedRejectsAreAskedAbout(t *testing.T) {

@@ -58,7 +58,7 @@ func TestSuspensionStopsSendingUntilTheMerchantIsReinstated(t *testing.T) {
 	require.Contains(t, shop.Refused(http.StatusForbidden, "merchant_suspended", "POST /messages", notice), "投诉过多")
 	shop.Refused(http.StatusForbidden, "merchant_suspended", "POST "+shop.Draft(nil)+"/launch", nil)
 
-	neighbour := node.Shop().Unlimited() // Once its campaign is out, the dispatcher has passed over the other's.
+	neighbour := node.Shop().Unlimited() // Once its campaign is sent, the dispatcher has skipped the suspended merchant's.
 	neighbour.AddCustomers(1)
 	neighbour.Channel(gatewaytest.Start(t), nil)
 	neighbour.Await(neighbour.Launch(nil), "finished")
@@ -67,5 +67,5 @@ func TestSuspensionStopsSendingUntilTheMerchantIsReinstated(t *testing.T) {
 
 	admin.Call(decide+"/reinstate", nil)
 	require.Equal(t, apptest.Counts{"accepted": 5}, shop.Await(campaign, "finished"))
-	apptest.Until(t, "the notice is out", func() bool { return strings.Contains(strings.Join(gateway.Recipients(), " "), "13800138000") })
+	apptest.Until(t, "the notice is sent", func() bool { return strings.Contains(strings.Join(gateway.Recipients(), " "), "13800138000") })
 }

@@ -28,7 +28,7 @@ func TestTheRefreshJobUpdatesTheCache(t *testing.T) {
 	require.EqualValues(t, 3, f.CountMatches("true"))
 	f.Create("/customers", object{"phone": "13800138000"})
 	f.RunJob(f.Node.Customer.Segments.RefreshCopies)
-	_, err := f.Node.Database(customer.Schema).Exec(t.Context(), "DELETE FROM customer_changes") // Only a copy that has read them can be right.
+	_, err := f.Node.Database(customer.Schema).Exec(t.Context(), "DELETE FROM customer_changes") // The count is right only if the cache has read the changes already.
 	require.NoError(t, err)
 	require.EqualValues(t, 4, f.CountMatches("true"))
 }

@@ -110,7 +110,7 @@ func TestAPartlyArchivedBatchIsListedOnceErasedAndBackedUp(t *testing.T) {
 	campaign := f.Launch(nil)
 	f.Await(campaign, "finished")
 	f.Call("POST "+campaign+"/test", object{"phones": []string{"13800138000"}})
-	apptest.Until(t, "the test is sent", func() bool { return f.Items("/messages?phone=13800138000")[0]["state"] == "accepted" })
+	apptest.Until(t, "the test message is sent", func() bool { return f.Items("/messages?phone=13800138000")[0]["state"] == "accepted" })
 	logged := f.Items("/messages")
 	f.Node.ArchivePage(0)
 	require.Equal(t, 2000, f.Node.CountDeliveryRows("archived_messages"))
@@ -129,7 +129,7 @@ func TestAPartlyArchivedBatchIsListedOnceErasedAndBackedUp(t *testing.T) {
 	f.Node.ArchiveMessages()
 	require.Zero(t, f.Node.CountDeliveryRows("messages"))
 	f.ErasePhone(f.Audience[0])
-	for _, erased := range []int{0, 1, 2, size} { // The test showed the first customer's name.
+	for _, erased := range []int{0, 1, 2, size} { // The test message showed the first customer's name.
 		logged[erased]["phone"], logged[erased]["text"] = "", ""
 	}
 	require.Equal(t, logged, f.Items("/archive/messages"))

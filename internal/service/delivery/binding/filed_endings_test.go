@@ -45,14 +45,9 @@ func importRequest(code any, kind string) object {
 	return body
 }
 
-// sendOne returns a single message once it has an outcome.
-func sendOne(shop *apptest.Shop, template any, number string) (message object) {
-	get := "GET /messages/" + shop.Create("/messages", object{"phone": number, "template_id": template})
-	apptest.Until(shop.T, "it has an outcome", func() bool {
-		message = shop.Call(get, nil)
-		return message["state"] != "pending" && message["state"] != "sending"
-	})
-	return message
+// sendOne submits a single message, and returns it once it has an outcome.
+func sendOne(shop *apptest.Shop, template any, number string) object {
+	return shop.AwaitMessage(shop.Create("/messages", object{"phone": number, "template_id": template}))
 }
 
 func TestAnImportAsksForTheKindThatTheProviderDoesNotGive(t *testing.T) {

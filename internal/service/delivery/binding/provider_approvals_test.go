@@ -42,7 +42,7 @@ func TestABindingIsNotShownAsApprovedWhileACarrierBlocksIt(t *testing.T) {
 
 	f.Aliyun.Refuse("GetSmsSign", "")
 	f.Aliyun.SetCatalogue(apptest.OfferCatalogue("SMS_1", apptest.AliyunOffer, provider.Passed))
-	apptest.Until(t, "a statement finds it filed", func() bool { return f.Preflight(draft)["filings"] == nil })
+	apptest.Until(t, "a preflight finds the signature filed", func() bool { return f.Preflight(draft)["filings"] == nil })
 }
 
 func TestOfSignaturesWithOneNameTheUsableOneCounts(t *testing.T) {
@@ -73,7 +73,7 @@ func TestOfSignaturesWithOneNameTheUsableOneCounts(t *testing.T) {
 	}
 }
 
-// The timer waits half an hour for an approved binding, so only the launch can find these withdrawn.
+// The periodic sync checks an approved binding only every half hour, so here only the launch can notice the withdrawal.
 func TestEveryKindOfLaunchAsksTheProvider(t *testing.T) {
 	t.Parallel()
 	for name, prepare := range map[string]func(f *apptest.AliyunFixture, draft string) (launch func()){
@@ -96,7 +96,7 @@ func TestEveryKindOfLaunchAsksTheProvider(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := apptest.NewAliyunFixture(t, 60_000)
-			f.Node.Tolerate("service cannot be reached") // With services apart, one may stop before the launch has tidied up.
+			f.Node.Tolerate("service cannot be reached") // With services apart, a service may stop before the launch has cleaned up.
 			template := f.ImportOffer()
 			launch := prepare(f, f.Draft(object{"template_id": template}))
 			f.Aliyun.SetCatalogue(apptest.OfferCatalogue("SMS_1", apptest.AliyunOffer, provider.Declined))

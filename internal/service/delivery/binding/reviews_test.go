@@ -45,7 +45,7 @@ func TestTheAdministratorReviewsOneVersion(t *testing.T) {
 	admin.Call(second+"/approve", nil)
 	require.Equal(t, "approved", shop.Call(submit, nil)["state"], "submitting again loses no approval")
 	sent := "GET /messages/" + shop.Create("/messages", message)
-	apptest.Until(t, "it is sent", func() bool { return shop.Call(sent, nil)["state"] == "accepted" })
+	apptest.Until(t, "the message is sent", func() bool { return shop.Call(sent, nil)["state"] == "accepted" })
 	admin.Call(second+"/refuse", object{"reason": "投诉"})
 	shop.Refused(http.StatusConflict, "template_not_approved", "POST /messages", message)
 	shop.Call("DELETE /templates/"+template+channel, nil)

@@ -16,7 +16,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// loseReply has a pull lose a reply that the first number sent at a time.
+// loseReply queues a reply from the first number, and pulls it in a response that is lost.
 func loseReply(t *testing.T, tencent *tencenttest.Pulls, pull func() string, text string, at time.Time) {
 	tencent.AddReply(string(deliverytest.Number(0)), text, at)
 	tencent.LoseNextHaul(tencenttest.PullReplies)
@@ -143,13 +143,13 @@ func TestARecheckUsesALiveChannelAndIsReportedOnIt(t *testing.T) {
 	require.NoError(t, err)
 	id := env.ChannelOfKind(merchant, "tencent", tencent.Config(), channel.Limits{}).ID
 
-	env.RunUntilIdle(env.Callbacks.Recheck) // The doubt is not due yet.
+	env.RunUntilIdle(env.Callbacks.Recheck) // The recheck is not due yet.
 	live, err := store.ChannelOfCallback(t.Context(), env.DB, id)
 	require.NoError(t, err)
-	unheard, err := env.Channels.Unheard(t.Context(), []store.Channel{live})
+	warnings, err := env.Channels.Unheard(t.Context(), []store.Channel{live})
 	require.NoError(t, err)
-	require.Len(t, unheard, 1)
-	require.Equal(t, "recheck", unheard[0].Cause)
+	require.Len(t, warnings, 1)
+	require.Equal(t, "recheck", warnings[0].Cause)
 	recheck(env)
 	require.Len(t, env.Blacklist(merchant), 1)
 }

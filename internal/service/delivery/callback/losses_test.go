@@ -46,7 +46,7 @@ func TestMarketingOnTheAccountWaitsUntilALostOptOutIsFound(t *testing.T) {
 	tencent.AddReply(string(deliverytest.Number(1)), "R", env.Now)
 	tencent.LoseNextHaul(tencenttest.PullReplies)
 	require.NotEmpty(t, pull())
-	env.RunUntilIdle(env.Callbacks.Recheck) // The doubt is not due yet.
+	env.RunUntilIdle(env.Callbacks.Recheck) // The recheck is not due yet.
 	campaign := env.LaunchTo(merchant, deliverytest.Number(1), deliverytest.Number(2))
 	require.Empty(t, env.Drain(node), "nor does it go by the spare channel")
 	require.Equal(t, messaging.Rechecking, waitingFor(t, env, campaign))

@@ -31,7 +31,7 @@ func TestAMaskedReceiptFindsTheOnlyMessageThatItFits(t *testing.T) {
 	}
 	report("+861381111****", provider.OptedOut)
 	report("+86139****0002", "")
-	report("+861392222****", provider.OptedOut) // It may be about the one that has its receipt.
+	report("+861392222****", provider.OptedOut) // This mask also fits the message that already has a receipt.
 	report("+861370000****", provider.OptedOut)
 	require.Equal(t, messaging.Counts{Audience: 3, Accepted: 1, Delivered: 1, Undelivered: 1}, env.Counts(campaign))
 	require.Equal(t, map[phone.Number]string{alone: store.FromProvider}, env.Blacklist(merchant))

@@ -43,7 +43,7 @@ func TestLostRepliesAreAskedForFromAllWhoWereLatelySentMarketing(t *testing.T) {
 	require.Empty(t, pull())
 	env.Advance(time.Minute)
 	env.RunUntilIdle(env.Callbacks.Recheck)
-	require.Empty(t, tencent.AskedByNumber(), "a pull that was stored leaves no doubt")
+	require.Empty(t, tencent.AskedByNumber(), "a pull that was stored needs no recheck")
 
 	for _, from := range want[22:] {
 		tencent.AddReply(from, "R", env.Now)

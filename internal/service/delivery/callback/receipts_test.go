@@ -22,7 +22,7 @@ func TestALongMessageIsDeliveredOnceAllItsPartsAre(t *testing.T) {
 	}
 	campaign := env.Launch(merchant, 3)
 	calls := env.Round(node)
-	report("a1", true) // Before the answer that says whose it is.
+	report("a1", true) // This receipt arrives before the call's answer gives its reference.
 	env.Record(node, calls[:1], provider.Result{Outcome: provider.Accepted, References: []string{"a1", "a2"}})
 	env.Record(node, calls[1:2], provider.Result{Outcome: provider.Accepted, References: []string{"b1", "b2"}})
 	env.Record(node, calls[2:], provider.Result{Outcome: provider.Unknown, References: []string{"c1"}})

@@ -71,14 +71,9 @@ func TestAGatewayThatSignsCarriesOnlyItsOwnSignature(t *testing.T) {
 	config := smsc.Config()
 	config["gateway_signature"] = "【鸿雁商城】"
 	shop.Create("/channels", object{"name": "smpp", "kind": "smpp", "config": config})
-	send := func(signature string) (message object) {
+	send := func(signature string) object {
 		template := shop.Create("/templates", object{"name": signature, "kind": "notice", "signature": signature, "body": strings.Repeat("好", 65)})
-		sent := shop.Create("/messages", object{"phone": "13800138000", "template_id": template})
-		apptest.Until(t, "it is settled", func() bool {
-			message = shop.Call("GET /messages/"+sent, nil)
-			return message["state"] != "pending" && message["state"] != "sending"
-		})
-		return message
+		return shop.AwaitMessage(shop.Create("/messages", object{"phone": "13800138000", "template_id": template}))
 	}
 	require.Subset(t, send("鸿雁商城"), object{"state": "accepted", "parts": 2.0})
 	require.Subset(t, send("别家小店"), object{"state": "suppressed", "reason": "no_route", "code": "other_signature"})
@@ -95,7 +90,7 @@ func TestAChannelThatIsOffStaysBoundUntilAnotherNeedsItsLogin(t *testing.T) {
 		return "/channels/" + shop.Create("/channels", object{"name": name, "kind": "smpp", "config": smsc.Config(), "timeout_ms": 50, "enabled": enabled})
 	}
 	await := func(binds, unbinds int) {
-		apptest.Until(t, "it logs in or out", func() bool { in, out := smsc.Binds(); return in == binds && out == unbinds })
+		apptest.Until(t, "the channel binds or unbinds", func() bool { in, out := smsc.Binds(); return in == binds && out == unbinds })
 	}
 	first := create("a", false)
 	await(1, 0)

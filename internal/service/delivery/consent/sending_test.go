@@ -58,7 +58,7 @@ func TestTheWindowHoldsMarketingAndTheCapHoldsBetweenCampaigns(t *testing.T) {
 	notice := f.Launch(object{"template_id": f.Template("notice", "x"), "service_notice": true, "segment_ids": []string{f.Segment("n == 0")}})
 	require.Equal(t, apptest.Counts{"accepted": 1}, f.Await(notice, "finished"))
 	for _, campaign := range campaigns {
-		apptest.Until(t, "it waits", func() bool { return f.Call("GET "+campaign, nil)["waiting_for"] == "send_window" })
+		apptest.Until(t, "the campaign waits for the window", func() bool { return f.Call("GET "+campaign, nil)["waiting_for"] == "send_window" })
 	}
 	require.Len(t, f.Gateway.Taken(), 1)
 

@@ -139,19 +139,19 @@ func TestTheSandboxIsLabelledAndNeverMixesWithRealSending(t *testing.T) {
 	f := apptest.NewFixture(t, 3)
 	f.Call("PATCH /settings", object{"marketing_caps": []object{{"count": 1, "hours": 24}}})
 	sandbox := f.Call("POST /channels", object{"name": "try", "kind": "sandbox", "config": object{}, "priority": -1})
-	rehearsal := f.Launch(nil)
-	require.Equal(t, apptest.Counts{"accepted": 3}, f.Await(rehearsal, "finished"))
-	for _, labelled := range []object{sandbox, f.Call("GET "+rehearsal, nil), f.Messages(rehearsal, "")[0]} {
+	sandboxed := f.Launch(nil)
+	require.Equal(t, apptest.Counts{"accepted": 3}, f.Await(sandboxed, "finished"))
+	for _, labelled := range []object{sandbox, f.Call("GET "+sandboxed, nil), f.Messages(sandboxed, "")[0]} {
 		require.Equal(t, true, labelled["sandbox"])
 	}
-	require.EqualValues(t, 0, f.Call("GET "+rehearsal, nil)["billed_parts"])
+	require.EqualValues(t, 0, f.Call("GET "+sandboxed, nil)["billed_parts"])
 
 	gateway := f.Channel(f.Gateway, nil)
 	f.Refused(http.StatusUnprocessableEntity, "sandbox_mixed", "PATCH "+f.Draft(nil), object{"channel_ids": []any{sandbox["id"], gateway["id"]}})
 	f.Await(f.Launch(object{"channel_ids": []any{sandbox["id"]}}), "finished")
 	require.Empty(t, f.Gateway.Taken())
 	f.Await(f.Launch(nil), "finished")
-	require.ElementsMatch(t, f.Audience, f.Gateway.Recipients(), "the rehearsals used no slot of the cap")
+	require.ElementsMatch(t, f.Audience, f.Gateway.Recipients(), "the sandbox campaigns used no slot of the cap")
 }
 
 func TestACodeOvertakesACampaign(t *testing.T) {

@@ -167,7 +167,7 @@ func TestADistrustedCodesEntriesAreRemovedUnlessOtherEvidenceSupportsThem(t *tes
 	reply(6, "烦不烦")
 	_, err = env.Consent.Block(t.Context(), f.merchant, deliverytest.Number(9), "", "")
 	require.NoError(t, err)
-	for seq := int64(2); seq < 60; seq += 3 { // The first of these have yet to spread when the code is doubted.
+	for seq := int64(2); seq < 60; seq += 3 { // The first of these have yet to spread when the code becomes distrusted.
 		f.postOptOuts(blockedCode, seq)
 	}
 	env.RunOutbox()
@@ -180,7 +180,7 @@ func TestADistrustedCodesEntriesAreRemovedUnlessOtherEvidenceSupportsThem(t *tes
 func TestAnOptOutInAReceiptOutlivesItsRecipient(t *testing.T) {
 	f := newFixture(t, 5)
 	f.answer(resultForAll(provider.Unknown))
-	f.postOptOuts(blockedCode, 1) // It is held.
+	f.postOptOuts(blockedCode, 1) // The receipt is held, since the call's outcome is unknown.
 	label, stranger := f.campaign.Batch.String(), phone.Number("+8613700000000")
 	f.Post(f.channel, provider.Inbound{Receipts: []provider.Receipt{{ID: label, To: string(stranger), Fault: provider.OptedOut}}}) // Nobody is erased yet.
 	for i := range 4 {

@@ -18,7 +18,7 @@ import (
 type object = apptest.Object
 
 func TestEveryFilterFindsWhatTheWholeLogShows(t *testing.T) {
-	f := apptest.NewFixture(t, 2100) // Three blocks.
+	f := apptest.NewFixture(t, 2100) // The audience spans three blocks of the status index.
 	gateway := f.Channel(f.Gateway, object{"batch_size": 100, "max_in_flight": 1})["id"].(string)
 	f.SetVerdicts(map[int]gatewaytest.Verdict{0: gatewaytest.Reject, 1022: gatewaytest.Reject, 1023: gatewaytest.Reject, 2099: gatewaytest.Reject}, true)
 	f.Call("POST /blacklist", object{"phone": f.Audience[1500]})

@@ -106,7 +106,7 @@ func TestStatisticsAgreeWithTheLedger(t *testing.T) {
 	require.Equal(t, []any{nil, []any{}}, []any{stranger["totals"].(object)["acceptance_rate"], stranger["campaigns"]})
 }
 
-// stageUnopenedBatch leaves a batch as a launch does that is not decided yet.
+// stageUnopenedBatch stages a batch without opening it, like a launch that is still in progress.
 func stageUnopenedBatch(f *apptest.Fixture) {
 	template := ident.Parse(f.Template("notice", "x"))
 	texts, err := f.Node.Delivery.Batches.Texts(f.T.Context(), f.ID, []ident.ID{template})

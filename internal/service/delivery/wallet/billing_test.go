@@ -21,10 +21,8 @@ func TestMoneyForTenSendsTenAndIsAccountedFor(t *testing.T) {
 		return map[bool]gatewaytest.Verdict{true: gatewaytest.Reject, false: gatewaytest.Accept}[m.To == numbers[3]]
 	})
 	drafts := []string{f.Draft(object{"template_id": f.TemplateID}), f.Draft(object{"template_id": f.TemplateID})}
-	f.Call("POST "+drafts[0]+"/statement", nil)
-	apptest.Until(t, "the statement is done", func() bool { return f.Call("GET "+drafts[0]+"/statement", nil)["state"] == "done" })
 	require.Equal(t, object{"currency": "CNY", "expected": "0.45", "reserve": "0.45", "balance": "0.00", "affordable": false},
-		f.Call("GET "+drafts[0]+"/statement", nil)["cost"])
+		f.Preflight(drafts[0])["cost"])
 
 	require.Equal(t, "0.45", f.Admin.Call(f.TopUpRequest(), object{"amount": "0.45", "reference": "=BANK-1"})["balance"])
 	f.Admin.Refused(http.StatusUnprocessableEntity, "reference_reused", f.TopUpRequest(), object{"amount": "1", "reference": "=BANK-1"})
@@ -64,7 +62,7 @@ func TestAMerchantsOwnChannelNeedsNoBalance(t *testing.T) {
 	own := gatewaytest.Start(t)
 	f.Channel(own, object{"priority": 5, "price": "0.03"})
 	f.Create("/messages", message)
-	apptest.Until(t, "its cost shows", func() bool { return len(f.Items("/wallet/statement")) == 1 })
+	apptest.Until(t, "the statement lists the message", func() bool { return len(f.Items("/wallet/statement")) == 1 })
 	require.Subset(t, f.Items("/wallet/statement")[0], object{"kind": "messages", "own_cost": "0.03", "charged": "0.00"})
 	require.Len(t, own.Taken(), 1)
 	require.Empty(t, f.Gateway.Taken())
@@ -92,7 +90,7 @@ func TestASingleMessageOverTheQuotaIsRefusedUntilMidnight(t *testing.T) {
 	f.Admin.Call("PUT /admin/merchants/"+f.ID.String()+"/quota", object{"daily_quota": 1})
 	message := object{"phone": "13800138000", "template_id": f.TemplateID}
 	f.Create("/messages", message)
-	apptest.Until(t, "it has gone", func() bool { return len(f.Gateway.Taken()) == 1 })
+	apptest.Until(t, "the first message is sent", func() bool { return len(f.Gateway.Taken()) == 1 })
 	refused := f.Try("POST /messages", message)
 	require.Subset(t, refused.Body, object{"status": 429.0, "code": "daily_quota"})
 	seconds, err := strconv.Atoi(refused.Header.Get("Retry-After"))

@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-// startChatServer plays a chat group, and gives each text that is posted to it.
+// startChatServer fakes a chat group's webhook, and returns its configuration and the bodies that are posted to it.
 func startChatServer(t *testing.T, status int, answer string) (config object, posted chan string) {
 	posted = make(chan string, 100)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -38,7 +38,7 @@ func TestWithNoSettingsAnAlertFallsBackThroughTheChannelsThatPeopleRead(t *testi
 
 	require.NoError(t, node.Ops.Set(t.Context(), "low_disk_percent", "100"))
 	require.NoError(t, node.Alerts.Round(t.Context()))
-	apptest.Until(t, "the group reads it", func() bool { return len(posted) == 1 })
+	apptest.Until(t, "the alert is posted to the group", func() bool { return len(posted) == 1 })
 	require.Regexp(t, `鸿雁告警：新增 \d 条.*磁盘.*/admin/alerts`, <-posted)
 	require.Len(t, refused, 1)
 	require.Empty(t, receiver.Offers())
