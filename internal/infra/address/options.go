@@ -18,10 +18,10 @@ import (
 // CA is the option, in every server's URL, that names the PEM file of a private CA.
 const CA = "ca"
 
-// What is not like this may be the tail of a secret with an & in it, and is not shown.
+// A pair that does not match this may be the tail of a secret with an & in it, so it is never shown.
 var namedOption = regexp.MustCompile(`^[A-Za-z][\w.-]*=`)
 
-// Query returns a URL's options, and refuses what would be lost in reading them.
+// Query returns a URL's options. It refuses options that parsing would lose or misread.
 func Query(of *url.URL) (url.Values, error) {
 	options, err := url.ParseQuery(of.RawQuery)
 	unnamed := func(pair string) bool { return pair != "" && !namedOption.MatchString(pair) }
@@ -39,9 +39,12 @@ func Query(of *url.URL) (url.Values, error) {
 	return options, nil
 }
 
-// Options is Query that also refuses, by name, any option but the known ones and CA.
+// Options is like Query, but also refuses, by name, any option other than the known ones and CA.
 func Options(of *url.URL, known ...string) (url.Values, error) {
 	options, err := Query(of)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		if name != CA && !slices.Contains(known, name) {
 			return nil, diagnostic.Issue{
@@ -50,15 +53,17 @@ func Options(of *url.URL, known ...string) (url.Values, error) {
 			}
 		}
 	}
-	return options, err
+	return options, nil
 }
 
-// TLS returns how to check a server: against the CA that its URL names, or else the system's. It is nil unless secure.
+// TLS returns the configuration that verifies a server: against the CA that its URL names, or else the system's CAs. It
+// returns nil unless secure is set.
 func TLS(options url.Values, secure bool) (*tls.Config, error) {
 	path := options.Get(CA)
 	if !secure && path != "" {
 		return nil, diagnostic.Issue{Cause: "the URL has the option ca, and does not ask for TLS that checks the server", Remedy: "Ask for it, or leave ca out."}
-	} else if !secure {
+	}
+	if !secure {
 		return nil, nil
 	}
 	config := &tls.Config{MinVersion: tls.VersionTLS12}

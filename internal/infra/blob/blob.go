@@ -17,7 +17,7 @@ import (
 // ErrNotFound is returned for a key that holds no file.
 var ErrNotFound = fs.ErrNotExist
 
-// Store is a place for files.
+// Store is a file store. Every back end passes blobtest.Run.
 type Store interface {
 	// Put stores all of content durably, or nothing if reading it fails. It replaces what the key held.
 	Put(ctx context.Context, key string, content io.Reader) (size int64, err error)
@@ -26,7 +26,7 @@ type Store interface {
 	Delete(ctx context.Context, key string) error
 	// List returns the files below a prefix such as "imports", or all for "", in the order of their keys.
 	List(ctx context.Context, prefix string) ([]Info, error)
-	// DropUnfinished frees the room of the uploads that were abandoned before a time.
+	// DropUnfinished deletes the incomplete uploads that began before a time.
 	DropUnfinished(ctx context.Context, before time.Time) error
 }
 
@@ -43,7 +43,7 @@ type Info struct {
 	Modified time.Time
 }
 
-// ID is the last part of the key, for a file that is named by one.
+// ID parses the last part of the key, for a file that is named by an ID.
 func (i Info) ID() ident.ID { return ident.Parse(path.Base(i.Key)) }
 
 // CheckKey refuses a key that is empty, or could reach outside a store.
@@ -63,7 +63,7 @@ func Write(ctx context.Context, store Store, key string, write func(io.Writer) e
 		size, err = store.Put(ctx, key, content)
 		_ = content.CloseWithError(err)
 	}()
-	defer feed.CloseWithError(io.ErrUnexpectedEOF) // Should write panic.
+	defer feed.CloseWithError(io.ErrUnexpectedEOF) // This ends Put if write panics.
 	if err := write(feed); err != nil {
 		_ = feed.CloseWithError(fmt.Errorf("write %s: %w", key, err)) // A bare io.EOF would pass for the end.
 	}
@@ -83,7 +83,7 @@ func Expire(ctx context.Context, store Store, prefix string, before time.Time) e
 	return err
 }
 
-// Older returns those files below a prefix that are named by an ID from before another.
+// Older returns the files below a prefix whose names are IDs lower than before.
 func Older(ctx context.Context, store Store, prefix string, before ident.ID) ([]Info, error) {
 	files, err := store.List(ctx, prefix)
 	return slices.DeleteFunc(files, func(file Info) bool { return file.ID() >= before }), err

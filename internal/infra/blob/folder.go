@@ -36,7 +36,7 @@ func (f *Folder) String() string { return f.root.Name() }
 // Close releases the directory.
 func (f *Folder) Close() error { return f.root.Close() }
 
-// Put writes beside the key and renames, so that a reader never sees half a file.
+// Put writes to a temporary file and renames it, so that a reader never sees half a file.
 func (f *Folder) Put(_ context.Context, key string, content io.Reader) (int64, error) {
 	partial := path.Join(partialDir, rand.Text())
 	file, err := f.root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -58,7 +58,7 @@ func (f *Folder) Put(_ context.Context, key string, content io.Reader) (int64, e
 }
 
 func (f *Folder) syncDir(name string) error {
-	if runtime.GOOS == "windows" { // It cannot sync a directory.
+	if runtime.GOOS == "windows" { // Windows cannot sync a directory.
 		return nil
 	}
 	dir, err := f.root.Open(name)

@@ -20,19 +20,19 @@ import (
 
 const (
 	localCopies = 10_000
-	// LoadsAtOnce leaves most of the database's connections to other work when many copies go together.
+	// MaxConcurrentLoads leaves most of the database's connections to other work when many copies expire together.
 	LoadsAtOnce = 6
 )
 
 // Lifetimes says how long things are kept.
 type Lifetimes struct {
-	// Found and Missing are for a row, and for the absence of one. Each copy gets from 80 to 100% of it.
+	// Found and Missing are the TTLs of a row, and of the absence of one. Each copy gets from 80 to 100% of its TTL.
 	Found, Missing time.Duration
-	// Counter is how long a counter is believed without a notice, and so how long a change can go unseen.
+	// Counter is how long a counter's value is trusted without a notice, and so how long a change can go unseen.
 	Counter time.Duration
 }
 
-// Keys hides from the shared store what it holds.
+// Keys hashes the keys and encrypts the values that go to the shared store.
 type Keys interface {
 	Digest(purpose, value string) []byte
 	Seal(place string, plain []byte) []byte
@@ -46,13 +46,13 @@ type Deps struct {
 	Keys      Keys
 	Lifetimes func() Lifetimes
 	Log       *slog.Logger
-	// Era must change whenever the database's counters go back, as in a restore.
+	// Epoch must change whenever the database's counters go back, as in a restore.
 	Era string
 	// Release keeps a node from reading another release's copies, which may lack fields.
 	Release string
 }
 
-// Cache is one node's.
+// Cache is one node's cache.
 type Cache struct {
 	deps  Deps
 	local *otter.Cache[localKey, entry]
@@ -76,7 +76,7 @@ type entry struct {
 	Terms
 }
 
-// Terms is what is known of a copy. It is exported for gob.
+// Metadata is a copy's version and expiry. It is exported for gob.
 type Terms struct {
 	Version              int64
 	Found                bool
@@ -103,18 +103,19 @@ func (c *Cache) Close() {
 	c.local.StopAllGoroutines()
 }
 
-// Query is one thing to read. A T must be plain exported fields, and is shared between callers, who must not change it.
+// Query describes one value to read. T must consist of plain exported fields. A value is shared between callers, who
+// must not change it.
 type Query[T any] struct {
 	Scope Scope
 	// Key is unique in the scope.
 	Key string
 	// Load reads the database, and returns db.ErrNoRows if there is no such thing.
 	Load func(context.Context) (T, error)
-	// Among, if set, lists the keys that exist.
+	// Among, if set, is the set of all keys that exist. Its Bloom filter spares the database the lookups of other keys.
 	Among *Set
 }
 
-// Get answers as Load does, from a copy if it can.
+// Get returns what the query's Load would, from a copy if it can.
 func Get[T any](ctx context.Context, c *Cache, q Query[T]) (none T, _ error) {
 	version, err := c.version(ctx, q.Scope)
 	if err != nil {
@@ -125,7 +126,7 @@ func Get[T any](ctx context.Context, c *Cache, q Query[T]) (none T, _ error) {
 			return fromDatabase(ctx, c, q, version)
 		}
 		if q.Among != nil && c.lacks(ctx, q.Among, q.Key, q.Scope, version) {
-			return entry{}, db.ErrNoRows // As an error it is not kept, so a flood of them pushes nothing out.
+			return entry{}, db.ErrNoRows // An error is not cached, so a flood of unknown keys evicts nothing.
 		}
 		return fromShared(ctx, c, q, version)
 	})
@@ -153,9 +154,11 @@ func fromDatabase[T any](ctx context.Context, c *Cache, q Query[T], version int6
 	return entry{value, c.terms(version, err == nil)}, nil
 }
 
-// terms has a copy that is read in the last quarter of its life loaded again, while it is still served.
+// newMetadata makes a copy refresh in the background, while it is still served, if it is read in the last quarter of
+// its TTL.
 func (c *Cache) terms(version int64, found bool) Terms {
-	life, now := c.deps.Lifetimes().Missing, time.Now()
+	now := time.Now()
+	life := c.deps.Lifetimes().Missing
 	if found {
 		life = c.deps.Lifetimes().Found
 	}

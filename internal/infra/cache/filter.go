@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/binary"
+	"fmt"
 	"sync"
 	"time"
 )
@@ -13,12 +14,13 @@ const (
 	builderLife = time.Minute
 	// Lookups wait for a filter only so long after its update began, and then ask the database.
 	filterPatience = 500 * time.Millisecond
-	// A node rests this many times as long as a build took, so that an import does not keep it building.
+	// After a slow build, a node waits this many times as long as the build took, so that an import does not keep it
+	// building.
 	restPerBuild = 4
 )
 
-// Set is keys of which the shared store keeps a Bloom filter. The filter carries the version that it is complete up to,
-// and one that is behind the scope's counter is not believed.
+// Set is a set of keys of which the shared store keeps a Bloom filter. The filter carries the version up to which it is
+// complete, and is not used while that is behind the scope's counter.
 type Set struct {
 	// Scope's counter is raised by whatever adds a key.
 	Scope Scope
@@ -35,11 +37,13 @@ func (c *Cache) hash(set *Set, key string) uint64 {
 	return binary.BigEndian.Uint64(c.digest("member of "+set.Scope.Name, key))
 }
 
-// lacks reports whether a key is certainly not in a set. The caller has just got a scope's version, which may do.
+// isAbsent reports whether a key is certainly not in a set. It reuses version, which the caller has just read for the
+// queried scope, if that is also the set's scope.
 func (c *Cache) lacks(ctx context.Context, set *Set, key string, asked Scope, version int64) bool {
 	if set.Scope.Name != asked.Name {
 		var err error
-		if version, err = c.version(ctx, set.Scope); err != nil {
+		version, err = c.version(ctx, set.Scope)
+		if err != nil {
 			return false
 		}
 	}
@@ -52,7 +56,8 @@ func (c *Cache) lacks(ctx context.Context, set *Set, key string, asked Scope, ve
 	return err == nil && at >= version && !maybe
 }
 
-// startUpdate joins the one in progress, if any. The channel closes when it is no longer worth waiting for.
+// startUpdate starts an update of a set's filter, or joins the update in progress. The channel closes when the update
+// ends, or after filterWaitTimeout.
 func (c *Cache) startUpdate(set *Set, at int64) <-chan struct{} {
 	over := make(chan struct{})
 	if running, joined := c.updates.LoadOrStore(set.Scope.Name, over); joined {
@@ -81,17 +86,22 @@ func (c *Cache) startUpdate(set *Set, at int64) <-chan struct{} {
 func (c *Cache) update(ctx context.Context, set *Set, at int64) error {
 	version, err := set.Scope.Version(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the counter: %w", err)
 	}
-	if at >= 0 && set.Added != nil {
-		var hashes []uint64
-		done, err := set.Added(ctx, at, version, func(key string) { hashes = append(hashes, c.hash(set, key)) })
-		if done && err == nil {
-			done, err = c.deps.Shared.ExtendFilter(ctx, c.filterKey(set), at, version, hashes)
-		}
-		if done || err != nil {
-			return err
-		}
+	if at < 0 || set.Added == nil {
+		return c.build(ctx, set, version)
+	}
+	var hashes []uint64
+	known, err := set.Added(ctx, at, version, func(key string) { hashes = append(hashes, c.hash(set, key)) })
+	if err != nil {
+		return fmt.Errorf("list the added keys: %w", err)
+	}
+	if !known {
+		return c.build(ctx, set, version)
+	}
+	extended, err := c.deps.Shared.ExtendFilter(ctx, c.filterKey(set), at, version, hashes)
+	if extended || err != nil {
+		return err
 	}
 	return c.build(ctx, set, version)
 }
@@ -107,7 +117,7 @@ func (c *Cache) build(ctx context.Context, set *Set, version int64) error {
 		if claim == "" {
 			continue
 		}
-		defer func() { _ = shared.Fill(ctx, filter, claim, nil, 0) }() // Unless it is filled below.
+		defer func() { _ = shared.Fill(ctx, filter, claim, nil, 0) }() // This releases the claim, unless FillFilter has done so.
 		if at, _, err := shared.Probe(ctx, filter, 0); err != nil || at >= version {
 			return err
 		}

@@ -16,7 +16,7 @@ type Scope struct {
 	Version func(context.Context) (int64, error)
 }
 
-// Under returns a counter's scope.
+// ScopeOf returns a counter's scope.
 func Under(database *db.DB, counter db.Counter) Scope {
 	return Scope{Name: counter.Name, Version: func(ctx context.Context) (int64, error) { return counter.Read(ctx, database) }}
 }
@@ -27,7 +27,7 @@ type watch struct {
 	notice  string
 	heardAt time.Time
 
-	// turn holds the last reading. Whoever takes it reads for all who wait.
+	// last holds the latest reading. The caller that takes it out reads the counter for all who wait.
 	turn chan reading
 }
 
@@ -36,14 +36,14 @@ type reading struct {
 	began   time.Time
 }
 
-// Changed is told of each commit on this node that raised a counter.
+// Changed is called after each commit on this node that raised a counter.
 func (c *Cache) Changed(ctx context.Context, scope string) {
 	w := c.watch(scope)
 	w.mu.Lock()
 	w.heardAt = time.Now()
 	w.mu.Unlock()
 	if c.deps.Shared != nil {
-		_ = c.deps.Shared.Announce(ctx, scope) // Those who miss it read the counter soon anyway.
+		_ = c.deps.Shared.Announce(ctx, scope) // A node that misses the notice reads the counter soon anyway.
 	}
 }
 
@@ -57,7 +57,7 @@ func (c *Cache) watch(scope string) *watch {
 	return known.(*watch)
 }
 
-// hear returns when the node last learnt of a change.
+// observe records a notice from the shared store, and returns when the node last learnt of a change.
 func (w *watch) hear(notice string) time.Time {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -67,8 +67,11 @@ func (w *watch) hear(notice string) time.Time {
 	return w.heardAt
 }
 
+// version returns a scope's counter, from the latest reading if that is recent and no change is known since.
 func (c *Cache) version(ctx context.Context, scope Scope) (int64, error) {
-	w, oldest, notice := c.watch(scope.Name), time.Now().Add(-c.deps.Lifetimes().Counter), ""
+	w := c.watch(scope.Name)
+	oldest := time.Now().Add(-c.deps.Lifetimes().Counter)
+	var notice string
 	if c.deps.Shared != nil {
 		notice, _ = c.deps.Shared.Notice(ctx, scope.Name)
 	}

@@ -9,20 +9,20 @@ import (
 )
 
 const (
-	// A loader that dies holds up the others for this long.
+	// A node that dies while it loads holds up the others for this long.
 	loaderPatience = 2 * time.Second
 	pollEvery      = 5 * time.Millisecond
 )
 
 // Shared is the level that all nodes see. Any call may fail, and anything in it may be lost or go back in time.
 type Shared interface {
-	// Announce gives a scope a notice that it never had, for at least a second. Notice returns that, or "".
+	// Announce gives a scope a new, unique notice for at least a second. Notice returns that notice, or "".
 	Announce(ctx context.Context, scope string) error
 	Notice(ctx context.Context, scope string) (string, error)
 
 	// Get returns nothing for an absent key.
 	Get(ctx context.Context, key string) ([]byte, error)
-	// Claim returns the sole right to fill a key for a time, or "" if another has it.
+	// Claim returns the sole right to fill a key for a time, or "" if another node has it.
 	Claim(ctx context.Context, key string, life time.Duration) (claim string, err error)
 	// Fill ends a claim, and stores a value unless that is empty. It does nothing if the claim is over.
 	Fill(ctx context.Context, key, claim string, value []byte, life time.Duration) error
@@ -54,39 +54,54 @@ func (c *Cache) Erase(ctx context.Context, scope Scope, key string, among *Set) 
 	return c.deps.Shared.Drop(ctx, c.copyKey(scope.Name, key), c.filterKey(among))
 }
 
-// fromShared lets one node load, while the others wait for what it finds.
+// fromShared lets one node load a value, while the others wait for the result.
 func fromShared[T any](ctx context.Context, c *Cache, q Query[T], version int64) (entry, error) {
 	shared, key := c.deps.Shared, c.copyKey(q.Scope.Name, q.Key)
-	var (
-		claim  string
-		sealed []byte
-	)
+	found, ok, claim := awaitShared[T](ctx, c, key, version)
 	defer func() {
 		if claim != "" {
-			_ = shared.Fill(ctx, key, claim, nil, 0) // It lapses by itself.
+			_ = shared.Fill(ctx, key, claim, nil, 0) // If this fails, the claim expires.
 		}
 	}()
-	for giveUp, err := time.Now().Add(loaderPatience), error(nil); err == nil && ctx.Err() == nil; {
-		sealed, err = shared.Get(ctx, key) // Once more with the claim in hand, since the last loader may just have ended.
-		if found, ok := unseal[T](c, key, sealed); ok && found.Version >= version && time.Now().Before(found.RefreshAt) {
-			return found, nil
-		}
-		if err != nil || claim != "" || time.Now().After(giveUp) {
-			break
-		}
-		if claim, err = shared.Claim(ctx, key, loaderPatience); claim == "" && err == nil {
-			time.Sleep(pollEvery)
-		}
+	if ok {
+		return found, nil
 	}
 	loaded, err := fromDatabase(ctx, c, q, version)
 	if err != nil || claim == "" {
 		return loaded, err
 	}
-	if sealed, err = seal[T](c, key, loaded); err == nil {
-		_ = shared.Fill(ctx, key, claim, sealed, time.Until(loaded.ExpiresAt))
-		claim = ""
+	sealed, err := seal[T](c, key, loaded)
+	if err != nil {
+		return loaded, err
 	}
-	return loaded, err
+	_ = shared.Fill(ctx, key, claim, sealed, time.Until(loaded.ExpiresAt))
+	claim = ""
+	return loaded, nil
+}
+
+// awaitShared polls the shared store until it has a fresh copy, this node gets the claim to load one, the store fails
+// or loadClaimTTL has passed. The caller must end any claim that it returns, even with a copy.
+func awaitShared[T any](ctx context.Context, c *Cache, key string, version int64) (found entry, ok bool, claim string) {
+	deadline := time.Now().Add(loaderPatience)
+	for ctx.Err() == nil {
+		// This runs once more with the claim in hand, since the last loader may just have finished.
+		sealed, err := c.deps.Shared.Get(ctx, key)
+		found, ok = unseal[T](c, key, sealed)
+		if ok && found.Version >= version && time.Now().Before(found.RefreshAt) {
+			return found, true, claim
+		}
+		if err != nil || claim != "" || time.Now().After(deadline) {
+			break
+		}
+		claim, err = c.deps.Shared.Claim(ctx, key, loaderPatience)
+		if err != nil {
+			break
+		}
+		if claim == "" {
+			time.Sleep(pollEvery)
+		}
+	}
+	return entry{}, false, claim
 }
 
 type stored[T any] struct {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Counter counts the changes to some rows, so that whoever keeps copies of them can tell that those are still good.
+// Counter counts the changes to some rows, so that a cache can tell whether its copies of them are still valid.
 type Counter struct {
 	// Service has the table <service>_counters.
 	Service string
@@ -19,13 +19,13 @@ func (c Counter) Raise(ctx context.Context, tx *Tx) error {
 	return tx.Insert(ctx, Insert{Table: c.Service + "_counters", Columns: []string{"name", "changes"}, Add: []string{"changes"}}, c.Name, 1)
 }
 
-// Read returns how often it was raised.
+// Read returns how often the counter was raised.
 func (c Counter) Read(ctx context.Context, q Querier) (int64, error) {
 	changes, err := Get[int64](ctx, q, "SELECT changes FROM "+c.Service+"_counters WHERE name = ?", c.Name)
 	return changes, OrElse(err, nil)
 }
 
-// Changed has the commit tell the database's listener that the counter of that name was raised.
+// Changed records that the named counter was raised, so that the database's listener is called after the commit.
 func (t *Tx) Changed(name string) {
 	if !slices.Contains(t.changed, name) {
 		t.changed = append(t.changed, name)

@@ -103,7 +103,7 @@ func (d *DB) Exec(ctx context.Context, query string, args ...any) (matched int64
 	return matched, err
 }
 
-// Snapshot runs read against the database as it stands at read's first query.
+// Snapshot runs read against the database as it is at read's first query.
 func (d *DB) Snapshot(ctx context.Context, read func(Querier) error) error {
 	tx, err := d.snapshot(ctx)
 	if err != nil {

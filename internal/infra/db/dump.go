@@ -16,12 +16,12 @@ const (
 	bytesPerLoad = 4 << 20
 )
 
-// Dump is a service's database as it stood at one moment.
+// Dump is a service's database as it was at one moment.
 type Dump struct {
 	Service string
 	// Version is the schema that the tables follow.
 	Version int64
-	// Newer says that a later release has migrated the database further. What it added is not in the dump.
+	// Newer is set if a later release has migrated the database further. What that release added is not in the dump.
 	Newer  bool
 	Tables []Table
 
@@ -29,14 +29,16 @@ type Dump struct {
 	mysql    bool
 }
 
-// DumpAll begins a snapshot of each place, in order and back to back, and holds them all until read returns.
+// DumpAll begins a snapshot of each location, in order and back to back, and holds them all until read returns.
 func DumpAll(ctx context.Context, places []Place, read func([]Dump) error) error {
-	dumps, layouts, databases := make([]Dump, len(places)), make([]Layouts, len(places)), make([]*DB, len(places))
+	dumps := make([]Dump, len(places))
+	layouts := make([]Layouts, len(places))
+	databases := make([]*DB, len(places))
 	begin := func(i int, next func() error) error {
 		return databases[i].Snapshot(ctx, func(q Querier) error {
 			stored, err := Get[int64](ctx, q, "SELECT MAX(version_id) FROM "+places[i].migrationsTable())
 			if err != nil {
-				return err
+				return fmt.Errorf("read the %s schema's version: %w", places[i].Service, err)
 			}
 			version := min(stored, layouts[i].Newest())
 			dumps[i] = Dump{
@@ -47,7 +49,8 @@ func DumpAll(ctx context.Context, places []Place, read func([]Dump) error) error
 		})
 	}
 	prepare := func(i int, next func() error) (err error) {
-		if layouts[i], err = places[i].Layouts(ctx); err != nil {
+		layouts[i], err = places[i].Layouts(ctx)
+		if err != nil {
 			return err
 		}
 		return places[i].with(func(database *DB) error {
@@ -82,10 +85,11 @@ func (d Dump) Write(ctx context.Context, table Table, to io.Writer) (rows int64,
 		}
 		encoded = encoded[:0]
 		for i, value := range values {
-			if text, isBytes := value.([]byte); isBytes && d.mysql && !table.binary[i] { // Its driver gives text as bytes.
+			if text, isBytes := value.([]byte); isBytes && d.mysql && !table.binary[i] { // MySQL's driver returns text as bytes.
 				value = string(text)
 			}
-			if encoded, err = appendValue(encoded, value); err != nil {
+			encoded, err = appendValue(encoded, value)
+			if err != nil {
 				return fmt.Errorf("%s: %w", table.Columns[i], err)
 			}
 		}
@@ -106,7 +110,8 @@ func (d *DB) Load(ctx context.Context, table Table, from io.Reader) error {
 	var values []any
 	for {
 		var err error
-		if values, err = readRows(in, len(table.Columns), values[:0]); err != nil {
+		values, err = readRows(in, len(table.Columns), values[:0])
+		if err != nil {
 			return err
 		}
 		if len(values) == 0 {
@@ -120,10 +125,13 @@ func (d *DB) Load(ctx context.Context, table Table, from io.Reader) error {
 		}
 	}
 	loaded, err := Get[int64](ctx, d, "SELECT COUNT(*) FROM "+table.Name)
-	if err == nil && loaded != table.Rows {
-		err = fmt.Errorf("it has %d rows and should have %d", loaded, table.Rows)
+	if err != nil {
+		return fmt.Errorf("count the loaded rows: %w", err)
 	}
-	return err
+	if loaded != table.Rows {
+		return fmt.Errorf("it has %d rows and should have %d", loaded, table.Rows)
+	}
+	return nil
 }
 
 // CopyTo loads every table into another database, and returns how many rows it has counted on both sides.
@@ -137,8 +145,9 @@ func (d Dump) CopyTo(ctx context.Context, place Place) (rows int64, err error) {
 	}
 	defer target.Close()
 	for _, table := range d.Tables {
-		if table.Rows, err = Get[int64](ctx, d.snapshot, "SELECT COUNT(*) FROM "+table.Name); err != nil {
-			return 0, err
+		table.Rows, err = Get[int64](ctx, d.snapshot, "SELECT COUNT(*) FROM "+table.Name)
+		if err != nil {
+			return 0, fmt.Errorf("count the rows of %s: %w", table.Name, err)
 		}
 		content, feed := io.Pipe()
 		var feeding sync.WaitGroup
@@ -148,7 +157,8 @@ func (d Dump) CopyTo(ctx context.Context, place Place) (rows int64, err error) {
 		})
 		err := target.Load(ctx, table, content)
 		_ = content.Close()
-		if feeding.Wait(); err != nil {
+		feeding.Wait()
+		if err != nil {
 			return 0, fmt.Errorf("%s: %w", table.Name, err)
 		}
 		rows += table.Rows
@@ -156,7 +166,7 @@ func (d Dump) CopyTo(ctx context.Context, place Place) (rows int64, err error) {
 	return rows, nil
 }
 
-// readRows appends the values of one transaction, and nothing at the end.
+// readRows appends the values for one transaction. At the end of the input it appends nothing.
 func readRows(in *bufio.Reader, width int, values []any) ([]any, error) {
 	for size := 0; len(values) < rowsPerLoad*width && size < bytesPerLoad; {
 		if _, err := in.Peek(1); errors.Is(err, io.EOF) {
@@ -167,7 +177,8 @@ func readRows(in *bufio.Reader, width int, values []any) ([]any, error) {
 			if err != nil {
 				return nil, fmt.Errorf("a row cannot be read: %w", err)
 			}
-			values, size = append(values, value), size+length
+			values = append(values, value)
+			size += length
 		}
 	}
 	return values, nil

@@ -9,16 +9,16 @@ import (
 
 const eraCounter = "era"
 
-// FirstEra is that of a service that was never restored.
+// FirstEpoch is the epoch of a service that was never restored.
 const FirstEra = "0"
 
-// Era names the time since a service's last restore, in which none of its counters has gone back.
+// Epoch identifies the period since a service's last restore, during which none of its counters has gone back.
 func Era(ctx context.Context, q Querier, service string) (string, error) {
 	era, err := Counter{Service: service, Name: eraCounter}.Read(ctx, q)
 	return strconv.FormatInt(era, 10), err
 }
 
-// BeginEra goes by the clock, so that two restores of one backup differ.
+// BeginEpoch starts a new epoch. Its ID comes from the clock, so that two restores of one backup differ.
 func BeginEra(ctx context.Context, database *DB, service string) error {
 	_, err := database.Exec(ctx, "REPLACE INTO "+service+"_counters (name, changes) VALUES (?, ?)", eraCounter, ident.New())
 	return err

@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -44,8 +45,9 @@ func (s Schema) Layouts(ctx context.Context) (Layouts, error) {
 		if err := migrate(ctx, scratch, goose.DialectSQLite3, s.UpTo(migration.Version), func(int64) error { return nil }); err != nil {
 			return nil, err
 		}
-		if layouts[migration.Version], err = s.tablesIn(ctx, &sqliteEngine{readers: scratch}); err != nil {
-			return nil, err
+		layouts[migration.Version], err = s.tablesIn(ctx, &sqliteEngine{readers: scratch})
+		if err != nil {
+			return nil, fmt.Errorf("list the tables of version %d: %w", migration.Version, err)
 		}
 	}
 	return layouts, nil
@@ -62,7 +64,8 @@ func (s Schema) tablesIn(ctx context.Context, scratch Querier) (tables []Table, 
 			tables = append(tables, Table{Name: name})
 		}
 		table := &tables[len(tables)-1]
-		table.Columns, table.binary = append(table.Columns, column), append(table.binary, binary)
+		table.Columns = append(table.Columns, column)
+		table.binary = append(table.binary, binary)
 		return nil
 	}, `SELECT t.name, c.name, c.type LIKE '%BLOB%' OR c.type LIKE '%BINARY%' FROM sqlite_schema t, pragma_table_info(t.name) c
 		WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' AND t.name NOT IN (?, ?) ORDER BY t.name, c.cid`,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -31,11 +32,11 @@ const (
 
 type mysqlEngine struct {
 	pool *sql.DB
-	// patient has no idle limit. It serves migrations and snapshots, which may be slow and block no sending.
+	// longPool has no idle limit. It serves migrations and snapshots, which may be slow and block no sending.
 	patient *sql.DB
 }
 
-// openMySQL takes any server unless primary is set, so that a replica can be backed up.
+// openMySQL accepts a read-only server unless primary is set, so that a replica can be backed up.
 func openMySQL(rawURL string, primary bool) (*mysqlEngine, error) {
 	var pools []*sql.DB
 	for _, variables := range []map[string]string{shortSession, nil} {
@@ -65,7 +66,8 @@ func (e *mysqlEngine) snapshot(ctx context.Context) (*sql.Tx, error) {
 
 func (e *mysqlEngine) write(ctx context.Context, work func(*Tx) error) (err error) {
 	for range mysqlDeadlockTries {
-		if err = e.tryWrite(ctx, work); !isMySQLError(err, mysqlDeadlock) {
+		err = e.tryWrite(ctx, work)
+		if !isMySQLError(err, mysqlDeadlock) {
 			break
 		}
 	}
@@ -93,7 +95,7 @@ func (e *mysqlEngine) migrate(ctx context.Context, schema Schema) error {
 	const lock = "MD5(CONCAT(DATABASE(), '/', ?))" // Lock names are server-wide and short.
 	var locked bool
 	if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK("+lock+", 3600)", schema.Service).Scan(&locked); err != nil {
-		return err
+		return fmt.Errorf("take the migration lock: %w", err)
 	}
 	if !locked {
 		return errors.New("another node has been migrating for an hour")

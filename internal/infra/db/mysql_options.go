@@ -10,7 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
-// Every session has these, whatever the server's defaults. Some clouds' is a mode that cuts long values short.
+// Every session sets these variables, whatever the server's defaults. Some clouds default to a mode that truncates long
+// values.
 var everySession = map[string]string{
 	"sql_mode":               "'ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION'",
 	"autocommit":             "1",
@@ -18,7 +19,7 @@ var everySession = map[string]string{
 	"default_storage_engine": "'InnoDB'",
 }
 
-// The sessions of all but migrations and snapshots have these too.
+// The sessions of everything but migrations and snapshots also set these variables.
 var shortSession = map[string]string{
 	"transaction_isolation": "'READ-COMMITTED'",
 	"wait_timeout":          mysqlIdleSeconds,
@@ -86,9 +87,10 @@ func sessionVariables(asked map[string]string) (map[string]string, error) {
 		case !plainText.MatchString(value):
 			return nil, refuseOption(written, "is not a plain value", "Write a number or a text, not an expression.")
 		}
-		if variables[name] = value; !number.MatchString(value) {
-			variables[name] = "'" + value + "'"
+		if !number.MatchString(value) {
+			value = "'" + value + "'"
 		}
+		variables[name] = value
 	}
 	return variables, nil
 }

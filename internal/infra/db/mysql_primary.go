@@ -48,13 +48,15 @@ func (p primaryOnly) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn, nil
 }
 
-// ResetSession comes before each use. The pool replaces a bad connection, and looks the host's name up anew.
+// ResetSession runs before each use. The pool replaces a bad connection, and resolves the host's name again.
 func (c *primaryConn) ResetSession(ctx context.Context) error {
-	err := c.driverConn.ResetSession(ctx)
-	if err == nil && c.clock().Sub(c.checkedAt) >= recheckAfter && c.check(ctx) != nil {
+	if err := c.driverConn.ResetSession(ctx); err != nil {
+		return err
+	}
+	if c.clock().Sub(c.checkedAt) >= recheckAfter && c.check(ctx) != nil {
 		return driver.ErrBadConn
 	}
-	return err
+	return nil
 }
 
 func (c *primaryConn) check(ctx context.Context) error {

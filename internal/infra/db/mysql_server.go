@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
-// A proxy may send only some reads to a replica.
+// Several reads are tried, since a proxy may send only some of them to a replica.
 const readsTried = 8
 
 const (
@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	// These speak MySQL's protocol, and say in their version what they are.
+	// These servers speak MySQL's protocol, and name themselves in their version.
 	lookalikes        = []string{"MariaDB", "TiDB", "OceanBase"}
 	readOnlyVariables = []string{"super_read_only", "read_only", "innodb_read_only", "transaction_read_only"}
 )
@@ -36,10 +36,10 @@ func ConnectServer(rawURL string) (Server, error) {
 // Ping reports whether the server lets the user into the schema.
 func (s Server) Ping(ctx context.Context) error { return s.pool.PingContext(ctx) }
 
-// Close hangs up.
+// Close closes the connections.
 func (s Server) Close() error { return s.pool.Close() }
 
-// Diagnose returns what keeps the server from holding the ledger as promised.
+// Diagnose returns the server's versions and settings that break the ledger's guarantees.
 func (s Server) Diagnose(ctx context.Context) ([]diagnostic.Issue, error) {
 	names := append([]string{
 		"version", "version_comment", "innodb_flush_log_at_trx_commit", "log_bin", "sync_binlog", "binlog_format",
@@ -47,7 +47,7 @@ func (s Server) Diagnose(ctx context.Context) ([]diagnostic.Issue, error) {
 		"rpl_semi_sync_source_enabled", "rpl_semi_sync_source_timeout", "rpl_semi_sync_master_enabled", "rpl_semi_sync_master_timeout",
 	}, readOnlyVariables...)
 	list, args := In(names)
-	// Unlike a SELECT, it passes over those that a server lacks.
+	// Unlike a SELECT, SHOW skips the variables that a server lacks.
 	rows, err := s.pool.QueryContext(ctx, "SHOW VARIABLES WHERE Variable_name IN "+list, args...) //nolint:gosec // The list is placeholders.
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (s Server) Diagnose(ctx context.Context) ([]diagnostic.Issue, error) {
 		return wrong, nil
 	}
 	split, err := s.splitsReads(ctx)
-	if split { // Then nobody knows whose settings these are.
+	if split { // The settings may then be those of either server.
 		return []diagnostic.Issue{{Cause: "the address sends reads and writes to different servers, so a node could miss what was just committed", Remedy: cureReplica}}, nil
 	}
 	return settingIssues(settings), err

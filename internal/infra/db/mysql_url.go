@@ -36,7 +36,7 @@ func ConnectMySQL(rawURL string) (*sql.DB, error) {
 	return sql.OpenDB(connector), nil
 }
 
-// connectorFor sets each session's variables: those of the URL, those that every session needs, and some more.
+// connectorFor returns a connector that sets each session's variables: the URL's, requiredVariables and more.
 func connectorFor(rawURL string, more map[string]string) (driver.Connector, error) {
 	config, err := parseMySQL(rawURL)
 	if err != nil {
@@ -68,16 +68,20 @@ func parseMySQL(rawURL string) (*mysql.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the URL's options: %w", err)
 	}
-	if config.Params, err = sessionVariables(config.Params); err != nil { // The driver takes any name that it lacks for a variable.
+	config.Params, err = sessionVariables(config.Params) // The driver takes any option that it does not know for a variable.
+	if err != nil {
 		return nil, err
 	}
 	if private != nil {
 		config.TLS = private
 	}
-	config.User, config.DBName = parsed.User.Username(), strings.TrimPrefix(parsed.Path, "/")
+	config.DBName = strings.TrimPrefix(parsed.Path, "/")
+	config.User = parsed.User.Username()
 	config.Passwd, _ = parsed.User.Password()
-	config.Timeout, config.Logger = cmp.Or(config.Timeout, 5*time.Second), &mysql.NopLogger{}
-	config.InterpolateParams, config.ClientFoundRows = true, true
+	config.Timeout = cmp.Or(config.Timeout, 5*time.Second)
+	config.Logger = &mysql.NopLogger{}
+	config.InterpolateParams = true
+	config.ClientFoundRows = true
 	return config, nil
 }
 
@@ -85,7 +89,8 @@ func parseMySQL(rawURL string) (*mysql.Config, error) {
 func takePrivateTLS(options url.Values) (*tls.Config, error) {
 	mode := strings.ToLower(options.Get("tls"))
 	if options.Get(address.CA) == "" {
-		if options.Del(address.CA); mode == verifyCA {
+		options.Del(address.CA)
+		if mode == verifyCA {
 			return nil, refuseOption("tls", "checks no name, so any certificate of a public CA would pass", "Give ca too.")
 		}
 		return nil, nil
@@ -95,7 +100,8 @@ func takePrivateTLS(options url.Values) (*tls.Config, error) {
 		return nil, err
 	}
 	options.Del(address.CA)
-	if options.Del("tls"); mode == verifyCA {
+	options.Del("tls")
+	if mode == verifyCA {
 		config.InsecureSkipVerify = true // The chain is checked below.
 		config.VerifyConnection = func(state tls.ConnectionState) error {
 			chain := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}

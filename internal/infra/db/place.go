@@ -10,13 +10,13 @@ import (
 	"slices"
 )
 
-// Place is where a service's database is or will be. Unlike Open, looking at one creates and migrates nothing.
+// Location is where a service's database is or will be. Unlike Open, its queries create and migrate nothing.
 type Place struct {
 	Source
 	Schema
 }
 
-// String names the place without its password.
+// String names the location without its password.
 func (p Place) String() string {
 	if p.URL == "" {
 		return filepath.Join(p.Dir, p.Service+".db")
@@ -24,7 +24,7 @@ func (p Place) String() string {
 	return "the MySQL schema of the " + p.Service + " service"
 }
 
-// with connects for the time of one call.
+// withDB connects for the duration of one call.
 func (p Place) with(use func(*DB) error) (err error) {
 	var opened engine
 	if p.URL == "" {
@@ -90,7 +90,7 @@ func (p Place) loadingTable() string { return p.Service + "_loading" }
 // Loading reports whether BeginLoad was called, and EndLoad was not.
 func (p Place) Loading(ctx context.Context) (bool, error) { return p.hasAny(ctx, p.loadingTable()) }
 
-// BeginLoad marks the place, and then drops every table of the service.
+// BeginLoad marks the location as loading, and then drops every table of the service.
 func (p Place) BeginLoad(ctx context.Context) error {
 	tables, err := p.everyTable(ctx)
 	if err != nil {

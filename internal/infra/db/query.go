@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// Row is the row that a query stands on.
+// Row is the current row of a query.
 type Row interface{ Scan(into ...any) error }
 
 // Each calls visit for every row. Visit must be quick, and must run no query of its own.
@@ -56,7 +56,7 @@ func Get[T any](ctx context.Context, q Querier, query string, args ...any) (T, e
 	return One(ctx, q, Column[T], query, args...)
 }
 
-// Column is the fields of a query with one column.
+// Column is the fields function for a query with one column.
 func Column[T any](value *T) []any { return []any{value} }
 
 // OrElse replaces ErrNoRows with a service's own error.

@@ -18,16 +18,18 @@ import (
 
 const (
 	pagesPerRead, pagesPerCommit = 2048, 128
-	// Other pages begin with a page number. Below this one, its first byte is never that of a b-tree page.
+	// Pages that are not b-tree pages begin with a page number. Below this limit, that number's first byte is never a
+	// b-tree page's type.
 	mostPages = 1 << 25
 
-	// How long writers wait behind one try at emptying the log, and how long until the next.
+	// How long writers wait behind one attempt to truncate the log, and how long until the next attempt.
 	checkpointPatience, checkpointPause = 100 * time.Millisecond, 500 * time.Millisecond
 	longestReader                       = 10 * time.Minute
 )
 
 // Scrub removes from the database's files every trace of what was deleted before the call. It reads the whole database,
-// and waits for older snapshots, such as a backup's, to end. MySQL's files are its server's, so there it does nothing.
+// and waits for older snapshots, such as a backup's, to end. On MySQL it does nothing, since the files belong to the
+// server.
 func (d *DB) Scrub(ctx context.Context) error {
 	e, ok := d.engine.(*sqliteEngine)
 	if !ok {
@@ -49,8 +51,9 @@ func (d *DB) Scrub(ctx context.Context) error {
 	return fmt.Errorf("scrub %s: a reader has kept its log in use for %s", e.path, longestReader)
 }
 
-// zeroUnusedBytes allows for writers, who renumber pages as they balance a tree, and so can move one behind a pass. Such a
-// page is in the log, which a snapshot keeps from starting over. The first pass leaves the second little to add to that log.
+// zeroUnusedBytes runs beside writers, which renumber pages as they balance a tree, and so can move a page behind a
+// pass. Such a page is in the write-ahead log, which a snapshot keeps from being reset, so the logged pages are zeroed
+// last. The first pass leaves little for the second to add to that log.
 func (d *DB) zeroUnusedBytes(ctx context.Context, e *sqliteEngine) error {
 	if err := errors.Join(e.zeroFreePages(ctx), e.zeroGaps(ctx)); err != nil {
 		return err
@@ -88,10 +91,13 @@ func (e *sqliteEngine) loggedPages(ctx context.Context, tx *Tx) (numbers []uint3
 		return nil, err
 	}
 	defer log.Close()
-	for at, field := int64(logHeader), make([]byte, 4); ; at += frameHeader + pages.size {
-		if _, err := log.ReadAt(field, at); errors.Is(err, io.EOF) {
+	field := make([]byte, 4)
+	for at := int64(logHeader); ; at += frameHeader + pages.size {
+		_, err := log.ReadAt(field, at)
+		if errors.Is(err, io.EOF) {
 			return slices.Compact(slices.Sorted(slices.Values(numbers))), nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		if number := binary.BigEndian.Uint32(field); number > 1 && number <= pages.count {
@@ -113,11 +119,13 @@ func (e *sqliteEngine) zeroGaps(ctx context.Context) error {
 		err = Each(ctx, e, func(row Row) error {
 			var number uint32
 			var page []byte
-			err := row.Scan(&number, &page)
-			if err == nil && !isZero(gapOf(page)) {
+			if err := row.Scan(&number, &page); err != nil {
+				return err
+			}
+			if !isZero(gapOf(page)) {
 				dirty = append(dirty, number)
 			}
-			return err
+			return nil
 		}, "WITH RECURSIVE wanted(n) AS (SELECT ? UNION ALL SELECT n + 1 FROM wanted WHERE n < ?) "+
 			"SELECT pgno, data FROM wanted CROSS JOIN sqlite_dbpage ON pgno = n", first, min(first+pagesPerRead-1, count))
 		if err != nil {
@@ -149,44 +157,60 @@ func gapOf(page []byte) []byte {
 	return page[from:to]
 }
 
-// zeroFreePages is for those that were freed before secure_delete was on. They are listed in a chain of trunk pages, each
-// with the number of the next and a count. Each gets a transaction, from the last on, since others change only the first.
-func (e *sqliteEngine) zeroFreePages(ctx context.Context) (err error) {
-	listEnd := func(trunk []byte) int { return 8 + 4*int(binary.BigEndian.Uint32(trunk[4:])) }
-	for done, more := 0, true; more && err == nil; done++ {
-		err = e.write(ctx, func(tx *Tx) error {
+// zeroFreePages zeroes the pages that were freed before secure_delete was on. They are listed in a chain of trunk
+// pages, each with the number of the next and a count. Each trunk gets a transaction, from the last backwards, since
+// other writers change only the first.
+func (e *sqliteEngine) zeroFreePages(ctx context.Context) error {
+	for done, more := 0, true; more; done++ {
+		err := e.write(ctx, func(tx *Tx) error {
 			trunks, err := trunkPages(ctx, tx)
-			if more = done+1 < len(trunks); err != nil || done >= len(trunks) {
-				return err
-			}
-			number := trunks[len(trunks)-1-done]
-			trunk, err := readPage(ctx, tx, number)
 			if err != nil {
 				return err
 			}
-			var free []uint32
-			for entry := range slices.Chunk(trunk[8:listEnd(trunk)], 4) {
-				free = append(free, binary.BigEndian.Uint32(entry))
+			more = done+1 < len(trunks)
+			if done >= len(trunks) {
+				return nil
 			}
-			return errors.Join(zero(ctx, tx, free, func(page []byte) []byte { return page }),
-				zero(ctx, tx, []uint32{number}, func(page []byte) []byte { return page[listEnd(page):] }))
+			return zeroTrunk(ctx, tx, trunks[len(trunks)-1-done])
 		})
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-func trunkPages(ctx context.Context, tx *Tx) (numbers []uint32, err error) {
-	const firstTrunkAt = 32
-	page, err := readPage(ctx, tx, 1)
-	for at := firstTrunkAt; err == nil; at = 0 {
-		next := binary.BigEndian.Uint32(page[at:])
-		if next == 0 {
-			break
-		}
-		numbers = append(numbers, next)
-		page, err = readPage(ctx, tx, next)
+// zeroTrunk zeroes the free pages that a trunk page lists, and the trunk's own bytes after that list.
+func zeroTrunk(ctx context.Context, tx *Tx, number uint32) error {
+	listEnd := func(trunk []byte) int { return 8 + 4*int(binary.BigEndian.Uint32(trunk[4:])) }
+	trunk, err := readPage(ctx, tx, number)
+	if err != nil {
+		return err
 	}
-	return numbers, err
+	var free []uint32
+	for entry := range slices.Chunk(trunk[8:listEnd(trunk)], 4) {
+		free = append(free, binary.BigEndian.Uint32(entry))
+	}
+	return errors.Join(zero(ctx, tx, free, func(page []byte) []byte { return page }),
+		zero(ctx, tx, []uint32{number}, func(page []byte) []byte { return page[listEnd(page):] }))
+}
+
+func trunkPages(ctx context.Context, tx *Tx) ([]uint32, error) {
+	// The first page names the first trunk at this offset. Each trunk names the next at its start.
+	number, nextAt := uint32(1), 32
+	var trunks []uint32
+	for {
+		page, err := readPage(ctx, tx, number)
+		if err != nil {
+			return nil, err
+		}
+		number = binary.BigEndian.Uint32(page[nextAt:])
+		if number == 0 {
+			return trunks, nil
+		}
+		trunks = append(trunks, number)
+		nextAt = 0
+	}
 }
 
 func readPage(ctx context.Context, tx *Tx, number uint32) ([]byte, error) {
@@ -212,7 +236,7 @@ func zero(ctx context.Context, tx *Tx, numbers []uint32, partOf func(page []byte
 
 func isZero(part []byte) bool { return bytes.Count(part, []byte{0}) == len(part) }
 
-// emptyLog moves the write-ahead log into the database and cuts it to nothing, unless a reader still needs it.
+// truncateLog moves the write-ahead log into the database and truncates it, unless a reader still needs it.
 func (e *sqliteEngine) emptyLog(ctx context.Context) (emptied bool, err error) {
 	err = e.inTurn(ctx, func(writer *sqliteConn) error {
 		waitForLocks := func(patience time.Duration) error {

@@ -23,9 +23,9 @@ const (
 	sqliteReaders = 8
 	// sqlitePatience is how long a connection waits for another process's lock.
 	sqlitePatience = 30 * time.Second
-	// FULL, because a commit lost to a power cut could send a message again. secure_delete zeroes deleted rows and freed
-	// pages, which Scrub relies on. The caches are small: rows are written in order, and the driver's allocator spends
-	// twice a page's size on each.
+	// synchronous is FULL, because a commit lost to a power cut could send a message again. secure_delete zeroes
+	// deleted rows and freed pages, which Scrub relies on. The caches are small: rows are written in order, and the
+	// driver's allocator spends twice a page's size on each page.
 	sqliteWriter = "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-4000)" +
 		"&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(4000)&_pragma=secure_delete(ON)" +
 		"&_pragma=temp_store(MEMORY)&_txlock=immediate"
@@ -39,7 +39,8 @@ var migrationCopy = regexp.MustCompile(`^[a-z]+\.db\.v\d+\.bak$`)
 type sqliteEngine struct {
 	path             string
 	readers, writers *sql.DB
-	// turn holds the one writing connection. Writers queue for it here, in order, instead of polling the file's lock.
+	// writer holds the only writing connection. Writers queue for it here, in order, instead of polling the file's
+	// lock.
 	turn chan *sqliteConn
 }
 
@@ -51,10 +52,12 @@ func openSQLite(dir, service string) (*sqliteEngine, error) {
 	// The busy time-out comes first, because the switch to WAL may meet another process's lock.
 	name := fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", (&url.URL{Path: filepath.ToSlash(e.path)}).EscapedPath(), sqlitePatience.Milliseconds())
 	var err error
-	if e.writers, err = sql.Open("sqlite", name+sqliteWriter); err != nil {
+	e.writers, err = sql.Open("sqlite", name+sqliteWriter)
+	if err != nil {
 		return nil, err
 	}
-	if e.readers, err = sql.Open("sqlite", name+sqliteReader); err != nil {
+	e.readers, err = sql.Open("sqlite", name+sqliteReader)
+	if err != nil {
 		return nil, err
 	}
 	e.readers.SetMaxOpenConns(sqliteReaders)
@@ -88,7 +91,8 @@ func (e *sqliteEngine) inTurn(ctx context.Context, use func(*sqliteConn) error) 
 	}
 	defer func() { e.turn <- writer }()
 	if writer.conn == nil {
-		if writer.conn, err = e.writers.Conn(ctx); err != nil {
+		writer.conn, err = e.writers.Conn(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -101,7 +105,7 @@ func (e *sqliteEngine) inTurn(ctx context.Context, use func(*sqliteConn) error) 
 func (e *sqliteEngine) migrate(ctx context.Context, schema Schema) error {
 	lock := flock.New(e.path + ".lock")
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return err
+		return fmt.Errorf("take the migration lock: %w", err)
 	}
 	defer lock.Close()
 	return migrate(ctx, e.writers, goose.DialectSQLite3, schema, func(version int64) error {
@@ -114,7 +118,7 @@ func (e *sqliteEngine) migrate(ctx context.Context, schema Schema) error {
 	})
 }
 
-// ExpireCopies deletes the copies in a folder that were made for a migration before a time.
+// ExpireCopies deletes a folder's pre-migration copies that were made before a time.
 func ExpireCopies(dir string, before time.Time) error {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -134,7 +138,8 @@ func (e *sqliteEngine) close() error {
 	var err error
 	if writer.conn != nil {
 		writer.forgetStatements()
-		err, writer.conn = writer.conn.Close(), nil
+		err = writer.conn.Close()
+		writer.conn = nil
 	}
 	return errors.Join(err, e.readers.Close(), e.writers.Close())
 }
@@ -152,7 +157,7 @@ func (c *sqliteConn) transact(ctx context.Context, work func(*Tx) error) error {
 	}
 	committed := false
 	defer func() {
-		if !committed { // It fails only if SQLite has rolled back by itself, as on a full disk.
+		if !committed { // ROLLBACK fails only if SQLite has rolled back by itself, as on a full disk.
 			_, _ = c.exec(ctx, "ROLLBACK", nil)
 		}
 	}()

@@ -47,8 +47,8 @@ type Insert struct {
 	Table   string
 	Columns []string
 	// When a row with the same key exists, the Replace columns take the new values and the Add columns grow by them.
-	// The Least and Greatest columns take whichever value is that. With Keep it stays as it is. With none of these the
-	// insert fails: see IsDuplicate.
+	// The Least and Greatest columns take the lesser or the greater value. With Keep the row stays as it is. With none
+	// of these the insert fails: see IsDuplicate.
 	Replace, Add, Least, Greatest []string
 	Keep                          bool
 	// Whole says that Replace has every column outside the table's only key, which lets SQLite save a search.
@@ -58,7 +58,8 @@ type Insert struct {
 // Insert writes any number of rows, given one after another in values.
 func (t *Tx) Insert(ctx context.Context, insert Insert, values ...any) error {
 	width := len(insert.Columns)
-	verb, row, tail := "INSERT", placeholders(width), insert.onConflict(t.mysql)
+	row := placeholders(width)
+	verb, tail := "INSERT", insert.onConflict(t.mysql)
 	if insert.Whole && !t.mysql {
 		verb, tail = "REPLACE", ""
 	}
@@ -70,7 +71,8 @@ func (t *Tx) Insert(ctx context.Context, insert Insert, values ...any) error {
 			rows = min(1<<(bits.Len(uint(rows))-1), sqliteRowsPerInsert)
 		}
 		if rows != built {
-			statement, built = head+strings.Repeat(row+",", rows-1)+row+tail, rows
+			statement = head + strings.Repeat(row+",", rows-1) + row + tail
+			built = rows
 		}
 		if _, err := t.exec(ctx, statement, values[:rows*width]); err != nil {
 			return err
@@ -81,9 +83,11 @@ func (t *Tx) Insert(ctx context.Context, insert Insert, values ...any) error {
 }
 
 func (i Insert) onConflict(mysql bool) string {
-	least, greatest, given := "MIN", "MAX", func(column string) string { return "excluded." + column }
+	least, greatest := "MIN", "MAX"
+	given := func(column string) string { return "excluded." + column }
 	if mysql { // An alias for the new row needs MySQL 8.0.19.
-		least, greatest, given = "LEAST", "GREATEST", func(column string) string { return "VALUES(" + column + ")" }
+		least, greatest = "LEAST", "GREATEST"
+		given = func(column string) string { return "VALUES(" + column + ")" }
 	}
 	var sets []string
 	for _, column := range i.Replace {

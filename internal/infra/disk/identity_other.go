@@ -4,7 +4,7 @@ package disk
 
 import "time"
 
-// BornAt returns the zero time, since on this system a copy may keep its original's.
+// CreatedAt returns the zero time, since on this system a copy may keep its original's creation time.
 func BornAt(string) time.Time { return time.Time{} }
 
 func identityOf(path string) (string, error) { return inodeOf(path) }

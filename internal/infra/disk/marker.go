@@ -12,11 +12,11 @@ import (
 
 const markerPrefix = "identity-"
 
-// Marker names an empty file, and says what the file system knows it by. A copy of that file is known by something else.
-// The device is no part of it, since a reboot or a new container may number that differently.
+// Marker is the name of an empty file together with its identity in the file system. A copy of the file has another
+// identity. The device is no part of the identity, since a reboot or a new container may number it differently.
 type Marker string
 
-// NewMarker makes one in a folder.
+// NewMarker creates a marker file in a folder.
 func NewMarker(folder string) (Marker, error) {
 	name := markerPrefix + strings.ToLower(rand.Text())
 	if err := os.WriteFile(filepath.Join(folder, name), nil, 0o600); err != nil {
@@ -27,7 +27,7 @@ func NewMarker(folder string) (Marker, error) {
 	return Marker(name + " " + identity), err
 }
 
-// In reports whether a folder has the very file. The empty marker is in every folder.
+// In reports whether a folder has the original file, and not a copy. The empty marker is in every folder.
 func (m Marker) In(folder string) (bool, error) {
 	if m == "" {
 		return true, nil
@@ -52,9 +52,10 @@ func (m Marker) RemoveOthers(folder string) error {
 	return err
 }
 
-// Sync has a folder's new entries outlast a power cut, on the systems that can.
+// Sync makes a folder's new entries survive a power cut, on the systems that can.
 func Sync(folder string) {
 	if dir, err := os.Open(folder); err == nil {
-		_, _ = dir.Sync(), dir.Close()
+		_ = dir.Sync()
+		_ = dir.Close()
 	}
 }

@@ -2,5 +2,5 @@
 
 package disk
 
-// Space gives no size where it cannot be read, which callers take for no limit.
+// Space returns zeros on this system, which callers take for no limit.
 func Space(string) (free, size float64, err error) { return 0, 0, nil }

@@ -4,7 +4,7 @@ package disk
 
 import "syscall"
 
-// Space is in bytes. What only root may use is not free.
+// Space returns the free and total bytes of a folder's disk. What only root may use is not free.
 func Space(folder string) (free, size float64, err error) {
 	var disk syscall.Statfs_t
 	err = syscall.Statfs(folder, &disk)

@@ -2,7 +2,7 @@ package disk
 
 import "golang.org/x/sys/windows"
 
-// Space is in bytes, within the user's quota.
+// Space returns the free and total bytes of a folder's disk, within the user's quota.
 func Space(folder string) (free, size float64, err error) {
 	path, err := windows.UTF16PtrFromString(folder)
 	if err != nil {

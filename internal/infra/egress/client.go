@@ -37,7 +37,7 @@ type Client struct {
 	idle   pool
 }
 
-// New returns a client that keeps to a policy.
+// New returns a client that enforces a policy.
 func New(policy Policy) *Client {
 	return &Client{
 		policy: policy, lookUp: net.DefaultResolver.LookupNetIP,
@@ -64,7 +64,8 @@ func (c *Client) Target(rawURL string, header http.Header) (*Target, error) {
 	if err != nil || parsed.Hostname() == "" || defaultPorts[parsed.Scheme] == "" || strings.Contains(parsed.RawQuery, " ") {
 		return nil, errURL.New()
 	}
-	if parsed.Host, err = httpguts.PunycodeHostPort(parsed.Host); err != nil || !httpguts.ValidHostHeader(parsed.Host) {
+	parsed.Host, err = httpguts.PunycodeHostPort(parsed.Host)
+	if err != nil || !httpguts.ValidHostHeader(parsed.Host) {
 		return nil, errURL.New()
 	}
 	if err := c.policy.checkHost(parsed.Hostname()); err != nil {
@@ -86,14 +87,14 @@ func (c *Client) Target(rawURL string, header http.Header) (*Target, error) {
 // Host is the only part of the URL that is surely no secret.
 func (t *Target) Host() string { return t.url.Host }
 
-// Response is a whole answer.
+// Response is a complete response.
 type Response struct {
 	Status int
 	Header http.Header
 	Body   []byte
 }
 
-// Failure is a call that got no whole answer. It holds nothing of the URL or the headers.
+// Failure is a call that got no complete response. It holds nothing of the URL or the headers.
 type Failure struct {
 	// Written is false only if no byte of the request left this process.
 	Written bool
@@ -102,7 +103,7 @@ type Failure struct {
 
 func (f *Failure) Error() string { return "the call failed: " + f.Code }
 
-// Request is one call, by what it adds to its Target.
+// Request is what one call adds to its Target.
 type Request struct {
 	// Method is POST if it is empty.
 	Method string
@@ -125,7 +126,8 @@ func (t *Target) uriOf(r Request) string {
 	if r.Path != "" {
 		path = strings.TrimSuffix(path, "/") + r.Path
 	}
-	if query = strings.Trim(query+"&"+r.Query, "&"); query == "" {
+	query = strings.Trim(query+"&"+r.Query, "&")
+	if query == "" {
 		return path
 	}
 	return path + "?" + query
@@ -143,7 +145,7 @@ func (t *Target) Do(ctx context.Context, r Request) (Response, error) {
 	request = append(append(request, cmp.Or(r.Method, http.MethodPost)+" "+uri+" HTTP/1.1\r\n"...), t.head...)
 	if len(r.Header) > 0 {
 		more := bytes.NewBuffer(request)
-		_ = r.Header.Write(more) // A buffer takes everything.
+		_ = r.Header.Write(more) // Writing to a buffer never fails.
 		request = more.Bytes()
 	}
 	if id := trace.ID(ctx); id != "" {
@@ -175,7 +177,7 @@ func (t *Target) Do(ctx context.Context, r Request) (Response, error) {
 	return response, nil
 }
 
-// CodeOf names why a connection or a call failed, in a word that holds no address.
+// CodeOf returns a code for why a connection or a call failed. The code holds no address.
 func CodeOf(err error) string {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure.Code

@@ -52,7 +52,8 @@ func (c *conn) exchange(request []byte) (answer Response, reusable bool, failure
 		if err := errors.Join(err, response.Body.Close()); err != nil {
 			return Response{}, false, &Failure{Written: true, Code: CodeOf(err)}
 		}
-		answer, reusable = Response{Status: response.StatusCode, Header: response.Header, Body: body}, !response.Close
+		answer = Response{Status: response.StatusCode, Header: response.Header, Body: body}
+		reusable = !response.Close
 	}
 	return answer, reusable && writeErr == nil && c.reader.Buffered() == 0, nil
 }

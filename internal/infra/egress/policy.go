@@ -9,10 +9,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// Policy is the operator's word on where connections may go, and by which way. Its zero value reaches public addresses
-// only, and directly.
+// Policy is the operator's rule for where connections may go, and whether through a proxy. Its zero value reaches
+// public addresses only, and directly.
 type Policy struct {
-	// AllowPrivate turns the guard off.
+	// AllowPrivate turns the check of addresses off.
 	AllowPrivate bool
 	// Allowed is the networks that are reached though they are private, and never through the proxy.
 	Allowed []netip.Prefix
@@ -41,7 +41,8 @@ func (p Policy) lists(address netip.Addr) bool {
 	return slices.ContainsFunc(p.Allowed, func(network netip.Prefix) bool { return network.Contains(address) })
 }
 
-// admit is the guard. It sees the address that is about to be dialled, so no DNS answer can get round it.
+// checkAddress is the guard against private addresses. It sees the address that is about to be dialled, so no DNS
+// answer can get round it.
 func (p Policy) admit(address netip.Addr, certified bool) error {
 	switch {
 	case p.AllowPrivate || isPublic(address):
@@ -73,7 +74,7 @@ func (p Policy) route(to origin, addresses []netip.Addr) (string, error) {
 	switch {
 	case slices.ContainsFunc(addresses, func(a netip.Addr) bool { return p.lists(a) || !isPublic(a) }),
 		len(addresses) == 0 && notLiteral == nil:
-		return "", nil // The guard meets it there.
+		return "", nil // checkAddress sees the address when it is dialled.
 	case p.AllowPrivate:
 		return to.host, nil
 	case len(addresses) == 0 && isLocalName(to.host):
@@ -84,5 +85,6 @@ func (p Policy) route(to origin, addresses []netip.Addr) (string, error) {
 		return "", errNeedsTLS
 	}
 	// By the address that was checked, since the proxy's own lookup could get another answer.
-	return addresses[max(slices.IndexFunc(addresses, func(a netip.Addr) bool { return a.Unmap().Is4() }), 0)].Unmap().String(), nil
+	preferred := max(slices.IndexFunc(addresses, func(a netip.Addr) bool { return a.Unmap().Is4() }), 0)
+	return addresses[preferred].Unmap().String(), nil
 }

@@ -33,7 +33,7 @@ func ParseProxy(rawURL string) (*url.URL, error) {
 	return proxy, nil
 }
 
-// ReachProxy connects to the proxy, and asks nothing of it.
+// ReachProxy connects to the proxy, and sends no request.
 func (c *Client) ReachProxy(ctx context.Context) error {
 	socket, _, err := c.dialDirectly(ctx, originOf(c.policy.Proxy), Anywhere)
 	if err != nil {
@@ -42,7 +42,8 @@ func (c *Client) ReachProxy(ctx context.Context) error {
 	return socket.Close()
 }
 
-// MayBeProxied is true if a connection alone proves nothing, since some proxies say yes before they have connected.
+// MayBeProxied reports whether a proxy is set. A connection then proves nothing, since some proxies accept a CONNECT
+// before they have connected.
 func (t *Target) MayBeProxied() bool { return t.client.policy.Proxy != nil }
 
 // hostAtProxy returns "" for a target that is dialled directly.
@@ -70,7 +71,8 @@ func (c *Client) tunnel(ctx context.Context, host string, to origin) (socket, st
 	err = askForTunnel(stream, c.policy.Proxy.User, net.JoinHostPort(host, to.port))
 	if !stillOpen() {
 		return nil, nil, ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, nil, errors.Join(err, socket.Close())
 	}
 	stream, err = c.secure(ctx, stream, to)

@@ -18,15 +18,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// A host that cannot be reached leaves the rest of a long time-out to the next channel.
+// The limit on a dial leaves the rest of a long time-out to the next channel.
 const longestDial = 10 * time.Second
 
 var errHost = problem.Define(problem.Invalid, "invalid_host", "give a host name or an IP address, with no port", "须为主机名或 IP 地址，不含端口")
 
 type origin struct {
 	host, port string
-	// secure has the connection begin with TLS. certified is set if the host's certificate is checked before anything
-	// of a merchant's is written, then or later.
+	// secure makes the connection begin with TLS. certified is set if the host's certificate is checked, at the start
+	// or later, before any of a merchant's data is written.
 	secure, certified bool
 }
 
@@ -56,14 +56,14 @@ func (c *Client) DialForTLS(ctx context.Context, host string, port int) (net.Con
 	return stream, err
 }
 
-// TLS is how a connection to a host is secured.
+// TLS returns the configuration that secures a connection to a host.
 func (c *Client) TLS(host string) *tls.Config {
 	config := c.tls.Clone()
 	config.ServerName = host
 	return config
 }
 
-// Reach connects to a target, and asks nothing of it.
+// Reach connects to a target, and sends no request.
 func (t *Target) Reach(ctx context.Context) error {
 	socket, _, err := t.client.dial(ctx, t.origin)
 	if err != nil {
@@ -87,10 +87,11 @@ func (c *Client) dial(ctx context.Context, to origin) (socket, stream net.Conn, 
 
 func (c *Client) dialDirectly(ctx context.Context, to origin, policy Policy) (socket, stream net.Conn, err error) {
 	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
-		parsed, _ := netip.ParseAddrPort(address) // What is no address is not public either.
+		parsed, _ := netip.ParseAddrPort(address) // An address that cannot be parsed counts as not public.
 		return policy.admit(parsed.Addr(), to.certified)
 	}}
-	if socket, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(to.host, to.port)); err != nil {
+	socket, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(to.host, to.port))
+	if err != nil {
 		return nil, nil, err
 	}
 	stream, err = c.secure(ctx, &countedConn{Conn: socket}, to)
@@ -109,7 +110,7 @@ func (c *Client) secure(ctx context.Context, plain net.Conn, to origin) (net.Con
 	return secured, nil
 }
 
-// countedConn lies under TLS, which does not count a record that was cut short.
+// countedConn counts the bytes written. It lies under TLS, which does not count a record that was cut short.
 type countedConn struct {
 	net.Conn
 	written atomic.Int64

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
@@ -42,12 +43,15 @@ func Load[T any](ctx context.Context, files blob.Store, key string) (rows []T, e
 	if err != nil {
 		return nil, err
 	}
-	for decoder := json.NewDecoder(content); ; {
+	decoder := json.NewDecoder(content)
+	for {
 		var row T
-		if err := decoder.Decode(&row); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&row)
+		if errors.Is(err, io.EOF) {
 			return rows, nil
-		} else if err != nil {
-			return nil, err
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", key, err)
 		}
 		rows = append(rows, row)
 	}

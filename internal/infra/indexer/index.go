@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,35 +21,43 @@ func (m *Indexer) handle(ctx context.Context, e event) error {
 	if failure != nil {
 		indexed, again = nil, time.Now().Add(retryAfter)
 	}
-	return errors.Join(failure, m.db.Write(ctx, func(tx *db.Tx) (err error) {
-		for i := 0; i < len(e) && err == nil; i++ {
-			err = m.tables.Release(ctx, tx, e[i], again)
+	err := m.db.Write(ctx, func(tx *db.Tx) error {
+		for _, key := range e {
+			if err := m.tables.Release(ctx, tx, key, again); err != nil {
+				return fmt.Errorf("release a mark: %w", err)
+			}
 		}
-		for i := 0; i < len(indexed) && err == nil; i++ {
-			err = m.tables.Clear(ctx, tx, indexed[i])
+		for _, mark := range indexed {
+			if err := m.tables.Clear(ctx, tx, mark); err != nil {
+				return fmt.Errorf("clear a mark: %w", err)
+			}
 		}
-		return err
-	}))
+		return nil
+	})
+	return errors.Join(failure, err)
 }
 
-// copy reads the generation, the versions and the rows in one snapshot, so that they belong together.
+// indexBlocks writes an event's blocks to the indices, and returns their marks. It reads the generation, the versions
+// and the rows in one snapshot, so that they belong together.
 func (m *Indexer) copy(ctx context.Context, e event) (marks []store.Mark, err error) {
 	var state store.State
 	byMonth := map[string][]logindex.Document{}
 	err = m.db.Snapshot(ctx, func(q db.Querier) error {
-		if state, err = m.tables.State(ctx, q); err != nil || state.Generation == 0 {
+		state, err = m.tables.State(ctx, q)
+		if err != nil || state.Generation == 0 {
 			return err
 		}
 		for _, key := range e {
 			mark, err := m.tables.Get(ctx, q, key)
 			if errors.Is(err, db.ErrNoRows) {
 				continue
-			} else if err != nil {
-				return err
+			}
+			if err != nil {
+				return fmt.Errorf("read a mark: %w", err)
 			}
 			documents, err := m.source.Read(ctx, q, mark.Range)
 			if err != nil {
-				return err
+				return fmt.Errorf("read a block's rows: %w", err)
 			}
 			month := m.monthOf(key)
 			for _, d := range documents {
@@ -59,12 +68,15 @@ func (m *Indexer) copy(ctx context.Context, e event) (marks []store.Mark, err er
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	for month, documents := range byMonth {
-		if err == nil {
-			err = m.put(ctx, state, month, documents)
+		if err := m.put(ctx, state, month, documents); err != nil {
+			return nil, fmt.Errorf("write to the index: %w", err)
 		}
 	}
-	return marks, err
+	return marks, nil
 }
 
 func (m *Indexer) put(ctx context.Context, state store.State, month string, documents []logindex.Document) error {

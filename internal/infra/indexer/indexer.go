@@ -21,7 +21,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Settle is how long a block must go unchanged before it is indexed, so that quick changes make one write.
+// SettleDelay is how long a block must go unchanged before it is indexed, so that quick changes make one write.
 const Settle = 2 * time.Second
 
 type (
@@ -39,11 +39,12 @@ type Source struct {
 	Month func(Key) time.Time
 	// Read returns the rows of a range that still exist.
 	Read func(ctx context.Context, q db.Querier, r Range) ([]logindex.Document, error)
-	// Walk returns all the blocks of the next few groups after one, and the last of those groups, or 0 at the end.
+	// Walk returns all the blocks of the next few groups after a given group. It also returns the last of those groups,
+	// or 0 at the end.
 	Walk func(ctx context.Context, q db.Querier, after ident.ID) ([]Range, ident.ID, error)
 }
 
-// Indexer is one log's indices. A nil Mirror marks nothing and answers no search.
+// Indexer maintains one log's indices. A nil Indexer marks nothing and answers no search.
 type Indexer struct {
 	source Source
 	tables store.Tables
@@ -55,12 +56,12 @@ type Indexer struct {
 	failedAt atomic.Int64
 }
 
-// New returns a mirror that has yet to run.
+// New returns an indexer. Nothing is indexed until Run is called.
 func New(source Source, database *db.DB, index *logindex.Client, events queue.Queue, log *slog.Logger) *Indexer {
 	return &Indexer{source: source, tables: store.Tables(source.Service), db: database, index: index, queue: events, log: log.With("index", source.Name)}
 }
 
-// Mark says in the caller's transaction that some rows have changed. They are indexed after a wait.
+// Mark records in the caller's transaction that some rows have changed. They are indexed after a wait.
 func (m *Indexer) Mark(ctx context.Context, tx *db.Tx, wait time.Duration, ranges ...Range) error {
 	if m == nil {
 		return nil
@@ -76,7 +77,7 @@ func compare(a, b Key) int {
 
 func (m *Indexer) monthOf(key Key) string { return Month(m.source.Month(key)) }
 
-// Month spells the month of a time.
+// Month formats the month of a time, as in 2006-01.
 func Month(t time.Time) string { return t.UTC().Format("2006-01") }
 
 func (m *Indexer) name(generation ident.ID, month string) string {

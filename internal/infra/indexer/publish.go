@@ -2,6 +2,7 @@ package indexer
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -16,7 +17,7 @@ import (
 
 const (
 	publishEvery = 500 * time.Millisecond
-	// However far behind the index is, only the oldest marks are out in the queue.
+	// However far behind the index is, only this many of the oldest marks are in the queue.
 	mostOut = 256
 	// A mark that is still there is published again, which is what refills a purged queue.
 	publishAgainAfter = 30 * time.Second
@@ -57,34 +58,50 @@ func (m *Indexer) warn(ctx context.Context, err error) {
 
 func (m *Indexer) publish(ctx context.Context) (bool, error) {
 	due, err := m.tables.Due(ctx, m.db, time.Now(), mostOut)
-	if due = notOut(due); err != nil || len(due) == 0 || m.index.Ping(ctx) != nil {
-		return false, err
+	if err != nil {
+		return false, fmt.Errorf("list the due marks: %w", err)
+	}
+	due = notOut(due)
+	if len(due) == 0 {
+		return false, nil
+	}
+	if reachable := m.index.Ping(ctx) == nil; !reachable {
+		return false, nil
 	}
 	events, err := m.take(ctx, due)
-	if err == nil && len(events) > 0 && m.topic().Publish(ctx, m.queue, events...) != nil {
+	if err != nil {
+		return false, fmt.Errorf("claim marks: %w", err)
+	}
+	if len(events) == 0 {
+		return false, nil
+	}
+	if err := m.topic().Publish(ctx, m.queue, events...); err != nil {
 		m.warn(ctx, m.indexAll(ctx, events...)) // With the queue down, this node does the work.
 	}
-	return false, err
+	return false, nil
 }
 
 func notOut(marks []store.Mark) []store.Mark {
 	return slices.DeleteFunc(marks, func(mark store.Mark) bool { return mark.OutUntil.After(time.Now()) })
 }
 
-// take makes events of the marks that no other node has taken meanwhile.
+// claim makes events of the marks that no other node has claimed meanwhile.
 func (m *Indexer) take(ctx context.Context, marks []store.Mark) (events []event, err error) {
 	slices.SortFunc(marks, func(a, b store.Mark) int { return compare(a.Key, b.Key) })
 	err = m.db.Write(ctx, func(tx *db.Tx) error {
 		events = nil
 		room := int64(0)
 		for _, mark := range marks {
-			if taken, err := m.tables.Take(ctx, tx, mark, time.Now().Add(publishAgainAfter)); err != nil {
+			taken, err := m.tables.Take(ctx, tx, mark, time.Now().Add(publishAgainAfter))
+			if err != nil {
 				return err
-			} else if !taken {
+			}
+			if !taken {
 				continue
 			}
 			if room <= 0 {
-				events, room = append(events, nil), rowsPerEvent
+				events = append(events, nil)
+				room = rowsPerEvent
 			}
 			events[len(events)-1] = append(events[len(events)-1], mark.Key)
 			room -= min(mark.Last-mark.First+1, fullBlock)

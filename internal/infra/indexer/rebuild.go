@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 )
 
-// Distrust gives up a service's indices, if it has any. The next Mirror to run builds new ones.
+// Invalidate abandons a service's indices, if it has any. The next Indexer to run builds new ones.
 func Distrust(ctx context.Context, database *db.DB, service string) error {
 	tables := store.Tables(service)
 	state, err := tables.State(ctx, database)
@@ -21,15 +22,20 @@ func Distrust(ctx context.Context, database *db.DB, service string) error {
 	return database.Write(ctx, func(tx *db.Tx) error { return tables.End(ctx, tx, state.Generation) })
 }
 
-// noticeLoss starts a rebuild if a call failed for want of an index that should be there. It returns the failure.
+// rebuildIfMissing starts a rebuild if a call failed because an index that should exist is missing. It returns the
+// failure.
 func (m *Indexer) noticeLoss(ctx context.Context, seen store.State, failure error) error {
 	if !errors.Is(failure, logindex.ErrMissing) {
 		return failure
 	}
 	now, err := m.tables.State(ctx, m.db)
-	if err == nil && slices.Equal(now.Months, seen.Months) { // Otherwise it may have been dropped on purpose.
-		err = m.db.Write(ctx, func(tx *db.Tx) error { return m.tables.End(ctx, tx, seen.Generation) })
+	if err != nil {
+		return errors.Join(failure, err)
 	}
+	if !slices.Equal(now.Months, seen.Months) { // The index may have been dropped on purpose.
+		return failure
+	}
+	err = m.db.Write(ctx, func(tx *db.Tx) error { return m.tables.End(ctx, tx, seen.Generation) })
 	return errors.Join(failure, err)
 }
 
@@ -48,7 +54,7 @@ func (m *Indexer) markAll(ctx context.Context) (more bool, err error) {
 	}
 	ranges, last, err := m.source.Walk(ctx, m.db, state.MarkedTo)
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("list the next blocks: %w", err)
 	}
 	if last == 0 {
 		last = store.Never
@@ -63,23 +69,41 @@ func (m *Indexer) markAll(ctx context.Context) (more bool, err error) {
 
 // Rebuild makes new indices, and returns once they hold every row that was there. Running nodes share the work.
 func (m *Indexer) Rebuild(ctx context.Context) error {
-	err := Distrust(ctx, m.db, m.source.Service)
-	for more := true; more && err == nil; {
-		more, err = m.markAll(ctx)
+	if err := Distrust(ctx, m.db, m.source.Service); err != nil {
+		return fmt.Errorf("abandon the old indices: %w", err)
 	}
-	for marked := time.Now(); err == nil; {
-		var due []store.Mark
-		if due, err = m.tables.Due(ctx, m.db, marked, mostOut); len(due) == 0 {
-			break
+	for {
+		more, err := m.markAll(ctx)
+		if err != nil {
+			return fmt.Errorf("mark the rows: %w", err)
 		}
-		if due = notOut(due); len(due) == 0 {
+		if !more {
+			return m.indexDue(ctx, time.Now())
+		}
+	}
+}
+
+// indexDue returns once every mark that was due by a time has been indexed, by this node or another.
+func (m *Indexer) indexDue(ctx context.Context, by time.Time) error {
+	for {
+		due, err := m.tables.Due(ctx, m.db, by, mostOut)
+		if err != nil {
+			return fmt.Errorf("list the due marks: %w", err)
+		}
+		if len(due) == 0 {
+			return nil
+		}
+		due = notOut(due)
+		if len(due) == 0 {
 			time.Sleep(publishEvery)
 			continue
 		}
-		var events []event
-		if events, err = m.take(ctx, due); err == nil {
-			err = m.indexAll(ctx, events...)
+		events, err := m.take(ctx, due)
+		if err != nil {
+			return fmt.Errorf("claim marks: %w", err)
+		}
+		if err := m.indexAll(ctx, events...); err != nil {
+			return err
 		}
 	}
-	return err
 }

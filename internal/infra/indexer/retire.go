@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +14,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Retire says in the caller's transaction that a group has left the log. It is behind until Remove.
+// Retire records in the caller's transaction that a group has left the log. Searches leave the group to the database
+// until Remove.
 func (m *Indexer) Retire(ctx context.Context, tx *db.Tx, owner, group ident.ID) error {
 	if m == nil {
 		return nil
@@ -21,7 +23,8 @@ func (m *Indexer) Retire(ctx context.Context, tx *db.Tx, owner, group ident.ID) 
 	return m.tables.Mark(ctx, tx, store.Never, []Range{{Key: Key{Group: group, Block: -1}, Owner: owner}})
 }
 
-// Retired returns a group that waits for Remove, that with an ID or else any for 0, or db.ErrNoRows.
+// Retired returns a group that waits for Remove, or db.ErrNoRows. It looks for the given group, or for any if that is
+// 0.
 func (m *Indexer) Retired(ctx context.Context, group ident.ID) (Range, error) {
 	if m == nil {
 		return Range{}, db.ErrNoRows
@@ -33,11 +36,13 @@ func (m *Indexer) Retired(ctx context.Context, group ident.ID) (Range, error) {
 // Remove deletes the documents of a retired group, which lie in one month, and forgets the group.
 func (m *Indexer) Remove(ctx context.Context, retired Key, itsDocuments logindex.Query) error {
 	state, err := m.tables.State(ctx, m.db)
-	if month := m.monthOf(retired); err == nil && slices.Contains(state.Months, month) {
-		err = m.noticeLoss(ctx, state, m.index.Delete(ctx, m.name(state.Generation, month), itsDocuments))
-	}
 	if err != nil {
-		return err
+		return fmt.Errorf("read the index's state: %w", err)
+	}
+	if month := m.monthOf(retired); slices.Contains(state.Months, month) {
+		if err := m.index.Delete(ctx, m.name(state.Generation, month), itsDocuments); err != nil {
+			return fmt.Errorf("delete from the index: %w", m.noticeLoss(ctx, state, err))
+		}
 	}
 	return m.tables.DeleteGroup(ctx, m.db, retired.Group)
 }
@@ -50,19 +55,19 @@ func (m *Indexer) DropMonths(ctx context.Context, before time.Time) error {
 	return m.dropUnused(ctx, Month(before))
 }
 
-// ForgetBlocks deletes the marks of every group's blocks below one, for a log whose blocks are times.
+// ForgetBlocks deletes the marks of every group's blocks below a number, for a log whose blocks are times.
 func (m *Indexer) ForgetBlocks(ctx context.Context, below int64) error {
 	return m.tables.DeleteBlocks(ctx, m.db, below)
 }
 
-// dropUnused drops the indices of other generations, and those of the months before one.
+// dropUnused drops the indices of other generations, and those of the months before a given month.
 func (m *Indexer) dropUnused(ctx context.Context, before string) error {
 	start := m.source.Name + "."
 	names, err := m.index.List(ctx, start)
 	if err != nil {
 		return err
 	}
-	state, err := m.tables.State(ctx, m.db) // It is read last, so no listed index is of a later generation.
+	state, err := m.tables.State(ctx, m.db) // The state is read last, so no listed index is of a later generation.
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 // An owner with this many groups behind is left to the database altogether.
 const mostBehind = 256
 
-// View is the indices as a snapshot of the database knows them.
+// View is the state of the indices in one snapshot of the database.
 type View struct {
 	// Behind is the owner's groups that the indices cannot answer for.
 	Behind []ident.ID
@@ -22,7 +22,7 @@ type View struct {
 	state store.State
 }
 
-// View returns nil if the indices can answer nothing of an owner's now.
+// View returns nil if the indices cannot answer any search of the owner at present.
 func (m *Indexer) View(ctx context.Context, snapshot db.Querier, owner ident.ID) (*View, error) {
 	if m == nil || time.Since(time.UnixMilli(m.failedAt.Load())) < retryAfter {
 		return nil, nil
@@ -38,7 +38,7 @@ func (m *Indexer) View(ctx context.Context, snapshot db.Querier, owner ident.ID)
 	return &View{Behind: behind, index: m, state: state}, nil
 }
 
-// Search returns the IDs of the first matches after a place in the layout's order, and whether the indices answered.
+// Search returns the IDs of the first matches after a position in the layout's order, and whether the indices answered.
 func (v *View) Search(ctx context.Context, matching logindex.Query, after []int64, limit int) (ids []string, answered bool) {
 	m := v.index
 	var names []string

@@ -11,6 +11,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring/store"
@@ -45,9 +46,10 @@ func Open(ctx context.Context, database *db.DB, service string, secret []byte) (
 	for _, name := range []string{sealingKey, digestKey} {
 		wrapped, err := k.table.GetOrAdd(ctx, database, name, wrapper.Seal(nil, nil, NewKey(), []byte(name)))
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("load the %s key: %w", name, err)
 		}
-		if k.keys[name], err = k.unwrap(ctx, name, wrapped); err != nil {
+		k.keys[name], err = k.unwrap(ctx, name, wrapped)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -55,7 +57,7 @@ func Open(ctx context.Context, database *db.DB, service string, secret []byte) (
 	return k, err
 }
 
-// Try returns ErrWrongKey if Open would, and stores nothing.
+// Verify returns ErrWrongKey if Open would, and stores nothing.
 func Try(ctx context.Context, q db.Querier, service string, secret []byte) error {
 	wrapper, err := newCipher(secret)
 	if err != nil {
@@ -86,7 +88,7 @@ func newCipher(key []byte) (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-// Seal encrypts a value for one place, such as a row's ID. It cannot be opened for another.
+// Seal encrypts a value and binds it to a label, such as a row's ID. It cannot be opened under another label.
 func (k *Keyring) Seal(place string, plain []byte) []byte {
 	return k.sealing.Seal(nil, nil, plain, []byte(place))
 }
@@ -107,7 +109,8 @@ func (k *Keyring) Digest(purpose, value string) []byte {
 func Derive(secret []byte) (k *Keyring, err error) {
 	k = &Keyring{keys: map[string][]byte{}}
 	for _, name := range []string{sealingKey, digestKey} {
-		if k.keys[name], err = hkdf.Key(sha256.New, secret, nil, "hongyan derived "+name, KeySize); err != nil {
+		k.keys[name], err = hkdf.Key(sha256.New, secret, nil, "hongyan derived "+name, KeySize)
+		if err != nil {
 			return nil, err
 		}
 	}

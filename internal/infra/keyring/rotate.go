@@ -3,19 +3,21 @@ package keyring
 import (
 	"context"
 	"crypto/cipher"
+	"fmt"
 	"maps"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
 
-// nextPrefix names the copies of the keys that are under the secret key to come.
+// nextPrefix names the copies of the keys that are wrapped by the next secret key.
 const nextPrefix = "next "
 
-// RotateWith has Rewrap cover another service's keys too.
+// RotateWith makes Rewrap cover another service's keys too.
 func (k *Keyring) RotateWith(other *Keyring) { k.followers = append(k.followers, other) }
 
-// Rewrap puts the keys under a new secret key. The followers' are in other databases, so they are under both secret
-// keys while this keyring's commit decides. After a crash, the secret key that opens this keyring opens them all.
+// Rewrap wraps the keys with a new secret key. The followers' keys are in other databases, so they are first stored
+// under both secret keys, and this keyring's commit decides. After a crash, the secret key that opens this keyring
+// opens them all.
 func (k *Keyring) Rewrap(ctx context.Context, secret []byte) error {
 	next, err := newCipher(secret)
 	if err != nil {
@@ -40,11 +42,11 @@ func (k *Keyring) Rewrap(ctx context.Context, secret []byte) error {
 func (k *Keyring) store(ctx context.Context, present, next cipher.AEAD) error {
 	both := k.wrapped("", present)
 	maps.Copy(both, k.wrapped(nextPrefix, next))
-	err := k.table.Replace(ctx, k.db, both)
-	if err == nil {
-		k.wrapper = present
+	if err := k.table.Replace(ctx, k.db, both); err != nil {
+		return fmt.Errorf("store %s: %w", k.table, err)
 	}
-	return err
+	k.wrapper = present
+	return nil
 }
 
 func (k *Keyring) wrapped(prefix string, wrapper cipher.AEAD) map[string][]byte {

@@ -1,4 +1,5 @@
-// Package limit counts events in sliding windows. No stretch of a window's span ever holds more takes than its limit.
+// Package limit counts events in sliding windows. No period as long as a window's span ever holds more events than its
+// limit.
 //
 // The counts are not business data: a crash forgets them, which lets one more window's worth through.
 package limit
@@ -8,18 +9,19 @@ import (
 	"time"
 )
 
-// Slots is how finely a back end must tell time. Takes that are less than Span/Slots apart may leave a window together,
-// with the last of them, so that a window's size does not grow with its limit.
+// Slots is how finely a back end must tell time. Events that are less than Span/Slots apart may leave a window
+// together, with the last of them, so that a window's memory does not grow with its limit.
 const Slots = 60
 
-// Window allows Limit takes, at least one, in any Span. Key and Span name it, so its limit may change between takes.
+// Window allows Limit events, at least one, in any Span. Key and Span identify it, so its limit may change between
+// calls.
 type Window struct {
 	Key   string
 	Span  time.Duration
 	Limit int
 }
 
-// Verdict answers a take. The zero value allows it.
+// Verdict is the result of Take. The zero value allows the event.
 type Verdict struct {
 	// Wait is how long until every window has room, if nobody else takes it.
 	Wait time.Duration
@@ -27,7 +29,7 @@ type Verdict struct {
 	Full int
 }
 
-// Allowed reports whether the take was counted.
+// Allowed reports whether the event was counted.
 func (v Verdict) Allowed() bool { return v.Wait == 0 }
 
 // Limiter keeps windows. Every back end passes limittest.Run.

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// sweptPerTake is more than a take adds, so lapsed windows go in the end and no take pays for them all.
+// sweptPerTake is more windows than a Take adds, so expired windows are removed in the end and no one call pays for
+// them all.
 const sweptPerTake = 4
 
 // Memory keeps windows in the process.
@@ -21,8 +22,8 @@ type Memory struct {
 	tables map[time.Duration]*table
 }
 
-// NewMemory returns a limiter that keeps at most so many windows of each span. Past that it forgets the one that has
-// gone longest unasked, so a window that keeps refusing stays.
+// NewMemory returns a limiter that keeps at most maxWindows windows of each span. Beyond that it evicts the least
+// recently used, so a window that keeps refusing stays.
 func NewMemory(clock func() time.Time, most int) *Memory {
 	return &Memory{clock: clock, started: clock(), most: most, tables: map[time.Duration]*table{}}
 }
@@ -62,6 +63,7 @@ func (m *Memory) Forget(_ context.Context, windows ...Window) error {
 	return nil
 }
 
+// table holds the counters of one span, the most recently used at the front.
 func (m *Memory) table(span time.Duration) *table {
 	if m.tables[span] == nil {
 		m.tables[span] = &table{byKey: map[string]*list.Element{}}
@@ -95,7 +97,8 @@ func (t *table) sweep(now time.Duration, most int) {
 	for range sweptPerTake {
 		last := t.byUse.Back()
 		oldest := last.Value.(*tally)
-		if oldest.expire(now); oldest.takes > 0 && t.byUse.Len() <= most {
+		oldest.expire(now)
+		if oldest.takes > 0 && t.byUse.Len() <= most {
 			return
 		}
 		t.byUse.Remove(last)

@@ -12,7 +12,7 @@ type Shared struct {
 	All Limiter
 	// Own also counts what All allowed here, so that an outage does not begin with empty windows.
 	Own *Memory
-	// Nodes is how many there were when that was last known.
+	// Nodes returns the last known number of nodes.
 	Nodes func() int
 }
 
@@ -24,7 +24,8 @@ func (s Shared) Take(ctx context.Context, windows ...Window) (Verdict, error) {
 	}
 	own := slices.Clone(windows)
 	for i, w := range windows {
-		if own[i].Limit = math.MaxInt; err != nil {
+		own[i].Limit = math.MaxInt
+		if err != nil {
 			own[i].Limit = max(1, w.Limit/s.Nodes())
 		}
 	}

@@ -2,14 +2,14 @@ package limit
 
 import "time"
 
-// tally is the takes that are still in one window. Its times count from the limiter's start.
+// counter counts the events that are still in one window. Its times count from the limiter's start.
 type tally struct {
 	key   string
 	takes int
 	slots []slot
 }
 
-// slot is takes that leave the window together.
+// slot counts events that leave the window together.
 type slot struct {
 	leaves time.Duration
 	takes  int
@@ -22,11 +22,13 @@ func (t *tally) expire(now time.Duration) {
 	}
 }
 
-// wait may have to see several slots leave, since the limit may have been lowered.
+// wait returns how long until the window has room. Several slots may have to expire, since the limit may have been
+// lowered.
 func (t *tally) wait(now time.Duration, limit int) (wait time.Duration) {
 	t.expire(now)
 	for i, left := 0, t.takes; i < len(t.slots) && left >= limit; i++ {
-		wait, left = t.slots[i].leaves-now, left-t.slots[i].takes
+		wait = t.slots[i].leaves - now
+		left -= t.slots[i].takes
 	}
 	return wait
 }

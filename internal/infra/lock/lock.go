@@ -1,5 +1,5 @@
-// Package lock keeps two holders from the same work. A lock lapses unless it is extended, and is lost with its server,
-// so it can only be a second guard behind one in the database.
+// Package lock keeps two holders from doing the same work. A lock expires unless it is extended, and is lost with its
+// server, so it can only be a second guard behind one in the database.
 package lock
 
 import (
@@ -16,19 +16,23 @@ var ErrTaken = errors.New("the lock is another's")
 
 // Locker keeps locks. Every back end passes locktest.Run.
 type Locker interface {
-	// Take gives a holder a lock for a time, unless it is taken.
+	// Take gives a holder a lock for a time, or returns ErrTaken.
 	Take(ctx context.Context, name, holder string, life time.Duration) error
-	// Extend is Take for one who has had the lock.
+	// Extend is Take for a holder that already had the lock.
 	Extend(ctx context.Context, name, holder string, life time.Duration) error
-	// Release leaves another's lock alone.
+	// Release frees a holder's lock. It leaves another holder's lock alone.
 	Release(ctx context.Context, name, holder string) error
 }
 
 // Hold waits for a lock until ctx ends, and then keeps it until release, which must be called once even after an error.
-// If this process dies, the lock lapses within life.
+// If this process dies, the lock expires within ttl.
 func Hold(ctx context.Context, locks Locker, name string, life time.Duration) (release func(), err error) {
 	holder := rand.Text()
-	for err = locks.Take(ctx, name, holder, life); errors.Is(err, ErrTaken); err = locks.Take(ctx, name, holder, life) {
+	for {
+		err = locks.Take(ctx, name, holder, life)
+		if !errors.Is(err, ErrTaken) {
+			break
+		}
 		select {
 		case <-ctx.Done():
 			return func() {}, err
@@ -52,6 +56,6 @@ func Hold(ctx context.Context, locks Locker, name string, life time.Duration) (r
 	}()
 	return func() {
 		released <- struct{}{}
-		_ = locks.Release(ctx, name, holder) // It lapses by itself.
+		_ = locks.Release(ctx, name, holder) // If this fails, the lock expires.
 	}, nil
 }

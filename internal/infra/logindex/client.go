@@ -22,7 +22,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/address"
 )
 
-// Somebody waits for a search, and the database can answer in its place.
+// A search has the shortest time-out, since a user waits for it and the database can answer instead.
 const searchTimeout, pingTimeout, writeTimeout = 2 * time.Second, 5 * time.Second, time.Minute
 
 // ErrMissing means that an index is not there.
@@ -57,7 +57,8 @@ func Open(raw string, log *slog.Logger) (*Client, error) {
 		return nil, errors.New("the prefix may have up to 64 lower-case letters, digits, - and _")
 	}
 	transport := &http.Transport{DialContext: (&net.Dialer{Timeout: time.Second}).DialContext, MaxIdleConnsPerHost: 16, IdleConnTimeout: time.Minute}
-	if transport.TLSClientConfig, err = address.TLS(options, urls[0].Scheme == "https"); err != nil {
+	transport.TLSClientConfig, err = address.TLS(options, urls[0].Scheme == "https")
+	if err != nil {
 		return nil, err
 	}
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -73,13 +74,13 @@ func (c *Client) Ping(ctx context.Context) error {
 	return errors.New("the server is neither OpenSearch nor Elasticsearch")
 }
 
-// Close hangs up.
+// Close closes the idle connections.
 func (c *Client) Close() error {
 	c.http.CloseIdleConnections()
 	return nil
 }
 
-// refusal is a server's answer of no. It leaves out the reason, which may quote a document.
+// serverError is an error response. It leaves out the reason, which may quote a document.
 type refusal struct {
 	status int
 	kind   string
@@ -99,7 +100,8 @@ func (c *Client) call(ctx context.Context, timeout time.Duration, request string
 	contentType := "application/x-ndjson"
 	if !isLines && body != nil {
 		contentType = "application/json"
-		if content, err = json.Marshal(body); err != nil {
+		content, err = json.Marshal(body)
+		if err != nil {
 			return err
 		}
 	}

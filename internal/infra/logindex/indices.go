@@ -55,7 +55,7 @@ func (c *Client) Create(ctx context.Context, name string, layout Layout) error {
 	return err
 }
 
-// List returns the indices whose names start in a way.
+// List returns the indices whose names have a prefix.
 func (c *Client) List(ctx context.Context, start string) (names []string, err error) {
 	var found Object
 	err = c.call(ctx, writeTimeout, "GET /"+c.prefix+start+"*/_alias", nil, &found)

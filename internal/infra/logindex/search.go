@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// TextOf makes a Text field of some parts. Each character begins a pair, since the last part is ended too.
+// TextOf joins parts into a Text field. The last part also ends in a newline, so that every character begins a pair.
 func TextOf(parts ...string) string {
 	if len(parts) == 0 {
 		return ""
@@ -44,7 +44,7 @@ func (q *Query) bound(field, relation string, bound int64) {
 	}
 }
 
-// MayHold asks for a Text that has every pair of a part. The caller checks that they stand together.
+// MayHold asks for a Text that has every pair of characters in part. The caller must check that the pairs are adjacent.
 func (q *Query) MayHold(field, part string) {
 	switch {
 	case part == "" || !utf8.ValidString(part):

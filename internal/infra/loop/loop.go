@@ -12,13 +12,13 @@ import (
 // Step does a bounded piece of work, and reports whether more is ready.
 type Step func(ctx context.Context) (more bool, err error)
 
-// Signal wakes a loop before its interval is over. Rings that come while it is busy count as one.
+// Signal wakes a loop before its interval is over. Notifications that come while the loop is busy count as one.
 type Signal chan struct{}
 
-// NewSignal returns a bell that has not rung.
+// NewSignal returns a signal with no notification pending.
 func NewSignal() Signal { return make(Signal, 1) }
 
-// Notify never blocks.
+// Notify wakes the loop. It never blocks.
 func (s Signal) Notify() {
 	select {
 	case s <- struct{}{}:
@@ -26,7 +26,7 @@ func (s Signal) Notify() {
 	}
 }
 
-// Clear forgets a ring that nobody has heard.
+// Clear drops a pending notification.
 func (s Signal) Clear() {
 	select {
 	case <-s:
@@ -34,8 +34,8 @@ func (s Signal) Clear() {
 	}
 }
 
-// Run calls step at once while it has more, and otherwise after the interval or the bell, which may be nil. A failed
-// step is logged and tried again after the interval.
+// Run calls step again at once while it has more, and otherwise after the interval or the signal, which may be nil. A
+// failed step is logged and tried again after the interval.
 func Run(ctx context.Context, log *slog.Logger, name string, interval time.Duration, wake Signal, step Step) {
 	for ctx.Err() == nil {
 		traced := trace.With(ctx, trace.New())

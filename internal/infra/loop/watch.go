@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Watch is Run for a step whose last result serves while it fails. It logs only when failing begins, and when it ends.
+// Watch is Run for a step whose last result stays in use while it fails. It logs only when the failures begin and end.
 func Watch(ctx context.Context, log *slog.Logger, name string, interval time.Duration, step func(context.Context) error) {
 	failing := false
 	Run(ctx, log, name, interval, nil, func(ctx context.Context) (bool, error) {
@@ -19,6 +19,6 @@ func Watch(ctx context.Context, log *slog.Logger, name string, interval time.Dur
 			log.WarnContext(ctx, "it does not answer, and its last answer stays in force", "work", name, "error", err)
 		}
 		failing = err != nil
-		return false, nil //nolint:nilerr // It has been logged, if it is news.
+		return false, nil //nolint:nilerr // The first of a run of errors has been logged.
 	})
 }

@@ -1,7 +1,7 @@
 // Package memory shares one budget among the work whose size a user decides: imports, previews and rules.
 //
-// Work reserves before it allocates, and waits its turn if there is no room. It waits only while it holds nothing, so no
-// two can wait for each other. What is merely kept for later, as the column copies are, gives way to any work.
+// Work reserves before it allocates, and waits its turn if there is no room. It waits only while it holds nothing, so
+// it cannot deadlock. Cached values, such as the column copies, are evicted to make room for any work.
 package memory
 
 import (
@@ -16,15 +16,15 @@ import (
 )
 
 const (
-	// Least is the budget under any smaller setting, as an import and a preview must fit side by side.
+	// MinSize is the size of the budget under any smaller setting, since an import and a preview must fit side by side.
 	Least = 128 << 20
-	// Patience is how long a request waits for room.
+	// ReserveTimeout is how long a request waits for room.
 	Patience = 20 * time.Second
 
 	retryAfter = 5 * time.Second
 )
 
-// ErrBusy refuses a request that has waited for Patience.
+// ErrBusy refuses a request that has waited for ReserveTimeout.
 var ErrBusy = problem.Define(problem.Unavailable, "memory_busy",
 	"the server is busy with other files and rules; try again in a moment", "服务器正忙于处理其他文件和规则，请稍后重试")
 
@@ -44,7 +44,7 @@ type Budget struct {
 	mutex sync.Mutex
 	// waiting is in the order of arrival.
 	working, waiting []*Grant
-	// kept has the longest unused first.
+	// cache has the least recently used value first.
 	kept      list.List
 	keptOf    map[ident.Merchant]*list.Element
 	keptBytes int64
@@ -75,7 +75,7 @@ func (b *Budget) Await(ctx context.Context, need Need) (*Grant, error) {
 	}
 }
 
-// Reserve is Await for a caller whom somebody is waiting for. It gives up with ErrBusy.
+// Reserve is Await for a request that a user is waiting for. It gives up with ErrBusy after ReserveTimeout.
 func (b *Budget) Reserve(ctx context.Context, need Need) (*Grant, error) {
 	brief, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
@@ -87,19 +87,20 @@ func (b *Budget) Reserve(ctx context.Context, need Need) (*Grant, error) {
 	return g, err
 }
 
-// change applies a change under the lock, and then lets in whoever has room.
+// update applies a change under the lock, and then admits the waiters that have room.
 func (b *Budget) change(apply func()) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	apply()
 	for g := b.next(); g != nil && b.hasRoom(g.need.Bytes); g = b.next() {
-		b.waiting, b.working = without(b.waiting, g), append(b.working, g)
+		b.waiting = without(b.waiting, g)
+		b.working = append(b.working, g)
 		close(g.admitted)
 	}
 	b.evict()
 }
 
-// hasRoom counts what is kept as free. Work that is larger than the budget has room when it is alone.
+// hasRoom counts cached values as free memory. Work that is larger than the budget has room when it is alone.
 func (b *Budget) hasRoom(bytes int64) bool {
 	return len(b.working) == 0 || b.held(anyWork)+bytes <= b.Size()
 }
@@ -119,7 +120,7 @@ func without(grants []*Grant, g *Grant) []*Grant {
 	return slices.DeleteFunc(grants, func(other *Grant) bool { return other == g })
 }
 
-// Usage is how a budget stands.
+// Usage is the state of a budget.
 type Usage struct {
 	// Size, Working and Kept are bytes.
 	Size, Working, Kept int64
@@ -127,7 +128,7 @@ type Usage struct {
 	Waiting, Refused int64
 }
 
-// Usage returns how the budget stands now.
+// Usage returns the budget's current state.
 func (b *Budget) Usage() Usage {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()

@@ -14,8 +14,8 @@ const (
 	checkEvery = time.Second
 )
 
-// LimitGarbage has Go collect sooner as the process nears the budget, until ctx ends. Left alone, the heap grows to twice
-// what is in use. An operator's GOMEMLIMIT stands.
+// LimitGarbage makes Go collect sooner as the process nears the budget, until ctx ends. Left alone, the heap grows to
+// twice what is in use. It does nothing if the operator has set GOMEMLIMIT.
 func (b *Budget) LimitGarbage(ctx context.Context) {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return

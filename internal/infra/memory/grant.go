@@ -29,25 +29,26 @@ func (g *Grant) Resize(bytes int64) (done bool) {
 		if g.need.Lane != Request {
 			fits = fits && b.held(func(other Need) bool { return other.Lane != Request })+more <= b.share(ShortJob)
 		}
-		if done = more <= 0 || fits && b.next() == nil; done {
+		done = more <= 0 || fits && b.next() == nil
+		if done {
 			g.need.Bytes = bytes
 		}
 	})
 	return done
 }
 
-// Most is what the grant could grow to if there were no other work.
+// MaxSize is what the grant could grow to if there were no other work.
 func (g *Grant) Most() int64 { return g.budget.share(min(g.need.Lane, ShortJob)) }
 
-// cached is what a merchant's work has left for its next.
+// cacheEntry is what a merchant's work has left for the merchant's next work.
 type cached struct {
 	merchant ident.Merchant
 	value    any
 	bytes    int64
 }
 
-// Keep leaves a value, and as much of the grant as it takes, for the merchant's next Take. One that is larger than the
-// setting is dropped, since it must not push out all the others.
+// Keep caches a value for the merchant's next Take, and moves its bytes from the grant to the cache. A value that is
+// larger than the setting is dropped, since it must not evict all the others.
 func (g *Grant) Keep(value any, bytes int64) {
 	b := g.budget
 	b.change(func() {
@@ -65,19 +66,20 @@ func (g *Grant) Take() (value any) {
 	b := g.budget
 	b.change(func() {
 		taken := b.drop(g.need.Merchant)
-		value, g.need.Bytes = taken.value, g.need.Bytes+taken.bytes
+		value = taken.value
+		g.need.Bytes += taken.bytes
 	})
 	return value
 }
 
-// Keepers returns the merchants for whom something is kept, in ascending order.
+// CachedMerchants returns the merchants that have a cached value, in ascending order.
 func (b *Budget) Keepers() []ident.Merchant {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	return slices.Sorted(maps.Keys(b.keptOf))
 }
 
-// evict drops the longest unused until the rest fits beside the work.
+// evict drops the least recently used values until the rest fit beside the work.
 func (b *Budget) evict() {
 	room := min(b.setting(), b.Size()-b.held(anyWork))
 	for b.keptBytes > room && b.kept.Len() > 0 {

@@ -16,8 +16,8 @@ func (b *Budget) share(lane Lane) int64 {
 	return b.Size() * int64(quarters-lane) / quarters
 }
 
-// next returns whose turn it is: of the waiters within their shares, the first whose merchant holds the least. Nobody
-// passes that one, so large needs are met too.
+// next returns the waiter to admit next: of those within their shares, the first whose merchant holds the least. No
+// other waiter may pass it, so large needs are met too.
 func (b *Budget) next() (next *Grant) {
 	var least int64
 	jobsWait := false

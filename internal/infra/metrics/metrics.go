@@ -71,25 +71,25 @@ func (s *Set) Handler() http.Handler {
 	return mux
 }
 
-// Answered counts a request by its route's pattern, which is empty if it reached none.
+// RecordRequest counts a request by its route's pattern, which is empty if it matched no route.
 func (s *Set) Answered(route string, status int, took time.Duration) {
 	route = cmp.Or(route, none)
 	s.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 	s.requestTimes.WithLabelValues(route).Observe(took.Seconds())
 }
 
-// Moved counts messages that have come to a state. The kind is empty if they reached no channel.
+// RecordMessages counts messages that have come to a state. The kind is empty if they reached no channel.
 func (s *Set) Moved(kind string, state messaging.State, messages int) {
 	s.messages.WithLabelValues(cmp.Or(kind, none), state.String()).Add(float64(messages))
 }
 
-// Called counts a call to a provider.
+// RecordCall counts a call to a provider.
 func (s *Set) Called(kind, outcome string, took time.Duration) {
 	s.calls.WithLabelValues(kind, outcome).Inc()
 	s.callTimes.WithLabelValues(kind).Observe(took.Seconds())
 }
 
-// RunEnded counts a job's run.
+// RecordRun counts a job's run that has ended.
 func (s *Set) RunEnded(kind, state string, took time.Duration) {
 	s.runs.WithLabelValues(kind, state).Inc()
 	s.runTimes.WithLabelValues(kind).Observe(took.Seconds())

@@ -42,13 +42,13 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, labels, nil)
 }
 
-// Sources is where the figures come from that are read, and not counted as things happen.
+// Sources provides the figures that are read at each scrape, and not counted as things happen.
 type Sources struct {
 	Log    *slog.Logger
 	Self   func() registry.Node
 	Nodes  func() []registry.Node
 	Memory func() memory.Usage
-	// Roles is all that there are. The kinds are those that this node deals with.
+	// Roles lists every role. ChannelKinds and JobKinds are those that this node deals with.
 	Roles, ChannelKinds, JobKinds []string
 	// Ledger is nil on a node without delivery, and DroppedSpans on one that exports none.
 	Ledger       func(context.Context) (messaging.Gauges, error)

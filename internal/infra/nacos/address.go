@@ -18,7 +18,7 @@ var (
 	groupOrData = regexp.MustCompile(`^[\w:.-]{1,128}$`)
 )
 
-// Place is where in Nacos one installation keeps its nodes and settings.
+// Location is where in Nacos one installation keeps its nodes and settings.
 type Place struct{ Namespace, Group, DataID string }
 
 // target is what the URL says.
@@ -44,11 +44,13 @@ func parse(raw string) (target, error) {
 		if name == "namespace" {
 			pattern = namespaceID
 		}
-		if *into = cmp.Or(options.Get(name), *into); !pattern.MatchString(*into) {
+		*into = cmp.Or(options.Get(name), *into)
+		if !pattern.MatchString(*into) {
 			return target{}, fmt.Errorf("the option %s must match %s", name, pattern)
 		}
 	}
-	if t.tls, err = address.TLS(options, servers[0].Scheme == "https"); err != nil {
+	t.tls, err = address.TLS(options, servers[0].Scheme == "https")
+	if err != nil {
 		return target{}, err
 	}
 	for _, server := range servers {

@@ -13,7 +13,7 @@ import (
 
 const (
 	serverTimeout = 5 * time.Second
-	// A token that is refused sooner than this lacks a permission, which another would lack too.
+	// A token that is refused sooner than this lacks a permission, which a new token would lack too.
 	youngToken = 5 * time.Second
 )
 
@@ -80,7 +80,7 @@ func (c *Client) do(ctx context.Context, work func(context.Context, *session) er
 		if denied(err) { // The servers share their users.
 			break
 		}
-		c.session.Store(nil)                // It may come back as another version.
+		c.session.Store(nil)                // The server may come back as another version.
 		c.turn.CompareAndSwap(turn, turn+1) // Even when time is up, so that a server that hangs costs only this call.
 		if ctx.Err() != nil {
 			break

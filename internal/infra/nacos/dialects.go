@@ -27,7 +27,7 @@ type dialect struct {
 	absent func(refusal) bool
 }
 
-// dialects is v3, which Nacos 3 serves, and v1, which every 2.x does. Nacos 3.2 has dropped v1.
+// dialects lists v3, which Nacos 3 serves, and v1, which every 2.x does. Nacos 3.2 has dropped v1.
 var dialects = []*dialect{
 	{
 		login: "/v3/auth/user/login", instance: "/v3/client/ns/instance", config: "/v3/client/cs/config", statePath: "/v3/admin/core/state",

@@ -37,7 +37,7 @@ type instance struct {
 type metadata struct {
 	// Report is a registry.Node in JSON.
 	Report string `json:"report"`
-	// Beat differs each time. It is only compared with the one before, so no two clocks need agree.
+	// Beat differs on each renewal. It is only compared with the previous value, so no two clocks need agree.
 	Beat string `json:"beat"`
 }
 
@@ -80,7 +80,8 @@ func (c *Client) register(ctx context.Context, node registry.Node, said metadata
 		return "", err
 	}
 	err = c.do(ctx, func(ctx context.Context, s *session) error {
-		if chosen = ephemeral; slices.Contains(node.Roles, "schedule") || s.mayLoseEphemeral() {
+		chosen = ephemeral
+		if slices.Contains(node.Roles, "schedule") || s.mayLoseEphemeral() {
 			chosen = persistent
 		}
 		fields := c.instanceKey(chosen, node.Address)

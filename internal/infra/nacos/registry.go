@@ -13,16 +13,17 @@ import (
 )
 
 const (
-	// renewEvery is Nacos's own pace for an instance that has no news.
+	// renewInterval is Nacos's own heartbeat interval, used while the node's report does not change.
 	renewEvery = 5 * time.Second
-	// A longer gap between two lists was an outage, in which no node could be heard.
+	// A longer gap between two lists was an outage, during which no renewal could be seen.
 	longestGap = 3 * time.Second
 )
 
 // Registry is the registry.Registry of one process.
 //
 // Nacos takes no heartbeats for a persistent instance, and its probe of the port passes a frozen process. So every node
-// renews by registering again with a new stamp, and each reader finds silent the nodes whose stamp stands still.
+// renews by registering again with a new stamp, and each reader marks as silent the nodes whose stamp has stopped
+// changing.
 type Registry struct {
 	client *Client
 
@@ -32,16 +33,16 @@ type Registry struct {
 	listedAt time.Time
 }
 
-// registration is this process's own.
+// registration is this process's own instance.
 type registration struct {
 	address, report string
 	in              service
-	// at is zero if Nacos may not have it.
+	// at is zero if Nacos may not have the registration.
 	at      time.Time
 	failing bool
 }
 
-// hearing is what was last heard of a node.
+// observation is what was last seen of a node, and how long it has gone without a renewal.
 type hearing struct {
 	node  registry.Node
 	said  metadata
@@ -49,7 +50,7 @@ type hearing struct {
 	quiet time.Duration
 }
 
-// Registry returns the registry, as a process that has yet to hear of any node.
+// Registry returns a registry that has not seen any node yet.
 func (c *Client) Registry() *Registry { return &Registry{client: c, heard: map[string]*hearing{}} }
 
 // Beat implements registry.Registry.
@@ -65,16 +66,18 @@ func (r *Registry) Beat(ctx context.Context, node registry.Node) error {
 		return nil
 	}
 	own, err := r.client.register(ctx, node, metadata{Report: string(report), Beat: now.UTC().Format(time.RFC3339Nano)})
-	// One with other roles may have crashed at this address, or Nacos may have been upgraded.
+	// A node with other roles may have crashed at this address, or Nacos may have been upgraded.
 	if err == nil && (last.address != node.Address || last.in != own) {
 		err = r.client.deregister(ctx, own.other(), node.Address)
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.own = (registration{address: node.Address, report: string(report), in: own, at: now}); err != nil {
+	if err != nil {
 		r.own = registration{address: last.address, in: last.in, failing: true}
+		return err
 	}
-	return err
+	r.own = registration{address: node.Address, report: string(report), in: own, at: now}
+	return nil
 }
 
 // Leave implements registry.Registry.
@@ -102,13 +105,14 @@ func (r *Registry) List(ctx context.Context) ([]registry.Node, error) {
 	return nodes, nil
 }
 
-// hear takes in a list. It returns the nodes to show, and those that Nacos should drop.
+// observe updates the observations from a list. It returns the nodes to show, and those that Nacos should drop.
 func (r *Registry) hear(listed []instance) (nodes []registry.Node, forgotten []hearing) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	now := r.client.clock()
 	passed := min(now.Sub(r.listedAt), longestGap)
-	if r.listedAt = now; r.own.failing { // Then the others probably cannot renew either.
+	r.listedAt = now
+	if r.own.failing { // The other nodes probably cannot renew either.
 		passed = 0
 	}
 	for _, known := range r.heard {
@@ -122,13 +126,14 @@ func (r *Registry) hear(listed []instance) (nodes []registry.Node, forgotten []h
 		if known := r.heard[address]; known == nil {
 			r.heard[address] = fresh
 		} else if known.said != fresh.said {
-			fresh.quiet, r.heard[address] = 0, fresh
+			fresh.quiet = 0
+			r.heard[address] = fresh
 		}
 	}
 	for address, known := range r.heard {
 		known.node.Silent = known.quiet > registry.SilentAfter
 		switch gone, over := present[address] == nil, known.quiet > registry.ForgetAfter; {
-		case gone && (over || !known.node.Silent): // One that goes while silent has not left: Nacos has dropped it.
+		case gone && (over || !known.node.Silent): // A node that disappears while silent has not left: Nacos has dropped it.
 			delete(r.heard, address)
 		case over:
 			forgotten = append(forgotten, *known)
@@ -140,13 +145,14 @@ func (r *Registry) hear(listed []instance) (nodes []registry.Node, forgotten []h
 	return nodes, forgotten
 }
 
-// newestByAddress reads instances as if they had never been heard before, when Nacos's word on their health is all there is.
+// newestByAddress reads instances as if they were seen for the first time, when Nacos's health flag is all there is to
+// go by.
 func newestByAddress(listed []instance) map[string]*hearing {
 	present := map[string]*hearing{}
 	for _, one := range listed {
 		fresh := &hearing{said: one.Metadata, in: one.in}
 		if json.Unmarshal([]byte(one.Metadata.Report), &fresh.node) != nil || fresh.node.Address == "" {
-			continue // Another program's.
+			continue // The instance belongs to another program.
 		}
 		if !one.Healthy {
 			fresh.quiet = registry.SilentAfter + time.Second

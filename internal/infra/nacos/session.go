@@ -19,7 +19,7 @@ var (
 	errNoAPI    = errors.New("it serves neither Nacos 2's API nor Nacos 3's; check the port and the path")
 )
 
-// refusal is an answer that says no.
+// serverError is an error response.
 type refusal struct{ status, code int }
 
 func (r refusal) Error() string {
@@ -51,7 +51,7 @@ type session struct {
 
 func (s *session) expiring(now time.Time) bool { return s.lasts > 0 && now.Sub(s.since) > s.lasts*9/10 }
 
-// connect finds the newest dialect in which the server lets the user in.
+// connect finds the newest dialect in which the server accepts the user.
 func (c *Client) connect(ctx context.Context, server *url.URL) (*session, error) {
 	failure := errNoAPI
 	for _, d := range dialects {
@@ -63,7 +63,7 @@ func (c *Client) connect(ctx context.Context, server *url.URL) (*session, error)
 		switch refused, _ := errors.AsType[refusal](err); {
 		case err == nil:
 			return s, s.readState(ctx)
-		case denied(err): // A gateway may say so of any path that it does not know.
+		case denied(err): // A gateway may deny any path that it does not know.
 			failure = err
 		case refused.status != http.StatusNotFound && refused.status != http.StatusGone && refused.status != http.StatusNotImplemented:
 			return nil, err
@@ -80,7 +80,8 @@ func (s *session) logIn(ctx context.Context, user *url.Userinfo) error {
 	body, err := s.call(ctx, http.MethodPost, s.login, url.Values{"username": {user.Username()}, "password": {password}})
 	if denied(err) {
 		return errPassword
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	var granted struct {
@@ -90,7 +91,8 @@ func (s *session) logIn(ctx context.Context, user *url.Userinfo) error {
 	if json.Unmarshal(body, &granted) != nil || granted.AccessToken == "" {
 		return errForeign
 	}
-	s.token, s.lasts = granted.AccessToken, time.Duration(granted.TokenTTL)*time.Second
+	s.token = granted.AccessToken
+	s.lasts = time.Duration(granted.TokenTTL) * time.Second
 	return nil
 }
 
@@ -116,10 +118,13 @@ func (s *session) call(ctx context.Context, method, path string, fields url.Valu
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, largestAnswer))
-	if err == nil && response.StatusCode != http.StatusOK {
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode != http.StatusOK {
 		var envelope struct{ Code int }
 		_ = json.Unmarshal(body, &envelope) // Only v3 has one.
 		return nil, refusal{response.StatusCode, envelope.Code}
 	}
-	return body, err
+	return body, nil
 }

@@ -18,7 +18,7 @@ import (
 
 const mostBuffered, postEveryMillis = 8192, 1000
 
-// The library has no types for these.
+// The library has no error types for these cases, so its text is matched.
 var (
 	statusInError   = regexp.MustCompile(`failed to send to \S+: (\d{3})`)
 	rejectedInError = regexp.MustCompile(`\((\d+) spans rejected\)$`)
@@ -42,7 +42,7 @@ func newBuffer(exporter sdk.SpanExporter, host string, log *slog.Logger) *buffer
 	return b
 }
 
-// OnEnd turns away what would not fit, which the library would drop without a word.
+// OnEnd counts and drops a span that would not fit, which the library would drop silently.
 func (b *buffer) OnEnd(span sdk.ReadOnlySpan) {
 	if b.waiting.Add(1) > b.room {
 		b.waiting.Add(-1)
@@ -52,13 +52,13 @@ func (b *buffer) OnEnd(span sdk.ReadOnlySpan) {
 	b.SpanProcessor.OnEnd(span)
 }
 
-// outlet is the buffer's end at the collector.
+// countingExporter posts spans to the collector, and updates the buffer's counts.
 type outlet struct {
 	sdk.SpanExporter
 	of *buffer
 }
 
-// ExportSpans logs only when failing begins, and when it ends.
+// ExportSpans logs only when the failures begin and end.
 func (o outlet) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error {
 	b := o.of
 	defer b.waiting.Add(-int64(len(spans)))
@@ -73,7 +73,8 @@ func (o outlet) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error
 	if some := rejectedInError.FindStringSubmatch(err.Error()); some != nil {
 		lost, _ = strconv.ParseInt(some[1], 10, 64)
 	}
-	if b.dropped.Add(lost); lost > 0 && !b.failing.Swap(true) {
+	b.dropped.Add(lost)
+	if lost > 0 && !b.failing.Swap(true) {
 		why := explain(b.host, err)
 		b.log.WarnContext(ctx, "the collector takes no traces", "host", b.host, "error", why.Cause, "cure", why.Remedy)
 	}

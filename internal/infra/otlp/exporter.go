@@ -26,7 +26,7 @@ import (
 // How long a stop waits for the collector.
 const lastFlush = 2 * time.Second
 
-// Exporter is one process's spans on their way out.
+// Exporter records one process's spans, and posts them to a collector.
 type Exporter struct {
 	client   otlptrace.Client
 	buffer   *buffer
@@ -65,7 +65,8 @@ func Open(ctx context.Context, base string, attributes map[string]string, log *s
 // The library's logger and error handler belong to the process.
 var overhearing sync.Mutex
 
-// overhear collects what the library says of its variables, which it would otherwise print in the middle of the log.
+// captureWarnings collects the library's warnings about its variables, which it would otherwise print in the middle of
+// the log.
 func overhear() (end func() []diagnostic.Issue) {
 	overhearing.Lock()
 	var issues []diagnostic.Issue
@@ -77,7 +78,7 @@ func overhear() (end func() []diagnostic.Issue) {
 	return func() []diagnostic.Issue {
 		defer overhearing.Unlock()
 		otel.SetLogger(logr.Discard())
-		otel.SetErrorHandler(otel.ErrorHandlerFunc(func(error) {})) // Failed posts are told by the buffer, without their URL.
+		otel.SetErrorHandler(otel.ErrorHandlerFunc(func(error) {})) // The buffer logs failed posts, without their URL.
 		return issues
 	}
 }
@@ -99,7 +100,7 @@ func (e *Exporter) Record(parent trace.Place, name string) (trace.Place, func(er
 	}
 }
 
-// codeOf tells only a problem's code, since an error's text may quote a phone number. The log has the rest.
+// codeOf returns only a problem's code, since an error's text may quote a phone number. The log has the rest.
 func codeOf(err error) string {
 	if cause := problem.From(err); cause != nil {
 		return cause.Code
@@ -110,7 +111,7 @@ func codeOf(err error) string {
 // Dropped counts the spans that found the buffer full, or that the collector did not take.
 func (e *Exporter) Dropped() int64 { return e.buffer.dropped.Load() }
 
-// Try posts no spans, to see whether the collector would take them.
+// Check posts an empty list of spans, to see whether the collector would accept them.
 func (e *Exporter) Try(ctx context.Context) []diagnostic.Issue {
 	if err := e.client.UploadTraces(ctx, nil); err != nil {
 		return []diagnostic.Issue{explain(e.buffer.host, err)}

@@ -26,7 +26,8 @@ func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
 // exporterVariable reads a setting for traces, or else the one for all signals.
 func exporterVariable(setting string) (name, value string) {
-	if name = "OTEL_EXPORTER_OTLP_TRACES_" + setting; variable(name) == "" {
+	name = "OTEL_EXPORTER_OTLP_TRACES_" + setting
+	if variable(name) == "" {
 		name = "OTEL_EXPORTER_OTLP_" + setting
 	}
 	return name, variable(name)
@@ -35,7 +36,8 @@ func exporterVariable(setting string) (name, value string) {
 func numberOr(name string, standard int) int {
 	if number, err := strconv.Atoi(variable(name)); err == nil && number > 0 {
 		return number
-	} else if variable(name) != "" {
+	}
+	if variable(name) != "" {
 		otel.Handle(errors.New(name + " is not a whole number above 0, and is ignored"))
 	}
 	return standard
@@ -47,8 +49,8 @@ type destination struct {
 	options []otlptracehttp.Option
 }
 
-// locate returns nil unless a collector is named, where the library would turn to localhost. An issue in the variables is
-// tolerable: a platform may set them for every program that it runs.
+// findDestination returns nil unless a collector is named, where the library would default to localhost. An issue in
+// the variables is only a warning: a platform may set them for every program that it runs.
 func locate(base string) (*destination, []diagnostic.Issue) {
 	name, raw := exporterVariable("ENDPOINT")
 	if base != "" {
@@ -88,7 +90,8 @@ func locate(base string) (*destination, []diagnostic.Issue) {
 	return to, nil
 }
 
-// headersWith repeats the variable's headers, which any that are given to the library replace.
+// headersWith returns the variable's headers and the user's login, since headers given to the library replace the
+// variable's.
 func headersWith(user *url.Userinfo) map[string]string {
 	headers := map[string]string{}
 	_, listed := exporterVariable("HEADERS")

@@ -66,7 +66,7 @@ func (t Topic[T]) Put(ctx context.Context, o *Outbox, tx *db.Tx, event T) (ident
 	return id, o.table.Add(ctx, tx, store.Event{ID: id, Topic: string(t), Payload: payload, TraceID: trace.ID(ctx)})
 }
 
-// Wake has Run look for events now.
+// Wake makes Run look for events now.
 func (o *Outbox) Wake() { o.wake.Notify() }
 
 // Deliver hands over one event now, and reports whether it is done. If it is not, Run keeps trying.
@@ -91,7 +91,7 @@ func (o *Outbox) Run(ctx context.Context) {
 	loop.Run(ctx, o.log, string(o.table), pollEvery, o.wake, o.Step)
 }
 
-// Step delivers one page of events. One that fails holds up no other.
+// Step delivers one page of events. An event that fails does not hold up the others.
 func (o *Outbox) Step(ctx context.Context) (bool, error) {
 	events, err := o.table.Due(ctx, o.db, o.clock(), pageSize)
 	for _, event := range events {

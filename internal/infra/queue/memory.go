@@ -9,7 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// A publisher that is refused keeps its row, and tries again.
+// A publisher that finds the queue full keeps its row, and tries again.
 const memoryRoom = 10_000
 
 var errFull = errors.New("the queue is full")
@@ -49,11 +49,13 @@ func (m *Memory) put(name string, message tried) error {
 }
 
 // Publish implements Queue.
-func (m *Memory) Publish(_ context.Context, name string, messages ...Message) (err error) {
-	for i := 0; i < len(messages) && err == nil; i++ {
-		err = m.put(name, tried{Message: messages[i]})
+func (m *Memory) Publish(_ context.Context, name string, messages ...Message) error {
+	for _, message := range messages {
+		if err := m.put(name, tried{Message: message}); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // Consume implements Queue.

@@ -1,5 +1,5 @@
 // Package queue carries work between nodes, at least once and in no fixed order. The database stays the only truth: a
-// message only says where to look, and its publisher keeps a row from which to say it again.
+// message only says where to look, and its publisher keeps a row from which to publish it again.
 package queue
 
 import (
@@ -19,7 +19,7 @@ type Message struct {
 // Handler does a message's work, and must be safe to repeat. The message is acknowledged only once it returns nil.
 type Handler func(context.Context, Message) error
 
-// Dead is a message that failed every try.
+// Dead is a dead letter: a message that failed every try.
 type Dead struct {
 	Message
 	// ID is the same if it is drained twice.
@@ -38,7 +38,7 @@ type Queue interface {
 	Publish(ctx context.Context, name string, messages ...Message) error
 	// Consume handles up to so many messages at once, until ctx ends. It outlasts any fault of the back end.
 	Consume(ctx context.Context, name string, atOnce int, handle Handler)
-	// Drain hands over dead messages until ctx ends. One that keep fails for is offered again.
+	// Drain hands dead letters to save until ctx ends. A letter is offered again if save fails.
 	Drain(ctx context.Context, keep func(context.Context, Dead) error)
 	// Ping reports at once whether messages are flowing.
 	Ping(ctx context.Context) error
@@ -58,14 +58,15 @@ func (t Topic[T]) PublishEach(ctx context.Context, q Queue, traceOf func(T) stri
 	messages := make([]Message, len(values))
 	for i, value := range values {
 		messages[i].TraceID = traceOf(value)
-		if messages[i].Body, err = json.Marshal(value); err != nil {
+		messages[i].Body, err = json.Marshal(value)
+		if err != nil {
 			return err
 		}
 	}
 	return q.Publish(ctx, string(t), messages...)
 }
 
-// Consume is Queue.Consume for typed messages.
+// Consume handles up to concurrency messages at once, until ctx ends. It survives any fault of the back end.
 func (t Topic[T]) Consume(ctx context.Context, q Queue, atOnce int, handle func(context.Context, T) error) {
 	q.Consume(ctx, string(t), atOnce, func(ctx context.Context, m Message) error {
 		var value T

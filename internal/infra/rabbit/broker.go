@@ -42,7 +42,7 @@ type Broker struct {
 	log     *slog.Logger
 
 	conn atomic.Pointer[amqp.Connection]
-	// blockedUntil outlasts a connection, since a new one hears of an alarm only once it has published.
+	// blockedUntil outlasts a connection, since a new connection learns of an alarm only once it has published.
 	blockedUntil atomic.Int64
 	// declaring holds a mutex for each queue.
 	declaring sync.Map
@@ -97,11 +97,12 @@ func (b *Broker) keepConnected(ctx context.Context) {
 	}
 }
 
-// follow returns once a connection has ended, or ctx has.
+// watchConnection records the broker's alarms until the connection or ctx ends.
 func (b *Broker) follow(ctx context.Context, conn *amqp.Connection) {
 	defer context.AfterFunc(ctx, func() { hangUp(conn) })()
 	for alarm := range conn.NotifyBlocked(make(chan amqp.Blocking, 1)) {
-		if b.blockedUntil.Store(0); alarm.Active {
+		b.blockedUntil.Store(0)
+		if alarm.Active {
 			b.blockedUntil.Store(time.Now().Add(alarmBelievedFor).UnixMilli())
 		}
 	}
@@ -112,7 +113,7 @@ func (b *Broker) follow(ctx context.Context, conn *amqp.Connection) {
 
 func hangUp(conn *amqp.Connection) { _ = conn.CloseDeadline(time.Now().Add(time.Second)) }
 
-// pause reports whether ctx outlasts it.
+// pause waits for reconnectDelay, and reports false if ctx ends first.
 func pause(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():

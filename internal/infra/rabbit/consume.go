@@ -46,7 +46,7 @@ func (b *Broker) Drain(ctx context.Context, keep func(context.Context, queue.Dea
 	})
 }
 
-// subscribe outlasts connections. A delivery that settle fails for goes back to the broker.
+// subscribe consumes a queue across reconnections. A delivery goes back to the broker if process fails.
 func (b *Broker) subscribe(ctx context.Context, name string, atOnce int, settle func(amqp.Delivery) error) {
 	var settling sync.WaitGroup
 	defer settling.Wait()
@@ -54,9 +54,10 @@ func (b *Broker) subscribe(ctx context.Context, name string, atOnce int, settle 
 	for again := true; again; again = pause(ctx) {
 		var deliveries <-chan amqp.Delivery
 		channel, err := b.onChannel(ctx, name, func(channel *amqp.Channel) (err error) {
-			if err = channel.Qos(atOnce, 0, false); err == nil {
-				deliveries, err = channel.ConsumeWithContext(ctx, b.prefix+name, "", false, false, false, false, nil)
+			if err := channel.Qos(atOnce, 0, false); err != nil {
+				return err
 			}
+			deliveries, err = channel.ConsumeWithContext(ctx, b.prefix+name, "", false, false, false, false, nil)
 			return err
 		})
 		if err != nil {

@@ -37,14 +37,18 @@ func deadLimits(version string) (wanted, other int) {
 
 func (b *Broker) arguments(name string, deadLimit int) amqp.Table {
 	arguments := amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum, amqp.QueueMaxLenArg: longestQueue, amqp.QueueOverflowArg: amqp.QueueOverflowRejectPublish}
-	if onward, waits := strings.CutSuffix(name, retrySuffix); name == deadQueue {
+	if name == deadQueue {
 		arguments[limitArgument] = deadLimit
-	} else {
-		if !waits {
-			onward = deadQueue
-		}
-		arguments["x-dead-letter-exchange"], arguments["x-dead-letter-routing-key"], arguments["x-dead-letter-strategy"] = "", b.prefix+onward, "at-least-once"
+		return arguments
 	}
+	// A retry queue's expired messages go back to its work queue. A work queue's go to the dead queue.
+	target := deadQueue
+	if workQueue, isRetry := strings.CutSuffix(name, retrySuffix); isRetry {
+		target = workQueue
+	}
+	arguments["x-dead-letter-exchange"] = ""
+	arguments["x-dead-letter-routing-key"] = b.prefix + target
+	arguments["x-dead-letter-strategy"] = "at-least-once"
 	return arguments
 }
 
@@ -65,7 +69,8 @@ func (b *Broker) declare(conn *amqp.Connection, name string) (*amqp.Channel, err
 		return channel, err
 	}
 	_, err = channel.QueueDelete(found.Name, false, false, false)
-	if _ = channel.Close(); err != nil {
+	_ = channel.Close()
+	if err != nil {
 		return nil, err
 	}
 	channel, _, err = b.declareWith(conn, name, wanted)
@@ -101,7 +106,8 @@ func (b *Broker) Diagnose(context.Context) ([]diagnostic.Issue, error) {
 			Cause:  "RabbitMQ " + version + " is too old: its quorum queues cannot delay a message, so failed work would never be tried again",
 			Remedy: "Run RabbitMQ 3.10 or later; Hongyan is tested on 4.2.",
 		}}, nil
-	} else if !diagnostic.VersionBefore(version, 4) {
+	}
+	if !diagnostic.VersionBefore(version, 4) {
 		return nil, nil
 	}
 	defer limitCall(conn)()
@@ -117,7 +123,8 @@ func (b *Broker) Diagnose(context.Context) ([]diagnostic.Issue, error) {
 	}
 	if err == nil && unused(found) || refusedAs(err, amqp.NotFound) || refusedAs(err, amqp.PreconditionFailed) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return []diagnostic.Issue{{

@@ -3,6 +3,7 @@ package rabbit
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -20,7 +21,7 @@ const (
 
 var errRefused = errors.New("the broker did not confirm a message")
 
-// onChannel declares a queue and uses it, within callTimeout. Declaring every time heals a queue that was deleted.
+// withChannel declares a queue and uses it, within callTimeout. Declaring every time restores a queue that was deleted.
 func (b *Broker) onChannel(ctx context.Context, name string, use func(*amqp.Channel) error) (*amqp.Channel, error) {
 	if err := b.Ping(ctx); err != nil {
 		return nil, err
@@ -31,10 +32,11 @@ func (b *Broker) onChannel(ctx context.Context, name string, use func(*amqp.Chan
 	if err != nil {
 		return nil, err
 	}
-	if err = use(channel); err != nil {
+	if err := use(channel); err != nil {
 		_ = channel.Close()
+		return nil, err
 	}
-	return channel, err
+	return channel, nil
 }
 
 func limitCall(conn *amqp.Connection) (done func() bool) {
@@ -52,14 +54,17 @@ func (b *Broker) Publish(ctx context.Context, name string, messages ...queue.Mes
 
 func (b *Broker) publish(ctx context.Context, name string, letters ...amqp.Publishing) error {
 	_, err := b.onChannel(ctx, name, func(channel *amqp.Channel) error {
-		err := channel.Confirm(false)
-		confirmations := make([]*amqp.DeferredConfirmation, len(letters))
-		for i := 0; i < len(letters) && err == nil; i++ {
-			letters[i].DeliveryMode = amqp.Persistent
-			confirmations[i], err = channel.PublishWithDeferredConfirm("", b.prefix+name, false, false, letters[i])
+		if err := channel.Confirm(false); err != nil {
+			return fmt.Errorf("enable confirms: %w", err)
 		}
-		if err != nil {
-			return err
+		var confirmations []*amqp.DeferredConfirmation
+		for _, letter := range letters {
+			letter.DeliveryMode = amqp.Persistent
+			confirmation, err := channel.PublishWithDeferredConfirm("", b.prefix+name, false, false, letter)
+			if err != nil {
+				return fmt.Errorf("publish to %s: %w", name, err)
+			}
+			confirmations = append(confirmations, confirmation)
 		}
 		for _, confirmation := range confirmations {
 			if !confirmation.Wait() {

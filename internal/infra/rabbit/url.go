@@ -16,7 +16,7 @@ var (
 	plainOptions = []string{"heartbeat", "connection_timeout", "channel_max", "auth_mechanism"}
 )
 
-// readOptions checks the URLs' options, and rewrites them in the library's words.
+// readOptions checks the URLs' options, and rewrites them under the library's names.
 func readOptions(urls []*url.URL) (url.Values, error) {
 	options, err := address.Options(urls[0], slices.Concat([]string{"prefix"}, plainOptions, tlsOptions)...)
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 )
 
-// A filter is one string, so no eviction or failover can part its bits from its version. It begins with two 64-bit
-// numbers: that version, and how many more members it has room for. When full, it is wrong about 1 stranger in 1,700.
+// A filter is one string, so no eviction or failover can separate its bits from its version. It begins with two 64-bit
+// numbers: that version, and how many more members it has room for. When full, its false positive rate is 1 in 1,700.
 const (
 	headerBytes   = 16
 	bitsPerMember = 16

@@ -60,11 +60,15 @@ func (c *Client) keepProbing(ctx context.Context) {
 			return
 		case <-time.After(probeEvery):
 		}
-		if found, err := c.probe(ctx, c.timeout); ctx.Err() != nil {
+		found, err := c.probe(ctx, c.timeout)
+		if ctx.Err() != nil {
 			return
-		} else if err != nil {
+		}
+		if err != nil {
 			c.trip(c.live.Load(), err)
-		} else if c.live.Swap(found) != found {
+			continue
+		}
+		if previous := c.live.Swap(found); previous != found {
 			c.log.Info("Redis answers", "address", found.address)
 		}
 	}
@@ -126,7 +130,7 @@ func (c *Client) Ping(context.Context) error {
 	return nil
 }
 
-// Close hangs up.
+// Close stops the probe, and closes the connections.
 func (c *Client) Close() (err error) {
 	c.stop()
 	c.probing.Wait()

@@ -54,7 +54,8 @@ func parse(raw string) (config, error) {
 		return config{}, err
 	}
 	c := config{prefix: cmp.Or(query.Get("prefix"), "hongyan") + ":"}
-	if c.timeout, err = time.ParseDuration(cmp.Or(query.Get("timeout"), standardTimeout)); err != nil || c.timeout <= 0 || c.timeout > longestTimeout {
+	c.timeout, err = time.ParseDuration(cmp.Or(query.Get("timeout"), standardTimeout))
+	if err != nil || c.timeout <= 0 || c.timeout > longestTimeout {
 		return config{}, fmt.Errorf("timeout must be a duration such as %s, and at most %s", standardTimeout, longestTimeout)
 	}
 	database, err := strconv.ParseUint(cmp.Or(strings.TrimPrefix(first.Path, "/"), "0"), 10, 16)
@@ -69,7 +70,8 @@ func parse(raw string) (config, error) {
 		Protocol: 2, DisableIdentity: true, MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	}
 	options.Password, _ = first.User.Password()
-	if options.TLSConfig, err = address.TLS(query, first.Scheme == "rediss"); err != nil {
+	options.TLSConfig, err = address.TLS(query, first.Scheme == "rediss")
+	if err != nil {
 		return config{}, err
 	}
 	if options.MasterName == "" && options.SentinelPassword != "" {

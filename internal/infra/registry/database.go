@@ -12,7 +12,8 @@ import (
 // Schema is the registry's table. Nodes fill it anew within a second, so no backup holds it.
 var Schema = store.Schema
 
-// InDatabase keeps the reports in a database opened with Schema. Its clock alone says who is silent.
+// InDatabase keeps the reports in a database opened with Schema. Only the database's clock decides which nodes are
+// silent.
 func InDatabase(database *db.DB) Registry { return inDatabase{database} }
 
 type inDatabase struct{ db *db.DB }
@@ -30,7 +31,7 @@ func (r inDatabase) Leave(ctx context.Context, node Node) error {
 }
 
 func (r inDatabase) List(ctx context.Context) ([]Node, error) {
-	now, err := r.db.Now(ctx) // First, so that a slow read makes nobody look silent.
+	now, err := r.db.Now(ctx) // The time is read first, so that a slow read makes no node look silent.
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-// Package registry is how nodes find one another. Each says every second who it is and how it is.
+// Package registry is how nodes find one another. Each node reports its address, roles and health every second.
 package registry
 
 import (
@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// BeatEvery is how often a node reports, and reads the others' reports.
+	// BeatInterval is how often a node reports, and reads the others' reports.
 	BeatEvery = time.Second
 	// SilentAfter is how long after its last beat a node is given no more work.
 	SilentAfter = 15 * time.Second
@@ -16,7 +16,7 @@ const (
 	ForgetAfter = 5 * time.Minute
 )
 
-// Node is what one process says of itself.
+// Node is what one process reports about itself.
 type Node struct {
 	// Address is its internal endpoint as host:port, which also names it.
 	Address   string    `json:"address"`
@@ -41,6 +41,6 @@ type Registry interface {
 	Beat(ctx context.Context, node Node) error
 	// Leave removes a node, if it is there.
 	Leave(ctx context.Context, node Node) error
-	// List returns the nodes by address. A silent one is listed for a while, and then forgotten.
+	// List returns the nodes by address. A silent node is listed until ForgetAfter.
 	List(ctx context.Context) ([]Node, error)
 }

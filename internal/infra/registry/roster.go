@@ -17,7 +17,7 @@ const (
 	freshFor = 100 * time.Millisecond
 )
 
-// Roster is one node's view of the others. While the registry is down it keeps the last list.
+// Membership is one node's view of the others. While the registry is down it keeps the last list.
 type Roster struct {
 	registry Registry
 	last     atomic.Pointer[reading]
@@ -29,7 +29,7 @@ type reading struct {
 	at    time.Time
 }
 
-// NewRoster returns a roster that has read nothing yet.
+// NewMembership returns a membership that has read nothing yet.
 func NewRoster(registry Registry) *Roster {
 	r := &Roster{registry: registry}
 	r.last.Store(&reading{})
@@ -55,17 +55,18 @@ func (r *Roster) read(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), registryTimeout)
 		defer cancel()
 		nodes, err := r.registry.List(ctx)
-		if err == nil {
-			r.last.Store(&reading{nodes, time.Now()})
+		if err != nil {
+			return nil, err
 		}
-		return nil, err
+		r.last.Store(&reading{nodes, time.Now()})
+		return nil, nil
 	})
 	return err
 }
 
 // Beat reports the node once, and reads the list.
 func (r *Roster) Beat(ctx context.Context, self Node) error {
-	beating, cancel := context.WithTimeout(context.WithoutCancel(ctx), registryTimeout) // One that is cut off could land after Leave.
+	beating, cancel := context.WithTimeout(context.WithoutCancel(ctx), registryTimeout) // A beat that is cancelled could land after Leave.
 	defer cancel()
 	if err := r.registry.Beat(beating, self); err != nil {
 		_ = r.read(ctx) // A registry that takes no writes may still be read.

@@ -34,7 +34,7 @@ type Bucket struct {
 	region       string
 }
 
-// Open is Connect that makes the bucket if it is missing.
+// Open is like Connect, but also creates the bucket if it is missing.
 func Open(ctx context.Context, raw string) (*Bucket, error) {
 	b, err := Connect(raw)
 	if err != nil {
@@ -68,11 +68,13 @@ func Connect(raw string) (*Bucket, error) {
 	case blob.CheckKey(b.prefix) != nil:
 		return nil, errors.New("the prefix must be a plain path, such as hongyan/staging")
 	}
-	if b.transport, err = minio.DefaultTransport(at.Scheme == "https"); err != nil {
+	b.transport, err = minio.DefaultTransport(at.Scheme == "https")
+	if err != nil {
 		return nil, err
 	}
 	if options.Has(address.CA) {
-		if b.transport.TLSClientConfig, err = address.TLS(options, at.Scheme == "https"); err != nil {
+		b.transport.TLSClientConfig, err = address.TLS(options, at.Scheme == "https")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -111,7 +113,7 @@ func (b *Bucket) Close() error {
 	return nil
 }
 
-// String names the place without its secret.
+// String names the bucket and prefix, without the secret.
 func (b *Bucket) String() string { return path.Join(b.api.EndpointURL().Host, b.name, b.prefix) }
 
 func (b *Bucket) object(key string) string { return path.Join(b.prefix, key) }
@@ -130,7 +132,7 @@ func (b *Bucket) List(ctx context.Context, prefix string) (found []blob.Info, _ 
 		if object.Err != nil {
 			return nil, object.Err
 		}
-		if !strings.HasSuffix(object.Key, "/") { // The makers' consoles store a folder as an empty object.
+		if !strings.HasSuffix(object.Key, "/") { // The vendors' consoles store a folder as an empty object.
 			found = append(found, blob.Info{Key: strings.TrimPrefix(object.Key, b.prefix+"/"), Size: object.Size, Modified: object.LastModified})
 		}
 	}

@@ -63,7 +63,7 @@ type file struct{ *io.SectionReader }
 
 func (file) Close() error { return nil }
 
-// blocks is read only within the file's size, which the section reader sees to.
+// blockCache reads a file through its most recent blocks. The section reader keeps reads within the file's size.
 type blocks struct {
 	fetch func(start int64) ([]byte, error)
 	mutex sync.Mutex
@@ -90,15 +90,20 @@ func (b *blocks) ReadAt(into []byte, offset int64) (read int, _ error) {
 	return read, nil
 }
 
-func (b *blocks) block(start int64) (found block, err error) {
-	if i := slices.IndexFunc(b.recent, func(kept block) bool { return kept.start == start }); i >= 0 {
-		found = b.recent[i]
-		b.recent = slices.Delete(b.recent, i, i+1)
-	} else if found.data, err = b.fetch(start); err != nil {
-		return found, err
-	} else if found.start = start; len(b.recent) == blocksKept {
+func (b *blocks) block(start int64) (block, error) {
+	if i := slices.IndexFunc(b.recent, func(cached block) bool { return cached.start == start }); i >= 0 {
+		found := b.recent[i]
+		b.recent = append(slices.Delete(b.recent, i, i+1), found)
+		return found, nil
+	}
+	data, err := b.fetch(start)
+	if err != nil {
+		return block{}, err
+	}
+	if len(b.recent) == blocksKept {
 		b.recent = slices.Delete(b.recent, 0, 1)
 	}
-	b.recent = append(b.recent, found)
-	return found, nil
+	fetched := block{start: start, data: data}
+	b.recent = append(b.recent, fetched)
+	return fetched, nil
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/md5" //nolint:gosec // S3 checks a body against it.
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -79,10 +80,12 @@ func (b *Bucket) putParts(ctx context.Context, object string, next *part, rest i
 		ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 		sent, err := b.api.PutObjectPart(ctx, b.name, object, upload, number, next.content(), next.size,
 			minio.PutObjectPartOptions{Md5Base64: next.checksum, DisableContentSha256: true})
-		if cancel(); err != nil {
-			return 0, err
+		cancel()
+		if err != nil {
+			return 0, fmt.Errorf("upload part %d: %w", number, err)
 		}
-		parts, size = append(parts, minio.CompletePart{PartNumber: number, ETag: sent.ETag}), size+next.size
+		parts = append(parts, minio.CompletePart{PartNumber: number, ETag: sent.ETag})
+		size += next.size
 		if err := next.fill(rest); err != nil {
 			return 0, err
 		}
@@ -98,7 +101,7 @@ func (b *Bucket) DropUnfinished(ctx context.Context, before time.Time) (err erro
 		if strings.HasPrefix(upload.Key, b.prefix+"/") && upload.Initiated.Before(before) {
 			failure = b.api.AbortMultipartUpload(ctx, b.name, upload.Key, upload.UploadID)
 		}
-		if minio.ToErrorResponse(failure).Code != minio.NoSuchUpload { // Every node sweeps.
+		if minio.ToErrorResponse(failure).Code != minio.NoSuchUpload { // Another node may have dropped it first.
 			err = errors.Join(err, failure)
 		}
 	}

@@ -94,7 +94,7 @@ type packet struct {
 
 // gateway is an ISMG.
 type gateway struct {
-	// hashed is another account, as it goes into the login's proof.
+	// hashed is another account, as it goes into the connect's authenticator.
 	hashed  atomic.Value
 	t       *testing.T
 	version string
@@ -103,7 +103,7 @@ type gateway struct {
 	response func() []byte
 	offers   atomic.Int32
 	submits  chan values
-	// heard has the answers to the gateway's requests, and a request to terminate.
+	// received has the responses to the gateway's requests, and a request to terminate.
 	heard  chan packet
 	socket net.Conn
 	binds  chan net.Conn

@@ -54,7 +54,7 @@ func startSMSGate(t *testing.T) *smsGate {
 	return g
 }
 
-// seen returns the rest of each event that begins so.
+// seen returns the rest of each event that has a prefix.
 func (g *smsGate) seen(start string) (rests []string) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
@@ -66,7 +66,7 @@ func (g *smsGate) seen(start string) (rests []string) {
 	return rests
 }
 
-// peerAccount is one of the gateway's, in one version and with some of its habits.
+// peerAccount is an account of the gateway, in one version and with some of its quirks.
 type peerAccount struct {
 	*smsGate
 	version, habits string

@@ -74,6 +74,7 @@ func (p *pacer) overtake(ctx context.Context) (begun bool) {
 	return begun
 }
 
+// admit lets a message begin if it may do so now, and then counts its parts as outstanding. The caller holds the mutex.
 func (p *pacer) admit(parts int, left time.Duration, now time.Time) bool {
 	if p.resuming > 0 || p.delayed > 0 || p.next.After(now) || !p.canFinish(parts, left, now) {
 		return false
@@ -83,7 +84,7 @@ func (p *pacer) admit(parts int, left time.Duration, now time.Time) bool {
 	if parts > 1 && p.outstanding > 0 && p.outstanding+parts > max(p.meter.taken(left, now)/3, int(left.Seconds())) {
 		return false
 	}
-	if now.Before(p.deferredResponsesUntil) && p.outstanding > 0 && p.outstanding+parts > p.window { // All its parts will await an answer at once.
+	if now.Before(p.deferredResponsesUntil) && p.outstanding > 0 && p.outstanding+parts > p.window { // All its parts will await a response at once.
 		return false
 	}
 	p.outstanding += parts

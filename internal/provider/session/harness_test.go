@@ -24,7 +24,8 @@ const (
 // refusals are the outcomes of a submit's statuses.
 var refusals = []provider.Outcome{1: provider.NotTaken, 2: provider.Retry, 3: provider.Rejected, 4: provider.Unknown}
 
-// fakeProtocol has a part for each word of a message. A deliver is a receipt's reference, or a zero and a piece with a header.
+// fakeProtocol has a part for each word of a message. A deliver is a receipt's reference, or a zero and a segment with
+// a header.
 type fakeProtocol struct{}
 
 func (fakeProtocol) Dialect() Dialect {

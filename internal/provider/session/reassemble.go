@@ -38,6 +38,7 @@ type partialReply struct {
 	held     int
 }
 
+// add takes in a segment. It appends to the batch any reply that is ready to be stored.
 func (j *reassembler) add(now time.Time, segment *Segment, request PDU, into *inboundBatch) {
 	if segment.Total < 2 || segment.Index < 1 || segment.Index > segment.Total || j.held >= maxHeldSegments || len(request.Body) > maxHeldSegmentSize {
 		into.addReply(replyOf(segment), request)
@@ -81,6 +82,7 @@ func (j *reassembler) forget(key replyKey) {
 	delete(j.replies, key)
 }
 
+// sweep flushes the segments that have waited for maxAckDelay, and forgets replies after partialReplyTTL.
 func (j *reassembler) sweep(now time.Time, into *inboundBatch) {
 	for key, reply := range j.replies {
 		if now.Sub(reply.since) >= maxAckDelay {

@@ -26,7 +26,7 @@ type perl struct {
 }
 
 func startPerl(t *testing.T) perl {
-	ctx, kill := context.WithTimeout(context.Background(), time.Minute) // It outlives the links, which unbind.
+	ctx, kill := context.WithTimeout(context.Background(), time.Minute) // It outlives the senders, which unbind.
 	command := exec.CommandContext(ctx, "perl", "testdata/smsc.pl")
 	command.Stderr = t.Output()
 	output, err := command.StdoutPipe()

@@ -31,7 +31,7 @@ func TestAPullGivesWhatAPushWouldAndSkipsBadRows(t *testing.T) {
 	require.Equal(t, replies, puller.(provider.ReplyFinder).FindReplies(t.Context(), second).Inbound)
 }
 
-// pullRecorder keeps the last haul of each topic.
+// pullRecorder keeps the last result of each topic.
 type pullRecorder struct {
 	provider.Inbox
 	of map[provider.Topic]provider.Haul

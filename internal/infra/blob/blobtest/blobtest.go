@@ -110,7 +110,7 @@ func keysStayInside(t *testing.T, store blob.Store) {
 	}
 }
 
-// HalfPut begins a large upload, and leaves it waiting for its end.
+// StartPut begins a large upload, which stays incomplete until finish is called.
 func HalfPut(t *testing.T, store blob.Store, key string) (finish func() error) {
 	content, feed := io.Pipe()
 	stored := make(chan error, 1)

@@ -28,9 +28,9 @@ CREATE TABLE test_keys (name VARCHAR(64) PRIMARY KEY, wrapped VARBINARY(128));
 	changes = db.Counter{Service: "test", Name: "things"}
 )
 
-// World is a database of things, and the nodes that read it.
+// Cluster is a database of test rows, and the nodes that read it.
 type World struct {
-	// Lifetimes is for the nodes that are added next. At first nothing runs out.
+	// Lifetimes applies to the nodes that are added next. At first nothing expires.
 	Lifetimes cache.Lifetimes
 	// Loads counts the reads of one thing, and Scans those of all their names.
 	Loads, Scans atomic.Int64
@@ -39,7 +39,7 @@ type World struct {
 	source db.Source
 }
 
-// NewWorld returns one with no things.
+// NewCluster returns a cluster with no rows.
 func NewWorld(t *testing.T) *World {
 	return &World{t: t, source: dbtest.Migrated(t, schema), Lifetimes: cache.Lifetimes{Found: time.Hour, Missing: time.Hour, Counter: time.Hour}}
 }
@@ -55,7 +55,7 @@ type Node struct {
 	names *cache.Set
 }
 
-// Node adds one, whose shared level may be nil.
+// Node adds a node, whose shared level may be nil.
 func (w *World) Node(shared cache.Shared) *Node {
 	database, err := db.Open(w.t.Context(), w.source, schema)
 	require.NoError(w.t, err)
@@ -122,7 +122,7 @@ func (n *Node) Get(name string) string {
 	return content
 }
 
-// Names returns so many, with a prefix.
+// Names returns count names with a prefix.
 func Names(prefix string, count int) []string {
 	names := make([]string, count)
 	for i := range names {

@@ -22,7 +22,7 @@ type Proxy struct {
 
 const password = "p@ss:word"
 
-// StartProxy starts one, which speaks TLS if it is to be secure.
+// StartProxy starts a proxy, which speaks TLS if secure is set.
 func StartProxy(t testing.TB, secure bool) *Proxy {
 	p := &Proxy{}
 	p.Server = httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
@@ -35,7 +35,7 @@ func StartProxy(t testing.TB, secure bool) *Proxy {
 	return p
 }
 
-// Address is its URL, with the login.
+// Address is the proxy's URL, with the login.
 func (p *Proxy) Address() *url.URL {
 	address, _ := url.Parse(p.URL)
 	address.User = url.UserPassword("ann", password)
@@ -49,7 +49,8 @@ func (p *Proxy) Asked() []string {
 	return slices.Clone(p.asked)
 }
 
-// Refuse has it answer with a status from now on. With 200 it says yes and hangs up, and with 0 it works again.
+// Refuse makes the proxy respond with a status. With 200 it accepts and then closes the connection, and with 0 it works
+// again.
 func (p *Proxy) Refuse(status int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()

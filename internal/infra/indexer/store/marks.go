@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Tables is a service's name.
+// Tables is the name of the service whose tables are used.
 type Tables string
 
 func (t Tables) marks() string { return string(t) + "_index_marks" }
@@ -32,11 +32,11 @@ type Range struct {
 	First, Last int64
 }
 
-// Mark is the rows of a block that the index does not have as they are.
+// Mark is the rows of a block that have changed since they were indexed.
 type Mark struct {
 	Range
 	Version int64
-	// OutUntil is when its event counts as lost.
+	// ClaimedUntil is when the mark's published event counts as lost.
 	OutUntil time.Time
 }
 
@@ -69,7 +69,7 @@ func (t Tables) Get(ctx context.Context, q db.Querier, key Key) (Mark, error) {
 	return db.One(ctx, q, markFields, "SELECT "+markColumns+" FROM "+t.marks()+" WHERE group_id = ? AND block = ? AND due_at > 0", key.Group, key.Block)
 }
 
-// Take reports whether this node is the one to publish a mark.
+// Claim reports whether this node has won the right to publish a mark.
 func (t Tables) Take(ctx context.Context, tx *db.Tx, m Mark, until time.Time) (bool, error) {
 	taken, err := tx.Exec(ctx, "UPDATE "+t.marks()+" SET out_until = ? WHERE group_id = ? AND block = ? AND out_until = ?",
 		db.Millis(until), m.Group, m.Block, db.Millis(m.OutUntil))
@@ -82,7 +82,7 @@ func (t Tables) Release(ctx context.Context, tx *db.Tx, key Key, from time.Time)
 	return err
 }
 
-// Clear takes back a mark that has not changed since it was read. The row stays, so that its version only ever grows.
+// Clear resets a mark that has not changed since it was read. The row stays, so that its version only ever grows.
 func (t Tables) Clear(ctx context.Context, tx *db.Tx, m Mark) error {
 	_, err := tx.Exec(ctx, "UPDATE "+t.marks()+" SET due_at = 0, first_row = ?, last_row = 0 WHERE group_id = ? AND block = ? AND version = ?",
 		int64(math.MaxInt64), m.Group, m.Block, m.Version)
@@ -94,7 +94,7 @@ func (t Tables) Behind(ctx context.Context, q db.Querier, owner ident.ID, limit 
 	return db.All(ctx, q, db.Column[ident.ID], "SELECT DISTINCT group_id FROM "+t.marks()+" WHERE owner_id = ? AND due_at > 0 LIMIT ?", owner, limit)
 }
 
-// Retired returns the mark of a retired group, that with an ID or else any for 0, or db.ErrNoRows.
+// Retired returns the mark of a retired group, or db.ErrNoRows. It looks for the given group, or for any if that is 0.
 func (t Tables) Retired(ctx context.Context, q db.Querier, group ident.ID) (Mark, error) {
 	return db.One(ctx, q, markFields, "SELECT "+markColumns+" FROM "+t.marks()+" WHERE due_at = ? AND ? IN (0, group_id) LIMIT 1", int64(Never), group)
 }

@@ -10,9 +10,9 @@ import (
 func (t Tables) state() string  { return string(t) + "_index" }
 func (t Tables) months() string { return string(t) + "_index_months" }
 
-// State says which indices mirror the tables.
+// State says which indices hold the log.
 type State struct {
-	// Generation is 0 if none do. Every rebuild has its own.
+	// Generation is 0 if there are no indices. Every rebuild has a new generation.
 	Generation ident.ID
 	// MarkedTo is the last group that the rebuild has marked, and Never once it has marked all.
 	MarkedTo ident.ID
@@ -56,13 +56,13 @@ func (t Tables) AddMonth(ctx context.Context, tx *db.Tx, generation ident.ID, mo
 	return tx.Insert(ctx, db.Insert{Table: t.months(), Columns: []string{"generation", "month"}, Keep: true}, generation, month)
 }
 
-// DeleteMonths takes the months before one out of use.
+// DeleteMonths takes the months before a given month out of use.
 func (t Tables) DeleteMonths(ctx context.Context, database *db.DB, before string) error {
 	_, err := database.Exec(ctx, "DELETE FROM "+t.months()+" WHERE month < ?", before)
 	return err
 }
 
-// DeleteBlocks forgets the versions of every group's blocks below one.
+// DeleteBlocks deletes the versions of every group's blocks below a number.
 func (t Tables) DeleteBlocks(ctx context.Context, database *db.DB, below int64) error {
 	_, err := database.Exec(ctx, "DELETE FROM "+t.marks()+" WHERE block < ?", below)
 	return err

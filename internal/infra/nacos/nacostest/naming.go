@@ -42,7 +42,8 @@ func addressOf(form url.Values) string { return form.Get("ip") + ":" + form.Get(
 func (s *Server) Instances(ephemeral bool) (addresses []string) {
 	s.locked(func() {
 		for _, held := range s.services {
-			if s.expire(held); held.ephemeral == ephemeral {
+			s.expire(held)
+			if held.ephemeral == ephemeral {
 				addresses = slices.AppendSeq(addresses, maps.Keys(held.instances))
 			}
 		}
@@ -72,7 +73,8 @@ func (s *Server) register(form url.Values) (int, any) {
 	if held.ephemeral != isEphemeral(form) {
 		return s.misuse("%s cannot hold both ephemeral and persistent instances", form.Get("serviceName"))
 	}
-	s.services[serviceName(form)], held.instances[addressOf(form)] = held, one
+	s.services[serviceName(form)] = held
+	held.instances[addressOf(form)] = one
 	return s.success("ok", "ok")
 }
 

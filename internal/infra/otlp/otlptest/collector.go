@@ -21,7 +21,7 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// Span is one that a Collector took.
+// Span is a span that a Collector accepted.
 type Span struct {
 	Trace, ID, Parent, Name string
 	Start, End              time.Time
@@ -94,7 +94,8 @@ func (c *Collector) Posts() []Post {
 func (c *Collector) take(post Post, posted *tracepb.TracesData, asWritten func([]byte) string) int {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.posts = append(c.posts, post); c.status != http.StatusOK {
+	c.posts = append(c.posts, post)
+	if c.status != http.StatusOK {
 		return c.status
 	}
 	for _, process := range posted.GetResourceSpans() {

@@ -95,7 +95,8 @@ func retriesAndBuries(t *testing.T, q queue.Queue) {
 	var offers atomic.Int32
 	background(t, func(ctx context.Context) {
 		q.Drain(ctx, func(_ context.Context, dead queue.Dead) error {
-			if offered <- dead; offers.Add(1) == 1 {
+			offered <- dead
+			if offers.Add(1) == 1 {
 				return errors.New("the table is away")
 			}
 			return nil

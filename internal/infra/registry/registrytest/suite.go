@@ -44,7 +44,7 @@ func (c cluster) start(address string, roles ...string) *process {
 	}}
 }
 
-// until has the living beat until the list holds them, followed by the silent.
+// beatUntil makes the living nodes beat until the list holds them, followed by the silent ones.
 func (c cluster) until(within time.Duration, living []*process, silent ...*process) {
 	c.t.Helper()
 	for waited := time.Duration(0); ; waited += step {
