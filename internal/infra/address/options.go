@@ -22,10 +22,10 @@ const CA = "ca"
 var namedOption = regexp.MustCompile(`^[A-Za-z][\w.-]*=`)
 
 // Query returns a URL's options. It refuses options that parsing would lose or misread.
-func Query(of *url.URL) (url.Values, error) {
-	options, err := url.ParseQuery(of.RawQuery)
+func Query(parsed *url.URL) (url.Values, error) {
+	options, err := url.ParseQuery(parsed.RawQuery)
 	unnamed := func(pair string) bool { return pair != "" && !namedOption.MatchString(pair) }
-	if err != nil || of.Fragment != "" || slices.ContainsFunc(strings.Split(of.RawQuery, "&"), unnamed) {
+	if err != nil || parsed.Fragment != "" || slices.ContainsFunc(strings.Split(parsed.RawQuery, "&"), unnamed) {
 		return nil, diagnostic.Issue{Cause: "the URL's options cannot be read", Remedy: "Write each as name=value, between &, and percent-encode any & ; # % in a value."}
 	}
 	for _, name := range slices.Sorted(maps.Keys(options)) {
@@ -40,8 +40,8 @@ func Query(of *url.URL) (url.Values, error) {
 }
 
 // Options is like Query, but also refuses, by name, any option other than the known ones and CA.
-func Options(of *url.URL, known ...string) (url.Values, error) {
-	options, err := Query(of)
+func Options(parsed *url.URL, known ...string) (url.Values, error) {
+	options, err := Query(parsed)
 	if err != nil {
 		return nil, err
 	}

@@ -56,18 +56,18 @@ func CheckKey(key string) error {
 
 // Write stores what write writes, or nothing if it fails.
 func Write(ctx context.Context, store Store, key string, write func(io.Writer) error) (size int64, err error) {
-	content, feed := io.Pipe()
+	content, writer := io.Pipe()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		size, err = store.Put(ctx, key, content)
 		_ = content.CloseWithError(err)
 	}()
-	defer feed.CloseWithError(io.ErrUnexpectedEOF) // This ends Put if write panics.
-	if err := write(feed); err != nil {
-		_ = feed.CloseWithError(fmt.Errorf("write %s: %w", key, err)) // A bare io.EOF would pass for the end.
+	defer writer.CloseWithError(io.ErrUnexpectedEOF) // This ends Put if write panics.
+	if err := write(writer); err != nil {
+		_ = writer.CloseWithError(fmt.Errorf("write %s: %w", key, err)) // A bare io.EOF would pass for the end.
 	}
-	_ = feed.Close()
+	_ = writer.Close()
 	<-done
 	return size, err
 }

@@ -78,7 +78,9 @@ func (f *Folder) Open(_ context.Context, key string) (File, error) {
 }
 
 // Delete implements Store.
-func (f *Folder) Delete(_ context.Context, key string) error { return unlessGone(f.root.Remove(key)) }
+func (f *Folder) Delete(_ context.Context, key string) error {
+	return ignoreNotExist(f.root.Remove(key))
+}
 
 // List implements Store.
 func (f *Folder) List(_ context.Context, prefix string) ([]Info, error) {
@@ -86,7 +88,7 @@ func (f *Folder) List(_ context.Context, prefix string) ([]Info, error) {
 	err := fs.WalkDir(f.root.FS(), path.Clean(prefix), func(key string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return unlessGone(err)
+			return ignoreNotExist(err)
 		case key == partialDir && prefix != partialDir:
 			return fs.SkipDir
 		case entry.IsDir():
@@ -96,7 +98,7 @@ func (f *Folder) List(_ context.Context, prefix string) ([]Info, error) {
 		if err == nil {
 			found = append(found, Info{Key: key, Size: info.Size(), Modified: info.ModTime()})
 		}
-		return unlessGone(err)
+		return ignoreNotExist(err)
 	})
 	return found, err
 }
@@ -106,7 +108,7 @@ func (f *Folder) DropUnfinished(ctx context.Context, before time.Time) error {
 	return Expire(ctx, f, partialDir, before)
 }
 
-func unlessGone(err error) error {
+func ignoreNotExist(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

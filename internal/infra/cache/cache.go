@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	localCopies = 10_000
+	maxLocalCopies = 10_000
 	// MaxConcurrentLoads leaves most of the database's connections to other work when many copies expire together.
-	LoadsAtOnce = 6
+	MaxConcurrentLoads = 6
 )
 
 // Lifetimes says how long things are kept.
@@ -35,8 +35,8 @@ type Lifetimes struct {
 // Keys hashes the keys and encrypts the values that go to the shared store.
 type Keys interface {
 	Digest(purpose, value string) []byte
-	Seal(place string, plain []byte) []byte
-	Unseal(place string, sealed []byte) ([]byte, error)
+	Seal(label string, plain []byte) []byte
+	Unseal(label string, sealed []byte) ([]byte, error)
 }
 
 // Deps is what a cache works with.
@@ -60,9 +60,9 @@ type Cache struct {
 	// watches and updates are by the name of a scope.
 	watches, updates sync.Map
 
-	life     context.Context //nolint:containedctx // It ends the updates of filters.
-	stop     context.CancelFunc
-	updating sync.WaitGroup
+	background context.Context //nolint:containedctx // It ends the updates of filters.
+	stop       context.CancelFunc
+	updating   sync.WaitGroup
 }
 
 type localKey struct {
@@ -73,11 +73,11 @@ type localKey struct {
 // entry is a copy. It has no value if there is no such row.
 type entry struct {
 	value any
-	Terms
+	Metadata
 }
 
 // Metadata is a copy's version and expiry. It is exported for gob.
-type Terms struct {
+type Metadata struct {
 	Version              int64
 	Found                bool
 	RefreshAt, ExpiresAt time.Time
@@ -85,11 +85,11 @@ type Terms struct {
 
 // New returns an empty cache.
 func New(deps Deps) *Cache {
-	c := &Cache{deps: deps, loads: make(chan struct{}, LoadsAtOnce)}
-	c.life, c.stop = context.WithCancel(context.Background())
+	c := &Cache{deps: deps, loads: make(chan struct{}, MaxConcurrentLoads)}
+	c.background, c.stop = context.WithCancel(context.Background())
 	type kept = otter.Entry[localKey, entry]
 	c.local = otter.Must(&otter.Options[localKey, entry]{
-		MaximumSize: localCopies, Logger: &otter.NoopLogger{},
+		MaximumSize: maxLocalCopies, Logger: &otter.NoopLogger{},
 		ExpiryCalculator:  otter.ExpiryWritingFunc(func(e kept) time.Duration { return max(1, time.Until(e.Value.ExpiresAt)) }),
 		RefreshCalculator: otter.RefreshWritingFunc(func(e kept) time.Duration { return max(1, time.Until(e.Value.RefreshAt)) }),
 	})
@@ -116,26 +116,26 @@ type Query[T any] struct {
 }
 
 // Get returns what the query's Load would, from a copy if it can.
-func Get[T any](ctx context.Context, c *Cache, q Query[T]) (none T, _ error) {
+func Get[T any](ctx context.Context, c *Cache, q Query[T]) (zero T, _ error) {
 	version, err := c.version(ctx, q.Scope)
 	if err != nil {
-		return none, err
+		return zero, err
 	}
 	load := otter.LoaderFunc[localKey, entry](func(ctx context.Context, _ localKey) (entry, error) {
 		if c.deps.Shared == nil {
 			return fromDatabase(ctx, c, q, version)
 		}
-		if q.Among != nil && c.lacks(ctx, q.Among, q.Key, q.Scope, version) {
+		if q.Among != nil && c.isAbsent(ctx, q.Among, q.Key, q.Scope, version) {
 			return entry{}, db.ErrNoRows // An error is not cached, so a flood of unknown keys evicts nothing.
 		}
 		return fromShared(ctx, c, q, version)
 	})
 	found, err := c.local.Get(ctx, localKey{q.Scope.Name, q.Key, version}, load)
 	if err != nil {
-		return none, err
+		return zero, err
 	}
 	if !found.Found {
-		return none, db.ErrNoRows
+		return zero, db.ErrNoRows
 	}
 	return found.value.(T), nil
 }
@@ -151,17 +151,17 @@ func fromDatabase[T any](ctx context.Context, c *Cache, q Query[T], version int6
 	if err != nil && !errors.Is(err, db.ErrNoRows) {
 		return entry{}, err
 	}
-	return entry{value, c.terms(version, err == nil)}, nil
+	return entry{value, c.newMetadata(version, err == nil)}, nil
 }
 
 // newMetadata makes a copy refresh in the background, while it is still served, if it is read in the last quarter of
 // its TTL.
-func (c *Cache) terms(version int64, found bool) Terms {
+func (c *Cache) newMetadata(version int64, found bool) Metadata {
 	now := time.Now()
-	life := c.deps.Lifetimes().Missing
+	ttl := c.deps.Lifetimes().Missing
 	if found {
-		life = c.deps.Lifetimes().Found
+		ttl = c.deps.Lifetimes().Found
 	}
-	life -= rand.N(life/5 + 1) //nolint:gosec // It only spreads expiries.
-	return Terms{Version: version, Found: found, RefreshAt: now.Add(life * 3 / 4), ExpiresAt: now.Add(life)}
+	ttl -= rand.N(ttl/5 + 1) //nolint:gosec // It only spreads expiries.
+	return Metadata{Version: version, Found: found, RefreshAt: now.Add(ttl * 3 / 4), ExpiresAt: now.Add(ttl)}
 }

@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	filterLife  = 6 * time.Hour
-	builderLife = time.Minute
+	filterTTL     = 6 * time.Hour
+	buildClaimTTL = time.Minute
 	// Lookups wait for a filter only so long after its update began, and then ask the database.
-	filterPatience = 500 * time.Millisecond
+	filterWaitTimeout = 500 * time.Millisecond
 	// After a slow build, a node waits this many times as long as the build took, so that an import does not keep it
 	// building.
-	restPerBuild = 4
+	buildCooldownFactor = 4
 )
 
 // Set is a set of keys of which the shared store keeps a Bloom filter. The filter carries the version up to which it is
@@ -39,8 +39,8 @@ func (c *Cache) hash(set *Set, key string) uint64 {
 
 // isAbsent reports whether a key is certainly not in a set. It reuses version, which the caller has just read for the
 // queried scope, if that is also the set's scope.
-func (c *Cache) lacks(ctx context.Context, set *Set, key string, asked Scope, version int64) bool {
-	if set.Scope.Name != asked.Name {
+func (c *Cache) isAbsent(ctx context.Context, set *Set, key string, queried Scope, version int64) bool {
+	if set.Scope.Name != queried.Name {
 		var err error
 		version, err = c.version(ctx, set.Scope)
 		if err != nil {
@@ -59,27 +59,27 @@ func (c *Cache) lacks(ctx context.Context, set *Set, key string, asked Scope, ve
 // startUpdate starts an update of a set's filter, or joins the update in progress. The channel closes when the update
 // ends, or after filterWaitTimeout.
 func (c *Cache) startUpdate(set *Set, at int64) <-chan struct{} {
-	over := make(chan struct{})
-	if running, joined := c.updates.LoadOrStore(set.Scope.Name, over); joined {
+	done := make(chan struct{})
+	if running, joined := c.updates.LoadOrStore(set.Scope.Name, done); joined {
 		return running.(chan struct{})
 	}
-	release := sync.OnceFunc(func() { close(over) })
-	time.AfterFunc(filterPatience, release)
+	release := sync.OnceFunc(func() { close(done) })
+	time.AfterFunc(filterWaitTimeout, release)
 	c.updating.Go(func() {
 		began := time.Now()
-		if err := c.update(c.life, set, at); err != nil && c.life.Err() == nil {
+		if err := c.update(c.background, set, at); err != nil && c.background.Err() == nil {
 			c.deps.Log.Warn("a Bloom filter was not updated", "filter", set.Scope.Name, "error", err)
 		}
-		if took := time.Since(began); took > filterPatience {
+		if took := time.Since(began); took > filterWaitTimeout {
 			select {
-			case <-time.After(restPerBuild * took):
-			case <-c.life.Done():
+			case <-time.After(buildCooldownFactor * took):
+			case <-c.background.Done():
 			}
 		}
 		c.updates.Delete(set.Scope.Name)
 		release()
 	})
-	return over
+	return done
 }
 
 // update reads the counter before the keys, so that the filter holds at least what its version promises.
@@ -109,8 +109,8 @@ func (c *Cache) update(ctx context.Context, set *Set, at int64) error {
 // build lets one node read all the keys, while the others wait for it.
 func (c *Cache) build(ctx context.Context, set *Set, version int64) error {
 	shared, filter := c.deps.Shared, c.filterKey(set)
-	for giveUp := time.Now().Add(filterPatience); time.Now().Before(giveUp); time.Sleep(pollEvery) {
-		claim, err := shared.Claim(ctx, filter, builderLife)
+	for deadline := time.Now().Add(filterWaitTimeout); time.Now().Before(deadline); time.Sleep(pollInterval) {
+		claim, err := shared.Claim(ctx, filter, buildClaimTTL)
 		if err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func (c *Cache) build(ctx context.Context, set *Set, version int64) error {
 		if err := set.All(ctx, func(key string) { hashes = append(hashes, c.hash(set, key)) }); err != nil {
 			return err
 		}
-		return shared.FillFilter(ctx, filter, claim, version, hashes, filterLife)
+		return shared.FillFilter(ctx, filter, claim, version, hashes, filterTTL)
 	}
 	return nil
 }

@@ -23,12 +23,12 @@ func Under(database *db.DB, counter db.Counter) Scope {
 
 // watch is what a node knows of one counter.
 type watch struct {
-	mu      sync.Mutex
-	notice  string
-	heardAt time.Time
+	mu        sync.Mutex
+	notice    string
+	changedAt time.Time
 
 	// last holds the latest reading. The caller that takes it out reads the counter for all who wait.
-	turn chan reading
+	last chan reading
 }
 
 type reading struct {
@@ -40,7 +40,7 @@ type reading struct {
 func (c *Cache) Changed(ctx context.Context, scope string) {
 	w := c.watch(scope)
 	w.mu.Lock()
-	w.heardAt = time.Now()
+	w.changedAt = time.Now()
 	w.mu.Unlock()
 	if c.deps.Shared != nil {
 		_ = c.deps.Shared.Announce(ctx, scope) // A node that misses the notice reads the counter soon anyway.
@@ -50,21 +50,21 @@ func (c *Cache) Changed(ctx context.Context, scope string) {
 func (c *Cache) watch(scope string) *watch {
 	known, ok := c.watches.Load(scope)
 	if !ok {
-		fresh := &watch{turn: make(chan reading, 1)}
-		fresh.turn <- reading{}
+		fresh := &watch{last: make(chan reading, 1)}
+		fresh.last <- reading{}
 		known, _ = c.watches.LoadOrStore(scope, fresh)
 	}
 	return known.(*watch)
 }
 
 // observe records a notice from the shared store, and returns when the node last learnt of a change.
-func (w *watch) hear(notice string) time.Time {
+func (w *watch) observe(notice string) time.Time {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if notice != "" && notice != w.notice {
-		w.notice, w.heardAt = notice, time.Now()
+		w.notice, w.changedAt = notice, time.Now()
 	}
-	return w.heardAt
+	return w.changedAt
 }
 
 // version returns a scope's counter, from the latest reading if that is recent and no change is known since.
@@ -75,15 +75,15 @@ func (c *Cache) version(ctx context.Context, scope Scope) (int64, error) {
 	if c.deps.Shared != nil {
 		notice, _ = c.deps.Shared.Notice(ctx, scope.Name)
 	}
-	heardAt := w.hear(notice)
+	changedAt := w.observe(notice)
 	var last reading
 	select {
-	case last = <-w.turn:
-		defer func() { w.turn <- last }()
+	case last = <-w.last:
+		defer func() { w.last <- last }()
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
-	if last.began.After(oldest) && last.began.After(heardAt) {
+	if last.began.After(oldest) && last.began.After(changedAt) {
 		return last.version, nil
 	}
 	began := time.Now()

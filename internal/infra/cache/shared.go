@@ -10,8 +10,8 @@ import (
 
 const (
 	// A node that dies while it loads holds up the others for this long.
-	loaderPatience = 2 * time.Second
-	pollEvery      = 5 * time.Millisecond
+	loadClaimTTL = 2 * time.Second
+	pollInterval = 5 * time.Millisecond
 )
 
 // Shared is the level that all nodes see. Any call may fail, and anything in it may be lost or go back in time.
@@ -23,14 +23,14 @@ type Shared interface {
 	// Get returns nothing for an absent key.
 	Get(ctx context.Context, key string) ([]byte, error)
 	// Claim returns the sole right to fill a key for a time, or "" if another node has it.
-	Claim(ctx context.Context, key string, life time.Duration) (claim string, err error)
+	Claim(ctx context.Context, key string, ttl time.Duration) (claim string, err error)
 	// Fill ends a claim, and stores a value unless that is empty. It does nothing if the claim is over.
-	Fill(ctx context.Context, key, claim string, value []byte, life time.Duration) error
+	Fill(ctx context.Context, key, claim string, value []byte, ttl time.Duration) error
 	// Drop deletes keys, and ends the claims on them.
 	Drop(ctx context.Context, keys ...string) error
 
 	// FillFilter is Fill with a Bloom filter of hashes, which are all that there are at a version.
-	FillFilter(ctx context.Context, key, claim string, version int64, hashes []uint64, life time.Duration) error
+	FillFilter(ctx context.Context, key, claim string, version int64, hashes []uint64, ttl time.Duration) error
 	// ExtendFilter adds what came between two versions, unless the filter is older than the first, or full.
 	ExtendFilter(ctx context.Context, key string, from, to int64, hashes []uint64) (done bool, err error)
 	// Probe returns a filter's version, or -1 if there is none, and whether it may hold a hash.
@@ -82,7 +82,7 @@ func fromShared[T any](ctx context.Context, c *Cache, q Query[T], version int64)
 // awaitShared polls the shared store until it has a fresh copy, this node gets the claim to load one, the store fails
 // or loadClaimTTL has passed. The caller must end any claim that it returns, even with a copy.
 func awaitShared[T any](ctx context.Context, c *Cache, key string, version int64) (found entry, ok bool, claim string) {
-	deadline := time.Now().Add(loaderPatience)
+	deadline := time.Now().Add(loadClaimTTL)
 	for ctx.Err() == nil {
 		// This runs once more with the claim in hand, since the last loader may just have finished.
 		sealed, err := c.deps.Shared.Get(ctx, key)
@@ -93,25 +93,25 @@ func awaitShared[T any](ctx context.Context, c *Cache, key string, version int64
 		if err != nil || claim != "" || time.Now().After(deadline) {
 			break
 		}
-		claim, err = c.deps.Shared.Claim(ctx, key, loaderPatience)
+		claim, err = c.deps.Shared.Claim(ctx, key, loadClaimTTL)
 		if err != nil {
 			break
 		}
 		if claim == "" {
-			time.Sleep(pollEvery)
+			time.Sleep(pollInterval)
 		}
 	}
 	return entry{}, false, claim
 }
 
 type stored[T any] struct {
-	Terms Terms
+	Terms Metadata
 	Value T
 }
 
 func seal[T any](c *Cache, key string, e entry) ([]byte, error) {
 	var plain bytes.Buffer
-	err := gob.NewEncoder(&plain).Encode(stored[T]{e.Terms, e.value.(T)})
+	err := gob.NewEncoder(&plain).Encode(stored[T]{e.Metadata, e.value.(T)})
 	return c.deps.Keys.Seal(key+c.deps.Release, plain.Bytes()), err
 }
 

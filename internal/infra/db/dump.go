@@ -30,36 +30,36 @@ type Dump struct {
 }
 
 // DumpAll begins a snapshot of each location, in order and back to back, and holds them all until read returns.
-func DumpAll(ctx context.Context, places []Place, read func([]Dump) error) error {
-	dumps := make([]Dump, len(places))
-	layouts := make([]Layouts, len(places))
-	databases := make([]*DB, len(places))
+func DumpAll(ctx context.Context, locations []Place, read func([]Dump) error) error {
+	dumps := make([]Dump, len(locations))
+	layouts := make([]Layouts, len(locations))
+	databases := make([]*DB, len(locations))
 	begin := func(i int, next func() error) error {
 		return databases[i].Snapshot(ctx, func(q Querier) error {
-			stored, err := Get[int64](ctx, q, "SELECT MAX(version_id) FROM "+places[i].migrationsTable())
+			stored, err := Get[int64](ctx, q, "SELECT MAX(version_id) FROM "+locations[i].migrationsTable())
 			if err != nil {
-				return fmt.Errorf("read the %s schema's version: %w", places[i].Service, err)
+				return fmt.Errorf("read the %s schema's version: %w", locations[i].Service, err)
 			}
 			version := min(stored, layouts[i].Newest())
 			dumps[i] = Dump{
-				Service: places[i].Service, Version: version, Newer: stored > version, Tables: layouts[i][version],
-				snapshot: q, mysql: places[i].URL != "",
+				Service: locations[i].Service, Version: version, Newer: stored > version, Tables: layouts[i][version],
+				snapshot: q, mysql: locations[i].URL != "",
 			}
 			return next()
 		})
 	}
 	prepare := func(i int, next func() error) (err error) {
-		layouts[i], err = places[i].Layouts(ctx)
+		layouts[i], err = locations[i].Layouts(ctx)
 		if err != nil {
 			return err
 		}
-		return places[i].with(func(database *DB) error {
+		return locations[i].withDB(func(database *DB) error {
 			databases[i] = database
 			return next()
 		})
 	}
-	return nest(0, len(places), prepare, func() error {
-		return nest(0, len(places), begin, func() error { return read(dumps) })
+	return nest(0, len(locations), prepare, func() error {
+		return nest(0, len(locations), begin, func() error { return read(dumps) })
 	})
 }
 
@@ -135,11 +135,11 @@ func (d *DB) Load(ctx context.Context, table Table, from io.Reader) error {
 }
 
 // CopyTo loads every table into another database, and returns how many rows it has counted on both sides.
-func (d Dump) CopyTo(ctx context.Context, place Place) (rows int64, err error) {
+func (d Dump) CopyTo(ctx context.Context, location Place) (rows int64, err error) {
 	if d.Newer {
 		return 0, errors.New("a later release has migrated it, and only that one can copy all of it")
 	}
-	target, err := Open(ctx, place.Source, place.UpTo(d.Version))
+	target, err := Open(ctx, location.Source, location.UpTo(d.Version))
 	if err != nil {
 		return 0, err
 	}
@@ -149,11 +149,11 @@ func (d Dump) CopyTo(ctx context.Context, place Place) (rows int64, err error) {
 		if err != nil {
 			return 0, fmt.Errorf("count the rows of %s: %w", table.Name, err)
 		}
-		content, feed := io.Pipe()
+		content, writer := io.Pipe()
 		var feeding sync.WaitGroup
 		feeding.Go(func() {
-			_, err := d.Write(ctx, table, feed)
-			_ = feed.CloseWithError(err)
+			_, err := d.Write(ctx, table, writer)
+			_ = writer.CloseWithError(err)
 		})
 		err := target.Load(ctx, table, content)
 		_ = content.Close()

@@ -100,13 +100,13 @@ func TestLoadSpansTransactionsAndRefusesWhatDoesNotAddUp(t *testing.T) {
 }
 
 func TestEverySnapshotIsBegunBeforeAnyIsRead(t *testing.T) {
-	places := []db.Place{{Source: dbtest.Empty(t), Schema: zoo}, {Source: dbtest.Empty(t), Schema: zoo}}
+	locations := []db.Place{{Source: dbtest.Empty(t), Schema: zoo}, {Source: dbtest.Empty(t), Schema: zoo}}
 	var databases []*db.DB
-	for _, place := range places {
-		databases = append(databases, openAt(t, place.Source, zoo))
+	for _, location := range locations {
+		databases = append(databases, openAt(t, location.Source, zoo))
 		addAnimals(t, databases[len(databases)-1], 1, nil, "early", nil)
 	}
-	require.NoError(t, db.DumpAll(t.Context(), places, func(dumps []db.Dump) error {
+	require.NoError(t, db.DumpAll(t.Context(), locations, func(dumps []db.Dump) error {
 		for i, dump := range dumps {
 			addAnimals(t, databases[i], 2, nil, "late", nil)
 			rows, err := dump.Write(t.Context(), dump.Tables[0], io.Discard)
@@ -133,10 +133,10 @@ func TestADumpFollowsTheOlderOfTheDataAndTheRelease(t *testing.T) {
 	require.Equal(t, []any{int64(1), true, 4, "cages"}, describe(zoo.UpTo(1)))
 }
 
-func TestBeginLoadMarksThePlaceAndDropsTheTablesOfEveryVersion(t *testing.T) {
-	place := db.Place{Source: dbtest.Empty(t), Schema: zoo}
+func TestBeginLoadMarksTheLocationAndDropsTheTablesOfEveryVersion(t *testing.T) {
+	location := db.Place{Source: dbtest.Empty(t), Schema: zoo}
 	state := func() (flags []bool) {
-		for _, ask := range []func(context.Context) (bool, error){place.Installed, place.Occupied, place.Loading} {
+		for _, ask := range []func(context.Context) (bool, error){location.Installed, location.Occupied, location.Loading} {
 			flag, err := ask(t.Context())
 			require.NoError(t, err)
 			flags = append(flags, flag)
@@ -144,11 +144,11 @@ func TestBeginLoadMarksThePlaceAndDropsTheTablesOfEveryVersion(t *testing.T) {
 		return flags
 	}
 	require.Equal(t, []bool{false, false, false}, state())
-	openAt(t, place.Source, zoo.UpTo(1))
+	openAt(t, location.Source, zoo.UpTo(1))
 	require.Equal(t, []bool{true, true, false}, state())
-	require.NoError(t, place.BeginLoad(t.Context()))
+	require.NoError(t, location.BeginLoad(t.Context()))
 	require.Equal(t, []bool{false, false, true}, state())
-	openAt(t, place.Source, zoo)
-	require.NoError(t, place.EndLoad(t.Context()))
+	openAt(t, location.Source, zoo)
+	require.NoError(t, location.EndLoad(t.Context()))
 	require.Equal(t, []bool{true, true, false}, state())
 }

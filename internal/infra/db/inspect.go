@@ -17,12 +17,12 @@ type Inspection struct {
 }
 
 // Inspect connects to an Installed location for the duration of one call, and migrates nothing.
-func (p Place) Inspect(ctx context.Context, look func(Inspection) error) error {
+func (p Place) Inspect(ctx context.Context, inspect func(Inspection) error) error {
 	names, err := fs.Glob(p.Migrations, "migrations/*.sql")
 	if err != nil {
 		return err
 	}
-	return p.with(func(database *DB) (err error) {
+	return p.withDB(func(database *DB) (err error) {
 		found := Inspection{DB: database}
 		found.Known, err = goose.NumericComponent(names[len(names)-1])
 		if err != nil {
@@ -38,6 +38,6 @@ func (p Place) Inspect(ctx context.Context, look func(Inspection) error) error {
 				return err
 			}
 		}
-		return look(found)
+		return inspect(found)
 	})
 }

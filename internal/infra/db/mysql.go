@@ -33,13 +33,13 @@ const (
 type mysqlEngine struct {
 	pool *sql.DB
 	// longPool has no idle limit. It serves migrations and snapshots, which may be slow and block no sending.
-	patient *sql.DB
+	longPool *sql.DB
 }
 
 // openMySQL accepts a read-only server unless primary is set, so that a replica can be backed up.
 func openMySQL(rawURL string, primary bool) (*mysqlEngine, error) {
 	var pools []*sql.DB
-	for _, variables := range []map[string]string{shortSession, nil} {
+	for _, variables := range []map[string]string{shortSessionVariables, nil} {
 		connector, err := connectorFor(rawURL, variables)
 		if err != nil {
 			return nil, err
@@ -53,7 +53,7 @@ func openMySQL(rawURL string, primary bool) (*mysqlEngine, error) {
 		pools = append(pools, pool)
 	}
 	pools[0].SetMaxIdleConns(mysqlConnections)
-	return &mysqlEngine{pool: pools[0], patient: pools[1]}, nil
+	return &mysqlEngine{pool: pools[0], longPool: pools[1]}, nil
 }
 
 func (e *mysqlEngine) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
@@ -61,7 +61,7 @@ func (e *mysqlEngine) query(ctx context.Context, query string, args []any) (*sql
 }
 
 func (e *mysqlEngine) snapshot(ctx context.Context) (*sql.Tx, error) {
-	return e.patient.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
+	return e.longPool.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
 }
 
 func (e *mysqlEngine) write(ctx context.Context, work func(*Tx) error) (err error) {
@@ -87,7 +87,7 @@ func (e *mysqlEngine) tryWrite(ctx context.Context, work func(*Tx) error) error 
 }
 
 func (e *mysqlEngine) migrate(ctx context.Context, schema Schema) error {
-	conn, err := e.patient.Conn(ctx)
+	conn, err := e.longPool.Conn(ctx)
 	if err != nil {
 		return err
 	}
@@ -103,10 +103,10 @@ func (e *mysqlEngine) migrate(ctx context.Context, schema Schema) error {
 	defer func() {
 		_, _ = conn.ExecContext(context.WithoutCancel(ctx), "DO RELEASE_LOCK("+lock+")", schema.Service)
 	}()
-	return migrate(ctx, e.patient, goose.DialectMySQL, schema, func(int64) error { return nil })
+	return migrate(ctx, e.longPool, goose.DialectMySQL, schema, func(int64) error { return nil })
 }
 
-func (e *mysqlEngine) close() error { return errors.Join(e.pool.Close(), e.patient.Close()) }
+func (e *mysqlEngine) close() error { return errors.Join(e.pool.Close(), e.longPool.Close()) }
 
 func isMySQLError(err error, numbers ...uint16) bool {
 	found, ok := errors.AsType[*mysql.MySQLError](err)

@@ -12,7 +12,7 @@ import (
 
 // Every session sets these variables, whatever the server's defaults. Some clouds default to a mode that truncates long
 // values.
-var everySession = map[string]string{
+var requiredVariables = map[string]string{
 	"sql_mode":               "'ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION'",
 	"autocommit":             "1",
 	"sql_safe_updates":       "0",
@@ -20,7 +20,7 @@ var everySession = map[string]string{
 }
 
 // The sessions of everything but migrations and snapshots also set these variables.
-var shortSession = map[string]string{
+var shortSessionVariables = map[string]string{
 	"transaction_isolation": "'READ-COMMITTED'",
 	"wait_timeout":          mysqlIdleSeconds,
 	"net_write_timeout":     mysqlIdleSeconds,
@@ -29,18 +29,18 @@ var shortSession = map[string]string{
 
 var (
 	// These change neither what a statement means nor what a commit does.
-	harmlessVariables = []string{
+	safeVariables = []string{
 		"time_zone", "innodb_lock_wait_timeout", "lock_wait_timeout", "long_query_time", "optimizer_switch", "sort_buffer_size",
 		"join_buffer_size", "read_buffer_size", "read_rnd_buffer_size", "tmp_table_size", "max_heap_table_size", "range_optimizer_max_mem_size",
 	}
-	strictModes   = []string{"STRICT_TRANS_TABLES", "STRICT_ALL_TABLES", "TRADITIONAL"}
-	harmlessModes = []string{"ONLY_FULL_GROUP_BY", "NO_ZERO_IN_DATE", "NO_ZERO_DATE", "ERROR_FOR_DIVISION_BY_ZERO", "NO_ENGINE_SUBSTITUTION", "NO_AUTO_VALUE_ON_ZERO"}
+	strictModes = []string{"STRICT_TRANS_TABLES", "STRICT_ALL_TABLES", "TRADITIONAL"}
+	safeModes   = []string{"ONLY_FULL_GROUP_BY", "NO_ZERO_IN_DATE", "NO_ZERO_DATE", "ERROR_FOR_DIVISION_BY_ZERO", "NO_ENGINE_SUBSTITUTION", "NO_AUTO_VALUE_ON_ZERO"}
 
 	number, plainText = regexp.MustCompile(`^\d+(\.\d+)?$`), regexp.MustCompile(`^[\w ,=+:/-]*$`)
 )
 
-func refuseOption(name, why, cure string) error {
-	return diagnostic.Issue{Cause: "the URL's option " + name + " " + why, Remedy: cure}
+func refuseOption(name, why, remedy string) error {
+	return diagnostic.Issue{Cause: "the URL's option " + name + " " + why, Remedy: remedy}
 }
 
 // checkDriverOptions refuses those of the driver's options that could not be honoured.
@@ -63,12 +63,12 @@ func checkDriverOptions(options url.Values) error {
 
 // sessionVariables returns everySession with the variables that a URL asks for, each as SQL.
 func sessionVariables(asked map[string]string) (map[string]string, error) {
-	variables := maps.Clone(everySession)
+	variables := maps.Clone(requiredVariables)
 	for _, written := range slices.Sorted(maps.Keys(asked)) {
 		name, value := strings.ToLower(written), strings.Trim(asked[written], `'"`)
-		ours, fixed := everySession[name]
+		ours, fixed := requiredVariables[name]
 		if !fixed {
-			ours, fixed = shortSession[name]
+			ours, fixed = shortSessionVariables[name]
 		}
 		switch {
 		case name == "sql_mode":
@@ -81,9 +81,9 @@ func sessionVariables(asked map[string]string) (map[string]string, error) {
 			return nil, refuseOption(written, "must be "+ours+", on which Hongyan's transactions depend", "Leave it out.")
 		case strings.Contains(name, "ssl"):
 			return nil, refuseOption(written, "is another driver's", "For TLS write tls=true, or ca= and the PEM file of a private CA. Otherwise leave it out.")
-		case !slices.Contains(harmlessVariables, name):
+		case !slices.Contains(safeVariables, name):
 			return nil, refuseOption(written, "is neither the driver's nor a variable that is safe to set",
-				"Leave it out: the URL takes ca, the options of go-sql-driver/mysql, sql_mode, "+strings.Join(harmlessVariables, ", ")+".")
+				"Leave it out: the URL takes ca, the options of go-sql-driver/mysql, sql_mode, "+strings.Join(safeVariables, ", ")+".")
 		case !plainText.MatchString(value):
 			return nil, refuseOption(written, "is not a plain value", "Write a number or a text, not an expression.")
 		}
@@ -105,7 +105,7 @@ func checkModes(list string) error {
 	for mode := range strings.FieldsFuncSeq(strings.ToUpper(list), func(r rune) bool { return r == ',' }) {
 		if slices.Contains(strictModes, mode) {
 			strict = true
-		} else if !slices.Contains(harmlessModes, mode) {
+		} else if !slices.Contains(safeModes, mode) {
 			return refuseOption("sql_mode", "has "+mode+", which may change what a statement means", "Take that mode out, or the whole option.")
 		}
 	}

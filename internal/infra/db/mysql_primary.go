@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-const recheckAfter = time.Second
+const primaryCheckInterval = time.Second
 
 // primaryOnly gives out connections to a server only while that is not read-only. A failover may leave the old primary
 // running with its connections open. It would answer reads from the past, and still take a privileged user's writes.
@@ -53,7 +53,7 @@ func (c *primaryConn) ResetSession(ctx context.Context) error {
 	if err := c.driverConn.ResetSession(ctx); err != nil {
 		return err
 	}
-	if c.clock().Sub(c.checkedAt) >= recheckAfter && c.check(ctx) != nil {
+	if c.clock().Sub(c.checkedAt) >= primaryCheckInterval && c.check(ctx) != nil {
 		return driver.ErrBadConn
 	}
 	return nil

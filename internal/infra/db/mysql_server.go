@@ -11,17 +11,17 @@ import (
 )
 
 // Several reads are tried, since a proxy may send only some of them to a replica.
-const readsTried = 8
+const splitCheckReads = 8
 
 const (
-	cureVersion = "Run MySQL 8.0.17 or later; Hongyan is tested on 8.4."
-	cureReplica = "Give the address of the primary, not that of a replica or of a proxy that splits reads from writes."
+	remedyVersion = "Run MySQL 8.0.17 or later; Hongyan is tested on 8.4."
+	remedyReplica = "Give the address of the primary, not that of a replica or of a proxy that splits reads from writes."
 )
 
 var (
 	// These servers speak MySQL's protocol, and name themselves in their version.
-	lookalikes        = []string{"MariaDB", "TiDB", "OceanBase"}
-	readOnlyVariables = []string{"super_read_only", "read_only", "innodb_read_only", "transaction_read_only"}
+	unsupportedServers = []string{"MariaDB", "TiDB", "OceanBase"}
+	readOnlyVariables  = []string{"super_read_only", "read_only", "innodb_read_only", "transaction_read_only"}
 )
 
 // Server is a MySQL server, to be examined. Its sessions set nothing, since it may turn out to be something else.
@@ -69,19 +69,19 @@ func (s Server) Diagnose(ctx context.Context) ([]diagnostic.Issue, error) {
 	}
 	split, err := s.splitsReads(ctx)
 	if split { // The settings may then be those of either server.
-		return []diagnostic.Issue{{Cause: "the address sends reads and writes to different servers, so a node could miss what was just committed", Remedy: cureReplica}}, nil
+		return []diagnostic.Issue{{Cause: "the address sends reads and writes to different servers, so a node could miss what was just committed", Remedy: remedyReplica}}, nil
 	}
 	return settingIssues(settings), err
 }
 
 func versionIssues(version, comment string) []diagnostic.Issue {
-	for _, other := range lookalikes {
+	for _, other := range unsupportedServers {
 		if strings.Contains(strings.ToLower(version+comment), strings.ToLower(other)) {
-			return []diagnostic.Issue{{Cause: "the server is " + other + " (" + version + "), which is not MySQL", Remedy: cureVersion}}
+			return []diagnostic.Issue{{Cause: "the server is " + other + " (" + version + "), which is not MySQL", Remedy: remedyVersion}}
 		}
 	}
 	if diagnostic.VersionBefore(version, 8, 0, 17) {
-		return []diagnostic.Issue{{Cause: "MySQL " + version + " is too old: it lacks the collation utf8mb4_0900_bin", Remedy: cureVersion}}
+		return []diagnostic.Issue{{Cause: "MySQL " + version + " is too old: it lacks the collation utf8mb4_0900_bin", Remedy: remedyVersion}}
 	}
 	return nil
 }
@@ -124,7 +124,7 @@ func settingIssues(settings map[string]string) (issues []diagnostic.Issue) {
 }
 
 func readOnly(variable string) diagnostic.Issue {
-	return diagnostic.Issue{Cause: "the server is read-only, as a replica is: " + variable + " is on", Remedy: cureReplica}
+	return diagnostic.Issue{Cause: "the server is read-only, as a replica is: " + variable + " is on", Remedy: remedyReplica}
 }
 
 // splitsReads compares the server that takes a locking read, which any proxy sends to the primary, with those of plain ones.
@@ -138,7 +138,7 @@ func (s Server) splitsReads(ctx context.Context) (bool, error) {
 	err = tx.QueryRowContext(ctx, who+" FOR UPDATE").Scan(&writer)
 	_ = tx.Rollback()
 	reader := writer
-	for try := 0; try < readsTried && err == nil && reader == writer; try++ {
+	for try := 0; try < splitCheckReads && err == nil && reader == writer; try++ {
 		err = s.pool.QueryRowContext(ctx, who).Scan(&reader)
 	}
 	return reader != writer, err

@@ -17,16 +17,16 @@ import (
 type endpoint struct {
 	driver.Connector
 	// primary is where new connections go.
-	primary *standIn
+	primary *fakeServer
 	// splits has every third plain read answered by a replica.
 	splits bool
 	reads  int
 }
 
-type standIn struct{ settings map[string]string }
+type fakeServer struct{ settings map[string]string }
 
-func newStandIn(changes ...string) *standIn {
-	s := &standIn{map[string]string{"version": "8.0.17", "innodb_flush_log_at_trx_commit": "1", "log_bin": "ON", "sync_binlog": "1", "binlog_format": "ROW"}}
+func newFakeServer(changes ...string) *fakeServer {
+	s := &fakeServer{map[string]string{"version": "8.0.17", "innodb_flush_log_at_trx_commit": "1", "log_bin": "ON", "sync_binlog": "1", "binlog_format": "ROW"}}
 	for _, change := range changes {
 		name, value, _ := strings.Cut(change, "=")
 		s.settings[name] = value
@@ -35,24 +35,24 @@ func newStandIn(changes ...string) *standIn {
 }
 
 func (e *endpoint) Connect(context.Context) (driver.Conn, error) {
-	return &standInConn{through: e, to: e.primary}, nil
+	return &fakeConn{through: e, to: e.primary}, nil
 }
 
-type standInConn struct {
+type fakeConn struct {
 	driverConn
 	through *endpoint
-	to      *standIn
+	to      *fakeServer
 }
 
-func (*standInConn) Close() error                                                   { return nil }
-func (*standInConn) Commit() error                                                  { return nil }
-func (*standInConn) Rollback() error                                                { return nil }
-func (*standInConn) IsValid() bool                                                  { return true }
-func (*standInConn) ResetSession(context.Context) error                             { return nil }
-func (*standInConn) CheckNamedValue(*driver.NamedValue) error                       { return nil }
-func (c *standInConn) BeginTx(context.Context, driver.TxOptions) (driver.Tx, error) { return c, nil }
+func (*fakeConn) Close() error                                                   { return nil }
+func (*fakeConn) Commit() error                                                  { return nil }
+func (*fakeConn) Rollback() error                                                { return nil }
+func (*fakeConn) IsValid() bool                                                  { return true }
+func (*fakeConn) ResetSession(context.Context) error                             { return nil }
+func (*fakeConn) CheckNamedValue(*driver.NamedValue) error                       { return nil }
+func (c *fakeConn) BeginTx(context.Context, driver.TxOptions) (driver.Tx, error) { return c, nil }
 
-func (c *standInConn) QueryContext(_ context.Context, query string, _ []driver.NamedValue) (driver.Rows, error) {
+func (c *fakeConn) QueryContext(_ context.Context, query string, _ []driver.NamedValue) (driver.Rows, error) {
 	switch {
 	case strings.HasPrefix(query, "SHOW VARIABLES"):
 		var all table
@@ -98,7 +98,7 @@ func issuesAt(t *testing.T, at *endpoint) (told string) {
 	return told
 }
 
-func TestAnUnfitServerIsToldWithItsCure(t *testing.T) {
+func TestAnUnfitServerIsReportedWithARemedy(t *testing.T) {
 	for settings, told := range map[string]string{
 		"version=8.0.17":                            "^$",
 		"version=9.1.0-commercial":                  "^$",
@@ -116,28 +116,28 @@ func TestAnUnfitServerIsToldWithItsCure(t *testing.T) {
 		"sync_binlog=1000":                          "^warning: .*Set sync_binlog to 1",
 		"group_replication_single_primary_mode=OFF": "^warning: .*same member",
 	} {
-		require.Regexp(t, told, issuesAt(t, &endpoint{primary: newStandIn(strings.Fields(settings)...)}), settings)
+		require.Regexp(t, told, issuesAt(t, &endpoint{primary: newFakeServer(strings.Fields(settings)...)}), settings)
 	}
 	for timeout, told := range map[string]string{"10000": "^warning: .*asynchronous.*rpl_semi_sync_source_timeout", "4294967295": "^$"} {
-		require.Regexp(t, told, issuesAt(t, &endpoint{primary: newStandIn("rpl_semi_sync_source_enabled=ON", "rpl_semi_sync_source_timeout="+timeout)}))
+		require.Regexp(t, told, issuesAt(t, &endpoint{primary: newFakeServer("rpl_semi_sync_source_enabled=ON", "rpl_semi_sync_source_timeout="+timeout)}))
 	}
-	require.Regexp(t, "^fault: .*different servers.*primary", issuesAt(t, &endpoint{primary: newStandIn(), splits: true}))
+	require.Regexp(t, "^fault: .*different servers.*primary", issuesAt(t, &endpoint{primary: newFakeServer(), splits: true}))
 }
 
 func TestAPooledConnectionLeavesAServerThatWasDemoted(t *testing.T) {
-	old, now := newStandIn("server_uuid=old"), time.Now()
+	old, now := newFakeServer("server_uuid=old"), time.Now()
 	at := &endpoint{primary: old}
 	pool := sql.OpenDB(primaryOnly{at, func() time.Time { return now }})
 	defer pool.Close()
 	ask := func() (server string) {
-		now = now.Add(recheckAfter)
+		now = now.Add(primaryCheckInterval)
 		if err := pool.QueryRowContext(t.Context(), "SELECT @@server_uuid").Scan(&server); err != nil {
 			return err.Error()
 		}
 		return server
 	}
 	require.Equal(t, "old", ask())
-	at.primary = newStandIn("server_uuid=new")
+	at.primary = newFakeServer("server_uuid=new")
 	require.Equal(t, "old", ask(), "a sound connection is kept")
 	old.settings["read_only"] = "ON"
 	require.Equal(t, "new", ask())

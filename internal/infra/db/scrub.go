@@ -20,11 +20,11 @@ const (
 	pagesPerRead, pagesPerCommit = 2048, 128
 	// Pages that are not b-tree pages begin with a page number. Below this limit, that number's first byte is never a
 	// b-tree page's type.
-	mostPages = 1 << 25
+	maxPages = 1 << 25
 
 	// How long writers wait behind one attempt to truncate the log, and how long until the next attempt.
-	checkpointPatience, checkpointPause = 100 * time.Millisecond, 500 * time.Millisecond
-	longestReader                       = 10 * time.Minute
+	checkpointTimeout, checkpointInterval = 100 * time.Millisecond, 500 * time.Millisecond
+	readerWaitTimeout                     = 10 * time.Minute
 )
 
 // Scrub removes from the database's files every trace of what was deleted before the call. It reads the whole database,
@@ -38,17 +38,17 @@ func (d *DB) Scrub(ctx context.Context) error {
 	if err := d.zeroUnusedBytes(ctx, e); err != nil {
 		return fmt.Errorf("scrub %s: %w", e.path, err)
 	}
-	for deadline := time.Now().Add(longestReader); time.Now().Before(deadline); {
-		if emptied, err := e.emptyLog(ctx); emptied || err != nil {
+	for deadline := time.Now().Add(readerWaitTimeout); time.Now().Before(deadline); {
+		if truncated, err := e.truncateLog(ctx); truncated || err != nil {
 			return err
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(checkpointPause):
+		case <-time.After(checkpointInterval):
 		}
 	}
-	return fmt.Errorf("scrub %s: a reader has kept its log in use for %s", e.path, longestReader)
+	return fmt.Errorf("scrub %s: a reader has kept its log in use for %s", e.path, readerWaitTimeout)
 }
 
 // zeroUnusedBytes runs beside writers, which renumber pages as they balance a tree, and so can move a page behind a
@@ -112,7 +112,7 @@ func (e *sqliteEngine) zeroGaps(ctx context.Context) error {
 		if err != nil || first > count {
 			return err
 		}
-		if count >= mostPages {
+		if count >= maxPages {
 			return errors.New("it is too large; move the data to MySQL")
 		}
 		var dirty []uint32
@@ -237,19 +237,19 @@ func zero(ctx context.Context, tx *Tx, numbers []uint32, partOf func(page []byte
 func isZero(part []byte) bool { return bytes.Count(part, []byte{0}) == len(part) }
 
 // truncateLog moves the write-ahead log into the database and truncates it, unless a reader still needs it.
-func (e *sqliteEngine) emptyLog(ctx context.Context) (emptied bool, err error) {
-	err = e.inTurn(ctx, func(writer *sqliteConn) error {
-		waitForLocks := func(patience time.Duration) error {
-			_, err := writer.conn.ExecContext(context.WithoutCancel(ctx), fmt.Sprint("PRAGMA busy_timeout = ", patience.Milliseconds()))
+func (e *sqliteEngine) truncateLog(ctx context.Context) (truncated bool, err error) {
+	err = e.withWriter(ctx, func(writer *sqliteConn) error {
+		waitForLocks := func(timeout time.Duration) error {
+			_, err := writer.conn.ExecContext(context.WithoutCancel(ctx), fmt.Sprint("PRAGMA busy_timeout = ", timeout.Milliseconds()))
 			return err
 		}
-		if err := waitForLocks(checkpointPatience); err != nil {
+		if err := waitForLocks(checkpointTimeout); err != nil {
 			return err
 		}
 		var frames, moved int
 		busy, err := One(ctx, writer, func(busy *bool) []any { return []any{busy, &frames, &moved} }, "PRAGMA wal_checkpoint(TRUNCATE)")
-		emptied = !busy
-		return errors.Join(err, waitForLocks(sqlitePatience))
+		truncated = !busy
+		return errors.Join(err, waitForLocks(sqliteBusyTimeout))
 	})
-	return emptied && err == nil, err
+	return truncated && err == nil, err
 }

@@ -21,8 +21,8 @@ import (
 
 const (
 	sqliteReaders = 8
-	// sqlitePatience is how long a connection waits for another process's lock.
-	sqlitePatience = 30 * time.Second
+	// sqliteBusyTimeout is how long a connection waits for another process's lock.
+	sqliteBusyTimeout = 30 * time.Second
 	// synchronous is FULL, because a commit lost to a power cut could send a message again. secure_delete zeroes
 	// deleted rows and freed pages, which Scrub relies on. The caches are small: rows are written in order, and the
 	// driver's allocator spends twice a page's size on each page.
@@ -31,7 +31,7 @@ const (
 		"&_pragma=temp_store(MEMORY)&_txlock=immediate"
 	sqliteReader = "&_pragma=query_only(1)&_pragma=cache_size(-1000)"
 
-	mostPreparedStatements = 256
+	maxPreparedStatements = 256
 )
 
 var migrationCopy = regexp.MustCompile(`^[a-z]+\.db\.v\d+\.bak$`)
@@ -41,16 +41,16 @@ type sqliteEngine struct {
 	readers, writers *sql.DB
 	// writer holds the only writing connection. Writers queue for it here, in order, instead of polling the file's
 	// lock.
-	turn chan *sqliteConn
+	writer chan *sqliteConn
 }
 
 func openSQLite(dir, service string) (*sqliteEngine, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	e := &sqliteEngine{path: filepath.Join(dir, service+".db"), turn: make(chan *sqliteConn, 1)}
+	e := &sqliteEngine{path: filepath.Join(dir, service+".db"), writer: make(chan *sqliteConn, 1)}
 	// The busy time-out comes first, because the switch to WAL may meet another process's lock.
-	name := fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", (&url.URL{Path: filepath.ToSlash(e.path)}).EscapedPath(), sqlitePatience.Milliseconds())
+	name := fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", (&url.URL{Path: filepath.ToSlash(e.path)}).EscapedPath(), sqliteBusyTimeout.Milliseconds())
 	var err error
 	e.writers, err = sql.Open("sqlite", name+sqliteWriter)
 	if err != nil {
@@ -63,7 +63,7 @@ func openSQLite(dir, service string) (*sqliteEngine, error) {
 	e.readers.SetMaxOpenConns(sqliteReaders)
 	e.readers.SetMaxIdleConns(sqliteReaders)
 	e.readers.SetConnMaxIdleTime(time.Minute)
-	e.turn <- &sqliteConn{prepared: map[string]*sql.Stmt{}}
+	e.writer <- &sqliteConn{prepared: map[string]*sql.Stmt{}}
 	return e, nil
 }
 
@@ -76,27 +76,27 @@ func (e *sqliteEngine) snapshot(ctx context.Context) (*sql.Tx, error) {
 }
 
 func (e *sqliteEngine) write(ctx context.Context, work func(*Tx) error) error {
-	return e.inTurn(ctx, func(writer *sqliteConn) error { return writer.transact(ctx, work) })
+	return e.withWriter(ctx, func(writer *sqliteConn) error { return writer.transact(ctx, work) })
 }
 
-func (e *sqliteEngine) inTurn(ctx context.Context, use func(*sqliteConn) error) (err error) {
+func (e *sqliteEngine) withWriter(ctx context.Context, use func(*sqliteConn) error) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	var writer *sqliteConn
 	select {
-	case writer = <-e.turn:
+	case writer = <-e.writer:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	defer func() { e.turn <- writer }()
+	defer func() { e.writer <- writer }()
 	if writer.conn == nil {
 		writer.conn, err = e.writers.Conn(ctx)
 		if err != nil {
 			return err
 		}
 	}
-	if len(writer.prepared) > mostPreparedStatements {
+	if len(writer.prepared) > maxPreparedStatements {
 		writer.forgetStatements()
 	}
 	return use(writer)
@@ -125,7 +125,7 @@ func ExpireCopies(dir string, before time.Time) error {
 		return nil
 	}
 	for _, entry := range entries {
-		if info, gone := entry.Info(); gone == nil && migrationCopy.MatchString(entry.Name()) && info.ModTime().Before(before) {
+		if info, statErr := entry.Info(); statErr == nil && migrationCopy.MatchString(entry.Name()) && info.ModTime().Before(before) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
@@ -133,8 +133,8 @@ func ExpireCopies(dir string, before time.Time) error {
 }
 
 func (e *sqliteEngine) close() error {
-	writer := <-e.turn
-	defer func() { e.turn <- writer }()
+	writer := <-e.writer
+	defer func() { e.writer <- writer }()
 	var err error
 	if writer.conn != nil {
 		writer.forgetStatements()

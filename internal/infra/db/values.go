@@ -17,8 +17,8 @@ const (
 	blobValue    = 'b' // The same.
 )
 
-// longestValue is the most that MySQL takes in one statement by default.
-const longestValue = 64 << 20
+// maxValueSize is the most that MySQL takes in one statement by default.
+const maxValueSize = 64 << 20
 
 func appendValue(out []byte, value any) ([]byte, error) {
 	switch value := value.(type) {
@@ -38,7 +38,7 @@ func appendValue(out []byte, value any) ([]byte, error) {
 }
 
 func appendBytes[T string | []byte](out []byte, kind byte, value T) ([]byte, error) {
-	if len(value) > longestValue {
+	if len(value) > maxValueSize {
 		return nil, fmt.Errorf("a value of %d bytes cannot be dumped", len(value))
 	}
 	return append(binary.AppendUvarint(append(out, kind), uint64(len(value))), value...), nil
@@ -76,7 +76,7 @@ func readBytes(in *bufio.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if length > longestValue {
+	if length > maxValueSize {
 		return nil, fmt.Errorf("a value claims to have %d bytes", length)
 	}
 	content := make([]byte, length)

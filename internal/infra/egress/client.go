@@ -133,7 +133,7 @@ func (t *Target) uriOf(r Request) string {
 	return path + "?" + query
 }
 
-const roomForOwnHeaders = 176
+const ownHeadersSize = 176
 
 // Do makes one call. Its error is always a *Failure.
 func (t *Target) Do(ctx context.Context, r Request) (Response, error) {
@@ -141,7 +141,7 @@ func (t *Target) Do(ctx context.Context, r Request) (Response, error) {
 	if strings.ContainsAny(uri, " \r\n") {
 		return Response{}, &Failure{Code: "invalid_url"}
 	}
-	request := make([]byte, 0, len(uri)+len(t.head)+len(body)+roomForOwnHeaders)
+	request := make([]byte, 0, len(uri)+len(t.head)+len(body)+ownHeadersSize)
 	request = append(append(request, cmp.Or(r.Method, http.MethodPost)+" "+uri+" HTTP/1.1\r\n"...), t.head...)
 	if len(r.Header) > 0 {
 		more := bytes.NewBuffer(request)

@@ -10,12 +10,12 @@ import (
 	"time"
 )
 
-const largestAnswer = 4 << 20
+const maxResponseSize = 4 << 20
 
 // conn is an HTTP/1.1 connection, which carries one call at a time.
 type conn struct {
 	socket, stream net.Conn
-	budget         io.LimitedReader
+	limited        io.LimitedReader
 	reader         *bufio.Reader
 	expiry         *time.Timer
 }
@@ -29,8 +29,8 @@ func (c *Client) connect(ctx context.Context, to origin) (*conn, error) {
 		return nil, err
 	}
 	fresh := &conn{socket: socket, stream: stream}
-	fresh.budget.R = fresh.stream
-	fresh.reader = bufio.NewReader(&fresh.budget)
+	fresh.limited.R = fresh.stream
+	fresh.reader = bufio.NewReader(&fresh.limited)
 	return fresh, nil
 }
 
@@ -42,7 +42,7 @@ func (c *conn) exchange(request []byte) (answer Response, reusable bool, failure
 	if !written {
 		return Response{}, false, &Failure{Code: CodeOf(writeErr)}
 	}
-	c.budget.N = largestAnswer
+	c.limited.N = maxResponseSize
 	for answer.Status < http.StatusOK {
 		response, err := http.ReadResponse(c.reader, nil)
 		if err != nil {

@@ -40,12 +40,12 @@ func TestWhichAddressesAreRefused(t *testing.T) {
 		"127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "0.0.0.0", "224.0.0.1",
 		"[::1]", "[::]", "[fe80::1]", "[fd00::1]", "[::ffff:10.0.0.1]", "[64:ff9b::a00:1]", "[2002:a00:1::]",
 	} {
-		require.ErrorIs(t, Policy{}.admit(netip.MustParseAddrPort(host+":80").Addr(), true), ErrPrivate, host)
+		require.ErrorIs(t, Policy{}.checkAddress(netip.MustParseAddrPort(host+":80").Addr(), true), ErrPrivate, host)
 		_, err := New(Policy{}).Target("http://"+host+"/send", http.Header{})
 		require.ErrorIs(t, err, ErrPrivate, host)
 	}
 	for _, host := range []string{"203.0.113.7", "[2001:db8::1]"} {
-		require.NoError(t, Policy{}.admit(netip.MustParseAddrPort(host+":443").Addr(), false), host)
+		require.NoError(t, Policy{}.checkAddress(netip.MustParseAddrPort(host+":443").Addr(), false), host)
 	}
 }
 

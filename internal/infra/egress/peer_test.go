@@ -35,7 +35,7 @@ func TestPeerTinyproxy(t *testing.T) {
 	// Here no name resolves, so the proxy is asked for localhost by name.
 	through := func(password string) *Client {
 		proxy := &url.URL{Scheme: "http", Host: fmt.Sprint("127.0.0.1:", port), User: url.UserPassword("ann", password)}
-		client := behind(t, Policy{AllowPrivate: true, Proxy: proxy}, "")
+		client := clientResolvingTo(t, Policy{AllowPrivate: true, Proxy: proxy}, "")
 		client.tls.InsecureSkipVerify = true // The certificate of httptest does not name localhost.
 		return client
 	}

@@ -36,18 +36,18 @@ func errPrivate() error {
 // nothing but a certificate for that name shows that the server is the merchant's.
 var errNeedsTLS = &Failure{Code: "needs_tls"}
 
-func (p Policy) lists(address netip.Addr) bool {
+func (p Policy) isAllowed(address netip.Addr) bool {
 	address = address.Unmap().WithZone("")
 	return slices.ContainsFunc(p.Allowed, func(network netip.Prefix) bool { return network.Contains(address) })
 }
 
 // checkAddress is the guard against private addresses. It sees the address that is about to be dialled, so no DNS
 // answer can get round it.
-func (p Policy) admit(address netip.Addr, certified bool) error {
+func (p Policy) checkAddress(address netip.Addr, certified bool) error {
 	switch {
 	case p.AllowPrivate || isPublic(address):
 		return nil
-	case !p.lists(address):
+	case !p.isAllowed(address):
 		return errPrivate()
 	case isFake(address) && !certified:
 		return errNeedsTLS
@@ -58,10 +58,10 @@ func (p Policy) admit(address netip.Addr, certified bool) error {
 // checkHost catches a mistake when a channel is made, without a lookup.
 func (p Policy) checkHost(host string) error {
 	if address, err := netip.ParseAddr(host); err == nil {
-		return p.admit(address, true)
+		return p.checkAddress(address, true)
 	}
-	if strings.EqualFold(host, "localhost") && !p.lists(netip.IPv6Loopback()) {
-		return p.admit(netip.AddrFrom4([4]byte{127, 0, 0, 1}), true)
+	if strings.EqualFold(host, "localhost") && !p.isAllowed(netip.IPv6Loopback()) {
+		return p.checkAddress(netip.AddrFrom4([4]byte{127, 0, 0, 1}), true)
 	}
 	return nil
 }
@@ -70,10 +70,10 @@ func (p Policy) checkHost(host string) error {
 // resolves to here, which in a closed network is often nothing.
 func (p Policy) route(to origin, addresses []netip.Addr) (string, error) {
 	addresses = slices.DeleteFunc(slices.Clone(addresses), isFake)
-	_, notLiteral := netip.ParseAddr(to.host)
+	_, parseErr := netip.ParseAddr(to.host)
 	switch {
-	case slices.ContainsFunc(addresses, func(a netip.Addr) bool { return p.lists(a) || !isPublic(a) }),
-		len(addresses) == 0 && notLiteral == nil:
+	case slices.ContainsFunc(addresses, func(a netip.Addr) bool { return p.isAllowed(a) || !isPublic(a) }),
+		len(addresses) == 0 && parseErr == nil:
 		return "", nil // checkAddress sees the address when it is dialled.
 	case p.AllowPrivate:
 		return to.host, nil

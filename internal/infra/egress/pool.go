@@ -7,7 +7,7 @@ import (
 )
 
 // A call written just as the server drops an idle connection ends as unknown. Common servers wait 5 s or more.
-const longestIdle = 4 * time.Second
+const idleTimeout = 4 * time.Second
 
 // pool holds idle connections.
 type pool struct {
@@ -23,9 +23,9 @@ func (p *pool) put(to origin, idle *conn) {
 	}
 	p.conns[to] = append(p.conns[to], idle)
 	if idle.expiry == nil {
-		idle.expiry = time.AfterFunc(longestIdle, func() { p.expire(to, idle) })
+		idle.expiry = time.AfterFunc(idleTimeout, func() { p.expire(to, idle) })
 	} else {
-		idle.expiry.Reset(longestIdle)
+		idle.expiry.Reset(idleTimeout)
 	}
 }
 

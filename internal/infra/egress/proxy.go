@@ -14,8 +14,8 @@ import (
 
 const (
 	// A closed network's DNS may never answer for a public name, and a host that shows a certificate needs no answer.
-	longestLookup = 2 * time.Second
-	largestHead   = 64 << 10
+	lookupTimeout        = 2 * time.Second
+	maxProxyResponseSize = 64 << 10
 )
 
 var (
@@ -53,7 +53,7 @@ func (c *Client) hostAtProxy(ctx context.Context, to origin) (string, error) {
 	}
 	if to.certified || c.policy.AllowPrivate {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, longestLookup)
+		ctx, cancel = context.WithTimeout(ctx, lookupTimeout)
 		defer cancel()
 	}
 	addresses, _ := c.lookUp(ctx, "ip", to.host)
@@ -88,7 +88,7 @@ func askForTunnel(proxy net.Conn, login *url.Userinfo, target string) error {
 	if err := request.Write(proxy); err != nil {
 		return errProxyDown
 	}
-	response, err := http.ReadResponse(bufio.NewReader(byteByByte{io.LimitReader(proxy, largestHead)}), request) //nolint:bodyclose // Its body is the tunnel.
+	response, err := http.ReadResponse(bufio.NewReader(byteByByte{io.LimitReader(proxy, maxProxyResponseSize)}), request) //nolint:bodyclose // Its body is the tunnel.
 	switch {
 	case err != nil:
 		return errProxyDown

@@ -25,8 +25,8 @@ func addresses(list string) (parsed []netip.Addr) {
 	return parsed
 }
 
-// behind is a client to which every name resolves as given, and that trusts the servers of httptest.
-func behind(t *testing.T, policy Policy, resolved string, trusted ...*httptest.Server) *Client {
+// clientResolvingTo is a client to which every name resolves as given, and that trusts the servers of httptest.
+func clientResolvingTo(t *testing.T, policy Policy, resolved string, trusted ...*httptest.Server) *Client {
 	client := New(policy)
 	t.Cleanup(client.Close)
 	client.lookUp = func(context.Context, string, string) ([]netip.Addr, error) { return addresses(resolved), nil }
@@ -46,31 +46,31 @@ func post(t *testing.T, client *Client, rawURL string) (Response, error) {
 func portOf(server *httptest.Server) string { return server.URL[strings.LastIndex(server.URL, ":"):] }
 
 // No connection is made here: the policy is only asked.
-func TestTheWayToATargetBehindAProxy(t *testing.T) {
+func TestTheRouteToATargetBehindAProxy(t *testing.T) {
 	const direct = ""
 	listed := Policy{Allowed: []netip.Prefix{netip.MustParsePrefix("10.1.0.0/16"), netip.MustParsePrefix("198.51.100.0/24")}}
 	for _, c := range []struct {
-		policy         Policy
-		url, resolved  string
-		asked, refusal string
+		policy           Policy
+		url, resolved    string
+		proxied, refusal string
 	}{
-		{url: "https://sms.example", resolved: "203.0.113.7", asked: "sms.example"},
-		{url: "https://sms.example", asked: "sms.example"},
-		{url: "https://sms.example", resolved: "198.18.0.9", asked: "sms.example"},
-		{url: "http://sms.example", resolved: "2001:db8::1 203.0.113.7", asked: "203.0.113.7"},
+		{url: "https://sms.example", resolved: "203.0.113.7", proxied: "sms.example"},
+		{url: "https://sms.example", proxied: "sms.example"},
+		{url: "https://sms.example", resolved: "198.18.0.9", proxied: "sms.example"},
+		{url: "http://sms.example", resolved: "2001:db8::1 203.0.113.7", proxied: "203.0.113.7"},
 		{url: "http://sms.example", refusal: "needs_tls"},
 		{url: "http://2130706433.example", resolved: "198.18.0.9", refusal: "needs_tls"},
 		{url: "https://vault.internal", refusal: "private_address"},
-		{url: "https://sms.example", resolved: "203.0.113.7 10.2.0.1", asked: direct},
-		{url: "https://198.18.0.9", resolved: "198.18.0.9", asked: direct},
-		{policy: listed, url: "http://gateway.corp", resolved: "10.1.0.5", asked: direct},
-		{policy: listed, url: "http://198.51.100.4", resolved: "198.51.100.4", asked: direct},
-		{policy: Anywhere, url: "http://sms.example", asked: "sms.example"},
-		{policy: Anywhere, url: "http://gateway.corp", resolved: "10.2.0.1", asked: direct},
+		{url: "https://sms.example", resolved: "203.0.113.7 10.2.0.1", proxied: direct},
+		{url: "https://198.18.0.9", resolved: "198.18.0.9", proxied: direct},
+		{policy: listed, url: "http://gateway.corp", resolved: "10.1.0.5", proxied: direct},
+		{policy: listed, url: "http://198.51.100.4", resolved: "198.51.100.4", proxied: direct},
+		{policy: Anywhere, url: "http://sms.example", proxied: "sms.example"},
+		{policy: Anywhere, url: "http://gateway.corp", resolved: "10.2.0.1", proxied: direct},
 	} {
 		parsed, _ := url.Parse(c.url)
-		asked, err := c.policy.route(originOf(parsed), addresses(c.resolved))
-		require.Equal(t, c.asked, asked, "%+v", c)
+		proxied, err := c.policy.route(originOf(parsed), addresses(c.resolved))
+		require.Equal(t, c.proxied, proxied, "%+v", c)
 		if c.refusal == "" {
 			require.NoError(t, err, "%+v", c)
 		} else {
@@ -83,13 +83,13 @@ func TestAnAllowedNetworkOpensNoOther(t *testing.T) {
 	server, calls := counted(t, func(http.ResponseWriter, *http.Request) {})
 	proxy := egresstest.StartProxy(t, false)
 	for _, through := range []*url.URL{nil, proxy.Address()} {
-		near := behind(t, Policy{Proxy: through, Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}, "127.0.0.1")
+		near := clientResolvingTo(t, Policy{Proxy: through, Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}, "127.0.0.1")
 		_, err := post(t, near, "http://localhost"+portOf(server))
 		require.NoError(t, err)
 		_, err = near.Target("http://127.0.0.2"+portOf(server), nil)
 		require.ErrorIs(t, err, ErrPrivate)
 
-		other := behind(t, Policy{Proxy: through, Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.2/32")}}, "127.0.0.1")
+		other := clientResolvingTo(t, Policy{Proxy: through, Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.2/32")}}, "127.0.0.1")
 		_, err = other.Dial(t.Context(), "localhost", server.Listener.Addr().(*net.TCPAddr).Port, false)
 		require.Equal(t, "private_address", CodeOf(err))
 	}
@@ -100,10 +100,10 @@ func TestAnAllowedNetworkOpensNoOther(t *testing.T) {
 // No connection is made here.
 func TestBehindFakeAddressesAHostMustShowItsCertificate(t *testing.T) {
 	policy, fake := Policy{Allowed: []netip.Prefix{fakeRange}}, netip.MustParseAddr("198.18.0.9")
-	require.NoError(t, policy.admit(fake, true))
-	require.Equal(t, "needs_tls", CodeOf(policy.admit(fake, false)))
-	require.ErrorIs(t, policy.admit(netip.MustParseAddr("10.0.0.1"), true), ErrPrivate)
-	require.ErrorIs(t, Policy{}.admit(fake, true), ErrPrivate)
+	require.NoError(t, policy.checkAddress(fake, true))
+	require.Equal(t, "needs_tls", CodeOf(policy.checkAddress(fake, false)))
+	require.ErrorIs(t, policy.checkAddress(netip.MustParseAddr("10.0.0.1"), true), ErrPrivate)
+	require.ErrorIs(t, Policy{}.checkAddress(fake, true), ErrPrivate)
 }
 
 func TestCallsGoThroughTheProxy(t *testing.T) {
@@ -115,7 +115,7 @@ func TestCallsGoThroughTheProxy(t *testing.T) {
 	defer secure.Close()
 	for _, secureProxy := range []bool{false, true} {
 		proxy := egresstest.StartProxy(t, secureProxy)
-		client := behind(t, Policy{Proxy: proxy.Address()}, "203.0.113.7", secure)
+		client := clientResolvingTo(t, Policy{Proxy: proxy.Address()}, "203.0.113.7", secure)
 		for range 2 {
 			for scheme, server := range map[string]*httptest.Server{"http://": plain, "https://": secure} {
 				response, err := post(t, client, scheme+"example.com"+portOf(server)+"/send")
@@ -130,7 +130,7 @@ func TestCallsGoThroughTheProxy(t *testing.T) {
 func TestANameThatOnlyTheProxyResolvesCannotLeadToAnotherServer(t *testing.T) {
 	inside := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was called") }))
 	defer inside.Close()
-	client := behind(t, Policy{Proxy: egresstest.StartProxy(t, false).Address()}, "", inside)
+	client := clientResolvingTo(t, Policy{Proxy: egresstest.StartProxy(t, false).Address()}, "", inside)
 	_, err := post(t, client, "https://merchant.example"+portOf(inside))
 	require.Equal(t, &Failure{Code: "bad_certificate"}, err)
 	_, err = post(t, client, "http://merchant.example"+portOf(inside))
@@ -142,7 +142,7 @@ func TestWhatFailsAtTheProxyWasNotWritten(t *testing.T) {
 	proxy := egresstest.StartProxy(t, false)
 	fails := func(through *url.URL, code string) {
 		t.Helper()
-		_, err := post(t, behind(t, Policy{Proxy: through}, "203.0.113.7"), "http://sms.example"+portOf(server))
+		_, err := post(t, clientResolvingTo(t, Policy{Proxy: through}, "203.0.113.7"), "http://sms.example"+portOf(server))
 		require.Equal(t, &Failure{Code: code}, err)
 	}
 	stranger := proxy.Address()
@@ -163,7 +163,7 @@ func TestAGreetingThatComesWithTheProxysAnswerIsKept(t *testing.T) {
 		_, _ = io.WriteString(caller, "HTTP/1.0 200 OK\r\nVia: test\r\n\r\n220 mail.example\r\n")
 		_ = caller.Close()
 	})
-	client := behind(t, Policy{Proxy: &url.URL{Scheme: "http", Host: proxy.Listener.Addr().String()}}, "")
+	client := clientResolvingTo(t, Policy{Proxy: &url.URL{Scheme: "http", Host: proxy.Listener.Addr().String()}}, "")
 	stream, err := client.DialForTLS(t.Context(), "mail.example", 587)
 	require.NoError(t, err)
 	defer stream.Close()

@@ -19,7 +19,7 @@ import (
 )
 
 // The limit on a dial leaves the rest of a long time-out to the next channel.
-const longestDial = 10 * time.Second
+const dialTimeout = 10 * time.Second
 
 var errHost = problem.Define(problem.Invalid, "invalid_host", "give a host name or an IP address, with no port", "须为主机名或 IP 地址，不含端口")
 
@@ -73,14 +73,14 @@ func (t *Target) Reach(ctx context.Context) error {
 }
 
 func (c *Client) dial(ctx context.Context, to origin) (socket, stream net.Conn, err error) {
-	ctx, cancel := context.WithTimeout(ctx, longestDial)
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	asked, err := c.hostAtProxy(ctx, to)
+	proxied, err := c.hostAtProxy(ctx, to)
 	if err != nil {
 		return nil, nil, err
 	}
-	if asked != "" {
-		return c.tunnel(ctx, asked, to)
+	if proxied != "" {
+		return c.tunnel(ctx, proxied, to)
 	}
 	return c.dialDirectly(ctx, to, c.policy)
 }
@@ -88,7 +88,7 @@ func (c *Client) dial(ctx context.Context, to origin) (socket, stream net.Conn, 
 func (c *Client) dialDirectly(ctx context.Context, to origin, policy Policy) (socket, stream net.Conn, err error) {
 	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
 		parsed, _ := netip.ParseAddrPort(address) // An address that cannot be parsed counts as not public.
-		return policy.admit(parsed.Addr(), to.certified)
+		return policy.checkAddress(parsed.Addr(), to.certified)
 	}}
 	socket, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(to.host, to.port))
 	if err != nil {

@@ -18,14 +18,14 @@ const Extension = ".jsonl.gz"
 // Save writes some rows of a log to the file store.
 func Save[T any](ctx context.Context, files blob.Store, key string, rows []T) error {
 	var content bytes.Buffer
-	packer := gzip.NewWriter(&content)
-	encoder := json.NewEncoder(packer)
+	compressor := gzip.NewWriter(&content)
+	encoder := json.NewEncoder(compressor)
 	for _, row := range rows {
 		if err := encoder.Encode(row); err != nil {
 			return err
 		}
 	}
-	if err := packer.Close(); err != nil {
+	if err := compressor.Close(); err != nil {
 		return err
 	}
 	_, err := files.Put(ctx, key, &content)

@@ -12,23 +12,23 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/logindex"
 )
 
-const retryAfter = 3 * time.Second
+const retryDelay = 3 * time.Second
 
 // handle indexes an event's blocks, and clears the marks that have not changed meanwhile.
-func (m *Indexer) handle(ctx context.Context, e event) error {
-	indexed, failure := m.copy(ctx, e)
+func (ix *Indexer) handle(ctx context.Context, e event) error {
+	indexed, failure := ix.indexBlocks(ctx, e)
 	var again time.Time
 	if failure != nil {
-		indexed, again = nil, time.Now().Add(retryAfter)
+		indexed, again = nil, time.Now().Add(retryDelay)
 	}
-	err := m.db.Write(ctx, func(tx *db.Tx) error {
+	err := ix.db.Write(ctx, func(tx *db.Tx) error {
 		for _, key := range e {
-			if err := m.tables.Release(ctx, tx, key, again); err != nil {
+			if err := ix.tables.Release(ctx, tx, key, again); err != nil {
 				return fmt.Errorf("release a mark: %w", err)
 			}
 		}
 		for _, mark := range indexed {
-			if err := m.tables.Clear(ctx, tx, mark); err != nil {
+			if err := ix.tables.Clear(ctx, tx, mark); err != nil {
 				return fmt.Errorf("clear a mark: %w", err)
 			}
 		}
@@ -39,27 +39,27 @@ func (m *Indexer) handle(ctx context.Context, e event) error {
 
 // indexBlocks writes an event's blocks to the indices, and returns their marks. It reads the generation, the versions
 // and the rows in one snapshot, so that they belong together.
-func (m *Indexer) copy(ctx context.Context, e event) (marks []store.Mark, err error) {
+func (ix *Indexer) indexBlocks(ctx context.Context, e event) (marks []store.Mark, err error) {
 	var state store.State
 	byMonth := map[string][]logindex.Document{}
-	err = m.db.Snapshot(ctx, func(q db.Querier) error {
-		state, err = m.tables.State(ctx, q)
+	err = ix.db.Snapshot(ctx, func(q db.Querier) error {
+		state, err = ix.tables.State(ctx, q)
 		if err != nil || state.Generation == 0 {
 			return err
 		}
 		for _, key := range e {
-			mark, err := m.tables.Get(ctx, q, key)
+			mark, err := ix.tables.Get(ctx, q, key)
 			if errors.Is(err, db.ErrNoRows) {
 				continue
 			}
 			if err != nil {
 				return fmt.Errorf("read a mark: %w", err)
 			}
-			documents, err := m.source.Read(ctx, q, mark.Range)
+			documents, err := ix.source.Read(ctx, q, mark.Range)
 			if err != nil {
 				return fmt.Errorf("read a block's rows: %w", err)
 			}
-			month := m.monthOf(key)
+			month := ix.monthOf(key)
 			for _, d := range documents {
 				d.Version = mark.Version
 				byMonth[month] = append(byMonth[month], d)
@@ -72,26 +72,26 @@ func (m *Indexer) copy(ctx context.Context, e event) (marks []store.Mark, err er
 		return nil, err
 	}
 	for month, documents := range byMonth {
-		if err := m.put(ctx, state, month, documents); err != nil {
+		if err := ix.put(ctx, state, month, documents); err != nil {
 			return nil, fmt.Errorf("write to the index: %w", err)
 		}
 	}
 	return marks, nil
 }
 
-func (m *Indexer) put(ctx context.Context, state store.State, month string, documents []logindex.Document) error {
-	name := m.name(state.Generation, month)
+func (ix *Indexer) put(ctx context.Context, state store.State, month string, documents []logindex.Document) error {
+	name := ix.name(state.Generation, month)
 	if !slices.Contains(state.Months, month) {
-		if err := m.index.Create(ctx, name, m.source.Layout); err != nil {
+		if err := ix.index.Create(ctx, name, ix.source.Layout); err != nil {
 			return err
 		}
-		if err := m.db.Write(ctx, func(tx *db.Tx) error { return m.tables.AddMonth(ctx, tx, state.Generation, month) }); err != nil {
+		if err := ix.db.Write(ctx, func(tx *db.Tx) error { return ix.tables.AddMonth(ctx, tx, state.Generation, month) }); err != nil {
 			return err
 		}
 	}
 	for bulk := range slices.Chunk(documents, 2*rowsPerEvent) {
-		if err := m.index.Put(ctx, name, bulk); err != nil {
-			return m.noticeLoss(ctx, state, err)
+		if err := ix.index.Put(ctx, name, bulk); err != nil {
+			return ix.rebuildIfMissing(ctx, state, err)
 		}
 	}
 	return nil

@@ -62,12 +62,12 @@ func New(source Source, database *db.DB, index *logindex.Client, events queue.Qu
 }
 
 // Mark records in the caller's transaction that some rows have changed. They are indexed after a wait.
-func (m *Indexer) Mark(ctx context.Context, tx *db.Tx, wait time.Duration, ranges ...Range) error {
-	if m == nil {
+func (ix *Indexer) Mark(ctx context.Context, tx *db.Tx, wait time.Duration, ranges ...Range) error {
+	if ix == nil {
 		return nil
 	}
 	slices.SortFunc(ranges, func(a, b Range) int { return compare(a.Key, b.Key) })
-	return m.tables.Mark(ctx, tx, db.Millis(time.Now().Add(wait)), ranges)
+	return ix.tables.Mark(ctx, tx, db.Millis(time.Now().Add(wait)), ranges)
 }
 
 // compare is the order in which everyone locks marks.
@@ -75,11 +75,11 @@ func compare(a, b Key) int {
 	return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Block, b.Block))
 }
 
-func (m *Indexer) monthOf(key Key) string { return Month(m.source.Month(key)) }
+func (ix *Indexer) monthOf(key Key) string { return Month(ix.source.Month(key)) }
 
 // Month formats the month of a time, as in 2006-01.
 func Month(t time.Time) string { return t.UTC().Format("2006-01") }
 
-func (m *Indexer) name(generation ident.ID, month string) string {
-	return m.source.Name + "." + generation.String() + "." + month
+func (ix *Indexer) name(generation ident.ID, month string) string {
+	return ix.source.Name + "." + generation.String() + "." + month
 }

@@ -11,44 +11,44 @@ import (
 )
 
 // An owner with this many groups behind is left to the database altogether.
-const mostBehind = 256
+const maxBehind = 256
 
 // View is the state of the indices in one snapshot of the database.
 type View struct {
 	// Behind is the owner's groups that the indices cannot answer for.
 	Behind []ident.ID
 
-	index *Indexer
-	state store.State
+	indexer *Indexer
+	state   store.State
 }
 
 // View returns nil if the indices cannot answer any search of the owner at present.
-func (m *Indexer) View(ctx context.Context, snapshot db.Querier, owner ident.ID) (*View, error) {
-	if m == nil || time.Since(time.UnixMilli(m.failedAt.Load())) < retryAfter {
+func (ix *Indexer) View(ctx context.Context, snapshot db.Querier, owner ident.ID) (*View, error) {
+	if ix == nil || time.Since(time.UnixMilli(ix.failedAt.Load())) < retryDelay {
 		return nil, nil
 	}
-	state, err := m.tables.State(ctx, snapshot)
+	state, err := ix.tables.State(ctx, snapshot)
 	if err != nil || state.MarkedTo != store.Never {
 		return nil, err
 	}
-	behind, err := m.tables.Behind(ctx, snapshot, owner, mostBehind)
-	if err != nil || len(behind) == mostBehind {
+	behind, err := ix.tables.Behind(ctx, snapshot, owner, maxBehind)
+	if err != nil || len(behind) == maxBehind {
 		return nil, err
 	}
-	return &View{Behind: behind, index: m, state: state}, nil
+	return &View{Behind: behind, indexer: ix, state: state}, nil
 }
 
 // Search returns the IDs of the first matches after a position in the layout's order, and whether the indices answered.
 func (v *View) Search(ctx context.Context, matching logindex.Query, after []int64, limit int) (ids []string, answered bool) {
-	m := v.index
+	ix := v.indexer
 	var names []string
 	for _, month := range v.state.Months {
-		names = append(names, m.name(v.state.Generation, month))
+		names = append(names, ix.name(v.state.Generation, month))
 	}
-	ids, err := m.index.Search(ctx, names, m.source.Layout, matching, after, limit)
+	ids, err := ix.index.Search(ctx, names, ix.source.Layout, matching, after, limit)
 	if err != nil && ctx.Err() == nil {
-		m.failedAt.Store(time.Now().UnixMilli())
-		m.log.WarnContext(ctx, "the database answers in place of the search index", "error", m.noticeLoss(ctx, v.state, err))
+		ix.failedAt.Store(time.Now().UnixMilli())
+		ix.log.WarnContext(ctx, "the database answers in place of the search index", "error", ix.rebuildIfMissing(ctx, v.state, err))
 	}
 	return ids, err == nil
 }

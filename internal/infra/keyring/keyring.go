@@ -89,13 +89,13 @@ func newCipher(key []byte) (cipher.AEAD, error) {
 }
 
 // Seal encrypts a value and binds it to a label, such as a row's ID. It cannot be opened under another label.
-func (k *Keyring) Seal(place string, plain []byte) []byte {
-	return k.sealing.Seal(nil, nil, plain, []byte(place))
+func (k *Keyring) Seal(label string, plain []byte) []byte {
+	return k.sealing.Seal(nil, nil, plain, []byte(label))
 }
 
 // Unseal reverses Seal.
-func (k *Keyring) Unseal(place string, sealed []byte) ([]byte, error) {
-	return k.sealing.Open(nil, nil, sealed, []byte(place))
+func (k *Keyring) Unseal(label string, sealed []byte) ([]byte, error) {
+	return k.sealing.Open(nil, nil, sealed, []byte(label))
 }
 
 // Digest is a keyed hash of a value, different for each purpose.

@@ -39,13 +39,13 @@ func (k *Keyring) Rewrap(ctx context.Context, secret []byte) error {
 	return nil
 }
 
-func (k *Keyring) store(ctx context.Context, present, next cipher.AEAD) error {
-	both := k.wrapped("", present)
+func (k *Keyring) store(ctx context.Context, current, next cipher.AEAD) error {
+	both := k.wrapped("", current)
 	maps.Copy(both, k.wrapped(nextPrefix, next))
 	if err := k.table.Replace(ctx, k.db, both); err != nil {
 		return fmt.Errorf("store %s: %w", k.table, err)
 	}
-	k.wrapper = present
+	k.wrapper = current
 	return nil
 }
 

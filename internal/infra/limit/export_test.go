@@ -5,7 +5,7 @@ func (m *Memory) Size() (windows, slots int) {
 	for _, t := range m.tables {
 		for _, element := range t.byKey {
 			windows++
-			slots += len(element.Value.(*tally).slots)
+			slots += len(element.Value.(*counter).slots)
 		}
 	}
 	return windows, slots

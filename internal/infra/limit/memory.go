@@ -13,9 +13,9 @@ const sweptPerTake = 4
 
 // Memory keeps windows in the process.
 type Memory struct {
-	clock   func() time.Time
-	started time.Time
-	most    int
+	clock      func() time.Time
+	started    time.Time
+	maxWindows int
 
 	mu sync.Mutex
 	// Each span has its own table, so that a flood of short windows pushes out no long one.
@@ -24,8 +24,8 @@ type Memory struct {
 
 // NewMemory returns a limiter that keeps at most maxWindows windows of each span. Beyond that it evicts the least
 // recently used, so a window that keeps refusing stays.
-func NewMemory(clock func() time.Time, most int) *Memory {
-	return &Memory{clock: clock, started: clock(), most: most, tables: map[time.Duration]*table{}}
+func NewMemory(clock func() time.Time, maxWindows int) *Memory {
+	return &Memory{clock: clock, started: clock(), maxWindows: maxWindows, tables: map[time.Duration]*table{}}
 }
 
 // Take implements Limiter, and never fails.
@@ -44,7 +44,7 @@ func (m *Memory) Take(_ context.Context, windows ...Window) (verdict Verdict, _ 
 		for _, w := range windows {
 			t := m.table(w.Span)
 			t.findOrAdd(w.Key).add(now, w.Span)
-			t.sweep(now, m.most)
+			t.sweep(now, m.maxWindows)
 		}
 	}
 	return verdict, nil
@@ -77,28 +77,28 @@ type table struct {
 	byUse list.List
 }
 
-func (t *table) find(key string) *tally {
+func (t *table) find(key string) *counter {
 	element := t.byKey[key]
 	if element == nil {
 		return nil
 	}
 	t.byUse.MoveToFront(element)
-	return element.Value.(*tally)
+	return element.Value.(*counter)
 }
 
-func (t *table) findOrAdd(key string) *tally {
+func (t *table) findOrAdd(key string) *counter {
 	if t.byKey[key] == nil {
-		t.byKey[key] = t.byUse.PushFront(&tally{key: key})
+		t.byKey[key] = t.byUse.PushFront(&counter{key: key})
 	}
 	return t.find(key)
 }
 
-func (t *table) sweep(now time.Duration, most int) {
+func (t *table) sweep(now time.Duration, maxWindows int) {
 	for range sweptPerTake {
 		last := t.byUse.Back()
-		oldest := last.Value.(*tally)
+		oldest := last.Value.(*counter)
 		oldest.expire(now)
-		if oldest.takes > 0 && t.byUse.Len() <= most {
+		if oldest.events > 0 && t.byUse.Len() <= maxWindows {
 			return
 		}
 		t.byUse.Remove(last)

@@ -15,8 +15,8 @@ func TestMemory(t *testing.T) {
 	limittest.Run(t, func(_ *testing.T, clock func() time.Time) limit.Limiter { return limit.NewMemory(clock, 100) })
 }
 
-func allowed(t *testing.T, memory *limit.Memory, key string, span time.Duration, most int) bool {
-	verdict, err := memory.Take(t.Context(), limit.Window{Key: key, Span: span, Limit: most})
+func allowed(t *testing.T, memory *limit.Memory, key string, span time.Duration, maxWindows int) bool {
+	verdict, err := memory.Take(t.Context(), limit.Window{Key: key, Span: span, Limit: maxWindows})
 	require.NoError(t, err)
 	return verdict.Allowed()
 }

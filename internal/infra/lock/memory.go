@@ -18,7 +18,7 @@ type holding struct {
 }
 
 // Take implements Locker.
-func (m *Memory) Take(_ context.Context, name, holder string, life time.Duration) error {
+func (m *Memory) Take(_ context.Context, name, holder string, ttl time.Duration) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if held := m.held[name]; held.holder != holder && time.Now().Before(held.until) {
@@ -27,13 +27,13 @@ func (m *Memory) Take(_ context.Context, name, holder string, life time.Duration
 	if m.held == nil {
 		m.held = map[string]holding{}
 	}
-	m.held[name] = holding{holder, time.Now().Add(life)}
+	m.held[name] = holding{holder, time.Now().Add(ttl)}
 	return nil
 }
 
 // Extend implements Locker.
-func (m *Memory) Extend(ctx context.Context, name, holder string, life time.Duration) error {
-	return m.Take(ctx, name, holder, life)
+func (m *Memory) Extend(ctx context.Context, name, holder string, ttl time.Duration) error {
+	return m.Take(ctx, name, holder, ttl)
 }
 
 // Release implements Locker.

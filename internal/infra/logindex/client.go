@@ -61,8 +61,8 @@ func Open(raw string, log *slog.Logger) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{urls: urls, prefix: prefix + ".", log: log, http: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
+	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{urls: urls, prefix: prefix + ".", log: log, http: &http.Client{Transport: transport, CheckRedirect: noRedirects}}, nil
 }
 
 // Ping reports whether any of the servers answers.
@@ -81,16 +81,16 @@ func (c *Client) Close() error {
 }
 
 // serverError is an error response. It leaves out the reason, which may quote a document.
-type refusal struct {
+type serverError struct {
 	status int
 	kind   string
 }
 
-func (r refusal) Error() string {
+func (r serverError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the server answered %d %s %s", r.status, http.StatusText(r.status), r.kind))
 }
 
-func (r refusal) Is(target error) bool {
+func (r serverError) Is(target error) bool {
 	return target == ErrMissing && r.kind == "index_not_found_exception"
 }
 
@@ -111,8 +111,8 @@ func (c *Client) call(ctx context.Context, timeout time.Duration, request string
 		attempt, cancel := context.WithTimeout(ctx, timeout)
 		err = c.exchange(attempt, c.urls[at], request, contentType, content, answer)
 		cancel()
-		refused, answered := errors.AsType[refusal](err)
-		if err == nil || errors.Is(ctx.Err(), context.Canceled) || answered && refused.status < http.StatusBadGateway {
+		serverErr, answered := errors.AsType[serverError](err)
+		if err == nil || errors.Is(ctx.Err(), context.Canceled) || answered && serverErr.status < http.StatusBadGateway {
 			break
 		}
 		if next := (at + 1) % count; next != at && c.current.CompareAndSwap(at, next) {
@@ -148,7 +148,7 @@ func (c *Client) exchange(ctx context.Context, server *url.URL, line, contentTyp
 	if response.StatusCode >= http.StatusMultipleChoices {
 		var failure struct{ Error struct{ Type string } }
 		_ = json.Unmarshal(raw, &failure) // A proxy answers in its own way.
-		return refusal{response.StatusCode, failure.Error.Type}
+		return serverError{response.StatusCode, failure.Error.Type}
 	}
 	if err != nil || answer == nil {
 		return err

@@ -49,7 +49,7 @@ func (c *Client) Create(ctx context.Context, name string, layout Layout) error {
 			},
 		},
 	}, nil)
-	if refused, _ := errors.AsType[refusal](err); refused.kind == "resource_already_exists_exception" {
+	if serverErr, _ := errors.AsType[serverError](err); serverErr.kind == "resource_already_exists_exception" {
 		return nil
 	}
 	return err

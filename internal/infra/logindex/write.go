@@ -41,7 +41,7 @@ func (c *Client) Put(ctx context.Context, name string, documents []Document) err
 	}
 	for _, item := range answer.Items {
 		if kind := item.Index.Error.Type; kind != "" && kind != "version_conflict_engine_exception" {
-			return refusal{http.StatusMultiStatus, kind}
+			return serverError{http.StatusMultiStatus, kind}
 		}
 	}
 	return nil

@@ -18,7 +18,7 @@ import (
 const (
 	// MinSize is the size of the budget under any smaller setting, since an import and a preview must fit side by side.
 	Least = 128 << 20
-	// ReserveTimeout is how long a request waits for room.
+	// Patience is how long a request waits for room.
 	Patience = 20 * time.Second
 
 	retryAfter = 5 * time.Second
@@ -45,15 +45,15 @@ type Budget struct {
 	// waiting is in the order of arrival.
 	working, waiting []*Grant
 	// cache has the least recently used value first.
-	kept      list.List
-	keptOf    map[ident.Merchant]*list.Element
-	keptBytes int64
-	refused   int64
+	cache      list.List
+	cacheIndex map[ident.Merchant]*list.Element
+	cacheBytes int64
+	refused    int64
 }
 
 // New returns a budget of as many bytes as setting says at each moment.
 func New(setting func() int64) *Budget {
-	return &Budget{setting: setting, keptOf: map[ident.Merchant]*list.Element{}}
+	return &Budget{setting: setting, cacheIndex: map[ident.Merchant]*list.Element{}}
 }
 
 // Fixed returns a budget that never changes.
@@ -65,7 +65,7 @@ func (b *Budget) Size() int64 { return max(b.setting(), Least) }
 // Await returns once there is room, however long that takes. The caller must hold no other grant.
 func (b *Budget) Await(ctx context.Context, need Need) (*Grant, error) {
 	g := &Grant{budget: b, need: need, admitted: make(chan struct{})}
-	b.change(func() { b.waiting = append(b.waiting, g) })
+	b.update(func() { b.waiting = append(b.waiting, g) })
 	select {
 	case <-g.admitted:
 		return g, nil
@@ -81,14 +81,14 @@ func (b *Budget) Reserve(ctx context.Context, need Need) (*Grant, error) {
 	defer cancel()
 	g, err := b.Await(brief, need)
 	if err != nil && ctx.Err() == nil {
-		b.change(func() { b.refused++ })
+		b.update(func() { b.refused++ })
 		return nil, ErrBusy.New().After(retryAfter)
 	}
 	return g, err
 }
 
 // update applies a change under the lock, and then admits the waiters that have room.
-func (b *Budget) change(apply func()) {
+func (b *Budget) update(apply func()) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	apply()
@@ -132,5 +132,5 @@ type Usage struct {
 func (b *Budget) Usage() Usage {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return Usage{Size: b.Size(), Working: b.held(anyWork), Kept: b.keptBytes, Waiting: int64(len(b.waiting)), Refused: b.refused}
+	return Usage{Size: b.Size(), Working: b.held(anyWork), Kept: b.cacheBytes, Waiting: int64(len(b.waiting)), Refused: b.refused}
 }

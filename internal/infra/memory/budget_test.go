@@ -13,22 +13,22 @@ import (
 
 const mb = 1 << 20
 
-// asker is some work that waits for room in the background.
-type asker struct{ grant *Grant }
+// waiter is some work that waits for room in the background.
+type waiter struct{ grant *Grant }
 
-func ask(t *testing.T, b *Budget, need Need) *asker {
-	a := new(asker)
+func ask(t *testing.T, b *Budget, need Need) *waiter {
+	a := new(waiter)
 	go func() { a.grant, _ = b.Await(t.Context(), need) }()
 	synctest.Wait()
 	return a
 }
 
-func (a *asker) release() {
+func (a *waiter) release() {
 	a.grant.Release()
 	synctest.Wait()
 }
 
-func running(askers ...*asker) (have []bool) {
+func running(askers ...*waiter) (have []bool) {
 	for _, a := range askers {
 		have = append(have, a.grant != nil)
 	}
@@ -54,8 +54,8 @@ func TestARequestWithNoRoomIsRefusedAfterAWhile(t *testing.T) {
 
 func TestTheMerchantWhoHoldsLeastGoesFirst(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *Budget) {
-		of := func(merchant ident.Merchant) *asker { return ask(t, b, Need{Merchant: merchant, Bytes: 64 * mb}) }
-		greedy := []*asker{of(1), of(1), of(1)}
+		of := func(merchant ident.Merchant) *waiter { return ask(t, b, Need{Merchant: merchant, Bytes: 64 * mb}) }
+		greedy := []*waiter{of(1), of(1), of(1)}
 		require.Equal(t, []bool{true, true, false}, running(greedy...), "one merchant gets half")
 		of(2)
 		of(3)
@@ -80,7 +80,7 @@ func TestSmallNeedsDoNotKeepPassingALargeOne(t *testing.T) {
 
 func TestSlowWorkLeavesRoomForFasterWork(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *Budget) {
-		var all []*asker
+		var all []*waiter
 		for merchant, lane := range []Lane{LongJob, LongJob, LongJob, ShortJob, ShortJob, Request} {
 			all = append(all, ask(t, b, Need{Merchant: ident.Merchant(merchant), Bytes: 64 * mb, Lane: lane}))
 		}
@@ -103,7 +103,7 @@ func TestAJobThatMustBeAloneHoldsUpOnlyJobs(t *testing.T) {
 	})
 }
 
-func TestWhatIsKeptGivesWayToWork(t *testing.T) {
+func TestCachedValuesAreEvictedForWork(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *Budget) {
 		for _, merchant := range []ident.Merchant{2, 1} {
 			work := ask(t, b, Need{Merchant: merchant, Bytes: 100 * mb})

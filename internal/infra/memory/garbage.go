@@ -10,8 +10,8 @@ import (
 
 const (
 	// headroom is for all that the budget does not count, and for garbage.
-	headroom   = 96 << 20
-	checkEvery = time.Second
+	headroom      = 96 << 20
+	checkInterval = time.Second
 )
 
 // LimitGarbage makes Go collect sooner as the process nears the budget, until ctx ends. Left alone, the heap grows to
@@ -31,7 +31,7 @@ func (b *Budget) LimitGarbage(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(checkEvery):
+		case <-time.After(checkInterval):
 		}
 	}
 }

@@ -17,13 +17,13 @@ type Grant struct {
 // Release gives the memory back. It is safe to repeat.
 func (g *Grant) Release() {
 	b := g.budget
-	b.change(func() { b.working, b.waiting = without(b.working, g), without(b.waiting, g) })
+	b.update(func() { b.working, b.waiting = without(b.working, g), without(b.waiting, g) })
 }
 
 // Resize changes how much is held, and never waits. It refuses to grow if there is no room, or if others wait for some.
 func (g *Grant) Resize(bytes int64) (done bool) {
 	b := g.budget
-	b.change(func() {
+	b.update(func() {
 		more := bytes - g.need.Bytes
 		fits := b.held(anyWork)+more <= b.Size()
 		if g.need.Lane != Request {
@@ -41,7 +41,7 @@ func (g *Grant) Resize(bytes int64) (done bool) {
 func (g *Grant) Most() int64 { return g.budget.share(min(g.need.Lane, ShortJob)) }
 
 // cacheEntry is what a merchant's work has left for the merchant's next work.
-type cached struct {
+type cacheEntry struct {
 	merchant ident.Merchant
 	value    any
 	bytes    int64
@@ -51,12 +51,12 @@ type cached struct {
 // larger than the setting is dropped, since it must not evict all the others.
 func (g *Grant) Keep(value any, bytes int64) {
 	b := g.budget
-	b.change(func() {
+	b.update(func() {
 		b.drop(g.need.Merchant)
 		g.need.Bytes = max(g.need.Bytes-bytes, 0)
 		if bytes <= b.setting() {
-			b.keptOf[g.need.Merchant] = b.kept.PushBack(cached{g.need.Merchant, value, bytes})
-			b.keptBytes += bytes
+			b.cacheIndex[g.need.Merchant] = b.cache.PushBack(cacheEntry{g.need.Merchant, value, bytes})
+			b.cacheBytes += bytes
 		}
 	})
 }
@@ -64,7 +64,7 @@ func (g *Grant) Keep(value any, bytes int64) {
 // Take returns what was kept for the merchant, or nil, and adds its memory to the grant.
 func (g *Grant) Take() (value any) {
 	b := g.budget
-	b.change(func() {
+	b.update(func() {
 		taken := b.drop(g.need.Merchant)
 		value = taken.value
 		g.need.Bytes += taken.bytes
@@ -76,22 +76,22 @@ func (g *Grant) Take() (value any) {
 func (b *Budget) Keepers() []ident.Merchant {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return slices.Sorted(maps.Keys(b.keptOf))
+	return slices.Sorted(maps.Keys(b.cacheIndex))
 }
 
 // evict drops the least recently used values until the rest fit beside the work.
 func (b *Budget) evict() {
 	room := min(b.setting(), b.Size()-b.held(anyWork))
-	for b.keptBytes > room && b.kept.Len() > 0 {
-		b.drop(b.kept.Front().Value.(cached).merchant)
+	for b.cacheBytes > room && b.cache.Len() > 0 {
+		b.drop(b.cache.Front().Value.(cacheEntry).merchant)
 	}
 }
 
-func (b *Budget) drop(merchant ident.Merchant) (dropped cached) {
-	if place := b.keptOf[merchant]; place != nil {
-		dropped = b.kept.Remove(place).(cached)
-		delete(b.keptOf, merchant)
-		b.keptBytes -= dropped.bytes
+func (b *Budget) drop(merchant ident.Merchant) (dropped cacheEntry) {
+	if element := b.cacheIndex[merchant]; element != nil {
+		dropped = b.cache.Remove(element).(cacheEntry)
+		delete(b.cacheIndex, merchant)
+		b.cacheBytes -= dropped.bytes
 	}
 	return dropped
 }

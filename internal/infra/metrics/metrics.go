@@ -16,7 +16,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 )
 
-const scrapesAtOnce = 4
+const maxConcurrentScrapes = 4
 
 var (
 	callBuckets = []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30}
@@ -65,7 +65,7 @@ func New(sources Sources) *Set {
 func (s *Set) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(s.registry, promhttp.HandlerOpts{
-		ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: scrapesAtOnce,
+		ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: maxConcurrentScrapes,
 		DisableCompression: true, // A compressor holds more memory than it would save bytes.
 	}))
 	return mux

@@ -120,8 +120,8 @@ func (s sink) counter(of *prometheus.Desc, value int64) {
 	s <- prometheus.MustNewConstMetric(of, prometheus.CounterValue, float64(value))
 }
 
-func oneIf(so bool) int64 {
-	if so {
+func oneIf(condition bool) int64 {
+	if condition {
 		return 1
 	}
 	return 0

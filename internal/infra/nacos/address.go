@@ -19,11 +19,11 @@ var (
 )
 
 // Location is where in Nacos one installation keeps its nodes and settings.
-type Place struct{ Namespace, Group, DataID string }
+type Location struct{ Namespace, Group, DataID string }
 
 // target is what the URL says.
 type target struct {
-	Place
+	Location
 	servers []*url.URL
 	user    *url.Userinfo
 	tls     *tls.Config
@@ -34,7 +34,7 @@ func parse(raw string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	t := target{Place: Place{"public", "DEFAULT_GROUP", "hongyan.yaml"}, user: servers[0].User}
+	t := target{Location: Location{"public", "DEFAULT_GROUP", "hongyan.yaml"}, user: servers[0].User}
 	options, err := address.Options(servers[0], "namespace", "group", "data_id")
 	if err != nil {
 		return target{}, err

@@ -14,7 +14,7 @@ import (
 const (
 	serverTimeout = 5 * time.Second
 	// A token that is refused sooner than this lacks a permission, which a new token would lack too.
-	youngToken = 5 * time.Second
+	minTokenAge = 5 * time.Second
 )
 
 // Client talks to one server of a cluster, and moves to the next when that fails.
@@ -23,7 +23,7 @@ type Client struct {
 	http  *http.Client
 	clock func() time.Time
 
-	turn    atomic.Int64
+	current atomic.Int64
 	session atomic.Pointer[session]
 }
 
@@ -54,11 +54,11 @@ func (c *Client) Close() error {
 // Config returns the content of the data ID, if that exists.
 func (c *Client) Config(ctx context.Context) (content string, found bool, err error) {
 	err = c.do(ctx, func(ctx context.Context, s *session) error {
-		body, err := s.call(ctx, http.MethodGet, s.config, s.configKey(c.Place))
+		body, err := s.call(ctx, http.MethodGet, s.config, s.configKey(c.Location))
 		if err == nil {
 			content, err = s.content(body)
 		}
-		if refused, ok := errors.AsType[refusal](err); ok && s.absent(refused) {
+		if refused, ok := errors.AsType[serverError](err); ok && s.absent(refused) {
 			return nil
 		}
 		found = err == nil
@@ -69,7 +69,7 @@ func (c *Client) Config(ctx context.Context) (content string, found bool, err er
 
 // do runs work, which must be safe to repeat, on each server in turn until one does it.
 func (c *Client) do(ctx context.Context, work func(context.Context, *session) error) (failures error) {
-	first := c.turn.Load()
+	first := c.current.Load()
 	for turn := first; turn < first+int64(len(c.servers)); turn++ {
 		at := int(turn % int64(len(c.servers)))
 		err := c.doOn(ctx, at, work)
@@ -80,8 +80,8 @@ func (c *Client) do(ctx context.Context, work func(context.Context, *session) er
 		if denied(err) { // The servers share their users.
 			break
 		}
-		c.session.Store(nil)                // The server may come back as another version.
-		c.turn.CompareAndSwap(turn, turn+1) // Even when time is up, so that a server that hangs costs only this call.
+		c.session.Store(nil)                   // The server may come back as another version.
+		c.current.CompareAndSwap(turn, turn+1) // Even when time is up, so that a server that hangs costs only this call.
 		if ctx.Err() != nil {
 			break
 		}
@@ -93,7 +93,7 @@ func (c *Client) doOn(ctx context.Context, server int, work func(context.Context
 	ctx, cancel := context.WithTimeout(ctx, serverTimeout)
 	defer cancel()
 	if s := c.session.Load(); s != nil && s.server == c.servers[server] && !s.expiring(c.clock()) {
-		if err := work(ctx, s); !denied(err) || c.clock().Sub(s.since) < youngToken {
+		if err := work(ctx, s); !denied(err) || c.clock().Sub(s.since) < minTokenAge {
 			return err
 		}
 	}

@@ -31,7 +31,7 @@ func (s service) other() service {
 type instance struct {
 	Healthy  bool
 	Metadata metadata
-	in       service
+	service  service
 }
 
 type metadata struct {
@@ -41,11 +41,11 @@ type metadata struct {
 	Beat string `json:"beat"`
 }
 
-func (p Place) serviceKey(name service) url.Values {
+func (p Location) serviceKey(name service) url.Values {
 	return url.Values{"namespaceId": {p.Namespace}, "groupName": {p.Group}, "serviceName": {string(name)}}
 }
 
-func (p Place) instanceKey(name service, address string) url.Values {
+func (p Location) instanceKey(name service, address string) url.Values {
 	key, colon := p.serviceKey(name), strings.LastIndex(address, ":")
 	key.Set("ip", address[:max(colon, 0)]) // Nacos wants an IPv6 address in its brackets.
 	key.Set("port", address[colon+1:])
@@ -53,29 +53,29 @@ func (p Place) instanceKey(name service, address string) url.Values {
 	return key
 }
 
-func (s *session) list(ctx context.Context, place Place, name service) ([]instance, error) {
-	body, err := s.call(ctx, http.MethodGet, s.instance+"/list", place.serviceKey(name))
+func (s *session) list(ctx context.Context, location Location, name service) ([]instance, error) {
+	body, err := s.call(ctx, http.MethodGet, s.instance+"/list", location.serviceKey(name))
 	if err != nil {
 		return nil, err
 	}
 	listed, err := s.instances(body)
 	for i := range listed {
-		listed[i].in = name
+		listed[i].service = name
 	}
 	return listed, err
 }
 
 func (c *Client) instances(ctx context.Context, name service) (listed []instance, err error) {
 	err = c.do(ctx, func(ctx context.Context, s *session) (err error) {
-		listed, err = s.list(ctx, c.Place, name)
+		listed, err = s.list(ctx, c.Location, name)
 		return err
 	})
 	return listed, err
 }
 
 // register returns the service that it chose. The server that takes the request decides, since members may differ in version.
-func (c *Client) register(ctx context.Context, node registry.Node, said metadata) (chosen service, _ error) {
-	encoded, err := json.Marshal(said)
+func (c *Client) register(ctx context.Context, node registry.Node, metadata metadata) (chosen service, _ error) {
+	encoded, err := json.Marshal(metadata)
 	if err != nil {
 		return "", err
 	}

@@ -28,20 +28,20 @@ func open(t *testing.T, url string, clock func() time.Time) *nacos.Client {
 	return client
 }
 
-// place is an empty part of a server.
-type place struct {
+// location is an empty part of a server.
+type location struct {
 	url  string
 	now  func() time.Time
 	pass func(time.Duration)
 }
 
 // onEveryServer runs a test on both stand-ins, and on the real server that HONGYAN_TEST_NACOS names.
-func onEveryServer(t *testing.T, test func(t *testing.T, empty func(*testing.T) place)) {
+func onEveryServer(t *testing.T, test func(t *testing.T, empty func(*testing.T) location)) {
 	for _, version := range versions {
 		t.Run(string(version), func(t *testing.T) {
-			test(t, func(t *testing.T) place {
+			test(t, func(t *testing.T) location {
 				server := nacostest.Start(t, version, 1)
-				return place{server.URL() + "?group=shop", server.Now, server.Pass}
+				return location{server.URL() + "?group=shop", server.Now, server.Pass}
 			})
 		})
 	}
@@ -50,21 +50,21 @@ func onEveryServer(t *testing.T, test func(t *testing.T, empty func(*testing.T) 
 			url += "?"
 		}
 		t.Run("real", func(t *testing.T) {
-			test(t, func(*testing.T) place {
-				return place{url + "&group=test-" + ident.New().String(), time.Now, time.Sleep}
+			test(t, func(*testing.T) location {
+				return location{url + "&group=test-" + ident.New().String(), time.Now, time.Sleep}
 			})
 		})
 	}
 }
 
-func onBothStandIns(t *testing.T, members int, test func(*testing.T, *nacostest.Server)) {
+func onBothFakes(t *testing.T, members int, test func(*testing.T, *nacostest.Server)) {
 	for _, version := range versions {
 		t.Run(string(version), func(t *testing.T) { test(t, nacostest.Start(t, version, members)) })
 	}
 }
 
 func TestRegistry(t *testing.T) {
-	onEveryServer(t, func(t *testing.T, empty func(*testing.T) place) {
+	onEveryServer(t, func(t *testing.T, empty func(*testing.T) location) {
 		registrytest.Run(t, func(t *testing.T) registrytest.BackEnd {
 			at := empty(t)
 			return registrytest.BackEnd{Pass: at.pass, Connect: func() registry.Registry { return open(t, at.url, at.now).Registry() }}
@@ -73,7 +73,7 @@ func TestRegistry(t *testing.T) {
 }
 
 func TestConfig(t *testing.T) {
-	onEveryServer(t, func(t *testing.T, empty func(*testing.T) place) {
+	onEveryServer(t, func(t *testing.T, empty func(*testing.T) location) {
 		at := empty(t)
 		client := open(t, at.url, at.now)
 		_, found, err := client.Config(t.Context())
@@ -107,7 +107,7 @@ func list(t *testing.T, from *nacos.Registry) []registry.Node {
 }
 
 func TestSchedulersArePersistentUntilTheyAreForgotten(t *testing.T) {
-	onBothStandIns(t, 1, func(t *testing.T, server *nacostest.Server) {
+	onBothFakes(t, 1, func(t *testing.T, server *nacostest.Server) {
 		join(t, server.URL(), server, scheduler)
 		reader := join(t, server.URL(), server, sender)
 		require.Equal(t, []string{scheduler.Address}, server.Instances(false))
@@ -120,7 +120,7 @@ func TestSchedulersArePersistentUntilTheyAreForgotten(t *testing.T) {
 }
 
 func TestInstallationsKeepApart(t *testing.T) {
-	onBothStandIns(t, 1, func(t *testing.T, server *nacostest.Server) {
+	onBothFakes(t, 1, func(t *testing.T, server *nacostest.Server) {
 		own := server.URL() + "/nacos?namespace=prod&group=sms&data_id=live.yaml"
 		require.Equal(t, []registry.Node{sender}, list(t, join(t, own, server, sender)))
 		nacostest.Publish(t, own, "log_level: warn")
@@ -134,7 +134,7 @@ func TestInstallationsKeepApart(t *testing.T) {
 }
 
 func TestTheTokenIsRenewed(t *testing.T) {
-	onBothStandIns(t, 1, func(t *testing.T, server *nacostest.Server) {
+	onBothFakes(t, 1, func(t *testing.T, server *nacostest.Server) {
 		client := open(t, server.URL(), server.Now)
 		after := func(passed time.Duration) []int {
 			server.Pass(passed)
@@ -151,7 +151,7 @@ func TestTheTokenIsRenewed(t *testing.T) {
 }
 
 func TestTheNextServerTakesOver(t *testing.T) {
-	onBothStandIns(t, 3, func(t *testing.T, server *nacostest.Server) {
+	onBothFakes(t, 3, func(t *testing.T, server *nacostest.Server) {
 		joined := join(t, server.URL(), server, scheduler)
 		server.Stop(0)
 		server.Stop(1)
@@ -195,7 +195,7 @@ func TestNodesOutlastAnUpgradeOfNacos(t *testing.T) {
 	require.Equal(t, []string{sender.Address}, server.Instances(true), "a node that misses itself registers at its next beat")
 }
 
-func TestANewReaderTakesNacosAtItsWord(t *testing.T) {
+func TestANewReaderTrustsTheHealthFlag(t *testing.T) {
 	server := nacostest.Start(t, nacostest.Three, 1)
 	join(t, server.URL(), server, sender)
 	server.Pass(registry.SilentAfter + time.Second)
@@ -205,7 +205,7 @@ func TestANewReaderTakesNacosAtItsWord(t *testing.T) {
 func TestAWrongURLSaysWhyAndHoldsNoSecret(t *testing.T) {
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<p>hunter2")) }))
 	defer page.Close()
-	onBothStandIns(t, 1, func(t *testing.T, server *nacostest.Server) {
+	onBothFakes(t, 1, func(t *testing.T, server *nacostest.Server) {
 		_, host, _ := strings.Cut(server.URL(), "@")
 		for url, why := range map[string]string{
 			"nacos://hongyan:hunter2@" + host:                         "must start with http://",

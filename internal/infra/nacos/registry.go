@@ -14,9 +14,9 @@ import (
 
 const (
 	// renewInterval is Nacos's own heartbeat interval, used while the node's report does not change.
-	renewEvery = 5 * time.Second
+	renewInterval = 5 * time.Second
 	// A longer gap between two lists was an outage, during which no renewal could be seen.
-	longestGap = 3 * time.Second
+	maxListGap = 3 * time.Second
 )
 
 // Registry is the registry.Registry of one process.
@@ -29,29 +29,31 @@ type Registry struct {
 
 	mutex    sync.Mutex
 	own      registration
-	heard    map[string]*hearing
+	observed map[string]*observation
 	listedAt time.Time
 }
 
 // registration is this process's own instance.
 type registration struct {
 	address, report string
-	in              service
+	service         service
 	// at is zero if Nacos may not have the registration.
 	at      time.Time
 	failing bool
 }
 
 // observation is what was last seen of a node, and how long it has gone without a renewal.
-type hearing struct {
-	node  registry.Node
-	said  metadata
-	in    service
-	quiet time.Duration
+type observation struct {
+	node     registry.Node
+	metadata metadata
+	service  service
+	idle     time.Duration
 }
 
 // Registry returns a registry that has not seen any node yet.
-func (c *Client) Registry() *Registry { return &Registry{client: c, heard: map[string]*hearing{}} }
+func (c *Client) Registry() *Registry {
+	return &Registry{client: c, observed: map[string]*observation{}}
+}
 
 // Beat implements registry.Registry.
 func (r *Registry) Beat(ctx context.Context, node registry.Node) error {
@@ -62,21 +64,21 @@ func (r *Registry) Beat(ctx context.Context, node registry.Node) error {
 	r.mutex.Lock()
 	last, now := r.own, r.client.clock()
 	r.mutex.Unlock()
-	if last.report == string(report) && now.Sub(last.at) < renewEvery {
+	if last.report == string(report) && now.Sub(last.at) < renewInterval {
 		return nil
 	}
 	own, err := r.client.register(ctx, node, metadata{Report: string(report), Beat: now.UTC().Format(time.RFC3339Nano)})
 	// A node with other roles may have crashed at this address, or Nacos may have been upgraded.
-	if err == nil && (last.address != node.Address || last.in != own) {
+	if err == nil && (last.address != node.Address || last.service != own) {
 		err = r.client.deregister(ctx, own.other(), node.Address)
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if err != nil {
-		r.own = registration{address: last.address, in: last.in, failing: true}
+		r.own = registration{address: last.address, service: last.service, failing: true}
 		return err
 	}
-	r.own = registration{address: node.Address, report: string(report), in: own, at: now}
+	r.own = registration{address: node.Address, report: string(report), service: own, at: now}
 	return nil
 }
 
@@ -98,44 +100,44 @@ func (r *Registry) List(ctx context.Context) ([]registry.Node, error) {
 		}
 		listed = append(listed, some...)
 	}
-	nodes, forgotten := r.hear(listed)
+	nodes, forgotten := r.observe(listed)
 	for _, known := range forgotten { // Nacos would keep a persistent instance for ever.
-		_ = r.client.deregister(ctx, known.in, known.node.Address) // The next list tries again.
+		_ = r.client.deregister(ctx, known.service, known.node.Address) // The next list tries again.
 	}
 	return nodes, nil
 }
 
 // observe updates the observations from a list. It returns the nodes to show, and those that Nacos should drop.
-func (r *Registry) hear(listed []instance) (nodes []registry.Node, forgotten []hearing) {
+func (r *Registry) observe(listed []instance) (nodes []registry.Node, forgotten []observation) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	now := r.client.clock()
-	passed := min(now.Sub(r.listedAt), longestGap)
+	passed := min(now.Sub(r.listedAt), maxListGap)
 	r.listedAt = now
 	if r.own.failing { // The other nodes probably cannot renew either.
 		passed = 0
 	}
-	for _, known := range r.heard {
-		known.quiet += passed
+	for _, known := range r.observed {
+		known.idle += passed
 	}
 	present := newestByAddress(listed)
 	if present[r.own.address] == nil { // Nacos has restarted.
 		r.own.at = time.Time{}
 	}
 	for address, fresh := range present {
-		if known := r.heard[address]; known == nil {
-			r.heard[address] = fresh
-		} else if known.said != fresh.said {
-			fresh.quiet = 0
-			r.heard[address] = fresh
+		if known := r.observed[address]; known == nil {
+			r.observed[address] = fresh
+		} else if known.metadata != fresh.metadata {
+			fresh.idle = 0
+			r.observed[address] = fresh
 		}
 	}
-	for address, known := range r.heard {
-		known.node.Silent = known.quiet > registry.SilentAfter
-		switch gone, over := present[address] == nil, known.quiet > registry.ForgetAfter; {
-		case gone && (over || !known.node.Silent): // A node that disappears while silent has not left: Nacos has dropped it.
-			delete(r.heard, address)
-		case over:
+	for address, known := range r.observed {
+		known.node.Silent = known.idle > registry.SilentAfter
+		switch gone, expired := present[address] == nil, known.idle > registry.ForgetAfter; {
+		case gone && (expired || !known.node.Silent): // A node that disappears while silent has not left: Nacos has dropped it.
+			delete(r.observed, address)
+		case expired:
 			forgotten = append(forgotten, *known)
 		default:
 			nodes = append(nodes, known.node)
@@ -147,15 +149,15 @@ func (r *Registry) hear(listed []instance) (nodes []registry.Node, forgotten []h
 
 // newestByAddress reads instances as if they were seen for the first time, when Nacos's health flag is all there is to
 // go by.
-func newestByAddress(listed []instance) map[string]*hearing {
-	present := map[string]*hearing{}
+func newestByAddress(listed []instance) map[string]*observation {
+	present := map[string]*observation{}
 	for _, one := range listed {
-		fresh := &hearing{said: one.Metadata, in: one.in}
+		fresh := &observation{metadata: one.Metadata, service: one.service}
 		if json.Unmarshal([]byte(one.Metadata.Report), &fresh.node) != nil || fresh.node.Address == "" {
 			continue // The instance belongs to another program.
 		}
 		if !one.Healthy {
-			fresh.quiet = registry.SilentAfter + time.Second
+			fresh.idle = registry.SilentAfter + time.Second
 		}
 		if twin := present[fresh.node.Address]; twin == nil || fresh.node.StartedAt.After(twin.node.StartedAt) {
 			present[fresh.node.Address] = fresh

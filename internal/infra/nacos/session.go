@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-const largestAnswer = 4 << 20
+const maxResponseSize = 4 << 20
 
 var (
 	errPassword = errors.New("it refuses the user and password")
@@ -20,9 +20,9 @@ var (
 )
 
 // serverError is an error response.
-type refusal struct{ status, code int }
+type serverError struct{ status, code int }
 
-func (r refusal) Error() string {
+func (r serverError) Error() string {
 	switch {
 	case denied(r):
 		return "it denies access; the URL needs a user who may read and write the namespace"
@@ -33,7 +33,7 @@ func (r refusal) Error() string {
 }
 
 func denied(err error) bool {
-	r, _ := errors.AsType[refusal](err)
+	r, _ := errors.AsType[serverError](err)
 	return r.status == http.StatusUnauthorized || r.status == http.StatusForbidden || errors.Is(err, errPassword)
 }
 
@@ -46,10 +46,10 @@ type session struct {
 	// token is empty if the URL names no user.
 	token string
 	since time.Time
-	lasts time.Duration
+	ttl   time.Duration
 }
 
-func (s *session) expiring(now time.Time) bool { return s.lasts > 0 && now.Sub(s.since) > s.lasts*9/10 }
+func (s *session) expiring(now time.Time) bool { return s.ttl > 0 && now.Sub(s.since) > s.ttl*9/10 }
 
 // connect finds the newest dialect in which the server accepts the user.
 func (c *Client) connect(ctx context.Context, server *url.URL) (*session, error) {
@@ -58,9 +58,9 @@ func (c *Client) connect(ctx context.Context, server *url.URL) (*session, error)
 		s := &session{dialect: d, http: c.http, server: server, since: c.clock()}
 		err := s.logIn(ctx, c.user)
 		if err == nil {
-			_, err = s.list(ctx, c.Place, ephemeral)
+			_, err = s.list(ctx, c.Location, ephemeral)
 		}
-		switch refused, _ := errors.AsType[refusal](err); {
+		switch refused, _ := errors.AsType[serverError](err); {
 		case err == nil:
 			return s, s.readState(ctx)
 		case denied(err): // A gateway may deny any path that it does not know.
@@ -89,10 +89,10 @@ func (s *session) logIn(ctx context.Context, user *url.Userinfo) error {
 		TokenTTL    int64
 	}
 	if json.Unmarshal(body, &granted) != nil || granted.AccessToken == "" {
-		return errForeign
+		return errNotNacos
 	}
 	s.token = granted.AccessToken
-	s.lasts = time.Duration(granted.TokenTTL) * time.Second
+	s.ttl = time.Duration(granted.TokenTTL) * time.Second
 	return nil
 }
 
@@ -117,14 +117,14 @@ func (s *session) call(ctx context.Context, method, path string, fields url.Valu
 		return nil, errors.Unwrap(err) // Without the URL, which only lengthens it.
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, largestAnswer))
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponseSize))
 	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode != http.StatusOK {
 		var envelope struct{ Code int }
 		_ = json.Unmarshal(body, &envelope) // Only v3 has one.
-		return nil, refusal{response.StatusCode, envelope.Code}
+		return nil, serverError{response.StatusCode, envelope.Code}
 	}
 	return body, nil
 }

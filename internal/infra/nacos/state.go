@@ -19,7 +19,7 @@ func (s *session) readState(ctx context.Context) error {
 		return nil
 	}
 	body, err := s.call(ctx, http.MethodGet, s.statePath, nil)
-	if _, answered := errors.AsType[refusal](err); err != nil && !answered {
+	if _, answered := errors.AsType[serverError](err); err != nil && !answered {
 		return err
 	}
 	s.state, _ = unwrap[state](body)

@@ -16,7 +16,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/diagnostic"
 )
 
-const mostBuffered, postEveryMillis = 8192, 1000
+const defaultQueueSize, defaultDelayMillis = 8192, 1000
 
 // The library has no error types for these cases, so its text is matched.
 var (
@@ -29,22 +29,22 @@ type buffer struct {
 	sdk.SpanProcessor
 	host             string
 	log              *slog.Logger
-	room             int64
+	capacity         int64
 	waiting, dropped atomic.Int64
 	failing          atomic.Bool
 }
 
 func newBuffer(exporter sdk.SpanExporter, host string, log *slog.Logger) *buffer {
-	room := numberOr("OTEL_BSP_MAX_QUEUE_SIZE", mostBuffered)
-	b := &buffer{host: host, log: log, room: int64(room)}
-	b.SpanProcessor = sdk.NewBatchSpanProcessor(outlet{exporter, b}, sdk.WithMaxQueueSize(room),
-		sdk.WithBatchTimeout(time.Duration(numberOr("OTEL_BSP_SCHEDULE_DELAY", postEveryMillis))*time.Millisecond))
+	capacity := numberOr("OTEL_BSP_MAX_QUEUE_SIZE", defaultQueueSize)
+	b := &buffer{host: host, log: log, capacity: int64(capacity)}
+	b.SpanProcessor = sdk.NewBatchSpanProcessor(countingExporter{exporter, b}, sdk.WithMaxQueueSize(capacity),
+		sdk.WithBatchTimeout(time.Duration(numberOr("OTEL_BSP_SCHEDULE_DELAY", defaultDelayMillis))*time.Millisecond))
 	return b
 }
 
 // OnEnd counts and drops a span that would not fit, which the library would drop silently.
 func (b *buffer) OnEnd(span sdk.ReadOnlySpan) {
-	if b.waiting.Add(1) > b.room {
+	if b.waiting.Add(1) > b.capacity {
 		b.waiting.Add(-1)
 		b.dropped.Add(1)
 		return
@@ -53,14 +53,14 @@ func (b *buffer) OnEnd(span sdk.ReadOnlySpan) {
 }
 
 // countingExporter posts spans to the collector, and updates the buffer's counts.
-type outlet struct {
+type countingExporter struct {
 	sdk.SpanExporter
-	of *buffer
+	buffer *buffer
 }
 
 // ExportSpans logs only when the failures begin and end.
-func (o outlet) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error {
-	b := o.of
+func (o countingExporter) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error {
+	b := o.buffer
 	defer b.waiting.Add(-int64(len(spans)))
 	err := o.SpanExporter.ExportSpans(ctx, spans)
 	if err == nil {

@@ -24,7 +24,7 @@ import (
 )
 
 // How long a stop waits for the collector.
-const lastFlush = 2 * time.Second
+const shutdownTimeout = 2 * time.Second
 
 // Exporter records one process's spans, and posts them to a collector.
 type Exporter struct {
@@ -39,16 +39,16 @@ type Exporter struct {
 // Open returns an exporter to a collector's base URL or, with none, to the variables' endpoint. It returns nil if there
 // is neither, and makes no connection. The attributes describe the process, unless the variables say otherwise.
 func Open(ctx context.Context, base string, attributes map[string]string, log *slog.Logger) (*Exporter, []diagnostic.Issue) {
-	to, issues := locate(base)
+	to, issues := findDestination(base)
 	if to == nil {
 		return nil, issues
 	}
-	complaints := overhear()
+	warnings := captureWarnings()
 	client := otlptracehttp.NewClient(to.options...)
 	exporter, err := otlptrace.New(ctx, client)
 	if err != nil {
 		otel.Handle(err)
-		return nil, complaints()
+		return nil, warnings()
 	}
 	var own []attribute.KeyValue
 	for key, value := range attributes {
@@ -59,24 +59,24 @@ func Open(ctx context.Context, base string, attributes map[string]string, log *s
 	e := &Exporter{client: client, buffer: newBuffer(exporter, to.host, log), sampling: variable("OTEL_TRACES_SAMPLER") != ""}
 	e.provider = sdk.NewTracerProvider(sdk.WithResource(process), sdk.WithSpanProcessor(e.buffer))
 	e.tracer = e.provider.Tracer("hongyan")
-	return e, complaints()
+	return e, warnings()
 }
 
 // The library's logger and error handler belong to the process.
-var overhearing sync.Mutex
+var captureMutex sync.Mutex
 
 // captureWarnings collects the library's warnings about its variables, which it would otherwise print in the middle of
 // the log.
-func overhear() (end func() []diagnostic.Issue) {
-	overhearing.Lock()
+func captureWarnings() (end func() []diagnostic.Issue) {
+	captureMutex.Lock()
 	var issues []diagnostic.Issue
-	complain := func(text string) {
+	warn := func(text string) {
 		issues = append(issues, diagnostic.Issue{Cause: "OpenTelemetry says: " + text, Remedy: "Mend the OTEL_ variable in question.", Warning: true})
 	}
-	otel.SetLogger(funcr.New(func(_, text string) { complain(text) }, funcr.Options{Verbosity: 1}))
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { complain(err.Error()) }))
+	otel.SetLogger(funcr.New(func(_, text string) { warn(text) }, funcr.Options{Verbosity: 1}))
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { warn(err.Error()) }))
 	return func() []diagnostic.Issue {
-		defer overhearing.Unlock()
+		defer captureMutex.Unlock()
 		otel.SetLogger(logr.Discard())
 		otel.SetErrorHandler(otel.ErrorHandlerFunc(func(error) {})) // The buffer logs failed posts, without their URL.
 		return issues
@@ -121,7 +121,7 @@ func (e *Exporter) Try(ctx context.Context) []diagnostic.Issue {
 
 // Stop posts what is left.
 func (e *Exporter) Stop() {
-	ctx, cancel := context.WithTimeout(context.Background(), lastFlush)
+	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
 	_ = e.provider.Shutdown(ctx)
 	_ = e.client.Stop(ctx) // It cuts off a post that hangs.

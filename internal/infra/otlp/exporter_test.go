@@ -133,7 +133,7 @@ func TestThereIsNoExporterUnlessOneIsAskedForAndUnderstood(t *testing.T) {
 	}
 }
 
-func TestAVariableThatTheLibraryIgnoresIsTold(t *testing.T) {
+func TestAVariableThatTheLibraryIgnoresIsReported(t *testing.T) {
 	setVariables(t, "EXPORTER_OTLP_HEADERS=Bearer hunter2", "TRACES_SAMPLER=sometimes")
 	e, issues := Open(t.Context(), otlptest.Start(t).URL, nil, nil)
 	defer e.Stop()
@@ -155,7 +155,7 @@ func TestAChosenSamplerIsObeyedAndTheIDStays(t *testing.T) {
 	require.Equal(t, "-01", collector.Spans()[0].Name)
 }
 
-func TestAFailureIsToldOnceAndWithoutTheToken(t *testing.T) {
+func TestAFailureIsLoggedOnceAndWithoutTheToken(t *testing.T) {
 	collector := otlptest.Start(t)
 	collector.SetStatus(http.StatusNotFound)
 	setVariables(t, "EXPORTER_OTLP_TRACES_ENDPOINT="+collector.URL+aliyunPath, "EXPORTER_OTLP_HEADERS=authentication=hunter2")
@@ -190,7 +190,7 @@ func TestASilentCollectorHoldsUpNeitherWorkNorAStop(t *testing.T) {
 	e.Stop()
 }
 
-func TestABadSizeOrDelayIsTold(t *testing.T) {
+func TestABadSizeOrDelayIsReported(t *testing.T) {
 	setVariables(t, "BSP_SCHEDULE_DELAY=5s", "BSP_MAX_QUEUE_SIZE=lots")
 	e, issues := Open(t.Context(), otlptest.Start(t).URL, nil, nil)
 	defer e.Stop()

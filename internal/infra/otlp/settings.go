@@ -33,14 +33,14 @@ func exporterVariable(setting string) (name, value string) {
 	return name, variable(name)
 }
 
-func numberOr(name string, standard int) int {
+func numberOr(name string, fallback int) int {
 	if number, err := strconv.Atoi(variable(name)); err == nil && number > 0 {
 		return number
 	}
 	if variable(name) != "" {
 		otel.Handle(errors.New(name + " is not a whole number above 0, and is ignored"))
 	}
-	return standard
+	return fallback
 }
 
 // destination is where spans go. Only its host may be shown, since a path can hold a token.
@@ -51,7 +51,7 @@ type destination struct {
 
 // findDestination returns nil unless a collector is named, where the library would default to localhost. An issue in
 // the variables is only a warning: a platform may set them for every program that it runs.
-func locate(base string) (*destination, []diagnostic.Issue) {
+func findDestination(base string) (*destination, []diagnostic.Issue) {
 	name, raw := exporterVariable("ENDPOINT")
 	if base != "" {
 		name, raw = "it", base
@@ -60,8 +60,8 @@ func locate(base string) (*destination, []diagnostic.Issue) {
 	if raw == "" || exporters == "none" || strings.EqualFold(variable("OTEL_SDK_DISABLED"), "true") {
 		return nil, nil
 	}
-	refuse := func(cause, cure string) (*destination, []diagnostic.Issue) {
-		return nil, []diagnostic.Issue{{Cause: cause + ", so no trace is exported", Remedy: cure, Warning: base == ""}}
+	refuse := func(cause, remedy string) (*destination, []diagnostic.Issue) {
+		return nil, []diagnostic.Issue{{Cause: cause + ", so no trace is exported", Remedy: remedy, Warning: base == ""}}
 	}
 	protocolName, protocol := exporterVariable("PROTOCOL")
 	at, err := url.Parse(raw)

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	pageSize   = 100
-	pollEvery  = 500 * time.Millisecond
-	retryAfter = 2 * time.Second
+	pageSize     = 100
+	pollInterval = 500 * time.Millisecond
+	retryDelay   = 2 * time.Second
 )
 
 // Topic names a kind of event and the version of its payload, such as "customer.erased.v1". A payload that changes
@@ -88,7 +88,7 @@ func (o *Outbox) Deliver(ctx context.Context, id ident.ID) bool {
 
 // Run delivers events until ctx ends.
 func (o *Outbox) Run(ctx context.Context) {
-	loop.Run(ctx, o.log, string(o.table), pollEvery, o.wake, o.Step)
+	loop.Run(ctx, o.log, string(o.table), pollInterval, o.wake, o.Step)
 }
 
 // Step delivers one page of events. An event that fails does not hold up the others.
@@ -109,7 +109,7 @@ func (o *Outbox) deliver(ctx context.Context, event store.Event) error {
 	})
 	if err != nil {
 		return errors.Join(fmt.Errorf("%s: %w", event.Topic, err),
-			o.table.Postpone(ctx, o.db, event.ID, o.clock().Add(retryAfter)))
+			o.table.Postpone(ctx, o.db, event.ID, o.clock().Add(retryDelay)))
 	}
 	return o.table.Remove(ctx, o.db, event.ID)
 }

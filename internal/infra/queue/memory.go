@@ -10,7 +10,7 @@ import (
 )
 
 // A publisher that finds the queue full keeps its row, and tries again.
-const memoryRoom = 10_000
+const memoryCapacity = 10_000
 
 var errFull = errors.New("the queue is full")
 
@@ -21,7 +21,7 @@ type Memory struct {
 	dead    chan Dead
 }
 
-type tried struct {
+type queuedMessage struct {
 	Message
 	tries int
 }
@@ -31,15 +31,15 @@ func NewMemory(retries func() Retries) *Memory {
 	return &Memory{retries: retries, dead: make(chan Dead)}
 }
 
-func (m *Memory) queue(name string) chan tried {
+func (m *Memory) queue(name string) chan queuedMessage {
 	found, ok := m.queues.Load(name)
 	if !ok {
-		found, _ = m.queues.LoadOrStore(name, make(chan tried, memoryRoom))
+		found, _ = m.queues.LoadOrStore(name, make(chan queuedMessage, memoryCapacity))
 	}
-	return found.(chan tried)
+	return found.(chan queuedMessage)
 }
 
-func (m *Memory) put(name string, message tried) error {
+func (m *Memory) put(name string, message queuedMessage) error {
 	select {
 	case m.queue(name) <- message:
 		return nil
@@ -51,7 +51,7 @@ func (m *Memory) put(name string, message tried) error {
 // Publish implements Queue.
 func (m *Memory) Publish(_ context.Context, name string, messages ...Message) error {
 	for _, message := range messages {
-		if err := m.put(name, tried{Message: message}); err != nil {
+		if err := m.put(name, queuedMessage{Message: message}); err != nil {
 			return err
 		}
 	}
@@ -59,10 +59,10 @@ func (m *Memory) Publish(_ context.Context, name string, messages ...Message) er
 }
 
 // Consume implements Queue.
-func (m *Memory) Consume(ctx context.Context, name string, atOnce int, handle Handler) {
+func (m *Memory) Consume(ctx context.Context, name string, concurrency int, handle Handler) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
-	for range atOnce {
+	for range concurrency {
 		workers.Go(func() {
 			for ctx.Err() == nil {
 				select {
@@ -77,7 +77,7 @@ func (m *Memory) Consume(ctx context.Context, name string, atOnce int, handle Ha
 	}
 }
 
-func (m *Memory) failed(ctx context.Context, name string, message tried, cause error) {
+func (m *Memory) failed(ctx context.Context, name string, message queuedMessage, cause error) {
 	retries := m.retries()
 	switch {
 	case ctx.Err() != nil:
@@ -94,13 +94,13 @@ func (m *Memory) failed(ctx context.Context, name string, message tried, cause e
 }
 
 // Drain implements Queue.
-func (m *Memory) Drain(ctx context.Context, keep func(context.Context, Dead) error) {
+func (m *Memory) Drain(ctx context.Context, save func(context.Context, Dead) error) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case dead := <-m.dead:
-			for keep(ctx, dead) != nil && ctx.Err() == nil {
+			for save(ctx, dead) != nil && ctx.Err() == nil {
 				time.Sleep(m.retries().Delay)
 			}
 		}

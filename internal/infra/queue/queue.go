@@ -37,9 +37,9 @@ type Queue interface {
 	// Publish returns nil only once all are safely queued.
 	Publish(ctx context.Context, name string, messages ...Message) error
 	// Consume handles up to so many messages at once, until ctx ends. It outlasts any fault of the back end.
-	Consume(ctx context.Context, name string, atOnce int, handle Handler)
+	Consume(ctx context.Context, name string, concurrency int, handle Handler)
 	// Drain hands dead letters to save until ctx ends. A letter is offered again if save fails.
-	Drain(ctx context.Context, keep func(context.Context, Dead) error)
+	Drain(ctx context.Context, save func(context.Context, Dead) error)
 	// Ping reports at once whether messages are flowing.
 	Ping(ctx context.Context) error
 	Close() error
@@ -67,8 +67,8 @@ func (t Topic[T]) PublishEach(ctx context.Context, q Queue, traceOf func(T) stri
 }
 
 // Consume handles up to concurrency messages at once, until ctx ends. It survives any fault of the back end.
-func (t Topic[T]) Consume(ctx context.Context, q Queue, atOnce int, handle func(context.Context, T) error) {
-	q.Consume(ctx, string(t), atOnce, func(ctx context.Context, m Message) error {
+func (t Topic[T]) Consume(ctx context.Context, q Queue, concurrency int, handle func(context.Context, T) error) {
+	q.Consume(ctx, string(t), concurrency, func(ctx context.Context, m Message) error {
 		var value T
 		if err := json.Unmarshal(m.Body, &value); err != nil {
 			return err

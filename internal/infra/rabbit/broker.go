@@ -23,10 +23,10 @@ import (
 
 const (
 	// A silent peer is given up on after about three of these.
-	heartbeat        = 2 * time.Second
-	dialTimeout      = 3 * time.Second
-	reconnectAfter   = 500 * time.Millisecond
-	alarmBelievedFor = time.Minute
+	heartbeat      = 2 * time.Second
+	dialTimeout    = 3 * time.Second
+	reconnectDelay = 500 * time.Millisecond
+	alarmTTL       = time.Minute
 )
 
 var (
@@ -45,9 +45,9 @@ type Broker struct {
 	// blockedUntil outlasts a connection, since a new connection learns of an alarm only once it has published.
 	blockedUntil atomic.Int64
 	// declaring holds a mutex for each queue.
-	declaring sync.Map
-	stop      context.CancelFunc
-	keeping   sync.WaitGroup
+	declaring    sync.Map
+	stop         context.CancelFunc
+	reconnecting sync.WaitGroup
 }
 
 // Open connects to amqp://user:password@host:port,host:port/vhost?prefix=hongyan.
@@ -66,7 +66,7 @@ func Open(raw string, retries func() queue.Retries, log *slog.Logger) (*Broker, 
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	b.stop = stop
-	b.keeping.Go(func() { b.keepConnected(ctx) })
+	b.reconnecting.Go(func() { b.keepConnected(ctx) })
 	return b, nil
 }
 
@@ -87,7 +87,7 @@ func (b *Broker) connect() (failures error) {
 
 func (b *Broker) keepConnected(ctx context.Context) {
 	for ctx.Err() == nil {
-		b.follow(ctx, b.conn.Load())
+		b.watchConnection(ctx, b.conn.Load())
 		for pause(ctx) {
 			if b.connect() == nil {
 				b.log.InfoContext(ctx, "connected to RabbitMQ again", "address", b.conn.Load().RemoteAddr().String())
@@ -98,12 +98,12 @@ func (b *Broker) keepConnected(ctx context.Context) {
 }
 
 // watchConnection records the broker's alarms until the connection or ctx ends.
-func (b *Broker) follow(ctx context.Context, conn *amqp.Connection) {
-	defer context.AfterFunc(ctx, func() { hangUp(conn) })()
+func (b *Broker) watchConnection(ctx context.Context, conn *amqp.Connection) {
+	defer context.AfterFunc(ctx, func() { closeConn(conn) })()
 	for alarm := range conn.NotifyBlocked(make(chan amqp.Blocking, 1)) {
 		b.blockedUntil.Store(0)
 		if alarm.Active {
-			b.blockedUntil.Store(time.Now().Add(alarmBelievedFor).UnixMilli())
+			b.blockedUntil.Store(time.Now().Add(alarmTTL).UnixMilli())
 		}
 	}
 	if ctx.Err() == nil {
@@ -111,14 +111,14 @@ func (b *Broker) follow(ctx context.Context, conn *amqp.Connection) {
 	}
 }
 
-func hangUp(conn *amqp.Connection) { _ = conn.CloseDeadline(time.Now().Add(time.Second)) }
+func closeConn(conn *amqp.Connection) { _ = conn.CloseDeadline(time.Now().Add(time.Second)) }
 
 // pause waits for reconnectDelay, and reports false if ctx ends first.
 func pause(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():
 		return false
-	case <-time.After(reconnectAfter):
+	case <-time.After(reconnectDelay):
 		return true
 	}
 }
@@ -137,7 +137,7 @@ func (b *Broker) Ping(context.Context) error {
 // Close implements queue.Queue.
 func (b *Broker) Close() error {
 	b.stop()
-	b.keeping.Wait()
-	hangUp(b.conn.Load())
+	b.reconnecting.Wait()
+	closeConn(b.conn.Load())
 	return nil
 }

@@ -36,7 +36,7 @@ func deadLimits(version string) (wanted, other int) {
 }
 
 func (b *Broker) arguments(name string, deadLimit int) amqp.Table {
-	arguments := amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum, amqp.QueueMaxLenArg: longestQueue, amqp.QueueOverflowArg: amqp.QueueOverflowRejectPublish}
+	arguments := amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum, amqp.QueueMaxLenArg: maxQueueLength, amqp.QueueOverflowArg: amqp.QueueOverflowRejectPublish}
 	if name == deadQueue {
 		arguments[limitArgument] = deadLimit
 		return arguments
@@ -55,9 +55,9 @@ func (b *Broker) arguments(name string, deadLimit int) amqp.Table {
 // declare returns a channel on which a queue exists. It waits for others who declare the same queue: the broker answers a
 // second declaration while the first is still starting the queue, and ends the whole connection of whoever then consumes it.
 func (b *Broker) declare(conn *amqp.Connection, name string) (*amqp.Channel, error) {
-	turn, _ := b.declaring.LoadOrStore(name, new(sync.Mutex))
-	turn.(*sync.Mutex).Lock()
-	defer turn.(*sync.Mutex).Unlock()
+	mutex, _ := b.declaring.LoadOrStore(name, new(sync.Mutex))
+	mutex.(*sync.Mutex).Lock()
+	defer mutex.(*sync.Mutex).Unlock()
 	wanted, other := deadLimits(versionOf(conn))
 	channel, _, err := b.declareWith(conn, name, wanted)
 	if name != deadQueue || !refusedAs(err, amqp.PreconditionFailed) {

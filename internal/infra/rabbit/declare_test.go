@@ -27,7 +27,7 @@ func hasDeadLimit(b *Broker, limit int) bool {
 	return err == nil && channel.Close() == nil
 }
 
-func bury(t *testing.T, b *Broker) {
+func deadLetter(t *testing.T, b *Broker) {
 	require.NoError(t, b.publish(t.Context(), deadQueue, amqp.Publishing{Body: []byte("dead")}))
 }
 
@@ -42,7 +42,7 @@ func issuesOf(t *testing.T, b *Broker) (texts string) {
 
 func TestADeadMessageThatComesBackIsKept(t *testing.T) {
 	broker, kept, tries := open(t, servertest.Shared(t, servertest.RabbitMQ)), make(chan queue.Message, 1), 0
-	bury(t, broker)
+	deadLetter(t, broker)
 	go broker.Drain(t.Context(), func(_ context.Context, dead queue.Dead) error {
 		if tries++; tries == 1 {
 			return errors.New("the database is down")
@@ -53,26 +53,26 @@ func TestADeadMessageThatComesBackIsKept(t *testing.T) {
 	require.Equal(t, "dead", string(queuetest.Next(t, kept).Body))
 }
 
-func TestRabbitMQ3IsNotToldMinusOneAndItsQueueOutlastsAnUpgrade(t *testing.T) {
+func TestRabbitMQ3IsNotGivenMinusOneAndItsQueueSurvivesAnUpgrade(t *testing.T) {
 	url := servertest.Shared(t, servertest.RabbitMQ)
 	three := openAs(t, url, "3.13.7")
 	require.Empty(t, issuesOf(t, three))
-	bury(t, three)
+	deadLetter(t, three)
 	require.Empty(t, issuesOf(t, three))
-	bury(t, openAs(t, url, "4.2.5"))
+	deadLetter(t, openAs(t, url, "4.2.5"))
 	require.True(t, hasDeadLimit(three, highestLimit))
 }
 
 func TestAQueueWithMinusOneOnRabbitMQ3IsReplacedOnlyWhenUnused(t *testing.T) {
 	empty := openAs(t, servertest.Shared(t, servertest.RabbitMQ), "3.13.7")
 	require.True(t, hasDeadLimit(empty, noLimit))
-	bury(t, empty)
+	deadLetter(t, empty)
 	require.True(t, hasDeadLimit(empty, highestLimit))
 
 	url := servertest.Shared(t, servertest.RabbitMQ)
-	bury(t, openAs(t, url, "4.2.5"))
+	deadLetter(t, openAs(t, url, "4.2.5"))
 	holding := openAs(t, url, "3.13.7")
-	bury(t, holding)
+	deadLetter(t, holding)
 	require.True(t, hasDeadLimit(holding, noLimit))
 	require.Contains(t, issuesOf(t, holding), "reads as 0")
 }

@@ -14,7 +14,7 @@ import (
 
 const (
 	deadQueue, retrySuffix = "dead", ".retry"
-	longestQueue           = 100_000
+	maxQueueLength         = 100_000
 	// The client's calls take no context, so one that hangs for this long ends its connection.
 	callTimeout = 5 * time.Second
 )
@@ -22,7 +22,7 @@ const (
 var errRefused = errors.New("the broker did not confirm a message")
 
 // withChannel declares a queue and uses it, within callTimeout. Declaring every time restores a queue that was deleted.
-func (b *Broker) onChannel(ctx context.Context, name string, use func(*amqp.Channel) error) (*amqp.Channel, error) {
+func (b *Broker) withChannel(ctx context.Context, name string, use func(*amqp.Channel) error) (*amqp.Channel, error) {
 	if err := b.Ping(ctx); err != nil {
 		return nil, err
 	}
@@ -40,27 +40,27 @@ func (b *Broker) onChannel(ctx context.Context, name string, use func(*amqp.Chan
 }
 
 func limitCall(conn *amqp.Connection) (done func() bool) {
-	return time.AfterFunc(callTimeout, func() { hangUp(conn) }).Stop
+	return time.AfterFunc(callTimeout, func() { closeConn(conn) }).Stop
 }
 
 // Publish implements queue.Queue.
 func (b *Broker) Publish(ctx context.Context, name string, messages ...queue.Message) error {
-	letters := make([]amqp.Publishing, len(messages))
+	publishings := make([]amqp.Publishing, len(messages))
 	for i, m := range messages {
-		letters[i] = amqp.Publishing{MessageId: ident.New().String(), Type: name, CorrelationId: m.TraceID, Body: m.Body}
+		publishings[i] = amqp.Publishing{MessageId: ident.New().String(), Type: name, CorrelationId: m.TraceID, Body: m.Body}
 	}
-	return b.publish(ctx, name, letters...)
+	return b.publish(ctx, name, publishings...)
 }
 
-func (b *Broker) publish(ctx context.Context, name string, letters ...amqp.Publishing) error {
-	_, err := b.onChannel(ctx, name, func(channel *amqp.Channel) error {
+func (b *Broker) publish(ctx context.Context, name string, publishings ...amqp.Publishing) error {
+	_, err := b.withChannel(ctx, name, func(channel *amqp.Channel) error {
 		if err := channel.Confirm(false); err != nil {
 			return fmt.Errorf("enable confirms: %w", err)
 		}
 		var confirmations []*amqp.DeferredConfirmation
-		for _, letter := range letters {
-			letter.DeliveryMode = amqp.Persistent
-			confirmation, err := channel.PublishWithDeferredConfirm("", b.prefix+name, false, false, letter)
+		for _, publishing := range publishings {
+			publishing.DeliveryMode = amqp.Persistent
+			confirmation, err := channel.PublishWithDeferredConfirm("", b.prefix+name, false, false, publishing)
 			if err != nil {
 				return fmt.Errorf("publish to %s: %w", name, err)
 			}

@@ -32,9 +32,9 @@ func TestItMovesToALiveAddressAndOutlastsALostConnectionAndQueue(t *testing.T) {
 	broker := open(t, strings.Replace(servertest.Shared(t, servertest.RabbitMQ), "@", "@"+servertest.ReserveAddress(t)+",", 1))
 	handled := queuetest.Collect(t, broker, "work")
 	for _, mishap := range []func(){
-		func() { hangUp(broker.conn.Load()) },
+		func() { closeConn(broker.conn.Load()) },
 		func() {
-			_, err := broker.onChannel(t.Context(), "work", func(channel *amqp.Channel) error {
+			_, err := broker.withChannel(t.Context(), "work", func(channel *amqp.Channel) error {
 				_, err := channel.QueueDelete(broker.prefix+"work", false, false, false)
 				return err
 			})

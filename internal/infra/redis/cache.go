@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	noticeLife = 5 * time.Second
+	noticeTTL = 5 * time.Second
 	// A large filter gets the time that it takes to send at 80 Mbit/s.
 	timePerByte = 100 * time.Nanosecond
 )
@@ -26,7 +26,7 @@ func (c *Client) claimOn(key string) string { return c.prefix + "claim:" + key }
 // Announce implements cache.Shared.
 func (c *Client) Announce(ctx context.Context, scope string) error {
 	_, err := call(ctx, c, c.timeout, func(ctx context.Context, r *goredis.Client) (string, error) {
-		return r.Set(ctx, c.prefix+"notice:"+scope, rand.Text(), noticeLife).Result()
+		return r.Set(ctx, c.prefix+"notice:"+scope, rand.Text(), noticeTTL).Result()
 	})
 	return err
 }
@@ -43,10 +43,10 @@ func (c *Client) Get(ctx context.Context, key string) ([]byte, error) {
 }
 
 // Claim implements cache.Shared.
-func (c *Client) Claim(ctx context.Context, key string, life time.Duration) (string, error) {
+func (c *Client) Claim(ctx context.Context, key string, ttl time.Duration) (string, error) {
 	claim := rand.Text()
 	won, err := call(ctx, c, c.timeout, func(ctx context.Context, r *goredis.Client) (bool, error) {
-		return r.SetNX(ctx, c.claimOn(key), claim, life).Result()
+		return r.SetNX(ctx, c.claimOn(key), claim, ttl).Result()
 	})
 	if !won {
 		return "", err
@@ -55,17 +55,17 @@ func (c *Client) Claim(ctx context.Context, key string, life time.Duration) (str
 }
 
 // Fill implements cache.Shared.
-func (c *Client) Fill(ctx context.Context, key, claim string, value []byte, life time.Duration) error {
+func (c *Client) Fill(ctx context.Context, key, claim string, value []byte, ttl time.Duration) error {
 	timeout := c.timeout + time.Duration(len(value))*timePerByte
-	_, err := c.run(ctx, timeout, fill, []string{c.prefix + key, c.claimOn(key)}, claim, value, max(1, life.Milliseconds()))
+	_, err := c.run(ctx, timeout, fill, []string{c.prefix + key, c.claimOn(key)}, claim, value, max(1, ttl.Milliseconds()))
 	return err
 }
 
 // Drop implements cache.Shared.
 func (c *Client) Drop(ctx context.Context, keys ...string) error {
-	var doomed []string
+	var prefixed []string
 	for _, key := range keys {
-		doomed = append(doomed, c.prefix+key, c.claimOn(key))
+		prefixed = append(prefixed, c.prefix+key, c.claimOn(key))
 	}
-	return c.delete(ctx, doomed)
+	return c.delete(ctx, prefixed)
 }

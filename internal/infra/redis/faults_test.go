@@ -68,12 +68,12 @@ func TestItFollowsSentinelToANewMaster(t *testing.T) {
 			return strings.Contains(known, "slaves=1,sentinels=3")
 		})
 	}
-	options := "master=main&sentinel_password=loopback-only&" + patient
+	options := "master=main&sentinel_password=loopback-only&" + longTimeout
 	_, err := Open(t.Context(), urlOf("master=main&sentinel_password=hunter2", sentinels...), nil)
 	require.ErrorContains(t, err, "password")
 	require.NotContains(t, err.Error(), "hunter2")
 
-	client, w := open(t, urlOf(options, sentinels...)), cachetest.NewWorld(t)
+	client, w := open(t, urlOf(options, sentinels...)), cachetest.NewCluster(t)
 	n := w.Node(client)
 	n.Put("tea", "cup")
 	require.Equal(t, "tea", n.Get("cup"))

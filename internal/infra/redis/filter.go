@@ -16,7 +16,7 @@ const (
 	headerBytes   = 16
 	bitsPerMember = 16
 	bitsSet       = 8
-	leastRoom     = 1000
+	minRoom       = 1000
 )
 
 // The scripts find a hash's bits from its two halves, as FillFilter does.
@@ -48,8 +48,8 @@ var extendFilter = goredis.NewScript(filterPreamble + `
 func halves(hash uint64) (first, step uint64) { return hash >> 32, hash & math.MaxUint32 }
 
 // FillFilter implements cache.Shared.
-func (c *Client) FillFilter(ctx context.Context, key, claim string, version int64, hashes []uint64, life time.Duration) error {
-	room := len(hashes)/4 + leastRoom
+func (c *Client) FillFilter(ctx context.Context, key, claim string, version int64, hashes []uint64, ttl time.Duration) error {
+	room := len(hashes)/4 + minRoom
 	filter := make([]byte, headerBytes+(len(hashes)+room)*bitsPerMember/8)
 	binary.BigEndian.PutUint64(filter, uint64(version)) //nolint:gosec // A counter is never negative.
 	binary.BigEndian.PutUint64(filter[8:], uint64(room))
@@ -61,7 +61,7 @@ func (c *Client) FillFilter(ctx context.Context, key, claim string, version int6
 			bits[place/8] |= 0x80 >> (place % 8)
 		}
 	}
-	return c.Fill(ctx, key, claim, filter, life)
+	return c.Fill(ctx, key, claim, filter, ttl)
 }
 
 // ExtendFilter implements cache.Shared.

@@ -22,7 +22,7 @@ func keysOf(t *testing.T, c *Client, pattern string) []string {
 
 func TestTheFilterNeverDeniesWhatExists(t *testing.T) {
 	t.Parallel()
-	client, w := shared(t), cachetest.NewWorld(t)
+	client, w := shared(t), cachetest.NewCluster(t)
 	server, apart := client.servers[0].client, w.Node(nil)
 	// A new node has no copies of its own, so each lookup asks the filter.
 	check := func(added []string, scans int64) {
@@ -65,7 +65,7 @@ func TestTheFilterNeverDeniesWhatExists(t *testing.T) {
 func TestALoadThatRacedWithAnErasureLeavesNothing(t *testing.T) {
 	t.Parallel()
 	client := shared(t)
-	n := cachetest.NewWorld(t).Node(client)
+	n := cachetest.NewCluster(t).Node(client)
 	n.Put("tea", "cup")
 	n.Loaded = sync.OnceFunc(func() { require.NoError(t, n.Erase("cup")) })
 	require.Equal(t, "tea", n.Get("cup"))
@@ -74,7 +74,7 @@ func TestALoadThatRacedWithAnErasureLeavesNothing(t *testing.T) {
 
 func TestALoaderThatHangsHoldsUpNoOtherNodeForLong(t *testing.T) {
 	t.Parallel()
-	client, w := shared(t), cachetest.NewWorld(t)
+	client, w := shared(t), cachetest.NewCluster(t)
 	stuck, other := w.Node(client), w.Node(client)
 	stuck.Put("tea", "cup")
 	stuck.Loaded = func() { require.Equal(t, "tea", other.Get("cup")) }

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	probeEvery   = 500 * time.Millisecond
-	startTimeout = 3 * time.Second
+	probeInterval = 500 * time.Millisecond
+	startTimeout  = 3 * time.Second
 )
 
 var errDown = errors.New("no Redis server answers")
@@ -42,14 +42,14 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{config: parsed, log: log}
-	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	c.stop = stop
 	first, err := c.probe(ctx, max(c.timeout, startTimeout))
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	c.live.Store(first)
-	c.probing.Go(func() { c.keepProbing(life) })
+	c.probing.Go(func() { c.keepProbing(background) })
 	return c, nil
 }
 
@@ -58,7 +58,7 @@ func (c *Client) keepProbing(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(probeEvery):
+		case <-time.After(probeInterval):
 		}
 		found, err := c.probe(ctx, c.timeout)
 		if ctx.Err() != nil {
@@ -95,17 +95,17 @@ func (c *Client) trip(s *server, cause error) {
 }
 
 // call ignores the end of ctx, so that a caller who hangs up neither opens the breaker nor leaves a claim behind.
-func call[T any](ctx context.Context, c *Client, timeout time.Duration, command func(context.Context, *goredis.Client) (T, error)) (none T, _ error) {
+func call[T any](ctx context.Context, c *Client, timeout time.Duration, command func(context.Context, *goredis.Client) (T, error)) (zero T, _ error) {
 	s := c.live.Load()
 	if s == nil {
-		return none, errDown
+		return zero, errDown
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	answer, err := command(ctx, s.client)
 	if err != nil && !errors.Is(err, goredis.Nil) {
 		c.trip(s, err)
-		return none, fmt.Errorf("redis at %s: %w", s.address, err)
+		return zero, fmt.Errorf("redis at %s: %w", s.address, err)
 	}
 	return answer, nil
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/servertest"
 )
 
-// patient keeps a busy machine from opening the breaker.
-const patient = "timeout=2s"
+// longTimeout keeps a busy machine from opening the breaker.
+const longTimeout = "timeout=2s"
 
 func open(t *testing.T, url string) *Client {
 	client, err := Open(t.Context(), url, slog.New(slog.DiscardHandler))
@@ -28,7 +28,9 @@ func open(t *testing.T, url string) *Client {
 	return client
 }
 
-func shared(t *testing.T) *Client { return open(t, servertest.Shared(t, servertest.Redis)+"&"+patient) }
+func shared(t *testing.T) *Client {
+	return open(t, servertest.Shared(t, servertest.Redis)+"&"+longTimeout)
+}
 
 func until(t *testing.T, what string, happened func() bool) {
 	t.Helper()

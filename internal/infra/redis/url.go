@@ -18,17 +18,17 @@ import (
 )
 
 const (
-	standardTimeout = "250ms"
+	defaultTimeout = "250ms"
 	// A call may be made inside a transaction, which MySQL ends after 10 idle seconds.
-	longestTimeout = 2 * time.Second
+	maxTimeout = 2 * time.Second
 	// A dial has longer, so that it gets past a Sentinel that hangs.
-	readTimeout, dialTimeout = longestTimeout, 3 * longestTimeout
+	readTimeout, dialTimeout = maxTimeout, 3 * maxTimeout
 	// Each call's own deadline is what ends a write.
 	writeTimeout = time.Minute
 )
 
 // The library would write its own lines, unformatted, into the log.
-var silence = sync.OnceFunc(logging.Disable)
+var disableLibraryLog = sync.OnceFunc(logging.Disable)
 
 type config struct {
 	servers []*server
@@ -54,15 +54,15 @@ func parse(raw string) (config, error) {
 		return config{}, err
 	}
 	c := config{prefix: cmp.Or(query.Get("prefix"), "hongyan") + ":"}
-	c.timeout, err = time.ParseDuration(cmp.Or(query.Get("timeout"), standardTimeout))
-	if err != nil || c.timeout <= 0 || c.timeout > longestTimeout {
-		return config{}, fmt.Errorf("timeout must be a duration such as %s, and at most %s", standardTimeout, longestTimeout)
+	c.timeout, err = time.ParseDuration(cmp.Or(query.Get("timeout"), defaultTimeout))
+	if err != nil || c.timeout <= 0 || c.timeout > maxTimeout {
+		return config{}, fmt.Errorf("timeout must be a duration such as %s, and at most %s", defaultTimeout, maxTimeout)
 	}
 	database, err := strconv.ParseUint(cmp.Or(strings.TrimPrefix(first.Path, "/"), "0"), 10, 16)
 	if err != nil {
 		return config{}, errors.New("the URL's path must be the number of a database")
 	}
-	silence()
+	disableLibraryLog()
 	// Nothing is tried twice: a take could be counted twice, and the caller does better without Redis than waiting.
 	options := goredis.UniversalOptions{
 		Username: first.User.Username(), DB: int(database), MasterName: query.Get("master"), SentinelPassword: query.Get("sentinel_password"),

@@ -9,7 +9,7 @@ import (
 
 const (
 	// BeatInterval is how often a node reports, and reads the others' reports.
-	BeatEvery = time.Second
+	BeatInterval = time.Second
 	// SilentAfter is how long after its last beat a node is given no more work.
 	SilentAfter = 15 * time.Second
 	// ForgetAfter is how long after its last beat a node is still listed.

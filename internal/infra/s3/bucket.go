@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	tries = 3
+	maxTries = 3
 	// Neither a part nor a block takes this long, unless the server has stalled.
 	transferTimeout = 2 * time.Minute
 )
@@ -80,7 +80,7 @@ func Connect(raw string) (*Bucket, error) {
 	}
 	b.api.Client, err = minio.New(at.Host, &minio.Options{
 		Creds: credentials.NewStaticV4(at.User.Username(), secret, ""), Secure: at.Scheme == "https", Transport: b.transport,
-		Region: b.region, BucketLookup: lookup, MaxRetries: tries,
+		Region: b.region, BucketLookup: lookup, MaxRetries: maxTries,
 	})
 	if err != nil {
 		return nil, err

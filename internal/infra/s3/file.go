@@ -14,8 +14,8 @@ import (
 
 // A file is fetched in blocks. It keeps a few, since a workbook is read in several places at once.
 const (
-	blockSize  = 512 << 10
-	blocksKept = 4
+	blockSize       = 512 << 10
+	maxCachedBlocks = 4
 )
 
 // Open returns a file whose reads fail once ctx has ended, or the key holds something else.
@@ -27,7 +27,7 @@ func (b *Bucket) Open(ctx context.Context, key string) (blob.File, error) {
 	if err != nil {
 		return nil, readError(key, err)
 	}
-	content := &blocks{fetch: func(start int64) ([]byte, error) {
+	content := &blockCache{fetch: func(start int64) ([]byte, error) {
 		data := make([]byte, min(blockSize, info.Size-start))
 		return data, readError(key, b.readRange(ctx, b.object(key), info.ETag, start, data))
 	}}
@@ -64,7 +64,7 @@ type file struct{ *io.SectionReader }
 func (file) Close() error { return nil }
 
 // blockCache reads a file through its most recent blocks. The section reader keeps reads within the file's size.
-type blocks struct {
+type blockCache struct {
 	fetch func(start int64) ([]byte, error)
 	mutex sync.Mutex
 	// recent has the block that was used last at its end.
@@ -76,7 +76,7 @@ type block struct {
 	data  []byte
 }
 
-func (b *blocks) ReadAt(into []byte, offset int64) (read int, _ error) {
+func (b *blockCache) ReadAt(into []byte, offset int64) (read int, _ error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	for read < len(into) {
@@ -90,7 +90,7 @@ func (b *blocks) ReadAt(into []byte, offset int64) (read int, _ error) {
 	return read, nil
 }
 
-func (b *blocks) block(start int64) (block, error) {
+func (b *blockCache) block(start int64) (block, error) {
 	if i := slices.IndexFunc(b.recent, func(cached block) bool { return cached.start == start }); i >= 0 {
 		found := b.recent[i]
 		b.recent = append(slices.Delete(b.recent, i, i+1), found)
@@ -100,7 +100,7 @@ func (b *blocks) block(start int64) (block, error) {
 	if err != nil {
 		return block{}, err
 	}
-	if len(b.recent) == blocksKept {
+	if len(b.recent) == maxCachedBlocks {
 		b.recent = slices.Delete(b.recent, 0, 1)
 	}
 	fetched := block{start: start, data: data}

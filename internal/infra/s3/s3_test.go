@@ -60,7 +60,7 @@ func TestNodesThatStartTogetherMakeTheBucket(t *testing.T) {
 func TestAPrefixKeepsInstallationsApart(t *testing.T) {
 	ctx, shared := t.Context(), servertest.Shared(t, servertest.MinIO)
 	one, other := open(t, shared), open(t, shared+"-other")
-	finish := blobtest.HalfPut(t, other, "file")
+	finish := blobtest.StartPut(t, other, "file")
 	require.NoError(t, one.DropUnfinished(ctx, time.Now().Add(time.Hour)))
 	require.NoError(t, finish())
 	listed, err := one.List(ctx, "")

@@ -156,11 +156,11 @@ func TestActiveTestAndTerminate(t *testing.T) {
 	t.Run("while it runs", func(t *testing.T) {
 		sender, _ := providertest.Open(t, cmpp.Kind, g.config)
 		g.push(8, nil)
-		require.Equal(t, packet{0x80000008, 77, []byte{0}}, <-g.heard)
+		require.Equal(t, packet{0x80000008, 77, []byte{0}}, <-g.received)
 		g.push(2, nil)
-		require.Equal(t, packet{0x80000002, 77, []byte{}}, <-g.heard)
+		require.Equal(t, packet{0x80000002, 77, []byte{}}, <-g.received)
 		<-g.binds
 		require.Equal(t, provider.Accepted, send(t, sender, mainland, "hi").Outcome)
 	})
-	require.Equal(t, packet{command: 2}, <-g.heard)
+	require.Equal(t, packet{command: 2}, <-g.received)
 }

@@ -104,15 +104,15 @@ type gateway struct {
 	offers   atomic.Int32
 	submits  chan values
 	// received has the responses to the gateway's requests, and a request to terminate.
-	heard  chan packet
-	socket net.Conn
-	binds  chan net.Conn
+	received chan packet
+	socket   net.Conn
+	binds    chan net.Conn
 }
 
 func startGateway(t *testing.T, version string, response func(*gateway) []byte) *gateway {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	g := &gateway{t: t, version: version, submits: make(chan values, 99), heard: make(chan packet, 99), binds: make(chan net.Conn, 99)}
+	g := &gateway{t: t, version: version, submits: make(chan values, 99), received: make(chan packet, 99), binds: make(chan net.Conn, 99)}
 	if response != nil {
 		g.response = func() []byte { return response(g) }
 	}
@@ -187,7 +187,7 @@ func (g *gateway) serve(socket net.Conn) {
 				g.binds <- socket
 			}
 		case 2:
-			g.heard <- packet{command: 2}
+			g.received <- packet{command: 2}
 			response(nil)
 		case 4:
 			g.submits <- g.unpack(submitLayout, body)
@@ -201,7 +201,7 @@ func (g *gateway) serve(socket net.Conn) {
 		case 8:
 			response([]byte{0})
 		default:
-			g.heard <- packet{header.Command, header.Sequence, body}
+			g.received <- packet{header.Command, header.Sequence, body}
 		}
 	}
 }
@@ -229,7 +229,7 @@ func (g *gateway) push(command uint32, body []byte) {
 
 // acknowledged reads the answer to a deliver.
 func (g *gateway) acknowledged() (msgID string, result byte) {
-	response := <-g.heard
+	response := <-g.received
 	require.Equal(g.t, []uint32{0x80000005, 77}, []uint32{response.command, response.sequence})
 	v := g.unpack(respLayout, response.body)
 	return v["Msg_Id"], v["Result"][len(v["Result"])-1]

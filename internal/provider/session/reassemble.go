@@ -39,20 +39,20 @@ type partialReply struct {
 }
 
 // add takes in a segment. It appends to the batch any reply that is ready to be stored.
-func (j *reassembler) add(now time.Time, segment *Segment, request PDU, into *inboundBatch) {
-	if segment.Total < 2 || segment.Index < 1 || segment.Index > segment.Total || j.held >= maxHeldSegments || len(request.Body) > maxHeldSegmentSize {
+func (r *reassembler) add(now time.Time, segment *Segment, request PDU, into *inboundBatch) {
+	if segment.Total < 2 || segment.Index < 1 || segment.Index > segment.Total || r.held >= maxHeldSegments || len(request.Body) > maxHeldSegmentSize {
 		into.addReply(replyOf(segment), request)
 		return
 	}
 	key := replyKey{from: segment.From, reference: segment.Reference, total: segment.Total}
-	reply := j.replies[key]
+	reply := r.replies[key]
 	if reply != nil && reply.segments[segment.Index] != nil && !bytes.Equal(reply.segments[segment.Index].Data, segment.Data) {
 		reply.flush(into) // The reference now stands for another reply.
-		j.forget(key)
+		r.forget(key)
 		reply = nil
 	}
 	if reply == nil {
-		reply = j.begin(key)
+		reply = r.begin(key)
 	}
 	if len(reply.requests) == 0 {
 		reply.since = now
@@ -61,47 +61,47 @@ func (j *reassembler) add(now time.Time, segment *Segment, request PDU, into *in
 	reply.unstored[segment.Index] = segment
 	reply.requests = append(reply.requests, request)
 	reply.held++
-	j.held++
+	r.held++
 	if len(reply.segments) == int(segment.Total) {
 		reply.unstored = reply.segments
 		reply.flush(into)
-		j.forget(key)
+		r.forget(key)
 	}
 }
 
-func (j *reassembler) begin(key replyKey) *partialReply {
-	if j.replies == nil {
-		j.replies = map[replyKey]*partialReply{}
+func (r *reassembler) begin(key replyKey) *partialReply {
+	if r.replies == nil {
+		r.replies = map[replyKey]*partialReply{}
 	}
-	j.replies[key] = &partialReply{segments: map[byte]*Segment{}, unstored: map[byte]*Segment{}}
-	return j.replies[key]
+	r.replies[key] = &partialReply{segments: map[byte]*Segment{}, unstored: map[byte]*Segment{}}
+	return r.replies[key]
 }
 
-func (j *reassembler) forget(key replyKey) {
-	j.held -= j.replies[key].held
-	delete(j.replies, key)
+func (r *reassembler) forget(key replyKey) {
+	r.held -= r.replies[key].held
+	delete(r.replies, key)
 }
 
 // sweep flushes the segments that have waited for maxAckDelay, and forgets replies after partialReplyTTL.
-func (j *reassembler) sweep(now time.Time, into *inboundBatch) {
-	for key, reply := range j.replies {
+func (r *reassembler) sweep(now time.Time, into *inboundBatch) {
+	for key, reply := range r.replies {
 		if now.Sub(reply.since) >= maxAckDelay {
 			reply.flush(into)
 		}
 		if now.Sub(reply.since) >= partialReplyTTL {
-			j.forget(key)
+			r.forget(key)
 		}
 	}
 }
 
-func (u *partialReply) flush(into *inboundBatch) {
-	if len(u.requests) == 0 {
+func (p *partialReply) flush(into *inboundBatch) {
+	if len(p.requests) == 0 {
 		return
 	}
 	var segments []*Segment
-	for _, index := range slices.Sorted(maps.Keys(u.unstored)) {
-		segments = append(segments, u.unstored[index])
+	for _, index := range slices.Sorted(maps.Keys(p.unstored)) {
+		segments = append(segments, p.unstored[index])
 	}
-	into.addReply(replyOf(segments...), u.requests...)
-	u.unstored, u.requests = map[byte]*Segment{}, nil
+	into.addReply(replyOf(segments...), p.requests...)
+	p.unstored, p.requests = map[byte]*Segment{}, nil
 }

@@ -15,12 +15,12 @@ type windowSlot struct {
 	holders atomic.Int32
 }
 
-func (c *conn) acquireSlot(ctx context.Context) (p *windowSlot, failure string) {
+func (c *conn) acquireSlot(ctx context.Context) (slot *windowSlot, failure string) {
 	select {
 	case c.window <- struct{}{}:
-		p = &windowSlot{window: c.window}
-		p.holders.Add(1)
-		return p, ""
+		slot = &windowSlot{window: c.window}
+		slot.holders.Add(1)
+		return slot, ""
 	case <-c.closing:
 		return nil, codeStopped
 	case <-ctx.Done():
@@ -31,9 +31,9 @@ func (c *conn) acquireSlot(ctx context.Context) (p *windowSlot, failure string) 
 	}
 }
 
-func (p *windowSlot) release() {
-	if p.holders.Add(-1) == 0 {
-		<-p.window
+func (slot *windowSlot) release() {
+	if slot.holders.Add(-1) == 0 {
+		<-slot.window
 	}
 }
 
@@ -54,8 +54,8 @@ func (c *conn) call(ctx context.Context, request PDU) (PDU, *egress.Failure) {
 }
 
 // send writes a request. The slot, which may be nil, is held until the request is unregistered.
-func (c *conn) send(ctx context.Context, request PDU, from *windowSlot) (*pendingRequest, *egress.Failure) {
-	pending := &pendingRequest{command: request.Command, response: make(chan PDU, 1), slot: from}
+func (c *conn) send(ctx context.Context, request PDU, slot *windowSlot) (*pendingRequest, *egress.Failure) {
+	pending := &pendingRequest{command: request.Command, response: make(chan PDU, 1), slot: slot}
 	callErr := c.writeExclusive(ctx, func() []byte { // The number is assigned under the write lock, so that numbers rise on the wire.
 		pending.sequence = c.register(pending)
 		request.Sequence = pending.sequence

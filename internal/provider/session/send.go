@@ -61,8 +61,8 @@ func unanswered(callErr *egress.Failure) provider.Result {
 	return provider.Result{Outcome: provider.NotTaken, Code: callErr.Code}
 }
 
-func (c *conn) submitResult(answer PDU) provider.Result {
-	result := c.protocol.ParseSubmitResponse(answer)
+func (c *conn) submitResult(response PDU) provider.Result {
+	result := c.protocol.ParseSubmitResponse(response)
 	switch result.Code {
 	case provider.Unreadable:
 		c.countMalformed()

@@ -70,8 +70,8 @@ func (t *transfer) run(ctx context.Context) provider.Result {
 			t.handleResult(<-t.results)
 		case t.inFlight > 0 && !pipelined:
 			select {
-			case answer := <-t.results:
-				t.handleResult(answer)
+			case part := <-t.results:
+				t.handleResult(part)
 			case <-time.After(grace):
 				pipelined = true
 				withheld = t.taken == 0
@@ -111,48 +111,48 @@ func (t *transfer) writeNext(ctx context.Context) {
 	index := t.unsent[0]
 	t.unsent = t.unsent[1:]
 	t.inFlight++
-	call, callErr := c.send(ctx, t.parts[index], t.slot)
+	pending, callErr := c.send(ctx, t.parts[index], t.slot)
 	if callErr != nil {
 		t.handleResult(partResult{Result: unanswered(callErr), index: index, lost: c})
 		return
 	}
 	go func() {
-		answer := partResult{index: index, lost: c}
-		if pdu, callErr := c.await(ctx, call); callErr != nil {
-			answer.Result = unanswered(callErr)
+		part := partResult{index: index, lost: c}
+		if pdu, callErr := c.await(ctx, pending); callErr != nil {
+			part.Result = unanswered(callErr)
 		} else {
-			answer.Result = c.submitResult(pdu)
-			if answer.Code != Unbound {
-				answer.lost = nil
+			part.Result = c.submitResult(pdu)
+			if part.Code != Unbound {
+				part.lost = nil
 			}
 		}
-		answer.took = time.Since(sent)
-		t.sender.pacer.record(sent, answer.Result)
-		t.results <- answer
+		part.took = time.Since(sent)
+		t.sender.pacer.record(sent, part.Result)
+		t.results <- part
 	}()
 }
 
-func (t *transfer) handleResult(answer partResult) {
+func (t *transfer) handleResult(part partResult) {
 	t.inFlight--
-	if answer.lost != nil && answer.lost == t.conn {
+	if part.lost != nil && part.lost == t.conn {
 		t.release()
 	}
-	switch answer.Outcome {
+	switch part.Outcome {
 	case provider.Accepted:
-		t.references[answer.index] = answer.References
+		t.references[part.index] = part.References
 		t.taken++
 		t.backoff = 0
 		t.sender.pacer.release(1)
 	case provider.NotTaken, provider.Retry:
-		t.unsent = append(t.unsent, answer.index)
+		t.unsent = append(t.unsent, part.index)
 		slices.Sort(t.unsent)
-		if !t.ended && answer.Code != codeTimeout { // A timeout must not hide the earlier failure that used up the time.
-			t.failure = answer.Result
+		if !t.ended && part.Code != codeTimeout { // A timeout must not hide the earlier failure that used up the time.
+			t.failure = part.Result
 		}
 		switch {
 		case t.taken == 0: // The other parts' refusals may be on their way.
-			t.backoff = 2 * answer.took
-		case isThrottle(answer.Result): // The pacer does the waiting.
+			t.backoff = 2 * part.took
+		case isThrottle(part.Result): // The pacer does the waiting.
 			t.countThrottle()
 		default:
 			t.backoff = nextBackoff(t.backoff)
@@ -160,7 +160,7 @@ func (t *transfer) handleResult(answer partResult) {
 	default:
 		t.ended = true
 		if t.failure.Outcome != provider.Unknown {
-			t.failure = answer.Result
+			t.failure = part.Result
 		}
 	}
 }

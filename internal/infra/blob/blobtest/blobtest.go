@@ -40,7 +40,7 @@ func put(t *testing.T, store blob.Store, key string, content []byte) {
 	require.EqualValues(t, len(content), size)
 }
 
-func opened(t *testing.T, store blob.Store, key string) blob.File {
+func mustOpen(t *testing.T, store blob.Store, key string) blob.File {
 	file, err := store.Open(t.Context(), key)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, file.Close()) })
@@ -65,7 +65,7 @@ func wholeOrAbsent(t *testing.T, store blob.Store) {
 		_, err := store.Put(ctx, "a/one", cutOff)
 		require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 	}
-	require.NoError(t, iotest.TestReader(opened(t, store, "a/one"), []byte("first")))
+	require.NoError(t, iotest.TestReader(mustOpen(t, store, "a/one"), []byte("first")))
 
 	require.NoError(t, store.Delete(ctx, "a/one"))
 	require.NoError(t, store.Delete(ctx, "a/one"))
@@ -77,7 +77,7 @@ func anySize(t *testing.T, store blob.Store) {
 	for _, size := range []int{0, 1, 5 << 20, 11<<20 + 7} {
 		content := random(size)
 		put(t, store, "file", content)
-		file := opened(t, store, "file")
+		file := mustOpen(t, store, "file")
 		read, err := io.ReadAll(file)
 		require.NoError(t, err)
 		require.True(t, bytes.Equal(content, read), size)
@@ -111,29 +111,29 @@ func keysStayInside(t *testing.T, store blob.Store) {
 }
 
 // StartPut begins a large upload, which stays incomplete until finish is called.
-func HalfPut(t *testing.T, store blob.Store, key string) (finish func() error) {
-	content, feed := io.Pipe()
+func StartPut(t *testing.T, store blob.Store, key string) (finish func() error) {
+	content, writer := io.Pipe()
 	stored := make(chan error, 1)
 	go func() {
 		_, err := store.Put(t.Context(), key, content)
 		_ = content.CloseWithError(err)
 		stored <- err
 	}()
-	_, err := feed.Write(random(large))
+	_, err := writer.Write(random(large))
 	require.NoError(t, err)
 	return func() error {
-		_ = feed.Close()
+		_ = writer.Close()
 		return <-stored
 	}
 }
 
 func unfinishedExpire(t *testing.T, store blob.Store) {
-	finish := HalfPut(t, store, "recent")
+	finish := StartPut(t, store, "recent")
 	require.Empty(t, keys(t, store, ""))
 	require.NoError(t, store.DropUnfinished(t.Context(), time.Now().Add(-time.Hour)))
 	require.NoError(t, finish())
 
-	finish = HalfPut(t, store, "abandoned")
+	finish = StartPut(t, store, "abandoned")
 	require.NoError(t, store.DropUnfinished(t.Context(), time.Now().Add(time.Hour)))
 	require.Error(t, finish())
 	require.Equal(t, []string{"recent"}, keys(t, store, ""))

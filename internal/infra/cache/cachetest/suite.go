@@ -13,11 +13,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
 )
 
-const patience, often = 30 * time.Second, 5 * time.Millisecond
+const timeout, pollInterval = 30 * time.Second, 5 * time.Millisecond
 
 // Run tests the cache over an empty shared level, or over nil.
 func Run(t *testing.T, open func(*testing.T) cache.Shared) {
-	for name, test := range map[string]func(*testing.T, *World, cache.Shared){
+	for name, test := range map[string]func(*testing.T, *Cluster, cache.Shared){
 		"a row and a miss are loaded once":       loadedOnce,
 		"a change with no notice is seen":        unannounced,
 		"a load that raced puts nothing back":    raced,
@@ -25,11 +25,11 @@ func Run(t *testing.T, open func(*testing.T) cache.Shared) {
 		"a copy is loaded again before its time": refreshedAhead,
 		"loads are bounded":                      bounded,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, NewWorld(t), open(t)) })
+		t.Run(name, func(t *testing.T) { test(t, NewCluster(t), open(t)) })
 	}
 }
 
-func loadedOnce(t *testing.T, w *World, shared cache.Shared) {
+func loadedOnce(t *testing.T, w *Cluster, shared cache.Shared) {
 	n := w.Node(shared)
 	n.Put("tea", "cup")
 	var readers sync.WaitGroup
@@ -46,19 +46,19 @@ func loadedOnce(t *testing.T, w *World, shared cache.Shared) {
 	require.Equal(t, "water", n.Get("pot"))
 }
 
-func unannounced(t *testing.T, w *World, shared cache.Shared) {
+func unannounced(t *testing.T, w *Cluster, shared cache.Shared) {
 	w.Lifetimes.Counter = 50 * time.Millisecond
 	reader, apart := w.Node(shared), w.Node(nil)
 	apart.Put("tea", "cup")
 	require.Equal(t, []string{"tea", ""}, []string{reader.Get("cup"), reader.Get("pot")})
 	apart.Put("water", "cup", "pot")
-	require.Eventually(t, func() bool { return reader.Get("cup") == "water" }, patience, often)
+	require.Eventually(t, func() bool { return reader.Get("cup") == "water" }, timeout, pollInterval)
 	for _, n := range []*Node{reader, w.Node(shared)} {
 		require.Equal(t, []string{"water", "water"}, []string{n.Get("cup"), n.Get("pot")})
 	}
 }
 
-func raced(t *testing.T, w *World, shared cache.Shared) {
+func raced(t *testing.T, w *Cluster, shared cache.Shared) {
 	n := w.Node(shared)
 	n.Put("old", "cup")
 	n.Loaded = sync.OnceFunc(func() { n.Put("new", "cup") })
@@ -67,7 +67,7 @@ func raced(t *testing.T, w *World, shared cache.Shared) {
 	require.Equal(t, "new", n.Get("cup"))
 }
 
-func readsItsWrites(t *testing.T, w *World, shared cache.Shared) {
+func readsItsWrites(t *testing.T, w *Cluster, shared cache.Shared) {
 	writer := w.Node(shared)
 	reader := writer
 	if shared != nil { // Its notices make that true of every node.
@@ -87,7 +87,7 @@ func readsItsWrites(t *testing.T, w *World, shared cache.Shared) {
 	workers.Wait()
 }
 
-func refreshedAhead(t *testing.T, w *World, shared cache.Shared) {
+func refreshedAhead(t *testing.T, w *Cluster, shared cache.Shared) {
 	w.Lifetimes.Found = 8 * time.Second // The reader must get a turn in its last quarter.
 	n := w.Node(shared)
 	n.Put("tea", "cup")
@@ -95,17 +95,17 @@ func refreshedAhead(t *testing.T, w *World, shared cache.Shared) {
 	n.Loaded = func() {
 		if w.Loads.Load() == 2 { // A reader who waited for this load would wait for ever.
 			reading.Store(true)
-			assert.Eventually(t, servedMeanwhile.Load, patience, often)
+			assert.Eventually(t, servedMeanwhile.Load, timeout, pollInterval)
 		}
 	}
 	for !reading.Load() {
 		require.Equal(t, "tea", n.Get("cup"))
-		time.Sleep(often)
+		time.Sleep(pollInterval)
 	}
 	servedMeanwhile.Store(true)
 }
 
-func bounded(t *testing.T, w *World, shared cache.Shared) {
+func bounded(t *testing.T, w *Cluster, shared cache.Shared) {
 	n, names, proceed := w.Node(shared), Names("cup", 50), make(chan struct{})
 	n.Put("tea", names...)
 	n.Loaded = func() { <-proceed }
@@ -115,8 +115,8 @@ func bounded(t *testing.T, w *World, shared cache.Shared) {
 	}
 	defer readers.Wait()
 	defer close(proceed)
-	for allowed := int64(cache.LoadsAtOnce); allowed < int64(len(names)); allowed++ { // Each load that ends lets one more begin.
-		require.Eventually(t, func() bool { return w.Loads.Load() >= allowed }, patience, often)
+	for allowed := int64(cache.MaxConcurrentLoads); allowed < int64(len(names)); allowed++ { // Each load that ends lets one more begin.
+		require.Eventually(t, func() bool { return w.Loads.Load() >= allowed }, timeout, pollInterval)
 		require.Equal(t, allowed, w.Loads.Load())
 		proceed <- struct{}{}
 	}

@@ -37,13 +37,13 @@ type Mark struct {
 	Range
 	Version int64
 	// ClaimedUntil is when the mark's published event counts as lost.
-	OutUntil time.Time
+	ClaimedUntil time.Time
 }
 
 const markColumns = "group_id, block, owner_id, first_row, last_row, version, out_until"
 
 func markFields(m *Mark) []any {
-	return []any{&m.Group, &m.Block, &m.Owner, &m.First, &m.Last, &m.Version, db.Time(&m.OutUntil)}
+	return []any{&m.Group, &m.Block, &m.Owner, &m.First, &m.Last, &m.Version, db.Time(&m.ClaimedUntil)}
 }
 
 // Mark widens the marks by some ranges, and gives each a new version.
@@ -70,9 +70,9 @@ func (t Tables) Get(ctx context.Context, q db.Querier, key Key) (Mark, error) {
 }
 
 // Claim reports whether this node has won the right to publish a mark.
-func (t Tables) Take(ctx context.Context, tx *db.Tx, m Mark, until time.Time) (bool, error) {
+func (t Tables) Claim(ctx context.Context, tx *db.Tx, m Mark, until time.Time) (bool, error) {
 	taken, err := tx.Exec(ctx, "UPDATE "+t.marks()+" SET out_until = ? WHERE group_id = ? AND block = ? AND out_until = ?",
-		db.Millis(until), m.Group, m.Block, db.Millis(m.OutUntil))
+		db.Millis(until), m.Group, m.Block, db.Millis(m.ClaimedUntil))
 	return taken > 0, err
 }
 

@@ -29,15 +29,15 @@ func Run(t *testing.T, locks lock.Locker) {
 		require.ErrorIs(t, locks.Take(ctx, "lid", "b", time.Minute), lock.ErrTaken)
 	})
 	t.Run("a dead holder's lock lapses, and a living one's does not", func(t *testing.T) {
-		const life = 3 * time.Second
-		require.NoError(t, locks.Take(ctx, "hatch", "dead", life))
-		release, err := lock.Hold(ctx, locks, "hatch", life)
+		const ttl = 3 * time.Second
+		require.NoError(t, locks.Take(ctx, "hatch", "dead", ttl))
+		release, err := lock.Hold(ctx, locks, "hatch", ttl)
 		require.NoError(t, err)
-		brief, cancel := context.WithTimeout(ctx, life*3/2)
+		brief, cancel := context.WithTimeout(ctx, ttl*3/2)
 		defer cancel()
-		_, err = lock.Hold(brief, locks, "hatch", life)
+		_, err = lock.Hold(brief, locks, "hatch", ttl)
 		require.ErrorIs(t, err, lock.ErrTaken)
 		release()
-		require.NoError(t, locks.Take(ctx, "hatch", "next", life))
+		require.NoError(t, locks.Take(ctx, "hatch", "next", ttl))
 	})
 }

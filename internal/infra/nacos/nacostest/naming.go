@@ -13,7 +13,7 @@ import (
 
 const (
 	unhealthyAfter, removedAfter = 15 * time.Second, 30 * time.Second
-	longestMetadata              = 1024
+	maxMetadataLength            = 1024
 )
 
 // service holds instances of one kind, which the first decides.
@@ -41,10 +41,10 @@ func addressOf(form url.Values) string { return form.Get("ip") + ":" + form.Get(
 // Instances returns the addresses of the ephemeral instances, or else of the persistent ones.
 func (s *Server) Instances(ephemeral bool) (addresses []string) {
 	s.locked(func() {
-		for _, held := range s.services {
-			s.expire(held)
-			if held.ephemeral == ephemeral {
-				addresses = slices.AppendSeq(addresses, maps.Keys(held.instances))
+		for _, svc := range s.services {
+			s.expire(svc)
+			if svc.ephemeral == ephemeral {
+				addresses = slices.AppendSeq(addresses, maps.Keys(svc.instances))
 			}
 		}
 	})
@@ -52,36 +52,36 @@ func (s *Server) Instances(ephemeral bool) (addresses []string) {
 	return addresses
 }
 
-func (s *Server) expire(held *service) {
-	maps.DeleteFunc(held.instances, func(_ string, one instance) bool { return held.ephemeral && s.now().Sub(one.at) > removedAfter })
+func (s *Server) expire(svc *service) {
+	maps.DeleteFunc(svc.instances, func(_ string, inst instance) bool { return svc.ephemeral && s.now().Sub(inst.at) > removedAfter })
 }
 
 func (s *Server) register(form url.Values) (int, any) {
-	one := instance{ip: form.Get("ip"), at: s.now(), member: s.asked}
-	one.port, _ = strconv.Atoi(form.Get("port")) // It has matched its pattern.
-	if json.Unmarshal([]byte(cmp.Or(form.Get("metadata"), "{}")), &one.metadata) != nil {
+	inst := instance{ip: form.Get("ip"), at: s.now(), member: s.asked}
+	inst.port, _ = strconv.Atoi(form.Get("port")) // It has matched its pattern.
+	if json.Unmarshal([]byte(cmp.Or(form.Get("metadata"), "{}")), &inst.metadata) != nil {
 		return s.misuse("the metadata is not an object of texts")
 	}
 	length := 0
-	for key, value := range one.metadata {
+	for key, value := range inst.metadata {
 		length += len(utf16.Encode([]rune(key + value)))
 	}
-	if length > longestMetadata {
+	if length > maxMetadataLength {
 		return s.misuse("the metadata has %d characters", length)
 	}
-	held := cmp.Or(s.services[serviceName(form)], &service{ephemeral: isEphemeral(form), instances: map[string]instance{}})
-	if held.ephemeral != isEphemeral(form) {
+	svc := cmp.Or(s.services[serviceName(form)], &service{ephemeral: isEphemeral(form), instances: map[string]instance{}})
+	if svc.ephemeral != isEphemeral(form) {
 		return s.misuse("%s cannot hold both ephemeral and persistent instances", form.Get("serviceName"))
 	}
-	s.services[serviceName(form)] = held
-	held.instances[addressOf(form)] = one
+	s.services[serviceName(form)] = svc
+	svc.instances[addressOf(form)] = inst
 	return s.success("ok", "ok")
 }
 
 // deregister succeeds even if it finds nothing, as it does when it is told the wrong kind.
 func (s *Server) deregister(form url.Values) (int, any) {
-	if held := s.services[serviceName(form)]; held != nil && held.ephemeral == isEphemeral(form) {
-		delete(held.instances, addressOf(form))
+	if svc := s.services[serviceName(form)]; svc != nil && svc.ephemeral == isEphemeral(form) {
+		delete(svc.instances, addressOf(form))
 	}
 	return s.success("ok", "ok")
 }
@@ -89,15 +89,15 @@ func (s *Server) deregister(form url.Values) (int, any) {
 // list shows every persistent instance as healthy, as Nacos's probe of the port does even for a frozen process.
 func (s *Server) list(form url.Values) (int, any) {
 	asked, hosts := serviceName(form), []object{}
-	held := cmp.Or(s.services[asked], &service{})
-	s.expire(held)
-	for _, one := range held.instances {
-		if s.version == Unrouted && held.ephemeral && one.member != s.asked {
+	svc := cmp.Or(s.services[asked], &service{})
+	s.expire(svc)
+	for _, inst := range svc.instances {
+		if s.version == Unrouted && svc.ephemeral && inst.member != s.asked {
 			continue
 		}
 		hosts = append(hosts, object{
-			"ip": one.ip, "port": one.port, "weight": 1.0, "enabled": true, "ephemeral": held.ephemeral, "clusterName": "DEFAULT",
-			"healthy": !held.ephemeral || s.now().Sub(one.at) <= unhealthyAfter, "serviceName": asked.group + "@@" + asked.id, "metadata": one.metadata,
+			"ip": inst.ip, "port": inst.port, "weight": 1.0, "enabled": true, "ephemeral": svc.ephemeral, "clusterName": "DEFAULT",
+			"healthy": !svc.ephemeral || s.now().Sub(inst.at) <= unhealthyAfter, "serviceName": asked.group + "@@" + asked.id, "metadata": inst.metadata,
 		})
 	}
 	return s.success(object{"name": asked.group + "@@" + asked.id, "groupName": asked.group, "hosts": hosts, "valid": true}, hosts)

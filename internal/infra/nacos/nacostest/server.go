@@ -118,9 +118,9 @@ func (s *Server) Restart(version Version) {
 	s.locked(func() {
 		s.version = version
 		clear(s.down)
-		for _, held := range s.services {
-			if held.ephemeral {
-				clear(held.instances)
+		for _, svc := range s.services {
+			if svc.ephemeral {
+				clear(svc.instances)
 			}
 		}
 	})
@@ -243,8 +243,8 @@ func (s *Server) failure(status, code int, message string) (int, any) {
 	return status, object{"code": code, "message": message, "data": nil}
 }
 
-func (s *Server) misuse(format string, particulars ...any) (int, any) {
-	s.t.Errorf("Nacos %s: %s", s.version, fmt.Sprintf(format, particulars...))
+func (s *Server) misuse(format string, args ...any) (int, any) {
+	s.t.Errorf("Nacos %s: %s", s.version, fmt.Sprintf(format, args...))
 	return s.failure(http.StatusBadRequest, 20002, "parameter validate error")
 }
 

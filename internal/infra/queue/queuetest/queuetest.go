@@ -57,8 +57,8 @@ func Collect(t *testing.T, q queue.Queue, name string) <-chan queue.Message {
 // Run gives each test an empty queue.
 func Run(t *testing.T, open func(*testing.T) queue.Queue) {
 	for name, test := range map[string]func(*testing.T, queue.Queue){
-		"what was published waits for its own consumer": keepsApart, "a failure is retried later, and then dead": retriesAndBuries,
-		"no more than so many are handled at once": bounded, "what a stopped consumer held comes again": handsBack,
+		"what was published waits for its own consumer": separatesQueues, "a failure is retried later, and then dead": retriesThenDeadLetters,
+		"no more than so many are handled at once": bounded, "what a stopped consumer held comes again": redelivers,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -69,7 +69,7 @@ func Run(t *testing.T, open func(*testing.T) queue.Queue) {
 	}
 }
 
-func keepsApart(t *testing.T, q queue.Queue) {
+func separatesQueues(t *testing.T, q queue.Queue) {
 	require.NoError(t, queue.Topic[string]("other").Publish(t.Context(), q, "other"))
 	require.NoError(t, queue.Topic[int]("work").Publish(trace.With(t.Context(), "trace"), q, 1, 2, 3))
 	handled := make(chan string, 10)
@@ -84,7 +84,7 @@ func keepsApart(t *testing.T, q queue.Queue) {
 	require.Empty(t, handled)
 }
 
-func retriesAndBuries(t *testing.T, q queue.Queue) {
+func retriesThenDeadLetters(t *testing.T, q queue.Queue) {
 	tries, offered := make(chan time.Time, 10), make(chan queue.Dead, 10)
 	background(t, func(ctx context.Context) {
 		q.Consume(ctx, "work", 1, func(context.Context, queue.Message) error {
@@ -133,7 +133,7 @@ func bounded(t *testing.T, q queue.Queue) {
 	}
 }
 
-func handsBack(t *testing.T, q queue.Queue) {
+func redelivers(t *testing.T, q queue.Queue) {
 	require.NoError(t, q.Publish(t.Context(), "work", queue.Message{Body: []byte("held")}))
 	held := make(chan queue.Message, 1)
 	stop := background(t, func(ctx context.Context) {

@@ -20,7 +20,7 @@ type BackEnd struct {
 }
 
 const (
-	step = 2 * registry.BeatEvery
+	step = 2 * registry.BeatInterval
 	// lag is how long a back end may take to show what has happened.
 	lag = 10 * time.Second
 )
@@ -28,7 +28,7 @@ const (
 // process is a node and its own connection.
 type process struct {
 	registry.Node
-	through registry.Registry
+	registry registry.Registry
 }
 
 type cluster struct {
@@ -38,19 +38,19 @@ type cluster struct {
 }
 
 func (c cluster) start(address string, roles ...string) *process {
-	return &process{through: c.Connect(), Node: registry.Node{
+	return &process{registry: c.Connect(), Node: registry.Node{
 		Address: address, Host: "机房 a&b=c", Roles: roles, Version: "v1.2.3", Ready: true,
 		StartedAt: time.Date(2001, 2, 3, 4, 5, 6, 0, time.UTC), BackEnds: map[string]bool{"database": true},
 	}}
 }
 
 // beatUntil makes the living nodes beat until the list holds them, followed by the silent ones.
-func (c cluster) until(within time.Duration, living []*process, silent ...*process) {
+func (c cluster) beatUntil(within time.Duration, living []*process, silent ...*process) {
 	c.t.Helper()
 	for waited := time.Duration(0); ; waited += step {
 		var want []registry.Node
 		for _, p := range living {
-			require.NoError(c.t, p.through.Beat(c.t.Context(), p.Node))
+			require.NoError(c.t, p.registry.Beat(c.t.Context(), p.Node))
 			want = append(want, p.Node)
 		}
 		for _, p := range silent {
@@ -76,47 +76,47 @@ func Run(t *testing.T, open func(*testing.T) BackEnd) {
 			t.Parallel()
 			c := cluster{BackEnd: open(t), t: t}
 			c.reader = c.Connect()
-			c.until(0, nil)
+			c.beatUntil(0, nil)
 			all := []*process{
 				c.start("127.0.0.1:1", "ops", "schedule"), c.start("127.0.0.1:2", "delivery"),
 				c.start("127.0.0.1:3", "schedule"), c.start("[::1]:4", "customer", "campaign"),
 			}
-			c.until(lag, all)
+			c.beatUntil(lag, all)
 			test(c, all)
 			for _, p := range all {
-				require.NoError(t, p.through.Leave(t.Context(), p.Node), "whether or not it is there")
+				require.NoError(t, p.registry.Leave(t.Context(), p.Node), "whether or not it is there")
 			}
-			c.until(lag, nil)
+			c.beatUntil(lag, nil)
 		})
 	}
 	run("a report replaces the one before", func(c cluster, all []*process) {
 		for _, p := range all {
 			p.Ready, p.BackEnds = false, map[string]bool{"database": false, "redis": true}
 		}
-		c.until(step, all)
+		c.beatUntil(step, all)
 	})
 	run("a node that leaves is gone, and may come back", func(c cluster, all []*process) {
 		for _, p := range all[2:] {
-			require.NoError(c.t, p.through.Leave(c.t.Context(), p.Node))
+			require.NoError(c.t, p.registry.Leave(c.t.Context(), p.Node))
 		}
-		c.until(step, all[:2])
-		c.until(lag, all)
+		c.beatUntil(step, all[:2])
+		c.beatUntil(lag, all)
 	})
 	run("a node that starts with other roles takes the place of the one that crashed", func(c cluster, all []*process) {
 		all[0], all[1] = c.start(all[0].Address, "ops"), c.start(all[1].Address, "schedule")
-		c.until(lag, all)
+		c.beatUntil(lag, all)
 	})
 	run("a node is silent until it beats again", func(c cluster, all []*process) {
-		c.until(registry.SilentAfter+lag, all[:2], all[2:]...)
-		c.until(lag, all)
+		c.beatUntil(registry.SilentAfter+lag, all[:2], all[2:]...)
+		c.beatUntil(lag, all)
 	})
 	run("a silent node is forgotten after some minutes, and may come back", func(c cluster, all []*process) {
-		c.until(registry.SilentAfter+lag, all[:2], all[2:]...)
+		c.beatUntil(registry.SilentAfter+lag, all[:2], all[2:]...)
 		for waited := time.Duration(0); waited < registry.ForgetAfter-time.Minute; waited += step {
 			c.Pass(step)
-			c.until(0, all[:2], all[2:]...)
+			c.beatUntil(0, all[:2], all[2:]...)
 		}
-		c.until(time.Minute+lag, all[:2])
-		c.until(lag, all)
+		c.beatUntil(time.Minute+lag, all[:2])
+		c.beatUntil(lag, all)
 	})
 }

@@ -25,7 +25,7 @@ func (p Place) String() string {
 }
 
 // withDB connects for the duration of one call.
-func (p Place) with(use func(*DB) error) (err error) {
+func (p Place) withDB(use func(*DB) error) (err error) {
 	var opened engine
 	if p.URL == "" {
 		opened, err = openSQLite(p.Dir, p.Service)
@@ -47,7 +47,7 @@ func (p Place) hasAny(ctx context.Context, tables ...string) (found bool, err er
 		}
 		query = "SELECT name FROM sqlite_schema"
 	}
-	err = p.with(func(database *DB) error {
+	err = p.withDB(func(database *DB) error {
 		present, err := All(ctx, database, Column[string], query)
 		found = slices.ContainsFunc(tables, func(table string) bool { return slices.Contains(present, table) })
 		return err
@@ -65,14 +65,14 @@ func (p Place) Installed(ctx context.Context) (bool, error) {
 
 // Occupied reports whether a table is here that the service has, or once had.
 func (p Place) Occupied(ctx context.Context) (bool, error) {
-	tables, err := p.everyTable(ctx)
+	tables, err := p.allTables(ctx)
 	if err != nil {
 		return false, err
 	}
 	return p.hasAny(ctx, tables...)
 }
 
-func (p Place) everyTable(ctx context.Context) ([]string, error) {
+func (p Place) allTables(ctx context.Context) ([]string, error) {
 	layouts, err := p.Layouts(ctx)
 	names := []string{p.migrationsTable(), p.readableFromTable()}
 	for _, tables := range layouts {
@@ -92,7 +92,7 @@ func (p Place) Loading(ctx context.Context) (bool, error) { return p.hasAny(ctx,
 
 // BeginLoad marks the location as loading, and then drops every table of the service.
 func (p Place) BeginLoad(ctx context.Context) error {
-	tables, err := p.everyTable(ctx)
+	tables, err := p.allTables(ctx)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (p Place) EndLoad(ctx context.Context) error {
 }
 
 func (p Place) run(ctx context.Context, statements ...string) error {
-	return p.with(func(database *DB) error {
+	return p.withDB(func(database *DB) error {
 		for _, statement := range statements {
 			if _, err := database.Exec(ctx, statement); err != nil {
 				return fmt.Errorf("%s: %w", statement, err)

@@ -14,17 +14,17 @@ import (
 const (
 	registryTimeout = 2 * time.Second
 	// However many calls wait for a service, the registry is read no more often than this.
-	freshFor = 100 * time.Millisecond
+	minRefreshInterval = 100 * time.Millisecond
 )
 
 // Membership is one node's view of the others. While the registry is down it keeps the last list.
 type Roster struct {
 	registry Registry
-	last     atomic.Pointer[reading]
+	last     atomic.Pointer[snapshot]
 	reading  singleflight.Group
 }
 
-type reading struct {
+type snapshot struct {
 	nodes []Node
 	at    time.Time
 }
@@ -32,7 +32,7 @@ type reading struct {
 // NewMembership returns a membership that has read nothing yet.
 func NewRoster(registry Registry) *Roster {
 	r := &Roster{registry: registry}
-	r.last.Store(&reading{})
+	r.last.Store(&snapshot{})
 	return r
 }
 
@@ -44,7 +44,7 @@ func (r *Roster) ReadAt() time.Time { return r.last.Load().at }
 
 // Refresh reads the list again, unless that has just been done.
 func (r *Roster) Refresh(ctx context.Context) error {
-	if time.Since(r.ReadAt()) < freshFor {
+	if time.Since(r.ReadAt()) < minRefreshInterval {
 		return nil
 	}
 	return r.read(ctx)
@@ -58,7 +58,7 @@ func (r *Roster) read(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		r.last.Store(&reading{nodes, time.Now()})
+		r.last.Store(&snapshot{nodes, time.Now()})
 		return nil, nil
 	})
 	return err
@@ -77,7 +77,7 @@ func (r *Roster) Beat(ctx context.Context, self Node) error {
 
 // Run beats until ctx ends, and then leaves.
 func (r *Roster) Run(ctx context.Context, log *slog.Logger, self func() Node) {
-	loop.Watch(ctx, log, "registry", BeatEvery, func(ctx context.Context) error { return r.Beat(ctx, self()) })
+	loop.Watch(ctx, log, "registry", BeatInterval, func(ctx context.Context) error { return r.Beat(ctx, self()) })
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), registryTimeout)
 	defer cancel()
 	if err := r.registry.Leave(leaving, self()); err != nil {

@@ -29,7 +29,7 @@ CREATE TABLE test_keys (name VARCHAR(64) PRIMARY KEY, wrapped VARBINARY(128));
 )
 
 // Cluster is a database of test rows, and the nodes that read it.
-type World struct {
+type Cluster struct {
 	// Lifetimes applies to the nodes that are added next. At first nothing expires.
 	Lifetimes cache.Lifetimes
 	// Loads counts the reads of one thing, and Scans those of all their names.
@@ -40,8 +40,8 @@ type World struct {
 }
 
 // NewCluster returns a cluster with no rows.
-func NewWorld(t *testing.T) *World {
-	return &World{t: t, source: dbtest.Migrated(t, schema), Lifetimes: cache.Lifetimes{Found: time.Hour, Missing: time.Hour, Counter: time.Hour}}
+func NewCluster(t *testing.T) *Cluster {
+	return &Cluster{t: t, source: dbtest.Migrated(t, schema), Lifetimes: cache.Lifetimes{Found: time.Hour, Missing: time.Hour, Counter: time.Hour}}
 }
 
 // Node has a cache and a connection of its own.
@@ -49,20 +49,20 @@ type Node struct {
 	// Loaded, if set, is called between a load's query and its return.
 	Loaded func()
 
-	world *World
-	db    *db.DB
-	cache *cache.Cache
-	names *cache.Set
+	cluster *Cluster
+	db      *db.DB
+	cache   *cache.Cache
+	names   *cache.Set
 }
 
 // Node adds a node, whose shared level may be nil.
-func (w *World) Node(shared cache.Shared) *Node {
+func (w *Cluster) Node(shared cache.Shared) *Node {
 	database, err := db.Open(w.t.Context(), w.source, schema)
 	require.NoError(w.t, err)
 	keys, err := keyring.Open(w.t.Context(), database, "test", make([]byte, keyring.KeySize))
 	require.NoError(w.t, err)
 	lifetimes := w.Lifetimes
-	n := &Node{world: w, db: database, cache: cache.New(cache.Deps{
+	n := &Node{cluster: w, db: database, cache: cache.New(cache.Deps{
 		Shared: shared, Keys: keys, Log: slog.New(slog.DiscardHandler), Lifetimes: func() cache.Lifetimes { return lifetimes },
 	})}
 	database.OnChange(n.cache.Changed)
@@ -87,11 +87,11 @@ func (w *World) Node(shared cache.Shared) *Node {
 
 // Put gives some things a content, in one commit.
 func (n *Node) Put(content string, names ...string) {
-	ctx := n.world.t.Context()
-	require.NoError(n.world.t, n.db.Write(ctx, func(tx *db.Tx) error {
-		require.NoError(n.world.t, changes.Raise(ctx, tx))
+	ctx := n.cluster.t.Context()
+	require.NoError(n.cluster.t, n.db.Write(ctx, func(tx *db.Tx) error {
+		require.NoError(n.cluster.t, changes.Raise(ctx, tx))
 		version, err := changes.Read(ctx, tx)
-		require.NoError(n.world.t, err)
+		require.NoError(n.cluster.t, err)
 		var rows []any
 		for _, name := range names {
 			rows = append(rows, name, content, version)
@@ -103,22 +103,22 @@ func (n *Node) Put(content string, names ...string) {
 
 // Erase takes a thing out of the shared level.
 func (n *Node) Erase(name string) error {
-	return n.cache.Erase(n.world.t.Context(), n.names.Scope, name, n.names)
+	return n.cache.Erase(n.cluster.t.Context(), n.names.Scope, name, n.names)
 }
 
 // Get returns a thing's content, or "" if there is no such thing. Any goroutine may call it.
 func (n *Node) Get(name string) string {
-	content, err := cache.Get(n.world.t.Context(), n.cache, cache.Query[string]{
+	content, err := cache.Get(n.cluster.t.Context(), n.cache, cache.Query[string]{
 		Scope: n.names.Scope, Key: name, Among: n.names,
 		Load: func(ctx context.Context) (string, error) {
-			n.world.Loads.Add(1)
+			n.cluster.Loads.Add(1)
 			if n.Loaded != nil {
 				defer n.Loaded()
 			}
 			return db.Get[string](ctx, n.db, "SELECT content FROM things WHERE name = ?", name)
 		},
 	})
-	assert.NoError(n.world.t, db.OrElse(err, nil))
+	assert.NoError(n.cluster.t, db.OrElse(err, nil))
 	return content
 }
 
