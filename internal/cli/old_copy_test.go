@@ -230,7 +230,7 @@ func TestOldDataFromBeforeTheUpgradeWaits(t *testing.T) {
 	t.Parallel()
 	for said, age := range map[string]func(*testing.T, app.Config) app.Config{
 		"opt-outs": func(t *testing.T, config app.Config) app.Config {
-			if config = copyOf(t, config); disk.BornAt(config.Data).IsZero() { // This file system has no creation times, so only the long silence shows the copy.
+			if config = copyOf(t, config); disk.CreatedAt(config.Data).IsZero() { // This file system has no creation times, so only the long silence shows the copy.
 				alterJobs(t, config, "UPDATE schedule_heartbeats SET seen_at = 1")
 			}
 			return config

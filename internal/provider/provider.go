@@ -45,8 +45,8 @@ type Description struct {
 	Signature string `json:"-"`
 	// SameValues is set if the messages of one call must have the same values.
 	SameValues bool `json:"-"`
-	// MaxPerSecond and MaxInFlight are the provider's own limits, or 0. They apply whatever the channel sets. A sender
-	// that is being throttled may change MaxPerSecond at any moment.
+	// RateLimit, a number a second, and InFlightLimit are the provider's own limits, or 0. They apply whatever the
+	// channel sets. A sender that is being throttled may change RateLimit at any moment.
 	MostPerSecond float64 `json:"-"`
 	MostInFlight  int     `json:"-"`
 	// CountsParts is set if each part of a long message is a submit of its own, and so counts against a rate.

@@ -8,7 +8,7 @@ import (
 )
 
 // CreatedAt returns when a file was created, or the zero time if the file system does not record that.
-func BornAt(path string) time.Time {
+func CreatedAt(path string) time.Time {
 	var extended unix.Statx_t
 	if unix.Statx(unix.AT_FDCWD, path, 0, unix.STATX_BTIME, &extended) != nil || extended.Mask&unix.STATX_BTIME == 0 || extended.Btime.Sec == 0 {
 		return time.Time{}
@@ -18,8 +18,8 @@ func BornAt(path string) time.Time {
 
 // identityOf prefers the creation time, which no program can set. An inode's number is used again once it is free.
 func identityOf(path string) (string, error) {
-	if born := BornAt(path); !born.IsZero() {
-		return fmt.Sprintf("born %d.%09d", born.Unix(), born.Nanosecond()), nil
+	if created := CreatedAt(path); !created.IsZero() {
+		return fmt.Sprintf("born %d.%09d", created.Unix(), created.Nanosecond()), nil
 	}
 	return inodeOf(path)
 }

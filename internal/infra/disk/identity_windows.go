@@ -9,7 +9,7 @@ import (
 )
 
 // CreatedAt returns the zero time, since on this system a copy may keep its original's creation time.
-func BornAt(string) time.Time { return time.Time{} }
+func CreatedAt(string) time.Time { return time.Time{} }
 
 func identityOf(path string) (string, error) {
 	file, err := os.Open(path)

@@ -48,19 +48,19 @@ func TestConformance(t *testing.T) {
 			return provider.Posted{Body: fmt.Appendf(nil, `[{"phone_number": %q, "success": false, "err_code": "isv.CUSTOMER_REFUSED", "out_id": "label"}]`, to[3:])}
 		},
 		Reply: func(from, text string) provider.Posted { return provider.Posted{Body: aliyuntest.Reply(from, text, 1)} },
-		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
+		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
 			server := aliyuntest.Start(t)
 			server.Refuse("", map[providertest.Scenario]string{
 				providertest.Rejects: "isv.MOBILE_NUMBER_ILLEGAL", providertest.Throttles: "Throttling.User",
 				providertest.OptedOut: "isv.BLACK_KEY_CONTROL_LIMIT", providertest.Suspended: "isv.SECURITY_FROZEN_ACCOUNT",
-			}[scene])
-			stage := providertest.Fake{Config: server.Config()}
-			if scene == providertest.BadCredentials {
-				stage.Config["access_key_secret"] = aliyuntest.Secret + "-old"
+			}[scenario])
+			fake := providertest.Fake{Config: server.Config()}
+			if scenario == providertest.BadCredentials {
+				fake.Config["access_key_secret"] = aliyuntest.Secret + "-old"
 			}
 			isSend := func(r *http.Request) bool { return strings.HasPrefix(r.Header.Get("X-Acs-Action"), "Send") }
-			stage.Config["endpoint"], stage.Offers = providertest.ServeHTTP(t, scene, isSend, server.ServeHTTP)
-			return stage
+			fake.Config["endpoint"], fake.Offers = providertest.ServeHTTP(t, scenario, isSend, server.ServeHTTP)
+			return fake
 		},
 	})
 }

@@ -44,9 +44,9 @@ func TestConformance(t *testing.T) {
 	inBothVersions(t, func(t *testing.T, version string) {
 		providertest.Run(t, providertest.Subject{
 			Kind: cmpp.Kind, Message: provider.Message{ID: "a", To: mainland, Text: "你好"}, Secrets: []string{secret, "wrong-secret"},
-			Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
-				g := startGateway(t, version, answers[scene])
-				switch scene {
+			Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
+				g := startGateway(t, version, answers[scenario])
+				switch scenario {
 				case providertest.BadCredentials:
 					g.config["password"] = "wrong-secret"
 				case providertest.Down:

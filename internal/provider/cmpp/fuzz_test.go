@@ -26,25 +26,25 @@ func FuzzDecoder(f *testing.F) {
 	f.Add([]byte("\x00\x00\x00\x0b"))
 	f.Fuzz(func(t *testing.T, wire []byte) {
 		for _, p := range []*protocol{{Version: "2.0"}, {Version: "3.0"}} {
-			frame, err := p.Dialect().Read(bytes.NewReader(wire))
+			pdu, err := p.Dialect().Read(bytes.NewReader(wire))
 			if err != nil {
 				return
 			}
-			require.True(t, bytes.HasPrefix(wire, p.Dialect().Append(nil, frame)))
-			require.Regexp(t, `^\w{0,30}$`, p.ParseBindResponse(frame))
-			if p.ParseSubmitResponse(frame).Outcome == provider.Accepted {
-				require.Zero(t, frame.Body[len(frame.Body)-1])
+			require.True(t, bytes.HasPrefix(wire, p.Dialect().Append(nil, pdu)))
+			require.Regexp(t, `^\w{0,30}$`, p.ParseBindResponse(pdu))
+			if p.ParseSubmitResponse(pdu).Outcome == provider.Accepted {
+				require.Zero(t, pdu.Body[len(pdu.Body)-1])
 			}
-			delivery, readable := p.ParseDeliver(frame)
+			delivery, readable := p.ParseDeliver(pdu)
 			if delivery.Receipt != nil {
 				require.Regexp(t, `^[1-9]\d* [ -~]{1,7}$`, delivery.Receipt.Reference+" "+delivery.Receipt.Code)
 			}
 			if readable && delivery.Segment != nil {
 				require.True(t, utf8.ValidString(delivery.Segment.From+delivery.Segment.Coding.Decode(delivery.Segment.Data)))
 			}
-			_, due := p.Respond(frame, session.AckMalformed)
+			_, due := p.Respond(pdu, session.AckMalformed)
 			require.True(t, due)
-			_, due = p.Respond(frame, session.AckRetry)
+			_, due = p.Respond(pdu, session.AckRetry)
 			require.False(t, due, "what is not stored gets no answer")
 		}
 	})

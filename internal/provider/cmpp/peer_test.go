@@ -151,12 +151,12 @@ func (a peerAccount) replies(t *testing.T) {
 	}
 	eventually(t, func(t *assert.CollectT) {
 		inbound, malformed := inbox.Seen()
-		var heard []string
+		var received []string
 		for _, reply := range inbound.Replies {
 			assert.Equal(t, "+8613800138000", reply.From)
-			heard = append(heard, reply.Text)
+			received = append(received, reply.Text)
 		}
-		assert.ElementsMatch(t, texts, heard)
+		assert.ElementsMatch(t, texts, received)
 		assert.Zero(t, malformed)
 	})
 }

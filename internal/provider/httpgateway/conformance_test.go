@@ -25,9 +25,9 @@ func TestConformance(t *testing.T) {
 		Reply: func(from, text string) provider.Posted {
 			return provider.Posted{Body: fmt.Appendf(nil, `{"replies": [{"id": 7, "from": %q, "text": %q}]}`, from, text)}
 		},
-		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
-			url, offers := providertest.ServeHTTP(t, scene, nil, func(w http.ResponseWriter, r *http.Request) {
-				switch scene {
+		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
+			url, offers := providertest.ServeHTTP(t, scenario, nil, func(w http.ResponseWriter, r *http.Request) {
+				switch scenario {
 				case providertest.Throttles:
 					http.Error(w, r.URL.String(), http.StatusTooManyRequests)
 				case providertest.BadCredentials:
@@ -37,7 +37,7 @@ func TestConformance(t *testing.T) {
 				case providertest.OptedOut:
 					fmt.Fprint(w, `{"results": [{"id": "a", "status": "rejected", "code": "X", "number": "opted_out"}]}`)
 				default:
-					fmt.Fprintf(w, `{"results": [{"id": "a", "status": %q, "code": "X"}]}`, scene)
+					fmt.Fprintf(w, `{"results": [{"id": "a", "status": %q, "code": "X"}]}`, scenario)
 				}
 			})
 			return providertest.Fake{Offers: offers, Config: map[string]any{

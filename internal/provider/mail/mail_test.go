@@ -35,11 +35,11 @@ func TestConformance(t *testing.T) {
 	}
 	providertest.Run(t, providertest.Subject{
 		Kind: Kind, Message: digest, Secrets: []string{password},
-		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
-			if scene == providertest.Down {
+		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
+			if scenario == providertest.Down {
 				return providertest.Fake{Config: configFor(servertest.ReservePorts(t), noTLS), Offers: func() int { return 0 }}
 			}
-			s := serve(t, noTLS, scripts[scene])
+			s := serve(t, noTLS, scripts[scenario])
 			return providertest.Fake{Config: configFor(s.port, noTLS), Offers: func() int { return len(s.read()) }}
 		},
 	})
@@ -112,14 +112,14 @@ func TestAnOpenConnectionWritesNothingAfterTheDeadline(t *testing.T) {
 	ours, theirs := net.Pipe()
 	late, cancel := context.WithDeadline(t.Context(), time.Now().Add(-time.Second))
 	defer cancel()
-	heard := make(chan []byte)
+	received := make(chan []byte)
 	go func() {
 		all, _ := io.ReadAll(theirs)
-		heard <- all
+		received <- all
 	}()
 	_, err := limitConn(late, ours).Write([]byte(".\r\n"))
 	require.ErrorIs(t, err, context.DeadlineExceeded)
-	require.Empty(t, <-heard)
+	require.Empty(t, <-received)
 }
 
 func TestConfig(t *testing.T) {

@@ -14,7 +14,7 @@ const ResponseBit = 1 << 31
 const maxPDUSize = 68 << 10
 
 // ErrLength is a length that no PDU can have, after which the start of the next PDU cannot be found.
-var ErrLength = errors.New("a frame has an impossible length")
+var ErrLength = errors.New("a PDU has an impossible length")
 
 // PDU is one request or response. CMPP has no Status in its header.
 type PDU struct {

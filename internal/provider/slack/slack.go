@@ -11,7 +11,7 @@ import (
 )
 
 // errorOutcomes classifies Slack's error strings. No other body becomes a code, since it might quote the URL.
-var refusals = map[string]provider.Outcome{
+var errorOutcomes = map[string]provider.Outcome{
 	"invalid_payload": provider.Rejected, "no_text": provider.Rejected, "msg_too_long": provider.Rejected,
 	"rate_limited": provider.NotTaken, "invalid_token": provider.NotTaken, "action_prohibited": provider.NotTaken,
 	"no_service": provider.NotTaken, "no_service_id": provider.NotTaken, "no_active_hooks": provider.NotTaken,
@@ -49,7 +49,7 @@ func compose(text string) egress.Request {
 func read(messages []provider.Message, response egress.Response) provider.Answer {
 	answer := chat.ByStatus(messages, response)
 	word := strings.TrimSpace(string(response.Body))
-	switch outcome, refused := refusals[word]; {
+	switch outcome, refused := errorOutcomes[word]; {
 	case refused:
 		answer.Results[0] = provider.Result{Outcome: outcome, Code: word}
 	case response.Status == http.StatusGone:

@@ -32,13 +32,13 @@ func FuzzDecoder(f *testing.F) {
 	}
 	f.Add([]byte("\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, wire []byte) {
-		frame, err := p.Dialect().Read(bytes.NewReader(wire))
+		pdu, err := p.Dialect().Read(bytes.NewReader(wire))
 		if err != nil {
 			return
 		}
-		require.True(t, bytes.HasPrefix(wire, p.Dialect().Append(nil, frame)))
-		require.False(t, frame.Status != 0 && (p.ParseBindResponse(frame) == "" || p.ParseSubmitResponse(frame).Outcome == provider.Accepted))
-		delivery, readable := p.ParseDeliver(frame)
+		require.True(t, bytes.HasPrefix(wire, p.Dialect().Append(nil, pdu)))
+		require.False(t, pdu.Status != 0 && (p.ParseBindResponse(pdu) == "" || p.ParseSubmitResponse(pdu).Outcome == provider.Accepted))
+		delivery, readable := p.ParseDeliver(pdu)
 		checkReceipt(t, delivery.Receipt)
 		if readable && delivery.Segment != nil {
 			require.True(t, utf8.ValidString(delivery.Segment.From+delivery.Segment.Coding.Decode(delivery.Segment.Data)))

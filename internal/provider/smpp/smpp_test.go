@@ -50,10 +50,10 @@ func openIdle(config map[string]any) (provider.Sender, error) {
 func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: smpp.Kind, Message: provider.Message{ID: "a", To: mainland, Text: "你好"}, Secrets: []string{smpptest.Password, "wrong-pw"},
-		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
+		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
 			smsc := smpptest.Start(t)
 			config := smsc.Config()
-			switch scene {
+			switch scenario {
 			case providertest.Rejects:
 				smsc.Script(smpptest.Refuse(0x0b))
 			case providertest.Throttles:

@@ -14,7 +14,7 @@ var AllowLinksField = provider.Field{
 	Hint: provider.Say("Only if the provider allows it for this account.", "仅当服务商已为此账号放开时开启。"),
 }
 
-// MaxValueLengthField sets Limits.LongestValue. A nil default sets no limit.
+// MaxValueLengthField sets Limits.MaxValueLength. A nil default sets no limit.
 func MaxValueLengthField(defaultValue any) provider.Field {
 	return provider.Field{
 		Name: "longest_value", Type: provider.Integer, Advanced: true, Min: 1, Max: 500, Default: defaultValue,

@@ -57,10 +57,10 @@ func TestConformance(t *testing.T) {
 		Reply: func(from, text string) provider.Posted {
 			return provider.Posted{Body: fmt.Appendf(nil, `{"nationcode": "86", "mobile": %q, "text": %q, "time": 1}`, from[3:], text)}
 		},
-		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
+		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
 			server := tencenttest.Start(t)
-			stage := providertest.Fake{Config: server.Config()}
-			switch scene {
+			fake := providertest.Fake{Config: server.Config()}
+			switch scenario {
 			case providertest.Rejects:
 				server.Refuse(first, "InvalidParameterValue.IncorrectPhoneNumber")
 			case providertest.OptedOut:
@@ -70,13 +70,13 @@ func TestConformance(t *testing.T) {
 			case providertest.Throttles:
 				server.Refuse("", "RequestLimitExceeded")
 			case providertest.BadCredentials:
-				stage.Config["secret_key"] = tencenttest.Secret + "-old"
+				fake.Config["secret_key"] = tencenttest.Secret + "-old"
 			}
-			stage.Config["endpoint"], stage.Offers = providertest.ServeHTTP(t, scene, nil, func(w http.ResponseWriter, r *http.Request) {
+			fake.Config["endpoint"], fake.Offers = providertest.ServeHTTP(t, scenario, nil, func(w http.ResponseWriter, r *http.Request) {
 				assert.Contains(t, r.Header.Get("Authorization"), "/sms/tc3_request")
 				server.ServeHTTP(w, r)
 			})
-			return stage
+			return fake
 		},
 	})
 }

@@ -57,17 +57,17 @@ func TestConformance(t *testing.T) {
 			request.Body = taken.Report("failed", "21610").Body
 			return request
 		},
-		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
+		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
 			server := twiliotest.Start(t)
 			server.Refuse("", map[providertest.Scenario]string{
 				providertest.Rejects: "21211", providertest.Throttles: "20429", providertest.OptedOut: "21610", providertest.Suspended: "10001",
-			}[scene])
-			stage := providertest.Fake{Config: server.Config()}
-			if scene == providertest.BadCredentials {
-				stage.Config["auth_token"] = twiliotest.Secret + "-old"
+			}[scenario])
+			fake := providertest.Fake{Config: server.Config()}
+			if scenario == providertest.BadCredentials {
+				fake.Config["auth_token"] = twiliotest.Secret + "-old"
 			}
-			stage.Config["endpoint"], stage.Offers = providertest.ServeHTTP(t, scene, nil, server.ServeHTTP)
-			return stage
+			fake.Config["endpoint"], fake.Offers = providertest.ServeHTTP(t, scenario, nil, server.ServeHTTP)
+			return fake
 		},
 	})
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // The bounds that the standard sets on a key, in bytes.
-const shortestKey, longestKey = 24, 64
+const minKeySize, maxKeySize = 24, 64
 
 var errSecret = problem.Define(problem.Invalid, "invalid_config",
 	"give whsec_ and then %d to %d random bytes in base64", "须为 whsec_ 加上 %d 至 %d 个随机字节的 base64 编码")
@@ -56,8 +56,8 @@ func open(client *egress.Client, setup provider.Setup) (provider.Sender, error) 
 		return nil, problem.In("config.url", err)
 	}
 	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(c.Secret, "whsec_"))
-	if err != nil || len(key) < shortestKey || len(key) > longestKey {
-		return nil, errSecret.New(shortestKey, longestKey).At("config.secret")
+	if err != nil || len(key) < minKeySize || len(key) > maxKeySize {
+		return nil, errSecret.New(minKeySize, maxKeySize).At("config.secret")
 	}
 	signer, err := standard.NewWebhookRaw(key)
 	if err != nil {

@@ -27,13 +27,13 @@ func TestConformance(t *testing.T) {
 	}
 	providertest.Run(t, providertest.Subject{
 		Kind: Kind, Message: digest, Secrets: []string{"url-token", webhooktest.Secret},
-		Start: func(t *testing.T, scene providertest.Scenario) providertest.Fake {
-			garbles := scene == providertest.Garbles
+		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
+			garbles := scenario == providertest.Garbles
 			if garbles { // Any 200 is an acceptance, so the nonsense has to be in the HTTP itself.
-				scene = providertest.Accepts
+				scenario = providertest.Accepts
 			}
-			url, offers := providertest.ServeHTTP(t, scene, nil, func(w http.ResponseWriter, r *http.Request) {
-				if status, refuses := refusals[scene]; refuses {
+			url, offers := providertest.ServeHTTP(t, scenario, nil, func(w http.ResponseWriter, r *http.Request) {
+				if status, refuses := refusals[scenario]; refuses {
 					http.Error(w, r.URL.String(), status)
 				} else if garbles {
 					conn, _, err := http.NewResponseController(w).Hijack()

@@ -73,10 +73,10 @@ func TestOneTokenServesUntilItIsRefused(t *testing.T) {
 }
 
 func TestCheckTriesTheCredentialsAndPostsNothing(t *testing.T) {
-	for scene, want := range map[providertest.Scenario]provider.Result{
+	for scenario, want := range map[providertest.Scenario]provider.Result{
 		providertest.Accepts: {Outcome: provider.Accepted}, providertest.BadCredentials: {Outcome: provider.NotTaken, Code: "40001"},
 	} {
-		sender, server := app.Open(t, scene)
+		sender, server := app.Open(t, scenario)
 		require.Equal(t, want, sender.(provider.Checker).Check(t.Context()))
 		require.Empty(t, server.Posts())
 	}

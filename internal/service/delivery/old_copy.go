@@ -50,7 +50,7 @@ func (s *Service) checkData(ctx context.Context, check batch.DataCheck) error {
 		check.Traces = func(ctx context.Context) (messaging.Traces, error) {
 			traces, err := deps.SchedulerTraces(ctx)
 			if check.Folder != "" {
-				traces.BornAt = disk.BornAt(deps.Location.String())
+				traces.BornAt = disk.CreatedAt(deps.Location.String())
 			}
 			return traces, err
 		}
