@@ -5,12 +5,33 @@ import (
 	"net/http"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hongyan-sms/hongyan/internal/contract/job"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
+
+func TestAJobsRetryTakesOverItsScanAndDoesNotRepeatAFinishedOne(t *testing.T) {
+	o := openOffice(t)
+	firing := job.Firing{Ref: job.Ref{Merchant: o.ID}, Run: ident.New()}
+	fire := func() object {
+		_, err := o.node.Receivable.Chasing.ScanOnSchedule(t.Context(), firing)
+		require.NoError(t, err)
+		return o.Items("/receivables/scans")[0]
+	}
+	fire()
+	o.invoice("A", nil)
+	require.Subset(t, fire(), object{"state": "done", "digest_count": 0.0})
+
+	// This is the row that a failed attempt leaves behind: not done, and under a lease that has not expired.
+	o.node.Exec(store.Schema, "UPDATE scans SET due_at = ?", o.node.Config.Clock().Add(time.Hour).UnixMilli())
+	require.Subset(t, fire(), object{"state": "done", "digest_count": 1.0})
+}
 
 func TestScansInTheSameSecondMakeOneDigest(t *testing.T) {
 	o := openOffice(t)
