@@ -52,7 +52,7 @@ type Deps struct {
 	Elsewhere *Elsewhere
 	Log       *slog.Logger
 	// Cursors seals the page cursors of callers who may not read phone numbers.
-	Cursors *token.Mint
+	Cursors *token.Signer
 	// Console serves every path outside the API.
 	Console   http.Handler
 	PublicURL string

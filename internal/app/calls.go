@@ -38,7 +38,7 @@ type customerCalls struct {
 	API        api.CustomerCalls                                                           `rpc:"API"`
 	Audiences  campaign.Audiences                                                          `rpc:"Audiences"`
 	People     func(context.Context, ident.Merchant, access.Scope) ([]access.Actor, error) `rpc:"People"`
-	CheckGrant access.Stands                                                               `rpc:"CheckGrant"`
+	CheckGrant access.GrantChecker                                                         `rpc:"CheckGrant"`
 	Fields     template.Customers                                                          `rpc:"Fields"`
 	Consent    consent.Customers                                                           `rpc:"Consent"`
 
@@ -57,8 +57,8 @@ type deliveryCalls struct {
 	Batches        campaign.Batches                                                                                    `rpc:"Batches"`
 	Notifications  chase.Notes                                                                                         `rpc:"Notifications"`
 	SetSuspended   func(context.Context, ident.Merchant, bool) error                                                   `rpc:"SetSuspended"`
-	RecentContacts inactive.InTouch                                                                                    `rpc:"RecentContacts"`
-	UpdateConsent  directory.Tell                                                                                      `rpc:"UpdateConsent"`
+	RecentContacts inactive.RecentlyActiveFunc                                                                         `rpc:"RecentContacts"`
+	UpdateConsent  directory.SyncConsentFunc                                                                           `rpc:"UpdateConsent"`
 	SetSecrets     func(context.Context, map[ident.ID]json.RawMessage) (map[ident.ID]*problem.Problem, error)          `rpc:"SetSecrets"`
 	AlertChannels  func(context.Context, ident.Merchant) ([]alerting.Channel, error)                                   `rpc:"AlertChannels"`
 	DigestChannels func(context.Context, ident.Merchant) ([]chase.Channel, error)                                      `rpc:"DigestChannels"`

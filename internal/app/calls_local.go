@@ -28,20 +28,20 @@ func (n *Node) localCustomerCalls() customerCalls {
 			Authenticate: c.Merchants.Authenticate, AuthenticateCached: c.Merchants.AuthenticateCached,
 			Resume: c.Accounts.Resume, ResumeCached: c.Accounts.ResumeCached, Merchant: c.Merchants.Get, Audit: c.Audit.Record,
 			ConfirmAudit: c.Audit.Confirm, WithdrawAudit: c.Audit.Withdraw, SetFileEncoding: c.Merchants.SetFileEncoding,
-			AdmitLookups: c.Accounts.AdmitLookups, AdmitMaskedRule: segments.AdmitMaskedRule,
+			AdmitLookups: c.Accounts.ThrottleLookups, AdmitMaskedRule: segments.CheckMaskedRule,
 			PhoneOf: func(ctx context.Context, merchant ident.Merchant, id ident.ID) (phone.Number, error) {
 				found, err := c.Directory.Get(ctx, merchant, id)
 				return found.Phone, err
 			},
 		},
 		Audiences: campaign.Audiences{
-			Check: segments.Check, Rules: segments.Rules, Revisers: segments.Revisers, Size: segments.Size, Members: segments.Members,
+			Check: segments.Check, Rules: segments.Rules, Revisers: segments.RuleEditors, Size: segments.Size, Members: segments.Members,
 			Attributes: segments.Attributes, Freeze: segments.Freeze, Page: segments.Page, Release: segments.Release,
 		},
-		Fields:     template.Customers{Values: c.Directory.Values, Attributes: c.PhoneBook.AttributeNames},
-		People:     c.Accounts.People,
-		CheckGrant: c.Accounts.Stands,
-		Consent:    consent.Customers{FollowBlacklist: c.Directory.FollowBlacklist, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},
+		Fields:     template.Customers{Values: c.Directory.Values, Attributes: c.Lookup.AttributeNames},
+		People:     c.Accounts.UsersWithScope,
+		CheckGrant: c.Accounts.CheckGrant,
+		Consent:    consent.Customers{FollowBlacklist: c.Directory.SyncOptOuts, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},
 
 		AdoptFileEncoding: c.Merchants.AdoptFileEncoding,
 		Imports:           api.ImportCalls{Kind: c.ImportPipeline.KindOf},

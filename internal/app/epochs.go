@@ -40,9 +40,9 @@ func (n *Node) BeginEpochs(ctx context.Context) error {
 }
 
 // linkSigner signs links that are valid until the service is next restored. The service must declare SignsLinks.
-func (n *Node) linkSigner(service, purpose string) *token.Mint {
+func (n *Node) linkSigner(service, purpose string) *token.Signer {
 	if epoch := n.epochs[service]; epoch != db.FirstEra {
 		purpose += " " + epoch
 	}
-	return token.NewMint(n.secret, purpose)
+	return token.NewSigner(n.secret, purpose)
 }

@@ -57,7 +57,7 @@ func (n *Node) localKeyHolds() hold.Keys {
 			held, err := merchants.HeldKeys(ctx, allMerchants)
 			return xslices.Map(held, func(b merchant.Bearer) hold.WaitingKey {
 				return hold.WaitingKey{
-					ID: b.Key.ID, Name: b.Key.Name, Hint: b.Key.Hint, MakerName: b.Key.MakerName, Merchant: b.Merchant.ID, MerchantName: b.Merchant.Name,
+					ID: b.Key.ID, Name: b.Key.Name, Hint: b.Key.Hint, MakerName: b.Key.CreatorName, Merchant: b.Merchant.ID, MerchantName: b.Merchant.Name,
 				}
 			}), err
 		},

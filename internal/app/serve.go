@@ -103,7 +103,7 @@ func (n *Node) handler(telemetry *telemetry) http.Handler {
 		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodeList, Holds: n.Holds,
 		CustomerCalls: n.calls.customer.API, CampaignCalls: n.calls.campaign.API, Settings: n.settings.Settings,
 		ImportCalls: []api.ImportCalls{n.calls.customer.Imports, n.calls.receivable.Imports},
-		Cursors:     token.NewMint(n.secret, "cursor"), Console: web.Handler(), PublicURL: n.config.PublicURL, Proxies: n.config.TrustedProxies,
+		Cursors:     token.NewSigner(n.secret, "cursor"), Console: web.Handler(), PublicURL: n.config.PublicURL, Proxies: n.config.TrustedProxies,
 		Log: n.Log, Version: Version(), Ready: n.ready, Stopping: n.stopping.Load, Answered: telemetry.answered,
 	}
 	if !n.config.HostsAll() {

@@ -36,7 +36,7 @@ func (n *Node) connect() {
 	n.Flow = n.newFlowControl()
 	n.Holds = n.linkHolds()
 	n.Exports = &export.Service{
-		Files: n.files, Links: token.NewMint(n.secret, "export link"), Stands: n.calls.customer.CheckGrant, PublicURL: n.config.PublicURL,
+		Files: n.files, Links: token.NewSigner(n.secret, "export link"), Stands: n.calls.customer.CheckGrant, PublicURL: n.config.PublicURL,
 	}
 	n.backups = n.newBackupJob()
 	n.nodeList = &nodes.Service{Roster: n.members, Registry: n.registryKind(), Services: Services}
@@ -67,13 +67,13 @@ func (n *Node) connect() {
 func (n *Node) newCustomer(erasure service.ErasureSteps) *customer.Service {
 	return customer.New(customer.Deps{
 		DB: n.databases["customer"], Cache: n.caches["customer"], Files: n.files, Memory: n.Memory, Log: n.Log, Clock: n.now,
-		Logins: token.NewMint(n.secret, "login"), PublicURL: n.config.PublicURL,
+		Logins: token.NewSigner(n.secret, "login"), PublicURL: n.config.PublicURL,
 		Erasure: erasure, DeleteExports: n.Exports.Withdraw, Scheduler: n.calls.schedule.Jobs,
-		SetSuspended: n.calls.delivery.SetSuspended, InTouch: n.calls.delivery.RecentContacts, TellConsent: n.calls.delivery.UpdateConsent,
-		KeptRules: func(ctx context.Context, merchant ident.Merchant) ([]directory.NamedRule, error) {
+		SetSuspended: n.calls.delivery.SetSuspended, RecentlyActive: n.calls.delivery.RecentContacts, SyncConsent: n.calls.delivery.UpdateConsent,
+		CampaignRules: func(ctx context.Context, merchant ident.Merchant) ([]directory.NamedRule, error) {
 			rules, err := n.calls.campaign.RulesInUse(ctx, merchant)
 			return xslices.Map(rules, func(r campaign.RuleInUse) directory.NamedRule {
-				return directory.NamedRule{Name: r.Campaign, Rule: r.Rule, Prints: r.Prints}
+				return directory.NamedRule{Name: r.Campaign, Rule: r.Rule, TemplateFields: r.Prints}
 			}), err
 		},
 	})

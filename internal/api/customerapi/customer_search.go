@@ -44,7 +44,7 @@ func parseCustomerFilter(ctx context.Context, c rest.Caller, in CustomerFilter) 
 	case notANumber != nil:
 		search.Text = strings.TrimSpace(in.Q)
 		search.Digits = phone.Part(in.Q)
-		search.Sight = phone.SightOf(ctx, in.Q)
+		search.Mask = phone.SearchMaskFor(ctx, in.Q)
 	case search.Phone == "":
 		search.Phone = numberInQ
 	case numberInQ != "" && numberInQ != search.Phone:
@@ -62,12 +62,12 @@ func (h *handlers) listCustomers(ctx context.Context, c rest.Caller, in *listCus
 		return page.Of[directory.Customer]{}, err
 	}
 	if !satisfiable {
-		return page.Whole[directory.Customer](in.Request, nil), nil
+		return page.Single[directory.Customer](in.Request, nil), nil
 	}
 	onlyByPhone := search.Phone != "" && search == segment.Search{Filter: directory.Filter{Phone: search.Phone}}
 	if onlyByPhone && in.Cursor == "" {
-		found, err := h.Customer.PhoneBook.Find(ctx, c.Merchant.ID, search.Phone)
-		return page.Whole(in.Request, found.Items), err
+		found, err := h.Customer.Lookup.Find(ctx, c.Merchant.ID, search.Phone)
+		return page.Single(in.Request, found.Items), err
 	}
 
 	var listed page.Of[directory.Customer]

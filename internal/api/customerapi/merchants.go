@@ -19,7 +19,7 @@ type DecisionReason struct {
 
 type listMerchantsInput struct {
 	page.Request
-	State merchant.Standing `query:"state" enum:"applied,refused,active,suspended"`
+	State merchant.State `query:"state" enum:"applied,refused,active,suspended"`
 }
 
 func (h *handlers) merchantRoutes() {

@@ -69,7 +69,7 @@ func (h *handlers) sessionRoutes() {
 		h.applyAsMerchant)
 }
 
-func (h *handlers) signIn(ctx context.Context, in SignIn, from account.Visit) (account.Login, error) {
+func (h *handlers) signIn(ctx context.Context, in SignIn, from account.LoginRequest) (account.Login, error) {
 	return h.Customer.Accounts.SignIn(ctx, in.Username, in.Password, from)
 }
 
@@ -85,7 +85,7 @@ func (h *handlers) signOut(ctx context.Context, c rest.Caller, _ *struct{}) (*wi
 }
 
 func (h *handlers) changePassword(ctx context.Context, c rest.Caller, in *rest.WithBody[PasswordChange]) (*withCookie[Session], error) {
-	visit := account.Visit{Network: rest.ClientNetwork(ctx)}
+	visit := account.LoginRequest{Network: rest.ClientNetwork(ctx)}
 	login, err := h.Customer.Accounts.ChangePassword(ctx, c.Merchant.ID, c.Actor.ID, in.Body.Password, in.Body.NewPassword, visit)
 	return h.sessionOutput(login), err
 }
@@ -95,18 +95,18 @@ func (h *handlers) inspectLink(ctx context.Context, in *rest.WithBody[LinkSecret
 	return &rest.WithBody[account.LinkOffer]{Body: offer}, err
 }
 
-func (h *handlers) redeemLink(ctx context.Context, in LinkUse, from account.Visit) (account.Login, error) {
+func (h *handlers) redeemLink(ctx context.Context, in LinkUse, from account.LoginRequest) (account.Login, error) {
 	return h.Customer.Accounts.Redeem(ctx, in.Secret, account.Credentials{Username: in.Username, Name: in.Name, Password: in.Password}, from)
 }
 
-func (h *handlers) applyAsMerchant(ctx context.Context, in MerchantSignUp, from account.Visit) (account.Login, error) {
+func (h *handlers) applyAsMerchant(ctx context.Context, in MerchantSignUp, from account.LoginRequest) (account.Login, error) {
 	return h.Customer.Accounts.Apply(ctx, in.Merchant, in.Credentials, from)
 }
 
 // signInRoute registers a public route that starts a login.
-func signInRoute[Body any](h *handlers, op rest.Op, start func(context.Context, Body, account.Visit) (account.Login, error)) {
+func signInRoute[Body any](h *handlers, op rest.Op, start func(context.Context, Body, account.LoginRequest) (account.Login, error)) {
 	rest.PublicRoute(h.router, op.WithAudit(rest.AuditByService), func(ctx context.Context, in *rest.WithBody[Body]) (*withCookie[Session], error) {
-		visit := account.Visit{Network: rest.ClientNetwork(ctx), Entry: rest.NewAuditEntry(ctx, op)}
+		visit := account.LoginRequest{Network: rest.ClientNetwork(ctx), Entry: rest.NewAuditEntry(ctx, op)}
 		login, err := start(ctx, in.Body, visit)
 		return h.sessionOutput(login), err
 	})
@@ -117,7 +117,7 @@ func (h *handlers) sessionOutput(login account.Login) *withCookie[Session] {
 }
 
 func toSession(login account.Login) Session {
-	session := Session{User: login.User, Scopes: login.User.Role.Scopes().Spelled(), CSRFToken: login.CSRFToken}
+	session := Session{User: login.User, Scopes: login.User.Role.Scopes().Expand(), CSRFToken: login.CSRFToken}
 	if login.Merchant.ID != account.Platform {
 		session.Merchant = &login.Merchant
 	}

@@ -91,7 +91,7 @@ func operation(pattern, id, summary string, status int, needed permission, alway
 
 // authorize returns a kind's importer, if the caller has a permission for that kind.
 func (h *handlers) authorize(c rest.Caller, name string, needed permission) (importer, error) {
-	if lacking := c.Scopes.Lacks(kinds[name].scopes[needed]); lacking != "" {
+	if lacking := c.Scopes.FirstMissing(kinds[name].scopes[needed]); lacking != "" {
 		return nil, rest.MissingScope(lacking)
 	}
 	return kinds[name].importer(h.Deps), nil

@@ -42,7 +42,7 @@ func AuditModeOf(op *huma.Operation) AuditMode { return op.Metadata[auditModeKey
 
 func defaultAuditMode(op *Op) AuditMode {
 	isExport := op.Method == http.MethodGet && slices.Contains(op.policy.scopes, access.Export)
-	isChange := op.Method != http.MethodGet && (op.policy.ownAccount || !op.policy.scopes.OnlyRead())
+	isChange := op.Method != http.MethodGet && (op.policy.ownAccount || !op.policy.scopes.ReadOnly())
 	if isExport || isChange {
 		return AuditAlways
 	}

@@ -37,7 +37,7 @@ func (c Caller) Authorize(scopes ...access.Scope) error { return policy{scopes: 
 
 // Grant returns the authority for a link that stops working when the caller is removed, or loses one of the scopes.
 func (c Caller) Grant(scopes ...access.Scope) access.Grant {
-	return access.Grant{Merchant: c.Merchant.ID, Kind: c.Actor.Kind, Maker: c.Actor.ID, Needs: scopes}
+	return access.Grant{Merchant: c.Merchant.ID, Kind: c.Actor.Kind, Creator: c.Actor.ID, Needs: scopes}
 }
 
 // ParsePhone parses the input named phone, in the region of the caller's merchant.

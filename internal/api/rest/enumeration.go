@@ -58,10 +58,10 @@ func (rt *Router) checkEnumeration(ctx context.Context, op *Op, in any) error {
 // when a key that cannot read customers sends a message. Such a key sends to whatever numbers the public types into a
 // form, and the public must not be able to use up the tries that somebody else's number needs.
 func couldEnumerate(c Caller, route policy) bool {
-	if route.scopes.Send() {
+	if route.scopes.CanSend() {
 		return c.Scopes.Has(access.ReadCustomers)
 	}
-	return slices.ContainsFunc(c.Scopes, func(scope access.Scope) bool { return access.Scopes{scope}.OnlyRead() })
+	return slices.ContainsFunc(c.Scopes, func(scope access.Scope) bool { return access.Scopes{scope}.ReadOnly() })
 }
 
 func findNumbersAndRules(c Caller, in any) (numbers []phone.Number, rules []string) {
@@ -71,7 +71,7 @@ func findNumbersAndRules(c Caller, in any) (numbers []phone.Number, rules []stri
 		if number, _ := c.ParseOptionalPhone(text); number != "" {
 			numbers = append(numbers, number)
 		} else if queryName != "" { // A filter, such as a tag, may have a number inside it.
-			numbers = append(numbers, phone.Within(text, c.Merchant.Region)...)
+			numbers = append(numbers, phone.FindAll(text, c.Merchant.Region)...)
 		}
 		if jsonName == "rule" || queryName == "rule" {
 			rules = append(rules, text)

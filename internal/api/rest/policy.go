@@ -48,8 +48,8 @@ func (p policy) forMerchant() bool {
 }
 
 func (p policy) authorize(c Caller) error {
-	missing := c.Scopes.Lacks(p.scopes)
-	hasAlternative := p.alternative != nil && c.Scopes.Lacks(p.alternative) == ""
+	missing := c.Scopes.FirstMissing(p.scopes)
+	hasAlternative := p.alternative != nil && c.Scopes.FirstMissing(p.alternative) == ""
 	switch {
 	case p.ownAccount && c.Actor.Kind != access.User:
 		return errUsersOnly.New()
@@ -61,7 +61,7 @@ func (p policy) authorize(c Caller) error {
 		return errMerchantsOnly.New()
 	case c.Merchant.State == merchant.Applied || c.Merchant.State == merchant.Refused:
 		return errNotApproved.New()
-	case c.Merchant.State == merchant.Suspended && p.scopes.Send():
+	case c.Merchant.State == merchant.Suspended && p.scopes.CanSend():
 		return ErrSuspended.New(c.Merchant.StateReason)
 	}
 	return nil
@@ -69,7 +69,7 @@ func (p policy) authorize(c Caller) error {
 
 // admittedBy returns the set of scopes that an authorized caller satisfied.
 func (p policy) admittedBy(c Caller) access.Scopes {
-	if c.Scopes.Lacks(p.scopes) != "" {
+	if c.Scopes.FirstMissing(p.scopes) != "" {
 		return p.alternative
 	}
 	return p.scopes

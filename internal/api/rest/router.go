@@ -41,7 +41,7 @@ type Deps struct {
 	Remote *Remote
 	Log    *slog.Logger
 	// Cursors seals the page cursors of callers who may not read phone numbers.
-	Cursors   *token.Mint
+	Cursors   *token.Signer
 	PublicURL string
 	// TrustedProxies are the networks whose X-Forwarded-For header is believed.
 	TrustedProxies []netip.Prefix

@@ -92,7 +92,7 @@ func TestAHundredThousandAbsentPhonesMakeUnderAThousandQueries(t *testing.T) {
 	known := shop.AddCustomers(10_000)
 	nodes, statements := quietNodes(t, server.Config)
 	found := func(reader int, number string) int {
-		listed, err := nodes[reader%len(nodes)].Customer.PhoneBook.Find(t.Context(), shop.ID, phone.Number(number))
+		listed, err := nodes[reader%len(nodes)].Customer.Lookup.Find(t.Context(), shop.ID, phone.Number(number))
 		if err != nil {
 			t.Error(err)
 			return -1

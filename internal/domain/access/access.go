@@ -53,29 +53,29 @@ func (s Scopes) Has(scope Scope) bool {
 	return slices.Contains(s, scope) || scope != Administer && slices.Contains(s, Everything)
 }
 
-// Lacks returns the first of some scopes that the set does not hold, or "".
-func (s Scopes) Lacks(needed Scopes) Scope {
+// FirstMissing returns the first of some scopes that the set does not hold, or "".
+func (s Scopes) FirstMissing(needed Scopes) Scope {
 	if i := slices.IndexFunc(needed, func(scope Scope) bool { return !s.Has(scope) }); i >= 0 {
 		return needed[i]
 	}
 	return ""
 }
 
-// Spelled returns the set with Everything written out.
-func (s Scopes) Spelled() Scopes {
+// Expand returns the set with Everything written out.
+func (s Scopes) Expand() Scopes {
 	if slices.Contains(s, Everything) {
 		return MerchantScopes
 	}
 	return s
 }
 
-// OnlyRead reports whether nothing can be changed with these scopes.
-func (s Scopes) OnlyRead() bool {
-	return Scopes{ReadCustomers, ReadCampaigns, ReadPhones, ReadAudit, ReadReceivables}.Lacks(s) == ""
+// ReadOnly reports whether nothing can be changed with these scopes.
+func (s Scopes) ReadOnly() bool {
+	return Scopes{ReadCustomers, ReadCampaigns, ReadPhones, ReadAudit, ReadReceivables}.FirstMissing(s) == ""
 }
 
-// Send reports whether these scopes set messages going, which a suspended merchant may not.
-func (s Scopes) Send() bool {
+// CanSend reports whether these scopes set messages going, which a suspended merchant may not.
+func (s Scopes) CanSend() bool {
 	return slices.Contains(s, SendCampaigns) || slices.Contains(s, SendMessages)
 }
 
@@ -109,7 +109,7 @@ func (r Role) Limit(granted Scopes) Scopes {
 	if slices.Contains(r.Scopes(), Everything) {
 		return granted
 	}
-	return slices.DeleteFunc(append(Scopes{}, granted.Spelled()...), func(scope Scope) bool {
+	return slices.DeleteFunc(append(Scopes{}, granted.Expand()...), func(scope Scope) bool {
 		return scope == ApproveCampaigns || !r.Scopes().Has(scope)
 	})
 }

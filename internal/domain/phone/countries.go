@@ -48,9 +48,9 @@ var (
 
 func lettersOf(name string) string { return notLetters.ReplaceAllString(strings.ToLower(name), "") }
 
-// RegionCalled returns the region of a calling code such as +49, 0049 or 49, or "". Of several it is the largest, in which
+// RegionByCallingCode returns the region of a calling code such as +49, 0049 or 49, or "". Of several it is the largest, in which
 // the numbers of the others can be read too.
-func RegionCalled(spelling string) string {
+func RegionByCallingCode(spelling string) string {
 	match := callingCode.FindStringSubmatch(tidy(spelling))
 	if match == nil {
 		return ""
@@ -62,8 +62,8 @@ func RegionCalled(spelling string) string {
 	return ""
 }
 
-// RegionNamed returns the region of a name such as DE, DEU, Germany or 德国, or "".
-func RegionNamed(name string) string {
+// RegionByName returns the region of a name such as DE, DEU, Germany or 德国, or "".
+func RegionByName(name string) string {
 	if len(name) > longestSpelling || strings.ContainsAny(name, "0123456789") {
 		return ""
 	}

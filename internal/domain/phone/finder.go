@@ -26,8 +26,8 @@ func NewFinder(numbers []Number) Finder {
 	return f
 }
 
-// Finds reports whether a text's digits hold one of the numbers.
-func (f Finder) Finds(text string) bool {
+// Match reports whether a text's digits hold one of the numbers.
+func (f Finder) Match(text string) bool {
 	digits := phonenumbers.NormalizeDigitsOnly(text)
 	for length := range f.lengths {
 		for end := length; end <= len(digits); end++ {

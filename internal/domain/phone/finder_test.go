@@ -14,6 +14,6 @@ func TestAFinderKnowsANumberHoweverItIsWritten(t *testing.T) {
 		"13800138000": true, "+86 138-0013-8000": true, "１３８００１３８０００": true, "13,800,138,000": true, "13900000000/13800138000": true,
 		"王先生 13800138000（家）": true, "07911 123456": true, "13800138001": false, "1380013800": false, "": false,
 	} {
-		require.Equal(t, found, finder.Finds(text), text)
+		require.Equal(t, found, finder.Match(text), text)
 	}
 }

@@ -32,8 +32,8 @@ func MaskTyped(text, region string) string {
 	return masked.String() + text[done:]
 }
 
-// Within returns the numbers that people wrote in a text.
-func Within(text, region string) (numbers []Number) {
+// FindAll returns the numbers that people wrote in a text.
+func FindAll(text, region string) (numbers []Number) {
 	if !isMoment(text) {
 		eachTyped(text, region, func(_, _ int, number Number) { numbers = append(numbers, number) })
 	}

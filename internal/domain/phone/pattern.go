@@ -34,5 +34,5 @@ func Patterns(spelling, region string) []Pattern {
 	return []Pattern{Pattern("+" + strconv.Itoa(phonenumbers.GetCountryCodeForRegion(region)) + digits), Pattern("+" + digits)}
 }
 
-// Shown is how many digits it shows.
-func (p Pattern) Shown() int { return countDigits(string(p)) }
+// VisibleDigits is how many digits it shows.
+func (p Pattern) VisibleDigits() int { return countDigits(string(p)) }

@@ -15,6 +15,6 @@ type Audience struct {
 	Exclude []Segment `json:"exclude"`
 	// Import, if set, has the rules pick among its rows, and not among the customers.
 	Import ident.ID `json:"import,omitempty"`
-	// Willing leaves out the rows that refuse marketing, which no ledger knows of after a dry run.
-	Willing bool `json:"willing,omitempty"`
+	// SkipRefusals leaves out the rows that refuse marketing, which no ledger knows of after a dry run.
+	SkipRefusals bool `json:"willing,omitempty"`
 }

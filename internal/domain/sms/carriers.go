@@ -25,13 +25,13 @@ type CarrierFiling struct {
 	Reason  string      `json:"reason,omitempty" doc:"The carrier's words, or the code of why the state is unknown."`
 }
 
-// Stuck reports whether the carrier will block the signature until somebody acts.
-func (c CarrierFiling) Stuck() bool {
+// NeedsAction reports whether the carrier will block the signature until somebody acts.
+func (c CarrierFiling) NeedsAction() bool {
 	return c.State == FilingMissing || c.State == FilingFailed || c.State == FilingLapsed
 }
 
 // Blocks reports whether the carrier is known not to carry the signature.
-func (c CarrierFiling) Blocks() bool { return c.Stuck() || c.State == FilingPending }
+func (c CarrierFiling) Blocks() bool { return c.NeedsAction() || c.State == FilingPending }
 
 // Filing is how a signature stands with each carrier, whatever its provider has approved. It is empty where the
 // provider never tells.
@@ -45,7 +45,7 @@ func UnknownFiling(code string) Filing {
 // Blocked reports whether any carrier blocks the signature.
 func (f Filing) Blocked() bool { return slices.ContainsFunc(f, CarrierFiling.Blocks) }
 
-// Doubtful reports whether any carrier blocks the signature, or may.
-func (f Filing) Doubtful() bool {
+// MayBeBlocked reports whether any carrier blocks the signature, or may.
+func (f Filing) MayBeBlocked() bool {
 	return slices.ContainsFunc(f, func(c CarrierFiling) bool { return c.Blocks() || c.State == FilingUnknown })
 }

@@ -5,9 +5,9 @@ import (
 	"unicode/utf8"
 )
 
-// Clue returns a part of wanted that one of a recipient's values must hold if their text holds wanted, or "" if the
+// SearchHint returns a part of wanted that one of a recipient's values must hold if their text holds wanted, or "" if the
 // template's own words could spell all of it. It lets a search pass over most recipients without rendering them.
-func (t *Template) Clue(wanted string) string {
+func (t *Template) SearchHint(wanted string) string {
 	fixed := []string{signed(t.signature, false), signed(t.signature, true), t.mainlandClosing, t.abroadClosing}
 	valuesMeet := false
 	for i, s := range t.slots {

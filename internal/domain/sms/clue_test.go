@@ -17,7 +17,7 @@ func TestAClueLeavesOutTheTemplatesOwnWords(t *testing.T) {
 	wording, err := parse(sms.Marketing, "鸿雁", "${name}您好，您有${points}积分，满100减20")
 	require.NoError(t, err)
 	for wanted, clue := range map[string]string{"张三": "张三", "】张三您好": "张三", "有1002积分": "1002", "满100": ""} {
-		require.Equal(t, clue, wording.Clue(wanted), wanted)
+		require.Equal(t, clue, wording.SearchHint(wanted), wanted)
 	}
 }
 
@@ -39,7 +39,7 @@ func TestAClueLosesNoMatch(t *testing.T) {
 		characters := []rune(text)
 		for start := range characters {
 			for end := start + 1; end <= min(start+8, len(characters)); end++ {
-				clue := wording.Clue(string(characters[start:end]))
+				clue := wording.SearchHint(string(characters[start:end]))
 				require.True(t, utf8.ValidString(clue) && slices.ContainsFunc(to.Values, func(value string) bool { return strings.Contains(value, clue) }),
 					"%q in %q has the clue %q", string(characters[start:end]), text, clue)
 			}

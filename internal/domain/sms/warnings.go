@@ -62,10 +62,10 @@ func (t *Template) Warnings() []Warning {
 }
 
 func (w Wording) endingWarnings() []Warning {
-	if promise := w.Promise(); promise != "" {
+	if promise := w.OfferedOptOut(); promise != "" {
 		return []Warning{{Code: "opt_out_in_notice", Words: []string{promise}}}
 	}
-	if w.Kind == Marketing && w.FiledFor != "" && len(WaysOut(w.Body)) == 0 {
+	if w.Kind == Marketing && w.FiledFor != "" && len(FindOptOutInstructions(w.Body)) == 0 {
 		return []Warning{{Code: "no_opt_out", Words: []string{map[Reach]string{Mainland: mainlandOptOut, Abroad: abroadOptOut}[w.FiledFor]}}}
 	}
 	return []Warning{}

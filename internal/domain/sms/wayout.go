@@ -50,15 +50,15 @@ var (
 
 func plain(text string) string { return simplify.Replace(strings.ToLower(width.Fold.String(text))) }
 
-// WayOut is where a text tells its reader how to get no more.
-type WayOut struct {
+// OptOutInstruction is where a text tells its reader how to get no more.
+type OptOutInstruction struct {
 	// Words are in lower case and simplified script, as is the Reply that they ask for.
 	Words, Reply string
 	Chinese      bool
 }
 
-// WaysOut finds them in a text or a body, however they are punctuated.
-func WaysOut(text string) (ways []WayOut) {
+// FindOptOutInstructions finds them in a text or a body, however they are punctuated.
+func FindOptOutInstructions(text string) (ways []OptOutInstruction) {
 	text = plain(text)
 	if !slices.ContainsFunc(wayOutWords, func(word string) bool { return strings.Contains(text, word) }) {
 		return nil
@@ -66,7 +66,7 @@ func WaysOut(text string) (ways []WayOut) {
 	for _, pattern := range []*regexp.Regexp{chineseWayOut, englishWayOut} {
 		for _, at := range pattern.FindAllStringIndex(text, -1) {
 			groups := pattern.FindStringSubmatch(text[at[0]:at[1]])
-			way := WayOut{Words: strings.Trim(groups[0], " \n,.!;。"), Reply: strings.Join(groups[1:], ""), Chinese: pattern == chineseWayOut}
+			way := OptOutInstruction{Words: strings.Trim(groups[0], " \n,.!;。"), Reply: strings.Join(groups[1:], ""), Chinese: pattern == chineseWayOut}
 			clause := text[strings.LastIndexAny(text[:at[0]], ",.!?; \n。")+1 : at[1]]
 			if usualReply.MatchString(way.Reply) || !otherTopic.MatchString(clause) { // 酒店退订请回复1 is about a room.
 				ways = append(ways, way)
@@ -84,14 +84,14 @@ func BareReply(reply string) string {
 	return ""
 }
 
-// Promise returns the way out that a notice or a code offers, or "". Such a text must not reach those who took it. A
+// OfferedOptOut returns the way out that a notice or a code offers, or "". Such a text must not reach those who took it. A
 // code abroad is exempt: carriers there ask for the words, and its reader has just asked for the code.
-func (w Wording) Promise() string {
+func (w Wording) OfferedOptOut() string {
 	if w.Kind == Marketing {
 		return ""
 	}
-	ways := WaysOut(w.Body)
-	if at := slices.IndexFunc(ways, func(way WayOut) bool { return way.Chinese || w.Kind == Notice }); at >= 0 {
+	ways := FindOptOutInstructions(w.Body)
+	if at := slices.IndexFunc(ways, func(way OptOutInstruction) bool { return way.Chinese || w.Kind == Notice }); at >= 0 {
 		return ways[at].Words
 	}
 	return ""

@@ -89,7 +89,7 @@ func (s storedRejects) page(ctx context.Context, request page.Request) (page.Of[
 		return page.Of[sheet.RejectedRow]{}, err
 	}
 	var found []sheet.RejectedRow
-	wanted := request.Fetch()
+	wanted := request.FetchLimit()
 	bytes := 0
 	err = s.each(ctx, func(row sheet.RejectedRow) error {
 		if row.Line <= after {

@@ -42,7 +42,7 @@ func Run(ctx context.Context, log *slog.Logger, name string, interval time.Durat
 		more, err := step(traced)
 		woken := wake
 		if err != nil && ctx.Err() == nil {
-			log.ErrorContext(trace.Blamed(traced, err), "background work failed", "work", name, "error", err)
+			log.ErrorContext(trace.FromError(traced, err), "background work failed", "work", name, "error", err)
 			woken = nil
 		} else if more {
 			continue

@@ -84,7 +84,7 @@ func captureWarnings() (end func() []diagnostic.Issue) {
 }
 
 // Record is a trace.Recorder.
-func (e *Exporter) Record(parent trace.Place, name string) (trace.Place, func(error)) {
+func (e *Exporter) Record(parent trace.Position, name string) (trace.Position, func(error)) {
 	under := parent.Span
 	// A span that was not recorded would be a parent that nobody can find. A trace ID alone makes a further root.
 	if !under.IsValid() || !under.IsSampled() && !e.sampling {
@@ -92,7 +92,7 @@ func (e *Exporter) Record(parent trace.Place, name string) (trace.Place, func(er
 		under = oteltrace.SpanContext{}.WithTraceID(id)
 	}
 	_, span := e.tracer.Start(oteltrace.ContextWithSpanContext(context.Background(), under), name)
-	return trace.Place{Trace: span.SpanContext().TraceID().String(), Span: span.SpanContext()}, func(err error) {
+	return trace.Position{Trace: span.SpanContext().TraceID().String(), Span: span.SpanContext()}, func(err error) {
 		if err != nil {
 			span.SetStatus(codes.Error, codeOf(err))
 		}

@@ -5,9 +5,9 @@ import "slices"
 // rowsPerScan is how many rows are read at a time once some have been passed over.
 const rowsPerScan = 1000
 
-// Keeping narrows a query for Read by a test that the database cannot make. Its pages are still full, and have a next
+// Filter narrows a query for Read by a test that the database cannot make. Its pages are still full, and have a next
 // one only if that has an item.
-func Keeping[T, K any](keep func(T) bool, key func(T) K, query func(after K, limit int) ([]T, error)) func(K, int) ([]T, error) {
+func Filter[T, K any](keep func(T) bool, key func(T) K, query func(after K, limit int) ([]T, error)) func(K, int) ([]T, error) {
 	return func(after K, limit int) (kept []T, _ error) {
 		for size := limit; ; size = max(limit, rowsPerScan) {
 			rows, err := query(after, size)

@@ -46,13 +46,13 @@ func (r Request) AtMost(items int) Request {
 	return r
 }
 
-// Counts reports whether the page is to have a total.
-func (r Request) Counts() bool { return r.Total && r.Cursor == "" }
+// WantsTotal reports whether the page is to have a total.
+func (r Request) WantsTotal() bool { return r.Total && r.Cursor == "" }
 
-// Fetch is how many items to read: one more than the page holds, to learn whether another page follows, or as many as
+// FetchLimit is how many items to read: one more than the page holds, to learn whether another page follows, or as many as
 // are counted.
-func (r Request) Fetch() int {
-	if r.Counts() {
+func (r Request) FetchLimit() int {
+	if r.WantsTotal() {
 		return max(r.size(), mostCounted) + 1
 	}
 	return r.size() + 1
@@ -74,8 +74,8 @@ func After[K any](r Request, start K) (K, error) {
 // Cut makes a page of up to r.Fetch() items.
 func Cut[T, K any](r Request, items []T, key func(T) K) Of[T] {
 	cut := Of[T]{Items: append([]T{}, items[:min(len(items), r.size())]...)}
-	if r.Counts() {
-		cut.Total, cut.TotalCapped = new(min(len(items), r.Fetch()-1)), len(items) >= r.Fetch()
+	if r.WantsTotal() {
+		cut.Total, cut.TotalCapped = new(min(len(items), r.FetchLimit()-1)), len(items) >= r.FetchLimit()
 	}
 	if len(items) > r.size() {
 		raw, _ := json.Marshal(key(items[r.size()-1])) // Keys are numbers and strings, which always encode.
@@ -84,10 +84,10 @@ func Cut[T, K any](r Request, items []T, key func(T) K) Of[T] {
 	return cut
 }
 
-// Whole makes the only page of a list.
-func Whole[T any](r Request, items []T) Of[T] {
+// Single makes the only page of a list.
+func Single[T any](r Request, items []T) Of[T] {
 	whole := Of[T]{Items: append([]T{}, items...)}
-	if r.Counts() {
+	if r.WantsTotal() {
 		whole.Total = new(len(items))
 	}
 	return whole
@@ -109,7 +109,7 @@ func Read[T, K any](r Request, start K, key func(T) K, query func(after K, limit
 	if err != nil {
 		return Of[T]{}, err
 	}
-	items, err := query(after, r.Fetch())
+	items, err := query(after, r.FetchLimit())
 	return Cut(r, items, key), err
 }
 

@@ -13,14 +13,14 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 )
 
-// Mint makes and reads the tokens of one purpose. No other purpose's mint accepts them.
-type Mint struct {
+// Signer makes and reads the tokens of one purpose. No other purpose's mint accepts them.
+type Signer struct {
 	signing []byte
 	sealing cipher.AEAD
 }
 
-// NewMint returns the mint for a purpose such as "login".
-func NewMint(secret []byte, purpose string) *Mint {
+// NewSigner returns the mint for a purpose such as "login".
+func NewSigner(secret []byte, purpose string) *Signer {
 	derive := func(use string) []byte {
 		mac := hmac.New(sha256.New, secret)
 		mac.Write([]byte(use + "\x00" + purpose))
@@ -28,18 +28,18 @@ func NewMint(secret []byte, purpose string) *Mint {
 	}
 	block, _ := aes.NewCipher(derive("seal"))         // A digest has the size of a key.
 	sealing, _ := cipher.NewGCMWithRandomNonce(block) // It refuses only other ciphers.
-	return &Mint{signing: derive("sign"), sealing: sealing}
+	return &Signer{signing: derive("sign"), sealing: sealing}
 }
 
 // Sign returns a JWT that vouches for a subject until a time. Anyone who has it can read the subject.
-func (m *Mint) Sign(subject string, until time.Time) string {
+func (m *Signer) Sign(subject string, until time.Time) string {
 	claims := jwt.RegisteredClaims{Subject: subject, ExpiresAt: jwt.NewNumericDate(until)}
 	signed, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(m.signing) // It refuses only other types of key.
 	return signed
 }
 
 // Verify reads what Sign made, unless it has expired.
-func (m *Mint) Verify(signed string, now time.Time) (subject string, until time.Time, ok bool) {
+func (m *Signer) Verify(signed string, now time.Time) (subject string, until time.Time, ok bool) {
 	var claims jwt.RegisteredClaims
 	_, err := jwt.ParseWithClaims(signed, &claims, func(*jwt.Token) (any, error) { return m.signing, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired(),
@@ -51,12 +51,12 @@ func (m *Mint) Verify(signed string, now time.Time) (subject string, until time.
 }
 
 // Seal returns a text that only Unseal can read.
-func (m *Mint) Seal(plain string) string {
+func (m *Signer) Seal(plain string) string {
 	return base64.RawURLEncoding.EncodeToString(m.sealing.Seal(nil, nil, []byte(plain), nil))
 }
 
 // Unseal reverses Seal.
-func (m *Mint) Unseal(sealed string) (plain string, ok bool) {
+func (m *Signer) Unseal(sealed string) (plain string, ok bool) {
 	raw, err := base64.RawURLEncoding.DecodeString(sealed)
 	if err == nil {
 		raw, err = m.sealing.Open(nil, nil, raw, nil)

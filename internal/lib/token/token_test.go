@@ -9,7 +9,7 @@ import (
 )
 
 func TestATokenHoldsForOnePurposeOneKeyAndUntilItsTime(t *testing.T) {
-	now, mint := time.Unix(1_800_000_000, 0), NewMint([]byte("secret"), "login")
+	now, mint := time.Unix(1_800_000_000, 0), NewSigner([]byte("secret"), "login")
 	signed := mint.Sign("abc", now.Add(time.Minute))
 	subject, until, ok := mint.Verify(signed, now)
 	require.Equal(t, []any{"abc", now.Add(time.Minute), true}, []any{subject, until, ok})
@@ -23,7 +23,7 @@ func TestATokenHoldsForOnePurposeOneKeyAndUntilItsTime(t *testing.T) {
 
 	plain, ok := mint.Unseal(mint.Seal("+8613800138000"))
 	require.Equal(t, []any{"+8613800138000", true}, []any{plain, ok})
-	for _, other := range []*Mint{NewMint([]byte("secret"), "link"), NewMint([]byte("other"), "login")} {
+	for _, other := range []*Signer{NewSigner([]byte("secret"), "link"), NewSigner([]byte("other"), "login")} {
 		_, _, verified := other.Verify(signed, now)
 		_, unsealed := other.Unseal(mint.Seal("abc"))
 		require.False(t, verified || unsealed)

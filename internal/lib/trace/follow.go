@@ -19,8 +19,8 @@ func Follow(ctx context.Context, id, name string, work func(context.Context) err
 	return &failure{err, ID(ctx)}
 }
 
-// Blamed returns ctx in the trace of the first error from Follow inside err, if there is one.
-func Blamed(ctx context.Context, err error) context.Context {
+// FromError returns ctx in the trace of the first error from Follow inside err, if there is one.
+func FromError(ctx context.Context, err error) context.Context {
 	if failed, ok := errors.AsType[*failure](err); ok {
 		return With(ctx, failed.trace)
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // A Recorder begins a span under a place. It returns the span's own place, and the function that ends it.
-type Recorder func(parent Place, name string) (Place, func(error))
+type Recorder func(parent Position, name string) (Position, func(error))
 
 // Like the default logger, it belongs to the process.
 var recorder atomic.Pointer[Recorder]

@@ -11,8 +11,8 @@ import (
 	oteltrace "go.opentelemetry.io/otel/trace"
 )
 
-// Place is where in a trace some work is.
-type Place struct {
+// Position is where in a trace some work is.
+type Position struct {
 	Trace string
 	// Span is the nearest span. There is none if the ID was made here or read from a row, and no span has begun since.
 	Span oteltrace.SpanContext
@@ -37,7 +37,7 @@ func Valid(id string) bool {
 
 // With returns a context that carries a trace ID.
 func With(ctx context.Context, id string) context.Context {
-	return Place{Trace: id}.in(ctx)
+	return Position{Trace: id}.in(ctx)
 }
 
 // ID returns the context's trace ID, if it has one.
@@ -49,7 +49,7 @@ func Resume(ctx context.Context, header string) context.Context {
 	if !caller.IsValid() {
 		return With(ctx, New())
 	}
-	return Place{Trace: caller.TraceID().String(), Span: caller}.in(ctx)
+	return Position{Trace: caller.TraceID().String(), Span: caller}.in(ctx)
 }
 
 // Parent returns the traceparent header that continues the context's trace, or "" if it has none.
@@ -72,11 +72,11 @@ func AppendParent(ctx context.Context, to []byte) []byte {
 	return append(hex.AppendEncode(to, span[:]), flags...)
 }
 
-func (p Place) in(ctx context.Context) context.Context {
+func (p Position) in(ctx context.Context) context.Context {
 	return context.WithValue(ctx, contextKey{}, p)
 }
 
-func placeOf(ctx context.Context) Place {
-	place, _ := ctx.Value(contextKey{}).(Place)
+func placeOf(ctx context.Context) Position {
+	place, _ := ctx.Value(contextKey{}).(Position)
 	return place
 }

@@ -41,6 +41,6 @@ func TestALoopCanBlameTheTraceOfTheWorkThatFailed(t *testing.T) {
 	err := trace.Follow(loop, "stored", "work", func(ctx context.Context) error { return fmt.Errorf("in %s: %w", trace.ID(ctx), io.EOF) })
 	require.EqualError(t, err, "in stored: EOF (trace stored)")
 	require.ErrorIs(t, err, io.EOF)
-	require.Equal(t, "stored", trace.ID(trace.Blamed(loop, errors.Join(io.ErrClosedPipe, err))))
-	require.Equal(t, "loop", trace.ID(trace.Blamed(loop, io.EOF)))
+	require.Equal(t, "stored", trace.ID(trace.FromError(loop, errors.Join(io.ErrClosedPipe, err))))
+	require.Equal(t, "loop", trace.ID(trace.FromError(loop, io.EOF)))
 }

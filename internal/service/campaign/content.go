@@ -58,7 +58,7 @@ func (cat catalog) current(c *store.Campaign) store.Content {
 }
 
 func fileAudience(c *store.Campaign) rule.Audience {
-	return rule.Audience{Import: c.File.Import, Include: []rule.Segment{{Rule: cmp.Or(c.File.Rule, "true")}}, Willing: !c.ServiceNotice}
+	return rule.Audience{Import: c.File.Import, Include: []rule.Segment{{Rule: cmp.Or(c.File.Rule, "true")}}, SkipRefusals: !c.ServiceNotice}
 }
 
 // contentOf returns the content that a campaign was launched with, or the current content if it is not launched.

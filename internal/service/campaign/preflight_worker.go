@@ -86,8 +86,8 @@ func (s *Service) collectFindings(ctx context.Context, p *store.Preflight, audie
 	if err != nil {
 		return fmt.Errorf("check the wording: %w", err)
 	}
-	if included := content.Audience; len(included.Exclude) > 0 || included.Willing {
-		included.Exclude, included.Willing = nil, false
+	if included := content.Audience; len(included.Exclude) > 0 || included.SkipRefusals {
+		included.Exclude, included.SkipRefusals = nil, false
 		matched, err := s.deps.Audiences.Size(ctx, c.Merchant, included)
 		if err != nil {
 			return fmt.Errorf("count the included segments: %w", err)

@@ -40,7 +40,7 @@ func (s *Service) forget(ctx context.Context, merchant ident.Merchant, customer 
 	for _, forget := range s.erasure.Forget {
 		failures = errors.Join(failures, forget(ctx, merchant, customer, number))
 	}
-	return errors.Join(failures, s.PhoneBook.Forget(ctx, merchant, number))
+	return errors.Join(failures, s.Lookup.Forget(ctx, merchant, number))
 }
 
 // purge is the second stage. It stops at the first step that is not done. The other services come before this one,
@@ -54,7 +54,7 @@ func (s *Service) purge(ctx context.Context, merchant ident.Merchant, numbers []
 			return false, err
 		}
 	}
-	if done, err := s.ImportPipeline.Purge(ctx, merchant, before, phone.NewFinder(numbers).Finds); !done || err != nil {
+	if done, err := s.ImportPipeline.Purge(ctx, merchant, before, phone.NewFinder(numbers).Match); !done || err != nil {
 		return false, err
 	}
 	// The audiences come last, because an import may keep its rows among them.

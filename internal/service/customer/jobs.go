@@ -34,7 +34,7 @@ func (s *Service) jobKinds() []job.Kind {
 		{
 			Name: refreshCacheKind, TitleEnglish: "Refresh the segment cache", TitleChinese: "刷新人群缓存", Platform: true, Workers: 1,
 			Run: func(ctx context.Context, firing job.Firing) (job.Step, error) {
-				return s.Segments.RefreshCopies(ctx, firing)
+				return s.Segments.RefreshCache(ctx, firing)
 			},
 		},
 	}

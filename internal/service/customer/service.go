@@ -44,15 +44,15 @@ type Deps struct {
 	DeleteExports func(ctx context.Context, merchant ident.Merchant, before ident.ID) error
 	// SetSuspended stops or resumes all of a merchant's sending. It is repeated until it succeeds.
 	SetSuspended func(ctx context.Context, merchant ident.Merchant, suspended bool) error
-	// TellConsent sends changes of consent to the delivery service. It is repeated until it succeeds.
-	TellConsent directory.Tell
-	Logins      *token.Mint
-	PublicURL   string
-	Memory      *memory.Budget
-	Scheduler   job.Scheduler
-	InTouch     inactive.InTouch
-	// KeptRules returns the rules and fields that campaigns yet to be sent depend on.
-	KeptRules func(context.Context, ident.Merchant) ([]directory.NamedRule, error)
+	// SyncConsent sends changes of consent to the delivery service. It is repeated until it succeeds.
+	SyncConsent    directory.SyncConsentFunc
+	Logins         *token.Signer
+	PublicURL      string
+	Memory         *memory.Budget
+	Scheduler      job.Scheduler
+	RecentlyActive inactive.RecentlyActiveFunc
+	// CampaignRules returns the rules and fields that campaigns yet to be sent depend on.
+	CampaignRules func(context.Context, ident.Merchant) ([]directory.NamedRule, error)
 }
 
 // Service is the customer service. Each exported field is one of its parts.
@@ -63,7 +63,7 @@ type Service struct {
 	Directory *directory.Directory
 	Imports   *imports.Imports
 	Inactive  *inactive.Archiver
-	PhoneBook *directory.PhoneBook
+	Lookup    *directory.CachedLookup
 	Segments  *segment.Segments
 	// ImportPipeline runs the import jobs of every kind that the service registers.
 	ImportPipeline *importing.Pipeline
@@ -80,7 +80,7 @@ func New(deps Deps) *Service {
 	s := &Service{
 		Merchants: merchant.New(deps.DB, deps.Cache, deps.Clock),
 		Audit:     audit.New(deps.DB, deps.Clock),
-		PhoneBook: directory.NewPhoneBook(deps.DB, deps.Cache),
+		Lookup:    directory.NewCachedLookup(deps.DB, deps.Cache),
 		Segments:  segment.New(deps.DB, deps.Files, deps.Log, deps.Clock, deps.Memory),
 
 		log:           deps.Log,
@@ -89,18 +89,18 @@ func New(deps Deps) *Service {
 		deleteExports: deps.DeleteExports,
 	}
 	s.Directory = directory.New(deps.DB, events, deps.Clock, s.forget)
-	s.Directory.KeptRules = deps.KeptRules
-	s.Directory.ShareConsent(deps.TellConsent)
+	s.Directory.CampaignRules = deps.CampaignRules
+	s.Directory.SetConsentSync(deps.SyncConsent)
 	s.ImportPipeline = importing.New(importing.Deps{
 		DB: deps.DB, Table: store.Imports, Files: importing.Files{Store: deps.Files, Folder: "imports"}, Budget: deps.Memory, Log: deps.Log, Clock: deps.Clock,
 	})
-	s.Imports = imports.New(s.ImportPipeline, s.Directory, s.Segments.KeepRows)
+	s.Imports = imports.New(s.ImportPipeline, s.Directory, s.Segments.SaveImportRows)
 	s.Accounts = account.New(account.Deps{
 		DB: deps.DB, Outbox: events, Log: deps.Log, Logins: deps.Logins, PublicURL: deps.PublicURL, Clock: deps.Clock,
 		SetSuspended: deps.SetSuspended, Cache: deps.Cache,
 	})
 	s.Inactive = inactive.New(inactive.Deps{
-		DB: deps.DB, Outbox: events, Directory: s.Directory, Scheduler: deps.Scheduler, InTouch: deps.InTouch, Clock: deps.Clock,
+		DB: deps.DB, Outbox: events, Directory: s.Directory, Scheduler: deps.Scheduler, RecentlyActive: deps.RecentlyActive, Clock: deps.Clock,
 	})
 	return s
 }

@@ -20,7 +20,7 @@ func (r Region) holdsBareCodes(header string, sample []sheet.Row, at, phones int
 		return false
 	}
 	if hintsAtCode.MatchString(plain) {
-		return holds(sample, at, func(cell string) bool { return phone.RegionCalled(cell) != "" })
+		return holds(sample, at, func(cell string) bool { return phone.RegionByCallingCode(cell) != "" })
 	}
 	hasHome, hasLong, allFit := false, false, true
 	for _, row := range sample {
@@ -28,7 +28,7 @@ func (r Region) holdsBareCodes(header string, sample []sheet.Row, at, phones int
 		if sheet.IsPlaceholder(cell) || domestic.MatchString(cell) {
 			continue
 		}
-		called := Region(phone.RegionCalled(cell))
+		called := Region(phone.RegionByCallingCode(cell))
 		if called == "" {
 			return false
 		}

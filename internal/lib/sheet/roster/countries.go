@@ -56,7 +56,7 @@ func (r Region) Countries(headers Headers, at int, chosen bool, sample []sheet.R
 	}
 	c := &Countries{home: r, at: at, header: headers[at], kind: countryHeaderOf(headers[at]), places: map[string]place{}}
 	isCountry := func(row sheet.Row) bool {
-		return isMarkedCode(row.Cells[at]) || phone.RegionCalled(row.Cells[at]) == string(r)
+		return isMarkedCode(row.Cells[at]) || phone.RegionByCallingCode(row.Cells[at]) == string(r)
 	}
 	isCity := func(row sheet.Row) bool { return cityCode.MatchString(row.Cells[at]) }
 	c.sure = chosen || c.kind == ofPhones || c.kind == ofAreas && slices.ContainsFunc(sample, isCountry) && !slices.ContainsFunc(sample, isCity)
@@ -68,13 +68,13 @@ func (c *Countries) placeOf(cell string) place {
 	if known {
 		return found
 	}
-	switch called := Region(phone.RegionCalled(cell)); {
+	switch called := Region(phone.RegionByCallingCode(cell)); {
 	case sheet.IsPlaceholder(cell), domestic.MatchString(cell), c.kind == ofAreas && cityCode.MatchString(cell):
 		found.region = c.home
 	case c.kind == ofPhones && cityCode.MatchString(cell): // 086 and 049
-		found = place{Region(phone.RegionCalled(cell[1:])), true}
+		found = place{Region(phone.RegionByCallingCode(cell[1:])), true}
 	default:
-		found.region = cmp.Or(called, Region(phone.RegionNamed(cell)))
+		found.region = cmp.Or(called, Region(phone.RegionByName(cell)))
 		found.sure = c.sure || c.kind < unknownHeader && isMarkedCode(cell)
 	}
 	if len(c.places) < mostPlacesKept {

@@ -103,9 +103,9 @@ func holdsCountries(sample []sheet.Row, at int) bool {
 // isCountryName takes a code only in capitals, and leaves out the answer NO.
 func isCountryName(cell string) bool {
 	isWord := len(cell) <= len("DEU") && (cell != strings.ToUpper(cell) || cell == "NO")
-	return !isWord && phone.RegionNamed(cell) != ""
+	return !isWord && phone.RegionByName(cell) != ""
 }
 
 func isMarkedCode(cell string) bool {
-	return (phone.HasCountryCode(cell) || strings.Contains(cell, "+")) && phone.RegionCalled(cell) != ""
+	return (phone.HasCountryCode(cell) || strings.Contains(cell, "+")) && phone.RegionByCallingCode(cell) != ""
 }

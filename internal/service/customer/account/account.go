@@ -33,7 +33,7 @@ type Deps struct {
 	Cache     *cache.Cache
 	Outbox    *outbox.Outbox
 	Log       *slog.Logger
-	Logins    *token.Mint
+	Logins    *token.Signer
 	PublicURL string
 	Clock     func() time.Time
 	// SetSuspended stops or frees all of a merchant's sending. It is repeated until it succeeds.
@@ -57,7 +57,7 @@ func New(deps Deps) *Accounts {
 // Run removes what has lapsed, and marks the keys of those whom an earlier release removed, until ctx ends.
 func (a *Accounts) Run(ctx context.Context) {
 	loop.Run(ctx, a.deps.Log, "tidy accounts", tidyEvery, nil, func(ctx context.Context) (bool, error) {
-		return false, errors.Join(store.DeleteLapsed(ctx, a.deps.DB, a.now()),
+		return false, errors.Join(store.DeleteExpired(ctx, a.deps.DB, a.now()),
 			a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.RevokeOrphanedKeys(ctx, tx, a.now()) }))
 	})
 }

@@ -25,7 +25,7 @@ func open(t *testing.T) (a *Accounts, now *time.Time, secret string) {
 	database := dbtest.Open(t, store.Schema)
 	now = new(time.Now())
 	a = New(Deps{
-		DB: database, Outbox: outbox.New(database, "customer", slog.Default(), time.Now), Logins: token.NewMint([]byte("secret"), "login"),
+		DB: database, Outbox: outbox.New(database, "customer", slog.Default(), time.Now), Logins: token.NewSigner([]byte("secret"), "login"),
 		Clock: func() time.Time { return *now },
 	})
 	link, err := a.SetupLink(t.Context())
@@ -37,7 +37,7 @@ func open(t *testing.T) (a *Accounts, now *time.Time, secret string) {
 func TestATokenLapsesUnlessItIsUsedAndALoginLapsesAnyway(t *testing.T) {
 	t.Parallel()
 	a, now, secret := open(t)
-	first, err := a.Redeem(t.Context(), secret, Credentials{Username: "root", Password: password}, Visit{})
+	first, err := a.Redeem(t.Context(), secret, Credentials{Username: "root", Password: password}, LoginRequest{})
 	require.NoError(t, err)
 	require.True(t, strings.HasPrefix(first.User.PasswordHash, "$argon2id$"))
 
@@ -58,7 +58,7 @@ func TestALinkLapses(t *testing.T) {
 	t.Parallel()
 	a, now, secret := open(t)
 	*now = now.Add(24 * time.Hour)
-	_, err := a.Redeem(t.Context(), secret, Credentials{Username: "root", Password: password}, Visit{})
+	_, err := a.Redeem(t.Context(), secret, Credentials{Username: "root", Password: password}, LoginRequest{})
 	require.ErrorIs(t, err, errLink)
 }
 
@@ -81,11 +81,11 @@ func TestRequestsAtOnceGetOneUseOfALinkAndFiveGuesses(t *testing.T) {
 		return passed.Load()
 	}
 	require.EqualValues(t, 1, atOnce(func(name string) bool {
-		_, err := a.Redeem(t.Context(), secret, Credentials{Username: name, Password: password}, Visit{})
+		_, err := a.Redeem(t.Context(), secret, Credentials{Username: name, Password: password}, LoginRequest{})
 		return err == nil
 	}))
 	guess := func(guess string) bool {
-		_, err := a.SignIn(t.Context(), "nobody", guess, Visit{Network: "192.0.2.1"})
+		_, err := a.SignIn(t.Context(), "nobody", guess, LoginRequest{Network: "192.0.2.1"})
 		return errWrongLogin.New().Error() == err.Error()
 	}
 	require.EqualValues(t, 5, atOnce(guess))
@@ -106,8 +106,8 @@ func TestAThrottledApplicationTakesNoTurnFromThoseWhoSignIn(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	defer cancel()
 	shop := merchant.Application{Name: "shop", Timezone: "Asia/Shanghai", Region: "CN", Currency: "CNY"}
-	_, err := a.Apply(ctx, shop, Credentials{Username: "owner", Password: "short"}, Visit{Network: address})
+	_, err := a.Apply(ctx, shop, Credentials{Username: "owner", Password: "short"}, LoginRequest{Network: address})
 	require.ErrorIs(t, err, errWeakPassword)
-	_, err = a.Apply(ctx, shop, Credentials{Username: "owner", Password: password}, Visit{Network: address})
+	_, err = a.Apply(ctx, shop, Credentials{Username: "owner", Password: password}, LoginRequest{Network: address})
 	require.ErrorIs(t, err, errThrottled)
 }

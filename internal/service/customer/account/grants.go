@@ -8,12 +8,12 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// Stands is an access.Stands.
-func (a *Accounts) Stands(ctx context.Context, g access.Grant) (bool, error) {
+// CheckGrant is an access.Stands.
+func (a *Accounts) CheckGrant(ctx context.Context, g access.Grant) (bool, error) {
 	if g.Kind == access.Key {
-		key, err := store.WorkingKey(ctx, a.deps.DB, g.Merchant, g.Maker)
-		return err == nil && key.Scopes.Lacks(g.Needs) == "", db.OrElse(err, nil)
+		key, err := store.GetActiveKey(ctx, a.deps.DB, g.Merchant, g.Creator)
+		return err == nil && key.Scopes.FirstMissing(g.Needs) == "", db.OrElse(err, nil)
 	}
-	user, err := store.GetUser(ctx, a.deps.DB, g.Merchant, g.Maker)
-	return err == nil && user.Role.Scopes().Lacks(g.Needs) == "", db.OrElse(err, nil)
+	user, err := store.GetUser(ctx, a.deps.DB, g.Merchant, g.Creator)
+	return err == nil && user.Role.Scopes().FirstMissing(g.Needs) == "", db.OrElse(err, nil)
 }

@@ -93,7 +93,7 @@ func (a *Accounts) find(ctx context.Context, secret string) (l Link, u User, err
 }
 
 // Redeem does what a link is for, and signs its user in. Input that is refused leaves the link unused.
-func (a *Accounts) Redeem(ctx context.Context, secret string, c Credentials, from Visit) (login Login, err error) {
+func (a *Accounts) Redeem(ctx context.Context, secret string, c Credentials, from LoginRequest) (login Login, err error) {
 	l, chosen, err := a.find(ctx, secret)
 	switch {
 	case err != nil:
@@ -120,7 +120,7 @@ func (a *Accounts) Redeem(ctx context.Context, secret string, c Credentials, fro
 // use returns the link's user, new or locked.
 func use(ctx context.Context, tx *db.Tx, l Link, chosen User) (User, error) {
 	if l.User == 0 {
-		if err := store.UseUp(ctx, tx, l); err != nil {
+		if err := store.ConsumeLink(ctx, tx, l); err != nil {
 			return User{}, err
 		}
 		return chosen, addUser(ctx, tx, chosen)
@@ -129,7 +129,7 @@ func use(ctx context.Context, tx *db.Tx, l Link, chosen User) (User, error) {
 	if err != nil || l.Purpose == store.SignIn {
 		return u, err
 	}
-	if err := store.UseUp(ctx, tx, l); err != nil {
+	if err := store.ConsumeLink(ctx, tx, l); err != nil {
 		return User{}, err
 	}
 	u.PasswordHash = chosen.PasswordHash

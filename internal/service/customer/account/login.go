@@ -36,8 +36,8 @@ type Login struct {
 	Token string
 }
 
-// Visit is a request that may start a login.
-type Visit struct {
+// LoginRequest is a request that may start a login.
+type LoginRequest struct {
 	// Network is the address that throttles count.
 	Network string
 	// Entry, if it has an ID, goes into the audit log in the user's name, in the transaction of the login.
@@ -45,7 +45,7 @@ type Visit struct {
 }
 
 // SignIn checks a password.
-func (a *Accounts) SignIn(ctx context.Context, username, password string, from Visit) (Login, error) {
+func (a *Accounts) SignIn(ctx context.Context, username, password string, from LoginRequest) (Login, error) {
 	u, err := store.UserByName(ctx, a.deps.DB, usernameKey(username))
 	if err != nil && !errors.Is(err, db.ErrNoRows) {
 		return Login{}, err
@@ -55,7 +55,7 @@ func (a *Accounts) SignIn(ctx context.Context, username, password string, from V
 }
 
 // ChangePassword ends every login of a user, and starts a new one for the browser that asked.
-func (a *Accounts) ChangePassword(ctx context.Context, merchant ident.Merchant, user ident.ID, current, next string, from Visit) (Login, error) {
+func (a *Accounts) ChangePassword(ctx context.Context, merchant ident.Merchant, user ident.ID, current, next string, from LoginRequest) (Login, error) {
 	u, err := store.GetUser(ctx, a.deps.DB, merchant, user)
 	if err != nil {
 		return Login{}, db.OrElse(err, errSignedOut.New())
@@ -71,7 +71,7 @@ func (a *Accounts) ChangePassword(ctx context.Context, merchant ident.Merchant, 
 }
 
 // withPassword makes a change and starts a login, if the password is the user's and is still so at the commit.
-func (a *Accounts) withPassword(ctx context.Context, u User, password string, from Visit, wrong error, change func(*db.Tx, *User) error) (login Login, err error) {
+func (a *Accounts) withPassword(ctx context.Context, u User, password string, from LoginRequest, wrong error, change func(*db.Tx, *User) error) (login Login, err error) {
 	meters := guessMeters(u, from.Network)
 	if err := a.try(ctx, meters...); err != nil {
 		return Login{}, err
@@ -101,7 +101,7 @@ func (a *Accounts) withPassword(ctx context.Context, u User, password string, fr
 }
 
 // start saves a user who is new or locked, and signs them in.
-func (a *Accounts) start(ctx context.Context, tx *db.Tx, u User, from Visit) (Login, error) {
+func (a *Accounts) start(ctx context.Context, tx *db.Tx, u User, from LoginRequest) (Login, error) {
 	u.SignedInAt = a.now()
 	started := store.Login{ID: ident.New(), User: u, CSRFToken: rand.Text(), ExpiresAt: u.SignedInAt.Add(loginLifetime)}
 	if err := store.SaveUser(ctx, tx, u); err != nil {

@@ -24,9 +24,9 @@ var (
 	errNoMiss = errors.New("nothing to count")
 )
 
-// AdmitLookups counts the numbers that a user or a key names though they see only masked ones. A miss is a number that
+// ThrottleLookups counts the numbers that a user or a key names though they see only masked ones. A miss is a number that
 // is no customer's, and counts once. After too many, every number with that mask is refused, a customer's too.
-func (a *Accounts) AdmitLookups(ctx context.Context, merchant ident.Merchant, actor ident.ID, numbers []phone.Number) error {
+func (a *Accounts) ThrottleLookups(ctx context.Context, merchant ident.Merchant, actor ident.ID, numbers []phone.Number) error {
 	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
 	known := map[phone.Number]bool{}
 	keep := func(_ int, c *store.Customer) { known[c.Phone] = true }
@@ -58,13 +58,13 @@ func (a *Accounts) countLookup(ctx context.Context, tx *db.Tx, actor ident.ID, n
 	now := a.now()
 	digest := func(of string) []byte { return a.deps.Logins.Digest("lookup " + actor.String() + " " + of) }
 	mask := digest(phone.Mask(string(number)))
-	tries, until, err := store.CountTry(ctx, tx, mask, now, now.Add(missesLast))
+	tries, until, err := store.RecordAttempt(ctx, tx, mask, now, now.Add(missesLast))
 	if err != nil {
 		return false, err
 	}
 	var repeats int64
 	if !known {
-		if repeats, _, err = store.CountTry(ctx, tx, digest(string(number)), now, until); err != nil {
+		if repeats, _, err = store.RecordAttempt(ctx, tx, digest(string(number)), now, until); err != nil {
 			return false, err
 		}
 	}
@@ -74,5 +74,5 @@ func (a *Accounts) countLookup(ctx context.Context, tx *db.Tx, actor ident.ID, n
 	case repeats == 1:
 		return true, nil
 	}
-	return false, store.ForgiveTries(ctx, tx, mask, 1)
+	return false, store.RefundAttempts(ctx, tx, mask, 1)
 }

@@ -35,17 +35,17 @@ const (
 )
 
 var decisions = map[Decision]struct {
-	from []store.Standing
-	to   store.Standing
+	from []store.MerchantState
+	to   store.MerchantState
 }{
-	Approve:   {[]store.Standing{store.Applied, store.Refused}, store.Active},
-	Refuse:    {[]store.Standing{store.Applied}, store.Refused},
-	Suspend:   {[]store.Standing{store.Active}, store.Suspended},
-	Reinstate: {[]store.Standing{store.Suspended}, store.Active},
+	Approve:   {[]store.MerchantState{store.Applied, store.Refused}, store.Active},
+	Refuse:    {[]store.MerchantState{store.Applied}, store.Refused},
+	Suspend:   {[]store.MerchantState{store.Active}, store.Suspended},
+	Reinstate: {[]store.MerchantState{store.Suspended}, store.Active},
 }
 
 // Apply makes a merchant that waits for the administrator, and signs in its owner, who can follow the decision.
-func (a *Accounts) Apply(ctx context.Context, application merchant.Application, owner Credentials, from Visit) (login Login, err error) {
+func (a *Accounts) Apply(ctx context.Context, application merchant.Application, owner Credentials, from LoginRequest) (login Login, err error) {
 	m, err := application.Merchant(a.now())
 	if cause := problem.From(err); cause != nil {
 		return Login{}, cause.At("merchant." + cause.Field)
@@ -99,7 +99,7 @@ func (a *Accounts) Decide(ctx context.Context, id ident.Merchant, decision Decis
 	return m, err
 }
 
-func (a *Accounts) changeMerchant(ctx context.Context, id ident.Merchant, from []store.Standing, change func(*db.Tx, *store.Merchant) error) (m store.Merchant, err error) {
+func (a *Accounts) changeMerchant(ctx context.Context, id ident.Merchant, from []store.MerchantState, change func(*db.Tx, *store.Merchant) error) (m store.Merchant, err error) {
 	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		if m, err = store.LockMerchant(ctx, tx, id); err != nil {
 			return db.OrElse(err, merchant.ErrNotFound.New())
@@ -117,7 +117,7 @@ func (a *Accounts) changeMerchant(ctx context.Context, id ident.Merchant, from [
 
 // passOnStanding repeats until what it passed on is still true, so events that overtake one another do no harm.
 func (a *Accounts) passOnStanding(ctx context.Context, id ident.Merchant) error {
-	for passed := store.Standing(""); ; {
+	for passed := store.MerchantState(""); ; {
 		m, err := store.GetMerchant(ctx, a.deps.DB, id)
 		if err != nil || m.State == passed {
 			return err

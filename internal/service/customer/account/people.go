@@ -9,8 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// People returns a merchant's users who have a scope.
-func (a *Accounts) People(ctx context.Context, merchant ident.Merchant, scope access.Scope) (people []access.Actor, err error) {
+// UsersWithScope returns a merchant's users who have a scope.
+func (a *Accounts) UsersWithScope(ctx context.Context, merchant ident.Merchant, scope access.Scope) (people []access.Actor, err error) {
 	users, err := store.UsersAfter(ctx, a.deps.DB, merchant, 0, math.MaxInt32)
 	for _, user := range users {
 		if user.Role.Scopes().Has(scope) {

@@ -44,7 +44,7 @@ func (a *Accounts) Invitations(ctx context.Context, merchant ident.Merchant, req
 func (a *Accounts) Withdraw(ctx context.Context, merchant ident.Merchant, id ident.ID) (Link, error) {
 	l, err := store.GetInvitation(ctx, a.deps.DB, merchant, id, a.now())
 	if err == nil {
-		err = a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.UseUp(ctx, tx, l) })
+		err = a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.ConsumeLink(ctx, tx, l) })
 	}
 	return l, db.OrElse(err, errNoInvitation.New())
 }
@@ -100,7 +100,7 @@ func (a *Accounts) Remove(ctx context.Context, merchant ident.Merchant, id ident
 // relieve takes a user's role from them, unless that would leave no owner. The next one is empty if they leave.
 func (a *Accounts) relieve(ctx context.Context, merchant ident.Merchant, id ident.ID, next access.Role, save func(*db.Tx, User) error) (u User, err error) {
 	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
-		leaders, err := store.LockLeaders(ctx, tx, merchant)
+		leaders, err := store.LockOwners(ctx, tx, merchant)
 		if err != nil {
 			return err
 		}

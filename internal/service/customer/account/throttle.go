@@ -49,7 +49,7 @@ func (a *Accounts) try(ctx context.Context, meters ...meter) error {
 	return a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		now := a.now()
 		for _, m := range meters {
-			tries, until, err := store.CountTry(ctx, tx, m.digest, now, now.Add(m.period))
+			tries, until, err := store.RecordAttempt(ctx, tx, m.digest, now, now.Add(m.period))
 			if err != nil {
 				return err
 			}
@@ -68,7 +68,7 @@ func forgive(ctx context.Context, tx *db.Tx, meters []meter) error {
 		if m.throttle == guessesAtUserFromAddress {
 			tries = m.tries
 		}
-		if err := store.ForgiveTries(ctx, tx, m.digest, tries); err != nil {
+		if err := store.RefundAttempts(ctx, tx, m.digest, tries); err != nil {
 			return err
 		}
 	}

@@ -81,8 +81,8 @@ func (e *editor) addAttribute(ctx context.Context, known []Attribute, name strin
 	if fault := CheckAttributeName(name); fault != nil {
 		return Attribute{}, fault
 	}
-	if len(known) >= MostAttributes {
-		return Attribute{}, errTooManyAttributes.New(name, MostAttributes)
+	if len(known) >= MaxAttributes {
+		return Attribute{}, errTooManyAttributes.New(name, MaxAttributes)
 	}
 	added := Attribute{ID: ident.New(), Name: strings.TrimSpace(name), Type: kind, Slot: slotsFor(known)}
 	if wipe, err := store.LastWipe(ctx, e.tx, e.merchant); err == nil {

@@ -58,7 +58,7 @@ func (d *Directory) ConsentsOf(ctx context.Context, merchant ident.Merchant, num
 
 // CheckConsent says why consent cannot be recorded at a moment, if it cannot.
 func CheckConsent(consent Consent, now time.Time) *problem.Problem {
-	if fault := checkText(consent.Source, LongestConsentSource); fault != nil {
+	if fault := checkText(consent.Source, MaxConsentSourceLength); fault != nil {
 		return fault.At("consent.source")
 	}
 	if consent.At.After(now.Add(clockSlack)) {
@@ -90,7 +90,7 @@ func follow(stands, supplied Consent) Consent {
 func withWishes(consent Consent, wishes roster.Wishes) Consent {
 	if wishes.Refuses {
 		quote := []rune(wishes.Quote)
-		return Consent{Status: optin.Refused, Source: string(quote[:min(len(quote), LongestConsentSource)])}
+		return Consent{Status: optin.Refused, Source: string(quote[:min(len(quote), MaxConsentSourceLength)])}
 	}
 	if wishes.Agrees {
 		consent.Status = cmp.Or(consent.Status, optin.Given)
@@ -139,9 +139,9 @@ func isRefusal(entry optin.ConsentEntry) bool {
 	return entry.Kind == optin.Stated && entry.Status == optin.Refused
 }
 
-// Refuse acts on the refusals of up to a few thousand people whose rows cannot be stored, in the caller's transaction.
+// RecordRefusals acts on the refusals of up to a few thousand people whose rows cannot be stored, in the caller's transaction.
 // It returns an event for PassOn.
-func (d *Directory) Refuse(ctx context.Context, tx *db.Tx, merchant ident.Merchant, wishes map[phone.Number]roster.Wishes) (ident.ID, error) {
+func (d *Directory) RecordRefusals(ctx context.Context, tx *db.Tx, merchant ident.Merchant, wishes map[phone.Number]roster.Wishes) (ident.ID, error) {
 	if len(wishes) == 0 {
 		return 0, nil
 	}
@@ -190,10 +190,10 @@ func (e *editor) restate(ctx context.Context, numbers []phone.Number, change fun
 			}
 		}
 	}
-	if err := store.CustomersByPhone(ctx, e.tx, e.merchant, numbers, store.Whole, into(&e.rows)); err != nil {
+	if err := store.CustomersByPhone(ctx, e.tx, e.merchant, numbers, store.AllParts, into(&e.rows)); err != nil {
 		return err
 	}
-	if err := store.ArchivedByPhone(ctx, e.tx, e.merchant, numbers, store.Whole, into(&archived)); err != nil {
+	if err := store.ArchivedByPhone(ctx, e.tx, e.merchant, numbers, store.AllParts, into(&archived)); err != nil {
 		return err
 	}
 	return store.PutArchived(ctx, e.tx, e.merchant, archived)

@@ -29,22 +29,22 @@ type consentNews struct {
 	Erased []optin.ErasedRefusal `json:"erased,omitempty"`
 }
 
-// Tell gives the delivery service some numbers' consent, and returns what that keeps of them.
-type Tell = func(context.Context, ident.Merchant, []optin.Update) (optin.Kept, error)
+// SyncConsentFunc gives the delivery service some numbers' consent, and returns what that keeps of them.
+type SyncConsentFunc = func(context.Context, ident.Merchant, []optin.Update) (optin.Kept, error)
 
-// ShareConsent has every change of consent passed on to tell. Call it before any other method.
-func (d *Directory) ShareConsent(tell Tell) {
+// SetConsentSync has every change of consent passed on to tell. Call it before any other method.
+func (d *Directory) SetConsentSync(tell SyncConsentFunc) {
 	d.tell = tell
 	consentChanged.Handle(d.outbox, d.align)
 }
 
-// PassOn hands an event to the delivery service now, and reports whether it is there. If not, the outbox keeps trying.
-func (d *Directory) PassOn(ctx context.Context, event ident.ID) bool {
+// DeliverEvent hands an event to the delivery service now, and reports whether it is there. If not, the outbox keeps trying.
+func (d *Directory) DeliverEvent(ctx context.Context, event ident.ID) bool {
 	return event == 0 || d.outbox.Deliver(ctx, event)
 }
 
-// FollowBlacklist records the opt-outs that up to a few thousand numbers have gained or lost. It is safe to repeat.
-func (d *Directory) FollowBlacklist(ctx context.Context, merchant ident.Merchant, numbers []phone.Number) error {
+// SyncOptOuts records the opt-outs that up to a few thousand numbers have gained or lost. It is safe to repeat.
+func (d *Directory) SyncOptOuts(ctx context.Context, merchant ident.Merchant, numbers []phone.Number) error {
 	return d.align(ctx, consentNews{Merchant: merchant, Phones: numbers})
 }
 

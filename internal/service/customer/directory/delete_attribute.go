@@ -86,7 +86,7 @@ type pageReader func(context.Context, db.Querier, ident.Merchant, phone.Number, 
 // wipePage returns the customers of one page that had a value, now without it, and where the page ends.
 func (e *editor) wipePage(ctx context.Context, w store.Wipe, readPage pageReader) (wiped []store.Customer, end phone.Number, err error) {
 	read := 0
-	err = readPage(ctx, e.tx, e.merchant, w.UpTo, pageSize, store.Whole, func(c *store.Customer) {
+	err = readPage(ctx, e.tx, e.merchant, w.UpTo, pageSize, store.AllParts, func(c *store.Customer) {
 		if read, end = read+1, c.Phone; c.Attributes.At(w.Slot) != "" {
 			values := c.Attributes.Items(0)
 			values[w.Slot] = ""

@@ -35,12 +35,12 @@ type Forget = func(context.Context, ident.Merchant, ident.ID, phone.Number) erro
 
 // Directory keeps customers.
 type Directory struct {
-	// KeptRules, unless nil, returns what the campaigns that have yet to go out depend on.
-	KeptRules func(context.Context, ident.Merchant) ([]NamedRule, error)
+	// CampaignRules, unless nil, returns what the campaigns that have yet to go out depend on.
+	CampaignRules func(context.Context, ident.Merchant) ([]NamedRule, error)
 
 	db        *db.DB
 	outbox    *outbox.Outbox
-	tell      Tell
+	tell      SyncConsentFunc
 	clock     func() time.Time
 	deletions loop.Signal
 	purges    *purges

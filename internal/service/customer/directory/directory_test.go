@@ -118,20 +118,20 @@ func TestUpsertErasesNothing(t *testing.T) {
 func TestABadRowIsRefusedAlone(t *testing.T) {
 	f := setUp(t)
 	var tags []string
-	for n := range directory.MostTagsPerCustomer {
+	for n := range directory.MaxTagsPerCustomer {
 		tags = append(tags, fmt.Sprint("t", n))
 	}
 	f.upsert(directory.Batch{Rows: []directory.Row{{Phone: numberOf(0), Tags: tags}}})
 	outcome := f.upsert(directory.Batch{Attributes: cityAndSpend, Rows: []directory.Row{
 		{Phone: numberOf(0), Tags: []string{"one more"}},
-		{Phone: numberOf(1), Name: strings.Repeat("名", directory.LongestName+1)},
+		{Phone: numberOf(1), Name: strings.Repeat("名", directory.MaxNameLength+1)},
 		{Phone: numberOf(2), Values: []string{"a\x1fb", "1"}},
-		{Phone: numberOf(3), Name: strings.Repeat("名", directory.LongestName)},
+		{Phone: numberOf(3), Name: strings.Repeat("名", directory.MaxNameLength)},
 	}})
 	require.Equal(t, []int{1, 0, 3}, []int{outcome.Created, outcome.Updated, len(outcome.Refused)})
 	require.Equal(t, []string{"tags", "name", "City"}, []string{outcome.Refused[0].Field, outcome.Refused[1].Field, outcome.Refused[2].Field})
 	require.Len(t, f.all(directory.Filter{}), 2)
-	require.Len(t, f.tags(), directory.MostTagsPerCustomer)
+	require.Len(t, f.tags(), directory.MaxTagsPerCustomer)
 }
 
 func TestUpsertSharesItsCallersFate(t *testing.T) {

@@ -93,7 +93,7 @@ func (d *Directory) edit(ctx context.Context, merchant ident.Merchant, work func
 	if err == nil {
 		brief, cancel := context.WithTimeout(ctx, passOnWait)
 		defer cancel()
-		d.PassOn(brief, event)
+		d.DeliverEvent(brief, event)
 	}
 	return err
 }
@@ -104,8 +104,8 @@ func (e *editor) put(ctx context.Context, before store.Customer, after *store.Cu
 	if before.ID != 0 && before == *after {
 		return nil
 	}
-	if len(after.Attributes) > MostValueBytes {
-		return errValuesTooLarge.New(MostValueBytes).At("attributes")
+	if len(after.Attributes) > MaxValueBytes {
+		return errValuesTooLarge.New(MaxValueBytes).At("attributes")
 	}
 	if err := e.retag(ctx, after.Phone, before.Tags, after.Tags); err != nil {
 		return err
@@ -184,8 +184,8 @@ func (e *editor) withTags(ctx context.Context, tags store.List, added []string) 
 		names = append(names, tag.Name)
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > MostTagsPerCustomer {
-		return "", errTooManyCustomerTags.New(MostTagsPerCustomer).At(field.Tags)
+	if names = slices.Compact(names); len(names) > MaxTagsPerCustomer {
+		return "", errTooManyCustomerTags.New(MaxTagsPerCustomer).At(field.Tags)
 	}
 	return store.ListOf(names), nil
 }
@@ -219,8 +219,8 @@ func (e *editor) newTag(ctx context.Context, name string) (_ Tag, err error) {
 			return Tag{}, err
 		}
 	}
-	if e.tagCount >= MostTags {
-		return Tag{}, errTooManyTags.New(name, MostTags).At(field.Tags)
+	if e.tagCount >= MaxTags {
+		return Tag{}, errTooManyTags.New(name, MaxTags).At(field.Tags)
 	}
 	e.tagCount++
 	return Tag{ID: ident.New(), Name: strings.TrimSpace(name)}, nil

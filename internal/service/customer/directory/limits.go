@@ -10,16 +10,16 @@ import (
 
 // The limits. Lengths are in characters.
 const (
-	LongestName          = 200
-	LongestValue         = 1000
-	LongestAttributeName = 100
-	LongestTag           = 50
-	LongestConsentSource = 200
-	MostAttributes       = 200
-	MostTags             = 10_000
-	MostTagsPerCustomer  = 100
-	// MostValueBytes bounds all of one customer's values together.
-	MostValueBytes = 32_000
+	MaxNameLength          = 200
+	MaxValueLength         = 1000
+	MaxAttributeNameLength = 100
+	MaxTagLength           = 50
+	MaxConsentSourceLength = 200
+	MaxAttributes          = 200
+	MaxTags                = 10_000
+	MaxTagsPerCustomer     = 100
+	// MaxValueBytes bounds all of one customer's values together.
+	MaxValueBytes = 32_000
 )
 
 // TagSeparators split a cell into tags, so no tag may hold one.
@@ -50,8 +50,8 @@ var (
 
 // CheckTag says why a name cannot be a tag, if it cannot.
 func CheckTag(name string) *problem.Problem {
-	if strings.TrimSpace(name) == "" || strings.ContainsAny(name, TagSeparators) || checkText(name, LongestTag) != nil {
-		return errTag.New(name, LongestTag, TagSeparators)
+	if strings.TrimSpace(name) == "" || strings.ContainsAny(name, TagSeparators) || checkText(name, MaxTagLength) != nil {
+		return errTag.New(name, MaxTagLength, TagSeparators)
 	}
 	return nil
 }
@@ -61,16 +61,16 @@ func CheckAttributeName(name string) *problem.Problem {
 	switch field.Key(name) {
 	case "", field.Phone, field.Name, field.Tags:
 	default:
-		if checkText(name, LongestAttributeName) == nil {
+		if checkText(name, MaxAttributeNameLength) == nil {
 			return nil
 		}
 	}
-	return errAttributeName.New(name, LongestAttributeName)
+	return errAttributeName.New(name, MaxAttributeNameLength)
 }
 
 func checkTags(names []string) *problem.Problem {
-	if len(names) > MostTagsPerCustomer {
-		return errTooManyCustomerTags.New(MostTagsPerCustomer)
+	if len(names) > MaxTagsPerCustomer {
+		return errTooManyCustomerTags.New(MaxTagsPerCustomer)
 	}
 	for _, name := range names {
 		if fault := CheckTag(name); fault != nil {

@@ -23,7 +23,7 @@ func (d *Directory) List(ctx context.Context, merchant ident.Merchant, filter Fi
 		return listed, err
 	}
 	err = d.db.Snapshot(ctx, func(q db.Querier) error {
-		numbers, err := numbersAfter(ctx, q, merchant, filter, after, request.Fetch())
+		numbers, err := numbersAfter(ctx, q, merchant, filter, after, request.FetchLimit())
 		if err == nil {
 			listed, err = ReadPage(ctx, q, merchant, numbers, request)
 		}

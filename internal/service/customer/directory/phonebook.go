@@ -15,15 +15,15 @@ import (
 // Adding more changed customers than this to a filter would hold Redis up, so it is built again.
 const mostAdded = 2000
 
-// PhoneBook finds customers by phone through the cache. It is for showing them, never for deciding.
-type PhoneBook struct {
+// CachedLookup finds customers by phone through the cache. It is for showing them, never for deciding.
+type CachedLookup struct {
 	db    *db.DB
 	cache *cache.Cache
 }
 
-// NewPhoneBook returns the phone book.
-func NewPhoneBook(database *db.DB, copies *cache.Cache) *PhoneBook {
-	return &PhoneBook{db: database, cache: copies}
+// NewCachedLookup returns the phone book.
+func NewCachedLookup(database *db.DB, copies *cache.Cache) *CachedLookup {
+	return &CachedLookup{db: database, cache: copies}
 }
 
 type listing struct {
@@ -32,7 +32,7 @@ type listing struct {
 }
 
 // Find returns a page with the customer who has a number, or an empty one.
-func (b *PhoneBook) Find(ctx context.Context, merchant ident.Merchant, number phone.Number) (page.Of[Customer], error) {
+func (b *CachedLookup) Find(ctx context.Context, merchant ident.Merchant, number phone.Number) (page.Of[Customer], error) {
 	phones := b.phones(merchant)
 	found, err := cache.Get(ctx, b.cache, cache.Query[listing]{
 		Scope: phones.Scope, Key: string(number), Among: phones,
@@ -50,7 +50,7 @@ func (b *PhoneBook) Find(ctx context.Context, merchant ident.Merchant, number ph
 }
 
 // AttributeNames returns those of a merchant's attributes.
-func (b *PhoneBook) AttributeNames(ctx context.Context, merchant ident.Merchant) ([]string, error) {
+func (b *CachedLookup) AttributeNames(ctx context.Context, merchant ident.Merchant) ([]string, error) {
 	return cache.Get(ctx, b.cache, cache.Query[[]string]{
 		Scope: cache.Under(b.db, store.AttributeChanges(merchant)), Key: "names",
 		Load: func(ctx context.Context) ([]string, error) {
@@ -61,12 +61,12 @@ func (b *PhoneBook) AttributeNames(ctx context.Context, merchant ident.Merchant)
 }
 
 // Forget takes an erased customer out of what the nodes share.
-func (b *PhoneBook) Forget(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
+func (b *CachedLookup) Forget(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
 	phones := b.phones(merchant)
 	return b.cache.Erase(ctx, phones.Scope, string(number), phones)
 }
 
-func (b *PhoneBook) phones(merchant ident.Merchant) *cache.Set {
+func (b *CachedLookup) phones(merchant ident.Merchant) *cache.Set {
 	return &cache.Set{
 		Scope: cache.Scope{
 			Name:    store.VersionName(merchant),

@@ -8,8 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
@@ -74,7 +74,7 @@ func presentAll(ctx context.Context, q db.Querier, merchant ident.Merchant, stor
 }
 
 func wholeCustomer(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (found store.Customer, err error) {
-	err = store.CustomersByID(ctx, q, merchant, []ident.ID{id}, store.Whole, func(c *store.Customer) { found = *c })
+	err = store.CustomersByID(ctx, q, merchant, []ident.ID{id}, store.AllParts, func(c *store.Customer) { found = *c })
 	if err == nil && found.ID == 0 {
 		err = errNoCustomer.New()
 	}
@@ -82,7 +82,7 @@ func wholeCustomer(ctx context.Context, q db.Querier, merchant ident.Merchant, i
 }
 
 func wholeCustomers(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number) (found []store.Customer, err error) {
-	err = store.CustomersByPhone(ctx, q, merchant, numbers, store.Whole, func(_ int, c *store.Customer) { found = append(found, *c) })
+	err = store.CustomersByPhone(ctx, q, merchant, numbers, store.AllParts, func(_ int, c *store.Customer) { found = append(found, *c) })
 	return found, err
 }
 

@@ -55,11 +55,11 @@ type Outcome struct {
 
 // Check says which limit a row breaks by itself, if any, and names the field.
 func (r Row) Check(attributes []Attribute) *problem.Problem {
-	if fault := checkText(r.Name, LongestName); fault != nil {
+	if fault := checkText(r.Name, MaxNameLength); fault != nil {
 		return fault.At(field.Name)
 	}
 	for i, value := range r.Values {
-		if fault := checkText(value, LongestValue); fault != nil {
+		if fault := checkText(value, MaxValueLength); fault != nil {
 			return fault.At(attributes[i].Name)
 		}
 	}
@@ -113,7 +113,7 @@ func (e *editor) prepare(ctx context.Context, batch *Batch) ([]phone.Number, err
 			return nil, errRetyped.New(attribute.Name)
 		}
 	}
-	if fault := checkText(batch.Consent.Source, LongestConsentSource); fault != nil {
+	if fault := checkText(batch.Consent.Source, MaxConsentSourceLength); fault != nil {
 		return nil, fault.At("consent.source")
 	}
 	numbers := make([]phone.Number, len(batch.Rows))

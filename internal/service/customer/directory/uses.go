@@ -25,8 +25,8 @@ var (
 // NamedRule is a segment's rule, or one that a campaign keeps, under the name that its owner knows.
 type NamedRule struct {
 	Name, Rule string
-	// Prints has the fields in a campaign's text.
-	Prints []string
+	// TemplateFields has the fields in a campaign's text.
+	TemplateFields []string
 }
 
 // usage tells whether a rule needs a tag or an attribute, by its field.Key.
@@ -39,7 +39,7 @@ func usesTag(r NamedRule, key string) bool {
 
 func usesAttribute(r NamedRule, key string) bool {
 	fields, _ := rule.Names(r.Rule)
-	return slices.Contains(fields, key) || slices.Contains(r.Prints, key)
+	return slices.Contains(fields, key) || slices.Contains(r.TemplateFields, key)
 }
 
 // refuseIfUsed keeps a tag or an attribute whose going would change who is sent what. It asks another service, so it
@@ -53,10 +53,10 @@ func (d *Directory) refuseIfUsed(ctx context.Context, merchant ident.Merchant, n
 	for i, segment := range segments {
 		rules[i] = NamedRule{Name: segment.Name, Rule: segment.Rule}
 	}
-	if err := refusal(errInSegments, name, rules, uses); err != nil || d.KeptRules == nil {
+	if err := refusal(errInSegments, name, rules, uses); err != nil || d.CampaignRules == nil {
 		return err
 	}
-	if rules, err = d.KeptRules(ctx, merchant); err != nil {
+	if rules, err = d.CampaignRules(ctx, merchant); err != nil {
 		return err
 	}
 	return refusal(errInCampaigns, name, rules, uses)

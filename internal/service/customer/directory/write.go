@@ -51,7 +51,7 @@ func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number 
 			return err
 		}
 		before := store.Customer{Phone: number}
-		err = store.CustomersByPhone(ctx, e.tx, merchant, []phone.Number{number}, store.Whole, func(_ int, c *store.Customer) { before = *c })
+		err = store.CustomersByPhone(ctx, e.tx, merchant, []phone.Number{number}, store.AllParts, func(_ int, c *store.Customer) { before = *c })
 		if err != nil {
 			return err
 		}
@@ -171,7 +171,7 @@ func (e *editor) setValues(ctx context.Context, c *store.Customer, given map[str
 }
 
 func readValue(kind field.Type, text string) (string, *problem.Problem) {
-	if fault := checkText(text, LongestValue); fault != nil || text == "" {
+	if fault := checkText(text, MaxValueLength); fault != nil || text == "" {
 		return "", fault
 	}
 	stored, fits := kind.Read(text)

@@ -18,7 +18,7 @@ var errNoColumn = problem.Define(problem.Invalid, "column_not_found",
 
 func newColumns(table *sheet.Table) columns {
 	raw := roster.HeadersOf(table)
-	headers := importing.DistinctNames(raw, directory.LongestAttributeName)
+	headers := importing.DistinctNames(raw, directory.MaxAttributeNameLength)
 	reasons := importing.ReasonColumns(headers)
 	all := make(columns, len(headers))
 	for at, header := range headers {
@@ -101,5 +101,5 @@ func (all columns) unusedName(wanted string) string {
 	for at := range all {
 		taken = append(taken, cmp.Or(all[at].attribute, all[at].role))
 	}
-	return roster.UnusedName(wanted, taken, directory.LongestAttributeName)
+	return roster.UnusedName(wanted, taken, directory.MaxAttributeNameLength)
 }

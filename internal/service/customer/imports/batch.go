@@ -138,7 +138,7 @@ func (r *run) upsert(ctx context.Context, tx *db.Tx, b *batch) (created int, ref
 		refused[b.customers[i].Phone] = reason
 		b.keepOptOut(b.customers[i])
 	}
-	b.rejectedEvent, err = r.directory.Refuse(ctx, tx, r.job.Merchant, b.rejectedWishes)
+	b.rejectedEvent, err = r.directory.RecordRefusals(ctx, tx, r.job.Merchant, b.rejectedWishes)
 	if err != nil {
 		return 0, nil, err
 	}

@@ -74,7 +74,7 @@ func (r *run) syncConsent(ctx context.Context, b *batch) error {
 		return nil
 	}
 	for _, event := range []ident.ID{b.storedEvent, b.rejectedEvent} {
-		for !r.directory.PassOn(ctx, event) {
+		for !r.directory.DeliverEvent(ctx, event) {
 			r.deliveryUnreachable = true
 			if !b.hasOptOut {
 				return nil

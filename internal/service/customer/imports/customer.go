@@ -111,7 +111,7 @@ func splitTags(cell string) []string {
 func (c *customer) addTags(tags ...string) {
 	for _, tag := range tags {
 		tag = strings.TrimSpace(tag)
-		if tag != "" && len(c.Tags) <= directory.MostTagsPerCustomer && !slices.Contains(c.Tags, tag) {
+		if tag != "" && len(c.Tags) <= directory.MaxTagsPerCustomer && !slices.Contains(c.Tags, tag) {
 			c.Tags = append(c.Tags, tag)
 		}
 	}

@@ -35,17 +35,17 @@ type request struct {
 	Merchant ident.Merchant `json:"merchant"`
 }
 
-// InTouch returns those of some numbers that have had a message or sent a reply since a time.
-type InTouch = func(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) ([]phone.Number, error)
+// RecentlyActiveFunc returns those of some numbers that have had a message or sent a reply since a time.
+type RecentlyActiveFunc = func(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) ([]phone.Number, error)
 
 // Deps is what the archiver works with.
 type Deps struct {
-	DB        *db.DB
-	Outbox    *outbox.Outbox
-	Directory *directory.Directory
-	Scheduler job.Scheduler
-	InTouch   InTouch
-	Clock     func() time.Time
+	DB             *db.DB
+	Outbox         *outbox.Outbox
+	Directory      *directory.Directory
+	Scheduler      job.Scheduler
+	RecentlyActive RecentlyActiveFunc
+	Clock          func() time.Time
 }
 
 // Archiver keeps each merchant's choice, and carries it out.
@@ -121,7 +121,7 @@ func (a *Archiver) Run(ctx context.Context, firing job.Firing) (job.Step, error)
 		last      ident.ID
 		unchanged []phone.Number
 	)
-	err = store.CustomersAfter(ctx, a.deps.DB, firing.Merchant, after, readPerPage, store.Whole, func(c *store.Customer) {
+	err = store.CustomersAfter(ctx, a.deps.DB, firing.Merchant, after, readPerPage, store.AllParts, func(c *store.Customer) {
 		if len(unchanged) == askedPerPage {
 			return
 		}
@@ -139,7 +139,7 @@ func (a *Archiver) archiveUnlessInTouch(ctx context.Context, merchant ident.Merc
 	if len(numbers) == 0 {
 		return nil
 	}
-	active, err := a.deps.InTouch(ctx, merchant, numbers, since)
+	active, err := a.deps.RecentlyActive(ctx, merchant, numbers, since)
 	numbers = slices.DeleteFunc(numbers, func(number phone.Number) bool { return slices.Contains(active, number) })
 	if err != nil || len(numbers) == 0 {
 		return err

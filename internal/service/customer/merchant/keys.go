@@ -48,7 +48,7 @@ func (s *Service) newKey(merchant ident.Merchant, name string, scopes access.Sco
 func (s *Service) AddKey(ctx context.Context, merchant ident.Merchant, name string, scopes access.Scopes, by access.Actor) (IssuedKey, error) {
 	key := s.newKey(merchant, name, scopes)
 	if by.Kind == access.Key {
-		key.MadeWith = by.Name
+		key.CreatedWithKey = by.Name
 	}
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		if by.Person != 0 {
@@ -56,7 +56,7 @@ func (s *Service) AddKey(ctx context.Context, merchant ident.Merchant, name stri
 			if err != nil {
 				return db.OrElse(err, errKey.New())
 			}
-			key.CreatedBy, key.MakerName = maker.ID, maker.Name
+			key.CreatedBy, key.CreatorName = maker.ID, maker.Name
 		}
 		return store.AddKey(ctx, tx, key.APIKey, token.Digest(key.Key))
 	})

@@ -34,8 +34,8 @@ var (
 type (
 	// Merchant is a business that uses the platform.
 	Merchant = store.Merchant
-	// Standing is how a merchant stands with the platform.
-	Standing = store.Standing
+	// State is how a merchant stands with the platform.
+	State = store.MerchantState
 )
 
 // The standings.
@@ -119,7 +119,7 @@ func (s *Service) Get(ctx context.Context, id ident.Merchant) (Merchant, error) 
 }
 
 // List returns the merchants of one standing or of any, newest first.
-func (s *Service) List(ctx context.Context, state Standing, request page.Request) (page.Of[Merchant], error) {
+func (s *Service) List(ctx context.Context, state State, request page.Request) (page.Of[Merchant], error) {
 	return page.Read(request, ident.Merchant(math.MaxInt64), func(m Merchant) ident.Merchant { return m.ID },
 		func(before ident.Merchant, limit int) ([]Merchant, error) {
 			return store.MerchantsBefore(ctx, s.db, state, before, limit)

@@ -9,9 +9,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/token"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
@@ -59,5 +59,5 @@ func TestKeysFromBeforeTheUpgradeFollowTheirMakers(t *testing.T) {
 	keys, err := service.Keys(ctx, 1, page.Request{})
 	require.NoError(t, err)
 	require.Equal(t, [][]any{{"小李", "", false}, {"老王", "left", true}, {"老王", "", true}, {"", "", false}},
-		xslices.Map(keys.Items, func(k merchant.APIKey) []any { return []any{k.MakerName, k.MadeWith, !k.RevokedAt.IsZero()} }))
+		xslices.Map(keys.Items, func(k merchant.APIKey) []any { return []any{k.CreatorName, k.CreatedWithKey, !k.RevokedAt.IsZero()} }))
 }

@@ -17,9 +17,9 @@ var errReadsNumbers = problem.Define(problem.Forbidden, "rule_reads_phones",
 	"this rule reads “%s”, which holds phone numbers, so only somebody who can see whole numbers may use it",
 	"此规则用到了含有手机号的“%s”，只有有权查看完整号码的人才能使用")
 
-// AdmitMaskedRule refuses a rule whose count could spell out a masked number: one that reads the phone, or a field in
+// CheckMaskedRule refuses a rule whose count could spell out a masked number: one that reads the phone, or a field in
 // which some customer has a number. A rule that is wrong is left for whoever takes it to refuse.
-func (s *Segments) AdmitMaskedRule(ctx context.Context, merchant ident.Merchant, text string) error {
+func (s *Segments) CheckMaskedRule(ctx context.Context, merchant ident.Merchant, text string) error {
 	scope, err := s.readScope(ctx, s.db, merchant)
 	if err != nil {
 		return err

@@ -62,8 +62,8 @@ func (s *Segments) refreshCount(ctx context.Context, key store.SegmentKey) error
 	return store.SaveSegmentCount(ctx, s.db, key.Merchant, stored)
 }
 
-// RefreshCopies brings one of the column copies that this node holds up to date, and loads none that it lacks.
-func (s *Segments) RefreshCopies(ctx context.Context, firing job.Firing) (job.Step, error) {
+// RefreshCache brings one of the column copies that this node holds up to date, and loads none that it lacks.
+func (s *Segments) RefreshCache(ctx context.Context, firing job.Firing) (job.Step, error) {
 	merchant, found := s.copies.residentAfter(ident.Merchant(ident.Parse(firing.Cursor)))
 	if !found {
 		return job.Step{}, nil

@@ -37,9 +37,9 @@ var (
 	errEnough = errors.New("there are enough rows")
 )
 
-// KeepRows stores what one import said of each customer, for a campaign to pick from. The rows ascend by phone, and their
+// SaveImportRows stores what one import said of each customer, for a campaign to pick from. The rows ascend by phone, and their
 // Attributes follow the columns.
-func (s *Segments) KeepRows(ctx context.Context, merchant ident.Merchant, id ident.ID, columns []store.Attribute,
+func (s *Segments) SaveImportRows(ctx context.Context, merchant ident.Merchant, id ident.ID, columns []store.Attribute,
 	each func(keep func(row store.Customer, refuses bool) error) error,
 ) error {
 	width := firstAttribute + len(columns)
@@ -99,7 +99,7 @@ func (s *Segments) pickRows(ctx context.Context, merchant ident.Merchant, wanted
 			if err != nil {
 				return err
 			}
-			if wanted.Willing {
+			if wanted.SkipRefusals {
 				stored = slices.DeleteFunc(stored, func(row sms.Recipient) bool { return row.Values[rowRefusal] == "true" })
 			}
 			chosen, err := matching(ctx, scope, xslices.Map(stored, customerOfRow), include, exclude)

@@ -22,8 +22,8 @@ type Search struct {
 	Text string
 	// Digits also lets in, beside those whom Text finds, the customers who have them anywhere in their number.
 	Digits string
-	// Sight keeps Text from matching the hidden digits of a number in a name.
-	Sight phone.Sight
+	// Mask keeps Text from matching the hidden digits of a number in a name.
+	Mask phone.SearchMask
 }
 
 // Find returns a page of the customers that a search picks, by phone.
@@ -33,7 +33,7 @@ func (s *Segments) Find(ctx context.Context, merchant ident.Merchant, search Sea
 		return page.Of[directory.Customer]{}, err
 	}
 	var found page.Of[directory.Customer]
-	matches := tally{after: after, limit: request.Fetch()}
+	matches := tally{after: after, limit: request.FetchLimit()}
 	err = s.choose(ctx, merchant, search.question(ctx), &matches, func(q db.Querier, _ scope) (err error) {
 		found, err = directory.ReadPage(ctx, q, merchant, matches.first, request)
 		return err
@@ -100,7 +100,7 @@ func (s Search) byText(t *table) func(int) bool {
 	}
 	return func(row int) bool {
 		name := names.texts.Text(names.codes[row/rule.BlockSize][row%rule.BlockSize])
-		return digits != 0 && t.phones[row].holds(digits) || strings.Contains(name, text) && s.Sight.Shows(name)
+		return digits != 0 && t.phones[row].holds(digits) || strings.Contains(name, text) && s.Mask.Shows(name)
 	}
 }
 

@@ -87,10 +87,10 @@ func (s *Segments) Update(ctx context.Context, merchant ident.Merchant, id ident
 	return s.Get(ctx, merchant, id)
 }
 
-// Revisers returns the people who last changed the rules of some segments, where that was since a time.
-func (s *Segments) Revisers(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) (people []ident.ID, err error) {
+// RuleEditors returns the people who last changed the rules of some segments, where that was since a time.
+func (s *Segments) RuleEditors(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) (people []ident.ID, err error) {
 	for _, id := range segments {
-		person, err := store.SegmentReviser(ctx, s.db, merchant, id, since)
+		person, err := store.RuleEditor(ctx, s.db, merchant, id, since)
 		if err == nil {
 			people = append(people, person)
 		} else if !errors.Is(err, db.ErrNoRows) {
@@ -133,7 +133,7 @@ func (s *Segments) List(ctx context.Context, merchant ident.Merchant, request pa
 	if err != nil {
 		return page.Of[Segment]{}, err
 	}
-	stored, err := store.SegmentsBefore(ctx, s.db, merchant, before, request.Fetch())
+	stored, err := store.SegmentsBefore(ctx, s.db, merchant, before, request.FetchLimit())
 	if err != nil {
 		return page.Of[Segment]{}, err
 	}

@@ -37,7 +37,7 @@ func FindArchived(ctx context.Context, q db.Querier, merchant ident.Merchant, f 
 	if f.Phone != "" {
 		from, args = from+"AND phone = ? ", append(args, f.Phone)
 	}
-	err = eachCustomer(ctx, q, Whole, func(c *Customer) { found = append(found, *c) }, from+"ORDER BY phone LIMIT ?", append(args, limit)...)
+	err = eachCustomer(ctx, q, AllParts, func(c *Customer) { found = append(found, *c) }, from+"ORDER BY phone LIMIT ?", append(args, limit)...)
 	return found, err
 }
 

@@ -41,7 +41,7 @@ const (
 	WithTags
 	WithConsent
 	withDates
-	Whole = WithID | WithName | WithAttributes | WithTags | WithConsent | withDates
+	AllParts = WithID | WithName | WithAttributes | WithTags | WithConsent | withDates
 )
 
 // eachCustomer calls visit with the same *Customer for every row.
@@ -122,7 +122,7 @@ func CustomersByID(ctx context.Context, q db.Querier, merchant ident.Merchant, i
 
 // CustomerByPhone returns one whole customer.
 func CustomerByPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number) (found Customer, err error) {
-	err = eachCustomer(ctx, q, Whole, func(c *Customer) { found = *c }, "customers c WHERE merchant_id = ? AND phone = ?", merchant, number)
+	err = eachCustomer(ctx, q, AllParts, func(c *Customer) { found = *c }, "customers c WHERE merchant_id = ? AND phone = ?", merchant, number)
 	if err == nil && found.ID == 0 {
 		err = db.ErrNoRows
 	}

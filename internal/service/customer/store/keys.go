@@ -14,26 +14,26 @@ import (
 
 // APIKey is all that is known of a key but the key itself.
 type APIKey struct {
-	ID         ident.ID       `json:"id"`
-	Merchant   ident.Merchant `json:"-"`
-	Name       string         `json:"name"`
-	Hint       string         `json:"hint" doc:"How the key begins."`
-	Scopes     access.Scopes  `json:"scopes" nullable:"false" doc:"What it may do. * is all of them, now and in later releases."`
-	Granted    access.Scopes  `json:"granted_scopes" nullable:"false" doc:"What it was made with. It has those that its maker's role has."`
-	CreatedBy  ident.ID       `json:"maker_id,omitempty" doc:"The user who made it, or who made the key that did. Absent if it stems from the command line."`
-	MakerName  string         `json:"maker_name,omitempty"`
-	MadeWith   string         `json:"made_with,omitempty" doc:"The name of the key that made it."`
-	CreatedAt  time.Time      `json:"created_at"`
-	LastUsedAt time.Time      `json:"last_used_at,omitzero" required:"false"`
-	RevokedAt  time.Time      `json:"revoked_at,omitzero" required:"false"`
-	Held       bool           `json:"held" doc:"Whether it came back with a backup, and waits for the operator's release."`
+	ID             ident.ID       `json:"id"`
+	Merchant       ident.Merchant `json:"-"`
+	Name           string         `json:"name"`
+	Hint           string         `json:"hint" doc:"How the key begins."`
+	Scopes         access.Scopes  `json:"scopes" nullable:"false" doc:"What it may do. * is all of them, now and in later releases."`
+	Granted        access.Scopes  `json:"granted_scopes" nullable:"false" doc:"What it was made with. It has those that its maker's role has."`
+	CreatedBy      ident.ID       `json:"maker_id,omitempty" doc:"The user who made it, or who made the key that did. Absent if it stems from the command line."`
+	CreatorName    string         `json:"maker_name,omitempty"`
+	CreatedWithKey string         `json:"made_with,omitempty" doc:"The name of the key that made it."`
+	CreatedAt      time.Time      `json:"created_at"`
+	LastUsedAt     time.Time      `json:"last_used_at,omitzero" required:"false"`
+	RevokedAt      time.Time      `json:"revoked_at,omitzero" required:"false"`
+	Held           bool           `json:"held" doc:"Whether it came back with a backup, and waits for the operator's release."`
 }
 
 var keyColumns = []string{"id", "merchant_id", "name", "hint", "scopes", "created_by", "maker_name", "made_with", "created_at", "last_used_at", "revoked_at", "held"}
 
 func keyFields(k *APIKey) []any {
 	return []any{
-		&k.ID, &k.Merchant, &k.Name, &k.Hint, db.JSON(&k.Granted), &k.CreatedBy, &k.MakerName, &k.MadeWith,
+		&k.ID, &k.Merchant, &k.Name, &k.Hint, db.JSON(&k.Granted), &k.CreatedBy, &k.CreatorName, &k.CreatedWithKey,
 		db.Time(&k.CreatedAt), db.Time(&k.LastUsedAt), db.Time(&k.RevokedAt), &k.Held,
 	}
 }
@@ -81,8 +81,8 @@ func KeyByDigest(ctx context.Context, q db.Querier, digest []byte) (APIKey, erro
 	return readKey(ctx, q, "digest = ? AND revoked_at = 0 AND NOT "+orphaned, digest)
 }
 
-// WorkingKey returns a key that has not ended, and is not held.
-func WorkingKey(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (APIKey, error) {
+// GetActiveKey returns a key that has not ended, and is not held.
+func GetActiveKey(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (APIKey, error) {
 	return readKey(ctx, q, "merchant_id = ? AND id = ? AND revoked_at = 0 AND NOT held AND NOT "+orphaned, merchant, id)
 }
 

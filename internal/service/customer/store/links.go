@@ -71,8 +71,8 @@ func InvitationsBy(ctx context.Context, q db.Querier, u User, now time.Time) ([]
 	return db.All(ctx, q, linkFields, selectLink+"AND created_by = ? AND purpose = ? ORDER BY id", db.Millis(now), u.ID, Invite)
 }
 
-// UseUp removes a link, or returns db.ErrNoRows if somebody else has. The links of a first run are used up together.
-func UseUp(ctx context.Context, tx *db.Tx, l Link) error {
+// ConsumeLink removes a link, or returns db.ErrNoRows if somebody else has. The links of a first run are used up together.
+func ConsumeLink(ctx context.Context, tx *db.Tx, l Link) error {
 	removed, err := tx.Exec(ctx, "DELETE FROM links WHERE id = ?", l.ID)
 	if err == nil && removed == 0 {
 		return db.ErrNoRows

@@ -64,9 +64,9 @@ func DeleteLoginsAndLinks(ctx context.Context, tx *db.Tx) error {
 	return LoginChanges.Raise(ctx, tx)
 }
 
-// CountTry adds a try to a throttle whose period, if it has none running, ends at the given time. It returns the tries
+// RecordAttempt adds a try to a throttle whose period, if it has none running, ends at the given time. It returns the tries
 // in that period, and its end.
-func CountTry(ctx context.Context, tx *db.Tx, digest []byte, now, endsAt time.Time) (tries int64, until time.Time, err error) {
+func RecordAttempt(ctx context.Context, tx *db.Tx, digest []byte, now, endsAt time.Time) (tries int64, until time.Time, err error) {
 	insert := db.Insert{Table: "throttles", Columns: []string{"digest", "tries", "ends_at"}, Add: []string{"tries"}}
 	if err := tx.Insert(ctx, insert, digest, 1, db.Millis(endsAt)); err != nil {
 		return 0, until, err
@@ -80,14 +80,14 @@ func CountTry(ctx context.Context, tx *db.Tx, digest []byte, now, endsAt time.Ti
 	return tries, until, err
 }
 
-// ForgiveTries takes up to a number of tries off a throttle.
-func ForgiveTries(ctx context.Context, tx *db.Tx, digest []byte, tries int64) error {
+// RefundAttempts takes up to a number of tries off a throttle.
+func RefundAttempts(ctx context.Context, tx *db.Tx, digest []byte, tries int64) error {
 	_, err := tx.Exec(ctx, "UPDATE throttles SET tries = CASE WHEN tries > ? THEN tries - ? ELSE 0 END WHERE digest = ?", tries, tries, digest)
 	return err
 }
 
-// DeleteLapsed removes the logins, links and throttles that have run out by a time.
-func DeleteLapsed(ctx context.Context, database *db.DB, by time.Time) error {
+// DeleteExpired removes the logins, links and throttles that have run out by a time.
+func DeleteExpired(ctx context.Context, database *db.DB, by time.Time) error {
 	for _, statement := range []string{
 		"DELETE FROM logins WHERE expires_at <= ?", "DELETE FROM links WHERE expires_at <= ?", "DELETE FROM throttles WHERE ends_at <= ?",
 	} {

@@ -11,15 +11,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// Standing is how a merchant stands with the platform.
-type Standing string
+// MerchantState is how a merchant stands with the platform.
+type MerchantState string
 
 // The standings.
 const (
-	Applied   Standing = "applied"
-	Refused   Standing = "refused"
-	Active    Standing = "active"
-	Suspended Standing = "suspended"
+	Applied   MerchantState = "applied"
+	Refused   MerchantState = "refused"
+	Active    MerchantState = "active"
+	Suspended MerchantState = "suspended"
 )
 
 // Merchant is a business that uses the platform.
@@ -31,7 +31,7 @@ type Merchant struct {
 	Currency    string         `json:"currency"`
 	Contact     string         `json:"contact" doc:"How the administrator can reach it."`
 	Purpose     string         `json:"purpose" doc:"What it said that it would send, and to whom."`
-	State       Standing       `json:"state" enum:"applied,refused,active,suspended"`
+	State       MerchantState  `json:"state" enum:"applied,refused,active,suspended"`
 	StateReason string         `json:"state_reason" doc:"Why it was refused or suspended."`
 	CreatedAt   time.Time      `json:"created_at"`
 
@@ -72,6 +72,6 @@ func LockMerchant(ctx context.Context, tx *db.Tx, id ident.Merchant) (Merchant, 
 }
 
 // MerchantsBefore returns the newest merchants before an ID, of one standing or of any.
-func MerchantsBefore(ctx context.Context, q db.Querier, state Standing, before ident.Merchant, limit int) ([]Merchant, error) {
+func MerchantsBefore(ctx context.Context, q db.Querier, state MerchantState, before ident.Merchant, limit int) ([]Merchant, error) {
 	return db.All(ctx, q, merchantFields, selectMerchant+"WHERE id < ? AND ? IN ('', state) ORDER BY id DESC LIMIT ?", before, state, limit)
 }

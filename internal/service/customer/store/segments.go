@@ -53,8 +53,8 @@ func ChangeSegment(ctx context.Context, database *db.DB, merchant ident.Merchant
 	return err
 }
 
-// SegmentReviser returns the person who last changed a segment's rule, or db.ErrNoRows unless that was since a time.
-func SegmentReviser(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID, since time.Time) (ident.ID, error) {
+// RuleEditor returns the person who last changed a segment's rule, or db.ErrNoRows unless that was since a time.
+func RuleEditor(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID, since time.Time) (ident.ID, error) {
 	return db.One(ctx, q, func(person *ident.ID) []any { return []any{person} },
 		"SELECT revised_by FROM segments WHERE merchant_id = ? AND id = ? AND revised_at >= ?", merchant, id, db.Millis(since))
 }

@@ -61,8 +61,8 @@ func LockUser(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.
 	return db.One(ctx, tx, userFields, selectUser+"WHERE merchant_id = ? AND id = ?"+tx.ForUpdate(), merchant, id)
 }
 
-// LockLeaders returns a merchant's owners, or the platform's administrators, who stay so until the commit.
-func LockLeaders(ctx context.Context, tx *db.Tx, merchant ident.Merchant) ([]User, error) {
+// LockOwners returns a merchant's owners, or the platform's administrators, who stay so until the commit.
+func LockOwners(ctx context.Context, tx *db.Tx, merchant ident.Merchant) ([]User, error) {
 	return db.All(ctx, tx, userFields, selectUser+"WHERE merchant_id = ? AND role IN (?, ?) ORDER BY id"+tx.ForUpdate(),
 		merchant, access.Owner, access.Admin)
 }

@@ -79,7 +79,7 @@ func (state sendState) activeChannels() (channels []store.Channel) {
 // uncertainFilings returns the active channels on which a carrier blocks the signature, or its filing is unknown.
 func (state sendState) uncertainFilings() (filings []messaging.ChannelFiling) {
 	for _, r := range state.plan.Routes {
-		if b := r.Binding; b != nil && !r.Inactive && b.Carriers.Doubtful() {
+		if b := r.Binding; b != nil && !r.Inactive && b.Carriers.MayBeBlocked() {
 			filings = append(filings, messaging.ChannelFiling{ChannelID: r.ID, ChannelName: r.Name, Blocked: b.Carriers.Blocked(), Carriers: b.Carriers})
 		}
 	}

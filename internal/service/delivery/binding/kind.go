@@ -19,7 +19,9 @@ var (
 		"the wording says %q, which on the mainland only marketing does, so its kind must be marketing", "内容含有 %q，国内只有营销短信带退订方式，类型须为营销")
 )
 
-func offersWayOut(filed provider.FiledTemplate) bool { return len(sms.WaysOut(filed.Wording)) > 0 }
+func offersWayOut(filed provider.FiledTemplate) bool {
+	return len(sms.FindOptOutInstructions(filed.Wording)) > 0
+}
 
 // suggestedKind only ever guesses marketing: a wrong guess of another kind would reach people who have opted out.
 func suggestedKind(filed provider.FiledTemplate) sms.Kind {
@@ -42,7 +44,7 @@ func checkKind(kind sms.Kind, filed provider.FiledTemplate) error {
 
 // checkEnding holds a new binding's kind to its wording. A sync does not: it would stop notices that go out today.
 func checkEnding(version store.Version, filed provider.FiledTemplate) error {
-	if promise := version.Wording().Promise(); promise != "" && filed.Kind == "" && !filed.Abroad {
+	if promise := version.Wording().OfferedOptOut(); promise != "" && filed.Kind == "" && !filed.Abroad {
 		return errOptsOut.New(promise)
 	}
 	return nil

@@ -22,7 +22,7 @@ func (s *Service) askedFor(ctx context.Context, merchants []ident.Merchant, numb
 			return false, err
 		}
 		for _, body := range bodies {
-			if slices.ContainsFunc(sms.WaysOut(body), func(way sms.WayOut) bool { return way.Reply == bare }) {
+			if slices.ContainsFunc(sms.FindOptOutInstructions(body), func(way sms.OptOutInstruction) bool { return way.Reply == bare }) {
 				return true, nil
 			}
 		}

@@ -73,10 +73,10 @@ func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.
 // maskedSender returns the readings of a masked sender that show enough.
 func maskedSender(on store.Channel, reply provider.Reply) []phone.Pattern {
 	patterns := append(phone.Patterns(reply.From, on.Region), phone.Patterns(reply.OrFrom, on.Region)...)
-	if patterns[0].Shown() < fewestShown {
+	if patterns[0].VisibleDigits() < fewestShown {
 		return nil
 	}
-	return slices.DeleteFunc(patterns, func(p phone.Pattern) bool { return p.Shown() < fewestShown })
+	return slices.DeleteFunc(patterns, func(p phone.Pattern) bool { return p.VisibleDigits() < fewestShown })
 }
 
 // mayBeErased reports whether a masked sender may be an erased recipient of the channel's account.

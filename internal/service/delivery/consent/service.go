@@ -123,9 +123,9 @@ func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, filter
 	if filter.Phone != "" {
 		entries, err := s.ledger.Blacklisted(ctx, s.ledger.DB, merchant, []string{string(filter.Phone)})
 		if entry, found := entries[filter.Phone]; found && strings.HasSuffix(string(filter.Phone), filter.LastDigits) {
-			return page.Whole(request, []Entry{entry}), err
+			return page.Single(request, []Entry{entry}), err
 		}
-		return page.Whole[Entry](request, nil), err
+		return page.Single[Entry](request, nil), err
 	}
 	listed, err := page.Read(request, "", func(e Entry) phone.Number { return e.Phone }, func(after phone.Number, limit int) ([]Entry, error) {
 		return store.BlacklistAfter(ctx, s.ledger.DB, merchant, filter.LastDigits, after, limit)

@@ -65,7 +65,7 @@ func (w watcher) approvals(ctx context.Context) (conditions []alert.Condition, e
 				say(t)
 			}
 		}
-		if promise := b.Of.Wording().Promise(); promise != "" && b.Of.Verbatim && b.Code != "" && !b.Abroad {
+		if promise := b.Of.Wording().OfferedOptOut(); promise != "" && b.Of.Verbatim && b.Code != "" && !b.Abroad {
 			say(alert.Condition{
 				Merchant: b.Merchant, Kind: alert.TemplateKind, Subject: b.Of.Template.String(), Severity: alert.Warning, Text: sayWrongKind.New(b.TemplateName, promise),
 			})
@@ -101,7 +101,7 @@ func reasonOf(b store.Binding) any {
 func stuckCarriers(filing sms.Filing) (names *problem.Problem) {
 	for _, c := range filing {
 		switch {
-		case !c.Stuck():
+		case !c.NeedsAction():
 		case names == nil:
 			names = sayCarrier[c.Carrier].New()
 		default:

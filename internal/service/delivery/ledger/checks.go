@@ -29,7 +29,7 @@ func ReadBatchChecks(ctx context.Context, q db.Querier, b *store.Batch, account 
 		Test:         b.Test,
 		Staff:        b.Staff,
 		Promotional:  b.Promotional,
-		OffersOptOut: b.Version.Wording().Promise() != "",
+		OffersOptOut: b.Version.Wording().OfferedOptOut() != "",
 	}
 	if b.Metered() {
 		account.Quota = account.Quota.On(checks.Now)

@@ -41,7 +41,7 @@ func (s *Service) ExportArchived(ctx context.Context, merchant ident.Merchant, t
 // ExportThese is Export for messages that the caller has already read.
 func (s *Service) ExportThese(ctx context.Context, merchant ident.Merchant, timezone string, messages []Message, format sheet.Format, out io.Writer) error {
 	return s.export(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
-		return page.Whole(request, messages), nil
+		return page.Single(request, messages), nil
 	})
 }
 

@@ -88,5 +88,5 @@ func (f LogFilter) RequiredSubstring(b *Batch) string {
 	if err != nil {
 		return ""
 	}
-	return wording.Clue(f.Text)
+	return wording.SearchHint(f.Text)
 }

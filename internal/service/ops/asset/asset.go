@@ -51,8 +51,8 @@ type Deps struct {
 	Log   *slog.Logger
 	Clock func() time.Time
 	// Links signs links, which begin with PublicURL.
-	Links     *token.Mint
-	Stands    access.Stands
+	Links     *token.Signer
+	Stands    access.GrantChecker
 	PublicURL string
 
 	Campaigns, Customers Exists

@@ -52,7 +52,7 @@ func setUp(t *testing.T) *fixture {
 	f.Service = New(Deps{
 		DB: dbtest.Open(t, store.Schema), Files: failingFiles{files, &f.broken}, Clock: func() time.Time { return f.now },
 		Stands: func(context.Context, access.Grant) (bool, error) { return true, nil },
-		Links:  token.NewMint([]byte("secret"), "test"), Customers: func(context.Context, ident.Merchant, ident.ID) error { return nil },
+		Links:  token.NewSigner([]byte("secret"), "test"), Customers: func(context.Context, ident.Merchant, ident.ID) error { return nil },
 	})
 	return f
 }

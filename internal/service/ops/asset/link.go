@@ -46,7 +46,7 @@ func (s *Service) PreviewPath(by access.Grant, id ident.ID) string {
 }
 
 func (s *Service) sign(by access.Grant, id ident.ID, until time.Time) string {
-	return linkPath + s.deps.Links.Sign(by.Before(id.String()), until)
+	return linkPath + s.deps.Links.Sign(by.Encode(id.String()), until)
 }
 
 // Opened is an asset's content, which the caller must close.

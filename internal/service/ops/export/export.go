@@ -38,8 +38,8 @@ var (
 // Service stores exports and opens their links.
 type Service struct {
 	Files     blob.Store
-	Links     *token.Mint
-	Stands    access.Stands
+	Links     *token.Signer
+	Stands    access.GrantChecker
 	PublicURL string
 }
 
@@ -70,7 +70,7 @@ func (s *Service) Store(ctx context.Context, by access.Grant, filename string, w
 		return StoredExport{}, errors.Join(err, s.Files.Delete(context.WithoutCancel(ctx), key))
 	}
 	until := time.Now().UTC().Add(linkLife).Truncate(time.Second)
-	return StoredExport{URL: s.PublicURL + linkPath + s.Links.Sign(by.Before(key+" "+filename), until), Size: size, ExpiresAt: until}, nil
+	return StoredExport{URL: s.PublicURL + linkPath + s.Links.Sign(by.Encode(key+" "+filename), until), Size: size, ExpiresAt: until}, nil
 }
 
 // Open returns what the last part of a link's path stands for.

@@ -85,9 +85,9 @@ func (s *Service) Debtor(ctx context.Context, m store.Merchant, id ident.ID, day
 // Debtors lists by name the debtors whose names hold a text.
 func (s *Service) Debtors(ctx context.Context, m store.Merchant, text string, day date.Day, request page.Request) (page.Of[Debtor], error) {
 	key := func(d store.Debtor) string { return field.Key(d.Name) }
-	sight := phone.SightOf(ctx, text)
+	sight := phone.SearchMaskFor(ctx, text)
 	shown := func(d store.Debtor) bool { return sight.Shows(d.Name) }
-	listed, err := page.Read(request, "", key, page.Keeping(shown, key, func(after string, limit int) ([]store.Debtor, error) {
+	listed, err := page.Read(request, "", key, page.Filter(shown, key, func(after string, limit int) ([]store.Debtor, error) {
 		return store.ListDebtors(ctx, s.db, m.ID, field.Key(text), after, limit)
 	}))
 	if err == nil && sight.Whole() {

@@ -42,7 +42,7 @@ type search struct {
 	merchant ident.Merchant
 	staff    *team.Team
 	passes   func(assignee *store.Person) bool
-	sight    phone.Sight
+	sight    phone.SearchMask
 }
 
 func (s *Service) prepare(ctx context.Context, m store.Merchant, f Filter) (*search, error) {
@@ -50,7 +50,7 @@ func (s *Service) prepare(ctx context.Context, m store.Merchant, f Filter) (*sea
 	if err != nil {
 		return nil, err
 	}
-	found := &search{merchant: m.ID, sight: phone.SightOf(ctx, f.Text), Selection: store.Selection{
+	found := &search{merchant: m.ID, sight: phone.SearchMaskFor(ctx, f.Text), Selection: store.Selection{
 		Date: date, State: f.State, Overdue: f.Overdue, Disputed: f.Disputed,
 		Book: strings.TrimSpace(f.Book), Number: strings.TrimSpace(f.Number), Text: strings.TrimSpace(f.Text),
 	}}

@@ -109,7 +109,7 @@ func (s *Service) Person(ctx context.Context, merchant ident.Merchant, id ident.
 
 // Staff lists those whose code, name or role holds a text, oldest first.
 func (s *Service) Staff(ctx context.Context, merchant ident.Merchant, text string, request page.Request) (page.Of[StaffMember], error) {
-	sight := phone.SightOf(ctx, text)
+	sight := phone.SearchMaskFor(ctx, text)
 	listed, err := page.Read(request, 0, func(p store.Person) ident.ID { return p.ID }, func(after ident.ID, _ int) ([]store.Person, error) {
 		staff, err := store.Staff(ctx, s.db, merchant)
 		return slices.DeleteFunc(staff, func(p store.Person) bool {

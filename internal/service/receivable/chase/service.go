@@ -51,7 +51,7 @@ type Deps struct {
 	DB        *db.DB
 	Log       *slog.Logger
 	Clock     func() time.Time
-	Links     *token.Mint
+	Links     *token.Signer
 	PublicURL string
 	Jobs      job.Scheduler
 	Notes     Notes
