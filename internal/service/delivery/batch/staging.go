@@ -1,6 +1,6 @@
 // Package batch is the delivery service's side of a campaign. It quotes and preflights a launch, stages its audience,
-// applies its commands and returns its progress. It also keeps the holds that stop sending. Every call is safe to repeat.
-// Nothing is sent from a batch until a command opens it.
+// applies its commands and returns its progress. It also keeps the holds that stop sending. Every call is safe to
+// repeat. Nothing is sent from a batch until a command opens it.
 package batch
 
 import (

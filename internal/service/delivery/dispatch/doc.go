@@ -40,7 +40,7 @@
 //
 // # Guarantees
 //
-//   - A call is made only after the commit that marks its messages as sending is on disk, and at most once for each mark.
+//   - A call is made only after the commit that marks its messages as sending is on disk, and only once.
 //   - The checks read the database in the transaction that marks the message, and never a cache. A pause, an opt-out
 //     or an erasure that has committed applies to every message that is marked after it.
 //   - An SMS whose call may have arrived becomes unknown, and is sent again only if a lookup says that it is absent.
@@ -69,7 +69,8 @@
 //   - A time-out after the request may have been written, an unreadable answer, or a panic in the adapter makes the
 //     call's messages unknown.
 //   - An unknown message is looked up from one time-out after its deadline, for up to 24 hours. If it is found, it is
-//     accepted or gets its receipt. If it is absent, it is requeued, and fails the eighth time. Otherwise it stays unknown.
+//     accepted or gets its receipt. If it is absent, it is requeued, and fails the eighth time. Otherwise it stays
+//     unknown.
 //   - A round that fails is rolled back, and starts no call. Its ended calls stay in memory for the next round.
 //   - A receipt or another node may change a message while its call is in flight. The round then fails with
 //     [store.ErrStale], and is run again at once, reading those messages first.

@@ -38,7 +38,8 @@ func ApprovedForMarketing(ctx context.Context, q db.Querier, channels []ident.ID
 		WHERE n.state = ? AND v.kind = ? AND n.channel_id IN `, channels, provider.Passed, sms.Marketing)
 }
 
-// MarketingBatchBelow returns the newest batch older than another that has sent marketing on some channels since an hour, or 0.
+// MarketingBatchBelow returns the newest batch, older than the given one, that has sent marketing on some channels
+// since an hour, or 0.
 func MarketingBatchBelow(ctx context.Context, q db.Querier, channels []ident.ID, batch ident.ID, hour time.Time) (ident.ID, error) {
 	list, args := db.In(channels, db.Millis(hour), batch)
 	return db.Get[ident.ID](ctx, q, "SELECT COALESCE(MAX(t.batch_id), 0)"+fromMarketing+"AND t.batch_id < ? AND t.channel_id IN "+list, args...)

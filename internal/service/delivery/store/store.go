@@ -1,5 +1,5 @@
-// Package store is the delivery service's SQL. A function that takes a Batch needs no merchant argument, since a Batch is
-// only ever read for its own merchant. Only package ledger may call the functions that change a message's status.
+// Package store is the delivery service's SQL. A function that takes a Batch needs no merchant argument, since a Batch
+// is only ever read for its own merchant. Only package ledger may call the functions that change a message's status.
 package store
 
 import (
