@@ -35,34 +35,45 @@ func (d Doctor) checkDatabase(ctx context.Context, location db.Place) (readable 
 		d.fail(check, err.Error(), "Set --database to that MySQL.")
 		return false
 	}
-	loading, err := location.Loading(ctx)
-	var installed bool
+	readable, err := d.inspectDatabase(ctx, check, location)
 	if err == nil {
-		installed, err = location.Installed(ctx)
+		return readable
 	}
-	switch {
-	case loading:
+	advice := adviceOnMySQL
+	if location.URL == "" {
+		advice = "Run this as the user that the server runs as. If the file is damaged, restore a backup."
+	}
+	d.fail(check, err.Error(), advice)
+	return false
+}
+
+// inspectDatabase reports its findings itself. It returns an error if the database cannot be queried.
+func (d Doctor) inspectDatabase(ctx context.Context, check string, location db.Place) (readable bool, err error) {
+	loading, err := location.Loading(ctx)
+	if err != nil {
+		return false, err
+	}
+	if loading {
 		d.fail(check, "a restore or move into it has not finished", "Unless it is still running, run the same `hongyan restore` or `hongyan migrate-data` again.")
-	case installed:
-		err = location.Inspect(ctx, func(found db.Inspection) error {
-			readable = d.checkSchema(check, location, found)
-			if location.URL == "" {
-				return nil
-			}
-			return d.checkClock(ctx, location.Service, found.DB)
-		})
-	case err == nil:
+		return false, nil
+	}
+	installed, err := location.Installed(ctx)
+	if err != nil {
+		return false, err
+	}
+	if !installed {
 		d.fail(check, "there is no data in "+location.String(),
 			"Give the --data and --database that the server runs with. If the installation is new, start `hongyan serve` first.")
+		return false, nil
 	}
-	if err != nil {
-		advice := adviceOnMySQL
+	err = location.Inspect(ctx, func(found db.Inspection) error {
+		readable = d.checkSchema(check, location, found)
 		if location.URL == "" {
-			advice = "Run this as the user that the server runs as. If the file is damaged, restore a backup."
+			return nil
 		}
-		d.fail(check, err.Error(), advice)
-	}
-	return readable && err == nil
+		return d.checkClock(ctx, location.Service, found.DB)
+	})
+	return readable, err
 }
 
 func (d Doctor) checkSchema(check string, location db.Place, found db.Inspection) (readable bool) {
