@@ -145,7 +145,7 @@ func (r *Restored) makeSafe(ctx context.Context, node *app.Node) (err error) {
 	if err != nil {
 		return fmt.Errorf("fail unfinished launches: %w", err)
 	}
-	r.UnknownMessages, err = node.Delivery.Batches.Restored(ctx)
+	r.UnknownMessages, err = node.Delivery.Batches.HoldAfterRestore(ctx)
 	if err != nil {
 		return fmt.Errorf("mark unfinished messages as unknown: %w", err)
 	}

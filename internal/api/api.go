@@ -48,23 +48,23 @@ type Deps struct {
 	ImportCalls []ImportCalls
 	// Settings returns the live settings, on any node.
 	Settings func() ops.Settings
-	// Elsewhere is nil on a node that hosts every service.
-	Elsewhere *Elsewhere
-	Log       *slog.Logger
+	// Remote is nil on a node that hosts every service.
+	Remote *Remote
+	Log    *slog.Logger
 	// Cursors seals the page cursors of callers who may not read phone numbers.
 	Cursors *token.Signer
 	// Console serves every path outside the API.
 	Console   http.Handler
 	PublicURL string
-	// Proxies are the networks whose X-Forwarded-For header is believed.
-	Proxies []netip.Prefix
-	Version string
+	// TrustedProxies are the networks whose X-Forwarded-For header is believed.
+	TrustedProxies []netip.Prefix
+	Version        string
 	// Ready returns an error if the node cannot work.
 	Ready func(context.Context) error
 	// Stopping reports whether the node has begun to shut down.
 	Stopping func() bool
-	// Answered, unless it is nil, is called for each request that this node answered itself.
-	Answered func(route string, status int, took time.Duration)
+	// OnResponse, unless it is nil, is called for each request that this node answered itself.
+	OnResponse func(route string, status int, took time.Duration)
 }
 
 // New returns the handler of every route.

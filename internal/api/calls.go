@@ -14,8 +14,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 )
 
-// Elsewhere is how a node that does not host every service reaches the nodes that host the others.
-type Elsewhere struct {
+// Remote is how a node that does not host every service reaches the nodes that host the others.
+type Remote struct {
 	// Hosts reports whether this node hosts a service.
 	Hosts func(service string) bool
 	// Forward has a node that hosts the service answer a request. After an error nothing has been written.

@@ -30,12 +30,12 @@ func routerDeps(deps Deps) rest.Deps {
 		Lookups:        rest.LookupCalls{AdmitNumbers: calls.AdmitLookups, AdmitRule: calls.AdmitMaskedRule},
 		Flow:           deps.Flow,
 		Exports:        deps.Exports,
-		Remote:         (*rest.Remote)(deps.Elsewhere),
+		Remote:         (*rest.Remote)(deps.Remote),
 		Log:            deps.Log,
 		Cursors:        deps.Cursors,
 		PublicURL:      deps.PublicURL,
-		TrustedProxies: deps.Proxies,
-		OnResponse:     deps.Answered,
+		TrustedProxies: deps.TrustedProxies,
+		OnResponse:     deps.OnResponse,
 	}
 }
 

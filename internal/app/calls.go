@@ -55,7 +55,7 @@ type campaignCalls struct {
 
 type deliveryCalls struct {
 	Batches        campaign.Batches                                                                                    `rpc:"Batches"`
-	Notifications  chase.Notes                                                                                         `rpc:"Notifications"`
+	Notifications  chase.Notifications                                                                                 `rpc:"Notifications"`
 	SetSuspended   func(context.Context, ident.Merchant, bool) error                                                   `rpc:"SetSuspended"`
 	RecentContacts inactive.RecentlyActiveFunc                                                                         `rpc:"RecentContacts"`
 	UpdateConsent  directory.SyncConsentFunc                                                                           `rpc:"UpdateConsent"`

@@ -65,11 +65,11 @@ func (n *Node) localDeliveryCalls() deliveryCalls {
 	batches := d.Archive.Batches()
 	return deliveryCalls{
 		Batches: campaign.Batches{
-			Check: batches.Check, Quote: batches.Quote, Texts: batches.Texts, Reviser: batches.Reviser, Forecast: batches.Forecast,
+			Check: batches.ValidateDraft, Quote: batches.Quote, Texts: batches.Texts, Reviser: batches.LastEditor, Forecast: batches.Preflight,
 			Warnings: template.Warnings, Begin: batches.Begin, Stage: batches.Stage, Apply: batches.Apply, Progress: batches.Progress,
 			Sync: d.Bindings.SyncForLaunch,
 		},
-		Notifications: chase.Notes{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
+		Notifications: chase.Notifications{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
 		SetSuspended:  d.Batches.SetSuspended, RecentContacts: d.Archive.InTouch, UpdateConsent: d.Consent.Learn, SetSecrets: d.Channels.SetSecrets,
 		MayBeOldCopy: d.Batches.MayBeOldCopy,
 		AlertChannels: func(ctx context.Context, merchant ident.Merchant) ([]alerting.Channel, error) {
@@ -107,7 +107,7 @@ func (n *Node) localReceivableCalls() receivableCalls {
 
 func (n *Node) localOpsCalls() opsCalls {
 	return opsCalls{
-		Settings: n.Ops.Values, ReportConditions: n.Alerts.Hear, LowBalances: n.Alerts.LowBalances,
+		Settings: n.Ops.Values, ReportConditions: n.Alerts.Record, LowBalances: n.Alerts.LowBalances,
 		ForgetCampaign: n.Assets.ForgetCampaign,
 	}
 }

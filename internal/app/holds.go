@@ -19,7 +19,7 @@ func (n *Node) linkHolds() *hold.Service {
 		Ledger: rpc.Link(n.mesh, "delivery", "Holds", n.localLedgerHolds),
 		Keys:   rpc.Link(n.mesh, "customer", "Holds", n.localKeyHolds),
 		Campaigns: rpc.Link(n.mesh, "campaign", "Holds", func() hold.Campaigns {
-			return hold.Campaigns{Work: n.Campaign.HeldWork, Doubt: n.Campaign.Restored}
+			return hold.Campaigns{Work: n.Campaign.HeldWork, FailUnfinished: n.Campaign.Restored}
 		}),
 		Jobs: rpc.Link(n.mesh, "schedule", "Holds", func() hold.Jobs {
 			s := n.Schedule
@@ -38,7 +38,7 @@ func (n *Node) linkHolds() *hold.Service {
 func (n *Node) localLedgerHolds() hold.Ledger {
 	b := n.Delivery.Batches
 	return hold.Ledger{
-		OldCopy: b.OldCopyHold, Work: b.HeldWork, DoubtHeld: b.DoubtHeld, ReleaseOldCopy: b.ReleaseOldCopy,
+		OldCopy: b.OldCopyHold, Work: b.HeldWork, MarkHeldUnknown: b.MarkHeldUnknown, ReleaseOldCopy: b.ReleaseOldCopy,
 		Release: func(ctx context.Context) error { return b.Release(ctx, batch.AllMerchants) },
 		Holds: func(ctx context.Context) ([]hold.Hold, error) {
 			holds, err := b.Holds(ctx)

@@ -103,11 +103,11 @@ func (n *Node) handler(telemetry *telemetry) http.Handler {
 		Schedule: n.Schedule, Receivable: n.Receivable, Alerts: n.Alerts, DeadWork: n.DeadWork, Exports: n.Exports, Nodes: n.nodeList, Holds: n.Holds,
 		CustomerCalls: n.calls.customer.API, CampaignCalls: n.calls.campaign.API, Settings: n.settings.Settings,
 		ImportCalls: []api.ImportCalls{n.calls.customer.Imports, n.calls.receivable.Imports},
-		Cursors:     token.NewSigner(n.secret, "cursor"), Console: web.Handler(), PublicURL: n.config.PublicURL, Proxies: n.config.TrustedProxies,
-		Log: n.Log, Version: Version(), Ready: n.ready, Stopping: n.stopping.Load, Answered: telemetry.answered,
+		Cursors:     token.NewSigner(n.secret, "cursor"), Console: web.Handler(), PublicURL: n.config.PublicURL, TrustedProxies: n.config.TrustedProxies,
+		Log: n.Log, Version: Version(), Ready: n.ready, Stopping: n.stopping.Load, OnResponse: telemetry.answered,
 	}
 	if !n.config.HostsAll() {
-		deps.Elsewhere = &api.Elsewhere{Hosts: n.config.Hosts, Forward: n.mesh.Forward}
+		deps.Remote = &api.Remote{Hosts: n.config.Hosts, Forward: n.mesh.Forward}
 	}
 	return api.New(deps)
 }

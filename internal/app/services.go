@@ -39,7 +39,7 @@ func (n *Node) connect() {
 		Files: n.files, Links: token.NewSigner(n.secret, "export link"), Stands: n.calls.customer.CheckGrant, PublicURL: n.config.PublicURL,
 	}
 	n.backups = n.newBackupJob()
-	n.nodeList = &nodes.Service{Roster: n.members, Registry: n.registryKind(), Services: Services}
+	n.nodeList = &nodes.Service{Members: n.members, Registry: n.registryKind(), Services: Services}
 
 	if n.config.Hosts("customer") {
 		n.Customer = n.newCustomer(declared.erasure)
@@ -131,7 +131,7 @@ func (n *Node) newReceivable() *receivable.Service {
 	sender := n.calls.delivery
 	s := receivable.New(n.files, n.Memory, chase.Deps{
 		DB: n.databases["receivable"], Log: n.Log, Clock: n.now, Links: n.linkSigner("receivable", "digest link"), PublicURL: n.config.PublicURL,
-		Jobs: n.calls.schedule.Jobs, Notes: sender.Notifications, NoticeTemplate: sender.DigestNotice,
+		Jobs: n.calls.schedule.Jobs, Notifications: sender.Notifications, NoticeTemplate: sender.DigestNotice,
 		Channels: sender.DigestChannels, Announce: sender.AnnounceDigest, Held: sender.MayBeOldCopy,
 		Merchant: func(ctx context.Context, id ident.Merchant) (receivable.Merchant, error) {
 			m, err := n.calls.customer.API.Merchant(ctx, id)

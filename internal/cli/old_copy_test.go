@@ -222,7 +222,7 @@ func TestAMachineThatResumesSendsNothingBeforeItsNextHeartbeat(t *testing.T) {
 		return u.Call("GET "+u.campaign, nil)["waiting_for"] == "old_copy"
 	})
 	u.Unlimited()
-	require.NoError(t, node.Delivery.Batches.Beat(t.Context()))
+	require.NoError(t, node.Delivery.Batches.Heartbeat(t.Context()))
 	u.requireHeld()
 }
 

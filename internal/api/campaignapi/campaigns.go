@@ -64,7 +64,7 @@ type CampaignLaunch campaign.Seen
 
 // CampaignResend says who gets a campaign again.
 type CampaignResend struct {
-	To []messaging.Group `json:"to,omitempty" enum:"failed,capped,unknown" doc:"failed and capped by default. The unknown may get it twice."`
+	To []messaging.ResendGroup `json:"to,omitempty" enum:"failed,capped,unknown" doc:"failed and capped by default. The unknown may get it twice."`
 }
 
 type listCampaignsInput struct {

@@ -46,8 +46,8 @@ func (h *handlers) exportBlacklist(ctx context.Context, c rest.Caller, in *expor
 		if e.Source != "erased" { // The time was erased with the customer.
 			at = e.CreatedAt.In(zone)
 		}
-		if !e.RestsUntil.IsZero() {
-			restsUntil = e.RestsUntil.In(zone)
+		if !e.ExpiresAt.IsZero() {
+			restsUntil = e.ExpiresAt.In(zone)
 		}
 		return table.Write(string(e.Phone), e.Reason, string(e.Scope), e.Source, at, restsUntil)
 	})

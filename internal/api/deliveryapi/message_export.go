@@ -91,6 +91,6 @@ func (h *handlers) selectedMessagesTable(ctx context.Context, c rest.Caller, in 
 		selected[i] = found
 	}
 	return func(out io.Writer) error {
-		return h.Delivery.Messages.ExportThese(ctx, c.Merchant.ID, c.Merchant.Timezone, selected, in.SheetFormat(messageLabels), out)
+		return h.Delivery.Messages.ExportMessages(ctx, c.Merchant.ID, c.Merchant.Timezone, selected, in.SheetFormat(messageLabels), out)
 	}, nil
 }

@@ -34,12 +34,12 @@ func (h *handlers) sendCampaignTest(ctx context.Context, c rest.Caller, in *rest
 	return page.Of[message.Message]{Items: sent}, err
 }
 
-func (h *handlers) prepareTestSend(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CampaignTest]) (message.Trial, error) {
+func (h *handlers) prepareTestSend(ctx context.Context, c rest.Caller, in *rest.ByIDWithBody[CampaignTest]) (message.TestRequest, error) {
 	found, err := h.CampaignCalls.Get(ctx, c.Merchant.ID, in.ID.Parse())
 	if err != nil {
-		return message.Trial{}, err
+		return message.TestRequest{}, err
 	}
-	test := message.Trial{Version: found.Version, Channels: found.ChannelIDs}
+	test := message.TestRequest{Version: found.Version, Channels: found.ChannelIDs}
 	for i, text := range in.Body.Phones {
 		number, err := phone.Parse(text, c.Merchant.Region)
 		if err != nil {

@@ -19,8 +19,8 @@ const (
 	BatchDiscarded BatchState = "discarded"
 )
 
-// Terms says what a campaign sends, through which channels, and at what prices.
-type Terms struct {
+// SendOptions says what a campaign sends, through which channels, and at what prices.
+type SendOptions struct {
 	Version  ident.ID
 	Channels []ident.ID
 	// Quote is the quote that a person confirmed, or nil for the current prices.
@@ -31,7 +31,7 @@ type Terms struct {
 
 // Launch describes the batch that a campaign is about to stage.
 type Launch struct {
-	Terms
+	SendOptions
 	Batch     ident.ID
 	Campaign  ident.ID
 	ExpiresAt time.Time
@@ -49,20 +49,20 @@ type Command struct {
 	Resend   Resend         `json:"resend,omitzero"`
 }
 
-// Group is a class of messages that a person may resend.
-type Group string
+// ResendGroup is a class of messages that a person may resend.
+type ResendGroup string
 
 // The groups.
 const (
-	FailedGroup  Group = "failed"
-	CappedGroup  Group = "capped"
-	UnknownGroup Group = "unknown"
+	FailedGroup  ResendGroup = "failed"
+	CappedGroup  ResendGroup = "capped"
+	UnknownGroup ResendGroup = "unknown"
 )
 
 // Resend is a request to send some groups of a batch's messages again. It is carried out once for each revision.
 type Resend struct {
-	Revision int64   `json:"revision"`
-	To       []Group `json:"to"`
+	Revision int64         `json:"revision"`
+	To       []ResendGroup `json:"to"`
 }
 
 // Covers reports whether the request includes a message in a status.

@@ -26,12 +26,12 @@ const MaxSilence = time.Hour
 // MaxUpgradeDelay is how late a campaign may be at an upgrade before the data is suspected of being an old copy.
 const MaxUpgradeDelay = 15 * time.Minute
 
-// Traces is the signs of last use in data from a release that kept no heartbeat. Any of the times may be zero.
-type Traces struct {
+// LastUse is the signs of last use in data from a release that kept no heartbeat. Any of the times may be zero.
+type LastUse struct {
 	// UsedAt is the scheduler's last heartbeat. DueAt is the time of the first campaign that it had not started.
 	UsedAt, DueAt time.Time
-	// BornAt is when the ledger's file was created. Only a copy is created after its last use.
-	BornAt time.Time
+	// FileCreatedAt is when the ledger's file was created. Only a copy is created after its last use.
+	FileCreatedAt time.Time
 }
 
 // OldCopyHold stops unfinished and scheduled work until a person decides about it. The zero value means no hold.

@@ -10,17 +10,17 @@ import (
 
 // PreflightRequest describes a launch whose results are to be predicted.
 type PreflightRequest struct {
-	Terms
+	SendOptions
 	// SendAt is the planned time. A zero or past time means now.
 	SendAt time.Time
 }
 
-// Forecast predicts what a launch would do with one page of recipients.
-type Forecast struct {
-	Quote      Quote
-	WaitingFor Reason
-	Filings    []ChannelFiling
-	Unheard    []UnheardChannel
+// PreflightPage predicts what a launch would do with one page of recipients.
+type PreflightPage struct {
+	Quote          Quote
+	WaitingFor     Reason
+	Filings        []ChannelFiling
+	WithoutReplies []UnheardChannel
 	// Results has one element for each recipient, in order.
 	Results []PreflightResult
 	// Cost is what the recipients would cost on their best channels. Reserve is what the launch would take from the
@@ -49,6 +49,6 @@ type PreflightResult struct {
 	Parts  int64
 	// Unrecorded is set if the text is promotional, and the recipient has neither a consent nor a refusal on record.
 	Unrecorded bool
-	// Unwilling is set if the recipient has opted out of promotions.
-	Unwilling bool
+	// OptedOut is set if the recipient has opted out of promotions.
+	OptedOut bool
 }

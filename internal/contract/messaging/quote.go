@@ -11,8 +11,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Text is one version of a template.
-type Text struct {
+// TemplateText is one version of a template.
+type TemplateText struct {
 	Version ident.ID    `json:"version"`
 	Wording sms.Wording `json:"wording"`
 	// Validity is how long after its creation a message may still be sent, or 0 for no limit.

@@ -57,12 +57,12 @@ func (fakeAudiences) Page(context.Context, ident.Merchant, ident.ID, int) ([]sms
 func (*fakeServices) Check(context.Context, ident.Merchant, ident.ID, []ident.ID) error { return nil }
 func (*fakeServices) Begin(context.Context, ident.Merchant, messaging.Launch) error     { return nil }
 
-func (*fakeServices) Quote(context.Context, ident.Merchant, messaging.Terms) (messaging.Quote, error) {
+func (*fakeServices) Quote(context.Context, ident.Merchant, messaging.SendOptions) (messaging.Quote, error) {
 	return messaging.Quote{}, nil
 }
 
-func (*fakeServices) Texts(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]messaging.Text, error) {
-	return map[ident.ID]messaging.Text{0: {Version: 1, Wording: sms.Wording{Signature: "S", Body: "x"}}}, nil
+func (*fakeServices) Texts(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]messaging.TemplateText, error) {
+	return map[ident.ID]messaging.TemplateText{0: {Version: 1, Wording: sms.Wording{Signature: "S", Body: "x"}}}, nil
 }
 
 func (o *fakeServices) Progress(_ context.Context, _ ident.Merchant, ids []ident.ID) (all []messaging.Progress, _ error) {
@@ -129,7 +129,7 @@ func launch(t *testing.T, fields campaign.Change) *fixture {
 		},
 		Batches: campaign.Batches{
 			Check: o.Check, Quote: o.Quote, Texts: o.Texts, Reviser: o.Reviser, Begin: o.Begin, Stage: o.Stage, Apply: o.Apply, Progress: o.Progress,
-			Sync: func(context.Context, ident.Merchant, messaging.Terms) error { return nil },
+			Sync: func(context.Context, ident.Merchant, messaging.SendOptions) error { return nil },
 		},
 		LaunchLease: func() time.Duration { return 2 * time.Second },
 	})

@@ -76,9 +76,9 @@ func (s *Service) Cancel(ctx context.Context, merchant ident.Merchant, id ident.
 }
 
 // Resend sends a finished campaign again to some groups of the recipients that it did not reach: by default the failed and the capped.
-func (s *Service) Resend(ctx context.Context, merchant ident.Merchant, id ident.ID, to []messaging.Group) (Campaign, error) {
+func (s *Service) Resend(ctx context.Context, merchant ident.Merchant, id ident.ID, to []messaging.ResendGroup) (Campaign, error) {
 	if len(to) == 0 {
-		to = []messaging.Group{messaging.FailedGroup, messaging.CappedGroup}
+		to = []messaging.ResendGroup{messaging.FailedGroup, messaging.CappedGroup}
 	}
 	return s.updateAndApply(ctx, merchant, id, func(e *edit) error {
 		if err := e.requireState(store.Finished); err != nil {

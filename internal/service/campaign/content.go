@@ -24,7 +24,7 @@ var (
 
 // catalog holds the current templates and segments that some campaigns refer to. Deleted ones are absent.
 type catalog struct {
-	texts    map[ident.ID]messaging.Text
+	texts    map[ident.ID]messaging.TemplateText
 	segments map[ident.ID]rule.Segment
 }
 
@@ -112,8 +112,8 @@ func revisionOf(c *store.Campaign, content store.Content) string {
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
-func termsOf(c *store.Campaign, content store.Content) messaging.Terms {
-	terms := messaging.Terms{Version: content.Text.Version, Channels: c.Channels, Timezone: c.Timezone, ServiceNotice: c.ServiceNotice}
+func termsOf(c *store.Campaign, content store.Content) messaging.SendOptions {
+	terms := messaging.SendOptions{Version: content.Text.Version, Channels: c.Channels, Timezone: c.Timezone, ServiceNotice: c.ServiceNotice}
 	if c.Confirmed != nil {
 		terms.Quote = &c.Confirmed.Quote
 	}

@@ -30,7 +30,7 @@ func (s *Service) evaluateAudience(ctx context.Context, c *store.Campaign, conte
 	found.Matched = max(found.Matched, found.Audience) // Customers may have been added since Matched was counted.
 	found.Excluded = found.Matched - found.Audience
 
-	request := messaging.PreflightRequest{Terms: termsOf(c, content), SendAt: c.SendAt}
+	request := messaging.PreflightRequest{SendOptions: termsOf(c, content), SendAt: c.SendAt}
 	var cost, reserve money.Amount
 	evaluate := func(_ int, recipients []sms.Recipient) error {
 		forecast, err := s.deps.Batches.Forecast(ctx, c.Merchant, request, recipients)
@@ -55,11 +55,11 @@ func (s *Service) evaluateAudience(ctx context.Context, c *store.Campaign, conte
 }
 
 // addResults adds the forecast for a page of recipients to the findings.
-func addResults(found *store.Findings, template *sms.Template, recipients []sms.Recipient, forecast messaging.Forecast) {
+func addResults(found *store.Findings, template *sms.Template, recipients []sms.Recipient, forecast messaging.PreflightPage) {
 	found.Sandbox = forecast.Quote.Sandbox
 	found.Prices = forecast.Quote.Fingerprint()
 	found.WaitingFor = forecast.WaitingFor
-	found.Filings, found.Unheard = forecast.Filings, forecast.Unheard
+	found.Filings, found.Unheard = forecast.Filings, forecast.WithoutReplies
 	found.Checked += int64(len(recipients))
 	for i, result := range forecast.Results {
 		if result.Reason == "" {
@@ -78,7 +78,7 @@ func addSending(found *store.Findings, template *sms.Template, to sms.Recipient,
 	if result.Unrecorded {
 		found.Unrecorded++
 	}
-	if result.Unwilling {
+	if result.OptedOut {
 		found.Unwilling++
 	}
 	for _, name := range template.Defaulted(to) {

@@ -39,7 +39,7 @@ func (s *Service) prepare(ctx context.Context, c *store.Campaign) error {
 			return err
 		}
 	}
-	err = s.deps.Batches.Begin(ctx, c.Merchant, messaging.Launch{Terms: termsOf(c, content), Batch: c.Batch, Campaign: c.ID, CopyOf: c.CopyOf, ExpiresAt: deadlineOf(c)})
+	err = s.deps.Batches.Begin(ctx, c.Merchant, messaging.Launch{SendOptions: termsOf(c, content), Batch: c.Batch, Campaign: c.ID, CopyOf: c.CopyOf, ExpiresAt: deadlineOf(c)})
 	if err != nil {
 		return fmt.Errorf("begin the batch: %w", err)
 	}

@@ -57,16 +57,16 @@ type Audiences struct {
 type Batches struct {
 	Check func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error `rpc:"Check"`
 	// Sync asks providers about a text's approvals. It waits only briefly, and a provider's failure is not its error.
-	Sync     func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error                                                                `rpc:"Sync"`
-	Quote    func(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) (messaging.Quote, error)                                             `rpc:"Quote"`
-	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.Text, error)                                  `rpc:"Texts"`
-	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)                                                     `rpc:"Warnings"`
-	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)                                       `rpc:"Reviser"`
-	Forecast func(ctx context.Context, merchant ident.Merchant, request messaging.PreflightRequest, recipients []sms.Recipient) (messaging.Forecast, error) `rpc:"Forecast"`
-	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error                                                              `rpc:"Begin"`
-	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error                             `rpc:"Stage"`
-	Apply    func(ctx context.Context, command messaging.Command) error                                                                                     `rpc:"Apply"`
-	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)                                           `rpc:"Progress"`
+	Sync     func(ctx context.Context, merchant ident.Merchant, terms messaging.SendOptions) error                                                               `rpc:"Sync"`
+	Quote    func(ctx context.Context, merchant ident.Merchant, terms messaging.SendOptions) (messaging.Quote, error)                                            `rpc:"Quote"`
+	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.TemplateText, error)                               `rpc:"Texts"`
+	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)                                                          `rpc:"Warnings"`
+	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)                                            `rpc:"Reviser"`
+	Forecast func(ctx context.Context, merchant ident.Merchant, request messaging.PreflightRequest, recipients []sms.Recipient) (messaging.PreflightPage, error) `rpc:"Forecast"`
+	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error                                                                   `rpc:"Begin"`
+	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error                                  `rpc:"Stage"`
+	Apply    func(ctx context.Context, command messaging.Command) error                                                                                          `rpc:"Apply"`
+	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)                                                `rpc:"Progress"`
 }
 
 // Deps is the service's dependencies.

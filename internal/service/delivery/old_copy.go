@@ -24,7 +24,7 @@ type OldCopyDeps struct {
 	Location db.Place
 	// SchedulerTraces is nil unless this node hosts the scheduler. A scheduler on another node may have written a heartbeat
 	// since the upgrade, so its traces would not say when the data was last used.
-	SchedulerTraces func(context.Context) (messaging.Traces, error)
+	SchedulerTraces func(context.Context) (messaging.LastUse, error)
 	// LiftIdleHold ends the hold on an old copy if no work waits for it.
 	LiftIdleHold func(context.Context) error
 }
@@ -47,10 +47,10 @@ func (s *Service) checkData(ctx context.Context, check batch.DataCheck) error {
 		check.Folder = deps.Location.Dir
 	}
 	if deps.SchedulerTraces != nil {
-		check.Traces = func(ctx context.Context) (messaging.Traces, error) {
+		check.LastUse = func(ctx context.Context) (messaging.LastUse, error) {
 			traces, err := deps.SchedulerTraces(ctx)
 			if check.Folder != "" {
-				traces.BornAt = disk.CreatedAt(deps.Location.String())
+				traces.FileCreatedAt = disk.CreatedAt(deps.Location.String())
 			}
 			return traces, err
 		}
@@ -61,7 +61,7 @@ func (s *Service) checkData(ctx context.Context, check batch.DataCheck) error {
 // runHeartbeat records that the data is in use, until ctx ends and once more after that.
 func (s *Service) runHeartbeat(ctx context.Context) {
 	loop.Run(ctx, s.deps.Log, "ledger heartbeat", heartbeatInterval, nil, func(ctx context.Context) (bool, error) {
-		if err := s.Batches.Beat(ctx); err != nil {
+		if err := s.Batches.Heartbeat(ctx); err != nil {
 			return false, err
 		}
 		err := s.deps.OldCopy.LiftIdleHold(ctx)

@@ -60,7 +60,7 @@ func (s *Service) HeldWork(ctx context.Context, before ident.ID) (work []messagi
 }
 
 // Traces returns when a node last scheduled, and when the first job that sends a campaign is due.
-func (s *Service) Traces(ctx context.Context) (traces messaging.Traces, err error) {
+func (s *Service) Traces(ctx context.Context) (traces messaging.LastUse, err error) {
 	traces.UsedAt, err = store.LastHeartbeat(ctx, s.deps.DB)
 	if err != nil {
 		return traces, err

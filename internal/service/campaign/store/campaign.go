@@ -79,8 +79,8 @@ type File struct {
 
 // Content is the text and the audience that a campaign refers to, which other services store. A deleted part is empty.
 type Content struct {
-	Text     messaging.Text `json:"text"`
-	Audience rule.Audience  `json:"audience"`
+	Text     messaging.TemplateText `json:"text"`
+	Audience rule.Audience          `json:"audience"`
 }
 
 // Confirmed is what a campaign was launched with.

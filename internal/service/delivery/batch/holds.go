@@ -55,9 +55,9 @@ func (s *Service) Holds(ctx context.Context) ([]Hold, error) {
 	return slices.DeleteFunc(holds, func(h Hold) bool { return h.Cause == policy.ConsentHold }), err
 }
 
-// Restored holds all sending, and makes every unfinished message unknown, since it may have gone out after the backup.
+// HoldAfterRestore holds all sending, and makes every unfinished message unknown, since it may have gone out after the backup.
 // It returns how many there were.
-func (s *Service) Restored(ctx context.Context) (int64, error) {
+func (s *Service) HoldAfterRestore(ctx context.Context) (int64, error) {
 	if err := s.addHold(ctx, AllMerchants, policy.RestoreHold); err != nil {
 		return 0, fmt.Errorf("hold sending: %w", err)
 	}

@@ -17,8 +17,8 @@ type DataCheck struct {
 	// Folder is the ledger's folder, on SQLite. It gets a new marker, so that a copy which is later written over these
 	// same files is detected too.
 	Folder string
-	// Traces, if set, returns the signs of last use in data that has had no heartbeat yet.
-	Traces func(context.Context) (messaging.Traces, error)
+	// LastUse, if set, returns the signs of last use in data that has had no heartbeat yet.
+	LastUse func(context.Context) (messaging.LastUse, error)
 	// Transient is set by a command-line tool. That does not serve the ledger, so it records nothing unless it finds a
 	// sign of an old copy.
 	Transient bool
@@ -26,21 +26,21 @@ type DataCheck struct {
 
 // detectOldCopy returns the hold that the data needs. Its Cause is empty if no hold is needed.
 func (c DataCheck) detectOldCopy(ctx context.Context, last store.Heartbeat, now time.Time) (hold messaging.OldCopyHold, err error) {
-	traces := messaging.Traces{UsedAt: last.SeenAt}
+	lastUse := messaging.LastUse{UsedAt: last.SeenAt}
 	original := true
-	if last.Upgraded && c.Traces != nil {
-		traces, err = c.Traces(ctx)
+	if last.Upgraded && c.LastUse != nil {
+		lastUse, err = c.LastUse(ctx)
 	} else if c.Folder != "" {
 		original, err = last.Marker.In(c.Folder)
 	}
-	hold = messaging.OldCopyHold{Before: ident.New(), Since: now, LastUsedAt: traces.UsedAt}
+	hold = messaging.OldCopyHold{Before: ident.New(), Since: now, LastUsedAt: lastUse.UsedAt}
 	switch {
-	case traces.UsedAt.IsZero(): // The data is new, restored or moved.
-	case !original || traces.BornAt.After(traces.UsedAt):
+	case lastUse.UsedAt.IsZero(): // The data is new, restored or moved.
+	case !original || lastUse.FileCreatedAt.After(lastUse.UsedAt):
 		hold.Cause = messaging.Copied
-	case now.Sub(traces.UsedAt) >= messaging.MaxSilence:
+	case now.Sub(lastUse.UsedAt) >= messaging.MaxSilence:
 		hold.Cause = messaging.Silent
-	case !traces.DueAt.IsZero() && now.Sub(traces.DueAt) >= messaging.MaxUpgradeDelay:
+	case !lastUse.DueAt.IsZero() && now.Sub(lastUse.DueAt) >= messaging.MaxUpgradeDelay:
 		hold.Cause = messaging.Overdue
 	}
 	return hold, err
@@ -59,9 +59,9 @@ func addOldCopyHold(ctx context.Context, tx *db.Tx, hold messaging.OldCopyHold) 
 	return store.AddOldCopyHold(ctx, tx, hold)
 }
 
-// Beat records that the ledger is being served. If it has not been for messaging.MaxSilence, Beat first holds the
+// Heartbeat records that the ledger is being served. If it has not been for messaging.MaxSilence, Beat first holds the
 // unfinished work.
-func (s *Service) Beat(ctx context.Context) error { return s.CheckData(ctx, DataCheck{}) }
+func (s *Service) Heartbeat(ctx context.Context) error { return s.CheckData(ctx, DataCheck{}) }
 
 // CheckData records a heartbeat at a start, a stop or a command, and holds the unfinished work on any sign of an old
 // copy.
@@ -144,8 +144,8 @@ func (s *Service) HeldWork(ctx context.Context) ([]messaging.HeldWork, error) {
 	return store.HeldMessages(ctx, s.ledger.DB)
 }
 
-// DoubtHeld makes the unfinished messages of the held batches unknown, as a restore does.
-func (s *Service) DoubtHeld(ctx context.Context) error {
+// MarkHeldUnknown makes the unfinished messages of the held batches unknown, as a restore does.
+func (s *Service) MarkHeldUnknown(ctx context.Context) error {
 	held, err := store.HeldBatches(ctx, s.ledger.DB)
 	if err != nil {
 		return fmt.Errorf("list held batches: %w", err)

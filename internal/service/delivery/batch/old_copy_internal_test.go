@@ -14,17 +14,17 @@ import (
 func TestUpgradedDataIsCheckedByItsLastUse(t *testing.T) {
 	now := time.Now()
 	ago := func(minutes time.Duration) time.Time { return now.Add(-minutes * time.Minute) }
-	for traces, cause := range map[messaging.Traces]string{
-		{BornAt: ago(1)}: "",
-		{UsedAt: ago(59), BornAt: ago(900), DueAt: ago(14)}: "",
-		{UsedAt: ago(1), BornAt: now}:                       messaging.Copied,
-		{UsedAt: ago(60), BornAt: ago(900)}:                 messaging.Silent,
-		{UsedAt: ago(20), DueAt: ago(15)}:                   messaging.Overdue,
+	for lastUse, cause := range map[messaging.LastUse]string{
+		{FileCreatedAt: ago(1)}: "",
+		{UsedAt: ago(59), FileCreatedAt: ago(900), DueAt: ago(14)}: "",
+		{UsedAt: ago(1), FileCreatedAt: now}:                       messaging.Copied,
+		{UsedAt: ago(60), FileCreatedAt: ago(900)}:                 messaging.Silent,
+		{UsedAt: ago(20), DueAt: ago(15)}:                          messaging.Overdue,
 	} {
-		check := DataCheck{Traces: func(context.Context) (messaging.Traces, error) { return traces, nil }}
+		check := DataCheck{LastUse: func(context.Context) (messaging.LastUse, error) { return lastUse, nil }}
 		hold, err := check.detectOldCopy(t.Context(), store.Heartbeat{Upgraded: true}, now)
 		require.NoError(t, err)
-		require.Equal(t, cause, hold.Cause, traces)
+		require.Equal(t, cause, hold.Cause, lastUse)
 		hold, err = check.detectOldCopy(t.Context(), store.Heartbeat{}, now)
 		require.NoError(t, err)
 		require.Empty(t, hold.Cause, "restored or moved data")

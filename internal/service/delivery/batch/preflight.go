@@ -15,11 +15,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Forecast runs a page of recipients through the rendering, the checks and the routing of a launch, and writes nothing.
-func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, request messaging.PreflightRequest, recipients []sms.Recipient) (messaging.Forecast, error) {
-	batch, err := newBatch(ctx, s.ledger.DB, merchant, request.Terms)
+// Preflight runs a page of recipients through the rendering, the checks and the routing of a launch, and writes nothing.
+func (s *Service) Preflight(ctx context.Context, merchant ident.Merchant, request messaging.PreflightRequest, recipients []sms.Recipient) (messaging.PreflightPage, error) {
+	batch, err := newBatch(ctx, s.ledger.DB, merchant, request.SendOptions)
 	if err != nil && !errors.Is(err, route.ErrNone) {
-		return messaging.Forecast{}, err
+		return messaging.PreflightPage{}, err
 	}
 	batch.Campaign = ident.Nothing // Any ID but 0 makes the checks treat it as a campaign.
 	batch.State = messaging.BatchOpen
@@ -29,7 +29,7 @@ func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, request
 	}
 	state, err := s.loadSendState(ctx, &batch, at)
 	if err != nil {
-		return messaging.Forecast{}, err
+		return messaging.PreflightPage{}, err
 	}
 	messages := make([]messaging.Message, len(recipients))
 	for i, to := range recipients {
@@ -37,20 +37,20 @@ func (s *Service) Forecast(ctx context.Context, merchant ident.Merchant, request
 	}
 	predictions, err := s.predict(ctx, merchant, state, messages)
 	if err != nil {
-		return messaging.Forecast{}, err
+		return messaging.PreflightPage{}, err
 	}
 
-	result := messaging.Forecast{Quote: quoteOf(&batch), WaitingFor: state.waitingFor(), Filings: state.uncertainFilings(), Balance: state.account.Balance}
+	result := messaging.PreflightPage{Quote: quoteOf(&batch), WaitingFor: state.waitingFor(), Filings: state.uncertainFilings(), Balance: state.account.Balance}
 	if batch.IsMarketing() {
-		result.Unheard, err = s.channels.Unheard(ctx, state.activeChannels())
+		result.WithoutReplies, err = s.channels.Unheard(ctx, state.activeChannels())
 		if err != nil {
-			return messaging.Forecast{}, fmt.Errorf("check which channels receive replies: %w", err)
+			return messaging.PreflightPage{}, fmt.Errorf("check which channels receive replies: %w", err)
 		}
 	}
 	for i, predicted := range predictions {
 		parts := messages[i].Parts
 		result.Results = append(result.Results, messaging.PreflightResult{
-			Reason: predicted.Reason, Parts: parts, Unrecorded: predicted.unrecorded, Unwilling: predicted.optedOut,
+			Reason: predicted.Reason, Parts: parts, Unrecorded: predicted.unrecorded, OptedOut: predicted.optedOut,
 		})
 		if !predicted.final {
 			result.Reserve += batch.Tariff.Reserve.Times(parts)

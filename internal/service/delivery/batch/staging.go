@@ -58,7 +58,7 @@ func (s *Service) Begin(ctx context.Context, merchant ident.Merchant, launch mes
 }
 
 func createBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, launch messaging.Launch) (*ledger.Batch, error) {
-	fresh, err := newBatch(ctx, tx.SQL, merchant, launch.Terms)
+	fresh, err := newBatch(ctx, tx.SQL, merchant, launch.SendOptions)
 	if err != nil {
 		return nil, err
 	}

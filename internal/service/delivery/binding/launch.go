@@ -15,7 +15,7 @@ const launchWaits = 2 * time.Second
 
 // SyncForLaunch asks the providers about the bindings that a campaign would use. It waits only briefly and ignores their
 // faults, so the launch then goes by what is stored. A late answer still counts, from the next call on.
-func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, terms messaging.Terms) error {
+func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, terms messaging.SendOptions) error {
 	bindings, err := store.Bindings(ctx, s.ledger.DB, merchant, terms.Version)
 	if err != nil || !slices.ContainsFunc(bindings, func(b store.Binding) bool { return b.Code != "" }) {
 		return err

@@ -44,8 +44,8 @@ func (env *Env) Begin(merchant ident.Merchant, expiresAt time.Time) ident.ID {
 	env.approveEverywhere(merchant, wording)
 	texts, err := env.Batches.Texts(env.t.Context(), merchant, []ident.ID{wording})
 	require.NoError(env.t, err)
-	terms := messaging.Terms{Version: texts[wording].Version, Timezone: "UTC"}
-	require.NoError(env.t, env.Batches.Begin(env.t.Context(), merchant, messaging.Launch{Terms: terms, Batch: id, Campaign: id, ExpiresAt: expiresAt}))
+	terms := messaging.SendOptions{Version: texts[wording].Version, Timezone: "UTC"}
+	require.NoError(env.t, env.Batches.Begin(env.t.Context(), merchant, messaging.Launch{SendOptions: terms, Batch: id, Campaign: id, ExpiresAt: expiresAt}))
 	return id
 }
 

@@ -100,7 +100,7 @@ func (b *Batch) saveStrike(ctx context.Context, f numberFault) error {
 	}
 	_, err = b.Tx.Block(ctx, b.Merchant, store.BlacklistEntry{
 		Phone: f.number, Scope: policy.BlockMarketing, Reason: provider.Clip(f.Code, provider.LongestCode), Source: store.FromDeadNumber,
-		CreatedAt: b.Tx.Now, RestsUntil: b.Tx.Now.Add(deadNumberBlockTTL),
+		CreatedAt: b.Tx.Now, ExpiresAt: b.Tx.Now.Add(deadNumberBlockTTL),
 	})
 	return err
 }

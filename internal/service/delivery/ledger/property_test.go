@@ -200,7 +200,7 @@ func (h *history) applyCommand(command *messaging.Command, action string) {
 	}
 	stale := *command
 	if command.Revision++; action == "resend" {
-		command.Resend = messaging.Resend{Revision: command.Revision, To: []messaging.Group{messaging.FailedGroup, messaging.CappedGroup}}
+		command.Resend = messaging.Resend{Revision: command.Revision, To: []messaging.ResendGroup{messaging.FailedGroup, messaging.CappedGroup}}
 	} else {
 		command.State = messaging.BatchState(action)
 	}

@@ -26,20 +26,20 @@ const (
 var errTooManyTests = problem.Define(problem.TooMany, "too_many_tests",
 	"a merchant may send %d test messages in 24 hours, and has %d left", "每个商户 24 小时内最多发送 %d 条测试短信，目前还剩 %d 条")
 
-// Trial is a request to send a campaign's text to some of the staff's own phones.
-type Trial struct {
+// TestRequest is a request to send a campaign's text to some of the staff's own phones.
+type TestRequest struct {
 	Version  ident.ID
 	Channels []ident.ID
 	// Model is the customer whose values the text shows, or zero. If it has no values, they are read from the
 	// directory.
 	Model  sms.Recipient
 	Phones []phone.Number
-	// Probe is set for the test of a channel, which has made-up values and expires sooner.
-	Probe bool
+	// ChannelTest is set for the test of a channel, which has made-up values and expires sooner.
+	ChannelTest bool
 }
 
 // SendTests adds one test message for each number, in a batch of their own. It adds all or none.
-func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone string, request Trial) (sent []Message, err error) {
+func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone string, request TestRequest) (sent []Message, err error) {
 	filled, err := s.templates.FillVersion(ctx, merchant, request.Version, request.Model.Phone)
 	if err != nil {
 		return nil, problem.In("template_id", err)
@@ -47,7 +47,7 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 	if len(request.Model.Values) > 0 {
 		filled.To = request.Model
 	}
-	if request.Probe {
+	if request.ChannelTest {
 		filled.To.Values = slices.Repeat([]string{sampleValue}, len(filled.To.Values))
 	}
 	var recipients []sms.Recipient
@@ -81,12 +81,12 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 	return sent, err
 }
 
-func (s *Service) createTestBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, version store.Version, request Trial) (*ledger.Batch, error) {
+func (s *Service) createTestBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, version store.Version, request TestRequest) (*ledger.Batch, error) {
 	fresh := store.Batch{
 		ID: ident.New(), Merchant: merchant, Version: version, Lane: store.NoticeLane, Channels: request.Channels,
 		Test: true, Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: tx.Now.Add(testTTL), State: messaging.BatchOpen,
 	}
-	if request.Probe {
+	if request.ChannelTest {
 		fresh.ExpiresAt = tx.Now.Add(channelTestTTL)
 	}
 	if err := route.Choose(ctx, tx.SQL, &fresh); err != nil {

@@ -55,7 +55,7 @@ func (s *Service) sendTest(ctx context.Context, c store.Channel, zone string, te
 	if err != nil {
 		return messaging.MessageID{}, problem.In("template_id", err)
 	}
-	sent, err := s.SendTests(ctx, c.Merchant, zone, Trial{Version: chosen.Current.ID, Channels: []ident.ID{c.ID}, Phones: []phone.Number{number}, Probe: true})
+	sent, err := s.SendTests(ctx, c.Merchant, zone, TestRequest{Version: chosen.Current.ID, Channels: []ident.ID{c.ID}, Phones: []phone.Number{number}, ChannelTest: true})
 	if err != nil {
 		return id, err
 	}

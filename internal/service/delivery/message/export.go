@@ -38,8 +38,8 @@ func (s *Service) ExportArchived(ctx context.Context, merchant ident.Merchant, t
 	})
 }
 
-// ExportThese is Export for messages that the caller has already read.
-func (s *Service) ExportThese(ctx context.Context, merchant ident.Merchant, timezone string, messages []Message, format sheet.Format, out io.Writer) error {
+// ExportMessages is Export for messages that the caller has already read.
+func (s *Service) ExportMessages(ctx context.Context, merchant ident.Merchant, timezone string, messages []Message, format sheet.Format, out io.Writer) error {
 	return s.export(ctx, merchant, timezone, format, out, func(request page.Request) (page.Of[Message], error) {
 		return page.Single(request, messages), nil
 	})

@@ -111,7 +111,7 @@ func stageUnopenedBatch(f *apptest.Fixture) {
 	template := ident.Parse(f.Template("notice", "x"))
 	texts, err := f.Node.Delivery.Batches.Texts(f.T.Context(), f.ID, []ident.ID{template})
 	require.NoError(f.T, err)
-	launch := messaging.Launch{Batch: ident.New(), Campaign: ident.New(), Terms: messaging.Terms{Version: texts[template].Version, Timezone: "UTC"}}
+	launch := messaging.Launch{Batch: ident.New(), Campaign: ident.New(), SendOptions: messaging.SendOptions{Version: texts[template].Version, Timezone: "UTC"}}
 	require.NoError(f.T, f.Node.Delivery.Batches.Begin(f.T.Context(), f.ID, launch))
 	require.NoError(f.T, f.Node.Delivery.Batches.Stage(f.T.Context(), f.ID, launch.Batch, 0, []sms.Recipient{{Phone: "+8613800138000"}}))
 }

@@ -13,12 +13,12 @@ import (
 
 // BlacklistEntry is a number that must not be written to.
 type BlacklistEntry struct {
-	Phone      phone.Number `json:"phone"`
-	Scope      policy.Scope `json:"scope" enum:"marketing,all"`
-	Reason     string       `json:"reason"`
-	Source     string       `json:"source" enum:"merchant,reply,provider,import,erased,dead" doc:"reply is an opt-out by SMS, provider one that a provider reported, import one in a customer's data, and erased one that outlived its customer. dead is a number that is repeatedly out of service."`
-	CreatedAt  time.Time    `json:"created_at" doc:"An erased entry has lost its own, and has the time when its number was next seen."`
-	RestsUntil time.Time    `json:"rests_until,omitzero" required:"false" doc:"When a dead number leaves the list, and is tried again. Every other entry stays until it is removed."`
+	Phone     phone.Number `json:"phone"`
+	Scope     policy.Scope `json:"scope" enum:"marketing,all"`
+	Reason    string       `json:"reason"`
+	Source    string       `json:"source" enum:"merchant,reply,provider,import,erased,dead" doc:"reply is an opt-out by SMS, provider one that a provider reported, import one in a customer's data, and erased one that outlived its customer. dead is a number that is repeatedly out of service."`
+	CreatedAt time.Time    `json:"created_at" doc:"An erased entry has lost its own, and has the time when its number was next seen."`
+	ExpiresAt time.Time    `json:"rests_until,omitzero" required:"false" doc:"When a dead number leaves the list, and is tried again. Every other entry stays until it is removed."`
 	// Basis is set while the entry rests only on a provider's code, which may yet be distrusted.
 	Basis string `json:"-"`
 }
@@ -41,14 +41,14 @@ var blacklistColumns = []string{"merchant_id", "phone", "scope", "reason", "sour
 var selectEntry = "SELECT " + joined(blacklistColumns[1:]) + " FROM blacklist WHERE merchant_id = ? AND "
 
 func entryFields(e *BlacklistEntry) []any {
-	return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt), db.Time(&e.RestsUntil), &e.Basis}
+	return []any{&e.Phone, &e.Scope, &e.Reason, &e.Source, db.Time(&e.CreatedAt), db.Time(&e.ExpiresAt), &e.Basis}
 }
 
 // Block stores entries, and replaces those that their numbers already have.
 func Block(ctx context.Context, tx *db.Tx, merchant ident.Merchant, entries ...BlacklistEntry) error {
 	var rows []any
 	for _, e := range entries {
-		rows = append(rows, merchant, e.Phone, e.Scope, e.Reason, e.Source, db.Millis(e.CreatedAt), db.Millis(e.RestsUntil), e.Basis)
+		rows = append(rows, merchant, e.Phone, e.Scope, e.Reason, e.Source, db.Millis(e.CreatedAt), db.Millis(e.ExpiresAt), e.Basis)
 	}
 	return tx.Insert(ctx, db.Insert{Table: "blacklist", Columns: blacklistColumns, Replace: blacklistColumns[2:]}, rows...)
 }

@@ -90,7 +90,7 @@ func TestAResendGoesOnlyAsFarAsTheMoney(t *testing.T) {
 	env.Answer(node, env.Round(node), provider.Rejected)
 	env.Round(node)
 	env.TopUp(merchant, "-3")
-	campaign.Revision, campaign.Resend = 2, messaging.Resend{Revision: 2, To: []messaging.Group{messaging.FailedGroup}}
+	campaign.Revision, campaign.Resend = 2, messaging.Resend{Revision: 2, To: []messaging.ResendGroup{messaging.FailedGroup}}
 	require.NoError(t, env.Batches.Apply(t.Context(), campaign))
 	env.Drain(node)
 	require.Equal(t, messaging.Counts{Audience: 4, Accepted: 2, Failed: 2}, env.Counts(campaign))

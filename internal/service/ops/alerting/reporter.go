@@ -57,7 +57,7 @@ func (w *Reporter) Round(ctx context.Context) error {
 	return errors.Join(failures, err)
 }
 
-// Hear records a witness's word.
-func (s *Service) Hear(ctx context.Context, t Report) error {
+// Record records a witness's word.
+func (s *Service) Record(ctx context.Context, t Report) error {
 	return s.write(ctx, func(tx *db.Tx, _ store.Round) error { return record(ctx, tx, t, s.now()) })
 }

@@ -68,7 +68,7 @@ type Service struct {
 // New returns the service.
 func New(deps Deps) *Service {
 	s := &Service{deps: deps, outbox: outbox.New(deps.DB, store.Schema.Service, deps.Log, deps.Clock)}
-	s.witness = NewReporter(deps.NodeWatches, s.Hear)
+	s.witness = NewReporter(deps.NodeWatches, s.Record)
 	told.Handle(s.outbox, s.send)
 	return s
 }

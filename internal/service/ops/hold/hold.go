@@ -46,18 +46,18 @@ type Holds struct {
 
 // Ledger is what the service needs of the delivery service.
 type Ledger struct {
-	Holds          func(context.Context) ([]Hold, error)                `rpc:"Holds"`
-	OldCopy        func(context.Context) (messaging.OldCopyHold, error) `rpc:"OldCopy"`
-	Work           func(context.Context) ([]messaging.HeldWork, error)  `rpc:"Work"`
-	DoubtHeld      func(context.Context) error                          `rpc:"MarkHeldUnknown"`
-	ReleaseOldCopy func(context.Context) error                          `rpc:"ReleaseOldCopy"`
-	Release        func(context.Context) error                          `rpc:"Release"`
+	Holds           func(context.Context) ([]Hold, error)                `rpc:"Holds"`
+	OldCopy         func(context.Context) (messaging.OldCopyHold, error) `rpc:"OldCopy"`
+	Work            func(context.Context) ([]messaging.HeldWork, error)  `rpc:"Work"`
+	MarkHeldUnknown func(context.Context) error                          `rpc:"MarkHeldUnknown"`
+	ReleaseOldCopy  func(context.Context) error                          `rpc:"ReleaseOldCopy"`
+	Release         func(context.Context) error                          `rpc:"Release"`
 }
 
 // Campaigns is what it needs of the campaign service, about those made before an ID was.
 type Campaigns struct {
-	Work  func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error) `rpc:"Work"`
-	Doubt func(ctx context.Context, before ident.ID) (failed int, err error)       `rpc:"FailUnfinished"`
+	Work           func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error) `rpc:"Work"`
+	FailUnfinished func(ctx context.Context, before ident.ID) (failed int, err error)       `rpc:"FailUnfinished"`
 }
 
 // Jobs is what it needs of the schedule service.

@@ -67,8 +67,8 @@ func (s *Service) skipUnfinished(ctx context.Context) error {
 	if err := s.Jobs.SkipMissed(ctx, copied.Before); err != nil {
 		return err
 	}
-	if _, err := s.Campaigns.Doubt(ctx, copied.Before); err != nil {
+	if _, err := s.Campaigns.FailUnfinished(ctx, copied.Before); err != nil {
 		return err
 	}
-	return s.Ledger.DoubtHeld(ctx)
+	return s.Ledger.MarkHeldUnknown(ctx)
 }

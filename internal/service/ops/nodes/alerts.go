@@ -22,7 +22,7 @@ var (
 
 // Conditions is an alert.Watch of services that no node runs, and of silent nodes.
 func (s *Service) Conditions(context.Context) (conditions []alert.Condition, _ error) {
-	listed := s.Roster.Nodes()
+	listed := s.Members.Nodes()
 	for _, service := range s.missing(listed) {
 		conditions = append(conditions, alert.Condition{
 			Kind: alert.ServiceMissing, Subject: service, Severity: alert.Critical, Patience: patience, Text: sayMissing.New(service),
@@ -42,7 +42,7 @@ func (s *Service) Conditions(context.Context) (conditions []alert.Condition, _ e
 // RegistryConditions watches whether one node reaches the registry.
 func (s *Service) RegistryConditions(host string) alert.Watch {
 	return func(ctx context.Context) (conditions []alert.Condition, _ error) {
-		if s.Roster.Refresh(ctx) != nil {
+		if s.Members.Refresh(ctx) != nil {
 			conditions = append(conditions, alert.Condition{Kind: alert.RegistryDown, Severity: alert.Critical, Patience: patience, Text: sayRegistry.New(host)})
 		}
 		return conditions, nil

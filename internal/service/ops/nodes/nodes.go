@@ -13,7 +13,7 @@ const staleAfter = 5 * time.Second
 
 // Service shows the nodes.
 type Service struct {
-	Roster *registry.Roster
+	Members *registry.Roster
 	// Registry is the kind that Roster reads.
 	Registry string
 	// Services is every role that some node must run.
@@ -48,7 +48,7 @@ type ClusterRegistry struct {
 
 // Cluster returns the last list.
 func (s *Service) Cluster() Cluster {
-	listed, readAt := s.Roster.Nodes(), s.Roster.ReadAt()
+	listed, readAt := s.Members.Nodes(), s.Members.ReadAt()
 	cluster := Cluster{
 		Items: []ClusterNode{}, Missing: s.missing(listed),
 		Registry: ClusterRegistry{Kind: s.Registry, Answering: time.Since(readAt) < staleAfter, AnsweredAt: readAt.UTC().Truncate(time.Millisecond)},

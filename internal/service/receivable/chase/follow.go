@@ -22,7 +22,7 @@ const (
 // follow finds out what became of a merchant's digests in the ledger.
 func (s *Service) follow(ctx context.Context, merchant ident.Merchant) error {
 	return s.eachPage(ctx, merchant, store.Sending, func(c *courier, ctx context.Context, digests []store.Digest) error {
-		statuses, err := c.deps.Notes.Statuses(ctx, c.ID, xslices.Map(digests, func(d store.Digest) messaging.MessageID { return d.Message }))
+		statuses, err := c.deps.Notifications.Statuses(ctx, c.ID, xslices.Map(digests, func(d store.Digest) messaging.MessageID { return d.Message }))
 		for i := 0; i < len(statuses) && err == nil; i++ {
 			err = c.record(ctx, digests[i], statuses[i])
 		}
@@ -57,7 +57,7 @@ func (c *courier) tend(ctx context.Context, digest store.Digest) (err error) {
 			return err
 		}
 		if !says.sameAs(digest) {
-			return c.deps.Notes.Withdraw(ctx, c.ID, digest.Message)
+			return c.deps.Notifications.Withdraw(ctx, c.ID, digest.Message)
 		}
 	}
 	if !c.waysTo(digest).working {

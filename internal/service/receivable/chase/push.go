@@ -118,7 +118,7 @@ func (c *courier) send(ctx context.Context, p parcel) error {
 	if len(p.notifications) == 0 {
 		return nil
 	}
-	ids, err := c.deps.Notes.Notify(ctx, c.ID, p.channels, p.notifications...)
+	ids, err := c.deps.Notifications.Notify(ctx, c.ID, p.channels, p.notifications...)
 	if err != nil {
 		return err
 	}

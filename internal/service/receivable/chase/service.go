@@ -23,8 +23,8 @@ import (
 
 const lookEvery = time.Second
 
-// Notes is the ledger, as far as digests use it.
-type Notes struct {
+// Notifications is the ledger, as far as digests use it.
+type Notifications struct {
 	Notify   func(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) `rpc:"Notify"`
 	Statuses func(ctx context.Context, merchant ident.Merchant, ids []messaging.MessageID) ([]messaging.Status, error)                                       `rpc:"Statuses"`
 	Withdraw func(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error                                                                `rpc:"Withdraw"`
@@ -48,15 +48,15 @@ type Announcement struct {
 
 // Deps is what the service works with.
 type Deps struct {
-	DB        *db.DB
-	Log       *slog.Logger
-	Clock     func() time.Time
-	Links     *token.Signer
-	PublicURL string
-	Jobs      job.Scheduler
-	Notes     Notes
-	Merchant  func(context.Context, ident.Merchant) (store.Merchant, error)
-	Channels  func(context.Context, ident.Merchant) ([]Channel, error)
+	DB            *db.DB
+	Log           *slog.Logger
+	Clock         func() time.Time
+	Links         *token.Signer
+	PublicURL     string
+	Jobs          job.Scheduler
+	Notifications Notifications
+	Merchant      func(context.Context, ident.Merchant) (store.Merchant, error)
+	Channels      func(context.Context, ident.Merchant) ([]Channel, error)
 	// NoticeTemplate checks a merchant's template or, given none, makes one with a body.
 	NoticeTemplate func(ctx context.Context, merchant store.Merchant, id ident.ID, body string) (ident.ID, error)
 	Announce       func(context.Context, store.Merchant, Announcement) error
