@@ -27,8 +27,8 @@ func (g Grant) Encode(rest string) string {
 	return fmt.Sprintf("%s|%s|%s|%s|%s", g.Merchant, g.Kind, g.Creator, strings.Join(needs, ","), rest)
 }
 
-// Admit reads what Grant.Before wrote, and reports whether its grant stands.
-func (stands GrantChecker) Admit(ctx context.Context, signed string) (g Grant, rest string, ok bool, err error) {
+// Verify reads what Grant.Before wrote, and reports whether its grant stands.
+func (stands GrantChecker) Verify(ctx context.Context, signed string) (g Grant, rest string, ok bool, err error) {
 	const fields = 5
 	parts := strings.SplitN(signed, "|", fields)
 	if len(parts) < fields {

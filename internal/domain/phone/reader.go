@@ -25,12 +25,12 @@ func SearchMaskFor(ctx context.Context, part string) SearchMask {
 	return SearchMask{}
 }
 
-// Whole reports whether every match shows.
-func (s SearchMask) Whole() bool { return s == SearchMask{} }
+// HidesNothing reports whether every match shows.
+func (s SearchMask) HidesNothing() bool { return s == SearchMask{} }
 
-// Shows reports whether the reader may see that something matches, given the texts that were searched in it.
-func (s SearchMask) Shows(texts ...string) bool {
-	return s.Whole() || slices.ContainsFunc(texts, func(text string) bool {
+// Allows reports whether the reader may see that something matches, given the texts that were searched in it.
+func (s SearchMask) Allows(texts ...string) bool {
+	return s.HidesNothing() || slices.ContainsFunc(texts, func(text string) bool {
 		return strings.Contains(strings.ToLower(MaskTyped(text, s.region)), s.part)
 	})
 }

@@ -66,7 +66,7 @@ type Filter = store.Filter
 // List returns campaigns, newest first.
 func (s *Service) List(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request) (page.Of[Campaign], error) {
 	sight := phone.SearchMaskFor(ctx, filter.Name)
-	list := page.Filter(func(c store.Campaign) bool { return sight.Shows(c.Name) }, func(c store.Campaign) ident.ID { return c.ID },
+	list := page.Filter(func(c store.Campaign) bool { return sight.Allows(c.Name) }, func(c store.Campaign) ident.ID { return c.ID },
 		func(before ident.ID, limit int) ([]store.Campaign, error) {
 			return store.List(ctx, s.deps.DB, merchant, filter, before, limit)
 		})

@@ -100,7 +100,7 @@ func (s Search) byText(t *table) func(int) bool {
 	}
 	return func(row int) bool {
 		name := names.texts.Text(names.codes[row/rule.BlockSize][row%rule.BlockSize])
-		return digits != 0 && t.phones[row].holds(digits) || strings.Contains(name, text) && s.Mask.Shows(name)
+		return digits != 0 && t.phones[row].holds(digits) || strings.Contains(name, text) && s.Mask.Allows(name)
 	}
 }
 

@@ -64,7 +64,7 @@ func (s *Service) Open(ctx context.Context, signed string) (Opened, error) {
 	if !ok {
 		return Opened{}, errLink.New()
 	}
-	by, id, ok, err := s.deps.Stands.Admit(ctx, subject)
+	by, id, ok, err := s.deps.Stands.Verify(ctx, subject)
 	if !ok {
 		return Opened{}, cmp.Or[error](err, errLink.New())
 	}

@@ -79,7 +79,7 @@ func (s *Service) Open(ctx context.Context, signed string, now time.Time) (conte
 	if !ok {
 		return nil, "", errLink.New()
 	}
-	_, file, ok, err := s.Stands.Admit(ctx, subject)
+	_, file, ok, err := s.Stands.Verify(ctx, subject)
 	if !ok {
 		return nil, "", cmp.Or[error](err, errLink.New())
 	}

@@ -86,11 +86,11 @@ func (s *Service) Debtor(ctx context.Context, m store.Merchant, id ident.ID, day
 func (s *Service) Debtors(ctx context.Context, m store.Merchant, text string, day date.Day, request page.Request) (page.Of[Debtor], error) {
 	key := func(d store.Debtor) string { return field.Key(d.Name) }
 	sight := phone.SearchMaskFor(ctx, text)
-	shown := func(d store.Debtor) bool { return sight.Shows(d.Name) }
+	shown := func(d store.Debtor) bool { return sight.Allows(d.Name) }
 	listed, err := page.Read(request, "", key, page.Filter(shown, key, func(after string, limit int) ([]store.Debtor, error) {
 		return store.ListDebtors(ctx, s.db, m.ID, field.Key(text), after, limit)
 	}))
-	if err == nil && sight.Whole() {
+	if err == nil && sight.HidesNothing() {
 		err = listed.Count(func() (int, error) { return store.CountDebtors(ctx, s.db, m.ID, text) })
 	}
 	if err != nil {

@@ -105,7 +105,7 @@ func (s *search) read(ctx context.Context, q db.Querier, after store.ListKey, le
 	for limit := least; len(found) < least; limit = max(limit, rowsPerRead) {
 		rows, err := store.ListReceivables(ctx, q, s.merchant, s.Selection, after, limit)
 		for _, row := range rows {
-			if after = row.Key(); s.passes(s.staff.Find(row.Owner, row.Customer.Owner)) && s.sight.Shows(row.Number, row.Customer.Name) {
+			if after = row.Key(); s.passes(s.staff.Find(row.Owner, row.Customer.Owner)) && s.sight.Allows(row.Number, row.Customer.Name) {
 				found = append(found, row)
 			}
 		}
@@ -129,7 +129,7 @@ func (s *Service) List(ctx context.Context, m store.Merchant, f Filter, request 
 	listed, err := page.Read(request, store.ListKey{}, store.Listed.Key, func(after store.ListKey, limit int) ([]store.Listed, error) {
 		return found.read(ctx, s.db, after, limit)
 	})
-	if err == nil && f.Owner == "" && !f.Unassigned && found.sight.Whole() { // The database alone cannot tell who answers for one.
+	if err == nil && f.Owner == "" && !f.Unassigned && found.sight.HidesNothing() { // The database alone cannot tell who answers for one.
 		err = listed.Count(func() (int, error) { return store.CountReceivables(ctx, s.db, m.ID, found.Selection) })
 	}
 	return page.Map(listed, found.present), err

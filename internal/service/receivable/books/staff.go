@@ -113,7 +113,7 @@ func (s *Service) Staff(ctx context.Context, merchant ident.Merchant, text strin
 	listed, err := page.Read(request, 0, func(p store.Person) ident.ID { return p.ID }, func(after ident.ID, _ int) ([]store.Person, error) {
 		staff, err := store.Staff(ctx, s.db, merchant)
 		return slices.DeleteFunc(staff, func(p store.Person) bool {
-			return p.ID <= after || !strings.Contains(field.Key(p.Code+"\n"+p.Name+"\n"+p.Role), field.Key(text)) || !sight.Shows(p.Code, p.Name, p.Role)
+			return p.ID <= after || !strings.Contains(field.Key(p.Code+"\n"+p.Name+"\n"+p.Role), field.Key(text)) || !sight.Allows(p.Code, p.Name, p.Role)
 		}), err
 	})
 	return page.Map(listed, presentPerson), err
