@@ -12,30 +12,33 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// The most that a workbook may spend on its list of parts, and the most parts that it may have beside its pictures.
+// Limits on an xlsx archive: the size of its zip directory, and the number of its parts other than pictures.
 const (
 	maxDirectoryBytes = 2 << 20
-	mostParts         = 8192
+	maxParts          = 8192
 )
 
-// listParts refuses a workbook by the sizes that it declares. The zip reader holds each part to its word.
+// listParts returns the parts of an xlsx archive by name, without its pictures. It refuses a workbook whose declared
+// sizes are too large. Those sizes can be trusted, because the zip reader fails a part that unpacks to more than it
+// declares.
 func listParts(file io.ReaderAt, size int64) (map[string]*zip.File, error) {
-	bounded := &budget{ReaderAt: file, left: maxDirectoryBytes}
+	bounded := &limitedReaderAt{ReaderAt: file, remaining: maxDirectoryBytes}
 	archive, err := zip.NewReader(bounded, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // Nothing is unpacked to disk.
-		return nil, damaged(err)
+		return nil, asDamaged(err)
 	}
-	bounded.left = math.MaxInt64
+	bounded.remaining = math.MaxInt64
 	parts := map[string]*zip.File{}
 	var unpacked uint64
 	for _, part := range archive.File {
-		if unpacked += min(part.UncompressedSize64, maxUnpackedBytes+1); unpacked > maxUnpackedBytes {
+		unpacked += min(part.UncompressedSize64, maxUnpackedBytes+1)
+		if unpacked > maxUnpackedBytes {
 			return nil, errWorkbookTooLarge.New()
 		}
 		if name := partName(part.Name); !strings.Contains(name, "media/") {
 			parts[name] = part
 		}
-		if len(parts) > mostParts {
+		if len(parts) > maxParts {
 			return nil, errWorkbookTooLarge.New()
 		}
 	}
@@ -53,30 +56,31 @@ func (b *workbook) openPart(name string) (io.Reader, error) {
 		return nil, errDamagedWorkbook.New()
 	}
 	content, err := b.parts[name].Open()
-	return content, damaged(err)
+	return content, asDamaged(err)
 }
 
-// damaged blames the file for every error but the storage's own.
-func damaged(err error) error {
+// asDamaged reports err as a damaged workbook, unless it is already a problem or is a failure of the storage.
+func asDamaged(err error) error {
 	if err == nil || problem.From(err) != nil {
 		return err
 	}
-	if failure, ok := errors.AsType[storageError](err); ok {
-		return failure.error
+	if cause, ok := errors.AsType[storageError](err); ok {
+		return cause.error
 	}
 	return errDamagedWorkbook.New()
 }
 
+// storageError marks a failure to read or write the disk, which says nothing about the file's content.
 type storageError struct{ error }
 
-// budget fails a read past a number of bytes, which keeps a crafted workbook from filling the memory.
-type budget struct {
+// limitedReaderAt fails a read past a number of bytes, which keeps a crafted workbook from filling the memory.
+type limitedReaderAt struct {
 	io.ReaderAt
-	left int64
+	remaining int64
 }
 
-func (b *budget) ReadAt(into []byte, offset int64) (int, error) {
-	if b.left -= int64(len(into)); b.left < 0 {
+func (b *limitedReaderAt) ReadAt(into []byte, offset int64) (int, error) {
+	if b.remaining -= int64(len(into)); b.remaining < 0 {
 		return 0, errWorkbookTooLarge.New()
 	}
 	if offset < 0 {
@@ -92,7 +96,8 @@ func (b *budget) ReadAt(into []byte, offset int64) (int, error) {
 	return read, err
 }
 
-// declaresTooManyParts looks at the end record of a large archive, whose count the zip reader allocates for on trust.
+// declaresTooManyParts checks the entry count in a Zip64 end record, for which the zip reader allocates without a
+// check.
 func declaresTooManyParts(record []byte) bool {
 	const recordBytes, countAt = 56, 32
 	return len(record) == recordBytes && bytes.HasPrefix(record, []byte("PK\x06\x06")) &&

@@ -9,7 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/xls"
 )
 
-// book is a workbook of any format. It gives its cells as they are stored, and shownRows makes of them what the sheet shows.
+// book is a workbook of any format. It returns cells as they are stored, and displayRows formats them as the sheet
+// displays them.
 type book interface {
 	sheets() []sheetInfo
 	// openSheet begins the sheet at an index of sheets. It may be called again, after which the earlier grid is not used.
@@ -33,7 +34,7 @@ type grid interface {
 type storedRow struct {
 	// line counts from 1.
 	line int
-	// outlined is set for a row inside a group that can be folded.
+	// outlined is set for a row inside an outline group, which can be collapsed.
 	hidden, outlined bool
 	cells            []storedCell
 	// fault says why the cells cannot be trusted, if they cannot.
@@ -57,7 +58,7 @@ type storedCell struct {
 	format *numberFormat
 }
 
-// openBook tells a workbook's format from its content. It returns no book for delimited text.
+// openBook detects a workbook's format from its content. It returns a nil book for delimited text.
 func (t *Table) openBook(file io.ReaderAt, size int64) (book, error) {
 	magic := make([]byte, 8)
 	if _, err := file.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {

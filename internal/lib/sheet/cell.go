@@ -7,18 +7,20 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// clean makes text that looks the same compare the same, and returns what is meant by it.
+// clean normalizes a cell, so that texts that look the same compare equal. It also removes text guards and null
+// markers.
 func clean(cell string) string {
 	for i := range len(cell) {
 		if cell[i] < ' ' || cell[i] > '~' {
-			cell = norm.NFC.String(strings.Map(visible, cell))
+			cell = norm.NFC.String(strings.Map(normalizeRune, cell))
 			break
 		}
 	}
-	return meant(strings.TrimSpace(cell))
+	return unguard(strings.TrimSpace(cell))
 }
 
-func visible(r rune) rune {
+// normalizeRune is a mapping for strings.Map that drops invisible characters and turns no-break spaces into spaces.
+func normalizeRune(r rune) rune {
 	switch r {
 	case '\n', '\t':
 		return r

@@ -32,9 +32,9 @@ func (t *Table) openChosenSheet() error {
 	if err != nil {
 		return err
 	}
-	t.shown = t.newShownRows(cells)
-	t.source = t.shown
-	return cells.readLayout(&t.shown.layout)
+	t.display = t.newDisplayRows(cells)
+	t.source = t.display
+	return cells.readLayout(&t.display.layout)
 }
 
 // chooseSheet returns the sheet that was asked for, or else the one visible sheet that is most like a table.
@@ -74,20 +74,21 @@ func (t *Table) chooseSheet() (int, error) {
 	return chosen, nil
 }
 
-// How much a sheet is like a table.
+// The ranks of a sheet, from the least to the most like the caller's table.
 const (
 	emptySheet = iota
 	filledSheet
-	headedSheet
-	keyedSheet
+	sheetWithHeaders
+	sheetWithKeys
 )
 
+// rankSheet ranks a sheet by the headers and keys in its first rows.
 func (t *Table) rankSheet(index int) (int, error) {
 	cells, err := t.book.openSheet(index)
 	if err != nil {
 		return 0, err
 	}
-	rows, err := readSample(t.newShownRows(cells), 2*mostTitleRows)
+	rows, err := readSample(t.newDisplayRows(cells), 2*maxTitleRows)
 	has := func(landmark func(string) bool) bool {
 		return slices.ContainsFunc(rows, func(row Row) bool { return slices.ContainsFunc(row.Cells, landmark) })
 	}
@@ -95,9 +96,9 @@ func (t *Table) rankSheet(index int) (int, error) {
 	case len(rows) == 0:
 		return emptySheet, err
 	case has(t.landmarks.IsKey):
-		return keyedSheet, nil
+		return sheetWithKeys, nil
 	case has(t.landmarks.IsHeader):
-		return headedSheet, nil
+		return sheetWithHeaders, nil
 	}
 	return filledSheet, nil
 }

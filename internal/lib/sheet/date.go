@@ -29,9 +29,9 @@ var (
 		` ?(z|utc|gmt)?(?:([+-])(\d\d?):?(\d\d)?)?$`)
 )
 
-// Time reads a date as people write it, with or without a time of day: 2024-05-01, 1/5/2024 14:30, 2024年5月1日 or
-// May 1st, 2024, or as the serial number of a date cell that lost its format. The order matters only where the text does not settle it. The result is in zone, as is a time that
-// names no zone of its own.
+// Time parses a date as people write it, with or without a time of day: 2024-05-01, 1/5/2024 14:30, 2024年5月1日, May 1st,
+// 2024, or the serial number of a date cell that lost its format. The order is used only if the text is ambiguous. The
+// result is in zone, which is also assumed for a time that names no zone.
 func Time(cell string, order DateOrder, zone *time.Location) (time.Time, bool) {
 	if serial, ok := dateSerial(cell); ok {
 		cell = serialTime(serialEpoch, serial).Format(time.DateTime)
@@ -42,7 +42,7 @@ func Time(cell string, order DateOrder, zone *time.Location) (time.Time, bool) {
 	if !ok {
 		return time.Time{}, false
 	}
-	found, ok := written.day(order)
+	found, ok := written.resolve(order)
 	if !ok {
 		return time.Time{}, false
 	}
@@ -67,10 +67,10 @@ func dateSerial(cell string) (float64, bool) {
 	return serial, err == nil && first <= serial && serial < last
 }
 
-type day struct{ year, month, day int }
+type calendarDay struct{ year, month, day int }
 
-// writtenDate is a date taken apart.
-type writtenDate struct {
+// dateParts is a date split into its three numbers, in the order written, and its time of day.
+type dateParts struct {
 	parts [3]string
 	// order is set if the spelling allows only one.
 	order   DateOrder
@@ -78,14 +78,15 @@ type writtenDate struct {
 	zone    *time.Location
 }
 
-func splitDate(cell string) (written writtenDate, ok bool) {
-	const shortest, longest = len("1/2/03"), 64
-	if len(cell) < shortest || len(cell) > longest {
+// splitDate splits a date into its parts. It does not check that they make a real day.
+func splitDate(cell string) (written dateParts, ok bool) {
+	const minBytes, maxBytes = len("1/2/03"), 64
+	if len(cell) < minBytes || len(cell) > maxBytes {
 		return written, false
 	}
-	if len(cell) == len(time.DateOnly) && cell[4] == '-' && cell[7] == '-' { // Most dates, which need none of what follows.
+	if len(cell) == len(time.DateOnly) && cell[4] == '-' && cell[7] == '-' { // The fast path, for 2024-05-01.
 		if parts := [...]string{cell[:4], cell[5:7], cell[8:]}; isDigits(parts[0]) && isDigits(parts[1]) && isDigits(parts[2]) {
-			return writtenDate{parts: parts, order: YearFirst}, true
+			return dateParts{parts: parts, order: YearFirst}, true
 		}
 	}
 	if !hasTwoNumbers(cell) {
@@ -105,14 +106,16 @@ func splitDate(cell string) (written writtenDate, ok bool) {
 	return written, written.readParts(text)
 }
 
-// hasTwoNumbers is true of every date, and of few other texts.
+// hasTwoNumbers is a cheap filter: every date has two separate runs of digits, and few other texts do.
 func hasTwoNumbers(cell string) bool {
 	first := strings.IndexFunc(cell, isAnyDigit)
 	return first >= 0 && strings.ContainsFunc(strings.TrimLeftFunc(cell[first:], isAnyDigit), isAnyDigit)
 }
 
-func (w *writtenDate) readParts(text string) bool {
-	parts, marks := 0, 0
+// readParts parses the date without its time. It needs three numbers or month names, and either two separators, as in
+// 1/5/24, or a word that fixes the order, as in "1 May 2024" and 2024年5月1日.
+func (w *dateParts) readParts(text string) bool {
+	parts, separators := 0, 0
 	for text != "" {
 		end := leadingDigits(text)
 		if end == 0 {
@@ -124,16 +127,18 @@ func (w *writtenDate) readParts(text string) bool {
 		text = text[len(word):]
 		switch {
 		case word == "/" || word == "-" || word == ".":
-			marks++
+			separators++
 		case word == " " || word == ",":
 		case isDigit(word[0]) && parts < len(w.parts):
-			w.parts[parts], parts = word, parts+1
+			w.parts[parts] = word
+			parts++
 		case word == "年":
 			w.order = YearFirst
-		case abbreviates(word, months) >= 0 && parts < 2 && w.order == "":
+		case indexOfAbbreviation(word, months) >= 0 && parts < 2 && w.order == "":
 			w.order = [...]DateOrder{MonthFirst, DayFirst}[parts]
-			w.parts[parts], parts = strconv.Itoa(abbreviates(word, months)+1), parts+1
-		case !slices.Contains(fillers, word) && abbreviates(word, weekdays) < 0:
+			w.parts[parts] = strconv.Itoa(indexOfAbbreviation(word, months) + 1)
+			parts++
+		case !slices.Contains(fillers, word) && indexOfAbbreviation(word, weekdays) < 0:
 			return false
 		}
 	}
@@ -141,23 +146,25 @@ func (w *writtenDate) readParts(text string) bool {
 	if len(w.parts[0]) == len("2024") {
 		w.order = YearFirst
 	}
-	return parts == len(w.parts) && (spelledOut || marks >= 2)
+	return parts == len(w.parts) && (spelledOut || separators >= 2)
 }
 
-func abbreviates(word string, names []string) int {
+// indexOfAbbreviation returns the index of the name that word abbreviates to three letters or more, or -1.
+func indexOfAbbreviation(word string, names []string) int {
 	return slices.IndexFunc(names, func(name string) bool { return len(word) >= 3 && strings.HasPrefix(name, word) })
 }
 
-func (w *writtenDate) readClock(text string) bool {
+// readClock parses a time of day with an optional zone, such as "2:30 pm", 下午2点30分 or 14:30:00+08:00.
+func (w *dateParts) readClock(text string) bool {
 	match := clockForm.FindStringSubmatch(text)
 	if match == nil {
 		return false
 	}
 	hour, minute, second := atoi(match[2]), atoi(match[3]), atoi(match[4])
-	switch half := match[1] + match[5]; {
-	case (half == "p" || half == "下午") && hour < 12:
+	switch meridiem := match[1] + match[5]; {
+	case (meridiem == "p" || meridiem == "下午") && hour < 12:
 		hour += 12
-	case (half == "a" || half == "上午") && hour == 12:
+	case (meridiem == "a" || meridiem == "上午") && hour == 12:
 		hour = 0
 	}
 	w.seconds = (hour*60+minute)*60 + second
@@ -167,8 +174,8 @@ func (w *writtenDate) readClock(text string) bool {
 	return hour < 24 && minute < 60 && second < 60
 }
 
-// day returns the date that the parts make in an order, if they make one.
-func (w writtenDate) day(order DateOrder) (day, bool) {
+// resolve returns the date that the parts make in an order, if they make one.
+func (w dateParts) resolve(order DateOrder) (calendarDay, bool) {
 	if w.order != "" {
 		order = w.order
 	}
@@ -179,7 +186,7 @@ func (w writtenDate) day(order DateOrder) (day, bool) {
 	case YearFirst:
 		d, y = y, d
 	}
-	found := day{atoi(y), atoi(m), atoi(d)}
+	found := calendarDay{atoi(y), atoi(m), atoi(d)}
 	if len(y) == 2 { // As in Excel, 29 is 2029 and 30 is 1930.
 		found.year = 1930 + (found.year+70)%100
 	}
@@ -189,7 +196,7 @@ func (w writtenDate) day(order DateOrder) (day, bool) {
 	return found, time.Date(found.year, time.Month(found.month), found.day, 0, 0, 0, 0, time.UTC).Day() == found.day
 }
 
-// atoi reads digits, and takes none for 0.
+// atoi parses digits, and returns 0 for an empty string.
 func atoi(digits string) int {
 	if digits == "" {
 		return 0

@@ -10,29 +10,29 @@ import (
 	"unicode/utf8"
 )
 
-// A quote that is still open after this many lines was never meant to open a cell.
-const mostLinesInCell = 200
+// maxLinesInCell limits a quoted cell. A quote that is still open after this many lines is taken for a stray one.
+const maxLinesInCell = 200
 
-// delimited reads CSV and its kin. Unlike encoding/csv it takes CR line ends, bounds a row, and carries on at the next
-// line after a quote that is never closed.
-type delimited struct {
+// delimitedReader reads CSV and similar formats. Unlike encoding/csv, it accepts CR line ends, limits the size of a row, and
+// resumes at the next line after a quote that is never closed.
+type delimitedReader struct {
 	lines     *bufio.Scanner
 	separator string
 	encoding  string
 	isKey     func(string) bool
-	// ahead holds the lines that were read and not yet used, the first of which is line number line.
-	ahead []string
-	line  int
-	width int
-	// size is what the row at hand takes up so far.
+	// lookahead holds the lines that were read but not yet parsed. line is the number of the first of them.
+	lookahead []string
+	line      int
+	width     int
+	// size is the number of bytes in the current row so far.
 	size int
 }
 
-func (t *Table) newDelimited(text io.Reader, separator string) *delimited {
+func (t *Table) newDelimited(text io.Reader, separator string) *delimitedReader {
 	lines := bufio.NewScanner(text)
 	lines.Buffer(make([]byte, 64<<10), maxRowBytes)
 	lines.Split(splitLines)
-	return &delimited{lines: lines, separator: separator, encoding: t.Encoding, isKey: t.landmarks.IsKey, line: 1}
+	return &delimitedReader{lines: lines, separator: separator, encoding: t.Encoding, isKey: t.landmarks.IsKey, line: 1}
 }
 
 func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
@@ -49,40 +49,45 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	}
 }
 
-// peek makes sure that ahead holds more than skip lines, unless the text ends first.
-func (d *delimited) peek(skip int) bool {
-	for len(d.ahead) <= skip && d.lines.Scan() {
-		d.ahead = append(d.ahead, d.lines.Text())
+// peek reads until the lookahead holds more than skip lines. It returns false if the text ends first.
+func (d *delimitedReader) peek(skip int) bool {
+	for len(d.lookahead) <= skip && d.lines.Scan() {
+		d.lookahead = append(d.lookahead, d.lines.Text())
 	}
-	return len(d.ahead) > skip
+	return len(d.lookahead) > skip
 }
 
-func (d *delimited) next() (Row, error) {
+func (d *delimitedReader) next() (Row, error) {
 	if !d.peek(0) {
-		return Row{}, d.end()
+		return Row{}, d.endError()
 	}
 	row := Row{Line: d.line}
 	cells, used, closed := d.split()
 	if !closed {
-		row.Fault, cells, used = errUnclosedQuote.New(len(cells)+1), strings.SplitN(d.ahead[0], d.separator, sheetColumns), 1
+		row.Fault = errUnclosedQuote.New(len(cells) + 1)
+		cells = strings.SplitN(d.lookahead[0], d.separator, sheetColumns)
+		used = 1
 	}
-	if slices.ContainsFunc(d.ahead[:used], isUndecoded) {
+	if slices.ContainsFunc(d.lookahead[:used], hasDecodingError) {
 		row.Fault = errUndecodable.New(d.line, d.encoding).At("encoding")
 	}
 	for i, cell := range cells {
-		if cells[i] = clean(cell); isMarkedAsText(cell) {
+		cells[i] = clean(cell)
+		if isMarkedAsText(cell) {
 			row.text.add(i)
 		}
 	}
 	if len(cells) > sheetColumns {
 		return Row{}, errTooManyColumns.New(MaxColumns)
 	}
-	row.Cells, d.width = cells, min(len(cells), MaxColumns)
-	d.ahead, d.line = slices.Delete(d.ahead, 0, used), d.line+used
+	row.Cells = cells
+	d.width = min(len(cells), MaxColumns)
+	d.lookahead = slices.Delete(d.lookahead, 0, used)
+	d.line += used
 	return row, nil
 }
 
-func (d *delimited) end() error {
+func (d *delimitedReader) endError() error {
 	switch err := d.lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return errRowTooLong.New(d.line, maxRowBytes>>20)
@@ -92,17 +97,18 @@ func (d *delimited) end() error {
 	return io.EOF
 }
 
-func isUndecoded(line string) bool { return strings.Contains(line, string(utf8.RuneError)) }
+func hasDecodingError(line string) bool { return strings.Contains(line, string(utf8.RuneError)) }
 
 // split returns the cells of the row that begins at the first line ahead, and how many lines it takes up.
-func (d *delimited) split() (cells []string, used int, closed bool) {
+func (d *delimitedReader) split() (cells []string, used int, closed bool) {
 	cells = make([]string, 0, d.width)
-	rest, used, more := d.ahead[0], 1, true
+	rest, used, more := d.lookahead[0], 1, true
 	d.size = len(rest)
 	for more && len(cells) <= sheetColumns {
 		var cell string
 		if inside, quoted := strings.CutPrefix(strings.TrimLeft(rest, " "), `"`); quoted {
-			if cell, rest, used, closed = d.quoted(inside, used); !closed {
+			cell, rest, used, closed = d.readQuoted(inside, used)
+			if !closed {
 				return cells, used, false
 			}
 			_, rest, more = strings.Cut(rest, d.separator)
@@ -116,15 +122,17 @@ func (d *delimited) split() (cells []string, used int, closed bool) {
 	return cells, used, true
 }
 
-// quoted reads a cell from just after its opening quote, and returns the rest of the line that it ends on.
-func (d *delimited) quoted(inside string, used int) (cell, rest string, nowUsed int, closed bool) {
+// readQuoted reads a cell from just after its opening quote, and returns the rest of the line that it ends on.
+func (d *delimitedReader) readQuoted(inside string, used int) (cell, rest string, nowUsed int, closed bool) {
 	var earlier []string
 	end := closingQuote(inside)
 	for ; end < 0; end = closingQuote(inside) {
-		if used > mostLinesInCell || d.size > maxRowBytes || !d.peek(used) || d.isRowOfItsOwn(d.ahead[used]) {
+		if used > maxLinesInCell || d.size > maxRowBytes || !d.peek(used) || d.looksLikeNewRow(d.lookahead[used]) {
 			return "", "", used, false
 		}
-		earlier, inside, used = append(earlier, inside), d.ahead[used], used+1
+		earlier = append(earlier, inside)
+		inside = d.lookahead[used]
+		used++
 		d.size += len(inside)
 	}
 	cell, rest = inside[:end], inside[end+1:]
@@ -135,10 +143,12 @@ func (d *delimited) quoted(inside string, used int) (cell, rest string, nowUsed 
 	return strings.ReplaceAll(strings.Join(append(earlier, cell), "\n"), `""`, `"`), rest, used, true
 }
 
+// closingQuote returns the index of the first quote that is not doubled, or -1.
 func closingQuote(text string) int {
 	for i := 0; i < len(text); i++ {
 		if text[i] == '"' {
-			if i++; i == len(text) || text[i] != '"' {
+			i++
+			if i == len(text) || text[i] != '"' {
 				return i - 1
 			}
 		}
@@ -146,11 +156,12 @@ func closingQuote(text string) int {
 	return -1
 }
 
-// isRowOfItsOwn reports whether a line inside quotes is laid out like the line that opened them. If so, two stray
-// quotes are about to swallow the rows between them.
-func (d *delimited) isRowOfItsOwn(line string) bool {
+// looksLikeNewRow reports whether a line inside quotes is laid out like the line that opened them: it has a key in the
+// same column, or a key, the table's width and no closing quote. If so, the opening quote is a stray one, and would
+// swallow every row up to the next.
+func (d *delimitedReader) looksLikeNewRow(line string) bool {
 	isKey := func(cell string) bool { return d.isKey(strings.Trim(cell, `" `)) }
-	first, this := strings.SplitN(d.ahead[0], d.separator, MaxColumns), strings.SplitN(line, d.separator, MaxColumns)
+	first, this := strings.SplitN(d.lookahead[0], d.separator, MaxColumns), strings.SplitN(line, d.separator, MaxColumns)
 	key := slices.IndexFunc(this, isKey)
 	if key < 0 || (len(this) > 1) != (len(first) > 1) {
 		return false

@@ -9,20 +9,21 @@ import (
 )
 
 const (
-	// The most that one tag or one run of text may have.
+	// maxTokenBytes limits one tag or one run of text.
 	maxTokenBytes = 2 * maxRowBytes
-	// An attribute takes ten times its size in memory. Even a cell of nothing but equals signs has fewer than this.
-	mostAttributes = 1 << 15
+	// maxAttributes limits the attributes of one tag, each of which takes ten times its size in memory. They are
+	// counted by their equals signs, and even a cell of nothing but those has fewer.
+	maxAttributes = 1 << 15
 )
 
-// tokenBudget fails a read that would let one token fill the memory.
-type tokenBudget struct {
+// tokenLimiter fails a read that would let one token fill the memory.
+type tokenLimiter struct {
 	io.Reader
 	bytes, equalsSigns int
 }
 
-func (b *tokenBudget) Read(into []byte) (int, error) {
-	if b.bytes > maxTokenBytes || b.equalsSigns > mostAttributes {
+func (b *tokenLimiter) Read(into []byte) (int, error) {
+	if b.bytes > maxTokenBytes || b.equalsSigns > maxAttributes {
 		return 0, errWorkbookTooLarge.New()
 	}
 	read, err := b.Reader.Read(into)
@@ -31,27 +32,27 @@ func (b *tokenBudget) Read(into []byte) (int, error) {
 	return read, err
 }
 
-// elements streams the XML of a part.
-type elements struct {
+// elementReader streams the XML of a part.
+type elementReader struct {
 	decoder *xml.Decoder
-	budget  *tokenBudget
+	limiter *tokenLimiter
 	depth   int
 }
 
-// content is what a cell or a shared text holds.
-type content struct {
-	value, text       []byte
-	hasText, formulas bool
+// cellContent is what a cell or a shared text holds.
+type cellContent struct {
+	value, text         []byte
+	hasText, hasFormula bool
 }
 
-func newElements(part io.Reader) *elements {
-	bounded := &tokenBudget{Reader: part}
-	return &elements{decoder: xml.NewDecoder(bounded), budget: bounded}
+func newElementReader(part io.Reader) *elementReader {
+	bounded := &tokenLimiter{Reader: part}
+	return &elementReader{decoder: xml.NewDecoder(bounded), limiter: bounded}
 }
 
-func (b *workbook) stream(part string) (*elements, error) {
+func (b *workbook) stream(part string) (*elementReader, error) {
 	unpacked, err := b.openPart(part)
-	return newElements(unpacked), err
+	return newElementReader(unpacked), err
 }
 
 func (b *workbook) eachElement(part string, visit func(xml.StartElement) error) error {
@@ -62,21 +63,24 @@ func (b *workbook) eachElement(part string, visit func(xml.StartElement) error) 
 	return all.each(visit)
 }
 
-func (e *elements) each(visit func(xml.StartElement) error) (err error) {
-	for err == nil {
-		var element xml.StartElement
-		if element, err = e.find(""); err == nil {
-			err = visit(element)
+func (e *elementReader) each(visit func(xml.StartElement) error) error {
+	for {
+		element, err := e.find("")
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := visit(element); err != nil {
+			return err
 		}
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }
 
-// find moves to the next element of a name, or of any if none is given. It returns io.EOF at the sound end of the part.
-func (e *elements) find(name string) (xml.StartElement, error) {
+// find moves to the next element with the name, or to any element if name is empty. It returns io.EOF at the end of a
+// complete part.
+func (e *elementReader) find(name string) (xml.StartElement, error) {
 	for {
 		token, err := e.token()
 		if err != nil {
@@ -88,8 +92,8 @@ func (e *elements) find(name string) (xml.StartElement, error) {
 	}
 }
 
-func (e *elements) token() (xml.Token, error) {
-	e.budget.bytes, e.budget.equalsSigns = 0, 0
+func (e *elementReader) token() (xml.Token, error) {
+	e.limiter.bytes, e.limiter.equalsSigns = 0, 0
 	token, err := e.decoder.RawToken()
 	switch token.(type) {
 	case xml.StartElement:
@@ -100,32 +104,33 @@ func (e *elements) token() (xml.Token, error) {
 	if errors.Is(err, io.EOF) && e.depth == 0 {
 		return nil, io.EOF
 	}
-	return token, damaged(err)
+	return token, asDamaged(err)
 }
 
-// readContent reads the element just opened, and moves past its end. It leaves out the readings that Japanese Excel
-// keeps beside a text.
-func (e *elements) readContent(into *content) error {
-	*into = content{value: into.value[:0], text: into.text[:0]}
+// readContent reads the element just opened, and moves past its end. It leaves out the phonetic guides (rPh) that
+// Japanese Excel stores beside a text.
+func (e *elementReader) readContent(into *cellContent) error {
+	*into = cellContent{value: into.value[:0], text: into.text[:0]}
 	var inside string
-	var reading bool
+	var inPhonetic bool
 	for depth := e.depth; e.depth >= depth; {
 		token, err := e.token()
 		if err != nil {
-			return damaged(err)
+			return asDamaged(err)
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
 			inside = token.Name.Local
-			reading = reading || inside == "rPh"
+			inPhonetic = inPhonetic || inside == "rPh"
 			into.hasText = into.hasText || inside == "t"
-			into.formulas = into.formulas || inside == "f"
+			into.hasFormula = into.hasFormula || inside == "f"
 		case xml.EndElement:
-			inside, reading = "", reading && token.Name.Local != "rPh"
+			inside = ""
+			inPhonetic = inPhonetic && token.Name.Local != "rPh"
 		case xml.CharData:
 			if inside == "v" {
 				into.value = append(into.value, token...)
-			} else if inside == "t" && !reading {
+			} else if inside == "t" && !inPhonetic {
 				into.text = append(into.text, token...)
 			}
 		}

@@ -19,7 +19,7 @@ const utf8Name = "utf-8"
 
 var byteOrderMarks = map[string]string{"\xef\xbb\xbf": utf8Name, "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be"}
 
-// The regions whose Windows does not use windows-1252.
+// codePages lists, by encoding, the regions where Windows does not use windows-1252.
 var codePages = map[string]string{
 	"gbk":          "CN SG",
 	"big5":         "TW HK MO",
@@ -46,7 +46,7 @@ func EncodingOf(region string) string {
 	return "windows-1252"
 }
 
-// CheckEncoding says why a name cannot be Options.Encoding, if it cannot.
+// CheckEncoding returns an error if name is not valid as Options.Encoding.
 func CheckEncoding(name string) error {
 	if found, err := htmlindex.Get(name); name != "" && (err != nil || found == encoding.Replacement) {
 		return errUnknownEncoding.New(name).At("encoding")
@@ -54,8 +54,8 @@ func CheckEncoding(name string) error {
 	return nil
 }
 
-// decode returns a file's text and sets Encoding. Declared is the encoding that the file itself names, if any, which
-// takes the place of Options.Legacy. Bytes that do not fit come out as utf8.RuneError.
+// decode returns a file's text in UTF-8 and sets Encoding. declared is the encoding that the file itself names, if any,
+// and replaces Options.Legacy. Invalid bytes are decoded as utf8.RuneError.
 func (t *Table) decode(file io.ReaderAt, size int64, declared string) (io.Reader, error) {
 	name, start, err := readByteOrderMark(file)
 	if err != nil {
@@ -63,7 +63,7 @@ func (t *Table) decode(file io.ReaderAt, size int64, declared string) (io.Reader
 	}
 	name = cmp.Or(name, t.options.Encoding)
 	if name == "" {
-		if name, err = unicodeOr(cmp.Or(declared, t.options.Legacy), io.NewSectionReader(file, 0, size)); err != nil {
+		if name, err = detectEncoding(cmp.Or(declared, t.options.Legacy), io.NewSectionReader(file, 0, size)); err != nil {
 			return nil, err
 		}
 	}
@@ -72,8 +72,8 @@ func (t *Table) decode(file io.ReaderAt, size int64, declared string) (io.Reader
 	}
 	charset, _ := htmlindex.Get(name)
 	t.Encoding, _ = htmlindex.Name(charset)
-	t.selfChecking = strings.HasPrefix(t.Encoding, "utf-")
-	if charset == simplifiedchinese.GBK { // Its successor reads the same bytes, and the rare characters of names too.
+	t.isUnicode = strings.HasPrefix(t.Encoding, "utf-")
+	if charset == simplifiedchinese.GBK { // GB18030 is a superset, with the rare characters of names.
 		charset = simplifiedchinese.GB18030
 	}
 	return charset.NewDecoder().Reader(io.NewSectionReader(file, start, size-start)), nil
@@ -92,36 +92,37 @@ func readByteOrderMark(file io.ReaderAt) (name string, length int64, err error) 
 	return "", 0, nil
 }
 
-// unicodeOr returns utf-8 for a file that is, and legacy for any other. It refuses a file that is UTF-8 for the most
-// part, since legacy might well take those bytes, and make nonsense of them.
-func unicodeOr(legacy string, file io.Reader) (string, error) {
+// detectEncoding returns utf-8 if the whole file is valid UTF-8, and otherwise legacy. It refuses a file that is mostly
+// UTF-8, since the legacy encoding might accept those bytes and garble them.
+func detectEncoding(legacy string, file io.Reader) (string, error) {
 	lines := bufio.NewScanner(file)
 	lines.Buffer(make([]byte, 64<<10), maxRowBytes)
 	lines.Split(splitLongLines)
-	var sound, unsound, firstUnsound int
+	var valid, invalid, firstInvalid int
 	for line := 1; lines.Scan(); line++ {
 		switch text := lines.Bytes(); {
 		case !utf8.Valid(text):
-			unsound++
-			firstUnsound = cmp.Or(firstUnsound, line)
+			invalid++
+			firstInvalid = cmp.Or(firstInvalid, line)
 		case !isASCII(text):
-			sound++
+			valid++
 		}
 	}
 	switch {
-	case unsound == 0:
+	case invalid == 0:
 		return utf8Name, lines.Err()
-	case sound > unsound:
-		return "", errPartlyUTF8.New(firstUnsound).At("encoding").WithHint("give utf-8")
+	case valid > invalid:
+		return "", errPartlyUTF8.New(firstInvalid).At("encoding").WithHint("give utf-8")
 	case legacy == "":
-		return "", errUndecodable.New(firstUnsound, utf8Name).At("encoding")
+		return "", errUndecodable.New(firstInvalid, utf8Name).At("encoding")
 	}
 	return legacy, lines.Err()
 }
 
-// splitLongLines cuts a line that has no room, as a web page's may not, between two characters.
+// splitLongLines is splitLines, but cuts a line that overflows the buffer, as a web page's may, between two characters.
 func splitLongLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if advance, line, err = splitLines(data, atEOF); advance > 0 || len(data) < maxRowBytes {
+	advance, line, err = splitLines(data, atEOF)
+	if advance > 0 || len(data) < maxRowBytes {
 		return advance, line, err
 	}
 	end := len(data) - 1

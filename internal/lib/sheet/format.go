@@ -7,12 +7,12 @@ import (
 	"strings"
 )
 
-// Excel allows a format 255 characters.
-const longestFormatCode = 768
+// maxFormatCodeBytes has room for the 255 characters that Excel allows a format.
+const maxFormatCodeBytes = 768
 
 // numberFormat is what a format such as #,##0.00;[Red]-#,##0.00 says about a cell's meaning.
 type numberFormat struct {
-	// sections has those for numbers: up to three, or none for General.
+	// sections holds the sections that apply to numbers: up to three, or none for General.
 	sections []section
 	// text is set for the format that keeps whatever is typed as text.
 	text bool
@@ -23,13 +23,14 @@ type numberFormat struct {
 var formatToken = regexp.MustCompile(`(?s)"[^"]*"?|\[[^\]]*\]?|[\\!_*].|(?i:general|e[+-]|s\.0+|am/pm)|G/通用格式|G/標準|.`)
 
 func parseFormat(code string) *numberFormat {
-	const mostSections = 3
+	const maxSections = 3
 	format := &numberFormat{text: code == "@"}
 	tokens := formatToken.FindAllString(code, -1)
-	for more := true; more && len(format.sections) < mostSections; {
+	for more := true; more && len(format.sections) < maxSections; {
 		own := tokens
 		end := slices.Index(tokens, ";")
-		if more = end >= 0; more {
+		more = end >= 0
+		if more {
 			own, tokens = tokens[:end], tokens[end+1:]
 		}
 		if !slices.Contains(own, "@") {
@@ -59,8 +60,9 @@ var builtInFormats = func() map[int]*numberFormat {
 
 func builtInFormat(id int) *numberFormat { return builtInFormats[id] }
 
-// sectionFor returns the section that shows a number. One that shows no digits, as for an accountant's dash, gives way
-// to the first, since the number is still meant.
+// sectionFor returns the section with which to format a number. If the matching section has no digits, like the dash
+// for zero in #,##0;-#,##0;"-", the first section is used, so that the number is not lost. A format of words alone,
+// such as "是";;"否", gives its word.
 func (f *numberFormat) sectionFor(number float64) *section {
 	if f == nil || len(f.sections) == 0 {
 		return &general
@@ -77,6 +79,8 @@ func (f *numberFormat) sectionFor(number float64) *section {
 	return &f.sections[0]
 }
 
+// choose returns the section that a spreadsheet would use: by its condition, or else in the order positive, negative,
+// zero.
 func (f *numberFormat) choose(number float64) *section {
 	for i := range f.sections {
 		s := &f.sections[i]

@@ -11,9 +11,10 @@ import (
 )
 
 var (
-	// What a format may put before a phone: +49, or the 0 that a number cannot keep.
+	// dialPrefix matches what a format may put before a phone: +49, or the 0 that a number cannot keep.
 	dialPrefix = regexp.MustCompile(`^(\+\d*|\d+)$`)
-	// Number does not read these, since 18K and 5M are seldom amounts.
+	// latinUnits maps a format's unit to its power of ten. Number does not parse these in cells, where 18K and 5M are
+	// seldom amounts.
 	latinUnits = map[string]int{"k": 3, "thousand": 3, "w": 4, "m": 6, "mm": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 
 	// localCurrencies has the currencies whose sign is shared or rare, by the locale that Excel writes beside it.
@@ -28,8 +29,8 @@ var (
 	}
 )
 
-// readAffixes keeps those of the texts around the digits that change what the number means. Others, such as the "days"
-// of 0" days", would only make text of it.
+// readAffixes keeps the text around the digits only if it changes the number's meaning, as a currency, a unit or a sign
+// does. Other text, such as the "days" of 0" days", is dropped so that the cell still parses as a number.
 func (s *section) readAffixes(p sectionParts) {
 	before, after := width.Fold.String(p.before), width.Fold.String(p.after)
 	// Letters before padded digits make a code, such as VIP00123.
@@ -39,7 +40,8 @@ func (s *section) readAffixes(p sectionParts) {
 	}
 	s.minus = strings.Contains(before, "-") || strings.Contains(after, "-") || strings.Contains(before, "(") && strings.Contains(after, ")")
 	before, after = withoutSigns(before), withoutSigns(after)
-	if s.credit = strings.EqualFold(after, "cr"); s.credit {
+	s.credit = strings.EqualFold(after, "cr")
+	if s.credit {
 		after = ""
 	}
 	after = s.readUnit(after)
@@ -50,7 +52,7 @@ func (s *section) readAffixes(p sectionParts) {
 	switch {
 	case s.prefix != "" || s.suffix != "":
 		s.digits = 0
-	case dialPrefix.MatchString(before) && s.mostDecimals == 0 && !s.percent && !strings.Contains(p.mask, ","):
+	case dialPrefix.MatchString(before) && s.maxDecimals == 0 && !s.percent && !strings.Contains(p.mask, ","):
 		s.prefix = before
 	}
 }
@@ -59,7 +61,7 @@ func withoutSigns(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("()- \u00a0", r) }), "")
 }
 
-// readUnit takes in a unit such as 万 or K, and returns the text after it.
+// readUnit records a unit such as 万 or K, and returns the text after it.
 func (s *section) readUnit(after string) string {
 	for _, u := range units {
 		if rest, found := strings.CutPrefix(after, u.name); found && (rest == "" || currencyOf(rest, "") != "") {
@@ -70,8 +72,8 @@ func (s *section) readUnit(after string) string {
 	switch power := latinUnits[strings.ToLower(after)]; {
 	case power == 0:
 		return after
-	case power == s.scale: // The two cancel out, and the stored number is the one that is meant.
-		s.kind, s.scale, s.fewestDecimals = generalSection, 0, 0
+	case power == s.scale: // As in 0,"K", the unit undoes the scale, so the stored number is right.
+		s.kind, s.scale, s.minDecimals = generalSection, 0, 0
 	case s.scale != 0 || !slices.Contains([]string{"m", "mm", "w", "W", "b", "B"}, after): // Alone, these are metres, watts and bytes.
 		s.suffix, s.hasUnit = after, true
 	}

@@ -18,7 +18,7 @@ func FuzzNumberFormat(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stored float64, code string) {
 		var seen columnFormat
 		format := parseFormat(code)
-		text := new(shownRows).showNumber(strconv.FormatFloat(stored, 'G', -1, 64), format, &seen)
+		text := new(displayRows).formatNumber(strconv.FormatFloat(stored, 'G', -1, 64), format, &seen)
 		digits, isNumber := Number(text, Point)
 		s := format.sectionFor(stored)
 		addsMeaning := s.kind == literalSection || s.hasUnit || dialPrefix.MatchString(s.prefix)

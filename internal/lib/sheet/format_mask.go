@@ -2,18 +2,19 @@ package sheet
 
 import "strings"
 
-// readMask takes in what the digits of a format say: the padding, the decimals and the scale.
+// readMask records the padding (00000), the decimals (0.00) and the scale (0,,) of a section's digit placeholders.
 func (s *section) readMask(p sectionParts) {
 	s.scale = 3 * p.commas
 	if s.kind == generalSection {
 		return
 	}
 	whole, fraction, hasPoint := strings.Cut(p.mask, ".")
-	s.fewestDecimals, s.mostDecimals = strings.Count(fraction, "0"), placeholders(fraction)
-	// In 0\.0000 a dot is drawn into the whole number. With more literals it is a code, such as a French phone.
-	if _, drawn, found := strings.Cut(whole, "_"); found && !hasPoint && !strings.ContainsAny(drawn, "_ ") && !strings.Contains(whole, " ") {
-		s.scale += placeholders(drawn)
-		s.fewestDecimals = strings.Count(drawn, "0")
+	s.minDecimals, s.maxDecimals = strings.Count(fraction, "0"), placeholders(fraction)
+	// In 0\.0000, a literal dot is inserted into a whole number, which divides it by 10,000. A mask with more literals
+	// is a code, such as a French phone number.
+	if _, afterDot, found := strings.Cut(whole, "_"); found && !hasPoint && !strings.ContainsAny(afterDot, "_ ") && !strings.Contains(whole, " ") {
+		s.scale += placeholders(afterDot)
+		s.minDecimals = strings.Count(afterDot, "0")
 	}
 	if first := strings.Index(whole, "0"); first >= 0 && !hasPoint && s.scale == 0 && !s.percent && !strings.Contains(whole, ",") {
 		s.digits = min(placeholders(whole[first:]), 2*significantDigits)

@@ -22,8 +22,8 @@ const (
 type section struct {
 	kind      sectionKind
 	condition condition
-	// digits is what 00000 pads to. Decimals are padded to the fewest, and rounded to the most.
-	digits, fewestDecimals, mostDecimals int
+	// digits is the width that 00000 pads to. Decimals are padded to minDecimals, and rounded to maxDecimals.
+	digits, minDecimals, maxDecimals int
 	// scale is the power of ten that the number is divided by.
 	scale                             int
 	percent, minus, credit, hidesYear bool
@@ -38,9 +38,9 @@ type section struct {
 var general section
 
 var (
-	surelyDate  = regexp.MustCompile(`yy|dd|mmm`)
-	surelyClock = regexp.MustCompile(`h+:m|m:s`)
-	elapsed     = regexp.MustCompile(`^(?i:h+|m+|s+)$`)
+	dateCodes  = regexp.MustCompile(`yy|dd|mmm`)
+	clockCodes = regexp.MustCompile(`h+:m|m:s`)
+	elapsed    = regexp.MustCompile(`^(?i:h+|m+|s+)$`)
 )
 
 // sectionParts is a section taken apart.
@@ -117,9 +117,11 @@ func (p *sectionParts) addDigit(placeholder string) {
 		p.mask += ","
 		p.commas = 0
 	}
-	p.mask, p.after = p.mask+placeholder, ""
+	p.mask += placeholder
+	p.after = ""
 }
 
+// addBracket parses a currency such as [$€-407], a condition such as [>=100], or an elapsed time such as [h].
 func (p *sectionParts) addBracket(text string, s *section) {
 	switch {
 	case strings.HasPrefix(text, "$"):
@@ -133,16 +135,17 @@ func (p *sectionParts) addBracket(text string, s *section) {
 	}
 }
 
-// kind allows for letters that should have been quoted, as in 0.00 USD.
+// kind classifies a section. Letters count as date or time codes only where there are no digits, or in runs such as yy
+// and h:m, because formats often leave text unquoted, as in 0.00 USD.
 func (p *sectionParts) kind() sectionKind {
 	hasDigits := strings.ContainsAny(p.mask, "0#?")
 	has := func(letters string) bool { return !hasDigits && strings.ContainsAny(p.codes, letters) }
 	switch {
 	case p.elapsed:
 		return durationSection
-	case has("yd"), surelyDate.MatchString(p.codes):
+	case has("yd"), dateCodes.MatchString(p.codes):
 		return dateSection
-	case has("hs"), surelyClock.MatchString(p.codes):
+	case has("hs"), clockCodes.MatchString(p.codes):
 		return clockSection
 	case has("mea"):
 		return dateSection

@@ -14,8 +14,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// requireSound reads a file as a list and as a report. It must give whole rows in order, or a fault with a message.
-func requireSound(t *testing.T, content []byte, options sheet.Options) {
+// requireValidTable reads a file as a list and as a report. It must give whole rows in order, or a fault with a message.
+func requireValidTable(t *testing.T, content []byte, options sheet.Options) {
 	for _, report := range []bool{false, true} {
 		marks := landmarks
 		marks.Report = report
@@ -38,7 +38,7 @@ func FuzzText(f *testing.F) {
 	f.Add([]byte("name,contact,,city\n,phone,mail,\n`Ann,13800138000,\"a\n\"\"b\",NULL\nTotal,1"), "CN")
 	f.Add([]byte("sep=;\rphone;\xd5\xc5\r13800138000;'1"), "TW")
 	f.Fuzz(func(t *testing.T, content []byte, region string) {
-		requireSound(t, content, sheet.Options{Legacy: sheet.EncodingOf(region)})
+		requireValidTable(t, content, sheet.Options{Legacy: sheet.EncodingOf(region)})
 	})
 }
 
@@ -50,6 +50,6 @@ func FuzzWorksheet(f *testing.F) {
 	f.Fuzz(func(t *testing.T, rows, afterRows, shared string, skip bool) {
 		parts := bookParts(rows, afterRows, "0.00")
 		parts["book/strings.xml"] = "<sst>" + shared + "</sst>"
-		requireSound(t, zipped(t, parts), sheet.Options{Hidden: map[bool]sheet.HiddenRows{true: sheet.SkipHidden}[skip]})
+		requireValidTable(t, zipped(t, parts), sheet.Options{Hidden: map[bool]sheet.HiddenRows{true: sheet.SkipHidden}[skip]})
 	})
 }

@@ -21,8 +21,8 @@ func (w Words) in(language problem.Language) string {
 	return w[0]
 }
 
-// Glossary has the words that people read in a table, for the names that programs read. A key is a header, such as
-// "state", or a header and one of its column's values, such as "state=failed". What it lacks is written as it is.
+// Glossary translates the headers and values of an export. A key is a header, such as "state", or a header and one of
+// its column's values, such as "state=failed". Anything without an entry is written unchanged.
 type Glossary map[string]Words
 
 // In returns a format that writes the glossary's words, or format itself if no language is given.

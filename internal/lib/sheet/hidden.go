@@ -5,25 +5,26 @@ import (
 	"io"
 )
 
-// HiddenRows says what becomes of the rows that a sheet hides. Until it is said, they are a question.
+// HiddenRows says what to do with the rows that a sheet hides. If it is empty, a hidden row makes Next return an error
+// that asks for a choice.
 type HiddenRows string
 
-// The answers.
+// The values of HiddenRows.
 const (
 	SkipHidden    HiddenRows = "skip"
 	IncludeHidden HiddenRows = "include"
 )
 
-// askAboutHidden reads the rest of the table to count the hidden rows of data.
-func (t *Table) askAboutHidden(first Row) error {
+// hiddenRowsError returns the error that asks what to do with hidden rows. It reads the rest of the table to count them.
+func (t *Table) hiddenRowsError(first Row) error {
 	for hidden := 1; ; {
-		row, err := t.take()
+		row, err := t.nextRaw()
 		switch {
 		case errors.Is(err, io.EOF):
 			return errRowsHidden.New(hidden, first.Line).At("hidden_rows").WithHint("give skip or include")
 		case err != nil:
 			return err
-		case row.hidden && (row.Fault != nil || !t.isFurniture(row)):
+		case row.hidden && (row.Fault != nil || !t.isNonData(row)):
 			hidden++
 		}
 	}

@@ -24,31 +24,34 @@ var (
 // webPage is a file of HTML tables. Each of its sections is a sheet.
 type webPage struct {
 	markup
-	sections []pageSection
-	facts    htmltable.Page
-	merged   bool
-	formats  markupFormats
-	// The sheets share rows, so that to sample them in order takes one pass. It has come to the line given.
-	rows  *htmltable.Reader
-	given int
+	sections  []pageSection
+	info      htmltable.Page
+	hasMerges bool
+	formats   markupFormats
+	// rows is shared by the sheets, so that sampling them in order takes one pass. lastRead is the last line that it
+	// returned.
+	rows     *htmltable.Reader
+	lastRead int
 }
 
 func openPage(m markup) (book, error) {
 	p := &webPage{markup: m, formats: markupFormats{}}
 	var found pageSections
 	err := p.eachRow(func(row htmltable.Row) error {
-		p.merged = p.merged || len(row.Merges) > 0
-		if found.add(row); len(found.all) > mostSheets {
+		p.hasMerges = p.hasMerges || len(row.Merges) > 0
+		found.add(row)
+		if len(found.all) > maxSheets {
 			return errWorkbookTooLarge.New()
 		}
 		return nil
 	})
-	switch p.sections = found.all; {
+	p.sections = found.all
+	switch {
 	case err != nil:
 		return nil, err
-	case p.facts.HasFrames:
+	case p.info.HasFrames:
 		return nil, errFramesOnly.New()
-	case !found.anyCell, p.facts.HasPasswordField && p.sections[0].heading == 0:
+	case !found.anyCell, p.info.HasPasswordField && p.sections[0].heading == 0:
 		return nil, errNoTableInPage.New()
 	}
 	return p, nil
@@ -59,19 +62,23 @@ func (p *webPage) eachRow(visit func(htmltable.Row) error) error {
 	if err != nil {
 		return err
 	}
-	for rows := htmltable.NewReader(text); err == nil; {
-		var row htmltable.Row
-		if row, err = rows.Next(); err == nil {
-			err = visit(row)
-		} else if errors.Is(err, io.EOF) {
-			p.facts = rows.Page
+	rows := htmltable.NewReader(text)
+	for {
+		row, err := rows.Next()
+		if errors.Is(err, io.EOF) {
+			p.info = rows.Page
 			return nil
 		}
+		if err != nil {
+			return pageProblem(err)
+		}
+		if err := visit(row); err != nil {
+			return err
+		}
 	}
-	return explainPage(err)
 }
 
-func explainPage(err error) error {
+func pageProblem(err error) error {
 	switch {
 	case errors.Is(err, htmltable.ErrCutShort):
 		return errPageCutShort.New()
@@ -91,12 +98,12 @@ func (p *webPage) sheets() []sheetInfo {
 
 func (p *webPage) openSheet(index int) (grid, error) {
 	part := p.sections[index]
-	if p.rows == nil || p.given >= part.firstLine {
+	if p.rows == nil || p.lastRead >= part.firstLine {
 		text, err := p.text()
 		if err != nil {
 			return nil, err
 		}
-		p.rows, p.given = htmltable.NewReader(text), 0
+		p.rows, p.lastRead = htmltable.NewReader(text), 0
 	}
 	return &pageSheet{webPage: p, pageSection: part}, nil
 }
@@ -110,27 +117,33 @@ type pageSheet struct {
 }
 
 func (s *pageSheet) readLayout(into *layout) error {
-	if into.date1904 = s.facts.Date1904; !s.merged {
+	into.date1904 = s.info.Date1904
+	if !s.hasMerges {
 		return nil
 	}
-	return s.eachRow(func(row htmltable.Row) (err error) {
+	return s.eachRow(func(row htmltable.Row) error {
 		for _, merge := range row.Merges {
-			if err == nil && s.firstLine <= merge.FirstLine && merge.FirstLine <= s.lastLine {
-				err = into.addMerge(area{top: merge.FirstLine, bottom: merge.LastLine, left: merge.FirstColumn, right: merge.LastColumn})
+			if merge.FirstLine < s.firstLine || merge.FirstLine > s.lastLine {
+				continue
+			}
+			cells := area{top: merge.FirstLine, bottom: merge.LastLine, left: merge.FirstColumn, right: merge.LastColumn}
+			if err := into.addMerge(cells); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 }
 
 func (s *pageSheet) nextRow() (storedRow, error) {
-	for s.given < s.lastLine {
+	for s.lastRead < s.lastLine {
 		row, err := s.rows.Next()
 		if err != nil {
-			return storedRow{}, explainPage(err)
+			return storedRow{}, pageProblem(err)
 		}
-		// Loose text is a title above the data, and nothing of use after it.
-		if s.given = row.Line; row.Line >= s.firstLine && (!row.Loose || row.Line < s.firstData) {
+		s.lastRead = row.Line
+		// Text outside the tables is kept as a title above the data, and dropped below it.
+		if row.Line >= s.firstLine && (!row.Loose || row.Line < s.firstData) {
 			return s.store(row)
 		}
 	}
@@ -141,7 +154,8 @@ func (s *pageSheet) store(row htmltable.Row) (storedRow, error) {
 	s.cells = s.cells[:0]
 	for _, cell := range row.Cells {
 		stored := storedCell{column: cell.Column, value: cell.Text}
-		// With no format to go by, the text says more, unless it has lost digits as in 1.38E+10 or ####.
+		// Without a format, the displayed text is better than the stored number, unless it has lost digits as in
+		// 1.38E+10 or ####.
 		if isNumeral(cell.Number) && (cell.Format != "" || strings.ContainsAny(cell.Text, "E#")) {
 			format, err := s.formats.parse(cell.Format)
 			if err != nil {

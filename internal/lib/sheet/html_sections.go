@@ -18,7 +18,8 @@ type pageSection struct {
 	heading uint64
 }
 
-// pageSections divides a page as its rows come.
+// pageSections divides a page into sections, one row at a time. A row counts as data if one of its cells is mostly
+// digits.
 type pageSections struct {
 	all     []pageSection
 	anyCell bool
@@ -26,7 +27,8 @@ type pageSections struct {
 	table int
 	// boundary is the line where a table first began after the last row of data, or 0.
 	boundary int
-	// heading is the likeliest since the last row of data: the fullest row of the latest table. It fills width cells.
+	// heading is the hash of the likeliest header since the last row of data, which is the fullest row of the latest
+	// table. width is its number of filled cells.
 	heading             uint64
 	width, headingTable int
 }

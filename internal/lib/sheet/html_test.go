@@ -46,7 +46,7 @@ var pagesOfTheSameTable = map[string]string{
 func TestATableIsFoundInAPage(t *testing.T) {
 	for name, page := range pagesOfTheSameTable {
 		t.Run(name, func(t *testing.T) {
-			require.Equal(t, []string{"13800138000|Ann", "13800138001|Bob"}, shownAs(t, page, sheet.Options{}))
+			require.Equal(t, []string{"13800138000|Ann", "13800138001|Bob"}, displayedRows(t, page, sheet.Options{}))
 		})
 	}
 }
@@ -71,13 +71,13 @@ func TestACellOfAPageIsWhatItShows(t *testing.T) {
 		`<td class=elsewhere x:num="45413">2024/5/1`:                      "2024/5/1",
 	} {
 		page := styles + "<table>" + htmlHead + "<tr><td>13800138000" + cell + "</table>"
-		require.Equal(t, []string{"13800138000|" + want}, shownAs(t, page, sheet.Options{}), cell)
+		require.Equal(t, []string{"13800138000|" + want}, displayedRows(t, page, sheet.Options{}), cell)
 	}
 }
 
 func TestTheClippedEndOfACellThatExcelSavedIsKept(t *testing.T) {
 	page := `<meta name=Generator content="Microsoft Excel 15"><table>` + htmlHead + "<tr><td>13800138000<td>Ann L<span style='display:none'>ee</span></table>"
-	require.Equal(t, []string{"13800138000|Ann Lee"}, shownAs(t, page, sheet.Options{}))
+	require.Equal(t, []string{"13800138000|Ann Lee"}, displayedRows(t, page, sheet.Options{}))
 }
 
 func TestACellThatSpansRowsIsInEachOfThem(t *testing.T) {
@@ -86,24 +86,24 @@ func TestACellThatSpansRowsIsInEachOfThem(t *testing.T) {
 		<tr><td>13800138001<td>Bob
 		<tr><td>北京<td>13800138002<td>Eve</table><table><tr><td><td>13800138003</table>`
 	require.Equal(t, []string{"上海|13800138000|Ann|new", "上海|13800138001|Bob|new", "北京|13800138002|Eve|new", "|13800138003||"},
-		shownAs(t, page, sheet.Options{}))
-	require.Equal(t, []string{"||13800138000"}, shownAs(t, "<table><tr><td colspan=2><td>13800138000</table>", sheet.Options{}))
+		displayedRows(t, page, sheet.Options{}))
+	require.Equal(t, []string{"||13800138000"}, displayedRows(t, "<table><tr><td colspan=2><td>13800138000</table>", sheet.Options{}))
 }
 
 func TestHiddenRowsOfAPageAreAskedAbout(t *testing.T) {
 	for _, hidden := range []string{`style="DISPLAY: none"`, "hidden", `class="odd gone"`} {
 		page := "<style>tr.gone{display:none}</style>" + strings.Replace(htmlTable, "<tr><td>", "<tr "+hidden+"><td>", 1)
-		require.Equal(t, "rows_hidden", refusalOf(t, page, sheet.Options{}))
-		require.Equal(t, []string{"13800138001|Bob"}, shownAs(t, page, sheet.Options{Hidden: sheet.SkipHidden}))
+		require.Equal(t, "rows_hidden", problemOf(t, page, sheet.Options{}))
+		require.Equal(t, []string{"13800138001|Bob"}, displayedRows(t, page, sheet.Options{Hidden: sheet.SkipHidden}))
 	}
 }
 
 func TestTablesWithOtherHeadersAreSheets(t *testing.T) {
 	page := htmlTable + "<h2>\xd4\xb1\xb9\xa4</h2><table><tr><td>team<td>phone<tr><td rowspan=2>A<td>13800138008<tr><td>13800138009</table>"
 	require.Equal(t, []string{"Table 1", "Table 2"}, sheet.Names(strings.NewReader(page), int64(len(page)), sheet.Options{Legacy: "gbk"}))
-	require.Equal(t, "sheet_ambiguous", refusalOf(t, page, sheet.Options{Legacy: "gbk"}))
-	require.Equal(t, []string{"13800138000|Ann", "13800138001|Bob"}, shownAs(t, page, sheet.Options{Legacy: "gbk", Sheet: "Table 1"}))
-	require.Equal(t, []string{"A|13800138008", "A|13800138009"}, shownAs(t, page, sheet.Options{Legacy: "gbk", Sheet: "Table 2"}))
+	require.Equal(t, "sheet_ambiguous", problemOf(t, page, sheet.Options{Legacy: "gbk"}))
+	require.Equal(t, []string{"13800138000|Ann", "13800138001|Bob"}, displayedRows(t, page, sheet.Options{Legacy: "gbk", Sheet: "Table 1"}))
+	require.Equal(t, []string{"A|13800138008", "A|13800138009"}, displayedRows(t, page, sheet.Options{Legacy: "gbk", Sheet: "Table 2"}))
 }
 
 func TestTheTextAboveATableIsItsTitle(t *testing.T) {
@@ -121,10 +121,10 @@ func TestThePagesEncoding(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(page(`<meta charset="unicode">`, "张伟"))
 	require.NoError(t, err)
 	for content, legacy := range map[string]string{page(declared, gbk): "big5", page("", gbk): "gbk", page(declared, "张伟"): "gbk", utf16: "gbk"} {
-		require.Equal(t, "13800138000|张伟", shownAs(t, content, sheet.Options{Legacy: legacy})[0])
+		require.Equal(t, "13800138000|张伟", displayedRows(t, content, sheet.Options{Legacy: legacy})[0])
 	}
-	require.Equal(t, "encoding_mismatch", refusalOf(t, page(declared, "\xff\xff"), sheet.Options{}))
-	require.Equal(t, []string{"encoding_mismatch", "13800138001|Bob"}, shownAs(t, page("<meta charset=utf-8>", gbk), sheet.Options{Legacy: "gbk"}))
+	require.Equal(t, "encoding_mismatch", problemOf(t, page(declared, "\xff\xff"), sheet.Options{}))
+	require.Equal(t, []string{"encoding_mismatch", "13800138001|Bob"}, displayedRows(t, page("<meta charset=utf-8>", gbk), sheet.Options{Legacy: "gbk"}))
 }
 
 func TestMarkupThatIsRefused(t *testing.T) {
@@ -139,11 +139,11 @@ func TestMarkupThatIsRefused(t *testing.T) {
 		"<table><tr>" + strings.Repeat("<td>", 20_000):                                            "markup_too_large",
 		strings.Repeat("<table><tr><td>", 100):                                                    "markup_too_large",
 	} {
-		require.Equal(t, want, refusalOf(t, content, sheet.Options{}), "%.60s", content)
+		require.Equal(t, want, problemOf(t, content, sheet.Options{}), "%.60s", content)
 	}
 }
 
 func TestTextWithTagsInItsCellsIsStillText(t *testing.T) {
-	require.Equal(t, []string{"<b>Ann</b>|13800138000"}, shownAs(t, "<name>,phone\n<b>Ann</b>,13800138000\n", sheet.Options{}))
-	require.Equal(t, []string{"13800138000|" + htmlTable}, shownAs(t, "phone,note\n13800138000,"+htmlTable, sheet.Options{}))
+	require.Equal(t, []string{"<b>Ann</b>|13800138000"}, displayedRows(t, "<name>,phone\n<b>Ann</b>,13800138000\n", sheet.Options{}))
+	require.Equal(t, []string{"13800138000|" + htmlTable}, displayedRows(t, "phone,note\n13800138000,"+htmlTable, sheet.Options{}))
 }

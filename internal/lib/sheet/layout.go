@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// layout is what a sheet says of its rows apart from their cells.
+// layout holds the properties of a sheet other than its cells.
 type layout struct {
 	// filtered is set if a filter is at work on the sheet.
 	filtered bool
@@ -15,7 +15,7 @@ type layout struct {
 	merges   mergeQueue
 }
 
-// area is a range of cells with its ends. Its lines count from 1, and its columns from 0.
+// area is an inclusive range of cells. Its lines count from 1, and its columns from 0.
 type area struct{ top, bottom, left, right int }
 
 // addMerge takes the merged ranges in any order.
@@ -37,8 +37,8 @@ const (
 	packedBytes    = 8
 	noMoreAreas    = packedArea(math.MaxUint64)
 
-	mergesInRun   = 1 << 17
-	mostMergeRuns = 128
+	mergesInRun  = 1 << 17
+	maxMergeRuns = 128
 )
 
 func pack(a area) packedArea {
@@ -49,10 +49,11 @@ func (p packedArea) unpack() area {
 	return area{top: int(p >> 40), bottom: int(p >> 16 & 0xffffff), left: int(p >> 8 & 0xff), right: int(p & 0xff)}
 }
 
-// mergeQueue gives areas back by their top line. A sheet may have millions, so it keeps them in sorted runs in a spill.
+// mergeQueue returns areas in the order of their top lines. A sheet may have millions, so they are kept as sorted runs
+// in a spillBuffer.
 type mergeQueue struct {
 	unsorted []packedArea
-	spill    spill
+	spill    spillBuffer
 	runs     []mergeRun
 }
 
@@ -63,14 +64,15 @@ type mergeRun struct {
 }
 
 func (q *mergeQueue) add(p packedArea) error {
-	if q.unsorted = append(q.unsorted, p); len(q.unsorted) < mergesInRun {
+	q.unsorted = append(q.unsorted, p)
+	if len(q.unsorted) < mergesInRun {
 		return nil
 	}
 	return q.endRun()
 }
 
 func (q *mergeQueue) endRun() error {
-	if len(q.runs) == mostMergeRuns {
+	if len(q.runs) == maxMergeRuns {
 		return errWorkbookTooLarge.New()
 	}
 	slices.Sort(q.unsorted)
@@ -83,12 +85,13 @@ func (q *mergeQueue) endRun() error {
 		}
 	}
 	run.end = q.spill.size()
-	q.runs, q.unsorted = append(q.runs, run), nil
+	q.runs = append(q.runs, run)
+	q.unsorted = nil
 	return nil
 }
 
-// takeDownTo visits and removes the areas that begin on a line or above it.
-func (q *mergeQueue) takeDownTo(line int, visit func(area)) error {
+// popThrough visits and removes the areas that begin on a line or above it.
+func (q *mergeQueue) popThrough(line int, visit func(area)) error {
 	if len(q.unsorted) > 0 {
 		if err := q.endRun(); err != nil {
 			return err
@@ -112,6 +115,7 @@ func (q *mergeQueue) advance(run *mergeRun) error {
 	}
 	var packed [packedBytes]byte
 	err := q.spill.read(packed[:], run.next)
-	run.head, run.next = packedArea(binary.LittleEndian.Uint64(packed[:])), run.next+packedBytes
+	run.head = packedArea(binary.LittleEndian.Uint64(packed[:]))
+	run.next += packedBytes
 	return err
 }

@@ -44,7 +44,7 @@ func TestMergesAreFoundBehindAPrefixAndInAnyNumber(t *testing.T) {
 
 const filter = `<autoFilter ref="A1:B9"><filterColumn colId="1"/></autoFilter>`
 
-func TestHiddenRowsAreAQuestion(t *testing.T) {
+func TestHiddenRowsNeedAChoice(t *testing.T) {
 	rows := rowsOf("phone,store", `hidden="1">13800138000,East`, "13800138001", `hidden="true">13800138002,West`, `hidden="1">`, `hidden="1">Total,3`)
 	for _, after := range []string{"", filter} {
 		content := zipped(t, bookParts(rows, after+mergesOf("B2:B3"), ""))
@@ -62,7 +62,7 @@ func TestHiddenRowsAreAQuestion(t *testing.T) {
 	}
 }
 
-func TestFoldedRowsAreReadUnlessAFilterIsAtWork(t *testing.T) {
+func TestCollapsedRowsAreReadUnlessAFilterIsOn(t *testing.T) {
 	rows := rowsOf(`hidden="1">Template 7`, "phone", `hidden="1" outlineLevel="1">13800138000`, "13800138001", `hidden="1">`)
 	unfiltered := bookParts(rows, `<autoFilter ref="A2:A4"/>`, "")
 	require.Len(t, linesOf(t, openTable(t, zipped(t, unfiltered), sheet.Options{}, landmarks)), 2)

@@ -51,7 +51,8 @@ func (t *Table) openMarkup(file io.ReaderAt, size int64) (book, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	// Tags are ASCII in every encoding, once the other half of UTF-16 is gone. PHP leaves a mark for each included file.
+	// Tags are ASCII in every encoding once the zero bytes of UTF-16 are removed. PHP leaves a byte order mark for each
+	// included file.
 	start = bytes.TrimLeft(bytes.ReplaceAll(start[:read], []byte{0}, nil), "\ufeff")
 	m := markup{table: t, file: file, size: size}
 	if match := ownEncoding.FindSubmatch(start); match != nil && isByteEncoding(string(match[1])) {
@@ -70,7 +71,8 @@ func (t *Table) openMarkup(file io.ReaderAt, size int64) (book, error) {
 	return nil, nil
 }
 
-// isByteEncoding leaves out UTF-16, which programs declare in files that they then save as something else.
+// isByteEncoding reports whether name is a known encoding other than UTF-16, which programs declare in files that they
+// then save as something else.
 func isByteEncoding(name string) bool {
 	lower := strings.ToLower(name)
 	return CheckEncoding(name) == nil && lower != "unicode" && !strings.HasPrefix(lower, "utf-16")
@@ -80,13 +82,13 @@ func (m markup) text() (io.Reader, error) { return m.table.decode(m.file, m.size
 
 // checkDecoded gives a row a fault if it has bytes of another encoding.
 func (m markup) checkDecoded(row storedRow) storedRow {
-	if slices.ContainsFunc(row.cells, func(cell storedCell) bool { return isUndecoded(cell.value) }) {
+	if slices.ContainsFunc(row.cells, func(cell storedCell) bool { return hasDecodingError(cell.value) }) {
 		row.fault = errUndecodable.New(row.line, m.table.Encoding).At("encoding")
 	}
 	return row
 }
 
-// The formats that Excel's markup gives by name, as codes that mean the same.
+// namedFormats maps the format names of Excel's markup to equivalent format codes.
 var namedFormats = map[string]string{
 	"general date": "yyyy-mm-dd hh:mm", "long date": "yyyy-mm-dd", "medium date": "yyyy-mm-dd", "short date": "yyyy-mm-dd",
 	"long time": "hh:mm:ss", "medium time": "hh:mm", "short time": "hh:mm",
@@ -102,12 +104,13 @@ func (f markupFormats) parse(code string) (*numberFormat, error) {
 	if named, ok := namedFormats[strings.ToLower(code)]; ok {
 		code = named
 	}
-	if code == "" || len(code) > longestFormatCode {
+	if code == "" || len(code) > maxFormatCodeBytes {
 		return nil, nil
 	}
-	if f[code] == nil && len(f) >= mostFormatCodes {
-		return nil, errWorkbookTooLarge.New()
-	} else if f[code] == nil {
+	if f[code] == nil {
+		if len(f) >= maxFormatCodes {
+			return nil, errWorkbookTooLarge.New()
+		}
 		f[code] = parseFormat(code)
 	}
 	return f[code], nil

@@ -23,8 +23,8 @@ func liveBytes() int64 {
 	return int64(stats.HeapAlloc)
 }
 
-// heldBy returns the memory that a table holds once its rows are sampled.
-func heldBy(t *testing.T, content []byte) (*sheet.Table, int64) {
+// memoryHeldBy returns the memory that a table holds once its rows are sampled.
+func memoryHeldBy(t *testing.T, content []byte) (*sheet.Table, int64) {
 	before := liveBytes()
 	table := openTable(t, content, sheet.Options{}, landmarks)
 	return table, liveBytes() - before
@@ -47,7 +47,7 @@ func TestSharedTextGoesToAScratchFile(t *testing.T) {
 	clear(parts)
 	shared.Reset()
 
-	table, held := heldBy(t, content)
+	table, held := memoryHeldBy(t, content)
 	require.Less(t, held, int64(sheet.MaxMemory/4))
 	for i := range texts {
 		row, err := table.Next()
@@ -60,13 +60,13 @@ func TestSharedTextGoesToAScratchFile(t *testing.T) {
 	require.Empty(t, left)
 }
 
-func TestTextOfAnyShapeStaysUnderTheCeiling(t *testing.T) {
+func TestTextOfAnyShapeStaysUnderTheMemoryLimit(t *testing.T) {
 	for shape, line := range map[string]string{
 		"empty cells": strings.Repeat(",", 300_000),
 		"padding":     "," + strings.Repeat(" ", 1_000_000) + "a",
 	} {
 		content := []byte("phone,note\n" + strings.Repeat("13800138000"+line+"\n", 20))
-		_, held := heldBy(t, content)
+		_, held := memoryHeldBy(t, content)
 		require.Less(t, held, int64(sheet.MaxMemory/2), shape)
 		runtime.KeepAlive(content)
 	}

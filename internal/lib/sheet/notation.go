@@ -7,35 +7,38 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
 )
 
-// DateOrder returns the order that was given, or else the only one that the dates of some columns all allow.
+// DateOrder returns the order in the options, or else the only order that fits the dates of the columns. With
+// 25/12/2024 among them that is DayFirst. With only dates like 01/02/2024 it returns an error that asks for the order.
 func (s *Survey) DateOrder(columns ...int) (DateOrder, error) {
 	if given := s.table.options.DateOrder; given != "" {
 		return given, nil
 	}
-	var e evidence
+	var e columnStats
 	for _, column := range columns {
 		seen := &s.columns[column]
-		e.unordered = cmp.Or(e.unordered, seen.unordered.in(column))
+		e.unordered = cmp.Or(e.unordered, seen.unordered.inColumn(column))
 		for i := range dateOrders {
-			e.misfits[i] += seen.misfits[i]
-			e.disputed[i] = cmp.Or(e.disputed[i], seen.disputed[i].in(column))
+			e.invalidDates[i] += seen.invalidDates[i]
+			e.conflicts[i] = cmp.Or(e.conflicts[i], seen.conflicts[i].inColumn(column))
 		}
 	}
-	fewest := slices.Min(e.misfits[:])
-	best := slices.Index(e.misfits[:], fewest)
-	for rival, misfits := range e.misfits {
-		var doubt sighting
+	fewest := slices.Min(e.invalidDates[:])
+	best := slices.Index(e.invalidDates[:], fewest)
+	for rival, misfits := range e.invalidDates {
+		var ambiguous example
 		switch {
 		case rival == best:
-		case misfits < fewest*slipOdds:
-			doubt = e.unordered
+		// Both orders fail on some dates, and the rival does not fail clearly more often.
+		case misfits < fewest*outlierRatio:
+			ambiguous = e.unordered
+		// Both orders fit every date, which matters only if they read one of them differently.
 		case misfits == 0 && rival == (best+1)%len(dateOrders):
-			doubt = e.disputed[best]
+			ambiguous = e.conflicts[best]
 		case misfits == 0:
-			doubt = e.disputed[rival]
+			ambiguous = e.conflicts[rival]
 		}
-		if doubt.line != 0 {
-			return "", errWhichDateOrder.New(s.table.Name(doubt.column), doubt.line, doubt.cell).At("date_order").WithHint("give dmy, mdy or ymd")
+		if ambiguous.line != 0 {
+			return "", errWhichDateOrder.New(s.table.Name(ambiguous.column), ambiguous.line, ambiguous.cell).At("date_order").WithHint("give dmy, mdy or ymd")
 		}
 	}
 	return dateOrders[best], nil
@@ -47,25 +50,27 @@ func (s *Survey) DecimalMark(column int) (DecimalMark, error) {
 	if given := s.table.options.DecimalMark; given != "" {
 		return given, nil
 	}
-	e, workbook := &s.columns[column], s.table.separator == ""
-	points, commas, doubt := e.pointOnly, e.commaOnly, e.anyComma
+	e := &s.columns[column]
+	workbook := s.table.separator == ""
+	points, commas := e.pointOnly, e.commaOnly
+	ambiguous := e.anyComma
 	if e.eitherMark.line != 0 {
-		doubt = e.eitherMark
+		ambiguous = e.eitherMark
 	}
-	if points+commas == 0 && doubt.line != 0 {
+	if points+commas == 0 && ambiguous.line != 0 {
 		points, commas = s.marksInAllColumns()
 	}
 	switch {
-	case doubt.line == 0, points > 0 && commas*slipOdds <= points:
+	case ambiguous.line == 0, points > 0 && commas*outlierRatio <= points:
 		return Point, nil
-	case commas > 0 && points*slipOdds <= commas:
+	case commas > 0 && points*outlierRatio <= commas:
 		if !workbook || e.eitherMark.line == 0 { // In a workbook 1.234 may be a number cell, which has a point.
 			return Comma, nil
 		}
 	case commas == 0 && (workbook || s.table.separator == ","): // Where the comma is decimal, Excel separates with semicolons.
 		return Point, nil
 	}
-	return "", errWhichDecimalMark.New(s.table.Name(column), doubt.line, doubt.cell).At("decimal_mark").WithHint("give point or comma")
+	return "", errWhichDecimalMark.New(s.table.Name(column), ambiguous.line, ambiguous.cell).At("decimal_mark").WithHint("give point or comma")
 }
 
 func (s *Survey) marksInAllColumns() (points, commas int) {

@@ -41,37 +41,37 @@ type Decimal string
 // Number reads a number as people write it: -1,234.50, 1.234,50 €, (12), ￥80, 12.3万 or 1.5e-3.
 func Number(cell string, mark DecimalMark) (Decimal, bool) {
 	n := splitNumeral(cell)
-	digits, ok := n.plain(mark)
+	digits, ok := n.normalize(mark)
 	if ok && n.negative {
 		digits = "-" + digits
 	}
 	return Decimal(digits), ok
 }
 
-// numeral is a number taken apart. Its digits still have their marks.
+// numeral is a number split into its parts. Its digits still contain the decimal and thousands marks.
 type numeral struct {
 	digits, exponent, currency string
 	negative                   bool
-	// power is that of its unit.
+	// power is the power of ten of the number's unit: 4 for 万.
 	power int
 }
 
 func splitNumeral(cell string) numeral {
-	const longest = 64
-	if len(cell) > longest || !strings.ContainsFunc(cell, isAnyDigit) {
+	const maxBytes = 64
+	if len(cell) > maxBytes || !strings.ContainsFunc(cell, isAnyDigit) {
 		return numeral{}
 	}
-	if isDigit(cell[0]) && isDigit(cell[len(cell)-1]) && !strings.ContainsFunc(cell, needsTakingApart) {
+	if isDigit(cell[0]) && isDigit(cell[len(cell)-1]) && !strings.ContainsFunc(cell, mayBeLetter) {
 		return numeral{digits: cell}
 	}
 	n := numeral{digits: strings.ReplaceAll(foldWidth(cell), "−", "-")}
-	n.takeCurrency()
-	n.negative = n.take("(", ")") || n.take("-", "") || n.take("", "-")
+	n.trimCurrency()
+	n.negative = n.trim("(", ")") || n.trim("-", "") || n.trim("", "-")
 	if !n.negative && !isCode(n.digits) {
-		n.take("+", "")
+		n.trim("+", "")
 	}
-	n.takeCurrency()
-	n.takeUnit()
+	n.trimCurrency()
+	n.trimUnit()
 	if strings.ContainsAny(n.digits, "eE") {
 		if parts := exponentForm.FindStringSubmatch(n.digits); parts != nil {
 			n.digits, n.exponent = parts[1]+parts[3], parts[2]+parts[4]
@@ -82,10 +82,12 @@ func splitNumeral(cell string) numeral {
 
 func isAnyDigit(r rune) bool { return '0' <= r && r <= '9' || '０' <= r && r <= '９' }
 
-// needsTakingApart reports whether a character between two digits may be more than a digit or a mark.
-func needsTakingApart(r rune) bool { return r > '9' }
+// mayBeLetter reports whether a character between two digits may be something other than a digit or a separator,
+// like the e of 1.5e3.
+func mayBeLetter(r rune) bool { return r > '9' }
 
-// foldWidth gives characters their usual width. It spares most cells the library's call, which would be much of an import's time.
+// foldWidth converts full-width characters such as １２ to their usual width. It skips the library's call for most cells,
+// since that call would take much of an import's time.
 func foldWidth(cell string) string {
 	hasOneWidth := func(r rune) bool { return r < utf8.RuneSelf || '一' <= r && r <= '鿿' }
 	if !strings.ContainsFunc(cell, func(r rune) bool { return !hasOneWidth(r) }) {
@@ -94,7 +96,8 @@ func foldWidth(cell string) string {
 	return width.Fold.String(cell)
 }
 
-func (n *numeral) take(prefix, suffix string) bool {
+// trim removes a prefix and a suffix from the digits if both are there, and reports whether they were.
+func (n *numeral) trim(prefix, suffix string) bool {
 	rest, before := strings.CutPrefix(n.digits, prefix)
 	rest, after := strings.CutSuffix(rest, suffix)
 	if before && after {
@@ -103,15 +106,15 @@ func (n *numeral) take(prefix, suffix string) bool {
 	return before && after
 }
 
-func (n *numeral) takeUnit() {
+func (n *numeral) trimUnit() {
 	for _, u := range units {
-		if n.power == 0 && n.take("", u.name) {
+		if n.power == 0 && n.trim("", u.name) {
 			n.power = u.power
 		}
 	}
 }
 
-func (n *numeral) takeCurrency() {
+func (n *numeral) trimCurrency() {
 	if n.digits == "" || isDigit(n.digits[0]) && isDigit(n.digits[len(n.digits)-1]) {
 		return
 	}
@@ -120,14 +123,14 @@ func (n *numeral) takeCurrency() {
 		if sign[0] != first && sign[len(sign)-1] != last {
 			continue
 		}
-		if n.currency == "" && (n.take(sign, "") || n.take("", sign)) {
+		if n.currency == "" && (n.trim(sign, "") || n.trim("", sign)) {
 			n.currency = sign
 		}
 	}
 }
 
-// plain returns the digits as 1234.5, if they are a number when written with a mark.
-func (n numeral) plain(mark DecimalMark) (string, bool) {
+// normalize returns the digits as 1234.5, if they are a number when written with a mark.
+func (n numeral) normalize(mark DecimalMark) (string, bool) {
 	decimal, thousands := ".", ", '’\u2009"
 	if mark == Comma {
 		decimal, thousands = ",", ". '’\u2009"
@@ -137,7 +140,8 @@ func (n numeral) plain(mark DecimalMark) (string, bool) {
 		return "", false
 	}
 	if !isDigits(whole) && (whole != "" || !hasFraction) {
-		if whole = ungroup(whole, thousands); whole == "" {
+		whole = ungroup(whole, thousands)
+		if whole == "" {
 			return "", false
 		}
 	}
@@ -151,8 +155,8 @@ func (n numeral) plain(mark DecimalMark) (string, bool) {
 		whole, fraction, _ = strings.Cut(digits, ".")
 	}
 	if n.power != 0 {
-		f := figure{whole, fraction}.shift(n.power)
-		digits, whole = f.spell(0, 0, Point), f.whole
+		f := decimalDigits{whole, fraction}.shift(n.power)
+		digits, whole = f.format(0, 0, Point), f.whole
 	}
 	return digits, !isCode(whole)
 }
@@ -178,11 +182,12 @@ func ungroup(text, marks string) string {
 	return strings.Join(groups, "")
 }
 
-// isCode reports whether digits name something, and would lose by being a number: 00123, an ID card, +8613800138000.
+// isCode reports whether digits are an identifier that conversion to a number would damage: 00123, an ID card number,
+// +8613800138000.
 func isCode(text string) bool {
-	const shortestPhone = 8
+	const minPhoneDigits = 8
 	if digits, ok := strings.CutPrefix(text, "+"); ok {
-		return isDigits(digits) && len(digits) >= shortestPhone
+		return isDigits(digits) && len(digits) >= minPhoneDigits
 	}
 	return isDigits(text) && (len(text) > 1 && text[0] == '0' || len(text) > significantDigits)
 }

@@ -43,7 +43,7 @@ func (b *workbook) relationsOf(part string) (links []relation, err error) {
 			return nil
 		}
 		link := relation{id: attribute(element, "Id"), kind: strings.Clone(kind), part: b.resolve(folder, attribute(element, "Target"))}
-		if len(links) == 2*mostSheets || len(link.id)+len(link.part) > longestName {
+		if len(links) == 2*maxSheets || len(link.id)+len(link.part) > maxNameBytes {
 			return errWorkbookTooLarge.New()
 		}
 		links = append(links, link)
@@ -53,7 +53,8 @@ func (b *workbook) relationsOf(part string) (links []relation, err error) {
 }
 
 func (b *workbook) resolve(folder, target string) string {
-	if target = strings.ReplaceAll(target, `\`, "/"); !path.IsAbs(target) {
+	target = strings.ReplaceAll(target, `\`, "/")
+	if !path.IsAbs(target) {
 		target = path.Join(folder, target)
 	}
 	if unescaped, err := url.PathUnescape(target); err == nil && b.parts[partName(target)] == nil {

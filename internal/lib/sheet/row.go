@@ -67,7 +67,7 @@ type RejectedRow struct {
 	Cells  []string         `json:"cells"`
 }
 
-// Malformed reports whether the row was rejected before any of its cells was understood.
+// Malformed reports whether the row was rejected before any of its cells could be interpreted.
 func (r RejectedRow) Malformed() bool {
 	return errors.Is(r.Reason, errUnclosedQuote) || errors.Is(r.Reason, errTooManyCells) || errors.Is(r.Reason, errUncalculated)
 }

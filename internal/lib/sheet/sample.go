@@ -24,9 +24,9 @@ func nextFilled(source rowSource) (Row, error) {
 }
 
 // readSample returns the first rows that are not empty.
-func readSample(source rowSource, most int) ([]Row, error) {
+func readSample(source rowSource, limit int) ([]Row, error) {
 	var sample []Row
-	for size, cells := 0, 0; len(sample) < most && size < sampleBytes && cells < sampleCells; {
+	for size, cells := 0, 0; len(sample) < limit && size < sampleBytes && cells < sampleCells; {
 		row, err := nextFilled(source)
 		if errors.Is(err, io.EOF) {
 			break

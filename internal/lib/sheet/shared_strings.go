@@ -10,10 +10,11 @@ const (
 	endBytes       = 4
 )
 
-// sharedStrings holds a workbook's texts end to end, in bounded memory. Its zero value is ready.
-type sharedStrings struct{ text, ends spill }
+// sharedStrings holds a workbook's shared string table in bounded memory: the texts end to end, and the offset at which
+// each ends. Its zero value is ready to use.
+type sharedStrings struct{ text, ends spillBuffer }
 
-// add takes in the next text, in UTF-8.
+// add appends the next text, in UTF-8.
 func (s *sharedStrings) add(text []byte) error {
 	end := s.text.size() + int64(len(text))
 	if end+s.ends.size() > maxSharedBytes {

@@ -6,14 +6,14 @@ import (
 )
 
 const (
-	// A spill holds this much in memory, and as much again of what it reads back.
+	// spillBytes is how much a spillBuffer holds in memory. It caches as much again of what it reads back.
 	spillBytes = 1 << 20
 	pageBytes  = 1 << 10
 )
 
-// spill is a run of bytes that is added to and then read. It goes to a scratch file once it outgrows its memory.
-// Its zero value is ready.
-type spill struct {
+// spillBuffer is a byte buffer that is appended to and then read. It moves to a temporary file once it outgrows spillBytes.
+// Its zero value is ready to use.
+type spillBuffer struct {
 	// tail is what comes after the written bytes of file.
 	tail    []byte
 	file    *os.File
@@ -21,15 +21,15 @@ type spill struct {
 	pages   []page
 }
 
-// page is a piece of the file. Each piece has one place among the pages.
+// page is a cached piece of the file. The cache is direct-mapped: each piece can be in only one slot.
 type page struct {
 	start int64
 	bytes []byte
 }
 
-func (s *spill) size() int64 { return s.written + int64(len(s.tail)) }
+func (s *spillBuffer) size() int64 { return s.written + int64(len(s.tail)) }
 
-func (s *spill) add(data []byte) error {
+func (s *spillBuffer) add(data []byte) error {
 	for len(s.tail)+len(data) > spillBytes {
 		room := spillBytes - len(s.tail)
 		s.tail, data = append(s.tail, data[:room]...), data[room:]
@@ -41,7 +41,7 @@ func (s *spill) add(data []byte) error {
 	return nil
 }
 
-func (s *spill) flush() (err error) {
+func (s *spillBuffer) flush() (err error) {
 	if s.file == nil {
 		if s.file, err = os.CreateTemp("", "hongyan-sheet-"); err != nil {
 			return err
@@ -50,12 +50,13 @@ func (s *spill) flush() (err error) {
 		s.pages = make([]page, spillBytes/pageBytes)
 	}
 	_, err = s.file.Write(s.tail)
-	s.written, s.tail = s.size(), s.tail[:0]
+	s.written = s.size()
+	s.tail = s.tail[:0]
 	return err
 }
 
 // read fills into with the bytes at an offset, all of which must have been added.
-func (s *spill) read(into []byte, offset int64) error {
+func (s *spillBuffer) read(into []byte, offset int64) error {
 	for len(into) > 0 && offset < s.written {
 		piece, err := s.pageAt(offset)
 		if err != nil {
@@ -71,7 +72,7 @@ func (s *spill) read(into []byte, offset int64) error {
 }
 
 // pageAt returns the bytes from an offset to the end of its page.
-func (s *spill) pageAt(offset int64) ([]byte, error) {
+func (s *spillBuffer) pageAt(offset int64) ([]byte, error) {
 	number := offset / pageBytes
 	p, start := &s.pages[number%int64(len(s.pages))], number*pageBytes
 	if p.bytes == nil {
@@ -87,15 +88,15 @@ func (s *spill) pageAt(offset int64) ([]byte, error) {
 	return p.bytes[offset-start:], nil
 }
 
-func (s *spill) Close() error {
+func (s *spillBuffer) Close() error {
 	file := s.file
-	*s = spill{}
+	*s = spillBuffer{}
 	if file == nil {
 		return nil
 	}
 	err := file.Close()
-	if failure := os.Remove(file.Name()); !errors.Is(failure, os.ErrNotExist) {
-		err = errors.Join(err, failure)
+	if cause := os.Remove(file.Name()); !errors.Is(cause, os.ErrNotExist) {
+		err = errors.Join(err, cause)
 	}
 	return err
 }

@@ -2,9 +2,9 @@ package sheet
 
 // Excel itself allows about 250 number formats and 65,000 styles. Other programs write many that are alike.
 const (
-	mostFormatCodes = 2048
-	mostFormatIDs   = 1 << 14
-	mostStyles      = 1 << 18
+	maxFormatCodes = 2048
+	maxFormatIDs   = 1 << 14
+	maxStyles      = 1 << 18
 )
 
 // cellStyles knows the number format of each of a workbook's styles. Its zero value is ready.
@@ -14,15 +14,15 @@ type cellStyles struct {
 	formats []int32
 }
 
-// defineFormat takes in a format of the workbook's own, such as 176 for #,##0.0.
+// defineFormat records a custom number format, such as 176 for #,##0.0.
 func (s *cellStyles) defineFormat(id int, code string) error {
-	if len(s.byCode) >= mostFormatCodes || len(s.byID) >= mostFormatIDs {
+	if len(s.byCode) >= maxFormatCodes || len(s.byID) >= maxFormatIDs {
 		return errWorkbookTooLarge.New()
 	}
 	if s.byCode == nil {
 		s.byCode, s.byID = map[string]*numberFormat{}, map[int]*numberFormat{}
 	}
-	if len(code) > longestFormatCode {
+	if len(code) > maxFormatCodeBytes {
 		code = ""
 	}
 	if s.byCode[code] == nil {
@@ -32,9 +32,9 @@ func (s *cellStyles) defineFormat(id int, code string) error {
 	return nil
 }
 
-// addStyle takes in the next style, by the ID of its format.
+// addStyle appends the next style, given the ID of its number format.
 func (s *cellStyles) addStyle(formatID int) error {
-	if len(s.formats) >= mostStyles {
+	if len(s.formats) >= maxStyles {
 		return errWorkbookTooLarge.New()
 	}
 	s.formats = append(s.formats, int32(formatID)) //nolint:gosec // An ID out of range names no format either way.

@@ -35,7 +35,7 @@ type Options struct {
 	Hidden      HiddenRows
 }
 
-// Landmarks are how the caller's kind of table is told from the titles and totals around it.
+// Landmarks let the reader find the caller's table among the titles and totals around it.
 type Landmarks struct {
 	// IsHeader reports whether a cell names a column that the caller knows.
 	IsHeader func(cell string) bool
@@ -71,16 +71,17 @@ type Table struct {
 	options   Options
 	landmarks Landmarks
 	separator string // Empty in a workbook.
-	// selfChecking is set for Unicode, where a row that decodes is sound even if another does not.
-	selfChecking bool
-	source       rowSource
-	// book and shown are nil for delimited text.
+	// isUnicode is set for UTF-8 and UTF-16, where a row that decodes is correct even if another row does not.
+	isUnicode bool
+	source    rowSource
+	// book and display are nil for delimited text.
 	book     book
-	shown    *shownRows
+	display  *displayRows
 	textRead int64
-	// top holds the titles and the header as they were written.
-	top, ahead []Row
-	rows       int
+	// headerRows holds the titles and the header as they were written, and lookahead the sampled rows that Next has yet
+	// to return.
+	headerRows, lookahead []Row
+	rows                  int
 	// summaryLine is that of the last row of labels whose totals stand below them.
 	summaryLine int
 }
@@ -106,7 +107,8 @@ func (t *Table) open(file io.ReaderAt, size int64) error {
 	if err != nil {
 		return err
 	}
-	if t.book = found; found == nil {
+	t.book = found
+	if found == nil {
 		err = t.openText(file, size)
 	} else {
 		err = t.openChosenSheet()
@@ -122,8 +124,8 @@ func (t *Table) Close() {
 	if t != nil && t.book != nil {
 		_ = t.book.Close()
 	}
-	if t != nil && t.shown != nil {
-		_ = t.shown.layout.Close()
+	if t != nil && t.display != nil {
+		_ = t.display.layout.Close()
 	}
 }
 
@@ -135,41 +137,43 @@ func (t *Table) Name(column int) string {
 // Next returns the next row of data, or io.EOF. A row with no fault has exactly one cell for each column.
 func (t *Table) Next() (Row, error) {
 	for {
-		row, err := t.take()
+		row, err := t.nextRaw()
 		if err != nil {
 			return Row{}, err
 		}
-		if row.Fault != nil && !t.selfChecking && row.Fault.Is(errUndecodable) {
+		if row.Fault != nil && !t.isUnicode && row.Fault.Is(errUndecodable) {
 			return Row{}, row.Fault
 		}
-		if row.Fault == nil && t.isFurniture(row) {
+		if row.Fault == nil && t.isNonData(row) {
 			t.Skipped++
 			continue
 		}
-		if t.rows++; t.rows > MaxRows {
+		t.rows++
+		if t.rows > MaxRows {
 			return Row{}, errTooManyRows.New(MaxRows)
 		}
 		switch {
 		case !row.hidden, t.options.Hidden == IncludeHidden:
-			return t.fit(row), nil
+			return t.fitToColumns(row), nil
 		case t.options.Hidden != SkipHidden:
-			return Row{}, t.askAboutHidden(row)
+			return Row{}, t.hiddenRowsError(row)
 		}
 		t.HiddenRows++
 	}
 }
 
-func (t *Table) take() (Row, error) {
-	if len(t.ahead) == 0 {
+func (t *Table) nextRaw() (Row, error) {
+	if len(t.lookahead) == 0 {
 		return nextFilled(t.source)
 	}
-	row := t.ahead[0]
-	t.ahead = t.ahead[1:]
+	row := t.lookahead[0]
+	t.lookahead = t.lookahead[1:]
 	return row, nil
 }
 
-// fit refuses a row whose cells have slid past the last named column, as an unquoted separator makes them do.
-func (t *Table) fit(row Row) Row {
+// fitToColumns pads or trims a row to the table's width. It sets a fault if the row is too wide and has values past the last
+// named column, as an unquoted separator causes.
+func (t *Table) fitToColumns(row Row) Row {
 	width := len(t.Headers)
 	if len(row.Cells) > width {
 		named := len(trimEnd(t.Headers))

@@ -50,13 +50,15 @@ func (t *Table) openText(file io.ReaderAt, size int64) error {
 	return err
 }
 
-// isBinary allows for the odd NUL that fixed-width exports leave.
+// isBinary reports whether a file has too many control characters to be text. It allows for the few NULs that
+// fixed-width exports leave.
 func isBinary(start []byte) bool {
 	control := count(start, func(b byte) bool { return b < ' ' && !strings.ContainsRune("\t\n\r", rune(b)) })
 	return control > 8 && control*16 > len(start)
 }
 
-// likeliestSeparator is the one that sets the most landmarks free, and after that gives the most even table.
+// likeliestSeparator tries each separator on the start of the file. It picks the one that gives the most rows with a
+// known header or a key, and among those the one that gives the most rows of equal width.
 func (t *Table) likeliestSeparator(start []byte) string {
 	type trial struct {
 		separator           string
@@ -82,7 +84,8 @@ func (t *Table) likeliestSeparator(start []byte) string {
 	}).separator
 }
 
-// candidateSeparators has only the first of those that a text lacks, since they all read it as one column.
+// candidateSeparators returns the separators worth trying. Of those that the text lacks it keeps only the first, since
+// they all read the text as one column.
 func candidateSeparators(text []byte) (candidates []string) {
 	oneColumn := false
 	for _, separator := range separators {

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	mostSheets = 1000
-	// Excel allows a sheet's name 31 characters.
-	longestName = 512
+	maxSheets = 1000
+	// maxNameBytes is ample for the 31 characters that Excel allows a sheet's name.
+	maxNameBytes = 512
 )
 
 // workbook is an xlsx file. It is read with the standard library, because the row iterator of excelize hides a cell's
@@ -69,7 +69,7 @@ func (b *workbook) readIndex(index string, worksheets map[string]string) error {
 			b.date1904 = b.date1904 || isTrue(attribute(element, "date1904"))
 		case "sheet":
 			name, state := attribute(element, "name"), attribute(element, "state")
-			if len(b.infos) == mostSheets || len(name) > longestName {
+			if len(b.infos) == maxSheets || len(name) > maxNameBytes {
 				return errWorkbookTooLarge.New()
 			}
 			if part := worksheets[attribute(element, "id")]; part != "" && !slices.Contains(b.sheetParts, part) { // A chart has none.
@@ -128,7 +128,7 @@ func (b *workbook) readStrings() error {
 	if err != nil {
 		return err
 	}
-	var item content
+	var item cellContent
 	for {
 		if _, err := items.find("si"); errors.Is(err, io.EOF) {
 			return nil

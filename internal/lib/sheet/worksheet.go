@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// The columns that a sheet has room for.
+// sheetColumns is the number of columns in an Excel sheet.
 const sheetColumns = 16384
 
 // A workbook spells a character that XML cannot hold as _x000D_.
@@ -17,10 +17,10 @@ var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 type worksheet struct {
 	*workbook
 	part    string
-	xml     *elements
+	xml     *elementReader
 	line    int
 	cells   []storedCell
-	content content
+	content cellContent
 }
 
 func (w *worksheet) nextRow() (storedRow, error) {
@@ -43,7 +43,7 @@ func (w *worksheet) readCells() error {
 	for depth, column, size := w.xml.depth, 0, 0; w.xml.depth >= depth; {
 		token, err := w.xml.token()
 		if err != nil {
-			return damaged(err)
+			return asDamaged(err)
 		}
 		element, ok := token.(xml.StartElement)
 		if !ok || element.Name.Local != "c" {
@@ -57,17 +57,20 @@ func (w *worksheet) readCells() error {
 		if err != nil {
 			return err
 		}
-		if size += len(cell.value); size > maxRowBytes {
+		size += len(cell.value)
+		if size > maxRowBytes {
 			return errRowTooLong.New(w.line, maxRowBytes>>20)
 		}
-		if cell.column = column - 1; cell.value != "" || cell.kind == uncalculatedCell {
+		cell.column = column - 1
+		if cell.value != "" || cell.kind == uncalculatedCell {
 			w.cells = append(w.cells, cell)
 		}
 	}
 	return nil
 }
 
-// columnOf reads the 28 in AB7. A cell need not say where it is.
+// columnOf returns the column of a reference, counted from 1: 28 for AB7. It returns otherwise for a cell that has no
+// reference.
 func columnOf(reference string, otherwise int) (column int) {
 	for i := 0; i < min(len(reference), 4) && 'A' <= reference[i] && reference[i] <= 'Z'; i++ {
 		column = column*26 + int(reference[i]-'A') + 1
@@ -88,7 +91,7 @@ func (w *worksheet) readCell(element xml.StartElement) (cell storedCell, err err
 	case w.content.hasText && (kind == "inlineStr" || cell.value == ""): // Some programs write a value beside the text.
 		cell.value = string(w.content.text)
 	case cell.value == "":
-		if w.content.formulas && kind != "str" {
+		if w.content.hasFormula && kind != "str" {
 			cell.kind = uncalculatedCell
 		}
 	case kind == "" || kind == "n":

@@ -18,10 +18,12 @@ func (w *worksheet) readLayout(into *layout) error {
 		return err
 	}
 	rest := bufio.NewReaderSize(unpacked, 64<<10)
-	if into.filtered, err = skipRows(rest); errors.Is(err, io.EOF) {
-		return nil // The sheet has no rows, or breaks off, which reading them will show.
-	} else if err != nil {
-		return damaged(err)
+	into.filtered, err = skipRows(rest)
+	if errors.Is(err, io.EOF) {
+		return nil // The sheet has no rows, or is truncated, which reading the rows will report.
+	}
+	if err != nil {
+		return asDamaged(err)
 	}
 	visit := func(element xml.StartElement) error {
 		switch element.Name.Local {
@@ -32,7 +34,7 @@ func (w *worksheet) readLayout(into *layout) error {
 		}
 		return nil
 	}
-	tail := newElements(rest)
+	tail := newElementReader(rest)
 	tail.depth = 1
 	if err := tail.each(visit); err != nil {
 		return err
@@ -43,14 +45,19 @@ func (w *worksheet) readLayout(into *layout) error {
 // eachTableElement goes through the sheet's tables, which have filters of their own.
 func (w *worksheet) eachTableElement(visit func(xml.StartElement) error) error {
 	links, err := w.relationsOf(w.part)
+	if err != nil {
+		return err
+	}
 	seen := map[string]bool{}
 	for _, link := range links {
-		if err == nil && link.kind == "table" && w.parts[link.part] != nil && !seen[link.part] {
+		if link.kind == "table" && w.parts[link.part] != nil && !seen[link.part] {
 			seen[link.part] = true
-			err = w.eachElement(link.part, visit)
+			if err := w.eachElement(link.part, visit); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // skipRows moves past </sheetData> by looking at bytes, which takes a fraction of the time that parsing them does.
@@ -67,7 +74,8 @@ func skipRows(sheet *bufio.Reader) (filtered bool, err error) {
 			if at < 0 {
 				break
 			}
-			if from += at + len(name); endsTag(window[:from-len(name)]) {
+			from += at + len(name)
+			if endsTag(window[:from-len(name)]) {
 				_, _ = sheet.Discard(from)
 				_, err = sheet.ReadSlice('>')
 				return filtered, err
@@ -76,15 +84,15 @@ func skipRows(sheet *bufio.Reader) (filtered bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		_, _ = sheet.Discard(len(window) - longestPrefix - len(name)) // The tag may lie across two windows.
+		_, _ = sheet.Discard(len(window) - maxPrefixBytes - len(name)) // The tag may lie across two windows.
 	}
 }
 
-const longestPrefix = 32
+const maxPrefixBytes = 32
 
 // endsTag reports whether some XML stops at </ or at </x:, just before the name in an end tag.
 func endsTag(before []byte) bool {
-	before = before[max(0, len(before)-longestPrefix):]
+	before = before[max(0, len(before)-maxPrefixBytes):]
 	open := bytes.LastIndex(before, []byte("</"))
 	if open < 0 {
 		return false

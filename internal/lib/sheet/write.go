@@ -50,7 +50,7 @@ func (w *csvWriter) Write(cells ...any) error {
 		}
 		switch cell := cell.(type) {
 		case string:
-			line = appendField(line, inert(cell))
+			line = appendField(line, escapeForCSV(cell))
 		case int:
 			line = strconv.AppendInt(line, int64(cell), 10)
 		case Decimal:
@@ -73,5 +73,7 @@ func appendField(line []byte, text string) []byte {
 	if !strings.ContainsAny(text, ",;\t\"\r\n") {
 		return append(line, text...)
 	}
-	return append(append(append(line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+	line = append(line, '"')
+	line = append(line, strings.ReplaceAll(text, `"`, `""`)...)
+	return append(line, '"')
 }

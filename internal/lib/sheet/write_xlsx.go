@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// The rows that a sheet has room for, its header included.
+// sheetRows is the number of rows in an Excel sheet, including the header.
 const sheetRows = 1 << 20
 
 const (
@@ -51,7 +51,8 @@ func NewXLSX(out io.Writer, headers []string) (Writer, error) {
 }
 
 func (w *xlsxWriter) beginSheet() error {
-	w.sheets, w.rows = w.sheets+1, 0
+	w.sheets++
+	w.rows = 0
 	part, err := w.archive.Create(fmt.Sprintf("xl/worksheets/sheet%d.xml", w.sheets))
 	if err != nil {
 		return err
@@ -96,7 +97,8 @@ func (w *xlsxWriter) Write(cells ...any) error {
 }
 
 func (w *xlsxWriter) putValue(cell any) {
-	const firstSureSerial = 61
+	// Programs disagree about the serial numbers before 1 March 1900, so earlier dates are written as text.
+	const firstPortableSerial = 61
 	switch cell := cell.(type) {
 	case int:
 		w.put(`><v>`, strconv.Itoa(cell), `</v>`)
@@ -108,7 +110,7 @@ func (w *xlsxWriter) putValue(cell any) {
 	case Date:
 		year, month, day := time.Time(cell).Date()
 		serial := (time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() - serialEpoch.Unix()) / secondsInDay
-		if serial < firstSureSerial {
+		if serial < firstPortableSerial {
 			w.putValue(time.Time(cell).Format(time.DateOnly))
 			return
 		}
@@ -117,7 +119,7 @@ func (w *xlsxWriter) putValue(cell any) {
 		w.putValue(cell.Format(time.RFC3339))
 	case string:
 		w.put(` s="1" t="inlineStr"><is><t xml:space="preserve">`)
-		_ = xml.EscapeText(w.out, []byte(strings.ReplaceAll(guard(cell), "_x", "_x005F_x")))
+		_ = xml.EscapeText(w.out, []byte(strings.ReplaceAll(addGuard(cell), "_x", "_x005F_x")))
 		w.put(`</t></is>`)
 	}
 }

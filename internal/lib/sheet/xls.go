@@ -28,13 +28,13 @@ func (t *Table) openXLS(file io.ReaderAt, size int64) (book, error) {
 	b := &binaryBook{table: t}
 	var err error
 	if b.Book, err = xls.Open(file, size, t.charsetOfCodePage); err != nil {
-		return nil, b.explain(err)
+		return nil, b.toProblem(err)
 	}
 	return b, nil
 }
 
-// explain words an error of the xls package for the user.
-func (b *binaryBook) explain(err error) error {
+// toProblem converts an error of the xls package to a problem for the user.
+func (b *binaryBook) toProblem(err error) error {
 	switch {
 	case errors.Is(err, xls.ErrDamaged):
 		return errDamagedWorkbook.New()
@@ -61,11 +61,11 @@ func (b *binaryBook) sheets() []sheetInfo {
 func (b *binaryBook) openSheet(index int) (grid, error) {
 	if !b.loaded {
 		if err := b.load(); err != nil {
-			return nil, b.explain(err)
+			return nil, b.toProblem(err)
 		}
 	}
 	rows, err := b.OpenSheet(b.Sheets[index])
-	return &binarySheet{binaryBook: b, rows: rows}, b.explain(err)
+	return &binarySheet{binaryBook: b, rows: rows}, b.toProblem(err)
 }
 
 func (b *binaryBook) load() error {
@@ -105,7 +105,7 @@ func (s *binarySheet) readLayout(into *layout) error {
 func (s *binarySheet) nextRow() (storedRow, error) {
 	row, err := s.rows.Next()
 	if err != nil {
-		return storedRow{}, s.explain(err)
+		return storedRow{}, s.toProblem(err)
 	}
 	clear(s.cells)
 	s.cells = s.cells[:0]
@@ -115,7 +115,8 @@ func (s *binarySheet) nextRow() (storedRow, error) {
 		if err != nil {
 			return storedRow{}, err
 		}
-		if size += len(cell.value); size > maxRowBytes {
+		size += len(cell.value)
+		if size > maxRowBytes {
 			return storedRow{}, errRowTooLong.New(row.Index+1, maxRowBytes>>20)
 		}
 		s.cells = append(s.cells, cell)
@@ -133,13 +134,14 @@ func (s *binarySheet) convert(stored xls.Cell) (cell storedCell, err error) {
 	case math.IsNaN(stored.Number) || math.IsInf(stored.Number, 0):
 		cell.value = "#NUM!"
 	case stored.Kind == xls.Number:
-		cell.kind, cell.value = numberCell, spellNumber(stored.Number)
+		cell.kind, cell.value = numberCell, formatStoredNumber(stored.Number)
 	}
 	return cell, err
 }
 
-// spellNumber writes a number as xlsx stores it: in digits, unless some of them would be made up.
-func spellNumber(number float64) string {
+// formatStoredNumber formats a number as xlsx stores it: in plain digits, or with an exponent if it has more digits than a
+// float keeps.
+func formatStoredNumber(number float64) string {
 	if math.Abs(number) >= 1e15 {
 		return strconv.FormatFloat(number, 'E', -1, 64)
 	}

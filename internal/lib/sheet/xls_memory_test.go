@@ -25,7 +25,7 @@ func TestAnXLSFileOfAnyKindIsNotHeldInMemory(t *testing.T) {
 		"HTML":   []byte("<table>" + strings.Repeat("<tr><td>13800138000<td>"+note, rows)),
 		"XML":    []byte("<Workbook><Worksheet>" + strings.Repeat(xmlRow, rows) + "</Worksheet></Workbook>"),
 	} {
-		table, held := heldBy(t, content)
+		table, held := memoryHeldBy(t, content)
 		require.Less(t, held, int64(sheet.MaxMemory/2), kind)
 		require.Equal(t, note, table.Sample[0].Cells[1], kind)
 		runtime.KeepAlive(content)

@@ -62,7 +62,7 @@ func everyCell(t *testing.T, path string) (map[cellPlace]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		shown := table.newShownRows(stored)
+		shown := table.newDisplayRows(stored)
 		for err = stored.readLayout(&shown.layout); err == nil; {
 			var row Row
 			row, err = shown.next()
@@ -86,7 +86,7 @@ func isSame(ours, theirs string) bool {
 	return ours == theirs || errA == nil && errB == nil && a != b && math.Abs(a-b) < 2e-14*math.Abs(a)
 }
 
-func TestPeerSavesAsXLSWhatWeReadTheSame(t *testing.T) {
+func TestPeerConversionToXLSReadsTheSame(t *testing.T) {
 	book, random := excelize.NewFile(), rand.New(rand.NewPCG(1, 2))
 	for column, code := range map[string]string{"C": "#,##0.00", "D": `yyyy"年"m"月"d"日"`, "E": "0.0%", "F": "00000"} {
 		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &code})

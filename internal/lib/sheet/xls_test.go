@@ -19,8 +19,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// shownAs returns a table's rows of data, each as its cells between bars or as the code of its fault.
-func shownAs[Content string | []byte](t *testing.T, content Content, options sheet.Options) (shown []string) {
+// displayedRows returns a table's rows of data, each as its cells between bars or as the code of its fault.
+func displayedRows[Content string | []byte](t *testing.T, content Content, options sheet.Options) (shown []string) {
 	t.Helper()
 	rows, err := read([]byte(content), options)
 	require.NoError(t, err)
@@ -33,7 +33,7 @@ func shownAs[Content string | []byte](t *testing.T, content Content, options she
 	return shown
 }
 
-func refusalOf[Content string | []byte](t *testing.T, content Content, options sheet.Options) string {
+func problemOf[Content string | []byte](t *testing.T, content Content, options sheet.Options) string {
 	t.Helper()
 	_, err := read([]byte(content), options)
 	require.NotNil(t, problem.From(err), "%v", err)
@@ -49,14 +49,14 @@ func savedByLibreOffice(t testing.TB) []byte {
 func TestABinaryWorkbookIsWhatItsSheetShows(t *testing.T) {
 	content := savedByLibreOffice(t)
 	require.Equal(t, []string{"说明", "客户"}, sheet.Names(bytes.NewReader(content), int64(len(content)), sheet.Options{}))
-	require.Equal(t, "rows_hidden", refusalOf(t, content, sheet.Options{}))
+	require.Equal(t, "rows_hidden", problemOf(t, content, sheet.Options{}))
 	require.Equal(t, []string{"13800138000|张伟|上海|1990-05-01|-1234.50", "13800138001|Zoë 𠮷田|上海|#N/A|33.33"},
-		shownAs(t, content, sheet.Options{Hidden: sheet.SkipHidden}))
-	require.Equal(t, []string{"13800138009"}, shownAs(t, content, sheet.Options{Sheet: "去年"}))
+		displayedRows(t, content, sheet.Options{Hidden: sheet.SkipHidden}))
+	require.Equal(t, []string{"13800138009"}, displayedRows(t, content, sheet.Options{Sheet: "去年"}))
 }
 
 func TestTheCellsOfABinaryWorkbook(t *testing.T) {
-	const text, truth, failure = "\x00\x00\x00\x00\x00\x00\xff\xff", "\x01\x00\x01\x00\x00\x00\xff\xff", "\x02\x00\x07\x00\x00\x00\xff\xff"
+	const text, truth, cause = "\x00\x00\x00\x00\x00\x00\xff\xff", "\x01\x00\x01\x00\x00\x00\xff\xff", "\x02\x00\x07\x00\x00\x00\xff\xff"
 	dated := slices.Concat(styleRecord(0), styleRecord(14), styleRecord(200), record(0x41E, 200, 5, "\x0000000"))
 	for name, c := range map[string]struct {
 		globals []byte
@@ -76,7 +76,7 @@ func TestTheCellsOfABinaryWorkbook(t *testing.T) {
 		},
 		"results of formulas": {
 			cells: [][]byte{
-				formulaRecord(0, 1, 0.0), formulaRecord(0, 2, truth), formulaRecord(0, 3, failure),
+				formulaRecord(0, 1, 0.0), formulaRecord(0, 2, truth), formulaRecord(0, 3, cause),
 				formulaRecord(0, 4, text), record(0x4BC, 0), record(0x207, 3, "\x00a"), record(0x3C, "\x01", wideChars("张伟")),
 			},
 			want: "0|TRUE|#DIV/0!|a张伟",
@@ -95,14 +95,14 @@ func TestTheCellsOfABinaryWorkbook(t *testing.T) {
 		},
 	} {
 		content := biff8(c.globals, append(c.cells, phoneRecord(0))...)
-		require.Equal(t, []string{"13800138000|" + c.want}, shownAs(t, content, sheet.Options{}), name)
+		require.Equal(t, []string{"13800138000|" + c.want}, displayedRows(t, content, sheet.Options{}), name)
 	}
 }
 
 // Libraries store a zero or an empty text for each formula. Read as a balance, that would settle every invoice.
-func TestFormulasThatNothingWorkedOutHaveNoResult(t *testing.T) {
+func TestUncalculatedFormulasHaveNoResult(t *testing.T) {
 	content := biff8(nil, phoneRecord(0), formulaRecord(0, 1, 0.0), phoneRecord(1), formulaRecord(1, 1, "\x03\x00\x00\x00\x00\x00\xff\xff"))
-	require.Equal(t, []string{"formula_not_calculated", "formula_not_calculated"}, shownAs(t, content, sheet.Options{}))
+	require.Equal(t, []string{"formula_not_calculated", "formula_not_calculated"}, displayedRows(t, content, sheet.Options{}))
 }
 
 func TestASheetWrittenColumnByColumn(t *testing.T) {
@@ -115,27 +115,27 @@ func TestASheetWrittenColumnByColumn(t *testing.T) {
 	for row := rows - 1; row >= 0; row-- {
 		cells = append(cells, phoneRecord(row))
 	}
-	require.Equal(t, want, shownAs(t, biff8(nil, cells...), sheet.Options{}))
+	require.Equal(t, want, displayedRows(t, biff8(nil, cells...), sheet.Options{}))
 }
 
-func TestAFoldedGroupIsReadAndAFilterIsAskedAbout(t *testing.T) {
+func TestACollapsedGroupIsReadAndAFilterNeedsAChoice(t *testing.T) {
 	folded := slices.Concat(record(0x208, 1, make([]byte, 10), uint32(0x21)), phoneRecord(0), phoneRecord(1))
-	require.Len(t, shownAs(t, biff8(nil, folded), sheet.Options{}), 2)
-	require.Equal(t, "rows_hidden", refusalOf(t, biff8(nil, record(0x9B), folded), sheet.Options{}))
+	require.Len(t, displayedRows(t, biff8(nil, folded), sheet.Options{}), 2)
+	require.Equal(t, "rows_hidden", problemOf(t, biff8(nil, record(0x9B), folded), sheet.Options{}))
 }
 
 func TestWorkbooksFromBeforeUnicode(t *testing.T) {
 	const gbk = "\xd5\xc5\xce\xb0"
 	cells := append(phoneRecord(0), record(0x204, 0, 1, 0, len(gbk), gbk)...)
 	want := []string{"13800138000|张伟"}
-	require.Equal(t, want, shownAs(t, substream(0, 0x10, cells), sheet.Options{Legacy: "gbk"}))
-	require.Equal(t, want, shownAs(t, substream(0x500, 0x10, record(0x42, 936), cells), sheet.Options{Legacy: "big5"}))
-	require.Equal(t, want, shownAs(t, substream(0x500, 0x10, record(0x42, 1252), cells), sheet.Options{Encoding: "gbk"}))
-	require.Equal(t, "workbook_encoding_mismatch", refusalOf(t, substream(0, 0x10, record(0x204, 0, 0, 0, 2, "\xff\xff")), sheet.Options{Legacy: "gbk"}))
+	require.Equal(t, want, displayedRows(t, substream(0, 0x10, cells), sheet.Options{Legacy: "gbk"}))
+	require.Equal(t, want, displayedRows(t, substream(0x500, 0x10, record(0x42, 936), cells), sheet.Options{Legacy: "big5"}))
+	require.Equal(t, want, displayedRows(t, substream(0x500, 0x10, record(0x42, 1252), cells), sheet.Options{Encoding: "gbk"}))
+	require.Equal(t, "workbook_encoding_mismatch", problemOf(t, substream(0, 0x10, record(0x204, 0, 0, 0, 2, "\xff\xff")), sheet.Options{Legacy: "gbk"}))
 
 	excel2 := slices.Concat(record(0x09, 2, 0x10), record(0x1E, "\x07General"), record(0x1E, "\x06m/d/yy"),
 		record(0x04, 0, 0, "\x00\x00\x00\x0b13800138000"), record(0x03, 0, 1, "\x00\x01\x00", 45413.0), record(0x02, 0, 2, "\x00\x00\x00", 7), record(0x0A))
-	require.Equal(t, []string{"13800138000|2024-05-01|7"}, shownAs(t, excel2, sheet.Options{}))
+	require.Equal(t, []string{"13800138000|2024-05-01|7"}, displayedRows(t, excel2, sheet.Options{}))
 }
 
 func TestBinaryFilesThatAreRefused(t *testing.T) {
@@ -154,7 +154,7 @@ func TestBinaryFilesThatAreRefused(t *testing.T) {
 		{biff8(nil, phoneRecord(0), sharedRecord(0, 1, 5)), "workbook_damaged"},
 		{biff8(nil), "file_empty"},
 	} {
-		require.Equal(t, c.want, refusalOf(t, c.content, sheet.Options{}), i)
+		require.Equal(t, c.want, problemOf(t, c.content, sheet.Options{}), i)
 	}
 }
 

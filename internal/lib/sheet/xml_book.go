@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-const longestStyleID = 64
+const maxStyleIDBytes = 64
 
 // xmlBook is an XML Spreadsheet 2003.
 type xmlBook struct {
@@ -13,7 +13,7 @@ type xmlBook struct {
 	infos    []sheetInfo
 	filtered []bool
 	date1904 bool
-	// merged is set if any cell is, since only then is a sheet gone through for its layout.
+	// merged is set if any cell is merged. Only then does readLayout need a pass over the sheet.
 	merged bool
 	// styles has the number format of each style that has one, by its ID.
 	styles map[string]*numberFormat
@@ -33,7 +33,8 @@ func openXMLBook(m markup) (book, error) {
 		case tags.opens("cell"):
 			b.merged = b.merged || tags.count("mergeacross")+tags.count("mergedown") > 0
 		case tags.opens("style"):
-			if style = tags.attribute("id"); b.styles[tags.attribute("parent")] != nil {
+			style = tags.attribute("id")
+			if b.styles[tags.attribute("parent")] != nil {
 				b.styles[style] = b.styles[tags.attribute("parent")]
 			}
 		case tags.opens("numberformat"):
@@ -41,7 +42,8 @@ func openXMLBook(m markup) (book, error) {
 		case tags.opens("date1904"):
 			b.date1904 = true
 		case tags.opens("worksheet"):
-			b.infos, b.filtered = append(b.infos, sheetInfo{name: tags.attribute("name")}), append(b.filtered, false)
+			b.infos = append(b.infos, sheetInfo{name: tags.attribute("name")})
+			b.filtered = append(b.filtered, false)
 		case tags.opens("filteron") && last >= 0:
 			b.filtered[last] = true
 		case tags.opens("visible") && last >= 0:
@@ -49,7 +51,7 @@ func openXMLBook(m markup) (book, error) {
 		case tags.closes("workbook"):
 			return b, nil
 		}
-		if len(b.infos) > mostSheets || len(b.styles) > mostFormatIDs || len(style) > longestStyleID {
+		if len(b.infos) > maxSheets || len(b.styles) > maxFormatIDs || len(style) > maxStyleIDBytes {
 			err = errWorkbookTooLarge.New()
 		}
 	}

@@ -18,7 +18,7 @@ type xmlSheet struct {
 	columnStyles [MaxColumns + 1]string
 	rowStyle     string
 	cells        []storedCell
-	// merges has those that begin in the last row.
+	// merges holds the merged ranges that begin in the last row read.
 	merges []area
 }
 
@@ -72,14 +72,17 @@ func (s *xmlSheet) readColumn() {
 func (s *xmlSheet) readRow() (storedRow, error) {
 	x := s.tags
 	row := storedRow{line: max(x.count("index"), s.line+1), hidden: isTrue(x.attribute("hidden"))}
-	s.line, s.column, s.rowStyle = row.line+x.count("span"), 0, x.attribute("styleid")
+	s.line = row.line + x.count("span")
+	s.column = 0
+	s.rowStyle = x.attribute("styleid")
 	s.cells, s.merges = s.cells[:0], s.merges[:0]
 	for size := 0; !x.closes("row") && x.next(); {
 		if !x.opens("cell") {
 			continue
 		}
 		cell := s.readCell(row.line)
-		if size += len(cell.value); size > maxRowBytes || len(s.cells) == sheetColumns {
+		size += len(cell.value)
+		if size > maxRowBytes || len(s.cells) == sheetColumns {
 			return storedRow{}, errRowTooLong.New(row.line, maxRowBytes>>20)
 		}
 		s.cells = append(s.cells, cell)
@@ -92,7 +95,8 @@ func (s *xmlSheet) readCell(line int) storedCell {
 	x := s.tags
 	cell := storedCell{column: cmp.Or(x.count("index"), s.column+1) - 1}
 	across, down := x.count("mergeacross"), x.count("mergedown")
-	if s.column = cell.column + across + 1; across+down > 0 {
+	s.column = cell.column + across + 1
+	if across+down > 0 {
 		s.merges = append(s.merges, area{top: line, bottom: line + down, left: cell.column, right: cell.column + across})
 	}
 	cell.format = s.book.styles[cmp.Or(x.attribute("styleid"), s.rowStyle, s.columnStyles[min(cell.column, MaxColumns)])]
@@ -121,14 +125,14 @@ func (c *storedCell) setXMLData(kind, value string) {
 			c.value = "TRUE"
 		}
 	case kind == "DateTime":
-		c.kind, c.value = textCell, showTimestamp(bare)
+		c.kind, c.value = textCell, formatTimestamp(bare)
 	default:
 		c.kind, c.value = textCell, value
 	}
 }
 
-// showTimestamp spells 2024-05-01T00:00:00.000 as other workbooks' dates are. A time alone is stored on day 0.
-func showTimestamp(stored string) string {
+// formatTimestamp spells 2024-05-01T00:00:00.000 as other workbooks' dates are. A time alone is stored on day 0.
+func formatTimestamp(stored string) string {
 	day, clock, _ := strings.Cut(stored, "T")
 	clock, _, _ = strings.Cut(clock, ".")
 	switch {

@@ -41,7 +41,8 @@ func (x *xmlTags) next() bool {
 	if x.err != nil {
 		return false
 	}
-	x.kind, x.name, x.attributes = x.tokens.Next(), nil, x.attributes[:0]
+	x.kind = x.tokens.Next()
+	x.name, x.attributes = nil, x.attributes[:0]
 	x.tokens.NextIsNotRawText()
 	switch err := x.tokens.Err(); {
 	case errors.Is(err, io.EOF):
@@ -58,7 +59,8 @@ func (x *xmlTags) next() bool {
 
 func (x *xmlTags) readTag() {
 	name, more := x.tokens.TagName()
-	for x.name = localName(name); more; {
+	x.name = localName(name)
+	for more {
 		var value []byte
 		name, value, more = x.tokens.TagAttr()
 		x.attributes = append(x.attributes, localName(name), value)
@@ -82,7 +84,7 @@ func (x *xmlTags) closes(name string) bool {
 func (x *xmlTags) attribute(name string) string {
 	for i := 0; i < len(x.attributes); i += 2 {
 		if value := x.attributes[i+1]; string(x.attributes[i]) == name {
-			return string(value[:min(len(value), longestFormatCode+1)])
+			return string(value[:min(len(value), maxFormatCodeBytes+1)])
 		}
 	}
 	return ""

@@ -27,10 +27,10 @@ const xmlSpreadsheet = `<?xml version="1.0"?><?mso-application progid="Excel.She
 </Table></Worksheet></Workbook>`
 
 func TestAnXMLSpreadsheetIsWhatItsSheetShows(t *testing.T) {
-	require.Equal(t, "rows_hidden", refusalOf(t, xmlSpreadsheet, sheet.Options{}))
+	require.Equal(t, "rows_hidden", problemOf(t, xmlSpreadsheet, sheet.Options{}))
 	require.Equal(t, []string{"13800138000|R&D <上海>|1990-05-01|0.50", "13800138001|R&D <上海>||TRUE", "formula_not_calculated"},
-		shownAs(t, xmlSpreadsheet, sheet.Options{Hidden: sheet.SkipHidden}))
-	require.Equal(t, []string{"13800138009"}, shownAs(t, xmlSpreadsheet, sheet.Options{Sheet: "去年"}))
+		displayedRows(t, xmlSpreadsheet, sheet.Options{Hidden: sheet.SkipHidden}))
+	require.Equal(t, []string{"13800138009"}, displayedRows(t, xmlSpreadsheet, sheet.Options{Sheet: "去年"}))
 	cut, _, _ := strings.Cut(xmlSpreadsheet, "<Row/>")
-	require.Equal(t, "file_cut_short", refusalOf(t, cut, sheet.Options{}))
+	require.Equal(t, "file_cut_short", problemOf(t, cut, sheet.Options{}))
 }

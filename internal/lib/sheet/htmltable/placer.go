@@ -2,13 +2,13 @@ package htmltable
 
 import "slices"
 
-// Merges are followed in this many columns. No caller takes a wider table.
-const mostColumns = 256
+// maxColumns is how many columns are tracked for merges. No caller accepts a wider table.
+const maxColumns = 256
 
 // Merge is a cell that spans others, with its last line and column included.
 type Merge struct{ FirstLine, LastLine, FirstColumn, LastColumn int }
 
-// placer gives rows their lines and cells their columns, which the cells above that span rows have a say in.
+// placer assigns lines to rows and columns to cells. A cell moves right past the cells from above that span its row.
 type placer struct {
 	line, table int
 	// spanning has the cells that reach into the next row, by column, and ended those that have yet to be reported.
@@ -19,26 +19,31 @@ func (p *placer) place(row Row) Row {
 	if row.Table != p.table {
 		p.endGroup()
 	}
-	p.line, p.table = p.line+1, row.Table
-	above, column, cells := p.spanning, 0, row.Cells[:0]
+	p.line++
+	p.table = row.Table
+	above := p.spanning
+	cells := row.Cells[:0]
+	column := 0
 	for _, cell := range row.Cells {
 		for ; len(above) > 0 && above[0].FirstColumn <= column; above = above[1:] {
 			column = max(column, above[0].LastColumn+1)
 		}
-		if cell.Column = column; cell.Text != "" {
+		cell.Column = column
+		if cell.Text != "" {
 			cells = append(cells, cell)
 		}
 		column += cell.columns
 		if len(above) > 0 { // A cell does not cover another.
 			column = min(column, above[0].FirstColumn)
 		}
-		if cell.Column < mostColumns && (cell.rows > 1 || cell.columns > 1) {
-			p.spanning = append(p.spanning, Merge{p.line, p.line + cell.rows - 1, cell.Column, min(column, mostColumns) - 1})
+		if cell.Column < maxColumns && (cell.rows > 1 || cell.columns > 1) {
+			p.spanning = append(p.spanning, Merge{p.line, p.line + cell.rows - 1, cell.Column, min(column, maxColumns) - 1})
 		}
 	}
 	p.endWhere(func(merge Merge) bool { return merge.LastLine == p.line })
 	slices.SortFunc(p.spanning, func(a, b Merge) int { return a.FirstColumn - b.FirstColumn })
-	row.Line, row.Cells, row.Merges, p.ended = p.line, cells, p.ended, nil
+	row.Line, row.Cells, row.Merges = p.line, cells, p.ended
+	p.ended = nil
 	return row
 }
 

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/html"
 )
 
-// Why a page cannot be read. Any other error is the text's.
+// The errors for a page that cannot be read. Any other error comes from the underlying reader.
 var (
 	ErrCutShort = errors.New("htmltable: the page ends inside a row")
 	ErrTooLarge = errors.New("htmltable: a row, a tag or a script is too large")
@@ -19,11 +19,11 @@ var (
 const (
 	// A tag that is all attributes takes 25 times its size in memory.
 	maxTokenBytes = 512 << 10
-	// The most that the rows which are open at once may hold.
+	// maxOpenBytes limits the total size of the rows that are open at once.
 	maxOpenBytes = 1 << 20
 	// A cell takes up this much besides its text.
-	cellBytes    = 100
-	deepestTable = 64
+	cellBytes     = 100
+	maxTableDepth = 64
 	// Only the end of the text between two tables is kept.
 	maxLooseBytes = 1 << 10
 )
@@ -67,13 +67,13 @@ type Reader struct {
 	open      []*table
 	openBytes int
 	tables    int
-	// hiding is the element whose text is being left out.
-	hiding  string
-	unseen  unseen
-	loose   []byte
-	classes classes
-	placer  placer
-	ready   []Row
+	// skippedTag names the open element, such as script, whose text is left out.
+	skippedTag string
+	hidden     hiddenElement
+	loose      []byte
+	classes    classes
+	placer     placer
+	ready      []Row
 	// closesRows is set once the page has shown that it writes </tr>.
 	closesRows bool
 	err        error
@@ -90,7 +90,7 @@ func NewReader(text io.Reader) *Reader {
 func (r *Reader) Next() (Row, error) {
 	for len(r.ready) == 0 && r.err == nil {
 		r.readToken()
-		if r.openBytes > maxOpenBytes || len(r.open) > deepestTable {
+		if r.openBytes > maxOpenBytes || len(r.open) > maxTableDepth {
 			r.err = ErrTooLarge
 		}
 	}

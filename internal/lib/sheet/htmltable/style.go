@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	mostClasses  = 4096
-	longestStyle = 512
+	maxClasses    = 4096
+	maxStyleBytes = 512
 )
 
 var (
@@ -34,7 +34,7 @@ func parseStyle(css string) (s style) {
 	if !strings.Contains(lower, "format") {
 		return s
 	}
-	if match := formatProperty.FindStringSubmatch(css); match != nil && len(match[0]) <= longestStyle {
+	if match := formatProperty.FindStringSubmatch(css); match != nil && len(match[0]) <= maxStyleBytes {
 		s.format = strings.Clone(escape.ReplaceAllStringFunc(strings.TrimSpace(match[1]+match[2]+match[3]), unescape))
 	}
 	return s
@@ -51,7 +51,7 @@ func (s style) with(later style) style {
 	return style{hidden: s.hidden || later.hidden, format: cmp.Or(later.format, s.format)}
 }
 
-// classes has the styles of the page's classes. Only a selector that is one class is understood.
+// classes has the styles of the page's classes. Only a selector that is a single class, such as .xl65, is supported.
 type classes map[string]style
 
 func (c classes) read(sheet []byte) {
@@ -62,7 +62,7 @@ func (c classes) read(sheet []byte) {
 			continue
 		}
 		for selector := range bytes.SplitSeq(selectors, []byte(",")) {
-			if match := classSelector.FindSubmatch(selector); match != nil && len(c) < mostClasses {
+			if match := classSelector.FindSubmatch(selector); match != nil && len(c) < maxClasses {
 				c[string(match[1])] = c[string(match[1])].with(found)
 			}
 		}

@@ -5,15 +5,16 @@ import (
 	"strings"
 )
 
-// table is a table that has begun. One inside a cell is either a part of that cell's text, or the real table on a
-// page that is laid out with tables.
+// table is an open table element. A table inside a cell is either part of that cell's text, or the real table of a page
+// that uses tables for layout. It is taken for real once it has a second filled cell, unless it is inside a row of
+// data.
 type table struct {
 	number int
-	// ownRows is set once it is known to be a real table. Until then held has the text of its only filled cell.
-	ownRows bool
-	held    string
-	// inData is set for a table inside a row of data, which stays a part of its cell however much it holds.
-	inData bool
+	// isReal is set once the table is known to be real. Until then, pendingText has the text of its only filled cell.
+	isReal      bool
+	pendingText string
+	// inDataRow is set for a table inside a row of data, which stays a part of its cell however much it holds.
+	inDataRow bool
 	// lastFilled is how many cells were filled in its last row that had any.
 	lastFilled int
 
@@ -33,12 +34,13 @@ func (r *Reader) startTable() {
 		r.endTable()
 	}
 	r.tables++
-	t := &table{number: r.tables, ownRows: len(r.open) == 0}
-	if !t.ownRows {
+	t := &table{number: r.tables, isReal: len(r.open) == 0}
+	if !t.isReal {
 		outer := r.innermost()
-		t.inData = outer.inData || outer.lastFilled > 2 || outer.lastFilled == 2 && len(filled(outer.cells)) > 0
+		t.inDataRow = outer.inDataRow || outer.lastFilled > 2 || outer.lastFilled == 2 && len(filled(outer.cells)) > 0
 	}
-	r.open, r.hiding = append(r.open, t), ""
+	r.open = append(r.open, t)
+	r.skippedTag = ""
 }
 
 func (r *Reader) endTable() {
@@ -47,8 +49,9 @@ func (r *Reader) endTable() {
 	}
 	r.endRow()
 	t := r.innermost()
-	r.open, r.openBytes = r.open[:len(r.open)-1], r.openBytes-len(t.held)
-	r.addText(asLine(t.held))
+	r.open = r.open[:len(r.open)-1]
+	r.openBytes -= len(t.pendingText)
+	r.addText(asLine(t.pendingText))
 }
 
 func (r *Reader) endTables() {
@@ -59,7 +62,8 @@ func (r *Reader) endTables() {
 
 // endGroup ends a table's head, body or foot, which no cell reaches out of.
 func (r *Reader) endGroup() {
-	if r.endRow(); len(r.open) > 0 && r.innermost().ownRows {
+	r.endRow()
+	if len(r.open) > 0 && r.innermost().isReal {
 		r.placer.endGroup()
 	}
 }
@@ -81,35 +85,38 @@ func (r *Reader) endRow() {
 	t := r.innermost()
 	cells, texts := t.cells, filled(t.cells)
 	r.openBytes -= t.rowBytes
-	t.inRow, t.cells, t.rowBytes = false, make([]Cell, 0, len(cells)), 0
+	t.inRow = false
+	t.cells, t.rowBytes = make([]Cell, 0, len(cells)), 0
 	t.lastFilled = cmp.Or(len(texts), t.lastFilled)
 	switch {
-	case t.ownRows:
-	case t.inData:
+	case t.isReal:
+	case t.inDataRow:
 		r.addTextTo(r.open[len(r.open)-2], asLine(strings.Join(texts, " ")))
 		return
 	case len(texts) == 0:
 		return
-	case len(texts) == 1 && t.held == "":
-		t.held, r.openBytes = texts[0], r.openBytes+len(texts[0])
+	case len(texts) == 1 && t.pendingText == "":
+		t.pendingText = texts[0]
+		r.openBytes += len(t.pendingText)
 		return
 	default:
-		r.makeReal()
+		r.promoteInnermost()
 	}
 	r.emit(Row{Table: t.number, Cells: cells, Hidden: t.hidden})
 }
 
-// makeReal takes the innermost table for a real one, and so the rows around it for the page's layout.
-func (r *Reader) makeReal() {
+// promoteInnermost marks the innermost table as real. The rows around it are then page layout, and their text is emitted as
+// titles.
+func (r *Reader) promoteInnermost() {
 	for _, t := range r.open {
-		if t.held != "" {
-			r.emit(Row{Table: t.number, Cells: []Cell{{Text: t.held, columns: 1, rows: 1}}})
+		if t.pendingText != "" {
+			r.emit(Row{Table: t.number, Cells: []Cell{{Text: t.pendingText, columns: 1, rows: 1}}})
 		}
 		for _, text := range append(filled(t.cells), string(t.text)) {
 			r.addLoose([]byte("\n" + text))
 		}
-		r.openBytes -= t.rowBytes + len(t.held)
-		*t = table{number: t.number, ownRows: true, inRow: t.inRow, inCell: t.inCell, lastFilled: t.lastFilled, cell: attributes{columns: 1, rows: 1}}
+		r.openBytes -= t.rowBytes + len(t.pendingText)
+		*t = table{number: t.number, isReal: true, inRow: t.inRow, inCell: t.inCell, lastFilled: t.lastFilled, cell: attributes{columns: 1, rows: 1}}
 	}
 }
 
@@ -124,7 +131,9 @@ func (r *Reader) startCell(cell attributes) {
 }
 
 func (r *Reader) endCell() {
-	if r.hiding, r.unseen.depth = "", 0; len(r.open) == 0 || !r.innermost().inCell {
+	r.skippedTag = ""
+	r.hidden.depth = 0
+	if len(r.open) == 0 || !r.innermost().inCell {
 		return
 	}
 	t := r.innermost()
@@ -134,7 +143,8 @@ func (r *Reader) endCell() {
 }
 
 func (r *Reader) grow(t *table, size int) {
-	t.rowBytes, r.openBytes = t.rowBytes+size, r.openBytes+size
+	t.rowBytes += size
+	r.openBytes += size
 }
 
 func filled(cells []Cell) (texts []string) {

@@ -25,7 +25,8 @@ func (r *Reader) readAttributes(more bool) attributes {
 	var own, ofClass style
 	for more {
 		var name, value []byte
-		switch name, value, more = r.tokens.TagAttr(); string(name) {
+		name, value, more = r.tokens.TagAttr()
+		switch string(name) {
 		case "colspan":
 			found.columns = span(value)
 		case "rowspan":
@@ -74,7 +75,7 @@ func (r *Reader) startTag(selfClosing bool) {
 	case "br":
 		r.addText([]byte("\n"))
 	case "meta":
-		r.unseen.noteGenerator(r.readAttributes(hasAttributes))
+		r.hidden.checkGenerator(r.readAttributes(hasAttributes))
 	case "img", "hr", "wbr", "col", "link": // They have no end tag.
 	case "frameset":
 		r.HasFrames = true
@@ -82,11 +83,11 @@ func (r *Reader) startTag(selfClosing bool) {
 		r.HasPasswordField = r.HasPasswordField || r.readAttributes(hasAttributes).password
 	case "script", "style", "title", "textarea", "noscript", "iframe", "noframes", "select", "button", "xml", "rt":
 		if !selfClosing {
-			r.hiding = string(name)
+			r.skippedTag = string(name)
 		}
 	default:
 		if !selfClosing && len(r.open) > 0 && r.innermost().inCell {
-			r.unseen.start(name, r.readAttributes(hasAttributes).style.hidden)
+			r.hidden.start(name, r.readAttributes(hasAttributes).style.hidden)
 		}
 		r.breakAtBlock(name)
 	}
@@ -106,11 +107,11 @@ func (r *Reader) endTag() {
 		r.endRow()
 	case "td", "th":
 		r.endCell()
-	case r.hiding:
-		r.hiding = ""
+	case r.skippedTag:
+		r.skippedTag = ""
 	default:
 		r.breakAtBlock(name)
-		r.unseen.end(name)
+		r.hidden.end(name)
 	}
 }
 
@@ -122,7 +123,7 @@ func (r *Reader) breakAtBlock(name []byte) {
 }
 
 func (r *Reader) readText() {
-	switch r.hiding {
+	switch r.skippedTag {
 	case "":
 		r.addText(collapseSpace(r.tokens.Text()))
 	case "style":

@@ -8,7 +8,7 @@ import (
 
 // addText adds to the open cell, or else to the loose text.
 func (r *Reader) addText(text []byte) {
-	if r.unseen.depth > 0 {
+	if r.hidden.depth > 0 {
 		return
 	}
 	if len(r.open) > 0 && r.innermost().inCell {
@@ -20,12 +20,12 @@ func (r *Reader) addText(text []byte) {
 
 func (r *Reader) addTextTo(t *table, text []byte) {
 	before := len(t.text)
-	t.text = appendShown(t.text, text)
+	t.text = appendVisible(t.text, text)
 	r.grow(t, len(t.text)-before)
 }
 
 func (r *Reader) addLoose(text []byte) {
-	r.loose = appendShown(r.loose, text)
+	r.loose = appendVisible(r.loose, text)
 	if excess := len(r.loose) - maxLooseBytes; excess > 0 {
 		for excess < len(r.loose) && !utf8.RuneStart(r.loose[excess]) {
 			excess++
@@ -34,8 +34,8 @@ func (r *Reader) addLoose(text []byte) {
 	}
 }
 
-// appendShown leaves out what a browser does not show: a space after another or beside a line break, and an empty line.
-func appendShown(shown, text []byte) []byte {
+// appendVisible leaves out what a browser does not show: a space after another or beside a line break, and an empty line.
+func appendVisible(shown, text []byte) []byte {
 	if len(shown) == 0 || shown[len(shown)-1] == '\n' {
 		return append(shown, bytes.TrimLeft(text, " \n")...)
 	}

@@ -14,7 +14,8 @@ import (
 const CountryCode = "country_code"
 
 var (
-	// ErrWhichCountry is a question about the whole file, and no fault of the row that raises it.
+	// ErrWhichCountry asks the user what a column means. It concerns the whole file, and does not reject the row that
+	// raises it.
 	ErrWhichCountry = problem.Define(problem.Invalid, "country_column_ambiguous",
 		"column %.60q has %.40q on line %d, beside a number with no country code; say whether it gives the phones' countries",
 		"%.60q 列的值 %.40q（第 %d 行）旁是不带国家代码的号码；请指明该列是否为手机号所属的国家或地区")
@@ -26,8 +27,8 @@ var (
 	cityCode = regexp.MustCompile(`^\(?0[1-9]\d{0,3}\)?-?$`)
 )
 
-// A column of countries has few values, and each is looked up once.
-const mostPlacesKept = 1000
+// maxCachedOrigins limits the cache of parsed cells. A column of countries has few distinct values.
+const maxCachedOrigins = 1000
 
 // Countries reads phones beside the column, if any, that says where they are from.
 type Countries struct {
@@ -37,81 +38,84 @@ type Countries struct {
 	home   Region
 	at     int
 	header string
-	kind   countryHeader
-	// sure is set if a person, the header or the values have said that the column is about the phones.
-	sure   bool
-	places map[string]place
+	kind   countryHeaderKind
+	// certain is set if the user, the header or the values show that the column gives the phones' countries.
+	certain bool
+	origins map[string]origin
 }
 
-// place is what one cell says. It has no region if that is not known.
-type place struct {
-	region Region
-	sure   bool
+// origin is the country that one cell names. Its region is empty if the country is unknown.
+type origin struct {
+	region  Region
+	certain bool
 }
 
-// Countries takes the column from CountryColumn or, if chosen, from a person. With -1 all numbers are read in the region.
+// Countries returns a reader that takes the phones' countries from column at. chosen says that the user picked the
+// column, and not CountryColumn. If at is -1, all numbers are read in the region r.
 func (r Region) Countries(headers Headers, at int, chosen bool, sample []sheet.Row) *Countries {
 	if at < 0 {
 		return &Countries{home: r, at: at}
 	}
-	c := &Countries{home: r, at: at, header: headers[at], kind: countryHeaderOf(headers[at]), places: map[string]place{}}
+	c := &Countries{home: r, at: at, header: headers[at], kind: countryHeaderOf(headers[at]), origins: map[string]origin{}}
 	isCountry := func(row sheet.Row) bool {
 		return isMarkedCode(row.Cells[at]) || phone.RegionByCallingCode(row.Cells[at]) == string(r)
 	}
 	isCity := func(row sheet.Row) bool { return cityCode.MatchString(row.Cells[at]) }
-	c.sure = chosen || c.kind == ofPhones || c.kind == ofAreas && slices.ContainsFunc(sample, isCountry) && !slices.ContainsFunc(sample, isCity)
+	c.certain = chosen || c.kind == phoneCountryHeader || c.kind == areaCodeHeader && slices.ContainsFunc(sample, isCountry) && !slices.ContainsFunc(sample, isCity)
 	return c
 }
 
-func (c *Countries) placeOf(cell string) place {
-	found, known := c.places[cell]
+func (c *Countries) originOf(cell string) origin {
+	found, known := c.origins[cell]
 	if known {
 		return found
 	}
 	switch called := Region(phone.RegionByCallingCode(cell)); {
-	case sheet.IsPlaceholder(cell), domestic.MatchString(cell), c.kind == ofAreas && cityCode.MatchString(cell):
+	case sheet.IsPlaceholder(cell), domestic.MatchString(cell), c.kind == areaCodeHeader && cityCode.MatchString(cell):
 		found.region = c.home
-	case c.kind == ofPhones && cityCode.MatchString(cell): // 086 and 049
-		found = place{Region(phone.RegionByCallingCode(cell[1:])), true}
+	case c.kind == phoneCountryHeader && cityCode.MatchString(cell): // 086 and 049
+		found = origin{Region(phone.RegionByCallingCode(cell[1:])), true}
 	default:
 		found.region = cmp.Or(called, Region(phone.RegionByName(cell)))
-		found.sure = c.sure || c.kind < unknownHeader && isMarkedCode(cell)
+		found.certain = c.certain || c.kind < unknownHeader && isMarkedCode(cell)
 	}
-	if len(c.places) < mostPlacesKept {
-		c.places[cell] = found
+	if len(c.origins) < maxCachedOrigins {
+		c.origins[cell] = found
 	}
 	return found
 }
 
-// ReadPhone reads a row's number. One with its own country code keeps that. The problem may be ErrWhichCountry.
+// ReadPhone parses a row's number. A number with its own country code keeps it. If the row names another country, and
+// the column may not be about the phones, the problem is ErrWhichCountry.
 func (c *Countries) ReadPhone(row sheet.Row, phones int) (phone.Number, *problem.Problem) {
 	cell := row.Cells[phones]
 	if c.at < 0 {
 		return c.home.ReadPhone(cell)
 	}
-	said := c.placeOf(row.Cells[c.at])
+	parsed := c.originOf(row.Cells[c.at])
 	atHome, homeFault := c.home.ReadPhone(cell)
-	if said.region == c.home || cell == "" || phone.HasCountryCode(cell) {
+	if parsed.region == c.home || cell == "" || phone.HasCountryCode(cell) {
 		return atHome, homeFault
 	}
 	abroad, fault := phone.Number(""), errNoCountry.New(row.Cells[c.at])
-	if said.region != "" {
-		abroad, fault = said.region.readOwnPhone(cell)
+	if parsed.region != "" {
+		abroad, fault = parsed.region.readNationalPhone(cell)
 	}
 	switch {
 	case abroad != "" && abroad == atHome: // Canada beside the United States.
 		return atHome, nil
-	case said.sure, c.kind == ofPeople && atHome == "" && said.region != "":
+	case parsed.certain, c.kind == residenceHeader && atHome == "" && parsed.region != "":
 		c.Abroad++
 		return abroad, fault
-	case abroad != "", c.kind == ofPeople && atHome != "" && overseas.MatchString(row.Cells[c.at]):
+	case abroad != "", c.kind == residenceHeader && atHome != "" && overseas.MatchString(row.Cells[c.at]):
 		return "", ErrWhichCountry.New(c.header, row.Cells[c.at], row.Line)
 	}
 	return atHome, homeFault
 }
 
-// readOwnPhone also takes a number that repeats the region's calling code, and has lost its plus to a spreadsheet.
-func (r Region) readOwnPhone(cell string) (phone.Number, *problem.Problem) {
+// readNationalPhone parses a number of the region. It also accepts one that begins with the calling code but lost its plus
+// in a spreadsheet, such as 4915123456789.
+func (r Region) readNationalPhone(cell string) (phone.Number, *problem.Problem) {
 	number, fault := r.ReadPhone(cell)
 	if fault != nil {
 		if whole, _ := r.ReadPhone("+" + cell); whole.Region() == string(r) {
@@ -121,8 +125,8 @@ func (r Region) readOwnPhone(cell string) (phone.Number, *problem.Problem) {
 	return number, fault
 }
 
-// matter reports whether the column changes how any of some rows is read.
-func (c *Countries) matter(rows []sheet.Row, phones int) bool {
+// affectsAny reports whether the column changes how any of some rows is read.
+func (c *Countries) affectsAny(rows []sheet.Row, phones int) bool {
 	return slices.ContainsFunc(rows, func(row sheet.Row) bool {
 		_, fault := c.ReadPhone(row, phones)
 		return c.Abroad > 0 || fault != nil && fault.Is(ErrWhichCountry)

@@ -26,7 +26,7 @@ func lastPhone(region roster.Region, table string) string {
 	return string(number)
 }
 
-func TestAColumnOfCountriesIsUnderstoodOrAskedAbout(t *testing.T) {
+func TestAColumnOfCountriesIsRecognisedOrAskedAbout(t *testing.T) {
 	// 15123456789 is a mobile number both in Germany and in China.
 	for want, tables := range map[string][]string{
 		"+4915123456789": {

@@ -10,17 +10,17 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// countryHeader is what a header says of its column, from the surest down.
-type countryHeader int
+// countryHeaderKind classifies a header by how likely its column is to give the phones' countries, the likeliest first.
+type countryHeaderKind int
 
 const (
-	ofPhones countryHeader = iota
-	// ofAreas may hold the code of a country or of a city.
-	ofAreas
-	// ofPeople says where people are, which their phones need not be.
-	ofPeople
+	phoneCountryHeader countryHeaderKind = iota
+	// areaCodeHeader may hold the code of a country or of a city.
+	areaCodeHeader
+	// residenceHeader says where people are, which their phones need not be.
+	residenceHeader
 	unknownHeader
-	unrelated
+	unrelatedHeader
 )
 
 var (
@@ -38,28 +38,28 @@ var (
 	traditional = strings.NewReplacer("國", "国", "際", "际", "區", "区", "/", "")
 )
 
-func countryHeaderOf(header string) countryHeader {
+func countryHeaderOf(header string) countryHeaderKind {
 	party, plain := partyOf(header)
-	plain = traditional.Replace(fold(plain))
+	plain = traditional.Replace(normalize(plain))
 	switch {
 	case header == "":
-		return unrelated
-	case party != nobody && countryHeaders.MatchString(plain): // Shipping Country Code is that of an address.
-		return ofPeople
+		return unrelatedHeader
+	case party != noParty && countryHeaders.MatchString(plain): // Shipping Country Code is that of an address.
+		return residenceHeader
 	case codeHeaders.MatchString(plain):
-		return ofPhones
+		return phoneCountryHeader
 	case areaHeaders.MatchString(plain):
-		return ofAreas
+		return areaCodeHeader
 	case countryHeaders.MatchString(plain):
-		return ofPeople
+		return residenceHeader
 	case unrelatedHeaders.MatchString(plain):
-		return unrelated
+		return unrelatedHeader
 	}
 	return unknownHeader
 }
 
 // IsCountryCodeHeader reports whether a header, such as 国际区号, is surely that of the phones' countries.
-func IsCountryCodeHeader(header string) bool { return countryHeaderOf(header) == ofPhones }
+func IsCountryCodeHeader(header string) bool { return countryHeaderOf(header) == phoneCountryHeader }
 
 // CountryColumn finds the column that is likeliest to say where the phones are from, by its header or else by its values.
 // It returns -1 if there is none. The headers of columns that have another use must be empty.
@@ -68,15 +68,15 @@ func (r Region) CountryColumn(headers Headers, sample []sheet.Row, phones int) i
 	var candidates []candidate
 	for at, header := range headers {
 		kind := countryHeaderOf(header)
-		if at == phones || kind == unrelated {
+		if at == phones || kind == unrelatedHeader {
 			continue
 		}
 		if kind == unknownHeader && !placeHeaders.MatchString(Plain(header)) && !holdsCountries(sample, at) && !r.holdsBareCodes(header, sample, at, phones) {
 			continue
 		}
 		rank := int(kind)
-		if !r.Countries(headers, at, false, sample).matter(sample, phones) { // An empty column must not hide one that is filled.
-			rank += int(unrelated)
+		if !r.Countries(headers, at, false, sample).affectsAny(sample, phones) { // An empty column must not hide one that is filled.
+			rank += int(unrelatedHeader)
 		}
 		candidates = append(candidates, candidate{at, rank})
 	}
@@ -88,11 +88,12 @@ func (r Region) CountryColumn(headers Headers, sample []sheet.Row, phones int) i
 
 // holdsCountries reports whether most of a column's values are countries. A bare 49 may as well be an age.
 func holdsCountries(sample []sheet.Row, at int) bool {
-	const enough = 50
+	const maxValues = 50
 	countries, values := 0, 0
 	for _, row := range sample {
-		if cell := row.Cells[at]; values < enough && !sheet.IsPlaceholder(cell) {
-			if values++; isCountryName(cell) || isMarkedCode(cell) {
+		if cell := row.Cells[at]; values < maxValues && !sheet.IsPlaceholder(cell) {
+			values++
+			if isCountryName(cell) || isMarkedCode(cell) {
 				countries++
 			}
 		}
@@ -100,12 +101,14 @@ func holdsCountries(sample []sheet.Row, at int) bool {
 	return countries > 0 && countries*2 >= values
 }
 
-// isCountryName takes a code only in capitals, and leaves out the answer NO.
+// isCountryName reports whether a cell names a country. A code counts only in capitals, and NO is taken for the answer,
+// not for Norway.
 func isCountryName(cell string) bool {
 	isWord := len(cell) <= len("DEU") && (cell != strings.ToUpper(cell) || cell == "NO")
 	return !isWord && phone.RegionByName(cell) != ""
 }
 
+// isMarkedCode reports whether a cell is a calling code with its prefix, such as +49 or 0049.
 func isMarkedCode(cell string) bool {
 	return (phone.HasCountryCode(cell) || strings.Contains(cell, "+")) && phone.RegionByCallingCode(cell) != ""
 }

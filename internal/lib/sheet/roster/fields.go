@@ -9,7 +9,7 @@ import (
 // FieldOf returns field.Name or field.Phone for one of their usual headers, and otherwise "".
 func FieldOf(header string) string {
 	switch plain := Plain(header); {
-	case slices.Contains(NameHeaders, plain), namedParty(header) != nobody:
+	case slices.Contains(NameHeaders, plain), namedParty(header) != noParty:
 		return field.Name
 	case slices.Contains(PhoneHeaders, plain):
 		return field.Phone

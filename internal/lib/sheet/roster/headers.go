@@ -25,13 +25,13 @@ var (
 	headerOwner      = regexp.MustCompile(`^(?:customer|member|contact|client|客户|会员|顾客|客戶|會員)`)
 )
 
-// Plain makes 会员手机号（必填） into 手机号, and Customer_Name into name.
+// Plain is Bare without a leading word for the customer: 会员手机号（必填） becomes 手机号, and Customer_Name becomes name.
 func Plain(header string) string { return headerOwner.ReplaceAllString(Bare(header), "") }
 
-// Bare makes Due Date (UTC) into duedate.
+// Bare puts a header in lower case and removes remarks, spaces and punctuation: "Due Date (UTC)" becomes duedate.
 func Bare(header string) string {
-	const longest = 100
-	if len(header) > longest {
+	const maxLength = 100
+	if len(header) > maxLength {
 		return ""
 	}
 	return headerDecoration.ReplaceAllString(strings.ToLower(width.Fold.String(header)), "")
@@ -40,19 +40,19 @@ func Bare(header string) string {
 // Headers names a table's columns. An empty name keeps its column from being found.
 type Headers []string
 
-// UnusedName makes a second "notes" into "notes_2", and a long name short.
-func UnusedName(wanted string, taken []string, longest int) string {
-	shorten := func(most int) string { return string([]rune(wanted)[:min(utf8.RuneCountInString(wanted), most)]) }
-	name := shorten(longest)
+// UnusedName returns a name that is not taken and has at most maxLength characters. A second "notes" becomes "notes_2".
+func UnusedName(wanted string, taken []string, maxLength int) string {
+	shorten := func(limit int) string { return string([]rune(wanted)[:min(utf8.RuneCountInString(wanted), limit)]) }
+	name := shorten(maxLength)
 	for n := 2; slices.ContainsFunc(taken, func(other string) bool { return field.Key(other) == field.Key(name) }); n++ {
-		name = fmt.Sprintf("%s_%d", shorten(longest-len("_200")), n)
+		name = fmt.Sprintf("%s_%d", shorten(maxLength-len("_200")), n)
 	}
 	return name
 }
 
 // Among returns the columns that have one of some plain headers, the best first.
-func (h Headers) Among(usual []string) (found []int) {
-	rank := func(at int) int { return slices.Index(usual, Plain(h[at])) }
+func (h Headers) Among(isExact []string) (found []int) {
+	rank := func(at int) int { return slices.Index(isExact, Plain(h[at])) }
 	for at := range h {
 		if rank(at) >= 0 {
 			found = append(found, at)

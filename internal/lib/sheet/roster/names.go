@@ -9,11 +9,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// party is whom a column of an order is about.
+// party is the person whom a column of an order describes.
 type party int
 
 const (
-	nobody party = iota
+	noParty party = iota
 	recipient
 	buyer
 	user
@@ -32,13 +32,13 @@ var (
 		buyer:     regexp.MustCompile(`^(?:买家|買家|(?:下单|购买|订购|訂購|付款)(?:人|者|用户)|billing|billto|buyer|purchaser)(?:信息|的)?`),
 		user:      regexp.MustCompile(`^(?:用户|用戶|联系人|聯絡人|粉丝|学员|消费者)的?`),
 	}
-	// These name a person by themselves, as 买家 does not: that is an account.
+	// personHeaders are name columns even without the word 姓名. 买家 is not, since it holds an account name.
 	personHeaders = strings.Fields("收货人 收件人 提货人 收貨人 收件者 recipient consignee")
 	phoneEnding   = regexp.MustCompile(`(?:` + strings.Join(PhoneHeaders, "|") + `)$`)
 	orderNumber   = regexp.MustCompile(`^#\w*\d`)
 )
 
-// partyOf makes 收货人手机号/提货人手机号 into the recipient and 手机号.
+// partyOf splits a header into its party and the rest: 收货人手机号/提货人手机号 gives recipient and 手机号.
 func partyOf(header string) (party, string) {
 	plain := Plain(header)
 	first, _, _ := strings.Cut(plain, "/")
@@ -47,7 +47,7 @@ func partyOf(header string) (party, string) {
 			return who, first[len(prefix):]
 		}
 	}
-	return nobody, plain
+	return noParty, plain
 }
 
 // namedParty returns whose name a header such as 收货人姓名 is.
@@ -58,19 +58,19 @@ func namedParty(header string) party {
 	if slices.Contains(NameHeaders, plain) && (who == recipient || !strings.HasPrefix(plain, "名称")) || slices.Contains(personHeaders, first) {
 		return who
 	}
-	return nobody
+	return noParty
 }
 
-// NameColumn finds the column that names the owners of the phones under a header, or returns -1. A buyer's phone does
-// not get the name of whom the parcel is for.
+// NameColumn returns the column that names the owners of the phones under phoneHeader, or -1. A buyer's phone is not
+// given the recipient's name.
 func (r Region) NameColumn(h Headers, phoneHeader string, sample []sheet.Row) int {
 	owner, _ := partyOf(phoneHeader)
 	ofParty := func(who party) int {
-		return slices.IndexFunc(h, func(header string) bool { return who != nobody && namedParty(header) == who })
+		return slices.IndexFunc(h, func(header string) bool { return who != noParty && namedParty(header) == who })
 	}
-	candidates := slices.Concat([]int{h.namedLike(phoneHeader)}, h.Among(NameHeaders), []int{ofParty(owner)})
+	candidates := slices.Concat([]int{h.nameColumnFor(phoneHeader)}, h.Among(NameHeaders), []int{ofParty(owner)})
 	for _, who := range []party{user, recipient, buyer} {
-		if owner == nobody && !r.hasPhonesOf(who, h, sample) { // In an order with one phone, that is where the parcel goes.
+		if owner == noParty && !r.hasPhonesOf(who, h, sample) { // In an order with one phone, that is where the parcel goes.
 			candidates = append(candidates, ofParty(who))
 		}
 	}
@@ -85,15 +85,15 @@ func (r Region) NameColumn(h Headers, phoneHeader string, sample []sheet.Row) in
 // hasPhonesOf reports whether a party has a phone column of its own that is filled in.
 func (r Region) hasPhonesOf(who party, h Headers, sample []sheet.Row) bool {
 	for at, header := range h {
-		if whose, rest := partyOf(header); whose == who && slices.Contains(PhoneHeaders, rest) && holds(sample, at, r.isMeantAsPhone) {
+		if whose, rest := partyOf(header); whose == who && slices.Contains(PhoneHeaders, rest) && mostlyHolds(sample, at, r.looksLikePhone) {
 			return true
 		}
 	}
 	return false
 }
 
-// namedLike finds 推荐人姓名 for 推荐人手机, or returns -1.
-func (h Headers) namedLike(phoneHeader string) int {
+// nameColumnFor finds 推荐人姓名 for 推荐人手机, or returns -1.
+func (h Headers) nameColumnFor(phoneHeader string) int {
 	whose := phoneEnding.ReplaceAllString(Plain(phoneHeader), "")
 	if whose == "" || whose == "user" { // A user name is an account.
 		return -1
@@ -117,7 +117,7 @@ func (h Headers) NameBeside(name, phones int) int {
 	return name
 }
 
-// holdsOrderNumbers knows the column Name of Shopify's orders, which has #1001.
+// holdsOrderNumbers recognises the column "Name" of a Shopify order export, which holds numbers such as #1001.
 func holdsOrderNumbers(sample []sheet.Row, at int) bool {
 	return len(sample) > 0 && !slices.ContainsFunc(sample, func(row sheet.Row) bool { return !orderNumber.MatchString(row.Cells[at]) })
 }
@@ -125,11 +125,11 @@ func holdsOrderNumbers(sample []sheet.Row, at int) bool {
 // NameHalves finds the columns of the given and the family name, or returns -1 for those that are not there.
 func (h Headers) NameHalves(phoneHeader string) (given, family int) {
 	owner, _ := partyOf(phoneHeader)
-	find := func(usual []string) int {
+	find := func(isExact []string) int {
 		return slices.IndexFunc(h, func(header string) bool {
 			who, plain := partyOf(header)
 			isAccount := plain == "名" && Bare(header) != plain // 会员名 and 用户名
-			return (who == nobody || who == owner) && slices.Contains(usual, plain) && !isAccount
+			return (who == noParty || who == owner) && slices.Contains(isExact, plain) && !isAccount
 		})
 	}
 	return find(givenHeaders), find(familyHeaders)

@@ -13,7 +13,8 @@ import (
 // Region is where a table's numbers with no country code are from.
 type Region string
 
-// ReadPhone also takes 13,800,138,000, which is how a spreadsheet saves a phone in a column formatted as numbers.
+// ReadPhone parses a phone number. It also accepts 13,800,138,000, which is how a spreadsheet saves a phone in a column
+// formatted as numbers.
 func (r Region) ReadPhone(cell string) (phone.Number, *problem.Problem) {
 	number, err := phone.Parse(cell, string(r))
 	if err != nil && strings.Count(cell, ",") > 1 {
@@ -26,8 +27,8 @@ func (r Region) ReadPhone(cell string) (phone.Number, *problem.Problem) {
 
 // IsPhone reports whether a cell holds a number that can be sent SMS.
 func (r Region) IsPhone(cell string) bool {
-	const shortest = 5
-	if len(cell) < shortest {
+	const minLength = 5
+	if len(cell) < minLength {
 		return false
 	}
 	_, fault := r.ReadPhone(cell)
@@ -58,8 +59,9 @@ func (r Region) NumbersIn(cell string) (numbers []string) {
 	return numbers
 }
 
-// isSpoilt reports whether a cell was meant as a phone, and is masked, a relay number, rounded, or one of several.
-func (r Region) isSpoilt(cell string) bool {
+// isUnusablePhone reports whether a cell was meant as a phone but cannot be used: it is masked (138****8000), rounded
+// (1.38E+10), a relay number with an extension, or several numbers.
+func (r Region) isUnusablePhone(cell string) bool {
 	switch _, fault := r.ReadPhone(cell); {
 	case fault == nil:
 		return false

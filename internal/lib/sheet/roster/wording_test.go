@@ -20,15 +20,15 @@ func TestBareCallingCodesAreAskedAbout(t *testing.T) {
 	}
 }
 
-func TestLeaveIsGivenInFewWords(t *testing.T) {
+func TestAShortApprovalIsConsent(t *testing.T) {
 	for _, cell := range []string{"可", "能", "OK", "好的", "可联系", "是，好的"} {
-		assert.Equal(t, roster.Wishes{Agrees: true}, heard("是否可发短信", cell), cell)
-		assert.Equal(t, roster.Wishes{Agrees: true}, heard("可否联系", cell), cell)
+		assert.Equal(t, roster.Wishes{Agrees: true}, preferencesFrom("是否可发短信", cell), cell)
+		assert.Equal(t, roster.Wishes{Agrees: true}, preferencesFrom("可否联系", cell), cell)
 	}
 	for _, cell := range []string{"不可", "不能", "不可联系", "可，但只要邮件"} {
-		assert.True(t, heard("可否联系", cell).Refuses, cell)
+		assert.True(t, preferencesFrom("可否联系", cell).Refuses, cell)
 	}
-	assert.Equal(t, roster.Wishes{Refuses: true, Quote: "是否退订: OK"}, heard("是否退订", "OK"))
+	assert.Equal(t, roster.Wishes{Refuses: true, Quote: "是否退订: OK"}, preferencesFrom("是否退订", "OK"))
 }
 
 func TestAShortRemarkRefuses(t *testing.T) {
@@ -36,14 +36,14 @@ func TestAShortRemarkRefuses(t *testing.T) {
 		"禁止营销", "不要联系", "请勿再联系", "TD", "No SMS please", "no-sms", "no_marketing", "拒绝联系", "禁止触达", "不联系", "谢绝推销", "暂停营销",
 		"不发短信", "客户要求不再发送短信", "客户说别再发了", "老客户，不用给他发短信", "短信以后不要发了", "广告别再发", "不收短信",
 	} {
-		assert.True(t, heard("备注", cell).Refuses, cell)
+		assert.True(t, preferencesFrom("备注", cell).Refuses, cell)
 	}
 	for _, column := range []string{
 		"Bank|TD", "备注|不要联系快递", "审核(1同意 2拒绝)|2", "备注|收不到短信", "备注|问怎么不发短信", "备注|问发不发短信", "备注|不要打电话，发短信", "发票|不发",
 		"备注|赠品不再发", "备注|放门口，无需联系", "备注|短信不错", "备注|到货分别发短信", "备注|短信不要太长",
 	} {
 		header, cell, _ := strings.Cut(column, "|")
-		assert.Zero(t, heard(header, cell), column)
+		assert.Zero(t, preferencesFrom(header, cell), column)
 	}
 }
 

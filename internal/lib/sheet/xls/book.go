@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding"
 )
 
-// Why a file cannot be read. Any other error is the storage's.
+// The errors for a file that cannot be read. Any other error comes from the storage.
 var (
 	ErrDamaged      = errors.New("xls: damaged")
 	ErrEncrypted    = errors.New("xls: encrypted")
@@ -24,8 +24,8 @@ var (
 )
 
 const (
-	mostSheets     = 1000
-	mostStyles     = 1 << 16
+	maxSheets      = 1000
+	maxStyles      = 1 << 16
 	maxFormatBytes = 1 << 20
 )
 
@@ -38,10 +38,10 @@ const (
 	biff8 = 8
 )
 
-// What a substream holds.
+// The types of substream, as its BOF record declares them.
 const (
-	holdsWorkbook  = 0x0005
-	holdsWorksheet = 0x0010
+	substreamWorkbook  = 0x0005
+	substreamWorksheet = 0x0010
 )
 
 // Book is an open workbook.
@@ -79,7 +79,7 @@ func Is(start []byte) bool {
 	}
 	// A first record is short, which tells it from UTF-16 text that begins with a tab.
 	return len(start) >= 8 && isBOF(int(binary.LittleEndian.Uint16(start))) && start[2] <= 20 && start[3] == 0 &&
-		slices.Contains([]uint16{holdsWorkbook, holdsWorksheet}, binary.LittleEndian.Uint16(start[6:]))
+		slices.Contains([]uint16{substreamWorkbook, substreamWorksheet}, binary.LittleEndian.Uint16(start[6:]))
 }
 
 // Open reads a workbook's own records. Text from before Excel 97 is decoded by what charsets returns for the
@@ -91,29 +91,33 @@ func Open(file io.ReaderAt, size int64, charsets func(codePage int) encoding.Enc
 	}
 	b := &Book{stream: stream, charsets: charsets, formats: map[int]string{}}
 	r := readRecords(stream, 0, stream.Size())
-	if r.next(); !isBOF(r.id) {
+	r.next()
+	if !isBOF(r.id) {
 		r.fail(ErrDamaged)
 	}
 	b.version = versionOf(r.id, r.number(2))
-	holds := r.number(2)
+	substream := r.number(2)
 	var starts []int64
 	for r.next() && r.id != recordEOF {
 		if r.id != recordBoundSheet {
 			b.readSetting(r)
-		} else if starts = append(starts, b.readSheet(r)); len(starts) > mostSheets {
+			continue
+		}
+		starts = append(starts, b.readSheet(r))
+		if len(starts) > maxSheets {
 			return nil, ErrTooLarge
 		}
 	}
 	switch {
 	case r.err != nil:
 		return nil, r.err
-	case holds == holdsWorksheet: // The file is one sheet, with the workbook's records among its own.
+	case substream == substreamWorksheet: // The file is one sheet, with the workbook's records among its own.
 		b.Sheets = []Sheet{{Name: "Sheet1", end: stream.Size()}}
 		return b, nil
-	case holds != holdsWorkbook:
+	case substream != substreamWorkbook:
 		return nil, ErrNotAWorkbook
 	}
-	return b, b.boundSheets(starts)
+	return b, b.setSheetEnds(starts)
 }
 
 func versionOf(id, declared int) int {
@@ -130,8 +134,8 @@ func versionOf(id, declared int) int {
 	return biff5
 }
 
-// readSheet notes a sheet if it is a worksheet, and returns where it starts.
-func (b *Book) readSheet(r *records) int64 {
+// readSheet parses a BoundSheet record, adds the sheet if it is a worksheet, and returns its offset.
+func (b *Book) readSheet(r *recordReader) int64 {
 	start, state, kind := int64(r.number(4)), r.number(1), r.number(1)
 	if name := b.text(r, 1); kind == 0 {
 		b.Sheets = append(b.Sheets, Sheet{Name: name, Hidden: state&0x03 != 0, start: start})
@@ -139,8 +143,8 @@ func (b *Book) readSheet(r *records) int64 {
 	return start
 }
 
-// boundSheets ends each sheet where the next begins, so that reading them all reads nothing twice.
-func (b *Book) boundSheets(starts []int64) error {
+// setSheetEnds ends each sheet where the next begins, so that reading them all reads nothing twice.
+func (b *Book) setSheetEnds(starts []int64) error {
 	starts = append(starts, b.stream.Size())
 	slices.Sort(starts)
 	for i, sheet := range b.Sheets {

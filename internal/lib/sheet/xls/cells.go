@@ -30,7 +30,7 @@ var errorTexts = map[int]string{0x00: "#NULL!", 0x07: "#DIV/0!", 0x0F: "#VALUE!"
 // What a formula's result is, if its last two bytes say that it is not a number.
 const (
 	resultText = iota
-	resultTruth
+	resultBool
 	resultError
 	resultEmpty
 )
@@ -48,13 +48,14 @@ func isCell(id int) bool {
 	return isFormula(id)
 }
 
-// isOfExcel2 goes by the record, since exporters mix the records of several versions.
-func (b *Book) isOfExcel2(id int) bool {
+// isExcel2Record reports whether a record has the layout of Excel 2. It checks the record's ID before the file's version,
+// since exporters mix the records of several versions.
+func (b *Book) isExcel2Record(id int) bool {
 	return id < recordFormula || id == recordFormula && b.version == biff2
 }
 
 // appendCells adds what one of a row's records holds.
-func (w *Worksheet) appendCells(cells []Cell, r *records) []Cell {
+func (w *Worksheet) appendCells(cells []Cell, r *recordReader) []Cell {
 	id := r.id
 	switch {
 	case id == recordString: // The result of the formula before it.
@@ -75,7 +76,7 @@ func (w *Worksheet) appendCells(cells []Cell, r *records) []Cell {
 		}
 		return cells
 	}
-	if w.book.isOfExcel2(id) {
+	if w.book.isExcel2Record(id) {
 		cell.Style = r.number(3) >> 8 & 0x3F
 	} else {
 		cell.Style = r.number(2)
@@ -95,7 +96,7 @@ func (w *Worksheet) appendCells(cells []Cell, r *records) []Cell {
 		cell.Kind, cell.Text = Text, w.book.text(r, 1)
 	case recordBoolErr, recordBoolErr2:
 		value := r.number(1)
-		cell.Kind, cell.Text = Text, truthOrError(value, r.number(1) != 0)
+		cell.Kind, cell.Text = Text, boolOrError(value, r.number(1) != 0)
 	default:
 		w.setResult(&cell, r.bits(8))
 	}
@@ -114,18 +115,18 @@ func (w *Worksheet) setResult(cell *Cell, result uint64) {
 	case kind == resultEmpty:
 		cell.Kind = Text
 	default:
-		cell.Kind, cell.Text = Text, truthOrError(value, kind == resultError)
+		cell.Kind, cell.Text = Text, boolOrError(value, kind == resultError)
 	}
 }
 
 func isNumber(result uint64) bool { return result>>48 != 0xFFFF }
 
-// isStandIn recognises the results that libraries store for a formula, which they leave for Excel to work out.
-func isStandIn(result uint64) bool {
+// isPlaceholderResult recognises the results that libraries store for a formula, which they leave for Excel to work out.
+func isPlaceholderResult(result uint64) bool {
 	return result == 0 || !isNumber(result) && result&0xFF == resultEmpty
 }
 
-func truthOrError(value int, isError bool) string {
+func boolOrError(value int, isError bool) string {
 	switch {
 	case isError && errorTexts[value] != "":
 		return errorTexts[value]

@@ -55,8 +55,8 @@ func isBOF(id int) bool {
 	return id == recordBOF || id == recordBOF4 || id == recordBOF3 || id == recordBOF2
 }
 
-// records reads one record after another. The first error sticks, and every field after it reads as zero.
-type records struct {
+// recordReader reads one record after another. The first error sticks, and every field after it reads as zero.
+type recordReader struct {
 	source *bufio.Reader
 	id     int
 	// whole is the record with its header, and rest what has not been read of it. Both last until the next record.
@@ -69,12 +69,12 @@ type records struct {
 // The longest record fits the buffer.
 const bufferBytes = 128 << 10
 
-func readRecords(stream io.ReaderAt, from, to int64) *records {
-	return &records{source: bufio.NewReaderSize(io.NewSectionReader(stream, from, to-from), int(min(to-from, bufferBytes))), end: from}
+func readRecords(stream io.ReaderAt, from, to int64) *recordReader {
+	return &recordReader{source: bufio.NewReaderSize(io.NewSectionReader(stream, from, to-from), int(min(to-from, bufferBytes))), end: from}
 }
 
-// next moves to the next record. As every substream ends in a record that says so, to run out of them is an error.
-func (r *records) next() bool {
+// next moves to the next record. Every substream ends in an EOF record, so reaching the end of the data is an error.
+func (r *recordReader) next() bool {
 	if r.err != nil {
 		return false
 	}
@@ -86,16 +86,19 @@ func (r *records) next() bool {
 	if errors.Is(err, io.EOF) || errors.Is(err, bufio.ErrBufferFull) {
 		err = ErrDamaged
 	}
-	if r.err = err; err != nil {
+	if err != nil {
+		r.err = err
 		return false
 	}
 	_, _ = r.source.Discard(len(r.whole)) // They are in the buffer.
-	r.rest, r.start, r.end = r.whole[headerBytes:], r.end, r.end+int64(len(r.whole))
+	r.rest = r.whole[headerBytes:]
+	r.start = r.end
+	r.end += int64(len(r.whole))
 	return true
 }
 
 // more reports whether the record has unread bytes, which may be in the records that continue it.
-func (r *records) more() bool {
+func (r *recordReader) more() bool {
 	for len(r.rest) == 0 && r.err == nil {
 		header, err := r.source.Peek(headerBytes)
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -109,25 +112,25 @@ func (r *records) more() bool {
 	return r.err == nil
 }
 
-// take returns up to so many bytes, and fewer where a record ends.
-func (r *records) take(most int) (taken []byte) {
+// take returns up to limit bytes, and fewer at the end of a record.
+func (r *recordReader) take(limit int) (taken []byte) {
 	if !r.more() {
 		r.fail(ErrDamaged)
 		return nil
 	}
-	count := min(most, len(r.rest))
+	count := min(limit, len(r.rest))
 	taken, r.rest = r.rest[:count], r.rest[count:]
 	return taken
 }
 
-func (r *records) skip(count int) {
+func (r *recordReader) skip(count int) {
 	for count > 0 && r.err == nil {
 		count -= len(r.take(count))
 	}
 }
 
-// bits reads an unsigned number of so many bytes.
-func (r *records) bits(size int) (value uint64) {
+// bits reads a little-endian unsigned number of size bytes.
+func (r *recordReader) bits(size int) (value uint64) {
 	for done := 0; done < size && r.err == nil; {
 		for _, b := range r.take(size - done) {
 			value |= uint64(b) << (8 * done)
@@ -138,11 +141,11 @@ func (r *records) bits(size int) (value uint64) {
 }
 
 // number reads a count or an index of up to four bytes.
-func (r *records) number(size int) int { return int(r.bits(size)) } //nolint:gosec // Four bytes fit.
+func (r *recordReader) number(size int) int { return int(r.bits(size)) } //nolint:gosec // Four bytes fit.
 
-func (r *records) word() uint16 { return uint16(r.bits(2)) } //nolint:gosec // Two bytes fit.
+func (r *recordReader) word() uint16 { return uint16(r.bits(2)) } //nolint:gosec // Two bytes fit.
 
-func (r *records) fail(err error) {
+func (r *recordReader) fail(err error) {
 	if r.err == nil {
 		r.err = err
 	}

@@ -8,13 +8,14 @@ import (
 )
 
 const (
-	// A row's records may take up this much, and those of the rows that are gathered at once that much.
+	// maxRowBytes limits the records of one row, and batchBytes those of the rows that are loaded at once.
 	maxRowBytes = 1 << 20
 	batchBytes  = 4 << 20
-	// A sheet that was written column by column is gone through once for each batch, up to this much in all.
+	// maxReadBytes limits the total read, since a sheet that was written column by column is scanned once for each
+	// batch.
 	maxReadBytes = 2 << 30
 	// A sheet has 256 columns, though some programs write more. A cell that is written twice counts twice.
-	mostCellsInRow = 1 << 14
+	maxCellsInRow = 1 << 14
 )
 
 // Row is a row that has cells.
@@ -30,7 +31,7 @@ type Row struct {
 // batch holds the records of the next rows, in the order of the rows.
 type batch struct {
 	gathered []byte
-	ordered  *records
+	ordered  *recordReader
 	cells    []Cell
 	// The rows from nextRow on are yet to be read, and those from endRow on yet to be gathered.
 	nextRow, endRow int
@@ -46,48 +47,52 @@ func (w *Worksheet) Next() (Row, error) {
 		return Row{}, io.EOF
 	}
 	if w.nextRow >= w.endRow {
-		if err := w.gather(); err != nil {
+		if err := w.loadBatch(); err != nil {
 			return Row{}, err
 		}
 	}
 	index, r := w.nextRow, w.ordered
-	w.nextRow, w.cells = index+1, w.cells[:0]
+	w.nextRow++
+	w.cells = w.cells[:0]
 	for end := r.end + int64(w.rows[index].bytes); r.end < end && r.next(); {
-		if w.cells = w.appendCells(w.cells, r); len(w.cells) > mostCellsInRow {
+		w.cells = w.appendCells(w.cells, r)
+		if len(w.cells) > maxCellsInRow {
 			r.fail(ErrTooLarge)
 		}
 	}
 	extent := w.rows[index]
-	return Row{Index: index, Hidden: extent.hidden, Outlined: extent.outlined, Cells: inOrder(w.cells)}, r.err
+	return Row{Index: index, Hidden: extent.hidden, Outlined: extent.outlined, Cells: sortCells(w.cells)}, r.err
 }
 
-// gather copies the records of as many rows as fit a batch, each to its row's place.
-func (w *Worksheet) gather() error {
+// loadBatch copies the records of as many rows as fit a batch, each to its row's place.
+func (w *Worksheet) loadBatch() error {
 	from, to, size := int64(w.rows[w.nextRow].start), int64(0), 0
 	var places []int
 	for w.endRow = w.nextRow; w.endRow < len(w.rows) && size+int(w.rows[w.endRow].bytes) <= batchBytes; w.endRow++ {
 		places = append(places, size)
 		if row := w.rows[w.endRow]; row.bytes > 0 {
-			from, to, size = min(from, int64(row.start)), max(to, int64(row.end)), size+int(row.bytes)
+			from, to = min(from, int64(row.start)), max(to, int64(row.end))
+			size += int(row.bytes)
 		}
 	}
-	if w.readBytes += to - from; w.readBytes > maxReadBytes {
+	w.readBytes += to - from
+	if w.readBytes > maxReadBytes {
 		return ErrTooLarge
 	}
 	w.gathered = slices.Grow(w.gathered[:0], size)[:size]
-	walk := walker{records: readRecords(w.book.stream, from, to)}
+	walk := walker{recordReader: readRecords(w.book.stream, from, to)}
 	for walk.end < to && walk.next() {
 		if walk.inRow && w.nextRow <= walk.row && walk.row < w.endRow {
 			place := &places[walk.row-w.nextRow]
 			*place += copy(w.gathered[*place:], walk.whole)
 		}
 	}
-	w.ordered = &records{source: bufio.NewReaderSize(bytes.NewReader(w.gathered), min(size, bufferBytes))}
+	w.ordered = &recordReader{source: bufio.NewReaderSize(bytes.NewReader(w.gathered), min(size, bufferBytes))}
 	return walk.err
 }
 
-// inOrder sorts cells by column. Of those in the same column it keeps the last, as Excel does.
-func inOrder(cells []Cell) []Cell {
+// sortCells sorts cells by column. Of those in the same column it keeps the last, as Excel does.
+func sortCells(cells []Cell) []Cell {
 	slices.SortStableFunc(cells, func(a, b Cell) int { return a.Column - b.Column })
 	kept := cells[:0]
 	for i, cell := range cells {

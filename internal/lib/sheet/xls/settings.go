@@ -6,7 +6,7 @@ import "golang.org/x/text/encoding"
 const firstListedFormat = 1 << 16
 
 // readSetting takes in a record that holds for the whole workbook.
-func (b *Book) readSetting(r *records) {
+func (b *Book) readSetting(r *recordReader) {
 	switch r.id {
 	case recordFilePass:
 		r.fail(ErrEncrypted)
@@ -27,12 +27,12 @@ func (b *Book) readSetting(r *records) {
 		r.skip(1)
 		b.styles = append(b.styles, firstListedFormat+r.number(1))
 	}
-	if len(b.styles) > mostStyles || len(b.formats) > mostStyles || b.formatBytes > maxFormatBytes {
+	if len(b.styles) > maxStyles || len(b.formats) > maxStyles || b.formatBytes > maxFormatBytes {
 		r.fail(ErrTooLarge)
 	}
 }
 
-func (b *Book) readFormat(r *records) {
+func (b *Book) readFormat(r *recordReader) {
 	id := firstListedFormat + len(b.formats)
 	if r.id == recordFormat && b.version >= biff5 {
 		id = r.number(2)

@@ -14,7 +14,7 @@ const (
 )
 
 // text reads a string whose length takes so many bytes.
-func (b *Book) text(r *records, lengthBytes int) string {
+func (b *Book) text(r *recordReader, lengthBytes int) string {
 	length := r.number(lengthBytes)
 	if b.version == biff8 {
 		return unicodeText(r, length)
@@ -31,7 +31,7 @@ func (b *Book) text(r *records, lengthBytes int) string {
 }
 
 // unicodeText reads UTF-16, which leaves out the high bytes where they are all zero.
-func unicodeText(r *records, length int) string {
+func unicodeText(r *recordReader, length int) string {
 	if length == 0 && !r.more() { // Some programs write no flags for an empty text.
 		return ""
 	}

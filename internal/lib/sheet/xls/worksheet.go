@@ -1,6 +1,6 @@
 package xls
 
-const mostMergedRanges = 200_000
+const maxMergedRanges = 200_000
 
 // Range is a block of cells, counted from 0, with its last row and column included.
 type Range struct{ FirstRow, LastRow, FirstColumn, LastColumn uint16 }
@@ -13,7 +13,7 @@ type Worksheet struct {
 
 	book *Book
 	rows []rowExtent
-	// calculated is unset if the formulas' results are only stand-ins.
+	// calculated is false if the formulas' stored results are only placeholders.
 	calculated bool
 	batch
 }
@@ -30,12 +30,13 @@ type rowExtent struct {
 func (b *Book) OpenSheet(sheet Sheet) (*Worksheet, error) {
 	w := &Worksheet{book: b, calculated: b.calculated}
 	r := readRecords(b.stream, sheet.start, sheet.end)
-	if r.next(); !isBOF(r.id) {
+	r.next()
+	if !isBOF(r.id) {
 		r.fail(ErrDamaged)
 	}
-	for walk := (walker{records: r}); walk.next() && r.id != recordEOF; {
+	for walk := (walker{recordReader: r}); walk.next() && r.id != recordEOF; {
 		if walk.inRow {
-			w.measure(walk.row, r)
+			w.extendRow(walk.row, r)
 		} else {
 			w.readLayout(r)
 		}
@@ -51,22 +52,23 @@ func (w *Worksheet) row(index int) *rowExtent {
 }
 
 //nolint:gosec // A stream's size has 32 bits, and a record's 16.
-func (w *Worksheet) measure(index int, r *records) {
+func (w *Worksheet) extendRow(index int, r *recordReader) {
 	row := w.row(index)
 	if row.bytes == 0 {
 		row.start = uint32(r.start)
 	}
 	row.end = uint32(r.end)
-	if row.bytes += int32(len(r.whole)); row.bytes > maxRowBytes {
+	row.bytes += int32(len(r.whole))
+	if row.bytes > maxRowBytes {
 		r.fail(ErrTooLarge)
 	}
 	if isFormula(r.id) && !w.calculated {
 		r.skip(6) // The row, the column and the style.
-		w.calculated = w.book.version == biff2 || !isStandIn(r.bits(8))
+		w.calculated = w.book.version == biff2 || !isPlaceholderResult(r.bits(8))
 	}
 }
 
-func (w *Worksheet) readLayout(r *records) {
+func (w *Worksheet) readLayout(r *recordReader) {
 	const outlineLevel, rowIsHidden = 0x07, 0x20
 	switch r.id {
 	case recordRow:
@@ -80,7 +82,7 @@ func (w *Worksheet) readLayout(r *records) {
 		for count := r.number(2); count > 0 && r.more(); count-- {
 			w.Merged = append(w.Merged, Range{r.word(), r.word(), r.word(), r.word()})
 		}
-		if len(w.Merged) > mostMergedRanges {
+		if len(w.Merged) > maxMergedRanges {
 			r.fail(ErrTooLarge)
 		}
 	}
@@ -88,7 +90,7 @@ func (w *Worksheet) readLayout(r *records) {
 
 // walker goes through a sheet's records, passing over the charts in it, whose records look like cells.
 type walker struct {
-	*records
+	*recordReader
 	// inRow is set for a record that holds cells of row, or the rest of one.
 	inRow bool
 	row   int
@@ -97,7 +99,7 @@ type walker struct {
 }
 
 func (w *walker) next() bool {
-	for depth := 0; w.records.next(); {
+	for depth := 0; w.recordReader.next(); {
 		switch {
 		case isBOF(w.id):
 			depth, w.inRow = depth+1, false
@@ -116,7 +118,9 @@ func (w *walker) classify() {
 	case isCell(w.id) && len(w.rest) < 2:
 		w.fail(ErrDamaged)
 	case isCell(w.id):
-		w.inRow, w.row, w.afterFormula = true, int(w.rest[0])|int(w.rest[1])<<8, isFormula(w.id)
+		w.inRow = true
+		w.row = int(w.rest[0]) | int(w.rest[1])<<8
+		w.afterFormula = isFormula(w.id)
 	case w.id == recordString || w.id == recordString2:
 		w.inRow, w.afterFormula = w.afterFormula, false
 	case w.id != recordContinue:

@@ -9,23 +9,27 @@ import (
 // labelled matches a detail such as "Date: May", and not a header such as "Time (h:mm)".
 var labelled = regexp.MustCompile(`^[^(（\[]*[:：]`)
 
-// findReportHeader returns the header of a report, and the rows that it takes up: one, or two where cells are merged.
+// findReportHeader returns the header of a report and the indexes of its first and last rows. It takes the row with the
+// most known headers, and then a pair of rows if joining them gives more, as 已收 above 金额 does.
 func (l Landmarks) findReportHeader(rows []Row) (header Row, first, last int) {
-	top := rows[:min(len(rows), mostTitleRows)]
+	top := rows[:min(len(rows), maxTitleRows)]
 	bestScore := -MaxColumns
 	for i, row := range top {
 		score := count(row.Cells, l.IsHeader)*MaxColumns + count(row.Cells, isFilled) - 2*count(row.Cells, l.isValue)
 		if score > bestScore {
-			header, first, last, bestScore = row, i, i, score
+			header, bestScore = row, score
+			first, last = i, i
 		}
 	}
 	single, known := first, count(header.Cells, l.IsHeader)
 	for i := 1; i < len(top); i++ {
-		merged, tall := l.mergeHeaders(top[i-1], top[i])
+		merged, spansRows := l.mergeHeaders(top[i-1], top[i])
 		more := count(merged, l.IsHeader)
-		completes := tall && first == last && (i == single || i-1 == single) && slices.ContainsFunc(top[i].Cells, l.IsHeader)
+		completes := spansRows && first == last && (i == single || i-1 == single) && slices.ContainsFunc(top[i].Cells, l.IsHeader)
 		if more > known || more == known && completes {
-			header, first, last, known = Row{Line: top[i-1].Line, Cells: merged}, i-1, i, more
+			header = Row{Line: top[i-1].Line, Cells: merged}
+			first, last = i-1, i
+			known = more
 		}
 	}
 	return header, first, last
@@ -36,11 +40,11 @@ func (l Landmarks) isValue(cell string) bool {
 	return isNumber || l.IsKey(cell)
 }
 
-// mergeHeaders reads two rows as one header, with a line break between a group's name and a column's. A merged cell has
-// its text in its first cell alone, or in all of them. Tall says that some cell spans both rows. It returns nothing
-// if the rows are not of that shape.
-func (l Landmarks) mergeHeaders(upper, lower Row) (merged []string, tall bool) {
-	// Rows that a cell is merged over need not look the part.
+// mergeHeaders joins two rows into one header, with a line break between a group's name and a column's: 已收 above 金额 and
+// 日期 gives "已收\n金额" and "已收\n日期". A merged cell may have its text in its first cell or in all of them. spansRows
+// reports that some cell spans both rows. It returns nil if the rows are not of that shape.
+func (l Landmarks) mergeHeaders(upper, lower Row) (merged []string, spansRows bool) {
+	// If a cell is merged over both rows, they belong together even if a cell looks like a label.
 	joined := lower.hasRepeats()
 	isDetail := func(cell string) bool { return l.isValue(cell) || !joined && labelled.MatchString(cell) }
 	// One cell alone is a title, unless it is a group that begins further in.
@@ -61,23 +65,27 @@ func (l Landmarks) mergeHeaders(upper, lower Row) (merged []string, tall bool) {
 	for at := range merged {
 		switch name := names[at]; {
 		case name == "" || name == groups[at]:
-			merged[at], group, tall = groups[at], "", tall || groups[at] != ""
+			merged[at] = groups[at]
+			group = ""
+			spansRows = spansRows || groups[at] != ""
 		case groups[at] == "" || groups[at] == group:
-			merged[at], wide = strings.TrimSpace(group+"\n"+name), wide || group != ""
+			merged[at] = strings.TrimSpace(group + "\n" + name)
+			wide = wide || group != ""
 		default:
-			merged[at], group = groups[at]+"\n"+name, groups[at]
+			group = groups[at]
+			merged[at] = group + "\n" + name
 		}
 	}
 	if !wide && !joined {
 		return nil, false
 	}
-	return merged, tall
+	return merged, spansRows
 }
 
-// isRepeat recognises a title or the header on a later page of a report.
-func (t *Table) isRepeat(cells []string) bool {
+// isRepeatedHeader recognises a title or the header on a later page of a report.
+func (t *Table) isRepeatedHeader(cells []string) bool {
 	cells = trimEnd(cells)
-	return slices.ContainsFunc(t.top, func(row Row) bool { return slices.EqualFunc(cells, trimEnd(row.Cells), strings.EqualFold) })
+	return slices.ContainsFunc(t.headerRows, func(row Row) bool { return slices.EqualFunc(cells, trimEnd(row.Cells), strings.EqualFold) })
 }
 
 // IsDate reports whether a cell is written as a date, in any order. A serial number is not.

@@ -21,7 +21,7 @@ func TestAStatusOrARemarkRefusesInPlainWords(t *testing.T) {
 		},
 	} {
 		for _, cell := range cells {
-			assert.Equal(t, want, heard("备注", cell).Refuses, cell)
+			assert.Equal(t, want, preferencesFrom("备注", cell).Refuses, cell)
 		}
 	}
 }

@@ -17,7 +17,7 @@ const (
 // serialEpoch is day 0 of a workbook's dates.
 var serialEpoch = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 
-// columnFormat is what the formats of a column's cells have done to them.
+// columnFormat records what the number formats of a column have hidden or changed.
 type columnFormat struct {
 	scale                 int
 	hidesYear, dropsZeros bool
@@ -26,27 +26,27 @@ type columnFormat struct {
 // Scale returns the power of ten that a column's number format has divided its cells by, without showing a unit: 4 where
 // 123400 is read as 12.34. It is 0 for any other column, and covers the Sample and the rows read so far.
 func (t *Table) Scale(column int) int {
-	if t.shown == nil {
+	if t.display == nil {
 		return 0
 	}
-	return t.shown.columns[column].scale
+	return t.display.columns[column].scale
 }
 
 // HidesYear reports whether a column has dates whose format shows no year. Their year is often just that in which they
 // were typed. It covers the Sample and the rows read so far.
 func (t *Table) HidesYear(column int) bool {
-	return t.shown != nil && t.shown.columns[column].hidesYear
+	return t.display != nil && t.display.columns[column].hidesYear
 }
 
 // DropsZeros reports whether a column has number cells that show one decimal, where 5.1 may have been typed as 5.10. It
 // covers the Sample and the rows read so far.
 func (t *Table) DropsZeros(column int) bool {
-	return t.shown != nil && t.shown.columns[column].dropsZeros
+	return t.display != nil && t.display.columns[column].dropsZeros
 }
 
-// showNumber spells what a number cell shows, in the one way that reads back without doubt. It notes in seen what the
-// text does not tell.
-func (s *shownRows) showNumber(stored string, format *numberFormat, seen *columnFormat) string {
+// formatNumber formats a number cell as the sheet displays it, but in a form that parses unambiguously. It records in
+// seen what that text does not reveal.
+func (s *displayRows) formatNumber(stored string, format *numberFormat, seen *columnFormat) string {
 	stored = strings.TrimSpace(stored)
 	number, err := strconv.ParseFloat(stored, 64)
 	if err != nil || math.IsNaN(number) || math.Abs(number) > 1e308 {
@@ -59,30 +59,31 @@ func (s *shownRows) showNumber(stored string, format *numberFormat, seen *column
 	case dateSection, clockSection, durationSection:
 		if number >= 0 && number < firstSerialPastYear9999 {
 			seen.hidesYear = seen.hidesYear || section.hidesYear
-			return s.showSerial(number, section.kind)
+			return s.formatSerial(number, section.kind)
 		}
 	case generalSection, digitSection:
 	}
 	if !section.hasUnit {
 		seen.scale = cmp.Or(seen.scale, section.scale)
 	}
-	// A sign that only a colour shows is still meant.
+	// A negative number stays negative even if the format shows its sign only by a colour.
 	negative := (number < 0) != format.reversesSign()
-	shown := figureOf(stored, number)
-	seen.dropsZeros = seen.dropsZeros || len(shown.fraction) == 1 && section.fewestDecimals < 2
-	return section.spell(shown, negative, s.mark)
+	shown := digitsOf(stored, number)
+	seen.dropsZeros = seen.dropsZeros || len(shown.fraction) == 1 && section.minDecimals < 2
+	return section.format(shown, negative, s.mark)
 }
 
-func (s *section) spell(f figure, negative bool, mark DecimalMark) string {
+func (s *section) format(f decimalDigits, negative bool, mark DecimalMark) string {
 	prefix, suffix := s.prefix, s.suffix
 	if s.percent {
 		f, suffix = f.shift(2), "%"
 	}
 	// A scaled number is not rounded, or 123,456 yuan would become 123,000.
-	if f = f.shift(-s.scale); s.kind == digitSection && s.scale == 0 {
-		f = f.round(s.mostDecimals)
+	f = f.shift(-s.scale)
+	if s.kind == digitSection && s.scale == 0 {
+		f = f.round(s.maxDecimals)
 	}
-	digits := f.spell(s.digits, s.fewestDecimals, mark)
+	digits := f.format(s.digits, s.minDecimals, mark)
 	if prefix == "+" && !isCode(prefix+digits) { // Only a phone needs its plus.
 		prefix = ""
 	}
@@ -96,8 +97,8 @@ func (s *section) spell(f figure, negative bool, mark DecimalMark) string {
 	return prefix + digits + suffix
 }
 
-// showSerial gives the whole of a date, even where the format leaves out its year or its time.
-func (s *shownRows) showSerial(serial float64, kind sectionKind) string {
+// formatSerial gives the whole of a date, even where the format leaves out its year or its time.
+func (s *displayRows) formatSerial(serial float64, kind sectionKind) string {
 	const missingLeapDay = 60
 	epoch := serialEpoch
 	if s.layout.date1904 {

@@ -2,8 +2,8 @@ package sheet
 
 import "slices"
 
-// shownRows makes of a grid's stored cells what the sheet shows.
-type shownRows struct {
+// displayRows converts a grid's stored cells to the text that the sheet displays.
+type displayRows struct {
 	grid       grid
 	layout     layout
 	mark       DecimalMark
@@ -18,27 +18,28 @@ type shownRows struct {
 type mergedCell struct {
 	area
 	text string
-	// given is set once a row that is not left out has had the cell.
-	given bool
+	// emitted is set once the cell has appeared in a row that is not skipped.
+	emitted bool
 }
 
-func (t *Table) newShownRows(cells grid) *shownRows {
-	return &shownRows{grid: cells, mark: t.options.DecimalMark, skipHidden: t.options.Hidden == SkipHidden, total: &t.textRead}
+func (t *Table) newDisplayRows(cells grid) *displayRows {
+	return &displayRows{grid: cells, mark: t.options.DecimalMark, skipHidden: t.options.Hidden == SkipHidden, total: &t.textRead}
 }
 
-func (s *shownRows) next() (Row, error) {
+func (s *displayRows) next() (Row, error) {
 	stored, err := s.grid.nextRow()
 	if err != nil {
 		return Row{}, err
 	}
-	// The rows of a folded group are the details of its total, which nobody meant to leave out.
+	// The rows of a collapsed outline group are the details of its total, so they do not count as hidden unless a
+	// filter is on.
 	row := Row{Line: stored.line, Fault: stored.fault, hidden: stored.hidden && (s.layout.filtered || !stored.outlined)}
 	if len(stored.cells) > 0 {
 		row.Cells = make([]string, 0, min(stored.cells[len(stored.cells)-1].column, MaxColumns)+1)
 	}
 	read := 0
 	for _, cell := range stored.cells {
-		s.show(cell, &row)
+		s.putCell(cell, &row)
 		read += len(cell.value)
 	}
 	if err := s.applyMerges(&row); err != nil {
@@ -48,7 +49,8 @@ func (s *shownRows) next() (Row, error) {
 	for _, text := range row.Cells {
 		size += len(text)
 	}
-	switch *s.total += int64(max(read, size)); {
+	*s.total += int64(max(read, size))
+	switch {
 	case *s.total > maxUnpackedBytes:
 		return Row{}, errWorkbookTooLarge.New()
 	case size > maxRowBytes:
@@ -57,13 +59,13 @@ func (s *shownRows) next() (Row, error) {
 	return row, nil
 }
 
-func (s *shownRows) show(cell storedCell, row *Row) {
-	column := min(cell.column, MaxColumns) // One cell past the limit is enough to be refused for.
+func (s *displayRows) putCell(cell storedCell, row *Row) {
+	column := min(cell.column, MaxColumns) // One cell past the limit is enough to get the file refused.
 	switch cell.kind {
 	case uncalculatedCell:
 		row.Fault = errUncalculated.New(cell.column + 1)
 	case numberCell:
-		row.put(column, s.showNumber(cell.value, cell.format, &s.columns[column]))
+		row.put(column, s.formatNumber(cell.value, cell.format, &s.columns[column]))
 	case textCell:
 		row.put(column, clean(cell.value))
 		if cell.format != nil && cell.format.text {
@@ -72,38 +74,39 @@ func (s *shownRows) show(cell storedCell, row *Row) {
 	}
 }
 
-// applyMerges gives a merged cell's text to each row that it covers, in its first column alone. A row that has nothing
-// of its own stays empty: it is only the lower half of a tall one.
-func (s *shownRows) applyMerges(row *Row) error {
+// applyMerges copies a merged cell's text into each row that it covers, in its first column only. A row with no cells
+// of its own stays empty, since it is only the lower half of a tall row.
+func (s *displayRows) applyMerges(row *Row) error {
 	s.merged = slices.DeleteFunc(s.merged, func(m mergedCell) bool { return m.bottom < row.Line })
 	var taken columnSet
 	for _, m := range s.merged {
-		m.cover(row, &taken)
+		m.clearCovered(row, &taken)
 	}
-	err := s.layout.merges.takeDownTo(row.Line, func(a area) {
+	err := s.layout.merges.popThrough(row.Line, func(a area) {
 		if a.top == row.Line && a.left < len(row.Cells) && row.Cells[a.left] != "" && !taken.has(a.left) {
 			m := mergedCell{area: a, text: row.Cells[a.left]}
-			m.cover(row, &taken)
+			m.clearCovered(row, &taken)
 			row.Cells[a.left] = m.text
 			s.merged = append(s.merged, m)
 		}
 	})
-	if row.Cells = trimEnd(row.Cells); len(row.Cells) == 0 {
+	row.Cells = trimEnd(row.Cells)
+	if len(row.Cells) == 0 {
 		return err
 	}
 	for i := range s.merged {
 		m := &s.merged[i]
 		row.put(m.left, m.text)
-		if m.given {
+		if m.emitted {
 			row.repeated.add(m.left)
 		}
-		m.given = m.given || !row.hidden || !s.skipHidden
+		m.emitted = m.emitted || !row.hidden || !s.skipHidden
 	}
 	return err
 }
 
-// cover empties the cells under a merged one, where some programs leave values that the sheet does not show.
-func (m mergedCell) cover(row *Row, taken *columnSet) {
+// clearCovered empties the cells under a merged one, where some programs leave values that the sheet does not show.
+func (m mergedCell) clearCovered(row *Row, taken *columnSet) {
 	taken.add(m.left)
 	if m.left < len(row.Cells) {
 		clear(row.Cells[m.left:min(m.right+1, len(row.Cells))])

@@ -37,7 +37,7 @@ func TestWhatAHeaderAsks(t *testing.T) {
 	}
 }
 
-func heard(header, cell string) (w roster.Wishes) {
+func preferencesFrom(header, cell string) (w roster.Wishes) {
 	w.Hear(roster.QuestionOf(header), cell)
 	return w
 }
@@ -55,12 +55,12 @@ func TestWhatAnAnswerMeans(t *testing.T) {
 		{}:                              {"", "-", "N/A", "未知", "未填写"},
 	} {
 		for _, cell := range cells {
-			assert.Equal(t, want, [2]roster.Wishes{heard("opt_out", cell), heard("agrees", cell)}, cell)
+			assert.Equal(t, want, [2]roster.Wishes{preferencesFrom("opt_out", cell), preferencesFrom("agrees", cell)}, cell)
 		}
 	}
 	for _, cell := range []string{"待确认", "不需要", "x", "2", "2026-03-01", "是，但只要邮件", "否，不过嫌烦", "是/否", "是?", "退订后又恢复", "yes, email only"} {
 		for _, header := range []string{"opt_out", "agrees"} {
-			assert.Equal(t, roster.Wishes{Refuses: true, Quote: header + ": " + cell}, heard(header, cell))
+			assert.Equal(t, roster.Wishes{Refuses: true, Quote: header + ": " + cell}, preferencesFrom(header, cell))
 		}
 	}
 }
@@ -75,12 +75,12 @@ func TestAHeaderMayChangeWhatACellMeans(t *testing.T) {
 	} {
 		for _, c := range cases {
 			header, cell, _ := strings.Cut(c, "|")
-			assert.Equal(t, want, heard(header, cell), c)
+			assert.Equal(t, want, preferencesFrom(header, cell), c)
 		}
 	}
 	for _, quote := range []string{"状态: 已退订", "会员状态: 退订", "Status: Unsubscribed", "备注: 拒收短信", "Notes: Do not contact", "是否同意营销(0甲1乙): 1"} {
 		header, cell, _ := strings.Cut(quote, ": ")
-		assert.Equal(t, roster.Wishes{Refuses: true, Quote: quote}, heard(header, cell))
+		assert.Equal(t, roster.Wishes{Refuses: true, Quote: quote}, preferencesFrom(header, cell))
 	}
 }
 
