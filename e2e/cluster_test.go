@@ -126,7 +126,7 @@ func (c *cluster) survives(t *testing.T, fault func(goesOn func())) {
 	fault(goesOn)
 	goesOn()
 
-	gateway.Open()
+	gateway.Resume()
 	shop.Call("PATCH /channels/"+channel["id"].(string), object{"max_in_flight": 256})
 	require.Equal(t, counts{"accepted": clusterAudience}, shop.Await(campaign, "finished"))
 	requireOnceEach(t, c.audience, gateway.Recipients())

@@ -64,7 +64,7 @@ func TestKillsWhileSending(t *testing.T) {
 			for kill := range kills {
 				apptest.Until(t, "a call is on the wire", func() bool { return gateway.Stalled() > 0 })
 				s.kill()
-				if gateway.Open(); kill < kills-1 {
+				if gateway.Resume(); kill < kills-1 {
 					gateway.StallAfter(300 * (kill + 2))
 				}
 				s.start("")
@@ -101,7 +101,7 @@ func TestSIGTERMFinishesTheCallsInFlight(t *testing.T) {
 
 	require.NoError(t, s.process.Process.Signal(syscall.SIGTERM))
 	apptest.Until(t, "the server starts no more calls", func() bool { return strings.Contains(s.log(), "waiting for the calls in flight") })
-	gateway.Open()
+	gateway.Resume()
 	require.NoError(t, <-s.exited)
 	require.Len(t, gateway.Taken(), 58)
 

@@ -27,7 +27,7 @@ func TestNoSecretReachesTheLogOrTheDisk(t *testing.T) {
 	})["callback_url"].(string)
 	campaign := shop.Launch(nil)
 	apptest.Until(t, "the fault is logged", func() bool { return strings.Contains(s.log(), "http_429") })
-	gateway.Open()
+	gateway.Resume()
 	shop.Await(campaign, "finished")
 	shop.Items("/messages?phone=" + audience[0][3:])
 	shop.Try("DELETE /blacklist/"+audience[0], nil)

@@ -91,7 +91,7 @@ func (d Doctor) checkTraces(ctx context.Context) {
 		defer exporter.Stop()
 		ctx, cancel := context.WithTimeout(ctx, app.PingTimeout)
 		defer cancel()
-		issues = append(issues, exporter.Try(ctx)...)
+		issues = append(issues, exporter.Check(ctx)...)
 	}
 	if exporter != nil || issues != nil {
 		d.reportIssues("otlp", "it takes traces", issues)

@@ -27,7 +27,7 @@ const adviceOnLedger = "No crash can cause this, so the database was edited or d
 	"Run `hongyan hold` and `hongyan backup`. Then undo the edit, or restore an earlier backup, or report the bug with these lines."
 
 // checkDatabase reports whether this release can read the database without migrating it.
-func (d Doctor) checkDatabase(ctx context.Context, location db.Place) (readable bool) {
+func (d Doctor) checkDatabase(ctx context.Context, location db.Location) (readable bool) {
 	ctx, cancel := context.WithTimeout(ctx, app.ProbeTimeout)
 	defer cancel()
 	check := "database-" + location.Service
@@ -48,7 +48,7 @@ func (d Doctor) checkDatabase(ctx context.Context, location db.Place) (readable 
 }
 
 // inspectDatabase reports its findings itself. It returns an error if the database cannot be queried.
-func (d Doctor) inspectDatabase(ctx context.Context, check string, location db.Place) (readable bool, err error) {
+func (d Doctor) inspectDatabase(ctx context.Context, check string, location db.Location) (readable bool, err error) {
 	loading, err := location.Loading(ctx)
 	if err != nil {
 		return false, err
@@ -76,7 +76,7 @@ func (d Doctor) inspectDatabase(ctx context.Context, check string, location db.P
 	return readable, err
 }
 
-func (d Doctor) checkSchema(check string, location db.Place, found db.Inspection) (readable bool) {
+func (d Doctor) checkSchema(check string, location db.Location, found db.Inspection) (readable bool) {
 	versions := fmt.Sprintf("its schema is at version %d, and this release knows %d", found.Stored, found.Known)
 	switch {
 	case found.Known < found.Oldest:
@@ -110,7 +110,7 @@ func (d Doctor) checkClock(ctx context.Context, service string, database *db.DB)
 	return nil
 }
 
-func (d Doctor) checkLedger(ctx context.Context, location db.Place, secret []byte) {
+func (d Doctor) checkLedger(ctx context.Context, location db.Location, secret []byte) {
 	err := location.Inspect(ctx, func(found db.Inspection) error {
 		return errors.Join(d.tryKey(ctx, found.DB, secret), d.checkTotals(ctx, found.DB))
 	})
@@ -123,7 +123,7 @@ func (d Doctor) tryKey(ctx context.Context, database *db.DB, secret []byte) erro
 	if secret == nil {
 		return nil
 	}
-	switch err := keyring.Try(ctx, database, delivery.Schema.Service, secret); {
+	switch err := keyring.Verify(ctx, database, delivery.Schema.Service, secret); {
 	case errors.Is(err, keyring.ErrWrongKey):
 		d.fail("secret-key", err.Error(), adviceOnKey)
 	case err != nil:

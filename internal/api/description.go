@@ -60,7 +60,6 @@ var fullNames = map[string]string{
 	"Pull":       "ChannelPull",
 	"TestResult": "ChannelTestResult",
 	"Warning":    "WordingWarning",
-	"Words":      "BilingualText",
 
 	"PreflightCost":   "StatementCost",
 	"PreflightSample": "StatementSample",

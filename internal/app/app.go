@@ -105,7 +105,7 @@ type Node struct {
 
 	calls      calls
 	mesh       *rpc.Mesh
-	members    *registry.Roster
+	members    *registry.Membership
 	nodeList   *nodes.Service
 	registryDB *db.DB
 	// standalone is set if no other node can share this node's data.

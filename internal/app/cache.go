@@ -31,7 +31,7 @@ func (n *Node) openCaches(ctx context.Context) error {
 	for _, d := range n.hostedDefinitions() {
 		if d.Cached {
 			name := d.Name()
-			deps.Era = n.epochs[name]
+			deps.Epoch = n.epochs[name]
 			n.caches[name] = cache.New(deps)
 			n.databases[name].OnChange(n.caches[name].Changed)
 		}

@@ -66,7 +66,7 @@ func (n *Node) openMesh(ctx context.Context) error {
 	if n.standalone {
 		shared = new(registry.Alone)
 	}
-	n.members = registry.NewRoster(shared)
+	n.members = registry.NewMembership(shared)
 	n.mesh, err = rpc.New(rpc.Deps{Secret: n.secret, Hosts: n.config.Hosts, Members: n.members, Log: n.Log, WaitTimeout: serviceWaitTimeout})
 	return err
 }

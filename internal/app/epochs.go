@@ -21,7 +21,7 @@ func (n *Node) readEpochs(ctx context.Context) error {
 		if !hasEpoch(d) {
 			continue
 		}
-		epoch, err := db.Era(ctx, n.databases[d.Name()], d.Name())
+		epoch, err := db.Epoch(ctx, n.databases[d.Name()], d.Name())
 		if err != nil {
 			return err
 		}
@@ -34,14 +34,14 @@ func (n *Node) readEpochs(ctx context.Context) error {
 func (n *Node) BeginEpochs(ctx context.Context) error {
 	var failures error
 	for name := range n.epochs {
-		failures = errors.Join(failures, db.BeginEra(ctx, n.databases[name], name))
+		failures = errors.Join(failures, db.BeginEpoch(ctx, n.databases[name], name))
 	}
 	return failures
 }
 
 // linkSigner signs links that are valid until the service is next restored. The service must declare SignsLinks.
 func (n *Node) linkSigner(service, purpose string) *token.Signer {
-	if epoch := n.epochs[service]; epoch != db.FirstEra {
+	if epoch := n.epochs[service]; epoch != db.FirstEpoch {
 		purpose += " " + epoch
 	}
 	return token.NewSigner(n.secret, purpose)

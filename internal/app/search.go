@@ -49,7 +49,7 @@ func (n *Node) openSearch(ctx context.Context) error {
 func (n *Node) MarkSearchStale(ctx context.Context) error {
 	var failures error
 	for _, source := range n.searchLogs() {
-		failures = errors.Join(failures, indexer.Distrust(ctx, n.databases[source.Service], source.Service))
+		failures = errors.Join(failures, indexer.Invalidate(ctx, n.databases[source.Service], source.Service))
 	}
 	return failures
 }

@@ -32,17 +32,17 @@ func (c Config) Source(service string) db.Source {
 }
 
 // Location is Source with the service's schema.
-func (c Config) Location(service string) db.Place {
+func (c Config) Location(service string) db.Location {
 	schema, _ := SchemaOf(service)
-	return db.Place{Source: c.Source(service), Schema: schema}
+	return db.Location{Source: c.Source(service), Schema: schema}
 }
 
 // Locations returns the databases of the services that the node hosts.
-func (c Config) Locations() []db.Place { return xslices.Map(c.HostedServices(), c.Location) }
+func (c Config) Locations() []db.Location { return xslices.Map(c.HostedServices(), c.Location) }
 
 // usesSQLite reports whether any hosted service has its database in the data folder.
 func (c Config) usesSQLite() bool {
-	return slices.ContainsFunc(c.Locations(), func(location db.Place) bool { return location.URL == "" })
+	return slices.ContainsFunc(c.Locations(), func(location db.Location) bool { return location.URL == "" })
 }
 
 // requireUsable refuses data that could send messages twice: data that has been moved away, or is half loaded.

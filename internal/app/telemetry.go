@@ -74,7 +74,7 @@ func (n *Node) newMetrics(sources metrics.Sources) *metrics.Set {
 		n.Delivery.Measure(set)
 	}
 	if n.Schedule != nil {
-		n.Schedule.OnRunEnded(set.RunEnded)
+		n.Schedule.OnRunEnded(set.RecordRun)
 	}
 	return set
 }
@@ -90,7 +90,7 @@ func (t *telemetry) serve(listener net.Listener, set *metrics.Set, log *slog.Log
 			log.Error("metrics are no longer served", "error", err)
 		}
 	})
-	t.answered = set.Answered
+	t.answered = set.RecordRequest
 	t.stops = append(t.stops, func() { _ = server.Close() }, running.Wait)
 }
 

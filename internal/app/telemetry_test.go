@@ -44,7 +44,7 @@ func TestMetricsFollowACampaignThroughAFaultAndNameNobody(t *testing.T) {
 		`backlog_messages{lane="bulk"} 5`, `backlog_messages{lane="code"} 0`)
 
 	gateway.Decide(func(m gatewaytest.Message) gatewaytest.Verdict {
-		return cmp.Or(map[string]gatewaytest.Verdict{audience[1]: gatewaytest.Reject, audience[2]: gatewaytest.Mute}[m.To], gatewaytest.Accept)
+		return cmp.Or(map[string]gatewaytest.Verdict{audience[1]: gatewaytest.Reject, audience[2]: gatewaytest.DropAfter}[m.To], gatewaytest.Accept)
 	})
 	shop.Await(campaign, "finished")
 	receipts := apptest.Object{"receipts": []apptest.Object{{"id": shop.Messages(campaign, "accepted")[0]["id"], "status": "delivered"}}}
@@ -125,7 +125,7 @@ func TestANodeThatIsStoppingIsAliveButNotReady(t *testing.T) {
 	apptest.Until(t, "the call is made", func() bool { return gateway.Stalled() == 1 })
 	var stopping sync.WaitGroup
 	defer stopping.Wait()
-	defer gateway.Open()
+	defer gateway.Resume()
 	stopping.Go(node.Stop)
 
 	awaitSeries(t, node, "ready 0")

@@ -45,7 +45,7 @@ func restoreMidSend(t *testing.T, from, to app.Config) {
 	require.Contains(t, runOn(t, from, "backup", file).succeeds(), "does not hold the secret key")
 	customers := shop.Items("/customers")
 
-	shop.gateway.Open() // Sending goes on, so the backup is now out of date.
+	shop.gateway.Resume() // Sending goes on, so the backup is now out of date.
 	shop.Await(campaign, "finished")
 	forgotten := shop.sendOne(number(50))
 	shop.awaitField(forgotten, "state", "accepted")

@@ -23,7 +23,7 @@ import (
 )
 
 func alter(t *testing.T, config app.Config, statements ...string) {
-	err := db.Place{Source: config.Source("delivery"), Schema: delivery.Schema}.Inspect(t.Context(), func(found db.Inspection) (failures error) {
+	err := db.Location{Source: config.Source("delivery"), Schema: delivery.Schema}.Inspect(t.Context(), func(found db.Inspection) (failures error) {
 		for _, statement := range statements {
 			_, err := found.Exec(t.Context(), statement)
 			failures = errors.Join(failures, err)
@@ -64,7 +64,7 @@ func TestDoctorFindsEachSumOfTheLedgerThatIsWrongAndNoneWhileItSends(t *testing.
 	campaign := shop.Launch(object{"template_id": template})
 	apptest.Until(t, "some are sent, some on the wire and some pending", func() bool { return gateway.Stalled() > 0 })
 	require.Contains(t, doctor().succeeds(), "messages: 40")
-	gateway.Open()
+	gateway.Resume()
 	apptest.Until(t, "the campaign has finished", func() bool {
 		doctor().succeeds()
 		state, _ := shop.Progress(campaign)

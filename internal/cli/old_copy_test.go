@@ -77,7 +77,7 @@ func copyOf(t *testing.T, config app.Config) app.Config {
 const justMigrated = "UPDATE ledger_heartbeat SET seen_at = 0, marker = '', upgraded = TRUE"
 
 func alterJobs(t *testing.T, config app.Config, statement string, args ...any) {
-	jobs := db.Place{Source: config.Source("schedule"), Schema: schedulestore.Schema}
+	jobs := db.Location{Source: config.Source("schedule"), Schema: schedulestore.Schema}
 	require.NoError(t, jobs.Inspect(t.Context(), func(found db.Inspection) error {
 		_, err := found.Exec(t.Context(), statement, args...)
 		return err

@@ -48,7 +48,7 @@ type Reply struct {
 }
 
 // CallbackRequest is a request to a channel's callback URL.
-type Posted struct {
+type CallbackRequest struct {
 	// URL is the public callback URL, with the request's query.
 	URL    string
 	Header http.Header
@@ -56,16 +56,16 @@ type Posted struct {
 }
 
 // CallbackReader parses what a provider posts to a channel's callback URL.
-type Listener interface {
+type CallbackReader interface {
 	// ReadCallback returns every item that it can parse, even with ErrMalformed. With ErrBadSignature it returns none.
-	ReadCallback(request Posted) (Inbound, error)
+	ReadCallback(request CallbackRequest) (Inbound, error)
 	// Acknowledgement is the answer that the provider expects once its callback is stored.
 	Acknowledgement() (contentType, body string)
 }
 
 // Receiver is a sender that receives its own receipts and replies: over the connection that it sends on, unless it is a
 // Puller.
-type Link interface {
+type Receiver interface {
 	// Run connects, and reconnects, until ctx ends. It then logs out and returns. Send works only while Run is running.
 	Run(ctx context.Context, inbox Inbox)
 }
@@ -73,7 +73,7 @@ type Link interface {
 // Connection is a Receiver that logs in.
 type Connection interface {
 	// FailureCode says why the connection is not logged in, or is "".
-	Fault() string
+	FailureCode() string
 }
 
 // Inbox stores what a Receiver receives.
@@ -81,14 +81,14 @@ type Inbox interface {
 	// Store commits receipts and replies. The receiver acknowledges them to the provider only if that succeeds.
 	Store(ctx context.Context, inbound Inbound) error
 	// CountMalformed counts an item that could not be parsed.
-	Malformed(ctx context.Context)
+	CountMalformed(ctx context.Context)
 	// Pull calls fetch, commits the items, and only then deletes them at the provider. The result's Code is that of the
 	// first step to fail.
-	Pull(ctx context.Context, from Source, fetch func(context.Context) Haul) Haul
+	Pull(ctx context.Context, from Source, fetch func(context.Context) PullResult) PullResult
 }
 
 // Lookup asks a provider about one message.
-type Question struct {
+type Lookup struct {
 	ID, To, Label string
 	// References are the provider's IDs for the message, if its call was answered.
 	References []string
@@ -99,7 +99,7 @@ type Question struct {
 	Values []string
 	// OtherAttempts are the calls that a provider's list could confuse with this one: the message's earlier attempts
 	// and, if Text is set, those of other messages to the number around that time.
-	Others []Attempt
+	OtherAttempts []Attempt
 }
 
 // Attempt is what is recorded of one call to a number. Its outcome is Unknown while it is in flight.
@@ -111,10 +111,10 @@ type Attempt struct {
 }
 
 // LookupWindow is how long before and after a message its Lookup's OtherAttempts reach.
-const Nearby = 15 * time.Minute
+const LookupWindow = 15 * time.Minute
 
 // LookupResult is what a provider knows of a message.
-type Finding struct {
+type LookupResult struct {
 	// Outcome is Accepted or Absent.
 	Outcome Outcome
 	// Receipt is set if it is also known whether the message arrived. It need not name the message.
@@ -127,5 +127,5 @@ type Finding struct {
 type Finder interface {
 	// Find returns the results by the ID of their lookups, and leaves out those that it cannot be sure of or had no
 	// time for. With an error it still returns what it has found.
-	Find(ctx context.Context, questions []Question) (map[string]Finding, error)
+	Find(ctx context.Context, questions []Lookup) (map[string]LookupResult, error)
 }

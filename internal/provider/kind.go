@@ -12,10 +12,10 @@ import (
 
 // Kind is one sort of channel. The console draws its form from this alone.
 type Kind struct {
-	Name  string `json:"name"`
-	Title Words  `json:"title"`
-	Hint  Words  `json:"hint"`
-	Staff bool   `json:"staff" doc:"Whether it carries messages to staff and systems, instead of SMS."`
+	Name  string        `json:"name"`
+	Title BilingualText `json:"title"`
+	Hint  BilingualText `json:"hint"`
+	Staff bool          `json:"staff" doc:"Whether it carries messages to staff and systems, instead of SMS."`
 	// Address is empty for a kind that carries SMS, or posts to one group or URL.
 	Address string  `json:"address,omitempty" doc:"Which of a person's addresses it writes to, such as email."`
 	Group   bool    `json:"group" doc:"Whether a whole group reads what it posts."`
@@ -34,13 +34,15 @@ type Setup struct {
 }
 
 // BilingualText is a text in English and Chinese.
-type Words struct {
+type BilingualText struct {
 	English string `json:"en"`
 	Chinese string `json:"zh"`
 }
 
 // Bilingual pairs a text with its translation.
-func Say(english, chinese string) Words { return Words{English: english, Chinese: chinese} }
+func Bilingual(english, chinese string) BilingualText {
+	return BilingualText{English: english, Chinese: chinese}
+}
 
 // FieldType is what a field holds.
 type FieldType string
@@ -58,16 +60,16 @@ const (
 
 // Field is one key of a kind's configuration.
 type Field struct {
-	Name     string    `json:"name"`
-	Type     FieldType `json:"type" enum:"text,secret,integer,switch,headers"`
-	Label    Words     `json:"label"`
-	Hint     Words     `json:"hint,omitzero" required:"false"`
-	Required bool      `json:"required"`
-	Advanced bool      `json:"advanced" doc:"Whether most people leave it alone."`
-	Default  any       `json:"default,omitempty"`
-	Choices  []string  `json:"choices,omitempty" doc:"The only texts allowed."`
-	Min      int       `json:"least,omitempty"`
-	Max      int       `json:"most,omitempty" doc:"The bounds of an integer."`
+	Name     string        `json:"name"`
+	Type     FieldType     `json:"type" enum:"text,secret,integer,switch,headers"`
+	Label    BilingualText `json:"label"`
+	Hint     BilingualText `json:"hint,omitzero" required:"false"`
+	Required bool          `json:"required"`
+	Advanced bool          `json:"advanced" doc:"Whether most people leave it alone."`
+	Default  any           `json:"default,omitempty"`
+	Choices  []string      `json:"choices,omitempty" doc:"The only texts allowed."`
+	Min      int           `json:"least,omitempty"`
+	Max      int           `json:"most,omitempty" doc:"The bounds of an integer."`
 }
 
 // Hidden reports whether the field's value is never shown.
@@ -105,7 +107,7 @@ func (s Setup) Decode(fields []Field, into any, retired ...string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(config)) {
 		if !slices.Contains(names, name) && !slices.Contains(retired, name) {
-			return errKeys.New(strings.Join(names, ", "), Clip(name, LongestCode)).At("config")
+			return errKeys.New(strings.Join(names, ", "), Truncate(name, MaxCodeLength)).At("config")
 		}
 	}
 	for _, f := range fields {

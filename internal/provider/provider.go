@@ -39,7 +39,7 @@ type Description struct {
 	// OtherHosts are the hosts, other than Host, that are sent the channel's credentials.
 	OtherHosts string `json:"-"`
 	// OnPrivateNetwork is set if the provider is on a private network, and so may reach a private callback URL.
-	Nearby bool `json:"-"`
+	OnPrivateNetwork bool `json:"-"`
 	// Signature is the signature that the provider adds to every message, if any. The channel can carry no text with
 	// another.
 	Signature string `json:"-"`
@@ -47,12 +47,12 @@ type Description struct {
 	SameValues bool `json:"-"`
 	// RateLimit, a number a second, and InFlightLimit are the provider's own limits, or 0. They apply whatever the
 	// channel sets. A sender that is being throttled may change RateLimit at any moment.
-	MostPerSecond float64 `json:"-"`
-	MostInFlight  int     `json:"-"`
+	RateLimit     float64 `json:"-"`
+	InFlightLimit int     `json:"-"`
 	// CountsParts is set if each part of a long message is a submit of its own, and so counts against a rate.
 	CountsParts bool `json:"-"`
 	// MaxTextBytes limits the Text of a message to staff, unless it is 0. A longer text is split over several calls.
-	LongestText int `json:"-"`
+	MaxTextBytes int `json:"-"`
 	// Idempotent is set if the other side drops a repeated ID, so that a message with an unknown outcome may be sent
 	// again.
 	Idempotent bool `json:"-"`
@@ -154,10 +154,10 @@ func All(messages []Message, outcome Outcome, code string) Answer {
 }
 
 // MaxCodeLength is how many characters of a provider's code are stored.
-const LongestCode = 64
+const MaxCodeLength = 64
 
 // Truncate makes a provider's text valid UTF-8, and cuts it to a number of characters.
-func Clip(text string, characters int) string {
+func Truncate(text string, characters int) string {
 	text = strings.ToValidUTF8(text, "?")
 	if utf8.RuneCountInString(text) <= characters {
 		return text

@@ -5,7 +5,7 @@ import "context"
 // Puller is a Receiver that fetches receipts and replies, for an installation that the provider cannot reach. It holds
 // no connection, and sends whether or not Run is running. Several nodes may run it at once.
 type Puller interface {
-	Link
+	Receiver
 	Sources() []Source
 	// TryPulls pulls once from each source, and returns the first that fails with its code.
 	TryPulls(ctx context.Context, inbox Inbox) (failed Source, code string)
@@ -28,11 +28,11 @@ type Source struct {
 	// Field is the key of the configuration that turns it on.
 	Field string
 	// DeletesOnRead is set if the provider deletes an item as it returns it.
-	Once bool
+	DeletesOnRead bool
 }
 
 // PullResult is the result of one pull.
-type Haul struct {
+type PullResult struct {
 	Inbound
 	// Items counts all the items, and Unreadable those that could not be parsed.
 	Items, Unreadable int
@@ -40,8 +40,8 @@ type Haul struct {
 	Full bool
 	// Code says why the pull failed, if it did. Uncertain is set if the provider may have handed out items all the
 	// same.
-	Code    string
-	InDoubt bool
+	Code      string
+	Uncertain bool
 	// Delete, if set, deletes the items at the provider. It returns the code of a failure, or "".
 	Delete func(ctx context.Context) string
 }
@@ -50,5 +50,5 @@ type Haul struct {
 type ReplyFinder interface {
 	// FindReplies fetches all that the provider still has from a number in E.164. It waits to stay within the
 	// provider's rate limit.
-	FindReplies(ctx context.Context, number string) Haul
+	FindReplies(ctx context.Context, number string) PullResult
 }

@@ -15,7 +15,7 @@ type Templater interface {
 }
 
 // FilingReader is a Templater whose provider reports a signature's registration with each mainland carrier.
-type Filer interface {
+type FilingReader interface {
 	// Filing returns an unknown filing if this account may not read it. An error is a temporary failure.
 	Filing(ctx context.Context, signature string) (sms.Filing, error)
 }

@@ -95,7 +95,7 @@ func recordCampaigns(shop, admin *apptest.Shop, r *record) (paths []string) {
 	shop.Call("PUT /templates/"+template+channel, nil)
 	admin.Call(fmt.Sprint("POST /admin/reviews/", admin.Items("/admin/reviews")[0]["id"], "/approve"), object{})
 	gateway.Decide(func(m gatewaytest.Message) gatewaytest.Verdict {
-		return cmp.Or(map[string]gatewaytest.Verdict{"+8613900000002": gatewaytest.Reject, "+8613900000003": gatewaytest.Mute}[m.To], gatewaytest.Accept)
+		return cmp.Or(map[string]gatewaytest.Verdict{"+8613900000002": gatewaytest.Reject, "+8613900000003": gatewaytest.DropAfter}[m.To], gatewaytest.Accept)
 	})
 	sent := shop.Launch(object{"template_id": template})
 	shop.Await(sent, "finished")

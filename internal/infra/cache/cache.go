@@ -47,7 +47,7 @@ type Deps struct {
 	Lifetimes func() Lifetimes
 	Log       *slog.Logger
 	// Epoch must change whenever the database's counters go back, as in a restore.
-	Era string
+	Epoch string
 	// Release keeps a node from reading another release's copies, which may lack fields.
 	Release string
 }

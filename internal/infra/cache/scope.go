@@ -17,7 +17,7 @@ type Scope struct {
 }
 
 // ScopeOf returns a counter's scope.
-func Under(database *db.DB, counter db.Counter) Scope {
+func ScopeOf(database *db.DB, counter db.Counter) Scope {
 	return Scope{Name: counter.Name, Version: func(ctx context.Context) (int64, error) { return counter.Read(ctx, database) }}
 }
 

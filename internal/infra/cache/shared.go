@@ -38,7 +38,7 @@ type Shared interface {
 }
 
 func (c *Cache) digest(scope, key string) []byte {
-	return c.deps.Keys.Digest("cache "+c.deps.Era, scope+"\x00"+key)
+	return c.deps.Keys.Digest("cache "+c.deps.Epoch, scope+"\x00"+key)
 }
 
 func (c *Cache) copyKey(scope, key string) string {

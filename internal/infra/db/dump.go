@@ -30,7 +30,7 @@ type Dump struct {
 }
 
 // DumpAll begins a snapshot of each location, in order and back to back, and holds them all until read returns.
-func DumpAll(ctx context.Context, locations []Place, read func([]Dump) error) error {
+func DumpAll(ctx context.Context, locations []Location, read func([]Dump) error) error {
 	dumps := make([]Dump, len(locations))
 	layouts := make([]Layouts, len(locations))
 	databases := make([]*DB, len(locations))
@@ -135,7 +135,7 @@ func (d *DB) Load(ctx context.Context, table Table, from io.Reader) error {
 }
 
 // CopyTo loads every table into another database, and returns how many rows it has counted on both sides.
-func (d Dump) CopyTo(ctx context.Context, location Place) (rows int64, err error) {
+func (d Dump) CopyTo(ctx context.Context, location Location) (rows int64, err error) {
 	if d.Newer {
 		return 0, errors.New("a later release has migrated it, and only that one can copy all of it")
 	}

@@ -42,7 +42,7 @@ func addAnimals(t *testing.T, database *db.DB, values ...any) {
 
 func dumpAnimals(t *testing.T, source db.Source) (table db.Table, content []byte) {
 	var out bytes.Buffer
-	require.NoError(t, db.DumpAll(t.Context(), []db.Place{{Source: source, Schema: zoo.UpTo(1)}}, func(dumps []db.Dump) (err error) {
+	require.NoError(t, db.DumpAll(t.Context(), []db.Location{{Source: source, Schema: zoo.UpTo(1)}}, func(dumps []db.Dump) (err error) {
 		table = dumps[0].Tables[0]
 		table.Rows, err = dumps[0].Write(t.Context(), table, &out)
 		return err
@@ -100,7 +100,7 @@ func TestLoadSpansTransactionsAndRefusesWhatDoesNotAddUp(t *testing.T) {
 }
 
 func TestEverySnapshotIsBegunBeforeAnyIsRead(t *testing.T) {
-	locations := []db.Place{{Source: dbtest.Empty(t), Schema: zoo}, {Source: dbtest.Empty(t), Schema: zoo}}
+	locations := []db.Location{{Source: dbtest.Empty(t), Schema: zoo}, {Source: dbtest.Empty(t), Schema: zoo}}
 	var databases []*db.DB
 	for _, location := range locations {
 		databases = append(databases, openAt(t, location.Source, zoo))
@@ -120,7 +120,7 @@ func TestEverySnapshotIsBegunBeforeAnyIsRead(t *testing.T) {
 func TestADumpFollowsTheOlderOfTheDataAndTheRelease(t *testing.T) {
 	source := dbtest.Empty(t)
 	describe := func(release db.Schema) (described []any) {
-		require.NoError(t, db.DumpAll(t.Context(), []db.Place{{Source: source, Schema: release}}, func(dumps []db.Dump) error {
+		require.NoError(t, db.DumpAll(t.Context(), []db.Location{{Source: source, Schema: release}}, func(dumps []db.Dump) error {
 			described = []any{dumps[0].Version, dumps[0].Newer, len(dumps[0].Tables[0].Columns), dumps[0].Tables[1].Name}
 			return nil
 		}))
@@ -134,7 +134,7 @@ func TestADumpFollowsTheOlderOfTheDataAndTheRelease(t *testing.T) {
 }
 
 func TestBeginLoadMarksTheLocationAndDropsTheTablesOfEveryVersion(t *testing.T) {
-	location := db.Place{Source: dbtest.Empty(t), Schema: zoo}
+	location := db.Location{Source: dbtest.Empty(t), Schema: zoo}
 	state := func() (flags []bool) {
 		for _, ask := range []func(context.Context) (bool, error){location.Installed, location.Occupied, location.Loading} {
 			flag, err := ask(t.Context())

@@ -17,7 +17,7 @@ type Inspection struct {
 }
 
 // Inspect connects to an Installed location for the duration of one call, and migrates nothing.
-func (p Place) Inspect(ctx context.Context, inspect func(Inspection) error) error {
+func (p Location) Inspect(ctx context.Context, inspect func(Inspection) error) error {
 	names, err := fs.Glob(p.Migrations, "migrations/*.sql")
 	if err != nil {
 		return err

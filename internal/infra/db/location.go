@@ -11,13 +11,13 @@ import (
 )
 
 // Location is where a service's database is or will be. Unlike Open, its queries create and migrate nothing.
-type Place struct {
+type Location struct {
 	Source
 	Schema
 }
 
 // String names the location without its password.
-func (p Place) String() string {
+func (p Location) String() string {
 	if p.URL == "" {
 		return filepath.Join(p.Dir, p.Service+".db")
 	}
@@ -25,7 +25,7 @@ func (p Place) String() string {
 }
 
 // withDB connects for the duration of one call.
-func (p Place) withDB(use func(*DB) error) (err error) {
+func (p Location) withDB(use func(*DB) error) (err error) {
 	var opened engine
 	if p.URL == "" {
 		opened, err = openSQLite(p.Dir, p.Service)
@@ -39,7 +39,7 @@ func (p Place) withDB(use func(*DB) error) (err error) {
 }
 
 // hasAny reports whether one of some tables exists.
-func (p Place) hasAny(ctx context.Context, tables ...string) (found bool, err error) {
+func (p Location) hasAny(ctx context.Context, tables ...string) (found bool, err error) {
 	query := "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE()"
 	if p.URL == "" {
 		if _, err := os.Stat(p.String()); errors.Is(err, fs.ErrNotExist) {
@@ -59,12 +59,12 @@ func (p Place) hasAny(ctx context.Context, tables ...string) (found bool, err er
 }
 
 // Installed reports whether the service was ever opened here.
-func (p Place) Installed(ctx context.Context) (bool, error) {
+func (p Location) Installed(ctx context.Context) (bool, error) {
 	return p.hasAny(ctx, p.migrationsTable())
 }
 
 // Occupied reports whether a table is here that the service has, or once had.
-func (p Place) Occupied(ctx context.Context) (bool, error) {
+func (p Location) Occupied(ctx context.Context) (bool, error) {
 	tables, err := p.allTables(ctx)
 	if err != nil {
 		return false, err
@@ -72,7 +72,7 @@ func (p Place) Occupied(ctx context.Context) (bool, error) {
 	return p.hasAny(ctx, tables...)
 }
 
-func (p Place) allTables(ctx context.Context) ([]string, error) {
+func (p Location) allTables(ctx context.Context) ([]string, error) {
 	layouts, err := p.Layouts(ctx)
 	names := []string{p.migrationsTable(), p.readableFromTable()}
 	for _, tables := range layouts {
@@ -85,13 +85,13 @@ func (p Place) allTables(ctx context.Context) ([]string, error) {
 }
 
 // The mark of an unfinished load is a table, so that every node that reaches the database sees it.
-func (p Place) loadingTable() string { return p.Service + "_loading" }
+func (p Location) loadingTable() string { return p.Service + "_loading" }
 
 // Loading reports whether BeginLoad was called, and EndLoad was not.
-func (p Place) Loading(ctx context.Context) (bool, error) { return p.hasAny(ctx, p.loadingTable()) }
+func (p Location) Loading(ctx context.Context) (bool, error) { return p.hasAny(ctx, p.loadingTable()) }
 
 // BeginLoad marks the location as loading, and then drops every table of the service.
-func (p Place) BeginLoad(ctx context.Context) error {
+func (p Location) BeginLoad(ctx context.Context) error {
 	tables, err := p.allTables(ctx)
 	if err != nil {
 		return err
@@ -104,11 +104,11 @@ func (p Place) BeginLoad(ctx context.Context) error {
 }
 
 // EndLoad removes the mark.
-func (p Place) EndLoad(ctx context.Context) error {
+func (p Location) EndLoad(ctx context.Context) error {
 	return p.run(ctx, "DROP TABLE "+p.loadingTable())
 }
 
-func (p Place) run(ctx context.Context, statements ...string) error {
+func (p Location) run(ctx context.Context, statements ...string) error {
 	return p.withDB(func(database *DB) error {
 		for _, statement := range statements {
 			if _, err := database.Exec(ctx, statement); err != nil {

@@ -47,10 +47,10 @@ func ReserveExtra(ctx context.Context, bytes int64) error {
 		return nil
 	}
 	r.extra = bytes
-	if jobMemory+bytes > r.grant.Most() {
+	if jobMemory+bytes > r.grant.MaxSize() {
 		return errExceedsBudget.New().WithHint("the setting is segment_memory_mb")
 	}
-	deadline := time.Now().Add(memory.Patience)
+	deadline := time.Now().Add(memory.ReserveTimeout)
 	for !r.grant.Resize(jobMemory + bytes) {
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			return errMemoryBusy

@@ -67,7 +67,7 @@ func newFixture(t *testing.T) fixture {
 	t.Cleanup(func() { require.NoError(t, folder.Close()) })
 	return fixture{New(Deps{
 		DB: database, Table: "test_imports", Files: Files{Store: folder, Folder: "imports"},
-		Budget: memory.Fixed(memory.Least), Log: slog.New(slog.DiscardHandler), Clock: time.Now,
+		Budget: memory.Fixed(memory.MinSize), Log: slog.New(slog.DiscardHandler), Clock: time.Now,
 	}), t}
 }
 

@@ -94,7 +94,7 @@ func (p *Pipeline) Work(ctx context.Context, claim *Claim) error {
 	case errors.Is(outcome, lease.ErrLost):
 		return outcome
 	case errors.Is(outcome, errMemoryBusy):
-		return release(memory.Patience, job.Errors)
+		return release(memory.ReserveTimeout, job.Errors)
 	case stopping:
 		return release(0, job.Errors)
 	case errorCount < MaxErrors:

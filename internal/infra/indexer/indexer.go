@@ -22,7 +22,7 @@ import (
 )
 
 // SettleDelay is how long a block must go unchanged before it is indexed, so that quick changes make one write.
-const Settle = 2 * time.Second
+const SettleDelay = 2 * time.Second
 
 type (
 	// Key names one block of a group.

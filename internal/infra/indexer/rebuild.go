@@ -13,7 +13,7 @@ import (
 )
 
 // Invalidate abandons a service's indices, if it has any. The next Indexer to run builds new ones.
-func Distrust(ctx context.Context, database *db.DB, service string) error {
+func Invalidate(ctx context.Context, database *db.DB, service string) error {
 	tables := store.Tables(service)
 	state, err := tables.State(ctx, database)
 	if err != nil || state.Generation == 0 {
@@ -69,7 +69,7 @@ func (ix *Indexer) markAll(ctx context.Context) (more bool, err error) {
 
 // Rebuild makes new indices, and returns once they hold every row that was there. Running nodes share the work.
 func (ix *Indexer) Rebuild(ctx context.Context) error {
-	if err := Distrust(ctx, ix.db, ix.source.Service); err != nil {
+	if err := Invalidate(ctx, ix.db, ix.source.Service); err != nil {
 		return fmt.Errorf("abandon the old indices: %w", err)
 	}
 	for {

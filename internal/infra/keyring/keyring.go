@@ -58,7 +58,7 @@ func Open(ctx context.Context, database *db.DB, service string, secret []byte) (
 }
 
 // Verify returns ErrWrongKey if Open would, and stores nothing.
-func Try(ctx context.Context, q db.Querier, service string, secret []byte) error {
+func Verify(ctx context.Context, q db.Querier, service string, secret []byte) error {
 	wrapper, err := newCipher(secret)
 	if err != nil {
 		return err

@@ -17,9 +17,9 @@ import (
 
 const (
 	// MinSize is the size of the budget under any smaller setting, since an import and a preview must fit side by side.
-	Least = 128 << 20
-	// Patience is how long a request waits for room.
-	Patience = 20 * time.Second
+	MinSize = 128 << 20
+	// ReserveTimeout is how long a request waits for room.
+	ReserveTimeout = 20 * time.Second
 
 	retryAfter = 5 * time.Second
 )
@@ -60,7 +60,7 @@ func New(setting func() int64) *Budget {
 func Fixed(bytes int64) *Budget { return New(func() int64 { return bytes }) }
 
 // Size is how many bytes there are to share.
-func (b *Budget) Size() int64 { return max(b.setting(), Least) }
+func (b *Budget) Size() int64 { return max(b.setting(), MinSize) }
 
 // Await returns once there is room, however long that takes. The caller must hold no other grant.
 func (b *Budget) Await(ctx context.Context, need Need) (*Grant, error) {
@@ -77,7 +77,7 @@ func (b *Budget) Await(ctx context.Context, need Need) (*Grant, error) {
 
 // Reserve is Await for a request that a user is waiting for. It gives up with ErrBusy after ReserveTimeout.
 func (b *Budget) Reserve(ctx context.Context, need Need) (*Grant, error) {
-	brief, cancel := context.WithTimeout(ctx, Patience)
+	brief, cancel := context.WithTimeout(ctx, ReserveTimeout)
 	defer cancel()
 	g, err := b.Await(brief, need)
 	if err != nil && ctx.Err() == nil {

@@ -38,7 +38,7 @@ func (g *Grant) Resize(bytes int64) (done bool) {
 }
 
 // MaxSize is what the grant could grow to if there were no other work.
-func (g *Grant) Most() int64 { return g.budget.share(min(g.need.Lane, ShortJob)) }
+func (g *Grant) MaxSize() int64 { return g.budget.share(min(g.need.Lane, ShortJob)) }
 
 // cacheEntry is what a merchant's work has left for the merchant's next work.
 type cacheEntry struct {
@@ -73,7 +73,7 @@ func (g *Grant) Take() (value any) {
 }
 
 // CachedMerchants returns the merchants that have a cached value, in ascending order.
-func (b *Budget) Keepers() []ident.Merchant {
+func (b *Budget) CachedMerchants() []ident.Merchant {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	return slices.Sorted(maps.Keys(b.cacheIndex))

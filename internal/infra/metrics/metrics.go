@@ -52,8 +52,8 @@ func New(sources Sources) *Set {
 	}
 	// Prometheus sees no increase in a counter's first value, so those that count rare faults begin at zero.
 	for _, kind := range sources.ChannelKinds {
-		s.Moved(kind, messaging.Unknown, 0)
-		s.Moved(kind, messaging.Failed, 0)
+		s.RecordMessages(kind, messaging.Unknown, 0)
+		s.RecordMessages(kind, messaging.Failed, 0)
 	}
 	for _, kind := range sources.JobKinds {
 		s.runs.WithLabelValues(kind, "failed")
@@ -72,25 +72,25 @@ func (s *Set) Handler() http.Handler {
 }
 
 // RecordRequest counts a request by its route's pattern, which is empty if it matched no route.
-func (s *Set) Answered(route string, status int, took time.Duration) {
+func (s *Set) RecordRequest(route string, status int, took time.Duration) {
 	route = cmp.Or(route, none)
 	s.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 	s.requestTimes.WithLabelValues(route).Observe(took.Seconds())
 }
 
 // RecordMessages counts messages that have come to a state. The kind is empty if they reached no channel.
-func (s *Set) Moved(kind string, state messaging.State, messages int) {
+func (s *Set) RecordMessages(kind string, state messaging.State, messages int) {
 	s.messages.WithLabelValues(cmp.Or(kind, none), state.String()).Add(float64(messages))
 }
 
 // RecordCall counts a call to a provider.
-func (s *Set) Called(kind, outcome string, took time.Duration) {
+func (s *Set) RecordCall(kind, outcome string, took time.Duration) {
 	s.calls.WithLabelValues(kind, outcome).Inc()
 	s.callTimes.WithLabelValues(kind).Observe(took.Seconds())
 }
 
 // RecordRun counts a job's run that has ended.
-func (s *Set) RunEnded(kind, state string, took time.Duration) {
+func (s *Set) RecordRun(kind, state string, took time.Duration) {
 	s.runs.WithLabelValues(kind, state).Inc()
 	s.runTimes.WithLabelValues(kind).Observe(took.Seconds())
 }

@@ -112,7 +112,7 @@ func codeOf(err error) string {
 func (e *Exporter) Dropped() int64 { return e.buffer.dropped.Load() }
 
 // Check posts an empty list of spans, to see whether the collector would accept them.
-func (e *Exporter) Try(ctx context.Context) []diagnostic.Issue {
+func (e *Exporter) Check(ctx context.Context) []diagnostic.Issue {
 	if err := e.client.UploadTraces(ctx, nil); err != nil {
 		return []diagnostic.Issue{explain(e.buffer.host, err)}
 	}

@@ -166,11 +166,11 @@ func TestAFailureIsLoggedOnceAndWithoutTheToken(t *testing.T) {
 		flush(t, e)
 	}
 	require.EqualValues(t, 6, e.Dropped())
-	refused := e.Try(t.Context())[0]
+	refused := e.Check(t.Context())[0]
 	require.ErrorContains(t, refused, "answered 404")
 
 	collector.SetStatus(http.StatusOK)
-	require.Empty(t, e.Try(t.Context()))
+	require.Empty(t, e.Check(t.Context()))
 	record(t, 1)
 	flush(t, e)
 	require.Equal(t, 1, strings.Count(log.String(), "takes no traces"))

@@ -18,7 +18,7 @@ const (
 )
 
 // Membership is one node's view of the others. While the registry is down it keeps the last list.
-type Roster struct {
+type Membership struct {
 	registry Registry
 	last     atomic.Pointer[snapshot]
 	reading  singleflight.Group
@@ -30,27 +30,27 @@ type snapshot struct {
 }
 
 // NewMembership returns a membership that has read nothing yet.
-func NewRoster(registry Registry) *Roster {
-	r := &Roster{registry: registry}
+func NewMembership(registry Registry) *Membership {
+	r := &Membership{registry: registry}
 	r.last.Store(&snapshot{})
 	return r
 }
 
 // Nodes returns the last list, which the caller must not change.
-func (r *Roster) Nodes() []Node { return r.last.Load().nodes }
+func (r *Membership) Nodes() []Node { return r.last.Load().nodes }
 
 // ReadAt returns when the registry last answered.
-func (r *Roster) ReadAt() time.Time { return r.last.Load().at }
+func (r *Membership) ReadAt() time.Time { return r.last.Load().at }
 
 // Refresh reads the list again, unless that has just been done.
-func (r *Roster) Refresh(ctx context.Context) error {
+func (r *Membership) Refresh(ctx context.Context) error {
 	if time.Since(r.ReadAt()) < minRefreshInterval {
 		return nil
 	}
 	return r.read(ctx)
 }
 
-func (r *Roster) read(ctx context.Context) error {
+func (r *Membership) read(ctx context.Context) error {
 	_, err, _ := r.reading.Do("", func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), registryTimeout)
 		defer cancel()
@@ -65,7 +65,7 @@ func (r *Roster) read(ctx context.Context) error {
 }
 
 // Beat reports the node once, and reads the list.
-func (r *Roster) Beat(ctx context.Context, self Node) error {
+func (r *Membership) Beat(ctx context.Context, self Node) error {
 	beating, cancel := context.WithTimeout(context.WithoutCancel(ctx), registryTimeout) // A beat that is cancelled could land after Leave.
 	defer cancel()
 	if err := r.registry.Beat(beating, self); err != nil {
@@ -76,7 +76,7 @@ func (r *Roster) Beat(ctx context.Context, self Node) error {
 }
 
 // Run beats until ctx ends, and then leaves.
-func (r *Roster) Run(ctx context.Context, log *slog.Logger, self func() Node) {
+func (r *Membership) Run(ctx context.Context, log *slog.Logger, self func() Node) {
 	loop.Watch(ctx, log, "registry", BeatInterval, func(ctx context.Context) error { return r.Beat(ctx, self()) })
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), registryTimeout)
 	defer cancel()

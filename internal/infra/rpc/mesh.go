@@ -28,7 +28,7 @@ type Deps struct {
 	Secret []byte
 	// Hosts reports whether this node runs a service.
 	Hosts   func(service string) bool
-	Members *registry.Roster
+	Members *registry.Membership
 	Log     *slog.Logger
 	// WaitTimeout is how long a call waits for a service that no node offers.
 	WaitTimeout time.Duration

@@ -70,7 +70,7 @@ func (n *network) caller(key []byte, waitTimeout time.Duration) *node {
 }
 
 func (n *network) node(name string, deps rpc.Deps) *node {
-	deps.Members, deps.Log = registry.NewRoster(n), slog.New(slog.DiscardHandler)
+	deps.Members, deps.Log = registry.NewMembership(n), slog.New(slog.DiscardHandler)
 	mesh, err := rpc.New(deps)
 	require.NoError(n.t, err)
 	n.t.Cleanup(mesh.Close)

@@ -62,9 +62,9 @@ func (s *sender) query(ctx context.Context, action string, query url.Values, int
 	case code == "":
 		return smsapi.StatusError(response)
 	case code != success:
-		return smsapi.Refusal(smsapi.SafeCode(code))
+		return smsapi.APIError(smsapi.SafeCode(code))
 	case json.Unmarshal(response.Body, into) != nil:
-		return smsapi.Refusal(provider.Unreadable)
+		return smsapi.APIError(provider.Unreadable)
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func (*sender) Acknowledgement() (contentType, body string) {
 	return "application/json", `{"code":0,"msg":"成功"}`
 }
 
-func (*sender) ReadCallback(request provider.Posted) (provider.Inbound, error) {
+func (*sender) ReadCallback(request provider.CallbackRequest) (provider.Inbound, error) {
 	return smsapi.ReadItems(request.Body, addItem)
 }
 

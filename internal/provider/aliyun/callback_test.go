@@ -23,7 +23,7 @@ const (
 
 func TestABadItemDoesNotAffectOthers(t *testing.T) {
 	_, sender := start(t)
-	inbound, err := sender.ReadCallback(provider.Posted{Body: []byte(mixed)})
+	inbound, err := sender.ReadCallback(provider.CallbackRequest{Body: []byte(mixed)})
 	require.ErrorIs(t, err, provider.ErrMalformed)
 	require.Equal(t, provider.Inbound{
 		Receipts: []provider.Receipt{
@@ -37,7 +37,7 @@ func TestAReportTellsLosAngelesFromTheMainland(t *testing.T) {
 	server, sender := start(t)
 	providertest.Send(t, sender, message("+13105550100", "a"))
 	providertest.Send(t, sender, message("+8613105550100", "a"))
-	inbound, err := sender.ReadCallback(provider.Posted{Body: server.Report("+13105550100", "DELIVERED")})
+	inbound, err := sender.ReadCallback(provider.CallbackRequest{Body: server.Report("+13105550100", "DELIVERED")})
 	require.NoError(t, err)
 	require.Equal(t, []provider.Receipt{
 		{ID: "label", To: "+13105550100", Delivered: true, Code: "DELIVERED"}, {ID: "label", To: "+8613105550100", Delivered: true, Code: "DELIVERED"},
@@ -46,14 +46,14 @@ func TestAReportTellsLosAngelesFromTheMainland(t *testing.T) {
 
 func TestAReplyFromChicagoOrTheMainlandHasBothReadings(t *testing.T) {
 	_, sender := start(t)
-	inbound, err := sender.ReadCallback(provider.Posted{Body: aliyuntest.Reply("+13125550123", "STOP", 1)})
+	inbound, err := sender.ReadCallback(provider.CallbackRequest{Body: aliyuntest.Reply("+13125550123", "STOP", 1)})
 	require.NoError(t, err)
 	require.Equal(t, []provider.Reply{{From: "+8613125550123", OrFrom: "+13125550123", Text: "STOP", Reference: "1"}}, inbound.Replies)
 }
 
 func TestAReplyIsReadAndAcknowledged(t *testing.T) {
 	_, sender := start(t)
-	inbound, err := sender.ReadCallback(provider.Posted{Body: aliyuntest.Reply(first, awkward, 1234567890)})
+	inbound, err := sender.ReadCallback(provider.CallbackRequest{Body: aliyuntest.Reply(first, awkward, 1234567890)})
 	require.NoError(t, err)
 	require.Equal(t, []provider.Reply{{From: first, Text: awkward, Reference: "1234567890"}}, inbound.Replies)
 	_, body := sender.Acknowledgement()
@@ -66,7 +66,7 @@ func FuzzReadCallback(f *testing.F) {
 	}
 	_, sender := start(f)
 	f.Fuzz(func(t *testing.T, body []byte) {
-		inbound, err := sender.ReadCallback(provider.Posted{Body: body})
+		inbound, err := sender.ReadCallback(provider.CallbackRequest{Body: body})
 		smsapitest.CheckInbound(t, inbound, err)
 	})
 }

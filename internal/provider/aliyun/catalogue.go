@@ -30,7 +30,7 @@ type catalogueItem struct {
 
 func (s *sender) Check(ctx context.Context) provider.Result {
 	_, _, err := s.listPage(ctx, "QuerySmsSignList", 0)
-	return smsapi.Checked(err)
+	return smsapi.CheckResult(err)
 }
 
 func (s *sender) CheckValue(_ sms.Kind, value string) string { return s.config.Check(value) }

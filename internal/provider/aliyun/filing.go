@@ -33,7 +33,7 @@ func (s *sender) Filing(ctx context.Context, signature string) (sms.Filing, erro
 		}
 	}
 	err := s.query(ctx, "GetSmsSign", url.Values{"SignName": {signature}}, &parsed)
-	if refusal, refused := errors.AsType[smsapi.Refusal](err); refused && !temporaryCode.MatchString(string(refusal)) {
+	if refusal, refused := errors.AsType[smsapi.APIError](err); refused && !temporaryCode.MatchString(string(refusal)) {
 		return sms.UnknownFiling(string(refusal)), nil
 	}
 	if err != nil {
@@ -51,7 +51,7 @@ func (s *sender) Filing(ctx context.Context, signature string) (sms.Filing, erro
 			reasons = append(reasons, reason.ReasonDescList...)
 		}
 		filing[at].State = state
-		filing[at].Reason = provider.Clip(strings.Join(reasons, " "), maxFilingReasonLength)
+		filing[at].Reason = provider.Truncate(strings.Join(reasons, " "), maxFilingReasonLength)
 	}
 	return filing, nil
 }

@@ -17,7 +17,7 @@ func TestEachCarriersFilingIsRead(t *testing.T) {
 		sms.UnknownFiling(""), // A missing status is not 0, which means failed.
 	} {
 		server.SetCatalogue(provider.Catalogue{Signatures: []provider.FiledSignature{{Name: "鸿雁", Carriers: want}}})
-		got, err := sender.(provider.Filer).Filing(t.Context(), "鸿雁")
+		got, err := sender.(provider.FilingReader).Filing(t.Context(), "鸿雁")
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
@@ -26,11 +26,11 @@ func TestEachCarriersFilingIsRead(t *testing.T) {
 func TestAFilingThatTheKeyMayNotSeeIsUnknownAndAThrottleIsAnError(t *testing.T) {
 	server, sender := start(t)
 	server.Refuse("GetSmsSign", "isp.RAM_PERMISSION_DENY")
-	got, err := sender.(provider.Filer).Filing(t.Context(), "鸿雁")
+	got, err := sender.(provider.FilingReader).Filing(t.Context(), "鸿雁")
 	require.NoError(t, err)
 	require.Equal(t, sms.UnknownFiling("isp.RAM_PERMISSION_DENY"), got)
 
 	server.Refuse("GetSmsSign", "Throttling.User")
-	_, err = sender.(provider.Filer).Filing(t.Context(), "鸿雁")
+	_, err = sender.(provider.FilingReader).Filing(t.Context(), "鸿雁")
 	require.ErrorContains(t, err, "Throttling.User")
 }

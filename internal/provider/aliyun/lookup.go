@@ -29,11 +29,11 @@ type detail struct {
 }
 
 // Find never returns Absent, since Aliyun does not promise that its list is complete.
-func (s *sender) Find(ctx context.Context, lookups []provider.Question) (map[string]provider.Finding, error) {
+func (s *sender) Find(ctx context.Context, lookups []provider.Lookup) (map[string]provider.LookupResult, error) {
 	return smsapi.FindEach(ctx, lookups, codeTable, s.find)
 }
 
-func (s *sender) find(ctx context.Context, q provider.Question) (*provider.Finding, error) {
+func (s *sender) find(ctx context.Context, q provider.Lookup) (*provider.LookupResult, error) {
 	if q.Label == "" {
 		return nil, nil
 	}
@@ -43,7 +43,7 @@ func (s *sender) find(ctx context.Context, q provider.Question) (*provider.Findi
 			return nil, err
 		}
 		details = slices.DeleteFunc(details, func(d detail) bool { return string(d.OutID) != outID(q.Label, q.To) })
-		if finding := lookupResultOf(withoutEarlierRefusals(details, q.Others, day)); finding != nil {
+		if finding := lookupResultOf(withoutEarlierRefusals(details, q.OtherAttempts, day)); finding != nil {
 			return finding, nil
 		}
 	}
@@ -98,7 +98,7 @@ func withoutEarlierRefusals(details []detail, earlier []provider.Attempt, day st
 
 // lookupResultOf combines all attempts under one OutId. A message is undelivered only if no attempt arrived or still
 // may.
-func lookupResultOf(details []detail) *provider.Finding {
+func lookupResultOf(details []detail) *provider.LookupResult {
 	codes := map[smsapi.Scalar]string{}
 	for _, d := range details {
 		if cached, _ := codeTable.Classify(codes[d.SendStatus]); cached.Fault != provider.OptedOut {
@@ -111,9 +111,9 @@ func lookupResultOf(details []detail) *provider.Finding {
 			continue
 		}
 		if status == inFlight {
-			return &provider.Finding{Outcome: provider.Accepted}
+			return &provider.LookupResult{Outcome: provider.Accepted}
 		}
-		return &provider.Finding{Outcome: provider.Accepted, Receipt: receipt(status == delivered, code)}
+		return &provider.LookupResult{Outcome: provider.Accepted, Receipt: receipt(status == delivered, code)}
 	}
 	return nil
 }

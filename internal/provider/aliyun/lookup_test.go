@@ -19,13 +19,13 @@ func TestALookupFindsALostResponseAndNeverReportsAbsent(t *testing.T) {
 	server, sender := start(t)
 	server.LoseAnswers(true)
 	require.Equal(t, provider.Unknown, providertest.Send(t, sender, message(first, "a")).Results[0].Outcome)
-	found, err := sender.Find(t.Context(), []provider.Question{
+	found, err := sender.Find(t.Context(), []provider.Lookup{
 		{ID: "other number", To: second, Label: "label", SentAt: time.Now()},
 		{ID: "other label", To: first, Label: "other", SentAt: time.Now()},
 		{ID: "taken", To: first, Label: "label", SentAt: time.Now()},
 	})
 	require.NoError(t, err)
-	require.Equal(t, map[string]provider.Finding{"taken": {Outcome: provider.Accepted}}, found)
+	require.Equal(t, map[string]provider.LookupResult{"taken": {Outcome: provider.Accepted}}, found)
 }
 
 func TestALookupReadsPastMidnightAndTheFirstPage(t *testing.T) {
@@ -39,13 +39,13 @@ func TestALookupReadsPastMidnightAndTheFirstPage(t *testing.T) {
 			filed("dead", "INVALID_NUMBER"), filed("resent", "DELIVERED"), filed("resent", "EXPIRED"),
 			filed("on its way", ""), filed("on its way", "EXPIRED"))
 	})
-	var lookups []provider.Question
+	var lookups []provider.Lookup
 	for _, label := range []string{"", "dead", "resent", "on its way"} {
-		lookups = append(lookups, provider.Question{ID: label, To: first, Label: label, SentAt: midnight.Add(-time.Second)})
+		lookups = append(lookups, provider.Lookup{ID: label, To: first, Label: label, SentAt: midnight.Add(-time.Second)})
 	}
 	found, err := sender.Find(t.Context(), lookups)
 	require.NoError(t, err)
-	require.Equal(t, map[string]provider.Finding{
+	require.Equal(t, map[string]provider.LookupResult{
 		"dead":       {Outcome: provider.Accepted, Receipt: &provider.Receipt{Code: "INVALID_NUMBER", Fault: provider.Dead}},
 		"resent":     {Outcome: provider.Accepted, Receipt: &provider.Receipt{Code: "DELIVERED", Delivered: true}},
 		"on its way": {Outcome: provider.Accepted},
@@ -80,11 +80,11 @@ func TestARowWithAliyunsOwnCodeSettlesUnlessARecordedRefusalExplainsIt(t *testin
 				state.Taken = append(state.Taken, aliyuntest.Message{Number: first[3:], OutID: "label", Report: code, At: now})
 			}
 		})
-		found, err := sender.Find(t.Context(), []provider.Question{{ID: "m", To: first, Label: "label", SentAt: now, Others: c.earlier}})
+		found, err := sender.Find(t.Context(), []provider.Lookup{{ID: "m", To: first, Label: "label", SentAt: now, OtherAttempts: c.earlier}})
 		require.NoError(t, err)
-		want := map[string]provider.Finding{}
+		want := map[string]provider.LookupResult{}
 		if c.want != nil {
-			want["m"] = provider.Finding{Outcome: provider.Accepted, Receipt: c.want}
+			want["m"] = provider.LookupResult{Outcome: provider.Accepted, Receipt: c.want}
 		}
 		require.Equal(t, want, found, name)
 	}

@@ -31,11 +31,11 @@ func TestPeerSDKMakesTheSameRequests(t *testing.T) {
 	}
 	providertest.Send(t, sender, message(first, awkward))
 	providertest.Send(t, sender, message(first, awkward), message(second, ""))
-	_, err := sender.Find(t.Context(), []provider.Question{{To: first, Label: "label", SentAt: sentAt}})
+	_, err := sender.Find(t.Context(), []provider.Lookup{{To: first, Label: "label", SentAt: sentAt}})
 	require.NoError(t, err)
 	_, err = sender.Catalogue(t.Context())
 	require.NoError(t, err)
-	_, err = sender.(provider.Filer).Filing(t.Context(), "鸿雁0")
+	_, err = sender.(provider.FilingReader).Filing(t.Context(), "鸿雁0")
 	require.NoError(t, err)
 
 	// The SDK renames the fields that it knows and drops the rest, so what it read shows that the fake spells them right.

@@ -26,8 +26,8 @@ func TestAQueueGivesWhatAPushWouldAndSkipsBadItems(t *testing.T) {
 
 	_, code := puller.TryPulls(t.Context(), inbox)
 	require.Empty(t, code)
-	replies, _ := puller.(provider.Listener).ReadCallback(provider.Posted{Body: reply})
-	reports, _ := puller.(provider.Listener).ReadCallback(provider.Posted{Body: report})
+	replies, _ := puller.(provider.CallbackReader).ReadCallback(provider.CallbackRequest{Body: reply})
+	reports, _ := puller.(provider.CallbackReader).ReadCallback(provider.CallbackRequest{Body: report})
 	inbound, malformed := inbox.Seen()
 	require.Equal(t, provider.Inbound{Replies: replies.Replies[:1], Receipts: reports.Receipts[:1]}, inbound)
 	require.Equal(t, 2, malformed)

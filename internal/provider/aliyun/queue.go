@@ -50,7 +50,7 @@ type queueMessage struct {
 }
 
 // receive fetches items, which MNS then hides from other readers for a while. They reappear unless they are deleted.
-func (q *queue) receive(ctx context.Context, longPoll bool) (pulled provider.Haul) {
+func (q *queue) receive(ctx context.Context, longPoll bool) (pulled provider.PullResult) {
 	wait := time.Second
 	if longPoll {
 		wait = smsapi.MaxPollInterval
@@ -59,7 +59,7 @@ func (q *queue) receive(ctx context.Context, longPoll bool) (pulled provider.Hau
 		Method: http.MethodGet, Query: fmt.Sprintf("numOfMessages=%d&waitseconds=%.0f", maxPullSize, wait.Seconds()),
 	})
 	if err != nil || answer.Code == noMessage {
-		return provider.Haul{Code: smsapi.Checked(err).Code}
+		return provider.PullResult{Code: smsapi.CheckResult(err).Code}
 	}
 	var handles []string
 	for _, item := range answer.Messages {
@@ -100,7 +100,7 @@ func (q *queue) delete(ctx context.Context, handles []string) (code string) {
 			return smsapi.SafeCode(failure)
 		}
 	}
-	return smsapi.Checked(err).Code
+	return smsapi.CheckResult(err).Code
 }
 
 func (q *queue) call(ctx context.Context, wait time.Duration, request egress.Request) (answer queueResponse, err error) {
@@ -122,7 +122,7 @@ func (q *queue) call(ctx context.Context, wait time.Duration, request egress.Req
 	}
 	q.token.Store(nil) // The token may have expired early.
 	if answer.Code != "" {
-		return answer, smsapi.Refusal(smsapi.SafeCode(answer.Code))
+		return answer, smsapi.APIError(smsapi.SafeCode(answer.Code))
 	}
 	return answer, smsapi.StatusError(response)
 }

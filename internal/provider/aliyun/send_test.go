@@ -23,7 +23,7 @@ type adapter interface {
 	provider.Sender
 	provider.Checker
 	provider.Finder
-	provider.Listener
+	provider.CallbackReader
 	provider.Templater
 }
 
@@ -43,11 +43,13 @@ func message(to, name string) provider.Message {
 func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: aliyun.Kind, Message: message(first, awkward), Secrets: []string{aliyuntest.Secret},
-		Callback: provider.Posted{Body: []byte(report)},
-		OptOut: func(to string) provider.Posted {
-			return provider.Posted{Body: fmt.Appendf(nil, `[{"phone_number": %q, "success": false, "err_code": "isv.CUSTOMER_REFUSED", "out_id": "label"}]`, to[3:])}
+		Callback: provider.CallbackRequest{Body: []byte(report)},
+		OptOut: func(to string) provider.CallbackRequest {
+			return provider.CallbackRequest{Body: fmt.Appendf(nil, `[{"phone_number": %q, "success": false, "err_code": "isv.CUSTOMER_REFUSED", "out_id": "label"}]`, to[3:])}
 		},
-		Reply: func(from, text string) provider.Posted { return provider.Posted{Body: aliyuntest.Reply(from, text, 1)} },
+		Reply: func(from, text string) provider.CallbackRequest {
+			return provider.CallbackRequest{Body: aliyuntest.Reply(from, text, 1)}
+		},
 		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
 			server := aliyuntest.Start(t)
 			server.Refuse("", map[providertest.Scenario]string{

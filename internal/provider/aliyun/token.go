@@ -43,9 +43,9 @@ func (q *queue) currentToken(ctx context.Context) (*token, error) {
 	case parsed.Code == "":
 		return nil, smsapi.StatusError(response)
 	case parsed.Code != success:
-		return nil, smsapi.Refusal(smsapi.SafeCode(parsed.Code))
+		return nil, smsapi.APIError(smsapi.SafeCode(parsed.Code))
 	case fresh.AccessKeyID == "" || fresh.AccessKeySecret == "" || fresh.SecurityToken == "":
-		return nil, smsapi.Refusal(provider.Unreadable)
+		return nil, smsapi.APIError(provider.Unreadable)
 	}
 	fresh.fetchedAt = time.Now()
 	q.token.Store(fresh)

@@ -24,13 +24,13 @@ const maxMemberIDLength = 64
 func AgentField() provider.Field {
 	return provider.Field{
 		Name: "agent_id", Type: provider.Integer, Required: true, Min: 1, Max: min(999_999_999_999, math.MaxInt),
-		Label: provider.Say("AgentId", "AgentId"),
+		Label: provider.Bilingual("AgentId", "AgentId"),
 	}
 }
 
 // EndpointField is the base of a service's API.
 func EndpointField(defaultURL string) provider.Field {
-	return provider.Field{Name: "endpoint", Type: provider.Text, Advanced: true, Default: defaultURL, Label: provider.Say("Endpoint", "接口地址")}
+	return provider.Field{Name: "endpoint", Type: provider.Text, Advanced: true, Default: defaultURL, Label: provider.Bilingual("Endpoint", "接口地址")}
 }
 
 // App describes a service's API for sending a text to one member of a company.

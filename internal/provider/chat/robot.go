@@ -18,7 +18,7 @@ type Limits struct {
 
 func (l Limits) describe(target *egress.Target, destination string) provider.Description {
 	return provider.Description{
-		Host: target.Host(), BatchSize: 1, Destination: destination, MostPerSecond: l.MaxPerSecond, LongestText: l.MaxTextBytes,
+		Host: target.Host(), BatchSize: 1, Destination: destination, RateLimit: l.MaxPerSecond, MaxTextBytes: l.MaxTextBytes,
 	}
 }
 
@@ -29,14 +29,14 @@ func jsonTarget(client *egress.Client, field, url string) (*egress.Target, error
 
 // URLField is a robot's URL, which is all that anyone needs to post as it.
 func URLField() provider.Field {
-	return provider.Field{Name: "url", Type: provider.Secret, Required: true, Label: provider.Say("Webhook URL", "Webhook 地址")}
+	return provider.Field{Name: "url", Type: provider.Secret, Required: true, Label: provider.Bilingual("Webhook URL", "Webhook 地址")}
 }
 
 // SecretField is the key of a robot that can check signatures.
 func SecretField() provider.Field {
 	return provider.Field{
-		Name: "secret", Type: provider.Secret, Label: provider.Say("Signing secret", "签名密钥"),
-		Hint: provider.Say("Needed if signing is on in the robot’s security settings.", "机器人的安全设置中启用了签名时必填。"),
+		Name: "secret", Type: provider.Secret, Label: provider.Bilingual("Signing secret", "签名密钥"),
+		Hint: provider.Bilingual("Needed if signing is on in the robot’s security settings.", "机器人的安全设置中启用了签名时必填。"),
 	}
 }
 

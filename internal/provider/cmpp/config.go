@@ -10,14 +10,14 @@ import (
 )
 
 var fields = session.Fields(7890, 16,
-	provider.Field{Name: "version", Type: provider.Text, Choices: []string{"2.0", "3.0"}, Default: "2.0", Label: provider.Say("Version", "协议版本")},
-	provider.Field{Name: "account", Type: provider.Text, Required: true, Label: provider.Say("Account", "登录账号（Source_Addr）")},
-	provider.Field{Name: "password", Type: provider.Secret, Required: true, Label: provider.Say("Shared secret", "密码")},
-	provider.Field{Name: "source", Type: provider.Text, Required: true, Label: provider.Say("Access number", "接入号（Src_Id）")},
-	provider.Field{Name: "service_id", Type: provider.Text, Label: provider.Say("Service ID", "业务代码（Service_Id）")},
+	provider.Field{Name: "version", Type: provider.Text, Choices: []string{"2.0", "3.0"}, Default: "2.0", Label: provider.Bilingual("Version", "协议版本")},
+	provider.Field{Name: "account", Type: provider.Text, Required: true, Label: provider.Bilingual("Account", "登录账号（Source_Addr）")},
+	provider.Field{Name: "password", Type: provider.Secret, Required: true, Label: provider.Bilingual("Shared secret", "密码")},
+	provider.Field{Name: "source", Type: provider.Text, Required: true, Label: provider.Bilingual("Access number", "接入号（Src_Id）")},
+	provider.Field{Name: "service_id", Type: provider.Text, Label: provider.Bilingual("Service ID", "业务代码（Service_Id）")},
 	provider.Field{
-		Name: "sp_id", Type: provider.Text, Advanced: true, Label: provider.Say("Company code", "企业代码（Msg_src）"),
-		Hint: provider.Say("Left empty, it is the account.", "留空则与登录账号相同。"),
+		Name: "sp_id", Type: provider.Text, Advanced: true, Label: provider.Bilingual("Company code", "企业代码（Msg_src）"),
+		Hint: provider.Bilingual("Left empty, it is the account.", "留空则与登录账号相同。"),
 	},
 )
 
@@ -35,8 +35,8 @@ type protocol struct {
 // Kind connects through client.
 func Kind(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "cmpp", Title: provider.Say("CMPP", "CMPP"), Fields: fields,
-		Hint: provider.Say("China Mobile, or any gateway that speaks CMPP 2.0 or 3.0.", "中国移动，或任何支持 CMPP 2.0、3.0 的网关。"),
+		Name: "cmpp", Title: provider.Bilingual("CMPP", "CMPP"), Fields: fields,
+		Hint: provider.Bilingual("China Mobile, or any gateway that speaks CMPP 2.0 or 3.0.", "中国移动，或任何支持 CMPP 2.0、3.0 的网关。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return open(client, setup) },
 	}
 }

@@ -169,7 +169,7 @@ func (a peerAccount) throttles(t *testing.T) {
 		messages []string
 		callers  sync.WaitGroup
 	)
-	window := make(chan struct{}, sender.Describe().MostInFlight)
+	window := make(chan struct{}, sender.Describe().InFlightLimit)
 	for i := range count {
 		message := provider.Message{ID: strconv.Itoa(i), To: fmt.Sprintf("+86138001380%02d", i), Text: fmt.Sprint(i, strings.Repeat("雁", 150))}
 		messages = append(messages, message.To[3:]+" "+message.Text)

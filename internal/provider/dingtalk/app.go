@@ -21,8 +21,8 @@ var appCodes = chat.Codes{
 }
 
 var appFields = []provider.Field{
-	{Name: "app_key", Type: provider.Text, Required: true, Label: provider.Say("Client ID (AppKey)", "Client ID（AppKey）")},
-	{Name: "app_secret", Type: provider.Secret, Required: true, Label: provider.Say("Client Secret (AppSecret)", "Client Secret（AppSecret）")},
+	{Name: "app_key", Type: provider.Text, Required: true, Label: provider.Bilingual("Client ID (AppKey)", "Client ID（AppKey）")},
+	{Name: "app_secret", Type: provider.Secret, Required: true, Label: provider.Bilingual("Client Secret (AppSecret)", "Client Secret（AppSecret）")},
 	chat.AgentField(),
 	chat.EndpointField("https://oapi.dingtalk.com"),
 }
@@ -30,8 +30,8 @@ var appFields = []provider.Field{
 // App sends work notices through client.
 func App(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "dingtalk_app", Title: provider.Say("DingTalk work notice", "钉钉工作通知"), Staff: true, Address: "dingtalk_app", Fields: appFields,
-		Hint: provider.Say("A private notice from your company’s app, to a member’s user ID.", "由企业内部应用按成员的 userid 单独发送。"),
+		Name: "dingtalk_app", Title: provider.Bilingual("DingTalk work notice", "钉钉工作通知"), Staff: true, Address: "dingtalk_app", Fields: appFields,
+		Hint: provider.Bilingual("A private notice from your company’s app, to a member’s user ID.", "由企业内部应用按成员的 userid 单独发送。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return openApp(client, setup) },
 	}
 }

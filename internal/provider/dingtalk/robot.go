@@ -31,8 +31,8 @@ var robotCodes = chat.Codes{
 func Robot(client *egress.Client) provider.Kind {
 	fields := []provider.Field{chat.URLField(), chat.SecretField()}
 	return provider.Kind{
-		Name: "dingtalk_robot", Title: provider.Say("DingTalk group robot", "钉钉群机器人"), Staff: true, Group: true, Fields: fields,
-		Hint: provider.Say("Posts to one DingTalk group.", "发送到一个钉钉群。"),
+		Name: "dingtalk_robot", Title: provider.Bilingual("DingTalk group robot", "钉钉群机器人"), Staff: true, Group: true, Fields: fields,
+		Hint: provider.Bilingual("Posts to one DingTalk group.", "发送到一个钉钉群。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) {
 			var c struct{ URL, Secret string }
 			if err := setup.Decode(fields, &c); err != nil {

@@ -25,8 +25,8 @@ var codes = chat.Codes{
 func Kind(client *egress.Client) provider.Kind {
 	fields := []provider.Field{chat.URLField(), chat.SecretField()}
 	return provider.Kind{
-		Name: "feishu", Title: provider.Say("Feishu group bot", "飞书群机器人"), Staff: true, Group: true, Fields: fields,
-		Hint: provider.Say("Posts to one Feishu or Lark group.", "发送到一个飞书或 Lark 群。"),
+		Name: "feishu", Title: provider.Bilingual("Feishu group bot", "飞书群机器人"), Staff: true, Group: true, Fields: fields,
+		Hint: provider.Bilingual("Posts to one Feishu or Lark group.", "发送到一个飞书或 Lark 群。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) {
 			var c struct{ URL, Secret string }
 			if err := setup.Decode(fields, &c); err != nil {

@@ -18,7 +18,7 @@ func (*sender) Acknowledgement() (contentType, body string) {
 	return "application/json", `{"stored":true}`
 }
 
-func (*sender) ReadCallback(callback provider.Posted) (inbound provider.Inbound, parseErr error) {
+func (*sender) ReadCallback(callback provider.CallbackRequest) (inbound provider.Inbound, parseErr error) {
 	var request struct {
 		Receipts []messageStatus `json:"receipts"`
 		Replies  []struct {

@@ -15,13 +15,13 @@ import (
 var errHeader = problem.Define(problem.Invalid, "invalid_config", "the header %q cannot be sent", "无法发送请求头 %q")
 
 var fields = []provider.Field{
-	{Name: "url", Type: provider.Secret, Required: true, Label: provider.Say("Send URL", "发送地址")},
+	{Name: "url", Type: provider.Secret, Required: true, Label: provider.Bilingual("Send URL", "发送地址")},
 	{
-		Name: "lookup_url", Type: provider.Secret, Label: provider.Say("Lookup URL", "查询地址"),
-		Hint: provider.Say("With it, messages in doubt are settled by themselves.", "配置后，状态未知的短信可自动核实。"),
+		Name: "lookup_url", Type: provider.Secret, Label: provider.Bilingual("Lookup URL", "查询地址"),
+		Hint: provider.Bilingual("With it, messages in doubt are settled by themselves.", "配置后，状态未知的短信可自动核实。"),
 	},
-	{Name: "headers", Type: provider.Headers, Label: provider.Say("Headers", "请求头")},
-	{Name: "batch_size", Type: provider.Integer, Min: 1, Max: 1000, Default: 1, Label: provider.Say("Messages a call", "每次请求条数")},
+	{Name: "headers", Type: provider.Headers, Label: provider.Bilingual("Headers", "请求头")},
+	{Name: "batch_size", Type: provider.Integer, Min: 1, Max: 1000, Default: 1, Label: provider.Bilingual("Messages a call", "每次请求条数")},
 }
 
 type config struct {
@@ -34,8 +34,8 @@ type config struct {
 // Kind sends through client.
 func Kind(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "http", Title: provider.Say("HTTP gateway", "HTTP 网关"), Fields: fields,
-		Hint: provider.Say("Any gateway that speaks Hongyan’s HTTP format.", "任何支持鸿雁 HTTP 格式的网关。"),
+		Name: "http", Title: provider.Bilingual("HTTP gateway", "HTTP 网关"), Fields: fields,
+		Hint: provider.Bilingual("Any gateway that speaks Hongyan’s HTTP format.", "任何支持鸿雁 HTTP 格式的网关。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return open(client, setup) },
 	}
 }

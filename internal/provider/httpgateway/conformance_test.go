@@ -18,12 +18,12 @@ const callback = `{"receipts": [{"id": "a", "status": "delivered", "code": 0}], 
 func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: httpgateway.Kind, Message: pair[0], Secrets: []string{"url-token", "header-token"},
-		Callback: provider.Posted{Body: []byte(callback)},
-		OptOut: func(string) provider.Posted {
-			return provider.Posted{Body: []byte(`{"receipts": [{"id": "a", "status": "undelivered", "number": "opted_out"}]}`)}
+		Callback: provider.CallbackRequest{Body: []byte(callback)},
+		OptOut: func(string) provider.CallbackRequest {
+			return provider.CallbackRequest{Body: []byte(`{"receipts": [{"id": "a", "status": "undelivered", "number": "opted_out"}]}`)}
 		},
-		Reply: func(from, text string) provider.Posted {
-			return provider.Posted{Body: fmt.Appendf(nil, `{"replies": [{"id": 7, "from": %q, "text": %q}]}`, from, text)}
+		Reply: func(from, text string) provider.CallbackRequest {
+			return provider.CallbackRequest{Body: fmt.Appendf(nil, `{"replies": [{"id": 7, "from": %q, "text": %q}]}`, from, text)}
 		},
 		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
 			url, offers := providertest.ServeHTTP(t, scenario, nil, func(w http.ResponseWriter, r *http.Request) {
@@ -51,7 +51,7 @@ func FuzzReadCallback(f *testing.F) {
 	f.Add([]byte(callback))
 	sender, _ := providertest.Open(f, httpgateway.Kind, map[string]any{"url": "http://127.0.0.1:1"})
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if _, err := sender.(provider.Listener).ReadCallback(provider.Posted{Body: body}); err != nil {
+		if _, err := sender.(provider.CallbackReader).ReadCallback(provider.CallbackRequest{Body: body}); err != nil {
 			require.NotNil(t, problem.From(err))
 		}
 	})

@@ -90,7 +90,7 @@ func TestAGatewayThatHangsAfterReading(t *testing.T) {
 func TestOnlyAnExplicitAbsentIsAbsent(t *testing.T) {
 	found, err := open(t, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"results": [{"id": "a", "status": "absent"}, {"id": "b", "status": "accepted"}, {"id": "c", "status": "rejected"}]}`)
-	}).(provider.Finder).Find(t.Context(), []provider.Question{{ID: "a"}, {ID: "b"}, {ID: "c"}, {ID: "d"}})
+	}).(provider.Finder).Find(t.Context(), []provider.Lookup{{ID: "a"}, {ID: "b"}, {ID: "c"}, {ID: "d"}})
 	require.NoError(t, err)
-	require.Equal(t, map[string]provider.Finding{"a": {Outcome: provider.Absent}, "b": {Outcome: provider.Accepted}}, found)
+	require.Equal(t, map[string]provider.LookupResult{"a": {Outcome: provider.Absent}, "b": {Outcome: provider.Accepted}}, found)
 }

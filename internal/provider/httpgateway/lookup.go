@@ -17,8 +17,8 @@ type finder struct {
 	lookup *egress.Target
 }
 
-func (f *finder) Find(ctx context.Context, lookups []provider.Question) (map[string]provider.Finding, error) {
-	ids := xslices.Map(lookups, func(q provider.Question) string { return q.ID })
+func (f *finder) Find(ctx context.Context, lookups []provider.Lookup) (map[string]provider.LookupResult, error) {
+	ids := xslices.Map(lookups, func(q provider.Lookup) string { return q.ID })
 	body, _ := json.Marshal(map[string][]string{"ids": ids}) // Strings always encode.
 	response, err := f.lookup.Post(ctx, body)
 	if err != nil {
@@ -29,12 +29,12 @@ func (f *finder) Find(ctx context.Context, lookups []provider.Question) (map[str
 	}
 	var parsed statusList
 	if json.Unmarshal(response.Body, &parsed) != nil {
-		return nil, smsapi.Refusal(provider.Unreadable)
+		return nil, smsapi.APIError(provider.Unreadable)
 	}
-	found := map[string]provider.Finding{}
+	found := map[string]provider.LookupResult{}
 	for id, result := range parsed.byID() {
 		if outcome := provider.Outcome(result.Status); outcome == provider.Accepted || outcome == provider.Absent {
-			found[id] = provider.Finding{Outcome: outcome}
+			found[id] = provider.LookupResult{Outcome: outcome}
 		}
 	}
 	return found, nil

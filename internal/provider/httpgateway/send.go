@@ -51,7 +51,7 @@ func (c *code) UnmarshalJSON(raw []byte) error {
 
 func (s *sender) Describe() provider.Description {
 	return provider.Description{
-		Host: s.target.Host(), BatchSize: s.batchSize, Destination: s.destination, Nearby: egress.LooksPrivate("//" + s.target.Host()),
+		Host: s.target.Host(), BatchSize: s.batchSize, Destination: s.destination, OnPrivateNetwork: egress.LooksPrivate("//" + s.target.Host()),
 	}
 }
 

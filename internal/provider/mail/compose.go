@@ -32,7 +32,7 @@ func compose(from *netmail.Address, m provider.Message) *gomail.Msg {
 	msg := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
 	msg.FromMailAddress(from)
 	msg.ToMailAddress(&netmail.Address{Address: m.To})
-	msg.Subject(provider.Clip(strings.Join(subject, " "), maxSubjectLength))
+	msg.Subject(provider.Truncate(strings.Join(subject, " "), maxSubjectLength))
 	// The Message-ID is the same on every attempt, so that a mailbox can drop a repeat.
 	msg.SetMessageIDWithValue(url.QueryEscape(m.ID) + "@" + domainOf(from))
 	msg.SetGenHeader("Auto-Submitted", "auto-generated") // No out-of-office replies.

@@ -28,17 +28,17 @@ var (
 )
 
 var fields = []provider.Field{
-	{Name: "host", Type: provider.Text, Required: true, Label: provider.Say("SMTP server", "SMTP 服务器")},
-	{Name: "security", Type: provider.Text, Choices: []string{startTLS, implicitTLS, noTLS}, Default: startTLS, Label: provider.Say("Encryption", "加密方式")},
+	{Name: "host", Type: provider.Text, Required: true, Label: provider.Bilingual("SMTP server", "SMTP 服务器")},
+	{Name: "security", Type: provider.Text, Choices: []string{startTLS, implicitTLS, noTLS}, Default: startTLS, Label: provider.Bilingual("Encryption", "加密方式")},
 	{
-		Name: "port", Type: provider.Integer, Min: 1, Max: 65535, Label: provider.Say("Port", "端口"),
-		Hint: provider.Say("If empty: 587 for starttls, 465 for tls, 25 for none.", "留空时：starttls 为 587，tls 为 465，none 为 25。"),
+		Name: "port", Type: provider.Integer, Min: 1, Max: 65535, Label: provider.Bilingual("Port", "端口"),
+		Hint: provider.Bilingual("If empty: 587 for starttls, 465 for tls, 25 for none.", "留空时：starttls 为 587，tls 为 465，none 为 25。"),
 	},
-	{Name: "username", Type: provider.Text, Label: provider.Say("User name", "用户名")},
-	{Name: "password", Type: provider.Secret, Label: provider.Say("Password", "密码或授权码")},
+	{Name: "username", Type: provider.Text, Label: provider.Bilingual("User name", "用户名")},
+	{Name: "password", Type: provider.Secret, Label: provider.Bilingual("Password", "密码或授权码")},
 	{
-		Name: "from", Type: provider.Text, Required: true, Label: provider.Say("From", "发件人"),
-		Hint: provider.Say("Such as Billing <billing@example.com>.", "如 财务部 <billing@example.com>。"),
+		Name: "from", Type: provider.Text, Required: true, Label: provider.Bilingual("From", "发件人"),
+		Hint: provider.Bilingual("Such as Billing <billing@example.com>.", "如 财务部 <billing@example.com>。"),
 	},
 }
 
@@ -50,8 +50,8 @@ type config struct {
 // Kind dials through client.
 func Kind(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "mail", Title: provider.Say("Email", "电子邮件"), Staff: true, Address: "email", Fields: fields,
-		Hint: provider.Say("Plain-text mail through your SMTP server.", "通过您的 SMTP 服务器发送纯文本邮件。"),
+		Name: "mail", Title: provider.Bilingual("Email", "电子邮件"), Staff: true, Address: "email", Fields: fields,
+		Hint: provider.Bilingual("Plain-text mail through your SMTP server.", "通过您的 SMTP 服务器发送纯文本邮件。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return open(client, setup) },
 	}
 }

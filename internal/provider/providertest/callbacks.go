@@ -11,7 +11,7 @@ import (
 
 func (s Subject) checkCallbacks(t *testing.T) {
 	sender, _ := Open(t, s.Kind, s.Start(t, Accepts).Config)
-	reader, readsCallbacks := sender.(provider.Listener)
+	reader, readsCallbacks := sender.(provider.CallbackReader)
 	require.Equal(t, readsCallbacks, s.Callback.Body != nil)
 	if !readsCallbacks {
 		return
@@ -44,7 +44,7 @@ func (s Subject) checkCallbacks(t *testing.T) {
 	}
 }
 
-func (s Subject) checkInbound(t *testing.T, reader provider.Listener, number string) {
+func (s Subject) checkInbound(t *testing.T, reader provider.CallbackReader, number string) {
 	request := s.OptOut(number)
 	receipts := read(t, reader, request).Receipts
 	require.Len(t, receipts, 1)
@@ -61,7 +61,7 @@ func (s Subject) checkInbound(t *testing.T, reader provider.Listener, number str
 	require.Equal(t, []provider.Reply{want}, read(t, reader, s.Reply(number, "STOP")).Replies, "a repeat can be told")
 }
 
-func read(t *testing.T, reader provider.Listener, request provider.Posted) provider.Inbound {
+func read(t *testing.T, reader provider.CallbackReader, request provider.CallbackRequest) provider.Inbound {
 	inbound, err := reader.ReadCallback(request)
 	require.NoError(t, err)
 	return inbound

@@ -56,12 +56,12 @@ type Subject struct {
 	Secrets []string
 	// Callback is a valid callback for a CallbackReader. Forge, for a provider that signs, returns it with a wrong
 	// signature.
-	Callback provider.Posted
-	Forge    func(provider.Posted) provider.Posted
+	Callback provider.CallbackRequest
+	Forge    func(provider.CallbackRequest) provider.CallbackRequest
 	// OptOut returns a receipt that reports a number's opt-out, and Reply a reply with all that identifies it. The
 	// numbers are in E.164, and may be masked.
-	OptOut func(to string) provider.Posted
-	Reply  func(from, text string) provider.Posted
+	OptOut func(to string) provider.CallbackRequest
+	Reply  func(from, text string) provider.CallbackRequest
 }
 
 // CallbackURL is the callback URL of every channel that Open makes.
@@ -138,7 +138,7 @@ func (s Subject) checkOtherCalls(ctx context.Context, t *testing.T, scenario Sce
 		return
 	}
 	if finder, ok := sender.(provider.Finder); ok {
-		found, err := finder.Find(ctx, []provider.Question{{ID: s.Message.ID, To: s.Message.To, Label: s.Message.Label, SentAt: time.Now()}})
+		found, err := finder.Find(ctx, []provider.Lookup{{ID: s.Message.ID, To: s.Message.To, Label: s.Message.Label, SentAt: time.Now()}})
 		require.Empty(t, found, "a lookup that fails proves nothing")
 		s.requireNoSecrets(t, err)
 	}
@@ -185,7 +185,7 @@ func Open(t testing.TB, kind func(*egress.Client) provider.Kind, config map[stri
 	t.Cleanup(client.Close)
 	sender, err := kind(client).Open(setup(t, config))
 	require.NoError(t, err)
-	if receiver, ok := sender.(provider.Link); ok {
+	if receiver, ok := sender.(provider.Receiver); ok {
 		var running sync.WaitGroup
 		running.Go(func() { receiver.Run(t.Context(), inbox) })
 		t.Cleanup(running.Wait)

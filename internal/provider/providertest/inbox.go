@@ -31,18 +31,18 @@ func (i *Inbox) Store(_ context.Context, inbound provider.Inbound) error {
 	return i.err
 }
 
-// Malformed implements provider.Inbox.
-func (i *Inbox) Malformed(context.Context) {
+// CountMalformed implements provider.Inbox.
+func (i *Inbox) CountMalformed(context.Context) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
 	i.malformed++
 }
 
 // Pull implements provider.Inbox.
-func (i *Inbox) Pull(ctx context.Context, _ provider.Source, fetch func(context.Context) provider.Haul) provider.Haul {
+func (i *Inbox) Pull(ctx context.Context, _ provider.Source, fetch func(context.Context) provider.PullResult) provider.PullResult {
 	pulled := fetch(ctx)
 	for range pulled.Unreadable {
-		i.Malformed(ctx)
+		i.CountMalformed(ctx)
 	}
 	if i.Store(ctx, pulled.Inbound) == nil && pulled.Delete != nil {
 		pulled.Code = pulled.Delete(ctx)

@@ -14,8 +14,8 @@ const Name = "sandbox"
 // Kind has no configuration.
 func Kind() provider.Kind {
 	return provider.Kind{
-		Name: Name, Title: provider.Say("Sandbox", "沙箱"), Fields: []provider.Field{},
-		Hint: provider.Say("It accepts everything and sends nothing.", "接受所有短信，但不会真正发出。"),
+		Name: Name, Title: provider.Bilingual("Sandbox", "沙箱"), Fields: []provider.Field{},
+		Hint: provider.Bilingual("It accepts everything and sends nothing.", "接受所有短信，但不会真正发出。"),
 		Open: func(provider.Setup) (provider.Sender, error) { return sender{}, nil },
 	}
 }

@@ -36,38 +36,38 @@ type Config struct {
 // Fields puts a protocol's own fields among those of Config.
 func Fields(port, window int, own ...provider.Field) []provider.Field {
 	return slices.Concat([]provider.Field{
-		{Name: "host", Type: provider.Text, Required: true, Label: provider.Say("Host", "网关地址")},
-		{Name: "port", Type: provider.Integer, Min: 1, Max: 65535, Default: port, Label: provider.Say("Port", "端口")},
-		{Name: "tls", Type: provider.Switch, Default: false, Label: provider.Say("Use TLS", "使用 TLS")},
+		{Name: "host", Type: provider.Text, Required: true, Label: provider.Bilingual("Host", "网关地址")},
+		{Name: "port", Type: provider.Integer, Min: 1, Max: 65535, Default: port, Label: provider.Bilingual("Port", "端口")},
+		{Name: "tls", Type: provider.Switch, Default: false, Label: provider.Bilingual("Use TLS", "使用 TLS")},
 	}, own, []provider.Field{
 		{
-			Name: "gateway_signature", Type: provider.Text, Label: provider.Say("Signature that the gateway adds", "网关自动添加的签名"),
-			Hint: provider.Say("Only if the account has a fixed one. The channel then carries only templates with that signature, and leaves it to the gateway.",
+			Name: "gateway_signature", Type: provider.Text, Label: provider.Bilingual("Signature that the gateway adds", "网关自动添加的签名"),
+			Hint: provider.Bilingual("Only if the account has a fixed one. The channel then carries only templates with that signature, and leaves it to the gateway.",
 				"仅当账号为固定签名时填写。填写后，此通道只发送使用该签名的模板，签名由网关添加。"),
 		},
 		{
 			Name: "gateway_signature_at", Type: provider.Text, Choices: []string{atFront, atEnd}, Default: atFront, Advanced: true,
-			Label: provider.Say("Place of the gateway's signature", "网关签名的位置"),
-			Hint:  provider.Say("At the front of the message, or at its end.", "front 为短信开头，end 为短信结尾。"),
+			Label: provider.Bilingual("Place of the gateway's signature", "网关签名的位置"),
+			Hint:  provider.Bilingual("At the front of the message, or at its end.", "front 为短信开头，end 为短信结尾。"),
 		},
 		{
 			Name: "window", Type: provider.Integer, Min: 1, Max: 1024, Default: window, Advanced: true,
-			Label: provider.Say("Window", "滑动窗口"),
-			Hint:  provider.Say("How many submits may await an answer at once.", "最多允许多少条提交同时等待应答。"),
+			Label: provider.Bilingual("Window", "滑动窗口"),
+			Hint:  provider.Bilingual("How many submits may await an answer at once.", "最多允许多少条提交同时等待应答。"),
 		},
 		{
 			Name: "keep_alive_seconds", Type: provider.Integer, Min: 1, Max: 600, Default: 30, Advanced: true,
-			Label: provider.Say("Keep-alive (seconds)", "心跳间隔（秒）"),
+			Label: provider.Bilingual("Keep-alive (seconds)", "心跳间隔（秒）"),
 		},
 		{
 			Name: "dead_codes", Type: provider.Text, Default: "MK:0001,MN:0001", Advanced: true,
-			Label: provider.Say("Codes of dead numbers", "空号状态码"),
-			Hint:  provider.Say("Receipt codes that mean a number does not exist, between commas.", "表示号码不存在的回执状态码，以逗号分隔。"),
+			Label: provider.Bilingual("Codes of dead numbers", "空号状态码"),
+			Hint:  provider.Bilingual("Receipt codes that mean a number does not exist, between commas.", "表示号码不存在的回执状态码，以逗号分隔。"),
 		},
 		{
 			Name: "not_taken_statuses", Type: provider.Text, Advanced: true,
-			Label: provider.Say("Statuses that mean not taken", "表示未受理的应答状态"),
-			Hint: provider.Say("Such as 0x08 for no credit, between commas. Such messages go again, so list only what the provider never passes on.",
+			Label: provider.Bilingual("Statuses that mean not taken", "表示未受理的应答状态"),
+			Hint: provider.Bilingual("Such as 0x08 for no credit, between commas. Such messages go again, so list only what the provider never passes on.",
 				"如余额不足时返回的 0x08，以逗号分隔。这些短信会重新发送，请只填写服务商确定不会下发的状态。"),
 		},
 	})
@@ -85,7 +85,7 @@ func (c Config) Open(client *egress.Client, account string, protocol Protocol) (
 	}
 	host := net.JoinHostPort(c.Host, strconv.Itoa(c.Port))
 	description := provider.Description{
-		Host: host, BatchSize: 1, MostInFlight: c.Window, CountsParts: true, Signature: c.signature(),
+		Host: host, BatchSize: 1, InFlightLimit: c.Window, CountsParts: true, Signature: c.signature(),
 		Destination: fmt.Sprintf("%s %q", host, account),
 	}
 	dial := func(ctx context.Context) (net.Conn, error) { return client.Dial(ctx, c.Host, c.Port, c.TLS) }

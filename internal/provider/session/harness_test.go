@@ -75,7 +75,7 @@ type harness struct {
 func runHarness(t *testing.T, window int, test func(*harness)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &harness{T: t, dials: make(chan net.Conn)}
-		s.sender = newSender(fakeProtocol{}, provider.Description{MostInFlight: window}, keepAlive, func(ctx context.Context) (net.Conn, error) {
+		s.sender = newSender(fakeProtocol{}, provider.Description{InFlightLimit: window}, keepAlive, func(ctx context.Context) (net.Conn, error) {
 			ours, theirs := net.Pipe()
 			select {
 			case s.dials <- theirs:

@@ -55,7 +55,7 @@ func (s *harness) campaign(messages, parts int, latency time.Duration, allow fun
 	}()
 	unsent.Store(int64(messages))
 	var calls sync.WaitGroup
-	for range s.sender.description.MostInFlight {
+	for range s.sender.description.InFlightLimit {
 		calls.Go(func() {
 			for unsent.Add(-1) >= 0 {
 				for outcome := provider.NotTaken; outcome == provider.NotTaken; time.Sleep(time.Millisecond) {
@@ -95,12 +95,12 @@ func TestAThrottlingGatewayGetsWholeMessagesAtItsOwnRate(t *testing.T) {
 func TestTheRateRecovers(t *testing.T) {
 	runHarness(t, 16, func(s *harness) {
 		s.start()
-		require.Zero(s, s.sender.Describe().MostPerSecond)
+		require.Zero(s, s.sender.Describe().RateLimit)
 		s.campaign(30, 2, time.Millisecond, limiters["the last second"](20))
-		require.InDelta(s, 20, s.sender.Describe().MostPerSecond, 4)
+		require.InDelta(s, 20, s.sender.Describe().RateLimit, 4)
 		time.Sleep(doublingTime)
-		require.Greater(s, s.sender.Describe().MostPerSecond, 35.0)
+		require.Greater(s, s.sender.Describe().RateLimit, 35.0)
 		time.Sleep(historySpan)
-		require.Zero(s, s.sender.Describe().MostPerSecond)
+		require.Zero(s, s.sender.Describe().RateLimit)
 	})
 }

@@ -42,7 +42,7 @@ type sender struct {
 
 func newSender(protocol Protocol, description provider.Description, keepAlive time.Duration, dial func(context.Context) (net.Conn, error)) *sender {
 	s := &sender{
-		protocol: protocol, description: description, keepAlive: keepAlive, dial: dial, pacer: newPacer(description.MostInFlight),
+		protocol: protocol, description: description, keepAlive: keepAlive, dial: dial, pacer: newPacer(description.InFlightLimit),
 		malformed: make(chan struct{}, queueSize), attempt: make(chan struct{}),
 	}
 	s.references.Store(rand.Uint32()) //nolint:gosec // It only keeps nodes from using the same references.
@@ -51,7 +51,7 @@ func newSender(protocol Protocol, description provider.Description, keepAlive ti
 
 func (s *sender) Describe() provider.Description {
 	description := s.description
-	description.MostPerSecond = s.pacer.dispatchRate()
+	description.RateLimit = s.pacer.dispatchRate()
 	return description
 }
 
@@ -91,7 +91,7 @@ func (s *sender) countMalformed(ctx context.Context, inbox provider.Inbox) {
 		case <-ctx.Done():
 			return
 		case <-s.malformed:
-			inbox.Malformed(ctx)
+			inbox.CountMalformed(ctx)
 		}
 	}
 }
@@ -112,7 +112,7 @@ func (s *sender) bind(ctx context.Context, bindRequest PDU) (c *conn, failure st
 	if err != nil {
 		return nil, egress.CodeOf(err)
 	}
-	c = newConn(socket, s.protocol, s.description.MostInFlight, s.malformed)
+	c = newConn(socket, s.protocol, s.description.InFlightLimit, s.malformed)
 	ctx, cancel := context.WithTimeout(ctx, bindTimeout)
 	defer cancel()
 	response, callErr := c.call(ctx, bindRequest)
@@ -131,7 +131,7 @@ func (s *sender) bind(ctx context.Context, bindRequest PDU) (c *conn, failure st
 	return c, ""
 }
 
-func (s *sender) Fault() string {
+func (s *sender) FailureCode() string {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.failure

@@ -18,14 +18,14 @@ const Name = "demo"
 type Post func(ctx context.Context, callbackURL string, body []byte) error
 
 var fields = []provider.Field{
-	{Name: "loss", Type: provider.Integer, Max: 1000, Label: provider.Say("Mishaps in 1,000 messages", "每千条的异常数")},
+	{Name: "loss", Type: provider.Integer, Max: 1000, Label: provider.Bilingual("Mishaps in 1,000 messages", "每千条的异常数")},
 }
 
 // Kind returns the demo's kind of channel, which delivers its receipts and replies through post.
 func Kind(post Post) provider.Kind {
 	return provider.Kind{
-		Name: Name, Title: provider.Say("Made up for the demo", "演示通道"), Fields: fields,
-		Hint: provider.Say("It sends nothing, and makes up receipts and replies.", "不会真正发送，回执和回复均为模拟。"),
+		Name: Name, Title: provider.Bilingual("Made up for the demo", "演示通道"), Fields: fields,
+		Hint: provider.Bilingual("It sends nothing, and makes up receipts and replies.", "不会真正发送，回执和回复均为模拟。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) {
 			var config struct{ Loss float64 }
 			err := setup.Decode(fields, &config)
@@ -77,7 +77,7 @@ func (c *carrier) Send(ctx context.Context, messages []provider.Message) provide
 }
 
 // ReadCallback implements provider.Listener.
-func (*carrier) ReadCallback(request provider.Posted) (inbound provider.Inbound, _ error) {
+func (*carrier) ReadCallback(request provider.CallbackRequest) (inbound provider.Inbound, _ error) {
 	_ = json.Unmarshal(request.Body, &inbound) // Only Send writes these.
 	return inbound, nil
 }

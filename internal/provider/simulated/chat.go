@@ -12,8 +12,8 @@ const ChatName = "demo_chat"
 // Chat returns a kind of channel that accepts every notification and sends nothing.
 func Chat() provider.Kind {
 	return provider.Kind{
-		Name: ChatName, Title: provider.Say("A chat made up for the demo", "演示群聊"), Staff: true, Group: true, Fields: []provider.Field{},
-		Hint: provider.Say("It accepts every note and sends nothing.", "接受所有通知，但不会真正发出。"),
+		Name: ChatName, Title: provider.Bilingual("A chat made up for the demo", "演示群聊"), Staff: true, Group: true, Fields: []provider.Field{},
+		Hint: provider.Bilingual("It accepts every note and sends nothing.", "接受所有通知，但不会真正发出。"),
 		Open: func(provider.Setup) (provider.Sender, error) { return chat{}, nil },
 	}
 }

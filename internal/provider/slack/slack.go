@@ -28,8 +28,8 @@ func Kind(client *egress.Client) provider.Kind {
 	// One call a second. Slack advises 4,000 characters, and cuts at 40,000, which escaping cannot reach.
 	robot := chat.Robot{Limits: chat.Limits{MaxPerSecond: 0.9, MaxTextBytes: 4000}, Compose: compose, Read: read}
 	return provider.Kind{
-		Name: "slack", Title: provider.Say("Slack", "Slack"), Staff: true, Group: true, Fields: fields,
-		Hint: provider.Say("Posts to one Slack channel, through an incoming webhook.", "通过 Incoming Webhook 发送到一个 Slack 频道。"),
+		Name: "slack", Title: provider.Bilingual("Slack", "Slack"), Staff: true, Group: true, Fields: fields,
+		Hint: provider.Bilingual("Posts to one Slack channel, through an incoming webhook.", "通过 Incoming Webhook 发送到一个 Slack 频道。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) {
 			var c struct{ URL string }
 			if err := setup.Decode(fields, &c); err != nil {

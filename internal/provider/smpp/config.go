@@ -13,27 +13,27 @@ import (
 var idBases = []string{string(asText), string(asDecimal), string(asHex)}
 
 var fields = session.Fields(2775, 10,
-	provider.Field{Name: "system_id", Type: provider.Text, Required: true, Label: provider.Say("System ID", "账号（system_id）")},
-	provider.Field{Name: "password", Type: provider.Secret, Required: true, Label: provider.Say("Password", "密码")},
+	provider.Field{Name: "system_id", Type: provider.Text, Required: true, Label: provider.Bilingual("System ID", "账号（system_id）")},
+	provider.Field{Name: "password", Type: provider.Secret, Required: true, Label: provider.Bilingual("Password", "密码")},
 	provider.Field{
-		Name: "source", Type: provider.Text, Label: provider.Say("Sender", "发送方号码或名称"),
-		Hint: provider.Say("A number or a name. Leave it empty for the provider’s own.", "留空则使用服务商的默认值。"),
+		Name: "source", Type: provider.Text, Label: provider.Bilingual("Sender", "发送方号码或名称"),
+		Hint: provider.Bilingual("A number or a name. Leave it empty for the provider’s own.", "留空则使用服务商的默认值。"),
 	},
 	provider.Field{
-		Name: "source_ton", Type: provider.Integer, Max: 6, Advanced: true, Label: provider.Say("Sender’s TON", "发送方 TON"),
-		Hint: provider.Say("Left empty, it follows from the sender.", "留空则根据发送方自动判断。"),
+		Name: "source_ton", Type: provider.Integer, Max: 6, Advanced: true, Label: provider.Bilingual("Sender’s TON", "发送方 TON"),
+		Hint: provider.Bilingual("Left empty, it follows from the sender.", "留空则根据发送方自动判断。"),
 	},
-	provider.Field{Name: "source_npi", Type: provider.Integer, Max: 18, Advanced: true, Label: provider.Say("Sender’s NPI", "发送方 NPI")},
-	provider.Field{Name: "system_type", Type: provider.Text, Advanced: true, Label: provider.Say("System type", "系统类型（system_type）")},
-	provider.Field{Name: "service_type", Type: provider.Text, Advanced: true, Label: provider.Say("Service type", "业务类型（service_type）")},
+	provider.Field{Name: "source_npi", Type: provider.Integer, Max: 18, Advanced: true, Label: provider.Bilingual("Sender’s NPI", "发送方 NPI")},
+	provider.Field{Name: "system_type", Type: provider.Text, Advanced: true, Label: provider.Bilingual("System type", "系统类型（system_type）")},
+	provider.Field{Name: "service_type", Type: provider.Text, Advanced: true, Label: provider.Bilingual("Service type", "业务类型（service_type）")},
 	provider.Field{
 		Name: "submit_id_base", Type: provider.Text, Choices: idBases, Default: string(asText), Advanced: true,
-		Label: provider.Say("Message IDs in answers", "提交应答中的消息 ID 格式"),
+		Label: provider.Bilingual("Message IDs in answers", "提交应答中的消息 ID 格式"),
 	},
 	provider.Field{
 		Name: "receipt_id_base", Type: provider.Text, Choices: idBases, Default: string(asText), Advanced: true,
-		Label: provider.Say("Message IDs in receipts", "回执中的消息 ID 格式"),
-		Hint:  provider.Say("If receipts match no message, try hex above and decimal here.", "若回执无法匹配短信，可尝试上一项选 hex、此项选 decimal。"),
+		Label: provider.Bilingual("Message IDs in receipts", "回执中的消息 ID 格式"),
+		Hint:  provider.Bilingual("If receipts match no message, try hex above and decimal here.", "若回执无法匹配短信，可尝试上一项选 hex、此项选 decimal。"),
 	},
 )
 
@@ -54,8 +54,8 @@ type protocol struct {
 // Kind connects through client.
 func Kind(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "smpp", Title: provider.Say("SMPP", "SMPP"), Fields: fields,
-		Hint: provider.Say("A carrier or an aggregator that speaks SMPP 3.4.", "支持 SMPP 3.4 的运营商或短信服务商。"),
+		Name: "smpp", Title: provider.Bilingual("SMPP", "SMPP"), Fields: fields,
+		Hint: provider.Bilingual("A carrier or an aggregator that speaks SMPP 3.4.", "支持 SMPP 3.4 的运营商或短信服务商。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return open(client, setup) },
 	}
 }

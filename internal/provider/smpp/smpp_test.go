@@ -120,7 +120,7 @@ func TestAThrottledPartGoesAgainUnderTheSameReference(t *testing.T) {
 
 func TestConcurrentMessagesGetTheirOwnAnswers(t *testing.T) {
 	smsc, sender, _ := start(t, "window", 4)
-	require.Equal(t, 4, sender.Describe().MostInFlight)
+	require.Equal(t, 4, sender.Describe().InFlightLimit)
 	results := make([]provider.Result, 26)
 	var sending sync.WaitGroup
 	for i := range results {

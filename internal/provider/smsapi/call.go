@@ -20,7 +20,7 @@ var errEndpoint = problem.Define(problem.Invalid, "invalid_config",
 
 // EndpointField is the address of a provider's API.
 func EndpointField(defaultValue string) provider.Field {
-	return provider.Field{Name: "endpoint", Type: provider.Text, Advanced: true, Default: defaultValue, Label: provider.Say("Endpoint", "接入地址")}
+	return provider.Field{Name: "endpoint", Type: provider.Text, Advanced: true, Default: defaultValue, Label: provider.Bilingual("Endpoint", "接入地址")}
 }
 
 // Endpoint checks an EndpointField. A path or query would spoil signatures, and a password would be shown.
@@ -43,21 +43,21 @@ func EndpointAt(client *egress.Client, field, endpoint string, header http.Heade
 
 // APIError is the code with which a provider failed a call. The provider's message is dropped, since it may quote the
 // request.
-type Refusal string
+type APIError string
 
-func (r Refusal) Error() string { return "the provider answered " + string(r) }
+func (r APIError) Error() string { return "the provider answered " + string(r) }
 
 // StatusError is the error of a response that holds no code.
-func StatusError(response egress.Response) Refusal {
-	return Refusal(ByStatus(make([]provider.Message, 1), response, "").Results[0].Code)
+func StatusError(response egress.Response) APIError {
+	return APIError(ByStatus(make([]provider.Message, 1), response, "").Results[0].Code)
 }
 
 // CheckResult turns the error of a call that sends no message into a Checker's result.
-func Checked(err error) provider.Result {
+func CheckResult(err error) provider.Result {
 	if err == nil {
 		return provider.Result{Outcome: provider.Accepted}
 	}
-	if refusal, ok := errors.AsType[Refusal](err); ok {
+	if refusal, ok := errors.AsType[APIError](err); ok {
 		return provider.Result{Outcome: provider.NotTaken, Code: string(refusal)}
 	}
 	return provider.Result{Outcome: provider.NotTaken, Code: egress.CodeOf(err)}
@@ -70,7 +70,7 @@ func SafeCode(text string) string {
 	if notACode.MatchString(text) {
 		return "unreadable_code"
 	}
-	return provider.Clip(text, provider.LongestCode)
+	return provider.Truncate(text, provider.MaxCodeLength)
 }
 
 // JSON encodes texts and numbers, and leaves <, > and & as they are.

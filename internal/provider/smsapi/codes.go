@@ -60,7 +60,7 @@ func ApplyResult(messages []provider.Message, result provider.Result) provider.A
 }
 
 // ConcernsOneNumber reports whether a call failed because of its own number, so that the next call may work.
-func (c CodeTable) ConcernsOneNumber(refusal Refusal) bool {
+func (c CodeTable) ConcernsOneNumber(refusal APIError) bool {
 	result, _ := c.Classify(string(refusal))
 	return concernsOneMessage(result)
 }

@@ -17,7 +17,7 @@ const MaxPollInterval, minPollInterval = 20 * time.Second, time.Second
 type Feed struct {
 	provider.Source
 	// Fetch makes one pull. With longPoll, it may wait up to MaxPollInterval for an item.
-	Fetch func(ctx context.Context, longPoll bool) provider.Haul
+	Fetch func(ctx context.Context, longPoll bool) provider.PullResult
 	// ExtraWorkers is how many more pulls run side by side while there is a backlog.
 	ExtraWorkers int
 }
@@ -70,7 +70,7 @@ func (f Feed) run(ctx context.Context, inbox provider.Inbox) {
 }
 
 func (f Feed) drain(ctx context.Context, inbox provider.Inbox) {
-	results := make([]provider.Haul, 1+f.ExtraWorkers)
+	results := make([]provider.PullResult, 1+f.ExtraWorkers)
 	for more := true; more && ctx.Err() == nil; more = slices.ContainsFunc(results, hasBacklog) {
 		var pulling sync.WaitGroup
 		for i := range results {
@@ -80,8 +80,8 @@ func (f Feed) drain(ctx context.Context, inbox provider.Inbox) {
 	}
 }
 
-func hasBacklog(pulled provider.Haul) bool { return pulled.Full && pulled.Code == "" }
+func hasBacklog(pulled provider.PullResult) bool { return pulled.Full && pulled.Code == "" }
 
-func (f Feed) pull(ctx context.Context, inbox provider.Inbox, longPoll bool) provider.Haul {
-	return inbox.Pull(ctx, f.Source, func(ctx context.Context) provider.Haul { return f.Fetch(ctx, longPoll) })
+func (f Feed) pull(ctx context.Context, inbox provider.Inbox, longPoll bool) provider.PullResult {
+	return inbox.Pull(ctx, f.Source, func(ctx context.Context) provider.PullResult { return f.Fetch(ctx, longPoll) })
 }

@@ -15,18 +15,18 @@ import (
 
 func TestAFeedPollsFastOnlyWhileItemsArrive(t *testing.T) {
 	for name, c := range map[string]struct {
-		pulled provider.Haul
+		pulled provider.PullResult
 		pulls  int
 	}{
-		"idle":    {provider.Haul{}, 184},
-		"failing": {provider.Haul{Items: 100, Full: true, Code: "timeout"}, 184},
-		"trickle": {provider.Haul{Items: 1}, 3600},
+		"idle":    {provider.PullResult{}, 184},
+		"failing": {provider.PullResult{Items: 100, Full: true, Code: "timeout"}, 184},
+		"trickle": {provider.PullResult{Items: 1}, 3600},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Hour-time.Millisecond)
 			defer cancel()
 			pulls := 0
-			smsapi.Feeds{{Fetch: func(context.Context, bool) provider.Haul {
+			smsapi.Feeds{{Fetch: func(context.Context, bool) provider.PullResult {
 				pulls++
 				return c.pulled
 			}}}.Run(ctx, &providertest.Inbox{})

@@ -55,21 +55,21 @@ func AllPages[T any](fetch func(page int) (items []T, last bool, err error)) ([]
 			return all, nil
 		}
 	}
-	return nil, Refusal("too_many_pages")
+	return nil, APIError("too_many_pages")
 }
 
 // FindEach makes one lookup at a time, until the time is up or the channel fails. Find returns nil for a message that
 // it cannot be sure of.
-func FindEach(ctx context.Context, lookups []provider.Question, codes CodeTable,
-	find func(context.Context, provider.Question) (*provider.Finding, error),
-) (map[string]provider.Finding, error) {
-	found := map[string]provider.Finding{}
+func FindEach(ctx context.Context, lookups []provider.Lookup, codes CodeTable,
+	find func(context.Context, provider.Lookup) (*provider.LookupResult, error),
+) (map[string]provider.LookupResult, error) {
+	found := map[string]provider.LookupResult{}
 	for _, q := range lookups {
 		finding, err := find(ctx, q)
 		if finding != nil {
 			found[q.ID] = *finding
 		}
-		if refusal, ok := errors.AsType[Refusal](err); err != nil && (!ok || !codes.ConcernsOneNumber(refusal)) {
+		if refusal, ok := errors.AsType[APIError](err); err != nil && (!ok || !codes.ConcernsOneNumber(refusal)) {
 			return found, err
 		}
 	}

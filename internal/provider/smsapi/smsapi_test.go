@@ -44,13 +44,13 @@ func TestAListingThatNeverEndsIsAnError(t *testing.T) {
 
 func TestLookupsPassABadNumberAndStopAtABadChannel(t *testing.T) {
 	codes := smsapi.CodeTable{{Outcome: provider.Rejected, Codes: "BadNumber"}}
-	lookups := []provider.Question{{ID: "a", Label: "BadNumber"}, {ID: "b"}, {ID: "c", Label: "Throttled"}, {ID: "d"}}
-	found, err := smsapi.FindEach(t.Context(), lookups, codes, func(_ context.Context, q provider.Question) (*provider.Finding, error) {
+	lookups := []provider.Lookup{{ID: "a", Label: "BadNumber"}, {ID: "b"}, {ID: "c", Label: "Throttled"}, {ID: "d"}}
+	found, err := smsapi.FindEach(t.Context(), lookups, codes, func(_ context.Context, q provider.Lookup) (*provider.LookupResult, error) {
 		if q.Label != "" {
-			return nil, smsapi.Refusal(q.Label)
+			return nil, smsapi.APIError(q.Label)
 		}
-		return &provider.Finding{Outcome: provider.Accepted}, nil
+		return &provider.LookupResult{Outcome: provider.Accepted}, nil
 	})
-	require.ErrorIs(t, err, smsapi.Refusal("Throttled"))
-	require.Equal(t, map[string]provider.Finding{"b": {Outcome: provider.Accepted}}, found)
+	require.ErrorIs(t, err, smsapi.APIError("Throttled"))
+	require.Equal(t, map[string]provider.LookupResult{"b": {Outcome: provider.Accepted}}, found)
 }

@@ -10,15 +10,15 @@ import (
 
 // AllowLinksField sets Limits.AllowLinks.
 var AllowLinksField = provider.Field{
-	Name: "allow_links", Type: provider.Switch, Advanced: true, Label: provider.Say("Allow links in values", "允许变量含链接"),
-	Hint: provider.Say("Only if the provider allows it for this account.", "仅当服务商已为此账号放开时开启。"),
+	Name: "allow_links", Type: provider.Switch, Advanced: true, Label: provider.Bilingual("Allow links in values", "允许变量含链接"),
+	Hint: provider.Bilingual("Only if the provider allows it for this account.", "仅当服务商已为此账号放开时开启。"),
 }
 
 // MaxValueLengthField sets Limits.MaxValueLength. A nil default sets no limit.
 func MaxValueLengthField(defaultValue any) provider.Field {
 	return provider.Field{
 		Name: "longest_value", Type: provider.Integer, Advanced: true, Min: 1, Max: 500, Default: defaultValue,
-		Label: provider.Say("Most characters in a value", "变量最多字数"),
+		Label: provider.Bilingual("Most characters in a value", "变量最多字数"),
 	}
 }
 

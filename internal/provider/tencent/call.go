@@ -55,7 +55,7 @@ func (s *sender) query(ctx context.Context, action string, parameters object, in
 	case err != nil:
 		return err
 	case code != "":
-		return smsapi.Refusal(smsapi.SafeCode(code))
+		return smsapi.APIError(smsapi.SafeCode(code))
 	case !ok || response.Status != http.StatusOK:
 		return smsapi.StatusError(response)
 	}
@@ -65,7 +65,7 @@ func (s *sender) query(ctx context.Context, action string, parameters object, in
 // Check asks for an hour's statistics. Unlike a listing, that tries the application too, and is open to every account.
 func (s *sender) Check(ctx context.Context) provider.Result {
 	hour := time.Now().UTC().Add(-24 * time.Hour).Format("2006010215")
-	return smsapi.Checked(s.query(ctx, "SendStatusStatistics",
+	return smsapi.CheckResult(s.query(ctx, "SendStatusStatistics",
 		object{"SmsSdkAppId": s.config.AppID, "BeginTime": hour, "EndTime": hour, "Limit": 0, "Offset": 0}, &struct{}{}))
 }
 

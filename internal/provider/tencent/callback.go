@@ -25,7 +25,7 @@ func (*sender) Acknowledgement() (mediaType, body string) {
 	return contentType, `{"result":0,"errmsg":"OK"}`
 }
 
-func (s *sender) ReadCallback(request provider.Posted) (provider.Inbound, error) {
+func (s *sender) ReadCallback(request provider.CallbackRequest) (provider.Inbound, error) {
 	return smsapi.ReadItems(request.Body, s.addItem)
 }
 

@@ -22,7 +22,7 @@ const (
 func TestAReportNamesWhatTheSendWasAnsweredWith(t *testing.T) {
 	server, sender := start(t, nil)
 	references := providertest.Send(t, sender, message(first), message(second)).Results[1].References
-	inbound, err := sender.ReadCallback(provider.Posted{Body: server.Report(second, "DELIVRD")})
+	inbound, err := sender.ReadCallback(provider.CallbackRequest{Body: server.Report(second, "DELIVRD")})
 	require.NoError(t, err)
 	require.Equal(t, []provider.Receipt{{Reference: references[0], Delivered: true, Code: "DELIVRD"}}, inbound.Receipts)
 	_, body := sender.Acknowledgement()
@@ -31,7 +31,7 @@ func TestAReportNamesWhatTheSendWasAnsweredWith(t *testing.T) {
 
 func TestABadItemDoesNotAffectOthers(t *testing.T) {
 	_, sender := start(t, nil)
-	inbound, err := sender.ReadCallback(provider.Posted{Body: []byte(mixed)})
+	inbound, err := sender.ReadCallback(provider.CallbackRequest{Body: []byte(mixed)})
 	require.ErrorIs(t, err, provider.ErrMalformed)
 	require.Equal(t, []provider.Receipt{{Reference: "a", Code: "MK:0001", Fault: provider.Dead}, {Reference: "b", Code: "MK:0005"}}, inbound.Receipts)
 }
@@ -39,7 +39,7 @@ func TestABadItemDoesNotAffectOthers(t *testing.T) {
 func TestAReplyThatIsPushedAgainKeepsItsReference(t *testing.T) {
 	_, sender := start(t, nil)
 	read := func(from string, second int64) provider.Reply {
-		inbound, err := sender.ReadCallback(provider.Posted{Body: tencenttest.Reply(from, awkward, time.Unix(second, 0))})
+		inbound, err := sender.ReadCallback(provider.CallbackRequest{Body: tencenttest.Reply(from, awkward, time.Unix(second, 0))})
 		require.NoError(t, err)
 		return inbound.Replies[0]
 	}
@@ -55,7 +55,7 @@ func FuzzReadCallback(f *testing.F) {
 	}
 	_, sender := start(f, nil)
 	f.Fuzz(func(t *testing.T, body []byte) {
-		inbound, err := sender.ReadCallback(provider.Posted{Body: body})
+		inbound, err := sender.ReadCallback(provider.CallbackRequest{Body: body})
 		smsapitest.CheckInbound(t, inbound, err)
 	})
 }

@@ -21,27 +21,27 @@ var (
 )
 
 var fields = []provider.Field{
-	{Name: "secret_id", Type: provider.Text, Required: true, Label: provider.Say("SecretId", "SecretId")},
-	{Name: "secret_key", Type: provider.Secret, Required: true, Label: provider.Say("SecretKey", "SecretKey")},
-	{Name: "sdk_app_id", Type: provider.Text, Required: true, Label: provider.Say("SDKAppID", "短信应用 SDKAppID")},
-	{Name: "region", Type: provider.Text, Default: "ap-guangzhou", Label: provider.Say("Region", "地域")},
+	{Name: "secret_id", Type: provider.Text, Required: true, Label: provider.Bilingual("SecretId", "SecretId")},
+	{Name: "secret_key", Type: provider.Secret, Required: true, Label: provider.Bilingual("SecretKey", "SecretKey")},
+	{Name: "sdk_app_id", Type: provider.Text, Required: true, Label: provider.Bilingual("SDKAppID", "短信应用 SDKAppID")},
+	{Name: "region", Type: provider.Text, Default: "ap-guangzhou", Label: provider.Bilingual("Region", "地域")},
 	{
-		Name: "pull_replies", Type: provider.Switch, Label: provider.Say("Pull replies", "拉取上行回复"),
-		Hint: provider.Say("For when Tencent Cloud cannot reach the callback URL. Its support must turn pulling on, and no other program may pull.",
+		Name: "pull_replies", Type: provider.Switch, Label: provider.Bilingual("Pull replies", "拉取上行回复"),
+		Hint: provider.Bilingual("For when Tencent Cloud cannot reach the callback URL. Its support must turn pulling on, and no other program may pull.",
 			"适用于腾讯云无法访问回调地址的情况。需联系腾讯云短信小助手开通，且不能同时由其他程序拉取。"),
 	},
-	{Name: "pull_receipts", Type: provider.Switch, Label: provider.Say("Pull receipts", "拉取回执")},
+	{Name: "pull_receipts", Type: provider.Switch, Label: provider.Bilingual("Pull receipts", "拉取回执")},
 	{
-		Name: "sender_id", Type: provider.Text, Advanced: true, Label: provider.Say("Sender ID", "Sender ID"),
-		Hint: provider.Say("Your own, for numbers abroad.", "国际/港澳台短信的独立 Sender ID。"),
+		Name: "sender_id", Type: provider.Text, Advanced: true, Label: provider.Bilingual("Sender ID", "Sender ID"),
+		Hint: provider.Bilingual("Your own, for numbers abroad.", "国际/港澳台短信的独立 Sender ID。"),
 	},
 	{
 		Name: "lookups_per_second", Type: provider.Integer, Advanced: true, Min: 1, Max: 20, Default: 10,
-		Label: provider.Say("Lookups a second", "每秒查询次数"),
+		Label: provider.Bilingual("Lookups a second", "每秒查询次数"),
 	},
 	{
-		Name: "dead_codes", Type: provider.Text, Advanced: true, Default: "MK:0001 MN:0001", Label: provider.Say("Codes of dead numbers", "空号状态码"),
-		Hint: provider.Say("The carriers’ codes in reports, separated by spaces.", "回执中的运营商状态码，以空格分隔。"),
+		Name: "dead_codes", Type: provider.Text, Advanced: true, Default: "MK:0001 MN:0001", Label: provider.Bilingual("Codes of dead numbers", "空号状态码"),
+		Hint: provider.Bilingual("The carriers’ codes in reports, separated by spaces.", "回执中的运营商状态码，以空格分隔。"),
 	},
 	smsapi.MaxValueLengthField(nil),
 	smsapi.AllowLinksField,
@@ -71,8 +71,8 @@ type sender struct {
 // Kind sends through client.
 func Kind(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "tencent", Title: provider.Say("Tencent Cloud SMS", "腾讯云短信"), Fields: fields, CanPull: true,
-		Hint: provider.Say("Sends the templates that Tencent Cloud has approved.", "发送已通过腾讯云审核的模板。"),
+		Name: "tencent", Title: provider.Bilingual("Tencent Cloud SMS", "腾讯云短信"), Fields: fields, CanPull: true,
+		Hint: provider.Bilingual("Sends the templates that Tencent Cloud has approved.", "发送已通过腾讯云审核的模板。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return open(client, setup) },
 	}
 }

@@ -27,11 +27,11 @@ type record struct {
 }
 
 // Find never returns Absent, since Tencent does not promise that its list is complete or up to date.
-func (s *sender) Find(ctx context.Context, lookups []provider.Question) (map[string]provider.Finding, error) {
+func (s *sender) Find(ctx context.Context, lookups []provider.Lookup) (map[string]provider.LookupResult, error) {
 	return smsapi.FindEach(ctx, lookups, codeTable, s.find)
 }
 
-func (s *sender) find(ctx context.Context, q provider.Question) (*provider.Finding, error) {
+func (s *sender) find(ctx context.Context, q provider.Lookup) (*provider.LookupResult, error) {
 	if time.Since(q.SentAt) > recordRetention-maxClockSkew {
 		return nil, nil
 	}
@@ -72,8 +72,8 @@ func (s *sender) recordsAround(ctx context.Context, number string, at time.Time)
 	return nil, false, nil
 }
 
-func (s *sender) lookupResultOf(r record) *provider.Finding {
-	finding := &provider.Finding{Outcome: provider.Accepted}
+func (s *sender) lookupResultOf(r record) *provider.LookupResult {
+	finding := &provider.LookupResult{Outcome: provider.Accepted}
 	switch answer, _ := codeTable.Classify(r.RequestCode); {
 	case r.SendStatus == inFlight:
 	case r.SendStatus == delivered:

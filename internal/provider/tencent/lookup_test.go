@@ -31,8 +31,8 @@ func TestARecordIsTakenForAMessageOnlyIfThatIsSure(t *testing.T) {
 	call := func(text string, outcome provider.Outcome, code string, references ...string) provider.Attempt {
 		return provider.Attempt{At: sentAt.Add(-time.Minute), Text: text, Result: provider.Result{Outcome: outcome, Code: code, References: references}}
 	}
-	found := func(receipt *provider.Receipt, references ...string) *provider.Finding {
-		return &provider.Finding{Outcome: provider.Accepted, Receipt: receipt, References: references}
+	found := func(receipt *provider.Receipt, references ...string) *provider.LookupResult {
+		return &provider.LookupResult{Outcome: provider.Accepted, Receipt: receipt, References: references}
 	}
 	own, twin := sent("own", masked, "DELIVRD", time.Second), sent("twin", masked, "UNDELIV", -time.Minute)
 	arrived := found(&provider.Receipt{Delivered: true, Code: "DELIVRD"}, "own")
@@ -41,7 +41,7 @@ func TestARecordIsTakenForAMessageOnlyIfThatIsSure(t *testing.T) {
 		listed     listed
 		references []string
 		others     others
-		want       *provider.Finding
+		want       *provider.LookupResult
 	}{
 		"nothing listed":           {},
 		"by reference":             {listed: listed{own, twin}, references: []string{"own"}, want: arrived},
@@ -65,11 +65,11 @@ func TestARecordIsTakenForAMessageOnlyIfThatIsSure(t *testing.T) {
 		"beside a refusal we recorded": {listed: listed{refused(limit), own}, others: others{call(text, provider.Retry, limit)}, want: arrived},
 	} {
 		server.Change(func(state *tencenttest.State) { state.Taken = c.listed })
-		got, err := sender.Find(t.Context(), []provider.Question{
-			{ID: "m", To: first, SentAt: sentAt, References: c.references, Text: text, Values: []string{"张三", "123456"}, Others: c.others},
+		got, err := sender.Find(t.Context(), []provider.Lookup{
+			{ID: "m", To: first, SentAt: sentAt, References: c.references, Text: text, Values: []string{"张三", "123456"}, OtherAttempts: c.others},
 		})
 		require.NoError(t, err)
-		want := map[string]provider.Finding{}
+		want := map[string]provider.LookupResult{}
 		if c.want != nil {
 			want["m"] = *c.want
 		}
@@ -80,7 +80,7 @@ func TestARecordIsTakenForAMessageOnlyIfThatIsSure(t *testing.T) {
 func TestALookupKeepsWithinTheTimesThatTencentLists(t *testing.T) {
 	server, sender := start(t, object{"match_by_time": true}) // A retired key, which stored channels hold.
 	for _, age := range []time.Duration{0, 8 * time.Minute, 71 * time.Hour, 72 * time.Hour} {
-		_, err := sender.Find(t.Context(), []provider.Question{{To: first, SentAt: time.Now().Add(-age)}})
+		_, err := sender.Find(t.Context(), []provider.Lookup{{To: first, SentAt: time.Now().Add(-age)}})
 		require.NoError(t, err, age)
 	}
 	require.Len(t, server.Calls(), 3)
@@ -90,7 +90,7 @@ func TestLookupsThatTheRateHasNoRoomForAreLeftOut(t *testing.T) {
 	server, sender := start(t, object{"lookups_per_second": 1})
 	ctx, cancel := context.WithTimeout(t.Context(), 900*time.Millisecond)
 	defer cancel()
-	found, _ := sender.Find(ctx, slices.Repeat([]provider.Question{{ID: "m", To: first, SentAt: time.Now()}}, 30))
+	found, _ := sender.Find(ctx, slices.Repeat([]provider.Lookup{{ID: "m", To: first, SentAt: time.Now()}}, 30))
 	require.Empty(t, found)
 	require.LessOrEqual(t, len(server.Calls()), 1)
 }

@@ -19,7 +19,7 @@ func TestPeerSDKMakesTheSameRequests(t *testing.T) {
 	theirs, sentAt := tencenttest.Start(t), time.Now().Add(-time.Hour)
 	providertest.Send(t, sender, message(first), message(second))
 	providertest.Send(t, sender, provider.Message{To: "+13105550123", Label: "label", Approved: &provider.Approved{Code: "1002"}})
-	_, err := sender.Find(t.Context(), []provider.Question{{To: first, SentAt: sentAt}})
+	_, err := sender.Find(t.Context(), []provider.Lookup{{To: first, SentAt: sentAt}})
 	require.NoError(t, err)
 	_, err = sender.Catalogue(t.Context())
 	require.NoError(t, err)

@@ -25,8 +25,8 @@ func withPulls(s *sender) provider.Sender {
 	var feeds smsapi.Feeds
 	add := func(topic provider.Topic, field, action string) {
 		feeds = append(feeds, smsapi.Feed{
-			Source: provider.Source{Topic: topic, Name: s.config.AppID + " " + string(topic), Field: field, Once: true},
-			Fetch:  func(ctx context.Context, _ bool) provider.Haul { return s.pull(ctx, action, object{}) },
+			Source: provider.Source{Topic: topic, Name: s.config.AppID + " " + string(topic), Field: field, DeletesOnRead: true},
+			Fetch:  func(ctx context.Context, _ bool) provider.PullResult { return s.pull(ctx, action, object{}) },
 		})
 	}
 	if s.config.PullReplies {
@@ -56,11 +56,11 @@ func (r pulledRow) asCallbackItem() callbackItem {
 	}
 }
 
-func (s *sender) pull(ctx context.Context, action string, parameters object) (pulled provider.Haul) {
+func (s *sender) pull(ctx context.Context, action string, parameters object) (pulled provider.PullResult) {
 	parameters["SmsSdkAppId"], parameters["Limit"] = s.config.AppID, pageSize
 	var parsed struct{ PullSmsSendStatusSet, PullSmsReplyStatusSet []json.RawMessage }
 	if err := s.query(ctx, action, parameters, &parsed); err != nil {
-		return provider.Haul{Code: smsapi.Checked(err).Code, InDoubt: mayHaveRun(err)}
+		return provider.PullResult{Code: smsapi.CheckResult(err).Code, Uncertain: mayHaveRun(err)}
 	}
 	for _, raw := range append(parsed.PullSmsSendStatusSet, parsed.PullSmsReplyStatusSet...) {
 		var row pulledRow
@@ -80,21 +80,21 @@ func mayHaveRun(err error) bool {
 	if failure, ok := errors.AsType[*egress.Failure](err); ok {
 		return failure.Written
 	}
-	code := smsapi.Checked(err).Code
+	code := smsapi.CheckResult(err).Code
 	_, known := codeTable.Classify(code)
 	_, skipped := notExecuted.Classify(code)
 	return !known && !skipped
 }
 
 // FindReplies implements provider.ReplyFinder.
-func (s *sender) FindReplies(ctx context.Context, number string) provider.Haul {
+func (s *sender) FindReplies(ctx context.Context, number string) provider.PullResult {
 	if s.lookups.Wait(ctx) != nil {
-		return provider.Haul{Code: "timeout"}
+		return provider.PullResult{Code: "timeout"}
 	}
 	begin := time.Now().Add(-replyRetention).Unix()
 	pulled := s.pull(ctx, "PullSmsReplyStatusByPhoneNumber", object{"PhoneNumber": number, "BeginTime": begin, "Offset": 0})
-	if codeTable.ConcernsOneNumber(smsapi.Refusal(pulled.Code)) {
-		return provider.Haul{}
+	if codeTable.ConcernsOneNumber(smsapi.APIError(pulled.Code)) {
+		return provider.PullResult{}
 	}
 	return pulled
 }

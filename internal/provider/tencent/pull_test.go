@@ -23,8 +23,8 @@ func TestAPullGivesWhatAPushWouldAndSkipsBadRows(t *testing.T) {
 
 	_, code := puller.TryPulls(t.Context(), inbox)
 	require.Empty(t, code)
-	replies, _ := puller.(provider.Listener).ReadCallback(provider.Posted{Body: tencenttest.Reply(second, "R", at)})
-	reports, _ := puller.(provider.Listener).ReadCallback(provider.Posted{Body: server.Report(first, "MK:0001")})
+	replies, _ := puller.(provider.CallbackReader).ReadCallback(provider.CallbackRequest{Body: tencenttest.Reply(second, "R", at)})
+	reports, _ := puller.(provider.CallbackReader).ReadCallback(provider.CallbackRequest{Body: server.Report(first, "MK:0001")})
 	inbound, malformed := inbox.Seen()
 	require.Equal(t, provider.Inbound{Replies: replies.Replies[:1], Receipts: reports.Receipts[:1]}, inbound)
 	require.Equal(t, 1, malformed)
@@ -34,23 +34,23 @@ func TestAPullGivesWhatAPushWouldAndSkipsBadRows(t *testing.T) {
 // pullRecorder keeps the last result of each topic.
 type pullRecorder struct {
 	provider.Inbox
-	of map[provider.Topic]provider.Haul
+	of map[provider.Topic]provider.PullResult
 }
 
-func (h pullRecorder) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.Haul) provider.Haul {
+func (h pullRecorder) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.PullResult) provider.PullResult {
 	h.of[from.Topic] = fetch(ctx)
 	return h.of[from.Topic]
 }
 
 func TestAFailedPullIsUncertainUnlessItWasNotExecuted(t *testing.T) {
-	server, inbox := tencenttest.StartPulls(t), pullRecorder{of: map[provider.Topic]provider.Haul{}}
+	server, inbox := tencenttest.StartPulls(t), pullRecorder{of: map[provider.Topic]provider.PullResult{}}
 	puller, _ := providertest.OpenIdle(t, tencent.Kind, server.Config())
 	for code, inDoubt := range map[string]bool{
 		"UnauthorizedOperation.RequestPermissionDeny": false, "RequestLimitExceeded": false, "InternalError.Timeout": true, "FailedOperation.Novel": true,
 	} {
 		server.RefusePulls(tencenttest.PullReplies, code)
 		puller.TryPulls(t.Context(), inbox)
-		require.Equal(t, provider.Haul{Code: code, InDoubt: inDoubt}, inbox.of[provider.Replies])
+		require.Equal(t, provider.PullResult{Code: code, Uncertain: inDoubt}, inbox.of[provider.Replies])
 	}
 }
 

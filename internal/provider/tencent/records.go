@@ -17,7 +17,7 @@ var (
 // recordOf returns a message's own record, or nil. If the send's response was lost, no serial number identifies the
 // record. It must then be the only record with the message's time and text that no other call of ours accounts for, or
 // could.
-func recordOf(q provider.Question, records []record) *record {
+func recordOf(q provider.Lookup, records []record) *record {
 	if len(q.References) > 0 {
 		if at := slices.IndexFunc(records, func(r record) bool { return slices.Contains(q.References, r.SerialNo) }); at >= 0 {
 			return &records[at]
@@ -27,7 +27,7 @@ func recordOf(q provider.Question, records []record) *record {
 	own := provider.Attempt{At: q.SentAt, Text: q.Text}
 	records = slices.DeleteFunc(records, func(r record) bool { return !r.mayMatch(own) || !r.showsTemplate(q) })
 	var candidates []provider.Attempt
-	for _, other := range q.Others {
+	for _, other := range q.OtherAttempts {
 		switch {
 		case len(other.References) > 0:
 			records = slices.DeleteFunc(records, func(r record) bool { return slices.Contains(other.References, r.SerialNo) })
@@ -66,7 +66,7 @@ func (r record) mayMatch(call provider.Attempt) bool {
 }
 
 // showsTemplate reports whether the stars hide no more than the values, since more could hide another template.
-func (r record) showsTemplate(q provider.Question) bool {
+func (r record) showsTemplate(q provider.Lookup) bool {
 	visible := func(text string) int { return utf8.RuneCountInString(stars.ReplaceAllString(text, "")) }
 	_, listed := cutSignature(r.Content)
 	_, text := cutSignature(q.Text)

@@ -27,7 +27,7 @@ type adapter interface {
 	provider.Sender
 	provider.Checker
 	provider.Finder
-	provider.Listener
+	provider.CallbackReader
 	provider.Templater
 }
 
@@ -49,13 +49,13 @@ func message(to string) provider.Message {
 func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: tencent.Kind, Message: message(first), Secrets: []string{tencenttest.Secret},
-		Callback: provider.Posted{Body: []byte(report)},
-		OptOut: func(to string) provider.Posted {
-			return provider.Posted{Body: fmt.Appendf(nil,
+		Callback: provider.CallbackRequest{Body: []byte(report)},
+		OptOut: func(to string) provider.CallbackRequest {
+			return provider.CallbackRequest{Body: fmt.Appendf(nil,
 				`[{"nationcode": "86", "mobile": %q, "sid": "1", "report_status": "FAIL", "errmsg": "FailedOperation.PhoneNumberInBlacklist"}]`, to[3:])}
 		},
-		Reply: func(from, text string) provider.Posted {
-			return provider.Posted{Body: fmt.Appendf(nil, `{"nationcode": "86", "mobile": %q, "text": %q, "time": 1}`, from[3:], text)}
+		Reply: func(from, text string) provider.CallbackRequest {
+			return provider.CallbackRequest{Body: fmt.Appendf(nil, `{"nationcode": "86", "mobile": %q, "text": %q, "time": 1}`, from[3:], text)}
 		},
 		Start: func(t *testing.T, scenario providertest.Scenario) providertest.Fake {
 			server := tencenttest.Start(t)

@@ -24,7 +24,7 @@ func (*sender) Acknowledgement() (contentType, body string) {
 	return "text/xml", `<?xml version="1.0" encoding="UTF-8"?><Response/>`
 }
 
-func (s *sender) ReadCallback(request provider.Posted) (provider.Inbound, error) {
+func (s *sender) ReadCallback(request provider.CallbackRequest) (provider.Inbound, error) {
 	form, formErr := url.ParseQuery(string(request.Body))
 	address, addressErr := url.Parse(request.URL)
 	if formErr != nil || addressErr != nil {

@@ -72,7 +72,7 @@ func TestACallbackThatIsSignedWithItsFragmentIsAccepted(t *testing.T) {
 	_, sender := start(t, nil)
 	mac := hmac.New(sha1.New, []byte(twiliotest.Secret))
 	mac.Write([]byte(providertest.CallbackURL + retries + "BodySTOPFrom" + recipient))
-	inbound, err := sender.ReadCallback(provider.Posted{
+	inbound, err := sender.ReadCallback(provider.CallbackRequest{
 		URL: providertest.CallbackURL, Body: []byte(url.Values{"Body": {"STOP"}, "From": {recipient}}.Encode()),
 		Header: http.Header{"X-Twilio-Signature": {base64.StdEncoding.EncodeToString(mac.Sum(nil))}},
 	})
@@ -87,7 +87,7 @@ func FuzzReadCallback(f *testing.F) {
 	f.Add([]byte("Body=%zz;"))
 	_, sender := start(f, nil)
 	f.Fuzz(func(t *testing.T, body []byte) {
-		inbound, err := sender.ReadCallback(provider.Posted{URL: taken.StatusCallback, Body: body})
+		inbound, err := sender.ReadCallback(provider.CallbackRequest{URL: taken.StatusCallback, Body: body})
 		require.Error(t, err)
 		require.Empty(t, inbound)
 		form, _ := url.ParseQuery(string(body))

@@ -24,11 +24,11 @@ var (
 )
 
 var fields = []provider.Field{
-	{Name: "account_sid", Type: provider.Text, Required: true, Label: provider.Say("Account SID", "Account SID")},
-	{Name: "auth_token", Type: provider.Secret, Required: true, Label: provider.Say("Auth token", "Auth Token")},
+	{Name: "account_sid", Type: provider.Text, Required: true, Label: provider.Bilingual("Account SID", "Account SID")},
+	{Name: "auth_token", Type: provider.Secret, Required: true, Label: provider.Bilingual("Auth token", "Auth Token")},
 	{
-		Name: "from", Type: provider.Text, Required: true, Label: provider.Say("Sender", "发送方"),
-		Hint: provider.Say("A Twilio number, a sender name, or a Messaging Service SID.", "Twilio 号码、发送方名称或 Messaging Service SID。"),
+		Name: "from", Type: provider.Text, Required: true, Label: provider.Bilingual("Sender", "发送方"),
+		Hint: provider.Bilingual("A Twilio number, a sender name, or a Messaging Service SID.", "Twilio 号码、发送方名称或 Messaging Service SID。"),
 	},
 	smsapi.EndpointField("https://api.twilio.com"),
 }
@@ -49,8 +49,8 @@ type sender struct {
 // Kind sends through client.
 func Kind(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "twilio", Title: provider.Say("Twilio", "Twilio"), Fields: fields,
-		Hint: provider.Say("Sends any text, mostly outside mainland China.", "可发送任意文本，主要用于中国大陆以外的号码。"),
+		Name: "twilio", Title: provider.Bilingual("Twilio", "Twilio"), Fields: fields,
+		Hint: provider.Bilingual("Sends any text, mostly outside mainland China.", "可发送任意文本，主要用于中国大陆以外的号码。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return open(client, setup) },
 	}
 }

@@ -46,7 +46,7 @@ func TestPeerSDKSignsCallbacksThatAreAccepted(t *testing.T) {
 		{"sign", object{"url": taken.StatusCallback, "form": status}}, {"sign", object{"url": providertest.CallbackURL, "form": reply}}, {"acknowledge"},
 	}}, &read)
 	post := func(address string, form url.Values, signature string) provider.Inbound {
-		inbound, err := sender.ReadCallback(provider.Posted{URL: address, Body: []byte(form.Encode()), Header: http.Header{"X-Twilio-Signature": {signature}}})
+		inbound, err := sender.ReadCallback(provider.CallbackRequest{URL: address, Body: []byte(form.Encode()), Header: http.Header{"X-Twilio-Signature": {signature}}})
 		require.NoError(t, err)
 		return inbound
 	}

@@ -68,11 +68,11 @@ func (s *sender) Check(ctx context.Context) provider.Result {
 	switch code := errorCode(response); {
 	case err != nil:
 	case code != "":
-		err = smsapi.Refusal(smsapi.SafeCode(code))
+		err = smsapi.APIError(smsapi.SafeCode(code))
 	case response.Status != http.StatusOK || json.Unmarshal(response.Body, &listed) != nil || listed.Messages == nil:
 		err = smsapi.StatusError(response)
 	}
-	return smsapi.Checked(err)
+	return smsapi.CheckResult(err)
 }
 
 func errorCode(response egress.Response) string {

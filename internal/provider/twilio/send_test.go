@@ -32,7 +32,7 @@ type object = map[string]any
 type adapter interface {
 	provider.Sender
 	provider.Checker
-	provider.Listener
+	provider.CallbackReader
 }
 
 func start(t testing.TB, settings object) (*twiliotest.Server, adapter) {
@@ -47,13 +47,13 @@ func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Subject{
 		Kind: twilio.Kind, Message: message, Secrets: []string{twiliotest.Secret, "url-secret"},
 		Callback: taken.Report("delivered", ""),
-		OptOut: func(to string) provider.Posted {
+		OptOut: func(to string) provider.CallbackRequest {
 			return twiliotest.Message{To: to, StatusCallback: taken.StatusCallback}.Report("failed", "21610")
 		},
-		Reply: func(from, text string) provider.Posted {
+		Reply: func(from, text string) provider.CallbackRequest {
 			return twiliotest.Reply(providertest.CallbackURL+retries, "SM2", from, text, "")
 		},
-		Forge: func(request provider.Posted) provider.Posted {
+		Forge: func(request provider.CallbackRequest) provider.CallbackRequest {
 			request.Body = taken.Report("failed", "21610").Body
 			return request
 		},

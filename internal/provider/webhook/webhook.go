@@ -24,18 +24,18 @@ var errSecret = problem.Define(problem.Invalid, "invalid_config",
 	"give whsec_ and then %d to %d random bytes in base64", "须为 whsec_ 加上 %d 至 %d 个随机字节的 base64 编码")
 
 var fields = []provider.Field{
-	{Name: "url", Type: provider.Secret, Required: true, Label: provider.Say("URL", "接收地址")},
+	{Name: "url", Type: provider.Secret, Required: true, Label: provider.Bilingual("URL", "接收地址")},
 	{
-		Name: "secret", Type: provider.Secret, Required: true, Label: provider.Say("Signing secret", "签名密钥"),
-		Hint: provider.Say("whsec_ and then the output of: openssl rand -base64 32", "whsec_ 加上此命令的输出：openssl rand -base64 32"),
+		Name: "secret", Type: provider.Secret, Required: true, Label: provider.Bilingual("Signing secret", "签名密钥"),
+		Hint: provider.Bilingual("whsec_ and then the output of: openssl rand -base64 32", "whsec_ 加上此命令的输出：openssl rand -base64 32"),
 	},
 }
 
 // Kind posts through client.
 func Kind(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "webhook", Title: provider.Say("Webhook", "Webhook"), Staff: true, Fields: fields,
-		Hint: provider.Say("Signed events for your own system, as Standard Webhooks.", "以 Standard Webhooks 格式向自有系统推送带签名的事件。"),
+		Name: "webhook", Title: provider.Bilingual("Webhook", "Webhook"), Staff: true, Fields: fields,
+		Hint: provider.Bilingual("Signed events for your own system, as Standard Webhooks.", "以 Standard Webhooks 格式向自有系统推送带签名的事件。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return open(client, setup) },
 	}
 }

@@ -11,8 +11,8 @@ import (
 )
 
 var appFields = []provider.Field{
-	{Name: "corp_id", Type: provider.Text, Required: true, Label: provider.Say("Company ID", "企业 ID")},
-	{Name: "secret", Type: provider.Secret, Required: true, Label: provider.Say("The app’s Secret", "应用 Secret")},
+	{Name: "corp_id", Type: provider.Text, Required: true, Label: provider.Bilingual("Company ID", "企业 ID")},
+	{Name: "secret", Type: provider.Secret, Required: true, Label: provider.Bilingual("The app’s Secret", "应用 Secret")},
 	chat.AgentField(),
 	chat.EndpointField("https://qyapi.weixin.qq.com"),
 }
@@ -20,8 +20,8 @@ var appFields = []provider.Field{
 // App sends private messages through client.
 func App(client *egress.Client) provider.Kind {
 	return provider.Kind{
-		Name: "wecom_app", Title: provider.Say("WeCom app message", "企业微信应用消息"), Staff: true, Address: "wecom_app", Fields: appFields,
-		Hint: provider.Say("A private message from your company’s app, to a member’s account.", "由企业自建应用按成员账号单独发送。"),
+		Name: "wecom_app", Title: provider.Bilingual("WeCom app message", "企业微信应用消息"), Staff: true, Address: "wecom_app", Fields: appFields,
+		Hint: provider.Bilingual("A private message from your company’s app, to a member’s account.", "由企业自建应用按成员账号单独发送。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) { return openApp(client, setup) },
 	}
 }

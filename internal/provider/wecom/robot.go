@@ -32,8 +32,8 @@ func Robot(client *egress.Client) provider.Kind {
 		Compose: func(text string) egress.Request { return egress.Request{Body: textMessage(text).JSON()} },
 	}
 	return provider.Kind{
-		Name: "wecom_robot", Title: provider.Say("WeCom group robot", "企业微信群机器人"), Staff: true, Group: true, Fields: fields,
-		Hint: provider.Say("Posts to one WeCom group.", "发送到一个企业微信群。"),
+		Name: "wecom_robot", Title: provider.Bilingual("WeCom group robot", "企业微信群机器人"), Staff: true, Group: true, Fields: fields,
+		Hint: provider.Bilingual("Posts to one WeCom group.", "发送到一个企业微信群。"),
 		Open: func(setup provider.Setup) (provider.Sender, error) {
 			var c struct{ URL string }
 			if err := setup.Decode(fields, &c); err != nil {

@@ -16,7 +16,7 @@ func TestPauseAt40Of100AndResume(t *testing.T) {
 	f := apptest.NewFixture(t, 100)
 	campaign := f.LaunchStalled(38, nil)
 	require.Equal(t, "paused", f.Call("POST "+campaign+"/pause", nil)["state"])
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	f.AwaitCounts(campaign, apptest.Counts{"accepted": 40, "pending": 60})
 	f.Node.Restart()
 	require.Equal(t, apptest.Counts{"accepted": 40, "pending": 60}, f.Await(campaign, "paused"))
@@ -31,7 +31,7 @@ func TestCancelStopsUnsentMessages(t *testing.T) {
 	f := apptest.NewFixture(t, 100)
 	campaign := f.LaunchStalled(8, nil)
 	f.Call("POST "+campaign+"/cancel", nil)
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	f.AwaitCounts(campaign, apptest.Counts{"accepted": 10, "cancelled": 90})
 	require.Len(t, f.Gateway.Taken(), 10)
 	for _, action := range []string{"launch", "resume", "resend"} {
@@ -67,7 +67,7 @@ func TestResendRepeatsOnlyTheChosenStates(t *testing.T) {
 	f.Call("POST /blacklist", object{"phone": f.Audience[4]})
 	f.Call("PATCH /settings", object{"marketing_caps": []object{{"count": 1, "hours": 24}}})
 	f.Await(f.Launch(object{"segment_ids": []string{f.Segment("n == 3")}}), "finished")
-	f.SetVerdicts(map[int]gatewaytest.Verdict{1: gatewaytest.Reject, 2: gatewaytest.Lose}, true)
+	f.SetVerdicts(map[int]gatewaytest.Verdict{1: gatewaytest.Reject, 2: gatewaytest.DropBefore}, true)
 	campaign := f.Launch(nil)
 	require.Equal(t, apptest.Counts{"accepted": 1, "failed": 1, "unknown": 1, "suppressed": 2}, f.Await(campaign, "finished"))
 

@@ -38,7 +38,7 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 // GetCached is Get for display only, since the result may be out of date. Its counts are not cached.
 func (s *Service) GetCached(ctx context.Context, merchant ident.Merchant, id ident.ID) (Campaign, error) {
 	c, err := cache.Get(ctx, s.deps.Cache, cache.Query[store.Campaign]{
-		Scope: cache.Under(s.deps.DB, store.Changes(merchant)), Key: id.String(), Among: s.allIDs(merchant),
+		Scope: cache.ScopeOf(s.deps.DB, store.Changes(merchant)), Key: id.String(), Among: s.allIDs(merchant),
 		Load: func(ctx context.Context) (store.Campaign, error) { return store.Get(ctx, s.deps.DB, merchant, id) },
 	})
 	if err != nil {
@@ -49,7 +49,7 @@ func (s *Service) GetCached(ctx context.Context, merchant ident.Merchant, id ide
 
 func (s *Service) allIDs(merchant ident.Merchant) *cache.Set {
 	return &cache.Set{
-		Scope: cache.Under(s.deps.DB, store.Additions(merchant)),
+		Scope: cache.ScopeOf(s.deps.DB, store.Additions(merchant)),
 		All: func(ctx context.Context, visit func(string)) error {
 			ids, err := store.IDs(ctx, s.deps.DB, merchant)
 			for _, id := range ids {

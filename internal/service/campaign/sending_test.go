@@ -93,7 +93,7 @@ func TestALaunchFreezesItsAudienceAndItsWording(t *testing.T) {
 	f.Call("POST /imports?kind=customers&wait=true", []byte("phone,name\n"+f.Audience[9]+",Changed\n13800138000,New\n"))
 	require.EqualValues(t, 2, f.Call("PATCH /templates/"+template, object{"body": "other"})["version"])
 	f.Call("DELETE /templates/"+template, nil)
-	f.Gateway.Open()
+	f.Gateway.Resume()
 
 	require.Equal(t, apptest.Counts{"accepted": 10}, f.Await(campaign, "finished"))
 	require.Equal(t, "【鸿雁商城】N9: - 9", f.Messages(campaign, "")[9]["text"])

@@ -12,13 +12,13 @@ import (
 
 // Meter is told what this node does, once for each commit or call. Kinds are those of channels.
 type Meter interface {
-	Moved(kind string, state messaging.State, messages int)
-	Called(kind, outcome string, took time.Duration)
+	RecordMessages(kind string, state messaging.State, messages int)
+	RecordCall(kind, outcome string, took time.Duration)
 }
 
 // Measure sets a meter. Call it before Run.
 func (s *Service) Measure(meter Meter) {
-	s.Dispatcher.OnCall = meter.Called
+	s.Dispatcher.OnCall = meter.RecordCall
 	var kinds sync.Map // A channel's kind never changes.
 	s.ledger.OnOutcome = func(ctx context.Context, arrival ledger.OutcomeCount) {
 		kind, known := kinds.Load(arrival.Channel)
@@ -28,7 +28,7 @@ func (s *Service) Measure(meter Meter) {
 			}
 		}
 		name, _ := kind.(string)
-		meter.Moved(name, arrival.State, arrival.Messages)
+		meter.RecordMessages(name, arrival.State, arrival.Messages)
 	}
 }
 

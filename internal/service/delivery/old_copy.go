@@ -21,7 +21,7 @@ const (
 // unfinished messages may have been sent since.
 type OldCopyDeps struct {
 	// Location is where the ledger's database is.
-	Location db.Place
+	Location db.Location
 	// SchedulerTraces is nil unless this node hosts the scheduler. A scheduler on another node may have written a heartbeat
 	// since the upgrade, so its traces would not say when the data was last used.
 	SchedulerTraces func(context.Context) (messaging.LastUse, error)

@@ -45,7 +45,7 @@ func TestTheEncodingThatAMerchantLastNamedIsPassedOnAtTheUpgrade(t *testing.T) {
 	database, err := db.Open(ctx, source, receivable.Schema)
 	require.NoError(t, err)
 	defer database.Close()
-	service := receivable.New(nil, memory.Fixed(memory.Least), chase.Deps{DB: database, Log: slog.New(slog.DiscardHandler), Clock: time.Now})
+	service := receivable.New(nil, memory.Fixed(memory.MinSize), chase.Deps{DB: database, Log: slog.New(slog.DiscardHandler), Clock: time.Now})
 	told := map[ident.Merchant]string{}
 	service.ShareEncodings(func(_ context.Context, id ident.Merchant, encoding string) error {
 		told[id] += encoding

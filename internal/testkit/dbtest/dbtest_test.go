@@ -104,7 +104,7 @@ func TestATransactionThatWasLeftOpenCommitsNothingToTheNextTest(t *testing.T) {
 
 func TestAnEmptyPlaceHasNoTables(t *testing.T) {
 	for installed, source := range map[bool]db.Source{false: dbtest.Empty(t), true: dbtest.Migrated(t, seededWith("seed"))} {
-		found, err := db.Place{Source: source, Schema: seededWith("seed")}.Occupied(t.Context())
+		found, err := db.Location{Source: source, Schema: seededWith("seed")}.Occupied(t.Context())
 		require.NoError(t, err)
 		require.Equal(t, installed, found)
 	}

@@ -73,7 +73,7 @@ func (w *Cluster) Node(shared cache.Shared) *Node {
 		}
 		return true, err
 	}
-	n.names = &cache.Set{Scope: cache.Under(database, changes), Added: since, All: func(ctx context.Context, visit func(string)) error {
+	n.names = &cache.Set{Scope: cache.ScopeOf(database, changes), Added: since, All: func(ctx context.Context, visit func(string)) error {
 		w.Scans.Add(1)
 		_, err := since(ctx, 0, 0, visit)
 		return err

@@ -101,7 +101,7 @@ func (s Service) Answer(t *testing.T, reply Reply) provider.Answer {
 func (s Service) LargestRequest(t *testing.T) string {
 	sender, server := s.Open(t, providertest.Accepts)
 	for _, unit := range []string{`"`, "\n", "\x01", "\xffa", "\u2028", "&", "<", "<a", "<\na", "](", "款"} {
-		providertest.Send(t, sender, Message(strings.Repeat(unit, sender.Describe().LongestText/len(unit))))
+		providertest.Send(t, sender, Message(strings.Repeat(unit, sender.Describe().MaxTextBytes/len(unit))))
 	}
 	return slices.MaxFunc(server.Posts(), func(a, b Call) int { return len(a.Body) - len(b.Body) }).Body
 }
@@ -111,8 +111,8 @@ func (s Service) LargestRequest(t *testing.T) string {
 func (s Service) RequireRateWithin(t *testing.T, calls int, seconds float64) {
 	const slack = 0.1
 	sender, _ := s.Open(t, providertest.Accepts)
-	require.Positive(t, sender.Describe().MostPerSecond)
-	require.Greater(t, float64(calls)/sender.Describe().MostPerSecond, seconds+slack)
+	require.Positive(t, sender.Describe().RateLimit)
+	require.Greater(t, float64(calls)/sender.Describe().RateLimit, seconds+slack)
 }
 
 // Message returns a message to the member zhangsan.

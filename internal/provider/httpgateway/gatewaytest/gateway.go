@@ -32,8 +32,8 @@ const (
 	Throttle Verdict = "throttle"
 	Refuse   Verdict = "refuse"
 	// DropBefore closes the connection without taking the call, and DropAfter after taking it.
-	Lose Verdict = "lose"
-	Mute Verdict = "mute"
+	DropBefore Verdict = "lose"
+	DropAfter  Verdict = "mute"
 )
 
 // Gateway is the server.
@@ -50,13 +50,13 @@ type Gateway struct {
 // Start serves a gateway that accepts everything, until the test ends.
 func Start(t testing.TB) *Gateway {
 	g := &Gateway{}
-	g.Open()
+	g.Resume()
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /send", g.send)
 	mux.HandleFunc("POST /lookup", g.lookUp)
 	server := httptest.NewServer(mux)
 	t.Cleanup(func() {
-		g.Open()
+		g.Resume()
 		server.Close()
 	})
 	g.URL = server.URL
@@ -81,7 +81,7 @@ func (g *Gateway) StallAfter(taken int) {
 }
 
 // Resume releases the stalled responses, and accepts everything from then on.
-func (g *Gateway) Open() {
+func (g *Gateway) Resume() {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	if g.stall != nil {
@@ -146,7 +146,7 @@ func (g *Gateway) send(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusTooManyRequests)
 	case Refuse:
 		w.WriteHeader(http.StatusBadRequest)
-	case Lose, Mute:
+	case DropBefore, DropAfter:
 		panic(http.ErrAbortHandler)
 	default:
 		_ = json.NewEncoder(w).Encode(map[string]any{"results": results})
@@ -165,10 +165,10 @@ func (g *Gateway) take(messages []Message) (results []result, whole Verdict, gat
 			verdict = g.decide(m)
 		}
 		switch verdict {
-		case Throttle, Refuse, Lose:
+		case Throttle, Refuse, DropBefore:
 			return nil, verdict, nil
-		case Mute:
-			whole = Mute
+		case DropAfter:
+			whole = DropAfter
 			taken = append(taken, m)
 		case Accept:
 			taken = append(taken, m)

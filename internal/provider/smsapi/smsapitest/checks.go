@@ -17,7 +17,7 @@ func CheckInbound(t *testing.T, inbound provider.Inbound, err error) {
 	}
 	for _, receipt := range inbound.Receipts {
 		require.NotEmpty(t, receipt.ID+receipt.Reference)
-		require.LessOrEqual(t, len(receipt.Code), provider.LongestCode)
+		require.LessOrEqual(t, len(receipt.Code), provider.MaxCodeLength)
 		require.NotRegexp(t, `\s|\d{7}`, receipt.Code)
 		require.False(t, receipt.Delivered && receipt.Fault != "")
 	}

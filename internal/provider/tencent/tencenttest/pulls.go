@@ -80,7 +80,7 @@ func (p *Pulls) RefusePulls(action, code string) {
 }
 
 // LoseNextResponse makes the next call of an action that takes rows end in a proxy's time-out.
-func (p *Pulls) LoseNextHaul(action string) { p.Change(func(*State) { p.losing[action] = true }) }
+func (p *Pulls) LoseNextResponse(action string) { p.Change(func(*State) { p.losing[action] = true }) }
 
 // AskedByNumber returns the numbers whose replies were asked for, in order.
 func (p *Pulls) AskedByNumber() (numbers []string) {

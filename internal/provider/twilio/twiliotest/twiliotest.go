@@ -43,7 +43,7 @@ func (s *Server) Config() map[string]any {
 }
 
 // Report is the callback that gives a message a status, with an error's code or "".
-func (m Message) Report(status, code string) provider.Posted {
+func (m Message) Report(status, code string) provider.CallbackRequest {
 	form := url.Values{"MessageSid": {m.SID}, "AccountSid": {Account}, "To": {m.To}, "From": {m.From}, "MessageStatus": {status}, "SmsStatus": {status}}
 	if code != "" {
 		form.Set("ErrorCode", code)
@@ -52,7 +52,7 @@ func (m Message) Report(status, code string) provider.Posted {
 }
 
 // Reply is the callback of an incoming message. Its optOutType may be "".
-func Reply(callbackURL, sid, from, text, optOutType string) provider.Posted {
+func Reply(callbackURL, sid, from, text, optOutType string) provider.CallbackRequest {
 	form := url.Values{"MessageSid": {sid}, "AccountSid": {Account}, "To": {From}, "From": {from}, "Body": {text}, "SmsStatus": {"received"}}
 	if optOutType != "" {
 		form.Set("OptOutType", optOutType)
@@ -61,7 +61,7 @@ func Reply(callbackURL, sid, from, text, optOutType string) provider.Posted {
 }
 
 // Signed is a form as Twilio posts it. Each name has one value. A fragment is for Twilio itself.
-func Signed(callbackURL string, form url.Values) provider.Posted {
+func Signed(callbackURL string, form url.Values) provider.CallbackRequest {
 	callbackURL, _, _ = strings.Cut(callbackURL, "#")
 	text := callbackURL
 	for _, name := range slices.Sorted(maps.Keys(form)) {
@@ -69,7 +69,7 @@ func Signed(callbackURL string, form url.Values) provider.Posted {
 	}
 	mac := hmac.New(sha1.New, []byte(Secret))
 	mac.Write([]byte(text))
-	return provider.Posted{URL: callbackURL, Body: []byte(form.Encode()), Header: http.Header{
+	return provider.CallbackRequest{URL: callbackURL, Body: []byte(form.Encode()), Header: http.Header{
 		"Content-Type": {"application/x-www-form-urlencoded"}, "X-Twilio-Signature": {base64.StdEncoding.EncodeToString(mac.Sum(nil))},
 	}}
 }

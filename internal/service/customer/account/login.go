@@ -130,7 +130,7 @@ func (a *Accounts) Resume(ctx context.Context, signed string) (Login, error) {
 func (a *Accounts) ResumeCached(ctx context.Context, signed string) (Login, error) {
 	return a.resume(ctx, signed, func(ctx context.Context, id ident.ID) (Login, error) {
 		return cache.Get(ctx, a.deps.Cache, cache.Query[Login]{
-			Scope: cache.Under(a.deps.DB, store.LoginChanges), Key: id.String(),
+			Scope: cache.ScopeOf(a.deps.DB, store.LoginChanges), Key: id.String(),
 			Load: func(ctx context.Context) (Login, error) { return a.read(ctx, id) },
 		})
 	})

@@ -106,7 +106,7 @@ func TestARefusalStopsWhatIsAlreadyOnItsWay(t *testing.T) {
 	f := apptest.NewFixture(t, 8)
 	campaign := f.LaunchStalled(2, nil)
 	f.ImportCustomers("", "phone,agrees,opt_out\n"+f.Audience[5]+",no,\n"+f.Audience[6]+",,yes\n")
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	require.Equal(t, apptest.Counts{"accepted": 6, "suppressed": 2}, f.Await(campaign, "finished"))
 
 	offer, notice := f.Template("marketing", "x"), f.Template("notice", "x")

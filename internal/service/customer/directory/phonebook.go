@@ -52,7 +52,7 @@ func (b *CachedLookup) Find(ctx context.Context, merchant ident.Merchant, number
 // AttributeNames returns those of a merchant's attributes.
 func (b *CachedLookup) AttributeNames(ctx context.Context, merchant ident.Merchant) ([]string, error) {
 	return cache.Get(ctx, b.cache, cache.Query[[]string]{
-		Scope: cache.Under(b.db, store.AttributeChanges(merchant)), Key: "names",
+		Scope: cache.ScopeOf(b.db, store.AttributeChanges(merchant)), Key: "names",
 		Load: func(ctx context.Context) ([]string, error) {
 			attributes, err := store.Attributes(ctx, b.db, merchant)
 			return xslices.Map(attributes, func(a Attribute) string { return a.Name }), err

@@ -122,7 +122,7 @@ func TestAJobThatOutgrowsTheBudgetIsRefused(t *testing.T) {
 		before := s.pipeline.Budget.Usage().Working
 		require.NoError(t, importing.ReserveExtra(ctx, 8<<20))
 		require.Equal(t, before+8<<20, s.pipeline.Budget.Usage().Working)
-		return importing.ReserveExtra(ctx, memory.Least)
+		return importing.ReserveExtra(ctx, memory.MinSize)
 	}))
 	job, err := s.Get(t.Context(), job.Merchant, job.ID)
 	require.NoError(t, err)

@@ -46,7 +46,7 @@ func openFixture(t testing.TB) fixture {
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
 	customers := directory.New(database, outbox.New(database, store.Schema.Service, log, time.Now), time.Now, nil)
 	pipeline := importing.New(importing.Deps{
-		DB: database, Table: store.Imports, Files: importing.Files{Store: files, Folder: "imports"}, Budget: memory.Fixed(memory.Least), Log: log, Clock: time.Now,
+		DB: database, Table: store.Imports, Files: importing.Files{Store: files, Folder: "imports"}, Budget: memory.Fixed(memory.MinSize), Log: log, Clock: time.Now,
 	})
 	return fixture{New(pipeline, customers, nil), pipeline, t}
 }

@@ -93,7 +93,7 @@ func (s *Service) Authenticate(ctx context.Context, key string) (Bearer, error) 
 // AuthenticateCached is Authenticate for a request that changes nothing.
 func (s *Service) AuthenticateCached(ctx context.Context, key string) (Bearer, error) {
 	return s.admit(cache.Get(ctx, s.cache, cache.Query[Bearer]{
-		Scope: cache.Under(s.db, store.KeyChanges), Key: string(token.Digest(key)),
+		Scope: cache.ScopeOf(s.db, store.KeyChanges), Key: string(token.Digest(key)),
 		Load: func(ctx context.Context) (Bearer, error) { return s.bearer(ctx, key) },
 	}))
 }

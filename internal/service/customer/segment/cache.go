@@ -95,7 +95,7 @@ func (l *loan) close() {
 
 // residentAfter returns the next merchant whose table is kept and not lent.
 func (c *cache) residentAfter(after ident.Merchant) (ident.Merchant, bool) {
-	for _, merchant := range c.budget.Keepers() {
+	for _, merchant := range c.budget.CachedMerchants() {
 		if merchant > after {
 			return merchant, true
 		}

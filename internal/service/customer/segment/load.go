@@ -124,7 +124,7 @@ func (l *load) take(c *store.Customer) {
 // lookAhead gives up early on a table that will never fit, so that it does not push out all the others for nothing. One
 // that will fit gets its final size, which spares it from being copied as it grows.
 func (l *load) lookAhead(ctx context.Context, q db.Querier) error {
-	if l.forecast || l.sliced || l.bytes() < l.grant.Most()/forecastAt {
+	if l.forecast || l.sliced || l.bytes() < l.grant.MaxSize()/forecastAt {
 		return nil
 	}
 	l.forecast = true
@@ -133,7 +133,7 @@ func (l *load) lookAhead(ctx context.Context, q db.Querier) error {
 		return err
 	}
 	rows += rows / 32 // Changes add rows.
-	if withRoom := l.bytesWithRoomFor(rows); l.bytesWhenFilled(rows) <= l.grant.Most() && l.reserve(withRoom) {
+	if withRoom := l.bytesWithRoomFor(rows); l.bytesWhenFilled(rows) <= l.grant.MaxSize() && l.reserve(withRoom) {
 		l.makeRoomFor(rows)
 	} else {
 		l.endSlice()

@@ -95,7 +95,7 @@ func TestRulesOverWideCustomers(t *testing.T) {
 	t.Log("with no room, in slices")
 	other := s.crowd()
 	rightAnswers()
-	require.Empty(t, s.copies.budget.Keepers())
+	require.Empty(t, s.copies.budget.CachedMerchants())
 
 	t.Log("a slice keeps to what was reserved")
 	before, slices := liveHeap(), 0
@@ -155,7 +155,7 @@ func TestChangesThatDoNotFitAreNotLost(t *testing.T) {
 	other, err := budget.Reserve(t.Context(), memory.Need{Bytes: budget.Size() - workMemory - budget.Usage().Kept})
 	require.NoError(t, err)
 	defer other.Release()
-	require.Equal(t, []ident.Merchant{s.id}, budget.Keepers())
+	require.Equal(t, []ident.Merchant{s.id}, budget.CachedMerchants())
 
 	s.upsert([]directory.Attribute{{Name: "third", Type: field.Number}},
 		xslices.Map(everyNth(1), func(number phone.Number) directory.Row { return directory.Row{Phone: number, Values: []string{"0"}} }))

@@ -24,8 +24,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
@@ -255,7 +255,7 @@ func TestCopiesKeepToTheirBudget(t *testing.T) {
 	for _, s := range []shop{first, second, first, third, large} {
 		require.Equal(t, 10, s.preview("points < 10"))
 	}
-	require.ElementsMatch(t, []ident.Merchant{first.id, third.id}, first.copies.budget.Keepers())
-	require.Equal(t, memory.Usage{Size: memory.Least, Kept: setting}, first.copies.budget.Usage())
+	require.ElementsMatch(t, []ident.Merchant{first.id, third.id}, first.copies.budget.CachedMerchants())
+	require.Equal(t, memory.Usage{Size: memory.MinSize, Kept: setting}, first.copies.budget.Usage())
 	require.Equal(t, 10, second.preview("points < 10"))
 }

@@ -74,7 +74,7 @@ func TestArchivingChangesNoQueryResultAndNoFigure(t *testing.T) {
 func TestUnfinishedBatchesAndUnknownMessagesAreNotArchived(t *testing.T) {
 	f := apptest.NewFixture(t, 3)
 	channel := f.Channel(f.Gateway, nil)
-	f.SetVerdicts(map[int]gatewaytest.Verdict{0: gatewaytest.Lose}, true)
+	f.SetVerdicts(map[int]gatewaytest.Verdict{0: gatewaytest.DropBefore}, true)
 	require.Equal(t, apptest.Counts{"accepted": 2, "unknown": 1}, f.Await(f.Launch(nil), "finished"))
 	require.NoError(t, f.Node.Delivery.Batches.Hold(t.Context(), f.ID))
 	f.Await(f.Launch(object{"channel_ids": []any{channel["id"]}}), "sending")

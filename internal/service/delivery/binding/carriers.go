@@ -26,9 +26,9 @@ type filing struct {
 }
 
 // filer is nil if a channel's provider never tells of carriers.
-func (s *Service) filer(c store.Channel) provider.Filer {
+func (s *Service) filer(c store.Channel) provider.FilingReader {
 	sender, _ := s.open(c) // The fetch of the catalogue says why it cannot be opened.
-	filer, _ := sender.(provider.Filer)
+	filer, _ := sender.(provider.FilingReader)
 	return filer
 }
 
@@ -48,7 +48,7 @@ func (s *Service) filings(ctx context.Context, c store.Channel, signatures []str
 		asking.Go(func() error {
 			carriers, err := filer.Filing(ctx, signature)
 			if err != nil {
-				carriers = sms.UnknownFiling(smsapi.Checked(err).Code)
+				carriers = sms.UnknownFiling(smsapi.CheckResult(err).Code)
 			}
 			found[i] = filing{carriers, err}
 			return err

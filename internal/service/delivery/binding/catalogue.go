@@ -124,11 +124,11 @@ func (s *Service) list(ctx context.Context, c store.Channel) (provider.Catalogue
 
 // explained puts an error of list into words.
 func explained(err error) error {
-	if refusal, refused := errors.AsType[smsapi.Refusal](err); refused {
+	if refusal, refused := errors.AsType[smsapi.APIError](err); refused {
 		return errRefused.New(string(refusal))
 	}
 	if errors.Is(err, errUnlisted) {
-		return errUnreachable.New(smsapi.Checked(err).Code)
+		return errUnreachable.New(smsapi.CheckResult(err).Code)
 	}
 	return err
 }

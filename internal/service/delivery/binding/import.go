@@ -97,6 +97,6 @@ func (in TemplateImport) draft(filed provider.FiledTemplate) (template.NewTempla
 		return template.NewTemplate{}, errLongBody.New(longestBody).At("variables")
 	}
 	return template.NewTemplate{
-		Name: provider.Clip(cmp.Or(in.Name, filed.Name, filed.Code), longestName), Kind: kind, Signature: in.Signature, Body: body,
+		Name: provider.Truncate(cmp.Or(in.Name, filed.Name, filed.Code), longestName), Kind: kind, Signature: in.Signature, Body: body,
 	}, nil
 }

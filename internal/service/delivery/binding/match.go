@@ -95,7 +95,7 @@ func pick(catalogue provider.Catalogue, code string, abroad bool) (filed provide
 func join(version store.Version, filed provider.FiledTemplate) (store.Binding, error) {
 	variables, err := pairVariables(version, filed)
 	return store.Binding{
-		State: filed.State, Reason: provider.Clip(filed.Reason, longestReason), Wording: filed.Wording, Variables: variables, Abroad: filed.Abroad,
+		State: filed.State, Reason: provider.Truncate(filed.Reason, longestReason), Wording: filed.Wording, Variables: variables, Abroad: filed.Abroad,
 		Approved: provider.Approved{Signature: version.Signature, Code: filed.Code},
 	}, cmp.Or(err, checkKind(version.Kind, filed))
 }

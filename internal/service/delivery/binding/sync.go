@@ -54,7 +54,7 @@ func (s *Service) syncChannel(ctx context.Context, owner ident.Merchant, channel
 	}
 	ended := store.Sync{Channel: c.ID, At: s.ledger.Now()}
 	if fault := errors.Join(synced.unlisted, synced.unfiled); fault != nil {
-		ended.FailureCode = provider.Clip(smsapi.Checked(fault).Code, provider.LongestCode)
+		ended.FailureCode = provider.Truncate(smsapi.CheckResult(fault).Code, provider.MaxCodeLength)
 	}
 	return synced, store.SaveSync(ctx, s.ledger.DB, ended)
 }

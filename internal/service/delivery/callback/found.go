@@ -24,7 +24,7 @@ func (s *Service) addFound(ctx context.Context, from store.Channel, replies []pr
 		if reply.SentAt.Before(emptiedAt.Add(-lateBy)) {
 			continue
 		}
-		reply.Text = provider.Clip(reply.Text, longestReply)
+		reply.Text = provider.Truncate(reply.Text, longestReply)
 		h, err := s.hear(ctx, from, reply, number)
 		if err != nil {
 			return err

@@ -19,7 +19,7 @@ import (
 // loseReply queues a reply from the first number, and pulls it in a response that is lost.
 func loseReply(t *testing.T, tencent *tencenttest.Pulls, pull func() string, text string, at time.Time) {
 	tencent.AddReply(string(deliverytest.Number(0)), text, at)
-	tencent.LoseNextHaul(tencenttest.PullReplies)
+	tencent.LoseNextResponse(tencenttest.PullReplies)
 	require.NotEmpty(t, pull())
 }
 

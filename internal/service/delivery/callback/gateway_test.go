@@ -33,7 +33,7 @@ func TestAReceiptBeforeTheAnswerAndAgainAfter(t *testing.T) {
 	}
 	url, early, late := channel["callback_url"].(string), f.Gateway.Taken()[0].ID, f.Gateway.Taken()[1].ID
 	require.Equal(t, http.StatusOK, post(url, early, "delivered"))
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	require.Equal(t, apptest.Counts{"delivered": 1, "accepted": 1}, f.Await(campaign, "finished"))
 
 	stranger := f.Node.Shop().Channel(f.Gateway, nil)["callback_url"].(string)

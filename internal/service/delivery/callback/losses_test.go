@@ -44,7 +44,7 @@ func TestMarketingOnTheAccountWaitsUntilALostOptOutIsFound(t *testing.T) {
 	env.Drain(node)
 
 	tencent.AddReply(string(deliverytest.Number(1)), "R", env.Now)
-	tencent.LoseNextHaul(tencenttest.PullReplies)
+	tencent.LoseNextResponse(tencenttest.PullReplies)
 	require.NotEmpty(t, pull())
 	env.RunUntilIdle(env.Callbacks.Recheck) // The recheck is not due yet.
 	campaign := env.LaunchTo(merchant, deliverytest.Number(1), deliverytest.Number(2))

@@ -26,24 +26,24 @@ const (
 )
 
 // Pull fetches only while the channel has the source, since a link outlives an edit for a moment.
-func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.Haul) (haul provider.Haul) {
+func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.PullResult) (haul provider.PullResult) {
 	began := i.ledger.Now()
 	claim, err := store.PullFrom(ctx, i.ledger.DB, channel.SourceKey(i.from, from))
 	switch {
 	case errors.Is(err, db.ErrNoRows) || err == nil && claim.Channel != i.from.ID:
-		return provider.Haul{Code: store.PulledElsewhere}
+		return provider.PullResult{Code: store.PulledElsewhere}
 	case err != nil:
-		return provider.Haul{Code: notStored}
-	case from.Once:
+		return provider.PullResult{Code: notStored}
+	case from.DeletesOnRead:
 		haul = i.pullOnce(ctx, claim, fetch)
 	default:
 		haul = i.pullAndDelete(ctx, fetch)
 	}
 	for range haul.Unreadable {
-		i.Malformed(ctx)
+		i.CountMalformed(ctx)
 	}
 	emptiedAt := claim.EmptiedAt
-	if from.Once && from.Topic == provider.Replies && haul.Code == "" && !haul.Full && began.Sub(emptiedAt) >= noteEmptyEvery {
+	if from.DeletesOnRead && from.Topic == provider.Replies && haul.Code == "" && !haul.Full && began.Sub(emptiedAt) >= noteEmptyEvery {
 		emptiedAt = began
 	}
 	if ctx.Err() == nil {
@@ -52,7 +52,7 @@ func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(contex
 	return haul
 }
 
-func (i inbox) pullAndDelete(ctx context.Context, fetch func(context.Context) provider.Haul) provider.Haul {
+func (i inbox) pullAndDelete(ctx context.Context, fetch func(context.Context) provider.PullResult) provider.PullResult {
 	haul := fetch(ctx)
 	if !i.keep(ctx, haul) {
 		haul.Code = notStored
@@ -64,19 +64,19 @@ func (i inbox) pullAndDelete(ctx context.Context, fetch func(context.Context) pr
 
 // pullOnce commits a doubt before it asks for replies, and takes that back once they are stored. Whatever happens between,
 // Recheck then asks again. Lost receipts need none, since they are asked for once they are overdue.
-func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(context.Context) provider.Haul) provider.Haul {
+func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(context.Context) provider.PullResult) provider.PullResult {
 	steady := context.WithoutCancel(ctx) // A clean stop loses nothing.
 	patience, doubt := max(i.from.Timeout(), leastPatience), ident.New()
 	call, cancel := context.WithTimeout(steady, patience)
 	defer cancel()
 	// The provider may act on a call some time after its deadline.
 	if claim.Topic == provider.Replies && store.AddOpenPull(steady, i.ledger.DB, doubt, claim, i.ledger.Now().Add(2*patience)) != nil {
-		return provider.Haul{Code: notStored}
+		return provider.PullResult{Code: notStored}
 	}
 	haul := fetch(call)
 	for tries := 1; !i.keep(steady, haul); tries++ {
 		if tries == storeTries || ctx.Err() != nil {
-			return provider.Haul{Code: notStored}
+			return provider.PullResult{Code: notStored}
 		}
 		select {
 		case <-ctx.Done():
@@ -85,7 +85,7 @@ func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(contex
 	}
 	switch {
 	case claim.Topic != provider.Replies:
-	case haul.InDoubt:
+	case haul.Uncertain:
 		if err := store.MarkPullSuspect(steady, i.ledger.DB, doubt); err != nil { // It is still noticed once it is due.
 			i.log.ErrorContext(ctx, "noting a lost pull failed", "channel", i.from.ID, "error", err)
 		}
@@ -95,7 +95,7 @@ func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(contex
 	return haul
 }
 
-func (i inbox) keep(ctx context.Context, haul provider.Haul) (stored bool) {
+func (i inbox) keep(ctx context.Context, haul provider.PullResult) (stored bool) {
 	if len(haul.Replies) > 0 {
 		failpoint.Reach("pull.fetched")
 		defer failpoint.Reach("pull.stored")

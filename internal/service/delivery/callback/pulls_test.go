@@ -47,7 +47,7 @@ func TestLostRepliesAreAskedForFromAllWhoWereLatelySentMarketing(t *testing.T) {
 
 	for _, from := range want[22:] {
 		tencent.AddReply(from, "R", env.Now)
-		tencent.LoseNextHaul(tencenttest.PullReplies)
+		tencent.LoseNextResponse(tencenttest.PullReplies)
 		require.Equal(t, "http_504", pull())
 	}
 	env.Advance(time.Minute)
@@ -77,9 +77,9 @@ func TestWhatCannotBeStoredStaysInTheQueue(t *testing.T) {
 	sender, _ := env.Channels.Sender(c)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	result := env.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Pull(ctx, sender.(provider.Puller).Sources()[0], func(context.Context) provider.Haul {
+	result := env.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Pull(ctx, sender.(provider.Puller).Sources()[0], func(context.Context) provider.PullResult {
 		cancel()
-		return provider.Haul{Inbound: provider.Inbound{Replies: []provider.Reply{{From: "+8613800138000", Text: "R"}}}, Delete: func(context.Context) string {
+		return provider.PullResult{Inbound: provider.Inbound{Replies: []provider.Reply{{From: "+8613800138000", Text: "R"}}}, Delete: func(context.Context) string {
 			return "deleted"
 		}}
 	})

@@ -79,7 +79,7 @@ func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provid
 	}
 	byBatch, owners := map[batchOf][]aimed{}, map[ident.ID]ident.Merchant{}
 	for _, receipt := range receipts {
-		id, part := messaging.ParseMessageID(receipt.ID), references[provider.Clip(receipt.Reference, store.MaxReferenceLength)]
+		id, part := messaging.ParseMessageID(receipt.ID), references[provider.Truncate(receipt.Reference, store.MaxReferenceLength)]
 		erased := false
 		if part != nil {
 			id = part.Message
@@ -112,7 +112,7 @@ func (s *Service) referencesOf(ctx context.Context, from store.Channel, receipts
 	var names []string
 	for _, receipt := range receipts {
 		if receipt.Reference != "" {
-			names = append(names, provider.Clip(receipt.Reference, store.MaxReferenceLength))
+			names = append(names, provider.Truncate(receipt.Reference, store.MaxReferenceLength))
 		}
 	}
 	found, err := s.accountReferences(ctx, from, names)

@@ -116,7 +116,7 @@ func (s *Service) findersOf(account []store.Channel) []provider.ReplyFinder {
 }
 
 // findReplies asks with each until one is answered, since not every key may ask. If none is, the fault is the first's.
-func findReplies(ctx context.Context, finders []provider.ReplyFinder, number string) (failed provider.Haul) {
+func findReplies(ctx context.Context, finders []provider.ReplyFinder, number string) (failed provider.PullResult) {
 	for _, finder := range finders {
 		haul := finder.FindReplies(ctx, number)
 		if haul.Code == "" {

@@ -29,7 +29,7 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 		}
 		certain = !erased
 	}
-	reply.Text = provider.Clip(reply.Text, longestReply)
+	reply.Text = provider.Truncate(reply.Text, longestReply)
 	var held []heard
 	for _, number := range senders {
 		h, err := s.hear(ctx, from, reply, number)
@@ -75,11 +75,11 @@ type heard struct {
 // hear gives a reply on one of the platform's channels to the merchant who last wrote to its sender there.
 func (s *Service) hear(ctx context.Context, from store.Channel, reply provider.Reply, number phone.Number) (h heard, err error) {
 	h.number, h.Reply = number, Reply{
-		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Clip(reply.From, longestSender)),
-		Text: reply.Text, Reference: provider.Clip(reply.Reference, store.MaxReferenceLength),
+		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Truncate(reply.From, longestSender)),
+		Text: reply.Text, Reference: provider.Truncate(reply.Reference, store.MaxReferenceLength),
 	}
 	if phone.IsMasked(reply.From) {
-		h.MaskedSender = provider.Clip(reply.From, longestSender)
+		h.MaskedSender = provider.Truncate(reply.From, longestSender)
 	}
 	if h.Merchant, h.marketers, err = s.writersTo(ctx, from, number); err != nil {
 		return h, err

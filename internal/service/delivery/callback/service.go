@@ -56,7 +56,7 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 		return answer, err
 	}
 	url := strings.TrimSuffix(s.channels.CallbackURL(from.ID)+"?"+post.Query, "?")
-	inbound, unread := listener.ReadCallback(provider.Posted{URL: url, Header: post.Header, Body: post.Body})
+	inbound, unread := listener.ReadCallback(provider.CallbackRequest{URL: url, Header: post.Header, Body: post.Body})
 	if err := s.store(ctx, from, inbound); err != nil {
 		return answer, err
 	}
@@ -105,7 +105,7 @@ func (i inbox) Store(ctx context.Context, inbound provider.Inbound) error {
 	return err
 }
 
-func (i inbox) Malformed(ctx context.Context) {
+func (i inbox) CountMalformed(ctx context.Context) {
 	i.log.WarnContext(ctx, "a packet could not be read", "channel", i.from.ID, "error", store.CountMalformed(ctx, i.ledger.DB, i.from))
 }
 

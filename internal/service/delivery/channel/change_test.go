@@ -17,7 +17,7 @@ func TestAChannelChangesWhileItSends(t *testing.T) {
 	campaign := f.LaunchStalled(2, nil)
 	channel, next := "/channels/"+f.Items("/channels")[0]["id"].(string), gatewaytest.Start(t)
 	f.Call("PATCH "+channel, object{"enabled": false})
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	f.AwaitCounts(campaign, apptest.Counts{"accepted": 4, "pending": 6})
 	require.Equal(t, "no_channel", f.Call("GET "+campaign, nil)["waiting_for"])
 

@@ -79,7 +79,7 @@ func (s *Service) present(c store.Channel, to ident.Merchant) Channel {
 	}
 	shown.Description = sender.Describe()
 	_, shown.Lookup = sender.(provider.Finder)
-	if _, listens := sender.(provider.Listener); listens {
+	if _, listens := sender.(provider.CallbackReader); listens {
 		shown.CallbackURL = s.CallbackURL(c.ID) + shown.CallbackFragment
 	}
 	return shown

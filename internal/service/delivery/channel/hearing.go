@@ -22,8 +22,8 @@ const (
 
 // Deafness is why a channel hears no replies, and so no opt-outs.
 type Deafness struct {
-	Cause string         `json:"cause" enum:"private_url,url_refused,nothing_heard,no_replies" doc:"Its provider cannot reach the callback URL; has refused it; has never called it, though marketing went out hours ago; or has brought receipts but never a reply."`
-	Text  provider.Words `json:"text" doc:"What is wrong, and what to do."`
+	Cause string                 `json:"cause" enum:"private_url,url_refused,nothing_heard,no_replies" doc:"Its provider cannot reach the callback URL; has refused it; has never called it, though marketing went out hours ago; or has brought receipts but never a reply."`
+	Text  provider.BilingualText `json:"text" doc:"What is wrong, and what to do."`
 }
 
 // Pull is how pulling one kind of news goes.
@@ -41,19 +41,19 @@ type Recheck struct {
 }
 
 var (
-	sayPrivate = provider.Say("Replies cannot arrive, so opt-outs from marketing are lost: the provider cannot reach this platform’s private address. ",
+	sayPrivate = provider.Bilingual("Replies cannot arrive, so opt-outs from marketing are lost: the provider cannot reach this platform’s private address. ",
 		"收不到回复，营销短信的退订会丢失：服务商无法访问本平台的内网地址。")
-	sayRefused = provider.Say("Replies cannot arrive, so opt-outs from marketing are lost: the provider has refused the callback URL as one that it cannot reach. ",
+	sayRefused = provider.Bilingual("Replies cannot arrive, so opt-outs from marketing are lost: the provider has refused the callback URL as one that it cannot reach. ",
 		"收不到回复，营销短信的退订会丢失：服务商无法访问回调地址，已拒绝使用。")
-	sayGoPublic = provider.Say("Have the operator give the platform a public address, and enter the new callback URL at the provider.",
+	sayGoPublic = provider.Bilingual("Have the operator give the platform a public address, and enter the new callback URL at the provider.",
 		"请运维人员为平台设置公网地址，再到服务商处填写新的回调地址。")
-	saySilent = provider.Say("Marketing went out hours ago and the provider has never called back, so opt-outs may be lost. ",
+	saySilent = provider.Bilingual("Marketing went out hours ago and the provider has never called back, so opt-outs may be lost. ",
 		"营销短信已发出数小时，服务商却从未回调，退订可能已丢失。")
-	sayNoReplies = provider.Say("Thousands of marketing messages have gone out and no reply has ever come, so opt-outs may be lost. ",
+	sayNoReplies = provider.Bilingual("Thousands of marketing messages have gone out and no reply has ever come, so opt-outs may be lost. ",
 		"已发出数千条营销短信，却从未收到回复，退订可能已丢失。")
-	sayEnterURL = provider.Say("Enter the channel’s callback URL at the provider, for both receipts and replies.", "请到服务商处把回执和上行回复的推送地址都设为此通道的回调地址。")
-	sayOrPull   = provider.Say(" Or edit the channel to pull replies, which needs no public address.", "也可以编辑通道，改为拉取回复，无需公网地址。")
-	sayShared   = provider.Say("This channel hears no replies, so opt-outs from marketing may be lost. Ask the administrator to mend it, or market through another.",
+	sayEnterURL = provider.Bilingual("Enter the channel’s callback URL at the provider, for both receipts and replies.", "请到服务商处把回执和上行回复的推送地址都设为此通道的回调地址。")
+	sayOrPull   = provider.Bilingual(" Or edit the channel to pull replies, which needs no public address.", "也可以编辑通道，改为拉取回复，无需公网地址。")
+	sayShared   = provider.Bilingual("This channel hears no replies, so opt-outs from marketing may be lost. Ask the administrator to mend it, or market through another.",
 		"此通道收不到回复，营销短信的退订可能丢失。请联系管理员处理，或改用其他通道发送营销短信。")
 )
 
@@ -62,14 +62,14 @@ func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident
 	deaf, unproved, heard := map[ident.ID]*Deafness{}, []ident.ID{}, map[ident.ID]bool{}
 	for _, c := range channels {
 		sender, _ := s.Sender(c)
-		if _, listens := sender.(provider.Listener); c.ReplySeen || c.Deleted || !listens || holdsConnection(sender) {
+		if _, listens := sender.(provider.CallbackReader); c.ReplySeen || c.Deleted || !listens || holdsConnection(sender) {
 			continue
 		}
 		switch e, err := s.earsOf(ctx, c); {
 		case err != nil:
 			return nil, err
 		case e.heardReply || len(e.pulls) > 0:
-		case !e.heard && egress.LooksPrivate(s.publicURL) && !sender.Describe().Nearby:
+		case !e.heard && egress.LooksPrivate(s.publicURL) && !sender.Describe().OnPrivateNetwork:
 			deaf[c.ID] = s.deafness(c, "private_url", sayPrivate, sayGoPublic)
 		case !e.heard && c.CallbackRefused:
 			deaf[c.ID] = s.deafness(c, "url_refused", sayRefused, sayGoPublic)
@@ -96,18 +96,18 @@ func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident
 }
 
 func holdsConnection(sender provider.Sender) bool {
-	_, links := sender.(provider.Link)
+	_, links := sender.(provider.Receiver)
 	_, pulls := sender.(provider.Puller)
 	return links && !pulls
 }
 
-func (s *Service) deafness(c store.Channel, cause string, sentences ...provider.Words) *Deafness {
+func (s *Service) deafness(c store.Channel, cause string, sentences ...provider.BilingualText) *Deafness {
 	if kind, _ := s.kind(c.Kind); kind.CanPull {
 		sentences = append(sentences, sayOrPull)
 	}
 	deaf := &Deafness{Cause: cause}
 	for _, sentence := range sentences {
-		deaf.Text = provider.Say(deaf.Text.English+sentence.English, deaf.Text.Chinese+sentence.Chinese)
+		deaf.Text = provider.Bilingual(deaf.Text.English+sentence.English, deaf.Text.Chinese+sentence.Chinese)
 	}
 	return deaf
 }

@@ -127,7 +127,7 @@ func (l Limits) applyRollout(c *store.Channel) error {
 	}
 	c.Rollout = &store.Rollout{Percent: l.Rollout.Percent, Allow: []string{}}
 	for i, typed := range l.Rollout.Allow {
-		allowed := provider.Clip(strings.TrimSpace(typed), 254)
+		allowed := provider.Truncate(strings.TrimSpace(typed), 254)
 		if !c.Staff {
 			number, err := phone.Parse(typed, c.Region)
 			if allowed = string(number); err != nil {

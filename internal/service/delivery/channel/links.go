@@ -36,7 +36,7 @@ func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(s
 		kept := map[ident.ID]runningLink{}
 		for _, c := range s.withoutSuperseded(wanted) {
 			sender, _ := s.Sender(c)
-			link, isLink := sender.(provider.Link)
+			link, isLink := sender.(provider.Receiver)
 			if isLink && running[c.ID].sender == sender {
 				kept[c.ID] = running[c.ID]
 				delete(running, c.ID)
@@ -60,7 +60,7 @@ func (s *Service) noteLoggedOut(running map[ident.ID]runningLink) {
 	before, down := s.LoggedOut(), map[ident.ID]store.Health{}
 	for id, link := range running {
 		if connection, ok := link.sender.(provider.Connection); ok {
-			if code := connection.Fault(); code != "" {
+			if code := connection.FailureCode(); code != "" {
 				down[id] = store.Health{FailingSince: cmp.Or(before[id].FailingSince, s.ledger.Now()), FailureCode: code}
 			}
 		}

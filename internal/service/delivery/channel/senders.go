@@ -108,7 +108,7 @@ func (s *Service) callbackSecret(id ident.ID) string {
 }
 
 // Listener returns the channel that a callback URL names, if its secret is right.
-func (s *Service) Listener(ctx context.Context, id ident.ID, secret string) (store.Channel, provider.Listener, error) {
+func (s *Service) Listener(ctx context.Context, id ident.ID, secret string) (store.Channel, provider.CallbackReader, error) {
 	if !hmac.Equal([]byte(secret), []byte(s.callbackSecret(id))) {
 		return store.Channel{}, nil, errNotFound.New()
 	}
@@ -117,7 +117,7 @@ func (s *Service) Listener(ctx context.Context, id ident.ID, secret string) (sto
 		return c, nil, db.OrElse(err, errNotFound.New())
 	}
 	sender, err := s.Sender(c)
-	listener, listens := sender.(provider.Listener)
+	listener, listens := sender.(provider.CallbackReader)
 	if err == nil && !listens {
 		err = errNotFound.New()
 	}

@@ -104,7 +104,7 @@ func (s *Service) blockList(ctx context.Context, merchant ident.Merchant, number
 			result.Skipped++
 			return nil
 		}
-		reason := provider.Clip(cmp.Or(row.reason, numbers.options.Reason), maxReasonLength)
+		reason := provider.Truncate(cmp.Or(row.reason, numbers.options.Reason), maxReasonLength)
 		pending = append(pending, s.newEntry(row.phone, numbers.options.Scope, reason))
 		if len(pending) < entriesPerCommit {
 			return nil

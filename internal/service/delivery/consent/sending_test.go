@@ -45,7 +45,7 @@ func TestOptOutAndErasureAfterTheLaunch(t *testing.T) {
 	campaign := f.LaunchStalled(2, nil)
 	f.Call("POST /blacklist", object{"phone": f.Audience[4], "reason": "asked by phone"})
 	f.ErasePhone(f.Audience[5])
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	require.Equal(t, apptest.Counts{"accepted": 8, "suppressed": 1, "cancelled": 1}, f.Await(campaign, "finished"))
 	require.ElementsMatch(t, append(f.Audience[:4:4], f.Audience[6:]...), f.Gateway.Recipients())
 }

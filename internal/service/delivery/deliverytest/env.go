@@ -81,7 +81,7 @@ func New(t T, database *db.DB) *Env {
 		},
 		Customers:   template.Customers{Attributes: func(context.Context, ident.Merchant) ([]string, error) { return nil, nil }},
 		RetryDelays: func() []time.Duration { return []time.Duration{0, time.Second} },
-		Memory:      memory.Fixed(memory.Least),
+		Memory:      memory.Fixed(memory.MinSize),
 		Report: func(_ context.Context, report messaging.Report) error {
 			env.Reports[report.Campaign] = report
 			return nil

@@ -45,18 +45,18 @@ func (f *fakeSender) Describe() provider.Description {
 	return provider.Description{BatchSize: f.BatchSize, Destination: f.Gateway, FindsReceipts: f.FindsReceipts, CountsParts: f.CountsParts}
 }
 
-func (f *fakeSender) ReadCallback(posted provider.Posted) (inbound provider.Inbound, err error) {
+func (f *fakeSender) ReadCallback(posted provider.CallbackRequest) (inbound provider.Inbound, err error) {
 	return inbound, json.Unmarshal(posted.Body, &inbound)
 }
 
 func (f *fakeSender) Acknowledgement() (contentType, body string) { return "", "" }
 
-func (f fakeFinder) Find(_ context.Context, questions []provider.Question) (map[string]provider.Finding, error) {
-	found := map[string]provider.Finding{}
+func (f fakeFinder) Find(_ context.Context, questions []provider.Lookup) (map[string]provider.LookupResult, error) {
+	found := map[string]provider.LookupResult{}
 	for _, q := range questions {
-		found[q.ID] = provider.Finding{Outcome: provider.Absent}
+		found[q.ID] = provider.LookupResult{Outcome: provider.Absent}
 		if len(f.env.Taken[q.ID]) > 0 {
-			found[q.ID] = provider.Finding{Outcome: provider.Accepted, Receipt: f.env.Receipts[q.ID]}
+			found[q.ID] = provider.LookupResult{Outcome: provider.Accepted, Receipt: f.env.Receipts[q.ID]}
 		}
 		f.env.Lookups++
 	}

@@ -82,11 +82,11 @@ func (r *round) capacityOf(ctx context.Context, channel *store.Channel) (*channe
 
 // applyProviderLimits lowers the channel's own limits to those of its provider.
 func (c *channelCapacity) applyProviderLimits() {
-	if c.MostPerSecond > 0 && (c.RatePerSecond == 0 || c.RatePerSecond > c.MostPerSecond) {
-		c.RatePerSecond = c.MostPerSecond
+	if c.RateLimit > 0 && (c.RatePerSecond == 0 || c.RatePerSecond > c.RateLimit) {
+		c.RatePerSecond = c.RateLimit
 	}
-	if c.MostInFlight > 0 {
-		c.MaxInFlight = min(c.MaxInFlight, int64(c.MostInFlight))
+	if c.InFlightLimit > 0 {
+		c.MaxInFlight = min(c.MaxInFlight, int64(c.InFlightLimit))
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 // findAtProvider asks a channel's provider about some of a merchant's messages, and returns its findings by message ID.
 // It may return findings together with an error. It finds nothing if the provider has no lookup.
-func (d *Dispatcher) findAtProvider(ctx context.Context, merchant ident.Merchant, channel store.Channel, ids []messaging.MessageID, timeout time.Duration) (map[string]provider.Finding, error) {
+func (d *Dispatcher) findAtProvider(ctx context.Context, merchant ident.Merchant, channel store.Channel, ids []messaging.MessageID, timeout time.Duration) (map[string]provider.LookupResult, error) {
 	sender, _ := d.Sender(channel) // A channel that cannot be opened has no lookup.
 	finder, canFind := sender.(provider.Finder)
 	if !canFind {
@@ -38,7 +38,7 @@ func (d *Dispatcher) findAtProvider(ctx context.Context, merchant ident.Merchant
 	case findCtx.Err() != nil: // A time-out is no fault of the channel, since there may only have been too many queries.
 		return nil, findErr
 	default:
-		return nil, errors.Join(findErr, d.recordLookupFault(ctx, channel.ID, smsapi.Checked(findErr).Code))
+		return nil, errors.Join(findErr, d.recordLookupFault(ctx, channel.ID, smsapi.CheckResult(findErr).Code))
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 )
 
 // questionAbout gathers what an adapter needs to tell a message's latest attempt from other calls to its number.
-func (d *Dispatcher) buildQueries(ctx context.Context, merchant ident.Merchant, channel store.Channel, adapter provider.Description, ids []messaging.MessageID) ([]provider.Question, error) {
-	var queries []provider.Question
+func (d *Dispatcher) buildQueries(ctx context.Context, merchant ident.Merchant, channel store.Channel, adapter provider.Description, ids []messaging.MessageID) ([]provider.Lookup, error) {
+	var queries []provider.Lookup
 	batches := map[ident.ID]*store.Batch{}
 	for _, id := range ids {
 		if batches[id.Batch] == nil {
@@ -38,8 +38,8 @@ func (d *Dispatcher) buildQueries(ctx context.Context, merchant ident.Merchant, 
 }
 
 // buildQuery gathers what an adapter needs to tell a message's latest attempt from other calls to the same number.
-func (d *Dispatcher) buildQuery(ctx context.Context, channel store.Channel, adapter provider.Description, batch *store.Batch, id messaging.MessageID) (provider.Question, error) {
-	q := provider.Question{ID: id.String()}
+func (d *Dispatcher) buildQuery(ctx context.Context, channel store.Channel, adapter provider.Description, batch *store.Batch, id messaging.MessageID) (provider.Lookup, error) {
+	q := provider.Lookup{ID: id.String()}
 	found, err := store.Messages(ctx, d.Ledger.DB, batch, []int64{id.Seq})
 	if err != nil || len(found) == 0 {
 		return q, err
@@ -60,7 +60,7 @@ func (d *Dispatcher) buildQuery(ctx context.Context, channel store.Channel, adap
 		}
 	}
 	if m.Attempts > 1 {
-		q.Others, err = d.attemptsOf(ctx, batch, m, m.Attempts-1, q.Text)
+		q.OtherAttempts, err = d.attemptsOf(ctx, batch, m, m.Attempts-1, q.Text)
 		if err != nil {
 			return q, err
 		}
@@ -107,7 +107,7 @@ func (d *Dispatcher) attemptsOf(ctx context.Context, batch *store.Batch, m *mess
 // addNeighbours adds to a query the attempts of other messages to the same number at about the same time, which the
 // provider's list may also show. It looks on every channel, since two may lead to one account, and on a shared channel
 // at every merchant.
-func (d *Dispatcher) addNeighbours(ctx context.Context, channel store.Channel, merchant ident.Merchant, q *provider.Question) error {
+func (d *Dispatcher) addNeighbours(ctx context.Context, channel store.Channel, merchant ident.Merchant, q *provider.Lookup) error {
 	merchants := []ident.Merchant{merchant}
 	if channel.Shared() {
 		contacts, err := store.Contacts(ctx, d.Ledger.DB, channel.ID, phone.Number(q.To))
@@ -134,9 +134,9 @@ func (d *Dispatcher) addNeighbours(ctx context.Context, channel store.Channel, m
 	return nil
 }
 
-func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, m store.LogEntry, q *provider.Question) error {
+func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, m store.LogEntry, q *provider.Lookup) error {
 	id := messaging.MessageID{Batch: m.Batch, Seq: m.Seq}
-	if m.Attempts == 0 || q.SentAt.Sub(m.At) > provider.Nearby || id.String() == q.ID {
+	if m.Attempts == 0 || q.SentAt.Sub(m.At) > provider.LookupWindow || id.String() == q.ID {
 		return nil
 	}
 	batch, err := store.GetBatch(ctx, d.Ledger.DB, merchant, m.Batch)
@@ -152,8 +152,8 @@ func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, 
 		return err
 	}
 	for _, attempt := range attempts {
-		if attempt.At.Sub(q.SentAt).Abs() <= provider.Nearby {
-			q.Others = append(q.Others, attempt)
+		if attempt.At.Sub(q.SentAt).Abs() <= provider.LookupWindow {
+			q.OtherAttempts = append(q.OtherAttempts, attempt)
 		}
 	}
 	return nil

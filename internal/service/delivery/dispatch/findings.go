@@ -13,7 +13,7 @@ import (
 )
 
 // applyFindings applies, in one transaction, what a provider has found for some lookups.
-func (d *Dispatcher) applyFindings(ctx context.Context, merchant ident.Merchant, channel store.Channel, lookups []store.Lookup, findings map[string]provider.Finding) error {
+func (d *Dispatcher) applyFindings(ctx context.Context, merchant ident.Merchant, channel store.Channel, lookups []store.Lookup, findings map[string]provider.LookupResult) error {
 	if len(findings) == 0 {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (d *Dispatcher) applyFindings(ctx context.Context, merchant ident.Merchant,
 
 // applyFinding applies a provider's finding about one attempt. A receipt or an acceptance is evidence, whatever has
 // happened to the message since. An "absent" counts only while the message is still unknown from that attempt.
-func applyFinding(ctx context.Context, tx *ledger.Tx, channel store.Channel, lookup store.Lookup, finding provider.Finding) error {
+func applyFinding(ctx context.Context, tx *ledger.Tx, channel store.Channel, lookup store.Lookup, finding provider.LookupResult) error {
 	batch, err := tx.Batch(ctx, lookup.Merchant, lookup.ID.Batch)
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 // composeNotification returns the piece of a notification that is next to be sent.
 func (c *claim) composeNotification(m *messaging.Message) provider.Message {
 	notification := c.ledger.UnsealNotification(m)
-	pieces := notification.PiecesFor(c.route.Address, c.LongestText)
+	pieces := notification.PiecesFor(c.route.Address, c.MaxTextBytes)
 	out := provider.Message{
 		ID:      c.messageID(m),
 		To:      notification.Addresses[c.route.Address],
@@ -50,7 +50,7 @@ func recordNotificationResult(batch *ledger.Batch, c *Call, m *messaging.Message
 }
 
 func (c *claim) hasMorePieces(m *messaging.Message) bool {
-	pieces := c.ledger.UnsealNotification(m).PiecesFor(c.route.Address, c.LongestText)
+	pieces := c.ledger.UnsealNotification(m).PiecesFor(c.route.Address, c.MaxTextBytes)
 	return int(m.Piece)+1 < len(pieces)
 }
 

@@ -88,7 +88,7 @@ func (p *callPool) send(c *Call) {
 	c.Answer = c.claim.sender.Send(ctx, messages)
 	c.Took = time.Since(began)
 	for i := range c.Answer.Results {
-		c.Answer.Results[i].Code = provider.Clip(c.Answer.Results[i].Code, provider.LongestCode)
+		c.Answer.Results[i].Code = provider.Truncate(c.Answer.Results[i].Code, provider.MaxCodeLength)
 	}
 }
 

@@ -81,7 +81,7 @@ func (d *Dispatcher) leasePoll(ctx context.Context, poll *store.Poll, now time.T
 	return leased, err
 }
 
-func applyPolledReceipts(ctx context.Context, batch *ledger.Batch, channel ident.ID, ids []messaging.MessageID, findings map[string]provider.Finding) error {
+func applyPolledReceipts(ctx context.Context, batch *ledger.Batch, channel ident.ID, ids []messaging.MessageID, findings map[string]provider.LookupResult) error {
 	for _, id := range ids {
 		receipt := findings[id.String()].Receipt
 		if receipt == nil {

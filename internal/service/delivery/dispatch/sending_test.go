@@ -42,7 +42,7 @@ func TestAChannelFaultAt40Of100HoldsTheQueue(t *testing.T) {
 	f.Channel(f.Gateway, object{"retry_delays_ms": []int{}})
 	campaign := f.Launch(nil)
 	f.AwaitCounts(campaign, apptest.Counts{"accepted": 40, "pending": 60})
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	require.Equal(t, apptest.Counts{"accepted": 100}, f.Await(campaign, "finished"))
 	require.ElementsMatch(t, f.Audience, f.Gateway.Recipients())
 }
@@ -56,7 +56,7 @@ func TestRetriesEndInADeadLetter(t *testing.T) {
 	failed := f.Messages(campaign, "failed")
 	require.Equal(t, []any{"retries_used_up", "rejected", "CODE_rejected"}, []any{failed[0]["reason"], failed[1]["reason"], failed[1]["code"]})
 
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	f.Call("POST /messages/"+failed[0]["id"].(string)+"/resend", nil)
 	f.AwaitCounts(campaign, apptest.Counts{"accepted": 9, "failed": 1})
 	f.Await(campaign, "finished")
@@ -76,7 +76,7 @@ func TestARefusedCallIsSplitUntilOneMessageFails(t *testing.T) {
 
 func TestALookupSettlesDroppedCalls(t *testing.T) {
 	f := apptest.NewFixture(t, 10)
-	f.SetVerdicts(map[int]gatewaytest.Verdict{2: gatewaytest.Mute, 7: gatewaytest.Lose}, true)
+	f.SetVerdicts(map[int]gatewaytest.Verdict{2: gatewaytest.DropAfter, 7: gatewaytest.DropBefore}, true)
 	f.Channel(f.Gateway, object{"lookup": true, "timeout_ms": 4000})
 	campaign := f.Launch(nil)
 	require.Equal(t, apptest.Counts{"accepted": 10}, f.Await(campaign, "finished"))
@@ -87,7 +87,7 @@ func TestALookupSettlesDroppedCalls(t *testing.T) {
 func TestOnlyWhatWasNotTakenFailsOver(t *testing.T) {
 	f := apptest.NewFixture(t, 20)
 	second := gatewaytest.Start(t)
-	f.SetVerdicts(map[int]gatewaytest.Verdict{2: gatewaytest.Mute, 10: gatewaytest.Throttle}, false)
+	f.SetVerdicts(map[int]gatewaytest.Verdict{2: gatewaytest.DropAfter, 10: gatewaytest.Throttle}, false)
 	f.Channel(second, object{"priority": 2})
 	f.Channel(f.Gateway, object{"priority": 1, "max_in_flight": 1})
 	campaign := f.Launch(nil)
@@ -97,7 +97,7 @@ func TestOnlyWhatWasNotTakenFailsOver(t *testing.T) {
 
 	unknown := "POST /messages/" + f.Messages(campaign, "unknown")[0]["id"].(string) + "/resend"
 	f.Refused(http.StatusConflict, "may_have_arrived", unknown, nil)
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	f.Call(unknown+"?include_unknown=true", nil)
 	f.AwaitCounts(campaign, apptest.Counts{"accepted": 20})
 }
@@ -129,7 +129,7 @@ func TestSendingGoesOnDuringALargeImport(t *testing.T) {
 		file = fmt.Appendf(file, "138%08d\n", i)
 	}
 	job := "GET /imports/" + f.Call("POST /imports?kind=customers", file)["id"].(string)
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	f.Call("POST /segments/preview", object{"rule": "n >= 0"})
 	require.Equal(t, apptest.Counts{"accepted": 20}, f.Await(campaign, "finished"))
 	require.Equal(t, "running", f.Call(job, nil)["state"], "the campaign did not wait for the import")
@@ -158,7 +158,7 @@ func TestACodeOvertakesACampaign(t *testing.T) {
 	f := apptest.NewFixture(t, 100)
 	campaign := f.LaunchStalled(4, nil)
 	f.SendMessage(f.Template("code", "${code}"), "13800138000")
-	f.Gateway.Open()
+	f.Gateway.Resume()
 	f.Await(campaign, "finished")
 	require.Contains(t, f.Gateway.Recipients()[:20], "+8613800138000")
 }

@@ -27,7 +27,7 @@ func (b *Batch) RecordReferences(m *messaging.Message, result provider.Result) {
 	}
 	for _, name := range result.References {
 		b.buffer.references = append(b.buffer.references, store.Reference{
-			Channel: m.Channel, Name: provider.Clip(name, store.MaxReferenceLength), Merchant: b.Merchant, Message: b.idOf(m),
+			Channel: m.Channel, Name: provider.Truncate(name, store.MaxReferenceLength), Merchant: b.Merchant, Message: b.idOf(m),
 			Attempt: m.Attempts, Parts: parts, MarkedAt: m.At,
 		})
 	}

@@ -99,7 +99,7 @@ func (b *Batch) saveStrike(ctx context.Context, f numberFault) error {
 		return err
 	}
 	_, err = b.Tx.Block(ctx, b.Merchant, store.BlacklistEntry{
-		Phone: f.number, Scope: policy.BlockMarketing, Reason: provider.Clip(f.Code, provider.LongestCode), Source: store.FromDeadNumber,
+		Phone: f.number, Scope: policy.BlockMarketing, Reason: provider.Truncate(f.Code, provider.MaxCodeLength), Source: store.FromDeadNumber,
 		CreatedAt: b.Tx.Now, ExpiresAt: b.Tx.Now.Add(deadNumberBlockTTL),
 	})
 	return err

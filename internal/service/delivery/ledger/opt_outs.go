@@ -19,7 +19,7 @@ func (tx *Tx) OptOut(ctx context.Context, merchant ident.Merchant, number phone.
 
 func (tx *Tx) optOut(ctx context.Context, merchant ident.Merchant, e store.BlacklistEntry) error {
 	e.Scope = policy.BlockMarketing
-	e.Reason = provider.Clip(e.Reason, provider.LongestCode)
+	e.Reason = provider.Truncate(e.Reason, provider.MaxCodeLength)
 	e.CreatedAt = tx.Now
 	changes, err := tx.Block(ctx, merchant, e)
 	if err != nil || len(newOptOuts(changes)) == 0 {

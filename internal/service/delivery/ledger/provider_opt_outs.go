@@ -44,7 +44,7 @@ type OptOutEvent struct {
 // ProviderOptOut returns the provider's report that the event is about, without its attempt number.
 func (o OptOutEvent) ProviderOptOut() store.ProviderOptOut {
 	id := messaging.ParseMessageID(o.Message)
-	return store.ProviderOptOut{Batch: id.Batch, Seq: id.Seq, Channel: o.Channel, Code: provider.Clip(o.Code, provider.LongestCode)}
+	return store.ProviderOptOut{Batch: id.Batch, Seq: id.Seq, Channel: o.Channel, Code: provider.Truncate(o.Code, provider.MaxCodeLength)}
 }
 
 // saveOptOut blacklists a number that a provider reports as opted out, unless the code is distrusted. It acts once for
@@ -136,7 +136,7 @@ func (b *Batch) OptOutErased(ctx context.Context, channel ident.ID, receipt prov
 	if receipt.Fault != provider.OptedOut || number == "" || phone.IsMasked(receipt.To) || b.Sandbox || b.Staff {
 		return nil
 	}
-	optOut := store.ProviderOptOut{Batch: b.ID, Channel: channel, Code: provider.Clip(receipt.Code, provider.LongestCode)}
+	optOut := store.ProviderOptOut{Batch: b.ID, Channel: channel, Code: provider.Truncate(receipt.Code, provider.MaxCodeLength)}
 	distrusted, err := store.IsCodeDistrusted(ctx, b.Tx.SQL, optOut)
 	if err != nil || distrusted {
 		return err

@@ -65,7 +65,7 @@ func (b *Batch) applyReceipt(ctx context.Context, m *messaging.Message, channel 
 	if m.State != messaging.Sending && m.State != messaging.Unknown {
 		return Dropped, nil
 	}
-	receipt.Code = provider.Clip(receipt.Code, provider.LongestCode)
+	receipt.Code = provider.Truncate(receipt.Code, provider.MaxCodeLength)
 	held := store.HeldReceipt{Message: b.idOf(m), Attempt: m.Attempts, Channel: channel, Receipt: receipt}
 	if err := store.HoldReceipt(ctx, b.Tx.SQL, held, b.Tx.Now); err != nil {
 		return Held, fmt.Errorf("hold receipt: %w", err)
@@ -109,7 +109,7 @@ func (b *Batch) ReleaseReceipt(ctx context.Context, held store.HeldReceipt) erro
 
 // acceptReceipt lets the first receipt for a message decide its state. In a later receipt only an opt-out counts.
 func (b *Batch) acceptReceipt(m *messaging.Message, channel ident.ID, receipt provider.Receipt) ReceiptResult {
-	code := provider.Clip(receipt.Code, provider.LongestCode)
+	code := provider.Truncate(receipt.Code, provider.MaxCodeLength)
 	if hasReceipt(m) {
 		repeated := code != "" && code == m.Code
 		if receipt.Fault == provider.OptedOut && !b.Sandbox && !repeated {

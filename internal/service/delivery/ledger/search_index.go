@@ -34,5 +34,5 @@ func (b *Batch) markForIndex(ctx context.Context) error {
 		}
 		return index.Mark(ctx, b.Tx.SQL, firstIndexDelay, all...)
 	}
-	return index.Mark(ctx, b.Tx.SQL, indexer.Settle, append(b.statusIndex.Ranges(b.Batch), b.anonymised...)...)
+	return index.Mark(ctx, b.Tx.SQL, indexer.SettleDelay, append(b.statusIndex.Ranges(b.Batch), b.anonymised...)...)
 }

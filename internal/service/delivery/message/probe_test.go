@@ -58,7 +58,7 @@ func TestAFailedTestIsNotSentLater(t *testing.T) {
 		require.NotEqual(t, "accepted", result["outcome"])
 		require.Equal(t, "cancelled", f.Call("GET /messages/"+result["message_id"].(string), nil)["state"])
 	}
-	f.Gateway.Open()
+	f.Gateway.Resume()
 
 	admin, merchant := f.Node.Admin(), "POST /admin/merchants/"+f.ID.String()
 	admin.Call(merchant+"/suspend", object{"reason": "complaints"})

@@ -18,7 +18,7 @@ type PendingErasures struct {
 // PendingErasures reports which copies of the log lack a merchant's erasures from before the time of an ID.
 func (s *Service) PendingErasures(ctx context.Context, merchant ident.Merchant, before ident.ID) (pending PendingErasures, err error) {
 	if s.ledger.Index != nil {
-		pending.Index, pending.Saved, err = store.IndexBacklog(ctx, s.ledger.DB, merchant, before.Time().Add(indexer.Settle))
+		pending.Index, pending.Saved, err = store.IndexBacklog(ctx, s.ledger.DB, merchant, before.Time().Add(indexer.SettleDelay))
 		if err != nil || pending.Saved {
 			return pending, err
 		}

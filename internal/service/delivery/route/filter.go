@@ -32,7 +32,7 @@ func (p *Plan) RoutesFor(m *messaging.Message) (routes Set, refusal Refusal) {
 		if route.otherSignature {
 			refusal.Code = cmp.Or(refusal.Code, "other_signature")
 		} else if code := p.refusedValue(route, m); code != "" {
-			refusal = Refusal{messaging.ValueRefused, provider.Clip(code, provider.LongestCode)}
+			refusal = Refusal{messaging.ValueRefused, provider.Truncate(code, provider.MaxCodeLength)}
 		} else {
 			routes |= 1 << i
 		}

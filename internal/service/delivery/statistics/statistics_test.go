@@ -45,7 +45,7 @@ func (t sums) addFigures(group string, figures object) {
 func TestStatisticsAgreeWithTheLedger(t *testing.T) {
 	f := apptest.NewFixture(t, 8)
 	callback := f.Channel(f.Gateway, nil)["callback_url"].(string)
-	f.SetVerdicts(map[int]gatewaytest.Verdict{0: gatewaytest.Reject, 1: gatewaytest.Reject, 2: gatewaytest.Mute}, false)
+	f.SetVerdicts(map[int]gatewaytest.Verdict{0: gatewaytest.Reject, 1: gatewaytest.Reject, 2: gatewaytest.DropAfter}, false)
 	f.Call("POST /blacklist", object{"phone": f.Audience[3]})
 	old := f.Launch(object{"name": "old"})
 	f.Await(old, "finished")

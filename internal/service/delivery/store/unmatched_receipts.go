@@ -22,8 +22,8 @@ type UnmatchedReceipt struct {
 func AddUnmatchedReceipts(ctx context.Context, tx *db.Tx, c Channel, receipts []provider.Receipt, now time.Time) error {
 	var rows []any
 	for _, r := range receipts {
-		rows = append(rows, c.Merchant, c.ID, provider.Clip(cmp.Or(r.Reference, r.ID), MaxReferenceLength), r.Delivered,
-			provider.Clip(r.Code, provider.LongestCode), provider.Clip(string(r.Fault), 16), db.Millis(now))
+		rows = append(rows, c.Merchant, c.ID, provider.Truncate(cmp.Or(r.Reference, r.ID), MaxReferenceLength), r.Delivered,
+			provider.Truncate(r.Code, provider.MaxCodeLength), provider.Truncate(string(r.Fault), 16), db.Millis(now))
 	}
 	return tx.Insert(ctx, db.Insert{
 		Table: "unmatched_receipts", Keep: true,

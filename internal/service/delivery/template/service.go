@@ -173,7 +173,7 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 // GetCached is Get for showing a template, never for deciding.
 func (s *Service) GetCached(ctx context.Context, merchant ident.Merchant, id ident.ID) (Template, error) {
 	stored, err := cache.Get(ctx, s.cache, cache.Query[store.Template]{
-		Scope: cache.Under(s.ledger.DB, store.TemplateChanges(merchant)), Key: id.String(),
+		Scope: cache.ScopeOf(s.ledger.DB, store.TemplateChanges(merchant)), Key: id.String(),
 		Load: func(ctx context.Context) (store.Template, error) {
 			return store.GetTemplate(ctx, s.ledger.DB, merchant, id)
 		},

@@ -41,7 +41,7 @@ func TestFewTicketsAreOutAndTheirCopiesSendNothingTwice(t *testing.T) {
 	stop()
 	require.Equal(t, launch.Header.Get("X-Trace-Id"), traced.Load())
 	shop.Call("POST "+campaign+"/pause", nil)
-	gateway.Open()
+	gateway.Resume()
 	for range 3 {
 		copied := <-stolen
 		require.LessOrEqual(t, copied.Last, int64(30_000))

@@ -132,7 +132,7 @@ func TestLostRepliesThatCannotBeAskedForAgain(t *testing.T) {
 	number := shop.AddCustomers(1)[0]
 	shop.Await(shop.Launch(object{"template_id": shop.FiledOffer(tencent, channel)}), "finished")
 	tencent.RefusePulls(tencenttest.PullByNumber, "UnauthorizedOperation")
-	tencent.LoseNextHaul(tencenttest.PullReplies)
+	tencent.LoseNextResponse(tencenttest.PullReplies)
 	tencent.AddReply(number, "R", time.Now())
 	apptest.Until(t, "it alerts", func() bool {
 		shop.Call("POST /channels/"+channel+"/test", object{})

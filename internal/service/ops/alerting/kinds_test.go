@@ -29,7 +29,7 @@ func TestABreakerThatStaysOpen(t *testing.T) {
 	apptest.Until(t, "the breaker opens", func() bool { return shop.Call("GET "+channel, nil)["failing_since"] != nil })
 	c.after(0)
 	require.Empty(t, shop.alerts(alert.BreakerOpen, ""), "a short fault is no news")
-	shop.livesThrough(alert.BreakerOpen, "“gateway” is failing (the provider answers with HTTP status 429)", gateway.Open)
+	shop.livesThrough(alert.BreakerOpen, "“gateway” is failing (the provider answers with HTTP status 429)", gateway.Resume)
 }
 
 func TestDeadLettersUntilTheyAreResent(t *testing.T) {
@@ -41,7 +41,7 @@ func TestDeadLettersUntilTheyAreResent(t *testing.T) {
 	campaign := shop.Launch(nil)
 	require.Equal(t, apptest.Counts{"failed": 3}, shop.Await(campaign, "finished"))
 	shop.livesThrough(alert.DeadLetters, "in the last day: 3.", func() {
-		gateway.Open()
+		gateway.Resume()
 		shop.Call("POST "+campaign+"/resend", nil)
 		shop.AwaitCounts(campaign, apptest.Counts{"accepted": 3})
 	})
@@ -69,7 +69,7 @@ func TestACampaignStallsOnlyIfNobodyMeantItToWait(t *testing.T) {
 	c.after(5 * time.Minute)
 	require.Contains(t, shop.alerts(alert.CampaignStalled, "open")[0]["text"], "“autumn” has no channel")
 	shop.Call("PATCH "+channel, object{"enabled": true})
-	shop.livesThrough(alert.CampaignStalled, "“autumn” has made no progress", gateway.Open)
+	shop.livesThrough(alert.CampaignStalled, "“autumn” has made no progress", gateway.Resume)
 }
 
 func TestThePlatformsChannelThatHearsNothingIsTheOperators(t *testing.T) {

@@ -20,7 +20,7 @@ var skippedFolders = []string{"audiences", export.Folder}
 type Source struct {
 	// Databases are read in this order. The campaign service must come before delivery, so that the ledger in a backup is
 	// never behind a campaign that says it was launched.
-	Databases []db.Place
+	Databases []db.Location
 	// WithFiles opens the file store for the duration of use.
 	WithFiles func(ctx context.Context, use func(blob.Store) error) error
 	// Release is the version of this program.
@@ -59,7 +59,7 @@ func (s Source) write(ctx context.Context, path string, guard func(io.Writer) io
 
 // record stores in the ops database that a backup was made, wherever its file is.
 func (s Source) record(ctx context.Context, madeAt time.Time) error {
-	i := slices.IndexFunc(s.Databases, func(location db.Place) bool { return location.Service == store.Schema.Service })
+	i := slices.IndexFunc(s.Databases, func(location db.Location) bool { return location.Service == store.Schema.Service })
 	return s.Databases[i].Inspect(ctx, func(ops db.Inspection) error {
 		if ops.Stored < ops.Known { // The database is about to be migrated, and may not have the table yet.
 			return nil

@@ -13,7 +13,7 @@ const staleAfter = 5 * time.Second
 
 // Service shows the nodes.
 type Service struct {
-	Members *registry.Roster
+	Members *registry.Membership
 	// Registry is the kind that Roster reads.
 	Registry string
 	// Services is every role that some node must run.

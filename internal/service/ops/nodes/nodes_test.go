@@ -31,7 +31,7 @@ func TestWhatIsWrongIsShownAndSaid(t *testing.T) {
 			{Address: "b:1", Roles: []string{"ops", "delivery"}, Ready: true, Silent: true},
 			{Address: "c:1", Roles: []string{"campaign"}},
 		}}
-		service := nodes.Service{Members: registry.NewRoster(source), Services: []string{"customer", "campaign", "delivery", "ops"}}
+		service := nodes.Service{Members: registry.NewMembership(source), Services: []string{"customer", "campaign", "delivery", "ops"}}
 		said := func(watch alert.Watch) (all []string) {
 			conditions, err := watch(t.Context())
 			require.NoError(t, err)

@@ -41,7 +41,7 @@ func newIdle(t *testing.T) idle {
 	clock := func() time.Time { return time.Date(2024, time.June, 1, 4, 0, 0, 0, time.UTC) }
 	pipeline := importing.New(importing.Deps{
 		DB: database, Table: store.Imports, Files: importing.Files{Store: files, Folder: "receivable-imports"},
-		Budget: memory.Fixed(memory.Least), Log: slog.New(slog.DiscardHandler), Clock: clock,
+		Budget: memory.Fixed(memory.MinSize), Log: slog.New(slog.DiscardHandler), Clock: clock,
 	})
 	return idle{New(pipeline), pipeline, t, books.New(database, clock), newShop()}
 }

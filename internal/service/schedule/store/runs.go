@@ -67,7 +67,7 @@ func AddRuns(ctx context.Context, tx *db.Tx, index *indexer.Indexer, runs ...Run
 	if err := runTable.Add(ctx, tx, runs...); err != nil {
 		return nil, err
 	}
-	if err := index.Mark(ctx, tx, indexer.Settle, xslices.Map(runs, rangeOf)...); err != nil {
+	if err := index.Mark(ctx, tx, indexer.SettleDelay, xslices.Map(runs, rangeOf)...); err != nil {
 		return nil, err
 	}
 	list, args := db.In(xslices.Map(runs, func(run Run) ident.ID { return run.ID }))
@@ -76,7 +76,7 @@ func AddRuns(ctx context.Context, tx *db.Tx, index *indexer.Indexer, runs ...Run
 
 // SaveRuns writes runs whose jobs the transaction has locked.
 func SaveRuns(ctx context.Context, tx *db.Tx, index *indexer.Indexer, runs ...Run) error {
-	if err := index.Mark(ctx, tx, indexer.Settle, xslices.Map(runs, rangeOf)...); err != nil {
+	if err := index.Mark(ctx, tx, indexer.SettleDelay, xslices.Map(runs, rangeOf)...); err != nil {
 		return err
 	}
 	return runTable.Save(ctx, tx, runs...)
