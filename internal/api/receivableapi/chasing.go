@@ -70,7 +70,7 @@ func (h *handlers) changeChasingPolicy(ctx context.Context, c rest.Caller, in *r
 }
 
 func (h *handlers) tryChasingPolicy(ctx context.Context, c rest.Caller, in *rest.WithBody[NewDryRun]) (chase.DryRun, error) {
-	return h.Receivable.Chasing.Rehearse(ctx, merchantOf(c), in.Body.BusinessDate, chase.PolicyChange(in.Body.Policy))
+	return h.Receivable.Chasing.DryRun(ctx, merchantOf(c), in.Body.BusinessDate, chase.PolicyChange(in.Body.Policy))
 }
 
 func (h *handlers) getReceivableTimeline(ctx context.Context, c rest.Caller, in *rest.ByID) (chase.Timeline, error) {

@@ -32,13 +32,13 @@ func (s *Service) jobKinds() []job.Kind {
 		{
 			Name: retryDigestsKind, TitleEnglish: "Retry waiting digests", TitleChinese: "重试待补发的提醒", Platform: true, Workers: 1,
 			Run: func(ctx context.Context, firing job.Firing) (job.Step, error) {
-				return s.Chasing.Compensate(ctx, firing)
+				return s.Chasing.RetryDue(ctx, firing)
 			},
 		},
 		{
 			Name: pruneDigestsKind, TitleEnglish: "Remove old digests", TitleChinese: "清理过期提醒", Platform: true, Workers: 1,
 			Run: func(ctx context.Context, firing job.Firing) (job.Step, error) {
-				return s.Chasing.ForgetOld(ctx, firing)
+				return s.Chasing.Prune(ctx, firing)
 			},
 		},
 	}

@@ -16,7 +16,7 @@ type namedEncoding struct {
 
 const encodingNamed = outbox.Topic[namedEncoding]("encoding.named")
 
-// ShareEncodings has those encodings passed on. Call it before Run.
+// ShareEncodings registers adopt to receive each namedEncoding from the outbox. Call it before Run.
 func (s *Service) ShareEncodings(adopt func(context.Context, ident.Merchant, string) error) {
 	encodingNamed.Handle(s.Chasing.Outbox(), func(ctx context.Context, named namedEncoding) error {
 		return adopt(ctx, ident.Merchant(named.Merchant), named.Encoding)

@@ -9,10 +9,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-const mostPayments = 1000
+const maxPayments = 1000
 
 var (
-	errNothingPaid = problem.Define(problem.Invalid, "invalid_amount", "a payment cannot be zero", "回款金额不能为零")
+	errZeroPayment = problem.Define(problem.Invalid, "invalid_amount", "a payment cannot be zero", "回款金额不能为零")
 	errReversal    = problem.Define(problem.Invalid, "invalid_amount",
 		"this takes back more than had been paid by its date", "退款或退票金额超过了截至该日期的已收金额")
 	errCreditSign = problem.Define(problem.Invalid, "invalid_amount",
@@ -22,22 +22,22 @@ var (
 	errOverused = problem.Define(problem.Conflict, "overpayment", "only %s %s of this credit note is left", "此红字单据仅剩 %s %s 可用")
 	errReversed = problem.Define(problem.Conflict, "payment_reversed",
 		"a later entry takes this payment back; remove that one first", "此笔回款已有对应的退款或退票记录，请先删除该记录")
-	errManyPayments = problem.Define(problem.Conflict, "too_many_payments", "a receivable may have at most %d payments", "每笔应收款最多登记 %d 笔回款")
+	errTooManyPayments = problem.Define(problem.Conflict, "too_many_payments", "a receivable may have at most %d payments", "每笔应收款最多登记 %d 笔回款")
 )
 
-// towards gives an amount the sign that it has in an invoice, so that a credit note follows the same rules.
-func (a *account) towards(amount money.Amount) money.Amount {
+// signed negates an amount for a credit note, so that the rules for invoices apply to credit notes too.
+func (a *account) signed(amount money.Amount) money.Amount {
 	if a.Amount < 0 {
 		return -amount
 	}
 	return amount
 }
 
-// takesBackTooMuch reports whether, at the end of some date, more has been taken back than paid.
-func (a *account) takesBackTooMuch() bool {
+// hasNegativePaid reports whether refunds exceed payments at the end of any date.
+func (a *account) hasNegativePaid() bool {
 	var paid money.Amount
 	for i, p := range a.payments {
-		paid += a.towards(p.Amount)
+		paid += a.signed(p.Amount)
 		endsDay := i == len(a.payments)-1 || a.payments[i+1].PaidOn != p.PaidOn
 		if endsDay && paid < 0 {
 			return true
@@ -46,22 +46,23 @@ func (a *account) takesBackTooMuch() bool {
 	return false
 }
 
-// add refuses more than is left unless that is meant, since it is more often a slip or a repeat.
-func (a *account) add(p store.Payment, overpay bool) error {
-	left, paying := a.towards(a.Amount-a.Paid), a.towards(p.Amount)
+// addPayment validates a payment and adds it in order of date. It refuses more than the open amount unless overpay is set,
+// since that is usually a typing mistake or a duplicate.
+func (a *account) addPayment(p store.Payment, overpay bool) error {
+	left, paying := a.signed(a.Amount-a.Paid), a.signed(p.Amount)
 	switch {
 	case paying == 0:
-		return errNothingPaid.New().At("amount")
+		return errZeroPayment.New().At("amount")
 	case a.Amount < 0 && paying > max(left, 0):
 		return errOverused.New(max(left, 0).In(a.Currency), a.Currency).At("amount")
 	case paying > max(left, 0) && !overpay:
 		return errOverpaid.New(max(left, 0).In(a.Currency), a.Currency).At("amount").WithHint("overpay=true keeps it")
-	case len(a.payments) >= mostPayments:
-		return errManyPayments.New(mostPayments)
+	case len(a.payments) >= maxPayments:
+		return errTooManyPayments.New(maxPayments)
 	}
 	a.payments = append(a.payments, p)
 	slices.SortStableFunc(a.payments, func(x, y store.Payment) int { return cmp.Compare(x.PaidOn, y.PaidOn) })
-	if paying < 0 && a.takesBackTooMuch() {
+	if paying < 0 && a.hasNegativePaid() {
 		if a.Amount < 0 {
 			return errCreditSign.New().At("amount")
 		}
@@ -71,19 +72,20 @@ func (a *account) add(p store.Payment, overpay bool) error {
 	return problem.In("amount", CheckAmount(a.Paid+p.Amount, a.Currency))
 }
 
-func (a *account) remove(at int) error {
-	paying := a.towards(a.payments[at].Amount)
+func (a *account) removePayment(at int) error {
+	paying := a.signed(a.payments[at].Amount)
 	a.payments = slices.Delete(a.payments, at, at+1)
-	if paying > 0 && a.takesBackTooMuch() {
+	if paying > 0 && a.hasNegativePaid() {
 		return errReversed.New()
 	}
 	a.reopenAfter(-paying)
 	return nil
 }
 
-// reopenAfter undoes a closing that would hide what a change in the payments has made: a debt that came back, or a credit.
+// reopenAfter reopens a closed receivable if a change in its payments leaves a debt or a credit, which the closing
+// would hide.
 func (a *account) reopenAfter(change money.Amount) {
-	left := a.towards(a.Amount-a.Paid) - change
+	left := a.signed(a.Amount-a.Paid) - change
 	if change < 0 && left > 0 || change > 0 && left < 0 {
 		a.undoClosing()
 	}

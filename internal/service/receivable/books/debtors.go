@@ -2,6 +2,7 @@ package books
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/date"
@@ -85,24 +86,26 @@ func (s *Service) Debtor(ctx context.Context, m store.Merchant, id ident.ID, day
 // Debtors lists by name the debtors whose names hold a text.
 func (s *Service) Debtors(ctx context.Context, m store.Merchant, text string, day date.Day, request page.Request) (page.Of[Debtor], error) {
 	key := func(d store.Debtor) string { return field.Key(d.Name) }
-	sight := phone.SearchMaskFor(ctx, text)
-	shown := func(d store.Debtor) bool { return sight.Allows(d.Name) }
+	mask := phone.SearchMaskFor(ctx, text)
+	shown := func(d store.Debtor) bool { return mask.Allows(d.Name) }
 	listed, err := page.Read(request, "", key, page.Filter(shown, key, func(after string, limit int) ([]store.Debtor, error) {
 		return store.ListDebtors(ctx, s.db, m.ID, field.Key(text), after, limit)
 	}))
-	if err == nil && sight.HidesNothing() {
-		err = listed.Count(func() (int, error) { return store.CountDebtors(ctx, s.db, m.ID, text) })
-	}
 	if err != nil {
-		return page.Of[Debtor]{}, err
+		return page.Of[Debtor]{}, fmt.Errorf("list debtors: %w", err)
+	}
+	if mask.HidesNothing() {
+		if err := listed.Count(func() (int, error) { return store.CountDebtors(ctx, s.db, m.ID, text) }); err != nil {
+			return page.Of[Debtor]{}, fmt.Errorf("count debtors: %w", err)
+		}
 	}
 	return presentDebtors(ctx, s.db, m, day, listed)
 }
 
 // AddDebtor adds a debtor.
-func (s *Service) AddDebtor(ctx context.Context, m store.Merchant, given NewDebtor) (Debtor, error) {
-	return inTurn(ctx, s, m, func(t turn) (Debtor, error) {
-		d := store.Debtor{ID: ident.New(), Name: given.Name, Owner: given.Owner, Terms: given.Terms, DoNotChase: given.DoNotChase}
+func (s *Service) AddDebtor(ctx context.Context, m store.Merchant, input NewDebtor) (Debtor, error) {
+	return write(ctx, s, m, func(t writeTx) (Debtor, error) {
+		d := store.Debtor{ID: ident.New(), Name: input.Name, Owner: input.Owner, Terms: input.Terms, DoNotChase: input.DoNotChase}
 		if err := t.saveDebtor(ctx, &d); err != nil {
 			return Debtor{}, err
 		}
@@ -112,22 +115,25 @@ func (s *Service) AddDebtor(ctx context.Context, m store.Merchant, given NewDebt
 
 // DeleteDebtor deletes a debtor that has no receivables.
 func (s *Service) DeleteDebtor(ctx context.Context, m store.Merchant, id ident.ID) (Debtor, error) {
-	return inTurn(ctx, s, m, func(t turn) (Debtor, error) {
+	return write(ctx, s, m, func(t writeTx) (Debtor, error) {
 		d, err := debtorOn(ctx, t.tx, m, id, t.today)
 		if err != nil {
 			return d, err
 		}
-		removed, err := store.RemoveIdleDebtor(ctx, t.tx, m.ID, id)
-		if err == nil && !removed {
+		removed, err := store.DeleteDebtorIfUnused(ctx, t.tx, m.ID, id)
+		if err != nil {
+			return d, fmt.Errorf("delete debtor: %w", err)
+		}
+		if !removed {
 			return d, errInUse.New(d.Name)
 		}
-		return d, err
+		return d, nil
 	})
 }
 
 // ChangeDebtor changes a debtor.
 func (s *Service) ChangeDebtor(ctx context.Context, m store.Merchant, id ident.ID, change DebtorChange) (Debtor, error) {
-	return inTurn(ctx, s, m, func(t turn) (Debtor, error) {
+	return write(ctx, s, m, func(t writeTx) (Debtor, error) {
 		before, err := store.DebtorByID(ctx, t.tx, m.ID, id)
 		if err != nil {
 			return Debtor{}, db.OrElse(err, errNoDebtor.New())
@@ -137,40 +143,42 @@ func (s *Service) ChangeDebtor(ctx context.Context, m store.Merchant, id ident.I
 		set(&d.Owner, change.Owner)
 		set(&d.Terms, change.Terms)
 		set(&d.DoNotChase, change.DoNotChase)
-		if err = t.saveDebtor(ctx, &d); err == nil && (d.Owner != before.Owner || d.DoNotChase != before.DoNotChase) {
-			err = store.StampDebtor(ctx, t.tx, m.ID, id, t.today, t.revision)
-		}
-		if err != nil {
+		if err := t.saveDebtor(ctx, &d); err != nil {
 			return Debtor{}, err
+		}
+		if d.Owner != before.Owner || d.DoNotChase != before.DoNotChase {
+			if err := store.MarkDebtorChanged(ctx, t.tx, m.ID, id, t.today, t.revision); err != nil {
+				return Debtor{}, fmt.Errorf("mark receivables changed: %w", err)
+			}
 		}
 		return debtorOn(ctx, t.tx, m, id, t.today)
 	})
 }
 
-func (t turn) saveDebtor(ctx context.Context, d *store.Debtor) error {
+func (t writeTx) saveDebtor(ctx context.Context, d *store.Debtor) error {
 	if err := CheckDebtor(d); err != nil {
 		return err
 	}
 	named, err := store.DebtorsNamed(ctx, t.tx, t.merchant, []string{store.MatchKey(d.Name)})
 	if err != nil {
-		return err
+		return fmt.Errorf("find debtors by name: %w", err)
 	}
-	// Debtors that were stored apart under two spellings can still be edited.
-	stays := slices.ContainsFunc(named, func(other store.Debtor) bool { return other.ID == d.ID })
-	if other, found := store.Closest(named, d.Name); found && other.ID != d.ID && (!stays || field.Key(other.Name) == field.Key(d.Name)) {
+	// Two existing debtors may share a MatchKey. Each can still be edited, unless it takes the other's spelling.
+	keepsMatchKey := slices.ContainsFunc(named, func(other store.Debtor) bool { return other.ID == d.ID })
+	if other, found := store.Closest(named, d.Name); found && other.ID != d.ID && (!keepsMatchKey || field.Key(other.Name) == field.Key(d.Name)) {
 		return errNameTaken.New(other.Name).At("name").WithHint("ID %s", other.ID)
 	}
 	return store.SaveDebtors(ctx, t.tx, t.merchant, *d)
 }
 
-// customer returns the debtor with a name, who is added if there is none.
-func (t turn) customer(ctx context.Context, name string) (store.Debtor, error) {
-	if err := required("customer", &name, longestCustomer); err != nil {
+// findOrCreateDebtor returns the debtor with a name, who is added if there is none.
+func (t writeTx) findOrCreateDebtor(ctx context.Context, name string) (store.Debtor, error) {
+	if err := validateRequired("customer", &name, maxCustomerLength); err != nil {
 		return store.Debtor{}, err
 	}
 	named, err := store.DebtorsNamed(ctx, t.tx, t.merchant, []string{store.MatchKey(name)})
 	if err != nil {
-		return store.Debtor{}, err
+		return store.Debtor{}, fmt.Errorf("find debtors by name: %w", err)
 	}
 	if d, found := store.Closest(named, name); found {
 		return d, nil

@@ -3,6 +3,7 @@ package books
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/date"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -13,8 +14,8 @@ import (
 var (
 	errBelowPaid = problem.Define(problem.Conflict, "below_paid",
 		"%s %s has been paid, which this amount does not cover; remove a payment first", "已回款 %s %s，超出此金额；请先删除回款记录")
-	errPaidIn    = problem.Define(problem.Conflict, "has_payments", "it has payments in %s; remove those first", "已有 %s 回款记录，请先删除")
-	errNotClosed = problem.Define(problem.Conflict, "paid_in_full", "its payments settle it; remove one to open it again", "此单已由回款结清，如需重新打开请删除回款记录")
+	errHasPayments = problem.Define(problem.Conflict, "has_payments", "it has payments in %s; remove those first", "已有 %s 回款记录，请先删除")
+	errNotClosed   = problem.Define(problem.Conflict, "paid_in_full", "its payments settle it; remove one to open it again", "此单已由回款结清，如需重新打开请删除回款记录")
 )
 
 // ReceivableChange changes a receivable. What it leaves out stays as it is.
@@ -38,25 +39,32 @@ type Settlement struct {
 
 // Change changes a receivable.
 func (s *Service) Change(ctx context.Context, m store.Merchant, id ident.ID, change ReceivableChange) (Receivable, error) {
-	return s.edit(ctx, m, id, func(t turn, a *account) error {
+	return s.edit(ctx, m, id, func(t writeTx, a *account) error {
 		before := a.Receivable
 		debtor, err := store.DebtorByID(ctx, t.tx, m.ID, a.Debtor)
 		if change.Customer != nil {
-			debtor, err = t.customer(ctx, *change.Customer)
+			debtor, err = t.findOrCreateDebtor(ctx, *change.Customer)
 		}
-		if err = cmp.Or(err, change.apply(&a.Receivable)); err != nil {
+		if err := cmp.Or(err, change.apply(&a.Receivable)); err != nil {
 			return err
 		}
-		if a.Debtor = debtor.ID; a.DueOn == date.Always {
-			err = t.deriveDueDate(a, debtor.Terms)
+		a.Debtor = debtor.ID
+		if a.DueOn == date.Always {
+			if err := t.deriveDueDate(a, debtor.Terms); err != nil {
+				return err
+			}
 		}
-		if err = cmp.Or(err, a.fitsPayments(before), t.checkKey(ctx, a)); err != nil || a.Book == before.Book {
+		if err := cmp.Or(a.validateAgainstPayments(before), t.checkKey(ctx, a)); err != nil {
 			return err
 		}
+		if a.Book == before.Book {
+			return nil
+		}
+		// Save the move first, so that the old book is seen to be empty.
 		if err := store.SaveReceivables(ctx, t.tx, m.ID, a.Receivable); err != nil {
-			return err
+			return fmt.Errorf("save receivable: %w", err)
 		}
-		return store.ForgetEmptyBook(ctx, t.tx, m.ID, before.Book)
+		return store.DeleteBookIfEmpty(ctx, t.tx, m.ID, before.Book)
 	})
 }
 
@@ -71,10 +79,10 @@ func (c ReceivableChange) apply(r *store.Receivable) error {
 		readDate("due_date", &r.DueOn, c.DueDate), CheckReceivable(r))
 }
 
-func (a *account) fitsPayments(before store.Receivable) error {
+func (a *account) validateAgainstPayments(before store.Receivable) error {
 	switch {
 	case a.Currency != before.Currency && len(a.payments) > 0:
-		return errPaidIn.New(before.Currency).At("currency")
+		return errHasPayments.New(before.Currency).At("currency")
 	case a.Amount != before.Amount && (a.Paid > max(a.Amount, 0) || a.Paid < min(a.Amount, 0)):
 		return errBelowPaid.New(a.Paid.In(a.Currency), a.Currency).At("amount")
 	}
@@ -82,12 +90,12 @@ func (a *account) fitsPayments(before store.Receivable) error {
 }
 
 // Settle closes what is left of a receivable on a date, with no payment. A repeat with no date changes nothing.
-func (s *Service) Settle(ctx context.Context, m store.Merchant, id ident.ID, given Settlement) (Receivable, error) {
-	return s.edit(ctx, m, id, func(t turn, a *account) (err error) {
-		if given.Date == "" && a.SettledOn <= t.today {
+func (s *Service) Settle(ctx context.Context, m store.Merchant, id ident.ID, input Settlement) (Receivable, error) {
+	return s.edit(ctx, m, id, func(t writeTx, a *account) (err error) {
+		if input.Date == "" && a.SettledOn <= t.today {
 			return nil
 		}
-		a.ClosedOn, err = date.ParseUpTo(given.Date, t.today)
+		a.ClosedOn, err = date.ParseUpTo(input.Date, t.today)
 		a.Vanished, a.ClosedByFile = false, false
 		return problem.In("date", err)
 	})
@@ -95,9 +103,10 @@ func (s *Service) Settle(ctx context.Context, m store.Merchant, id ident.ID, giv
 
 // Reopen undoes a closing, whether by hand, by a paid date or by a snapshot.
 func (s *Service) Reopen(ctx context.Context, m store.Merchant, id ident.ID) (Receivable, error) {
-	return s.edit(ctx, m, id, func(_ turn, a *account) error {
+	return s.edit(ctx, m, id, func(_ writeTx, a *account) error {
 		a.undoClosing()
-		if a.Settle(a.payments); a.SettledOn != date.Never {
+		a.Settle(a.payments)
+		if a.SettledOn != date.Never {
 			return errNotClosed.New()
 		}
 		return nil
@@ -108,19 +117,19 @@ func (a *account) undoClosing() { a.ClosedOn, a.Vanished, a.ClosedByFile = date.
 
 // Delete deletes a receivable and its payments, from past dates too.
 func (s *Service) Delete(ctx context.Context, m store.Merchant, id ident.ID) (Receivable, error) {
-	return inTurn(ctx, s, m, func(t turn) (Receivable, error) {
+	return write(ctx, s, m, func(t writeTx) (Receivable, error) {
 		a, err := loadAccount(ctx, t.tx, m.ID, id)
 		if err != nil {
 			return Receivable{}, err
 		}
 		if err := store.RemoveReceivable(ctx, t.tx, m.ID, id); err != nil {
-			return Receivable{}, err
+			return Receivable{}, fmt.Errorf("delete receivable: %w", err)
 		}
 		if err := store.Refreshed(ctx, t.tx, m.ID, a.Book, t.today); err != nil {
-			return Receivable{}, err
+			return Receivable{}, fmt.Errorf("update book date: %w", err)
 		}
-		if err := store.ForgetEmptyBook(ctx, t.tx, m.ID, a.Book); err != nil {
-			return Receivable{}, err
+		if err := store.DeleteBookIfEmpty(ctx, t.tx, m.ID, a.Book); err != nil {
+			return Receivable{}, fmt.Errorf("delete empty book: %w", err)
 		}
 		return a.view(ctx, t.tx, m.ID, t.today)
 	})

@@ -2,6 +2,7 @@ package books
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"strconv"
 
@@ -11,30 +12,38 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// Export checks a filter, and returns what writes its receivables as a table, newest first. IDs narrow it further.
+// Export validates a filter, and returns a function that writes its receivables as a table, newest first. If ids is not
+// empty, only those receivables are written.
 func (s *Service) Export(ctx context.Context, m store.Merchant, f Filter, ids []ident.ID, begin sheet.Format) (func(io.Writer) error, error) {
-	found, err := s.prepare(ctx, m, f)
+	found, err := s.newSearch(ctx, m, f)
 	if err != nil {
 		return nil, err
 	}
-	found.ByAge, found.IDs = true, ids
+	found.NewestFirst, found.IDs = true, ids
 	return func(out io.Writer) error {
 		table, err := begin(out, []string{
 			"number", "instalment", "customer", "owner", "currency", "amount", "paid", "open_amount", "invoice_date", "due_date",
 			"paid_date", "disputed", "book", "assignee", "state", "days_overdue",
 		})
-		for after := (store.ListKey{}); err == nil; {
-			var rows []store.Listed
-			if rows, err = found.read(ctx, s.db, after, rowsPerRead); err == nil && len(rows) == 0 {
+		if err != nil {
+			return err
+		}
+		var after store.ListKey
+		for {
+			rows, err := found.read(ctx, s.db, after, rowsPerRead)
+			if err != nil {
+				return fmt.Errorf("read receivables: %w", err)
+			}
+			if len(rows) == 0 {
 				return table.Close()
 			}
 			for _, row := range rows {
-				if after = row.Key(); err == nil {
-					err = table.Write(found.cells(row)...)
+				if err := table.Write(found.cells(row)...); err != nil {
+					return err
 				}
 			}
+			after = rows[len(rows)-1].Key()
 		}
-		return err
 	}, nil
 }
 

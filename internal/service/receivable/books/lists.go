@@ -18,8 +18,8 @@ import (
 
 const (
 	rowsPerRead = 1000
-	// mostSpellings keeps a query's list of owners short.
-	mostSpellings = 2048
+	// maxOwnerSpellings keeps a query's list of owners short.
+	maxOwnerSpellings = 2048
 )
 
 // Filter picks receivables as they stood on a date.
@@ -36,21 +36,22 @@ type Filter struct {
 	Text       string `query:"q" maxLength:"200" doc:"A part of the number or of the customer's name."`
 }
 
-// search is a filter that is ready to run. The database narrows it down by owner, and passes has the last word.
+// search is a validated filter. SQL can only narrow the rows down by their owner texts, so matchesAssignee makes the
+// final check.
 type search struct {
 	store.Selection
-	merchant ident.Merchant
-	staff    *team.Team
-	passes   func(assignee *store.Person) bool
-	sight    phone.SearchMask
+	merchant        ident.Merchant
+	staff           *team.Team
+	matchesAssignee func(assignee *store.Person) bool
+	mask            phone.SearchMask
 }
 
-func (s *Service) prepare(ctx context.Context, m store.Merchant, f Filter) (*search, error) {
+func (s *Service) newSearch(ctx context.Context, m store.Merchant, f Filter) (*search, error) {
 	date, err := s.Date(m, f.AsOf)
 	if err != nil {
 		return nil, err
 	}
-	found := &search{merchant: m.ID, sight: phone.SearchMaskFor(ctx, f.Text), Selection: store.Selection{
+	found := &search{merchant: m.ID, mask: phone.SearchMaskFor(ctx, f.Text), Selection: store.Selection{
 		Date: date, State: f.State, Overdue: f.Overdue, Disputed: f.Disputed,
 		Book: strings.TrimSpace(f.Book), Number: strings.TrimSpace(f.Number), Text: strings.TrimSpace(f.Text),
 	}}
@@ -67,19 +68,19 @@ func (s *Service) prepare(ctx context.Context, m store.Merchant, f Filter) (*sea
 	if f.Owner != "" && owner == nil {
 		return nil, problem.In("owner", errNoPerson.New())
 	}
-	found.passes = func(assignee *store.Person) bool {
+	found.matchesAssignee = func(assignee *store.Person) bool {
 		return (owner == nil || assignee == owner) && (!f.Unassigned || assignee == nil)
 	}
 	if owner != nil {
 		spellings := spellingsOf(found.staff, func(p *store.Person) bool { return p == owner })
 		// SQLite lowers only ASCII letters, so it would miss a spelling that has another capital.
-		if len(spellings) <= mostSpellings && !slices.ContainsFunc(spellings, hasCaseBeyondASCII) {
+		if len(spellings) <= maxOwnerSpellings && !slices.ContainsFunc(spellings, hasCaseBeyondASCII) {
 			found.AnyOwner = append([]string{}, spellings...)
 		}
 	}
 	if f.Unassigned {
 		spellings := spellingsOf(found.staff, func(p *store.Person) bool { return p != nil })
-		found.NoOwner = spellings[:min(len(spellings), mostSpellings)]
+		found.NoOwner = spellings[:min(len(spellings), maxOwnerSpellings)]
 	}
 	return found, nil
 }
@@ -100,12 +101,13 @@ func hasCaseBeyondASCII(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.ToUpper(r) != r })
 }
 
-// read returns at least some number of receivables after a place, if there are that many.
-func (s *search) read(ctx context.Context, q db.Querier, after store.ListKey, least int) (found []store.Listed, _ error) {
-	for limit := least; len(found) < least; limit = max(limit, rowsPerRead) {
+// read returns at least minRows receivables after a key, if there are that many.
+func (s *search) read(ctx context.Context, q db.Querier, after store.ListKey, minRows int) (found []store.Listed, _ error) {
+	for limit := minRows; len(found) < minRows; limit = max(limit, rowsPerRead) {
 		rows, err := store.ListReceivables(ctx, q, s.merchant, s.Selection, after, limit)
 		for _, row := range rows {
-			if after = row.Key(); s.passes(s.staff.Find(row.Owner, row.Customer.Owner)) && s.sight.Allows(row.Number, row.Customer.Name) {
+			after = row.Key()
+			if s.matchesAssignee(s.staff.Find(row.Owner, row.Customer.Owner)) && s.mask.Allows(row.Number, row.Customer.Name) {
 				found = append(found, row)
 			}
 		}
@@ -117,19 +119,19 @@ func (s *search) read(ctx context.Context, q db.Querier, after store.ListKey, le
 }
 
 func (s *search) present(row store.Listed) Receivable {
-	return present(row.Receivable, row.Customer, row.PaidThen, s.staff, s.Date)
+	return present(row.Receivable, row.Customer, row.PaidAsOf, s.staff, s.Date)
 }
 
 // List lists receivables: the open ones by due date, the settled ones latest first, and otherwise the newest first.
 func (s *Service) List(ctx context.Context, m store.Merchant, f Filter, request page.Request) (page.Of[Receivable], error) {
-	found, err := s.prepare(ctx, m, f)
+	found, err := s.newSearch(ctx, m, f)
 	if err != nil {
 		return page.Of[Receivable]{}, err
 	}
 	listed, err := page.Read(request, store.ListKey{}, store.Listed.Key, func(after store.ListKey, limit int) ([]store.Listed, error) {
 		return found.read(ctx, s.db, after, limit)
 	})
-	if err == nil && f.Owner == "" && !f.Unassigned && found.sight.HidesNothing() { // The database alone cannot tell who answers for one.
+	if err == nil && f.Owner == "" && !f.Unassigned && found.mask.HidesNothing() { // SQL cannot resolve assignees, so it cannot count by them.
 		err = listed.Count(func() (int, error) { return store.CountReceivables(ctx, s.db, m.ID, found.Selection) })
 	}
 	return page.Map(listed, found.present), err

@@ -46,11 +46,11 @@ func (a *account) presentPayment(p store.Payment) Payment {
 }
 
 // Pay records a payment, once for each reference.
-func (s *Service) Pay(ctx context.Context, m store.Merchant, id ident.ID, given NewPayment) (result PaymentResult, err error) {
-	result.Receivable, err = s.edit(ctx, m, id, func(t turn, a *account) error {
-		p := store.Payment{ID: ident.New(), Reference: given.Reference}
-		err := cmp.Or(readAmount(&p.Amount, &given.Amount, a.Currency), readDate("date", &p.PaidOn, &given.Date),
-			optional("reference", &p.Reference, longestName), problem.In("amount", CheckAmount(p.Amount, a.Currency)))
+func (s *Service) Pay(ctx context.Context, m store.Merchant, id ident.ID, input NewPayment) (result PaymentResult, err error) {
+	result.Receivable, err = s.edit(ctx, m, id, func(t writeTx, a *account) error {
+		p := store.Payment{ID: ident.New(), Reference: input.Reference}
+		err := cmp.Or(readAmount(&p.Amount, &input.Amount, a.Currency), readDate("date", &p.PaidOn, &input.Date),
+			validateOptional("reference", &p.Reference, maxNameLength), problem.In("amount", CheckAmount(p.Amount, a.Currency)))
 		if err != nil {
 			return err
 		}
@@ -62,11 +62,11 @@ func (s *Service) Pay(ctx context.Context, m store.Merchant, id ident.ID, given 
 			}
 			return nil
 		}
-		if p.PaidOn, err = date.ParseUpTo(given.Date, t.today); err != nil {
+		if p.PaidOn, err = date.ParseUpTo(input.Date, t.today); err != nil {
 			return problem.In("date", err)
 		}
 		result.Payment = a.presentPayment(p)
-		if err := a.add(p, given.Overpay); err != nil {
+		if err := a.addPayment(p, input.Overpay); err != nil {
 			return err
 		}
 		return store.RecordPayment(ctx, t.tx, m.ID, id, p)
@@ -76,13 +76,13 @@ func (s *Service) Pay(ctx context.Context, m store.Merchant, id ident.ID, given 
 
 // RemovePayment takes back a payment, as if it had never been recorded.
 func (s *Service) RemovePayment(ctx context.Context, m store.Merchant, id, payment ident.ID) (result PaymentResult, err error) {
-	result.Receivable, err = s.edit(ctx, m, id, func(t turn, a *account) error {
+	result.Receivable, err = s.edit(ctx, m, id, func(t writeTx, a *account) error {
 		at := slices.IndexFunc(a.payments, func(p store.Payment) bool { return p.ID == payment })
 		if at < 0 {
 			return errNoPayment.New()
 		}
 		result.Payment = a.presentPayment(a.payments[at])
-		if err := a.remove(at); err != nil {
+		if err := a.removePayment(at); err != nil {
 			return err
 		}
 		return store.RemovePayment(ctx, t.tx, m.ID, id, payment)

@@ -3,6 +3,7 @@ package books
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/date"
@@ -35,19 +36,19 @@ type NewReceivable struct {
 }
 
 // Add adds a receivable.
-func (s *Service) Add(ctx context.Context, m store.Merchant, given NewReceivable) (Receivable, error) {
-	return inTurn(ctx, s, m, func(t turn) (Receivable, error) {
-		debtor, err := t.customer(ctx, given.Customer)
+func (s *Service) Add(ctx context.Context, m store.Merchant, input NewReceivable) (Receivable, error) {
+	return write(ctx, s, m, func(t writeTx) (Receivable, error) {
+		debtor, err := t.findOrCreateDebtor(ctx, input.Customer)
 		if err != nil {
 			return Receivable{}, err
 		}
 		a := &account{Receivable: store.Receivable{
-			ID: ident.New(), Book: given.Book, Number: given.Number, Instalment: given.Instalment, Debtor: debtor.ID, Owner: given.Owner,
-			Currency: cmp.Or(given.Currency, m.Currency), Disputed: given.Disputed, ClosedOn: date.Never,
+			ID: ident.New(), Book: input.Book, Number: input.Number, Instalment: input.Instalment, Debtor: debtor.ID, Owner: input.Owner,
+			Currency: cmp.Or(input.Currency, m.Currency), Disputed: input.Disputed, ClosedOn: date.Never,
 		}}
-		err = cmp.Or(readAmount(&a.Amount, &given.Amount, a.Currency), readDate("invoice_date", &a.InvoicedOn, &given.InvoiceDate),
-			readDate("due_date", &a.DueOn, &given.DueDate), CheckReceivable(&a.Receivable))
-		if err = cmp.Or(err, t.deriveDueDate(a, cmp.Or(strings.TrimSpace(given.Terms), debtor.Terms))); err != nil {
+		err = cmp.Or(readAmount(&a.Amount, &input.Amount, a.Currency), readDate("invoice_date", &a.InvoicedOn, &input.InvoiceDate),
+			readDate("due_date", &a.DueOn, &input.DueDate), CheckReceivable(&a.Receivable))
+		if err := cmp.Or(err, t.deriveDueDate(a, cmp.Or(strings.TrimSpace(input.Terms), debtor.Terms))); err != nil {
 			return Receivable{}, err
 		}
 		if err := t.checkKey(ctx, a); err != nil {
@@ -57,15 +58,15 @@ func (s *Service) Add(ctx context.Context, m store.Merchant, given NewReceivable
 	})
 }
 
-func (t turn) deriveDueDate(a *account, spelled string) error {
-	agreed, err := terms.Parse(spelled)
+func (t writeTx) deriveDueDate(a *account, termsText string) error {
+	agreed, err := terms.Parse(termsText)
 	switch {
-	case err != nil && spelled != "":
+	case err != nil && termsText != "":
 		return problem.In("terms", err)
 	case a.DueOn != date.Always:
 	case a.Amount < 0: // A credit note is never overdue, so it needs none.
 		a.DueOn = cmp.Or(a.InvoicedOn, t.today)
-	case spelled == "" || a.InvoicedOn == date.Always:
+	case termsText == "" || a.InvoicedOn == date.Always:
 		return errNoDueDate.New().At("due_date")
 	default:
 		a.DueOn = agreed.Due(a.InvoicedOn)
@@ -73,30 +74,31 @@ func (t turn) deriveDueDate(a *account, spelled string) error {
 	return nil
 }
 
-func (t turn) checkKey(ctx context.Context, a *account) error {
-	holder, err := store.KeyHolder(ctx, t.tx, t.merchant, a.Receivable)
+func (t writeTx) checkKey(ctx context.Context, a *account) error {
+	holder, err := store.FindByKey(ctx, t.tx, t.merchant, a.Receivable)
 	if holder != 0 && holder != a.ID {
 		return errKeyTaken.New(a.Book, a.Number).At("number").WithHint("ID %s", holder)
 	}
 	return err
 }
 
-// save ends every change to a receivable or its payments.
-func (t turn) save(ctx context.Context, a *account) (Receivable, error) {
+// save recomputes and stores a receivable. Every change to a receivable or its payments ends with it.
+func (t writeTx) save(ctx context.Context, a *account) (Receivable, error) {
 	a.Settle(a.payments)
 	a.Revision = t.revision
 	if err := store.SaveReceivables(ctx, t.tx, t.merchant, a.Receivable); err != nil {
-		return Receivable{}, err
+		return Receivable{}, fmt.Errorf("save receivable: %w", err)
 	}
 	if err := store.Refreshed(ctx, t.tx, t.merchant, a.Book, t.today); err != nil {
-		return Receivable{}, err
+		return Receivable{}, fmt.Errorf("update book date: %w", err)
 	}
 	return a.view(ctx, t.tx, t.merchant, t.today)
 }
 
-// edit changes one stored receivable.
-func (s *Service) edit(ctx context.Context, m store.Merchant, id ident.ID, change func(turn, *account) error) (Receivable, error) {
-	return inTurn(ctx, s, m, func(t turn) (Receivable, error) {
+// edit loads a receivable, applies a change and saves it. If the change makes it owed again, its escalation starts
+// over.
+func (s *Service) edit(ctx context.Context, m store.Merchant, id ident.ID, change func(writeTx, *account) error) (Receivable, error) {
+	return write(ctx, s, m, func(t writeTx) (Receivable, error) {
 		a, err := loadAccount(ctx, t.tx, m.ID, id)
 		if err != nil {
 			return Receivable{}, err
@@ -105,19 +107,20 @@ func (s *Service) edit(ctx context.Context, m store.Merchant, id ident.ID, chang
 		if err := change(t, a); err != nil {
 			return Receivable{}, err
 		}
-		if a.Settle(a.payments); a.Owed() && !wasOwed {
+		a.Settle(a.payments)
+		if a.Owed() && !wasOwed {
 			if err := store.RestartChases(ctx, t.tx, m.ID, []ident.ID{id}, t.today); err != nil {
-				return Receivable{}, err
+				return Receivable{}, fmt.Errorf("restart escalation: %w", err)
 			}
 		}
 		return t.save(ctx, a)
 	})
 }
 
-// readDate reads an input that is nil if it was left out, and empty for no date.
-func readDate(name string, to *date.Day, given *string) (err error) {
-	if given != nil {
-		*to, err = date.ParseOr(*given, date.Always)
+// readDate parses a date input into to. An empty input means no date, and a nil one changes nothing.
+func readDate(name string, to *date.Day, input *string) (err error) {
+	if input != nil {
+		*to, err = date.ParseOr(*input, date.Always)
 	}
 	return problem.In(name, err)
 }

@@ -1,9 +1,10 @@
-// Package books keeps staff, debtors, receivables and their payments. Each change is one transaction, and a merchant's
-// changes take turns on whichever nodes they are made.
+// Package books manages staff, debtors, receivables and their payments. Each change is one transaction, and a
+// merchant's changes are serialized across all nodes.
 package books
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/date"
@@ -30,29 +31,31 @@ func (s *Service) Date(m store.Merchant, asOf string) (date.Day, error) {
 	return date, problem.In("as_of", err)
 }
 
-// turn is a merchant's turn to change its books.
-type turn struct {
+// writeTx is a transaction that holds the lock on a merchant's books.
+type writeTx struct {
 	tx       *db.Tx
 	merchant ident.Merchant
 	today    date.Day
 	revision int64
 }
 
-func inTurn[T any](ctx context.Context, s *Service, m store.Merchant, work func(turn) (T, error)) (result T, err error) {
+// write runs work in a writeTx.
+func write[T any](ctx context.Context, s *Service, m store.Merchant, work func(writeTx) (T, error)) (result T, err error) {
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		now := s.clock()
 		revision, err := store.Change(ctx, tx, m.ID, now)
-		if err == nil {
-			result, err = work(turn{tx: tx, merchant: m.ID, today: m.Today(now), revision: revision})
+		if err != nil {
+			return fmt.Errorf("lock books: %w", err)
 		}
+		result, err = work(writeTx{tx: tx, merchant: m.ID, today: m.Today(now), revision: revision})
 		return err
 	})
 	return result, err
 }
 
 // set applies a field of a change, which is nil if it was left out.
-func set[T any](to, given *T) {
-	if given != nil {
-		*to = *given
+func set[T any](to, input *T) {
+	if input != nil {
+		*to = *input
 	}
 }

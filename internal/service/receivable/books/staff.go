@@ -2,6 +2,7 @@ package books
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -61,14 +62,14 @@ func presentPerson(p store.Person) StaffMember {
 }
 
 // AddPerson adds one of the staff.
-func (s *Service) AddPerson(ctx context.Context, m store.Merchant, given NewStaffMember) (StaffMember, error) {
+func (s *Service) AddPerson(ctx context.Context, m store.Merchant, input NewStaffMember) (StaffMember, error) {
 	person := store.Person{
-		ID: ident.New(), Code: given.Code, Name: given.Name, Role: given.Role, SupervisorCode: given.SupervisorCode, Addresses: given.Addresses,
+		ID: ident.New(), Code: input.Code, Name: input.Name, Role: input.Role, SupervisorCode: input.SupervisorCode, Addresses: input.Addresses,
 	}
 	if err := CheckPerson(&person, m.Region); err != nil {
 		return StaffMember{}, err
 	}
-	return inTurn(ctx, s, m, func(t turn) (StaffMember, error) {
+	return write(ctx, s, m, func(t writeTx) (StaffMember, error) {
 		staff, err := store.Staff(ctx, t.tx, m.ID)
 		if err != nil {
 			return StaffMember{}, err
@@ -109,11 +110,11 @@ func (s *Service) Person(ctx context.Context, merchant ident.Merchant, id ident.
 
 // Staff lists those whose code, name or role holds a text, oldest first.
 func (s *Service) Staff(ctx context.Context, merchant ident.Merchant, text string, request page.Request) (page.Of[StaffMember], error) {
-	sight := phone.SearchMaskFor(ctx, text)
+	mask := phone.SearchMaskFor(ctx, text)
 	listed, err := page.Read(request, 0, func(p store.Person) ident.ID { return p.ID }, func(after ident.ID, _ int) ([]store.Person, error) {
 		staff, err := store.Staff(ctx, s.db, merchant)
 		return slices.DeleteFunc(staff, func(p store.Person) bool {
-			return p.ID <= after || !strings.Contains(field.Key(p.Code+"\n"+p.Name+"\n"+p.Role), field.Key(text)) || !sight.Allows(p.Code, p.Name, p.Role)
+			return p.ID <= after || !strings.Contains(field.Key(p.Code+"\n"+p.Name+"\n"+p.Role), field.Key(text)) || !mask.Allows(p.Code, p.Name, p.Role)
 		}), err
 	})
 	return page.Map(listed, presentPerson), err
@@ -121,13 +122,15 @@ func (s *Service) Staff(ctx context.Context, merchant ident.Merchant, text strin
 
 // ChangePerson changes one of the staff.
 func (s *Service) ChangePerson(ctx context.Context, m store.Merchant, id ident.ID, change StaffMemberChange) (StaffMember, error) {
-	return inTurn(ctx, s, m, func(t turn) (StaffMember, error) {
+	return write(ctx, s, m, func(t writeTx) (StaffMember, error) {
 		staff, person, err := loadPerson(ctx, t.tx, m.ID, id)
-		if err == nil && change.Name != nil && field.Key(*change.Name) != field.Key(person.Name) {
-			err = t.referByCode(ctx, staff, person)
-		}
 		if err != nil {
 			return StaffMember{}, err
+		}
+		if change.Name != nil && field.Key(*change.Name) != field.Key(person.Name) {
+			if err := t.referByCode(ctx, staff, person); err != nil {
+				return StaffMember{}, err
+			}
 		}
 		set(&person.Name, change.Name)
 		set(&person.Role, change.Role)
@@ -144,10 +147,10 @@ func (s *Service) ChangePerson(ctx context.Context, m store.Merchant, id ident.I
 	})
 }
 
-// referByCode has whatever names a person use their code, so that a new name loses them nothing.
-func (t turn) referByCode(ctx context.Context, staff *team.Team, person *store.Person) error {
-	byName := func(given string) bool {
-		return staff.Named(given) == person && field.Key(given) != field.Key(person.Code)
+// referByCode replaces every reference to a person by name with their code, so that renaming them breaks none.
+func (t writeTx) referByCode(ctx context.Context, staff *team.Team, person *store.Person) error {
+	byName := func(input string) bool {
+		return staff.Named(input) == person && field.Key(input) != field.Key(person.Code)
 	}
 	var reports []store.Person
 	for i, other := range staff.Staff() {
@@ -157,16 +160,20 @@ func (t turn) referByCode(ctx context.Context, staff *team.Team, person *store.P
 		}
 	}
 	if err := store.SaveStaff(ctx, t.tx, t.merchant, reports...); err != nil {
-		return err
+		return fmt.Errorf("save direct reports: %w", err)
 	}
 	owners, err := store.OwnerSpellings(ctx, t.tx, t.merchant)
-	if owners = only(owners, byName); err != nil || len(owners) == 0 {
-		return err
+	if err != nil {
+		return fmt.Errorf("list owners: %w", err)
 	}
-	return store.RespellOwners(ctx, t.tx, t.merchant, owners, person.Code)
+	owners = filter(owners, byName)
+	if len(owners) == 0 {
+		return nil
+	}
+	return store.ReplaceOwners(ctx, t.tx, t.merchant, owners, person.Code)
 }
 
-// only returns a copy with the texts that pass a test.
-func only(texts []string, passes func(string) bool) []string {
+// filter returns a copy with the texts that pass a test.
+func filter(texts []string, passes func(string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !passes(text) })
 }

@@ -39,7 +39,8 @@ type Receivable struct {
 	DoNotChase  bool   `json:"do_not_chase" doc:"Its debtor's switch."`
 }
 
-// Assignee is who answers for something: its owner, or else its debtor's, or whoever succeeded them.
+// Assignee is the person responsible for a receivable or a debtor: its owner, or else its debtor's owner, with a leaver
+// replaced by their successor.
 type Assignee struct {
 	AssigneeCode string `json:"assignee_code,omitempty" doc:"Who answers for it. Absent if nobody is known."`
 	AssigneeName string `json:"assignee_name,omitempty"`
@@ -107,9 +108,10 @@ func (a *account) view(ctx context.Context, q db.Querier, merchant ident.Merchan
 func (s *Service) Get(ctx context.Context, m store.Merchant, id ident.ID, day date.Day) (view Receivable, err error) {
 	err = s.db.Snapshot(ctx, func(q db.Querier) error {
 		a, err := loadAccount(ctx, q, m.ID, id)
-		if err == nil {
-			view, err = a.view(ctx, q, m.ID, day)
+		if err != nil {
+			return err
 		}
+		view, err = a.view(ctx, q, m.ID, day)
 		return err
 	})
 	return view, err

@@ -2,14 +2,15 @@ package chase
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 	"github.com/hongyan-sms/hongyan/internal/domain/date"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// A compensation queue of this length is critical.
-const longQueue = 20
+// criticalQueueLength is the length at which a compensation queue becomes critical.
+const criticalQueueLength = 20
 
 var (
 	queueText = alert.Say("Digests that no channel has taken: %d. Check the policy's channels and the staff's addresses.",
@@ -18,35 +19,35 @@ var (
 		"应收数据仅更新至 %s，重新导入之前暂停升级。")
 )
 
-// Conditions is an alert.Watch.
+// Conditions reports the merchants who have unsent digests or stale books.
 func (s *Service) Conditions(ctx context.Context) (conditions []alert.Condition, err error) {
-	backlogs, err := store.Untaken(ctx, s.deps.DB)
+	backlogs, err := store.CountUnsent(ctx, s.deps.DB)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("count unsent digests: %w", err)
 	}
 	for _, backlog := range backlogs {
 		condition := alert.Condition{Merchant: backlog.Merchant, Kind: alert.CompensationQueue, Severity: alert.Warning, Text: queueText.New(backlog.Digests)}
-		if backlog.Digests >= longQueue {
+		if backlog.Digests >= criticalQueueLength {
 			condition.Severity = alert.Critical
 		}
 		conditions = append(conditions, condition)
 	}
 	scanning, err := store.ScanningMerchants(ctx, s.deps.DB)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list scanning merchants: %w", err)
 	}
 	for _, id := range scanning {
 		merchant, err := s.deps.Merchant(ctx, id)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("load merchant: %w", err)
 		}
 		policy, err := s.Policy(ctx, merchant)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("load policy: %w", err)
 		}
 		asOf, err := store.OldestOpenBook(ctx, s.deps.DB, id, policy.staleBefore(merchant.Today(s.deps.Clock())))
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("find stale books: %w", err)
 		}
 		if asOf != date.Never {
 			conditions = append(conditions, alert.Condition{Merchant: id, Kind: alert.StaleReceivables, Severity: alert.Warning, Text: staleText.New(asOf)})

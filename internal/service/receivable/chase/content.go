@@ -32,13 +32,13 @@ type DigestItem struct {
 	open money.Amount
 }
 
-// content is what a digest says now, worst first.
+// content is a digest's current items, worst first, and their totals.
 type content struct {
 	items  []DigestItem
 	totals []store.DigestTotal
 }
 
-func (d *desk) contentOf(ctx context.Context, digest store.Digest) (content, error) {
+func (d *merchantState) contentOf(ctx context.Context, digest store.Digest) (content, error) {
 	items, err := store.DigestItems(ctx, d.db, digest)
 	if err != nil {
 		return content{}, err
@@ -46,16 +46,19 @@ func (d *desk) contentOf(ctx context.Context, digest store.Digest) (content, err
 	return d.describe(ctx, digest, items)
 }
 
-// describe takes each receivable as the scan found it, unless it has changed since. Then a payment counts even if it is
-// dated after the business date, as it is for a digest that has waited overnight.
-func (d *desk) describe(ctx context.Context, digest store.Digest, items []store.DigestItem) (content, error) {
+// describe builds a digest's content. It uses each receivable as the scan found it, unless it has changed since. A
+// changed one is read as of today, so that a digest that waited overnight leaves out what was paid after its business
+// date.
+func (d *merchantState) describe(ctx context.Context, digest store.Digest, items []store.DigestItem) (content, error) {
 	now := max(digest.Date, d.today)
-	found, err := store.ParticularsOf(ctx, d.db, d.ID, now, xslices.Map(items, func(i store.DigestItem) ident.ID { return i.Receivable }))
-	c, sums := content{items: make([]DigestItem, 0, len(items)), totals: []store.DigestTotal{}}, map[string]money.Amount{}
+	found, err := store.GetReceivableDetails(ctx, d.db, d.ID, now, xslices.Map(items, func(i store.DigestItem) ident.ID { return i.Receivable }))
+	c := content{items: make([]DigestItem, 0, len(items)), totals: []store.DigestTotal{}}
+	sums := map[string]money.Amount{}
 	for _, it := range items {
 		r, exists := found[it.Receivable]
 		if r.Revision > digest.Revision {
-			it.Open, exists = r.Open, r.SettledOn > now && r.Open > 0 && d.stillDue(r, digest.Date)
+			it.Open = r.Open
+			exists = r.SettledOn > now && r.Open > 0 && d.stillDue(r, digest.Date)
 		}
 		if !exists {
 			continue
@@ -77,7 +80,7 @@ func (d *desk) describe(ctx context.Context, digest store.Digest, items []store.
 	return c, err
 }
 
-func (d *desk) stillDue(r store.Particulars, on date.Day) bool {
+func (d *merchantState) stillDue(r store.ReceivableDetails, on date.Day) bool {
 	return r.DueOn < d.policy.dueBefore(on) && !r.DoNotChase && (!r.Disputed || !d.policy.SkipDisputed)
 }
 

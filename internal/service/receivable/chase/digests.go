@@ -13,8 +13,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// A dry run counts every digest, and writes out this many.
-const mostRehearsed = 100
+// maxDryRunDigests is how many digests a dry run writes out. It counts them all.
+const maxDryRunDigests = 100
 
 var errNoDigest = problem.Define(problem.NotFound, "digest_not_found", "there is no such digest", "提醒不存在")
 
@@ -49,7 +49,7 @@ type DigestText struct {
 	Items []DigestItem `json:"items" nullable:"false"`
 }
 
-func (d *desk) headOf(digest store.Digest) DigestHead {
+func (d *merchantState) headOf(digest store.Digest) DigestHead {
 	to := d.addressee(digest.Person)
 	return DigestHead{
 		Type: digest.Type, Recipient: to.Code, RecipientName: to.Name, BusinessDate: digest.Date.String(), DataAsOf: digest.AsOf.String(),
@@ -57,7 +57,7 @@ func (d *desk) headOf(digest store.Digest) DigestHead {
 	}
 }
 
-func (d *desk) present(digest store.Digest) Digest {
+func (d *merchantState) present(digest store.Digest) Digest {
 	shown := Digest{
 		ID: digest.ID, DigestHead: d.headOf(digest), State: digest.State, Reason: digest.Reason, ChannelID: digest.Channel,
 		Announced: digest.Announced, CreatedAt: digest.CreatedAt,
@@ -71,10 +71,10 @@ func (d *desk) present(digest store.Digest) Digest {
 	return shown
 }
 
-func (d *desk) textOf(digest store.Digest, says content) DigestText {
-	digest.Items, digest.Totals = int64(len(says.items)), says.totals
-	text := wordsIn(d.policy.Language).text(digest, d.addressee(digest.Person), says, d.policy.MostLines)
-	return DigestText{DigestHead: d.headOf(digest), Text: text, Items: says.items}
+func (d *merchantState) textOf(digest store.Digest, body content) DigestText {
+	digest.Items, digest.Totals = int64(len(body.items)), body.totals
+	text := phrasesIn(d.policy.Language).text(digest, d.addressee(digest.Person), body, d.policy.MaxLines)
+	return DigestText{DigestHead: d.headOf(digest), Text: text, Items: body.items}
 }
 
 // DigestFilter picks digests.
@@ -90,33 +90,33 @@ func (s *Service) Digests(ctx context.Context, merchant store.Merchant, filter D
 	if err != nil {
 		return page.Of[Digest]{}, problem.In("business_date", err)
 	}
-	desk, err := s.deskFor(ctx, merchant)
+	state, err := s.loadStateFor(ctx, merchant)
 	if err != nil {
 		return page.Of[Digest]{}, err
 	}
 	digests, err := page.Read(filter.Request, ident.ID(math.MaxInt64), func(d store.Digest) ident.ID { return d.ID },
 		func(before ident.ID, limit int) ([]store.Digest, error) {
-			return store.DigestsBefore(ctx, desk.db, merchant.ID, filter.State, date, before, limit)
+			return store.DigestsBefore(ctx, state.db, merchant.ID, filter.State, date, before, limit)
 		})
-	return page.Map(digests, desk.present), err
+	return page.Map(digests, state.present), err
 }
 
 // Read returns what a digest says.
 func (s *Service) Read(ctx context.Context, merchant store.Merchant, id ident.ID) (DigestText, error) {
-	desk, err := s.deskFor(ctx, merchant)
+	state, err := s.loadStateFor(ctx, merchant)
 	if err != nil {
 		return DigestText{}, err
 	}
-	return desk.read(ctx, id)
+	return state.read(ctx, id)
 }
 
-func (d *desk) read(ctx context.Context, id ident.ID) (DigestText, error) {
+func (d *merchantState) read(ctx context.Context, id ident.ID) (DigestText, error) {
 	digest, err := store.GetDigest(ctx, d.db, d.ID, id)
 	if err != nil {
 		return DigestText{}, db.OrElse(err, errNoDigest.New())
 	}
-	says, err := d.contentOf(ctx, digest)
-	return d.textOf(digest, says), err
+	body, err := d.contentOf(ctx, digest)
+	return d.textOf(digest, body), err
 }
 
 // DryRun is what the first scan of a date would push.
@@ -126,34 +126,36 @@ type DryRun struct {
 	Digests     []DigestText `json:"digests" nullable:"false" doc:"The first 100, each with as many items as its text."`
 }
 
-// Rehearse tries the policy, with a change if there is one, on a date or today. It stores and sends nothing.
-func (s *Service) Rehearse(ctx context.Context, merchant store.Merchant, businessDate string, change PolicyChange) (run DryRun, err error) {
-	desk, err := s.deskFor(ctx, merchant)
+// DryRun shows what a scan would send on a date, or today, with change applied to the policy. It stores and sends
+// nothing.
+func (s *Service) DryRun(ctx context.Context, merchant store.Merchant, businessDate string, change PolicyChange) (run DryRun, err error) {
+	state, err := s.loadStateFor(ctx, merchant)
 	if err != nil {
 		return run, err
 	}
-	date, err := date.ParseOr(businessDate, desk.today)
+	date, err := date.ParseOr(businessDate, state.today)
 	if err != nil {
 		return run, problem.In("business_date", err)
 	}
-	if desk.policy, err = s.proposed(ctx, merchant, change); err != nil {
+	if state.policy, err = s.proposedPolicy(ctx, merchant, change); err != nil {
 		return run, err
 	}
-	p, err := desk.plan(ctx, date, 0)
+	p, err := state.plan(ctx, date, 0)
 	if err != nil {
 		return run, err
 	}
 	run = DryRun{DigestCount: len(p.drafts), Digests: []DigestText{}}
 	for i, d := range p.drafts {
-		if run.ItemCount += len(d.items); i >= mostRehearsed {
+		run.ItemCount += len(d.items)
+		if i >= maxDryRunDigests {
 			continue
 		}
-		says, err := desk.describe(ctx, p.digestOf(d), p.grade(d.items))
+		body, err := state.describe(ctx, p.digestOf(d), p.grade(d.items))
 		if err != nil {
 			return run, err
 		}
-		text := desk.textOf(p.digestOf(d), says)
-		text.Items = text.Items[:min(len(text.Items), desk.policy.MostLines)]
+		text := state.textOf(p.digestOf(d), body)
+		text.Items = text.Items[:min(len(text.Items), state.policy.MaxLines)]
 		run.Digests = append(run.Digests, text)
 	}
 	return run, nil

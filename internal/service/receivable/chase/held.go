@@ -26,7 +26,7 @@ func (s *Service) HeldWork(ctx context.Context) (work []messaging.HeldWork, err 
 	return work, nil
 }
 
-// backlogs has none while digests must wait.
+// backlogs counts each merchant's digests in a state. It returns none while sending is on hold.
 func (s *Service) backlogs(ctx context.Context, state string) ([]store.Backlog, error) {
 	backlogs, err := store.Backlogs(ctx, s.deps.DB, state)
 	if err != nil || len(backlogs) == 0 {

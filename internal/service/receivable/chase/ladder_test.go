@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestAnOldDebtStartsAtTheFootAndClimbsOnceForEachRung(t *testing.T) {
-	o := openOffice(t)
+func TestAnOldDebtStartsAtTheFirstRungAndEscalatesOnceForEach(t *testing.T) {
+	o := newFixture(t)
 	o.invoice("A", object{"due_date": o.in(-400)})
 	reminder := "digest amy A"
 	for _, step := range []struct {
@@ -37,7 +37,7 @@ func TestAnOldDebtStartsAtTheFootAndClimbsOnceForEachRung(t *testing.T) {
 }
 
 func TestAPromiseSilencesAnItemUntilItsDate(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	promised := o.invoice("A", nil)
 	o.invoice("B", nil)
 	o.scan(0)
@@ -60,8 +60,8 @@ func TestAPromiseSilencesAnItemUntilItsDate(t *testing.T) {
 	require.ElementsMatch(t, strings.Fields("due digest promise note digest digest escalation"), timeline)
 }
 
-func TestStaleDataTellsFinanceAndHoldsEscalations(t *testing.T) {
-	o := openOffice(t)
+func TestStaleDataNotifiesFinanceAndHoldsEscalations(t *testing.T) {
+	o := newFixture(t)
 	o.policy(object{"stale_after_days": 3})
 	o.invoice("A", nil)
 	require.Equal(t, []string{"digest amy A"}, o.scan(0))
@@ -74,14 +74,14 @@ func TestStaleDataTellsFinanceAndHoldsEscalations(t *testing.T) {
 }
 
 func TestStaleDataRaisesAnAlert(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	o.Call("POST /imports?kind=receivables&wait=true&as_of="+o.in(-5), []byte("number,customer,amount,due_date\nA,Acme,5,2024-01-01\n"))
 	o.policy(object{"stale_after_days": 3, "scans_enabled": true})
 	o.node.AwaitAlert(o.Shop, "/alerts", "last brought up to "+o.in(-5))
 }
 
-func TestAPaymentOnTheDayOfAnEscalationTakesAnItemBackToTheFoot(t *testing.T) {
-	o := openOffice(t)
+func TestAPaymentOnTheDayOfAnEscalationRestartsTheLadder(t *testing.T) {
+	o := newFixture(t)
 	invoice := o.invoice("A", object{"due_date": o.in(-40)})
 	o.scan(-8)
 	require.Contains(t, o.scan(-1), "escalation boss A")

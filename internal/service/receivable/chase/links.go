@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-const linkLifetime = 7 * 24 * time.Hour
+const linkTTL = 7 * 24 * time.Hour
 
 var (
 	errLink = problem.Define(problem.NotFound, "link_not_found",
@@ -20,29 +20,30 @@ var (
 	errNotListed = problem.Define(problem.Invalid, "receivable_not_found", "this digest does not list that receivable, or it is paid", "此提醒中没有这笔应收，或已结清")
 )
 
-// linkTo keeps its secret behind a #, which a browser sends to no server's log.
+// linkTo returns the signed link to a digest. The secret is in the URL's fragment, which browsers do not send, so it
+// reaches no server's log.
 func linkTo(deps *Deps, digest store.Digest, to *store.Person) string {
 	subject := strings.Join([]string{digest.Merchant.String(), digest.ID.String(), to.ID.String()}, ".")
-	return deps.PublicURL + "/digest#" + deps.Links.Sign(subject, deps.Clock().Add(linkLifetime))
+	return deps.PublicURL + "/digest#" + deps.Links.Sign(subject, deps.Clock().Add(linkTTL))
 }
 
-// openLink refuses the link of somebody who has left.
-func (s *Service) openLink(ctx context.Context, secret string) (*desk, *store.Person, DigestText, error) {
+// openLink verifies a link, and returns its holder and its digest. It refuses the link of somebody who has left.
+func (s *Service) openLink(ctx context.Context, secret string) (*merchantState, *store.Person, DigestText, error) {
 	subject, _, ok := s.deps.Links.Verify(secret, s.deps.Clock())
 	ids := strings.Split(subject, ".")
 	if !ok || len(ids) != 3 {
 		return nil, nil, DigestText{}, errLink.New()
 	}
-	desk, err := s.deskOf(ctx, ident.Merchant(ident.Parse(ids[0])))
+	state, err := s.loadState(ctx, ident.Merchant(ident.Parse(ids[0])))
 	if err != nil {
 		return nil, nil, DigestText{}, err
 	}
-	holder := desk.staff.ByID(ident.Parse(ids[2]))
+	holder := state.staff.ByID(ident.Parse(ids[2]))
 	if holder == nil || holder.Left {
 		return nil, nil, DigestText{}, errLink.New()
 	}
-	text, err := desk.read(ctx, ident.Parse(ids[1]))
-	return desk, holder, text, err
+	text, err := state.read(ctx, ident.Parse(ids[1]))
+	return state, holder, text, err
 }
 
 // ReadByLink returns the digest that a link was sent in.
@@ -53,12 +54,12 @@ func (s *Service) ReadByLink(ctx context.Context, secret string) (DigestText, er
 
 // ActByLink records what a link's holder did about one of its digest's receivables.
 func (s *Service) ActByLink(ctx context.Context, secret string, receivable ident.ID, action NewAction) (TimelineEntry, error) {
-	desk, holder, text, err := s.openLink(ctx, secret)
+	state, holder, text, err := s.openLink(ctx, secret)
 	if err != nil {
 		return TimelineEntry{}, err
 	}
 	if !slices.ContainsFunc(text.Items, func(it DigestItem) bool { return it.ID == receivable }) {
 		return TimelineEntry{}, errNotListed.New().At("receivable_id")
 	}
-	return s.Act(ctx, desk.Merchant, receivable, cmp.Or(holder.Name, holder.Code), action)
+	return s.Act(ctx, state.Merchant, receivable, cmp.Or(holder.Name, holder.Code), action)
 }

@@ -2,5 +2,5 @@ package chase
 
 import "github.com/hongyan-sms/hongyan/internal/infra/outbox"
 
-// Outbox is that of the whole receivable service, which Run delivers.
+// Outbox returns the outbox of the whole receivable service. Run delivers its events.
 func (s *Service) Outbox() *outbox.Outbox { return s.outbox }

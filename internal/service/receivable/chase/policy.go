@@ -2,6 +2,7 @@ package chase
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/job"
@@ -35,7 +36,7 @@ type ChasePolicy struct { //nolint:revive // It is also the name of a schema, wh
 	WarnDays       int            `json:"warn_days" required:"false" minimum:"0" maximum:"30" doc:"Also list what is due within this many days."`
 	SkipDisputed   bool           `json:"skip_disputed" required:"false"`
 	StaleAfterDays int            `json:"stale_after_days" required:"false" minimum:"0" maximum:"365" doc:"0 for never."`
-	MostLines      int            `json:"most_lines" required:"false" minimum:"1" maximum:"1000" doc:"Of a text. Its link and a webhook have every item."`
+	MaxLines       int            `json:"most_lines" required:"false" minimum:"1" maximum:"1000" doc:"Of a text. Its link and a webhook have every item."`
 	Risk           risk.RiskRules `json:"risk" required:"false"`
 	Ladder         []Rung         `json:"ladder" required:"false" nullable:"false" maxItems:"10"`
 }
@@ -58,7 +59,7 @@ type Rung struct {
 
 func policyOf(ctx context.Context, q db.Querier, merchant store.Merchant) (ChasePolicy, error) {
 	policy := ChasePolicy{
-		ChannelIDs: []ident.ID{}, RoleChannels: []RoleChannels{}, Language: string(problem.English), StaleAfterDays: 3, MostLines: 50,
+		ChannelIDs: []ident.ID{}, RoleChannels: []RoleChannels{}, Language: string(problem.English), StaleAfterDays: 3, MaxLines: 50,
 		Risk: risk.Default, Ladder: []Rung{{AfterDays: 7, To: supervisor}, {AfterDays: 23, To: team.Legal}},
 	}
 	if slices.Contains([]string{"CN", "HK", "MO", "TW"}, merchant.Region) {
@@ -72,33 +73,36 @@ func (s *Service) Policy(ctx context.Context, merchant store.Merchant) (ChasePol
 	return policyOf(ctx, s.deps.DB, merchant)
 }
 
-// followPolicy keeps the merchant's job in step with its switch. Events come in any order and on any node, so it goes by
-// the policy as it stands, and again if the switch moved meanwhile.
-func (s *Service) followPolicy(ctx context.Context, id ident.Merchant) error {
+// onPolicyChanged retries the merchant's waiting digests, and adds or removes the scan job to match ScansEnabled. Events
+// arrive in any order and on any node, so it reads the current policy, and repeats if the setting changed meanwhile.
+func (s *Service) onPolicyChanged(ctx context.Context, id ident.Merchant) error {
 	if err := s.requeue(ctx, id, true); err != nil {
-		return err
+		return fmt.Errorf("retry waiting digests: %w", err)
 	}
-	var aligned *desk
+	var synced *merchantState
 	for {
-		desk, err := s.deskOf(ctx, id)
-		if err != nil || aligned != nil && aligned.policy.ScansEnabled == desk.policy.ScansEnabled {
+		state, err := s.loadState(ctx, id)
+		if err != nil {
 			return err
 		}
-		if err := s.alignJob(ctx, desk); err != nil {
-			return err
+		if synced != nil && synced.policy.ScansEnabled == state.policy.ScansEnabled {
+			return nil
 		}
-		aligned = desk
+		if err := s.syncScanJob(ctx, state); err != nil {
+			return fmt.Errorf("update scan job: %w", err)
+		}
+		synced = state
 	}
 }
 
-func (s *Service) alignJob(ctx context.Context, desk *desk) error {
-	ref := job.Ref{Merchant: desk.ID, Kind: ScanJob}
-	if !desk.policy.ScansEnabled {
+func (s *Service) syncScanJob(ctx context.Context, state *merchantState) error {
+	ref := job.Ref{Merchant: state.ID, Kind: ScanJob}
+	if !state.policy.ScansEnabled {
 		return s.deps.Jobs.Remove(ctx, ref)
 	}
 	return s.deps.Jobs.Ensure(ctx, job.Spec{
-		Ref: ref, Name: wordsIn(desk.policy.Language).scanJob,
-		Timing: job.Timing{Cron: "30 8,13,16 * * *", Zone: desk.Timezone, WorkingDays: desk.Region == "CN"},
+		Ref: ref, Name: phrasesIn(state.policy.Language).scanJob,
+		Timing: job.Timing{Cron: "30 8,13,16 * * *", Zone: state.Timezone, WorkingDays: state.Region == "CN"},
 	})
 }
 

@@ -27,7 +27,7 @@ var (
 // PolicyChange is some of a policy's fields, by their names in JSON. Each replaces the whole of that field.
 type PolicyChange map[string]json.RawMessage
 
-func (c PolicyChange) over(policy ChasePolicy) (changed ChasePolicy, err error) {
+func (c PolicyChange) applyTo(policy ChasePolicy) (changed ChasePolicy, err error) {
 	fields := PolicyChange{}
 	if err := recode(policy, &fields); err != nil {
 		return changed, err
@@ -44,9 +44,9 @@ func recode(from, into any) error {
 	return json.Unmarshal(raw, into)
 }
 
-// ChangePolicy lays some fields over the policy, and tries again what waits for a channel.
+// ChangePolicy replaces some fields of the policy, and retries the digests that wait for a channel.
 func (s *Service) ChangePolicy(ctx context.Context, merchant store.Merchant, change PolicyChange) (policy ChasePolicy, err error) {
-	if policy, err = s.proposed(ctx, merchant, change); err != nil {
+	if policy, err = s.proposedPolicy(ctx, merchant, change); err != nil {
 		return policy, err
 	}
 	if policy.SMSTemplateID, err = s.templateFor(ctx, merchant, policy, change); err != nil {
@@ -55,34 +55,39 @@ func (s *Service) ChangePolicy(ctx context.Context, merchant store.Merchant, cha
 	var event ident.ID
 	err = s.deps.DB.Write(ctx, func(tx *db.Tx) (err error) {
 		if err := store.LockChasing(ctx, tx, merchant.ID); err != nil {
-			return err
+			return fmt.Errorf("lock policy: %w", err)
 		}
 		template := policy.SMSTemplateID
-		if policy, err = policyOf(ctx, tx, merchant); err == nil { // Somebody may have changed other fields meanwhile.
-			policy, err = change.over(policy)
+		// Read the policy again under the lock, since somebody may have changed other fields meanwhile.
+		current, err := policyOf(ctx, tx, merchant)
+		if err != nil {
+			return fmt.Errorf("load policy: %w", err)
 		}
-		if policy.SMSTemplateID = template; err != nil {
+		policy, err = change.applyTo(current)
+		if err != nil {
 			return err
 		}
+		policy.SMSTemplateID = template
 		if event, err = policyChanged.Put(ctx, s.outbox, tx, merchant.ID); err != nil {
 			return err
 		}
 		return store.SavePolicy(ctx, tx, merchant.ID, policy, policy.ScansEnabled)
 	})
-	if err == nil {
-		s.outbox.Deliver(ctx, event)
+	if err != nil {
+		return policy, err
 	}
-	return policy, err
+	s.outbox.Deliver(ctx, event)
+	return policy, nil
 }
 
-// proposed returns the policy as a change would leave it. It refuses only what the change itself brings, so a channel
-// that was deleted since does not block an edit of the ladder.
-func (s *Service) proposed(ctx context.Context, merchant store.Merchant, change PolicyChange) (ChasePolicy, error) {
+// proposedPolicy returns the policy as a change would leave it. It validates only the changed fields, so a channel that has
+// been deleted does not block an edit of the ladder.
+func (s *Service) proposedPolicy(ctx context.Context, merchant store.Merchant, change PolicyChange) (ChasePolicy, error) {
 	policy, err := s.Policy(ctx, merchant)
 	if err != nil {
 		return policy, err
 	}
-	given, err := change.over(ChasePolicy{Risk: risk.Default})
+	given, err := change.applyTo(ChasePolicy{Risk: risk.Default})
 	if err != nil {
 		return policy, err
 	}
@@ -91,7 +96,7 @@ func (s *Service) proposed(ctx context.Context, merchant store.Merchant, change 
 	}
 	staff, err := team.Load(ctx, s.deps.DB, merchant.ID)
 	if err != nil {
-		return policy, err
+		return policy, fmt.Errorf("load staff: %w", err)
 	}
 	if given.DefaultOwner != "" && staff.Named(given.DefaultOwner) == nil {
 		return policy, errNoOwner.New(given.DefaultOwner).At("default_owner")
@@ -99,13 +104,13 @@ func (s *Service) proposed(ctx context.Context, merchant store.Merchant, change 
 	if err := s.checkChannels(ctx, merchant.ID, given); err != nil {
 		return policy, err
 	}
-	return change.over(policy)
+	return change.applyTo(policy)
 }
 
 func (s *Service) checkChannels(ctx context.Context, merchant ident.Merchant, policy ChasePolicy) error {
 	known, err := s.deps.Channels(ctx, merchant)
 	if err != nil {
-		return err
+		return fmt.Errorf("list channels: %w", err)
 	}
 	if fault := checkOrder(policy.ChannelIDs, known); fault != nil {
 		return fault.At("channel_ids")
@@ -143,16 +148,16 @@ func checkOrder(order []ident.ID, known []Channel) *problem.Problem {
 func (s *Service) templateFor(ctx context.Context, merchant store.Merchant, policy ChasePolicy, change PolicyChange) (ident.ID, error) {
 	known, err := s.deps.Channels(ctx, merchant.ID)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("list channels: %w", err)
 	}
 	every := slices.Clone(policy.ChannelIDs)
 	for _, own := range policy.RoleChannels {
 		every = append(every, own.ChannelIDs...)
 	}
 	_, named := change["sms_template_id"]
-	if !named && (policy.SMSTemplateID != 0 || waysAmong(every, known).sms == nil) {
+	if !named && (policy.SMSTemplateID != 0 || newRoute(every, known).sms == nil) {
 		return policy.SMSTemplateID, nil
 	}
-	id, err := s.deps.NoticeTemplate(ctx, merchant, policy.SMSTemplateID, wordsIn(policy.Language).waiting)
+	id, err := s.deps.NoticeTemplate(ctx, merchant, policy.SMSTemplateID, phrasesIn(policy.Language).waiting)
 	return id, problem.In("sms_template_id", err)
 }

@@ -18,113 +18,127 @@ import (
 )
 
 const (
-	// What no channel has taken by then goes to the compensation queue, and is composed afresh for its next try.
-	noteLifetime   = 30 * time.Minute
-	digestsPerPage = 200
+	// A digest that no channel takes within notificationTTL goes to the compensation queue, and is composed again for
+	// its next try.
+	notificationTTL = 30 * time.Minute
+	digestsPerPage  = 200
 )
 
-// courier takes one merchant's digests to the ledger, and keeps what became of them until it saves.
-type courier struct {
-	*desk
-	deps     *Deps
-	channels []Channel
-	moves    [][2]store.Digest
+// digestSender sends one page of a merchant's digests to the ledger, and buffers their state transitions until save.
+type digestSender struct {
+	*merchantState
+	deps        *Deps
+	channels    []Channel
+	transitions []digestTransition
 }
 
-// eachPage gives a courier a merchant's digests in a state, and saves after each page.
-func (s *Service) eachPage(ctx context.Context, merchant ident.Merchant, state string, serve func(*courier, context.Context, []store.Digest) error) error {
+// digestTransition is a digest as it was read, and as it is to be stored.
+type digestTransition struct{ from, to store.Digest }
+
+// eachPage calls handle for each page of a merchant's digests in a state, and saves the transitions after each page.
+func (s *Service) eachPage(ctx context.Context, merchant ident.Merchant, state string, handle func(*digestSender, context.Context, []store.Digest) error) error {
 	for after := ident.ID(0); ; {
 		digests, err := store.DigestsIn(ctx, s.deps.DB, merchant, state, after, digestsPerPage)
 		if err != nil || len(digests) == 0 {
 			return err
 		}
-		c := &courier{deps: &s.deps}
-		if c.desk, err = s.deskOf(ctx, merchant); err != nil {
+		c := &digestSender{deps: &s.deps}
+		if c.merchantState, err = s.loadState(ctx, merchant); err != nil {
 			return err
 		}
 		if c.channels, err = s.deps.Channels(ctx, merchant); err != nil {
-			return err
+			return fmt.Errorf("list channels: %w", err)
 		}
-		if err := errors.Join(serve(c, ctx, digests), c.save(ctx)); err != nil {
+		if err := errors.Join(handle(c, ctx, digests), c.save(ctx)); err != nil {
 			return err
 		}
 		after = digests[len(digests)-1].ID
 	}
 }
 
-func (c *courier) move(from, to store.Digest) { c.moves = append(c.moves, [2]store.Digest{from, to}) }
+func (c *digestSender) transition(from, to store.Digest) {
+	c.transitions = append(c.transitions, digestTransition{from, to})
+}
 
-func (c *courier) save(ctx context.Context) error {
-	if len(c.moves) == 0 {
+func (c *digestSender) save(ctx context.Context) error {
+	if len(c.transitions) == 0 {
 		return nil
 	}
-	return c.db.Write(ctx, func(tx *db.Tx) (err error) {
-		for i := 0; i < len(c.moves) && err == nil; i++ {
-			err = store.MoveDigest(ctx, tx, c.moves[i][0], c.moves[i][1])
+	return c.db.Write(ctx, func(tx *db.Tx) error {
+		for _, t := range c.transitions {
+			if err := store.UpdateDigest(ctx, tx, t.from, t.to); err != nil {
+				return fmt.Errorf("update digest: %w", err)
+			}
 		}
-		return err
+		return nil
 	})
 }
 
-func (c *courier) waysTo(digest store.Digest) ways {
-	return waysAmong(c.policy.orderFor(c.reader(digest.Person).Role), c.channels)
+func (c *digestSender) routeFor(digest store.Digest) route {
+	return newRoute(c.policy.orderFor(c.recipient(digest.Person).Role), c.channels)
 }
 
 // push puts a merchant's queued digests into the ledger. Each try has a key, so a crash or a second node enters none twice.
 func (s *Service) push(ctx context.Context, merchant ident.Merchant) error {
-	turn, _ := s.pushing.LoadOrStore(merchant, new(sync.Mutex))
-	turn.(*sync.Mutex).Lock()
-	defer turn.(*sync.Mutex).Unlock()
-	return s.eachPage(ctx, merchant, store.Queued, (*courier).post)
+	mutex, _ := s.pushing.LoadOrStore(merchant, new(sync.Mutex))
+	mutex.(*sync.Mutex).Lock()
+	defer mutex.(*sync.Mutex).Unlock()
+	return s.eachPage(ctx, merchant, store.Queued, (*digestSender).sendQueued)
 }
 
-// parcel is notes that enter the ledger together.
-type parcel struct {
+// notificationBatch holds notifications for the same channels, which enter the ledger in one call.
+type notificationBatch struct {
 	channels      []ident.ID
 	notifications []messaging.Notification
 	from, to      []store.Digest
 	items         int64
 }
 
-func (c *courier) post(ctx context.Context, digests []store.Digest) error {
-	var p parcel
+func (c *digestSender) sendQueued(ctx context.Context, digests []store.Digest) error {
+	var p notificationBatch
 	for _, digest := range digests {
-		says, err := c.contentOf(ctx, digest)
+		body, err := c.contentOf(ctx, digest)
 		if err != nil {
-			return err
+			return fmt.Errorf("compose digest: %w", err)
 		}
-		next, ways := digest, c.waysTo(digest)
-		next.Items, next.Totals, next.SeenRevision = int64(len(says.items)), says.totals, c.revision
+		next, channels := digest, c.routeFor(digest)
+		next.Items, next.Totals = int64(len(body.items)), body.totals
+		next.SeenRevision = c.revision
 		switch {
 		case next.Items == 0 && digest.Type != staleData:
 			next.State, next.Reason = store.Withdrawn, ""
-			c.move(digest, next)
-		case ways.notes == nil:
-			err = c.giveUp(ctx, digest, next, messaging.NoChannel)
-		default:
-			if !slices.Equal(p.channels, ways.notes) || p.items > itemsPerCommit {
-				err, p = c.send(ctx, p), parcel{channels: ways.notes}
+			c.transition(digest, next)
+		case channels.notifications == nil:
+			if err := c.queueForRetry(ctx, digest, next, messaging.NoChannel); err != nil {
+				return err
 			}
-			p.notifications, p.from, p.to, p.items = append(p.notifications, c.noteOf(digest, says)), append(p.from, digest), append(p.to, next), p.items+next.Items
-		}
-		if err != nil {
-			return err
+		default:
+			if !slices.Equal(p.channels, channels.notifications) || p.items > itemsPerCommit {
+				if err := c.send(ctx, p); err != nil {
+					return err
+				}
+				p = notificationBatch{channels: channels.notifications}
+			}
+			p.notifications = append(p.notifications, c.notificationFor(digest, body))
+			p.from = append(p.from, digest)
+			p.to = append(p.to, next)
+			p.items += next.Items
 		}
 	}
 	return c.send(ctx, p)
 }
 
-func (c *courier) send(ctx context.Context, p parcel) error {
+func (c *digestSender) send(ctx context.Context, p notificationBatch) error {
 	if len(p.notifications) == 0 {
 		return nil
 	}
 	ids, err := c.deps.Notifications.Notify(ctx, c.ID, p.channels, p.notifications...)
 	if err != nil {
-		return err
+		return fmt.Errorf("send notifications: %w", err)
 	}
 	for i, next := range p.to {
 		next.State, next.Message = store.Sending, ids[i]
-		c.move(p.from[i], next)
+		c.transition(p.from[i], next)
 	}
 	return nil
 }
@@ -138,25 +152,27 @@ type event struct {
 	Totals       []store.DigestTotal `json:"totals"`
 }
 
-func (c *courier) noteOf(digest store.Digest, says content) messaging.Notification {
-	to, words, now := c.reader(digest.Person), wordsIn(c.policy.Language), c.deps.Clock().UTC().Truncate(time.Millisecond)
+func (c *digestSender) notificationFor(digest store.Digest, body content) messaging.Notification {
+	to := c.recipient(digest.Person)
+	words := phrasesIn(c.policy.Language)
+	now := c.deps.Clock().UTC().Truncate(time.Millisecond)
 	notification := messaging.Notification{
 		Recipient: to.Code, Addresses: to.Addresses, Confidential: true,
-		Subject: words.subject(digest), Text: words.text(digest, to, says, c.policy.MostLines),
+		Subject: words.subject(digest), Text: words.text(digest, to, body, c.policy.MaxLines),
 		Event: messaging.Envelope(messaging.Event("receivables."+digest.Type), now, event{
-			Recipient: to.Code, BusinessDate: digest.Date.String(), DataAsOf: digest.AsOf.String(), Items: says.items, Totals: says.totals,
+			Recipient: to.Code, BusinessDate: digest.Date.String(), DataAsOf: digest.AsOf.String(), Items: body.items, Totals: body.totals,
 		}),
-		EventID: digest.ID.String(), Key: fmt.Sprint("digest ", digest.ID, " ", digest.Tries), ExpiresAt: now.Add(noteLifetime), TraceID: digest.TraceID,
+		EventID: digest.ID.String(), Key: fmt.Sprint("digest ", digest.ID, " ", digest.Tries), ExpiresAt: now.Add(notificationTTL), TraceID: digest.TraceID,
 	}
-	if len(says.items) > 0 {
+	if len(body.items) > 0 {
 		notification.Personal = fmt.Sprintf(words.link, linkTo(c.deps, digest, to))
 	}
 	return notification
 }
 
 // announce says by SMS that a digest is waiting, at most once a day to one person, and reports whether it has.
-func (c *courier) announce(ctx context.Context, digest store.Digest) (bool, error) {
-	to, channels := c.reader(digest.Person), c.waysTo(digest).sms
+func (c *digestSender) announce(ctx context.Context, digest store.Digest) (bool, error) {
+	to, channels := c.recipient(digest.Person), c.routeFor(digest).sms
 	if digest.Announced || channels == nil || to.Addresses["phone"] == "" {
 		return digest.Announced, nil
 	}

@@ -12,16 +12,16 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-func TestALinkGoesOnlyToItsReaderAndActsOnlyOnItsDigest(t *testing.T) {
-	o := openOffice(t)
+func TestALinkGoesOnlyToItsRecipientAndActsOnlyOnItsDigest(t *testing.T) {
+	o := newFixture(t)
 	private, group := o.addChat("dingtalk_app"), o.addChat("dingtalk_robot")
 	o.policy(object{"channel_ids": []string{private.id, group.id}})
 	hers, other := o.invoice("A", nil), o.invoice("B", object{"owner": "boss", "customer": "Other"})
 	o.scan(0)
 	apptest.Until(t, "both are sent", func() bool { return len(o.Items("/receivables/digests?state=sent")) == 2 })
-	require.Contains(t, group.said(), "Other, B") // Bo has no address in the app.
-	require.NotContains(t, group.said(), "/digest")
-	secret := linkSecret.FindStringSubmatch(private.said())[1]
+	require.Contains(t, group.received(), "Other, B") // Bo has no address in the app.
+	require.NotContains(t, group.received(), "/digest")
+	secret := linkSecret.FindStringSubmatch(private.received())[1]
 	require.NotContains(t, string(o.Try("GET /messages?staff=true", nil).Raw)+o.node.Logged(), secret)
 
 	holder := o.Stranger()
@@ -44,19 +44,19 @@ func TestALinkGoesOnlyToItsReaderAndActsOnlyOnItsDigest(t *testing.T) {
 }
 
 func TestARoleHasItsOwnChannels(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	group := o.addChat("dingtalk_robot")
 	o.policy(object{"role_channels": []object{{"role": "Finance", "channel_ids": []string{group.id}}}})
 	o.invoice("A", nil)
 	o.invoice("B", object{"owner": "fin", "customer": "Other"})
 	o.scan(0)
 	require.Equal(t, "amy", o.posted(1)[0]["recipient"])
-	apptest.Until(t, "finance has its own", func() bool { return strings.Contains(group.said(), "Other, B") })
-	require.NotContains(t, group.said(), "Acme")
+	apptest.Until(t, "finance has its own", func() bool { return strings.Contains(group.received(), "Other, B") })
+	require.NotContains(t, group.received(), "Acme")
 }
 
-func TestWhatNoChannelTookWaitsAndAnSMSSaysOnlyThat(t *testing.T) {
-	o := openOffice(t)
+func TestAnUnsentDigestWaitsAndIsAnnouncedBySMS(t *testing.T) {
+	o := newFixture(t)
 	gateway := gatewaytest.Start(t)
 	o.policy(object{"channel_ids": []any{o.channel, o.Channel(gateway, nil)["id"]}})
 	o.hook.SetStatus(http.StatusBadRequest)
@@ -79,7 +79,7 @@ func TestWhatNoChannelTookWaitsAndAnSMSSaysOnlyThat(t *testing.T) {
 }
 
 func TestAPaymentWithdrawsAnItemFromADigestThatIsInTheLedger(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	o.hook.SetStatus(http.StatusTooManyRequests)
 	first, second := o.invoice("A", nil), o.invoice("B", nil)
 	o.scan(0)
@@ -93,7 +93,7 @@ func TestAPaymentWithdrawsAnItemFromADigestThatIsInTheLedger(t *testing.T) {
 }
 
 func TestAChannelThatComesBackGetsOnlyTheLatestDigest(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	o.policy(object{"channel_ids": []string{}})
 	o.invoice("A", nil)
 	for _, days := range []int{-2, -1, 0} {
@@ -107,7 +107,7 @@ func TestAChannelThatComesBackGetsOnlyTheLatestDigest(t *testing.T) {
 }
 
 func TestALaterDigestOfOtherItemsSupersedesNothing(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	o.policy(object{"channel_ids": []string{}})
 	o.invoice("A", object{"disputed": true})
 	o.scan(-1)

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestABouncedPaymentIsChasedAgainFromTheFoot(t *testing.T) {
-	o := openOffice(t)
+func TestABouncedPaymentRestartsTheLadder(t *testing.T) {
+	o := newFixture(t)
 	removed, reversed := o.invoice("A", nil), o.invoice("B", nil)
 	o.scan(0)
 	o.goTo(1)
@@ -25,7 +25,7 @@ func TestABouncedPaymentIsChasedAgainFromTheFoot(t *testing.T) {
 }
 
 func TestAnOverpaidInvoiceIsNotChasedAndItsRefundIsNoLatePayment(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	for i := range 3 {
 		o.Call("POST "+o.invoice(fmt.Sprint("paid", i), object{"due_date": o.in(-100)})+"/payments", object{"amount": "1000", "date": o.in(-98)})
 	}
@@ -42,7 +42,7 @@ func TestAnOverpaidInvoiceIsNotChasedAndItsRefundIsNoLatePayment(t *testing.T) {
 }
 
 func TestOnlyADryRunLooksAhead(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	o.invoice("A", object{"due_date": o.in(0)})
 	tomorrow := object{"business_date": o.in(1)}
 	require.Subset(t, o.Try("POST /receivables/scans", tomorrow).Body, object{"status": 422.0, "code": "future_date", "field": "business_date"})

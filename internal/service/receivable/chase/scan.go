@@ -16,7 +16,7 @@ import (
 
 var errNoScan = problem.Define(problem.NotFound, "scan_not_found", "there is no such scan", "扫描记录不存在")
 
-// Scan is one look at the books.
+// Scan is one pass over the books for overdue receivables.
 type Scan struct {
 	ID           ident.ID  `json:"id"`
 	BusinessDate string    `json:"business_date" format:"date"`
@@ -71,10 +71,11 @@ func (s *Service) StartScan(ctx context.Context, merchant store.Merchant, busine
 	return s.GetScan(ctx, merchant.ID, scan.ID)
 }
 
-// ScanOnSchedule is the work of a ScanJob. However late it fires, it scans for today, and so catching up floods nobody.
+// ScanOnSchedule runs a ScanJob. It always scans for today, however late it fires, so missed firings send no extra
+// digests. It waits for a running import.
 func (s *Service) ScanOnSchedule(ctx context.Context, firing job.Firing) (job.Step, error) {
 	if importing, err := store.Importing(ctx, s.deps.DB, firing.Merchant); importing || err != nil {
-		time.Sleep(lookEvery)
+		time.Sleep(pollInterval)
 		return job.Step{Cursor: "waiting for an import"}, err
 	}
 	merchant, err := s.deps.Merchant(ctx, firing.Merchant)

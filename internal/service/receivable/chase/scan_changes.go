@@ -3,6 +3,7 @@ package chase
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -10,21 +11,23 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// Changes are looked at once they have paused, so that a burst makes one digest, or at the latest after a while.
-const quietFor, longestWait = 5 * time.Second, 40 * time.Second
+// Changes are scanned once they have paused for debounceInterval, so that a burst makes one digest, or at the latest
+// after maxDebounceDelay.
+const debounceInterval, maxDebounceDelay = 5 * time.Second, 40 * time.Second
 
-// noticeChanges gives each merchant's changed receivables to a scan.
-func (s *Service) noticeChanges(ctx context.Context) (bool, error) {
+// scheduleChangeScans adds a scan for each merchant whose receivables have changed.
+func (s *Service) scheduleChangeScans(ctx context.Context) (bool, error) {
 	all, err := store.UnscannedChanges(ctx, s.deps.DB)
 	for _, changes := range all {
-		err = errors.Join(err, s.notice(ctx, changes))
+		err = errors.Join(err, s.scheduleChangeScan(ctx, changes))
 	}
 	return false, err
 }
 
-func (s *Service) notice(ctx context.Context, changes store.Unscanned) error {
+func (s *Service) scheduleChangeScan(ctx context.Context, changes store.Unscanned) error {
 	now := s.deps.Clock()
-	if seen, _ := s.firstSeen.LoadOrStore(changes.Merchant, now); now.Sub(changes.ChangedAt) < quietFor && now.Sub(seen.(time.Time)) < longestWait {
+	seen, _ := s.firstSeen.LoadOrStore(changes.Merchant, now)
+	if now.Sub(changes.ChangedAt) < debounceInterval && now.Sub(seen.(time.Time)) < maxDebounceDelay {
 		return nil
 	}
 	if importing, err := store.Importing(ctx, s.deps.DB, changes.Merchant); importing || err != nil {
@@ -32,12 +35,12 @@ func (s *Service) notice(ctx context.Context, changes store.Unscanned) error {
 	}
 	merchant, err := s.deps.Merchant(ctx, changes.Merchant)
 	if err != nil {
-		return err
+		return fmt.Errorf("load merchant: %w", err)
 	}
 	s.firstSeen.Delete(changes.Merchant)
 	defer s.scans.Notify()
 	return s.deps.DB.Write(ctx, func(tx *db.Tx) error {
-		if taken, err := store.TakeChanges(ctx, tx, changes); !taken {
+		if taken, err := store.ClaimChanges(ctx, tx, changes); !taken {
 			return err
 		}
 		return store.AddScan(ctx, tx, store.Scan{

@@ -3,6 +3,7 @@ package chase
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -62,24 +63,24 @@ func (s *Service) runNextScan(ctx context.Context) (bool, error) {
 func (s *Service) runScan(ctx context.Context, held lease.Lease, scan store.Scan) error {
 	renew := func(ctx context.Context) error { return held.Renew(ctx, s.deps.DB, s.deps.Clock().Add(scanLeaseTTL)) }
 	return trace.Follow(ctx, scan.TraceID, "scan", func(ctx context.Context) error {
-		return lease.Keep(ctx, scanLeaseTTL/3, renew, func(ctx context.Context) error { return s.carryOut(ctx, held, scan) })
+		return lease.Keep(ctx, scanLeaseTTL/3, renew, func(ctx context.Context) error { return s.executeScan(ctx, held, scan) })
 	})
 }
 
-func (s *Service) carryOut(ctx context.Context, held lease.Lease, scan store.Scan) error {
-	desk, err := s.deskOf(ctx, scan.Merchant)
+func (s *Service) executeScan(ctx context.Context, held lease.Lease, scan store.Scan) error {
+	state, err := s.loadState(ctx, scan.Merchant)
 	if err != nil {
 		return err
 	}
-	p, err := desk.plan(ctx, scan.Date, scan.AfterRevision)
+	p, err := state.plan(ctx, scan.Date, scan.AfterRevision)
 	if err != nil {
-		return err
+		return fmt.Errorf("plan scan: %w", err)
 	}
-	if err := p.enter(ctx, held, s.deps.Clock()); err != nil {
-		return err
+	if err := p.save(ctx, held, s.deps.Clock()); err != nil {
+		return fmt.Errorf("save scan: %w", err)
 	}
 	s.pushes.Notify()
-	if scan.Cause != "change" || len(p.drafts) > 0 { // Any edit leads to a scan.
+	if scan.Cause != "change" || len(p.drafts) > 0 { // Every edit causes a scan, so empty ones are not logged.
 		s.deps.Log.InfoContext(ctx, "scan ended", "merchant", scan.Merchant, "scan", scan.ID, "cause", scan.Cause)
 	}
 	return store.FinishScan(ctx, s.deps.DB, held, scan)

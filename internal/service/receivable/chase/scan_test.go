@@ -17,7 +17,7 @@ import (
 )
 
 func TestAJobsRetryTakesOverItsScanAndDoesNotRepeatAFinishedOne(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	firing := job.Firing{Ref: job.Ref{Merchant: o.ID}, Run: ident.New()}
 	fire := func() object {
 		_, err := o.node.Receivable.Chasing.ScanOnSchedule(t.Context(), firing)
@@ -34,7 +34,7 @@ func TestAJobsRetryTakesOverItsScanAndDoesNotRepeatAFinishedOne(t *testing.T) {
 }
 
 func TestScansInTheSameSecondMakeOneDigest(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	o.invoice("A", object{"amount": "100"})
 	o.invoice("B", object{"amount": "250"})
 	var scans sync.WaitGroup
@@ -55,7 +55,7 @@ func TestScansInTheSameSecondMakeOneDigest(t *testing.T) {
 }
 
 func TestADigestListsWhatIsLeftWorstFirstAndAddsNoCurrenciesTogether(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	o.Call("POST "+o.invoice("part", nil)+"/payments", object{"amount": "400"})
 	o.invoice("old", object{"due_date": o.in(-70), "amount": "5", "currency": "USD", "disputed": true})
 	o.invoice("large", object{"due_date": o.in(-1), "amount": "20000", "customer": "Two\u2028Lines"})
@@ -75,7 +75,7 @@ Data as of %[1]s.`, o.in(0)), o.text(o.await("sent"))["text"])
 }
 
 func TestWordingAndRiskFollowTheCustomersHistory(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	for i, late := range []int{10, 12, 14} {
 		o.Call("POST "+o.invoice(fmt.Sprint("paid", i), object{"due_date": o.in(-100)})+"/settle", object{"date": o.in(late - 100)})
 	}
@@ -90,8 +90,8 @@ func TestWordingAndRiskFollowTheCustomersHistory(t *testing.T) {
 	require.Contains(t, o.text(o.await("sent"))["text"], "通常晚付 12 天，本次已 30 天")
 }
 
-func TestWhoIsToldAndOfWhat(t *testing.T) {
-	o := openOffice(t)
+func TestRecipientsAndTheirItems(t *testing.T) {
+	o := newFixture(t)
 	o.invoice("stray", object{"owner": "somebody else", "customer": "Stray"})
 	o.invoice("disputed", object{"disputed": true})
 	o.invoice("soon", object{"due_date": o.in(3)})
@@ -116,7 +116,7 @@ func TestWhoIsToldAndOfWhat(t *testing.T) {
 }
 
 func TestScansFollowChangesAndAJobOnceTheyAreOn(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	o.invoice("before", nil)
 	o.policy(object{"scans_enabled": true})
 	o.invoice("after", nil)
@@ -132,15 +132,15 @@ func TestScansFollowChangesAndAJobOnceTheyAreOn(t *testing.T) {
 	apptest.Until(t, "the job is gone", func() bool { return len(o.Items("/jobs?kind=receivables.scan")) == 0 })
 }
 
-func TestAnEventThatIsOvertakenLeavesTheScanJobInPlace(t *testing.T) {
-	o := openOffice(t)
+func TestAnOutdatedEventLeavesTheScanJobInPlace(t *testing.T) {
+	o := newFixture(t)
 	turnOn := func() { o.policy(object{"scans_enabled": true}) }
-	require.NoError(t, o.node.Receivable.Chasing.FollowPolicyLate(t.Context(), o.ID, turnOn))
+	require.NoError(t, o.node.Receivable.Chasing.HandlePolicyChangeLate(t.Context(), o.ID, turnOn))
 	apptest.Until(t, "the job is there", func() bool { return len(o.Items("/jobs?kind=receivables.scan")) == 1 })
 }
 
 func TestABadPolicyOrDateIsRefusedWithItsCause(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	sms := o.Create("/channels", object{"name": "sms", "kind": "sandbox"})
 	theirs := o.node.Shop().Create("/channels", object{"name": "sms", "kind": "sandbox"})
 	before := o.Call("GET /receivables/policy", nil)

@@ -11,13 +11,13 @@ import (
 )
 
 func TestADigestsLinkIsStoredEncrypted(t *testing.T) {
-	o := openOffice(t)
+	o := newFixture(t)
 	private := o.addChat("dingtalk_app")
 	o.policy(object{"channel_ids": []string{private.id}})
 	o.invoice("A", nil)
 	o.scan(0)
 	apptest.Until(t, "it is sent", func() bool { return len(o.Items("/receivables/digests?state=sent")) == 1 })
-	secret := linkSecret.FindStringSubmatch(private.said())[1]
+	secret := linkSecret.FindStringSubmatch(private.received())[1]
 	o.Stranger().Call("POST /digest-links/read", object{"secret": secret})
 
 	database, err := db.Open(t.Context(), o.node.Config.Source("delivery"), delivery.Schema)

@@ -1,5 +1,5 @@
-// Package chase tells staff what is overdue: it scans the books, grades the risk, finds who to tell, and pushes. A
-// receivable enters one digest per person per business date, however many scans or nodes see it.
+// Package chase notifies staff of overdue receivables: it scans the books, grades the risk, picks the recipients, and
+// sends digests. A receivable enters one digest per person per business date, however many scans or nodes see it.
 package chase
 
 import (
@@ -21,7 +21,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-const lookEvery = time.Second
+const pollInterval = time.Second
 
 // Notifications is the ledger, as far as digests use it.
 type Notifications struct {
@@ -30,7 +30,7 @@ type Notifications struct {
 	Withdraw func(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error                                                                `rpc:"Withdraw"`
 }
 
-// Channel is one that a merchant may use.
+// Channel is a channel that a merchant may use.
 type Channel struct {
 	ID  ident.ID
 	SMS bool
@@ -69,16 +69,17 @@ type Service struct {
 	deps          Deps
 	outbox        *outbox.Outbox
 	scans, pushes loop.Signal
-	// pushing holds a mutex for each merchant. It only spares this node from composing one digest twice.
+	// pushing holds a mutex for each merchant. It only saves this node from composing a digest twice: the ledger's keys
+	// prevent duplicates.
 	pushing sync.Map
-	// firstSeen holds when this node first saw each merchant's changes that no scan has been given.
+	// firstSeen holds, for each merchant, when this node first saw changes that have no scan yet.
 	firstSeen sync.Map
 }
 
 // New returns the service.
 func New(deps Deps) *Service {
 	s := &Service{deps: deps, outbox: outbox.New(deps.DB, store.Schema.Service, deps.Log, deps.Clock), scans: loop.NewSignal(), pushes: loop.NewSignal()}
-	policyChanged.Handle(s.outbox, s.followPolicy)
+	policyChanged.Handle(s.outbox, s.onPolicyChanged)
 	return s
 }
 
@@ -86,23 +87,26 @@ func New(deps Deps) *Service {
 func (s *Service) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { s.outbox.Run(ctx) })
-	background.Go(func() { loop.Run(ctx, s.deps.Log, "notice changed receivables", lookEvery, nil, s.noticeChanges) })
-	background.Go(func() { loop.Run(ctx, s.deps.Log, "scan receivables", lookEvery, s.scans, s.runNextScan) })
 	background.Go(func() {
-		loop.Run(ctx, s.deps.Log, "push digests", lookEvery, s.pushes, s.forBacklogs(store.Queued, s.push))
+		loop.Run(ctx, s.deps.Log, "notice changed receivables", pollInterval, nil, s.scheduleChangeScans)
+	})
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "scan receivables", pollInterval, s.scans, s.runNextScan) })
+	background.Go(func() {
+		loop.Run(ctx, s.deps.Log, "push digests", pollInterval, s.pushes, s.forBacklogs(store.Queued, s.push))
 	})
 	background.Go(func() {
-		loop.Run(ctx, s.deps.Log, "follow digests", lookEvery, nil, s.forBacklogs(store.Sending, s.follow))
+		loop.Run(ctx, s.deps.Log, "follow digests", pollInterval, nil, s.forBacklogs(store.Sending, s.syncStatuses))
 	})
 	background.Wait()
 }
 
-// forBacklogs serves each merchant who has digests in a state. One that fails stops no other.
-func (s *Service) forBacklogs(state string, serve func(context.Context, ident.Merchant) error) loop.Step {
+// forBacklogs returns a step that calls handle for each merchant with digests in a state. One merchant's failure does
+// not stop the others.
+func (s *Service) forBacklogs(state string, handle func(context.Context, ident.Merchant) error) loop.Step {
 	return func(ctx context.Context) (bool, error) {
 		backlogs, err := s.backlogs(ctx, state)
 		for _, backlog := range backlogs {
-			if failed := serve(ctx, backlog.Merchant); failed != nil {
+			if failed := handle(ctx, backlog.Merchant); failed != nil {
 				err = errors.Join(err, fmt.Errorf("merchant %s: %w", backlog.Merchant, failed))
 			}
 		}

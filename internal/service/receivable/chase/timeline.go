@@ -3,6 +3,7 @@ package chase
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,18 +14,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// A promise cannot silence a debt for good, nor a link fill the database.
-const longestPromise, mostActions = 90, 500
+// These limits keep a promise from silencing a debt for good, and a link's holder from filling the database.
+const maxPromiseDays, maxActions = 90, 500
 
 var (
-	errNoReceivable = problem.Define(problem.NotFound, "receivable_not_found", "there is no such receivable", "应收账款不存在")
-	errPromise      = problem.Define(problem.Invalid, "invalid_promise", "a promise needs a date from today to %s", "承诺付款日期须在今天至 %s 之间")
-	errNoPromise    = problem.Define(problem.Invalid, "invalid_promise", "only a promise has a date", "只有承诺付款才需要日期")
-	errNoNote       = problem.Define(problem.Invalid, "note_required", "write the note", "请填写备注")
-	errManyActions  = problem.Define(problem.Conflict, "too_many_actions", "a receivable keeps at most %d actions", "每笔应收最多保留 %d 条跟进记录")
+	errNoReceivable   = problem.Define(problem.NotFound, "receivable_not_found", "there is no such receivable", "应收账款不存在")
+	errPromise        = problem.Define(problem.Invalid, "invalid_promise", "a promise needs a date from today to %s", "承诺付款日期须在今天至 %s 之间")
+	errNoPromise      = problem.Define(problem.Invalid, "invalid_promise", "only a promise has a date", "只有承诺付款才需要日期")
+	errNoNote         = problem.Define(problem.Invalid, "note_required", "write the note", "请填写备注")
+	errTooManyActions = problem.Define(problem.Conflict, "too_many_actions", "a receivable keeps at most %d actions", "每笔应收最多保留 %d 条跟进记录")
 )
 
-// NewAction is what somebody did about a receivable. Each takes it back to the foot of the ladder.
+// NewAction is what somebody did about a receivable. Any action restarts its escalation ladder.
 type NewAction struct {
 	Action string `json:"action" enum:"acknowledge,note,promise"`
 	Note   string `json:"note,omitempty" maxLength:"1000"`
@@ -59,8 +60,8 @@ func (n NewAction) check(actor string, today date.Day) (store.Action, error) {
 	switch isPromise := n.Action == "promise"; {
 	case err != nil:
 		return action, problem.In("date", err)
-	case isPromise && (promised < today || promised > today+longestPromise):
-		return action, errPromise.New(today + longestPromise).At("date")
+	case isPromise && (promised < today || promised > today+maxPromiseDays):
+		return action, errPromise.New(today + maxPromiseDays).At("date")
 	case !isPromise && n.Date != "":
 		return action, errNoPromise.New().At("date")
 	case n.Action == "note" && action.Note == "":
@@ -79,8 +80,12 @@ func (s *Service) Act(ctx context.Context, merchant store.Merchant, receivable i
 		if _, err := store.GetReceivable(ctx, tx, merchant.ID, receivable); err != nil {
 			return db.OrElse(err, errNoReceivable.New())
 		}
-		if earlier, err := store.Actions(ctx, tx, merchant.ID, receivable); err != nil || len(earlier) >= mostActions {
-			return cmp.Or(err, error(errManyActions.New(mostActions)))
+		earlier, err := store.Actions(ctx, tx, merchant.ID, receivable)
+		if err != nil {
+			return fmt.Errorf("list actions: %w", err)
+		}
+		if len(earlier) >= maxActions {
+			return errTooManyActions.New(maxActions)
 		}
 		return store.AddAction(ctx, tx, merchant.ID, receivable, action)
 	})
@@ -88,24 +93,33 @@ func (s *Service) Act(ctx context.Context, merchant store.Merchant, receivable i
 
 // Timeline returns all that happened to a receivable.
 func (s *Service) Timeline(ctx context.Context, merchant store.Merchant, id ident.ID) (Timeline, error) {
-	desk, err := s.deskFor(ctx, merchant)
+	state, err := s.loadStateFor(ctx, merchant)
 	if err != nil {
 		return Timeline{}, err
 	}
-	r, err := store.GetReceivable(ctx, desk.db, merchant.ID, id)
+	r, err := store.GetReceivable(ctx, state.db, merchant.ID, id)
 	if err != nil {
 		return Timeline{}, db.OrElse(err, errNoReceivable.New())
 	}
-	digests, digestsErr := store.DigestsWith(ctx, desk.db, merchant.ID, id)
-	actions, actionsErr := store.Actions(ctx, desk.db, merchant.ID, id)
-	payments, paymentsErr := store.Payments(ctx, desk.db, merchant.ID, id)
+	digests, err := store.DigestsWith(ctx, state.db, merchant.ID, id)
+	if err != nil {
+		return Timeline{}, fmt.Errorf("list digests: %w", err)
+	}
+	actions, err := store.Actions(ctx, state.db, merchant.ID, id)
+	if err != nil {
+		return Timeline{}, fmt.Errorf("list actions: %w", err)
+	}
+	payments, err := store.Payments(ctx, state.db, merchant.ID, id)
+	if err != nil {
+		return Timeline{}, fmt.Errorf("list payments: %w", err)
+	}
 
 	entries := []TimelineEntry{{Date: r.DueOn.String(), Type: "due"}}
 	if r.InvoicedOn != date.Always {
 		entries = slices.Insert(entries, 0, TimelineEntry{Date: r.InvoicedOn.String(), Type: "invoiced", Amount: r.Amount.In(r.Currency)})
 	}
 	for _, d := range digests {
-		to := desk.addressee(d.Person)
+		to := state.addressee(d.Person)
 		entries = append(entries, TimelineEntry{Date: d.Date.String(), Type: d.Type, Person: cmp.Or(to.Name, to.Code), DigestID: d.ID, DigestState: d.State})
 	}
 	for _, action := range actions {
@@ -119,5 +133,5 @@ func (s *Service) Timeline(ctx context.Context, merchant store.Merchant, id iden
 	}
 	slices.SortStableFunc(entries, func(a, b TimelineEntry) int { return cmp.Compare(a.Date, b.Date) })
 	slices.Reverse(entries)
-	return Timeline{Items: entries, Currency: r.Currency}, cmp.Or(digestsErr, actionsErr, paymentsErr)
+	return Timeline{Items: entries, Currency: r.Currency}, nil
 }

@@ -5,24 +5,24 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/risk"
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// words is what digests are written in.
-type words struct {
-	subjects, openings, risks                    map[string]string
-	days                                         func(int64) string
-	line, comma                                  string
-	overdue, dueToday, dueIn                     string
-	usuallyLate, usuallyOnTime, disputed, broken string
-	more, total, fresh, aged, link               string
-	waiting, scanJob                             string
+// phrases holds the texts of digests in one language.
+type phrases struct {
+	subjects, openings, risks                      map[string]string
+	days                                           func(int64) string
+	line, comma                                    string
+	overdue, dueToday, dueIn                       string
+	usuallyLate, usuallyOnTime, disputed, promised string
+	more, total, fresh, aged, link                 string
+	waiting, scanJob                               string
 }
 
-var english = words{
+var english = phrases{
 	subjects: map[string]string{reminder: "Receivables to chase, %s", escalation: "Escalated receivables, %s", staleData: "The receivables are out of date, %s"},
 	openings: map[string]string{
 		reminder:   "%s, these are yours to chase:",
@@ -38,13 +38,13 @@ var english = words{
 	},
 	line: "%d. [%s] %s, %s: %s %s, %s", comma: "; ",
 	overdue: "%s overdue", dueToday: "due today", dueIn: "due in %s",
-	usuallyLate: "usually pays %s late; this is %d", usuallyOnTime: "usually pays on time", disputed: "disputed", broken: "promised for %s",
+	usuallyLate: "usually pays %s late; this is %d", usuallyOnTime: "usually pays on time", disputed: "disputed", promised: "promised for %s",
 	more: "And %d more.", total: "Total of %d: %s", fresh: "Data as of %s.", aged: "Data as of %s, %s old.",
 	link:    "Acknowledge, add a note or record a promise: %s",
 	waiting: "A digest is waiting for you. Please ask finance, or sign in to read it.", scanJob: "Scan receivables",
 }
 
-var chinese = words{
+var chinese = phrases{
 	subjects: map[string]string{reminder: "应收账款提醒 %s", escalation: "应收账款升级提醒 %s", staleData: "应收数据已过期 %s"},
 	openings: map[string]string{
 		reminder:   "%s，以下款项请您跟进：",
@@ -55,31 +55,31 @@ var chinese = words{
 	days:  func(n int64) string { return fmt.Sprint(n, " 天") },
 	line:  "%d. [%s] %s，%s：%s %s，%s", comma: "；",
 	overdue: "逾期 %s", dueToday: "今天到期", dueIn: "%s后到期",
-	usuallyLate: "通常晚付 %s，本次已 %d 天", usuallyOnTime: "通常按时付款", disputed: "有争议", broken: "曾承诺 %s 付款",
+	usuallyLate: "通常晚付 %s，本次已 %d 天", usuallyOnTime: "通常按时付款", disputed: "有争议", promised: "曾承诺 %s 付款",
 	more: "另有 %d 笔。", total: "共 %d 笔，合计 %s", fresh: "数据截至 %s。", aged: "数据截至 %s，已是 %s前。",
 	link:    "确认、备注或登记承诺付款：%s",
 	waiting: "您有一份工作提醒待查看，请登录系统或联系财务。", scanJob: "扫描应收账款",
 }
 
-func wordsIn(language string) *words {
+func phrasesIn(language string) *phrases {
 	if language == string(problem.Chinese) {
 		return &chinese
 	}
 	return &english
 }
 
-func (w *words) subject(digest store.Digest) string {
+func (w *phrases) subject(digest store.Digest) string {
 	return fmt.Sprintf(w.subjects[digest.Type], digest.Date)
 }
 
-func (w *words) text(digest store.Digest, to *store.Person, c content, mostLines int) string {
+func (w *phrases) text(digest store.Digest, to *store.Person, c content, maxLines int) string {
 	lines := []string{w.subject(digest), fmt.Sprintf(w.openings[digest.Type], oneLine(cmp.Or(to.Name, to.Code)))}
-	for i, it := range c.items[:min(len(c.items), mostLines)] {
+	for i, it := range c.items[:min(len(c.items), maxLines)] {
 		number := strings.TrimSuffix(it.Number+"/"+it.Instalment, "/")
 		lines = append(lines, fmt.Sprintf(w.line, i+1, w.risks[it.Risk], oneLine(it.Customer), oneLine(number), it.OpenAmount, it.Currency, w.remarks(it)))
 	}
-	if len(c.items) > mostLines {
-		lines = append(lines, fmt.Sprintf(w.more, len(c.items)-mostLines))
+	if len(c.items) > maxLines {
+		lines = append(lines, fmt.Sprintf(w.more, len(c.items)-maxLines))
 	}
 	if len(c.items) > 0 {
 		sums := xslices.Map(c.totals, func(t store.DigestTotal) string { return t.Amount + " " + t.Currency })
@@ -92,7 +92,7 @@ func (w *words) text(digest store.Digest, to *store.Person, c content, mostLines
 	return strings.Join(append(lines, age), "\n")
 }
 
-func (w *words) remarks(it DigestItem) string {
+func (w *phrases) remarks(it DigestItem) string {
 	var remarks []string
 	switch days := int64(it.DaysOverdue); {
 	case days > 0:
@@ -110,7 +110,7 @@ func (w *words) remarks(it DigestItem) string {
 		remarks = append(remarks, w.usuallyOnTime)
 	}
 	if it.PromisedDate != "" {
-		remarks = append(remarks, fmt.Sprintf(w.broken, it.PromisedDate))
+		remarks = append(remarks, fmt.Sprintf(w.promised, it.PromisedDate))
 	}
 	if it.Disputed {
 		remarks = append(remarks, w.disputed)

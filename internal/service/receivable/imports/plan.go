@@ -169,7 +169,7 @@ func (p *plan) save(ctx context.Context, t turn) error {
 		return err
 	}
 	for _, debtor := range p.reassigned {
-		if err := store.StampDebtor(ctx, t.tx, merchant, debtor, p.job.Options.Today, t.revision); err != nil {
+		if err := store.MarkDebtorChanged(ctx, t.tx, merchant, debtor, p.job.Options.Today, t.revision); err != nil {
 			return err
 		}
 	}

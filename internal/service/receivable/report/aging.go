@@ -40,7 +40,8 @@ func (b *balance) add(o store.Outstanding, day date.Day) {
 		b.credit.add(o)
 		return
 	}
-	if b.open.add(o); o.DueOn < day {
+	b.open.add(o)
+	if o.DueOn < day {
 		b.overdue.add(o)
 		b.daysOverdue = max(b.daysOverdue, day-o.DueOn)
 	}
@@ -48,11 +49,11 @@ func (b *balance) add(o store.Outstanding, day date.Day) {
 
 func (b *balance) net() total { return b.open.sum.plus(b.credit.sum) }
 
-func (b *balance) in(currency string) OpenBalance {
+func (b *balance) present(currency string) OpenBalance {
 	return OpenBalance{
-		Currency: currency, Count: b.open.count, Amount: b.open.sum.in(currency),
-		OverdueCount: b.overdue.count, OverdueAmount: b.overdue.sum.in(currency), DaysOverdue: int(b.daysOverdue),
-		CreditCount: b.credit.count, CreditAmount: b.credit.sum.in(currency), NetAmount: b.net().in(currency),
+		Currency: currency, Count: b.open.count, Amount: b.open.sum.format(currency),
+		OverdueCount: b.overdue.count, OverdueAmount: b.overdue.sum.format(currency), DaysOverdue: int(b.daysOverdue),
+		CreditCount: b.credit.count, CreditAmount: b.credit.sum.format(currency), NetAmount: b.net().format(currency),
 	}
 }
 
@@ -82,20 +83,21 @@ func (s *Service) Aging(ctx context.Context, m store.Merchant, extent Extent) (A
 	}
 	byCurrency := map[string]*aged{}
 	err := store.EachOutstanding(ctx, s.db, m.ID, extent, func(o store.Outstanding) {
-		sums := at(byCurrency, o.Currency)
-		if sums.add(o, extent.Date); o.Amount > 0 {
+		sums := getOrAdd(byCurrency, o.Currency)
+		sums.add(o, extent.Date)
+		if o.Amount > 0 {
 			late := int(max(extent.Date-o.DueOn, 0))
 			sums.buckets[min((late+daysInBucket-1)/daysInBucket, len(names)-1)].add(o)
 		}
 	})
 	if len(byCurrency) == 0 {
-		at(byCurrency, m.Currency)
+		getOrAdd(byCurrency, m.Currency)
 	}
 	aging := Aging{AsOf: extent.Date.String()}
 	for _, currency := range currenciesOf(m, byCurrency) {
-		aging.Totals = append(aging.Totals, byCurrency[currency].in(currency))
+		aging.Totals = append(aging.Totals, byCurrency[currency].present(currency))
 		for i, bucket := range byCurrency[currency].buckets {
-			aging.Buckets = append(aging.Buckets, AgingBucket{Name: names[i], Currency: currency, Count: bucket.count, Amount: bucket.sum.in(currency)})
+			aging.Buckets = append(aging.Buckets, AgingBucket{Name: names[i], Currency: currency, Count: bucket.count, Amount: bucket.sum.format(currency)})
 		}
 	}
 	return aging, err

@@ -43,27 +43,27 @@ type turnover struct {
 func (s *Service) DSO(ctx context.Context, m store.Merchant, extent Extent, periodDays int) (DSO, error) {
 	dates, period := trendDates(extent.Date), date.Day(periodDays) //nolint:gosec // It is at most a year.
 	byCurrency := map[string]*turnover{}
-	invoiced := func(move store.Movement) {
-		if move.InvoicedOn == date.Always {
-			if move.SettledOn > extent.Date {
-				at(byCurrency, move.Currency).undated++
+	invoiced := func(movement store.Movement) {
+		if movement.InvoicedOn == date.Always {
+			if movement.SettledOn > extent.Date {
+				getOrAdd(byCurrency, movement.Currency).undated++
 			}
 			return
 		}
-		sums := at(byCurrency, move.Currency)
+		sums := getOrAdd(byCurrency, movement.Currency)
 		for i, day := range dates {
-			if move.On <= day && move.SettledOn > day {
-				sums.open[i].add(move.Amount)
+			if movement.On <= day && movement.SettledOn > day {
+				sums.open[i].add(movement.Amount)
 			}
-			if move.On <= day && move.On > day-period {
-				sums.invoiced[i].add(move.Amount)
+			if movement.On <= day && movement.On > day-period {
+				sums.invoiced[i].add(movement.Amount)
 			}
 		}
 	}
-	paid := func(move store.Movement) {
+	paid := func(movement store.Movement) {
 		for i, day := range dates {
-			if move.InvoicedOn != date.Always && max(move.On, move.InvoicedOn) <= day && move.SettledOn > day {
-				at(byCurrency, move.Currency).open[i].add(-move.Amount)
+			if movement.InvoicedOn != date.Always && max(movement.On, movement.InvoicedOn) <= day && movement.SettledOn > day {
+				getOrAdd(byCurrency, movement.Currency).open[i].add(-movement.Amount)
 			}
 		}
 	}
@@ -72,7 +72,7 @@ func (s *Service) DSO(ctx context.Context, m store.Merchant, extent Extent, peri
 	})
 	dso := DSO{AsOf: extent.Date.String(), PeriodDays: periodDays, Currencies: []CurrencyDSO{}}
 	for _, currency := range currenciesOf(m, byCurrency) {
-		dso.Currencies = append(dso.Currencies, byCurrency[currency].in(currency, dates, periodDays))
+		dso.Currencies = append(dso.Currencies, byCurrency[currency].present(currency, dates, periodDays))
 	}
 	return dso, err
 }
@@ -85,12 +85,12 @@ func trendDates(last date.Day) (dates [monthsInTrend]date.Day) {
 	return dates
 }
 
-func (t *turnover) in(currency string, dates [monthsInTrend]date.Day, periodDays int) CurrencyDSO {
+func (t *turnover) present(currency string, dates [monthsInTrend]date.Day, periodDays int) CurrencyDSO {
 	figure := CurrencyDSO{Currency: currency, Undated: t.undated}
 	for i, day := range dates {
-		figure.DSOPoint = DSOPoint{Date: day.String(), OpenAmount: t.open[i].in(currency), InvoicedAmount: t.invoiced[i].in(currency)}
-		if invoiced := t.invoiced[i].roughly(); invoiced > 0 {
-			figure.Days = new(math.Round(max(t.open[i].roughly(), 0)/invoiced*float64(periodDays)*10) / 10)
+		figure.DSOPoint = DSOPoint{Date: day.String(), OpenAmount: t.open[i].format(currency), InvoicedAmount: t.invoiced[i].format(currency)}
+		if invoiced := t.invoiced[i].float(); invoiced > 0 {
+			figure.Days = new(math.Round(max(t.open[i].float(), 0)/invoiced*float64(periodDays)*10) / 10)
 		}
 		figure.Trend = append(figure.Trend, figure.DSOPoint)
 	}

@@ -28,19 +28,19 @@ type CustomerBalance struct {
 	OpenBalance
 }
 
-// holder is a debtor or one of the staff, in one currency.
-type holder struct {
+// balanceKey is a debtor or one of the staff, in one currency.
+type balanceKey struct {
 	ID       ident.ID
 	Currency string
 }
 
-// rank is a place in a list of balances.
+// rank is a balance's sort key, which is also the cursor of a page.
 type rank struct {
-	holder
+	balanceKey
 	Net total
 }
 
-type balances map[holder]*balance
+type balances map[balanceKey]*balance
 
 // ranked returns a page of the balances in one currency, or in each in turn, with the largest net amount first.
 func (b balances) ranked(m store.Merchant, currency string, request page.Request) (page.Of[rank], error) {
@@ -68,30 +68,30 @@ func (s *Service) ByOwner(ctx context.Context, m store.Merchant, extent Extent, 
 	if err != nil {
 		return page.Of[OwnerBalance]{}, err
 	}
-	nobody := &store.Person{ID: ident.Nothing}
+	unassigned := &store.Person{ID: ident.Nothing}
 	sums, people := balances{}, map[ident.ID]*store.Person{}
 	err = store.EachOutstanding(ctx, s.db, m.ID, extent, func(o store.Outstanding) {
-		person := cmp.Or(staff.Find(o.Owner, owners[o.Debtor]), nobody)
+		person := cmp.Or(staff.Find(o.Owner, owners[o.Debtor]), unassigned)
 		people[person.ID] = person
-		at(sums, holder{person.ID, o.Currency}).add(o, extent.Date)
+		getOrAdd(sums, balanceKey{person.ID, o.Currency}).add(o, extent.Date)
 	})
-	ranks, refusal := sums.ranked(m, currency, request)
+	ranks, pageErr := sums.ranked(m, currency, request)
 	return page.Map(ranks, func(r rank) OwnerBalance {
 		person := people[r.ID]
-		return OwnerBalance{Code: person.Code, Name: person.Name, Unassigned: person == nobody, OpenBalance: sums[r.holder].in(r.Currency)}
-	}), cmp.Or(err, refusal)
+		return OwnerBalance{Code: person.Code, Name: person.Name, Unassigned: person == unassigned, OpenBalance: sums[r.balanceKey].present(r.Currency)}
+	}), cmp.Or(err, pageErr)
 }
 
 // ByCustomer sums up what each debtor owes.
 func (s *Service) ByCustomer(ctx context.Context, m store.Merchant, extent Extent, currency string, request page.Request) (page.Of[CustomerBalance], error) {
 	sums, err := debtorBalances(ctx, s.db, m, extent)
-	ranks, refusal := sums.ranked(m, currency, request)
-	if err = cmp.Or(err, refusal); err != nil {
+	ranks, pageErr := sums.ranked(m, currency, request)
+	if err = cmp.Or(err, pageErr); err != nil {
 		return page.Of[CustomerBalance]{}, err
 	}
 	names, err := store.DebtorNames(ctx, s.db, m.ID, xslices.Map(ranks.Items, func(r rank) ident.ID { return r.ID }))
 	return page.Map(ranks, func(r rank) CustomerBalance {
-		return CustomerBalance{DebtorID: r.ID, Customer: names[r.ID], OpenBalance: sums[r.holder].in(r.Currency)}
+		return CustomerBalance{DebtorID: r.ID, Customer: names[r.ID], OpenBalance: sums[r.balanceKey].present(r.Currency)}
 	}), err
 }
 
@@ -100,7 +100,7 @@ func OfDebtors(ctx context.Context, q db.Querier, m store.Merchant, extent Exten
 	sums, err := debtorBalances(ctx, q, m, extent)
 	owed := map[ident.ID][]OpenBalance{}
 	for of, sum := range sums {
-		owed[of.ID] = append(owed[of.ID], sum.in(of.Currency))
+		owed[of.ID] = append(owed[of.ID], sum.present(of.Currency))
 		slices.SortFunc(owed[of.ID], func(a, b OpenBalance) int { return compareCurrencies(m, a.Currency, b.Currency) })
 	}
 	return owed, err
@@ -109,6 +109,6 @@ func OfDebtors(ctx context.Context, q db.Querier, m store.Merchant, extent Exten
 func debtorBalances(ctx context.Context, q db.Querier, m store.Merchant, extent Extent) (balances, error) {
 	sums := balances{}
 	return sums, store.EachOutstanding(ctx, q, m.ID, extent, func(o store.Outstanding) {
-		at(sums, holder{o.Debtor, o.Currency}).add(o, extent.Date)
+		getOrAdd(sums, balanceKey{o.Debtor, o.Currency}).add(o, extent.Date)
 	})
 }

@@ -34,8 +34,8 @@ func currenciesOf[T any](m store.Merchant, byCurrency map[string]T) []string {
 	return slices.SortedFunc(maps.Keys(byCurrency), func(a, b string) int { return compareCurrencies(m, a, b) })
 }
 
-// at returns what a map holds for a key, which it adds if need be.
-func at[K comparable, V any](m map[K]*V, key K) *V {
+// getOrAdd returns what a map holds for a key, which it adds if need be.
+func getOrAdd[K comparable, V any](m map[K]*V, key K) *V {
 	value := m[key]
 	if value == nil {
 		value = new(V)

@@ -35,10 +35,10 @@ func (t total) compare(other total) int {
 	return cmp.Or(cmp.Compare(t.High, other.High), cmp.Compare(t.Low, other.Low))
 }
 
-// roughly is for ratios.
-func (t total) roughly() float64 {
+// float returns an approximate value, for ratios.
+func (t total) float() float64 {
 	if t.High < 0 {
-		return -t.negated().roughly()
+		return -t.negated().float()
 	}
 	return float64(t.High)*float64(carry) + float64(t.Low)
 }
@@ -49,11 +49,11 @@ func (t total) negated() total {
 	return negated
 }
 
-// in spells it as money.Amount.In does.
-func (t total) in(currency string) string {
+// format formats the total as money.Amount.In does.
+func (t total) format(currency string) string {
 	switch {
 	case t.High < 0:
-		return "-" + t.negated().in(currency)
+		return "-" + t.negated().format(currency)
 	case t.High == 0:
 		return t.Low.In(currency)
 	}

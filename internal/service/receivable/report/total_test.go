@@ -25,6 +25,6 @@ func TestATotalIsExactBeyondWhatAnAmountHolds(t *testing.T) {
 			require.Equal(t, big.NewInt(cents).Sign(), sum.compare(before))
 			want.Add(want, big.NewRat(cents*times, 100))
 		}
-		require.Equal(t, want.FloatString(2), sum.in("CNY"))
+		require.Equal(t, want.FloatString(2), sum.format("CNY"))
 	})
 }

@@ -18,7 +18,7 @@ const (
 	Low    = "low"
 )
 
-// Grades is worst first.
+// Grades lists the grades, worst first.
 var Grades = []string{High, Medium, Low}
 
 // RiskRules picks the grades. What matches neither is low.
@@ -33,8 +33,8 @@ var Default = RiskRules{
 	Medium: "days_overdue > 15 || days_overdue > 0 && (amount >= 10000 || days_overdue > usual_days_late + 7)",
 }
 
-// Facts is what rules see of one receivable. The last three are about its debtor, and the two of them that need a
-// history are NaN without one.
+// Facts is what rules see of one receivable. UsualDaysLate, LateShare and SettledCount describe its debtor, and the
+// first two are Unknown if the debtor's history is too short.
 type Facts struct {
 	Currency                               string
 	DaysOverdue, Amount                    float64
@@ -46,7 +46,7 @@ var Unknown = math.NaN()
 
 const currencyField = "currency"
 
-var figures = map[string]func(*Facts) float64{
+var numberFields = map[string]func(*Facts) float64{
 	"days_overdue":    func(f *Facts) float64 { return f.DaysOverdue },
 	"amount":          func(f *Facts) float64 { return f.Amount },
 	"usual_days_late": func(f *Facts) float64 { return f.UsualDaysLate },
@@ -54,14 +54,14 @@ var figures = map[string]func(*Facts) float64{
 	"settled_count":   func(f *Facts) float64 { return f.SettledCount },
 }
 
-var errNotAFact = problem.Define(problem.Invalid, "unknown_field",
+var errUnknownField = problem.Define(problem.Invalid, "unknown_field",
 	"a receivable has no %q; use days_overdue, amount, currency, usual_days_late, late_share or settled_count",
 	"应收账款没有字段 %q；可用 days_overdue、amount、currency、usual_days_late、late_share、settled_count")
 
-// Grader is rules that make sense.
+// Grader holds parsed and validated rules.
 type Grader struct{ high, medium *rule.Rule }
 
-// Parse names the rule at fault.
+// Parse validates the rules. Its error names the rule at fault.
 func (r RiskRules) Parse() (g Grader, err error) {
 	if g.high, err = parse(r.High); err != nil {
 		return g, problem.In("risk.high", err)
@@ -72,7 +72,7 @@ func (r RiskRules) Parse() (g Grader, err error) {
 
 func parse(text string) (*rule.Rule, error) {
 	types := map[string]field.Type{currencyField: field.Text}
-	for name := range figures {
+	for name := range numberFields {
 		types[name] = field.Number
 	}
 	parsed, err := rule.Parse(text, rule.Scope{Types: types})
@@ -80,14 +80,14 @@ func parse(text string) (*rule.Rule, error) {
 		return nil, err
 	}
 	for _, name := range parsed.Fields() {
-		if types[name] == "" { // Every customer has a name, a phone and tags.
-			return nil, errNotAFact.New(name)
+		if types[name] == "" { // rule.Parse always accepts a customer's name, phone and tags.
+			return nil, errUnknownField.New(name)
 		}
 	}
 	return parsed, nil
 }
 
-// Grade returns the grade of each.
+// Grade returns the grade of each receivable, in order.
 func (g Grader) Grade(facts []Facts) []string {
 	high, medium := g.high.Matcher(table(facts)), g.medium.Matcher(table(facts))
 	grades := make([]string, len(facts))
@@ -108,11 +108,12 @@ func (g Grader) Grade(facts []Facts) []string {
 	return grades
 }
 
-// table is a rule.Table, and the dictionary of its one text, in which each row has an entry of its own.
+// table adapts facts to rule.Table. It is also the rule.Dictionary of its only text field, the currency, with one entry
+// for each row.
 type table []Facts
 
 func (t table) Numbers(key string) []rule.Numbers {
-	blocks, figure := make([]rule.Numbers, len(t)/rule.BlockSize+1), figures[key]
+	blocks, figure := make([]rule.Numbers, len(t)/rule.BlockSize+1), numberFields[key]
 	for i := range t {
 		blocks[i/rule.BlockSize][i%rule.BlockSize] = figure(&t[i])
 	}

@@ -13,15 +13,15 @@ func DebtorByID(ctx context.Context, q db.Querier, merchant ident.Merchant, id i
 	return db.One(ctx, q, debtorFields, "SELECT "+debtorColumns+" FROM debtors WHERE merchant_id = ? AND id = ?", merchant, id)
 }
 
-// StampDebtor marks a debtor's receivables that are not settled by a date as changed.
-func StampDebtor(ctx context.Context, tx *db.Tx, merchant ident.Merchant, debtor ident.ID, today date.Day, revision int64) error {
+// MarkDebtorChanged marks a debtor's receivables that are not settled by a date as changed.
+func MarkDebtorChanged(ctx context.Context, tx *db.Tx, merchant ident.Merchant, debtor ident.ID, today date.Day, revision int64) error {
 	_, err := tx.Exec(ctx, "UPDATE receivables SET revision = ? WHERE merchant_id = ? AND debtor_id = ? AND settled_on > ?",
 		revision, merchant, debtor, today)
 	return err
 }
 
-// KeyHolder returns the ID of the receivable that has r's book, number and instalment, or zero.
-func KeyHolder(ctx context.Context, q db.Querier, merchant ident.Merchant, r Receivable) (ident.ID, error) {
+// FindByKey returns the ID of the receivable that has r's book, number and instalment, or zero.
+func FindByKey(ctx context.Context, q db.Querier, merchant ident.Merchant, r Receivable) (ident.ID, error) {
 	id, err := db.Get[ident.ID](ctx, q, "SELECT id FROM receivables WHERE merchant_id = ? AND book = ? AND number = ? AND instalment = ?",
 		merchant, r.Book, r.Number, r.Instalment)
 	return id, db.OrElse(err, nil)
@@ -48,15 +48,15 @@ func RemoveReceivable(ctx context.Context, tx *db.Tx, merchant ident.Merchant, i
 	return err
 }
 
-// ForgetEmptyBook drops a book that holds nothing, which would otherwise grow stale for ever.
-func ForgetEmptyBook(ctx context.Context, tx *db.Tx, merchant ident.Merchant, book string) error {
+// DeleteBookIfEmpty drops a book that holds nothing, which would otherwise grow stale for ever.
+func DeleteBookIfEmpty(ctx context.Context, tx *db.Tx, merchant ident.Merchant, book string) error {
 	_, err := tx.Exec(ctx, `DELETE FROM receivable_books WHERE merchant_id = ? AND book = ?
 		AND NOT EXISTS (SELECT 1 FROM receivables WHERE merchant_id = ? AND book = ?)`, merchant, book, merchant, book)
 	return err
 }
 
-// RemoveIdleDebtor deletes a debtor unless it has a receivable.
-func RemoveIdleDebtor(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID) (removed bool, err error) {
+// DeleteDebtorIfUnused deletes a debtor unless it has a receivable.
+func DeleteDebtorIfUnused(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID) (removed bool, err error) {
 	matched, err := tx.Exec(ctx, `DELETE FROM debtors WHERE merchant_id = ? AND id = ?
 		AND NOT EXISTS (SELECT 1 FROM receivables WHERE merchant_id = ? AND debtor_id = ?)`, merchant, id, merchant, id)
 	return matched > 0, err

@@ -28,24 +28,24 @@ type Selection struct {
 	Overdue, Disputed         bool
 	// One of AnyOwner, and none of NoOwner, must be the receivable's owner or its debtor's, in lower case.
 	AnyOwner, NoOwner []string
-	// ByAge puts the newest first whatever the state, which is an order that no change disturbs.
-	ByAge bool
+	// NewestFirst sorts by ID whatever the state. Edits cannot change that order, so an export misses no row.
+	NewestFirst bool
 }
 
 // Listed is a receivable with its debtor, and what was paid by a date.
 type Listed struct {
 	Receivable
 	Customer Debtor
-	PaidThen money.Amount
+	PaidAsOf money.Amount
 }
 
-// ListKey is a place in a list of receivables.
+// ListKey is a cursor in a list of receivables.
 type ListKey struct {
 	SettledOn, DueOn date.Day
 	ID               ident.ID
 }
 
-// Key is its place.
+// Key returns the row's cursor.
 func (l Listed) Key() ListKey { return ListKey{l.SettledOn, l.DueOn, l.ID} }
 
 // conditions gathers a WHERE clause. In it, adding 0 to a column keeps the database from choosing an index by that column.
@@ -56,7 +56,8 @@ type conditions struct {
 
 func (c *conditions) andIf(wanted bool, condition string, args ...any) {
 	if wanted {
-		c.text, c.args = c.text+" AND "+condition, append(c.args, args...)
+		c.text += " AND " + condition
+		c.args = append(c.args, args...)
 	}
 }
 
@@ -65,7 +66,7 @@ func ListReceivables(ctx context.Context, q db.Querier, merchant ident.Merchant,
 	where := s.conditions(merchant)
 	order := s.order(where, after)
 	fields := func(l *Listed) []any {
-		return slices.Concat(receivableFields(&l.Receivable), debtorFields(&l.Customer), []any{&l.PaidThen})
+		return slices.Concat(receivableFields(&l.Receivable), debtorFields(&l.Customer), []any{&l.PaidAsOf})
 	}
 	return db.All(ctx, q, fields, "SELECT "+receivableColumns+", d.id, d.name, d.owner, d.terms, d.do_not_chase, r.amount - ("+OpenAmountOn+`)
 		FROM receivables r LEFT JOIN debtors d ON d.merchant_id = r.merchant_id AND d.id = r.debtor_id
@@ -86,7 +87,7 @@ func (s Selection) conditions(merchant ident.Merchant) *conditions {
 	where.andIf(s.Overdue, "r.due_on + 0 < ? AND "+OpenAmountOn+" > 0", s.Date, s.Date, s.Date)
 	where.andIf(s.Disputed, "r.disputed")
 	where.andIf(s.Debtor != 0, "r.debtor_id = ?", s.Debtor)
-	where.andIf(s.Book != "", "SUBSTR(r.book, 1) = ?", s.Book) // By its index, a whole book would be sorted for each page.
+	where.andIf(s.Book != "", "SUBSTR(r.book, 1) = ?", s.Book) // SUBSTR avoids the book's index, which would sort the whole book for each page.
 	where.andIf(s.Number != "", "r.book IN (SELECT book FROM receivable_books WHERE merchant_id = ?) AND r.number = ?", merchant, s.Number)
 	where.andIf(s.Text != "", `(INSTR(LOWER(r.number), ?) > 0
 		OR r.debtor_id + 0 IN (SELECT id FROM debtors WHERE merchant_id = ? AND INSTR(name_key, ?) > 0))`, field.Key(s.Text), merchant, field.Key(s.Text))
@@ -104,14 +105,15 @@ func (s Selection) conditions(merchant ident.Merchant) *conditions {
 	return where
 }
 
-// order adds the place to begin at. A wide selection walks an index that is in its order, and a narrow one is sorted.
+// order returns the ORDER BY clause, and adds the cursor's condition to where. A wide selection walks an index that is
+// already in that order. A narrow one is sorted, so each @ becomes " + 0" to keep the database off that index.
 func (s Selection) order(where *conditions, after ListKey) string {
 	plain := strings.NewReplacer("@", "")
 	if s.Debtor != 0 || s.Number != "" {
 		plain = strings.NewReplacer("@", " + 0")
 	}
 	open := s.State == StateOpen || s.Overdue
-	if s.ByAge || !open && s.State != StateSettled {
+	if s.NewestFirst || !open && s.State != StateSettled {
 		where.andIf(after.ID != 0, plain.Replace("r.id@ < ?"), after.ID)
 		return plain.Replace("r.id@ DESC")
 	}
@@ -122,7 +124,8 @@ func (s Selection) order(where *conditions, after ListKey) string {
 	if after.ID == 0 {
 		after = ListKey{SettledOn: s.Date, DueOn: date.Never}
 	}
-	// SQLite seeks by the first spelling of the place, and MySQL by the second.
+	// The cursor's condition is written twice: SQLite seeks by the first form, and MySQL by the second. Each ~ becomes
+	// < or >.
 	place := `(r.settled_on@, r.due_on@, r.id@) ~ (?, ?, ?)
 		AND (r.settled_on@ ~ ? OR r.settled_on@ = ? AND (r.due_on@ ~ ? OR r.due_on@ = ? AND r.id@ ~ ?))`
 	where.andIf(true, strings.ReplaceAll(plain.Replace(place), "~", beyond),

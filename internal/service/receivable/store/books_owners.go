@@ -15,8 +15,8 @@ func OwnerSpellings(ctx context.Context, q db.Querier, merchant ident.Merchant) 
 		"SELECT owner FROM debtors WHERE merchant_id = ? UNION SELECT owner FROM receivables WHERE merchant_id = ?", merchant, merchant)
 }
 
-// StampOwners marks as changed the receivables not settled by a date that have, or whose debtors have, one of some owners.
-func StampOwners(ctx context.Context, tx *db.Tx, merchant ident.Merchant, owners []string, today date.Day, revision int64) error {
+// MarkOwnersChanged marks as changed the receivables not settled by a date that have, or whose debtors have, one of some owners.
+func MarkOwnersChanged(ctx context.Context, tx *db.Tx, merchant ident.Merchant, owners []string, today date.Day, revision int64) error {
 	list, args := db.In(owners)
 	_, err := tx.Exec(ctx, "UPDATE receivables SET revision = ? WHERE merchant_id = ? AND settled_on + 0 > ? AND (owner IN "+list+
 		" OR debtor_id + 0 IN (SELECT id FROM debtors WHERE merchant_id = ? AND owner IN "+list+"))",
@@ -24,8 +24,8 @@ func StampOwners(ctx context.Context, tx *db.Tx, merchant ident.Merchant, owners
 	return err
 }
 
-// RespellOwners has the debtors and receivables that name a person in one of some ways name them by their code.
-func RespellOwners(ctx context.Context, tx *db.Tx, merchant ident.Merchant, owners []string, code string) error {
+// ReplaceOwners sets the owner to code in the debtors and receivables whose owner is one of owners.
+func ReplaceOwners(ctx context.Context, tx *db.Tx, merchant ident.Merchant, owners []string, code string) error {
 	list, args := db.In(owners, code, merchant)
 	for _, table := range []string{"debtors", "receivables"} {
 		if _, err := tx.Exec(ctx, "UPDATE "+table+" SET owner = ? WHERE merchant_id = ? AND owner IN "+list, args...); err != nil {
@@ -35,14 +35,14 @@ func RespellOwners(ctx context.Context, tx *db.Tx, merchant ident.Merchant, owne
 	return nil
 }
 
-// Move is one change of a hand-over: of a debtor's owner, or a person's supervisor.
-type Move struct {
+// Reassignment is one change of a hand-over: of a debtor's owner, or a person's supervisor.
+type Reassignment struct {
 	ID       ident.ID
 	From, To string
 }
 
-// RecordMoves remembers changes of supervisor.
-func RecordMoves(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver ident.ID, moves []Move) error {
+// RecordReassignments remembers changes of supervisor.
+func RecordReassignments(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver ident.ID, moves []Reassignment) error {
 	var values []any
 	for _, move := range moves {
 		values = append(values, merchant, leaver, move.ID, move.From, move.To)
@@ -51,8 +51,8 @@ func RecordMoves(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver
 	return tx.Insert(ctx, db.Insert{Table: "staff_hand_overs", Columns: columns}, values...)
 }
 
-// MoveDebtors gives the debtors that name a leaver in one of some ways to a successor, and remembers which they were.
-func MoveDebtors(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver Person, owners []string) (moved int64, err error) {
+// ReassignDebtors gives the leaver's successor the debtors whose owner is one of owners, and records which they were.
+func ReassignDebtors(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver Person, owners []string) (moved int64, err error) {
 	list, args := db.In(owners, leaver.SuccessorCode, merchant)
 	_, err = tx.Exec(ctx, `INSERT INTO staff_hand_overs (merchant_id, leaver_id, moved_id, moved_from, moved_to)
 		SELECT merchant_id, ?, id, ?, ? FROM debtors WHERE merchant_id = ? AND owner IN `+list, append([]any{leaver.ID, leaver.Code}, args...)...)
@@ -62,22 +62,22 @@ func MoveDebtors(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver
 	return tx.Exec(ctx, "UPDATE debtors SET owner = ? WHERE merchant_id = ? AND owner IN "+list, args...)
 }
 
-// ReturnDebtors gives a leaver back those of their debtors that have not been moved again since.
-func ReturnDebtors(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver Person) (moved int64, err error) {
+// RestoreDebtors gives a leaver back those of their debtors that have not been moved again since.
+func RestoreDebtors(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver Person) (moved int64, err error) {
 	return tx.Exec(ctx, `UPDATE debtors SET owner = ? WHERE merchant_id = ? AND EXISTS (SELECT 1 FROM staff_hand_overs h
 		WHERE h.merchant_id = debtors.merchant_id AND h.leaver_id = ? AND h.moved_id = debtors.id AND h.moved_to = debtors.owner)`,
 		leaver.Code, merchant, leaver.ID)
 }
 
-// StaffMoves returns the changes of supervisor that a hand-over made.
-func StaffMoves(ctx context.Context, q db.Querier, merchant ident.Merchant, leaver ident.ID) ([]Move, error) {
-	return db.All(ctx, q, func(m *Move) []any { return []any{&m.ID, &m.From, &m.To} },
+// ListStaffReassignments returns the changes of supervisor that a hand-over made.
+func ListStaffReassignments(ctx context.Context, q db.Querier, merchant ident.Merchant, leaver ident.ID) ([]Reassignment, error) {
+	return db.All(ctx, q, func(m *Reassignment) []any { return []any{&m.ID, &m.From, &m.To} },
 		`SELECT h.moved_id, h.moved_from, h.moved_to FROM staff_hand_overs h JOIN staff s ON s.merchant_id = h.merchant_id AND s.id = h.moved_id
 		WHERE h.merchant_id = ? AND h.leaver_id = ?`, merchant, leaver)
 }
 
-// ForgetMoves drops the record of a hand-over.
-func ForgetMoves(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver ident.ID) error {
+// DeleteReassignments drops the record of a hand-over.
+func DeleteReassignments(ctx context.Context, tx *db.Tx, merchant ident.Merchant, leaver ident.ID) error {
 	_, err := tx.Exec(ctx, "DELETE FROM staff_hand_overs WHERE merchant_id = ? AND leaver_id = ?", merchant, leaver)
 	return err
 }
@@ -87,5 +87,5 @@ func RemovePerson(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id id
 	if _, err := tx.Exec(ctx, "DELETE FROM staff WHERE merchant_id = ? AND id = ?", merchant, id); err != nil {
 		return err
 	}
-	return ForgetMoves(ctx, tx, merchant, id)
+	return DeleteReassignments(ctx, tx, merchant, id)
 }

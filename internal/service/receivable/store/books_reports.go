@@ -9,7 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// These hand over rows and not sums, since a sum of amounts may not fit the database's integers.
+// The report queries return rows and not sums, since a sum of amounts may not fit the database's integers.
 
 // Extent is the part of a merchant's books that a report covers. What is left zero covers all.
 type Extent struct {
@@ -42,11 +42,14 @@ func EachOutstanding(ctx context.Context, q db.Querier, merchant ident.Merchant,
 	var due int64 // The driver's own types are scanned without reflection.
 	fields := []any{(*int64)(&o.Debtor), &o.Owner, &o.Currency, &due, (*int64)(&o.Amount)}
 	return db.Each(ctx, q, func(row db.Row) error {
-		err := row.Scan(fields...)
-		if o.DueOn = date.Day(due); err == nil && o.Amount != 0 { //nolint:gosec // It was stored from a Day.
+		if err := row.Scan(fields...); err != nil {
+			return err
+		}
+		o.DueOn = date.Day(due) //nolint:gosec // It was stored from a Day.
+		if o.Amount != 0 {
 			visit(o)
 		}
-		return err
+		return nil
 	}, "SELECT r.debtor_id, r.owner, r.currency, r.due_on, "+OpenAmountOn+" FROM receivables r WHERE "+where.text,
 		append([]any{e.Date, e.Date}, where.args...)...)
 }
@@ -66,11 +69,11 @@ func EachMovement(ctx context.Context, q db.Querier, merchant ident.Merchant, e 
 		var m Movement
 		fields := []any{&m.Currency, (*int64)(&m.Amount), &m.On, &m.InvoicedOn, &m.SettledOn}
 		return db.Each(ctx, q, func(row db.Row) error {
-			err := row.Scan(fields...)
-			if err == nil {
-				visit(m)
+			if err := row.Scan(fields...); err != nil {
+				return err
 			}
-			return err
+			visit(m)
+			return nil
 		}, query+" WHERE "+where.text, where.args...)
 	}
 	if err := each(invoiced, "SELECT r.currency, r.amount, r.invoiced_on, r.invoiced_on, r.settled_on FROM receivables r"); err != nil {

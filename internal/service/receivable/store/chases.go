@@ -8,7 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Chase is where a receivable stands on the ladder. It is zero until somebody has been told of it.
+// Chase is a receivable's position on the escalation ladder. It is zero until a digest has listed the receivable as
+// overdue, or somebody has acted on it.
 type Chase struct {
 	Rung                            int64
 	SinceOn, RecordedOn, PromisedOn date.Day
@@ -16,7 +17,7 @@ type Chase struct {
 
 var chaseColumns = []string{"merchant_id", "receivable_id", "promised_on", "rung", "since_on", "recorded_on"}
 
-// StartChases puts receivables at the foot of the ladder, unless they are on it.
+// StartChases puts receivables on the first rung of the ladder, unless they are already on the ladder.
 func StartChases(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receivables []ident.ID, since, today date.Day) error {
 	var values []any
 	for _, id := range receivables {
@@ -25,16 +26,16 @@ func StartChases(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receiv
 	return tx.Insert(ctx, db.Insert{Table: "chases", Columns: chaseColumns, Keep: true}, values...)
 }
 
-// RestartChases takes up to a few thousand receivables that are owed again back to the foot of the ladder.
-// Otherwise the time in which they counted as paid would escalate them at once.
+// RestartChases returns up to a few thousand receivables that are owed again to the first rung. Otherwise the time in
+// which they counted as paid would escalate them at once.
 func RestartChases(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receivables []ident.ID, today date.Day) error {
 	list, args := db.In(receivables, today, today, merchant)
 	_, err := tx.Exec(ctx, "UPDATE chases SET rung = 0, since_on = ?, recorded_on = ? WHERE merchant_id = ? AND receivable_id IN "+list, args...)
 	return err
 }
 
-// Climb moves a receivable up, unless somebody has moved it since it was read.
-func Climb(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receivable ident.ID, from, to Chase) error {
+// Escalate moves a receivable up the ladder, unless its position has changed since it was read.
+func Escalate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receivable ident.ID, from, to Chase) error {
 	_, err := tx.Exec(ctx, `UPDATE chases SET rung = ?, since_on = ?, recorded_on = ?
 		WHERE merchant_id = ? AND receivable_id = ? AND rung = ? AND since_on = ?`,
 		to.Rung, to.SinceOn, to.RecordedOn, merchant, receivable, from.Rung, from.SinceOn)
@@ -47,7 +48,8 @@ type Action struct {
 	PromisedOn, MadeOn  date.Day
 }
 
-// AddAction also brings the receivable back to the foot of the ladder. Only a promise replaces a promise.
+// AddAction stores an action, and returns the receivable to the first rung. An earlier promise is kept unless the
+// action is a new promise.
 func AddAction(ctx context.Context, tx *db.Tx, merchant ident.Merchant, receivable ident.ID, a Action) error {
 	insert := db.Insert{Table: "chases", Columns: chaseColumns, Replace: chaseColumns[3:]}
 	if a.PromisedOn != date.Always {

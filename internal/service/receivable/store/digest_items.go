@@ -9,7 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// DigestItem is what a scan made of a receivable.
+// DigestItem is a receivable as a scan found and graded it.
 type DigestItem struct {
 	Receivable ident.ID
 	Open       money.Amount
@@ -35,8 +35,8 @@ func addDigestItems(ctx context.Context, tx *db.Tx, d Digest, items []DigestItem
 	return tx.Insert(ctx, db.Insert{Table: "digest_items", Columns: columns}, values...)
 }
 
-// Told returns the receivables in a range of IDs that have entered any digest to the same person on the same date.
-func Told(ctx context.Context, q db.Querier, d Digest, first, last ident.ID) ([]ident.ID, error) {
+// ListedReceivables returns the receivables in a range of IDs that have entered any digest to the same person on the same date.
+func ListedReceivables(ctx context.Context, q db.Querier, d Digest, first, last ident.ID) ([]ident.ID, error) {
 	return db.All(ctx, q, db.Column[ident.ID], `SELECT receivable_id FROM digest_items
 		WHERE merchant_id = ? AND business_date = ? AND person_id = ? AND receivable_id BETWEEN ? AND ? ORDER BY receivable_id`,
 		d.Merchant, d.Date, d.Person, first, last)
@@ -51,11 +51,11 @@ func DigestItems(ctx context.Context, q db.Querier, d Digest) ([]DigestItem, err
 func UnrepeatedItems(ctx context.Context, q db.Querier, d Digest, today date.Day) ([]DigestItem, error) {
 	return db.All(ctx, q, digestItemFields, selectDigestItems+` AND NOT EXISTS (SELECT 1 FROM digest_items later
 		WHERE later.merchant_id = i.merchant_id AND later.receivable_id = i.receivable_id AND later.business_date + 0 BETWEEN ? AND ?)`,
-		d.Merchant, d.Date, d.Person, d.ID, d.Date+1, today) // The sum keeps both engines on the index of receivables.
+		d.Merchant, d.Date, d.Person, d.ID, d.Date+1, today) // The + 0 keeps both engines on the index by receivable.
 }
 
-// Particulars is a receivable as it stands, with what is open of it on some date.
-type Particulars struct {
+// ReceivableDetails is a receivable as it stands, with what is open of it on some date.
+type ReceivableDetails struct {
 	ID                           ident.ID
 	Number, Instalment, Customer string
 	Currency                     string
@@ -65,12 +65,12 @@ type Particulars struct {
 	Revision                     int64
 }
 
-// ParticularsOf returns those of up to a few thousand receivables that still exist.
-func ParticularsOf(ctx context.Context, q db.Querier, merchant ident.Merchant, on date.Day, ids []ident.ID) (map[ident.ID]Particulars, error) {
-	found := make(map[ident.ID]Particulars, len(ids))
+// GetReceivableDetails returns those of up to a few thousand receivables that still exist.
+func GetReceivableDetails(ctx context.Context, q db.Querier, merchant ident.Merchant, on date.Day, ids []ident.ID) (map[ident.ID]ReceivableDetails, error) {
+	found := make(map[ident.ID]ReceivableDetails, len(ids))
 	list, args := db.In(ids, on, on, merchant)
 	return found, db.Each(ctx, q, func(row db.Row) error {
-		var p Particulars
+		var p ReceivableDetails
 		err := row.Scan(&p.ID, &p.Number, &p.Instalment, &p.Customer, &p.Currency, &p.Open, &p.DueOn, &p.SettledOn, &p.PromisedOn,
 			&p.Disputed, &p.DoNotChase, &p.Revision)
 		found[p.ID] = p

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -13,11 +14,11 @@ import (
 // A digest's states.
 const (
 	Queued     = "queued"  // About to enter the ledger.
-	Sending    = "sending" // In it.
+	Sending    = "sending" // In the ledger.
 	Sent       = "sent"
 	Waiting    = "waiting"    // The compensation queue: no channel took it.
-	Withdrawn  = "withdrawn"  // Nothing is left to say.
-	Superseded = "superseded" // A later day's overtook it.
+	Withdrawn  = "withdrawn"  // None of its items is still to be chased.
+	Superseded = "superseded" // A later day's digest repeated it.
 )
 
 // DigestTotal is the sum of a digest's items in one currency.
@@ -70,8 +71,8 @@ func AddDigest(ctx context.Context, tx *db.Tx, d Digest, items []DigestItem) err
 	return addDigestItems(ctx, tx, d, items)
 }
 
-// MoveDigest stores what has become of a digest, unless another node has moved it since it was read.
-func MoveDigest(ctx context.Context, tx *db.Tx, from, to Digest) error {
+// UpdateDigest stores a digest's new state, unless another node has changed its state or tries since it was read.
+func UpdateDigest(ctx context.Context, tx *db.Tx, from, to Digest) error {
 	_, err := tx.Exec(ctx, `UPDATE digests SET state = ?, reason = ?, tries = ?, items = ?, totals = ?, seen_revision = ?, batch_id = ?, seq = ?,
 		channel_id = ?, announced = ?, retry_at = ? WHERE merchant_id = ? AND id = ? AND state = ? AND tries = ?`,
 		to.State, to.Reason, to.Tries, to.Items, db.JSON(to.Totals), to.SeenRevision, to.Message.Batch, to.Message.Seq,
@@ -113,34 +114,38 @@ func Backlogs(ctx context.Context, q db.Querier, state string) ([]Backlog, error
 		"SELECT merchant_id, COUNT(*) FROM digests WHERE state = ? GROUP BY merchant_id", state)
 }
 
-// Untaken counts every merchant's digests that no channel has taken yet, those that are being tried again among them.
-func Untaken(ctx context.Context, q db.Querier) ([]Backlog, error) {
+// CountUnsent counts every merchant's digests that no channel has taken yet, those that are being tried again among them.
+func CountUnsent(ctx context.Context, q db.Querier) ([]Backlog, error) {
 	return db.All(ctx, q, func(b *Backlog) []any { return []any{&b.Merchant, &b.Digests} },
 		"SELECT merchant_id, COUNT(*) FROM digests WHERE state IN (?, ?, ?) AND retry_at > 0 GROUP BY merchant_id", Waiting, Queued, Sending)
 }
 
-// Overtaken reports whether the same person has a later day's digest of the same type.
-func Overtaken(ctx context.Context, q db.Querier, d Digest, today date.Day) (bool, error) {
+// HasLaterDigest reports whether the same person has a later day's digest of the same type.
+func HasLaterDigest(ctx context.Context, q db.Querier, d Digest, today date.Day) (bool, error) {
 	return db.Get[bool](ctx, q, `SELECT COUNT(*) > 0 FROM digests WHERE merchant_id = ? AND person_id = ? AND business_date > ?
 		AND business_date <= ? AND type = ?`, d.Merchant, d.Person, d.Date, today, d.Type)
 }
 
-// ForgetDigests removes some digests, with their items, and the scans from before a time. It reports whether there may be more.
-func ForgetDigests(ctx context.Context, database *db.DB, before time.Time) (more bool, err error) {
+// PruneDigests removes some digests, with their items, and the scans from before a time. It reports whether there may be more.
+func PruneDigests(ctx context.Context, database *db.DB, before time.Time) (more bool, err error) {
 	const pageSize = 20
 	old, err := db.All(ctx, database, digestFields, selectDigests+"WHERE created_at < ? LIMIT ?", db.Millis(before), pageSize)
-	for i := 0; i < len(old) && err == nil; i++ {
-		err = database.Write(ctx, func(tx *db.Tx) error {
-			d := old[i]
+	if err != nil {
+		return false, fmt.Errorf("list old digests: %w", err)
+	}
+	more = len(old) == pageSize
+	for _, d := range old {
+		err := database.Write(ctx, func(tx *db.Tx) error {
 			if _, err := tx.Exec(ctx, "DELETE FROM digest_items "+ofDigest, d.Merchant, d.Date, d.Person, d.ID); err != nil {
 				return err
 			}
 			_, err := tx.Exec(ctx, "DELETE FROM digests WHERE merchant_id = ? AND id = ?", d.Merchant, d.ID)
 			return err
 		})
+		if err != nil {
+			return more, fmt.Errorf("delete digest: %w", err)
+		}
 	}
-	if err == nil {
-		_, err = database.Exec(ctx, "DELETE FROM scans WHERE created_at < ?", db.Millis(before))
-	}
-	return len(old) == pageSize, err
+	_, err = database.Exec(ctx, "DELETE FROM scans WHERE created_at < ?", db.Millis(before))
+	return more, err
 }

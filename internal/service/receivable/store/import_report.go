@@ -5,7 +5,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// ImportTotal is what a file's rows were understood to say in one currency. Credit is not above zero.
+// ImportTotal sums a file's accepted rows in one currency. Credit is zero or negative.
 type ImportTotal struct {
 	Currency string       `json:"currency"`
 	Open     money.Amount `json:"open"`
@@ -25,7 +25,7 @@ type FileTotal struct {
 	Difference money.Amount `json:"difference"`
 }
 
-// ImportStatus is one word of a column of statuses. It has no meaning if it is unknown.
+// ImportStatus is one word of a status column. Meaning is empty if the word is unknown.
 type ImportStatus struct {
 	Column  string `json:"column"`
 	Value   string `json:"value"`
@@ -33,7 +33,7 @@ type ImportStatus struct {
 	Rows    int    `json:"rows"`
 }
 
-// Disagreement is a receivable of which the books and a file say different things.
+// Disagreement is a receivable whose open amount differs between the books and a file.
 type Disagreement struct {
 	Number     string           `json:"number"`
 	Instalment string           `json:"instalment,omitempty"`

@@ -18,11 +18,11 @@ func ReceivablesNumbered(ctx context.Context, q db.Querier, merchant ident.Merch
 // UnsettledAmong returns those of up to a few thousand receivables that nothing has settled.
 func UnsettledAmong(ctx context.Context, q db.Querier, merchant ident.Merchant, ids []ident.ID) ([]Receivable, error) {
 	list, args := db.In(ids, merchant, date.Never)
-	return db.All(ctx, q, receivableFields, // The sum keeps the planner from the index of dates, which would read all that are open.
+	return db.All(ctx, q, receivableFields, // The + 0 keeps the planner off the index by date, which would read every open receivable.
 		"SELECT "+receivableColumns+" FROM receivables r WHERE r.merchant_id = ? AND r.settled_on + 0 = ? AND r.id IN "+list, args...)
 }
 
-// Place is where a receivable stands in its book.
+// Place is a cursor in a book, in the order of numbers and instalments.
 type Place struct {
 	ID                 ident.ID
 	Number, Instalment string

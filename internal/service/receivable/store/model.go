@@ -42,8 +42,8 @@ type Receivable struct {
 	// Paid and LastPaidOn sum up its payments.
 	Paid       money.Amount
 	LastPaidOn date.Day
-	// ClosedOn is when a paid date or a snapshot settled the rest, and SettledOn the earlier of that and the day on which
-	// its payments came to exactly its amount. Both are day.Never until then.
+	// ClosedOn is when a paid date or a snapshot settled the rest, and SettledOn the earlier of that and the day on
+	// which its payments came to exactly its amount. Both are date.Never until then.
 	ClosedOn, SettledOn date.Day
 	// Vanished is set if a snapshot closed it, so that ClosedOn is only the latest day on which it can have been paid.
 	Vanished bool
@@ -74,9 +74,12 @@ const OpenAmountOn = `r.amount - CASE WHEN r.last_paid_on <= ? THEN r.paid ELSE 
 // Settle sums up a receivable's payments, which are in order of date. It must follow every change to either.
 // One that is overpaid stays open, as a credit, until the excess is refunded or it is closed.
 func (r *Receivable) Settle(payments []Payment) {
-	r.Paid, r.LastPaidOn, r.SettledOn = 0, date.Always, r.ClosedOn
+	r.Paid = 0
+	r.LastPaidOn = date.Always
+	r.SettledOn = r.ClosedOn
 	for _, payment := range payments {
-		r.Paid, r.LastPaidOn = r.Paid+payment.Amount, payment.PaidOn
+		r.Paid += payment.Amount
+		r.LastPaidOn = payment.PaidOn
 	}
 	if r.Paid == r.Amount {
 		r.SettledOn = min(r.LastPaidOn, r.ClosedOn)

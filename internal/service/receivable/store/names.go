@@ -7,7 +7,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
 )
 
-// Stored keys were made with these, so a change needs a migration.
+// wide and narrow pair full-width characters with their ASCII forms. Stored keys depend on them, so a change needs a
+// migration.
 var wide, narrow = []rune("（）［］【】〔〕，．－＆／＋０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ"), "()[][][],.-&/+0123456789abcdefghijklmnopqrstuvwxyz"
 
 // MatchKey is the same for a debtor's name in any letter case, width and spacing.

@@ -9,19 +9,20 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// LockChasing makes the scans and policy changes of one merchant take turns.
+// LockChasing serializes one merchant's scans and policy changes, by locking its policy row until the transaction ends.
 func LockChasing(ctx context.Context, tx *db.Tx, merchant ident.Merchant) error {
 	columns := []string{"merchant_id", "policy", "scans_on", "scanned_revision"}
 	return tx.Insert(ctx, db.Insert{Table: "chase_policies", Columns: columns, Keep: true}, merchant, "{}", false, 0)
 }
 
-// ReadPolicy lays what the merchant has set over the defaults in policy.
+// ReadPolicy decodes the merchant's stored settings over the defaults in policy.
 func ReadPolicy(ctx context.Context, q db.Querier, merchant ident.Merchant, policy any) error {
 	return db.Each(ctx, q, func(row db.Row) error { return row.Scan(db.JSON(policy)) },
 		"SELECT policy FROM chase_policies WHERE merchant_id = ?", merchant)
 }
 
-// SavePolicy needs LockChasing. Turning scans on does not make earlier changes look new.
+// SavePolicy stores a policy. The caller must have called LockChasing. Turning scans on does not cause a scan of
+// earlier changes.
 func SavePolicy(ctx context.Context, tx *db.Tx, merchant ident.Merchant, policy any, scansOn bool) error {
 	revision, err := Revision(ctx, tx, merchant)
 	if err != nil {
@@ -46,14 +47,14 @@ func ScanningMerchants(ctx context.Context, q db.Querier) ([]ident.Merchant, err
 	return db.All(ctx, q, db.Column[ident.Merchant], "SELECT merchant_id FROM chase_policies WHERE scans_on")
 }
 
-// Unscanned is the changes to a merchant's books that no scan has been given.
+// Unscanned is a range of revisions of a merchant's books for which no scan has been added.
 type Unscanned struct {
 	Merchant       ident.Merchant
 	After, Through int64
 	ChangedAt      time.Time
 }
 
-// UnscannedChanges returns those of every merchant who has turned scans on.
+// UnscannedChanges returns the unscanned changes of every merchant who has turned scans on.
 func UnscannedChanges(ctx context.Context, q db.Querier) ([]Unscanned, error) {
 	return db.All(ctx, q, func(u *Unscanned) []any {
 		return []any{&u.Merchant, &u.After, &u.Through, db.Time(&u.ChangedAt)}
@@ -61,8 +62,8 @@ func UnscannedChanges(ctx context.Context, q db.Querier) ([]Unscanned, error) {
 		JOIN receivable_merchants m ON m.merchant_id = p.merchant_id WHERE p.scans_on AND m.revision > p.scanned_revision`)
 }
 
-// TakeChanges reports whether no other node took them first.
-func TakeChanges(ctx context.Context, tx *db.Tx, u Unscanned) (bool, error) {
+// ClaimChanges marks changes as scanned. It returns false if another node did so first.
+func ClaimChanges(ctx context.Context, tx *db.Tx, u Unscanned) (bool, error) {
 	taken, err := tx.Exec(ctx, "UPDATE chase_policies SET scanned_revision = ? WHERE merchant_id = ? AND scanned_revision = ?",
 		u.Through, u.Merchant, u.After)
 	return taken > 0, err

@@ -43,7 +43,7 @@ func SaveStaff(ctx context.Context, tx *db.Tx, merchant ident.Merchant, staff ..
 // DebtorsNamed returns, oldest first, the debtors whose names have one of up to a few thousand MatchKeys.
 func DebtorsNamed(ctx context.Context, q db.Querier, merchant ident.Merchant, keys []string) ([]Debtor, error) {
 	list, args := db.In(keys, merchant)
-	return db.All(ctx, q, debtorFields, // The sum keeps the planner from reading them all in that order.
+	return db.All(ctx, q, debtorFields, // The + 0 keeps the planner from reading every debtor in order of ID.
 		"SELECT "+debtorColumns+" FROM debtors WHERE merchant_id = ? AND match_key IN "+list+" ORDER BY id + 0", args...)
 }
 
@@ -76,7 +76,7 @@ func SaveReceivables(ctx context.Context, tx *db.Tx, merchant ident.Merchant, re
 	return tx.Insert(ctx, db.Insert{Table: "receivables", Columns: columns, Replace: columns[2:]}, values...)
 }
 
-// Payments returns those of up to a few thousand receivables, each one's in order of date.
+// Payments returns the payments of up to a few thousand receivables, in order of date.
 func Payments(ctx context.Context, q db.Querier, merchant ident.Merchant, receivables ...ident.ID) (map[ident.ID][]Payment, error) {
 	payments := map[ident.ID][]Payment{}
 	list, args := db.In(receivables, merchant)

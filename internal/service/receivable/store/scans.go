@@ -13,7 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 )
 
-// Scan is one look at a merchant's books.
+// Scan is one pass over a merchant's books for overdue receivables.
 type Scan struct {
 	Merchant         ident.Merchant
 	ID               ident.ID
@@ -73,7 +73,7 @@ func FinishScan(ctx context.Context, database *db.DB, held lease.Lease, s Scan) 
 	})
 }
 
-// Due is a receivable as a scan meets it.
+// Due is a receivable that a scan may list.
 type Due struct {
 	ID, Debtor         ident.ID
 	Book, Currency     string
@@ -84,8 +84,8 @@ type Due struct {
 	Chase
 }
 
-// selectDue lacks its last condition. What is still open is asked apart from what was settled later, so that the index
-// leads straight to the few that are due.
+// selectDue lacks its last condition. EachDue runs it once for what is still open and once for what was settled later,
+// so that the index leads straight to the few that are due.
 const selectDue = `SELECT r.id, r.debtor_id, r.book, r.currency, r.owner, d.owner, ` + OpenAmountOn + `, r.due_on, r.last_paid_on, r.disputed,
 	COALESCE(c.rung, 0), COALESCE(c.since_on, 0), COALESCE(c.recorded_on, 0), COALESCE(c.promised_on, 0)
 	FROM receivables r CROSS JOIN debtors d ON d.merchant_id = r.merchant_id AND d.id = r.debtor_id
@@ -99,10 +99,13 @@ func EachDue(ctx context.Context, q db.Querier, merchant ident.Merchant, on, due
 	return db.Each(ctx, q, func(row db.Row) error {
 		err := row.Scan(&d.ID, &d.Debtor, &d.Book, &d.Currency, &d.Owner, &d.DebtorOwner, &d.Open, &d.DueOn, &d.LastPaidOn, &d.Disputed,
 			&d.Rung, &d.SinceOn, &d.RecordedOn, &d.PromisedOn)
-		if err == nil && d.Open > 0 {
+		if err != nil {
+			return err
+		}
+		if d.Open > 0 {
 			visit(&d)
 		}
-		return err
+		return nil
 	}, selectDue+"r.settled_on = ? UNION ALL "+selectDue+"r.settled_on BETWEEN ? AND ?",
 		slices.Concat(args, []any{date.Never}, args, []any{on + 1, date.Never - 1})...)
 }
@@ -124,7 +127,7 @@ func Histories(ctx context.Context, q db.Querier, merchant ident.Merchant, from,
 		WHERE merchant_id = ? AND settled_on BETWEEN ? AND ? AND amount > 0 AND paid <= amount
 		AND id NOT IN (SELECT r.id FROM receivable_payments p CROSS JOIN receivables r ON r.merchant_id = p.merchant_id AND r.id = p.receivable_id
 			WHERE p.merchant_id = ? AND p.amount < 0 AND p.paid_on = r.settled_on AND r.paid = r.amount)
-		GROUP BY debtor_id + 0`, merchant, from, to, merchant) // The sum keeps SQLite off the debtors' index, where every open one lies too.
+		GROUP BY debtor_id + 0`, merchant, from, to, merchant) // The + 0 keeps SQLite off the index by debtor, which also holds every open receivable.
 }
 
 // BookDates returns the date that each book is up to.
@@ -139,7 +142,7 @@ func BookDates(ctx context.Context, q db.Querier, merchant ident.Merchant) (map[
 	}, "SELECT book, as_of FROM receivable_books WHERE merchant_id = ?", merchant)
 }
 
-// OldestOpenBook returns the date of the stalest book before a date that still has something open, or day.Never.
+// OldestOpenBook returns the date of the stalest book before a date that still has something open, or date.Never.
 func OldestOpenBook(ctx context.Context, q db.Querier, merchant ident.Merchant, before date.Day) (date.Day, error) {
 	return db.Get[date.Day](ctx, q, `SELECT COALESCE(MIN(b.as_of), ?) FROM receivable_books b WHERE b.merchant_id = ? AND b.as_of < ?
 		AND EXISTS (SELECT 1 FROM receivables r WHERE r.merchant_id = b.merchant_id AND r.book = b.book AND r.settled_on = ?)`,

@@ -17,19 +17,20 @@ var migrations embed.FS
 // Schema is the receivable service's tables.
 var Schema = db.Schema{Service: "receivable", Migrations: migrations}
 
-// Merchant is what the service needs to know of one.
+// Merchant is what the service needs to know about a merchant.
 type Merchant struct {
 	ID                               ident.Merchant
 	Name, Timezone, Region, Currency string
-	// FileEncoding is that of its text files that are not Unicode.
+	// FileEncoding is the encoding of the merchant's text files that are not Unicode.
 	FileEncoding string
 }
 
 // Today is the merchant's business date.
 func (m Merchant) Today(now time.Time) date.Day { return date.In(now, m.Timezone) }
 
-// Change must begin every transaction that changes a merchant's staff, debtors, receivables or payments. It makes them
-// take turns, and returns the revision to stamp changed receivables with, by which scans find them.
+// Change must begin every transaction that changes a merchant's staff, debtors, receivables or payments. It serializes
+// those transactions, and returns the new revision. Changed receivables must be given that revision, so that scans find
+// them.
 func Change(ctx context.Context, tx *db.Tx, merchant ident.Merchant, now time.Time) (revision int64, err error) {
 	insert := db.Insert{
 		Table: "receivable_merchants", Columns: []string{"merchant_id", "revision", "changed_at"},

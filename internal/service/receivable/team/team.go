@@ -1,4 +1,4 @@
-// Package team says who answers for what, among a merchant's staff.
+// Package team resolves owners, successors and roles to members of a merchant's staff.
 package team
 
 import (
@@ -31,14 +31,14 @@ func Load(ctx context.Context, q db.Querier, merchant ident.Merchant) (*Team, er
 	return Of(staff), err
 }
 
-// Of returns the team of some staff, who are in order of age. The people that it returns are those of the slice.
+// Of indexes staff, who must be in order of ID. The Team returns pointers into the slice.
 func Of(staff []store.Person) *Team {
 	t := &Team{staff: staff, byCode: map[string]*store.Person{}, byName: map[string]*store.Person{}}
 	for i := range staff {
 		person := &staff[i]
 		t.byCode[field.Key(person.Code)] = person
 		if _, shared := t.byName[field.Key(person.Name)]; shared {
-			person = nil // A name that two have says nothing.
+			person = nil // A name that two people share is ambiguous.
 		}
 		t.byName[field.Key(staff[i].Name)] = person
 	}
@@ -57,7 +57,8 @@ func (t *Team) Named(codeOrName string) *store.Person {
 	return t.byName[key]
 }
 
-// Find returns who does the work of the first of some codes or names that leads to anyone, or nil.
+// Find resolves the first of codesOrNames that leads to a current staff member, replacing leavers with their
+// successors. It returns nil if none does.
 func (t *Team) Find(codesOrNames ...string) *store.Person {
 	for _, given := range codesOrNames {
 		person := t.Named(given)

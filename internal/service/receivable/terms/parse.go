@@ -8,11 +8,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// mostMonths is about as long as the most days, which are three digits.
-const mostMonths = 36
+// maxMonths roughly matches the limit of three digits on days.
+const maxMonths = 36
 
-// parts are what several spellings share. A spelling's one number is the group that is named for its unit.
-var parts = strings.NewReplacer(
+// fragments expands the placeholders that several patterns share. Each number is captured in a group named for its unit.
+var fragments = strings.NewReplacer(
 	"SPAN", `(?:(?P<days>\d{1,3})(?:天|日|个?自然日|(?:calendar|net)?days?|d)?|(?P<weeks>\d{1,2})(?:周|个?星期|weeks?)|(?P<months>\d{1,2})(?:个月|months?))`,
 	"DAY", `(?P<day>\d{1,2})`,
 	"NTH", `(?:on|by)?(?:the)?(?P<day>\d{1,2})(?:st|nd|rd|th)?`,
@@ -25,40 +25,40 @@ var parts = strings.NewReplacer(
 	"NEXT", `(?:月结)?(?:次|下个?)月`,
 )
 
-// spelling is one way to write terms, and what they are apart from its number.
+// spelling is one way to write terms. The numbers that its pattern captures are added to its base terms.
 type spelling struct {
 	pattern *regexp.Regexp
 	terms   Terms
 }
 
-func spelled(terms Terms, patterns ...string) spelling {
-	return spelling{regexp.MustCompile("^(?:" + parts.Replace(strings.Join(patterns, "|")) + ")$"), terms}
+func newSpelling(terms Terms, patterns ...string) spelling {
+	return spelling{regexp.MustCompile("^(?:" + fragments.Replace(strings.Join(patterns, "|")) + ")$"), terms}
 }
 
 var spellings = []spelling{
-	spelled(Terms{}, `(?:ARRIVAL)?(?:net|n/?|t\+|(?:with)?in)?SPAN(?:net)?`, `(?:net)?SPANAFTER(?:dateof)?invoice(?:date)?`, `DISCOUNT(?:net|n/?)SPAN`),
-	spelled(Terms{}, `现结|现款(?:现货)?|现金|现付|日结|即[时期付]|立即|当[天日]结?|ARRIVAL(?:即付)?|款到(?:发货|提货)|先款后货|(?:100%|全额|全款)?预[付收]款?`,
+	newSpelling(Terms{}, `(?:ARRIVAL)?(?:net|n/?|t\+|(?:with)?in)?SPAN(?:net)?`, `(?:net)?SPANAFTER(?:dateof)?invoice(?:date)?`, `DISCOUNT(?:net|n/?)SPAN`),
+	newSpelling(Terms{}, `现结|现款(?:现货)?|现金|现付|日结|即[时期付]|立即|当[天日]结?|ARRIVAL(?:即付)?|款到(?:发货|提货)|先款后货|(?:100%|全额|全款)?预[付收]款?`,
 		`cod|cia|cwo|cash(?:ondelivery|withorder)?|(?:cash|100%)?inadvance|prepaid|prepayment|immediate(?:ly|payment)?|(?:up)?onreceipt`),
-	spelled(Terms{days: 15}, `半个?月`),
-	spelled(Terms{months: 6}, `半年`),
-	spelled(Terms{months: 12}, `1年|1year`),
+	newSpelling(Terms{days: 15}, `半个?月`),
+	newSpelling(Terms{months: 6}, `半年`),
+	newSpelling(Terms{months: 12}, `1年|1year`),
 
-	spelled(Terms{endOf: month}, `(?:ARRIVAL)?(?:[当本每]?月结算?|(?:[当本每]月?)?月[底末](?:结算?)?)(?:[后+]?SPAN)?`, `(?P<days>\d{1,3})天?月结`,
+	newSpelling(Terms{endOf: month}, `(?:ARRIVAL)?(?:[当本每]?月结算?|(?:[当本每]月?)?月[底末](?:结算?)?)(?:[后+]?SPAN)?`, `(?P<days>\d{1,3})天?月结`,
 		`(?:net|n/?)?EOM(?:\+?SPAN)?`, `DISCOUNT(?:net|n/?)?SPAN(?:net)?(?:AFTER)?EOM`),
-	spelled(Terms{endOf: month, months: 1}, `NEXT(?:结算?|月?[底末](?:结算?)?)(?:[后+]?SPAN)?`,
+	newSpelling(Terms{endOf: month, months: 1}, `NEXT(?:结算?|月?[底末](?:结算?)?)(?:[后+]?SPAN)?`,
 		`(?:SPANAFTER)?(?:endof|lastdayof)FOLLOWING`, `eonm|eofm|eo2m`),
-	spelled(Terms{endOf: month, months: 2}, `(?:次次|下下个?)月(?:结算?|月?[底末])`),
-	spelled(Terms{endOf: week}, `每?周结算?(?:SPAN)?`),
-	spelled(Terms{endOf: tenDays}, `旬结算?(?:SPAN)?`),
-	spelled(Terms{endOf: halfMonth}, `半月结算?(?:SPAN)?`),
-	spelled(Terms{endOf: quarter}, `[当本每按]?季度?(?:结算?|[底末](?:结算?)?)(?:[后+]?SPAN)?`, `(?:SPANAFTER)?(?:eoq|endof(?:the)?quarter)`),
-	spelled(Terms{endOf: halfYear}, `半年结算?(?:SPAN)?`),
-	spelled(Terms{endOf: year}, `[当本每按]?年度?(?:结算?|[底末](?:结算?)?)(?:[后+]?SPAN)?`, `(?:SPANAFTER)?(?:eoy|endof(?:the)?year)`),
+	newSpelling(Terms{endOf: month, months: 2}, `(?:次次|下下个?)月(?:结算?|月?[底末])`),
+	newSpelling(Terms{endOf: week}, `每?周结算?(?:SPAN)?`),
+	newSpelling(Terms{endOf: tenDays}, `旬结算?(?:SPAN)?`),
+	newSpelling(Terms{endOf: halfMonth}, `半月结算?(?:SPAN)?`),
+	newSpelling(Terms{endOf: quarter}, `[当本每按]?季度?(?:结算?|[底末](?:结算?)?)(?:[后+]?SPAN)?`, `(?:SPANAFTER)?(?:eoq|endof(?:the)?quarter)`),
+	newSpelling(Terms{endOf: halfYear}, `半年结算?(?:SPAN)?`),
+	newSpelling(Terms{endOf: year}, `[当本每按]?年度?(?:结算?|[底末](?:结算?)?)(?:[后+]?SPAN)?`, `(?:SPANAFTER)?(?:eoy|endof(?:the)?year)`),
 
-	spelled(Terms{}, `[当本每]月DAY[日号]`, `NTHof(?:the)?(?:current|this|each|every)month`),
-	spelled(Terms{months: 1}, `(?:ARRIVAL)?NEXTDAY[日号]?`, `NTH(?:of)?(?:FOLLOWING|(?:the)?monthfollowing(?:invoice)?)`, `(?:net)?NTH(?:mfi|prox)`),
-	spelled(Terms{months: 2}, `(?:次次|下下个?)月DAY[日号]?`),
-	spelled(Terms{months: 1}, `(?P<lead>\d{1,3})daysonthe(?P<day>\d{1,2})(?:st|nd|rd|th)`),
+	newSpelling(Terms{}, `[当本每]月DAY[日号]`, `NTHof(?:the)?(?:current|this|each|every)month`),
+	newSpelling(Terms{months: 1}, `(?:ARRIVAL)?NEXTDAY[日号]?`, `NTH(?:of)?(?:FOLLOWING|(?:the)?monthfollowing(?:invoice)?)`, `(?:net)?NTH(?:mfi|prox)`),
+	newSpelling(Terms{months: 2}, `(?:次次|下下个?)月DAY[日号]?`),
+	newSpelling(Terms{months: 1}, `(?P<lead>\d{1,3})daysonthe(?P<day>\d{1,2})(?:st|nd|rd|th)`),
 }
 
 var (
@@ -74,10 +74,10 @@ var (
 		"%.40q leaves the day or the month of payment open; write it as in 25th of next month, EOM 30 or 3 months",
 		"%.40q 未写明哪个月的哪一天付款；请写成“次月25日”“月结30天”或“3个月”等形式")
 
-	// doubts give the cause for terms that are real, but settle no one date.
-	doubts = []struct {
-		sign *regexp.Regexp
-		say  func(...any) *problem.Problem
+	// unsupportedTerms explain the refusal of real terms that give no single due date.
+	unsupportedTerms = []struct {
+		pattern *regexp.Regexp
+		problem func(...any) *problem.Problem
 	}{
 		{regexp.MustCompile(`\d%|分期|尾款|余款|定金|instal|\d+[/|-]\d+[/|-]\d+`), errInstalments.New},
 		{regexp.MustCompile(`工作日|(?:working|business)day`), errWorkingDays.New},
@@ -87,16 +87,16 @@ var (
 )
 
 func parse(text string) (Terms, error) {
-	folded := fold(text)
-	trimmed := trim(folded)
+	normalized := normalize(text)
+	trimmed := trimFiller(normalized)
 	for _, s := range spellings {
 		if terms, ok := s.read(trimmed); ok {
 			return terms, nil
 		}
 	}
-	for _, doubt := range doubts {
-		if doubt.sign.MatchString(folded) {
-			return Terms{}, doubt.say(text)
+	for _, unsupported := range unsupportedTerms {
+		if unsupported.pattern.MatchString(normalized) {
+			return Terms{}, unsupported.problem(text)
 		}
 	}
 	return Terms{}, errTerms.New(text)
@@ -125,5 +125,5 @@ func (s spelling) read(text string) (Terms, bool) {
 			terms.dayOfMonth = number
 		}
 	}
-	return terms, groups != nil && terms.months <= mostMonths
+	return terms, groups != nil && terms.months <= maxMonths
 }

@@ -23,8 +23,8 @@ import (
 
 type object = apptest.Object
 
-// office is a merchant with a salesperson, her supervisor, finance and legal, whose digests go to a webhook.
-type office struct {
+// fixture is a merchant with a salesperson, her supervisor, finance and legal, whose digests go to a webhook.
+type fixture struct {
 	*apptest.Shop
 	node    *apptest.Node
 	hook    *webhooktest.Receiver
@@ -36,13 +36,13 @@ const longestTest = 10 * time.Minute
 
 func today(node *apptest.Node) date.Day { return date.In(node.Config.Clock(), "Asia/Shanghai") }
 
-func openOffice(t *testing.T) *office {
+func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	node := apptest.Start(t)
 	if today(node) != date.In(node.Config.Clock().Add(longestTest), "Asia/Shanghai") { // The day must not turn during a test.
 		node.Advance(longestTest)
 	}
-	o := &office{Shop: node.Shop(), node: node, hook: webhooktest.Start(t), today: today(node)}
+	o := &fixture{Shop: node.Shop(), node: node, hook: webhooktest.Start(t), today: today(node)}
 	o.Create("/staff", object{"code": "boss", "name": "Bo"})
 	o.Create("/staff", object{"code": "fin", "name": "Fei", "role": "finance"})
 	o.Create("/staff", object{"code": "law", "name": "Lu", "role": "legal"})
@@ -52,27 +52,27 @@ func openOffice(t *testing.T) *office {
 	return o
 }
 
-func (o *office) policy(fields object) { o.Call("PATCH /receivables/policy", fields) }
+func (o *fixture) policy(fields object) { o.Call("PATCH /receivables/policy", fields) }
 
 // in is the date so many days from today.
-func (o *office) in(days int) string { return o.today.Plus(days).String() }
+func (o *fixture) in(days int) string { return o.today.Plus(days).String() }
 
 // invoice adds one of Amy's, for 1,000 and ten days overdue unless fields say otherwise, and returns its path.
-func (o *office) invoice(number string, fields object) string {
+func (o *fixture) invoice(number string, fields object) string {
 	body := object{"number": number, "customer": "Acme", "amount": "1000", "due_date": o.in(-10), "owner": "amy"}
 	maps.Copy(body, fields)
 	return "/receivables/" + o.Create("/receivables", body)
 }
 
 // goTo lets time pass until so many days from the test's first.
-func (o *office) goTo(days int) {
+func (o *fixture) goTo(days int) {
 	if left := o.today.Plus(days) - today(o.node); left > 0 {
 		o.node.Advance(time.Duration(left) * 24 * time.Hour)
 	}
 }
 
 // scan scans so many days from the test's first, and returns "type recipient numbers" for each digest that it made.
-func (o *office) scan(days int) (made []string) {
+func (o *fixture) scan(days int) (made []string) {
 	o.goTo(days)
 	count := int(o.Call("POST /receivables/scans?wait=true", object{"business_date": o.in(days)})["digest_count"].(float64))
 	for _, digest := range o.Items("/receivables/digests")[:count] {
@@ -82,7 +82,7 @@ func (o *office) scan(days int) (made []string) {
 	return made
 }
 
-func (o *office) text(digest object) object {
+func (o *fixture) text(digest object) object {
 	return o.Call("GET /receivables/digests/"+digest["id"].(string)+"/text", nil)
 }
 
@@ -98,7 +98,7 @@ func column(text object, name string) (cells []string) {
 }
 
 // await returns the newest digest, once it is in a state.
-func (o *office) await(state string) (digest object) {
+func (o *fixture) await(state string) (digest object) {
 	apptest.Until(o.T, "the digest is "+state, func() bool {
 		all := o.Items("/receivables/digests")
 		if len(all) > 0 {
@@ -110,7 +110,7 @@ func (o *office) await(state string) (digest object) {
 }
 
 // posted returns the data of the webhook's events, once there are so many.
-func (o *office) posted(count int) (data []object) {
+func (o *fixture) posted(count int) (data []object) {
 	apptest.Until(o.T, "the webhook has its events", func() bool { return len(o.hook.Events()) >= count })
 	for _, event := range o.hook.Events() {
 		var one object
@@ -128,7 +128,7 @@ type chat struct {
 	heard strings.Builder
 }
 
-func (o *office) addChat(kind string) *chat {
+func (o *fixture) addChat(kind string) *chat {
 	c := new(chat)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c.mutex.Lock()
@@ -145,7 +145,7 @@ func (o *office) addChat(kind string) *chat {
 	return c
 }
 
-func (c *chat) said() string {
+func (c *chat) received() string {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return c.heard.String()

@@ -23,25 +23,25 @@ var (
 		`[一二三四五六七八九]?十[一二三四五六七八九]?|[一二三四五六七八九])$`)
 	numeralValues = map[rune]int{'一': 1, '二': 2, '三': 3, '四': 4, '五': 5, '六': 6, '七': 7, '八': 8, '九': 9, '十': 10, '百': 100}
 
-	// These words say that terms follow, or how to pay, and nothing of when.
-	opening = regexp.MustCompile(`^(?:defaultpaymentterm-|账期|信用期限?|赊销|电汇|转账|t/?t|o/?a|payment|payable|due)+`)
-	closing = regexp.MustCompile(`(?:[之以]?[内前]|后)?(?:收款|付款|回款|结款|付清|结清|支付|到期|账期|电汇|转账)?$`)
+	// leadingFiller and trailingFiller match words such as 账期 and 电汇, which say nothing about the due date.
+	leadingFiller  = regexp.MustCompile(`^(?:defaultpaymentterm-|账期|信用期限?|赊销|电汇|转账|t/?t|o/?a|payment|payable|due)+`)
+	trailingFiller = regexp.MustCompile(`(?:[之以]?[内前]|后)?(?:收款|付款|回款|结款|付清|结清|支付|到期|账期|电汇|转账)?$`)
 )
 
-// fold spells terms in one way: in lower case and simplified characters, with digits and without spaces.
-func fold(text string) string {
+// normalize spells terms in one way: in lower case and simplified characters, with digits and without spaces.
+func normalize(text string) string {
 	text = synonyms.Replace(strings.ToLower(width.Fold.String(text)))
 	text = strings.Join(strings.Fields(text), " ")
 	text = spacing.ReplaceAllString(betweenNumbers.ReplaceAllString(text, "$1|$2"), "")
-	return numeral.ReplaceAllStringFunc(text, inDigits)
+	return numeral.ReplaceAllStringFunc(text, chineseToDigits)
 }
 
-// trim leaves what says when.
-func trim(folded string) string {
-	return closing.ReplaceAllString(opening.ReplaceAllString(folded, ""), "")
+// trimFiller removes the filler words: 账期30天内付款 becomes 30天.
+func trimFiller(normalized string) string {
+	return trailingFiller.ReplaceAllString(leadingFiller.ReplaceAllString(normalized, ""), "")
 }
 
-func inDigits(text string) string {
+func chineseToDigits(text string) string {
 	if !chineseNumber.MatchString(text) {
 		return text
 	}
