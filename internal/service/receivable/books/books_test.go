@@ -66,7 +66,7 @@ func TestWhatAChangeTouchesIsStampedForTheNextScan(t *testing.T) {
 
 func TestStaffAreLimited(t *testing.T) {
 	kept, database := open(t)
-	staff := make([]store.Person, books.MostStaff-1)
+	staff := make([]store.Person, books.MaxStaff-1)
 	for i := range staff {
 		staff[i] = store.Person{ID: ident.New(), Code: fmt.Sprint("s", i), Name: fmt.Sprint("n", i), SupervisorCode: fmt.Sprint("s", i+1)}
 	}

@@ -22,8 +22,8 @@ import (
 const (
 	// DefaultBook holds the receivables that name no other.
 	DefaultBook = "default"
-	// MostStaff is how many staff a merchant may have, leavers included.
-	MostStaff = 5000
+	// MaxStaff is how many staff a merchant may have, leavers included.
+	MaxStaff = 5000
 
 	maxCodeLength       = 64
 	maxNameLength       = 100
@@ -94,8 +94,8 @@ func checkAddress(kind, address, region string) (string, error) {
 // CheckStaff validates a merchant's whole staff after a change: the number of people, and that supervisors form no
 // cycle.
 func CheckStaff(staff []store.Person) error {
-	if len(staff) > MostStaff {
-		return errTooManyStaff.New(MostStaff)
+	if len(staff) > MaxStaff {
+		return errTooManyStaff.New(MaxStaff)
 	}
 	everyone, reachedFrom := team.Of(staff), map[*store.Person]*store.Person{}
 	for i := range staff {

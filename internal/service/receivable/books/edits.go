@@ -125,7 +125,7 @@ func (s *Service) Delete(ctx context.Context, m store.Merchant, id ident.ID) (Re
 		if err := store.RemoveReceivable(ctx, t.tx, m.ID, id); err != nil {
 			return Receivable{}, fmt.Errorf("delete receivable: %w", err)
 		}
-		if err := store.Refreshed(ctx, t.tx, m.ID, a.Book, t.today); err != nil {
+		if err := store.AdvanceBookDate(ctx, t.tx, m.ID, a.Book, t.today); err != nil {
 			return Receivable{}, fmt.Errorf("update book date: %w", err)
 		}
 		if err := store.DeleteBookIfEmpty(ctx, t.tx, m.ID, a.Book); err != nil {

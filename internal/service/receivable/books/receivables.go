@@ -89,7 +89,7 @@ func (t writeTx) save(ctx context.Context, a *account) (Receivable, error) {
 	if err := store.SaveReceivables(ctx, t.tx, t.merchant, a.Receivable); err != nil {
 		return Receivable{}, fmt.Errorf("save receivable: %w", err)
 	}
-	if err := store.Refreshed(ctx, t.tx, t.merchant, a.Book, t.today); err != nil {
+	if err := store.AdvanceBookDate(ctx, t.tx, t.merchant, a.Book, t.today); err != nil {
 		return Receivable{}, fmt.Errorf("update book date: %w", err)
 	}
 	return a.view(ctx, t.tx, t.merchant, t.today)

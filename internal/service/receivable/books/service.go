@@ -43,7 +43,7 @@ type writeTx struct {
 func write[T any](ctx context.Context, s *Service, m store.Merchant, work func(writeTx) (T, error)) (result T, err error) {
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		now := s.clock()
-		revision, err := store.Change(ctx, tx, m.ID, now)
+		revision, err := store.BeginChange(ctx, tx, m.ID, now)
 		if err != nil {
 			return fmt.Errorf("lock books: %w", err)
 		}

@@ -27,26 +27,26 @@ type moneyColumn struct {
 	at    int
 	field string
 	mark  sheet.DecimalMark
-	// zeros is what a unit such as 万元 leaves off.
+	// zeros is the power of ten of the column's unit: 4 for 万元.
 	zeros int
 	// currency is set if the column is in one currency whatever the row's is.
 	currency string
 }
 
-// figure is an amount that a row may leave out.
-type figure struct {
+// optionalAmount is an amount that a row may leave out. given tells a zero from a blank.
+type optionalAmount struct {
 	money.Amount
 	given bool
 }
 
-// plus stops growing far beyond any amount that is accepted, so that no sum wraps round.
-func plus(sum, more money.Amount) money.Amount {
+// addCapped adds amounts, and caps the result far beyond any accepted amount, so that a sum cannot overflow.
+func addCapped(sum, more money.Amount) money.Amount {
 	const tooLarge = 4e18
 	return min(max(sum+more, -tooLarge), tooLarge)
 }
 
-// unmarked takes 红字 or CR off an amount.
-func unmarked(cell string) (digits string, credit bool) {
+// stripCreditMark removes a credit mark, such as 红字 or CR, from an amount, and reports whether there was one.
+func stripCreditMark(cell string) (digits string, credit bool) {
 	if cell == "" || isDigit(cell[0]) && isDigit(cell[len(cell)-1]) || !strings.ContainsAny(cell, "红紅rRｒＲ") {
 		return cell, false
 	}
@@ -64,49 +64,54 @@ func (c moneyColumn) cell(cells []string) string {
 	return ""
 }
 
-func (c moneyColumn) read(cell string) (figure, *problem.Problem) {
-	digits, credit := unmarked(cell)
+// read parses an amount and applies the column's unit. A dash is zero, except in the amount column, where it is a
+// blank.
+func (c moneyColumn) read(cell string) (optionalAmount, *problem.Problem) {
+	digits, credit := stripCreditMark(cell)
 	number, ok := sheet.Number(digits, c.mark)
 	switch {
 	case ok:
 	case dashedZero.MatchString(cell):
-		return figure{given: c.field != amountField}, nil
+		return optionalAmount{given: c.field != amountField}, nil
 	case sheet.IsPlaceholder(cell) && !sheet.IsError(cell):
-		return figure{}, nil
+		return optionalAmount{}, nil
 	default:
-		return figure{}, errAmount.New(cell)
+		return optionalAmount{}, errAmount.New(cell)
 	}
 	zeros := c.zeros
 	if zeros > 0 && strings.ContainsAny(cell, "千万萬亿億") { // The cell has its own unit.
 		zeros = 0
 	}
 	// A fifth decimal is kept for rounding, since programs write 0.3 as 0.30000000000000004.
-	const decimals, longest = 5, 17
+	const decimals, maxDigits = 5, 17
 	unsigned, negative := strings.CutPrefix(string(number), "-")
 	whole, fraction, _ := strings.Cut(unsigned, ".")
 	fine := whole + (fraction + "0000000000000")[:decimals+zeros]
 	units, err := strconv.ParseInt(fine, 10, 64)
-	if err != nil || len(fine) > longest {
-		return figure{}, errAmount.New(cell)
+	if err != nil || len(fine) > maxDigits {
+		return optionalAmount{}, errAmount.New(cell)
 	}
-	if units = (units + 5) / 10; negative || credit {
+	units = (units + 5) / 10
+	if negative || credit {
 		units = -units
 	}
-	return figure{money.Amount(units), true}, nil
+	return optionalAmount{money.Amount(units), true}, nil
 }
 
-// settleMoney decides how each column of amounts is read.
-func (r *run) settleMoney(table *sheet.Table, f *firstPass, n *notation) (err error) {
+// resolveMoneyColumns decides the decimal mark, the unit and the currency of each column of amounts.
+func (r *run) resolveMoneyColumns(table *sheet.Table, f *firstPass, n *notation) (err error) {
 	o, c, survey := &r.job.Options, f.columns, f.survey
 	for _, at := range c.all(moneyFields...) {
 		column := moneyColumn{at: at, field: c.fieldAt(at), currency: n.currencyOf(c, at)}
 		var assumed bool
-		if column.mark, assumed, err = survey.DecimalMarkOr(o.Assumed.DecimalMark, at); err != nil {
+		column.mark, assumed, err = survey.DecimalMarkOr(o.Assumed.DecimalMark, at)
+		if err != nil {
 			return err
-		} else if assumed {
+		}
+		if assumed {
 			o.Remembered.AddOption("decimal_mark", string(column.mark))
 		}
-		if column.zeros, err = r.zerosOf(table, c, at, f.remarks.units, f.leftOut.unitHinted); err != nil {
+		if column.zeros, err = r.zerosOf(table, c, at, f.hints.units, f.unmapped.unitHinted); err != nil {
 			return err
 		}
 		n.money = append(n.money, column)
@@ -114,14 +119,14 @@ func (r *run) settleMoney(table *sheet.Table, f *firstPass, n *notation) (err er
 	return nil
 }
 
-// currencyOf returns the currency that a column is in, or nothing if that is each row's own.
+// currencyOf returns the currency of all amounts in a column, or "" if each row has its own.
 func (n *notation) currencyOf(c columns, at int) string {
 	header := c.names[at]
 	if code := n.inHeader(header); code != "" {
 		return code
 	}
 	switch markOf(header) {
-	case markedOwn:
+	case markedOriginal:
 		return ""
 	case markedHome:
 		if signedColumn.MatchString(header) && !c.has(currencyField) {
@@ -129,11 +134,11 @@ func (n *notation) currencyOf(c columns, at int) string {
 		}
 		return n.home
 	}
-	// Beside a column of 原币, an unmarked one is in the currency of the accounts, unless another column says that it is.
+	// Beside a column of 原币, an unmarked column is in the home currency, unless it has a home-currency twin.
 	isOwn := func(other int) bool {
-		return markOf(c.names[other]) == markedOwn && !signedColumn.MatchString(c.names[other])
+		return markOf(c.names[other]) == markedOriginal && !signedColumn.MatchString(c.names[other])
 	}
-	if _, twinned := c.twinOf(at); !twinned && c.has(currencyField) && !slices.Contains(c.settled, at) && slices.ContainsFunc(c.all(moneyFields...), isOwn) {
+	if _, twinned := c.twinOf(at); !twinned && c.has(currencyField) && !slices.Contains(c.decided, at) && slices.ContainsFunc(c.all(moneyFields...), isOwn) {
 		return n.home
 	}
 	return ""

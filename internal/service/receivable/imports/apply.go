@@ -26,9 +26,12 @@ var (
 		"payments have been recorded in %s, so the currency cannot change", "已按 %s 登记回款，不能更改币种")
 )
 
-// apply plans what an entry does to its receivable, which has no ID if it is new. With a problem it plans nothing.
+// apply plans what an entry does to its receivable. before has no ID if the receivable is new. If apply returns a
+// problem, the plan is unchanged.
 func (p *plan) apply(e *entry, before store.Receivable) error {
-	r, payments, isNew := before, p.payments[before.ID], before.ID == 0
+	r := before
+	payments := p.payments[before.ID]
+	isNew := before.ID == 0
 	if isNew {
 		r = store.Receivable{ID: ident.New(), Book: p.job.Book, Number: e.number, Instalment: before.Instalment, ClosedOn: date.Never}
 	}
@@ -37,20 +40,22 @@ func (p *plan) apply(e *entry, before store.Receivable) error {
 		return err
 	}
 	r.Instalment = cmp.Or(e.instalment, r.Instalment)
-	r.Debtor, r.Owner, r.InvoicedOn = cmp.Or(debtor.ID, r.Debtor), cmp.Or(e.owner, r.Owner), cmp.Or(e.invoiced, r.InvoicedOn)
-	r.Currency = cmp.Or(e.currency, r.Currency, p.file.notation.currency(e.signed), p.job.Options.Merchant.Currency)
+	r.Debtor = cmp.Or(debtor.ID, r.Debtor)
+	r.Owner = cmp.Or(e.owner, r.Owner)
+	r.InvoicedOn = cmp.Or(e.invoiced, r.InvoicedOn)
+	r.Currency = cmp.Or(e.currency, r.Currency, p.file.notation.currency(e.currencySign), p.job.Options.Merchant.Currency)
 	if e.foreign && r.Currency == p.job.Options.Merchant.Currency {
 		return errNoCurrency.New().At(currencyField)
 	}
-	sign := cmp.Or(e.signed, p.file.notation.sign)
+	sign := cmp.Or(e.currencySign, p.file.notation.sign)
 	if signed := p.file.notation.currency(sign); e.currency == "" && signed != "" && signed != r.Currency && !isSharedSign(sign, r.Currency) {
 		return errSignDiffers.New(sign, r.Currency).At(currencyField)
 	}
 	if e.disputed != nil {
 		r.Disputed = *e.disputed
 	}
-	total, err := e.settleAmount(&r, isNew)
-	if err = cmp.Or(err, p.settleDueDate(e, &r, debtor), books.CheckReceivable(&r)); err != nil {
+	total, err := e.applyAmount(&r, isNew)
+	if err := cmp.Or(err, p.applyDueDate(e, &r, debtor), books.CheckReceivable(&r)); err != nil {
 		return err
 	}
 	if !isNew && r.Debtor != before.Debtor && r.DueOn != before.DueOn && cmp.Or(e.amount.Amount, e.open.Amount) != before.Amount {
@@ -68,17 +73,17 @@ func (p *plan) apply(e *entry, before store.Receivable) error {
 		if day == date.Always && total.Amount == r.Amount { // It was not paid in full before its paid date.
 			day = e.paidOn
 		}
-		payments, changed = reconcile(payments, total.Amount, r.Amount < 0, day)
+		payments, changed = reconcilePayments(payments, total.Amount, r.Amount < 0, day)
 	}
 	if day := p.job.Options.AsOf; day != date.Always && slices.ContainsFunc(payments, func(p store.Payment) bool { return p.Imported && p.PaidOn > day }) {
-		r.Amount = cmp.Or(before.Amount, r.Amount) // A later file has given it.
+		r.Amount = cmp.Or(before.Amount, r.Amount) // A file with a later date set the amount, so keep that.
 	}
-	p.settleClosing(e, &r, total)
+	p.applyClosing(e, &r, total)
 	r.Settle(payments)
 
-	p.understand(e, r, total, payments)
+	p.reportEntry(e, r, total, payments)
 	e.due = r.DueOn // It may have followed from the terms.
-	p.keepDebtor(debtor)
+	p.addDebtor(debtor)
 	for _, payment := range changed {
 		p.paid = append(p.paid, store.ImportedPayment{Receivable: r.ID, Payment: payment})
 	}
@@ -93,8 +98,9 @@ func (p *plan) apply(e *entry, before store.Receivable) error {
 	return nil
 }
 
-func (p *plan) settleDueDate(e *entry, r *store.Receivable, debtor store.Debtor) error {
-	if r.DueOn = cmp.Or(e.due, r.DueOn); r.DueOn != date.Always {
+func (p *plan) applyDueDate(e *entry, r *store.Receivable, debtor store.Debtor) error {
+	r.DueOn = cmp.Or(e.due, r.DueOn)
+	if r.DueOn != date.Always {
 		return nil
 	}
 	agreed, err := terms.Parse(debtor.Terms)

@@ -26,8 +26,8 @@ func (r *run) open(ctx context.Context, file io.ReaderAt, isKey func(string) boo
 		if cell == "" {
 			return false
 		}
-		meant, _ := vocabularies[r.job.Kind].meaning(cell)
-		return meant != "" || ownCurrency.ReplaceAllString(cell, "") == "" || slices.ContainsFunc(named, func(h string) bool { return sameHeader(h, cell) })
+		fieldName, _ := vocabularies[r.job.Kind].fieldOf(cell)
+		return fieldName != "" || originalCurrency.ReplaceAllString(cell, "") == "" || slices.ContainsFunc(named, func(h string) bool { return sameHeader(h, cell) })
 	}
 	table, err := sheet.Open(importing.Interruptible(ctx, file), r.job.Size, o.Reading, sheet.Landmarks{IsHeader: isHeader, IsKey: isKey, Report: true})
 	if err != nil {
@@ -40,16 +40,16 @@ func (r *run) open(ctx context.Context, file io.ReaderAt, isKey func(string) boo
 	return table, nil
 }
 
-// assignColumns decides which column is which field: as the options say, and then by the usual headers. Beside a
-// problem it returns what it could decide.
+// assignColumns decides which column holds which field: first by the options, and then by the usual headers. With a
+// problem, it still returns the columns that it could assign.
 func (r *run) assignColumns(table *sheet.Table) (columns, error) {
-	c := columns{names: importing.ColumnNames(table, longestHeader), of: map[string]int{}, more: map[int]string{}, notes: map[int]*problem.Problem{}}
-	err := c.follow(r.job.Options)
+	c := columns{names: importing.ColumnNames(table, maxHeaderLength), of: map[string]int{}, more: map[int]string{}, notes: map[int]*problem.Problem{}}
+	err := c.applyOptions(r.job.Options)
 	headers := slices.Clone(table.Headers)
 	if own := importing.ReasonColumns(c.names); own > 0 {
-		clear(headers[:own]) // A mended file of rejects comes back with its reasons, and with each header on one line.
+		clear(headers[:own]) // A corrected file of rejects begins with the reason columns, and has each two-row header on one line.
 		for at := range own {
-			c.settled = append(c.settled, at)
+			c.decided = append(c.decided, at)
 		}
 		for at, header := range headers {
 			headers[at] = strings.Replace(header, " ", "\n", 1)
@@ -57,25 +57,26 @@ func (r *run) assignColumns(table *sheet.Table) (columns, error) {
 	}
 	ranks := map[string]int{}
 	for at, header := range headers {
-		meant, rank := vocabularies[r.job.Kind].meaning(header)
-		if (meant == paidField || meant == creditedField) && holdsWords(table.Sample, at) { // Such as yes and no under "Paid".
-			meant = map[string]string{paidField: statusField}[meant]
+		fieldName, rank := vocabularies[r.job.Kind].fieldOf(header)
+		if (fieldName == paidField || fieldName == creditedField) && holdsWords(table.Sample, at) { // Such as yes and no under "Paid".
+			fieldName = map[string]string{paidField: statusField}[fieldName]
 		}
 		if r.job.Kind == Receivables && roster.Bare(header) == "state" && holdsWords(table.Sample, at) { // It may also be a part of an address.
-			meant = statusField
+			fieldName = statusField
 		}
-		switch best, guessed := ranks[meant]; {
-		case meant == "" || slices.Contains(c.settled, at):
-		case meant == statusField, meant == typeField, meant == creditedField && markOf(header) == notMarked:
-			c.give(at, meant)
-		case !c.has(meant) || guessed && rank < best:
-			c.of[meant], ranks[meant] = at, rank
+		switch best, guessed := ranks[fieldName]; {
+		case fieldName == "" || slices.Contains(c.decided, at):
+		case fieldName == statusField, fieldName == typeField, fieldName == creditedField && markOf(header) == notMarked:
+			c.assign(at, fieldName)
+		case !c.has(fieldName) || guessed && rank < best:
+			c.of[fieldName], ranks[fieldName] = at, rank
 		}
 	}
-	if c.guessed(paidField) && !c.has(openField) && strings.HasPrefix(c.names[c.of[paidField]], "本期") { // It may be no running total.
+	if c.guessed(paidField) && !c.has(openField) && strings.HasPrefix(c.names[c.of[paidField]], "本期") { // 本期收款 may cover only one period, and not all payments so far.
 		delete(c.of, paidField)
 	}
-	if c.guessed(paidDateField) && c.among(paidField, openField, statusField) != nil &&
+	// Beside payments or a status, a header such as 收款日期 dates only the last payment, and does not settle the invoice.
+	if c.guessed(paidDateField) && c.firstColumns(paidField, openField, statusField) != nil &&
 		slices.Contains(strings.Fields(paymentDates), roster.Bare(c.names[c.of[paidDateField]])) {
 		delete(c.of, paidDateField)
 	}
@@ -86,11 +87,11 @@ func (r *run) assignColumns(table *sheet.Table) (columns, error) {
 	return c, err
 }
 
-// holdsWords reports whether a column has answers or statuses, and no amount.
+// holdsWords reports whether a column holds yes or no answers or statuses, and no amounts.
 func holdsWords(sample []sheet.Row, at int) (words bool) {
 	for _, row := range sample {
-		cell := stated(row.Cells[at])
-		if answer, _ := flag(cell); hasDigit(cell) {
+		cell := textOrBlank(row.Cells[at])
+		if answer, _ := parseFlag(cell); hasDigit(cell) {
 			return false
 		} else if answer != nil && !sheet.IsPlaceholder(cell) || usualStatus(statusKey(cell)) != unknownStatus {
 			words = true
@@ -99,18 +100,18 @@ func holdsWords(sample []sheet.Row, at int) (words bool) {
 	return words
 }
 
-// follow applies the options.
-func (c *columns) follow(o store.ImportOptions) error {
+// applyOptions assigns the columns that the options map or ignore.
+func (c *columns) applyOptions(o store.ImportOptions) error {
 	take := func(option, header string) (int, error) {
 		reasons := importing.ReasonColumns(c.names)
 		at := reasons + slices.IndexFunc(c.names[reasons:], func(name string) bool { return sameHeader(name, header) })
 		switch {
 		case at < reasons:
 			return at, errNoColumn.New(header, c.names.Quote(nil)).At(option)
-		case slices.Contains(c.settled, at):
+		case slices.Contains(c.decided, at):
 			return at, errTwice.New(header).At(option)
 		}
-		c.settled = append(c.settled, at)
+		c.decided = append(c.decided, at)
 		return at, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Map)) {
@@ -125,7 +126,7 @@ func (c *columns) follow(o store.ImportOptions) error {
 		if err != nil {
 			return err
 		}
-		c.give(at, o.MapMore[header])
+		c.assign(at, o.MapMore[header])
 	}
 	for _, header := range o.Ignore {
 		if _, err := take("ignore", header); err != nil {
@@ -135,8 +136,9 @@ func (c *columns) follow(o store.ImportOptions) error {
 	return nil
 }
 
-// describe stores how the file is read, before that is judged, so that a job refused for it shows the columns to choose from.
-func (r *run) describe(ctx context.Context, table *sheet.Table, c columns, statuses []store.ImportStatus) error {
+// saveLayout stores how the columns are read. It runs before they are validated, so that a refused job still shows the
+// columns to choose from.
+func (r *run) saveLayout(ctx context.Context, table *sheet.Table, c columns, statuses []store.ImportStatus) error {
 	layout := store.ImportLayout{Encoding: table.Encoding, Sheet: table.Sheet, Statuses: statuses, Remembered: r.job.Options.Remembered}
 	for at, name := range c.names {
 		layout.Columns = append(layout.Columns, Column{Header: name, Field: c.fieldAt(at), Note: c.notes[at], Question: c.questions[at]})

@@ -5,9 +5,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// settleClosing closes a receivable on its paid date, or opens it again if what closed it was a file that this one
-// overrules. What a person closed stays closed.
-func (p *plan) settleClosing(e *entry, r *store.Receivable, total figure) {
+// applyClosing closes a receivable on its paid date, or reopens it if an earlier file closed it and this file shows it
+// as open. What a user closed stays closed.
+func (p *plan) applyClosing(e *entry, r *store.Receivable, total optionalAmount) {
 	o := p.job.Options
 	current := o.Snapshot || o.Date() >= r.ClosedOn
 	// A payment that has bounced shows as a balance, a lower total, an unpaid status or a paid date that has gone.
@@ -24,8 +24,8 @@ func (p *plan) settleClosing(e *entry, r *store.Receivable, total figure) {
 	}
 }
 
-// withdraw closes the stored receivable of a row that is void, as a snapshot that lacked it would.
-func (p *plan) withdraw(r store.Receivable) {
+// closeVoided closes the stored receivable of a row that is void, as a snapshot that lacked it would.
+func (p *plan) closeVoided(r store.Receivable) {
 	if r.ID == 0 || r.SettledOn != date.Never {
 		return
 	}

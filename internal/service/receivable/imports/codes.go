@@ -17,22 +17,25 @@ var (
 	customerCode = regexp.MustCompile(`^[A-Za-z._/-]*\d[\w./-]*$|^[A-Z._/-]+$|^\p{Han}{1,2}-?\d{3,}$`)
 )
 
-// holdsCodes reports whether most of a column's cells are codes, and filled whether it has any cell.
+// holdsCodes reports whether most of a column's cells are codes such as C001, and whether it has any values.
 func holdsCodes(sample []sheet.Row, at int) (codes, filled bool) {
-	lead := 0
+	margin := 0
 	for _, row := range sample {
-		switch cell := stated(row.Cells[at]); {
+		switch cell := textOrBlank(row.Cells[at]); {
 		case cell == "", totalLabel.MatchString(cell):
 		case customerCode.MatchString(cell):
-			lead, filled = lead+1, true
+			margin++
+			filled = true
 		default:
-			lead, filled = lead-1, true
+			margin--
+			filled = true
 		}
 	}
-	return lead > 0, filled
+	return margin > 0, filled
 }
 
-// preferNames takes the customer from another of its usual headers, if the best one holds codes and that one names.
+// preferNames switches the customer to another column with a usual header, if the best column holds codes and the other
+// holds names.
 func (c *columns) preferNames(headers []string, sample []sheet.Row) {
 	if !c.guessed(customerField) {
 		return
@@ -43,10 +46,10 @@ func (c *columns) preferNames(headers []string, sample []sheet.Row) {
 	}
 	best, bestRank := -1, 0
 	for at, header := range headers {
-		meant, rank := vocabularies[Receivables].meaning(header)
+		fieldName, rank := vocabularies[Receivables].fieldOf(header)
 		bare := roster.Bare(header)
 		somebodyElse := strings.HasPrefix(bare, "contact") || bare == "to" || slices.Contains(vagueCustomers, bare) && at != first+1
-		if meant != customerField || somebodyElse || slices.Contains(c.settled, at) || best >= 0 && rank >= bestRank {
+		if fieldName != customerField || somebodyElse || slices.Contains(c.decided, at) || best >= 0 && rank >= bestRank {
 			continue
 		}
 		if codes, filled := holdsCodes(sample, at); filled && !codes {
@@ -54,8 +57,10 @@ func (c *columns) preferNames(headers []string, sample []sheet.Row) {
 		}
 	}
 	if best >= 0 {
-		c.of[customerField], c.codeAt, c.hasCodes = best, first, true
-		c.settled, c.notes[first] = append(c.settled, first), noteCodes.New()
+		c.of[customerField] = best
+		c.codeAt, c.hasCodes = first, true
+		c.decided = append(c.decided, first)
+		c.notes[first] = noteCodes.New()
 	}
 }
 
@@ -63,11 +68,11 @@ func (c columns) code(cells []string) string {
 	if !c.hasCodes || c.codeAt >= len(cells) {
 		return ""
 	}
-	return stated(cells[c.codeAt])
+	return textOrBlank(cells[c.codeAt])
 }
 
-// shareCode gives a row the code of its group, or for want of a name its own code as that.
-func (g *groups) shareCode(cells []string) {
+// fillCode fills a blank customer code from the row's group, and a blank name from the row's own code.
+func (g *groups) fillCode(cells []string) {
 	nameAt := g.of[customerField]
 	if !g.hasCodes || max(g.codeAt, nameAt) >= len(cells) {
 		return

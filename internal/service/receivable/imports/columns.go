@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
 )
 
-const longestHeader = 200
+const maxHeaderLength = 200
 
 var (
 	errNoColumn = problem.Define(problem.Invalid, "column_not_found", "the file has no column %.60q; it has %s", "文件中没有 %.60q 列；现有 %s")
@@ -22,8 +22,9 @@ type columns struct {
 	// of has the first column of each field that the file has, and more the field of each further one.
 	of   map[string]int
 	more map[int]string
-	// settled lists the columns that a person has spoken of, and so raise no question.
-	settled          []int
+	// decided lists the columns that the user mapped or ignored, or whose use is otherwise known. They raise no
+	// question.
+	decided          []int
 	notes, questions map[int]*problem.Problem
 	// ledger is set if the payments are a ledger's credit side, where a receipt has a row of its own.
 	ledger bool
@@ -39,10 +40,10 @@ func (c columns) has(name string) bool {
 
 // guessed reports whether a field's column was found by its header alone.
 func (c columns) guessed(name string) bool {
-	return c.has(name) && !slices.Contains(c.settled, c.of[name])
+	return c.has(name) && !slices.Contains(c.decided, c.of[name])
 }
 
-func (c columns) give(at int, name string) {
+func (c columns) assign(at int, name string) {
 	if c.has(name) {
 		c.more[at] = name
 	} else {
@@ -60,10 +61,10 @@ func (c columns) fieldAt(column int) string {
 	return c.more[column]
 }
 
-// all returns every column of some fields, in the order of those.
+// all returns every column of the fields, in the order of names.
 func (c columns) all(names ...string) (found []int) {
 	for _, name := range names {
-		found = append(found, c.among(name)...)
+		found = append(found, c.firstColumns(name)...)
 		for _, at := range slices.Sorted(maps.Keys(c.more)) {
 			if c.more[at] == name {
 				found = append(found, at)
@@ -73,7 +74,7 @@ func (c columns) all(names ...string) (found []int) {
 	return found
 }
 
-// twinOf returns the column that has the same amounts as another, in the currency of the accounts.
+// twinOf returns the column with the same amounts in the home currency, as 金额(本位币) is to 金额(原币).
 func (c columns) twinOf(column int) (twin int, found bool) {
 	bare := func(header string) (currencyMark, string) {
 		mark, rest := splitMark(header)
@@ -95,8 +96,8 @@ func (c columns) cell(cells []string, name string) string {
 	return ""
 }
 
-// among returns the columns of those of some fields that the file has.
-func (c columns) among(names ...string) (found []int) {
+// firstColumns returns the first column of each of the fields that the file has.
+func (c columns) firstColumns(names ...string) (found []int) {
 	for _, name := range names {
 		if at, ok := c.of[name]; ok {
 			found = append(found, at)
@@ -105,9 +106,9 @@ func (c columns) among(names ...string) (found []int) {
 	return found
 }
 
-// require wants one of some fields, and asks for the first.
+// require returns an error unless the file has one of the fields. The error asks for the first.
 func (c columns) require(names ...string) error {
-	if c.among(names...) == nil {
+	if c.firstColumns(names...) == nil {
 		return errMissing.New(problem.Column(names[0]), c.names.Quote(nil)).At("map").WithHint("give map=%s:HEADER", names[0])
 	}
 	return nil

@@ -10,14 +10,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// needsRehearsal reports whether a file must be gone through before any of it is stored.
-func (r *run) needsRehearsal(f *file) bool {
+// needsSimulation reports whether the whole import must be simulated before any of it is stored.
+func (r *run) needsSimulation(f *file) bool {
 	o := r.job.Options
 	return o.DryRun || !o.Confirm && (o.Snapshot || f.differences != nil)
 }
 
-// rehearse counts what a file would do. It reports that for a dry run, and otherwise refuses a file that needs confirming.
-func (r *run) rehearse(ctx context.Context, f *file) error {
+// simulate counts what a file would do. It reports that for a dry run, and otherwise refuses a file that needs confirming.
+func (r *run) simulate(ctx context.Context, f *file) error {
 	counts, found := r.progress, outcome{rejects: importing.NewRejects()}
 	defer found.rejects.Close()
 	err := r.eachBatch(f, 0, func(b batch, _ int) error {
@@ -28,12 +28,15 @@ func (r *run) rehearse(ctx context.Context, f *file) error {
 		p.addTo(&counts)
 		return found.add(p)
 	})
-	var unsafe []*problem.Problem
-	if err == nil && r.job.Options.Snapshot {
-		unsafe, err = r.judgeSnapshot(ctx, &counts, found)
-	}
 	if err != nil {
 		return err
+	}
+	var unsafe []*problem.Problem
+	if r.job.Options.Snapshot {
+		unsafe, err = r.checkSnapshot(ctx, &counts, found)
+		if err != nil {
+			return err
+		}
 	}
 	if !r.job.Options.Confirm {
 		for _, reason := range slices.Concat(unsafe, f.differences) {
@@ -42,15 +45,16 @@ func (r *run) rehearse(ctx context.Context, f *file) error {
 	}
 	switch {
 	case r.job.Options.DryRun:
-		return r.report(ctx, counts, found.rejects)
+		return r.saveReport(ctx, counts, found.rejects)
 	case counts.Unsafe != nil:
-		return cmp.Or[error](r.report(ctx, unstored(counts), found.rejects), counts.Unsafe)
+		return cmp.Or[error](r.saveReport(ctx, withoutStoredCounts(counts), found.rejects), counts.Unsafe)
 	}
 	return nil
 }
 
-// unstored keeps what a rehearsal has learnt of a file, and none of what it would have stored.
-func unstored(counts store.ImportProgress) store.ImportProgress {
-	counts.Created, counts.Updated, counts.Duplicates, counts.NotOwed, counts.Closed, counts.ClosedNumbers = 0, 0, 0, 0, 0, nil
+// withoutStoredCounts clears the counts of what a refused file would have stored, and keeps the findings about the file.
+func withoutStoredCounts(counts store.ImportProgress) store.ImportProgress {
+	counts.Created, counts.Updated, counts.Duplicates, counts.NotOwed = 0, 0, 0, 0
+	counts.Closed, counts.ClosedNumbers = 0, nil
 	return counts
 }

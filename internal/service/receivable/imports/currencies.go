@@ -18,9 +18,9 @@ import (
 
 const (
 	currencyWords = `人民[币幣]|美[元金]|[欧歐]元|英[镑鎊]|港[币幣元]|日[元币圆]|新台[币幣]|韩元|澳[元币]|加元|新加坡元|澳门元|泰铢|卢布|瑞士法郎`
-	// currencyForms has all the ways in which a title may name one.
-	currencyForms = currencyWords + `|` + someForeign + `|(?:US|HK|NT)?\$|[€£]|(?i:\bUS dollars?\b|\beuros\b)|\b[A-Z]{3}\b`
-	someForeign   = "外币"
+	// currencyForms matches every way in which a title may name a currency.
+	currencyForms      = currencyWords + `|` + unspecifiedForeign + `|(?:US|HK|NT)?\$|[€£]|(?i:\bUS dollars?\b|\beuros\b)|\b[A-Z]{3}\b`
+	unspecifiedForeign = "外币"
 )
 
 var (
@@ -47,7 +47,8 @@ var (
 	noCurrency    = regexp.MustCompile(`本位?[币幣]|全部|所有|综合|不限|^元$`)
 )
 
-// currency reads a code, a name or a sign. One that several currencies share is the merchant's if it can be.
+// currency returns the code for a currency's code, name or sign. A shared sign such as $ means the merchant's currency
+// if that currency uses it.
 func (n *notation) currency(cell string) string {
 	if cell == "" || cell == n.home {
 		return cell
@@ -67,7 +68,7 @@ func isSharedSign(sign, code string) bool {
 
 // inHeader returns the currency that a header names, as 金额(万美元) and Amount USD do.
 func (n *notation) inHeader(header string) string {
-	for _, match := range headerCurrency.FindAllStringSubmatch(closeUp(header), -1) {
+	for _, match := range headerCurrency.FindAllStringSubmatch(normalizeSpacing(header), -1) {
 		if code := n.currency(strings.Join(match[1:], "")); isLikelyCode(code) {
 			return code
 		}
@@ -75,32 +76,32 @@ func (n *notation) inHeader(header string) string {
 	return ""
 }
 
-func isLikelyCode(code string) bool { return code != "ALL" && money.CheckCurrency(code) == nil } // Hardly the Albanian lek.
+func isLikelyCode(code string) bool { return code != "ALL" && money.CheckCurrency(code) == nil } // ALL is more likely the word than the Albanian lek.
 
 func isKnownCurrency(word string) bool {
-	return word == someForeign || currencyNames[strings.ToUpper(word)] != "" || slices.Contains(namedCurrencies, word)
+	return word == unspecifiedForeign || currencyNames[strings.ToUpper(word)] != "" || slices.Contains(namedCurrencies, word)
 }
 
-// currencyNamed returns the code that a mention names, or someForeign.
+// currencyNamed returns the code that a mention names, or unspecifiedForeign.
 func (n *notation) currencyNamed(word string) string {
-	if code := n.currency(currencyForm.FindString(word)); code == someForeign || isLikelyCode(code) {
+	if code := n.currency(currencyForm.FindString(word)); code == unspecifiedForeign || isLikelyCode(code) {
 		return code
 	}
 	return ""
 }
 
-// unknownCurrencyIn finds 币别：林吉特.
+// unknownCurrencyIn finds a labelled currency that no list has, as in 币别：林吉特.
 func unknownCurrencyIn(text string) []mention {
 	match := otherCurrency.FindStringSubmatch(text)
 	if match == nil || noCurrency.MatchString(match[1]) || currencyForm.MatchString(match[1]) || match[2] != "" {
 		return nil
 	}
-	return []mention{{word: someForeign, phrase: match[0], weight: labelled}}
+	return []mention{{word: unspecifiedForeign, phrase: match[0], confidence: labelled}}
 }
 
 // inHeading returns the currency that a heading gives the rows below it.
 func (n *notation) inHeading(cells []string) string {
-	for _, m := range remarksIn(cells) {
+	for _, m := range rowMentions(cells) {
 		if code := n.headingOf(m); code != "" {
 			return code
 		}
@@ -109,40 +110,45 @@ func (n *notation) inHeading(cells []string) string {
 }
 
 func (n *notation) headingOf(m mention) string {
-	if code := n.currencyNamed(m.word); m.weight > mentioned && !m.listed && code != someForeign && !strings.Contains(m.phrase, "以上") {
+	if code := n.currencyNamed(m.word); m.confidence > mentioned && !m.listed && code != unspecifiedForeign && !strings.Contains(m.phrase, "以上") {
 		return code
 	}
 	return ""
 }
 
-// settleCurrency decides the currency of the rows that have none, and gives it a column so that rejected rows keep it.
-func (r *run) settleCurrency(f *file, heard *remarks) error {
+// resolveCurrency decides the currency of the rows that name none, from the option or the titles and footers. It returns
+// an error that asks for the currency if those are ambiguous. The currency gets a column, so that rejected rows keep
+// it.
+func (r *run) resolveCurrency(f *file, hints *fileHints) error {
 	o, n := &r.job.Options, f.notation
-	said, sure := heard.currencies.firmest(n.home)
-	switch n.sign = o.Sign; {
-	case !heard.titlesCount:
-		said, sure = claim{}, true
-	case said.value != "" || heard.yuan == "":
+	best, certain := hints.currencies.strongest(n.home)
+	n.sign = o.Sign
+	switch {
+	case !hints.titlesApply:
+		best, certain = hint{}, true
+	case best.value != "" || hints.yuan == "":
 	case n.currency("元") == n.home:
 		n.sign = "元"
 	default:
-		said, sure = claim{phrase: heard.yuan}, false
+		best, certain = hint{phrase: hints.yuan}, false
 	}
-	n.stated = o.Currency
+	n.fileCurrency = o.Currency
 	note := noteAnswered.New()
-	switch sure = sure && said.value != someForeign; {
-	case sure && n.stated == "":
-		n.stated, note = said.value, noteCurrency.New(said.value, said.phrase)
-	case !sure && heard.unsaid:
-		if n.stated = r.answer("currency", o.Currency, said.phrase); n.stated == "" && !r.job.Writing {
-			return errCurrencyUnclear.New(said.phrase).At("currency").WithHint("give a code such as %s", n.home)
+	certain = certain && best.value != unspecifiedForeign
+	switch {
+	case certain && n.fileCurrency == "":
+		n.fileCurrency, note = best.value, noteCurrency.New(best.value, best.phrase)
+	case !certain && hints.hasRowWithoutCurrency:
+		n.fileCurrency = r.answer("currency", o.Currency, best.phrase)
+		if n.fileCurrency == "" && !r.job.Writing {
+			return errCurrencyUnclear.New(best.phrase).At("currency").WithHint("give a code such as %s", n.home)
 		}
 	}
 	switch {
-	case n.stated == "":
+	case n.fileCurrency == "":
 	case !f.has(currencyField):
 		f.addColumn(currencyField, note)
-	case heard.titlesCount && !heard.lastSaid:
+	case hints.titlesApply && !hints.lastRowInSection:
 		f.notes[f.of[currencyField]] = note
 	}
 	return nil
@@ -152,7 +158,7 @@ func (r *run) settleCurrency(f *file, heard *remarks) error {
 func signOf(cells []string, columns []int) string {
 	for _, at := range columns {
 		if at < len(cells) {
-			digits, _ := unmarked(cells[at])
+			digits, _ := stripCreditMark(cells[at])
 			if sign := sheet.CurrencySign(digits); sign != "" {
 				return sign
 			}
@@ -161,18 +167,19 @@ func signOf(cells []string, columns []int) string {
 	return ""
 }
 
-// currencyOfRow returns a row's own currency, or else writes the file's into it. A sign that cannot be the file's wins.
+// currencyOfRow returns a row's own currency, or else writes the file's currency into the row and returns that. A sign
+// that contradicts the file's currency, such as € in a file of dollars, takes precedence.
 func (f *file) currencyOfRow(row *sheet.Row) string {
 	n := f.notation
-	if own := n.currency(stated(f.cell(row.Cells, currencyField))); own != "" || n.stated == "" {
-		return cmp.Or(own, n.headed)
+	if own := n.currency(textOrBlank(f.cell(row.Cells, currencyField))); own != "" || n.fileCurrency == "" {
+		return cmp.Or(own, n.headerCurrency)
 	}
-	if sign := signOf(row.Cells, n.moneyAt); sign != "" && sign != "元" && n.currency(sign) != n.stated && !isSharedSign(sign, n.stated) {
+	if sign := signOf(row.Cells, n.moneyAt); sign != "" && sign != "元" && n.currency(sign) != n.fileCurrency && !isSharedSign(sign, n.fileCurrency) {
 		return n.currency(sign)
 	}
 	if !isMalformed(*row) {
 		row.Cells = append(row.Cells, make([]string, max(0, len(f.names)-len(row.Cells)))...)
-		row.Cells[f.of[currencyField]] = n.stated
+		row.Cells[f.of[currencyField]] = n.fileCurrency
 	}
-	return n.stated
+	return n.fileCurrency
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// findDebtor leaves a receivable with its debtor if the row can mean that one. Otherwise a debtor that was stored under
-// the row's code comes first, since that one has the settings.
+// findDebtor returns the receivable's current debtor if the row's name or code matches it. Otherwise it prefers a
+// debtor stored under the row's code, since that one has the settings, to one stored under its name.
 func (p *plan) findDebtor(e *entry, current ident.ID) (store.Debtor, bool) {
 	coded, named := p.debtors[store.MatchKey(e.code)], p.debtors[store.MatchKey(e.customer)]
 	for _, d := range slices.Concat(coded, named) {
@@ -25,7 +25,8 @@ func (p *plan) findDebtor(e *entry, current ident.ID) (store.Debtor, bool) {
 	return store.Closest(named, e.customer)
 }
 
-// debtorOf returns an entry's debtor as it would be after it, or none if a stored receivable keeps its own.
+// debtorOf returns an entry's debtor, with a missing owner or terms filled in. It returns a zero debtor if a stored
+// receivable is to keep its own.
 func (p *plan) debtorOf(e *entry, before store.Receivable) (store.Debtor, error) {
 	if before.ID != 0 && (e.customer == "" || e.inherited) {
 		return store.Debtor{}, nil
@@ -39,15 +40,17 @@ func (p *plan) debtorOf(e *entry, before store.Receivable) (store.Debtor, error)
 	if d == known {
 		return d, nil
 	}
-	if fault := problem.From(books.CheckDebtor(&d)); fault != nil && fault.Field == nameField {
-		return d, fault.At(customerField)
-	} else if fault != nil {
-		return d, fault
+	fault := problem.From(books.CheckDebtor(&d))
+	if fault == nil {
+		return d, nil
 	}
-	return d, nil
+	if fault.Field == nameField {
+		return d, fault.At(customerField)
+	}
+	return d, fault
 }
 
-func (p *plan) keepDebtor(d store.Debtor) {
+func (p *plan) addDebtor(d store.Debtor) {
 	if d.ID == 0 {
 		return
 	}

@@ -12,12 +12,12 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-func (s idle) customers(numbers ...string) []string {
+func (s fixture) customers(numbers ...string) []string {
 	return xslices.Map(s.on("2024-06-01", numbers...), func(r books.Receivable) string { return r.Customer })
 }
 
 func TestWidthAndSpacesMakeNoOtherDebtor(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const name = "华东（上海）A公司"
 	s.load(plain + "A," + name + ",1,2024-05-01\nB,华东(上海）Ａ公司,1,2024-05-01\n")
 	s.load(plain+"A,华东(上海)a公司,1,2024-05-01\nB,华东 (上海) A公司,1,2024-05-01\nC,华东（上海)　A公司,1,2024-05-01\n", "mode=snapshot")
@@ -27,7 +27,7 @@ func TestWidthAndSpacesMakeNoOtherDebtor(t *testing.T) {
 }
 
 func TestDebtorsThatWereStoredApartKeepTheirInvoices(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	wide, narrow := store.Debtor{ID: ident.New(), Name: "甲（沪）"}, store.Debtor{ID: ident.New(), Name: "甲(沪)"}
 	require.NoError(t, s.db.Write(t.Context(), func(tx *db.Tx) error { return store.SaveDebtors(t.Context(), tx, s.shop.ID, wide, narrow) }))
 	s.load(plain + "A,甲（沪）,1,2024-05-01\nB,甲(沪),1,2024-05-01\n")
@@ -42,7 +42,7 @@ func TestDebtorsThatWereStoredApartKeepTheirInvoices(t *testing.T) {
 }
 
 func TestANameWinsOverACode(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for _, headers := range []string{"客户,客户全称", "客户,客户简称", "Customer,Customer Name", "Client,Name"} {
 		s.shop = newShop()
 		s.load("单号," + headers + ",金额,到期日\nA,C001,华东公司,1,2024-05-01\nB,1002,Bolt Ltd,1,2024-05-01\nC,C003,,1,2024-05-01\nD,C001,华东公司,1,2024-05-01\n")
@@ -53,7 +53,7 @@ func TestANameWinsOverACode(t *testing.T) {
 }
 
 func TestADebtorThatIsStoredUnderItsCodeStays(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "A,C001,1,2024-05-01\n")
 	s.load("单号,客户,客户全称,金额,到期日\nA,C001,华东公司,1,2024-05-01\nB,,,1,2024-05-01\nC,C002,华北公司,1,2024-05-01\nD,,,1,2024-05-01\n")
 	require.Equal(t, []string{"C001", "C001", "华北公司", "华北公司"}, s.customers("A", "B", "C", "D"))

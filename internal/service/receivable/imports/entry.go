@@ -30,7 +30,7 @@ var (
 
 // entry is what the file says of one receivable.
 type entry struct {
-	// rows holds its row, or all of those that were folded into it.
+	// rows holds the entry's row, or all the rows that were combined into it.
 	rows  []sheet.Row
 	fault *problem.Problem
 
@@ -39,24 +39,24 @@ type entry struct {
 	code string
 	// inherited is set if the customer is only that of the row above.
 	inherited bool
-	// currency is from its own column, and signed from a sign beside an amount.
-	currency, signed      string
-	amount, paid, open    figure
-	invoiced, due, paidOn date.Day
-	disputed              *bool
-	status                status
+	// currency is from the currency column, and currencySign from a sign beside an amount.
+	currency, currencySign string
+	amount, paid, open     optionalAmount
+	invoiced, due, paidOn  date.Day
+	disputed               *bool
+	status                 status
 	// blankBalance is set if nothing in the row says what is left, and foreign if it was converted from a currency that it does not name.
 	blankBalance, foreign bool
 }
 
-// blame keeps an entry's first fault.
-func (e *entry) blame(name string, fault *problem.Problem) {
+// reject records a fault in a field, unless the entry already has one.
+func (e *entry) reject(name string, fault *problem.Problem) {
 	if fault != nil && e.fault == nil {
 		e.fault = fault.At(name)
 	}
 }
 
-// identifier undoes what a program that took a column of codes for numbers has made of one.
+// identifier undoes number formatting in a code: 1,001.00 becomes 1001.
 func identifier(cell string) string {
 	if strings.ContainsAny(cell, ",.") && formattedCode.MatchString(cell) {
 		whole, _, _ := strings.Cut(cell, ".")
@@ -65,8 +65,8 @@ func identifier(cell string) string {
 	return cell
 }
 
-// stated is a cell of text, or nothing for one of the ways to write that there is none.
-func stated(cell string) string {
+// textOrBlank returns a text cell, or "" for a placeholder such as - or N/A.
+func textOrBlank(cell string) string {
 	if sheet.IsError(cell) || strings.Trim(cell, "-–—/") == "" || strings.EqualFold(cell, "n/a") || cell == "NaN" {
 		return ""
 	}
@@ -83,12 +83,13 @@ func checkNumber(number string) *problem.Problem {
 	return nil
 }
 
-// The marks of a packed row.
+// The flags in the first byte of a packed row.
 const (
 	packedInherited = 1 << iota
 	packedDamaged
 )
 
+// pack appends a row in the form that is sorted: its flags, its line, and then its fault and cells with separators.
 func pack(packed []byte, row sheet.Row, inherited bool) []byte {
 	var marks byte
 	if inherited {
@@ -116,33 +117,36 @@ func unpack(packed []byte) (row sheet.Row, inherited bool) {
 	return row, packed[0]&packedInherited != 0
 }
 
-func (c columns) number(cells []string) string { return identifier(stated(c.cell(cells, numberField))) }
+func (c columns) number(cells []string) string {
+	return identifier(textOrBlank(c.cell(cells, numberField)))
+}
 
-// entryOf reads all that it can of a row, even of one with a fault, which must still be matched to its receivable.
+// entryOf parses a packed row. It parses as much as it can even of a row with a fault, which must still be matched to
+// its receivable.
 func (f *file) entryOf(packed []byte) *entry {
 	row, inherited := unpack(packed)
 	currency := f.currencyOfRow(&row)
-	text := func(name string) string { return stated(f.cell(row.Cells, name)) }
+	text := func(name string) string { return textOrBlank(f.cell(row.Cells, name)) }
 	e := &entry{
 		rows: []sheet.Row{row}, fault: row.Fault, inherited: inherited, number: f.number(row.Cells),
 		instalment: identifier(text(instalmentField)), customer: text(customerField), code: f.code(row.Cells), owner: identifier(text(ownerField)),
 		currency: currency, status: f.statuses.of(row.Cells),
 	}
 	if name, shared := f.sharedLines[row.Line]; shared {
-		e.blame(name, errMergedAmount.New())
+		e.reject(name, errMergedAmount.New())
 	}
 	var fault *problem.Problem
 	for i, to := range []*date.Day{&e.due, &e.invoiced, &e.paidOn} {
-		*to, fault = f.notation.day(f.cell(row.Cells, dateFields[i]))
-		e.blame(dateFields[i], fault)
+		*to, fault = f.notation.parseDay(f.cell(row.Cells, dateFields[i]))
+		e.reject(dateFields[i], fault)
 	}
 	if e.paidOn > f.today {
-		e.blame(paidDateField, errPaidLater.New(e.paidOn))
+		e.reject(paidDateField, errPaidLater.New(e.paidOn))
 	}
-	f.readFigures(e, row.Cells)
-	e.disputed, fault = flag(f.cell(row.Cells, disputedField))
-	e.blame(disputedField, fault)
-	e.blame(termsField, e.readTerms(identifier(text(termsField))))
+	f.readAmounts(e, row.Cells)
+	e.disputed, fault = parseFlag(f.cell(row.Cells, disputedField))
+	e.reject(disputedField, fault)
+	e.reject(termsField, e.readTerms(identifier(text(termsField))))
 	if e.status == void && !isMalformed(row) { // A draft need not be complete, since nothing of it is stored.
 		e.fault = nil
 	}
@@ -154,7 +158,7 @@ func isMalformed(row sheet.Row) bool {
 	return row.Fault != nil && sheet.RejectedRow{Reason: row.Fault}.Malformed()
 }
 
-// readTerms passes over terms that it cannot read, unless the due date hangs on them.
+// readTerms parses a row's terms. It ignores terms that it cannot parse, unless the due date depends on them.
 func (e *entry) readTerms(spelled string) *problem.Problem {
 	if spelled == "" {
 		return nil

@@ -15,41 +15,44 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/terms"
 )
 
-// firstPass is what is needed only while a file is read.
+// firstPass holds the state that is needed only while a file's rows are first read.
 type firstPass struct {
 	*file
 	groups   *groups
 	sections sections
-	remarks  *remarks
+	hints    *fileHints
 	survey   *sheet.Survey
-	leftOut  *leftOut
+	unmapped *unmappedColumns
 	running  runningBalance
 	staff    *team.Team
 	money    []int
 
 	balances, blankBalances int
-	// above has the latest names, lastNumber the latest number, and firstLine the line at which that began.
-	above      map[string]string
+	// lastValues has the latest value of each field that a ditto mark may repeat. lastNumber is the latest invoice
+	// number, and firstLine the line of its first row.
+	lastValues map[string]string
 	lastNumber string
 	firstLine  int
 }
 
+// sortRows reads every row, collects evidence about the file's layout, and adds the rows of data to the sorter.
 func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) error {
 	var packed []byte
 	for {
 		row, err := table.Next()
 		if errors.Is(err, io.EOF) {
-			f.remarks.flush("", true, false)
+			f.hints.flush("", true, false)
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		kind, inherited := f.groups.take(&row)
-		f.sections.take(kind, &row)
+		kind, inherited := f.groups.classify(&row)
+		f.sections.apply(kind, &row)
 		if kind != dataRow && row.Fault == nil {
 			f.counts.Skipped++
-			f.remarks.hear(kind, row.Cells)
-			f.totals.addOther(kind, row)
+			f.hints.addNonData(kind, row.Cells)
+			f.totals.addNonData(kind, row)
 			continue
 		}
 		number := f.number(row.Cells)
@@ -60,13 +63,14 @@ func (r *run) sortRows(ctx context.Context, table *sheet.Table, f *firstPass) er
 		r.claim.RowsRead.Add(1)
 		f.fillDittos(row)
 		f.totals.addData(row)
-		f.remarks.addData(f.cell(row.Cells, customerField), f.sections.gives(currencyField), row.Cells, f.money)
-		owed := f.raisesDebt(row.Cells)
+		f.hints.addData(f.cell(row.Cells, customerField), f.sections.provides(currencyField), row.Cells, f.money)
+		owed := f.isOwed(row.Cells)
 		if row.Fault == nil {
-			f.statuses.count(row, owed)
+			f.statuses.record(row, owed)
 		}
-		if row.Fault = cmp.Or(row.Fault, checkNumber(number)); row.Fault == nil {
-			f.learn(row, owed)
+		row.Fault = cmp.Or(row.Fault, checkNumber(number))
+		if row.Fault == nil {
+			f.inspect(row, owed)
 		}
 		if err := importing.ReserveExtra(ctx, r.heldBytes(f.file)); err != nil {
 			return err
@@ -84,7 +88,7 @@ func (r *run) heldBytes(f *file) (bytes int64) {
 	if r.job.Options.Snapshot {
 		bytes = perPresent * r.claim.RowsRead.Load()
 	}
-	return bytes + perMapEntry*int64(len(f.terms)+len(f.strangers)+len(f.sharedLines))
+	return bytes + perMapEntry*int64(len(f.terms)+len(f.unknownOwners)+len(f.sharedLines))
 }
 
 var dittos = []string{"同上", "〃", "″", "ditto"}
@@ -92,30 +96,33 @@ var dittos = []string{"同上", "〃", "″", "ditto"}
 func (f *firstPass) fillDittos(row sheet.Row) {
 	for _, name := range []string{customerField, ownerField, termsField, currencyField} {
 		if cell := f.cell(row.Cells, name); slices.Contains(dittos, cell) {
-			row.Cells[f.of[name]] = f.above[name]
+			row.Cells[f.of[name]] = f.lastValues[name]
 		} else if cell != "" {
-			f.above[name] = cell
+			f.lastValues[name] = cell
 		}
 	}
 }
 
-func (f *firstPass) learn(row sheet.Row, owed bool) {
+// inspect collects evidence from a valid row: its notation, its unmapped columns, unknown owners and its customer's
+// terms.
+func (f *firstPass) inspect(row sheet.Row, owed bool) {
 	for _, name := range dateFields {
 		f.survey.Add(row.Line, f.of[name], f.cell(row.Cells, name))
 	}
 	for _, at := range f.money {
-		digits, _ := unmarked(row.Cells[at])
+		digits, _ := stripCreditMark(row.Cells[at])
 		f.survey.Add(row.Line, at, digits)
 	}
-	f.leftOut.add(row, owed)
+	f.unmapped.add(row, owed)
 	f.running.add(f.file, row)
 	if balance := f.cell(row.Cells, openField); !sheet.IsPlaceholder(balance) || dashedZero.MatchString(balance) {
 		f.balances++
 	} else if f.has(openField) {
 		f.blankBalances++
 	}
-	if owner := identifier(stated(f.cell(row.Cells, ownerField))); owner != "" && f.staff.Find(owner) == nil && !f.strangers[f.hash(owner)] {
-		if f.strangers[f.hash(owner)] = true; len(f.strangers) <= mostExamples {
+	if owner := identifier(textOrBlank(f.cell(row.Cells, ownerField))); owner != "" && f.staff.Find(owner) == nil && !f.unknownOwners[f.hash(owner)] {
+		f.unknownOwners[f.hash(owner)] = true
+		if len(f.unknownOwners) <= maxExamples {
 			f.counts.UnknownOwnerNames = append(f.counts.UnknownOwnerNames, fmt.Sprintf("%.100s", owner))
 		}
 	}

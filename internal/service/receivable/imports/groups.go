@@ -16,11 +16,11 @@ import (
 var (
 	totalLabel = regexp.MustCompile(`(?i)^[\[【<(（]?\s*[合总總小累]\pZ*[计計]($|\PL)|([合总總小累]\pZ*[计計]|汇总)\s*([(（].*|\PL*)$|` +
 		`^([合总總累共][计計]|总)金?[额額]($|\PL)|^共计($|\PL)|^共\s*\d+\s*[条笔人行位]|^(grand |sub-? ?)?totals?\PL*$|^(sub-?)?total for `)
-	// These may also be the names of companies.
+	// looseTotalLabel also matches the names of some companies, such as Total Energies.
 	looseTotalLabel = regexp.MustCompile(`(?i)^(sub-?)?totals?\b|\btotals?\PL*$`)
-	// Headings and labels that name no customer.
-	ageBand = regexp.MustCompile(`(?i)^(current|not (yet )?due|未到期)$|\d.*(past due|overdue|days|天)|^逾期`)
-	balance = regexp.MustCompile(`(?i)期初|期末|结转|^(opening|closing) balance|(brought|carried) forward`)
+	// ageBand and balanceLabel match headings that name no customer, such as "31-60 days" and 期初余额.
+	ageBand      = regexp.MustCompile(`(?i)^(current|not (yet )?due|未到期)$|\d.*(past due|overdue|days|天)|^逾期`)
+	balanceLabel = regexp.MustCompile(`(?i)期初|期末|结转|^(opening|closing) balance|(brought|carried) forward`)
 
 	noteOncePerGroup = problem.Define(problem.Invalid, "once_per_group",
 		"a blank cell takes the name that was given above it", "空白单元格沿用上方给出的名称")
@@ -36,11 +36,13 @@ const (
 	headingRow
 )
 
-// groups tells a report's data from its totals and headings, and gives each row what was said once for its group.
+// groups separates a report's data from its totals and headings, and fills each row with the values that are given once
+// for its group.
 type groups struct {
 	columns
-	// nested is set if a customer is named once for its rows, and headed if that is on a row of its own, with no column.
-	nested, headed bool
+	// nested is set if a customer is named once for all its rows. inHeadings is set if the file has no customer column,
+	// so that names can only be in heading rows.
+	nested, inHeadings bool
 	// shared lists the fields that are given along with the name, and current holds those of the group at hand.
 	shared  []string
 	current map[string]string
@@ -48,17 +50,19 @@ type groups struct {
 	lastCode string
 }
 
-// findGroups judges by the start of a table. For customers named in headings it adds a column.
+// findGroups decides from the sample whether the rows are grouped by customer. It adds a column for customers that are
+// named in headings.
 func findGroups(table *sheet.Table, c *columns) *groups {
-	g := &groups{columns: *c, nested: true, headed: !c.has(customerField), current: map[string]string{}}
-	if g.headed {
+	g := &groups{columns: *c, nested: true, inHeadings: !c.has(customerField), current: map[string]string{}}
+	if g.inHeadings {
 		for _, title := range table.Titles {
 			g.readLabels(title.Cells)
 		}
 	}
 	first := maps.Clone(g.current)
 	g.shared = []string{customerField, ownerField, termsField, currencyField}
-	seen, rows, blanks, repeats := map[string]bool{}, 0, 0, 0
+	seen := map[string]bool{}
+	var rows, blanks, repeats int
 	for _, row := range table.Sample {
 		name := g.cell(row.Cells, customerField)
 		switch kind := g.kindOf(row.Cells); {
@@ -66,23 +70,26 @@ func findGroups(table *sheet.Table, c *columns) *groups {
 			g.readHeading(row.Cells)
 		case kind == totalRow:
 		case name != "":
-			if rows++; seen[name] {
+			rows++
+			if seen[name] {
 				repeats++
 			}
 			seen[name], g.current[customerField] = true, name
 		case g.current[customerField] != "":
-			rows, blanks = rows+1, blanks+1
+			rows++
+			blanks++
 			g.shared = slices.DeleteFunc(g.shared, func(name string) bool { return g.cell(row.Cells, name) != "" })
 		default:
 			rows++
 		}
 	}
-	// Where names are repeated, or hardly any is left out, a blank is a gap and must not get another's name.
-	const rarestBlank = 20
-	g.nested, g.current = blanks > repeats && blanks*rarestBlank >= rows && (!g.headed || blanks*2 > rows), first
-	if g.nested && g.headed {
+	// If names are repeated, or hardly any is blank, a blank is a missing value and must not get the name above it.
+	const maxRowsPerBlank = 20
+	g.nested = blanks > repeats && blanks*maxRowsPerBlank >= rows && (!g.inHeadings || blanks*2 > rows)
+	g.current = first
+	if g.nested && g.inHeadings {
 		c.of[customerField], c.notes[len(c.names)] = len(c.names), noteFromHeadings.New()
-		c.names = append(c.names, roster.UnusedName(customerField, c.names, longestHeader))
+		c.names = append(c.names, roster.UnusedName(customerField, c.names, maxHeaderLength))
 	} else if g.nested {
 		c.notes[c.of[customerField]] = noteOncePerGroup.New()
 	}
@@ -95,6 +102,8 @@ func isText(cell string) bool {
 	return strings.ContainsFunc(cell, unicode.IsLetter) && !sheet.IsPlaceholder(cell) && sheet.CurrencySign(cell) == ""
 }
 
+// kindOf classifies a row. A date with an invoice number makes it data. A label such as 合计, or amounts with no text,
+// make it a total. Text with neither a number nor a date is mostly a heading.
 func (g *groups) kindOf(cells []string) rowKind {
 	number, filled := g.cell(cells, numberField), 0
 	for _, cell := range cells {
@@ -115,10 +124,10 @@ func (g *groups) kindOf(cells []string) rowKind {
 		return totalRow
 	case totalLabel.MatchString(number), (number == "" || !dated) && slices.ContainsFunc(cells, totalLabel.MatchString):
 		return totalRow
-	case dated, g.ledger && bringsForward(cells):
+	case dated, g.ledger && hasOpeningBalance(cells):
 		return dataRow
 	case priced && (looseTotalLabel.MatchString(number) || number == "" && slices.ContainsFunc(cells, looseTotalLabel.MatchString)):
-		if g.nested && slices.ContainsFunc(cells, g.isNextName) {
+		if g.nested && slices.ContainsFunc(cells, g.isCompanyNamedTotal) {
 			return headingRow
 		}
 		return totalRow
@@ -126,26 +135,28 @@ func (g *groups) kindOf(cells []string) rowKind {
 		return dataRow
 	case priced && !slices.ContainsFunc(cells, isText):
 		return totalRow
-	case priced && (!g.nested || slices.ContainsFunc(cells, balance.MatchString) || !g.headed && g.cell(cells, customerField) == ""):
+	case priced && (!g.nested || slices.ContainsFunc(cells, balanceLabel.MatchString) || !g.inHeadings && g.cell(cells, customerField) == ""):
 		return dataRow
 	}
 	return headingRow
 }
 
-// isNextName tells a company such as Total Energies from the total of the group at hand, of an age or of a currency.
-func (g *groups) isNextName(cell string) bool {
+// isCompanyNamedTotal reports whether a cell such as "Total Energies" names the next customer, and is not the total of the
+// current group, of an age band or of a currency.
+func (g *groups) isCompanyNamedTotal(cell string) bool {
 	rest, found := strings.CutPrefix(strings.ToLower(cell), "total ")
 	name := strings.ToLower(g.current[customerField])
 	return found && (name == "" || !strings.Contains(rest, name)) && !ageBand.MatchString(rest) && money.CheckCurrency(strings.ToUpper(rest)) != nil
 }
 
-// isHeading tells a heading or a footer that stands where the numbers do from a row that has little but its number.
+// isHeading reports whether text in the number column is a heading or a footer, such as 制表人：张三, and not a row that has
+// only its number.
 func (g *groups) isHeading(number string, filled int) bool {
 	isWords := strings.Contains(number, " ") || !hasDigit(number) && (g.nested || len(number) > len([]rune(number)))
-	return strings.ContainsAny(number, ":：") || filled == 1 && (isWords || g.nested && g.headed)
+	return strings.ContainsAny(number, ":：") || filled == 1 && (isWords || g.nested && g.inHeadings)
 }
 
-// readLabels takes in cells such as "客户：Acme", and returns the other texts.
+// readLabels records labelled cells such as "客户：Acme", and returns the other texts.
 func (g *groups) readLabels(cells []string) (rest []string) {
 	for at := 0; at < len(cells); at++ {
 		label, value, found := strings.Cut(strings.Replace(cells[at], "：", ":", 1), ":")
@@ -153,16 +164,17 @@ func (g *groups) readLabels(cells []string) (rest []string) {
 			at++
 			value = cells[at]
 		}
-		switch meant, _ := vocabularies[Receivables].meaning(label); {
+		switch fieldName, _ := vocabularies[Receivables].fieldOf(label); {
 		case !found && cells[at] != "":
 			rest = append(rest, cells[at])
-		case found && meant != "":
-			g.current[meant] = strings.TrimSpace(value)
+		case found && fieldName != "":
+			g.current[fieldName] = strings.TrimSpace(value)
 		}
 	}
 	return rest
 }
 
+// readHeading starts a new group if a heading names a customer.
 func (g *groups) readHeading(cells []string) {
 	before := g.current
 	g.current = map[string]string{}
@@ -186,21 +198,21 @@ func (g *groups) readHeading(cells []string) {
 	}
 }
 
-// take returns a row's kind, and fills in what it shares with its group. Inherited says that the name is only that of
-// the row above.
-func (g *groups) take(row *sheet.Row) (kind rowKind, inherited bool) {
+// classify returns a row's kind, and fills in the values that it shares with its group. inherited reports that its customer
+// was copied from the row above.
+func (g *groups) classify(row *sheet.Row) (kind rowKind, inherited bool) {
 	kind = g.kindOf(row.Cells)
 	if own := ownCells(*row); kind == dataRow && g.cell(row.Cells, numberField) == "" && g.kindOf(own) == totalRow {
 		kind = totalRow // A subtotal with no label, under its customer's merged name.
 	}
 	if kind == dataRow {
-		g.shareCode(row.Cells)
+		g.fillCode(row.Cells)
 	}
 	switch {
 	case kind == headingRow && g.nested:
 		g.readHeading(row.Cells)
 	case kind != dataRow || !g.nested:
-	case g.headed:
+	case g.inHeadings:
 		if row.Fault == nil {
 			row.Cells = append(row.Cells, "")
 			g.fill(row.Cells)

@@ -17,7 +17,7 @@ func TestARunningBalanceIsAskedAbout(t *testing.T) {
 		"a direction":  "单号,客户,摘要,借方,贷方,方向,余额,到期日\nS,甲,收款,,400,贷,400,\nB,甲,销售,500,,借,100,2024-05-02\nA,甲,销售,1000,,借,1100,2024-05-01\n",
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newIdle(t)
+			s := newFixture(t)
 			require.Contains(t, s.refusal("column_unclear", file), "running balance")
 			s.load(file, "ignore=余额")
 			s.load(file)
@@ -26,20 +26,20 @@ func TestARunningBalanceIsAskedAbout(t *testing.T) {
 	}
 }
 
-func TestALedgersDirectionTurnsNoRowAndItsOpeningBalanceIsNotSkipped(t *testing.T) {
-	s := newIdle(t)
+func TestALedgersDirectionNegatesNoRowAndItsOpeningBalanceIsNotSkipped(t *testing.T) {
+	s := newFixture(t)
 	job := s.try("单号,客户,摘要,借方,贷方,方向,余额,到期日\n,甲,期初余额,,,贷,900,\nA,甲,销售,100,,贷,800,2024-05-01\n", "ignore=余额")
 	require.Equal(t, []string{"2 required number"}, s.rejected(job))
 	require.Equal(t, "100.00", s.open("2024-06-01", "A"))
 }
 
 func TestEachRowsOwnBalanceRaisesNoQuestion(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load("单号,客户,借方,贷方,余额,到期日\nA,甲,1000,400,600,2024-05-01\nB,甲,500,,200,2024-05-02\n")
 	s.load("单号,客户,期初余额,借方,贷方,期末余额,到期日\nC,甲,900,100,300,700,2024-05-01\nD,甲,50,,,50,2024-05-02\n")
 	require.Equal(t, "600.00 200.00 700.00 50.00", s.open("2024-06-01", "A", "B", "C", "D"))
 }
 
 func TestAReceiptOfHalfIsNoDebtOfTheOtherHalf(t *testing.T) {
-	newIdle(t).refusal("column_unclear", "单号,客户,借方,贷方,余额,到期日\nA,甲,1000,,1000,2024-05-01\nS,甲,,500,500,2024-05-10\n")
+	newFixture(t).refusal("column_unclear", "单号,客户,借方,贷方,余额,到期日\nA,甲,1000,,1000,2024-05-01\nS,甲,,500,500,2024-05-10\n")
 }

@@ -27,8 +27,8 @@ func (c columns) lineAmounts() (found []int) {
 	return found
 }
 
-// countInvoiceOnce keeps the figures of a whole invoice, which an export repeats on each of its lines, on the first line
-// alone. It reports whether the rows are to be added up.
+// countInvoiceOnce handles an export that repeats an invoice's amounts on each of its lines, by keeping them on the
+// first line only. It reports whether the rows are to be added up.
 func (f *file) countInvoiceOnce(lines []*entry, sum bool) bool {
 	first := lines[0]
 	other := func(e *entry) bool {
@@ -37,40 +37,40 @@ func (f *file) countInvoiceOnce(lines []*entry, sum bool) bool {
 	if len(lines) == 1 || slices.ContainsFunc(lines, other) {
 		return sum
 	}
-	repeats := func(of func(*entry) figure) bool {
+	repeats := func(of func(*entry) optionalAmount) bool {
 		return !slices.ContainsFunc(lines, func(e *entry) bool { return of(e) != of(first) })
 	}
-	amount := repeats(func(e *entry) figure { return e.amount })
-	open := repeats(func(e *entry) figure { return e.open })
-	paid := repeats(func(e *entry) figure { return e.paid })
+	amount := repeats(func(e *entry) optionalAmount { return e.amount })
+	open := repeats(func(e *entry) optionalAmount { return e.open })
+	paid := repeats(func(e *entry) optionalAmount { return e.paid })
 	exceeds := slices.ContainsFunc(lines, func(e *entry) bool { return e.amount.Amount > 0 && max(e.open.Amount, e.paid.Amount) > e.amount.Amount })
 	switch {
-	case amount && open && paid && f.linesExplain(lines):
+	case amount && open && paid && f.lineAmountsAddUp(lines):
 		for _, e := range lines[1:] {
-			e.amount, e.open, e.paid = figure{}, figure{}, figure{}
+			e.amount, e.open, e.paid = optionalAmount{}, optionalAmount{}, optionalAmount{}
 		}
 		return true
 	case !sum || amount || !open || !paid || first.open.Amount == 0 && (first.open.given || first.paid.Amount == 0):
 	case exceeds || first.open.given && first.paid.given:
 		for _, e := range lines[1:] {
-			e.open, e.paid = figure{}, figure{}
+			e.open, e.paid = optionalAmount{}, optionalAmount{}
 		}
 	default:
-		first.blame(first.totalField(), errRepeatedOnLines.New())
+		first.reject(first.totalField(), errRepeatedOnLines.New())
 	}
 	return sum
 }
 
-// linesExplain reports whether another column adds up, with or without a tax, to the amount that each line has.
-func (f *file) linesExplain(lines []*entry) bool {
-	const mostWithTax, slack = 1.3, 0.05
+// lineAmountsAddUp reports whether another column adds up, with or without a tax, to the amount that each line has.
+func (f *file) lineAmountsAddUp(lines []*entry) bool {
+	const maxTaxFactor, slack = 1.3, 0.05
 	amount := math.Abs(lines[0].amount.Units())
 	return slices.ContainsFunc(f.lineColumns, func(at int) bool {
 		var sum float64
 		for _, e := range lines {
-			part, _ := signedRoughly(e.rows[0].Cells[at])
+			part, _ := approxSigned(e.rows[0].Cells[at])
 			sum += part
 		}
-		return sum != 0 && math.Abs(sum) <= amount+slack && amount <= math.Abs(sum)*mostWithTax
+		return sum != 0 && math.Abs(sum) <= amount+slack && amount <= math.Abs(sum)*maxTaxFactor
 	})
 }

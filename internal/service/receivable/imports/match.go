@@ -9,9 +9,12 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// match returns, for each entry of one number, the stored receivable that it means. For a new one that has no ID, and
-// only an instalment that is free. An entry with a fault takes part, so that no other row lands on its receivable.
-// Unmovable is asked only if a due date may have moved.
+// match returns, for each entry of one number, the stored receivable that it means. For a new receivable the result has
+// no ID, and only a free instalment number. Entries match by instalment, then by date, then by a unique amount, and
+// last in order.
+//
+// An entry with a fault takes part, so that no other row is matched to its receivable. unmovable is called only if a
+// due date may have changed.
 func match(entries []*entry, stored []store.Receivable, snapshot bool, unmovable func() func(store.Receivable) bool) []store.Receivable {
 	matched := make([]store.Receivable, len(entries))
 	free := slices.Clone(stored)
@@ -24,63 +27,71 @@ func match(entries []*entry, stored []store.Receivable, snapshot bool, unmovable
 		}
 		return at >= 0
 	}
-	var left []int
+	var unmatched []int
 	for i, e := range entries {
-		if matched[i].Instalment = e.instalment; e.instalment == "" {
-			left = append(left, i)
+		matched[i].Instalment = e.instalment
+		if e.instalment == "" {
+			unmatched = append(unmatched, i)
 		} else if at := slices.IndexFunc(stored, func(r store.Receivable) bool { return r.Instalment == e.instalment }); at >= 0 {
-			matched[i], free = stored[at], slices.DeleteFunc(free, func(r store.Receivable) bool { return r.ID == stored[at].ID })
+			matched[i] = stored[at]
+			free = slices.DeleteFunc(free, func(r store.Receivable) bool { return r.ID == stored[at].ID })
 		}
 	}
-	if left == nil { // A file that begins to number the parts of an invoice still means the one that was stored without.
+	if unmatched == nil { // A file that begins to number the parts of an invoice still means the one that was stored without.
 		for _, fits := range []func(*entry, store.Receivable) bool{(*entry).sharesDate, (*entry).isFirstPart} {
 			for i, e := range entries {
 				take(i, func(r store.Receivable) bool { return matched[i].ID == 0 && r.Instalment == "" && fits(e, r) })
 			}
 		}
 	}
-	slices.SortStableFunc(left, func(a, b int) int {
+	slices.SortStableFunc(unmatched, func(a, b int) int {
 		return cmp.Or(cmp.Compare(entries[a].due, entries[b].due), cmp.Compare(entries[a].invoiced, entries[b].invoiced))
 	})
 	// A void row takes only what the others leave, since a number may have been issued again.
 	var voids []int
-	left = slices.DeleteFunc(left, func(i int) bool {
+	unmatched = slices.DeleteFunc(unmatched, func(i int) bool {
 		if entries[i].status == void {
 			voids = append(voids, i)
 		}
 		return entries[i].status == void
 	})
 	voidCount := len(voids)
-	left = slices.DeleteFunc(left, func(i int) bool { return take(i, entries[i].sharesDate) })
+	unmatched = slices.DeleteFunc(unmatched, func(i int) bool { return take(i, entries[i].sharesDate) })
 	voids = slices.DeleteFunc(voids, func(i int) bool { return take(i, entries[i].sharesDate) })
 
-	// The rest are new, or have had their due date moved. An amount tells best, and otherwise it is the earliest that have left.
-	if len(free) > 0 && len(left)+len(voids) > 0 {
+	// The rest are new, or have a changed due date. A unique amount identifies one best. Otherwise they match in order,
+	// on the assumption that any instalments missing from the file are the earliest.
+	if len(free) > 0 && len(unmatched)+len(voids) > 0 {
 		free = slices.DeleteFunc(free, unmovable())
 	}
-	moves := newMoves(stored, matched, snapshot)
-	left = slices.DeleteFunc(left, func(i int) bool {
-		return take(i, func(r store.Receivable) bool { return moves.identifies(entries[i], r) && moves.allows(entries[i], r) })
+	rescheduled := newRescheduleRules(stored, matched, snapshot)
+	unmatched = slices.DeleteFunc(unmatched, func(i int) bool {
+		return take(i, func(r store.Receivable) bool {
+			return rescheduled.identifies(entries[i], r) && rescheduled.allows(entries[i], r)
+		})
 	})
-	if spare := len(free) - len(left); spare > 0 {
+	if spare := len(free) - len(unmatched); spare > 0 {
 		slices.Reverse(free)
-		slices.Reverse(left)
+		slices.Reverse(unmatched)
 	}
-	left = slices.DeleteFunc(left, func(i int) bool {
-		return take(i, func(r store.Receivable) bool { return moves.allows(entries[i], r) && !moves.passes(entries[i], r) })
+	unmatched = slices.DeleteFunc(unmatched, func(i int) bool {
+		return take(i, func(r store.Receivable) bool {
+			return rescheduled.allows(entries[i], r) && !rescheduled.skipsInstalment(entries[i], r)
+		})
 	})
-	slices.SortStableFunc(left, func(a, b int) int { return cmp.Compare(entries[a].place(), entries[b].place()) })
+	slices.SortStableFunc(unmatched, func(a, b int) int { return cmp.Compare(entries[a].sortDate(), entries[b].sortDate()) })
 	if len(entries) == 1 && len(stored) == 1 && len(voids) == 1 {
 		take(0, entries[0].sharesSign)
 	}
-	if len(stored) > 0 || len(left) > 1 || len(left) < len(entries)-voidCount {
-		numberInstalments(matched, left, stored)
+	if len(stored) > 0 || len(unmatched) > 1 || len(unmatched) < len(entries)-voidCount {
+		numberInstalments(matched, unmatched, stored)
 	}
 	return matched
 }
 
-// place orders new instalments. A row that is rejected takes no number from the others.
-func (e *entry) place() date.Day {
+// sortDate is the date by which new instalments are numbered. A rejected row comes last, so that it takes no number from
+// the others.
+func (e *entry) sortDate() date.Day {
 	if e.fault != nil {
 		return date.Never
 	}
@@ -112,6 +123,7 @@ func numberInstalments(matched []store.Receivable, unnumbered []int, stored []st
 		for taken[strconv.Itoa(next)] {
 			next++
 		}
-		matched[i].Instalment, next = strconv.Itoa(next), next+1
+		matched[i].Instalment = strconv.Itoa(next)
+		next++
 	}
 }

@@ -25,8 +25,9 @@ func ownCells(row sheet.Row) []string {
 	return cells
 }
 
-// countMergedOnce keeps an amount that is merged over several rows from counting in each. It reports false for a row
-// that is only a further line of the invoice above, with no amount of its own.
+// countMergedOnce keeps an amount that is merged over several rows from counting in each. It returns false for a
+// further line of the invoice above with no amount of its own. An amount that is merged across two invoices rejects
+// both.
 func (f *firstPass) countMergedOnce(row *sheet.Row, number string) (isData bool) {
 	sameInvoice := number == f.lastNumber
 	above := f.firstLine
@@ -42,7 +43,8 @@ func (f *firstPass) countMergedOnce(row *sheet.Row, number string) (isData bool)
 		case sameInvoice:
 			row.Cells[at], merged = "", true
 		default:
-			row.Cells[at], row.Fault = "", errMergedAmount.New().At(f.fieldAt(at))
+			row.Cells[at] = ""
+			row.Fault = errMergedAmount.New().At(f.fieldAt(at))
 			f.sharedLines[above] = f.fieldAt(at)
 		}
 	}

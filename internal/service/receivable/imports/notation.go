@@ -2,6 +2,7 @@ package imports
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,16 +27,17 @@ var (
 // notation is how one file writes its values.
 type notation struct {
 	order sheet.DateOrder
-	// shown is what its values prove.
-	shown sheet.Notation
-	zone  *time.Location
-	// home is the merchant's currency, and headed the first of those that the headers name for their fields.
-	home, headed string
-	// stated is the currency that titles, footers or a person give the whole file, and sign 元 if they give only that.
-	stated, sign string
-	money        []moneyColumn
-	moneyAt      []int
-	// dates remembers the first spellings, since a file has few.
+	// detected is the notation that the file's values prove.
+	detected sheet.Notation
+	zone     *time.Location
+	// home is the merchant's currency, and headerCurrency the first currency that the header of a money column names.
+	home, headerCurrency string
+	// fileCurrency is what the titles, the footers or the user give for the whole file. sign is 元 if that is all they
+	// give.
+	fileCurrency, sign string
+	money              []moneyColumn
+	moneyAt            []int
+	// dates caches parsed cells, since a file has few distinct dates.
 	dates map[string]date.Day
 }
 
@@ -47,8 +49,8 @@ func looksLikeDate(cell string) bool {
 	return ok
 }
 
-// day is day.Always for a cell that gives none.
-func (n *notation) day(cell string) (date.Day, *problem.Problem) {
+// parseDay parses a date. It returns date.Always for a blank or a placeholder.
+func (n *notation) parseDay(cell string) (date.Day, *problem.Problem) {
 	if known, ok := n.dates[cell]; ok || sheet.IsPlaceholder(cell) && !sheet.IsError(cell) {
 		return known, nil
 	}
@@ -66,8 +68,8 @@ func (n *notation) day(cell string) (date.Day, *problem.Problem) {
 	return day, nil
 }
 
-// flag returns nil for a cell that says nothing.
-func flag(cell string) (*bool, *problem.Problem) {
+// parseFlag parses yes or no. It returns nil for a blank or a placeholder.
+func parseFlag(cell string) (*bool, *problem.Problem) {
 	for value, words := range flags {
 		if cell != "" && slices.Contains(words, strings.ToLower(width.Fold.String(cell))) {
 			return &value, nil
@@ -79,25 +81,28 @@ func flag(cell string) (*bool, *problem.Problem) {
 	return nil, errYesOrNo.New(cell)
 }
 
-// settleNotation refuses a file that leaves its dates, its decimals or its unit in doubt.
-func (r *run) settleNotation(table *sheet.Table, f *firstPass) (n *notation, err error) {
+// resolveNotation decides the file's date order, decimal marks and units. It returns an error that asks for any that is
+// ambiguous.
+func (r *run) resolveNotation(table *sheet.Table, f *firstPass) (n *notation, err error) {
 	c, survey := f.columns, f.survey
 	o, m := &r.job.Options, r.job.Options.Merchant
-	n = &notation{home: m.Currency, moneyAt: f.money, shown: survey.Shown(), dates: map[string]date.Day{}}
+	n = &notation{home: m.Currency, moneyAt: f.money, detected: survey.Shown(), dates: map[string]date.Day{}}
 	if n.zone, err = time.LoadLocation(m.Timezone); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("load time zone: %w", err)
 	}
 	var assumed bool
-	if n.order, assumed, err = survey.DateOrderOr(o.Assumed.DateOrder, c.among(dateFields...)...); err != nil {
+	n.order, assumed, err = survey.DateOrderOr(o.Assumed.DateOrder, c.firstColumns(dateFields...)...)
+	if err != nil {
 		return nil, err
-	} else if assumed {
+	}
+	if assumed {
 		o.Remembered.AddOption("date_order", string(n.order))
 	}
-	if err := r.settleMoney(table, f, n); err != nil {
+	if err := r.resolveMoneyColumns(table, f, n); err != nil {
 		return nil, err
 	}
 	for _, column := range n.money {
-		n.headed = cmp.Or(n.headed, column.currency)
+		n.headerCurrency = cmp.Or(n.headerCurrency, column.currency)
 	}
 	return n, nil
 }

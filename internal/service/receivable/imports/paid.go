@@ -10,24 +10,26 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// reconcile makes a receivable's payments come to a file's running total on a date, or in all for day.Always. It returns
-// them all in order of date, and those that it changed, of which one that has come to nothing is to be deleted.
+// reconcilePayments adjusts a receivable's payments to add up to a file's paid total on a day, or overall for date.Always. It
+// returns all payments in order of date, and those that it changed. A changed payment of zero is to be deleted.
 //
-// Only imported payments change. So one that was entered by hand is not counted twice, and is not taken back by a file
-// that does not know of it yet.
-func reconcile(payments []store.Payment, total money.Amount, credit bool, day date.Day) (all, changed []store.Payment) {
+// Only imported payments change. So a payment that was entered by hand is not counted twice, and is not reversed by a
+// file that does not include it yet.
+func reconcilePayments(payments []store.Payment, total money.Amount, credit bool, day date.Day) (all, changed []store.Payment) {
 	var entered, imported money.Amount
 	lastImported := date.Always
 	for _, p := range payments {
 		switch {
 		case day != date.Always && p.PaidOn > day:
 		case p.Imported:
-			imported, lastImported = imported+p.Amount, p.PaidOn
+			imported += p.Amount
+			lastImported = p.PaidOn
 		default:
 			entered += p.Amount
 		}
 	}
-	// What was entered after the last file's payment cannot be a part of it, so a total that has not caught up takes none of that back.
+	// A payment entered after the last imported one cannot be part of it, so a total that lacks that payment must not
+	// reduce the imported amount.
 	earlier := total
 	for _, p := range payments {
 		if !p.Imported && p.PaidOn <= lastImported {
@@ -46,16 +48,17 @@ func reconcile(payments []store.Payment, total money.Amount, credit bool, day da
 		all[at].Amount += amount
 		changed = append(changed, all[at])
 	}
-	// What a later file said of its own date must stay true.
+	// Offset the next imported payment, so that the total of a later file stays true.
 	if later := slices.IndexFunc(all, func(p store.Payment) bool { return p.Imported && p.PaidOn > day }); later >= 0 && day != date.Always {
 		add(later, imported-wanted)
 	}
-	if takesBack := wanted < imported != credit; takesBack { // Not before it was paid.
+	if takesBack := wanted < imported != credit; takesBack { // A reversal is not dated before the payment.
 		day = max(day, lastImported)
 	}
 	at := slices.IndexFunc(all, func(p store.Payment) bool { return p.Imported && p.PaidOn == day })
 	if at < 0 {
-		at, all = len(all), append(all, store.Payment{ID: ident.New(), PaidOn: day, Imported: true})
+		at = len(all)
+		all = append(all, store.Payment{ID: ident.New(), PaidOn: day, Imported: true})
 	}
 	add(at, wanted-imported)
 	all = slices.DeleteFunc(all, func(p store.Payment) bool { return p.Amount == 0 })

@@ -3,6 +3,7 @@ package imports
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -53,8 +54,8 @@ func (r *run) plan(ctx context.Context, q db.Querier, f *file, b batch) (*plan, 
 		unmovable := func() func(store.Receivable) bool { return r.unmovable(entries, p.stored[number]) }
 		for i, before := range match(entries, p.stored[number], p.job.Options.Snapshot, unmovable) {
 			e := entries[i]
-			e.blame(numberField, checkMended(e, before, p.job.Options.Taken))
-			if p.count(e, before) {
+			e.reject(numberField, checkCorrectedRow(e, before, p.job.Options.Taken))
+			if p.addEntry(e, before) {
 				p.taken = append(p.taken, takenRow{number, e.due})
 			}
 		}
@@ -62,8 +63,8 @@ func (r *run) plan(ctx context.Context, q db.Querier, f *file, b batch) (*plan, 
 	return p, nil
 }
 
-// count reports whether the entry is stored.
-func (p *plan) count(e *entry, before store.Receivable) bool {
+// addEntry plans one entry and counts its outcome. It reports whether the entry will be stored.
+func (p *plan) addEntry(e *entry, before store.Receivable) bool {
 	fault := e.fault
 	if fault == nil && e.status != void {
 		fault = problem.From(p.apply(e, before))
@@ -71,20 +72,22 @@ func (p *plan) count(e *entry, before store.Receivable) bool {
 	switch {
 	case fault != nil:
 		p.rejected = append(p.rejected, &entry{
-			rows: e.rows, fault: fault, currency: e.currency, signed: e.signed, number: e.number, customer: e.customer, amount: e.amount, open: e.open, due: e.due,
+			rows: e.rows, fault: fault, currency: e.currency, currencySign: e.currencySign, number: e.number, customer: e.customer, amount: e.amount, open: e.open, due: e.due,
 		})
 	case e.status == void:
-		p.withdraw(before)
+		p.closeVoided(before)
 		p.notOwed += len(e.rows)
 	case before.ID == 0:
-		p.created, p.duplicates = p.created+1, p.duplicates+len(e.rows)-1
+		p.created++
+		p.duplicates += len(e.rows) - 1
 	default:
-		p.updated, p.duplicates = p.updated+1, p.duplicates+len(e.rows)-1
+		p.updated++
+		p.duplicates += len(e.rows) - 1
 	}
 	if before.ID != 0 {
 		p.present = append(p.present, before.ID)
 	}
-	if e.fault != nil { // Such a row may be any of its number, or several, and a snapshot must not close what it names.
+	if e.fault != nil { // A faulty row may mean any receivable of its number, so a snapshot must close none of them.
 		for _, other := range p.stored[e.number] {
 			p.present = append(p.present, other.ID)
 		}
@@ -103,7 +106,7 @@ func (p *plan) load(ctx context.Context, q db.Querier, b batch) error {
 	}
 	stored, err := store.ReceivablesNumbered(ctx, q, p.job.Merchant, p.job.Book, numbers)
 	if err != nil {
-		return err
+		return fmt.Errorf("load receivables: %w", err)
 	}
 	p.stored, p.debtors = make(map[string][]store.Receivable, len(stored)), make(map[string][]store.Debtor, len(names))
 	for _, r := range stored {
@@ -111,7 +114,7 @@ func (p *plan) load(ctx context.Context, q db.Querier, b batch) error {
 	}
 	debtors, err := store.DebtorsNamed(ctx, q, p.job.Merchant, slices.Collect(maps.Keys(names)))
 	if err != nil {
-		return err
+		return fmt.Errorf("load debtors: %w", err)
 	}
 	for _, d := range debtors {
 		key := store.MatchKey(d.Name)
@@ -121,7 +124,7 @@ func (p *plan) load(ctx context.Context, q db.Querier, b batch) error {
 	return err
 }
 
-// paymentsOf spares the database the receivables that have none, which are most.
+// paymentsOf loads payments, but skips the query for receivables that have none, which are most.
 func paymentsOf(ctx context.Context, q db.Querier, merchant ident.Merchant, receivables []store.Receivable) (map[ident.ID][]store.Payment, error) {
 	var paid []ident.ID
 	for _, r := range receivables {
@@ -152,38 +155,38 @@ func (p *plan) addTo(counts *store.ImportProgress) {
 	}
 	for _, e := range p.rejected {
 		counts.Rejected += len(e.rows)
-		p.file.setAside(e, counts.FileTotals)
+		p.file.moveToRejected(e, counts.FileTotals)
 	}
 	counts.Disagreements += len(p.disagreements)
 	listed := slices.Concat(counts.DisagreementList, p.disagreements)
-	counts.DisagreementList = listed[:min(len(listed), mostDisagreements)]
+	counts.DisagreementList = listed[:min(len(listed), maxDisagreements)]
 }
 
-func (p *plan) save(ctx context.Context, t turn) error {
+func (p *plan) save(ctx context.Context, t writeTx) error {
 	merchant := p.job.Merchant
 	for i := range p.changed {
 		p.changed[i].Revision = t.revision
 	}
 	debtors := slices.SortedFunc(maps.Values(p.changedDebtors), func(a, b store.Debtor) int { return cmp.Compare(a.ID, b.ID) })
 	if err := store.SaveDebtors(ctx, t.tx, merchant, debtors...); err != nil {
-		return err
+		return fmt.Errorf("save debtors: %w", err)
 	}
 	for _, debtor := range p.reassigned {
 		if err := store.MarkDebtorChanged(ctx, t.tx, merchant, debtor, p.job.Options.Today, t.revision); err != nil {
-			return err
+			return fmt.Errorf("mark receivables changed: %w", err)
 		}
 	}
 	if p.created > 0 {
 		if err := store.AddBook(ctx, t.tx, merchant, p.job.Book, p.job.Options.Date()); err != nil {
-			return err
+			return fmt.Errorf("add book: %w", err)
 		}
 	}
 	if err := store.SaveReceivables(ctx, t.tx, merchant, p.changed...); err != nil {
-		return err
+		return fmt.Errorf("save receivables: %w", err)
 	}
 	for some := range slices.Chunk(p.reopened, batchRows) {
 		if err := store.RestartChases(ctx, t.tx, merchant, some, p.job.Options.Today); err != nil {
-			return err
+			return fmt.Errorf("restart escalation: %w", err)
 		}
 	}
 	return store.SaveImportedPayments(ctx, t.tx, merchant, p.paid)

@@ -2,6 +2,7 @@ package imports
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
@@ -25,14 +26,18 @@ func (r *run) importReceivables(ctx context.Context, content io.ReaderAt) error 
 	}
 	o := r.job.Options
 	if !r.job.Writing {
-		if r.progress = f.counts; o.Snapshot {
+		r.progress = f.counts
+		if o.Snapshot {
 			if r.progress.Newest, err = store.NewestReceivable(ctx, r.db, r.job.Merchant); err != nil {
-				return err
+				return fmt.Errorf("find newest receivable: %w", err)
 			}
 		}
-		if r.needsRehearsal(f) {
-			if err := r.rehearse(ctx, f); err != nil || o.DryRun {
+		if r.needsSimulation(f) {
+			if err := r.simulate(ctx, f); err != nil {
 				return err
+			}
+			if o.DryRun {
+				return nil
 			}
 		}
 	}
@@ -41,18 +46,18 @@ func (r *run) importReceivables(ctx context.Context, content io.ReaderAt) error 
 		return err
 	}
 	if err := r.claim.SaveRejects(ctx, r.rejects, r.progress.Rejected); err != nil {
-		return err
+		return fmt.Errorf("save rejects: %w", err)
 	}
 	if o.Snapshot {
 		if err := r.closeAbsent(ctx, present); err != nil {
-			return err
+			return fmt.Errorf("close absent receivables: %w", err)
 		}
 	}
-	return r.change(ctx, func(t turn) error {
+	return r.write(ctx, func(t writeTx) error {
 		if p := t.progress; p.Created+p.Updated+p.NotOwed+p.Closed == 0 && (p.Rejected > 0 || !o.Snapshot) {
-			return nil // The file told nothing of the book.
+			return nil // Nothing was imported, so the book is no fresher.
 		}
-		return store.Refreshed(ctx, t.tx, r.job.Merchant, r.job.Book, o.Date())
+		return store.AdvanceBookDate(ctx, t.tx, r.job.Merchant, r.job.Book, o.Date())
 	})
 }
 
@@ -71,7 +76,8 @@ func (o *outcome) add(p *plan) error {
 	}
 	for _, e := range p.rejected {
 		for _, row := range e.rows {
-			if row.Fault = e.fault; o.first.Fault == nil || row.Line < o.first.Line {
+			row.Fault = e.fault
+			if o.first.Fault == nil || row.Line < o.first.Line {
 				o.first = row
 			}
 			if err := o.rejects.Add(row, row.Fault); err != nil {
@@ -82,7 +88,8 @@ func (o *outcome) add(p *plan) error {
 	return nil
 }
 
-// store plans the rows that an earlier worker stored too, because its rejects and what it saw were lost with it.
+// store saves the rows in batches, and returns the receivables that a snapshot names. After a crash it also plans,
+// without saving, the rows that are already stored, to recover their rejects and IDs.
 func (r *run) store(ctx context.Context, f *file) (present []ident.ID, err error) {
 	found, resumeAt := outcome{rejects: r.rejects}, r.progress.RowsStored
 	err = r.eachBatch(f, resumeAt, func(b batch, end int) (err error) {
@@ -90,7 +97,7 @@ func (r *run) store(ctx context.Context, f *file) (present []ident.ID, err error
 		if end <= resumeAt {
 			p, err = r.plan(ctx, r.db, f, b)
 		} else {
-			err = r.change(ctx, func(t turn) (err error) {
+			err = r.write(ctx, func(t writeTx) (err error) {
 				if p, err = r.plan(ctx, t.tx, f, b); err != nil {
 					return err
 				}
@@ -102,13 +109,14 @@ func (r *run) store(ctx context.Context, f *file) (present []ident.ID, err error
 		if err != nil {
 			return err
 		}
-		r.lesson.origin.note(p)
+		r.toSave.rejects.record(p)
 		return found.add(p)
 	})
 	return found.present, err
 }
 
-// eachBatch visits the rows in batches that split no number, each with the count of rows so far. One ends at breakAt.
+// eachBatch visits the rows in batches that never split a number, each with the count of rows so far. A batch also ends
+// after breakAt rows, which is where a resumed job continues.
 func (r *run) eachBatch(f *file, breakAt int, visit func(b batch, end int) error) error {
 	var b batch
 	var seen, rows, size int
@@ -117,7 +125,7 @@ func (r *run) eachBatch(f *file, breakAt int, visit func(b batch, end int) error
 			return nil
 		}
 		for i := range b {
-			b[i] = fold(b[i], f.countInvoiceOnce(b[i], r.job.Options.SumLines))
+			b[i] = combineEntries(b[i], f.countInvoiceOnce(b[i], r.job.Options.SumLines))
 		}
 		full := b
 		b, rows, size = nil, 0, 0
@@ -134,7 +142,9 @@ func (r *run) eachBatch(f *file, breakAt int, visit func(b batch, end int) error
 			b = append(b, nil)
 		}
 		b[len(b)-1] = append(b[len(b)-1], e)
-		seen, rows, size = seen+1, rows+1, size+len(packed)
+		seen++
+		rows++
+		size += len(packed)
 		return nil
 	})
 	if err != nil {

@@ -16,7 +16,7 @@ const (
 )
 
 func TestTheSameFileAgainAndBlankCellsChangeNothing(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const header = "number,customer,amount,paid,due_date,owner,disputed,currency\n"
 	const file = header + "A,Acme,\"1,000.00\",400,2024-05-01,m1,是,美元\nB,Acme,0.80,0.80,2024-05-01,,,\nC,Bolt,50,,2024-05-14,,,\nC,Bolt,70,,2024-05-30,,,\n"
 	require.Equal(t, "4 created", s.load(file))
@@ -36,7 +36,7 @@ func TestTheSameFileAgainAndBlankCellsChangeNothing(t *testing.T) {
 }
 
 func TestPaidIsARunningTotal(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	paid := func(total, date string) { s.load(withPaid+"A,Acme,1000,2024-05-01,"+total+",,\n", "as_of="+date) }
 	history := func() (open []string) {
 		for _, date := range []string{"2024-05-09", "2024-05-10", "2024-05-15", "2024-05-20", "2024-05-25"} {
@@ -60,7 +60,7 @@ func TestPaidIsARunningTotal(t *testing.T) {
 }
 
 func TestWhatIsOpenAndWhenItWasPaid(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	job := s.try(withPaid + "A,Acme,1000,2024-05-01,400,500,\nB,Acme,100,2024-05-01,40,,2024-05-20\nC,Acme,100,2024-05-01,100,,2024-05-20\n" +
 		"D,Acme,100,2024-05-01,,-,\nE,Acme,100,2024-05-01,,101,\nF,Acme,-100,,30,,\n")
 	require.Equal(t, []string{"6 more_open_than_owed open_amount"}, s.rejected(job))
@@ -74,7 +74,7 @@ func TestWhatIsOpenAndWhenItWasPaid(t *testing.T) {
 }
 
 func TestRowsWithNoInstalmentFindTheirs(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "C,Bolt,50,2024-05-14\nC,Bolt,70,2024-05-30\nC,Bolt,90,2024-06-30\n")
 	require.Equal(t, "1 created, 3 updated", s.load(plain+"C,Bolt,5,2024-09-01\nC,Bolt,70,2024-05-30\nC,Bolt,50,2024-06-14\nC,Bolt,90,2024-07-30\n"))
 	require.Equal(t, []string{"C 1 Bolt CNY 50.00 2024-06-14", "C 2 Bolt CNY 70.00 2024-05-30", "C 3 Bolt CNY 90.00 2024-07-30", "C 4 Bolt CNY 5.00 2024-09-01"},
@@ -89,8 +89,8 @@ func TestRowsWithNoInstalmentFindTheirs(t *testing.T) {
 	require.Equal(t, []string{"E 1 Bolt CNY 1.00 2024-05-01", "E 2 Bolt CNY 2.00 2024-07-01"}, s.lines("E"))
 }
 
-func TestAFileThatBeginsToNumberInstalmentsMakesNoTwin(t *testing.T) {
-	s := newIdle(t)
+func TestAFileThatBeginsToNumberInstalmentsMakesNoDuplicate(t *testing.T) {
+	s := newFixture(t)
 	s.load(plain + "A,Acme,100,2024-05-01\nB,Acme,70,2024-06-30\n")
 	require.Equal(t, "2 created, 2 updated",
 		s.load("number,instalment,customer,amount,due_date\nA,1,Acme,40,2024-05-14\nA,2,Acme,60,2024-05-30\nB,1,Acme,30,2024-05-30\nB,2,Acme,70,2024-06-30\n"))
@@ -99,7 +99,7 @@ func TestAFileThatBeginsToNumberInstalmentsMakesNoTwin(t *testing.T) {
 }
 
 func TestACreditNoteUnderAnInvoicesNumberLeavesTheInvoice(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "A,Acme,100,2024-05-01\n")
 	require.Equal(t, "1 created", s.load(plain+"A,Acme,-30,\n"))
 	require.Equal(t, "1 updated", s.load(plain+"A,Acme,-40,\n"))
@@ -107,7 +107,7 @@ func TestACreditNoteUnderAnInvoicesNumberLeavesTheInvoice(t *testing.T) {
 }
 
 func TestRowsWithNoDueDateAreMatchedByTheirInvoiceDate(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	_, err := s.books.AddDebtor(t.Context(), s.shop, books.NewDebtor{Name: "Acme", Terms: "30 days"})
 	require.NoError(t, err)
 	const header, later = "number,customer,amount,invoice_date\n", "A,Acme,70,2024-05-01\n"
@@ -117,7 +117,7 @@ func TestRowsWithNoDueDateAreMatchedByTheirInvoiceDate(t *testing.T) {
 }
 
 func TestRowsThatShareAKey(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const lines = plain + "A,Acme,100,2024-05-01\nB,Acme,7,2024-05-01\nA,Acme,250,2024-05-01\n"
 	require.Equal(t, []string{"2 same_number_and_due_date", "4 same_number_and_due_date"}, s.rejected(s.try(lines)))
 	require.Equal(t, "1 created, 1 updated, 1 duplicates", s.load(lines, "lines=sum"))
@@ -128,11 +128,11 @@ func TestRowsThatShareAKey(t *testing.T) {
 
 	require.Equal(t, "2 created, 1 duplicates", s.load("number,instalment,customer,amount,due_date\nC,1,Bolt,1,2024-05-01\nC,2,Bolt,2,2024-05-01\nC,1,,3,\n"))
 	require.Equal(t, "3.00 2.00", s.open("2024-06-01", "C"))
-	require.Contains(t, s.refusal("too_many_lines", plain+strings.Repeat("A,Acme,1,2024-05-01\n", mostRowsOfNumber+1), "lines=sum"), `"A"`)
+	require.Contains(t, s.refusal("too_many_lines", plain+strings.Repeat("A,Acme,1,2024-05-01\n", maxRowsPerNumber+1), "lines=sum"), `"A"`)
 }
 
 func TestDebtorsTakeWhatTheyLackAndGiveTheirTerms(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	_, err := s.books.AddPerson(t.Context(), s.shop, books.NewStaffMember{Code: "m1", Name: "张三"})
 	require.NoError(t, err)
 	const header = "number,customer,amount,invoice_date,due_date,terms,owner\n"
@@ -152,7 +152,7 @@ func TestDebtorsTakeWhatTheyLackAndGiveTheirTerms(t *testing.T) {
 }
 
 func TestABadRowIsRejectedAloneWithItsCause(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	job := s.try("number,customer,amount,due_date,disputed,currency\n" + strings.Join([]string{
 		"A,Acme,1,2024-05-01,,", ",Acme,1,2024-05-01,,", "1.23E+15,Acme,1,2024-05-01,,", "B,,1,2024-05-01,,", "C,Acme,,2024-05-01,,",
 		"D,Acme,1.005,2024-05-01,,", "E,Acme,1,2024-02-30,,", "F,Acme,1,2024-05-01,maybe,", "G,Acme,1,2024-05-01,,XYZ",
@@ -165,8 +165,8 @@ func TestABadRowIsRejectedAloneWithItsCause(t *testing.T) {
 	require.Equal(t, []string{"A Acme CNY 1.00 2024-05-01", "K Acme CNY 0.30 2024-05-01"}, s.lines("A", "K"))
 }
 
-func TestAFileInDoubtIsRefusedWithTheOptionThatSettlesIt(t *testing.T) {
-	s := newIdle(t)
+func TestAnAmbiguousFileIsRefusedWithTheOptionThatResolvesIt(t *testing.T) {
+	s := newFixture(t)
 	const file = "number,customer,amount,invoice_date,due_date\nA,Acme,1,01/02/2024,03/04/2024\n"
 	require.Contains(t, s.refusal("date_order_ambiguous", file), "date_order")
 	require.Contains(t, s.refusal("column_missing", "ticket,customer,amount,due_date\nA,Acme,1,2024-05-01\n"), "map=number:HEADER")

@@ -17,8 +17,8 @@ var errTotalsDiffer = problem.Define(problem.Conflict, "totals_differ",
 	"the file's own total of column %.60q is %s, but its rows come to %s; check that the file is whole and the column is read right, or import it all the same",
 	"%.60q 列在文件中的合计为 %s，而各行之和为 %s；请检查文件是否完整、该列是否识别正确，或选择仍然导入")
 
-// check compares one of a file's own totals with the rows.
-type check struct {
+// totalCheck compares one of a file's own totals with the rows.
+type totalCheck struct {
 	column moneyColumn
 	// currency is empty for a total of all rows.
 	currency string
@@ -26,38 +26,39 @@ type check struct {
 	stated   money.Amount
 	// sum is that of the rows that can be read, whether or not they are then rejected.
 	sum columnSum
-	// slack is what the total itself may have been rounded by.
-	slack money.Amount
+	// tolerance is what the total itself may have been rounded by.
+	tolerance money.Amount
 }
 
-func (c check) gap() money.Amount { return c.stated - c.sum.by[c.rule] }
+func (c totalCheck) gap() money.Amount { return c.stated - c.sum.by[c.rule] }
 
 func abs(a money.Amount) money.Amount { return max(a, -a) }
 
 // rounding is how far a total of exact amounts may lie from the sum of those amounts rounded to two decimals.
 // The errors mostly cancel, so it grows with the root of their number.
-func (c check) rounding() money.Amount {
+func (c totalCheck) rounding() money.Amount {
 	const hundredth = 100
 	steps := min(c.sum.rows/2, int(1.5*math.Sqrt(float64(c.sum.rows))))
 	return money.Amount(float64(steps) * hundredth * math.Pow10(c.column.zeros))
 }
 
-func (c check) agrees() bool { return abs(c.gap()) <= c.rounding()+c.slack }
+func (c totalCheck) agrees() bool { return abs(c.gap()) <= c.rounding()+c.tolerance }
 
-func closer(a, b check) int { return cmp.Compare(abs(a.gap()), abs(b.gap())) }
+func compareGaps(a, b totalCheck) int { return cmp.Compare(abs(a.gap()), abs(b.gap())) }
 
-// checks returns, for each column that has a total, the reading of that total which is closest to the rows.
-func (f *file) checks(sums sums) (all []check) {
-	grand, written := f.totals.grand(), f.writtenChecks(sums)
+// checks compares each column that has a total with its rows. Programs add up in several ways, so it keeps the way that
+// comes closest.
+func (f *file) checks(sums sums) (all []totalCheck) {
+	grand, written := f.totals.grandTotals(), f.writtenChecks(sums)
 	rows := grand
 	if len(grand) == 0 && f.totals.running != nil {
 		rows = []sheet.Row{*f.totals.running}
 	}
 	for i, column := range f.notation.money {
-		candidates := map[string][]check{}
+		candidates := map[string][]totalCheck{}
 		propose := func(currency string, stated money.Amount) {
 			for rule := range sumRules {
-				candidates[currency] = append(candidates[currency], check{column, currency, rule, stated, sums.of(i, currency), 0})
+				candidates[currency] = append(candidates[currency], totalCheck{column, currency, rule, stated, sums.of(i, currency), 0})
 			}
 		}
 		for _, row := range rows {
@@ -74,7 +75,7 @@ func (f *file) checks(sums sums) (all []check) {
 			}
 		}
 		for _, currency := range slices.Sorted(maps.Keys(candidates)) {
-			all = append(all, slices.MinFunc(candidates[currency], closer))
+			all = append(all, slices.MinFunc(candidates[currency], compareGaps))
 		}
 	}
 	return all
@@ -86,7 +87,7 @@ func (f *file) sumOfSubtotals(column int) (sum money.Amount, whole bool) {
 		if fault != nil {
 			return 0, false
 		}
-		sum, whole = plus(sum, stated.Amount), whole || stated.given
+		sum, whole = addCapped(sum, stated.Amount), whole || stated.given
 	}
 	return sum, whole && f.totals.byGroups()
 }
@@ -98,7 +99,7 @@ func (f *file) currencyOfTotal(row sheet.Row, column moneyColumn, sums sums) str
 	}
 	isMark := func(r rune) bool { return strings.ContainsRune(" :：()（）[]【】", r) }
 	label := strings.NewReplacer("合计", " ", "总计", " ", "小计", " ").Replace(labelOf(row))
-	digits, _ := unmarked(column.cell(row.Cells))
+	digits, _ := stripCreditMark(column.cell(row.Cells))
 	for _, word := range append(strings.FieldsFunc(label, isMark), f.cell(row.Cells, currencyField), sheet.CurrencySign(digits)) {
 		if code := f.notation.currency(word); sums[code] != nil {
 			return code
@@ -108,7 +109,7 @@ func (f *file) currencyOfTotal(row sheet.Row, column moneyColumn, sums sums) str
 }
 
 // report returns the checks as they stand before any row is rejected, and those that need confirming.
-func (f *file) report(checks []check, only string) (totals []store.FileTotal, differences []*problem.Problem) {
+func (f *file) report(checks []totalCheck, only string) (totals []store.FileTotal, differences []*problem.Problem) {
 	for _, c := range checks {
 		total := store.FileTotal{Column: f.names[c.column.at], Currency: cmp.Or(c.currency, only), Stated: c.stated, Found: c.sum.by[c.rule]}
 		switch {
@@ -125,8 +126,8 @@ func (f *file) report(checks []check, only string) (totals []store.FileTotal, di
 	return totals, differences
 }
 
-// setAside moves a rejected entry's amounts from what was found to what was rejected.
-func (f *file) setAside(e *entry, totals []store.FileTotal) {
+// moveToRejected moves a rejected entry's amounts from what was found to what was rejected.
+func (f *file) moveToRejected(e *entry, totals []store.FileTotal) {
 	for i, c := range f.checked {
 		if c.currency != "" && c.currency != f.currencyOf(e) || i >= len(totals) {
 			continue
@@ -134,7 +135,7 @@ func (f *file) setAside(e *entry, totals []store.FileTotal) {
 		for _, row := range e.rows {
 			written, _ := c.column.read(c.column.cell(row.Cells))
 			amount := c.rule.count(written.Amount, f.statuses.isCredit(row.Cells), f.statuses.of(row.Cells))
-			totals[i].Found, totals[i].Rejected = plus(totals[i].Found, -amount), plus(totals[i].Rejected, amount)
+			totals[i].Found, totals[i].Rejected = addCapped(totals[i].Found, -amount), addCapped(totals[i].Rejected, amount)
 		}
 	}
 }

@@ -104,7 +104,7 @@ var reported = []string{
 func TestReportsAreReadAsAccountingProgramsWriteThem(t *testing.T) {
 	for name, report := range reports {
 		t.Run(name, func(t *testing.T) {
-			s := newIdle(t)
+			s := newFixture(t)
 			require.Regexp(t, `^4 created, \d+ skipped$`, s.load(report))
 			require.Equal(t, reported, s.lines("A1", "A2", "B1", "B2"))
 		})
@@ -112,7 +112,7 @@ func TestReportsAreReadAsAccountingProgramsWriteThem(t *testing.T) {
 }
 
 func TestAWorkbookWithMergedCells(t *testing.T) {
-	s, book := newIdle(t), excelize.NewFile()
+	s, book := newFixture(t), excelize.NewFile()
 	for cell, row := range map[string][]any{
 		"A1": {"应收账款明细表"}, "A3": {"客户", "业务员", "单号", "到期日", "应收", nil, "已收"}, "E4": {"数量", "金额", "数量", "金额"},
 		"A5": {"天合计算机", "张三", "A1", 45413, 3, 1200, 1, 200}, "C6": {"A2", 45414, 1, 300},
@@ -132,19 +132,19 @@ func TestAWorkbookWithMergedCells(t *testing.T) {
 }
 
 func TestAGapInAListOfNamesIsNotFilled(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	job := s.try(plain + "A,Acme,1,2024-05-01\nB,Acme,1,2024-05-01\nC,,1,2024-05-01\n,Acme,7,\n")
 	require.Equal(t, []string{"4 required customer", "5 required number"}, s.rejected(job))
 }
 
 func TestRuledLinesAndNumberFormatsChangeNothing(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "10001,Acme,1,2024-05-01\n10002,Acme,1,2024-05-01\n")
 	require.Equal(t, "2 updated, 2 skipped", s.load(plain+"-----,---,--,--\n\"10,001\",Acme,1,2024-05-01\n10002.00,Acme,1,2024-05-01\n,,=====,\n"))
 }
 
 func TestSignsAndHeadersGiveTheCurrency(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "A,Acme,$5,2024-05-01\nB,Acme,HK$5,2024-05-01\n")
 	s.load("number,customer,Amount (EUR),due_date\nC,Acme,5,2024-05-01\n")
 	s.shop.Currency = "AUD"
@@ -154,7 +154,7 @@ func TestSignsAndHeadersGiveTheCurrency(t *testing.T) {
 }
 
 func TestAmountsInAnotherCurrencyThanTheRowsAreRejected(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const file = "单号,客户,币别,原币金额,本位币余额,到期日\nA,Acme,日元,10000,480,2024-05-01\nB,Acme,人民币,100,60,2024-05-01\n"
 	require.Equal(t, []string{"2 currencies_differ open_amount"}, s.rejected(s.try(file)))
 	require.Equal(t, "1 created, 1 updated", s.load(file, "ignore=本位币余额"))
@@ -163,7 +163,7 @@ func TestAmountsInAnotherCurrencyThanTheRowsAreRejected(t *testing.T) {
 }
 
 func TestTheDateOfAPartPaymentSettlesNothing(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load("单号,客户,金额,到期日,已收金额,收款日期\nA,Acme,100,2024-05-01,40,2024-05-02\n")
 	s.load("单号,客户,金额,到期日,收款日期\nB,Acme,100,2024-05-01,2024-05-02\n")
 	require.Equal(t, "60.00 0.00", s.open("2024-06-01", "A", "B"))
@@ -172,7 +172,7 @@ func TestTheDateOfAPartPaymentSettlesNothing(t *testing.T) {
 func TestMendedRejectsImportAsTheyAre(t *testing.T) {
 	for name, report := range reports {
 		t.Run(name, func(t *testing.T) {
-			s := newIdle(t)
+			s := newFixture(t)
 			job := s.try(strings.Replace(report, "A2,", "1.2E+15,", 1))
 			require.Equal(t, 1, job.Progress.Rejected)
 			write, err := s.Importer(job.Kind).Rejects(t.Context(), s.shop.ID, job.ID, problem.English)

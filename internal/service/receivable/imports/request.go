@@ -16,10 +16,10 @@ import (
 )
 
 var (
-	errPair    = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not name both a field and a column", "%.60q 须同时指明字段和表头")
-	errTwice   = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
-	errNoField = problem.Define(problem.Invalid, "unknown_field", "there is no field %.60q", "没有 %.60q 字段")
-	errMeaning = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not give a status the meaning open, paid, void or credit", "%.60q 须同时指明含义（未结、已结清、已作废或冲减应收）和状态")
+	errPair       = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not name both a field and a column", "%.60q 须同时指明字段和表头")
+	errTwice      = problem.Define(problem.Invalid, "given_twice", "%.60q is given twice", "%.60q 重复出现")
+	errNoField    = problem.Define(problem.Invalid, "unknown_field", "there is no field %.60q", "没有 %.60q 字段")
+	errStatusPair = problem.Define(problem.Invalid, "invalid_pair", "%.60q does not give a status the meaning open, paid, void or credit", "%.60q 须同时指明含义（未结、已结清、已作废或冲减应收）和状态")
 )
 
 // BookOptions are what only an import of receivables takes.
@@ -64,13 +64,18 @@ func (r Request) job(m store.Merchant, today date.Day) (job Job, err error) {
 			return job, problem.In("as_of", err)
 		}
 	}
-	if job.Options.Statuses, err = r.meanings(); err != nil {
+	if job.Options.Statuses, err = r.statusOptions(); err != nil {
 		return job, err
 	}
-	if job.Options.Map, job.Options.MapMore, err = r.mapping(); err == nil && r.Kind == Receivables {
-		err = books.CheckBook(&job.Book)
+	if job.Options.Map, job.Options.MapMore, err = r.mapping(); err != nil {
+		return job, err
 	}
-	return job, cmp.Or(err, sheet.CheckEncoding(r.Reading.Encoding))
+	if r.Kind == Receivables {
+		if err := books.CheckBook(&job.Book); err != nil {
+			return job, err
+		}
+	}
+	return job, sheet.CheckEncoding(r.Reading.Encoding)
 }
 
 // mapping returns the first header of each field, and the field of each further header.
@@ -96,14 +101,15 @@ func (r Request) mapping() (first, more map[string]string, err error) {
 	return first, more, nil
 }
 
-func (r Request) meanings() (map[string]string, error) {
+func (r Request) statusOptions() (map[string]string, error) {
 	given := map[string]string{}
 	for _, pair := range r.Statuses {
 		meaning, word, _ := strings.Cut(pair, ":")
 		key := statusKey(word)
-		if meanings[meaning] == unknownStatus || key == "" {
-			return nil, errMeaning.New(pair).At("status").WithHint("give open:WORD, paid:WORD, void:WORD or credit:WORD")
-		} else if cmp.Or(given[key], meaning) != meaning {
+		if statusByName[meaning] == unknownStatus || key == "" {
+			return nil, errStatusPair.New(pair).At("status").WithHint("give open:WORD, paid:WORD, void:WORD or credit:WORD")
+		}
+		if cmp.Or(given[key], meaning) != meaning {
 			return nil, errTwice.New(word).At("status")
 		}
 		given[key] = meaning

@@ -2,6 +2,7 @@ package imports
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/importing"
@@ -16,9 +17,9 @@ type run struct {
 	job      Job
 	progress store.ImportProgress
 	rejects  *importing.Rejects
-	lesson   lesson
-	// earlier has what the last imports into the book left undone.
-	earlier []remainder
+	toSave   historyEntry
+	// earlier has the row histories of recent imports into the book.
+	earlier []rowHistory
 }
 
 func (s *Service) newRun(claim *importing.Claim, job Job) importing.Task {
@@ -50,29 +51,29 @@ func (r *run) Complete(ctx context.Context, tx *db.Tx) error {
 	return r.saveHistory(ctx, tx)
 }
 
-// turn is one transaction that changes the books.
-type turn struct {
+// writeTx is one transaction that changes the books.
+type writeTx struct {
 	tx       *db.Tx
 	revision int64
 	progress *store.ImportProgress
 }
 
-// change runs work and stores the progress that it made in one transaction, which fails if the job has been lost.
-func (r *run) change(ctx context.Context, work func(turn) error) error {
+// write runs work and stores the progress that it made in one transaction, which fails if the job has been lost.
+func (r *run) write(ctx context.Context, work func(writeTx) error) error {
 	return importing.Commit(ctx, r.claim, &r.progress, func(tx *db.Tx, progress *store.ImportProgress) error {
-		revision, err := store.Change(ctx, tx, r.job.Merchant, r.clock())
+		revision, err := store.BeginChange(ctx, tx, r.job.Merchant, r.clock())
 		if err != nil {
-			return err
+			return fmt.Errorf("lock books: %w", err)
 		}
-		if err := work(turn{tx, revision, progress}); err != nil {
+		if err := work(writeTx{tx, revision, progress}); err != nil {
 			return err
 		}
 		return store.MarkImportWriting(ctx, tx, r.claim)
 	})
 }
 
-// report stores the counts and the rejected rows of a job that changes nothing.
-func (r *run) report(ctx context.Context, counts store.ImportProgress, rejects *importing.Rejects) error {
+// saveReport stores the counts and the rejected rows of a job that changes nothing.
+func (r *run) saveReport(ctx context.Context, counts store.ImportProgress, rejects *importing.Rejects) error {
 	if err := r.claim.SaveRejects(ctx, rejects, counts.Rejected); err != nil {
 		return err
 	}

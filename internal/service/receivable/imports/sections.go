@@ -23,20 +23,21 @@ type section struct {
 
 type sections []*section
 
-// findSections judges by the start of a table, and adds the columns. The currency of its titles is settled at its end.
+// findSections finds in the sample the fields that headings give, and adds their columns. A currency in the titles is
+// decided later, by resolveCurrency.
 func findSections(table *sheet.Table, c *columns, g *groups, n *notation) (found sections) {
 	starts := func(read func([]string) string) bool {
 		return slices.ContainsFunc(table.Titles, func(row sheet.Row) bool { return read(row.Cells) != "" }) ||
 			slices.ContainsFunc(table.Sample, func(row sheet.Row) bool { return g.kindOf(row.Cells) == headingRow && read(row.Cells) != "" })
 	}
-	if n.titlesCount(*c) && starts(n.inHeading) {
+	if n.titlesApply(*c) && starts(n.inHeading) {
 		c.addColumn(currencyField, noteFromTitles.New())
 		found = append(found, &section{field: currencyField, read: n.inHeading})
 	}
 	if starts(statusHeading) {
 		s := &section{field: statusField, read: statusHeading}
 		for _, title := range table.Titles {
-			s.hear(title.Cells)
+			s.readHeading(title.Cells)
 		}
 		c.addColumn(statusField, noteFromTitles.New())
 		found = append(found, s)
@@ -44,45 +45,46 @@ func findSections(table *sheet.Table, c *columns, g *groups, n *notation) (found
 	return found
 }
 
-// titlesCount reports whether no column gives the currency. Beside 原币, a title can only name that of the accounts.
-func (n *notation) titlesCount(c columns) bool {
+// titlesApply reports whether titles can give the rows' currency, because no column does. Beside 原币, a title can only
+// name the home currency.
+func (n *notation) titlesApply(c columns) bool {
 	return !c.has(currencyField) && !slices.ContainsFunc(c.all(moneyFields...), func(at int) bool {
-		return markOf(c.names[at]) == markedOwn || n.inHeader(strings.Replace(closeUp(c.names[at]), "(元)", "", 1)) != ""
+		return markOf(c.names[at]) == markedOriginal || n.inHeader(strings.Replace(normalizeSpacing(c.names[at]), "(元)", "", 1)) != ""
 	})
 }
 
 func (c *columns) addColumn(field string, note *problem.Problem) {
-	c.give(len(c.names), field)
+	c.assign(len(c.names), field)
 	c.notes[len(c.names)] = note
-	c.names = append(c.names, roster.UnusedName(field, c.names, longestHeader))
+	c.names = append(c.names, roster.UnusedName(field, c.names, maxHeaderLength))
 }
 
-// gives reports whether a heading has given a field to the rows at hand.
-func (all sections) gives(field string) bool {
+// provides reports whether a heading has given a field to the rows at hand.
+func (all sections) provides(field string) bool {
 	return slices.ContainsFunc(all, func(s *section) bool { return s.field == field && s.current != "" })
 }
 
 func statusHeading(cells []string) string {
 	text := strings.Trim(strings.Join(cells, ""), ":：【】[]")
-	if len(text) > longestHeader || statusWords[statusKey(text)] == unknownStatus || ageBand.MatchString(text) {
+	if len(text) > maxHeaderLength || statusWords[statusKey(text)] == unknownStatus || ageBand.MatchString(text) {
 		return ""
 	}
 	return text
 }
 
-func (s *section) hear(cells []string) {
-	if said := s.read(cells); said != "" {
-		s.current = said
+func (s *section) readHeading(cells []string) {
+	if value := s.read(cells); value != "" {
+		s.current = value
 	}
 }
 
-// take notes a heading, or gives a row of data its sections.
-func (all sections) take(kind rowKind, row *sheet.Row) {
+// apply reads a heading, or appends the current value of each section to a row of data.
+func (all sections) apply(kind rowKind, row *sheet.Row) {
 	for _, s := range all {
 		switch {
 		case row.Fault != nil:
 		case kind == headingRow:
-			s.hear(row.Cells)
+			s.readHeading(row.Cells)
 		case kind == dataRow:
 			row.Cells = append(row.Cells, s.current)
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAMendedInstalmentTakesThePlaceOfNoOther(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "B,Acme,5,2024-05-01\n")
 	job := s.try(plain + "A,Acme,100,2024-05-01\nA,Acme,100,someday\nB,Acme,5,someday\n")
 	require.Equal(t, "1 created, 1 updated", s.load(strings.ReplaceAll(s.rejectsOf(job), "someday", "2024-06-01")))
@@ -18,7 +18,7 @@ func TestAMendedInstalmentTakesThePlaceOfNoOther(t *testing.T) {
 }
 
 func TestAFileThatHasNotCaughtUpTakesNoPaymentBack(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	paid := func(total string) Job { return s.try(withPaid + "A,Acme,1000,2024-05-01," + total + ",,\n") }
 	paid("300")
 	_, err := s.books.Pay(t.Context(), s.shop, s.stored("A")[0].ID, books.NewPayment{Amount: "700", Date: "2024-05-30"})
@@ -32,7 +32,7 @@ func TestAFileThatHasNotCaughtUpTakesNoPaymentBack(t *testing.T) {
 }
 
 func TestAnExportOfTheBooksInventsNoPayment(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "A,Acme,1000,2024-05-01\n")
 	_, err := s.books.Settle(t.Context(), s.shop, s.stored("A")[0].ID, books.Settlement{Date: "2024-05-20"})
 	require.NoError(t, err)
@@ -42,14 +42,14 @@ func TestAnExportOfTheBooksInventsNoPayment(t *testing.T) {
 }
 
 func TestAnOlderFileLeavesALaterAmount(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(withPaid+"A,Acme,800,2024-05-01,800,,\n", "as_of=2024-05-30")
 	s.load(withPaid+"A,Acme,1000,2024-05-01,0,,\n", "as_of=2024-05-10")
 	require.Equal(t, "0.00", s.open("2024-06-01", "A"))
 }
 
 func TestARowThatIsAnotherInvoiceThanTheStoredOneIsRejected(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "A,甲,1000,2024-05-01\nB,甲,$1000,2024-05-01\nC,甲,5,2024-05-01\n")
 	job := s.try(plain + "A,乙,700,2024-06-01\nB,同上,￥7100,2024-05-01\nC,同上,5,2024-05-01\n")
 	require.Equal(t, []string{"2 number_taken number", "3 currencies_differ currency"}, s.rejected(job))

@@ -34,7 +34,7 @@ type (
 type Service struct {
 	db        *db.DB
 	importers map[string]*importing.Importer[Job]
-	history   importing.History[said, origin]
+	history   importing.History[savedOptions, rejectsContext]
 	clock     func() time.Time
 }
 
@@ -42,7 +42,7 @@ type Service struct {
 func New(pipeline *importing.Pipeline) *Service {
 	s := &Service{
 		db: pipeline.DB, importers: map[string]*importing.Importer[Job]{}, clock: pipeline.Clock,
-		history: importing.NewHistory[said, origin](store.Schema.Service, pipeline.Files),
+		history: importing.NewHistory[savedOptions, rejectsContext](store.Schema.Service, pipeline.Files),
 	}
 	for _, kind := range []string{Receivables, Staff} {
 		s.importers[kind] = importing.Register(pipeline, importing.Kind[Job]{

@@ -10,8 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// Unconfirmed, a snapshot may close one in this many of a book's open receivables.
-const safeShare = 5
+// maxClosedOneIn limits an unconfirmed snapshot to closing one in this many of a book's open receivables.
+const maxClosedOneIn = 5
 
 var (
 	errClosesMany = problem.Define(problem.Conflict, "snapshot_closes_many",
@@ -25,11 +25,11 @@ var (
 		"此快照的日期为 %s，而账套已导入过 %s 的文件；仅在确需回退时导入")
 )
 
-// judgeSnapshot counts what a snapshot would close, and returns every reason why it needs confirming.
-func (r *run) judgeSnapshot(ctx context.Context, counts *store.ImportProgress, found outcome) (unsafe []*problem.Problem, err error) {
-	open, err := r.eachAbsent(ctx, found.present, func(absent []store.Place) error {
+// checkSnapshot counts what a snapshot would close, and returns every reason why it needs confirming.
+func (r *run) checkSnapshot(ctx context.Context, counts *store.ImportProgress, found outcome) (unsafe []*problem.Problem, err error) {
+	open, err := r.eachAbsent(ctx, found.present, func(absent []store.BookCursor) error {
 		for _, listed := range absent {
-			noteClosed(counts, listed.Number)
+			countClosed(counts, listed.Number)
 		}
 		return nil
 	})
@@ -39,7 +39,7 @@ func (r *run) judgeSnapshot(ctx context.Context, counts *store.ImportProgress, f
 	if counts.Rejected > 0 {
 		unsafe = append(unsafe, errHasRejects.New(counts.Rejected, found.first.Line, found.first.Fault.Located()))
 	}
-	if counts.Closed*safeShare > open {
+	if counts.Closed*maxClosedOneIn > open {
 		unsafe = append(unsafe, errClosesMany.New(counts.Closed, open))
 	}
 	latest, err := store.LatestImportDate(ctx, r.db, r.job.Merchant, r.job.Book)
@@ -49,23 +49,25 @@ func (r *run) judgeSnapshot(ctx context.Context, counts *store.ImportProgress, f
 	return unsafe, err
 }
 
-func noteClosed(counts *store.ImportProgress, number string) {
-	if counts.Closed++; len(counts.ClosedNumbers) < mostExamples {
+func countClosed(counts *store.ImportProgress, number string) {
+	counts.Closed++
+	if len(counts.ClosedNumbers) < maxExamples {
 		counts.ClosedNumbers = append(slices.Clip(counts.ClosedNumbers), number)
 	}
 }
 
 // eachAbsent visits, some at a time, what is open in the book and not present, and returns how many are open. What was
 // invoiced after the snapshot's date, or added while it was being stored, cannot be missing from it.
-func (r *run) eachAbsent(ctx context.Context, present []ident.ID, visit func([]store.Place) error) (open int, err error) {
+func (r *run) eachAbsent(ctx context.Context, present []ident.ID, visit func([]store.BookCursor) error) (open int, err error) {
 	slices.Sort(present)
-	for last := (store.Place{}); ; {
+	for last := (store.BookCursor{}); ; {
 		listed, err := store.UnsettledAfter(ctx, r.db, r.job.Merchant, r.job.Book, r.job.Options.Date(), last, batchRows)
 		if err != nil || len(listed) == 0 {
 			return open, err
 		}
-		open, last = open+len(listed), listed[len(listed)-1]
-		absent := slices.DeleteFunc(listed, func(l store.Place) bool {
+		open += len(listed)
+		last = listed[len(listed)-1]
+		absent := slices.DeleteFunc(listed, func(l store.BookCursor) bool {
 			_, found := slices.BinarySearch(present, l.ID)
 			return found || l.ID > r.progress.Newest
 		})
@@ -78,9 +80,9 @@ func (r *run) eachAbsent(ctx context.Context, present []ident.ID, visit func([]s
 }
 
 func (r *run) closeAbsent(ctx context.Context, present []ident.ID) error {
-	_, err := r.eachAbsent(ctx, present, func(absent []store.Place) error {
-		return r.change(ctx, func(t turn) error {
-			gone, err := store.UnsettledAmong(ctx, t.tx, r.job.Merchant, xslices.Map(absent, func(l store.Place) ident.ID { return l.ID }))
+	_, err := r.eachAbsent(ctx, present, func(absent []store.BookCursor) error {
+		return r.write(ctx, func(t writeTx) error {
+			gone, err := store.UnsettledAmong(ctx, t.tx, r.job.Merchant, xslices.Map(absent, func(l store.BookCursor) ident.ID { return l.ID }))
 			if err != nil {
 				return err
 			}
@@ -89,9 +91,10 @@ func (r *run) closeAbsent(ctx context.Context, present []ident.ID) error {
 				return err
 			}
 			for i := range gone {
-				gone[i].ClosedOn, gone[i].Vanished, gone[i].Revision = r.job.Options.Date(), true, t.revision
+				gone[i].ClosedOn, gone[i].Vanished = r.job.Options.Date(), true
+				gone[i].Revision = t.revision
 				gone[i].Settle(payments[gone[i].ID])
-				noteClosed(t.progress, gone[i].Number)
+				countClosed(t.progress, gone[i].Number)
 			}
 			return store.SaveReceivables(ctx, t.tx, r.job.Merchant, gone...)
 		})

@@ -32,7 +32,7 @@ func invoices(from, to int) string {
 }
 
 func TestWhatASnapshotLacksIsClosedUntilItComesBack(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(invoices(0, 10))
 	s.load(invoices(0, 10), "book=other")
 	s.load("number,customer,amount,invoice_date,due_date\nLATER,Acme,1,2024-05-20,2024-06-20\n")
@@ -48,7 +48,7 @@ func TestWhatASnapshotLacksIsClosedUntilItComesBack(t *testing.T) {
 }
 
 func TestAnUnsafeSnapshotChangesNothingUnlessConfirmed(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(invoices(0, 10), "mode=snapshot", "as_of=2024-05-14")
 	numbers := []string{"N0000", "N0001", "N0009", "NEW"}
 	before := s.stored(numbers...)
@@ -77,7 +77,7 @@ var errDisk = errors.New("the disk is full")
 func (fullDisk) Put(context.Context, string, io.Reader) (int64, error) { return 0, errDisk }
 
 func TestASnapshotThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
-	s, ctx := newIdle(t), t.Context()
+	s, ctx := newFixture(t), t.Context()
 	importingNow := func() bool {
 		writing, err := store.Importing(ctx, s.db, s.shop.ID)
 		require.NoError(t, err)
@@ -134,7 +134,7 @@ func TestASnapshotThatIsTakenOverEndsAsIfNothingHadHappened(t *testing.T) {
 }
 
 func TestWhatAnUnfinishedImportStoredIsFoundByNumber(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.start(invoices(0, 1) + "A,Acme,ten,2024-05-01\n")
 	s.pipeline.Files.Store = fullDisk{s.pipeline.Files.Store}
 	require.ErrorIs(t, s.pipeline.Work(t.Context(), s.take(0).claim), errDisk)
@@ -144,7 +144,7 @@ func TestWhatAnUnfinishedImportStoredIsFoundByNumber(t *testing.T) {
 }
 
 func TestACancelledImportStoresNoMoreAndGivesUpItsTurn(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	first, next := s.start(invoices(0, 1)), s.start(invoices(1, 2))
 	working := s.take(0)
 	cancelled, err := s.Importer(Receivables).Cancel(t.Context(), s.shop.ID, first.ID)

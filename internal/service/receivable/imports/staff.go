@@ -23,8 +23,8 @@ import (
 
 // A file of staff is held in memory and stored in one transaction.
 const (
-	mostStaffRows  = 2 * books.MostStaff
-	mostStaffBytes = 16 << 20
+	maxStaffRows  = 2 * books.MaxStaff
+	maxStaffBytes = 16 << 20
 )
 
 var (
@@ -35,8 +35,8 @@ var (
 	}
 )
 
-// roll is a file of staff, and what it does to the merchant's.
-type roll struct {
+// staffFile is a file of staff, and what it does to the merchant's.
+type staffFile struct {
 	columns
 	rows            []sheet.Row
 	skipped, hidden int
@@ -52,10 +52,10 @@ func (r *run) importStaff(ctx context.Context, content io.ReaderAt) error {
 		return err
 	}
 	m := r.job.Options.Merchant
-	if r.job.Options.DryRun || r.job.Writing { // The worker before stored them all, and only its rejects are lost.
+	if r.job.Options.DryRun || r.job.Writing { // An earlier attempt stored all the staff, and only its rejects are lost.
 		err = list.plan(ctx, r.db, m)
 	} else {
-		err = r.change(ctx, func(t turn) error {
+		err = r.write(ctx, func(t writeTx) error {
 			if err := list.plan(ctx, t.tx, m); err != nil {
 				return err
 			}
@@ -63,37 +63,41 @@ func (r *run) importStaff(ctx context.Context, content io.ReaderAt) error {
 			return store.SaveStaff(ctx, t.tx, m.ID, list.changed...)
 		})
 	}
-	for _, row := range list.rejected {
-		err = cmp.Or(err, r.rejects.Add(row, row.Fault))
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case r.job.Options.DryRun:
-		return r.report(ctx, list.counts, r.rejects)
+	}
+	for _, row := range list.rejected {
+		if err := r.rejects.Add(row, row.Fault); err != nil {
+			return err
+		}
+	}
+	if r.job.Options.DryRun {
+		return r.saveReport(ctx, list.counts, r.rejects)
 	}
 	return r.claim.SaveRejects(ctx, r.rejects, r.progress.Rejected)
 }
 
-func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*roll, error) {
+func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*staffFile, error) {
 	region := roster.Region(r.job.Options.Merchant.Region)
 	table, err := r.open(ctx, content, func(cell string) bool { return strings.Contains(cell, "@") || region.IsPhone(cell) })
 	if err != nil {
 		return nil, err
 	}
 	defer table.Close()
-	c, doubt := r.assignColumns(table)
+	c, columnsErr := r.assignColumns(table)
 	countries := findCountries(c, table, region)
-	if err := cmp.Or(r.describe(ctx, table, c, nil), doubt, c.require(codeField)); err != nil {
+	if err := cmp.Or(r.saveLayout(ctx, table, c, nil), columnsErr, c.require(codeField)); err != nil {
 		return nil, err
 	}
-	list := &roll{columns: c}
+	list := &staffFile{columns: c}
 	for size := 0; ; {
 		row, err := table.Next()
 		if errors.Is(err, io.EOF) {
-			list.skipped, list.hidden = list.skipped+table.Skipped, table.HiddenRows
+			list.skipped += table.Skipped
+			list.hidden = table.HiddenRows
 			return list, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		filled := slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" })
@@ -101,50 +105,59 @@ func (r *run) readStaff(ctx context.Context, content io.ReaderAt) (*roll, error)
 			list.skipped++
 			continue
 		}
-		if row.Fault = cmp.Or(row.Fault, c.leaverIn(row.Cells)); row.Fault == nil {
+		row.Fault = cmp.Or(row.Fault, c.leaverIn(row.Cells))
+		if row.Fault == nil {
 			if err := c.readPhone(&row, countries); err != nil {
 				return nil, err
 			}
 		}
-		list.rows, size = append(list.rows, row), size+len(strings.Join(row.Cells, ","))
-		if r.claim.RowsRead.Add(1) > mostStaffRows || size > mostStaffBytes {
-			return nil, errStaffFile.New(mostStaffRows, mostStaffBytes>>20)
+		list.rows = append(list.rows, row)
+		size += len(strings.Join(row.Cells, ","))
+		if r.claim.RowsRead.Add(1) > maxStaffRows || size > maxStaffBytes {
+			return nil, errStaffFile.New(maxStaffRows, maxStaffBytes>>20)
 		}
 	}
 }
 
 // plan refuses the whole file if it would make too many staff, or a circle of supervisors.
-func (l *roll) plan(ctx context.Context, q db.Querier, m store.Merchant) error {
+func (l *staffFile) plan(ctx context.Context, q db.Querier, m store.Merchant) error {
 	before, err := store.Staff(ctx, q, m.ID)
 	if err != nil {
 		return err
 	}
-	l.counts, l.changed, l.rejected = store.ImportProgress{Skipped: l.skipped, HiddenRows: l.hidden}, nil, nil
-	staff, places, seen := slices.Clone(before), map[string]int{}, map[int]bool{}
+	l.counts = store.ImportProgress{Skipped: l.skipped, HiddenRows: l.hidden}
+	l.changed, l.rejected = nil, nil
+	staff := slices.Clone(before)
+	places, seen := map[string]int{}, map[int]bool{}
 	for at, person := range staff {
 		places[field.Key(person.Code)] = at
 	}
 	for _, row := range l.rows {
-		code := identifier(stated(l.cell(row.Cells, codeField)))
+		code := identifier(textOrBlank(l.cell(row.Cells, codeField)))
 		person := store.Person{ID: ident.New(), Code: code}
 		at, known := places[field.Key(code)]
 		if known {
 			person = staff[at]
 		}
 		l.overlay(&person, row.Cells)
-		switch row.Fault = cmp.Or(row.Fault, problem.From(books.CheckPerson(&person, m.Region))); {
+		row.Fault = cmp.Or(row.Fault, problem.From(books.CheckPerson(&person, m.Region)))
+		switch {
 		case row.Fault != nil:
-			l.counts.Rejected, l.rejected = l.counts.Rejected+1, append(l.rejected, row)
+			l.counts.Rejected++
+			l.rejected = append(l.rejected, row)
 			continue
 		case !known:
 			l.counts.Created++
-			at, staff = len(staff), append(staff, person)
+			at = len(staff)
+			staff = append(staff, person)
 		case seen[at]:
 			l.counts.Duplicates++
 		default:
 			l.counts.Updated++
 		}
-		staff[at], places[field.Key(code)], seen[at] = person, at, true
+		staff[at] = person
+		places[field.Key(code)] = at
+		seen[at] = true
 	}
 	everyone := team.Of(staff)
 	for _, at := range slices.Sorted(maps.Keys(seen)) {
@@ -159,8 +172,8 @@ func (l *roll) plan(ctx context.Context, q db.Querier, m store.Merchant) error {
 }
 
 // overlay gives a person what a row's cells hold. A blank one erases nothing.
-func (l *roll) overlay(p *store.Person, cells []string) {
-	text := func(name string) string { return identifier(stated(l.cell(cells, name))) }
+func (l *staffFile) overlay(p *store.Person, cells []string) {
+	text := func(name string) string { return identifier(textOrBlank(l.cell(cells, name))) }
 	p.Name, p.SupervisorCode = cmp.Or(text(nameField), p.Name), cmp.Or(text(supervisorField), p.SupervisorCode)
 	p.Role = cmp.Or(roleNames[text(roleField)], text(roleField), p.Role)
 	addresses := map[string]string{}

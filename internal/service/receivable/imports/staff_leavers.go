@@ -18,10 +18,11 @@ var (
 	leftHeader = regexp.MustCompile(`^(是否)?已?(离职|離職)(日期|时间)?$|^(termination|leaving|exit)date$`)
 )
 
-// leaverIn rejects a row of somebody who has left, since they would go on being told who owes what.
+// leaverIn returns a problem if an unmapped column shows that the person has left, as 离职 does. Importing them as active
+// would keep sending them digests.
 func (c columns) leaverIn(cells []string) *problem.Problem {
 	for at, cell := range cells[:min(len(cells), len(c.names))] {
-		if cell == "" || c.fieldAt(at) != "" || slices.Contains(c.settled, at) {
+		if cell == "" || c.fieldAt(at) != "" || slices.Contains(c.decided, at) {
 			continue
 		}
 		affirms := sheet.IsDate(cell) || slices.Contains(flags[true], statusKey(cell))

@@ -16,7 +16,7 @@ func findCountries(c columns, table *sheet.Table, region roster.Region) *roster.
 	if !chosen {
 		free := slices.Clone(c.names)
 		for at := range free {
-			if c.fieldAt(at) != "" || slices.Contains(c.settled, at) {
+			if c.fieldAt(at) != "" || slices.Contains(c.decided, at) {
 				free[at] = ""
 			}
 		}
@@ -31,7 +31,7 @@ func findCountries(c columns, table *sheet.Table, region roster.Region) *roster.
 
 // readPhone gives a row's phone its country code. The error is a question about the whole file.
 func (c columns) readPhone(row *sheet.Row, countries *roster.Countries) error {
-	if countries == nil || stated(c.cell(row.Cells, phoneField)) == "" {
+	if countries == nil || textOrBlank(c.cell(row.Cells, phoneField)) == "" {
 		return nil
 	}
 	number, fault := countries.ReadPhone(*row, c.of[phoneField])

@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-func (s idle) staff() []string {
+func (s fixture) staff() []string {
 	staff, err := store.Staff(s.t.Context(), s.db, s.shop.ID)
 	require.NoError(s.t, err)
 	return xslices.Map(staff, func(p store.Person) string {
@@ -21,7 +21,7 @@ func (s idle) staff() []string {
 }
 
 func TestStaffArriveByFile(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const file = "员工通讯录\n工号,姓名,岗位,直属上级,联系方式,,\n,,,,手机,邮箱,企业微信\n" +
 		"001,张三,销售,李四,138 0013 8000,zs@example.com,zhangsan\n002,李四,,,,,\n003,王五,,,123,,\n,赵六,,,,,\n002,,经理,,,,\n合计,5 人,,,,,\n"
 	require.Equal(t, "2 created, 1 duplicates, 2 rejected, 2 skipped", s.load(file, "kind=staff", "dry_run"))
@@ -33,11 +33,11 @@ func TestStaffArriveByFile(t *testing.T) {
 	}, s.staff())
 }
 
-func TestAFileThatWouldSpoilTheStaffChangesNothing(t *testing.T) {
-	s := newIdle(t)
+func TestAFileThatWouldMakeTheStaffInvalidChangesNothing(t *testing.T) {
+	s := newFixture(t)
 	s.refusal("supervisor_cycle", "code,name,supervisor\na,A,b\nb,B,a\nc,C,\n", "kind=staff")
 	var crowd strings.Builder
-	for n := range books.MostStaff + 1 {
+	for n := range books.MaxStaff + 1 {
 		fmt.Fprintf(&crowd, "m%d,N\n", n)
 	}
 	s.refusal("too_many_staff", "code,name\n"+crowd.String(), "kind=staff")
@@ -47,7 +47,7 @@ func TestAFileThatWouldSpoilTheStaffChangesNothing(t *testing.T) {
 }
 
 func TestAPhoneIsReadInItsOwnCountry(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load("code,name,Country Code,Mobile\nm1,Ann,+49,15123456789\nm2,Bo,86,15123456789\nm3,Cy,,\n", "kind=staff")
 	staff, err := store.Staff(t.Context(), s.db, s.shop.ID)
 	require.NoError(t, err)

@@ -12,7 +12,7 @@ import (
 )
 
 // A report lists this many of a file's statuses, and as many again that are unknown.
-const mostStatuses = 50
+const maxStatuses = 50
 
 var errStatusUnclear = problem.Define(problem.Invalid, "status_unclear",
 	"column %.60q has %s; say of each whether such an invoice is open, paid, void or a credit, or leave the column out",
@@ -21,7 +21,7 @@ var errStatusUnclear = problem.Define(problem.Invalid, "status_unclear",
 // statuses reads a file's columns of statuses.
 type statuses struct {
 	columns []statusColumn
-	// given has the meanings that a person gave, by statusKey.
+	// given has the meanings that the user chose, by statusKey.
 	given map[string]string
 	// hasPayments is set if the file can say how much of a partly paid invoice is left.
 	hasPayments bool
@@ -75,11 +75,11 @@ func (s *statuses) of(cells []string) status {
 }
 
 func (s *statuses) read(column statusColumn, cell string) status {
-	if stated(cell) == "" {
+	if textOrBlank(cell) == "" {
 		return issued
 	}
 	if column.yes != unknownStatus {
-		if answer, _ := flag(cell); answer != nil && *answer {
+		if answer, _ := parseFlag(cell); answer != nil && *answer {
 			return column.yes
 		} else if answer != nil {
 			return column.no
@@ -87,14 +87,14 @@ func (s *statuses) read(column statusColumn, cell string) status {
 	}
 	key := statusKey(cell)
 	if meaning, answered := s.given[key]; answered {
-		return meanings[meaning]
+		return statusByName[meaning]
 	}
 	switch usual := usualStatus(key); {
-	case column.types && s.kindOf(key) == doubtfulKind:
+	case column.types && s.kindOf(key) == ambiguousKind:
 		return unknownStatus
 	case column.types:
 		return issued
-	case usual == partlyPaid && !s.hasPayments: // To chase the whole of it is a person's choice.
+	case usual == partlyPaid && !s.hasPayments: // The user must choose whether to chase the whole amount.
 		return unknownStatus
 	case usual == unknownStatus && column.remarks && !mayClose(key) && !creditName.MatchString(key):
 		return issued
@@ -103,10 +103,10 @@ func (s *statuses) read(column statusColumn, cell string) status {
 	}
 }
 
-// count takes in a row for the report. Owed says that it leaves something to be paid.
-func (s *statuses) count(row sheet.Row, owed bool) {
+// record records a row's statuses for the report. owed says that the row leaves something to be paid.
+func (s *statuses) record(row sheet.Row, owed bool) {
 	for _, column := range s.columns {
-		cell := stated(row.Cells[column.at])
+		cell := textOrBlank(row.Cells[column.at])
 		same := func(seen store.ImportStatus) bool {
 			return seen.Column == column.header && strings.EqualFold(seen.Value, cell)
 		}
@@ -122,29 +122,29 @@ func (s *statuses) count(row sheet.Row, owed bool) {
 			if s.kindOf(statusKey(cell)) == invoiceKind {
 				column.words.hasInvoice = true
 			} else if owed {
-				column.words.addStrange(cell, row.Line)
+				column.words.addUnknown(cell, row.Line)
 			}
 			continue
-		case found == unknownStatus && s.unknown < mostStatuses:
+		case found == unknownStatus && s.unknown < maxStatuses:
 			s.unknown++
-		case len(s.seen)-s.unknown >= mostStatuses, found == unknownStatus:
+		case len(s.seen)-s.unknown >= maxStatuses, found == unknownStatus:
 			continue
 		}
-		seen := store.ImportStatus{Column: column.header, Value: fmt.Sprintf("%.*s", longestHeader, cell), Meaning: found.meaning(), Rows: 1}
+		seen := store.ImportStatus{Column: column.header, Value: fmt.Sprintf("%.*s", maxHeaderLength, cell), Meaning: found.apiName(), Rows: 1}
 		if credit {
-			seen.Meaning = creditMeaning
+			seen.Meaning = creditStatusName
 		}
 		s.seen = append(s.seen, seen)
 	}
 }
 
-// finish lists the types that only the whole file shows to be in doubt.
+// finish adds the unknown document types, which can be judged only once the whole file is read.
 func (s *statuses) finish() {
 	for _, column := range s.columns {
 		if !column.types {
 			continue
 		}
-		for _, word := range column.words.doubted() {
+		for _, word := range column.words.ambiguous() {
 			s.seen = append(s.seen, store.ImportStatus{Column: column.header, Value: word.cell, Rows: word.rows})
 		}
 	}
@@ -155,8 +155,9 @@ func (s *statuses) question() error {
 	var header string
 	var words roster.Headers
 	for _, seen := range s.seen {
-		if seen.Meaning == "" && (header == "" || header == seen.Column) && len(words) < mostExamples {
-			header, words = seen.Column, append(words, seen.Value)
+		if seen.Meaning == "" && (header == "" || header == seen.Column) && len(words) < maxExamples {
+			header = seen.Column
+			words = append(words, seen.Value)
 		}
 	}
 	if words == nil {

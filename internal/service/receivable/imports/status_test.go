@@ -17,7 +17,7 @@ func TestPaidVoidAndDraftRowsAreNotOwed(t *testing.T) {
 		"a Paid column": "Paid,Void\nA,Acme,100,2024-05-01,No,FALSE\nB,Acme,100,2024-05-01,Yes,FALSE\nC,Acme,100,2024-05-01,No,TRUE\n",
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newIdle(t)
+			s := newFixture(t)
 			require.Regexp(t, `^2 created(, 1 skipped)?, [12] not_owed$`, s.load("number,customer,amount,due_date,"+file))
 			require.Equal(t, "100.00 0.00", s.open("2024-06-01", "A", "B", "C", "D"))
 		})
@@ -25,7 +25,7 @@ func TestPaidVoidAndDraftRowsAreNotOwed(t *testing.T) {
 }
 
 func TestAStatusThatChangesClosesAndReopens(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	open := func(status, date string) string {
 		s.load("number,customer,amount,due_date,status\nA,Acme,100,2024-05-01,"+status+"\n", "as_of="+date)
 		return s.open(date, "A")
@@ -37,7 +37,7 @@ func TestAStatusThatChangesClosesAndReopens(t *testing.T) {
 }
 
 func TestANumberThatWasIssuedAgainIsOwedOnce(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const file = "number,customer,amount,due_date,status\nA,Acme,100,2024-05-01,作废\nA,Acme,90,2024-05-01,正常\n"
 	require.Equal(t, "1 created, 1 not_owed", s.load(file))
 	require.Equal(t, "1 updated, 1 not_owed", s.load(file))
@@ -45,7 +45,7 @@ func TestANumberThatWasIssuedAgainIsOwedOnce(t *testing.T) {
 }
 
 func TestAnUnknownStatusIsAskedAbout(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const file = "number,customer,amount,due_date,状态\nA,Acme,100,2024-05-01,已完成\nB,Acme,100,2024-05-01,部分收款\nC,Acme,100,2024-05-01,未收款\nD,Acme,1,2024-05-01,已完成\n"
 	asked := s.try(file)
 	require.ErrorIs(t, asked.Failure, errStatusUnclear)
@@ -58,14 +58,14 @@ func TestAnUnknownStatusIsAskedAbout(t *testing.T) {
 }
 
 func TestAStatusThatItsRowContradictsIsRejected(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	job := s.try("number,customer,amount,due_date,status,balance,paid_date\nA,Acme,100,2024-05-01,Paid,60,\nB,Acme,100,2024-05-01,Overdue,100,2024-05-02\n" +
 		"C,Acme,100,2024-05-01,Paid,0,2024-06-02\n")
 	require.Equal(t, []string{"2 paid_with_balance status", "3 paid_with_balance status", "4 future_date paid_date"}, s.rejected(job))
 }
 
 func TestLinesOfWhichOneIsPaidAreAddedUp(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load("number,customer,amount,due_date,status\nA,Acme,100,2024-05-01,Paid\nA,Acme,30,2024-05-01,Open\nA,Acme,7,2024-05-01,Void\nA,Acme,5,2024-05-01,Sent\n", "lines=sum")
 	require.Equal(t, "35.00", s.open("2024-06-01", "A"))
 }

@@ -22,10 +22,10 @@ const (
 	void
 )
 
-// meanings has the statuses that a person may give a word, by the API's names.
-var meanings = map[string]status{"open": unpaid, "paid": paidInFull, "void": void, creditMeaning: issued}
+// statusByName has the statuses that a user may assign to a word, by their names in the API.
+var statusByName = map[string]status{"open": unpaid, "paid": paidInFull, "void": void, creditStatusName: issued}
 
-func (s status) meaning() string {
+func (s status) apiName() string {
 	return [...]string{issued: "open", unpaid: "open", partlyPaid: "open", paidInFull: "paid", void: "void"}[s]
 }
 
@@ -45,7 +45,7 @@ var statusWords = wordsByStatus(map[status]string{
 })
 
 var (
-	// A column of yes and no asks one of these.
+	// paidQuestion and voidQuestion match the headers of yes or no columns, such as 是否结清 and 是否作废.
 	paidQuestion = regexp.MustCompile(`^(是否|is)?(已|fully)?(结清|結清|清账|付清|收清|收款|回款|付款|支付|核销|到账|收|付|paid|settled|cleared)(状态|标志|标记|\?)?$`)
 	voidQuestion = regexp.MustCompile(`^(是否|is)?已?(作废|作廢|取消|冲红|红冲|void|voided|cancell?ed|draft)(状态|标志|标记|\?)?$`)
 	// A remark that begins like this may say that nothing is owed.

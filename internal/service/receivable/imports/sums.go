@@ -36,7 +36,7 @@ type columnSum struct {
 
 func (s *columnSum) add(other columnSum) {
 	for rule := range sumRules {
-		s.by[rule] = plus(s.by[rule], other.by[rule])
+		s.by[rule] = addCapped(s.by[rule], other.by[rule])
 	}
 	s.rows, s.unreadable = s.rows+other.rows, s.unreadable+other.unreadable
 }
@@ -44,7 +44,7 @@ func (s *columnSum) add(other columnSum) {
 // sums has, for each currency, the sum of each column of money.
 type sums map[string][]columnSum
 
-// of takes no currency for all of them.
+// of returns a column's sum in one currency, or in all if currency is empty.
 func (s sums) of(column int, currency string) (sum columnSum) {
 	for code, columns := range s {
 		if currency == "" || currency == code {
@@ -56,7 +56,7 @@ func (s sums) of(column int, currency string) (sum columnSum) {
 
 // currencyOf is the currency that the file alone gives an entry. A code that is not valid counts as the merchant's.
 func (f *file) currencyOf(e *entry) string {
-	if code := cmp.Or(e.currency, f.notation.currency(e.signed)); code != "" && money.CheckCurrency(code) == nil {
+	if code := cmp.Or(e.currency, f.notation.currency(e.currencySign)); code != "" && money.CheckCurrency(code) == nil {
 		return code
 	}
 	return f.notation.home
@@ -80,12 +80,12 @@ func (s sums) addRow(f *file, currency string, row sheet.Row) {
 	}
 }
 
-// addUp compares the file with its own totals, and settles what a blank balance means.
-func (r *run) addUp(f *file) error {
-	if f.totals.leading == nil && f.totals.groups == 0 && len(f.totals.inWords()) == 0 && !f.hasBlankBalance {
+// checkTotals compares the file's rows with its own totals, and decides what a blank balance means.
+func (r *run) checkTotals(f *file) error {
+	if f.totals.leading == nil && f.totals.groups == 0 && len(f.totals.writtenTotals()) == 0 && !f.hasBlankBalance {
 		return nil
 	}
-	all, blank := sums{}, blanks{sums: sums{}}
+	all, blank := sums{}, blankBalances{sums: sums{}}
 	err := r.eachBatch(f, 0, func(b batch, _ int) error {
 		for _, e := range slices.Concat(b...) {
 			rows := e.rows
@@ -106,7 +106,7 @@ func (r *run) addUp(f *file) error {
 	}
 	f.checked = f.checks(all)
 	if blank.rows > 0 {
-		if err := r.settleBlanks(f, all, blank); err != nil {
+		if err := r.resolveBlankBalances(f, all, blank); err != nil {
 			return err
 		}
 	}

@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	// Only so many totals in a row are kept, which leaves room for one in each currency.
-	mostTotalRows     = 20
-	mostSubtotalCells = 60_000
+	// maxTotalRows limits the consecutive total rows that are kept. It leaves room for one in each currency.
+	maxTotalRows     = 20
+	maxSubtotalCells = 60_000
 )
 
 var (
 	subtotalLabel = regexp.MustCompile(`(?i)小\pZ*[计計]|本[页頁月日]|^sub-? ?total|^total for |^page total`)
-	// These rows hold no sum of the rows above them.
+	// otherTotalLabel matches rows such as 本年累计 and averages, which are not sums of the rows above them.
 	otherTotalLabel = regexp.MustCompile(`(?i)[年月期季度史]\pZ*累\pZ*[计計]|平均|percent|average`)
 	// A running total that names no period should end as the sum of the file.
 	runningLabel = regexp.MustCompile(`累\pZ*[计計]`)
@@ -44,7 +44,7 @@ type totalRows struct {
 	between      bool
 
 	hasData bool
-	// customer is that of the run of data at hand. Mixed is set once a run has had two.
+	// customer is the customer of the current run of data rows. mixed is set once a run has had two customers.
 	customer string
 	mixed    bool
 }
@@ -52,7 +52,7 @@ type totalRows struct {
 func newTotalRows(table *sheet.Table, c columns) *totalRows {
 	t := &totalRows{columns: c}
 	for _, title := range table.Titles {
-		t.addWords(title)
+		t.addWritten(title)
 	}
 	return t
 }
@@ -69,26 +69,28 @@ func (t *totalRows) addData(row sheet.Row) {
 	if t.hasData && t.trailing == nil && name != t.customer {
 		t.mixed = true
 	}
-	t.hasData, t.trailing, t.customer = true, nil, name
-	t.running, t.below, t.between = nil, nil, t.between || t.below != nil
+	t.hasData = true
+	t.customer = name
+	t.between = t.between || t.below != nil
+	t.trailing, t.running, t.below = nil, nil, nil
 }
 
-// addOther takes a row that is no data.
-func (t *totalRows) addOther(kind rowKind, row sheet.Row) {
+// addNonData records a total or a heading.
+func (t *totalRows) addNonData(kind rowKind, row sheet.Row) {
 	isFigure := func(at int) bool {
-		_, ok := roughly(row.Cells[at])
+		_, ok := approxAbs(row.Cells[at])
 		return ok && hasDigit(row.Cells[at])
 	}
 	if kind == totalRow && slices.ContainsFunc(t.all(moneyFields...), isFigure) {
 		t.addTotal(row)
 	} else {
-		t.addWords(row)
+		t.addWritten(row)
 	}
 }
 
-func (t *totalRows) addWords(row sheet.Row) {
-	switch found := totalsWritten(row.Cells); {
-	case found == nil, len(t.above)+len(t.below) >= mostTotalRows:
+func (t *totalRows) addWritten(row sheet.Row) {
+	switch found := parseWrittenTotals(row.Cells); {
+	case found == nil, len(t.above)+len(t.below) >= maxTotalRows:
 	case t.hasData:
 		t.below = append(t.below, found)
 	default:
@@ -96,8 +98,9 @@ func (t *totalRows) addWords(row sheet.Row) {
 	}
 }
 
-// inWords returns the totals in words that are of the whole file. Where groups have them, one is the last group's.
-func (t *totalRows) inWords() []writtenTotal {
+// writtenTotals returns the totals written in text that cover the whole file. If groups have such totals, the first below the
+// data belongs to the last group and is left out.
+func (t *totalRows) writtenTotals() []writtenTotal {
 	if t.between {
 		return slices.Concat(t.below[min(1, len(t.below)):]...)
 	}
@@ -116,21 +119,23 @@ func (t *totalRows) addTotal(row sheet.Row) {
 		t.running = &row
 	}
 	switch {
-	case isOther, isRunning && (!t.hasData || t.trailing != nil), len(t.leading)+len(t.trailing) >= mostTotalRows:
+	case isOther, isRunning && (!t.hasData || t.trailing != nil), len(t.leading)+len(t.trailing) >= maxTotalRows:
 	case !t.hasData:
 		t.leading = append(t.leading, row)
 	case t.trailing != nil:
 		t.trailing = append(t.trailing, row)
 	default:
-		t.trailing, t.firstLabel = []sheet.Row{row}, cmp.Or(t.firstLabel, labelOf(row))
-		if t.groups++; t.groups*len(figures) <= mostSubtotalCells {
+		t.trailing = []sheet.Row{row}
+		t.firstLabel = cmp.Or(t.firstLabel, labelOf(row))
+		t.groups++
+		if t.groups*len(figures) <= maxSubtotalCells {
 			t.subtotals = append(t.subtotals, figures)
 		}
 	}
 }
 
-// grand returns the rows that may total the whole file.
-func (t *totalRows) grand() []sheet.Row {
+// grandTotals returns the rows that may total the whole file.
+func (t *totalRows) grandTotals() []sheet.Row {
 	rows := slices.Concat(t.trailing, t.leading)
 	if t.groups > 1 && len(t.trailing) > 0 && t.endsGroup(t.trailing[0]) {
 		rows = rows[1:]

@@ -13,7 +13,7 @@ func typed(header, invoice, other string) string {
 }
 
 func TestAReceiptIsNeverOwed(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for word := range strings.FieldsSeq("回款 回款单 销售回款 到账 销售折让 现金折扣 坏账核销 预收单") {
 		s.shop = newShop()
 		s.load(typed("单据类型", "应收单", word))
@@ -28,7 +28,7 @@ func TestAReceiptIsNeverOwed(t *testing.T) {
 }
 
 func TestTypesUnderAnyHeaderAreAskedAbout(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for _, words := range [][3]string{
 		{"业务类型", "应收单", "收款单"},
 		{"类别", "销售", "回款"},
@@ -48,7 +48,7 @@ func TestTypesUnderAnyHeaderAreAskedAbout(t *testing.T) {
 }
 
 func TestOrdinaryTypesRaiseNoQuestion(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for _, words := range [][3]string{
 		{"单据类型", "标准应收单", "其他应收单"},
 		{"发票类型", "增值税专用发票", "普票"},
@@ -67,7 +67,7 @@ func TestOrdinaryTypesRaiseNoQuestion(t *testing.T) {
 }
 
 func TestAReceiptNeedsNoAmountBesideItsPayment(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for range 2 {
 		s.load("单据类型,单据编号,客户名称,应收金额,已收金额,到期日\n应收单,A,甲,1000,,2024-05-01\n收款单,S,甲,,400,\n")
 		require.Equal(t, "1000.00 -400.00", s.open("2024-06-01", "A", "S"))

@@ -53,12 +53,12 @@ func latinUnitIn(text string) []mention {
 		return nil
 	}
 	word := strings.Join(match[1:], "")
-	return []mention{{word: word, phrase: word, weight: titled}}
+	return []mention{{word: word, phrase: word, confidence: titled}}
 }
 
 // unitInHeader returns the zeros of the unit that a header names.
 func unitInHeader(header string) (zeros int, named bool) {
-	header = closeUp(header)
+	header = normalizeSpacing(header)
 	match := headerUnit.FindStringSubmatch(header)
 	if match == nil {
 		match = unitSuffix.FindStringSubmatch(header)
@@ -69,18 +69,19 @@ func unitInHeader(header string) (zeros int, named bool) {
 	return zerosOfWord(strings.Join(match[1:], "")), true
 }
 
-// zerosOf returns what a column's unit leaves off its amounts, and notes why. Hinted says that a cell names a large unit.
-func (r *run) zerosOf(table *sheet.Table, c columns, at int, units claims, hinted bool) (int, error) {
+// zerosOf returns the power of ten of a column's unit, from its header, a title or the option. It returns an error that
+// asks for the unit if a large one is only suggested. hinted says that some cell names a large unit.
+func (r *run) zerosOf(table *sheet.Table, c columns, at int, units hintSet, hinted bool) (int, error) {
 	header := c.names[at]
-	said, sure := units.firmest("1")
+	best, certain := units.strongest("1")
 	if zeros, named := unitInHeader(header); named {
-		said, sure = claim{value: unitWith(zeros), phrase: header}, true
+		best, certain = hint{value: unitWith(zeros), phrase: header}, true
 	}
-	if sure && said.value != "" {
-		if said.value != "1" {
-			c.notes[at] = noteUnit.New(said.value, said.phrase)
+	if certain && best.value != "" {
+		if best.value != "1" {
+			c.notes[at] = noteUnit.New(best.value, best.phrase)
 		}
-		return len(said.value) - 1, nil
+		return len(best.value) - 1, nil
 	}
 	if zeros := r.job.Options.Zeros[header]; zeros != 0 {
 		return zeros, nil
@@ -89,15 +90,15 @@ func (r *run) zerosOf(table *sheet.Table, c columns, at int, units claims, hinte
 		zeros, _ := unitInHeader(c.names[other])
 		return zeros > 0
 	})
-	if sure && !hinted { // So that no answer for an earlier file scales an ordinary one.
+	if certain && !hinted { // An answer for an earlier file must not scale a file with no hint of a unit.
 		return 0, nil
 	}
-	if unit := r.answer("unit", r.job.Options.Unit, said.phrase); unit != "" || r.job.Writing {
+	if unit := r.answer("unit", r.job.Options.Unit, best.phrase); unit != "" || r.job.Writing {
 		return strings.Count(unit, "0"), nil
 	}
 	question := errUnitUnclear.New(header)
-	if !sure {
-		question = errUnitMentioned.New(said.phrase, header)
+	if !certain {
+		question = errUnitMentioned.New(best.phrase, header)
 	}
 	return 0, question.At("unit").WithHint("give 1, 1000, 10000, 1000000 or 100000000")
 }

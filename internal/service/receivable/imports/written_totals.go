@@ -22,33 +22,36 @@ var (
 type writtenTotal struct {
 	// fields has those that it may be the total of.
 	fields []string
-	figure string
-	// mayCount is set if nothing shows it to be money, so that it may be the number of rows.
-	mayCount bool
+	amount string
+	// mayBeRowCount is set if nothing shows it to be money, so that it may be the number of rows.
+	mayBeRowCount bool
 }
 
-// totalsWritten passes over the totals of some part or of something else, such as 逾期合计 and 税额合计.
-func totalsWritten(cells []string) (found []writtenTotal) {
+// parseWrittenTotals finds the totals in a row's text. It skips partial totals and those of other columns, such as 逾期合计 and
+// 税额合计.
+func parseWrittenTotals(cells []string) (found []writtenTotal) {
 	if !slices.ContainsFunc(cells, hasDigit) {
 		return nil
 	}
-	for _, match := range totalInWords.FindAllStringSubmatch(cutNumber.ReplaceAllString(prose(cells), "$1,$2"), len(moneyFields)) {
-		label, unit, colon, figure, counted := match[1], match[2], match[3], strings.TrimSpace(match[4]), match[5]
-		if strings.HasSuffix(figure, "元") { // An amount may have only one sign.
-			figure = strings.TrimLeft(figure, "人民币RMB¥ ")
+	for _, match := range totalInWords.FindAllStringSubmatch(cutNumber.ReplaceAllString(rowText(cells), "$1,$2"), len(moneyFields)) {
+		label, unit, colon, counted := match[1], match[2], match[3], match[5]
+		amount := strings.TrimSpace(match[4])
+		if strings.HasSuffix(amount, "元") { // An amount may have only one sign.
+			amount = strings.TrimLeft(amount, "人民币RMB¥ ")
 		}
-		bare := strings.Trim(figure, "-0123456789.,") == ""
+		bare := strings.Trim(amount, "-0123456789.,") == ""
 		if bare && (counted != "" || colon == "") {
 			continue
-		} else if bare && unitOf(unit) != "" {
-			figure += unit
+		}
+		if bare && unitOf(unit) != "" {
+			amount += unit
 		}
 		switch of := strings.TrimSpace(totalWord.ReplaceAllString(label, "")); of {
 		case "", "额", "金额", "应收", "应收额", "应收账款", "人民币":
-			found = append(found, writtenTotal{[]string{amountField, openField}, figure, bare && of == ""})
+			found = append(found, writtenTotal{[]string{amountField, openField}, amount, bare && of == ""})
 		default:
-			if field, _ := vocabularies[Receivables].meaning(of); slices.Contains(moneyFields, field) {
-				found = append(found, writtenTotal{[]string{field}, figure, false})
+			if field, _ := vocabularies[Receivables].fieldOf(of); slices.Contains(moneyFields, field) {
+				found = append(found, writtenTotal{[]string{field}, amount, false})
 			}
 		}
 	}
@@ -56,44 +59,44 @@ func totalsWritten(cells []string) (found []writtenTotal) {
 }
 
 // writtenChecks returns, for each total in words, its closest reading among the columns that it may be of.
-func (f *file) writtenChecks(sums sums) (all []check) {
-	for _, total := range f.totals.inWords() {
-		sign, currency := sheet.CurrencySign(total.figure), ""
+func (f *file) writtenChecks(sums sums) (all []totalCheck) {
+	for _, total := range f.totals.writtenTotals() {
+		sign, currency := sheet.CurrencySign(total.amount), ""
 		if code := f.notation.currency(sign); len(sums) > 1 && sums[code] != nil {
 			currency = code
 		} else if sign != "" && sign != "元" && sums[code] == nil && (len(sums) > 1 || sign != "$" && sign != "¥") {
 			continue // It has been converted.
 		}
-		var readings []check
+		var readings []totalCheck
 		for i, column := range f.notation.money {
 			own := column
-			if strings.HasSuffix(total.figure, "元") {
+			if strings.HasSuffix(total.amount, "元") {
 				own.zeros = 0
 			}
-			stated, _ := own.read(total.figure)
+			stated, _ := own.read(total.amount)
 			sum := sums.of(i, currency)
-			if !stated.given || !slices.Contains(total.fields, column.field) || total.mayCount && stated.Units() == float64(sum.rows) {
+			if !stated.given || !slices.Contains(total.fields, column.field) || total.mayBeRowCount && stated.Units() == float64(sum.rows) {
 				continue
 			}
 			for rule := range sumRules {
-				readings = append(readings, check{column, currency, rule, stated.Amount, sum, roundedBy(total.figure)})
+				readings = append(readings, totalCheck{column, currency, rule, stated.Amount, sum, roundedBy(total.amount)})
 			}
 		}
 		if readings != nil {
-			all = append(all, slices.MinFunc(readings, closer))
+			all = append(all, slices.MinFunc(readings, compareGaps))
 		}
 	}
 	return all
 }
 
 // roundedBy is half of the last digit of a figure such as 1.2万元, and nothing for one with no large unit.
-func roundedBy(figure string) money.Amount {
+func roundedBy(amount string) money.Amount {
 	const halfUnit = 5000
-	zeros := zerosOfWord(scaleForm.FindString(figure))
+	zeros := zerosOfWord(scaleForm.FindString(amount))
 	if zeros == 0 {
 		return 0
 	}
-	_, fraction, _ := strings.Cut(figure, ".")
+	_, fraction, _ := strings.Cut(amount, ".")
 	decimals := len(fraction) - len(strings.TrimLeft(fraction, "0123456789"))
 	return money.Amount(halfUnit * math.Pow10(zeros-decimals))
 }

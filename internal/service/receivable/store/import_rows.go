@@ -22,15 +22,15 @@ func UnsettledAmong(ctx context.Context, q db.Querier, merchant ident.Merchant, 
 		"SELECT "+receivableColumns+" FROM receivables r WHERE r.merchant_id = ? AND r.settled_on + 0 = ? AND r.id IN "+list, args...)
 }
 
-// Place is a cursor in a book, in the order of numbers and instalments.
-type Place struct {
+// BookCursor is a cursor in a book, in the order of numbers and instalments.
+type BookCursor struct {
 	ID                 ident.ID
 	Number, Instalment string
 }
 
 // UnsettledAfter returns a page of a book's receivables that were invoiced by a date and that nothing has settled.
-func UnsettledAfter(ctx context.Context, q db.Querier, merchant ident.Merchant, book string, day date.Day, after Place, limit int) ([]Place, error) {
-	return db.All(ctx, q, func(l *Place) []any { return []any{&l.ID, &l.Number, &l.Instalment} },
+func UnsettledAfter(ctx context.Context, q db.Querier, merchant ident.Merchant, book string, day date.Day, after BookCursor, limit int) ([]BookCursor, error) {
+	return db.All(ctx, q, func(l *BookCursor) []any { return []any{&l.ID, &l.Number, &l.Instalment} },
 		`SELECT id, number, instalment FROM receivables WHERE merchant_id = ? AND book = ? AND number >= ? AND (number > ? OR instalment > ?)
 		AND settled_on + 0 = ? AND invoiced_on <= ? ORDER BY number, instalment LIMIT ?`,
 		merchant, book, after.Number, after.Number, after.Instalment, date.Never, day, limit)

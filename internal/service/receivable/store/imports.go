@@ -51,22 +51,23 @@ type ImportOptions struct {
 	Currency     string            `json:"currency,omitempty"`
 
 	importing.HistoryOptions
-	// What the request gave itself is never replaced by what is remembered.
+	// BookGiven and LinesGiven mark options that the request set, which remembered ones never replace.
 	BookGiven  bool `json:"book_given,omitempty"`
 	LinesGiven bool `json:"lines_given,omitempty"`
 	// Recalled is set once the options have been completed from earlier imports.
 	Recalled bool `json:"recalled,omitempty"`
-	// Assumed settles only what the file leaves in doubt, and Zeros has the units that mended rejects no longer name.
+	// Assumed is used only where the file is ambiguous. Zeros has the units, by header, that a corrected file of
+	// rejects inherits.
 	Assumed sheet.Notation `json:"assumed,omitzero"`
 	Zeros   map[string]int `json:"zeros,omitempty"`
-	// Sign is the 元 that their import's title had.
+	// Sign is 元 if the title of the original import had it.
 	Sign string `json:"sign,omitempty"`
 	// Answers has the units and currencies that were given for earlier files, by the words that raised the question.
 	Answers map[string]string `json:"answers,omitempty"`
-	// Mended is set for mended rejects. Taken then has what their import stored.
+	// Mended is set for a corrected file of rejects. Taken then has the rows that the original import stored.
 	Mended bool      `json:"mended,omitempty"`
 	Taken  TakenRows `json:"taken_rows,omitzero"`
-	// Remembered is what they took that way.
+	// Remembered lists the options that were taken from earlier imports.
 	Remembered importing.Remembered `json:"remembered,omitzero"`
 }
 
@@ -107,7 +108,7 @@ type ImportColumn struct {
 	Header string           `json:"header"`
 	Field  string           `json:"field,omitempty"`
 	Note   *problem.Problem `json:"note,omitempty"`
-	// Question is why it cannot be left out until a person says so.
+	// Question asks the user to map or ignore a column that may change what is owed.
 	Question *problem.Problem `json:"question,omitempty"`
 }
 
@@ -173,7 +174,7 @@ func Importing(ctx context.Context, q db.Querier, merchant ident.Merchant) (bool
 	return writing > 0, err
 }
 
-// LatestImportDate returns the latest day that a file stored in a book was said to describe, or day.Always.
+// LatestImportDate returns the latest day that a file stored in a book was said to describe, or date.Always.
 func LatestImportDate(ctx context.Context, q db.Querier, merchant ident.Merchant, book string) (date.Day, error) {
 	return db.Get[date.Day](ctx, q, "SELECT COALESCE(MAX(dated), 0) FROM receivable_imports WHERE merchant_id = ? AND book = ? AND writing", merchant, book)
 }

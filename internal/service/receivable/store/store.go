@@ -28,10 +28,10 @@ type Merchant struct {
 // Today is the merchant's business date.
 func (m Merchant) Today(now time.Time) date.Day { return date.In(now, m.Timezone) }
 
-// Change must begin every transaction that changes a merchant's staff, debtors, receivables or payments. It serializes
+// BeginChange must begin every transaction that changes a merchant's staff, debtors, receivables or payments. It serializes
 // those transactions, and returns the new revision. Changed receivables must be given that revision, so that scans find
 // them.
-func Change(ctx context.Context, tx *db.Tx, merchant ident.Merchant, now time.Time) (revision int64, err error) {
+func BeginChange(ctx context.Context, tx *db.Tx, merchant ident.Merchant, now time.Time) (revision int64, err error) {
 	insert := db.Insert{
 		Table: "receivable_merchants", Columns: []string{"merchant_id", "revision", "changed_at"},
 		Add: []string{"revision"}, Replace: []string{"changed_at"},
@@ -42,8 +42,8 @@ func Change(ctx context.Context, tx *db.Tx, merchant ident.Merchant, now time.Ti
 	return db.Get[int64](ctx, tx, "SELECT revision FROM receivable_merchants WHERE merchant_id = ?", merchant)
 }
 
-// Refreshed records that a book was brought up to a date: an import's as_of, or else the day of the change.
-func Refreshed(ctx context.Context, tx *db.Tx, merchant ident.Merchant, book string, asOf date.Day) error {
+// AdvanceBookDate records that a book was brought up to a date: an import's as_of, or else the day of the change.
+func AdvanceBookDate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, book string, asOf date.Day) error {
 	insert := db.Insert{Table: "receivable_books", Columns: []string{"merchant_id", "book", "as_of"}, Greatest: []string{"as_of"}}
 	return tx.Insert(ctx, insert, merchant, book, asOf)
 }

@@ -3,6 +3,7 @@ package imports
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,8 +15,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/receivable/store"
 )
 
-// said is what a person has said of a file's columns, which holds for every file with its headers.
-type said struct {
+// savedOptions holds a user's choices for a file, which are reused for every file with the same headers.
+type savedOptions struct {
 	Map          map[string]string `json:"map,omitempty"`
 	MapMore      map[string]string `json:"map_more,omitempty"`
 	Ignore       []string          `json:"ignore,omitempty"`
@@ -26,79 +27,81 @@ type said struct {
 	Notation     sheet.Notation    `json:"notation"`
 }
 
-// origin is what mended rejects take from their import, and cannot show by themselves.
-type origin struct {
+// rejectsContext is what a corrected file of rejects inherits from its import, since its own rows cannot show it.
+type rejectsContext struct {
 	Book         string         `json:"book,omitempty"`
 	AsOf         date.Day       `json:"as_of,omitempty"`
 	Notation     sheet.Notation `json:"notation"`
 	Zeros        map[string]int `json:"zeros,omitempty"`
 	Sign         string         `json:"sign,omitempty"`
 	BlankBalance string         `json:"blank_balance,omitempty"`
-	remainder
+	rowHistory
 }
 
-// lesson is what an import teaches once it is done.
-type lesson struct {
-	names  []string
-	origin origin
+// historyEntry is what an import saves for later ones once it is done.
+type historyEntry struct {
+	names   []string
+	rejects rejectsContext
 }
 
-// identifying leaves out the last columns that a file's rejects have, and the file has not if it gives them in headings.
-func identifying(names []string) []string {
+// identifyingHeaders returns the headers that identify a kind of file. It drops the trailing columns that an import adds for
+// values in headings, so that a file and its rejects match.
+func identifyingHeaders(names []string) []string {
 	for len(names) > 1 && slices.Contains([]string{customerField, currencyField, statusField}, strings.TrimSuffix(names[len(names)-1], "_2")) {
 		names = names[:len(names)-1]
 	}
 	return names
 }
 
-// applyHistory completes a job's options with what earlier imports have taught. It stores them, so that every worker reads
-// the file alike.
+// applyHistory completes a job's options from earlier imports. It stores the result, so that every attempt reads the
+// file the same way.
 func (r *run) applyHistory(ctx context.Context, table *sheet.Table) error {
-	names := importing.ColumnNames(table, longestHeader)
-	r.lesson.names = identifying(names)
+	names := importing.ColumnNames(table, maxHeaderLength)
+	r.toSave.names = identifyingHeaders(names)
 	o := &r.job.Options
-	if err := r.recallRemainders(ctx, names); err != nil {
-		return err
+	if err := r.loadRowHistories(ctx, names); err != nil {
+		return fmt.Errorf("load earlier rejects: %w", err)
 	}
 	if o.Recalled || r.job.Writing {
 		return nil
 	}
-	recalled, err := r.history.Lookup(ctx, r.db, r.job.Job, o.HistoryOptions, r.lesson.names, table)
+	recalled, err := r.history.Lookup(ctx, r.db, r.job.Job, o.HistoryOptions, r.toSave.names, table)
 	if err != nil {
-		return err
+		return fmt.Errorf("look up earlier imports: %w", err)
 	}
-	told := importing.Remembered{Import: recalled.Import, Rejects: recalled.ForRejects != nil}
-	recalled.ByHeaders.complete(o, names, &told)
+	remembered := importing.Remembered{Import: recalled.Import, Rejects: recalled.ForRejects != nil}
+	recalled.ByHeaders.applyTo(o, names, &remembered)
 	if own := recalled.ForRejects; own != nil {
 		if !o.BookGiven {
 			r.job.Book = own.Book
-			told.AddOption("book", own.Book)
+			remembered.AddOption("book", own.Book)
 		}
 		if o.AsOf == date.Always {
 			o.AsOf = own.AsOf
-			told.AddOption("as_of", own.AsOf.String())
+			remembered.AddOption("as_of", own.AsOf.String())
 		}
 		o.Assumed = sheet.Notation{
 			DateOrder: cmp.Or(own.Notation.DateOrder, o.Assumed.DateOrder), DecimalMark: cmp.Or(own.Notation.DecimalMark, o.Assumed.DecimalMark),
 		}
-		o.Taken, o.Zeros, o.Sign, o.BlankBalance = own.Taken, own.Zeros, own.Sign, cmp.Or(o.BlankBalance, own.BlankBalance)
+		o.Taken, o.Zeros, o.Sign = own.Taken, own.Zeros, own.Sign
+		o.BlankBalance = cmp.Or(o.BlankBalance, own.BlankBalance)
 	}
 	if importing.ReasonColumns(names) > 0 { // A few rows are never a book's whole list.
 		o.Snapshot, o.Mended = false, true
 	}
-	o.Recalled, o.Remembered = true, told
+	o.Recalled, o.Remembered = true, remembered
 	return store.SaveImportOptions(ctx, r.db, r.claim, r.job)
 }
 
-// complete adds to some options what they do not speak of themselves.
-func (s said) complete(o *store.ImportOptions, names []string, told *importing.Remembered) {
-	spoken := slices.Concat(o.Ignore, slices.Collect(maps.Values(o.Map)), slices.Collect(maps.Keys(o.MapMore)))
+// applyTo fills in the options that the request did not set, and lists them in remembered.
+func (s savedOptions) applyTo(o *store.ImportOptions, names []string, remembered *importing.Remembered) {
+	explicit := slices.Concat(o.Ignore, slices.Collect(maps.Values(o.Map)), slices.Collect(maps.Keys(o.MapMore)))
 	applies := func(header string) bool {
 		same := func(other string) bool { return sameHeader(header, other) }
-		if slices.ContainsFunc(spoken, same) || !slices.ContainsFunc(names, same) {
+		if slices.ContainsFunc(explicit, same) || !slices.ContainsFunc(names, same) {
 			return false
 		}
-		told.Columns = append(told.Columns, header)
+		remembered.Columns = append(remembered.Columns, header)
 		return true
 	}
 	mapped := maps.Clone(o.Map)
@@ -118,36 +121,37 @@ func (s said) complete(o *store.ImportOptions, names []string, told *importing.R
 			o.Ignore = append(o.Ignore, header)
 		}
 	}
-	slices.Sort(told.Columns)
+	slices.Sort(remembered.Columns)
 
 	var words []string
 	for _, word := range slices.Sorted(maps.Keys(s.Statuses)) {
 		if o.Statuses[word] == "" {
-			o.Statuses[word], words = s.Statuses[word], append(words, s.Statuses[word]+":"+word)
+			o.Statuses[word] = s.Statuses[word]
+			words = append(words, s.Statuses[word]+":"+word)
 		}
 	}
-	told.AddOption("status", strings.Join(words, ", "))
+	remembered.AddOption("status", strings.Join(words, ", "))
 	if o.BlankBalance == "" {
 		o.BlankBalance = s.BlankBalance
-		told.AddOption("blank_balance", s.BlankBalance)
+		remembered.AddOption("blank_balance", s.BlankBalance)
 	}
 	if s.SumLines && !o.LinesGiven {
 		o.SumLines = true
-		told.AddOption("lines", "sum")
+		remembered.AddOption("lines", "sum")
 	}
 	o.Assumed, o.Answers = s.Notation, s.Answers
 }
 
-// answer returns what is given for an option, or else was given when a file left it in doubt by the same words. Other
-// words may mean another unit or currency.
+// answer returns the value given for an option, or else the value given for an earlier file that was ambiguous by the
+// same words. Other words may mean another unit or currency.
 func (r *run) answer(option, given, words string) string {
-	const mostAnswers = 50
+	const maxAnswers = 50
 	o, key := &r.job.Options, option+":"+words
 	if given == "" {
 		o.Remembered.AddOption(option, o.Answers[key])
 		return o.Answers[key]
 	}
-	if o.Answers == nil || len(o.Answers) >= mostAnswers {
+	if o.Answers == nil || len(o.Answers) >= maxAnswers {
 		o.Answers = map[string]string{}
 	}
 	o.Answers[key] = given
@@ -161,10 +165,10 @@ func orEmpty[V any](pairs map[string]V) map[string]V {
 	return pairs
 }
 
-// noteOrigin keeps how a file was read, for its rejects.
-func (r *run) noteOrigin(f *file) {
+// recordRejectsContext keeps how a file was read, for its rejects.
+func (r *run) recordRejectsContext(f *file) {
 	o := r.job.Options
-	own := origin{Book: r.job.Book, AsOf: o.AsOf, Notation: f.notation.shown, Sign: f.notation.sign, Zeros: map[string]int{}, remainder: newRemainder(o)}
+	own := rejectsContext{Book: r.job.Book, AsOf: o.AsOf, Notation: f.notation.detected, Sign: f.notation.sign, Zeros: map[string]int{}, rowHistory: newRowHistory(o)}
 	if o.Snapshot {
 		own.AsOf = o.Date()
 	}
@@ -176,19 +180,19 @@ func (r *run) noteOrigin(f *file) {
 	if f.blankIsPaid {
 		own.BlankBalance = "paid"
 	}
-	r.lesson.origin = own
+	r.toSave.rejects = own
 }
 
-// saveHistory belongs in the transaction that ends a job as done.
+// saveHistory must run in the transaction that marks the job as done.
 func (r *run) saveHistory(ctx context.Context, tx *db.Tx) error {
 	o := r.job.Options
 	if r.progress.Rejected == 0 {
-		r.lesson.origin.remainder = remainder{}
+		r.toSave.rejects.rowHistory = rowHistory{}
 	}
-	return r.history.Save(ctx, tx, r.job.Job, r.lesson.names, r.progress.Rejected, said{
+	return r.history.Save(ctx, tx, r.job.Job, r.toSave.names, r.progress.Rejected, savedOptions{
 		Map: o.Map, MapMore: o.MapMore, Ignore: o.Ignore, Statuses: o.Statuses, BlankBalance: o.BlankBalance, Answers: o.Answers, SumLines: o.SumLines,
 		Notation: sheet.Notation{
 			DateOrder: cmp.Or(o.Reading.DateOrder, o.Assumed.DateOrder), DecimalMark: cmp.Or(o.Reading.DecimalMark, o.Assumed.DecimalMark),
 		},
-	}, r.lesson.origin)
+	}, r.toSave.rejects)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-func (s idle) rejectsOf(job Job) string {
+func (s fixture) rejectsOf(job Job) string {
 	write, err := s.Importer(job.Kind).Rejects(s.t.Context(), s.shop.ID, job.ID, problem.English)
 	require.NoError(s.t, err)
 	var rejects strings.Builder
@@ -19,7 +19,7 @@ func (s idle) rejectsOf(job Job) string {
 }
 
 func TestEachQuestionIsAskedOnce(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const header = "单号,客户,应收金额,到期日,尾款,状态,Stage\n"
 	const first = header + "A,甲,1000,01/02/2024,600,进行中,Won\nB,甲,500,01/02/2024,,,Won\n"
 	answers := []string{"map=open_amount:尾款", "ignore=Stage", "status=open:进行中", "blank_balance=paid", "date_order=dmy"}
@@ -44,12 +44,12 @@ func TestEachQuestionIsAskedOnce(t *testing.T) {
 }
 
 func TestMendedRejectsAreReadAsTheirImportWasAndCloseNothing(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	job := s.try("单位：万元,,,,,\nTicket,客户,应收金额,到期日,Deposit,已收\nA,甲,1,13/02/2024,0.5,0\nB,甲,oops,01/02/2024,0.5,0.1\n",
 		"map=number:Ticket", "ignore=Deposit", "book=east", "mode=snapshot", "as_of=2024-05-10", "confirm")
 	mended := s.try(strings.ReplaceAll(s.rejectsOf(job), "oops", "2"), "mode=snapshot", "confirm")
 	require.Nil(t, mended.Failure)
 	require.Equal(t, "1 created", counted(mended.Progress))
 	require.Equal(t, []any{"east", "2024-05-10", false}, []any{mended.Book, mended.Options.AsOf.String(), mended.Options.Snapshot})
-	require.Equal(t, []string{"CNY 19000 1000 0"}, understood(mended))
+	require.Equal(t, []string{"CNY 19000 1000 0"}, reportedTotals(mended))
 }

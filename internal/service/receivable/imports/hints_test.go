@@ -14,18 +14,18 @@ const (
 )
 
 // outcome is the money that a dry run finds, or the code of its question or difference.
-func (s idle) outcome(file string, options ...string) string {
+func (s fixture) outcome(file string, options ...string) string {
 	job := s.try(file, append(options, "dry_run")...)
 	if job.Failure != nil {
 		return job.Failure.Code
 	} else if job.Progress.Unsafe != nil {
 		return job.Progress.Unsafe.Code
 	}
-	return strings.ReplaceAll(strings.Join(append(understood(job), s.rejected(job)...), ", "), " 0 0", "")
+	return strings.ReplaceAll(strings.Join(append(reportedTotals(job), s.rejected(job)...), ", "), " 0 0", "")
 }
 
 func TestWhatATitleSaysOfTheAmounts(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for want, titles := range map[string][]string{
 		"CNY 120": {
 			"信用额度：50万元", "逾期金额 35.6 万元", "本月应收合计 1.2万元", "信用额度：,50,万元", "信用额度：五十万元", "50万元以上应收账款明细表", "应收账款（10万元以上）",
@@ -55,7 +55,7 @@ func TestWhatATitleSaysOfTheAmounts(t *testing.T) {
 }
 
 func TestWhatAFooterSaysOfTheAmounts(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for want, footers := range map[string][]string{
 		"CNY 120":          {"单位：元", "制表人：韩元", "注：信用额度50万元", "注：超过5万美元须审批", "合计（人民币）,,120,", "合计,,120元,", "日元贸易有限公司", "合计：120元（折合17美元）"},
 		"USD 120":          {"单位：美元", "币别：美元", "注：以上金额均为美元", "制表人：张三,,,币 别：美元", "合计,,120,\n以上金额以美元计价"},
@@ -83,7 +83,7 @@ func TestWhatAFooterSaysOfTheAmounts(t *testing.T) {
 }
 
 func TestAnAnswerHoldsOnlyForTheSameWords(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const dollars, large = oneInvoice + "合计（美元）,,120,\n", oneInvoice + "单位：万元\n"
 	s.load(dollars, "currency=usd")
 	s.load(large, "unit=10000", "book=other")
@@ -96,14 +96,14 @@ func TestAnAnswerHoldsOnlyForTheSameWords(t *testing.T) {
 }
 
 func TestRejectsKeepAFootersCurrency(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	job := s.try(oneInvoice+"B,甲,oops,2024-05-01\n合计（美元）,,125,\n", "currency=USD")
 	s.load(strings.ReplaceAll(s.rejectsOf(job), "oops", "5"))
 	require.Equal(t, []string{"A 甲 USD 120.00 2024-05-01", "B 甲 USD 5.00 2024-05-01"}, s.lines("A", "B"))
 }
 
 func TestYuanInATitleIsNotAddedToDollars(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load("币别：美元\n" + oneInvoice)
 	job := s.try("单位：元\n" + usualHeader + "A,甲,710,2024-05-01\nB,甲,5,2024-05-01\n")
 	require.Equal(t, []string{"3 currencies_differ currency"}, s.rejected(job))
@@ -114,13 +114,13 @@ func TestYuanInATitleIsNotAddedToDollars(t *testing.T) {
 }
 
 func TestTheReportSaysWhichUnitAndCurrencyWereTaken(t *testing.T) {
-	columns := newIdle(t).try("单位：万美元\n" + oneInvoice).Layout.Columns
+	columns := newFixture(t).try("单位：万美元\n" + oneInvoice).Layout.Columns
 	require.Equal(t, `the amounts are multiplied by 10000, since the file says "单位:万美元"`, columns[2].Note.English)
 	require.Contains(t, columns[4].Note.English, `in USD, since it says "单位:万美元"`)
 }
 
 func TestRunningTotalsAndTotalsInWordsAreChecked(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const a, b = "A,甲,1000,2024-05-01\n", "B,乙,300,2024-05-01\n"
 	for _, form := range []string{
 		a + b + "累计,,#,", a + b + "累 计：,,#,", a + b + "累计金额,,#,", a + b + "总金额,,#,", a + b + "本页合计,,1300,\n累计,,#,", a + "累计,,1000,\n" + b + "累计,,#,",

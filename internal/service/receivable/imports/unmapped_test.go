@@ -15,7 +15,7 @@ func beside(header, cells string) string {
 }
 
 func TestAColumnThatMayChangeWhatIsOwedIsAskedAbout(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for header, cells := range map[string]string{
 		"尾款": "600|0|0", "尚有欠款": "0|0|0", "Restbetrag": "600|0|800", "首付款": "100|50|80", "Deposit": "10||", "X": "0|500|0", "其他金额": "10|90|0",
 		"备注": "|已付清，谢谢|加急", "Stage": "Won|Won|Lost", "是否关闭": "否|是|否", "Commission Status": "Paid|Unpaid|Unpaid", "Closed": "0|1|0", "Unit": "CNY|USD|CNY",
@@ -31,7 +31,7 @@ func TestAColumnThatMayChangeWhatIsOwedIsAskedAbout(t *testing.T) {
 }
 
 func TestAnOrdinaryColumnRaisesNoQuestion(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for header, cells := range map[string]string{
 		"税额": "115|57|0", "数量": "1000|3|0", "不含税金额": "885|443|800", "VAT": "130|0|40", "Qty": "2|500|1", "单价": "500|1|800", "逾期天数": "31|31|0", "箱": "2|0|9",
 		"1-30 Days": "1000|0|0", "收款账号": "622200|622201|5", "备注": "加急|等对方付款|", "发货状态": "已发货|未发货|已签收", "State": "CA|NY|TX", "Credit Limit": "500|500|500",
@@ -47,7 +47,7 @@ func TestAnAnswerSaysHowAColumnIsRead(t *testing.T) {
 		"map=open_amount:尾款": "600.00 0.00 800.00", "map=paid:尾款": "400.00 500.00 0.00", "ignore=尾款": "1000.00 500.00 800.00",
 	} {
 		t.Run(answer, func(t *testing.T) {
-			s := newIdle(t)
+			s := newFixture(t)
 			s.load(beside("尾款", "600|0|800"), answer)
 			require.Equal(t, want, s.open("2024-06-01", "A", "B", "C"))
 		})
@@ -55,7 +55,7 @@ func TestAnAnswerSaysHowAColumnIsRead(t *testing.T) {
 }
 
 func TestRemarksAsAStatus(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	file := beside("备注", "作废|已付清，谢谢|加急")
 	require.NotContains(t, s.refusal("status_unclear", file, "map=status:备注"), "加急")
 	s.load(file, "map=status:备注", "status=paid:已付清，谢谢")
@@ -63,21 +63,21 @@ func TestRemarksAsAStatus(t *testing.T) {
 }
 
 func TestSeveralPaymentsAndCreditsAreAddedUp(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	const file = "number,customer,amount,due_date,paid,第二次回款,Credit Note,Write Off\nA,Acme,1000,2024-05-01,400,200,-100,5\n"
 	require.Contains(t, s.refusal("column_unclear", file), "第二次回款")
 	s.load(file, "map=paid:paid", "map=paid:第二次回款")
 	require.Equal(t, "295.00", s.open("2024-06-01", "A"))
 }
 
-func TestBesideABalanceOnlyAnotherBalanceIsInDoubt(t *testing.T) {
-	s := newIdle(t)
+func TestBesideABalanceOnlyAnotherBalanceIsAmbiguous(t *testing.T) {
+	s := newFixture(t)
 	s.load(beside("余额,首付款,期初余额,本位币余额,欠款", "600,400,5,1,600|0,500,0,0,0|800,0,0,1,800"))
 	require.Contains(t, s.refusal("column_unclear", beside("余额,尾款", "1000,600|500,0|800,800")), "尾款")
 }
 
 func TestTheMerchantsOwnCompanyIsNotTheCustomer(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	require.Contains(t, s.refusal("column_unclear", "Number,Commercial Partner,Company,Due Date,Total\nA,Acme,My Shop,2024-05-01,1000\n"), "Commercial Partner")
 	s.load("Number,Invoice Partner Display Name,Company,Due Date,Tax Excluded Signed,Total,Amount Due Signed\nA,Acme,My Shop,2024-05-01,900,1000,600\n" +
 		"R,Acme,My Shop,2024-05-01,-90,100,-100\n")

@@ -47,7 +47,7 @@ var (
 	otherNumber = regexp.MustCompile(`税|数量|件数|单价|[汇费]率|天数|账龄|逾期|到期|期初|额度|成本|毛利|运费|折扣|佣金|提成|开票|发货|[编号代]码|[号日]$|电话|手机|\d.*天|` +
 		`tax|vat|gst|qty|quantity|price|rate$|days|^age|aging|overdue|pastdue|opening|limit|cost|margin|freight|shipping|discount|commission|subtotal|` +
 		`(id|no|number|code|date|terms?|ref|reference|zip|phone)$`)
-	// These are none either, unless their header speaks of payment, as 1月回款 does.
+	// likelyOtherNumber is also no balance or payment, unless the header mentions payment, as 1月回款 does.
 	likelyOtherNumber = regexp.MustCompile(`比[率例]|[期年月]$|percent|%|(year|months?)$|^current$|^\d|^[<>]`)
 	taxLike           = regexp.MustCompile(`税|tax|vat|gst`)
 	plannedLike       = regexp.MustCompile(`计划|预计|应|约定|承诺|催|提醒|due|expect|plan|promis|remind`)

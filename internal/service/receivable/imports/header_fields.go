@@ -10,23 +10,24 @@ import (
 )
 
 var (
-	// Below a merged "amount", these tell the invoice's own currency from that of the accounts.
-	ownCurrency  = regexp.MustCompile(`原币|原幣|外币|(?i:foreign( currency)?|in[ _]currency([ _]signed)?)`)
-	homeCurrency = regexp.MustCompile(`本位币|本币|本幣|(?i:\b(home|base|local)( currency)?\b|company currency)`)
+	// originalCurrency and homeCurrency mark an amount as in the invoice's currency (原币) or in that of the accounts
+	// (本位币).
+	originalCurrency = regexp.MustCompile(`原币|原幣|外币|(?i:foreign( currency)?|in[ _]currency([ _]signed)?)`)
+	homeCurrency     = regexp.MustCompile(`本位币|本币|本幣|(?i:\b(home|base|local)( currency)?\b|company currency)`)
 	// Odoo's name for an amount in the company's currency.
 	signedColumn = regexp.MustCompile(`(?i)[ _]signed$`)
 	codeHeader   = regexp.MustCompile(`^(code|id|编码|代码)$`)
 )
 
 func (v vocabulary) fields() []string {
-	return xslices.Map(v, func(u usual) string { return u.field })
+	return xslices.Map(v, func(u fieldHeaders) string { return u.field })
 }
 
 // currencyMark says which currency a header is marked as. The lower is the better column to read.
 type currencyMark int
 
 const (
-	markedOwn currencyMark = iota - 1
+	markedOriginal currencyMark = iota - 1
 	notMarked
 	markedHome
 )
@@ -34,8 +35,8 @@ const (
 // splitMark returns a header's mark, and the header without it.
 func splitMark(header string) (currencyMark, string) {
 	switch {
-	case ownCurrency.MatchString(header):
-		return markedOwn, ownCurrency.ReplaceAllString(header, "")
+	case originalCurrency.MatchString(header):
+		return markedOriginal, originalCurrency.ReplaceAllString(header, "")
 	case homeCurrency.MatchString(header):
 		return markedHome, homeCurrency.ReplaceAllString(header, "")
 	case signedColumn.MatchString(header):
@@ -49,19 +50,20 @@ func markOf(header string) currencyMark {
 	return mark
 }
 
-// meaning returns the field that a header names, if any, and its rank among that field's headers: the lower the better.
-func (v vocabulary) meaning(header string) (field string, rank int) {
+// fieldOf returns the field that a header names, if any, and its rank among that field's headers: the lower the better.
+func (v vocabulary) fieldOf(header string) (field string, rank int) {
 	const ranksPerMark = 1000
 	mark, rest := splitMark(header)
-	field, rank = v.plainMeaning(strings.Trim(unitSuffix.ReplaceAllString(rest, ""), "\n/ "))
-	if mark == markedOwn && !slices.Contains(moneyFields, field) {
-		return v.plainMeaning(header)
+	field, rank = v.fieldOfUnmarked(strings.Trim(unitSuffix.ReplaceAllString(rest, ""), "\n/ "))
+	if mark == markedOriginal && !slices.Contains(moneyFields, field) {
+		return v.fieldOfUnmarked(header)
 	}
 	return field, rank + int(mark)*ranksPerMark
 }
 
-// plainMeaning takes a header of two lines for a group above a column, in either order of words, or a name in two languages.
-func (v vocabulary) plainMeaning(header string) (field string, rank int) {
+// fieldOfUnmarked looks up a header that has no currency mark or unit. A header of two parts may be a group and a column
+// in either order, as in 已收/金额, or one name in two languages.
+func (v vocabulary) fieldOfUnmarked(header string) (field string, rank int) {
 	upper, lower, two := strings.Cut(strings.Replace(header, "/", "\n", 1), "\n")
 	upper, lower = roster.Bare(upper), roster.Bare(lower)
 	spellings := []string{roster.Bare(header), upper + lower}

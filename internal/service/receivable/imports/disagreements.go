@@ -21,8 +21,8 @@ var (
 		"the file has %s %s open, but the payments that are recorded leave %s", "文件中未收 %s %s，而按已登记的回款应为 %s")
 )
 
-// understand adds what an entry says is left to the report, and notes if the books now say otherwise.
-func (p *plan) understand(e *entry, r store.Receivable, total figure, payments []store.Payment) {
+// reportEntry adds an entry's open amount to the report's totals, and records a disagreement if the books give another.
+func (p *plan) reportEntry(e *entry, r store.Receivable, total optionalAmount, payments []store.Payment) {
 	day := p.job.Options.Date()
 	var paid money.Amount
 	for _, payment := range payments {
@@ -76,6 +76,8 @@ func addTotal(totals []store.ImportTotal, one store.ImportTotal) []store.ImportT
 		return slices.Insert(totals, at, one)
 	}
 	sum := &totals[at]
-	sum.Open, sum.Paid, sum.Credit = plus(sum.Open, one.Open), plus(sum.Paid, one.Paid), plus(sum.Credit, one.Credit)
+	sum.Open = addCapped(sum.Open, one.Open)
+	sum.Paid = addCapped(sum.Paid, one.Paid)
+	sum.Credit = addCapped(sum.Credit, one.Credit)
 	return totals
 }

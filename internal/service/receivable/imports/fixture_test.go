@@ -23,8 +23,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
-// idle is the service with no workers, so that a test can play each of them. Its today is 2024-06-01.
-type idle struct {
+// fixture is the service with no workers, so that a test can play each of them. Its today is 2024-06-01.
+type fixture struct {
 	*Service
 	pipeline *importing.Pipeline
 	t        *testing.T
@@ -32,7 +32,7 @@ type idle struct {
 	shop     store.Merchant
 }
 
-func newIdle(t *testing.T) idle {
+func newFixture(t *testing.T) fixture {
 	t.Parallel()
 	database := dbtest.Open(t, store.Schema)
 	files, err := blob.OpenFolder(t.TempDir())
@@ -43,7 +43,7 @@ func newIdle(t *testing.T) idle {
 		DB: database, Table: store.Imports, Files: importing.Files{Store: files, Folder: "receivable-imports"},
 		Budget: memory.Fixed(memory.MinSize), Log: slog.New(slog.DiscardHandler), Clock: clock,
 	})
-	return idle{New(pipeline), pipeline, t, books.New(database, clock), newShop()}
+	return fixture{New(pipeline), pipeline, t, books.New(database, clock), newShop()}
 }
 
 func newShop() store.Merchant {
@@ -51,7 +51,7 @@ func newShop() store.Merchant {
 }
 
 // start takes options such as "mode=snapshot".
-func (s idle) start(file string, options ...string) Job {
+func (s fixture) start(file string, options ...string) Job {
 	r := Request{Kind: Receivables}
 	for _, option := range options {
 		name, value, _ := strings.Cut(option, "=")
@@ -80,26 +80,26 @@ func (s idle) start(file string, options ...string) Job {
 	return job
 }
 
-func (s idle) take(after time.Duration) *run {
+func (s fixture) take(after time.Duration) *run {
 	claim, err := s.pipeline.Claim(s.t.Context(), sheet.MaxFileBytes, time.Now().Add(after))
 	require.NoError(s.t, err)
 	return claim.Task.(*run)
 }
 
-func (s idle) finish(r *run) Job {
+func (s fixture) finish(r *run) Job {
 	require.NoError(s.t, s.pipeline.Work(s.t.Context(), r.claim))
 	job, err := s.Importer(r.job.Kind).Get(s.t.Context(), r.job.Merchant, r.job.ID)
 	require.NoError(s.t, err)
 	return job
 }
 
-func (s idle) try(file string, options ...string) Job {
+func (s fixture) try(file string, options ...string) Job {
 	s.start(file, options...)
 	return s.finish(s.take(0))
 }
 
 // load imports a file, and returns the counts that are not zero.
-func (s idle) load(file string, options ...string) string {
+func (s fixture) load(file string, options ...string) string {
 	s.t.Helper()
 	job := s.try(file, options...)
 	require.Nil(s.t, job.Failure)
@@ -117,7 +117,7 @@ func counted(p store.ImportProgress) string {
 	return strings.Join(counts, ", ")
 }
 
-func (s idle) refusal(code, file string, options ...string) string {
+func (s fixture) refusal(code, file string, options ...string) string {
 	s.t.Helper()
 	failure := s.try(file, options...).Failure
 	require.NotNil(s.t, failure)
@@ -125,7 +125,7 @@ func (s idle) refusal(code, file string, options ...string) string {
 	return failure.Error()
 }
 
-func (s idle) rejected(job Job) []string {
+func (s fixture) rejected(job Job) []string {
 	rows, err := s.Importer(job.Kind).RejectedRows(s.t.Context(), s.shop.ID, job.ID, page.Request{Limit: 1000})
 	require.NoError(s.t, err)
 	return xslices.Map(rows.Items, func(row sheet.RejectedRow) string {
@@ -133,7 +133,7 @@ func (s idle) rejected(job Job) []string {
 	})
 }
 
-func (s idle) stored(numbers ...string) []store.Receivable {
+func (s fixture) stored(numbers ...string) []store.Receivable {
 	found, err := store.ReceivablesNumbered(s.t.Context(), s.db, s.shop.ID, books.DefaultBook, numbers)
 	require.NoError(s.t, err)
 	slices.SortFunc(found, func(a, b store.Receivable) int {
@@ -142,7 +142,7 @@ func (s idle) stored(numbers ...string) []store.Receivable {
 	return found
 }
 
-func (s idle) on(day string, numbers ...string) []books.Receivable {
+func (s fixture) on(day string, numbers ...string) []books.Receivable {
 	on, err := date.Parse(day)
 	require.NoError(s.t, err)
 	return xslices.Map(s.stored(numbers...), func(r store.Receivable) books.Receivable {
@@ -153,11 +153,11 @@ func (s idle) on(day string, numbers ...string) []books.Receivable {
 }
 
 // open returns what is left of some numbers on a date.
-func (s idle) open(day string, numbers ...string) string {
+func (s fixture) open(day string, numbers ...string) string {
 	return strings.Join(xslices.Map(s.on(day, numbers...), func(r books.Receivable) string { return r.OpenAmount }), " ")
 }
 
-func (s idle) lines(numbers ...string) []string {
+func (s fixture) lines(numbers ...string) []string {
 	return xslices.Map(s.on("2024-06-01", numbers...), func(r books.Receivable) string {
 		return strings.Join(strings.Fields(strings.Join([]string{r.Number, r.Instalment, r.Customer, r.Currency, r.OpenAmount, r.DueDate, r.Owner}, " ")), " ")
 	})

@@ -11,15 +11,16 @@ var errBlankBalance = problem.Define(problem.Invalid, "balance_blank",
 	"column %.60q is blank in %d rows, first in line %d; say whether those invoices are paid or still open in full",
 	"%.60q 列有 %d 行为空，首先是第 %d 行；请说明这些单据是已结清还是全额未收")
 
-// blanks is the rows whose balance is blank, and which say in no other way what is left.
-type blanks struct {
+// blankBalances collects the rows whose balance is blank, and which give no other sign of what is open.
+type blankBalances struct {
 	rows, firstLine int
-	// sums has their amounts, in the place of their balances.
+	// sums adds up their amounts, which are their balances if they are unpaid.
 	sums sums
 }
 
-func (b *blanks) add(f *file, e *entry) {
-	if b.rows++; b.firstLine == 0 || e.rows[0].Line < b.firstLine {
+func (b *blankBalances) add(f *file, e *entry) {
+	b.rows++
+	if b.firstLine == 0 || e.rows[0].Line < b.firstLine {
 		b.firstLine = e.rows[0].Line
 	}
 	currency := f.currencyOf(e)
@@ -33,26 +34,27 @@ func (b *blanks) add(f *file, e *entry) {
 	b.sums[currency][0].add(one)
 }
 
-// settleBlanks goes by the file's total of its balances, and failing that by what a person has said.
-func (r *run) settleBlanks(f *file, all sums, blank blanks) error {
+// resolveBlankBalances decides whether a blank balance means paid or open. It tries both against the file's own total of
+// balances. If that does not decide, it uses the option blank_balance, or returns an error that asks for it.
+func (r *run) resolveBlankBalances(f *file, all sums, blank blankBalances) error {
 	balances := slices.IndexFunc(f.notation.money, func(c moneyColumn) bool { return c.field == openField })
-	fits := func(checks []check) bool {
-		checks = slices.DeleteFunc(slices.Clone(checks), func(c check) bool { return c.column.field != openField })
-		return len(checks) > 0 && !slices.ContainsFunc(checks, func(c check) bool { return !c.agrees() })
+	fits := func(checks []totalCheck) bool {
+		checks = slices.DeleteFunc(slices.Clone(checks), func(c totalCheck) bool { return c.column.field != openField })
+		return len(checks) > 0 && !slices.ContainsFunc(checks, func(c totalCheck) bool { return !c.agrees() })
 	}
 	for currency, sum := range blank.sums {
 		all[currency][balances].add(sum[0])
 	}
 	ifOpen := f.checks(all)
-	meaning := r.job.Options.BlankBalance
+	choice := r.job.Options.BlankBalance
 	switch asPaid, asOpen := fits(f.checked), fits(ifOpen); {
-	case asOpen && !asPaid && meaning != "paid":
-		meaning, f.checked = "open", ifOpen
+	case asOpen && !asPaid && choice != "paid":
+		choice, f.checked = "open", ifOpen
 	case asPaid && !asOpen && !f.has(paidField): // Otherwise their blank payments say the opposite.
-		meaning = cmp.Or(meaning, "paid")
-	case meaning == "" && !r.job.Writing:
+		choice = cmp.Or(choice, "paid")
+	case choice == "" && !r.job.Writing:
 		return errBlankBalance.New(f.names[f.of[openField]], blank.rows, blank.firstLine).At("blank_balance").WithHint("give paid or open")
 	}
-	f.blankIsPaid = meaning == "paid"
+	f.blankIsPaid = choice == "paid"
 	return nil
 }

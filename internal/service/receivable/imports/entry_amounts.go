@@ -21,8 +21,8 @@ var (
 		"the row says that it is paid, and also that some is left; mend one of the two", "本行的状态为已结清，却仍有未收金额；请修正其中一项")
 )
 
-// readFigures reads a row's amounts, once its currency and its status are known.
-func (f *file) readFigures(e *entry, cells []string) {
+// readAmounts reads a row's amounts, once its currency and its status are known.
+func (f *file) readAmounts(e *entry, cells []string) {
 	credit := f.statuses.isCredit(cells)
 	var advance money.Amount
 	for _, column := range f.notation.money {
@@ -31,7 +31,7 @@ func (f *file) readFigures(e *entry, cells []string) {
 			continue
 		}
 		found, fault := column.read(cell)
-		e.blame(column.field, fault)
+		e.reject(column.field, fault)
 		if credit {
 			found.Amount = -abs(found.Amount)
 		}
@@ -43,53 +43,54 @@ func (f *file) readFigures(e *entry, cells []string) {
 		case advanceField:
 			advance = abs(found.Amount)
 		case creditedField: // Programs differ in its sign.
-			e.paid = figure{e.paid.Amount + abs(found.Amount), e.paid.given || found.Amount != 0}
+			e.paid = optionalAmount{e.paid.Amount + abs(found.Amount), e.paid.given || found.Amount != 0}
 		default:
-			e.paid = figure{e.paid.Amount + found.Amount, e.paid.given || found.given}
+			e.paid = optionalAmount{e.paid.Amount + found.Amount, e.paid.given || found.given}
 		}
-		digits, _ := unmarked(cell)
-		e.signed = cmp.Or(e.signed, sheet.CurrencySign(digits))
+		digits, _ := stripCreditMark(cell)
+		e.currencySign = cmp.Or(e.currencySign, sheet.CurrencySign(digits))
 		if column.currency != "" && column.currency != cmp.Or(e.currency, f.notation.home) && found.Amount != 0 {
-			e.blame(column.field, errOtherCurrency.New(column.currency, e.currency))
+			e.reject(column.field, errOtherCurrency.New(column.currency, e.currency))
 		}
 	}
 	if credit && f.has(amountField) && e.amount.Amount == 0 { // A receipt has its amount among the payments.
 		e.paid.Amount = abs(e.paid.Amount)
 	}
-	if (credit || f.ledger) && f.has(amountField) && e.paid.Amount != 0 { // Its blank amount is then zero, and not left unsaid.
+	if (credit || f.ledger) && f.has(amountField) && e.paid.Amount != 0 { // Its blank amount then means zero.
 		e.amount.given = true
 	}
 	if advance != 0 && (e.open.given || !e.amount.given) {
-		e.open = figure{e.open.Amount - advance, true}
+		e.open = optionalAmount{e.open.Amount - advance, true}
 	} else if advance != 0 {
-		e.paid = figure{e.paid.Amount + advance, true}
+		e.paid = optionalAmount{e.paid.Amount + advance, true}
 	}
-	if f.hasTwin && e.currency == "" && e.signed == "" {
+	if f.hasTwin && e.currency == "" && e.currencySign == "" {
 		converted, _ := f.twin.read(f.twin.cell(cells))
 		e.foreign = converted.Amount != 0 && abs(converted.Amount) != abs(cmp.Or(e.amount.Amount, e.open.Amount))
 	}
-	f.completeFigures(e)
+	f.inferAmounts(e)
 }
 
-// completeFigures makes plain what a row leaves unsaid.
-func (f *file) completeFigures(e *entry) {
+// inferAmounts infers what a row leaves out: an advance or an opening balance from a row with no amount, and the
+// meaning of a blank balance. It rejects a status that the amounts contradict.
+func (f *file) inferAmounts(e *entry) {
 	left := e.open
 	if !left.given {
-		left = figure{-e.paid.Amount, e.amount.given}
+		left = optionalAmount{-e.paid.Amount, e.amount.given}
 	}
 	switch invoiced := e.amount.Amount != 0 || !e.amount.given && left.Amount+e.paid.Amount != 0; {
 	case !invoiced && left.given && left.Amount < 0: // An advance, or a receipt that no invoice has been set against.
-		e.amount, e.open, e.paid = left, left, figure{}
+		e.amount, e.open, e.paid = left, left, optionalAmount{}
 	case !invoiced && left.Amount > 0: // A balance that was brought forward.
-		e.amount = figure{}
+		e.amount = optionalAmount{}
 	}
 	e.blankBalance = f.hasBlankBalance && !e.open.given && !e.paid.given && e.amount.Amount != 0 && e.status == issued && e.paidOn == date.Always
 	if e.blankBalance && f.blankIsPaid {
-		e.open = figure{given: true}
+		e.open = optionalAmount{given: true}
 	}
 	isOpen := e.status == unpaid || e.status == partlyPaid
 	if e.status == paidInFull && e.open.Amount > 0 || isOpen && e.paidOn != date.Always {
-		e.blame(statusField, errPaidButOpen.New())
+		e.reject(statusField, errPaidButOpen.New())
 	}
 }
 
@@ -100,9 +101,9 @@ func (e *entry) totalField() string {
 	return paidField
 }
 
-// settleAmount sets the amount, and returns how much of it the entry says is paid. What is open wins over what is paid,
-// since it also allows for discounts and write-offs.
-func (e *entry) settleAmount(r *store.Receivable, isNew bool) (total figure, err error) {
+// applyAmount sets the receivable's amount, and returns how much of it the entry gives as paid. The open amount takes
+// precedence over the paid amount, since it also reflects discounts and write-offs.
+func (e *entry) applyAmount(r *store.Receivable, isNew bool) (total optionalAmount, err error) {
 	wasPaid := r.Amount != 0 && r.Paid == r.Amount
 	switch implied := e.open.Amount + e.paid.Amount; {
 	case e.amount.given:
@@ -118,15 +119,15 @@ func (e *entry) settleAmount(r *store.Receivable, isNew bool) (total figure, err
 		}
 		return a
 	}
-	total = figure{signed(e.paid.Amount), e.paid.given}
+	total = optionalAmount{signed(e.paid.Amount), e.paid.given}
 	switch {
 	case e.paidOn != date.Always && e.paid.given && e.open.Amount == 0: // The paid date closes the rest, which was not paid.
 	case e.open.given:
-		total = figure{r.Amount - signed(e.open.Amount), true}
+		total = optionalAmount{r.Amount - signed(e.open.Amount), true}
 	case e.status == paidInFull && abs(total.Amount) < abs(r.Amount):
-		total = figure{r.Amount, true}
+		total = optionalAmount{r.Amount, true}
 	case e.status == unpaid && !total.given && wasPaid: // The payment has bounced.
-		total = figure{0, true}
+		total = optionalAmount{0, true}
 	}
 	if r.Amount < 0 && total.Amount < r.Amount {
 		return total, errCreditOverused.New(r.Amount.In(r.Currency)).At(e.totalField())

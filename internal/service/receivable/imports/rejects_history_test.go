@@ -9,7 +9,7 @@ import (
 )
 
 func TestAMendedNumberReplacesNoInstalment(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "C,Acme,5,2024-05-01\n")
 	job := s.try(plain + "A,Acme,100,2024-05-01\n,Acme,200,2024-06-01\nB,Acme,7,2024-05-01\nB,Acme,7,2024-06-01\n,Acme,7,2024-07-01\n" +
 		",Acme,5,2024-05-20\nD,Acme,30,2024-05-01\n,Acme,40,2024-05-01\n")
@@ -24,9 +24,9 @@ func TestAMendedNumberReplacesNoInstalment(t *testing.T) {
 }
 
 func TestAMendedNumberReplacesNoInstalmentOfALongFile(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	var file strings.Builder
-	for n := range mostTaken + 1 {
+	for n := range maxTakenNumbers + 1 {
 		fmt.Fprintf(&file, "A%d,Acme,1,2024-05-01\n", n)
 	}
 	job := s.try(plain + file.String() + "Z,Acme,100,2024-05-01\n,Acme,200,2024-06-01\n")
@@ -35,7 +35,7 @@ func TestAMendedNumberReplacesNoInstalmentOfALongFile(t *testing.T) {
 }
 
 func TestARejectedRowThatIsTypedAgainReplacesNoInstalment(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	for _, rejected := range []string{"A,Acme,200,2024-06-31", "A,Acme,2OO,2024-06-30", ",Acme,200,2024-06-30"} {
 		s.shop = newShop()
 		s.load(plain + "A,Acme,100,2024-05-01\n" + rejected + "\n")
@@ -46,13 +46,13 @@ func TestARejectedRowThatIsTypedAgainReplacesNoInstalment(t *testing.T) {
 }
 
 func TestAChangedInvoiceThatIsNoRejectedRowIsStillUpdated(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "A,Acme,100,2024-05-01\nA,Acme,200,2024-06-31\nB,Acme,5,2024-05-01\n")
 	require.Equal(t, "2 updated", s.load(plain+"A,Acme,120,2024-05-20\nB,Acme,200,2024-06-30\n"))
 }
 
 func TestRejectedRowsMayComeBackOneAtATime(t *testing.T) {
-	s := newIdle(t)
+	s := newFixture(t)
 	s.load(plain + "A,Acme,100,2024-05-01\nA,Acme,100,2024-06-31\nA,Acme,100,2024-09-31\n")
 	s.load(plain + "A,Acme,100,2024-06-30\n")
 	s.load(plain + "A,Acme,100,2024-09-30\n")
