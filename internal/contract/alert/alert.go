@@ -1,5 +1,5 @@
-// Package alert is how a service says what is wrong with it now. The ops service asks again and again: it raises what
-// is new, and resolves what is no longer said.
+// Package alert defines how a service reports its current faults. The ops service polls each service's watches. It
+// raises an alert for a new condition, and resolves the alert once the condition is not reported any more.
 package alert
 
 import (
@@ -58,7 +58,7 @@ var Kinds = []Kind{
 	ApprovalWithdrawn, CarrierBlocks, SyncFailing, TemplateKind, OptOutsDoubted,
 }
 
-// Recipient is whom the ledger shows an alert's own notes as being for.
+// Recipient stands in the ledger for the recipient of an alert's notifications.
 const Recipient = "(alerts)"
 
 // Severity is how soon somebody should look.
@@ -70,27 +70,27 @@ const (
 	Critical Severity = "critical"
 )
 
-// Above reports whether s is the graver. Both severities are above none.
+// Above reports whether s is more severe than other. Both severities are above the empty one.
 func (s Severity) Above(other Severity) bool { return s != other && (s == Critical || other == "") }
 
-// Condition is one thing that is wrong. Merchant, Kind and Subject say whether it is the same as before.
+// Condition is one fault. Merchant, Kind and Subject together identify it from one round to the next.
 type Condition struct {
 	// Merchant is 0 for what concerns the operator.
 	Merchant ident.Merchant
 	Kind     Kind
-	// Subject tells those of one kind apart, such as a channel's ID. It has at most 100 characters.
+	// Subject distinguishes conditions of one kind, for example by a channel's ID. It has at most 100 characters.
 	Subject  string
 	Severity Severity
 	// Text says what is wrong and what to do, in both languages.
 	Text *problem.Problem
-	// Patience is how long it must be said, without a break, before it is raised.
+	// RaiseAfter is how long the condition must be reported, without a break, before an alert is raised.
 	Patience time.Duration
 }
 
-// Watch returns all that is wrong with one part of the platform, for every merchant.
+// Watch returns the current conditions of one part of the platform, for all merchants.
 type Watch func(ctx context.Context) ([]Condition, error)
 
-// Say declares the text of a trouble. Both formats take the same arguments.
+// DefineText declares the text of a condition. Both formats take the same arguments.
 func Say(english, chinese string) *problem.Definition {
 	return problem.Define("", "", english, chinese)
 }

@@ -1,5 +1,5 @@
-// Package optin is the vocabulary of consent to marketing, and the plain values that the customer and delivery services
-// exchange about it. The first keeps what customers have agreed to, and the second the blacklist.
+// Package optin defines the values about consent to marketing that the customer and delivery services exchange. The
+// customer service stores what customers have agreed to, and the delivery service stores the blacklist.
 package optin
 
 import (
@@ -24,21 +24,22 @@ type Update struct {
 	Phone phone.Number
 	// Customer is whether the number is a customer's.
 	Customer bool
-	// Status leaves the blacklist aside. One with a higher Revision replaces it, so updates may arrive in any order.
+	// Status does not reflect the blacklist. A status with a higher Revision replaces it, so updates may arrive in any
+	// order.
 	Status   Status
 	Revision ident.ID
 	// OptOut puts the number on the blacklist.
 	OptOut bool
-	// Erased is a refusal to keep.
+	// Erased is set if the customer was erased and had refused, so that the refusal is kept.
 	Erased *ErasedRefusal
-	// Restored names an erased customer whose refusal the number's new customer has been given.
+	// Restored is the ID of an erased customer whose refusal has passed to the number's new customer.
 	Restored ident.ID
 }
 
-// Kept is what the delivery service answers about some numbers.
+// UpdateResult is the delivery service's answer to some updates.
 type Kept struct {
 	OptOuts []OptOut
-	// Refusals are those of numbers that are customers' again.
+	// Refusals are the erased customers' refusals for numbers that belong to a customer again.
 	Refusals []ErasedRefusal
 }
 
@@ -53,7 +54,7 @@ type ErasedRefusal struct {
 	At, RecordedAt time.Time
 }
 
-// Time is the moment that a yes must follow.
+// Time returns when the person refused. Only a later consent overrides the refusal.
 func (r ErasedRefusal) Time() time.Time {
 	if r.At.IsZero() {
 		return r.RecordedAt
@@ -61,7 +62,7 @@ func (r ErasedRefusal) Time() time.Time {
 	return r.At
 }
 
-// OptOut is a number's blacklist entry, unless that only says that the number is out of service.
+// OptOut is a number's blacklist entry. An entry that only marks a number as out of service is not an opt-out.
 type OptOut struct {
 	Phone  phone.Number
 	Source string
@@ -87,11 +88,11 @@ type ConsentEntry struct {
 	Source     string     `json:"source" doc:"As it was supplied, or else empty. For an opt-out, the source of its blacklist entry."`
 	At         *time.Time `json:"at" doc:"Null if no time was supplied."`
 	RecordedAt time.Time  `json:"recorded_at"`
-	// Implied is set if a file gave a source or a time, and no yes.
+	// Implied is set if a file gave a source or a time, but no explicit consent.
 	Implied bool `json:"-"`
 }
 
-// Known returns nil for no time.
+// TimeOrNil returns nil for the zero time.
 func Known(at time.Time) *time.Time {
 	if at.IsZero() {
 		return nil

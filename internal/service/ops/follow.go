@@ -16,25 +16,26 @@ type Values map[string]string
 // Values returns what is in force.
 func (s *Service) Values(context.Context) (Values, error) { return *s.values.Load(), nil }
 
-// Settings passes over a value that makes no sense to this release.
+// Settings parses the values. It ignores a value that is invalid in this release.
 func (v Values) Settings() (settings Settings) {
 	now := replay(nil)
 	for name, value := range v {
 		now.apply(store.SettingChange{Name: name, Value: value})
 	}
 	for _, d := range definitions {
-		_ = d.parse(now.value(d), &settings) // It has been checked.
+		_ = d.parse(now.value(d), &settings) // apply has validated the value.
 	}
 	return settings
 }
 
-// Follower has the settings in force on a node that does not run this service. Until it first hears, those are the defaults.
+// Follower holds the current settings on a node that does not host this service. They are the defaults until its first
+// fetch.
 type Follower struct {
 	ask     func(context.Context) (Values, error)
 	current atomic.Pointer[Settings]
 }
 
-// Follow returns a follower of what ask answers.
+// Follow returns a Follower that gets its values from fetch.
 func Follow(ask func(context.Context) (Values, error)) *Follower {
 	f := &Follower{ask: ask}
 	f.current.Store(new(Values{}.Settings()))
@@ -52,10 +53,13 @@ func (f *Follower) Run(ctx context.Context, log *slog.Logger) {
 	var last Values
 	loop.Watch(ctx, log, "settings", refreshEvery, func(ctx context.Context) error {
 		values, err := f.ask(ctx)
-		if err == nil && !maps.Equal(values, last) {
+		if err != nil {
+			return err
+		}
+		if !maps.Equal(values, last) {
 			last = values
 			f.current.Store(new(values.Settings()))
 		}
-		return err
+		return nil
 	})
 }

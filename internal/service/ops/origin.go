@@ -25,7 +25,7 @@ type SettingsRefusal struct {
 	Chinese string `json:"zh"`
 }
 
-// ManageElsewhere leaves Replace as the only way to change the settings. Call it before the service is used.
+// ManageElsewhere makes Replace the only way to change the settings. Call it before the service is used.
 func (s *Service) ManageElsewhere(origin func() SettingsOrigin) { s.origin = origin }
 
 func (s *Service) refuseIfManaged() error {

@@ -25,7 +25,7 @@ var (
 	saySeconds = problem.Define(problem.Invalid, invalidSetting, "%v seconds", "%v 秒")
 )
 
-// spanOf puts a duration into words, in the largest unit of which it has several.
+// durationText puts a duration into words, in the largest unit of which it has more than one.
 func spanOf(d time.Duration) *problem.Problem {
 	switch {
 	case d > time.Hour:

@@ -18,7 +18,7 @@ const (
 
 func isSecret(name string) bool { return name == "heartbeat_url" }
 
-// Shown returns a setting's value, unless it is a secret.
+// Redact returns a setting's value, or a placeholder if it is a secret.
 func Shown(name, value string) string {
 	if value != "" && isSecret(name) {
 		return hidden
@@ -26,17 +26,17 @@ func Shown(name, value string) string {
 	return value
 }
 
-// Keys are those that the secret settings are stored under.
+// Keys returns the keyring that seals the secret settings.
 func (s *Service) Keys() *keyring.Keyring { return s.keys }
 
-// withoutKeptSecrets drops the secrets that came back as they were shown.
+// withoutKeptSecrets drops the secrets whose value is the placeholder, so that they stay unchanged.
 func withoutKeptSecrets(values map[string]string) map[string]string {
 	values = maps.Clone(values)
 	maps.DeleteFunc(values, func(name, value string) bool { return isSecret(name) && value == hidden })
 	return values
 }
 
-// sealed returns a value as it is stored.
+// seal returns a value as it is stored, which for a secret is encrypted.
 func (s *Service) sealed(name, value string) string {
 	if !isSecret(name) || value == "" {
 		return value
@@ -44,7 +44,7 @@ func (s *Service) sealed(name, value string) string {
 	return sealedPrefix + base64.RawStdEncoding.EncodeToString(s.keys.Seal(name, []byte(value)))
 }
 
-// unsealed opens the secrets among stored changes. One that is damaged stays as it is, and so is ignored as a bad value.
+// unseal decrypts the secrets among stored changes. A damaged secret stays as it is, and so is ignored as a bad value.
 func (s *Service) unsealed(changes []store.SettingChange) []store.SettingChange {
 	for i, change := range changes {
 		if text, isSealed := strings.CutPrefix(change.Value, sealedPrefix); isSealed {

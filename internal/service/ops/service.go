@@ -26,7 +26,7 @@ type Service struct {
 	keys    *keyring.Keyring
 	current atomic.Pointer[Settings]
 	values  atomic.Pointer[Values]
-	// refreshing keeps a slow read from putting back what a change has just replaced.
+	// refreshMutex keeps a slow read from putting back what a change has just replaced.
 	refreshing sync.Mutex
 	// origin is nil unless Nacos manages the settings.
 	origin func() SettingsOrigin
@@ -63,13 +63,14 @@ func (s *Service) Run(ctx context.Context, log *slog.Logger) {
 			return false, err
 		}
 		now, err := s.refresh(ctx)
+		if err != nil {
+			return false, err
+		}
 		for name, why := range now.ignored {
 			log.WarnContext(ctx, "a stored setting is ignored, and the last good value stays", "name", name, "why", why)
 		}
-		if err == nil {
-			seen = mark
-		}
-		return false, err
+		seen = mark
+		return false, nil
 	})
 }
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
@@ -37,7 +37,8 @@ func replay(changes []store.SettingChange) state {
 	return now
 }
 
-// apply passes over a value that was written by hand, or by a later release, and makes no sense to this one.
+// apply applies a change, and reports whether it was valid. An invalid value, which was written by hand or by a later
+// release, is ignored.
 func (s *state) apply(change store.SettingChange) (taken bool) {
 	s.version = change.Version
 	d, known := definitionOf(change.Name)
@@ -55,7 +56,7 @@ func (s *state) apply(change store.SettingChange) (taken bool) {
 
 func (s *state) value(d definition) string { return cmp.Or(s.good[d.name], d.standard) }
 
-// differences leaves out the values that would change nothing.
+// differences returns the values that would change something.
 func (s *state) differences(values map[string]string) map[string]string {
 	values = maps.Clone(values)
 	maps.DeleteFunc(values, func(name, value string) bool {
@@ -79,7 +80,7 @@ func (d definition) check(value string) error {
 	return d.parse(cmp.Or(value, d.standard), new(Settings))
 }
 
-// Set changes one setting in nobody's name, as the command line does.
+// Set changes one setting without an author, as the command line does.
 func (s *Service) Set(ctx context.Context, name, value string) error {
 	return s.Change(ctx, "", map[string]string{name: value})
 }
@@ -135,9 +136,10 @@ func (s *Service) addVersion(ctx context.Context, by string, rolledBackTo *int64
 		}
 		return values, err
 	})
-	if err == nil {
-		_, err = s.refresh(ctx)
+	if err != nil {
+		return err
 	}
+	_, err = s.refresh(ctx)
 	return err
 }
 

@@ -1,13 +1,14 @@
-// Package archive moves old batches out of the ledger, and in the end deletes their messages.
+// Package archive moves old batches out of the ledger, and eventually deletes their messages.
 //
-// One transaction, under the merchant's lock, takes a batch and its totals out of the ledger. From then on no receipt or
-// resend can find it. Its messages follow a page at a time, each page whole or not at all, and a search reads both
-// tables meanwhile. So after a crash at any step every message is found once, and the next step goes on from there.
+// One transaction, under the merchant's lock, takes a batch and its totals out of the ledger. From then on no receipt
+// or resend can find it. Its messages follow one page per transaction, and a search reads both tables meanwhile. So
+// after a crash at any step every message is found exactly once, and the next step continues from there.
 package archive
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -21,7 +22,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// One transaction takes this many messages, since sending waits for it. A batch of tests is always within its first.
+// pageSize limits the messages in one transaction, since sending waits for it. A test batch always fits in one page.
 const pageSize = 2000
 
 // Archived is the event that tells a campaign that its batch is in the archive.
@@ -34,7 +35,7 @@ type Notice struct {
 	Batch    ident.ID       `json:"batch"`
 }
 
-// Service keeps the archive.
+// Service archives batches and expires their messages.
 type Service struct {
 	ledger *ledger.Ledger
 	live   *batch.Service
@@ -45,45 +46,46 @@ func New(ledger *ledger.Ledger, live *batch.Service) *Service {
 	return &Service{ledger: ledger, live: live}
 }
 
-// Move does one page of archiving the batches that have been at rest since a time. It finishes a batch that is under
-// way before it takes the next after an ID, and returns the ID to go on from.
+// Move archives one page of the batches that have been idle since a time. It finishes a partly moved batch before it
+// starts the next one after an ID, and returns the ID to continue from.
 func (s *Service) Move(ctx context.Context, after ident.ID, since time.Time) (next ident.ID, more bool, err error) {
 	moving, err := store.NextMoving(ctx, s.ledger.DB)
 	if err == nil {
 		return after, true, s.ledger.Write(ctx, moving.Merchant, func(tx *ledger.Tx) error { return store.MovePage(ctx, tx.SQL, moving.Batch, pageSize) })
 	}
 	if !errors.Is(err, db.ErrNoRows) {
-		return after, false, err
+		return after, false, fmt.Errorf("find a partly moved batch: %w", err)
 	}
-	resting, err := store.NextIdleBatch(ctx, s.ledger.DB, after, since)
+	idle, err := store.NextIdleBatch(ctx, s.ledger.DB, after, since)
 	if err != nil {
 		return after, false, db.OrElse(err, nil)
 	}
-	return resting.Batch, true, db.OrElse(s.take(ctx, resting, since), nil) // Another node may have taken it.
+	return idle.Batch, true, db.OrElse(s.take(ctx, idle, since), nil) // Another node may have archived it.
 }
 
-// take leaves a batch that changes under its hands to the next run.
+// archiveBatch takes a batch out of the ledger. If the batch changes meanwhile, it is left for the next run.
 func (s *Service) take(ctx context.Context, resting store.BatchRef, since time.Time) error {
 	stored, err := store.GetBatch(ctx, s.ledger.DB, resting.Merchant, resting.Batch)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the batch: %w", err)
 	}
 	totals, err := store.Totals(ctx, s.ledger.DB, &stored)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the totals: %w", err)
 	}
 	progress, err := s.live.Progress(ctx, stored.Merchant, []ident.ID{stored.ID})
 	if err != nil {
-		return err
+		return fmt.Errorf("read the progress: %w", err)
 	}
 	return s.ledger.Write(ctx, stored.Merchant, func(tx *ledger.Tx) error {
-		if rests, err := store.IsIdle(ctx, tx.SQL, &stored, since); err != nil || !rests {
+		if idle, err := store.IsIdle(ctx, tx.SQL, &stored, since); err != nil || !idle {
 			return err
 		}
-		if now, err := store.Totals(ctx, tx.SQL, &stored); err != nil || !slices.Equal(now, totals) {
+		if current, err := store.Totals(ctx, tx.SQL, &stored); err != nil || !slices.Equal(current, totals) {
 			return err
 		}
-		if stored.State != messaging.BatchDiscarded { // That has no messages, and was kept only to refuse late calls.
+		// A discarded batch has no messages, and was kept only to refuse late calls.
+		if stored.State != messaging.BatchDiscarded {
 			if err := s.enter(ctx, tx.SQL, &stored, progress[0]); err != nil {
 				return err
 			}
@@ -92,16 +94,17 @@ func (s *Service) take(ctx context.Context, resting store.BatchRef, since time.T
 	})
 }
 
+// addToArchive stores a batch's summary, notifies its campaign, and moves the first page of its messages.
 func (s *Service) enter(ctx context.Context, tx *db.Tx, b *store.Batch, progress messaging.Progress) error {
 	if err := store.ArchiveBatch(ctx, tx, b, progress); err != nil {
-		return err
+		return fmt.Errorf("save the summary: %w", err)
 	}
 	if err := s.ledger.Index.Retire(ctx, tx, ident.ID(b.Merchant), b.ID); err != nil {
-		return err
+		return fmt.Errorf("retire the batch from the search index: %w", err)
 	}
 	if b.Campaign != 0 {
 		if _, err := Archived.Put(ctx, s.ledger.Outbox, tx, Notice{Merchant: b.Merchant, Campaign: b.Campaign, Batch: b.ID}); err != nil {
-			return err
+			return fmt.Errorf("notify the campaign: %w", err)
 		}
 	}
 	return store.MovePage(ctx, tx, b.ID, pageSize)
@@ -113,13 +116,15 @@ func (s *Service) Expire(ctx context.Context, before time.Time) (more bool, err 
 	if err != nil {
 		return false, db.OrElse(err, nil)
 	}
-	if _, err := s.ledger.Index.Retired(ctx, expired.Batch); !errors.Is(err, db.ErrNoRows) { // It has yet to be saved.
+	// The indexer has yet to save this batch's archived messages.
+	if _, err := s.ledger.Index.Retired(ctx, expired.Batch); !errors.Is(err, db.ErrNoRows) {
 		return false, err
 	}
 	return true, s.ledger.Write(ctx, expired.Merchant, func(tx *ledger.Tx) error { return store.DeletePage(ctx, tx.SQL, expired, pageSize) })
 }
 
-// InTouch returns those of a few hundred numbers that have replied or been sent an SMS since a time, or have one waiting.
+// RecentContacts returns the numbers, out of at most a few hundred, that have replied or been sent an SMS since a time,
+// or have an SMS waiting.
 func (s *Service) InTouch(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) (found []phone.Number, err error) {
 	err = s.ledger.DB.Snapshot(ctx, func(q db.Querier) error {
 		found, err = store.RecentlyContacted(ctx, q, merchant, numbers, since)

@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Batches is the ledger's side of a campaign, wherever its batch is.
+// Batches serves the campaign service's calls about batches, whether they are live or archived.
 type Batches struct {
 	*batch.Service
 	ledger *ledger.Ledger
@@ -21,7 +21,7 @@ type Batches struct {
 // Batches returns the live batches together with the archived.
 func (s *Service) Batches() Batches { return Batches{s.live, s.ledger} }
 
-// Progress returns how some batches stand, in the same order.
+// Progress returns the progress of some batches, in the order of their IDs.
 func (b Batches) Progress(ctx context.Context, merchant ident.Merchant, ids []ident.ID) ([]messaging.Progress, error) {
 	all := make([]messaging.Progress, len(ids))
 	for i := range ids {
@@ -29,20 +29,22 @@ func (b Batches) Progress(ctx context.Context, merchant ident.Merchant, ids []id
 		if err == nil {
 			all[i] = live[0]
 		}
-		if all[i].Counts.Audience > 0 { // One that looks empty may have been archived while it was read.
+		// A batch that looks empty may have been archived while it was read.
+		if all[i].Counts.Audience > 0 {
 			continue
 		}
-		summary, absent := store.GetSummary(ctx, b.ledger.DB, merchant, ids[i])
-		if absent == nil {
+		summary, summaryErr := store.GetSummary(ctx, b.ledger.DB, merchant, ids[i])
+		if summaryErr == nil {
 			all[i] = summary.Progress
-		} else if err := db.OrElse(absent, err); err != nil {
+		} else if err := db.OrElse(summaryErr, err); err != nil {
 			return nil, err
 		}
 	}
 	return all, nil
 }
 
-// Apply changes nothing in an archived batch. A campaign that directs one has not heard yet, so it is told again.
+// Apply applies a command to a live batch. A command for an archived batch changes nothing. It shows that the campaign
+// has not received the Archived event yet, so the event is sent again.
 func (b Batches) Apply(ctx context.Context, d messaging.Command) error {
 	err := b.Service.Apply(ctx, d)
 	if !errors.Is(err, db.ErrNoRows) {
@@ -50,9 +52,10 @@ func (b Batches) Apply(ctx context.Context, d messaging.Command) error {
 	}
 	return b.ledger.DB.Write(ctx, func(tx *db.Tx) error {
 		summary, err := store.GetSummary(ctx, tx, d.Merchant, d.Batch)
-		if err == nil {
-			_, err = Archived.Put(ctx, b.ledger.Outbox, tx, Notice{Merchant: d.Merchant, Campaign: summary.Campaign, Batch: d.Batch})
+		if err != nil {
+			return err
 		}
+		_, err = Archived.Put(ctx, b.ledger.Outbox, tx, Notice{Merchant: d.Merchant, Campaign: summary.Campaign, Batch: d.Batch})
 		return err
 	})
 }

@@ -1,5 +1,5 @@
-// Package audit holds the ledger's running figures to the rows that they sum up. It only reads, and sees each merchant
-// at one moment, so it finds no false fault while messages are being sent. The archive is left out.
+// Package audit checks the ledger's totals and wallets against the rows that they sum up. It only reads, and uses one
+// snapshot for each merchant, so it finds no false fault while messages are being sent. It does not check the archive.
 package audit
 
 import (
@@ -39,17 +39,17 @@ func Run(ctx context.Context, database *db.DB) (Report, error) {
 func (r *Report) addMerchant(ctx context.Context, q db.Querier, merchant ident.Merchant) error {
 	batches, err := store.CountedBatches(ctx, q, merchant)
 	if err != nil {
-		return err
+		return fmt.Errorf("list batches: %w", err)
 	}
 	var needed money.Amount
 	for _, batch := range batches {
 		rows, err := store.Recount(ctx, q, &batch)
 		if err != nil {
-			return err
+			return fmt.Errorf("recount batch %s: %w", batch.ID, err)
 		}
 		totals, err := store.Totals(ctx, q, &batch)
 		if err != nil {
-			return err
+			return fmt.Errorf("read the totals of batch %s: %w", batch.ID, err)
 		}
 		r.addBatch(&batch, totals, rows)
 		needed += ledger.ReserveFor(&batch, rows)
@@ -59,8 +59,8 @@ func (r *Report) addMerchant(ctx context.Context, q db.Querier, merchant ident.M
 
 func (r *Report) addBatch(batch *store.Batch, totals, rows []store.Total) {
 	r.Batches++
-	for _, found := range rows {
-		r.Messages += found.Messages
+	for _, row := range rows {
+		r.Messages += row.Messages
 	}
 	name := "batch " + batch.ID.String()
 	if batch.Campaign != 0 {
@@ -90,22 +90,22 @@ func amountOf(totals []store.Total, like store.Total) store.Amount {
 func (r *Report) addWallet(ctx context.Context, q db.Querier, merchant ident.Merchant, needed money.Amount) error {
 	account, err := store.GetAccount(ctx, q, merchant)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the account: %w", err)
 	}
 	entries, err := store.SumEntries(ctx, q, merchant)
 	if err != nil {
-		return err
+		return fmt.Errorf("sum the billing entries: %w", err)
 	}
 	toppedUp, err := store.SumTopUps(ctx, q, merchant)
 	if err != nil {
-		return err
+		return fmt.Errorf("sum the top-ups: %w", err)
 	}
 	if merchant != store.Platform {
 		r.Wallets++
 	}
-	equal := func(say string, is, shouldBe money.Amount) {
-		if is != shouldBe {
-			r.WalletFaults = append(r.WalletFaults, fmt.Sprintf("merchant %s: "+say, merchant, is.In(""), shouldBe.In("")))
+	equal := func(format string, got, want money.Amount) {
+		if got != want {
+			r.WalletFaults = append(r.WalletFaults, fmt.Sprintf("merchant %s: "+format, merchant, got.In(""), want.In("")))
 		}
 	}
 	equal("balance, reserved and spent come to %s, and the top-ups to %s", account.Balance+account.Reserved+account.Spent, toppedUp)

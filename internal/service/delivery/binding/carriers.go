@@ -15,24 +15,27 @@ import (
 )
 
 const (
-	filingsAtOnce                = 4
-	filingsWithin, timePerFiling = 5 * time.Second, 100 * time.Millisecond
+	filingsAtOnce = 4
+	// All requests for filings together get filingsTimeout, and timePerFiling more for each signature.
+	filingsWithin = 5 * time.Second
+	timePerFiling = 100 * time.Millisecond
 )
 
-// filing is what came of asking about one signature. After a fault it is unknown.
+// filing is one signature's filing with the carriers. If the request failed, err is set and the filing is unknown.
 type filing struct {
 	carriers sms.Filing
 	fault    error
 }
 
-// filer is nil if a channel's provider never tells of carriers.
+// filingReader returns nil if a channel's provider does not report filings with carriers.
 func (s *Service) filer(c store.Channel) provider.FilingReader {
-	sender, _ := s.open(c) // The fetch of the catalogue says why it cannot be opened.
+	// If the channel cannot be opened, fetching its catalogue reports why.
+	sender, _ := s.open(c)
 	filer, _ := sender.(provider.FilingReader)
 	return filer
 }
 
-// filings asks once about each of some signatures, and returns the first fault as well.
+// fetchFilings asks once about each distinct signature, and also returns the first error.
 func (s *Service) filings(ctx context.Context, c store.Channel, signatures []string) (bySignature map[string]filing, fault error) {
 	filer := s.filer(c)
 	if filer == nil {
@@ -54,14 +57,15 @@ func (s *Service) filings(ctx context.Context, c store.Channel, signatures []str
 			return err
 		})
 	}
-	fault, bySignature = asking.Wait(), map[string]filing{}
+	fault = asking.Wait()
+	bySignature = map[string]filing{}
 	for i, signature := range signatures {
 		bySignature[signature] = found[i]
 	}
 	return bySignature, fault
 }
 
-// addCarriers gives a new binding its signature's filing. A fault leaves that unknown until the next sync.
+// addCarriers sets a new binding's filing with the carriers. After an error the filing is unknown until the next sync.
 func (s *Service) addCarriers(ctx context.Context, c store.Channel, b *store.Binding) {
 	switch {
 	case !meetsCarriers(*b) || s.filer(c) == nil:
@@ -73,10 +77,10 @@ func (s *Service) addCarriers(ctx context.Context, c store.Channel, b *store.Bin
 	}
 }
 
-// meetsCarriers reports whether a binding's messages would get as far as the mainland's carriers.
+// reachesCarriers reports whether a binding's messages would reach the mainland's carriers.
 func meetsCarriers(b store.Binding) bool { return b.State == provider.Passed && !b.Abroad }
 
-// withCarriers adds the filing to the approved signatures, or for a name only to those of that name.
+// withCarriers adds their filings to the approved signatures. If only is set, it does so just for that name.
 func (s *Service) withCarriers(ctx context.Context, c store.Channel, listed []provider.FiledSignature, only string) []provider.FiledSignature {
 	var names []string
 	for _, signature := range listed {

@@ -17,7 +17,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
 )
 
-// A catalogue takes several calls, so a channel's own time-out would be too short.
+// catalogueTimeout replaces the channel's own time-out, which is too short for the several calls of a catalogue.
 const fetchWithin = 30 * time.Second
 
 var (
@@ -45,7 +45,8 @@ type CatalogueTemplate struct {
 	Matches    bool     `json:"matches" doc:"Whether it says the same as the template or review that the query names."`
 }
 
-// Catalogue fetches that of one of the merchant's own channels, and marks what matches a template, unless that is 0.
+// Catalogue fetches the catalogue of one of the merchant's own channels. If templateID is not 0, it marks the entries
+// that match that template.
 func (s *Service) Catalogue(ctx context.Context, merchant ident.Merchant, channelID, templateID ident.ID) (Catalogue, error) {
 	if templateID == 0 {
 		return s.catalogue(ctx, merchant, channelID, nil)
@@ -57,7 +58,8 @@ func (s *Service) Catalogue(ctx context.Context, merchant ident.Merchant, channe
 	return s.catalogue(ctx, merchant, channelID, &t.Current)
 }
 
-// PlatformCatalogue fetches that of one of the platform's channels, and marks what matches a review, unless that is 0.
+// PlatformCatalogue fetches the catalogue of one of the platform's channels. If reviewID is not 0, it marks the entries
+// that match the reviewed version.
 func (s *Service) PlatformCatalogue(ctx context.Context, channelID, reviewID ident.ID) (Catalogue, error) {
 	if reviewID == 0 {
 		return s.catalogue(ctx, store.Platform, channelID, nil)
@@ -89,10 +91,11 @@ func (s *Service) catalogue(ctx context.Context, owner ident.Merchant, channelID
 	}, nil
 }
 
+// canBind reports whether a version could be bound to a provider's template.
 func fits(c store.Channel, version store.Version, filed provider.FiledTemplate) bool {
 	version = versionFor(c, version, filed)
-	_, differs := join(version, filed)
-	return differs == nil && checkEnding(version, filed) == nil
+	_, err := join(version, filed)
+	return err == nil && checkEnding(version, filed) == nil
 }
 
 func (s *Service) fetchOwn(ctx context.Context, owner ident.Merchant, channelID ident.ID) (store.Channel, provider.Catalogue, error) {
@@ -122,7 +125,7 @@ func (s *Service) list(ctx context.Context, c store.Channel) (provider.Catalogue
 	return catalogue, nil
 }
 
-// explained puts an error of list into words.
+// catalogueProblem turns an error of fetchCatalogue into a problem for the user.
 func explained(err error) error {
 	if refusal, refused := errors.AsType[smsapi.APIError](err); refused {
 		return errRefused.New(string(refusal))

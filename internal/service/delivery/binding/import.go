@@ -17,7 +17,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
 )
 
-// The limits of a template that is typed in.
+// These are the same limits as for a template that is typed in.
 const longestName, longestBody = 200, 2000
 
 var (
@@ -37,13 +37,13 @@ type TemplateImport struct {
 	Variables map[string]string `json:"variables,omitempty" maxProperties:"30" doc:"From the provider's name for a variable to a field, or field|default."`
 }
 
-// ImportedTemplate is a new template, and how it stands on the channel that it came from.
+// ImportedTemplate is a new template, and its binding to the channel that it came from.
 type ImportedTemplate struct {
 	template.Template
 	Binding Binding `json:"binding"`
 }
 
-// Import makes a template from one of a provider's and binds it, both or neither.
+// Import creates a template from one of a provider's and binds it, in one transaction.
 func (s *Service) Import(ctx context.Context, merchant ident.Merchant, channelID ident.ID, in TemplateImport) (made ImportedTemplate, err error) {
 	c, catalogue, err := s.fetchOwn(ctx, merchant, channelID)
 	if err != nil {

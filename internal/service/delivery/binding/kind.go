@@ -23,7 +23,8 @@ func offersWayOut(filed provider.FiledTemplate) bool {
 	return len(sms.FindOptOutInstructions(filed.Wording)) > 0
 }
 
-// suggestedKind only ever guesses marketing: a wrong guess of another kind would reach people who have opted out.
+// suggestedKind returns the provider's kind, or else guesses. It only ever guesses marketing, since a wrong guess of
+// another kind would reach people who have opted out.
 func suggestedKind(filed provider.FiledTemplate) sms.Kind {
 	if filed.Kind == "" && offersWayOut(filed) {
 		return sms.Marketing
@@ -31,7 +32,7 @@ func suggestedKind(filed provider.FiledTemplate) sms.Kind {
 	return filed.Kind
 }
 
-// checkKind holds a kind to the provider's, if it names one.
+// checkKind checks that a kind agrees with the provider's, if the provider names one.
 func checkKind(kind sms.Kind, filed provider.FiledTemplate) error {
 	switch {
 	case filed.Kind == sms.Marketing && kind != sms.Marketing:
@@ -42,7 +43,8 @@ func checkKind(kind sms.Kind, filed provider.FiledTemplate) error {
 	return nil
 }
 
-// checkEnding holds a new binding's kind to its wording. A sync does not: it would stop notices that go out today.
+// checkEnding refuses a new mainland binding whose wording offers an opt-out although its kind is not marketing. A sync
+// skips this check, since it would stop notices that are already being sent.
 func checkEnding(version store.Version, filed provider.FiledTemplate) error {
 	if promise := version.Wording().OfferedOptOut(); promise != "" && filed.Kind == "" && !filed.Abroad {
 		return errOptsOut.New(promise)
@@ -50,22 +52,26 @@ func checkEnding(version store.Version, filed provider.FiledTemplate) error {
 	return nil
 }
 
-// asFiled returns the version marked to go out as it is written, if that alone makes it say what the provider sends.
+// asFiled returns the version marked to be sent exactly as written, if only that makes it match the provider's text.
+// Otherwise it returns the version unchanged.
 func asFiled(version store.Version, filed provider.FiledTemplate) store.Version {
 	marked := version
-	if marked.Verbatim, marked.FiledFor = false, sms.Mainland; filed.Abroad {
+	marked.Verbatim = false
+	marked.FiledFor = sms.Mainland
+	if filed.Abroad {
 		marked.FiledFor = sms.Abroad
 	}
-	if _, differs := pairVariables(version, filed); differs != nil {
-		if _, differs = pairVariables(marked, filed); differs == nil {
-			return marked
-		}
+	if _, err := pairVariables(version, filed); err == nil {
+		return version
+	}
+	if _, err := pairVariables(marked, filed); err == nil {
+		return marked
 	}
 	return version
 }
 
-// versionFor is asFiled for a template that a person wrote. It never leaves the text with no way out, and a review never
-// changes a merchant's text.
+// versionFor is asFiled for a template that a person wrote. It changes nothing if the provider's text offers no
+// opt-out, or on a shared channel, since a review must not change a merchant's text.
 func versionFor(c store.Channel, version store.Version, filed provider.FiledTemplate) store.Version {
 	if c.Shared() || !offersWayOut(filed) {
 		return version

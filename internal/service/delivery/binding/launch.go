@@ -2,6 +2,7 @@ package binding
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -13,8 +14,9 @@ import (
 
 const launchWaits = 2 * time.Second
 
-// SyncForLaunch asks the providers about the bindings that a campaign would use. It waits only briefly and ignores their
-// faults, so the launch then goes by what is stored. A late answer still counts, from the next call on.
+// SyncForLaunch asks the providers about the bindings that a campaign would use. It waits only briefly and ignores
+// their errors, and the launch then uses what is stored. A late answer is still stored, and applies from the next call
+// on.
 func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, terms messaging.SendOptions) error {
 	bindings, err := store.Bindings(ctx, s.ledger.DB, merchant, terms.Version)
 	if err != nil || !slices.ContainsFunc(bindings, func(b store.Binding) bool { return b.Code != "" }) {
@@ -22,11 +24,11 @@ func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, te
 	}
 	version, err := store.GetVersion(ctx, s.ledger.DB, merchant, terms.Version)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the template's version: %w", err)
 	}
 	channels, err := store.Channels(ctx, s.ledger.DB, merchant)
 	if err != nil {
-		return err
+		return fmt.Errorf("list channels: %w", err)
 	}
 	var syncs []<-chan struct{}
 	for _, c := range channels {
@@ -51,7 +53,7 @@ func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, te
 	return nil
 }
 
-// detached runs work that may outlast its request, but not the service.
+// taskGroup runs work that may outlive its request, but not the service.
 type detached struct {
 	mutex   sync.Mutex
 	tasks   map[ident.ID]task
@@ -59,7 +61,7 @@ type detached struct {
 	stopped bool
 }
 
-// start runs work, unless some is running under its key, and returns what is closed when that ends.
+// start runs work, unless a task with the same key is running. It returns a channel that is closed when the task ends.
 func (d *detached) start(ctx context.Context, key ident.ID, work func(context.Context)) <-chan struct{} {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()

@@ -25,25 +25,27 @@ type ProviderTemplate struct {
 	Wording sms.Filed `json:"wording,omitempty" maxLength:"2000" doc:"What the provider approved, with each variable as ${name}. With it the provider is not asked."`
 }
 
-// resolve returns the binding of a version to a provider's template, but for its key, and the version as it must be for that.
+// resolve returns the binding of a version to a provider's template, without its key fields. It also returns the
+// version, marked by versionFor if the binding needs that.
 func (s *Service) resolve(ctx context.Context, c store.Channel, version store.Version, choice ProviderTemplate) (store.Binding, store.Version, error) {
-	filed, blamed, err := s.chosen(ctx, c, version.Signature, choice)
+	filed, field, err := s.chosen(ctx, c, version.Signature, choice)
 	if err != nil {
 		return store.Binding{}, version, err
 	}
 	version = versionFor(c, version, filed)
 	fresh, err := join(version, filed)
-	if err = cmp.Or(err, checkEnding(version, filed)); err != nil {
-		return fresh, version, problem.In(blamed, err)
+	if err := cmp.Or(err, checkEnding(version, filed)); err != nil {
+		return fresh, version, problem.In(field, err)
 	}
 	fresh.Vouched = choice.Wording != ""
 	s.addCarriers(ctx, c, &fresh)
 	return fresh, version, nil
 }
 
-// chosen returns the provider's template that a choice names, and the field that its wording came by.
+// chosenTemplate returns the provider's template that a choice names, and the input field to blame for its wording.
 func (s *Service) chosen(ctx context.Context, c store.Channel, signature string, choice ProviderTemplate) (filed provider.FiledTemplate, field string, err error) {
-	if choice.Code = strings.TrimSpace(choice.Code); choice.Code == "" {
+	choice.Code = strings.TrimSpace(choice.Code)
+	if choice.Code == "" {
 		return filed, "", errNoCode.New().At("code")
 	}
 	if choice.Wording != "" {
@@ -57,7 +59,7 @@ func (s *Service) chosen(ctx context.Context, c store.Channel, signature string,
 	return filed, "code", problem.In("code", err)
 }
 
-// match is join for a listed template.
+// bindListed is newBinding for the catalogue's template with a code.
 func match(catalogue provider.Catalogue, version store.Version, code string, abroad bool) (store.Binding, error) {
 	filed, err := signed(catalogue, version.Signature, code, abroad)
 	if err != nil {
@@ -66,7 +68,7 @@ func match(catalogue provider.Catalogue, version store.Version, code string, abr
 	return join(version, filed)
 }
 
-// signed returns a listed template, which is approved only if its signature is too.
+// findSigned returns a catalogue's template, which counts as approved only if the named signature is approved too.
 func signed(catalogue provider.Catalogue, name, code string, abroad bool) (provider.FiledTemplate, error) {
 	filed, err := pick(catalogue, code, abroad)
 	if err != nil {
@@ -79,7 +81,7 @@ func signed(catalogue provider.Catalogue, name, code string, abroad bool) (provi
 	return filed, err
 }
 
-// pick heeds abroad only where a code is listed for both.
+// findFiled returns the catalogue's template with a code. Abroad matters only if the code is listed for both regions.
 func pick(catalogue provider.Catalogue, code string, abroad bool) (filed provider.FiledTemplate, err error) {
 	for _, listed := range catalogue.Templates {
 		if listed.Code == code && (filed.Code == "" || listed.Abroad == abroad) {
@@ -92,6 +94,7 @@ func pick(catalogue provider.Catalogue, code string, abroad bool) (filed provide
 	return filed, nil
 }
 
+// newBinding binds a version to a provider's template, or returns why their wordings or kinds differ.
 func join(version store.Version, filed provider.FiledTemplate) (store.Binding, error) {
 	variables, err := pairVariables(version, filed)
 	return store.Binding{
@@ -100,7 +103,8 @@ func join(version store.Version, filed provider.FiledTemplate) (store.Binding, e
 	}, cmp.Or(err, checkKind(version.Kind, filed))
 }
 
-// pairVariables fails unless the provider would send the version's very text.
+// pairVariables pairs the provider's variables with the version's fields. It fails unless the provider would send
+// exactly the version's text.
 func pairVariables(version store.Version, filed provider.FiledTemplate) ([]string, error) {
 	wording, err := version.Parse()
 	if err != nil {

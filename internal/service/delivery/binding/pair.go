@@ -15,7 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
 )
 
-// pair is a version and a channel. Its binding is zero if they have none.
+// pair is a template's version and a channel, with their binding, which is zero if they have none.
 type pair struct {
 	version store.Version
 	channel store.Channel
@@ -38,7 +38,8 @@ func find(ctx context.Context, q db.Querier, merchant ident.Merchant, id, channe
 	return pair{t.Current, c, on(c.ID, bindings)}, err
 }
 
-// keptAsFiled moves to a new version with the provider's ending, unless that would cost an approval on another channel.
+// withFiledEnding creates a version that keeps the provider's ending, and returns its pair. It refuses if the current
+// version is approved or in review on another channel, since the new version would lose that binding.
 func (p pair) keptAsFiled(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, filedFor sms.Reach) (pair, error) {
 	bindings, err := store.Bindings(ctx, tx.SQL, merchant, p.version.ID)
 	if err != nil {
@@ -66,7 +67,8 @@ func (p pair) present() Binding {
 		State: cmp.Or(string(p.binding.State), unbound), Reason: p.binding.Reason, Abroad: p.binding.Abroad, UpdatedAt: p.binding.UpdatedAt,
 	}
 	if meetsCarriers(p.binding) {
-		if shown.Carriers = p.binding.Carriers; shown.Carriers.Blocked() {
+		shown.Carriers = p.binding.Carriers
+		if shown.Carriers.Blocked() {
 			shown.State = blocked
 		}
 	}

@@ -93,7 +93,7 @@ func (s *Service) Approve(ctx context.Context, id ident.ID, choice ProviderTempl
 	return s.decide(ctx, bound, fresh)
 }
 
-// Refuse also withdraws an approval, from the next call on.
+// Refuse declines a review, or withdraws its approval from the next call on.
 func (s *Service) Refuse(ctx context.Context, id ident.ID, refusal ReviewRefusal) (TemplateReview, error) {
 	bound, err := findReview(ctx, s.ledger.DB, id)
 	if err != nil {
@@ -103,7 +103,7 @@ func (s *Service) Refuse(ctx context.Context, id ident.ID, refusal ReviewRefusal
 	if reason == "" {
 		return TemplateReview{}, errNoReason.New().At("reason")
 	}
-	// Abroad is kept, so that the messages which it would have carried wait, instead of having no route.
+	// Abroad is kept so that the messages which the binding would have carried wait, instead of having no route.
 	refused := store.Binding{State: provider.Declined, Reason: reason, Abroad: bound.Abroad}
 	if bound.State == provider.Passed || bound.WithdrawnBy != "" {
 		refused.WithdrawnBy = store.ByReviewer

@@ -1,6 +1,6 @@
-// Package binding says where a template may be sent. A binding joins one version to one channel, so an edit needs a new
-// one. It is stored only if the provider would send the very text that the ledger shows and bills. No provider is called
-// inside a transaction.
+// Package binding decides on which channels a template may be sent. A binding links one version to one channel, so an
+// edited template needs a new binding. A binding is stored only if the provider would send exactly the text that the
+// ledger shows and bills. No provider is called inside a transaction.
 package binding
 
 import (
@@ -21,7 +21,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
 )
 
-const unbound, blocked = "none", "blocked_by_carriers"
+// These states of a Binding are derived, and never stored.
+const (
+	unbound = "none"
+	blocked = "blocked_by_carriers"
+)
 
 var (
 	errNeedless    = problem.Define(problem.Conflict, "needs_no_binding", "the channel %q needs no approval of templates", "通道 %q 无需绑定模板")
@@ -33,7 +37,7 @@ var (
 		"on the platform's channels the administrator chooses the provider's template", "平台通道的服务商模板由管理员指定")
 )
 
-// Binding is how a template's newest version stands on one channel.
+// Binding is the approval state of a template's newest version on one channel.
 type Binding struct {
 	ChannelID   ident.ID   `json:"channel_id"`
 	ChannelName string     `json:"channel_name"`
@@ -48,7 +52,7 @@ type Binding struct {
 	UpdatedAt   time.Time  `json:"updated_at,omitzero" required:"false"`
 }
 
-// Service keeps bindings.
+// Service manages bindings.
 type Service struct {
 	ledger    *ledger.Ledger
 	templates *template.Service
@@ -62,7 +66,7 @@ func New(ledger *ledger.Ledger, templates *template.Service, open route.Opener, 
 	return &Service{ledger: ledger, templates: templates, open: open, log: log, launches: detached{tasks: map[ident.ID]task{}}}
 }
 
-// List returns how a template stands on each channel that needs a binding.
+// List returns a template's state on each channel that needs a binding.
 func (s *Service) List(ctx context.Context, merchant ident.Merchant, id ident.ID) (page.Of[Binding], error) {
 	t, err := template.Find(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
@@ -79,7 +83,8 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, id ident.ID
 	})}, err
 }
 
-// Bind joins a template to the provider's on the merchant's own channel. On the platform's it asks for a review.
+// Bind links a template to a provider's template on the merchant's own channel. On a shared channel it requests a
+// review.
 func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channelID ident.ID, choice ProviderTemplate) (Binding, error) {
 	p, err := find(ctx, s.ledger.DB, merchant, id, channelID)
 	if err != nil {
@@ -95,7 +100,8 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 		return Binding{}, err
 	}
 	err = s.write(ctx, merchant, func(tx *ledger.Tx) (err error) {
-		switch p, err = find(ctx, tx.SQL, merchant, id, channelID); {
+		p, err = find(ctx, tx.SQL, merchant, id, channelID)
+		switch {
 		case err != nil:
 			return err
 		case p.version.ID != checked.ID:
@@ -105,8 +111,8 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 		case p.channel.Shared():
 			fresh.Abroad = p.binding.Abroad
 		case p.version != checked:
-			if p, err = p.keptAsFiled(ctx, tx, merchant, checked.FiledFor); err != nil {
-				return err
+			p, err = p.keptAsFiled(ctx, tx, merchant, checked.FiledFor)
+			if err != nil {
 			}
 		}
 		p.binding, err = save(ctx, tx, store.Binding{Merchant: merchant, Version: p.version.ID, Channel: channelID, ID: p.binding.ID}, fresh)
@@ -128,7 +134,7 @@ func (s *Service) Unbind(ctx context.Context, merchant ident.Merchant, id, chann
 	return shown, err
 }
 
-// write also wakes the dispatcher, since messages may be waiting for the change.
+// write commits a change and wakes the dispatcher, since messages may be waiting for it.
 func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Tx) error) error {
 	defer s.ledger.Work.Notify()
 	return s.ledger.Write(ctx, merchant, change)
@@ -141,6 +147,8 @@ func save(ctx context.Context, tx *ledger.Tx, old, fresh store.Binding) (store.B
 }
 
 func inPlaceOf(old, fresh store.Binding, at time.Time) store.Binding {
-	fresh.Merchant, fresh.Version, fresh.Channel, fresh.ID, fresh.UpdatedAt = old.Merchant, old.Version, old.Channel, old.ID, at
+	fresh.ID = old.ID
+	fresh.Merchant, fresh.Version, fresh.Channel = old.Merchant, old.Version, old.Channel
+	fresh.UpdatedAt = at
 	return fresh
 }

@@ -18,7 +18,8 @@ var (
 	bestFirst = []provider.Review{provider.Passed, provider.InReview, provider.Declined}
 )
 
-// signatureFor returns the one that has got furthest, of those that have a name and serve a template.
+// signatureFor returns the signature with a name that may be used for a template. Of several, it returns the one that
+// is closest to approval.
 func signatureFor(catalogue provider.Catalogue, name string, filed provider.FiledTemplate) (provider.FiledSignature, error) {
 	named := slices.DeleteFunc(slices.Clone(catalogue.Signatures), func(s provider.FiledSignature) bool { return s.Name != name })
 	serving := slices.DeleteFunc(slices.Clone(named), func(s provider.FiledSignature) bool { return !serves(s.OnlyFor, filed) })
@@ -27,7 +28,8 @@ func signatureFor(catalogue provider.Catalogue, name string, filed provider.File
 		return provider.FiledSignature{}, errNoSignature.New(name)
 	case len(serving) == 0 && !filed.Abroad:
 		return provider.FiledSignature{}, errOtherUse.New(name)
-	case len(serving) == 0: // No provider says that the mainland's will not do abroad, so its answer to a call decides.
+		// No provider documents that a mainland signature is invalid abroad, so its answer to a call decides.
+	case len(serving) == 0:
 		serving = named
 	}
 	return slices.MinFunc(serving, func(a, b provider.FiledSignature) int {

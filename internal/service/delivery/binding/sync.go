@@ -3,6 +3,7 @@ package binding
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"time"
@@ -16,20 +17,21 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// A provider may list as approved what it refuses in calls, so the list overrules a call only after this long.
+// callRefusalTTL is how long a refusal in a call overrules the catalogue, since a provider may list as approved what it
+// refuses in calls.
 const refusalStands = 30 * time.Minute
 
-// Synced is what came of asking a provider about a channel's bindings.
+// SyncResult counts the bindings that a sync checked and changed.
 type Synced struct {
 	Checked int `json:"checked"`
 	Changed int `json:"changed"`
 
-	// unlisted is why the provider gave no catalogue, and unfiled why it gave no filing.
+	// catalogueErr and filingErr are the provider's failures to give its catalogue and its filings.
 	unlisted, unfiled error
 }
 
-// Sync brings a channel's bindings, of every version, into line with its provider. A review that waits for the
-// administrator, or that they refused, has no code, and so is left alone.
+// Sync updates a channel's bindings, of every version, from its provider. A review that is pending, or that the
+// administrator refused, has no code and is left alone.
 func (s *Service) Sync(ctx context.Context, owner ident.Merchant, channelID ident.ID) (Synced, error) {
 	synced, err := s.syncChannel(ctx, owner, channelID, true)
 	if err != nil {
@@ -38,7 +40,7 @@ func (s *Service) Sync(ctx context.Context, owner ident.Merchant, channelID iden
 	return synced, explained(synced.unlisted)
 }
 
-// syncChannel also stores how it went. Its error is never the provider's.
+// syncChannel syncs a channel and stores the outcome. The provider's errors are in the result, and never returned.
 func (s *Service) syncChannel(ctx context.Context, owner ident.Merchant, channelID ident.ID, byHand bool) (synced Synced, err error) {
 	c, err := channel.Own(ctx, s.ledger.DB, owner, channelID)
 	if err != nil {
@@ -47,9 +49,10 @@ func (s *Service) syncChannel(ctx context.Context, owner ident.Merchant, channel
 	// Read first, so that a binding which is made during the fetch is not judged by an older catalogue.
 	all, err := store.BindingsWithCodes(ctx, s.ledger.DB, owner, channelID)
 	if err != nil {
-		return synced, err
+		return synced, fmt.Errorf("list bindings: %w", err)
 	}
-	if synced, err = s.sync(ctx, c, all, byHand); err != nil {
+	synced, err = s.sync(ctx, c, all, byHand)
+	if err != nil {
 		return synced, err
 	}
 	ended := store.Sync{Channel: c.ID, At: s.ledger.Now()}
@@ -61,33 +64,37 @@ func (s *Service) syncChannel(ctx context.Context, owner ident.Merchant, channel
 
 func (s *Service) sync(ctx context.Context, c store.Channel, all []store.BindingDetail, byHand bool) (synced Synced, err error) {
 	catalogue, unlisted := s.list(ctx, c)
-	lost := func(b store.BindingDetail) bool {
+	dropped := func(b store.BindingDetail) bool {
 		return b.State == provider.Passed && !b.Vouched && !lists(catalogue, b)
 	}
-	if unlisted == nil && slices.ContainsFunc(all, lost) { // A list that changes between its pages can skip an entry.
+	if unlisted == nil && slices.ContainsFunc(all, dropped) { // A list that changes between its pages can skip an entry.
 		catalogue, unlisted = s.list(ctx, c)
 	}
-	if synced.unlisted = unlisted; unlisted != nil {
-		return synced, nil //nolint:nilerr // It is in the result.
+	if unlisted != nil {
+		return Synced{unlisted: unlisted}, nil //nolint:nilerr // The error is in the result.
 	}
 	fresh := make([]store.Binding, len(all))
 	var signatures []string
 	for i, bound := range all {
-		if fresh[i] = s.refreshed(catalogue, bound, byHand); meetsCarriers(fresh[i]) {
+		fresh[i] = s.refreshed(catalogue, bound, byHand)
+		if meetsCarriers(fresh[i]) {
 			signatures = append(signatures, fresh[i].Signature)
 		}
 	}
 	filings, unfiled := s.filings(ctx, c, signatures)
-	synced.Checked, synced.unfiled = len(all), unfiled
+	synced.Checked = len(all)
+	synced.unfiled = unfiled
 	for i, bound := range all {
-		if found := filings[bound.Signature]; meetsCarriers(fresh[i]) {
-			if fresh[i].Carriers = found.carriers; found.fault != nil && bound.Carriers != nil {
+		if meetsCarriers(fresh[i]) {
+			fetched := filings[bound.Signature]
+			fresh[i].Carriers = fetched.carriers
+			if fetched.fault != nil && bound.Carriers != nil { // The last known filing is better than none.
 				fresh[i].Carriers = bound.Carriers
 			}
 		}
 		replaced, err := s.replace(ctx, bound.Binding, fresh[i])
 		if err != nil {
-			return synced, err
+			return synced, fmt.Errorf("save a binding: %w", err)
 		}
 		if replaced {
 			synced.Changed++
@@ -101,12 +108,15 @@ func lists(catalogue provider.Catalogue, b store.BindingDetail) bool {
 		slices.ContainsFunc(catalogue.Signatures, func(s provider.FiledSignature) bool { return s.Name == b.Signature })
 }
 
-// refreshed refuses a binding that could no longer be made, with the code of why.
+// refreshed returns a binding as the catalogue has it. A binding that could not be made today is declined, with the
+// problem's code as its reason.
 func (s *Service) refreshed(catalogue provider.Catalogue, bound store.BindingDetail, byHand bool) store.Binding {
 	fresh, err := match(catalogue, bound.Of, bound.Code, bound.Abroad)
 	if cause := problem.From(err); cause != nil {
 		fresh = bound.Binding
-		fresh.State, fresh.Reason, fresh.Carriers = provider.Declined, cause.Code, nil
+		fresh.State = provider.Declined
+		fresh.Reason = cause.Code
+		fresh.Carriers = nil
 	}
 	justRefused := bound.WithdrawnBy == store.ByCall && s.ledger.Now().Sub(bound.UpdatedAt) < refusalStands
 	switch {
@@ -118,16 +128,21 @@ func (s *Service) refreshed(catalogue provider.Catalogue, bound store.BindingDet
 	return fresh
 }
 
-// replace does nothing if fresh says the same as old, or old has changed since it was read.
+// replace stores fresh in place of old. It does nothing if they are equal, or if old has changed since it was read.
 func (s *Service) replace(ctx context.Context, old, fresh store.Binding) (replaced bool, err error) {
 	if reflect.DeepEqual(inPlaceOf(old, fresh, old.UpdatedAt), old) {
 		return false, nil
 	}
 	err = s.write(ctx, old.Merchant, func(tx *ledger.Tx) error {
-		now, err := store.Bindings(ctx, tx.SQL, old.Merchant, old.Version)
-		if replaced = reflect.DeepEqual(on(old.Channel, now), old); err == nil && replaced {
-			_, err = save(ctx, tx, old, fresh)
+		current, err := store.Bindings(ctx, tx.SQL, old.Merchant, old.Version)
+		if err != nil {
+			return err
 		}
+		replaced = reflect.DeepEqual(on(old.Channel, current), old)
+		if !replaced {
+			return nil
+		}
+		_, err = save(ctx, tx, old, fresh)
 		return err
 	})
 	return replaced, err

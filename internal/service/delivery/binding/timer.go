@@ -11,17 +11,21 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const lookEvery, syncsAtOnce, syncsInStep = 10 * time.Second, 4, 32
+const (
+	lookEvery   = 10 * time.Second
+	syncsAtOnce = 4
+	syncsInStep = 32
+)
 
 var pace = store.SyncIntervals{Usual: 30 * time.Minute, Failing: 5 * time.Minute, Waiting: time.Minute, WaitingPeriod: 24 * time.Hour}
 
-// Run syncs each channel in its turn until ctx ends, and then ends the syncs that launches have left running.
+// Run syncs each channel when it is due until ctx ends, and then stops the syncs that launches have left running.
 func (s *Service) Run(ctx context.Context) {
 	loop.Run(ctx, s.log, "sync approvals", lookEvery, nil, s.SyncDue)
 	s.launches.stop()
 }
 
-// SyncDue syncs the channels whose turn it is, and that no other node has taken.
+// SyncDue syncs the channels that are due, and that no other node has claimed.
 func (s *Service) SyncDue(ctx context.Context) (more bool, err error) {
 	all, err := store.DueSyncs(ctx, s.ledger.DB, s.ledger.Now(), pace, syncsInStep)
 	if err != nil {
@@ -31,7 +35,7 @@ func (s *Service) SyncDue(ctx context.Context) (more bool, err error) {
 	syncing.SetLimit(syncsAtOnce)
 	for _, due := range all {
 		syncing.Go(func() error {
-			if ours, err := store.ClaimSync(ctx, s.ledger.DB, due, s.ledger.Now()); err != nil || !ours {
+			if claimed, err := store.ClaimSync(ctx, s.ledger.DB, due, s.ledger.Now()); err != nil || !claimed {
 				return err
 			}
 			_, err := s.syncChannel(ctx, due.Owner, due.Channel, false)

@@ -9,7 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// accountOf returns a channel, and then its owner's others on the same account at the provider.
+// accountOf returns a channel, followed by its owner's other channels on the same account at the provider.
 func (s *Service) accountOf(ctx context.Context, id ident.ID) ([]store.Channel, error) {
 	c, err := store.ChannelOfCallback(ctx, s.ledger.DB, id)
 	if err != nil {
@@ -18,7 +18,8 @@ func (s *Service) accountOf(ctx context.Context, id ident.ID) ([]store.Channel, 
 	return s.channels.OnAccount(ctx, c)
 }
 
-// accountReferences returns a channel's references by some names, and for the other names those of its account.
+// accountReferences looks up providers' references by name. A name that the channel does not have is looked up on the
+// other channels of its account.
 func (s *Service) accountReferences(ctx context.Context, from store.Channel, names []string) ([]store.Reference, error) {
 	found, err := store.References(ctx, s.ledger.DB, from.ID, names)
 	if err != nil || len(found) == len(names) {
@@ -43,6 +44,9 @@ func (s *Service) accountReferences(ctx context.Context, from store.Channel, nam
 // accountContacts returns the merchants who have written to a number on a shared channel's account, the latest first.
 func (s *Service) accountContacts(ctx context.Context, on store.Channel, number phone.Number) ([]store.Contact, error) {
 	account, err := s.channels.OnAccount(ctx, on)
+	if err != nil {
+		return nil, err
+	}
 	var all []store.Contact
 	for _, c := range account {
 		contacts, err := store.Contacts(ctx, s.ledger.DB, c.ID, number)
@@ -52,5 +56,5 @@ func (s *Service) accountContacts(ctx context.Context, on store.Channel, number 
 		all = append(all, contacts...)
 	}
 	slices.SortStableFunc(all, func(a, b store.Contact) int { return b.WrittenAt.Compare(a.WrittenAt) })
-	return all, err
+	return all, nil
 }

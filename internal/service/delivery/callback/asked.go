@@ -10,7 +10,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// askedFor reports whether one of some merchants has told a number to opt out with this very reply, such as 9 or Q.
+// matchesInstruction reports whether a reply, such as 9 or Q, is the one that a message from one of the merchants told
+// the number to send in order to opt out.
 func (s *Service) askedFor(ctx context.Context, merchants []ident.Merchant, number phone.Number, reply string) (bool, error) {
 	bare := sms.BareReply(reply)
 	if bare == "" {
@@ -22,7 +23,7 @@ func (s *Service) askedFor(ctx context.Context, merchants []ident.Merchant, numb
 			return false, err
 		}
 		for _, body := range bodies {
-			if slices.ContainsFunc(sms.FindOptOutInstructions(body), func(way sms.OptOutInstruction) bool { return way.Reply == bare }) {
+			if slices.ContainsFunc(sms.FindOptOutInstructions(body), func(i sms.OptOutInstruction) bool { return i.Reply == bare }) {
 				return true, nil
 			}
 		}

@@ -2,6 +2,7 @@ package callback
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
@@ -11,11 +12,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// lateBy is how much older than its coming a reply may look, through a slow carrier or a wrong clock.
+// maxReplyLag is how far a reply's own time may lie before its arrival, because of a slow carrier or a wrong clock.
 const lateBy = time.Hour
 
-// addFound stores those of a number's replies that a lost pull could have held. The others were heard when they came,
-// and may have been erased since.
+// addRecovered stores the replies that a recheck found for a number, if a lost pull could have held them. Older replies
+// were stored when they arrived, and may have been erased since.
 func (s *Service) addFound(ctx context.Context, from store.Channel, replies []provider.Reply, number phone.Number, emptiedAt time.Time) error {
 	for _, reply := range replies {
 		if reply.SentAt.IsZero() {
@@ -29,12 +30,14 @@ func (s *Service) addFound(ctx context.Context, from store.Channel, replies []pr
 		if err != nil {
 			return err
 		}
-		switch writer, known, err := s.writerBy(ctx, from, number, reply.SentAt.Add(time.Second)); { // Its time is in whole seconds.
-		case err != nil:
-			return err
-		case known:
-			h.Merchant = writer
-		case !h.mayRefuse: // No refusal is dropped on the word of two clocks.
+		// The reply's time is in whole seconds.
+		merchant, known, err := s.writerBy(ctx, from, number, reply.SentAt.Add(time.Second))
+		if err != nil {
+			return fmt.Errorf("find the reply's merchant: %w", err)
+		}
+		if known {
+			h.Merchant = merchant
+		} else if !h.mayRefuse { // A possible refusal is kept, since the provider's clock may differ from ours.
 			continue
 		}
 		if err := s.saveReply(ctx, h); err != nil {
@@ -44,21 +47,21 @@ func (s *Service) addFound(ctx context.Context, from store.Channel, replies []pr
 	return nil
 }
 
-// writerBy returns the latest writer to a number on a channel who had already written to it by a time. Messages to
-// somebody who was erased since do not count.
-func (s *Service) writerBy(ctx context.Context, on store.Channel, number phone.Number, by time.Time) (writer ident.Merchant, known bool, err error) {
-	writers := []ident.Merchant{on.Merchant}
+// lastMerchantBefore returns the merchant who last wrote to a number on a channel, among those who had written to it
+// before a time. Messages to a recipient who has been erased since do not count.
+func (s *Service) writerBy(ctx context.Context, on store.Channel, number phone.Number, before time.Time) (last ident.Merchant, known bool, err error) {
+	merchants := []ident.Merchant{on.Merchant}
 	if on.Shared() {
 		contacts, err := s.accountContacts(ctx, on, number)
 		if err != nil {
-			return writer, false, err
+			return 0, false, err
 		}
-		writers = xslices.Map(contacts, func(c store.Contact) ident.Merchant { return c.Merchant })
+		merchants = xslices.Map(contacts, func(c store.Contact) ident.Merchant { return c.Merchant })
 	}
-	for _, merchant := range writers {
-		if wrote, err := store.HasMessageBefore(ctx, s.ledger.DB, merchant, number, by); err != nil || wrote {
+	for _, merchant := range merchants {
+		if wrote, err := store.HasMessageBefore(ctx, s.ledger.DB, merchant, number, before); err != nil || wrote {
 			return merchant, true, err
 		}
 	}
-	return writer, false, nil
+	return 0, false, nil
 }

@@ -2,6 +2,7 @@ package callback
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
@@ -25,19 +26,21 @@ var (
 // ReplyFilter narrows the replies.
 type ReplyFilter = store.ReplyFilter
 
-// Replies returns a merchant's replies, newest first. The platform's are those that answer no merchant.
+// Replies returns a merchant's replies, newest first. A reply that answers no merchant's message belongs to the
+// platform.
 func (s *Service) Replies(ctx context.Context, merchant ident.Merchant, filter ReplyFilter, request page.Request) (page.Of[Reply], error) {
 	listed, err := page.Read(request, math.MaxInt64, func(r Reply) ident.ID { return r.ID }, func(before ident.ID, limit int) ([]Reply, error) {
 		return store.Replies(ctx, s.ledger.DB, merchant, filter, before, limit)
 	})
-	if err == nil {
-		err = listed.Count(func() (int, error) { return store.CountReplies(ctx, s.ledger.DB, merchant, filter) })
+	if err != nil {
+		return listed, err
 	}
+	err = listed.Count(func() (int, error) { return store.CountReplies(ctx, s.ledger.DB, merchant, filter) })
 	return listed, err
 }
 
-// Settle takes a person's word on an unclear reply. An opt-out goes as far as a clear one would have. The same word
-// again changes nothing, and the other is refused.
+// Settle records a person's decision on whether an unclear reply is an opt-out. An opt-out reaches the same merchants
+// as a clear one would have. Repeating the decision changes nothing, and the opposite decision is refused.
 func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.ID, optOut bool) (Reply, error) {
 	reply, err := store.GetReply(ctx, s.ledger.DB, merchant, id)
 	if err != nil {
@@ -48,11 +51,13 @@ func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.
 	}
 	_, marketers, err := s.writersTo(ctx, store.Channel{ID: reply.Channel, Merchant: store.Platform}, phone.Number(reply.Phone))
 	if err != nil {
-		return reply, err
+		return reply, fmt.Errorf("find the number's merchants: %w", err)
 	}
-	merchants := append([]ident.Merchant{merchant}, marketers...) // Only a shared channel keeps who its marketers are.
+	// There are other marketers only on a shared channel.
+	merchants := append([]ident.Merchant{merchant}, marketers...)
 	err = s.ledger.WriteBlacklist(ctx, merchants, func(tx *ledger.Tx) (err error) {
-		switch reply, err = store.GetReply(ctx, tx.SQL, merchant, id); {
+		reply, err = store.GetReply(ctx, tx.SQL, merchant, id)
+		switch {
 		case err != nil:
 			return db.OrElse(err, errNoReply.New())
 		case !reply.Unclear && reply.OptOut != optOut:

@@ -14,13 +14,14 @@ import (
 )
 
 const (
-	// fewestShown is how many digits of a masked sender must show, or a stranger could be taken for a recipient.
+	// minVisibleDigits is how many digits of a masked sender must be visible. With fewer, a stranger could be mistaken
+	// for a recipient.
 	fewestShown = 7
-	// mostSenders is how many numbers one reply may hold, since a person must settle each.
+	// maxSenders is how many numbers one reply may put on hold, since a person must settle each of them.
 	mostSenders = 10
 )
 
-// seqOfRecipient finds a campaign's message to a number in E.164. A masked one must fit a single message.
+// seqOfRecipient finds a campaign's message to a number in E.164. A masked number must match exactly one message.
 func (s *Service) seqOfRecipient(ctx context.Context, batch ident.ID, to string) (int64, error) {
 	patterns := phone.Patterns(to, "")
 	if patterns == nil {
@@ -33,7 +34,8 @@ func (s *Service) seqOfRecipient(ctx context.Context, batch ident.ID, to string)
 	return seqs[0], err
 }
 
-// optsOutErased reports whether a campaign's receipt, whose whole number no message has, is an erased recipient's opt-out.
+// optsOutErased reports whether a campaign's receipt, whose full number matches no message, is the opt-out of an erased
+// recipient.
 func (s *Service) optsOutErased(ctx context.Context, batch ident.ID, receipt provider.Receipt) (bool, error) {
 	if receipt.Fault != provider.OptedOut || phone.IsMasked(receipt.To) {
 		return false, nil
@@ -42,8 +44,8 @@ func (s *Service) optsOutErased(ctx context.Context, batch ident.ID, receipt pro
 	return len(seqs) > 0, err
 }
 
-// senders returns the numbers that a reply may be from. Gateways often leave off the plus, and then 13125550123 is
-// valid both in Chicago and in China: it is the one that was written to.
+// senders returns the numbers that a reply may be from. Gateways often leave off the plus, and 13125550123 is then
+// valid both in Chicago and in China. In that case the number that was written to is chosen.
 func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.Reply) ([]phone.Number, error) {
 	if phone.IsMasked(reply.From) {
 		return s.writtenTo(ctx, on, maskedSender(on, reply))
@@ -61,7 +63,8 @@ func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.
 	if err != nil || len(written) > 0 {
 		return written, err
 	}
-	for _, number := range readings { // Two channels may lead to one account.
+	// The message may have gone through another channel to the same account.
+	for _, number := range readings {
 		sent, err := store.LogOfPhone(ctx, s.ledger.DB, on.Merchant, store.LogFilter{Phone: number}, store.LogStart, 1)
 		if err != nil || len(sent) > 0 {
 			return []phone.Number{number}, err
@@ -70,7 +73,7 @@ func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.
 	return readings[:1], nil
 }
 
-// maskedSender returns the readings of a masked sender that show enough.
+// maskedSender returns the patterns of a masked sender that have enough visible digits.
 func maskedSender(on store.Channel, reply provider.Reply) []phone.Pattern {
 	patterns := append(phone.Patterns(reply.From, on.Region), phone.Patterns(reply.OrFrom, on.Region)...)
 	if patterns[0].VisibleDigits() < fewestShown {
@@ -85,15 +88,19 @@ func (s *Service) mayBeErased(ctx context.Context, on store.Channel, reply provi
 		return false, nil
 	}
 	account, err := s.channels.OnAccount(ctx, on)
+	if err != nil {
+		return false, err
+	}
 	for _, c := range account {
 		if wrote, err := store.SentToErased(ctx, s.ledger.DB, c); err != nil || wrote {
 			return wrote, err
 		}
 	}
-	return false, err
+	return false, nil
 }
 
-// writtenTo returns the numbers that were written to on a channel's account and fit some patterns: all, or more than mostSenders.
+// writtenTo returns the numbers that match some patterns and were written to on a channel's account. It may stop once
+// it has more than maxSenders.
 func (s *Service) writtenTo(ctx context.Context, on store.Channel, patterns []phone.Pattern) (numbers []phone.Number, err error) {
 	account, err := s.channels.OnAccount(ctx, on)
 	if err != nil {

@@ -11,10 +11,12 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// An opt-out on a shared channel also goes to each merchant who has marketed to the number there within this time.
+// sharedOptOutWindow is how recently a merchant must have marketed to a number on a shared channel for an opt-out there
+// to apply to that merchant too.
 const optOutReach = 30 * 24 * time.Hour
 
-// optOutAll shows the reason only to the first merchant, since the words were written to that one.
+// optOutAll records an opt-out for each merchant. Only the first gets the reason, since the reply was addressed to that
+// merchant.
 func optOutAll(ctx context.Context, tx *ledger.Tx, merchants []ident.Merchant, number phone.Number, reason string) error {
 	for _, merchant := range merchants {
 		if merchant == store.Platform {
@@ -28,21 +30,25 @@ func optOutAll(ctx context.Context, tx *ledger.Tx, merchants []ident.Merchant, n
 	return nil
 }
 
-// writersTo returns who last wrote to a number on a channel, and who else has marketed to it there lately.
+// merchantsFor returns the merchant who last wrote to a number on a channel. For a shared channel it also returns those
+// who have marketed to the number there within sharedOptOutWindow.
 func (s *Service) writersTo(ctx context.Context, on store.Channel, number phone.Number) (last ident.Merchant, marketers []ident.Merchant, err error) {
 	if !on.Shared() {
 		return on.Merchant, nil, nil
 	}
 	contacts, err := s.accountContacts(ctx, on, number)
+	if err != nil || len(contacts) == 0 {
+		return 0, nil, err
+	}
 	for _, contact := range contacts {
-		if last = contacts[0].Merchant; s.ledger.Now().Sub(contact.MarketedAt) <= optOutReach {
+		if s.ledger.Now().Sub(contact.MarketedAt) <= optOutReach {
 			marketers = append(marketers, contact.Merchant)
 		}
 	}
-	return last, marketers, err
+	return contacts[0].Merchant, marketers, nil
 }
 
-// spreadOptOut takes an opt-out that the provider of a shared channel reported to the other merchants there.
+// spreadOptOut applies an opt-out that a shared channel's provider reported to the other merchants on that channel.
 func (s *Service) spreadOptOut(ctx context.Context, event ledger.OptOutEvent) error {
 	id := messaging.ParseMessageID(event.Message)
 	found, err := store.Messages(ctx, s.ledger.DB, &store.Batch{ID: id.Batch}, []int64{id.Seq})
@@ -54,9 +60,10 @@ func (s *Service) spreadOptOut(ctx context.Context, event ledger.OptOutEvent) er
 	if err != nil || len(marketers) == 0 {
 		return err
 	}
-	// The sender's lock keeps the code from being doubted, and its entries taken back, before these are made.
+	// The sending merchant is locked too, so that the code cannot be distrusted, and its entries reverted, between the
+	// check and these writes.
 	return s.ledger.WriteAll(ctx, append([]ident.Merchant{event.Merchant}, marketers...), func(tx *ledger.Tx) error {
-		if doubted, err := store.IsCodeDistrusted(ctx, tx.SQL, event.ProviderOptOut()); err != nil || doubted {
+		if distrusted, err := store.IsCodeDistrusted(ctx, tx.SQL, event.ProviderOptOut()); err != nil || distrusted {
 			return err
 		}
 		for _, merchant := range marketers {

@@ -17,15 +17,17 @@ import (
 const (
 	// notStored is the code of a pull that failed at our own database.
 	notStored = "not_stored"
-	// What is handed out once is kept in memory through so many failed commits.
-	storeTries, storeEvery = 30, 2 * time.Second
-	// A pull that is cut off is costly to make up for, so it gets this long whatever the channel's time-out.
+	// Items that the provider hands out only once stay in memory while their commit is retried.
+	maxStoreTries      = 30
+	storeRetryInterval = 2 * time.Second
+	// minPullTimeout overrides a shorter time-out of the channel, since a pull that is cut off needs a costly recheck.
 	leastPatience = time.Second
-	// That a source is empty is stored no more often than this.
+	// emptiedAtInterval is the least time between two updates of when a source was last seen empty.
 	noteEmptyEvery = time.Minute
 )
 
-// Pull fetches only while the channel has the source, since a link outlives an edit for a moment.
+// Pull fetches from a source and stores the result. It first checks that the channel still owns the source, because a
+// receiver keeps running for a moment after its channel is edited.
 func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.PullResult) (haul provider.PullResult) {
 	began := i.ledger.Now()
 	claim, err := store.PullFrom(ctx, i.ledger.DB, channel.SourceKey(i.from, from))
@@ -52,6 +54,7 @@ func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(contex
 	return haul
 }
 
+// pullAndDelete pulls from a source that keeps its items until they are deleted, and deletes them once they are stored.
 func (i inbox) pullAndDelete(ctx context.Context, fetch func(context.Context) provider.PullResult) provider.PullResult {
 	haul := fetch(ctx)
 	if !i.keep(ctx, haul) {
@@ -62,34 +65,39 @@ func (i inbox) pullAndDelete(ctx context.Context, fetch func(context.Context) pr
 	return haul
 }
 
-// pullOnce commits a doubt before it asks for replies, and takes that back once they are stored. Whatever happens between,
-// Recheck then asks again. Lost receipts need none, since they are asked for once they are overdue.
+// pullOnce pulls from a source that hands out each item only once. It commits an open pull before it asks for replies,
+// and deletes that record once they are stored. After any failure in between, Recheck asks for the replies again.
+// Receipts need no such record, since overdue receipts are polled for anyway.
 func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(context.Context) provider.PullResult) provider.PullResult {
-	steady := context.WithoutCancel(ctx) // A clean stop loses nothing.
-	patience, doubt := max(i.from.Timeout(), leastPatience), ident.New()
-	call, cancel := context.WithTimeout(steady, patience)
+	uncancelled := context.WithoutCancel(ctx) // A clean shutdown must lose nothing.
+	timeout := max(i.from.Timeout(), leastPatience)
+	openPull := ident.New()
+	call, cancel := context.WithTimeout(uncancelled, timeout)
 	defer cancel()
-	// The provider may act on a call some time after its deadline.
-	if claim.Topic == provider.Replies && store.AddOpenPull(steady, i.ledger.DB, doubt, claim, i.ledger.Now().Add(2*patience)) != nil {
-		return provider.PullResult{Code: notStored}
+	if claim.Topic == provider.Replies {
+		due := i.ledger.Now().Add(2 * timeout) // The provider may act on a call some time after its deadline.
+		if err := store.AddOpenPull(uncancelled, i.ledger.DB, openPull, claim, due); err != nil {
+			return provider.PullResult{Code: notStored}
+		}
 	}
 	haul := fetch(call)
-	for tries := 1; !i.keep(steady, haul); tries++ {
-		if tries == storeTries || ctx.Err() != nil {
+	for tries := 1; !i.keep(uncancelled, haul); tries++ {
+		if tries == maxStoreTries || ctx.Err() != nil {
 			return provider.PullResult{Code: notStored}
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(storeEvery):
+		case <-time.After(storeRetryInterval):
 		}
 	}
 	switch {
 	case claim.Topic != provider.Replies:
 	case haul.Uncertain:
-		if err := store.MarkPullSuspect(steady, i.ledger.DB, doubt); err != nil { // It is still noticed once it is due.
+		// If this fails, the pull still counts as lost once it is overdue.
+		if err := store.MarkPullSuspect(uncancelled, i.ledger.DB, openPull); err != nil {
 			i.log.ErrorContext(ctx, "noting a lost pull failed", "channel", i.from.ID, "error", err)
 		}
-	case store.DeleteOpenPull(steady, i.ledger.DB, doubt) != nil:
+	case store.DeleteOpenPull(uncancelled, i.ledger.DB, openPull) != nil:
 		haul.Code = notStored
 	}
 	return haul
@@ -103,13 +111,15 @@ func (i inbox) keep(ctx context.Context, haul provider.PullResult) (stored bool)
 	return i.Store(ctx, haul.Inbound) == nil
 }
 
-// note writes only a change, so that most pulls cost no commit for it.
+// saveStatus stores how a pull went. It writes only if that has changed, so most pulls need no commit for it.
 func (i inbox) note(ctx context.Context, claim store.Pull, code string, emptiedAt time.Time) {
 	if code == claim.FailureCode && (claim.Worked || code != "") && emptiedAt.Equal(claim.EmptiedAt) {
 		return
 	}
 	claim.EmptiedAt = emptiedAt
-	if claim.Health, claim.Worked = after(claim.Health, code, i.ledger.Now()), code == ""; code != "" {
+	claim.Health = after(claim.Health, code, i.ledger.Now())
+	claim.Worked = code == ""
+	if code != "" {
 		i.log.WarnContext(ctx, "pulling failed", "channel", i.from.ID, "topic", claim.Topic, "code", code)
 	}
 	if err := store.SavePull(ctx, i.ledger.DB, claim); err != nil && ctx.Err() == nil {
@@ -117,7 +127,8 @@ func (i inbox) note(ctx context.Context, claim store.Pull, code string, emptiedA
 	}
 }
 
-// after returns the health that follows a call with a code. A fault dates from the first failure in a row.
+// nextHealth returns the health after a call that ended with a code, which is empty for success. A fault dates from the
+// first failure in a row.
 func after(before store.Health, code string, now time.Time) store.Health {
 	if code == "" {
 		return store.Health{}

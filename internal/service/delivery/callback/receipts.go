@@ -1,9 +1,9 @@
 package callback
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -19,21 +19,22 @@ import (
 
 const (
 	// A large callback is stored in pieces, since sending waits for each transaction.
-	receiptsPerCommit                    = 500
-	unmatchedLifetime, referenceLifetime = 30 * 24 * time.Hour, 7 * 24 * time.Hour
+	receiptsPerCommit = 500
+	unmatchedTTL      = 30 * 24 * time.Hour
+	referenceTTL      = 7 * 24 * time.Hour
 )
 
-// aimed is a receipt, and the message that it names.
+// matchedReceipt is a receipt with the message that it names.
 type aimed struct {
 	provider.Receipt
 	seq int64
-	// part is set if it named the message by a reference.
+	// part is set if the receipt named the message by the provider's reference.
 	part *store.Reference
-	// erased is set if it names no message, but one of the campaign's erased recipients.
+	// erased is set if the receipt matches no message, and is taken to be about an erased recipient of the campaign.
 	erased bool
 }
 
-// carrier is the channel that the receipt speaks for, which may be another on the account than the one it came in on.
+// channelID returns the channel that sent the message. The receipt may have come in on another channel of the account.
 func (r aimed) carrier(from ident.ID) ident.ID {
 	if r.part != nil {
 		return r.part.Channel
@@ -49,7 +50,7 @@ type batchOf struct {
 func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts []provider.Receipt) error {
 	byBatch, strays, err := s.aim(ctx, from, receipts)
 	if err != nil {
-		return err
+		return fmt.Errorf("match receipts: %w", err)
 	}
 	var merchants []ident.Merchant
 	for batch := range byBatch {
@@ -63,49 +64,75 @@ func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts 
 				return err
 			}
 			left, err := apply(ctx, batch, from.ID, receipts)
-			if unmatched = append(unmatched, left...); err != nil {
-				return err
+			if err != nil {
+				return fmt.Errorf("apply receipts: %w", err)
 			}
+			unmatched = append(unmatched, left...)
 		}
 		return store.AddUnmatchedReceipts(ctx, tx.SQL, from, unmatched, tx.Now)
 	})
 }
 
-// aim finds each receipt's message, among those that the channel could have carried.
+// matchReceipts finds each receipt's message among those that the channel could have sent, and groups them by batch.
 func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provider.Receipt) (byBatch map[batchOf][]aimed, strays []provider.Receipt, err error) {
 	references, err := s.referencesOf(ctx, from, receipts)
 	if err != nil {
 		return nil, nil, err
 	}
-	byBatch, owners := map[batchOf][]aimed{}, map[ident.ID]ident.Merchant{}
+	byBatch = map[batchOf][]aimed{}
+	owners := map[ident.ID]ident.Merchant{}
 	for _, receipt := range receipts {
-		id, part := messaging.ParseMessageID(receipt.ID), references[provider.Truncate(receipt.Reference, store.MaxReferenceLength)]
-		erased := false
-		if part != nil {
-			id = part.Message
-		} else if receipt.To != "" && !strings.Contains(receipt.ID, "-") { // It has a campaign's label.
-			if id.Seq, err = s.seqOfRecipient(ctx, id.Batch, receipt.To); errors.Is(err, db.ErrNoRows) {
-				if erased, err = s.optsOutErased(ctx, id.Batch, receipt); !erased {
-					err = cmp.Or(err, db.ErrNoRows)
-				}
-			}
+		part := references[provider.Truncate(receipt.Reference, store.MaxReferenceLength)]
+		id, erased, err := s.messageOf(ctx, receipt, part)
+		if errors.Is(err, db.ErrNoRows) {
+			strays = append(strays, receipt)
+			continue
 		}
-		if _, known := owners[id.Batch]; !known && err == nil {
-			var owner ident.Merchant
-			if owner, err = store.OwnerOfBatch(ctx, s.ledger.DB, id.Batch); err == nil {
-				owners[id.Batch] = owner
-			}
-		}
-		switch key := (batchOf{owners[id.Batch], id.Batch}); {
-		case err == nil && (from.Shared() || key.merchant == from.Merchant):
-			byBatch[key] = append(byBatch[key], aimed{receipt, id.Seq, part, erased})
-		case err == nil || errors.Is(err, db.ErrNoRows):
-			strays, err = append(strays, receipt), nil
-		default:
+		if err != nil {
 			return nil, nil, err
 		}
+		owner, known := owners[id.Batch]
+		if !known {
+			owner, err = store.OwnerOfBatch(ctx, s.ledger.DB, id.Batch)
+			if errors.Is(err, db.ErrNoRows) {
+				strays = append(strays, receipt)
+				continue
+			}
+			if err != nil {
+				return nil, nil, err
+			}
+			owners[id.Batch] = owner
+		}
+		if !from.Shared() && owner != from.Merchant {
+			strays = append(strays, receipt)
+			continue
+		}
+		key := batchOf{owner, id.Batch}
+		byBatch[key] = append(byBatch[key], aimed{receipt, id.Seq, part, erased})
 	}
 	return byBatch, strays, nil
+}
+
+// messageOf returns the message that a receipt names, or db.ErrNoRows. For the opt-out of a campaign's erased
+// recipient it sets erased, and the ID has only the batch.
+func (s *Service) messageOf(ctx context.Context, receipt provider.Receipt, part *store.Reference) (id messaging.MessageID, erased bool, err error) {
+	if part != nil {
+		return part.Message, false, nil
+	}
+	id = messaging.ParseMessageID(receipt.ID)
+	if receipt.To == "" || strings.Contains(receipt.ID, "-") {
+		return id, false, nil
+	}
+	// The receipt's ID names only a campaign's batch, so the number identifies the message.
+	id.Seq, err = s.seqOfRecipient(ctx, id.Batch, receipt.To)
+	if !errors.Is(err, db.ErrNoRows) {
+		return id, false, err
+	}
+	erased, err = s.optsOutErased(ctx, id.Batch, receipt)
+	if err == nil && !erased {
+		return id, false, db.ErrNoRows
+	}
+	return id, erased, err
 }
 
 func (s *Service) referencesOf(ctx context.Context, from store.Channel, receipts []provider.Receipt) (map[string]*store.Reference, error) {
@@ -123,7 +150,8 @@ func (s *Service) referencesOf(ctx context.Context, from store.Channel, receipts
 	return byName, err
 }
 
-// apply makes a long message delivered once all of its parts are, and undelivered once any is.
+// apply records a batch's receipts, and returns those that it could not apply. A long message becomes delivered once
+// all of its parts are, and undelivered once any part is.
 func apply(ctx context.Context, batch *ledger.Batch, from ident.ID, receipts []aimed) (unmatched []provider.Receipt, err error) {
 	messages, err := batch.Messages(ctx, xslices.Map(receipts, func(r aimed) int64 { return r.seq }))
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
@@ -15,13 +16,15 @@ import (
 )
 
 const (
-	// At the slowest pace that a channel may set, a page takes a third of its lease.
-	numbersPerPage, recheckLease = 20, time.Minute
-	recheckAfterFailure          = 10 * time.Second
+	// At the lowest rate that a channel may set, a page takes a third of its lease.
+	numbersPerPage      = 20
+	recheckLease        = time.Minute
+	recheckAfterFailure = 10 * time.Second
 )
 
-// Recheck asks by number for the replies that a pull may have lost, one page of those who were lately sent marketing on
-// its account at a time. One node has a channel's recheck at a time, so its pace holds over all of them.
+// Recheck asks a provider, number by number, for the replies that a pull may have lost. Each call covers one page of
+// the numbers that were recently sent marketing on the account. Only one node at a time runs a channel's recheck, so
+// its rate limit holds across nodes.
 func (s *Service) Recheck(ctx context.Context) (more bool, err error) {
 	if err := errors.Join(s.beginRechecks(ctx), s.noteLosses(ctx)); err != nil {
 		return false, err
@@ -30,13 +33,14 @@ func (s *Service) Recheck(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, db.OrElse(err, nil)
 	}
-	due, lease := walk.DueAt, s.ledger.Now().Add(recheckLease)
+	due := walk.DueAt
+	lease := s.ledger.Now().Add(recheckLease)
 	walk.DueAt = lease
 	if taken, err := store.UpdateRecheck(ctx, s.ledger.DB, walk, due); err != nil || !taken {
 		return true, err
 	}
 	if err := s.recheckPage(ctx, &walk); err != nil {
-		return false, err
+		return false, fmt.Errorf("recheck a page: %w", err)
 	}
 	_, err = store.UpdateRecheck(context.WithoutCancel(ctx), s.ledger.DB, walk, lease)
 	return true, err
@@ -48,49 +52,57 @@ func (s *Service) beginRechecks(ctx context.Context) error {
 	}
 	return s.ledger.Write(ctx, store.Platform, func(tx *ledger.Tx) error {
 		wanted, err := store.WantedRechecks(ctx, tx.SQL, tx.Now)
+		if err != nil {
+			return err
+		}
 		for _, walk := range wanted {
 			if err := store.BeginRecheck(ctx, tx.SQL, walk); err != nil {
 				return err
 			}
 		}
-		return err
+		return nil
 	})
 }
 
-// recheckPage moves a walk past those whom it has asked about, and says when it goes on.
+// recheckPage asks about one page of numbers, advances the cursor past them, and sets when the recheck is next due.
 func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
 	account, err := s.accountOf(ctx, walk.Channel)
 	if err != nil {
 		return err
 	}
-	from, carriers := account[0], channel.IDs(account)
+	from := account[0]
+	carriers := channel.IDs(account)
 	finders := s.findersOf(account)
-	if len(finders) == 0 || s.ledger.Now().Sub(walk.LostAt) > channel.RepliesComeFor { // The provider has forgotten them too.
+	// After ReplyWindow the provider does not keep the replies either.
+	if len(finders) == 0 || s.ledger.Now().Sub(walk.LostAt) > channel.RepliesComeFor {
 		walk.DueAt = time.Time{}
 		return nil
 	}
 	addressees, err := store.Addressees(ctx, s.ledger.DB, *walk, carriers, numbersPerPage)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the recipients: %w", err)
 	}
 	asking, cancel := context.WithTimeout(ctx, recheckLease/2)
 	defer cancel()
 	for n, to := range addressees {
 		haul := findReplies(asking, finders, to.Phone)
 		if err := s.addFound(ctx, from, haul.Replies, phone.Number(to.Phone), walk.EmptiedAt); err != nil {
-			return err
+			return fmt.Errorf("store recovered replies: %w", err)
 		}
-		if haul.Code != "" && (n > 0 || ctx.Err() != nil) { // It may only have run out of time. A real fault comes again at once.
+		// The page may only have run out of time. A real fault recurs on the first call of the next page.
+		if haul.Code != "" && (n > 0 || ctx.Err() != nil) {
 			walk.DueAt = s.ledger.Now()
 			return nil
 		}
-		if walk.Health = after(walk.Health, haul.Code, s.ledger.Now()); haul.Code != "" {
+		walk.Health = after(walk.Health, haul.Code, s.ledger.Now())
+		if haul.Code != "" {
 			walk.DueAt = s.ledger.Now().Add(recheckAfterFailure)
 			return nil
 		}
 		walk.NextSeq = to.Seq + 1
 	}
-	if walk.DueAt = s.ledger.Now(); len(addressees) == numbersPerPage {
+	walk.DueAt = s.ledger.Now()
+	if len(addressees) == numbersPerPage {
 		return nil
 	}
 	walk.NextSeq = 0
@@ -101,7 +113,8 @@ func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
 	return err
 }
 
-// findersOf puts the live channels first, since a deleted one's key is likely to be revoked.
+// findersOf returns the account's adapters that can find replies. Live channels come first, since a deleted channel's
+// key is likely to be revoked.
 func (s *Service) findersOf(account []store.Channel) []provider.ReplyFinder {
 	var live, deleted []provider.ReplyFinder
 	for _, c := range account {
@@ -115,7 +128,8 @@ func (s *Service) findersOf(account []store.Channel) []provider.ReplyFinder {
 	return append(live, deleted...)
 }
 
-// findReplies asks with each until one is answered, since not every key may ask. If none is, the fault is the first's.
+// findReplies tries each finder until one succeeds, since not every key has the permission. If all fail, it returns the
+// first one's code.
 func findReplies(ctx context.Context, finders []provider.ReplyFinder, number string) (failed provider.PullResult) {
 	for _, finder := range finders {
 		haul := finder.FindReplies(ctx, number)

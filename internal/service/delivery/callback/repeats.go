@@ -10,14 +10,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// repeatsWithin is how long a gateway is taken to go on posting a reply that has no ID.
+// repeatWindow is how long a gateway is assumed to keep posting a reply that has no ID.
 const repeatsWithin = time.Hour
 
-// erasedReplyLifetime covers a recheck, which looks back for RepliesComeFor and may go on for as long again.
+// erasedReplyTTL covers a recheck, which looks back for ReplyWindow and may run for as long again.
 const erasedReplyLifetime = 2 * channel.RepliesComeFor
 
-// isRepeat reports whether a reply is stored already. With no ID, the same words soon after are a repeat unless there is
-// reason to say them again: the refusal in them no longer holds, or the sender has been written to since.
+// isRepeat reports whether a reply is already stored. Without an ID, the same text within repeatWindow is a repeat
+// unless the sender had a reason to send it again: the earlier refusal is not in force, or they have been written to
+// since.
 func (s *Service) isRepeat(ctx context.Context, q db.Querier, reply Reply, account []store.Channel, optedOut bool) (bool, error) {
 	if reply.Reference != "" {
 		return s.isStoredOrErased(ctx, q, reply, account)
@@ -37,7 +38,8 @@ func (s *Service) isRepeat(ctx context.Context, q db.Querier, reply Reply, accou
 	return len(written) == 0, err
 }
 
-// isStoredOrErased looks for the digest last, so that an erasure which commits in between cannot hide the reply from both.
+// isStoredOrErased reports whether a reply with an ID is stored, or was erased. It checks the digests last, so that an
+// erasure which commits in between cannot hide the reply from both checks.
 func (s *Service) isStoredOrErased(ctx context.Context, q db.Querier, reply Reply, account []store.Channel) (bool, error) {
 	if stored, err := store.HasReply(ctx, q, reply, channel.IDs(account)); err != nil || stored {
 		return stored, err
@@ -51,7 +53,8 @@ func (s *Service) isStoredOrErased(ctx context.Context, q db.Querier, reply Repl
 	return false, nil
 }
 
-// wasStoredFrom reports whether a reply came before, when the number that it now may be from was the only one to fit.
+// wasStoredFrom reports whether a reply is already stored under one of its possible senders. That happens if the number
+// was the only match when the reply first came.
 func (s *Service) wasStoredFrom(ctx context.Context, on store.Channel, reply Reply) (bool, error) {
 	if reply.Reference == "" {
 		return false, nil

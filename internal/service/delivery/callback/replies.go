@@ -3,6 +3,7 @@ package callback
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
@@ -13,13 +14,17 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const longestSender, longestReply = 64, 2000
+const (
+	longestSender = 64
+	longestReply  = 2000
+)
 
-// addReply stores a reply. What may be a refusal from one of a few numbers holds each, until a person has found out which.
+// addReply stores a reply. A possible refusal that could be from any of a few numbers is stored for each, and holds
+// marketing to them until a person has settled it.
 func (s *Service) addReply(ctx context.Context, from store.Channel, reply provider.Reply) error {
 	senders, err := s.senders(ctx, from, reply)
 	if err != nil {
-		return err
+		return fmt.Errorf("find the reply's senders: %w", err)
 	}
 	certain := len(senders) == 1
 	if certain && phone.IsMasked(reply.From) {
@@ -40,7 +45,8 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 			return s.saveReply(ctx, h)
 		}
 		if h.mayRefuse {
-			h.OptOut, h.Sender = false, store.PossibleSender
+			h.OptOut = false
+			h.Sender = store.PossibleSender
 			held = append(held, h)
 		} else if repeat, err := s.wasStoredFrom(ctx, from, h.Reply); err != nil || repeat {
 			return err
@@ -51,7 +57,8 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 		if err != nil {
 			return err
 		}
-		if h.mayRefuse = h.mayRefuse || len(held) > 0; phone.IsMasked(reply.From) {
+		h.mayRefuse = h.mayRefuse || len(held) > 0
+		if phone.IsMasked(reply.From) {
 			h.Sender = store.HiddenSender
 		}
 		held = []heard{h}
@@ -64,37 +71,49 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 	return nil
 }
 
-// heard is a reply as it reads from one number, or from none that is known.
+// classifiedReply is a reply that is attributed to one number, which is empty if the sender is unknown.
 type heard struct {
 	Reply
-	number    phone.Number
+	number phone.Number
+	// marketers are the merchants on a shared channel whom an opt-out also reaches.
 	marketers []ident.Merchant
+	// mayRefuse is set for an opt-out, and for an unclear reply.
 	mayRefuse bool
 }
 
-// hear gives a reply on one of the platform's channels to the merchant who last wrote to its sender there.
+// classify decides whose reply it is, and whether it opts out. On a shared channel it belongs to the merchant who last
+// wrote to the number there.
 func (s *Service) hear(ctx context.Context, from store.Channel, reply provider.Reply, number phone.Number) (h heard, err error) {
-	h.number, h.Reply = number, Reply{
+	h.number = number
+	h.Reply = Reply{
 		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Truncate(reply.From, longestSender)),
 		Text: reply.Text, Reference: provider.Truncate(reply.Reference, store.MaxReferenceLength),
 	}
 	if phone.IsMasked(reply.From) {
 		h.MaskedSender = provider.Truncate(reply.From, longestSender)
 	}
-	if h.Merchant, h.marketers, err = s.writersTo(ctx, from, number); err != nil {
-		return h, err
+	h.Merchant, h.marketers, err = s.writersTo(ctx, from, number)
+	if err != nil {
+		return h, fmt.Errorf("find the number's merchants: %w", err)
 	}
 	intent := sms.IntentOf(h.Text)
 	refuses := reply.OptOut || intent == sms.OptOut
 	if number != "" && !refuses {
 		refuses, err = s.askedFor(ctx, append([]ident.Merchant{h.Merchant}, h.marketers...), number, h.Text)
+		if err != nil {
+			return h, fmt.Errorf("read the opt-out instructions: %w", err)
+		}
 	}
-	h.OptOut, h.mayRefuse = refuses && number != "", refuses || intent == sms.Unclear
-	return h, err
+	h.OptOut = refuses && number != ""
+	h.mayRefuse = refuses || intent == sms.Unclear
+	return h, nil
 }
 
+// saveReply stores a reply unless it is a repeat, and records its opt-out in the same transaction.
 func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
-	stored, number, addressee := h.Reply, h.number, h.Merchant
+	stored := h.Reply
+	number := h.number
+	addressee := h.Merchant
 	merchants := []ident.Merchant{addressee}
 	if stored.OptOut {
 		merchants = append(merchants, h.marketers...)
@@ -107,11 +126,13 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 		stored.ReceivedAt = tx.Now
 		optedOut := false
 		if number != "" && addressee != store.Platform {
-			if optedOut, err = tx.HasOptedOut(ctx, addressee, number); err != nil {
+			optedOut, err = tx.HasOptedOut(ctx, addressee, number)
+			if err != nil {
 				return err
 			}
 			stored.Unclear = h.mayRefuse && !stored.OptOut && !optedOut
-			if h.mayRefuse && optedOut { // Nobody will be asked about it, so the entry must stay.
+			// No person will review this reply, so the blacklist entry must stay even if its code is distrusted later.
+			if h.mayRefuse && optedOut {
 				if err := store.ClearBasis(ctx, tx.SQL, addressee, string(number)); err != nil {
 					return err
 				}
@@ -119,9 +140,10 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 		} else if addressee != store.Platform && stored.Sender == store.HiddenSender { // Only a person can find out who has refused.
 			stored.Unclear = h.mayRefuse
 		}
-		switch repeat, err := s.isRepeat(ctx, tx.SQL, stored, account, optedOut); {
+		repeat, err := s.isRepeat(ctx, tx.SQL, stored, account, optedOut)
+		switch {
 		case err != nil:
-			return err
+			return fmt.Errorf("check for a repeat: %w", err)
 		case repeat && stored.OptOut && stored.Reference == "": // It may be new after all, to one of the other merchants.
 			return optOutAll(ctx, tx, merchants, number, stored.Text)
 		case repeat:

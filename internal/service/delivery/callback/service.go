@@ -1,10 +1,11 @@
-// Package callback takes in providers' receipts and replies. News is stored before it is acknowledged, and what comes
-// again moves no message a second time.
+// Package callback stores the receipts and replies that providers post, send over a connection, or hand out to a pull.
+// Each is stored before it is acknowledged, and a repeated one changes no message a second time.
 package callback
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ type (
 	UnmatchedReceipt = store.UnmatchedReceipt
 )
 
-// Service takes in callbacks.
+// Service stores inbound receipts and replies.
 type Service struct {
 	ledger   *ledger.Ledger
 	channels *channel.Service
@@ -49,7 +50,8 @@ type Post struct {
 // Acknowledgement tells a provider that it need not post again.
 type Acknowledgement struct{ ContentType, Body string }
 
-// Receive stores a callback. An item that cannot be read is reported and counted, and costs no other.
+// Receive stores a callback. An item that cannot be read is counted and returned as an error, and the others are still
+// stored.
 func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgement, err error) {
 	from, listener, err := s.channels.Listener(ctx, post.Channel, post.Secret)
 	if err != nil {
@@ -60,9 +62,11 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 	if err := s.store(ctx, from, inbound); err != nil {
 		return answer, err
 	}
-	if replied := len(inbound.Replies) > 0; replied && !from.ReplySeen || !from.CallbackSeen && (unread == nil || len(inbound.Receipts) > 0) {
+	replied := len(inbound.Replies) > 0
+	readable := unread == nil || len(inbound.Receipts) > 0
+	if replied && !from.ReplySeen || readable && !from.CallbackSeen {
 		if err := store.MarkCallbackSeen(ctx, s.ledger.DB, from, replied); err != nil {
-			return answer, err
+			return answer, fmt.Errorf("mark the callback as seen: %w", err)
 		}
 	}
 	if unread != nil {
@@ -75,18 +79,18 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 func (s *Service) store(ctx context.Context, from store.Channel, inbound provider.Inbound) error {
 	for _, reply := range inbound.Replies {
 		if err := s.addReply(ctx, from, reply); err != nil {
-			return err
+			return fmt.Errorf("store a reply: %w", err)
 		}
 	}
 	for receipts := range slices.Chunk(inbound.Receipts, receiptsPerCommit) {
 		if err := s.addReceipts(ctx, from, receipts); err != nil {
-			return err
+			return fmt.Errorf("store receipts: %w", err)
 		}
 	}
 	return nil
 }
 
-// Inbox takes the news that comes over a channel's own connection, or that it pulls.
+// Inbox returns where a channel's adapter puts what it receives over its connection, or pulls.
 func (s *Service) Inbox(from store.Channel, log *slog.Logger) provider.Inbox {
 	return inbox{s, from, log}
 }
@@ -106,7 +110,8 @@ func (i inbox) Store(ctx context.Context, inbound provider.Inbound) error {
 }
 
 func (i inbox) CountMalformed(ctx context.Context) {
-	i.log.WarnContext(ctx, "a packet could not be read", "channel", i.from.ID, "error", store.CountMalformed(ctx, i.ledger.DB, i.from))
+	err := store.CountMalformed(ctx, i.ledger.DB, i.from)
+	i.log.WarnContext(ctx, "a packet could not be read", "channel", i.from.ID, "error", err)
 }
 
 // Unmatched returns a channel's unmatched receipts.

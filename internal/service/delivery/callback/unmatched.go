@@ -3,6 +3,7 @@ package callback
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -12,12 +13,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// MatchEarlyReceipts applies receipts of a last stretch of time that came before their calls' answers.
+// MatchEarlyReceipts applies the recent receipts that arrived before the answers to their calls.
 func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
 	if more, err := s.releaseReceipts(ctx, within); more || err != nil {
 		return more, err
 	}
 	early, err := store.EarlyReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-within), receiptsPerCommit)
+	if err != nil {
+		return false, fmt.Errorf("list early receipts: %w", err)
+	}
 	byChannel := map[ident.ID][]provider.Receipt{}
 	for _, receipt := range early {
 		byChannel[receipt.Channel] = append(byChannel[receipt.Channel], receipt.Receipt)
@@ -32,12 +36,13 @@ func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) 
 		}
 		names := xslices.Map(receipts, func(r provider.Receipt) string { return r.Reference })
 		if err := store.DeleteMatchedReceipts(ctx, s.ledger.DB, from, names); err != nil {
-			return false, err
+			return false, fmt.Errorf("delete matched receipts: %w", err)
 		}
 	}
-	return len(early) == receiptsPerCommit, err
+	return len(early) == receiptsPerCommit, nil
 }
 
+// releaseReceipts applies or drops the held receipts whose wait is over.
 func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
 	decided, err := store.ReleasableReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-within), receiptsPerCommit)
 	if err != nil || len(decided) == 0 {
@@ -59,13 +64,14 @@ func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (mo
 	return err == nil && len(decided) == receiptsPerCommit, err
 }
 
-// Tidy matches what a stopped node left unmatched, and removes the receipts, references and digests that nobody will ask about.
+// CleanUp matches the receipts that a stopped node left unmatched, and deletes expired references, unmatched receipts
+// and digests of erased replies.
 func (s *Service) Tidy(ctx context.Context) (more bool, err error) {
-	if more, err := s.MatchEarlyReceipts(ctx, referenceLifetime); more || err != nil {
+	if more, err := s.MatchEarlyReceipts(ctx, referenceTTL); more || err != nil {
 		return more, err
 	}
-	more, err = store.DeleteReferences(ctx, s.ledger.DB, s.ledger.Now().Add(-referenceLifetime))
+	more, err = store.DeleteReferences(ctx, s.ledger.DB, s.ledger.Now().Add(-referenceTTL))
 	return more, errors.Join(err,
-		store.DeleteUnmatchedReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-unmatchedLifetime)),
+		store.DeleteUnmatchedReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-unmatchedTTL)),
 		store.DeleteErasedReplies(ctx, s.ledger.DB, s.ledger.Now().Add(-erasedReplyLifetime)))
 }

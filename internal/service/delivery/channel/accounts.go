@@ -12,8 +12,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// OnAccount returns a channel, and then its owner's others on the same account at the provider, deleted or not. The
-// provider cannot tell them apart, so news of one may come in on any.
+// OnAccount returns a channel, followed by its owner's other channels on the same account at the provider, including
+// deleted ones. The provider cannot tell them apart, so a receipt or a reply for one may come in on any of them.
 func (s *Service) OnAccount(ctx context.Context, c store.Channel) ([]store.Channel, error) {
 	others, err := store.ChannelsOfKind(ctx, s.ledger.DB, c.Merchant, c.Kind)
 	others = slices.DeleteFunc(others, func(other store.Channel) bool {
@@ -22,6 +22,7 @@ func (s *Service) OnAccount(ctx context.Context, c store.Channel) ([]store.Chann
 	return append([]store.Channel{c}, others...), err
 }
 
+// accountOf identifies a channel's account at its provider. It is empty if that is unknown.
 func (s *Service) accountOf(c store.Channel) string {
 	sender, err := s.Sender(c)
 	if err != nil {
@@ -31,20 +32,20 @@ func (s *Service) accountOf(c store.Channel) string {
 	return cmp.Or(described.Account, described.Destination)
 }
 
-// IDs returns those of some channels.
+// IDs returns the IDs of some channels.
 func IDs(channels []store.Channel) []ident.ID {
 	return xslices.Map(channels, func(c store.Channel) ident.ID { return c.ID })
 }
 
-// ears is all the ways in which replies to a channel's messages come in.
+// replyPaths describes the ways in which replies to a channel's messages can come in.
 type ears struct {
 	heard, heardReply bool
-	// pulls are of replies.
+	// pulls leaves out the pulls of receipts.
 	pulls []store.Pull
 }
 
-// earsOf counts the other channels on the account where the provider has one queue or one callback URL for all of it,
-// as those do that can be pulled from. A deleted one's pulls soon end, so they do not count.
+// replyPathsOf includes the account's other channels if the provider can be pulled from, since such providers have one
+// queue or callback URL for the whole account. The pulls of deleted channels end soon, so they are left out.
 func (s *Service) earsOf(ctx context.Context, c store.Channel) (e ears, err error) {
 	if kind, _ := s.kind(c.Kind); !kind.CanPull {
 		return ears{heard: c.CallbackSeen, heardReply: c.ReplySeen}, nil
@@ -53,15 +54,17 @@ func (s *Service) earsOf(ctx context.Context, c store.Channel) (e ears, err erro
 	if err != nil {
 		return e, err
 	}
-	for _, one := range all {
-		e.heard, e.heardReply = e.heard || one.CallbackSeen, e.heardReply || one.ReplySeen
+	for _, other := range all {
+		e.heard = e.heard || other.CallbackSeen
+		e.heardReply = e.heardReply || other.ReplySeen
 	}
-	e.pulls, err = store.Pulls(ctx, s.ledger.DB, IDs(slices.DeleteFunc(all, func(one store.Channel) bool { return one.Deleted }))...)
+	live := slices.DeleteFunc(all, func(other store.Channel) bool { return other.Deleted })
+	e.pulls, err = store.Pulls(ctx, s.ledger.DB, IDs(live)...)
 	e.pulls = slices.DeleteFunc(e.pulls, func(p store.Pull) bool { return p.Topic != provider.Replies })
 	return e, err
 }
 
-// Unheard returns those of some channels whose opt-outs would not be heard now, or are being asked for again.
+// WithoutReplies returns the channels that would not receive an opt-out at present, or that wait for a recheck.
 func (s *Service) Unheard(ctx context.Context, channels []store.Channel) (unheard []messaging.UnheardChannel, err error) {
 	deaf, err := s.Deaf(ctx, channels)
 	if err != nil {

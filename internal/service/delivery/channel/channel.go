@@ -54,7 +54,7 @@ type Channel struct {
 	CreatedAt      time.Time         `json:"created_at"`
 }
 
-// present shows a merchant nothing of how the platform reaches a provider.
+// present converts a channel for the API. A merchant sees nothing of how a shared channel reaches its provider.
 func (s *Service) present(c store.Channel, to ident.Merchant) Channel {
 	shown := Channel{
 		ID: c.ID, Name: c.Name, Kind: c.Kind, Sandbox: route.IsSandbox(c), Staff: c.Staff, Platform: c.Shared(), Linked: c.Linked,

@@ -23,7 +23,7 @@ type Grants struct {
 	Merchants []ident.Merchant `json:"merchant_ids" nullable:"false"`
 }
 
-// Grants returns those of one of the platform's channels.
+// Grants returns who may use one of the platform's channels.
 func (s *Service) Grants(ctx context.Context, id ident.ID) (Grants, error) {
 	c, err := Own(ctx, s.ledger.DB, Platform, id)
 	if err != nil {
@@ -36,7 +36,8 @@ func (s *Service) Grants(ctx context.Context, id ident.ID) (Grants, error) {
 // SetGrant lets a merchant use one of the platform's channels, or stops that from its next call on.
 func (s *Service) SetGrant(ctx context.Context, id ident.ID, merchant ident.Merchant, currency string, granted bool) (Grants, error) {
 	err := s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
-		switch c, err := Own(ctx, tx.SQL, Platform, id); {
+		c, err := Own(ctx, tx.SQL, Platform, id)
+		switch {
 		case err != nil:
 			return err
 		case c.Staff || route.IsSandbox(c):

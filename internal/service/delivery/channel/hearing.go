@@ -2,6 +2,7 @@ package channel
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
@@ -12,21 +13,23 @@ import (
 )
 
 const (
-	// RepliesComeFor is how long after a message its answer is looked out for.
+	// ReplyWindow is how long after a message a reply to it is expected.
 	RepliesComeFor = 7 * 24 * time.Hour
-	// A few messages may go to phones that are off, so silence means something only after so many, and so long.
-	fewestUnanswered, longSilence = 20, 3 * time.Hour
-	// Providers push replies apart from receipts. Of this many people, somebody is all but sure to answer.
-	fewestUnreplied = 2000
+	// A few messages may go to phones that are off, so a lack of callbacks counts only after this many messages, and
+	// this long.
+	minSentForCallback = 20
+	callbackDueAfter   = 3 * time.Hour
+	// Providers push replies separately from receipts. Among this many recipients, somebody is almost sure to reply.
+	minSentForReply = 2000
 )
 
-// Deafness is why a channel hears no replies, and so no opt-outs.
+// ReplyFault says why a channel receives no replies, and so no opt-outs.
 type Deafness struct {
 	Cause string                 `json:"cause" enum:"private_url,url_refused,nothing_heard,no_replies" doc:"Its provider cannot reach the callback URL; has refused it; has never called it, though marketing went out hours ago; or has brought receipts but never a reply."`
 	Text  provider.BilingualText `json:"text" doc:"What is wrong, and what to do."`
 }
 
-// Pull is how pulling one kind of news goes.
+// Pull is the status of a channel's pulling of receipts, or of replies.
 type Pull struct {
 	Topic        provider.Topic `json:"topic" enum:"receipts,replies"`
 	FailingSince time.Time      `json:"failing_since,omitzero" required:"false"`
@@ -57,15 +60,18 @@ var (
 		"此通道收不到回复，营销短信的退订可能丢失。请联系管理员处理，或改用其他通道发送营销短信。")
 )
 
-// Deaf returns why, for those of some channels that hear no replies.
+// ReplyFaults returns a fault for each of the channels that receives no replies.
 func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident.ID]*Deafness, error) {
-	deaf, unproved, heard := map[ident.ID]*Deafness{}, []ident.ID{}, map[ident.ID]bool{}
+	deaf := map[ident.ID]*Deafness{}
+	var unproved []ident.ID // These have had no reply yet, and their volume decides whether that is a fault.
+	heard := map[ident.ID]bool{}
 	for _, c := range channels {
 		sender, _ := s.Sender(c)
 		if _, listens := sender.(provider.CallbackReader); c.ReplySeen || c.Deleted || !listens || holdsConnection(sender) {
 			continue
 		}
-		switch e, err := s.earsOf(ctx, c); {
+		e, err := s.earsOf(ctx, c)
+		switch {
 		case err != nil:
 			return nil, err
 		case e.heardReply || len(e.pulls) > 0:
@@ -74,25 +80,29 @@ func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident
 		case !e.heard && c.CallbackRefused:
 			deaf[c.ID] = s.deafness(c, "url_refused", sayRefused, sayGoPublic)
 		default:
-			unproved, heard[c.ID] = append(unproved, c.ID), e.heard
+			unproved = append(unproved, c.ID)
+			heard[c.ID] = e.heard
 		}
 	}
 	now := s.ledger.Now()
 	sent, err := store.MarketingSince(ctx, s.ledger.DB, now.Add(-RepliesComeFor), unproved)
+	if err != nil {
+		return nil, fmt.Errorf("count recent marketing: %w", err)
+	}
 	for _, c := range channels {
 		var unanswered int64
 		for _, tally := range sent {
-			if end := tally.Hour.Add(time.Hour); tally.Channel == c.ID && tally.Hour.After(c.RetargetedAt) && now.Sub(end) >= longSilence {
+			if end := tally.Hour.Add(time.Hour); tally.Channel == c.ID && tally.Hour.After(c.RetargetedAt) && now.Sub(end) >= callbackDueAfter {
 				unanswered += tally.Messages
 			}
 		}
-		if !heard[c.ID] && unanswered >= fewestUnanswered {
+		if !heard[c.ID] && unanswered >= minSentForCallback {
 			deaf[c.ID] = s.deafness(c, "nothing_heard", saySilent, sayEnterURL)
-		} else if unanswered >= fewestUnreplied {
+		} else if unanswered >= minSentForReply {
 			deaf[c.ID] = s.deafness(c, "no_replies", sayNoReplies, sayEnterURL)
 		}
 	}
-	return deaf, err
+	return deaf, nil
 }
 
 func holdsConnection(sender provider.Sender) bool {
@@ -112,7 +122,7 @@ func (s *Service) deafness(c store.Channel, cause string, sentences ...provider.
 	return deaf
 }
 
-// show is present, with how each channel hears.
+// presentAll is present for several channels, with the reply fault, recheck and pulls of each.
 func (s *Service) show(ctx context.Context, to ident.Merchant, channels ...store.Channel) ([]Channel, error) {
 	deaf, err := s.Deaf(ctx, channels)
 	if err != nil {
@@ -121,7 +131,8 @@ func (s *Service) show(ctx context.Context, to ident.Merchant, channels ...store
 	pulls, err := store.Pulls(ctx, s.ledger.DB, IDs(channels)...)
 	return xslices.Map(channels, func(c store.Channel) Channel {
 		shown := s.present(c, to)
-		if shown.Deaf = deaf[c.ID]; shown.Deaf != nil && c.Merchant != to {
+		shown.Deaf = deaf[c.ID]
+		if shown.Deaf != nil && c.Merchant != to {
 			shown.Deaf.Text = sayShared
 		}
 		if r := c.Recheck; !r.Since.IsZero() {

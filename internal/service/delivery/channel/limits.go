@@ -18,7 +18,7 @@ import (
 const (
 	longestRetryDelay = 24 * time.Hour
 	slowestRate       = 0.001
-	// A price above this is a slip, and a large campaign of it would overflow.
+	// maxPrice refuses what must be a typing mistake, and would overflow in a large campaign.
 	dearestPart = "10000"
 )
 
@@ -122,7 +122,8 @@ func (l Limits) applyRollout(c *store.Channel) error {
 	if l.Rollout == nil {
 		return nil
 	}
-	if c.Rollout = nil; l.Rollout.Percent == 100 {
+	c.Rollout = nil
+	if l.Rollout.Percent == 100 {
 		return nil
 	}
 	c.Rollout = &store.Rollout{Percent: l.Rollout.Percent, Allow: []string{}}
@@ -130,9 +131,10 @@ func (l Limits) applyRollout(c *store.Channel) error {
 		allowed := provider.Truncate(strings.TrimSpace(typed), 254)
 		if !c.Staff {
 			number, err := phone.Parse(typed, c.Region)
-			if allowed = string(number); err != nil {
+			if err != nil {
 				return problem.In(fmt.Sprintf("rollout.allow[%d]", i), err)
 			}
+			allowed = string(number)
 		}
 		if allowed != "" {
 			c.Rollout.Allow = append(c.Rollout.Allow, allowed)

@@ -16,14 +16,15 @@ import (
 
 const linksEvery = 250 * time.Millisecond
 
-// runningLink is a connection that this node holds.
+// runningReceiver is a connection or a pulling loop that this node runs for a channel.
 type runningLink struct {
 	sender  provider.Sender
 	timeout time.Duration
 	stop    context.CancelFunc
 }
 
-// RunLinks keeps the channels that hold a connection connected, and those that pull pulling, until ctx ends.
+// RunReceivers runs the connection or the pulling loop of each channel that has one, until ctx ends. It restarts a
+// receiver whose channel's configuration has changed.
 func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(store.Channel) provider.Inbox) {
 	var links sync.WaitGroup
 	defer links.Wait()
@@ -57,7 +58,8 @@ func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(s
 }
 
 func (s *Service) noteLoggedOut(running map[ident.ID]runningLink) {
-	before, down := s.LoggedOut(), map[ident.ID]store.Health{}
+	before := s.LoggedOut()
+	down := map[ident.ID]store.Health{}
 	for id, link := range running {
 		if connection, ok := link.sender.(provider.Connection); ok {
 			if code := connection.FailureCode(); code != "" {
@@ -68,7 +70,7 @@ func (s *Service) noteLoggedOut(running map[ident.ID]runningLink) {
 	s.loggedOut.Store(&down)
 }
 
-// LoggedOut returns the channels that this node cannot log in to, with since when and why.
+// LoginFaults returns the channels that this node cannot log in to, each with the start and the code of its fault.
 func (s *Service) LoggedOut() map[ident.ID]store.Health {
 	if down := s.loggedOut.Load(); down != nil {
 		return *down
@@ -76,8 +78,8 @@ func (s *Service) LoggedOut() map[ident.ID]store.Health {
 	return nil
 }
 
-// withoutSuperseded leaves out a channel that is off if another of its owner's has the same login, and is on or newer.
-// It could hold the account's only connection, or be handed the other's receipts.
+// withoutSuperseded leaves out a disabled channel if its owner has an enabled or newer channel with the same login. The
+// disabled channel could otherwise hold the account's only connection, or receive the other's receipts.
 func (s *Service) withoutSuperseded(channels []store.Channel) []store.Channel {
 	type login struct {
 		owner             ident.Merchant

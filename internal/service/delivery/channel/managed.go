@@ -20,8 +20,9 @@ var (
 	errBadSecret  = problem.Define(problem.Invalid, "invalid_secrets", "%s is not accepted (%s)", "%s 无效（%s）")
 )
 
-// SetSecrets lays secrets from Nacos over the platform's channels that they name, and gives the others back to the
-// administrator. It returns why it left some as they were, in words that quote no value. It is safe to repeat.
+// SetSecrets applies secrets from Nacos to the platform channels that they name, and lets the administrator edit the
+// other channels' secrets again. It returns why it refused some channels, without quoting any value. It is safe to
+// repeat.
 func (s *Service) SetSecrets(ctx context.Context, secrets map[ident.ID]json.RawMessage) (map[ident.ID]*problem.Problem, error) {
 	channels, err := store.Channels(ctx, s.ledger.DB, Platform)
 	if err != nil {
@@ -54,17 +55,18 @@ func (s *Service) SetSecrets(ctx context.Context, secrets map[ident.ID]json.RawM
 	return refused, nil
 }
 
-// setSecrets edits only what differs, since an edit closes the breaker.
+// setSecrets edits the channel only if something differs, since an edit closes its breaker.
 func (s *Service) setSecrets(ctx context.Context, c store.Channel, given map[string]any) error {
 	managed := len(given) > 0
-	stored, _ := s.configOf(c) // One that cannot be read differs, and fails below.
+	stored, _ := s.configOf(c) // An unreadable configuration counts as different, and the edit reports the error.
 	wanted := maps.Clone(stored)
 	maps.Copy(wanted, given)
 	if c.ManagedSecrets == managed && reflect.DeepEqual(stored, wanted) {
 		return nil
 	}
 	_, err := s.edit(ctx, Platform, c.ID, func(c *store.Channel) error {
-		if c.ManagedSecrets = managed; !managed {
+		c.ManagedSecrets = managed
+		if !managed {
 			return nil
 		}
 		return s.reconfigure(c, given)
@@ -72,7 +74,8 @@ func (s *Service) setSecrets(ctx context.Context, c store.Channel, given map[str
 	return err
 }
 
-// refuseManagedSecrets also pins the host, which cannot change without them. Nacos's next copy would send them there.
+// refuseManagedSecrets refuses a change to secrets that Nacos manages. That also pins the host, which cannot change
+// without new secrets. Otherwise the next copy from Nacos would send the secrets to the new host.
 func (s *Service) refuseManagedSecrets(c store.Channel, given map[string]any) error {
 	for _, name := range s.secretNames(c) {
 		if _, isGiven := given[name]; isGiven && c.ManagedSecrets && s.WithNacos {
@@ -83,7 +86,7 @@ func (s *Service) refuseManagedSecrets(c store.Channel, given map[string]any) er
 }
 
 func (s *Service) secretNames(c store.Channel) (names []string) {
-	kind, _ := s.kind(c.Kind) // One that this release lacks has none.
+	kind, _ := s.kind(c.Kind) // An unknown kind has no secrets.
 	for _, field := range kind.Fields {
 		if field.Hidden() {
 			names = append(names, field.Name)

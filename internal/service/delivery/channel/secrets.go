@@ -8,7 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// requireSecrets keeps somebody who does not know a channel's credentials from having them sent to a host of their own.
+// requireSecrets demands that a change of host comes with a secret. Otherwise somebody who does not know a channel's
+// credentials could have them sent to a host of their own.
 func (s *Service) requireSecrets(c store.Channel, given map[string]any) error {
 	kind, err := s.kind(c.Kind)
 	for _, field := range kind.Fields {
@@ -25,7 +26,8 @@ func (s *Service) requireSecrets(c store.Channel, given map[string]any) error {
 	return err
 }
 
-// requireHeaders does the same where a URL is itself a secret, so that giving one shows no knowledge of the others.
+// requireHeaders demands that stored headers are given again when the host changes. It is needed where the URL is
+// itself a secret, so that a new URL alone would satisfy requireSecrets.
 func (s *Service) requireHeaders(c store.Channel, given map[string]any) error {
 	kind, err := s.kind(c.Kind)
 	stored, _ := s.configOf(c) // It has just been sealed.

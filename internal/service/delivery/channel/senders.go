@@ -19,7 +19,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// opened is a channel's adapter. It outlives any edit that leaves the configuration alone, and so does its connection.
+// cachedSender is a channel's adapter. The adapter and its connection survive any edit that leaves the configuration
+// alone.
 type opened struct {
 	revision int64
 	config   []byte
@@ -27,7 +28,7 @@ type opened struct {
 	err      error
 }
 
-// Sender returns the adapter of a channel, as it was just read or later.
+// Sender returns a channel's adapter, which has the configuration of c or a later one.
 func (s *Service) Sender(c store.Channel) (provider.Sender, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -41,7 +42,7 @@ func (s *Service) Sender(c store.Channel) (provider.Sender, error) {
 	return known.sender, known.err
 }
 
-// forget has the next use of a channel open it afresh, unless it has been already.
+// evict removes an adapter from the cache, unless it has already been replaced, so that the next use opens a new one.
 func (s *Service) forget(id ident.ID, sender provider.Sender) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -79,7 +80,7 @@ func (s *Service) configOf(c store.Channel) (map[string]any, error) {
 	return config, errors.Join(err, json.Unmarshal(plain, &config))
 }
 
-// configure lays keys over a channel's configuration, checks the result and seals it. A null removes its key.
+// configure merges keys into a channel's configuration, seals the result and validates it. A null removes its key.
 func (s *Service) configure(c *store.Channel, keys map[string]any) (provider.Sender, error) {
 	config, err := s.configOf(*c)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package channel keeps the ways to send: each merchant's own, and the platform's, which it grants to merchants. A
-// channel's configuration is stored encrypted, and its secrets are never shown.
+// Package channel manages the channels to providers: each merchant's own, and the platform's, which are granted to
+// merchants. A channel's configuration is stored encrypted, and its secrets are never shown.
 package channel
 
 import (
@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -45,7 +46,7 @@ var (
 	errNotOwn      = problem.Define(problem.Conflict, "platform_channel", "only the administrator manages the platform's channels", "平台通道只能由管理员管理")
 )
 
-// Service keeps channels.
+// Service manages channels.
 type Service struct {
 	// WithNacos keeps the API from changing the secrets that SetSecrets has set. It is set before the service is used.
 	WithNacos bool
@@ -57,7 +58,7 @@ type Service struct {
 
 	mutex   sync.Mutex
 	senders map[ident.ID]*opened
-	// loggedOut is this node's connections that are down.
+	// loginFaults holds this node's connections that are down.
 	loggedOut atomic.Pointer[map[ident.ID]store.Health]
 }
 
@@ -69,7 +70,7 @@ func New(ledger *ledger.Ledger, kinds []provider.Kind, publicURL string) *Servic
 // Kind is one sort of channel.
 type Kind = provider.Kind
 
-// Kinds returns what a channel can be.
+// Kinds returns the available kinds of channel.
 func (s *Service) Kinds() []provider.Kind { return s.kinds }
 
 // Create adds a channel. Numbers with no country code, as in its replies, are taken to be from region.
@@ -108,7 +109,7 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region st
 	return s.showOne(ctx, merchant, fresh)
 }
 
-// Change applies to the next call that is marked, on every node.
+// Change edits a channel. The edit applies from the next claim on, on every node.
 func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.ID, change ChannelChange) (Channel, error) {
 	return s.edit(ctx, merchant, id, func(c *store.Channel) error {
 		c.Name = cmp.Or(change.Name, c.Name)
@@ -122,23 +123,33 @@ func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.
 	})
 }
 
+// reconfigure applies a change of configuration. A new host needs the secrets again, and a new destination resets what
+// is known about the channel's callbacks.
 func (s *Service) reconfigure(c *store.Channel, given map[string]any) error {
 	before, beforeErr := s.open(*c)
 	after, err := s.configure(c, given)
-	if err == nil && beforeErr == nil && hostsOf(before) != hostsOf(after) {
-		err = s.requireSecrets(*c, given)
+	if err != nil {
+		return err
 	}
-	if err == nil && beforeErr == nil && namesAnotherHost(given, before.Describe().Host) {
-		err = s.requireHeaders(*c, given)
+	if beforeErr == nil && hostsOf(before) != hostsOf(after) {
+		if err := s.requireSecrets(*c, given); err != nil {
+			return err
+		}
 	}
-	if err == nil && (beforeErr != nil || before.Describe().Destination != after.Describe().Destination) {
-		c.RetargetedAt, c.CallbackSeen, c.ReplySeen = s.ledger.Now(), false, false
+	if beforeErr == nil && namesAnotherHost(given, before.Describe().Host) {
+		if err := s.requireHeaders(*c, given); err != nil {
+			return err
+		}
 	}
-	return err
+	if beforeErr != nil || before.Describe().Destination != after.Describe().Destination {
+		c.RetargetedAt = s.ledger.Now()
+		c.CallbackSeen, c.ReplySeen = false, false
+	}
+	return nil
 }
 
-// Delete stops a channel from sending, and ends its connection. It still takes the callbacks and makes the lookups of
-// what it sent, and pulls while its marketing may be answered.
+// Delete stops a channel from sending, and ends its connection. The channel still takes callbacks and makes lookups for
+// what it sent, and keeps pulling while replies to its marketing are expected.
 func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Channel, error) {
 	return s.edit(ctx, merchant, id, func(c *store.Channel) error {
 		c.Enabled, c.Deleted = false, true
@@ -149,7 +160,8 @@ func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.
 func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID, change func(*store.Channel) error) (Channel, error) {
 	var c store.Channel
 	err := s.write(ctx, merchant, func(tx *ledger.Tx) (err error) {
-		if c, err = Own(ctx, tx.SQL, merchant, id); err != nil {
+		c, err = Own(ctx, tx.SQL, merchant, id)
+		if err != nil {
 			return err
 		}
 		config := c.SealedConfig
@@ -161,7 +173,8 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 				return err
 			}
 		}
-		c.Revision, c.Health = c.Revision+1, store.Health{}
+		c.Revision++
+		c.Health = store.Health{}
 		if err := store.SaveChannel(ctx, tx.SQL, c); err != nil || !c.Deleted {
 			return err
 		}
@@ -173,7 +186,7 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 	return s.showOne(ctx, merchant, c)
 }
 
-// write changes a merchant's channels, and then its subscribers to match.
+// write changes a merchant's channels, and rebuilds the merchant's event subscribers in the same transaction.
 func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Tx) error) error {
 	defer s.edited.Notify()
 	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
@@ -182,7 +195,7 @@ func (s *Service) write(ctx context.Context, merchant ident.Merchant, change fun
 		}
 		channels, err := store.Channels(ctx, tx.SQL, merchant)
 		if err != nil {
-			return err
+			return fmt.Errorf("list channels: %w", err)
 		}
 		account := tx.Account(merchant)
 		account.Subscribers = map[messaging.Event][]ident.ID{}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,8 +16,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Anyone can type the name of another's queue. So a claim that the provider has refused from the start, for this long,
-// gives way to another merchant's.
+// failedClaimTTL is how long a claim on a source blocks other merchants if none of its pulls has ever worked. It
+// expires because anyone can type the name of somebody else's queue.
 const emptyClaim = time.Hour
 
 var (
@@ -38,13 +39,13 @@ func SourceKey(c store.Channel, source provider.Source) []byte {
 // claimSources makes a channel's claims match its configuration.
 func (s *Service) claimSources(ctx context.Context, tx *ledger.Tx, c store.Channel) error {
 	var wanted []provider.Source
-	sender, _ := s.open(c) // One that cannot be opened pulls nothing.
+	sender, _ := s.open(c) // A channel that cannot be opened pulls nothing.
 	if puller, pulls := sender.(provider.Puller); pulls {
 		wanted = puller.Sources()
 	}
 	held, err := store.Pulls(ctx, tx.SQL, c.ID)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the channel's pulls: %w", err)
 	}
 	for _, pull := range held {
 		at := slices.IndexFunc(wanted, func(w provider.Source) bool {
@@ -70,17 +71,22 @@ func claim(ctx context.Context, tx *ledger.Tx, c store.Channel, source provider.
 	}
 	key := SourceKey(c, source)
 	rival, err := store.PullFrom(ctx, tx.SQL, key)
-	if err == nil {
-		err = displace(ctx, tx, c, rival, "config."+source.Field)
-	}
-	if err != nil && !errors.Is(err, db.ErrNoRows) {
-		return err
+	switch {
+	case errors.Is(err, db.ErrNoRows):
+	case err != nil:
+		return fmt.Errorf("find the source's channel: %w", err)
+	default:
+		if err := db.OrElse(displace(ctx, tx, c, rival, "config."+source.Field), nil); err != nil {
+			return err
+		}
 	}
 	return store.AddPull(ctx, tx.SQL, store.Pull{Channel: c.ID, Topic: source.Topic, Source: key})
 }
 
+// takeOver frees a source that another channel has claimed, or returns why that channel keeps it.
 func displace(ctx context.Context, tx *ledger.Tx, c store.Channel, rival store.Pull, field string) error {
-	switch holder, err := store.ChannelOfCallback(ctx, tx.SQL, rival.Channel); {
+	holder, err := store.ChannelOfCallback(ctx, tx.SQL, rival.Channel)
+	switch {
 	case err != nil:
 		return err
 	case holder.Deleted && (holder.Merchant == c.Merchant || !rival.FailingSince.IsZero() && tx.Now.Sub(rival.FailingSince) >= store.PersistentFaultAfter):

@@ -9,8 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Users returns the merchants who may send SMS through one of an owner's channels, and for each whether no other channel
-// could take its place.
+// Users returns the merchants who may send SMS through one of an owner's channels. The value is true for a merchant who
+// has no other channel that could take its place.
 func (s *Service) Users(ctx context.Context, owner ident.Merchant, id ident.ID) (map[ident.Merchant]bool, error) {
 	c, err := Own(ctx, s.ledger.DB, owner, id)
 	if err != nil || c.Staff {
@@ -18,7 +18,8 @@ func (s *Service) Users(ctx context.Context, owner ident.Merchant, id ident.ID) 
 	}
 	merchants := []ident.Merchant{owner}
 	if c.Shared() {
-		if merchants, err = store.Grantees(ctx, s.ledger.DB, id); err != nil {
+		merchants, err = store.Grantees(ctx, s.ledger.DB, id)
+		if err != nil {
 			return nil, err
 		}
 	}

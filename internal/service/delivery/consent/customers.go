@@ -2,6 +2,7 @@ package consent
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/optin"
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
@@ -12,30 +13,31 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Customers is what the service asks of the one that keeps each customer's consent.
+// Customers is what this service needs of the customer service, which stores each customer's consent.
 type Customers struct {
-	// FollowBlacklist has it record the opt-outs that some numbers have gained or lost.
+	// FollowBlacklist records the opt-outs that some numbers have gained or lost in their customers' histories.
 	FollowBlacklist func(context.Context, ident.Merchant, []phone.Number) error `rpc:"FollowBlacklist"`
 	// History returns a number's changes of consent, newest first.
 	History func(context.Context, ident.Merchant, phone.Number) ([]optin.ConsentEntry, error) `rpc:"History"`
-	// Upgrade has it pass on a page of the consents from before an upgrade, and reports whether more may be left.
+	// Upgrade sends this service a page of the consents from before an upgrade, and reports whether more may be left.
 	Upgrade func(context.Context) (more bool, err error) `rpc:"Upgrade"`
 }
 
-// Learn stores what the customer service says of up to a few thousand numbers, and returns their opt-outs and the
-// refusals that erasures have left. It is safe to repeat.
+// ApplyUpdates stores the customer service's updates for up to a few thousand numbers. It returns their opt-outs, and
+// the refusals that erasures have left. It is safe to repeat.
 func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []optin.Update) (kept optin.Kept, err error) {
 	phones := xslices.Map(updates, func(u optin.Update) string { return string(u.Phone) })
 	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
 		if err := saveNewer(ctx, tx, merchant, phones, updates); err != nil {
-			return err
+			return fmt.Errorf("save consent statuses: %w", err)
 		}
-		if kept.Refusals, err = s.exchangeErased(ctx, tx, merchant, updates); err != nil {
-			return err
+		kept.Refusals, err = s.exchangeErased(ctx, tx, merchant, updates)
+		if err != nil {
+			return fmt.Errorf("update erased refusals: %w", err)
 		}
 		entries, err := s.ledger.Blacklisted(ctx, tx.SQL, merchant, phones)
 		if err != nil {
-			return err
+			return fmt.Errorf("read the blacklist: %w", err)
 		}
 		var additions []Entry
 		for _, u := range updates {
@@ -46,6 +48,9 @@ func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []
 			}
 		}
 		outcomes, err := tx.BlockWithoutEvent(ctx, merchant, additions...)
+		if err != nil {
+			return fmt.Errorf("block numbers: %w", err)
+		}
 		for _, outcome := range outcomes {
 			entries[outcome.After.Phone] = outcome.After
 		}
@@ -55,12 +60,13 @@ func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []
 				kept.OptOuts = append(kept.OptOuts, optOutOf(entry))
 			}
 		}
-		return err
+		return nil
 	})
 	return kept, err
 }
 
-// exchangeErased keeps the refusals of erased customers, and returns those whose numbers are customers' again.
+// updateErasedRefusals saves and deletes the refusals of erased customers. It returns the refusals whose numbers belong
+// to a customer again.
 func (s *Service) exchangeErased(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, updates []optin.Update) (back []optin.ErasedRefusal, err error) {
 	for _, u := range updates {
 		if u.Erased != nil {
@@ -89,6 +95,7 @@ func optOutOf(entry Entry) optin.OptOut {
 	return optOut
 }
 
+// saveNewer stores the consent statuses that are newer than the stored ones.
 func saveNewer(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, phones []string, updates []optin.Update) error {
 	stored, err := store.ConsentStatuses(ctx, tx.SQL, merchant, phones)
 	if err != nil {
@@ -100,7 +107,8 @@ func saveNewer(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, phon
 	}
 	var newer []optin.Update
 	for _, u := range updates {
-		// An erasure counts whatever its node's clock says. If the number is a customer's again, the caller says so next.
+		// An erasure applies whatever its node's clock says. If the number belongs to a customer again, the caller
+		// sends another update next.
 		if revision, known := revisions[u.Phone]; (u.Revision > revision || !u.Customer) && (known || u.Status != optin.Unrecorded) {
 			newer = append(newer, u)
 		}

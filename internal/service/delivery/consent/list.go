@@ -24,7 +24,7 @@ type list struct {
 	hiddenRows int
 }
 
-// listed is one number of a list, or a row that has none.
+// listEntry is one number of a list, or a row without a valid number.
 type listed struct {
 	line   int
 	phone  phone.Number
@@ -46,7 +46,7 @@ func (l *list) open() (*sheet.Table, error) {
 	return table, nil
 }
 
-// each reads the file from its beginning.
+// each visits every entry, from the beginning of the file.
 func (l *list) each(visit func(listed) error) error {
 	table, err := l.open()
 	if err != nil {
@@ -58,11 +58,11 @@ func (l *list) each(visit func(listed) error) error {
 		return err
 	}
 	err = importing.EachRow(table, func(row sheet.Row) error {
-		for _, found := range reader.read(row) {
-			if found.fault != nil && found.fault.Is(roster.ErrWhichCountry) {
-				return found.fault.At("country_column").WithHint("give its header if it does, and else %s", noCountryColumn)
+		for _, entry := range reader.read(row) {
+			if entry.fault != nil && entry.fault.Is(roster.ErrWhichCountry) {
+				return entry.fault.At("country_column").WithHint("give its header if it does, and else %s", noCountryColumn)
 			}
-			if err := visit(found); err != nil {
+			if err := visit(entry); err != nil {
 				return err
 			}
 		}

@@ -16,7 +16,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const listKind, noCountryColumn = "blacklist", "none"
+const (
+	listKind        = "blacklist"
+	noCountryColumn = "none"
+)
 
 var (
 	errNoColumn = problem.Define(problem.Invalid, "column_not_found",
@@ -27,10 +30,10 @@ var (
 		"several columns hold phone numbers; name one of %s", "有多列都是手机号；请从 %s 中指定")
 )
 
-// reasonHeaders has the best first.
+// reasonHeaders are the headers of the reason column, in order of preference.
 var reasonHeaders = strings.Fields("reason 原因 拉黑原因 退订原因 理由 备注 備註 remark remarks note notes comment")
 
-// restHeaders are those under which an export marks a dead number, which has refused nothing.
+// expiryHeaders are the headers under which an export marks a dead number. Such a row is not an opt-out.
 var restHeaders = []string{"restsuntil", "暂停至"}
 
 // listHistory remembers the header that each column option named. A list stores no rejected rows, so it needs no files.
@@ -113,7 +116,8 @@ func (l *list) phoneColumn(sample []sheet.Row) (int, error) {
 	}
 }
 
-// damage returns why a file's numbers cannot be read, if whatever saved it has spoilt them. Naming a column would not help.
+// corruptionIn returns why a file's numbers cannot be read, if they were saved masked or in scientific notation. Naming
+// a column would not help then.
 func (l *list) damage(sample []sheet.Row) *problem.Problem {
 	for _, row := range sample {
 		for _, cell := range row.Cells {

@@ -9,11 +9,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
 )
 
-// rowReader knows what the columns of a list are.
+// rowReader turns the rows of a list into entries. Its integers are column indexes.
 type rowReader struct {
 	region roster.Region
 	phones int
-	// runOn is set for numbers that are typed one after another, so that every cell holds some.
+	// freeForm is set if the numbers are typed one after another, so that any cell may hold some.
 	runOn     bool
 	countries *roster.Countries
 	standing  roster.Standing
@@ -28,19 +28,21 @@ func (l *list) readerOf(table *sheet.Table) (*rowReader, error) {
 		return r, nil
 	}
 	var err error
-	if r.phones, err = l.phoneColumn(table.Sample); err != nil {
+	r.phones, err = l.phoneColumn(table.Sample)
+	if err != nil {
 		return nil, problem.In("column", err)
 	}
 	headers := slices.Clone(l.headers)
 	headers[r.phones] = ""
-	r.standing, r.reasons = roster.StandingOf(headers, table.Sample), headers.Among(reasonHeaders)
+	r.standing = roster.StandingOf(headers, table.Sample)
+	r.reasons = headers.Among(reasonHeaders)
 	r.rests = headers.Among(restHeaders)
 	r.countries, err = l.countries(r.phones, table.Sample)
 	return r, err
 }
 
-// runsOn reports whether a file has nothing but numbers, several to a line. Even columns of them are a table, in which
-// the second may be somebody else's.
+// isFreeForm reports whether a file has nothing but numbers, several to a line. Regular columns of numbers count as a
+// table instead, since the second column may hold somebody else's number.
 func (l *list) runsOn(table *sheet.Table) bool {
 	if l.options.Column != "" || strings.Join(table.Headers, "") != "" {
 		return false
@@ -68,7 +70,8 @@ func (r *rowReader) read(row sheet.Row) (all []listed) {
 	}
 	found.willing = r.standing.Clears(row) || len(r.rests) > 0 && row.Cells[r.rests[0]] != ""
 	if len(r.reasons) > 0 && !sheet.IsError(row.Cells[r.reasons[0]]) {
-		found.reason = strings.Clone(row.Cells[r.reasons[0]]) // It may be a part of its whole row.
+		// The cell may share its memory with the whole row.
+		found.reason = strings.Clone(row.Cells[r.reasons[0]])
 	}
 	spellings := r.spellingsIn(row)
 	row.Cells = slices.Clone(row.Cells)

@@ -20,7 +20,7 @@ import (
 
 const messagesPerRead = 1000
 
-// RecordEntry is one thing that passed between a merchant and a number.
+// RecordEntry is one event between a merchant and a number.
 type RecordEntry struct {
 	Event      string     `json:"event" enum:"consent,refusal,opt_out,opt_out_lifted,text,receipt,reply"`
 	At         *time.Time `json:"at" doc:"When it happened. Null if that was not supplied, or is no longer known."`
@@ -31,14 +31,15 @@ type RecordEntry struct {
 	Code       string     `json:"code,omitempty" doc:"The provider's own word in a receipt."`
 	MessageID  string     `json:"message_id,omitempty"`
 
-	// place is where it stands in the record.
+	// sortTime orders the entry in the record.
 	place time.Time
 }
 
-// Record is all that is kept of what passed between a merchant and one number, oldest first.
+// Record is every stored event between a merchant and one number, oldest first.
 type Record []RecordEntry
 
-// Record puts together a number's texts, receipts, replies and opt-out, the archived ones too, and its customer's history.
+// Record collects a number's messages, receipts, replies and opt-out, including archived ones, and its customer's
+// history.
 func (s *Service) Record(ctx context.Context, merchant ident.Merchant, number phone.Number, log *message.Service) (Record, error) {
 	consents, err := s.consentsIn(ctx, merchant, number)
 	if err != nil {
@@ -50,7 +51,8 @@ func (s *Service) Record(ctx context.Context, merchant ident.Merchant, number ph
 	}
 	replies, err := store.Replies(ctx, s.ledger.DB, merchant, store.ReplyFilter{Phone: number}, math.MaxInt64, math.MaxInt32)
 	for _, r := range slices.Backward(replies) {
-		if r.Sender == store.PossibleSender && !r.OptOut && !r.Unclear { // It was taken to be another number's.
+		// A person settled that the reply came from another number.
+		if r.Sender == store.PossibleSender && !r.OptOut && !r.Unclear {
 			continue
 		}
 		record = append(record, RecordEntry{Event: "reply", At: &r.ReceivedAt, Text: r.Text, place: r.ReceivedAt})
@@ -60,6 +62,7 @@ func (s *Service) Record(ctx context.Context, merchant ident.Merchant, number ph
 	return record, err
 }
 
+// consentEntries returns a number's consents, refusals and opt-outs.
 func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, number phone.Number) (record Record, err error) {
 	history, err := s.customers.History(ctx, merchant, number)
 	if err != nil {
@@ -72,7 +75,7 @@ func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, numbe
 	for _, r := range erased {
 		record = append(record, RecordEntry{Event: "refusal", At: optin.Known(r.At), RecordedAt: &r.RecordedAt, Source: optin.FromErased, place: r.Time()})
 	}
-	inForce := -1
+	inForce := -1 // The index of the opt-out that has not been lifted.
 	for i := range slices.Backward(history) {
 		e := &history[i]
 		entry := RecordEntry{Event: string(e.Kind), At: e.At, RecordedAt: &e.RecordedAt, Source: e.Source, place: *cmp.Or(e.At, &e.RecordedAt)}
@@ -80,7 +83,8 @@ func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, numbe
 		case e.Kind == optin.OptedOut:
 			inForce = len(record)
 		case e.Kind == optin.Lifted:
-			inForce, entry.At = -1, entry.RecordedAt
+			inForce = -1
+			entry.At = entry.RecordedAt
 		case e.Status == optin.Refused:
 			entry.Event = "refusal"
 		}
@@ -90,19 +94,21 @@ func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, numbe
 	if listed := entries[number]; listed.IsOptOut() {
 		if inForce < 0 { // The number is no customer's.
 			at := optin.Known(optOutOf(listed).At)
-			inForce, record = len(record), append(record, RecordEntry{Event: string(optin.OptedOut), At: at, Source: listed.Source, place: listed.CreatedAt})
+			inForce = len(record)
+			record = append(record, RecordEntry{Event: string(optin.OptedOut), At: at, Source: listed.Source, place: listed.CreatedAt})
 		}
 		record[inForce].Text = listed.Reason
 	}
 	return record, err
 }
 
-// textsTo has the messages that reached a provider, or may have. It reads the archive second, so that one which moves
-// there meanwhile is not missed.
+// messageEntries returns the messages that reached a provider, or may have. It reads the archive second, so that a
+// message which is archived meanwhile is not missed.
 func (s *Service) textsTo(ctx context.Context, merchant ident.Merchant, number phone.Number, log *message.Service) (record Record, err error) {
 	seen := map[string]bool{}
 	for _, list := range []func(context.Context, ident.Merchant, message.Filter, page.Request) (page.Of[message.Message], error){log.List, log.ListArchived} {
-		for request, more := (page.Request{Limit: messagesPerRead}), true; more; {
+		request := page.Request{Limit: messagesPerRead}
+		for {
 			listed, err := list(ctx, merchant, message.Filter{Phone: number}, request)
 			if err != nil {
 				return nil, err
@@ -112,11 +118,15 @@ func (s *Service) textsTo(ctx context.Context, merchant ident.Merchant, number p
 					continue
 				}
 				seen[m.ID] = true
-				if record, err = s.appendText(ctx, record, m); err != nil {
+				record, err = s.appendText(ctx, record, m)
+				if err != nil {
 					return nil, err
 				}
 			}
-			request.Cursor, more = listed.NextCursor, listed.NextCursor != ""
+			if listed.NextCursor == "" {
+				break
+			}
+			request.Cursor = listed.NextCursor
 		}
 	}
 	return record, nil

@@ -1,10 +1,12 @@
-// Package consent keeps what recipients and the law allow: the blacklist, customers' consent, the send window, the
-// caps, and erasure. Each change takes the merchant's lock, so it applies to every message marked after it is answered.
+// Package consent manages what recipients and the law allow: the blacklist, customers' consent, the send window, the
+// frequency caps, and erasure. Each change takes the merchant's lock, so it applies to every message that is claimed
+// after the change returns.
 package consent
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,7 +26,7 @@ var errNotBlocked = problem.Define(problem.NotFound, "not_blacklisted", "this nu
 // Entry is a number that must not be written to.
 type Entry = store.BlacklistEntry
 
-// Service keeps consent.
+// Service manages the blacklist and the rules for marketing.
 type Service struct {
 	ledger    *ledger.Ledger
 	customers Customers
@@ -51,7 +53,7 @@ type SettingsChange struct {
 	Window, Caps, Consent bool
 }
 
-// ChangeSettings also applies to messages that are already waiting.
+// ChangeSettings replaces some rules for marketing. They also apply to messages that are already waiting.
 func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, change SettingsChange) (settings policy.Settings, err error) {
 	if err := change.Validate(); err != nil {
 		return settings, err
@@ -74,7 +76,7 @@ func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, c
 	return settings, err
 }
 
-// Block puts a number on the blacklist, or widens its entry, and returns the entry that stands.
+// Block puts a number on the blacklist, or widens its entry, and returns the resulting entry.
 func (s *Service) Block(ctx context.Context, merchant ident.Merchant, number phone.Number, scope policy.Scope, reason string) (Entry, error) {
 	outcomes, err := s.block(ctx, merchant, s.newEntry(number, scope, reason))
 	if err != nil {
@@ -106,7 +108,7 @@ func (s *Service) Unblock(ctx context.Context, merchant ident.Merchant, number p
 	})
 }
 
-// EndRests takes the dead numbers that have rested off every merchant's blacklist.
+// DeleteExpired takes the dead numbers whose entries have expired off every merchant's blacklist.
 func (s *Service) EndRests(ctx context.Context) (more bool, err error) {
 	return store.DeleteExpiredEntries(ctx, s.ledger.DB, s.ledger.Now())
 }
@@ -117,8 +119,8 @@ type Filter struct {
 	LastDigits string
 }
 
-// Blacklist returns entries by phone. One that an erasure has left is found only by its whole number, until that is a
-// customer's again.
+// Blacklist returns entries in order of phone number. An erased customer's entry is found only by its full number,
+// until that number belongs to a customer again.
 func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, filter Filter, request page.Request) (page.Of[Entry], error) {
 	if filter.Phone != "" {
 		entries, err := s.ledger.Blacklisted(ctx, s.ledger.DB, merchant, []string{string(filter.Phone)})
@@ -130,9 +132,10 @@ func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, filter
 	listed, err := page.Read(request, "", func(e Entry) phone.Number { return e.Phone }, func(after phone.Number, limit int) ([]Entry, error) {
 		return store.BlacklistAfter(ctx, s.ledger.DB, merchant, filter.LastDigits, after, limit)
 	})
-	if err == nil {
-		err = listed.Count(func() (int, error) { return store.CountBlacklist(ctx, s.ledger.DB, merchant, filter.LastDigits) })
+	if err != nil {
+		return listed, err
 	}
+	err = listed.Count(func() (int, error) { return store.CountBlacklist(ctx, s.ledger.DB, merchant, filter.LastDigits) })
 	return listed, err
 }
 
@@ -142,15 +145,15 @@ func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number ph
 	digest := s.ledger.Digest(merchant, string(number))
 	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
 		if err := keepHeldOptOut(ctx, tx, merchant, number, digest); err != nil {
-			return err
+			return fmt.Errorf("keep a held opt-out: %w", err)
 		}
 		messages, err := store.MessagesTo(ctx, tx.SQL, merchant, number)
 		if err != nil {
-			return err
+			return fmt.Errorf("list messages: %w", err)
 		}
 		tests, err := store.TestsShowing(ctx, tx.SQL, merchant, digest)
 		if err != nil {
-			return err
+			return fmt.Errorf("list test messages: %w", err)
 		}
 		tests = slices.DeleteFunc(tests, func(m store.LogEntry) bool { return m.Recipient == string(number) })
 		for _, m := range append(messages, tests...) {
@@ -162,23 +165,24 @@ func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number ph
 				batch.Drop(&m.Message, messaging.Cancelled, messaging.Erased, "")
 			}
 			if err := batch.Anonymise(ctx, m.Seq); err != nil {
-				return err
+				return fmt.Errorf("anonymise a message: %w", err)
 			}
 		}
 		if err := store.AnonymiseArchived(ctx, tx.SQL, merchant, number, digest); err != nil {
-			return err
+			return fmt.Errorf("anonymise the archive: %w", err)
 		}
 		if err := keepUnclearAsOptOut(ctx, tx, merchant, number); err != nil {
-			return err
+			return fmt.Errorf("keep an unclear reply as an opt-out: %w", err)
 		}
 		if err := s.keepReplyDigests(ctx, tx, merchant, number); err != nil {
-			return err
+			return fmt.Errorf("keep the digests of replies: %w", err)
 		}
 		return store.EraseNumber(ctx, tx.SQL, merchant, number, digest)
 	})
 }
 
-// keepReplyDigests keeps a provider from bringing an erased reply back, to this merchant or to another on its channel.
+// keepReplyDigests stores a digest of each reply, so that a provider's repeat cannot bring an erased reply back to this
+// merchant or to another on its channel.
 func (s *Service) keepReplyDigests(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, number phone.Number) error {
 	replies, err := store.RepliesWithReference(ctx, tx.SQL, merchant, number)
 	if err != nil {
@@ -192,7 +196,7 @@ func (s *Service) keepReplyDigests(ctx context.Context, tx *ledger.Tx, merchant 
 	return nil
 }
 
-// keepHeldOptOut errs on the person's side, since their receipt will have no number once its wait is over.
+// keepHeldOptOut treats a held receipt that opts out as valid, since it will have no number once its wait is over.
 func keepHeldOptOut(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
 	if held, err := store.HasHeldOptOut(ctx, tx.SQL, merchant, string(number)); err != nil || !held {
 		return err
@@ -200,7 +204,7 @@ func keepHeldOptOut(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant,
 	return store.SaveErasedOptOut(ctx, tx.SQL, merchant, store.ErasedOptOut{Digest: digest, Scope: policy.BlockMarketing})
 }
 
-// keepUnclearAsOptOut errs on the person's side, since nobody can read their reply once it is erased.
+// keepUnclearAsOptOut treats an unclear reply as an opt-out, since nobody can review it once it is erased.
 func keepUnclearAsOptOut(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, number phone.Number) error {
 	waiting, err := store.WithUnclearReplies(ctx, tx.SQL, merchant, []string{string(number)})
 	if err != nil || len(waiting) == 0 {

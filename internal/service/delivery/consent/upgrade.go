@@ -2,6 +2,7 @@ package consent
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -44,24 +45,26 @@ func (s *Service) upgrade(ctx context.Context) (more bool, err error) {
 		return more, err
 	}
 	if err := s.rereadReplies(ctx); err != nil {
-		return false, err
+		return false, fmt.Errorf("reread replies: %w", err)
 	}
 	return false, s.ledger.DB.Write(ctx, func(tx *db.Tx) error { return store.RemoveHolds(ctx, tx, store.AllMerchants, policy.ConsentHold) })
 }
 
-// rereadReplies finds the refusals that an earlier release took for ordinary replies. They wait for a person, since
-// their senders may have agreed again since.
+// rereadReplies finds the refusals that an earlier release took for ordinary replies, and marks them as unclear. A
+// person must settle them, since their senders may have agreed again since.
 func (s *Service) rereadReplies(ctx context.Context) error {
-	for last := (store.Reply{}); ; {
+	var last store.Reply
+	for {
 		replies, err := store.RepliesAfter(ctx, s.ledger.DB, last, repliesPerRead)
 		if err != nil || len(replies) == 0 {
 			return err
 		}
-		for _, last = range replies {
-			if last.OptOut || last.Merchant == store.Platform || !strings.HasPrefix(last.Phone, "+") || sms.IntentOf(last.Text) != sms.OptOut {
+		last = replies[len(replies)-1]
+		for _, reply := range replies {
+			if reply.OptOut || reply.Merchant == store.Platform || !strings.HasPrefix(reply.Phone, "+") || sms.IntentOf(reply.Text) != sms.OptOut {
 				continue
 			}
-			if err := s.ledger.Write(ctx, last.Merchant, func(tx *ledger.Tx) error { return s.holdUnlessOptedOut(ctx, tx, last) }); err != nil {
+			if err := s.ledger.Write(ctx, reply.Merchant, func(tx *ledger.Tx) error { return s.holdUnlessOptedOut(ctx, tx, reply) }); err != nil {
 				return err
 			}
 		}

@@ -48,25 +48,27 @@ func (w watcher) syncs(ctx context.Context) ([]alert.Condition, error) {
 	}), err
 }
 
-// approvals tells the merchant, and the operator too if only they can mend it.
+// approvals reports withdrawn approvals, blocked signatures and templates of the wrong kind to their merchants. The
+// channel's owner also gets the first two, unless the administrator withdrew the approval.
 func (w watcher) approvals(ctx context.Context) (conditions []alert.Condition, err error) {
-	doubtful, err := store.BindingsAtRisk(ctx, w.DB)
-	say := func(t alert.Condition) {
-		if !slices.ContainsFunc(conditions, func(said alert.Condition) bool {
-			return said.Merchant == t.Merchant && said.Kind == t.Kind && said.Subject == t.Subject
+	atRisk, err := store.BindingsAtRisk(ctx, w.DB)
+	addOnce := func(c alert.Condition) {
+		if !slices.ContainsFunc(conditions, func(other alert.Condition) bool {
+			return other.Merchant == c.Merchant && other.Kind == c.Kind && other.Subject == c.Subject
 		}) {
-			conditions = append(conditions, t)
+			conditions = append(conditions, c)
 		}
 	}
-	for _, b := range doubtful {
-		if t, found := lostApproval(b); found {
-			if say(t); b.WithdrawnBy != store.ByReviewer {
-				t.Merchant = b.Owner
-				say(t)
+	for _, b := range atRisk {
+		if condition, found := lostApproval(b); found {
+			addOnce(condition)
+			if b.WithdrawnBy != store.ByReviewer {
+				condition.Merchant = b.Owner
+				addOnce(condition)
 			}
 		}
 		if promise := b.Of.Wording().OfferedOptOut(); promise != "" && b.Of.Verbatim && b.Code != "" && !b.Abroad {
-			say(alert.Condition{
+			addOnce(alert.Condition{
 				Merchant: b.Merchant, Kind: alert.TemplateKind, Subject: b.Of.Template.String(), Severity: alert.Warning, Text: sayWrongKind.New(b.TemplateName, promise),
 			})
 		}
@@ -77,14 +79,18 @@ func (w watcher) approvals(ctx context.Context) (conditions []alert.Condition, e
 func lostApproval(b store.BindingDetail) (t alert.Condition, found bool) {
 	t = alert.Condition{Merchant: b.Merchant, Severity: alert.Critical}
 	if b.WithdrawnBy != "" {
-		t.Kind, t.Subject, t.Text = alert.ApprovalWithdrawn, b.ID.String(), sayWithdrawn.New(b.TemplateName, b.ChannelName, reasonOf(b.Binding))
+		t.Kind = alert.ApprovalWithdrawn
+		t.Subject = b.ID.String()
+		t.Text = sayWithdrawn.New(b.TemplateName, b.ChannelName, reasonOf(b.Binding))
 		return t, true
 	}
 	carriers := stuckCarriers(b.Carriers)
 	if carriers == nil {
 		return t, false
 	}
-	t.Kind, t.Subject, t.Text = alert.CarrierBlocks, b.Channel.String()+"/"+b.Signature, sayCarriers.New(b.Signature, b.ChannelName, carriers)
+	t.Kind = alert.CarrierBlocks
+	t.Subject = b.Channel.String() + "/" + b.Signature
+	t.Text = sayCarriers.New(b.Signature, b.ChannelName, carriers)
 	return t, true
 }
 

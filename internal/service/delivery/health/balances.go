@@ -7,13 +7,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// With no threshold set, a balance is low when it pays for fewer parts than this.
+// defaultMinParts applies if no threshold is set. The balance is then low when it pays for fewer parts than this.
 const partsInHand = 1000
 
 var sayLowBalance = alert.Say("The balance is %[1]s %[3]s, which is below %[2]s %[3]s. Top it up, or the platform’s channels will take no more.",
 	"余额为 %[1]s %[3]s，已低于 %[2]s %[3]s。请及时充值，否则将无法使用平台通道发送。")
 
-// balances leaves alone a merchant that has neither set a threshold nor ever topped up: it may use only its own channels.
+// balances reports low balances. It skips a merchant that has neither set a threshold nor ever topped up, since that
+// merchant may be using only its own channels.
 func (w watcher) balances(ctx context.Context) (conditions []alert.Condition, err error) {
 	thresholds, err := w.LowBalances(ctx)
 	if err != nil {

@@ -11,11 +11,12 @@ import (
 )
 
 const (
-	// One throttled call opens a breaker, so a short fault is no news.
+	// minFaultAge keeps short faults from being reported, since one throttled call opens a breaker.
 	longFault = store.PersistentFaultAfter
 	lookBack  = 24 * time.Hour
 	// Some phones are always off, so a few receipts may be missing on a channel that works.
-	receiptsDueAfter, fewestUnheard = 30 * time.Minute, 20
+	receiptsDueAfter = 30 * time.Minute
+	fewestUnheard    = 20
 )
 
 var (
@@ -29,7 +30,8 @@ var (
 		"通道“%s”已发出 %d 条短信，却没有收到任何回执。请检查服务商的回执推送配置，退订回复也可能因此丢失。")
 )
 
-// breakers goes by what the nodes have stored, since each has breakers of its own. A slow channel still sends.
+// breakers reports failing channels. It reads their stored health, since each node has its own breakers. A slow channel
+// still sends, and is not reported.
 func (w watcher) breakers(ctx context.Context) (conditions []alert.Condition, err error) {
 	failing, err := store.FailingChannels(ctx, w.DB, w.Clock().Add(-longFault))
 	for _, c := range failing {
@@ -42,13 +44,14 @@ func (w watcher) breakers(ctx context.Context) (conditions []alert.Condition, er
 	return conditions, err
 }
 
-// use is a merchant's of a channel.
+// merchantChannel is a channel as used by one merchant.
 type use struct {
 	merchant ident.Merchant
 	channel  ident.ID
 }
 
-// deadLetters tells the merchant, who alone can resend them, and the operator too if the channel is the platform's.
+// deadLetters reports messages that used up their retries to the merchant, who alone can resend them. On a shared
+// channel it reports them to the operator too.
 func (w watcher) deadLetters(ctx context.Context) (conditions []alert.Condition, err error) {
 	failed, err := store.HourlyCounts(ctx, w.DB, false, w.hourOf(lookBack), messaging.Failed)
 	if err != nil {
@@ -64,7 +67,8 @@ func (w watcher) deadLetters(ctx context.Context) (conditions []alert.Condition,
 			return nil, err
 		}
 		names[c.ID] = c.Name
-		if dead[use{tally.Merchant, c.ID}] += tally.Messages; c.Merchant != tally.Merchant {
+		dead[use{tally.Merchant, c.ID}] += tally.Messages
+		if c.Merchant != tally.Merchant {
 			dead[use{c.Merchant, c.ID}] += tally.Messages
 		}
 	}
@@ -80,22 +84,25 @@ func (w watcher) deadLetters(ctx context.Context) (conditions []alert.Condition,
 	return conditions, nil
 }
 
-// receipts counts what each channel has sent in the hours after the last in which it heard anything.
+// receipts reports the channels that get no receipts. It counts what each has sent after the last hour with a receipt.
 func (w watcher) receipts(ctx context.Context) (conditions []alert.Condition, err error) {
 	tallies, err := store.HourlyCounts(ctx, w.DB, false, w.hourOf(lookBack), messaging.Accepted, messaging.Delivered, messaging.Undelivered)
 	if err != nil {
 		return nil, err
 	}
-	heard, unheard, sender := map[ident.ID]time.Time{}, map[ident.ID]int64{}, map[ident.ID]ident.Merchant{}
+	lastReceipt := map[ident.ID]time.Time{}
+	unheard := map[ident.ID]int64{}
+	sender := map[ident.ID]ident.Merchant{}
 	for _, tally := range tallies {
-		if tally.State != messaging.Accepted && tally.Hour.After(heard[tally.Channel]) {
-			heard[tally.Channel] = tally.Hour
+		if tally.State != messaging.Accepted && tally.Hour.After(lastReceipt[tally.Channel]) {
+			lastReceipt[tally.Channel] = tally.Hour
 		}
 	}
 	tooYoung := w.hourOf(receiptsDueAfter)
 	for _, tally := range tallies {
-		if tally.Hour.After(heard[tally.Channel]) && tally.Hour.Before(tooYoung) {
-			unheard[tally.Channel], sender[tally.Channel] = unheard[tally.Channel]+tally.Messages, tally.Merchant
+		if tally.Hour.After(lastReceipt[tally.Channel]) && tally.Hour.Before(tooYoung) {
+			unheard[tally.Channel] += tally.Messages
+			sender[tally.Channel] = tally.Merchant
 		}
 	}
 	for id, count := range unheard {
@@ -106,9 +113,11 @@ func (w watcher) receipts(ctx context.Context) (conditions []alert.Condition, er
 		if err != nil {
 			return nil, err
 		}
-		if expected, err := w.givesReceipts(ctx, c); err != nil {
+		expected, err := w.givesReceipts(ctx, c)
+		if err != nil {
 			return nil, err
-		} else if expected {
+		}
+		if expected {
 			conditions = append(conditions, alert.Condition{
 				Merchant: c.Merchant, Kind: alert.NoReceipts, Subject: id.String(), Severity: alert.Warning, Text: sayUnheard.New(c.Name, count),
 			})

@@ -1,5 +1,5 @@
-// Package health says what is wrong with sending. Its watches read the running totals and small tables, so they cost
-// the same however long the ledger is.
+// Package health reports the faults of sending as alert conditions. Its watches read only the totals and small tables,
+// so their cost does not grow with the ledger.
 package health
 
 import (
@@ -28,7 +28,7 @@ type Deps struct {
 
 type watcher struct{ Deps }
 
-// Watches returns them all, by name.
+// Watches returns the watches that give the same answer on every node. Their names are stored with alerts.
 func Watches(deps Deps) map[string]alert.Watch {
 	w := watcher{deps}
 	return map[string]alert.Watch{
@@ -39,5 +39,5 @@ func Watches(deps Deps) map[string]alert.Watch {
 	}
 }
 
-// hourOf returns the start of the hour that it was some time ago, since that is how the totals are kept.
+// hourOf returns the start of the hour that it was some time ago, since the totals are kept by the hour.
 func (w watcher) hourOf(ago time.Duration) time.Time { return w.Clock().Add(-ago).Truncate(time.Hour) }

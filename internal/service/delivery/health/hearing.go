@@ -2,6 +2,7 @@ package health
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// rechecked stands beside the topics of pulls, for the replies that are asked for by number.
+// recheckTopic lets a failing recheck be reported like a failing pull.
 const rechecked provider.Topic = "recheck"
 
 var (
@@ -34,7 +35,8 @@ var (
 	}
 )
 
-// deafChannels tells the owner of each that has lately sent marketing, or is approved to.
+// replyFaults reports each channel that receives no replies to its owner, if it has recently sent marketing or is
+// approved to.
 func (w watcher) deafChannels(ctx context.Context) (conditions []alert.Condition, err error) {
 	unheard, err := store.ChannelsWithoutReplies(ctx, w.DB)
 	if err != nil {
@@ -61,7 +63,8 @@ func (w watcher) deafChannels(ctx context.Context) (conditions []alert.Condition
 	return conditions, err
 }
 
-// LoggedOut is a watch of each node's own. No breaker sees a connection that is down while nothing is sent.
+// LoginFaults returns a watch of this node's connections. A breaker cannot see that a connection is down while nothing
+// is sent.
 func LoggedOut(deps Deps) alert.Watch { return watcher{deps}.loggedOut }
 
 func (w watcher) loggedOut(ctx context.Context) (conditions []alert.Condition, err error) {
@@ -73,13 +76,16 @@ func (w watcher) loggedOut(ctx context.Context) (conditions []alert.Condition, e
 		if err != nil {
 			return nil, err
 		}
-		account, err := w.Channels.OnAccount(ctx, c) // One that is off may have given way to this one.
+		// The marketing may have gone through a disabled channel that this one has superseded.
+		account, err := w.Channels.OnAccount(ctx, c)
 		if err != nil {
 			return nil, err
 		}
-		if marketed, err := w.marketedLately(ctx, channel.IDs(account)...); err != nil {
+		marketed, err := w.marketedLately(ctx, channel.IDs(account)...)
+		if err != nil {
 			return nil, err
-		} else if len(marketed) == 0 {
+		}
+		if len(marketed) == 0 {
 			continue
 		}
 		conditions = append(conditions, alert.Condition{
@@ -95,15 +101,16 @@ func (w watcher) marketedLately(ctx context.Context, channels ...ident.ID) ([]id
 	return xslices.Map(sent, func(t store.HourlyCount) ident.ID { return t.Channel }), err
 }
 
-// pulls leaves out a channel that is off, once nobody is likely to answer its account's marketing.
+// pulls reports failing pulls and rechecks. It skips a disabled channel once no reply to its account's marketing is
+// expected.
 func (w watcher) pulls(ctx context.Context) (conditions []alert.Condition, err error) {
 	failing, err := store.FailingPulls(ctx, w.DB)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list failing pulls: %w", err)
 	}
 	rechecks, err := store.FailingRechecks(ctx, w.DB)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list failing rechecks: %w", err)
 	}
 	for _, walk := range rechecks {
 		failing = append(failing, store.Pull{Channel: walk.Channel, Topic: rechecked, Health: walk.Health})
@@ -118,12 +125,17 @@ func (w watcher) pulls(ctx context.Context) (conditions []alert.Condition, err e
 			if err != nil {
 				return nil, err
 			}
-			if live := slices.IndexFunc(account, func(one store.Channel) bool { return !one.Deleted }); live >= 0 && pull.Topic == rechecked {
-				c = account[live] // It is the one that asks.
-			} else if marketed, err := w.marketedLately(ctx, channel.IDs(account)...); err != nil {
-				return nil, err
-			} else if c.Deleted || len(marketed) == 0 {
-				continue
+			live := slices.IndexFunc(account, func(other store.Channel) bool { return !other.Deleted })
+			if live >= 0 && pull.Topic == rechecked {
+				c = account[live] // A recheck uses a live channel's key first.
+			} else {
+				marketed, err := w.marketedLately(ctx, channel.IDs(account)...)
+				if err != nil {
+					return nil, err
+				}
+				if c.Deleted || len(marketed) == 0 {
+					continue
+				}
 			}
 		}
 		condition := alert.Condition{

@@ -10,7 +10,7 @@ import (
 var sayLookups = alert.Say("The channel “%s” cannot ask its provider what became of messages (%s), so those in doubt stay unknown. Check that its key may look them up.",
 	"通道“%s”无法向服务商查询发送结果（%s），状态未知的短信因此无法核实。请确认密钥具有查询发送记录的权限。")
 
-// lookups tells the owner of each channel whose lookups have failed for a while.
+// lookups reports each channel whose lookups have failed for a while to its owner.
 func (w watcher) lookups(ctx context.Context) (conditions []alert.Condition, err error) {
 	faults, err := store.LookupFaults(ctx, w.DB, w.Clock())
 	for _, fault := range faults {

@@ -11,12 +11,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const fewestMissed, missedPercent = 3, 20
+const (
+	fewestMissed  = 3
+	missedPercent = 20
+)
 
 var sayPushes = alert.Say("%d of the last %d notes to staff and webhooks did not get through. The message log shows why.",
 	"最近 %[2]d 条员工通知和 Webhook 推送中有 %[1]d 条未送达，原因见发送记录。")
 
-// score is how a merchant's notes have ended.
+// outcomes counts how a merchant's notifications have ended.
 type score struct{ taken, missed int64 }
 
 func (s *score) add(state messaging.State, notes int64) {
@@ -32,8 +35,8 @@ func (s score) missing(percent int64) bool {
 	return s.missed >= fewestMissed && 100*s.missed >= percent*(s.taken+s.missed)
 }
 
-// pushes judges this hour and the last. It reads one snapshot, or a note that ends meanwhile would be taken away from a
-// sum that does not hold it.
+// pushes reports the merchants whose notifications failed in this hour and the last. It reads one snapshot. Otherwise a
+// notification that ends meanwhile could be subtracted from a sum that does not include it.
 func (w watcher) pushes(ctx context.Context) (conditions []alert.Condition, err error) {
 	err = w.DB.Snapshot(ctx, func(q db.Querier) error {
 		conditions, err = failingPushes(ctx, q, w.hourOf(time.Hour))
@@ -69,7 +72,8 @@ func failingPushes(ctx context.Context, q db.Querier, since time.Time) (conditio
 	return conditions, nil
 }
 
-// leaveOutOwnNotes keeps an alert that fails from raising another. A failed test was seen by whoever made it.
+// excludeAlertsAndTests subtracts the notifications of alerts, so that a failed alert raises no other, and those of
+// tests, whose failure the tester has seen.
 func leaveOutOwnNotes(ctx context.Context, q db.Querier, merchant ident.Merchant, since time.Time, sum *score) error {
 	for _, recipient := range []string{alert.Recipient, messaging.TestRecipient} {
 		own, err := store.CountNotificationsTo(ctx, q, merchant, recipient, since)

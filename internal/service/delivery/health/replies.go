@@ -22,7 +22,8 @@ func (w watcher) replies(ctx context.Context) (conditions []alert.Condition, err
 			conditions = append(conditions, t)
 		}
 		if c.Hidden > 0 {
-			t.Subject, t.Text = string(store.HiddenSender), sayHidden.New(c.Hidden)
+			t.Subject = string(store.HiddenSender)
+			t.Text = sayHidden.New(c.Hidden)
 			conditions = append(conditions, t)
 		}
 	}

@@ -11,11 +11,11 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// A campaign that has stood for stillFor is watched for as long again, since it may only just have been resumed, or
-// have reached its send window.
+// stallAfter is how long a campaign may make no progress. The alert waits as long again, since the campaign may only
+// just have been resumed, or have reached its send window.
 const stillFor = 5 * time.Minute
 
-// A fault of a channel puts messages off for seconds. One that waits longer waits for a retry, as planned.
+// shortWait separates a channel's fault, which delays messages by seconds, from a planned wait for a retry.
 const shortWait = time.Minute
 
 var (
@@ -38,10 +38,12 @@ func (w watcher) stalls(ctx context.Context) (conditions []alert.Condition, err 
 		if err != nil {
 			return nil, err
 		}
-		left, wording := progress[0].Counts.Pending+progress[0].Counts.Sending, sayStalled
+		left := progress[0].Counts.Pending + progress[0].Counts.Sending
+		wording := sayStalled
 		if waitingFor := progress[0].WaitingFor; waitingFor == messaging.NoChannel {
 			wording = sayNoChannel
-		} else if waitingFor != "" || left == 0 { // Its window, its quota or a hold stops it, as somebody meant it to.
+			// Its send window, its quota or a hold stops it on purpose.
+		} else if waitingFor != "" || left == 0 {
 			continue
 		}
 		names, err := w.Campaigns(ctx, u.Merchant, []ident.ID{u.Campaign})

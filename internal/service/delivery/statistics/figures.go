@@ -19,7 +19,7 @@ type Statistics struct {
 	Failures  []FailureCount `json:"failures" nullable:"false" doc:"The 100 largest, largest first."`
 	Channels  []NamedFigures `json:"channels" nullable:"false" doc:"The busiest first. A message counts for the channel that it last went to."`
 	Campaigns []NamedFigures `json:"campaigns" nullable:"false" doc:"The newest 20, with only their messages in the range."`
-	// Merchants has the busiest first.
+	// Merchants is sorted with the busiest first.
 	Merchants []NamedFigures `json:"-"`
 }
 
@@ -66,11 +66,12 @@ func (f *Figures) add(total *store.HourlyTotal) {
 	}
 }
 
-// rate works out the rates, once everything is added.
+// computeRates sets the rates. Call it once everything is added.
 func (f *Figures) rate() {
 	c := f.Counts
 	taken := c.Accepted + c.Delivered + c.Undelivered
-	f.AcceptanceRate, f.DeliveryRate = share(taken, taken+c.Failed+c.Unknown), share(c.Delivered, c.Delivered+c.Undelivered)
+	f.AcceptanceRate = share(taken, taken+c.Failed+c.Unknown)
+	f.DeliveryRate = share(c.Delivered, c.Delivered+c.Undelivered)
 }
 
 func share(part, whole int64) *float64 {

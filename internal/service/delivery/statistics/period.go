@@ -24,14 +24,14 @@ var (
 		"%.60q is not a time zone such as Asia/Shanghai", "%.60q 不是有效的时区（如 Asia/Shanghai）")
 )
 
-// Period is some days, and how finely to cut them.
+// Period is a range of days, and whether its series is by day or by hour.
 type Period struct {
 	From string `query:"from" doc:"The first day, as YYYY-MM-DD. By default the range has 30 days."`
 	To   string `query:"to" doc:"The last day. Today by default."`
 	By   string `query:"by" enum:"day,hour" default:"day" doc:"A range may have 366 days, or 31 by hour."`
 }
 
-// calendar sorts the hours of the running totals, which are UTC's, into the buckets of a series.
+// calendar maps the UTC hours of the totals to the buckets of a series.
 type calendar struct {
 	Period
 	first, last time.Time
@@ -40,7 +40,7 @@ type calendar struct {
 	bucketOf map[int64]int
 }
 
-// calendar gives each hour to the local day in which it begins, so days of 23 or 25 hours need no case of their own.
+// calendar assigns each hour to the local day in which it begins, so days of 23 or 25 hours need no special case.
 func (p Period) calendar(timezone string, now time.Time) (calendar, error) {
 	zone, err := time.LoadLocation(timezone)
 	if err != nil || timezone == "" || timezone == "Local" {
@@ -61,26 +61,31 @@ func (p Period) calendar(timezone string, now time.Time) (calendar, error) {
 			c.first = hour
 		}
 		if p.By == "hour" || date.After(previous) {
-			c.starts, previous = append(c.starts, hour.In(zone)), date
+			c.starts = append(c.starts, hour.In(zone))
+			previous = date
 		}
-		c.last, c.bucketOf[hour.UnixMilli()] = hour, len(c.starts)-1
+		c.last = hour
+		c.bucketOf[hour.UnixMilli()] = len(c.starts) - 1
 	}
 	return c, nil
 }
 
 func (p Period) dates(now time.Time) (from, to time.Time, err error) {
-	if to, err = readDate(p.To, dateOf(now)); err != nil {
+	to, err = readDate(p.To, dateOf(now))
+	if err != nil {
 		return from, to, problem.In("to", err)
 	}
 	from, err = readDate(p.From, to.AddDate(0, 0, 1-defaultDays))
-	switch {
-	case err != nil:
-	case to.Before(from):
-		err = errBackward.New()
-	case !to.Before(from.AddDate(0, 0, mostDays[p.By])):
-		err = errTooLong.New(mostDays["day"], mostDays["hour"])
+	if err != nil {
+		return from, to, problem.In("from", err)
 	}
-	return from, to, problem.In("from", err)
+	if to.Before(from) {
+		return from, to, errBackward.New().At("from")
+	}
+	if !to.Before(from.AddDate(0, 0, mostDays[p.By])) {
+		return from, to, errTooLong.New(mostDays["day"], mostDays["hour"]).At("from")
+	}
+	return from, to, nil
 }
 
 func readDate(text string, standard time.Time) (time.Time, error) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -15,7 +16,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const mostCampaigns, mostFailures = 20, 100
+const (
+	mostCampaigns = 20
+	mostFailures  = 100
+)
 
 var failedStates = []messaging.State{messaging.Failed, messaging.Undelivered, messaging.Unknown, messaging.Suppressed}
 
@@ -46,12 +50,12 @@ func (s *Service) read(ctx context.Context, merchant ident.Merchant, timezone st
 	all = Statistics{From: days.From, To: days.To, By: days.By, Timezone: timezone, Series: make([]TimedFigures, len(days.starts))}
 	err = s.ledger.DB.Snapshot(ctx, func(q db.Querier) error {
 		if err := all.addMessages(ctx, q, merchant, days); err != nil {
-			return err
+			return fmt.Errorf("read the totals: %w", err)
 		}
 		for i, named := range all.Channels {
 			channel, err := store.GetChannel(ctx, q, named.Merchant, named.ID)
 			if err != nil {
-				return err
+				return fmt.Errorf("read a channel's name: %w", err)
 			}
 			all.Channels[i].Name = channel.Name
 		}
@@ -83,12 +87,14 @@ func (all *Statistics) addMessages(ctx context.Context, q db.Querier, merchant i
 		}
 	}
 	err := errors.Join(store.EachTotal(ctx, q, merchant, days.first, days.last, add), store.EachArchivedTotal(ctx, q, merchant, days.first, days.last, add))
-	all.Channels, all.Merchants, all.Failures = channels.sorted(busiest), merchants.sorted(busiest), largest(failures)
+	all.Channels = channels.sorted(busiest)
+	all.Merchants = merchants.sorted(busiest)
+	all.Failures = largest(failures)
 	all.Campaigns = campaigns.sorted(newest)[:min(len(campaigns), mostCampaigns)]
 	return err
 }
 
-// group is figures by ID.
+// group holds the figures of channels, campaigns or merchants, by ID.
 type group map[ident.ID]*NamedFigures
 
 func (g group) add(id ident.ID, total *store.HourlyTotal) {

@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
 )
 
-// fields holds the names, beside the usual headers of the name and the phone, for which a variable can have a value.
+// fields are the names that a variable can take its value from, besides the usual headers for a name and a phone.
 type fields []string
 
 func (s *Service) fieldsOf(ctx context.Context, merchant ident.Merchant) (fields, error) {
@@ -25,9 +25,10 @@ func (f fields) lists(key string) bool {
 
 func (f fields) has(key string) bool { return f.lists(key) || roster.FieldOf(key) != "" }
 
-// closest returns the field that a name is, or is most likely a slip for, or "" if none is near.
+// closest returns the field that a name matches, or is most likely a typo of. It returns "" if no field is close.
 func (f fields) closest(name string) (meant string) {
-	if name = field.Key(width.Fold.String(name)); f.has(name) {
+	name = field.Key(width.Fold.String(name))
+	if f.has(name) {
 		return name
 	}
 	typed := []rune(roster.Plain(name))
@@ -45,7 +46,8 @@ func (f fields) closest(name string) (meant string) {
 	return meant
 }
 
-// slipsAllowed counts bytes for the shortest, so that two Chinese characters are a word and two letters are not.
+// maxTypos returns the edit distance that a word may have from a field. It measures short words in bytes, so that two
+// Chinese characters count as a word and two letters do not.
 func slipsAllowed(word []rune) int {
 	switch {
 	case len(word) < 2 || len(string(word)) < 3:

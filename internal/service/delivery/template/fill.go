@@ -88,18 +88,21 @@ func (s *Service) valuesOf(ctx context.Context, merchant ident.Merchant, number 
 
 // fillByHeader lets the variables name and phone fill a field such as 姓名, unless that is an attribute of its own.
 func (s *Service) fillByHeader(ctx context.Context, merchant ident.Merchant, names, values []string, variables map[string]string) error {
-	own := sync.OnceValues(func() (fields, error) { return s.fieldsOf(ctx, merchant) })
+	attributesOnce := sync.OnceValues(func() (fields, error) { return s.fieldsOf(ctx, merchant) })
 	for given, value := range variables {
-		if given = field.Key(given); value == "" || given != field.Name && given != field.Phone {
+		given = field.Key(given)
+		if value == "" || given != field.Name && given != field.Phone {
 			continue
 		}
 		for i, name := range names {
 			if values[i] != "" || roster.FieldOf(name) != given {
 				continue
 			}
-			if attributes, err := own(); err != nil {
+			attributes, err := attributesOnce()
+			if err != nil {
 				return err
-			} else if !attributes.lists(name) {
+			}
+			if !attributes.lists(name) {
 				values[i] = value
 			}
 		}

@@ -37,12 +37,13 @@ func (s *Service) Preview(ctx context.Context, merchant ident.Merchant, id ident
 	return shown, problem.In("variables", err)
 }
 
-// Reader is whom a wording is shown for. With no Phone it is a stranger in the Region.
+// PreviewRecipient is whom a preview is rendered for. Without a Phone, an example number of the Region is used.
 type Reader struct {
 	Phone     phone.Number
 	Region    string
 	Variables map[string]string
-	// Masked hides the numbers in each value, since a wording could join them to digits that no later mask sees through.
+	// Masked hides the phone numbers in each value before rendering. A wording could join them to other digits, and a
+	// later mask would then not recognise them.
 	Masked bool
 }
 
@@ -73,7 +74,8 @@ func (s *Service) PreviewWording(ctx context.Context, merchant ident.Merchant, i
 	missing := []string{}
 	for i, name := range wording.Fields() {
 		if values[i] == "" && wording.Requires(i) {
-			values[i], missing = "{"+name+"}", append(missing, name)
+			values[i] = "{" + name + "}"
+			missing = append(missing, name)
 		}
 	}
 	shown, err := preview(wording, sms.Recipient{Phone: cmp.Or(to.Phone, phone.Example(to.Region)), Values: values})

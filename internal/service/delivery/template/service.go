@@ -1,5 +1,5 @@
-// Package template keeps a merchant's wordings. An edit makes a new version, and no version ever changes, so the ledger
-// can always show what was sent.
+// Package template stores a merchant's SMS templates. An edit makes a new version, and no version ever changes, so the
+// ledger can always show what was sent.
 package template
 
 import (
@@ -64,7 +64,7 @@ type TemplateChange struct { //nolint:revive // It is also the name of a schema,
 	ValiditySeconds *int64   `json:"validity_seconds,omitempty" minimum:"0" maximum:"86400" doc:"A message that is unsent after this long expires. 0 is the default: 300 for a code, and no limit otherwise."`
 }
 
-// Service keeps templates.
+// Service manages templates.
 type Service struct {
 	ledger    *ledger.Ledger
 	customers Customers
@@ -81,7 +81,7 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, in NewTem
 	return s.CreateAnd(ctx, merchant, in, "", func(*ledger.Tx, ident.ID) error { return nil })
 }
 
-// CreateAnd adds a template, and does more with it in the same transaction.
+// CreateAnd adds a template, and calls more with its ID in the same transaction.
 func (s *Service) CreateAnd(ctx context.Context, merchant ident.Merchant, in NewTemplate, filedFor sms.Reach, more func(*ledger.Tx, ident.ID) error) (Template, error) {
 	return s.write(ctx, merchant, func(tx *ledger.Tx) (store.Template, error) {
 		made, err := save(ctx, tx, merchant, store.Template{Current: store.Version{Template: ident.New()}}, TemplateChange(in), filedFor, 0)
@@ -103,16 +103,18 @@ func (s *Service) Change(ctx context.Context, merchant ident.Merchant, id ident.
 	})
 }
 
-// KeepAsFiled makes a version with the same body, which goes to some numbers just as it is written.
+// KeepAsFiled makes a version with the same body, which is sent to the numbers in filedFor exactly as written.
 func KeepAsFiled(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, id ident.ID, filedFor sms.Reach) (store.Version, error) {
 	stored, err := Find(ctx, tx.SQL, merchant, id)
-	if err == nil {
-		stored, err = save(ctx, tx, merchant, stored, TemplateChange{}, filedFor, stored.RevisedBy)
+	if err != nil {
+		return store.Version{}, err
 	}
+	stored, err = save(ctx, tx, merchant, stored, TemplateChange{}, filedFor, stored.RevisedBy)
 	return stored.Current, err
 }
 
-// write asks the customer service first, so that nothing can fail once the template is stored.
+// write commits a change and presents the result. It calls the customer service first, so that nothing can fail once
+// the template is stored.
 func (s *Service) write(ctx context.Context, merchant ident.Merchant, change func(*ledger.Tx) (store.Template, error)) (Template, error) {
 	known, err := s.fieldsOf(ctx, merchant)
 	if err != nil {
@@ -128,11 +130,16 @@ func (s *Service) write(ctx context.Context, merchant ident.Merchant, change fun
 
 func save(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, t store.Template, change TemplateChange, filedFor sms.Reach, by ident.ID) (store.Template, error) {
 	next := t.Current
-	next.Kind, next.Body = cmp.Or(change.Kind, next.Kind), cmp.Or(change.Body, next.Body)
+	next.Kind = cmp.Or(change.Kind, next.Kind)
+	next.Body = cmp.Or(change.Body, next.Body)
 	next.Signature = strings.TrimSpace(cmp.Or(change.Signature, next.Signature))
 	if next != t.Current || filedFor != "" {
-		next.ID, next.Number, next.CreatedAt, t.RevisedBy = ident.New(), next.Number+1, tx.Now, by
-		next.Verbatim, next.FiledFor = false, filedFor
+		next.ID = ident.New()
+		next.Number++
+		next.CreatedAt = tx.Now
+		next.Verbatim = false
+		next.FiledFor = filedFor
+		t.RevisedBy = by
 	}
 	if _, err := next.Parse(); err != nil {
 		return t, err
@@ -142,11 +149,13 @@ func save(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, t store.T
 	} else if t.ValiditySeconds == defaultValidity[t.Current.Kind] { // One kind's default is not carried to another.
 		t.ValiditySeconds = 0
 	}
-	t.Name, t.Current, t.ValiditySeconds = cmp.Or(change.Name, t.Name), next, cmp.Or(t.ValiditySeconds, defaultValidity[next.Kind])
+	t.Name = cmp.Or(change.Name, t.Name)
+	t.Current = next
+	t.ValiditySeconds = cmp.Or(t.ValiditySeconds, defaultValidity[next.Kind])
 	return t, store.SaveTemplate(ctx, tx.SQL, merchant, t)
 }
 
-// Delete removes a template. What was launched with it goes on.
+// Delete removes a template. Campaigns that were launched with it keep sending.
 func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.ID) (Template, error) {
 	deleted, err := s.Get(ctx, merchant, id)
 	if err != nil {
@@ -170,7 +179,7 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 	return s.show(ctx, merchant, stored)
 }
 
-// GetCached is Get for showing a template, never for deciding.
+// GetCached is Get through the cache. Its result may be stale, so use it only for display.
 func (s *Service) GetCached(ctx context.Context, merchant ident.Merchant, id ident.ID) (Template, error) {
 	stored, err := cache.Get(ctx, s.cache, cache.Query[store.Template]{
 		Scope: cache.ScopeOf(s.ledger.DB, store.TemplateChanges(merchant)), Key: id.String(),
@@ -228,7 +237,8 @@ func (f fields) presentVersion(v store.Version) TemplateVersion {
 		Variables: []string{}, Warnings: []sms.Warning{}, CreatedAt: v.CreatedAt,
 	}
 	if wording, err := v.Parse(); err == nil {
-		shown.Variables, shown.Warnings = append(shown.Variables, wording.Fields()...), f.warnings(wording)
+		shown.Variables = append(shown.Variables, wording.Fields()...)
+		shown.Warnings = f.warnings(wording)
 	}
 	return shown
 }

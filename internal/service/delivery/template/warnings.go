@@ -15,7 +15,7 @@ import (
 // lookalikes are how other programs write a variable. The first group of each is the name, and any second its default.
 var lookalikes = []struct {
 	pattern *regexp.Regexp
-	// ordinary is set where plain text has such marks too, so that they count only around the name of a field.
+	// ordinary is set if plain text has such marks too. They then count only around the name of a field.
 	ordinary bool
 }{
 	{regexp.MustCompile(`(?:[$＄¥￥#＃%] ?)?[{｛]+[$＄.]?([^{}｛｝|｜\n]{0,100})(?:[|｜]([^{}｛｝\n]*))?[}｝]+`), false},
@@ -26,11 +26,11 @@ var lookalikes = []struct {
 	{regexp.MustCompile(`[\[【［<＜«]+([\pL\pN_ ]{1,100})[\]】］>＞»]+`), true},
 }
 
-// unclosed is a dollar before Chinese, where no space tells how far the name goes.
+// unclosed matches a dollar sign before Chinese text, where no space shows where the name ends.
 var unclosed = regexp.MustCompile(`([$＄])(\p{Han}{1,20})`)
 
-// Warnings returns all that is doubtful in a wording for recipients who have some attributes: variables that none of them
-// has, text that only looks like a variable, and what providers may refuse.
+// Warnings returns the likely mistakes in a wording for recipients who have some attributes: variables that no
+// recipient has, text that only looks like a variable, and what providers may refuse.
 func Warnings(_ context.Context, in sms.Wording, attributes []string) ([]sms.Warning, error) {
 	wording, err := in.Parse()
 	if err != nil {
@@ -51,7 +51,7 @@ func (f fields) unknownIn(wording *sms.Template) sms.Warning {
 			continue
 		}
 		stem, fallback, _ := strings.Cut(name, "｜")
-		// A code's variables come with each request, so only a near miss is worth a word.
+		// A code's variables come with each request, so only a likely typo gets a warning.
 		if meant := f.closest(stem); meant != "" || wording.Kind() != sms.Code {
 			note(&warning, "${"+name+"}", placeholder(meant, fallback))
 		}

@@ -1,9 +1,10 @@
-// Package wallet shows a merchant's money, and takes top-ups. All else that moves money does so in package books, with
-// the change of a message's state. So top-ups always equal balance plus reserved plus spent.
+// Package wallet shows a merchant's money, and takes top-ups. Every other movement of money happens in package ledger,
+// in the transaction that changes a message's state. So top-ups always equal balance plus reserved plus spent.
 package wallet
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -37,13 +38,13 @@ var (
 	errNoReference = problem.Define(problem.Invalid, "required", "give the payment's reference", "请填写凭证号")
 )
 
-// Service keeps wallets.
+// Service manages wallets.
 type Service struct{ ledger *ledger.Ledger }
 
 // New returns the service.
 func New(ledger *ledger.Ledger) *Service { return &Service{ledger: ledger} }
 
-// Holder is whose wallet it is.
+// Holder is the merchant that owns a wallet.
 type Holder struct {
 	Merchant           ident.Merchant
 	Currency, Timezone string
@@ -80,17 +81,18 @@ type TopUp struct {
 // TopUp adds to a balance, once for each reference.
 func (s *Service) TopUp(ctx context.Context, h Holder, in TopUp) (Wallet, error) {
 	amount, err := money.Parse(in.Amount)
-	if err == nil && amount == 0 {
-		err = errNothing.New()
-	}
 	if err != nil {
 		return Wallet{}, problem.In("amount", err)
 	}
+	if amount == 0 {
+		return Wallet{}, errNothing.New().At("amount")
+	}
 	err = s.ledger.Write(ctx, h.Merchant, func(tx *ledger.Tx) error {
 		account := tx.Account(h.Merchant)
-		switch err := refuseRepeat(ctx, tx.SQL, h, in.Reference, amount); {
-		case err != nil:
+		if err := refuseRepeat(ctx, tx.SQL, h, in.Reference, amount); err != nil {
 			return err
+		}
+		switch {
 		case account.Balance+amount < 0:
 			return errOverdrawn.New(account.Balance.In(h.Currency)).At("amount")
 		case account.Balance+account.Reserved+account.Spent+amount > math.MaxInt64/2:
@@ -98,7 +100,7 @@ func (s *Service) TopUp(ctx context.Context, h Holder, in TopUp) (Wallet, error)
 		}
 		account.Balance += amount
 		if err := store.AddEntries(ctx, tx.SQL, h.Merchant, tx.Now, store.Entry{Kind: store.TopUp, Change: store.Wallet{Balance: amount}}); err != nil {
-			return err
+			return fmt.Errorf("add the billing entry: %w", err)
 		}
 		return store.AddToStatement(ctx, tx.SQL, h.Merchant, store.StatementLine{
 			StatementKey: store.StatementKey{Day: tx.Now.In(ledger.Zone(h.Timezone)).Format(time.DateOnly), Source: ident.New()},
@@ -151,7 +153,7 @@ func (s *Service) SetQuota(ctx context.Context, h Holder, daily int64) (Wallet, 
 	return s.Get(ctx, h)
 }
 
-// ChargeUnknowns charges some of the messages that have been unknown for 72 hours. It goes by whole hours.
+// ChargeUnknowns charges one page of the messages that have been unknown for 72 hours, counted in whole hours.
 func (s *Service) ChargeUnknowns(ctx context.Context) (more bool, err error) {
 	before := s.ledger.Now().Add(-doubtLasts).Truncate(time.Hour)
 	batches, err := store.BatchesWithUnknowns(ctx, s.ledger.DB, before)

@@ -3,6 +3,7 @@ package wallet
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"math"
@@ -39,7 +40,7 @@ type Days struct {
 	To   string `query:"to" format:"date"`
 }
 
-// Names returns those of a merchant's campaigns.
+// CampaignNames returns the names of some of a merchant's campaigns.
 type Names func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
 
 // Statement returns a wallet's lines, newest first.
@@ -61,7 +62,7 @@ func (s *Service) Statement(ctx context.Context, h Holder, days Days, campaigns 
 	}), err
 }
 
-// namesIn names the campaigns, templates and channels of some lines, whose IDs never clash.
+// namesIn returns the names of the campaigns, templates and channels in some lines. Their IDs never clash.
 func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []store.StatementLine, campaigns Names) (map[ident.ID]string, error) {
 	sources := xslices.Map(lines, func(l store.StatementLine) ident.ID { return l.Source })
 	ofCampaigns, err := campaigns(ctx, merchant, sources)
@@ -71,17 +72,23 @@ func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []
 	names := map[ident.ID]string{0: ""}
 	maps.Copy(names, ofCampaigns)
 	templates, err := store.GetTemplates(ctx, s.ledger.DB, merchant, sources)
+	if err != nil {
+		return nil, fmt.Errorf("read the templates' names: %w", err)
+	}
 	for _, t := range templates {
 		names[t.Current.Template] = t.Name
 	}
 	for _, line := range lines {
-		if _, known := names[line.Channel]; !known && err == nil {
-			var through store.Channel
-			through, err = store.GetChannel(ctx, s.ledger.DB, merchant, line.Channel)
-			names[line.Channel] = through.Name
+		if _, known := names[line.Channel]; known {
+			continue
 		}
+		channel, err := store.GetChannel(ctx, s.ledger.DB, merchant, line.Channel)
+		if err != nil {
+			return nil, fmt.Errorf("read a channel's name: %w", err)
+		}
+		names[line.Channel] = channel.Name
 	}
-	return names, err
+	return names, nil
 }
 
 var exportHeaders = []string{"date", "kind", "name", "channel", "parts", "topped_up", "charged", "refunded", "own_cost", "currency", "note"}
@@ -92,7 +99,8 @@ func (s *Service) Export(ctx context.Context, h Holder, days Days, campaigns Nam
 	if err != nil {
 		return err
 	}
-	for request := (page.Request{Limit: linesPerRead}); ; {
+	request := page.Request{Limit: linesPerRead}
+	for {
 		listed, err := s.Statement(ctx, h, days, campaigns, request)
 		if err != nil {
 			return err
@@ -105,7 +113,8 @@ func (s *Service) Export(ctx context.Context, h Holder, days Days, campaigns Nam
 				return err
 			}
 		}
-		if request.Cursor = listed.NextCursor; request.Cursor == "" {
+		request.Cursor = listed.NextCursor
+		if request.Cursor == "" {
 			return table.Close()
 		}
 	}

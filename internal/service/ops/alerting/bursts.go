@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	burstMinutes               = 5
-	manyRefusals, manyFailures = 100, 10
+	burstMinutes = 5
+	manyRefusals = 100
+	manyFailures = 10
 )
 
 var (
@@ -22,7 +23,8 @@ var (
 	sayFailures = alert.Say("The node on %s logged %d errors in %d minutes. Its log has the causes.", "%s 上的节点在 %[3]d 分钟内记录了 %[2]d 条错误，原因见其日志。")
 )
 
-// RateLimiting watches one node's refusals. Take returns each merchant's since it was last called.
+// RateLimiting watches the requests that one node refuses. The function take returns each merchant's refusals since its
+// last call.
 func RateLimiting(clock func() time.Time, take func() map[ident.Merchant]int64) alert.Watch {
 	var recent window
 	return func(context.Context) (conditions []alert.Condition, _ error) {
@@ -41,7 +43,7 @@ func RateLimiting(clock func() time.Time, take func() map[ident.Merchant]int64) 
 	}
 }
 
-// LoggedErrors watches one node's log. Take returns how many errors it has had since it was last called.
+// LoggedErrors watches one node's log. The function take returns the number of errors since its last call.
 func LoggedErrors(clock func() time.Time, host string, take func() int64) alert.Watch {
 	var recent window
 	return func(context.Context) ([]alert.Condition, error) {
@@ -53,7 +55,7 @@ func LoggedErrors(clock func() time.Time, host string, take func() int64) alert.
 	}
 }
 
-// window is the counts that were taken in the last few minutes.
+// window holds the samples of the last burstMinutes.
 type window []sample
 
 type sample struct {
@@ -61,7 +63,7 @@ type sample struct {
 	counts map[ident.Merchant]int64
 }
 
-// add returns the sums.
+// add appends a sample, drops the expired ones, and returns each merchant's sum.
 func (w *window) add(now time.Time, counts map[ident.Merchant]int64) map[ident.Merchant]int64 {
 	*w = append(slices.DeleteFunc(*w, func(s sample) bool { return now.Sub(s.at) >= burstMinutes*time.Minute }), sample{now, counts})
 	sums := map[ident.Merchant]int64{}

@@ -13,7 +13,7 @@ import (
 var sayLowDisk = alert.Say("The disk of %s on %s is only %.0f%% free (%.1f GB). Make room: when it is full, nothing can be stored or sent.",
 	"%[2]s 上 %[1]s 所在的磁盘仅剩 %.0[3]f%%（%.1[4]f GB）。请尽快清理，磁盘写满后将无法保存和发送。")
 
-// LowDisk watches the disk that holds one node's folder. It is critical at half of the least free share.
+// LowDisk watches the disk that holds one node's folder. The condition is critical below half of minPercent.
 func LowDisk(host, folder string, leastPercent func() int) alert.Watch {
 	if whole, err := filepath.Abs(folder); err == nil {
 		folder = whole
@@ -30,7 +30,8 @@ func LowDisk(host, folder string, leastPercent func() int) alert.Watch {
 		if err != nil || size == 0 || 100*free >= least*size {
 			return nil, err
 		}
-		percent, severity := 100*free/size, alert.Warning
+		percent := 100 * free / size
+		severity := alert.Warning
 		if percent < least/2 {
 			severity = alert.Critical
 		}

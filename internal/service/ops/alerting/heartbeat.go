@@ -11,17 +11,21 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
-const pingEvery, pingTimeout = time.Minute, 10 * time.Second
+const (
+	pingEvery   = time.Minute
+	pingTimeout = 10 * time.Second
+)
 
-// pingIsDue needs the scheduler's own word that it is alive: a watch that fails is no sign of life.
+// pingIsDue reports whether to send the heartbeat. The scheduler's watch must have answered that the scheduler is
+// alive, since a failed watch proves nothing.
 func (s *Service) pingIsDue(t Report, round store.Round, now time.Time) bool {
 	conditions, answered := t.Said[schedulerWatch]
 	silent := slices.ContainsFunc(conditions, func(condition alert.Condition) bool { return condition.Kind == alert.SchedulerSilent })
 	return answered && !silent && s.deps.HeartbeatURL() != "" && now.Sub(round.PingedAt) >= pingEvery
 }
 
-// ping logs only a code, since the URL is often the monitor's only secret. The monitor may be on a private network:
-// its address is the operator's choice, never a merchant's.
+// ping sends the heartbeat. It logs only a code, since the URL is often the monitor's only secret. The monitor may be
+// on a private network, because the operator chooses its address, and never a merchant.
 func (s *Service) ping(ctx context.Context) {
 	client := egress.New(egress.Policy{AllowPrivate: true, Proxy: s.deps.Proxy})
 	defer client.Close()

@@ -20,10 +20,12 @@ import (
 const (
 	told outbox.Topic[notice] = "alerts.told.v1"
 
-	raisedEvent, resolvedEvent messaging.Event = "alert.raised", "alert.resolved"
+	raisedEvent   messaging.Event = "alert.raised"
+	resolvedEvent messaging.Event = "alert.resolved"
 
-	noticeLifetime         = 24 * time.Hour
-	mostLines, mostInEvent = 10, 100
+	noticeLifetime = 24 * time.Hour
+	mostLines      = 10
+	mostInEvent    = 100
 )
 
 var (
@@ -37,7 +39,7 @@ var (
 	}
 )
 
-// notice is one note on its way to the ledger.
+// notification is the outbox event that hands one notification to the ledger.
 type notice struct {
 	Key       string            `json:"key"`
 	Merchant  ident.Merchant    `json:"merchant,omitzero"`
@@ -56,7 +58,8 @@ func (s *Service) send(ctx context.Context, n notice) error {
 	return err
 }
 
-// notices words the news: one note for all that was raised and one for all that was resolved, down each chain.
+// notifications builds one notification for all raised alerts and one for all resolved alerts, for each chain of
+// channels.
 func (s *Service) notices(merchant ident.Merchant, to ways, n news, now time.Time) (all []notice) {
 	link := s.deps.PublicURL + "/alerts"
 	if merchant == Operator {
@@ -94,7 +97,8 @@ func lines(alerts []Alert, language problem.Language) (all []string) {
 		if a.State == store.Resolved {
 			wording = sayWasWrong
 		}
-		oneLine := strings.Join(strings.Fields(a.Text), " ") // A name in it cannot pass for another line.
+		// A line break in a name must not look like another alert.
+		oneLine := strings.Join(strings.Fields(a.Text), " ")
 		all = append(all, wording.New(oneLine).Detail(language))
 	}
 	if len(alerts) > mostLines {

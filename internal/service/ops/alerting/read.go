@@ -15,7 +15,7 @@ import (
 // Operator is the recipient of what concerns no one merchant.
 const Operator ident.Merchant = 0
 
-// Alert is something that is wrong, or was.
+// Alert is a current or past fault, as the API shows it.
 type Alert struct {
 	ID            ident.ID         `json:"id"`
 	Kind          alert.Kind       `json:"kind"`
@@ -38,7 +38,8 @@ func presentIn(language problem.Language) func(store.Alert) Alert {
 		if !a.Open() {
 			shown.State = store.Resolved
 		} else if !a.SilencedUntil.IsZero() {
-			shown.State, shown.SilencedUntil = store.Silenced, a.SilencedUntil
+			shown.State = store.Silenced
+			shown.SilencedUntil = a.SilencedUntil
 		}
 		return shown
 	}
@@ -65,14 +66,14 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, query Query
 	return page.Map(found, presentIn(language)), err
 }
 
-// AlertCounts is how much is wrong now.
+// AlertCounts counts the unresolved alerts.
 type AlertCounts struct {
 	Open     int64 `json:"open"`
 	Critical int64 `json:"critical" doc:"Of those that are open."`
 	Silenced int64 `json:"silenced"`
 }
 
-// Counts returns a recipient's.
+// Counts counts a recipient's unresolved alerts.
 func (s *Service) Counts(ctx context.Context, merchant ident.Merchant) (counts AlertCounts, err error) {
 	live, err := store.LiveAlertsOf(ctx, s.deps.DB, merchant, s.now())
 	for _, a := range live {
@@ -81,7 +82,8 @@ func (s *Service) Counts(ctx context.Context, merchant ident.Merchant) (counts A
 		case !a.SilencedUntil.IsZero():
 			counts.Silenced++
 		case a.Severity == alert.Critical:
-			counts.Open, counts.Critical = counts.Open+1, counts.Critical+1
+			counts.Open++
+			counts.Critical++
 		default:
 			counts.Open++
 		}

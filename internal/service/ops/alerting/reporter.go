@@ -16,22 +16,22 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
-// nodeLease is how long a node's own troubles outlast it. A restart fits within it.
+// nodeReportTTL is how long a node's own conditions stay valid after its last report. A restart fits within it.
 const nodeLease = 3 * time.Minute
 
-// Reporter tells the service what only one node can see, such as its disk.
+// Reporter reports the conditions that only one node can see, such as its disk.
 type Reporter struct {
 	watches map[string]alert.Watch
 	testify func(context.Context, Report) error
-	// node tells this process's word from any other's.
+	// node distinguishes this process's reports from those of others.
 	node string
 
 	turn sync.Mutex
-	// witnessing is set while the database may hold this node's word for a trouble.
+	// hasReported is set while the database may hold a condition that this node reported.
 	witnessing bool
 }
 
-// NewReporter returns one for a node. The service has its own.
+// NewReporter returns a node's reporter. A node that hosts the Service needs none, since the Service has its own.
 func NewReporter(watches map[string]alert.Watch, testify func(context.Context, Report) error) *Reporter {
 	return &Reporter{watches: watches, testify: testify, node: ident.New().String()}
 }
@@ -42,22 +42,22 @@ func (w *Reporter) Run(ctx context.Context, log *slog.Logger) {
 	loop.Run(ctx, log, "alerts", roundEvery, nil, func(ctx context.Context) (bool, error) { return false, w.Round(ctx) })
 }
 
-// Round asks the watches now.
+// Round runs the watches now, and submits their report unless it could change nothing.
 func (w *Reporter) Round(ctx context.Context) error {
 	w.turn.Lock()
 	defer w.turn.Unlock()
 	t, failures := ask(ctx, w.watches, "@"+w.node)
 	t.Lease = nodeLease
-	troubled := len(slices.Concat(slices.Collect(maps.Values(t.Said))...)) > 0
-	if !troubled && !w.witnessing {
+	anyCondition := len(slices.Concat(slices.Collect(maps.Values(t.Said))...)) > 0
+	if !anyCondition && !w.witnessing {
 		return failures
 	}
 	err := w.testify(ctx, t)
-	w.witnessing = troubled || failures != nil || err != nil
+	w.witnessing = anyCondition || failures != nil || err != nil
 	return errors.Join(failures, err)
 }
 
-// Record records a witness's word.
+// Record stores a node's report.
 func (s *Service) Record(ctx context.Context, t Report) error {
 	return s.write(ctx, func(tx *db.Tx, _ store.Round) error { return record(ctx, tx, t, s.now()) })
 }

@@ -18,21 +18,22 @@ import (
 
 const (
 	watchTimeout = 20 * time.Second
-	// roundLeaseTTL is how long the others wait for a node that dies in its round.
+	// roundLeaseTTL is how long other nodes wait for a node that dies during its round.
 	roundLeaseTTL  = 45 * time.Second
 	schedulerWatch = "scheduler"
 )
 
-// Report is what some watches said, by their names as witnesses.
+// Report holds the conditions that some watches returned, by the name of the watch.
 type Report struct {
 	Said map[string][]alert.Condition
-	// Failed is those that gave no answer, whose last word stands.
+	// Failed names the watches that gave no answer. Their previous conditions stay valid.
 	Failed []string
-	// Lease is how long their word holds, or 0 for as long as they do not withdraw it.
+	// TTL is how long the conditions stay valid. With 0 they stay until a later report withdraws them.
 	Lease time.Duration
 }
 
-// ask runs watches side by side, so that one that hangs holds up no other. It returns the answers even with an error.
+// runWatches runs watches concurrently, so that one that hangs delays no other. It returns the report even with an
+// error.
 func ask(ctx context.Context, watches map[string]alert.Watch, suffix string) (t Report, failures error) {
 	ctx, cancel := context.WithTimeout(ctx, watchTimeout)
 	defer cancel()
@@ -52,7 +53,8 @@ func ask(ctx context.Context, watches map[string]alert.Watch, suffix string) (t 
 			case problem.OutageIn(err) != nil: // A missing service has an alert of its own.
 				t.Failed = append(t.Failed, name+suffix)
 			default:
-				t.Failed, failures = append(t.Failed, name+suffix), errors.Join(failures, fmt.Errorf("watch %s: %w", name, err))
+				t.Failed = append(t.Failed, name+suffix)
+				failures = errors.Join(failures, fmt.Errorf("watch %s: %w", name, err))
 			}
 		})
 	}
@@ -60,14 +62,15 @@ func ask(ctx context.Context, watches map[string]alert.Watch, suffix string) (t 
 	return t, failures
 }
 
-// watchPlatform records what every node can see, and tells the recipients, if it is this node's turn.
+// watchPlatform runs the watches that every node shares, records their report and notifies the recipients. It does
+// nothing unless this node acquires the round.
 func (s *Service) watchPlatform(ctx context.Context, early bool) error {
 	token, err := s.acquireRound(ctx, early)
 	if errors.Is(err, lease.ErrUnavailable) {
 		return nil
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("acquire the round: %w", err)
 	}
 	watches := map[string]alert.Watch{schedulerWatch: s.deps.Scheduler}
 	maps.Copy(watches, s.deps.Watches)
@@ -88,7 +91,8 @@ func (s *Service) watchPlatform(ctx context.Context, early bool) error {
 		}
 		return record(ctx, tx, t, now)
 	})
-	if errors.Is(err, lease.ErrLost) { // This node stalled, and what it saw is out of date.
+	// This node stalled, and its report is out of date.
+	if errors.Is(err, lease.ErrLost) {
 		return failures
 	}
 	if err != nil {

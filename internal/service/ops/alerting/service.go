@@ -1,8 +1,8 @@
-// Package alerting watches the platform, and tells the operator or the merchant concerned what is wrong.
+// Package alerting watches the platform, and notifies the operator or the merchant concerned of its faults.
 //
-// It has a loop of its own, since the scheduler is among what it watches. Every node asks the watches that see only
-// that node, and one node at a time asks the rest and sends the news. What is sent is decided in a transaction and
-// leaves through an outbox, so neither a crash nor a second node loses or repeats it.
+// It has its own loop, since the scheduler is among the things that it watches. Every node runs the watches that see
+// only that node. One node at a time runs the other watches and sends the notifications. A notification is decided in a
+// transaction and leaves through an outbox, so neither a crash nor a second node loses or repeats it.
 package alerting
 
 import (
@@ -39,19 +39,19 @@ type Deps struct {
 	DB    *db.DB
 	Log   *slog.Logger
 	Clock func() time.Time
-	// Scheduler is the watch that says alert.SchedulerSilent.
+	// Scheduler is the watch that reports alert.SchedulerSilent.
 	Scheduler alert.Watch
-	// Watches give the same answer on every node, and NodeWatches each node's own. Their names are stored.
+	// Watches give the same answer on every node, and NodeWatches see only their own node. Their names are stored.
 	Watches, NodeWatches map[string]alert.Watch
-	// Channels returns a recipient's, best first.
+	// Channels returns a recipient's channels, in order of priority.
 	Channels func(context.Context, ident.Merchant) ([]Channel, error)
-	// Addresses is all that a kind of channel may need.
+	// Addresses lists the kinds of address that a channel may need.
 	Addresses []string
-	// Language is for a recipient that has chosen none.
+	// Language returns the language of a recipient that has chosen none.
 	Language     func(context.Context, ident.Merchant) (problem.Language, error)
 	Notify       func(context.Context, ident.Merchant, []ident.ID, ...messaging.Notification) ([]messaging.MessageID, error)
 	HeartbeatURL func() string
-	// Proxy is the way to the heartbeat's monitor, or nil.
+	// Proxy is used for the heartbeat. It may be nil.
 	Proxy     *url.URL
 	PublicURL string
 }
@@ -61,7 +61,7 @@ type Service struct {
 	deps    Deps
 	outbox  *outbox.Outbox
 	witness *Reporter
-	// watching has a node's rounds take turns.
+	// roundMutex keeps this node's rounds from overlapping.
 	watching sync.Mutex
 }
 
@@ -82,7 +82,8 @@ func (s *Service) Run(ctx context.Context) {
 	loop.Run(ctx, s.deps.Log, "alerts", roundEvery, nil, func(ctx context.Context) (bool, error) { return false, s.round(ctx, false) })
 }
 
-// awaitFirstRound gives what has only just started, such as the scheduler, the time to show that it works.
+// awaitFirstRound waits one interval, so that parts which have just started, such as the scheduler, can show that they
+// work.
 func awaitFirstRound(ctx context.Context) {
 	select {
 	case <-ctx.Done():
@@ -90,7 +91,7 @@ func awaitFirstRound(ctx context.Context) {
 	}
 }
 
-// Round asks every watch now, even if another node has just done so, and hands over what is to be sent.
+// Round runs every watch now, even if another node has just done so, and hands the notifications to the ledger.
 func (s *Service) Round(ctx context.Context) error {
 	err := s.round(ctx, true)
 	_, unsent := s.outbox.Step(ctx)

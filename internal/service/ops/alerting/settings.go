@@ -17,7 +17,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
-const mostChannels, longestAddress = 10, 254
+const (
+	mostChannels   = 10
+	longestAddress = 254
+)
 
 var (
 	errChannel = problem.Define(problem.Invalid, "not_a_staff_channel",
@@ -32,7 +35,7 @@ var (
 	errNoWallet = problem.Define(problem.Invalid, "no_wallet", "the platform has no wallet to run low", "平台自身没有钱包，无需设置余额提醒")
 )
 
-// AlertSettings is how a recipient is told.
+// AlertSettings says how a recipient is notified.
 type AlertSettings struct {
 	ChannelIDs    []ident.ID        `json:"channel_ids" doc:"In their order of fallback. Null for all that people read, by priority."`
 	SendsTo       []ident.ID        `json:"sends_to" nullable:"false" doc:"The channels that an alert could take now."`
@@ -52,7 +55,7 @@ type Change struct {
 	LeastSeverity alert.Severity
 }
 
-// Settings returns a recipient's, with its amount in a currency.
+// Settings returns a recipient's settings, with the low balance formatted in a currency.
 func (s *Service) Settings(ctx context.Context, merchant ident.Merchant, currency string) (AlertSettings, error) {
 	r, err := store.GetRecipient(ctx, s.deps.DB, merchant)
 	if err != nil {
@@ -70,7 +73,7 @@ func (s *Service) Settings(ctx context.Context, merchant ident.Merchant, currenc
 	return shown, err
 }
 
-// ChangeSettings makes all of a change, or none.
+// ChangeSettings applies all of a change, or none of it.
 func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, change Change) error {
 	own, err := s.deps.Channels(ctx, merchant)
 	if err != nil {
@@ -81,7 +84,8 @@ func (s *Service) ChangeSettings(ctx context.Context, merchant ident.Merchant, c
 		if err != nil {
 			return err
 		}
-		r.Language, r.LeastSeverity = cmp.Or(change.Language, r.Language), cmp.Or(change.LeastSeverity, r.LeastSeverity)
+		r.Language = cmp.Or(change.Language, r.Language)
+		r.LeastSeverity = cmp.Or(change.LeastSeverity, r.LeastSeverity)
 		if err := cmp.Or(s.setAddresses(&r, change.Addresses), setChannels(&r, change.Channels, own), setLowBalance(&r, change.LowBalance)); err != nil {
 			return err
 		}
@@ -112,13 +116,14 @@ func (s *Service) setAddresses(r *store.Recipient, given map[string]string) erro
 	return nil
 }
 
-// setChannels also refuses to leave a channel that was chosen before without its address.
+// setChannels sets the chosen channels. It also refuses to leave an already chosen channel without its address.
 func setChannels(r *store.Recipient, given *[]ident.ID, own []Channel) error {
 	if given != nil {
 		r.Channels = slices.Clone(*given)
 	}
 	for _, id := range r.Channels {
-		switch c, exists := find(own, id); {
+		c, exists := find(own, id)
+		switch {
 		case !exists && given != nil:
 			return errChannel.New().At("channel_ids").WithHint("ID %s", id)
 		case c.Address != "" && r.Addresses[c.Address] == "":
@@ -132,11 +137,13 @@ func setLowBalance(r *store.Recipient, given **string) error {
 	if given == nil {
 		return nil
 	}
-	if r.LowBalance = nil; *given == nil {
+	r.LowBalance = nil
+	if *given == nil {
 		return nil
 	}
 	amount, err := money.Parse(**given)
-	if r.LowBalance = &amount; r.Merchant == Operator {
+	r.LowBalance = &amount
+	if r.Merchant == Operator {
 		err = errNoWallet.New()
 	} else if amount < 0 {
 		err = errNegative.New()

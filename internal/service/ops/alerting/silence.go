@@ -26,7 +26,7 @@ var (
 // Silence keeps some alerts from being sent.
 type Silence = store.Silence
 
-// NewSilence asks for one.
+// NewSilence is what a silence is made from.
 type NewSilence struct {
 	AlertID ident.ID   `json:"alert_id,omitempty" doc:"It also covers the same trouble if that comes back."`
 	Kind    alert.Kind `json:"kind,omitempty" maxLength:"64" doc:"In place of alert_id: every alert of this kind."`
@@ -40,7 +40,7 @@ func checkKind(kind alert.Kind) error {
 	return errKind.New(kind, strings.Join(xslices.Map(alert.Kinds, func(k alert.Kind) string { return string(k) }), ", ")).At("kind")
 }
 
-// Silence replaces any silence on the same alert or kind.
+// Silence creates a silence, and replaces any on the same alert or kind.
 func (s *Service) Silence(ctx context.Context, merchant ident.Merchant, by string, in NewSilence) (Silence, error) {
 	now := s.now()
 	silence := Silence{ID: ident.New(), Kind: in.Kind, WholeKind: in.Kind != "", Until: now.Add(time.Duration(in.Minutes) * time.Minute), CreatedBy: by}
@@ -59,7 +59,7 @@ func (s *Service) Silence(ctx context.Context, merchant ident.Merchant, by strin
 	return silence, s.write(ctx, func(tx *db.Tx, _ store.Round) error { return store.SaveSilence(ctx, tx, merchant, silence, now) })
 }
 
-// Silences returns those in force, newest first.
+// Silences returns the silences in force, newest first.
 func (s *Service) Silences(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Silence], error) {
 	return page.Read(request, ident.ID(math.MaxInt64), func(silence Silence) ident.ID { return silence.ID },
 		func(before ident.ID, limit int) ([]Silence, error) {
@@ -67,7 +67,7 @@ func (s *Service) Silences(ctx context.Context, merchant ident.Merchant, request
 		})
 }
 
-// Lift ends a silence. What it kept back and is still open is then sent.
+// DeleteSilence ends a silence. The alerts that it kept back are then sent, if they are still open.
 func (s *Service) Lift(ctx context.Context, merchant ident.Merchant, id ident.ID) (lifted Silence, err error) {
 	err = s.write(ctx, func(tx *db.Tx, _ store.Round) (err error) {
 		lifted, err = store.TakeSilence(ctx, tx, merchant, id, s.now())

@@ -12,13 +12,14 @@ import (
 )
 
 const (
-	// A recipient is sent news at most this often. What comes up meanwhile goes together.
+	// notifyInterval is the least time between two notifications to a recipient. Changes in between are sent together.
 	tellEvery = time.Minute
-	// An alert's end is told once it has stayed resolved for calm, or for relapseWithin if it has come back before.
+	// resolveDelay is how long an alert must stay resolved before its recipient is notified. An alert that has reopened
+	// before waits for reopenWindow instead.
 	calm = 2 * time.Minute
 )
 
-// news is what a recipient has yet to be told.
+// changes are the alerts that a recipient has yet to be notified of.
 type news struct{ raised, resolved []store.Alert }
 
 func newsFor(r store.Recipient, live []store.Alert, now time.Time) (n news) {
@@ -44,34 +45,39 @@ func newsFor(r store.Recipient, live []store.Alert, now time.Time) (n news) {
 
 func (n news) empty() bool { return len(n.raised)+len(n.resolved) == 0 }
 
-// tellAll lets one recipient's failure stop no other.
+// notifyAll notifies every recipient of its changes. A failure for one recipient does not stop the others.
 func (s *Service) tellAll(ctx context.Context) (failures error) {
 	live, err := store.LiveAlerts(ctx, s.deps.DB, s.now())
 	if err != nil {
-		return err
+		return fmt.Errorf("list live alerts: %w", err)
 	}
 	byMerchant := map[ident.Merchant][]store.Alert{}
 	for _, a := range live {
 		byMerchant[a.Merchant] = append(byMerchant[a.Merchant], a)
 	}
 	for merchant, theirs := range byMerchant {
-		if newsFor(store.Recipient{}, theirs, s.now()).empty() { // Most have nothing, whatever their settings.
+		// Most recipients have no changes, whatever their settings.
+		if newsFor(store.Recipient{}, theirs, s.now()).empty() {
 			continue
 		}
 		if err := s.tell(ctx, merchant, theirs); err != nil {
-			failures = errors.Join(failures, fmt.Errorf("tell %s: %w", merchant, err))
+			failures = errors.Join(failures, fmt.Errorf("notify %s: %w", merchant, err))
 		}
 	}
 	s.outbox.Wake()
 	return failures
 }
 
-// tell finds the ways before it takes the lock, since that asks other services, and then reads the news again.
+// notify sends one recipient its changes. It finds the destinations before it takes the lock, since that calls other
+// services, and reads the changes again under the lock.
 func (s *Service) tell(ctx context.Context, merchant ident.Merchant, live []store.Alert) error {
 	r, err := store.GetRecipient(ctx, s.deps.DB, merchant)
-	expected := newsFor(r, live, s.now())
-	if err != nil || expected.empty() {
+	if err != nil {
 		return err
+	}
+	expected := newsFor(r, live, s.now())
+	if expected.empty() {
+		return nil
 	}
 	to, err := s.waysTo(ctx, r)
 	if err != nil || to.nowhere() && expected.resolved == nil {

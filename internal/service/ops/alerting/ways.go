@@ -9,13 +9,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
-// ways is how a recipient can be reached now.
+// destinations are the channels by which a recipient can be reached now.
 type ways struct {
-	// people is tried in order until one takes the note. Each of webhooks gets its own, since a system wants every event.
+	// The channels in people are tried in order until one takes the notification. Each webhook gets its own
+	// notification, since a system wants every event.
 	people, webhooks []ident.ID
 	addresses        map[string]string
 	language         problem.Language
-	// chosen is those of the recipient's choice that still exist, or nil if it has made none.
+	// chosen holds the recipient's chosen channels that still exist. It is nil if the recipient has made no choice.
 	chosen []ident.ID
 }
 
@@ -29,8 +30,8 @@ func (w ways) chains() [][]ident.ID {
 	return chains
 }
 
-// waysTo gives a recipient that has chosen nothing all its channels that people read. A webhook must be chosen, since
-// the system behind it may not expect alerts.
+// destinationsOf returns a recipient's destinations. The default is all of its channels that people read. A webhook
+// must be chosen, since the system behind it may not expect alerts.
 func (s *Service) waysTo(ctx context.Context, r store.Recipient) (ways, error) {
 	own, err := s.deps.Channels(ctx, r.Merchant)
 	if err != nil {
@@ -45,7 +46,8 @@ func (s *Service) waysTo(ctx context.Context, r store.Recipient) (ways, error) {
 	}
 	for _, id := range r.Channels {
 		if c, exists := find(own, id); exists {
-			wanted, w.chosen = append(wanted, c), append(w.chosen, id)
+			wanted = append(wanted, c)
+			w.chosen = append(w.chosen, id)
 		}
 	}
 	for _, c := range wanted {

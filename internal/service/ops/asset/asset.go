@@ -1,7 +1,7 @@
-// Package asset keeps merchants' posters and attachments, and signs the links that they are read by.
+// Package asset stores merchants' posters and attachments, and signs the links that they are read by.
 //
-// A file is stored before its row and deleted after it, so a crash leaves no row without a file. A file that it leaves
-// without a row is swept away.
+// A file is stored before its row and deleted after it, so a crash leaves no row without a file. A periodic sweep
+// deletes the files that have no row.
 package asset
 
 import (
@@ -41,7 +41,7 @@ type Asset struct {
 	PreviewPath string `json:"preview_path,omitempty" doc:"Of an image or a PDF: a link that works for at least ten minutes."`
 }
 
-// Exists returns a NotFound problem unless a merchant has the thing.
+// Exists returns a NotFound problem unless a merchant has the campaign or customer with an ID.
 type Exists func(context.Context, ident.Merchant, ident.ID) error
 
 // Deps is what the service works with.
@@ -58,7 +58,7 @@ type Deps struct {
 	Campaigns, Customers Exists
 }
 
-// Service keeps assets.
+// Service manages assets.
 type Service struct {
 	deps  Deps
 	quota store.Usage
@@ -109,7 +109,7 @@ func (s *Service) Delete(ctx context.Context, merchant ident.Merchant, id ident.
 	return deleted, s.deleteLeftovers(ctx)
 }
 
-// write runs work with the merchant's assets to itself.
+// write runs work in a transaction that locks the merchant's assets.
 func (s *Service) write(ctx context.Context, merchant ident.Merchant, work func(*db.Tx) error) error {
 	return s.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		if err := store.LockAssets(ctx, tx, merchant); err != nil {
@@ -123,7 +123,8 @@ func (s *Service) write(ctx context.Context, merchant ident.Merchant, work func(
 func (s *Service) change(ctx context.Context, merchant ident.Merchant, id ident.ID, work func(*db.Tx) error) (Asset, error) {
 	var stored store.Asset
 	err := s.write(ctx, merchant, func(tx *db.Tx) (err error) {
-		if stored, err = store.GetAsset(ctx, tx, merchant, id); err != nil {
+		stored, err = store.GetAsset(ctx, tx, merchant, id)
+		if err != nil {
 			return db.OrElse(err, errNotFound.New())
 		}
 		return work(tx)

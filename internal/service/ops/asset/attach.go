@@ -2,6 +2,7 @@ package asset
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -51,16 +52,18 @@ func (s *Service) ForgetCampaign(ctx context.Context, merchant ident.Merchant, i
 	return s.write(ctx, merchant, func(tx *db.Tx) error { return store.DeleteHolder(ctx, tx, merchant, id) })
 }
 
-// ForgetCustomer detaches an erased customer's assets, and deletes those that were uploaded for them and that nothing
-// else has. It is safe to repeat, and succeeds only once their files are gone.
+// ForgetCustomer detaches an erased customer's assets, and deletes those that were uploaded for the customer and are
+// attached to nothing else. It is safe to repeat, and succeeds only once their files are gone.
 func (s *Service) ForgetCustomer(ctx context.Context, merchant ident.Merchant, id ident.ID) error {
 	err := s.write(ctx, merchant, func(tx *db.Tx) error {
-		theirs, err := store.OwnedBy(ctx, tx, merchant, id)
-		for i := 0; i < len(theirs) && err == nil; i++ {
-			err = store.DeleteAsset(ctx, tx, merchant, theirs[i])
-		}
+		owned, err := store.OwnedBy(ctx, tx, merchant, id)
 		if err != nil {
-			return err
+			return fmt.Errorf("list the customer's assets: %w", err)
+		}
+		for _, asset := range owned {
+			if err := store.DeleteAsset(ctx, tx, merchant, asset); err != nil {
+				return fmt.Errorf("delete an asset: %w", err)
+			}
 		}
 		return store.DeleteHolder(ctx, tx, merchant, id)
 	})

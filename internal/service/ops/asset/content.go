@@ -9,12 +9,14 @@ import (
 )
 
 // Content opens an asset for one of its merchant's own users or keys, who need no link.
-func (s *Service) Content(ctx context.Context, merchant ident.Merchant, id ident.ID) (opened Opened, err error) {
-	if opened.Asset, err = s.Get(ctx, merchant, id); err != nil {
+func (s *Service) Content(ctx context.Context, merchant ident.Merchant, id ident.ID) (Opened, error) {
+	asset, err := s.Get(ctx, merchant, id)
+	if err != nil {
 		return Opened{}, err
 	}
-	if opened.ReadSeekCloser, err = s.deps.Files.Open(ctx, fileKey(merchant, id)); errors.Is(err, blob.ErrNotFound) {
-		err = errNotFound.New()
+	file, err := s.deps.Files.Open(ctx, fileKey(merchant, id))
+	if errors.Is(err, blob.ErrNotFound) {
+		return Opened{}, errNotFound.New()
 	}
-	return opened, err
+	return Opened{Asset: asset, ReadSeekCloser: file}, err
 }

@@ -3,6 +3,7 @@ package asset
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"time"
 
@@ -32,13 +33,18 @@ func (s *Service) Run(ctx context.Context) {
 
 func (s *Service) deleteLeftovers(ctx context.Context) error {
 	leftovers, err := store.Leftovers(ctx, s.deps.DB)
-	for i := 0; i < len(leftovers) && err == nil; i++ {
-		left := leftovers[i]
-		if err = s.deps.Files.Delete(ctx, fileKey(left.Merchant, left.ID)); err == nil {
-			err = store.ForgetLeftover(ctx, s.deps.DB, left.Merchant, left.ID)
+	if err != nil {
+		return fmt.Errorf("list the files of deleted assets: %w", err)
+	}
+	for _, leftover := range leftovers {
+		if err := s.deps.Files.Delete(ctx, fileKey(leftover.Merchant, leftover.ID)); err != nil {
+			return fmt.Errorf("delete an asset's file: %w", err)
+		}
+		if err := store.ForgetLeftover(ctx, s.deps.DB, leftover.Merchant, leftover.ID); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (s *Service) deleteOrphans(ctx context.Context) error {
@@ -51,7 +57,8 @@ func (s *Service) deleteOrphans(ctx context.Context) error {
 	return err
 }
 
-// Restored deletes the assets that a backup has no file of, because they were deleted while it was made.
+// DeleteWithoutFiles runs after a restore. It deletes the assets whose files the backup lacks, because they were
+// deleted while it was made.
 func (s *Service) Restored(ctx context.Context) error {
 	_, hollow, err := s.compare(ctx)
 	for _, lost := range hollow {
@@ -64,11 +71,11 @@ func (s *Service) Restored(ctx context.Context) error {
 func (s *Service) compare(ctx context.Context) (orphans map[string]time.Time, hollow []store.AssetKey, err error) {
 	files, err := s.deps.Files.List(ctx, folder)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("list files: %w", err)
 	}
 	rows, err := store.AllAssets(ctx, s.deps.DB)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("list assets: %w", err)
 	}
 	orphans = make(map[string]time.Time, len(files))
 	for _, file := range files {

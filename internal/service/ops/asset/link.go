@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
-	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
@@ -19,7 +18,7 @@ const (
 	previewPeriod = 10 * time.Minute
 )
 
-// It does not say which, since whoever holds a link need not be the merchant.
+// errLink does not say which cause applies, since whoever holds a link need not be the merchant.
 var errLink = problem.Define(problem.NotFound, "link_invalid",
 	"this link has expired or is incomplete, or its file was deleted", "链接已过期或不完整，或文件已被删除")
 
@@ -53,11 +52,11 @@ func (s *Service) sign(by access.Grant, id ident.ID, until time.Time) string {
 type Opened struct {
 	Asset
 	io.ReadSeekCloser
-	// KeepFor is how long a browser may go on showing it without asking again.
+	// CacheTTL is how long a browser may show the content without asking again.
 	KeepFor time.Duration
 }
 
-// Open returns what the last part of a link's path stands for.
+// Open verifies the last part of a link's path, and opens its asset.
 func (s *Service) Open(ctx context.Context, signed string) (Opened, error) {
 	now := s.deps.Clock()
 	subject, until, ok := s.deps.Links.Verify(signed, now)
@@ -68,12 +67,10 @@ func (s *Service) Open(ctx context.Context, signed string) (Opened, error) {
 	if !ok {
 		return Opened{}, cmp.Or[error](err, errLink.New())
 	}
-	merchant, opened := by.Merchant, Opened{KeepFor: min(until.Sub(now), previewPeriod)}
-	if opened.Asset, err = s.Get(ctx, merchant, ident.Parse(id)); err == nil {
-		opened.ReadSeekCloser, err = s.deps.Files.Open(ctx, fileKey(merchant, opened.ID))
+	opened, err := s.Content(ctx, by.Merchant, ident.Parse(id))
+	if errors.Is(err, errNotFound) {
+		return Opened{}, errLink.New()
 	}
-	if errors.Is(err, errNotFound) || errors.Is(err, blob.ErrNotFound) {
-		err = errLink.New()
-	}
+	opened.KeepFor = min(until.Sub(now), previewPeriod)
 	return opened, err
 }

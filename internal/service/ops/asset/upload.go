@@ -22,8 +22,9 @@ import (
 const MaxBytes = 20 << 20
 
 const (
-	mostAssets, mostBytes = 10_000, 2 << 30
-	longestName           = 255
+	mostAssets  = 10_000
+	mostBytes   = 2 << 30
+	longestName = 255
 	// http.DetectContentType looks no further.
 	sniffedBytes = 512
 )
@@ -38,7 +39,7 @@ var (
 		"a merchant may keep %d assets of %d MB together; delete some first", "每个商户最多保存 %d 个素材、合计 %d MB，请先删除一些")
 )
 
-// Add stores a file in the library, and who gave it.
+// Add stores a file in the library, with the name of its uploader.
 func (s *Service) Add(ctx context.Context, merchant ident.Merchant, filename, by string, content io.Reader) (Asset, error) {
 	return s.AddFor(ctx, merchant, 0, filename, by, content)
 }
@@ -63,7 +64,8 @@ func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer 
 	added := store.Asset{ID: ident.New(), Name: plainName(filename), CreatedBy: fmt.Sprintf("%.*s", longestName, by)}
 	added.ContentType, _, _ = strings.Cut(http.DetectContentType(start), ";")
 	key := fileKey(merchant, added.ID)
-	if added.Size, err = s.deps.Files.Put(ctx, key, io.LimitReader(io.MultiReader(bytes.NewReader(start), content), MaxBytes+1)); err != nil {
+	added.Size, err = s.deps.Files.Put(ctx, key, io.LimitReader(io.MultiReader(bytes.NewReader(start), content), MaxBytes+1))
+	if err != nil {
 		return Asset{}, err
 	}
 	added.CreatedAt = s.deps.Clock().UTC().Truncate(time.Millisecond)
@@ -74,8 +76,12 @@ func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer 
 		if err := store.AddAsset(ctx, tx, merchant, added, customer); err != nil || customer == 0 {
 			return err
 		}
-		if gone, err := store.HolderIsGone(ctx, tx, merchant, customer); err != nil || gone {
-			return cmp.Or[error](err, errOwnerErased.New())
+		gone, err := store.HolderIsGone(ctx, tx, merchant, customer)
+		if err != nil {
+			return err
+		}
+		if gone {
+			return errOwnerErased.New()
 		}
 		return store.Attach(ctx, tx, merchant, customer, added.ID)
 	})
@@ -90,13 +96,16 @@ func (s *Service) checkRoom(ctx context.Context, q db.Querier, merchant ident.Me
 		return ErrTooLarge.New(MaxBytes >> 20)
 	}
 	used, err := store.AssetUsage(ctx, q, merchant)
-	if err == nil && (used.Assets >= s.quota.Assets || used.Bytes+size > s.quota.Bytes) {
+	if err != nil {
+		return err
+	}
+	if used.Assets >= s.quota.Assets || used.Bytes+size > s.quota.Bytes {
 		return errFull.New(s.quota.Assets, s.quota.Bytes>>20)
 	}
-	return err
+	return nil
 }
 
-// plainName drops a name's folders, and the unseen characters that could end a header or disguise an extension.
+// plainName drops a name's folders, and the invisible characters that could end a header or disguise an extension.
 func plainName(filename string) string {
 	name := strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {

@@ -19,7 +19,7 @@ var (
 		"the server may not read or write %s", "服务没有读写 %s 的权限")
 )
 
-// Explain words a backup's failure for the operator, if its cause is on the disk.
+// Explain turns a backup's failure into a problem for the operator, if the disk caused it.
 func Explain(err error) error {
 	var file *fs.PathError
 	switch {

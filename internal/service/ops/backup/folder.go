@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	names, stampLayout = "hongyan-????????T??????Z-*.zip", "hongyan-20060102T150405Z"
+	namePattern = "hongyan-????????T??????Z-*.zip"
+	stampLayout = "hongyan-20060102T150405Z"
 
-	// ShortestLife is how long a copy of the data is kept at the least, unless a newer one pushes it out.
+	// MinRetention is the least time for which a copy of the data is kept, unless newer ones push it out.
 	ShortestLife = 7 * 24 * time.Hour
 
 	// A backup leaves a tenth of the disk free, or this much if that is less.
@@ -43,14 +44,14 @@ func (f Folder) PathOf(due time.Time, run ident.ID) string {
 	return filepath.Join(f.Path, fmt.Sprintf("%s-%s.zip", due.UTC().Format(stampLayout), run))
 }
 
-// matching returns the names that fit a pattern, which for backups is oldest first.
+// matching returns the names that match a pattern in sorted order, which for backups is oldest first.
 func (f Folder) matching(pattern string) ([]string, error) {
 	return fs.Glob(os.DirFS(f.Path), pattern)
 }
 
 func madeAt(name string) time.Time {
 	stamp := name[:strings.Index(name, "Z-")+1]
-	at, _ := time.Parse(stampLayout, stamp) // One that is no time counts as the oldest.
+	at, _ := time.Parse(stampLayout, stamp) // A name without a valid time counts as the oldest.
 	return at
 }
 
@@ -63,19 +64,22 @@ func (f Folder) remove(names ...string) (err error) {
 
 // Prepare makes the folder, tries a write to it, and deletes what a crash has left half written.
 func (f Folder) Prepare() error {
-	cutShort, err := f.matching("." + names + ".partial-*")
-	const trial = ".writable"
-	err = errors.Join(err, os.MkdirAll(f.Path, 0o700), os.WriteFile(filepath.Join(f.Path, trial), nil, 0o600), f.remove(append(cutShort, trial)...))
+	partial, err := f.matching("." + namePattern + ".partial-*")
+	const probe = ".writable"
+	mkdirErr := os.MkdirAll(f.Path, 0o700)
+	writeErr := os.WriteFile(filepath.Join(f.Path, probe), nil, 0o600)
+	removeErr := f.remove(append(partial, probe)...)
+	err = errors.Join(err, mkdirErr, writeErr, removeErr)
 	if err != nil && !isFull(err) {
 		return errUnwritable.New(f.Path)
 	}
 	return Explain(err)
 }
 
-// Prune keeps the newest few of a job that runs once a period, and of those only the ones that it would not have replaced
-// by now, so that they expire while it is paused or failing too. The very newest always stays.
+// Prune keeps at most keep backups of a job that runs once a period. It also deletes those that the job would have
+// replaced by now, so that backups expire while the job is paused or failing too. The newest always stays.
 func (f Folder) Prune(keep int, period time.Duration, now time.Time) error {
-	all, err := f.matching(names)
+	all, err := f.matching(namePattern)
 	for i, name := range all[:max(len(all)-1, 0)] {
 		age := now.Sub(madeAt(name))
 		if len(all)-i > keep || age > ShortestLife && age/time.Duration(keep+1) > period {
@@ -85,8 +89,8 @@ func (f Folder) Prune(keep int, period time.Duration, now time.Time) error {
 	return err
 }
 
-// Guard returns a writer to a file in the folder that never fills the disk. It makes room by deleting the oldest backups,
-// though never the newest, and then fails.
+// LimitWriter wraps the writer of a file in the folder so that it never fills the disk. It makes room by deleting the
+// oldest backups, though never the newest, and fails if that is not enough.
 func (f Folder) Guard(out io.Writer) io.Writer { return &guarded{folder: f, out: out} }
 
 type guarded struct {
@@ -97,7 +101,8 @@ type guarded struct {
 }
 
 func (g *guarded) Write(content []byte) (int, error) {
-	if g.allowed -= len(content); g.allowed < 0 {
+	g.allowed -= len(content)
+	if g.allowed < 0 {
 		if err := g.folder.makeRoom(float64(len(content) + bytesPerLookup)); err != nil {
 			return 0, err
 		}
@@ -117,14 +122,14 @@ func (f Folder) makeRoom(needed float64) error {
 		if err != nil || size == 0 || free-needed >= reserved {
 			return err
 		}
-		all, err := f.matching(names)
-		if err == nil && len(all) < 2 {
-			err = errNoRoom.New(int64(reserved) >> 20)
-		}
-		if err == nil {
-			err = f.remove(all[0])
-		}
+		all, err := f.matching(namePattern)
 		if err != nil {
+			return err
+		}
+		if len(all) < 2 {
+			return errNoRoom.New(int64(reserved) >> 20)
+		}
+		if err := f.remove(all[0]); err != nil {
 			return err
 		}
 	}

@@ -44,7 +44,7 @@ func (j *Job) Kind() job.Kind {
 	return job.Kind{Name: JobKind, TitleEnglish: "Back up all data", TitleChinese: "备份全部数据", Platform: true, PageLimit: jobTimeout, Run: j.run}
 }
 
-// Spec returns the standing job.
+// Spec returns the job's default schedule.
 func (j *Job) Spec() job.Spec {
 	return job.Spec{Ref: job.Ref{Kind: JobKind}, Timing: job.Timing{Cron: "0 2 * * *"}, StartsPaused: !j.HasAllDatabases}
 }

@@ -22,27 +22,28 @@ var (
 	sayFailing = alert.Say("%s, although the backup job is on. Its runs on the Jobs page say why.", "%s，但备份任务处于启用状态。请在“定时任务”页面查看其执行记录。")
 )
 
-// Status is how backups stand.
+// Status holds the time of the last backup, and the schedule of the job.
 type Status struct {
 	// Last is zero if there has been none.
 	Last time.Time
 	Job  job.Cadence
 }
 
-// StatusOf also looks into the folder, for the files of a release that noted none.
+// StatusOf reads the time of the last backup. It falls back on the folder's files, since an earlier release recorded
+// none.
 func StatusOf(ctx context.Context, opsDB db.Querier, folder Folder, cadence job.Cadence) (Status, error) {
 	last, err := store.LastBackup(ctx, opsDB)
 	if err != nil {
 		return Status{}, err
 	}
-	files, err := folder.matching(names)
+	files, err := folder.matching(namePattern)
 	if last.IsZero() && len(files) > 0 {
 		last = madeAt(files[len(files)-1])
 	}
 	return Status{last, cadence}, err
 }
 
-// Trouble says what is wrong and what to do, or is nil. A job that has yet to make the first backup is given its time.
+// Problem says what is wrong and what to do, or is nil. A new job gets one period to make its first backup.
 func (s Status) Trouble(now time.Time) *problem.Problem {
 	recent := func(at time.Time) bool { return now.Sub(at) <= s.Job.Period+grace }
 	since := sayOld.New(s.Last.Format(time.DateOnly))

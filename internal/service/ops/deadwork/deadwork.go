@@ -27,7 +27,7 @@ var (
 // DeadWork is a queue's message that failed every try.
 type DeadWork = store.DeadWork
 
-// Service keeps dead work.
+// Service stores and replays dead work.
 type Service struct {
 	db    *db.DB
 	queue queue.Queue
@@ -36,7 +36,7 @@ type Service struct {
 // New returns the service.
 func New(database *db.DB, work queue.Queue) *Service { return &Service{db: database, queue: work} }
 
-// Run drains until ctx ends.
+// Run moves dead letters into the table until ctx ends.
 func (s *Service) Run(ctx context.Context) {
 	s.queue.Drain(ctx, func(ctx context.Context, dead queue.Dead) error {
 		return store.AddDeadWork(ctx, s.db, DeadWork{
@@ -46,7 +46,8 @@ func (s *Service) Run(ctx context.Context) {
 	})
 }
 
-// storable keeps a stranger's message in the queue from blocking the drain for good.
+// storable truncates a text and makes it valid UTF-8, so that a foreign message in the queue cannot block the drain for
+// ever.
 func storable(text string, most int) string {
 	return strings.ToValidUTF8(text[:min(len(text), most)], "?")
 }
@@ -59,7 +60,7 @@ func (s *Service) List(ctx context.Context, request page.Request) (page.Of[DeadW
 		})
 }
 
-// Replay puts one back into its queue, with all its tries anew.
+// Replay puts a message back into its queue, with a fresh count of tries.
 func (s *Service) Replay(ctx context.Context, id ident.ID) (DeadWork, error) {
 	dead, err := store.GetDeadWork(ctx, s.db, id)
 	if err != nil {
@@ -71,7 +72,7 @@ func (s *Service) Replay(ctx context.Context, id ident.ID) (DeadWork, error) {
 	return dead, store.DeleteDeadWork(ctx, s.db, id)
 }
 
-// Discard forgets one.
+// Discard deletes a message without replaying it.
 func (s *Service) Discard(ctx context.Context, id ident.ID) (DeadWork, error) {
 	dead, err := store.GetDeadWork(ctx, s.db, id)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"strings"
@@ -23,8 +24,9 @@ const Folder = "exports"
 const (
 	linkPath = "/api/v1/export-links/"
 	// Both are short, because a link needs no login. A download that begins late has time to end.
-	linkLife, keptFor = time.Hour, 2 * time.Hour
-	mostKept          = 20
+	linkLife = time.Hour
+	keptFor  = 2 * time.Hour
+	mostKept = 20
 )
 
 var (
@@ -50,7 +52,7 @@ type StoredExport struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// Store keeps what write writes.
+// Store saves what write writes as a file, and returns a link to it.
 func (s *Service) Store(ctx context.Context, by access.Grant, filename string, write func(io.Writer) error) (StoredExport, error) {
 	own := path.Join(Folder, by.Merchant.String())
 	kept, err := s.Files.List(ctx, own)
@@ -73,7 +75,7 @@ func (s *Service) Store(ctx context.Context, by access.Grant, filename string, w
 	return StoredExport{URL: s.PublicURL + linkPath + s.Links.Sign(by.Encode(key+" "+filename), until), Size: size, ExpiresAt: until}, nil
 }
 
-// Open returns what the last part of a link's path stands for.
+// Open verifies the last part of a link's path, and opens its file.
 func (s *Service) Open(ctx context.Context, signed string, now time.Time) (content io.ReadSeekCloser, filename string, err error) {
 	subject, _, ok := s.Links.Verify(signed, now)
 	if !ok {
@@ -84,8 +86,9 @@ func (s *Service) Open(ctx context.Context, signed string, now time.Time) (conte
 		return nil, "", cmp.Or[error](err, errLink.New())
 	}
 	key, filename, _ := strings.Cut(file, " ")
-	if content, err = s.Files.Open(ctx, key); errors.Is(err, blob.ErrNotFound) {
-		err = errLink.New()
+	content, err = s.Files.Open(ctx, key)
+	if errors.Is(err, blob.ErrNotFound) {
+		return nil, "", errLink.New()
 	}
 	return content, filename, err
 }
@@ -102,20 +105,25 @@ func (s *Service) Withdraw(ctx context.Context, merchant ident.Merchant, before 
 	return blob.DeleteOlder(ctx, s.Files, path.Join(Folder, merchant.String()), before)
 }
 
-// checkCurrent follows the writing, so an export that Withdraw did not find finds its note.
+// checkCurrent fails an export that was withdrawn. It runs after the file is written, so either Withdraw finds the file
+// or this finds Withdraw's marker.
 func (s *Service) checkCurrent(ctx context.Context, merchant ident.Merchant, id ident.ID) error {
-	note, err := s.Files.Open(ctx, withdrawalKey(merchant))
+	marker, err := s.Files.Open(ctx, withdrawalKey(merchant))
 	if errors.Is(err, blob.ErrNotFound) {
 		return nil
-	} else if err != nil {
-		return err
 	}
-	defer note.Close()
-	before, err := io.ReadAll(note)
-	if err == nil && id < ident.Parse(string(before)) {
+	if err != nil {
+		return fmt.Errorf("open the withdrawal marker: %w", err)
+	}
+	defer marker.Close()
+	before, err := io.ReadAll(marker)
+	if err != nil {
+		return fmt.Errorf("read the withdrawal marker: %w", err)
+	}
+	if id < ident.Parse(string(before)) {
 		return errOutdated.New()
 	}
-	return err
+	return nil
 }
 
 // Sweep deletes the files that have expired by now.

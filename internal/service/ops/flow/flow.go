@@ -1,7 +1,7 @@
-// Package flow decides whether a request or a single message is one too many. What it refuses counts against no limit.
+// Package flow applies rate limits to requests and single messages. A refused request counts against no limit.
 //
-// A crash forgets the counts. While they cannot be reached everything is admitted, since a login code that is not sent
-// does more harm than a limit that is not kept.
+// A crash loses the counts. While the counts cannot be reached everything is admitted, since a login code that is not
+// sent does more harm than a limit that is exceeded.
 package flow
 
 import (
@@ -27,14 +27,14 @@ const (
 // Deps is what flow control works with.
 type Deps struct {
 	Settings func() Settings
-	// Requests and Numbers are apart, so that a flood of addresses pushes no number out of memory.
+	// Requests and Numbers are separate, so that a flood of addresses pushes no number out of memory.
 	Requests, Numbers limit.Limiter
 	// Digest is a keyed hash, the same on every node.
 	Digest func(purpose, value string) []byte
 	Log    *slog.Logger
 }
 
-// Control admits or refuses.
+// Control admits or refuses requests and single messages.
 type Control struct {
 	deps Deps
 
@@ -45,7 +45,8 @@ type Control struct {
 // New returns the control.
 func New(deps Deps) *Control { return &Control{deps: deps, refusals: map[ident.Merchant]int64{}} }
 
-// TakeRefusals returns how often each merchant was refused since the last call. Strangers count as merchant 0.
+// TakeRefusals returns how often each merchant was refused since the last call. Unauthenticated callers count as
+// merchant 0.
 func (c *Control) TakeRefusals() map[ident.Merchant]int64 {
 	c.counting.Lock()
 	defer c.counting.Unlock()
@@ -54,7 +55,7 @@ func (c *Control) TakeRefusals() map[ident.Merchant]int64 {
 	return taken
 }
 
-// Caller is who makes a request. A stranger has only an address.
+// Caller is who makes a request. An unauthenticated caller has only an address.
 type Caller struct {
 	Address  string
 	Merchant ident.Merchant
@@ -112,7 +113,7 @@ func (c *Control) subjects(merchant ident.Merchant, to phone.Number) (number, fr
 	return number, merchant.String() + ":" + number
 }
 
-// demand is the windows that must all have room, and what each counts.
+// windowSet holds the windows that must all have room, and a description of what each counts.
 type demand struct {
 	inForce Limits
 	windows []limit.Window
@@ -124,7 +125,7 @@ func (c *Control) ask() *demand {
 	return &demand{inForce: *settings.Of(settings.Profile)}
 }
 
-// add leaves the profile out of the key, so that a switch forgets nothing.
+// add appends a window for each limit. The key leaves out the profile, so that a switch of profile keeps the counts.
 func (d *demand) add(subject string, limits ...Limit) {
 	for _, l := range limits {
 		d.windows = append(d.windows, limit.Window{Key: l.Name() + ":" + subject, Span: rules[l].span, Limit: d.inForce[l]})

@@ -29,7 +29,7 @@ const (
 // Limits is how much each limit allows.
 type Limits [Count]int
 
-// Highest is the most that a limit may be set to, which is as good as none. The least is 1.
+// MaxLimit is the highest value of a limit, and is as good as no limit. The lowest is 1.
 const Highest = 10_000_000
 
 // Profile names a set of limits.
@@ -55,7 +55,7 @@ func (s *Settings) Of(profile Profile) *Limits {
 	return &s.Normal
 }
 
-// Defaults returns what holds until somebody changes it.
+// Defaults returns the settings that apply until somebody changes them.
 func Defaults() Settings {
 	s := Settings{Profile: Normal}
 	for l, r := range rules {
@@ -72,8 +72,9 @@ func (l Limit) Meaning() string { return rules[l].counts.English + " " + spans[r
 
 const day = 24 * time.Hour
 
-// A promotion brings more calls and more logins, so it widens those and narrows the heavy work that competes with them.
-// It is no reason to write to one person more often, except with notices about their orders.
+// rules defines each limit. A promotion brings more calls and more logins, so it raises those limits and lowers the
+// limits of the heavy work that competes with them. It is no reason to write to one person more often, except with
+// notices about their orders.
 var rules = [Count]struct {
 	name              string
 	counts            *words

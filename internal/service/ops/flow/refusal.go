@@ -19,7 +19,7 @@ var (
 	errNumber   = problem.Define(problem.TooMany, "phone_rate_limited", refusalInEnglish, refusalInChinese)
 )
 
-// words is a part of a refusal. As a problem, it is written in the language around it.
+// phrase is a part of a refusal's text. It is a Problem so that it is rendered in the language of the text around it.
 type words = problem.Problem
 
 var (

@@ -23,20 +23,20 @@ var (
 		"您未完成和已排期的发送正在等待管理员确认，因为%s。请取消此后已经发出的活动。新消息不受影响。")
 )
 
-// Conditions is an alert.Watch. It tells the operator of an old copy's hold, and each merchant whose work waits.
+// Conditions is an alert.Watch. It reports an old copy's hold to the operator, and to each merchant whose work waits.
 func (s *Service) Conditions(ctx context.Context) (conditions []alert.Condition, err error) {
 	copied, work, err := s.oldCopy(ctx)
 	if err != nil || len(work) == 0 && copied.Cause != messaging.Copied {
 		return nil, err
 	}
 	why := sayWhy[copied.Cause].New(copied.LastUsedAt.Format("2006-01-02 15:04 MST"))
-	tell := func(merchant ident.Merchant, say *problem.Definition) {
-		conditions = append(conditions, alert.Condition{Merchant: merchant, Kind: alert.WorkHeld, Severity: alert.Critical, Text: say.New(why)})
+	report := func(merchant ident.Merchant, text *problem.Definition) {
+		conditions = append(conditions, alert.Condition{Merchant: merchant, Kind: alert.WorkHeld, Severity: alert.Critical, Text: text.New(why)})
 	}
-	tell(0, sayToOperator)
-	for _, one := range work {
-		if one.Merchant != conditions[len(conditions)-1].Merchant {
-			tell(one.Merchant, sayToMerchant)
+	report(0, sayToOperator)
+	for _, item := range work { // The work is sorted by merchant.
+		if item.Merchant != conditions[len(conditions)-1].Merchant {
+			report(item.Merchant, sayToMerchant)
 		}
 	}
 	return conditions, nil

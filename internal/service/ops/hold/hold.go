@@ -1,4 +1,5 @@
-// Package hold shows the operator what is held and why, and releases it. It stores nothing: each service keeps its part.
+// Package hold shows the operator what is held and why, and releases it. It stores nothing, since each service stores
+// its own part of a hold.
 package hold
 
 import (
@@ -54,13 +55,13 @@ type Ledger struct {
 	Release         func(context.Context) error                          `rpc:"Release"`
 }
 
-// Campaigns is what it needs of the campaign service, about those made before an ID was.
+// Campaigns is what the service needs of the campaign service. Both calls cover the campaigns older than an ID.
 type Campaigns struct {
 	Work           func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error) `rpc:"Work"`
 	FailUnfinished func(ctx context.Context, before ident.ID) (failed int, err error)       `rpc:"FailUnfinished"`
 }
 
-// Jobs is what it needs of the schedule service.
+// Jobs is what the service needs of the schedule service.
 type Jobs struct {
 	Work       func(ctx context.Context, before ident.ID) ([]messaging.HeldWork, error) `rpc:"Work"`
 	SkipMissed func(ctx context.Context, before ident.ID) error                         `rpc:"SkipMissed"`
@@ -68,7 +69,7 @@ type Jobs struct {
 	Release    func(context.Context) error                                              `rpc:"Release"`
 }
 
-// Keys is what it needs of the customer service.
+// Keys is what the service needs of the customer service.
 type Keys struct {
 	Waiting func(context.Context) ([]WaitingKey, error) `rpc:"Waiting"`
 	Revoke  func(context.Context, WaitingKey) error     `rpc:"Revoke"`
@@ -96,14 +97,17 @@ func (s *Service) List(ctx context.Context) (Holds, error) {
 	if copied.Before != 0 {
 		all.Items = append(all.Items, Hold{Cause: copied.Cause, Since: copied.Since, LastUsedAt: copied.LastUsedAt})
 	}
-	names := map[ident.Merchant]string{0: ""} // The operator has notes of their own.
-	for _, one := range work {
-		if _, known := names[one.Merchant]; !known {
-			if names[one.Merchant], err = s.MerchantName(ctx, one.Merchant); err != nil {
+	names := map[ident.Merchant]string{0: ""} // The operator's own notifications have no merchant.
+	for _, item := range work {
+		name, known := names[item.Merchant]
+		if !known {
+			name, err = s.MerchantName(ctx, item.Merchant)
+			if err != nil {
 				return all, err
 			}
+			names[item.Merchant] = name
 		}
-		all.Work = append(all.Work, WaitingWork{one, names[one.Merchant]})
+		all.Work = append(all.Work, WaitingWork{item, name})
 	}
 	holds, err := s.Ledger.Holds(ctx)
 	if err != nil {
@@ -113,15 +117,17 @@ func (s *Service) List(ctx context.Context) (Holds, error) {
 	if err != nil {
 		return all, err
 	}
-	all.Items, all.Keys = append(all.Items, holds...), append(all.Keys, keys...)
+	all.Items = append(all.Items, holds...)
+	all.Keys = append(all.Keys, keys...)
 	all.JobsHeldSince, err = s.Jobs.HeldSince(ctx)
 	return all, err
 }
 
-// oldCopy returns that hold, if there is one, and what it keeps. It asks in the order in which work moves on, from a job
-// to the ledger, and so misses none.
+// oldCopy returns the hold of an old copy, if there is one, and the work that it holds. It asks the services in the
+// order in which work moves, from a job to the ledger, so that it misses none.
 func (s *Service) oldCopy(ctx context.Context) (copied messaging.OldCopyHold, work []messaging.HeldWork, err error) {
-	if copied, err = s.Ledger.OldCopy(ctx); err != nil || copied.Before == 0 {
+	copied, err = s.Ledger.OldCopy(ctx)
+	if err != nil || copied.Before == 0 {
 		return copied, nil, err
 	}
 	for _, ask := range []func(context.Context) ([]messaging.HeldWork, error){
@@ -139,8 +145,8 @@ func (s *Service) oldCopy(ctx context.Context) (copied messaging.OldCopyHold, wo
 	return copied, work, nil
 }
 
-// LiftIfIdle ends an old copy's hold that keeps nothing, since then there is nothing to decide. A known copy's
-// stays: its drafts may have been sent, and it lacks the opt-outs made since.
+// LiftIfIdle ends an old copy's hold if no work waits, since there is then nothing to decide. The hold of a known copy
+// stays, because its drafts may have been sent and it lacks the opt-outs made since.
 func (s *Service) LiftIfIdle(ctx context.Context) error {
 	copied, work, err := s.oldCopy(ctx)
 	if err != nil || copied.Before == 0 || copied.Cause == messaging.Copied || len(work) > 0 {

@@ -23,13 +23,14 @@ type Released struct {
 	Keys []WaitingKey  `json:"keys" nullable:"false" doc:"The keys that work again."`
 }
 
-// Release lifts the holds on all merchants. Those on one merchant stay. It is safe to repeat.
+// Release lifts the holds that cover all merchants. Holds on a single merchant stay. It is safe to repeat.
 func (s *Service) Release(ctx context.Context, decision Release) (Released, error) {
 	held, err := s.List(ctx)
 	if err != nil {
 		return Released{}, err
 	}
-	released, revoked := Released{Work: held.Work, Keys: []WaitingKey{}}, []WaitingKey{}
+	released := Released{Work: held.Work, Keys: []WaitingKey{}}
+	revoked := []WaitingKey{}
 	for _, key := range held.Keys {
 		if slices.Contains(decision.RevokeKeys, key.ID) {
 			revoked = append(revoked, key)
@@ -58,7 +59,8 @@ func (s *Service) Release(ctx context.Context, decision Release) (Released, erro
 	return released, nil
 }
 
-// skipUnfinished begins with the jobs and the campaigns, so that no launch brings the ledger more afterwards.
+// skipUnfinished gives up an old copy's unfinished work. It begins with the jobs and the campaigns, so that no launch
+// adds messages to the ledger afterwards.
 func (s *Service) skipUnfinished(ctx context.Context) error {
 	copied, err := s.Ledger.OldCopy(ctx)
 	if err != nil || copied.Before == 0 {

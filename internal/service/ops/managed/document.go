@@ -13,7 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// These give a line and never its text, since a slip can put a secret anywhere.
+// These errors give a line's number and never its text, since a typo can put a secret anywhere.
 var (
 	errSyntax = problem.Define(problem.Invalid, "invalid_document", "it is not one YAML document; look near line %s", "内容不是单个有效的 YAML 文档，请检查第 %s 行附近")
 	errShape  = problem.Define(problem.Invalid, "invalid_document", "line %d is not of the form name: value", "第 %d 行不是“名称: 值”的格式")
@@ -28,12 +28,12 @@ const channelsKey = "channels"
 // Secrets has a JSON object for each of some platform channels: the secret keys of its configuration.
 type Secrets = map[ident.ID]json.RawMessage
 
-// document is what the data ID holds. Every value is the text that was typed, so 007 is no number.
+// document is the parsed content of the data ID. Every value is the text as typed, so 007 does not become a number.
 type document struct {
 	content  string
 	settings map[string]string
 	secrets  Secrets
-	// lines has where each channel is named.
+	// lines has the line on which each channel is named.
 	lines map[ident.ID]int
 }
 
@@ -79,17 +79,19 @@ func (d *document) addSetting(name string, value *yaml.Node) error {
 	}
 	texts := make([]string, len(items))
 	for i, item := range items {
-		var err error
-		if texts[i], err = text(item); err != nil {
+		itemText, err := text(item)
+		if err != nil {
 			return err
 		}
+		texts[i] = itemText
 	}
 	d.settings[name] = strings.Join(texts, ",")
 	return nil
 }
 
 func (d *document) addChannel(key, keys *yaml.Node) error {
-	id, secrets := ident.Parse(key.Value), map[string]any{}
+	id := ident.Parse(key.Value)
+	secrets := map[string]any{}
 	err := eachPair(keys, func(key, value *yaml.Node) (err error) {
 		if value.Kind != yaml.MappingNode {
 			secrets[key.Value], err = text(value)
@@ -102,9 +104,11 @@ func (d *document) addChannel(key, keys *yaml.Node) error {
 			return err
 		})
 	})
-	if d.lines[id] = key.Line; err == nil {
-		d.secrets[id], err = json.Marshal(secrets)
+	if err != nil {
+		return err
 	}
+	d.lines[id] = key.Line
+	d.secrets[id], err = json.Marshal(secrets)
 	return err
 }
 
@@ -129,7 +133,8 @@ func eachPair(mapping *yaml.Node, take func(key, value *yaml.Node) error) error 
 	return nil
 }
 
-// text refuses a value that starts with ! or &, which YAML would cut off as a tag or an anchor.
+// scalarText returns a scalar's text. It refuses a value that starts with ! or &, which YAML would cut off as a tag or
+// an anchor.
 func text(value *yaml.Node) (string, error) {
 	if value.Kind != yaml.ScalarNode || value.Style&yaml.TaggedStyle != 0 || value.Anchor != "" || strings.Contains(value.Value, "\n") {
 		return "", errShape.New(value.Line)

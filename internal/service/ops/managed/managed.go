@@ -1,7 +1,7 @@
-// Package managed takes the live settings and the platform's channels' secrets from a data ID in Nacos.
+// Package managed takes the live settings and the platform channels' secrets from a data ID in Nacos.
 //
-// It copies what is good into the databases: the settings as one version, and the secrets sealed in their channels. From
-// there they reach every node as any change does, and outlast an outage of Nacos.
+// It copies valid content into the databases: the settings as one version, and the secrets sealed in their channels.
+// From there they reach every node as any change does, and survive an outage of Nacos.
 package managed
 
 import (
@@ -22,7 +22,7 @@ import (
 const (
 	readEvery   = 500 * time.Millisecond
 	readTimeout = 2 * time.Second
-	// The same content is copied again so often, in case a node that read an older one wrote last.
+	// Unchanged content is copied again after this long, in case a node that read older content wrote last.
 	copyAgainAfter     = 30 * time.Second
 	unreadablePatience = time.Minute
 	author             = "Nacos"
@@ -40,7 +40,7 @@ type Deps struct {
 	Log                      *slog.Logger
 	Namespace, Group, DataID string
 	Read                     func(context.Context) (content string, found bool, err error)
-	// SetSecrets returns why it refused the channels that it did.
+	// SetSecrets stores the secrets, and returns the reason for each channel that it refused.
 	SetSecrets func(context.Context, Secrets) (map[ident.ID]*problem.Problem, error)
 }
 
@@ -52,14 +52,14 @@ type Copier struct {
 	state string
 	// wanted is the last content that could be parsed.
 	wanted *document
-	// Why the settings were refused, and why each channel was.
+	// These say why the settings were refused, and why each channel's secrets were.
 	ofSettings, ofSecrets []*problem.Problem
 
-	// Each of these belongs to one loop.
+	// Each of these is used by only one loop, and needs no lock.
 	settings, secrets copying
 }
 
-// copying is the last content that was copied.
+// lastCopy is the content that was last copied, and when.
 type copying struct {
 	content string
 	at      time.Time
@@ -69,7 +69,7 @@ func (c copying) has(content string) bool {
 	return c.content == content && time.Since(c.at) < copyAgainAfter
 }
 
-// New returns the copier, and has ops refuse every other change.
+// New returns the copier, and makes the ops service refuse every change from elsewhere.
 func New(deps Deps) *Copier {
 	c := &Copier{deps: deps, state: "read"}
 	deps.Ops.ManageElsewhere(c.origin)
@@ -117,7 +117,10 @@ func (c *Copier) read(ctx context.Context) (string, bool, error) {
 		case found:
 			c.state = "read"
 		default:
-			c.state, c.wanted, c.ofSettings, c.ofSecrets, c.settings = "absent", nil, nil, nil, copying{}
+			c.state = "absent"
+			c.wanted = nil
+			c.ofSettings, c.ofSecrets = nil, nil
+			c.settings = copying{}
 		}
 	})
 	return content, found, err
@@ -144,7 +147,7 @@ func (c *Copier) CopySecrets(ctx context.Context) error {
 	return nil
 }
 
-// note keeps refusals, and logs those that are new.
+// setRefusals replaces a list of refusals, and logs the new ones.
 func (c *Copier) note(ctx context.Context, kept *[]*problem.Problem, refusals []*problem.Problem) {
 	c.locked(func() {
 		for _, refusal := range refusals {
@@ -176,14 +179,16 @@ func (c *Copier) origin() ops.SettingsOrigin {
 	return origin
 }
 
-// Conditions is an alert.Watch. It gives the first refusal, and the settings' page has them all.
+// Conditions is an alert.Watch. It reports only the first refusal, and the settings page shows them all.
 func (c *Copier) Conditions(context.Context) ([]alert.Condition, error) {
 	condition := alert.Condition{Kind: alert.SettingsRefused, Subject: c.deps.DataID, Severity: alert.Warning}
-	switch state, refusals := c.status(); {
+	state, refusals := c.status()
+	switch {
 	case len(refusals) > 0:
 		condition.Text = sayRefused.New(c.deps.DataID, refusals[0].Located())
 	case state == "unreadable":
-		condition.Text, condition.Patience = sayUnreadable.New(c.deps.DataID), unreadablePatience
+		condition.Text = sayUnreadable.New(c.deps.DataID)
+		condition.Patience = unreadablePatience
 	default:
 		return nil, nil
 	}

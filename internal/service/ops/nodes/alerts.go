@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/alert"
 )
 
-// A restart or a failover that is over by then is not worth waking anybody for.
+// raiseAfter lets a restart or a failover finish without an alert.
 const patience = 10 * time.Second
 
 var (

@@ -1,4 +1,4 @@
-// Package nodes tells the operator which nodes there are, and what is wrong with them, from one node's roster.
+// Package nodes shows the operator the cluster's nodes and their faults, as one node sees them in the registry.
 package nodes
 
 import (
@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/registry"
 )
 
-// A roster is read every second, so one that is older than this has missed several answers.
+// The registry is read every second, so a list that is older than this has missed several reads.
 const staleAfter = 5 * time.Second
 
 // Service shows the nodes.
@@ -27,7 +27,7 @@ type Cluster struct {
 	Registry ClusterRegistry `json:"registry"`
 }
 
-// ClusterNode is what a node last said of itself.
+// ClusterNode is what a node last reported about itself.
 type ClusterNode struct {
 	Address       string          `json:"address" doc:"Where the other nodes call it."`
 	Host          string          `json:"host"`
@@ -46,7 +46,7 @@ type ClusterRegistry struct {
 	AnsweredAt time.Time `json:"answered_at,omitzero" required:"false"`
 }
 
-// Cluster returns the last list.
+// Cluster returns the last list of nodes that was read.
 func (s *Service) Cluster() Cluster {
 	listed, readAt := s.Members.Nodes(), s.Members.ReadAt()
 	cluster := Cluster{
@@ -59,7 +59,8 @@ func (s *Service) Cluster() Cluster {
 			StartedAt: node.StartedAt, UptimeSeconds: new(max(0, int64(readAt.Sub(node.StartedAt).Seconds()))), BackEnds: node.BackEnds,
 		}
 		if node.Silent {
-			shown.State, shown.UptimeSeconds = "silent", nil
+			shown.State = "silent"
+			shown.UptimeSeconds = nil
 		} else if !node.Ready {
 			shown.State = "not_ready"
 		}
@@ -68,7 +69,8 @@ func (s *Service) Cluster() Cluster {
 	return cluster
 }
 
-// missing takes an empty list for no news, since it lacks even the node that read it.
+// missing returns the services that no ready node runs. An empty list yields none, since it lacks even this node and so
+// proves nothing.
 func (s *Service) missing(listed []registry.Node) []string {
 	missing := []string{}
 	for _, service := range s.Services {

@@ -12,14 +12,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// Recipient is a merchant, or the operator, as one who is sent alerts.
+// Recipient is a merchant, or the operator, as a receiver of alerts.
 type Recipient struct {
 	Merchant ident.Merchant
 	Wishes
 	ToldAt time.Time
 }
 
-// Wishes is what a recipient has set. A field that is zero has its default.
+// Preferences are a recipient's settings. A zero field means the default.
 type Wishes struct {
 	Channels      []ident.ID        `json:"channels"`
 	Addresses     map[string]string `json:"addresses"`
@@ -43,12 +43,12 @@ func GetRecipient(ctx context.Context, q db.Querier, merchant ident.Merchant) (R
 	return r, err
 }
 
-// Recipients returns all that have set something, or were told something.
+// Recipients returns every recipient that has settings, or has been notified.
 func Recipients(ctx context.Context, q db.Querier) ([]Recipient, error) {
 	return db.All(ctx, q, recipientFields, selectRecipient)
 }
 
-// SaveRecipient stores one, under the lock of the round.
+// SaveRecipient stores a recipient. The caller must hold the lock of LockRound.
 func SaveRecipient(ctx context.Context, tx *db.Tx, r Recipient) error {
 	columns := []string{"merchant_id", "settings", "told_at"}
 	return tx.Insert(ctx, db.Insert{Table: "alert_recipients", Columns: columns, Replace: columns[1:]}, recipientFields(&r)...)

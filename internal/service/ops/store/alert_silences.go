@@ -25,7 +25,7 @@ func silenceFields(s *Silence) []any {
 	return []any{&s.Kind, &s.WholeKind, &s.Subject, &s.ID, db.Time(&s.Until), &s.CreatedBy}
 }
 
-// SaveSilence replaces any that covers just the same, and forgets the merchant's that have ended.
+// SaveSilence stores a silence in place of any with the same target, and deletes the merchant's ended silences.
 func SaveSilence(ctx context.Context, tx *db.Tx, merchant ident.Merchant, s Silence, now time.Time) error {
 	if _, err := tx.Exec(ctx, "DELETE FROM alert_silences WHERE merchant_id = ? AND ends_at <= ?", merchant, db.Millis(now)); err != nil {
 		return err
@@ -34,16 +34,17 @@ func SaveSilence(ctx context.Context, tx *db.Tx, merchant ident.Merchant, s Sile
 	return tx.Insert(ctx, db.Insert{Table: "alert_silences", Columns: columns, Replace: columns[4:]}, append([]any{merchant}, silenceFields(&s)...)...)
 }
 
-// SilencesBefore returns those in force, newest first.
+// SilencesBefore returns a page of the silences in force, newest first.
 func SilencesBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, now time.Time, before ident.ID, limit int) ([]Silence, error) {
 	return db.All(ctx, q, silenceFields, selectSilence+"AND id < ? ORDER BY id DESC LIMIT ?", merchant, db.Millis(now), before, limit)
 }
 
-// TakeSilence deletes one that is in force, and returns it.
+// DeleteSilence deletes a silence that is in force, and returns it.
 func TakeSilence(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID, now time.Time) (Silence, error) {
 	s, err := db.One(ctx, tx, silenceFields, selectSilence+"AND id = ?", merchant, db.Millis(now), id)
-	if err == nil {
-		_, err = tx.Exec(ctx, "DELETE FROM alert_silences WHERE merchant_id = ? AND id = ?", merchant, id)
+	if err != nil {
+		return s, err
 	}
+	_, err = tx.Exec(ctx, "DELETE FROM alert_silences WHERE merchant_id = ? AND id = ?", merchant, id)
 	return s, err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Alert is one trouble, from when it is noticed until it has stayed away.
+// Alert is the stored state of one condition, from when it is first reported.
 type Alert struct {
 	Merchant         ident.Merchant
 	ID               ident.ID
@@ -18,12 +18,16 @@ type Alert struct {
 	Subject          string
 	Severity         alert.Severity
 	English, Chinese string
-	// Witnesses is the watches that say so, each with when its word lapses, or zero if it stands until it is withdrawn.
+	// Reporters names the watches that report the condition, each with when its report expires. A zero time means that
+	// it stays until it is withdrawn.
 	Witnesses                       map[string]time.Time
 	NoticedAt, RaisedAt, ResolvedAt time.Time
 	Times                           int64
-	Told                            alert.Severity
-	Live                            bool
+	// NotifiedSeverity is the severity that the recipient was last notified of. It is empty before the first
+	// notification, and after that of the resolution.
+	Told alert.Severity
+	// Live is set while the alert can still change or reopen.
+	Live bool
 	// SilencedUntil is only read. It is zero if no silence covers the alert.
 	SilencedUntil time.Time
 }
@@ -31,7 +35,7 @@ type Alert struct {
 // Open reports whether it is raised and not resolved.
 func (a *Alert) Open() bool { return !a.RaisedAt.IsZero() && a.ResolvedAt.IsZero() }
 
-// AlertState is how an alert stands.
+// AlertState says whether an alert is open, silenced or resolved.
 type AlertState string
 
 // The states.
@@ -71,17 +75,17 @@ func SaveAlerts(ctx context.Context, tx *db.Tx, alerts []Alert) error {
 	return tx.Insert(ctx, db.Insert{Table: "alerts", Columns: alertColumns, Replace: alertColumns[fixedAlertColumns:]}, rows...)
 }
 
-// LiveAlerts returns every merchant's, oldest first.
+// LiveAlerts returns every merchant's live alerts, oldest first.
 func LiveAlerts(ctx context.Context, q db.Querier, now time.Time) ([]Alert, error) {
 	return db.All(ctx, q, alertFields, selectAlert+"WHERE live = TRUE ORDER BY id", db.Millis(now))
 }
 
-// LiveAlertsOf returns one merchant's, oldest first.
+// LiveAlertsOf returns one merchant's live alerts, oldest first.
 func LiveAlertsOf(ctx context.Context, q db.Querier, merchant ident.Merchant, now time.Time) ([]Alert, error) {
 	return db.All(ctx, q, alertFields, selectAlert+"WHERE merchant_id = ? AND live = TRUE ORDER BY id", db.Millis(now), merchant)
 }
 
-// GetAlert returns one that was raised.
+// GetAlert returns an alert, if it was ever raised.
 func GetAlert(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID, now time.Time) (Alert, error) {
 	return db.One(ctx, q, alertFields, selectAlert+"WHERE merchant_id = ? AND id = ? AND raised_at > 0", db.Millis(now), merchant, id)
 }
@@ -92,31 +96,34 @@ type AlertFilter struct {
 	Kind  alert.Kind
 }
 
-// AlertsBefore returns those that were raised, newest first.
+// AlertsBefore returns a page of the alerts that were ever raised, newest first.
 func AlertsBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, f AlertFilter, now time.Time, before ident.ID, limit int) ([]Alert, error) {
 	where, args := "WHERE merchant_id = ? AND id < ? AND raised_at > 0 AND ? IN ('', kind) ", []any{db.Millis(now), merchant, before, f.Kind}
 	switch f.State {
 	case Open:
-		where, args = where+"AND resolved_at = 0 AND "+silencedUntil+" IS NULL ", append(args, db.Millis(now))
+		where = where + "AND resolved_at = 0 AND " + silencedUntil + " IS NULL "
+		args = append(args, db.Millis(now))
 	case Silenced:
-		where, args = where+"AND resolved_at = 0 AND "+silencedUntil+" IS NOT NULL ", append(args, db.Millis(now))
+		where = where + "AND resolved_at = 0 AND " + silencedUntil + " IS NOT NULL "
+		args = append(args, db.Millis(now))
 	case Resolved:
 		where += "AND resolved_at > 0 "
 	}
 	return db.All(ctx, q, alertFields, selectAlert+where+"ORDER BY id DESC LIMIT ?", append(args, limit)...)
 }
 
-// DeleteAlert removes one.
+// DeleteAlert deletes an alert.
 func DeleteAlert(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID) error {
 	_, err := tx.Exec(ctx, "DELETE FROM alerts WHERE merchant_id = ? AND id = ?", merchant, id)
 	return err
 }
 
-// TrimAlerts keeps only so many of a merchant's alerts that are no longer live.
+// TrimAlerts deletes all but the newest keep of a merchant's alerts that are not live.
 func TrimAlerts(ctx context.Context, tx *db.Tx, merchant ident.Merchant, keep int) error {
 	newestToGo, err := db.Get[ident.ID](ctx, tx, "SELECT id FROM alerts WHERE merchant_id = ? AND NOT live ORDER BY id DESC LIMIT 1 OFFSET ?", merchant, keep)
-	if err == nil {
-		_, err = tx.Exec(ctx, "DELETE FROM alerts WHERE merchant_id = ? AND NOT live AND id <= ?", merchant, newestToGo)
+	if err != nil {
+		return db.OrElse(err, nil)
 	}
-	return db.OrElse(err, nil)
+	_, err = tx.Exec(ctx, "DELETE FROM alerts WHERE merchant_id = ? AND NOT live AND id <= ?", merchant, newestToGo)
+	return err
 }

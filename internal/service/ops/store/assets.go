@@ -67,12 +67,12 @@ func AssetsBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, ho
 	return db.All(ctx, q, assetFields, query+" ORDER BY id DESC LIMIT ?", append(args, limit)...)
 }
 
-// AllAssets returns those of every merchant.
+// AllAssets returns the keys of every merchant's assets.
 func AllAssets(ctx context.Context, q db.Querier) ([]AssetKey, error) {
 	return db.All(ctx, q, keyFields, "SELECT merchant_id, id FROM assets")
 }
 
-// DeleteAsset removes an asset and its attachments, and notes that its file is left over.
+// DeleteAsset removes an asset and its attachments, and records that its file is still to be deleted.
 func DeleteAsset(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID) error {
 	for _, statement := range []string{
 		"DELETE FROM assets WHERE merchant_id = ? AND id = ?",
@@ -91,7 +91,7 @@ func Leftovers(ctx context.Context, q db.Querier) ([]AssetKey, error) {
 	return db.All(ctx, q, keyFields, "SELECT merchant_id, asset_id FROM asset_leftovers")
 }
 
-// ForgetLeftover records that a deleted asset's file is gone.
+// DeleteLeftover records that a deleted asset's file is gone.
 func ForgetLeftover(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID) error {
 	_, err := database.Exec(ctx, "DELETE FROM asset_leftovers WHERE merchant_id = ? AND asset_id = ?", merchant, id)
 	return err

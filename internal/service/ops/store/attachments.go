@@ -16,7 +16,7 @@ func Attach(ctx context.Context, tx *db.Tx, merchant ident.Merchant, holder, ass
 		merchant, holder, asset)
 }
 
-// HolderIsGone reports whether DeleteHolder was called for it.
+// HolderIsGone reports whether DeleteHolder was called for a holder.
 func HolderIsGone(ctx context.Context, q db.Querier, merchant ident.Merchant, holder ident.ID) (bool, error) {
 	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM asset_gone_holders WHERE merchant_id = ? AND holder_id = ?)", merchant, holder)
 }
@@ -27,7 +27,7 @@ func Detach(ctx context.Context, tx *db.Tx, merchant ident.Merchant, holder, ass
 	return err
 }
 
-// OwnedBy returns the assets that were uploaded for a customer, and that nothing else has.
+// OwnedBy returns the assets that were uploaded for a customer, and are attached to nothing else.
 func OwnedBy(ctx context.Context, q db.Querier, merchant ident.Merchant, customer ident.ID) ([]ident.ID, error) {
 	return db.All(ctx, q, db.Column[ident.ID], "SELECT id FROM assets a WHERE merchant_id = ? AND owner_id = ? "+
 		"AND NOT EXISTS (SELECT 1 FROM asset_attachments WHERE asset_id = a.id AND holder_id <> a.owner_id)", merchant, customer)

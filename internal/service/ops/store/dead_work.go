@@ -24,28 +24,28 @@ func deadWorkFields(d *DeadWork) []any {
 	return []any{&d.ID, &d.Queue, &d.Body, &d.Cause, &d.TraceID, db.Time(&d.DiedAt)}
 }
 
-// AddDeadWork keeps one that has the same ID.
+// AddDeadWork stores a message, unless one with its ID is already stored.
 func AddDeadWork(ctx context.Context, database *db.DB, d DeadWork) error {
 	insert := db.Insert{Table: "dead_work", Columns: []string{"id", "queue", "body", "cause", "trace_id", "died_at"}, Keep: true}
 	return database.Write(ctx, func(tx *db.Tx) error { return tx.Insert(ctx, insert, deadWorkFields(&d)...) })
 }
 
-// DeadWorkBefore lists it, newest first.
+// DeadWorkBefore returns a page of dead work, newest first.
 func DeadWorkBefore(ctx context.Context, q db.Querier, before ident.ID, limit int) ([]DeadWork, error) {
 	return db.All(ctx, q, deadWorkFields, selectDeadWork+"WHERE id < ? ORDER BY id DESC LIMIT ?", before, limit)
 }
 
-// GetDeadWork returns one.
+// GetDeadWork returns one dead message.
 func GetDeadWork(ctx context.Context, q db.Querier, id ident.ID) (DeadWork, error) {
 	return db.One(ctx, q, deadWorkFields, selectDeadWork+"WHERE id = ?", id)
 }
 
-// CountDeadWork counts it all.
+// CountDeadWork counts the dead messages.
 func CountDeadWork(ctx context.Context, q db.Querier) (int64, error) {
 	return db.Get[int64](ctx, q, "SELECT COUNT(*) FROM dead_work")
 }
 
-// DeleteDeadWork forgets one.
+// DeleteDeadWork deletes one dead message.
 func DeleteDeadWork(ctx context.Context, database *db.DB, id ident.ID) error {
 	_, err := database.Exec(ctx, "DELETE FROM dead_work WHERE id = ?", id)
 	return err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -23,21 +24,22 @@ func SettingChanges(ctx context.Context, q db.Querier) ([]SettingChange, error) 
 	}, "SELECT version, name, value, changed_at, changed_by, rolled_back_to FROM setting_changes ORDER BY version, name")
 }
 
-// SettingsMark differs once a change has been added.
+// SettingsChecksum returns a number that changes whenever a change is added.
 func SettingsMark(ctx context.Context, q db.Querier) (int64, error) {
 	return db.Get[int64](ctx, q, "SELECT COUNT(*) + COALESCE(SUM(version), 0) FROM setting_changes")
 }
 
-// AddSettingsVersion stores the values that decide picks, if any. No other version can come between.
+// AddSettingsVersion stores the values that decide returns, if any, as a new version. No other version can be added
+// between the call of decide and the commit.
 func AddSettingsVersion(ctx context.Context, database *db.DB, by string, rolledBackTo *int64, decide func([]SettingChange) (map[string]string, error)) error {
 	return database.Write(ctx, func(tx *db.Tx) error {
 		version, err := db.Get[int64](ctx, tx, "SELECT version FROM setting_counter"+tx.ForUpdate())
 		if err != nil {
-			return err
+			return fmt.Errorf("lock the version counter: %w", err)
 		}
 		changes, err := SettingChanges(ctx, tx)
 		if err != nil {
-			return err
+			return fmt.Errorf("read the changes: %w", err)
 		}
 		values, err := decide(changes)
 		if err != nil || len(values) == 0 {
@@ -55,7 +57,7 @@ func AddSettingsVersion(ctx context.Context, database *db.DB, by string, rolledB
 			rows = append(rows, version+1, name, value, db.Millis(now), by, rolledBackTo)
 		}
 		if _, err := tx.Exec(ctx, "UPDATE setting_counter SET version = ?", version+1); err != nil {
-			return err
+			return fmt.Errorf("advance the version counter: %w", err)
 		}
 		columns := []string{"version", "name", "value", "changed_at", "changed_by", "rolled_back_to"}
 		return tx.Insert(ctx, db.Insert{Table: "setting_changes", Columns: columns}, rows...)
