@@ -27,11 +27,10 @@ test('the menu unfolds the group of the page that is shown', async ({ owner, dem
   await owner.goto(`${demo.origin}/segments/new`)
   await expect(menu.getByRole('link', { name: 'Segments' })).toHaveClass(/here/)
   await expect(menu.getByRole('link', { name: 'Campaigns' })).toBeHidden()
-  await owner
-    .getByRole('banner')
-    .getByRole('link', { name: /^Alerts/ })
-    .click()
-  await expect(menu.getByRole('link', { name: 'Alerts' })).toHaveClass(/here/)
+  await open(owner, 'Wallet')
+  await expect(menu.getByRole('link', { name: 'Segments' })).toBeHidden()
+  await owner.goBack()
+  await expect(menu.getByRole('link', { name: 'Segments' })).toBeVisible()
 })
 
 test('a number of the merchant’s region is shown, and found, as people write it', async ({ hongyan, visitor }) => {
