@@ -26,7 +26,7 @@ func (d Doctor) checkBackups(ctx context.Context) {
 			return err
 		})
 	})
-	switch trouble := status.Trouble(d.Clock()); {
+	switch trouble := status.Problem(d.Clock()); {
 	case err != nil:
 		d.fail("backups", err.Error(), "Run this again.")
 	case status.Last.IsZero() && status.Job.Since.IsZero():

@@ -157,7 +157,7 @@ func (r *Restored) makeSafe(ctx context.Context, node *app.Node) (err error) {
 		node.Customer.Accounts.EndLoginsAndLinks(ctx),
 		node.BeginEpochs(ctx),
 		node.Schedule.Restored(ctx),
-		node.Assets.Restored(ctx),
+		node.Assets.DeleteWithoutFiles(ctx),
 		node.MarkSearchStale(ctx),
 	)
 }

@@ -55,14 +55,15 @@ var fullNames = map[string]string{
 	"NewAction":  "NewChaseAction",
 	"NewKey":     "NewAPIKey",
 	"Preflight":  "CampaignStatement",
-	"Synced":     "BindingSyncResult",
-	"Deafness":   "ChannelDeafness",
+	"SyncResult": "BindingSyncResult",
+	"ReplyFault": "ChannelDeafness",
 	"Pull":       "ChannelPull",
 	"TestResult": "ChannelTestResult",
 	"Warning":    "WordingWarning",
 
-	"PreflightCost":   "StatementCost",
-	"PreflightSample": "StatementSample",
+	"ChannelWithoutReplies": "UnheardChannel",
+	"PreflightCost":         "StatementCost",
+	"PreflightSample":       "StatementSample",
 }
 
 // schemaName applies fullNames, and names a page of customers CustomerPage instead of OfCustomer.

@@ -21,7 +21,7 @@ const (
 	backendAlertDelay = 5 * time.Second
 )
 
-var backendDownText = alert.Say("%s does not answer from %s. The platform goes on as far as it can without it.", "%s 在 %s 上无法连接，平台正在尽可能降级运行。")
+var backendDownText = alert.DefineText("%s does not answer from %s. The platform goes on as far as it can without it.", "%s 在 %s 上无法连接，平台正在尽可能降级运行。")
 
 // Backend is the client of a server that the node uses, such as MySQL or Redis.
 type Backend interface {
@@ -117,7 +117,7 @@ func (n *Node) backendWatch(host string) alert.Watch {
 			if err != nil {
 				conditions = append(conditions, alert.Condition{
 					Kind: alert.BackEndDown, Subject: flag + " " + host, Severity: alert.Critical,
-					Patience: backendAlertDelay, Text: backendDownText.New("--"+flag, host),
+					RaiseAfter: backendAlertDelay, Text: backendDownText.New("--"+flag, host),
 				})
 			}
 		}

@@ -70,7 +70,7 @@ func (n *Node) localDeliveryCalls() deliveryCalls {
 			Sync: d.Bindings.SyncForLaunch,
 		},
 		Notifications: chase.Notifications{Notify: d.Messages.Notify, Statuses: d.Messages.Statuses, Withdraw: d.Messages.Withdraw},
-		SetSuspended:  d.Batches.SetSuspended, RecentContacts: d.Archive.InTouch, UpdateConsent: d.Consent.Learn, SetSecrets: d.Channels.SetSecrets,
+		SetSuspended:  d.Batches.SetSuspended, RecentContacts: d.Archive.RecentContacts, UpdateConsent: d.Consent.ApplyUpdates, SetSecrets: d.Channels.SetSecrets,
 		MayBeOldCopy: d.Batches.MayBeOldCopy,
 		AlertChannels: func(ctx context.Context, merchant ident.Merchant) ([]alerting.Channel, error) {
 			channels, err := d.AlertChannels(ctx, merchant)

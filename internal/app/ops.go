@@ -37,7 +37,7 @@ func (n *Node) newFlowControl() *flow.Control {
 func (n *Node) newAssets() *asset.Service {
 	return asset.New(asset.Deps{
 		DB: n.databases["ops"], Files: n.files, Log: n.Log, Clock: n.now,
-		Links: n.linkSigner("ops", "asset link"), Stands: n.calls.customer.CheckGrant, PublicURL: n.config.PublicURL,
+		Links: n.linkSigner("ops", "asset link"), CheckGrant: n.calls.customer.CheckGrant, PublicURL: n.config.PublicURL,
 		Campaigns: exists(n.calls.campaign.API.Get), Customers: exists(n.calls.customer.API.PhoneOf),
 	})
 }

@@ -36,7 +36,7 @@ func (n *Node) connect() {
 	n.Flow = n.newFlowControl()
 	n.Holds = n.linkHolds()
 	n.Exports = &export.Service{
-		Files: n.files, Links: token.NewSigner(n.secret, "export link"), Stands: n.calls.customer.CheckGrant, PublicURL: n.config.PublicURL,
+		Files: n.files, Links: token.NewSigner(n.secret, "export link"), CheckGrant: n.calls.customer.CheckGrant, PublicURL: n.config.PublicURL,
 	}
 	n.backups = n.newBackupJob()
 	n.nodeList = &nodes.Service{Members: n.members, Registry: n.registryKind(), Services: Services}

@@ -97,6 +97,6 @@ func (h *handlers) previewTemplate(ctx context.Context, c rest.Caller, in *rest.
 	return h.Delivery.Templates.Preview(ctx, c.Merchant.ID, in.ID.Parse(), previewReader(c, number, in.Body.Variables))
 }
 
-func previewReader(c rest.Caller, number phone.Number, variables map[string]string) template.Reader {
-	return template.Reader{Phone: number, Region: c.Merchant.Region, Variables: variables, Masked: c.Masked}
+func previewReader(c rest.Caller, number phone.Number, variables map[string]string) template.PreviewRecipient {
+	return template.PreviewRecipient{Phone: number, Region: c.Merchant.Region, Variables: variables, Masked: c.Masked}
 }

@@ -44,7 +44,7 @@ func (h *handlers) alertRoutes() {
 			h.silenceAlerts)
 		rest.Route(h.router, rest.Operation("DELETE "+set.root+"/silences/{id}", "lift-"+set.name+"-silence", "Lift the "+set.noun+" silence",
 			http.StatusOK, set.write),
-			rest.OnID(h.Alerts.Lift))
+			rest.OnID(h.Alerts.DeleteSilence))
 		rest.Route(h.router, rest.Operation("GET "+set.root+"/settings", "get-"+set.name+"-settings", "Get the "+set.noun+" settings", http.StatusOK, set.read),
 			h.getAlertSettings)
 		rest.Route(h.router, rest.Operation("PATCH "+set.root+"/settings", "change-"+set.name+"-settings", "Change the "+set.noun+" settings",

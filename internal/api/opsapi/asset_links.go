@@ -104,6 +104,6 @@ func setAssetHeaders(header http.Header, file asset.Opened, download bool) {
 	header.Set("Content-Type", contentType)
 	header.Set("Content-Disposition", mime.FormatMediaType(disposition, map[string]string{"filename": file.Name}))
 	header.Set("Content-Security-Policy", policy)
-	header.Set("Cache-Control", fmt.Sprint("private, max-age=", int(file.KeepFor.Seconds())))
+	header.Set("Cache-Control", fmt.Sprint("private, max-age=", int(file.CacheTTL.Seconds())))
 	header.Set("Referrer-Policy", "no-referrer")
 }

@@ -37,7 +37,7 @@ func (flowLimits) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}, AdditionalProperties: false}
 	for l := range flow.Count {
 		schema.Properties[l.Name()] = &huma.Schema{
-			Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(flow.Highest)), Description: "The most " + l.Meaning() + ".",
+			Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(flow.MaxLimit)), Description: "The most " + l.Meaning() + ".",
 		}
 	}
 	return schema

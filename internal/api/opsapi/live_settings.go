@@ -24,7 +24,7 @@ type settingValues map[string]string
 func (v settingValues) String() string {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(v)) {
-		pairs = append(pairs, name+":"+ops.Shown(name, v[name]))
+		pairs = append(pairs, name+":"+ops.Redact(name, v[name]))
 	}
 	return strings.Join(pairs, " ")
 }

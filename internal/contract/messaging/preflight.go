@@ -20,7 +20,7 @@ type PreflightPage struct {
 	Quote          Quote
 	WaitingFor     Reason
 	Filings        []ChannelFiling
-	WithoutReplies []UnheardChannel
+	WithoutReplies []ChannelWithoutReplies
 	// Results has one element for each recipient, in order.
 	Results []PreflightResult
 	// Cost is what the recipients would cost on their best channels. Reserve is what the launch would take from the
@@ -36,8 +36,8 @@ type ChannelFiling struct {
 	Carriers    sms.Filing `json:"carriers" nullable:"false"`
 }
 
-// UnheardChannel is a channel that would send marketing, but would not receive the replies that opt out.
-type UnheardChannel struct {
+// ChannelWithoutReplies is a channel that would send marketing, but would not receive the replies that opt out.
+type ChannelWithoutReplies struct {
 	ChannelID   ident.ID `json:"channel_id"`
 	ChannelName string   `json:"channel_name"`
 	Cause       string   `json:"cause" enum:"deaf,pull_failing,recheck" doc:"It has no way to hear replies; pulling them fails; or marketing waits while lost ones are asked for again."`

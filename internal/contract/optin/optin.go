@@ -37,7 +37,7 @@ type Update struct {
 }
 
 // UpdateResult is the delivery service's answer to some updates.
-type Kept struct {
+type UpdateResult struct {
 	OptOuts []OptOut
 	// Refusals are the erased customers' refusals for numbers that belong to a customer again.
 	Refusals []ErasedRefusal
@@ -93,7 +93,7 @@ type ConsentEntry struct {
 }
 
 // TimeOrNil returns nil for the zero time.
-func Known(at time.Time) *time.Time {
+func TimeOrNil(at time.Time) *time.Time {
 	if at.IsZero() {
 		return nil
 	}

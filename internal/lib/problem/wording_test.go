@@ -36,7 +36,7 @@ var (
 	rawParticular = regexp.MustCompile(`\.Error\(\)$|^err$|(^id|[a-z]ID|\.ID)(\.String\(\))?$|^access\.|^lacking$|\.State(\.String\(\))?$`)
 )
 
-// declaration is a call of problem.Define or alert.Say, or of a function that ends in the same two texts.
+// declaration is a call of problem.Define or alert.DefineText, or of a function that ends in the same texts.
 type declaration struct{ code, english, chinese string }
 
 func declaredBy(node ast.Node) (declaration, bool) {
@@ -55,7 +55,7 @@ func declaredBy(node ast.Node) (declaration, bool) {
 	return found, declarer.MatchString(types.ExprString(call.Fun)) && found.english != ""
 }
 
-var declarer = regexp.MustCompile(`^(problem\.Define|alert\.Say|define|invalidField)$`)
+var declarer = regexp.MustCompile(`^(problem\.Define|alert\.DefineText|define|invalidField)$`)
 
 // eachNode visits the product's source, with each node's package and place.
 func eachNode(t *testing.T, visit func(folder, place string, node ast.Node)) {

@@ -16,13 +16,13 @@ const (
 )
 
 var (
-	textMissed = alert.Say("The campaign “%s” missed its time by over an hour, and nothing was sent. Send it now, or cancel it.",
+	textMissed = alert.DefineText("The campaign “%s” missed its time by over an hour, and nothing was sent. Send it now, or cancel it.",
 		"活动“%s”已超过预定时间一小时以上，尚未发送。请立即发送或取消。")
-	textNotStarted = alert.Say("The campaign “%s” is past its time and has not started. Send it now, or cancel it.",
+	textNotStarted = alert.DefineText("The campaign “%s” is past its time and has not started. Send it now, or cancel it.",
 		"活动“%s”已过预定时间但尚未开始。请立即发送或取消。")
-	textPreparing = alert.Say("The campaign “%s” has been preparing for over %d minutes. Cancel it, or ask the administrator.",
+	textPreparing = alert.DefineText("The campaign “%s” has been preparing for over %d minutes. Cancel it, or ask the administrator.",
 		"活动“%s”已准备超过 %d 分钟。请取消活动，或联系管理员。")
-	textFailed = alert.Say("The campaign “%s” could not be launched: %s.", "活动“%s”未能启动：%s。")
+	textFailed = alert.DefineText("The campaign “%s” could not be launched: %s.", "活动“%s”未能启动：%s。")
 )
 
 // Conditions is an alert.Watch for the campaigns that should have gone out and have not.

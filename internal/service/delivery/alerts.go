@@ -17,7 +17,7 @@ func (s *Service) watches() map[string]alert.Watch {
 }
 
 func (s *Service) loggedOutChannels(ctx context.Context) ([]alert.Condition, error) {
-	return health.LoggedOut(s.healthDeps())(ctx)
+	return health.LoginFaults(s.healthDeps())(ctx)
 }
 
 func (s *Service) healthDeps() health.Deps {

@@ -92,7 +92,7 @@ type Deps struct {
 	// ForgetRateLimits deletes what the rate limits have counted for a number.
 	ForgetRateLimits func(context.Context, ident.Merchant, phone.Number) error
 	// CampaignNames and LowBalances are for alerts. LowBalances returns the thresholds that merchants have set.
-	CampaignNames wallet.Names
+	CampaignNames wallet.CampaignNames
 	LowBalances   func(context.Context) (map[ident.Merchant]money.Amount, error)
 }
 
@@ -158,7 +158,7 @@ func (s *Service) Run(ctx context.Context) {
 	background.Go(func() { s.Bindings.Run(ctx) })
 	background.Go(func() { s.Consent.RunUpgrade(ctx, s.deps.Log) })
 	background.Go(func() { loop.Run(ctx, s.deps.Log, "tidy delivery", cleanupInterval, nil, s.cleanUp) })
-	background.Go(func() { loop.Run(ctx, s.deps.Log, "end rests", cleanupInterval, nil, s.Consent.EndRests) })
+	background.Go(func() { loop.Run(ctx, s.deps.Log, "end rests", cleanupInterval, nil, s.Consent.DeleteExpired) })
 	background.Go(func() { loop.Run(ctx, s.deps.Log, "charge unknowns", cleanupInterval, nil, s.Wallets.ChargeUnknowns) })
 	background.Go(func() {
 		loop.Run(ctx, s.deps.Log, "early receipts", earlyReceiptInterval, nil, func(ctx context.Context) (bool, error) {
@@ -170,13 +170,13 @@ func (s *Service) Run(ctx context.Context) {
 		background.Go(func() { s.tickets.Run(ctx) })
 	}
 	linked, disconnect := context.WithCancel(context.WithoutCancel(ctx)) // Connections to providers stay up until the calls in flight have ended.
-	background.Go(func() { s.Channels.RunLinks(linked, s.deps.Log, s.inboxOf) })
+	background.Go(func() { s.Channels.RunReceivers(linked, s.deps.Log, s.inboxOf) })
 	s.Dispatcher.Run(ctx)
 	disconnect()
 	background.Wait()
 }
 
 func (s *Service) cleanUp(ctx context.Context) (bool, error) {
-	more, err := s.Callbacks.Tidy(ctx)
+	more, err := s.Callbacks.CleanUp(ctx)
 	return more, errors.Join(err, s.Messages.DeleteExpiredKeys(ctx), s.Channels.EndPullsOfDeleted(ctx))
 }

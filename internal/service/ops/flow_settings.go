@@ -29,11 +29,11 @@ func flowDefinitions() []definition {
 			all = append(all, definition{
 				limitSetting(profile, l.Name()), strconv.Itoa(defaults.Of(profile)[l]), l.Meaning(),
 				func(text string, s *Settings) error {
-					most, err := strconv.Atoi(text)
-					if err != nil || most < 1 || most > flow.Highest {
-						return errWhole.New(text, 1, flow.Highest)
+					limit, err := strconv.Atoi(text)
+					if err != nil || limit < 1 || limit > flow.MaxLimit {
+						return errWhole.New(text, 1, flow.MaxLimit)
 					}
-					s.Flow.Of(profile)[l] = most
+					s.Flow.Of(profile)[l] = limit
 					return nil
 				},
 			})
@@ -51,8 +51,8 @@ func (s *Service) ChangeFlow(ctx context.Context, by string, inForce flow.Profil
 		values[flowProfile] = string(inForce)
 	}
 	for profile, named := range limits {
-		for name, most := range named {
-			values[limitSetting(profile, name)] = strconv.Itoa(most)
+		for name, limit := range named {
+			values[limitSetting(profile, name)] = strconv.Itoa(limit)
 		}
 	}
 	return s.Change(ctx, by, values)

@@ -20,18 +20,18 @@ var (
 )
 
 var (
-	sayHours   = problem.Define(problem.Invalid, invalidSetting, "%v hours", "%v 小时")
-	sayMinutes = problem.Define(problem.Invalid, invalidSetting, "%v minutes", "%v 分钟")
-	saySeconds = problem.Define(problem.Invalid, invalidSetting, "%v seconds", "%v 秒")
+	textHours   = problem.Define(problem.Invalid, invalidSetting, "%v hours", "%v 小时")
+	textMinutes = problem.Define(problem.Invalid, invalidSetting, "%v minutes", "%v 分钟")
+	textSeconds = problem.Define(problem.Invalid, invalidSetting, "%v seconds", "%v 秒")
 )
 
 // durationText puts a duration into words, in the largest unit of which it has more than one.
-func spanOf(d time.Duration) *problem.Problem {
+func durationText(d time.Duration) *problem.Problem {
 	switch {
 	case d > time.Hour:
-		return sayHours.New(d.Hours())
+		return textHours.New(d.Hours())
 	case d > time.Minute:
-		return sayMinutes.New(d.Minutes())
+		return textMinutes.New(d.Minutes())
 	}
-	return saySeconds.New(d.Seconds())
+	return textSeconds.New(d.Seconds())
 }

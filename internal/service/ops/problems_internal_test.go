@@ -7,6 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestADurationsLimitsAreSaidInWords(t *testing.T) {
-	require.ErrorContains(t, duration("5秒", 0, 24*time.Hour, new(time.Duration)), "from 0 seconds to 24 hours")
+func TestADurationsLimitsAreSpelledOut(t *testing.T) {
+	require.ErrorContains(t, parseDuration("5秒", 0, 24*time.Hour, new(time.Duration)), "from 0 seconds to 24 hours")
 }

@@ -19,7 +19,7 @@ const (
 func isSecret(name string) bool { return name == "heartbeat_url" }
 
 // Redact returns a setting's value, or a placeholder if it is a secret.
-func Shown(name, value string) string {
+func Redact(name, value string) string {
 	if value != "" && isSecret(name) {
 		return hidden
 	}
@@ -37,7 +37,7 @@ func withoutKeptSecrets(values map[string]string) map[string]string {
 }
 
 // seal returns a value as it is stored, which for a secret is encrypted.
-func (s *Service) sealed(name, value string) string {
+func (s *Service) seal(name, value string) string {
 	if !isSecret(name) || value == "" {
 		return value
 	}
@@ -45,7 +45,7 @@ func (s *Service) sealed(name, value string) string {
 }
 
 // unseal decrypts the secrets among stored changes. A damaged secret stays as it is, and so is ignored as a bad value.
-func (s *Service) unsealed(changes []store.SettingChange) []store.SettingChange {
+func (s *Service) unseal(changes []store.SettingChange) []store.SettingChange {
 	for i, change := range changes {
 		if text, isSealed := strings.CutPrefix(change.Value, sealedPrefix); isSealed {
 			raw, _ := base64.RawStdEncoding.DecodeString(text)
@@ -65,7 +65,7 @@ func (s *Service) sealPlainSecrets(ctx context.Context) error {
 	}
 	for _, change := range changes {
 		if isSecret(change.Name) && change.Value != "" && !strings.HasPrefix(change.Value, sealedPrefix) {
-			change.Value = s.sealed(change.Name, change.Value)
+			change.Value = s.seal(change.Name, change.Value)
 			if err := store.RewriteSettingChange(ctx, s.db, change); err != nil {
 				return err
 			}

@@ -21,7 +21,7 @@ func TestASecretSettingIsStoredEncryptedAndKeptWhenGivenBackAsShown(t *testing.T
 	require.NoError(t, err)
 	require.Equal(t, second, service.Settings().HeartbeatURL, "an earlier release stored it plain")
 
-	for _, value := range []string{third, third, ops.Shown("heartbeat_url", third)} {
+	for _, value := range []string{third, third, ops.Redact("heartbeat_url", third)} {
 		require.NoError(t, service.Set(ctx, "heartbeat_url", value))
 	}
 	stored, err := store.SettingChanges(ctx, database)

@@ -18,7 +18,7 @@ import (
 // Schema is the service's tables.
 var Schema = store.Schema
 
-const refreshEvery = 500 * time.Millisecond
+const refreshInterval = 500 * time.Millisecond
 
 // Service keeps the live settings. The other parts of the ops service are listed in Components.
 type Service struct {
@@ -27,7 +27,7 @@ type Service struct {
 	current atomic.Pointer[Settings]
 	values  atomic.Pointer[Values]
 	// refreshMutex keeps a slow read from putting back what a change has just replaced.
-	refreshing sync.Mutex
+	refreshMutex sync.Mutex
 	// origin is nil unless Nacos manages the settings.
 	origin func() SettingsOrigin
 }
@@ -57,44 +57,44 @@ func (s *Service) Level() slog.Level { return s.current.Load().LogLevel }
 // Run applies changes to the stored settings until ctx ends.
 func (s *Service) Run(ctx context.Context, log *slog.Logger) {
 	seen := int64(-1)
-	loop.Run(ctx, log, "settings", refreshEvery, nil, func(ctx context.Context) (bool, error) {
-		mark, err := store.SettingsMark(ctx, s.db)
-		if err != nil || mark == seen {
+	loop.Run(ctx, log, "settings", refreshInterval, nil, func(ctx context.Context) (bool, error) {
+		checksum, err := store.SettingsChecksum(ctx, s.db)
+		if err != nil || checksum == seen {
 			return false, err
 		}
-		now, err := s.refresh(ctx)
+		current, err := s.refresh(ctx)
 		if err != nil {
 			return false, err
 		}
-		for name, why := range now.ignored {
+		for name, why := range current.ignored {
 			log.WarnContext(ctx, "a stored setting is ignored, and the last good value stays", "name", name, "why", why)
 		}
-		seen = mark
+		seen = checksum
 		return false, nil
 	})
 }
 
 func (s *Service) refresh(ctx context.Context) (state, error) {
-	s.refreshing.Lock()
-	defer s.refreshing.Unlock()
+	s.refreshMutex.Lock()
+	defer s.refreshMutex.Unlock()
 	changes, err := store.SettingChanges(ctx, s.db)
 	if err != nil {
 		return state{}, err
 	}
-	now := replay(s.unsealed(changes))
+	current := replay(s.unseal(changes))
 	next := Settings{}
 	values := Values{}
 	for _, d := range definitions {
-		if now.value(d) != d.standard && !isSecret(d.name) { // No other service needs a secret.
-			values[d.name] = now.value(d)
+		if current.value(d) != d.defaultValue && !isSecret(d.name) { // No other service needs a secret.
+			values[d.name] = current.value(d)
 		}
-		if err := d.parse(now.value(d), &next); err != nil {
+		if err := d.parse(current.value(d), &next); err != nil {
 			return state{}, err
 		}
 	}
 	s.current.Store(&next)
 	s.values.Store(&values)
-	return now, nil
+	return current, nil
 }
 
 // LiveSettings is every setting, as an operator sees it.
@@ -116,15 +116,15 @@ type LiveSetting struct {
 
 // List returns every setting.
 func (s *Service) List(ctx context.Context) (LiveSettings, error) {
-	now, err := s.refresh(ctx)
-	list := LiveSettings{Version: now.version}
+	current, err := s.refresh(ctx)
+	list := LiveSettings{Version: current.version}
 	if s.origin != nil {
 		list.Nacos = new(s.origin())
 	}
 	for _, d := range definitions {
 		list.Items = append(list.Items, LiveSetting{
-			Name: d.name, Value: Shown(d.name, now.value(d)), Default: d.standard, Meaning: d.meaning,
-			Secret: isSecret(d.name), Ignored: now.ignored[d.name],
+			Name: d.name, Value: Redact(d.name, current.value(d)), Default: d.defaultValue, Meaning: d.meaning,
+			Secret: isSecret(d.name), Ignored: current.ignored[d.name],
 		})
 	}
 	return list, err

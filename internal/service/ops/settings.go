@@ -31,13 +31,13 @@ type Settings struct {
 
 // definition is one setting as an operator sees it: by name, and as text.
 type definition struct {
-	name, standard, meaning string
-	parse                   func(text string, into *Settings) error
+	name, defaultValue, meaning string
+	parse                       func(text string, into *Settings) error
 }
 
 const (
-	mostRetries = 20
-	mostDays    = 36500
+	maxRetries = 20
+	maxDays    = 36500
 )
 
 var definitions = append([]definition{
@@ -54,12 +54,12 @@ var definitions = append([]definition{
 		"retry_delays", "1s,2s,5s,15s,30s,5m,15m,1h", "the waits before each retry, on channels that set none",
 		func(text string, s *Settings) error {
 			parts := strings.Split(text, ",")
-			if len(parts) > mostRetries {
-				return errDelays.New(mostRetries)
+			if len(parts) > maxRetries {
+				return errDelays.New(maxRetries)
 			}
 			delays := make([]time.Duration, len(parts))
 			for i, part := range parts {
-				if err := duration(part, 0, 24*time.Hour, &delays[i]); err != nil {
+				if err := parseDuration(part, 0, 24*time.Hour, &delays[i]); err != nil {
 					return err
 				}
 			}
@@ -70,32 +70,36 @@ var definitions = append([]definition{
 	{
 		"launch_lease", "5s", "how long a launch may be silent before another node starts it again",
 		func(text string, s *Settings) error {
-			return duration(text, time.Second, 10*time.Minute, &s.LaunchLease)
+			return parseDuration(text, time.Second, 10*time.Minute, &s.LaunchLease)
 		},
 	},
 	{
 		"queue_tries", "5", "how often a message of the work queues is tried before it is dead",
-		func(text string, s *Settings) error { return whole(text, 1, 100, &s.QueueTries) },
+		func(text string, s *Settings) error { return parseInt(text, 1, 100, &s.QueueTries) },
 	},
 	{
 		"queue_retry_delay", "10s", "the wait before each of those retries",
 		func(text string, s *Settings) error {
-			return duration(text, 10*time.Millisecond, time.Hour, &s.QueueRetryDelay)
+			return parseDuration(text, 10*time.Millisecond, time.Hour, &s.QueueRetryDelay)
 		},
 	},
 	{
 		"cache_lifetime", "5m", "how long an unchanged row stays in the cache",
-		func(text string, s *Settings) error { return duration(text, time.Second, time.Hour, &s.Cache.Found) },
+		func(text string, s *Settings) error {
+			return parseDuration(text, time.Second, time.Hour, &s.Cache.Found)
+		},
 	},
 	{
 		"cache_miss_lifetime", "5s", "how long the cache remembers that there is no such row",
 		func(text string, s *Settings) error {
-			return duration(text, 100*time.Millisecond, time.Minute, &s.Cache.Missing)
+			return parseDuration(text, 100*time.Millisecond, time.Minute, &s.Cache.Missing)
 		},
 	},
 	{
 		"cache_recheck", "500ms", "how long a node can miss another's change, if no notice of it comes through Redis",
-		func(text string, s *Settings) error { return duration(text, 0, 900*time.Millisecond, &s.Cache.Counter) },
+		func(text string, s *Settings) error {
+			return parseDuration(text, 0, 900*time.Millisecond, &s.Cache.Counter)
+		},
 	},
 	{
 		"segment_memory_mb", "256", "the memory that imports, previews and rules share on each node, in megabytes",
@@ -110,15 +114,15 @@ var definitions = append([]definition{
 	},
 	{
 		"archive_after_days", "90", "the age in days at which messages and their campaigns move to the archive",
-		func(text string, s *Settings) error { return whole(text, 1, mostDays, &s.ArchiveAfterDays) },
+		func(text string, s *Settings) error { return parseInt(text, 1, maxDays, &s.ArchiveAfterDays) },
 	},
 	{
 		"retention_days", "0", "the age in days at which archived messages are deleted; 0 keeps them for ever",
-		func(text string, s *Settings) error { return whole(text, 0, mostDays, &s.RetentionDays) },
+		func(text string, s *Settings) error { return parseInt(text, 0, maxDays, &s.RetentionDays) },
 	},
 	{
 		"backups_kept", "7", "how many of the backup job's files are kept",
-		func(text string, s *Settings) error { return whole(text, 1, 1000, &s.BackupsKept) },
+		func(text string, s *Settings) error { return parseInt(text, 1, 1000, &s.BackupsKept) },
 	},
 	{
 		"heartbeat_url", "", "an outside address that is fetched while the scheduler is alive, or empty for none",
@@ -134,23 +138,23 @@ var definitions = append([]definition{
 	},
 	{
 		"low_disk_percent", "10", "the free share of the data folder's disk below which an alert is raised; 0 raises none",
-		func(text string, s *Settings) error { return whole(text, 0, 100, &s.LowDiskPercent) },
+		func(text string, s *Settings) error { return parseInt(text, 0, 100, &s.LowDiskPercent) },
 	},
 }, flowDefinitions()...)
 
-func whole(text string, least, most int, into *int) error {
+func parseInt(text string, low, high int, into *int) error {
 	parsed, err := strconv.Atoi(strings.TrimSpace(text))
-	if err != nil || parsed < least || parsed > most {
-		return errWhole.New(text, least, most)
+	if err != nil || parsed < low || parsed > high {
+		return errWhole.New(text, low, high)
 	}
 	*into = parsed
 	return nil
 }
 
-func duration(text string, least, most time.Duration, into *time.Duration) error {
+func parseDuration(text string, low, high time.Duration, into *time.Duration) error {
 	parsed, err := time.ParseDuration(strings.TrimSpace(text))
-	if err != nil || parsed < least || parsed > most {
-		return errDuration.New(text, spanOf(least), spanOf(most))
+	if err != nil || parsed < low || parsed > high {
+		return errDuration.New(text, durationText(low), durationText(high))
 	}
 	*into = parsed
 	return nil

@@ -15,7 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
-const longestValue = 2000
+const maxValueLength = 2000
 
 var (
 	errUnknown   = problem.Define(problem.Invalid, "unknown_setting", "%q is not a setting; there are %s", "没有名为 %q 的设置，可用的有：%s")
@@ -30,16 +30,16 @@ type state struct {
 }
 
 func replay(changes []store.SettingChange) state {
-	now := state{good: map[string]string{}, ignored: map[string]string{}}
+	current := state{good: map[string]string{}, ignored: map[string]string{}}
 	for _, change := range changes {
-		now.apply(change)
+		current.apply(change)
 	}
-	return now
+	return current
 }
 
 // apply applies a change, and reports whether it was valid. An invalid value, which was written by hand or by a later
 // release, is ignored.
-func (s *state) apply(change store.SettingChange) (taken bool) {
+func (s *state) apply(change store.SettingChange) (valid bool) {
 	s.version = change.Version
 	d, known := definitionOf(change.Name)
 	if !known {
@@ -54,14 +54,14 @@ func (s *state) apply(change store.SettingChange) (taken bool) {
 	return true
 }
 
-func (s *state) value(d definition) string { return cmp.Or(s.good[d.name], d.standard) }
+func (s *state) value(d definition) string { return cmp.Or(s.good[d.name], d.defaultValue) }
 
 // differences returns the values that would change something.
 func (s *state) differences(values map[string]string) map[string]string {
 	values = maps.Clone(values)
 	maps.DeleteFunc(values, func(name, value string) bool {
 		d, _ := definitionOf(name)
-		return cmp.Or(value, d.standard) == s.value(d) && s.ignored[name] == "" && (value != "" || s.good[name] == "")
+		return cmp.Or(value, d.defaultValue) == s.value(d) && s.ignored[name] == "" && (value != "" || s.good[name] == "")
 	})
 	return values
 }
@@ -74,10 +74,10 @@ func definitionOf(name string) (definition, bool) {
 }
 
 func (d definition) check(value string) error {
-	if len(value) > longestValue {
-		return errTooLong.New(longestValue)
+	if len(value) > maxValueLength {
+		return errTooLong.New(maxValueLength)
 	}
-	return d.parse(cmp.Or(value, d.standard), new(Settings))
+	return d.parse(cmp.Or(value, d.defaultValue), new(Settings))
 }
 
 // Set changes one setting without an author, as the command line does.
@@ -127,12 +127,12 @@ func (s *Service) RollBack(ctx context.Context, by string, version int64) error 
 
 func (s *Service) addVersion(ctx context.Context, by string, rolledBackTo *int64, wanted func([]store.SettingChange) (map[string]string, error)) error {
 	err := store.AddSettingsVersion(ctx, s.db, by, rolledBackTo, func(changes []store.SettingChange) (map[string]string, error) {
-		changes = s.unsealed(changes)
+		changes = s.unseal(changes)
 		values, err := wanted(changes)
-		now := replay(changes)
-		values = now.differences(values)
+		current := replay(changes)
+		values = current.differences(values)
 		for name, value := range values {
-			values[name] = s.sealed(name, value)
+			values[name] = s.seal(name, value)
 		}
 		return values, err
 	})
@@ -164,18 +164,18 @@ func (s *Service) History(ctx context.Context, request page.Request) (page.Of[Se
 	number := func(v SettingsVersion) int64 { return v.Version }
 	return page.Read(request, math.MaxInt64, number, func(before int64, _ int) (versions []SettingsVersion, _ error) {
 		changes, err := store.SettingChanges(ctx, s.db)
-		now := replay(nil)
-		for _, change := range s.unsealed(changes) {
+		current := replay(nil)
+		for _, change := range s.unseal(changes) {
 			d, _ := definitionOf(change.Name)
-			from := now.value(d)
-			if change.Version >= before || !now.apply(change) {
+			from := current.value(d)
+			if change.Version >= before || !current.apply(change) {
 				continue
 			}
 			if len(versions) == 0 || versions[len(versions)-1].Version != change.Version {
 				versions = append(versions, SettingsVersion{Version: change.Version, ChangedAt: change.At, ChangedBy: change.By, RolledBackTo: change.RolledBackTo})
 			}
 			newest := &versions[len(versions)-1]
-			newest.Changes = append(newest.Changes, SettingChange{Name: d.name, From: Shown(d.name, from), To: Shown(d.name, now.value(d))})
+			newest.Changes = append(newest.Changes, SettingChange{Name: d.name, From: Redact(d.name, from), To: Redact(d.name, current.value(d))})
 		}
 		slices.Reverse(versions)
 		return versions, err

@@ -14,16 +14,16 @@ import (
 const lastFailureAlertTTL = 24 * time.Hour
 
 var (
-	textHeld = alert.Say("No job runs, because a backup was restored. Check the jobs and campaigns, then run `hongyan release`.",
+	textHeld = alert.DefineText("No job runs, because a backup was restored. Check the jobs and campaigns, then run `hongyan release`.",
 		"因恢复了备份，所有定时任务均已暂停。请检查任务和活动，然后运行 `hongyan release`。")
-	textSilent = alert.Say("No node has been running jobs for over %d seconds. Check the nodes and their database.",
+	textSilent = alert.DefineText("No node has been running jobs for over %d seconds. Check the nodes and their database.",
 		"已超过 %d 秒没有节点在执行定时任务。请检查各节点及其数据库。")
-	textFailed = alert.Say("The job “%s” failed, and so did its retry: %s.", "任务“%s”执行失败，重试也未成功：%s。")
-	textDue    = alert.Say("The job “%s” was due at %s and has not run yet.", "任务“%s”应于 %s 执行，但至今尚未执行。")
+	textFailed = alert.DefineText("The job “%s” failed, and so did its retry: %s.", "任务“%s”执行失败，重试也未成功：%s。")
+	textDue    = alert.DefineText("The job “%s” was due at %s and has not run yet.", "任务“%s”应于 %s 执行，但至今尚未执行。")
 	textLate   = map[store.LateCause]*problem.Definition{
-		store.RanLate:    alert.Say("The job “%s” ran late, at %s.", "任务“%s”延误至 %s 才执行。"),
-		store.WasSkipped: alert.Say("The job “%s” was too late, and was skipped at %s. Run it by hand if it is still needed.", "任务“%s”因延误已于 %s 跳过。如仍需要，请手动执行。"),
-		store.Stalled:    alert.Say("The job “%s” ran late: its node died or stalled, and it was taken over at %s.", "任务“%s”有延误：执行它的节点宕机或卡住，已于 %s 被接管。"),
+		store.RanLate:    alert.DefineText("The job “%s” ran late, at %s.", "任务“%s”延误至 %s 才执行。"),
+		store.WasSkipped: alert.DefineText("The job “%s” was too late, and was skipped at %s. Run it by hand if it is still needed.", "任务“%s”因延误已于 %s 跳过。如仍需要，请手动执行。"),
+		store.Stalled:    alert.DefineText("The job “%s” ran late: its node died or stalled, and it was taken over at %s.", "任务“%s”有延误：执行它的节点宕机或卡住，已于 %s 被接管。"),
 	}
 )
 

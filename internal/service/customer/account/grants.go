@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// CheckGrant is an access.Stands.
+// CheckGrant is an access.GrantChecker.
 func (a *Accounts) CheckGrant(ctx context.Context, g access.Grant) (bool, error) {
 	if g.Kind == access.Key {
 		key, err := store.GetActiveKey(ctx, a.deps.DB, g.Merchant, g.Creator)

@@ -32,7 +32,7 @@ type CustomerConsent struct {
 }
 
 func presentConsent(s store.ConsentState) CustomerConsent {
-	shown := CustomerConsent{Status: cmp.Or(s.Status, optin.Unrecorded), Source: s.Source, At: optin.Known(s.At), OptedOut: s.OptedOut}
+	shown := CustomerConsent{Status: cmp.Or(s.Status, optin.Unrecorded), Source: s.Source, At: optin.TimeOrNil(s.At), OptedOut: s.OptedOut}
 	if s.OptedOut {
 		shown.Status = optin.Refused
 	}

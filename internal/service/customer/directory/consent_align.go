@@ -30,7 +30,7 @@ type consentNews struct {
 }
 
 // SyncConsentFunc gives the delivery service some numbers' consent, and returns what that keeps of them.
-type SyncConsentFunc = func(context.Context, ident.Merchant, []optin.Update) (optin.Kept, error)
+type SyncConsentFunc = func(context.Context, ident.Merchant, []optin.Update) (optin.UpdateResult, error)
 
 // SetConsentSync has every change of consent passed on to tell. Call it before any other method.
 func (d *Directory) SetConsentSync(tell SyncConsentFunc) {

@@ -55,7 +55,7 @@ func Consents(ctx context.Context, q db.Querier, merchant ident.Merchant, number
 		return []any{&e.ID, &e.Kind, &e.Status, &e.Source, db.Time(&e.At), db.Time(&e.RecordedAt), &e.Implied}
 	}, "SELECT id, kind, status, source, stated_at, recorded_at, implied FROM consents WHERE merchant_id = ? AND phone = ? ORDER BY id DESC", merchant, number)
 	return xslices.Map(found, func(e ConsentEntry) optin.ConsentEntry {
-		return optin.ConsentEntry{ID: e.ID, Kind: e.Kind, Status: e.Status, Source: e.Source, At: optin.Known(e.At), RecordedAt: e.RecordedAt, Implied: e.Implied}
+		return optin.ConsentEntry{ID: e.ID, Kind: e.Kind, Status: e.Status, Source: e.Source, At: optin.TimeOrNil(e.At), RecordedAt: e.RecordedAt, Implied: e.Implied}
 	}), err
 }
 

@@ -60,12 +60,12 @@ func (s *Service) Move(ctx context.Context, after ident.ID, since time.Time) (ne
 	if err != nil {
 		return after, false, db.OrElse(err, nil)
 	}
-	return idle.Batch, true, db.OrElse(s.take(ctx, idle, since), nil) // Another node may have archived it.
+	return idle.Batch, true, db.OrElse(s.archiveBatch(ctx, idle, since), nil) // Another node may have archived it.
 }
 
 // archiveBatch takes a batch out of the ledger. If the batch changes meanwhile, it is left for the next run.
-func (s *Service) take(ctx context.Context, resting store.BatchRef, since time.Time) error {
-	stored, err := store.GetBatch(ctx, s.ledger.DB, resting.Merchant, resting.Batch)
+func (s *Service) archiveBatch(ctx context.Context, ref store.BatchRef, since time.Time) error {
+	stored, err := store.GetBatch(ctx, s.ledger.DB, ref.Merchant, ref.Batch)
 	if err != nil {
 		return fmt.Errorf("read the batch: %w", err)
 	}
@@ -86,7 +86,7 @@ func (s *Service) take(ctx context.Context, resting store.BatchRef, since time.T
 		}
 		// A discarded batch has no messages, and was kept only to refuse late calls.
 		if stored.State != messaging.BatchDiscarded {
-			if err := s.enter(ctx, tx.SQL, &stored, progress[0]); err != nil {
+			if err := s.addToArchive(ctx, tx.SQL, &stored, progress[0]); err != nil {
 				return err
 			}
 		}
@@ -95,7 +95,7 @@ func (s *Service) take(ctx context.Context, resting store.BatchRef, since time.T
 }
 
 // addToArchive stores a batch's summary, notifies its campaign, and moves the first page of its messages.
-func (s *Service) enter(ctx context.Context, tx *db.Tx, b *store.Batch, progress messaging.Progress) error {
+func (s *Service) addToArchive(ctx context.Context, tx *db.Tx, b *store.Batch, progress messaging.Progress) error {
 	if err := store.ArchiveBatch(ctx, tx, b, progress); err != nil {
 		return fmt.Errorf("save the summary: %w", err)
 	}
@@ -125,7 +125,7 @@ func (s *Service) Expire(ctx context.Context, before time.Time) (more bool, err 
 
 // RecentContacts returns the numbers, out of at most a few hundred, that have replied or been sent an SMS since a time,
 // or have an SMS waiting.
-func (s *Service) InTouch(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) (found []phone.Number, err error) {
+func (s *Service) RecentContacts(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) (found []phone.Number, err error) {
 	err = s.ledger.DB.Snapshot(ctx, func(q db.Querier) error {
 		found, err = store.RecentlyContacted(ctx, q, merchant, numbers, since)
 		return err

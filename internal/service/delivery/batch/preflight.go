@@ -42,7 +42,7 @@ func (s *Service) Preflight(ctx context.Context, merchant ident.Merchant, reques
 
 	result := messaging.PreflightPage{Quote: quoteOf(&batch), WaitingFor: state.waitingFor(), Filings: state.uncertainFilings(), Balance: state.account.Balance}
 	if batch.IsMarketing() {
-		result.WithoutReplies, err = s.channels.Unheard(ctx, state.activeChannels())
+		result.WithoutReplies, err = s.channels.WithoutReplies(ctx, state.activeChannels())
 		if err != nil {
 			return messaging.PreflightPage{}, fmt.Errorf("check which channels receive replies: %w", err)
 		}

@@ -15,20 +15,20 @@ import (
 )
 
 const (
-	filingsAtOnce = 4
+	maxConcurrentFilings = 4
 	// All requests for filings together get filingsTimeout, and timePerFiling more for each signature.
-	filingsWithin = 5 * time.Second
-	timePerFiling = 100 * time.Millisecond
+	filingsTimeout = 5 * time.Second
+	timePerFiling  = 100 * time.Millisecond
 )
 
 // filing is one signature's filing with the carriers. If the request failed, err is set and the filing is unknown.
 type filing struct {
 	carriers sms.Filing
-	fault    error
+	err      error
 }
 
 // filingReader returns nil if a channel's provider does not report filings with carriers.
-func (s *Service) filer(c store.Channel) provider.FilingReader {
+func (s *Service) filingReader(c store.Channel) provider.FilingReader {
 	// If the channel cannot be opened, fetching its catalogue reports why.
 	sender, _ := s.open(c)
 	filer, _ := sender.(provider.FilingReader)
@@ -36,19 +36,19 @@ func (s *Service) filer(c store.Channel) provider.FilingReader {
 }
 
 // fetchFilings asks once about each distinct signature, and also returns the first error.
-func (s *Service) filings(ctx context.Context, c store.Channel, signatures []string) (bySignature map[string]filing, fault error) {
-	filer := s.filer(c)
+func (s *Service) fetchFilings(ctx context.Context, c store.Channel, signatures []string) (bySignature map[string]filing, fault error) {
+	filer := s.filingReader(c)
 	if filer == nil {
 		return nil, nil
 	}
 	signatures = slices.Compact(slices.Sorted(slices.Values(signatures)))
-	ctx, cancel := context.WithTimeout(ctx, filingsWithin+time.Duration(len(signatures))*timePerFiling)
+	ctx, cancel := context.WithTimeout(ctx, filingsTimeout+time.Duration(len(signatures))*timePerFiling)
 	defer cancel()
 	found := make([]filing, len(signatures))
-	var asking errgroup.Group
-	asking.SetLimit(filingsAtOnce)
+	var group errgroup.Group
+	group.SetLimit(maxConcurrentFilings)
 	for i, signature := range signatures {
-		asking.Go(func() error {
+		group.Go(func() error {
 			carriers, err := filer.Filing(ctx, signature)
 			if err != nil {
 				carriers = sms.UnknownFiling(smsapi.CheckResult(err).Code)
@@ -57,7 +57,7 @@ func (s *Service) filings(ctx context.Context, c store.Channel, signatures []str
 			return err
 		})
 	}
-	fault = asking.Wait()
+	fault = group.Wait()
 	bySignature = map[string]filing{}
 	for i, signature := range signatures {
 		bySignature[signature] = found[i]
@@ -68,17 +68,17 @@ func (s *Service) filings(ctx context.Context, c store.Channel, signatures []str
 // addCarriers sets a new binding's filing with the carriers. After an error the filing is unknown until the next sync.
 func (s *Service) addCarriers(ctx context.Context, c store.Channel, b *store.Binding) {
 	switch {
-	case !meetsCarriers(*b) || s.filer(c) == nil:
+	case !reachesCarriers(*b) || s.filingReader(c) == nil:
 	case b.Vouched:
 		b.Carriers = sms.UnknownFiling("")
 	default:
-		found, _ := s.filings(ctx, c, []string{b.Signature})
+		found, _ := s.fetchFilings(ctx, c, []string{b.Signature})
 		b.Carriers = found[b.Signature].carriers
 	}
 }
 
 // reachesCarriers reports whether a binding's messages would reach the mainland's carriers.
-func meetsCarriers(b store.Binding) bool { return b.State == provider.Passed && !b.Abroad }
+func reachesCarriers(b store.Binding) bool { return b.State == provider.Passed && !b.Abroad }
 
 // withCarriers adds their filings to the approved signatures. If only is set, it does so just for that name.
 func (s *Service) withCarriers(ctx context.Context, c store.Channel, listed []provider.FiledSignature, only string) []provider.FiledSignature {
@@ -88,7 +88,7 @@ func (s *Service) withCarriers(ctx context.Context, c store.Channel, listed []pr
 			names = append(names, signature.Name)
 		}
 	}
-	found, _ := s.filings(ctx, c, names)
+	found, _ := s.fetchFilings(ctx, c, names)
 	shown := append([]provider.FiledSignature{}, listed...)
 	for i, signature := range shown {
 		if signature.State == provider.Passed {

@@ -18,10 +18,10 @@ import (
 )
 
 // catalogueTimeout replaces the channel's own time-out, which is too short for the several calls of a catalogue.
-const fetchWithin = 30 * time.Second
+const catalogueTimeout = 30 * time.Second
 
 var (
-	errUnlisted = errors.New("the provider gave no catalogue")
+	errCatalogueFetch = errors.New("the provider gave no catalogue")
 
 	errNoCatalogue = problem.Define(problem.Conflict, "no_catalogue", "the provider of %q keeps no templates", "通道 %q 的服务商不管理模板")
 	errRefused     = problem.Define(problem.Conflict, "provider_refused",
@@ -85,16 +85,16 @@ func (s *Service) catalogue(ctx context.Context, owner ident.Merchant, channelID
 		Templates: xslices.Map(fetched.Templates, func(filed provider.FiledTemplate) CatalogueTemplate {
 			return CatalogueTemplate{
 				FiledTemplate: filed, Variables: sms.Filed(filed.Wording).Variables(), ImportKind: suggestedKind(filed),
-				Matches: wanted != nil && fits(c, *wanted, filed),
+				Matches: wanted != nil && canBind(c, *wanted, filed),
 			}
 		}),
 	}, nil
 }
 
 // canBind reports whether a version could be bound to a provider's template.
-func fits(c store.Channel, version store.Version, filed provider.FiledTemplate) bool {
+func canBind(c store.Channel, version store.Version, filed provider.FiledTemplate) bool {
 	version = versionFor(c, version, filed)
-	_, err := join(version, filed)
+	_, err := newBinding(version, filed)
 	return err == nil && checkEnding(version, filed) == nil
 }
 
@@ -103,11 +103,11 @@ func (s *Service) fetchOwn(ctx context.Context, owner ident.Merchant, channelID 
 	if err != nil {
 		return c, provider.Catalogue{}, err
 	}
-	catalogue, err := s.list(ctx, c)
-	return c, catalogue, explained(err)
+	catalogue, err := s.fetchCatalogue(ctx, c)
+	return c, catalogue, catalogueProblem(err)
 }
 
-func (s *Service) list(ctx context.Context, c store.Channel) (provider.Catalogue, error) {
+func (s *Service) fetchCatalogue(ctx context.Context, c store.Channel) (provider.Catalogue, error) {
 	sender, err := s.open(c)
 	if err != nil {
 		return provider.Catalogue{}, err
@@ -116,21 +116,21 @@ func (s *Service) list(ctx context.Context, c store.Channel) (provider.Catalogue
 	if !ok {
 		return provider.Catalogue{}, errNoCatalogue.New(c.Name)
 	}
-	ctx, cancel := context.WithTimeout(ctx, fetchWithin)
+	ctx, cancel := context.WithTimeout(ctx, catalogueTimeout)
 	defer cancel()
 	catalogue, err := templater.Catalogue(ctx)
 	if err != nil {
-		return catalogue, fmt.Errorf("%w: %w", errUnlisted, err)
+		return catalogue, fmt.Errorf("%w: %w", errCatalogueFetch, err)
 	}
 	return catalogue, nil
 }
 
 // catalogueProblem turns an error of fetchCatalogue into a problem for the user.
-func explained(err error) error {
+func catalogueProblem(err error) error {
 	if refusal, refused := errors.AsType[smsapi.APIError](err); refused {
 		return errRefused.New(string(refusal))
 	}
-	if errors.Is(err, errUnlisted) {
+	if errors.Is(err, errCatalogueFetch) {
 		return errUnreachable.New(smsapi.CheckResult(err).Code)
 	}
 	return err

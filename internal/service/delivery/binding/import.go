@@ -18,7 +18,7 @@ import (
 )
 
 // These are the same limits as for a template that is typed in.
-const longestName, longestBody = 200, 2000
+const maxNameLength, maxBodyLength = 200, 2000
 
 var (
 	errNoVariable = problem.Define(problem.Invalid, "unknown_variable", "the provider's template has no variable %q", "服务商的模板中没有变量 %q")
@@ -50,7 +50,7 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, channelID
 		return made, err
 	}
 	in.Signature = strings.TrimSpace(in.Signature)
-	filed, err := signed(catalogue, in.Signature, in.Code, in.Abroad)
+	filed, err := findSigned(catalogue, in.Signature, in.Code, in.Abroad)
 	if err != nil {
 		return made, problem.In("code", err)
 	}
@@ -62,13 +62,13 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, channelID
 	if err := cmp.Or(checkKind(version.Kind, filed), checkEnding(version, filed)); err != nil {
 		return made, problem.In("kind", err)
 	}
-	fresh, err := join(version, filed)
+	fresh, err := newBinding(version, filed)
 	if err != nil {
 		return made, err
 	}
 	s.addCarriers(ctx, c, &fresh)
 	made.Template, err = s.templates.CreateAnd(ctx, merchant, draft, version.FiledFor, func(tx *ledger.Tx, id ident.ID) error {
-		p, err := find(ctx, tx.SQL, merchant, id, channelID)
+		p, err := findPair(ctx, tx.SQL, merchant, id, channelID)
 		if err != nil {
 			return err
 		}
@@ -93,10 +93,10 @@ func (in TemplateImport) draft(filed provider.FiledTemplate) (template.NewTempla
 		}
 	}
 	body := wording.Body(in.Variables)
-	if utf8.RuneCountInString(body) > longestBody {
-		return template.NewTemplate{}, errLongBody.New(longestBody).At("variables")
+	if utf8.RuneCountInString(body) > maxBodyLength {
+		return template.NewTemplate{}, errLongBody.New(maxBodyLength).At("variables")
 	}
 	return template.NewTemplate{
-		Name: provider.Truncate(cmp.Or(in.Name, filed.Name, filed.Code), longestName), Kind: kind, Signature: in.Signature, Body: body,
+		Name: provider.Truncate(cmp.Or(in.Name, filed.Name, filed.Code), maxNameLength), Kind: kind, Signature: in.Signature, Body: body,
 	}, nil
 }

@@ -19,14 +19,14 @@ var (
 		"the wording says %q, which on the mainland only marketing does, so its kind must be marketing", "内容含有 %q，国内只有营销短信带退订方式，类型须为营销")
 )
 
-func offersWayOut(filed provider.FiledTemplate) bool {
+func offersOptOut(filed provider.FiledTemplate) bool {
 	return len(sms.FindOptOutInstructions(filed.Wording)) > 0
 }
 
 // suggestedKind returns the provider's kind, or else guesses. It only ever guesses marketing, since a wrong guess of
 // another kind would reach people who have opted out.
 func suggestedKind(filed provider.FiledTemplate) sms.Kind {
-	if filed.Kind == "" && offersWayOut(filed) {
+	if filed.Kind == "" && offersOptOut(filed) {
 		return sms.Marketing
 	}
 	return filed.Kind
@@ -37,7 +37,7 @@ func checkKind(kind sms.Kind, filed provider.FiledTemplate) error {
 	switch {
 	case filed.Kind == sms.Marketing && kind != sms.Marketing:
 		return errIsMarketing.New()
-	case filed.Kind != "" && filed.Kind != sms.Marketing && kind == sms.Marketing && !offersWayOut(filed):
+	case filed.Kind != "" && filed.Kind != sms.Marketing && kind == sms.Marketing && !offersOptOut(filed):
 		return errNotMarketing.New()
 	}
 	return nil
@@ -46,8 +46,8 @@ func checkKind(kind sms.Kind, filed provider.FiledTemplate) error {
 // checkEnding refuses a new mainland binding whose wording offers an opt-out although its kind is not marketing. A sync
 // skips this check, since it would stop notices that are already being sent.
 func checkEnding(version store.Version, filed provider.FiledTemplate) error {
-	if promise := version.Wording().OfferedOptOut(); promise != "" && filed.Kind == "" && !filed.Abroad {
-		return errOptsOut.New(promise)
+	if instruction := version.Wording().OfferedOptOut(); instruction != "" && filed.Kind == "" && !filed.Abroad {
+		return errOptsOut.New(instruction)
 	}
 	return nil
 }
@@ -73,7 +73,7 @@ func asFiled(version store.Version, filed provider.FiledTemplate) store.Version 
 // versionFor is asFiled for a template that a person wrote. It changes nothing if the provider's text offers no
 // opt-out, or on a shared channel, since a review must not change a merchant's text.
 func versionFor(c store.Channel, version store.Version, filed provider.FiledTemplate) store.Version {
-	if c.Shared() || !offersWayOut(filed) {
+	if c.Shared() || !offersOptOut(filed) {
 		return version
 	}
 	return asFiled(version, filed)

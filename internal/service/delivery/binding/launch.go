@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const launchWaits = 2 * time.Second
+const launchSyncTimeout = 2 * time.Second
 
 // SyncForLaunch asks the providers about the bindings that a campaign would use. It waits only briefly and ignores
 // their errors, and the launch then uses what is stored. A late answer is still stored, and applies from the next call
@@ -32,7 +32,7 @@ func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, te
 	}
 	var syncs []<-chan struct{}
 	for _, c := range channels {
-		bound := store.BindingDetail{Binding: on(c.ID, bindings), Of: version}
+		bound := store.BindingDetail{Binding: bindingOn(c.ID, bindings), Of: version}
 		if bound.Code == "" || !c.Enabled || len(terms.Channels) > 0 && !slices.Contains(terms.Channels, c.ID) {
 			continue
 		}
@@ -42,7 +42,7 @@ func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, te
 			}
 		}))
 	}
-	waiting, cancel := context.WithTimeout(ctx, launchWaits)
+	waiting, cancel := context.WithTimeout(ctx, launchSyncTimeout)
 	defer cancel()
 	for _, ended := range syncs {
 		select {
@@ -54,7 +54,7 @@ func (s *Service) SyncForLaunch(ctx context.Context, merchant ident.Merchant, te
 }
 
 // taskGroup runs work that may outlive its request, but not the service.
-type detached struct {
+type taskGroup struct {
 	mutex   sync.Mutex
 	tasks   map[ident.ID]task
 	all     sync.WaitGroup
@@ -62,7 +62,7 @@ type detached struct {
 }
 
 // start runs work, unless a task with the same key is running. It returns a channel that is closed when the task ends.
-func (d *detached) start(ctx context.Context, key ident.ID, work func(context.Context)) <-chan struct{} {
+func (d *taskGroup) start(ctx context.Context, key ident.ID, work func(context.Context)) <-chan struct{} {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if t, ok := d.tasks[key]; ok {
@@ -86,7 +86,7 @@ func (d *detached) start(ctx context.Context, key ident.ID, work func(context.Co
 	return ended
 }
 
-func (d *detached) stop() {
+func (d *taskGroup) stop() {
 	d.mutex.Lock()
 	d.stopped = true
 	for _, t := range d.tasks {

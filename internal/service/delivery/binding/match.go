@@ -11,7 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const longestReason = 500
+const maxReasonLength = 500
 
 var (
 	errNoCode   = problem.Define(problem.Invalid, "code_required", "give the code of the provider's template", "请填写服务商的模板编号")
@@ -28,12 +28,12 @@ type ProviderTemplate struct {
 // resolve returns the binding of a version to a provider's template, without its key fields. It also returns the
 // version, marked by versionFor if the binding needs that.
 func (s *Service) resolve(ctx context.Context, c store.Channel, version store.Version, choice ProviderTemplate) (store.Binding, store.Version, error) {
-	filed, field, err := s.chosen(ctx, c, version.Signature, choice)
+	filed, field, err := s.chosenTemplate(ctx, c, version.Signature, choice)
 	if err != nil {
 		return store.Binding{}, version, err
 	}
 	version = versionFor(c, version, filed)
-	fresh, err := join(version, filed)
+	fresh, err := newBinding(version, filed)
 	if err := cmp.Or(err, checkEnding(version, filed)); err != nil {
 		return fresh, version, problem.In(field, err)
 	}
@@ -43,7 +43,7 @@ func (s *Service) resolve(ctx context.Context, c store.Channel, version store.Ve
 }
 
 // chosenTemplate returns the provider's template that a choice names, and the input field to blame for its wording.
-func (s *Service) chosen(ctx context.Context, c store.Channel, signature string, choice ProviderTemplate) (filed provider.FiledTemplate, field string, err error) {
+func (s *Service) chosenTemplate(ctx context.Context, c store.Channel, signature string, choice ProviderTemplate) (filed provider.FiledTemplate, field string, err error) {
 	choice.Code = strings.TrimSpace(choice.Code)
 	if choice.Code == "" {
 		return filed, "", errNoCode.New().At("code")
@@ -51,26 +51,26 @@ func (s *Service) chosen(ctx context.Context, c store.Channel, signature string,
 	if choice.Wording != "" {
 		return provider.FiledTemplate{Code: choice.Code, Wording: string(choice.Wording), Abroad: choice.Abroad, State: provider.Passed}, "wording", nil
 	}
-	catalogue, err := s.list(ctx, c)
+	catalogue, err := s.fetchCatalogue(ctx, c)
 	if err != nil {
-		return filed, "", explained(err)
+		return filed, "", catalogueProblem(err)
 	}
-	filed, err = signed(catalogue, signature, choice.Code, choice.Abroad)
+	filed, err = findSigned(catalogue, signature, choice.Code, choice.Abroad)
 	return filed, "code", problem.In("code", err)
 }
 
 // bindListed is newBinding for the catalogue's template with a code.
-func match(catalogue provider.Catalogue, version store.Version, code string, abroad bool) (store.Binding, error) {
-	filed, err := signed(catalogue, version.Signature, code, abroad)
+func bindListed(catalogue provider.Catalogue, version store.Version, code string, abroad bool) (store.Binding, error) {
+	filed, err := findSigned(catalogue, version.Signature, code, abroad)
 	if err != nil {
 		return store.Binding{}, err
 	}
-	return join(version, filed)
+	return newBinding(version, filed)
 }
 
 // findSigned returns a catalogue's template, which counts as approved only if the named signature is approved too.
-func signed(catalogue provider.Catalogue, name, code string, abroad bool) (provider.FiledTemplate, error) {
-	filed, err := pick(catalogue, code, abroad)
+func findSigned(catalogue provider.Catalogue, name, code string, abroad bool) (provider.FiledTemplate, error) {
+	filed, err := findFiled(catalogue, code, abroad)
 	if err != nil {
 		return filed, err
 	}
@@ -82,7 +82,7 @@ func signed(catalogue provider.Catalogue, name, code string, abroad bool) (provi
 }
 
 // findFiled returns the catalogue's template with a code. Abroad matters only if the code is listed for both regions.
-func pick(catalogue provider.Catalogue, code string, abroad bool) (filed provider.FiledTemplate, err error) {
+func findFiled(catalogue provider.Catalogue, code string, abroad bool) (filed provider.FiledTemplate, err error) {
 	for _, listed := range catalogue.Templates {
 		if listed.Code == code && (filed.Code == "" || listed.Abroad == abroad) {
 			filed = listed
@@ -95,10 +95,10 @@ func pick(catalogue provider.Catalogue, code string, abroad bool) (filed provide
 }
 
 // newBinding binds a version to a provider's template, or returns why their wordings or kinds differ.
-func join(version store.Version, filed provider.FiledTemplate) (store.Binding, error) {
+func newBinding(version store.Version, filed provider.FiledTemplate) (store.Binding, error) {
 	variables, err := pairVariables(version, filed)
 	return store.Binding{
-		State: filed.State, Reason: provider.Truncate(filed.Reason, longestReason), Wording: filed.Wording, Variables: variables, Abroad: filed.Abroad,
+		State: filed.State, Reason: provider.Truncate(filed.Reason, maxReasonLength), Wording: filed.Wording, Variables: variables, Abroad: filed.Abroad,
 		Approved: provider.Approved{Signature: version.Signature, Code: filed.Code},
 	}, cmp.Or(err, checkKind(version.Kind, filed))
 }

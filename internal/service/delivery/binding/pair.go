@@ -22,7 +22,7 @@ type pair struct {
 	binding store.Binding
 }
 
-func find(ctx context.Context, q db.Querier, merchant ident.Merchant, id, channelID ident.ID) (pair, error) {
+func findPair(ctx context.Context, q db.Querier, merchant ident.Merchant, id, channelID ident.ID) (pair, error) {
 	t, err := template.Find(ctx, q, merchant, id)
 	if err != nil {
 		return pair{}, err
@@ -32,15 +32,15 @@ func find(ctx context.Context, q db.Querier, merchant ident.Merchant, id, channe
 		return pair{}, err
 	}
 	if !c.NeedsBinding() {
-		return pair{}, errNeedless.New(c.Name)
+		return pair{}, errNeedsNoBinding.New(c.Name)
 	}
 	bindings, err := store.Bindings(ctx, q, merchant, t.Current.ID)
-	return pair{t.Current, c, on(c.ID, bindings)}, err
+	return pair{t.Current, c, bindingOn(c.ID, bindings)}, err
 }
 
 // withFiledEnding creates a version that keeps the provider's ending, and returns its pair. It refuses if the current
 // version is approved or in review on another channel, since the new version would lose that binding.
-func (p pair) keptAsFiled(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, filedFor sms.Reach) (pair, error) {
+func (p pair) withFiledEnding(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, filedFor sms.Reach) (pair, error) {
 	bindings, err := store.Bindings(ctx, tx.SQL, merchant, p.version.ID)
 	if err != nil {
 		return p, err
@@ -54,7 +54,7 @@ func (p pair) keptAsFiled(ctx context.Context, tx *ledger.Tx, merchant ident.Mer
 	return pair{version: version, channel: p.channel}, err
 }
 
-func on(channelID ident.ID, bindings []store.Binding) store.Binding {
+func bindingOn(channelID ident.ID, bindings []store.Binding) store.Binding {
 	if at := slices.IndexFunc(bindings, func(b store.Binding) bool { return b.Channel == channelID }); at >= 0 {
 		return bindings[at]
 	}
@@ -66,7 +66,7 @@ func (p pair) present() Binding {
 		ChannelID: p.channel.ID, ChannelName: p.channel.Name, Platform: p.channel.Shared(), Version: p.version.Number,
 		State: cmp.Or(string(p.binding.State), unbound), Reason: p.binding.Reason, Abroad: p.binding.Abroad, UpdatedAt: p.binding.UpdatedAt,
 	}
-	if meetsCarriers(p.binding) {
+	if reachesCarriers(p.binding) {
 		shown.Carriers = p.binding.Carriers
 		if shown.Carriers.Blocked() {
 			shown.State = blocked

@@ -28,9 +28,9 @@ const (
 )
 
 var (
-	errNeedless    = problem.Define(problem.Conflict, "needs_no_binding", "the channel %q needs no approval of templates", "通道 %q 无需绑定模板")
-	errEdited      = problem.Define(problem.Conflict, "template_changed", "the template was edited meanwhile; try again", "模板刚被修改，请重试")
-	errOtherEnding = problem.Define(problem.Invalid, "wording_differs",
+	errNeedsNoBinding = problem.Define(problem.Conflict, "needs_no_binding", "the channel %q needs no approval of templates", "通道 %q 无需绑定模板")
+	errEdited         = problem.Define(problem.Conflict, "template_changed", "the template was edited meanwhile; try again", "模板刚被修改，请重试")
+	errOtherEnding    = problem.Define(problem.Invalid, "wording_differs",
 		"the provider's ending differs from the one that this template is approved with elsewhere; import the provider's template instead",
 		"服务商模板的结尾与此模板在其他通道上送审的不同，请改为导入服务商的模板")
 	errNoChoice = problem.Define(problem.Invalid, "decided_by_platform",
@@ -58,12 +58,12 @@ type Service struct {
 	templates *template.Service
 	open      route.Opener
 	log       *slog.Logger
-	launches  detached
+	launches  taskGroup
 }
 
 // New returns the service.
 func New(ledger *ledger.Ledger, templates *template.Service, open route.Opener, log *slog.Logger) *Service {
-	return &Service{ledger: ledger, templates: templates, open: open, log: log, launches: detached{tasks: map[ident.ID]task{}}}
+	return &Service{ledger: ledger, templates: templates, open: open, log: log, launches: taskGroup{tasks: map[ident.ID]task{}}}
 }
 
 // List returns a template's state on each channel that needs a binding.
@@ -79,14 +79,14 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, id ident.ID
 	bindings, err := store.Bindings(ctx, s.ledger.DB, merchant, t.Current.ID)
 	channels = slices.DeleteFunc(channels, func(c store.Channel) bool { return !c.NeedsBinding() })
 	return page.Of[Binding]{Items: xslices.Map(channels, func(c store.Channel) Binding {
-		return pair{t.Current, c, on(c.ID, bindings)}.present()
+		return pair{t.Current, c, bindingOn(c.ID, bindings)}.present()
 	})}, err
 }
 
 // Bind links a template to a provider's template on the merchant's own channel. On a shared channel it requests a
 // review.
 func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channelID ident.ID, choice ProviderTemplate) (Binding, error) {
-	p, err := find(ctx, s.ledger.DB, merchant, id, channelID)
+	p, err := findPair(ctx, s.ledger.DB, merchant, id, channelID)
 	if err != nil {
 		return Binding{}, err
 	}
@@ -100,7 +100,7 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 		return Binding{}, err
 	}
 	err = s.write(ctx, merchant, func(tx *ledger.Tx) (err error) {
-		p, err = find(ctx, tx.SQL, merchant, id, channelID)
+		p, err = findPair(ctx, tx.SQL, merchant, id, channelID)
 		switch {
 		case err != nil:
 			return err
@@ -111,7 +111,7 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 		case p.channel.Shared():
 			fresh.Abroad = p.binding.Abroad
 		case p.version != checked:
-			p, err = p.keptAsFiled(ctx, tx, merchant, checked.FiledFor)
+			p, err = p.withFiledEnding(ctx, tx, merchant, checked.FiledFor)
 			if err != nil {
 			}
 		}
@@ -124,7 +124,7 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 // Unbind stops a template's newest version from going through a channel.
 func (s *Service) Unbind(ctx context.Context, merchant ident.Merchant, id, channelID ident.ID) (shown Binding, err error) {
 	err = s.write(ctx, merchant, func(tx *ledger.Tx) error {
-		p, err := find(ctx, tx.SQL, merchant, id, channelID)
+		p, err := findPair(ctx, tx.SQL, merchant, id, channelID)
 		if err != nil {
 			return err
 		}

@@ -42,8 +42,8 @@ func (s *Service) accountReferences(ctx context.Context, from store.Channel, nam
 }
 
 // accountContacts returns the merchants who have written to a number on a shared channel's account, the latest first.
-func (s *Service) accountContacts(ctx context.Context, on store.Channel, number phone.Number) ([]store.Contact, error) {
-	account, err := s.channels.OnAccount(ctx, on)
+func (s *Service) accountContacts(ctx context.Context, via store.Channel, number phone.Number) ([]store.Contact, error) {
+	account, err := s.channels.OnAccount(ctx, via)
 	if err != nil {
 		return nil, err
 	}

@@ -16,8 +16,8 @@ import (
 func TestAReceiptFindsItsMessageOnItsOwnersOtherChannelOfTheAccount(t *testing.T) {
 	env, node := deliverytest.Start(t)
 	merchant := env.Merchant()
-	add := func(owner ident.Merchant, gateway string, on bool) channel.Channel {
-		return env.ChannelOfKind(owner, deliverytest.FakeKind, map[string]any{"BatchSize": 1, "Gateway": gateway}, channel.Limits{Enabled: &on})
+	add := func(owner ident.Merchant, gateway string, enabled bool) channel.Channel {
+		return env.ChannelOfKind(owner, deliverytest.FakeKind, map[string]any{"BatchSize": 1, "Gateway": gateway}, channel.Limits{Enabled: &enabled})
 	}
 	add(merchant, "a", true)
 	campaign := env.Launch(merchant, 1)
@@ -40,17 +40,17 @@ func TestASharedChannelReceivesRepliesForAnotherOfItsAccount(t *testing.T) {
 	env.Launch(merchant, 20)
 	env.Drain(node)
 	env.Advance(5 * time.Hour)
-	require.NotNil(t, getChannel(t, env, merchant, sends.ID).Deaf)
+	require.NotNil(t, getChannel(t, env, merchant, sends.ID).ReplyFault)
 
 	config := tencent.Config()
 	config["region"] = "ap-beijing"
 	pulls := env.ChannelOfKind(channel.Platform, "tencent", config, channel.Limits{})
-	require.Nil(t, getChannel(t, env, merchant, sends.ID).Deaf)
+	require.Nil(t, getChannel(t, env, merchant, sends.ID).ReplyFault)
 	tencent.AddReply(string(deliverytest.Number(1)), "R", time.Now())
 	require.Empty(t, env.Puller(pulls.ID)())
 	require.Contains(t, env.Blacklist(merchant), deliverytest.Number(1))
 
 	_, err := env.Channels.Delete(t.Context(), channel.Platform, pulls.ID)
 	require.NoError(t, err)
-	require.NotNil(t, getChannel(t, env, merchant, sends.ID).Deaf)
+	require.NotNil(t, getChannel(t, env, merchant, sends.ID).ReplyFault)
 }

@@ -49,7 +49,7 @@ func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.
 	if optOut && phone.IsMasked(reply.Phone) {
 		return reply, errMaskedSender.New()
 	}
-	_, marketers, err := s.writersTo(ctx, store.Channel{ID: reply.Channel, Merchant: store.Platform}, phone.Number(reply.Phone))
+	_, marketers, err := s.merchantsFor(ctx, store.Channel{ID: reply.Channel, Merchant: store.Platform}, phone.Number(reply.Phone))
 	if err != nil {
 		return reply, fmt.Errorf("find the number's merchants: %w", err)
 	}

@@ -16,9 +16,9 @@ import (
 const (
 	// minVisibleDigits is how many digits of a masked sender must be visible. With fewer, a stranger could be mistaken
 	// for a recipient.
-	fewestShown = 7
+	minVisibleDigits = 7
 	// maxSenders is how many numbers one reply may put on hold, since a person must settle each of them.
-	mostSenders = 10
+	maxSenders = 10
 )
 
 // seqOfRecipient finds a campaign's message to a number in E.164. A masked number must match exactly one message.
@@ -46,48 +46,48 @@ func (s *Service) optsOutErased(ctx context.Context, batch ident.ID, receipt pro
 
 // senders returns the numbers that a reply may be from. Gateways often leave off the plus, and 13125550123 is then
 // valid both in Chicago and in China. In that case the number that was written to is chosen.
-func (s *Service) senders(ctx context.Context, on store.Channel, reply provider.Reply) ([]phone.Number, error) {
+func (s *Service) senders(ctx context.Context, via store.Channel, reply provider.Reply) ([]phone.Number, error) {
 	if phone.IsMasked(reply.From) {
-		return s.writtenTo(ctx, on, maskedSender(on, reply))
+		return s.writtenTo(ctx, via, maskedSender(via, reply))
 	}
-	var readings []phone.Number
+	var candidates []phone.Number
 	for _, spelling := range []string{reply.From, "+" + reply.From, reply.OrFrom} {
-		if number, _ := phone.Parse(spelling, on.Region); number != "" && !slices.Contains(readings, number) {
-			readings = append(readings, number)
+		if number, _ := phone.Parse(spelling, via.Region); number != "" && !slices.Contains(candidates, number) {
+			candidates = append(candidates, number)
 		}
 	}
-	if len(readings) < 2 {
-		return readings, nil
+	if len(candidates) < 2 {
+		return candidates, nil
 	}
-	written, err := s.writtenTo(ctx, on, xslices.Map(readings, func(n phone.Number) phone.Pattern { return phone.Pattern(n) }))
+	written, err := s.writtenTo(ctx, via, xslices.Map(candidates, func(n phone.Number) phone.Pattern { return phone.Pattern(n) }))
 	if err != nil || len(written) > 0 {
 		return written, err
 	}
 	// The message may have gone through another channel to the same account.
-	for _, number := range readings {
-		sent, err := store.LogOfPhone(ctx, s.ledger.DB, on.Merchant, store.LogFilter{Phone: number}, store.LogStart, 1)
+	for _, number := range candidates {
+		sent, err := store.LogOfPhone(ctx, s.ledger.DB, via.Merchant, store.LogFilter{Phone: number}, store.LogStart, 1)
 		if err != nil || len(sent) > 0 {
 			return []phone.Number{number}, err
 		}
 	}
-	return readings[:1], nil
+	return candidates[:1], nil
 }
 
 // maskedSender returns the patterns of a masked sender that have enough visible digits.
-func maskedSender(on store.Channel, reply provider.Reply) []phone.Pattern {
-	patterns := append(phone.Patterns(reply.From, on.Region), phone.Patterns(reply.OrFrom, on.Region)...)
-	if patterns[0].VisibleDigits() < fewestShown {
+func maskedSender(via store.Channel, reply provider.Reply) []phone.Pattern {
+	patterns := append(phone.Patterns(reply.From, via.Region), phone.Patterns(reply.OrFrom, via.Region)...)
+	if patterns[0].VisibleDigits() < minVisibleDigits {
 		return nil
 	}
-	return slices.DeleteFunc(patterns, func(p phone.Pattern) bool { return p.VisibleDigits() < fewestShown })
+	return slices.DeleteFunc(patterns, func(p phone.Pattern) bool { return p.VisibleDigits() < minVisibleDigits })
 }
 
 // mayBeErased reports whether a masked sender may be an erased recipient of the channel's account.
-func (s *Service) mayBeErased(ctx context.Context, on store.Channel, reply provider.Reply) (bool, error) {
-	if len(maskedSender(on, reply)) == 0 {
+func (s *Service) mayBeErased(ctx context.Context, via store.Channel, reply provider.Reply) (bool, error) {
+	if len(maskedSender(via, reply)) == 0 {
 		return false, nil
 	}
-	account, err := s.channels.OnAccount(ctx, on)
+	account, err := s.channels.OnAccount(ctx, via)
 	if err != nil {
 		return false, err
 	}
@@ -101,14 +101,14 @@ func (s *Service) mayBeErased(ctx context.Context, on store.Channel, reply provi
 
 // writtenTo returns the numbers that match some patterns and were written to on a channel's account. It may stop once
 // it has more than maxSenders.
-func (s *Service) writtenTo(ctx context.Context, on store.Channel, patterns []phone.Pattern) (numbers []phone.Number, err error) {
-	account, err := s.channels.OnAccount(ctx, on)
+func (s *Service) writtenTo(ctx context.Context, via store.Channel, patterns []phone.Pattern) (numbers []phone.Number, err error) {
+	account, err := s.channels.OnAccount(ctx, via)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range account {
 		for _, pattern := range patterns {
-			found, err := store.RecipientsMatching(ctx, s.ledger.DB, c, pattern, mostSenders+1)
+			found, err := store.RecipientsMatching(ctx, s.ledger.DB, c, pattern, maxSenders+1)
 			if err != nil {
 				return nil, err
 			}

@@ -13,7 +13,7 @@ import (
 
 // sharedOptOutWindow is how recently a merchant must have marketed to a number on a shared channel for an opt-out there
 // to apply to that merchant too.
-const optOutReach = 30 * 24 * time.Hour
+const sharedOptOutWindow = 30 * 24 * time.Hour
 
 // optOutAll records an opt-out for each merchant. Only the first gets the reason, since the reply was addressed to that
 // merchant.
@@ -32,16 +32,16 @@ func optOutAll(ctx context.Context, tx *ledger.Tx, merchants []ident.Merchant, n
 
 // merchantsFor returns the merchant who last wrote to a number on a channel. For a shared channel it also returns those
 // who have marketed to the number there within sharedOptOutWindow.
-func (s *Service) writersTo(ctx context.Context, on store.Channel, number phone.Number) (last ident.Merchant, marketers []ident.Merchant, err error) {
-	if !on.Shared() {
-		return on.Merchant, nil, nil
+func (s *Service) merchantsFor(ctx context.Context, via store.Channel, number phone.Number) (last ident.Merchant, marketers []ident.Merchant, err error) {
+	if !via.Shared() {
+		return via.Merchant, nil, nil
 	}
-	contacts, err := s.accountContacts(ctx, on, number)
+	contacts, err := s.accountContacts(ctx, via, number)
 	if err != nil || len(contacts) == 0 {
 		return 0, nil, err
 	}
 	for _, contact := range contacts {
-		if s.ledger.Now().Sub(contact.MarketedAt) <= optOutReach {
+		if s.ledger.Now().Sub(contact.MarketedAt) <= sharedOptOutWindow {
 			marketers = append(marketers, contact.Merchant)
 		}
 	}
@@ -56,7 +56,7 @@ func (s *Service) spreadOptOut(ctx context.Context, event ledger.OptOutEvent) er
 		return err
 	}
 	number := phone.Number(found[0].Recipient)
-	_, marketers, err := s.writersTo(ctx, store.Channel{ID: event.Channel, Merchant: store.Platform}, number)
+	_, marketers, err := s.merchantsFor(ctx, store.Channel{ID: event.Channel, Merchant: store.Platform}, number)
 	if err != nil || len(marketers) == 0 {
 		return err
 	}

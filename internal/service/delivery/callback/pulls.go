@@ -21,14 +21,14 @@ const (
 	maxStoreTries      = 30
 	storeRetryInterval = 2 * time.Second
 	// minPullTimeout overrides a shorter time-out of the channel, since a pull that is cut off needs a costly recheck.
-	leastPatience = time.Second
+	minPullTimeout = time.Second
 	// emptiedAtInterval is the least time between two updates of when a source was last seen empty.
-	noteEmptyEvery = time.Minute
+	emptiedAtInterval = time.Minute
 )
 
 // Pull fetches from a source and stores the result. It first checks that the channel still owns the source, because a
 // receiver keeps running for a moment after its channel is edited.
-func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.PullResult) (haul provider.PullResult) {
+func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(context.Context) provider.PullResult) (result provider.PullResult) {
 	began := i.ledger.Now()
 	claim, err := store.PullFrom(ctx, i.ledger.DB, channel.SourceKey(i.from, from))
 	switch {
@@ -37,32 +37,32 @@ func (i inbox) Pull(ctx context.Context, from provider.Source, fetch func(contex
 	case err != nil:
 		return provider.PullResult{Code: notStored}
 	case from.DeletesOnRead:
-		haul = i.pullOnce(ctx, claim, fetch)
+		result = i.pullOnce(ctx, claim, fetch)
 	default:
-		haul = i.pullAndDelete(ctx, fetch)
+		result = i.pullAndDelete(ctx, fetch)
 	}
-	for range haul.Unreadable {
+	for range result.Unreadable {
 		i.CountMalformed(ctx)
 	}
 	emptiedAt := claim.EmptiedAt
-	if from.DeletesOnRead && from.Topic == provider.Replies && haul.Code == "" && !haul.Full && began.Sub(emptiedAt) >= noteEmptyEvery {
+	if from.DeletesOnRead && from.Topic == provider.Replies && result.Code == "" && !result.Full && began.Sub(emptiedAt) >= emptiedAtInterval {
 		emptiedAt = began
 	}
 	if ctx.Err() == nil {
-		i.note(ctx, claim, haul.Code, emptiedAt)
+		i.saveStatus(ctx, claim, result.Code, emptiedAt)
 	}
-	return haul
+	return result
 }
 
 // pullAndDelete pulls from a source that keeps its items until they are deleted, and deletes them once they are stored.
 func (i inbox) pullAndDelete(ctx context.Context, fetch func(context.Context) provider.PullResult) provider.PullResult {
-	haul := fetch(ctx)
-	if !i.keep(ctx, haul) {
-		haul.Code = notStored
-	} else if haul.Delete != nil {
-		haul.Code = haul.Delete(ctx)
+	result := fetch(ctx)
+	if !i.storeResult(ctx, result) {
+		result.Code = notStored
+	} else if result.Delete != nil {
+		result.Code = result.Delete(ctx)
 	}
-	return haul
+	return result
 }
 
 // pullOnce pulls from a source that hands out each item only once. It commits an open pull before it asks for replies,
@@ -70,7 +70,7 @@ func (i inbox) pullAndDelete(ctx context.Context, fetch func(context.Context) pr
 // Receipts need no such record, since overdue receipts are polled for anyway.
 func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(context.Context) provider.PullResult) provider.PullResult {
 	uncancelled := context.WithoutCancel(ctx) // A clean shutdown must lose nothing.
-	timeout := max(i.from.Timeout(), leastPatience)
+	timeout := max(i.from.Timeout(), minPullTimeout)
 	openPull := ident.New()
 	call, cancel := context.WithTimeout(uncancelled, timeout)
 	defer cancel()
@@ -80,8 +80,8 @@ func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(contex
 			return provider.PullResult{Code: notStored}
 		}
 	}
-	haul := fetch(call)
-	for tries := 1; !i.keep(uncancelled, haul); tries++ {
+	result := fetch(call)
+	for tries := 1; !i.storeResult(uncancelled, result); tries++ {
 		if tries == maxStoreTries || ctx.Err() != nil {
 			return provider.PullResult{Code: notStored}
 		}
@@ -92,32 +92,32 @@ func (i inbox) pullOnce(ctx context.Context, claim store.Pull, fetch func(contex
 	}
 	switch {
 	case claim.Topic != provider.Replies:
-	case haul.Uncertain:
+	case result.Uncertain:
 		// If this fails, the pull still counts as lost once it is overdue.
 		if err := store.MarkPullSuspect(uncancelled, i.ledger.DB, openPull); err != nil {
 			i.log.ErrorContext(ctx, "noting a lost pull failed", "channel", i.from.ID, "error", err)
 		}
 	case store.DeleteOpenPull(uncancelled, i.ledger.DB, openPull) != nil:
-		haul.Code = notStored
+		result.Code = notStored
 	}
-	return haul
+	return result
 }
 
-func (i inbox) keep(ctx context.Context, haul provider.PullResult) (stored bool) {
-	if len(haul.Replies) > 0 {
+func (i inbox) storeResult(ctx context.Context, result provider.PullResult) (stored bool) {
+	if len(result.Replies) > 0 {
 		failpoint.Reach("pull.fetched")
 		defer failpoint.Reach("pull.stored")
 	}
-	return i.Store(ctx, haul.Inbound) == nil
+	return i.Store(ctx, result.Inbound) == nil
 }
 
 // saveStatus stores how a pull went. It writes only if that has changed, so most pulls need no commit for it.
-func (i inbox) note(ctx context.Context, claim store.Pull, code string, emptiedAt time.Time) {
+func (i inbox) saveStatus(ctx context.Context, claim store.Pull, code string, emptiedAt time.Time) {
 	if code == claim.FailureCode && (claim.Worked || code != "") && emptiedAt.Equal(claim.EmptiedAt) {
 		return
 	}
 	claim.EmptiedAt = emptiedAt
-	claim.Health = after(claim.Health, code, i.ledger.Now())
+	claim.Health = nextHealth(claim.Health, code, i.ledger.Now())
 	claim.Worked = code == ""
 	if code != "" {
 		i.log.WarnContext(ctx, "pulling failed", "channel", i.from.ID, "topic", claim.Topic, "code", code)
@@ -129,7 +129,7 @@ func (i inbox) note(ctx context.Context, claim store.Pull, code string, emptiedA
 
 // nextHealth returns the health after a call that ended with a code, which is empty for success. A fault dates from the
 // first failure in a row.
-func after(before store.Health, code string, now time.Time) store.Health {
+func nextHealth(before store.Health, code string, now time.Time) store.Health {
 	if code == "" {
 		return store.Health{}
 	}

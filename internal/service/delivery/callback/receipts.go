@@ -25,7 +25,7 @@ const (
 )
 
 // matchedReceipt is a receipt with the message that it names.
-type aimed struct {
+type matchedReceipt struct {
 	provider.Receipt
 	seq int64
 	// part is set if the receipt named the message by the provider's reference.
@@ -35,20 +35,20 @@ type aimed struct {
 }
 
 // channelID returns the channel that sent the message. The receipt may have come in on another channel of the account.
-func (r aimed) carrier(from ident.ID) ident.ID {
+func (r matchedReceipt) channelID(from ident.ID) ident.ID {
 	if r.part != nil {
 		return r.part.Channel
 	}
 	return from
 }
 
-type batchOf struct {
+type batchKey struct {
 	merchant ident.Merchant
 	id       ident.ID
 }
 
 func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts []provider.Receipt) error {
-	byBatch, strays, err := s.aim(ctx, from, receipts)
+	byBatch, unknown, err := s.matchReceipts(ctx, from, receipts)
 	if err != nil {
 		return fmt.Errorf("match receipts: %w", err)
 	}
@@ -57,7 +57,7 @@ func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts 
 		merchants = append(merchants, batch.merchant)
 	}
 	return s.ledger.WriteAll(ctx, merchants, func(tx *ledger.Tx) error {
-		unmatched := slices.Clone(strays)
+		unmatched := slices.Clone(unknown)
 		for key, receipts := range byBatch {
 			batch, err := tx.Batch(ctx, key.merchant, key.id)
 			if err != nil {
@@ -74,18 +74,18 @@ func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts 
 }
 
 // matchReceipts finds each receipt's message among those that the channel could have sent, and groups them by batch.
-func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provider.Receipt) (byBatch map[batchOf][]aimed, strays []provider.Receipt, err error) {
+func (s *Service) matchReceipts(ctx context.Context, from store.Channel, receipts []provider.Receipt) (byBatch map[batchKey][]matchedReceipt, unknown []provider.Receipt, err error) {
 	references, err := s.referencesOf(ctx, from, receipts)
 	if err != nil {
 		return nil, nil, err
 	}
-	byBatch = map[batchOf][]aimed{}
+	byBatch = map[batchKey][]matchedReceipt{}
 	owners := map[ident.ID]ident.Merchant{}
 	for _, receipt := range receipts {
 		part := references[provider.Truncate(receipt.Reference, store.MaxReferenceLength)]
 		id, erased, err := s.messageOf(ctx, receipt, part)
 		if errors.Is(err, db.ErrNoRows) {
-			strays = append(strays, receipt)
+			unknown = append(unknown, receipt)
 			continue
 		}
 		if err != nil {
@@ -95,7 +95,7 @@ func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provid
 		if !known {
 			owner, err = store.OwnerOfBatch(ctx, s.ledger.DB, id.Batch)
 			if errors.Is(err, db.ErrNoRows) {
-				strays = append(strays, receipt)
+				unknown = append(unknown, receipt)
 				continue
 			}
 			if err != nil {
@@ -104,13 +104,13 @@ func (s *Service) aim(ctx context.Context, from store.Channel, receipts []provid
 			owners[id.Batch] = owner
 		}
 		if !from.Shared() && owner != from.Merchant {
-			strays = append(strays, receipt)
+			unknown = append(unknown, receipt)
 			continue
 		}
-		key := batchOf{owner, id.Batch}
-		byBatch[key] = append(byBatch[key], aimed{receipt, id.Seq, part, erased})
+		key := batchKey{owner, id.Batch}
+		byBatch[key] = append(byBatch[key], matchedReceipt{receipt, id.Seq, part, erased})
 	}
-	return byBatch, strays, nil
+	return byBatch, unknown, nil
 }
 
 // messageOf returns the message that a receipt names, or db.ErrNoRows. For the opt-out of a campaign's erased
@@ -152,8 +152,8 @@ func (s *Service) referencesOf(ctx context.Context, from store.Channel, receipts
 
 // apply records a batch's receipts, and returns those that it could not apply. A long message becomes delivered once
 // all of its parts are, and undelivered once any part is.
-func apply(ctx context.Context, batch *ledger.Batch, from ident.ID, receipts []aimed) (unmatched []provider.Receipt, err error) {
-	messages, err := batch.Messages(ctx, xslices.Map(receipts, func(r aimed) int64 { return r.seq }))
+func apply(ctx context.Context, batch *ledger.Batch, from ident.ID, receipts []matchedReceipt) (unmatched []provider.Receipt, err error) {
+	messages, err := batch.Messages(ctx, xslices.Map(receipts, func(r matchedReceipt) int64 { return r.seq }))
 	if err != nil {
 		return nil, err
 	}
@@ -169,11 +169,11 @@ func apply(ctx context.Context, batch *ledger.Batch, from ident.ID, receipts []a
 		}
 		m := messages[receipt.seq]
 		if receipt.erased || m.Attempts > 0 && m.Recipient == "" {
-			if err := batch.OptOutErased(ctx, receipt.carrier(from), receipt.Receipt); err != nil {
+			if err := batch.OptOutErased(ctx, receipt.channelID(from), receipt.Receipt); err != nil {
 				return nil, err
 			}
 		}
-		reception, err := batch.ApplyReceipt(ctx, &m, receipt.carrier(from), receipt.Receipt)
+		reception, err := batch.ApplyReceipt(ctx, &m, receipt.channelID(from), receipt.Receipt)
 		if err != nil {
 			return nil, err
 		}

@@ -34,7 +34,7 @@ func TestALongMessageIsDeliveredOnceAllItsPartsAre(t *testing.T) {
 	_, err := env.Callbacks.MatchEarlyReceipts(t.Context(), time.Minute)
 	require.NoError(t, err)
 	require.Equal(t, messaging.Counts{Audience: 3, Delivered: 1, Undelivered: 1, Unknown: 1}, env.Counts(campaign))
-	strays, err := env.Callbacks.Unmatched(t.Context(), merchant, through.ID, page.Request{Limit: 10})
+	unmatched, err := env.Callbacks.Unmatched(t.Context(), merchant, through.ID, page.Request{Limit: 10})
 	require.NoError(t, err)
-	require.Empty(t, strays.Items)
+	require.Empty(t, unmatched.Items)
 }

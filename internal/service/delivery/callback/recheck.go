@@ -17,32 +17,32 @@ import (
 
 const (
 	// At the lowest rate that a channel may set, a page takes a third of its lease.
-	numbersPerPage      = 20
-	recheckLease        = time.Minute
-	recheckAfterFailure = 10 * time.Second
+	numbersPerPage    = 20
+	recheckLease      = time.Minute
+	recheckRetryDelay = 10 * time.Second
 )
 
 // Recheck asks a provider, number by number, for the replies that a pull may have lost. Each call covers one page of
 // the numbers that were recently sent marketing on the account. Only one node at a time runs a channel's recheck, so
 // its rate limit holds across nodes.
 func (s *Service) Recheck(ctx context.Context) (more bool, err error) {
-	if err := errors.Join(s.beginRechecks(ctx), s.noteLosses(ctx)); err != nil {
+	if err := errors.Join(s.beginRechecks(ctx), s.updateRecheckStates(ctx)); err != nil {
 		return false, err
 	}
-	walk, err := store.DueRecheck(ctx, s.ledger.DB, s.ledger.Now())
+	recheck, err := store.DueRecheck(ctx, s.ledger.DB, s.ledger.Now())
 	if err != nil {
 		return false, db.OrElse(err, nil)
 	}
-	due := walk.DueAt
+	due := recheck.DueAt
 	lease := s.ledger.Now().Add(recheckLease)
-	walk.DueAt = lease
-	if taken, err := store.UpdateRecheck(ctx, s.ledger.DB, walk, due); err != nil || !taken {
+	recheck.DueAt = lease
+	if taken, err := store.UpdateRecheck(ctx, s.ledger.DB, recheck, due); err != nil || !taken {
 		return true, err
 	}
-	if err := s.recheckPage(ctx, &walk); err != nil {
+	if err := s.recheckPage(ctx, &recheck); err != nil {
 		return false, fmt.Errorf("recheck a page: %w", err)
 	}
-	_, err = store.UpdateRecheck(context.WithoutCancel(ctx), s.ledger.DB, walk, lease)
+	_, err = store.UpdateRecheck(context.WithoutCancel(ctx), s.ledger.DB, recheck, lease)
 	return true, err
 }
 
@@ -55,8 +55,8 @@ func (s *Service) beginRechecks(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, walk := range wanted {
-			if err := store.BeginRecheck(ctx, tx.SQL, walk); err != nil {
+		for _, recheck := range wanted {
+			if err := store.BeginRecheck(ctx, tx.SQL, recheck); err != nil {
 				return err
 			}
 		}
@@ -65,50 +65,50 @@ func (s *Service) beginRechecks(ctx context.Context) error {
 }
 
 // recheckPage asks about one page of numbers, advances the cursor past them, and sets when the recheck is next due.
-func (s *Service) recheckPage(ctx context.Context, walk *store.Recheck) error {
-	account, err := s.accountOf(ctx, walk.Channel)
+func (s *Service) recheckPage(ctx context.Context, recheck *store.Recheck) error {
+	account, err := s.accountOf(ctx, recheck.Channel)
 	if err != nil {
 		return err
 	}
 	from := account[0]
-	carriers := channel.IDs(account)
+	channelIDs := channel.IDs(account)
 	finders := s.findersOf(account)
 	// After ReplyWindow the provider does not keep the replies either.
-	if len(finders) == 0 || s.ledger.Now().Sub(walk.LostAt) > channel.RepliesComeFor {
-		walk.DueAt = time.Time{}
+	if len(finders) == 0 || s.ledger.Now().Sub(recheck.LostAt) > channel.ReplyWindow {
+		recheck.DueAt = time.Time{}
 		return nil
 	}
-	addressees, err := store.Addressees(ctx, s.ledger.DB, *walk, carriers, numbersPerPage)
+	addressees, err := store.Addressees(ctx, s.ledger.DB, *recheck, channelIDs, numbersPerPage)
 	if err != nil {
 		return fmt.Errorf("list the recipients: %w", err)
 	}
-	asking, cancel := context.WithTimeout(ctx, recheckLease/2)
+	callCtx, cancel := context.WithTimeout(ctx, recheckLease/2)
 	defer cancel()
 	for n, to := range addressees {
-		haul := findReplies(asking, finders, to.Phone)
-		if err := s.addFound(ctx, from, haul.Replies, phone.Number(to.Phone), walk.EmptiedAt); err != nil {
+		result := findReplies(callCtx, finders, to.Phone)
+		if err := s.addRecovered(ctx, from, result.Replies, phone.Number(to.Phone), recheck.EmptiedAt); err != nil {
 			return fmt.Errorf("store recovered replies: %w", err)
 		}
 		// The page may only have run out of time. A real fault recurs on the first call of the next page.
-		if haul.Code != "" && (n > 0 || ctx.Err() != nil) {
-			walk.DueAt = s.ledger.Now()
+		if result.Code != "" && (n > 0 || ctx.Err() != nil) {
+			recheck.DueAt = s.ledger.Now()
 			return nil
 		}
-		walk.Health = after(walk.Health, haul.Code, s.ledger.Now())
-		if haul.Code != "" {
-			walk.DueAt = s.ledger.Now().Add(recheckAfterFailure)
+		recheck.Health = nextHealth(recheck.Health, result.Code, s.ledger.Now())
+		if result.Code != "" {
+			recheck.DueAt = s.ledger.Now().Add(recheckRetryDelay)
 			return nil
 		}
-		walk.NextSeq = to.Seq + 1
+		recheck.NextSeq = to.Seq + 1
 	}
-	walk.DueAt = s.ledger.Now()
+	recheck.DueAt = s.ledger.Now()
 	if len(addressees) == numbersPerPage {
 		return nil
 	}
-	walk.NextSeq = 0
-	walk.Batch, err = store.MarketingBatchBelow(ctx, s.ledger.DB, carriers, walk.Batch, walk.LostAt.Add(-channel.RepliesComeFor).Truncate(time.Hour))
-	if walk.Batch == 0 {
-		walk.DueAt = time.Time{}
+	recheck.NextSeq = 0
+	recheck.Batch, err = store.MarketingBatchBelow(ctx, s.ledger.DB, channelIDs, recheck.Batch, recheck.LostAt.Add(-channel.ReplyWindow).Truncate(time.Hour))
+	if recheck.Batch == 0 {
+		recheck.DueAt = time.Time{}
 	}
 	return err
 }
@@ -132,11 +132,11 @@ func (s *Service) findersOf(account []store.Channel) []provider.ReplyFinder {
 // first one's code.
 func findReplies(ctx context.Context, finders []provider.ReplyFinder, number string) (failed provider.PullResult) {
 	for _, finder := range finders {
-		haul := finder.FindReplies(ctx, number)
-		if haul.Code == "" {
-			return haul
+		result := finder.FindReplies(ctx, number)
+		if result.Code == "" {
+			return result
 		}
-		failed.Code = cmp.Or(failed.Code, haul.Code)
+		failed.Code = cmp.Or(failed.Code, result.Code)
 	}
 	return failed
 }

@@ -11,10 +11,10 @@ import (
 )
 
 // repeatWindow is how long a gateway is assumed to keep posting a reply that has no ID.
-const repeatsWithin = time.Hour
+const repeatWindow = time.Hour
 
 // erasedReplyTTL covers a recheck, which looks back for ReplyWindow and may run for as long again.
-const erasedReplyLifetime = 2 * channel.RepliesComeFor
+const erasedReplyTTL = 2 * channel.ReplyWindow
 
 // isRepeat reports whether a reply is already stored. Without an ID, the same text within repeatWindow is a repeat
 // unless the sender had a reason to send it again: the earlier refusal is not in force, or they have been written to
@@ -23,7 +23,7 @@ func (s *Service) isRepeat(ctx context.Context, q db.Querier, reply Reply, accou
 	if reply.Reference != "" {
 		return s.isStoredOrErased(ctx, q, reply, account)
 	}
-	last, err := store.LastReplyLike(ctx, q, reply, reply.ReceivedAt.Add(-repeatsWithin))
+	last, err := store.LastReplyLike(ctx, q, reply, reply.ReceivedAt.Add(-repeatWindow))
 	if err != nil {
 		return false, db.OrElse(err, nil)
 	}
@@ -55,11 +55,11 @@ func (s *Service) isStoredOrErased(ctx context.Context, q db.Querier, reply Repl
 
 // wasStoredFrom reports whether a reply is already stored under one of its possible senders. That happens if the number
 // was the only match when the reply first came.
-func (s *Service) wasStoredFrom(ctx context.Context, on store.Channel, reply Reply) (bool, error) {
+func (s *Service) wasStoredFrom(ctx context.Context, via store.Channel, reply Reply) (bool, error) {
 	if reply.Reference == "" {
 		return false, nil
 	}
-	account, err := s.channels.OnAccount(ctx, on)
+	account, err := s.channels.OnAccount(ctx, via)
 	if err != nil {
 		return false, err
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	longestSender = 64
-	longestReply  = 2000
+	maxSenderLength = 64
+	maxReplyLength  = 2000
 )
 
 // addReply stores a reply. A possible refusal that could be from any of a few numbers is stored for each, and holds
@@ -34,37 +34,37 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 		}
 		certain = !erased
 	}
-	reply.Text = provider.Truncate(reply.Text, longestReply)
-	var held []heard
+	reply.Text = provider.Truncate(reply.Text, maxReplyLength)
+	var held []classifiedReply
 	for _, number := range senders {
-		h, err := s.hear(ctx, from, reply, number)
+		classified, err := s.classify(ctx, from, reply, number)
 		if err != nil {
 			return err
 		}
 		if certain {
-			return s.saveReply(ctx, h)
+			return s.saveReply(ctx, classified)
 		}
-		if h.mayRefuse {
-			h.OptOut = false
-			h.Sender = store.PossibleSender
-			held = append(held, h)
-		} else if repeat, err := s.wasStoredFrom(ctx, from, h.Reply); err != nil || repeat {
+		if classified.mayRefuse {
+			classified.OptOut = false
+			classified.Sender = store.PossibleSender
+			held = append(held, classified)
+		} else if repeat, err := s.wasStoredFrom(ctx, from, classified.Reply); err != nil || repeat {
 			return err
 		}
 	}
-	if len(held) == 0 || len(senders) > mostSenders {
-		h, err := s.hear(ctx, from, reply, "")
+	if len(held) == 0 || len(senders) > maxSenders {
+		classified, err := s.classify(ctx, from, reply, "")
 		if err != nil {
 			return err
 		}
-		h.mayRefuse = h.mayRefuse || len(held) > 0
+		classified.mayRefuse = classified.mayRefuse || len(held) > 0
 		if phone.IsMasked(reply.From) {
-			h.Sender = store.HiddenSender
+			classified.Sender = store.HiddenSender
 		}
-		held = []heard{h}
+		held = []classifiedReply{classified}
 	}
-	for _, h := range held {
-		if err := s.saveReply(ctx, h); err != nil {
+	for _, classified := range held {
+		if err := s.saveReply(ctx, classified); err != nil {
 			return err
 		}
 	}
@@ -72,7 +72,7 @@ func (s *Service) addReply(ctx context.Context, from store.Channel, reply provid
 }
 
 // classifiedReply is a reply that is attributed to one number, which is empty if the sender is unknown.
-type heard struct {
+type classifiedReply struct {
 	Reply
 	number phone.Number
 	// marketers are the merchants on a shared channel whom an opt-out also reaches.
@@ -83,40 +83,40 @@ type heard struct {
 
 // classify decides whose reply it is, and whether it opts out. On a shared channel it belongs to the merchant who last
 // wrote to the number there.
-func (s *Service) hear(ctx context.Context, from store.Channel, reply provider.Reply, number phone.Number) (h heard, err error) {
-	h.number = number
-	h.Reply = Reply{
-		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Truncate(reply.From, longestSender)),
+func (s *Service) classify(ctx context.Context, from store.Channel, reply provider.Reply, number phone.Number) (classified classifiedReply, err error) {
+	classified.number = number
+	classified.Reply = Reply{
+		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Truncate(reply.From, maxSenderLength)),
 		Text: reply.Text, Reference: provider.Truncate(reply.Reference, store.MaxReferenceLength),
 	}
 	if phone.IsMasked(reply.From) {
-		h.MaskedSender = provider.Truncate(reply.From, longestSender)
+		classified.MaskedSender = provider.Truncate(reply.From, maxSenderLength)
 	}
-	h.Merchant, h.marketers, err = s.writersTo(ctx, from, number)
+	classified.Merchant, classified.marketers, err = s.merchantsFor(ctx, from, number)
 	if err != nil {
-		return h, fmt.Errorf("find the number's merchants: %w", err)
+		return classified, fmt.Errorf("find the number's merchants: %w", err)
 	}
-	intent := sms.IntentOf(h.Text)
+	intent := sms.IntentOf(classified.Text)
 	refuses := reply.OptOut || intent == sms.OptOut
 	if number != "" && !refuses {
-		refuses, err = s.askedFor(ctx, append([]ident.Merchant{h.Merchant}, h.marketers...), number, h.Text)
+		refuses, err = s.matchesInstruction(ctx, append([]ident.Merchant{classified.Merchant}, classified.marketers...), number, classified.Text)
 		if err != nil {
-			return h, fmt.Errorf("read the opt-out instructions: %w", err)
+			return classified, fmt.Errorf("read the opt-out instructions: %w", err)
 		}
 	}
-	h.OptOut = refuses && number != ""
-	h.mayRefuse = refuses || intent == sms.Unclear
-	return h, nil
+	classified.OptOut = refuses && number != ""
+	classified.mayRefuse = refuses || intent == sms.Unclear
+	return classified, nil
 }
 
 // saveReply stores a reply unless it is a repeat, and records its opt-out in the same transaction.
-func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
-	stored := h.Reply
-	number := h.number
-	addressee := h.Merchant
+func (s *Service) saveReply(ctx context.Context, classified classifiedReply) (err error) {
+	stored := classified.Reply
+	number := classified.number
+	addressee := classified.Merchant
 	merchants := []ident.Merchant{addressee}
 	if stored.OptOut {
-		merchants = append(merchants, h.marketers...)
+		merchants = append(merchants, classified.marketers...)
 	}
 	account, err := s.accountOf(ctx, stored.Channel)
 	if err != nil {
@@ -130,15 +130,15 @@ func (s *Service) saveReply(ctx context.Context, h heard) (err error) {
 			if err != nil {
 				return err
 			}
-			stored.Unclear = h.mayRefuse && !stored.OptOut && !optedOut
+			stored.Unclear = classified.mayRefuse && !stored.OptOut && !optedOut
 			// No person will review this reply, so the blacklist entry must stay even if its code is distrusted later.
-			if h.mayRefuse && optedOut {
+			if classified.mayRefuse && optedOut {
 				if err := store.ClearBasis(ctx, tx.SQL, addressee, string(number)); err != nil {
 					return err
 				}
 			}
 		} else if addressee != store.Platform && stored.Sender == store.HiddenSender { // Only a person can find out who has refused.
-			stored.Unclear = h.mayRefuse
+			stored.Unclear = classified.mayRefuse
 		}
 		repeat, err := s.isRepeat(ctx, tx.SQL, stored, account, optedOut)
 		switch {

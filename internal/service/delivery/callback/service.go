@@ -58,19 +58,19 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 		return answer, err
 	}
 	url := strings.TrimSuffix(s.channels.CallbackURL(from.ID)+"?"+post.Query, "?")
-	inbound, unread := listener.ReadCallback(provider.CallbackRequest{URL: url, Header: post.Header, Body: post.Body})
+	inbound, readErr := listener.ReadCallback(provider.CallbackRequest{URL: url, Header: post.Header, Body: post.Body})
 	if err := s.store(ctx, from, inbound); err != nil {
 		return answer, err
 	}
 	replied := len(inbound.Replies) > 0
-	readable := unread == nil || len(inbound.Receipts) > 0
+	readable := readErr == nil || len(inbound.Receipts) > 0
 	if replied && !from.ReplySeen || readable && !from.CallbackSeen {
 		if err := store.MarkCallbackSeen(ctx, s.ledger.DB, from, replied); err != nil {
 			return answer, fmt.Errorf("mark the callback as seen: %w", err)
 		}
 	}
-	if unread != nil {
-		return answer, cmp.Or(store.CountMalformed(ctx, s.ledger.DB, from), unread)
+	if readErr != nil {
+		return answer, cmp.Or(store.CountMalformed(ctx, s.ledger.DB, from), readErr)
 	}
 	answer.ContentType, answer.Body = listener.Acknowledgement()
 	return answer, nil

@@ -18,10 +18,10 @@ func TestAnUnclearReplyHoldsMarketingUntilItIsSettled(t *testing.T) {
 
 	waiting := f.Items("/replies?unclear=true")
 	require.Len(t, waiting, 2)
-	annoyed, asking := "POST /replies/"+waiting[0]["id"].(string)+"/settle", "POST /replies/"+waiting[1]["id"].(string)+"/settle"
+	annoyed, question := "POST /replies/"+waiting[0]["id"].(string)+"/settle", "POST /replies/"+waiting[1]["id"].(string)+"/settle"
 	for range 2 {
 		require.Subset(t, f.Call(annoyed, object{"opt_out": true}), object{"opt_out": true, "unclear": false})
-		f.Call(asking, object{"opt_out": false})
+		f.Call(question, object{"opt_out": false})
 	}
 	f.Refused(http.StatusConflict, "reply_settled", annoyed, object{"opt_out": false})
 	require.Empty(t, f.Items("/replies?unclear=true"))

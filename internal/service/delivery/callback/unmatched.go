@@ -66,12 +66,12 @@ func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (mo
 
 // CleanUp matches the receipts that a stopped node left unmatched, and deletes expired references, unmatched receipts
 // and digests of erased replies.
-func (s *Service) Tidy(ctx context.Context) (more bool, err error) {
+func (s *Service) CleanUp(ctx context.Context) (more bool, err error) {
 	if more, err := s.MatchEarlyReceipts(ctx, referenceTTL); more || err != nil {
 		return more, err
 	}
 	more, err = store.DeleteReferences(ctx, s.ledger.DB, s.ledger.Now().Add(-referenceTTL))
 	return more, errors.Join(err,
 		store.DeleteUnmatchedReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-unmatchedTTL)),
-		store.DeleteErasedReplies(ctx, s.ledger.DB, s.ledger.Now().Add(-erasedReplyLifetime)))
+		store.DeleteErasedReplies(ctx, s.ledger.DB, s.ledger.Now().Add(-erasedReplyTTL)))
 }

@@ -38,51 +38,51 @@ func IDs(channels []store.Channel) []ident.ID {
 }
 
 // replyPaths describes the ways in which replies to a channel's messages can come in.
-type ears struct {
-	heard, heardReply bool
+type replyPaths struct {
+	callbackSeen, replySeen bool
 	// pulls leaves out the pulls of receipts.
 	pulls []store.Pull
 }
 
 // replyPathsOf includes the account's other channels if the provider can be pulled from, since such providers have one
 // queue or callback URL for the whole account. The pulls of deleted channels end soon, so they are left out.
-func (s *Service) earsOf(ctx context.Context, c store.Channel) (e ears, err error) {
+func (s *Service) replyPathsOf(ctx context.Context, c store.Channel) (paths replyPaths, err error) {
 	if kind, _ := s.kind(c.Kind); !kind.CanPull {
-		return ears{heard: c.CallbackSeen, heardReply: c.ReplySeen}, nil
+		return replyPaths{callbackSeen: c.CallbackSeen, replySeen: c.ReplySeen}, nil
 	}
 	all, err := s.OnAccount(ctx, c)
 	if err != nil {
-		return e, err
+		return paths, err
 	}
 	for _, other := range all {
-		e.heard = e.heard || other.CallbackSeen
-		e.heardReply = e.heardReply || other.ReplySeen
+		paths.callbackSeen = paths.callbackSeen || other.CallbackSeen
+		paths.replySeen = paths.replySeen || other.ReplySeen
 	}
 	live := slices.DeleteFunc(all, func(other store.Channel) bool { return other.Deleted })
-	e.pulls, err = store.Pulls(ctx, s.ledger.DB, IDs(live)...)
-	e.pulls = slices.DeleteFunc(e.pulls, func(p store.Pull) bool { return p.Topic != provider.Replies })
-	return e, err
+	paths.pulls, err = store.Pulls(ctx, s.ledger.DB, IDs(live)...)
+	paths.pulls = slices.DeleteFunc(paths.pulls, func(p store.Pull) bool { return p.Topic != provider.Replies })
+	return paths, err
 }
 
 // WithoutReplies returns the channels that would not receive an opt-out at present, or that wait for a recheck.
-func (s *Service) Unheard(ctx context.Context, channels []store.Channel) (unheard []messaging.UnheardChannel, err error) {
-	deaf, err := s.Deaf(ctx, channels)
+func (s *Service) WithoutReplies(ctx context.Context, channels []store.Channel) (warnings []messaging.ChannelWithoutReplies, err error) {
+	faults, err := s.ReplyFaults(ctx, channels)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range channels {
-		e, err := s.earsOf(ctx, c)
+		paths, err := s.replyPathsOf(ctx, c)
 		switch {
 		case err != nil:
 			return nil, err
-		case deaf[c.ID] != nil:
-			unheard = append(unheard, messaging.UnheardChannel{ChannelID: c.ID, ChannelName: c.Name, Cause: "deaf"})
-		case slices.ContainsFunc(e.pulls, func(p store.Pull) bool { return !p.FailingSince.IsZero() }):
-			unheard = append(unheard, messaging.UnheardChannel{ChannelID: c.ID, ChannelName: c.Name, Cause: "pull_failing"})
+		case faults[c.ID] != nil:
+			warnings = append(warnings, messaging.ChannelWithoutReplies{ChannelID: c.ID, ChannelName: c.Name, Cause: "deaf"})
+		case slices.ContainsFunc(paths.pulls, func(p store.Pull) bool { return !p.FailingSince.IsZero() }):
+			warnings = append(warnings, messaging.ChannelWithoutReplies{ChannelID: c.ID, ChannelName: c.Name, Cause: "pull_failing"})
 		}
 		if c.Recheck.HoldsMarketing(s.ledger.Now()) {
-			unheard = append(unheard, messaging.UnheardChannel{ChannelID: c.ID, ChannelName: c.Name, Cause: "recheck"})
+			warnings = append(warnings, messaging.ChannelWithoutReplies{ChannelID: c.ID, ChannelName: c.Name, Cause: "recheck"})
 		}
 	}
-	return unheard, nil
+	return warnings, nil
 }

@@ -46,7 +46,7 @@ type Channel struct {
 	Fault          string            `json:"fault,omitempty" doc:"The code of why its configuration is no longer allowed, if it is not."`
 	FailingSince   time.Time         `json:"failing_since,omitzero" required:"false" doc:"Set while its breaker is open, or it is slow."`
 	FailureCode    string            `json:"failure_code,omitempty" doc:"The provider's word for that, or slow."`
-	Deaf           *Deafness         `json:"deaf,omitempty" doc:"Set if it has no way to hear replies, so that opt-outs from its marketing are lost."`
+	ReplyFault     *ReplyFault       `json:"deaf,omitempty" doc:"Set if it has no way to hear replies, so that opt-outs from its marketing are lost."`
 	LoginFault     string            `json:"login_fault,omitempty" doc:"The code of why the node that answers cannot log in to its provider, if it cannot."`
 	Pulls          []Pull            `json:"pulls,omitempty" doc:"What it fetches from its provider."`
 	Recheck        *Recheck          `json:"recheck,omitempty" doc:"Set while replies that a pull may have lost are being asked for again."`
@@ -67,7 +67,7 @@ func (s *Service) present(c store.Channel, to ident.Merchant) Channel {
 		return shown
 	}
 	shown.Rollout, shown.Malformed, shown.Config = c.Rollout, c.Malformed, s.plainConfig(c)
-	shown.LoginFault = s.LoggedOut()[c.ID].FailureCode
+	shown.LoginFault = s.LoginFaults()[c.ID].FailureCode
 	shown.SecretsInNacos = c.ManagedSecrets && s.WithNacos
 	sender, err := s.Sender(c)
 	if err != nil {

@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	longestRetryDelay = 24 * time.Hour
-	slowestRate       = 0.001
+	maxRetryDelay = 24 * time.Hour
+	minRate       = 0.001
 	// maxPrice refuses what must be a typing mistake, and would overflow in a large campaign.
-	dearestPart = "10000"
+	maxPrice = "10000"
 )
 
 var (
@@ -64,16 +64,16 @@ type Limits struct {
 }
 
 func (l Limits) apply(c *store.Channel) error {
-	longest := longestRetryDelay.Milliseconds()
-	if slices.ContainsFunc(l.RetryDelaysMS, func(ms int64) bool { return ms < 0 || ms > longest }) {
-		return errDelay.New(longest).At("retry_delays_ms")
+	maxMS := maxRetryDelay.Milliseconds()
+	if slices.ContainsFunc(l.RetryDelaysMS, func(ms int64) bool { return ms < 0 || ms > maxMS }) {
+		return errDelay.New(maxMS).At("retry_delays_ms")
 	}
 	if l.RetryDelaysMS != nil || l.DefaultRetries {
 		c.RetryDelaysMS = l.RetryDelaysMS
 	}
 	if rate := l.RatePerSecond; rate != nil && *rate != c.RatePerSecond {
-		if *rate != 0 && *rate < slowestRate {
-			return errRate.New(slowestRate).At("rate_per_second")
+		if *rate != 0 && *rate < minRate {
+			return errRate.New(minRate).At("rate_per_second")
 		}
 		c.RatePerSecond, c.PacedUntil = *rate, 0
 	}
@@ -97,8 +97,8 @@ func (l Limits) applyPrice(c *store.Channel) error {
 		return nil
 	}
 	price, err := money.Parse(*l.Price)
-	if dearest, _ := money.Parse(dearestPart); price < 0 || price > dearest {
-		err = errPrice.New(dearestPart)
+	if limit, _ := money.Parse(maxPrice); price < 0 || price > limit {
+		err = errPrice.New(maxPrice)
 	}
 	c.Price = price
 	return problem.In("price", err)

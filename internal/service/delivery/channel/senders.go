@@ -21,7 +21,7 @@ import (
 
 // cachedSender is a channel's adapter. The adapter and its connection survive any edit that leaves the configuration
 // alone.
-type opened struct {
+type cachedSender struct {
 	revision int64
 	config   []byte
 	sender   provider.Sender
@@ -34,7 +34,7 @@ func (s *Service) Sender(c store.Channel) (provider.Sender, error) {
 	defer s.mutex.Unlock()
 	known := s.senders[c.ID]
 	if known == nil || c.Revision > known.revision && !bytes.Equal(c.SealedConfig, known.config) {
-		known = &opened{config: c.SealedConfig}
+		known = &cachedSender{config: c.SealedConfig}
 		known.sender, known.err = s.open(c)
 		s.senders[c.ID] = known
 	}
@@ -43,7 +43,7 @@ func (s *Service) Sender(c store.Channel) (provider.Sender, error) {
 }
 
 // evict removes an adapter from the cache, unless it has already been replaced, so that the next use opens a new one.
-func (s *Service) forget(id ident.ID, sender provider.Sender) {
+func (s *Service) evict(id ident.ID, sender provider.Sender) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if known := s.senders[id]; known != nil && known.sender == sender {

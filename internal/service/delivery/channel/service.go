@@ -30,7 +30,7 @@ import (
 const (
 	defaultMaxInFlight = 16
 	defaultTimeout     = 10 * time.Second
-	mostChannels       = 50
+	maxChannels        = 50
 	// The kind of channel that takes events.
 	eventKind = "webhook"
 )
@@ -57,14 +57,14 @@ type Service struct {
 	edited    loop.Signal
 
 	mutex   sync.Mutex
-	senders map[ident.ID]*opened
+	senders map[ident.ID]*cachedSender
 	// loginFaults holds this node's connections that are down.
-	loggedOut atomic.Pointer[map[ident.ID]store.Health]
+	loginFaults atomic.Pointer[map[ident.ID]store.Health]
 }
 
 // New returns the service. Callback URLs start with publicURL.
 func New(ledger *ledger.Ledger, kinds []provider.Kind, publicURL string) *Service {
-	return &Service{ledger: ledger, kinds: kinds, publicURL: publicURL, edited: loop.NewSignal(), senders: map[ident.ID]*opened{}}
+	return &Service{ledger: ledger, kinds: kinds, publicURL: publicURL, edited: loop.NewSignal(), senders: map[ident.ID]*cachedSender{}}
 }
 
 // Kind is one sort of channel.
@@ -79,34 +79,34 @@ func (s *Service) Create(ctx context.Context, merchant ident.Merchant, region st
 	if err != nil {
 		return Channel{}, err
 	}
-	fresh := store.Channel{
+	created := store.Channel{
 		ID: ident.New(), Merchant: merchant, Name: in.Name, Kind: in.Kind, Staff: kind.Staff, Address: kind.Address, Region: region,
 		Currency: strings.ToUpper(cmp.Or(in.Currency, "CNY")), Enabled: true,
 		MaxInFlight: defaultMaxInFlight, TimeoutMS: defaultTimeout.Milliseconds(), CreatedAt: s.ledger.Now(),
 	}
-	sender, err := s.configure(&fresh, in.Config)
-	if err := errors.Join(in.apply(&fresh), err, money.CheckCurrency(fresh.Currency)); err != nil {
+	sender, err := s.configure(&created, in.Config)
+	if err := errors.Join(in.apply(&created), err, money.CheckCurrency(created.Currency)); err != nil {
 		return Channel{}, err
 	}
-	_, fresh.Templated = sender.(provider.Templater)
-	fresh.Linked = holdsConnection(sender)
+	_, created.Templated = sender.(provider.Templater)
+	created.Linked = holdsConnection(sender)
 	err = s.write(ctx, merchant, func(tx *ledger.Tx) error {
 		existing, err := store.Channels(ctx, tx.SQL, merchant)
 		if err != nil {
 			return err
 		}
-		if len(existing) >= mostChannels {
-			return errTooMany.New(mostChannels)
+		if len(existing) >= maxChannels {
+			return errTooMany.New(maxChannels)
 		}
-		if err := s.claimSources(ctx, tx, fresh); err != nil {
+		if err := s.claimSources(ctx, tx, created); err != nil {
 			return err
 		}
-		return store.SaveChannel(ctx, tx.SQL, fresh)
+		return store.SaveChannel(ctx, tx.SQL, created)
 	})
 	if err != nil {
 		return Channel{}, err
 	}
-	return s.showOne(ctx, merchant, fresh)
+	return s.presentOne(ctx, merchant, created)
 }
 
 // Change edits a channel. The edit applies from the next claim on, on every node.
@@ -183,7 +183,7 @@ func (s *Service) edit(ctx context.Context, merchant ident.Merchant, id ident.ID
 	if err != nil {
 		return Channel{}, err
 	}
-	return s.showOne(ctx, merchant, c)
+	return s.presentOne(ctx, merchant, c)
 }
 
 // write changes a merchant's channels, and rebuilds the merchant's event subscribers in the same transaction.
@@ -232,7 +232,7 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 	if err != nil {
 		return Channel{}, err
 	}
-	return s.showOne(ctx, merchant, c)
+	return s.presentOne(ctx, merchant, c)
 }
 
 // List returns channels, oldest first.
@@ -245,6 +245,6 @@ func (s *Service) List(ctx context.Context, merchant ident.Merchant, request pag
 	if err != nil {
 		return page.Of[Channel]{}, err
 	}
-	shown, err := s.show(ctx, merchant, slices.DeleteFunc(all, func(c store.Channel) bool { return c.ID <= after })...)
+	shown, err := s.presentAll(ctx, merchant, slices.DeleteFunc(all, func(c store.Channel) bool { return c.ID <= after })...)
 	return page.Cut(request, shown, func(c Channel) ident.ID { return c.ID }), err
 }

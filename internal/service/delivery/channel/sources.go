@@ -18,7 +18,7 @@ import (
 
 // failedClaimTTL is how long a claim on a source blocks other merchants if none of its pulls has ever worked. It
 // expires because anyone can type the name of somebody else's queue.
-const emptyClaim = time.Hour
+const failedClaimTTL = time.Hour
 
 var (
 	errPulledByOwn = problem.Define(problem.Conflict, "already_pulled",
@@ -70,13 +70,13 @@ func claim(ctx context.Context, tx *ledger.Tx, c store.Channel, source provider.
 		return err
 	}
 	key := SourceKey(c, source)
-	rival, err := store.PullFrom(ctx, tx.SQL, key)
+	existing, err := store.PullFrom(ctx, tx.SQL, key)
 	switch {
 	case errors.Is(err, db.ErrNoRows):
 	case err != nil:
 		return fmt.Errorf("find the source's channel: %w", err)
 	default:
-		if err := db.OrElse(displace(ctx, tx, c, rival, "config."+source.Field), nil); err != nil {
+		if err := db.OrElse(takeOver(ctx, tx, c, existing, "config."+source.Field), nil); err != nil {
 			return err
 		}
 	}
@@ -84,19 +84,19 @@ func claim(ctx context.Context, tx *ledger.Tx, c store.Channel, source provider.
 }
 
 // takeOver frees a source that another channel has claimed, or returns why that channel keeps it.
-func displace(ctx context.Context, tx *ledger.Tx, c store.Channel, rival store.Pull, field string) error {
-	holder, err := store.ChannelOfCallback(ctx, tx.SQL, rival.Channel)
+func takeOver(ctx context.Context, tx *ledger.Tx, c store.Channel, existing store.Pull, field string) error {
+	holder, err := store.ChannelOfCallback(ctx, tx.SQL, existing.Channel)
 	switch {
 	case err != nil:
 		return err
-	case holder.Deleted && (holder.Merchant == c.Merchant || !rival.FailingSince.IsZero() && tx.Now.Sub(rival.FailingSince) >= store.PersistentFaultAfter):
-		return store.DeletePull(ctx, tx.SQL, holder.ID, rival.Topic)
+	case holder.Deleted && (holder.Merchant == c.Merchant || !existing.FailingSince.IsZero() && tx.Now.Sub(existing.FailingSince) >= store.PersistentFaultAfter):
+		return store.DeletePull(ctx, tx.SQL, holder.ID, existing.Topic)
 	case holder.Merchant == c.Merchant:
 		return errPulledByOwn.New(holder.Name).At(field)
-	case rival.Worked || rival.FailingSince.IsZero() || tx.Now.Sub(rival.FailingSince) < emptyClaim:
+	case existing.Worked || existing.FailingSince.IsZero() || tx.Now.Sub(existing.FailingSince) < failedClaimTTL:
 		return errPulledByOther.New().At(field)
 	}
-	return store.FreeSource(ctx, tx.SQL, rival.Source)
+	return store.FreeSource(ctx, tx.SQL, existing.Source)
 }
 
 // EndPullsOfDeleted stops each deleted channel from pulling, once nobody is likely to answer its marketing.
@@ -108,5 +108,5 @@ func endPullsOfDeleted(ctx context.Context, tx *ledger.Tx) error {
 	if _, err := tx.LockPlatform(ctx); err != nil {
 		return err
 	}
-	return store.EndPullsOfDeleted(ctx, tx.SQL, tx.Now.Add(-RepliesComeFor).Truncate(time.Hour))
+	return store.EndPullsOfDeleted(ctx, tx.SQL, tx.Now.Add(-ReplyWindow).Truncate(time.Hour))
 }

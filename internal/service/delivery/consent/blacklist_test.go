@@ -29,7 +29,7 @@ func TestANumberThatIsDeadThreeTimesInARowGetsNoMoreMarketing(t *testing.T) {
 	require.Equal(t, map[phone.Number]string{deliverytest.Number(0): store.FromDeadNumber}, env.Blacklist(merchant))
 }
 
-func TestOnlyAPersonsWishOutlastsTheRestOfADeadNumber(t *testing.T) {
+func TestOnlyAnOptOutOutlastsTheExpiryOfADeadNumber(t *testing.T) {
 	env, node := deliverytest.Start(t)
 	merchant, ctx := env.Merchant(), t.Context()
 	through := env.Channel(merchant, 1, false, channel.Limits{})
@@ -56,7 +56,7 @@ func TestOnlyAPersonsWishOutlastsTheRestOfADeadNumber(t *testing.T) {
 
 	sentAfter := func(wait time.Duration) (numbers []phone.Number) {
 		env.Advance(wait)
-		env.RunUntilIdle(env.Consent.EndRests)
+		env.RunUntilIdle(env.Consent.DeleteExpired)
 		env.Launch(merchant, 6)
 		for _, call := range env.Drain(node) {
 			numbers = append(numbers, phone.Number(call.Messages[0].Recipient))

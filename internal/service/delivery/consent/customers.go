@@ -25,13 +25,13 @@ type Customers struct {
 
 // ApplyUpdates stores the customer service's updates for up to a few thousand numbers. It returns their opt-outs, and
 // the refusals that erasures have left. It is safe to repeat.
-func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []optin.Update) (kept optin.Kept, err error) {
+func (s *Service) ApplyUpdates(ctx context.Context, merchant ident.Merchant, updates []optin.Update) (result optin.UpdateResult, err error) {
 	phones := xslices.Map(updates, func(u optin.Update) string { return string(u.Phone) })
 	err = s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
 		if err := saveNewer(ctx, tx, merchant, phones, updates); err != nil {
 			return fmt.Errorf("save consent statuses: %w", err)
 		}
-		kept.Refusals, err = s.exchangeErased(ctx, tx, merchant, updates)
+		result.Refusals, err = s.updateErasedRefusals(ctx, tx, merchant, updates)
 		if err != nil {
 			return fmt.Errorf("update erased refusals: %w", err)
 		}
@@ -54,20 +54,20 @@ func (s *Service) Learn(ctx context.Context, merchant ident.Merchant, updates []
 		for _, outcome := range outcomes {
 			entries[outcome.After.Phone] = outcome.After
 		}
-		kept.OptOuts = nil
+		result.OptOuts = nil
 		for _, entry := range entries {
 			if entry.IsOptOut() {
-				kept.OptOuts = append(kept.OptOuts, optOutOf(entry))
+				result.OptOuts = append(result.OptOuts, optOutOf(entry))
 			}
 		}
 		return nil
 	})
-	return kept, err
+	return result, err
 }
 
 // updateErasedRefusals saves and deletes the refusals of erased customers. It returns the refusals whose numbers belong
 // to a customer again.
-func (s *Service) exchangeErased(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, updates []optin.Update) (back []optin.ErasedRefusal, err error) {
+func (s *Service) updateErasedRefusals(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, updates []optin.Update) (returned []optin.ErasedRefusal, err error) {
 	for _, u := range updates {
 		if u.Erased != nil {
 			err = store.SaveErasedRefusal(ctx, tx.SQL, merchant, store.ErasedRefusal{Digest: s.ledger.Digest(merchant, string(u.Phone)), ErasedRefusal: *u.Erased})
@@ -81,10 +81,10 @@ func (s *Service) exchangeErased(ctx context.Context, tx *ledger.Tx, merchant id
 	refusals, err := s.ledger.ErasedRefusals(ctx, tx.SQL, merchant, len(updates), func(i int) string { return string(updates[i].Phone) })
 	for i, refusal := range refusals {
 		if updates[i].Customer {
-			back = append(back, refusal)
+			returned = append(returned, refusal)
 		}
 	}
-	return back, err
+	return returned, err
 }
 
 func optOutOf(entry Entry) optin.OptOut {

@@ -67,7 +67,7 @@ func (s *Service) Import(ctx context.Context, merchant ident.Merchant, region, f
 	if err != nil {
 		return Imported{}, err
 	}
-	if err := numbers.each(func(listed) error { return ctx.Err() }); err != nil {
+	if err := numbers.each(func(listEntry) error { return ctx.Err() }); err != nil {
 		return Imported{}, err
 	}
 	result, err := s.blockList(ctx, merchant, numbers)
@@ -95,12 +95,12 @@ func (s *Service) blockList(ctx context.Context, merchant ident.Merchant, number
 		pending = pending[:0]
 		return err
 	}
-	err := numbers.each(func(row listed) error {
+	err := numbers.each(func(row listEntry) error {
 		result.Rows++
 		if row.fault != nil {
 			return rejects.Add(sheet.Row{Line: row.line}, row.fault)
 		}
-		if row.willing {
+		if row.notOptedOut {
 			result.Skipped++
 			return nil
 		}

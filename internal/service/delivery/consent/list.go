@@ -25,13 +25,13 @@ type list struct {
 }
 
 // listEntry is one number of a list, or a row without a valid number.
-type listed struct {
+type listEntry struct {
 	line   int
 	phone  phone.Number
 	reason string
 	fault  *problem.Problem
-	// willing is set if the row says that the person has not opted out.
-	willing bool
+	// notOptedOut is set if the row says that the person has not opted out.
+	notOptedOut bool
 }
 
 func (l *list) open() (*sheet.Table, error) {
@@ -47,7 +47,7 @@ func (l *list) open() (*sheet.Table, error) {
 }
 
 // each visits every entry, from the beginning of the file.
-func (l *list) each(visit func(listed) error) error {
+func (l *list) each(visit func(listEntry) error) error {
 	table, err := l.open()
 	if err != nil {
 		return err

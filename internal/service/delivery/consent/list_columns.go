@@ -34,7 +34,7 @@ var (
 var reasonHeaders = strings.Fields("reason 原因 拉黑原因 退订原因 理由 备注 備註 remark remarks note notes comment")
 
 // expiryHeaders are the headers under which an export marks a dead number. Such a row is not an opt-out.
-var restHeaders = []string{"restsuntil", "暂停至"}
+var expiryHeaders = []string{"restsuntil", "暂停至"}
 
 // listHistory remembers the header that each column option named. A list stores no rejected rows, so it needs no files.
 var listHistory = importing.NewHistory[map[string]string, struct{}](store.Schema.Service, importing.Files{})
@@ -105,7 +105,7 @@ func (l *list) phoneColumn(sample []sheet.Row) (int, error) {
 	}
 	switch candidates := l.region.PhoneColumns(l.headers, sample); len(candidates) {
 	case 0:
-		if fault := l.damage(sample); fault != nil {
+		if fault := l.corruptionIn(sample); fault != nil {
 			return 0, fault
 		}
 		return 0, errNoPhoneColumn.New(headers.Quote(nil))
@@ -118,7 +118,7 @@ func (l *list) phoneColumn(sample []sheet.Row) (int, error) {
 
 // corruptionIn returns why a file's numbers cannot be read, if they were saved masked or in scientific notation. Naming
 // a column would not help then.
-func (l *list) damage(sample []sheet.Row) *problem.Problem {
+func (l *list) corruptionIn(sample []sheet.Row) *problem.Problem {
 	for _, row := range sample {
 		for _, cell := range row.Cells {
 			if _, fault := l.region.ReadPhone(cell); fault != nil && (fault.Is(phone.ErrScientific) || fault.Is(phone.ErrMasked)) {

@@ -14,16 +14,16 @@ type rowReader struct {
 	region roster.Region
 	phones int
 	// freeForm is set if the numbers are typed one after another, so that any cell may hold some.
-	runOn     bool
+	freeForm  bool
 	countries *roster.Countries
 	standing  roster.Standing
 	reasons   []int
-	rests     []int
+	expiries  []int
 }
 
 func (l *list) readerOf(table *sheet.Table) (*rowReader, error) {
-	r := &rowReader{region: l.region, runOn: l.runsOn(table)}
-	if r.runOn {
+	r := &rowReader{region: l.region, freeForm: l.isFreeForm(table)}
+	if r.freeForm {
 		r.countries = l.region.Countries(nil, -1, false, nil)
 		return r, nil
 	}
@@ -36,14 +36,14 @@ func (l *list) readerOf(table *sheet.Table) (*rowReader, error) {
 	headers[r.phones] = ""
 	r.standing = roster.StandingOf(headers, table.Sample)
 	r.reasons = headers.Among(reasonHeaders)
-	r.rests = headers.Among(restHeaders)
+	r.expiries = headers.Among(expiryHeaders)
 	r.countries, err = l.countries(r.phones, table.Sample)
 	return r, err
 }
 
 // isFreeForm reports whether a file has nothing but numbers, several to a line. Regular columns of numbers count as a
 // table instead, since the second column may hold somebody else's number.
-func (l *list) runsOn(table *sheet.Table) bool {
+func (l *list) isFreeForm(table *sheet.Table) bool {
 	if l.options.Column != "" || strings.Join(table.Headers, "") != "" {
 		return false
 	}
@@ -63,29 +63,29 @@ func (l *list) runsOn(table *sheet.Table) bool {
 	return several && uneven
 }
 
-func (r *rowReader) read(row sheet.Row) (all []listed) {
-	found := listed{line: row.Line, fault: row.Fault}
+func (r *rowReader) read(row sheet.Row) (all []listEntry) {
+	entry := listEntry{line: row.Line, fault: row.Fault}
 	if row.Fault != nil {
-		return []listed{found}
+		return []listEntry{entry}
 	}
-	found.willing = r.standing.Clears(row) || len(r.rests) > 0 && row.Cells[r.rests[0]] != ""
+	entry.notOptedOut = r.standing.Clears(row) || len(r.expiries) > 0 && row.Cells[r.expiries[0]] != ""
 	if len(r.reasons) > 0 && !sheet.IsError(row.Cells[r.reasons[0]]) {
 		// The cell may share its memory with the whole row.
-		found.reason = strings.Clone(row.Cells[r.reasons[0]])
+		entry.reason = strings.Clone(row.Cells[r.reasons[0]])
 	}
 	spellings := r.spellingsIn(row)
 	row.Cells = slices.Clone(row.Cells)
 	for _, spelling := range spellings {
 		row.Cells[r.phones] = spelling
-		found.phone, found.fault = r.countries.ReadPhone(row, r.phones)
-		all = append(all, found)
+		entry.phone, entry.fault = r.countries.ReadPhone(row, r.phones)
+		all = append(all, entry)
 	}
 	return all
 }
 
 func (r *rowReader) spellingsIn(row sheet.Row) (spellings []string) {
 	for at, cell := range row.Cells {
-		if r.runOn && cell == "" || !r.runOn && at != r.phones {
+		if r.freeForm && cell == "" || !r.freeForm && at != r.phones {
 			continue
 		}
 		numbers := r.region.NumbersIn(cell)

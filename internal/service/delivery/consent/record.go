@@ -32,7 +32,7 @@ type RecordEntry struct {
 	MessageID  string     `json:"message_id,omitempty"`
 
 	// sortTime orders the entry in the record.
-	place time.Time
+	sortTime time.Time
 }
 
 // Record is every stored event between a merchant and one number, oldest first.
@@ -41,11 +41,11 @@ type Record []RecordEntry
 // Record collects a number's messages, receipts, replies and opt-out, including archived ones, and its customer's
 // history.
 func (s *Service) Record(ctx context.Context, merchant ident.Merchant, number phone.Number, log *message.Service) (Record, error) {
-	consents, err := s.consentsIn(ctx, merchant, number)
+	consents, err := s.consentEntries(ctx, merchant, number)
 	if err != nil {
 		return nil, err
 	}
-	record, err := s.textsTo(ctx, merchant, number, log)
+	record, err := s.messageEntries(ctx, merchant, number, log)
 	if err != nil {
 		return nil, err
 	}
@@ -55,15 +55,15 @@ func (s *Service) Record(ctx context.Context, merchant ident.Merchant, number ph
 		if r.Sender == store.PossibleSender && !r.OptOut && !r.Unclear {
 			continue
 		}
-		record = append(record, RecordEntry{Event: "reply", At: &r.ReceivedAt, Text: r.Text, place: r.ReceivedAt})
+		record = append(record, RecordEntry{Event: "reply", At: &r.ReceivedAt, Text: r.Text, sortTime: r.ReceivedAt})
 	}
 	record = append(record, consents...) // Last, so that an opt-out follows the reply of the same moment.
-	slices.SortStableFunc(record, func(a, b RecordEntry) int { return a.place.Compare(b.place) })
+	slices.SortStableFunc(record, func(a, b RecordEntry) int { return a.sortTime.Compare(b.sortTime) })
 	return record, err
 }
 
 // consentEntries returns a number's consents, refusals and opt-outs.
-func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, number phone.Number) (record Record, err error) {
+func (s *Service) consentEntries(ctx context.Context, merchant ident.Merchant, number phone.Number) (record Record, err error) {
 	history, err := s.customers.History(ctx, merchant, number)
 	if err != nil {
 		return nil, err
@@ -73,12 +73,12 @@ func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, numbe
 		return nil, err
 	}
 	for _, r := range erased {
-		record = append(record, RecordEntry{Event: "refusal", At: optin.Known(r.At), RecordedAt: &r.RecordedAt, Source: optin.FromErased, place: r.Time()})
+		record = append(record, RecordEntry{Event: "refusal", At: optin.TimeOrNil(r.At), RecordedAt: &r.RecordedAt, Source: optin.FromErased, sortTime: r.Time()})
 	}
 	inForce := -1 // The index of the opt-out that has not been lifted.
 	for i := range slices.Backward(history) {
 		e := &history[i]
-		entry := RecordEntry{Event: string(e.Kind), At: e.At, RecordedAt: &e.RecordedAt, Source: e.Source, place: *cmp.Or(e.At, &e.RecordedAt)}
+		entry := RecordEntry{Event: string(e.Kind), At: e.At, RecordedAt: &e.RecordedAt, Source: e.Source, sortTime: *cmp.Or(e.At, &e.RecordedAt)}
 		switch {
 		case e.Kind == optin.OptedOut:
 			inForce = len(record)
@@ -93,9 +93,9 @@ func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, numbe
 	entries, err := s.ledger.Blacklisted(ctx, s.ledger.DB, merchant, []string{string(number)})
 	if listed := entries[number]; listed.IsOptOut() {
 		if inForce < 0 { // The number is no customer's.
-			at := optin.Known(optOutOf(listed).At)
+			at := optin.TimeOrNil(optOutOf(listed).At)
 			inForce = len(record)
-			record = append(record, RecordEntry{Event: string(optin.OptedOut), At: at, Source: listed.Source, place: listed.CreatedAt})
+			record = append(record, RecordEntry{Event: string(optin.OptedOut), At: at, Source: listed.Source, sortTime: listed.CreatedAt})
 		}
 		record[inForce].Text = listed.Reason
 	}
@@ -104,7 +104,7 @@ func (s *Service) consentsIn(ctx context.Context, merchant ident.Merchant, numbe
 
 // messageEntries returns the messages that reached a provider, or may have. It reads the archive second, so that a
 // message which is archived meanwhile is not missed.
-func (s *Service) textsTo(ctx context.Context, merchant ident.Merchant, number phone.Number, log *message.Service) (record Record, err error) {
+func (s *Service) messageEntries(ctx context.Context, merchant ident.Merchant, number phone.Number, log *message.Service) (record Record, err error) {
 	seen := map[string]bool{}
 	for _, list := range []func(context.Context, ident.Merchant, message.Filter, page.Request) (page.Of[message.Message], error){log.List, log.ListArchived} {
 		request := page.Request{Limit: messagesPerRead}
@@ -118,7 +118,7 @@ func (s *Service) textsTo(ctx context.Context, merchant ident.Merchant, number p
 					continue
 				}
 				seen[m.ID] = true
-				record, err = s.appendText(ctx, record, m)
+				record, err = s.appendMessage(ctx, record, m)
 				if err != nil {
 					return nil, err
 				}
@@ -132,15 +132,15 @@ func (s *Service) textsTo(ctx context.Context, merchant ident.Merchant, number p
 	return record, nil
 }
 
-func (s *Service) appendText(ctx context.Context, record Record, m message.Message) (Record, error) {
-	text := RecordEntry{Event: "text", At: &m.At, Text: m.Text, State: m.State, MessageID: m.ID, place: m.At}
+func (s *Service) appendMessage(ctx context.Context, record Record, m message.Message) (Record, error) {
+	text := RecordEntry{Event: "text", At: &m.At, Text: m.Text, State: m.State, MessageID: m.ID, sortTime: m.At}
 	switch messaging.ParseState(m.State) {
 	case messaging.Sending, messaging.Accepted, messaging.Unknown:
 		return append(record, text), nil
 	case messaging.Delivered, messaging.Undelivered:
 		at, err := store.ReceiptTime(ctx, s.ledger.DB, messaging.ParseMessageID(m.ID))
 		text.State = messaging.Accepted.String()
-		return append(record, text, RecordEntry{Event: "receipt", At: optin.Known(at), State: m.State, Code: m.Code, MessageID: m.ID, place: cmp.Or(at, m.At)}), err
+		return append(record, text, RecordEntry{Event: "receipt", At: optin.TimeOrNil(at), State: m.State, Code: m.Code, MessageID: m.ID, sortTime: cmp.Or(at, m.At)}), err
 	default:
 		return record, nil
 	}
@@ -148,13 +148,13 @@ func (s *Service) appendText(ctx context.Context, record Record, m message.Messa
 
 // Page returns a page of the record.
 func (r Record) Page(request page.Request) (page.Of[RecordEntry], error) {
-	places, err := page.Read(request, -1, func(i int) int { return i }, func(after, limit int) (places []int, _ error) {
-		for i := max(after+1, 0); i < len(r) && len(places) < limit; i++ {
-			places = append(places, i)
+	indexes, err := page.Read(request, -1, func(i int) int { return i }, func(after, limit int) (indexes []int, _ error) {
+		for i := max(after+1, 0); i < len(r) && len(indexes) < limit; i++ {
+			indexes = append(indexes, i)
 		}
-		return places, nil
+		return indexes, nil
 	})
-	return page.Map(places, func(i int) RecordEntry { return r[i] }), err
+	return page.Map(indexes, func(i int) RecordEntry { return r[i] }), err
 }
 
 // Export writes the record as a table, with its times in a zone.

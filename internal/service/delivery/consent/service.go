@@ -109,7 +109,7 @@ func (s *Service) Unblock(ctx context.Context, merchant ident.Merchant, number p
 }
 
 // DeleteExpired takes the dead numbers whose entries have expired off every merchant's blacklist.
-func (s *Service) EndRests(ctx context.Context) (more bool, err error) {
+func (s *Service) DeleteExpired(ctx context.Context) (more bool, err error) {
 	return store.DeleteExpiredEntries(ctx, s.ledger.DB, s.ledger.Now())
 }
 

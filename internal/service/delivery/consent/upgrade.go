@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	upgradeAgainAfter = 2 * time.Second
-	repliesPerRead    = 1000
+	upgradeRetryInterval = 2 * time.Second
+	repliesPerRead       = 1000
 )
 
 // RunUpgrade lifts the hold that an upgrade puts on marketing, once the refusals that were stored before it have taken
@@ -27,7 +27,7 @@ const (
 func (s *Service) RunUpgrade(ctx context.Context, log *slog.Logger) {
 	ctx, done := context.WithCancel(ctx)
 	defer done()
-	loop.Run(ctx, log, "apply stored refusals", upgradeAgainAfter, nil, func(ctx context.Context) (bool, error) {
+	loop.Run(ctx, log, "apply stored refusals", upgradeRetryInterval, nil, func(ctx context.Context) (bool, error) {
 		more, err := s.upgrade(ctx)
 		if !more && err == nil {
 			done()

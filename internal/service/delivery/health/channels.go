@@ -12,32 +12,32 @@ import (
 
 const (
 	// minFaultAge keeps short faults from being reported, since one throttled call opens a breaker.
-	longFault = store.PersistentFaultAfter
-	lookBack  = 24 * time.Hour
+	minFaultAge = store.PersistentFaultAfter
+	lookBack    = 24 * time.Hour
 	// Some phones are always off, so a few receipts may be missing on a channel that works.
-	receiptsDueAfter = 30 * time.Minute
-	fewestUnheard    = 20
+	receiptsDueAfter  = 30 * time.Minute
+	minWithoutReceipt = 20
 )
 
 var (
-	sayBreaker = alert.Say("The channel “%s” is failing (%s), so its messages wait or take another. Check it, and send a test.",
+	textBreaker = alert.DefineText("The channel “%s” is failing (%s), so its messages wait or take another. Check it, and send a test.",
 		"通道“%s”持续故障（%s），其消息正在等待或改走其他通道。请检查该通道并发送测试。")
-	sayDeadLetters = alert.Say("Messages that used up their retries on the channel “%s” in the last day: %d. They can be resent from the message log.",
+	textDeadLetters = alert.DefineText("Messages that used up their retries on the channel “%s” in the last day: %d. They can be resent from the message log.",
 		"最近一天，通道“%s”有 %d 条短信用尽重试次数仍未发出，可在发送记录中重发。")
-	saySharedDeadLetters = alert.Say("Merchants’ messages that used up their retries on the channel “%s” in the last day: %d. Ask its provider why.",
+	textSharedDeadLetters = alert.DefineText("Merchants’ messages that used up their retries on the channel “%s” in the last day: %d. Ask its provider why.",
 		"最近一天，通道“%s”有 %d 条商户短信用尽重试次数仍未发出，请向服务商核实原因。")
-	sayUnheard = alert.Say("The channel “%s” has sent %d messages without one receipt. Check that its provider posts receipts here; opt-outs may be lost too.",
+	textNoReceipts = alert.DefineText("The channel “%s” has sent %d messages without one receipt. Check that its provider posts receipts here; opt-outs may be lost too.",
 		"通道“%s”已发出 %d 条短信，却没有收到任何回执。请检查服务商的回执推送配置，退订回复也可能因此丢失。")
 )
 
 // breakers reports failing channels. It reads their stored health, since each node has its own breakers. A slow channel
 // still sends, and is not reported.
 func (w watcher) breakers(ctx context.Context) (conditions []alert.Condition, err error) {
-	failing, err := store.FailingChannels(ctx, w.DB, w.Clock().Add(-longFault))
+	failing, err := store.FailingChannels(ctx, w.DB, w.Clock().Add(-minFaultAge))
 	for _, c := range failing {
 		if c.FailureCode != "slow" {
 			conditions = append(conditions, alert.Condition{
-				Merchant: c.Merchant, Kind: alert.BreakerOpen, Subject: c.ID.String(), Severity: alert.Critical, Text: sayBreaker.New(c.Name, causeOf(c.FailureCode)),
+				Merchant: c.Merchant, Kind: alert.BreakerOpen, Subject: c.ID.String(), Severity: alert.Critical, Text: textBreaker.New(c.Name, causeOf(c.FailureCode)),
 			})
 		}
 	}
@@ -45,7 +45,7 @@ func (w watcher) breakers(ctx context.Context) (conditions []alert.Condition, er
 }
 
 // merchantChannel is a channel as used by one merchant.
-type use struct {
+type merchantChannel struct {
 	merchant ident.Merchant
 	channel  ident.ID
 }
@@ -57,7 +57,7 @@ func (w watcher) deadLetters(ctx context.Context) (conditions []alert.Condition,
 	if err != nil {
 		return nil, err
 	}
-	dead, names := map[use]int64{}, map[ident.ID]string{}
+	dead, names := map[merchantChannel]int64{}, map[ident.ID]string{}
 	for _, tally := range failed {
 		if tally.Reason != messaging.RetriesUsedUp {
 			continue
@@ -67,18 +67,18 @@ func (w watcher) deadLetters(ctx context.Context) (conditions []alert.Condition,
 			return nil, err
 		}
 		names[c.ID] = c.Name
-		dead[use{tally.Merchant, c.ID}] += tally.Messages
+		dead[merchantChannel{tally.Merchant, c.ID}] += tally.Messages
 		if c.Merchant != tally.Merchant {
-			dead[use{c.Merchant, c.ID}] += tally.Messages
+			dead[merchantChannel{c.Merchant, c.ID}] += tally.Messages
 		}
 	}
 	for on, count := range dead {
-		wording := sayDeadLetters
+		text := textDeadLetters
 		if on.merchant == store.Platform {
-			wording = saySharedDeadLetters
+			text = textSharedDeadLetters
 		}
 		conditions = append(conditions, alert.Condition{
-			Merchant: on.merchant, Kind: alert.DeadLetters, Subject: on.channel.String(), Severity: alert.Warning, Text: wording.New(names[on.channel], count),
+			Merchant: on.merchant, Kind: alert.DeadLetters, Subject: on.channel.String(), Severity: alert.Warning, Text: text.New(names[on.channel], count),
 		})
 	}
 	return conditions, nil
@@ -91,7 +91,7 @@ func (w watcher) receipts(ctx context.Context) (conditions []alert.Condition, er
 		return nil, err
 	}
 	lastReceipt := map[ident.ID]time.Time{}
-	unheard := map[ident.ID]int64{}
+	withoutReceipt := map[ident.ID]int64{}
 	sender := map[ident.ID]ident.Merchant{}
 	for _, tally := range tallies {
 		if tally.State != messaging.Accepted && tally.Hour.After(lastReceipt[tally.Channel]) {
@@ -101,12 +101,12 @@ func (w watcher) receipts(ctx context.Context) (conditions []alert.Condition, er
 	tooYoung := w.hourOf(receiptsDueAfter)
 	for _, tally := range tallies {
 		if tally.Hour.After(lastReceipt[tally.Channel]) && tally.Hour.Before(tooYoung) {
-			unheard[tally.Channel] += tally.Messages
+			withoutReceipt[tally.Channel] += tally.Messages
 			sender[tally.Channel] = tally.Merchant
 		}
 	}
-	for id, count := range unheard {
-		if count < fewestUnheard {
+	for id, count := range withoutReceipt {
+		if count < minWithoutReceipt {
 			continue
 		}
 		c, err := store.GetChannel(ctx, w.DB, sender[id], id)
@@ -119,7 +119,7 @@ func (w watcher) receipts(ctx context.Context) (conditions []alert.Condition, er
 		}
 		if expected {
 			conditions = append(conditions, alert.Condition{
-				Merchant: c.Merchant, Kind: alert.NoReceipts, Subject: id.String(), Severity: alert.Warning, Text: sayUnheard.New(c.Name, count),
+				Merchant: c.Merchant, Kind: alert.NoReceipts, Subject: id.String(), Severity: alert.Warning, Text: textNoReceipts.New(c.Name, count),
 			})
 		}
 	}

@@ -21,7 +21,7 @@ type Deps struct {
 	Clock     func() time.Time
 	Batches   *batch.Service
 	Channels  *channel.Service
-	Campaigns wallet.Names
+	Campaigns wallet.CampaignNames
 	// LowBalances returns the thresholds that merchants have set.
 	LowBalances func(context.Context) (map[ident.Merchant]money.Amount, error)
 }
@@ -34,8 +34,8 @@ func Watches(deps Deps) map[string]alert.Watch {
 	return map[string]alert.Watch{
 		"pushes": w.pushes, "stalls": w.stalls, "breakers": w.breakers, "lookups": w.lookups,
 		"dead letters": w.deadLetters, "receipts": w.receipts, "balances": w.balances, "replies": w.replies,
-		"deaf channels": w.deafChannels, "pulls": w.pulls,
-		"approvals": w.approvals, "syncs": w.syncs, "opt-outs": w.doubtedOptOuts,
+		"deaf channels": w.replyFaults, "pulls": w.pulls,
+		"approvals": w.approvals, "syncs": w.syncs, "opt-outs": w.distrustedOptOuts,
 	}
 }
 

@@ -12,27 +12,27 @@ import (
 )
 
 const (
-	fewestMissed  = 3
-	missedPercent = 20
+	minFailed      = 3
+	warningPercent = 20
 )
 
-var sayPushes = alert.Say("%d of the last %d notes to staff and webhooks did not get through. The message log shows why.",
+var textPushes = alert.DefineText("%d of the last %d notes to staff and webhooks did not get through. The message log shows why.",
 	"最近 %[2]d 条员工通知和 Webhook 推送中有 %[1]d 条未送达，原因见发送记录。")
 
 // outcomes counts how a merchant's notifications have ended.
-type score struct{ taken, missed int64 }
+type outcomes struct{ accepted, failed int64 }
 
-func (s *score) add(state messaging.State, notes int64) {
+func (s *outcomes) add(state messaging.State, count int64) {
 	switch state {
 	case messaging.Accepted:
-		s.taken += notes
+		s.accepted += count
 	case messaging.Failed, messaging.Unknown, messaging.Suppressed:
-		s.missed += notes
+		s.failed += count
 	}
 }
 
-func (s score) missing(percent int64) bool {
-	return s.missed >= fewestMissed && 100*s.missed >= percent*(s.taken+s.missed)
+func (s outcomes) failureRateAtLeast(percent int64) bool {
+	return s.failed >= minFailed && 100*s.failed >= percent*(s.accepted+s.failed)
 }
 
 // pushes reports the merchants whose notifications failed in this hour and the last. It reads one snapshot. Otherwise a
@@ -50,22 +50,22 @@ func failingPushes(ctx context.Context, q db.Querier, since time.Time) (conditio
 	if err != nil {
 		return nil, err
 	}
-	scores := map[ident.Merchant]score{}
+	byMerchant := map[ident.Merchant]outcomes{}
 	for _, tally := range tallies {
-		sum := scores[tally.Merchant]
+		sum := byMerchant[tally.Merchant]
 		sum.add(tally.State, tally.Messages)
-		scores[tally.Merchant] = sum
+		byMerchant[tally.Merchant] = sum
 	}
-	for merchant, sum := range scores {
-		if sum.missed < fewestMissed {
+	for merchant, sum := range byMerchant {
+		if sum.failed < minFailed {
 			continue
 		}
-		if err := leaveOutOwnNotes(ctx, q, merchant, since, &sum); err != nil {
+		if err := excludeAlertsAndTests(ctx, q, merchant, since, &sum); err != nil {
 			return nil, err
 		}
-		if sum.missing(missedPercent) {
+		if sum.failureRateAtLeast(warningPercent) {
 			conditions = append(conditions, alert.Condition{
-				Merchant: merchant, Kind: alert.PushesFailing, Severity: criticalIf(sum.missing(50)), Text: sayPushes.New(sum.missed, sum.taken+sum.missed),
+				Merchant: merchant, Kind: alert.PushesFailing, Severity: criticalIf(sum.failureRateAtLeast(50)), Text: textPushes.New(sum.failed, sum.accepted+sum.failed),
 			})
 		}
 	}
@@ -74,7 +74,7 @@ func failingPushes(ctx context.Context, q db.Querier, since time.Time) (conditio
 
 // excludeAlertsAndTests subtracts the notifications of alerts, so that a failed alert raises no other, and those of
 // tests, whose failure the tester has seen.
-func leaveOutOwnNotes(ctx context.Context, q db.Querier, merchant ident.Merchant, since time.Time, sum *score) error {
+func excludeAlertsAndTests(ctx context.Context, q db.Querier, merchant ident.Merchant, since time.Time, sum *outcomes) error {
 	for _, recipient := range []string{alert.Recipient, messaging.TestRecipient} {
 		own, err := store.CountNotificationsTo(ctx, q, merchant, recipient, since)
 		if err != nil {
@@ -87,8 +87,8 @@ func leaveOutOwnNotes(ctx context.Context, q db.Querier, merchant ident.Merchant
 	return nil
 }
 
-func criticalIf(grave bool) alert.Severity {
-	if grave {
+func criticalIf(critical bool) alert.Severity {
+	if critical {
 		return alert.Critical
 	}
 	return alert.Warning

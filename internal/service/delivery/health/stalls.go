@@ -13,15 +13,15 @@ import (
 
 // stallAfter is how long a campaign may make no progress. The alert waits as long again, since the campaign may only
 // just have been resumed, or have reached its send window.
-const stillFor = 5 * time.Minute
+const stallAfter = 5 * time.Minute
 
 // shortWait separates a channel's fault, which delays messages by seconds, from a planned wait for a retry.
 const shortWait = time.Minute
 
 var (
-	sayStalled = alert.Say("The campaign “%s” has made no progress for 10 minutes or more, with %d messages to go. Check its channels.",
+	textStalled = alert.DefineText("The campaign “%s” has made no progress for 10 minutes or more, with %d messages to go. Check its channels.",
 		"活动“%s”已至少 10 分钟没有进展，还有 %d 条待发送。请检查其发送通道。")
-	sayNoChannel = alert.Say("The campaign “%s” has no channel that can send it, with %d messages to go. Turn one on, or have its template approved.",
+	textNoChannel = alert.DefineText("The campaign “%s” has no channel that can send it, with %d messages to go. Turn one on, or have its template approved.",
 		"活动“%s”没有可用的发送通道，还有 %d 条待发送。请启用通道，或提交模板审核。")
 )
 
@@ -31,7 +31,7 @@ func (w watcher) stalls(ctx context.Context) (conditions []alert.Condition, err 
 		return nil, err
 	}
 	for _, u := range underway {
-		if w.Clock().Sub(u.ProgressedAt) < stillFor {
+		if w.Clock().Sub(u.ProgressedAt) < stallAfter {
 			continue
 		}
 		progress, err := w.Batches.Progress(ctx, u.Merchant, []ident.ID{u.Batch})
@@ -39,9 +39,9 @@ func (w watcher) stalls(ctx context.Context) (conditions []alert.Condition, err 
 			return nil, err
 		}
 		left := progress[0].Counts.Pending + progress[0].Counts.Sending
-		wording := sayStalled
+		text := textStalled
 		if waitingFor := progress[0].WaitingFor; waitingFor == messaging.NoChannel {
-			wording = sayNoChannel
+			text = textNoChannel
 			// Its send window, its quota or a hold stops it on purpose.
 		} else if waitingFor != "" || left == 0 {
 			continue
@@ -52,7 +52,7 @@ func (w watcher) stalls(ctx context.Context) (conditions []alert.Condition, err 
 		}
 		conditions = append(conditions, alert.Condition{
 			Merchant: u.Merchant, Kind: alert.CampaignStalled, Subject: u.Campaign.String(), Severity: alert.Critical,
-			Text: wording.New(cmp.Or(names[u.Campaign], u.Campaign.String()), left), Patience: stillFor,
+			Text: text.New(cmp.Or(names[u.Campaign], u.Campaign.String()), left), RaiseAfter: stallAfter,
 		})
 	}
 	return conditions, nil

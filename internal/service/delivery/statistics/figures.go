@@ -67,7 +67,7 @@ func (f *Figures) add(total *store.HourlyTotal) {
 }
 
 // computeRates sets the rates. Call it once everything is added.
-func (f *Figures) rate() {
+func (f *Figures) computeRates() {
 	c := f.Counts
 	taken := c.Accepted + c.Delivered + c.Undelivered
 	f.AcceptanceRate = share(taken, taken+c.Failed+c.Unknown)

@@ -9,11 +9,11 @@ import (
 const (
 	day = 24 * time.Hour
 	// No zone is further than this from UTC.
-	widestOffset = 15 * time.Hour
+	maxUTCOffset = 15 * time.Hour
 	defaultDays  = 30
 )
 
-var mostDays = map[string]int{"day": 366, "hour": 31}
+var maxDays = map[string]int{"day": 366, "hour": 31}
 
 var (
 	errDate     = problem.Define(problem.Invalid, "invalid_date", "%.40q is not a date such as 2027-01-31", "%.40q 不是有效的日期（如 2027-01-31）")
@@ -52,7 +52,7 @@ func (p Period) calendar(timezone string, now time.Time) (calendar, error) {
 	}
 	c := calendar{Period: Period{From: from.Format(time.DateOnly), To: to.Format(time.DateOnly), By: p.By}, bucketOf: map[int64]int{}}
 	var previous time.Time
-	for hour := from.Add(-widestOffset); hour.Before(to.Add(day + widestOffset)); hour = hour.Add(time.Hour) {
+	for hour := from.Add(-maxUTCOffset); hour.Before(to.Add(day + maxUTCOffset)); hour = hour.Add(time.Hour) {
 		date := dateOf(hour.In(zone))
 		if date.Before(from) || date.After(to) {
 			continue
@@ -71,26 +71,26 @@ func (p Period) calendar(timezone string, now time.Time) (calendar, error) {
 }
 
 func (p Period) dates(now time.Time) (from, to time.Time, err error) {
-	to, err = readDate(p.To, dateOf(now))
+	to, err = parseDate(p.To, dateOf(now))
 	if err != nil {
 		return from, to, problem.In("to", err)
 	}
-	from, err = readDate(p.From, to.AddDate(0, 0, 1-defaultDays))
+	from, err = parseDate(p.From, to.AddDate(0, 0, 1-defaultDays))
 	if err != nil {
 		return from, to, problem.In("from", err)
 	}
 	if to.Before(from) {
 		return from, to, errBackward.New().At("from")
 	}
-	if !to.Before(from.AddDate(0, 0, mostDays[p.By])) {
-		return from, to, errTooLong.New(mostDays["day"], mostDays["hour"]).At("from")
+	if !to.Before(from.AddDate(0, 0, maxDays[p.By])) {
+		return from, to, errTooLong.New(maxDays["day"], maxDays["hour"]).At("from")
 	}
 	return from, to, nil
 }
 
-func readDate(text string, standard time.Time) (time.Time, error) {
+func parseDate(text string, fallback time.Time) (time.Time, error) {
 	if text == "" {
-		return standard, nil
+		return fallback, nil
 	}
 	date, err := time.Parse(time.DateOnly, text)
 	if err != nil || date.Year() < 2000 { // Zones had offsets long ago that RFC 3339 cannot spell.

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	mostCampaigns = 20
-	mostFailures  = 100
+	maxCampaigns = 20
+	maxFailures  = 100
 )
 
 var failedStates = []messaging.State{messaging.Failed, messaging.Undelivered, messaging.Unknown, messaging.Suppressed}
@@ -66,10 +66,10 @@ func (s *Service) read(ctx context.Context, merchant ident.Merchant, timezone st
 		}
 		return err
 	})
-	all.Totals.rate()
+	all.Totals.computeRates()
 	for i, start := range days.starts {
 		all.Series[i].At = start
-		all.Series[i].rate()
+		all.Series[i].computeRates()
 	}
 	return all, err
 }
@@ -90,7 +90,7 @@ func (all *Statistics) addMessages(ctx context.Context, q db.Querier, merchant i
 	all.Channels = channels.sorted(busiest)
 	all.Merchants = merchants.sorted(busiest)
 	all.Failures = largest(failures)
-	all.Campaigns = campaigns.sorted(newest)[:min(len(campaigns), mostCampaigns)]
+	all.Campaigns = campaigns.sorted(newest)[:min(len(campaigns), maxCampaigns)]
 	return err
 }
 
@@ -110,7 +110,7 @@ func (g group) add(id ident.ID, total *store.HourlyTotal) {
 func (g group) sorted(order func(a, b NamedFigures) int) []NamedFigures {
 	all := make([]NamedFigures, 0, len(g))
 	for _, named := range g {
-		named.rate()
+		named.computeRates()
 		all = append(all, *named)
 	}
 	slices.SortFunc(all, order)
@@ -132,5 +132,5 @@ func largest(failures map[FailureCount]int64) []FailureCount {
 	slices.SortFunc(all, func(a, b FailureCount) int {
 		return cmp.Or(cmp.Compare(b.Messages, a.Messages), cmp.Compare(a.State, b.State), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Code, b.Code))
 	})
-	return all[:min(len(all), mostFailures)]
+	return all[:min(len(all), maxFailures)]
 }

@@ -19,11 +19,11 @@ func (s *Service) fieldsOf(ctx context.Context, merchant ident.Merchant) (fields
 	return s.customers.Attributes(ctx, merchant)
 }
 
-func (f fields) lists(key string) bool {
+func (f fields) hasAttribute(key string) bool {
 	return slices.ContainsFunc(f, func(name string) bool { return field.Key(name) == key })
 }
 
-func (f fields) has(key string) bool { return f.lists(key) || roster.FieldOf(key) != "" }
+func (f fields) has(key string) bool { return f.hasAttribute(key) || roster.FieldOf(key) != "" }
 
 // closest returns the field that a name matches, or is most likely a typo of. It returns "" if no field is close.
 func (f fields) closest(name string) (meant string) {
@@ -32,15 +32,15 @@ func (f fields) closest(name string) (meant string) {
 		return name
 	}
 	typed := []rune(roster.Plain(name))
-	fewest := slipsAllowed(typed) + 1
+	best := maxTypos(typed) + 1
 	for _, known := range slices.Concat(f, fields{field.Name, field.Phone, "姓名", "手机号"}) {
 		spelled := []rune(roster.Plain(known))
 		// A suggestion would give away, digit by digit, an attribute that is named by a phone number.
-		if len(typed) == 0 || phone.Part(known) != "" || max(len(typed)-len(spelled), len(spelled)-len(typed)) >= fewest {
+		if len(typed) == 0 || phone.Part(known) != "" || max(len(typed)-len(spelled), len(spelled)-len(typed)) >= best {
 			continue
 		}
-		if slips := editDistance(typed, spelled); slips < fewest {
-			meant, fewest = known, slips
+		if distance := editDistance(typed, spelled); distance < best {
+			meant, best = known, distance
 		}
 	}
 	return meant
@@ -48,7 +48,7 @@ func (f fields) closest(name string) (meant string) {
 
 // maxTypos returns the edit distance that a word may have from a field. It measures short words in bytes, so that two
 // Chinese characters count as a word and two letters do not.
-func slipsAllowed(word []rune) int {
+func maxTypos(word []rune) int {
 	switch {
 	case len(word) < 2 || len(string(word)) < 3:
 		return 0

@@ -102,7 +102,7 @@ func (s *Service) fillByHeader(ctx context.Context, merchant ident.Merchant, nam
 			if err != nil {
 				return err
 			}
-			if !attributes.lists(name) {
+			if !attributes.hasAttribute(name) {
 				values[i] = value
 			}
 		}

@@ -27,7 +27,7 @@ type WordingPreview struct {
 }
 
 // Preview renders a template, and sends nothing.
-func (s *Service) Preview(ctx context.Context, merchant ident.Merchant, id ident.ID, to Reader) (TemplatePreview, error) {
+func (s *Service) Preview(ctx context.Context, merchant ident.Merchant, id ident.ID, to PreviewRecipient) (TemplatePreview, error) {
 	filled, err := s.Fill(ctx, merchant, id, to.Phone, to.Variables)
 	if err != nil {
 		return TemplatePreview{}, err
@@ -38,7 +38,7 @@ func (s *Service) Preview(ctx context.Context, merchant ident.Merchant, id ident
 }
 
 // PreviewRecipient is whom a preview is rendered for. Without a Phone, an example number of the Region is used.
-type Reader struct {
+type PreviewRecipient struct {
 	Phone     phone.Number
 	Region    string
 	Variables map[string]string
@@ -47,7 +47,7 @@ type Reader struct {
 	Masked bool
 }
 
-func (r Reader) mask(values []string) {
+func (r PreviewRecipient) mask(values []string) {
 	if r.Masked {
 		for i, value := range values {
 			values[i] = phone.MaskTyped(value, r.Region)
@@ -56,7 +56,7 @@ func (r Reader) mask(values []string) {
 }
 
 // PreviewWording renders a wording that is not saved.
-func (s *Service) PreviewWording(ctx context.Context, merchant ident.Merchant, in sms.Wording, to Reader) (WordingPreview, error) {
+func (s *Service) PreviewWording(ctx context.Context, merchant ident.Merchant, in sms.Wording, to PreviewRecipient) (WordingPreview, error) {
 	wording, err := in.Parse()
 	if err != nil {
 		return WordingPreview{}, err

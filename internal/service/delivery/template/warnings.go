@@ -53,7 +53,7 @@ func (f fields) unknownIn(wording *sms.Template) sms.Warning {
 		stem, fallback, _ := strings.Cut(name, "｜")
 		// A code's variables come with each request, so only a likely typo gets a warning.
 		if meant := f.closest(stem); meant != "" || wording.Kind() != sms.Code {
-			note(&warning, "${"+name+"}", placeholder(meant, fallback))
+			addToWarning(&warning, "${"+name+"}", placeholder(meant, fallback))
 		}
 	}
 	return warning
@@ -72,14 +72,14 @@ func (f fields) lookalikesIn(wording *sms.Template) sms.Warning {
 			if meant := f.closest(name); meant != "" {
 				name = meant
 			}
-			note(&warning, written, placeholder(name, groups[2]))
+			addToWarning(&warning, written, placeholder(name, groups[2]))
 			return "\n" // No later pattern reports it again.
 		})
 	}
 	for _, groups := range unclosed.FindAllStringSubmatch(text, -1) {
 		for name := []rune(groups[2]); len(name) > 0; name = name[:len(name)-1] {
 			if f.has(string(name)) {
-				note(&warning, groups[1]+string(name), placeholder(string(name), ""))
+				addToWarning(&warning, groups[1]+string(name), placeholder(string(name), ""))
 				break
 			}
 		}
@@ -97,7 +97,7 @@ func placeholder(name, fallback string) string {
 	return "${" + name + "|" + fallback + "}"
 }
 
-func note(warning *sms.Warning, written, meant string) {
+func addToWarning(warning *sms.Warning, written, meant string) {
 	if !slices.Contains(warning.Words, written) {
 		warning.Words = append(warning.Words, written)
 	}

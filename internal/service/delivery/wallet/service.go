@@ -23,15 +23,15 @@ import (
 
 const (
 	// An unknown message stays reserved for this long, and is then charged.
-	doubtLasts       = 72 * time.Hour
-	chargesPerCommit = 2000
+	chargeUnknownAfter = 72 * time.Hour
+	chargesPerCommit   = 2000
 )
 
 var (
-	errNothing   = problem.Define(problem.Invalid, "invalid_amount", "give an amount other than 0", "金额不能为 0")
-	errOverdrawn = problem.Define(problem.Conflict, "insufficient_funds", "the balance is only %s", "可用余额只有 %s")
-	errTooRich   = problem.Define(problem.Conflict, "wallet_full", "a wallet cannot hold that much", "钱包金额超出上限")
-	errEntered   = problem.Define(problem.Conflict, "already_entered",
+	errZeroAmount = problem.Define(problem.Invalid, "invalid_amount", "give an amount other than 0", "金额不能为 0")
+	errOverdrawn  = problem.Define(problem.Conflict, "insufficient_funds", "the balance is only %s", "可用余额只有 %s")
+	errWalletFull = problem.Define(problem.Conflict, "wallet_full", "a wallet cannot hold that much", "钱包金额超出上限")
+	errEntered    = problem.Define(problem.Conflict, "already_entered",
 		"Already entered: %s on %s, as “%s”. Nothing was added", "已录入过：%s，日期 %s，凭证号“%s”。本次未重复入账")
 	errReference = problem.Define(problem.Invalid, "reference_reused",
 		"Already entered with another amount: %s on %s, as “%s”. Nothing was added", "已录入过，但金额不同：%s，日期 %s，凭证号“%s”。本次未入账")
@@ -85,7 +85,7 @@ func (s *Service) TopUp(ctx context.Context, h Holder, in TopUp) (Wallet, error)
 		return Wallet{}, problem.In("amount", err)
 	}
 	if amount == 0 {
-		return Wallet{}, errNothing.New().At("amount")
+		return Wallet{}, errZeroAmount.New().At("amount")
 	}
 	err = s.ledger.Write(ctx, h.Merchant, func(tx *ledger.Tx) error {
 		account := tx.Account(h.Merchant)
@@ -96,7 +96,7 @@ func (s *Service) TopUp(ctx context.Context, h Holder, in TopUp) (Wallet, error)
 		case account.Balance+amount < 0:
 			return errOverdrawn.New(account.Balance.In(h.Currency)).At("amount")
 		case account.Balance+account.Reserved+account.Spent+amount > math.MaxInt64/2:
-			return errTooRich.New().At("amount")
+			return errWalletFull.New().At("amount")
 		}
 		account.Balance += amount
 		if err := store.AddEntries(ctx, tx.SQL, h.Merchant, tx.Now, store.Entry{Kind: store.TopUp, Change: store.Wallet{Balance: amount}}); err != nil {
@@ -155,7 +155,7 @@ func (s *Service) SetQuota(ctx context.Context, h Holder, daily int64) (Wallet, 
 
 // ChargeUnknowns charges one page of the messages that have been unknown for 72 hours, counted in whole hours.
 func (s *Service) ChargeUnknowns(ctx context.Context) (more bool, err error) {
-	before := s.ledger.Now().Add(-doubtLasts).Truncate(time.Hour)
+	before := s.ledger.Now().Add(-chargeUnknownAfter).Truncate(time.Hour)
 	batches, err := store.BatchesWithUnknowns(ctx, s.ledger.DB, before)
 	if err != nil || len(batches) == 0 {
 		return false, err

@@ -41,10 +41,10 @@ type Days struct {
 }
 
 // CampaignNames returns the names of some of a merchant's campaigns.
-type Names func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
+type CampaignNames func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
 
 // Statement returns a wallet's lines, newest first.
-func (s *Service) Statement(ctx context.Context, h Holder, days Days, campaigns Names, request page.Request) (page.Of[WalletLine], error) {
+func (s *Service) Statement(ctx context.Context, h Holder, days Days, campaigns CampaignNames, request page.Request) (page.Of[WalletLine], error) {
 	top := store.StatementKey{Day: cmp.Or(days.To, "9999"), Source: math.MaxInt64}
 	found, err := page.Read(request, top, func(l store.StatementLine) store.StatementKey { return l.StatementKey }, func(before store.StatementKey, limit int) ([]store.StatementLine, error) {
 		return store.Statement(ctx, s.ledger.DB, h.Merchant, days.From, before, limit)
@@ -63,7 +63,7 @@ func (s *Service) Statement(ctx context.Context, h Holder, days Days, campaigns 
 }
 
 // namesIn returns the names of the campaigns, templates and channels in some lines. Their IDs never clash.
-func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []store.StatementLine, campaigns Names) (map[ident.ID]string, error) {
+func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []store.StatementLine, campaigns CampaignNames) (map[ident.ID]string, error) {
 	sources := xslices.Map(lines, func(l store.StatementLine) ident.ID { return l.Source })
 	ofCampaigns, err := campaigns(ctx, merchant, sources)
 	if err != nil {
@@ -94,7 +94,7 @@ func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []
 var exportHeaders = []string{"date", "kind", "name", "channel", "parts", "topped_up", "charged", "refunded", "own_cost", "currency", "note"}
 
 // Export writes a statement as a table.
-func (s *Service) Export(ctx context.Context, h Holder, days Days, campaigns Names, format func(io.Writer, []string) (sheet.Writer, error), out io.Writer) error {
+func (s *Service) Export(ctx context.Context, h Holder, days Days, campaigns CampaignNames, format func(io.Writer, []string) (sheet.Writer, error), out io.Writer) error {
 	table, err := format(out, exportHeaders)
 	if err != nil {
 		return err

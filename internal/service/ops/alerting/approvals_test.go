@@ -60,7 +60,7 @@ func (r recipient) awaitAlert(kind alert.Kind) {
 	})
 }
 
-func TestTheTimerFindsAnApprovalSoonAndThenItsWithdrawal(t *testing.T) {
+func TestThePeriodicSyncFindsAnApprovalSoonAndThenItsWithdrawal(t *testing.T) {
 	c, aliyun := startCluster(t), fakeAliyun{aliyuntest.Start(t)}
 	shop := c.shop()
 	aliyun.file(provider.InReview)
@@ -77,13 +77,13 @@ func TestTheTimerFindsAnApprovalSoonAndThenItsWithdrawal(t *testing.T) {
 
 	c.syncAfter(30 * time.Minute)
 	shop.awaitBinding(template, "refused")
-	shop.livesThrough(alert.ApprovalWithdrawn, "on the channel “ali” (投诉过多)", func() {
+	shop.requireLifecycle(alert.ApprovalWithdrawn, "on the channel “ali” (投诉过多)", func() {
 		aliyun.file(provider.Passed)
 		c.syncAfter(time.Minute)
 	})
 }
 
-func TestACarrierThatBlocksOnThePlatformsChannelIsNewsToBoth(t *testing.T) {
+func TestACarrierThatBlocksOnThePlatformsChannelIsReportedToBoth(t *testing.T) {
 	c, aliyun := startCluster(t), fakeAliyun{aliyuntest.Start(t)}
 	shop, operator := c.shop(), c.operator()
 	aliyun.file(provider.Passed)
@@ -99,12 +99,12 @@ func TestACarrierThatBlocksOnThePlatformsChannelIsNewsToBoth(t *testing.T) {
 	shop.awaitBinding(template, "blocked_by_carriers")
 	require.Len(t, operator.Items("/admin/reviews")[0]["carriers"], 3)
 	operator.awaitAlert(alert.CarrierBlocks)
-	shop.livesThrough(alert.CarrierBlocks, "blocked by China Mobile and China Telecom", func() { operator.Call(review+"/refuse", object{"reason": "重新报备"}) })
+	shop.requireLifecycle(alert.CarrierBlocks, "blocked by China Mobile and China Telecom", func() { operator.Call(review+"/refuse", object{"reason": "重新报备"}) })
 	shop.awaitAlert(alert.ApprovalWithdrawn)
 	require.Empty(t, operator.alerts(alert.ApprovalWithdrawn, ""), "it was their own decision")
 }
 
-func TestASyncThatGoesOnFailingIsNewsUnlessTheKeyWasNeverMeantToList(t *testing.T) {
+func TestASyncThatGoesOnFailingIsReportedUnlessTheKeyWasNeverMeantToList(t *testing.T) {
 	c, aliyun := startCluster(t), fakeAliyun{aliyuntest.Start(t)}
 	shop, voucher := c.shop(), c.shop()
 	aliyun.file(provider.Passed)
@@ -118,20 +118,20 @@ func TestASyncThatGoesOnFailingIsNewsUnlessTheKeyWasNeverMeantToList(t *testing.
 	aliyun.Refuse("QuerySmsSignList", "isp.RAM_PERMISSION_DENY")
 	c.syncAfter(30 * time.Minute)
 	c.after(0)
-	require.Empty(t, shop.alerts(alert.SyncFailing, ""), "a short fault is no news")
+	require.Empty(t, shop.alerts(alert.SyncFailing, ""), "a short fault is not reported")
 	apptest.Until(t, "it has lasted", func() bool {
 		c.syncAfter(30 * time.Minute)
 		return len(shop.alerts(alert.SyncFailing, "open")) == 1
 	})
 	require.Empty(t, voucher.alerts(alert.SyncFailing, ""))
-	shop.livesThrough(alert.SyncFailing, "(isp.RAM_PERMISSION_DENY)", func() {
+	shop.requireLifecycle(alert.SyncFailing, "(isp.RAM_PERMISSION_DENY)", func() {
 		aliyun.Refuse("QuerySmsSignList", "")
 		c.syncAfter(30 * time.Minute)
 	})
 	voucher.awaitBinding(vouched, "approved")
 }
 
-func TestARefusalInACallStandsForAWhileAgainstTheList(t *testing.T) {
+func TestARefusalInACallOverrulesTheCatalogueForAWhile(t *testing.T) {
 	c, aliyun := startCluster(t), fakeAliyun{aliyuntest.Start(t)}
 	shop := c.shop()
 	aliyun.file(provider.Passed)

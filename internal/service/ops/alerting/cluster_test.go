@@ -106,7 +106,7 @@ func (c *cluster) shop() recipient {
 	made, key, err := c.nodes[0].Customer.Merchants.Add(c.t.Context(),
 		merchant.Application{Name: "shop", Timezone: "Asia/Shanghai", Region: "CN", Currency: "CNY"})
 	require.NoError(c.t, err)
-	return c.listening((&apptest.Shop{T: c.t, URL: c.url, ID: made.ID, Key: key}).Unlimited(), "")
+	return c.withWebhook((&apptest.Shop{T: c.t, URL: c.url, ID: made.ID, Key: key}).Unlimited(), "")
 }
 
 func (c *cluster) operator() recipient {
@@ -114,10 +114,10 @@ func (c *cluster) operator() recipient {
 	require.NoError(c.t, err)
 	operator := (&apptest.Shop{T: c.t, URL: c.url}).Join(link.URL, "admin")
 	c.operators = append(c.operators, operator)
-	return c.listening(operator, "/admin")
+	return c.withWebhook(operator, "/admin")
 }
 
-func (c *cluster) listening(as *apptest.Shop, root string) recipient {
+func (c *cluster) withWebhook(as *apptest.Shop, root string) recipient {
 	r := recipient{Shop: as, cluster: c, root: root, receiver: webhooktest.Start(c.t)}
 	hook := r.Create(root+"/channels", object{"name": "pager", "kind": "webhook", "config": r.receiver.Config()})
 	r.Call("PATCH "+root+"/alerts/settings", object{"channel_ids": []string{hook}})
@@ -128,17 +128,17 @@ func (r recipient) alerts(kind alert.Kind, state string) []object {
 	return r.Items(r.root + "/alerts?kind=" + string(kind) + "&state=" + state)
 }
 
-// noteStates goes round the API, which has no message log for the operator.
-func (r recipient) noteStates() []string {
-	notes, err := r.cluster.nodes[0].Delivery.Messages.List(r.T.Context(), r.ID, message.Filter{Staff: true}, page.Request{})
+// notificationStates bypasses the API, which has no message log for the operator.
+func (r recipient) notificationStates() []string {
+	notifications, err := r.cluster.nodes[0].Delivery.Messages.List(r.T.Context(), r.ID, message.Filter{Staff: true}, page.Request{})
 	require.NoError(r.T, err)
-	return xslices.Map(notes.Items, func(m message.Message) string { return m.State })
+	return xslices.Map(notifications.Items, func(m message.Message) string { return m.State })
 }
 
-// heard waits for every note in the ledger, and returns the type of the event for each alert of a kind.
-func (r recipient) heard(kind alert.Kind) (events []string) {
-	apptest.Until(r.T, "the notes have gone", func() bool {
-		states := r.noteStates()
+// receivedEvents waits for every notification in the ledger, and returns the type of the event for each alert of a kind.
+func (r recipient) receivedEvents(kind alert.Kind) (events []string) {
+	apptest.Until(r.T, "the notifications have gone", func() bool {
+		states := r.notificationStates()
 		return !slices.Contains(states, "pending") && !slices.Contains(states, "sending")
 	})
 	for _, event := range r.receiver.Events() {
@@ -153,16 +153,16 @@ func (r recipient) heard(kind alert.Kind) (events []string) {
 	return events
 }
 
-// livesThrough follows the one alert of a kind, whose cause is there: it is sent once, silenced, and resolved by cure.
-func (r recipient) livesThrough(kind alert.Kind, says string, cure func()) {
+// requireLifecycle checks that the one alert of a kind is sent once, can be silenced, and resolves after fix.
+func (r recipient) requireLifecycle(kind alert.Kind, text string, fix func()) {
 	t := r.T
 	t.Helper()
 	r.cluster.after(0)
 	r.cluster.after(time.Minute)
 	open := r.alerts(kind, "open")
 	require.Len(t, open, 1)
-	require.Contains(t, open[0]["text"], says)
-	require.Equal(t, []string{"alert.raised"}, r.heard(kind))
+	require.Contains(t, open[0]["text"], text)
+	require.Equal(t, []string{"alert.raised"}, r.receivedEvents(kind))
 	inChinese := r.Try("GET "+r.root+"/alerts?kind="+string(kind), nil, "Accept-Language", "zh-CN")
 	require.Regexp(t, `\p{Han}.*。`, string(inChinese.Raw))
 	require.NotContains(t, string(inChinese.Raw)+open[0]["text"].(string), "%!")
@@ -173,12 +173,12 @@ func (r recipient) livesThrough(kind alert.Kind, says string, cure func()) {
 	r.Call("DELETE "+r.root+"/alerts/silences/"+silence, nil)
 	require.Len(t, r.alerts(kind, "open"), 1)
 
-	cure()
+	fix()
 	apptest.Until(t, "it resolves", func() bool {
 		r.cluster.after(0)
 		return len(r.alerts(kind, "resolved")) == 1
 	})
 	r.cluster.after(2 * time.Minute)
 	require.Len(t, r.alerts(kind, ""), 1)
-	require.Equal(t, []string{"alert.raised", "alert.resolved"}, r.heard(kind))
+	require.Equal(t, []string{"alert.raised", "alert.resolved"}, r.receivedEvents(kind))
 }

@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	pingEvery   = time.Minute
-	pingTimeout = 10 * time.Second
+	pingInterval = time.Minute
+	pingTimeout  = 10 * time.Second
 )
 
 // pingIsDue reports whether to send the heartbeat. The scheduler's watch must have answered that the scheduler is
 // alive, since a failed watch proves nothing.
-func (s *Service) pingIsDue(t Report, round store.Round, now time.Time) bool {
-	conditions, answered := t.Said[schedulerWatch]
+func (s *Service) pingIsDue(report Report, round store.Round, now time.Time) bool {
+	conditions, answered := report.Conditions[schedulerWatch]
 	silent := slices.ContainsFunc(conditions, func(condition alert.Condition) bool { return condition.Kind == alert.SchedulerSilent })
-	return answered && !silent && s.deps.HeartbeatURL() != "" && now.Sub(round.PingedAt) >= pingEvery
+	return answered && !silent && s.deps.HeartbeatURL() != "" && now.Sub(round.PingedAt) >= pingInterval
 }
 
 // ping sends the heartbeat. It logs only a code, since the URL is often the monitor's only secret. The monitor may be

@@ -13,8 +13,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-// patient keeps a call that is in flight from being given up when the clock jumps a minute.
-var patient = object{"timeout_ms": 120_000}
+// longTimeout keeps a call that is in flight from being given up when the clock jumps a minute.
+var longTimeout = object{"timeout_ms": 120_000}
 
 func always(verdict gatewaytest.Verdict) func(gatewaytest.Message) gatewaytest.Verdict {
 	return func(gatewaytest.Message) gatewaytest.Verdict { return verdict }
@@ -24,12 +24,12 @@ func TestABreakerThatStaysOpen(t *testing.T) {
 	c, gateway := startCluster(t), gatewaytest.Start(t)
 	shop := c.shop()
 	gateway.Decide(always(gatewaytest.Throttle))
-	channel := "/channels/" + shop.Channel(gateway, patient)["id"].(string)
+	channel := "/channels/" + shop.Channel(gateway, longTimeout)["id"].(string)
 	shop.Create("/messages", object{"phone": "13800138000", "template_id": shop.Template("notice", "您好")})
 	apptest.Until(t, "the breaker opens", func() bool { return shop.Call("GET "+channel, nil)["failing_since"] != nil })
 	c.after(0)
-	require.Empty(t, shop.alerts(alert.BreakerOpen, ""), "a short fault is no news")
-	shop.livesThrough(alert.BreakerOpen, "“gateway” is failing (the provider answers with HTTP status 429)", gateway.Resume)
+	require.Empty(t, shop.alerts(alert.BreakerOpen, ""), "a short fault is not reported")
+	shop.requireLifecycle(alert.BreakerOpen, "“gateway” is failing (the provider answers with HTTP status 429)", gateway.Resume)
 }
 
 func TestDeadLettersUntilTheyAreResent(t *testing.T) {
@@ -40,7 +40,7 @@ func TestDeadLettersUntilTheyAreResent(t *testing.T) {
 	shop.AddCustomers(3)
 	campaign := shop.Launch(nil)
 	require.Equal(t, apptest.Counts{"failed": 3}, shop.Await(campaign, "finished"))
-	shop.livesThrough(alert.DeadLetters, "in the last day: 3.", func() {
+	shop.requireLifecycle(alert.DeadLetters, "in the last day: 3.", func() {
 		gateway.Resume()
 		shop.Call("POST "+campaign+"/resend", nil)
 		shop.AwaitCounts(campaign, apptest.Counts{"accepted": 3})
@@ -51,7 +51,7 @@ func TestACampaignStallsOnlyIfNobodyMeantItToWait(t *testing.T) {
 	c, gateway := startCluster(t), gatewaytest.Start(t)
 	shop := c.shop()
 	gateway.Decide(always(gatewaytest.Throttle))
-	channel := "/channels/" + shop.Channel(gateway, patient)["id"].(string)
+	channel := "/channels/" + shop.Channel(gateway, longTimeout)["id"].(string)
 	shop.AddCustomers(3)
 	closed := c.clock.Now().In(time.FixedZone("", 8*3600)).Add(6 * time.Hour)
 	shop.Call("PATCH /settings", object{"send_window": object{"start": closed.Format("15:04"), "end": closed.Add(30 * time.Minute).Format("15:04")}})
@@ -69,10 +69,10 @@ func TestACampaignStallsOnlyIfNobodyMeantItToWait(t *testing.T) {
 	c.after(5 * time.Minute)
 	require.Contains(t, shop.alerts(alert.CampaignStalled, "open")[0]["text"], "“autumn” has no channel")
 	shop.Call("PATCH "+channel, object{"enabled": true})
-	shop.livesThrough(alert.CampaignStalled, "“autumn” has made no progress", gateway.Resume)
+	shop.requireLifecycle(alert.CampaignStalled, "“autumn” has made no progress", gateway.Resume)
 }
 
-func TestThePlatformsChannelThatHearsNothingIsTheOperators(t *testing.T) {
+func TestASharedChannelWithoutReceiptsIsReportedToTheOperator(t *testing.T) {
 	c, gateway := startCluster(t), gatewaytest.Start(t)
 	shop, operator, rehearser := c.shop(), c.operator(), c.shop()
 	shared := operator.Call("POST /admin/channels", object{"name": "shared", "kind": "http", "config": object{"url": gateway.URL + "/send"}})
@@ -91,7 +91,7 @@ func TestThePlatformsChannelThatHearsNothingIsTheOperators(t *testing.T) {
 	c.after(75 * time.Minute)
 	require.Empty(t, shop.alerts("", ""))
 	require.Empty(t, rehearser.alerts("", ""))
-	operator.livesThrough(alert.NoReceipts, "“shared” has sent 20 messages", func() {
+	operator.requireLifecycle(alert.NoReceipts, "“shared” has sent 20 messages", func() {
 		receipt := object{"receipts": []object{{"id": gateway.Taken()[0].ID, "status": "delivered"}}}
 		require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", shared["callback_url"].(string), receipt).Status)
 	})
@@ -109,7 +109,7 @@ func TestALowBalanceGoesByThePriceOrByTheMerchantsThreshold(t *testing.T) {
 	c.after(0)
 	require.Empty(t, shop.alerts(alert.LowBalance, ""), "it has never used its wallet")
 	topUp("44")
-	shop.livesThrough(alert.LowBalance, "44.00 CNY, which is below 45.00 CNY", func() { topUp("1") })
+	shop.requireLifecycle(alert.LowBalance, "44.00 CNY, which is below 45.00 CNY", func() { topUp("1") })
 
 	shop.Call("PATCH /alerts/settings", object{"low_balance": "500"})
 	c.after(0)
@@ -128,7 +128,7 @@ func TestPushesThatFail(t *testing.T) {
 	shop.AddCustomers(3)
 	shop.Launch(nil)
 	apptest.Until(t, "the events fail", func() bool { return len(shop.Items("/messages?staff=true&state=failed")) == 3 })
-	shop.livesThrough(alert.PushesFailing, "3 of the last 3 notes", func() { c.after(2 * time.Hour) })
+	shop.requireLifecycle(alert.PushesFailing, "3 of the last 3 notes", func() { c.after(2 * time.Hour) })
 	require.Len(t, erp.Offers(), 3, "a webhook that was not chosen gets no alerts")
 }
 
@@ -144,8 +144,8 @@ func TestAlertsThatFailRaiseNoMore(t *testing.T) {
 	operator.Call("PATCH /admin/alerts/settings", object{"channel_ids": hooks})
 	c.set("low_disk_percent", "100")
 	c.after(0)
-	require.Empty(t, operator.heard(alert.LowDisk))
-	require.Equal(t, []string{"failed", "failed", "failed", "failed"}, operator.noteStates())
+	require.Empty(t, operator.receivedEvents(alert.LowDisk))
+	require.Equal(t, []string{"failed", "failed", "failed", "failed"}, operator.notificationStates())
 	c.after(time.Minute)
 	require.Empty(t, operator.alerts(alert.PushesFailing, ""))
 }
@@ -160,17 +160,17 @@ func TestABurstOfRefusalsThatOnlyOneNodeSaw(t *testing.T) {
 			refused++
 		}
 	}
-	shop.livesThrough(alert.RateLimiting, "100 requests were refused", func() { c.after(5 * time.Minute) })
+	shop.requireLifecycle(alert.RateLimiting, "100 requests were refused", func() { c.after(5 * time.Minute) })
 	require.Empty(t, neighbour.alerts("", ""))
 }
 
-func TestANodesErrorsOutliveNeitherItNorItsLease(t *testing.T) {
+func TestAStoppedNodesErrorsExpireWithItsReport(t *testing.T) {
 	c := startCluster(t)
 	operator := c.operator()
 	for range 10 {
 		c.nodes[1].Log.With("work", "any").ErrorContext(t.Context(), "background work failed")
 	}
-	operator.livesThrough(alert.LoggedErrors, "logged 10 errors", func() {
+	operator.requireLifecycle(alert.LoggedErrors, "logged 10 errors", func() {
 		c.stops[1]()
 		c.nodes = c.nodes[:1]
 		c.after(2 * time.Minute)
@@ -183,14 +183,14 @@ func TestALowDiskThatTwoNodesShare(t *testing.T) {
 	c := startCluster(t)
 	operator := c.operator()
 	c.set("low_disk_percent", "100")
-	operator.livesThrough(alert.LowDisk, "% free", func() { c.set("low_disk_percent", "0") })
+	operator.requireLifecycle(alert.LowDisk, "% free", func() { c.set("low_disk_percent", "0") })
 }
 
 func TestAnUnclearReplyUntilItIsSettled(t *testing.T) {
 	shop := startCluster(t).shop()
 	callback := shop.Channel(gatewaytest.Start(t), nil)["callback_url"].(string)
 	apptest.Exchange(t, http.MethodPost, callback, object{"replies": []object{{"from": "13800138000", "text": "烦不烦"}}})
-	shop.livesThrough(alert.RepliesUnclear, "waiting in the inbox: 1.", func() {
+	shop.requireLifecycle(alert.RepliesUnclear, "waiting in the inbox: 1.", func() {
 		shop.Call("POST /replies/"+shop.Items("/replies")[0]["id"].(string)+"/settle", object{"opt_out": true})
 	})
 }

@@ -17,55 +17,55 @@ import (
 
 const (
 	// A condition that comes back within this time reopens the same alert.
-	relapseWithin  = time.Hour
-	historyKept    = 1000
-	longestSubject = 100
-	longestText    = 1000
+	reopenWindow     = time.Hour
+	maxHistory       = 1000
+	maxSubjectLength = 100
+	maxTextLength    = 1000
 )
 
 // conditionKey identifies a condition from one round to the next.
-type identity struct {
+type conditionKey struct {
 	merchant ident.Merchant
 	kind     alert.Kind
 	subject  string
 }
 
 // mergedCondition is a condition at the highest severity that was reported, with the watches that reported it.
-type account struct {
+type mergedCondition struct {
 	alert.Condition
-	witnesses []string
+	reporters []string
 }
 
-func (t Report) accounts() map[identity]account {
-	accounts := map[identity]account{}
-	for _, witness := range slices.Sorted(maps.Keys(t.Said)) {
-		for _, condition := range t.Said[witness] {
-			key := identity{condition.Merchant, condition.Kind, clip(condition.Subject, longestSubject)}
-			merged := accounts[key]
-			if merged.witnesses == nil || condition.Severity.Above(merged.Severity) {
+func (report Report) mergeConditions() map[conditionKey]mergedCondition {
+	conditions := map[conditionKey]mergedCondition{}
+	for _, watch := range slices.Sorted(maps.Keys(report.Conditions)) {
+		for _, condition := range report.Conditions[watch] {
+			key := conditionKey{condition.Merchant, condition.Kind, clip(condition.Subject, maxSubjectLength)}
+			merged := conditions[key]
+			if merged.reporters == nil || condition.Severity.Above(merged.Severity) {
 				merged.Condition = condition
 			}
-			merged.witnesses = append(merged.witnesses, witness)
-			accounts[key] = merged
+			merged.reporters = append(merged.reporters, watch)
+			conditions[key] = merged
 		}
 	}
-	return accounts
+	return conditions
 }
 
 // record raises, updates and resolves alerts according to a report.
-func record(ctx context.Context, tx *db.Tx, t Report, now time.Time) error {
+func record(ctx context.Context, tx *db.Tx, report Report, now time.Time) error {
 	live, err := store.LiveAlerts(ctx, tx, now)
 	if err != nil {
 		return fmt.Errorf("list live alerts: %w", err)
 	}
-	accounts := t.accounts()
+	conditions := report.mergeConditions()
 	closing := map[ident.Merchant]bool{}
 	var changed []store.Alert
 	for _, before := range live {
-		key := identity{before.Merchant, before.Kind, before.Subject}
-		after := t.applyTo(before, accounts[key], now)
-		delete(accounts, key)
-		if after.RaisedAt.IsZero() && len(after.Witnesses) == 0 {
+		key := conditionKey{before.Merchant, before.Kind, before.Subject}
+		after := report.applyTo(before, conditions[key], now)
+		delete(conditions, key)
+		if after.RaisedAt.IsZero() && len(after.Reporters) == 0 {
 			if err := store.DeleteAlert(ctx, tx, after.Merchant, after.ID); err != nil {
 				return fmt.Errorf("delete an alert that was never raised: %w", err)
 			}
@@ -76,15 +76,15 @@ func record(ctx context.Context, tx *db.Tx, t Report, now time.Time) error {
 			}
 		}
 	}
-	for key, said := range accounts {
+	for key, condition := range conditions {
 		fresh := store.Alert{Merchant: key.merchant, ID: ident.New(), Kind: key.kind, Subject: key.subject, NoticedAt: now, Live: true}
-		changed = append(changed, t.applyTo(fresh, said, now))
+		changed = append(changed, report.applyTo(fresh, condition, now))
 	}
 	if err := store.SaveAlerts(ctx, tx, changed); err != nil {
 		return fmt.Errorf("save alerts: %w", err)
 	}
 	for merchant := range closing {
-		if err := store.TrimAlerts(ctx, tx, merchant, historyKept); err != nil {
+		if err := store.TrimAlerts(ctx, tx, merchant, maxHistory); err != nil {
 			return fmt.Errorf("trim the history: %w", err)
 		}
 	}
@@ -92,28 +92,28 @@ func record(ctx context.Context, tx *db.Tx, t Report, now time.Time) error {
 }
 
 // applyTo returns an alert's state after the report. The condition is zero if no watch in the report has it.
-func (t Report) applyTo(a store.Alert, said account, now time.Time) store.Alert {
-	unseen := len(a.Witnesses) == 0
-	a.Witnesses = t.witnesses(a.Witnesses, said.witnesses, now)
+func (report Report) applyTo(a store.Alert, condition mergedCondition, now time.Time) store.Alert {
+	unreported := len(a.Reporters) == 0
+	a.Reporters = report.reporters(a.Reporters, condition.reporters, now)
 	switch {
-	case said.witnesses != nil:
-		if unseen {
+	case condition.reporters != nil:
+		if unreported {
 			a.NoticedAt = now
 		}
-		a.Severity = said.Severity
-		a.English = clip(said.Text.English, longestText)
-		a.Chinese = clip(said.Text.Chinese, longestText)
-		if !a.Open() && now.Sub(a.NoticedAt) >= said.Patience {
+		a.Severity = condition.Severity
+		a.English = clip(condition.Text.English, maxTextLength)
+		a.Chinese = clip(condition.Text.Chinese, maxTextLength)
+		if !a.Open() && now.Sub(a.NoticedAt) >= condition.RaiseAfter {
 			a.ResolvedAt = time.Time{}
 			a.Times++
 			if a.RaisedAt.IsZero() {
 				a.RaisedAt = now
 			}
 		}
-	case len(a.Witnesses) > 0: // An earlier report of the condition is still valid.
+	case len(a.Reporters) > 0: // An earlier report of the condition is still valid.
 	case a.Open():
 		a.ResolvedAt = now
-	case a.Told == "" && now.Sub(a.ResolvedAt) >= relapseWithin:
+	case a.NotifiedSeverity == "" && now.Sub(a.ResolvedAt) >= reopenWindow:
 		a.Live = false
 	}
 	return a
@@ -121,21 +121,21 @@ func (t Report) applyTo(a store.Alert, said account, now time.Time) store.Alert 
 
 // reporters returns the watches that report an alert's condition after this report, each with its expiry. A watch that
 // failed keeps its entry, and a watch that is not part of this report keeps its entry until that expires.
-func (t Report) witnesses(before map[string]time.Time, saying []string, now time.Time) map[string]time.Time {
-	var lapses time.Time
-	if t.Lease > 0 {
-		lapses = now.Add(t.Lease)
+func (report Report) reporters(before map[string]time.Time, reporting []string, now time.Time) map[string]time.Time {
+	var expiresAt time.Time
+	if report.TTL > 0 {
+		expiresAt = now.Add(report.TTL)
 	}
 	after := map[string]time.Time{}
-	for witness, until := range before {
-		if slices.Contains(t.Failed, witness) {
-			after[witness] = lapses
-		} else if _, answered := t.Said[witness]; !answered && (until.IsZero() || now.Before(until)) {
-			after[witness] = until
+	for watch, until := range before {
+		if slices.Contains(report.Failed, watch) {
+			after[watch] = expiresAt
+		} else if _, answered := report.Conditions[watch]; !answered && (until.IsZero() || now.Before(until)) {
+			after[watch] = until
 		}
 	}
-	for _, witness := range saying {
-		after[witness] = lapses
+	for _, watch := range reporting {
+		after[watch] = expiresAt
 	}
 	return after
 }

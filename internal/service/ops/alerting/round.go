@@ -25,41 +25,41 @@ const (
 
 // Report holds the conditions that some watches returned, by the name of the watch.
 type Report struct {
-	Said map[string][]alert.Condition
+	Conditions map[string][]alert.Condition
 	// Failed names the watches that gave no answer. Their previous conditions stay valid.
 	Failed []string
 	// TTL is how long the conditions stay valid. With 0 they stay until a later report withdraws them.
-	Lease time.Duration
+	TTL time.Duration
 }
 
 // runWatches runs watches concurrently, so that one that hangs delays no other. It returns the report even with an
 // error.
-func ask(ctx context.Context, watches map[string]alert.Watch, suffix string) (t Report, failures error) {
+func runWatches(ctx context.Context, watches map[string]alert.Watch, suffix string) (report Report, failures error) {
 	ctx, cancel := context.WithTimeout(ctx, watchTimeout)
 	defer cancel()
 	var (
-		asking sync.WaitGroup
-		noting sync.Mutex
+		group sync.WaitGroup
+		mutex sync.Mutex
 	)
-	t.Said = map[string][]alert.Condition{}
+	report.Conditions = map[string][]alert.Condition{}
 	for name, watch := range watches {
-		asking.Go(func() {
+		group.Go(func() {
 			conditions, err := watch(ctx)
-			noting.Lock()
-			defer noting.Unlock()
+			mutex.Lock()
+			defer mutex.Unlock()
 			switch {
 			case err == nil:
-				t.Said[name+suffix] = conditions
+				report.Conditions[name+suffix] = conditions
 			case problem.OutageIn(err) != nil: // A missing service has an alert of its own.
-				t.Failed = append(t.Failed, name+suffix)
+				report.Failed = append(report.Failed, name+suffix)
 			default:
-				t.Failed = append(t.Failed, name+suffix)
+				report.Failed = append(report.Failed, name+suffix)
 				failures = errors.Join(failures, fmt.Errorf("watch %s: %w", name, err))
 			}
 		})
 	}
-	asking.Wait()
-	return t, failures
+	group.Wait()
+	return report, failures
 }
 
 // watchPlatform runs the watches that every node shares, records their report and notifies the recipients. It does
@@ -74,22 +74,22 @@ func (s *Service) watchPlatform(ctx context.Context, early bool) error {
 	}
 	watches := map[string]alert.Watch{schedulerWatch: s.deps.Scheduler}
 	maps.Copy(watches, s.deps.Watches)
-	t, failures := ask(ctx, watches, "")
+	report, failures := runWatches(ctx, watches, "")
 	var ping bool
 	err = s.write(ctx, func(tx *db.Tx, round store.Round) error {
 		if !round.Lease.HeldBy(token) {
 			return lease.ErrLost
 		}
 		now := s.now()
-		ping = s.pingIsDue(t, round, now)
+		ping = s.pingIsDue(report, round, now)
 		if ping {
 			round.PingedAt = now
 		}
-		round.Lease.Release(now.Add(roundEvery))
+		round.Lease.Release(now.Add(roundInterval))
 		if err := store.SaveRound(ctx, tx, round); err != nil {
 			return err
 		}
-		return record(ctx, tx, t, now)
+		return record(ctx, tx, report, now)
 	})
 	// This node stalled, and its report is out of date.
 	if errors.Is(err, lease.ErrLost) {
@@ -98,7 +98,7 @@ func (s *Service) watchPlatform(ctx context.Context, early bool) error {
 	if err != nil {
 		return errors.Join(failures, err)
 	}
-	err = s.tellAll(ctx)
+	err = s.notifyAll(ctx)
 	if ping {
 		s.ping(ctx)
 	}

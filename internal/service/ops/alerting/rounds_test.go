@@ -27,19 +27,19 @@ import (
 )
 
 var (
-	sayAnything = alert.Say("trouble %s", "故障 %s")
-	errDown     = errors.New("down")
+	textAnything = alert.DefineText("trouble %s", "故障 %s")
+	errDown      = errors.New("down")
 )
 
-// bench is the service on a real database, with a watch that says what a test likes.
-type bench struct {
+// fixture is the service on a real database, with a watch whose conditions the test sets.
+type fixture struct {
 	*alerting.Service
 	t    *testing.T
 	deps alerting.Deps
 	now  time.Time
 	log  bytes.Buffer
 
-	says                       []alert.Condition
+	conditions                 []alert.Condition
 	watchFails, notifyingFails error
 	during                     func()
 	channels                   []alerting.Channel
@@ -47,145 +47,145 @@ type bench struct {
 	notifications              []messaging.Notification
 }
 
-func newBench(t *testing.T) *bench {
+func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	b := &bench{t: t, now: time.Now(), channels: []alerting.Channel{{ID: 1, Enabled: true}}}
-	b.deps = alerting.Deps{
-		DB: dbtest.Open(t, ops.Schema), Log: slog.New(slog.NewJSONHandler(&b.log, nil)), Clock: func() time.Time { return b.now },
+	f := &fixture{t: t, now: time.Now(), channels: []alerting.Channel{{ID: 1, Enabled: true}}}
+	f.deps = alerting.Deps{
+		DB: dbtest.Open(t, ops.Schema), Log: slog.New(slog.NewJSONHandler(&f.log, nil)), Clock: func() time.Time { return f.now },
 		Scheduler: func(context.Context) ([]alert.Condition, error) {
-			says, during := b.says, b.during
-			if b.during = nil; during != nil {
+			conditions, during := f.conditions, f.during
+			if f.during = nil; during != nil {
 				during()
 			}
-			return says, b.watchFails
+			return conditions, f.watchFails
 		},
-		Channels: func(context.Context, ident.Merchant) ([]alerting.Channel, error) { return b.channels, nil },
+		Channels: func(context.Context, ident.Merchant) ([]alerting.Channel, error) { return f.channels, nil },
 		Language: func(context.Context, ident.Merchant) (problem.Language, error) { return problem.English, nil },
 		Notify: func(_ context.Context, _ ident.Merchant, _ []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
-			b.notifications = append(b.notifications, notifications...)
-			return nil, b.notifyingFails
+			f.notifications = append(f.notifications, notifications...)
+			return nil, f.notifyingFails
 		},
-		HeartbeatURL: func() string { return b.heartbeatURL },
+		HeartbeatURL: func() string { return f.heartbeatURL },
 	}
-	b.Service = alerting.New(b.deps)
-	return b
+	f.Service = alerting.New(f.deps)
+	return f
 }
 
-func troubles(count int, severity alert.Severity) (all []alert.Condition) {
+func newConditions(count int, severity alert.Severity) (all []alert.Condition) {
 	for i := range count {
-		all = append(all, alert.Condition{Kind: alert.JobFailed, Subject: strconv.Itoa(i), Severity: severity, Text: sayAnything.New(strconv.Itoa(i))})
+		all = append(all, alert.Condition{Kind: alert.JobFailed, Subject: strconv.Itoa(i), Severity: severity, Text: textAnything.New(strconv.Itoa(i))})
 	}
 	return all
 }
 
-func (b *bench) after(passed time.Duration, says ...alert.Condition) {
-	b.now, b.says = b.now.Add(passed), says
-	require.NoError(b.t, b.Round(b.t.Context()))
+func (f *fixture) after(passed time.Duration, conditions ...alert.Condition) {
+	f.now, f.conditions = f.now.Add(passed), conditions
+	require.NoError(f.t, f.Round(f.t.Context()))
 }
 
-func (b *bench) sent() []string {
-	return xslices.Map(b.notifications, func(n messaging.Notification) string { return strings.TrimPrefix(n.Subject, "Hongyan alerts: ") })
+func (f *fixture) sent() []string {
+	return xslices.Map(f.notifications, func(n messaging.Notification) string { return strings.TrimPrefix(n.Subject, "Hongyan alerts: ") })
 }
 
-func (b *bench) all() []alerting.Alert {
-	found, err := b.List(b.t.Context(), alerting.Operator, alerting.Query{Request: page.Request{Limit: 2000}}, problem.English)
-	require.NoError(b.t, err)
+func (f *fixture) all() []alerting.Alert {
+	found, err := f.List(f.t.Context(), alerting.Operator, alerting.Query{Request: page.Request{Limit: 2000}}, problem.English)
+	require.NoError(f.t, err)
 	return found.Items
 }
 
-func TestAConditionThatFlapsIsOneAlertAndFewNotes(t *testing.T) {
-	for still, notes := range map[time.Duration][]string{
+func TestAConditionThatFlapsIsOneAlertAndFewNotifications(t *testing.T) {
+	for still, notifications := range map[time.Duration][]string{
 		time.Minute:      {"1 raised", "1 resolved"},
 		10 * time.Minute: {"1 raised", "1 resolved", "1 raised", "1 resolved"},
 	} {
 		t.Run(still.String(), func(t *testing.T) {
-			b := newBench(t)
+			f := newFixture(t)
 			for range 20 {
-				b.after(time.Minute, troubles(1, alert.Warning)...)
-				b.after(time.Minute)
-				b.after(still)
+				f.after(time.Minute, newConditions(1, alert.Warning)...)
+				f.after(time.Minute)
+				f.after(still)
 			}
-			b.after(time.Hour)
-			require.Equal(t, notes, b.sent())
-			require.Len(t, b.all(), 1)
-			require.EqualValues(t, 20, b.all()[0].Times)
+			f.after(time.Hour)
+			require.Equal(t, notifications, f.sent())
+			require.Len(t, f.all(), 1)
+			require.EqualValues(t, 20, f.all()[0].Times)
 		})
 	}
 }
 
-func TestManyAtOnceAreOneNoteAndABoundedHistory(t *testing.T) {
-	b := newBench(t)
-	many := troubles(1100, alert.Warning)
-	many[700].Severity, many[700].Text = alert.Critical, sayAnything.New("in\ntwo lines")
-	b.after(0, many[:1]...)
-	b.after(20*time.Second, many[:500]...)
-	b.after(40*time.Second, many...)
-	require.Equal(t, []string{"1 raised", "1099 raised"}, b.sent())
-	lines := strings.Split(b.notifications[1].Text, "\n")
+func TestManyAtOnceAreOneNotificationAndABoundedHistory(t *testing.T) {
+	f := newFixture(t)
+	many := newConditions(1100, alert.Warning)
+	many[700].Severity, many[700].Text = alert.Critical, textAnything.New("in\ntwo lines")
+	f.after(0, many[:1]...)
+	f.after(20*time.Second, many[:500]...)
+	f.after(40*time.Second, many...)
+	require.Equal(t, []string{"1 raised", "1099 raised"}, f.sent())
+	lines := strings.Split(f.notifications[1].Text, "\n")
 	require.Len(t, lines, 13)
 	require.Equal(t, []string{"[Critical] trouble in two lines", "… and 1089 more"}, []string{lines[1], lines[11]})
 
-	b.after(time.Minute)
-	b.after(2 * time.Minute)
-	require.Equal(t, "1100 resolved", b.sent()[2])
-	b.after(time.Hour)
-	require.Len(t, b.all(), 1000)
+	f.after(time.Minute)
+	f.after(2 * time.Minute)
+	require.Equal(t, "1100 resolved", f.sent()[2])
+	f.after(time.Hour)
+	require.Len(t, f.all(), 1000)
 }
 
 func TestAWatchThatFailsResolvesNothingAndStopsNoOther(t *testing.T) {
-	b := newBench(t)
-	b.after(0, troubles(1, alert.Warning)...)
-	b.deps.Watches = map[string]alert.Watch{"other": func(context.Context) ([]alert.Condition, error) { return troubles(2, alert.Warning)[1:], nil }}
-	b.now, b.says, b.watchFails = b.now.Add(time.Hour), nil, errDown
-	require.ErrorIs(t, alerting.New(b.deps).Round(t.Context()), errDown)
-	counts, err := b.Counts(t.Context(), alerting.Operator)
+	f := newFixture(t)
+	f.after(0, newConditions(1, alert.Warning)...)
+	f.deps.Watches = map[string]alert.Watch{"other": func(context.Context) ([]alert.Condition, error) { return newConditions(2, alert.Warning)[1:], nil }}
+	f.now, f.conditions, f.watchFails = f.now.Add(time.Hour), nil, errDown
+	require.ErrorIs(t, alerting.New(f.deps).Round(t.Context()), errDown)
+	counts, err := f.Counts(t.Context(), alerting.Operator)
 	require.NoError(t, err)
 	require.Equal(t, alerting.AlertCounts{Open: 2}, counts)
 }
 
 func TestANodeThatWakesLateRecordsNothingOfWhatItSaw(t *testing.T) {
-	b := newBench(t)
-	b.during = func() {
-		b.says = nil
-		require.NoError(t, alerting.New(b.deps).Round(t.Context()))
+	f := newFixture(t)
+	f.during = func() {
+		f.conditions = nil
+		require.NoError(t, alerting.New(f.deps).Round(t.Context()))
 	}
-	b.after(0, troubles(1, alert.Critical)...)
-	require.Empty(t, b.all())
+	f.after(0, newConditions(1, alert.Critical)...)
+	require.Empty(t, f.all())
 }
 
 func TestWhatWasKeptBackIsSentOnceItMayBe(t *testing.T) {
-	b, warning, critical := newBench(t), troubles(1, alert.Warning), troubles(1, alert.Critical)
-	channels := b.channels
-	b.channels = nil
-	b.after(0, warning...)
-	b.channels = channels
-	_, err := b.Silence(t.Context(), alerting.Operator, "me", alerting.NewSilence{Kind: alert.JobFailed, Minutes: 30})
+	f, warning, critical := newFixture(t), newConditions(1, alert.Warning), newConditions(1, alert.Critical)
+	channels := f.channels
+	f.channels = nil
+	f.after(0, warning...)
+	f.channels = channels
+	_, err := f.Silence(t.Context(), alerting.Operator, "me", alerting.NewSilence{Kind: alert.JobFailed, Minutes: 30})
 	require.NoError(t, err)
-	b.after(29*time.Minute, warning...)
-	require.NoError(t, b.ChangeSettings(t.Context(), alerting.Operator, alerting.Change{LeastSeverity: alert.Critical}))
-	b.after(time.Minute, warning...)
-	require.Empty(t, b.notifications, "first there was no channel, then a silence, and then it was too slight")
+	f.after(29*time.Minute, warning...)
+	require.NoError(t, f.ChangeSettings(t.Context(), alerting.Operator, alerting.Change{LeastSeverity: alert.Critical}))
+	f.after(time.Minute, warning...)
+	require.Empty(t, f.notifications, "first there was no channel, then a silence, and then it was too slight")
 
-	require.NoError(t, b.ChangeSettings(t.Context(), alerting.Operator, alerting.Change{LeastSeverity: alert.Warning}))
-	for _, says := range [][]alert.Condition{warning, warning, critical, warning, critical} {
-		b.after(time.Minute, says...)
+	require.NoError(t, f.ChangeSettings(t.Context(), alerting.Operator, alerting.Change{LeastSeverity: alert.Warning}))
+	for _, conditions := range [][]alert.Condition{warning, warning, critical, warning, critical} {
+		f.after(time.Minute, conditions...)
 	}
-	require.Equal(t, []string{"1 raised", "1 raised"}, b.sent(), "it is sent again only when it first gets worse")
+	require.Equal(t, []string{"1 raised", "1 raised"}, f.sent(), "it is sent again only when it first gets worse")
 }
 
-func TestANoteThatTheLedgerDidNotTakeIsOfferedAgainUnderItsKey(t *testing.T) {
-	b := newBench(t)
-	b.says, b.notifyingFails = troubles(1, alert.Warning), errDown
-	require.ErrorIs(t, b.Round(t.Context()), errDown)
-	b.notifyingFails = nil
-	b.after(5*time.Second, b.says...)
-	require.Len(t, b.notifications, 2)
-	require.NotEmpty(t, b.notifications[0].Key)
-	require.Equal(t, b.notifications[0], b.notifications[1])
+func TestANotificationThatTheLedgerDidNotTakeIsOfferedAgainUnderItsKey(t *testing.T) {
+	f := newFixture(t)
+	f.conditions, f.notifyingFails = newConditions(1, alert.Warning), errDown
+	require.ErrorIs(t, f.Round(t.Context()), errDown)
+	f.notifyingFails = nil
+	f.after(5*time.Second, f.conditions...)
+	require.Len(t, f.notifications, 2)
+	require.NotEmpty(t, f.notifications[0].Key)
+	require.Equal(t, f.notifications[0], f.notifications[1])
 }
 
 func TestTheHeartbeatStopsWithTheSchedulerAndKeepsItsSecret(t *testing.T) {
-	b := newBench(t)
+	f := newFixture(t)
 	var pings atomic.Int64
 	monitor := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet && r.RequestURI == "/ping/s3cret" {
@@ -193,22 +193,22 @@ func TestTheHeartbeatStopsWithTheSchedulerAndKeepsItsSecret(t *testing.T) {
 		}
 	}))
 	defer monitor.Close()
-	b.heartbeatURL = monitor.URL + "/ping/s3cret"
+	f.heartbeatURL = monitor.URL + "/ping/s3cret"
 	for range 9 {
-		b.after(15 * time.Second)
+		f.after(15 * time.Second)
 	}
 	require.EqualValues(t, 3, pings.Load())
 
-	b.after(time.Minute, alert.Condition{Kind: alert.SchedulerSilent, Severity: alert.Critical, Text: sayAnything.New("")})
-	b.says, b.watchFails = nil, errDown
-	require.Error(t, b.Round(t.Context()))
+	f.after(time.Minute, alert.Condition{Kind: alert.SchedulerSilent, Severity: alert.Critical, Text: textAnything.New("")})
+	f.conditions, f.watchFails = nil, errDown
+	require.Error(t, f.Round(t.Context()))
 	require.EqualValues(t, 3, pings.Load())
-	b.watchFails = nil
-	b.after(0)
+	f.watchFails = nil
+	f.after(0)
 	require.EqualValues(t, 4, pings.Load())
 
 	monitor.Close()
-	b.after(time.Minute)
-	require.Contains(t, b.log.String(), "connection_failed")
-	require.NotContains(t, b.log.String(), "s3cret")
+	f.after(time.Minute)
+	require.Contains(t, f.log.String(), "connection_failed")
+	require.NotContains(t, f.log.String(), "s3cret")
 }

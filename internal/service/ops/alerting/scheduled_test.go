@@ -24,7 +24,7 @@ func TestACampaignThatIsPastItsTime(t *testing.T) {
 	c.after(time.Hour)
 	require.Empty(t, shop.alerts("", ""))
 	c.after(20 * time.Minute)
-	shop.livesThrough(alert.CampaignLate, "“autumn” is past its time", func() { shop.Call("POST "+campaign+"/cancel", nil) })
+	shop.requireLifecycle(alert.CampaignLate, "“autumn” is past its time", func() { shop.Call("POST "+campaign+"/cancel", nil) })
 }
 
 func TestAJobThatFailsTwiceIsItsMerchantsAlone(t *testing.T) {
@@ -40,7 +40,7 @@ func TestAJobThatFailsTwiceIsItsMerchantsAlone(t *testing.T) {
 		run, _ := shop.Call("GET "+path, nil)["last_run"].(object)
 		return run["state"] == "failed"
 	})
-	shop.livesThrough(alert.JobFailed, "“birthdays” failed, and so did its retry", func() {
+	shop.requireLifecycle(alert.JobFailed, "“birthdays” failed, and so did its retry", func() {
 		shop.Create("/channels", object{"name": "sandbox", "kind": "sandbox"})
 		shop.Call("POST "+path+"/run", nil)
 	})
@@ -54,7 +54,7 @@ func TestAScanThatDidNotRun(t *testing.T) {
 		Ref: job.Ref{Merchant: shop.ID, Kind: "receivables.scan"}, Timing: job.Timing{At: time.Now().Add(-time.Hour), Misfire: job.Skip},
 	}))
 	apptest.Until(t, "it is skipped", func() bool { return shop.Items("/jobs")[0]["last_run"] != nil })
-	shop.livesThrough(alert.ScanMissed, "“Scan receivables” was too late", func() {
+	shop.requireLifecycle(alert.ScanMissed, "“Scan receivables” was too late", func() {
 		shop.Call("POST /jobs/"+shop.Items("/jobs")[0]["id"].(string)+"/pause", nil)
 	})
 }
@@ -71,7 +71,7 @@ func TestTwoNodesPingOnceAMinuteUnlessJobsAreHeld(t *testing.T) {
 	require.EqualValues(t, 2, pings.Load())
 
 	require.NoError(t, c.nodes[0].Schedule.Restored(t.Context()))
-	operator.livesThrough(alert.SchedulerSilent, "hongyan release", func() {
+	operator.requireLifecycle(alert.SchedulerSilent, "hongyan release", func() {
 		require.EqualValues(t, 2, pings.Load())
 		require.NoError(t, c.nodes[0].Schedule.Release(t.Context()))
 	})

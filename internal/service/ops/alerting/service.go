@@ -23,7 +23,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops/store"
 )
 
-const roundEvery = 15 * time.Second
+const roundInterval = 15 * time.Second
 
 // Channel is one of a recipient's own channels to staff.
 type Channel struct {
@@ -58,18 +58,18 @@ type Deps struct {
 
 // Service raises and resolves alerts.
 type Service struct {
-	deps    Deps
-	outbox  *outbox.Outbox
-	witness *Reporter
+	deps     Deps
+	outbox   *outbox.Outbox
+	reporter *Reporter
 	// roundMutex keeps this node's rounds from overlapping.
-	watching sync.Mutex
+	roundMutex sync.Mutex
 }
 
 // New returns the service.
 func New(deps Deps) *Service {
 	s := &Service{deps: deps, outbox: outbox.New(deps.DB, store.Schema.Service, deps.Log, deps.Clock)}
-	s.witness = NewReporter(deps.NodeWatches, s.Record)
-	told.Handle(s.outbox, s.send)
+	s.reporter = NewReporter(deps.NodeWatches, s.Record)
+	notificationTopic.Handle(s.outbox, s.send)
 	return s
 }
 
@@ -79,7 +79,7 @@ func (s *Service) Run(ctx context.Context) {
 	defer background.Wait()
 	background.Go(func() { s.outbox.Run(ctx) })
 	awaitFirstRound(ctx)
-	loop.Run(ctx, s.deps.Log, "alerts", roundEvery, nil, func(ctx context.Context) (bool, error) { return false, s.round(ctx, false) })
+	loop.Run(ctx, s.deps.Log, "alerts", roundInterval, nil, func(ctx context.Context) (bool, error) { return false, s.round(ctx, false) })
 }
 
 // awaitFirstRound waits one interval, so that parts which have just started, such as the scheduler, can show that they
@@ -87,7 +87,7 @@ func (s *Service) Run(ctx context.Context) {
 func awaitFirstRound(ctx context.Context) {
 	select {
 	case <-ctx.Done():
-	case <-time.After(roundEvery):
+	case <-time.After(roundInterval):
 	}
 }
 
@@ -99,9 +99,9 @@ func (s *Service) Round(ctx context.Context) error {
 }
 
 func (s *Service) round(ctx context.Context, early bool) error {
-	s.watching.Lock()
-	defer s.watching.Unlock()
-	return errors.Join(s.witness.Round(ctx), s.watchPlatform(ctx, early))
+	s.roundMutex.Lock()
+	defer s.roundMutex.Unlock()
+	return errors.Join(s.reporter.Round(ctx), s.watchPlatform(ctx, early))
 }
 
 func (s *Service) now() time.Time { return s.deps.Clock().UTC().Truncate(time.Millisecond) }

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	mostChannels   = 10
-	longestAddress = 254
+	maxChannels      = 10
+	maxAddressLength = 254
 )
 
 var (
@@ -61,7 +61,7 @@ func (s *Service) Settings(ctx context.Context, merchant ident.Merchant, currenc
 	if err != nil {
 		return AlertSettings{}, err
 	}
-	to, err := s.waysTo(ctx, r)
+	to, err := s.destinationsOf(ctx, r)
 	shown := AlertSettings{
 		ChannelIDs: to.chosen, SendsTo: append(append([]ident.ID{}, to.people...), to.webhooks...), Addresses: map[string]string{},
 		Language: to.language, LeastSeverity: cmp.Or(r.LeastSeverity, alert.Warning),
@@ -106,8 +106,8 @@ func (s *Service) setAddresses(r *store.Recipient, given map[string]string) erro
 			return errAddressKind.New().At("addresses").WithHint("%.64q is not one of %s", kind, strings.Join(s.deps.Addresses, ", "))
 		case address == "":
 			continue
-		case len(address) > longestAddress || strings.ContainsFunc(address, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }):
-			return errAddress.New(longestAddress).At("addresses." + kind)
+		case len(address) > maxAddressLength || strings.ContainsFunc(address, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }):
+			return errAddress.New(maxAddressLength).At("addresses." + kind)
 		case kind == "email" && (notEmail != nil || parsed.Address != address):
 			return errEmail.New().At("addresses." + kind)
 		}
@@ -122,7 +122,7 @@ func setChannels(r *store.Recipient, given *[]ident.ID, own []Channel) error {
 		r.Channels = slices.Clone(*given)
 	}
 	for _, id := range r.Channels {
-		c, exists := find(own, id)
+		c, exists := findChannel(own, id)
 		switch {
 		case !exists && given != nil:
 			return errChannel.New().At("channel_ids").WithHint("ID %s", id)

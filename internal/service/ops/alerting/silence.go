@@ -68,10 +68,10 @@ func (s *Service) Silences(ctx context.Context, merchant ident.Merchant, request
 }
 
 // DeleteSilence ends a silence. The alerts that it kept back are then sent, if they are still open.
-func (s *Service) Lift(ctx context.Context, merchant ident.Merchant, id ident.ID) (lifted Silence, err error) {
+func (s *Service) DeleteSilence(ctx context.Context, merchant ident.Merchant, id ident.ID) (deleted Silence, err error) {
 	err = s.write(ctx, func(tx *db.Tx, _ store.Round) (err error) {
-		lifted, err = store.TakeSilence(ctx, tx, merchant, id, s.now())
+		deleted, err = store.DeleteSilence(ctx, tx, merchant, id, s.now())
 		return err
 	})
-	return lifted, db.OrElse(err, errNoSilence.New())
+	return deleted, db.OrElse(err, errNoSilence.New())
 }

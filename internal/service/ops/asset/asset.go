@@ -51,9 +51,9 @@ type Deps struct {
 	Log   *slog.Logger
 	Clock func() time.Time
 	// Links signs links, which begin with PublicURL.
-	Links     *token.Signer
-	Stands    access.GrantChecker
-	PublicURL string
+	Links      *token.Signer
+	CheckGrant access.GrantChecker
+	PublicURL  string
 
 	Campaigns, Customers Exists
 }
@@ -66,7 +66,7 @@ type Service struct {
 
 // New returns the service.
 func New(deps Deps) *Service {
-	return &Service{deps: deps, quota: store.Usage{Assets: mostAssets, Bytes: mostBytes}}
+	return &Service{deps: deps, quota: store.Usage{Assets: maxAssets, Bytes: maxTotalBytes}}
 }
 
 func present(stored store.Asset) Asset {
@@ -89,7 +89,7 @@ func (s *Service) Get(ctx context.Context, merchant ident.Merchant, id ident.ID)
 // List returns a page of the assets that are attached to every one of some holders, newest first.
 func (s *Service) List(ctx context.Context, merchant ident.Merchant, holders []Holder, request page.Request) (page.Of[Asset], error) {
 	for _, holder := range holders {
-		if err := s.check(ctx, merchant, holder); err != nil {
+		if err := s.checkHolder(ctx, merchant, holder); err != nil {
 			return page.Of[Asset]{}, err
 		}
 	}

@@ -51,8 +51,8 @@ func setUp(t *testing.T) *fixture {
 	f := &fixture{t: t, now: time.Now()}
 	f.Service = New(Deps{
 		DB: dbtest.Open(t, store.Schema), Files: failingFiles{files, &f.broken}, Clock: func() time.Time { return f.now },
-		Stands: func(context.Context, access.Grant) (bool, error) { return true, nil },
-		Links:  token.NewSigner([]byte("secret"), "test"), Customers: func(context.Context, ident.Merchant, ident.ID) error { return nil },
+		CheckGrant: func(context.Context, access.Grant) (bool, error) { return true, nil },
+		Links:      token.NewSigner([]byte("secret"), "test"), Customers: func(context.Context, ident.Merchant, ident.ID) error { return nil },
 	})
 	return f
 }
@@ -135,8 +135,8 @@ func TestAnErasureIsConfirmedOnlyOnceTheFilesAreGone(t *testing.T) {
 
 func TestFilesAndRowsThatLackTheOtherAreRemoved(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
-	whole, hollow := f.add("whole"), f.add("hollow")
-	require.NoError(t, f.deps.Files.Delete(ctx, fileKey(merchant, hollow.ID)))
+	whole, withoutFile := f.add("whole"), f.add("hollow")
+	require.NoError(t, f.deps.Files.Delete(ctx, fileKey(merchant, withoutFile.ID)))
 	_, err := f.deps.Files.Put(ctx, fileKey(merchant, ident.New()), strings.NewReader("orphan"))
 	require.NoError(t, err)
 
@@ -144,7 +144,7 @@ func TestFilesAndRowsThatLackTheOtherAreRemoved(t *testing.T) {
 	require.Equal(t, 2, f.files(), "its row may be about to commit")
 	f.now = f.now.Add(2 * orphanedAfter)
 	require.NoError(t, f.deleteOrphans(ctx))
-	require.NoError(t, f.Restored(ctx))
+	require.NoError(t, f.DeleteWithoutFiles(ctx))
 	require.Equal(t, 1, f.files())
 	require.Equal(t, []ident.ID{whole.ID}, f.listed())
 }

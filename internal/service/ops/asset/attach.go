@@ -24,7 +24,7 @@ type Holder struct {
 	ID   ident.ID
 }
 
-func (s *Service) check(ctx context.Context, merchant ident.Merchant, holder Holder) error {
+func (s *Service) checkHolder(ctx context.Context, merchant ident.Merchant, holder Holder) error {
 	if holder.Kind == Campaign {
 		return s.deps.Campaigns(ctx, merchant, holder.ID)
 	}
@@ -33,7 +33,7 @@ func (s *Service) check(ctx context.Context, merchant ident.Merchant, holder Hol
 
 // Attach attaches an asset to a holder. It is safe to repeat.
 func (s *Service) Attach(ctx context.Context, merchant ident.Merchant, holder Holder, id ident.ID) (Asset, error) {
-	if err := s.check(ctx, merchant, holder); err != nil {
+	if err := s.checkHolder(ctx, merchant, holder); err != nil {
 		return Asset{}, err
 	}
 	return s.change(ctx, merchant, id, func(tx *db.Tx) error { return store.Attach(ctx, tx, merchant, holder.ID, id) })
@@ -41,7 +41,7 @@ func (s *Service) Attach(ctx context.Context, merchant ident.Merchant, holder Ho
 
 // Detach undoes Attach, and keeps the asset.
 func (s *Service) Detach(ctx context.Context, merchant ident.Merchant, holder Holder, id ident.ID) (Asset, error) {
-	if err := s.check(ctx, merchant, holder); err != nil {
+	if err := s.checkHolder(ctx, merchant, holder); err != nil {
 		return Asset{}, err
 	}
 	return s.change(ctx, merchant, id, func(tx *db.Tx) error { return store.Detach(ctx, tx, merchant, holder.ID, id) })

@@ -17,7 +17,7 @@ const (
 	folder = "assets"
 	// A file that has no row after this long was left by a crash.
 	orphanedAfter = time.Hour
-	sweepEvery    = time.Hour
+	sweepInterval = time.Hour
 )
 
 func fileKey(merchant ident.Merchant, id ident.ID) string {
@@ -26,7 +26,7 @@ func fileKey(merchant ident.Merchant, id ident.ID) string {
 
 // Run sweeps away the files that no asset has, until ctx ends.
 func (s *Service) Run(ctx context.Context) {
-	loop.Run(ctx, s.deps.Log, "sweep assets", sweepEvery, nil, func(ctx context.Context) (bool, error) {
+	loop.Run(ctx, s.deps.Log, "sweep assets", sweepInterval, nil, func(ctx context.Context) (bool, error) {
 		return false, errors.Join(s.deleteLeftovers(ctx), s.deleteOrphans(ctx))
 	})
 }
@@ -40,7 +40,7 @@ func (s *Service) deleteLeftovers(ctx context.Context) error {
 		if err := s.deps.Files.Delete(ctx, fileKey(leftover.Merchant, leftover.ID)); err != nil {
 			return fmt.Errorf("delete an asset's file: %w", err)
 		}
-		if err := store.ForgetLeftover(ctx, s.deps.DB, leftover.Merchant, leftover.ID); err != nil {
+		if err := store.DeleteLeftover(ctx, s.deps.DB, leftover.Merchant, leftover.ID); err != nil {
 			return err
 		}
 	}
@@ -59,16 +59,16 @@ func (s *Service) deleteOrphans(ctx context.Context) error {
 
 // DeleteWithoutFiles runs after a restore. It deletes the assets whose files the backup lacks, because they were
 // deleted while it was made.
-func (s *Service) Restored(ctx context.Context) error {
-	_, hollow, err := s.compare(ctx)
-	for _, lost := range hollow {
+func (s *Service) DeleteWithoutFiles(ctx context.Context) error {
+	_, withoutFile, err := s.compare(ctx)
+	for _, lost := range withoutFile {
 		err = errors.Join(err, s.write(ctx, lost.Merchant, func(tx *db.Tx) error { return store.DeleteAsset(ctx, tx, lost.Merchant, lost.ID) }))
 	}
 	return err
 }
 
 // compare returns the files that have no row, with when they were written, and the rows that have no file.
-func (s *Service) compare(ctx context.Context) (orphans map[string]time.Time, hollow []store.AssetKey, err error) {
+func (s *Service) compare(ctx context.Context) (orphans map[string]time.Time, withoutFile []store.AssetKey, err error) {
 	files, err := s.deps.Files.List(ctx, folder)
 	if err != nil {
 		return nil, nil, fmt.Errorf("list files: %w", err)
@@ -84,9 +84,9 @@ func (s *Service) compare(ctx context.Context) (orphans map[string]time.Time, ho
 	for _, row := range rows {
 		key := fileKey(row.Merchant, row.ID)
 		if _, found := orphans[key]; !found {
-			hollow = append(hollow, row)
+			withoutFile = append(withoutFile, row)
 		}
 		delete(orphans, key)
 	}
-	return orphans, hollow, nil
+	return orphans, withoutFile, nil
 }

@@ -30,11 +30,11 @@ type Link struct {
 }
 
 // Link returns a link to an asset.
-func (s *Service) Link(ctx context.Context, by access.Grant, id ident.ID, lasting time.Duration) (Link, error) {
+func (s *Service) Link(ctx context.Context, by access.Grant, id ident.ID, ttl time.Duration) (Link, error) {
 	if _, err := s.Get(ctx, by.Merchant, id); err != nil {
 		return Link{}, err
 	}
-	until := s.deps.Clock().UTC().Add(lasting + time.Second - 1).Truncate(time.Second) // A token counts whole seconds.
+	until := s.deps.Clock().UTC().Add(ttl + time.Second - 1).Truncate(time.Second) // A token counts whole seconds.
 	path := s.sign(by, id, until)
 	return Link{URL: s.deps.PublicURL + path, Path: path, ExpiresAt: until}, nil
 }
@@ -53,7 +53,7 @@ type Opened struct {
 	Asset
 	io.ReadSeekCloser
 	// CacheTTL is how long a browser may show the content without asking again.
-	KeepFor time.Duration
+	CacheTTL time.Duration
 }
 
 // Open verifies the last part of a link's path, and opens its asset.
@@ -63,7 +63,7 @@ func (s *Service) Open(ctx context.Context, signed string) (Opened, error) {
 	if !ok {
 		return Opened{}, errLink.New()
 	}
-	by, id, ok, err := s.deps.Stands.Verify(ctx, subject)
+	by, id, ok, err := s.deps.CheckGrant.Verify(ctx, subject)
 	if !ok {
 		return Opened{}, cmp.Or[error](err, errLink.New())
 	}
@@ -71,6 +71,6 @@ func (s *Service) Open(ctx context.Context, signed string) (Opened, error) {
 	if errors.Is(err, errNotFound) {
 		return Opened{}, errLink.New()
 	}
-	opened.KeepFor = min(until.Sub(now), previewPeriod)
+	opened.CacheTTL = min(until.Sub(now), previewPeriod)
 	return opened, err
 }

@@ -22,9 +22,9 @@ import (
 const MaxBytes = 20 << 20
 
 const (
-	mostAssets  = 10_000
-	mostBytes   = 2 << 30
-	longestName = 255
+	maxAssets     = 10_000
+	maxTotalBytes = 2 << 30
+	maxNameLength = 255
 	// http.DetectContentType looks no further.
 	sniffedBytes = 512
 )
@@ -51,7 +51,7 @@ func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer 
 			return Asset{}, err
 		}
 	}
-	if err := s.checkRoom(ctx, s.deps.DB, merchant, 1); err != nil { // Before the upload, which is the slow part.
+	if err := s.checkQuota(ctx, s.deps.DB, merchant, 1); err != nil { // Before the upload, which is the slow part.
 		return Asset{}, err
 	}
 	start, err := io.ReadAll(io.LimitReader(content, sniffedBytes))
@@ -61,7 +61,7 @@ func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer 
 	if len(start) == 0 {
 		return Asset{}, errEmpty.New()
 	}
-	added := store.Asset{ID: ident.New(), Name: plainName(filename), CreatedBy: fmt.Sprintf("%.*s", longestName, by)}
+	added := store.Asset{ID: ident.New(), Name: plainName(filename), CreatedBy: fmt.Sprintf("%.*s", maxNameLength, by)}
 	added.ContentType, _, _ = strings.Cut(http.DetectContentType(start), ";")
 	key := fileKey(merchant, added.ID)
 	added.Size, err = s.deps.Files.Put(ctx, key, io.LimitReader(io.MultiReader(bytes.NewReader(start), content), MaxBytes+1))
@@ -70,7 +70,7 @@ func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer 
 	}
 	added.CreatedAt = s.deps.Clock().UTC().Truncate(time.Millisecond)
 	err = s.write(ctx, merchant, func(tx *db.Tx) error {
-		if err := s.checkRoom(ctx, tx, merchant, added.Size); err != nil {
+		if err := s.checkQuota(ctx, tx, merchant, added.Size); err != nil {
 			return err
 		}
 		if err := store.AddAsset(ctx, tx, merchant, added, customer); err != nil || customer == 0 {
@@ -91,7 +91,7 @@ func (s *Service) AddFor(ctx context.Context, merchant ident.Merchant, customer 
 	return present(added), err
 }
 
-func (s *Service) checkRoom(ctx context.Context, q db.Querier, merchant ident.Merchant, size int64) error {
+func (s *Service) checkQuota(ctx context.Context, q db.Querier, merchant ident.Merchant, size int64) error {
 	if size > MaxBytes {
 		return ErrTooLarge.New(MaxBytes >> 20)
 	}
@@ -113,5 +113,5 @@ func plainName(filename string) string {
 		}
 		return r
 	}, filename[strings.LastIndexAny(filename, `/\`)+1:])
-	return cmp.Or(fmt.Sprintf("%.*s", longestName, strings.TrimSpace(name)), "file")
+	return cmp.Or(fmt.Sprintf("%.*s", maxNameLength, strings.TrimSpace(name)), "file")
 }

@@ -64,7 +64,7 @@ func TestABackupMakesRoomButNeverFillsTheDiskOrDeletesTheLast(t *testing.T) {
 	folder.Space = func(string) (free, size float64, err error) { // Each backup takes 20 MB, and 100 must stay free.
 		return float64((175 - 20*len(ages()) - written) * megabyte), 1000 * megabyte, nil
 	}
-	out := folder.Guard(io.Discard)
+	out := folder.LimitWriter(io.Discard)
 	writeUpTo := func(total int) (err error) {
 		for ; written < total; written++ {
 			if _, err = out.Write(make([]byte, megabyte)); err != nil {
@@ -87,14 +87,14 @@ func TestWhenBackupsAreMissed(t *testing.T) {
 	weekly, fresh, paused := daily, daily, daily
 	weekly.Period, fresh.Since, paused.Next = 7*day, now.Add(-day), time.Time{}
 	for _, fine := range []backup.Status{{Job: fresh}, {now.Add(-day), daily}, {now.Add(-7 * day), weekly}, {now.Add(-day), paused}} {
-		require.Nil(t, fine.Trouble(now))
+		require.Nil(t, fine.Problem(now))
 	}
-	for says, status := range map[string]backup.Status{
+	for want, status := range map[string]backup.Status{
 		"No backup has been made, although the backup job is on":                {Job: daily},
 		"No backup has been made, and the backup job is paused":                 {Job: paused},
 		"The last backup was made on 2027-05-29, although the backup job is on": {now.Add(-3 * day), daily},
 		"The last backup was made on 2027-05-29, and the backup job is paused":  {now.Add(-3 * day), paused},
 	} {
-		require.Contains(t, status.Trouble(now).English, says)
+		require.Contains(t, status.Problem(now).English, want)
 	}
 }

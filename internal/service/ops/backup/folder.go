@@ -22,11 +22,11 @@ const (
 	stampLayout = "hongyan-20060102T150405Z"
 
 	// MinRetention is the least time for which a copy of the data is kept, unless newer ones push it out.
-	ShortestLife = 7 * 24 * time.Hour
+	MinRetention = 7 * 24 * time.Hour
 
 	// A backup leaves a tenth of the disk free, or this much if that is less.
-	mostReserved   = 2 << 30
-	bytesPerLookup = 4 << 20
+	maxReserved   = 2 << 30
+	bytesPerCheck = 4 << 20
 )
 
 var errNoRoom = problem.Define(problem.Conflict, "no_room_for_backup",
@@ -82,7 +82,7 @@ func (f Folder) Prune(keep int, period time.Duration, now time.Time) error {
 	all, err := f.matching(namePattern)
 	for i, name := range all[:max(len(all)-1, 0)] {
 		age := now.Sub(madeAt(name))
-		if len(all)-i > keep || age > ShortestLife && age/time.Duration(keep+1) > period {
+		if len(all)-i > keep || age > MinRetention && age/time.Duration(keep+1) > period {
 			err = errors.Join(err, f.remove(name))
 		}
 	}
@@ -91,22 +91,22 @@ func (f Folder) Prune(keep int, period time.Duration, now time.Time) error {
 
 // LimitWriter wraps the writer of a file in the folder so that it never fills the disk. It makes room by deleting the
 // oldest backups, though never the newest, and fails if that is not enough.
-func (f Folder) Guard(out io.Writer) io.Writer { return &guarded{folder: f, out: out} }
+func (f Folder) LimitWriter(out io.Writer) io.Writer { return &limitedWriter{folder: f, out: out} }
 
-type guarded struct {
+type limitedWriter struct {
 	folder Folder
 	out    io.Writer
 	// allowed is how much more may be written before the next look at the disk.
 	allowed int
 }
 
-func (g *guarded) Write(content []byte) (int, error) {
+func (g *limitedWriter) Write(content []byte) (int, error) {
 	g.allowed -= len(content)
 	if g.allowed < 0 {
-		if err := g.folder.makeRoom(float64(len(content) + bytesPerLookup)); err != nil {
+		if err := g.folder.makeRoom(float64(len(content) + bytesPerCheck)); err != nil {
 			return 0, err
 		}
-		g.allowed = bytesPerLookup
+		g.allowed = bytesPerCheck
 	}
 	return g.out.Write(content)
 }
@@ -118,7 +118,7 @@ func (f Folder) makeRoom(needed float64) error {
 	}
 	for {
 		free, size, err := space(f.Path)
-		reserved := min(size/10, mostReserved)
+		reserved := min(size/10, maxReserved)
 		if err != nil || size == 0 || free-needed >= reserved {
 			return err
 		}

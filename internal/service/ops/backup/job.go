@@ -61,7 +61,7 @@ func (j *Job) run(ctx context.Context, firing job.Firing) (job.Step, error) {
 		return job.Step{}, err
 	}
 	if path := j.Folder.PathOf(firing.At, firing.Run); requireAbsent(path) == nil { // An earlier try of this run may have written it.
-		result, err := source.write(ctx, path, j.Folder.Guard)
+		result, err := source.write(ctx, path, j.Folder.LimitWriter)
 		if err := errors.Join(err, result.RecordErr); err != nil {
 			return job.Step{}, Explain(err)
 		}
@@ -84,7 +84,7 @@ func (j *Job) prune(ctx context.Context) error {
 // Expire deletes old backups, and old copies left by migrations. A node calls it from a loop and not from the job, because
 // copies of erased customers must go even while jobs are paused or held.
 func (j *Job) Expire(ctx context.Context) error {
-	copiesErr := db.ExpireCopies(j.DataDir, time.Now().Add(-ShortestLife))
+	copiesErr := db.ExpireCopies(j.DataDir, time.Now().Add(-MinRetention))
 	if !j.HostsScheduler {
 		return copiesErr
 	}
@@ -105,7 +105,7 @@ func (j *Job) Conditions(ctx context.Context) ([]alert.Condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := status.Trouble(time.Now())
+	text := status.Problem(time.Now())
 	if text == nil {
 		return nil, nil
 	}

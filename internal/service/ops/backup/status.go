@@ -15,11 +15,11 @@ import (
 const grace = 24 * time.Hour
 
 var (
-	sayNone   = alert.Say("No backup has been made", "尚未做过任何备份")
-	sayOld    = alert.Say("The last backup was made on %s", "最近一次备份是在 %s")
-	sayPaused = alert.Say("%s, and the backup job is paused. Resume it on the Jobs page or, if no node has every database, run `hongyan backup` from cron.",
+	textNone   = alert.DefineText("No backup has been made", "尚未做过任何备份")
+	textOld    = alert.DefineText("The last backup was made on %s", "最近一次备份是在 %s")
+	textPaused = alert.DefineText("%s, and the backup job is paused. Resume it on the Jobs page or, if no node has every database, run `hongyan backup` from cron.",
 		"%s，且备份任务已暂停。请在“定时任务”页面恢复；若没有节点能访问全部数据库，请用 cron 定期运行 `hongyan backup`。")
-	sayFailing = alert.Say("%s, although the backup job is on. Its runs on the Jobs page say why.", "%s，但备份任务处于启用状态。请在“定时任务”页面查看其执行记录。")
+	textFailing = alert.DefineText("%s, although the backup job is on. Its runs on the Jobs page say why.", "%s，但备份任务处于启用状态。请在“定时任务”页面查看其执行记录。")
 )
 
 // Status holds the time of the last backup, and the schedule of the job.
@@ -44,19 +44,19 @@ func StatusOf(ctx context.Context, opsDB db.Querier, folder Folder, cadence job.
 }
 
 // Problem says what is wrong and what to do, or is nil. A new job gets one period to make its first backup.
-func (s Status) Trouble(now time.Time) *problem.Problem {
+func (s Status) Problem(now time.Time) *problem.Problem {
 	recent := func(at time.Time) bool { return now.Sub(at) <= s.Job.Period+grace }
-	since := sayOld.New(s.Last.Format(time.DateOnly))
+	since := textOld.New(s.Last.Format(time.DateOnly))
 	if s.Last.IsZero() {
-		since = sayNone.New()
+		since = textNone.New()
 	}
 	switch {
 	case recent(s.Last):
 		return nil
 	case s.Job.Next.IsZero():
-		return sayPaused.New(since)
+		return textPaused.New(since)
 	case recent(s.Job.Since):
 		return nil
 	}
-	return sayFailing.New(since)
+	return textFailing.New(since)
 }

@@ -40,11 +40,11 @@ func (s Source) Write(ctx context.Context, path string) (Result, error) {
 	return s.write(ctx, path, func(out io.Writer) io.Writer { return out })
 }
 
-func (s Source) write(ctx context.Context, path string, guard func(io.Writer) io.Writer) (Result, error) {
+func (s Source) write(ctx context.Context, path string, limit func(io.Writer) io.Writer) (Result, error) {
 	var result Result
 	err := CreateFile(path, func(out io.Writer) error {
 		return db.DumpAll(ctx, s.Databases, func(dumps []db.Dump) error {
-			w := newWriter(guard(out), s.Release)
+			w := newWriter(limit(out), s.Release)
 			err := s.WithFiles(ctx, func(files blob.Store) error { return w.write(ctx, dumps, files) })
 			result.Manifest = w.manifest
 			return err
@@ -64,6 +64,6 @@ func (s Source) record(ctx context.Context, madeAt time.Time) error {
 		if ops.Stored < ops.Known { // The database is about to be migrated, and may not have the table yet.
 			return nil
 		}
-		return store.NoteBackup(ctx, ops.DB, madeAt)
+		return store.RecordBackup(ctx, ops.DB, madeAt)
 	})
 }

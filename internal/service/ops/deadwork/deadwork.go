@@ -18,9 +18,9 @@ import (
 )
 
 var (
-	errNotFound = problem.Define(problem.NotFound, "not_found", "there is no such dead work", "该死信不存在")
-	errNoQueue  = problem.Define(problem.Unavailable, "queue_unavailable", "the queue did not take it; try again shortly", "队列暂不可用，请稍后重试")
-	troubleText = alert.Say("Messages of the work queues that failed every try: %d. Mend the cause, and replay them.",
+	errNotFound  = problem.Define(problem.NotFound, "not_found", "there is no such dead work", "该死信不存在")
+	errNoQueue   = problem.Define(problem.Unavailable, "queue_unavailable", "the queue did not take it; try again shortly", "队列暂不可用，请稍后重试")
+	textDeadWork = alert.DefineText("Messages of the work queues that failed every try: %d. Mend the cause, and replay them.",
 		"有 %d 条队列消息多次处理失败，请排除原因后重放。")
 )
 
@@ -48,8 +48,8 @@ func (s *Service) Run(ctx context.Context) {
 
 // storable truncates a text and makes it valid UTF-8, so that a foreign message in the queue cannot block the drain for
 // ever.
-func storable(text string, most int) string {
-	return strings.ToValidUTF8(text[:min(len(text), most)], "?")
+func storable(text string, maxBytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), maxBytes)], "?")
 }
 
 // List returns dead work, newest first.
@@ -87,5 +87,5 @@ func (s *Service) Conditions(ctx context.Context) ([]alert.Condition, error) {
 	if count == 0 {
 		return nil, err
 	}
-	return []alert.Condition{{Kind: alert.DeadWork, Severity: alert.Warning, Text: troubleText.New(count)}}, nil
+	return []alert.Condition{{Kind: alert.DeadWork, Severity: alert.Warning, Text: textDeadWork.New(count)}}, nil
 }

@@ -24,9 +24,9 @@ const Folder = "exports"
 const (
 	linkPath = "/api/v1/export-links/"
 	// Both are short, because a link needs no login. A download that begins late has time to end.
-	linkLife = time.Hour
-	keptFor  = 2 * time.Hour
-	mostKept = 20
+	linkTTL   = time.Hour
+	fileTTL   = 2 * time.Hour
+	maxStored = 20
 )
 
 var (
@@ -39,10 +39,10 @@ var (
 
 // Service stores exports and opens their links.
 type Service struct {
-	Files     blob.Store
-	Links     *token.Signer
-	Stands    access.GrantChecker
-	PublicURL string
+	Files      blob.Store
+	Links      *token.Signer
+	CheckGrant access.GrantChecker
+	PublicURL  string
 }
 
 // StoredExport lets anyone who has its URL download the file for a time.
@@ -59,7 +59,7 @@ func (s *Service) Store(ctx context.Context, by access.Grant, filename string, w
 	if err != nil {
 		return StoredExport{}, err
 	}
-	if len(kept) >= mostKept {
+	if len(kept) >= maxStored {
 		return StoredExport{}, errTooMany.New(len(kept)).WithHint("or ask without link=true")
 	}
 	id := ident.New()
@@ -71,7 +71,7 @@ func (s *Service) Store(ctx context.Context, by access.Grant, filename string, w
 	if err := s.checkCurrent(ctx, by.Merchant, id); err != nil {
 		return StoredExport{}, errors.Join(err, s.Files.Delete(context.WithoutCancel(ctx), key))
 	}
-	until := time.Now().UTC().Add(linkLife).Truncate(time.Second)
+	until := time.Now().UTC().Add(linkTTL).Truncate(time.Second)
 	return StoredExport{URL: s.PublicURL + linkPath + s.Links.Sign(by.Encode(key+" "+filename), until), Size: size, ExpiresAt: until}, nil
 }
 
@@ -81,7 +81,7 @@ func (s *Service) Open(ctx context.Context, signed string, now time.Time) (conte
 	if !ok {
 		return nil, "", errLink.New()
 	}
-	_, file, ok, err := s.Stands.Verify(ctx, subject)
+	_, file, ok, err := s.CheckGrant.Verify(ctx, subject)
 	if !ok {
 		return nil, "", cmp.Or[error](err, errLink.New())
 	}
@@ -128,5 +128,5 @@ func (s *Service) checkCurrent(ctx context.Context, merchant ident.Merchant, id 
 
 // Sweep deletes the files that have expired by now.
 func (s *Service) Sweep(ctx context.Context, now time.Time) error {
-	return blob.Expire(ctx, s.Files, Folder, now.Add(-keptFor))
+	return blob.Expire(ctx, s.Files, Folder, now.Add(-fileTTL))
 }

@@ -38,7 +38,7 @@ type Deps struct {
 type Control struct {
 	deps Deps
 
-	counting sync.Mutex
+	mutex    sync.Mutex
 	refusals map[ident.Merchant]int64
 }
 
@@ -48,8 +48,8 @@ func New(deps Deps) *Control { return &Control{deps: deps, refusals: map[ident.M
 // TakeRefusals returns how often each merchant was refused since the last call. Unauthenticated callers count as
 // merchant 0.
 func (c *Control) TakeRefusals() map[ident.Merchant]int64 {
-	c.counting.Lock()
-	defer c.counting.Unlock()
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	taken := c.refusals
 	c.refusals = map[ident.Merchant]int64{}
 	return taken
@@ -65,15 +65,15 @@ type Caller struct {
 
 // AdmitRequest counts a request, also against any tighter limits that its merchant has on such work.
 func (c *Control) AdmitRequest(ctx context.Context, by Caller, tighter ...Limit) error {
-	asked := c.ask()
-	asked.add(by.Address, AddressRequests)
+	set := c.newWindowSet()
+	set.add(by.Address, AddressRequests)
 	if by.Actor != 0 {
 		merchant := ident.ID(by.Merchant).String()
-		asked.add(by.Actor.String(), KeyRequests)
-		asked.add(merchant, MerchantRequests)
-		asked.add(merchant, tighter...)
+		set.add(by.Actor.String(), KeyRequests)
+		set.add(merchant, MerchantRequests)
+		set.add(merchant, tighter...)
 	}
-	return c.take(ctx, by.Merchant, c.deps.Requests, asked, errRequests)
+	return c.take(ctx, by.Merchant, c.deps.Requests, set, errRequests)
 }
 
 // AdmitLoginRequest takes the place of AdmitRequest for signing in, and for what a user asks about their own login.
@@ -83,29 +83,29 @@ func (c *Control) AdmitLoginRequest(ctx context.Context, by Caller) error {
 		subject = by.Actor.String()
 	}
 	window := limit.Window{Key: "login:" + subject, Span: time.Minute, Limit: loginRequests}
-	return c.take(ctx, by.Merchant, c.deps.Requests, &demand{windows: []limit.Window{window}, counted: []*words{aboutLogins}}, errRequests)
+	return c.take(ctx, by.Merchant, c.deps.Requests, &windowSet{windows: []limit.Window{window}, counted: []*phrase{aboutLogins}}, errRequests)
 }
 
 // AdmitSingle counts a new single message against its number. Marketing counts as a notice.
 func (c *Control) AdmitSingle(ctx context.Context, merchant ident.Merchant, to phone.Number, kind sms.Kind) error {
 	number, fromMerchant := c.subjects(merchant, to)
-	asked := c.ask()
+	set := c.newWindowSet()
 	if kind == sms.Code {
-		asked.add(fromMerchant, CodesPerMinute, CodesPerHour, CodesPerDay)
-		asked.add(number, AllCodesPerMinute, AllCodesPerHour, AllCodesPerDay)
+		set.add(fromMerchant, CodesPerMinute, CodesPerHour, CodesPerDay)
+		set.add(number, AllCodesPerMinute, AllCodesPerHour, AllCodesPerDay)
 	} else {
-		asked.add(fromMerchant, NoticesPerMinute, NoticesPerHour, NoticesPerDay)
+		set.add(fromMerchant, NoticesPerMinute, NoticesPerHour, NoticesPerDay)
 	}
-	return c.take(ctx, merchant, c.deps.Numbers, asked, errNumber)
+	return c.take(ctx, merchant, c.deps.Numbers, set, errNumber)
 }
 
 // ForgetNumber drops a merchant's counts of an erased customer. The count of all merchants' codes is not the merchant's
 // to drop, and goes on protecting the number.
 func (c *Control) ForgetNumber(ctx context.Context, merchant ident.Merchant, to phone.Number) error {
 	_, fromMerchant := c.subjects(merchant, to)
-	asked := c.ask()
-	asked.add(fromMerchant, CodesPerMinute, CodesPerHour, CodesPerDay, NoticesPerMinute, NoticesPerHour, NoticesPerDay)
-	return c.deps.Numbers.Forget(ctx, asked.windows...)
+	set := c.newWindowSet()
+	set.add(fromMerchant, CodesPerMinute, CodesPerHour, CodesPerDay, NoticesPerMinute, NoticesPerHour, NoticesPerDay)
+	return c.deps.Numbers.Forget(ctx, set.windows...)
 }
 
 func (c *Control) subjects(merchant ident.Merchant, to phone.Number) (number, fromMerchant string) {
@@ -114,35 +114,35 @@ func (c *Control) subjects(merchant ident.Merchant, to phone.Number) (number, fr
 }
 
 // windowSet holds the windows that must all have room, and a description of what each counts.
-type demand struct {
+type windowSet struct {
 	inForce Limits
 	windows []limit.Window
-	counted []*words
+	counted []*phrase
 }
 
-func (c *Control) ask() *demand {
+func (c *Control) newWindowSet() *windowSet {
 	settings := c.deps.Settings()
-	return &demand{inForce: *settings.Of(settings.Profile)}
+	return &windowSet{inForce: *settings.Of(settings.Profile)}
 }
 
 // add appends a window for each limit. The key leaves out the profile, so that a switch of profile keeps the counts.
-func (d *demand) add(subject string, limits ...Limit) {
+func (d *windowSet) add(subject string, limits ...Limit) {
 	for _, l := range limits {
 		d.windows = append(d.windows, limit.Window{Key: l.Name() + ":" + subject, Span: rules[l].span, Limit: d.inForce[l]})
 		d.counted = append(d.counted, rules[l].counts)
 	}
 }
 
-func (c *Control) take(ctx context.Context, merchant ident.Merchant, from limit.Limiter, asked *demand, refusal *problem.Definition) error {
-	verdict, err := from.Take(ctx, asked.windows...)
+func (c *Control) take(ctx context.Context, merchant ident.Merchant, from limit.Limiter, set *windowSet, refusal *problem.Definition) error {
+	verdict, err := from.Take(ctx, set.windows...)
 	switch {
 	case err != nil:
 		c.deps.Log.WarnContext(ctx, "flow control cannot count, and admits", "error", err)
 	case !verdict.Allowed():
-		c.counting.Lock()
+		c.mutex.Lock()
 		c.refusals[merchant]++
-		c.counting.Unlock()
-		return refuse(refusal, asked.counted[verdict.Full], asked.windows[verdict.Full], verdict.Wait)
+		c.mutex.Unlock()
+		return refuse(refusal, set.counted[verdict.Full], set.windows[verdict.Full], verdict.Wait)
 	}
 	return nil
 }

@@ -20,8 +20,8 @@ import (
 
 const victim = "+8613800138000"
 
-// rig stands between the control and its limiter.
-type rig struct {
+// fixture wraps the limiter of the control under test.
+type fixture struct {
 	*flow.Control
 	limittest.Clock
 	settings flow.Settings
@@ -30,8 +30,8 @@ type rig struct {
 	fault    error
 }
 
-func newRig() *rig {
-	r := &rig{settings: flow.Defaults()}
+func newFixture() *fixture {
+	r := &fixture{settings: flow.Defaults()}
 	r.memory = limit.NewMemory(r.Now, 1000)
 	r.Control = flow.New(flow.Deps{
 		Settings: func() flow.Settings { return r.settings }, Requests: r, Numbers: r, Log: slog.New(slog.DiscardHandler),
@@ -40,7 +40,7 @@ func newRig() *rig {
 	return r
 }
 
-func (r *rig) Take(ctx context.Context, windows ...limit.Window) (limit.Verdict, error) {
+func (r *fixture) Take(ctx context.Context, windows ...limit.Window) (limit.Verdict, error) {
 	for _, w := range windows {
 		r.keys = append(r.keys, w.Key)
 	}
@@ -48,12 +48,12 @@ func (r *rig) Take(ctx context.Context, windows ...limit.Window) (limit.Verdict,
 	return verdict, r.fault
 }
 
-func (r *rig) Forget(ctx context.Context, windows ...limit.Window) error {
+func (r *fixture) Forget(ctx context.Context, windows ...limit.Window) error {
 	return r.memory.Forget(ctx, windows...)
 }
 
 // flood sends until it is refused.
-func (r *rig) flood(t *testing.T, merchant ident.Merchant, kind sms.Kind) (sent int, refusal *problem.Problem) {
+func (r *fixture) flood(t *testing.T, merchant ident.Merchant, kind sms.Kind) (sent int, refusal *problem.Problem) {
 	for ; sent < 1000; sent++ {
 		if err := r.AdmitSingle(t.Context(), merchant, victim, kind); err != nil {
 			return sent, problem.From(err)
@@ -62,8 +62,8 @@ func (r *rig) flood(t *testing.T, merchant ident.Merchant, kind sms.Kind) (sent 
 	return sent, nil
 }
 
-func TestABomberWhoWaitsAsToldGetsTwentyCodesADay(t *testing.T) {
-	r := newRig()
+func TestAFloodThatObeysRetryAfterGetsTwentyCodesADay(t *testing.T) {
+	r := newFixture()
 	total, english, chinese := 0, []string{}, []string{}
 	for start := r.Now(); r.Now().Sub(start) < 24*time.Hour; {
 		sent, refusal := r.flood(t, 1, sms.Code)
@@ -84,7 +84,7 @@ func TestABomberWhoWaitsAsToldGetsTwentyCodesADay(t *testing.T) {
 }
 
 func TestMerchantsShareAWiderLimitOnCodesButNoneOnNotices(t *testing.T) {
-	r := newRig()
+	r := newFixture()
 	for merchant := range ident.Merchant(3) {
 		sent, _ := r.flood(t, merchant+1, sms.Code)
 		require.Equal(t, 3, sent)
@@ -101,7 +101,7 @@ func TestMerchantsShareAWiderLimitOnCodesButNoneOnNotices(t *testing.T) {
 }
 
 func TestASwitchOfProfileKeepsTheCounts(t *testing.T) {
-	r := newRig()
+	r := newFixture()
 	r.settings.Promotion[flow.CodesPerMinute] = 5
 	_, _ = r.flood(t, 1, sms.Code)
 	r.settings.Profile = flow.Promotion
@@ -110,7 +110,7 @@ func TestASwitchOfProfileKeepsTheCounts(t *testing.T) {
 }
 
 func TestLoginRequestsHaveALimitThatNoProfileSets(t *testing.T) {
-	r, stranger := newRig(), flow.Caller{Address: "a"}
+	r, stranger := newFixture(), flow.Caller{Address: "a"}
 	r.settings.Normal[flow.AddressRequests] = 1
 	for range 600 {
 		require.NoError(t, r.AdmitLoginRequest(t.Context(), stranger))
@@ -120,7 +120,7 @@ func TestLoginRequestsHaveALimitThatNoProfileSets(t *testing.T) {
 }
 
 func TestABrokenLimiterStopsNoCode(t *testing.T) {
-	r := newRig()
+	r := newFixture()
 	r.fault = errors.New("unreachable")
 	_, refusal := r.flood(t, 1, sms.Code)
 	require.Nil(t, refusal)

@@ -30,7 +30,7 @@ const (
 type Limits [Count]int
 
 // MaxLimit is the highest value of a limit, and is as good as no limit. The lowest is 1.
-const Highest = 10_000_000
+const MaxLimit = 10_000_000
 
 // Profile names a set of limits.
 type Profile string
@@ -77,7 +77,7 @@ const day = 24 * time.Hour
 // notices about their orders.
 var rules = [Count]struct {
 	name              string
-	counts            *words
+	counts            *phrase
 	span              time.Duration
 	normal, promotion int
 }{

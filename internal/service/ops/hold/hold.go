@@ -130,12 +130,12 @@ func (s *Service) oldCopy(ctx context.Context) (copied messaging.OldCopyHold, wo
 	if err != nil || copied.Before == 0 {
 		return copied, nil, err
 	}
-	for _, ask := range []func(context.Context) ([]messaging.HeldWork, error){
+	for _, list := range []func(context.Context) ([]messaging.HeldWork, error){
 		func(ctx context.Context) ([]messaging.HeldWork, error) { return s.Jobs.Work(ctx, copied.Before) },
 		func(ctx context.Context) ([]messaging.HeldWork, error) { return s.Campaigns.Work(ctx, copied.Before) },
 		s.Digests, s.Ledger.Work,
 	} {
-		more, err := ask(ctx)
+		more, err := list(ctx)
 		if err != nil {
 			return copied, nil, err
 		}

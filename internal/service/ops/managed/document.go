@@ -79,7 +79,7 @@ func (d *document) addSetting(name string, value *yaml.Node) error {
 	}
 	texts := make([]string, len(items))
 	for i, item := range items {
-		itemText, err := text(item)
+		itemText, err := scalarText(item)
 		if err != nil {
 			return err
 		}
@@ -94,13 +94,13 @@ func (d *document) addChannel(key, keys *yaml.Node) error {
 	secrets := map[string]any{}
 	err := eachPair(keys, func(key, value *yaml.Node) (err error) {
 		if value.Kind != yaml.MappingNode {
-			secrets[key.Value], err = text(value)
+			secrets[key.Value], err = scalarText(value)
 			return err
 		}
 		headers := map[string]any{}
 		secrets[key.Value] = headers
 		return eachPair(value, func(key, value *yaml.Node) (err error) {
-			headers[key.Value], err = text(value)
+			headers[key.Value], err = scalarText(value)
 			return err
 		})
 	})
@@ -112,7 +112,7 @@ func (d *document) addChannel(key, keys *yaml.Node) error {
 	return err
 }
 
-func eachPair(mapping *yaml.Node, take func(key, value *yaml.Node) error) error {
+func eachPair(mapping *yaml.Node, visit func(key, value *yaml.Node) error) error {
 	if mapping.Kind != yaml.MappingNode && !isNull(mapping) {
 		return errShape.New(mapping.Line)
 	}
@@ -126,7 +126,7 @@ func eachPair(mapping *yaml.Node, take func(key, value *yaml.Node) error) error 
 			return errTwice.New(key.Line)
 		}
 		seen[key.Value] = true
-		if err := take(key, mapping.Content[i+1]); err != nil {
+		if err := visit(key, mapping.Content[i+1]); err != nil {
 			return err
 		}
 	}
@@ -135,7 +135,7 @@ func eachPair(mapping *yaml.Node, take func(key, value *yaml.Node) error) error 
 
 // scalarText returns a scalar's text. It refuses a value that starts with ! or &, which YAML would cut off as a tag or
 // an anchor.
-func text(value *yaml.Node) (string, error) {
+func scalarText(value *yaml.Node) (string, error) {
 	if value.Kind != yaml.ScalarNode || value.Style&yaml.TaggedStyle != 0 || value.Anchor != "" || strings.Contains(value.Value, "\n") {
 		return "", errShape.New(value.Line)
 	}

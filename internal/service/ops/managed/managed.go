@@ -20,18 +20,18 @@ import (
 )
 
 const (
-	readEvery   = 500 * time.Millisecond
-	readTimeout = 2 * time.Second
+	readInterval = 500 * time.Millisecond
+	readTimeout  = 2 * time.Second
 	// Unchanged content is copied again after this long, in case a node that read older content wrote last.
-	copyAgainAfter     = 30 * time.Second
-	unreadablePatience = time.Minute
-	author             = "Nacos"
+	copyAgainAfter       = 30 * time.Second
+	unreadableAlertDelay = time.Minute
+	author               = "Nacos"
 )
 
 var (
-	sayChannel    = alert.Say("the channel on line %d: %s", "第 %d 行的通道：%s")
-	sayRefused    = alert.Say("A change to %s in Nacos is refused, and the last good values stay: %s", "Nacos 中对 %s 的修改被拒绝，仍沿用上次的有效值：%s")
-	sayUnreadable = alert.Say("%s cannot be read from Nacos, so changes to it are not in force. The log has the cause.", "无法从 Nacos 读取 %s，对它的修改不会生效，原因见日志。")
+	textChannel    = alert.DefineText("the channel on line %d: %s", "第 %d 行的通道：%s")
+	textRefused    = alert.DefineText("A change to %s in Nacos is refused, and the last good values stay: %s", "Nacos 中对 %s 的修改被拒绝，仍沿用上次的有效值：%s")
+	textUnreadable = alert.DefineText("%s cannot be read from Nacos, so changes to it are not in force. The log has the cause.", "无法从 Nacos 读取 %s，对它的修改不会生效，原因见日志。")
 )
 
 // Deps is what the copier works with.
@@ -53,19 +53,19 @@ type Copier struct {
 	// wanted is the last content that could be parsed.
 	wanted *document
 	// These say why the settings were refused, and why each channel's secrets were.
-	ofSettings, ofSecrets []*problem.Problem
+	settingsRefusals, secretsRefusals []*problem.Problem
 
 	// Each of these is used by only one loop, and needs no lock.
-	settings, secrets copying
+	settings, secrets lastCopy
 }
 
 // lastCopy is the content that was last copied, and when.
-type copying struct {
+type lastCopy struct {
 	content string
 	at      time.Time
 }
 
-func (c copying) has(content string) bool {
+func (c lastCopy) has(content string) bool {
 	return c.content == content && time.Since(c.at) < copyAgainAfter
 }
 
@@ -80,8 +80,8 @@ func New(deps Deps) *Copier {
 func (c *Copier) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	defer background.Wait()
-	background.Go(func() { loop.Watch(ctx, c.deps.Log, "secrets from Nacos", readEvery/2, c.CopySecrets) })
-	loop.Watch(ctx, c.deps.Log, "settings from Nacos", readEvery, c.CopySettings)
+	background.Go(func() { loop.Watch(ctx, c.deps.Log, "secrets from Nacos", readInterval/2, c.CopySecrets) })
+	loop.Watch(ctx, c.deps.Log, "settings from Nacos", readInterval, c.CopySettings)
 }
 
 // CopySettings reads the data ID, and puts all of its settings in force, or none.
@@ -101,8 +101,8 @@ func (c *Copier) CopySettings(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	c.note(ctx, &c.ofSettings, refusals)
-	c.settings = copying{content, time.Now()}
+	c.setRefusals(ctx, &c.settingsRefusals, refusals)
+	c.settings = lastCopy{content, time.Now()}
 	return nil
 }
 
@@ -119,8 +119,8 @@ func (c *Copier) read(ctx context.Context) (string, bool, error) {
 		default:
 			c.state = "absent"
 			c.wanted = nil
-			c.ofSettings, c.ofSecrets = nil, nil
-			c.settings = copying{}
+			c.settingsRefusals, c.secretsRefusals = nil, nil
+			c.settings = lastCopy{}
 		}
 	})
 	return content, found, err
@@ -140,15 +140,15 @@ func (c *Copier) CopySecrets(ctx context.Context) error {
 	}
 	var refusals []*problem.Problem
 	for _, id := range slices.Sorted(maps.Keys(refused)) {
-		refusals = append(refusals, sayChannel.New(wanted.lines[id], refused[id].Located()))
+		refusals = append(refusals, textChannel.New(wanted.lines[id], refused[id].Located()))
 	}
-	c.note(ctx, &c.ofSecrets, refusals)
-	c.secrets = copying{wanted.content, time.Now()}
+	c.setRefusals(ctx, &c.secretsRefusals, refusals)
+	c.secrets = lastCopy{wanted.content, time.Now()}
 	return nil
 }
 
 // setRefusals replaces a list of refusals, and logs the new ones.
-func (c *Copier) note(ctx context.Context, kept *[]*problem.Problem, refusals []*problem.Problem) {
+func (c *Copier) setRefusals(ctx context.Context, kept *[]*problem.Problem, refusals []*problem.Problem) {
 	c.locked(func() {
 		for _, refusal := range refusals {
 			if !slices.ContainsFunc(*kept, func(old *problem.Problem) bool { return *old == *refusal }) {
@@ -166,7 +166,7 @@ func (c *Copier) locked(do func()) {
 }
 
 func (c *Copier) status() (state string, refusals []*problem.Problem) {
-	c.locked(func() { state, refusals = c.state, slices.Concat(c.ofSettings, c.ofSecrets) })
+	c.locked(func() { state, refusals = c.state, slices.Concat(c.settingsRefusals, c.secretsRefusals) })
 	return state, refusals
 }
 
@@ -185,10 +185,10 @@ func (c *Copier) Conditions(context.Context) ([]alert.Condition, error) {
 	state, refusals := c.status()
 	switch {
 	case len(refusals) > 0:
-		condition.Text = sayRefused.New(c.deps.DataID, refusals[0].Located())
+		condition.Text = textRefused.New(c.deps.DataID, refusals[0].Located())
 	case state == "unreadable":
-		condition.Text = sayUnreadable.New(c.deps.DataID)
-		condition.Patience = unreadablePatience
+		condition.Text = textUnreadable.New(c.deps.DataID)
+		condition.RaiseAfter = unreadableAlertDelay
 	default:
 		return nil, nil
 	}

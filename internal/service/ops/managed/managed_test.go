@@ -22,7 +22,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
-type world struct {
+type fixture struct {
 	*managed.Copier
 	t   *testing.T
 	ops *ops.Service
@@ -33,10 +33,10 @@ type world struct {
 	secrets managed.Secrets
 }
 
-func start(t *testing.T) *world {
+func start(t *testing.T) *fixture {
 	service, err := ops.Open(t.Context(), dbtest.Open(t, ops.Schema), make([]byte, keyring.KeySize))
 	require.NoError(t, err)
-	w := &world{t: t, ops: service}
+	w := &fixture{t: t, ops: service}
 	w.Copier = managed.New(managed.Deps{
 		Ops: service, Log: slog.New(slog.NewTextHandler(&w.log, nil)), DataID: "hongyan.yaml",
 		Read: func(context.Context) (string, bool, error) { return w.content, w.content != "", w.failure },
@@ -48,7 +48,7 @@ func start(t *testing.T) *world {
 	return w
 }
 
-func (w *world) publish(content string) (ops.LiveSettings, []alert.Condition) {
+func (w *fixture) publish(content string) (ops.LiveSettings, []alert.Condition) {
 	w.content = content
 	require.ErrorIs(w.t, w.CopySettings(w.t.Context()), w.failure)
 	require.NoError(w.t, w.CopySecrets(w.t.Context()))

@@ -14,7 +14,7 @@ const staleAfter = 5 * time.Second
 // Service shows the nodes.
 type Service struct {
 	Members *registry.Membership
-	// Registry is the kind that Roster reads.
+	// Registry is the kind that Members reads.
 	Registry string
 	// Services is every role that some node must run.
 	Services []string

@@ -15,24 +15,24 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/ops/nodes"
 )
 
-// listing is a registry that answers as it is told.
-type listing struct {
+// fakeRegistry is a registry whose answer the test sets.
+type fakeRegistry struct {
 	registry.Registry
 	nodes []registry.Node
 	err   error
 }
 
-func (l *listing) List(context.Context) ([]registry.Node, error) { return l.nodes, l.err }
+func (l *fakeRegistry) List(context.Context) ([]registry.Node, error) { return l.nodes, l.err }
 
-func TestWhatIsWrongIsShownAndSaid(t *testing.T) {
+func TestFaultsAreShownAndReported(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		source := &listing{nodes: []registry.Node{
+		source := &fakeRegistry{nodes: []registry.Node{
 			{Address: "a:1", Roles: []string{"ops"}, Ready: true, StartedAt: time.Now().Add(-time.Hour)},
 			{Address: "b:1", Roles: []string{"ops", "delivery"}, Ready: true, Silent: true},
 			{Address: "c:1", Roles: []string{"campaign"}},
 		}}
 		service := nodes.Service{Members: registry.NewMembership(source), Services: []string{"customer", "campaign", "delivery", "ops"}}
-		said := func(watch alert.Watch) (all []string) {
+		reported := func(watch alert.Watch) (all []string) {
 			conditions, err := watch(t.Context())
 			require.NoError(t, err)
 			for _, condition := range conditions {
@@ -40,11 +40,11 @@ func TestWhatIsWrongIsShownAndSaid(t *testing.T) {
 			}
 			return all
 		}
-		require.Empty(t, said(service.Conditions), "nothing has been read")
+		require.Empty(t, reported(service.Conditions), "nothing has been read")
 
-		require.Empty(t, said(service.RegistryConditions("host")))
+		require.Empty(t, reported(service.RegistryConditions("host")))
 		wrong := []string{"service_missing customer", "service_missing campaign", "service_missing delivery", "node_silent b:1"}
-		require.Equal(t, wrong, said(service.Conditions))
+		require.Equal(t, wrong, reported(service.Conditions))
 		before := service.Cluster()
 		require.True(t, before.Registry.Answering)
 		require.Equal(t, []string{"customer", "campaign", "delivery"}, before.Missing)
@@ -53,8 +53,8 @@ func TestWhatIsWrongIsShownAndSaid(t *testing.T) {
 
 		source.nodes, source.err = nil, errors.New("connection refused")
 		time.Sleep(time.Minute)
-		require.Equal(t, []string{"registry_down "}, said(service.RegistryConditions("host")))
-		require.Equal(t, wrong, said(service.Conditions))
+		require.Equal(t, []string{"registry_down "}, reported(service.RegistryConditions("host")))
+		require.Equal(t, wrong, reported(service.Conditions))
 		before.Registry.Answering = false
 		require.Equal(t, before, service.Cluster())
 	})

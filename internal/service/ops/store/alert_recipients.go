@@ -15,12 +15,12 @@ import (
 // Recipient is a merchant, or the operator, as a receiver of alerts.
 type Recipient struct {
 	Merchant ident.Merchant
-	Wishes
-	ToldAt time.Time
+	Preferences
+	NotifiedAt time.Time
 }
 
 // Preferences are a recipient's settings. A zero field means the default.
-type Wishes struct {
+type Preferences struct {
 	Channels      []ident.ID        `json:"channels"`
 	Addresses     map[string]string `json:"addresses"`
 	Language      problem.Language  `json:"language"`
@@ -31,7 +31,7 @@ type Wishes struct {
 const selectRecipient = "SELECT merchant_id, settings, told_at FROM alert_recipients"
 
 func recipientFields(r *Recipient) []any {
-	return []any{&r.Merchant, db.JSON(&r.Wishes), db.Time(&r.ToldAt)}
+	return []any{&r.Merchant, db.JSON(&r.Preferences), db.Time(&r.NotifiedAt)}
 }
 
 // GetRecipient returns a recipient, even one that has set nothing.

@@ -40,7 +40,7 @@ func SilencesBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, 
 }
 
 // DeleteSilence deletes a silence that is in force, and returns it.
-func TakeSilence(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID, now time.Time) (Silence, error) {
+func DeleteSilence(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.ID, now time.Time) (Silence, error) {
 	s, err := db.One(ctx, tx, silenceFields, selectSilence+"AND id = ?", merchant, db.Millis(now), id)
 	if err != nil {
 		return s, err

@@ -20,12 +20,12 @@ type Alert struct {
 	English, Chinese string
 	// Reporters names the watches that report the condition, each with when its report expires. A zero time means that
 	// it stays until it is withdrawn.
-	Witnesses                       map[string]time.Time
+	Reporters                       map[string]time.Time
 	NoticedAt, RaisedAt, ResolvedAt time.Time
 	Times                           int64
 	// NotifiedSeverity is the severity that the recipient was last notified of. It is empty before the first
 	// notification, and after that of the resolution.
-	Told alert.Severity
+	NotifiedSeverity alert.Severity
 	// Live is set while the alert can still change or reopen.
 	Live bool
 	// SilencedUntil is only read. It is zero if no silence covers the alert.
@@ -61,8 +61,8 @@ var (
 
 func alertFields(a *Alert) []any {
 	return []any{
-		&a.Merchant, &a.ID, &a.Kind, &a.Subject, &a.Severity, &a.English, &a.Chinese, db.JSON(&a.Witnesses),
-		db.Time(&a.NoticedAt), db.Time(&a.RaisedAt), db.Time(&a.ResolvedAt), &a.Times, &a.Told, &a.Live, db.Time(&a.SilencedUntil),
+		&a.Merchant, &a.ID, &a.Kind, &a.Subject, &a.Severity, &a.English, &a.Chinese, db.JSON(&a.Reporters),
+		db.Time(&a.NoticedAt), db.Time(&a.RaisedAt), db.Time(&a.ResolvedAt), &a.Times, &a.NotifiedSeverity, &a.Live, db.Time(&a.SilencedUntil),
 	}
 }
 

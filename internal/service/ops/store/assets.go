@@ -92,7 +92,7 @@ func Leftovers(ctx context.Context, q db.Querier) ([]AssetKey, error) {
 }
 
 // DeleteLeftover records that a deleted asset's file is gone.
-func ForgetLeftover(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID) error {
+func DeleteLeftover(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID) error {
 	_, err := database.Exec(ctx, "DELETE FROM asset_leftovers WHERE merchant_id = ? AND asset_id = ?", merchant, id)
 	return err
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // RecordBackup stores the time of a backup, unless a later one is stored.
-func NoteBackup(ctx context.Context, database *db.DB, madeAt time.Time) error {
+func RecordBackup(ctx context.Context, database *db.DB, madeAt time.Time) error {
 	return database.Write(ctx, func(tx *db.Tx) error {
 		return tx.Insert(ctx, db.Insert{Table: "last_backup", Columns: []string{"id", "made_at"}, Greatest: []string{"made_at"}}, 1, db.Millis(madeAt))
 	})

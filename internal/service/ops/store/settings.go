@@ -25,7 +25,7 @@ func SettingChanges(ctx context.Context, q db.Querier) ([]SettingChange, error) 
 }
 
 // SettingsChecksum returns a number that changes whenever a change is added.
-func SettingsMark(ctx context.Context, q db.Querier) (int64, error) {
+func SettingsChecksum(ctx context.Context, q db.Querier) (int64, error) {
 	return db.Get[int64](ctx, q, "SELECT COUNT(*) + COALESCE(SUM(version), 0) FROM setting_changes")
 }
 

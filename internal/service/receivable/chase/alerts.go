@@ -13,9 +13,9 @@ import (
 const criticalQueueLength = 20
 
 var (
-	queueText = alert.Say("Digests that no channel has taken: %d. Check the policy's channels and the staff's addresses.",
+	queueText = alert.DefineText("Digests that no channel has taken: %d. Check the policy's channels and the staff's addresses.",
 		"有 %d 条逾期提醒未能通过任何通道发出，请检查提醒策略中的通道和人员的联系方式。")
-	staleText = alert.Say("The receivables were last brought up to %s. Nothing escalates until they are imported again.",
+	staleText = alert.DefineText("The receivables were last brought up to %s. Nothing escalates until they are imported again.",
 		"应收数据仅更新至 %s，重新导入之前暂停升级。")
 )
 

@@ -15,19 +15,19 @@ func (s *Service) SuspectOpenPulls(ctx context.Context) error {
 	if err := store.MarkAllPullsSuspect(ctx, s.ledger.DB); err != nil {
 		return fmt.Errorf("mark open pulls as suspect: %w", err)
 	}
-	return s.noteLosses(ctx)
+	return s.updateRecheckStates(ctx)
 }
 
 // updateRecheckStates sets a RecheckState on the channels of each account that may have lost replies, and clears it on
 // all others. An existing state keeps its start time, so a run of losses holds marketing no longer than a single loss.
-func (s *Service) noteLosses(ctx context.Context) error {
+func (s *Service) updateRecheckStates(ctx context.Context) error {
 	// This is read first. Otherwise a state that another node has just set would be cleared.
 	marked, err := store.RecheckedChannels(ctx, s.ledger.DB)
 	if err != nil {
 		return fmt.Errorf("list the channels under recheck: %w", err)
 	}
 	now := s.ledger.Now()
-	pending, err := store.Losses(ctx, s.ledger.DB, now)
+	pending, err := store.PendingRechecks(ctx, s.ledger.DB, now)
 	if err != nil {
 		return fmt.Errorf("list pending rechecks: %w", err)
 	}

@@ -12,29 +12,29 @@ import (
 )
 
 const (
-	lookEvery   = 10 * time.Second
-	syncsAtOnce = 4
-	syncsInStep = 32
+	syncPollInterval   = 10 * time.Second
+	maxConcurrentSyncs = 4
+	syncsPerStep       = 32
 )
 
-var pace = store.SyncIntervals{Usual: 30 * time.Minute, Failing: 5 * time.Minute, Waiting: time.Minute, WaitingPeriod: 24 * time.Hour}
+var syncIntervals = store.SyncIntervals{Usual: 30 * time.Minute, Failing: 5 * time.Minute, Waiting: time.Minute, WaitingPeriod: 24 * time.Hour}
 
 // Run syncs each channel when it is due until ctx ends, and then stops the syncs that launches have left running.
 func (s *Service) Run(ctx context.Context) {
-	loop.Run(ctx, s.log, "sync approvals", lookEvery, nil, s.SyncDue)
+	loop.Run(ctx, s.log, "sync approvals", syncPollInterval, nil, s.SyncDue)
 	s.launches.stop()
 }
 
 // SyncDue syncs the channels that are due, and that no other node has claimed.
 func (s *Service) SyncDue(ctx context.Context) (more bool, err error) {
-	all, err := store.DueSyncs(ctx, s.ledger.DB, s.ledger.Now(), pace, syncsInStep)
+	all, err := store.DueSyncs(ctx, s.ledger.DB, s.ledger.Now(), syncIntervals, syncsPerStep)
 	if err != nil {
 		return false, err
 	}
-	var syncing errgroup.Group
-	syncing.SetLimit(syncsAtOnce)
+	var group errgroup.Group
+	group.SetLimit(maxConcurrentSyncs)
 	for _, due := range all {
-		syncing.Go(func() error {
+		group.Go(func() error {
 			if claimed, err := store.ClaimSync(ctx, s.ledger.DB, due, s.ledger.Now()); err != nil || !claimed {
 				return err
 			}
@@ -45,5 +45,5 @@ func (s *Service) SyncDue(ctx context.Context) (more bool, err error) {
 			return err
 		})
 	}
-	return len(all) == syncsInStep, syncing.Wait()
+	return len(all) == syncsPerStep, group.Wait()
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-const linksEvery = 250 * time.Millisecond
+const receiversInterval = 250 * time.Millisecond
 
 // runningReceiver is a connection or a pulling loop that this node runs for a channel.
-type runningLink struct {
+type runningReceiver struct {
 	sender  provider.Sender
 	timeout time.Duration
 	stop    context.CancelFunc
@@ -25,54 +25,54 @@ type runningLink struct {
 
 // RunReceivers runs the connection or the pulling loop of each channel that has one, until ctx ends. It restarts a
 // receiver whose channel's configuration has changed.
-func (s *Service) RunLinks(ctx context.Context, log *slog.Logger, inboxOf func(store.Channel) provider.Inbox) {
-	var links sync.WaitGroup
-	defer links.Wait()
-	running := map[ident.ID]runningLink{}
-	loop.Run(ctx, log, "links", linksEvery, s.edited, func(step context.Context) (bool, error) {
+func (s *Service) RunReceivers(ctx context.Context, log *slog.Logger, inboxOf func(store.Channel) provider.Inbox) {
+	var group sync.WaitGroup
+	defer group.Wait()
+	running := map[ident.ID]runningReceiver{}
+	loop.Run(ctx, log, "links", receiversInterval, s.edited, func(step context.Context) (bool, error) {
 		wanted, err := store.LinkedChannels(step, s.ledger.DB)
 		if err != nil {
 			return false, err
 		}
-		kept := map[ident.ID]runningLink{}
+		kept := map[ident.ID]runningReceiver{}
 		for _, c := range s.withoutSuperseded(wanted) {
 			sender, _ := s.Sender(c)
-			link, isLink := sender.(provider.Receiver)
-			if isLink && running[c.ID].sender == sender {
+			receiver, isReceiver := sender.(provider.Receiver)
+			if isReceiver && running[c.ID].sender == sender {
 				kept[c.ID] = running[c.ID]
 				delete(running, c.ID)
-			} else if isLink {
+			} else if isReceiver {
 				connected, stop := context.WithCancel(ctx) //nolint:gosec // It is called below, once the link is no longer wanted.
-				kept[c.ID] = runningLink{sender: sender, timeout: c.Timeout(), stop: stop}
-				links.Go(func() { link.Run(connected, inboxOf(c)) })
+				kept[c.ID] = runningReceiver{sender: sender, timeout: c.Timeout(), stop: stop}
+				group.Go(func() { receiver.Run(connected, inboxOf(c)) })
 			}
 		}
 		for id, old := range running {
-			s.forget(id, old.sender)
+			s.evict(id, old.sender)
 			time.AfterFunc(old.timeout, old.stop) // Its calls in flight may end first.
 		}
 		running = kept
-		s.noteLoggedOut(running)
+		s.updateLoginFaults(running)
 		return false, nil
 	})
 }
 
-func (s *Service) noteLoggedOut(running map[ident.ID]runningLink) {
-	before := s.LoggedOut()
+func (s *Service) updateLoginFaults(running map[ident.ID]runningReceiver) {
+	before := s.LoginFaults()
 	down := map[ident.ID]store.Health{}
-	for id, link := range running {
-		if connection, ok := link.sender.(provider.Connection); ok {
+	for id, receiver := range running {
+		if connection, ok := receiver.sender.(provider.Connection); ok {
 			if code := connection.FailureCode(); code != "" {
 				down[id] = store.Health{FailingSince: cmp.Or(before[id].FailingSince, s.ledger.Now()), FailureCode: code}
 			}
 		}
 	}
-	s.loggedOut.Store(&down)
+	s.loginFaults.Store(&down)
 }
 
 // LoginFaults returns the channels that this node cannot log in to, each with the start and the code of its fault.
-func (s *Service) LoggedOut() map[ident.ID]store.Health {
-	if down := s.loggedOut.Load(); down != nil {
+func (s *Service) LoginFaults() map[ident.ID]store.Health {
+	if down := s.loginFaults.Load(); down != nil {
 		return *down
 	}
 	return nil

@@ -28,15 +28,15 @@ func (r RecheckState) HoldsMarketing(now time.Time) bool {
 	return r.FailureCode == "" && now.Before(r.Since.Add(maxRecheckWait))
 }
 
-// Loss is a channel that may have lost replies, with the code of its recheck's failure if that has lasted.
-type Loss struct {
+// PendingRecheck is a channel that may have lost replies, with the code of its recheck's failure if that has lasted.
+type PendingRecheck struct {
 	Channel     ident.ID
 	FailureCode string
 }
 
-// Losses returns one Loss for each recheck, and for each channel with an open pull that is suspect or overdue.
-func Losses(ctx context.Context, q db.Querier, now time.Time) ([]Loss, error) {
-	return db.All(ctx, q, func(l *Loss) []any { return []any{&l.Channel, &l.FailureCode} },
+// PendingRechecks returns one Loss for each recheck, and for each channel with an open pull that is suspect or overdue.
+func PendingRechecks(ctx context.Context, q db.Querier, now time.Time) ([]PendingRecheck, error) {
+	return db.All(ctx, q, func(l *PendingRecheck) []any { return []any{&l.Channel, &l.FailureCode} },
 		`SELECT channel_id, CASE WHEN failing_since <= ? THEN failure_code ELSE '' END FROM reply_rechecks
 		UNION SELECT channel_id, '' FROM pull_doubts WHERE suspect OR due_at <= ?`, db.Millis(now.Add(-PersistentFaultAfter)), db.Millis(now))
 }

@@ -18,29 +18,29 @@ import (
 )
 
 const (
-	told outbox.Topic[notice] = "alerts.told.v1"
+	notificationTopic outbox.Topic[notification] = "alerts.told.v1"
 
 	raisedEvent   messaging.Event = "alert.raised"
 	resolvedEvent messaging.Event = "alert.resolved"
 
-	noticeLifetime = 24 * time.Hour
-	mostLines      = 10
-	mostInEvent    = 100
+	notificationTTL  = 24 * time.Hour
+	maxLines         = 10
+	maxAlertsInEvent = 100
 )
 
 var (
-	sayRaised     = alert.Say("Hongyan alerts: %d raised", "鸿雁告警：新增 %d 条")
-	sayResolved   = alert.Say("Hongyan alerts: %d resolved", "鸿雁告警：已恢复 %d 条")
-	sayMore       = alert.Say("… and %d more", "……另有 %d 条")
-	sayWasWrong   = alert.Say("[No longer so] %s", "[已恢复] %s")
-	sayBySeverity = map[alert.Severity]*problem.Definition{
-		alert.Warning:  alert.Say("[Warning] %s", "[警告] %s"),
-		alert.Critical: alert.Say("[Critical] %s", "[严重] %s"),
+	textRaised       = alert.DefineText("Hongyan alerts: %d raised", "鸿雁告警：新增 %d 条")
+	textResolved     = alert.DefineText("Hongyan alerts: %d resolved", "鸿雁告警：已恢复 %d 条")
+	textMore         = alert.DefineText("… and %d more", "……另有 %d 条")
+	textResolvedLine = alert.DefineText("[No longer so] %s", "[已恢复] %s")
+	textBySeverity   = map[alert.Severity]*problem.Definition{
+		alert.Warning:  alert.DefineText("[Warning] %s", "[警告] %s"),
+		alert.Critical: alert.DefineText("[Critical] %s", "[严重] %s"),
 	}
 )
 
 // notification is the outbox event that hands one notification to the ledger.
-type notice struct {
+type notification struct {
 	Key       string            `json:"key"`
 	Merchant  ident.Merchant    `json:"merchant,omitzero"`
 	Channels  []ident.ID        `json:"channels"`
@@ -51,7 +51,7 @@ type notice struct {
 	ExpiresAt time.Time         `json:"expires_at"`
 }
 
-func (s *Service) send(ctx context.Context, n notice) error {
+func (s *Service) send(ctx context.Context, n notification) error {
 	_, err := s.deps.Notify(ctx, n.Merchant, n.Channels, messaging.Notification{
 		Recipient: alert.Recipient, Key: n.Key, Subject: n.Subject, Text: n.Text, Event: n.Event, Addresses: n.Addresses, ExpiresAt: n.ExpiresAt,
 	})
@@ -60,7 +60,7 @@ func (s *Service) send(ctx context.Context, n notice) error {
 
 // notifications builds one notification for all raised alerts and one for all resolved alerts, for each chain of
 // channels.
-func (s *Service) notices(merchant ident.Merchant, to ways, n news, now time.Time) (all []notice) {
+func (s *Service) notifications(merchant ident.Merchant, to destinations, pending changes, now time.Time) (all []notification) {
 	link := s.deps.PublicURL + "/alerts"
 	if merchant == Operator {
 		link = s.deps.PublicURL + "/admin/alerts"
@@ -69,40 +69,40 @@ func (s *Service) notices(merchant ident.Merchant, to ways, n news, now time.Tim
 		if len(alerts) == 0 {
 			return
 		}
-		shown := xslices.Map(gravestFirst(alerts), presentIn(to.language))
+		shown := xslices.Map(bySeverity(alerts), presentIn(to.language))
 		subject := heading.New(len(shown)).Detail(to.language)
 		text := strings.Join(slices.Concat([]string{subject}, lines(shown, to.language), []string{link}), "\n")
-		body := messaging.Envelope(event, now, map[string]any{"count": len(shown), "alerts": shown[:min(len(shown), mostInEvent)]})
+		body := messaging.Envelope(event, now, map[string]any{"count": len(shown), "alerts": shown[:min(len(shown), maxAlertsInEvent)]})
 		for _, chain := range to.chains() {
-			all = append(all, notice{
+			all = append(all, notification{
 				Key: "alert " + ident.New().String(), Merchant: merchant, Channels: chain, Addresses: to.addresses,
-				Subject: subject, Text: text, Event: body, ExpiresAt: now.Add(noticeLifetime),
+				Subject: subject, Text: text, Event: body, ExpiresAt: now.Add(notificationTTL),
 			})
 		}
 	}
-	add(raisedEvent, sayRaised, n.raised)
-	add(resolvedEvent, sayResolved, n.resolved)
+	add(raisedEvent, textRaised, pending.raised)
+	add(resolvedEvent, textResolved, pending.resolved)
 	return all
 }
 
-func gravestFirst(alerts []store.Alert) []store.Alert {
+func bySeverity(alerts []store.Alert) []store.Alert {
 	return slices.SortedStableFunc(slices.Values(alerts), func(a, b store.Alert) int {
 		return cmp.Compare(a.Severity, b.Severity) // Critical comes before warning.
 	})
 }
 
 func lines(alerts []Alert, language problem.Language) (all []string) {
-	for _, a := range alerts[:min(len(alerts), mostLines)] {
-		wording := cmp.Or(sayBySeverity[a.Severity], sayBySeverity[alert.Warning])
+	for _, a := range alerts[:min(len(alerts), maxLines)] {
+		wording := cmp.Or(textBySeverity[a.Severity], textBySeverity[alert.Warning])
 		if a.State == store.Resolved {
-			wording = sayWasWrong
+			wording = textResolvedLine
 		}
 		// A line break in a name must not look like another alert.
 		oneLine := strings.Join(strings.Fields(a.Text), " ")
 		all = append(all, wording.New(oneLine).Detail(language))
 	}
-	if len(alerts) > mostLines {
-		all = append(all, sayMore.New(len(alerts)-mostLines).Detail(language))
+	if len(alerts) > maxLines {
+		all = append(all, textMore.New(len(alerts)-maxLines).Detail(language))
 	}
 	return all
 }

@@ -12,7 +12,7 @@ import (
 
 // matchesInstruction reports whether a reply, such as 9 or Q, is the one that a message from one of the merchants told
 // the number to send in order to opt out.
-func (s *Service) askedFor(ctx context.Context, merchants []ident.Merchant, number phone.Number, reply string) (bool, error) {
+func (s *Service) matchesInstruction(ctx context.Context, merchants []ident.Merchant, number phone.Number, reply string) (bool, error) {
 	bare := sms.BareReply(reply)
 	if bare == "" {
 		return false, nil

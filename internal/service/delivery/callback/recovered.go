@@ -13,34 +13,34 @@ import (
 )
 
 // maxReplyLag is how far a reply's own time may lie before its arrival, because of a slow carrier or a wrong clock.
-const lateBy = time.Hour
+const maxReplyLag = time.Hour
 
 // addRecovered stores the replies that a recheck found for a number, if a lost pull could have held them. Older replies
 // were stored when they arrived, and may have been erased since.
-func (s *Service) addFound(ctx context.Context, from store.Channel, replies []provider.Reply, number phone.Number, emptiedAt time.Time) error {
+func (s *Service) addRecovered(ctx context.Context, from store.Channel, replies []provider.Reply, number phone.Number, emptiedAt time.Time) error {
 	for _, reply := range replies {
 		if reply.SentAt.IsZero() {
 			reply.SentAt = s.ledger.Now()
 		}
-		if reply.SentAt.Before(emptiedAt.Add(-lateBy)) {
+		if reply.SentAt.Before(emptiedAt.Add(-maxReplyLag)) {
 			continue
 		}
-		reply.Text = provider.Truncate(reply.Text, longestReply)
-		h, err := s.hear(ctx, from, reply, number)
+		reply.Text = provider.Truncate(reply.Text, maxReplyLength)
+		classified, err := s.classify(ctx, from, reply, number)
 		if err != nil {
 			return err
 		}
 		// The reply's time is in whole seconds.
-		merchant, known, err := s.writerBy(ctx, from, number, reply.SentAt.Add(time.Second))
+		merchant, known, err := s.lastMerchantBefore(ctx, from, number, reply.SentAt.Add(time.Second))
 		if err != nil {
 			return fmt.Errorf("find the reply's merchant: %w", err)
 		}
 		if known {
-			h.Merchant = merchant
-		} else if !h.mayRefuse { // A possible refusal is kept, since the provider's clock may differ from ours.
+			classified.Merchant = merchant
+		} else if !classified.mayRefuse { // A possible refusal is kept, since the provider's clock may differ from ours.
 			continue
 		}
-		if err := s.saveReply(ctx, h); err != nil {
+		if err := s.saveReply(ctx, classified); err != nil {
 			return err
 		}
 	}
@@ -49,10 +49,10 @@ func (s *Service) addFound(ctx context.Context, from store.Channel, replies []pr
 
 // lastMerchantBefore returns the merchant who last wrote to a number on a channel, among those who had written to it
 // before a time. Messages to a recipient who has been erased since do not count.
-func (s *Service) writerBy(ctx context.Context, on store.Channel, number phone.Number, before time.Time) (last ident.Merchant, known bool, err error) {
-	merchants := []ident.Merchant{on.Merchant}
-	if on.Shared() {
-		contacts, err := s.accountContacts(ctx, on, number)
+func (s *Service) lastMerchantBefore(ctx context.Context, via store.Channel, number phone.Number, before time.Time) (last ident.Merchant, known bool, err error) {
+	merchants := []ident.Merchant{via.Merchant}
+	if via.Shared() {
+		contacts, err := s.accountContacts(ctx, via, number)
 		if err != nil {
 			return 0, false, err
 		}

@@ -18,12 +18,12 @@ func (s *Service) Values(context.Context) (Values, error) { return *s.values.Loa
 
 // Settings parses the values. It ignores a value that is invalid in this release.
 func (v Values) Settings() (settings Settings) {
-	now := replay(nil)
+	current := replay(nil)
 	for name, value := range v {
-		now.apply(store.SettingChange{Name: name, Value: value})
+		current.apply(store.SettingChange{Name: name, Value: value})
 	}
 	for _, d := range definitions {
-		_ = d.parse(now.value(d), &settings) // apply has validated the value.
+		_ = d.parse(current.value(d), &settings) // apply has validated the value.
 	}
 	return settings
 }
@@ -31,13 +31,13 @@ func (v Values) Settings() (settings Settings) {
 // Follower holds the current settings on a node that does not host this service. They are the defaults until its first
 // fetch.
 type Follower struct {
-	ask     func(context.Context) (Values, error)
+	fetch   func(context.Context) (Values, error)
 	current atomic.Pointer[Settings]
 }
 
 // Follow returns a Follower that gets its values from fetch.
-func Follow(ask func(context.Context) (Values, error)) *Follower {
-	f := &Follower{ask: ask}
+func Follow(fetch func(context.Context) (Values, error)) *Follower {
+	f := &Follower{fetch: fetch}
 	f.current.Store(new(Values{}.Settings()))
 	return f
 }
@@ -51,8 +51,8 @@ func (f *Follower) Level() slog.Level { return f.current.Load().LogLevel }
 // Run follows changes until ctx ends.
 func (f *Follower) Run(ctx context.Context, log *slog.Logger) {
 	var last Values
-	loop.Watch(ctx, log, "settings", refreshEvery, func(ctx context.Context) error {
-		values, err := f.ask(ctx)
+	loop.Watch(ctx, log, "settings", refreshInterval, func(ctx context.Context) error {
+		values, err := f.fetch(ctx)
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // destinations are the channels by which a recipient can be reached now.
-type ways struct {
+type destinations struct {
 	// The channels in people are tried in order until one takes the notification. Each webhook gets its own
 	// notification, since a system wants every event.
 	people, webhooks []ident.ID
@@ -20,9 +20,9 @@ type ways struct {
 	chosen []ident.ID
 }
 
-func (w ways) nowhere() bool { return len(w.people)+len(w.webhooks) == 0 }
+func (w destinations) empty() bool { return len(w.people)+len(w.webhooks) == 0 }
 
-func (w ways) chains() [][]ident.ID {
+func (w destinations) chains() [][]ident.ID {
 	chains := slices.Collect(slices.Chunk(w.webhooks, 1))
 	if len(w.people) > 0 {
 		chains = append(chains, w.people)
@@ -32,12 +32,12 @@ func (w ways) chains() [][]ident.ID {
 
 // destinationsOf returns a recipient's destinations. The default is all of its channels that people read. A webhook
 // must be chosen, since the system behind it may not expect alerts.
-func (s *Service) waysTo(ctx context.Context, r store.Recipient) (ways, error) {
+func (s *Service) destinationsOf(ctx context.Context, r store.Recipient) (destinations, error) {
 	own, err := s.deps.Channels(ctx, r.Merchant)
 	if err != nil {
-		return ways{}, err
+		return destinations{}, err
 	}
-	w := ways{addresses: r.Addresses, language: r.Language}
+	w := destinations{addresses: r.Addresses, language: r.Language}
 	var wanted []Channel
 	if r.Channels == nil {
 		wanted = slices.DeleteFunc(slices.Clone(own), func(c Channel) bool { return c.Webhook })
@@ -45,7 +45,7 @@ func (s *Service) waysTo(ctx context.Context, r store.Recipient) (ways, error) {
 		w.chosen = []ident.ID{}
 	}
 	for _, id := range r.Channels {
-		if c, exists := find(own, id); exists {
+		if c, exists := findChannel(own, id); exists {
 			wanted = append(wanted, c)
 			w.chosen = append(w.chosen, id)
 		}
@@ -55,7 +55,7 @@ func (s *Service) waysTo(ctx context.Context, r store.Recipient) (ways, error) {
 		case !c.Enabled, c.Address != "" && r.Addresses[c.Address] == "":
 		case c.Webhook:
 			w.webhooks = append(w.webhooks, c.ID)
-		case len(w.people) < mostChannels:
+		case len(w.people) < maxChannels:
 			w.people = append(w.people, c.ID)
 		}
 	}
@@ -65,7 +65,7 @@ func (s *Service) waysTo(ctx context.Context, r store.Recipient) (ways, error) {
 	return w, err
 }
 
-func find(channels []Channel, id ident.ID) (Channel, bool) {
+func findChannel(channels []Channel, id ident.ID) (Channel, bool) {
 	if at := slices.IndexFunc(channels, func(c Channel) bool { return c.ID == id }); at >= 0 {
 		return channels[at], true
 	}

@@ -25,9 +25,9 @@ func TestAMarketingChannelThatItsProviderCannotReach(t *testing.T) {
 	delete(config, "reply_queue")
 	channel := shop.Create("/channels", object{"name": "aliyun", "kind": "aliyun", "config": config})
 	c.after(0)
-	require.Empty(t, shop.alerts(alert.RepliesUnheard, ""), "it carries no marketing yet")
+	require.Empty(t, shop.alerts(alert.RepliesNotReceived, ""), "it carries no marketing yet")
 	shop.FiledOffer(aliyun, channel)
-	shop.livesThrough(alert.RepliesUnheard, "“aliyun” carries marketing. Replies cannot arrive", func() {
+	shop.requireLifecycle(alert.RepliesNotReceived, "“aliyun” carries marketing. Replies cannot arrive", func() {
 		shop.Call("PATCH /channels/"+channel, object{"config": object{"reply_queue": aliyuntest.ReplyQueue}})
 	})
 }
@@ -44,14 +44,14 @@ func TestACallbackURLThatWasNeverEnteredAtTheProviderOfASharedChannel(t *testing
 	shop.Await(shop.Launch(object{"template_id": template}), "finished")
 
 	c.after(3 * time.Hour)
-	require.Empty(t, operator.alerts(alert.RepliesUnheard, ""))
+	require.Empty(t, operator.alerts(alert.RepliesNotReceived, ""))
 	c.after(time.Hour)
 	require.Contains(t, string(shop.Try("GET /channels/"+id, nil).Raw), "Ask the administrator")
-	operator.livesThrough(alert.RepliesUnheard, "has never called back", func() {
+	operator.requireLifecycle(alert.RepliesNotReceived, "has never called back", func() {
 		reply := object{"replies": []object{{"from": numbers[0], "text": "好"}}}
 		require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", shared["callback_url"].(string), reply).Status)
 	})
-	require.Empty(t, shop.alerts(alert.RepliesUnheard, ""))
+	require.Empty(t, shop.alerts(alert.RepliesNotReceived, ""))
 }
 
 func TestACallbackURLThatTwilioRefuses(t *testing.T) {
@@ -68,10 +68,10 @@ func TestACallbackURLThatTwilioRefuses(t *testing.T) {
 	twilio.Refuse("", "21609")
 	shop.AddCustomers(1)
 	campaign := shop.Launch(object{"template_id": shop.Template("marketing", "春茶上市")})
-	apptest.Until(t, "it is deaf", func() bool { return shop.Call("GET /channels/"+made["id"].(string), nil)["deaf"] != nil })
+	apptest.Until(t, "it has a reply fault", func() bool { return shop.Call("GET /channels/"+made["id"].(string), nil)["deaf"] != nil })
 	twilio.Refuse("", "")
 	shop.Await(campaign, "finished")
-	shop.livesThrough(alert.RepliesUnheard, "has refused the callback URL", reply)
+	shop.requireLifecycle(alert.RepliesNotReceived, "has refused the callback URL", reply)
 }
 
 func TestAProviderThatPostsReceiptsButNoReplies(t *testing.T) {
@@ -84,13 +84,13 @@ func TestAProviderThatPostsReceiptsButNoReplies(t *testing.T) {
 	require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", callback, receipt).Status)
 
 	c.after(4 * time.Hour)
-	shop.livesThrough(alert.RepliesUnheard, "no reply has ever come", func() {
+	shop.requireLifecycle(alert.RepliesNotReceived, "no reply has ever come", func() {
 		reply := object{"replies": []object{{"from": numbers[0], "text": "好"}}}
 		require.Equal(t, http.StatusOK, apptest.Exchange(t, "POST", callback, reply).Status)
 	})
 }
 
-func TestAChannelThatIsOffGivesWayToOneThatCannotLogIn(t *testing.T) {
+func TestADisabledChannelIsSupersededByOneThatCannotLogIn(t *testing.T) {
 	c, smsc := startCluster(t), smpptest.Start(t)
 	shop := c.shop()
 	old := shop.Create("/channels", object{"name": "old", "kind": "smpp", "config": smsc.Config()})
@@ -101,12 +101,12 @@ func TestAChannelThatIsOffGivesWayToOneThatCannotLogIn(t *testing.T) {
 	mistyped["password"] = "wrong"
 	id := shop.Create("/channels", object{"name": "carrier", "kind": "smpp", "config": mistyped, "enabled": false})
 	apptest.Until(t, "every node is refused", func() bool {
-		return !slices.ContainsFunc(c.nodes, func(node *app.Node) bool { return len(node.Delivery.Channels.LoggedOut()) == 0 })
+		return !slices.ContainsFunc(c.nodes, func(node *app.Node) bool { return len(node.Delivery.Channels.LoginFaults()) == 0 })
 	})
 	require.Equal(t, "bad_credentials", shop.Call("GET /channels/"+id, nil)["login_fault"])
 	c.after(0)
-	require.Empty(t, shop.alerts(alert.RepliesUnheard, ""), "a short fault is no news")
-	shop.livesThrough(alert.RepliesUnheard, "“carrier” cannot log in", func() {
+	require.Empty(t, shop.alerts(alert.RepliesNotReceived, ""), "a short fault is not reported")
+	shop.requireLifecycle(alert.RepliesNotReceived, "“carrier” cannot log in", func() {
 		shop.Call("PATCH /channels/"+id, object{"config": smsc.Config()})
 	})
 }
@@ -118,8 +118,8 @@ func TestPullsThatKeepFailing(t *testing.T) {
 	test := "POST /channels/" + shop.Create("/channels", object{"name": "tencent", "kind": "tencent", "config": tencent.Config()}) + "/test"
 	shop.Call(test, object{})
 	c.after(0)
-	require.Empty(t, shop.alerts(alert.PullFailing, ""), "a short fault is no news")
-	shop.livesThrough(alert.PullFailing, "“tencent” cannot pull replies (UnauthorizedOperation)", func() {
+	require.Empty(t, shop.alerts(alert.PullFailing, ""), "a short fault is not reported")
+	shop.requireLifecycle(alert.PullFailing, "“tencent” cannot pull replies (UnauthorizedOperation)", func() {
 		tencent.RefusePulls(tencenttest.PullReplies, "")
 		shop.Call(test, object{})
 	})

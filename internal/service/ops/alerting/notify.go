@@ -13,40 +13,40 @@ import (
 
 const (
 	// notifyInterval is the least time between two notifications to a recipient. Changes in between are sent together.
-	tellEvery = time.Minute
+	notifyInterval = time.Minute
 	// resolveDelay is how long an alert must stay resolved before its recipient is notified. An alert that has reopened
 	// before waits for reopenWindow instead.
-	calm = 2 * time.Minute
+	resolveDelay = 2 * time.Minute
 )
 
 // changes are the alerts that a recipient has yet to be notified of.
-type news struct{ raised, resolved []store.Alert }
+type changes struct{ raised, resolved []store.Alert }
 
-func newsFor(r store.Recipient, live []store.Alert, now time.Time) (n news) {
-	if now.Sub(r.ToldAt) < tellEvery {
-		return n
+func changesFor(r store.Recipient, live []store.Alert, now time.Time) (pending changes) {
+	if now.Sub(r.NotifiedAt) < notifyInterval {
+		return pending
 	}
 	for _, a := range live {
-		wait := calm
+		wait := resolveDelay
 		if a.Times > 1 {
-			wait = relapseWithin
+			wait = reopenWindow
 		}
 		switch {
-		case a.Open() && a.Severity.Above(a.Told) && !r.LeastSeverity.Above(a.Severity) && a.SilencedUntil.IsZero():
-			a.Told = a.Severity
-			n.raised = append(n.raised, a)
-		case !a.Open() && a.Told != "" && now.Sub(a.ResolvedAt) >= wait:
-			a.Told = ""
-			n.resolved = append(n.resolved, a)
+		case a.Open() && a.Severity.Above(a.NotifiedSeverity) && !r.LeastSeverity.Above(a.Severity) && a.SilencedUntil.IsZero():
+			a.NotifiedSeverity = a.Severity
+			pending.raised = append(pending.raised, a)
+		case !a.Open() && a.NotifiedSeverity != "" && now.Sub(a.ResolvedAt) >= wait:
+			a.NotifiedSeverity = ""
+			pending.resolved = append(pending.resolved, a)
 		}
 	}
-	return n
+	return pending
 }
 
-func (n news) empty() bool { return len(n.raised)+len(n.resolved) == 0 }
+func (pending changes) empty() bool { return len(pending.raised)+len(pending.resolved) == 0 }
 
 // notifyAll notifies every recipient of its changes. A failure for one recipient does not stop the others.
-func (s *Service) tellAll(ctx context.Context) (failures error) {
+func (s *Service) notifyAll(ctx context.Context) (failures error) {
 	live, err := store.LiveAlerts(ctx, s.deps.DB, s.now())
 	if err != nil {
 		return fmt.Errorf("list live alerts: %w", err)
@@ -55,12 +55,12 @@ func (s *Service) tellAll(ctx context.Context) (failures error) {
 	for _, a := range live {
 		byMerchant[a.Merchant] = append(byMerchant[a.Merchant], a)
 	}
-	for merchant, theirs := range byMerchant {
+	for merchant, alerts := range byMerchant {
 		// Most recipients have no changes, whatever their settings.
-		if newsFor(store.Recipient{}, theirs, s.now()).empty() {
+		if changesFor(store.Recipient{}, alerts, s.now()).empty() {
 			continue
 		}
-		if err := s.tell(ctx, merchant, theirs); err != nil {
+		if err := s.notify(ctx, merchant, alerts); err != nil {
 			failures = errors.Join(failures, fmt.Errorf("notify %s: %w", merchant, err))
 		}
 	}
@@ -70,17 +70,17 @@ func (s *Service) tellAll(ctx context.Context) (failures error) {
 
 // notify sends one recipient its changes. It finds the destinations before it takes the lock, since that calls other
 // services, and reads the changes again under the lock.
-func (s *Service) tell(ctx context.Context, merchant ident.Merchant, live []store.Alert) error {
+func (s *Service) notify(ctx context.Context, merchant ident.Merchant, live []store.Alert) error {
 	r, err := store.GetRecipient(ctx, s.deps.DB, merchant)
 	if err != nil {
 		return err
 	}
-	expected := newsFor(r, live, s.now())
+	expected := changesFor(r, live, s.now())
 	if expected.empty() {
 		return nil
 	}
-	to, err := s.waysTo(ctx, r)
-	if err != nil || to.nowhere() && expected.resolved == nil {
+	to, err := s.destinationsOf(ctx, r)
+	if err != nil || to.empty() && expected.resolved == nil {
 		return err
 	}
 	return s.write(ctx, func(tx *db.Tx, _ store.Round) error {
@@ -93,22 +93,22 @@ func (s *Service) tell(ctx context.Context, merchant ident.Merchant, live []stor
 		if err != nil {
 			return err
 		}
-		n := newsFor(r, live, now)
-		if to.nowhere() { // What is still open goes out once there is a channel.
-			return store.SaveAlerts(ctx, tx, n.resolved)
+		pending := changesFor(r, live, now)
+		if to.empty() { // What is still open goes out once there is a channel.
+			return store.SaveAlerts(ctx, tx, pending.resolved)
 		}
-		if n.empty() {
+		if pending.empty() {
 			return nil
 		}
-		for _, notice := range s.notices(merchant, to, n, now) {
-			if _, err := told.Put(ctx, s.outbox, tx, notice); err != nil {
+		for _, message := range s.notifications(merchant, to, pending, now) {
+			if _, err := notificationTopic.Put(ctx, s.outbox, tx, message); err != nil {
 				return err
 			}
 		}
-		if err := store.SaveAlerts(ctx, tx, append(n.raised, n.resolved...)); err != nil {
+		if err := store.SaveAlerts(ctx, tx, append(pending.raised, pending.resolved...)); err != nil {
 			return err
 		}
-		r.ToldAt = now
+		r.NotifiedAt = now
 		return store.SaveRecipient(ctx, tx, r)
 	})
 }

@@ -49,7 +49,7 @@ func TestARecheckTakesOnlyWhatTheLostPullCouldHaveHeld(t *testing.T) {
 	require.Equal(t, []string{"谢谢"}, env.Replies(merchant))
 }
 
-func TestAFoundReplyGoesToAMerchantWhoHadWrittenByThen(t *testing.T) {
+func TestARecoveredReplyGoesToAMerchantWhoHadWrittenByThen(t *testing.T) {
 	env, node := deliverytest.Start(t)
 	first, second, tencent := env.Merchant(), env.Merchant(), tencenttest.StartPulls(t)
 	id := env.ChannelOfKind(channel.Platform, "tencent", tencent.Config(), channel.Limits{}).ID
@@ -87,7 +87,7 @@ func TestAnErasedReplyComesBackToNoMerchant(t *testing.T) {
 	require.Equal(t, []string{"我住在幸福路"}, env.Replies(eraser))
 	require.NoError(t, env.Consent.Forget(t.Context(), eraser, deliverytest.Number(0)))
 	env.Advance(time.Minute)
-	env.RunUntilIdle(env.Callbacks.Tidy)
+	env.RunUntilIdle(env.Callbacks.CleanUp)
 
 	loseReply(t, tencent, pull, "谢谢", env.Now)
 	recheck(env)
@@ -95,7 +95,7 @@ func TestAnErasedReplyComesBackToNoMerchant(t *testing.T) {
 	require.Empty(t, env.Replies(eraser))
 
 	env.Advance(15 * 24 * time.Hour)
-	env.RunUntilIdle(env.Callbacks.Tidy)
+	env.RunUntilIdle(env.Callbacks.CleanUp)
 	digests, err := db.One(t.Context(), env.DB, db.Column[int], "SELECT COUNT(*) FROM erased_replies")
 	require.NoError(t, err)
 	require.Zero(t, digests)
@@ -146,7 +146,7 @@ func TestARecheckUsesALiveChannelAndIsReportedOnIt(t *testing.T) {
 	env.RunUntilIdle(env.Callbacks.Recheck) // The recheck is not due yet.
 	live, err := store.ChannelOfCallback(t.Context(), env.DB, id)
 	require.NoError(t, err)
-	warnings, err := env.Channels.Unheard(t.Context(), []store.Channel{live})
+	warnings, err := env.Channels.WithoutReplies(t.Context(), []store.Channel{live})
 	require.NoError(t, err)
 	require.Len(t, warnings, 1)
 	require.Equal(t, "recheck", warnings[0].Cause)

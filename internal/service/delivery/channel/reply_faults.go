@@ -14,7 +14,7 @@ import (
 
 const (
 	// ReplyWindow is how long after a message a reply to it is expected.
-	RepliesComeFor = 7 * 24 * time.Hour
+	ReplyWindow = 7 * 24 * time.Hour
 	// A few messages may go to phones that are off, so a lack of callbacks counts only after this many messages, and
 	// this long.
 	minSentForCallback = 20
@@ -24,7 +24,7 @@ const (
 )
 
 // ReplyFault says why a channel receives no replies, and so no opt-outs.
-type Deafness struct {
+type ReplyFault struct {
 	Cause string                 `json:"cause" enum:"private_url,url_refused,nothing_heard,no_replies" doc:"Its provider cannot reach the callback URL; has refused it; has never called it, though marketing went out hours ago; or has brought receipts but never a reply."`
 	Text  provider.BilingualText `json:"text" doc:"What is wrong, and what to do."`
 }
@@ -44,48 +44,48 @@ type Recheck struct {
 }
 
 var (
-	sayPrivate = provider.Bilingual("Replies cannot arrive, so opt-outs from marketing are lost: the provider cannot reach this platform’s private address. ",
+	textPrivate = provider.Bilingual("Replies cannot arrive, so opt-outs from marketing are lost: the provider cannot reach this platform’s private address. ",
 		"收不到回复，营销短信的退订会丢失：服务商无法访问本平台的内网地址。")
-	sayRefused = provider.Bilingual("Replies cannot arrive, so opt-outs from marketing are lost: the provider has refused the callback URL as one that it cannot reach. ",
+	textRefused = provider.Bilingual("Replies cannot arrive, so opt-outs from marketing are lost: the provider has refused the callback URL as one that it cannot reach. ",
 		"收不到回复，营销短信的退订会丢失：服务商无法访问回调地址，已拒绝使用。")
-	sayGoPublic = provider.Bilingual("Have the operator give the platform a public address, and enter the new callback URL at the provider.",
+	textGoPublic = provider.Bilingual("Have the operator give the platform a public address, and enter the new callback URL at the provider.",
 		"请运维人员为平台设置公网地址，再到服务商处填写新的回调地址。")
-	saySilent = provider.Bilingual("Marketing went out hours ago and the provider has never called back, so opt-outs may be lost. ",
+	textSilent = provider.Bilingual("Marketing went out hours ago and the provider has never called back, so opt-outs may be lost. ",
 		"营销短信已发出数小时，服务商却从未回调，退订可能已丢失。")
-	sayNoReplies = provider.Bilingual("Thousands of marketing messages have gone out and no reply has ever come, so opt-outs may be lost. ",
+	textNoReplies = provider.Bilingual("Thousands of marketing messages have gone out and no reply has ever come, so opt-outs may be lost. ",
 		"已发出数千条营销短信，却从未收到回复，退订可能已丢失。")
-	sayEnterURL = provider.Bilingual("Enter the channel’s callback URL at the provider, for both receipts and replies.", "请到服务商处把回执和上行回复的推送地址都设为此通道的回调地址。")
-	sayOrPull   = provider.Bilingual(" Or edit the channel to pull replies, which needs no public address.", "也可以编辑通道，改为拉取回复，无需公网地址。")
-	sayShared   = provider.Bilingual("This channel hears no replies, so opt-outs from marketing may be lost. Ask the administrator to mend it, or market through another.",
+	textEnterURL = provider.Bilingual("Enter the channel’s callback URL at the provider, for both receipts and replies.", "请到服务商处把回执和上行回复的推送地址都设为此通道的回调地址。")
+	textOrPull   = provider.Bilingual(" Or edit the channel to pull replies, which needs no public address.", "也可以编辑通道，改为拉取回复，无需公网地址。")
+	textShared   = provider.Bilingual("This channel hears no replies, so opt-outs from marketing may be lost. Ask the administrator to mend it, or market through another.",
 		"此通道收不到回复，营销短信的退订可能丢失。请联系管理员处理，或改用其他通道发送营销短信。")
 )
 
 // ReplyFaults returns a fault for each of the channels that receives no replies.
-func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident.ID]*Deafness, error) {
-	deaf := map[ident.ID]*Deafness{}
-	var unproved []ident.ID // These have had no reply yet, and their volume decides whether that is a fault.
-	heard := map[ident.ID]bool{}
+func (s *Service) ReplyFaults(ctx context.Context, channels []store.Channel) (map[ident.ID]*ReplyFault, error) {
+	faults := map[ident.ID]*ReplyFault{}
+	var undecided []ident.ID // These have had no reply yet, and their volume decides whether that is a fault.
+	callbackSeen := map[ident.ID]bool{}
 	for _, c := range channels {
 		sender, _ := s.Sender(c)
 		if _, listens := sender.(provider.CallbackReader); c.ReplySeen || c.Deleted || !listens || holdsConnection(sender) {
 			continue
 		}
-		e, err := s.earsOf(ctx, c)
+		paths, err := s.replyPathsOf(ctx, c)
 		switch {
 		case err != nil:
 			return nil, err
-		case e.heardReply || len(e.pulls) > 0:
-		case !e.heard && egress.LooksPrivate(s.publicURL) && !sender.Describe().OnPrivateNetwork:
-			deaf[c.ID] = s.deafness(c, "private_url", sayPrivate, sayGoPublic)
-		case !e.heard && c.CallbackRefused:
-			deaf[c.ID] = s.deafness(c, "url_refused", sayRefused, sayGoPublic)
+		case paths.replySeen || len(paths.pulls) > 0:
+		case !paths.callbackSeen && egress.LooksPrivate(s.publicURL) && !sender.Describe().OnPrivateNetwork:
+			faults[c.ID] = s.newReplyFault(c, "private_url", textPrivate, textGoPublic)
+		case !paths.callbackSeen && c.CallbackRefused:
+			faults[c.ID] = s.newReplyFault(c, "url_refused", textRefused, textGoPublic)
 		default:
-			unproved = append(unproved, c.ID)
-			heard[c.ID] = e.heard
+			undecided = append(undecided, c.ID)
+			callbackSeen[c.ID] = paths.callbackSeen
 		}
 	}
 	now := s.ledger.Now()
-	sent, err := store.MarketingSince(ctx, s.ledger.DB, now.Add(-RepliesComeFor), unproved)
+	sent, err := store.MarketingSince(ctx, s.ledger.DB, now.Add(-ReplyWindow), undecided)
 	if err != nil {
 		return nil, fmt.Errorf("count recent marketing: %w", err)
 	}
@@ -96,44 +96,44 @@ func (s *Service) Deaf(ctx context.Context, channels []store.Channel) (map[ident
 				unanswered += tally.Messages
 			}
 		}
-		if !heard[c.ID] && unanswered >= minSentForCallback {
-			deaf[c.ID] = s.deafness(c, "nothing_heard", saySilent, sayEnterURL)
+		if !callbackSeen[c.ID] && unanswered >= minSentForCallback {
+			faults[c.ID] = s.newReplyFault(c, "nothing_heard", textSilent, textEnterURL)
 		} else if unanswered >= minSentForReply {
-			deaf[c.ID] = s.deafness(c, "no_replies", sayNoReplies, sayEnterURL)
+			faults[c.ID] = s.newReplyFault(c, "no_replies", textNoReplies, textEnterURL)
 		}
 	}
-	return deaf, nil
+	return faults, nil
 }
 
 func holdsConnection(sender provider.Sender) bool {
-	_, links := sender.(provider.Receiver)
+	_, receives := sender.(provider.Receiver)
 	_, pulls := sender.(provider.Puller)
-	return links && !pulls
+	return receives && !pulls
 }
 
-func (s *Service) deafness(c store.Channel, cause string, sentences ...provider.BilingualText) *Deafness {
+func (s *Service) newReplyFault(c store.Channel, cause string, sentences ...provider.BilingualText) *ReplyFault {
 	if kind, _ := s.kind(c.Kind); kind.CanPull {
-		sentences = append(sentences, sayOrPull)
+		sentences = append(sentences, textOrPull)
 	}
-	deaf := &Deafness{Cause: cause}
+	fault := &ReplyFault{Cause: cause}
 	for _, sentence := range sentences {
-		deaf.Text = provider.Bilingual(deaf.Text.English+sentence.English, deaf.Text.Chinese+sentence.Chinese)
+		fault.Text = provider.Bilingual(fault.Text.English+sentence.English, fault.Text.Chinese+sentence.Chinese)
 	}
-	return deaf
+	return fault
 }
 
 // presentAll is present for several channels, with the reply fault, recheck and pulls of each.
-func (s *Service) show(ctx context.Context, to ident.Merchant, channels ...store.Channel) ([]Channel, error) {
-	deaf, err := s.Deaf(ctx, channels)
+func (s *Service) presentAll(ctx context.Context, to ident.Merchant, channels ...store.Channel) ([]Channel, error) {
+	faults, err := s.ReplyFaults(ctx, channels)
 	if err != nil {
 		return nil, err
 	}
 	pulls, err := store.Pulls(ctx, s.ledger.DB, IDs(channels)...)
 	return xslices.Map(channels, func(c store.Channel) Channel {
 		shown := s.present(c, to)
-		shown.Deaf = deaf[c.ID]
-		if shown.Deaf != nil && c.Merchant != to {
-			shown.Deaf.Text = sayShared
+		shown.ReplyFault = faults[c.ID]
+		if shown.ReplyFault != nil && c.Merchant != to {
+			shown.ReplyFault.Text = textShared
 		}
 		if r := c.Recheck; !r.Since.IsZero() {
 			shown.Recheck = &Recheck{r.Since, r.HoldsMarketing(s.ledger.Now()), r.FailureCode}
@@ -147,8 +147,8 @@ func (s *Service) show(ctx context.Context, to ident.Merchant, channels ...store
 	}), err
 }
 
-func (s *Service) showOne(ctx context.Context, to ident.Merchant, c store.Channel) (Channel, error) {
-	shown, err := s.show(ctx, to, c)
+func (s *Service) presentOne(ctx context.Context, to ident.Merchant, c store.Channel) (Channel, error) {
+	shown, err := s.presentAll(ctx, to, c)
 	if err != nil {
 		return Channel{}, err
 	}
