@@ -1,5 +1,5 @@
-// Package access says who may do what. Every route needs some scopes, a role is a set of them, and an API key has the
-// ones that it was given.
+// Package access defines permissions. Each route requires some scopes, a role is a set of scopes, and an API key has
+// the scopes that it was granted.
 package access
 
 import (
@@ -53,7 +53,7 @@ func (s Scopes) Has(scope Scope) bool {
 	return slices.Contains(s, scope) || scope != Administer && slices.Contains(s, Everything)
 }
 
-// FirstMissing returns the first of some scopes that the set does not hold, or "".
+// FirstMissing returns the first needed scope that the set does not hold, or "" if it holds them all.
 func (s Scopes) FirstMissing(needed Scopes) Scope {
 	if i := slices.IndexFunc(needed, func(scope Scope) bool { return !s.Has(scope) }); i >= 0 {
 		return needed[i]
@@ -61,7 +61,7 @@ func (s Scopes) FirstMissing(needed Scopes) Scope {
 	return ""
 }
 
-// Expand returns the set with Everything written out.
+// Expand returns the set with Everything replaced by the scopes that it stands for.
 func (s Scopes) Expand() Scopes {
 	if slices.Contains(s, Everything) {
 		return MerchantScopes
@@ -74,7 +74,7 @@ func (s Scopes) ReadOnly() bool {
 	return Scopes{ReadCustomers, ReadCampaigns, ReadPhones, ReadAudit, ReadReceivables}.FirstMissing(s) == ""
 }
 
-// CanSend reports whether these scopes set messages going, which a suspended merchant may not.
+// CanSend reports whether the set names a scope that sends messages. A suspended merchant may not use those scopes.
 func (s Scopes) CanSend() bool {
 	return slices.Contains(s, SendCampaigns) || slices.Contains(s, SendMessages)
 }
@@ -104,7 +104,8 @@ var scopesOf = map[Role]Scopes{
 // Scopes returns what the role may do, which is nothing for an unknown one.
 func (r Role) Scopes() Scopes { return scopesOf[r] }
 
-// Limit returns those of a key's scopes that its maker's role has. Approving is for people alone.
+// Limit returns the granted scopes of an API key that a creator with this role also has. ApproveCampaigns is left out,
+// because only people may approve. A role that has Everything limits nothing.
 func (r Role) Limit(granted Scopes) Scopes {
 	if slices.Contains(r.Scopes(), Everything) {
 		return granted
@@ -119,7 +120,7 @@ type Actor struct {
 	Kind string   `json:"kind" enum:"user,key"`
 	ID   ident.ID `json:"id"`
 	Name string   `json:"name"`
-	// Person is the user, or the one who made the key. It is 0 for a key from the command line.
+	// Person is the user, or the user who created the key. It is 0 for a key created on the command line.
 	Person ident.ID `json:"-"`
 }
 

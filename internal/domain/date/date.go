@@ -1,4 +1,4 @@
-// Package date has business dates, which have no time and no zone, and reads the dates and times that the API is given.
+// Package date has business dates, which have no time and no zone, and parses the dates and times in API requests.
 package date
 
 import (
@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// Day counts from 1970-01-01, so two subtract to the days between them.
+// Day is a date as the number of days since 1970-01-01, so subtracting two gives the days between them.
 type Day int32
 
 const (
@@ -29,7 +29,7 @@ var (
 // Of returns the date that a time has in its own zone.
 func Of(t time.Time) Day { return Day(field.Day(t)) }
 
-// In returns the date that a time has in a zone, which was checked when it was stored.
+// In returns the date of t in a named zone. Zones are validated when stored, so an unknown one is ignored.
 func In(t time.Time, zone string) Day {
 	if location, err := time.LoadLocation(zone); err == nil {
 		t = t.In(location)
@@ -37,7 +37,7 @@ func In(t time.Time, zone string) Day {
 	return Of(t)
 }
 
-// Parse reads a date as the API spells it.
+// Parse parses a date in the API's format, YYYY-MM-DD.
 func Parse(text string) (Day, error) {
 	day, err := time.Parse(time.DateOnly, text)
 	if err != nil || day.Year() < firstYear || day.Year() > lastYear {
@@ -54,7 +54,7 @@ func ParseOr(text string, absent Day) (Day, error) {
 	return Parse(text)
 }
 
-// ParseUpTo is Parse for the date of something that has happened, which is today if it is left out.
+// ParseUpTo is Parse for a date that must not be in the future. Empty text means today.
 func ParseUpTo(text string, today Day) (Day, error) {
 	day, err := ParseOr(text, today)
 	if day > today {
@@ -63,7 +63,7 @@ func ParseUpTo(text string, today Day) (Day, error) {
 	return day, err
 }
 
-// Plus returns a date some days later, which is a number that a policy has bounded.
+// Plus returns the date some days later. The caller must have bounded days.
 func (d Day) Plus(days int) Day { return d + Day(days) } //nolint:gosec // See above.
 
 // Time is the date's midnight in UTC.

@@ -22,7 +22,7 @@ func TestDatesReadBackAndSubtract(t *testing.T) {
 	require.Empty(t, date.Always.String()+date.Never.String())
 }
 
-func TestWhatIsNoDateIsRefusedByName(t *testing.T) {
+func TestAnInvalidDateIsQuotedInItsError(t *testing.T) {
 	for _, text := range []string{"", "2023-02-29", "2024-5-1", "01/05/2024", "2024-05-01T00:00:00Z", "1970-01-01", "2200-01-01"} {
 		_, err := date.Parse(text)
 		require.ErrorContains(t, err, `"`+text+`" is not a date`)
@@ -32,7 +32,7 @@ func TestWhatIsNoDateIsRefusedByName(t *testing.T) {
 	require.Equal(t, date.Never, absent)
 }
 
-func TestAMomentHasTheDateOfItsZone(t *testing.T) {
+func TestATimeHasTheDateOfItsZone(t *testing.T) {
 	moment := time.Date(2026, 5, 1, 16, 0, 0, 0, time.UTC)
 	require.Equal(t, "2026-05-02", date.In(moment, "Asia/Shanghai").String())
 	require.Equal(t, "2026-05-01", date.In(moment.Add(-time.Second), "Asia/Shanghai").String())

@@ -13,7 +13,8 @@ const lastJSONYear = 9999
 var errTime = problem.Define(problem.Invalid, "invalid_time",
 	"%q is not a time such as 2027-01-31T10:00:00+08:00 or 2027-01-31 10:00", "%q 不是有效的时间（如 2027-01-31 10:00）")
 
-// ParseTime reads a time as exactly as it is stored. One with no offset is in the given zone, and no text is the zero time.
+// ParseTime parses a time, and truncates it to the millisecond, as it is stored. A time with no offset is in the given
+// zone. Empty text gives the zero time.
 func ParseTime(text, zone string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
@@ -23,7 +24,8 @@ func ParseTime(text, zone string) (time.Time, error) {
 		return time.Time{}, err
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if at, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), location); err == nil && at.Unix() > 0 && at.UTC().Year() <= lastJSONYear {
+		at, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), location)
+		if err == nil && at.Unix() > 0 && at.UTC().Year() <= lastJSONYear {
 			return at.UTC().Truncate(time.Millisecond), nil
 		}
 	}

@@ -33,10 +33,10 @@ func ReadDate(text string) (stored string, ok bool) {
 	}
 }
 
-// InZone returns a moment that names its own zone, such as 2026-03-01T17:30:00Z, as the clocks of another zone show
-// it. Any other text is returned as it is.
+// InZone converts a timestamp with an explicit offset, such as 2026-03-01T17:30:00Z, to the local time of a zone. Any
+// other text is returned unchanged.
 func InZone(text string, zone *time.Location) string {
-	if len(text) <= len(time.DateOnly) || !strings.ContainsAny(text[len(time.DateOnly):], "Z+-Ｚ＋－") { // Most are spared the regular expression.
+	if len(text) <= len(time.DateOnly) || !strings.ContainsAny(text[len(time.DateOnly):], "Z+-Ｚ＋－") { // Fast path: there is no offset.
 		return text
 	}
 	match := yearFirst.FindStringSubmatch(width.Fold.String(text))
@@ -86,7 +86,8 @@ func IsEightDigitDate(text string) bool {
 	return err == nil
 }
 
-// storedLayout spares the dates that ReadDate wrote the regular expressions.
+// storedLayout returns the layout of a date that ReadDate may have written, or "". Such dates skip the regular
+// expression.
 func storedLayout(text string) string {
 	for _, layout := range [...]string{time.DateOnly, dateAndMinute, time.DateTime} {
 		if len(text) == len(layout) && text[4] == '-' {
@@ -96,7 +97,8 @@ func storedLayout(text string) string {
 	return ""
 }
 
-// calendarDate takes the groups of timeOfDay as clock.
+// calendarDate builds a time from matched digits, and reports whether it exists. clock holds the submatches of
+// timeOfDay.
 func calendarDate(year, month, day string, clock []string) (time.Time, bool) {
 	number := func(digits string) int {
 		parsed, _ := strconv.Atoi(digits) // An absent part is zero.

@@ -1,5 +1,5 @@
-// Package field is the one reading of a customer's typed values. A value is stored as the text that a message prints, so
-// 12.50 stays 12.50, and its type only says how rules compare it. The empty text is a missing value.
+// Package field parses the typed values of customers' attributes. A value is stored as the text that a message prints,
+// so 12.50 stays 12.50, and its type only decides how rules compare it. The empty text is a missing value.
 package field
 
 import (
@@ -26,7 +26,7 @@ const (
 	Date   Type = "date"
 )
 
-// Key is the one spelling of a field's or a tag's name, in whatever letter case it was typed.
+// Key returns the canonical form of a field's or a tag's name: trimmed and in lower case.
 func Key(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // Guess returns the narrowest type that a trimmed value fits.
@@ -40,9 +40,9 @@ func Guess(text string) Type {
 	return Text
 }
 
-// Read returns a trimmed value as it is stored and printed, and whether it fits the type. A number stays as it was
-// typed, but for a lone .0, which programs add and people do not. A date is written as ReadDate writes it, or
-// as a Yearless.
+// Read returns the stored form of a trimmed value, and whether the value fits the type. A number stays as it was typed,
+// except that a trailing .0, which programs add and people do not, is dropped. A date is formatted by ReadDate, or as a
+// Yearless.
 func (t Type) Read(text string) (stored string, ok bool) {
 	switch t {
 	case Number:
@@ -64,7 +64,7 @@ func (t Type) Read(text string) (stored string, ok bool) {
 	}
 }
 
-// Measure returns what rules compare: a number's value, or a date's Day. A Yearless has none.
+// Measure returns the number that rules compare: a number's value, or a date's Day. It reports false for a Yearless.
 func (t Type) Measure(stored string) (float64, bool) {
 	if t == Date {
 		date, ok := readDate(stored)

@@ -8,11 +8,11 @@ import (
 )
 
 // A float64 holds this many digits exactly. Longer runs are card and order numbers.
-const mostDigits = 15
+const maxDigits = 15
 
 var (
-	dressedNumber = regexp.MustCompile(`^(?:(-?)[¥$€£]? ?|[¥$€£] ?(-))([1-9]\d{0,2}(?:,\d{3})+|\d*)(\.\d+)?$`)
-	narrowMarks   = strings.NewReplacer("−", "-", "\u00a0", " ")
+	formattedNumber = regexp.MustCompile(`^(?:(-?)[¥$€£]? ?|[¥$€£] ?(-))([1-9]\d{0,2}(?:,\d{3})+|\d*)(\.\d+)?$`)
+	narrowMarks     = strings.NewReplacer("−", "-", "\u00a0", " ")
 )
 
 // Digits returns a number as JSON spells it: ¥1,234.50 gives 1234.50. Digits with a leading zero, or more than 15 of
@@ -24,7 +24,7 @@ func Digits(text string) (string, bool) {
 	if !startsLikeNumber(text) {
 		return "", false
 	}
-	match := dressedNumber.FindStringSubmatch(narrowMarks.Replace(width.Fold.String(text)))
+	match := formattedNumber.FindStringSubmatch(narrowMarks.Replace(width.Fold.String(text)))
 	if match == nil {
 		return "", false
 	}
@@ -36,7 +36,7 @@ func Digits(text string) (string, bool) {
 	return digits, isPlain(digits)
 }
 
-// startsLikeNumber spares most text the regular expression.
+// startsLikeNumber is a cheap test that lets most text skip the regular expressions.
 func startsLikeNumber(text string) bool {
 	for _, first := range text {
 		return strings.ContainsRune("0123456789.-−¥$€£０１２３４５６７８９－￥＄", first)
@@ -46,7 +46,7 @@ func startsLikeNumber(text string) bool {
 
 func isPlain(text string) bool {
 	whole, fraction, hasPoint := strings.Cut(strings.TrimPrefix(text, "-"), ".")
-	return allDigits(whole) && len(whole) <= mostDigits && (whole[0] != '0' || len(whole) == 1) &&
+	return allDigits(whole) && len(whole) <= maxDigits && (whole[0] != '0' || len(whole) == 1) &&
 		(!hasPoint || allDigits(fraction))
 }
 

@@ -36,7 +36,8 @@ func ReadYearless(text string) (Yearless, bool) {
 	return Yearless{}, false
 }
 
-// YearlessOf takes a month as its number or its English name in lower case, and reports whether some year has the day.
+// YearlessOf builds a Yearless, and reports whether the day exists in a leap year. The month is a number or a
+// lower-case English name.
 func YearlessOf(month, day string) (Yearless, bool) {
 	const leapYear = 2000
 	date := Yearless{Month: monthOf(month)}

@@ -48,10 +48,10 @@ var (
 
 func lettersOf(name string) string { return notLetters.ReplaceAllString(strings.ToLower(name), "") }
 
-// RegionByCallingCode returns the region of a calling code such as +49, 0049 or 49, or "". Of several it is the largest, in which
-// the numbers of the others can be read too.
-func RegionByCallingCode(spelling string) string {
-	match := callingCode.FindStringSubmatch(tidy(spelling))
+// RegionByCallingCode returns the region of a calling code such as +49, 0049 or 49, or "". If several regions share the
+// code it returns the main one, in which the numbers of the others can be parsed too.
+func RegionByCallingCode(input string) string {
+	match := callingCode.FindStringSubmatch(normalize(input))
 	if match == nil {
 		return ""
 	}
@@ -64,14 +64,14 @@ func RegionByCallingCode(spelling string) string {
 
 // RegionByName returns the region of a name such as DE, DEU, Germany or 德国, or "".
 func RegionByName(name string) string {
-	if len(name) > longestSpelling || strings.ContainsAny(name, "0123456789") {
+	if len(name) > maxInputBytes || strings.ContainsAny(name, "0123456789") {
 		return ""
 	}
-	return regionsByName()[lettersOf(tidy(name))]
+	return regionsByName()[lettersOf(normalize(name))]
 }
 
 // HasCountryCode reports whether a number is spelled with + or 00, so that no region matters to it.
-func HasCountryCode(spelling string) bool {
-	text := strings.TrimLeft(tidy(spelling), "( ")
+func HasCountryCode(input string) bool {
+	text := strings.TrimLeft(normalize(input), "( ")
 	return strings.HasPrefix(text, "+") || strings.HasPrefix(text, "00")
 }

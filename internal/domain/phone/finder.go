@@ -13,7 +13,7 @@ type Finder struct {
 	lengths   map[int]bool
 }
 
-// NewFinder returns one for some numbers.
+// NewFinder returns a Finder for the given numbers.
 func NewFinder(numbers []Number) Finder {
 	f := Finder{map[string]bool{}, map[int]bool{}}
 	for _, number := range numbers {
@@ -21,7 +21,8 @@ func NewFinder(numbers []Number) Finder {
 		if parsed, err := phonenumbers.Parse(string(number), ""); err == nil {
 			national = strings.TrimPrefix(national, strconv.Itoa(int(parsed.GetCountryCode())))
 		}
-		f.nationals[national], f.lengths[len(national)] = true, true
+		f.nationals[national] = true
+		f.lengths[len(national)] = true
 	}
 	return f
 }

@@ -9,17 +9,17 @@ import (
 	"unicode/utf8"
 )
 
-const fewestDigits, mostDigits = 7, 17 // The most is E.164's, after 00.
+const minDigits, maxDigits = 7, 17 // The maximum is E.164's 15 digits after a 00 prefix.
 
 var (
 	digitGroup = regexp.MustCompile(`[+＋]?[0-9０-９]+`)
 	groupGap   = regexp.MustCompile(`^[\p{Zs}\p{Pd}\p{Cf}\t.()（）/／\\_＿|~～·・．,，、]{0,3}$`)
 )
 
-// MaskTyped is Mask for what people wrote: it also finds whatever Parse would read in a region, even inside a word. It
-// is not for IDs and tokens, in which it would now and then find a number by chance.
+// MaskTyped is Mask for free text. It also masks anything that Parse accepts in the region, even inside a word. Do not
+// use it on IDs or tokens, where it would sometimes find a number by chance.
 func MaskTyped(text, region string) string {
-	if countDigits(text) < fewestDigits || isMoment(text) {
+	if countDigits(text) < minDigits || isTimestamp(text) {
 		return text
 	}
 	text = Mask(text)
@@ -32,9 +32,9 @@ func MaskTyped(text, region string) string {
 	return masked.String() + text[done:]
 }
 
-// FindAll returns the numbers that people wrote in a text.
+// FindAll returns the phone numbers in free text.
 func FindAll(text, region string) (numbers []Number) {
-	if !isMoment(text) {
+	if !isTimestamp(text) {
 		eachTyped(text, region, func(_, _ int, number Number) { numbers = append(numbers, number) })
 	}
 	return numbers
@@ -46,16 +46,16 @@ func eachTyped(text, region string, visit func(start, end int, number Number)) {
 		if taken > 0 {
 			visit(groups[0][0], groups[taken-1][1], number)
 		} else {
-			eachRunTogether(text, groups[0][0], groups[0][1], region, visit)
+			eachConcatenated(text, groups[0][0], groups[0][1], region, visit)
 		}
 		groups = groups[max(taken, 1):]
 	}
 }
 
-// eachRunTogether visits the numbers that a group of digits begins with, if there are several. One alone may be the
-// start of an order's number, by chance.
-func eachRunTogether(text string, start, end int, region string, visit func(start, end int, number Number)) {
-	if countDigits(text[start:end]) < 2*fewestDigits {
+// eachConcatenated visits the numbers at the start of a run of digits, but only if there are at least two. A single
+// match may be the start of an order number, by chance.
+func eachConcatenated(text string, start, end int, region string, visit func(start, end int, number Number)) {
+	if countDigits(text[start:end]) < 2*minDigits {
 		return
 	}
 	first, from := firstNumber(text[start:end], region)
@@ -79,10 +79,10 @@ func firstNumber(group, region string) (Number, int) {
 		if unicode.IsDigit(r) {
 			digits++
 		}
-		if digits > mostDigits {
+		if digits > maxDigits {
 			break
 		}
-		if length := at + utf8.RuneLen(r); digits >= fewestDigits {
+		if length := at + utf8.RuneLen(r); digits >= minDigits {
 			if number, err := Parse(group[:length], region); err == nil {
 				return number, length
 			}
@@ -91,28 +91,29 @@ func firstNumber(group, region string) (Number, int) {
 	return "", 0
 }
 
-// isMoment spares dates and times, which have the digits of a mobile number in some countries.
-func isMoment(text string) bool {
+// isTimestamp reports whether text is a date or a time, whose digits form a valid mobile number in some countries.
+func isTimestamp(text string) bool {
 	return slices.ContainsFunc([]string{time.DateOnly, time.RFC3339, "2006/1/2"}, func(layout string) bool {
 		_, err := time.Parse(layout, text)
 		return err == nil
 	})
 }
 
-// leadingNumber returns the number that the first groups of digits spell, and how many they are, or 0.
+// leadingNumber returns the number formed by the first groups of digits and the count of those groups, or 0 if there is
+// none.
 func leadingNumber(text string, groups [][]int, region string) (Number, int) {
-	spelling := ""
+	input := ""
 	for i, at := range groups {
 		if i > 0 && !groupGap.MatchString(text[groups[i-1][1]:at[0]]) {
 			break
 		}
-		spelling += text[at[0]:at[1]]
-		digits := countDigits(spelling)
-		if digits > mostDigits {
+		input += text[at[0]:at[1]]
+		digits := countDigits(input)
+		if digits > maxDigits {
 			break
 		}
-		if digits >= fewestDigits {
-			if number, err := Parse(spelling, region); err == nil {
+		if digits >= minDigits {
+			if number, err := Parse(input, region); err == nil {
 				return number, i + 1
 			}
 		}

@@ -16,17 +16,18 @@ var (
 	hiddenRun    = regexp.MustCompile(`[*xX]+`)
 )
 
-// IsMasked reports whether a spelling is digits and what hides some, as in 138****8000 or 138xxxx8000.
-func IsMasked(spelling string) bool {
-	return len(spelling) <= longestSpelling && partlyHidden.MatchString(spelling)
+// IsMasked reports whether the input is a number with some digits hidden, such as 138****8000 or 138xxxx8000.
+func IsMasked(input string) bool {
+	return len(input) <= maxInputBytes && partlyHidden.MatchString(input)
 }
 
-// Patterns returns the readings of a masked spelling. With no plus it may be of region, or have its country's code.
-func Patterns(spelling, region string) []Pattern {
-	if !IsMasked(spelling) {
+// Patterns returns the possible E.164 forms of a masked number. Without a plus, the number may be national to region or
+// may begin with its own country code.
+func Patterns(input, region string) []Pattern {
+	if !IsMasked(input) {
 		return nil
 	}
-	digits, whole := strings.CutPrefix(hiddenRun.ReplaceAllString(spelling, "*"), "+")
+	digits, whole := strings.CutPrefix(hiddenRun.ReplaceAllString(input, "*"), "+")
 	digits = strings.TrimLeft(digits, "0")
 	if whole {
 		return []Pattern{Pattern("+" + digits)}
@@ -34,5 +35,5 @@ func Patterns(spelling, region string) []Pattern {
 	return []Pattern{Pattern("+" + strconv.Itoa(phonenumbers.GetCountryCodeForRegion(region)) + digits), Pattern("+" + digits)}
 }
 
-// VisibleDigits is how many digits it shows.
+// VisibleDigits returns how many digits are not masked.
 func (p Pattern) VisibleDigits() int { return countDigits(string(p)) }

@@ -1,4 +1,5 @@
-// Package phone reads phone numbers as people and spreadsheets spell them. It never guesses at a damaged number.
+// Package phone parses and masks phone numbers in the formats that people and spreadsheets produce. It never guesses at
+// a damaged number.
 package phone
 
 import (
@@ -15,7 +16,7 @@ import (
 // Number is a valid number in E.164, such as +8613800138000.
 type Number string
 
-// Why a number is refused. No message repeats the number, so that none can carry it into a log.
+// The problems that Parse returns. No message contains the number, so the number cannot reach a log.
 var (
 	ErrMissing = problem.Define(problem.Invalid, "phone_missing", "the phone number is missing", "缺少手机号")
 	ErrInvalid = problem.Define(problem.Invalid, "phone_invalid",
@@ -32,7 +33,7 @@ var (
 		"a landline or service number cannot be sent SMS", "固定电话或服务号码无法接收短信")
 )
 
-const longestSpelling = 128
+const maxInputBytes = 128
 
 var (
 	scientific  = regexp.MustCompile(`^\+?\d+([.,]\d+)?[eE][+-]?\d+$`)
@@ -43,14 +44,14 @@ var (
 )
 
 // Parse reads a number. One without a country code is taken to be in region, an ISO 3166 code.
-func Parse(spelling, region string) (Number, error) {
-	if national, ok := plainMainland(spelling, region); ok {
+func Parse(input, region string) (Number, error) {
+	if national, ok := plainMainland(input, region); ok {
 		return Number("+86" + national), nil
 	}
-	if len(spelling) > longestSpelling {
+	if len(input) > maxInputBytes {
 		return "", ErrInvalid.New(region)
 	}
-	text := tidy(spelling)
+	text := normalize(input)
 	switch {
 	case text == "":
 		return "", ErrMissing.New()
@@ -59,9 +60,9 @@ func Parse(spelling, region string) (Number, error) {
 	case masked.MatchString(text):
 		return "", ErrMasked.New()
 	}
-	parsed := valid(zeroDecimal.ReplaceAllString(text, "$1"), region)
+	parsed := parseValid(zeroDecimal.ReplaceAllString(text, "$1"), region)
 	if parsed == nil {
-		if match := extension.FindStringSubmatch(text); match != nil && valid(match[1], region) != nil {
+		if match := extension.FindStringSubmatch(text); match != nil && parseValid(match[1], region) != nil {
 			return "", ErrExtension.New()
 		}
 		return "", ErrInvalid.New(region)
@@ -74,17 +75,17 @@ func Parse(spelling, region string) (Number, error) {
 	}
 }
 
-// Part returns the digits of a text that is spelled like a piece of a number, and "" unless there are four or more.
-func Part(spelling string) string {
-	const fewest = 4
-	text := tidy(spelling)
-	if digits := phonenumbers.NormalizeDigitsOnly(text); dialable.MatchString(text) && len(digits) >= fewest {
+// Part returns the digits of a text that looks like part of a phone number, or "" if there are fewer than four.
+func Part(input string) string {
+	const minPartDigits = 4
+	text := normalize(input)
+	if digits := phonenumbers.NormalizeDigitsOnly(text); dialable.MatchString(text) && len(digits) >= minPartDigits {
 		return digits
 	}
 	return ""
 }
 
-// KnownRegion reports whether bare numbers can be read for a region.
+// KnownRegion reports whether numbers without a country code can be parsed for a region.
 func KnownRegion(region string) bool { return phonenumbers.GetCountryCodeForRegion(region) != 0 }
 
 // Example returns a mobile number of a region, for showing how a text would look there.
@@ -111,10 +112,10 @@ func (n Number) Region() string {
 	return phonenumbers.GetRegionCodeForNumber(parsed)
 }
 
-// plainMainland recognises the commonest spellings in the ranges that are wholly mobile. It spares an import the
-// numbering plan's regular expressions, which would otherwise be most of its time.
-func plainMainland(spelling, region string) (string, bool) {
-	national, international := strings.CutPrefix(spelling, "+86")
+// plainMainland is Parse's fast path, for the commonest formats in the ranges that hold only mobile numbers. It avoids
+// the numbering plan's regular expressions, which would otherwise take most of an import's time.
+func plainMainland(input, region string) (string, bool) {
+	national, international := strings.CutPrefix(input, "+86")
 	if len(national) != 11 || !international && region != "CN" || national[0] != '1' {
 		return "", false
 	}
@@ -136,8 +137,8 @@ func plainMainland(spelling, region string) (string, bool) {
 	return "", false
 }
 
-// tidy narrows full-width characters, and drops what copying from a phone or a spreadsheet adds around the digits.
-func tidy(spelling string) string {
+// normalize narrows full-width characters, and drops what copying from a phone or a spreadsheet adds around the digits.
+func normalize(input string) string {
 	text := strings.Map(func(r rune) rune {
 		switch {
 		case unicode.Is(unicode.Cf, r):
@@ -148,12 +149,13 @@ func tidy(spelling string) string {
 			return '-'
 		}
 		return r
-	}, width.Fold.String(spelling))
+	}, width.Fold.String(input))
 	return strings.Trim(text, " '`")
 }
 
-// valid screens the text first, because the library would read letters as keypad digits.
-func valid(text, region string) *phonenumbers.PhoneNumber {
+// parseValid returns nil unless text is a valid number. It checks the characters first, because the library would read
+// letters as keypad digits.
+func parseValid(text, region string) *phonenumbers.PhoneNumber {
 	if !dialable.MatchString(text) {
 		return nil
 	}

@@ -9,15 +9,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 )
 
-func TestSpellings(t *testing.T) {
-	for _, spelling := range []string{
+func TestParseAcceptsCommonFormats(t *testing.T) {
+	for _, input := range []string{
 		"13800138000", "+8613800138000", "+86 138-0013-8000", "008613800138000", "8613800138000", "(+86) 138 0013 8000",
 		"１３８００１３８０００", "＋８６　13800138000", "13800138000.0", "13800138000.00", "'13800138000", "\t13800138000",
 		"\u202d138\u00a00013\u00a08000\u202c", "138.0013.8000", "86-13800138000", "138–0013–8000",
 	} {
-		number, err := phone.Parse(spelling, "CN")
-		require.NoError(t, err, spelling)
-		require.EqualValues(t, "+8613800138000", number, spelling)
+		number, err := phone.Parse(input, "CN")
+		require.NoError(t, err, input)
+		require.EqualValues(t, "+8613800138000", number, input)
 	}
 }
 
@@ -34,8 +34,8 @@ func TestRegions(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
-	for spelling, want := range map[string]error{
+func TestParseErrors(t *testing.T) {
+	for input, want := range map[string]error{
 		" ":                       phone.ErrMissing,
 		"1.38E+10":                phone.ErrScientific,
 		"1.3800138e10":            phone.ErrScientific,
@@ -54,12 +54,12 @@ func TestRefusals(t *testing.T) {
 		"13800138000/13800138001": phone.ErrInvalid,
 		"447400123456":            phone.ErrInvalid,
 	} {
-		_, err := phone.Parse(spelling, "CN")
-		require.ErrorIs(t, err, want, spelling)
+		_, err := phone.Parse(input, "CN")
+		require.ErrorIs(t, err, want, input)
 	}
 }
 
-func TestTheShortCutAgreesWithTheNumberingPlan(t *testing.T) {
+func TestTheFastPathAgreesWithTheNumberingPlan(t *testing.T) {
 	for prefix := 10000; prefix < 20000; prefix++ {
 		plain, plainErr := phone.Parse(fmt.Sprintf("%d123456", prefix), "CN")
 		spaced, spacedErr := phone.Parse(fmt.Sprintf("%d 123456", prefix), "CN")

@@ -8,23 +8,25 @@ import (
 )
 
 // Compact returns a piece of a number without the spaces, dashes and brackets that people write in it.
-func Compact(spelling string) string {
-	text := tidy(spelling)
+func Compact(input string) string {
+	text := normalize(input)
 	if !dialable.MatchString(text) {
-		return spelling
+		return input
 	}
-	if digits := phonenumbers.NormalizeDigitsOnly(text); strings.Contains(text, "+") {
+	digits := phonenumbers.NormalizeDigitsOnly(text)
+	if strings.Contains(text, "+") {
 		return "+" + digits
-	} else if digits != "" {
+	}
+	if digits != "" {
 		return digits
 	}
-	return spelling
+	return input
 }
 
-// Prefixes returns how the numbers that begin with a spelling begin in E.164. One with no + or 00 is in region, with or
-// without its country code.
-func Prefixes(spelling, region string) []string {
-	start := Compact(spelling)
+// Prefixes returns the E.164 prefixes that the typed start of a number can mean. Input without + or 00 is in region,
+// and may or may not include the country code.
+func Prefixes(input, region string) []string {
+	start := Compact(input)
 	if abroad, ok := strings.CutPrefix(start, "00"); ok {
 		return []string{"+" + abroad}
 	}

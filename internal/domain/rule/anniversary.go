@@ -9,10 +9,11 @@ import (
 
 const secondsPerDay = 24 * 60 * 60
 
-// A date with no year is a NaN that holds the month and the day in two bytes. So all that needs the year finds it missing.
+// A date with no year is encoded as a NaN whose payload holds the month and the day, one byte each. Every operation
+// that needs the year therefore treats it as missing.
 const yearlessBits, monthShift, dayShift = 0x7ffc << 48, 16, 8
 
-// Yearless returns a date column's number for a date with no year.
+// Yearless encodes a date with no year for a date column.
 func Yearless(date field.Yearless) float64 {
 	return math.Float64frombits(yearlessBits | uint64(date.Month)<<monthShift | uint64(date.Day)<<dayShift) //nolint:gosec // Both are below 32.
 }
@@ -44,7 +45,8 @@ func untilAnniversary(now time.Time) func(today, date float64) float64 {
 	}
 }
 
-// anniversary keeps 29 February on the 28th in a common year, so that it comes once a year and in its own month.
+// anniversary returns the day of a month and day in a year. In a common year 29 February falls on the 28th, so that it
+// comes once a year and in its own month.
 func anniversary(year int, month time.Month, day int) float64 {
 	at := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 	if at.Month() != month {

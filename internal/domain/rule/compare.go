@@ -22,7 +22,8 @@ func (c *compiler) compare(operator string, left, right value) (Matcher, error) 
 	if textTests[operator] != nil && left.kind == field.Text {
 		return c.matchTexts(operator, left, right), nil
 	}
-	test, lefts, rights := numberTests[operator], left.numbers, right.numbers
+	test := numberTests[operator]
+	lefts, rights := left.numbers, right.numbers
 	if test == nil || lefts == nil {
 		return nil, errOperand.New(left.source, left.noun(), operator)
 	}
@@ -74,8 +75,9 @@ func (c *compiler) inList(left value, list *ast.ArrayNode, depth int) (Matcher, 
 		if err := sameKind(left, item); err != nil {
 			return nil, err
 		}
-		c.terms = terms // A constant costs a row nothing.
-		texts[c.spelledLike(left, item).text], numbers = true, append(numbers, item.number)
+		c.terms = terms // List items add no work per row, so they do not count as terms.
+		texts[c.normalizeFor(left, item).text] = true
+		numbers = append(numbers, item.number)
 	}
 	if left.kind == field.Text {
 		return c.textsWhere(left, func(text string) bool { return (text != "" || left.constant) && texts[text] }), nil

@@ -89,7 +89,7 @@ func (c *compiler) logical(node *ast.BinaryNode, depth int) (Matcher, error) {
 	return both(left, right), err
 }
 
-// leftDepth makes a || b || c one level deep, as its writer sees it.
+// leftDepth returns the depth of a left operand. A chain such as a || b || c counts as one level.
 func leftDepth(node *ast.BinaryNode, depth int) int {
 	if left, ok := node.Left.(*ast.BinaryNode); ok && left.Operator == node.Operator {
 		return depth

@@ -7,56 +7,56 @@ import (
 )
 
 // A float64 holds every whole number below this.
-const wholeLimit = 1 << 53
+const maxExactInteger = 1 << 53
 
-// fraction is a number as the ratio of two whole ones, so that arithmetic on decimals is exact. It is rounded once, to
-// be compared, just as a decimal is when it is read: equal numbers thus give equal floats. A missing one has NaN on top.
-// Past wholeLimit it is an ordinary float over 1.
-type fraction struct{ top, bottom float64 }
+// fraction is a ratio of two integers, which makes arithmetic on decimals exact. It is rounded only once, for
+// comparison, in the same way as a parsed decimal, so equal numbers give equal floats. A missing value has a NaN
+// numerator. Beyond maxExactInteger it degrades to an ordinary float over 1.
+type fraction struct{ num, denom float64 }
 
 type fractions = [BlockSize]fraction
 
 // fractionOf finds the shortest decimal that a float was read from.
 func fractionOf(number float64) fraction {
-	for scale := 1.0; scale < wholeLimit && math.Abs(number*scale) < wholeLimit; scale *= 10 {
-		if top := math.RoundToEven(number * scale); top/scale == number {
-			return fraction{top, scale}
+	for scale := 1.0; scale < maxExactInteger && math.Abs(number*scale) < maxExactInteger; scale *= 10 {
+		if num := math.RoundToEven(number * scale); num/scale == number {
+			return fraction{num, scale}
 		}
 	}
 	return fraction{number, 1}
 }
 
-func ratio(top, bottom float64) fraction {
-	if math.Abs(top) >= wholeLimit || math.Abs(bottom) >= wholeLimit {
-		return fraction{top / bottom, 1}
+func ratio(num, denom float64) fraction {
+	if math.Abs(num) >= maxExactInteger || math.Abs(denom) >= maxExactInteger {
+		return fraction{num / denom, 1}
 	}
-	return fraction{top, bottom}
+	return fraction{num, denom}
 }
 
 func (a fraction) plus(b fraction) fraction {
-	if a.bottom < b.bottom {
+	if a.denom < b.denom {
 		a, b = b, a
 	}
-	if times := math.Trunc(a.bottom / b.bottom); times*b.bottom == a.bottom { // Sums of decimals stay small so.
-		return ratio(a.top+b.top*times, a.bottom)
+	if times := math.Trunc(a.denom / b.denom); times*b.denom == a.denom { // Reusing the larger denominator keeps sums of decimals small.
+		return ratio(a.num+b.num*times, a.denom)
 	}
-	return ratio(a.top*b.bottom+b.top*a.bottom, a.bottom*b.bottom)
+	return ratio(a.num*b.denom+b.num*a.denom, a.denom*b.denom)
 }
 
 var operations = map[string]func(a, b fraction) fraction{
 	"+": fraction.plus,
-	"-": func(a, b fraction) fraction { return a.plus(fraction{-b.top, b.bottom}) },
-	"*": func(a, b fraction) fraction { return ratio(a.top*b.top, a.bottom*b.bottom) },
+	"-": func(a, b fraction) fraction { return a.plus(fraction{-b.num, b.denom}) },
+	"*": func(a, b fraction) fraction { return ratio(a.num*b.num, a.denom*b.denom) },
 	"/": func(a, b fraction) fraction {
-		if b.top == 0 || math.IsNaN(b.top) {
+		if b.num == 0 || math.IsNaN(b.num) {
 			return fraction{math.NaN(), 1}
 		}
-		return ratio(a.top*math.Copysign(b.bottom, b.top), a.bottom*math.Abs(b.top))
+		return ratio(a.num*math.Copysign(b.denom, b.num), a.denom*math.Abs(b.num))
 	},
 }
 
-// exactly returns a number's blocks as fractions.
-func (v value) exactly() func(block int) *fractions {
+// asFractions returns a function that gives each block of a numeric value as fractions.
+func (v value) asFractions() func(block int) *fractions {
 	if v.fractions != nil {
 		return v.fractions
 	}
@@ -69,13 +69,13 @@ func (v value) exactly() func(block int) *fractions {
 	})
 }
 
-// calculate leaves a result missing where either operand is, as NaN does by itself.
+// calculate applies an arithmetic operation. The result is missing where either operand is, because NaN propagates.
 func calculate(source string, operation func(a, b fraction) fraction, left, right value) value {
 	var (
 		exact   fractions
 		rounded Numbers
 	)
-	lefts, rights := left.exactly(), right.exactly()
+	lefts, rights := left.asFractions(), right.asFractions()
 	result := value{kind: field.Number, source: source, constant: left.constant && right.constant}
 	result.fractions = onceIf(result.constant, func(block int) *fractions {
 		a, b := lefts(block), rights(block)
@@ -86,7 +86,7 @@ func calculate(source string, operation func(a, b fraction) fraction, left, righ
 	})
 	result.numbers = onceIf(result.constant, func(block int) *Numbers {
 		for i, f := range result.fractions(block) {
-			rounded[i] = f.top / f.bottom
+			rounded[i] = f.num / f.denom
 		}
 		return &rounded
 	})
@@ -96,7 +96,7 @@ func calculate(source string, operation func(a, b fraction) fraction, left, righ
 	return result
 }
 
-// onceIf works out a constant's one block at once.
+// onceIf returns blocks unchanged or, for a constant, computes one block now and always returns that block.
 func onceIf[Block any](constant bool, blocks func(int) *Block) func(int) *Block {
 	if !constant {
 		return blocks

@@ -60,7 +60,7 @@ var (
 		`after %s in comes tags or a list of constants, such as ["a", "b"]`, `%s in 之后须为 tags 或常量列表，例如 ["a", "b"]`)
 )
 
-// What people write, from SQL, spreadsheets and Chinese keyboards, for what a rule spells otherwise.
+// These map what people type, from SQL, spreadsheets and Chinese keyboards, to the syntax of rules.
 var (
 	otherSpellings = map[string]string{
 		"=": "==", "===": "==", "!==": "!=", "<>": "!=", "=>": ">=", "=<": "<=", "&": "&&", "|": "||", "is": "==",
@@ -75,16 +75,19 @@ var (
 	token = regexp.MustCompile(`"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|[\pL\pN_$]+|[=!<>]+|[&|]+|\S`)
 )
 
-// syntaxProblem words the parser's error, which is in English only and names the token after some mistakes.
+// syntaxProblem converts the parser's error to a problem. The parser's own message is only in English, and for some
+// mistakes points at the following token.
 func syntaxProblem(text string, err error) *problem.Problem {
 	stoppedAt := 0
 	cause, located := errors.AsType[*file.Error](err)
 	if located {
 		stoppedAt = cause.From + 1
 	}
-	found, position, counted := errUnfinished.New(), 1, 0
+	found := errUnfinished.New()
+	position, counted := 1, 0
 	for _, span := range token.FindAllStringIndex(text, -1) {
-		position, counted = position+len([]rune(text[counted:span[0]])), span[0]
+		position += len([]rune(text[counted:span[0]]))
+		counted = span[0]
 		word := text[span[0]:span[1]]
 		if mistake := commonMistake(word, position); mistake != nil {
 			return mistake
@@ -97,7 +100,9 @@ func syntaxProblem(text string, err error) *problem.Problem {
 }
 
 func commonMistake(word string, position int) *problem.Problem {
-	quote, narrow, spelling := word[:1], width.Fold.String(word), otherSpellings[strings.ToLower(word)]
+	quote := word[:1]
+	narrow := width.Fold.String(word)
+	spelling := otherSpellings[strings.ToLower(word)]
 	switch {
 	case quote == `"` || quote == "'":
 		if len(word) == 1 || !strings.HasSuffix(word, quote) {
@@ -113,5 +118,5 @@ func commonMistake(word string, position int) *problem.Problem {
 	return nil
 }
 
-// positionOf counts characters from one.
+// positionOf returns a node's position in characters, counted from 1.
 func positionOf(node ast.Node) int { return node.Location().From + 1 }

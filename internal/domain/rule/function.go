@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
 )
 
-// examples has a use of every function.
+// examples holds an example call of every function, for error messages. It is also the list of valid functions.
 var examples = map[string]string{
 	"attr":       `attr("first order")`,
 	"date":       `date("2026-01-31")`,
@@ -28,11 +28,11 @@ func (c *compiler) call(name string, arguments []ast.Node, depth int) (value, er
 	}
 	switch function {
 	case "days_since":
-		return c.ofDate(function, arguments[0], depth, func(today, date float64) float64 { return today - date })
+		return c.dateFunction(function, arguments[0], depth, func(today, date float64) float64 { return today - date })
 	case "days_until":
-		return c.ofDate(function, arguments[0], depth, func(today, date float64) float64 { return date - today })
+		return c.dateFunction(function, arguments[0], depth, func(today, date float64) float64 { return date - today })
 	case "days_until_anniversary":
-		return c.ofDate(function, arguments[0], depth, untilAnniversary(c.Now))
+		return c.dateFunction(function, arguments[0], depth, untilAnniversary(c.Now))
 	}
 	quoted, ok := arguments[0].(*ast.StringNode)
 	if !ok {
@@ -48,8 +48,8 @@ func (c *compiler) call(name string, arguments []ast.Node, depth int) (value, er
 	return constantNumber(field.Date, "date("+constantText(quoted.Value).source+")", day), nil
 }
 
-// ofDate is a function of today and a date.
-func (c *compiler) ofDate(function string, argument ast.Node, depth int, days func(today, date float64) float64) (value, error) {
+// dateFunction compiles a function of today and a date argument.
+func (c *compiler) dateFunction(function string, argument ast.Node, depth int, days func(today, date float64) float64) (value, error) {
 	if err := c.enter(depth); err != nil {
 		return value{}, err
 	}

@@ -11,12 +11,12 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/rule"
 )
 
-// vast has ten million rows, of which only the first and the last have a tag.
-type vast struct{ table }
+// hugeTable has ten million rows, of which only the first and the last have a tag.
+type hugeTable struct{ table }
 
 const lastRow = 10_000_000
 
-func (vast) Tags() map[string]*roaring.Bitmap {
+func (hugeTable) Tags() map[string]*roaring.Bitmap {
 	return map[string]*roaring.Bitmap{"vip": roaring.BitmapOf(0, lastRow), "new": roaring.BitmapOf(1, lastRow)}
 }
 
@@ -25,7 +25,7 @@ func TestManyTermsTakeLittleMemory(t *testing.T) {
 	require.NoError(t, err)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	matches := parsed.Matcher(vast{})
+	matches := parsed.Matcher(hugeTable{})
 	runtime.ReadMemStats(&after)
 	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(16<<20))
 	require.Equal(t, []uint64{0, 1}, []uint64{matches(0), matches(lastRow / rule.BlockSize)})

@@ -9,7 +9,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
 )
 
-// Names returns the field.Key of each field and of each tag that a rule names, even one that no longer makes sense.
+// Names returns the field.Key of each field and each tag that a rule mentions. The rule need only be syntactically
+// valid.
 func Names(text string) (fields, tags []string) {
 	tree, err := parser.Parse(text)
 	if err != nil {
@@ -22,7 +23,8 @@ func Names(text string) (fields, tags []string) {
 
 type names struct{ fields, tags []string }
 
-// Visit implements ast.Visitor. It takes a field from what holds it, since a function's name is an identifier too.
+// Visit implements ast.Visitor. It collects fields from their parent nodes, because a function's name is an identifier
+// too.
 func (n *names) Visit(node *ast.Node) {
 	var operands []ast.Node
 	switch node := (*node).(type) {
@@ -43,7 +45,7 @@ func (n *names) Visit(node *ast.Node) {
 	}
 }
 
-// FieldOf returns the field that a node is, as it is spelled there, or "" for any other node.
+// FieldOf returns the name, as written, of the field that a node refers to, or "" for any other node.
 func FieldOf(node ast.Node) string {
 	switch node := node.(type) {
 	case *ast.IdentifierNode:

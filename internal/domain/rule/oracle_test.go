@@ -14,8 +14,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/rule"
 )
 
-// drawn is a random piece of a rule, with its meaning for one row. A nil pointer is a missing value.
-type drawn[T any] struct {
+// generated is a random piece of a rule, with its meaning for one row. A nil pointer is a missing value.
+type generated[T any] struct {
 	text    string
 	meaning func(row) T
 }
@@ -33,25 +33,25 @@ func decimal(text string) *big.Rat {
 	return number
 }
 
-func drawExact(t *rapid.T, depth int) drawn[*big.Rat] {
+func randomExact(t *rapid.T, depth int) generated[*big.Rat] {
 	switch rapid.IntRange(0, min(3, 2+depth)).Draw(t, "number") {
 	case 0:
 		constant := pick(t, "-1", "0", "1", "2.5", "31", "0.1", "0.3")
-		return drawn[*big.Rat]{"(" + constant + ")", func(row) *big.Rat { return decimal(constant) }}
+		return generated[*big.Rat]{"(" + constant + ")", func(row) *big.Rat { return decimal(constant) }}
 	case 1:
 		key := pick(t, "积分", "spend")
-		return drawn[*big.Rat]{key, func(r row) *big.Rat { return decimal(r[key]) }}
+		return generated[*big.Rat]{key, func(r row) *big.Rat { return decimal(r[key]) }}
 	case 2:
-		return drawn[*big.Rat]{"days_since(last_order)", func(r row) *big.Rat {
+		return generated[*big.Rat]{"days_since(last_order)", func(r row) *big.Rat {
 			if date, err := time.Parse(time.DateOnly, r["last_order"]); err == nil {
 				return big.NewRat(int64(time.Date(2026, 1, 31, 0, 0, 0, 0, time.UTC).Sub(date)), int64(24*time.Hour))
 			}
 			return nil
 		}}
 	}
-	left, operator, right := drawExact(t, depth-1), pick(t, "+", "-", "*", "/"), drawExact(t, depth-1)
+	left, operator, right := randomExact(t, depth-1), pick(t, "+", "-", "*", "/"), randomExact(t, depth-1)
 	operations := map[string]func(z, a, b *big.Rat) *big.Rat{"+": (*big.Rat).Add, "-": (*big.Rat).Sub, "*": (*big.Rat).Mul, "/": (*big.Rat).Quo}
-	return drawn[*big.Rat]{"(" + left.text + operator + right.text + ")", func(r row) *big.Rat {
+	return generated[*big.Rat]{"(" + left.text + operator + right.text + ")", func(r row) *big.Rat {
 		a, b := left.meaning(r), right.meaning(r)
 		if a == nil || b == nil || operator == "/" && b.Sign() == 0 {
 			return nil
@@ -60,10 +60,10 @@ func drawExact(t *rapid.T, depth int) drawn[*big.Rat] {
 	}}
 }
 
-// drawNumber rounds only the result.
-func drawNumber(t *rapid.T, depth int) drawn[*float64] {
-	exact := drawExact(t, depth)
-	return drawn[*float64]{exact.text, func(r row) *float64 {
+// randomNumber rounds only the result.
+func randomNumber(t *rapid.T, depth int) generated[*float64] {
+	exact := randomExact(t, depth)
+	return generated[*float64]{exact.text, func(r row) *float64 {
 		if number := exact.meaning(r); number != nil {
 			rounded, _ := number.Float64()
 			return &rounded
@@ -72,13 +72,13 @@ func drawNumber(t *rapid.T, depth int) drawn[*float64] {
 	}}
 }
 
-func drawText(t *rapid.T) drawn[*string] {
+func randomText(t *rapid.T) generated[*string] {
 	key := pick(t, "city", "name", "")
 	if key == "" {
 		constant := pick(t, someTexts...)
-		return drawn[*string]{strconv.Quote(constant), func(row) *string { return &constant }}
+		return generated[*string]{strconv.Quote(constant), func(row) *string { return &constant }}
 	}
-	return drawn[*string]{key, func(r row) *string {
+	return generated[*string]{key, func(r row) *string {
 		if r[key] == "" {
 			return nil
 		}
@@ -86,19 +86,19 @@ func drawText(t *rapid.T) drawn[*string] {
 	}}
 }
 
-func drawComparison[T comparable](t *rapid.T, left, right drawn[*T], list string, items []T, tests func(a, b T) map[string]bool,
+func randomComparison[T comparable](t *rapid.T, left, right generated[*T], list string, items []T, tests func(a, b T) map[string]bool,
 	operators ...string,
-) drawn[bool] {
+) generated[bool] {
 	switch operator := pick(t, append(operators, "==", "!=", "== nil", "!= nil", "in", "not in")...); operator {
 	case "== nil", "!= nil":
-		return drawn[bool]{left.text + operator, func(r row) bool { return (left.meaning(r) == nil) == (operator == "== nil") }}
+		return generated[bool]{left.text + operator, func(r row) bool { return (left.meaning(r) == nil) == (operator == "== nil") }}
 	case "in", "not in":
-		return drawn[bool]{left.text + " " + operator + " " + list, func(r row) bool {
+		return generated[bool]{left.text + " " + operator + " " + list, func(r row) bool {
 			a := left.meaning(r)
 			return (a != nil && slices.Contains(items, *a)) == (operator == "in")
 		}}
 	default:
-		return drawn[bool]{left.text + " " + operator + " " + right.text, func(r row) bool {
+		return generated[bool]{left.text + " " + operator + " " + right.text, func(r row) bool {
 			a, b := left.meaning(r), right.meaning(r)
 			if a == nil || b == nil {
 				return operator == "!="
@@ -108,28 +108,28 @@ func drawComparison[T comparable](t *rapid.T, left, right drawn[*T], list string
 	}
 }
 
-func drawCondition(t *rapid.T, depth int) drawn[bool] {
+func randomCondition(t *rapid.T, depth int) generated[bool] {
 	switch rapid.IntRange(0, min(4, 2+2*depth)).Draw(t, "condition") {
 	case 0:
-		return drawComparison(t, drawNumber(t, 2), drawNumber(t, 1), "[2.5, -1, 0]", []float64{2.5, -1, 0},
+		return randomComparison(t, randomNumber(t, 2), randomNumber(t, 1), "[2.5, -1, 0]", []float64{2.5, -1, 0},
 			func(a, b float64) map[string]bool {
 				return map[string]bool{"<": a < b, "<=": a <= b, ">": a > b, ">=": a >= b}
 			},
 			"<", "<=", ">", ">=")
 	case 1:
-		return drawComparison(t, drawText(t), drawText(t), `["a", "", "上海"]`, []string{"a", "", "上海"},
+		return randomComparison(t, randomText(t), randomText(t), `["a", "", "上海"]`, []string{"a", "", "上海"},
 			func(a, b string) map[string]bool {
 				return map[string]bool{"contains": strings.Contains(a, b), "startsWith": strings.HasPrefix(a, b), "endsWith": strings.HasSuffix(a, b)}
 			}, "contains", "startsWith", "endsWith")
 	case 2:
 		tag := pick(t, "vip", "new", "none")
-		return drawn[bool]{`"` + tag + `" in tags`, func(r row) bool { return slices.Contains(strings.Fields(r["tags"]), tag) }}
+		return generated[bool]{`"` + tag + `" in tags`, func(r row) bool { return slices.Contains(strings.Fields(r["tags"]), tag) }}
 	case 3:
-		inner := drawCondition(t, depth-1)
-		return drawn[bool]{"!(" + inner.text + ")", func(r row) bool { return !inner.meaning(r) }}
+		inner := randomCondition(t, depth-1)
+		return generated[bool]{"!(" + inner.text + ")", func(r row) bool { return !inner.meaning(r) }}
 	}
-	left, operator, right := drawCondition(t, depth-1), pick(t, "&&", "||"), drawCondition(t, depth-1)
-	return drawn[bool]{"(" + left.text + operator + right.text + ")", func(r row) bool {
+	left, operator, right := randomCondition(t, depth-1), pick(t, "&&", "||"), randomCondition(t, depth-1)
+	return generated[bool]{"(" + left.text + operator + right.text + ")", func(r row) bool {
 		if operator == "&&" {
 			return left.meaning(r) && right.meaning(r)
 		}
@@ -137,7 +137,7 @@ func drawCondition(t *rapid.T, depth int) drawn[bool] {
 	}}
 }
 
-func drawRows(t *rapid.T, count int) table {
+func randomRows(t *rapid.T, count int) table {
 	rows := make(table, count)
 	for i := range rows {
 		rows[i] = row{
@@ -159,9 +159,9 @@ func (t table) where(meaning func(row) bool) (found []int) {
 
 func TestColumnsAgreeWithOneRowAtATime(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		rows := drawRows(t, pick(t, 0, 1, 64, 130))
+		rows := randomRows(t, pick(t, 0, 1, 64, 130))
 		for range 10 {
-			condition := drawCondition(t, 3)
+			condition := randomCondition(t, 3)
 			parsed, err := rule.Parse(condition.text, scope)
 			require.NoError(t, err, condition.text)
 			require.Equal(t, rows.where(condition.meaning), rows.matching(parsed), condition.text)

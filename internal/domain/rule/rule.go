@@ -22,18 +22,18 @@ import (
 const BlockSize = 64
 
 const (
-	longestRule = 10_000
-	deepest     = 32
-	mostTerms   = 400
+	maxRuleLength = 10_000
+	maxDepth      = 32
+	maxTerms      = 400
 )
 
-// Scope is what a rule's words mean.
+// Scope is the context in which a rule is interpreted.
 type Scope struct {
 	// Types holds the type of each attribute, by its field.Key.
 	Types map[string]field.Type
 	// Now is in the merchant's zone.
 	Now time.Time
-	// Region is where phone numbers with no country code are.
+	// Region is the region of phone numbers that have no country code.
 	Region string
 }
 
@@ -57,11 +57,11 @@ type Table interface {
 	Tags() map[string]*roaring.Bitmap
 }
 
-// Matcher answers for one block of a table: bit i is set if its row i matches. Bits past the last row mean nothing. It is
-// not safe for concurrent use.
+// Matcher evaluates one block of a table: bit i is set if row i of the block matches. Bits past the last row are
+// undefined. A Matcher is not safe for concurrent use.
 type Matcher func(block int) uint64
 
-// Rule is a rule that makes sense in its scope.
+// Rule is a parsed and type-checked rule.
 type Rule struct {
 	tree   ast.Node
 	scope  Scope
@@ -73,8 +73,8 @@ func Parse(text string, scope Scope) (*Rule, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errEmpty.New()
 	}
-	if utf8.RuneCountInString(text) > longestRule {
-		return nil, errTooLong.New(longestRule)
+	if utf8.RuneCountInString(text) > maxRuleLength {
+		return nil, errTooLong.New(maxRuleLength)
 	}
 	tree, err := parser.Parse(text)
 	if err != nil {
@@ -95,7 +95,7 @@ func (r *Rule) Syntax() ast.Node { return r.tree }
 
 // Matcher binds the rule to a table that has its Fields.
 func (r *Rule) Matcher(table Table) Matcher {
-	matcher, _ := (&compiler{Scope: r.scope, table: table}).condition(r.tree, 0) // Parse has met every error.
+	matcher, _ := (&compiler{Scope: r.scope, table: table}).condition(r.tree, 0) // Parse has already reported any error.
 	return matcher
 }
 
@@ -104,22 +104,24 @@ type compiler struct {
 	Scope
 	table Table
 	terms int
-	// prepared is the size of the answers that were worked out ahead, and noTags the one of them that is worth sharing.
+	// prepared is the size in bytes of the precomputed results. noTags caches the result for rows without tags.
 	prepared int
 	noTags   Matcher
 }
 
-// mayPrepare bounds the memory that a rule takes beside its table. Past that, terms are tested row by row.
+// mayPrepare reports whether a precomputed result still fits in the rule's memory limit. If not, the term is tested row
+// by row.
 func (c *compiler) mayPrepare(bytes int) bool {
-	const most = 4 << 20
+	const maxPreparedBytes = 4 << 20
 	c.prepared += bytes
-	return c.prepared <= most
+	return c.prepared <= maxPreparedBytes
 }
 
-// enter bounds the work that one row can cost.
+// enter counts a term and enforces the limits on terms and depth, which bound the work per row.
 func (c *compiler) enter(depth int) error {
-	if c.terms++; c.terms > mostTerms || depth > deepest {
-		return errTooComplex.New(mostTerms, deepest)
+	c.terms++
+	if c.terms > maxTerms || depth > maxDepth {
+		return errTooComplex.New(maxTerms, maxDepth)
 	}
 	return nil
 }

@@ -1,7 +1,8 @@
 package rule
 
-// A dictionary up to this size is tested once, entry by entry. A larger one has about as many entries as there are rows.
-const largestPretested = 1 << 17
+// A dictionary of up to maxPretested entries is tested once for each entry. A larger one has about as many entries as
+// there are rows, so it is tested row by row.
+const maxPretested = 1 << 17
 
 // numberTests are false where either side is missing, as every comparison with NaN is.
 var numberTests = map[string]func(a, b *Numbers) uint64{
@@ -46,7 +47,7 @@ func numbersWhere(v value, test func(float64) bool) Matcher {
 }
 
 func (c *compiler) textsWhere(v value, test func(string) bool) Matcher {
-	if v.dictionary.Len() > largestPretested || !c.mayPrepare(v.dictionary.Len()) {
+	if v.dictionary.Len() > maxPretested || !c.mayPrepare(v.dictionary.Len()) {
 		return func(block int) (rows uint64) {
 			for i, code := range v.codes(block) {
 				rows |= bit(test(v.dictionary.Text(code))) << i

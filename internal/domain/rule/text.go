@@ -16,12 +16,12 @@ var textTests = map[string]func(text, other string) bool{
 	"endsWith":   strings.HasSuffix,
 }
 
-// matchTexts reads a constant as its writer meant it, where no stored value is spelled as they typed.
+// matchTexts compiles a comparison of texts. A constant is first normalised to the form in which values are stored.
 func (c *compiler) matchTexts(operator string, left, right value) Matcher {
 	test := textTests[operator]
 	switch {
 	case operator == "==":
-		left, right = c.spelledLike(right, left), c.spelledLike(left, right)
+		left, right = c.normalizeFor(right, left), c.normalizeFor(left, right)
 	case !right.constant:
 	case left.isPhone && operator == "startsWith":
 		prefixes := phone.Prefixes(right.text, c.Region)
@@ -36,8 +36,9 @@ func (c *compiler) matchTexts(operator string, left, right value) Matcher {
 	return c.compareTexts(test, left, right)
 }
 
-// spelledLike writes a constant as the values that it is compared with are stored: trimmed, and a phone in E.164.
-func (c *compiler) spelledLike(model, v value) value {
+// normalizeFor converts a constant to the stored form of the values that it is compared with: trimmed, and in E.164 for
+// a phone.
+func (c *compiler) normalizeFor(model, v value) value {
 	if !v.constant {
 		return v
 	}
@@ -49,8 +50,9 @@ func (c *compiler) spelledLike(model, v value) value {
 	return constantText(strings.TrimSpace(v.text))
 }
 
-// spacedTest looks for a part of a text. A space at either end of the part asks for the end of a word there, which the
-// end of the text is too. Beside Chinese, which has no spaces between words, it asks for nothing.
+// spacedTest returns a substring test. A space at either end of the substring requires a word boundary there, and the
+// end of the text counts as one. A space next to a Chinese character is ignored, because Chinese has no spaces between
+// words.
 func spacedTest(operator, part string) func(text, _ string) bool {
 	test, core := textTests[operator], strings.TrimSpace(part)
 	if core == part || core == "" {

@@ -32,9 +32,9 @@ func converter(more ...string) tree.Converter {
 func TestATreePicksTheSameRowsAsItsText(t *testing.T) {
 	c := converter()
 	rapid.Check(t, func(t *rapid.T) {
-		rows := drawRows(t, 64)
+		rows := randomRows(t, 64)
 		for range 10 {
-			condition := drawCondition(t, 3)
+			condition := randomCondition(t, 3)
 			tree, err := c.Read(condition.text)
 			require.NoError(t, err)
 			text, err := c.Write(tree)
@@ -48,7 +48,7 @@ func TestATreePicksTheSameRowsAsItsText(t *testing.T) {
 
 var oddNames = []string{"Home Town", "in", "not", "nil", "true", "let", "if", "date", "len", "attr", "$env", "a-b", "1st", `"\`, "a//b", "`a`", "Ω"}
 
-func drawLeaf(t *rapid.T) tree.RuleNode {
+func randomLeaf(t *rapid.T) tree.RuleNode {
 	name, operator, values := pick(t, slices.Concat(oddNames, []string{"name"})...), "", rapid.StringN(1, 8, -1)
 	switch pick(t, field.Text, field.Number, field.Date, "days", "tags") {
 	case field.Text:
@@ -74,14 +74,14 @@ func drawLeaf(t *rapid.T) tree.RuleNode {
 	return leaf
 }
 
-func drawGroup(t *rapid.T, depth int) tree.RuleNode {
+func randomGroup(t *rapid.T, depth int) tree.RuleNode {
 	group := tree.RuleNode{Kind: tree.Group, Match: pick(t, tree.All, tree.Any), Negated: pick(t, false, true)}
 	for range pick(t, 0, 1, 2, 3) {
 		child := tree.RuleNode{Kind: tree.Text, Text: "spend - (积分 - 1) > spend"}
 		if choice := pick(t, 0, 1, 2, 3); choice == 0 && depth > 0 {
-			child = drawGroup(t, depth-1)
+			child = randomGroup(t, depth-1)
 		} else if choice > 1 {
-			child = drawLeaf(t)
+			child = randomLeaf(t)
 		}
 		group.Children = append(group.Children, child)
 	}
@@ -108,7 +108,7 @@ func TestATreeComesBackFromItsText(t *testing.T) {
 			require.NoError(t, err, text)
 			return tree
 		}
-		drawn := drawGroup(t, 3)
+		drawn := randomGroup(t, 3)
 		tidied := again(drawn)
 		require.Equal(t, leavesOf(drawn), leavesOf(tidied))
 		require.Equal(t, tidied, again(tidied))

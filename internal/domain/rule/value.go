@@ -10,18 +10,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-// What a value can be, besides the types of attributes.
+// The kinds of value other than the types of attributes.
 const (
 	nilKind  field.Type = "nil"
 	tagsKind field.Type = "tags"
 )
 
-const longestQuote = 60
+const maxQuoteLength = 60
 
 // value is one side of a comparison.
 type value struct {
 	kind field.Type
-	// source is how an error names it.
+	// source is the text by which error messages refer to the value.
 	source  string
 	isPhone bool
 
@@ -58,7 +58,7 @@ func constantNumber(kind field.Type, source string, number float64) value {
 func constantText(text string) value {
 	var zeros Codes
 	return value{
-		kind: field.Text, source: fmt.Sprintf("%.*q", longestQuote, text), constant: true, text: text,
+		kind: field.Text, source: fmt.Sprintf("%.*q", maxQuoteLength, text), constant: true, text: text,
 		codes: func(int) *Codes { return &zeros }, dictionary: oneText(text),
 	}
 }
@@ -103,7 +103,9 @@ func (c *compiler) column(name string) (value, error) {
 		found.kind = tagsKind
 	case key == field.Name || key == field.Phone || found.kind == field.Text:
 		codes, dictionary := c.table.Texts(key)
-		found.kind, found.dictionary, found.codes = field.Text, dictionary, func(block int) *Codes { return &codes[block] }
+		found.kind = field.Text
+		found.dictionary = dictionary
+		found.codes = func(block int) *Codes { return &codes[block] }
 	case found.kind == field.Number || found.kind == field.Date:
 		numbers := c.table.Numbers(key)
 		found.numbers = func(block int) *Numbers { return &numbers[block] }
@@ -133,6 +135,6 @@ func (c *compiler) arithmetic(node *ast.BinaryNode, depth int) (value, error) {
 			return value{}, errOperand.New(operand.source, operand.noun(), node.Operator)
 		}
 	}
-	source := fmt.Sprintf("%.*s", longestQuote, left.source+" "+node.Operator+" "+right.source)
+	source := fmt.Sprintf("%.*s", maxQuoteLength, left.source+" "+node.Operator+" "+right.source)
 	return calculate(source, operations[node.Operator], left, right), nil
 }

@@ -2,7 +2,7 @@ package sms
 
 import "slices"
 
-// FilingState is how far one carrier has got with a signature.
+// FilingState is the state of a signature's registration with one carrier.
 type FilingState string
 
 // The states of a filing.
@@ -11,14 +11,14 @@ const (
 	FilingMissing FilingState = "not_filed"
 	FilingPending FilingState = "pending"
 	FilingFailed  FilingState = "failed"
-	// FilingLapsed follows six months in which nothing was sent.
+	// FilingLapsed means that the filing expired after six months without traffic.
 	FilingLapsed FilingState = "lapsed"
-	// FilingUnproven has passed, but too little has been sent to show that it works.
+	// FilingUnproven means that the filing was approved, but too little has been sent to show that it works.
 	FilingUnproven FilingState = "unproven"
 	FilingGood     FilingState = "filed"
 )
 
-// CarrierFiling is how a signature stands with one mainland carrier.
+// CarrierFiling is a signature's registration with one mainland carrier.
 type CarrierFiling struct {
 	Carrier string      `json:"carrier" enum:"mobile,unicom,telecom"`
 	State   FilingState `json:"state" enum:"filed,unproven,pending,not_filed,failed,lapsed,unknown" doc:"The carrier blocks the signature while this is pending, not_filed, failed or lapsed."`
@@ -33,11 +33,11 @@ func (c CarrierFiling) NeedsAction() bool {
 // Blocks reports whether the carrier is known not to carry the signature.
 func (c CarrierFiling) Blocks() bool { return c.NeedsAction() || c.State == FilingPending }
 
-// Filing is how a signature stands with each carrier, whatever its provider has approved. It is empty where the
-// provider never tells.
+// Filing is a signature's registration with each carrier, which is separate from the provider's approval. It is empty
+// if the provider does not report registrations.
 type Filing []CarrierFiling
 
-// UnknownFiling is a filing that could not be had, with the code of why.
+// UnknownFiling returns a filing that is unknown for every carrier, with code as the reason.
 func UnknownFiling(code string) Filing {
 	return Filing{{"mobile", FilingUnknown, code}, {"unicom", FilingUnknown, code}, {"telecom", FilingUnknown, code}}
 }

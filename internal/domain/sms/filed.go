@@ -22,7 +22,7 @@ var (
 // Filed is a wording as a provider keeps it: with no signature, and each variable as ${name}, where letter case counts.
 type Filed string
 
-// Variables names what stands in each placeholder, in order.
+// Variables returns the name in each placeholder, in order.
 func (f Filed) Variables() []string {
 	names := []string{}
 	for _, found := range filedVariable.FindAllStringSubmatch(string(f), -1) {
@@ -41,7 +41,7 @@ func (f Filed) Body(renamed map[string]string) string {
 	})
 }
 
-// ToFile is what a provider must have approved, to send what Render gives.
+// ToFile returns the wording that a provider must approve in order to send what Render produces.
 func (t *Template) ToFile(mainland bool) Filed {
 	var out strings.Builder
 	for _, s := range t.slots {
@@ -50,7 +50,8 @@ func (t *Template) ToFile(mainland bool) Filed {
 	return Filed(out.String() + t.closing(mainland))
 }
 
-// Match returns the provider's name for each placeholder, in order, if it would send just what Render gives.
+// Match returns the provider's name for each placeholder, in order. It returns a problem unless the filed wording would
+// produce exactly the text that Render does.
 func (t *Template) Match(filed Filed, mainland bool) ([]string, error) {
 	fixed := t.FixedText()
 	fixed[len(t.slots)] = t.closing(mainland)
@@ -60,7 +61,8 @@ func (t *Template) Match(filed Filed, mainland bool) ([]string, error) {
 	names := filed.Variables()
 	for i, s := range t.slots {
 		first := t.slots[slices.Index(names, names[i])]
-		if first.before = s.before; first != s {
+		first.before = s.before // Compare only the field and its default.
+		if first != s {
 			return nil, errVariableShared.New(names[i])
 		}
 	}

@@ -31,7 +31,7 @@ var (
 
 // gsmUnits is 0 for a character that the alphabet lacks.
 func gsmUnits(r rune) int {
-	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || ' ' <= r && r <= '?' { // Most text is spared the lookup.
+	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || ' ' <= r && r <= '?' { // Fast path for common ASCII.
 		return 1
 	}
 	return len(gsmCodes[r])

@@ -7,8 +7,8 @@ import (
 	"unicode"
 )
 
-// The ledger makes each sent text again from its version. So what this file does to a wording must never change: a new
-// way of joining needs a mark of its own on the versions that use it, as Wording.Verbatim is.
+// The ledger renders each sent text again from its template version, so the output of this file must never change. New
+// behaviour needs a flag on the versions that use it, like Wording.Verbatim.
 
 const (
 	mainlandOptOut = "拒收请回复R"
@@ -41,13 +41,14 @@ func (t *Template) dropSignature() {
 	if len(t.slots) > 0 {
 		head = &t.slots[0].before
 	}
-	if strings.ContainsAny(*head+t.tail, "【[［") { // Most bodies are spared the compiling.
+	if strings.ContainsAny(*head+t.tail, "【[［") { // Most bodies have no bracket, and skip compiling the patterns.
 		*head = anyCase(`^(?:`+signed+`)+`).ReplaceAllString(*head, "")
 		t.tail = anyCase(`(?:`+signed+`)+$`).ReplaceAllString(t.tail, "")
 	}
 }
 
-// closing is all that follows the last placeholder: the rest of the body, and for marketing how to opt out.
+// closing returns the text after the last placeholder: the rest of the body and, for marketing, the opt-out
+// instruction.
 func (t *Template) closing(mainland bool) string {
 	if mainland {
 		return t.mainlandClosing
@@ -55,35 +56,36 @@ func (t *Template) closing(mainland bool) string {
 	return t.abroadClosing
 }
 
-// verbatimClosing adds the ending to any body that does not end in its very words.
-func (t *Template) verbatimClosing(joint, optOut string) string {
+// verbatimClosing appends the opt-out instruction unless the body ends with exactly that text.
+func (t *Template) verbatimClosing(separator, optOut string) string {
 	if strings.HasSuffix(strings.TrimRight(t.tail, " \r\n"), optOut) {
 		return t.tail
 	}
-	return t.tail + joint + optOut
+	return t.tail + separator + optOut
 }
 
-// joinedClosing says once how to opt out. An ending of the writer's own stays if it serves where the text goes.
+// joinedClosing returns a closing with which the text has exactly one opt-out instruction. The author's own instruction
+// is kept if it is valid for the destination.
 func (t *Template) joinedClosing(mainland bool) string {
-	serves := saysStop.MatchString
+	isValidEnding := saysStop.MatchString
 	if mainland {
-		serves = func(text string) bool { return strings.Contains(text, mainlandOptOut) }
+		isValidEnding = func(text string) bool { return strings.Contains(text, mainlandOptOut) }
 	}
 	endings := lastEndings.FindString(t.tail)
-	if serves(endings) && len(oneEnding.FindAllString(endings, 2)) == 1 {
+	if isValidEnding(endings) && len(oneEnding.FindAllString(endings, 2)) == 1 {
 		return t.tail
 	}
 	rest := strings.TrimRightFunc(strings.TrimSuffix(t.tail, endings), unicode.IsSpace)
 	unquoted := strings.TrimRight(rest, `”’"'」』）)`)
 	switch {
-	case serves(rest) || slices.ContainsFunc(t.slots, func(s slot) bool { return serves(s.before) }):
+	case isValidEnding(rest) || slices.ContainsFunc(t.slots, func(s slot) bool { return isValidEnding(s.before) }):
 		return rest
 	case !mainland:
 		return rest + " " + abroadOptOut
 	case endsInPause(unquoted):
 		return rest + mainlandOptOut
 	case rest == "" && len(t.slots) > 0 && endsInPause(t.slots[len(t.slots)-1].fallback):
-		return " " + mainlandOptOut // A provider files one joint for all, and a space suits both this default and a value.
+		return " " + mainlandOptOut // A provider approves one separator for all recipients. A space suits both this default and a value.
 	default:
 		return rest + "，" + mainlandOptOut
 	}

@@ -25,7 +25,7 @@ func textOf(t *testing.T, wording sms.Wording, to phone.Number) string {
 	return text
 }
 
-func TestTheEndingAndTheSignatureStandOnce(t *testing.T) {
+func TestTheEndingAndTheSignatureAppearOnce(t *testing.T) {
 	for body, want := range map[string]string{
 		"八折":         "八折，拒收请回复R",
 		"八折。":        "八折。拒收请回复R",

@@ -14,10 +14,10 @@ const (
 	UCS2
 )
 
-// How many units fit in a lone part, and in each of several, which lose some to a header.
+// The capacity of a single-part message, and of each part of a concatenated message, which loses some to a header.
 const (
-	gsmAlone, gsmJoined = 160, 153
-	ucsAlone, ucsJoined = 70, 67
+	gsmSingle, gsmMultipart = 160, 153
+	ucsSingle, ucsMultipart = 70, 67
 )
 
 // Parts is how many messages a text is billed as. The mainland bills Latin text like Chinese.
@@ -38,7 +38,8 @@ func Split(text string, mainland bool) (alphabet Alphabet, parts []string) {
 	cuts, _ := alphabet.pack(text)
 	start := 0
 	for _, cut := range cuts {
-		parts, start = append(parts, text[start:cut]), cut
+		parts = append(parts, text[start:cut])
+		start = cut
 	}
 	return alphabet, append(parts, text[start:])
 }
@@ -52,19 +53,21 @@ func alphabetOf(text string, mainland bool) Alphabet {
 
 // pack returns where each part but the first begins. It never splits a character between two parts.
 func (a Alphabet) pack(text string) (cuts []int, total int) {
-	units, alone, joined := gsmUnits, gsmAlone, gsmJoined
+	units, single, multipart := gsmUnits, gsmSingle, gsmMultipart
 	if a == UCS2 {
-		units, alone, joined = utf16.RuneLen, ucsAlone, ucsJoined
+		units, single, multipart = utf16.RuneLen, ucsSingle, ucsMultipart
 	}
 	filled := 0
 	for i, r := range text {
 		size := units(r)
-		if filled+size > joined {
-			cuts, filled = append(cuts, i), 0
+		if filled+size > multipart {
+			cuts = append(cuts, i)
+			filled = 0
 		}
-		total, filled = total+size, filled+size
+		total += size
+		filled += size
 	}
-	if total <= alone {
+	if total <= single {
 		return nil, total
 	}
 	return cuts, total

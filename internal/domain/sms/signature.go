@@ -2,18 +2,18 @@ package sms
 
 import "strings"
 
-// signed is how a signature stands in front of a text.
-func signed(signature string, mainland bool) string {
+// signaturePrefix formats a signature for the start of a text.
+func signaturePrefix(signature string, mainland bool) string {
 	if mainland {
 		return "【" + signature + "】"
 	}
 	return "[" + signature + "] "
 }
 
-// CutSignature takes a signature off a rendered text, if that is the one that it has.
+// CutSignature removes the given signature from the start of a rendered text, and reports whether it was there.
 func CutSignature(text, signature string) (body string, found bool) {
-	if body, found = strings.CutPrefix(text, signed(signature, true)); !found {
-		body, found = strings.CutPrefix(text, signed(signature, false))
+	if body, found := strings.CutPrefix(text, signaturePrefix(signature, true)); found {
+		return body, true
 	}
-	return body, found
+	return strings.CutPrefix(text, signaturePrefix(signature, false))
 }

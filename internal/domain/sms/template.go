@@ -22,11 +22,11 @@ const (
 )
 
 const (
-	longestMainland = 500
-	mostPartsAbroad = 10
-	mostFields      = 30
+	maxMainlandLength = 500
+	maxPartsAbroad    = 10
+	maxFields         = 30
 	// No text within those limits has this many bytes, so rendering can stop there.
-	longestInBytes = 8 << 10
+	maxTextBytes = 8 << 10
 )
 
 // Why a template cannot be filled in for one recipient.
@@ -53,7 +53,7 @@ type Recipient struct {
 	Values []string
 }
 
-// Reach is the numbers that a provider's template is for.
+// Reach is the destination that a provider's template is approved for.
 type Reach string
 
 // The reaches.
@@ -96,7 +96,7 @@ func (w Wording) Parse() (*Template, error) {
 	if t.signature == "" || strings.ContainsAny(t.signature, "【】[]\r\n") {
 		return nil, errSignature.New().At("signature")
 	}
-	if err := t.read(w.Body); err != nil {
+	if err := t.parseBody(w.Body); err != nil {
 		return nil, err
 	}
 	if !w.Verbatim && w.FiledFor == "" {
@@ -121,8 +121,8 @@ func (w Wording) Parse() (*Template, error) {
 	return t, nil
 }
 
-// read takes a body with ${field} and ${field|default} in it.
-func (t *Template) read(body string) error {
+// parseBody splits a body at its ${field} and ${field|default} placeholders.
+func (t *Template) parseBody(body string) error {
 	for rest := body; ; {
 		before, after, found := strings.Cut(rest, "${")
 		if !found {
@@ -131,14 +131,15 @@ func (t *Template) read(body string) error {
 		}
 		inside, next, closed := strings.Cut(after, "}")
 		name, fallback, hasDefault := strings.Cut(inside, "|")
-		if name = field.Key(name); !closed || name == "" || strings.Contains(inside, "${") {
+		name = field.Key(name)
+		if !closed || name == "" || strings.Contains(inside, "${") {
 			return errPlaceholder.New(utf8.RuneCountInString(body[:len(body)-len(after)]) - 1).At("body")
 		}
 		if !slices.Contains(t.fields, name) {
 			t.fields = append(t.fields, name)
 		}
-		if len(t.fields) > mostFields {
-			return errTooManyFields.New(mostFields).At("body")
+		if len(t.fields) > maxFields {
+			return errTooManyFields.New(maxFields).At("body")
 		}
 		t.slots = append(t.slots, slot{before: before, field: slices.Index(t.fields, name), fallback: fallback, hasDefault: hasDefault})
 		rest = next
@@ -165,7 +166,7 @@ func (t *Template) Requires(index int) bool {
 	return slices.ContainsFunc(t.slots, func(s slot) bool { return s.field == index && !s.hasDefault })
 }
 
-// Defaulted names the Fields for which a recipient reads a default, for want of a value.
+// Defaulted returns the Fields for which a recipient has no value and gets the default.
 func (t *Template) Defaulted(to Recipient) (fields []string) {
 	for i, name := range t.fields {
 		if (i >= len(to.Values) || to.Values[i] == "") && !t.Requires(i) {
@@ -175,11 +176,12 @@ func (t *Template) Defaulted(to Recipient) (fields []string) {
 	return fields
 }
 
-// Fill returns what stands in each placeholder, in order.
+// Fill returns the value or the default of each placeholder, in order.
 func (t *Template) Fill(values []string) []string {
 	filled := make([]string, len(t.slots))
 	for i, s := range t.slots {
-		if filled[i] = s.fallback; s.field < len(values) && values[s.field] != "" {
+		filled[i] = s.fallback
+		if s.field < len(values) && values[s.field] != "" {
 			filled[i] = values[s.field]
 		}
 	}
@@ -191,7 +193,7 @@ func (t *Template) Render(to Recipient) (text string, parts int, err error) {
 	mainland := to.Phone.Mainland()
 	var out strings.Builder
 	out.Grow(192)
-	out.WriteString(signed(t.signature, mainland))
+	out.WriteString(signaturePrefix(t.signature, mainland))
 	for _, s := range t.slots {
 		value := s.fallback
 		if s.field < len(to.Values) && to.Values[s.field] != "" {
@@ -199,8 +201,8 @@ func (t *Template) Render(to Recipient) (text string, parts int, err error) {
 		} else if !s.hasDefault {
 			return "", 0, ErrMissingVariable.New(t.fields[s.field])
 		}
-		if out.Len()+len(value) > longestInBytes {
-			return "", 0, ErrTooLong.New(longestMainland, mostPartsAbroad)
+		if out.Len()+len(value) > maxTextBytes {
+			return "", 0, ErrTooLong.New(maxMainlandLength, maxPartsAbroad)
 		}
 		out.WriteString(s.before)
 		out.WriteString(value)
@@ -208,8 +210,8 @@ func (t *Template) Render(to Recipient) (text string, parts int, err error) {
 	out.WriteString(t.closing(mainland))
 	text = out.String()
 	parts = Parts(text, mainland)
-	if mainland && parts > 1 && utf8.RuneCountInString(text) > longestMainland || !mainland && parts > mostPartsAbroad {
-		return "", 0, ErrTooLong.New(longestMainland, mostPartsAbroad)
+	if mainland && parts > 1 && utf8.RuneCountInString(text) > maxMainlandLength || !mainland && parts > maxPartsAbroad {
+		return "", 0, ErrTooLong.New(maxMainlandLength, maxPartsAbroad)
 	}
 	return text, parts, nil
 }

@@ -8,19 +8,20 @@ import (
 	"golang.org/x/text/width"
 )
 
-// Warning is something in a wording that is likely a mistake, or for which a mainland provider may refuse it or close
-// the account. It is found by its words alone, so it refuses nothing.
+// Warning flags something in a wording that is probably a mistake, or for which a mainland provider may reject it or
+// close the account. Warnings come from keyword matching, so they never block a template.
 type Warning struct {
 	Code        string            `json:"code" enum:"unknown_field,not_a_variable,opt_out_in_notice,no_opt_out,link,payment_chasing,win_back,acquisition,loan,finance,prize,points_redemption,coupon"`
 	Words       []string          `json:"words" nullable:"false" doc:"What was found."`
 	Suggestions map[string]string `json:"suggestions,omitempty" doc:"What was probably meant, by word."`
 }
 
-// A bare name counts only under a common suffix or before a path, so that "J.Smith" and "12.50" pass.
+// A domain without a scheme counts as a link only with a common suffix or a path, so that "J.Smith" and "12.50" do not
+// match.
 const linkPattern = `(?:\b[a-z]+://|\bwww\.|\b[a-z\d][a-z\d.-]*\.(?:(?:com|cn|net|org|cc|top|vip|xyz|io)\b|[a-z]{2,}/)|\b\d{1,3}(?:\.\d{1,3}){3}\b)` +
 	`(?:[\w./:?=&%#~+-]*[\w/=])?`
 
-var concerns = []struct {
+var riskyTopics = []struct {
 	code  string
 	words *regexp.Regexp
 }{
@@ -47,23 +48,24 @@ func (t *Template) Warnings() []Warning {
 	}
 	text := width.Fold.String(written.String() + t.tail)
 	warnings := t.written.endingWarnings()
-	for _, concern := range concerns {
+	for _, topic := range riskyTopics {
 		var words []string
-		for _, found := range concern.words.FindAllString(text, -1) {
-			if found = strings.TrimRight(found, " \n,.!;:"); !slices.Contains(words, found) {
+		for _, found := range topic.words.FindAllString(text, -1) {
+			found = strings.TrimRight(found, " \n,.!;:")
+			if !slices.Contains(words, found) {
 				words = append(words, found)
 			}
 		}
 		if words != nil {
-			warnings = append(warnings, Warning{Code: concern.code, Words: words})
+			warnings = append(warnings, Warning{Code: topic.code, Words: words})
 		}
 	}
 	return warnings
 }
 
 func (w Wording) endingWarnings() []Warning {
-	if promise := w.OfferedOptOut(); promise != "" {
-		return []Warning{{Code: "opt_out_in_notice", Words: []string{promise}}}
+	if offered := w.OfferedOptOut(); offered != "" {
+		return []Warning{{Code: "opt_out_in_notice", Words: []string{offered}}}
 	}
 	if w.Kind == Marketing && w.FiledFor != "" && len(FindOptOutInstructions(w.Body)) == 0 {
 		return []Warning{{Code: "no_opt_out", Words: []string{map[Reach]string{Mainland: mainlandOptOut, Abroad: abroadOptOut}[w.FiledFor]}}}

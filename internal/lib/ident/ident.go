@@ -1,5 +1,5 @@
-// Package ident makes and spells IDs. An ID is the microsecond it was made in and a tag that is random for each
-// process, so IDs sort by age and a restored database never hands one out again.
+// Package ident generates, formats and parses IDs. An ID is the microsecond of its creation followed by a tag that is
+// random for each process, so IDs sort by age and none is issued again after a database is restored.
 package ident
 
 import (
@@ -14,13 +14,13 @@ const (
 	base    = 36
 )
 
-// ID names one stored thing. Zero is no ID.
+// ID identifies a stored object. Zero means no ID.
 type ID int64
 
-// Merchant names a merchant. It has its own type so that no query can take another ID for it.
+// Merchant is a merchant's ID. It is a distinct type so that no other ID can be passed to a query in its place.
 type Merchant int64
 
-// Nothing is an ID that names nothing. Text that is no ID reads as Nothing, so it is answered like any absent thing.
+// Nothing is an ID that no object has. Invalid text parses to Nothing, so a malformed ID gets the usual "not found".
 const Nothing = -1
 
 var (
@@ -39,7 +39,7 @@ func New() ID {
 	}
 }
 
-// Parse reads an ID as String spells it.
+// Parse is the inverse of String. It returns Nothing for invalid text.
 func Parse(text string) ID {
 	number, err := strconv.ParseInt(text, base, 64)
 	if err != nil || number <= 0 {

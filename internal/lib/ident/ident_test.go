@@ -18,7 +18,7 @@ func TestIDsGrowAndReadBack(t *testing.T) {
 	}
 }
 
-func TestOtherTextNamesNothing(t *testing.T) {
+func TestInvalidTextParsesToNothing(t *testing.T) {
 	for _, text := range []string{"", "0", "-5", "no such id", "zzzzzzzzzzzzzzzzzz"} {
 		require.EqualValues(t, ident.Nothing, ident.Parse(text), text)
 	}

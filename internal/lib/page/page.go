@@ -1,4 +1,4 @@
-// Package page is how every list is asked for and answered. Lists page by key, never by offset.
+// Package page has the request and response types of paginated lists. Lists are paged by key, never by offset.
 package page
 
 import (
@@ -11,8 +11,8 @@ import (
 
 const (
 	defaultLimit = 100
-	// mostCounted is how far a list is counted by reading it.
-	mostCounted = 1000
+	// maxCounted caps a total that is obtained by reading the list's items.
+	maxCounted = 1000
 )
 
 var errCursor = problem.Define(problem.Invalid, "invalid_cursor",
@@ -40,20 +40,20 @@ func (r Request) size() int {
 	return r.Limit
 }
 
-// AtMost returns the request for a page that must end early.
+// AtMost returns the request with its limit lowered to items.
 func (r Request) AtMost(items int) Request {
 	r.Limit = min(r.size(), items)
 	return r
 }
 
-// WantsTotal reports whether the page is to have a total.
+// WantsTotal reports whether the page must include a total. Only a first page does.
 func (r Request) WantsTotal() bool { return r.Total && r.Cursor == "" }
 
-// FetchLimit is how many items to read: one more than the page holds, to learn whether another page follows, or as many as
-// are counted.
+// FetchLimit returns how many items to read: one more than the page holds, to learn whether another page follows. If a
+// total is wanted, it is at least one more than maxCounted.
 func (r Request) FetchLimit() int {
 	if r.WantsTotal() {
-		return max(r.size(), mostCounted) + 1
+		return max(r.size(), maxCounted) + 1
 	}
 	return r.size() + 1
 }
@@ -75,7 +75,8 @@ func After[K any](r Request, start K) (K, error) {
 func Cut[T, K any](r Request, items []T, key func(T) K) Of[T] {
 	cut := Of[T]{Items: append([]T{}, items[:min(len(items), r.size())]...)}
 	if r.WantsTotal() {
-		cut.Total, cut.TotalCapped = new(min(len(items), r.FetchLimit()-1)), len(items) >= r.FetchLimit()
+		cut.Total = new(min(len(items), r.FetchLimit()-1))
+		cut.TotalCapped = len(items) >= r.FetchLimit()
 	}
 	if len(items) > r.size() {
 		raw, _ := json.Marshal(key(items[r.size()-1])) // Keys are numbers and strings, which always encode.
@@ -84,16 +85,16 @@ func Cut[T, K any](r Request, items []T, key func(T) K) Of[T] {
 	return cut
 }
 
-// Single makes the only page of a list.
+// Single returns all of a list as one page.
 func Single[T any](r Request, items []T) Of[T] {
-	whole := Of[T]{Items: append([]T{}, items...)}
+	single := Of[T]{Items: append([]T{}, items...)}
 	if r.WantsTotal() {
-		whole.Total = new(len(items))
+		single.Total = new(len(items))
 	}
-	return whole
+	return single
 }
 
-// Count completes a total that was capped, for a list that has a quick way to count itself.
+// Count replaces a capped total with the result of count, for lists that can be counted cheaply.
 func (o *Of[T]) Count(count func() (int, error)) error {
 	if !o.TotalCapped {
 		return nil

@@ -7,8 +7,8 @@ import (
 
 var errOutage = Define(Unavailable, "service_unavailable", "the %s service cannot be reached: no node that runs it answers", "无法连接 %s 服务：没有运行该服务的节点应答")
 
-// Outage says that a service could not be reached. It is no Problem, so that a caller takes it for a passing fault, as
-// it does a database's, and never for a refusal.
+// Outage reports that a service could not be reached. It is not a Problem, so callers treat it as a transient failure,
+// like a database error, and never as a rejection.
 type Outage struct {
 	Service string
 	Cause   string
@@ -16,7 +16,7 @@ type Outage struct {
 
 func (o *Outage) Error() string { return "the " + o.Service + " service cannot be reached: " + o.Cause }
 
-// OutageIn returns what to tell a user of the outage inside err, or nil if there is none.
+// OutageIn returns the problem to show a user if err wraps an Outage, and otherwise nil.
 func OutageIn(err error) *Problem {
 	if outage, ok := errors.AsType[*Outage](err); ok {
 		return errOutage.New(outage.Service).After(time.Second)

@@ -41,7 +41,7 @@ type Problem struct {
 	Field   string `json:"field,omitempty"`
 	English string `json:"en"`
 	Chinese string `json:"zh"`
-	// Hint is for programs alone: the option, scope or ID that the message may not name.
+	// Hint is shown only to API clients. It names the option, scope or ID that the message must not mention.
 	Hint string `json:"hint,omitempty"`
 	// Wait is how long until the same request may succeed, if that is known.
 	Wait time.Duration `json:"wait,omitempty"`
@@ -49,7 +49,7 @@ type Problem struct {
 
 func (p *Problem) Error() string { return p.ForPrograms(English) }
 
-// ForPrograms is the message between the name of its field and its hint.
+// ForPrograms formats the problem for API clients, as "field: message (hint)".
 func (p *Problem) ForPrograms(language Language) string {
 	text := p.Message(language)
 	if p.Field != "" {
@@ -61,20 +61,24 @@ func (p *Problem) ForPrograms(language Language) string {
 	return text
 }
 
-// Detail is the message after the column that it is about, for a fault in a file, which no form can show at its place.
+// Detail returns the message prefixed with its column. It is for errors in a file, which a form cannot show beside an
+// input.
 func (p *Problem) Detail(language Language) string { return p.Located().Message(language) }
 
-// Located returns the problem with its column in its message.
+// Located returns the problem with its Field moved into the messages, as a column's display name.
 func (p *Problem) Located() *Problem {
 	if p.Field == "" {
 		return p
 	}
-	located, column := *p, Column(p.Field)
-	located.Field, located.English, located.Chinese = "", column.English+": "+p.English, column.Chinese+"："+p.Chinese
+	column := Column(p.Field)
+	located := *p
+	located.Field = ""
+	located.English = column.English + ": " + p.English
+	located.Chinese = column.Chinese + "：" + p.Chinese
 	return &located
 }
 
-// Message is what a person is told.
+// Message returns the user-facing text in a language.
 func (p *Problem) Message(language Language) string {
 	if language == Chinese {
 		return p.Chinese
@@ -88,7 +92,7 @@ func (p *Problem) Is(target error) bool {
 	return ok && definition.code == p.Code
 }
 
-// At returns the problem as a fault of one input field.
+// At returns a copy of the problem that is attributed to an input field.
 func (p *Problem) At(field string) *Problem {
 	located := *p
 	located.Field = field
@@ -96,17 +100,17 @@ func (p *Problem) At(field string) *Problem {
 }
 
 // WithHint returns the problem with a hint for programs.
-func (p *Problem) WithHint(format string, particulars ...any) *Problem {
+func (p *Problem) WithHint(format string, args ...any) *Problem {
 	hinted := *p
-	hinted.Hint = fmt.Sprintf(format, particulars...)
+	hinted.Hint = fmt.Sprintf(format, args...)
 	return &hinted
 }
 
-// After returns the problem as one that passes after a wait.
+// After returns a copy of the problem that tells the client to retry after wait.
 func (p *Problem) After(wait time.Duration) *Problem {
-	passing := *p
-	passing.Wait = wait
-	return &passing
+	retryable := *p
+	retryable.Wait = wait
+	return &retryable
 }
 
 // From returns the problem inside err, or nil if err is internal.
@@ -115,8 +119,8 @@ func From(err error) *Problem {
 	return found
 }
 
-// In blames an input field for err. What a field refers to and does not exist is invalid input, not a missing page.
-// Nil and internal errors pass unchanged.
+// In attributes the problem in err to an input field. NotFound becomes Invalid, because a reference to a missing object
+// is bad input and not a missing resource. Nil and internal errors are returned unchanged.
 func In(field string, err error) error {
 	found := From(err)
 	if found == nil {
@@ -129,35 +133,36 @@ func In(field string, err error) error {
 	return located
 }
 
-// Definition is a problem whose particulars are still to be filled in.
+// Definition is the template of a problem: its kind, code and message formats.
 type Definition struct {
 	kind                   Kind
 	code, english, chinese string
 }
 
-// Define declares a problem, in words for people: they name no parameter, scope or ID. Both formats take the same
-// arguments.
+// Define declares a problem. The messages are for end users, so they must not name a parameter, scope or ID. Both
+// formats take the same arguments.
 func Define(kind Kind, code, english, chinese string) *Definition {
 	return &Definition{kind: kind, code: code, english: english, chinese: chinese}
 }
 
 func (d *Definition) Error() string { return d.code }
 
-// New fills in the particulars. An argument that is itself a problem is written in the language around it.
-func (d *Definition) New(particulars ...any) *Problem {
+// New returns a problem with the formatted messages. An argument that is itself a *Problem is written in the language
+// of the message that contains it.
+func (d *Definition) New(args ...any) *Problem {
 	return &Problem{
 		Kind:    d.kind,
 		Code:    d.code,
-		English: fmt.Sprintf(d.english, translated(particulars, English)...),
-		Chinese: fmt.Sprintf(d.chinese, translated(particulars, Chinese)...),
+		English: fmt.Sprintf(d.english, translated(args, English)...),
+		Chinese: fmt.Sprintf(d.chinese, translated(args, Chinese)...),
 	}
 }
 
-func translated(particulars []any, language Language) []any {
-	out := make([]any, len(particulars))
-	for i, particular := range particulars {
-		out[i] = particular
-		if cause, ok := particular.(*Problem); ok {
+func translated(args []any, language Language) []any {
+	out := make([]any, len(args))
+	for i, arg := range args {
+		out[i] = arg
+		if cause, ok := arg.(*Problem); ok {
 			out[i] = cause.Message(language)
 		}
 	}

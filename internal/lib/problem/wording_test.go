@@ -112,8 +112,8 @@ func TestNoProblemIsFilledInWithAnIDOrAGoError(t *testing.T) {
 		}
 		if name := filling.FindStringSubmatch(types.ExprString(call.Fun)); name != nil && !exempt[folder+name[1]] {
 			walked++
-			for _, particular := range call.Args {
-				if source := types.ExprString(particular); rawParticular.MatchString(source) && !strings.HasSuffix(source, "DataID") {
+			for _, arg := range call.Args {
+				if source := types.ExprString(arg); rawParticular.MatchString(source) && !strings.HasSuffix(source, "DataID") {
 					t.Errorf("%s: %s is given %s; name it in words, and tell programs by WithHint", place, name[1], source)
 				}
 			}

@@ -1,5 +1,5 @@
-// Package token signs and seals the short-lived values that a client holds for the server: logins, download links and
-// cursors. Its keys derive from the secret key, so every node accepts them, and rotating that key ends them all.
+// Package token signs and encrypts the short-lived values that clients hold: logins, download links and cursors. Its
+// keys derive from the secret key, so every node accepts the tokens, and rotating that key invalidates them all.
 package token
 
 import (
@@ -13,35 +13,35 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 )
 
-// Signer makes and reads the tokens of one purpose. No other purpose's mint accepts them.
+// Signer issues and verifies the tokens of one purpose. A Signer for another purpose rejects them.
 type Signer struct {
 	signing []byte
 	sealing cipher.AEAD
 }
 
-// NewSigner returns the mint for a purpose such as "login".
+// NewSigner returns the Signer for a purpose such as "login".
 func NewSigner(secret []byte, purpose string) *Signer {
 	derive := func(use string) []byte {
 		mac := hmac.New(sha256.New, secret)
 		mac.Write([]byte(use + "\x00" + purpose))
 		return mac.Sum(nil)
 	}
-	block, _ := aes.NewCipher(derive("seal"))         // A digest has the size of a key.
-	sealing, _ := cipher.NewGCMWithRandomNonce(block) // It refuses only other ciphers.
+	block, _ := aes.NewCipher(derive("seal"))         // A SHA-256 digest is a valid AES key.
+	sealing, _ := cipher.NewGCMWithRandomNonce(block) // It fails only for ciphers other than AES.
 	return &Signer{signing: derive("sign"), sealing: sealing}
 }
 
-// Sign returns a JWT that vouches for a subject until a time. Anyone who has it can read the subject.
-func (m *Signer) Sign(subject string, until time.Time) string {
+// Sign returns a JWT for a subject that expires at until. The subject is not encrypted.
+func (s *Signer) Sign(subject string, until time.Time) string {
 	claims := jwt.RegisteredClaims{Subject: subject, ExpiresAt: jwt.NewNumericDate(until)}
-	signed, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(m.signing) // It refuses only other types of key.
+	signed, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(s.signing) // It fails only for a key that is not a []byte.
 	return signed
 }
 
-// Verify reads what Sign made, unless it has expired.
-func (m *Signer) Verify(signed string, now time.Time) (subject string, until time.Time, ok bool) {
+// Verify returns the subject and expiry of a token from Sign. It reports false if the token is invalid or has expired.
+func (s *Signer) Verify(signed string, now time.Time) (subject string, until time.Time, ok bool) {
 	var claims jwt.RegisteredClaims
-	_, err := jwt.ParseWithClaims(signed, &claims, func(*jwt.Token) (any, error) { return m.signing, nil },
+	_, err := jwt.ParseWithClaims(signed, &claims, func(*jwt.Token) (any, error) { return s.signing, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired(),
 		jwt.WithTimeFunc(func() time.Time { return now }))
 	if err != nil {
@@ -50,16 +50,17 @@ func (m *Signer) Verify(signed string, now time.Time) (subject string, until tim
 	return claims.Subject, claims.ExpiresAt.Time, true
 }
 
-// Seal returns a text that only Unseal can read.
-func (m *Signer) Seal(plain string) string {
-	return base64.RawURLEncoding.EncodeToString(m.sealing.Seal(nil, nil, []byte(plain), nil))
+// Seal encrypts and authenticates a text.
+func (s *Signer) Seal(plain string) string {
+	return base64.RawURLEncoding.EncodeToString(s.sealing.Seal(nil, nil, []byte(plain), nil))
 }
 
 // Unseal reverses Seal.
-func (m *Signer) Unseal(sealed string) (plain string, ok bool) {
+func (s *Signer) Unseal(sealed string) (plain string, ok bool) {
 	raw, err := base64.RawURLEncoding.DecodeString(sealed)
-	if err == nil {
-		raw, err = m.sealing.Open(nil, nil, raw, nil)
+	if err != nil {
+		return "", false
 	}
+	raw, err = s.sealing.Open(nil, nil, raw, nil)
 	return string(raw), err == nil
 }

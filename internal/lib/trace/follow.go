@@ -5,32 +5,33 @@ import (
 	"errors"
 )
 
-// Follow does work that was stored for later, as a span of the trace that was stored with it. An error names that trace,
-// since it is often logged by a loop that serves many.
+// Follow runs deferred work as a span of the trace whose ID was stored with the work. The returned error carries that
+// ID, because it is often logged by a loop that serves many traces.
 func Follow(ctx context.Context, id, name string, work func(context.Context) error) error {
 	if id != "" && id != ID(ctx) {
 		ctx = With(ctx, id)
 	}
 	ctx, end := Start(ctx, name)
 	err := work(ctx)
-	if end(err); err == nil || ID(ctx) == "" {
+	end(err)
+	if err == nil || ID(ctx) == "" {
 		return err
 	}
-	return &failure{err, ID(ctx)}
+	return &tracedError{err, ID(ctx)}
 }
 
-// FromError returns ctx in the trace of the first error from Follow inside err, if there is one.
+// FromError returns ctx with the trace ID of the first error from Follow that err wraps, if there is one.
 func FromError(ctx context.Context, err error) context.Context {
-	if failed, ok := errors.AsType[*failure](err); ok {
+	if failed, ok := errors.AsType[*tracedError](err); ok {
 		return With(ctx, failed.trace)
 	}
 	return ctx
 }
 
-type failure struct {
+type tracedError struct {
 	cause error
 	trace string
 }
 
-func (f *failure) Error() string { return f.cause.Error() + " (trace " + f.trace + ")" }
-func (f *failure) Unwrap() error { return f.cause }
+func (f *tracedError) Error() string { return f.cause.Error() + " (trace " + f.trace + ")" }
+func (f *tracedError) Unwrap() error { return f.cause }

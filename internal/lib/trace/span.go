@@ -5,10 +5,10 @@ import (
 	"sync/atomic"
 )
 
-// A Recorder begins a span under a place. It returns the span's own place, and the function that ends it.
+// A Recorder starts a span under a parent. It returns the new span's position, and the function that ends the span.
 type Recorder func(parent Position, name string) (Position, func(error))
 
-// Like the default logger, it belongs to the process.
+// recorder is process-wide, like the default logger.
 var recorder atomic.Pointer[Recorder]
 
 // Record sends spans to a recorder until stop is called.
@@ -17,7 +17,7 @@ func Record(to Recorder) (stop func()) {
 	return func() { recorder.CompareAndSwap(&to, nil) }
 }
 
-// Recording reports whether spans go anywhere, for a caller to whom naming one costs something.
+// Recording reports whether a recorder is set, so that a caller can skip building a span's name.
 func Recording() bool { return recorder.Load() != nil }
 
 // Start begins a span, which the returned function ends. Its name must hold nothing that a user wrote.
@@ -27,6 +27,6 @@ func Start(ctx context.Context, name string) (context.Context, func(error)) {
 	if record == nil {
 		return ctx, func(error) {}
 	}
-	place, end := (*record)(placeOf(ctx), name)
-	return place.in(ctx), end
+	position, end := (*record)(positionOf(ctx), name)
+	return position.in(ctx), end
 }

@@ -11,7 +11,7 @@ import (
 	oteltrace "go.opentelemetry.io/otel/trace"
 )
 
-// Position is where in a trace some work is.
+// Position identifies the trace and the span that some work belongs to.
 type Position struct {
 	Trace string
 	// Span is the nearest span. There is none if the ID was made here or read from a row, and no span has begun since.
@@ -29,7 +29,7 @@ func New() string {
 	return hex.EncodeToString(raw[:])
 }
 
-// Valid reports whether an ID is in that format.
+// Valid reports whether id is a W3C trace ID.
 func Valid(id string) bool {
 	_, err := oteltrace.TraceIDFromHex(id)
 	return err == nil
@@ -41,7 +41,7 @@ func With(ctx context.Context, id string) context.Context {
 }
 
 // ID returns the context's trace ID, if it has one.
-func ID(ctx context.Context) string { return placeOf(ctx).Trace }
+func ID(ctx context.Context) string { return positionOf(ctx).Trace }
 
 // Resume continues the trace in a traceparent header, or begins a new one.
 func Resume(ctx context.Context, header string) context.Context {
@@ -57,26 +57,29 @@ func Parent(ctx context.Context) string { return string(AppendParent(ctx, nil)) 
 
 // AppendParent is Parent for the send path, where it allocates nothing.
 func AppendParent(ctx context.Context, to []byte) []byte {
-	place := placeOf(ctx)
-	if len(place.Trace) != idLength {
+	position := positionOf(ctx)
+	if len(position.Trace) != idLength {
 		return to
 	}
-	span, flags := place.Span.SpanID(), "-00"
-	if !span.IsValid() { // The header must name one.
+	span, flags := position.Span.SpanID(), "-00"
+	if !span.IsValid() { // The header requires a non-zero span ID.
 		span[len(span)-1] = 1
 	}
-	if place.Span.IsSampled() {
+	if position.Span.IsSampled() {
 		flags = "-01"
 	}
-	to = append(append(append(to, "00-"...), place.Trace...), '-')
-	return append(hex.AppendEncode(to, span[:]), flags...)
+	to = append(to, "00-"...)
+	to = append(to, position.Trace...)
+	to = append(to, '-')
+	to = hex.AppendEncode(to, span[:])
+	return append(to, flags...)
 }
 
 func (p Position) in(ctx context.Context) context.Context {
 	return context.WithValue(ctx, contextKey{}, p)
 }
 
-func placeOf(ctx context.Context) Position {
-	place, _ := ctx.Value(contextKey{}).(Position)
-	return place
+func positionOf(ctx context.Context) Position {
+	position, _ := ctx.Value(contextKey{}).(Position)
+	return position
 }

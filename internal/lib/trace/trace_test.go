@@ -36,7 +36,7 @@ func TestWithNoRecorderTheSendPathAllocatesNothing(t *testing.T) {
 	}))
 }
 
-func TestALoopCanBlameTheTraceOfTheWorkThatFailed(t *testing.T) {
+func TestAnErrorCarriesTheTraceOfTheWorkThatFailed(t *testing.T) {
 	loop := trace.With(t.Context(), "loop")
 	err := trace.Follow(loop, "stored", "work", func(ctx context.Context) error { return fmt.Errorf("in %s: %w", trace.ID(ctx), io.EOF) })
 	require.EqualError(t, err, "in stored: EOF (trace stored)")

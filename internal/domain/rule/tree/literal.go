@@ -21,13 +21,14 @@ var (
 	errTags   = problem.Define(problem.Invalid, "rule_invalid_value", "give each tag a condition of its own", "一个条件只能填一个标签，请为每个标签分别添加条件")
 )
 
-var countingDays = []string{"within_days", withinOrLater, "next_days", "over_days", "anniversary_in", "anniversary_within"}
+var dayCountOperators = []string{"within_days", withinOrLater, "next_days", "over_days", "anniversary_in", "anniversary_within"}
 
 // separators are what people type or paste between the values of a list.
 const separators = ",，、;；\t\r\n"
 
-// entries splits those of a list's values that hold several. The comma in 1,000 separates nothing.
-func entries(kind field.Type, values []string) (split []string) {
+// splitValues splits each value of a list that contains separators. The comma in a number such as 1,000 is not a
+// separator.
+func splitValues(kind field.Type, values []string) (split []string) {
 	for _, value := range values {
 		_, isNumber := field.Digits(strings.TrimSpace(value))
 		if !strings.ContainsAny(value, separators) || kind == field.Number && isNumber && !strings.Contains(value, "，") {
@@ -49,7 +50,7 @@ func (c Converter) literal(name string, kind field.Type, operator, value string)
 	switch {
 	case value == "" || trimmed == "" && kind != field.Text:
 		return "", errRequired.New()
-	case slices.Contains(countingDays, operator):
+	case slices.Contains(dayCountOperators, operator):
 		days, err := strconv.ParseUint(trimmed, 10, 31)
 		if err != nil {
 			return "", errDays.New(value)
@@ -60,17 +61,17 @@ func (c Converter) literal(name string, kind field.Type, operator, value string)
 		if !ok {
 			return "", errNumber.New(value)
 		}
-		return spellNumber(number), nil
+		return formatNumber(number), nil
 	case kind == field.Date:
 		day, ok := c.readDay(trimmed)
 		if !ok {
 			return "", errDate.New(value)
 		}
 		return "date(" + strconv.Quote(day) + ")", nil
-	case kind == tagsType && strings.ContainsAny(trimmed, ",，、;；|"): // No tag has one, and both all and any could be meant.
+	case kind == tagsType && strings.ContainsAny(trimmed, ",，、;；|"): // No tag contains a separator, and a list could mean either all or any.
 		return "", errTags.New()
 	case name == field.Phone && slices.Contains([]string{"eq", "ne", "in", "not_in"}, operator):
-		if _, err := phone.Parse(value, c.Region); err != nil { // It would equal nobody's.
+		if _, err := phone.Parse(value, c.Region); err != nil { // An invalid number could match no customer.
 			return "", err
 		}
 	}
@@ -85,7 +86,7 @@ func (c Converter) valueOf(node ast.Node) (string, bool) {
 	case *ast.IntegerNode:
 		return strconv.Itoa(node.Value), true
 	case *ast.FloatNode:
-		return spellNumber(node.Value), true
+		return formatNumber(node.Value), true
 	case *ast.UnaryNode:
 		digits, ok := c.valueOf(node.Node)
 		return "-" + digits, ok && node.Operator == "-"
@@ -96,7 +97,7 @@ func (c Converter) valueOf(node ast.Node) (string, bool) {
 	return "", false
 }
 
-func spellNumber(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
+func formatNumber(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
 
 // readDay drops a time of day, which rules do not compare.
 func (c Converter) readDay(text string) (string, bool) {

@@ -10,7 +10,7 @@ import (
 
 var (
 	matches = map[string]string{"&&": All, "and": All, "||": Any, "or": Any}
-	// The operators of conditions, by how a rule spells them after a field, before one, and after other things.
+	// These map a rule's operator to a condition's operator, according to what stands beside it.
 	afterField = map[string]string{
 		"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge",
 		"in": "in", "contains": "contains", "startsWith": "starts_with", "endsWith": "ends_with",
@@ -22,7 +22,7 @@ var (
 	afterNot    = map[string]string{"in": "not_in", "contains": "not_contains", "has_tag": "lacks_tag"}
 )
 
-// Read returns a rule's tree, with no group that makes no difference. Its errors are those of rule.Parse.
+// Read returns a rule's tree, without redundant groups. Its errors are those of rule.Parse.
 func (c Converter) Read(text string) (RuleNode, error) {
 	parsed, err := c.parse(text)
 	if err != nil {
@@ -67,7 +67,7 @@ func (c Converter) read(node ast.Node) RuleNode {
 	return joined
 }
 
-// groupOf takes in the children of those groups that join theirs in the same way.
+// groupOf returns a group of nodes. Nested groups that have the same match and are not negated are flattened into it.
 func groupOf(match string, nodes ...RuleNode) RuleNode {
 	group := RuleNode{Kind: Group, Match: match, Children: []RuleNode{}}
 	for _, node := range nodes {
@@ -92,22 +92,27 @@ func negation(word string, inner RuleNode) RuleNode {
 	return inner
 }
 
-// conditionOf finds only conditions that can be written again.
+// conditionOf converts a comparison to a condition. It reports false unless Write could turn that condition back into a
+// rule.
 func (c Converter) conditionOf(node *ast.BinaryNode) (RuleNode, bool) {
 	subject, operator, operands := shapeOf(node)
 	name, kind := c.lookUp(rule.FieldOf(subject))
 	found := RuleNode{Kind: Condition, Field: name, Operator: operator, Values: make([]string, len(operands))}
 	for i, operand := range operands {
-		var constant bool
-		if found.Values[i], constant = c.valueOf(operand); !constant {
+		value, constant := c.valueOf(operand)
+		if !constant {
 			return found, false
 		}
+		found.Values[i] = value
 	}
-	_, err := c.condition(found, "")
-	return found, err == nil && (operators[operator].values != list || slices.Equal(entries(kind, found.Values), found.Values))
+	if _, err := c.condition(found, ""); err != nil {
+		return found, false
+	}
+	return found, operators[operator].values != list || slices.Equal(splitValues(kind, found.Values), found.Values)
 }
 
-// shapeOf returns the condition that a node would be, were its subject a field and its operands constants.
+// shapeOf splits a comparison into a condition's subject, operator and operands. The caller must check that the subject
+// is a field and that the operands are constants.
 func shapeOf(node *ast.BinaryNode) (subject ast.Node, operator string, operands []ast.Node) {
 	lower, _ := node.Left.(*ast.BinaryNode)
 	upper, _ := node.Right.(*ast.BinaryNode)

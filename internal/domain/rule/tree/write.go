@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 )
 
-const deepest = 32
+const maxDepth = 32
 
 var (
 	errRequired = problem.Define(problem.Invalid, "required", "this field is required", "此字段为必填项")
@@ -21,7 +21,7 @@ var (
 	errSurplus  = problem.Define(problem.Invalid, "rule_invalid_value", "this is one value more than the condition takes", "此条件不需要这个取值")
 )
 
-// Write returns a tree's rule. An error is a problem at its place below the input named tree.
+// Write returns a tree's rule. An error is a problem whose field is the path of the faulty node, starting at "tree".
 func (c Converter) Write(root RuleNode) (string, error) {
 	if root.Kind != Group {
 		return "", errRoot.New().At("tree.kind")
@@ -36,12 +36,12 @@ func (c Converter) Write(root RuleNode) (string, error) {
 
 // group writes a group with no brackets around it.
 func (c Converter) group(g RuleNode, at string, depth int) (string, error) {
-	joint, empty := " && ", "true"
+	joiner, empty := " && ", "true"
 	switch {
-	case depth > deepest:
-		return "", errDeep.New(deepest).At(at)
+	case depth > maxDepth:
+		return "", errDeep.New(maxDepth).At(at)
 	case g.Match == Any:
-		joint, empty = " || ", "false"
+		joiner, empty = " || ", "false"
 	case g.Match != All:
 		return "", errRequired.New().At(at + ".match")
 	}
@@ -52,7 +52,7 @@ func (c Converter) group(g RuleNode, at string, depth int) (string, error) {
 			return "", err
 		}
 	}
-	text := strings.Join(parts, joint)
+	text := strings.Join(parts, joiner)
 	if len(parts) == 0 {
 		text = empty
 	}
@@ -64,12 +64,14 @@ func (c Converter) group(g RuleNode, at string, depth int) (string, error) {
 
 func (c Converter) child(node RuleNode, at string, depth int) (string, error) {
 	if node.Kind == Text {
-		// Text is read and written again, so that no comment or loose operator in it reaches its neighbours.
+		// The text is parsed and formatted again, so that a comment or a low-precedence operator in it cannot affect
+		// its siblings.
 		parsed, err := c.parse(node.Text)
 		if err != nil {
 			return "", problem.In(at+".text", err)
 		}
-		if node = c.read(parsed); node.Kind == Text {
+		node = c.read(parsed)
+		if node.Kind == Text {
 			return node.Text, nil
 		}
 	}
@@ -105,13 +107,13 @@ func (c Converter) condition(node RuleNode, at string) (string, error) {
 	case len(node.Values) > wanted:
 		return "", errSurplus.New().At(valueAt(wanted))
 	}
-	if pieces := entries(kind, node.Values); name == field.Phone && partJoints[node.Operator] != "" && len(pieces) > 1 { // No number has a separator.
-		return c.forEach(node, pieces, at)
+	if pieces := splitValues(kind, node.Values); name == field.Phone && substringJoiners[node.Operator] != "" && len(pieces) > 1 { // No phone number contains a separator.
+		return c.joinConditions(node, pieces, at)
 	}
 	var values []string
 	for i, given := range node.Values {
 		pieces := []string{given}
-		if split := entries(kind, pieces); op.values == list && split != nil {
+		if split := splitValues(kind, pieces); op.values == list && split != nil {
 			pieces = split
 		}
 		for _, piece := range pieces {
@@ -132,15 +134,19 @@ func (c Converter) condition(node RuleNode, at string) (string, error) {
 	return fmt.Sprintf(op.format, arguments...), nil
 }
 
-// partJoints has the operators that look for a part of a text, with what joins them for several parts.
-var partJoints = map[string]string{"starts_with": " || ", "ends_with": " || ", "contains": " || ", "not_contains": " && "}
+// substringJoiners maps each substring operator to the logical operator that joins its conditions for several values.
+var substringJoiners = map[string]string{"starts_with": " || ", "ends_with": " || ", "contains": " || ", "not_contains": " && "}
 
-// forEach writes a condition of partJoints for several values.
-func (c Converter) forEach(node RuleNode, values []string, at string) (_ string, err error) {
+// joinConditions writes one substring condition for each value, and joins them.
+func (c Converter) joinConditions(node RuleNode, values []string, at string) (string, error) {
 	conditions := make([]string, len(values))
-	for i := 0; i < len(values) && err == nil; i++ {
+	for i := range values {
 		node.Values = values[i : i+1]
-		conditions[i], err = c.condition(node, at)
+		text, err := c.condition(node, at)
+		if err != nil {
+			return "", err
+		}
+		conditions[i] = text
 	}
-	return "(" + strings.Join(conditions, partJoints[node.Operator]) + ")", err
+	return "(" + strings.Join(conditions, substringJoiners[node.Operator]) + ")", nil
 }

@@ -31,7 +31,7 @@ func TestArithmeticOnDecimalsIsExact(t *testing.T) {
 		})
 }
 
-func TestTextsAreReadAsTheyWereMeant(t *testing.T) {
+func TestTextConstantsAreNormalized(t *testing.T) {
 	assertMatches(t, append(people[:3:3], row{"phone": "+13855550100", "name": "Anna Lee", "city": "上海市"}), map[string][]int{
 		`phone startsWith "138"`:                     {0},
 		`phone startsWith "１３８ 00"`:                  {0},
@@ -56,7 +56,7 @@ func TestTextsAreReadAsTheyWereMeant(t *testing.T) {
 	})
 }
 
-func TestNamesAreFoundInARuleThatMakesNoSense(t *testing.T) {
+func TestNamesAreFoundInAnInvalidRule(t *testing.T) {
 	fields, tags := rule.Names(`"VIP " not in Tags && city == "new" || days_since(attr("Last Order")) > -gone && "a" in attr("tags")`)
 	require.ElementsMatch(t, []string{"tags", "city", "last order", "gone", "tags"}, fields)
 	require.Equal(t, []string{"vip", "a"}, tags)

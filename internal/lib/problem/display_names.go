@@ -2,7 +2,7 @@ package problem
 
 import "strings"
 
-// states has what people call the states of campaigns, messages, imports and merchants.
+// states holds the English and Chinese display names of the states of campaigns, messages, imports and merchants.
 var states = map[string][2]string{
 	"draft": {"a draft", "草稿"}, "scheduled": {"scheduled", "已定时"}, "preparing": {"being prepared", "准备中"},
 	"sending": {"being sent", "发送中"}, "paused": {"paused", "已暂停"}, "finished": {"finished", "已完成"},
@@ -14,7 +14,7 @@ var states = map[string][2]string{
 	"active": {"active", "正常"}, "suspended": {"suspended", "已停用"},
 }
 
-// columns has what people call the fields that a file can fill.
+// columns holds the English and Chinese display names of the fields that a file can fill.
 var columns = map[string][2]string{
 	"phone": {"phone", "手机号"}, "name": {"name", "姓名"}, "tags": {"tags", "标签"}, "attributes": {"attributes", "属性"},
 	"consent_source": {"consent source", "同意来源"}, "consent_at": {"consent time", "同意时间"},
@@ -33,15 +33,17 @@ var columns = map[string][2]string{
 	"dingtalk_app": {"DingTalk account", "钉钉账号"}, "wecom_app": {"WeCom account", "企业微信账号"},
 }
 
-func worded(table map[string][2]string, name string) *Problem {
+func displayName(table map[string][2]string, name string) *Problem {
 	if words, known := table[name]; known {
 		return &Problem{English: words[0], Chinese: words[1]}
 	}
 	return &Problem{English: name, Chinese: name}
 }
 
-// State is a state's name as a particular, which is then written in the language around it.
-func State[Name ~string](name Name) *Problem { return worded(states, string(name)) }
+// State returns a state's display name as an argument for Definition.New, which picks the language.
+func State[Name ~string](name Name) *Problem { return displayName(states, string(name)) }
 
-// Column is State for a field of a file. Any other name is the user's own, and stays as it is.
-func Column(name string) *Problem { return worded(columns, strings.TrimPrefix(name, "addresses.")) }
+// Column is like State for a field of a file. An unknown name is user-defined, and is left as it is.
+func Column(name string) *Problem {
+	return displayName(columns, strings.TrimPrefix(name, "addresses."))
+}

@@ -30,15 +30,15 @@ func TestTheReplyThatAnEndingAsksFor(t *testing.T) {
 	} {
 		for _, text := range texts {
 			got := ""
-			for _, way := range sms.FindOptOutInstructions(text) {
-				got += way.Reply
+			for _, instruction := range sms.FindOptOutInstructions(text) {
+				got += instruction.Reply
 			}
 			assert.Equal(t, want, got, text)
 		}
 	}
 }
 
-func TestAWayOutMayBeALink(t *testing.T) {
+func TestAnOptOutInstructionMayBeALink(t *testing.T) {
 	assert.Len(t, sms.FindOptOutInstructions("八折，退订请点 t.cn/abc"), 1)
 	assert.Len(t, sms.FindOptOutInstructions("八折。拒收请点击https://a.example/u"), 1)
 	assert.Empty(t, sms.FindOptOutInstructions("酒店退订请点击 a.example/u"))
@@ -63,7 +63,7 @@ func TestAFiledTextStaysAsItIsWhereItWasFiled(t *testing.T) {
 	}
 }
 
-func TestOnlyACodeAbroadMayOfferAWayOutAndIgnoreIt(t *testing.T) {
+func TestOnlyACodeAbroadMayOfferAnOptOutAndIgnoreIt(t *testing.T) {
 	assert.Equal(t, "reply stop to opt out", sms.Wording{Kind: sms.Notice, Body: "Shipped. Reply STOP to opt out"}.OfferedOptOut())
 	assert.Equal(t, "回t退订", sms.Wording{Kind: sms.Code, Body: "凭验证码领券，回T退订"}.OfferedOptOut())
 	assert.Empty(t, sms.Wording{Kind: sms.Code, Body: "${code} is your code. Reply STOP to opt out"}.OfferedOptOut())

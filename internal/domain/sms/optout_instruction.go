@@ -8,7 +8,8 @@ import (
 	"golang.org/x/text/width"
 )
 
-// These know more endings than join.go may ever replace, since they change no text. They read it after plain.
+// These patterns recognise more opt-out instructions than those in join.go, which is safe because they never change a
+// text. They match the output of normalize.
 const (
 	quotes  = `[\s"'“”‘’「」『』\[\]【】()<>《》:]*`
 	keyword = quotes + `([a-z\d]{1,12}|退订|拒收)` + quotes
@@ -26,7 +27,7 @@ const (
 
 var (
 	// The one group that matches is the reply.
-	chineseWayOut = regexp.MustCompile(strings.Join([]string{
+	chineseInstruction = regexp.MustCompile(strings.Join([]string{
 		leaving + `[\s,:]*` + answer + keyword,
 		answer + keyword + `,?(?:即?可|以)?(?:` + leaving + `|退|拒绝)(?:[^\p{Han}]|$)`,
 		`(?:退订?|拒收|拒绝)(?:` + answer + `)?` + usual,
@@ -35,64 +36,67 @@ var (
 		answer + onlyOut + `(?:即?可)?(?:取消|停止)(?:[^\p{Han}]|$)`,
 		leaving + `[\s,:]*请?(?:点击?|戳|访问)[\s:]*[a-z\d]+[.:][a-z\d/]`, // By a link, and so with no reply.
 	}, "|"))
-	englishWayOut = regexp.MustCompile(strings.Join([]string{
+	englishInstruction = regexp.MustCompile(strings.Join([]string{
 		texting + keyword + to + optOut,
 		`\b` + optOut + `[\s,:?-]*(?:please )?` + texting + keyword,
 		texting + quotes + `(stop)\b` + quotes + `(?:` + to + stopping + `|[.!,;]|$)`,
 		`\b(stop)` + quotes + to + `(?:` + optOut + `|` + stopping + `\s*(?:[.!,;)]|$))`,
 	}, "|"))
-	// Every way out has one of these. Each round of codes is checked, and most are spared the patterns.
-	wayOutWords = strings.Fields("退 拒 屏蔽 取消 停止 接收 收到 stop opt unsub")
-	usualReply  = regexp.MustCompile(`^(?:td|[rtn]|stop)$`)
+	// Every instruction contains one of these words. The check runs for each round of codes, and lets most texts skip
+	// the patterns.
+	instructionWords = strings.Fields("退 拒 屏蔽 取消 停止 接收 收到 stop opt unsub")
+	usualReply       = regexp.MustCompile(`^(?:td|[rtn]|stop)$`)
 	// A reply may repeat the words around what it was asked for.
 	bareReply = regexp.MustCompile(`^(?:` + courtesy + `|退订|拒收|回复?|reply| )*([a-z\d]{1,12}?)(?:` + courtesy + `|退订|拒收| )*$`)
 )
 
-func plain(text string) string { return simplify.Replace(strings.ToLower(width.Fold.String(text))) }
+func normalize(text string) string { return simplify.Replace(strings.ToLower(width.Fold.String(text))) }
 
-// OptOutInstruction is where a text tells its reader how to get no more.
+// OptOutInstruction is a phrase in a text that tells the recipient how to opt out.
 type OptOutInstruction struct {
 	// Words are in lower case and simplified script, as is the Reply that they ask for.
 	Words, Reply string
 	Chinese      bool
 }
 
-// FindOptOutInstructions finds them in a text or a body, however they are punctuated.
-func FindOptOutInstructions(text string) (ways []OptOutInstruction) {
-	text = plain(text)
-	if !slices.ContainsFunc(wayOutWords, func(word string) bool { return strings.Contains(text, word) }) {
+// FindOptOutInstructions returns the instructions in a rendered text or a template's body, whatever their punctuation.
+func FindOptOutInstructions(text string) (instructions []OptOutInstruction) {
+	text = normalize(text)
+	if !slices.ContainsFunc(instructionWords, func(word string) bool { return strings.Contains(text, word) }) {
 		return nil
 	}
-	for _, pattern := range []*regexp.Regexp{chineseWayOut, englishWayOut} {
+	for _, pattern := range []*regexp.Regexp{chineseInstruction, englishInstruction} {
 		for _, at := range pattern.FindAllStringIndex(text, -1) {
 			groups := pattern.FindStringSubmatch(text[at[0]:at[1]])
-			way := OptOutInstruction{Words: strings.Trim(groups[0], " \n,.!;。"), Reply: strings.Join(groups[1:], ""), Chinese: pattern == chineseWayOut}
+			instruction := OptOutInstruction{Words: strings.Trim(groups[0], " \n,.!;。"), Reply: strings.Join(groups[1:], ""), Chinese: pattern == chineseInstruction}
 			clause := text[strings.LastIndexAny(text[:at[0]], ",.!?; \n。")+1 : at[1]]
-			if usualReply.MatchString(way.Reply) || !otherTopic.MatchString(clause) { // 酒店退订请回复1 is about a room.
-				ways = append(ways, way)
+			if usualReply.MatchString(instruction.Reply) || !otherTopic.MatchString(clause) { // 酒店退订请回复1 is about a room.
+				instructions = append(instructions, instruction)
 			}
 		}
 	}
-	return ways
+	return instructions
 }
 
-// BareReply returns the letters or digits that are all that a reply says, as a WayOut would have them, or "".
+// BareReply returns the keyword of a reply that consists of only a keyword, in the form of OptOutInstruction.Reply, or
+// "".
 func BareReply(reply string) string {
-	if found := bareReply.FindStringSubmatch(notWords.ReplaceAllString(plain(reply), " ")); found != nil {
+	if found := bareReply.FindStringSubmatch(notWords.ReplaceAllString(normalize(reply), " ")); found != nil {
 		return found[1]
 	}
 	return ""
 }
 
-// OfferedOptOut returns the way out that a notice or a code offers, or "". Such a text must not reach those who took it. A
-// code abroad is exempt: carriers there ask for the words, and its reader has just asked for the code.
+// OfferedOptOut returns the opt-out instruction in a notice or a code, or "". Such a text must not be sent to those who
+// opted out. A code with an English instruction is exempt: carriers abroad require the words, and the recipient has
+// just asked for the code.
 func (w Wording) OfferedOptOut() string {
 	if w.Kind == Marketing {
 		return ""
 	}
-	ways := FindOptOutInstructions(w.Body)
-	if at := slices.IndexFunc(ways, func(way OptOutInstruction) bool { return way.Chinese || w.Kind == Notice }); at >= 0 {
-		return ways[at].Words
+	instructions := FindOptOutInstructions(w.Body)
+	if at := slices.IndexFunc(instructions, func(instruction OptOutInstruction) bool { return instruction.Chinese || w.Kind == Notice }); at >= 0 {
+		return instructions[at].Words
 	}
 	return ""
 }

@@ -1,5 +1,5 @@
-// Package tree converts between a rule's text and the tree of groups and conditions that a visual builder shows.
-// Both pick the same customers: what no condition can say stays in the tree as text.
+// Package tree converts between a rule's text and the tree of groups and conditions that a visual builder shows. Both
+// forms select the same customers. A part that no condition can express stays in the tree as a text node.
 package tree
 
 import (
@@ -42,7 +42,7 @@ type Converter struct {
 // tagsType stands for the type of the field tags.
 const tagsType field.Type = "tags"
 
-// operator is one that a condition can have.
+// operator describes an operator of conditions.
 type operator struct {
 	// format takes the field, and then the values or their list.
 	format string
@@ -50,10 +50,10 @@ type operator struct {
 	types  []field.Type
 }
 
-// withinOrLater is the operator that says all of what days_since(x) <= n means.
+// withinOrLater is the operator for days_since(x) <= n, which also matches every future date.
 const withinOrLater = "within_days_or_later"
 
-// list is the number of values of an operator that takes one or more.
+// list, as an operator's count of values, means one or more.
 const list = -1
 
 var (

@@ -13,15 +13,15 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 )
 
-func TestAClueLeavesOutTheTemplatesOwnWords(t *testing.T) {
+func TestASearchHintLeavesOutFixedText(t *testing.T) {
 	wording, err := parse(sms.Marketing, "鸿雁", "${name}您好，您有${points}积分，满100减20")
 	require.NoError(t, err)
-	for wanted, clue := range map[string]string{"张三": "张三", "】张三您好": "张三", "有1002积分": "1002", "满100": ""} {
-		require.Equal(t, clue, wording.SearchHint(wanted), wanted)
+	for wanted, hint := range map[string]string{"张三": "张三", "】张三您好": "张三", "有1002积分": "1002", "满100": ""} {
+		require.Equal(t, hint, wording.SearchHint(wanted), wanted)
 	}
 }
 
-func TestAClueLosesNoMatch(t *testing.T) {
+func TestASearchHintLosesNoMatch(t *testing.T) {
 	words := rapid.StringOfN(rapid.RuneFrom([]rune("aR好您，】")), 0, 3, -1)
 	rapid.Check(t, func(t *rapid.T) {
 		body := words.Draw(t, "head")
@@ -39,9 +39,9 @@ func TestAClueLosesNoMatch(t *testing.T) {
 		characters := []rune(text)
 		for start := range characters {
 			for end := start + 1; end <= min(start+8, len(characters)); end++ {
-				clue := wording.SearchHint(string(characters[start:end]))
-				require.True(t, utf8.ValidString(clue) && slices.ContainsFunc(to.Values, func(value string) bool { return strings.Contains(value, clue) }),
-					"%q in %q has the clue %q", string(characters[start:end]), text, clue)
+				hint := wording.SearchHint(string(characters[start:end]))
+				require.True(t, utf8.ValidString(hint) && slices.ContainsFunc(to.Values, func(value string) bool { return strings.Contains(value, hint) }),
+					"%q in %q has the clue %q", string(characters[start:end]), text, hint)
 			}
 		}
 	})

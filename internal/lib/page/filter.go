@@ -2,11 +2,11 @@ package page
 
 import "slices"
 
-// rowsPerScan is how many rows are read at a time once some have been passed over.
+// rowsPerScan is the minimum size of each query after the first, when rows have been filtered out.
 const rowsPerScan = 1000
 
-// Filter narrows a query for Read by a test that the database cannot make. Its pages are still full, and have a next
-// one only if that has an item.
+// Filter wraps a query for Read with a predicate that the database cannot evaluate. It queries until it has enough
+// rows, so pages are still full, and a page has a next cursor only if another item follows.
 func Filter[T, K any](keep func(T) bool, key func(T) K, query func(after K, limit int) ([]T, error)) func(K, int) ([]T, error) {
 	return func(after K, limit int) (kept []T, _ error) {
 		for size := limit; ; size = max(limit, rowsPerScan) {
@@ -16,7 +16,8 @@ func Filter[T, K any](keep func(T) bool, key func(T) K, query func(after K, limi
 			}
 			last := len(rows) < size
 			after = key(rows[len(rows)-1])
-			if kept = append(kept, slices.DeleteFunc(rows, func(row T) bool { return !keep(row) })...); last || len(kept) >= limit {
+			kept = append(kept, slices.DeleteFunc(rows, func(row T) bool { return !keep(row) })...)
+			if last || len(kept) >= limit {
 				return kept[:min(len(kept), limit)], nil
 			}
 		}
