@@ -1,4 +1,5 @@
-// Package customer is the service that knows people: merchants and their users, and their customers, imports and segments.
+// Package customer is the service that stores merchants and their users, and each merchant's customers, imports and
+// segments.
 package customer
 
 import (
@@ -44,7 +45,7 @@ type Deps struct {
 	DeleteExports func(ctx context.Context, merchant ident.Merchant, before ident.ID) error
 	// SetSuspended stops or resumes all of a merchant's sending. It is repeated until it succeeds.
 	SetSuspended func(ctx context.Context, merchant ident.Merchant, suspended bool) error
-	// SyncConsent sends changes of consent to the delivery service. It is repeated until it succeeds.
+	// SyncConsent sends changes of consent to the delivery service. It is retried until it succeeds.
 	SyncConsent    directory.SyncConsentFunc
 	Logins         *token.Signer
 	PublicURL      string

@@ -1,7 +1,7 @@
-// Package account keeps the people who sign in: their passwords, logins, invitations and roles, and how their merchant
-// stands with the platform.
+// Package account manages the users who sign in: their passwords, logins, invitations and roles, and the approval and
+// suspension of their merchants.
 //
-// A login is a row, so one that is ended can change nothing from then on, on any node. Only its reads use the cache.
+// A login is a database row, so an ended login can change nothing on any node. Only read-only requests use the cache.
 package account
 
 import (
@@ -19,10 +19,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// Platform is the merchant of the administrators, who have none.
+// Platform is the merchant ID of administrators, who belong to no merchant.
 const Platform ident.Merchant = 0
 
-const tidyEvery = 10 * time.Minute
+const cleanupInterval = 10 * time.Minute
 
 // User is a person who signs in to the console.
 type User = store.User
@@ -36,29 +36,31 @@ type Deps struct {
 	Logins    *token.Signer
 	PublicURL string
 	Clock     func() time.Time
-	// SetSuspended stops or frees all of a merchant's sending. It is repeated until it succeeds.
+	// SetSuspended stops or resumes all of a merchant's sending. It is retried until it succeeds.
 	SetSuspended func(ctx context.Context, merchant ident.Merchant, suspended bool) error
 }
 
-// Accounts keeps users.
+// Accounts manages users, logins and one-time links.
 type Accounts struct {
 	deps Deps
-	// hashing bounds the memory that password hashes take.
+	// hashing is a semaphore that bounds the memory used by concurrent password hashes.
 	hashing chan struct{}
 }
 
 // New returns the service.
 func New(deps Deps) *Accounts {
-	a := &Accounts{deps: deps, hashing: make(chan struct{}, hashesAtOnce)}
-	standingChanged.Handle(deps.Outbox, a.passOnStanding)
+	a := &Accounts{deps: deps, hashing: make(chan struct{}, maxConcurrentHashes)}
+	stateChanged.Handle(deps.Outbox, a.syncSuspension)
 	return a
 }
 
-// Run removes what has lapsed, and marks the keys of those whom an earlier release removed, until ctx ends.
+// Run deletes expired logins, links and throttles until ctx ends. It also revokes the keys of users whom an earlier
+// release removed.
 func (a *Accounts) Run(ctx context.Context) {
-	loop.Run(ctx, a.deps.Log, "tidy accounts", tidyEvery, nil, func(ctx context.Context) (bool, error) {
-		return false, errors.Join(store.DeleteExpired(ctx, a.deps.DB, a.now()),
-			a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.RevokeOrphanedKeys(ctx, tx, a.now()) }))
+	loop.Run(ctx, a.deps.Log, "tidy accounts", cleanupInterval, nil, func(ctx context.Context) (bool, error) {
+		deleteErr := store.DeleteExpired(ctx, a.deps.DB, a.now())
+		revokeErr := a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.RevokeOrphanedKeys(ctx, tx, a.now()) })
+		return false, errors.Join(deleteErr, revokeErr)
 	})
 }
 

@@ -34,7 +34,7 @@ func open(t *testing.T) (a *Accounts, now *time.Time, secret string) {
 	return a, now, secret
 }
 
-func TestATokenLapsesUnlessItIsUsedAndALoginLapsesAnyway(t *testing.T) {
+func TestATokenExpiresUnlessItIsUsedAndALoginExpiresAnyway(t *testing.T) {
 	t.Parallel()
 	a, now, secret := open(t)
 	first, err := a.Redeem(t.Context(), secret, Credentials{Username: "root", Password: password}, LoginRequest{})
@@ -54,7 +54,7 @@ func TestATokenLapsesUnlessItIsUsedAndALoginLapsesAnyway(t *testing.T) {
 	require.ErrorIs(t, err, errSignedOut)
 }
 
-func TestALinkLapses(t *testing.T) {
+func TestALinkExpires(t *testing.T) {
 	t.Parallel()
 	a, now, secret := open(t)
 	*now = now.Add(24 * time.Hour)
@@ -62,23 +62,23 @@ func TestALinkLapses(t *testing.T) {
 	require.ErrorIs(t, err, errLink)
 }
 
-func TestRequestsAtOnceGetOneUseOfALinkAndFiveGuesses(t *testing.T) {
+func TestConcurrentRequestsGetOneUseOfALinkAndFiveGuesses(t *testing.T) {
 	t.Parallel()
 	a, now, secret := open(t)
 	atOnce := func(passes func(name string) bool) int32 {
 		var (
 			all    sync.WaitGroup
-			passed atomic.Int32
+			synced atomic.Int32
 		)
 		for name := range strings.FieldsSeq("aa bb cc dd ee ff gg hh") {
 			all.Go(func() {
 				if passes(name) {
-					passed.Add(1)
+					synced.Add(1)
 				}
 			})
 		}
 		all.Wait()
-		return passed.Load()
+		return synced.Load()
 	}
 	require.EqualValues(t, 1, atOnce(func(name string) bool {
 		_, err := a.Redeem(t.Context(), secret, Credentials{Username: name, Password: password}, LoginRequest{})
@@ -93,14 +93,14 @@ func TestRequestsAtOnceGetOneUseOfALinkAndFiveGuesses(t *testing.T) {
 	require.EqualValues(t, 5, atOnce(guess))
 }
 
-func TestAThrottledApplicationTakesNoTurnFromThoseWhoSignIn(t *testing.T) {
+func TestAThrottledApplicationTakesNoHashSlot(t *testing.T) {
 	t.Parallel()
 	a, _, _ := open(t)
 	const address = "192.0.2.1"
-	for range applicationsFromAddress.tries {
-		require.NoError(t, a.try(t.Context(), applicationsFromAddress.on(address)))
+	for range applicationsFromAddress.attempts {
+		require.NoError(t, a.recordAttempt(t.Context(), applicationsFromAddress.on(address)))
 	}
-	for range hashesAtOnce {
+	for range maxConcurrentHashes {
 		a.hashing <- struct{}{}
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)

@@ -8,12 +8,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// CheckGrant is an access.GrantChecker.
+// CheckGrant implements access.GrantChecker.
 func (a *Accounts) CheckGrant(ctx context.Context, g access.Grant) (bool, error) {
 	if g.Kind == access.Key {
 		key, err := store.GetActiveKey(ctx, a.deps.DB, g.Merchant, g.Creator)
-		return err == nil && key.Scopes.FirstMissing(g.Needs) == "", db.OrElse(err, nil)
+		if err != nil {
+			return false, db.OrElse(err, nil)
+		}
+		return key.Scopes.FirstMissing(g.Needs) == "", nil
 	}
 	user, err := store.GetUser(ctx, a.deps.DB, g.Merchant, g.Creator)
-	return err == nil && user.Role.Scopes().FirstMissing(g.Needs) == "", db.OrElse(err, nil)
+	if err != nil {
+		return false, db.OrElse(err, nil)
+	}
+	return user.Role.Scopes().FirstMissing(g.Needs) == "", nil
 }

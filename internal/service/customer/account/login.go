@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/cache"
@@ -15,10 +16,10 @@ import (
 )
 
 const (
-	// A token is renewed while it is used, so this is how long a login outlives its last open page.
-	tokenLifetime = 30 * time.Minute
-	renewAfter    = time.Minute
-	loginLifetime = 12 * time.Hour
+	// A token is renewed while it is in use, so tokenTTL is how long a login lasts after its last request.
+	tokenTTL   = 30 * time.Minute
+	renewAfter = time.Minute
+	loginTTL   = 12 * time.Hour
 )
 
 var (
@@ -32,19 +33,19 @@ type Login struct {
 	store.Login
 	// Merchant is zero for an administrator.
 	Merchant store.Merchant
-	// Token is set when the browser should keep a new one.
+	// Token is set when the browser must store a new token.
 	Token string
 }
 
-// LoginRequest is a request that may start a login.
+// LoginRequest describes the request that may start a login.
 type LoginRequest struct {
-	// Network is the address that throttles count.
+	// Network is the client address by which attempts are throttled.
 	Network string
-	// Entry, if it has an ID, goes into the audit log in the user's name, in the transaction of the login.
+	// Entry, if it has an ID, is added to the audit log with the user as its actor, in the login's transaction.
 	Entry audit.Entry
 }
 
-// SignIn checks a password.
+// SignIn checks a password and starts a login.
 func (a *Accounts) SignIn(ctx context.Context, username, password string, from LoginRequest) (Login, error) {
 	u, err := store.UserByName(ctx, a.deps.DB, usernameKey(username))
 	if err != nil && !errors.Is(err, db.ErrNoRows) {
@@ -60,7 +61,7 @@ func (a *Accounts) ChangePassword(ctx context.Context, merchant ident.Merchant, 
 	if err != nil {
 		return Login{}, db.OrElse(err, errSignedOut.New())
 	}
-	hash, err := a.hashNew(ctx, u.Username, next)
+	hash, err := a.hashNewPassword(ctx, u.Username, next)
 	if err != nil {
 		return Login{}, problem.In("new_password", err)
 	}
@@ -70,15 +71,18 @@ func (a *Accounts) ChangePassword(ctx context.Context, merchant ident.Merchant, 
 	})
 }
 
-// withPassword makes a change and starts a login, if the password is the user's and is still so at the commit.
+// withPassword verifies a password, and then applies change and starts a login in one transaction. It returns wrong if
+// the password does not match, or has been changed since it was verified.
 func (a *Accounts) withPassword(ctx context.Context, u User, password string, from LoginRequest, wrong error, change func(*db.Tx, *User) error) (login Login, err error) {
-	meters := guessMeters(u, from.Network)
-	if err := a.try(ctx, meters...); err != nil {
+	counters := guessCounters(u, from.Network)
+	if err := a.recordAttempt(ctx, counters...); err != nil {
 		return Login{}, err
 	}
-	if match, err := a.matches(ctx, password, u); err != nil {
-		return Login{}, err
-	} else if !match {
+	match, err := a.verifyPassword(ctx, password, u)
+	if err != nil {
+		return Login{}, fmt.Errorf("verify password: %w", err)
+	}
+	if !match {
 		return Login{}, wrong
 	}
 	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
@@ -92,28 +96,28 @@ func (a *Accounts) withPassword(ctx context.Context, u User, password string, fr
 		if err := change(tx, &locked); err != nil {
 			return err
 		}
-		if login, err = a.start(ctx, tx, locked, from); err != nil {
+		if login, err = a.startLogin(ctx, tx, locked, from); err != nil {
 			return err
 		}
-		return forgive(ctx, tx, meters)
+		return refundAttempt(ctx, tx, counters)
 	})
 	return login, err
 }
 
-// start saves a user who is new or locked, and signs them in.
-func (a *Accounts) start(ctx context.Context, tx *db.Tx, u User, from LoginRequest) (Login, error) {
+// startLogin saves a user who is new or locked, and creates a login for them.
+func (a *Accounts) startLogin(ctx context.Context, tx *db.Tx, u User, from LoginRequest) (Login, error) {
 	u.SignedInAt = a.now()
-	started := store.Login{ID: ident.New(), User: u, CSRFToken: rand.Text(), ExpiresAt: u.SignedInAt.Add(loginLifetime)}
+	started := store.Login{ID: ident.New(), User: u, CSRFToken: rand.Text(), ExpiresAt: u.SignedInAt.Add(loginTTL)}
 	if err := store.SaveUser(ctx, tx, u); err != nil {
-		return Login{}, err
+		return Login{}, fmt.Errorf("save user: %w", err)
 	}
 	if err := store.AddLogin(ctx, tx, started); err != nil {
-		return Login{}, err
+		return Login{}, fmt.Errorf("add login: %w", err)
 	}
 	if from.Entry.ID != 0 {
 		from.Entry.Actor = u.Actor()
 		if err := audit.RecordIn(ctx, tx, u.Merchant, from.Entry, u.SignedInAt); err != nil {
-			return Login{}, err
+			return Login{}, fmt.Errorf("record audit entry: %w", err)
 		}
 	}
 	login, err := withMerchant(ctx, tx, started)
@@ -121,9 +125,9 @@ func (a *Accounts) start(ctx context.Context, tx *db.Tx, u User, from LoginReque
 	return login, err
 }
 
-// Resume returns the login that a token stands for.
+// Resume returns the login that a token identifies.
 func (a *Accounts) Resume(ctx context.Context, signed string) (Login, error) {
-	return a.resume(ctx, signed, a.read)
+	return a.resume(ctx, signed, a.loadLogin)
 }
 
 // ResumeCached is Resume for a request that changes nothing.
@@ -131,7 +135,7 @@ func (a *Accounts) ResumeCached(ctx context.Context, signed string) (Login, erro
 	return a.resume(ctx, signed, func(ctx context.Context, id ident.ID) (Login, error) {
 		return cache.Get(ctx, a.deps.Cache, cache.Query[Login]{
 			Scope: cache.ScopeOf(a.deps.DB, store.LoginChanges), Key: id.String(),
-			Load: func(ctx context.Context) (Login, error) { return a.read(ctx, id) },
+			Load: func(ctx context.Context) (Login, error) { return a.loadLogin(ctx, id) },
 		})
 	})
 }
@@ -145,15 +149,15 @@ func (a *Accounts) resume(ctx context.Context, signed string, read func(context.
 	switch {
 	case err != nil:
 		return Login{}, db.OrElse(err, errSignedOut.New())
-	case !login.ExpiresAt.After(a.now()): // A copy can outlive it.
+	case !login.ExpiresAt.After(a.now()): // A cached login may have expired.
 		return Login{}, errSignedOut.New()
-	case until.Sub(a.now()) < tokenLifetime-renewAfter:
+	case until.Sub(a.now()) < tokenTTL-renewAfter:
 		login.Token = a.sign(login.ID)
 	}
 	return login, nil
 }
 
-func (a *Accounts) read(ctx context.Context, id ident.ID) (Login, error) {
+func (a *Accounts) loadLogin(ctx context.Context, id ident.ID) (Login, error) {
 	stored, err := store.GetLogin(ctx, a.deps.DB, id, a.now())
 	if err != nil {
 		return Login{}, err
@@ -163,14 +167,15 @@ func (a *Accounts) read(ctx context.Context, id ident.ID) (Login, error) {
 }
 
 func withMerchant(ctx context.Context, q db.Querier, stored store.Login) (login Login, err error) {
-	if login.Login = stored; stored.User.Merchant != Platform {
+	login.Login = stored
+	if stored.User.Merchant != Platform {
 		login.Merchant, err = store.GetMerchant(ctx, q, stored.User.Merchant)
 	}
 	return login, err
 }
 
 func (a *Accounts) sign(login ident.ID) string {
-	return a.deps.Logins.Sign(login.String(), a.now().Add(tokenLifetime))
+	return a.deps.Logins.Sign(login.String(), a.now().Add(tokenTTL))
 }
 
 // SignOut ends one login, for every copy of its token.

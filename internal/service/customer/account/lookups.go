@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -14,8 +15,12 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// A mask stands for 10,000 numbers. The strangers whom a shop looks up seldom share one, and guesses all do.
-const missesPerMask, missesLast = 10, 24 * time.Hour
+// A masked number stands for 10,000 numbers. Honest lookups of unknown numbers seldom share a mask, while guesses at
+// the hidden digits all do.
+const (
+	maxMissesPerMask = 10
+	missPeriod       = 24 * time.Hour
+)
 
 var (
 	errGuessing = problem.Define(problem.TooMany, "too_many_lookups",
@@ -24,17 +29,21 @@ var (
 	errNoMiss = errors.New("nothing to count")
 )
 
-// ThrottleLookups counts the numbers that a user or a key names though they see only masked ones. A miss is a number that
-// is no customer's, and counts once. After too many, every number with that mask is refused, a customer's too.
+// ThrottleLookups limits the lookups of full numbers by a user or a key that may see only masked ones. A miss is a
+// number that belongs to no customer, and each distinct miss counts once. After too many misses, every number with the
+// same mask is refused, even a customer's.
 func (a *Accounts) ThrottleLookups(ctx context.Context, merchant ident.Merchant, actor ident.ID, numbers []phone.Number) error {
 	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
 	known := map[phone.Number]bool{}
 	keep := func(_ int, c *store.Customer) { known[c.Phone] = true }
-	if err := errors.Join(store.CustomersByPhone(ctx, a.deps.DB, merchant, numbers, store.WithID, keep),
-		store.ArchivedByPhone(ctx, a.deps.DB, merchant, numbers, store.WithID, keep)); err != nil {
-		return err
+	if err := store.CustomersByPhone(ctx, a.deps.DB, merchant, numbers, store.WithID, keep); err != nil {
+		return fmt.Errorf("find customers: %w", err)
 	}
-	// A hit takes its turn with the misses, so that it cannot overtake guesses made at once. It commits nothing.
+	if err := store.ArchivedByPhone(ctx, a.deps.DB, merchant, numbers, store.WithID, keep); err != nil {
+		return fmt.Errorf("find archived customers: %w", err)
+	}
+	// Hits take the same lock as misses, so that a hit cannot overtake concurrent guesses. If there is no new miss,
+	// errNoMiss rolls the transaction back.
 	err := a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		outcome := errNoMiss
 		for _, number := range numbers {
@@ -54,11 +63,13 @@ func (a *Accounts) ThrottleLookups(ctx context.Context, merchant ident.Merchant,
 	return err
 }
 
+// countLookup reports whether a lookup is a new miss, and returns a problem if its mask has had too many. It counts
+// every lookup against the mask first, and refunds those that are not new misses.
 func (a *Accounts) countLookup(ctx context.Context, tx *db.Tx, actor ident.ID, number phone.Number, known bool) (missed bool, _ error) {
 	now := a.now()
 	digest := func(of string) []byte { return a.deps.Logins.Digest("lookup " + actor.String() + " " + of) }
 	mask := digest(phone.Mask(string(number)))
-	tries, until, err := store.RecordAttempt(ctx, tx, mask, now, now.Add(missesLast))
+	attempts, until, err := store.RecordAttempt(ctx, tx, mask, now, now.Add(missPeriod))
 	if err != nil {
 		return false, err
 	}
@@ -69,7 +80,7 @@ func (a *Accounts) countLookup(ctx context.Context, tx *db.Tx, actor ident.ID, n
 		}
 	}
 	switch wait := until.Sub(now); {
-	case repeats <= 1 && tries > missesPerMask:
+	case repeats <= 1 && attempts > maxMissesPerMask:
 		return false, errGuessing.New(int(math.Ceil(wait.Hours()))).After(wait)
 	case repeats == 1:
 		return true, nil

@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	hashesAtOnce     = 2
-	shortestPassword = 10
-	shortestUsername = 2
-	longestUsername  = 100
+	maxConcurrentHashes = 2
+	minPasswordLength   = 10
+	minUsernameLength   = 2
+	maxUsernameLength   = 100
 )
 
-// OWASP's first choice for a small memory. A hash holds its own parameters, so these can be raised.
+// hashCost is OWASP's recommendation for low memory. Each hash stores its own parameters, so they can be raised.
 var hashCost = argon2id.Params{Memory: 19 << 10, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
 
 var (
@@ -38,57 +38,57 @@ type Credentials struct {
 	Password string `json:"password" maxLength:"200"`
 }
 
-// usernameKey lets a name be typed in any letter case or width.
+// usernameKey normalises a username, so that it can be typed in any letter case or character width.
 func usernameKey(typed string) string {
 	return strings.ToLower(strings.TrimSpace(norm.NFKC.String(typed)))
 }
 
-// newUser returns a user who still lacks an ID, a merchant and a role. The meters count after the checks, so that a
-// slip costs no try, and before the hash, which is what they spare.
-func (a *Accounts) newUser(ctx context.Context, c Credentials, meters ...meter) (u User, err error) {
+// newUser returns a user who still needs an ID, a merchant and a role. The attempt is counted after validation, so that
+// a typing mistake costs none, and before hashing, which is the work that the throttles protect.
+func (a *Accounts) newUser(ctx context.Context, c Credentials, counters ...counter) (u User, err error) {
 	u = User{Username: usernameKey(c.Username), CreatedAt: a.now()}
 	length := utf8.RuneCountInString(u.Username)
-	if length < shortestUsername || length > longestUsername ||
+	if length < minUsernameLength || length > maxUsernameLength ||
 		strings.ContainsFunc(u.Username, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }) {
-		return u, errUsername.New(shortestUsername, longestUsername).At("username")
+		return u, errUsername.New(minUsernameLength, maxUsernameLength).At("username")
 	}
 	u.Name = cmp.Or(strings.TrimSpace(c.Name), u.Username)
 	if err := checkStrength(u.Username, c.Password); err != nil {
 		return u, problem.In("password", err)
 	}
-	if err := a.try(ctx, meters...); err != nil {
+	if err := a.recordAttempt(ctx, counters...); err != nil {
 		return u, err
 	}
-	u.PasswordHash, err = a.hashNew(ctx, u.Username, c.Password)
+	u.PasswordHash, err = a.hashNewPassword(ctx, u.Username, c.Password)
 	return u, err
 }
 
 func checkStrength(username, password string) error {
-	const fewestDifferent = 5
-	different := map[rune]bool{}
+	const minDistinct = 5
+	distinct := map[rune]bool{}
 	for _, r := range password {
-		different[r] = true
+		distinct[r] = true
 	}
-	if utf8.RuneCountInString(password) < shortestPassword || len(different) < fewestDifferent || usernameKey(password) == username {
-		return errWeakPassword.New(shortestPassword)
+	if utf8.RuneCountInString(password) < minPasswordLength || len(distinct) < minDistinct || usernameKey(password) == username {
+		return errWeakPassword.New(minPasswordLength)
 	}
 	return nil
 }
 
-func (a *Accounts) hashNew(ctx context.Context, username, password string) (hash string, err error) {
+func (a *Accounts) hashNewPassword(ctx context.Context, username, password string) (hash string, err error) {
 	if err := checkStrength(username, password); err != nil {
 		return "", err
 	}
-	err = a.inTurn(ctx, func() (err error) {
+	err = a.withHashSlot(ctx, func() (err error) {
 		hash, err = argon2id.CreateHash(password, &hashCost)
 		return err
 	})
 	return hash, err
 }
 
-// matches takes as long for a user who has no password, or does not exist, as for any other.
-func (a *Accounts) matches(ctx context.Context, password string, u User) (match bool, err error) {
-	err = a.inTurn(ctx, func() (err error) {
+// verifyPassword takes the same time whether or not the user exists and has a password.
+func (a *Accounts) verifyPassword(ctx context.Context, password string, u User) (match bool, err error) {
+	err = a.withHashSlot(ctx, func() (err error) {
 		if u.PasswordHash == "" {
 			_, err = argon2id.CreateHash(password, &hashCost)
 		} else {
@@ -99,7 +99,8 @@ func (a *Accounts) matches(ctx context.Context, password string, u User) (match 
 	return match, err
 }
 
-func (a *Accounts) inTurn(ctx context.Context, hash func() error) error {
+// withHashSlot runs hash once fewer than maxConcurrentHashes others are running.
+func (a *Accounts) withHashSlot(ctx context.Context, hash func() error) error {
 	select {
 	case a.hashing <- struct{}{}:
 		defer func() { <-a.hashing }()

@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -25,15 +26,15 @@ func checkRole(merchant ident.Merchant, role access.Role) error {
 	return nil
 }
 
-// Invite returns a link with which one person can join. It is withdrawn if its maker leaves or gets another role.
+// Invite returns a link with which one person can join. It is withdrawn if its creator is removed or changes role.
 func (a *Accounts) Invite(ctx context.Context, merchant ident.Merchant, role access.Role, name string, by ident.ID) (IssuedLink, error) {
 	if err := checkRole(merchant, role); err != nil {
 		return IssuedLink{}, err
 	}
-	return a.issueAlone(ctx, Link{Purpose: store.Invite, Merchant: merchant, Role: role, Name: name, CreatedBy: by})
+	return a.createLink(ctx, Link{Purpose: store.Invite, Merchant: merchant, Role: role, Name: name, CreatedBy: by})
 }
 
-// Invitations returns those that are still open, oldest first.
+// Invitations returns the open invitations, oldest first.
 func (a *Accounts) Invitations(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[Link], error) {
 	return page.Read(request, 0, func(l Link) ident.ID { return l.ID }, func(after ident.ID, limit int) ([]Link, error) {
 		return store.InvitationsAfter(ctx, a.deps.DB, merchant, after, limit, a.now())
@@ -43,9 +44,10 @@ func (a *Accounts) Invitations(ctx context.Context, merchant ident.Merchant, req
 // Withdraw ends an invitation.
 func (a *Accounts) Withdraw(ctx context.Context, merchant ident.Merchant, id ident.ID) (Link, error) {
 	l, err := store.GetInvitation(ctx, a.deps.DB, merchant, id, a.now())
-	if err == nil {
-		err = a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.ConsumeLink(ctx, tx, l) })
+	if err != nil {
+		return l, db.OrElse(err, errNoInvitation.New())
 	}
+	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error { return store.ConsumeLink(ctx, tx, l) })
 	return l, db.OrElse(err, errNoInvitation.New())
 }
 
@@ -62,21 +64,21 @@ func (a *Accounts) UserNamed(ctx context.Context, username string) (User, error)
 	return u, db.OrElse(err, errNoUser.New())
 }
 
-// ResetLink returns a link that sets a user's password. Until it is used the old one works.
+// ResetLink returns a link that sets a user's password. The old password works until the link is used.
 func (a *Accounts) ResetLink(ctx context.Context, merchant ident.Merchant, id, by ident.ID) (IssuedLink, error) {
 	u, err := store.GetUser(ctx, a.deps.DB, merchant, id)
 	if err != nil {
 		return IssuedLink{}, db.OrElse(err, errNoUser.New())
 	}
-	return a.issueAlone(ctx, Link{Purpose: store.Reset, Merchant: merchant, User: id, Role: u.Role, Name: u.Name, CreatedBy: by})
+	return a.createLink(ctx, Link{Purpose: store.Reset, Merchant: merchant, User: id, Role: u.Role, Name: u.Name, CreatedBy: by})
 }
 
-// SetRole holds from the next request of the user, and of the keys that stem from them.
+// SetRole changes a user's role. It takes effect on the next request of the user, and of the keys that they created.
 func (a *Accounts) SetRole(ctx context.Context, merchant ident.Merchant, id ident.ID, role access.Role) (User, error) {
 	if err := checkRole(merchant, role); err != nil {
 		return User{}, err
 	}
-	return a.relieve(ctx, merchant, id, role, func(tx *db.Tx, u User) error {
+	return a.changeRole(ctx, merchant, id, role, func(tx *db.Tx, u User) error {
 		if err := store.SaveUser(ctx, tx, u); err != nil {
 			return err
 		}
@@ -84,34 +86,39 @@ func (a *Accounts) SetRole(ctx context.Context, merchant ident.Merchant, id iden
 	})
 }
 
-// Remove deletes a user and ends their logins, and the keys and links that stem from them.
+// Remove deletes a user, ends their logins, and revokes the keys and links that they created.
 func (a *Accounts) Remove(ctx context.Context, merchant ident.Merchant, id ident.ID) (User, error) {
-	return a.relieve(ctx, merchant, id, "", func(tx *db.Tx, u User) error {
+	return a.changeRole(ctx, merchant, id, "", func(tx *db.Tx, u User) error {
 		if err := store.DeleteLoginsOf(ctx, tx, u); err != nil {
-			return err
+			return fmt.Errorf("delete logins: %w", err)
 		}
 		if err := store.DeleteUser(ctx, tx, u); err != nil {
-			return err
+			return fmt.Errorf("delete user: %w", err)
 		}
 		return store.RevokeOrphanedKeys(ctx, tx, a.now())
 	})
 }
 
-// relieve takes a user's role from them, unless that would leave no owner. The next one is empty if they leave.
-func (a *Accounts) relieve(ctx context.Context, merchant ident.Merchant, id ident.ID, next access.Role, save func(*db.Tx, User) error) (u User, err error) {
+// changeRole gives a user the role next, which is empty for a removal, deletes the links that they created, and calls
+// save. It refuses to leave a merchant without an owner.
+func (a *Accounts) changeRole(ctx context.Context, merchant ident.Merchant, id ident.ID, next access.Role, save func(*db.Tx, User) error) (u User, err error) {
 	err = a.deps.DB.Write(ctx, func(tx *db.Tx) error {
-		leaders, err := store.LockOwners(ctx, tx, merchant)
+		owners, err := store.LockOwners(ctx, tx, merchant)
 		if err != nil {
-			return err
+			return fmt.Errorf("lock owners: %w", err)
 		}
-		if u, err = store.LockUser(ctx, tx, merchant, id); err != nil || u.Role == next {
+		u, err = store.LockUser(ctx, tx, merchant, id)
+		if err != nil {
 			return db.OrElse(err, errNoUser.New())
 		}
-		if len(leaders) == 1 && leaders[0].ID == id {
+		if u.Role == next {
+			return nil
+		}
+		if len(owners) == 1 && owners[0].ID == id {
 			return errLastOwner.New()
 		}
 		if err := store.DeleteLinksBy(ctx, tx, u); err != nil {
-			return err
+			return fmt.Errorf("delete links: %w", err)
 		}
 		if next != "" {
 			u.Role = next

@@ -13,14 +13,14 @@ import (
 
 var errThrottled = problem.Define(problem.TooMany, "too_many_tries", "too many tries; wait %d min", "尝试次数过多，请 %d 分钟后再试")
 
-// throttle allows so many tries in a period that starts with the first.
+// throttle allows a number of attempts in a period that starts with the first attempt.
 type throttle struct {
-	name   string
-	tries  int64
-	period time.Duration
+	name     string
+	attempts int64
+	period   time.Duration
 }
 
-// The strict limit is for a username from one address, so that a stranger cannot cheaply lock its owner out.
+// The strictest limit is on one username from one address, so that an attacker cannot easily lock the real user out.
 var (
 	guessesAtUserFromAddress = throttle{"user from address", 5, 15 * time.Minute}
 	guessesAtUser            = throttle{"user", 50, 15 * time.Minute}
@@ -28,32 +28,36 @@ var (
 	applicationsFromAddress  = throttle{"application", 10, time.Hour}
 )
 
-// meter is a throttle on one subject.
-type meter struct {
+// counter is a throttle applied to one subject.
+type counter struct {
 	throttle
 	digest []byte
 }
 
-// on keeps only a digest, since people type their password into the wrong box.
-func (t throttle) on(subject string) meter { return meter{t, token.Digest(t.name + "\x00" + subject)} }
-
-// guessMeters count the guesses at one password, so a new password lifts the lockout at every address.
-func guessMeters(u User, address string) []meter {
-	target := u.Username + "\x00" + u.PasswordHash
-	return []meter{guessesAtUserFromAddress.on(target + "\x00" + address), guessesAtUser.on(target), guessesFromAddress.on(address)}
+// on returns the counter for a subject. Only a digest is stored, because people sometimes type their password as the
+// username.
+func (t throttle) on(subject string) counter {
+	return counter{t, token.Digest(t.name + "\x00" + subject)}
 }
 
-// try counts before the outcome is known, so that tries made at once cannot all slip under a limit. One that is refused
-// counts nowhere.
-func (a *Accounts) try(ctx context.Context, meters ...meter) error {
+// guessCounters returns the counters for a password guess. The user's counters include the password's hash, so a new
+// password lifts the lockout at every address.
+func guessCounters(u User, address string) []counter {
+	target := u.Username + "\x00" + u.PasswordHash
+	return []counter{guessesAtUserFromAddress.on(target + "\x00" + address), guessesAtUser.on(target), guessesFromAddress.on(address)}
+}
+
+// recordAttempt counts an attempt before its outcome is known, so that concurrent attempts cannot exceed a limit. An
+// attempt that is throttled is rolled back on every counter.
+func (a *Accounts) recordAttempt(ctx context.Context, counters ...counter) error {
 	return a.deps.DB.Write(ctx, func(tx *db.Tx) error {
 		now := a.now()
-		for _, m := range meters {
-			tries, until, err := store.RecordAttempt(ctx, tx, m.digest, now, now.Add(m.period))
+		for _, m := range counters {
+			attempts, until, err := store.RecordAttempt(ctx, tx, m.digest, now, now.Add(m.period))
 			if err != nil {
 				return err
 			}
-			if tries > m.tries {
+			if attempts > m.attempts {
 				return errThrottled.New(int(math.Ceil(until.Sub(now).Minutes()))).After(until.Sub(now))
 			}
 		}
@@ -61,14 +65,14 @@ func (a *Accounts) try(ctx context.Context, meters ...meter) error {
 	})
 }
 
-// forgive takes back a guess that was right, and the slips of the same person before it.
-func forgive(ctx context.Context, tx *db.Tx, meters []meter) error {
-	for _, m := range meters {
-		tries := int64(1)
+// refundAttempt takes back a correct guess, and clears the earlier failures of the same user from the same address.
+func refundAttempt(ctx context.Context, tx *db.Tx, counters []counter) error {
+	for _, m := range counters {
+		attempts := int64(1)
 		if m.throttle == guessesAtUserFromAddress {
-			tries = m.tries
+			attempts = m.attempts
 		}
-		if err := store.RefundAttempts(ctx, tx, m.digest, tries); err != nil {
+		if err := store.RefundAttempts(ctx, tx, m.digest, attempts); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,7 @@ type Log struct {
 // New returns the log.
 func New(database *db.DB, clock func() time.Time) *Log { return &Log{db: database, clock: clock} }
 
-// Record adds an entry under the caller's own ID, unless it is there.
+// Record adds an entry with the ID that the caller chose. An entry that already exists is left as it is.
 func (l *Log) Record(ctx context.Context, merchant ident.Merchant, entry Entry) error {
 	err := l.db.Write(ctx, func(tx *db.Tx) error { return RecordIn(ctx, tx, merchant, entry, l.clock()) })
 	if db.IsDuplicate(err) {

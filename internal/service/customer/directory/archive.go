@@ -3,6 +3,7 @@ package directory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -18,8 +19,8 @@ import (
 // ArchiveFilter narrows the archived customers.
 type ArchiveFilter = store.ArchiveFilter
 
-// Archive moves those of the ascending numbers whose customers have not changed since a time out of every list, tag
-// and segment.
+// Archive moves the customers of the sorted numbers to the archive, which takes them out of every list, tag and
+// segment. Customers updated at or after unchangedSince are skipped.
 func (d *Directory) Archive(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, unchangedSince time.Time) error {
 	return d.edit(ctx, merchant, func(e *editor) error {
 		return store.CustomersInChunks(ctx, e.tx, merchant, numbers, func(_ int, chunk []store.Customer) error {
@@ -45,7 +46,7 @@ func (d *Directory) Archived(ctx context.Context, merchant ident.Merchant, filte
 	})
 }
 
-// Restore brings a customer back from the archive. One who is not there is only returned.
+// Restore brings a customer back from the archive. A customer who is not archived is returned unchanged.
 func (d *Directory) Restore(ctx context.Context, merchant ident.Merchant, id ident.ID) (Customer, error) {
 	if err := d.edit(ctx, merchant, func(e *editor) error { return e.reviveID(ctx, id) }); err != nil {
 		return Customer{}, err
@@ -55,18 +56,20 @@ func (d *Directory) Restore(ctx context.Context, merchant ident.Merchant, id ide
 
 func (e *editor) reviveID(ctx context.Context, id ident.ID) error {
 	number, err := store.ArchivedPhone(ctx, e.tx, e.merchant, id)
-	if err == nil {
-		_, err = e.revive(ctx, []phone.Number{number})
+	if err != nil {
+		return db.OrElse(err, nil)
 	}
-	return db.OrElse(err, nil)
+	_, err = e.revive(ctx, []phone.Number{number})
+	return err
 }
 
-// revive brings back those of the ascending numbers that are archived, and returns how many they are. They are written
-// at once, so that the rest of the transaction finds them like any other customer.
+// unarchive restores the archived customers among the sorted numbers, and returns their count. It writes them
+// immediately, so that the rest of the transaction finds them like any other customer.
 func (e *editor) revive(ctx context.Context, numbers []phone.Number) (revived int, err error) {
 	err = store.ArchivedInChunks(ctx, e.tx, e.merchant, numbers, func(_ int, chunk []store.Customer) (err error) {
 		found := withoutStrangers(chunk)
-		if revived += len(found); len(found) == 0 {
+		revived += len(found)
+		if len(found) == 0 {
 			return nil
 		}
 		for _, c := range found {
@@ -76,18 +79,19 @@ func (e *editor) revive(ctx context.Context, numbers []phone.Number) (revived in
 			if err := e.retag(ctx, c.Phone, "", c.Tags); err != nil {
 				return err
 			}
-			c.UpdatedAt = e.now // Or the next run would archive them again.
-			e.rows, e.touched = append(e.rows, c), append(e.touched, c.ID)
+			c.UpdatedAt = e.now // Otherwise the next run would archive the customer again.
+			e.rows = append(e.rows, c)
+			e.touched = append(e.touched, c.ID)
 		}
 		if err := store.DeleteArchived(ctx, e.tx, e.merchant, xslices.Map(found, func(c store.Customer) phone.Number { return c.Phone })); err != nil {
-			return err
+			return fmt.Errorf("delete archived customers: %w", err)
 		}
 		return e.flush(ctx)
 	})
 	return revived, err
 }
 
-// survivingTags leaves out the tags that were deleted while a customer was away.
+// survivingTags drops the tags that were deleted while a customer was archived.
 func (e *editor) survivingTags(ctx context.Context, tags store.List) (store.List, error) {
 	var kept []string
 	for _, name := range tags.Items(0) {

@@ -3,6 +3,7 @@ package directory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -32,8 +33,8 @@ func (d *Directory) ListAttributes(ctx context.Context, merchant ident.Merchant,
 	return page.Cut(request, attributes, func(a Attribute) int { return a.Slot }), err
 }
 
-// Define returns the stored attribute for each wanted Name and Type, in the caller's transaction. One that exists, in any
-// letter case, keeps its spelling and its type.
+// Define returns the stored attribute for each wanted Name and Type, creating it if necessary, in the caller's
+// transaction. An attribute that exists, in any letter case, keeps its spelling and its type.
 func (d *Directory) Define(ctx context.Context, tx *db.Tx, merchant ident.Merchant, wanted []Attribute) (defined []Attribute, err error) {
 	err = d.editIn(ctx, tx, merchant, func(e *editor) error {
 		defined, err = e.define(ctx, wanted)
@@ -85,15 +86,17 @@ func (e *editor) addAttribute(ctx context.Context, known []Attribute, name strin
 		return Attribute{}, errTooManyAttributes.New(name, MaxAttributes)
 	}
 	added := Attribute{ID: ident.New(), Name: strings.TrimSpace(name), Type: kind, Slot: slotsFor(known)}
-	if wipe, err := store.LastWipe(ctx, e.tx, e.merchant); err == nil {
+	wipe, err := store.LastWipe(ctx, e.tx, e.merchant)
+	switch {
+	case err == nil: // A slot that is still being wiped must not be reused.
 		added.Slot = max(added.Slot, wipe.Slot+1)
-	} else if !errors.Is(err, db.ErrNoRows) {
-		return Attribute{}, err
+	case !errors.Is(err, db.ErrNoRows):
+		return Attribute{}, fmt.Errorf("read last wipe: %w", err)
 	}
 	return added, store.PutAttribute(ctx, e.tx, e.merchant, added)
 }
 
-// findAttribute returns all of a merchant's attributes, and one of them.
+// findAttribute returns all of a merchant's attributes, and the one with an ID.
 func findAttribute(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) ([]Attribute, Attribute, error) {
 	known, err := store.Attributes(ctx, q, merchant)
 	if err != nil {
@@ -106,13 +109,17 @@ func findAttribute(ctx context.Context, q db.Querier, merchant ident.Merchant, i
 	return known, known[at], nil
 }
 
-// refuseDuringImport keeps a name from going while an import may be filling it. Resumed, it would define it again.
+// refuseDuringImport returns a problem while an import is running. An attribute must not be renamed or deleted then,
+// because the import would define it again when it resumes.
 func (e *editor) refuseDuringImport(ctx context.Context) error {
 	running, err := store.Imports.CountRunning(ctx, e.tx, e.merchant)
-	if err == nil && running > 0 {
+	if err != nil {
+		return fmt.Errorf("count running imports: %w", err)
+	}
+	if running > 0 {
 		return errBusy.New()
 	}
-	return err
+	return nil
 }
 
 func indexOf(attributes []Attribute, name string) int {

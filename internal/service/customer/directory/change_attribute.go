@@ -3,6 +3,7 @@ package directory
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
@@ -13,7 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// A change of type looks again at up to this many customers that were written while it looked at all of them.
+// maxRechecked is how many customers may be written during a full scan, and then be checked again under the lock.
 const mostRechecked = 20_000
 
 var (
@@ -25,13 +26,14 @@ var (
 		"many customers are being written; try again when the import has ended", "正在大量写入客户，请在导入结束后重试")
 )
 
-// AttributeChange changes an attribute. What it leaves out stays as it is.
+// AttributeChange changes an attribute. Omitted fields stay unchanged.
 type AttributeChange struct {
 	Name *string    `json:"name,omitempty" doc:"Refused while a rule uses the old name. Templates are not rewritten. Under a name that asks about marketing, the stored answers take effect."`
 	Type field.Type `json:"type,omitempty" enum:"text,number,date" doc:"Every stored value must fit it."`
 }
 
-// ChangeAttribute makes all of a change or none. No value is rewritten, and a new name such as 是否退订 makes them answers.
+// ChangeAttribute renames or retypes an attribute atomically, without rewriting any value. If the new name asks about
+// marketing, such as 是否退订, the stored values are applied as answers to it.
 func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant, id ident.ID, change AttributeChange) (changed Attribute, err error) {
 	if _, changed, err = findAttribute(ctx, d.db, merchant, id); err != nil {
 		return changed, err
@@ -96,43 +98,56 @@ func (e *editor) checkNewName(ctx context.Context, known []Attribute, id ident.I
 	return e.refuseDuringImport(ctx)
 }
 
-// fitCheck counts the customers whose value does not fit an attribute's type.
+// typeCheck counts the customers whose value does not fit an attribute's type.
 type fitCheck struct {
 	Attribute
 	misfits int
 	example store.Customer
-	// version is the one before which every customer has been looked at.
+	// version is the change counter from before the full scan.
 	version int64
 }
 
 const checkedParts = store.WithID | store.WithAttributes
 
-// everyone takes the long look, which holds up no writer.
-func (f *fitCheck) everyone(ctx context.Context, q db.Querier, merchant ident.Merchant) (err error) {
-	if f.version, err = store.Version(ctx, q, merchant); err == nil {
-		err = store.AllCustomers(ctx, q, merchant, checkedParts, f.visit)
+// scanAll checks every customer, without taking the lock.
+func (f *fitCheck) everyone(ctx context.Context, q db.Querier, merchant ident.Merchant) error {
+	version, err := store.Version(ctx, q, merchant)
+	if err != nil {
+		return fmt.Errorf("read version: %w", err)
 	}
-	// The archive comes second, so whoever moves there meanwhile is seen. Whoever comes back counts as written.
+	f.version = version
+	if err := store.AllCustomers(ctx, q, merchant, checkedParts, f.visit); err != nil {
+		return fmt.Errorf("scan customers: %w", err)
+	}
+	// The archive is scanned second, so a customer archived meanwhile is not missed. A restored customer counts as
+	// written, and is rechecked.
 	var last phone.Number
-	for read := pageSize; read == pageSize && err == nil; {
+	for read := pageSize; read == pageSize; {
 		read = 0
-		err = store.ArchivedAfter(ctx, q, merchant, last, pageSize, checkedParts, func(c *store.Customer) {
-			read, last = read+1, c.Phone
+		err := store.ArchivedAfter(ctx, q, merchant, last, pageSize, checkedParts, func(c *store.Customer) {
+			read++
+			last = c.Phone
 			f.visit(c)
 		})
+		if err != nil {
+			return fmt.Errorf("scan archived customers: %w", err)
+		}
 	}
-	return f.verdict(err)
+	return f.verdict()
 }
 
-// writtenSince looks again, under the lock, at those who were written meanwhile.
+// recheck checks, under the lock, the customers who were written since scanAll began.
 func (f *fitCheck) writtenSince(ctx context.Context, e *editor) error {
-	return f.verdict(e.eachWrittenSince(ctx, f.version, f.visit))
+	if err := e.eachWrittenSince(ctx, f.version, f.visit); err != nil {
+		return err
+	}
+	return f.verdict()
 }
 
 func (e *editor) eachWrittenSince(ctx context.Context, version int64, visit func(*store.Customer)) error {
 	written, few, err := store.Changes(ctx, e.tx, e.merchant, version, e.version, mostRechecked)
 	if err != nil {
-		return err
+		return fmt.Errorf("read changes: %w", err)
 	}
 	if !few {
 		return errBusy.New()
@@ -143,14 +158,15 @@ func (e *editor) eachWrittenSince(ctx context.Context, version int64, visit func
 func (f *fitCheck) visit(c *store.Customer) {
 	if value := c.Attributes.At(f.Slot); value != "" {
 		if _, fits := f.Type.Read(value); !fits {
-			f.misfits, f.example = f.misfits+1, *c
+			f.misfits++
+			f.example = *c
 		}
 	}
 }
 
-func (f *fitCheck) verdict(readErr error) error {
-	if readErr != nil || f.misfits == 0 {
-		return readErr
+func (f *fitCheck) verdict() error {
+	if f.misfits == 0 {
+		return nil
 	}
 	return errMisfit.New(f.Name, f.Type.Noun(), f.misfits, f.example.Attributes.At(f.Slot)).At("type").WithHint("customer %s", f.example.ID)
 }

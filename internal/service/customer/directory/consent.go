@@ -3,6 +3,7 @@ package directory
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -51,12 +52,12 @@ func (d *Directory) Consents(ctx context.Context, merchant ident.Merchant, id id
 	})
 }
 
-// ConsentsOf returns a number's whole history, newest first. A stranger has none.
+// ConsentsOf returns a number's whole history, newest first. It is empty if the number is not a customer's.
 func (d *Directory) ConsentsOf(ctx context.Context, merchant ident.Merchant, number phone.Number) ([]optin.ConsentEntry, error) {
 	return store.Consents(ctx, d.db, merchant, number)
 }
 
-// CheckConsent says why consent cannot be recorded at a moment, if it cannot.
+// CheckConsent returns a problem if a consent's source is invalid or its time is in the future.
 func CheckConsent(consent Consent, now time.Time) *problem.Problem {
 	if fault := checkText(consent.Source, MaxConsentSourceLength); fault != nil {
 		return fault.At("consent.source")
@@ -68,25 +69,29 @@ func CheckConsent(consent Consent, now time.Time) *problem.Problem {
 }
 
 func asStored(c Consent) Consent {
-	c.Source, c.At = strings.TrimSpace(c.Source), c.At.UTC().Truncate(time.Millisecond)
+	c.Source = strings.TrimSpace(c.Source)
+	c.At = c.At.UTC().Truncate(time.Millisecond)
 	return c
 }
 
-// follow returns the consent that stands once another is supplied. It is always one of the two, never a mixture. A
-// source or a time with no status counts as a yes, but does not overrule a no.
+// nextConsent returns the consent in force after another is supplied. The result is always one of the two, never a
+// mixture. A source or a time without a status counts as consent given, but does not override a refusal.
 func follow(stands, supplied Consent) Consent {
 	supplied = asStored(supplied)
 	if supplied.Status == "" && (supplied == Consent{} || stands.Status == optin.Refused) {
 		return stands
 	}
 	supplied.Status = cmp.Or(supplied.Status, optin.Given)
-	if supplied.Status == stands.Status && cmp.Or(supplied.Source, stands.Source) == stands.Source && (supplied.At.IsZero() || supplied.At.Equal(stands.At)) {
-		return stands // It says nothing new.
+	sameSource := supplied.Source == "" || supplied.Source == stands.Source
+	sameTime := supplied.At.IsZero() || supplied.At.Equal(stands.At)
+	if supplied.Status == stands.Status && sameSource && sameTime {
+		return stands
 	}
 	return supplied
 }
 
-// withWishes lets answers decide a consent's status. A no wins, and takes neither the source nor the time of a yes.
+// withAnswers sets a consent's status from the customer's answers. A refusal wins, and does not inherit the source or
+// the time of the consent.
 func withWishes(consent Consent, wishes roster.Wishes) Consent {
 	if wishes.Refuses {
 		quote := []rune(wishes.Quote)
@@ -98,7 +103,7 @@ func withWishes(consent Consent, wishes roster.Wishes) Consent {
 	return consent
 }
 
-// changeConsent acts on what a change says of consent, in its own field or in an attribute such as 是否退订.
+// changeConsent applies what a change says about consent, in its Consent or in an attribute such as 是否退订.
 func (e *editor) changeConsent(ctx context.Context, c *store.Customer, change Change) error {
 	if fault := CheckConsent(change.Consent, e.now); fault != nil {
 		return fault
@@ -109,21 +114,25 @@ func (e *editor) changeConsent(ctx context.Context, c *store.Customer, change Ch
 	}
 	e.optOutIf(wishes.OptsOut, c.Phone)
 	supplied := withWishes(asStored(change.Consent), wishes)
-	// With no status, a refusal's own source is that refusal sent back.
+	// A source or a time that differs from the stored one implies consent. An unchanged one does not, because a client
+	// may just be sending a stored refusal back without its status.
 	if supplied != (Consent{}) && (supplied.Source != c.Consent.Source || !supplied.At.IsZero() && !supplied.At.Equal(c.Consent.At)) {
 		supplied.Status = cmp.Or(supplied.Status, optin.Given)
 	}
 	stale, err := e.isStaleYes(ctx, c, supplied)
-	if !stale {
-		c.Consent.Consent = follow(c.Consent.Consent, supplied)
+	if err != nil || stale {
+		return err
 	}
-	return err
+	c.Consent.Consent = follow(c.Consent.Consent, supplied)
+	return nil
 }
 
-// isStaleYes reports whether a yes is an old one, as a file or a program that copies its records supplies again after a
-// refusal: it is dated before that, or repeats an entry. A yes with neither a source nor a time is taken as new.
+// isStaleConsent reports whether a consent supplied after a refusal is an old one, as when a file or a syncing program
+// sends its records again. It is stale if it is dated no later than a refusal, or repeats an entry of the history. A
+// consent with neither a source nor a time counts as new.
 func (e *editor) isStaleYes(ctx context.Context, c *store.Customer, yes Consent) (bool, error) {
-	if yes = asStored(yes); c.Consent.Status != optin.Refused || yes.Status != optin.Given || yes.Source == "" && yes.At.IsZero() {
+	yes = asStored(yes)
+	if c.Consent.Status != optin.Refused || yes.Status != optin.Given || yes.Source == "" && yes.At.IsZero() {
 		return false, nil
 	}
 	history, err := store.Consents(ctx, e.tx, e.merchant, c.Phone)
@@ -139,8 +148,8 @@ func isRefusal(entry optin.ConsentEntry) bool {
 	return entry.Kind == optin.Stated && entry.Status == optin.Refused
 }
 
-// RecordRefusals acts on the refusals of up to a few thousand people whose rows cannot be stored, in the caller's transaction.
-// It returns an event for PassOn.
+// RecordRefusals applies, in the caller's transaction, the refusals of up to a few thousand people whose rows were
+// rejected. It returns an event for DeliverEvent.
 func (d *Directory) RecordRefusals(ctx context.Context, tx *db.Tx, merchant ident.Merchant, wishes map[phone.Number]roster.Wishes) (ident.ID, error) {
 	if len(wishes) == 0 {
 		return 0, nil
@@ -158,7 +167,7 @@ func (d *Directory) RecordRefusals(ctx context.Context, tx *db.Tx, merchant iden
 	})
 }
 
-// state makes a consent the one that stands, and adds it to the history if it is another.
+// setConsent sets a customer's consent and, if that is a change, adds it to the history and the pending event.
 func (e *editor) state(c *store.Customer, consent Consent) {
 	if consent != c.Consent.Consent {
 		c.Consent.Consent = consent
@@ -178,23 +187,24 @@ func (e *editor) optOutIf(asked bool, number phone.Number) {
 	}
 }
 
-// restate changes only the consent of those of the ascending numbers that are customers, archived or not. That is no
-// activity of theirs, so they stay where they are.
+// updateConsents applies change to the customers of the sorted numbers, archived or not. It is only for changes of
+// consent, which do not count as activity, so archived customers stay archived.
 func (e *editor) restate(ctx context.Context, numbers []phone.Number, change func(*store.Customer)) error {
 	var archived []store.Customer
 	into := func(changed *[]store.Customer) func(int, *store.Customer) {
 		return func(_ int, before *store.Customer) {
 			after := *before
-			if change(&after); after != *before {
+			change(&after)
+			if after != *before {
 				*changed = append(*changed, after)
 			}
 		}
 	}
 	if err := store.CustomersByPhone(ctx, e.tx, e.merchant, numbers, store.AllParts, into(&e.rows)); err != nil {
-		return err
+		return fmt.Errorf("read customers: %w", err)
 	}
 	if err := store.ArchivedByPhone(ctx, e.tx, e.merchant, numbers, store.AllParts, into(&archived)); err != nil {
-		return err
+		return fmt.Errorf("read archived customers: %w", err)
 	}
 	return store.PutArchived(ctx, e.tx, e.merchant, archived)
 }

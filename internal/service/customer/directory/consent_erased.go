@@ -3,6 +3,7 @@ package directory
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -13,12 +14,16 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// keepRefusal has the delivery service, which has the key for hashing numbers, keep the refusal of a customer who is erased.
+// keepRefusal adds an erased customer's refusal to the pending event. The delivery service stores it, because that
+// service has the key for hashing numbers.
 func (e *editor) keepRefusal(ctx context.Context, c store.Customer) error {
 	if c.Consent.Status != optin.Refused {
 		return nil
 	}
 	history, err := store.Consents(ctx, e.tx, e.merchant, c.Phone)
+	if err != nil {
+		return fmt.Errorf("read consent history: %w", err)
+	}
 	kept := optin.ErasedRefusal{Phone: c.Phone, Customer: c.ID}
 	for _, entry := range history {
 		if isRefusal(entry) && cmp.Or(entry.At, &entry.RecordedAt).After(kept.Time()) {
@@ -26,11 +31,11 @@ func (e *editor) keepRefusal(ctx context.Context, c store.Customer) error {
 		}
 	}
 	e.news.Erased = append(e.news.Erased, kept)
-	return err
+	return nil
 }
 
-// restoreRefusals gives customers the refusals that were kept when their numbers were erased. It returns, by number, the
-// erased customers whose refusals need be kept no longer. It is safe to repeat.
+// restoreRefusals gives customers the refusals that were kept when their numbers were erased. It returns, by number,
+// the IDs of the erased customers whose kept refusals can be dropped. It is safe to repeat.
 func (d *Directory) restoreRefusals(ctx context.Context, merchant ident.Merchant, refusals []optin.ErasedRefusal) (restored map[phone.Number]ident.ID, err error) {
 	if len(refusals) == 0 {
 		return map[phone.Number]ident.ID{}, nil
@@ -48,13 +53,14 @@ func (d *Directory) restoreRefusals(ctx context.Context, merchant ident.Merchant
 			e.restoreRefusal(c, kept[c.Phone], histories[c.Phone])
 			restored[c.Phone] = kept[c.Phone].Customer
 		})
-		e.news = consentNews{} // The caller passes them on.
+		e.news = consentNews{} // The caller sends these changes itself.
 		return err
 	})
 	return restored, err
 }
 
-// restoreRefusal enters a refusal under the customer's own ID, which puts it before all that has been recorded since.
+// restoreRefusal adds a kept refusal to the history. The entry takes the customer's own ID, so it sorts before every
+// other entry.
 func (e *editor) restoreRefusal(c *store.Customer, kept optin.ErasedRefusal, history []optin.ConsentEntry) {
 	if slices.ContainsFunc(history, func(entry optin.ConsentEntry) bool { return entry.ID == c.ID }) {
 		return

@@ -2,6 +2,7 @@ package directory
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
@@ -10,7 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// storedWishes reads the answers that a customer has among their values.
+// answerReader reads the answers about marketing from a customer's stored values.
 type storedWishes func(*store.Customer) roster.Wishes
 
 func wishesIn(attributes ...Attribute) storedWishes {
@@ -27,7 +28,7 @@ func wishesIn(attributes ...Attribute) storedWishes {
 	}
 }
 
-// heedPage is heed for the next page of customers, archived or not, whose numbers it returns.
+// applyAnswersToPage runs applyAnswers on the next page of customers, archived or not, and returns their numbers.
 func (e *editor) heedPage(ctx context.Context, after phone.Number, read storedWishes) (numbers []phone.Number, err error) {
 	for _, readPage := range []pageReader{store.CustomersAfter, store.ArchivedAfter} {
 		if err := readPage(ctx, e.tx, e.merchant, after, pageSize, 0, func(c *store.Customer) { numbers = append(numbers, c.Phone) }); err != nil {
@@ -39,7 +40,8 @@ func (e *editor) heedPage(ctx context.Context, after phone.Number, read storedWi
 	return numbers, e.heed(ctx, numbers, read)
 }
 
-// heed lets the stored answers of some ascending numbers take effect. A stored yes overrules nothing.
+// applyAnswers updates the consent of the sorted numbers from their stored answers. A stored yes counts only if no
+// consent is recorded.
 func (e *editor) heed(ctx context.Context, numbers []phone.Number, read storedWishes) error {
 	return e.restate(ctx, numbers, func(c *store.Customer) {
 		wishes := read(c)
@@ -49,42 +51,48 @@ func (e *editor) heed(ctx context.Context, numbers []phone.Number, read storedWi
 	})
 }
 
-// renaming heeds an attribute's values under a new name such as 是否退订. It does so before the name changes, so a
-// renaming that is cut short can be repeated, and none that has been made leaves a refusal unheeded.
+// renaming applies an attribute's values as answers under a new name such as 是否退订. That happens before the name
+// changes, so an interrupted rename can be repeated, and a completed one has missed no refusal.
 type renaming struct {
 	read storedWishes
-	// version is the one before which every customer has been heeded.
+	// version is the change counter from before the first page.
 	version int64
 }
 
-// heedRenamed returns nil if the new name gives the values no new meaning.
+// applyRenamedAnswers applies every customer's value under an attribute's new name. It returns nil if that name gives
+// the values no new meaning.
 func (d *Directory) heedRenamed(ctx context.Context, merchant ident.Merchant, attribute Attribute, name string) (*renaming, error) {
 	if q := roster.QuestionOf(name); q.Topic == "" || q.ReadsLike(roster.QuestionOf(attribute.Name)) {
 		return nil, nil
 	}
 	attribute.Name = name
 	version, err := store.Version(ctx, d.db, merchant)
+	if err != nil {
+		return nil, fmt.Errorf("read version: %w", err)
+	}
 	r := &renaming{read: wishesIn(attribute), version: version}
-	for after, more := phone.Number(""), true; more && err == nil; {
+	var after phone.Number
+	for {
 		var numbers []phone.Number
-		err = d.edit(ctx, merchant, func(e *editor) error {
+		err := d.edit(ctx, merchant, func(e *editor) error {
 			known, _, err := findAttribute(ctx, e.tx, merchant, attribute.ID)
-			if err == nil {
-				err = e.checkNewName(ctx, known, attribute.ID, name)
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				numbers, err = e.heedPage(ctx, after, r.read)
+			if err := e.checkNewName(ctx, known, attribute.ID, name); err != nil {
+				return err
 			}
+			numbers, err = e.heedPage(ctx, after, r.read)
 			return err
 		})
-		if more = len(numbers) == pageSize; more {
-			after = numbers[pageSize-1]
+		if err != nil || len(numbers) < pageSize {
+			return r, err
 		}
+		after = numbers[pageSize-1]
 	}
-	return r, err
 }
 
-// writtenSince heeds, under the lock, those who were written meanwhile.
+// recheck applies, under the lock, the answers of the customers who were written since the first page.
 func (r *renaming) writtenSince(ctx context.Context, e *editor) error {
 	var numbers []phone.Number
 	if err := e.eachWrittenSince(ctx, r.version, func(c *store.Customer) { numbers = append(numbers, c.Phone) }); err != nil {

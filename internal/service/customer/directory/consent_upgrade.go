@@ -3,21 +3,23 @@ package directory
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet/roster"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// UpgradeConsent goes through one page of the customers from before there were statuses, and reports whether more may
-// be left. Their answers in tags, and attributes such as 是否退订 take effect, and both services come to agree about them. The
-// delivery service asks until none is left, and holds marketing meanwhile. A page that is cut short is done again.
+// UpgradeConsent migrates one page of the customers stored before consent had a status, and reports whether more may
+// remain. It applies their answers in tags and in attributes such as 是否退订, and syncs the result with the delivery
+// service. That service calls it until none remain, and holds marketing meanwhile. An interrupted page is done again.
 func (d *Directory) UpgradeConsent(ctx context.Context) (more bool, err error) {
 	upgrade, err := store.NextConsentUpgrade(ctx, d.db)
 	if errors.Is(err, db.ErrNoRows) {
 		return false, nil
-	} else if err != nil {
-		return true, err
+	}
+	if err != nil {
+		return true, fmt.Errorf("find next upgrade: %w", err)
 	}
 	news := consentNews{Merchant: upgrade.Merchant}
 	err = d.edit(ctx, upgrade.Merchant, func(e *editor) error {
@@ -31,16 +33,17 @@ func (d *Directory) UpgradeConsent(ctx context.Context) (more bool, err error) {
 			wishes.HearTags(c.Tags.Items(0)...)
 			return wishes
 		})
-		news.OptOuts, e.news = e.news.OptOuts, consentNews{} // The whole page is passed on below.
+		news.OptOuts = e.news.OptOuts
+		e.news = consentNews{} // The whole page is synced below.
 		return err
 	})
-	if err == nil {
-		err = d.align(ctx, news)
+	if err != nil {
+		return true, fmt.Errorf("apply stored answers: %w", err)
 	}
-	switch {
-	case err != nil:
+	if err := d.align(ctx, news); err != nil {
 		return true, err
-	case len(news.Phones) < pageSize:
+	}
+	if len(news.Phones) < pageSize {
 		return true, store.EndConsentUpgrade(ctx, d.db, upgrade.Merchant)
 	}
 	upgrade.UpTo = news.Phones[pageSize-1]

@@ -3,6 +3,7 @@ package directory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -15,8 +16,8 @@ import (
 
 const wipeEvery = 10 * time.Second
 
-// DeleteAttribute removes an attribute, and returns it as it was. From then on nothing shows its values. Wipe takes
-// them out of the rows, and until it has, no new attribute gets their slot.
+// DeleteAttribute deletes an attribute and returns it. Its values are hidden at once. Wipe later clears them from the
+// rows, and their slot is not reused until then.
 func (d *Directory) DeleteAttribute(ctx context.Context, merchant ident.Merchant, id ident.ID) (deleted Attribute, err error) {
 	if _, deleted, err = findAttribute(ctx, d.db, merchant, id); err != nil {
 		return deleted, err
@@ -45,16 +46,20 @@ func (d *Directory) Run(ctx context.Context, log *slog.Logger) {
 // Wipe empties a deleted attribute's slot in one page of customers, and reports whether there may be more to do.
 func (d *Directory) Wipe(ctx context.Context) (bool, error) {
 	merchant, err := store.MerchantWithWipe(ctx, d.db)
-	if err == nil {
-		err = d.edit(ctx, merchant, func(e *editor) error { return e.wipe(ctx) })
-	}
 	if errors.Is(err, db.ErrNoRows) {
+		return false, nil
+	}
+	if err != nil {
+		return true, fmt.Errorf("find a wipe: %w", err)
+	}
+	err = d.edit(ctx, merchant, func(e *editor) error { return e.wipe(ctx) })
+	if errors.Is(err, db.ErrNoRows) { // Another node finished the wipe.
 		return false, nil
 	}
 	return true, err
 }
 
-// wipe records no change, since nothing that can be read changes.
+// wipe clears one page. It logs no change, because the cleared values are already hidden.
 func (e *editor) wipe(ctx context.Context) error {
 	w, err := store.LastWipe(ctx, e.tx, e.merchant) // Read under the lock: another node may have ended it.
 	if err != nil {
@@ -62,18 +67,19 @@ func (e *editor) wipe(ctx context.Context) error {
 	}
 	live, liveEnd, err := e.wipePage(ctx, w, store.CustomersAfter)
 	if err != nil {
-		return err
+		return fmt.Errorf("wipe customers: %w", err)
 	}
 	archived, archivedEnd, err := e.wipePage(ctx, w, store.ArchivedAfter)
 	if err != nil {
-		return err
+		return fmt.Errorf("wipe archived customers: %w", err)
 	}
 	e.rows = live
 	if err := store.PutArchived(ctx, e.tx, e.merchant, archived); err != nil {
 		return err
 	}
-	// Both tables are clean up to one place, so a customer who moves between them cannot slip past.
-	if w.UpTo = min(liveEnd, archivedEnd); w.UpTo == afterEveryPhone {
+	// One cursor covers both tables, so a customer who moves between them is not missed.
+	w.UpTo = min(liveEnd, archivedEnd)
+	if w.UpTo == afterEveryPhone {
 		return store.EndWipe(ctx, e.tx, e.merchant, w)
 	}
 	return store.AdvanceWipe(ctx, e.tx, e.merchant, w)
@@ -87,7 +93,9 @@ type pageReader func(context.Context, db.Querier, ident.Merchant, phone.Number, 
 func (e *editor) wipePage(ctx context.Context, w store.Wipe, readPage pageReader) (wiped []store.Customer, end phone.Number, err error) {
 	read := 0
 	err = readPage(ctx, e.tx, e.merchant, w.UpTo, pageSize, store.AllParts, func(c *store.Customer) {
-		if read, end = read+1, c.Phone; c.Attributes.At(w.Slot) != "" {
+		read++
+		end = c.Phone
+		if c.Attributes.At(w.Slot) != "" {
 			values := c.Attributes.Items(0)
 			values[w.Slot] = ""
 			c.Attributes = store.ListOf(values)

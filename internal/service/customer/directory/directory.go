@@ -1,7 +1,7 @@
 // Package directory keeps each merchant's customers, with their attributes and tags.
 //
-// Writes to one merchant's customers take turns, and each commits together with the record of whom it touched, from
-// which every node keeps its column copy current. A crash leaves a write whole or absent.
+// Writes to one merchant's customers are serialised. Each commits together with a log of the customers that it changed,
+// from which every node updates its cached columns. A crash leaves a write complete or absent.
 package directory
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// Long work reads and writes this many customers at a time, so that it holds up nobody.
+// pageSize is how many customers a long operation handles at a time, so that it does not block other writers.
 const pageSize = 2000
 
 type (
@@ -35,7 +35,7 @@ type Forget = func(context.Context, ident.Merchant, ident.ID, phone.Number) erro
 
 // Directory keeps customers.
 type Directory struct {
-	// CampaignRules, unless nil, returns what the campaigns that have yet to go out depend on.
+	// CampaignRules, unless nil, returns the rules and fields that unsent campaigns depend on.
 	CampaignRules func(context.Context, ident.Merchant) ([]NamedRule, error)
 
 	db        *db.DB
@@ -46,7 +46,7 @@ type Directory struct {
 	purges    *purges
 }
 
-// New returns the directory, and has the outbox pass its erasures on to forget.
+// New returns the directory, and registers forget as the outbox's handler of erasures.
 func New(database *db.DB, events *outbox.Outbox, clock func() time.Time, forget Forget) *Directory {
 	d := &Directory{db: database, outbox: events, clock: clock, deletions: loop.NewSignal(), purges: newPurges()}
 	erased.Handle(events, func(ctx context.Context, event erasedEvent) error { return d.confirm(ctx, event, forget) })

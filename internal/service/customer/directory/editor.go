@@ -3,6 +3,7 @@ package directory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +17,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// editor is the one path by which customers are written. It keeps their rows, the tags' members and counts, their
-// histories of consent and the record of changes in step.
+// editor is the only way in which customers are written. It keeps their rows, the tags' members and counts, the consent
+// histories and the change log consistent.
 type editor struct {
 	tx       *db.Tx
 	merchant ident.Merchant
@@ -29,7 +30,7 @@ type editor struct {
 	history []store.ConsentEntry
 	news    consentNews
 	tags    map[string]*tagMoves // By field.Key.
-	// tagCount is how many tags the merchant has, once a new one has made that worth asking.
+	// tagCount is how many tags the merchant has. It is loaded when the first new tag is needed.
 	tagCount int
 }
 
@@ -38,17 +39,18 @@ type tagMoves struct {
 	joined, left []phone.Number
 }
 
-// editIn gives work the merchant's customers to itself, and then writes what it did.
+// editIn locks the merchant's customers in the caller's transaction, runs work, and writes its changes.
 func (d *Directory) editIn(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) error {
 	_, err := d.editAndAnnounce(ctx, tx, merchant, work)
 	return err
 }
 
-// editAndAnnounce is editIn for a caller that will pass on the event about consent, if there is one.
+// editWithEvent is editIn that also returns the ID of the consent event, or 0, for the caller to deliver after the
+// commit.
 func (d *Directory) editAndAnnounce(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) (event ident.ID, err error) {
 	e := &editor{tx: tx, merchant: merchant, now: d.clock().UTC().Truncate(time.Millisecond), tags: map[string]*tagMoves{}}
 	if e.version, err = store.NextVersion(ctx, tx, merchant); err != nil {
-		return 0, err
+		return 0, fmt.Errorf("lock customers: %w", err)
 	}
 	if err := work(e); err != nil {
 		return 0, err
@@ -57,26 +59,26 @@ func (d *Directory) editAndAnnounce(ctx context.Context, tx *db.Tx, merchant ide
 		return 0, err
 	}
 	if err := store.AddChange(ctx, tx, merchant, e.version, e.touched); err != nil {
-		return 0, err
+		return 0, fmt.Errorf("log change: %w", err)
 	}
 	return d.announce(ctx, e)
 }
 
-// flush writes the rows and the tags' members so far.
+// flush writes the buffered rows, consent entries and tag members.
 func (e *editor) flush(ctx context.Context) error {
 	if err := store.PutCustomers(ctx, e.tx, e.merchant, e.rows); err != nil {
-		return err
+		return fmt.Errorf("write customers: %w", err)
 	}
 	if err := store.AddConsents(ctx, e.tx, e.merchant, e.history); err != nil {
-		return err
+		return fmt.Errorf("write consent history: %w", err)
 	}
 	e.rows, e.history = nil, nil
 	for _, tag := range e.tags {
 		if len(tag.joined)+len(tag.left) == 0 {
 			continue
 		}
-		if err := store.MoveMembers(ctx, e.tx, e.merchant, tag.Tag, tag.joined, tag.left); err != nil {
-			return err
+		if err := store.UpdateTagMembers(ctx, e.tx, e.merchant, tag.Tag, tag.joined, tag.left); err != nil {
+			return fmt.Errorf("write tag members: %w", err)
 		}
 		tag.joined, tag.left = nil, nil
 	}
@@ -90,16 +92,17 @@ func (d *Directory) edit(ctx context.Context, merchant ident.Merchant, work func
 		event, err = d.editAndAnnounce(ctx, tx, merchant, work)
 		return err
 	})
-	if err == nil {
-		brief, cancel := context.WithTimeout(ctx, passOnWait)
-		defer cancel()
-		d.DeliverEvent(brief, event)
+	if err != nil {
+		return err
 	}
-	return err
+	brief, cancel := context.WithTimeout(ctx, passOnWait)
+	defer cancel()
+	d.DeliverEvent(brief, event)
+	return nil
 }
 
-// put replaces before, which is zero for a new customer, with after, and completes after. It changes nothing if it
-// returns a problem. Call it once for a customer.
+// put replaces before, whose ID is zero for a new customer, with after, and fills in after's ID, times and consent. It
+// changes nothing if it returns a problem. Call it at most once for each customer.
 func (e *editor) put(ctx context.Context, before store.Customer, after *store.Customer) error {
 	if before.ID != 0 && before == *after {
 		return nil
@@ -110,7 +113,8 @@ func (e *editor) put(ctx context.Context, before store.Customer, after *store.Cu
 	if err := e.retag(ctx, after.Phone, before.Tags, after.Tags); err != nil {
 		return err
 	}
-	if after.UpdatedAt = e.now; before.ID == 0 {
+	after.UpdatedAt = e.now
+	if before.ID == 0 {
 		after.ID, after.CreatedAt = ident.New(), e.now
 		e.news.Phones = append(e.news.Phones, after.Phone) // It may be on the blacklist already.
 	}
@@ -123,22 +127,25 @@ func (e *editor) put(ctx context.Context, before store.Customer, after *store.Cu
 	}
 	after.Consent = before.Consent
 	e.state(after, consent)
-	e.rows, e.touched = append(e.rows, *after), append(e.touched, after.ID)
+	e.rows = append(e.rows, *after)
+	e.touched = append(e.touched, after.ID)
 	return nil
 }
 
-// remove erases a customer with their history, and has the delivery service drop their consent, or keep their refusal.
+// remove deletes a customer and their consent history. The delivery service then drops their consent, but keeps a
+// refusal.
 func (e *editor) remove(ctx context.Context, c store.Customer) error {
 	e.news.Phones = append(e.news.Phones, c.Phone)
 	if err := e.keepRefusal(ctx, c); err != nil {
 		return err
 	}
 	if err := store.DeleteConsents(ctx, e.tx, e.merchant, c.Phone); err != nil {
-		return err
+		return fmt.Errorf("delete consent history: %w", err)
 	}
 	return e.unlist(ctx, c)
 }
 
+// deleteRow deletes a customer's row and tag memberships.
 func (e *editor) unlist(ctx context.Context, c store.Customer) error {
 	if err := e.retag(ctx, c.Phone, c.Tags, ""); err != nil {
 		return err
@@ -184,7 +191,8 @@ func (e *editor) withTags(ctx context.Context, tags store.List, added []string) 
 		names = append(names, tag.Name)
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > MaxTagsPerCustomer {
+	names = slices.Compact(names)
+	if len(names) > MaxTagsPerCustomer {
 		return "", errTooManyCustomerTags.New(MaxTagsPerCustomer).At(field.Tags)
 	}
 	return store.ListOf(names), nil
@@ -196,7 +204,7 @@ func withoutTags(tags store.List, removed []string) store.List {
 	}))
 }
 
-// tag finds a tag, or makes one that is stored if somebody joins it.
+// tag returns the tag with a name. A new tag is stored only if it gains a member.
 func (e *editor) tag(ctx context.Context, name string) (*tagMoves, error) {
 	key := field.Key(name)
 	if known := e.tags[key]; known != nil {

@@ -15,7 +15,8 @@ import (
 
 const (
 	erased outbox.Topic[erasedEvent] = "customer.erased.v1"
-	// How long a request waits for the other services and the purge, before it leaves them to the background.
+	// confirmationTimeout is how long a request waits for the other services and the purge, before it leaves them to
+	// the background.
 	confirmationWait = 5 * time.Second
 )
 
@@ -27,8 +28,8 @@ type erasedEvent struct {
 	Phone    phone.Number   `json:"phone"`
 }
 
-// Erase deletes a customer, archived or not, and has the other services forget the number. Repeated,
-// it reports how far that has come.
+// Erase deletes a customer, archived or not, and has the other services forget the number. Calling it again reports the
+// erasure's progress.
 func (d *Directory) Erase(ctx context.Context, merchant ident.Merchant, id ident.ID) (Erasure, error) {
 	var event ident.ID
 	err := d.edit(ctx, merchant, func(e *editor) error {
@@ -47,20 +48,21 @@ func (d *Directory) Erase(ctx context.Context, merchant ident.Merchant, id ident
 		}
 		return store.AddErasure(ctx, e.tx, merchant, id, event, e.now)
 	})
-	if err == nil {
+	switch {
+	case err == nil:
 		brief, cancel := context.WithTimeout(ctx, confirmationWait)
 		defer cancel()
 		if d.outbox.Deliver(brief, event) {
 			d.awaitPurge(brief, merchant, id)
 		}
-	} else if !errors.Is(err, errNoCustomer) {
+	case !errors.Is(err, errNoCustomer): // A missing customer may have been erased by an earlier call.
 		return Erasure{}, err
 	}
 	erasure, err := store.GetErasure(ctx, d.db, merchant, id)
 	return erasure, db.OrElse(err, errNoCustomer.New())
 }
 
-// Erasure reports how far the erasure of a customer has come.
+// Erasure returns the progress of a customer's erasure.
 func (d *Directory) Erasure(ctx context.Context, merchant ident.Merchant, id ident.ID) (Erasure, error) {
 	erasure, err := store.GetErasure(ctx, d.db, merchant, id)
 	return erasure, db.OrElse(err, errNoErasure.New())

@@ -48,7 +48,7 @@ var (
 		"one customer may have at most %d tags", "单个客户最多 %d 个标签")
 )
 
-// CheckTag says why a name cannot be a tag, if it cannot.
+// CheckTag returns a problem unless name is a valid tag.
 func CheckTag(name string) *problem.Problem {
 	if strings.TrimSpace(name) == "" || strings.ContainsAny(name, TagSeparators) || checkText(name, MaxTagLength) != nil {
 		return errTag.New(name, MaxTagLength, TagSeparators)
@@ -56,16 +56,14 @@ func CheckTag(name string) *problem.Problem {
 	return nil
 }
 
-// CheckAttributeName says why a name cannot be an attribute's, if it cannot.
+// CheckAttributeName returns a problem unless name is valid for an attribute.
 func CheckAttributeName(name string) *problem.Problem {
-	switch field.Key(name) {
-	case "", field.Phone, field.Name, field.Tags:
-	default:
-		if checkText(name, MaxAttributeNameLength) == nil {
-			return nil
-		}
+	key := field.Key(name)
+	reserved := key == field.Phone || key == field.Name || key == field.Tags
+	if key == "" || reserved || checkText(name, MaxAttributeNameLength) != nil {
+		return errAttributeName.New(name, MaxAttributeNameLength)
 	}
-	return errAttributeName.New(name, MaxAttributeNameLength)
+	return nil
 }
 
 func checkTags(names []string) *problem.Problem {

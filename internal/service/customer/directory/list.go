@@ -24,9 +24,10 @@ func (d *Directory) List(ctx context.Context, merchant ident.Merchant, filter Fi
 	}
 	err = d.db.Snapshot(ctx, func(q db.Querier) error {
 		numbers, err := numbersAfter(ctx, q, merchant, filter, after, request.FetchLimit())
-		if err == nil {
-			listed, err = ReadPage(ctx, q, merchant, numbers, request)
+		if err != nil {
+			return err
 		}
+		listed, err = ReadPage(ctx, q, merchant, numbers, request)
 		return err
 	})
 	return listed, err
@@ -48,14 +49,15 @@ func numbersAfter(ctx context.Context, q db.Querier, merchant ident.Merchant, fi
 	return numbers, err
 }
 
-// ReadPage makes a page from the ascending numbers of up to request.Fetch() customers that q sees.
+// ReadPage builds a page from the sorted numbers of up to request.FetchLimit() customers that exist in q.
 func ReadPage(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number, request page.Request) (page.Of[Customer], error) {
 	attributes, err := store.Attributes(ctx, q, merchant)
 	if err != nil {
 		return page.Of[Customer]{}, err
 	}
 	itself := func(number phone.Number) phone.Number { return number }
-	cut, bytes := page.Cut(request, numbers, itself), 0
+	cut := page.Cut(request, numbers, itself)
+	bytes := 0
 	found := make(map[phone.Number]Customer, len(cut.Items))
 	err = store.CustomersInChunks(ctx, q, merchant, cut.Items, func(_ int, chunk []store.Customer) error {
 		for _, c := range chunk {
@@ -68,7 +70,8 @@ func ReadPage(ctx context.Context, q db.Querier, merchant ident.Merchant, number
 		return nil
 	})
 	if errors.Is(err, errPageFull) {
-		cut, err = page.Cut(request.AtMost(len(found)), numbers, itself), nil
+		cut = page.Cut(request.AtMost(len(found)), numbers, itself)
+		err = nil
 	}
 	return page.Map(cut, func(number phone.Number) Customer { return found[number] }), err
 }

@@ -20,11 +20,12 @@ var importFields = []string{
 	string(roster.Agrees), string(roster.OptOut), roster.CountryCode,
 }
 
-// IsImportField reports whether a name in a mapping is a field's. It is then no attribute's, even if one has that name.
+// IsImportField reports whether a name in an import mapping is a built-in field. A built-in field takes precedence over
+// an attribute of the same name.
 func IsImportField(name string) bool { return slices.Contains(importFields, field.Key(name)) }
 
-// renameInMappings keeps the saved mappings on an attribute. Otherwise the next import would make another under the old
-// name, and this one would go stale.
+// renameInMappings renames an attribute in the saved import mappings. Otherwise the next import would create another
+// attribute under the old name, and the renamed one would go stale.
 func (e *editor) renameInMappings(ctx context.Context, from, to string) error {
 	if IsImportField(from) || IsImportField(to) {
 		return nil

@@ -3,6 +3,7 @@ package directory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -20,15 +21,18 @@ import (
 const (
 	purgeEvery    = time.Second
 	purgeLeaseTTL = 15 * time.Second
-	// A request waits for a purge of its own only while erasures come no faster than a person's. The others share one.
-	awaitedAtOnce, awaitedEvery = 10, 30 * time.Second
-	lookEvery                   = 10 * time.Millisecond
+	// Requests that trigger and await a purge are limited to about a person's pace. Faster erasures share the periodic
+	// purge.
+	awaitedAtOnce = 10
+	awaitedEvery  = 30 * time.Second
+	lookEvery     = 10 * time.Millisecond
 )
 
-// Purge is the costly end of an erasure, which all that wait for it share. Both parts are safe to repeat.
+// Purge is the expensive last stage of erasure, which runs once for all waiting erasures. Both steps are safe to
+// repeat.
 type Purge struct {
-	// Files takes some numbers out of all that was made for a merchant before an ID was. It reports false while work from
-	// before then is under way, such as an import.
+	// Files removes numbers from everything that was created for a merchant before an ID was generated. It reports
+	// false while older work, such as an import, is still running.
 	Files func(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, before ident.ID) (done bool, err error)
 	// Scrub removes the traces of deleted rows from the databases.
 	Scrub func(context.Context) error
@@ -44,7 +48,7 @@ func newPurges() *purges {
 	return &purges{wake: loop.NewSignal(), awaited: rate.NewLimiter(rate.Every(awaitedEvery), awaitedAtOnce)}
 }
 
-// RunPurges ends confirmed erasures until ctx ends.
+// RunPurges finishes confirmed erasures until ctx ends.
 func (d *Directory) RunPurges(ctx context.Context, log *slog.Logger, purge Purge) {
 	d.purges.running.Store(true)
 	defer d.purges.running.Store(false)
@@ -57,7 +61,8 @@ func (d *Directory) RunPurges(ctx context.Context, log *slog.Logger, purge Purge
 	})
 }
 
-// awaitPurge returns once an erasure is done, or when it is no use to wait.
+// awaitPurge triggers a purge and waits for an erasure to finish. It gives up if it is rate limited, if the purge loop
+// is not running, or if ctx ends.
 func (d *Directory) awaitPurge(ctx context.Context, merchant ident.Merchant, id ident.ID) {
 	if !d.purges.awaited.Allow() {
 		return
@@ -71,8 +76,8 @@ func (d *Directory) awaitPurge(ctx context.Context, merchant ident.Merchant, id 
 	}
 }
 
-// FinishErasures purges for every confirmed erasure at once, unless another node is at it. One merchant's failure or
-// wait holds up no other.
+// FinishErasures runs one purge for all confirmed erasures, unless another node is purging. A merchant whose purge
+// fails or must wait does not delay the others.
 func (d *Directory) FinishErasures(ctx context.Context, purge Purge) error {
 	confirmed, err := store.ConfirmedErasures(ctx, d.db)
 	if err != nil || len(confirmed) == 0 {
@@ -86,22 +91,27 @@ func (d *Directory) FinishErasures(ctx context.Context, purge Purge) error {
 		var purged []store.ConfirmedErasure
 		for merchant, theirs := range byMerchant {
 			done, err := purge.filesOf(ctx, merchant, theirs)
-			if failures = errors.Join(failures, err); done && err == nil {
+			failures = errors.Join(failures, err)
+			if done && err == nil {
 				purged = append(purged, theirs...)
 			}
 		}
 		if len(purged) == 0 {
 			return failures
 		}
-		err := store.AdvanceErasures(ctx, d.db, purged, time.Time{}) // Their own copies of the numbers must be scrubbed too.
-		if err == nil {
-			err = purge.Scrub(ctx)
-		}
-		if err == nil {
-			err = store.AdvanceErasures(ctx, d.db, purged, d.clock())
-		}
-		return errors.Join(failures, err)
+		return errors.Join(failures, d.scrubAndFinish(ctx, purge, purged))
 	})
+}
+
+// scrubAndFinish clears the numbers in the erasures' own rows first, so that the scrub removes those copies too.
+func (d *Directory) scrubAndFinish(ctx context.Context, purge Purge, erasures []store.ConfirmedErasure) error {
+	if err := store.AdvanceErasures(ctx, d.db, erasures, time.Time{}); err != nil {
+		return fmt.Errorf("clear erased numbers: %w", err)
+	}
+	if err := purge.Scrub(ctx); err != nil {
+		return fmt.Errorf("scrub databases: %w", err)
+	}
+	return store.AdvanceErasures(ctx, d.db, erasures, d.clock())
 }
 
 func (p Purge) filesOf(ctx context.Context, merchant ident.Merchant, erasures []store.ConfirmedErasure) (done bool, err error) {
@@ -111,7 +121,8 @@ func (p Purge) filesOf(ctx context.Context, merchant ident.Merchant, erasures []
 	)
 	for _, erasure := range erasures {
 		if erasure.Phone != "" {
-			numbers, before = append(numbers, erasure.Phone), max(before, erasure.Confirmed)
+			numbers = append(numbers, erasure.Phone)
+			before = max(before, erasure.Confirmed)
 		}
 	}
 	if numbers == nil {

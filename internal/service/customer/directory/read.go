@@ -2,6 +2,7 @@ package directory
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
@@ -27,7 +28,7 @@ type Customer struct {
 	UpdatedAt  time.Time        `json:"updated_at"`
 }
 
-// Filter narrows a list. What is empty narrows nothing.
+// Filter selects customers. An empty field matches everything.
 type Filter struct {
 	Phone phone.Number
 	Tag   string
@@ -43,23 +44,29 @@ func (d *Directory) Get(ctx context.Context, merchant ident.Merchant, id ident.I
 	return present(stored, attributes), err
 }
 
-// Values returns a customer's values of some fields as a message prints them, even from the archive. A stranger has
-// only a phone.
+// Values returns a customer's values of some fields as a message prints them. The customer may be archived. A number
+// that is not a customer's has only the phone field.
 func (d *Directory) Values(ctx context.Context, merchant ident.Merchant, number phone.Number, fields []string) ([]string, error) {
 	attributes, err := store.Attributes(ctx, d.db, merchant)
 	if err != nil {
 		return nil, err
 	}
-	printer, found := store.NewPrinter(attributes, fields), store.Customer{Phone: number}
-	numbers, known := []phone.Number{number}, false
+	printer := store.NewPrinter(attributes, fields)
+	numbers := []phone.Number{number}
+	found, known := store.Customer{Phone: number}, false
 	keep := func(_ int, c *store.Customer) { found, known = *c, true }
-	if err = store.CustomersByPhone(ctx, d.db, merchant, numbers, printer.Parts, keep); err == nil && !known {
-		err = store.ArchivedByPhone(ctx, d.db, merchant, numbers, printer.Parts, keep)
+	if err := store.CustomersByPhone(ctx, d.db, merchant, numbers, printer.Parts, keep); err != nil {
+		return nil, fmt.Errorf("read customer: %w", err)
 	}
-	return printer.Print(make([]string, 0, len(fields)), &found), err
+	if !known {
+		if err := store.ArchivedByPhone(ctx, d.db, merchant, numbers, printer.Parts, keep); err != nil {
+			return nil, fmt.Errorf("read archived customer: %w", err)
+		}
+	}
+	return printer.Print(make([]string, 0, len(fields)), &found), nil
 }
 
-// Read returns those of the ascending numbers that are customers, as q sees them.
+// Read returns the customers of the sorted numbers, read through q. Unknown numbers are skipped.
 func Read(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number) ([]Customer, error) {
 	stored, err := wholeCustomers(ctx, q, merchant, numbers)
 	if err != nil {
@@ -87,7 +94,8 @@ func wholeCustomers(ctx context.Context, q db.Querier, merchant ident.Merchant, 
 }
 
 func present(c store.Customer, attributes []Attribute) Customer {
-	stored, values := c.Attributes.Items(slotsFor(attributes)), map[string]Value{}
+	stored := c.Attributes.Items(slotsFor(attributes))
+	values := map[string]Value{}
 	for _, attribute := range attributes {
 		if text := stored[attribute.Slot]; text != "" {
 			values[attribute.Name] = Value{Text: text, IsNumber: attribute.Type == field.Number}

@@ -33,7 +33,7 @@ func (d *Directory) Tags(ctx context.Context, merchant ident.Merchant, request p
 	})
 }
 
-// Retag changes the tags of all the customers or of none, and returns for how many that made a difference.
+// Retag changes the tags of some customers atomically, and returns how many customers changed.
 func (d *Directory) Retag(ctx context.Context, merchant ident.Merchant, t Tagging) (changed int, err error) {
 	if len(t.Add)+len(t.Remove) == 0 {
 		return 0, errNoTagsGiven.New().At("add")
@@ -73,7 +73,8 @@ func members(ctx context.Context, q db.Querier, merchant ident.Merchant, name st
 	return store.MembersAfter(ctx, q, merchant, tag.ID, after, limit)
 }
 
-// Untag takes a tag from up to a few thousand ascending numbers, in the caller's transaction. It returns how many had it.
+// Untag removes a tag from up to a few thousand sorted numbers, in the caller's transaction. It returns how many had
+// the tag.
 func (d *Directory) Untag(ctx context.Context, tx *db.Tx, merchant ident.Merchant, tag string, numbers []phone.Number) (removed int, err error) {
 	err = d.editIn(ctx, tx, merchant, func(e *editor) error {
 		err := e.retagEach(ctx, numbers, nil, []string{tag})
@@ -83,7 +84,7 @@ func (d *Directory) Untag(ctx context.Context, tx *db.Tx, merchant ident.Merchan
 	return removed, err
 }
 
-// retagEach takes ascending numbers, and passes over those that are not customers.
+// retagEach changes the tags of the sorted numbers, skipping those that are not customers.
 func (e *editor) retagEach(ctx context.Context, numbers []phone.Number, add, remove []string) error {
 	return store.CustomersInChunks(ctx, e.tx, e.merchant, numbers, func(_ int, chunk []store.Customer) (err error) {
 		for _, before := range withoutStrangers(chunk) {
@@ -99,24 +100,31 @@ func (e *editor) retagEach(ctx context.Context, numbers []phone.Number, add, rem
 	})
 }
 
-// DeleteTag takes a tag from its members, a page at a time, and returns it as it was. Cut short, it leaves the tag with
-// fewer members, and can be repeated. One that a rule names stays.
+// DeleteTag removes a tag from its members a page at a time, deletes it, and returns it as it was. If it is interrupted
+// the tag has fewer members, and the call can be repeated. A tag that a rule uses is not deleted.
 func (d *Directory) DeleteTag(ctx context.Context, merchant ident.Merchant, id ident.ID) (Tag, error) {
 	tag, err := store.GetTag(ctx, d.db, merchant, id)
-	if err == nil {
-		err = d.refuseIfUsed(ctx, merchant, tag.Name, usesTag)
+	if err != nil {
+		return tag, db.OrElse(err, errNoTag.New())
 	}
-	for gone := false; !gone && err == nil; {
-		err = d.edit(ctx, merchant, func(e *editor) error {
+	if err := d.refuseIfUsed(ctx, merchant, tag.Name, usesTag); err != nil {
+		return tag, err
+	}
+	for gone := false; !gone; {
+		err := d.edit(ctx, merchant, func(e *editor) error {
 			numbers, err := store.MembersAfter(ctx, e.tx, merchant, id, "", pageSize)
 			if err != nil {
 				return err
 			}
-			if gone = len(numbers) == 0; gone {
+			gone = len(numbers) == 0
+			if gone {
 				return store.DeleteTag(ctx, e.tx, merchant, id)
 			}
 			return e.retagEach(ctx, numbers, nil, []string{tag.Name})
 		})
+		if err != nil {
+			return tag, db.OrElse(err, errNoTag.New())
+		}
 	}
-	return tag, db.OrElse(err, errNoTag.New())
+	return tag, nil
 }

@@ -18,7 +18,7 @@ import (
 var errRetyped = problem.Define(problem.Conflict, "attribute_changed",
 	"the type of %q was changed meanwhile; import the file again", "属性 %q 的类型已被修改，请重新导入")
 
-// Row is one customer of a Batch. What is blank erases nothing.
+// Row is one customer of a Batch. A blank field leaves the stored value unchanged.
 type Row struct {
 	Phone phone.Number
 	Name  string
@@ -35,11 +35,11 @@ type Row struct {
 type Batch struct {
 	// Attributes are as Define returned them.
 	Attributes []Attribute
-	// Rows ascend by phone, and no two have the same.
+	// Rows are sorted by phone, with no duplicates.
 	Rows []Row
-	// FillBlanks leaves the names, values and consents that customers already have. A refusal still counts.
+	// FillBlanks keeps the names, values and consents that customers already have. A refusal is still applied.
 	FillBlanks bool
-	// Consent fills the blanks in the rows of customers whose consent is unrecorded.
+	// Consent is the default source and time for the rows of customers whose consent is unrecorded.
 	Consent Consent
 }
 
@@ -49,11 +49,11 @@ type Outcome struct {
 	Created, Updated int
 	// Refused holds, by index, the rows that fail Check or would take a customer or the merchant past a limit.
 	Refused map[int]*problem.Problem
-	// Event is for PassOn, after the commit.
+	// Event is to be passed to DeliverEvent after the commit.
 	Event ident.ID
 }
 
-// Check says which limit a row breaks by itself, if any, and names the field.
+// Check returns a problem, attributed to a field, if the row exceeds a limit on its own.
 func (r Row) Check(attributes []Attribute) *problem.Problem {
 	if fault := checkText(r.Name, MaxNameLength); fault != nil {
 		return fault.At(field.Name)
@@ -118,7 +118,8 @@ func (e *editor) prepare(ctx context.Context, batch *Batch) ([]phone.Number, err
 	}
 	numbers := make([]phone.Number, len(batch.Rows))
 	for i, row := range batch.Rows {
-		if numbers[i] = row.Phone; i > 0 && row.Phone <= numbers[i-1] {
+		numbers[i] = row.Phone
+		if i > 0 && row.Phone <= numbers[i-1] {
 			return nil, errors.New("the rows of a batch do not ascend by phone")
 		}
 	}
@@ -151,12 +152,14 @@ func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.
 		return err
 	}
 	entries := len(e.history)
-	if err = e.put(ctx, before, &after); len(e.history) > entries {
+	err = e.put(ctx, before, &after)
+	if len(e.history) > entries {
 		e.history[entries].Implied = after.Consent.Status == optin.Given && !row.Wishes.Agrees
 	}
 	return err
 }
 
+// consentOf returns the consent that a customer has once a row is merged.
 func (e *editor) consentOf(ctx context.Context, b *Batch, row Row, c *store.Customer) (Consent, error) {
 	stands, supplied := c.Consent.Consent, row.Consent
 	switch {
@@ -165,7 +168,8 @@ func (e *editor) consentOf(ctx context.Context, b *Batch, row Row, c *store.Cust
 	case b.FillBlanks && !row.Wishes.Refuses:
 		return stands, nil
 	case stands.Status == optin.Refused:
-		// The batch says where and when they said yes, if they did. Its source is no sign of an old row, since every file may have it.
+		// The batch's source and time apply if the row gives consent. Only the batch's time is used to detect a stale
+		// row, because every file may have the same source.
 		dated := Consent{Source: supplied.Source, At: cmp.Or(supplied.At, b.Consent.At)}
 		if stale, err := e.isStaleYes(ctx, c, withWishes(dated, row.Wishes)); stale || err != nil {
 			return stands, err

@@ -2,6 +2,7 @@ package directory
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -22,14 +23,14 @@ var (
 		"“%s” is used by these campaigns, which have yet to go out: %s. Change or cancel them first", "以下待发送的活动用到了“%s”：%s。请先修改或取消这些活动")
 )
 
-// NamedRule is a segment's rule, or one that a campaign keeps, under the name that its owner knows.
+// NamedRule is a rule with the name of the segment or the campaign that it belongs to.
 type NamedRule struct {
 	Name, Rule string
-	// TemplateFields has the fields in a campaign's text.
+	// TemplateFields holds the fields that a campaign's text uses.
 	TemplateFields []string
 }
 
-// usage tells whether a rule needs a tag or an attribute, by its field.Key.
+// usage reports whether a rule needs the tag or the attribute with a field.Key.
 type usage func(r NamedRule, key string) bool
 
 func usesTag(r NamedRule, key string) bool {
@@ -42,19 +43,22 @@ func usesAttribute(r NamedRule, key string) bool {
 	return slices.Contains(fields, key) || slices.Contains(r.TemplateFields, key)
 }
 
-// refuseIfUsed keeps a tag or an attribute whose going would change who is sent what. It asks another service, so it
-// is called outside any transaction.
+// refuseIfUsed returns a problem if a segment or an unsent campaign uses a tag or an attribute. It calls another
+// service, so it must not run inside a transaction.
 func (d *Directory) refuseIfUsed(ctx context.Context, merchant ident.Merchant, name string, uses usage) error {
 	segments, err := store.SegmentsBefore(ctx, d.db, merchant, math.MaxInt64, math.MaxInt32)
 	if err != nil {
-		return err
+		return fmt.Errorf("list segments: %w", err)
 	}
 	rules := make([]NamedRule, len(segments))
 	for i, segment := range segments {
 		rules[i] = NamedRule{Name: segment.Name, Rule: segment.Rule}
 	}
-	if err := refusal(errInSegments, name, rules, uses); err != nil || d.CampaignRules == nil {
+	if err := refusal(errInSegments, name, rules, uses); err != nil {
 		return err
+	}
+	if d.CampaignRules == nil {
+		return nil
 	}
 	if rules, err = d.CampaignRules(ctx, merchant); err != nil {
 		return err

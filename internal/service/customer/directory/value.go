@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -43,7 +44,7 @@ func (v *Value) UnmarshalJSON(raw []byte) error {
 	return nil
 }
 
-// firstType is the type of an attribute whose first value this is. Digits in quotes were meant as text.
+// inferType returns the type for a new attribute whose first value is v. Digits in a JSON string are text.
 func (v Value) firstType() field.Type {
 	if guessed := field.Guess(v.Text); guessed != field.Number || v.IsNumber {
 		return guessed
@@ -51,18 +52,19 @@ func (v Value) firstType() field.Type {
 	return field.Text
 }
 
-// onMerchantsClock moves a date that names its own zone into the merchant's, whose days rules count.
+// inMerchantZone converts a timestamp with an explicit offset to the merchant's zone, in which rules count days.
 func (e *editor) onMerchantsClock(ctx context.Context, kind field.Type, v Value) (Value, error) {
 	if kind != field.Date || field.InZone(v.Text, time.UTC) == v.Text {
 		return v, nil
 	}
 	owner, err := store.GetMerchant(ctx, e.tx, e.merchant)
 	if err != nil {
-		return v, err
+		return v, fmt.Errorf("get merchant: %w", err)
 	}
 	zone, err := time.LoadLocation(owner.Timezone)
-	if err == nil {
-		v.Text = field.InZone(v.Text, zone)
+	if err != nil {
+		return v, fmt.Errorf("load time zone: %w", err)
 	}
-	return v, err
+	v.Text = field.InZone(v.Text, zone)
+	return v, nil
 }

@@ -20,30 +20,33 @@ var (
 	errRepeated = problem.Define(problem.Invalid, "repeated_attribute", "this attribute is given twice, in different spellings", "同一属性以不同写法出现了两次")
 )
 
-// Change is what to set on a customer. What it leaves out stays as it is.
+// Change is what to set on a customer. Omitted fields stay unchanged.
 type Change struct {
 	Name *string
 	// Tags, unless nil, replace the customer's.
 	Tags []string
-	// RemoveTags and then AddTags follow, and leave the other tags alone.
+	// RemoveTags and then AddTags are applied after Tags, and leave the other tags alone.
 	AddTags, RemoveTags []string
-	// Attributes that are new are defined by their value. An empty value removes the customer's.
+	// Attributes sets values by name. An unknown attribute is created with its value's type. An empty value removes the
+	// stored one.
 	Attributes map[string]Value
 	Consent    Consent
 }
 
-// additions is a change without what would erase. Whoever adds a number cannot see what the archive has of it.
+// additions returns the change without the parts that would remove data. It is for a number that turns out to be
+// archived, whose stored data the caller could not see.
 func (c Change) additions() Change {
 	if c.Name != nil && strings.TrimSpace(*c.Name) == "" {
 		c.Name = nil
 	}
-	c.Tags, c.AddTags = nil, slices.Concat(c.Tags, c.AddTags)
+	c.AddTags = slices.Concat(c.Tags, c.AddTags)
+	c.Tags = nil
 	c.Attributes = maps.Clone(c.Attributes)
 	maps.DeleteFunc(c.Attributes, func(_ string, value Value) bool { return value.Text == "" })
 	return c
 }
 
-// Create adds a customer. One who is archived comes back.
+// Create adds a customer. If the number is archived, that customer is restored and updated instead.
 func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number phone.Number, change Change) (made Customer, err error) {
 	err = d.edit(ctx, merchant, func(e *editor) error {
 		revived, err := e.revive(ctx, []phone.Number{number})
@@ -89,7 +92,8 @@ func (d *Directory) Update(ctx context.Context, merchant ident.Merchant, id iden
 	return d.withOptOut(ctx, merchant, changed), nil
 }
 
-// withOptOut adds what the delivery service answered after the commit. The change stands even if that cannot be read.
+// withOptOut reloads a customer's consent, which the delivery service's answer may have changed after the commit. A
+// failed read is ignored, because the change has been committed.
 func (d *Directory) withOptOut(ctx context.Context, merchant ident.Merchant, c Customer) Customer {
 	if stored, err := store.CustomerByPhone(ctx, d.db, merchant, c.Phone); err == nil {
 		c.Consent = presentConsent(stored.Consent)
@@ -112,10 +116,13 @@ func (e *editor) apply(ctx context.Context, before store.Customer, change Change
 		return Customer{}, err
 	}
 	attributes, err := e.setValues(ctx, &after, change.Attributes)
-	if err == nil {
-		err = e.put(ctx, before, &after)
+	if err != nil {
+		return Customer{}, err
 	}
-	return present(after, attributes), err
+	if err := e.put(ctx, before, &after); err != nil {
+		return Customer{}, err
+	}
+	return present(after, attributes), nil
 }
 
 func (e *editor) changeTags(ctx context.Context, tags store.List, change Change) (_ store.List, err error) {
@@ -133,13 +140,14 @@ func (e *editor) changeTags(ctx context.Context, tags store.List, change Change)
 	return e.withTags(ctx, withoutTags(tags, change.RemoveTags), change.AddTags)
 }
 
-// setValues returns all of the merchant's attributes, with those that it had to define.
+// setValues sets a customer's values, and returns all of the merchant's attributes, including any that it created.
 func (e *editor) setValues(ctx context.Context, c *store.Customer, given map[string]Value) ([]Attribute, error) {
 	known, err := store.Attributes(ctx, e.tx, e.merchant)
 	if err != nil {
 		return nil, err
 	}
-	values, seen := c.Attributes.Items(slotsFor(known)), map[string]bool{}
+	values := c.Attributes.Items(slotsFor(known))
+	seen := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		value, at := given[name], indexOf(known, name)
 		if seen[field.Key(name)] {
@@ -154,7 +162,8 @@ func (e *editor) setValues(ctx context.Context, c *store.Customer, given map[str
 			if err != nil {
 				return nil, problem.In("attributes", err)
 			}
-			at, known = len(known), append(known, added)
+			at = len(known)
+			known = append(known, added)
 			values = store.ListOf(values).Items(added.Slot + 1)
 		}
 		if value, err = e.onMerchantsClock(ctx, known[at].Type, value); err != nil {

@@ -1,9 +1,10 @@
-// Package inactive archives the customers with whom a merchant has long had nothing to do, if the merchant asks.
-// A page of them moves in one transaction, so a crash leaves each customer either listed or archived.
+// Package inactive archives customers who have had no activity for a number of days that the merchant sets. Each page
+// of customers moves in one transaction, so a crash leaves every customer either listed or archived.
 package inactive
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,25 +18,26 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// Kind is the kind of job that does it for one merchant.
+// Kind is the kind of job that archives one merchant's inactive customers.
 const Kind = "customers.archive"
 
 const (
-	asked outbox.Topic[request] = "customer.archiving_asked.v1"
+	settingChanged outbox.Topic[settingEvent] = "customer.archiving_asked.v1"
 
-	fewestDays, mostDays = 30, 3650
-	// A page reads this many customers, and ends sooner once it has enough to ask the ledger about.
-	readPerPage, askedPerPage = 2000, 512
+	minDays = 30
+	maxDays = 3650
+	// A page reads up to pageSize customers, and ends early once it has maxCandidates to check against the ledger.
+	pageSize, maxCandidates = 2000, 512
 )
 
 var errDays = problem.Define(problem.Invalid, "invalid_days",
 	"give %d to %d days, or 0 to archive no customer", "请填写 %d 至 %d 天，填 0 表示不归档客户")
 
-type request struct {
+type settingEvent struct {
 	Merchant ident.Merchant `json:"merchant"`
 }
 
-// RecentlyActiveFunc returns those of some numbers that have had a message or sent a reply since a time.
+// RecentlyActiveFunc returns the given numbers that have been sent a message or have replied since a time.
 type RecentlyActiveFunc = func(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) ([]phone.Number, error)
 
 // Deps is what the archiver works with.
@@ -48,13 +50,13 @@ type Deps struct {
 	Clock          func() time.Time
 }
 
-// Archiver keeps each merchant's choice, and carries it out.
+// Archiver stores each merchant's setting and runs the archiving job.
 type Archiver struct{ deps Deps }
 
 // New returns the archiver.
 func New(deps Deps) *Archiver {
 	a := &Archiver{deps}
-	asked.Handle(deps.Outbox, a.alignJob)
+	settingChanged.Handle(deps.Outbox, a.syncJob)
 	return a
 }
 
@@ -63,35 +65,37 @@ func (a *Archiver) Days(ctx context.Context, merchant ident.Merchant) (int, erro
 	return store.InactiveDays(ctx, a.deps.DB, merchant)
 }
 
-// SetDays changes that, and has the merchant's job follow. Those who are archived stay so.
+// SetDays changes the setting, and schedules or removes the merchant's job. Archived customers stay archived.
 func (a *Archiver) SetDays(ctx context.Context, merchant ident.Merchant, days int) error {
-	if days != 0 && (days < fewestDays || days > mostDays) {
-		return errDays.New(fewestDays, mostDays)
+	if days != 0 && (days < minDays || days > maxDays) {
+		return errDays.New(minDays, maxDays)
 	}
 	var event ident.ID
 	err := a.deps.DB.Write(ctx, func(tx *db.Tx) (err error) {
-		if event, err = asked.Put(ctx, a.deps.Outbox, tx, request{merchant}); err != nil {
+		if event, err = settingChanged.Put(ctx, a.deps.Outbox, tx, settingEvent{merchant}); err != nil {
 			return err
 		}
 		return store.SetInactiveDays(ctx, tx, merchant, days)
 	})
-	if err == nil {
-		a.deps.Outbox.Deliver(ctx, event)
-	}
-	return err
-}
-
-// alignJob goes by the setting as it stands, and again if that changed meanwhile, since events come in any order.
-func (a *Archiver) alignJob(ctx context.Context, r request) error {
-	owner, err := store.GetMerchant(ctx, a.deps.DB, r.Merchant)
 	if err != nil {
 		return err
 	}
+	a.deps.Outbox.Deliver(ctx, event) // If this fails, the outbox retries.
+	return nil
+}
+
+// syncJob schedules or removes a merchant's job according to the current setting. It repeats if the setting changed
+// meanwhile, so events may arrive in any order.
+func (a *Archiver) syncJob(ctx context.Context, r settingEvent) error {
+	owner, err := store.GetMerchant(ctx, a.deps.DB, r.Merchant)
+	if err != nil {
+		return fmt.Errorf("get merchant: %w", err)
+	}
 	spec := job.Spec{Ref: job.Ref{Merchant: r.Merchant, Kind: Kind}, Timing: job.Timing{Cron: "30 4 * * *", Zone: owner.Timezone}}
-	for aligned := -1; ; {
+	for synced := -1; ; {
 		days, err := a.Days(ctx, r.Merchant)
 		switch {
-		case err != nil || days == aligned:
+		case err != nil || days == synced:
 			return err
 		case days == 0:
 			err = a.deps.Scheduler.Remove(ctx, spec.Ref)
@@ -101,48 +105,52 @@ func (a *Archiver) alignJob(ctx context.Context, r request) error {
 		if err != nil {
 			return err
 		}
-		aligned = days
+		synced = days
 	}
 }
 
-// Run does one page of a Kind job. Its cursor is an ID, since the scheduler must hold no phone number.
+// Run does one page of a Kind job. The cursor is a customer's ID, because the scheduler must not store phone numbers.
 func (a *Archiver) Run(ctx context.Context, firing job.Firing) (job.Step, error) {
 	days, err := a.Days(ctx, firing.Merchant)
 	if err != nil || days == 0 {
 		return job.Step{}, err
 	}
 	since := a.deps.Clock().AddDate(0, 0, -days)
-	// With no cursor, or that of a customer who has been erased, it starts from the first.
+	// If there is no cursor, or its customer has been erased, the job starts from the first customer.
 	after, err := store.PhoneOf(ctx, a.deps.DB, firing.Merchant, ident.Parse(firing.Cursor))
 	if err := db.OrElse(err, nil); err != nil {
-		return job.Step{}, err
+		return job.Step{}, fmt.Errorf("resolve cursor: %w", err)
 	}
 	var (
 		last      ident.ID
 		unchanged []phone.Number
 	)
-	err = store.CustomersAfter(ctx, a.deps.DB, firing.Merchant, after, readPerPage, store.AllParts, func(c *store.Customer) {
-		if len(unchanged) == askedPerPage {
+	err = store.CustomersAfter(ctx, a.deps.DB, firing.Merchant, after, pageSize, store.AllParts, func(c *store.Customer) {
+		if len(unchanged) == maxCandidates {
 			return
 		}
-		if last = c.ID; c.UpdatedAt.Before(since) {
+		last = c.ID
+		if c.UpdatedAt.Before(since) {
 			unchanged = append(unchanged, c.Phone)
 		}
 	})
 	if err != nil || last == 0 {
 		return job.Step{}, err
 	}
-	return job.Step{Cursor: last.String()}, a.archiveUnlessInTouch(ctx, firing.Merchant, unchanged, since)
+	return job.Step{Cursor: last.String()}, a.archiveUnlessActive(ctx, firing.Merchant, unchanged, since)
 }
 
-func (a *Archiver) archiveUnlessInTouch(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) error {
+func (a *Archiver) archiveUnlessActive(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, since time.Time) error {
 	if len(numbers) == 0 {
 		return nil
 	}
 	active, err := a.deps.RecentlyActive(ctx, merchant, numbers, since)
+	if err != nil {
+		return fmt.Errorf("find recently active numbers: %w", err)
+	}
 	numbers = slices.DeleteFunc(numbers, func(number phone.Number) bool { return slices.Contains(active, number) })
-	if err != nil || len(numbers) == 0 {
-		return err
+	if len(numbers) == 0 {
+		return nil
 	}
 	return a.deps.Directory.Archive(ctx, merchant, numbers, since)
 }

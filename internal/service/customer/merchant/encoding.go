@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// CheckFileEncoding says why a name cannot be a merchant's file encoding, if it cannot.
+// CheckFileEncoding returns a problem unless name is a valid file encoding.
 func CheckFileEncoding(name string) error {
 	if fault := problem.From(sheet.CheckEncoding(name)); fault != nil {
 		return fault.At("file_encoding")
@@ -20,7 +20,8 @@ func CheckFileEncoding(name string) error {
 	return nil
 }
 
-// SetFileEncoding sets the encoding of a merchant's text files that are not Unicode. With no name it is the region's.
+// SetFileEncoding sets the encoding of a merchant's text files that are not Unicode. An empty name selects the region's
+// default.
 func (s *Service) SetFileEncoding(ctx context.Context, id ident.Merchant, name string) (m Merchant, err error) {
 	if err := CheckFileEncoding(name); err != nil {
 		return m, err
@@ -28,7 +29,8 @@ func (s *Service) SetFileEncoding(ctx context.Context, id ident.Merchant, name s
 	return s.changeFileEncoding(ctx, id, func(string) string { return name })
 }
 
-// AdoptFileEncoding starts a merchant that has no file encoding from one that it named before there was such a setting.
+// AdoptFileEncoding sets a merchant's file encoding unless it has one. It carries over the encoding that the merchant
+// named in an import before the setting existed.
 func (s *Service) AdoptFileEncoding(ctx context.Context, id ident.Merchant, name string) error {
 	_, err := s.changeFileEncoding(ctx, id, func(present string) string { return cmp.Or(present, name) })
 	return err

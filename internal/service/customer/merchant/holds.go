@@ -8,8 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// HoldKeys refuses every key until it is released, and returns how many wait. It is for data that has gone back in
-// time, and may lack a revocation. Keys that are made later work.
+// HoldKeys disables every existing key until it is released, and returns how many are held. It is used after a restore
+// from backup, which may have lost a revocation. Keys created later work.
 func (s *Service) HoldKeys(ctx context.Context) (held int64, err error) {
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		held, err = store.HoldKeys(ctx, tx)
@@ -18,7 +18,7 @@ func (s *Service) HoldKeys(ctx context.Context) (held int64, err error) {
 	return held, err
 }
 
-// HeldKeys returns the keys that wait, of one merchant or, for 0, of all, by merchant and age.
+// HeldKeys returns the held keys of one merchant, or of all if merchant is 0, ordered by merchant and age.
 func (s *Service) HeldKeys(ctx context.Context, merchant ident.Merchant) ([]Bearer, error) {
 	keys, err := store.HeldKeys(ctx, s.db, merchant)
 	if err != nil {
@@ -39,7 +39,7 @@ func (s *Service) HeldKeys(ctx context.Context, merchant ident.Merchant) ([]Bear
 	return held, nil
 }
 
-// ReleaseKeys lets the keys that wait work again, and returns them as HeldKeys does.
+// ReleaseKeys enables the held keys again, and returns them as HeldKeys does.
 func (s *Service) ReleaseKeys(ctx context.Context, merchant ident.Merchant) ([]Bearer, error) {
 	held, err := s.HeldKeys(ctx, merchant)
 	if err != nil {

@@ -26,10 +26,10 @@ var (
 	errNoKey = problem.Define(problem.NotFound, "key_not_found", "there is no such key", "密钥不存在")
 )
 
-// APIKey is all that is known of a key but the key itself.
+// APIKey is an API key's record, without its secret.
 type APIKey = store.APIKey
 
-// IssuedKey is a key at the one moment when it can be read.
+// IssuedKey is a new key with its secret, which is not stored and cannot be shown again.
 type IssuedKey struct {
 	APIKey
 	Key string `json:"key" doc:"It is never shown again."`
@@ -44,7 +44,8 @@ func (s *Service) newKey(merchant ident.Merchant, name string, scopes access.Sco
 	}}
 }
 
-// AddKey makes an API key. It stems from the person behind an actor: it never exceeds their role, and ends with them.
+// AddKey creates an API key that belongs to the user behind an actor. The key never exceeds that user's role, and is
+// revoked when the user is removed.
 func (s *Service) AddKey(ctx context.Context, merchant ident.Merchant, name string, scopes access.Scopes, by access.Actor) (IssuedKey, error) {
 	key := s.newKey(merchant, name, scopes)
 	if by.Kind == access.Key {
@@ -52,28 +53,28 @@ func (s *Service) AddKey(ctx context.Context, merchant ident.Merchant, name stri
 	}
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		if by.Person != 0 {
-			maker, err := store.LockUser(ctx, tx, merchant, by.Person)
+			creator, err := store.LockUser(ctx, tx, merchant, by.Person)
 			if err != nil {
 				return db.OrElse(err, errKey.New())
 			}
-			key.CreatedBy, key.CreatorName = maker.ID, maker.Name
+			key.CreatedBy, key.CreatorName = creator.ID, creator.Name
 		}
 		return store.AddKey(ctx, tx, key.APIKey, token.Digest(key.Key))
 	})
 	return key, err
 }
 
-// Keys returns a merchant's keys, the revoked ones too, newest first.
+// Keys returns a merchant's keys, including revoked ones, newest first.
 func (s *Service) Keys(ctx context.Context, merchant ident.Merchant, request page.Request) (page.Of[APIKey], error) {
 	return page.Read(request, ident.ID(math.MaxInt64), func(k APIKey) ident.ID { return k.ID },
 		func(before ident.ID, limit int) ([]APIKey, error) {
-			unsaved := s.unsavedUses() // First, so that a use that is being stored is in one place or the other.
+			unsaved := s.unsavedUses() // Read these first, so that a use that is being saved is not missed.
 			keys, err := store.KeysBefore(ctx, s.db, merchant, before, limit)
 			return withUses(keys, unsaved), err
 		})
 }
 
-// RevokeKey has the very next request with a key refused.
+// RevokeKey revokes a key, with effect from the next request.
 func (s *Service) RevokeKey(ctx context.Context, merchant ident.Merchant, id ident.ID) (APIKey, error) {
 	key, err := store.RevokeKey(ctx, s.db, merchant, id, s.clock())
 	return key, db.OrElse(err, errNoKey.New())
@@ -87,31 +88,39 @@ type Bearer struct {
 
 // Authenticate returns the bearer of a key.
 func (s *Service) Authenticate(ctx context.Context, key string) (Bearer, error) {
-	return s.admit(s.bearer(ctx, key))
+	found, err := s.loadBearer(ctx, key)
+	if err != nil {
+		return Bearer{}, db.OrElse(err, errKey.New())
+	}
+	return s.accept(found)
 }
 
 // AuthenticateCached is Authenticate for a request that changes nothing.
 func (s *Service) AuthenticateCached(ctx context.Context, key string) (Bearer, error) {
-	return s.admit(cache.Get(ctx, s.cache, cache.Query[Bearer]{
+	found, err := cache.Get(ctx, s.cache, cache.Query[Bearer]{
 		Scope: cache.ScopeOf(s.db, store.KeyChanges), Key: string(token.Digest(key)),
-		Load: func(ctx context.Context) (Bearer, error) { return s.bearer(ctx, key) },
-	}))
+		Load: func(ctx context.Context) (Bearer, error) { return s.loadBearer(ctx, key) },
+	})
+	if err != nil {
+		return Bearer{}, db.OrElse(err, errKey.New())
+	}
+	return s.accept(found)
 }
 
-func (s *Service) admit(found Bearer, err error) (Bearer, error) {
-	switch {
-	case err != nil:
-		return Bearer{}, db.OrElse(err, errKey.New())
-	case found.Key.Held:
+// accept rejects a held key, and records the use of any other.
+func (s *Service) accept(found Bearer) (Bearer, error) {
+	if found.Key.Held {
 		return Bearer{}, errKeyHeld.New()
 	}
-	s.noteUse(found.Key.ID)
+	s.recordUse(found.Key.ID)
 	return found, nil
 }
 
-func (s *Service) bearer(ctx context.Context, key string) (b Bearer, err error) {
-	if b.Key, err = store.KeyByDigest(ctx, s.db, token.Digest(key)); err == nil {
-		b.Merchant, err = store.GetMerchant(ctx, s.db, b.Key.Merchant)
+func (s *Service) loadBearer(ctx context.Context, key string) (Bearer, error) {
+	record, err := store.KeyByDigest(ctx, s.db, token.Digest(key))
+	if err != nil {
+		return Bearer{}, err
 	}
-	return b, err
+	owner, err := store.GetMerchant(ctx, s.db, record.Merchant)
+	return Bearer{Key: record, Merchant: owner}, err
 }

@@ -3,6 +3,7 @@ package merchant
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-const longestName = 200
+const maxNameLength = 200
 
 var (
 	errName     = problem.Define(problem.Invalid, "invalid_name", "give a name of 1 to %d characters", "名称须为 1 至 %d 个字符")
@@ -34,11 +35,11 @@ var (
 type (
 	// Merchant is a business that uses the platform.
 	Merchant = store.Merchant
-	// State is how a merchant stands with the platform.
+	// State is a merchant's approval state.
 	State = store.MerchantState
 )
 
-// The standings.
+// The states of a merchant.
 const (
 	Applied   = store.Applied
 	Refused   = store.Refused
@@ -55,8 +56,8 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, copies *cache.Cache, clock func() time.Time) *Service {
-	return &Service{db: database, cache: copies, clock: clock, uses: uses{unsaved: map[ident.ID]time.Time{}}}
+func New(database *db.DB, shared *cache.Cache, clock func() time.Time) *Service {
+	return &Service{db: database, cache: shared, clock: clock, uses: uses{unsaved: map[ident.ID]time.Time{}}}
 }
 
 // Application is what a new merchant is made from.
@@ -69,14 +70,14 @@ type Application struct {
 	Purpose  string `json:"purpose" required:"false" maxLength:"1000" doc:"What it will send, and to whom."`
 }
 
-// Merchant returns the merchant that is applied for, which is not stored yet.
+// Merchant validates the application and returns the merchant that it describes, without storing it.
 func (a Application) Merchant(now time.Time) (Merchant, error) {
 	m := Merchant{
 		ID: ident.Merchant(ident.New()), Name: strings.TrimSpace(a.Name), Timezone: a.Timezone,
 		Region: strings.ToUpper(a.Region), Currency: strings.ToUpper(a.Currency), Contact: a.Contact, Purpose: a.Purpose,
 		State: Applied, CreatedAt: now.UTC().Truncate(time.Millisecond),
 	}
-	return m, check(m)
+	return m, validate(m)
 }
 
 // Add makes a merchant that needs no approval, and an API key with all of its rights.
@@ -89,15 +90,15 @@ func (s *Service) Add(ctx context.Context, a Application) (Merchant, string, err
 	key := s.newKey(m.ID, "hongyan merchant add", access.Scopes{access.Everything})
 	return m, key.Key, s.db.Write(ctx, func(tx *db.Tx) error {
 		if err := store.SaveMerchant(ctx, tx, m); err != nil {
-			return err
+			return fmt.Errorf("save merchant: %w", err)
 		}
 		return store.AddKey(ctx, tx, key.APIKey, token.Digest(key.Key))
 	})
 }
 
-func check(m Merchant) error {
-	if m.Name == "" || utf8.RuneCountInString(m.Name) > longestName {
-		return errName.New(longestName).At("name")
+func validate(m Merchant) error {
+	if m.Name == "" || utf8.RuneCountInString(m.Name) > maxNameLength {
+		return errName.New(maxNameLength).At("name")
 	}
 	// The library reads "" and "Local" as this machine's zone, which other nodes may not share.
 	if _, err := time.LoadLocation(m.Timezone); err != nil || m.Timezone == "" || m.Timezone == "Local" {
@@ -106,10 +107,7 @@ func check(m Merchant) error {
 	if !phone.KnownRegion(m.Region) {
 		return errRegion.New(m.Region).At("region")
 	}
-	if err := money.CheckCurrency(m.Currency); err != nil {
-		return err
-	}
-	return nil
+	return money.CheckCurrency(m.Currency)
 }
 
 // Get returns one merchant.
@@ -118,7 +116,7 @@ func (s *Service) Get(ctx context.Context, id ident.Merchant) (Merchant, error) 
 	return m, db.OrElse(err, ErrNotFound.New())
 }
 
-// List returns the merchants of one standing or of any, newest first.
+// List returns the merchants in a state, or all if state is empty, newest first.
 func (s *Service) List(ctx context.Context, state State, request page.Request) (page.Of[Merchant], error) {
 	return page.Read(request, ident.Merchant(math.MaxInt64), func(m Merchant) ident.Merchant { return m.ID },
 		func(before ident.Merchant, limit int) ([]Merchant, error) {

@@ -17,7 +17,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
-func TestKeysFromBeforeTheUpgradeFollowTheirMakers(t *testing.T) {
+func TestKeysFromBeforeTheUpgradeFollowTheirCreators(t *testing.T) {
 	ctx, source := t.Context(), dbtest.Empty(t)
 	old, err := db.Open(ctx, source, store.Schema.UpTo(3))
 	require.NoError(t, err)

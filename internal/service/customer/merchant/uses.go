@@ -12,15 +12,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-const saveUsesEvery, lastSaveTimeout = 10 * time.Second, 2 * time.Second
+const (
+	saveUsesInterval = 10 * time.Second
+	lastSaveTimeout  = 2 * time.Second
+)
 
-// uses has when each key was last used, until that is stored, so that no request waits for a commit.
+// uses buffers the time of each key's last use until it is saved, so that no request waits for a commit.
 type uses struct {
 	sync.Mutex
 	unsaved map[ident.ID]time.Time
 }
 
-func (s *Service) noteUse(key ident.ID) {
+func (s *Service) recordUse(key ident.ID) {
 	s.uses.Lock()
 	defer s.uses.Unlock()
 	s.uses.unsaved[key] = s.clock().UTC().Truncate(time.Millisecond)
@@ -58,7 +61,7 @@ func withUses(keys []APIKey, unsaved map[ident.ID]time.Time) []APIKey {
 
 // Run stores when keys were last used, until ctx ends.
 func (s *Service) Run(ctx context.Context, log *slog.Logger) {
-	loop.Run(ctx, log, "uses of keys", saveUsesEvery, nil, func(ctx context.Context) (bool, error) { return false, s.saveUses(ctx) })
+	loop.Run(ctx, log, "uses of keys", saveUsesInterval, nil, func(ctx context.Context) (bool, error) { return false, s.saveUses(ctx) })
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastSaveTimeout)
 	defer cancel()
 	if err := s.saveUses(last); err != nil {

@@ -14,34 +14,37 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
 // ErrAudienceGone says that an audience was released or swept, or was never frozen.
 var ErrAudienceGone = problem.Define(problem.NotFound, "audience_gone", "the frozen audience is gone", "已冻结的受众不存在")
 
-// Freeze stores, under the ID audience, the customers who are wanted, each with the printed values of fields, all as they
-// were at one moment. An audience that is already frozen stays as it is. A broken rule gives a problem that names its segment.
+// Freeze stores a snapshot of the wanted customers under the ID audience, each with the printed values of fields. An
+// audience that is already frozen is left unchanged. A broken rule gives a problem that names its segment.
 func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (size int, err error) {
 	key := audienceKey(merchant, audience)
-	if frozen, err := openAudience(ctx, s.files, key); err == nil {
+	frozen, err := openAudience(ctx, s.files, key)
+	if err == nil {
 		return frozen.Size, frozen.file.Close()
-	} else if !errors.Is(err, blob.ErrNotFound) {
-		return 0, err
+	}
+	if !errors.Is(err, blob.ErrNotFound) {
+		return 0, fmt.Errorf("open audience: %w", err)
 	}
 	err = s.pick(ctx, merchant, wanted, fields, func(each recipientSource) (err error) {
 		size, err = s.write(ctx, key, contents{Fields: len(fields)}, each)
 		return err
 	})
-	if err == nil {
-		s.log.InfoContext(ctx, "audience frozen", "merchant", merchant, "audience", audience, "size", size)
+	if err != nil {
+		return size, err
 	}
-	return size, err
+	s.log.InfoContext(ctx, "audience frozen", "merchant", merchant, "audience", audience, "size", size)
+	return size, nil
 }
 
-// recipientSource hands out each recipient as a number followed by its values, in the same slice.
+// recipientSource calls use for each recipient, with the phone number followed by the values. The slice is reused.
 type recipientSource func(use func(items []string) error) error
 
 func (s *Segments) pick(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, use func(recipientSource) error) error {
@@ -71,23 +74,26 @@ func (s *Segments) Page(ctx context.Context, merchant ident.Merchant, audience i
 	return frozen.page(number)
 }
 
-// Rules returns those of some segments that exist.
+// Rules returns the rules of some segments, by ID. Segments that do not exist are left out.
 func (s *Segments) Rules(ctx context.Context, merchant ident.Merchant, ids []ident.ID) (map[ident.ID]rule.Segment, error) {
 	segments := make(map[ident.ID]rule.Segment, len(ids))
 	for _, id := range ids {
 		stored, err := store.GetSegment(ctx, s.db, merchant, id)
-		if err == nil {
-			segments[id] = rule.Segment{ID: id, Name: stored.Name, Rule: stored.Rule}
-		} else if !errors.Is(err, db.ErrNoRows) {
+		if errors.Is(err, db.ErrNoRows) {
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
+		segments[id] = rule.Segment{ID: id, Name: stored.Name, Rule: stored.Rule}
 	}
 	return segments, nil
 }
 
-// Size counts those whom Freeze would store now.
+// Size returns how many recipients Freeze would store now.
 func (s *Segments) Size(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error) {
-	if size := 0; wanted.Import != 0 {
+	if wanted.Import != 0 {
+		size := 0
 		err := s.pickRows(ctx, merchant, wanted, nil)(func([]string) error {
 			size++
 			return nil
@@ -98,7 +104,7 @@ func (s *Segments) Size(ctx context.Context, merchant ident.Merchant, wanted rul
 	return counted.Count, err
 }
 
-// Attributes returns the names of those that an audience can have.
+// Attributes returns the names of the attributes that an audience's members can have.
 func (s *Segments) Attributes(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) ([]string, error) {
 	name := func(a store.Attribute) string { return a.Name }
 	if wanted.Import == 0 {
@@ -119,7 +125,8 @@ func given(wanted rule.Audience) question {
 			parsed, err := rule.Parse(segment.Rule, scope.Scope)
 			if err != nil && segment.ID == 0 {
 				return nil, nil, problem.In("rule", err)
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, nil, errBroken.New(segment.Name, problem.From(err))
 			}
 			rules = append(rules, parsed)
@@ -128,7 +135,7 @@ func given(wanted rule.Audience) question {
 	}
 }
 
-// Members returns the first few that Freeze would store now, of those after a number.
+// Members returns up to limit of the recipients that Freeze would store now, starting after a number.
 func (s *Segments) Members(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) (members []sms.Recipient, err error) {
 	if wanted.Import != 0 {
 		return s.firstRows(ctx, merchant, wanted, fields, after, limit)
@@ -143,13 +150,13 @@ func (s *Segments) Members(ctx context.Context, merchant ident.Merchant, wanted 
 	return members, err
 }
 
-// recipientOf copies the values, each of which is a part of its whole row.
+// recipientOf clones the strings, because each is a substring that would keep its whole row in memory.
 func recipientOf(items []string) sms.Recipient {
 	return sms.Recipient{Phone: phone.Number(strings.Clone(items[0])), Values: xslices.Map(items[1:], strings.Clone)}
 }
 
-// printEach hands use each number followed by its values. They come from the database and not from the column copy, which
-// would otherwise have to hold every name.
+// printEach calls use with each number followed by its values. It reads them from the database, so that the cached
+// table need not hold every name.
 func printEach(ctx context.Context, q db.Querier, merchant ident.Merchant, printer store.Printer, numbers []phone.Number,
 	use func(items []string) error,
 ) error {
@@ -159,7 +166,8 @@ func printEach(ctx context.Context, q db.Querier, merchant ident.Merchant, print
 		failed  error
 	)
 	add := func(_ int, c *store.Customer) {
-		if printed++; failed == nil {
+		printed++
+		if failed == nil {
 			items = printer.Print(append(items[:0], string(c.Phone)), c)
 			failed = use(items)
 		}

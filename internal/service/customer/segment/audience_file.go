@@ -15,8 +15,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// An audience is one file, so that it is whole or absent. It holds its pages, each a store.List of every recipient's
-// phone and values; then its contents in JSON; then, in eight bytes, where they begin.
+// An audience is one file, so it is either complete or absent. The file holds the pages, each a store.List of its
+// recipients' phones and values; then the index in JSON; then the index's offset in eight bytes.
 const offsetBytes = 8
 
 // A page ends at this many recipients, or when reading it would take this much memory.
@@ -76,9 +76,11 @@ func (w *audienceWriter) endPage() error {
 	if w.recipients == 0 {
 		return nil
 	}
-	size, err := w.page.MoveTo(w.out)
+	size, err := w.page.Flush(w.out)
 	w.Pages = append(w.Pages, pageEntry{Offset: w.written, Bytes: size, Recipients: w.recipients})
-	w.written, w.Size, w.recipients = w.written+int64(size), w.Size+w.recipients, 0
+	w.written += int64(size)
+	w.Size += w.recipients
+	w.recipients = 0
 	return err
 }
 
@@ -133,7 +135,7 @@ func (r *audienceReader) page(number int) ([]sms.Recipient, error) {
 	return recipientsOf(store.List(raw).Items(entry.Recipients*width), r.Fields), nil
 }
 
-// recipientsOf reads numbers that are each followed by their values.
+// recipientsOf splits a flat list in which each number is followed by its values.
 func recipientsOf(items []string, fields int) []sms.Recipient {
 	recipients := make([]sms.Recipient, 0, len(items)/(1+fields))
 	for one := range slices.Chunk(items, 1+fields) {

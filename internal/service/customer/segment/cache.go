@@ -14,7 +14,8 @@ const (
 	sliceBytes = 6 << 20
 )
 
-// cache lends each merchant's table to one user at a time. Between uses the budget keeps it, for as long as it has room.
+// cache lends each merchant's table to one caller at a time. Between uses the memory budget retains the table while it
+// has room.
 type cache struct {
 	budget *memory.Budget
 
@@ -65,7 +66,7 @@ func (c *cache) turnOf(merchant ident.Merchant) chan struct{} {
 	return c.turns[merchant]
 }
 
-// reserve holds enough for a table of a size, and reports whether it could.
+// reserve resizes the memory grant for a table of a size, and reports whether it could.
 func (l *loan) reserve(bytes int64) bool {
 	return l.grant.Resize(workMemory + max(bytes-sliceBytes, 0))
 }
@@ -76,7 +77,7 @@ func (l *loan) replace(empty table) {
 	l.reserve(0)
 }
 
-// giveBack frees the table for the next user, and keeps the rest of the memory. It is safe to repeat.
+// returnTable hands the table back for the next caller, but keeps the working memory. It is safe to repeat.
 func (l *loan) giveBack() {
 	if l.table == nil {
 		return
@@ -93,7 +94,7 @@ func (l *loan) close() {
 	l.grant.Release()
 }
 
-// residentAfter returns the next merchant whose table is kept and not lent.
+// residentAfter returns the next merchant whose table is cached and not on loan.
 func (c *cache) residentAfter(after ident.Merchant) (ident.Merchant, bool) {
 	for _, merchant := range c.budget.CachedMerchants() {
 		if merchant > after {

@@ -9,13 +9,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Past this many different texts, as in a column of names, finding a repeat costs more memory than it saves.
+// maxSharedTexts bounds deduplication. With more distinct texts, as in a column of names, it costs more memory than it
+// saves.
 const mostSharedTexts = 1 << 15
 
-// Whether a column stores a repeated text once. That does not pay in one that is read once and dropped.
+// These say whether a column deduplicates its texts, which is not worthwhile in a column that is read once and dropped.
 const sharing, notSharing = true, false
 
-// source is what a field's name stands for. That changes when an attribute is retyped, renamed or deleted.
+// source is what a field's name refers to. It changes when an attribute is retyped, renamed or deleted.
 type source struct {
 	kind field.Type
 	// attribute is 0 for the name and the phone.
@@ -25,7 +26,7 @@ type source struct {
 // column is one field of every row: numbers for a number or a date, and otherwise codes into its own dictionary.
 type column struct {
 	source
-	// zone is the merchant's. A value names another if it was stored while its attribute was text.
+	// zone is the merchant's time zone. A value may have its own offset if it was stored while its attribute was text.
 	zone    *time.Location
 	numbers []rule.Numbers
 	codes   []rule.Codes
@@ -37,13 +38,14 @@ type column struct {
 
 func newColumn(from source, zone *time.Location, share bool) *column {
 	c := &column{source: from, zone: zone}
-	if c.texts.add(""); share {
+	c.texts.add("") // Code 0 is the missing value.
+	if share {
 		c.shared = map[string]uint32{}
 	}
 	return c
 }
 
-// add sets the row after the last.
+// add appends a value. row must be the number of rows so far.
 func (c *column) add(row int, stored string) {
 	block, i := row/rule.BlockSize, row%rule.BlockSize
 	if c.kind == field.Text {
@@ -76,7 +78,7 @@ func (c *column) codeOf(text string) uint32 {
 	}
 	code = c.texts.add(text)
 	if c.shared != nil && len(c.shared) < mostSharedTexts {
-		c.shared[c.texts.Text(code)] = code // The text itself is a part of its whole row, which must not be kept.
+		c.shared[c.texts.Text(code)] = code // The key is the dictionary's copy, because text would keep its whole row in memory.
 	}
 	return code
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Converter returns what turns a merchant's rules into trees and back, for the attributes that it has now.
+// Converter returns a converter between rules and trees, for the merchant's current attributes.
 func (s *Segments) Converter(ctx context.Context, merchant ident.Merchant) (tree.Converter, error) {
 	scope, err := s.readScope(ctx, s.db, merchant)
 	return scope.converter(), err

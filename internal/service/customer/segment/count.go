@@ -30,7 +30,8 @@ func (s *Segments) Count(ctx context.Context, merchant ident.Merchant, id ident.
 func (s *Segments) count(ctx context.Context, merchant ident.Merchant, ask question, sample int) (counted Count, err error) {
 	matches := tally{limit: sample}
 	err = s.choose(ctx, merchant, ask, &matches, func(q db.Querier, _ scope) (err error) {
-		if counted.Count = matches.count; sample > 0 {
+		counted.Count = matches.count
+		if sample > 0 {
 			counted.Sample, err = directory.Read(ctx, q, merchant, matches.first)
 		}
 		return err
@@ -38,7 +39,7 @@ func (s *Segments) count(ctx context.Context, merchant ident.Merchant, ask quest
 	return counted, err
 }
 
-// question gives the rules of which a customer must match one, and those of which they must match none.
+// ruleSource returns the rules to evaluate. A customer must match one of include and none of exclude.
 type question func(db.Querier, scope) (include, exclude []*rule.Rule, err error)
 
 func written(text string) question {
@@ -50,25 +51,28 @@ func written(text string) question {
 
 func saved(ctx context.Context, includeIDs, excludeIDs []ident.ID) question {
 	return func(q db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
-		if include, err = scope.rulesOf(ctx, q, includeIDs); err == nil {
-			exclude, err = scope.rulesOf(ctx, q, excludeIDs)
+		include, err = scope.rulesOf(ctx, q, includeIDs)
+		if err != nil {
+			return nil, nil, err
 		}
+		exclude, err = scope.rulesOf(ctx, q, excludeIDs)
 		return include, exclude, err
 	}
 }
 
-// choose gathers the answer to a question in one snapshot of the database, and hands use that snapshot, unless use is
-// nil. By then the column copy is free for others.
+// evaluate runs rules and filters in one snapshot of the database, and passes the matching customers to matches. It
+// then returns the table to the cache and, unless use is nil, calls use with the same snapshot.
 func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask question, matches gatherer,
 	use func(db.Querier, scope) error, filters ...filter,
 ) error {
-	// The copy comes before the snapshot, so that it is never ahead of it.
+	// The table is borrowed before the snapshot begins, so that it is never newer than the snapshot.
 	columns, err := s.copies.borrow(ctx, merchant)
 	if err != nil {
 		return err
 	}
 	defer columns.close()
-	// A load outlives its request. Otherwise a caller who types on, or has a short time-out, would never see one end.
+	// A load continues if its request is cancelled. Otherwise a user who keeps typing, or a client with a short
+	// timeout, would never let one finish.
 	loading := context.WithoutCancel(ctx)
 	return s.db.Snapshot(loading, func(q db.Querier) error {
 		scope, err := s.readScope(loading, q, merchant)
@@ -96,7 +100,8 @@ func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask ques
 			}
 			return matches.gather(chosen)
 		})
-		if columns.giveBack(); err != nil || use == nil {
+		columns.giveBack()
+		if err != nil || use == nil {
 			return err
 		}
 		return use(q, scope)

@@ -5,8 +5,8 @@ import "strings"
 // Chunks double between these sizes. The longest text, of 1,000 characters, fits many times in the largest.
 const smallestChunk, largestChunk = 256, 32 << 10
 
-// dictionary holds texts end to end in chunks, so that a million names are not a million objects, and so that none is
-// copied as more come.
+// dictionary stores texts end to end in chunks, so that a million names are not a million allocations, and growing it
+// copies no text.
 type dictionary struct {
 	chunks  []*strings.Builder
 	entries []textPlace
@@ -26,7 +26,9 @@ func (d *dictionary) add(text string) uint32 {
 	if last < 0 || d.chunks[last].Len()+len(text) > d.chunks[last].Cap() {
 		chunk := new(strings.Builder)
 		chunk.Grow(max(min(d.room, largestChunk), smallestChunk, len(text)))
-		d.chunks, d.room, last = append(d.chunks, chunk), d.room+chunk.Cap(), last+1
+		d.chunks = append(d.chunks, chunk)
+		d.room += chunk.Cap()
+		last++
 	}
 	d.entries = append(d.entries, textPlace{uint32(last), uint16(d.chunks[last].Len()), uint16(len(text))})
 	d.chunks[last].WriteString(text)

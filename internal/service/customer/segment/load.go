@@ -3,6 +3,7 @@ package segment
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -13,36 +14,42 @@ import (
 )
 
 const (
-	// A table is loaded again once its changes pass a quarter of its rows and this many. One scan is then cheaper than
-	// seeking each, and it clears out the dead rows.
+	// A table is reloaded once its changes exceed a quarter of its rows plus changeAllowance. One scan is then cheaper
+	// than seeking each change, and it drops the deleted rows.
 	fewChanges = 1024
-	// A load works out its final size once it has taken one part in this many of the budget.
+	// A load estimates its final size once it has used 1/forecastDivisor of the budget.
 	forecastAt = 5
-	// Its pages double between these sizes, so that it comes to that early even if the customers are wide.
+	// A load's pages double between these sizes, so that the estimate comes early even if the customers are wide.
 	firstPage, largestPage = 256, 20_000
 )
 
-// eachSlice shows visit the customers that q sees, with at least the given fields. That is one call with the loan's
-// table, unless the table does not fit in memory. Then it is a call for each slice of customers, by phone, and the loan
-// is left empty.
+// eachSlice calls visit with the customers in q, with at least the given fields. If the table fits in memory there is
+// one call. Otherwise there is one call for each slice of customers, in order of phone, and the loan is left empty.
 func (l *loan) eachSlice(ctx context.Context, q db.Querier, scope scope, fields []string, visit func(*table) error) error {
 	version, err := store.Version(ctx, q, scope.merchant)
 	if err != nil {
-		return err
+		return fmt.Errorf("read version: %w", err)
 	}
-	whole := false
-	if l.has(scope, fields) {
-		whole, err = l.catchUp(ctx, q, scope, version)
-	}
-	if err == nil && !whole {
-		whole, err = (&load{loan: l, scope: scope, fields: fields, visit: visit}).run(ctx, q)
-	}
-	if err != nil || !whole { // A part of a table is worse than none.
+	whole, err := l.update(ctx, q, scope, fields, version, visit)
+	if err != nil || !whole { // An incomplete table must not be cached.
 		l.replace(table{})
 		return err
 	}
 	l.version = version
 	return visit(l.table)
+}
+
+// update brings the table up to a version, from the change log if it can and otherwise by a load. It reports whether
+// the table is complete. If it is not, and there is no error, the load has passed every slice to visit.
+func (l *loan) update(ctx context.Context, q db.Querier, scope scope, fields []string, version int64, visit func(*table) error) (whole bool, err error) {
+	if l.has(scope, fields) {
+		done, err := l.catchUp(ctx, q, scope, version)
+		if err != nil || done {
+			return done, err
+		}
+	}
+	reload := &load{loan: l, scope: scope, fields: fields, visit: visit}
+	return reload.run(ctx, q)
 }
 
 // catchUp applies the changes up to a version, unless they are too many or do not fit.
@@ -77,7 +84,8 @@ type load struct {
 	err              error
 }
 
-// run reads the given fields and those that the table had, and reports whether they all fit. If not, visit has had them.
+// run loads the given fields and those that the table had, and reports whether all customers fit. If not, it has passed
+// them to visit in slices.
 func (l *load) run(ctx context.Context, q db.Querier) (whole bool, err error) {
 	all := slices.AppendSeq(slices.Clone(l.fields), maps.Keys(l.columns))
 	if l.tags != nil {
@@ -91,7 +99,8 @@ func (l *load) run(ctx context.Context, q db.Querier) (whole bool, err error) {
 	for rows, wanted := 0, 0; rows == wanted; {
 		wanted += min(max(rows, firstPage), largestPage)
 		err := store.CustomersAfter(ctx, q, l.scope.merchant, last, wanted-rows, parts, func(c *store.Customer) {
-			rows, last = rows+1, c.Phone
+			rows++
+			last = c.Phone
 			l.take(c)
 		})
 		l.core.leave() // The next query may have to wait for the database.
@@ -102,7 +111,8 @@ func (l *load) run(ctx context.Context, q db.Querier) (whole bool, err error) {
 			return false, err
 		}
 	}
-	if l.loaded = len(l.ids); l.sliced {
+	l.loaded = len(l.ids)
+	if l.sliced {
 		l.endSlice()
 	}
 	return !l.sliced, l.err
@@ -112,7 +122,8 @@ func (l *load) take(c *store.Customer) {
 	if l.err != nil {
 		return
 	}
-	if l.add(c); !l.hasGrown() {
+	l.add(c)
+	if !l.hasGrown() {
 		return
 	}
 	l.core.takeTurn()
@@ -121,8 +132,8 @@ func (l *load) take(c *store.Customer) {
 	}
 }
 
-// lookAhead gives up early on a table that will never fit, so that it does not push out all the others for nothing. One
-// that will fit gets its final size, which spares it from being copied as it grows.
+// planSize switches to slices early if the table will never fit, so that it does not evict all the other tables for
+// nothing. A table that will fit is allocated at its final size, so it is not copied as it grows.
 func (l *load) lookAhead(ctx context.Context, q db.Querier) error {
 	if l.forecast || l.sliced || l.bytes() < l.grant.MaxSize()/forecastAt {
 		return nil
@@ -142,7 +153,8 @@ func (l *load) lookAhead(ctx context.Context, q db.Querier) error {
 }
 
 func (l *load) endSlice() {
-	l.sliced, l.loaded = true, len(l.ids)
+	l.sliced = true
+	l.loaded = len(l.ids)
 	l.err = l.visit(l.table)
 	l.replace(emptyTable(l.scope, l.fields, notSharing))
 	_, l.add = l.appender(l.scope)

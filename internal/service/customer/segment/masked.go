@@ -1,8 +1,8 @@
 package segment
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
@@ -17,8 +17,8 @@ var errReadsNumbers = problem.Define(problem.Forbidden, "rule_reads_phones",
 	"this rule reads “%s”, which holds phone numbers, so only somebody who can see whole numbers may use it",
 	"此规则用到了含有手机号的“%s”，只有有权查看完整号码的人才能使用")
 
-// CheckMaskedRule refuses a rule whose count could spell out a masked number: one that reads the phone, or a field in
-// which some customer has a number. A rule that is wrong is left for whoever takes it to refuse.
+// CheckMaskedRule rejects a rule whose count could reveal a masked number: one that reads the phone, or a field in
+// which some customer has a phone number. An invalid rule passes, because the code that uses it will reject it.
 func (s *Segments) CheckMaskedRule(ctx context.Context, merchant ident.Merchant, text string) error {
 	scope, err := s.readScope(ctx, s.db, merchant)
 	if err != nil {
@@ -48,8 +48,11 @@ func (s *Segments) CheckMaskedRule(ctx context.Context, merchant ident.Merchant,
 			}
 		}
 	})
-	if telling != "" {
-		return cmp.Or[error](err, errReadsNumbers.New(telling))
+	if err != nil {
+		return fmt.Errorf("scan customers: %w", err)
 	}
-	return err
+	if telling != "" {
+		return errReadsNumbers.New(telling)
+	}
+	return nil
 }

@@ -15,11 +15,11 @@ import (
 
 const (
 	keyBytes = 8
-	// A spool holds this much before it turns to a file.
+	// spoolMemory is how many bytes a spool buffers before it spills to a file.
 	spoolMemory = 512 << 10
 )
 
-// gatherer takes what it needs of the customers who match, which come in ascending selections. It keeps no selection.
+// collector receives the matching customers, as selections in ascending order of phone. It must not retain a selection.
 type gatherer interface{ gather(selection) error }
 
 // tally counts the matches, and notes the first few after a number.
@@ -32,7 +32,8 @@ type tally struct {
 }
 
 func (t *tally) gather(chosen selection) error {
-	if t.count += chosen.size(); len(t.first) < t.limit {
+	t.count += chosen.size()
+	if len(t.first) < t.limit {
 		t.first = append(t.first, chosen.after(t.after, t.limit-len(t.first))...)
 	}
 	return nil
@@ -47,7 +48,8 @@ type spool struct {
 
 func (s *spool) gather(chosen selection) (err error) {
 	chosen.above(0, func(key phoneKey) bool {
-		if s.keys = binary.BigEndian.AppendUint64(s.keys, uint64(key)); len(s.keys) >= spoolMemory {
+		s.keys = binary.BigEndian.AppendUint64(s.keys, uint64(key))
+		if len(s.keys) >= spoolMemory {
 			err = s.spill()
 		}
 		return err == nil
@@ -66,7 +68,7 @@ func (s *spool) spill() (err error) {
 	return err
 }
 
-// pages implements directory.Pages, with the same slice each time.
+// pages implements directory.Pages. It reuses the slice between calls.
 func (s *spool) pages(use func([]phone.Number) error) error {
 	var keys io.Reader = bytes.NewReader(s.keys)
 	if s.file != nil {
@@ -77,7 +79,8 @@ func (s *spool) pages(use func([]phone.Number) error) error {
 		size, err := io.ReadFull(keys, page)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		}
+		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return err
 		}
 		for key := range slices.Chunk(page[:size], keyBytes) {

@@ -6,8 +6,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 )
 
-// phoneKey is a number in eight bytes that sort as its text does: four bits for each digit, which hold one more than
-// it, and zeros past the end.
+// phoneKey packs a phone number into eight bytes that sort in the same order as its text. Each digit takes four bits
+// and is stored as the digit plus one. The remaining bits are zero.
 type phoneKey uint64
 
 const (
@@ -24,7 +24,8 @@ func keyOf(number phone.Number) phoneKey {
 
 func packDigits(digits string) (key phoneKey) {
 	for i := range keyDigits {
-		if key <<= digitBits; i < len(digits) {
+		key <<= digitBits
+		if i < len(digits) {
 			key |= phoneKey(digits[i]-'0') + 1
 		}
 	}
@@ -39,7 +40,7 @@ func (k phoneKey) number() phone.Number {
 	return phone.Number(spelled)
 }
 
-// holds reports whether the digits of part come anywhere in the number.
+// contains reports whether the digits of part occur anywhere in the number.
 func (k phoneKey) holds(part phoneKey) bool {
 	mask := ^phoneKey(0) << (bits.TrailingZeros64(uint64(part)) &^ (digitBits - 1))
 	for ; k != 0; k <<= digitBits {

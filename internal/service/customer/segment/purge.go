@@ -8,7 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// ReleaseOlder deletes a merchant's frozen audiences from before an ID was made.
+// ReleaseOlder deletes a merchant's frozen audiences whose IDs are older than before.
 func (s *Segments) ReleaseOlder(ctx context.Context, merchant ident.Merchant, before ident.ID) error {
 	return blob.DeleteOlder(ctx, s.files, path.Dir(audienceKey(merchant, before)), before)
 }

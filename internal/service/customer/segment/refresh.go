@@ -20,7 +20,7 @@ const (
 	longestPage = 2 * time.Second
 )
 
-// RefreshCounts does one page of storing how many customers every merchant's segments have.
+// RefreshCounts does one page of the job that stores the member count of every merchant's segments.
 func (s *Segments) RefreshCounts(ctx context.Context, firing job.Firing) (job.Step, error) {
 	var after store.SegmentKey
 	if merchant, id, resumed := strings.Cut(firing.Cursor, "/"); resumed {
@@ -32,9 +32,11 @@ func (s *Segments) RefreshCounts(ctx context.Context, firing job.Firing) (job.St
 	}
 	began := time.Now()
 	for _, after = range keys {
-		if err := s.refreshCount(ctx, after); ctx.Err() != nil {
+		err := s.refreshCount(ctx, after)
+		if ctx.Err() != nil {
 			return job.Step{}, ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			s.log.ErrorContext(ctx, "a segment could not be counted", "merchant", after.Merchant, "segment", after.ID, "error", err)
 		}
 		if time.Since(began) > longestPage {
@@ -44,7 +46,7 @@ func (s *Segments) RefreshCounts(ctx context.Context, firing job.Firing) (job.St
 	return job.Step{Cursor: after.Merchant.String() + "/" + after.ID.String()}, nil
 }
 
-// refreshCount leaves a segment whose rule is broken with no count.
+// refreshCount stores a segment's count, or clears it if the rule is broken.
 func (s *Segments) refreshCount(ctx context.Context, key store.SegmentKey) error {
 	stored, err := store.GetSegment(ctx, s.db, key.Merchant, key.ID)
 	if err != nil {
@@ -62,15 +64,17 @@ func (s *Segments) refreshCount(ctx context.Context, key store.SegmentKey) error
 	return store.SaveSegmentCount(ctx, s.db, key.Merchant, stored)
 }
 
-// RefreshCache brings one of the column copies that this node holds up to date, and loads none that it lacks.
+// RefreshCache updates the next table that this node has cached. It loads no table that is not cached.
 func (s *Segments) RefreshCache(ctx context.Context, firing job.Firing) (job.Step, error) {
 	merchant, found := s.copies.residentAfter(ident.Merchant(ident.Parse(firing.Cursor)))
 	if !found {
 		return job.Step{}, nil
 	}
-	if err := s.refreshCopy(ctx, merchant); ctx.Err() != nil {
+	err := s.refreshCopy(ctx, merchant)
+	if ctx.Err() != nil {
 		return job.Step{}, ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		s.log.ErrorContext(ctx, "a column copy could not be refreshed", "merchant", merchant, "error", err)
 	}
 	return job.Step{Cursor: merchant.String()}, nil

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
@@ -12,7 +13,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// scope is what one merchant's rules can speak of, now.
+// scope is the context of one merchant's rules: its current attributes, time and region.
 type scope struct {
 	rule.Scope
 	merchant   ident.Merchant
@@ -22,18 +23,21 @@ type scope struct {
 func (s *Segments) readScope(ctx context.Context, q db.Querier, merchant ident.Merchant) (scope, error) {
 	owner, err := store.GetMerchant(ctx, q, merchant)
 	if err != nil {
-		return scope{}, err
+		return scope{}, fmt.Errorf("get merchant: %w", err)
 	}
 	zone, err := time.LoadLocation(owner.Timezone)
 	if err != nil {
-		return scope{}, err
+		return scope{}, fmt.Errorf("load time zone: %w", err)
 	}
 	attributes, err := store.Attributes(ctx, q, merchant)
+	if err != nil {
+		return scope{}, fmt.Errorf("read attributes: %w", err)
+	}
 	types := make(map[string]field.Type, len(attributes))
 	for _, attribute := range attributes {
 		types[field.Key(attribute.Name)] = attribute.Type
 	}
-	return scope{rule.Scope{Types: types, Now: s.clock().In(zone), Region: owner.Region}, merchant, attributes}, err
+	return scope{rule.Scope{Types: types, Now: s.clock().In(zone), Region: owner.Region}, merchant, attributes}, nil
 }
 
 // sourceOf returns the zero source for a field that is gone.
@@ -54,7 +58,7 @@ func (s scope) examine(stored store.Segment) Segment {
 	return Segment{Segment: stored, Broken: problem.From(err), Warnings: s.converter().Warnings(stored.Rule)}
 }
 
-// rulesOf returns a problem that names the first segment that is gone or broken.
+// rulesOf parses the rules of some segments. A missing or broken segment gives a problem that names it.
 func (s scope) rulesOf(ctx context.Context, q db.Querier, segments []ident.ID) ([]*rule.Rule, error) {
 	rules := make([]*rule.Rule, len(segments))
 	for i, id := range segments {

@@ -14,13 +14,13 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 )
 
-// Search picks the customers who meet all of its parts. What is empty narrows nothing.
+// Search selects the customers who match all of its fields. An empty field matches everything.
 type Search struct {
 	directory.Filter
 	Segment ident.ID
 	// Text is a part of the name, in any letter case.
 	Text string
-	// Digits also lets in, beside those whom Text finds, the customers who have them anywhere in their number.
+	// Digits widens Text: it also matches the customers who have these digits anywhere in their number.
 	Digits string
 	// Mask keeps Text from matching the hidden digits of a number in a name.
 	Mask phone.SearchMask
@@ -63,13 +63,13 @@ func (s Search) question(ctx context.Context) question {
 	return saved(ctx, []ident.ID{s.Segment}, nil)
 }
 
-// filter is a test of single rows that no rule can state.
+// filter is a test of single rows that a rule cannot express.
 type filter struct {
 	fields []string
 	bind   func(*table) func(row int) bool
 }
 
-// filters puts the cheap ones first, since each sees only the rows that those before have left.
+// filters returns the search's filters, cheapest first, because each tests only the rows that passed the earlier ones.
 func (s Search) filters() (filters []filter) {
 	if s.Phone != "" {
 		wanted := keyOf(s.Phone)

@@ -1,8 +1,8 @@
-// Package segment keeps named rules, counts whom they match, and freezes the audiences of campaigns.
+// Package segment stores named rules, counts the customers that they match, and freezes the audiences of campaigns.
 //
-// Rules run over a copy of the merchant's customers in columns. Before each use the copy catches up with the database,
-// so a count sees every write that was answered before it, on any node. A crash loses only the time to load it again.
-// Where the copy does not fit in the budget of memory, rules run over one slice of the customers after another.
+// Rules run over an in-memory table of the merchant's customers, stored by column. The table catches up with the
+// database before each use, so a count sees every write committed before it, on any node. A crash loses only the time
+// to reload it. If the table does not fit in the memory budget, rules run over one slice of the customers at a time.
 package segment
 
 import (
@@ -69,7 +69,8 @@ func (s *Segments) Create(ctx context.Context, merchant ident.Merchant, name, te
 	return s.Get(ctx, merchant, made.ID)
 }
 
-// Update sets those of a segment's name and rule that are not nil. Audiences already frozen stay as they are.
+// Update changes a segment's name and rule. A nil argument leaves that field unchanged. Frozen audiences are not
+// affected.
 func (s *Segments) Update(ctx context.Context, merchant ident.Merchant, id ident.ID, name, text *string, by ident.ID) (Segment, error) {
 	before, err := get(ctx, s.db, merchant, id)
 	if err != nil {
@@ -78,7 +79,7 @@ func (s *Segments) Update(ctx context.Context, merchant ident.Merchant, id ident
 	if err := s.tidy(ctx, merchant, name, text); err != nil {
 		return Segment{}, err
 	}
-	if text != nil && *text == before.Rule { // A form sends the rule with a new name, and that revises nothing.
+	if text != nil && *text == before.Rule { // A form that renames a segment also sends the rule, which is not an edit of it.
 		text = nil
 	}
 	if err := store.ChangeSegment(ctx, s.db, merchant, id, name, text, by, s.clock()); err != nil {
@@ -87,23 +88,26 @@ func (s *Segments) Update(ctx context.Context, merchant ident.Merchant, id ident
 	return s.Get(ctx, merchant, id)
 }
 
-// RuleEditors returns the people who last changed the rules of some segments, where that was since a time.
+// RuleEditors returns the last editor of each segment whose rule has changed since a time.
 func (s *Segments) RuleEditors(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) (people []ident.ID, err error) {
 	for _, id := range segments {
 		person, err := store.RuleEditor(ctx, s.db, merchant, id, since)
-		if err == nil {
-			people = append(people, person)
-		} else if !errors.Is(err, db.ErrNoRows) {
+		if errors.Is(err, db.ErrNoRows) {
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
+		people = append(people, person)
 	}
 	return people, nil
 }
 
-// tidy trims the name and checks the rule, where they are given.
+// validate trims the name in place and checks the name and the rule. Either may be nil.
 func (s *Segments) tidy(ctx context.Context, merchant ident.Merchant, name, text *string) error {
 	if name != nil {
-		if *name = strings.TrimSpace(*name); *name == "" || utf8.RuneCountInString(*name) > longestName {
+		*name = strings.TrimSpace(*name)
+		if *name == "" || utf8.RuneCountInString(*name) > longestName {
 			return errName.New(longestName).At("name")
 		}
 	}
@@ -111,9 +115,10 @@ func (s *Segments) tidy(ctx context.Context, merchant ident.Merchant, name, text
 		return nil
 	}
 	scope, err := s.readScope(ctx, s.db, merchant)
-	if err == nil {
-		_, err = rule.Parse(*text, scope.Scope)
+	if err != nil {
+		return err
 	}
+	_, err = rule.Parse(*text, scope.Scope)
 	return problem.In("rule", err)
 }
 
@@ -124,7 +129,10 @@ func (s *Segments) Get(ctx context.Context, merchant ident.Merchant, id ident.ID
 		return Segment{}, err
 	}
 	scope, err := s.readScope(ctx, s.db, merchant)
-	return scope.examine(stored), err
+	if err != nil {
+		return Segment{}, err
+	}
+	return scope.examine(stored), nil
 }
 
 // List returns a page of segments, newest first.

@@ -17,7 +17,7 @@ type selection struct {
 	loaded int
 }
 
-// choose returns the customers that match any of include and none of exclude.
+// selectRows returns the customers that match any of include and none of exclude.
 func (t *table) choose(ctx context.Context, include, exclude []*rule.Rule) (selection, error) {
 	const blocksBetweenChecks = 1024
 	rows := make([]uint64, len(t.alive))
@@ -44,7 +44,7 @@ func (s selection) size() (size int) {
 	return size
 }
 
-// after returns the first numbers that are greater than one.
+// after returns up to limit selected numbers that are greater than last.
 func (s selection) after(last phone.Number, limit int) (numbers []phone.Number) {
 	s.above(keyOf(last), func(key phoneKey) bool {
 		numbers = append(numbers, key.number())
@@ -53,7 +53,8 @@ func (s selection) after(last phone.Number, limit int) (numbers []phone.Number) 
 	return numbers
 }
 
-// above merges the rows of the load, which are in order, with the few added since.
+// above yields the selected keys greater than last, in order. It merges the loaded rows, which are sorted, with the few
+// appended since.
 func (s selection) above(last phoneKey, yield func(phoneKey) bool) {
 	later := slices.Sorted(s.between(s.loaded, len(s.phones)))
 	passed, _ := slices.BinarySearch(later, last+1)

@@ -17,7 +17,7 @@ const (
 	bytesPerTag = 256
 )
 
-// mostBytesOf bounds what a customer adds to a table with some columns.
+// maxRowBytes returns an upper bound on the bytes that a customer adds to a table with some columns.
 func mostBytesOf(c *store.Customer, columns int) int {
 	const shortestTag = 2
 	texts := len(c.Phone) + 2*len(c.Name) + len(c.Attributes)
@@ -51,7 +51,8 @@ func (t *table) bytesWithRoomFor(rows int) int64 {
 	return int64(total)
 }
 
-// bytesWhenFilled supposes that the rows to come bring as many new texts as those so far.
+// bytesWhenFilled estimates the table's size at a number of rows, assuming that new texts keep arriving at the rate so
+// far.
 func (t *table) bytesWhenFilled(rows int) int64 {
 	var texts int64
 	for _, c := range t.columns {
@@ -71,7 +72,7 @@ func (t *table) makeRoomFor(rows int) {
 	}
 }
 
-// withRoom is slices.Grow without its spare quarter.
+// withRoom is slices.Grow with an exact capacity.
 func withRoom[T any](items []T, size int) []T {
 	if cap(items) >= size {
 		return items

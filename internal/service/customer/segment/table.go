@@ -15,8 +15,8 @@ import (
 // No attribute has this key, since keys are trimmed.
 const foldedName = " " + field.Name
 
-// table is one merchant's customers in columns, with only the fields that rules have asked for. Rows are only appended:
-// a change kills the customer's row and adds another. The zero table is one that is not loaded.
+// table is one merchant's customers in columns, with only the fields that rules have used. Rows are only appended: a
+// change marks the customer's row as deleted and adds another. The zero table is not loaded.
 type table struct {
 	version int64
 	ids     []ident.ID
@@ -27,10 +27,10 @@ type table struct {
 	// tags is nil until a rule reads tags.
 	tags map[string]*roaring.Bitmap
 
-	// loaded is how many rows the load gave, which are in the order of their phones.
+	// loaded is how many rows came from the initial load. Those rows are sorted by phone.
 	loaded  int
 	changes int
-	// unmeasured is the most bytes that the rows can have added since hasGrown last said so.
+	// unmeasured is an upper bound on the bytes added since hasGrown last returned true.
 	unmeasured int
 }
 
@@ -64,7 +64,8 @@ func (t *table) appender(scope scope) (store.Parts, func(*store.Customer)) {
 		columns      []*column
 	)
 	for key, column := range t.columns {
-		keys, columns = append(keys, key), append(columns, column)
+		keys = append(keys, key)
+		columns = append(columns, column)
 	}
 	printer := store.NewPrinter(scope.attributes, keys)
 	parts := printer.Parts | store.WithID
@@ -77,7 +78,8 @@ func (t *table) appender(scope scope) (store.Parts, func(*store.Customer)) {
 			t.alive = append(t.alive, 0)
 		}
 		t.alive[row/rule.BlockSize] |= 1 << (row % rule.BlockSize)
-		t.ids, t.phones = append(t.ids, c.ID), append(t.phones, keyOf(c.Phone))
+		t.ids = append(t.ids, c.ID)
+		t.phones = append(t.phones, keyOf(c.Phone))
 		values = printer.Print(values[:0], c)
 		for i, column := range columns {
 			if keys[i] == foldedName {
@@ -85,7 +87,8 @@ func (t *table) appender(scope scope) (store.Parts, func(*store.Customer)) {
 			}
 			column.add(row, values[i])
 		}
-		if t.unmeasured += mostBytesOf(c, len(columns)); t.tags == nil {
+		t.unmeasured += mostBytesOf(c, len(columns))
+		if t.tags == nil {
 			return
 		}
 		for _, name := range c.Tags.Items(0) {
@@ -98,7 +101,8 @@ func (t *table) appender(scope scope) (store.Parts, func(*store.Customer)) {
 	}
 }
 
-// kill takes ascending IDs. Looking at every row takes about a millisecond for a million, and needs no index.
+// markDeleted marks the rows of the sorted IDs as deleted. A scan takes about a millisecond for a million rows, and
+// needs no index.
 func (t *table) kill(ids []ident.ID) {
 	first, span := ids[0], uint64(ids[len(ids)-1]-ids[0]) //nolint:gosec // They ascend.
 	for row, id := range t.ids {

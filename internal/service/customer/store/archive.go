@@ -24,7 +24,7 @@ func ArchivedPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, i
 	return db.Get[phone.Number](ctx, q, "SELECT phone FROM archived_customers WHERE id = ? AND merchant_id = ?", id, merchant)
 }
 
-// ArchiveFilter narrows the archived customers. What is empty narrows nothing.
+// ArchiveFilter selects archived customers. An empty field matches everything.
 type ArchiveFilter struct {
 	Phone phone.Number
 	// Name is a part of the name.
@@ -33,9 +33,11 @@ type ArchiveFilter struct {
 
 // FindArchived returns a page of the matching archived customers, by phone.
 func FindArchived(ctx context.Context, q db.Querier, merchant ident.Merchant, f ArchiveFilter, after phone.Number, limit int) (found []Customer, err error) {
-	from, args := "archived_customers c WHERE merchant_id = ? AND phone > ? AND INSTR(LOWER(name), LOWER(?)) > 0 ", []any{merchant, after, f.Name}
+	from := "archived_customers c WHERE merchant_id = ? AND phone > ? AND INSTR(LOWER(name), LOWER(?)) > 0 "
+	args := []any{merchant, after, f.Name}
 	if f.Phone != "" {
-		from, args = from+"AND phone = ? ", append(args, f.Phone)
+		from += "AND phone = ? "
+		args = append(args, f.Phone)
 	}
 	err = eachCustomer(ctx, q, AllParts, func(c *Customer) { found = append(found, *c) }, from+"ORDER BY phone LIMIT ?", append(args, limit)...)
 	return found, err
@@ -63,7 +65,7 @@ func InactiveDays(ctx context.Context, q db.Querier, merchant ident.Merchant) (i
 	return days, db.OrElse(err, nil)
 }
 
-// SetInactiveDays stores that setting.
+// SetInactiveDays stores the setting that InactiveDays returns.
 func SetInactiveDays(ctx context.Context, tx *db.Tx, merchant ident.Merchant, days int) error {
 	columns := []string{"merchant_id", "inactive_days"}
 	return tx.Insert(ctx, db.Insert{Table: "archive_settings", Columns: columns, Replace: columns[1:]}, merchant, days)

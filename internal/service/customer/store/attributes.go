@@ -38,32 +38,34 @@ func PutAttribute(ctx context.Context, tx *db.Tx, merchant ident.Merchant, a Att
 
 // Printer gives the values of some fields as a message prints them.
 type Printer struct {
-	// Parts is what Print needs of a customer.
+	// Parts is the columns of a customer that Print needs.
 	Parts Parts
 	width int
-	// names and phones are places among the fields, and attributes ascend by slot.
+	// names and phones are indexes into the fields. attributes is sorted by slot.
 	names, phones []int
 	attributes    []printedAttribute
 }
 
-type printedAttribute struct{ slot, place int }
+type printedAttribute struct{ slot, index int }
 
-// NewPrinter takes the fields in any letter case. The name and the phone also go by their usual headers, such as 姓名,
-// unless an attribute is called that. An unknown field prints as empty.
+// NewPrinter returns a Printer for fields in any letter case. The name and the phone can also be given by their usual
+// column headers, such as 姓名, unless an attribute has that name. An unknown field prints as empty.
 func NewPrinter(attributes []Attribute, fields []string) Printer {
 	slots := make(map[string]int, len(attributes))
 	for _, attribute := range attributes {
 		slots[field.Key(attribute.Name)] = attribute.Slot
 	}
 	p := Printer{width: len(fields)}
-	for place, name := range fields {
+	for index, name := range fields {
 		switch slot, known := slots[field.Key(name)]; {
 		case known:
-			p.Parts, p.attributes = p.Parts|WithAttributes, append(p.attributes, printedAttribute{slot, place})
+			p.Parts |= WithAttributes
+			p.attributes = append(p.attributes, printedAttribute{slot, index})
 		case roster.FieldOf(name) == field.Name:
-			p.Parts, p.names = p.Parts|WithName, append(p.names, place)
+			p.Parts |= WithName
+			p.names = append(p.names, index)
 		case roster.FieldOf(name) == field.Phone:
-			p.phones = append(p.phones, place)
+			p.phones = append(p.phones, index)
 		}
 	}
 	slices.SortFunc(p.attributes, func(a, b printedAttribute) int { return a.slot - b.slot })
@@ -74,18 +76,19 @@ func NewPrinter(attributes []Attribute, fields []string) Printer {
 func (p Printer) Print(values []string, c *Customer) []string {
 	values = append(values, make([]string, p.width)...)
 	printed := values[len(values)-p.width:]
-	for _, place := range p.names {
-		printed[place] = c.Name
+	for _, index := range p.names {
+		printed[index] = c.Name
 	}
-	for _, place := range p.phones {
-		printed[place] = string(c.Phone)
+	for _, index := range p.phones {
+		printed[index] = string(c.Phone)
 	}
-	value, rest, next := "", string(c.Attributes), 0
+	var value string
+	rest, next := string(c.Attributes), 0
 	for _, wanted := range p.attributes {
 		for ; next <= wanted.slot; next++ {
 			value, rest, _ = strings.Cut(rest, separator)
 		}
-		printed[wanted.place] = value
+		printed[wanted.index] = value
 	}
 	return values
 }

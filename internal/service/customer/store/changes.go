@@ -13,7 +13,7 @@ import (
 // A reader that is more versions behind than this must read everything again.
 const versionsKept = 10_000
 
-// VersionName is the name of the merchant's change counter among those of the cache.
+// VersionName returns the name under which the cache knows a merchant's change counter.
 func VersionName(merchant ident.Merchant) string { return "customers:" + merchant.String() }
 
 // Version returns the merchant's change counter.
@@ -22,8 +22,8 @@ func Version(ctx context.Context, q db.Querier, merchant ident.Merchant) (int64,
 	return version, db.OrElse(err, nil)
 }
 
-// NextVersion raises the change counter. Until the commit nobody else can write the merchant's customers, attributes or
-// tags, so versions become visible in order and what the transaction reads stays true.
+// NextVersion increments the change counter, which locks the merchant's customers, attributes and tags until the
+// commit. Versions therefore become visible in order, and what the transaction reads stays current.
 func NextVersion(ctx context.Context, tx *db.Tx, merchant ident.Merchant) (int64, error) {
 	tx.Changed(VersionName(merchant))
 	raise := db.Insert{Table: "customer_versions", Columns: []string{"merchant_id", "version"}, Add: []string{"version"}}
@@ -33,48 +33,54 @@ func NextVersion(ctx context.Context, tx *db.Tx, merchant ident.Merchant) (int64
 	return Version(ctx, tx, merchant)
 }
 
-// AddChange records which customers a version touched, and forgets the oldest versions.
+// AddChange records which customers a version changed, as delta-encoded IDs, and deletes the oldest versions.
 func AddChange(ctx context.Context, tx *db.Tx, merchant ident.Merchant, version int64, ids []ident.ID) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	var (
-		packed []byte
-		before ident.ID
+		packed   []byte
+		previous ident.ID
 	)
 	for _, id := range ids {
-		packed, before = binary.AppendVarint(packed, int64(id-before)), id
+		packed = binary.AppendVarint(packed, int64(id-previous))
+		previous = id
 	}
 	_, err := tx.Exec(ctx, "INSERT INTO customer_changes (merchant_id, version, customers, ids) VALUES (?, ?, ?, ?)",
 		merchant, version, len(ids), packed)
-	if err == nil && version > versionsKept {
-		_, err = tx.Exec(ctx, "DELETE FROM customer_changes WHERE merchant_id = ? AND version <= ?", merchant, version-versionsKept)
+	if err != nil || version <= versionsKept {
+		return err
 	}
+	_, err = tx.Exec(ctx, "DELETE FROM customer_changes WHERE merchant_id = ? AND version <= ?", merchant, version-versionsKept)
 	return err
 }
 
-// Changes returns the ascending IDs of the customers made, changed or erased after one version, up to the present one.
-// Known is false if there are more than most, or if the record does not reach back so far.
-func Changes(ctx context.Context, q db.Querier, merchant ident.Merchant, after, present int64, most int) (ids []ident.ID, known bool, err error) {
+// Changes returns the sorted IDs of the customers created, changed or erased after one version, up to the present one.
+// known is false if there are more than limit, or if the log does not reach back that far.
+func Changes(ctx context.Context, q db.Querier, merchant ident.Merchant, after, present int64, limit int) (ids []ident.ID, known bool, err error) {
 	if after >= present || present-after > versionsKept {
 		return nil, after == present, nil
 	}
 	const since = " FROM customer_changes WHERE merchant_id = ? AND version > ?"
 	count, err := db.Get[int](ctx, q, "SELECT COALESCE(SUM(customers), 0)"+since, merchant, after)
-	if err != nil || count > most {
+	if err != nil || count > limit {
 		return nil, false, err
 	}
 	changes, err := db.All(ctx, q, db.Column[[]byte], "SELECT ids"+since, merchant, after)
+	if err != nil {
+		return nil, false, err
+	}
 	for _, packed := range changes {
 		for id := ident.ID(0); len(packed) > 0; {
 			difference, size := binary.Varint(packed)
 			if size <= 0 {
 				return nil, false, errors.New("a stored change is damaged")
 			}
-			id, packed = id+ident.ID(difference), packed[size:]
+			id += ident.ID(difference)
+			packed = packed[size:]
 			ids = append(ids, id)
 		}
 	}
 	slices.Sort(ids)
-	return slices.Compact(ids), err == nil, err
+	return slices.Compact(ids), true, nil
 }

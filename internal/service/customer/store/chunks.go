@@ -8,14 +8,16 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// A few thousand ordinary customers take less than this, and as many of the widest a hundred times as much.
+// chunkBytes bounds a chunk. A few thousand ordinary customers fit, but as many of the widest take a hundred times as
+// much.
 const chunkBytes = 1 << 20
 
-// ChunkFunc takes the customers of some consecutive numbers, from the one at an index. A stranger's is zero.
+// ChunkFunc receives the customers of consecutive numbers, starting at the index first. A number that belongs to no
+// customer has the zero Customer.
 type ChunkFunc func(first int, chunk []Customer) error
 
-// CustomersInChunks reads the whole customers of ascending numbers, as many at a time as fit in a little memory. No query
-// is open while use runs.
+// CustomersInChunks reads the complete customers of sorted numbers, in chunks of about chunkBytes. No query is open
+// while use runs.
 func CustomersInChunks(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number, use ChunkFunc) error {
 	return inChunks(ctx, q, "customers", merchant, numbers, use)
 }
@@ -33,18 +35,21 @@ func inChunks(ctx context.Context, q db.Querier, table string, merchant ident.Me
 				return
 			}
 			chunk[i] = *c
-			if bytes += len(c.Name) + len(c.Attributes) + len(c.Tags); bytes > chunkBytes {
+			bytes += len(c.Name) + len(c.Attributes) + len(c.Tags)
+			if bytes > chunkBytes {
 				chunk = chunk[:i+1]
 			}
 		})
-		if err == nil {
-			err = use(first, chunk)
-		}
 		if err != nil {
 			return err
 		}
+		if err := use(first, chunk); err != nil {
+			return err
+		}
 		first += len(chunk)
-		if size = len(chunk); bytes < chunkBytes/2 { // What is read past the end of a chunk is read twice, so the next asks for no more than fits.
+		// Rows past the end of a full chunk have to be read again, so the next query asks for no more than will fit.
+		size = len(chunk)
+		if bytes < chunkBytes/2 {
 			size *= 2
 		}
 	}

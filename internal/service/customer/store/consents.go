@@ -13,16 +13,16 @@ import (
 
 // Consent is a yes or a no to marketing, with its source and time if those were supplied.
 type Consent struct {
-	// Status is empty in a customer of whom nothing is recorded.
+	// Status is empty if nothing has been recorded for the customer.
 	Status optin.Status `json:"status,omitempty"`
 	Source string       `json:"source"`
 	At     time.Time    `json:"at"`
 }
 
-// ConsentState is where a customer's history has led.
+// ConsentState is a customer's current consent, which results from their history.
 type ConsentState struct {
 	Consent
-	// OptedOut follows the blacklist.
+	// OptedOut mirrors the blacklist in the delivery service.
 	OptedOut bool
 	// Newest is the ID of the history's last entry.
 	Newest ident.ID
@@ -65,13 +65,13 @@ func DeleteConsents(ctx context.Context, tx *db.Tx, merchant ident.Merchant, num
 	return err
 }
 
-// ConsentUpgrade is how far the customers that a merchant had before there were statuses have been gone through.
+// ConsentUpgrade is the progress of migrating a merchant's customers who were stored before consent had a status.
 type ConsentUpgrade struct {
 	Merchant ident.Merchant
 	UpTo     phone.Number
 }
 
-// NextConsentUpgrade returns db.ErrNoRows once all are done.
+// NextConsentUpgrade returns an unfinished upgrade, or db.ErrNoRows if there is none.
 func NextConsentUpgrade(ctx context.Context, q db.Querier) (ConsentUpgrade, error) {
 	return db.One(ctx, q, func(u *ConsentUpgrade) []any { return []any{&u.Merchant, &u.UpTo} },
 		"SELECT merchant_id, up_to FROM consent_upgrades ORDER BY merchant_id LIMIT 1")

@@ -6,9 +6,9 @@ import (
 )
 
 var (
-	// KeyChanges counts what can change the answer to an API key: revocations, and changes to merchants.
+	// KeyChanges counts the changes that invalidate cached API keys: revocations, and changes to merchants.
 	KeyChanges = db.Counter{Service: Schema.Service, Name: "keys"}
-	// LoginChanges counts the same for a login: its end, and changes to users and merchants.
+	// LoginChanges counts the changes that invalidate cached logins: sign-outs, and changes to users and merchants.
 	LoginChanges = db.Counter{Service: Schema.Service, Name: "logins"}
 )
 

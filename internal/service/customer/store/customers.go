@@ -30,7 +30,7 @@ type Customer struct {
 	UpdatedAt        time.Time
 }
 
-// Parts says what to read of a customer besides the phone. A long scan costs by the column.
+// Parts selects the columns of a customer to read besides the phone. Each column adds to the cost of a long scan.
 type Parts uint
 
 // The parts.
@@ -51,7 +51,8 @@ func eachCustomer(ctx context.Context, q db.Querier, parts Parts, visit func(*Cu
 	columns, into := []string{"c.phone"}, []any{(*string)(&c.Phone)}
 	add := func(part Parts, names string, fields ...any) {
 		if parts&part != 0 {
-			columns, into = append(columns, names), append(into, fields...)
+			columns = append(columns, names)
+			into = append(into, fields...)
 		}
 	}
 	add(WithID, "c.id", (*storedID)(&c.ID))
@@ -70,7 +71,7 @@ func eachCustomer(ctx context.Context, q db.Querier, parts Parts, visit func(*Cu
 	}, "SELECT "+strings.Join(columns, ", ")+" FROM "+from, args...)
 }
 
-// storedID scans an ID, which database/sql would do by way of a string.
+// storedID scans an ID directly. database/sql would convert it through a string.
 type storedID ident.ID
 
 func (id *storedID) Scan(value any) error {
@@ -96,7 +97,8 @@ func AllCustomers(ctx context.Context, q db.Querier, merchant ident.Merchant, pa
 	for read := rowsPerScan; read == rowsPerScan; {
 		read = 0
 		err := CustomersAfter(ctx, q, merchant, last, rowsPerScan, parts, func(c *Customer) {
-			read, last = read+1, c.Phone
+			read++
+			last = c.Phone
 			visit(c)
 		})
 		if err != nil {
@@ -106,11 +108,12 @@ func AllCustomers(ctx context.Context, q db.Querier, merchant ident.Merchant, pa
 	return nil
 }
 
-// CustomersByID visits those of the customers that exist, in no order.
+// CustomersByID visits the customers with the given IDs, in no particular order. Unknown IDs are skipped.
 func CustomersByID(ctx context.Context, q db.Querier, merchant ident.Merchant, ids []ident.ID, parts Parts, visit func(*Customer)) error {
 	for chunk := range slices.Chunk(ids, keysPerQuery) {
 		list, args := db.In(chunk, merchant, merchant)
-		// Asked directly, SQLite would sooner read all of the merchant's rows than use an index that lacks their columns.
+		// Without the subquery, SQLite would scan all of the merchant's rows rather than use an index that does not
+		// cover the columns.
 		err := eachCustomer(ctx, q, parts, visit, "customers c WHERE merchant_id = ? AND phone IN "+
 			"(SELECT phone FROM customers WHERE merchant_id = ? AND id IN "+list+")", args...)
 		if err != nil {
@@ -120,7 +123,7 @@ func CustomersByID(ctx context.Context, q db.Querier, merchant ident.Merchant, i
 	return nil
 }
 
-// CustomerByPhone returns one whole customer.
+// CustomerByPhone returns one complete customer, or db.ErrNoRows.
 func CustomerByPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, number phone.Number) (found Customer, err error) {
 	err = eachCustomer(ctx, q, AllParts, func(c *Customer) { found = *c }, "customers c WHERE merchant_id = ? AND phone = ?", merchant, number)
 	if err == nil && found.ID == 0 {
@@ -129,7 +132,8 @@ func CustomerByPhone(ctx context.Context, q db.Querier, merchant ident.Merchant,
 	return found, err
 }
 
-// CustomersByPhone visits those of the ascending numbers that are customers, in order and each with its index.
+// CustomersByPhone visits the customer of each of the sorted numbers, in order and with the number's index. Unknown
+// numbers are skipped.
 func CustomersByPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number, parts Parts,
 	visit func(int, *Customer),
 ) error {
@@ -154,17 +158,20 @@ func byPhone(ctx context.Context, q db.Querier, table string, merchant ident.Mer
 	between := table + " c WHERE merchant_id = ? AND phone BETWEEN ? AND ? ORDER BY phone"
 	first, last := numbers[0], numbers[len(numbers)-1]
 	_, err := db.Get[int](ctx, q, "SELECT 1 FROM "+between+" LIMIT 1 OFFSET ?", merchant, first, last, rowsPerSeek*len(numbers))
-	if errors.Is(err, db.ErrNoRows) { // Few others lie between them.
+	if errors.Is(err, db.ErrNoRows) { // Few other rows lie in the range, so one scan is cheaper than seeking each number.
 		return eachCustomer(ctx, q, parts, match, between, merchant, first, last)
 	}
-	for chunk := range slices.Chunk(numbers, keysPerQuery) {
-		if err != nil {
-			break
-		}
-		list, args := db.In(chunk, merchant)
-		err = eachCustomer(ctx, q, parts, match, table+" c WHERE merchant_id = ? AND phone IN "+list+" ORDER BY phone", args...)
+	if err != nil {
+		return err
 	}
-	return err
+	for chunk := range slices.Chunk(numbers, keysPerQuery) {
+		list, args := db.In(chunk, merchant)
+		err := eachCustomer(ctx, q, parts, match, table+" c WHERE merchant_id = ? AND phone IN "+list+" ORDER BY phone", args...)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // PutCustomers stores new customers and replaces existing ones.
@@ -178,7 +185,8 @@ func putCustomers(ctx context.Context, tx *db.Tx, table string, merchant ident.M
 		"updated_at", "name", "attributes", "tags", "consent_status", "consent_source", "consent_at", "consent_id", "opted_out",
 	}
 	insert := db.Insert{Table: table, Columns: columns, Replace: columns[4:]}
-	values, owner := make([]any, 0, len(customers)*len(insert.Columns)), any(int64(merchant))
+	values := make([]any, 0, len(customers)*len(insert.Columns))
+	owner := any(int64(merchant))
 	for _, c := range customers { // Plain types pass to the driver without reflection.
 		values = append(values, owner, string(c.Phone), int64(c.ID), db.Millis(c.CreatedAt),
 			db.Millis(c.UpdatedAt), c.Name, string(c.Attributes), string(c.Tags),

@@ -26,40 +26,45 @@ func AddErasure(ctx context.Context, tx *db.Tx, merchant ident.Merchant, custome
 	return err
 }
 
-// ConfirmErasure records the first confirmation, and keeps the number for the purge.
+// ConfirmErasure records that the other services have forgotten a customer, and stores the number for the purge. Only
+// the first call has an effect.
 func ConfirmErasure(ctx context.Context, database *db.DB, merchant ident.Merchant, customer ident.ID, number phone.Number) error {
 	_, err := database.Exec(ctx, "UPDATE erasures SET confirmed = ?, phone = ? WHERE merchant_id = ? AND customer_id = ? AND confirmed = 0 AND done_at = 0",
 		ident.New(), number, merchant, customer)
 	return err
 }
 
-// ConfirmedErasure waits for the purge.
+// ConfirmedErasure is an erasure that awaits the purge.
 type ConfirmedErasure struct {
 	Merchant ident.Merchant
 	Customer ident.ID
-	// Confirmed is an ID made then. What was begun after it cannot hold the customer.
+	// Confirmed is an ID generated at the confirmation. Work with a later ID cannot contain the customer.
 	Confirmed ident.ID
 	// Phone is empty once the files are purged.
 	Phone phone.Number
 }
 
-// ConfirmedErasures returns every merchant's. It leaves out those whose event, which holds the number too, is still stored.
+// ConfirmedErasures returns the confirmed erasures of all merchants. It leaves out those whose outbox event still
+// exists, because the event also contains the number.
 func ConfirmedErasures(ctx context.Context, q db.Querier) ([]ConfirmedErasure, error) {
 	return db.All(ctx, q, func(e *ConfirmedErasure) []any { return []any{&e.Merchant, &e.Customer, &e.Confirmed, &e.Phone} },
 		"SELECT merchant_id, customer_id, confirmed, phone FROM erasures e WHERE done_at = 0 AND confirmed <> 0 "+
 			"AND NOT EXISTS (SELECT 1 FROM customer_outbox WHERE id = e.event_id)")
 }
 
-// AdvanceErasures forgets their numbers and, unless the time is zero, ends them.
+// AdvanceErasures clears the phone numbers of erasures and, unless ended is zero, marks them done.
 func AdvanceErasures(ctx context.Context, database *db.DB, erasures []ConfirmedErasure, ended time.Time) error {
 	const perCommit = 500
-	for some := range slices.Chunk(erasures, perCommit) {
-		err := database.Write(ctx, func(tx *db.Tx) (err error) {
-			for i := 0; i < len(some) && err == nil; i++ {
-				_, err = tx.Exec(ctx, "UPDATE erasures SET phone = '', done_at = ? WHERE merchant_id = ? AND customer_id = ? AND done_at = 0",
-					db.Millis(ended), some[i].Merchant, some[i].Customer)
+	for chunk := range slices.Chunk(erasures, perCommit) {
+		err := database.Write(ctx, func(tx *db.Tx) error {
+			for _, erasure := range chunk {
+				_, err := tx.Exec(ctx, "UPDATE erasures SET phone = '', done_at = ? WHERE merchant_id = ? AND customer_id = ? AND done_at = 0",
+					db.Millis(ended), erasure.Merchant, erasure.Customer)
+				if err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			return err

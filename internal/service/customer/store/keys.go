@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// APIKey is all that is known of a key but the key itself.
+// APIKey is an API key's record, without its secret.
 type APIKey struct {
 	ID             ident.ID       `json:"id"`
 	Merchant       ident.Merchant `json:"-"`
@@ -38,10 +38,11 @@ func keyFields(k *APIKey) []any {
 	}
 }
 
-// orphaned is true of a key whose maker has been removed.
+// orphaned is the SQL condition for a key whose creator has been removed.
 const orphaned = "(created_by <> 0 AND NOT EXISTS (SELECT 1 FROM users u WHERE u.id = api_keys.created_by))"
 
-// readKeys reads the maker's role with each key, so that not even one made during a change of role can exceed it.
+// readKeys limits each key's scopes by its creator's current role, so that even a key created during a change of role
+// cannot exceed it.
 func readKeys(ctx context.Context, q db.Querier, where string, args ...any) (keys []APIKey, _ error) {
 	err := db.Each(ctx, q, func(row db.Row) error {
 		var (
@@ -51,7 +52,8 @@ func readKeys(ctx context.Context, q db.Querier, where string, args ...any) (key
 		if err := row.Scan(append(keyFields(&k), &role)...); err != nil {
 			return err
 		}
-		if k.Scopes = k.Granted; k.CreatedBy != 0 && k.RevokedAt.IsZero() {
+		k.Scopes = k.Granted
+		if k.CreatedBy != 0 && k.RevokedAt.IsZero() {
 			k.Scopes = role.Limit(k.Granted)
 		}
 		keys = append(keys, k)
@@ -76,12 +78,12 @@ func AddKey(ctx context.Context, tx *db.Tx, k APIKey, digest []byte) error {
 	return tx.Insert(ctx, db.Insert{Table: "api_keys", Columns: append([]string{"digest"}, keyColumns...)}, append([]any{digest}, keyFields(&k)...)...)
 }
 
-// KeyByDigest returns a key that has not ended.
+// KeyByDigest returns a key that is not revoked or orphaned.
 func KeyByDigest(ctx context.Context, q db.Querier, digest []byte) (APIKey, error) {
 	return readKey(ctx, q, "digest = ? AND revoked_at = 0 AND NOT "+orphaned, digest)
 }
 
-// GetActiveKey returns a key that has not ended, and is not held.
+// GetActiveKey returns a key that is not revoked, orphaned or held.
 func GetActiveKey(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (APIKey, error) {
 	return readKey(ctx, q, "merchant_id = ? AND id = ? AND revoked_at = 0 AND NOT held AND NOT "+orphaned, merchant, id)
 }
@@ -91,12 +93,12 @@ func KeysBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, befo
 	return readKeys(ctx, q, "merchant_id = ? AND id < ? ORDER BY id DESC LIMIT ?", merchant, before, limit)
 }
 
-// KeysBy returns the keys that stem from a user and are not revoked, oldest first.
+// KeysBy returns the unrevoked keys created by a user or by that user's keys, oldest first.
 func KeysBy(ctx context.Context, q db.Querier, u User) ([]APIKey, error) {
 	return readKeys(ctx, q, "merchant_id = ? AND created_by = ? AND revoked_at = 0 ORDER BY id", u.Merchant, u.ID)
 }
 
-// RevokeKey ends a key, unless that has been done, and returns it.
+// RevokeKey revokes a key, unless it is already revoked, and returns it.
 func RevokeKey(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID, now time.Time) (APIKey, error) {
 	err := database.Write(ctx, func(tx *db.Tx) error {
 		_, err := changeKeys(ctx, tx, "revoked_at = ?, held = FALSE WHERE merchant_id = ? AND id = ? AND revoked_at = 0", db.Millis(now), merchant, id)
@@ -108,18 +110,18 @@ func RevokeKey(ctx context.Context, database *db.DB, merchant ident.Merchant, id
 	return readKey(ctx, database, "merchant_id = ? AND id = ?", merchant, id)
 }
 
-// RevokeOrphanedKeys dates the end of the keys whose makers have been removed.
+// RevokeOrphanedKeys marks as revoked the keys whose creators have been removed.
 func RevokeOrphanedKeys(ctx context.Context, tx *db.Tx, now time.Time) error {
 	_, err := changeKeys(ctx, tx, "revoked_at = ?, held = FALSE WHERE revoked_at = 0 AND "+orphaned, db.Millis(now))
 	return err
 }
 
-// HoldKeys has every key that has not ended wait, and returns how many they are.
+// HoldKeys marks as held every key that is not revoked or orphaned, and returns how many there are.
 func HoldKeys(ctx context.Context, tx *db.Tx) (int64, error) {
 	return changeKeys(ctx, tx, "held = TRUE WHERE revoked_at = 0 AND NOT "+orphaned)
 }
 
-// HeldKeys returns the keys that wait, of one merchant or, for 0, of all.
+// HeldKeys returns the held keys of one merchant, or of all if merchant is 0.
 func HeldKeys(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]APIKey, error) {
 	return readKeys(ctx, q, "held AND ? IN (0, merchant_id) ORDER BY merchant_id, id", merchant)
 }

@@ -13,7 +13,7 @@ import (
 // Purpose is what a link is for.
 type Purpose string
 
-// The purposes. The first two make a user, and the others are for one who exists.
+// The purposes. Setup and Invite create a user, and the others are for an existing user.
 const (
 	Setup  Purpose = "setup"
 	Invite Purpose = "invite"
@@ -36,7 +36,7 @@ type Link struct {
 
 var (
 	linkColumns = []string{"id", "purpose", "merchant_id", "user_id", "role", "note", "created_by", "created_at", "expires_at"}
-	// A link works only while its maker could make it again.
+	// A link is valid only while its creator is still an owner or an administrator.
 	selectLink = "SELECT " + strings.Join(linkColumns, ", ") + ` FROM links WHERE expires_at > ?
 		AND (created_by = 0 OR EXISTS (SELECT 1 FROM users u WHERE u.id = links.created_by AND u.role IN ('owner', 'admin'))) `
 )
@@ -66,18 +66,22 @@ func InvitationsAfter(ctx context.Context, q db.Querier, merchant ident.Merchant
 		db.Millis(now), merchant, Invite, after, limit)
 }
 
-// InvitationsBy returns the open invitations that stem from a user, oldest first.
+// InvitationsBy returns the open invitations created by a user or their keys, oldest first.
 func InvitationsBy(ctx context.Context, q db.Querier, u User, now time.Time) ([]Link, error) {
 	return db.All(ctx, q, linkFields, selectLink+"AND created_by = ? AND purpose = ? ORDER BY id", db.Millis(now), u.ID, Invite)
 }
 
-// ConsumeLink removes a link, or returns db.ErrNoRows if somebody else has. The links of a first run are used up together.
+// ConsumeLink deletes a link, or returns db.ErrNoRows if it is already gone. Consuming an administrator's link also
+// deletes every setup link.
 func ConsumeLink(ctx context.Context, tx *db.Tx, l Link) error {
 	removed, err := tx.Exec(ctx, "DELETE FROM links WHERE id = ?", l.ID)
-	if err == nil && removed == 0 {
+	if err != nil {
+		return err
+	}
+	if removed == 0 {
 		return db.ErrNoRows
 	}
-	if err == nil && l.Role == access.Admin {
+	if l.Role == access.Admin {
 		_, err = tx.Exec(ctx, "DELETE FROM links WHERE purpose = ?", Setup)
 	}
 	return err

@@ -8,16 +8,16 @@ import (
 
 const separator = "\x1f"
 
-// List is several texts in one column. They must hold no control character U+001F. It is cheaper than JSON to write and
-// to pick one item from, which is most of the work of an import and of loading a column.
+// List packs several strings into one column, separated by U+001F, which they must not contain. It is cheaper than JSON
+// to write and to pick one item from, and those are most of the work of an import and of loading a column.
 type List string
 
-// ListOf drops the empty items at the end, so that equal lists are equal strings.
+// ListOf packs items. It drops trailing empty items, so that equal lists are equal strings.
 func ListOf(items []string) List {
 	return List(strings.TrimRight(strings.Join(items, separator), separator))
 }
 
-// Items returns every item, and then empty ones if there are fewer than atLeast.
+// Items returns every item, padded with empty strings to a length of atLeast.
 func (l List) Items(atLeast int) []string {
 	items := make([]string, 0, atLeast)
 	if l != "" {
@@ -51,8 +51,8 @@ func (b *ListBuilder) Add(items []string) {
 // Bytes is the size so far.
 func (b *ListBuilder) Bytes() int { return len(b.packed) }
 
-// MoveTo writes the list, and begins another.
-func (b *ListBuilder) MoveTo(out io.Writer) (int, error) {
+// Flush writes the list and resets the builder.
+func (b *ListBuilder) Flush(out io.Writer) (int, error) {
 	list := bytes.TrimRight(b.packed, separator)
 	b.packed = b.packed[:0]
 	return out.Write(list)

@@ -26,9 +26,10 @@ func AddLogin(ctx context.Context, tx *db.Tx, l Login) error {
 func GetLogin(ctx context.Context, q db.Querier, id ident.ID, now time.Time) (Login, error) {
 	l, err := db.One(ctx, q, func(l *Login) []any { return []any{&l.ID, &l.User.ID, &l.CSRFToken, db.Time(&l.ExpiresAt)} },
 		"SELECT id, user_id, csrf_token, expires_at FROM logins WHERE id = ? AND expires_at > ?", id, db.Millis(now))
-	if err == nil {
-		l.User, err = db.One(ctx, q, userFields, selectUser+"WHERE id = ?", l.User.ID)
+	if err != nil {
+		return l, err
 	}
+	l.User, err = db.One(ctx, q, userFields, selectUser+"WHERE id = ?", l.User.ID)
 	return l, err
 }
 
@@ -44,17 +45,16 @@ func DeleteLogin(ctx context.Context, database *db.DB, id ident.ID) error {
 
 // DeleteLoginsOf ends a user's logins, and the links that would start one.
 func DeleteLoginsOf(ctx context.Context, tx *db.Tx, u User) error {
-	_, err := tx.Exec(ctx, "DELETE FROM logins WHERE user_id = ?", u.ID)
-	if err == nil {
-		_, err = tx.Exec(ctx, "DELETE FROM links WHERE user_id = ?", u.ID)
+	if _, err := tx.Exec(ctx, "DELETE FROM logins WHERE user_id = ?", u.ID); err != nil {
+		return err
 	}
-	if err != nil {
+	if _, err := tx.Exec(ctx, "DELETE FROM links WHERE user_id = ?", u.ID); err != nil {
 		return err
 	}
 	return LoginChanges.Raise(ctx, tx)
 }
 
-// DeleteLoginsAndLinks ends everybody's.
+// DeleteLoginsAndLinks deletes all logins and links, of every user.
 func DeleteLoginsAndLinks(ctx context.Context, tx *db.Tx) error {
 	for _, statement := range []string{"DELETE FROM logins", "DELETE FROM links"} {
 		if _, err := tx.Exec(ctx, statement); err != nil {
@@ -64,9 +64,9 @@ func DeleteLoginsAndLinks(ctx context.Context, tx *db.Tx) error {
 	return LoginChanges.Raise(ctx, tx)
 }
 
-// RecordAttempt adds a try to a throttle whose period, if it has none running, ends at the given time. It returns the tries
-// in that period, and its end.
-func RecordAttempt(ctx context.Context, tx *db.Tx, digest []byte, now, endsAt time.Time) (tries int64, until time.Time, err error) {
+// RecordAttempt counts an attempt against a throttle. If the throttle has no current period, one starts that lasts
+// until endsAt. It returns the number of attempts in the period, and the period's end.
+func RecordAttempt(ctx context.Context, tx *db.Tx, digest []byte, now, endsAt time.Time) (attempts int64, until time.Time, err error) {
 	insert := db.Insert{Table: "throttles", Columns: []string{"digest", "tries", "ends_at"}, Add: []string{"tries"}}
 	if err := tx.Insert(ctx, insert, digest, 1, db.Millis(endsAt)); err != nil {
 		return 0, until, err
@@ -75,14 +75,14 @@ func RecordAttempt(ctx context.Context, tx *db.Tx, digest []byte, now, endsAt ti
 	if err != nil {
 		return 0, until, err
 	}
-	err = db.Each(ctx, tx, func(row db.Row) error { return row.Scan(&tries, db.Time(&until)) },
+	err = db.Each(ctx, tx, func(row db.Row) error { return row.Scan(&attempts, db.Time(&until)) },
 		"SELECT tries, ends_at FROM throttles WHERE digest = ?", digest)
-	return tries, until, err
+	return attempts, until, err
 }
 
-// RefundAttempts takes up to a number of tries off a throttle.
-func RefundAttempts(ctx context.Context, tx *db.Tx, digest []byte, tries int64) error {
-	_, err := tx.Exec(ctx, "UPDATE throttles SET tries = CASE WHEN tries > ? THEN tries - ? ELSE 0 END WHERE digest = ?", tries, tries, digest)
+// RefundAttempts subtracts attempts from a throttle, down to zero at most.
+func RefundAttempts(ctx context.Context, tx *db.Tx, digest []byte, attempts int64) error {
+	_, err := tx.Exec(ctx, "UPDATE throttles SET tries = CASE WHEN tries > ? THEN tries - ? ELSE 0 END WHERE digest = ?", attempts, attempts, digest)
 	return err
 }
 

@@ -11,10 +11,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
 )
 
-// MerchantState is how a merchant stands with the platform.
+// MerchantState is a merchant's approval state.
 type MerchantState string
 
-// The standings.
+// The states of a merchant.
 const (
 	Applied   MerchantState = "applied"
 	Refused   MerchantState = "refused"
@@ -38,7 +38,7 @@ type Merchant struct {
 	FileEncoding string `json:"file_encoding,omitempty" doc:"That of its text files that are not Unicode. Absent while it is its region's."`
 }
 
-// Encoding is that of the merchant's text files that are not Unicode.
+// Encoding returns the encoding of the merchant's text files that are not Unicode.
 func (m Merchant) Encoding() string { return cmp.Or(m.FileEncoding, sheet.EncodingOf(m.Region)) }
 
 var (
@@ -71,7 +71,7 @@ func LockMerchant(ctx context.Context, tx *db.Tx, id ident.Merchant) (Merchant, 
 	return db.One(ctx, tx, merchantFields, selectMerchant+"WHERE id = ?"+tx.ForUpdate(), id)
 }
 
-// MerchantsBefore returns the newest merchants before an ID, of one standing or of any.
+// MerchantsBefore returns the newest merchants before an ID. An empty state matches all.
 func MerchantsBefore(ctx context.Context, q db.Querier, state MerchantState, before ident.Merchant, limit int) ([]Merchant, error) {
 	return db.All(ctx, q, merchantFields, selectMerchant+"WHERE id < ? AND ? IN ('', state) ORDER BY id DESC LIMIT ?", before, state, limit)
 }

@@ -13,7 +13,7 @@ type Segment struct {
 	ID                   ident.ID
 	Name, Rule           string
 	CreatedAt, UpdatedAt time.Time
-	// Members is how many it had at CountedAt, which is zero if that is not known.
+	// Members is the number of matching customers at CountedAt. CountedAt is zero if the number is unknown.
 	Members   int
 	CountedAt time.Time
 }
@@ -41,7 +41,7 @@ func SegmentsBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, 
 	return db.All(ctx, q, segmentFields, selectSegment+"id < ? ORDER BY id DESC LIMIT ?", merchant, before, limit)
 }
 
-// ChangeSegment sets those of a segment's name and rule that are not nil.
+// ChangeSegment updates a segment's name and rule. A nil argument leaves that field unchanged.
 func ChangeSegment(ctx context.Context, database *db.DB, merchant ident.Merchant, id ident.ID, name, rule *string, by ident.ID, now time.Time) error {
 	if rule == nil {
 		_, err := database.Exec(ctx, "UPDATE segments SET name = COALESCE(?, name), updated_at = ? WHERE merchant_id = ? AND id = ?",
@@ -53,7 +53,7 @@ func ChangeSegment(ctx context.Context, database *db.DB, merchant ident.Merchant
 	return err
 }
 
-// RuleEditor returns the person who last changed a segment's rule, or db.ErrNoRows unless that was since a time.
+// RuleEditor returns the user who last changed a segment's rule, or db.ErrNoRows if it has not changed since a time.
 func RuleEditor(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID, since time.Time) (ident.ID, error) {
 	return db.One(ctx, q, func(person *ident.ID) []any { return []any{person} },
 		"SELECT revised_by FROM segments WHERE merchant_id = ? AND id = ? AND revised_at >= ?", merchant, id, db.Millis(since))
@@ -65,7 +65,7 @@ func DeleteSegment(ctx context.Context, database *db.DB, merchant ident.Merchant
 	return err
 }
 
-// SegmentKey names any merchant's segment.
+// SegmentKey identifies a segment across all merchants.
 type SegmentKey struct {
 	Merchant ident.Merchant
 	ID       ident.ID

@@ -31,7 +31,7 @@ func GetTag(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident
 	return db.One(ctx, q, tagFields, selectTag+"id = ?", merchant, id)
 }
 
-// TagByName takes the name in any letter case.
+// TagByName returns the tag with a name, in any letter case.
 func TagByName(ctx context.Context, q db.Querier, merchant ident.Merchant, name string) (Tag, error) {
 	return db.One(ctx, q, tagFields, selectTag+"name_key = ?", merchant, field.Key(name))
 }
@@ -41,15 +41,17 @@ func CountTags(ctx context.Context, q db.Querier, merchant ident.Merchant) (int,
 	return db.Get[int](ctx, q, "SELECT COUNT(*) FROM tags WHERE merchant_id = ?", merchant)
 }
 
-// MoveMembers stores a tag if it is new, adds customers who lack it and removes customers who have it.
-func MoveMembers(ctx context.Context, tx *db.Tx, merchant ident.Merchant, tag Tag, joined, left []phone.Number) error {
+// UpdateTagMembers adds and removes a tag's members and adjusts its count, creating the tag if it is new. The numbers
+// in joined must not be members yet, and those in left must be.
+func UpdateTagMembers(ctx context.Context, tx *db.Tx, merchant ident.Merchant, tag Tag, joined, left []phone.Number) error {
 	for chunk := range slices.Chunk(left, keysPerQuery) {
 		list, args := db.In(chunk, merchant, tag.ID)
 		if _, err := tx.Exec(ctx, "DELETE FROM tag_members WHERE merchant_id = ? AND tag_id = ? AND phone IN "+list, args...); err != nil {
 			return err
 		}
 	}
-	values, owner, id := make([]any, 0, 3*len(joined)), any(int64(merchant)), any(int64(tag.ID))
+	values := make([]any, 0, 3*len(joined))
+	owner, id := any(int64(merchant)), any(int64(tag.ID))
 	for _, number := range joined {
 		values = append(values, owner, id, string(number))
 	}

@@ -22,7 +22,7 @@ type User struct {
 	SignedInAt   time.Time      `json:"signed_in_at,omitzero" required:"false"`
 }
 
-// Actor is the user as the one who does something.
+// Actor returns the user as an access.Actor.
 func (u User) Actor() access.Actor {
 	return access.Actor{Kind: access.User, ID: u.ID, Name: u.Name, Person: u.ID}
 }
@@ -41,7 +41,7 @@ func AddUser(ctx context.Context, tx *db.Tx, u User) error {
 	return tx.Insert(ctx, db.Insert{Table: "users", Columns: userColumns}, userFields(&u)...)
 }
 
-// SaveUser stores the fields that change, of a user who is locked.
+// SaveUser updates a user's role, password hash and sign-in time. The caller must have locked the user.
 func SaveUser(ctx context.Context, tx *db.Tx, u User) error {
 	_, err := tx.Exec(ctx, "UPDATE users SET role = ?, password_hash = ?, signed_in_at = ? WHERE id = ?",
 		u.Role, u.PasswordHash, db.Millis(u.SignedInAt), u.ID)
@@ -61,7 +61,7 @@ func LockUser(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id ident.
 	return db.One(ctx, tx, userFields, selectUser+"WHERE merchant_id = ? AND id = ?"+tx.ForUpdate(), merchant, id)
 }
 
-// LockOwners returns a merchant's owners, or the platform's administrators, who stay so until the commit.
+// LockOwners returns a merchant's owners, or the platform's administrators, and locks them until the commit.
 func LockOwners(ctx context.Context, tx *db.Tx, merchant ident.Merchant) ([]User, error) {
 	return db.All(ctx, tx, userFields, selectUser+"WHERE merchant_id = ? AND role IN (?, ?) ORDER BY id"+tx.ForUpdate(),
 		merchant, access.Owner, access.Admin)

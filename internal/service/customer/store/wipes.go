@@ -8,7 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 )
 
-// Wipe is the slot of a deleted attribute, which customers after UpTo may still have a value in.
+// Wipe is the progress of clearing a deleted attribute's slot. Customers whose phone is after UpTo may still have a
+// value there.
 type Wipe struct {
 	Slot int
 	UpTo phone.Number
@@ -19,14 +20,14 @@ func DeleteAttribute(ctx context.Context, tx *db.Tx, merchant ident.Merchant, a 
 	if err := AttributeChanges(merchant).Raise(ctx, tx); err != nil {
 		return err
 	}
-	_, err := tx.Exec(ctx, "DELETE FROM attributes WHERE merchant_id = ? AND slot = ?", merchant, a.Slot)
-	if err == nil {
-		_, err = tx.Exec(ctx, "INSERT INTO attribute_wipes (merchant_id, slot, up_to) VALUES (?, ?, '')", merchant, a.Slot)
+	if _, err := tx.Exec(ctx, "DELETE FROM attributes WHERE merchant_id = ? AND slot = ?", merchant, a.Slot); err != nil {
+		return err
 	}
+	_, err := tx.Exec(ctx, "INSERT INTO attribute_wipes (merchant_id, slot, up_to) VALUES (?, ?, '')", merchant, a.Slot)
 	return err
 }
 
-// MerchantWithWipe returns any merchant that has one.
+// MerchantWithWipe returns any merchant that has an unfinished wipe, or db.ErrNoRows.
 func MerchantWithWipe(ctx context.Context, q db.Querier) (ident.Merchant, error) {
 	return db.Get[ident.Merchant](ctx, q, "SELECT merchant_id FROM attribute_wipes LIMIT 1")
 }
@@ -43,7 +44,7 @@ func AdvanceWipe(ctx context.Context, tx *db.Tx, merchant ident.Merchant, w Wipe
 	return err
 }
 
-// EndWipe frees the slot.
+// EndWipe deletes a finished wipe, which frees its slot.
 func EndWipe(ctx context.Context, tx *db.Tx, merchant ident.Merchant, w Wipe) error {
 	_, err := tx.Exec(ctx, "DELETE FROM attribute_wipes WHERE merchant_id = ? AND slot = ?", merchant, w.Slot)
 	return err

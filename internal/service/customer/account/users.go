@@ -10,12 +10,12 @@ import (
 )
 
 // UsersWithScope returns a merchant's users who have a scope.
-func (a *Accounts) UsersWithScope(ctx context.Context, merchant ident.Merchant, scope access.Scope) (people []access.Actor, err error) {
+func (a *Accounts) UsersWithScope(ctx context.Context, merchant ident.Merchant, scope access.Scope) (actors []access.Actor, err error) {
 	users, err := store.UsersAfter(ctx, a.deps.DB, merchant, 0, math.MaxInt32)
 	for _, user := range users {
 		if user.Role.Scopes().Has(scope) {
-			people = append(people, access.Actor{Kind: access.User, ID: user.ID, Name: user.Name})
+			actors = append(actors, access.Actor{Kind: access.User, ID: user.ID, Name: user.Name})
 		}
 	}
-	return people, err
+	return actors, err
 }

@@ -28,7 +28,7 @@ const (
 	firstAttribute
 )
 
-// A list cannot hold another, and no tag has a line break.
+// tagSeparator joins a row's tags, because a store.List cannot be nested and no tag has a line break.
 const tagSeparator = "\n"
 
 var (
@@ -37,8 +37,8 @@ var (
 	errEnough = errors.New("there are enough rows")
 )
 
-// SaveImportRows stores what one import said of each customer, for a campaign to pick from. The rows ascend by phone, and their
-// Attributes follow the columns.
+// SaveImportRows stores an import's rows, so that a campaign can select from them. The rows must be sorted by phone,
+// with their Attributes in the order of columns.
 func (s *Segments) SaveImportRows(ctx context.Context, merchant ident.Merchant, id ident.ID, columns []store.Attribute,
 	each func(keep func(row store.Customer, refuses bool) error) error,
 ) error {
@@ -85,9 +85,11 @@ func (s *Segments) pickRows(ctx context.Context, merchant ident.Merchant, wanted
 		if err != nil {
 			return err
 		}
-		scope.attributes, scope.Types = rows.Columns, map[string]field.Type{}
+		scope.attributes = rows.Columns
+		scope.Types = map[string]field.Type{}
 		for slot, column := range scope.attributes {
-			scope.attributes[slot].Slot, scope.Types[field.Key(column.Name)] = slot, column.Type
+			scope.attributes[slot].Slot = slot
+			scope.Types[field.Key(column.Name)] = column.Type
 		}
 		include, exclude, err := given(wanted)(s.db, scope)
 		if err != nil {

@@ -3,6 +3,7 @@ package directory
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,53 +17,59 @@ import (
 
 const (
 	consentChanged outbox.Topic[consentNews] = "customer.consent_changed.v1"
-	// How long a request waits for the delivery service, before it leaves the rest to the outbox.
+	// deliveryTimeout is how long a request waits for the delivery service before it leaves the event to the outbox.
 	passOnWait = 2 * time.Second
 )
 
-// consentNews names the numbers whose customers were made, were erased or changed their consent, and those to blacklist.
+// consentEvent lists the numbers whose customers were created, were erased or changed their consent, and the numbers to
+// blacklist.
 type consentNews struct {
 	Merchant ident.Merchant `json:"merchant"`
 	Phones   []phone.Number `json:"phones"`
 	OptOuts  []phone.Number `json:"opt_outs,omitempty"`
-	// Erased has the refusals of those who were erased.
+	// Erased holds the refusals of the erased customers.
 	Erased []optin.ErasedRefusal `json:"erased,omitempty"`
 }
 
-// SyncConsentFunc gives the delivery service some numbers' consent, and returns what that keeps of them.
+// SyncConsentFunc sends the consent of some numbers to the delivery service, and returns the opt-outs and refusals that
+// it has stored for them.
 type SyncConsentFunc = func(context.Context, ident.Merchant, []optin.Update) (optin.UpdateResult, error)
 
-// SetConsentSync has every change of consent passed on to tell. Call it before any other method.
+// SetConsentSync sets the function that receives every change of consent. Call it before any other method.
 func (d *Directory) SetConsentSync(tell SyncConsentFunc) {
 	d.tell = tell
 	consentChanged.Handle(d.outbox, d.align)
 }
 
-// DeliverEvent hands an event to the delivery service now, and reports whether it is there. If not, the outbox keeps trying.
+// DeliverEvent delivers an event to the delivery service now, and reports whether that succeeded. If not, the outbox
+// retries.
 func (d *Directory) DeliverEvent(ctx context.Context, event ident.ID) bool {
 	return event == 0 || d.outbox.Deliver(ctx, event)
 }
 
-// SyncOptOuts records the opt-outs that up to a few thousand numbers have gained or lost. It is safe to repeat.
+// SyncOptOuts updates the customers of up to a few thousand numbers that joined or left the blacklist. It is safe to
+// repeat.
 func (d *Directory) SyncOptOuts(ctx context.Context, merchant ident.Merchant, numbers []phone.Number) error {
 	return d.align(ctx, consentNews{Merchant: merchant, Phones: numbers})
 }
 
+// enqueueConsentEvent adds an editor's event to the outbox and returns its ID, or 0 if there is nothing to send.
 func (d *Directory) announce(ctx context.Context, e *editor) (ident.ID, error) {
-	if e.news.Merchant = e.merchant; d.tell == nil || len(e.news.Phones)+len(e.news.OptOuts) == 0 {
+	e.news.Merchant = e.merchant
+	if d.tell == nil || len(e.news.Phones)+len(e.news.OptOuts) == 0 {
 		return 0, nil
 	}
 	return consentChanged.Put(ctx, d.outbox, e.tx, e.news)
 }
 
-// standing is zero for a number that is no customer's.
+// consentSnapshot is a customer's consent as it was read. It is zero for a number that is not a customer's.
 type standing struct {
 	customer ident.ID
 	store.ConsentState
 }
 
-// align makes both services agree about some numbers. It goes by how they stand, and again if that changed meanwhile,
-// since events come in any order.
+// syncConsent makes this service and the delivery service agree about some numbers. It sends their current state, and
+// repeats if that changed meanwhile, so events may arrive in any order.
 func (d *Directory) align(ctx context.Context, news consentNews) error {
 	numbers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(news.Phones, news.OptOuts))))
 	toBlock := slices.Sorted(slices.Values(news.OptOuts))
@@ -71,14 +78,20 @@ func (d *Directory) align(ctx context.Context, news consentNews) error {
 		toldVersion int64
 		restored    map[phone.Number]ident.ID
 	)
-	for ; ; toBlock, news.Erased = nil, nil {
+	for {
 		version, err := store.Version(ctx, d.db, news.Merchant)
-		if err != nil || told != nil && version == toldVersion { // That spares an import a second reading.
-			return err
+		if err != nil {
+			return fmt.Errorf("read version: %w", err)
+		}
+		if told != nil && version == toldVersion { // Nothing was written, so an import need not read its customers again.
+			return nil
 		}
 		read, err := d.standings(ctx, news.Merchant, numbers)
-		if err != nil || slices.Equal(read, told) && len(restored) == 0 {
-			return err
+		if err != nil {
+			return fmt.Errorf("read consents: %w", err)
+		}
+		if slices.Equal(read, told) && len(restored) == 0 {
+			return nil
 		}
 		updates := make([]optin.Update, len(numbers))
 		for i, s := range read {
@@ -94,15 +107,16 @@ func (d *Directory) align(ctx context.Context, news consentNews) error {
 		}
 		kept, err := d.tell(ctx, news.Merchant, updates)
 		if err != nil {
-			return err
+			return fmt.Errorf("send consents: %w", err)
 		}
 		if err := d.recordOptOuts(ctx, news.Merchant, numbers, read, kept.OptOuts); err != nil {
-			return err
+			return fmt.Errorf("record opt-outs: %w", err)
 		}
 		if restored, err = d.restoreRefusals(ctx, news.Merchant, kept.Refusals); err != nil {
-			return err
+			return fmt.Errorf("restore refusals: %w", err)
 		}
 		told, toldVersion = read, version
+		toBlock, news.Erased = nil, nil // These are sent only once.
 	}
 }
 
@@ -118,7 +132,8 @@ func (d *Directory) standings(ctx context.Context, merchant ident.Merchant, numb
 	})
 }
 
-// recordOptOuts passes over a customer who has changed since they were read, for whom optOuts may be out of date.
+// recordOptOuts sets each customer's OptedOut from optOuts. It skips customers who changed since they were read,
+// because optOuts may be out of date for them.
 func (d *Directory) recordOptOuts(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, read []standing, optOuts []optin.OptOut) error {
 	listed := make(map[phone.Number]optin.OptOut, len(optOuts))
 	for _, o := range optOuts {
@@ -128,7 +143,8 @@ func (d *Directory) recordOptOuts(ctx context.Context, merchant ident.Merchant, 
 	asRead := map[phone.Number]standing{}
 	for i, s := range read {
 		if _, optedOut := listed[numbers[i]]; s.customer != 0 && optedOut != s.OptedOut {
-			differing, asRead[numbers[i]] = append(differing, numbers[i]), s
+			differing = append(differing, numbers[i])
+			asRead[numbers[i]] = s
 		}
 	}
 	if len(differing) == 0 {
@@ -139,7 +155,8 @@ func (d *Directory) recordOptOuts(ctx context.Context, merchant ident.Merchant, 
 			if asRead[c.Phone] != (standing{c.ID, c.Consent}) {
 				return
 			}
-			if c.Consent.OptedOut = !c.Consent.OptedOut; c.Consent.OptedOut {
+			c.Consent.OptedOut = !c.Consent.OptedOut
+			if c.Consent.OptedOut {
 				e.record(c, optin.OptedOut, Consent{Status: optin.Refused, Source: listed[c.Phone].Source, At: listed[c.Phone].At})
 			} else {
 				e.record(c, optin.Lifted, Consent{Status: cmp.Or(c.Consent.Status, optin.Unrecorded)})

@@ -10,10 +10,10 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-// Pages hands out numbers in ascending order, up to a few thousand at a time.
+// Pages calls use with numbers in ascending order, up to a few thousand at a time.
 type Pages func(use func([]phone.Number) error) error
 
-// OnePage takes ascending numbers.
+// OnePage returns sorted numbers as a single page.
 func OnePage(numbers []phone.Number) Pages {
 	return func(use func([]phone.Number) error) error { return use(numbers) }
 }
@@ -27,7 +27,7 @@ func (d *Directory) Count(ctx context.Context, merchant ident.Merchant, tag stri
 	return found.Count, db.OrElse(err, nil)
 }
 
-// NumbersOf returns the numbers of those of the customers that exist, ascending.
+// NumbersOf returns the sorted numbers of some customers. Unknown IDs are skipped.
 func (d *Directory) NumbersOf(ctx context.Context, merchant ident.Merchant, ids []ident.ID) (numbers []phone.Number, err error) {
 	err = store.CustomersByID(ctx, d.db, merchant, ids, store.WithID, func(c *store.Customer) { numbers = append(numbers, c.Phone) })
 	slices.Sort(numbers)
@@ -37,7 +37,7 @@ func (d *Directory) NumbersOf(ctx context.Context, merchant ident.Merchant, ids 
 // RetagAll is Retag for any number of customers. It takes one transaction for each page of ascending numbers, so that
 // other writers need not wait for the whole.
 func (d *Directory) RetagAll(ctx context.Context, merchant ident.Merchant, pages Pages, add, remove []string) (changed int, err error) {
-	if _, err := d.Retag(ctx, merchant, Tagging{Add: add, Remove: remove}); err != nil { // Judges the tags even if nobody matches.
+	if _, err := d.Retag(ctx, merchant, Tagging{Add: add, Remove: remove}); err != nil { // Validates the tags even if no customer matches.
 		return 0, err
 	}
 	err = pages(func(numbers []phone.Number) error {
@@ -47,16 +47,17 @@ func (d *Directory) RetagAll(ctx context.Context, merchant ident.Merchant, pages
 			touched = len(e.touched)
 			return err
 		})
-		if err == nil {
-			changed += touched
+		if err != nil {
+			return err
 		}
-		return err
+		changed += touched
+		return nil
 	})
 	return changed, err
 }
 
-// Each visits the customers of some numbers or, if only is nil, all that have a tag. An empty tag narrows nothing. It
-// holds few at a time, and nothing in the database during a visit.
+// Each visits the customers of the numbers in only. If only is nil it visits those who have the tag, or all if the tag
+// is empty. It holds few customers in memory, and no query is open during a visit.
 func (d *Directory) Each(ctx context.Context, merchant ident.Merchant, tag string, only Pages, visit func(Customer) error) error {
 	if only == nil {
 		only = d.tagged(ctx, merchant, tag)
