@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Whatever its format, a cell that reads as a number is the stored one, but for its rounding and a scale that is told.
+// Whatever its format, a cell that reads as a number is the stored one, but for its rounding and a scale that is reported.
 func FuzzNumberFormat(f *testing.F) {
 	for _, code := range []string{
 		`#,##0.00_);[Red]\(#,##0.0\);"-"??;@`, `[>=10000]0\.0,"万";General`, `[$€-407]0.0,,`, `0"."0000`, `0.0,"K"`, "0.0%", "[h]:mm", "d-mmm", "# ?/8",

@@ -1,7 +1,7 @@
-// Package sheet reads and writes tables as spreadsheets save them: CSV, TSV and xlsx.
+// Package sheet reads CSV, TSV, xlsx, xls, HTML and XML tables as spreadsheets save them, and writes CSV and xlsx.
 //
-// Both directions stream, in memory that does not grow with the rows. A damaged row spoils only itself. What a file
-// leaves ambiguous is settled by an option or refused with a problem that names the option.
+// Both directions stream, in memory that does not grow with the rows. A damaged row is rejected alone. What a file
+// leaves ambiguous is decided by an option, or refused with a problem that names the option.
 package sheet
 
 import (
@@ -86,7 +86,7 @@ type Table struct {
 	summaryLine int
 }
 
-// Open finds the table in a file. The format is told from the content. The table must be closed.
+// Open finds the table in a file. The format is detected from the content. The table must be closed.
 func Open(file io.ReaderAt, size int64, options Options, landmarks Landmarks) (*Table, error) {
 	if size > MaxFileBytes {
 		return nil, ErrFileTooLarge.New(MaxFileBytes >> 20)

@@ -119,9 +119,9 @@ func TestASheetWrittenColumnByColumn(t *testing.T) {
 }
 
 func TestACollapsedGroupIsReadAndAFilterNeedsAChoice(t *testing.T) {
-	folded := slices.Concat(record(0x208, 1, make([]byte, 10), uint32(0x21)), phoneRecord(0), phoneRecord(1))
-	require.Len(t, displayedRows(t, biff8(nil, folded), sheet.Options{}), 2)
-	require.Equal(t, "rows_hidden", problemOf(t, biff8(nil, record(0x9B), folded), sheet.Options{}))
+	collapsed := slices.Concat(record(0x208, 1, make([]byte, 10), uint32(0x21)), phoneRecord(0), phoneRecord(1))
+	require.Len(t, displayedRows(t, biff8(nil, collapsed), sheet.Options{}), 2)
+	require.Equal(t, "rows_hidden", problemOf(t, biff8(nil, record(0x9B), collapsed), sheet.Options{}))
 }
 
 func TestWorkbooksFromBeforeUnicode(t *testing.T) {

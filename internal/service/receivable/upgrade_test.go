@@ -46,14 +46,14 @@ func TestTheEncodingThatAMerchantLastNamedIsPassedOnAtTheUpgrade(t *testing.T) {
 	require.NoError(t, err)
 	defer database.Close()
 	service := receivable.New(nil, memory.Fixed(memory.MinSize), chase.Deps{DB: database, Log: slog.New(slog.DiscardHandler), Clock: time.Now})
-	told := map[ident.Merchant]string{}
+	adopted := map[ident.Merchant]string{}
 	service.ShareEncodings(func(_ context.Context, id ident.Merchant, encoding string) error {
-		told[id] += encoding
+		adopted[id] += encoding
 		return nil
 	})
 	_, err = service.Chasing.Outbox().Step(ctx)
 	require.NoError(t, err)
-	require.Equal(t, map[ident.Merchant]string{merchant: "big5"}, told)
+	require.Equal(t, map[ident.Merchant]string{merchant: "big5"}, adopted)
 }
 
 func TestStoredDebtorsAreFoundInAnyWidthAfterTheUpgrade(t *testing.T) {

@@ -53,20 +53,20 @@ func StandingOf(headers Headers, sample []sheet.Row) Standing {
 // Clears reports whether a row says that the person has not opted out, or has been taken off the list.
 func (s Standing) Clears(row sheet.Row) bool {
 	var wishes Wishes
-	lifted := false
+	unblocked := false
 	for at, c := range s {
 		wishes.Hear(c.question, row.Cells[at])
-		lifted = lifted || c.isUnblocked(row.Cells[at])
+		unblocked = unblocked || c.isUnblocked(row.Cells[at])
 	}
 	// An unblocked entry may still quote the refusal as its reason, so only an explicit opt-out keeps it on the list.
-	return lifted && !wishes.OptsOut || (wishes.Stays || wishes.Agrees) && !wishes.Against()
+	return unblocked && !wishes.OptsOut || (wishes.Stays || wishes.Agrees) && !wishes.Against()
 }
 
 func (c listStatusColumn) isUnblocked(cell string) bool {
 	if !c.isStatus && !c.isUnblockFlag && !c.question.Asks() {
 		return false
 	}
-	parsed := strings.Join(splitClauses(c.question.labelFor(cell)), "")
-	return unblockedWords.MatchString(parsed) || unblockedStatus.MatchString(parsed) ||
-		c.isUnblockFlag && parseAnswer(parsed) == yes || c.hasBlockedRows && (parsed == "正常" || parsed == "normal")
+	text := strings.Join(splitClauses(c.question.labelFor(cell)), "")
+	return unblockedWords.MatchString(text) || unblockedStatus.MatchString(text) ||
+		c.isUnblockFlag && parseAnswer(text) == yes || c.hasBlockedRows && (text == "正常" || text == "normal")
 }

@@ -84,14 +84,14 @@ func normalize(text string) string { return simplify.Replace(strings.ToLower(wid
 // QuestionOf reads a header or an attribute's name.
 func QuestionOf(header string) Question {
 	const maxQualifierLength = len("(newsletter)")
-	folded := normalize(header)
-	name := remarks.ReplaceAllString(folded, "")
-	remark := strings.Join(remarks.FindAllString(folded, -1), " ")
+	normalized := normalize(header)
+	name := remarks.ReplaceAllString(normalized, "")
+	remark := strings.Join(remarks.FindAllString(normalized, -1), " ")
 	subject := name
 	if utf8.RuneCountInString(remark) <= maxQualifierLength { // 是否退订(邮件). A longer one explains, and may mention anything.
-		subject = folded
+		subject = normalized
 	}
-	if namesBusiness.MatchString(subject) || namesMedium.MatchString(subject) && !namesTexts.MatchString(folded) {
+	if namesBusiness.MatchString(subject) || namesMedium.MatchString(subject) && !namesTexts.MatchString(normalized) {
 		return Question{}
 	}
 	q := Question{Topic: General, header: header}

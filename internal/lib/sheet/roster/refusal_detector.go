@@ -50,12 +50,12 @@ type Suspicion struct {
 // Suspect returns a detector for one column. answered says that the table has a recognised consent column, in which
 // case a column such as 退订时间 only adds detail.
 func Suspect(header string, answered bool) Suspicion {
-	folded := normalize(header)
-	name := notLetters.ReplaceAllString(remarks.ReplaceAllString(folded, ""), "")
+	normalized := normalize(header)
+	name := notLetters.ReplaceAllString(remarks.ReplaceAllString(normalized, ""), "")
 	question, anyValue := QuestionOf(header), optOutDetailHeader.MatchString(name)
 	return Suspicion{
-		question: question, hasClue: refusalClues.MatchString(folded), coded: codedHeader.MatchString(name), anyValue: anyValue,
-		ignored: question.Topic != General || anyValue && answered || activityHeader.MatchString(folded),
+		question: question, hasClue: refusalClues.MatchString(normalized), coded: codedHeader.MatchString(name), anyValue: anyValue,
+		ignored: question.Topic != General || anyValue && answered || activityHeader.MatchString(normalized),
 	}
 }
 

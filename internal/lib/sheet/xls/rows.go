@@ -22,7 +22,7 @@ const (
 type Row struct {
 	// Index is counted from 0.
 	Index int
-	// Outlined is set for a row inside a group that can be folded.
+	// Outlined is set for a row inside an outline group, which can be collapsed.
 	Hidden, Outlined bool
 	// Cells lasts until the next row. It is in the order of the columns.
 	Cells []Cell

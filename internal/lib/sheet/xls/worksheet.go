@@ -22,7 +22,7 @@ type Worksheet struct {
 type rowExtent struct {
 	start, end uint32
 	bytes      int32
-	// outlined is set for a row inside a group that can be folded.
+	// outlined is set for a row inside an outline group, which can be collapsed.
 	hidden, outlined bool
 }
 

@@ -32,15 +32,15 @@ type fixture struct {
 	today   date.Day
 }
 
-const longestTest = 10 * time.Minute
+const maxTestDuration = 10 * time.Minute
 
 func today(node *apptest.Node) date.Day { return date.In(node.Config.Clock(), "Asia/Shanghai") }
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	node := apptest.Start(t)
-	if today(node) != date.In(node.Config.Clock().Add(longestTest), "Asia/Shanghai") { // The day must not turn during a test.
-		node.Advance(longestTest)
+	if today(node) != date.In(node.Config.Clock().Add(maxTestDuration), "Asia/Shanghai") { // The day must not turn during a test.
+		node.Advance(maxTestDuration)
 	}
 	o := &fixture{Shop: node.Shop(), node: node, hook: webhooktest.Start(t), today: today(node)}
 	o.Create("/staff", object{"code": "boss", "name": "Bo"})
@@ -123,9 +123,9 @@ func (o *fixture) posted(count int) (data []object) {
 
 // chat plays DingTalk, for an app or for a group's robot.
 type chat struct {
-	id    string
-	mutex sync.Mutex
-	heard strings.Builder
+	id     string
+	mutex  sync.Mutex
+	bodies strings.Builder
 }
 
 func (o *fixture) addChat(kind string) *chat {
@@ -133,7 +133,7 @@ func (o *fixture) addChat(kind string) *chat {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
-		_, _ = io.Copy(&c.heard, r.Body)
+		_, _ = io.Copy(&c.bodies, r.Body)
 		fmt.Fprint(w, `{"errcode": 0, "access_token": "t", "expires_in": 7200}`)
 	}))
 	o.T.Cleanup(server.Close)
@@ -148,7 +148,7 @@ func (o *fixture) addChat(kind string) *chat {
 func (c *chat) received() string {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return c.heard.String()
+	return c.bodies.String()
 }
 
 var linkSecret = regexp.MustCompile(`/digest#([^"\\]+)`)

@@ -25,14 +25,14 @@ func TestEachQuestionIsAskedOnce(t *testing.T) {
 	answers := []string{"map=open_amount:尾款", "ignore=Stage", "status=open:进行中", "blank_balance=paid", "date_order=dmy"}
 	s.load(first, append(answers, "dry_run")...)
 	s.refusal("column_unclear", first)
-	taught := s.try(first, append(answers, "mode=snapshot", "confirm", "book=other")...)
+	earlier := s.try(first, append(answers, "mode=snapshot", "confirm", "book=other")...)
 
 	const second = header + "C,甲,90,03/04/2024,70,进行中,Lost\nD,甲,50,03/04/2024,,,Won\n"
 	job := s.try(second)
 	require.Nil(t, job.Failure)
 	require.Equal(t, []string{"C 甲 CNY 70.00 2024-04-03", "D 甲 CNY 0.00 2024-04-03"}, s.lines("C", "D"))
 	require.Equal(t, importing.Remembered{
-		Import: taught.ID, Columns: []string{"Stage", "尾款"}, Options: map[string]string{"status": "open:进行中", "blank_balance": "paid", "date_order": "dmy"},
+		Import: earlier.ID, Columns: []string{"Stage", "尾款"}, Options: map[string]string{"status": "open:进行中", "blank_balance": "paid", "date_order": "dmy"},
 	}, job.Layout.Remembered)
 	require.False(t, job.Options.Snapshot || job.Options.Confirm)
 
