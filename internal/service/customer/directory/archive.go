@@ -24,9 +24,9 @@ type ArchiveFilter = store.ArchiveFilter
 func (d *Directory) Archive(ctx context.Context, merchant ident.Merchant, numbers []phone.Number, unchangedSince time.Time) error {
 	return d.edit(ctx, merchant, func(e *editor) error {
 		return store.CustomersInChunks(ctx, e.tx, merchant, numbers, func(_ int, chunk []store.Customer) error {
-			found := slices.DeleteFunc(withoutStrangers(chunk), func(c store.Customer) bool { return !c.UpdatedAt.Before(unchangedSince) })
+			found := slices.DeleteFunc(existingOnly(chunk), func(c store.Customer) bool { return !c.UpdatedAt.Before(unchangedSince) })
 			for _, c := range found {
-				if err := e.unlist(ctx, c); err != nil {
+				if err := e.deleteRow(ctx, c); err != nil {
 					return err
 				}
 			}
@@ -48,27 +48,27 @@ func (d *Directory) Archived(ctx context.Context, merchant ident.Merchant, filte
 
 // Restore brings a customer back from the archive. A customer who is not archived is returned unchanged.
 func (d *Directory) Restore(ctx context.Context, merchant ident.Merchant, id ident.ID) (Customer, error) {
-	if err := d.edit(ctx, merchant, func(e *editor) error { return e.reviveID(ctx, id) }); err != nil {
+	if err := d.edit(ctx, merchant, func(e *editor) error { return e.unarchiveByID(ctx, id) }); err != nil {
 		return Customer{}, err
 	}
 	return d.Get(ctx, merchant, id)
 }
 
-func (e *editor) reviveID(ctx context.Context, id ident.ID) error {
+func (e *editor) unarchiveByID(ctx context.Context, id ident.ID) error {
 	number, err := store.ArchivedPhone(ctx, e.tx, e.merchant, id)
 	if err != nil {
 		return db.OrElse(err, nil)
 	}
-	_, err = e.revive(ctx, []phone.Number{number})
+	_, err = e.unarchive(ctx, []phone.Number{number})
 	return err
 }
 
 // unarchive restores the archived customers among the sorted numbers, and returns their count. It writes them
 // immediately, so that the rest of the transaction finds them like any other customer.
-func (e *editor) revive(ctx context.Context, numbers []phone.Number) (revived int, err error) {
+func (e *editor) unarchive(ctx context.Context, numbers []phone.Number) (restored int, err error) {
 	err = store.ArchivedInChunks(ctx, e.tx, e.merchant, numbers, func(_ int, chunk []store.Customer) (err error) {
-		found := withoutStrangers(chunk)
-		revived += len(found)
+		found := existingOnly(chunk)
+		restored += len(found)
 		if len(found) == 0 {
 			return nil
 		}
@@ -88,7 +88,7 @@ func (e *editor) revive(ctx context.Context, numbers []phone.Number) (revived in
 		}
 		return e.flush(ctx)
 	})
-	return revived, err
+	return restored, err
 }
 
 // survivingTags drops the tags that were deleted while a customer was archived.
@@ -103,7 +103,7 @@ func (e *editor) survivingTags(ctx context.Context, tags store.List) (store.List
 			if err != nil {
 				return "", err
 			}
-			e.tags[field.Key(name)] = &tagMoves{Tag: tag}
+			e.tags[field.Key(name)] = &tagChanges{Tag: tag}
 		}
 		kept = append(kept, name)
 	}

@@ -79,8 +79,8 @@ func (e *editor) define(ctx context.Context, wanted []Attribute) ([]Attribute, e
 }
 
 func (e *editor) addAttribute(ctx context.Context, known []Attribute, name string, kind field.Type) (Attribute, error) {
-	if fault := CheckAttributeName(name); fault != nil {
-		return Attribute{}, fault
+	if invalid := CheckAttributeName(name); invalid != nil {
+		return Attribute{}, invalid
 	}
 	if len(known) >= MaxAttributes {
 		return Attribute{}, errTooManyAttributes.New(name, MaxAttributes)

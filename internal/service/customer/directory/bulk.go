@@ -68,7 +68,7 @@ func (d *Directory) Each(ctx context.Context, merchant ident.Merchant, tag strin
 			if err != nil {
 				return err
 			}
-			for _, c := range withoutStrangers(chunk) {
+			for _, c := range existingOnly(chunk) {
 				if err := visit(present(c, attributes)); err != nil {
 					return err
 				}
@@ -93,6 +93,6 @@ func (d *Directory) tagged(ctx context.Context, merchant ident.Merchant, tag str
 	}
 }
 
-func withoutStrangers(chunk []store.Customer) []store.Customer {
+func existingOnly(chunk []store.Customer) []store.Customer {
 	return slices.DeleteFunc(chunk, func(c store.Customer) bool { return c.ID == 0 })
 }

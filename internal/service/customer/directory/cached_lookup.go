@@ -14,7 +14,7 @@ import (
 
 // maxFilterAdditions is how many changed customers may be added to the cache's filter at once. More would block Redis,
 // so the filter is rebuilt instead.
-const mostAdded = 2000
+const maxFilterAdditions = 2000
 
 // CachedLookup finds customers by phone through the cache. Use it only for display, never to make a decision.
 type CachedLookup struct {
@@ -23,11 +23,11 @@ type CachedLookup struct {
 }
 
 // NewCachedLookup returns a lookup that reads the database on a cache miss.
-func NewCachedLookup(database *db.DB, copies *cache.Cache) *CachedLookup {
-	return &CachedLookup{db: database, cache: copies}
+func NewCachedLookup(database *db.DB, shared *cache.Cache) *CachedLookup {
+	return &CachedLookup{db: database, cache: shared}
 }
 
-type listing struct {
+type cachedCustomer struct {
 	Customer   store.Customer
 	Attributes []Attribute
 }
@@ -35,15 +35,15 @@ type listing struct {
 // Find returns a page with the customer who has a number, or an empty one.
 func (l *CachedLookup) Find(ctx context.Context, merchant ident.Merchant, number phone.Number) (page.Of[Customer], error) {
 	phones := l.phones(merchant)
-	found, err := cache.Get(ctx, l.cache, cache.Query[listing]{
+	found, err := cache.Get(ctx, l.cache, cache.Query[cachedCustomer]{
 		Scope: phones.Scope, Key: string(number), Among: phones,
-		Load: func(ctx context.Context) (listing, error) {
+		Load: func(ctx context.Context) (cachedCustomer, error) {
 			customer, err := store.CustomerByPhone(ctx, l.db, merchant, number)
 			if err != nil {
-				return listing{}, err
+				return cachedCustomer{}, err
 			}
 			attributes, err := store.Attributes(ctx, l.db, merchant)
-			return listing{Customer: customer, Attributes: attributes}, err
+			return cachedCustomer{Customer: customer, Attributes: attributes}, err
 		},
 	})
 	if err != nil {
@@ -79,7 +79,7 @@ func (l *CachedLookup) phones(merchant ident.Merchant) *cache.Set {
 			return store.AllCustomers(ctx, l.db, merchant, 0, func(c *store.Customer) { visit(string(c.Phone)) })
 		},
 		Added: func(ctx context.Context, from, to int64, visit func(string)) (bool, error) {
-			ids, known, err := store.Changes(ctx, l.db, merchant, from, to, mostAdded)
+			ids, known, err := store.Changes(ctx, l.db, merchant, from, to, maxFilterAdditions)
 			if !known {
 				return false, err
 			}

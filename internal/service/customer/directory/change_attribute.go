@@ -15,11 +15,11 @@ import (
 )
 
 // maxRechecked is how many customers may be written during a full scan, and then be checked again under the lock.
-const mostRechecked = 20_000
+const maxRechecked = 20_000
 
 var (
-	errNoAttribute = problem.Define(problem.NotFound, "attribute_not_found", "there is no such attribute", "属性不存在")
-	errMisfit      = problem.Define(problem.Conflict, "values_do_not_fit",
+	errNoAttribute  = problem.Define(problem.NotFound, "attribute_not_found", "there is no such attribute", "属性不存在")
+	errTypeMismatch = problem.Define(problem.Conflict, "values_do_not_fit",
 		"%q cannot become %s: %d of its values would not fit, such as %.40q",
 		"%q 无法改为%s：有 %d 个值不符，例如 %.40q")
 	errBusy = problem.Define(problem.Conflict, "customers_busy",
@@ -43,17 +43,17 @@ func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant
 			return changed, problem.In("name", err)
 		}
 	}
-	var check *fitCheck
+	var check *typeCheck
 	if change.Type != "" && change.Type != field.Text {
-		check = &fitCheck{Attribute: changed}
+		check = &typeCheck{Attribute: changed}
 		check.Type = change.Type
-		if err := check.everyone(ctx, d.db, merchant); err != nil {
+		if err := check.scanAll(ctx, d.db, merchant); err != nil {
 			return changed, err
 		}
 	}
 	var renamed *renaming
 	if change.Name != nil {
-		if renamed, err = d.heedRenamed(ctx, merchant, changed, strings.TrimSpace(*change.Name)); err != nil {
+		if renamed, err = d.applyRenamedAnswers(ctx, merchant, changed, strings.TrimSpace(*change.Name)); err != nil {
 			return changed, err
 		}
 	}
@@ -63,7 +63,7 @@ func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant
 			return err
 		}
 		if check != nil {
-			if err := check.writtenSince(ctx, e); err != nil {
+			if err := check.recheck(ctx, e); err != nil {
 				return err
 			}
 		}
@@ -78,7 +78,7 @@ func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant
 			changed.Name = name
 		}
 		if renamed != nil {
-			if err := renamed.writtenSince(ctx, e); err != nil {
+			if err := renamed.recheck(ctx, e); err != nil {
 				return err
 			}
 		}
@@ -89,8 +89,8 @@ func (d *Directory) ChangeAttribute(ctx context.Context, merchant ident.Merchant
 }
 
 func (e *editor) checkNewName(ctx context.Context, known []Attribute, id ident.ID, name string) error {
-	if fault := CheckAttributeName(name); fault != nil {
-		return fault.At("name")
+	if invalid := CheckAttributeName(name); invalid != nil {
+		return invalid.At("name")
 	}
 	if i := indexOf(known, name); i >= 0 && known[i].ID != id {
 		return errAttributeExists.New(known[i].Name).At("name")
@@ -99,10 +99,10 @@ func (e *editor) checkNewName(ctx context.Context, known []Attribute, id ident.I
 }
 
 // typeCheck counts the customers whose value does not fit an attribute's type.
-type fitCheck struct {
+type typeCheck struct {
 	Attribute
-	misfits int
-	example store.Customer
+	mismatches int
+	example    store.Customer
 	// version is the change counter from before the full scan.
 	version int64
 }
@@ -110,7 +110,7 @@ type fitCheck struct {
 const checkedParts = store.WithID | store.WithAttributes
 
 // scanAll checks every customer, without taking the lock.
-func (f *fitCheck) everyone(ctx context.Context, q db.Querier, merchant ident.Merchant) error {
+func (f *typeCheck) scanAll(ctx context.Context, q db.Querier, merchant ident.Merchant) error {
 	version, err := store.Version(ctx, q, merchant)
 	if err != nil {
 		return fmt.Errorf("read version: %w", err)
@@ -133,40 +133,40 @@ func (f *fitCheck) everyone(ctx context.Context, q db.Querier, merchant ident.Me
 			return fmt.Errorf("scan archived customers: %w", err)
 		}
 	}
-	return f.verdict()
+	return f.result()
 }
 
 // recheck checks, under the lock, the customers who were written since scanAll began.
-func (f *fitCheck) writtenSince(ctx context.Context, e *editor) error {
+func (f *typeCheck) recheck(ctx context.Context, e *editor) error {
 	if err := e.eachWrittenSince(ctx, f.version, f.visit); err != nil {
 		return err
 	}
-	return f.verdict()
+	return f.result()
 }
 
 func (e *editor) eachWrittenSince(ctx context.Context, version int64, visit func(*store.Customer)) error {
-	written, few, err := store.Changes(ctx, e.tx, e.merchant, version, e.version, mostRechecked)
+	written, known, err := store.Changes(ctx, e.tx, e.merchant, version, e.version, maxRechecked)
 	if err != nil {
 		return fmt.Errorf("read changes: %w", err)
 	}
-	if !few {
+	if !known {
 		return errBusy.New()
 	}
 	return store.CustomersByID(ctx, e.tx, e.merchant, written, checkedParts, visit)
 }
 
-func (f *fitCheck) visit(c *store.Customer) {
+func (f *typeCheck) visit(c *store.Customer) {
 	if value := c.Attributes.At(f.Slot); value != "" {
 		if _, fits := f.Type.Read(value); !fits {
-			f.misfits++
+			f.mismatches++
 			f.example = *c
 		}
 	}
 }
 
-func (f *fitCheck) verdict() error {
-	if f.misfits == 0 {
+func (f *typeCheck) result() error {
+	if f.mismatches == 0 {
 		return nil
 	}
-	return errMisfit.New(f.Name, f.Type.Noun(), f.misfits, f.example.Attributes.At(f.Slot)).At("type").WithHint("customer %s", f.example.ID)
+	return errTypeMismatch.New(f.Name, f.Type.Noun(), f.mismatches, f.example.Attributes.At(f.Slot)).At("type").WithHint("customer %s", f.example.ID)
 }

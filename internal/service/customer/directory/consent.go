@@ -20,7 +20,7 @@ import (
 )
 
 // A caller's clock may be this far ahead.
-const clockSlack = time.Hour
+const maxClockSkew = time.Hour
 
 var errFuture = problem.Define(problem.Invalid, "consent_in_future", "consent cannot be given in the future", "授权时间不能晚于当前时间")
 
@@ -59,10 +59,10 @@ func (d *Directory) ConsentsOf(ctx context.Context, merchant ident.Merchant, num
 
 // CheckConsent returns a problem if a consent's source is invalid or its time is in the future.
 func CheckConsent(consent Consent, now time.Time) *problem.Problem {
-	if fault := checkText(consent.Source, MaxConsentSourceLength); fault != nil {
-		return fault.At("consent.source")
+	if invalid := checkText(consent.Source, MaxConsentSourceLength); invalid != nil {
+		return invalid.At("consent.source")
 	}
-	if consent.At.After(now.Add(clockSlack)) {
+	if consent.At.After(now.Add(maxClockSkew)) {
 		return errFuture.New().At("consent.at")
 	}
 	return nil
@@ -76,23 +76,23 @@ func asStored(c Consent) Consent {
 
 // nextConsent returns the consent in force after another is supplied. The result is always one of the two, never a
 // mixture. A source or a time without a status counts as consent given, but does not override a refusal.
-func follow(stands, supplied Consent) Consent {
+func nextConsent(current, supplied Consent) Consent {
 	supplied = asStored(supplied)
-	if supplied.Status == "" && (supplied == Consent{} || stands.Status == optin.Refused) {
-		return stands
+	if supplied.Status == "" && (supplied == Consent{} || current.Status == optin.Refused) {
+		return current
 	}
 	supplied.Status = cmp.Or(supplied.Status, optin.Given)
-	sameSource := supplied.Source == "" || supplied.Source == stands.Source
-	sameTime := supplied.At.IsZero() || supplied.At.Equal(stands.At)
-	if supplied.Status == stands.Status && sameSource && sameTime {
-		return stands
+	sameSource := supplied.Source == "" || supplied.Source == current.Source
+	sameTime := supplied.At.IsZero() || supplied.At.Equal(current.At)
+	if supplied.Status == current.Status && sameSource && sameTime {
+		return current
 	}
 	return supplied
 }
 
 // withAnswers sets a consent's status from the customer's answers. A refusal wins, and does not inherit the source or
 // the time of the consent.
-func withWishes(consent Consent, wishes roster.Wishes) Consent {
+func withAnswers(consent Consent, wishes roster.Wishes) Consent {
 	if wishes.Refuses {
 		quote := []rune(wishes.Quote)
 		return Consent{Status: optin.Refused, Source: string(quote[:min(len(quote), MaxConsentSourceLength)])}
@@ -105,42 +105,42 @@ func withWishes(consent Consent, wishes roster.Wishes) Consent {
 
 // changeConsent applies what a change says about consent, in its Consent or in an attribute such as 是否退订.
 func (e *editor) changeConsent(ctx context.Context, c *store.Customer, change Change) error {
-	if fault := CheckConsent(change.Consent, e.now); fault != nil {
-		return fault
+	if invalid := CheckConsent(change.Consent, e.now); invalid != nil {
+		return invalid
 	}
 	var wishes roster.Wishes
 	for _, name := range slices.Sorted(maps.Keys(change.Attributes)) {
 		wishes.Hear(roster.QuestionOf(name), change.Attributes[name].Text)
 	}
 	e.optOutIf(wishes.OptsOut, c.Phone)
-	supplied := withWishes(asStored(change.Consent), wishes)
+	supplied := withAnswers(asStored(change.Consent), wishes)
 	// A source or a time that differs from the stored one implies consent. An unchanged one does not, because a client
 	// may just be sending a stored refusal back without its status.
 	if supplied != (Consent{}) && (supplied.Source != c.Consent.Source || !supplied.At.IsZero() && !supplied.At.Equal(c.Consent.At)) {
 		supplied.Status = cmp.Or(supplied.Status, optin.Given)
 	}
-	stale, err := e.isStaleYes(ctx, c, supplied)
+	stale, err := e.isStaleConsent(ctx, c, supplied)
 	if err != nil || stale {
 		return err
 	}
-	c.Consent.Consent = follow(c.Consent.Consent, supplied)
+	c.Consent.Consent = nextConsent(c.Consent.Consent, supplied)
 	return nil
 }
 
 // isStaleConsent reports whether a consent supplied after a refusal is an old one, as when a file or a syncing program
 // sends its records again. It is stale if it is dated no later than a refusal, or repeats an entry of the history. A
 // consent with neither a source nor a time counts as new.
-func (e *editor) isStaleYes(ctx context.Context, c *store.Customer, yes Consent) (bool, error) {
-	yes = asStored(yes)
-	if c.Consent.Status != optin.Refused || yes.Status != optin.Given || yes.Source == "" && yes.At.IsZero() {
+func (e *editor) isStaleConsent(ctx context.Context, c *store.Customer, given Consent) (bool, error) {
+	given = asStored(given)
+	if c.Consent.Status != optin.Refused || given.Status != optin.Given || given.Source == "" && given.At.IsZero() {
 		return false, nil
 	}
 	history, err := store.Consents(ctx, e.tx, e.merchant, c.Phone)
 	return slices.ContainsFunc(history, func(entry optin.ConsentEntry) bool {
 		if isRefusal(entry) {
-			return !yes.At.IsZero() && !yes.At.After(*cmp.Or(entry.At, &entry.RecordedAt))
+			return !given.At.IsZero() && !given.At.After(*cmp.Or(entry.At, &entry.RecordedAt))
 		}
-		return entry.Kind == optin.Stated && entry.Source == yes.Source && (yes.At.IsZero() || entry.At != nil && entry.At.Equal(yes.At))
+		return entry.Kind == optin.Stated && entry.Source == given.Source && (given.At.IsZero() || entry.At != nil && entry.At.Equal(given.At))
 	}), err
 }
 
@@ -154,42 +154,42 @@ func (d *Directory) RecordRefusals(ctx context.Context, tx *db.Tx, merchant iden
 	if len(wishes) == 0 {
 		return 0, nil
 	}
-	return d.editAndAnnounce(ctx, tx, merchant, func(e *editor) error {
+	return d.editWithEvent(ctx, tx, merchant, func(e *editor) error {
 		numbers := slices.Sorted(maps.Keys(wishes))
 		for _, number := range numbers {
 			e.optOutIf(wishes[number].OptsOut, number)
 		}
-		return e.restate(ctx, numbers, func(c *store.Customer) {
+		return e.updateConsents(ctx, numbers, func(c *store.Customer) {
 			if wishes[c.Phone].Refuses {
-				e.state(c, follow(c.Consent.Consent, withWishes(Consent{}, wishes[c.Phone])))
+				e.setConsent(c, nextConsent(c.Consent.Consent, withAnswers(Consent{}, wishes[c.Phone])))
 			}
 		})
 	})
 }
 
 // setConsent sets a customer's consent and, if that is a change, adds it to the history and the pending event.
-func (e *editor) state(c *store.Customer, consent Consent) {
+func (e *editor) setConsent(c *store.Customer, consent Consent) {
 	if consent != c.Consent.Consent {
 		c.Consent.Consent = consent
-		e.record(c, optin.Stated, consent)
-		e.news.Phones = append(e.news.Phones, c.Phone)
+		e.appendHistory(c, optin.Stated, consent)
+		e.event.Phones = append(e.event.Phones, c.Phone)
 	}
 }
 
-func (e *editor) record(c *store.Customer, kind optin.Kind, consent Consent) {
+func (e *editor) appendHistory(c *store.Customer, kind optin.Kind, consent Consent) {
 	c.Consent.Newest = max(ident.New(), c.Consent.Newest+1, c.ID+1) // Another node's clock may be ahead.
 	e.history = append(e.history, store.ConsentEntry{Phone: c.Phone, ID: c.Consent.Newest, Kind: kind, Consent: consent, RecordedAt: e.now})
 }
 
 func (e *editor) optOutIf(asked bool, number phone.Number) {
 	if asked {
-		e.news.OptOuts = append(e.news.OptOuts, number)
+		e.event.OptOuts = append(e.event.OptOuts, number)
 	}
 }
 
 // updateConsents applies change to the customers of the sorted numbers, archived or not. It is only for changes of
 // consent, which do not count as activity, so archived customers stay archived.
-func (e *editor) restate(ctx context.Context, numbers []phone.Number, change func(*store.Customer)) error {
+func (e *editor) updateConsents(ctx context.Context, numbers []phone.Number, change func(*store.Customer)) error {
 	var archived []store.Customer
 	into := func(changed *[]store.Customer) func(int, *store.Customer) {
 		return func(_ int, before *store.Customer) {

@@ -30,7 +30,7 @@ func (e *editor) keepRefusal(ctx context.Context, c store.Customer) error {
 			kept.At, kept.RecordedAt = *cmp.Or(entry.At, &time.Time{}), entry.RecordedAt
 		}
 	}
-	e.news.Erased = append(e.news.Erased, kept)
+	e.event.Erased = append(e.event.Erased, kept)
 	return nil
 }
 
@@ -49,11 +49,11 @@ func (d *Directory) restoreRefusals(ctx context.Context, merchant ident.Merchant
 				return err
 			}
 		}
-		err = e.restate(ctx, slices.Sorted(maps.Keys(kept)), func(c *store.Customer) {
+		err = e.updateConsents(ctx, slices.Sorted(maps.Keys(kept)), func(c *store.Customer) {
 			e.restoreRefusal(c, kept[c.Phone], histories[c.Phone])
 			restored[c.Phone] = kept[c.Phone].Customer
 		})
-		e.news = consentNews{} // The caller sends these changes itself.
+		e.event = consentEvent{} // The caller sends these changes itself.
 		return err
 	})
 	return restored, err
@@ -74,6 +74,6 @@ func (e *editor) restoreRefusal(c *store.Customer, kept optin.ErasedRefusal, his
 	if c.Consent.Status == "" {
 		c.Consent.Consent = refusal
 	} else if c.Consent.Status == optin.Given && !lifted {
-		e.state(c, refusal)
+		e.setConsent(c, refusal)
 	}
 }

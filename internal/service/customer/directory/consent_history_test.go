@@ -81,8 +81,8 @@ func TestARefusalCountsEvenInARejectedRow(t *testing.T) {
 
 func TestAnAttributeNamedLikeAnOptOutSetsConsent(t *testing.T) {
 	f := apptest.NewFixture(t, 0)
-	made := f.Call("POST /customers", object{"phone": "13800138000", "attributes": object{"是否退订": "是"}})
-	require.Equal(t, "refused", made["consent"].(object)["status"])
+	created := f.Call("POST /customers", object{"phone": "13800138000", "attributes": object{"是否退订": "是"}})
+	require.Equal(t, "refused", created["consent"].(object)["status"])
 	f.ImportCustomers("", "phone,是否退订\n13800138001,是\n13800138002,否\n")
 	require.Len(t, f.Items("/blacklist"), 2)
 	require.EqualValues(t, 1, f.CountMatches(`是否退订 == "否"`), "segments on the attribute go on working")
@@ -91,12 +91,12 @@ func TestAnAttributeNamedLikeAnOptOutSetsConsent(t *testing.T) {
 func TestOnlyANewYesLiftsARefusal(t *testing.T) {
 	f := apptest.NewFixture(t, 0)
 	signed := object{"source": "shop"}
-	made := f.Call("POST /customers", object{"phone": "13800138000", "consent": signed})
+	created := f.Call("POST /customers", object{"phone": "13800138000", "consent": signed})
 	after := func(consent any) any {
-		return f.Call("PATCH /customers/"+made["id"].(string), object{"consent": consent})["consent"].(object)["status"]
+		return f.Call("PATCH /customers/"+created["id"].(string), object{"consent": consent})["consent"].(object)["status"]
 	}
 	require.Equal(t, "refused", after(object{"status": "refused"}))
-	for _, old := range []any{signed, made["consent"], object{"source": "web", "at": "2020-01-01T00:00:00Z"}} {
+	for _, old := range []any{signed, created["consent"], object{"source": "web", "at": "2020-01-01T00:00:00Z"}} {
 		require.Equal(t, "refused", after(old))
 	}
 	require.Equal(t, "given", after(object{"source": "web"}))

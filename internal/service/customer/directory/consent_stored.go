@@ -12,9 +12,9 @@ import (
 )
 
 // answerReader reads the answers about marketing from a customer's stored values.
-type storedWishes func(*store.Customer) roster.Wishes
+type answerReader func(*store.Customer) roster.Wishes
 
-func wishesIn(attributes ...Attribute) storedWishes {
+func answersIn(attributes ...Attribute) answerReader {
 	questions := make([]roster.Question, len(attributes))
 	for i, attribute := range attributes {
 		questions[i] = roster.QuestionOf(attribute.Name)
@@ -29,7 +29,7 @@ func wishesIn(attributes ...Attribute) storedWishes {
 }
 
 // applyAnswersToPage runs applyAnswers on the next page of customers, archived or not, and returns their numbers.
-func (e *editor) heedPage(ctx context.Context, after phone.Number, read storedWishes) (numbers []phone.Number, err error) {
+func (e *editor) applyAnswersToPage(ctx context.Context, after phone.Number, read answerReader) (numbers []phone.Number, err error) {
 	for _, readPage := range []pageReader{store.CustomersAfter, store.ArchivedAfter} {
 		if err := readPage(ctx, e.tx, e.merchant, after, pageSize, 0, func(c *store.Customer) { numbers = append(numbers, c.Phone) }); err != nil {
 			return nil, err
@@ -37,31 +37,31 @@ func (e *editor) heedPage(ctx context.Context, after phone.Number, read storedWi
 	}
 	slices.Sort(numbers)
 	numbers = numbers[:min(len(numbers), pageSize)]
-	return numbers, e.heed(ctx, numbers, read)
+	return numbers, e.applyAnswers(ctx, numbers, read)
 }
 
 // applyAnswers updates the consent of the sorted numbers from their stored answers. A stored yes counts only if no
 // consent is recorded.
-func (e *editor) heed(ctx context.Context, numbers []phone.Number, read storedWishes) error {
-	return e.restate(ctx, numbers, func(c *store.Customer) {
+func (e *editor) applyAnswers(ctx context.Context, numbers []phone.Number, read answerReader) error {
+	return e.updateConsents(ctx, numbers, func(c *store.Customer) {
 		wishes := read(c)
 		e.optOutIf(wishes.OptsOut, c.Phone)
 		wishes.Agrees = wishes.Agrees && c.Consent.Status == ""
-		e.state(c, follow(c.Consent.Consent, withWishes(Consent{}, wishes)))
+		e.setConsent(c, nextConsent(c.Consent.Consent, withAnswers(Consent{}, wishes)))
 	})
 }
 
 // renaming applies an attribute's values as answers under a new name such as 是否退订. That happens before the name
 // changes, so an interrupted rename can be repeated, and a completed one has missed no refusal.
 type renaming struct {
-	read storedWishes
+	read answerReader
 	// version is the change counter from before the first page.
 	version int64
 }
 
 // applyRenamedAnswers applies every customer's value under an attribute's new name. It returns nil if that name gives
 // the values no new meaning.
-func (d *Directory) heedRenamed(ctx context.Context, merchant ident.Merchant, attribute Attribute, name string) (*renaming, error) {
+func (d *Directory) applyRenamedAnswers(ctx context.Context, merchant ident.Merchant, attribute Attribute, name string) (*renaming, error) {
 	if q := roster.QuestionOf(name); q.Topic == "" || q.ReadsLike(roster.QuestionOf(attribute.Name)) {
 		return nil, nil
 	}
@@ -70,7 +70,7 @@ func (d *Directory) heedRenamed(ctx context.Context, merchant ident.Merchant, at
 	if err != nil {
 		return nil, fmt.Errorf("read version: %w", err)
 	}
-	r := &renaming{read: wishesIn(attribute), version: version}
+	r := &renaming{read: answersIn(attribute), version: version}
 	var after phone.Number
 	for {
 		var numbers []phone.Number
@@ -82,7 +82,7 @@ func (d *Directory) heedRenamed(ctx context.Context, merchant ident.Merchant, at
 			if err := e.checkNewName(ctx, known, attribute.ID, name); err != nil {
 				return err
 			}
-			numbers, err = e.heedPage(ctx, after, r.read)
+			numbers, err = e.applyAnswersToPage(ctx, after, r.read)
 			return err
 		})
 		if err != nil || len(numbers) < pageSize {
@@ -93,11 +93,11 @@ func (d *Directory) heedRenamed(ctx context.Context, merchant ident.Merchant, at
 }
 
 // recheck applies, under the lock, the answers of the customers who were written since the first page.
-func (r *renaming) writtenSince(ctx context.Context, e *editor) error {
+func (r *renaming) recheck(ctx context.Context, e *editor) error {
 	var numbers []phone.Number
 	if err := e.eachWrittenSince(ctx, r.version, func(c *store.Customer) { numbers = append(numbers, c.Phone) }); err != nil {
 		return err
 	}
 	slices.Sort(numbers)
-	return e.heed(ctx, slices.Compact(numbers), r.read)
+	return e.applyAnswers(ctx, slices.Compact(numbers), r.read)
 }

@@ -21,31 +21,31 @@ func (d *Directory) UpgradeConsent(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return true, fmt.Errorf("find next upgrade: %w", err)
 	}
-	news := consentNews{Merchant: upgrade.Merchant}
+	event := consentEvent{Merchant: upgrade.Merchant}
 	err = d.edit(ctx, upgrade.Merchant, func(e *editor) error {
 		attributes, err := store.Attributes(ctx, e.tx, e.merchant)
 		if err != nil {
 			return err
 		}
-		inAttributes := wishesIn(attributes...)
-		news.Phones, err = e.heedPage(ctx, upgrade.UpTo, func(c *store.Customer) roster.Wishes {
+		inAttributes := answersIn(attributes...)
+		event.Phones, err = e.applyAnswersToPage(ctx, upgrade.UpTo, func(c *store.Customer) roster.Wishes {
 			wishes := inAttributes(c)
 			wishes.HearTags(c.Tags.Items(0)...)
 			return wishes
 		})
-		news.OptOuts = e.news.OptOuts
-		e.news = consentNews{} // The whole page is synced below.
+		event.OptOuts = e.event.OptOuts
+		e.event = consentEvent{} // The whole page is synced below.
 		return err
 	})
 	if err != nil {
 		return true, fmt.Errorf("apply stored answers: %w", err)
 	}
-	if err := d.align(ctx, news); err != nil {
+	if err := d.syncConsent(ctx, event); err != nil {
 		return true, err
 	}
-	if len(news.Phones) < pageSize {
+	if len(event.Phones) < pageSize {
 		return true, store.EndConsentUpgrade(ctx, d.db, upgrade.Merchant)
 	}
-	upgrade.UpTo = news.Phones[pageSize-1]
+	upgrade.UpTo = event.Phones[pageSize-1]
 	return true, store.AdvanceConsentUpgrade(ctx, d.db, upgrade)
 }

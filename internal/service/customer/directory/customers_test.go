@@ -28,20 +28,20 @@ func TestACustomerFromCreationToErasure(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
 	shop := node.Shop()
-	made := shop.Try("POST /customers", []byte(`{"phone": "138 0013 8000", "name": " 张伟 ", "tags": ["VIP", "vip"],
+	created := shop.Try("POST /customers", []byte(`{"phone": "138 0013 8000", "name": " 张伟 ", "tags": ["VIP", "vip"],
 		"attributes": {"Spend": 12.50, "card": "123", "joined": "2024/5/1", "never": null},
 		"consent": {"source": "门店", "at": "2025-01-02T08:00:00+08:00"}}`), "Content-Type", "application/json")
-	require.Equal(t, http.StatusCreated, made.Status, string(made.Raw))
-	require.Contains(t, string(made.Raw), `"phone":"+8613800138000","name":"张伟","tags":["VIP"],`+
+	require.Equal(t, http.StatusCreated, created.Status, string(created.Raw))
+	require.Contains(t, string(created.Raw), `"phone":"+8613800138000","name":"张伟","tags":["VIP"],`+
 		`"attributes":{"Spend":12.50,"card":"123","joined":"2024-05-01"},"consent":{"status":"given","source":"门店","at":"2025-01-02T00:00:00Z","opted_out":false}`)
-	id := made.Body["id"].(string)
-	require.Equal(t, made.Body, shop.Call("GET /customers/"+id, nil))
+	id := created.Body["id"].(string)
+	require.Equal(t, created.Body, shop.Call("GET /customers/"+id, nil))
 	require.Contains(t, shop.Refused(http.StatusConflict, "customer_exists", "POST /customers", object{"phone": "+8613800138000"}), id)
 
 	changed := shop.Call("PATCH /customers/"+id, object{"phone": "13800138000", "attributes": object{"spend": "7", "CARD": nil}})
 	require.Equal(t, object{"Spend": 7.0, "joined": "2024-05-01"}, changed["attributes"])
 	for _, kept := range []string{"name", "tags", "consent", "created_at"} {
-		require.Equal(t, made.Body[kept], changed[kept])
+		require.Equal(t, created.Body[kept], changed[kept])
 	}
 	shop.Refused(http.StatusUnprocessableEntity, "phone_fixed", "PATCH /customers/"+id, object{"phone": "13800138001"})
 	changed = shop.Call("PATCH /customers/"+id, object{"name": "", "tags": []string{}})

@@ -14,7 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-const wipeEvery = 10 * time.Second
+const wipeInterval = 10 * time.Second
 
 // DeleteAttribute deletes an attribute and returns it. Its values are hidden at once. Wipe later clears them from the
 // rows, and their slot is not reused until then.
@@ -40,7 +40,7 @@ func (d *Directory) DeleteAttribute(ctx context.Context, merchant ident.Merchant
 
 // Run wipes the values of deleted attributes until ctx ends.
 func (d *Directory) Run(ctx context.Context, log *slog.Logger) {
-	loop.Run(ctx, log, "wipe attributes", wipeEvery, d.deletions, d.Wipe)
+	loop.Run(ctx, log, "wipe attributes", wipeInterval, d.deletions, d.Wipe)
 }
 
 // Wipe empties a deleted attribute's slot in one page of customers, and reports whether there may be more to do.

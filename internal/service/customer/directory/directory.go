@@ -38,12 +38,12 @@ type Directory struct {
 	// CampaignRules, unless nil, returns the rules and fields that unsent campaigns depend on.
 	CampaignRules func(context.Context, ident.Merchant) ([]NamedRule, error)
 
-	db        *db.DB
-	outbox    *outbox.Outbox
-	tell      SyncConsentFunc
-	clock     func() time.Time
-	deletions loop.Signal
-	purges    *purges
+	db          *db.DB
+	outbox      *outbox.Outbox
+	sendConsent SyncConsentFunc
+	clock       func() time.Time
+	deletions   loop.Signal
+	purges      *purges
 }
 
 // New returns the directory, and registers forget as the outbox's handler of erasures.

@@ -134,7 +134,7 @@ func TestABadRowIsRefusedAlone(t *testing.T) {
 	require.Len(t, f.tags(), directory.MaxTagsPerCustomer)
 }
 
-func TestUpsertSharesItsCallersFate(t *testing.T) {
+func TestUpsertRollsBackWithItsCallersTransaction(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
 	f.upsert(directory.Batch{Attributes: cityAndSpend})
 	attributes, err := f.Attributes(ctx, merchant)
@@ -183,11 +183,11 @@ func TestATagWithPagesOfMembers(t *testing.T) {
 
 func TestAnErasureIsDoneOnlyOnceConfirmed(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
-	made, err := f.Create(ctx, merchant, numberOf(1), directory.Change{Tags: []string{"vip"}})
+	created, err := f.Create(ctx, merchant, numberOf(1), directory.Change{Tags: []string{"vip"}})
 	require.NoError(t, err)
 	f.down = true
 	for range 2 {
-		erasure, err := f.Erase(ctx, merchant, made.ID)
+		erasure, err := f.Erase(ctx, merchant, created.ID)
 		require.NoError(t, err)
 		require.Equal(t, "running", erasure.State)
 	}
@@ -198,7 +198,7 @@ func TestAnErasureIsDoneOnlyOnceConfirmed(t *testing.T) {
 	require.Eventually(t, func() bool {
 		_, _ = f.events.Step(ctx)
 		_ = f.FinishErasures(ctx, new(purger).purge())
-		erasure, _ := f.Erasure(ctx, merchant, made.ID)
+		erasure, _ := f.Erasure(ctx, merchant, created.ID)
 		return erasure.State == "done"
 	}, time.Minute, 100*time.Millisecond)
 	require.Equal(t, []phone.Number{numberOf(1)}, f.forgotten)

@@ -28,27 +28,27 @@ type editor struct {
 	rows    []store.Customer
 	touched []ident.ID
 	history []store.ConsentEntry
-	news    consentNews
-	tags    map[string]*tagMoves // By field.Key.
+	event   consentEvent
+	tags    map[string]*tagChanges // By field.Key.
 	// tagCount is how many tags the merchant has. It is loaded when the first new tag is needed.
 	tagCount int
 }
 
-type tagMoves struct {
+type tagChanges struct {
 	Tag
 	joined, left []phone.Number
 }
 
 // editIn locks the merchant's customers in the caller's transaction, runs work, and writes its changes.
 func (d *Directory) editIn(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) error {
-	_, err := d.editAndAnnounce(ctx, tx, merchant, work)
+	_, err := d.editWithEvent(ctx, tx, merchant, work)
 	return err
 }
 
 // editWithEvent is editIn that also returns the ID of the consent event, or 0, for the caller to deliver after the
 // commit.
-func (d *Directory) editAndAnnounce(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) (event ident.ID, err error) {
-	e := &editor{tx: tx, merchant: merchant, now: d.clock().UTC().Truncate(time.Millisecond), tags: map[string]*tagMoves{}}
+func (d *Directory) editWithEvent(ctx context.Context, tx *db.Tx, merchant ident.Merchant, work func(*editor) error) (event ident.ID, err error) {
+	e := &editor{tx: tx, merchant: merchant, now: d.clock().UTC().Truncate(time.Millisecond), tags: map[string]*tagChanges{}}
 	if e.version, err = store.NextVersion(ctx, tx, merchant); err != nil {
 		return 0, fmt.Errorf("lock customers: %w", err)
 	}
@@ -61,7 +61,7 @@ func (d *Directory) editAndAnnounce(ctx context.Context, tx *db.Tx, merchant ide
 	if err := store.AddChange(ctx, tx, merchant, e.version, e.touched); err != nil {
 		return 0, fmt.Errorf("log change: %w", err)
 	}
-	return d.announce(ctx, e)
+	return d.enqueueConsentEvent(ctx, e)
 }
 
 // flush writes the buffered rows, consent entries and tag members.
@@ -89,15 +89,15 @@ func (e *editor) flush(ctx context.Context) error {
 func (d *Directory) edit(ctx context.Context, merchant ident.Merchant, work func(*editor) error) error {
 	var event ident.ID
 	err := d.db.Write(ctx, func(tx *db.Tx) (err error) {
-		event, err = d.editAndAnnounce(ctx, tx, merchant, work)
+		event, err = d.editWithEvent(ctx, tx, merchant, work)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	brief, cancel := context.WithTimeout(ctx, passOnWait)
+	waitCtx, cancel := context.WithTimeout(ctx, deliveryTimeout)
 	defer cancel()
-	d.DeliverEvent(brief, event)
+	d.DeliverEvent(waitCtx, event)
 	return nil
 }
 
@@ -116,17 +116,17 @@ func (e *editor) put(ctx context.Context, before store.Customer, after *store.Cu
 	after.UpdatedAt = e.now
 	if before.ID == 0 {
 		after.ID, after.CreatedAt = ident.New(), e.now
-		e.news.Phones = append(e.news.Phones, after.Phone) // It may be on the blacklist already.
+		e.event.Phones = append(e.event.Phones, after.Phone) // It may be on the blacklist already.
 	}
 	consent := after.Consent.Consent
 	if before.Tags != after.Tags && consent.Status != optin.Refused {
 		var wishes roster.Wishes
 		had := before.Tags.Items(0)
 		wishes.HearTags(slices.DeleteFunc(after.Tags.Items(0), func(tag string) bool { return slices.Contains(had, tag) })...)
-		consent = follow(consent, withWishes(Consent{}, wishes))
+		consent = nextConsent(consent, withAnswers(Consent{}, wishes))
 	}
 	after.Consent = before.Consent
-	e.state(after, consent)
+	e.setConsent(after, consent)
 	e.rows = append(e.rows, *after)
 	e.touched = append(e.touched, after.ID)
 	return nil
@@ -135,18 +135,18 @@ func (e *editor) put(ctx context.Context, before store.Customer, after *store.Cu
 // remove deletes a customer and their consent history. The delivery service then drops their consent, but keeps a
 // refusal.
 func (e *editor) remove(ctx context.Context, c store.Customer) error {
-	e.news.Phones = append(e.news.Phones, c.Phone)
+	e.event.Phones = append(e.event.Phones, c.Phone)
 	if err := e.keepRefusal(ctx, c); err != nil {
 		return err
 	}
 	if err := store.DeleteConsents(ctx, e.tx, e.merchant, c.Phone); err != nil {
 		return fmt.Errorf("delete consent history: %w", err)
 	}
-	return e.unlist(ctx, c)
+	return e.deleteRow(ctx, c)
 }
 
 // deleteRow deletes a customer's row and tag memberships.
-func (e *editor) unlist(ctx context.Context, c store.Customer) error {
+func (e *editor) deleteRow(ctx context.Context, c store.Customer) error {
 	if err := e.retag(ctx, c.Phone, c.Tags, ""); err != nil {
 		return err
 	}
@@ -205,7 +205,7 @@ func withoutTags(tags store.List, removed []string) store.List {
 }
 
 // tag returns the tag with a name. A new tag is stored only if it gains a member.
-func (e *editor) tag(ctx context.Context, name string) (*tagMoves, error) {
+func (e *editor) tag(ctx context.Context, name string) (*tagChanges, error) {
 	key := field.Key(name)
 	if known := e.tags[key]; known != nil {
 		return known, nil
@@ -217,7 +217,7 @@ func (e *editor) tag(ctx context.Context, name string) (*tagMoves, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.tags[key] = &tagMoves{Tag: tag}
+	e.tags[key] = &tagChanges{Tag: tag}
 	return e.tags[key], nil
 }
 

@@ -17,7 +17,7 @@ const (
 	erased outbox.Topic[erasedEvent] = "customer.erased.v1"
 	// confirmationTimeout is how long a request waits for the other services and the purge, before it leaves them to
 	// the background.
-	confirmationWait = 5 * time.Second
+	confirmationTimeout = 5 * time.Second
 )
 
 var errNoErasure = problem.Define(problem.NotFound, "erasure_not_found", "there is no such erasure", "没有这条删除记录")
@@ -33,10 +33,10 @@ type erasedEvent struct {
 func (d *Directory) Erase(ctx context.Context, merchant ident.Merchant, id ident.ID) (Erasure, error) {
 	var event ident.ID
 	err := d.edit(ctx, merchant, func(e *editor) error {
-		if err := e.reviveID(ctx, id); err != nil {
+		if err := e.unarchiveByID(ctx, id); err != nil {
 			return err
 		}
-		c, err := wholeCustomer(ctx, e.tx, merchant, id)
+		c, err := loadCustomer(ctx, e.tx, merchant, id)
 		if err != nil {
 			return err
 		}
@@ -50,10 +50,10 @@ func (d *Directory) Erase(ctx context.Context, merchant ident.Merchant, id ident
 	})
 	switch {
 	case err == nil:
-		brief, cancel := context.WithTimeout(ctx, confirmationWait)
+		waitCtx, cancel := context.WithTimeout(ctx, confirmationTimeout)
 		defer cancel()
-		if d.outbox.Deliver(brief, event) {
-			d.awaitPurge(brief, merchant, id)
+		if d.outbox.Deliver(waitCtx, event) {
+			d.awaitPurge(waitCtx, merchant, id)
 		}
 	case !errors.Is(err, errNoCustomer): // A missing customer may have been erased by an earlier call.
 		return Erasure{}, err

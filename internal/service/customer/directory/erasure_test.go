@@ -41,7 +41,7 @@ func filesContaining(t *testing.T, node *apptest.Node, text string) (names []str
 	return names
 }
 
-func TestAnErasureThatIsDoneHasLeftNothing(t *testing.T) {
+func TestAFinishedErasureLeavesNoData(t *testing.T) {
 	t.Parallel()
 	node := apptest.Start(t)
 	shop, neighbour := node.Shop().Unlimited(), node.Shop()
@@ -66,7 +66,7 @@ func TestAnErasureThatIsDoneHasLeftNothing(t *testing.T) {
 		preflight := shop.Try("GET "+draft+"/statement", nil)
 		return preflight.Body["state"] == "done" && bytes.Contains(preflight.Raw, []byte("欧阳"))
 	})
-	link, theirs := shop.Call("GET /customers/export?link=true", nil)["url"].(string), neighbour.Call("GET /customers/export?link=true", nil)["url"].(string)
+	link, erasures := shop.Call("GET /customers/export?link=true", nil)["url"].(string), neighbour.Call("GET /customers/export?link=true", nil)["url"].(string)
 	_, err := node.Exports.Files.Put(t.Context(), path.Join("audiences", shop.ID.String(), ident.New().String()), strings.NewReader("欧阳, left by a crash"))
 	require.NoError(t, err)
 
@@ -82,7 +82,7 @@ func TestAnErasureThatIsDoneHasLeftNothing(t *testing.T) {
 	require.NotContains(t, served+string(shop.Try("GET /imports", nil).Raw), "欧阳")
 	shop.Refused(http.StatusNotFound, "statement_not_found", "GET "+draft+"/statement", nil)
 	require.Equal(t, http.StatusNotFound, apptest.Exchange(t, "GET", link, nil).Status)
-	require.Equal(t, http.StatusOK, apptest.Exchange(t, "GET", theirs, nil).Status)
+	require.Equal(t, http.StatusOK, apptest.Exchange(t, "GET", erasures, nil).Status)
 	require.Empty(t, filesContaining(t, node, "欧阳"))
 	require.Empty(t, filesContaining(t, node, "139555500"))
 	require.Equal(t, http.StatusOK, apptest.Exchange(t, "GET", shop.Call("GET /customers/export?link=true", nil)["url"].(string), nil).Status)

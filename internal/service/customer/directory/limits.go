@@ -71,16 +71,16 @@ func checkTags(names []string) *problem.Problem {
 		return errTooManyCustomerTags.New(MaxTagsPerCustomer)
 	}
 	for _, name := range names {
-		if fault := CheckTag(name); fault != nil {
-			return fault
+		if invalid := CheckTag(name); invalid != nil {
+			return invalid
 		}
 	}
 	return nil
 }
 
-func checkText(text string, longest int) *problem.Problem {
-	if len(text) > longest && utf8.RuneCountInString(text) > longest {
-		return errTooLong.New(longest)
+func checkText(text string, maxLength int) *problem.Problem {
+	if len(text) > maxLength && utf8.RuneCountInString(text) > maxLength {
+		return errTooLong.New(maxLength)
 	}
 	for i := range len(text) {
 		if b := text[i]; b < ' ' && b != '\t' && b != '\n' && b != '\r' {

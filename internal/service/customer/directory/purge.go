@@ -19,13 +19,13 @@ import (
 )
 
 const (
-	purgeEvery    = time.Second
+	purgeInterval = time.Second
 	purgeLeaseTTL = 15 * time.Second
 	// Requests that trigger and await a purge are limited to about a person's pace. Faster erasures share the periodic
 	// purge.
-	awaitedAtOnce = 10
-	awaitedEvery  = 30 * time.Second
-	lookEvery     = 10 * time.Millisecond
+	awaitBurst    = 10
+	awaitInterval = 30 * time.Second
+	pollInterval  = 10 * time.Millisecond
 )
 
 // Purge is the expensive last stage of erasure, which runs once for all waiting erasures. Both steps are safe to
@@ -45,14 +45,14 @@ type purges struct {
 }
 
 func newPurges() *purges {
-	return &purges{wake: loop.NewSignal(), awaited: rate.NewLimiter(rate.Every(awaitedEvery), awaitedAtOnce)}
+	return &purges{wake: loop.NewSignal(), awaited: rate.NewLimiter(rate.Every(awaitInterval), awaitBurst)}
 }
 
 // RunPurges finishes confirmed erasures until ctx ends.
 func (d *Directory) RunPurges(ctx context.Context, log *slog.Logger, purge Purge) {
 	d.purges.running.Store(true)
 	defer d.purges.running.Store(false)
-	loop.Run(ctx, log, "purge erased customers", purgeEvery, d.purges.wake, func(ctx context.Context) (bool, error) {
+	loop.Run(ctx, log, "purge erased customers", purgeInterval, d.purges.wake, func(ctx context.Context) (bool, error) {
 		err := d.FinishErasures(ctx, purge)
 		if problem.OutageIn(err) != nil { // A missing service has an alert of its own.
 			err = nil
@@ -68,7 +68,7 @@ func (d *Directory) awaitPurge(ctx context.Context, merchant ident.Merchant, id 
 		return
 	}
 	d.purges.wake.Notify()
-	for pause := lookEvery; d.purges.running.Load(); pause += lookEvery {
+	for pause := pollInterval; d.purges.running.Load(); pause += pollInterval {
 		if erasure, err := store.GetErasure(ctx, d.db, merchant, id); err != nil || !erasure.EndedAt.IsZero() {
 			return
 		}
@@ -89,11 +89,11 @@ func (d *Directory) FinishErasures(ctx context.Context, purge Purge) error {
 	}
 	return d.withPurgeLease(ctx, func(ctx context.Context) (failures error) {
 		var purged []store.ConfirmedErasure
-		for merchant, theirs := range byMerchant {
-			done, err := purge.filesOf(ctx, merchant, theirs)
+		for merchant, erasures := range byMerchant {
+			done, err := purge.filesOf(ctx, merchant, erasures)
 			failures = errors.Join(failures, err)
 			if done && err == nil {
-				purged = append(purged, theirs...)
+				purged = append(purged, erasures...)
 			}
 		}
 		if len(purged) == 0 {

@@ -39,11 +39,11 @@ func TestErasuresShareOnePurgeAndAreDoneOnlyAfterIt(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
 	var ids []ident.ID
 	for i := range 3 {
-		made, err := f.Create(ctx, merchant, numberOf(i), directory.Change{})
+		created, err := f.Create(ctx, merchant, numberOf(i), directory.Change{})
 		require.NoError(t, err)
-		_, err = f.Erase(ctx, merchant, made.ID)
+		_, err = f.Erase(ctx, merchant, created.ID)
 		require.NoError(t, err)
-		ids = append(ids, made.ID)
+		ids = append(ids, created.ID)
 	}
 	requireAll := func(state string) {
 		t.Helper()

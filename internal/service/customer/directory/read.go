@@ -36,7 +36,7 @@ type Filter struct {
 
 // Get returns one customer.
 func (d *Directory) Get(ctx context.Context, merchant ident.Merchant, id ident.ID) (Customer, error) {
-	stored, err := wholeCustomer(ctx, d.db, merchant, id)
+	stored, err := loadCustomer(ctx, d.db, merchant, id)
 	if err != nil {
 		return Customer{}, err
 	}
@@ -68,7 +68,7 @@ func (d *Directory) Values(ctx context.Context, merchant ident.Merchant, number 
 
 // Read returns the customers of the sorted numbers, read through q. Unknown numbers are skipped.
 func Read(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number) ([]Customer, error) {
-	stored, err := wholeCustomers(ctx, q, merchant, numbers)
+	stored, err := loadCustomers(ctx, q, merchant, numbers)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func presentAll(ctx context.Context, q db.Querier, merchant ident.Merchant, stor
 	return xslices.Map(stored, func(c store.Customer) Customer { return present(c, attributes) }), err
 }
 
-func wholeCustomer(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (found store.Customer, err error) {
+func loadCustomer(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (found store.Customer, err error) {
 	err = store.CustomersByID(ctx, q, merchant, []ident.ID{id}, store.AllParts, func(c *store.Customer) { found = *c })
 	if err == nil && found.ID == 0 {
 		err = errNoCustomer.New()
@@ -88,7 +88,7 @@ func wholeCustomer(ctx context.Context, q db.Querier, merchant ident.Merchant, i
 	return found, err
 }
 
-func wholeCustomers(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number) (found []store.Customer, err error) {
+func loadCustomers(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number) (found []store.Customer, err error) {
 	err = store.CustomersByPhone(ctx, q, merchant, numbers, store.AllParts, func(_ int, c *store.Customer) { found = append(found, *c) })
 	return found, err
 }

@@ -38,11 +38,11 @@ func (d *Directory) Retag(ctx context.Context, merchant ident.Merchant, t Taggin
 	if len(t.Add)+len(t.Remove) == 0 {
 		return 0, errNoTagsGiven.New().At("add")
 	}
-	if fault := checkTags(t.Add); fault != nil {
-		return 0, fault.At("add")
+	if invalid := checkTags(t.Add); invalid != nil {
+		return 0, invalid.At("add")
 	}
-	if fault := checkTags(t.Remove); fault != nil {
-		return 0, fault.At("remove")
+	if invalid := checkTags(t.Remove); invalid != nil {
+		return 0, invalid.At("remove")
 	}
 	err = d.edit(ctx, merchant, func(e *editor) error {
 		found := make(map[ident.ID]phone.Number, len(t.CustomerIDs))
@@ -87,7 +87,7 @@ func (d *Directory) Untag(ctx context.Context, tx *db.Tx, merchant ident.Merchan
 // retagEach changes the tags of the sorted numbers, skipping those that are not customers.
 func (e *editor) retagEach(ctx context.Context, numbers []phone.Number, add, remove []string) error {
 	return store.CustomersInChunks(ctx, e.tx, e.merchant, numbers, func(_ int, chunk []store.Customer) (err error) {
-		for _, before := range withoutStrangers(chunk) {
+		for _, before := range existingOnly(chunk) {
 			after := before
 			if after.Tags, err = e.withTags(ctx, withoutTags(before.Tags, remove), add); err != nil {
 				return problem.In("add", err)

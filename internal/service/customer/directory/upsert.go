@@ -55,16 +55,16 @@ type Outcome struct {
 
 // Check returns a problem, attributed to a field, if the row exceeds a limit on its own.
 func (r Row) Check(attributes []Attribute) *problem.Problem {
-	if fault := checkText(r.Name, MaxNameLength); fault != nil {
-		return fault.At(field.Name)
+	if invalid := checkText(r.Name, MaxNameLength); invalid != nil {
+		return invalid.At(field.Name)
 	}
 	for i, value := range r.Values {
-		if fault := checkText(value, MaxValueLength); fault != nil {
-			return fault.At(attributes[i].Name)
+		if invalid := checkText(value, MaxValueLength); invalid != nil {
+			return invalid.At(attributes[i].Name)
 		}
 	}
-	if fault := checkTags(r.Tags); fault != nil {
-		return fault.At(field.Tags)
+	if invalid := checkTags(r.Tags); invalid != nil {
+		return invalid.At(field.Tags)
 	}
 	return nil
 }
@@ -73,7 +73,7 @@ func (r Row) Check(attributes []Attribute) *problem.Problem {
 // has the type that the values were read as.
 func (d *Directory) Upsert(ctx context.Context, tx *db.Tx, merchant ident.Merchant, batch Batch) (outcome Outcome, err error) {
 	outcome.Refused = map[int]*problem.Problem{}
-	outcome.Event, err = d.editAndAnnounce(ctx, tx, merchant, func(e *editor) error {
+	outcome.Event, err = d.editWithEvent(ctx, tx, merchant, func(e *editor) error {
 		numbers, err := e.prepare(ctx, &batch)
 		if err != nil {
 			return err
@@ -113,8 +113,8 @@ func (e *editor) prepare(ctx context.Context, batch *Batch) ([]phone.Number, err
 			return nil, errRetyped.New(attribute.Name)
 		}
 	}
-	if fault := checkText(batch.Consent.Source, MaxConsentSourceLength); fault != nil {
-		return nil, fault.At("consent.source")
+	if invalid := checkText(batch.Consent.Source, MaxConsentSourceLength); invalid != nil {
+		return nil, invalid.At("consent.source")
 	}
 	numbers := make([]phone.Number, len(batch.Rows))
 	for i, row := range batch.Rows {
@@ -123,13 +123,13 @@ func (e *editor) prepare(ctx context.Context, batch *Batch) ([]phone.Number, err
 			return nil, errors.New("the rows of a batch do not ascend by phone")
 		}
 	}
-	_, err = e.revive(ctx, numbers)
+	_, err = e.unarchive(ctx, numbers)
 	return numbers, err
 }
 
 func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.Customer) (err error) {
-	if fault := row.Check(batch.Attributes); fault != nil {
-		return fault
+	if invalid := row.Check(batch.Attributes); invalid != nil {
+		return invalid
 	}
 	after := before
 	after.Phone = row.Phone
@@ -161,20 +161,20 @@ func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.
 
 // consentOf returns the consent that a customer has once a row is merged.
 func (e *editor) consentOf(ctx context.Context, b *Batch, row Row, c *store.Customer) (Consent, error) {
-	stands, supplied := c.Consent.Consent, row.Consent
+	current, supplied := c.Consent.Consent, row.Consent
 	switch {
-	case stands.Status == "":
+	case current.Status == "":
 		supplied = Consent{Source: cmp.Or(supplied.Source, b.Consent.Source), At: cmp.Or(supplied.At, b.Consent.At)}
 	case b.FillBlanks && !row.Wishes.Refuses:
-		return stands, nil
-	case stands.Status == optin.Refused:
+		return current, nil
+	case current.Status == optin.Refused:
 		// The batch's source and time apply if the row gives consent. Only the batch's time is used to detect a stale
 		// row, because every file may have the same source.
 		dated := Consent{Source: supplied.Source, At: cmp.Or(supplied.At, b.Consent.At)}
-		if stale, err := e.isStaleYes(ctx, c, withWishes(dated, row.Wishes)); stale || err != nil {
-			return stands, err
+		if stale, err := e.isStaleConsent(ctx, c, withAnswers(dated, row.Wishes)); stale || err != nil {
+			return current, err
 		}
 		supplied = cmp.Or(supplied, b.Consent)
 	}
-	return follow(stands, withWishes(supplied, row.Wishes)), nil
+	return nextConsent(current, withAnswers(supplied, row.Wishes)), nil
 }

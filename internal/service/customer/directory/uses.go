@@ -14,7 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-const mostUsersNamed = 10
+const maxUsersNamed = 10
 
 var (
 	errInSegments = problem.Define(problem.Conflict, "in_use",
@@ -54,7 +54,7 @@ func (d *Directory) refuseIfUsed(ctx context.Context, merchant ident.Merchant, n
 	for i, segment := range segments {
 		rules[i] = NamedRule{Name: segment.Name, Rule: segment.Rule}
 	}
-	if err := refusal(errInSegments, name, rules, uses); err != nil {
+	if err := inUseError(errInSegments, name, rules, uses); err != nil {
 		return err
 	}
 	if d.CampaignRules == nil {
@@ -63,14 +63,14 @@ func (d *Directory) refuseIfUsed(ctx context.Context, merchant ident.Merchant, n
 	if rules, err = d.CampaignRules(ctx, merchant); err != nil {
 		return err
 	}
-	return refusal(errInCampaigns, name, rules, uses)
+	return inUseError(errInCampaigns, name, rules, uses)
 }
 
-func refusal(inUse *problem.Definition, name string, rules []NamedRule, uses usage) error {
+func inUseError(inUse *problem.Definition, name string, rules []NamedRule, uses usage) error {
 	var users []string
 	for _, r := range rules {
 		if quoted := "“" + r.Name + "”"; !slices.Contains(users, quoted) && uses(r, field.Key(name)) {
-			if len(users) == mostUsersNamed {
+			if len(users) == maxUsersNamed {
 				users = append(users, "…")
 				break
 			}

@@ -45,7 +45,7 @@ func (v *Value) UnmarshalJSON(raw []byte) error {
 }
 
 // inferType returns the type for a new attribute whose first value is v. Digits in a JSON string are text.
-func (v Value) firstType() field.Type {
+func (v Value) inferType() field.Type {
 	if guessed := field.Guess(v.Text); guessed != field.Number || v.IsNumber {
 		return guessed
 	}
@@ -53,7 +53,7 @@ func (v Value) firstType() field.Type {
 }
 
 // inMerchantZone converts a timestamp with an explicit offset to the merchant's zone, in which rules count days.
-func (e *editor) onMerchantsClock(ctx context.Context, kind field.Type, v Value) (Value, error) {
+func (e *editor) inMerchantZone(ctx context.Context, kind field.Type, v Value) (Value, error) {
 	if kind != field.Date || field.InZone(v.Text, time.UTC) == v.Text {
 		return v, nil
 	}

@@ -47,9 +47,9 @@ func (c Change) additions() Change {
 }
 
 // Create adds a customer. If the number is archived, that customer is restored and updated instead.
-func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number phone.Number, change Change) (made Customer, err error) {
+func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number phone.Number, change Change) (created Customer, err error) {
 	err = d.edit(ctx, merchant, func(e *editor) error {
-		revived, err := e.revive(ctx, []phone.Number{number})
+		restored, err := e.unarchive(ctx, []phone.Number{number})
 		if err != nil {
 			return err
 		}
@@ -58,25 +58,25 @@ func (d *Directory) Create(ctx context.Context, merchant ident.Merchant, number 
 		if err != nil {
 			return err
 		}
-		if before.ID != 0 && revived == 0 {
+		if before.ID != 0 && restored == 0 {
 			return errExists.New().At(field.Phone).WithHint("ID %s", before.ID)
 		}
-		if revived > 0 {
+		if restored > 0 {
 			change = change.additions()
 		}
-		made, err = e.apply(ctx, before, change)
+		created, err = e.apply(ctx, before, change)
 		return err
 	})
 	if err != nil {
-		return made, err
+		return created, err
 	}
-	return d.withOptOut(ctx, merchant, made), nil
+	return d.withOptOut(ctx, merchant, created), nil
 }
 
 // Update changes a customer. A number, if given, must be the one that the customer has.
 func (d *Directory) Update(ctx context.Context, merchant ident.Merchant, id ident.ID, number phone.Number, change Change) (changed Customer, err error) {
 	err = d.edit(ctx, merchant, func(e *editor) error {
-		before, err := wholeCustomer(ctx, e.tx, merchant, id)
+		before, err := loadCustomer(ctx, e.tx, merchant, id)
 		if err != nil {
 			return err
 		}
@@ -106,8 +106,8 @@ func (e *editor) apply(ctx context.Context, before store.Customer, change Change
 	if change.Name != nil {
 		after.Name = strings.TrimSpace(*change.Name)
 	}
-	if fault := (Row{Name: after.Name, Tags: change.Tags}).Check(nil); fault != nil {
-		return Customer{}, fault
+	if invalid := (Row{Name: after.Name, Tags: change.Tags}).Check(nil); invalid != nil {
+		return Customer{}, invalid
 	}
 	if after.Tags, err = e.changeTags(ctx, before.Tags, change); err != nil {
 		return Customer{}, err
@@ -126,11 +126,11 @@ func (e *editor) apply(ctx context.Context, before store.Customer, change Change
 }
 
 func (e *editor) changeTags(ctx context.Context, tags store.List, change Change) (_ store.List, err error) {
-	if fault := checkTags(change.AddTags); fault != nil {
-		return "", fault.At("add_tags")
+	if invalid := checkTags(change.AddTags); invalid != nil {
+		return "", invalid.At("add_tags")
 	}
-	if fault := checkTags(change.RemoveTags); fault != nil {
-		return "", fault.At("remove_tags")
+	if invalid := checkTags(change.RemoveTags); invalid != nil {
+		return "", invalid.At("remove_tags")
 	}
 	if change.Tags != nil {
 		if tags, err = e.withTags(ctx, "", change.Tags); err != nil {
@@ -158,7 +158,7 @@ func (e *editor) setValues(ctx context.Context, c *store.Customer, given map[str
 			continue
 		}
 		if at < 0 {
-			added, err := e.addAttribute(ctx, known, name, value.firstType())
+			added, err := e.addAttribute(ctx, known, name, value.inferType())
 			if err != nil {
 				return nil, problem.In("attributes", err)
 			}
@@ -166,12 +166,12 @@ func (e *editor) setValues(ctx context.Context, c *store.Customer, given map[str
 			known = append(known, added)
 			values = store.ListOf(values).Items(added.Slot + 1)
 		}
-		if value, err = e.onMerchantsClock(ctx, known[at].Type, value); err != nil {
+		if value, err = e.inMerchantZone(ctx, known[at].Type, value); err != nil {
 			return nil, err
 		}
-		stored, fault := readValue(known[at].Type, value.Text)
-		if fault != nil {
-			return nil, fault.At("attributes." + name)
+		stored, invalid := readValue(known[at].Type, value.Text)
+		if invalid != nil {
+			return nil, invalid.At("attributes." + name)
 		}
 		values[known[at].Slot] = stored
 	}
@@ -180,8 +180,8 @@ func (e *editor) setValues(ctx context.Context, c *store.Customer, given map[str
 }
 
 func readValue(kind field.Type, text string) (string, *problem.Problem) {
-	if fault := checkText(text, MaxValueLength); fault != nil || text == "" {
-		return "", fault
+	if invalid := checkText(text, MaxValueLength); invalid != nil || text == "" {
+		return "", invalid
 	}
 	stored, fits := kind.Read(text)
 	if !fits {

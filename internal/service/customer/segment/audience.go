@@ -34,7 +34,7 @@ func (s *Segments) Freeze(ctx context.Context, merchant ident.Merchant, audience
 		return 0, fmt.Errorf("open audience: %w", err)
 	}
 	err = s.pick(ctx, merchant, wanted, fields, func(each recipientSource) (err error) {
-		size, err = s.write(ctx, key, contents{Fields: len(fields)}, each)
+		size, err = s.write(ctx, key, audienceIndex{Fields: len(fields)}, each)
 		return err
 	})
 	if err != nil {
@@ -53,7 +53,7 @@ func (s *Segments) pick(ctx context.Context, merchant ident.Merchant, wanted rul
 	}
 	var matches spool
 	defer matches.close()
-	return s.choose(ctx, merchant, given(wanted), &matches, func(q db.Querier, scope scope) error {
+	return s.evaluate(ctx, merchant, audienceRules(wanted), &matches, func(q db.Querier, scope scope) error {
 		printer := store.NewPrinter(scope.attributes, fields)
 		return use(func(useOne func([]string) error) error {
 			return matches.pages(func(numbers []phone.Number) error { return printEach(ctx, q, merchant, printer, numbers, useOne) })
@@ -100,7 +100,7 @@ func (s *Segments) Size(ctx context.Context, merchant ident.Merchant, wanted rul
 		})
 		return size, err
 	}
-	counted, err := s.count(ctx, merchant, given(wanted), 0)
+	counted, err := s.count(ctx, merchant, audienceRules(wanted), 0)
 	return counted.Count, err
 }
 
@@ -118,7 +118,7 @@ func (s *Segments) Attributes(ctx context.Context, merchant ident.Merchant, want
 	return xslices.Map(rows.Columns, name), rows.file.Close()
 }
 
-func given(wanted rule.Audience) question {
+func audienceRules(wanted rule.Audience) ruleSource {
 	return func(_ db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
 		var rules []*rule.Rule
 		for _, segment := range slices.Concat(wanted.Include, wanted.Exclude) {
@@ -141,7 +141,7 @@ func (s *Segments) Members(ctx context.Context, merchant ident.Merchant, wanted 
 		return s.firstRows(ctx, merchant, wanted, fields, after, limit)
 	}
 	matches := tally{after: after, limit: limit}
-	err = s.choose(ctx, merchant, given(wanted), &matches, func(q db.Querier, scope scope) error {
+	err = s.evaluate(ctx, merchant, audienceRules(wanted), &matches, func(q db.Querier, scope scope) error {
 		return printEach(ctx, q, merchant, store.NewPrinter(scope.attributes, fields), matches.first, func(items []string) error {
 			members = append(members, recipientOf(items))
 			return nil

@@ -26,7 +26,7 @@ const (
 	bytesPerItem      = 16
 )
 
-type contents struct {
+type audienceIndex struct {
 	Size   int `json:"size"`
 	Fields int `json:"fields"`
 	// Columns is set for the rows of an import.
@@ -42,7 +42,7 @@ type pageEntry struct {
 }
 
 type audienceWriter struct {
-	contents
+	audienceIndex
 	out     io.Writer
 	written int64
 	// page has the recipients since the last page ended.
@@ -51,8 +51,8 @@ type audienceWriter struct {
 }
 
 // write stores an audience, and returns its size.
-func (s *Segments) write(ctx context.Context, key string, header contents, each recipientSource) (int, error) {
-	w := audienceWriter{contents: header}
+func (s *Segments) write(ctx context.Context, key string, header audienceIndex, each recipientSource) (int, error) {
+	w := audienceWriter{audienceIndex: header}
 	_, err := blob.Write(ctx, s.files, key, func(out io.Writer) error {
 		w.out = out
 		if err := each(w.add); err != nil {
@@ -88,14 +88,14 @@ func (w *audienceWriter) finish() error {
 	if err := w.endPage(); err != nil {
 		return err
 	}
-	if err := json.NewEncoder(w.out).Encode(w.contents); err != nil {
+	if err := json.NewEncoder(w.out).Encode(w.audienceIndex); err != nil {
 		return err
 	}
 	return binary.Write(w.out, binary.BigEndian, w.written)
 }
 
 type audienceReader struct {
-	contents
+	audienceIndex
 	file blob.File
 }
 
@@ -105,13 +105,13 @@ func openAudience(ctx context.Context, files blob.Store, key string) (*audienceR
 		return nil, err
 	}
 	r := &audienceReader{file: file}
-	if err := r.readContents(); err != nil {
+	if err := r.readIndex(); err != nil {
 		return nil, errors.Join(fmt.Errorf("read %s: %w", key, err), file.Close())
 	}
 	return r, nil
 }
 
-func (r *audienceReader) readContents() error {
+func (r *audienceReader) readIndex() error {
 	end, err := r.file.Seek(-offsetBytes, io.SeekEnd)
 	if err != nil {
 		return err
@@ -120,7 +120,7 @@ func (r *audienceReader) readContents() error {
 	if err := binary.Read(r.file, binary.BigEndian, &start); err != nil {
 		return err
 	}
-	return json.NewDecoder(io.NewSectionReader(r.file, start, end-start)).Decode(&r.contents)
+	return json.NewDecoder(io.NewSectionReader(r.file, start, end-start)).Decode(&r.audienceIndex)
 }
 
 func (r *audienceReader) page(number int) ([]sms.Recipient, error) {

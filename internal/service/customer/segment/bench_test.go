@@ -18,7 +18,7 @@ import (
 
 var benchCustomers = flag.Int("customers", 1_000_000, "how many customers the benchmarks have")
 
-func (s shop) fillEightColumns(size int) {
+func (s fixture) fillEightColumns(size int) {
 	attributes := []directory.Attribute{
 		{Name: "city", Type: field.Text},
 		{Name: "level", Type: field.Text},
@@ -49,13 +49,13 @@ func BenchmarkSegments(b *testing.B) {
 		threeConditions = `city in ["城市1", "城市2"] && points >= 500 && last_order < date("2023-01-01")`
 		everyColumn     = threeConditions + ` && name != "" && level != "" && spend > 0 && birthday != nil`
 	)
-	s, started := newShop(b), time.Now()
+	s, started := newFixture(b), time.Now()
 	s.fillEightColumns(*benchCustomers)
 	filling := time.Since(started)
 	everyone := s.segments("true")
 	cold := func(text string) func() {
 		return func() {
-			s.copies = newCache(memory.Fixed(s.copies.budget.Size()))
+			s.tables = newCache(memory.Fixed(s.tables.budget.Size()))
 			s.preview(text)
 		}
 	}
@@ -93,7 +93,7 @@ func BenchmarkSegments(b *testing.B) {
 			for b.Loop() {
 				c.run()
 			}
-			b.ReportMetric(float64(s.copies.budget.Usage().Kept)/(1<<20), "MB-held")
+			b.ReportMetric(float64(s.tables.budget.Usage().Kept)/(1<<20), "MB-held")
 		})
 	}
 	b.Logf("filled at %.0f rows/s", float64(*benchCustomers)/filling.Seconds())

@@ -20,50 +20,50 @@ type cache struct {
 	budget *memory.Budget
 
 	mutex sync.Mutex
-	turns map[ident.Merchant]chan struct{}
+	locks map[ident.Merchant]chan struct{}
 }
 
 func newCache(budget *memory.Budget) *cache {
-	return &cache{budget: budget, turns: map[ident.Merchant]chan struct{}{}}
+	return &cache{budget: budget, locks: map[ident.Merchant]chan struct{}{}}
 }
 
 // loan is a merchant's table, which may be empty, with the memory to work on it. It must be closed.
 type loan struct {
 	*table
 	grant *memory.Grant
-	turn  chan struct{}
+	lock  chan struct{}
 }
 
 func (c *cache) borrow(ctx context.Context, merchant ident.Merchant) (*loan, error) {
-	turn := c.turnOf(merchant)
+	lock := c.lockOf(merchant)
 	select {
-	case turn <- struct{}{}:
+	case lock <- struct{}{}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 	grant, err := c.reserve(ctx, merchant)
 	if err != nil {
-		<-turn
+		<-lock
 		return nil, err
 	}
 	kept, found := grant.Take().(*table)
 	if !found {
 		kept = &table{}
 	}
-	return &loan{table: kept, grant: grant, turn: turn}, nil
+	return &loan{table: kept, grant: grant, lock: lock}, nil
 }
 
 func (c *cache) reserve(ctx context.Context, merchant ident.Merchant) (*memory.Grant, error) {
 	return c.budget.Reserve(ctx, memory.Need{Merchant: merchant, Bytes: workMemory})
 }
 
-func (c *cache) turnOf(merchant ident.Merchant) chan struct{} {
+func (c *cache) lockOf(merchant ident.Merchant) chan struct{} {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.turns[merchant] == nil {
-		c.turns[merchant] = make(chan struct{}, 1)
+	if c.locks[merchant] == nil {
+		c.locks[merchant] = make(chan struct{}, 1)
 	}
-	return c.turns[merchant]
+	return c.locks[merchant]
 }
 
 // reserve resizes the memory grant for a table of a size, and reports whether it could.
@@ -78,7 +78,7 @@ func (l *loan) replace(empty table) {
 }
 
 // returnTable hands the table back for the next caller, but keeps the working memory. It is safe to repeat.
-func (l *loan) giveBack() {
+func (l *loan) returnTable() {
 	if l.table == nil {
 		return
 	}
@@ -86,11 +86,11 @@ func (l *loan) giveBack() {
 		l.grant.Keep(l.table, l.bytes())
 	}
 	l.table = nil
-	<-l.turn
+	<-l.lock
 }
 
 func (l *loan) close() {
-	l.giveBack()
+	l.returnTable()
 	l.grant.Release()
 }
 

@@ -11,7 +11,7 @@ import (
 
 // maxSharedTexts bounds deduplication. With more distinct texts, as in a column of names, it costs more memory than it
 // saves.
-const mostSharedTexts = 1 << 15
+const maxSharedTexts = 1 << 15
 
 // These say whether a column deduplicates its texts, which is not worthwhile in a column that is read once and dropped.
 const sharing, notSharing = true, false
@@ -77,7 +77,7 @@ func (c *column) codeOf(text string) uint32 {
 		return code
 	}
 	code = c.texts.add(text)
-	if c.shared != nil && len(c.shared) < mostSharedTexts {
+	if c.shared != nil && len(c.shared) < maxSharedTexts {
 		c.shared[c.texts.Text(code)] = code // The key is the dictionary's copy, because text would keep its whole row in memory.
 	}
 	return code

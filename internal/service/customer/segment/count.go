@@ -19,17 +19,17 @@ type Count struct {
 
 // Preview counts the customers that a rule matches, and shows up to sample of them.
 func (s *Segments) Preview(ctx context.Context, merchant ident.Merchant, text string, sample int) (Count, error) {
-	return s.count(ctx, merchant, written(text), sample)
+	return s.count(ctx, merchant, textRule(text), sample)
 }
 
 // Count is Preview for a segment.
 func (s *Segments) Count(ctx context.Context, merchant ident.Merchant, id ident.ID, sample int) (Count, error) {
-	return s.count(ctx, merchant, saved(ctx, []ident.ID{id}, nil), sample)
+	return s.count(ctx, merchant, savedRules(ctx, []ident.ID{id}, nil), sample)
 }
 
-func (s *Segments) count(ctx context.Context, merchant ident.Merchant, ask question, sample int) (counted Count, err error) {
+func (s *Segments) count(ctx context.Context, merchant ident.Merchant, rules ruleSource, sample int) (counted Count, err error) {
 	matches := tally{limit: sample}
-	err = s.choose(ctx, merchant, ask, &matches, func(q db.Querier, _ scope) (err error) {
+	err = s.evaluate(ctx, merchant, rules, &matches, func(q db.Querier, _ scope) (err error) {
 		counted.Count = matches.count
 		if sample > 0 {
 			counted.Sample, err = directory.Read(ctx, q, merchant, matches.first)
@@ -40,16 +40,16 @@ func (s *Segments) count(ctx context.Context, merchant ident.Merchant, ask quest
 }
 
 // ruleSource returns the rules to evaluate. A customer must match one of include and none of exclude.
-type question func(db.Querier, scope) (include, exclude []*rule.Rule, err error)
+type ruleSource func(db.Querier, scope) (include, exclude []*rule.Rule, err error)
 
-func written(text string) question {
+func textRule(text string) ruleSource {
 	return func(_ db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
 		parsed, err := rule.Parse(text, scope.Scope)
 		return []*rule.Rule{parsed}, nil, problem.In("rule", err)
 	}
 }
 
-func saved(ctx context.Context, includeIDs, excludeIDs []ident.ID) question {
+func savedRules(ctx context.Context, includeIDs, excludeIDs []ident.ID) ruleSource {
 	return func(q db.Querier, scope scope) (include, exclude []*rule.Rule, err error) {
 		include, err = scope.rulesOf(ctx, q, includeIDs)
 		if err != nil {
@@ -62,11 +62,11 @@ func saved(ctx context.Context, includeIDs, excludeIDs []ident.ID) question {
 
 // evaluate runs rules and filters in one snapshot of the database, and passes the matching customers to matches. It
 // then returns the table to the cache and, unless use is nil, calls use with the same snapshot.
-func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask question, matches gatherer,
+func (s *Segments) evaluate(ctx context.Context, merchant ident.Merchant, rules ruleSource, matches collector,
 	use func(db.Querier, scope) error, filters ...filter,
 ) error {
 	// The table is borrowed before the snapshot begins, so that it is never newer than the snapshot.
-	columns, err := s.copies.borrow(ctx, merchant)
+	columns, err := s.tables.borrow(ctx, merchant)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask ques
 		if err != nil {
 			return err
 		}
-		include, exclude, err := ask(q, scope)
+		include, exclude, err := rules(q, scope)
 		if err != nil {
 			return err
 		}
@@ -91,16 +91,16 @@ func (s *Segments) choose(ctx context.Context, merchant ident.Merchant, ask ques
 			fields = append(fields, f.fields...)
 		}
 		err = columns.eachSlice(loading, q, scope, fields, func(slice *table) error {
-			chosen, err := slice.choose(ctx, include, exclude)
+			chosen, err := slice.selectRows(ctx, include, exclude)
 			if err != nil {
 				return err
 			}
 			for _, f := range filters {
 				chosen.keep(f.bind(slice))
 			}
-			return matches.gather(chosen)
+			return matches.collect(chosen)
 		})
-		columns.giveBack()
+		columns.returnTable()
 		if err != nil || use == nil {
 			return err
 		}

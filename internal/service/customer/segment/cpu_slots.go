@@ -4,21 +4,21 @@ import "runtime"
 
 // cpuSlots limits how many loads compute at once. It leaves one core free, because a message passes through many
 // goroutines, and on a busy core each would wait for a load's time slice to end.
-var loadingCores = make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1))
+var cpuSlots = make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1))
 
 // cpuSlot is one load's hold on cpuSlots.
-type core struct{ held bool }
+type cpuSlot struct{ held bool }
 
 // reacquire releases the slot, if it is held, and waits for one behind the other loads.
-func (c *core) takeTurn() {
-	c.leave()
-	loadingCores <- struct{}{}
+func (c *cpuSlot) reacquire() {
+	c.release()
+	cpuSlots <- struct{}{}
 	c.held = true
 }
 
-func (c *core) leave() {
+func (c *cpuSlot) release() {
 	if c.held {
-		<-loadingCores
+		<-cpuSlots
 		c.held = false
 	}
 }

@@ -43,7 +43,7 @@ func (s *Segments) SaveImportRows(ctx context.Context, merchant ident.Merchant, 
 	each func(keep func(row store.Customer, refuses bool) error) error,
 ) error {
 	width := firstAttribute + len(columns)
-	_, err := s.write(ctx, audienceKey(merchant, id), contents{Fields: width, Columns: columns}, func(use func([]string) error) error {
+	_, err := s.write(ctx, audienceKey(merchant, id), audienceIndex{Fields: width, Columns: columns}, func(use func([]string) error) error {
 		return each(func(row store.Customer, refuses bool) error {
 			items := []string{string(row.Phone), row.Name, strings.Join(row.Tags.Items(0), tagSeparator), strconv.FormatBool(refuses)}
 			return use(append(items, row.Attributes.Items(len(columns))...))
@@ -57,7 +57,7 @@ func (s *Segments) openRows(ctx context.Context, merchant ident.Merchant, id ide
 	if err != nil && !errors.Is(err, db.ErrNoRows) {
 		return nil, err
 	}
-	gone := errNoRows.New(int(abandonedAfter.Hours())).At("file")
+	gone := errNoRows.New(int(audienceTTL.Hours())).At("file")
 	if job.State != importing.Done {
 		return nil, gone
 	}
@@ -71,7 +71,7 @@ func (s *Segments) openRows(ctx context.Context, merchant ident.Merchant, id ide
 // pickRows runs the rules over one page of an import's rows at a time.
 func (s *Segments) pickRows(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string) recipientSource {
 	return func(use func([]string) error) error {
-		grant, err := s.copies.reserve(ctx, merchant)
+		grant, err := s.tables.reserve(ctx, merchant)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (s *Segments) pickRows(ctx context.Context, merchant ident.Merchant, wanted
 			scope.attributes[slot].Slot = slot
 			scope.Types[field.Key(column.Name)] = column.Type
 		}
-		include, exclude, err := given(wanted)(s.db, scope)
+		include, exclude, err := audienceRules(wanted)(s.db, scope)
 		if err != nil {
 			return err
 		}
@@ -135,7 +135,7 @@ func matching(ctx context.Context, scope scope, customers []store.Customer, incl
 	for i := range customers {
 		add(&customers[i])
 	}
-	chosen, err := columns.choose(ctx, include, exclude)
+	chosen, err := columns.selectRows(ctx, include, exclude)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
-func shopOfThree(t *testing.T) *apptest.Shop {
+func withThreeCustomers(t *testing.T) *apptest.Shop {
 	shop := apptest.Start(t).Shop()
 	shop.Create("/customers", object{"phone": "13800138000", "tags": []string{"vip", "new"}, "attributes": object{"points": 10}})
 	shop.Create("/customers", object{"phone": "13800138001", "tags": []string{"new"}, "attributes": object{"seen": "2020-01-01"}})
@@ -20,7 +20,7 @@ func shopOfThree(t *testing.T) *apptest.Shop {
 
 func TestPreviewingRules(t *testing.T) {
 	t.Parallel()
-	shop := shopOfThree(t)
+	shop := withThreeCustomers(t)
 	for rule, want := range map[string]int{
 		`"vip" in tags`: 1, `"vip" not in tags`: 2, "points < 5": 1, "points != 10": 2, "!(points < 5)": 2, "points == nil": 1,
 		"days_since(seen) > 30": 1, `phone == "13800138002"`: 1,
@@ -35,12 +35,12 @@ func TestPreviewingRules(t *testing.T) {
 
 func TestASegmentFromCreationToDeletion(t *testing.T) {
 	t.Parallel()
-	shop := shopOfThree(t)
+	shop := withThreeCustomers(t)
 	shop.Refused(http.StatusUnprocessableEntity, "invalid_name", "POST /segments", object{"name": " ", "rule": "true"})
 	shop.Refused(http.StatusUnprocessableEntity, "rule_syntax", "POST /segments", object{"name": "a", "rule": "points = 1"})
-	made := shop.Call("POST /segments", object{"name": " 新客 ", "rule": `"new" in tags`})
-	path := "/segments/" + made["id"].(string)
-	require.Equal(t, made, shop.Call("GET "+path, nil))
+	created := shop.Call("POST /segments", object{"name": " 新客 ", "rule": `"new" in tags`})
+	path := "/segments/" + created["id"].(string)
+	require.Equal(t, created, shop.Call("GET "+path, nil))
 	require.Equal(t, object{"count": 2.0}, shop.Call("GET "+path+"/count", nil))
 
 	shop.Refused(http.StatusUnprocessableEntity, "rule_unknown_field", "PATCH "+path, object{"name": "lost", "rule": "x > 1"})
@@ -52,7 +52,7 @@ func TestASegmentFromCreationToDeletion(t *testing.T) {
 
 func TestABrokenSegmentBreaksNoOther(t *testing.T) {
 	t.Parallel()
-	shop := shopOfThree(t)
+	shop := withThreeCustomers(t)
 	broken := "/segments/" + shop.Create("/segments", object{"name": "rich", "rule": "points > 5"})
 	fine := "/segments/" + shop.Create("/segments", object{"name": "new", "rule": `"new" in tags`})
 	require.Equal(t, object{"count": 1.0}, shop.Call("GET "+broken+"/count", nil))

@@ -16,11 +16,11 @@ import (
 const (
 	// A table is reloaded once its changes exceed a quarter of its rows plus changeAllowance. One scan is then cheaper
 	// than seeking each change, and it drops the deleted rows.
-	fewChanges = 1024
+	changeAllowance = 1024
 	// A load estimates its final size once it has used 1/forecastDivisor of the budget.
-	forecastAt = 5
+	forecastDivisor = 5
 	// A load's pages double between these sizes, so that the estimate comes early even if the customers are wide.
-	firstPage, largestPage = 256, 20_000
+	minPageRows, maxPageRows = 256, 20_000
 )
 
 // eachSlice calls visit with the customers in q, with at least the given fields. If the table fits in memory there is
@@ -54,12 +54,12 @@ func (l *loan) update(ctx context.Context, q db.Querier, scope scope, fields []s
 
 // catchUp applies the changes up to a version, unless they are too many or do not fit.
 func (l *loan) catchUp(ctx context.Context, q db.Querier, scope scope, version int64) (done bool, err error) {
-	changed, few, err := store.Changes(ctx, q, scope.merchant, l.version, version, l.loaded/4+fewChanges-l.changes)
-	if err != nil || !few || len(changed) == 0 {
-		return few, err
+	changed, known, err := store.Changes(ctx, q, scope.merchant, l.version, version, l.loaded/4+changeAllowance-l.changes)
+	if err != nil || !known || len(changed) == 0 {
+		return known, err
 	}
 	l.changes += len(changed)
-	l.kill(changed)
+	l.markDeleted(changed)
 	parts, add := l.appender(scope)
 	fits := true
 	err = store.CustomersByID(ctx, q, scope.merchant, changed, parts, func(c *store.Customer) {
@@ -79,7 +79,7 @@ type load struct {
 	visit  func(*table) error
 
 	add              func(*store.Customer)
-	core             core
+	slot             cpuSlot
 	forecast, sliced bool
 	err              error
 }
@@ -94,18 +94,18 @@ func (l *load) run(ctx context.Context, q db.Querier) (whole bool, err error) {
 	l.replace(emptyTable(l.scope, all, sharing))
 	var parts store.Parts
 	parts, l.add = l.appender(l.scope)
-	defer l.core.leave()
+	defer l.slot.release()
 	var last phone.Number
 	for rows, wanted := 0, 0; rows == wanted; {
-		wanted += min(max(rows, firstPage), largestPage)
+		wanted += min(max(rows, minPageRows), maxPageRows)
 		err := store.CustomersAfter(ctx, q, l.scope.merchant, last, wanted-rows, parts, func(c *store.Customer) {
 			rows++
 			last = c.Phone
-			l.take(c)
+			l.addCustomer(c)
 		})
-		l.core.leave() // The next query may have to wait for the database.
+		l.slot.release() // The next query may have to wait for the database.
 		if err == nil && rows == wanted {
-			err = l.lookAhead(ctx, q)
+			err = l.planSize(ctx, q)
 		}
 		if err := cmp.Or(err, l.err); err != nil {
 			return false, err
@@ -118,7 +118,7 @@ func (l *load) run(ctx context.Context, q db.Querier) (whole bool, err error) {
 	return !l.sliced, l.err
 }
 
-func (l *load) take(c *store.Customer) {
+func (l *load) addCustomer(c *store.Customer) {
 	if l.err != nil {
 		return
 	}
@@ -126,7 +126,7 @@ func (l *load) take(c *store.Customer) {
 	if !l.hasGrown() {
 		return
 	}
-	l.core.takeTurn()
+	l.slot.reacquire()
 	if bytes := l.bytes(); l.sliced && bytes > sliceBytes || !l.reserve(bytes) {
 		l.endSlice()
 	}
@@ -134,8 +134,8 @@ func (l *load) take(c *store.Customer) {
 
 // planSize switches to slices early if the table will never fit, so that it does not evict all the other tables for
 // nothing. A table that will fit is allocated at its final size, so it is not copied as it grows.
-func (l *load) lookAhead(ctx context.Context, q db.Querier) error {
-	if l.forecast || l.sliced || l.bytes() < l.grant.MaxSize()/forecastAt {
+func (l *load) planSize(ctx context.Context, q db.Querier) error {
+	if l.forecast || l.sliced || l.bytes() < l.grant.MaxSize()/forecastDivisor {
 		return nil
 	}
 	l.forecast = true

@@ -33,9 +33,9 @@ func (s *Segments) CheckMaskedRule(ctx context.Context, merchant ident.Merchant,
 		return errReadsNumbers.New(field.Phone)
 	}
 	var (
-		printer = store.NewPrinter(scope.attributes, fields)
-		values  []string
-		telling string
+		printer   = store.NewPrinter(scope.attributes, fields)
+		values    []string
+		revealing string
 	)
 	err = store.AllCustomers(ctx, s.db, merchant, printer.Parts|store.WithTags, func(c *store.Customer) {
 		values = printer.Print(values[:0], c)
@@ -43,16 +43,16 @@ func (s *Segments) CheckMaskedRule(ctx context.Context, merchant ident.Merchant,
 			if fields[i] == field.Tags {
 				value = string(c.Tags)
 			}
-			if telling == "" && phone.MaskTyped(value, scope.Region) != value {
-				telling = fields[i]
+			if revealing == "" && phone.MaskTyped(value, scope.Region) != value {
+				revealing = fields[i]
 			}
 		}
 	})
 	if err != nil {
 		return fmt.Errorf("scan customers: %w", err)
 	}
-	if telling != "" {
-		return errReadsNumbers.New(telling)
+	if revealing != "" {
+		return errReadsNumbers.New(revealing)
 	}
 	return nil
 }

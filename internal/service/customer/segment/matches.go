@@ -20,7 +20,7 @@ const (
 )
 
 // collector receives the matching customers, as selections in ascending order of phone. It must not retain a selection.
-type gatherer interface{ gather(selection) error }
+type collector interface{ collect(selection) error }
 
 // tally counts the matches, and notes the first few after a number.
 type tally struct {
@@ -31,7 +31,7 @@ type tally struct {
 	first []phone.Number
 }
 
-func (t *tally) gather(chosen selection) error {
+func (t *tally) collect(chosen selection) error {
 	t.count += chosen.size()
 	if len(t.first) < t.limit {
 		t.first = append(t.first, chosen.after(t.after, t.limit-len(t.first))...)
@@ -46,7 +46,7 @@ type spool struct {
 	keys []byte
 }
 
-func (s *spool) gather(chosen selection) (err error) {
+func (s *spool) collect(chosen selection) (err error) {
 	chosen.above(0, func(key phoneKey) bool {
 		s.keys = binary.BigEndian.AppendUint64(s.keys, uint64(key))
 		if len(s.keys) >= spoolMemory {

@@ -25,7 +25,7 @@ const wideCustomers, wideTexts = 1200, 20
 func textOf(n, column int) string { return fmt.Sprintf("%0900d-%d", n, column) }
 
 // fillWide stores 22 MB of texts that all differ, and returns a rule that reads them all and matches every third customer.
-func (s shop) fillWide() string {
+func (s fixture) fillWide() string {
 	attributes, terms := []directory.Attribute{{Name: "third", Type: field.Number}}, []string{"third == 0"}
 	for column := range wideTexts {
 		attributes = append(attributes, directory.Attribute{Name: fmt.Sprint("t", column), Type: field.Text})
@@ -46,8 +46,8 @@ func (s shop) fillWide() string {
 }
 
 // crowd has other work take all of the budget but what one rule needs to begin.
-func (s shop) crowd() *memory.Grant {
-	other, err := s.copies.budget.Reserve(s.t.Context(), memory.Need{Bytes: s.copies.budget.Size() - workMemory})
+func (s fixture) crowd() *memory.Grant {
+	other, err := s.tables.budget.Reserve(s.t.Context(), memory.Need{Bytes: s.tables.budget.Size() - workMemory})
 	require.NoError(s.t, err)
 	return other
 }
@@ -67,7 +67,7 @@ func liveHeap() int64 {
 }
 
 func TestRulesOverWideCustomers(t *testing.T) {
-	s, ctx := newShop(t), t.Context()
+	s, ctx := newFixture(t), t.Context()
 	text := s.fillWide()
 	thirds, odd := s.segments(text), s.segments(`!("even" in tags)`)
 
@@ -95,11 +95,11 @@ func TestRulesOverWideCustomers(t *testing.T) {
 	t.Log("with no room, in slices")
 	other := s.crowd()
 	rightAnswers()
-	require.Empty(t, s.copies.budget.CachedMerchants())
+	require.Empty(t, s.tables.budget.CachedMerchants())
 
 	t.Log("a slice keeps to what was reserved")
 	before, slices := liveHeap(), 0
-	columns, err := s.copies.borrow(ctx, s.id)
+	columns, err := s.tables.borrow(ctx, s.id)
 	require.NoError(t, err)
 	require.NoError(t, s.db.Snapshot(ctx, func(q db.Querier) error {
 		scope, err := s.readScope(ctx, q, s.id)
@@ -117,11 +117,11 @@ func TestRulesOverWideCustomers(t *testing.T) {
 	t.Log("with room, in a copy that the budget counts")
 	other.Release()
 	rightAnswers()
-	require.InEpsilon(t, liveHeap()-before, s.copies.budget.Usage().Kept, 0.2)
+	require.InEpsilon(t, liveHeap()-before, s.tables.budget.Usage().Kept, 0.2)
 
 	t.Log("other work pushes the copy out")
 	s.crowd().Release()
-	require.Equal(t, memory.Usage{Size: 256 << 20}, s.copies.budget.Usage())
+	require.Equal(t, memory.Usage{Size: 256 << 20}, s.tables.budget.Usage())
 
 	t.Log("pages end early, and lose nobody")
 	var listed []phone.Number
@@ -148,10 +148,10 @@ func TestRulesOverWideCustomers(t *testing.T) {
 }
 
 func TestChangesThatDoNotFitAreNotLost(t *testing.T) {
-	s := newShop(t)
+	s := newFixture(t)
 	text := s.fillWide()
 	require.Equal(t, wideCustomers/3, s.preview(text))
-	budget := s.copies.budget
+	budget := s.tables.budget
 	other, err := budget.Reserve(t.Context(), memory.Need{Bytes: budget.Size() - workMemory - budget.Usage().Kept})
 	require.NoError(t, err)
 	defer other.Release()
@@ -162,7 +162,7 @@ func TestChangesThatDoNotFitAreNotLost(t *testing.T) {
 	require.Equal(t, wideCustomers, s.preview(text))
 }
 
-func TestASpoolGivesBackMoreThanItHolds(t *testing.T) {
+func TestASpoolSpillsToAFile(t *testing.T) {
 	const size = 2*spoolMemory/keyBytes + 77
 	chosen := selection{loaded: size}
 	for n := range size {
@@ -170,7 +170,7 @@ func TestASpoolGivesBackMoreThanItHolds(t *testing.T) {
 	}
 	var matches spool
 	defer matches.close()
-	require.NoError(t, matches.gather(chosen))
+	require.NoError(t, matches.collect(chosen))
 	var keys []phoneKey
 	require.NoError(t, matches.pages(func(numbers []phone.Number) error {
 		keys = append(keys, xslices.Map(numbers, keyOf)...)

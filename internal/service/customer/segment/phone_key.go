@@ -33,15 +33,15 @@ func packDigits(digits string) (key phoneKey) {
 }
 
 func (k phoneKey) number() phone.Number {
-	spelled := append(make([]byte, 0, 1+keyDigits), '+')
+	digits := append(make([]byte, 0, 1+keyDigits), '+')
 	for ; k != 0; k <<= digitBits {
-		spelled = append(spelled, '0'+byte(k>>(64-digitBits))-1)
+		digits = append(digits, '0'+byte(k>>(64-digitBits))-1)
 	}
-	return phone.Number(spelled)
+	return phone.Number(digits)
 }
 
 // contains reports whether the digits of part occur anywhere in the number.
-func (k phoneKey) holds(part phoneKey) bool {
+func (k phoneKey) contains(part phoneKey) bool {
 	mask := ^phoneKey(0) << (bits.TrailingZeros64(uint64(part)) &^ (digitBits - 1))
 	for ; k != 0; k <<= digitBits {
 		if k&mask == part {

@@ -17,7 +17,7 @@ import (
 const (
 	countsPerPage = 100
 	// A page ends early after this long, as when it had to load a large merchant.
-	longestPage = 2 * time.Second
+	maxPageDuration = 2 * time.Second
 )
 
 // RefreshCounts does one page of the job that stores the member count of every merchant's segments.
@@ -39,7 +39,7 @@ func (s *Segments) RefreshCounts(ctx context.Context, firing job.Firing) (job.St
 		if err != nil {
 			s.log.ErrorContext(ctx, "a segment could not be counted", "merchant", after.Merchant, "segment", after.ID, "error", err)
 		}
-		if time.Since(began) > longestPage {
+		if time.Since(began) > maxPageDuration {
 			break
 		}
 	}
@@ -66,11 +66,11 @@ func (s *Segments) refreshCount(ctx context.Context, key store.SegmentKey) error
 
 // RefreshCache updates the next table that this node has cached. It loads no table that is not cached.
 func (s *Segments) RefreshCache(ctx context.Context, firing job.Firing) (job.Step, error) {
-	merchant, found := s.copies.residentAfter(ident.Merchant(ident.Parse(firing.Cursor)))
+	merchant, found := s.tables.residentAfter(ident.Merchant(ident.Parse(firing.Cursor)))
 	if !found {
 		return job.Step{}, nil
 	}
-	err := s.refreshCopy(ctx, merchant)
+	err := s.refreshTable(ctx, merchant)
 	if ctx.Err() != nil {
 		return job.Step{}, ctx.Err()
 	}
@@ -80,8 +80,8 @@ func (s *Segments) RefreshCache(ctx context.Context, firing job.Firing) (job.Ste
 	return job.Step{Cursor: merchant.String()}, nil
 }
 
-func (s *Segments) refreshCopy(ctx context.Context, merchant ident.Merchant) error {
-	columns, err := s.copies.borrow(ctx, merchant)
+func (s *Segments) refreshTable(ctx context.Context, merchant ident.Merchant) error {
+	columns, err := s.tables.borrow(ctx, merchant)
 	if err != nil {
 		return err
 	}

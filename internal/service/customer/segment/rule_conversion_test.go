@@ -18,7 +18,7 @@ func ruleCondition(field, operator string, values ...any) object {
 
 func TestConvertingRules(t *testing.T) {
 	t.Parallel()
-	shop := shopOfThree(t)
+	shop := withThreeCustomers(t)
 	shop.Create("/attributes", object{"name": "Home Town", "type": "text"})
 	excluded := ruleGroup("any", ruleCondition("Home Town", "eq", "a\"b\\\n"), ruleCondition("seen", "over_days", "30"))
 	excluded["negated"] = true
@@ -40,7 +40,7 @@ func TestConvertingRules(t *testing.T) {
 
 func TestABadTreeIsRefusedAtItsPlace(t *testing.T) {
 	t.Parallel()
-	shop := shopOfThree(t)
+	shop := withThreeCustomers(t)
 	for _, c := range []struct {
 		node        object
 		code, field string

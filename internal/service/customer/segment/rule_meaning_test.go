@@ -63,7 +63,7 @@ func TestATimestampIsReadInTheMerchantsTimezone(t *testing.T) {
 
 func TestSeveralValuesInOneEntryOfAList(t *testing.T) {
 	t.Parallel()
-	shop := shopOfThree(t)
+	shop := withThreeCustomers(t)
 	for want, node := range map[string]object{
 		`name in ["上海", "北京", "深圳", "New York"]`:  ruleCondition("name", "in", "上海，北京、", "深圳; New York"),
 		`points not in [100, 200, 1000, 3, 4]`:    ruleCondition("points", "not_in", "100，200", "1,000", "3,4"),
@@ -81,7 +81,7 @@ func TestSeveralValuesInOneEntryOfAList(t *testing.T) {
 
 func TestWhatMayBeSeveralValuesIsPointedOut(t *testing.T) {
 	t.Parallel()
-	shop := shopOfThree(t)
+	shop := withThreeCustomers(t)
 	require.Equal(t, `(phone startsWith "138" || phone startsWith "139")`, ruleOf(shop, ruleCondition("phone", "starts_with", "138，139")))
 	require.Equal(t, `(phone not contains "138" && phone not contains "139")`, ruleOf(shop, ruleCondition("phone", "not_contains", "138、139")))
 	require.Equal(t, `name in ["上海/北京"]`, ruleOf(shop, ruleCondition("name", "in", "上海/北京")), "it may be meant whole")
@@ -104,7 +104,7 @@ func TestWhatMayBeSeveralValuesIsPointedOut(t *testing.T) {
 
 func TestWhatASegmentNamesCannotBeDeletedOrRenamed(t *testing.T) {
 	t.Parallel()
-	shop := shopOfThree(t)
+	shop := withThreeCustomers(t)
 	segment := "/segments/" + shop.Create("/segments", object{"name": "普通会员", "rule": `"VIP" not in tags && attr("Points") > 1 && name != "new"`})
 	tags, attributes := shop.Items("/tags"), shop.Items("/attributes")
 	vip, points := "/tags/"+tags[1]["id"].(string), "/attributes/"+attributes[0]["id"].(string)

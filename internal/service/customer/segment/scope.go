@@ -53,7 +53,7 @@ func (s scope) sourceOf(key string) source {
 	return source{}
 }
 
-func (s scope) examine(stored store.Segment) Segment {
+func (s scope) describe(stored store.Segment) Segment {
 	_, err := rule.Parse(stored.Rule, s.Scope)
 	return Segment{Segment: stored, Broken: problem.From(err), Warnings: s.converter().Warnings(stored.Rule)}
 }

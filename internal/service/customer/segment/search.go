@@ -34,7 +34,7 @@ func (s *Segments) Find(ctx context.Context, merchant ident.Merchant, search Sea
 	}
 	var found page.Of[directory.Customer]
 	matches := tally{after: after, limit: request.FetchLimit()}
-	err = s.choose(ctx, merchant, search.question(ctx), &matches, func(q db.Querier, _ scope) (err error) {
+	err = s.evaluate(ctx, merchant, search.rules(ctx), &matches, func(q db.Querier, _ scope) (err error) {
 		found, err = directory.ReadPage(ctx, q, merchant, matches.first, request)
 		return err
 	}, search.filters()...)
@@ -44,23 +44,23 @@ func (s *Segments) Find(ctx context.Context, merchant ident.Merchant, search Sea
 // CountMatches returns how many customers a search picks.
 func (s *Segments) CountMatches(ctx context.Context, merchant ident.Merchant, search Search) (int, error) {
 	var matches tally
-	err := s.choose(ctx, merchant, search.question(ctx), &matches, nil, search.filters()...)
+	err := s.evaluate(ctx, merchant, search.rules(ctx), &matches, nil, search.filters()...)
 	return matches.count, err
 }
 
 // Numbers returns the numbers that a search picks now. They can be read until ctx ends.
 func (s *Segments) Numbers(ctx context.Context, merchant ident.Merchant, search Search) (directory.Pages, error) {
 	var matches spool
-	err := s.choose(ctx, merchant, search.question(ctx), &matches, nil, search.filters()...)
+	err := s.evaluate(ctx, merchant, search.rules(ctx), &matches, nil, search.filters()...)
 	context.AfterFunc(ctx, matches.close)
 	return matches.pages, err
 }
 
-func (s Search) question(ctx context.Context) question {
+func (s Search) rules(ctx context.Context) ruleSource {
 	if s.Segment == 0 {
-		return written("true")
+		return textRule("true")
 	}
-	return saved(ctx, []ident.ID{s.Segment}, nil)
+	return savedRules(ctx, []ident.ID{s.Segment}, nil)
 }
 
 // filter is a test of single rows that a rule cannot express.
@@ -100,7 +100,7 @@ func (s Search) byText(t *table) func(int) bool {
 	}
 	return func(row int) bool {
 		name := names.texts.Text(names.codes[row/rule.BlockSize][row%rule.BlockSize])
-		return digits != 0 && t.phones[row].holds(digits) || strings.Contains(name, text) && s.Mask.Allows(name)
+		return digits != 0 && t.phones[row].contains(digits) || strings.Contains(name, text) && s.Mask.Allows(name)
 	}
 }
 

@@ -25,7 +25,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/store"
 )
 
-const longestName = 200
+const maxNameLength = 200
 
 var (
 	errName     = problem.Define(problem.Invalid, "invalid_name", "give a name of 1 to %d characters", "名称须为 1 至 %d 个字符")
@@ -48,25 +48,25 @@ type Segments struct {
 	files  blob.Store
 	log    *slog.Logger
 	clock  func() time.Time
-	copies *cache
+	tables *cache
 }
 
 // New returns the service.
 func New(database *db.DB, files blob.Store, log *slog.Logger, clock func() time.Time, budget *memory.Budget) *Segments {
-	return &Segments{db: database, files: files, log: log, clock: clock, copies: newCache(budget)}
+	return &Segments{db: database, files: files, log: log, clock: clock, tables: newCache(budget)}
 }
 
 // Create adds a segment.
 func (s *Segments) Create(ctx context.Context, merchant ident.Merchant, name, text string) (Segment, error) {
-	if err := s.tidy(ctx, merchant, &name, &text); err != nil {
+	if err := s.validate(ctx, merchant, &name, &text); err != nil {
 		return Segment{}, err
 	}
 	now := s.clock().UTC().Truncate(time.Millisecond)
-	made := store.Segment{ID: ident.New(), Name: name, Rule: text, CreatedAt: now, UpdatedAt: now}
-	if err := store.AddSegment(ctx, s.db, merchant, made); err != nil {
+	created := store.Segment{ID: ident.New(), Name: name, Rule: text, CreatedAt: now, UpdatedAt: now}
+	if err := store.AddSegment(ctx, s.db, merchant, created); err != nil {
 		return Segment{}, err
 	}
-	return s.Get(ctx, merchant, made.ID)
+	return s.Get(ctx, merchant, created.ID)
 }
 
 // Update changes a segment's name and rule. A nil argument leaves that field unchanged. Frozen audiences are not
@@ -76,7 +76,7 @@ func (s *Segments) Update(ctx context.Context, merchant ident.Merchant, id ident
 	if err != nil {
 		return Segment{}, err
 	}
-	if err := s.tidy(ctx, merchant, name, text); err != nil {
+	if err := s.validate(ctx, merchant, name, text); err != nil {
 		return Segment{}, err
 	}
 	if text != nil && *text == before.Rule { // A form that renames a segment also sends the rule, which is not an edit of it.
@@ -89,26 +89,26 @@ func (s *Segments) Update(ctx context.Context, merchant ident.Merchant, id ident
 }
 
 // RuleEditors returns the last editor of each segment whose rule has changed since a time.
-func (s *Segments) RuleEditors(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) (people []ident.ID, err error) {
+func (s *Segments) RuleEditors(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) (editors []ident.ID, err error) {
 	for _, id := range segments {
-		person, err := store.RuleEditor(ctx, s.db, merchant, id, since)
+		editor, err := store.RuleEditor(ctx, s.db, merchant, id, since)
 		if errors.Is(err, db.ErrNoRows) {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		people = append(people, person)
+		editors = append(editors, editor)
 	}
-	return people, nil
+	return editors, nil
 }
 
 // validate trims the name in place and checks the name and the rule. Either may be nil.
-func (s *Segments) tidy(ctx context.Context, merchant ident.Merchant, name, text *string) error {
+func (s *Segments) validate(ctx context.Context, merchant ident.Merchant, name, text *string) error {
 	if name != nil {
 		*name = strings.TrimSpace(*name)
-		if *name == "" || utf8.RuneCountInString(*name) > longestName {
-			return errName.New(longestName).At("name")
+		if *name == "" || utf8.RuneCountInString(*name) > maxNameLength {
+			return errName.New(maxNameLength).At("name")
 		}
 	}
 	if text == nil {
@@ -132,7 +132,7 @@ func (s *Segments) Get(ctx context.Context, merchant ident.Merchant, id ident.ID
 	if err != nil {
 		return Segment{}, err
 	}
-	return scope.examine(stored), nil
+	return scope.describe(stored), nil
 }
 
 // List returns a page of segments, newest first.
@@ -146,7 +146,7 @@ func (s *Segments) List(ctx context.Context, merchant ident.Merchant, request pa
 		return page.Of[Segment]{}, err
 	}
 	scope, err := s.readScope(ctx, s.db, merchant)
-	return page.Map(page.Cut(request, stored, func(s store.Segment) ident.ID { return s.ID }), scope.examine), err
+	return page.Map(page.Cut(request, stored, func(s store.Segment) ident.ID { return s.ID }), scope.describe), err
 }
 
 // Delete removes a segment and returns it. Audiences already frozen stay as they are.

@@ -32,35 +32,35 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
-// shop is one merchant. Its directory and its segments share only the database, as those of two nodes do.
-type shop struct {
+// fixture is one merchant. Its directory and its segments share only the database, as those of two nodes do.
+type fixture struct {
 	*Segments
 	t         testing.TB
 	id        ident.Merchant
 	directory *directory.Directory
 }
 
-func newShop(t testing.TB) shop {
+func newFixture(t testing.TB) fixture {
 	database, log := dbtest.Open(t, store.Schema), slog.New(slog.DiscardHandler)
 	files, err := blob.OpenFolder(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, files.Close()) })
 	forget := func(context.Context, ident.Merchant, ident.ID, phone.Number) error { return nil }
-	return shop{
+	return fixture{
 		Segments: New(database, files, log, time.Now, memory.Fixed(256<<20)), t: t,
 		directory: directory.New(database, outbox.New(database, "customer", log, time.Now), time.Now, forget),
-	}.neighbour()
+	}.otherMerchant()
 }
 
-func (s shop) neighbour() shop {
-	made, _, err := merchant.New(s.db, nil, time.Now).Add(s.t.Context(),
+func (s fixture) otherMerchant() fixture {
+	created, _, err := merchant.New(s.db, nil, time.Now).Add(s.t.Context(),
 		merchant.Application{Name: "shop", Timezone: "Asia/Shanghai", Region: "CN", Currency: "CNY"})
 	require.NoError(s.t, err)
-	s.id = made.ID
+	s.id = created.ID
 	return s
 }
 
-func (s shop) upsert(attributes []directory.Attribute, rows []directory.Row) {
+func (s fixture) upsert(attributes []directory.Attribute, rows []directory.Row) {
 	ctx := s.t.Context()
 	assert.NoError(s.t, s.db.Write(ctx, func(tx *db.Tx) error {
 		defined, err := s.directory.Define(ctx, tx, s.id, attributes)
@@ -76,7 +76,7 @@ func numberOf(n int) phone.Number { return phone.Number(fmt.Sprintf("+86138%08d"
 var onlyPoints = []directory.Attribute{{Name: "Points", Type: field.Number}}
 
 // fill adds customers whose points are 0 to size-1.
-func (s shop) fill(size int) {
+func (s fixture) fill(size int) {
 	rows := make([]directory.Row, size)
 	for n := range rows {
 		rows[n] = directory.Row{Phone: numberOf(n), Name: fmt.Sprint("顾客", n), Values: []string{strconv.Itoa(n)}}
@@ -84,36 +84,36 @@ func (s shop) fill(size int) {
 	s.upsert(onlyPoints, rows)
 }
 
-func (s shop) preview(text string) int {
+func (s fixture) preview(text string) int {
 	counted, err := s.Preview(s.t.Context(), s.id, text, 0)
 	assert.NoError(s.t, err)
 	return counted.Count
 }
 
-func (s shop) segments(rules ...string) (ids []ident.ID) {
+func (s fixture) segments(rules ...string) (ids []ident.ID) {
 	for _, text := range rules {
-		made, err := s.Create(s.t.Context(), s.id, fmt.Sprintf("of %.100s", text), text)
+		created, err := s.Create(s.t.Context(), s.id, fmt.Sprintf("of %.100s", text), text)
 		require.NoError(s.t, err)
-		ids = append(ids, made.ID)
+		ids = append(ids, created.ID)
 	}
 	return ids
 }
 
-func (s shop) wanted(include, exclude []ident.ID) rule.Audience {
+func (s fixture) wanted(include, exclude []ident.ID) rule.Audience {
 	rules, err := s.Rules(s.t.Context(), s.id, slices.Concat(include, exclude))
 	require.NoError(s.t, err)
 	segment := func(id ident.ID) rule.Segment { return rules[id] }
 	return rule.Audience{Include: xslices.Map(include, segment), Exclude: xslices.Map(exclude, segment)}
 }
 
-func (s shop) freeze(include, exclude []ident.ID, fields ...string) (audience ident.ID, size int) {
+func (s fixture) freeze(include, exclude []ident.ID, fields ...string) (audience ident.ID, size int) {
 	audience = ident.New()
 	size, err := s.Freeze(s.t.Context(), s.id, audience, s.wanted(include, exclude), fields)
 	require.NoError(s.t, err)
 	return audience, size
 }
 
-func (s shop) recipients(audience ident.ID) (all []sms.Recipient) {
+func (s fixture) recipients(audience ident.ID) (all []sms.Recipient) {
 	for number := 0; ; number++ {
 		recipients, err := s.Page(s.t.Context(), s.id, audience, number)
 		require.NoError(s.t, err)
@@ -124,8 +124,8 @@ func (s shop) recipients(audience ident.ID) (all []sms.Recipient) {
 	}
 }
 
-func TestTheCopyFollowsEveryKindOfWrite(t *testing.T) {
-	s, random := newShop(t), rand.New(rand.NewPCG(1, 2))
+func TestTheCachedTableFollowsEveryKindOfWrite(t *testing.T) {
+	s, random := newFixture(t), rand.New(rand.NewPCG(1, 2))
 	s.fill(200)
 	include, exclude := s.segments(`points < 50`, `"vip" in tags`), s.segments(`name endsWith "7"`)
 	for range 120 {
@@ -166,7 +166,7 @@ func TestTheCopyFollowsEveryKindOfWrite(t *testing.T) {
 }
 
 func TestACountSeesEveryWriteAnsweredBeforeIt(t *testing.T) {
-	s := newShop(t)
+	s := newFixture(t)
 	var writers sync.WaitGroup
 	for writer := range 4 {
 		writers.Go(func() {
@@ -182,7 +182,7 @@ func TestACountSeesEveryWriteAnsweredBeforeIt(t *testing.T) {
 }
 
 func TestAnAudienceStaysAsItWasFrozen(t *testing.T) {
-	s, ctx := newShop(t), t.Context()
+	s, ctx := newFixture(t), t.Context()
 	s.fill(21_000)
 	include, exclude := s.segments("points < 8000", "points >= 6000 && points < 10010"), s.segments("points < 10")
 	fields := []string{"points", "phone", "name", "unknown"}
@@ -208,7 +208,7 @@ func TestAnAudienceStaysAsItWasFrozen(t *testing.T) {
 	require.Zero(t, size)
 	require.Empty(t, s.recipients(nobody))
 
-	_, err = s.Page(ctx, s.neighbour().id, audience, 0)
+	_, err = s.Page(ctx, s.otherMerchant().id, audience, 0)
 	require.ErrorIs(t, err, ErrAudienceGone)
 	require.NoError(t, s.Release(ctx, s.id, audience))
 	require.NoError(t, s.Release(ctx, s.id, audience))
@@ -217,15 +217,15 @@ func TestAnAudienceStaysAsItWasFrozen(t *testing.T) {
 
 	require.NoError(t, s.Sweep(ctx, time.Now()))
 	require.Len(t, s.recipients(bare), 10)
-	require.NoError(t, s.Sweep(ctx, time.Now().Add(abandonedAfter+time.Minute)))
+	require.NoError(t, s.Sweep(ctx, time.Now().Add(audienceTTL+time.Minute)))
 	_, err = s.Page(ctx, s.id, bare, 0)
 	require.ErrorIs(t, err, ErrAudienceGone)
 }
 
 func TestFreezeNamesTheSegmentAtFault(t *testing.T) {
-	s, ctx := newShop(t), t.Context()
+	s, ctx := newFixture(t), t.Context()
 	s.fill(3)
-	fine, broken, foreign := s.segments("true"), s.segments("points > 1"), s.neighbour().segments("true")
+	fine, broken, foreign := s.segments("true"), s.segments("points > 1"), s.otherMerchant().segments("true")
 	attributes, err := s.directory.Attributes(ctx, s.id)
 	require.NoError(t, err)
 	_, err = s.directory.ChangeAttribute(ctx, s.id, attributes[0].ID, directory.AttributeChange{Type: field.Text})
@@ -241,21 +241,21 @@ func TestFreezeNamesTheSegmentAtFault(t *testing.T) {
 	require.NoError(t, s.Check(ctx, s.id, slices.Concat(fine, broken)))
 }
 
-func TestCopiesKeepToTheirBudget(t *testing.T) {
-	first := newShop(t)
-	second, third, large := first.neighbour(), first.neighbour(), first.neighbour()
-	for _, s := range []shop{first, second, third} {
+func TestCachedTablesStayWithinTheirBudget(t *testing.T) {
+	first := newFixture(t)
+	second, third, large := first.otherMerchant(), first.otherMerchant(), first.otherMerchant()
+	for _, s := range []fixture{first, second, third} {
 		s.fill(100)
 	}
 	large.fill(1000)
 	require.Equal(t, 10, first.preview("points < 10"))
-	setting := 2 * first.copies.budget.Usage().Kept
-	first.copies = newCache(memory.Fixed(setting))
+	setting := 2 * first.tables.budget.Usage().Kept
+	first.tables = newCache(memory.Fixed(setting))
 
-	for _, s := range []shop{first, second, first, third, large} {
+	for _, s := range []fixture{first, second, first, third, large} {
 		require.Equal(t, 10, s.preview("points < 10"))
 	}
-	require.ElementsMatch(t, []ident.Merchant{first.id, third.id}, first.copies.budget.CachedMerchants())
-	require.Equal(t, memory.Usage{Size: memory.MinSize, Kept: setting}, first.copies.budget.Usage())
+	require.ElementsMatch(t, []ident.Merchant{first.id, third.id}, first.tables.budget.CachedMerchants())
+	require.Equal(t, memory.Usage{Size: memory.MinSize, Kept: setting}, first.tables.budget.Usage())
 	require.Equal(t, 10, second.preview("points < 10"))
 }

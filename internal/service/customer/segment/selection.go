@@ -18,7 +18,7 @@ type selection struct {
 }
 
 // selectRows returns the customers that match any of include and none of exclude.
-func (t *table) choose(ctx context.Context, include, exclude []*rule.Rule) (selection, error) {
+func (t *table) selectRows(ctx context.Context, include, exclude []*rule.Rule) (selection, error) {
 	const blocksBetweenChecks = 1024
 	rows := make([]uint64, len(t.alive))
 	for i, parsed := range slices.Concat(include, exclude) {

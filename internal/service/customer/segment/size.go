@@ -8,7 +8,7 @@ import (
 
 const (
 	// A table is measured each time that it may have grown by this much.
-	measureEvery = 1 << 20
+	measureAfterBytes = 1 << 20
 
 	bytesPerRow    = 16
 	bytesPerText   = 8
@@ -18,15 +18,15 @@ const (
 )
 
 // maxRowBytes returns an upper bound on the bytes that a customer adds to a table with some columns.
-func mostBytesOf(c *store.Customer, columns int) int {
-	const shortestTag = 2
+func maxRowBytes(c *store.Customer, columns int) int {
+	const minTagBytes = 2
 	texts := len(c.Phone) + 2*len(c.Name) + len(c.Attributes)
-	return bytesPerRow + texts + columns*(8+bytesPerText+bytesPerShared) + len(c.Tags)/shortestTag*bytesPerShared
+	return bytesPerRow + texts + columns*(8+bytesPerText+bytesPerShared) + len(c.Tags)/minTagBytes*bytesPerShared
 }
 
 // hasGrown reports whether it is time to measure the table again.
 func (t *table) hasGrown() bool {
-	if t.unmeasured < measureEvery {
+	if t.unmeasured < measureAfterBytes {
 		return false
 	}
 	t.unmeasured = 0

@@ -13,8 +13,8 @@ import (
 const (
 	audienceFolder = "audiences"
 	// A launch releases its audience within minutes, so one this old was left by a crash.
-	abandonedAfter = 6 * time.Hour
-	sweepEvery     = 30 * time.Minute
+	audienceTTL   = 6 * time.Hour
+	sweepInterval = 30 * time.Minute
 )
 
 func audienceKey(merchant ident.Merchant, audience ident.ID) string {
@@ -28,12 +28,12 @@ func (s *Segments) Release(ctx context.Context, merchant ident.Merchant, audienc
 
 // Run sweeps away abandoned audiences until ctx ends.
 func (s *Segments) Run(ctx context.Context) {
-	loop.Run(ctx, s.log, "sweep audiences", sweepEvery, nil, func(ctx context.Context) (bool, error) {
+	loop.Run(ctx, s.log, "sweep audiences", sweepInterval, nil, func(ctx context.Context) (bool, error) {
 		return false, s.Sweep(ctx, time.Now())
 	})
 }
 
 // Sweep deletes the audiences that are abandoned by now.
 func (s *Segments) Sweep(ctx context.Context, now time.Time) error {
-	return blob.Expire(ctx, s.files, audienceFolder, now.Add(-abandonedAfter))
+	return blob.Expire(ctx, s.files, audienceFolder, now.Add(-audienceTTL))
 }

@@ -87,7 +87,7 @@ func (t *table) appender(scope scope) (store.Parts, func(*store.Customer)) {
 			}
 			column.add(row, values[i])
 		}
-		t.unmeasured += mostBytesOf(c, len(columns))
+		t.unmeasured += maxRowBytes(c, len(columns))
 		if t.tags == nil {
 			return
 		}
@@ -103,7 +103,7 @@ func (t *table) appender(scope scope) (store.Parts, func(*store.Customer)) {
 
 // markDeleted marks the rows of the sorted IDs as deleted. A scan takes about a millisecond for a million rows, and
 // needs no index.
-func (t *table) kill(ids []ident.ID) {
+func (t *table) markDeleted(ids []ident.ID) {
 	first, span := ids[0], uint64(ids[len(ids)-1]-ids[0]) //nolint:gosec // They ascend.
 	for row, id := range t.ids {
 		if uint64(id-first) > span { //nolint:gosec // It wraps below first, which makes two tests one predictable one.
