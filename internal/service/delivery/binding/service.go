@@ -113,6 +113,7 @@ func (s *Service) Bind(ctx context.Context, merchant ident.Merchant, id, channel
 		case p.version != checked:
 			p, err = p.withFiledEnding(ctx, tx, merchant, checked.FiledFor)
 			if err != nil {
+				return err
 			}
 		}
 		p.binding, err = save(ctx, tx, store.Binding{Merchant: merchant, Version: p.version.ID, Channel: channelID, ID: p.binding.ID}, fresh)

@@ -42,7 +42,7 @@ func (s *Service) RunReceivers(ctx context.Context, log *slog.Logger, inboxOf fu
 				kept[c.ID] = running[c.ID]
 				delete(running, c.ID)
 			} else if isReceiver {
-				connected, stop := context.WithCancel(ctx) //nolint:gosec // It is called below, once the link is no longer wanted.
+				connected, stop := context.WithCancel(ctx) //nolint:gosec // It is called below, once the receiver is not wanted.
 				kept[c.ID] = runningReceiver{sender: sender, timeout: c.Timeout(), stop: stop}
 				group.Go(func() { receiver.Run(connected, inboxOf(c)) })
 			}

@@ -34,7 +34,7 @@ type PendingRecheck struct {
 	FailureCode string
 }
 
-// PendingRechecks returns one Loss for each recheck, and for each channel with an open pull that is suspect or overdue.
+// PendingRechecks returns an entry for each recheck, and for each channel with an open pull that is suspect or overdue.
 func PendingRechecks(ctx context.Context, q db.Querier, now time.Time) ([]PendingRecheck, error) {
 	return db.All(ctx, q, func(l *PendingRecheck) []any { return []any{&l.Channel, &l.FailureCode} },
 		`SELECT channel_id, CASE WHEN failing_since <= ? THEN failure_code ELSE '' END FROM reply_rechecks
