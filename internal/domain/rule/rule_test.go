@@ -130,10 +130,10 @@ func TestWhomRulesMatch(t *testing.T) {
 }
 
 func TestAColumnWithAHugeDictionary(t *testing.T) {
-	crowd := append(slices.Repeat(people[:1], 140_000), people[1:]...)
+	large := append(slices.Repeat(people[:1], 140_000), people[1:]...)
 	parsed, err := rule.Parse(`name != "张伟"`, scope)
 	require.NoError(t, err)
-	require.Equal(t, []int{140_000, 140_001}, crowd.matching(parsed))
+	require.Equal(t, []int{140_000, 140_001}, large.matching(parsed))
 }
 
 func TestFieldsAreThoseRead(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/rule/tree"
 )
 
-// These test ruletree, from here because they need this package's table and random rules.
+// These tests cover package tree. They are here because they need this package's table and random rules.
 
 // converter knows the attributes of scope, and more of the type text.
 func converter(more ...string) tree.Converter {

@@ -28,11 +28,11 @@ var (
 		`\{"`, `\b(null|JSON)\b`, // A body.
 		`\bID %`, `\b(this|the) ID\b`,
 	}, "|"))
-	// What a person types is no API word: the language of rules, a prefix of a secret, an operator's command.
+	// These are allowed, because people type them: the syntax of rules, the prefix of a secret, an operator's command.
 	typed = regexp.MustCompile(`\b(days_since|days_until|days_overdue|usual_days_late|late_share|settled_count|whsec_)|` + "`hongyan [^`]+`|Data ID|data ID")
-	// Only programs and providers are told these.
+	// These problems are shown only to API clients and providers.
 	forPrograms = regexp.MustCompile(`^"(no_route|unauthorized|invalid_callback|invalid_multipart|invalid_secrets)"$`)
-	// A particular that is a Go error, an ID, a scope or a state's bare name.
+	// This matches an argument that is a Go error, an ID, a scope or a state's internal name.
 	rawParticular = regexp.MustCompile(`\.Error\(\)$|^err$|(^id|[a-z]ID|\.ID)(\.String\(\))?$|^access\.|^lacking$|\.State(\.String\(\))?$`)
 )
 

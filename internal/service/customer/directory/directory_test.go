@@ -32,7 +32,7 @@ type fixture struct {
 	t      *testing.T
 	db     *db.DB
 	events *outbox.Outbox
-	// down makes the other services fail, and forgotten is what they were told otherwise.
+	// down makes the other services fail. Otherwise forgotten records what they were asked to forget.
 	down      bool
 	forgotten []phone.Number
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/customer/directory"
 )
 
-// purger records what it is asked.
+// purger is a fake Purge that records its calls.
 type purger struct {
 	asked  [][]phone.Number
 	scrubs int

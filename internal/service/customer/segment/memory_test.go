@@ -45,8 +45,8 @@ func (s fixture) fillWide() string {
 	return strings.Join(terms, " && ")
 }
 
-// crowd has other work take all of the budget but what one rule needs to begin.
-func (s fixture) crowd() *memory.Grant {
+// exhaustBudget reserves all of the memory budget except what one rule needs to start.
+func (s fixture) exhaustBudget() *memory.Grant {
 	other, err := s.tables.budget.Reserve(s.t.Context(), memory.Need{Bytes: s.tables.budget.Size() - workMemory})
 	require.NoError(s.t, err)
 	return other
@@ -93,7 +93,7 @@ func TestRulesOverWideCustomers(t *testing.T) {
 	}
 
 	t.Log("with no room, in slices")
-	other := s.crowd()
+	other := s.exhaustBudget()
 	rightAnswers()
 	require.Empty(t, s.tables.budget.CachedMerchants())
 
@@ -120,7 +120,7 @@ func TestRulesOverWideCustomers(t *testing.T) {
 	require.InEpsilon(t, liveHeap()-before, s.tables.budget.Usage().Kept, 0.2)
 
 	t.Log("other work pushes the copy out")
-	s.crowd().Release()
+	s.exhaustBudget().Release()
 	require.Equal(t, memory.Usage{Size: 256 << 20}, s.tables.budget.Usage())
 
 	t.Log("pages end early, and lose nobody")
