@@ -101,10 +101,10 @@ func AlertsBefore(ctx context.Context, q db.Querier, merchant ident.Merchant, f 
 	where, args := "WHERE merchant_id = ? AND id < ? AND raised_at > 0 AND ? IN ('', kind) ", []any{db.Millis(now), merchant, before, f.Kind}
 	switch f.State {
 	case Open:
-		where = where + "AND resolved_at = 0 AND " + silencedUntil + " IS NULL "
+		where += "AND resolved_at = 0 AND " + silencedUntil + " IS NULL "
 		args = append(args, db.Millis(now))
 	case Silenced:
-		where = where + "AND resolved_at = 0 AND " + silencedUntil + " IS NOT NULL "
+		where += "AND resolved_at = 0 AND " + silencedUntil + " IS NOT NULL "
 		args = append(args, db.Millis(now))
 	case Resolved:
 		where += "AND resolved_at > 0 "
