@@ -12,9 +12,9 @@ type Notation struct {
 	DecimalMark DecimalMark `json:"decimal_mark,omitempty"`
 }
 
-// Shown returns the notation that the values of all columns together prove, regardless of the options. For example, one
+// DetectedNotation returns the notation that the values of all columns together prove, regardless of the options. For example, one
 // column with 25/12/2024 proves that the day comes first.
-func (s *Survey) Shown() (detected Notation) {
+func (s *Survey) DetectedNotation() (detected Notation) {
 	var misfits [len(dateOrders)]int
 	for column := range s.columns {
 		if kind, _ := s.Type(column); kind != field.Date {
@@ -43,7 +43,7 @@ func (s *Survey) DateOrderOr(earlier DateOrder, columns ...int) (order DateOrder
 	if err == nil || earlier == "" {
 		return order, false, err
 	}
-	if detected := s.Shown().DateOrder; detected != "" && detected != earlier {
+	if detected := s.DetectedNotation().DateOrder; detected != "" && detected != earlier {
 		return "", false, err
 	}
 	return earlier, true, nil
@@ -56,7 +56,7 @@ func (s *Survey) DecimalMarkOr(earlier DecimalMark, column int) (mark DecimalMar
 	if earlier == "" || mark == earlier || s.table.options.DecimalMark != "" {
 		return mark, false, err
 	}
-	e, detected := &s.columns[column], s.Shown().DecimalMark
+	e, detected := &s.columns[column], s.DetectedNotation().DecimalMark
 	bySeparator := s.table.separator == "," && e.eitherMark.line != 0 && e.pointOnly+e.commaOnly == 0 && detected == ""
 	if bySeparator || err != nil && (detected == "" || detected == earlier) {
 		return earlier, true, nil

@@ -20,8 +20,8 @@ var (
 	blockedStatus   = regexp.MustCompile(`^已?(?:屏蔽|拦截|封禁|停发|拒收|blocked|banned|suppressed)$`)
 )
 
-// Standing reads what the columns of a blacklist say of whether each row belongs on it.
-type Standing []listStatusColumn
+// ListStatus reads what the columns of a blacklist say of whether each row belongs on it.
+type ListStatus []listStatusColumn
 
 type listStatusColumn struct {
 	question                Question
@@ -30,9 +30,9 @@ type listStatusColumn struct {
 	hasBlockedRows bool
 }
 
-// StandingOf classifies the columns of a blacklist. It ignores those whose headers are empty.
-func StandingOf(headers Headers, sample []sheet.Row) Standing {
-	all := make(Standing, len(headers))
+// NewListStatus classifies the columns of a blacklist. It ignores those whose headers are empty.
+func NewListStatus(headers Headers, sample []sheet.Row) ListStatus {
+	all := make(ListStatus, len(headers))
 	for at, header := range headers {
 		c := &all[at]
 		name := normalize(Plain(header))
@@ -50,12 +50,12 @@ func StandingOf(headers Headers, sample []sheet.Row) Standing {
 	return all
 }
 
-// Clears reports whether a row says that the person has not opted out, or has been taken off the list.
-func (s Standing) Clears(row sheet.Row) bool {
-	var wishes Wishes
+// IsUnblocked reports whether a row says that the person has not opted out, or has been taken off the list.
+func (s ListStatus) IsUnblocked(row sheet.Row) bool {
+	var wishes Preferences
 	unblocked := false
 	for at, c := range s {
-		wishes.Hear(c.question, row.Cells[at])
+		wishes.Record(c.question, row.Cells[at])
 		unblocked = unblocked || c.isUnblocked(row.Cells[at])
 	}
 	// An unblocked entry may still quote the refusal as its reason, so only an explicit opt-out keeps it on the list.

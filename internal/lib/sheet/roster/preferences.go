@@ -7,8 +7,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/field"
 )
 
-// Wishes combines one person's answers about marketing.
-type Wishes struct {
+// Preferences combines one person's answers about marketing.
+type Preferences struct {
 	OptsOut, Refuses, Agrees bool
 	// Stays is set if they are said not to have opted out. That is no consent.
 	Stays bool
@@ -16,8 +16,8 @@ type Wishes struct {
 	Quote string
 }
 
-// Hear records the answer in a cell. An unreadable answer counts as a refusal, since it may be one.
-func (w *Wishes) Hear(q Question, cell string) {
+// Record records the answer in a cell. An unreadable answer counts as a refusal, since it may be one.
+func (w *Preferences) Record(q Question, cell string) {
 	if !q.Asks() {
 		if q.Topic == General && q.isOptOutRemark(cell) {
 			w.recordRefusal(q.header, cell)
@@ -40,15 +40,15 @@ func (w *Wishes) Hear(q Question, cell string) {
 	}
 }
 
-// HearTags adds what a person's tags say.
-func (w *Wishes) HearTags(tags ...string) {
+// RecordTags adds what a person's tags say.
+func (w *Preferences) RecordTags(tags ...string) {
 	for _, tag := range tags {
-		w.Hear(Question{Topic: General, header: field.Tags}, tag)
+		w.Record(Question{Topic: General, header: field.Tags}, tag)
 	}
 }
 
-// HearName adds what is noted in a name, as in 张三（已退订）.
-func (w *Wishes) HearName(header, name string) {
+// RecordName adds what is noted in a name, as in 张三（已退订）.
+func (w *Preferences) RecordName(header, name string) {
 	if statesOptOut(nameSeparators.Replace(name)) {
 		w.recordRefusal(header, name)
 	}
@@ -86,12 +86,12 @@ func (q Question) parse(cell string) answer {
 	return parsed
 }
 
-func (w *Wishes) recordRefusal(header, cell string) {
-	w.Add(Wishes{Refuses: true, Quote: header + ": " + cell})
+func (w *Preferences) recordRefusal(header, cell string) {
+	w.Add(Preferences{Refuses: true, Quote: header + ": " + cell})
 }
 
 // Add merges more answers of the same person.
-func (w *Wishes) Add(more Wishes) {
+func (w *Preferences) Add(more Preferences) {
 	w.OptsOut = w.OptsOut || more.OptsOut
 	w.Refuses = w.Refuses || more.Refuses
 	w.Agrees = w.Agrees || more.Agrees
@@ -100,4 +100,4 @@ func (w *Wishes) Add(more Wishes) {
 }
 
 // Against reports whether any answer was against marketing.
-func (w *Wishes) Against() bool { return w.OptsOut || w.Refuses }
+func (w *Preferences) Against() bool { return w.OptsOut || w.Refuses }

@@ -37,14 +37,14 @@ func TestWhatAHeaderAsks(t *testing.T) {
 	}
 }
 
-func preferencesFrom(header, cell string) (w roster.Wishes) {
-	w.Hear(roster.QuestionOf(header), cell)
+func preferencesFrom(header, cell string) (w roster.Preferences) {
+	w.Record(roster.QuestionOf(header), cell)
 	return w
 }
 
 func TestWhatAnAnswerMeans(t *testing.T) {
 	// Under opt_out, and under agrees.
-	for want, cells := range map[[2]roster.Wishes][]string{
+	for want, cells := range map[[2]roster.Preferences][]string{
 		{{OptsOut: true}, {Agrees: true}}: {"是", "Y", "TRUE", "1", "1.0", "√", "ｙｅｓ", "是，电话告知", "是 2026-03-01"},
 		{{Stays: true}, {Refuses: true}}:  {"否", "n", "False", "0", "否（门店登记）"},
 		{{OptsOut: true}, {Refuses: true}}: {
@@ -55,18 +55,18 @@ func TestWhatAnAnswerMeans(t *testing.T) {
 		{}:                              {"", "-", "N/A", "未知", "未填写"},
 	} {
 		for _, cell := range cells {
-			assert.Equal(t, want, [2]roster.Wishes{preferencesFrom("opt_out", cell), preferencesFrom("agrees", cell)}, cell)
+			assert.Equal(t, want, [2]roster.Preferences{preferencesFrom("opt_out", cell), preferencesFrom("agrees", cell)}, cell)
 		}
 	}
 	for _, cell := range []string{"待确认", "不需要", "x", "2", "2026-03-01", "是，但只要邮件", "否，不过嫌烦", "是/否", "是?", "退订后又恢复", "yes, email only"} {
 		for _, header := range []string{"opt_out", "agrees"} {
-			assert.Equal(t, roster.Wishes{Refuses: true, Quote: header + ": " + cell}, preferencesFrom(header, cell))
+			assert.Equal(t, roster.Preferences{Refuses: true, Quote: header + ": " + cell}, preferencesFrom(header, cell))
 		}
 	}
 }
 
 func TestAHeaderMayChangeWhatACellMeans(t *testing.T) {
-	for want, cases := range map[roster.Wishes][]string{
+	for want, cases := range map[roster.Preferences][]string{
 		{Refuses: true}: {"是否同意营销(0是1否)|1", "是否同意营销（是=0，否=1）|1", "Consent (1=yes, 2=no)|2", "是否同意营销：0-同意|1", "是否同意营销(0是1否)|否"},
 		{Agrees: true}:  {"是否同意营销(0是1否)|0", "是否同意营销(1/0)|1", "是否同意营销(Y/N)|Y", "是否同意营销(截至3月1日)|1", "是否同意营销_2|1"},
 		{OptsOut: true}: {"是否退订(1正常 2退订)|2", "是否退订【0表示是，1表示否】|0", "未退订|否", "是否退订(A=是,B=否)|a"},
@@ -80,14 +80,14 @@ func TestAHeaderMayChangeWhatACellMeans(t *testing.T) {
 	}
 	for _, quote := range []string{"状态: 已退订", "会员状态: 退订", "Status: Unsubscribed", "备注: 拒收短信", "Notes: Do not contact", "是否同意营销(0甲1乙): 1"} {
 		header, cell, _ := strings.Cut(quote, ": ")
-		assert.Equal(t, roster.Wishes{Refuses: true, Quote: quote}, preferencesFrom(header, cell))
+		assert.Equal(t, roster.Preferences{Refuses: true, Quote: quote}, preferencesFrom(header, cell))
 	}
 }
 
 func TestAPlansStatusRefusesOnlyInAPlainWordOfOptingOut(t *testing.T) {
 	for cell, refuses := range map[string]bool{"trial": false, "active": false, "past_due": false, "unsubscribed": true} {
-		var wishes roster.Wishes
-		wishes.Hear(roster.QuestionOf("Subscription status"), cell)
+		var wishes roster.Preferences
+		wishes.Record(roster.QuestionOf("Subscription status"), cell)
 		require.Equal(t, refuses, wishes.Refuses, cell)
 	}
 }

@@ -32,9 +32,9 @@ var (
 	optOutDetailHeader = regexp.MustCompile(`^(?:` + marketingWords + `|客户|最近|date|of)*(?:` + unsubscribeWords + `)(?:时间|日期|原因|理由|date|time|timestamp|at|on|reason)$`)
 )
 
-// Suspicion checks a column with an unrecognised header for values that may refuse marketing, so that the import can
+// RefusalDetector checks a column with an unrecognised header for values that may refuse marketing, so that the import can
 // ask the user about it.
-type Suspicion struct {
+type RefusalDetector struct {
 	question                 Question
 	hasClue, coded, anyValue bool
 	// ignored is set if the header alone shows that there is nothing to ask.
@@ -47,20 +47,20 @@ type Suspicion struct {
 	cell    string
 }
 
-// Suspect returns a detector for one column. answered says that the table has a recognised consent column, in which
+// NewRefusalDetector returns a detector for one column. answered says that the table has a recognised consent column, in which
 // case a column such as 退订时间 only adds detail.
-func Suspect(header string, answered bool) Suspicion {
+func NewRefusalDetector(header string, answered bool) RefusalDetector {
 	normalized := normalize(header)
 	name := notLetters.ReplaceAllString(remarks.ReplaceAllString(normalized, ""), "")
 	question, anyValue := QuestionOf(header), optOutDetailHeader.MatchString(name)
-	return Suspicion{
+	return RefusalDetector{
 		question: question, hasClue: refusalClues.MatchString(normalized), coded: codedHeader.MatchString(name), anyValue: anyValue,
 		ignored: question.Topic != General || anyValue && answered || activityHeader.MatchString(normalized),
 	}
 }
 
 // Add records one cell.
-func (s *Suspicion) Add(line int, cell string) {
+func (s *RefusalDetector) Add(line int, cell string) {
 	decided := s.ignored || s.refused || s.ruledOut && !s.coded || s.anyValue && s.line != 0
 	if decided || s.question.header == "" || sheet.IsPlaceholder(cell) {
 		return
@@ -89,8 +89,8 @@ func isDenial(cell string) bool {
 	return utf8.RuneCountInString(cell) <= maxLength && denial.MatchString(normalize(cell)) && !deliveryFailure.MatchString(normalize(cell))
 }
 
-// Doubt returns the problem that asks the user what the column means, or nil if there is no need to ask.
-func (s *Suspicion) Doubt() *problem.Problem {
+// Problem returns the problem that asks the user what the column means, or nil if there is no need to ask.
+func (s *RefusalDetector) Problem() *problem.Problem {
 	if s.ruledOut && !s.refused || s.line == 0 {
 		return nil
 	}

@@ -29,11 +29,11 @@ func TestAStatusOrARemarkRefusesInPlainWords(t *testing.T) {
 func TestAColumnIsSuspectedOnlyIfItMayHoldRefusals(t *testing.T) {
 	doubts := func(column string, answered bool) bool {
 		cells := strings.Split(column, "|")
-		suspicion := roster.Suspect(cells[0], answered)
+		suspicion := roster.NewRefusalDetector(cells[0], answered)
 		for line, cell := range cells[1:] {
 			suspicion.Add(line+2, cell)
 		}
-		return suspicion.Doubt() != nil
+		return suspicion.Problem() != nil
 	}
 	for want, columns := range map[bool][]string{
 		true: {

@@ -22,13 +22,13 @@ func TestBareCallingCodesAreAskedAbout(t *testing.T) {
 
 func TestAShortApprovalIsConsent(t *testing.T) {
 	for _, cell := range []string{"可", "能", "OK", "好的", "可联系", "是，好的"} {
-		assert.Equal(t, roster.Wishes{Agrees: true}, preferencesFrom("是否可发短信", cell), cell)
-		assert.Equal(t, roster.Wishes{Agrees: true}, preferencesFrom("可否联系", cell), cell)
+		assert.Equal(t, roster.Preferences{Agrees: true}, preferencesFrom("是否可发短信", cell), cell)
+		assert.Equal(t, roster.Preferences{Agrees: true}, preferencesFrom("可否联系", cell), cell)
 	}
 	for _, cell := range []string{"不可", "不能", "不可联系", "可，但只要邮件"} {
 		assert.True(t, preferencesFrom("可否联系", cell).Refuses, cell)
 	}
-	assert.Equal(t, roster.Wishes{Refuses: true, Quote: "是否退订: OK"}, preferencesFrom("是否退订", "OK"))
+	assert.Equal(t, roster.Preferences{Refuses: true, Quote: "是否退订: OK"}, preferencesFrom("是否退订", "OK"))
 }
 
 func TestAShortRemarkRefuses(t *testing.T) {
@@ -56,10 +56,10 @@ func TestCodesAndOtherWordsForSendingAreSuspected(t *testing.T) {
 		"状态|1|2": false, "短信|1|2|35": false, "是否已推送|否": false, "推送次数|0|1": false, "能否吃辣|能|不能": false, "短信状态(1成功 2失败)|1|2": false,
 	} {
 		cells := strings.Split(column, "|")
-		suspicion := roster.Suspect(cells[0], false)
+		suspicion := roster.NewRefusalDetector(cells[0], false)
 		for line, cell := range cells[1:] {
 			suspicion.Add(line+2, cell)
 		}
-		assert.Equal(t, want, suspicion.Doubt() != nil, column)
+		assert.Equal(t, want, suspicion.Problem() != nil, column)
 	}
 }

@@ -92,7 +92,7 @@ func nextConsent(current, supplied Consent) Consent {
 
 // withAnswers sets a consent's status from the customer's answers. A refusal wins, and does not inherit the source or
 // the time of the consent.
-func withAnswers(consent Consent, wishes roster.Wishes) Consent {
+func withAnswers(consent Consent, wishes roster.Preferences) Consent {
 	if wishes.Refuses {
 		quote := []rune(wishes.Quote)
 		return Consent{Status: optin.Refused, Source: string(quote[:min(len(quote), MaxConsentSourceLength)])}
@@ -108,9 +108,9 @@ func (e *editor) changeConsent(ctx context.Context, c *store.Customer, change Ch
 	if invalid := CheckConsent(change.Consent, e.now); invalid != nil {
 		return invalid
 	}
-	var wishes roster.Wishes
+	var wishes roster.Preferences
 	for _, name := range slices.Sorted(maps.Keys(change.Attributes)) {
-		wishes.Hear(roster.QuestionOf(name), change.Attributes[name].Text)
+		wishes.Record(roster.QuestionOf(name), change.Attributes[name].Text)
 	}
 	e.optOutIf(wishes.OptsOut, c.Phone)
 	supplied := withAnswers(asStored(change.Consent), wishes)
@@ -150,7 +150,7 @@ func isRefusal(entry optin.ConsentEntry) bool {
 
 // RecordRefusals applies, in the caller's transaction, the refusals of up to a few thousand people whose rows were
 // rejected. It returns an event for DeliverEvent.
-func (d *Directory) RecordRefusals(ctx context.Context, tx *db.Tx, merchant ident.Merchant, wishes map[phone.Number]roster.Wishes) (ident.ID, error) {
+func (d *Directory) RecordRefusals(ctx context.Context, tx *db.Tx, merchant ident.Merchant, wishes map[phone.Number]roster.Preferences) (ident.ID, error) {
 	if len(wishes) == 0 {
 		return 0, nil
 	}

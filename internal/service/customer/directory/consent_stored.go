@@ -12,17 +12,17 @@ import (
 )
 
 // answerReader reads the answers about marketing from a customer's stored values.
-type answerReader func(*store.Customer) roster.Wishes
+type answerReader func(*store.Customer) roster.Preferences
 
 func answersIn(attributes ...Attribute) answerReader {
 	questions := make([]roster.Question, len(attributes))
 	for i, attribute := range attributes {
 		questions[i] = roster.QuestionOf(attribute.Name)
 	}
-	return func(c *store.Customer) (wishes roster.Wishes) {
+	return func(c *store.Customer) (wishes roster.Preferences) {
 		values := c.Attributes.Items(slotsFor(attributes))
 		for i, question := range questions {
-			wishes.Hear(question, values[attributes[i].Slot])
+			wishes.Record(question, values[attributes[i].Slot])
 		}
 		return wishes
 	}

@@ -28,9 +28,9 @@ func (d *Directory) UpgradeConsent(ctx context.Context) (more bool, err error) {
 			return err
 		}
 		inAttributes := answersIn(attributes...)
-		event.Phones, err = e.applyAnswersToPage(ctx, upgrade.UpTo, func(c *store.Customer) roster.Wishes {
+		event.Phones, err = e.applyAnswersToPage(ctx, upgrade.UpTo, func(c *store.Customer) roster.Preferences {
 			wishes := inAttributes(c)
-			wishes.HearTags(c.Tags.Items(0)...)
+			wishes.RecordTags(c.Tags.Items(0)...)
 			return wishes
 		})
 		event.OptOuts = e.event.OptOuts

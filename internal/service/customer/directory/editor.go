@@ -120,9 +120,9 @@ func (e *editor) put(ctx context.Context, before store.Customer, after *store.Cu
 	}
 	consent := after.Consent.Consent
 	if before.Tags != after.Tags && consent.Status != optin.Refused {
-		var wishes roster.Wishes
+		var wishes roster.Preferences
 		had := before.Tags.Items(0)
-		wishes.HearTags(slices.DeleteFunc(after.Tags.Items(0), func(tag string) bool { return slices.Contains(had, tag) })...)
+		wishes.RecordTags(slices.DeleteFunc(after.Tags.Items(0), func(tag string) bool { return slices.Contains(had, tag) })...)
 		consent = nextConsent(consent, withAnswers(Consent{}, wishes))
 	}
 	after.Consent = before.Consent

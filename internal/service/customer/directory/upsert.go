@@ -28,7 +28,7 @@ type Row struct {
 	Tags []string
 	// Consent is a source and a time, and Wishes what the person answered.
 	Consent Consent
-	Wishes  roster.Wishes
+	Wishes  roster.Preferences
 }
 
 // Batch is up to a few thousand customers to create or update.

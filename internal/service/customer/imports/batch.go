@@ -26,7 +26,7 @@ type batch struct {
 	rows, bytes          int
 	// hasOptOut is set if any row refuses marketing. rejectedWishes has those refusals that are in rejected rows.
 	hasOptOut      bool
-	rejectedWishes map[phone.Number]roster.Wishes
+	rejectedWishes map[phone.Number]roster.Preferences
 	// These outbox events carry the consents of the stored rows and of the rejected ones to the delivery service.
 	storedEvent, rejectedEvent ident.ID
 }

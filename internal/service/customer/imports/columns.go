@@ -39,7 +39,7 @@ type column struct {
 	errorsAreText bool
 
 	// suspicion collects signs that an attribute's column really holds opt-outs.
-	suspicion roster.Suspicion
+	suspicion roster.RefusalDetector
 }
 
 func (c *column) isAttribute() bool { return c.attribute != "" }

@@ -41,15 +41,15 @@ func (c *column) consentQuestion() roster.Question {
 }
 
 // wishesOf returns what a row says about marketing, in all its columns.
-func (all columns) wishesOf(row sheet.Row) (wishes roster.Wishes) {
+func (all columns) wishesOf(row sheet.Row) (wishes roster.Preferences) {
 	for at := range all {
 		switch all[at].role {
 		case field.Tags:
-			wishes.HearTags(splitTags(row.Cells[at])...)
+			wishes.RecordTags(splitTags(row.Cells[at])...)
 		case field.Name:
-			wishes.HearName(all[at].header, row.Cells[at])
+			wishes.RecordName(all[at].header, row.Cells[at])
 		default:
-			wishes.Hear(all[at].question, row.Cells[at])
+			wishes.Record(all[at].question, row.Cells[at])
 		}
 	}
 	return wishes
@@ -61,7 +61,7 @@ func (b *batch) keepOptOut(c customer) {
 		return
 	}
 	if b.rejectedWishes == nil {
-		b.rejectedWishes = map[phone.Number]roster.Wishes{}
+		b.rejectedWishes = map[phone.Number]roster.Preferences{}
 	}
 	c.Wishes.Add(b.rejectedWishes[c.Phone])
 	b.rejectedWishes[c.Phone] = c.Wishes

@@ -25,7 +25,7 @@ type customer struct {
 func (r *run) parseCustomer(found record) (customer, *problem.Problem) {
 	c := customer{Row: directory.Row{Phone: found.phone, Values: make([]string, 0, len(r.attributes))}, source: found.Row}
 	c.Wishes = r.columns.wishesOf(found.Row)
-	c.Wishes.HearTags(r.job.Options.Tag)
+	c.Wishes.RecordTags(r.job.Options.Tag)
 	var given, family string
 	for at, cell := range found.Cells {
 		column := &r.columns[at]

@@ -142,7 +142,7 @@ func (c *column) resolveDateOrder(at int, survey *sheet.Survey, earlier sheet.Da
 	if err == nil || d.ambiguousLine == 0 || d.hasAmbiguousFullDate {
 		return assumed, err
 	}
-	if slices.Contains(monthFirstRegions, string(region)) && survey.Shown().DateOrder != sheet.DayFirst {
+	if slices.Contains(monthFirstRegions, string(region)) && survey.DetectedNotation().DateOrder != sheet.DayFirst {
 		d.order = sheet.MonthFirst
 		return false, nil
 	}

@@ -44,7 +44,7 @@ func (r *run) plan(ctx context.Context, a *analysis) error {
 		layout.Columns = append(layout.Columns, a.layoutOf(at))
 	}
 	layout.Remembered = r.inherited.used.OrNil()
-	r.inherited.detected = a.Shown()
+	r.inherited.detected = a.DetectedNotation()
 	if r.job.Layout == nil {
 		r.progress.Rejected = r.rejectedWithoutPhone
 		r.progress.Skipped = a.table.Skipped

@@ -16,7 +16,7 @@ type rowReader struct {
 	// freeForm is set if the numbers are typed one after another, so that any cell may hold some.
 	freeForm  bool
 	countries *roster.Countries
-	standing  roster.Standing
+	standing  roster.ListStatus
 	reasons   []int
 	expiries  []int
 }
@@ -34,7 +34,7 @@ func (l *list) readerOf(table *sheet.Table) (*rowReader, error) {
 	}
 	headers := slices.Clone(l.headers)
 	headers[r.phones] = ""
-	r.standing = roster.StandingOf(headers, table.Sample)
+	r.standing = roster.NewListStatus(headers, table.Sample)
 	r.reasons = headers.Among(reasonHeaders)
 	r.expiries = headers.Among(expiryHeaders)
 	r.countries, err = l.countries(r.phones, table.Sample)
@@ -68,7 +68,7 @@ func (r *rowReader) read(row sheet.Row) (all []listEntry) {
 	if row.Fault != nil {
 		return []listEntry{entry}
 	}
-	entry.notOptedOut = r.standing.Clears(row) || len(r.expiries) > 0 && row.Cells[r.expiries[0]] != ""
+	entry.notOptedOut = r.standing.IsUnblocked(row) || len(r.expiries) > 0 && row.Cells[r.expiries[0]] != ""
 	if len(r.reasons) > 0 && !sheet.IsError(row.Cells[r.reasons[0]]) {
 		// The cell may share its memory with the whole row.
 		entry.reason = strings.Clone(row.Cells[r.reasons[0]])

@@ -86,7 +86,7 @@ func parseFlag(cell string) (*bool, *problem.Problem) {
 func (r *run) resolveNotation(table *sheet.Table, f *firstPass) (n *notation, err error) {
 	c, survey := f.columns, f.survey
 	o, m := &r.job.Options, r.job.Options.Merchant
-	n = &notation{home: m.Currency, moneyAt: f.money, detected: survey.Shown(), dates: map[string]date.Day{}}
+	n = &notation{home: m.Currency, moneyAt: f.money, detected: survey.DetectedNotation(), dates: map[string]date.Day{}}
 	if n.zone, err = time.LoadLocation(m.Timezone); err != nil {
 		return nil, fmt.Errorf("load time zone: %w", err)
 	}
