@@ -48,7 +48,7 @@ func (s *server) restart(variables ...string) error {
 
 func (s *server) start(variables ...string) (err error) {
 	s.process = exec.Command(s.binary, "serve", "--data", s.data, "--listen", strings.TrimPrefix(s.url, "http://"), "--allow-private-targets") //nolint:gosec // It is the binary to measure.
-	s.process.Stderr, s.process.Env = troubles{}, append(os.Environ(), variables...)
+	s.process.Stderr, s.process.Env = warningLog{}, append(os.Environ(), variables...)
 	if err := s.process.Start(); err != nil {
 		return err
 	}
@@ -61,10 +61,10 @@ func (s *server) start(variables ...string) (err error) {
 	return errors.Join(err, s.stop())
 }
 
-// troubles shows the server's warnings and errors.
-type troubles struct{}
+// warningLog shows the server's warnings and errors.
+type warningLog struct{}
 
-func (troubles) Write(lines []byte) (int, error) {
+func (warningLog) Write(lines []byte) (int, error) {
 	for line := range bytes.Lines(lines) {
 		if !bytes.Contains(line, []byte(`"level":"INFO"`)) {
 			_, _ = os.Stderr.Write(line)

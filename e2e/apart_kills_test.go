@@ -15,7 +15,7 @@ import (
 // More than one page.
 const launchAudience = 5100
 
-func (f *fleet) killsInALaunch(t *testing.T) {
+func (f *splitInstallation) killsInALaunch(t *testing.T) {
 	shop, admin, gateway := f.shop(t, "ops"), f.admin(t), gatewaytest.Start(t)
 	audience := shop.AddCustomers(launchAudience)
 	template, _ := onPricedChannel(admin, shop, "1000", object{

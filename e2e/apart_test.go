@@ -27,7 +27,7 @@ import (
 
 func TestSixProcessesOnSixSchemas(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t)
+	f := newSplitInstallation(t)
 	scheduleDatabase := &cluster{}
 	f.schemas["schedule"] = scheduleDatabase.proxied(t, f.schemas["schedule"])
 	f.start("customer", "campaign", "delivery", "schedule", "ops")
@@ -49,7 +49,7 @@ func TestSixProcessesOnSixSchemas(t *testing.T) {
 	t.Run("a rolling restart", f.rollingRestart)
 }
 
-func (f *fleet) tracedCampaign(t *testing.T) {
+func (f *splitInstallation) tracedCampaign(t *testing.T) {
 	shop, gateway, id := f.shop(t, "receivable"), gatewaytest.Start(t), trace.New()
 	audience := shop.AddCustomers(300)
 	shop.Channel(gateway, object{"batch_size": 50})
@@ -64,7 +64,7 @@ func (f *fleet) tracedCampaign(t *testing.T) {
 	require.Equal(t, "launch-campaign", shop.Items("/audit?target_id=" + path.Base(campaign))[0]["action"])
 }
 
-func (f *fleet) overdueScan(t *testing.T) {
+func (f *splitInstallation) overdueScan(t *testing.T) {
 	shop, receiver := f.shop(t, "campaign"), webhooktest.Start(t)
 	hook := shop.Create("/channels", object{"name": "hook", "kind": "webhook", "config": receiver.Config()})
 	shop.Call("PATCH /receivables/policy", object{"channel_ids": []string{hook}, "stale_after_days": 0})
@@ -76,7 +76,7 @@ func (f *fleet) overdueScan(t *testing.T) {
 	require.Contains(t, string(receiver.Events()[0].Body), `"number":"A-1"`)
 }
 
-func (f *fleet) schedulerCutOff(t *testing.T, database *cluster) {
+func (f *splitInstallation) schedulerCutOff(t *testing.T, database *cluster) {
 	shop, admin, gateway := f.shop(t, "ops"), f.admin(t), gatewaytest.Start(t)
 	shop.AddCustomers(1)
 	shop.Channel(gateway, nil)
@@ -103,7 +103,7 @@ func (f *fleet) schedulerCutOff(t *testing.T, database *cluster) {
 }
 
 // rollingRestart gives each service a second node. As a load balancer does, it sends nothing straight to the one that restarts.
-func (f *fleet) rollingRestart(t *testing.T) {
+func (f *splitInstallation) rollingRestart(t *testing.T) {
 	shop, gateway := f.shop(t, "ops"), gatewaytest.Start(t)
 	shop.AddCustomers(10)
 	shop.Channel(gateway, nil)

@@ -96,7 +96,7 @@ func (g *moodyGateway) send(w http.ResponseWriter, r *http.Request) {
 	var (
 		call          struct{ Messages []gatewaytest.Message }
 		now           weather
-		heard         bool
+		received      bool
 		before, after = time.Duration(0), 20 * time.Millisecond
 	)
 	if json.NewDecoder(r.Body).Decode(&call) != nil {
@@ -104,14 +104,14 @@ func (g *moodyGateway) send(w http.ResponseWriter, r *http.Request) {
 	}
 	g.locked(func() {
 		now, g.calls = g.weather, g.calls+1
-		if heard = now <= slow || g.random.IntN(2) == 0; now == slow {
+		if received = now <= slow || g.random.IntN(2) == 0; now == slow {
 			before, after = time.Duration(g.random.Int64N(int64(callTimeout*5/4))), time.Duration(g.random.Int64N(int64(callTimeout/2)))
 		}
 	})
 	defer g.locked(func() { g.calls-- })
 	time.Sleep(before)
 	var results []object
-	if heard {
+	if received {
 		results = g.take(r.PathValue("channel"), call.Messages)
 	}
 	time.Sleep(after)

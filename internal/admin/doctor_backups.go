@@ -26,13 +26,13 @@ func (d Doctor) checkBackups(ctx context.Context) {
 			return err
 		})
 	})
-	switch trouble := status.Problem(d.Clock()); {
+	switch fault := status.Problem(d.Clock()); {
 	case err != nil:
 		d.fail("backups", err.Error(), "Run this again.")
 	case status.Last.IsZero() && status.Job.Since.IsZero():
 		d.warn("backups", "none has been made", "Start `hongyan serve`, which makes one every night, or run `hongyan backup`.")
-	case trouble != nil:
-		text, advice, _ := strings.Cut(trouble.English, ". ")
+	case fault != nil:
+		text, advice, _ := strings.Cut(fault.English, ". ")
 		d.warn("backups", strings.ToLower(text[:1])+text[1:], advice)
 	case status.Last.IsZero():
 		d.warn("backups", "none has been made yet; the first is due at "+status.Job.Next.Format(time.RFC3339),

@@ -35,13 +35,13 @@ func (n *Node) localCustomerCalls() customerCalls {
 			},
 		},
 		Audiences: campaign.Audiences{
-			Check: segments.Check, Rules: segments.Rules, Revisers: segments.RuleEditors, Size: segments.Size, Members: segments.Members,
+			Check: segments.Check, Rules: segments.Rules, RuleEditors: segments.RuleEditors, Size: segments.Size, Members: segments.Members,
 			Attributes: segments.Attributes, Freeze: segments.Freeze, Page: segments.Page, Release: segments.Release,
 		},
 		Fields:     template.Customers{Values: c.Directory.Values, Attributes: c.Lookup.AttributeNames},
 		People:     c.Accounts.UsersWithScope,
 		CheckGrant: c.Accounts.CheckGrant,
-		Consent:    consent.Customers{FollowBlacklist: c.Directory.SyncOptOuts, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},
+		Consent:    consent.Customers{SyncOptOuts: c.Directory.SyncOptOuts, History: c.Directory.ConsentsOf, Upgrade: c.Directory.UpgradeConsent},
 
 		AdoptFileEncoding: c.Merchants.AdoptFileEncoding,
 		Imports:           api.ImportCalls{Kind: c.ImportPipeline.KindOf},
@@ -65,7 +65,7 @@ func (n *Node) localDeliveryCalls() deliveryCalls {
 	batches := d.Archive.Batches()
 	return deliveryCalls{
 		Batches: campaign.Batches{
-			Check: batches.ValidateDraft, Quote: batches.Quote, Texts: batches.Texts, Reviser: batches.LastEditor, Forecast: batches.Preflight,
+			Check: batches.ValidateDraft, Quote: batches.Quote, Texts: batches.Texts, TextEditor: batches.LastEditor, Preflight: batches.Preflight,
 			Warnings: template.Warnings, Begin: batches.Begin, Stage: batches.Stage, Apply: batches.Apply, Progress: batches.Progress,
 			Sync: d.Bindings.SyncForLaunch,
 		},

@@ -48,7 +48,7 @@ func (s *Service) Approve(ctx context.Context, merchant ident.Merchant, id ident
 	if by.Kind != access.User {
 		return Campaign{}, errApproverNotUser.New()
 	}
-	revisers, err := s.revisersOf(ctx, &c)
+	editors, err := s.laterEditorsOf(ctx, &c)
 	if err != nil {
 		return Campaign{}, err
 	}
@@ -60,7 +60,7 @@ func (s *Service) Approve(ctx context.Context, merchant ident.Merchant, id ident
 		switch {
 		case e.EditedBy.Person == by.Person:
 			return errOwnEdit.New()
-		case slices.Contains(revisers, by.Person):
+		case slices.Contains(editors, by.Person):
 			return errOwnRevision.New()
 		case revision != revisionOf(&c, content) || seen != "" && seen != revision:
 			return errRevisionChanged.New()
@@ -76,13 +76,13 @@ func (s *Service) Approvers(ctx context.Context, merchant ident.Merchant, id ide
 	if err != nil {
 		return nil, err
 	}
-	revisers, err := s.revisersOf(ctx, &c)
+	editors, err := s.laterEditorsOf(ctx, &c)
 	if err != nil {
 		return nil, err
 	}
 	people, err := s.deps.People(ctx, merchant, access.ApproveCampaigns)
 	return slices.DeleteFunc(append([]access.Actor{}, people...), func(person access.Actor) bool {
-		return person.ID == c.EditedBy.Person || slices.Contains(revisers, person.ID)
+		return person.ID == c.EditedBy.Person || slices.Contains(editors, person.ID)
 	}), err
 }
 

@@ -72,11 +72,11 @@ func (o *fakeServices) Progress(_ context.Context, _ ident.Merchant, ids []ident
 	return all, nil
 }
 
-func (*fakeServices) Reviser(context.Context, ident.Merchant, ident.ID, time.Time) (ident.ID, error) {
+func (*fakeServices) TextEditor(context.Context, ident.Merchant, ident.ID, time.Time) (ident.ID, error) {
 	return 0, nil
 }
 
-func (fakeAudiences) Revisers(context.Context, ident.Merchant, []ident.ID, time.Time) ([]ident.ID, error) {
+func (fakeAudiences) RuleEditors(context.Context, ident.Merchant, []ident.ID, time.Time) ([]ident.ID, error) {
 	return nil, nil
 }
 
@@ -125,10 +125,10 @@ func launch(t *testing.T, fields campaign.Change) *fixture {
 	f.Service = campaign.New(campaign.Deps{
 		DB: f.db, Clock: time.Now, Log: slog.New(slog.DiscardHandler), Scheduler: job.Scheduler{Put: o.Put, Remove: o.Remove, List: o.List},
 		Audiences: campaign.Audiences{
-			Check: a.Check, Rules: a.Rules, Revisers: a.Revisers, Freeze: a.Freeze, Size: a.Size, Page: a.Page, Release: a.Release,
+			Check: a.Check, Rules: a.Rules, RuleEditors: a.RuleEditors, Freeze: a.Freeze, Size: a.Size, Page: a.Page, Release: a.Release,
 		},
 		Batches: campaign.Batches{
-			Check: o.Check, Quote: o.Quote, Texts: o.Texts, Reviser: o.Reviser, Begin: o.Begin, Stage: o.Stage, Apply: o.Apply, Progress: o.Progress,
+			Check: o.Check, Quote: o.Quote, Texts: o.Texts, TextEditor: o.TextEditor, Begin: o.Begin, Stage: o.Stage, Apply: o.Apply, Progress: o.Progress,
 			Sync: func(context.Context, ident.Merchant, messaging.SendOptions) error { return nil },
 		},
 		LaunchLease: func() time.Duration { return 2 * time.Second },

@@ -40,8 +40,8 @@ func (s *Service) confirm(ctx context.Context, c *store.Campaign, content store.
 	if err := s.checkApproval(ctx, c, revisionOf(c, content)); err != nil {
 		return nil, err
 	}
-	revisers, err := s.revisersOf(ctx, c)
-	return &store.Confirmed{Content: content, Quote: quote, Revisers: revisers}, err
+	editors, err := s.laterEditorsOf(ctx, c)
+	return &store.Confirmed{Content: content, Quote: quote, LaterEditors: editors}, err
 }
 
 // confirmSeen is confirm for a launch by a person. It also checks that what the person saw is still true.

@@ -120,15 +120,15 @@ func termsOf(c *store.Campaign, content store.Content) messaging.SendOptions {
 	return terms
 }
 
-// revisersOf returns the people who last changed a campaign's wording or one of its rules, after it was last edited.
-func (s *Service) revisersOf(ctx context.Context, c *store.Campaign) ([]ident.ID, error) {
+// laterEditorsOf returns the people who last changed a campaign's wording or one of its rules, after it was last edited.
+func (s *Service) laterEditorsOf(ctx context.Context, c *store.Campaign) ([]ident.ID, error) {
 	if c.Confirmed != nil {
-		return c.Confirmed.Revisers, nil
+		return c.Confirmed.LaterEditors, nil
 	}
-	wordingReviser, err := s.deps.Batches.Reviser(ctx, c.Merchant, c.Template, c.EditedAt)
+	textEditor, err := s.deps.Batches.TextEditor(ctx, c.Merchant, c.Template, c.EditedAt)
 	if err != nil {
 		return nil, err
 	}
-	ruleRevisers, err := s.deps.Audiences.Revisers(ctx, c.Merchant, slices.Concat(c.Segments, c.Excluded), c.EditedAt)
-	return append(ruleRevisers, wordingReviser), err
+	ruleEditors, err := s.deps.Audiences.RuleEditors(ctx, c.Merchant, slices.Concat(c.Segments, c.Excluded), c.EditedAt)
+	return append(ruleEditors, textEditor), err
 }

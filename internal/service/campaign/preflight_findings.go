@@ -33,17 +33,17 @@ func (s *Service) evaluateAudience(ctx context.Context, c *store.Campaign, conte
 	request := messaging.PreflightRequest{SendOptions: termsOf(c, content), SendAt: c.SendAt}
 	var cost, reserve money.Amount
 	evaluate := func(_ int, recipients []sms.Recipient) error {
-		forecast, err := s.deps.Batches.Forecast(ctx, c.Merchant, request, recipients)
+		checked, err := s.deps.Batches.Preflight(ctx, c.Merchant, request, recipients)
 		if err != nil {
 			return err
 		}
-		addResults(found, template, recipients, forecast)
-		cost += forecast.Cost
-		reserve += forecast.Reserve
-		if currency := forecast.Quote.Tariff.Currency; currency != "" {
+		addResults(found, template, recipients, checked)
+		cost += checked.Cost
+		reserve += checked.Reserve
+		if currency := checked.Quote.Tariff.Currency; currency != "" {
 			found.Cost = &store.PreflightCost{
 				Currency: currency, Expected: cost.In(currency), Reserve: reserve.In(currency),
-				Balance: forecast.Balance.In(currency), Affordable: reserve <= forecast.Balance,
+				Balance: checked.Balance.In(currency), Affordable: reserve <= checked.Balance,
 			}
 		}
 		return progress()
@@ -55,13 +55,13 @@ func (s *Service) evaluateAudience(ctx context.Context, c *store.Campaign, conte
 }
 
 // addResults adds the forecast for a page of recipients to the findings.
-func addResults(found *store.Findings, template *sms.Template, recipients []sms.Recipient, forecast messaging.PreflightPage) {
-	found.Sandbox = forecast.Quote.Sandbox
-	found.Prices = forecast.Quote.Fingerprint()
-	found.WaitingFor = forecast.WaitingFor
-	found.Filings, found.Unheard = forecast.Filings, forecast.WithoutReplies
+func addResults(found *store.Findings, template *sms.Template, recipients []sms.Recipient, checked messaging.PreflightPage) {
+	found.Sandbox = checked.Quote.Sandbox
+	found.Prices = checked.Quote.Fingerprint()
+	found.WaitingFor = checked.WaitingFor
+	found.Filings, found.WithoutReplies = checked.Filings, checked.WithoutReplies
 	found.Checked += int64(len(recipients))
-	for i, result := range forecast.Results {
+	for i, result := range checked.Results {
 		if result.Reason == "" {
 			addSending(found, template, recipients[i], result)
 		} else {

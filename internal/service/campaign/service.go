@@ -42,31 +42,31 @@ var errNotFound = problem.Define(problem.NotFound, "campaign_not_found", "there 
 
 // Audiences is what a campaign needs of the customer service.
 type Audiences struct {
-	Check      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error                                                                     `rpc:"Check"`
-	Rules      func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]rule.Segment, error)                                        `rpc:"Rules"`
-	Revisers   func(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) ([]ident.ID, error)                                      `rpc:"Revisers"`
-	Size       func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error)                                                             `rpc:"Size"`
-	Attributes func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) ([]string, error)                                                        `rpc:"Attributes"`
-	Members    func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) ([]sms.Recipient, error) `rpc:"Members"`
-	Freeze     func(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (int, error)                         `rpc:"Freeze"`
-	Page       func(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)                                        `rpc:"Page"`
-	Release    func(ctx context.Context, merchant ident.Merchant, audience ident.ID) error                                                                       `rpc:"Release"`
+	Check       func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) error                                                                     `rpc:"Check"`
+	Rules       func(ctx context.Context, merchant ident.Merchant, segments []ident.ID) (map[ident.ID]rule.Segment, error)                                        `rpc:"Rules"`
+	RuleEditors func(ctx context.Context, merchant ident.Merchant, segments []ident.ID, since time.Time) ([]ident.ID, error)                                      `rpc:"RuleEditors"`
+	Size        func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) (int, error)                                                             `rpc:"Size"`
+	Attributes  func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience) ([]string, error)                                                        `rpc:"Attributes"`
+	Members     func(ctx context.Context, merchant ident.Merchant, wanted rule.Audience, fields []string, after phone.Number, limit int) ([]sms.Recipient, error) `rpc:"Members"`
+	Freeze      func(ctx context.Context, merchant ident.Merchant, audience ident.ID, wanted rule.Audience, fields []string) (int, error)                         `rpc:"Freeze"`
+	Page        func(ctx context.Context, merchant ident.Merchant, audience ident.ID, number int) ([]sms.Recipient, error)                                        `rpc:"Page"`
+	Release     func(ctx context.Context, merchant ident.Merchant, audience ident.ID) error                                                                       `rpc:"Release"`
 }
 
 // Batches is what a campaign needs of the delivery service.
 type Batches struct {
 	Check func(ctx context.Context, merchant ident.Merchant, template ident.ID, channels []ident.ID) error `rpc:"Check"`
 	// Sync asks providers about a text's approvals. It waits only briefly, and a provider's failure is not its error.
-	Sync     func(ctx context.Context, merchant ident.Merchant, terms messaging.SendOptions) error                                                               `rpc:"Sync"`
-	Quote    func(ctx context.Context, merchant ident.Merchant, terms messaging.SendOptions) (messaging.Quote, error)                                            `rpc:"Quote"`
-	Texts    func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.TemplateText, error)                               `rpc:"Texts"`
-	Warnings func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)                                                          `rpc:"Warnings"`
-	Reviser  func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)                                            `rpc:"Reviser"`
-	Forecast func(ctx context.Context, merchant ident.Merchant, request messaging.PreflightRequest, recipients []sms.Recipient) (messaging.PreflightPage, error) `rpc:"Forecast"`
-	Begin    func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error                                                                   `rpc:"Begin"`
-	Stage    func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error                                  `rpc:"Stage"`
-	Apply    func(ctx context.Context, command messaging.Command) error                                                                                          `rpc:"Apply"`
-	Progress func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)                                                `rpc:"Progress"`
+	Sync       func(ctx context.Context, merchant ident.Merchant, terms messaging.SendOptions) error                                                               `rpc:"Sync"`
+	Quote      func(ctx context.Context, merchant ident.Merchant, terms messaging.SendOptions) (messaging.Quote, error)                                            `rpc:"Quote"`
+	Texts      func(ctx context.Context, merchant ident.Merchant, templates []ident.ID) (map[ident.ID]messaging.TemplateText, error)                               `rpc:"Texts"`
+	Warnings   func(ctx context.Context, wording sms.Wording, attributes []string) ([]sms.Warning, error)                                                          `rpc:"Warnings"`
+	TextEditor func(ctx context.Context, merchant ident.Merchant, template ident.ID, since time.Time) (ident.ID, error)                                            `rpc:"TextEditor"`
+	Preflight  func(ctx context.Context, merchant ident.Merchant, request messaging.PreflightRequest, recipients []sms.Recipient) (messaging.PreflightPage, error) `rpc:"Preflight"`
+	Begin      func(ctx context.Context, merchant ident.Merchant, launch messaging.Launch) error                                                                   `rpc:"Begin"`
+	Stage      func(ctx context.Context, merchant ident.Merchant, batch ident.ID, offset int64, recipients []sms.Recipient) error                                  `rpc:"Stage"`
+	Apply      func(ctx context.Context, command messaging.Command) error                                                                                          `rpc:"Apply"`
+	Progress   func(ctx context.Context, merchant ident.Merchant, batches []ident.ID) ([]messaging.Progress, error)                                                `rpc:"Progress"`
 }
 
 // Deps is the service's dependencies.

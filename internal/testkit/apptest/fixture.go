@@ -32,7 +32,7 @@ func NewFixture(t testing.TB, customers int) *Fixture {
 }
 
 // LaunchStalled adds a channel and launches a campaign. It returns once the gateway has accepted the given number of
-// messages and is holding two more unanswered. Gateway.Open lets the campaign continue.
+// messages and is holding two more unanswered. Gateway.Resume lets the campaign continue.
 func (f *Fixture) LaunchStalled(accepted int, fields Object) string {
 	f.T.Helper()
 	f.Channel(f.Gateway, Object{"max_in_flight": 2})

@@ -52,14 +52,14 @@ func NewListStatus(headers Headers, sample []sheet.Row) ListStatus {
 
 // IsUnblocked reports whether a row says that the person has not opted out, or has been taken off the list.
 func (s ListStatus) IsUnblocked(row sheet.Row) bool {
-	var wishes Preferences
+	var preferences Preferences
 	unblocked := false
 	for at, c := range s {
-		wishes.Record(c.question, row.Cells[at])
+		preferences.Record(c.question, row.Cells[at])
 		unblocked = unblocked || c.isUnblocked(row.Cells[at])
 	}
 	// An unblocked entry may still quote the refusal as its reason, so only an explicit opt-out keeps it on the list.
-	return unblocked && !wishes.OptsOut || (wishes.Stays || wishes.Agrees) && !wishes.Against()
+	return unblocked && !preferences.OptsOut || (preferences.Stays || preferences.Agrees) && !preferences.Against()
 }
 
 func (c listStatusColumn) isUnblocked(cell string) bool {

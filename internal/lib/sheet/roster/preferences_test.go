@@ -86,8 +86,8 @@ func TestAHeaderMayChangeWhatACellMeans(t *testing.T) {
 
 func TestAPlansStatusRefusesOnlyInAPlainWordOfOptingOut(t *testing.T) {
 	for cell, refuses := range map[string]bool{"trial": false, "active": false, "past_due": false, "unsubscribed": true} {
-		var wishes roster.Preferences
-		wishes.Record(roster.QuestionOf("Subscription status"), cell)
-		require.Equal(t, refuses, wishes.Refuses, cell)
+		var preferences roster.Preferences
+		preferences.Record(roster.QuestionOf("Subscription status"), cell)
+		require.Equal(t, refuses, preferences.Refuses, cell)
 	}
 }

@@ -29,11 +29,11 @@ func TestAStatusOrARemarkRefusesInPlainWords(t *testing.T) {
 func TestAColumnIsSuspectedOnlyIfItMayHoldRefusals(t *testing.T) {
 	doubts := func(column string, answered bool) bool {
 		cells := strings.Split(column, "|")
-		suspicion := roster.NewRefusalDetector(cells[0], answered)
+		detector := roster.NewRefusalDetector(cells[0], answered)
 		for line, cell := range cells[1:] {
-			suspicion.Add(line+2, cell)
+			detector.Add(line+2, cell)
 		}
-		return suspicion.Problem() != nil
+		return detector.Problem() != nil
 	}
 	for want, columns := range map[bool][]string{
 		true: {

@@ -56,10 +56,10 @@ func TestCodesAndOtherWordsForSendingAreSuspected(t *testing.T) {
 		"状态|1|2": false, "短信|1|2|35": false, "是否已推送|否": false, "推送次数|0|1": false, "能否吃辣|能|不能": false, "短信状态(1成功 2失败)|1|2": false,
 	} {
 		cells := strings.Split(column, "|")
-		suspicion := roster.NewRefusalDetector(cells[0], false)
+		detector := roster.NewRefusalDetector(cells[0], false)
 		for line, cell := range cells[1:] {
-			suspicion.Add(line+2, cell)
+			detector.Add(line+2, cell)
 		}
-		assert.Equal(t, want, suspicion.Problem() != nil, column)
+		assert.Equal(t, want, detector.Problem() != nil, column)
 	}
 }

@@ -87,8 +87,8 @@ type Content struct {
 type Confirmed struct {
 	Content
 	Quote messaging.Quote `json:"quote"`
-	// Revisers had changed the text or a rule since the campaign was last edited, and so cannot approve it.
-	Revisers []ident.ID `json:"revisers,omitempty"`
+	// LaterEditors had changed the text or a rule since the campaign was last edited, and so cannot approve it.
+	LaterEditors []ident.ID `json:"revisers,omitempty"`
 }
 
 // Approval is valid only while the campaign has the content revision in Content. The zero value means no approval.

@@ -15,26 +15,26 @@ import (
 
 // Findings is what a launch would do.
 type Findings struct {
-	Prices       string                            `json:"prices" doc:"A fingerprint of the prices, for the launch."`
-	Checked      int64                             `json:"checked" doc:"How much of the audience the figures cover so far."`
-	Matched      int64                             `json:"matched" doc:"The customers in the included segments."`
-	Excluded     int64                             `json:"excluded" doc:"Those of them who are in an excluded segment, or whose row of the file refuses marketing."`
-	Audience     int64                             `json:"audience" doc:"The rest: the sum of sending and left_out."`
-	Sending      int64                             `json:"sending" doc:"Those who would be sent the text."`
-	Parts        int64                             `json:"parts" doc:"The parts of their texts."`
-	LeftOut      []LeftOut                         `json:"left_out" nullable:"false" doc:"The largest first."`
-	Defaults     []Defaulted                       `json:"defaults" nullable:"false" doc:"Those of sending who would read a default, by field."`
-	Unrecorded   int64                             `json:"unrecorded" doc:"Those of sending whose consent to promotions is not on record."`
-	Unwilling    int64                             `json:"unwilling" doc:"Those of sending who have refused marketing, and get a service notice all the same."`
-	Warnings     []sms.Warning                     `json:"warnings" nullable:"false" doc:"What may be wrong with the wording."`
-	Filings      []messaging.ChannelFiling         `json:"filings,omitempty" doc:"The channels on which a mainland carrier blocks the signature, or may."`
-	Unheard      []messaging.ChannelWithoutReplies `json:"unheard,omitempty" doc:"For marketing, the channels that would not hear opt-outs."`
-	Samples      []PreflightSample                 `json:"samples" nullable:"false" doc:"The first three who would be sent it."`
-	LongestParts int64                             `json:"longest_parts" doc:"The parts of the longest text that would be sent."`
-	Sandbox      bool                              `json:"sandbox" doc:"Whether it would go to a sandbox channel, which sends nothing."`
-	WaitingFor   messaging.Reason                  `json:"waiting_for,omitempty" enum:"send_window,hold,old_copy,no_channel,quota,recheck" doc:"Why nothing would go out at the send time."`
-	Cost         *PreflightCost                    `json:"cost,omitempty" doc:"Set if its channels have prices."`
-	AsOf         time.Time                         `json:"as_of" doc:"When the audience was read."`
+	Prices         string                            `json:"prices" doc:"A fingerprint of the prices, for the launch."`
+	Checked        int64                             `json:"checked" doc:"How much of the audience the figures cover so far."`
+	Matched        int64                             `json:"matched" doc:"The customers in the included segments."`
+	Excluded       int64                             `json:"excluded" doc:"Those of them who are in an excluded segment, or whose row of the file refuses marketing."`
+	Audience       int64                             `json:"audience" doc:"The rest: the sum of sending and left_out."`
+	Sending        int64                             `json:"sending" doc:"Those who would be sent the text."`
+	Parts          int64                             `json:"parts" doc:"The parts of their texts."`
+	LeftOut        []LeftOut                         `json:"left_out" nullable:"false" doc:"The largest first."`
+	Defaults       []Defaulted                       `json:"defaults" nullable:"false" doc:"Those of sending who would read a default, by field."`
+	Unrecorded     int64                             `json:"unrecorded" doc:"Those of sending whose consent to promotions is not on record."`
+	Unwilling      int64                             `json:"unwilling" doc:"Those of sending who have refused marketing, and get a service notice all the same."`
+	Warnings       []sms.Warning                     `json:"warnings" nullable:"false" doc:"What may be wrong with the wording."`
+	Filings        []messaging.ChannelFiling         `json:"filings,omitempty" doc:"The channels on which a mainland carrier blocks the signature, or may."`
+	WithoutReplies []messaging.ChannelWithoutReplies `json:"unheard,omitempty" doc:"For marketing, the channels that would not hear opt-outs."`
+	Samples        []PreflightSample                 `json:"samples" nullable:"false" doc:"The first three who would be sent it."`
+	LongestParts   int64                             `json:"longest_parts" doc:"The parts of the longest text that would be sent."`
+	Sandbox        bool                              `json:"sandbox" doc:"Whether it would go to a sandbox channel, which sends nothing."`
+	WaitingFor     messaging.Reason                  `json:"waiting_for,omitempty" enum:"send_window,hold,old_copy,no_channel,quota,recheck" doc:"Why nothing would go out at the send time."`
+	Cost           *PreflightCost                    `json:"cost,omitempty" doc:"Set if its channels have prices."`
+	AsOf           time.Time                         `json:"as_of" doc:"When the audience was read."`
 }
 
 // PreflightCost is what a launch would cost.

@@ -92,12 +92,12 @@ func nextConsent(current, supplied Consent) Consent {
 
 // withAnswers sets a consent's status from the customer's answers. A refusal wins, and does not inherit the source or
 // the time of the consent.
-func withAnswers(consent Consent, wishes roster.Preferences) Consent {
-	if wishes.Refuses {
-		quote := []rune(wishes.Quote)
+func withAnswers(consent Consent, preferences roster.Preferences) Consent {
+	if preferences.Refuses {
+		quote := []rune(preferences.Quote)
 		return Consent{Status: optin.Refused, Source: string(quote[:min(len(quote), MaxConsentSourceLength)])}
 	}
-	if wishes.Agrees {
+	if preferences.Agrees {
 		consent.Status = cmp.Or(consent.Status, optin.Given)
 	}
 	return consent
@@ -108,12 +108,12 @@ func (e *editor) changeConsent(ctx context.Context, c *store.Customer, change Ch
 	if invalid := CheckConsent(change.Consent, e.now); invalid != nil {
 		return invalid
 	}
-	var wishes roster.Preferences
+	var preferences roster.Preferences
 	for _, name := range slices.Sorted(maps.Keys(change.Attributes)) {
-		wishes.Record(roster.QuestionOf(name), change.Attributes[name].Text)
+		preferences.Record(roster.QuestionOf(name), change.Attributes[name].Text)
 	}
-	e.optOutIf(wishes.OptsOut, c.Phone)
-	supplied := withAnswers(asStored(change.Consent), wishes)
+	e.optOutIf(preferences.OptsOut, c.Phone)
+	supplied := withAnswers(asStored(change.Consent), preferences)
 	// A source or a time that differs from the stored one implies consent. An unchanged one does not, because a client
 	// may just be sending a stored refusal back without its status.
 	if supplied != (Consent{}) && (supplied.Source != c.Consent.Source || !supplied.At.IsZero() && !supplied.At.Equal(c.Consent.At)) {
@@ -150,18 +150,18 @@ func isRefusal(entry optin.ConsentEntry) bool {
 
 // RecordRefusals applies, in the caller's transaction, the refusals of up to a few thousand people whose rows were
 // rejected. It returns an event for DeliverEvent.
-func (d *Directory) RecordRefusals(ctx context.Context, tx *db.Tx, merchant ident.Merchant, wishes map[phone.Number]roster.Preferences) (ident.ID, error) {
-	if len(wishes) == 0 {
+func (d *Directory) RecordRefusals(ctx context.Context, tx *db.Tx, merchant ident.Merchant, preferences map[phone.Number]roster.Preferences) (ident.ID, error) {
+	if len(preferences) == 0 {
 		return 0, nil
 	}
 	return d.editWithEvent(ctx, tx, merchant, func(e *editor) error {
-		numbers := slices.Sorted(maps.Keys(wishes))
+		numbers := slices.Sorted(maps.Keys(preferences))
 		for _, number := range numbers {
-			e.optOutIf(wishes[number].OptsOut, number)
+			e.optOutIf(preferences[number].OptsOut, number)
 		}
 		return e.updateConsents(ctx, numbers, func(c *store.Customer) {
-			if wishes[c.Phone].Refuses {
-				e.setConsent(c, nextConsent(c.Consent.Consent, withAnswers(Consent{}, wishes[c.Phone])))
+			if preferences[c.Phone].Refuses {
+				e.setConsent(c, nextConsent(c.Consent.Consent, withAnswers(Consent{}, preferences[c.Phone])))
 			}
 		})
 	})

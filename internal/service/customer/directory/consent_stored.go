@@ -19,12 +19,12 @@ func answersIn(attributes ...Attribute) answerReader {
 	for i, attribute := range attributes {
 		questions[i] = roster.QuestionOf(attribute.Name)
 	}
-	return func(c *store.Customer) (wishes roster.Preferences) {
+	return func(c *store.Customer) (preferences roster.Preferences) {
 		values := c.Attributes.Items(slotsFor(attributes))
 		for i, question := range questions {
-			wishes.Record(question, values[attributes[i].Slot])
+			preferences.Record(question, values[attributes[i].Slot])
 		}
-		return wishes
+		return preferences
 	}
 }
 
@@ -44,10 +44,10 @@ func (e *editor) applyAnswersToPage(ctx context.Context, after phone.Number, rea
 // consent is recorded.
 func (e *editor) applyAnswers(ctx context.Context, numbers []phone.Number, read answerReader) error {
 	return e.updateConsents(ctx, numbers, func(c *store.Customer) {
-		wishes := read(c)
-		e.optOutIf(wishes.OptsOut, c.Phone)
-		wishes.Agrees = wishes.Agrees && c.Consent.Status == ""
-		e.setConsent(c, nextConsent(c.Consent.Consent, withAnswers(Consent{}, wishes)))
+		preferences := read(c)
+		e.optOutIf(preferences.OptsOut, c.Phone)
+		preferences.Agrees = preferences.Agrees && c.Consent.Status == ""
+		e.setConsent(c, nextConsent(c.Consent.Consent, withAnswers(Consent{}, preferences)))
 	})
 }
 

@@ -29,9 +29,9 @@ func (d *Directory) UpgradeConsent(ctx context.Context) (more bool, err error) {
 		}
 		inAttributes := answersIn(attributes...)
 		event.Phones, err = e.applyAnswersToPage(ctx, upgrade.UpTo, func(c *store.Customer) roster.Preferences {
-			wishes := inAttributes(c)
-			wishes.RecordTags(c.Tags.Items(0)...)
-			return wishes
+			preferences := inAttributes(c)
+			preferences.RecordTags(c.Tags.Items(0)...)
+			return preferences
 		})
 		event.OptOuts = e.event.OptOuts
 		e.event = consentEvent{} // The whole page is synced below.

@@ -120,10 +120,10 @@ func (e *editor) put(ctx context.Context, before store.Customer, after *store.Cu
 	}
 	consent := after.Consent.Consent
 	if before.Tags != after.Tags && consent.Status != optin.Refused {
-		var wishes roster.Preferences
+		var preferences roster.Preferences
 		had := before.Tags.Items(0)
-		wishes.RecordTags(slices.DeleteFunc(after.Tags.Items(0), func(tag string) bool { return slices.Contains(had, tag) })...)
-		consent = nextConsent(consent, withAnswers(Consent{}, wishes))
+		preferences.RecordTags(slices.DeleteFunc(after.Tags.Items(0), func(tag string) bool { return slices.Contains(had, tag) })...)
+		consent = nextConsent(consent, withAnswers(Consent{}, preferences))
 	}
 	after.Consent = before.Consent
 	e.setConsent(after, consent)

@@ -26,9 +26,9 @@ type Row struct {
 	Values []string
 	// Tags are added to those that the customer has.
 	Tags []string
-	// Consent is a source and a time, and Wishes what the person answered.
-	Consent Consent
-	Wishes  roster.Preferences
+	// Consent is a source and a time, and Preferences what the person answered.
+	Consent     Consent
+	Preferences roster.Preferences
 }
 
 // Batch is up to a few thousand customers to create or update.
@@ -136,7 +136,7 @@ func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.
 	if after.Consent.Consent, err = e.consentOf(ctx, batch, row, &before); err != nil {
 		return err
 	}
-	e.optOutIf(row.Wishes.OptsOut, row.Phone)
+	e.optOutIf(row.Preferences.OptsOut, row.Phone)
 	set := func(stored *string, given string) {
 		if given != "" && (*stored == "" || !batch.FillBlanks) {
 			*stored = given
@@ -154,7 +154,7 @@ func (e *editor) merge(ctx context.Context, batch *Batch, row Row, before store.
 	entries := len(e.history)
 	err = e.put(ctx, before, &after)
 	if len(e.history) > entries {
-		e.history[entries].Implied = after.Consent.Status == optin.Given && !row.Wishes.Agrees
+		e.history[entries].Implied = after.Consent.Status == optin.Given && !row.Preferences.Agrees
 	}
 	return err
 }
@@ -165,16 +165,16 @@ func (e *editor) consentOf(ctx context.Context, b *Batch, row Row, c *store.Cust
 	switch {
 	case current.Status == "":
 		supplied = Consent{Source: cmp.Or(supplied.Source, b.Consent.Source), At: cmp.Or(supplied.At, b.Consent.At)}
-	case b.FillBlanks && !row.Wishes.Refuses:
+	case b.FillBlanks && !row.Preferences.Refuses:
 		return current, nil
 	case current.Status == optin.Refused:
 		// The batch's source and time apply if the row gives consent. Only the batch's time is used to detect a stale
 		// row, because every file may have the same source.
 		dated := Consent{Source: supplied.Source, At: cmp.Or(supplied.At, b.Consent.At)}
-		if stale, err := e.isStaleConsent(ctx, c, withAnswers(dated, row.Wishes)); stale || err != nil {
+		if stale, err := e.isStaleConsent(ctx, c, withAnswers(dated, row.Preferences)); stale || err != nil {
 			return current, err
 		}
 		supplied = cmp.Or(supplied, b.Consent)
 	}
-	return nextConsent(current, withAnswers(supplied, row.Wishes)), nil
+	return nextConsent(current, withAnswers(supplied, row.Preferences)), nil
 }

@@ -61,7 +61,7 @@ func (a *analysis) prepare(region roster.Region) {
 		c := &a.columns[at]
 		c.dates = newDateColumn(c, a.isExport, a.known)
 		if c.isAttribute() && c.role == "" && !c.explicit && !a.isExport && !a.resumed {
-			c.suspicion = roster.NewRefusalDetector(c.header, answered)
+			c.detector = roster.NewRefusalDetector(c.header, answered)
 		}
 	}
 }
@@ -91,7 +91,7 @@ func (a *analysis) add(row sheet.Row) {
 		if cell == "" || !c.isAttribute() && c.role != consentAt {
 			continue
 		}
-		c.suspicion.Add(row.Line, cell)
+		c.detector.Add(row.Line, cell)
 		if a.isExport && row.MarkedAsText(at) && !isExportedDate(cell) {
 			a.AddText(row.Line, at, cell)
 		} else {
@@ -108,7 +108,7 @@ func (a *analysis) finish() (ambiguousAt int, ambiguity error) {
 		c := &a.columns[at]
 		c.dates.hidesYear = a.table.HidesYear(at) && (yearlyHeader.MatchString(c.header) || yearlyHeader.MatchString(c.attribute))
 		c.dates.dropsZeros = a.table.DropsZeros(at)
-		if question := c.suspicion.Problem(); question != nil && ambiguity == nil {
+		if question := c.detector.Problem(); question != nil && ambiguity == nil {
 			ambiguousAt = at
 			ambiguity = question.At("map").WithHint("give map=%[1]s:%[3]s, map=%[2]s:%[3]s, or for neither map=%[3]s:%[3]s", roster.OptOut, roster.Agrees, c.header)
 		}

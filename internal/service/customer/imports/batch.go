@@ -25,8 +25,8 @@ type batch struct {
 	duplicates, rejected int
 	rows, bytes          int
 	// hasOptOut is set if any row refuses marketing. rejectedWishes has those refusals that are in rejected rows.
-	hasOptOut      bool
-	rejectedWishes map[phone.Number]roster.Preferences
+	hasOptOut           bool
+	rejectedPreferences map[phone.Number]roster.Preferences
 	// These outbox events carry the consents of the stored rows and of the rejected ones to the delivery service.
 	storedEvent, rejectedEvent ident.ID
 }
@@ -52,7 +52,7 @@ func (r *run) storeRows(ctx context.Context) error {
 		b.rows++
 		b.bytes += len(packed)
 		next, fault := r.parseCustomer(found)
-		b.hasOptOut = b.hasOptOut || next.Wishes.Against()
+		b.hasOptOut = b.hasOptOut || next.Preferences.Against()
 		switch last := len(b.customers) - 1; {
 		case fault != nil:
 			b.rejected++
@@ -138,7 +138,7 @@ func (r *run) upsert(ctx context.Context, tx *db.Tx, b *batch) (created int, ref
 		refused[b.customers[i].Phone] = reason
 		b.keepOptOut(b.customers[i])
 	}
-	b.rejectedEvent, err = r.directory.RecordRefusals(ctx, tx, r.job.Merchant, b.rejectedWishes)
+	b.rejectedEvent, err = r.directory.RecordRefusals(ctx, tx, r.job.Merchant, b.rejectedPreferences)
 	if err != nil {
 		return 0, nil, err
 	}

@@ -38,8 +38,8 @@ type column struct {
 	// errorsAreText is set if an export has a value such as #N/A as a customer's real text, and not as a formula's error.
 	errorsAreText bool
 
-	// suspicion collects signs that an attribute's column really holds opt-outs.
-	suspicion roster.RefusalDetector
+	// detector collects signs that an attribute's column really holds opt-outs.
+	detector roster.RefusalDetector
 }
 
 func (c *column) isAttribute() bool { return c.attribute != "" }

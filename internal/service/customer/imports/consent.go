@@ -40,31 +40,31 @@ func (c *column) consentQuestion() roster.Question {
 	return named
 }
 
-// wishesOf returns what a row says about marketing, in all its columns.
-func (all columns) wishesOf(row sheet.Row) (wishes roster.Preferences) {
+// preferencesOf returns what a row says about marketing, in all its columns.
+func (all columns) preferencesOf(row sheet.Row) (preferences roster.Preferences) {
 	for at := range all {
 		switch all[at].role {
 		case field.Tags:
-			wishes.RecordTags(splitTags(row.Cells[at])...)
+			preferences.RecordTags(splitTags(row.Cells[at])...)
 		case field.Name:
-			wishes.RecordName(all[at].header, row.Cells[at])
+			preferences.RecordName(all[at].header, row.Cells[at])
 		default:
-			wishes.Record(all[at].question, row.Cells[at])
+			preferences.Record(all[at].question, row.Cells[at])
 		}
 	}
-	return wishes
+	return preferences
 }
 
 // keepOptOut records the opt-out in a rejected row, so that a mistake in another cell does not expose the person to marketing.
 func (b *batch) keepOptOut(c customer) {
-	if !c.Wishes.Against() {
+	if !c.Preferences.Against() {
 		return
 	}
-	if b.rejectedWishes == nil {
-		b.rejectedWishes = map[phone.Number]roster.Preferences{}
+	if b.rejectedPreferences == nil {
+		b.rejectedPreferences = map[phone.Number]roster.Preferences{}
 	}
-	c.Wishes.Add(b.rejectedWishes[c.Phone])
-	b.rejectedWishes[c.Phone] = c.Wishes
+	c.Preferences.Add(b.rejectedPreferences[c.Phone])
+	b.rejectedPreferences[c.Phone] = c.Preferences
 }
 
 // syncConsent sends a stored batch's consents to the delivery service. If that service is unreachable, it waits only for a

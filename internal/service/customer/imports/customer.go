@@ -24,8 +24,8 @@ type customer struct {
 // parseCustomer converts a row to a customer, or returns why the row is rejected.
 func (r *run) parseCustomer(found record) (customer, *problem.Problem) {
 	c := customer{Row: directory.Row{Phone: found.phone, Values: make([]string, 0, len(r.attributes))}, source: found.Row}
-	c.Wishes = r.columns.wishesOf(found.Row)
-	c.Wishes.RecordTags(r.job.Options.Tag)
+	c.Preferences = r.columns.preferencesOf(found.Row)
+	c.Preferences.RecordTags(r.job.Options.Tag)
 	var given, family string
 	for at, cell := range found.Cells {
 		column := &r.columns[at]
@@ -126,5 +126,5 @@ func (c *customer) overlay(later customer) {
 	}
 	c.addTags(later.Tags...)
 	c.Consent = cmp.Or(later.Consent, c.Consent) // The source and the time are replaced together.
-	c.Wishes.Add(later.Wishes)
+	c.Preferences.Add(later.Preferences)
 }

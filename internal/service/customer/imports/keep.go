@@ -66,7 +66,7 @@ func (r *run) keepRows(ctx context.Context) error {
 				return err
 			}
 			row := store.Customer{Phone: c.Phone, Name: c.Name, Tags: store.ListOf(c.Tags), Attributes: store.ListOf(c.Values)}
-			return keep(row, c.Wishes.OptsOut || c.Wishes.Refuses)
+			return keep(row, c.Preferences.OptsOut || c.Preferences.Refuses)
 		}
 		err := r.rows.Each(func(packed []byte) error {
 			found := unpack(packed)

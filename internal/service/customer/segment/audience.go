@@ -181,7 +181,7 @@ func printEach(ctx context.Context, q db.Querier, merchant ident.Merchant, print
 	}
 	err := store.CustomersByPhone(ctx, q, merchant, numbers, printer.Parts, add)
 	if err == nil && printed != len(numbers) {
-		err = fmt.Errorf("the database has %d of %d customers that the cached table has", printed, len(numbers))
+		err = fmt.Errorf("the database has %d of %d customers that the column copy has", printed, len(numbers))
 	}
 	return cmp.Or(failed, err)
 }

@@ -75,7 +75,7 @@ func (s *Segments) RefreshCache(ctx context.Context, firing job.Firing) (job.Ste
 		return job.Step{}, ctx.Err()
 	}
 	if err != nil {
-		s.log.ErrorContext(ctx, "a cached table could not be refreshed", "merchant", merchant, "error", err)
+		s.log.ErrorContext(ctx, "a column copy could not be refreshed", "merchant", merchant, "error", err)
 	}
 	return job.Step{Cursor: merchant.String()}, nil
 }

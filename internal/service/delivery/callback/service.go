@@ -104,7 +104,7 @@ type inbox struct {
 func (i inbox) Store(ctx context.Context, inbound provider.Inbound) error {
 	err := i.store(ctx, i.from, inbound)
 	if err != nil && ctx.Err() == nil {
-		i.log.ErrorContext(ctx, "storing a provider's news failed", "channel", i.from.ID, "error", err)
+		i.log.ErrorContext(ctx, "storing receipts and replies failed", "channel", i.from.ID, "error", err)
 	}
 	return err
 }

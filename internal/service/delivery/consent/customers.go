@@ -15,8 +15,8 @@ import (
 
 // Customers is what this service needs of the customer service, which stores each customer's consent.
 type Customers struct {
-	// FollowBlacklist records the opt-outs that some numbers have gained or lost in their customers' histories.
-	FollowBlacklist func(context.Context, ident.Merchant, []phone.Number) error `rpc:"FollowBlacklist"`
+	// SyncOptOuts records the opt-outs that some numbers have gained or lost in their customers' histories.
+	SyncOptOuts func(context.Context, ident.Merchant, []phone.Number) error `rpc:"SyncOptOuts"`
 	// History returns a number's changes of consent, newest first.
 	History func(context.Context, ident.Merchant, phone.Number) ([]optin.ConsentEntry, error) `rpc:"History"`
 	// Upgrade sends this service a page of the consents from before an upgrade, and reports whether more may be left.

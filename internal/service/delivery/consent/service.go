@@ -36,7 +36,7 @@ type Service struct {
 // New returns the service.
 func New(l *ledger.Ledger, customers Customers, budget *memory.Budget) *Service {
 	ledger.BlacklistChanged.Handle(l.Outbox, func(ctx context.Context, changed ledger.ChangedNumbers) error {
-		return customers.FollowBlacklist(ctx, changed.Merchant, changed.Phones)
+		return customers.SyncOptOuts(ctx, changed.Merchant, changed.Phones)
 	})
 	return &Service{ledger: l, customers: customers, budget: budget}
 }

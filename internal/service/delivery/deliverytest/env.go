@@ -87,7 +87,7 @@ func New(t T, database *db.DB) *Env {
 			return nil
 		},
 	}
-	env.deps.Consents.FollowBlacklist = func(context.Context, ident.Merchant, []phone.Number) error { return nil }
+	env.deps.Consents.SyncOptOuts = func(context.Context, ident.Merchant, []phone.Number) error { return nil }
 	env.Service = delivery.New(env.deps)
 	return env
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
 
-// fleet is a process for each service, which knows only its own MySQL schema and the registry's.
-type fleet struct {
+// splitInstallation is a process for each service, which knows only its own MySQL schema and the registry's.
+type splitInstallation struct {
 	t       *testing.T
 	nodes   map[string]*server
 	schemas map[string]string
@@ -27,8 +27,8 @@ type fleet struct {
 	secret string
 }
 
-func newFleet(t *testing.T) *fleet {
-	f := &fleet{t: t, nodes: map[string]*server{}, schemas: map[string]string{}, shared: []string{"HONGYAN_REGISTRY=" + dbtest.Empty(t).URL}}
+func newSplitInstallation(t *testing.T) *splitInstallation {
+	f := &splitInstallation{t: t, nodes: map[string]*server{}, schemas: map[string]string{}, shared: []string{"HONGYAN_REGISTRY=" + dbtest.Empty(t).URL}}
 	f.secret = hex.EncodeToString([]byte(rand.Text() + rand.Text())[:32])
 	for _, service := range app.Services {
 		f.schemas[service] = dbtest.Empty(t).URL
@@ -37,7 +37,7 @@ func newFleet(t *testing.T) *fleet {
 }
 
 // node configures a process for some roles.
-func (f *fleet) node(roles ...string) *server {
+func (f *splitInstallation) node(roles ...string) *server {
 	s := serverOn(f.t, app.Config{Data: f.t.TempDir(), Listen: "127.0.0.1:0", SecretKey: f.secret})
 	s.configuration = append(append(s.configuration, f.shared...), "HONGYAN_ROLES="+strings.Join(roles, ","))
 	for _, role := range roles {
@@ -46,7 +46,7 @@ func (f *fleet) node(roles ...string) *server {
 	return s
 }
 
-func (f *fleet) start(services ...string) {
+func (f *splitInstallation) start(services ...string) {
 	var starting sync.WaitGroup
 	for _, service := range services {
 		node := f.node(service)
@@ -57,13 +57,13 @@ func (f *fleet) start(services ...string) {
 }
 
 // shop adds a merchant whose requests go to the node of a service.
-func (f *fleet) shop(t *testing.T, through string) *apptest.Shop {
+func (f *splitInstallation) shop(t *testing.T, through string) *apptest.Shop {
 	shop := f.nodes["customer"].shop()
 	shop.T, shop.URL = t, f.nodes[through].url
 	return shop
 }
 
-func (f *fleet) admin(t *testing.T) *apptest.Shop {
+func (f *splitInstallation) admin(t *testing.T) *apptest.Shop {
 	admin := f.nodes["customer"].admin()
 	admin.T, admin.URL = t, f.nodes["ops"].url
 	return admin
