@@ -42,8 +42,7 @@ func (w watcher) stalls(ctx context.Context) (conditions []alert.Condition, err 
 		text := textStalled
 		if waitingFor := progress[0].WaitingFor; waitingFor == messaging.NoChannel {
 			text = textNoChannel
-			// Its send window, its quota or a hold stops it on purpose.
-		} else if waitingFor != "" || left == 0 {
+		} else if waitingFor != "" || left == 0 { // Its send window, its quota or a hold stops it on purpose.
 			continue
 		}
 		names, err := w.Campaigns(ctx, u.Merchant, []ident.ID{u.Campaign})
