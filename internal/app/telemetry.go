@@ -43,7 +43,7 @@ func (n *Node) startTelemetry(ctx context.Context, self func() registry.Node) (*
 		listener, err := net.Listen("tcp", n.config.MetricsListen)
 		if err != nil {
 			t.stop()
-			return nil, fmt.Errorf("--metrics-listen: %t", err)
+			return nil, fmt.Errorf("--metrics-listen: %w", err)
 		}
 		t.serve(listener, n.newMetrics(sources), n.Log)
 		n.Log.InfoContext(ctx, "metrics are served", "address", listener.Addr().String())

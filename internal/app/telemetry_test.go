@@ -108,7 +108,9 @@ func TestABadAddressForWatchingStopsTheStart(t *testing.T) {
 		require.NoError(t, err)
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		require.NoError(t, err)
-		require.ErrorContains(t, node.Serve(t.Context(), listener), flag)
+		err = node.Serve(t.Context(), listener)
+		require.ErrorContains(t, err, flag)
+		require.NotContains(t, err.Error(), "%!", "the cause is garbled")
 		require.NoError(t, node.Close())
 	}
 }
