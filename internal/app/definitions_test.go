@@ -25,7 +25,7 @@ func TestEveryServiceAccountsForEveryTableOnErasure(t *testing.T) {
 			require.ElementsMatch(t, tables, declared, "list each table once, in the service's Erasure")
 
 			for _, table := range layouts[layouts.Newest()] {
-				for _, column := range []string{"phone", "recipient", "customer_id"} {
+				for _, column := range []string{"phone", "recipient", "customer_id", "up_to"} {
 					if slices.Contains(table.Columns, column) {
 						require.NotEmpty(t, d.Erasure.CustomerTables[table.Name], "%s has the column %s", table.Name, column)
 					}

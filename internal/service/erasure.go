@@ -18,7 +18,8 @@ import (
 type Erasure struct {
 	// CustomerTables has each table that can hold a customer's personal data, and says what an erasure does to it.
 	CustomerTables map[string]string
-	// OtherTables is the rest of the service's tables.
+	// OtherTables is the rest of the service's tables. They may hold a customer's ID, and labels and texts that a merchant
+	// wrote, such as a tag's name or a template, which no erasure searches.
 	OtherTables []string
 
 	// Forget and Purge are nil if the service has nothing to do in that stage.

@@ -21,8 +21,11 @@ func Define(s *Service) service.Definition {
 
 func (s *Service) erasure() service.Erasure {
 	return service.Erasure{
-		CustomerTables: map[string]string{"statements": "The preflights that show the customer are deleted."},
-		OtherTables:    []string{"campaign_counters", "campaign_outbox", "campaign_repeats", "campaign_settings", "campaigns"},
-		Purge:          s.Purge,
+		CustomerTables: map[string]string{
+			"statements": "The preflights that show the customer are deleted.",
+			"campaigns":  "Nothing is done. An audience's rule keeps any number or name that the merchant wrote in it.",
+		},
+		OtherTables: []string{"campaign_counters", "campaign_outbox", "campaign_repeats", "campaign_settings"},
+		Purge:       s.Purge,
 	}
 }

@@ -26,7 +26,8 @@ func (s *Service) erasure() service.Erasure {
 			"test_models":        deleted,
 			"erased_opt_outs":    keyedHash,
 			"erased_refusals":    keyedHash,
-			"erased_replies":     keyedHash,
+			"erased_replies":     "It holds a keyed hash of the reply, and never the number or the text.",
+			"idempotency_keys":   "It holds a keyed hash of the request, and never the number or the variables.",
 			"saved_log_erasures": keyedHash,
 			"staging_erasures":   keyedHash,
 			"delivery_outbox":    "An event is deleted once it is delivered.",
@@ -34,7 +35,7 @@ func (s *Service) erasure() service.Erasure {
 		OtherTables: []string{
 			"accounts", "archived_batches", "archived_totals", "attempts", "batches", "billing_entries", "bindings", "channels", "claims",
 			"delivery_counters", "delivery_import_answers", "delivery_index", "delivery_index_marks", "delivery_index_months", "delivery_keys",
-			"doubted_codes", "grants", "held_batches", "held_receipts", "holds", "idempotency_keys", "ledger_heartbeat", "lookup_faults",
+			"doubted_codes", "grants", "held_batches", "held_receipts", "holds", "ledger_heartbeat", "lookup_faults",
 			"lookups", "old_copy_hold", "opt_out_totals", "provider_opt_outs", "provider_references", "pull_doubts", "pulls", "receipt_polls",
 			"receipt_times", "reply_rechecks", "retries", "saved_logs", "spans", "statement_lines", "template_versions", "templates",
 			"tickets", "totals", "unmatched_receipts",
