@@ -65,7 +65,7 @@ func TestTheIndexListsEveryPage(t *testing.T) {
 	pages := manualPages(t)
 	for name := range pages {
 		if page, ok := strings.CutPrefix(name, "docs/"); ok && page != "README.md" {
-			assert.True(t, strings.Contains(pages["docs/README.md"], "("+page+")"), page)
+			assert.Contains(t, pages["docs/README.md"], "("+page+")")
 		}
 	}
 }

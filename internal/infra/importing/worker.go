@@ -114,10 +114,10 @@ func (p *Pipeline) finish(ctx context.Context, claim *Claim, failure *problem.Pr
 		if err := p.kinds[job.Kind].cleanup(ctx, tx, job.Merchant, job.ID); err != nil {
 			return err
 		}
-		if failure != nil {
-			return nil
+		if failure == nil {
+			return claim.Task.Complete(ctx, tx)
 		}
-		return claim.Task.Complete(ctx, tx)
+		return nil
 	})
 	if err != nil {
 		return fmt.Errorf("finish import %s: %w", job.ID, err)

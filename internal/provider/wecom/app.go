@@ -36,7 +36,7 @@ func openApp(client *egress.Client, setup provider.Setup) (provider.Sender, erro
 	if err := setup.Decode(appFields, &c); err != nil {
 		return nil, err
 	}
-	return chat.App{
+	return chat.App{ //nolint:gosec // TokenPath is a path, not a token.
 		// WeCom silently drops a member's 31st message in a minute, and the pieces of one text all go to one member.
 		Limits: chat.Limits{MaxPerSecond: 29.0 / 60, MaxTextBytes: maxTextBytes}, Codes: codes, Account: fmt.Sprint(c.Corp, " ", c.Agent),
 		TokenPath: "/cgi-bin/gettoken", Credentials: url.Values{"corpid": {c.Corp}, "corpsecret": {c.Secret}},

@@ -65,10 +65,10 @@ func (s *Service) runHeartbeat(ctx context.Context) {
 			return false, err
 		}
 		err := s.deps.OldCopy.LiftIdleHold(ctx)
-		if problem.OutageIn(err) != nil { // A missing service has an alert of its own.
-			return false, nil
+		if problem.OutageIn(err) == nil {
+			return false, err
 		}
-		return false, err
+		return false, nil // A missing service has an alert of its own.
 	})
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastHeartbeatTimeout)
 	defer cancel()

@@ -44,7 +44,7 @@ func (s *Shop) Channel(gateway *gatewaytest.Gateway, fields Object) Object {
 	return s.Call("POST /channels", body)
 }
 
-// ShareChannel, called on an administrator, adds a free shared channel, grants it to a merchant, and returns its path.
+// ShareChannel has an administrator add a free shared channel and grant it to a merchant. It returns the channel's path.
 func (s *Shop) ShareChannel(merchant *Shop, kind string, config Object) string {
 	s.T.Helper()
 	channel := "/channels/" + s.Create("/admin/channels", Object{"name": "shared", "kind": kind, "config": config, "timeout_ms": 60_000})

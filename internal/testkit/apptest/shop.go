@@ -109,7 +109,7 @@ func Exchange(t testing.TB, method, url string, body any, headers ...string) Ans
 	request, err := http.NewRequest(method, url, bytes.NewReader(content))
 	require.NoError(t, err)
 	request.Header.Set("Content-Type", contentType)
-	for i := 0; i < len(headers); i += 2 {
+	for i := 0; i+1 < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	response, err := httpClient.Do(request)

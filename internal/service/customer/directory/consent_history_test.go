@@ -85,7 +85,7 @@ func TestAnAttributeNamedLikeAnOptOutSetsConsent(t *testing.T) {
 	require.Equal(t, "refused", created["consent"].(object)["status"])
 	f.ImportCustomers("", "phone,是否退订\n13800138001,是\n13800138002,否\n")
 	require.Len(t, f.Items("/blacklist"), 2)
-	require.EqualValues(t, 1, f.CountMatches(`是否退订 == "否"`), "segments on the attribute go on working")
+	require.Equal(t, 1, f.CountMatches(`是否退订 == "否"`), "segments on the attribute go on working")
 }
 
 func TestOnlyANewYesLiftsARefusal(t *testing.T) {

@@ -73,7 +73,7 @@ func (r *run) keepRows(ctx context.Context) error {
 			_, rejected := r.parseCustomer(found)
 			next, fault := r.keptRows.parseCustomer(found)
 			if fault != nil || rejected != nil {
-				return nil
+				return nil //nolint:nilerr // A rejected row is left out, and the import goes on.
 			}
 			if next.Phone == c.Phone {
 				c.overlay(next)

@@ -32,11 +32,11 @@ func TestOnlyInactiveCustomersAreArchivedAndOnlyIfAsked(t *testing.T) {
 	require.Equal(t, http.StatusOK, apptest.Exchange(t, http.MethodPost, channel["callback_url"].(string), reply).Status)
 	f.Call("POST /imports?wait=true", []byte("phone,name\n"+f.Audience[3]+",Renamed\n"))
 	f.RunJob(f.Node.Customer.Inactive.Run)
-	require.EqualValues(t, 600, f.CountMatches("true"))
+	require.Equal(t, 600, f.CountMatches("true"))
 
 	f.Refused(http.StatusUnprocessableEntity, "invalid_days", "PATCH /archive/settings", object{"inactive_customer_days": 29})
 	archiveCustomers(f)
-	require.EqualValues(t, 4, f.CountMatches("true"))
+	require.Equal(t, 4, f.CountMatches("true"))
 	require.EqualValues(t, 4, f.CountMatches("n < 4"))
 	require.Len(t, f.Items("/archive/customers?limit=250"), 596)
 	require.Len(t, f.Items("/archive/customers?name=n599"), 1)
