@@ -41,7 +41,7 @@ func (f *splitInstallation) killsInALaunch(t *testing.T) {
 
 	for service, steps := range map[string][]string{
 		"campaign": {"launch.recorded", "launch.taken", "launch.begun", "launch.frozen", "launch.staging", "launch.staged", "launch.decided", "launch.finished"},
-		"delivery": {"batch.begun", "batch.staged", "batch.steering", "batch.steered"},
+		"delivery": {"batch.begun", "batch.staged", "batch.applying", "batch.applied"},
 	} {
 		for _, step := range steps {
 			campaign := launchUntilKilled(f.nodes[service], step)

@@ -40,14 +40,14 @@ type CustomerCalls struct {
 
 // CampaignCalls is what other services' routes need of the campaign service, which may be on another node.
 type CampaignCalls struct {
-	Get                  func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)     `rpc:"Get"`
-	Names                func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error) `rpc:"Names"`
-	Model                func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)         `rpc:"Model"`
-	CheckUnused          func(context.Context, ident.Merchant, campaign.Part) error                     `rpc:"CheckUnused"`
-	CheckNoServiceNotice func(ctx context.Context, merchant ident.Merchant, template ident.ID) error    `rpc:"CheckNoServiceNotice"`
-	Keepers              func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error) `rpc:"ListUnaffected"`
-	RequiresApproval     func(context.Context, ident.Merchant) (bool, error)                            `rpc:"RequiresApproval"`
-	RequireApproval      func(context.Context, ident.Merchant, bool) error                              `rpc:"RequireApproval"`
+	Get                  func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)         `rpc:"Get"`
+	Names                func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)     `rpc:"Names"`
+	SampleRecipient      func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)             `rpc:"SampleRecipient"`
+	CheckUnused          func(context.Context, ident.Merchant, campaign.Resource) error                     `rpc:"CheckUnused"`
+	CheckNoServiceNotice func(ctx context.Context, merchant ident.Merchant, template ident.ID) error        `rpc:"CheckNoServiceNotice"`
+	ListUnaffected       func(context.Context, ident.Merchant, campaign.Resource) ([]campaign.Named, error) `rpc:"ListUnaffected"`
+	RequiresApproval     func(context.Context, ident.Merchant) (bool, error)                                `rpc:"RequiresApproval"`
+	RequireApproval      func(context.Context, ident.Merchant, bool) error                                  `rpc:"RequireApproval"`
 }
 
 // ImportCalls is what the import routes need of each service that runs imports.

@@ -48,7 +48,7 @@ func registerRoutes(router *rest.Router, deps Deps) {
 	receivableService := cmp.Or(deps.Receivable, &receivable.Service{})
 
 	customers, campaigns := deps.CustomerCalls, deps.CampaignCalls
-	inUse := inuse.Campaigns{CheckUnused: campaigns.CheckUnused, ListUnaffected: campaigns.Keepers, Log: deps.Log}
+	inUse := inuse.Campaigns{CheckUnused: campaigns.CheckUnused, ListUnaffected: campaigns.ListUnaffected, Log: deps.Log}
 
 	customerapi.Register(router, customerapi.Deps{
 		Customer: customerService,
@@ -66,7 +66,7 @@ func registerRoutes(router *rest.Router, deps Deps) {
 			Merchant: customers.Merchant, SetFileEncoding: customers.SetFileEncoding, PhoneOf: customers.PhoneOf,
 		},
 		CampaignCalls: deliveryapi.CampaignCalls{
-			Get: campaigns.Get, Names: campaigns.Names, Model: campaigns.Model, CheckNoServiceNotice: campaigns.CheckNoServiceNotice,
+			Get: campaigns.Get, Names: campaigns.Names, SampleRecipient: campaigns.SampleRecipient, CheckNoServiceNotice: campaigns.CheckNoServiceNotice,
 			RequiresApproval: campaigns.RequiresApproval, RequireApproval: campaigns.RequireApproval,
 		},
 	})

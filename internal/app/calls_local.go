@@ -52,7 +52,7 @@ func (n *Node) localCampaignCalls() campaignCalls {
 	c := n.Campaign
 	return campaignCalls{
 		API: api.CampaignCalls{
-			Get: c.Get, Names: c.Names, Model: c.SampleRecipient, CheckUnused: c.CheckUnused, Keepers: c.ListUnaffected,
+			Get: c.Get, Names: c.Names, SampleRecipient: c.SampleRecipient, CheckUnused: c.CheckUnused, ListUnaffected: c.ListUnaffected,
 			CheckNoServiceNotice: c.CheckNoServiceNotice,
 			RequiresApproval:     c.RequiresApproval, RequireApproval: c.RequireApproval,
 		},

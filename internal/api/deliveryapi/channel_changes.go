@@ -30,7 +30,7 @@ func (h *handlers) changeChannel(ctx context.Context, c rest.Caller, in *rest.By
 	}
 	keptBy := []campaign.Named{}
 	if in.Body.Price != nil { // A scheduled campaign keeps the price that it was launched with.
-		part := campaign.Part{Channel: changed.ID, OnlyChannel: true, Price: changed.Price}
+		part := campaign.Resource{Channel: changed.ID, OnlyChannel: true, Price: changed.Price}
 		for _, merchant := range slices.Sorted(maps.Keys(merchants)) {
 			keptBy = append(keptBy, h.InUse.UnaffectedBy(ctx, merchant, part).KeptBy...)
 		}
@@ -45,7 +45,7 @@ func (h *handlers) checkChannelUnused(ctx context.Context, c rest.Caller, id ide
 		return fmt.Errorf("list the channel's merchants: %w", err)
 	}
 	for merchant, isOnlyChannel := range merchants {
-		if err := h.InUse.CheckUnused(ctx, merchant, campaign.Part{Channel: id, OnlyChannel: isOnlyChannel}); err != nil {
+		if err := h.InUse.CheckUnused(ctx, merchant, campaign.Resource{Channel: id, OnlyChannel: isOnlyChannel}); err != nil {
 			return err
 		}
 	}

@@ -34,8 +34,8 @@ type CustomerCalls struct {
 type CampaignCalls struct {
 	Get   func(context.Context, ident.Merchant, ident.ID) (campaign.Campaign, error)
 	Names func(context.Context, ident.Merchant, []ident.ID) (map[ident.ID]string, error)
-	// Model returns the member of a campaign's audience whose values fill a test message.
-	Model func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)
+	// SampleRecipient returns the member of a campaign's audience whose values fill a test message.
+	SampleRecipient func(context.Context, ident.Merchant, ident.ID) (sms.Recipient, error)
 	// CheckNoServiceNotice returns an error if a campaign sends the template as a service notice.
 	CheckNoServiceNotice func(ctx context.Context, merchant ident.Merchant, template ident.ID) error
 	// RequiresApproval reads the merchant's setting, and RequireApproval sets it.

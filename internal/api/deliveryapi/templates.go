@@ -71,11 +71,11 @@ func (h *handlers) changeTemplate(ctx context.Context, c rest.Caller, in *rest.B
 	if err != nil {
 		return ChangedTemplate{}, err
 	}
-	return ChangedTemplate{Template: changed, Unaffected: h.InUse.UnaffectedBy(ctx, c.Merchant.ID, campaign.Part{Template: changed.ID})}, nil
+	return ChangedTemplate{Template: changed, Unaffected: h.InUse.UnaffectedBy(ctx, c.Merchant.ID, campaign.Resource{Template: changed.ID})}, nil
 }
 
 func (h *handlers) deleteTemplate(ctx context.Context, c rest.Caller, in *rest.ByID) (template.Template, error) {
-	if err := h.InUse.CheckUnused(ctx, c.Merchant.ID, campaign.Part{Template: in.ID.Parse()}); err != nil {
+	if err := h.InUse.CheckUnused(ctx, c.Merchant.ID, campaign.Resource{Template: in.ID.Parse()}); err != nil {
 		return template.Template{}, err
 	}
 	return h.Delivery.Templates.Delete(ctx, c.Merchant.ID, in.ID.Parse())

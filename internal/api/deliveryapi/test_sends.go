@@ -48,9 +48,9 @@ func (h *handlers) prepareTestSend(ctx context.Context, c rest.Caller, in *rest.
 		test.Phones = append(test.Phones, number)
 	}
 	if in.Body.CustomerID == "" {
-		test.Model, err = h.CampaignCalls.Model(ctx, c.Merchant.ID, found.ID)
+		test.SampleRecipient, err = h.CampaignCalls.SampleRecipient(ctx, c.Merchant.ID, found.ID)
 	} else {
-		test.Model.Phone, err = h.resolveNumberInBody(ctx, c, PersonFilter{CustomerID: in.Body.CustomerID})
+		test.SampleRecipient.Phone, err = h.resolveNumberInBody(ctx, c, PersonFilter{CustomerID: in.Body.CustomerID})
 	}
 	return test, err
 }

@@ -13,9 +13,9 @@ import (
 // Campaigns calls the campaign service, which may be on another node.
 type Campaigns struct {
 	// CheckUnused returns an error that names the campaigns which need a resource, if any do.
-	CheckUnused func(context.Context, ident.Merchant, campaign.Part) error
+	CheckUnused func(context.Context, ident.Merchant, campaign.Resource) error
 	// ListUnaffected lists the scheduled campaigns that keep the version of a resource which they were launched with.
-	ListUnaffected func(context.Context, ident.Merchant, campaign.Part) ([]campaign.Named, error)
+	ListUnaffected func(context.Context, ident.Merchant, campaign.Resource) ([]campaign.Named, error)
 	Log            *slog.Logger
 }
 
@@ -26,7 +26,7 @@ type Unaffected struct {
 
 // UnaffectedBy lists the campaigns that an edit of a resource did not reach. It logs a failure and returns an empty list,
 // since the edit has been made and an error would suggest otherwise.
-func (c Campaigns) UnaffectedBy(ctx context.Context, merchant ident.Merchant, edited campaign.Part) Unaffected {
+func (c Campaigns) UnaffectedBy(ctx context.Context, merchant ident.Merchant, edited campaign.Resource) Unaffected {
 	campaigns, err := c.ListUnaffected(ctx, merchant, edited)
 	if err != nil {
 		c.Log.WarnContext(ctx, "an edit's answer lacks the campaigns that keep the old", "error", err)

@@ -56,7 +56,7 @@ var (
 	}
 )
 
-// ignoredVerb stands in a format for a value that the message for people leaves out.
+// ignoredVerb is a placeholder in a format. It matches any value, which is not captured for the translated message.
 const ignoredVerb = "%_"
 
 // formatPattern returns a pattern that matches what a format prints, and captures the values.

@@ -8,8 +8,8 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/smsapi"
 )
 
-// codeTable classifies the error of a call and the code of each number in it, and gives the number faults in status
-// reports. The misspelling is Tencent's.
+// codeTable classifies the error of a call and the code of each number in it, and says which codes of a
+// receipt mean a dead or opted-out number. The misspelling is Tencent's.
 var codeTable = smsapi.CodeTable{
 	{Outcome: provider.Rejected, Fault: provider.Dead, Codes: `InvalidParameterValue.IncorrectPhoneNumber`},
 	{Outcome: provider.Rejected, Fault: provider.OptedOut, Codes: `FailedOperation.PhoneNumberInBlacklist FailedOperation.PhoneNumberOnBlacklist`},

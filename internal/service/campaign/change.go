@@ -24,7 +24,8 @@ type Change struct {
 	Options
 }
 
-// Options is the optional fields of a Change. The API embeds it in its request bodies, so a field added here needs no code there.
+// Options is the optional fields of a Change. The API embeds it in its request bodies, so a field added here needs
+// only its line in apply.
 type Options struct {
 	File              *File      `json:"file,omitempty" doc:"Takes the place of segments. It needs phones:read."`
 	ExcludeSegmentIDs []ident.ID `json:"exclude_segment_ids,omitempty" maxItems:"50"`

@@ -33,7 +33,7 @@ func (s *Service) confirm(ctx context.Context, c *store.Campaign, content store.
 	if _, err := parseContent(content); err != nil {
 		return nil, err
 	}
-	quote, err := s.deps.Batches.Quote(ctx, c.Merchant, termsOf(c, content))
+	quote, err := s.deps.Batches.Quote(ctx, c.Merchant, sendOptionsOf(c, content))
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (s *Service) confirmSeen(ctx context.Context, c *store.Campaign, content st
 	if err := s.checkNotRepeated(ctx, c); err != nil {
 		return nil, err
 	}
-	if err := s.deps.Batches.Sync(ctx, c.Merchant, termsOf(c, content)); err != nil {
+	if err := s.deps.Batches.Sync(ctx, c.Merchant, sendOptionsOf(c, content)); err != nil {
 		return nil, err
 	}
 	confirmed, err := s.confirm(ctx, c, content)

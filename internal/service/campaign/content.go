@@ -112,7 +112,7 @@ func revisionOf(c *store.Campaign, content store.Content) string {
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
-func termsOf(c *store.Campaign, content store.Content) messaging.SendOptions {
+func sendOptionsOf(c *store.Campaign, content store.Content) messaging.SendOptions {
 	terms := messaging.SendOptions{Version: content.Text.Version, Channels: c.Channels, Timezone: c.Timezone, ServiceNotice: c.ServiceNotice}
 	if c.Confirmed != nil {
 		terms.Quote = &c.Confirmed.Quote

@@ -30,7 +30,7 @@ func (s *Service) evaluateAudience(ctx context.Context, c *store.Campaign, conte
 	found.Matched = max(found.Matched, found.Audience) // Customers may have been added since Matched was counted.
 	found.Excluded = found.Matched - found.Audience
 
-	request := messaging.PreflightRequest{SendOptions: termsOf(c, content), SendAt: c.SendAt}
+	request := messaging.PreflightRequest{SendOptions: sendOptionsOf(c, content), SendAt: c.SendAt}
 	var cost, reserve money.Amount
 	evaluate := func(_ int, recipients []sms.Recipient) error {
 		checked, err := s.deps.Batches.Preflight(ctx, c.Merchant, request, recipients)

@@ -75,7 +75,7 @@ func (s *Service) collectFindings(ctx context.Context, p *store.Preflight, audie
 	if revisionOf(&c, content) != p.Revision {
 		return errRevisionChanged.New()
 	}
-	if err := s.deps.Batches.Sync(ctx, c.Merchant, termsOf(&c, content)); err != nil {
+	if err := s.deps.Batches.Sync(ctx, c.Merchant, sendOptionsOf(&c, content)); err != nil {
 		return fmt.Errorf("sync provider approvals: %w", err)
 	}
 	attributes, err := s.deps.Audiences.Attributes(ctx, c.Merchant, content.Audience)

@@ -35,11 +35,11 @@ func (s *Service) prepare(ctx context.Context, c *store.Campaign) error {
 		return err
 	}
 	if !c.SendAt.IsZero() && c.CopyOf == 0 { // A campaign that was not scheduled has only just been synced.
-		if err := s.deps.Batches.Sync(ctx, c.Merchant, termsOf(c, content)); err != nil {
+		if err := s.deps.Batches.Sync(ctx, c.Merchant, sendOptionsOf(c, content)); err != nil {
 			return err
 		}
 	}
-	err = s.deps.Batches.Begin(ctx, c.Merchant, messaging.Launch{SendOptions: termsOf(c, content), Batch: c.Batch, Campaign: c.ID, CopyOf: c.CopyOf, ExpiresAt: deadlineOf(c)})
+	err = s.deps.Batches.Begin(ctx, c.Merchant, messaging.Launch{SendOptions: sendOptionsOf(c, content), Batch: c.Batch, Campaign: c.ID, CopyOf: c.CopyOf, ExpiresAt: deadlineOf(c)})
 	if err != nil {
 		return fmt.Errorf("begin the batch: %w", err)
 	}

@@ -161,7 +161,7 @@ func (s *Service) confirmFiring(ctx context.Context, draft *store.Campaign, cont
 	if suspended {
 		return nil, errSuspended.New()
 	}
-	if err := s.deps.Batches.Sync(ctx, draft.Merchant, termsOf(draft, content)); err != nil {
+	if err := s.deps.Batches.Sync(ctx, draft.Merchant, sendOptionsOf(draft, content)); err != nil {
 		return nil, err
 	}
 	return s.confirm(ctx, draft, content)

@@ -27,8 +27,8 @@ type Named struct {
 	Name string   `json:"name"`
 }
 
-// Part identifies a template, a segment or a channel that campaigns may use.
-type Part struct {
+// Resource identifies a template, a segment or a channel that campaigns may use.
+type Resource struct {
 	Template, Segment, Channel ident.ID
 	// OnlyChannel is set if Channel is the merchant's only one, which campaigns that name no channel therefore use.
 	OnlyChannel bool
@@ -36,7 +36,7 @@ type Part struct {
 	Price string
 }
 
-func (p Part) usedBy(c *store.Campaign) bool {
+func (p Resource) usedBy(c *store.Campaign) bool {
 	return c.Template == p.Template || slices.Contains(c.Segments, p.Segment) || slices.Contains(c.Excluded, p.Segment) ||
 		slices.Contains(c.Channels, p.Channel) || p.OnlyChannel && len(c.Channels) == 0
 }
@@ -51,12 +51,12 @@ func (s *Service) upcoming(ctx context.Context, merchant ident.Merchant) ([]stor
 	return slices.DeleteFunc(found, func(c store.Campaign) bool { return c.State != store.Scheduled && c.State != store.Draft }), err
 }
 
-// CheckUnused returns a conflict that names the scheduled and recurring campaigns that use a part, if any do.
-func (s *Service) CheckUnused(ctx context.Context, merchant ident.Merchant, part Part) error {
+// CheckUnused returns a conflict that names the scheduled and recurring campaigns that use a resource, if any do.
+func (s *Service) CheckUnused(ctx context.Context, merchant ident.Merchant, resource Resource) error {
 	campaigns, err := s.upcoming(ctx, merchant)
 	var users []Named
 	for _, c := range campaigns {
-		if part.usedBy(&c) {
+		if resource.usedBy(&c) {
 			users = append(users, Named{c.ID, c.Name})
 		}
 	}
@@ -76,16 +76,16 @@ func (s *Service) CheckNoServiceNotice(ctx context.Context, merchant ident.Merch
 }
 
 // ListUnaffected returns the scheduled campaigns that keep an earlier text of a template, rule of a segment or price of a channel.
-func (s *Service) ListUnaffected(ctx context.Context, merchant ident.Merchant, part Part) ([]Named, error) {
+func (s *Service) ListUnaffected(ctx context.Context, merchant ident.Merchant, resource Resource) ([]Named, error) {
 	outdated := []Named{}
 	scheduled, err := store.ScheduledOr(ctx, s.deps.DB, merchant, nil)
-	scheduled = slices.DeleteFunc(scheduled, func(c store.Campaign) bool { return !part.usedBy(&c) })
+	scheduled = slices.DeleteFunc(scheduled, func(c store.Campaign) bool { return !resource.usedBy(&c) })
 	if len(scheduled) == 0 {
 		return outdated, err
 	}
 	cat, err := s.catalogOf(ctx, merchant, scheduled...)
 	for _, c := range scheduled {
-		if part.Template != 0 && cat.keepsOldText(&c) || slices.Contains(cat.oldRules(&c), part.Segment) || keepsOldPrice(&c, part) {
+		if resource.Template != 0 && cat.keepsOldText(&c) || slices.Contains(cat.oldRules(&c), resource.Segment) || keepsOldPrice(&c, resource) {
 			outdated = append(outdated, Named{c.ID, c.Name})
 		}
 	}
@@ -96,13 +96,13 @@ func (cat catalog) keepsOldText(c *store.Campaign) bool {
 	return cat.contentOf(c).Text != cat.texts[c.Template]
 }
 
-func keepsOldPrice(c *store.Campaign, part Part) bool {
+func keepsOldPrice(c *store.Campaign, resource Resource) bool {
 	if c.Confirmed == nil {
 		return false
 	}
 	tariff := c.Confirmed.Quote.Tariff
-	rate, priced := tariff.Rates[part.Channel]
-	return priced && rate.Price.In(tariff.Currency) != part.Price
+	rate, priced := tariff.Rates[resource.Channel]
+	return priced && rate.Price.In(tariff.Currency) != resource.Price
 }
 
 // oldRules returns the segments whose rules have changed since a campaign was launched.

@@ -15,9 +15,9 @@ import (
 // Apply gives a batch the state that a campaign's command asks for, unless it has applied a later one. Once Apply
 // returns, no message that the command forbids is marked as sending.
 func (s *Service) Apply(ctx context.Context, command messaging.Command) error {
-	failpoint.Reach("batch.steering")
+	failpoint.Reach("batch.applying")
 	err := s.ledger.Write(ctx, command.Merchant, func(tx *ledger.Tx) error { return applyCommand(ctx, tx, command) })
-	failpoint.Reach("batch.steered")
+	failpoint.Reach("batch.applied")
 	if err != nil {
 		return err
 	}

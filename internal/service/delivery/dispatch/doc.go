@@ -11,6 +11,7 @@
 //   - A round is one transaction. It records the calls that have ended, and then marks new messages as sending.
 //   - A lane is a batch's priority: codes go first, then notices, then campaigns and other bulk.
 //   - A route is a channel as one batch may use it (package route). A tier is the routes of one priority.
+//   - A ticket is a queue message that lets one node claim from a campaign (package ticket). It exists only with a broker.
 //   - A breaker is one node's circuit breaker for one channel. A probe is the one message that an open breaker allows.
 //
 // # A round

@@ -30,22 +30,22 @@ var errTooManyTests = problem.Define(problem.TooMany, "too_many_tests",
 type TestRequest struct {
 	Version  ident.ID
 	Channels []ident.ID
-	// Model is the customer whose values the text shows, or zero. If it has no values, they are read from the
+	// SampleRecipient is the customer whose values the text shows, or zero. If it has no values, they are read from the
 	// directory.
-	Model  sms.Recipient
-	Phones []phone.Number
+	SampleRecipient sms.Recipient
+	Phones          []phone.Number
 	// ChannelTest is set for the test of a channel, which has made-up values and expires sooner.
 	ChannelTest bool
 }
 
 // SendTests adds one test message for each number, in a batch of their own. It adds all or none.
 func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone string, request TestRequest) (sent []Message, err error) {
-	filled, err := s.templates.FillVersion(ctx, merchant, request.Version, request.Model.Phone)
+	filled, err := s.templates.FillVersion(ctx, merchant, request.Version, request.SampleRecipient.Phone)
 	if err != nil {
 		return nil, problem.In("template_id", err)
 	}
-	if len(request.Model.Values) > 0 {
-		filled.To = request.Model
+	if len(request.SampleRecipient.Values) > 0 {
+		filled.To = request.SampleRecipient
 	}
 	if request.ChannelTest {
 		filled.To.Values = slices.Repeat([]string{sampleValue}, len(filled.To.Values))
@@ -93,8 +93,8 @@ func (s *Service) createTestBatch(ctx context.Context, tx *ledger.Tx, merchant i
 		return nil, err
 	}
 	batch, err := tx.AddBatch(ctx, fresh)
-	if err != nil || request.Model.Phone == "" {
+	if err != nil || request.SampleRecipient.Phone == "" {
 		return batch, err
 	}
-	return batch, store.AddTestModel(ctx, tx.SQL, batch.Batch, s.ledger.Digest(merchant, string(request.Model.Phone)))
+	return batch, store.AddTestModel(ctx, tx.SQL, batch.Batch, s.ledger.Digest(merchant, string(request.SampleRecipient.Phone)))
 }

@@ -38,19 +38,19 @@ type Service struct {
 	queue  queue.Queue
 	log    *slog.Logger
 
-	mutex sync.Mutex
-	holds map[store.Ticket]*hold
+	mutex    sync.Mutex
+	received map[store.Ticket]*receivedTicket
 }
 
-// hold is a ticket that this node has received. Its queue message is acknowledged when released is closed.
-type hold struct {
+// receivedTicket is a ticket that this node has received. Its queue message is acknowledged when released is closed.
+type receivedTicket struct {
 	since    time.Time
 	released chan struct{}
 }
 
 // New returns a service that is not running yet.
 func New(ledger *ledger.Ledger, work queue.Queue, log *slog.Logger) *Service {
-	return &Service{ledger: ledger, queue: work, log: log, holds: map[store.Ticket]*hold{}}
+	return &Service{ledger: ledger, queue: work, log: log, received: map[store.Ticket]*receivedTicket{}}
 }
 
 // Run issues and receives tickets until ctx ends.
@@ -72,8 +72,8 @@ func (s *Service) Run(ctx context.Context) {
 // Admit removes the campaigns that this node holds no ticket for. Single messages and notifications need none.
 func (s *Service) Admit(due []store.BatchRef) []store.BatchRef {
 	s.mutex.Lock()
-	held := make(map[ident.ID]bool, len(s.holds))
-	for t := range s.holds {
+	held := make(map[ident.ID]bool, len(s.received))
+	for t := range s.received {
 		held[t.Batch] = true
 	}
 	s.mutex.Unlock()
@@ -85,11 +85,11 @@ func (s *Service) acquire(t store.Ticket) (released <-chan struct{}) {
 	defer s.ledger.Work.Notify()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if earlier := s.holds[t]; earlier != nil {
+	if earlier := s.received[t]; earlier != nil {
 		close(earlier.released)
 	}
-	s.holds[t] = &hold{since: time.Now(), released: make(chan struct{})}
-	return s.holds[t].released
+	s.received[t] = &receivedTicket{since: time.Now(), released: make(chan struct{})}
+	return s.received[t].released
 }
 
 // release gives up the tickets that have been held for holdTTL, and those that were not needed at the time asOf. A
@@ -97,10 +97,10 @@ func (s *Service) acquire(t store.Ticket) (released <-chan struct{}) {
 func (s *Service) release(needed map[store.Ticket]bool, asOf time.Time) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for t, h := range s.holds {
+	for t, h := range s.received {
 		if age := asOf.Sub(h.since); age > holdTTL || age > 0 && !needed[t] {
 			close(h.released)
-			delete(s.holds, t)
+			delete(s.received, t)
 		}
 	}
 }

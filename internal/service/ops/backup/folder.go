@@ -1,5 +1,5 @@
-// Package backup writes backups, for the nightly job and for `hongyan backup`. It also keeps the job's files within their
-// number, their age and the free space, and reports when backups are missing. Package admin restores them.
+// Package backup writes backups, for the nightly job and for `hongyan backup`. It also deletes the job's files when there
+// are too many, they are too old or the disk is nearly full, and reports when backups are missing. Package admin restores them.
 package backup
 
 import (

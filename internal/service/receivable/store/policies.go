@@ -42,7 +42,7 @@ func Revision(ctx context.Context, q db.Querier, merchant ident.Merchant) (int64
 	return revision, err
 }
 
-// ScanningMerchants returns those who have turned scans on.
+// ScanningMerchants returns the merchants who have turned scans on.
 func ScanningMerchants(ctx context.Context, q db.Querier) ([]ident.Merchant, error) {
 	return db.All(ctx, q, db.Column[ident.Merchant], "SELECT merchant_id FROM chase_policies WHERE scans_on")
 }
