@@ -44,6 +44,7 @@ func parseCustomerFilter(ctx context.Context, c rest.Caller, in CustomerFilter) 
 	case notANumber != nil:
 		search.Text = strings.TrimSpace(in.Q)
 		search.Digits = phone.Part(in.Q)
+		search.Start = phone.TrunkStart(search.Digits, c.Merchant.Region)
 		search.Mask = phone.SearchMaskFor(ctx, in.Q)
 	case search.Phone == "":
 		search.Phone = numberInQ

@@ -110,11 +110,11 @@ func (h *handlers) changeSegment(ctx context.Context, c rest.Caller, in *rest.By
 	if err != nil {
 		return ChangedSegment{}, err
 	}
-	return ChangedSegment{Segment: toSegment(ctx, changed), Unaffected: h.InUse.UnaffectedBy(ctx, c.Merchant.ID, campaign.Part{Segment: changed.ID})}, nil
+	return ChangedSegment{Segment: toSegment(ctx, changed), Unaffected: h.InUse.UnaffectedBy(ctx, c.Merchant.ID, campaign.Resource{Segment: changed.ID})}, nil
 }
 
 func (h *handlers) deleteSegment(ctx context.Context, c rest.Caller, in *rest.ByID) (Segment, error) {
-	if err := h.InUse.CheckUnused(ctx, c.Merchant.ID, campaign.Part{Segment: in.ID.Parse()}); err != nil {
+	if err := h.InUse.CheckUnused(ctx, c.Merchant.ID, campaign.Resource{Segment: in.ID.Parse()}); err != nil {
 		return Segment{}, err
 	}
 	deleted, err := h.Customer.Segments.Delete(ctx, c.Merchant.ID, in.ID.Parse())

@@ -40,3 +40,20 @@ func Prefixes(input, region string) []string {
 	}
 	return prefixes
 }
+
+// TrunkStart reads digits as the start of a mobile number that is written with its trunk prefix, and returns the same
+// start in E.164 without the +: "07400" in GB is "447400". It returns "" if the digits do not begin with that prefix, or
+// if the region writes mobile numbers without one, as China does.
+func TrunkStart(digits, region string) string {
+	trunk := phonenumbers.GetNddPrefixForRegion(region, true)
+	example := phonenumbers.GetExampleNumberForType(region, phonenumbers.MOBILE)
+	rest, hasTrunk := strings.CutPrefix(digits, trunk)
+	if trunk == "" || !hasTrunk || example == nil {
+		return ""
+	}
+	written := phonenumbers.NormalizeDigitsOnly(phonenumbers.Format(example, phonenumbers.NATIONAL))
+	if written != trunk+phonenumbers.GetNationalSignificantNumber(example) {
+		return ""
+	}
+	return strconv.Itoa(phonenumbers.GetCountryCodeForRegion(region)) + rest
+}

@@ -40,9 +40,16 @@ func (k phoneKey) number() phone.Number {
 	return phone.Number(digits)
 }
 
+// mask has the bits of the key's digits set.
+func (k phoneKey) mask() phoneKey {
+	return ^phoneKey(0) << (bits.TrailingZeros64(uint64(k)) &^ (digitBits - 1))
+}
+
+func (k phoneKey) hasPrefix(start phoneKey) bool { return k&start.mask() == start }
+
 // contains reports whether the digits of part occur anywhere in the number.
 func (k phoneKey) contains(part phoneKey) bool {
-	mask := ^phoneKey(0) << (bits.TrailingZeros64(uint64(part)) &^ (digitBits - 1))
+	mask := part.mask()
 	for ; k != 0; k <<= digitBits {
 		if k&mask == part {
 			return true

@@ -22,6 +22,8 @@ type Search struct {
 	Text string
 	// Digits widens Text: it also matches the customers who have these digits anywhere in their number.
 	Digits string
+	// Start widens Text too: it also matches the customers whose number, without its +, begins with these digits.
+	Start string
 	// Mask keeps Text from matching the hidden digits of a number in a name.
 	Mask phone.SearchMask
 }
@@ -94,13 +96,19 @@ func (s Search) filters() (filters []filter) {
 
 func (s Search) byText(t *table) func(int) bool {
 	names, text := t.columns[foldedName], field.Key(s.Text)
-	var digits phoneKey
+	var digits, start phoneKey
 	if len(s.Digits) <= keyDigits {
 		digits = packDigits(s.Digits)
 	}
+	if len(s.Start) <= keyDigits {
+		start = packDigits(s.Start)
+	}
 	return func(row int) bool {
+		if digits != 0 && t.phones[row].contains(digits) || start != 0 && t.phones[row].hasPrefix(start) {
+			return true
+		}
 		name := names.texts.Text(names.codes[row/rule.BlockSize][row%rule.BlockSize])
-		return digits != 0 && t.phones[row].contains(digits) || strings.Contains(name, text) && s.Mask.Allows(name)
+		return strings.Contains(name, text) && s.Mask.Allows(name)
 	}
 }
 

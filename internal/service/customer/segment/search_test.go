@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
+	"github.com/hongyan-sms/hongyan/internal/service/customer/merchant"
 	"github.com/hongyan-sms/hongyan/internal/testkit/apptest"
 )
 
@@ -68,4 +69,26 @@ func TestASegmentShowsAndExportsItsCustomers(t *testing.T) {
 	require.Equal(t, 3, strings.Count(exported, "\n"))
 	require.Contains(t, exported, "张小伟")
 	require.Contains(t, string(shop.Try("GET /customers/export?segment_id="+rich, nil).Raw), "Shop 8000")
+}
+
+func TestASearchTakesTheStartOfANumberAsItsRegionWritesIt(t *testing.T) {
+	t.Parallel()
+	node := apptest.Start(t)
+	for region, c := range map[string]struct {
+		phones []string
+		found  map[string]int
+	}{
+		"GB": {[]string{"+447400123456", "+447911107400", "+447912174001"}, map[string]int{"07400": 2, "07400+123": 1, "07912": 1}},
+		"CN": {[]string{"+8613800001111", "+8613900000138"}, map[string]int{"0138": 1, "138+0000": 1}},
+	} {
+		made, key, err := node.Customer.Merchants.Add(t.Context(), merchant.Application{Name: region, Timezone: "UTC", Region: region, Currency: "USD"})
+		require.NoError(t, err)
+		shop := &apptest.Shop{T: t, URL: node.URL, ID: made.ID, Key: key}
+		for _, number := range c.phones {
+			shop.Create("/customers", apptest.Object{"phone": number})
+		}
+		for typed, want := range c.found {
+			require.Len(t, shop.Items("/customers?q="+typed), want, "%s in %s", typed, region)
+		}
+	}
 }
