@@ -94,9 +94,16 @@ export async function call<Answer = { id: string }>(page: Page, method: string, 
 }
 
 /** Returns the browser of the owner of a merchant that has just been approved. */
-export async function newMerchant(hongyan: Hongyan, visitor: () => Promise<Page>) {
+export async function newMerchant(hongyan: Hongyan, visitor: () => Promise<Page>, region?: string) {
   const [admin, page] = [await visitor(), await visitor()]
   await apply(page, hongyan.origin)
+  if (region)
+    await call(page, 'PUT', '/merchant/application', {
+      name: 'Tea shop',
+      contact: 'owner@example.com',
+      purpose: 'Offers',
+      region,
+    })
   await becomeAdministrator(admin, hongyan.link)
   const { items } = await call<{ items: { id: string }[] }>(admin, 'GET', '/admin/merchants')
   await call(admin, 'POST', `/admin/merchants/${items[0]?.id}/approve`, {})

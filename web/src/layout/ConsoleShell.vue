@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { ArrowDown, Menu } from '@element-plus/icons-vue'
-import { defineAsyncComponent, ref, watch } from 'vue'
-import { useRoute } from 'vue-router'
+import { defineAsyncComponent, onUnmounted, ref } from 'vue'
+import { useRoute, useRouter } from 'vue-router'
 import { attempt } from '@/composables/actions'
 import { t } from '@/i18n'
 import AlertBell from '@/pages/alerts/AlertBell.vue'
@@ -14,7 +14,8 @@ const PasswordDialog = defineAsyncComponent(() => import('@/pages/account/Passwo
 const route = useRoute()
 const menuOpen = ref(false)
 const changingPassword = ref(false)
-watch(route, () => (menuOpen.value = false))
+// This also runs after a click on the link of the page that is shown.
+onUnmounted(useRouter().afterEach(() => (menuOpen.value = false)))
 </script>
 
 <template>

@@ -26,8 +26,10 @@ function isHere(path: string): boolean {
 
 const current = computed(() => groups.value.find(({ paths }) => paths.some(isHere))?.title)
 
+const isFinance = can('receivables:write') && !can('campaigns:write')
+
 // Only one group is unfolded at a time, so that the menu fits a small screen however many pages there are.
-const unfolded = ref<Key | undefined>(current.value ?? groups.value[0]?.title)
+const unfolded = ref<Key | undefined>(current.value ?? (isFinance ? 'nav.collect' : groups.value[0]?.title))
 watch(
   () => route.path,
   () => (unfolded.value = current.value ?? unfolded.value),

@@ -4,6 +4,7 @@ import { byId, api } from '@/api/client'
 import CountsBar from '@/components/CountsBar.vue'
 import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
+import { phoneFilter } from '@/composables/filters'
 import { usePages } from '@/composables/query'
 import { count, joined, money } from '@/format'
 import { t, term } from '@/i18n'
@@ -23,7 +24,7 @@ const state = ref<MessageState>()
 const typed = ref('')
 const phone = ref('')
 const recipients = usePages(
-  () => ({ campaign_id: id, state: state.value, phone: phone.value }),
+  () => ({ campaign_id: id, state: state.value, ...phoneFilter(phone.value) }),
   (query) => api.GET(props.campaign.archived_at ? '/archive/messages' : '/messages', { params: { query } }),
 )
 watch(
@@ -95,7 +96,7 @@ async function resend(): Promise<void> {
       <h2>{{ t('campaigns.recipients') }}{{ state ? ` · ${t(`state.${state}`)}` : '' }}</h2>
       <el-input
         v-model="typed"
-        :placeholder="t('phone')"
+        :placeholder="t('phoneOrDigits')"
         :aria-label="t('phone')"
         clearable
         style="width: 180px"

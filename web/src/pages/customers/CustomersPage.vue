@@ -14,7 +14,7 @@ import TagSelect from '@/components/TagSelect.vue'
 import SelectionBar from '@/components/SelectionBar.vue'
 import type { Column } from '@/components/table'
 import { notify } from '@/composables/actions'
-import { useFilters } from '@/composables/filters'
+import { phoneFilter, useFilters } from '@/composables/filters'
 import { usePages, useQuery, useSettled } from '@/composables/query'
 import { useSelection } from '@/composables/selection'
 import { t } from '@/i18n'
@@ -28,7 +28,11 @@ type Customer = Schemas['Customer']
 const attributesShown = 3
 const filters = useFilters('q', 'tag', 'segment_id')
 const q = useSettled(() => filters.q)
-const filter = computed(() => ({ ...filters, q: q.value }))
+// A masked number that is pasted is a search by its last digits.
+const filter = computed(() => ({
+  ...filters,
+  q: (q.value?.includes('*') && phoneFilter(q.value).last_digits) || q.value,
+}))
 const customers = usePages(
   () => filter.value,
   (query) => api.GET('/customers', { params: { query } }),

@@ -6,6 +6,7 @@ import FormDialog from '@/components/FormDialog.vue'
 import FormField from '@/components/FormField.vue'
 import { edited } from '@/composables/edits'
 import { t } from '@/i18n'
+import { localPhone } from '@/phones'
 import { addressKinds, roleName, roles } from './books'
 import StaffSelect from './StaffSelect.vue'
 
@@ -14,10 +15,12 @@ const { name = '', role = 'sales', supervisor_code = '' } = props.person ?? {}
 const before = { name, role, supervisor_code }
 const form = reactive({ ...before })
 const code = ref(props.person?.code ?? '')
-const addresses = reactive({ ...props.person?.addresses })
+const stored = { ...props.person?.addresses }
+if (stored.phone) stored.phone = localPhone(stored.phone)
+const addresses = reactive({ ...stored })
 
 function save(): Promise<unknown> {
-  const changed = edited(addresses, props.person?.addresses ?? {}) as typeof addresses
+  const changed = edited(addresses, stored) as typeof addresses
   return props.person
     ? api.PATCH('/staff/{id}', { ...byId(props.person.id), body: { ...edited(form, before), addresses: changed } })
     : api.POST('/staff', { body: { ...form, code: code.value, addresses } })

@@ -11,6 +11,7 @@ import { useFilters } from '@/composables/filters'
 import { usePages } from '@/composables/query'
 import { exactTime } from '@/format'
 import { t, term } from '@/i18n'
+import { localPhone } from '@/phones'
 import { can } from '@/session'
 import { detailWords, unconfirmed } from './auditDetails'
 
@@ -64,9 +65,9 @@ const columns = computed((): Column<Schemas['AuditEntry']>[] => [
         </template>
         <template #target="{ row }">
           <router-link v-if="row.target_id" :to="{ query: { target_id: row.target_id } }">
-            {{ row.target_name || t('audit.history') }}
+            {{ localPhone(row.target_name ?? '') || t('audit.history') }}
           </router-link>
-          <template v-else>{{ row.target_name || (detailWords(row.details) ? '' : '—') }}</template>
+          <template v-else>{{ localPhone(row.target_name ?? '') || (detailWords(row.details) ? '' : '—') }}</template>
           <p class="muted small">{{ detailWords(row.details) }}</p>
         </template>
         <template #actor="{ row }">
