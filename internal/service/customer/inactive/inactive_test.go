@@ -37,7 +37,7 @@ func TestOnlyInactiveCustomersAreArchivedAndOnlyIfAsked(t *testing.T) {
 	f.Refused(http.StatusUnprocessableEntity, "invalid_days", "PATCH /archive/settings", object{"inactive_customer_days": 29})
 	archiveCustomers(f)
 	require.Equal(t, 4, f.CountMatches("true"))
-	require.EqualValues(t, 4, f.CountMatches("n < 4"))
+	require.Equal(t, 4, f.CountMatches("n < 4"))
 	require.Len(t, f.Items("/archive/customers?limit=250"), 596)
 	require.Len(t, f.Items("/archive/customers?name=n599"), 1)
 	require.Equal(t, "N7", f.Items("/archive/customers?phone=" + f.Audience[7][3:])[0]["name"])
@@ -74,7 +74,7 @@ func TestAnArchivedCustomerComesBackWholeOrIsErased(t *testing.T) {
 	}
 	require.Equal(t, made[:3], back)
 	require.EqualValues(t, 3, f.Items("/tags")[0]["count"])
-	require.EqualValues(t, 3, f.CountMatches(`city == "上海" && "vip" in tags`))
+	require.Equal(t, 3, f.CountMatches(`city == "上海" && "vip" in tags`))
 	require.Len(t, f.Items("/blacklist?phone=13800138001"), 1)
 }
 

@@ -25,10 +25,10 @@ func TestSegmentCountsAreRefreshedPastABrokenRule(t *testing.T) {
 
 func TestTheRefreshJobUpdatesTheCache(t *testing.T) {
 	f := apptest.NewFixture(t, 3)
-	require.EqualValues(t, 3, f.CountMatches("true"))
+	require.Equal(t, 3, f.CountMatches("true"))
 	f.Create("/customers", object{"phone": "13800138000"})
 	f.RunJob(f.Node.Customer.Segments.RefreshCache)
 	_, err := f.Node.Database(customer.Schema).Exec(t.Context(), "DELETE FROM customer_changes") // The count is right only if the cache has read the changes already.
 	require.NoError(t, err)
-	require.EqualValues(t, 4, f.CountMatches("true"))
+	require.Equal(t, 4, f.CountMatches("true"))
 }
