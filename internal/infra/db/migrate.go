@@ -91,6 +91,7 @@ func runScript(ctx context.Context, tx *sql.Tx, dialect goose.Dialect, script st
 	if dialect == goose.DialectMySQL { // This collation compares as SQLite and Go do: by bytes, with no padding.
 		tableOptions = " CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin"
 	}
+	resumed := false
 	for statement := range strings.SplitSeq(sqlComment.ReplaceAllString(script, ""), ";\n") {
 		statement = strings.TrimSpace(statement)
 		if statement == "" {
@@ -101,7 +102,12 @@ func runScript(ctx context.Context, tx *sql.Tx, dialect goose.Dialect, script st
 		}
 		// MySQL commits each schema change by itself, so a migration cut short meets its own first steps again.
 		_, err := tx.ExecContext(ctx, statement)
-		if err != nil && !isMySQLError(err, mysqlTableExists, mysqlColumnExists, mysqlIndexExists) {
+		switch {
+		case isMySQLError(err, mysqlTableExists, mysqlColumnExists, mysqlIndexExists):
+			resumed = true
+		case resumed && isMySQLError(err, mysqlNoSuchColumn, mysqlNothingToDrop):
+			// The earlier run got as far as dropping or renaming the column, and so past this step.
+		case err != nil:
 			return fmt.Errorf("%.60s: %w", statement, err)
 		}
 	}

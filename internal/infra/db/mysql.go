@@ -14,11 +14,13 @@ import (
 
 // MySQL's error numbers.
 const (
-	mysqlTableExists  = 1050
-	mysqlColumnExists = 1060
-	mysqlIndexExists  = 1061
-	mysqlDuplicateKey = 1062
-	mysqlDeadlock     = 1213
+	mysqlTableExists   = 1050
+	mysqlNoSuchColumn  = 1054
+	mysqlColumnExists  = 1060
+	mysqlNothingToDrop = 1091
+	mysqlIndexExists   = 1061
+	mysqlDuplicateKey  = 1062
+	mysqlDeadlock      = 1213
 )
 
 const (

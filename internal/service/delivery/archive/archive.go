@@ -102,8 +102,8 @@ func (s *Service) addToArchive(ctx context.Context, tx *db.Tx, b *store.Batch, p
 	if err := s.ledger.Index.Retire(ctx, tx, ident.ID(b.Merchant), b.ID); err != nil {
 		return fmt.Errorf("retire the batch from the search index: %w", err)
 	}
-	if b.Campaign != 0 {
-		if _, err := Archived.Put(ctx, s.ledger.Outbox, tx, Notice{Merchant: b.Merchant, Campaign: b.Campaign, Batch: b.ID}); err != nil {
+	if b.Campaign() != 0 {
+		if _, err := Archived.Put(ctx, s.ledger.Outbox, tx, Notice{Merchant: b.Merchant, Campaign: b.Campaign(), Batch: b.ID}); err != nil {
 			return fmt.Errorf("notify the campaign: %w", err)
 		}
 	}

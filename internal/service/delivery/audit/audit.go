@@ -63,8 +63,8 @@ func (r *Report) addBatch(batch *store.Batch, totals, rows []store.Total) {
 		r.Messages += row.Messages
 	}
 	name := "batch " + batch.ID.String()
-	if batch.Campaign != 0 {
-		name = "campaign " + batch.Campaign.String()
+	if batch.Campaign() != 0 {
+		name = "campaign " + batch.Campaign().String()
 	}
 	var seen []store.Total
 	for _, status := range slices.Concat(totals, rows) {

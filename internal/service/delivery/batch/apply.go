@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/failpoint"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -30,7 +31,7 @@ func applyCommand(ctx context.Context, tx *ledger.Tx, command messaging.Command)
 	batch, err := tx.Batch(ctx, command.Merchant, command.Batch)
 	if errors.Is(err, db.ErrNoRows) && discard {
 		// An empty discarded batch is stored, so that a Begin which arrives late is refused.
-		_, err = tx.AddBatch(ctx, store.Batch{ID: command.Batch, Merchant: command.Merchant, State: messaging.BatchDiscarded})
+		_, err = tx.AddBatch(ctx, store.Batch{ID: command.Batch, Merchant: command.Merchant, Kind: policy.CampaignBatch, State: messaging.BatchDiscarded})
 		return err
 	}
 	if err != nil {

@@ -21,7 +21,6 @@ func (s *Service) Preflight(ctx context.Context, merchant ident.Merchant, reques
 	if err != nil && !errors.Is(err, route.ErrNone) {
 		return messaging.PreflightPage{}, err
 	}
-	batch.Campaign = ident.Nothing // Any ID but 0 makes the checks treat it as a campaign.
 	batch.State = messaging.BatchOpen
 	at := s.ledger.Now()
 	if request.SendAt.After(at) {
@@ -82,7 +81,7 @@ func (s *Service) predict(ctx context.Context, merchant ident.Merchant, state se
 		return nil, err
 	}
 	batchWaits := state.waitingFor() != ""
-	promotional := state.checks.Promotional || state.checks.Kind == sms.Marketing
+	promotional := state.checks.Promotional || state.checks.Template == sms.Marketing
 	predictions := make([]prediction, len(messages))
 	for i := range candidates {
 		c, p := &candidates[i], &predictions[i]

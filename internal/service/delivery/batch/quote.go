@@ -11,6 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
@@ -46,7 +47,7 @@ func quoteOf(batch *store.Batch) messaging.Quote {
 // newBatch returns the batch that a campaign would have, without storing it. With route.ErrNone the batch is still
 // usable, and lacks only the prices.
 func newBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, options messaging.SendOptions) (batch store.Batch, err error) {
-	batch = store.Batch{Merchant: merchant, Lane: store.BulkLane, Channels: options.Channels, Timezone: options.Timezone}
+	batch = store.Batch{Merchant: merchant, Kind: policy.CampaignBatch, Channels: options.Channels, Timezone: options.Timezone}
 	batch.Version, err = store.GetVersion(ctx, q, merchant, options.Version)
 	if err != nil {
 		return batch, fmt.Errorf("read template version: %w", err)

@@ -63,7 +63,7 @@ func createBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, la
 		return nil, err
 	}
 	fresh.ID = launch.Batch
-	fresh.Campaign = launch.Campaign
+	fresh.Source = launch.Campaign
 	fresh.TraceID = trace.ID(ctx)
 	fresh.ExpiresAt = launch.ExpiresAt
 	fresh.State = messaging.BatchStaging

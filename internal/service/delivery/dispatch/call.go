@@ -37,7 +37,7 @@ func (c *Call) Claim() store.Claim { return c.claim.Claim }
 func (c *Call) Compose() []provider.Message {
 	messages := make([]provider.Message, len(c.Messages))
 	for i := range c.Messages {
-		if c.claim.batch.Staff {
+		if c.claim.batch.Traits().Notification {
 			messages[i] = c.claim.composeNotification(&c.Messages[i])
 		} else {
 			messages[i] = c.claim.composeSMS(&c.Messages[i])
@@ -68,7 +68,7 @@ func (c *claim) messageID(m *messaging.Message) string {
 // labelOf returns the text that a templated provider repeats in its receipts. A call has one label, so all of a
 // campaign's messages share theirs, and are told apart by their numbers.
 func labelOf(batch *store.Batch, m *messaging.Message) string {
-	if batch.Campaign != 0 {
+	if batch.Traits().Staged {
 		return batch.ID.String()
 	}
 	return messaging.MessageID{Batch: batch.ID, Seq: m.Seq}.String()

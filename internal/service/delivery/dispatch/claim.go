@@ -65,7 +65,7 @@ func (r *round) newClaimBuilder(batch *ledger.Batch, plan *route.Plan, routeInde
 		probe:       capacity.breaker.open,
 	}
 	// A notification goes alone. So does a single message on a templated channel, since it needs a label of its own.
-	if batch.Staff || capacity.Templated && batch.Campaign == 0 {
+	if batch.Traits().Notification || capacity.Templated && !batch.Traits().Staged {
 		c.BatchSize = 1
 	}
 	return &claimBuilder{capacity: capacity, routeIndex: routeIndex, tier: c.route.Tier, claim: c}

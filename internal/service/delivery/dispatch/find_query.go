@@ -140,7 +140,7 @@ func (d *Dispatcher) addNeighbour(ctx context.Context, merchant ident.Merchant, 
 		return nil
 	}
 	batch, err := store.GetBatch(ctx, d.Ledger.DB, merchant, m.Batch)
-	if err != nil || batch.Staff || batch.Sandbox {
+	if err != nil || batch.Traits().Notification || batch.Sandbox {
 		return err
 	}
 	text, _, err := textOf(&batch, &m.Message)

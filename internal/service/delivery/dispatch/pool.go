@@ -12,7 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 	"github.com/hongyan-sms/hongyan/internal/provider"
-	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
 // bulkSpansPerSecond limits the trace spans of the bulk lane. One for each call of a campaign would crowd all other
@@ -71,7 +71,7 @@ func (p *callPool) work(c *Call) {
 func (p *callPool) send(c *Call) {
 	messages := c.Compose()
 	traced := c.traceContext()
-	if trace.Recording() && (c.claim.batch.Lane != store.BulkLane || p.bulkSpans.Allow()) {
+	if trace.Recording() && (c.claim.batch.Lane() != policy.BulkLane || p.bulkSpans.Allow()) {
 		var end func(error)
 		traced, end = trace.Start(traced, "send "+c.claim.route.Kind)
 		defer func() { end(c.channelError()) }()

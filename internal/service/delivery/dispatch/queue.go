@@ -105,7 +105,7 @@ func (q *pendingQueue) examine(candidates []store.Candidate, router *router) (ha
 		}
 		if c.State == messaging.Sending {
 			marked++
-			if q.batch.Campaign == 0 {
+			if !q.batch.Traits().Staged {
 				histories[c.Recipient] = c.Checks.History
 			}
 		}

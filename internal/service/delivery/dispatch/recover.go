@@ -61,7 +61,7 @@ func (d *Dispatcher) recoverClaim(ctx context.Context, claim store.Claim) error 
 				continue
 			}
 			batch.RecordAttempt(&m, provider.Result{Outcome: provider.Unknown, Code: string(messaging.Interrupted)})
-			if batch.Staff {
+			if batch.Traits().Notification {
 				batch.Requeue(&m, m.To(messaging.Pending, messaging.Interrupted, ""), 0, 0)
 				continue
 			}

@@ -116,7 +116,7 @@ func recordCall(ctx context.Context, batch *ledger.Batch, c *Call, reread bool) 
 
 // recordResult records the provider's result for a message that is still sending in this call.
 func recordResult(batch *ledger.Batch, c *Call, m *messaging.Message, result provider.Result) {
-	if batch.Staff {
+	if batch.Traits().Notification {
 		recordNotificationResult(batch, c, m, result)
 		return
 	}
@@ -167,7 +167,7 @@ func applyOutcome(batch *ledger.Batch, c *Call, m *messaging.Message, result pro
 // it, and current as it is stored. The result counts as evidence, but never requeues the message, which may have been
 // sent again since.
 func recordLateResult(batch *ledger.Batch, sent, current *messaging.Message, result provider.Result) {
-	if batch.Staff { // The notification has been requeued, and the result may be about only one of its pieces.
+	if batch.Traits().Notification { // The notification has been requeued, and the result may be about only one of its pieces.
 		return
 	}
 	batch.RecordReferences(sent, result)

@@ -85,7 +85,7 @@ func (r *router) room() int {
 // batch still has one message read, since each of its messages has an expiry of its own.
 func (r *router) readAhead() int {
 	room := r.room()
-	if room == 0 && r.batch.Campaign != 0 {
+	if room == 0 && r.batch.Traits().Staged {
 		r.block(route.All)
 		return 0
 	}
@@ -122,7 +122,7 @@ func (r *router) assign(c *store.Candidate) bool {
 	}
 	if r.shouldPostpone(routes) {
 		wait := singlePostponement
-		if r.batch.Campaign != 0 {
+		if r.batch.Traits().Staged {
 			wait = campaignPostponement
 		}
 		r.batch.Postpone(&c.Message, wait, c.CallSize)
@@ -144,7 +144,7 @@ func (r *router) shouldPostpone(routes route.Set) bool {
 	for _, b := range r.builders {
 		if !routes.Has(b.routeIndex) {
 			othersHaveRoom = othersHaveRoom || b.room() > 0
-		} else if r.batch.Campaign != 0 && !b.capacity.breaker.failedFor(minOutageToPostpone, r.now) {
+		} else if r.batch.Traits().Staged && !b.capacity.breaker.failedFor(minOutageToPostpone, r.now) {
 			return false
 		}
 	}

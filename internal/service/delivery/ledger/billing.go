@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/money"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -127,7 +128,7 @@ func (b *Batch) reserveForResend(m *messaging.Message) bool {
 // addRate adds to the tariff the price of a channel that the batch did not have when it was created. It copies the map,
 // so that the comparison with the original batch sees the change.
 func (b *Batch) addRate(channel *store.Channel) {
-	if _, known := b.Tariff.Rates[channel.ID]; known || b.Staff || channel.Rate() == (messaging.Rate{}) {
+	if _, known := b.Tariff.Rates[channel.ID]; known || b.Traits().Notification || channel.Rate() == (messaging.Rate{}) {
 		return
 	}
 	rates := map[ident.ID]messaging.Rate{channel.ID: channel.Rate()}
@@ -157,14 +158,13 @@ func (b *Batch) saveEntries(ctx context.Context) error {
 
 func (b *Batch) statementLine(entry store.Entry, rate messaging.Rate) store.StatementLine {
 	line := store.StatementLine{
-		StatementKey: store.StatementKey{Day: b.localNow().Format(time.DateOnly), Source: b.Campaign, Channel: entry.Channel},
+		StatementKey: store.StatementKey{Day: b.localNow().Format(time.DateOnly), Source: b.Source, Channel: entry.Channel},
 		Kind:         store.CampaignLine,
 		Parts:        entry.Parts,
 		Charged:      max(entry.Change.Spent, 0),
 		Refunded:     max(-entry.Change.Spent, 0),
 	}
-	if b.Campaign == 0 {
-		line.Source = b.Version.Template
+	if b.Kind != policy.CampaignBatch {
 		line.Kind = store.SinglesLine
 	}
 	if entry.Kind == store.Refund {

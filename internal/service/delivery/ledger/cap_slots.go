@@ -17,9 +17,11 @@ type slotEdit struct {
 	apply func(policy.History, time.Time) policy.History
 }
 
-// capped reports whether the batch's messages count towards the frequency cap. Sandbox and test messages must not use
-// up real slots.
-func (b *Batch) capped() bool { return b.Version.Kind == sms.Marketing && !b.Sandbox && !b.Test }
+// capped reports whether the batch's messages count towards the frequency cap. Sandbox messages must not use up
+// real slots.
+func (b *Batch) capped() bool {
+	return b.Version.Kind == sms.Marketing && !b.Sandbox && b.Kind.Meets(policy.CheckCaps)
+}
 
 // notTaken reports whether a new status shows that the last attempt reached nobody.
 func notTaken(to messaging.Status) bool {

@@ -21,13 +21,11 @@ func ReadBatchChecks(ctx context.Context, q db.Querier, b *store.Batch, account 
 	checks := &policy.Batch{
 		Now:          now.In(Zone(b.Timezone)),
 		State:        b.State,
-		Campaign:     b.Campaign != 0 || b.Test,
-		Kind:         b.Version.Kind,
+		Kind:         b.Kind,
+		Template:     b.Version.Kind,
 		ExpiresAt:    b.ExpiresAt,
 		Holds:        holds,
 		Settings:     account.Settings,
-		Test:         b.Test,
-		Staff:        b.Staff,
 		Promotional:  b.Promotional,
 		OffersOptOut: b.Version.Wording().OfferedOptOut() != "",
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
-	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
 // eventTTL is how long an event is offered to its webhook before it expires.
@@ -37,7 +37,7 @@ func (tx *Tx) publishEvent(merchant ident.Merchant, event messaging.Event, about
 
 func (tx *Tx) saveEvents(ctx context.Context) error {
 	for to, notifications := range tx.events {
-		if _, err := tx.AddNotifications(ctx, to.merchant, []ident.ID{to.channel}, store.BulkLane, notifications...); err != nil {
+		if _, err := tx.AddNotifications(ctx, to.merchant, policy.BulkEventBatch, []ident.ID{to.channel}, notifications...); err != nil {
 			return err
 		}
 	}
@@ -57,11 +57,8 @@ type outcomeEvent struct {
 
 // publishOutcome publishes an event when an SMS reaches an outcome, unless its recipient is erased.
 func (b *Batch) publishOutcome(m *messaging.Message, to messaging.Status) {
-	event := messaging.MessageOutcome
-	if b.Campaign != 0 {
-		event = messaging.CampaignOutcome
-	}
-	if inProgress(to.State) || b.Staff || len(b.Account.Subscribers[event]) == 0 {
+	event := b.Traits().Outcome
+	if inProgress(to.State) || len(b.Account.Subscribers[event]) == 0 {
 		return
 	}
 	if m.Recipient == "" || to.Reason == messaging.Erased {
@@ -69,7 +66,7 @@ func (b *Batch) publishOutcome(m *messaging.Message, to messaging.Status) {
 	}
 	data := outcomeEvent{
 		ID: b.idOf(m).String(), Phone: m.Recipient, State: to.State.String(),
-		Reason: to.Reason, Code: to.Code, Parts: m.Parts, Campaign: b.Campaign,
+		Reason: to.Reason, Code: to.Code, Parts: m.Parts, Campaign: b.Campaign(),
 	}
 	b.Tx.publishEvent(b.Merchant, event, m.Recipient, data, cmp.Or(m.TraceID, b.TraceID))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -21,8 +22,8 @@ const (
 
 // AddNotifications adds notifications to a locked merchant's ledger, and returns their IDs. Each will try the channels
 // in the given order.
-func (tx *Tx) AddNotifications(ctx context.Context, merchant ident.Merchant, channels []ident.ID, lane store.Lane, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
-	batch, err := tx.DailyBatch(ctx, store.Batch{Merchant: merchant, Staff: true, Lane: lane, Channels: channels, Timezone: "UTC"})
+func (tx *Tx) AddNotifications(ctx context.Context, merchant ident.Merchant, kind policy.BatchKind, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
+	batch, err := tx.DailyBatch(ctx, store.Batch{Merchant: merchant, Kind: kind, Channels: channels, Timezone: "UTC"})
 	if err != nil {
 		return nil, err
 	}

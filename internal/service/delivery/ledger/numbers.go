@@ -30,7 +30,7 @@ type numberFault struct {
 
 // RecordNumberFault buffers what a provider has reported about a message's recipient. An empty fault is ignored.
 func (b *Batch) RecordNumberFault(m *messaging.Message, channel ident.ID, fault provider.NumberFault, code string) {
-	if fault == "" || m.Recipient == "" || b.Staff {
+	if fault == "" || m.Recipient == "" || b.Traits().Notification {
 		return
 	}
 	event := OptOutEvent{Merchant: b.Merchant, Channel: channel, Message: b.idOf(m).String(), Code: code}
@@ -40,7 +40,7 @@ func (b *Batch) RecordNumberFault(m *messaging.Message, channel ident.ID, fault 
 // trackRecipient buffers what a transition shows about the recipient: that the number was reached, when its receipt
 // came, and that the merchant wrote to it on a shared channel. That contact is how a reply finds its merchant.
 func (b *Batch) trackRecipient(m *messaging.Message, to messaging.Status) {
-	if m.Recipient == "" || b.Staff {
+	if m.Recipient == "" || b.Traits().Notification {
 		return
 	}
 	if to.State == messaging.Delivered {

@@ -11,6 +11,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/money"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -103,7 +104,7 @@ func (h *history) auditSums(batch *store.Batch, messages []messaging.Message) {
 
 // auditStatusIndex checks that the log finds each message by its exact status, and that the index counts no other.
 func (h *history) auditStatusIndex(batch *store.Batch, messages []messaging.Message) {
-	batch.Campaign = batch.ID
+	batch.Kind = policy.CampaignBatch
 	alike := map[messaging.Status][]int64{}
 	for _, m := range messages {
 		status := messaging.Status{State: m.State, Reason: m.Reason, Channel: m.Channel, At: m.At}

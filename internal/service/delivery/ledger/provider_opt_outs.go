@@ -133,7 +133,7 @@ func (l *Ledger) RevertOptOuts(ctx context.Context, event OptOutEvent) error {
 // number. It does not wait to learn whether the code was about a whole call, and so errs on the side of not sending.
 func (b *Batch) OptOutErased(ctx context.Context, channel ident.ID, receipt provider.Receipt) error {
 	number, _ := phone.Parse(receipt.To, "")
-	if receipt.Fault != provider.OptedOut || number == "" || phone.IsMasked(receipt.To) || b.Sandbox || b.Staff {
+	if receipt.Fault != provider.OptedOut || number == "" || phone.IsMasked(receipt.To) || b.Sandbox || b.Traits().Notification {
 		return nil
 	}
 	optOut := store.ProviderOptOut{Batch: b.ID, Channel: channel, Code: provider.Truncate(receipt.Code, provider.MaxCodeLength)}

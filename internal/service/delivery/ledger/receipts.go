@@ -77,7 +77,7 @@ func (b *Batch) applyReceipt(ctx context.Context, m *messaging.Message, channel 
 // may have shared. That call may have been refused because of another number, and the message has been sent again
 // since.
 func (b *Batch) mayHaveBeenRefused(m *messaging.Message, attempt store.Attempt) bool {
-	return attempt.Outcome == provider.Unknown && attempt.Number < m.Attempts && b.Campaign != 0 && !attempt.Call.Alone()
+	return attempt.Outcome == provider.Unknown && attempt.Number < m.Attempts && b.Traits().Staged && !attempt.Call.Alone()
 }
 
 func wasRefusedWith(attempt store.Attempt, code string) bool {
@@ -117,7 +117,7 @@ func (b *Batch) acceptReceipt(m *messaging.Message, channel ident.ID, receipt pr
 		}
 		return Applied
 	}
-	if b.Sandbox || b.Staff {
+	if b.Sandbox || b.Traits().Notification {
 		return Unmatched
 	}
 	state := messaging.Undelivered

@@ -7,6 +7,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/outbox"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -16,7 +17,7 @@ const Reported outbox.Topic[messaging.Report] = "batch.reported.v1"
 // report puts a Reported event in the outbox if a campaign's batch has just finished, or has work again.
 func (b *Batch) report(ctx context.Context) error {
 	running := b.State == messaging.BatchOpen || b.State == messaging.BatchPaused
-	if b.Campaign == 0 || !running {
+	if b.Kind != policy.CampaignBatch || !running {
 		return nil
 	}
 	finished, err := b.isFinished(ctx)
@@ -27,7 +28,7 @@ func (b *Batch) report(ctx context.Context) error {
 	b.Reports++
 	b.Tx.wroteOutbox = true
 	_, err = Reported.Put(trace.With(ctx, b.TraceID), b.Tx.ledger.Outbox, b.Tx.SQL, messaging.Report{
-		Merchant: b.Merchant, Campaign: b.Campaign, Revision: b.Revision, Serial: b.Reports,
+		Merchant: b.Merchant, Campaign: b.Source, Revision: b.Revision, Serial: b.Reports,
 		Finished: finished, Paused: b.State == messaging.BatchPaused,
 	})
 	return err

@@ -12,6 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/lib/trace"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -83,8 +84,8 @@ func (s *Service) SendTests(ctx context.Context, merchant ident.Merchant, zone s
 
 func (s *Service) createTestBatch(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, version store.Version, request TestRequest) (*ledger.Batch, error) {
 	fresh := store.Batch{
-		ID: ident.New(), Merchant: merchant, Version: version, Lane: store.NoticeLane, Channels: request.Channels,
-		Test: true, Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: tx.Now.Add(testTTL), State: messaging.BatchOpen,
+		ID: ident.New(), Merchant: merchant, Kind: policy.TestBatch, Source: version.Template, Version: version, Channels: request.Channels,
+		Timezone: zone, TraceID: trace.ID(ctx), ExpiresAt: tx.Now.Add(testTTL), State: messaging.BatchOpen,
 	}
 	if request.ChannelTest {
 		fresh.ExpiresAt = tx.Now.Add(channelTestTTL)

@@ -63,13 +63,13 @@ func documents(ctx context.Context, q db.Querier, r indexer.Range) ([]logindex.D
 		return nil, fmt.Errorf("read messages: %w", err)
 	}
 	all := make([]logindex.Document, len(messages))
-	log := logOf(batch.Merchant, batch.Staff)
+	log := logOf(batch.Merchant, batch.Traits().Notification)
 	for i, m := range messages {
 		d := document{Log: log, Batch: batch.ID, Stamp: m.Seq, Seq: m.Seq, State: m.State.String(), Reason: m.Reason, Channel: m.Channel, At: db.Millis(m.At)}
 		if strings.HasPrefix(m.Recipient, "+") {
 			d.Phone = m.Recipient
 		}
-		if batch.Campaign != 0 {
+		if batch.Traits().Staged {
 			d.Stamp = int64(batch.ID)
 			d.Values = logindex.TextOf(m.Values...)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -62,14 +63,14 @@ func viewOf(batch *store.Batch) view {
 func (v view) present(m messaging.Message) Message {
 	return Message{
 		ID: messaging.MessageID{Batch: v.ID, Seq: m.Seq}.String(), Phone: m.Recipient, Text: v.text(m), Parts: m.Parts,
-		State: m.State.String(), Reason: m.Reason, Code: m.Code, Attempts: m.Attempts, Sandbox: v.Sandbox, Test: v.Test, Staff: v.Staff,
-		CampaignID: v.Campaign, ChannelID: m.Channel, TemplateID: v.Version.Template, TemplateVersion: v.Version.Number,
+		State: m.State.String(), Reason: m.Reason, Code: m.Code, Attempts: m.Attempts, Sandbox: v.Sandbox, Test: v.Kind == policy.TestBatch, Staff: v.Traits().Notification,
+		CampaignID: v.Campaign(), ChannelID: m.Channel, TemplateID: v.Version.Template, TemplateVersion: v.Version.Number,
 		TraceID: cmp.Or(m.TraceID, v.TraceID), At: m.At,
 	}
 }
 
 func (v view) text(m messaging.Message) (text string) {
-	if v.Staff {
+	if v.Traits().Notification {
 		notification := m.Notification()
 		if notification.Confidential {
 			return notification.Subject

@@ -6,6 +6,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -33,7 +34,7 @@ func (s *Service) addNotification(ctx context.Context, tx *ledger.Tx, merchant i
 			return use.Message, err
 		}
 	}
-	ids, err := tx.AddNotifications(ctx, merchant, channels, store.NoticeLane, notification)
+	ids, err := tx.AddNotifications(ctx, merchant, policy.StaffBatch, channels, notification)
 	if err != nil {
 		return messaging.MessageID{}, err
 	}
@@ -67,7 +68,7 @@ func (s *Service) Statuses(ctx context.Context, merchant ident.Merchant, ids []m
 func (s *Service) Withdraw(ctx context.Context, merchant ident.Merchant, id messaging.MessageID) error {
 	return s.ledger.WriteBatch(ctx, merchant, id.Batch, func(batch *ledger.Batch) error {
 		m, found, err := batch.Message(ctx, id.Seq)
-		if found && batch.Staff && m.State == messaging.Pending && m.Piece == 0 {
+		if found && batch.Traits().Notification && m.State == messaging.Pending && m.Piece == 0 {
 			batch.Drop(&m, messaging.Cancelled, messaging.Withdrawn, "")
 		}
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -56,7 +57,7 @@ func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Mer
 		return err
 	}
 	shown := viewOf(&batch)
-	if batch.Test { // A test shows a customer's values under another number, where that customer's erasure would miss them.
+	if batch.Kind == policy.TestBatch { // A test shows a customer's values under another number, where that customer's erasure would miss them.
 		shown.wording = nil
 	}
 	for part, after := 1, store.LogStart; ; part++ {

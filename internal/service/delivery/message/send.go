@@ -16,6 +16,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/channel"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
@@ -96,10 +97,8 @@ func (s *Service) Send(ctx context.Context, merchant ident.Merchant, zone, key s
 	return s.Get(ctx, merchant, id)
 }
 
-var lanes = map[sms.Kind]store.Lane{sms.Code: store.CodeLane, sms.Notice: store.NoticeLane, sms.Marketing: store.BulkLane}
-
 func (s *Service) addMessage(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, zone string, filled template.Filled, channels []ident.ID) (id messaging.MessageID, err error) {
-	wanted := store.Batch{Merchant: merchant, Version: filled.Version, Lane: lanes[filled.Version.Kind], Timezone: zone, Channels: channels}
+	wanted := store.Batch{Merchant: merchant, Kind: policy.SingleBatch, Source: filled.Version.Template, Version: filled.Version, Timezone: zone, Channels: channels}
 	if err := route.Choose(ctx, tx.SQL, &wanted); err != nil {
 		return id, err
 	}

@@ -51,8 +51,8 @@ type Batch struct {
 	// Now is in the merchant's zone.
 	Now       time.Time
 	State     messaging.BatchState
-	Campaign  bool
-	Kind      sms.Kind
+	Kind      BatchKind
+	Template  sms.Kind
 	ExpiresAt time.Time
 	Holds     []Hold
 	Settings  Settings
@@ -60,19 +60,17 @@ type Batch struct {
 	Promotional bool
 	// OffersOptOut is set if the text itself promises a way to opt out. A notice or a code then honours opt-outs too.
 	OffersOptOut bool
-	// Test is set for a test of a campaign on the staff's own phones, which skips the send window and the caps.
-	Test bool
-	// Staff is set for notifications, to which the blacklist does not apply.
-	Staff bool
 	// Quota is the merchant's daily quota, or zero if the batch does not count towards it.
 	Quota Quota
 }
 
 // isPromotional reports whether the rules for marketing apply.
-func (b *Batch) isPromotional() bool { return (b.Kind == sms.Marketing || b.Promotional) && !b.Staff }
+func (b *Batch) isPromotional() bool { return b.Template == sms.Marketing || b.Promotional }
 
 // honoursOptOuts reports whether recipients who have refused marketing are left out.
-func (b *Batch) honoursOptOuts() bool { return b.isPromotional() || b.OffersOptOut }
+func (b *Batch) honoursOptOuts() bool {
+	return b.Kind.Meets(CheckOptOuts) && (b.isPromotional() || b.OffersOptOut)
+}
 
 // Recipient is what the checks know of one recipient.
 type Recipient struct {
@@ -143,7 +141,7 @@ func notHeld(b *Batch) Verdict {
 func (b *Batch) isStoppedBy(hold Hold) bool {
 	switch hold {
 	case OperatorHold:
-		return b.Campaign
+		return b.Kind.Meets(CheckOperatorHold)
 	case ConsentHold:
 		return b.honoursOptOuts()
 	default:
@@ -153,7 +151,8 @@ func (b *Batch) isStoppedBy(hold Hold) bool {
 
 func insideWindow(b *Batch) Verdict {
 	window := b.Settings.SendWindow
-	return when(b.isPromotional() && !b.Test && window != nil && !window.contains(b.Now), Verdict{Reason: messaging.OutsideWindow})
+	closed := window != nil && !window.contains(b.Now)
+	return when(b.Kind.Meets(CheckWindow) && b.isPromotional() && closed, Verdict{Reason: messaging.OutsideWindow})
 }
 
 func underQuota(b *Batch) Verdict {
@@ -170,13 +169,12 @@ func notErased(_ *Batch, r *Recipient) Verdict {
 
 func notBlacklisted(b *Batch, r *Recipient) Verdict {
 	blocked := r.Blocked == BlockAll || r.Blocked == BlockMarketing && b.honoursOptOuts()
-	return when(blocked && !b.Staff, Verdict{messaging.Blacklisted, messaging.Suppressed})
+	return when(blocked && b.Kind.Meets(CheckOptOuts), Verdict{messaging.Blacklisted, messaging.Suppressed})
 }
 
-// hasConsent requires no recorded consent for a test, since that goes to staff.
 func hasConsent(b *Batch, r *Recipient) Verdict {
 	refused := r.Consent == optin.Refused && b.honoursOptOuts()
-	missing := r.Unrecorded() && b.Settings.RequireConsent && !b.Test && b.isPromotional()
+	missing := r.Unrecorded() && b.Settings.RequireConsent && b.Kind.Meets(CheckConsent) && b.isPromotional()
 	return when(refused || missing, Verdict{messaging.NoConsent, messaging.Suppressed})
 }
 
@@ -185,7 +183,7 @@ func noUnclearReply(b *Batch, r *Recipient) Verdict {
 }
 
 func underCap(b *Batch, r *Recipient) Verdict {
-	full := b.Kind == sms.Marketing && !b.Test &&
+	full := b.Template == sms.Marketing && b.Kind.Meets(CheckCaps) &&
 		slices.ContainsFunc(b.Settings.MarketingCaps, func(limit MarketingCap) bool { return r.History.reaches(limit, b.Now) })
 	return when(full, Verdict{messaging.Capped, messaging.Suppressed})
 }

@@ -24,17 +24,17 @@ func TestSendWindow(t *testing.T) {
 		{Start: "00:00", End: "24:00"}: {"00:00": true, "23:59": true},
 	} {
 		for clock, want := range open {
-			batch := policy.Batch{Now: at(clock), State: messaging.BatchOpen, Kind: sms.Marketing, Settings: policy.Settings{SendWindow: &window}}
+			batch := policy.Batch{Now: at(clock), State: messaging.BatchOpen, Kind: policy.CampaignBatch, Template: sms.Marketing, Settings: policy.Settings{SendWindow: &window}}
 			require.Equal(t, want, batch.Check().Passes(), "%v at %s", window, clock)
 			require.Equal(t, !want, batch.Check().Waits())
-			batch.Kind = sms.Notice
+			batch.Template = sms.Notice
 			require.True(t, batch.Check().Passes())
 		}
 	}
 }
 
 func TestCapsSlide(t *testing.T) {
-	batch := policy.Batch{Kind: sms.Marketing, Settings: policy.Settings{
+	batch := policy.Batch{Kind: policy.CampaignBatch, Template: sms.Marketing, Settings: policy.Settings{
 		MarketingCaps: []policy.MarketingCap{{Count: 1, Hours: 1}, {Count: 2, Hours: 24}},
 	}}
 	passes := func(history policy.History, now time.Time) bool {
@@ -66,11 +66,11 @@ func TestWhichChecksApplyToEachKindOfBatch(t *testing.T) {
 		// The first is the batch's own reason, at night.
 		want []messaging.Reason
 	}{
-		"marketing":   {policy.Batch{Kind: sms.Marketing}, []messaging.Reason{"send_window", "blacklist", "no_consent", "no_consent", "reply_unclear", "frequency_cap"}},
-		"promotional": {policy.Batch{Kind: sms.Notice, Promotional: true}, []messaging.Reason{"send_window", "blacklist", "no_consent", "no_consent", "reply_unclear", ""}},
-		"test":        {policy.Batch{Kind: sms.Marketing, Test: true}, []messaging.Reason{"", "blacklist", "no_consent", "", "reply_unclear", ""}},
-		"notice":      {policy.Batch{Kind: sms.Notice}, make([]messaging.Reason, 6)},
-		"code":        {policy.Batch{Kind: sms.Code}, make([]messaging.Reason, 6)},
+		"marketing":   {policy.Batch{Kind: policy.CampaignBatch, Template: sms.Marketing}, []messaging.Reason{"send_window", "blacklist", "no_consent", "no_consent", "reply_unclear", "frequency_cap"}},
+		"promotional": {policy.Batch{Kind: policy.CampaignBatch, Template: sms.Notice, Promotional: true}, []messaging.Reason{"send_window", "blacklist", "no_consent", "no_consent", "reply_unclear", ""}},
+		"test":        {policy.Batch{Kind: policy.TestBatch, Template: sms.Marketing}, []messaging.Reason{"", "blacklist", "no_consent", "", "reply_unclear", ""}},
+		"notice":      {policy.Batch{Kind: policy.CampaignBatch, Template: sms.Notice}, make([]messaging.Reason, 6)},
+		"code":        {policy.Batch{Kind: policy.SingleBatch, Template: sms.Code}, make([]messaging.Reason, 6)},
 	} {
 		c.batch.Now, c.batch.State, c.batch.Settings = at("23:00"), messaging.BatchOpen, settings
 		got := []messaging.Reason{c.batch.Check().Reason}
@@ -81,5 +81,28 @@ func TestWhichChecksApplyToEachKindOfBatch(t *testing.T) {
 
 		c.batch.Holds = []policy.Hold{policy.ConsentHold}
 		require.Equal(t, c.want[1] != "", c.batch.Check().Reason == messaging.OnHold, name)
+	}
+}
+
+func TestEachKindsLaneAndWhatStopsIt(t *testing.T) {
+	for _, c := range []struct {
+		kind              policy.BatchKind
+		template          sms.Kind
+		lane              policy.Lane
+		held, blacklisted bool
+	}{
+		{policy.CampaignBatch, sms.Notice, policy.BulkLane, true, true},
+		{policy.SingleBatch, sms.Code, policy.CodeLane, false, true},
+		{policy.SingleBatch, sms.Notice, policy.NoticeLane, false, true},
+		{policy.SingleBatch, sms.Marketing, policy.BulkLane, false, true},
+		{policy.TestBatch, sms.Marketing, policy.NoticeLane, true, true},
+		{policy.StaffBatch, "", policy.NoticeLane, false, false},
+		{policy.EventBatch, "", policy.NoticeLane, false, false},
+		{policy.BulkEventBatch, "", policy.BulkLane, false, false},
+	} {
+		batch := policy.Batch{Kind: c.kind, Template: c.template, State: messaging.BatchOpen, Holds: []policy.Hold{policy.OperatorHold}}
+		require.Equal(t, c.lane, c.kind.Lane(c.template), "%+v", c)
+		require.Equal(t, c.held, batch.Check().Waits(), "%+v", c)
+		require.Equal(t, !c.blacklisted, batch.CheckRecipient(&policy.Recipient{Blocked: policy.BlockAll}).Passes(), "%+v", c)
 	}
 }

@@ -45,7 +45,7 @@ func (p *Plan) RoutesFor(m *messaging.Message) (routes Set, refusal Refusal) {
 
 // coversRecipient reports whether a route's address, countries and roll-out include a message's recipient.
 func (p *Plan) coversRecipient(route *Route, m *messaging.Message) bool {
-	if p.batch.Staff {
+	if p.batch.Traits().Notification {
 		if m.ExhaustedChannels&(1<<route.Tier) != 0 {
 			return false
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/provider"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -60,8 +61,8 @@ type Opener func(store.Channel) (provider.Sender, error)
 
 // NewPlan picks a batch's routes from all of its merchant's channels.
 func NewPlan(ctx context.Context, q db.Querier, open Opener, channels []store.Channel, batch *store.Batch) (*Plan, error) {
-	plan := &Plan{batch: batch, Uniform: !batch.Staff}
-	if !batch.Staff {
+	plan := &Plan{batch: batch, Uniform: !batch.Traits().Notification}
+	if !batch.Traits().Notification {
 		wording, err := batch.Version.Parse()
 		if err != nil {
 			return nil, err
@@ -95,7 +96,7 @@ func (r *Route) inspectAdapter(open Opener, batch *store.Batch) {
 		r.Inactive = true
 		return
 	}
-	if !batch.Staff {
+	if !batch.Traits().Notification {
 		added := sender.Describe().Signature
 		r.otherSignature = added != "" && added != strings.TrimSpace(batch.Version.Signature)
 	}
@@ -105,7 +106,7 @@ func (r *Route) inspectAdapter(open Opener, batch *store.Batch) {
 // batch never gets a real channel.
 func routesOf(ctx context.Context, q db.Querier, channels []store.Channel, batch *store.Batch) (routes []Route, err error) {
 	var bindings []store.Binding
-	if !batch.Staff && slices.ContainsFunc(channels, store.Channel.NeedsBinding) {
+	if !batch.Traits().Notification && slices.ContainsFunc(channels, store.Channel.NeedsBinding) {
 		bindings, err = store.Bindings(ctx, q, batch.Merchant, batch.Version.ID)
 		if err != nil {
 			return nil, fmt.Errorf("read bindings: %w", err)
@@ -114,14 +115,14 @@ func routesOf(ctx context.Context, q db.Querier, channels []store.Channel, batch
 	for i, c := range channels {
 		position := slices.Index(batch.Channels, c.ID)
 		chosen := position >= 0 || len(batch.Channels) == 0
-		if !chosen || c.Staff != batch.Staff || IsSandbox(c) != batch.Sandbox {
+		if !chosen || c.Staff != batch.Traits().Notification || IsSandbox(c) != batch.Sandbox {
 			continue
 		}
 		route := Route{Channel: &channels[i], Tier: c.Priority, Inactive: !c.Enabled}
 		switch {
-		case batch.Staff && position >= 0:
+		case batch.Traits().Notification && position >= 0:
 			route.Tier = int64(position)
-		case batch.Staff: // With no order given, the oldest channel goes first.
+		case batch.Traits().Notification: // With no order given, the oldest channel goes first.
 			route.Tier = int64(len(routes))
 		case c.NeedsBinding():
 			at := slices.IndexFunc(bindings, func(b store.Binding) bool { return b.Channel == c.ID })
@@ -145,7 +146,7 @@ func (p *Plan) HasActiveRoute() bool {
 // AwaitsRecheck reports whether the batch must wait while one of its channels looks for lost replies. The batch then
 // uses none of its routes, since another would reach the same person, who may have opted out.
 func (p *Plan) AwaitsRecheck(now time.Time) bool {
-	return p.batch.IsMarketing() && !p.batch.Test && slices.ContainsFunc(p.Routes, func(r Route) bool { return !r.Inactive && r.Recheck.HoldsMarketing(now) })
+	return p.batch.IsMarketing() && p.batch.Kind.Meets(policy.CheckLostReplies) && slices.ContainsFunc(p.Routes, func(r Route) bool { return !r.Inactive && r.Recheck.HoldsMarketing(now) })
 }
 
 // Price returns what a part costs on the best active route of a set.

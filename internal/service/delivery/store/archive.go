@@ -30,7 +30,7 @@ func idleSince(before time.Time) (where string, args []any) {
 		AND NOT EXISTS (SELECT 1 FROM lookups l WHERE l.batch_id = b.id)
 		AND NOT EXISTS (SELECT 1 FROM claims c WHERE c.batch_id = b.id)
 		AND NOT EXISTS (SELECT 1 FROM totals t WHERE t.batch_id = b.id AND t.messages > 0
-			AND (t.hour > ? OR t.state IN (?, ?) OR t.state = ? AND t.reason <> ? AND NOT b.staff)) `,
+			AND (t.hour > ? OR t.state IN (?, ?) OR t.state = ? AND t.reason <> ? AND NOT ` + isNotification + ")) ",
 		[]any{
 			db.Millis(before), messaging.BatchStaging, messaging.BatchPaused, db.Millis(before.Add(-time.Hour)),
 			messaging.Pending, messaging.Sending, messaging.Unknown, messaging.Unresolved,
@@ -52,8 +52,8 @@ func IsIdle(ctx context.Context, q db.Querier, b *Batch, since time.Time) (bool,
 // ArchiveBatch copies a batch and its totals to the archive.
 func ArchiveBatch(ctx context.Context, tx *db.Tx, b *Batch, progress messaging.Progress) error {
 	err := exec(ctx, tx, `INSERT INTO archived_batches
-		(id, merchant_id, campaign_id, version_id, sandbox, test, staff, trace_id, last_seq, newest, ended_at, progress, stage)
-		SELECT b.id, b.merchant_id, b.campaign_id, b.version_id, b.sandbox, b.test, b.staff, b.trace_id, b.last_seq, b.newest,
+		(id, merchant_id, kind, source_id, version_id, sandbox, trace_id, last_seq, newest, ended_at, progress, stage)
+		SELECT b.id, b.merchant_id, b.kind, b.source_id, b.version_id, b.sandbox, b.trace_id, b.last_seq, b.newest,
 			COALESCE((SELECT MAX(t.hour) FROM totals t WHERE t.batch_id = b.id AND t.messages > 0), b.created_at) + ?, ?, ?
 		FROM batches b WHERE b.id = ?`, time.Hour.Milliseconds(), db.JSON(progress), Moving, b.ID)
 	if err != nil {
@@ -144,17 +144,17 @@ type Summary struct {
 // GetSummary returns an archived batch's summary, or db.ErrNoRows.
 func GetSummary(ctx context.Context, q db.Querier, merchant ident.Merchant, batch ident.ID) (Summary, error) {
 	return db.One(ctx, q, func(s *Summary) []any { return []any{&s.Campaign, db.JSON(&s.Progress)} },
-		"SELECT campaign_id, progress FROM archived_batches WHERE merchant_id = ? AND id = ?", merchant, batch)
+		"SELECT "+campaignID+", progress FROM archived_batches b WHERE merchant_id = ? AND id = ?", merchant, batch)
 }
 
 // CampaignArchived reports whether a campaign's batch has been archived.
 func CampaignArchived(ctx context.Context, q db.Querier, merchant ident.Merchant, campaign ident.ID) (bool, error) {
-	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM archived_batches WHERE campaign_id = ? AND merchant_id = ?)", campaign, merchant)
+	return db.Get[bool](ctx, q, "SELECT EXISTS (SELECT 1 FROM archived_batches b WHERE source_id = ? AND merchant_id = ? AND "+isCampaign+")", campaign, merchant)
 }
 
 // EachArchivedTotal is EachTotal for the archive.
 func EachArchivedTotal(ctx context.Context, q db.Querier, merchant ident.Merchant, first, last time.Time, visit func(*HourlyTotal)) error {
 	where, args := inHours(merchant, first, last)
 	return eachTotal(ctx, q, visit,
-		"FROM archived_totals t CROSS JOIN archived_batches b ON b.id = t.batch_id WHERE NOT b.staff AND "+where, args...)
+		"FROM archived_totals t CROSS JOIN archived_batches b ON b.id = t.batch_id WHERE NOT "+isNotification+" AND "+where, args...)
 }

@@ -71,14 +71,14 @@ func inArchive(ctx context.Context, q db.Querier, query func(messageTable) strin
 func ArchiveOfPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
 	where, args := f.whereMessages(merchant, f.Phone, f.Campaign, f.Staff, after.Stamp)
 	return inArchive(ctx, q, func(t messageTable) string {
-		return selectArchived + t.fromRecipients() + "AND r.recipient = ? AND ? IN (0, b.campaign_id) AND b.staff = ? AND " + stamp + " < ? " + where + "ORDER BY 2 DESC"
+		return selectArchived + t.fromRecipients() + "AND r.recipient = ? " + inLog + "AND " + stamp + " < ? " + where + "ORDER BY 2 DESC"
 	}, args, limit)
 }
 
 // ArchiveBatches is LogBatches for the archive.
 func ArchiveBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after LogPosition, below int64, limit int) ([]Batch, error) {
 	where, args := f.whereStatus("t", "t.hour", "t.hour + "+strconv.FormatInt(time.Hour.Milliseconds(), 10), merchant, f.Campaign, f.Staff, after.Stamp, below)
-	return db.All(ctx, q, archivedBatchFields, selectArchivedBatch+notDeleted+`AND ? IN (0, b.campaign_id) AND b.staff = ?
+	return db.All(ctx, q, archivedBatchFields, selectArchivedBatch+notDeleted+inLog+`
 		AND b.id <= ? AND b.newest < ? AND EXISTS (SELECT 1 FROM archived_totals t WHERE t.batch_id = b.id `+where+`)
 		ORDER BY b.newest DESC LIMIT ?`, append(args, limit)...)
 }
@@ -135,7 +135,7 @@ func RecentlyContacted(ctx context.Context, q db.Querier, merchant ident.Merchan
 			args = append(args, db.Millis(since))
 		}
 		more, err := allIn(ctx, q, db.Column[phone.Number],
-			query+"AND NOT b.staff AND NOT b.sandbox AND (m.state = ? OR m.attempts > 0 AND m.status_at >= ?) AND r.recipient IN ",
+			query+"AND NOT "+isNotification+" AND NOT b.sandbox AND (m.state = ? OR m.attempts > 0 AND m.status_at >= ?) AND r.recipient IN ",
 			numbers, append(args, messaging.Pending, db.Millis(since))...)
 		if err != nil {
 			return nil, err

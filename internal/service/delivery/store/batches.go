@@ -9,32 +9,20 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/sms"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
-// Lane is a batch's priority: a lower one is always served first.
-type Lane int64
-
-// The lanes.
-const (
-	CodeLane Lane = iota
-	NoticeLane
-	BulkLane
-)
-
-// Batch is one launch of a campaign, one day's single messages from one version of a template, one test send, or one
-// day's notifications through the same channels.
+// Batch is a group of messages of one kind, with one choice of channels and one tariff.
 type Batch struct {
 	ID       ident.ID
 	Merchant ident.Merchant
-	// Campaign is 0 for single messages.
-	Campaign ident.ID
-	Version  Version
-	Lane     Lane
+	Kind     policy.BatchKind
+	// Source is what the batch comes from, as its Kind defines, or 0.
+	Source  ident.ID
+	Version Version
 	// Channels is the chosen channels, or empty for all of the merchant's.
-	Channels      []ident.ID
-	Sandbox, Test bool
-	// Staff is set for notifications, which have no Version and try their Channels in order.
-	Staff bool
+	Channels []ident.ID
+	Sandbox  bool
 	// Promotional is set for a campaign with a notice template that was not declared a service notice.
 	Promotional bool
 	Tariff      messaging.Tariff
@@ -62,12 +50,31 @@ type Batch struct {
 	Reports  int64
 }
 
+// Traits returns the traits of the batch's kind.
+func (b *Batch) Traits() policy.Traits { return b.Kind.Traits() }
+
+// Lane returns the batch's priority.
+func (b *Batch) Lane() policy.Lane { return b.Kind.Lane(b.Version.Kind) }
+
+// Campaign returns the campaign that the batch is a launch of, or 0.
+func (b *Batch) Campaign() ident.ID {
+	if b.Kind != policy.CampaignBatch {
+		return 0
+	}
+	return b.Source
+}
+
+// IsMarketing reports whether a batch is marketing, or a notice that counts as marketing.
+func (b *Batch) IsMarketing() bool { return b.Version.Kind == sms.Marketing || b.Promotional }
+
 // Metered reports whether the batch's messages count towards the daily quota.
-func (b *Batch) Metered() bool { return !b.Sandbox && !b.Staff && b.Version.Kind != sms.Code }
+func (b *Batch) Metered() bool {
+	return b.Kind.Meets(policy.CheckQuota) && !b.Sandbox && b.Version.Kind != sms.Code
+}
 
 // Newest returns the LogPosition.Stamp of the batch's newest message.
 func (b *Batch) Newest() int64 {
-	if b.Campaign != 0 {
+	if b.Traits().Staged {
 		return int64(b.ID)
 	}
 	return max(int64(b.ID), b.LastSeq)
@@ -78,10 +85,9 @@ func (b *Batch) Newest() int64 {
 var archivedBatchColumns = columnList[Batch]{
 	{"b.id", func(b *Batch) any { return &b.ID }},
 	{"b.merchant_id", func(b *Batch) any { return &b.Merchant }},
-	{"b.campaign_id", func(b *Batch) any { return &b.Campaign }},
+	{"b.kind", func(b *Batch) any { return &b.Kind }},
+	{"b.source_id", func(b *Batch) any { return &b.Source }},
 	{"b.sandbox", func(b *Batch) any { return &b.Sandbox }},
-	{"b.test", func(b *Batch) any { return &b.Test }},
-	{"b.staff", func(b *Batch) any { return &b.Staff }},
 	{"b.trace_id", func(b *Batch) any { return &b.TraceID }},
 	{"b.last_seq", func(b *Batch) any { return &b.LastSeq }},
 	{"b.version_id", func(b *Batch) any { return &b.Version.ID }},
@@ -95,7 +101,6 @@ var archivedBatchColumns = columnList[Batch]{
 }
 
 var batchColumns = slices.Concat(archivedBatchColumns, columnList[Batch]{
-	{"b.lane", func(b *Batch) any { return &b.Lane }},
 	{"b.channel_ids", func(b *Batch) any { return db.JSON(&b.Channels) }},
 	{"b.promotional", func(b *Batch) any { return &b.Promotional }},
 	{"b.tariff", func(b *Batch) any { return db.JSON(&b.Tariff) }},
@@ -121,11 +126,11 @@ func batchFields(b *Batch) []any { return batchColumns.fields(b) }
 
 // AddBatch stores a new batch.
 func AddBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
-	return exec(ctx, tx, `INSERT INTO batches (id, merchant_id, campaign_id, version_id, lane, channel_ids, sandbox, test, timezone,
-		trace_id, created_at, expires_at, state, next_seq, newest, staff, promotional, tariff, revision, last_seq, due_at, resend, resend_seq, finished, reports)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, '{}', 0, FALSE, 0)`,
-		b.ID, b.Merchant, b.Campaign, b.Version.ID, b.Lane, db.JSON(b.Channels), b.Sandbox, b.Test, b.Timezone,
-		b.TraceID, db.Millis(b.CreatedAt), db.Millis(b.ExpiresAt), b.State, b.NextSeq, b.Newest(), b.Staff, b.Promotional, db.JSON(b.Tariff))
+	return exec(ctx, tx, `INSERT INTO batches (id, merchant_id, kind, source_id, version_id, lane, channel_ids, sandbox, timezone,
+		trace_id, created_at, expires_at, state, next_seq, newest, promotional, tariff, revision, last_seq, due_at, resend, resend_seq, finished, reports)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, '{}', 0, FALSE, 0)`,
+		b.ID, b.Merchant, b.Kind, b.Source, b.Version.ID, b.Lane(), db.JSON(b.Channels), b.Sandbox, b.Timezone,
+		b.TraceID, db.Millis(b.CreatedAt), db.Millis(b.ExpiresAt), b.State, b.NextSeq, b.Newest(), b.Promotional, db.JSON(b.Tariff))
 }
 
 // SaveBatch stores the fields of a batch that change.
@@ -144,24 +149,18 @@ func GetBatch(ctx context.Context, q db.Querier, merchant ident.Merchant, id ide
 // FindDailyBatch returns the ID of a batch of single messages or notifications that was created since a time with the
 // same settings and prices as b, and is not held. It returns db.ErrNoRows if there is none.
 func FindDailyBatch(ctx context.Context, q db.Querier, b *Batch, since time.Time) (ident.ID, error) {
-	return db.Get[ident.ID](ctx, q, `SELECT id FROM batches WHERE campaign_id = 0 AND version_id = ? AND created_at >= ? AND merchant_id = ?
-		AND sandbox = ? AND staff = ? AND lane = ? AND channel_ids = ? AND tariff = ? AND NOT test
+	return db.Get[ident.ID](ctx, q, `SELECT id FROM batches WHERE source_id = ? AND version_id = ? AND created_at >= ? AND merchant_id = ?
+		AND sandbox = ? AND kind = ? AND channel_ids = ? AND tariff = ?
 		AND NOT EXISTS (SELECT 1 FROM held_batches WHERE batch_id = batches.id)`,
-		b.Version.ID, db.Millis(since), b.Merchant, b.Sandbox, b.Staff, b.Lane, db.JSON(b.Channels), db.JSON(b.Tariff))
+		b.Source, b.Version.ID, db.Millis(since), b.Merchant, b.Sandbox, b.Kind, db.JSON(b.Channels), db.JSON(b.Tariff))
 }
 
 // Conditions on the table batches.
 const (
 	// isDue has three arguments: the time, the paused state and the time again. A paused batch has work once it
 	// expires.
-	isDue      = "due_at BETWEEN 1 AND ? AND (state <> ? OR expires_at BETWEEN 1 AND ?)"
-	isTicketed = "(campaign_id <> 0 AND NOT test)"
+	isDue = "due_at BETWEEN 1 AND ? AND (state <> ? OR expires_at BETWEEN 1 AND ?)"
 	// isUnfinished has three arguments: the batch state discarded, and the message states pending and sending.
 	isUnfinished = `state <> ? AND (resend_seq > 0 OR id IN (SELECT batch_id FROM lookups)
 		OR id IN (SELECT batch_id FROM totals WHERE state IN (?, ?) AND messages > 0))`
 )
-
-// IsMarketing reports whether a batch is marketing, or a notice that counts as marketing.
-func (b *Batch) IsMarketing() bool {
-	return !b.Staff && (b.Version.Kind == sms.Marketing || b.Promotional)
-}

@@ -98,7 +98,7 @@ func TopUps(ctx context.Context, q db.Querier, merchant ident.Merchant) ([]State
 func BatchesWithUnknowns(ctx context.Context, q db.Querier, hour time.Time) ([]BatchRef, error) {
 	return db.All(ctx, q, func(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant} },
 		`SELECT DISTINCT t.batch_id, t.merchant_id FROM totals t CROSS JOIN batches b ON b.id = t.batch_id
-		WHERE t.state = ? AND t.hour < ? AND t.messages > 0 AND t.reason <> ? AND NOT b.staff`, messaging.Unknown, db.Millis(hour), messaging.Unresolved)
+		WHERE t.state = ? AND t.hour < ? AND t.messages > 0 AND t.reason <> ? AND NOT `+isNotification, messaging.Unknown, db.Millis(hour), messaging.Unresolved)
 }
 
 // UnknownSeqs returns some of a batch's uncharged unknown messages from before a time.

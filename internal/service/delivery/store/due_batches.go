@@ -7,13 +7,14 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
 // BatchRef identifies a batch of any merchant. Only DueBatches sets Lane and Ticketed.
 type BatchRef struct {
 	Batch    ident.ID
 	Merchant ident.Merchant
-	Lane     Lane
+	Lane     policy.Lane
 	// Ticketed is set for a campaign, which package ticket may distribute among nodes.
 	Ticketed bool
 }
@@ -23,7 +24,7 @@ func batchRefFields(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant} }
 // DueBatches returns every merchant's batches that have work.
 func DueBatches(ctx context.Context, q db.Querier, now time.Time) ([]BatchRef, error) {
 	return db.All(ctx, q, func(d *BatchRef) []any { return []any{&d.Batch, &d.Merchant, &d.Lane, &d.Ticketed} },
-		"SELECT id, merchant_id, lane, "+isTicketed+" FROM batches WHERE "+isDue, db.Millis(now), messaging.BatchPaused, db.Millis(now))
+		"SELECT id, merchant_id, lane, "+isTicketed+" FROM batches b WHERE "+isDue, db.Millis(now), messaging.BatchPaused, db.Millis(now))
 }
 
 // UnfinishedBatches returns every merchant's batches with messages that are pending, sending or to be looked up.

@@ -5,9 +5,10 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 )
 
-var laneNames = map[Lane]string{CodeLane: "code", NoticeLane: "notice", BulkLane: "bulk"}
+var laneNames = map[policy.Lane]string{policy.CodeLane: "code", policy.NoticeLane: "notice", policy.BulkLane: "bulk"}
 
 // Backlog counts all merchants' pending and sending messages in open batches, by the name of their lane.
 func Backlog(ctx context.Context, q db.Querier) (map[string]int64, error) {
@@ -16,7 +17,7 @@ func Backlog(ctx context.Context, q db.Querier) (map[string]int64, error) {
 		backlog[name] = 0
 	}
 	return backlog, db.Each(ctx, q, func(row db.Row) error {
-		var lane Lane
+		var lane policy.Lane
 		var messages int64
 		err := row.Scan(&lane, &messages)
 		backlog[laneNames[lane]] = messages

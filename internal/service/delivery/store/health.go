@@ -32,9 +32,9 @@ type HourlyCount struct {
 	Messages int64
 }
 
-const selectHourlyCounts = `SELECT t.merchant_id, t.channel_id, t.hour, t.state, t.reason, SUM(t.messages)
+var selectHourlyCounts = `SELECT t.merchant_id, t.channel_id, t.hour, t.state, t.reason, SUM(t.messages)
 	FROM totals t CROSS JOIN batches b ON b.id = t.batch_id
-	WHERE t.hour >= ? AND t.messages > 0 AND b.staff = ? AND NOT b.sandbox AND t.state IN `
+	WHERE t.hour >= ? AND t.messages > 0 AND ` + isNotification + ` = ? AND NOT b.sandbox AND t.state IN `
 
 // HourlyCounts counts the notifications, or else the real SMS, that are in some states, from the start of an hour on.
 func HourlyCounts(ctx context.Context, q db.Querier, staff bool, hour time.Time, states ...messaging.State) ([]HourlyCount, error) {
@@ -45,9 +45,9 @@ func HourlyCounts(ctx context.Context, q db.Querier, staff bool, hour time.Time,
 }
 
 // selectNotificationsTo uses the alias r as selectByRecipient does.
-const selectNotificationsTo = `SELECT m.state, COUNT(*) FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
+var selectNotificationsTo = `SELECT m.state, COUNT(*) FROM batches b CROSS JOIN messages r ON r.batch_id = b.id
 	CROSS JOIN messages m ON m.batch_id = r.batch_id AND m.seq = r.seq
-	WHERE b.merchant_id = ? AND b.staff AND b.id IN (SELECT batch_id FROM totals WHERE merchant_id = ? AND hour >= ?)
+	WHERE b.merchant_id = ? AND ` + isNotification + ` AND b.id IN (SELECT batch_id FROM totals WHERE merchant_id = ? AND hour >= ?)
 	AND r.recipient = ? AND m.status_at >= ? GROUP BY m.state`
 
 // CountNotificationsTo counts one recipient's notifications by state, from the start of an hour on.
@@ -69,10 +69,10 @@ func ActiveCampaigns(ctx context.Context, q db.Querier, dueBy time.Time) ([]Acti
 	return db.All(ctx, q, func(u *ActiveCampaign) []any {
 		return []any{&u.Merchant, &u.Batch, &u.Campaign, db.Time(&u.ProgressedAt)}
 	},
-		`SELECT b.merchant_id, b.id, b.campaign_id,
+		`SELECT b.merchant_id, b.id, b.source_id,
 		COALESCE((SELECT MAX(s.latest) FROM spans s WHERE s.batch_id = b.id AND s.state NOT IN (?, ?)), b.created_at)
 		FROM (SELECT id FROM batches WHERE due_at BETWEEN 1 AND ? UNION SELECT batch_id FROM claims) busy
-		CROSS JOIN batches b ON b.id = busy.id WHERE b.campaign_id <> 0 AND b.state = ?`,
+		CROSS JOIN batches b ON b.id = busy.id WHERE `+isCampaign+` AND b.state = ?`,
 		messaging.Pending, messaging.Sending, db.Millis(dueBy), messaging.BatchOpen)
 }
 

@@ -25,11 +25,11 @@ type HeldReceipt struct {
 // messages share a label.
 var codeAttributable = fmt.Sprintf(`m.state <> %d AND EXISTS (SELECT 1 FROM attempts a
 	WHERE a.batch_id = m.batch_id AND a.seq = m.seq AND a.number = m.attempts AND a.outcome = '%s'
-	AND (b.campaign_id = 0 OR a.first_seq = a.seq AND a.last_seq = a.seq OR EXISTS (
+	AND (NOT %s OR a.first_seq = a.seq AND a.last_seq = a.seq OR EXISTS (
 		SELECT 1 FROM attempts o CROSS JOIN messages n ON n.batch_id = o.batch_id AND n.seq = o.seq AND n.attempts = o.number
 		WHERE o.batch_id = a.batch_id AND o.seq BETWEEN a.first_seq AND a.last_seq AND o.first_seq = a.first_seq
 		AND o.marked_at = a.marked_at AND n.state IN (%d, %d, %d))))`,
-	messaging.Sending, provider.Unknown, messaging.Accepted, messaging.Delivered, messaging.Undelivered)
+	messaging.Sending, provider.Unknown, isStaged, messaging.Accepted, messaging.Delivered, messaging.Undelivered)
 
 // IsCodeAttributable reports whether a message's last call got no answer, and a code for it can only be about that
 // message.

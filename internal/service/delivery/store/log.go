@@ -36,12 +36,12 @@ type LogEntry struct {
 func (l LogEntry) Position() LogPosition { return LogPosition{Stamp: l.Stamp, Seq: l.Seq} }
 
 const (
-	stamp        = "CASE m.occasion WHEN 0 THEN m.batch_id ELSE m.occasion END"
-	launched     = "AND b.state NOT IN ('" + string(messaging.BatchStaging) + "', '" + string(messaging.BatchDiscarded) + "') "
-	visibleBatch = launched + "AND ? IN (0, b.campaign_id) AND b.staff = ? "
+	stamp    = "CASE m.occasion WHEN 0 THEN m.batch_id ELSE m.occasion END"
+	launched = "AND b.state NOT IN ('" + string(messaging.BatchStaging) + "', '" + string(messaging.BatchDiscarded) + "') "
 )
 
 var (
+	visibleBatch    = launched + inLog
 	logEntryColumns = "m.batch_id, " + stamp + ", " + messageColumns.sql()
 	// selectByRecipient finds a number by searching each batch's index, since an index across batches would be
 	// rewritten whole by every campaign. The alias r reads only what that index holds, and m reads the rest. If r were
@@ -85,7 +85,7 @@ func CountArchive(ctx context.Context, q db.Querier, merchant ident.Merchant, f 
 func (f LogFilter) count(ctx context.Context, q db.Querier, merchant ident.Merchant, tables, batchCondition string) (int, error) {
 	where, args := f.whereStatus("t", "", "", merchant, f.Campaign, f.Staff)
 	return db.Get[int](ctx, q, "SELECT COALESCE(SUM(t.messages), 0) FROM "+tables+" ON t.batch_id = b.id WHERE b.merchant_id = ? "+
-		batchCondition+"AND ? IN (0, b.campaign_id) AND b.staff = ? "+where, args...)
+		batchCondition+inLog+where, args...)
 }
 
 // LogOfBatch returns a batch's matching messages that follow a position. It reads only the ranges of seqs in which the
@@ -93,7 +93,7 @@ func (f LogFilter) count(ctx context.Context, q db.Querier, merchant ident.Merch
 func LogOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after LogPosition, limit int) (found []LogEntry, err error) {
 	first, last, order := b.seqsAfter(after)
 	block, step := int64(0), int64(1)
-	if b.Campaign == 0 {
+	if !b.Traits().Staged {
 		block, step = b.blockOf(after.Stamp), -1
 	} else if int64(b.ID) == after.Stamp {
 		block = b.blockOf(after.Seq)
@@ -125,7 +125,7 @@ func LogOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after 
 // seqsAfter returns the range of a batch's seqs that follow a position in the log, and their SQL order there.
 func (b *Batch) seqsAfter(after LogPosition) (first, last int64, order string) {
 	switch {
-	case b.Campaign == 0:
+	case !b.Traits().Staged:
 		return 1, after.Stamp - 1, "DESC"
 	case int64(b.ID) == after.Stamp:
 		return after.Seq + 1, math.MaxInt64, "ASC"

@@ -70,7 +70,7 @@ func (v *values) Scan(column any) error {
 
 // AddMessages inserts new messages. For speed it leaves out the columns in which all of them have the default.
 func AddMessages(ctx context.Context, tx *db.Tx, b *Batch, messages []messaging.Message) error {
-	single := b.Campaign == 0
+	single := !b.Traits().Staged
 	anyReason := slices.ContainsFunc(messages, func(m messaging.Message) bool { return m.Reason != "" })
 	columns := []string{"batch_id", "seq", "recipient", "occasion", "variables", "parts", "state", "status_at"}
 	if single {

@@ -86,6 +86,6 @@ func HeldMessages(ctx context.Context, q db.Querier) ([]messaging.HeldWork, erro
 		w.Kind = messaging.HeldMessages
 		return []any{&w.Merchant, &w.Count}
 	}, `SELECT b.merchant_id, SUM(t.messages) FROM held_batches h CROSS JOIN batches b ON b.id = h.batch_id
-		CROSS JOIN totals t ON t.batch_id = b.id WHERE (b.campaign_id = 0 OR b.test) AND t.state IN (?, ?) AND t.messages > 0
+		CROSS JOIN totals t ON t.batch_id = b.id WHERE NOT `+isCampaign+` AND t.state IN (?, ?) AND t.messages > 0
 		GROUP BY b.merchant_id`, messaging.Pending, messaging.Sending)
 }

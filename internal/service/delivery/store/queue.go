@@ -38,7 +38,7 @@ func FreshCandidates(ctx context.Context, tx *db.Tx, b *Batch, limit int) ([]Can
 	next.State = messaging.Pending
 	fields := append([]any{&next.Seq, &next.Recipient, (*values)(&next.Values), &next.Parts, db.Time(&next.At)}, checkFields(&next.Checks)...)
 	columns := checkColumns
-	if b.Campaign == 0 {
+	if !b.Traits().Staged {
 		columns += ", m.trace_id, m.expires_at"
 		fields = append(fields, &next.TraceID, db.Time(&next.ExpiresAt))
 	}

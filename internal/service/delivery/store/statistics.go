@@ -31,7 +31,7 @@ func inHours(merchant ident.Merchant, first, last time.Time) (where string, args
 func EachTotal(ctx context.Context, q db.Querier, merchant ident.Merchant, first, last time.Time, visit func(*HourlyTotal)) error {
 	where, args := inHours(merchant, first, last)
 	return eachTotal(ctx, q, visit,
-		"FROM totals t CROSS JOIN batches b ON b.id = t.batch_id WHERE t.messages > 0 AND NOT b.staff AND "+where+launched, args...)
+		"FROM totals t CROSS JOIN batches b ON b.id = t.batch_id WHERE t.messages > 0 AND NOT "+isNotification+" AND "+where+launched, args...)
 }
 
 // eachTotal takes the rest of a query, in which t is a table of totals and b that of their batches.
@@ -44,7 +44,7 @@ func eachTotal(ctx context.Context, q db.Querier, visit func(*HourlyTotal), from
 		}
 		visit(&t)
 		return nil
-	}, "SELECT t.merchant_id, b.campaign_id, b.sandbox, t.hour, t.channel_id, t.state, t.reason, t.code, t.messages, t.parts "+from, args...)
+	}, "SELECT t.merchant_id, "+campaignID+", b.sandbox, t.hour, t.channel_id, t.state, t.reason, t.code, t.messages, t.parts "+from, args...)
 }
 
 // HourlyOptOuts is how many numbers opted out in one hour.

@@ -20,7 +20,7 @@ const (
 )
 
 func (b *Batch) blockOf(seq int64) int64 {
-	if b.Campaign == 0 {
+	if !b.Traits().Staged {
 		return seq >> singlesBlockBits
 	}
 	return seq >> campaignBlockBits
@@ -80,7 +80,7 @@ const blocksPerRead = 64
 // matchingBlocks returns the next ranges that may match a filter, in the order of the log, starting at a block.
 func matchingBlocks(ctx context.Context, q db.Querier, b *Batch, f LogFilter, block int64) ([]blockRange, error) {
 	rest := "AND s.block >= ? GROUP BY s.block ORDER BY s.block"
-	if b.Campaign == 0 {
+	if !b.Traits().Staged {
 		rest = "AND s.block <= ? GROUP BY s.block ORDER BY s.block DESC"
 	}
 	where, args := f.whereStatus("s", "s.earliest", "s.latest", b.ID)

@@ -26,7 +26,7 @@ type Unclaimed struct {
 // the last message.
 func UnclaimedRanges(ctx context.Context, q db.Querier, now time.Time) ([]Unclaimed, error) {
 	return db.All(ctx, q, func(u *Unclaimed) []any { return []any{&u.Batch, &u.First, &u.Last, &u.TraceID} },
-		"SELECT id, CASE WHEN next_seq < last_seq THEN next_seq ELSE last_seq END, last_seq, trace_id FROM batches WHERE "+isDue+" AND "+isTicketed,
+		"SELECT id, CASE WHEN next_seq < last_seq THEN next_seq ELSE last_seq END, last_seq, trace_id FROM batches b WHERE "+isDue+" AND "+isTicketed,
 		db.Millis(now), messaging.BatchPaused, db.Millis(now))
 }
 
