@@ -12,8 +12,14 @@ import (
 	"io/fs"
 )
 
-// ErrNoRows is returned by Get and One when the query finds nothing.
-var ErrNoRows = sql.ErrNoRows
+var (
+	// ErrNoRows is returned by Get and One when the query finds nothing.
+	ErrNoRows = sql.ErrNoRows
+	// ErrStale means that a statement given to Tx.QueueExpecting has matched another number of rows.
+	ErrStale = errors.New("rows have changed since they were read")
+	// ErrCommit wraps the error of a commit whose outcome is not known. The transaction may be on disk.
+	ErrCommit = errors.New("commit")
+)
 
 // Source says where a service's database is.
 type Source struct {
@@ -32,7 +38,15 @@ type Schema struct {
 
 // Querier runs SQL: a DB outside a transaction, where it may only read, or a Tx.
 type Querier interface {
-	query(ctx context.Context, query string, args []any) (*sql.Rows, error)
+	query(ctx context.Context, query string, args []any) (rows, error)
+}
+
+// rows is the result of a query, as in sql.Rows.
+type rows interface {
+	Row
+	Next() bool
+	Err() error
+	Close() error
 }
 
 // Execer runs a statement that writes: a Tx, or a DB, which gives the statement a transaction of its own.
@@ -44,6 +58,7 @@ type Execer interface {
 type engine interface {
 	Querier
 	write(ctx context.Context, work func(*Tx) error) error
+	maxWriters() int
 	snapshot(ctx context.Context) (*sql.Tx, error)
 	migrate(ctx context.Context, schema Schema) error
 	close() error
@@ -94,6 +109,9 @@ func (d *DB) Write(ctx context.Context, work func(*Tx) error) error {
 	return err
 }
 
+// MaxWriters returns how many transactions are worth running at once. On MySQL that leaves connections for reads.
+func (d *DB) MaxWriters() int { return d.maxWriters() }
+
 // Exec runs one statement in a transaction of its own, and returns how many rows it matched.
 func (d *DB) Exec(ctx context.Context, query string, args ...any) (matched int64, err error) {
 	err = d.write(ctx, func(tx *Tx) error {
@@ -113,15 +131,11 @@ func (d *DB) Snapshot(ctx context.Context, read func(Querier) error) error {
 	return read(plainTx{tx})
 }
 
-// plainTx is a transaction that prepares nothing ahead.
+// plainTx is the transaction of a snapshot.
 type plainTx struct{ tx *sql.Tx }
 
-func (p plainTx) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+func (p plainTx) query(ctx context.Context, query string, args []any) (rows, error) {
 	return p.tx.QueryContext(ctx, query, args...)
-}
-
-func (p plainTx) exec(ctx context.Context, query string, args []any) (sql.Result, error) {
-	return p.tx.ExecContext(ctx, query, args...)
 }
 
 // Ping reports whether the database answers.

@@ -14,18 +14,19 @@ import (
 
 // MySQL's error numbers.
 const (
-	mysqlTableExists   = 1050
-	mysqlNoSuchColumn  = 1054
-	mysqlColumnExists  = 1060
-	mysqlNothingToDrop = 1091
-	mysqlIndexExists   = 1061
-	mysqlDuplicateKey  = 1062
-	mysqlDeadlock      = 1213
+	mysqlTableExists    = 1050
+	mysqlNoSuchColumn   = 1054
+	mysqlColumnExists   = 1060
+	mysqlNothingToDrop  = 1091
+	mysqlIndexExists    = 1061
+	mysqlDuplicateKey   = 1062
+	mysqlDeadlock       = 1213
+	mysqlIncorrectValue = 1366
+	mysqlOutOfRange     = 1690
 )
 
 const (
-	mysqlConnections   = 16
-	mysqlDeadlockTries = 5
+	mysqlConnections = 16
 	// A node that freezes inside a transaction loses its connection, and its locks with it, after this many seconds.
 	mysqlIdleSeconds = "10"
 	// The pool drops an idle connection well before the server would.
@@ -58,7 +59,7 @@ func openMySQL(rawURL string, primary bool) (*mysqlEngine, error) {
 	return &mysqlEngine{pool: pools[0], longPool: pools[1]}, nil
 }
 
-func (e *mysqlEngine) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+func (e *mysqlEngine) query(ctx context.Context, query string, args []any) (rows, error) {
 	return e.pool.QueryContext(ctx, query, args...)
 }
 
@@ -66,27 +67,7 @@ func (e *mysqlEngine) snapshot(ctx context.Context) (*sql.Tx, error) {
 	return e.longPool.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
 }
 
-func (e *mysqlEngine) write(ctx context.Context, work func(*Tx) error) (err error) {
-	for range mysqlDeadlockTries {
-		err = e.tryWrite(ctx, work)
-		if !isMySQLError(err, mysqlDeadlock) {
-			break
-		}
-	}
-	return err
-}
-
-func (e *mysqlEngine) tryWrite(ctx context.Context, work func(*Tx) error) error {
-	tx, err := e.pool.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err := work(&Tx{executor: plainTx{tx}, mysql: true}); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
+func (e *mysqlEngine) maxWriters() int { return mysqlConnections * 3 / 4 }
 
 func (e *mysqlEngine) migrate(ctx context.Context, schema Schema) error {
 	conn, err := e.longPool.Conn(ctx)

@@ -82,6 +82,7 @@ func parseMySQL(rawURL string) (*mysql.Config, error) {
 	config.Logger = &mysql.NopLogger{}
 	config.InterpolateParams = true
 	config.ClientFoundRows = true
+	config.MultiStatements = true
 	return config, nil
 }
 

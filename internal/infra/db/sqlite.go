@@ -67,7 +67,7 @@ func openSQLite(dir, service string) (*sqliteEngine, error) {
 	return e, nil
 }
 
-func (e *sqliteEngine) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+func (e *sqliteEngine) query(ctx context.Context, query string, args []any) (rows, error) {
 	return e.readers.QueryContext(ctx, query, args...)
 }
 
@@ -78,6 +78,8 @@ func (e *sqliteEngine) snapshot(ctx context.Context) (*sql.Tx, error) {
 func (e *sqliteEngine) write(ctx context.Context, work func(*Tx) error) error {
 	return e.withWriter(ctx, func(writer *sqliteConn) error { return writer.transact(ctx, work) })
 }
+
+func (e *sqliteEngine) maxWriters() int { return 1 }
 
 func (e *sqliteEngine) withWriter(ctx context.Context, use func(*sqliteConn) error) (err error) {
 	if err := ctx.Err(); err != nil {
@@ -164,9 +166,11 @@ func (c *sqliteConn) transact(ctx context.Context, work func(*Tx) error) error {
 	if err := work(&Tx{executor: c}); err != nil {
 		return err
 	}
-	_, err := c.exec(ctx, "COMMIT", nil)
-	committed = err == nil
-	return err
+	if _, err := c.exec(ctx, "COMMIT", nil); err != nil {
+		return fmt.Errorf("%w: %w", ErrCommit, err)
+	}
+	committed = true
+	return nil
 }
 
 func (c *sqliteConn) statement(query string) (*sql.Stmt, error) {
@@ -181,7 +185,7 @@ func (c *sqliteConn) statement(query string) (*sql.Stmt, error) {
 	return statement, err
 }
 
-func (c *sqliteConn) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
+func (c *sqliteConn) query(ctx context.Context, query string, args []any) (rows, error) {
 	statement, err := c.statement(query) //nolint:sqlclosecheck // Kept for the next call.
 	if err != nil {
 		return nil, err
@@ -195,6 +199,28 @@ func (c *sqliteConn) exec(ctx context.Context, query string, args []any) (sql.Re
 		return nil, err
 	}
 	return statement.ExecContext(context.WithoutCancel(ctx), args...)
+}
+
+// queue runs the statement at once, since SQLite has no round trip to save.
+func (c *sqliteConn) queue(ctx context.Context, statement string, args []any, matches int64) error {
+	result, err := c.exec(ctx, statement, args)
+	if err != nil || matches == anyMatches {
+		return err
+	}
+	matched, err := result.RowsAffected()
+	if err == nil && matched != matches {
+		return ErrStale
+	}
+	return err
+}
+
+func (c *sqliteConn) together(_ context.Context, reads []func() error) error {
+	for _, read := range reads {
+		if err := read(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *sqliteConn) forgetStatements() {

@@ -16,9 +16,14 @@ const (
 type executor interface {
 	Querier
 	exec(ctx context.Context, query string, args []any) (sql.Result, error)
+	queue(ctx context.Context, statement string, args []any, matches int64) error
+	together(ctx context.Context, reads []func() error) error
 }
 
-// Tx is a write transaction.
+// anyMatches is given to executor.queue for a statement that may match any number of rows.
+const anyMatches = -1
+
+// Tx is a write transaction. Once a statement has failed, the work must return an error.
 type Tx struct {
 	executor
 	mysql   bool
@@ -32,6 +37,25 @@ func (t *Tx) Exec(ctx context.Context, query string, args ...any) (int64, error)
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+// Queue is Exec for a statement whose result is not needed. On MySQL it is sent with the next statement that has a
+// result, or with the commit, so that it costs no round trip. Its error may then come from there.
+func (t *Tx) Queue(ctx context.Context, statement string, args ...any) error {
+	return t.queue(ctx, statement, args, anyMatches)
+}
+
+// QueueExpecting is Queue for a statement that must match some number of rows. Otherwise the transaction fails with
+// ErrStale.
+func (t *Tx) QueueExpecting(ctx context.Context, matches int, statement string, args ...any) error {
+	return t.queue(ctx, statement, args, int64(matches))
+}
+
+// Together calls functions that only read from the transaction, and returns the first error. On MySQL their first
+// queries share one round trip, then their second ones, and so on. The server runs each round trip's queries in the
+// order of the functions, and only one function runs at a time. They must not call Together themselves.
+func (t *Tx) Together(ctx context.Context, reads ...func() error) error {
+	return t.together(ctx, reads)
 }
 
 // ForUpdate ends a SELECT whose rows nobody else may change until the commit.
@@ -57,6 +81,21 @@ type Insert struct {
 
 // Insert writes any number of rows, given one after another in values.
 func (t *Tx) Insert(ctx context.Context, insert Insert, values ...any) error {
+	return t.insert(insert, values, func(statement string, args []any) error {
+		_, err := t.exec(ctx, statement, args)
+		return err
+	})
+}
+
+// QueueInsert is to Insert what Queue is to Exec.
+func (t *Tx) QueueInsert(ctx context.Context, insert Insert, values ...any) error {
+	return t.insert(insert, values, func(statement string, args []any) error { return t.Queue(ctx, statement, args...) })
+}
+
+func (t *Tx) insert(insert Insert, values []any, run func(statement string, args []any) error) error {
+	if len(values) == 0 {
+		return nil
+	}
 	width := len(insert.Columns)
 	row := placeholders(width)
 	verb, tail := "INSERT", insert.onConflict(t.mysql)
@@ -74,7 +113,7 @@ func (t *Tx) Insert(ctx context.Context, insert Insert, values ...any) error {
 			statement = head + strings.Repeat(row+",", rows-1) + row + tail
 			built = rows
 		}
-		if _, err := t.exec(ctx, statement, values[:rows*width]); err != nil {
+		if err := run(statement, values[:rows*width]); err != nil {
 			return err
 		}
 		values = values[rows*width:]

@@ -126,7 +126,7 @@ func New(deps Deps) *Service {
 	archive.Archived.Handle(events, func(ctx context.Context, n archive.Notice) error {
 		return deps.Archived(ctx, n.Merchant, n.Campaign, n.Batch)
 	})
-	ledger := &ledger.Ledger{DB: deps.DB, Keys: deps.Keys, Outbox: events, Clock: deps.Clock, Work: loop.NewSignal(), Index: deps.Index}
+	ledger := ledger.New(deps.DB, deps.Keys, events, deps.Clock, deps.Index)
 	templates := template.New(ledger, deps.Customers, deps.Cache)
 	channels := channel.New(ledger, deps.Providers, deps.PublicURL)
 	channels.WithNacos = deps.WithNacos

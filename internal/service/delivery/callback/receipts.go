@@ -52,7 +52,7 @@ func (s *Service) addReceipts(ctx context.Context, from store.Channel, receipts 
 	if err != nil {
 		return fmt.Errorf("match receipts: %w", err)
 	}
-	var merchants []ident.Merchant
+	merchants := []ident.Merchant{from.Merchant}
 	for batch := range byBatch {
 		merchants = append(merchants, batch.merchant)
 	}

@@ -66,7 +66,7 @@ func (s *Service) claimSources(ctx context.Context, tx *ledger.Tx, c store.Chann
 }
 
 func claim(ctx context.Context, tx *ledger.Tx, c store.Channel, source provider.Source) error {
-	if _, err := tx.LockPlatform(ctx); err != nil {
+	if err := tx.LockPlatform(ctx); err != nil {
 		return err
 	}
 	key := SourceKey(c, source)
@@ -105,7 +105,7 @@ func (s *Service) EndPullsOfDeleted(ctx context.Context) error {
 }
 
 func endPullsOfDeleted(ctx context.Context, tx *ledger.Tx) error {
-	if _, err := tx.LockPlatform(ctx); err != nil {
+	if err := tx.LockPlatform(ctx); err != nil {
 		return err
 	}
 	return store.EndPullsOfDeleted(ctx, tx.SQL, tx.Now.Add(-ReplyWindow).Truncate(time.Hour))

@@ -44,15 +44,12 @@ func (r *round) channelsOf(ctx context.Context, merchant ident.Merchant) ([]stor
 		return nil, err
 	}
 	if slices.ContainsFunc(channels, store.Channel.Shared) {
-		acquired, err := r.tx.LockPlatform(ctx)
-		if err != nil {
+		if err := r.tx.LockPlatform(ctx); err != nil {
 			return nil, err
 		}
-		if acquired { // The read above came before the lock, and may be out of date.
-			channels, err = store.Channels(ctx, r.tx.SQL, merchant)
-			if err != nil {
-				return nil, err
-			}
+		channels, err = store.Channels(ctx, r.tx.SQL, merchant)
+		if err != nil {
+			return nil, err
 		}
 	}
 	r.channels[merchant] = channels

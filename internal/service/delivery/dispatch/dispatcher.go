@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/loop"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
@@ -143,7 +144,7 @@ func (d *Dispatcher) Round(ctx context.Context, claiming bool) ([]*Call, error) 
 		return nil, nil
 	}
 	r, err := d.runRound(ctx, due, false)
-	if errors.Is(err, store.ErrStale) { // A receipt or another node has changed a message of an ended call.
+	if errors.Is(err, db.ErrStale) { // A receipt or another node has changed a message of an ended call.
 		r, err = d.runRound(ctx, due, true)
 	}
 	if err != nil {

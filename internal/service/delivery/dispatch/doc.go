@@ -74,7 +74,7 @@
 //     unknown.
 //   - A round that fails is rolled back, and starts no call. Its ended calls stay in memory for the next round.
 //   - A receipt or another node may change a message while its call is in flight. The round then fails with
-//     [store.ErrStale], and is run again at once, reading those messages first.
+//     [db.ErrStale], and is run again at once, reading those messages first.
 //   - A channel that takes nothing, or keeps losing calls, opens its breaker. Its messages use the next tier or wait.
 //   - A receipt that has not come after 30 minutes is asked for, for up to 72 hours, if the provider allows that.
 //     Package ledger describes early, late and repeated receipts.

@@ -35,7 +35,7 @@ type round struct {
 }
 
 // runRound records the ended calls and serves the due batches, in one transaction. Unless reread is set, it assumes
-// that the ended calls' messages are still as they were marked, and fails with store.ErrStale if one is not.
+// that the ended calls' messages are still as they were marked, and fails with db.ErrStale if one is not.
 func (d *Dispatcher) runRound(ctx context.Context, due []store.BatchRef, reread bool) (*round, error) {
 	merchants := make([]ident.Merchant, 0, len(due)+1)
 	for _, batch := range due {

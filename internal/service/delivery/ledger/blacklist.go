@@ -31,10 +31,10 @@ type ChangedNumbers struct {
 // BlacklistChanged events at once, so that the customers show their opt-outs when the request is answered.
 func (l *Ledger) WriteBlacklist(ctx context.Context, merchants []ident.Merchant, work func(*Tx) error) error {
 	var written *Tx
-	err := l.WriteAll(ctx, merchants, func(tx *Tx) error {
+	err := l.WriteSteps(ctx, merchants, true, Steps{Write: func(tx *Tx) error {
 		written = tx
 		return work(tx)
-	})
+	}})
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ func (w *writeBuffer) groupFor(key transition) *transitionGroup {
 	return group
 }
 
-// Flush writes the buffered changes, so that the rest of the transaction can read them. It fails with store.ErrStale if
+// Flush writes the buffered changes, so that the rest of the transaction can read them. It fails with db.ErrStale if
 // a message no longer has the state and the attempt number that its transition started from.
 func (b *Batch) Flush(ctx context.Context) error {
 	buffer := b.buffer
@@ -75,10 +75,8 @@ func (b *Batch) Flush(ctx context.Context) error {
 	if buffer.err != nil {
 		return buffer.err
 	}
-	for _, group := range buffer.groups {
-		if err := b.saveTransition(ctx, group); err != nil {
-			return err
-		}
+	if err := b.saveTransitions(ctx, buffer.groups); err != nil {
+		return err
 	}
 	if err := b.saveSlots(ctx, buffer.slots, buffer.slotEdits); err != nil {
 		return fmt.Errorf("save cap slots: %w", err)
@@ -101,15 +99,23 @@ func (b *Batch) Flush(ctx context.Context) error {
 	return nil
 }
 
-func (b *Batch) saveTransition(ctx context.Context, group *transitionGroup) error {
-	if err := store.UpdateStatus(ctx, b.Tx.SQL, b.Batch, group.seqs, group.from, group.to); err != nil {
-		return fmt.Errorf("change messages from %s to %s: %w", group.from.State, group.to.State, err)
+func (b *Batch) saveTransitions(ctx context.Context, groups []*transitionGroup) error {
+	var noLongerUnknown []int64
+	seqsOf := map[store.StatusChange][]int64{}
+	for _, group := range groups {
+		b.accountFor(group)
+		change := store.ChangeOf(group.from, group.to)
+		seqsOf[change] = append(seqsOf[change], group.seqs...)
+		if group.from.State == messaging.Unknown {
+			noLongerUnknown = append(noLongerUnknown, group.seqs...)
+		}
 	}
-	b.accountFor(group)
-	if group.from.State != messaging.Unknown {
-		return nil
+	for change, seqs := range seqsOf {
+		if err := store.UpdateStatus(ctx, b.Tx.SQL, b.Batch, seqs, change); err != nil {
+			return fmt.Errorf("change messages from %s to %s: %w", change.State, change.To.State, err)
+		}
 	}
-	if err := store.RemoveLookups(ctx, b.Tx.SQL, b.Batch, group.seqs); err != nil {
+	if err := store.RemoveLookups(ctx, b.Tx.SQL, b.Batch, noLongerUnknown); err != nil {
 		return fmt.Errorf("remove lookups: %w", err)
 	}
 	return nil

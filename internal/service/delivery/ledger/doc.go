@@ -48,7 +48,7 @@
 //     message is accepted, delivered or unknown for 72 hours. In every other state it is released or refunded.
 //     The exception is an unknown message that a person resends, whose first copy stays charged.
 //   - A status is updated only if the row still has the state and the attempt number that the caller saw. Otherwise
-//     the whole transaction fails with [store.ErrStale].
+//     the whole transaction fails with [db.ErrStale].
 //   - An SMS that may have been taken becomes pending again only if a lookup denies it or a person resends it.
 //
 // # Locks

@@ -10,7 +10,7 @@ import (
 )
 
 // Transition buffers a change of a message's status, with its effects on the cap slot, the quota, the number's records
-// and the webhooks. It does not modify m. The next Flush fails if the transition is not allowed, or with store.ErrStale
+// and the webhooks. It does not modify m. The next Flush fails if the transition is not allowed, or with db.ErrStale
 // if the stored message is no longer as m describes it.
 func (b *Batch) Transition(m *messaging.Message, to messaging.Status) {
 	if !m.CanTransitionTo(to.State) {

@@ -15,15 +15,17 @@ import (
 // Tx is one transaction on the messages of the merchants that it has locked.
 type Tx struct {
 	SQL *db.Tx
-	// Now is read once the locks are held, so that waiting for them shortens no deadline.
+	// Now is read once the locks are held, so that waiting for them shortens no deadline. During Steps.Reads it
+	// is a little earlier.
 	Now time.Time
 
 	ledger *Ledger
 
 	// These are stored just before the commit.
-	accounts map[ident.Merchant]*lockedAccount
-	batches  []*Batch
-	events   map[subscriber][]messaging.Notification
+	accounts  map[ident.Merchant]*lockedAccount
+	batches   []*Batch
+	events    map[subscriber][]messaging.Notification
+	lastSteps []func() error
 
 	// These are acted on after the commit.
 	outcomes             []OutcomeCount
@@ -37,22 +39,37 @@ type lockedAccount struct {
 	original store.Meters
 }
 
-// lock locks and reads a merchant's account, and reports whether the transaction did not hold that lock already.
-func (tx *Tx) lock(ctx context.Context, merchant ident.Merchant) (acquired bool, err error) {
-	if tx.accounts[merchant] != nil {
-		return false, nil
+func newTx(l *Ledger, sql *db.Tx) *Tx {
+	return &Tx{
+		SQL: sql, Now: l.Now(), ledger: l,
+		accounts: map[ident.Merchant]*lockedAccount{}, events: map[subscriber][]messaging.Notification{},
 	}
-	account, err := store.LockAccount(ctx, tx.SQL, merchant)
-	if err != nil {
-		return false, fmt.Errorf("lock account: %w", err)
-	}
-	tx.accounts[merchant] = &lockedAccount{Account: account, original: account.Meters}
-	return true, nil
 }
 
-// LockPlatform keeps other nodes from using the capacity and the rate limit of the platform's channels. It reports
-// whether this call acquired the lock, in which case anything read about those channels before may be out of date.
-func (tx *Tx) LockPlatform(ctx context.Context) (bool, error) { return tx.lock(ctx, store.Platform) }
+// lock locks and reads a merchant's account, or returns db.ErrNoRows.
+func (tx *Tx) lock(ctx context.Context, merchant ident.Merchant) error {
+	account, err := store.LockAccount(ctx, tx.SQL, merchant)
+	if err != nil {
+		return fmt.Errorf("lock account: %w", err)
+	}
+	tx.accounts[merchant] = &lockedAccount{Account: account, original: account.Meters}
+	return nil
+}
+
+// LockPlatform adds the platform's account to those that the transaction has locked.
+func (tx *Tx) LockPlatform(ctx context.Context) error {
+	if tx.accounts[store.Platform] != nil {
+		return nil
+	}
+	if err := store.AddAccount(ctx, tx.SQL, store.Platform); err != nil {
+		return fmt.Errorf("create the platform's account: %w", err)
+	}
+	return tx.lock(ctx, store.Platform)
+}
+
+// BeforeCommit adds a step that follows all of the transaction's other writes. A lock that it takes with a queued
+// statement is held for no round trip.
+func (tx *Tx) BeforeCommit(step func() error) { tx.lastSteps = append(tx.lastSteps, step) }
 
 // Account returns a locked merchant's account. Changes to its Meters are stored at the commit.
 func (tx *Tx) Account(merchant ident.Merchant) *store.Account { return &tx.accounts[merchant].Account }
@@ -128,6 +145,11 @@ func (tx *Tx) save(ctx context.Context) error {
 		}
 		if err := store.SaveMeters(ctx, tx.SQL, &account.Account); err != nil {
 			return fmt.Errorf("save wallet and quota: %w", err)
+		}
+	}
+	for _, step := range tx.lastSteps {
+		if err := step(); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -55,18 +55,16 @@ var (
 	selectAccount  = "SELECT " + joined(accountColumns) + " FROM accounts WHERE merchant_id = ?"
 )
 
-// LockAccount reads a merchant's account, and creates it if needed. It keeps every other writer from the merchant's
+// LockAccount reads a merchant's account, or returns db.ErrNoRows. It keeps every other writer from the merchant's
 // messages and money until the commit.
 func LockAccount(ctx context.Context, tx *db.Tx, merchant ident.Merchant) (Account, error) {
-	account, err := db.One(ctx, tx, accountFields, selectAccount+tx.ForUpdate(), merchant)
-	if !errors.Is(err, db.ErrNoRows) {
-		return account, err
-	}
-	account = Account{Merchant: merchant, Settings: policy.Defaults()}
-	if err := tx.Insert(ctx, db.Insert{Table: "accounts", Columns: accountColumns, Keep: true}, accountFields(&account)...); err != nil {
-		return account, err
-	}
 	return db.One(ctx, tx, accountFields, selectAccount+tx.ForUpdate(), merchant)
+}
+
+// AddAccount creates a merchant's account, unless it has one.
+func AddAccount(ctx context.Context, tx *db.Tx, merchant ident.Merchant) error {
+	account := Account{Merchant: merchant, Settings: policy.Defaults()}
+	return tx.QueueInsert(ctx, db.Insert{Table: "accounts", Columns: accountColumns, Keep: true}, accountFields(&account)...)
 }
 
 // GetAccount returns a merchant's account, or the defaults if it has none yet.
@@ -80,11 +78,11 @@ func GetAccount(ctx context.Context, q db.Querier, merchant ident.Merchant) (Acc
 
 // SaveSettings stores a locked account's settings and subscribers.
 func SaveSettings(ctx context.Context, tx *db.Tx, a *Account) error {
-	return exec(ctx, tx, "UPDATE accounts SET rules = ?, subscribers = ? WHERE merchant_id = ?", db.JSON(a.Settings), db.JSON(a.Subscribers), a.Merchant)
+	return tx.Queue(ctx, "UPDATE accounts SET rules = ?, subscribers = ? WHERE merchant_id = ?", db.JSON(a.Settings), db.JSON(a.Subscribers), a.Merchant)
 }
 
 // SaveMeters stores a locked account's wallet and quota.
 func SaveMeters(ctx context.Context, tx *db.Tx, a *Account) error {
-	return exec(ctx, tx, "UPDATE accounts SET balance = ?, reserved = ?, spent = ?, daily_quota = ?, quota_day = ?, quota_used = ? WHERE merchant_id = ?",
+	return tx.Queue(ctx, "UPDATE accounts SET balance = ?, reserved = ?, spent = ?, daily_quota = ?, quota_day = ?, quota_used = ? WHERE merchant_id = ?",
 		a.Balance, a.Reserved, a.Spent, a.Quota.Daily, db.Millis(a.Quota.Day), a.Quota.Used, a.Merchant)
 }

@@ -51,7 +51,7 @@ func IsIdle(ctx context.Context, q db.Querier, b *Batch, since time.Time) (bool,
 
 // ArchiveBatch copies a batch and its totals to the archive.
 func ArchiveBatch(ctx context.Context, tx *db.Tx, b *Batch, progress messaging.Progress) error {
-	err := exec(ctx, tx, `INSERT INTO archived_batches
+	err := tx.Queue(ctx, `INSERT INTO archived_batches
 		(id, merchant_id, kind, source_id, version_id, sandbox, trace_id, last_seq, newest, ended_at, progress, stage)
 		SELECT b.id, b.merchant_id, b.kind, b.source_id, b.version_id, b.sandbox, b.trace_id, b.last_seq, b.newest,
 			COALESCE((SELECT MAX(t.hour) FROM totals t WHERE t.batch_id = b.id AND t.messages > 0), b.created_at) + ?, ?, ?
@@ -60,17 +60,17 @@ func ArchiveBatch(ctx context.Context, tx *db.Tx, b *Batch, progress messaging.P
 		return err
 	}
 	const columns = "batch_id, hour, channel_id, state, reason, code, merchant_id, messages, parts"
-	return exec(ctx, tx, "INSERT INTO archived_totals ("+columns+") SELECT "+columns+" FROM totals WHERE batch_id = ? AND messages > 0", b.ID)
+	return tx.Queue(ctx, "INSERT INTO archived_totals ("+columns+") SELECT "+columns+" FROM totals WHERE batch_id = ? AND messages > 0", b.ID)
 }
 
 // DeleteBatch removes a batch from the ledger, but leaves its messages for MovePage.
 func DeleteBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
 	for _, table := range []string{"totals", "spans", "receipt_polls", "doubted_codes", "retries"} {
-		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE batch_id = ?", b.ID); err != nil {
+		if err := tx.Queue(ctx, "DELETE FROM "+table+" WHERE batch_id = ?", b.ID); err != nil {
 			return err
 		}
 	}
-	return exec(ctx, tx, "DELETE FROM batches WHERE id = ?", b.ID)
+	return tx.Queue(ctx, "DELETE FROM batches WHERE id = ?", b.ID)
 }
 
 // NextMoving returns any merchant's Moving batch, or db.ErrNoRows.
@@ -105,14 +105,14 @@ func MovePage(ctx context.Context, tx *db.Tx, batch ident.ID, size int) error {
 		"DELETE FROM messages", "DELETE FROM attempts", "DELETE FROM provider_references",
 		"DELETE FROM held_receipts", "DELETE FROM provider_opt_outs",
 	} {
-		if err := exec(ctx, tx, statement+page, batch, end); err != nil {
+		if err := tx.Queue(ctx, statement+page, batch, end); err != nil {
 			return err
 		}
 	}
 	if !last {
 		return nil
 	}
-	return exec(ctx, tx, "UPDATE archived_batches SET stage = ? WHERE id = ? AND stage = ?", Kept, batch, Moving)
+	return tx.Queue(ctx, "UPDATE archived_batches SET stage = ? WHERE id = ? AND stage = ?", Kept, batch, Moving)
 }
 
 // DeletePage deletes the next messages of a Kept batch. The last page makes it Deleted.
@@ -122,17 +122,17 @@ func DeletePage(ctx context.Context, tx *db.Tx, of BatchRef, size int) error {
 		return err
 	}
 	for _, table := range []string{"archived_messages", "receipt_times"} {
-		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE batch_id = ? AND seq <= ?", of.Batch, end); err != nil {
+		if err := tx.Queue(ctx, "DELETE FROM "+table+" WHERE batch_id = ? AND seq <= ?", of.Batch, end); err != nil {
 			return err
 		}
 	}
 	if !last {
 		return nil
 	}
-	if err := exec(ctx, tx, "DELETE FROM test_models WHERE merchant_id = ? AND batch_id = ?", of.Merchant, of.Batch); err != nil {
+	if err := tx.Queue(ctx, "DELETE FROM test_models WHERE merchant_id = ? AND batch_id = ?", of.Merchant, of.Batch); err != nil {
 		return err
 	}
-	return exec(ctx, tx, "UPDATE archived_batches SET stage = ? WHERE id = ?", Deleted, of.Batch)
+	return tx.Queue(ctx, "UPDATE archived_batches SET stage = ? WHERE id = ?", Deleted, of.Batch)
 }
 
 // Summary is what is kept of a batch for ever.

@@ -103,7 +103,7 @@ func AnonymiseArchived(ctx context.Context, tx *db.Tx, merchant ident.Merchant, 
 			return err
 		}
 		for _, id := range found {
-			if err := exec(ctx, tx, "UPDATE "+table.name+anonymise+" AND seq = ?", id.Batch, id.Seq); err != nil {
+			if err := tx.Queue(ctx, "UPDATE "+table.name+anonymise+" AND seq = ?", id.Batch, id.Seq); err != nil {
 				return err
 			}
 		}
@@ -113,7 +113,7 @@ func AnonymiseArchived(ctx context.Context, tx *db.Tx, merchant ident.Merchant, 
 		return err
 	}
 	for _, batch := range tests {
-		if err := exec(ctx, tx, "UPDATE archived_messages"+anonymise, batch); err != nil {
+		if err := tx.Queue(ctx, "UPDATE archived_messages"+anonymise, batch); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,7 @@ func SaveAttempts(ctx context.Context, tx *db.Tx, attempts []Attempt) error {
 		rows = append(rows, a.ID.Batch, a.ID.Seq, a.Number, a.Channel, db.Millis(a.MarkedAt), a.Call.First, a.Call.Last, a.Outcome, a.Code)
 	}
 	columns := []string{"batch_id", "seq", "number", "channel_id", "marked_at", "first_seq", "last_seq", "outcome", "code"}
-	return tx.Insert(ctx, db.Insert{Table: "attempts", Columns: columns, Replace: columns[7:]}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "attempts", Columns: columns, Replace: columns[7:]}, rows...)
 }
 
 // Attempts returns a message's stored attempts, in order.

@@ -126,7 +126,7 @@ func batchFields(b *Batch) []any { return batchColumns.fields(b) }
 
 // AddBatch stores a new batch.
 func AddBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
-	return exec(ctx, tx, `INSERT INTO batches (id, merchant_id, kind, source_id, version_id, lane, channel_ids, sandbox, timezone,
+	return tx.Queue(ctx, `INSERT INTO batches (id, merchant_id, kind, source_id, version_id, lane, channel_ids, sandbox, timezone,
 		trace_id, created_at, expires_at, state, next_seq, newest, promotional, tariff, revision, last_seq, due_at, resend, resend_seq, finished, reports)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, '{}', 0, FALSE, 0)`,
 		b.ID, b.Merchant, b.Kind, b.Source, b.Version.ID, b.Lane(), db.JSON(b.Channels), b.Sandbox, b.Timezone,
@@ -135,7 +135,7 @@ func AddBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
 
 // SaveBatch stores the fields of a batch that change.
 func SaveBatch(ctx context.Context, tx *db.Tx, b *Batch) error {
-	return exec(ctx, tx, `UPDATE batches SET state = ?, revision = ?, next_seq = ?, last_seq = ?, newest = ?, due_at = ?,
+	return tx.Queue(ctx, `UPDATE batches SET state = ?, revision = ?, next_seq = ?, last_seq = ?, newest = ?, due_at = ?,
 		resend = ?, resend_seq = ?, finished = ?, reports = ?, tariff = ? WHERE id = ?`,
 		b.State, b.Revision, b.NextSeq, b.LastSeq, b.Newest(), db.Millis(b.DueAt),
 		db.JSON(b.Resend), b.ResendSeq, b.Finished, b.Reports, db.JSON(b.Tariff), b.ID)

@@ -36,7 +36,7 @@ func AddEntries(ctx context.Context, tx *db.Tx, merchant ident.Merchant, now tim
 	for _, e := range entries {
 		rows = append(rows, merchant, ident.New(), e.Batch, e.Channel, e.Kind, e.Parts, e.Change.Balance, e.Change.Reserved, e.Change.Spent, db.Millis(now))
 	}
-	return tx.Insert(ctx, db.Insert{
+	return tx.QueueInsert(ctx, db.Insert{
 		Table:   "billing_entries",
 		Columns: []string{"merchant_id", "id", "batch_id", "channel_id", "kind", "parts", "balance", "reserved", "spent", "created_at"},
 	}, rows...)
@@ -78,7 +78,7 @@ func AddToStatement(ctx context.Context, tx *db.Tx, merchant ident.Merchant, lin
 	for _, l := range lines {
 		rows = append(append(rows, merchant), statementFields(&l)...)
 	}
-	return tx.Insert(ctx, db.Insert{Table: "statement_lines", Columns: append([]string{"merchant_id"}, statementColumns...), Add: statementColumns[6:]}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "statement_lines", Columns: append([]string{"merchant_id"}, statementColumns...), Add: statementColumns[6:]}, rows...)
 }
 
 // Statement returns the newest lines before a key, going back no further than firstDay.

@@ -62,7 +62,7 @@ func bindingFields(b *Binding) []any {
 // SaveBinding stores a new or changed binding.
 func SaveBinding(ctx context.Context, tx *db.Tx, b Binding) error {
 	b.ID = cmp.Or(b.ID, ident.New())
-	return tx.Insert(ctx, db.Insert{Table: "bindings", Columns: bindingColumns, Replace: bindingColumns[4:]}, bindingFields(&b)...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "bindings", Columns: bindingColumns, Replace: bindingColumns[4:]}, bindingFields(&b)...)
 }
 
 // Bindings returns the bindings of one version.
@@ -73,14 +73,14 @@ func Bindings(ctx context.Context, q db.Querier, merchant ident.Merchant, versio
 // DeclineBinding marks a binding as declined after its provider has refused it in a call, unless the binding has
 // changed since it was read.
 func DeclineBinding(ctx context.Context, tx *db.Tx, b Binding, code string, now time.Time) error {
-	return exec(ctx, tx, `UPDATE bindings SET state = ?, reason = ?, withdrawn_by = ?, updated_at = ?
+	return tx.Queue(ctx, `UPDATE bindings SET state = ?, reason = ?, withdrawn_by = ?, updated_at = ?
 		WHERE merchant_id = ? AND version_id = ? AND channel_id = ? AND updated_at = ?`,
 		provider.Declined, code, ByCall, db.Millis(now), b.Merchant, b.Version, b.Channel, db.Millis(b.UpdatedAt))
 }
 
 // DeleteBinding removes a binding, if there is one.
 func DeleteBinding(ctx context.Context, tx *db.Tx, merchant ident.Merchant, version, channel ident.ID) error {
-	return exec(ctx, tx, "DELETE FROM bindings WHERE merchant_id = ? AND version_id = ? AND channel_id = ?", merchant, version, channel)
+	return tx.Queue(ctx, "DELETE FROM bindings WHERE merchant_id = ? AND version_id = ? AND channel_id = ?", merchant, version, channel)
 }
 
 // BindingDetail is a binding with its template version and its channel's details.

@@ -50,7 +50,7 @@ func Block(ctx context.Context, tx *db.Tx, merchant ident.Merchant, entries ...B
 	for _, e := range entries {
 		rows = append(rows, merchant, e.Phone, e.Scope, e.Reason, e.Source, db.Millis(e.CreatedAt), db.Millis(e.ExpiresAt), e.Basis)
 	}
-	return tx.Insert(ctx, db.Insert{Table: "blacklist", Columns: blacklistColumns, Replace: blacklistColumns[2:]}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "blacklist", Columns: blacklistColumns, Replace: blacklistColumns[2:]}, rows...)
 }
 
 // Unblock removes a number's entry and its erased opt-out, and reports whether either existed.
@@ -81,7 +81,7 @@ func DeleteExpiredEntries(ctx context.Context, database *db.DB, now time.Time) (
 	}
 	return len(expired) == pageSize, database.Write(ctx, func(tx *db.Tx) error {
 		for _, k := range expired { // The expiry is checked again, since the person may have opted out meanwhile.
-			if err := exec(ctx, tx, "DELETE"+fromExpired+" AND merchant_id = ? AND phone = ?", db.Millis(now), k.merchant, k.number); err != nil {
+			if err := tx.Queue(ctx, "DELETE"+fromExpired+" AND merchant_id = ? AND phone = ?", db.Millis(now), k.merchant, k.number); err != nil {
 				return err
 			}
 		}

@@ -28,5 +28,5 @@ func SaveCapSlots(ctx context.Context, tx *db.Tx, merchant ident.Merchant, slots
 		rows = append(rows, owner, s.Phone, append([]byte{}, s.History...)) // Never nil, which would be NULL.
 	}
 	columns := []string{"merchant_id", "phone", "taken"}
-	return tx.Insert(ctx, db.Insert{Table: "cap_slots", Columns: columns, Replace: columns[2:], Whole: true}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "cap_slots", Columns: columns, Replace: columns[2:], Whole: true}, rows...)
 }

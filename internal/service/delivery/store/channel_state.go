@@ -9,14 +9,14 @@ import (
 
 // SavePacedUntil stores when a channel's rate limit allows the next message.
 func SavePacedUntil(ctx context.Context, tx *db.Tx, c Channel) error {
-	return exec(ctx, tx, "UPDATE channels SET paced_until = ? WHERE merchant_id = ? AND id = ?", c.PacedUntil, c.Merchant, c.ID)
+	return tx.Queue(ctx, "UPDATE channels SET paced_until = ? WHERE merchant_id = ? AND id = ?", c.PacedUntil, c.Merchant, c.ID)
 }
 
 // SaveHealth stores a channel's health, unless the channel has been edited since. A fault keeps the time at which the
 // first node saw it, since otherwise its alert would resolve when a second node reports it.
 func SaveHealth(ctx context.Context, tx *db.Tx, id ident.ID, revision int64, h Health) error {
 	since := db.Millis(h.FailingSince)
-	return exec(ctx, tx, "UPDATE channels SET failing_since = CASE WHEN failing_since BETWEEN 1 AND ? THEN failing_since ELSE ? END, "+
+	return tx.Queue(ctx, "UPDATE channels SET failing_since = CASE WHEN failing_since BETWEEN 1 AND ? THEN failing_since ELSE ? END, "+
 		"failure_code = ? WHERE id = ? AND revision = ?", since, since, h.FailureCode, id, revision)
 }
 
@@ -34,5 +34,5 @@ func MarkCallbackSeen(ctx context.Context, database *db.DB, c Channel, reply boo
 
 // MarkCallbackRefused records that a channel's provider refuses its callback URL, and forgets the earlier callbacks.
 func MarkCallbackRefused(ctx context.Context, tx *db.Tx, id ident.ID) error {
-	return exec(ctx, tx, "UPDATE channels SET callback_refused = TRUE, heard = FALSE, heard_reply = FALSE WHERE id = ?", id)
+	return tx.Queue(ctx, "UPDATE channels SET callback_refused = TRUE, heard = FALSE, heard_reply = FALSE WHERE id = ?", id)
 }

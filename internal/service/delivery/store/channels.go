@@ -137,7 +137,7 @@ func channelFields(c *Channel) []any { return channelColumns.fields(c) }
 // SaveChannel stores a new or changed channel.
 func SaveChannel(ctx context.Context, tx *db.Tx, c Channel) error {
 	insert := db.Insert{Table: "channels", Columns: channelColumns.names(), Replace: editableChannelColumns.names()}
-	return tx.Insert(ctx, insert, channelFields(&c)...)
+	return tx.QueueInsert(ctx, insert, channelFields(&c)...)
 }
 
 // GetChannel returns a channel of a merchant or of the platform, even if it is deleted or no longer granted.

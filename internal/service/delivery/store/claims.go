@@ -21,7 +21,7 @@ type Claim struct {
 
 // AddClaim stores a claim.
 func AddClaim(ctx context.Context, tx *db.Tx, c Claim) error {
-	return exec(ctx, tx, `INSERT INTO claims (id, merchant_id, batch_id, channel_id, first_seq, last_seq, calls, marked_at, deadline)
+	return tx.Queue(ctx, `INSERT INTO claims (id, merchant_id, batch_id, channel_id, first_seq, last_seq, calls, marked_at, deadline)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		c.ID, c.Merchant, c.Batch, c.Channel, c.FirstSeq, c.LastSeq, c.Calls, db.Millis(c.MarkedAt), db.Millis(c.Deadline))
 }
@@ -29,9 +29,9 @@ func AddClaim(ctx context.Context, tx *db.Tx, c Claim) error {
 // SetOpenCalls stores how many of a claim's calls are not recorded yet, and deletes the claim at 0.
 func SetOpenCalls(ctx context.Context, tx *db.Tx, c Claim, calls int64) error {
 	if calls == 0 {
-		return exec(ctx, tx, "DELETE FROM claims WHERE merchant_id = ? AND id = ?", c.Merchant, c.ID)
+		return tx.Queue(ctx, "DELETE FROM claims WHERE merchant_id = ? AND id = ?", c.Merchant, c.ID)
 	}
-	return exec(ctx, tx, "UPDATE claims SET calls = ? WHERE merchant_id = ? AND id = ?", calls, c.Merchant, c.ID)
+	return tx.Queue(ctx, "UPDATE claims SET calls = ? WHERE merchant_id = ? AND id = ?", calls, c.Merchant, c.ID)
 }
 
 // CallsInFlight counts a channel's calls on all nodes. A call past its deadline has been cancelled, and does not count.

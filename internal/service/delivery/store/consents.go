@@ -44,11 +44,11 @@ func SaveConsentStatuses(ctx context.Context, tx *db.Tx, merchant ident.Merchant
 		}
 	}
 	columns := []string{"merchant_id", "phone", "status", "revision"}
-	if err := tx.Insert(ctx, db.Insert{Table: "consent_statuses", Columns: columns, Replace: columns[2:], Whole: true}, rows...); err != nil {
+	if err := tx.QueueInsert(ctx, db.Insert{Table: "consent_statuses", Columns: columns, Replace: columns[2:], Whole: true}, rows...); err != nil {
 		return err
 	}
 	return inChunks(unrecorded, []any{merchant}, func(list string, args []any) error {
-		return exec(ctx, tx, "DELETE FROM consent_statuses WHERE merchant_id = ? AND phone IN "+list, args...)
+		return tx.Queue(ctx, "DELETE FROM consent_statuses WHERE merchant_id = ? AND phone IN "+list, args...)
 	})
 }
 
@@ -58,7 +58,7 @@ func AddReceiptTimes(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, at 
 	for _, seq := range seqs {
 		rows = append(rows, int64(b.ID), seq, db.Millis(at))
 	}
-	return tx.Insert(ctx, db.Insert{Table: "receipt_times", Columns: []string{"batch_id", "seq", "received_at"}, Keep: true}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "receipt_times", Columns: []string{"batch_id", "seq", "received_at"}, Keep: true}, rows...)
 }
 
 // ReceiptTime returns when a message had its receipt, or zero if that is not known.

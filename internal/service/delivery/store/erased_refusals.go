@@ -17,13 +17,13 @@ type ErasedRefusal struct {
 // SaveErasedRefusal stores a refusal, and replaces any that its number has.
 func SaveErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant, r ErasedRefusal) error {
 	columns := []string{"merchant_id", "digest", "customer_id", "stated_at", "recorded_at"}
-	return tx.Insert(ctx, db.Insert{Table: "erased_refusals", Columns: columns, Replace: columns[2:]},
+	return tx.QueueInsert(ctx, db.Insert{Table: "erased_refusals", Columns: columns, Replace: columns[2:]},
 		merchant, r.Digest, r.Customer, db.Millis(r.At), db.Millis(r.RecordedAt))
 }
 
 // DeleteErasedRefusal removes the refusal of one erased customer.
 func DeleteErasedRefusal(ctx context.Context, tx *db.Tx, merchant ident.Merchant, digest []byte, customer ident.ID) error {
-	return exec(ctx, tx, "DELETE FROM erased_refusals WHERE merchant_id = ? AND digest = ? AND customer_id = ?", merchant, digest, customer)
+	return tx.Queue(ctx, "DELETE FROM erased_refusals WHERE merchant_id = ? AND digest = ? AND customer_id = ?", merchant, digest, customer)
 }
 
 // HasErasedRefusals reports whether a merchant has any. Most have none, and their recipients then need not be hashed.

@@ -21,7 +21,7 @@ func RepliesWithReference(ctx context.Context, q db.Querier, merchant ident.Merc
 
 // AddErasedReply keeps the digest of a reply that is being erased.
 func AddErasedReply(ctx context.Context, tx *db.Tx, digest []byte, receivedAt time.Time) error {
-	return exec(ctx, tx, "REPLACE INTO erased_replies (digest, received_at) VALUES (?, ?)", digest, db.Millis(receivedAt))
+	return tx.Queue(ctx, "REPLACE INTO erased_replies (digest, received_at) VALUES (?, ?)", digest, db.Millis(receivedAt))
 }
 
 // IsErasedReply reports whether a reply with this digest was erased.

@@ -17,7 +17,7 @@ func MessagesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, numb
 
 // Anonymise removes a message's recipient and values.
 func Anonymise(ctx context.Context, tx *db.Tx, id messaging.MessageID) error {
-	return exec(ctx, tx, "UPDATE messages SET recipient = NULL, variables = '' WHERE batch_id = ? AND seq = ?", id.Batch, id.Seq)
+	return tx.Queue(ctx, "UPDATE messages SET recipient = NULL, variables = '' WHERE batch_id = ? AND seq = ?", id.Batch, id.Seq)
 }
 
 const selectErased = "SELECT seq FROM messages WHERE batch_id = ? AND recipient IS NULL"
@@ -30,7 +30,7 @@ func ErasedSeqs(ctx context.Context, q db.Querier, b *Batch) ([]int64, error) {
 // SaveErasedOptOut stores an opt-out under a number's digest. It never narrows the scope of an earlier one.
 func SaveErasedOptOut(ctx context.Context, tx *db.Tx, merchant ident.Merchant, e ErasedOptOut) error {
 	columns := []string{"merchant_id", "digest", "scope"}
-	return tx.Insert(ctx, db.Insert{Table: "erased_opt_outs", Columns: columns, Replace: columns[2:], Keep: e.Scope != policy.BlockAll}, merchant, e.Digest, e.Scope)
+	return tx.QueueInsert(ctx, db.Insert{Table: "erased_opt_outs", Columns: columns, Replace: columns[2:], Keep: e.Scope != policy.BlockAll}, merchant, e.Digest, e.Scope)
 }
 
 // EraseNumber removes a number from every table except the messages. Its digest is kept if it had opted out, and for
@@ -49,17 +49,17 @@ func EraseNumber(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number
 		}
 	}
 	for _, table := range []string{"blacklist", "cap_slots", "replies", "unclear_replies", "contacts", "dead_numbers"} {
-		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE merchant_id = ? AND phone = ?", merchant, number); err != nil {
+		if err := tx.Queue(ctx, "DELETE FROM "+table+" WHERE merchant_id = ? AND phone = ?", merchant, number); err != nil {
 			return err
 		}
 	}
-	if err := exec(ctx, tx, "DELETE FROM test_models WHERE merchant_id = ? AND digest = ?", merchant, digest); err != nil {
+	if err := tx.Queue(ctx, "DELETE FROM test_models WHERE merchant_id = ? AND digest = ?", merchant, digest); err != nil {
 		return err
 	}
 	if err := eraseFromSaved(ctx, tx, merchant, digest); err != nil {
 		return err
 	}
-	return exec(ctx, tx, "REPLACE INTO staging_erasures (batch_id, digest) SELECT id, ? FROM batches WHERE merchant_id = ? AND state = ?",
+	return tx.Queue(ctx, "REPLACE INTO staging_erasures (batch_id, digest) SELECT id, ? FROM batches WHERE merchant_id = ? AND state = ?",
 		digest, merchant, messaging.BatchStaging)
 }
 
@@ -70,5 +70,5 @@ func StagingErasures(ctx context.Context, q db.Querier, b *Batch) ([]string, err
 
 // DeleteStagingErasures deletes those digests, once a batch has left staging.
 func DeleteStagingErasures(ctx context.Context, tx *db.Tx, b *Batch) error {
-	return exec(ctx, tx, "DELETE FROM staging_erasures WHERE batch_id = ?", b.ID)
+	return tx.Queue(ctx, "DELETE FROM staging_erasures WHERE batch_id = ?", b.ID)
 }

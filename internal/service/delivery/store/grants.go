@@ -15,7 +15,7 @@ func Grantees(ctx context.Context, q db.Querier, channel ident.ID) ([]ident.Merc
 // SetGrant grants a merchant the use of one of the platform's channels, or revokes it.
 func SetGrant(ctx context.Context, tx *db.Tx, merchant ident.Merchant, channel ident.ID, granted bool) error {
 	if granted {
-		return tx.Insert(ctx, db.Insert{Table: "grants", Columns: []string{"merchant_id", "channel_id"}, Keep: true}, merchant, channel)
+		return tx.QueueInsert(ctx, db.Insert{Table: "grants", Columns: []string{"merchant_id", "channel_id"}, Keep: true}, merchant, channel)
 	}
-	return exec(ctx, tx, "DELETE FROM grants WHERE merchant_id = ? AND channel_id = ?", merchant, channel)
+	return tx.Queue(ctx, "DELETE FROM grants WHERE merchant_id = ? AND channel_id = ?", merchant, channel)
 }

@@ -41,7 +41,7 @@ func IsCodeAttributable(ctx context.Context, q db.Querier, id messaging.MessageI
 // HoldReceipt stores a held receipt, once for each attempt and code.
 func HoldReceipt(ctx context.Context, tx *db.Tx, r HeldReceipt, now time.Time) error {
 	columns := []string{"batch_id", "seq", "attempt", "code", "channel_id", "fault", "received_at"}
-	return tx.Insert(ctx, db.Insert{Table: "held_receipts", Columns: columns, Keep: true},
+	return tx.QueueInsert(ctx, db.Insert{Table: "held_receipts", Columns: columns, Keep: true},
 		r.Message.Batch, r.Message.Seq, r.Attempt, r.Code, r.Channel, r.Fault, db.Millis(now))
 }
 

@@ -31,12 +31,12 @@ func AllHolds(ctx context.Context, q db.Querier) ([]Hold, error) {
 
 // AddHold stores a hold. An existing one with the same merchant and cause is kept as it is.
 func AddHold(ctx context.Context, tx *db.Tx, h Hold) error {
-	return tx.Insert(ctx, db.Insert{Table: "holds", Columns: []string{"merchant_id", "cause", "created_at"}, Keep: true},
+	return tx.QueueInsert(ctx, db.Insert{Table: "holds", Columns: []string{"merchant_id", "cause", "created_at"}, Keep: true},
 		h.Merchant, h.Cause, db.Millis(h.Since))
 }
 
 // RemoveHolds lifts some holds on one merchant, or on AllMerchants.
 func RemoveHolds(ctx context.Context, tx *db.Tx, merchant ident.Merchant, causes ...policy.Hold) error {
 	list, args := db.In(causes, merchant)
-	return exec(ctx, tx, "DELETE FROM holds WHERE merchant_id = ? AND cause IN "+list, args...)
+	return tx.Queue(ctx, "DELETE FROM holds WHERE merchant_id = ? AND cause IN "+list, args...)
 }

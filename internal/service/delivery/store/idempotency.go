@@ -25,7 +25,7 @@ func GetKeyUse(ctx context.Context, q db.Querier, merchant ident.Merchant, key [
 // SaveKeyUse stores the use of a key, and replaces an older one.
 func SaveKeyUse(ctx context.Context, tx *db.Tx, merchant ident.Merchant, key []byte, use KeyUse, now time.Time) error {
 	columns := []string{"merchant_id", "key_digest", "body_digest", "batch_id", "seq", "created_at"}
-	return tx.Insert(ctx, db.Insert{Table: "idempotency_keys", Columns: columns, Replace: columns[2:]},
+	return tx.QueueInsert(ctx, db.Insert{Table: "idempotency_keys", Columns: columns, Replace: columns[2:]},
 		merchant, key, use.BodyDigest, use.Message.Batch, use.Message.Seq, db.Millis(now))
 }
 

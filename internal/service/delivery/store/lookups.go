@@ -26,13 +26,12 @@ func SaveLookups(ctx context.Context, tx *db.Tx, lookups []Lookup) error {
 		rows = append(rows, l.ID.Batch, l.ID.Seq, l.Merchant, l.Channel, l.Attempt, db.Millis(l.Since), db.Millis(l.DueAt))
 	}
 	columns := []string{"batch_id", "seq", "merchant_id", "channel_id", "attempt", "since", "due_at"}
-	return tx.Insert(ctx, db.Insert{Table: "lookups", Columns: columns, Replace: columns[3:]}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "lookups", Columns: columns, Replace: columns[3:]}, rows...)
 }
 
 // RemoveLookups deletes the lookups of some messages.
 func RemoveLookups(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64) error {
-	_, err := execOnSeqs(ctx, tx, "DELETE FROM lookups WHERE batch_id = ? AND seq ", seqs, b.ID)
-	return err
+	return execOnSeqs(ctx, tx, "DELETE FROM lookups WHERE batch_id = ? AND seq ", seqs, b.ID)
 }
 
 // HasLookups reports whether any of a batch's messages waits for a lookup.

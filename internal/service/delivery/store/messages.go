@@ -2,17 +2,14 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 )
-
-// ErrStale means that a message no longer has the status that the caller saw.
-var ErrStale = errors.New("a message has changed since it was read")
 
 var messageColumns = columnList[messaging.Message]{
 	{"m.seq", func(m *messaging.Message) any { return &m.Seq }},
@@ -98,23 +95,39 @@ func AddMessages(ctx context.Context, tx *db.Tx, b *Batch, messages []messaging.
 			rows = append(rows, string(m.Reason))
 		}
 	}
-	return tx.Insert(ctx, db.Insert{Table: "messages", Columns: columns}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "messages", Columns: columns}, rows...)
 }
 
-// UpdateStatus changes the status of messages that all have the status from. It returns ErrStale if any of them has
-// another state or attempt number.
-func UpdateStatus(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, from, to messaging.Status) error {
-	matched, err := execOnSeqs(ctx, tx, `UPDATE messages
-		SET state = ?, reason = ?, code = ?, attempts = ?, retries = ?, channel_id = ?, status_at = ?, passed = ?, piece = ?
-		WHERE batch_id = ? AND state = ? AND attempts = ? AND seq `, seqs,
-		to.State, to.Reason, to.Code, to.Attempts, to.Retries, to.Channel, db.Millis(to.At), to.ExhaustedChannels, to.Piece, b.ID, from.State, from.Attempts)
-	if err != nil {
-		return err
+// StatusChange is what UpdateStatus does to messages that have the same state and attempt number.
+type StatusChange struct {
+	State    messaging.State
+	Attempts int64
+	// If the time of To is zero, each message keeps its own.
+	To messaging.Status
+}
+
+// ChangeOf returns the change from one status to another. It leaves out the times where it can, so that messages which
+// were marked at different times still share a statement.
+func ChangeOf(from, to messaging.Status) StatusChange {
+	if to.At.Equal(from.At) {
+		to.At = time.Time{}
 	}
-	if matched != int64(len(seqs)) {
-		return ErrStale
+	return StatusChange{State: from.State, Attempts: from.Attempts, To: to}
+}
+
+// UpdateStatus changes the status of some messages. The transaction fails with db.ErrStale if any of them has another
+// state or attempt number than the change starts from.
+func UpdateStatus(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, change StatusChange) error {
+	const statement = `UPDATE messages SET state = ?, reason = ?, code = ?, attempts = ?, retries = ?, channel_id = ?,
+		status_at = COALESCE(NULLIF(?, 0), status_at), passed = ?, piece = ? WHERE batch_id = ? AND state = ? AND attempts = ? AND seq `
+	to := change.To
+	args := []any{
+		to.State, to.Reason, to.Code, to.Attempts, to.Retries, to.Channel, db.Millis(to.At), to.ExhaustedChannels, to.Piece,
+		b.ID, change.State, change.Attempts,
 	}
-	return nil
+	return onSeqs(seqs, args, func(condition string, count int, args []any) error {
+		return tx.QueueExpecting(ctx, count, statement+condition, args...)
+	})
 }
 
 // Messages returns the messages with some seqs. It leaves out the seqs that do not exist.
@@ -132,5 +145,5 @@ func MessagesIn(ctx context.Context, q db.Querier, b *Batch, first, last int64, 
 
 // DeleteMessages removes a discarded batch's messages before a seq.
 func DeleteMessages(ctx context.Context, tx *db.Tx, b *Batch, before int64) error {
-	return exec(ctx, tx, "DELETE FROM messages WHERE batch_id = ? AND seq < ?", b.ID, before)
+	return tx.Queue(ctx, "DELETE FROM messages WHERE batch_id = ? AND seq < ?", b.ID, before)
 }

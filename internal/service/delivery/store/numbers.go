@@ -26,7 +26,7 @@ func SaveContacts(ctx context.Context, tx *db.Tx, contacts []Contact) error {
 	for _, c := range contacts {
 		rows = append(rows, c.Phone, int64(c.Channel), int64(c.Merchant), db.Millis(c.WrittenAt), db.Millis(c.MarketedAt))
 	}
-	return tx.Insert(ctx, db.Insert{Table: "contacts", Columns: contactColumns, Greatest: contactColumns[3:]}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "contacts", Columns: contactColumns, Greatest: contactColumns[3:]}, rows...)
 }
 
 // Contacts returns every merchant who has written to a number on a channel, the latest first.
@@ -39,7 +39,7 @@ func Contacts(ctx context.Context, q db.Querier, channel ident.ID, number phone.
 // AddStrike counts a report that a number is dead, and returns how many it has had since it was last reached.
 func AddStrike(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number) (int64, error) {
 	columns := []string{"merchant_id", "phone", "strikes"}
-	if err := tx.Insert(ctx, db.Insert{Table: "dead_numbers", Columns: columns, Add: columns[2:]}, merchant, number, 1); err != nil {
+	if err := tx.QueueInsert(ctx, db.Insert{Table: "dead_numbers", Columns: columns, Add: columns[2:]}, merchant, number, 1); err != nil {
 		return 0, err
 	}
 	return db.Get[int64](ctx, tx, "SELECT strikes FROM dead_numbers WHERE merchant_id = ? AND phone = ?", merchant, number)
@@ -48,6 +48,6 @@ func AddStrike(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number p
 // ClearStrikes deletes the strikes of some numbers.
 func ClearStrikes(ctx context.Context, tx *db.Tx, merchant ident.Merchant, phones []string) error {
 	return inChunks(phones, []any{merchant}, func(list string, args []any) error {
-		return exec(ctx, tx, "DELETE FROM dead_numbers WHERE merchant_id = ? AND phone IN "+list, args...)
+		return tx.Queue(ctx, "DELETE FROM dead_numbers WHERE merchant_id = ? AND phone IN "+list, args...)
 	})
 }

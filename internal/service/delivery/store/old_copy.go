@@ -26,7 +26,7 @@ func LockHeartbeat(ctx context.Context, tx *db.Tx) (Heartbeat, error) {
 
 // SaveHeartbeat replaces the heartbeat.
 func SaveHeartbeat(ctx context.Context, tx *db.Tx, h Heartbeat) error {
-	return exec(ctx, tx, "UPDATE ledger_heartbeat SET seen_at = ?, marker = ?, upgraded = ? WHERE id = 1", db.Millis(h.SeenAt), h.Marker, h.Upgraded)
+	return tx.Queue(ctx, "UPDATE ledger_heartbeat SET seen_at = ?, marker = ?, upgraded = ? WHERE id = 1", db.Millis(h.SeenAt), h.Marker, h.Upgraded)
 }
 
 // isSilent is the condition that the last heartbeat is too old. Its argument is silentSince(). It holds all batches
@@ -50,27 +50,27 @@ func GetOldCopyHold(ctx context.Context, q db.Querier) (messaging.OldCopyHold, e
 
 // AddOldCopyHold stores a hold, and applies it to every batch that is staging or unfinished.
 func AddOldCopyHold(ctx context.Context, tx *db.Tx, h messaging.OldCopyHold) error {
-	err := exec(ctx, tx, "INSERT INTO old_copy_hold (id, cause, since, last_used_at) VALUES (?, ?, ?, ?)",
+	err := tx.Queue(ctx, "INSERT INTO old_copy_hold (id, cause, since, last_used_at) VALUES (?, ?, ?, ?)",
 		h.Before, h.Cause, db.Millis(h.Since), db.Millis(h.LastUsedAt))
 	if err != nil {
 		return err
 	}
-	return exec(ctx, tx, "REPLACE INTO held_batches (batch_id) SELECT id FROM batches WHERE state = ? OR "+isUnfinished,
+	return tx.Queue(ctx, "REPLACE INTO held_batches (batch_id) SELECT id FROM batches WHERE state = ? OR "+isUnfinished,
 		messaging.BatchStaging, messaging.BatchDiscarded, messaging.Pending, messaging.Sending)
 }
 
 // HoldIfOld holds a new batch if its origin is older than the old-copy hold. The origin is its campaign, or the draft
 // that a recurring job made the campaign from.
 func HoldIfOld(ctx context.Context, tx *db.Tx, batch, origin ident.ID) error {
-	return exec(ctx, tx, "REPLACE INTO held_batches (batch_id) SELECT ? FROM old_copy_hold WHERE id > ?", batch, origin)
+	return tx.Queue(ctx, "REPLACE INTO held_batches (batch_id) SELECT ? FROM old_copy_hold WHERE id > ?", batch, origin)
 }
 
 // RemoveOldCopyHold deletes the hold, and releases its batches.
 func RemoveOldCopyHold(ctx context.Context, tx *db.Tx) error {
-	if err := exec(ctx, tx, "DELETE FROM old_copy_hold"); err != nil {
+	if err := tx.Queue(ctx, "DELETE FROM old_copy_hold"); err != nil {
 		return err
 	}
-	return exec(ctx, tx, "DELETE FROM held_batches")
+	return tx.Queue(ctx, "DELETE FROM held_batches")
 }
 
 // HeldBatches returns the batches under the old-copy hold that have been launched.

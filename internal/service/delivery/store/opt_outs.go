@@ -33,13 +33,13 @@ func UnblockByBasis(ctx context.Context, tx *db.Tx, merchant ident.Merchant, bas
 		return nil, err
 	}
 	return phones, inChunks(phones, []any{merchant}, func(list string, args []any) error {
-		return exec(ctx, tx, "DELETE FROM blacklist WHERE merchant_id = ? AND phone IN "+list, args...)
+		return tx.Queue(ctx, "DELETE FROM blacklist WHERE merchant_id = ? AND phone IN "+list, args...)
 	})
 }
 
 // ClearBasis makes a number's entry stay even if the code that made it is distrusted later.
 func ClearBasis(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number string) error {
-	return exec(ctx, tx, "UPDATE blacklist SET basis = '' WHERE merchant_id = ? AND phone = ?", merchant, number)
+	return tx.Queue(ctx, "UPDATE blacklist SET basis = '' WHERE merchant_id = ? AND phone = ?", merchant, number)
 }
 
 // AddProviderOptOut stores a report, and returns whether it is the first for its attempt.
@@ -48,7 +48,7 @@ func AddProviderOptOut(ctx context.Context, tx *db.Tx, o ProviderOptOut) (bool, 
 	if err != nil || known {
 		return false, err
 	}
-	return true, exec(ctx, tx, "INSERT INTO provider_opt_outs (batch_id, seq, attempt, code) VALUES (?, ?, ?, ?)", o.Batch, o.Seq, o.Attempt, o.Code)
+	return true, tx.Queue(ctx, "INSERT INTO provider_opt_outs (batch_id, seq, attempt, code) VALUES (?, ?, ?, ?)", o.Batch, o.Seq, o.Attempt, o.Code)
 }
 
 // OptOutsAround counts the numbers that have an opt-out's code, among the nearest messages that its channel has
@@ -77,7 +77,7 @@ func IsCodeDistrusted(ctx context.Context, q db.Querier, o ProviderOptOut) (bool
 
 // SaveDistrustedCode marks an opt-out's code as distrusted, and records when it was last seen.
 func SaveDistrustedCode(ctx context.Context, tx *db.Tx, o ProviderOptOut, now time.Time) error {
-	return exec(ctx, tx, "REPLACE INTO doubted_codes (batch_id, channel_id, code, last_at) VALUES (?, ?, ?, ?)", o.Batch, o.Channel, o.Code, db.Millis(now))
+	return tx.Queue(ctx, "REPLACE INTO doubted_codes (batch_id, channel_id, code, last_at) VALUES (?, ?, ?, ?)", o.Batch, o.Channel, o.Code, db.Millis(now))
 }
 
 // DistrustedCode is a code that opted out too many recipients of a template.

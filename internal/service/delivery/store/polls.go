@@ -26,7 +26,7 @@ func pollFields(p *Poll) []any {
 
 // AddPoll stores a poll, unless its batch and channel already have one.
 func AddPoll(ctx context.Context, tx *db.Tx, p Poll) error {
-	return tx.Insert(ctx, db.Insert{Table: "receipt_polls", Columns: pollColumns, Keep: true}, pollFields(&p)...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "receipt_polls", Columns: pollColumns, Keep: true}, pollFields(&p)...)
 }
 
 // UpdatePoll stores a poll if its due time is still expectedDueAt, and reports whether it was. The new due time thus

@@ -38,17 +38,17 @@ func pullFields(p *Pull) []any {
 
 // AddPull stores a pull from a source that no other channel has.
 func AddPull(ctx context.Context, tx *db.Tx, p Pull) error {
-	return tx.Insert(ctx, db.Insert{Table: "pulls", Columns: pullColumns}, pullFields(&p)...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "pulls", Columns: pullColumns}, pullFields(&p)...)
 }
 
 // DeletePull deletes a channel's pull of one topic.
 func DeletePull(ctx context.Context, tx *db.Tx, channel ident.ID, topic provider.Topic) error {
-	return exec(ctx, tx, "DELETE FROM pulls WHERE channel_id = ? AND topic = ?", channel, topic)
+	return tx.Queue(ctx, "DELETE FROM pulls WHERE channel_id = ? AND topic = ?", channel, topic)
 }
 
 // FreeSource takes a source from a channel whose pulls fail. They go on failing, with PulledElsewhere.
 func FreeSource(ctx context.Context, tx *db.Tx, source []byte) error {
-	return exec(ctx, tx, "UPDATE pulls SET source = NULL, failure_code = ? WHERE source = ?", PulledElsewhere, source)
+	return tx.Queue(ctx, "UPDATE pulls SET source = NULL, failure_code = ? WHERE source = ?", PulledElsewhere, source)
 }
 
 // PullFrom returns the pull from a source, whichever channel has it, or db.ErrNoRows.
@@ -87,7 +87,7 @@ func EndPullsOfDeleted(ctx context.Context, tx *db.Tx, hour time.Time) error {
 		if slices.ContainsFunc(sent, func(c HourlyCount) bool { return c.Channel == id }) {
 			continue
 		}
-		if err := exec(ctx, tx, "DELETE FROM pulls WHERE channel_id = ?", id); err != nil {
+		if err := tx.Queue(ctx, "DELETE FROM pulls WHERE channel_id = ?", id); err != nil {
 			return err
 		}
 	}

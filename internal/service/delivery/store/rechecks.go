@@ -73,10 +73,10 @@ func WantedRechecks(ctx context.Context, q db.Querier, now time.Time) ([]Recheck
 func BeginRecheck(ctx context.Context, tx *db.Tx, r Recheck) error {
 	r.Batch = math.MaxInt64 // It starts with the newest batch.
 	r.DueAt = r.LostAt
-	if err := tx.Insert(ctx, db.Insert{Table: "reply_rechecks", Columns: recheckColumns}, recheckFields(&r)...); err != nil {
+	if err := tx.QueueInsert(ctx, db.Insert{Table: "reply_rechecks", Columns: recheckColumns}, recheckFields(&r)...); err != nil {
 		return err
 	}
-	return exec(ctx, tx, "DELETE FROM pull_doubts WHERE channel_id = ? AND due_at <= ?", r.Channel, db.Millis(r.LostAt))
+	return tx.Queue(ctx, "DELETE FROM pull_doubts WHERE channel_id = ? AND due_at <= ?", r.Channel, db.Millis(r.LostAt))
 }
 
 // DueRecheck returns the recheck that has been due longest, or db.ErrNoRows.

@@ -40,7 +40,7 @@ func AddReferences(ctx context.Context, tx *db.Tx, references []Reference) error
 		rows = append(append(rows, referenceFields(&r)...), false)
 	}
 	columns := append(slices.Clip(referenceColumns), "delivered")
-	return tx.Insert(ctx, db.Insert{Table: "provider_references", Columns: columns, Replace: columns[2:]}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "provider_references", Columns: columns, Replace: columns[2:]}, rows...)
 }
 
 // References returns a channel's references with some names, whichever merchant they belong to.
@@ -55,7 +55,7 @@ func ReferencesOf(ctx context.Context, q db.Querier, id messaging.MessageID, att
 
 // MarkPartDelivered records that one part was delivered, and reports whether all parts of the attempt have been.
 func MarkPartDelivered(ctx context.Context, tx *db.Tx, r Reference) (bool, error) {
-	if err := exec(ctx, tx, "UPDATE provider_references SET delivered = TRUE WHERE channel_id = ? AND reference = ?", r.Channel, r.Name); err != nil {
+	if err := tx.Queue(ctx, "UPDATE provider_references SET delivered = TRUE WHERE channel_id = ? AND reference = ?", r.Channel, r.Name); err != nil {
 		return false, err
 	}
 	delivered, err := db.Get[int64](ctx, tx, "SELECT COUNT(*) FROM provider_references WHERE batch_id = ? AND seq = ? AND attempt = ? AND delivered",

@@ -47,7 +47,7 @@ func replyFields(r *Reply) []any {
 // AddReply stores a reply.
 func AddReply(ctx context.Context, tx *db.Tx, r Reply) error {
 	columns := []string{"merchant_id", "id", "channel_id", "phone", "text", "opt_out", "received_at", "reference", "sender", "masked_sender"}
-	err := tx.Insert(ctx, db.Insert{Table: "replies", Columns: columns},
+	err := tx.QueueInsert(ctx, db.Insert{Table: "replies", Columns: columns},
 		r.Merchant, r.ID, r.Channel, r.Phone, r.Text, r.OptOut, db.Millis(r.ReceivedAt), r.Reference, r.Sender, r.MaskedSender)
 	if err != nil || !r.Unclear {
 		return err
@@ -122,22 +122,22 @@ func RepliesAfter(ctx context.Context, q db.Querier, last Reply, limit int) ([]R
 
 // MarkUnclear makes a reply wait for a person's decision, if the reply still exists.
 func MarkUnclear(ctx context.Context, tx *db.Tx, r Reply) error {
-	return exec(ctx, tx, "REPLACE INTO unclear_replies (merchant_id, phone, reply_id) SELECT merchant_id, phone, id FROM replies WHERE merchant_id = ? AND id = ?",
+	return tx.Queue(ctx, "REPLACE INTO unclear_replies (merchant_id, phone, reply_id) SELECT merchant_id, phone, id FROM replies WHERE merchant_id = ? AND id = ?",
 		r.Merchant, r.ID)
 }
 
 // SettleReply ends a reply's wait, and stores whether it is an opt-out.
 func SettleReply(ctx context.Context, tx *db.Tx, r Reply) error {
-	if err := exec(ctx, tx, "UPDATE replies SET opt_out = ? WHERE merchant_id = ? AND id = ?", r.OptOut, r.Merchant, r.ID); err != nil {
+	if err := tx.Queue(ctx, "UPDATE replies SET opt_out = ? WHERE merchant_id = ? AND id = ?", r.OptOut, r.Merchant, r.ID); err != nil {
 		return err
 	}
-	return exec(ctx, tx, "DELETE FROM unclear_replies WHERE merchant_id = ? AND phone = ? AND reply_id = ?", r.Merchant, r.Phone, r.ID)
+	return tx.Queue(ctx, "DELETE FROM unclear_replies WHERE merchant_id = ? AND phone = ? AND reply_id = ?", r.Merchant, r.Phone, r.ID)
 }
 
 // ClearUnclear ends the wait of all replies from some numbers.
 func ClearUnclear(ctx context.Context, tx *db.Tx, merchant ident.Merchant, phones []string) error {
 	return inChunks(phones, []any{merchant}, func(list string, args []any) error {
-		return exec(ctx, tx, "DELETE FROM unclear_replies WHERE merchant_id = ? AND phone IN "+list, args...)
+		return tx.Queue(ctx, "DELETE FROM unclear_replies WHERE merchant_id = ? AND phone IN "+list, args...)
 	})
 }
 

@@ -22,13 +22,12 @@ func AddRetries(ctx context.Context, tx *db.Tx, retries []Retry) error {
 		rows = append(rows, r.ID.Batch, r.ID.Seq, db.Millis(r.DueAt), r.CallSize)
 	}
 	columns := []string{"batch_id", "seq", "due_at", "call_size"}
-	return tx.Insert(ctx, db.Insert{Table: "retries", Columns: columns, Replace: columns[2:]}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "retries", Columns: columns, Replace: columns[2:]}, rows...)
 }
 
 // RemoveRetries removes messages from the retry queue.
 func RemoveRetries(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64) error {
-	_, err := execOnSeqs(ctx, tx, "DELETE FROM retries WHERE batch_id = ? AND seq ", seqs, b.ID)
-	return err
+	return execOnSeqs(ctx, tx, "DELETE FROM retries WHERE batch_id = ? AND seq ", seqs, b.ID)
 }
 
 // NextRetry returns when a batch's first retry is due, or zero.
@@ -40,7 +39,7 @@ func NextRetry(ctx context.Context, tx *db.Tx, b *Batch) (time.Time, error) {
 // ClearQueues removes a batch's retries, claims and lookups.
 func ClearQueues(ctx context.Context, tx *db.Tx, b *Batch) error {
 	for _, table := range []string{"retries", "claims", "lookups"} {
-		if err := exec(ctx, tx, "DELETE FROM "+table+" WHERE batch_id = ?", b.ID); err != nil {
+		if err := tx.Queue(ctx, "DELETE FROM "+table+" WHERE batch_id = ?", b.ID); err != nil {
 			return err
 		}
 	}

@@ -9,12 +9,12 @@ import (
 
 // MarkLogSaved records that some of a locked merchant's log is about to be saved to the file store.
 func MarkLogSaved(ctx context.Context, tx *db.Tx, merchant ident.Merchant) error {
-	return tx.Insert(ctx, db.Insert{Table: "saved_logs", Columns: []string{"merchant_id"}, Keep: true}, merchant)
+	return tx.QueueInsert(ctx, db.Insert{Table: "saved_logs", Columns: []string{"merchant_id"}, Keep: true}, merchant)
 }
 
 // eraseFromSaved queues the removal of a number from a merchant's saved log, if it has one.
 func eraseFromSaved(ctx context.Context, tx *db.Tx, merchant ident.Merchant, digest []byte) error {
-	return exec(ctx, tx, "INSERT INTO saved_log_erasures (merchant_id, id, digest) SELECT merchant_id, ?, ? FROM saved_logs WHERE merchant_id = ?",
+	return tx.Queue(ctx, "INSERT INTO saved_log_erasures (merchant_id, id, digest) SELECT merchant_id, ?, ? FROM saved_logs WHERE merchant_id = ?",
 		ident.New(), digest, merchant)
 }
 
@@ -34,7 +34,7 @@ func SavedErasures(ctx context.Context, q db.Querier) ([]SavedErasure, error) {
 // DeleteSavedErasures deletes queued erasures that have been carried out.
 func DeleteSavedErasures(ctx context.Context, tx *db.Tx, done []SavedErasure) error {
 	for _, e := range done {
-		if err := exec(ctx, tx, "DELETE FROM saved_log_erasures WHERE merchant_id = ? AND id = ?", e.Merchant, e.ID); err != nil {
+		if err := tx.Queue(ctx, "DELETE FROM saved_log_erasures WHERE merchant_id = ? AND id = ?", e.Merchant, e.ID); err != nil {
 			return err
 		}
 	}

@@ -60,5 +60,5 @@ func OptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, first, 
 // CountOptOut adds one to a merchant's count of opt-outs in an hour.
 func CountOptOut(ctx context.Context, tx *db.Tx, merchant ident.Merchant, at time.Time) error {
 	columns := []string{"merchant_id", "hour", "opt_outs"}
-	return tx.Insert(ctx, db.Insert{Table: "opt_out_totals", Columns: columns, Add: columns[2:]}, merchant, db.Millis(at.Truncate(time.Hour)), 1)
+	return tx.QueueInsert(ctx, db.Insert{Table: "opt_out_totals", Columns: columns, Add: columns[2:]}, merchant, db.Millis(at.Truncate(time.Hour)), 1)
 }

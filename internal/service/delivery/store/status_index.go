@@ -69,7 +69,7 @@ func UpdateStatusIndex(ctx context.Context, tx *db.Tx, b *Batch, changes StatusI
 		rows = append(rows, b.ID, key.block, key.minute, key.channel, key.state, key.reason, s.messages, s.firstSeq, s.earliest, s.lastSeq, s.latest)
 	}
 	columns := []string{"batch_id", "block", "minute", "channel_id", "state", "reason", "messages", "first_seq", "earliest", "last_seq", "latest"}
-	return tx.Insert(ctx, db.Insert{Table: "spans", Columns: columns, Add: columns[6:7], Least: columns[7:9], Greatest: columns[9:]}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "spans", Columns: columns, Add: columns[6:7], Least: columns[7:9], Greatest: columns[9:]}, rows...)
 }
 
 // blockRange is the part of one block that may have messages which match a filter.

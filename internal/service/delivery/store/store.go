@@ -41,9 +41,10 @@ func allIn[T, V any](ctx context.Context, q db.Querier, fields func(*T) []any, q
 	return all, err
 }
 
-// execOnSeqs runs a statement that ends in "seq " on some messages, and returns how many rows it matched. Runs of
-// consecutive seqs, which are the usual case, are matched as ranges. It sorts seqs.
-func execOnSeqs(ctx context.Context, tx *db.Tx, statement string, seqs []int64, args ...any) (matched int64, err error) {
+// onSeqs splits some messages into conditions that follow "seq ". It calls each with every condition, the number of seqs
+// in it, and its arguments, which follow those in before. Runs of consecutive seqs, which are the usual case, become
+// ranges. It sorts seqs.
+func onSeqs(seqs []int64, before []any, each func(condition string, count int, args []any) error) error {
 	const minRangeLength = 8
 	slices.Sort(seqs)
 	var scattered []int64
@@ -54,27 +55,23 @@ func execOnSeqs(ctx context.Context, tx *db.Tx, statement string, seqs []int64, 
 		}
 		if run < minRangeLength {
 			scattered = append(scattered, seqs[:run]...)
-		} else {
-			rows, err := tx.Exec(ctx, statement+"BETWEEN ? AND ?", append(slices.Clip(args), seqs[0], seqs[run-1])...)
-			if err != nil {
-				return 0, err
-			}
-			matched += rows
+		} else if err := each("BETWEEN ? AND ?", run, append(slices.Clip(before), seqs[0], seqs[run-1])); err != nil {
+			return err
 		}
 		seqs = seqs[run:]
 	}
-	err = inChunks(scattered, args, func(list string, args []any) error {
-		rows, err := tx.Exec(ctx, statement+"IN "+list, args...)
-		matched += rows
-		return err
-	})
-	return matched, err
+	for chunk := range slices.Chunk(scattered, maxListLength) {
+		list, args := db.In(chunk, before...)
+		if err := each("IN "+list, len(chunk), args); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// exec runs a statement whose count of rows does not matter.
-func exec(ctx context.Context, tx *db.Tx, statement string, args ...any) error {
-	_, err := tx.Exec(ctx, statement, args...)
-	return err
+// execOnSeqs queues a statement that ends in "seq " for some messages.
+func execOnSeqs(ctx context.Context, tx *db.Tx, statement string, seqs []int64, args ...any) error {
+	return onSeqs(seqs, args, func(condition string, _ int, args []any) error { return tx.Queue(ctx, statement+condition, args...) })
 }
 
 func joined(columns []string) string { return strings.Join(columns, ", ") }

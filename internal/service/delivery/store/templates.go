@@ -65,7 +65,7 @@ func SaveTemplate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, t Tem
 		return err
 	}
 	v := t.Current
-	err := tx.Insert(ctx, db.Insert{
+	err := tx.QueueInsert(ctx, db.Insert{
 		Table: "template_versions", Keep: true,
 		Columns: []string{"id", "merchant_id", "template_id", "number", "kind", "signature", "body", "verbatim", "filed_for", "created_at"},
 	}, v.ID, merchant, v.Template, v.Number, v.Kind, v.Signature, v.Body, v.Verbatim, v.FiledFor, db.Millis(v.CreatedAt))
@@ -73,7 +73,7 @@ func SaveTemplate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, t Tem
 		return err
 	}
 	columns := []string{"merchant_id", "id", "name", "version_id", "revised_by", "validity"}
-	return tx.Insert(ctx, db.Insert{Table: "templates", Columns: columns, Replace: columns[2:]}, merchant, v.Template, t.Name, v.ID, t.RevisedBy, t.ValiditySeconds)
+	return tx.QueueInsert(ctx, db.Insert{Table: "templates", Columns: columns, Replace: columns[2:]}, merchant, v.Template, t.Name, v.ID, t.RevisedBy, t.ValiditySeconds)
 }
 
 // GetTemplate returns one template.
@@ -102,5 +102,5 @@ func DeleteTemplate(ctx context.Context, tx *db.Tx, merchant ident.Merchant, id 
 	if err := TemplateChanges(merchant).Raise(ctx, tx); err != nil {
 		return err
 	}
-	return exec(ctx, tx, "DELETE FROM templates WHERE merchant_id = ? AND id = ?", merchant, id)
+	return tx.Queue(ctx, "DELETE FROM templates WHERE merchant_id = ? AND id = ?", merchant, id)
 }

@@ -17,7 +17,7 @@ func TestsSince(ctx context.Context, q db.Querier, merchant ident.Merchant, sinc
 
 // AddTestModel records whose values a batch of tests shows.
 func AddTestModel(ctx context.Context, tx *db.Tx, b *Batch, digest []byte) error {
-	return exec(ctx, tx, "INSERT INTO test_models (merchant_id, digest, batch_id) VALUES (?, ?, ?)", b.Merchant, digest, b.ID)
+	return tx.Queue(ctx, "INSERT INTO test_models (merchant_id, digest, batch_id) VALUES (?, ?, ?)", b.Merchant, digest, b.ID)
 }
 
 // TestsShowing returns the test messages that show a number's values.

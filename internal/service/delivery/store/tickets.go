@@ -46,7 +46,7 @@ func Tickets(ctx context.Context, q db.Querier) (map[Ticket]time.Time, error) {
 // later.
 func IssueTicket(ctx context.Context, tx *db.Tx, t Ticket, now, later time.Time) (bool, error) {
 	insert := db.Insert{Table: "tickets", Columns: []string{"batch_id", "first_seq", "last_seq", "due_at"}, Keep: true}
-	if err := tx.Insert(ctx, insert, t.Batch, t.First, t.Last, 0); err != nil {
+	if err := tx.QueueInsert(ctx, insert, t.Batch, t.First, t.Last, 0); err != nil {
 		return false, err
 	}
 	taken, err := tx.Exec(ctx, "UPDATE tickets SET due_at = ? WHERE batch_id = ? AND first_seq = ? AND due_at <= ?",

@@ -43,7 +43,7 @@ func AddToTotals(ctx context.Context, tx *db.Tx, b *Batch, changes map[Bucket]Am
 		}
 	}
 	columns := []string{"batch_id", "hour", "channel_id", "state", "reason", "code", "merchant_id", "messages", "parts"}
-	return tx.Insert(ctx, db.Insert{Table: "totals", Columns: columns, Add: columns[7:]}, rows...)
+	return tx.QueueInsert(ctx, db.Insert{Table: "totals", Columns: columns, Add: columns[7:]}, rows...)
 }
 
 // Total is a batch's messages in one state for one reason, on one channel.
@@ -66,8 +66,8 @@ func Totals(ctx context.Context, q db.Querier, b *Batch) ([]Total, error) {
 
 // DeleteTotals deletes a discarded batch's totals and status index.
 func DeleteTotals(ctx context.Context, tx *db.Tx, b *Batch) error {
-	if err := exec(ctx, tx, "DELETE FROM spans WHERE batch_id = ?", b.ID); err != nil {
+	if err := tx.Queue(ctx, "DELETE FROM spans WHERE batch_id = ?", b.ID); err != nil {
 		return err
 	}
-	return exec(ctx, tx, "DELETE FROM totals WHERE batch_id = ?", b.ID)
+	return tx.Queue(ctx, "DELETE FROM totals WHERE batch_id = ?", b.ID)
 }

@@ -25,7 +25,7 @@ func AddUnmatchedReceipts(ctx context.Context, tx *db.Tx, c Channel, receipts []
 		rows = append(rows, c.Merchant, c.ID, provider.Truncate(cmp.Or(r.Reference, r.ID), MaxReferenceLength), r.Delivered,
 			provider.Truncate(r.Code, provider.MaxCodeLength), provider.Truncate(string(r.Fault), 16), db.Millis(now))
 	}
-	return tx.Insert(ctx, db.Insert{
+	return tx.QueueInsert(ctx, db.Insert{
 		Table: "unmatched_receipts", Keep: true,
 		Columns: []string{"merchant_id", "channel_id", "reference", "delivered", "code", "fault", "received_at"},
 	}, rows...)
