@@ -43,3 +43,15 @@ func (t *counter) add(now, span time.Duration) {
 	newest.events++
 	t.events++
 }
+
+// remove takes back an event that was added at some time, unless its slot has gone.
+func (t *counter) remove(added, span time.Duration) {
+	expires, width := added+span, max(1, span/Slots)
+	for i := range t.slots {
+		if s := &t.slots[i]; s.expires >= expires && s.expires/width == expires/width && s.events > 0 {
+			s.events--
+			t.events--
+			return
+		}
+	}
+}

@@ -19,6 +19,9 @@ type Window struct {
 	Key   string
 	Span  time.Duration
 	Limit int
+	// Marker says that the key names the event itself. While such a window is full the event is a repeat, which is
+	// allowed and counted nowhere.
+	Marker bool
 }
 
 // Verdict is the result of Take. The zero value allows the event.
@@ -27,9 +30,11 @@ type Verdict struct {
 	Wait time.Duration
 	// Full is the index of the window that needs the longest wait.
 	Full int
+	// Undo takes the event out of its windows, and may be called once. It is nil if nothing was counted.
+	Undo func(context.Context) error
 }
 
-// Allowed reports whether the event was counted.
+// Allowed reports whether the event was counted, or is a repeat.
 func (v Verdict) Allowed() bool { return v.Wait == 0 }
 
 // Limiter keeps windows. Every back end passes limittest.Run.

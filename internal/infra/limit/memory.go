@@ -18,14 +18,19 @@ type Memory struct {
 	maxWindows int
 
 	mu sync.Mutex
-	// Each span has its own table, so that a flood of short windows pushes out no long one.
-	tables map[time.Duration]*table
+	// Each span has its own table, so that a flood of short windows pushes out no long one. So have the markers.
+	tables map[tableKey]*table
+}
+
+type tableKey struct {
+	span   time.Duration
+	marker bool
 }
 
 // NewMemory returns a limiter that keeps at most maxWindows windows of each span. Beyond that it evicts the least
 // recently used, so a window that keeps refusing stays.
 func NewMemory(clock func() time.Time, maxWindows int) *Memory {
-	return &Memory{clock: clock, started: clock(), maxWindows: maxWindows, tables: map[time.Duration]*table{}}
+	return &Memory{clock: clock, started: clock(), maxWindows: maxWindows, tables: map[tableKey]*table{}}
 }
 
 // Take implements Limiter, and never fails.
@@ -34,20 +39,40 @@ func (m *Memory) Take(_ context.Context, windows ...Window) (verdict Verdict, _ 
 	defer m.mu.Unlock()
 	now := m.clock().Sub(m.started)
 	for i, w := range windows {
-		if found := m.table(w.Span).find(w.Key); found != nil {
-			if wait := found.wait(now, w.Limit); wait > verdict.Wait {
-				verdict = Verdict{Wait: wait, Full: i}
-			}
+		found := m.table(w).find(w.Key)
+		if found == nil {
+			continue
+		}
+		wait := found.wait(now, w.Limit)
+		if wait > 0 && w.Marker {
+			return Verdict{}, nil
+		}
+		if wait > verdict.Wait {
+			verdict = Verdict{Wait: wait, Full: i}
 		}
 	}
-	if verdict.Allowed() {
-		for _, w := range windows {
-			t := m.table(w.Span)
-			t.findOrAdd(w.Key).add(now, w.Span)
-			t.sweep(now, m.maxWindows)
+	if !verdict.Allowed() {
+		return verdict, nil
+	}
+	for _, w := range windows {
+		t := m.table(w)
+		t.findOrAdd(w.Key).add(now, w.Span)
+		t.sweep(now, m.maxWindows)
+	}
+	return Verdict{Undo: func(context.Context) error {
+		m.undo(now, windows)
+		return nil
+	}}, nil
+}
+
+func (m *Memory) undo(taken time.Duration, windows []Window) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, w := range windows {
+		if found := m.table(w).find(w.Key); found != nil {
+			found.remove(taken, w.Span)
 		}
 	}
-	return verdict, nil
 }
 
 // Forget implements Limiter, and never fails.
@@ -55,7 +80,7 @@ func (m *Memory) Forget(_ context.Context, windows ...Window) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, w := range windows {
-		if t := m.table(w.Span); t.byKey[w.Key] != nil {
+		if t := m.table(w); t.byKey[w.Key] != nil {
 			t.byUse.Remove(t.byKey[w.Key])
 			delete(t.byKey, w.Key)
 		}
@@ -63,15 +88,15 @@ func (m *Memory) Forget(_ context.Context, windows ...Window) error {
 	return nil
 }
 
-// table holds the counters of one span, the most recently used at the front.
-func (m *Memory) table(span time.Duration) *table {
-	if m.tables[span] == nil {
-		m.tables[span] = &table{byKey: map[string]*list.Element{}}
+func (m *Memory) table(w Window) *table {
+	key := tableKey{w.Span, w.Marker}
+	if m.tables[key] == nil {
+		m.tables[key] = &table{byKey: map[string]*list.Element{}}
 	}
-	return m.tables[span]
+	return m.tables[key]
 }
 
-// table holds tallies, the one last asked for at the front.
+// table holds counters, the most recently used at the front.
 type table struct {
 	byKey map[string]*list.Element
 	byUse list.List

@@ -15,6 +15,12 @@ func TestMemory(t *testing.T) {
 	limittest.Run(t, func(_ *testing.T, clock func() time.Time) limit.Limiter { return limit.NewMemory(clock, 100) })
 }
 
+func TestShared(t *testing.T) {
+	limittest.Run(t, func(_ *testing.T, clock func() time.Time) limit.Limiter {
+		return limit.Shared{All: limit.NewMemory(clock, 100), Own: limit.NewMemory(clock, 100)}
+	})
+}
+
 func allowed(t *testing.T, memory *limit.Memory, key string, span time.Duration, maxWindows int) bool {
 	verdict, err := memory.Take(t.Context(), limit.Window{Key: key, Span: span, Limit: maxWindows})
 	require.NoError(t, err)

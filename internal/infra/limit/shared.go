@@ -19,7 +19,7 @@ type Shared struct {
 // Take implements Limiter, and never fails.
 func (s Shared) Take(ctx context.Context, windows ...Window) (Verdict, error) {
 	verdict, err := s.All.Take(ctx, windows...)
-	if err == nil && !verdict.Allowed() {
+	if err == nil && verdict.Undo == nil {
 		return verdict, nil
 	}
 	own := slices.Clone(windows)
@@ -29,7 +29,11 @@ func (s Shared) Take(ctx context.Context, windows ...Window) (Verdict, error) {
 			own[i].Limit = max(1, w.Limit/s.Nodes())
 		}
 	}
-	return s.Own.Take(ctx, own...)
+	ownVerdict, _ := s.Own.Take(ctx, own...)
+	if err != nil {
+		return ownVerdict, nil
+	}
+	return Verdict{Undo: func(ctx context.Context) error { return errors.Join(verdict.Undo(ctx), ownVerdict.Undo(ctx)) }}, nil
 }
 
 // Forget implements Limiter.

@@ -70,7 +70,7 @@ type Deps struct {
 	RetryDelays func() []time.Duration
 	Customers   template.Customers
 	Consents    consent.Customers
-	// AdmitSingle is called once for each single message that is really new.
+	// AdmitSingle limits the single messages to one number.
 	AdmitSingle message.Admit
 	// Report tells a campaign the state of its batch. It is repeated until it succeeds.
 	Report func(context.Context, messaging.Report) error

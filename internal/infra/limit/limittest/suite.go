@@ -36,6 +36,9 @@ func Run(t *testing.T, open func(t *testing.T, clock func() time.Time) limit.Lim
 	for name, test := range map[string]func(*testing.T, *subject){
 		"a window slides":                    slides,
 		"a window is forgotten":              forgets,
+		"a take is undone":                   undoes,
+		"a repeat counts nothing":            repeats,
+		"repeats at once count once":         repeatsAtOnce,
 		"all or none":                        allOrNone,
 		"a limit may change":                 limitChanges,
 		"takes at once stay under the limit": atOnce,
@@ -57,7 +60,15 @@ func (s *subject) expect(t *testing.T, want limit.Verdict, windows ...limit.Wind
 	t.Helper()
 	got, err := s.Take(t.Context(), windows...)
 	require.NoError(t, err)
+	got.Undo = nil
 	require.Equal(t, want, got)
+}
+
+func (s *subject) take(t *testing.T, windows ...limit.Window) limit.Verdict {
+	t.Helper()
+	verdict, err := s.Take(t.Context(), windows...)
+	require.NoError(t, err)
+	return verdict
 }
 
 func slides(t *testing.T, s *subject) {

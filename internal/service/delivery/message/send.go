@@ -29,8 +29,13 @@ var (
 		"the merchant has sent its %d messages for today; codes still go out", "商户今日的 %d 条发送配额已用完，验证码不受影响")
 )
 
-// Admit returns an error if a number has had too many single messages.
-type Admit func(ctx context.Context, merchant ident.Merchant, to phone.Number, kind sms.Kind) error
+// Admit returns an error if a number has had too many single messages. The request is a digest of the idempotency key
+// and the body, or nil without a key. Of the same requests within a minute all are admitted, and only the first counts.
+//
+// The undo is never nil, and takes back what its call has counted. The request that counted may lose the race to one that
+// did not, so a repeat is undone only if its key was used before the call. A repeat that is older than a minute may be
+// refused, so the key is checked before the refusal is returned.
+type Admit func(ctx context.Context, merchant ident.Merchant, to phone.Number, kind sms.Kind, request []byte) (undo func(), err error)
 
 // Service sends and finds messages.
 type Service struct {
@@ -127,7 +132,7 @@ func (s *Service) addMessage(ctx context.Context, tx *ledger.Tx, merchant ident.
 	}
 	// Admission comes last, so that a message which is refused for another reason does not count against its number.
 	if s.admit != nil {
-		if err := s.admit(ctx, merchant, filled.To.Phone, filled.Version.Kind); err != nil {
+		if _, err := s.admit(ctx, merchant, filled.To.Phone, filled.Version.Kind, nil); err != nil {
 			return id, err
 		}
 	}

@@ -22,6 +22,8 @@ const (
 	// loginRequests is in no profile, so that no setting keeps the administrator from signing in to undo it.
 	loginRequests = 600
 	digestBytes   = 15
+	// repeatTTL is how long the same request for a single message is admitted without counting.
+	repeatTTL = time.Minute
 )
 
 // Deps is what flow control works with.
@@ -73,7 +75,8 @@ func (c *Control) AdmitRequest(ctx context.Context, by Caller, tighter ...Limit)
 		set.add(merchant, MerchantRequests)
 		set.add(merchant, tighter...)
 	}
-	return c.take(ctx, by.Merchant, c.deps.Requests, set, errRequests)
+	_, err := c.take(ctx, by.Merchant, c.deps.Requests, set, errRequests)
+	return err
 }
 
 // AdmitLoginRequest takes the place of AdmitRequest for signing in, and for what a user asks about their own login.
@@ -83,11 +86,16 @@ func (c *Control) AdmitLoginRequest(ctx context.Context, by Caller) error {
 		subject = by.Actor.String()
 	}
 	window := limit.Window{Key: "login:" + subject, Span: time.Minute, Limit: loginRequests}
-	return c.take(ctx, by.Merchant, c.deps.Requests, &windowSet{windows: []limit.Window{window}, counted: []*phrase{aboutLogins}}, errRequests)
+	_, err := c.take(ctx, by.Merchant, c.deps.Requests, &windowSet{windows: []limit.Window{window}, counted: []*phrase{aboutLogins}}, errRequests)
+	return err
 }
 
-// AdmitSingle counts a new single message against its number. Marketing counts as a notice.
-func (c *Control) AdmitSingle(ctx context.Context, merchant ident.Merchant, to phone.Number, kind sms.Kind) error {
+// AdmitSingle counts a single message against its number. Marketing counts as a notice.
+//
+// The request is a digest of the idempotency key and the body, or nil without a key. One that was admitted in the last
+// minute, and not undone, is admitted again and counts nothing. The undo is never nil, and takes back what this call
+// has counted.
+func (c *Control) AdmitSingle(ctx context.Context, merchant ident.Merchant, to phone.Number, kind sms.Kind, request []byte) (undo func(), err error) {
 	number, fromMerchant := c.subjects(merchant, to)
 	set := c.newWindowSet()
 	if kind == sms.Code {
@@ -96,7 +104,19 @@ func (c *Control) AdmitSingle(ctx context.Context, merchant ident.Merchant, to p
 	} else {
 		set.add(fromMerchant, NoticesPerMinute, NoticesPerHour, NoticesPerDay)
 	}
-	return c.take(ctx, merchant, c.deps.Numbers, set, errNumber)
+	if request != nil {
+		key := "request:" + merchant.String() + ":" + base64.RawURLEncoding.EncodeToString(c.deps.Digest("flow control request", string(request))[:digestBytes])
+		set.windows = append(set.windows, limit.Window{Key: key, Span: repeatTTL, Limit: 1, Marker: true})
+	}
+	verdict, err := c.take(ctx, merchant, c.deps.Numbers, set, errNumber)
+	if verdict.Undo == nil {
+		return func() {}, err
+	}
+	return sync.OnceFunc(func() {
+		if err := verdict.Undo(context.WithoutCancel(ctx)); err != nil {
+			c.deps.Log.WarnContext(ctx, "flow control cannot take back a count", "error", err)
+		}
+	}), nil
 }
 
 // ForgetNumber drops a merchant's counts of an erased customer. The count of all merchants' codes is not the merchant's
@@ -133,7 +153,7 @@ func (d *windowSet) add(subject string, limits ...Limit) {
 	}
 }
 
-func (c *Control) take(ctx context.Context, merchant ident.Merchant, from limit.Limiter, set *windowSet, refusal *problem.Definition) error {
+func (c *Control) take(ctx context.Context, merchant ident.Merchant, from limit.Limiter, set *windowSet, refusal *problem.Definition) (limit.Verdict, error) {
 	verdict, err := from.Take(ctx, set.windows...)
 	switch {
 	case err != nil:
@@ -142,7 +162,7 @@ func (c *Control) take(ctx context.Context, merchant ident.Merchant, from limit.
 		c.mutex.Lock()
 		c.refusals[merchant]++
 		c.mutex.Unlock()
-		return refuse(refusal, set.counted[verdict.Full], set.windows[verdict.Full], verdict.Wait)
+		return verdict, refuse(refusal, set.counted[verdict.Full], set.windows[verdict.Full], verdict.Wait)
 	}
-	return nil
+	return verdict, nil
 }

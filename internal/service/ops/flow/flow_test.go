@@ -55,7 +55,7 @@ func (r *fixture) Forget(ctx context.Context, windows ...limit.Window) error {
 // flood sends until it is refused.
 func (r *fixture) flood(t *testing.T, merchant ident.Merchant, kind sms.Kind) (sent int, refusal *problem.Problem) {
 	for ; sent < 1000; sent++ {
-		if err := r.AdmitSingle(t.Context(), merchant, victim, kind); err != nil {
+		if _, err := r.AdmitSingle(t.Context(), merchant, victim, kind, nil); err != nil {
 			return sent, problem.From(err)
 		}
 	}
@@ -92,12 +92,35 @@ func TestMerchantsShareAWiderLimitOnCodesButNoneOnNotices(t *testing.T) {
 	sent, refusal := r.flood(t, 4, sms.Code)
 	require.Equal(t, 1, sent)
 	require.Contains(t, refusal.English, "from all merchants: the limit is 10 a minute")
-	require.NoError(t, r.AdmitSingle(t.Context(), 4, "+8613800138001", sms.Code))
+	_, err := r.AdmitSingle(t.Context(), 4, "+8613800138001", sms.Code, nil)
+	require.NoError(t, err)
 
 	for merchant, kind := range map[ident.Merchant]sms.Kind{1: sms.Notice, 2: sms.Marketing} {
 		sent, _ = r.flood(t, merchant, kind)
 		require.Equal(t, 20, sent, kind)
 	}
+}
+
+func TestOnlyTheFirstOfARequestCountsUntilItIsUndone(t *testing.T) {
+	r := newFixture()
+	r.settings.Normal[flow.CodesPerMinute] = 1
+	ctx, hangUp := context.WithCancel(t.Context())
+	undoFirst, err := r.AdmitSingle(ctx, 1, victim, sms.Code, []byte("a"))
+	require.NoError(t, err)
+	undoRepeat, err := r.AdmitSingle(ctx, 1, victim, sms.Code, []byte("a"))
+	require.NoError(t, err)
+	undoRepeat()
+	undoRefused, err := r.AdmitSingle(ctx, 1, victim, sms.Code, []byte("b"))
+	require.Error(t, err)
+	undoRefused()
+
+	hangUp()
+	undoFirst()
+	_, err = r.AdmitSingle(t.Context(), 1, victim, sms.Code, []byte("b"))
+	require.NoError(t, err)
+	undoFirst()
+	_, err = r.AdmitSingle(t.Context(), 1, victim, sms.Code, []byte("a"))
+	require.Error(t, err)
 }
 
 func TestASwitchOfProfileKeepsTheCounts(t *testing.T) {
