@@ -29,6 +29,7 @@ type CustomerCalls struct {
 	Resume             func(ctx context.Context, cookie string) (account.Login, error)                                  `rpc:"Resume"`
 	ResumeCached       func(ctx context.Context, cookie string) (account.Login, error)                                  `rpc:"ResumeCached"`
 	Merchant           func(context.Context, ident.Merchant) (merchant.Merchant, error)                                 `rpc:"Merchant"`
+	MerchantNames      func(context.Context, []ident.Merchant) (map[ident.Merchant]string, error)                       `rpc:"MerchantNames"`
 	SetFileEncoding    func(ctx context.Context, merchant ident.Merchant, name string) (merchant.Merchant, error)       `rpc:"SetFileEncoding"`
 	Audit              func(context.Context, ident.Merchant, audit.Entry) error                                         `rpc:"Audit"`
 	ConfirmAudit       func(context.Context, ident.Merchant, audit.Entry) error                                         `rpc:"ConfirmAudit"`

@@ -63,7 +63,8 @@ func registerRoutes(router *rest.Router, deps Deps) {
 		Delivery: deliveryService,
 		InUse:    inUse,
 		CustomerCalls: deliveryapi.CustomerCalls{
-			Merchant: customers.Merchant, SetFileEncoding: customers.SetFileEncoding, PhoneOf: customers.PhoneOf,
+			MerchantNames: customers.MerchantNames,
+			Merchant:      customers.Merchant, SetFileEncoding: customers.SetFileEncoding, PhoneOf: customers.PhoneOf,
 		},
 		CampaignCalls: deliveryapi.CampaignCalls{
 			Get: campaigns.Get, Names: campaigns.Names, SampleRecipient: campaigns.SampleRecipient, CheckNoServiceNotice: campaigns.CheckNoServiceNotice,

@@ -28,7 +28,7 @@ func (n *Node) localCustomerCalls() customerCalls {
 			Authenticate: c.Merchants.Authenticate, AuthenticateCached: c.Merchants.AuthenticateCached,
 			Resume: c.Accounts.Resume, ResumeCached: c.Accounts.ResumeCached, Merchant: c.Merchants.Get, Audit: c.Audit.Record,
 			ConfirmAudit: c.Audit.Confirm, WithdrawAudit: c.Audit.Withdraw, SetFileEncoding: c.Merchants.SetFileEncoding,
-			AdmitLookups: c.Accounts.ThrottleLookups, AdmitMaskedRule: segments.CheckMaskedRule,
+			MerchantNames: c.Merchants.Names, AdmitLookups: c.Accounts.ThrottleLookups, AdmitMaskedRule: segments.CheckMaskedRule,
 			PhoneOf: func(ctx context.Context, merchant ident.Merchant, id ident.ID) (phone.Number, error) {
 				found, err := c.Directory.Get(ctx, merchant, id)
 				return found.Phone, err

@@ -25,6 +25,7 @@ type Deps struct {
 
 // CustomerCalls is what the routes need of the customer service, which may be on another node.
 type CustomerCalls struct {
+	MerchantNames   func(context.Context, []ident.Merchant) (map[ident.Merchant]string, error)
 	Merchant        func(context.Context, ident.Merchant) (merchant.Merchant, error)
 	SetFileEncoding func(ctx context.Context, merchant ident.Merchant, name string) (merchant.Merchant, error)
 	PhoneOf         func(ctx context.Context, merchant ident.Merchant, customer ident.ID) (phone.Number, error)

@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/binding"
 )
 
@@ -41,13 +42,7 @@ func (h *handlers) listTemplateReviews(ctx context.Context, _ rest.Caller, in *b
 	if err != nil {
 		return listed, err
 	}
-	names := map[ident.Merchant]string{}
-	for i := range listed.Items {
-		if err := h.addMerchantName(ctx, &listed.Items[i], names); err != nil {
-			return listed, err
-		}
-	}
-	return listed, nil
+	return listed, h.addMerchantNames(ctx, listed.Items)
 }
 
 func (h *handlers) approveTemplate(ctx context.Context, _ rest.Caller, in *approveReviewInput) (binding.TemplateReview, error) {
@@ -55,8 +50,7 @@ func (h *handlers) approveTemplate(ctx context.Context, _ rest.Caller, in *appro
 	if err != nil {
 		return review, err
 	}
-	err = h.addMerchantName(ctx, &review, map[ident.Merchant]string{})
-	return review, err
+	return h.withMerchantName(ctx, review)
 }
 
 func (h *handlers) refuseTemplate(ctx context.Context, _ rest.Caller, in *rest.ByIDWithBody[binding.ReviewRefusal]) (binding.TemplateReview, error) {
@@ -64,23 +58,23 @@ func (h *handlers) refuseTemplate(ctx context.Context, _ rest.Caller, in *rest.B
 	if err != nil {
 		return review, err
 	}
-	err = h.addMerchantName(ctx, &review, map[ident.Merchant]string{})
-	return review, err
+	return h.withMerchantName(ctx, review)
 }
 
 func (h *handlers) getPlatformChannelCatalogue(ctx context.Context, _ rest.Caller, in *platformCatalogueInput) (binding.Catalogue, error) {
 	return h.Delivery.Bindings.PlatformCatalogue(ctx, in.ID.Parse(), in.Review.Parse())
 }
 
-// addMerchantName looks each merchant up once, and keeps its name in cache.
-func (h *handlers) addMerchantName(ctx context.Context, review *binding.TemplateReview, cache map[ident.Merchant]string) error {
-	if cache[review.MerchantID] == "" {
-		found, err := h.CustomerCalls.Merchant(ctx, review.MerchantID)
-		if err != nil {
-			return err
-		}
-		cache[review.MerchantID] = found.Name
+func (h *handlers) withMerchantName(ctx context.Context, review binding.TemplateReview) (binding.TemplateReview, error) {
+	reviews := []binding.TemplateReview{review}
+	err := h.addMerchantNames(ctx, reviews)
+	return reviews[0], err
+}
+
+func (h *handlers) addMerchantNames(ctx context.Context, reviews []binding.TemplateReview) error {
+	names, err := h.CustomerCalls.MerchantNames(ctx, xslices.Map(reviews, func(r binding.TemplateReview) ident.Merchant { return r.MerchantID }))
+	for i := range reviews {
+		reviews[i].MerchantName = names[reviews[i].MerchantID]
 	}
-	review.MerchantName = cache[review.MerchantID]
-	return nil
+	return err
 }

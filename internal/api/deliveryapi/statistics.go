@@ -7,6 +7,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/api/rest"
 	"github.com/hongyan-sms/hongyan/internal/domain/access"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/statistics"
 )
 
@@ -43,12 +44,12 @@ func (h *handlers) getPlatformStatistics(ctx context.Context, _ rest.Caller, in 
 	if err != nil {
 		return PlatformStatistics{}, err
 	}
+	names, err := h.CustomerCalls.MerchantNames(ctx, xslices.Map(found.Merchants, func(f statistics.NamedFigures) ident.Merchant { return f.Merchant }))
+	if err != nil {
+		return PlatformStatistics{}, err
+	}
 	for i, figures := range found.Merchants {
-		owner, err := h.CustomerCalls.Merchant(ctx, figures.Merchant)
-		if err != nil {
-			return PlatformStatistics{}, err
-		}
-		found.Merchants[i].Name = owner.Name
+		found.Merchants[i].Name = names[figures.Merchant]
 	}
 	err = h.addCampaignNamesToFigures(ctx, found.Campaigns)
 	return PlatformStatistics{Statistics: found, Merchants: found.Merchants}, err

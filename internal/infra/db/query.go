@@ -16,6 +16,7 @@ type Row interface{ Scan(into ...any) error }
 
 // Each calls visit for every row. Visit must be quick, and must run no query of its own.
 func Each(ctx context.Context, q Querier, visit func(Row) error, query string, args ...any) error {
+	countQuery(ctx)
 	rows, err := q.query(ctx, query, args)
 	if err != nil {
 		return err

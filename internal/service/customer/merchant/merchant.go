@@ -116,6 +116,11 @@ func (s *Service) Get(ctx context.Context, id ident.Merchant) (Merchant, error) 
 	return m, db.OrElse(err, ErrNotFound.New())
 }
 
+// Names returns the names of some merchants.
+func (s *Service) Names(ctx context.Context, ids []ident.Merchant) (map[ident.Merchant]string, error) {
+	return store.MerchantNames(ctx, s.db, ids)
+}
+
 // List returns the merchants in a state, or all if state is empty, newest first.
 func (s *Service) List(ctx context.Context, state State, request page.Request) (page.Of[Merchant], error) {
 	return page.Read(request, ident.Merchant(math.MaxInt64), func(m Merchant) ident.Merchant { return m.ID },

@@ -76,18 +76,12 @@ func (s *Segments) Page(ctx context.Context, merchant ident.Merchant, audience i
 
 // Rules returns the rules of some segments, by ID. Segments that do not exist are left out.
 func (s *Segments) Rules(ctx context.Context, merchant ident.Merchant, ids []ident.ID) (map[ident.ID]rule.Segment, error) {
-	segments := make(map[ident.ID]rule.Segment, len(ids))
-	for _, id := range ids {
-		stored, err := store.GetSegment(ctx, s.db, merchant, id)
-		if errors.Is(err, db.ErrNoRows) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		segments[id] = rule.Segment{ID: id, Name: stored.Name, Rule: stored.Rule}
+	found, err := store.SegmentsByID(ctx, s.db, merchant, ids)
+	segments := make(map[ident.ID]rule.Segment, len(found))
+	for _, stored := range found {
+		segments[stored.ID] = rule.Segment{ID: stored.ID, Name: stored.Name, Rule: stored.Rule}
 	}
-	return segments, nil
+	return segments, err
 }
 
 // Size returns how many recipients Freeze would store now.

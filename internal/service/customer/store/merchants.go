@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -74,4 +75,20 @@ func LockMerchant(ctx context.Context, tx *db.Tx, id ident.Merchant) (Merchant, 
 // MerchantsBefore returns the newest merchants before an ID. An empty state matches all.
 func MerchantsBefore(ctx context.Context, q db.Querier, state MerchantState, before ident.Merchant, limit int) ([]Merchant, error) {
 	return db.All(ctx, q, merchantFields, selectMerchant+"WHERE id < ? AND ? IN ('', state) ORDER BY id DESC LIMIT ?", before, state, limit)
+}
+
+// MerchantNames returns the names of those of some merchants that exist.
+func MerchantNames(ctx context.Context, q db.Querier, ids []ident.Merchant) (map[ident.Merchant]string, error) {
+	names := make(map[ident.Merchant]string, len(ids))
+	for chunk := range slices.Chunk(ids, maxIDsPerRead) {
+		list, args := db.In(chunk)
+		found, err := db.All(ctx, q, func(m *Merchant) []any { return []any{&m.ID, &m.Name} }, "SELECT id, name FROM merchants WHERE id IN "+list, args...)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range found {
+			names[m.ID] = m.Name
+		}
+	}
+	return names, nil
 }

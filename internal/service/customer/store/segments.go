@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -34,6 +35,19 @@ func AddSegment(ctx context.Context, database *db.DB, merchant ident.Merchant, s
 // GetSegment returns one segment.
 func GetSegment(ctx context.Context, q db.Querier, merchant ident.Merchant, id ident.ID) (Segment, error) {
 	return db.One(ctx, q, segmentFields, selectSegment+"id = ?", merchant, id)
+}
+
+// SegmentsByID returns those of some segments that exist, in no particular order.
+func SegmentsByID(ctx context.Context, q db.Querier, merchant ident.Merchant, ids []ident.ID) (found []Segment, err error) {
+	for chunk := range slices.Chunk(ids, maxIDsPerRead) {
+		list, args := db.In(chunk, merchant)
+		more, err := db.All(ctx, q, segmentFields, selectSegment+"id IN "+list, args...)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	return found, nil
 }
 
 // SegmentsBefore returns a page of segments, newest first.

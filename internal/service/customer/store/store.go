@@ -12,3 +12,6 @@ var migrations embed.FS
 
 // Schema is the customer service's tables.
 var Schema = db.Schema{Service: "customer", Migrations: migrations}
+
+// maxIDsPerRead is the most IDs in one IN list.
+const maxIDsPerRead = 1024

@@ -3,6 +3,8 @@ package archive
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
@@ -23,24 +25,20 @@ func (s *Service) Batches() Batches { return Batches{s.live, s.ledger} }
 
 // Progress returns the progress of some batches, in the order of their IDs.
 func (b Batches) Progress(ctx context.Context, merchant ident.Merchant, ids []ident.ID) ([]messaging.Progress, error) {
-	all := make([]messaging.Progress, len(ids))
-	for i := range ids {
-		live, err := b.Service.Progress(ctx, merchant, ids[i:i+1])
-		if err == nil {
-			all[i] = live[0]
-		}
-		// A batch that looks empty may have been archived while it was read.
-		if all[i].Counts.Audience > 0 {
-			continue
-		}
-		summary, summaryErr := store.GetSummary(ctx, b.ledger.DB, merchant, ids[i])
-		if summaryErr == nil {
-			all[i] = summary.Progress
-		} else if err := db.OrElse(summaryErr, err); err != nil {
-			return nil, err
-		}
+	found, err := b.ProgressByBatch(ctx, merchant, ids)
+	if err != nil {
+		return nil, err
 	}
-	return all, nil
+	// A batch that looks empty may have been archived while it was read.
+	empty := slices.DeleteFunc(slices.Clone(ids), func(id ident.ID) bool { return found[id].Counts.Audience > 0 })
+	summaries, err := store.Summaries(ctx, b.ledger.DB, merchant, empty)
+	if err != nil {
+		return nil, fmt.Errorf("read summaries: %w", err)
+	}
+	for _, summary := range summaries {
+		found[summary.Batch] = summary.Progress
+	}
+	return found.InOrder(ids)
 }
 
 // Apply applies a command to a live batch. A command for an archived batch changes nothing. It shows that the campaign

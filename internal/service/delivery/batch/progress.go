@@ -6,44 +6,68 @@ import (
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/money"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// Progress returns the progress of some batches, in the same order. It reads the totals, and never the messages.
-func (s *Service) Progress(ctx context.Context, merchant ident.Merchant, ids []ident.ID) ([]messaging.Progress, error) {
+// ProgressByBatch is the progress of some batches.
+type ProgressByBatch map[ident.ID]messaging.Progress
+
+// InOrder returns the progress of each of some batches, or db.ErrNoRows if one is missing.
+func (p ProgressByBatch) InOrder(ids []ident.ID) ([]messaging.Progress, error) {
 	all := make([]messaging.Progress, len(ids))
 	for i, id := range ids {
-		batch, err := store.GetBatch(ctx, s.ledger.DB, merchant, id)
-		if err != nil {
-			return nil, fmt.Errorf("read batch: %w", err)
+		progress, found := p[id]
+		if !found {
+			return nil, fmt.Errorf("read batch %s: %w", id, db.ErrNoRows)
 		}
-		all[i], err = s.progress(ctx, &batch)
-		if err != nil {
-			return nil, err
-		}
+		all[i] = progress
 	}
 	return all, nil
 }
 
-func (s *Service) progress(ctx context.Context, batch *store.Batch) (messaging.Progress, error) {
-	totals, err := store.Totals(ctx, s.ledger.DB, batch)
+// Progress returns the progress of some batches, in the same order.
+func (s *Service) Progress(ctx context.Context, merchant ident.Merchant, ids []ident.ID) ([]messaging.Progress, error) {
+	found, err := s.ProgressByBatch(ctx, merchant, ids)
 	if err != nil {
-		return messaging.Progress{}, fmt.Errorf("read totals: %w", err)
+		return nil, err
 	}
-	progress := sumTotals(batch, totals)
-	if batch.State != messaging.BatchOpen || progress.Counts.Pending == 0 {
-		return progress, nil
-	}
-	state, err := s.loadSendState(ctx, batch, s.ledger.Now())
+	return found.InOrder(ids)
+}
+
+// ProgressByBatch returns the progress of those of some batches that are in the ledger. It reads the totals, and never
+// the messages.
+func (s *Service) ProgressByBatch(ctx context.Context, merchant ident.Merchant, ids []ident.ID) (ProgressByBatch, error) {
+	batches, err := store.BatchesByID(ctx, s.ledger.DB, merchant, ids)
 	if err != nil {
-		return progress, err
+		return nil, fmt.Errorf("read batches: %w", err)
 	}
-	progress.WaitingFor = state.waitingFor()
-	if progress.WaitingFor == "" {
-		progress.HeldUpBy = state.failingChannels()
+	totals, err := store.TotalsByBatch(ctx, s.ledger.DB, batches)
+	if err != nil {
+		return nil, fmt.Errorf("read totals: %w", err)
 	}
-	return progress, nil
+	found := make(ProgressByBatch, len(batches))
+	var sending []store.Batch
+	for _, batch := range batches {
+		found[batch.ID] = sumTotals(&batch, totals[batch.ID])
+		if batch.State == messaging.BatchOpen && found[batch.ID].Counts.Pending > 0 {
+			sending = append(sending, batch)
+		}
+	}
+	if len(sending) == 0 {
+		return found, nil
+	}
+	states, err := s.loadSendStates(ctx, merchant, sending, s.ledger.Now())
+	for i, state := range states {
+		progress := found[sending[i].ID]
+		progress.WaitingFor = state.waitingFor()
+		if progress.WaitingFor == "" {
+			progress.HeldUpBy = state.failingChannels()
+		}
+		found[sending[i].ID] = progress
+	}
+	return found, err
 }
 
 func sumTotals(batch *store.Batch, totals []store.Total) messaging.Progress {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
+	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
@@ -20,23 +22,43 @@ type sendState struct {
 }
 
 func (s *Service) loadSendState(ctx context.Context, batch *store.Batch, at time.Time) (sendState, error) {
-	account, err := store.GetAccount(ctx, s.ledger.DB, batch.Merchant)
-	if err != nil {
-		return sendState{}, fmt.Errorf("read account: %w", err)
-	}
-	checks, err := ledger.ReadBatchChecks(ctx, s.ledger.DB, batch, &account, at)
+	states, err := s.loadSendStates(ctx, batch.Merchant, []store.Batch{*batch}, at)
 	if err != nil {
 		return sendState{}, err
 	}
-	channels, err := store.Channels(ctx, s.ledger.DB, batch.Merchant)
+	return states[0], nil
+}
+
+// loadSendStates returns the state of each of a merchant's batches, with as few statements for many as for one.
+func (s *Service) loadSendStates(ctx context.Context, merchant ident.Merchant, batches []store.Batch, at time.Time) ([]sendState, error) {
+	account, err := store.GetAccount(ctx, s.ledger.DB, merchant)
 	if err != nil {
-		return sendState{}, fmt.Errorf("read channels: %w", err)
+		return nil, fmt.Errorf("read account: %w", err)
 	}
-	plan, err := route.NewPlan(ctx, s.ledger.DB, s.channels.Sender, channels, batch)
+	holds, err := store.HoldsByBatch(ctx, s.ledger.DB, merchant, batches)
 	if err != nil {
-		return sendState{}, err
+		return nil, fmt.Errorf("read holds: %w", err)
 	}
-	return sendState{account: account, checks: checks, plan: plan}, nil
+	channels, err := store.Channels(ctx, s.ledger.DB, merchant)
+	if err != nil {
+		return nil, fmt.Errorf("read channels: %w", err)
+	}
+	versions := xslices.Map(batches, func(b store.Batch) ident.ID { return b.Version.ID })
+	bindings, err := store.BindingsByVersion(ctx, s.ledger.DB, merchant, versions)
+	if err != nil {
+		return nil, fmt.Errorf("read bindings: %w", err)
+	}
+	states := make([]sendState, len(batches))
+	for i := range batches {
+		batch, state := &batches[i], &states[i]
+		state.account = account
+		state.checks = ledger.BatchChecks(batch, &state.account, holds[batch.ID], at)
+		state.plan, err = route.PlanOf(s.channels.Sender, channels, bindings[batch.Version.ID], batch)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return states, nil
 }
 
 // waitingFor returns why nothing would be sent, or "".

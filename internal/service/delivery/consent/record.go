@@ -3,6 +3,7 @@ package consent
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/sheet"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -113,15 +115,17 @@ func (s *Service) messageEntries(ctx context.Context, merchant ident.Merchant, n
 			if err != nil {
 				return nil, err
 			}
-			for _, m := range listed.Items {
+			ids := xslices.Map(listed.Items, func(m message.Message) messaging.MessageID { return messaging.ParseMessageID(m.ID) })
+			receiptTimes, err := store.ReceiptTimes(ctx, s.ledger.DB, ids)
+			if err != nil {
+				return nil, fmt.Errorf("read the times of receipts: %w", err)
+			}
+			for i, m := range listed.Items {
 				if seen[m.ID] || m.Sandbox {
 					continue
 				}
 				seen[m.ID] = true
-				record, err = s.appendMessage(ctx, record, m)
-				if err != nil {
-					return nil, err
-				}
+				record = appendMessage(record, m, receiptTimes[ids[i]])
 			}
 			if listed.NextCursor == "" {
 				break
@@ -132,17 +136,16 @@ func (s *Service) messageEntries(ctx context.Context, merchant ident.Merchant, n
 	return record, nil
 }
 
-func (s *Service) appendMessage(ctx context.Context, record Record, m message.Message) (Record, error) {
+func appendMessage(record Record, m message.Message, receiptAt time.Time) Record {
 	text := RecordEntry{Event: "text", At: &m.At, Text: m.Text, State: m.State, MessageID: m.ID, sortTime: m.At}
 	switch messaging.ParseState(m.State) {
 	case messaging.Sending, messaging.Accepted, messaging.Unknown:
-		return append(record, text), nil
+		return append(record, text)
 	case messaging.Delivered, messaging.Undelivered:
-		at, err := store.ReceiptTime(ctx, s.ledger.DB, messaging.ParseMessageID(m.ID))
 		text.State = messaging.Accepted.String()
-		return append(record, text, RecordEntry{Event: "receipt", At: optin.TimeOrNil(at), State: m.State, Code: m.Code, MessageID: m.ID, sortTime: cmp.Or(at, m.At)}), err
+		return append(record, text, RecordEntry{Event: "receipt", At: optin.TimeOrNil(receiptAt), State: m.State, Code: m.Code, MessageID: m.ID, sortTime: cmp.Or(receiptAt, m.At)})
 	default:
-		return record, nil
+		return record
 	}
 }
 

@@ -11,13 +11,18 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
-// ReadBatchChecks returns what the policy checks need to know about a batch. For a batch that counts towards the daily
-// quota, it also moves the account's quota on to the current day.
+// ReadBatchChecks is BatchChecks with the holds as they are stored.
 func ReadBatchChecks(ctx context.Context, q db.Querier, b *store.Batch, account *store.Account, now time.Time) (*policy.Batch, error) {
 	holds, err := store.Holds(ctx, q, b)
 	if err != nil {
 		return nil, fmt.Errorf("read holds: %w", err)
 	}
+	return BatchChecks(b, account, holds, now), nil
+}
+
+// BatchChecks returns what the policy checks need to know about a batch. For a batch that counts towards the daily
+// quota, it also moves the account's quota on to the current day.
+func BatchChecks(b *store.Batch, account *store.Account, holds []policy.Hold, now time.Time) *policy.Batch {
 	checks := &policy.Batch{
 		Now:          now.In(Zone(b.Timezone)),
 		State:        b.State,
@@ -33,7 +38,7 @@ func ReadBatchChecks(ctx context.Context, q db.Querier, b *store.Batch, account 
 		account.Quota = account.Quota.On(checks.Now)
 		checks.Quota = account.Quota
 	}
-	return checks, nil
+	return checks
 }
 
 // Candidates returns up to limit messages that are next to be sent, with what the checks need to know about their

@@ -112,7 +112,7 @@ func (h *history) auditStatusIndex(batch *store.Batch, messages []messaging.Mess
 	}
 	for s, seqs := range alike {
 		filter := store.LogFilter{State: s.State, Reason: s.Reason, Channel: s.Channel, From: s.At, To: s.At.Add(time.Millisecond)}
-		found, err := store.LogOfBatch(h.t.Context(), h.DB, batch, filter, store.LogStart, audience)
+		found, err := store.LogOfBatches(h.t.Context(), h.DB, []store.Batch{*batch}, filter, store.LogStart, audience)
 		require.NoError(h.t, err)
 		require.Subset(h.t, xslices.Map(found, func(m store.LogEntry) int64 { return m.Seq }), seqs)
 	}

@@ -33,12 +33,7 @@ func (s *search) candidates(ctx context.Context, after store.LogPosition, limit 
 	if err != nil {
 		return nil, fmt.Errorf("search the ledger: %w", err)
 	}
-	return sortAndLimit(append(found, indexed...), limit), nil
-}
-
-func sortAndLimit(found []store.LogEntry, limit int) []store.LogEntry {
-	slices.SortFunc(found, func(a, b store.LogEntry) int { return a.Position().Compare(b.Position()) })
-	return found[:min(len(found), limit)]
+	return store.FirstInLog(append(found, indexed...), limit), nil
 }
 
 // fromIndex takes only IDs from the index, and reads their messages from the ledger. It discards the index's answer
@@ -64,7 +59,7 @@ func (s *search) fromIndex(ctx context.Context, after store.LogPosition, limit i
 	if err != nil || len(found) != len(ids) {
 		return nil, false, err
 	}
-	return sortAndLimit(found, limit), true, nil
+	return store.FirstInLog(found, limit), true, nil
 }
 
 func (s *search) query() (query logindex.Query) {

@@ -3,21 +3,13 @@ package message
 import (
 	"context"
 	"fmt"
-	"math"
-	"strings"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
-	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/lib/page"
 	"github.com/hongyan-sms/hongyan/internal/lib/problem"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/route"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
-)
-
-const (
-	batchesPerRead = 32
-	maxReadSize    = 4096
 )
 
 var errTextAlone = problem.Define(problem.Invalid, "text_needs_scope",
@@ -28,16 +20,16 @@ type Filter = store.LogFilter
 
 // logSource is the store's functions that read either the live ledger or the archive.
 type logSource struct {
-	batch   func(context.Context, db.Querier, ident.Merchant, ident.ID) (store.Batch, error)
-	batches func(context.Context, db.Querier, ident.Merchant, Filter, store.LogPosition, int64, int) ([]store.Batch, error)
-	ofPhone func(context.Context, db.Querier, ident.Merchant, Filter, store.LogPosition, int) ([]store.LogEntry, error)
-	ofBatch func(context.Context, db.Querier, *store.Batch, Filter, store.LogPosition, int) ([]store.LogEntry, error)
-	count   func(context.Context, db.Querier, ident.Merchant, Filter) (int, error)
+	batchesByID func(context.Context, db.Querier, ident.Merchant, []ident.ID) ([]store.Batch, error)
+	batches     func(context.Context, db.Querier, ident.Merchant, Filter, store.LogPosition, int64, int) ([]store.Batch, error)
+	ofPhone     func(context.Context, db.Querier, ident.Merchant, Filter, store.LogPosition, int) ([]store.LogEntry, error)
+	ofBatches   func(context.Context, db.Querier, []store.Batch, Filter, store.LogPosition, int) ([]store.LogEntry, error)
+	count       func(context.Context, db.Querier, ident.Merchant, Filter) (int, error)
 }
 
 var (
-	liveSource    = logSource{store.GetBatch, store.LogBatches, store.LogOfPhone, store.LogOfBatch, store.CountLog}
-	archiveSource = logSource{store.GetArchivedBatch, store.ArchiveBatches, store.ArchiveOfPhone, store.ArchiveOfBatch, store.CountArchive}
+	liveSource    = logSource{store.BatchesByID, store.LogBatches, store.LogOfPhone, store.LogOfBatches, store.CountLog}
+	archiveSource = logSource{store.ArchivedBatchesByID, store.ArchiveBatches, store.ArchiveOfPhone, store.ArchiveOfBatches, store.CountArchive}
 )
 
 // List returns messages, newest first, and a campaign's by phone.
@@ -93,72 +85,4 @@ func (s *Service) newSearch(ctx context.Context, q db.Querier, merchant ident.Me
 	}
 	log.index = index
 	return log, nil
-}
-
-// search reads one page of the log.
-type search struct {
-	logSource
-	q        db.Querier
-	merchant ident.Merchant
-	filter   Filter
-	views    map[ident.ID]view
-	index    *indexer.View
-}
-
-// matches returns the next messages that match the whole filter. No row holds its text, so it renders each candidate to
-// compare the text, and reads ever larger pages until it has enough.
-func (s *search) matches(ctx context.Context, after store.LogPosition, limit int) (kept []store.LogEntry, err error) {
-	for size := limit; ; size = min(4*size, maxReadSize) {
-		found, err := s.candidates(ctx, after, size)
-		if err != nil {
-			return nil, err
-		}
-		for _, m := range found {
-			if _, known := s.views[m.Batch]; !known {
-				batch, err := s.batch(ctx, s.q, s.merchant, m.Batch)
-				if err != nil {
-					return nil, err
-				}
-				s.views[m.Batch] = viewOf(&batch)
-			}
-			if s.filter.Text == "" || strings.Contains(s.views[m.Batch].text(m.Message), s.filter.Text) {
-				kept = append(kept, m)
-				if len(kept) == limit {
-					return kept, nil
-				}
-			}
-		}
-		if len(found) < size {
-			return kept, nil
-		}
-		after = found[size-1].Position()
-	}
-}
-
-// fromLedger reads batches from the newest down. It stops once it has enough messages, and the next batch is older than
-// all of them.
-func (s *search) fromLedger(ctx context.Context, filter Filter, after store.LogPosition, limit int) (kept []store.LogEntry, err error) {
-	if filter.Phone != "" {
-		return s.ofPhone(ctx, s.q, s.merchant, filter, after, limit)
-	}
-	for below := int64(math.MaxInt64); ; {
-		batches, err := s.batches(ctx, s.q, s.merchant, filter, after, below, batchesPerRead)
-		if err != nil {
-			return nil, err
-		}
-		for _, batch := range batches {
-			below = batch.Newest()
-			if len(kept) == limit && below < kept[limit-1].Stamp {
-				return kept, nil
-			}
-			more, err := s.ofBatch(ctx, s.q, &batch, filter, after, limit)
-			if err != nil {
-				return nil, err
-			}
-			kept = sortAndLimit(append(kept, more...), limit)
-		}
-		if len(batches) < batchesPerRead {
-			return kept, nil
-		}
-	}
 }

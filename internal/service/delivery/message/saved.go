@@ -63,7 +63,7 @@ func (s *Service) save(ctx context.Context, files blob.Store, merchant ident.Mer
 	for part, after := 1, store.LogStart; ; part++ {
 		var found []store.LogEntry
 		err := s.ledger.DB.Snapshot(ctx, func(q db.Querier) (err error) {
-			found, err = store.ArchiveOfBatch(ctx, q, &batch, Filter{}, after, messagesPerFile)
+			found, err = store.ArchiveOfBatches(ctx, q, []store.Batch{batch}, Filter{}, after, messagesPerFile)
 			return err
 		})
 		if err != nil || len(found) == 0 {

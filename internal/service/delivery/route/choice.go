@@ -53,10 +53,11 @@ func Choose(ctx context.Context, q db.Querier, batch *store.Batch) error {
 	if len(batch.Channels) > 0 && !batch.Sandbox && slices.ContainsFunc(channels, IsSandbox) {
 		return errMixed.New().At("channel_ids")
 	}
-	routes, err := routesOf(ctx, q, channels, batch)
+	bindings, err := readBindings(ctx, q, channels, batch)
 	if err != nil {
 		return err
 	}
+	routes := routesOf(channels, bindings, batch)
 	routes = slices.DeleteFunc(routes, func(r Route) bool { return r.Binding != nil && r.Binding.State != provider.Passed })
 	if len(routes) == 0 {
 		return ErrUnapproved.New().At("template_id")

@@ -59,8 +59,29 @@ type Plan struct {
 // Opener returns a channel's adapter.
 type Opener func(store.Channel) (provider.Sender, error)
 
-// NewPlan picks a batch's routes from all of its merchant's channels.
+// NewPlan is PlanOf with the bindings as they are stored.
 func NewPlan(ctx context.Context, q db.Querier, open Opener, channels []store.Channel, batch *store.Batch) (*Plan, error) {
+	bindings, err := readBindings(ctx, q, channels, batch)
+	if err != nil {
+		return nil, err
+	}
+	return PlanOf(open, channels, bindings, batch)
+}
+
+// readBindings returns the bindings of a batch's template version, unless no channel needs one.
+func readBindings(ctx context.Context, q db.Querier, channels []store.Channel, batch *store.Batch) ([]store.Binding, error) {
+	if batch.Traits().Notification || !slices.ContainsFunc(channels, store.Channel.NeedsBinding) {
+		return nil, nil
+	}
+	bindings, err := store.Bindings(ctx, q, batch.Merchant, batch.Version.ID)
+	if err != nil {
+		return nil, fmt.Errorf("read bindings: %w", err)
+	}
+	return bindings, nil
+}
+
+// PlanOf picks a batch's routes from all of its merchant's channels, given the bindings of its template's version.
+func PlanOf(open Opener, channels []store.Channel, bindings []store.Binding, batch *store.Batch) (*Plan, error) {
 	plan := &Plan{batch: batch, Uniform: !batch.Traits().Notification}
 	if !batch.Traits().Notification {
 		wording, err := batch.Version.Parse()
@@ -69,10 +90,7 @@ func NewPlan(ctx context.Context, q db.Querier, open Opener, channels []store.Ch
 		}
 		plan.Wording = wording
 	}
-	routes, err := routesOf(ctx, q, channels, batch)
-	if err != nil {
-		return nil, err
-	}
+	routes := routesOf(channels, bindings, batch)
 	// A shared channel that was added after the batch began, and costs more than the batch has reserved, is left out.
 	plan.Routes = slices.DeleteFunc(routes, func(r Route) bool {
 		_, priced := batch.Tariff.Rates[r.ID]
@@ -104,14 +122,7 @@ func (r *Route) inspectAdapter(open Opener, batch *store.Batch) {
 
 // routesOf returns the channels that a batch may use, best first. A real batch never gets a sandbox, and a sandbox
 // batch never gets a real channel.
-func routesOf(ctx context.Context, q db.Querier, channels []store.Channel, batch *store.Batch) (routes []Route, err error) {
-	var bindings []store.Binding
-	if !batch.Traits().Notification && slices.ContainsFunc(channels, store.Channel.NeedsBinding) {
-		bindings, err = store.Bindings(ctx, q, batch.Merchant, batch.Version.ID)
-		if err != nil {
-			return nil, fmt.Errorf("read bindings: %w", err)
-		}
-	}
+func routesOf(channels []store.Channel, bindings []store.Binding, batch *store.Batch) (routes []Route) {
 	for i, c := range channels {
 		position := slices.Index(batch.Channels, c.ID)
 		chosen := position >= 0 || len(batch.Channels) == 0
@@ -135,7 +146,7 @@ func routesOf(ctx context.Context, q db.Querier, channels []store.Channel, batch
 		routes = append(routes, route)
 	}
 	slices.SortStableFunc(routes, func(a, b Route) int { return cmp.Compare(a.Tier, b.Tier) })
-	return routes[:min(len(routes), maxRoutes)], nil
+	return routes[:min(len(routes), maxRoutes)]
 }
 
 // HasActiveRoute reports whether any route could send now.

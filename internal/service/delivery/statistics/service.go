@@ -12,6 +12,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -52,12 +53,12 @@ func (s *Service) read(ctx context.Context, merchant ident.Merchant, timezone st
 		if err := all.addMessages(ctx, q, merchant, days); err != nil {
 			return fmt.Errorf("read the totals: %w", err)
 		}
+		names, err := store.ChannelNames(ctx, q, xslices.Map(all.Channels, func(c NamedFigures) ident.ID { return c.ID }))
+		if err != nil {
+			return fmt.Errorf("read the channels' names: %w", err)
+		}
 		for i, named := range all.Channels {
-			channel, err := store.GetChannel(ctx, q, named.Merchant, named.ID)
-			if err != nil {
-				return fmt.Errorf("read a channel's name: %w", err)
-			}
-			all.Channels[i].Name = channel.Name
+			all.Channels[i].Name = names[named.ID]
 		}
 		hours, err := store.OptOuts(ctx, q, merchant, days.first, days.last)
 		for _, hour := range hours {

@@ -137,14 +137,17 @@ func DeletePage(ctx context.Context, tx *db.Tx, of BatchRef, size int) error {
 
 // Summary is what is kept of a batch for ever.
 type Summary struct {
-	Campaign ident.ID
-	Progress messaging.Progress
+	Batch, Campaign ident.ID
+	Progress        messaging.Progress
 }
+
+const selectSummary = "SELECT id, " + campaignID + ", progress FROM archived_batches b WHERE merchant_id = ? AND id "
+
+func summaryFields(s *Summary) []any { return []any{&s.Batch, &s.Campaign, db.JSON(&s.Progress)} }
 
 // GetSummary returns an archived batch's summary, or db.ErrNoRows.
 func GetSummary(ctx context.Context, q db.Querier, merchant ident.Merchant, batch ident.ID) (Summary, error) {
-	return db.One(ctx, q, func(s *Summary) []any { return []any{&s.Campaign, db.JSON(&s.Progress)} },
-		"SELECT "+campaignID+", progress FROM archived_batches b WHERE merchant_id = ? AND id = ?", merchant, batch)
+	return db.One(ctx, q, summaryFields, selectSummary+"= ?", merchant, batch)
 }
 
 // CampaignArchived reports whether a campaign's batch has been archived.

@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"slices"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -54,25 +54,31 @@ func GetArchivedBatch(ctx context.Context, q db.Querier, merchant ident.Merchant
 	return db.One(ctx, q, archivedBatchFields, selectArchivedBatch+"AND b.id = ?", merchant, id)
 }
 
+// ArchivedBatchesByID is BatchesByID for the archive.
+func ArchivedBatchesByID(ctx context.Context, q db.Querier, merchant ident.Merchant, ids []ident.ID) ([]Batch, error) {
+	return allIn(ctx, q, archivedBatchFields, selectArchivedBatch+"AND b.id IN ", ids, merchant)
+}
+
 // inArchive runs a query on each of the archive's tables, and returns the first messages of both in the log's order.
-func inArchive(ctx context.Context, q db.Querier, query func(messageTable) string, args []any, limit int) (found []LogEntry, err error) {
+func inArchive(ctx context.Context, q db.Querier, limit int, queryOf func(messageTable) (string, []any)) (found []LogEntry, err error) {
 	for _, table := range archiveTables {
-		more, err := db.All(ctx, q, archivedFields, query(table)+" LIMIT ?", append(slices.Clip(args), limit)...)
+		query, args := queryOf(table)
+		more, err := db.All(ctx, q, archivedFields, query, args...)
 		if err != nil {
 			return nil, err
 		}
 		found = append(found, more...)
 	}
-	slices.SortFunc(found, func(a, b LogEntry) int { return a.Position().Compare(b.Position()) })
-	return found[:min(len(found), limit)], nil
+	return FirstInLog(found, limit), nil
 }
 
 // ArchiveOfPhone is LogOfPhone for the archive.
 func ArchiveOfPhone(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
 	where, args := f.whereMessages(merchant, f.Phone, f.Campaign, f.Staff, after.Stamp)
-	return inArchive(ctx, q, func(t messageTable) string {
-		return selectArchived + t.fromRecipients() + "AND r.recipient = ? " + inLog + "AND " + stamp + " < ? " + where + "ORDER BY 2 DESC"
-	}, args, limit)
+	return inArchive(ctx, q, limit, func(t messageTable) (string, []any) {
+		return selectArchived + t.fromRecipients() + "AND r.recipient = ? " + inLog + "AND " + stamp + " < ? " +
+			where + "ORDER BY 2 DESC LIMIT ?", append(args, limit)
+	})
 }
 
 // ArchiveBatches is LogBatches for the archive.
@@ -83,14 +89,33 @@ func ArchiveBatches(ctx context.Context, q db.Querier, merchant ident.Merchant, 
 		ORDER BY b.newest DESC LIMIT ?`, append(args, limit)...)
 }
 
-// ArchiveOfBatch is LogOfBatch for the archive. That has no status index, so a rare status costs a read of the whole
+// ArchiveOfBatches is LogOfBatches for the archive. That has no status index, so a rare status costs a read of the whole
 // batch.
-func ArchiveOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
-	first, last, order := b.seqsAfter(after)
-	where, args := f.whereMessagesOf(b)
-	return inArchive(ctx, q, func(t messageTable) string {
-		return selectArchived + " FROM " + t.name + " m WHERE m.batch_id = ? " + where + "AND m.seq BETWEEN ? AND ? ORDER BY m.seq " + order
-	}, append(args, first, last), limit)
+func ArchiveOfBatches(ctx context.Context, q db.Querier, batches []Batch, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
+	matches := map[ident.ID]int64{}
+	list, args := db.In(idsOf(batches))
+	where, args := f.whereStatus("t", "t.hour", "t.hour + "+strconv.FormatInt(time.Hour.Milliseconds(), 10), args...)
+	err := db.Each(ctx, q, func(row db.Row) error {
+		var id ident.ID
+		var messages int64
+		err := row.Scan(&id, &messages)
+		matches[id] = messages
+		return err
+	}, "SELECT t.batch_id, SUM(t.messages) FROM archived_totals t WHERE t.batch_id IN "+list+" "+where+"GROUP BY t.batch_id", args...)
+	if err != nil {
+		return nil, fmt.Errorf("read totals: %w", err)
+	}
+	reader := newRangeReader(limit, func(ranges []seqRange) ([]LogEntry, error) {
+		return inArchive(ctx, q, limit, func(t messageTable) (string, []any) {
+			return selectRanges(selectArchived+" FROM "+t.name, ranges, f, after, limit)
+		})
+	})
+	for i, batch := range batches {
+		if _, err := reader.add(seqRange{batch: &batches[i], firstSeq: 1, lastSeq: batch.LastSeq, maxMatches: matches[batch.ID]}); err != nil {
+			return nil, err
+		}
+	}
+	return reader.finish()
 }
 
 // AnonymiseArchived removes a number and its values from the archive, and from the tests there that show its values.

@@ -61,9 +61,17 @@ func AddReceiptTimes(ctx context.Context, tx *db.Tx, b *Batch, seqs []int64, at 
 	return tx.QueueInsert(ctx, db.Insert{Table: "receipt_times", Columns: []string{"batch_id", "seq", "received_at"}, Keep: true}, rows...)
 }
 
-// ReceiptTime returns when a message had its receipt, or zero if that is not known.
-func ReceiptTime(ctx context.Context, q db.Querier, id messaging.MessageID) (time.Time, error) {
-	at, err := db.One(ctx, q, func(at *time.Time) []any { return []any{db.Time(at)} },
-		"SELECT received_at FROM receipt_times WHERE batch_id = ? AND seq = ?", id.Batch, id.Seq)
-	return at, db.OrElse(err, nil)
+// ReceiptTimes returns when some messages had their receipts, for those of which that is known.
+func ReceiptTimes(ctx context.Context, q db.Querier, ids []messaging.MessageID) (map[messaging.MessageID]time.Time, error) {
+	times := map[messaging.MessageID]time.Time{}
+	err := forMessageIDs(ids, func(idsTable string, args []any) error {
+		return db.Each(ctx, q, func(row db.Row) error {
+			var id messaging.MessageID
+			var at time.Time
+			err := row.Scan(&id.Batch, &id.Seq, db.Time(&at))
+			times[id] = at
+			return err
+		}, "SELECT r.batch_id, r.seq, r.received_at FROM "+idsTable+" CROSS JOIN receipt_times r ON r.batch_id = ids.batch_id AND r.seq = ids.seq", args...)
+	})
+	return times, err
 }

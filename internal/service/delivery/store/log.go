@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -88,38 +89,45 @@ func (f LogFilter) count(ctx context.Context, q db.Querier, merchant ident.Merch
 		batchCondition+inLog+where, args...)
 }
 
-// LogOfBatch returns a batch's matching messages that follow a position. It reads only the ranges of seqs in which the
-// status index has a match.
-func LogOfBatch(ctx context.Context, q db.Querier, b *Batch, f LogFilter, after LogPosition, limit int) (found []LogEntry, err error) {
-	first, last, order := b.seqsAfter(after)
-	block, step := int64(0), int64(1)
-	if !b.Traits().Staged {
-		block, step = b.blockOf(after.Stamp), -1
-	} else if int64(b.ID) == after.Stamp {
-		block = b.blockOf(after.Seq)
+// LogOfBatches returns the first matching messages of some batches, which LogBatches gave, that follow a position. It
+// reads only the ranges of seqs in which the status index has a match.
+func LogOfBatches(ctx context.Context, q db.Querier, batches []Batch, f LogFilter, after LogPosition, limit int) ([]LogEntry, error) {
+	reader := newRangeReader(limit, func(ranges []seqRange) ([]LogEntry, error) {
+		query, args := selectRanges("SELECT "+logEntryColumns+" FROM messages", ranges, f, after, limit)
+		return db.All(ctx, q, logEntryFields, query, args...)
+	})
+	starts := make([]seqRange, len(batches))
+	for i := range batches {
+		starts[i] = seqRange{batch: &batches[i], block: batches[i].firstBlockAfter(after)}
 	}
-	where, args := f.whereMessagesOf(b)
-	query := "SELECT " + logEntryColumns + " FROM messages m WHERE m.batch_id = ? " + where + "AND m.seq BETWEEN ? AND ? ORDER BY m.seq " + order + " LIMIT ?"
-	for {
-		blocks, err := matchingBlocks(ctx, q, b, f, block)
-		if err != nil {
-			return nil, fmt.Errorf("read status index: %w", err)
-		}
-		for _, r := range blocks {
-			more, err := db.All(ctx, q, logEntryFields, query, append(args, max(first, r.firstSeq), min(last, r.lastSeq), limit-len(found))...)
+	firstRanges, err := matchingRanges(ctx, q, f, starts...)
+	if err != nil {
+		return nil, fmt.Errorf("read status index: %w", err)
+	}
+	for _, batch := range batches {
+		ranges := firstRanges[batch.ID]
+		for {
+			wantsMore, err := reader.add(ranges...)
 			if err != nil {
-				return nil, fmt.Errorf("read messages: %w", err)
+				return nil, err
 			}
-			found = append(found, more...)
-			if len(found) == limit {
-				return found, nil
+			if !wantsMore || len(ranges) < blocksPerRead {
+				break
 			}
-			block = r.block + step
-		}
-		if len(blocks) < blocksPerRead {
-			return found, nil
+			next, err := matchingRanges(ctx, q, f, ranges[blocksPerRead-1].nextBlock())
+			if err != nil {
+				return nil, fmt.Errorf("read status index: %w", err)
+			}
+			ranges = next[batch.ID]
 		}
 	}
+	return reader.finish()
+}
+
+// FirstInLog sorts messages into the log's order, and returns the first of them.
+func FirstInLog(found []LogEntry, limit int) []LogEntry {
+	slices.SortFunc(found, func(a, b LogEntry) int { return a.Position().Compare(b.Position()) })
+	return found[:min(len(found), limit)]
 }
 
 // seqsAfter returns the range of a batch's seqs that follow a position in the log, and their SQL order there.

@@ -64,18 +64,13 @@ func Searchable(ctx context.Context, q db.Querier, b *Batch, first, last int64) 
 
 // LogAt returns the given messages that are in a merchant's log and match a filter, in no particular order.
 func LogAt(ctx context.Context, q db.Querier, merchant ident.Merchant, f LogFilter, ids []messaging.MessageID) (found []LogEntry, err error) {
-	byBatch := map[ident.ID][]int64{}
-	for _, id := range ids {
-		byBatch[id.Batch] = append(byBatch[id.Batch], id.Seq)
-	}
-	for batch, seqs := range byBatch {
-		where, args := f.whereStatus("m", "m.status_at", "m.status_at", batch, merchant, f.Campaign, f.Staff, f.Phone)
-		more, err := allIn(ctx, q, logEntryFields, "SELECT "+logEntryColumns+` FROM batches b CROSS JOIN messages m ON m.batch_id = b.id
-			WHERE b.id = ? AND b.merchant_id = ? `+visibleBatch+"AND ? IN ('', m.recipient) "+where+"AND m.seq IN ", seqs, args...)
-		if err != nil {
-			return nil, err
-		}
+	err = forMessageIDs(ids, func(idsTable string, args []any) error {
+		where, args := f.whereStatus("m", "m.status_at", "m.status_at", append(args, merchant, f.Campaign, f.Staff, f.Phone)...)
+		more, err := db.All(ctx, q, logEntryFields, "SELECT "+logEntryColumns+" FROM "+idsTable+` CROSS JOIN batches b ON b.id = ids.batch_id
+			CROSS JOIN messages m ON m.batch_id = ids.batch_id AND m.seq = ids.seq
+			WHERE b.merchant_id = ? `+visibleBatch+"AND ? IN ('', m.recipient) "+where, args...)
 		found = append(found, more...)
-	}
-	return found, nil
+		return err
+	})
+	return found, err
 }

@@ -78,16 +78,11 @@ func (s *Service) namesIn(ctx context.Context, merchant ident.Merchant, lines []
 	for _, t := range templates {
 		names[t.Current.Template] = t.Name
 	}
-	for _, line := range lines {
-		if _, known := names[line.Channel]; known {
-			continue
-		}
-		channel, err := store.GetChannel(ctx, s.ledger.DB, merchant, line.Channel)
-		if err != nil {
-			return nil, fmt.Errorf("read a channel's name: %w", err)
-		}
-		names[line.Channel] = channel.Name
+	ofChannels, err := store.ChannelNames(ctx, s.ledger.DB, xslices.Map(lines, func(l store.StatementLine) ident.ID { return l.Channel }))
+	if err != nil {
+		return nil, fmt.Errorf("read the channels' names: %w", err)
 	}
+	maps.Copy(names, ofChannels)
 	return names, nil
 }
 
