@@ -24,6 +24,7 @@ func (s *Service) erasure() service.Erasure {
 			"contacts":           deleted,
 			"dead_numbers":       deleted,
 			"test_models":        deleted,
+			"accounts":           "It holds a keyed hash of the number, only while the erasure is under way.",
 			"erased_opt_outs":    keyedHash,
 			"erased_refusals":    keyedHash,
 			"erased_replies":     "It holds a keyed hash of the reply, and never the number or the text.",
@@ -33,7 +34,7 @@ func (s *Service) erasure() service.Erasure {
 			"delivery_outbox":    "An event is deleted once it is delivered.",
 		},
 		OtherTables: []string{
-			"accounts", "archived_batches", "archived_totals", "attempts", "batches", "billing_entries", "bindings", "channels", "claims",
+			"archived_batches", "archived_totals", "attempts", "batches", "billing_entries", "bindings", "channels", "claims",
 			"delivery_counters", "delivery_import_answers", "delivery_index", "delivery_index_marks", "delivery_index_months", "delivery_keys",
 			"doubted_codes", "grants", "held_batches", "held_receipts", "holds", "ledger_heartbeat", "lookup_faults",
 			"lookups", "old_copy_hold", "opt_out_totals", "provider_opt_outs", "provider_references", "pull_doubts", "pulls", "receipt_polls",

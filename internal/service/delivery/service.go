@@ -178,5 +178,6 @@ func (s *Service) Run(ctx context.Context) {
 
 func (s *Service) cleanUp(ctx context.Context) (bool, error) {
 	more, err := s.Callbacks.CleanUp(ctx)
-	return more, errors.Join(err, s.Messages.DeleteExpiredKeys(ctx), s.Channels.EndPullsOfDeleted(ctx))
+	moreKeys, keysErr := s.Messages.DeleteExpiredKeys(ctx)
+	return more || moreKeys, errors.Join(err, keysErr, s.Channels.EndPullsOfDeleted(ctx))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -12,6 +13,9 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
+
+// maxReleasesPerCommit is small, since each held receipt takes statements of its own.
+const maxReleasesPerCommit = 10
 
 // MatchEarlyReceipts applies the recent receipts that arrived before the answers to their calls.
 func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
@@ -45,12 +49,21 @@ func (s *Service) MatchEarlyReceipts(ctx context.Context, within time.Duration) 
 // releaseReceipts applies or drops the held receipts whose wait is over.
 func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (more bool, err error) {
 	decided, err := store.ReleasableReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-within), receiptsPerCommit)
-	if err != nil || len(decided) == 0 {
+	if err != nil {
 		return false, err
 	}
-	merchants := xslices.Map(decided, func(r store.HeldReceipt) ident.Merchant { return r.Merchant })
-	err = s.ledger.WriteAll(ctx, merchants, func(tx *ledger.Tx) error {
-		for _, held := range decided {
+	for page := range slices.Chunk(decided, maxReleasesPerCommit) {
+		if err := s.releasePage(ctx, page); err != nil {
+			return false, err
+		}
+	}
+	return len(decided) == receiptsPerCommit, nil
+}
+
+func (s *Service) releasePage(ctx context.Context, page []store.HeldReceipt) error {
+	merchants := xslices.Map(page, func(r store.HeldReceipt) ident.Merchant { return r.Merchant })
+	return s.ledger.WriteAll(ctx, merchants, func(tx *ledger.Tx) error {
+		for _, held := range page {
 			batch, err := tx.Batch(ctx, held.Merchant, held.Message.Batch)
 			if err != nil {
 				return err
@@ -61,7 +74,6 @@ func (s *Service) releaseReceipts(ctx context.Context, within time.Duration) (mo
 		}
 		return nil
 	})
-	return err == nil && len(decided) == receiptsPerCommit, err
 }
 
 // CleanUp matches the receipts that a stopped node left unmatched, and deletes expired references, unmatched receipts
@@ -71,7 +83,6 @@ func (s *Service) CleanUp(ctx context.Context) (more bool, err error) {
 		return more, err
 	}
 	more, err = store.DeleteReferences(ctx, s.ledger.DB, s.ledger.Now().Add(-referenceTTL))
-	return more, errors.Join(err,
-		store.DeleteUnmatchedReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-unmatchedTTL)),
-		store.DeleteErasedReplies(ctx, s.ledger.DB, s.ledger.Now().Add(-erasedReplyTTL)))
+	moreUnmatched, unmatchedErr := store.DeleteUnmatchedReceipts(ctx, s.ledger.DB, s.ledger.Now().Add(-unmatchedTTL))
+	return more || moreUnmatched, errors.Join(err, unmatchedErr, store.DeleteErasedReplies(ctx, s.ledger.DB, s.ledger.Now().Add(-erasedReplyTTL)))
 }

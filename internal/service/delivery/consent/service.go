@@ -6,11 +6,8 @@ package consent
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -137,82 +134,4 @@ func (s *Service) Blacklist(ctx context.Context, merchant ident.Merchant, filter
 	}
 	err = listed.Count(func() (int, error) { return store.CountBlacklist(ctx, s.ledger.DB, merchant, filter.LastDigits) })
 	return listed, err
-}
-
-// Forget cancels a number's unsent messages, and removes it and its values from the ledger and its archive. The
-// rows stay, so that every count still adds up, and an opt-out stays as a keyed hash. It is safe to repeat.
-func (s *Service) Forget(ctx context.Context, merchant ident.Merchant, number phone.Number) error {
-	digest := s.ledger.Digest(merchant, string(number))
-	return s.ledger.Write(ctx, merchant, func(tx *ledger.Tx) error {
-		if err := keepHeldOptOut(ctx, tx, merchant, number, digest); err != nil {
-			return fmt.Errorf("keep a held opt-out: %w", err)
-		}
-		messages, err := store.MessagesTo(ctx, tx.SQL, merchant, number)
-		if err != nil {
-			return fmt.Errorf("list messages: %w", err)
-		}
-		tests, err := store.TestsShowing(ctx, tx.SQL, merchant, digest)
-		if err != nil {
-			return fmt.Errorf("list test messages: %w", err)
-		}
-		tests = slices.DeleteFunc(tests, func(m store.LogEntry) bool { return m.Recipient == string(number) })
-		for _, m := range append(messages, tests...) {
-			batch, err := tx.Batch(ctx, merchant, m.Batch)
-			if err != nil {
-				return err
-			}
-			if m.State == messaging.Pending && batch.State != messaging.BatchDiscarded {
-				batch.Drop(&m.Message, messaging.Cancelled, messaging.Erased, "")
-			}
-			if err := batch.Anonymise(ctx, m.Seq); err != nil {
-				return fmt.Errorf("anonymise a message: %w", err)
-			}
-		}
-		if err := store.AnonymiseArchived(ctx, tx.SQL, merchant, number, digest); err != nil {
-			return fmt.Errorf("anonymise the archive: %w", err)
-		}
-		if err := keepUnclearAsOptOut(ctx, tx, merchant, number); err != nil {
-			return fmt.Errorf("keep an unclear reply as an opt-out: %w", err)
-		}
-		if err := s.keepReplyDigests(ctx, tx, merchant, number); err != nil {
-			return fmt.Errorf("keep the digests of replies: %w", err)
-		}
-		return store.EraseNumber(ctx, tx.SQL, merchant, number, digest)
-	})
-}
-
-// keepReplyDigests stores a digest of each reply, so that a provider's repeat cannot bring an erased reply back to this
-// merchant or to another on its channel.
-func (s *Service) keepReplyDigests(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, number phone.Number) error {
-	replies, err := store.RepliesWithReference(ctx, tx.SQL, merchant, number)
-	if err != nil {
-		return err
-	}
-	for _, reply := range replies {
-		if err := store.AddErasedReply(ctx, tx.SQL, s.ledger.ReplyDigest(reply), reply.ReceivedAt); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// keepHeldOptOut treats a held receipt that opts out as valid, since it will have no number once its wait is over.
-func keepHeldOptOut(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
-	if held, err := store.HasHeldOptOut(ctx, tx.SQL, merchant, string(number)); err != nil || !held {
-		return err
-	}
-	return store.SaveErasedOptOut(ctx, tx.SQL, merchant, store.ErasedOptOut{Digest: digest, Scope: policy.BlockMarketing})
-}
-
-// keepUnclearAsOptOut treats an unclear reply as an opt-out, since nobody can review it once it is erased.
-func keepUnclearAsOptOut(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, number phone.Number) error {
-	waiting, err := store.WithUnclearReplies(ctx, tx.SQL, merchant, []string{string(number)})
-	if err != nil || len(waiting) == 0 {
-		return err
-	}
-	entries, err := store.BlacklistOf(ctx, tx.SQL, merchant, waiting)
-	if err != nil || slices.ContainsFunc(entries, Entry.IsOptOut) {
-		return err
-	}
-	return store.Block(ctx, tx.SQL, merchant, Entry{Phone: number, Scope: policy.BlockMarketing, Source: store.FromReply, CreatedAt: tx.Now})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
+	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/infra/keyring"
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
@@ -27,6 +28,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/provider/wecom"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/dispatch"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/message"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/template"
 	"github.com/hongyan-sms/hongyan/internal/testkit/dbtest"
 )
@@ -94,6 +96,12 @@ func New(t T, database *db.DB) *Env {
 
 // NewDispatcher returns the dispatcher of one more node, which shares only the database and the clock with the others.
 func (env *Env) NewDispatcher() *dispatch.Dispatcher { return delivery.New(env.deps).Dispatcher }
+
+// MarkForIndex makes the ledger mark its changes for a search index. Nothing reads the marks.
+func (env *Env) MarkForIndex() {
+	env.deps.Index = indexer.New(message.Log(), env.DB, nil, nil, env.deps.Log)
+	env.Service = delivery.New(env.deps)
+}
 
 // Advance moves the clock.
 func (env *Env) Advance(by time.Duration) { env.Now = env.Now.Add(by) }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
-	"github.com/hongyan-sms/hongyan/internal/infra/indexer"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
@@ -27,7 +26,6 @@ type Batch struct {
 	totals      map[store.Bucket]store.Amount
 	statusIndex store.StatusIndexDelta
 	postings    map[posting]int64
-	anonymised  []indexer.Range
 
 	// hasUnfinished is set once this transaction has marked a message as sending. It saves the queries that check
 	// whether the batch has finished.

@@ -61,7 +61,7 @@ func (b *Batch) Candidates(ctx context.Context, retriesDueBy time.Time, limit in
 	}
 	for i := range found {
 		c := &found[i]
-		c.Checks.Erased = c.Recipient == ""
+		c.Checks.Erased = b.isErased(c.Recipient)
 		c.Checks.Expired = !c.ExpiresAt.IsZero() && !b.Tx.Now.Before(c.ExpiresAt)
 	}
 	return found, b.Tx.ledger.addErasedChecks(ctx, b.Tx.SQL, b.Merchant, found)

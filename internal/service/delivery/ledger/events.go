@@ -8,15 +8,17 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
+	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
 // eventTTL is how long an event is offered to its webhook before it expires.
 const eventTTL = 72 * time.Hour
 
-// subscriber is one merchant's webhook channel.
+// subscriber is one merchant's webhook channel, with the kind of batch that holds some of its events.
 type subscriber struct {
 	merchant ident.Merchant
 	channel  ident.ID
+	kind     policy.BatchKind
 }
 
 // PublishEvent queues an event about a number for each of a locked merchant's webhooks that subscribes to it. The
@@ -26,8 +28,12 @@ func (tx *Tx) PublishEvent(merchant ident.Merchant, event messaging.Event, about
 }
 
 func (tx *Tx) publishEvent(merchant ident.Merchant, event messaging.Event, about string, data any, traceID string) {
+	kind := policy.EventBatch
+	if event == messaging.CampaignOutcome {
+		kind = policy.BulkEventBatch
+	}
 	for _, channel := range tx.Account(merchant).Subscribers[event] {
-		to := subscriber{merchant, channel}
+		to := subscriber{merchant, channel, kind}
 		tx.events[to] = append(tx.events[to], messaging.Notification{
 			Recipient: about, Subject: string(event), Event: messaging.Envelope(event, tx.Now, data),
 			ExpiresAt: tx.Now.Add(eventTTL), TraceID: traceID,
@@ -37,7 +43,11 @@ func (tx *Tx) publishEvent(merchant ident.Merchant, event messaging.Event, about
 
 func (tx *Tx) saveEvents(ctx context.Context) error {
 	for to, notifications := range tx.events {
-		if _, err := tx.AddNotifications(ctx, to.merchant, policy.BulkEventBatch, []ident.ID{to.channel}, notifications...); err != nil {
+		batch, err := tx.DailyBatch(ctx, store.Batch{Merchant: to.merchant, Kind: to.kind, Source: to.channel, Channels: []ident.ID{to.channel}, Timezone: "UTC"})
+		if err != nil {
+			return err
+		}
+		if _, err := batch.addNotifications(ctx, notifications); err != nil {
 			return err
 		}
 	}

@@ -20,27 +20,31 @@ const (
 	personalPrefix      = "sealed:"
 )
 
-// AddNotifications adds notifications to a locked merchant's ledger, and returns their IDs. Each will try the channels
+// AddNotifications adds notes to staff to a locked merchant's ledger, and returns their IDs. Each will try the channels
 // in the given order.
-func (tx *Tx) AddNotifications(ctx context.Context, merchant ident.Merchant, kind policy.BatchKind, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
-	batch, err := tx.DailyBatch(ctx, store.Batch{Merchant: merchant, Kind: kind, Channels: channels, Timezone: "UTC"})
+func (tx *Tx) AddNotifications(ctx context.Context, merchant ident.Merchant, channels []ident.ID, notifications ...messaging.Notification) ([]messaging.MessageID, error) {
+	batch, err := tx.DailyBatch(ctx, store.Batch{Merchant: merchant, Kind: policy.StaffBatch, Channels: channels, Timezone: "UTC"})
 	if err != nil {
 		return nil, err
 	}
+	return batch.addNotifications(ctx, notifications)
+}
+
+func (b *Batch) addNotifications(ctx context.Context, notifications []messaging.Notification) ([]messaging.MessageID, error) {
 	messages := make([]messaging.Message, len(notifications))
 	ids := make([]messaging.MessageID, len(notifications))
 	for i, notification := range notifications {
 		messages[i] = messaging.Message{
-			Seq:       batch.NewSeq(),
+			Seq:       b.NewSeq(),
 			Recipient: notification.Recipient,
-			Values:    tx.sealedValues(notification),
+			Values:    b.Tx.sealedValues(notification),
 			TraceID:   cmp.Or(notification.TraceID, trace.ID(ctx)),
 			ExpiresAt: notification.ExpiresAt,
-			Status:    messaging.Status{State: messaging.Pending, At: tx.Now},
+			Status:    messaging.Status{State: messaging.Pending, At: b.Tx.Now},
 		}
-		ids[i] = batch.idOf(&messages[i])
+		ids[i] = b.idOf(&messages[i])
 	}
-	return ids, batch.Add(ctx, messages)
+	return ids, b.Add(ctx, messages)
 }
 
 // sealedValues returns a notification's values as they are stored, with the personal part encrypted in an extra last

@@ -13,12 +13,6 @@ import (
 // change.
 const firstIndexDelay = 15 * time.Minute
 
-// Anonymise removes a message's recipient and values.
-func (b *Batch) Anonymise(ctx context.Context, seq int64) error {
-	b.anonymised = append(b.anonymised, b.RangeOf(seq, seq))
-	return store.Anonymise(ctx, b.Tx.SQL, messaging.MessageID{Batch: b.ID, Seq: seq})
-}
-
 // markForIndex tells the search index, if there is one, which messages to read again. It takes them from the changes to
 // the status index, which cover every message that was added or changed status. A batch is first indexed, whole, when
 // it leaves staging.
@@ -34,5 +28,5 @@ func (b *Batch) markForIndex(ctx context.Context) error {
 		}
 		return index.Mark(ctx, b.Tx.SQL, firstIndexDelay, all...)
 	}
-	return index.Mark(ctx, b.Tx.SQL, indexer.SettleDelay, append(b.statusIndex.Ranges(b.Batch), b.anonymised...)...)
+	return index.Mark(ctx, b.Tx.SQL, indexer.SettleDelay, b.statusIndex.Ranges(b.Batch)...)
 }

@@ -26,7 +26,7 @@ func findKeyUse(ctx context.Context, tx *ledger.Tx, merchant ident.Merchant, key
 	return use, true, nil
 }
 
-// DeleteExpiredKeys deletes the idempotency keys that have expired.
-func (s *Service) DeleteExpiredKeys(ctx context.Context) error {
+// DeleteExpiredKeys deletes a page of the idempotency keys that have expired.
+func (s *Service) DeleteExpiredKeys(ctx context.Context) (more bool, err error) {
 	return store.DeleteKeyUses(ctx, s.ledger.DB, s.ledger.Now().Add(-idempotencyKeyTTL))
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
-	"github.com/hongyan-sms/hongyan/internal/service/delivery/policy"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
@@ -34,7 +33,7 @@ func (s *Service) addNotification(ctx context.Context, tx *ledger.Tx, merchant i
 			return use.Message, err
 		}
 	}
-	ids, err := tx.AddNotifications(ctx, merchant, policy.StaffBatch, channels, notification)
+	ids, err := tx.AddNotifications(ctx, merchant, channels, notification)
 	if err != nil {
 		return messaging.MessageID{}, err
 	}

@@ -30,9 +30,9 @@ const (
 	TestBatch BatchKind = "test"
 	// StaffBatch is one day's notes to staff through the same channels.
 	StaffBatch BatchKind = "staff"
-	// EventBatch is one day's events for one webhook, apart from the bulk ones.
+	// EventBatch is one day's events for one webhook, apart from the bulk ones. Its source is the webhook's channel.
 	EventBatch BatchKind = "event"
-	// BulkEventBatch is one day's events for one webhook that come by the thousand, such as a campaign's outcomes.
+	// BulkEventBatch is like EventBatch, for the events that come by the thousand and would hold up the others.
 	BulkEventBatch BatchKind = "bulk_event"
 )
 

@@ -24,6 +24,8 @@ type Account struct {
 	Settings policy.Settings
 	// Subscribers lists the webhook channels that subscribe to each event.
 	Subscribers map[messaging.Event][]ident.ID
+	// Erasing has the digests of the numbers whose erasure has begun and not ended.
+	Erasing [][]byte
 	Meters
 }
 
@@ -46,12 +48,12 @@ func (w *Wallet) Add(change Wallet) {
 func accountFields(a *Account) []any {
 	return []any{
 		&a.Merchant, db.JSON(&a.Settings), db.JSON(&a.Subscribers), &a.Balance, &a.Reserved, &a.Spent,
-		&a.Quota.Daily, db.Time(&a.Quota.Day), &a.Quota.Used,
+		&a.Quota.Daily, db.Time(&a.Quota.Day), &a.Quota.Used, db.JSON(&a.Erasing),
 	}
 }
 
 var (
-	accountColumns = []string{"merchant_id", "rules", "subscribers", "balance", "reserved", "spent", "daily_quota", "quota_day", "quota_used"}
+	accountColumns = []string{"merchant_id", "rules", "subscribers", "balance", "reserved", "spent", "daily_quota", "quota_day", "quota_used", "erasing"}
 	selectAccount  = "SELECT " + joined(accountColumns) + " FROM accounts WHERE merchant_id = ?"
 )
 
@@ -79,6 +81,11 @@ func GetAccount(ctx context.Context, q db.Querier, merchant ident.Merchant) (Acc
 // SaveSettings stores a locked account's settings and subscribers.
 func SaveSettings(ctx context.Context, tx *db.Tx, a *Account) error {
 	return tx.Queue(ctx, "UPDATE accounts SET rules = ?, subscribers = ? WHERE merchant_id = ?", db.JSON(a.Settings), db.JSON(a.Subscribers), a.Merchant)
+}
+
+// SaveErasing stores which of a locked account's numbers are being erased.
+func SaveErasing(ctx context.Context, tx *db.Tx, a *Account) error {
+	return tx.Queue(ctx, "UPDATE accounts SET erasing = ? WHERE merchant_id = ?", db.JSON(a.Erasing), a.Merchant)
 }
 
 // SaveMeters stores a locked account's wallet and quota.

@@ -118,33 +118,6 @@ func ArchiveOfBatches(ctx context.Context, q db.Querier, batches []Batch, f LogF
 	return reader.finish()
 }
 
-// AnonymiseArchived removes a number and its values from the archive, and from the tests there that show its values.
-func AnonymiseArchived(ctx context.Context, tx *db.Tx, merchant ident.Merchant, number phone.Number, digest []byte) error {
-	const anonymise = " SET recipient = NULL, variables = '' WHERE batch_id = ?"
-	for _, table := range archiveTables {
-		found, err := db.All(ctx, tx, func(id *messaging.MessageID) []any { return []any{&id.Batch, &id.Seq} },
-			"SELECT m.batch_id, m.seq"+table.fromRecipients()+"AND r.recipient = ?", merchant, number)
-		if err != nil {
-			return err
-		}
-		for _, id := range found {
-			if err := tx.Queue(ctx, "UPDATE "+table.name+anonymise+" AND seq = ?", id.Batch, id.Seq); err != nil {
-				return err
-			}
-		}
-	}
-	tests, err := db.All(ctx, tx, db.Column[ident.ID], "SELECT batch_id FROM test_models WHERE merchant_id = ? AND digest = ?", merchant, digest)
-	if err != nil {
-		return err
-	}
-	for _, batch := range tests {
-		if err := tx.Queue(ctx, "UPDATE archived_messages"+anonymise, batch); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // RecentlyContacted returns the given numbers that have replied or been sent an SMS since a time, or have an SMS
 // pending. A number may be returned more than once.
 func RecentlyContacted(ctx context.Context, q db.Querier, merchant ident.Merchant, numbers []phone.Number, since time.Time) ([]phone.Number, error) {

@@ -19,9 +19,14 @@ func RepliesWithReference(ctx context.Context, q db.Querier, merchant ident.Merc
 		WHERE merchant_id = ? AND phone = ? AND reference <> ''`, merchant, number)
 }
 
-// AddErasedReply keeps the digest of a reply that is being erased.
-func AddErasedReply(ctx context.Context, tx *db.Tx, digest []byte, receivedAt time.Time) error {
-	return tx.Queue(ctx, "REPLACE INTO erased_replies (digest, received_at) VALUES (?, ?)", digest, db.Millis(receivedAt))
+// AddErasedReplies keeps the digests of replies that are being erased.
+func AddErasedReplies(ctx context.Context, tx *db.Tx, replies []Reply, digestOf func(Reply) []byte) error {
+	var rows []any
+	for _, reply := range replies {
+		rows = append(rows, digestOf(reply), db.Millis(reply.ReceivedAt))
+	}
+	columns := []string{"digest", "received_at"}
+	return tx.QueueInsert(ctx, db.Insert{Table: "erased_replies", Columns: columns, Replace: columns[1:]}, rows...)
 }
 
 // IsErasedReply reports whether a reply with this digest was erased.

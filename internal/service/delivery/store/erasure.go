@@ -15,11 +15,6 @@ func MessagesTo(ctx context.Context, q db.Querier, merchant ident.Merchant, numb
 	return db.All(ctx, q, logEntryFields, selectByRecipient, merchant, number)
 }
 
-// Anonymise removes a message's recipient and values.
-func Anonymise(ctx context.Context, tx *db.Tx, id messaging.MessageID) error {
-	return tx.Queue(ctx, "UPDATE messages SET recipient = NULL, variables = '' WHERE batch_id = ? AND seq = ?", id.Batch, id.Seq)
-}
-
 const selectErased = "SELECT seq FROM messages WHERE batch_id = ? AND recipient IS NULL"
 
 // ErasedSeqs returns the seqs of a batch's messages whose recipients are erased.

@@ -29,8 +29,7 @@ func SaveKeyUse(ctx context.Context, tx *db.Tx, merchant ident.Merchant, key []b
 		merchant, key, use.BodyDigest, use.Message.Batch, use.Message.Seq, db.Millis(now))
 }
 
-// DeleteKeyUses removes every merchant's uses from before a time.
-func DeleteKeyUses(ctx context.Context, database *db.DB, before time.Time) error {
-	_, err := database.Exec(ctx, "DELETE FROM idempotency_keys WHERE created_at < ?", db.Millis(before))
-	return err
+// DeleteKeyUses removes some of every merchant's uses from before a time, and reports whether more are left.
+func DeleteKeyUses(ctx context.Context, database *db.DB, before time.Time) (more bool, err error) {
+	return deleteOlder(ctx, database, "idempotency_keys", "created_at", before)
 }

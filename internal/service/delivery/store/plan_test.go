@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -29,4 +30,17 @@ func TestErasedMessagesAreFoundWithoutScanningABatch(t *testing.T) {
 		"EXPLAIN QUERY PLAN "+selectErased, 1)
 	require.NoError(t, err)
 	require.Contains(t, step, "(batch_id=? AND recipient=?)")
+}
+
+func TestMessagesAreAnonymisedWithoutAScan(t *testing.T) {
+	database, err := db.Open(t.Context(), db.Source{Dir: t.TempDir()}, Schema)
+	require.NoError(t, err)
+	defer database.Close()
+	args := make([]any, 2*messagesPerAnonymise)
+	for _, table := range []string{"messages", "archived_messages"} {
+		steps, err := db.All(t.Context(), database, func(step *string) []any { return []any{new(any), new(any), new(any), step} },
+			"EXPLAIN QUERY PLAN UPDATE "+table+anonymiseSome, args...)
+		require.NoError(t, err)
+		require.Equal(t, messagesPerAnonymise, strings.Count(strings.Join(steps, "\n"), "(batch_id=? AND seq=?)"), table)
+	}
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -65,17 +64,7 @@ func MarkPartDelivered(ctx context.Context, tx *db.Tx, r Reference) (bool, error
 
 // DeleteReferences removes some of every merchant's references from before a time, and reports whether more are left.
 func DeleteReferences(ctx context.Context, database *db.DB, before time.Time) (more bool, err error) {
-	last, err := db.Get[int64](ctx, database, "SELECT marked_at FROM provider_references WHERE marked_at < ? ORDER BY marked_at LIMIT 1 OFFSET 2000", db.Millis(before))
-	switch {
-	case errors.Is(err, db.ErrNoRows): // This is the last page.
-		last = db.Millis(before)
-	case err != nil:
-		return false, err
-	default:
-		more = true
-	}
-	_, err = database.Exec(ctx, "DELETE FROM provider_references WHERE marked_at <= ?", last)
-	return more, err
+	return deleteOlder(ctx, database, "provider_references", "marked_at", before)
 }
 
 // EarlyReceipt is a receipt that came before the answer that gave its reference.

@@ -19,9 +19,3 @@ func TestsSince(ctx context.Context, q db.Querier, merchant ident.Merchant, sinc
 func AddTestModel(ctx context.Context, tx *db.Tx, b *Batch, digest []byte) error {
 	return tx.Queue(ctx, "INSERT INTO test_models (merchant_id, digest, batch_id) VALUES (?, ?, ?)", b.Merchant, digest, b.ID)
 }
-
-// TestsShowing returns the test messages that show a number's values.
-func TestsShowing(ctx context.Context, q db.Querier, merchant ident.Merchant, digest []byte) ([]LogEntry, error) {
-	return db.All(ctx, q, logEntryFields, "SELECT "+logEntryColumns+` FROM test_models t CROSS JOIN messages m ON m.batch_id = t.batch_id
-		WHERE t.merchant_id = ? AND t.digest = ?`, merchant, digest)
-}

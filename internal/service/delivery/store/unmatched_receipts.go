@@ -40,8 +40,8 @@ func UnmatchedReceipts(ctx context.Context, q db.Querier, merchant ident.Merchan
 		WHERE merchant_id = ? AND channel_id = ? AND reference > ? ORDER BY reference LIMIT ?`, merchant, channel, after, limit)
 }
 
-// DeleteUnmatchedReceipts deletes all merchants' unmatched receipts from before a time.
-func DeleteUnmatchedReceipts(ctx context.Context, database *db.DB, before time.Time) error {
-	_, err := database.Exec(ctx, "DELETE FROM unmatched_receipts WHERE received_at < ?", db.Millis(before))
-	return err
+// DeleteUnmatchedReceipts removes some of every merchant's unmatched receipts from before a time, and reports whether
+// more are left.
+func DeleteUnmatchedReceipts(ctx context.Context, database *db.DB, before time.Time) (more bool, err error) {
+	return deleteOlder(ctx, database, "unmatched_receipts", "received_at", before)
 }

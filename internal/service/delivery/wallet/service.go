@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -24,7 +25,9 @@ import (
 const (
 	// An unknown message stays reserved for this long, and is then charged.
 	chargeUnknownAfter = 72 * time.Hour
-	chargesPerCommit   = 2000
+	chargesPerRead     = 2000
+	// chargesPerCommit is smaller, since single messages each have their own time, and so their own statements.
+	chargesPerCommit = 100
 )
 
 var (
@@ -160,15 +163,21 @@ func (s *Service) ChargeUnknowns(ctx context.Context) (more bool, err error) {
 	if err != nil || len(batches) == 0 {
 		return false, err
 	}
-	seqs, err := store.UnknownSeqs(ctx, s.ledger.DB, batches[0].Batch, before, chargesPerCommit)
+	seqs, err := store.UnknownSeqs(ctx, s.ledger.DB, batches[0].Batch, before, chargesPerRead)
 	if err != nil || len(seqs) == 0 {
 		return false, err
 	}
-	return true, s.ledger.WriteBatch(ctx, batches[0].Merchant, batches[0].Batch, func(batch *ledger.Batch) error {
-		messages, err := batch.Messages(ctx, seqs)
-		for _, m := range messages {
-			batch.ChargeUnknown(&m, before)
+	for page := range slices.Chunk(seqs, chargesPerCommit) {
+		err := s.ledger.WriteBatch(ctx, batches[0].Merchant, batches[0].Batch, func(batch *ledger.Batch) error {
+			messages, err := batch.Messages(ctx, page)
+			for _, m := range messages {
+				batch.ChargeUnknown(&m, before)
+			}
+			return err
+		})
+		if err != nil {
+			return false, err
 		}
-		return err
-	})
+	}
+	return true, nil
 }

@@ -1,7 +1,7 @@
 -- Readable from version 11.
 
--- A batch's kind is a policy.BatchKind, and its source is its campaign or its template, or 0. Its lane follows from its
--- kind, and is stored for the queries that read no template.
+-- A batch's kind is a policy.BatchKind, and its source is its campaign, template or webhook, or 0. Its lane follows from
+-- its kind, and is stored for the queries that read no template.
 ALTER TABLE batches ADD COLUMN kind VARCHAR(16) NOT NULL DEFAULT '';
 ALTER TABLE archived_batches ADD COLUMN kind VARCHAR(16) NOT NULL DEFAULT '';
 
@@ -32,3 +32,7 @@ ALTER TABLE batches DROP COLUMN test;
 ALTER TABLE batches DROP COLUMN staff;
 ALTER TABLE archived_batches DROP COLUMN test;
 ALTER TABLE archived_batches DROP COLUMN staff;
+
+-- The digests of the numbers whose erasure has begun and not ended. They are here, since every round reads this row.
+ALTER TABLE accounts ADD COLUMN erasing MEDIUMTEXT;
+UPDATE accounts SET erasing = 'null';
