@@ -12,6 +12,8 @@ type Grant struct {
 	budget   *Budget
 	need     Need
 	admitted chan struct{}
+	// spare is set for a grant from ReserveSpare, and took once Take has returned a value.
+	spare, took bool
 }
 
 // Release gives the memory back. It is safe to repeat.
@@ -28,6 +30,9 @@ func (g *Grant) Resize(bytes int64) (done bool) {
 		fits := b.held(anyWork)+more <= b.Size()
 		if g.need.Lane != Request {
 			fits = fits && b.held(func(other Need) bool { return other.Lane != Request })+more <= b.share(ShortJob)
+		}
+		if g.spare {
+			fits = fits && b.hasSpare(more)
 		}
 		done = more <= 0 || fits && b.next() == nil
 		if done {
@@ -57,6 +62,9 @@ func (g *Grant) Keep(value any, bytes int64) {
 		if bytes <= b.setting() {
 			b.cacheIndex[g.need.Merchant] = b.cache.PushBack(cacheEntry{g.need.Merchant, value, bytes})
 			b.cacheBytes += bytes
+			if g.spare && !g.took { // Nobody has used it yet, so it is the first to go.
+				b.cache.MoveToFront(b.cache.Back())
+			}
 		}
 	})
 }
@@ -67,6 +75,7 @@ func (g *Grant) Take() (value any) {
 	b.update(func() {
 		taken := b.drop(g.need.Merchant)
 		value = taken.value
+		g.took = value != nil
 		g.need.Bytes += taken.bytes
 	})
 	return value

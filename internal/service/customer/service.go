@@ -96,6 +96,7 @@ func New(deps Deps) *Service {
 		DB: deps.DB, Table: store.Imports, Files: importing.Files{Store: deps.Files, Folder: "imports"}, Budget: deps.Memory, Log: deps.Log, Clock: deps.Clock,
 	})
 	s.Imports = imports.New(s.ImportPipeline, s.Directory, s.Segments.SaveImportRows)
+	s.Imports.OnStored = s.Segments.Warm
 	s.Accounts = account.New(account.Deps{
 		DB: deps.DB, Outbox: events, Log: deps.Log, Logins: deps.Logins, PublicURL: deps.PublicURL, Clock: deps.Clock,
 		SetSuspended: deps.SetSuspended, Cache: deps.Cache,

@@ -39,6 +39,8 @@ type (
 // Imports imports and exports customers.
 type Imports struct {
 	*importing.Importer[Job]
+	// OnStored is called when an import has stored all of its customers. It must not wait, and may be called twice.
+	OnStored func(ident.Merchant)
 
 	db        *db.DB
 	history   importing.History[store.ImportByHeaders, store.ImportForRejects]
@@ -51,7 +53,8 @@ type Imports struct {
 // New registers the kind customers on a pipeline. Only imports with the option keep_rows call saveRows.
 func New(pipeline *importing.Pipeline, customers *directory.Directory, saveRows RowSaver) *Imports {
 	s := &Imports{
-		db: pipeline.DB, directory: customers, saveRows: saveRows, budget: pipeline.Budget, clock: pipeline.Clock,
+		OnStored: func(ident.Merchant) {},
+		db:       pipeline.DB, directory: customers, saveRows: saveRows, budget: pipeline.Budget, clock: pipeline.Clock,
 		history: importing.NewHistory[store.ImportByHeaders, store.ImportForRejects](store.Schema.Service, pipeline.Files),
 	}
 	s.Importer = importing.Register(pipeline, importing.Kind[Job]{

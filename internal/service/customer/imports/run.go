@@ -76,6 +76,7 @@ func (r *run) Complete(ctx context.Context, tx *db.Tx) error {
 	if r.job.Options.DryRun {
 		return nil
 	}
+	r.OnStored(r.job.Merchant)
 	return r.saveHistory(ctx, tx)
 }
 

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/memory"
@@ -13,6 +14,8 @@ const (
 	workMemory = 16 << 20
 	sliceBytes = 6 << 20
 )
+
+var errNoSpareMemory = errors.New("the memory budget has too little to spare")
 
 // cache lends each merchant's table to one caller at a time. Between uses the memory budget retains the table while it
 // has room.
@@ -32,16 +35,33 @@ type loan struct {
 	*table
 	grant *memory.Grant
 	lock  chan struct{}
+	// maxBytes limits the table further than the budget does, unless it is 0.
+	maxBytes int64
 }
 
 func (c *cache) borrow(ctx context.Context, merchant ident.Merchant) (*loan, error) {
+	return c.lend(ctx, merchant, func() (*memory.Grant, error) { return c.reserve(ctx, merchant) })
+}
+
+// borrowSpare is borrow with memory that is unused. It returns errNoSpareMemory if there is too little.
+func (c *cache) borrowSpare(ctx context.Context, merchant ident.Merchant) (*loan, error) {
+	return c.lend(ctx, merchant, func() (*memory.Grant, error) {
+		grant, found := c.budget.ReserveSpare(memory.Need{Merchant: merchant, Bytes: workMemory})
+		if !found {
+			return nil, errNoSpareMemory
+		}
+		return grant, nil
+	})
+}
+
+func (c *cache) lend(ctx context.Context, merchant ident.Merchant, reserve func() (*memory.Grant, error)) (*loan, error) {
 	lock := c.lockOf(merchant)
 	select {
 	case lock <- struct{}{}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	grant, err := c.reserve(ctx, merchant)
+	grant, err := reserve()
 	if err != nil {
 		<-lock
 		return nil, err
@@ -68,6 +88,9 @@ func (c *cache) lockOf(merchant ident.Merchant) chan struct{} {
 
 // reserve resizes the memory grant for a table of a size, and reports whether it could.
 func (l *loan) reserve(bytes int64) bool {
+	if l.maxBytes != 0 && bytes > l.maxBytes {
+		return false
+	}
 	return l.grant.Resize(workMemory + max(bytes-sliceBytes, 0))
 }
 

@@ -49,11 +49,12 @@ type Segments struct {
 	log    *slog.Logger
 	clock  func() time.Time
 	tables *cache
+	toWarm *warmQueue
 }
 
 // New returns the service.
 func New(database *db.DB, files blob.Store, log *slog.Logger, clock func() time.Time, budget *memory.Budget) *Segments {
-	return &Segments{db: database, files: files, log: log, clock: clock, tables: newCache(budget)}
+	return &Segments{db: database, files: files, log: log, clock: clock, tables: newCache(budget), toWarm: newWarmQueue()}
 }
 
 // Create adds a segment.

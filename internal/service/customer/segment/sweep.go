@@ -3,6 +3,7 @@ package segment
 import (
 	"context"
 	"path"
+	"sync"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/blob"
@@ -26,8 +27,11 @@ func (s *Segments) Release(ctx context.Context, merchant ident.Merchant, audienc
 	return s.files.Delete(ctx, audienceKey(merchant, audience))
 }
 
-// Run sweeps away abandoned audiences until ctx ends.
+// Run warms tables, and sweeps away abandoned audiences, until ctx ends.
 func (s *Segments) Run(ctx context.Context) {
+	var warming sync.WaitGroup
+	defer warming.Wait()
+	warming.Go(func() { loop.Run(ctx, s.log, "warm column copies", warmRetryInterval, s.toWarm.wake, s.warmNext) })
 	loop.Run(ctx, s.log, "sweep audiences", sweepInterval, nil, func(ctx context.Context) (bool, error) {
 		return false, s.Sweep(ctx, time.Now())
 	})
