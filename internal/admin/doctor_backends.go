@@ -54,6 +54,9 @@ func (d Doctor) checkMySQL(ctx context.Context) (unfit map[string]bool) {
 	unfit = map[string]bool{}
 	for _, server := range d.Config.MySQLServers() {
 		unfit[server.URL] = !d.checkServer(ctx, server.Flag, adviceOnMySQL, server.Open)
+		if !unfit[server.URL] {
+			d.checkConnections(ctx, server)
+		}
 	}
 	return unfit
 }

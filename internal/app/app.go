@@ -94,6 +94,7 @@ type Node struct {
 	indexers   map[string]*indexer.Indexer
 	files      FileStore
 	folderLock io.Closer
+	pools      *db.Pools
 
 	// backends has the servers other than MySQL, by the name of their flag.
 	backends    map[string]Backend
@@ -148,7 +149,7 @@ func OpenUnchecked(ctx context.Context, config Config, logOutput io.Writer) (*No
 	config.PublicURL = cmp.Or(config.PublicURL, "http://"+config.Listen)
 	n := &Node{
 		config: config, databases: map[string]*db.DB{}, backends: map[string]Backend{}, warnings: Warnings{},
-		egress: egress.New(config.EgressPolicy()),
+		egress: egress.New(config.EgressPolicy()), pools: db.NewPools(config.ConnectionBudget()),
 	}
 	if err := n.openDatabases(ctx); err != nil {
 		return nil, errors.Join(err, n.Close())
@@ -170,7 +171,7 @@ func (n *Node) openDatabases(ctx context.Context) (err error) {
 		return err
 	}
 	for _, location := range n.config.Locations() {
-		database, err := db.Open(ctx, location.Source, location.Schema)
+		database, err := n.openDatabase(ctx, location.Source, location.Schema)
 		if err != nil {
 			return err
 		}
@@ -210,6 +211,7 @@ func (n *Node) Close() (err error) {
 	for _, database := range n.databases {
 		err = errors.Join(err, database.Close())
 	}
+	err = errors.Join(err, n.pools.Close())
 	if n.files != nil {
 		err = errors.Join(err, n.files.Close())
 	}

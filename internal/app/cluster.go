@@ -39,7 +39,7 @@ func (n *Node) openRegistry(ctx context.Context) (registry.Registry, error) {
 	case n.config.LacksRegistry():
 		return nil, ErrNoRegistry
 	}
-	database, err := db.Open(ctx, source, registry.Schema)
+	database, err := n.openDatabase(ctx, source, registry.Schema)
 	if err != nil {
 		return nil, err
 	}

@@ -3,11 +3,13 @@ package app
 import (
 	"net/netip"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
@@ -29,6 +31,8 @@ type Config struct {
 	// Database is the MySQL URL of every service that Databases does not name. With neither, a service uses SQLite.
 	Database  string
 	Databases map[string]string
+	// MySQLConnections is the most connections that the node keeps to each MySQL server, or 0 for the default.
+	MySQLConnections int
 	// Each of these URLs replaces one embedded part.
 	Redis, AMQP, Search, S3, Nacos string
 
@@ -72,6 +76,7 @@ func AddFlags(flags *pflag.FlagSet) {
 	for _, schema := range Schemas {
 		flags.String("database-"+schema.Service, "", "a MySQL URL for the "+schema.Service+" service alone")
 	}
+	flags.String("mysql-connections", strconv.Itoa(db.DefaultConnections), "the most connections that this node keeps to each MySQL server, for all its services")
 	flags.String("redis", "", "redis://:password@host:port for the shared cache, limits and locks (default in the process)")
 	flags.String("amqp", "", "amqp://user:password@host:port of RabbitMQ, for the work queues (default in the process)")
 	flags.String("search", "", "http://user:password@host:port of OpenSearch or Elasticsearch (default the ledger's own indexes)")

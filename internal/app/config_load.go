@@ -19,6 +19,7 @@ import (
 	"github.com/knadh/koanf/v2"
 	"github.com/spf13/pflag"
 
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/infra/egress"
 )
 
@@ -51,6 +52,10 @@ func LoadConfig(flags *pflag.FlagSet) (Config, error) {
 	config.Drain, err = time.ParseDuration(values.String("drain"))
 	if err != nil || config.Drain < 0 {
 		return Config{}, fmt.Errorf("drain: %q is not a duration such as 5s", values.String("drain"))
+	}
+	config.MySQLConnections, err = strconv.Atoi(values.String("mysql-connections"))
+	if err != nil || config.MySQLConnections < db.MinConnections {
+		return Config{}, fmt.Errorf("mysql-connections: %q is not a number of at least %d", values.String("mysql-connections"), db.MinConnections)
 	}
 	for _, schema := range Schemas {
 		config.Databases[schema.Service] = values.String("database-" + schema.Service)
@@ -142,7 +147,9 @@ func loadFile(values *koanf.Koanf, path string) error {
 			continue
 		case string, bool:
 		default: // YAML reads a key of digits as a number, and loses some of them.
-			return fmt.Errorf("%s must be text; put it in quotes", key)
+			if flagName(key) != "mysql-connections" {
+				return fmt.Errorf("%s must be text; put it in quotes", key)
+			}
 		}
 		if err := values.Set(flagName(key), value); err != nil {
 			return err

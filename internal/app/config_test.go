@@ -34,6 +34,7 @@ listen:
 database: mysql://file/all
 database-delivery: mysql://file/ledger
 allow_private_targets: true
+mysql-connections: 60
 public-url: https://sms.example.com/
 `, "--data", "from-flag")
 	require.NoError(t, err)
@@ -43,6 +44,7 @@ public-url: https://sms.example.com/
 	require.Equal(t, "mysql://file/all", config.Source("customer").URL)
 	require.Equal(t, "https://sms.example.com", config.PublicURL)
 	require.True(t, config.AllowPrivateTargets)
+	require.Equal(t, 60, config.ConnectionBudget())
 }
 
 func TestBadConfigurationNamesTheSetting(t *testing.T) {
@@ -54,6 +56,7 @@ func TestBadConfigurationNamesTheSetting(t *testing.T) {
 		"secret-key: " + strings.Repeat("1", 64): "secret-key must be text",
 		"public-url: sms.example.com":            "is not an http or https URL",
 		`listen: ""`:                             "cannot be empty",
+		"mysql-connections: 15":                  `"15" is not a number of at least 16`,
 		"data: [":                                "hongyan.yaml",
 	} {
 		_, err := loadConfig(t, yaml)

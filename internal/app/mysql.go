@@ -1,10 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
+	"github.com/hongyan-sms/hongyan/internal/infra/registry"
 )
 
 // MySQLServer is a MySQL URL that the node uses, and the flag that gives it.
@@ -12,6 +14,32 @@ type MySQLServer struct{ Flag, URL string }
 
 // Open connects to the server, for Probe.
 func (s MySQLServer) Open(context.Context) (Backend, error) { return db.ConnectServer(s.URL) }
+
+// ConnectionBudget returns the most connections that the node keeps to each MySQL server.
+func (c Config) ConnectionBudget() int { return cmp.Or(c.MySQLConnections, db.DefaultConnections) }
+
+// openDatabase opens a database within the node's budget of connections.
+func (n *Node) openDatabase(ctx context.Context, source db.Source, schema db.Schema) (*db.DB, error) {
+	source.Pools = n.pools
+	return db.Open(ctx, source, schema)
+}
+
+// LiveNodes returns how many nodes are reporting to a registry at a MySQL URL, and 0 if the registry is elsewhere.
+func (c Config) LiveNodes(ctx context.Context, url string) (nodes int, err error) {
+	if c.Nacos != "" || url != c.registryURL() {
+		return 0, nil
+	}
+	location := db.Location{Source: db.Source{URL: url}, Schema: registry.Schema}
+	installed, err := location.Installed(ctx)
+	if err != nil || !installed {
+		return 0, err
+	}
+	err = location.Inspect(ctx, func(found db.Inspection) (err error) {
+		nodes, err = registry.CountLive(ctx, found.DB)
+		return err
+	})
+	return nodes, err
+}
 
 // MySQLServers returns each of the node's MySQL URLs once.
 func (c Config) MySQLServers() []MySQLServer {

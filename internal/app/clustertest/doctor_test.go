@@ -28,7 +28,7 @@ func TestDoctorOnTheRealServers(t *testing.T) {
 	t.Parallel()
 	config := apptest.StartWith(t, apptest.Config(t)).Config
 	found := runDoctor(t, config, 0)
-	for _, check := range []string{"configuration", "secret-key", "clock", "ledger", "wallets", "redis", "amqp", "search", "s3"} {
+	for _, check := range []string{"configuration", "secret-key", "mysql-connections", "clock", "ledger", "wallets", "redis", "amqp", "search", "s3"} {
 		require.Regexp(t, "^ok: ", found[check], check)
 	}
 	require.Regexp(t, "^warning: MySQL may lose its last commits", found["database"], "the tests' server syncs nothing")

@@ -27,6 +27,8 @@ type Source struct {
 	Dir string
 	// URL is mysql://user:password@host:port/schema.
 	URL string
+	// Pools is the connections that a MySQL database shares with the node's others. If it is nil, the database has its own.
+	Pools *Pools
 }
 
 // Schema is what a service stores.
@@ -59,7 +61,8 @@ type engine interface {
 	Querier
 	write(ctx context.Context, work func(*Tx) error) error
 	maxWriters() int
-	snapshot(ctx context.Context) (*sql.Tx, error)
+	// snapshot begins a transaction that only reads. After its end the caller must call release.
+	snapshot(ctx context.Context) (tx *sql.Tx, release func(), err error)
 	migrate(ctx context.Context, schema Schema) error
 	close() error
 }
@@ -79,7 +82,7 @@ func Open(ctx context.Context, source Source, schema Schema) (*DB, error) {
 	if source.URL == "" {
 		opened, err = openSQLite(source.Dir, schema.Service)
 	} else {
-		opened, err = openMySQL(source.URL, true)
+		opened, err = openMySQL(source.URL, source.Pools, true)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the %s database: %w", schema.Service, err)
@@ -109,7 +112,7 @@ func (d *DB) Write(ctx context.Context, work func(*Tx) error) error {
 	return err
 }
 
-// MaxWriters returns how many transactions are worth running at once. On MySQL that leaves connections for reads.
+// MaxWriters returns how many transactions can run at once. On MySQL that is this database's share of its Pools.
 func (d *DB) MaxWriters() int { return d.maxWriters() }
 
 // Exec runs one statement in a transaction of its own, and returns how many rows it matched.
@@ -123,10 +126,11 @@ func (d *DB) Exec(ctx context.Context, query string, args ...any) (matched int64
 
 // Snapshot runs read against the database as it is at read's first query.
 func (d *DB) Snapshot(ctx context.Context, read func(Querier) error) error {
-	tx, err := d.snapshot(ctx)
+	tx, release, err := d.snapshot(ctx)
 	if err != nil {
 		return err
 	}
+	defer release()
 	defer func() { _ = tx.Rollback() }()
 	return read(plainTx{tx})
 }

@@ -30,7 +30,7 @@ func (p Location) withDB(use func(*DB) error) (err error) {
 	if p.URL == "" {
 		opened, err = openSQLite(p.Dir, p.Service)
 	} else {
-		opened, err = openMySQL(p.URL, false)
+		opened, err = openMySQL(p.URL, nil, false)
 	}
 	if err != nil {
 		return err

@@ -39,6 +39,16 @@ func (s Server) Ping(ctx context.Context) error { return s.pool.PingContext(ctx)
 // Close closes the connections.
 func (s Server) Close() error { return s.pool.Close() }
 
+// MaxConnections returns how many connections the server allows its user, and the variable that sets that.
+func (s Server) MaxConnections(ctx context.Context) (limit int, variable string, err error) {
+	var ofUser int
+	err = s.pool.QueryRowContext(ctx, "SELECT @@max_connections, @@max_user_connections").Scan(&limit, &ofUser)
+	if ofUser != 0 && ofUser < limit {
+		return ofUser, "max_user_connections", err
+	}
+	return limit, "max_connections", err
+}
+
 // Diagnose returns the server's versions and settings that break the ledger's guarantees.
 func (s Server) Diagnose(ctx context.Context) ([]diagnostic.Issue, error) {
 	names := append([]string{

@@ -23,7 +23,7 @@ const (
 
 func (e *mysqlEngine) write(ctx context.Context, work func(*Tx) error) (err error) {
 	for range mysqlTries {
-		err = e.tryWrite(ctx, work)
+		err = e.withWriteConn(ctx, func(conn *sql.Conn) error { return tryWrite(ctx, conn, work) })
 		// The driver returns ErrBadConn only if it has sent nothing of the statement.
 		if !isMySQLError(err, mysqlDeadlock) && !errors.Is(err, driver.ErrBadConn) {
 			break
@@ -32,11 +32,7 @@ func (e *mysqlEngine) write(ctx context.Context, work func(*Tx) error) (err erro
 	return err
 }
 
-func (e *mysqlEngine) tryWrite(ctx context.Context, work func(*Tx) error) error {
-	conn, err := e.pool.Conn(ctx)
-	if err != nil {
-		return err
-	}
+func tryWrite(ctx context.Context, conn *sql.Conn, work func(*Tx) error) error {
 	tx := &mysqlTx{conn: conn}
 	defer tx.end(ctx)
 	if err := work(&Tx{executor: tx, mysql: true}); err != nil {
@@ -191,13 +187,11 @@ func isRefusal(err error) bool {
 	return class == "22" || class == "23" || class == "45" || found.Number == mysqlIncorrectValue || found.Number == mysqlDeadlock
 }
 
-// end rolls back unless the transaction has committed, and returns the connection to the pool. A connection that may
-// still be in the transaction is closed instead.
+// end rolls back unless the transaction has committed. It closes a connection that may still be in the transaction.
 func (t *mysqlTx) end(ctx context.Context) {
 	if t.open {
 		if _, err := t.conn.ExecContext(context.WithoutCancel(ctx), "ROLLBACK"); err != nil {
 			_ = t.conn.Raw(func(any) error { return driver.ErrBadConn })
 		}
 	}
-	_ = t.conn.Close()
 }

@@ -37,11 +37,8 @@ func ConnectMySQL(rawURL string) (*sql.DB, error) {
 }
 
 // connectorFor returns a connector that sets each session's variables: the URL's, requiredVariables and more.
-func connectorFor(rawURL string, more map[string]string) (driver.Connector, error) {
-	config, err := parseMySQL(rawURL)
-	if err != nil {
-		return nil, err
-	}
+func connectorFor(config *mysql.Config, more map[string]string) (driver.Connector, error) {
+	config = config.Clone()
 	maps.Copy(config.Params, more)
 	return mysql.NewConnector(config)
 }

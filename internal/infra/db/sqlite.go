@@ -71,8 +71,9 @@ func (e *sqliteEngine) query(ctx context.Context, query string, args []any) (row
 	return e.readers.QueryContext(ctx, query, args...)
 }
 
-func (e *sqliteEngine) snapshot(ctx context.Context) (*sql.Tx, error) {
-	return e.readers.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+func (e *sqliteEngine) snapshot(ctx context.Context) (tx *sql.Tx, release func(), err error) {
+	tx, err = e.readers.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	return tx, func() {}, err
 }
 
 func (e *sqliteEngine) write(ctx context.Context, work func(*Tx) error) error {

@@ -95,6 +95,8 @@ func (p *Pipeline) Work(ctx context.Context, claim *Claim) error {
 		return outcome
 	case errors.Is(outcome, errMemoryBusy):
 		return release(memory.ReserveTimeout, job.Errors)
+	case errors.Is(outcome, problem.ErrBusy):
+		return release(pollInterval, job.Errors)
 	case stopping:
 		return release(0, job.Errors)
 	case errorCount < MaxErrors:

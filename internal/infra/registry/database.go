@@ -56,3 +56,18 @@ func (r inDatabase) List(ctx context.Context) ([]Node, error) {
 	}
 	return nodes, nil
 }
+
+// CountLive returns how many nodes are not silent. Unlike List it changes nothing.
+func CountLive(ctx context.Context, database *db.DB) (nodes int, err error) {
+	now, err := database.Now(ctx)
+	if err != nil {
+		return 0, err
+	}
+	beats, err := store.Beats(ctx, database)
+	for _, beat := range beats {
+		if now.Sub(beat.At) <= SilentAfter {
+			nodes++
+		}
+	}
+	return nodes, err
+}

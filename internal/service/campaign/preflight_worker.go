@@ -51,6 +51,8 @@ func (s *Service) runPreflight(ctx context.Context, p *store.Preflight) error {
 	switch cause := problem.From(workErr); {
 	case ctx.Err() != nil: // This node is stopping, so the next node need not wait for the lease to expire.
 		p.DueAt = s.now()
+	case errors.Is(workErr, problem.ErrBusy):
+		p.DueAt = s.now()
 	case cause != nil:
 		p.Failure = cause
 	case workErr != nil && !errors.Is(workErr, lease.ErrLost):
