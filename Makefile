@@ -135,4 +135,4 @@ lint: $(PACKAGES)
 	"$$(scripts/tool golangci-lint)/golangci-lint" run ./...
 
 bench: build
-	go run ./bench -binary bin/hongyan $(if $(ROWS),-rows $(ROWS)) $(if $(ONLY),-only $(ONLY))
+	go run ./bench -binary bin/hongyan $(if $(ROWS),-rows $(ROWS)) $(if $(ONLY),-only $(ONLY)) $(if $(ON),-on $(ON))

@@ -52,7 +52,7 @@ func (b *bench) measureImport() error {
 		return err
 	}
 	var err error
-	if slices.Contains(b.only, "import") {
+	if b.wants("import") {
 		err = errors.Join(b.onFreshServer(b.rows, once), b.onFreshServer(b.rows, once))
 	}
 	if err := errors.Join(err, once(b)); err != nil {
@@ -63,10 +63,11 @@ func (b *bench) measureImport() error {
 }
 
 func (b *bench) importCustomers() (time.Duration, error) {
-	file, err := os.Create(filepath.Join(b.dir, "customers.csv"))
+	file, err := os.CreateTemp(b.dir, "customers")
 	if err != nil {
 		return 0, err
 	}
+	defer os.Remove(file.Name())
 	defer file.Close()
 	out := bufio.NewWriter(file)
 	fmt.Fprintln(out, header)
@@ -145,7 +146,7 @@ func (b *bench) measureCount() error {
 	}
 	defer database.Close()
 	var counted, expected float64
-	cold, warm, err := timeRuns(func() error {
+	_, warm, err := timeRuns(func() error {
 		answer, err := b.server.call("POST", "/segments/preview", object{"rule": rule})
 		counted, _ = answer["count"].(float64)
 		return err
@@ -154,7 +155,6 @@ func (b *bench) measureCount() error {
 	if err := errors.Join(err, baselineErr); err != nil || counted != expected {
 		return errors.Join(err, fmt.Errorf("the rule matches %.0f, and the SQL %.0f", counted, expected))
 	}
-	fmt.Printf("%-28s %11.1f ms\n", "count, first", cold)
 	fmt.Printf("%-28s %11.1f ms %11.1f ms %8.2f\n", "count, warm", warm, baseline, baseline/warm)
 	return nil
 }

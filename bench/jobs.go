@@ -53,13 +53,8 @@ func (b *bench) measureJobs() error {
 
 // smallDraft makes a campaign to one customer through the sandbox.
 func (s *server) smallDraft() (id any, err error) {
-	create := func(path string, body object) any {
-		var made object
-		if err == nil {
-			made, err = s.call("POST", path, body)
-		}
-		return made["id"]
-	}
+	var setup steps
+	create := func(path string, body object) any { return setup.call(s, "POST", path, body)["id"] }
 	create("/customers", object{"phone": "19900000001"})
 	create("/channels", object{"name": "sandbox", "kind": "sandbox"})
 	id = create("/campaigns", object{
@@ -67,7 +62,7 @@ func (s *server) smallDraft() (id any, err error) {
 		"template_id": create("/templates", object{"name": "bench", "kind": "notice", "signature": "鸿雁", "body": "生日快乐"}),
 		"segment_ids": []any{create("/segments", object{"name": "all", "rule": "true"})},
 	})
-	return id, err
+	return id, setup.err
 }
 
 // lastStart waits until all of a merchant's jobs have succeeded.

@@ -3,9 +3,11 @@ package main
 import (
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -15,7 +17,30 @@ import (
 var checksOn = object{"send_window": object{"start": "00:00", "end": "24:00"}, "marketing_caps": []object{{"count": 100, "hours": 24}}}
 
 func (s *server) command(args ...string) ([]byte, error) {
-	return exec.Command(s.binary, append(args, "--data", s.data)...).Output() //nolint:gosec // It is the binary to measure.
+	command := exec.Command(s.binary, append(args, "--data", s.data)...) //nolint:gosec // It is the binary to measure.
+	command.Env = append(os.Environ(), s.variables...)
+	output, err := command.Output()
+	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
+		err = fmt.Errorf("%s: %w: %s", strings.Join(args, " "), err, exit.Stderr)
+	}
+	return output, err
+}
+
+// raiseLimits lets a set-up make more requests in a minute than flow control allows. They are still counted.
+func (s *server) raiseLimits() error {
+	for _, limit := range []string{"key_requests", "merchant_requests", "address_requests", "audience_queries", "new_campaigns"} {
+		if _, err := s.command("settings", "set", "normal."+limit+"_per_minute", "10000000"); err != nil {
+			return err
+		}
+	}
+	time.Sleep(time.Second) // A change is in force within a second.
+	return nil
+}
+
+// through returns the same merchant, as it calls another node.
+func (s server) through(node *server) *server {
+	s.url = node.url
+	return &s
 }
 
 // withNewMerchant returns the same server, as another merchant calls it.
@@ -58,17 +83,31 @@ func (s *server) launch(draft object) (string, error) {
 	return path, err
 }
 
+// inStates returns how many of a campaign's messages are in some states.
+func inStates(campaign object, states ...string) (sum int) {
+	for _, state := range states {
+		count, _ := campaign["counts"].(object)[state].(float64)
+		sum += int(count)
+	}
+	return sum
+}
+
+func itemsOf(list object) []any {
+	items, _ := list["items"].([]any)
+	return items
+}
+
 func hasEnded(campaign object) bool { return campaign["ended_at"] != nil }
 
 // follow returns a campaign once it has come so far.
 func (s *server) follow(path string, reached func(object) bool) (object, error) {
-	for moved, accepted := time.Now(), any(nil); ; time.Sleep(50 * time.Millisecond) {
+	for moved, counts := time.Now(), ""; ; time.Sleep(50 * time.Millisecond) {
 		campaign, err := s.call("GET", path, nil)
 		if err != nil || reached(campaign) {
 			return campaign, err
 		}
-		if now := campaign["counts"].(object)["accepted"]; now != accepted {
-			moved, accepted = time.Now(), now
+		if now := fmt.Sprint(campaign["counts"]); now != counts {
+			moved, counts = time.Now(), now
 		} else if time.Since(moved) > longestStall {
 			return nil, fmt.Errorf("the campaign has stalled: %v", campaign)
 		}

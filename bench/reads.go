@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -32,13 +31,18 @@ func paced(work func() error, request func(n int) error) (made int, err error) {
 	}
 }
 
+func rest() error {
+	time.Sleep(3 * time.Second)
+	return nil
+}
+
 // duringCampaign takes some delays for 3 s of rest, and then from the launch of a campaign to its end.
 func (b *bench) duringCampaign(what string, delays delaysDuring) error {
 	draft, err := b.campaignOf("/send", 1)
 	if err != nil {
 		return err
 	}
-	idle, err := delays(func() error { time.Sleep(3 * time.Second); return nil })
+	idle, err := delays(rest)
 	if err != nil {
 		return err
 	}
@@ -50,10 +54,8 @@ func (b *bench) duringCampaign(what string, delays delaysDuring) error {
 	if err != nil {
 		return err
 	}
-	slices.Sort(idle)
-	slices.Sort(busy)
-	for _, percentile := range []int{50, 99} {
-		printTimes(fmt.Sprintf("%s in a campaign, p%d", what, percentile), busy[len(busy)*percentile/100], idle[len(idle)*percentile/100])
+	for _, percent := range []int{50, 99} {
+		printTimes(fmt.Sprintf("%s in a campaign, p%d", what, percent), percentile(busy, percent), percentile(idle, percent))
 	}
 	bare, err := b.bareLoop()
 	printRates(fmt.Sprintf("send, beside %d %ss", len(busy), what), rate, bare)

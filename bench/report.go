@@ -3,26 +3,62 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"time"
 )
 
-func printRates(what string, ours, baseline float64) {
-	fmt.Printf("%-28s %12.0f/s %12.0f/s %8.2f\n", what, ours, baseline, ours/baseline)
+func printFigure(what, ours, baseline, ratio, target string) {
+	fmt.Printf("%-54s %12s %12s %7s  %s\n", what, ours, baseline, ratio, target)
 }
 
-// megabytes reads one of the figures that Linux keeps of the server's memory.
-func (s *server) megabytes(field string) (int, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
-	if err != nil {
-		return 0, err
+func printHeading(what string) {
+	fmt.Println()
+	printFigure(what, "Hongyan", "baseline", "ratio", "target")
+}
+
+func verdict(target string, met bool) string {
+	if met {
+		return target
 	}
-	_, rest, _ := strings.Cut(string(status), field+":")
-	var kilobytes int
-	_, err = fmt.Sscan(rest, &kilobytes)
-	return kilobytes >> 10, err
+	return target + ": missed"
+}
+
+// atLeast judges a ratio. A target of 0 is none.
+func atLeast(target, ratio float64) string {
+	if target == 0 {
+		return ""
+	}
+	return verdict(fmt.Sprint("a ratio of ", target), ratio >= target)
+}
+
+func printSpeed(what string, run rates, target float64) {
+	ratio := run.ours / run.bare
+	printFigure(what, fmt.Sprintf("%.0f/s", run.ours), fmt.Sprintf("%.0f/s", run.bare), fmt.Sprintf("%.3f", ratio), atLeast(target, ratio))
+}
+
+func printDelay(what string, ours, baseline, target time.Duration) {
+	printFigure(what, milliseconds(ours), milliseconds(baseline), fmt.Sprintf("%.1f", float64(ours)/float64(baseline)),
+		verdict(fmt.Sprint("within ", target), ours <= target))
+}
+
+func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
+
+func perSecond(count int, since time.Time) float64 {
+	return float64(count) / time.Since(since).Seconds()
+}
+
+// percentile interpolates between the two nearest delays.
+func percentile(delays []time.Duration, percent int) time.Duration {
+	if len(delays) == 0 {
+		return 0
+	}
+	sorted, place := slices.Sorted(slices.Values(delays)), (len(delays)-1)*percent
+	below, above := sorted[place/100], sorted[(place+99)/100]
+	return below + (above-below)*time.Duration(place%100)/100
+}
+
+func printRates(what string, ours, baseline float64) {
+	fmt.Printf("%-28s %12.0f/s %12.0f/s %8.2f\n", what, ours, baseline, ours/baseline)
 }
 
 func (s *server) printMemory(what, field string) {
@@ -52,3 +88,5 @@ func medianOfThree(measure func() (time.Duration, error)) (_ time.Duration, err 
 	slices.Sort(times)
 	return times[1], err
 }
+
+func fromMilliseconds(ms float64) time.Duration { return time.Duration(ms * float64(time.Millisecond)) }

@@ -85,7 +85,7 @@ func (s *server) loadReceivables(rows int, hook string) error {
 	}
 	fmt.Printf("%-28s %12.0f/s\n", "import of receivables", float64(rows)/time.Since(started).Seconds())
 	channel, err := s.call("POST", "/channels", object{
-		"name": "hook", "kind": "webhook", "config": object{"url": hook, "secret": "whsec_YmVuY2htYXJrLW9uLWxvb3BiYWNrLW9ubHk="}, //nolint:gosec // It guards nothing.
+		"name": "hook", "kind": "webhook", "config": object{"url": hook, "secret": hookSecret},
 	})
 	if err == nil {
 		_, err = s.call("PATCH", "/receivables/policy", object{"channel_ids": []any{channel["id"]}})

@@ -1,17 +1,11 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
-	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -26,49 +20,61 @@ var wording = object{"name": "bench", "kind": "marketing", "signature": "鸿雁�
 // rates is one run's and its baseline's. A campaign's is the mean of the bare loop just before and just after it.
 type rates struct{ ours, bare float64 }
 
+// measureSend shows whether a ledger that has grown slows a campaign down.
 func (b *bench) measureSend() error {
-	runs, err := b.sendCampaigns(1, b.campaigns, func(number int, run rates) { printRates(fmt.Sprint("send, campaign ", number), run.ours, run.bare) })
+	draft, err := b.campaignOf("/send", 1)
+	speeds := make([]float64, b.campaigns)
+	for i := 0; i < len(speeds) && err == nil; i++ {
+		_, speeds[i], err = b.sendCampaign(draft, 0)
+	}
 	if err == nil {
-		printRates("send, the last to the first", runs[len(runs)-1].ours, runs[0].ours)
-		printMedian("send, the median", runs)
+		printRates("send, the last to the first", speeds[len(speeds)-1], speeds[0])
 	}
 	return err
 }
 
 func (b *bench) measureBatches() error {
-	runs, err := b.sendCampaigns(100, 3, func(int, rates) {})
-	if err == nil {
-		printMedian("send, 100 a call", runs)
-	}
-	return err
-}
-
-func (b *bench) sendCampaigns(batchSize, campaigns int, report func(number int, run rates)) (runs []rates, err error) {
-	draft, err := b.campaignOf("/send", batchSize)
+	draft, err := b.campaignOf("/send", 100)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	before, err := b.bareLoop()
-	for number := 1; number <= campaigns && err == nil; number++ {
-		var ours, after float64
-		if _, ours, err = b.sendCampaign(draft, 0); err != nil {
-			return nil, err
-		}
-		after, err = b.bareLoop()
-		runs, before = append(runs, rates{ours, (before + after) / 2}), after
-		report(number, runs[len(runs)-1])
+	if err != nil {
+		return err
 	}
-	return runs, err
+	var runs []rates
+	for range 3 {
+		_, ours, sendErr := b.sendCampaign(draft, 0)
+		after, err := b.bareLoop()
+		if err := errors.Join(sendErr, err); err != nil {
+			return err
+		}
+		runs, before = append(runs, rates{ours, (before + after) / 2}), after
+	}
+	printMedian("send, 100 a call", runs)
+	return nil
+}
+
+// channelTo is the request for a channel to a path of the gateway.
+func (g *gateway) channelTo(path string, batchSize int) object {
+	return object{
+		"name": "bench", "kind": "http", "max_in_flight": callsInFlight, "timeout_ms": 20_000, "config": object{"url": g.url + path, "batch_size": batchSize},
+	}
 }
 
 func (b *bench) campaignOf(path string, batchSize int) (object, error) {
-	channel, channelErr := b.server.call("POST", "/channels", object{
-		"name": "bench", "kind": "http", "max_in_flight": callsInFlight, "config": object{"url": b.gateway.url + path, "batch_size": batchSize},
-	})
-	template, templateErr := b.server.call("POST", "/templates", wording)
-	segment, segmentErr := b.server.call("POST", "/segments", object{"name": fmt.Sprint("everyone ", time.Now().UnixNano()), "rule": "true"})
-	return object{"name": "bench", "template_id": template["id"], "segment_ids": []any{segment["id"]}, "channel_ids": []any{channel["id"]}},
-		errors.Join(channelErr, templateErr, segmentErr)
+	draft, _, err := b.server.draftOn(b.gateway.channelTo(path, batchSize))
+	return draft, err
+}
+
+// draftOn adds a channel, and returns a campaign to everyone through it.
+func (s *server) draftOn(channel object) (draft object, callbackURL string, err error) {
+	var setup steps
+	made := setup.call(s, "POST", "/channels", channel)
+	template := setup.call(s, "POST", "/templates", wording)
+	segment := setup.call(s, "POST", "/segments", object{"name": fmt.Sprint("everyone ", time.Now().UnixNano()), "rule": "true"})
+	draft = object{"name": "bench", "template_id": template["id"], "segment_ids": []any{segment["id"]}, "channel_ids": []any{made["id"]}}
+	return draft, fmt.Sprint(made["callback_url"]), setup.err
 }
 
 // sendCampaign returns the finished campaign, of which so many must have failed, and its messages a second from the launch on.
@@ -95,42 +101,18 @@ func (b *bench) sendCampaign(draft object, failed int) (object, float64, error) 
 }
 
 // bareLoop posts the same messages, one a call, and keeps no record. It returns messages a second.
-func (b *bench) bareLoop() (float64, error) {
+func (b *bench) bareLoop() (float64, error) { return b.bareLoopTo("/send", min(b.rows, bareMessages)) }
+
+func (b *bench) bareLoopTo(path string, count int) (float64, error) {
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: callsInFlight}}
 	defer client.CloseIdleConnections()
-	total, started := int64(min(b.rows, bareMessages)), time.Now()
-	var (
-		next    atomic.Int64
-		workers errgroup.Group
-	)
-	for range callsInFlight {
-		workers.Go(func() (err error) {
-			for n := next.Add(1); n <= total && err == nil; n = next.Add(1) {
-				err = postOne(client, b.gateway.url+"/send", n)
-			}
-			return err
-		})
-	}
-	err := workers.Wait()
-	return float64(total) / time.Since(started).Seconds(), err
-}
-
-func postOne(client *http.Client, url string, n int64) error {
-	id := strconv.FormatInt(n, 10)
-	body, err := json.Marshal(call{[]message{{
-		ID: id, To: "+86" + strconv.FormatInt(13_000_000_000+n, 10), ExpiresAt: "2027-01-04T03:04:05.006Z",
-		Text: "【鸿雁商城】会员" + id + "您好，您有500积分，会员日全场八折，拒收请回复R",
-	}}})
-	if err != nil {
-		return err
-	}
-	response, err := client.Post(url, "application/json", bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if _, err := io.Copy(io.Discard, response.Body); err != nil || response.StatusCode == http.StatusOK {
-		return err
-	}
-	return fmt.Errorf("the gateway answered %d", response.StatusCode)
+	started := time.Now()
+	err := inParallel(callsInFlight, count, func(n int) error {
+		id := strconv.Itoa(n)
+		return post(client, b.gateway.url+path, call{[]message{{
+			ID: id, To: "+86" + strconv.Itoa(firstPhone+n), ExpiresAt: "2027-01-04T03:04:05.006Z",
+			Text: "【鸿雁商城】会员" + id + "您好，您有500积分，会员日全场八折，拒收请回复R",
+		}}})
+	})
+	return perSecond(count, started), err
 }

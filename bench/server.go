@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -23,15 +24,16 @@ type server struct {
 	binary, data, url, merchant string
 	client                      *http.Client
 	credentials                 http.Header
+	variables                   []string
 }
 
-func startServer(binary, data string) (*server, error) {
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+func startServer(binary, data string, variables ...string) (*server, error) {
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: callsInFlight}}
 	probe, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	s, err := server{binary: binary, data: data, client: client, url: "http://" + probe.Addr().String()}.withNewMerchant()
+	s, err := server{binary: binary, data: data, client: client, variables: variables, url: "http://" + probe.Addr().String()}.withNewMerchant()
 	if err := errors.Join(err, probe.Close()); err != nil {
 		return nil, err
 	}
@@ -48,7 +50,7 @@ func (s *server) restart(variables ...string) error {
 
 func (s *server) start(variables ...string) (err error) {
 	s.process = exec.Command(s.binary, "serve", "--data", s.data, "--listen", strings.TrimPrefix(s.url, "http://"), "--allow-private-targets") //nolint:gosec // It is the binary to measure.
-	s.process.Stderr, s.process.Env = warningLog{}, append(os.Environ(), variables...)
+	s.process.Stderr, s.process.Env = &warningLog{}, slices.Concat(os.Environ(), s.variables, variables)
 	if err := s.process.Start(); err != nil {
 		return err
 	}
@@ -61,12 +63,16 @@ func (s *server) start(variables ...string) (err error) {
 	return errors.Join(err, s.stop())
 }
 
-// warningLog shows the server's warnings and errors.
-type warningLog struct{}
+// Some measures make a server warn thousands of times, which would bury the figures.
+const maxWarnings = 5
 
-func (warningLog) Write(lines []byte) (int, error) {
+// warningLog shows the server's first warnings and errors.
+type warningLog struct{ shown int }
+
+func (w *warningLog) Write(lines []byte) (int, error) {
 	for line := range bytes.Lines(lines) {
-		if !bytes.Contains(line, []byte(`"level":"INFO"`)) {
+		if w.shown < maxWarnings && !bytes.Contains(line, []byte(`"level":"INFO"`)) {
+			w.shown++
 			_, _ = os.Stderr.Write(line)
 		}
 	}
@@ -75,6 +81,17 @@ func (warningLog) Write(lines []byte) (int, error) {
 
 func (s *server) stop() error {
 	return errors.Join(s.process.Process.Signal(syscall.SIGTERM), s.process.Wait())
+}
+
+// refusal is an answer that is no success.
+type refusal struct {
+	request string
+	status  int
+	answer  object
+}
+
+func (r refusal) Error() string {
+	return fmt.Sprintf("%s answered %d: %v", r.request, r.status, r.answer)
 }
 
 // call sends a reader as it is, and any other body as JSON.
@@ -98,7 +115,17 @@ func (s *server) call(method, path string, body any) (answer object, err error) 
 	}
 	defer response.Body.Close()
 	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil || response.StatusCode >= http.StatusMultipleChoices {
-		return nil, errors.Join(fmt.Errorf("%s %s answered %d: %v", method, path, response.StatusCode, answer), err)
+		return nil, errors.Join(refusal{method + " " + path, response.StatusCode, answer}, err)
 	}
 	return answer, nil
+}
+
+// steps makes calls until one fails, so that a set-up checks for an error once.
+type steps struct{ err error }
+
+func (s *steps) call(as *server, method, path string, body any) (answer object) {
+	if s.err == nil {
+		answer, s.err = as.call(method, path, body)
+	}
+	return answer
 }

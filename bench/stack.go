@@ -1,12 +1,9 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 )
 
 const stackNodes = 3
@@ -18,20 +15,17 @@ func (b *bench) measureStack() error {
 		return err
 	}
 	again := exec.Command("scripts/with-servers", "HONGYAN", "mysql,redis,rabbitmq,opensearch,minio",
-		self, "-on-stack", "-binary", b.server.binary, "-rows", fmt.Sprint(b.rows))
-	again.Env, again.Stdout, again.Stderr = append(os.Environ(), "HONGYAN_SECRET_KEY="+strings.Repeat("ab", 32)), os.Stdout, os.Stderr
+		self, "-on-stack", "-binary", b.binary, "-rows", fmt.Sprint(b.rows))
+	again.Env, again.Stdout, again.Stderr = append(os.Environ(), "HONGYAN_SECRET_KEY="+secretKey), os.Stdout, os.Stderr
 	return again.Run()
 }
 
-// sendOnStack takes the better of two bare loops, since the indexer may still be busy during the second.
-func (b *bench) sendOnStack() (err error) {
-	for i := 1; i < stackNodes; i++ {
-		node, failed := startServer(b.server.binary, filepath.Join(b.dir, fmt.Sprint("node", i)))
-		if failed != nil {
-			return failed
-		}
-		defer func() { err = errors.Join(err, node.stop()) }()
-	}
+func (b *bench) sendOnStack() error {
+	return b.onNodes(stackNodes, func([]*server) error { return b.sendBetweenBareLoops() })
+}
+
+// sendBetweenBareLoops takes the better of two, since the indexer may still be busy during the second.
+func (b *bench) sendBetweenBareLoops() error {
 	if _, err := b.importCustomers(); err != nil {
 		return err
 	}
