@@ -29,7 +29,7 @@ var release = flag.String("release", "", "the name of the folder to write")
 // These fields depend on the time or on the node's address, so they are not recorded.
 var passing = []string{"callback_url", "last_used_at", "sent_today"}
 
-// TestRecord makes a new folder in testdata: go test -tags record -run Record . -release 2
+// TestRecord makes a new folder in testdata: go test -tags record -run Record . -release 2 -binary /path/to/hongyan
 func TestRecord(t *testing.T) {
 	folder := filepath.Join("testdata", *release)
 	require.NoError(t, os.Mkdir(folder, 0o755), "a release is recorded once")
