@@ -43,6 +43,31 @@ func TestReportsMatchOnTheInnerID(t *testing.T) {
 	})
 }
 
+func TestWhatArrivesDuringAStoreSharesTheNext(t *testing.T) {
+	g, sender, inbox := start(t, "3.0")
+	release := inbox.Hold()
+	defer release()
+	for i := range uint64(40) {
+		g.push(5, g.report(i+1, "DELIVRD"))
+		g.push(5, g.reply("13800138000", "", "\x00", "TD"))
+	}
+	require.Eventually(t, func() bool { return inbox.Stores() > 0 }, time.Minute, time.Millisecond)
+
+	// The answer to an active test shows that all before it has been read, and that none of it is acknowledged.
+	g.push(8, nil)
+	require.Equal(t, uint32(0x80000008), (<-g.received).command)
+	require.Equal(t, provider.Accepted, send(t, sender, mainland, "hi").Outcome)
+	release()
+	for range 80 {
+		_, result := g.acknowledged()
+		require.Zero(t, result)
+	}
+	require.LessOrEqual(t, inbox.Stores(), 2)
+	inbound, _ := inbox.Seen()
+	require.Len(t, inbound.Receipts, 40)
+	require.Len(t, inbound.Replies, 40)
+}
+
 func TestReplies(t *testing.T) {
 	inBothVersions(t, func(t *testing.T, version string) {
 		g, _, inbox := start(t, version)

@@ -18,10 +18,17 @@ type Inbox struct {
 	inbound   provider.Inbound
 	malformed int
 	err       error
+	stores    int
+	held      sync.RWMutex
 }
 
 // Store implements provider.Inbox.
 func (i *Inbox) Store(_ context.Context, inbound provider.Inbound) error {
+	i.mutex.Lock()
+	i.stores++
+	i.mutex.Unlock()
+	i.held.RLock()
+	defer i.held.RUnlock()
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
 	if i.err == nil {
@@ -55,6 +62,19 @@ func (i *Inbox) Fail(err error) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
 	i.err = err
+}
+
+// Hold makes Store wait until release is called, which may be done more than once.
+func (i *Inbox) Hold() (release func()) {
+	i.held.Lock()
+	return sync.OnceFunc(i.held.Unlock)
+}
+
+// Stores counts the calls of Store that have begun.
+func (i *Inbox) Stores() int {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	return i.stores
 }
 
 // Seen returns what was stored, and how much could not be read.

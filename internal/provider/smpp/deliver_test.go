@@ -2,6 +2,7 @@ package smpp_test
 
 import (
 	"errors"
+	"strconv"
 	"testing"
 	"time"
 
@@ -33,6 +34,35 @@ func TestReceiptsNameTheirPart(t *testing.T) {
 		inbound, _ := inbox.Seen()
 		require.Equal(t, []provider.Receipt{{Reference: result.References[0], Delivered: true, Code: "DELIVRD"}}, inbound.Receipts, c.text)
 	}
+}
+
+func TestWhatArrivesDuringAStoreSharesTheNext(t *testing.T) {
+	smsc, sender, inbox := start(t)
+	release := inbox.Hold()
+	defer release()
+	var requests []smpptest.PDU
+	var want provider.Inbound
+	for i := 1; i <= 100; i++ {
+		id := strconv.Itoa(i)
+		requests = append(requests, receipt("id:"+id+" stat:DELIVRD", ""), smpptest.Deliver(abroad, 0, 0, []byte("reply "+id)))
+		want.Receipts = append(want.Receipts, provider.Receipt{Reference: id, Delivered: true, Code: "DELIVRD"})
+		want.Replies = append(want.Replies, provider.Reply{From: abroad, Text: "reply " + id})
+	}
+	answers := make(chan []smpptest.PDU, 1)
+	go func() { answers <- smsc.Request(requests...) }()
+	require.Eventually(t, func() bool { return inbox.Stores() > 0 }, time.Minute, time.Millisecond)
+
+	// The answer to an enquire_link shows that all before it has been read.
+	require.Zero(t, smsc.Request(smpptest.PDU{Command: 0x15})[0].Status)
+	require.Equal(t, provider.Accepted, send(t, sender, abroad, "hi").Outcome)
+	require.Empty(t, answers)
+	release()
+	for _, answer := range <-answers {
+		require.Zero(t, answer.Status)
+	}
+	require.LessOrEqual(t, inbox.Stores(), 2)
+	inbound, _ := inbox.Seen()
+	require.Equal(t, want, inbound)
 }
 
 func TestStates(t *testing.T) {

@@ -41,15 +41,11 @@ func (s *Service) accountReferences(ctx context.Context, from store.Channel, nam
 	return found, nil
 }
 
-// accountContacts returns the merchants who have written to a number on a shared channel's account, the latest first.
-func (s *Service) accountContacts(ctx context.Context, via store.Channel, number phone.Number) ([]store.Contact, error) {
-	account, err := s.channels.OnAccount(ctx, via)
-	if err != nil {
-		return nil, err
-	}
+// contacts returns the merchants who have written to a number on a shared channel's account, the latest first.
+func (c classifier) contacts(ctx context.Context, number phone.Number) ([]store.Contact, error) {
 	var all []store.Contact
-	for _, c := range account {
-		contacts, err := store.Contacts(ctx, s.ledger.DB, c.ID, number)
+	for _, through := range c.account {
+		contacts, err := store.Contacts(ctx, c.q, through.ID, number)
 		if err != nil {
 			return nil, err
 		}

@@ -49,7 +49,7 @@ func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.
 	if optOut && phone.IsMasked(reply.Phone) {
 		return reply, errMaskedSender.New()
 	}
-	_, marketers, err := s.merchantsFor(ctx, store.Channel{ID: reply.Channel, Merchant: store.Platform}, phone.Number(reply.Phone))
+	_, marketers, err := s.classifier(s.ledger.DB, store.Channel{ID: reply.Channel, Merchant: store.Platform}).merchantsFor(ctx, phone.Number(reply.Phone))
 	if err != nil {
 		return reply, fmt.Errorf("find the number's merchants: %w", err)
 	}
@@ -69,7 +69,9 @@ func (s *Service) Settle(ctx context.Context, merchant ident.Merchant, id ident.
 		if err := store.SettleReply(ctx, tx.SQL, reply); err != nil || !optOut {
 			return err
 		}
-		return optOutAll(ctx, tx, merchants, phone.Number(reply.Phone), reply.Text)
+		entries := optOuts{}
+		entries.add(merchants, phone.Number(reply.Phone), reply.Text)
+		return entries.save(ctx, tx)
 	})
 	return reply, err
 }

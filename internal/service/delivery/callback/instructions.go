@@ -12,13 +12,13 @@ import (
 
 // matchesInstruction reports whether a reply, such as 9 or Q, is the one that a message from one of the merchants told
 // the number to send in order to opt out.
-func (s *Service) matchesInstruction(ctx context.Context, merchants []ident.Merchant, number phone.Number, reply string) (bool, error) {
+func (c classifier) matchesInstruction(ctx context.Context, merchants []ident.Merchant, number phone.Number, reply string) (bool, error) {
 	bare := sms.BareReply(reply)
 	if bare == "" {
 		return false, nil
 	}
 	for _, merchant := range slices.Compact(merchants) {
-		bodies, err := store.BodiesSentTo(ctx, s.ledger.DB, merchant, number)
+		bodies, err := store.BodiesSentTo(ctx, c.q, merchant, number)
 		if err != nil {
 			return false, err
 		}

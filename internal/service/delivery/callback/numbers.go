@@ -46,26 +46,26 @@ func (s *Service) optsOutErased(ctx context.Context, batch ident.ID, receipt pro
 
 // senders returns the numbers that a reply may be from. Gateways often leave off the plus, and 13125550123 is then
 // valid both in Chicago and in China. In that case the number that was written to is chosen.
-func (s *Service) senders(ctx context.Context, via store.Channel, reply provider.Reply) ([]phone.Number, error) {
+func (c classifier) senders(ctx context.Context, reply provider.Reply) ([]phone.Number, error) {
 	if phone.IsMasked(reply.From) {
-		return s.writtenTo(ctx, via, maskedSender(via, reply))
+		return c.writtenTo(ctx, maskedSender(c.via, reply))
 	}
 	var candidates []phone.Number
 	for _, spelling := range []string{reply.From, "+" + reply.From, reply.OrFrom} {
-		if number, _ := phone.Parse(spelling, via.Region); number != "" && !slices.Contains(candidates, number) {
+		if number, _ := phone.Parse(spelling, c.via.Region); number != "" && !slices.Contains(candidates, number) {
 			candidates = append(candidates, number)
 		}
 	}
 	if len(candidates) < 2 {
 		return candidates, nil
 	}
-	written, err := s.writtenTo(ctx, via, xslices.Map(candidates, func(n phone.Number) phone.Pattern { return phone.Pattern(n) }))
+	written, err := c.writtenTo(ctx, xslices.Map(candidates, func(n phone.Number) phone.Pattern { return phone.Pattern(n) }))
 	if err != nil || len(written) > 0 {
 		return written, err
 	}
 	// The message may have gone through another channel to the same account.
 	for _, number := range candidates {
-		sent, err := store.LogOfPhone(ctx, s.ledger.DB, via.Merchant, store.LogFilter{Phone: number}, store.LogStart, 1)
+		sent, err := store.LogOfPhone(ctx, c.q, c.via.Merchant, store.LogFilter{Phone: number}, store.LogStart, 1)
 		if err != nil || len(sent) > 0 {
 			return []phone.Number{number}, err
 		}
@@ -82,17 +82,10 @@ func maskedSender(via store.Channel, reply provider.Reply) []phone.Pattern {
 	return slices.DeleteFunc(patterns, func(p phone.Pattern) bool { return p.VisibleDigits() < minVisibleDigits })
 }
 
-// mayBeErased reports whether a masked sender may be an erased recipient of the channel's account.
-func (s *Service) mayBeErased(ctx context.Context, via store.Channel, reply provider.Reply) (bool, error) {
-	if len(maskedSender(via, reply)) == 0 {
-		return false, nil
-	}
-	account, err := s.channels.OnAccount(ctx, via)
-	if err != nil {
-		return false, err
-	}
-	for _, c := range account {
-		if wrote, err := store.SentToErased(ctx, s.ledger.DB, c); err != nil || wrote {
+// wroteToErased reports whether the account has sent to a recipient who is erased.
+func (c classifier) wroteToErased(ctx context.Context) (bool, error) {
+	for _, through := range c.account {
+		if wrote, err := store.SentToErased(ctx, c.q, through); err != nil || wrote {
 			return wrote, err
 		}
 	}
@@ -101,14 +94,10 @@ func (s *Service) mayBeErased(ctx context.Context, via store.Channel, reply prov
 
 // writtenTo returns the numbers that match some patterns and were written to on a channel's account. It may stop once
 // it has more than maxSenders.
-func (s *Service) writtenTo(ctx context.Context, via store.Channel, patterns []phone.Pattern) (numbers []phone.Number, err error) {
-	account, err := s.channels.OnAccount(ctx, via)
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range account {
+func (c classifier) writtenTo(ctx context.Context, patterns []phone.Pattern) (numbers []phone.Number, err error) {
+	for _, through := range c.account {
 		for _, pattern := range patterns {
-			found, err := store.RecipientsMatching(ctx, s.ledger.DB, c, pattern, maxSenders+1)
+			found, err := store.RecipientsMatching(ctx, c.q, through, pattern, maxSenders+1)
 			if err != nil {
 				return nil, err
 			}

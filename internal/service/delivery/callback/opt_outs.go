@@ -2,6 +2,7 @@ package callback
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
@@ -15,33 +16,40 @@ import (
 // to apply to that merchant too.
 const sharedOptOutWindow = 30 * 24 * time.Hour
 
-// optOutAll records an opt-out for each merchant. Only the first gets the reason, since the reply was addressed to that
-// merchant.
-func optOutAll(ctx context.Context, tx *ledger.Tx, merchants []ident.Merchant, number phone.Number, reason string) error {
+// optOuts collects the blacklist entries that replies ask for, by merchant.
+type optOuts map[ident.Merchant][]store.BlacklistEntry
+
+// add notes an opt-out for each merchant. Only the first gets the reason, since the reply was addressed to that merchant.
+func (o optOuts) add(merchants []ident.Merchant, number phone.Number, reason string) {
 	for _, merchant := range merchants {
-		if merchant == store.Platform {
-			continue
+		if merchant != store.Platform {
+			o[merchant] = append(o[merchant], store.BlacklistEntry{Phone: number, Source: store.FromReply, Reason: reason})
+			reason = ""
 		}
-		if err := tx.OptOut(ctx, merchant, number, store.FromReply, reason); err != nil {
-			return err
+	}
+}
+
+func (o optOuts) save(ctx context.Context, tx *ledger.Tx) error {
+	for merchant, entries := range o {
+		if err := tx.OptOut(ctx, merchant, entries...); err != nil {
+			return fmt.Errorf("save opt-outs: %w", err)
 		}
-		reason = ""
 	}
 	return nil
 }
 
 // merchantsFor returns the merchant who last wrote to a number on a channel. For a shared channel it also returns those
 // who have marketed to the number there within sharedOptOutWindow.
-func (s *Service) merchantsFor(ctx context.Context, via store.Channel, number phone.Number) (last ident.Merchant, marketers []ident.Merchant, err error) {
-	if !via.Shared() {
-		return via.Merchant, nil, nil
+func (c classifier) merchantsFor(ctx context.Context, number phone.Number) (last ident.Merchant, marketers []ident.Merchant, err error) {
+	if !c.via.Shared() {
+		return c.via.Merchant, nil, nil
 	}
-	contacts, err := s.accountContacts(ctx, via, number)
+	contacts, err := c.contacts(ctx, number)
 	if err != nil || len(contacts) == 0 {
 		return 0, nil, err
 	}
 	for _, contact := range contacts {
-		if s.ledger.Now().Sub(contact.MarketedAt) <= sharedOptOutWindow {
+		if c.now.Sub(contact.MarketedAt) <= sharedOptOutWindow {
 			marketers = append(marketers, contact.Merchant)
 		}
 	}
@@ -56,7 +64,7 @@ func (s *Service) spreadOptOut(ctx context.Context, event ledger.OptOutEvent) er
 		return err
 	}
 	number := phone.Number(found[0].Recipient)
-	_, marketers, err := s.merchantsFor(ctx, store.Channel{ID: event.Channel, Merchant: store.Platform}, number)
+	_, marketers, err := s.classifier(s.ledger.DB, store.Channel{ID: event.Channel, Merchant: store.Platform}).merchantsFor(ctx, number)
 	if err != nil || len(marketers) == 0 {
 		return err
 	}

@@ -2,7 +2,6 @@ package callback_test
 
 import (
 	"context"
-	"log/slog"
 	"testing"
 	"time"
 
@@ -69,19 +68,26 @@ func TestLostRepliesAreAskedForFromAllWhoWereLatelySentMarketing(t *testing.T) {
 	require.Equal(t, append(want[:22:22], want[21:]...), tencent.AskedByNumber(), "one walk, which went on where it failed")
 }
 
-func TestWhatCannotBeStoredStaysInTheQueue(t *testing.T) {
+func TestAPulledPageIsStoredThoughTheNodeStopsAndIsDeletedOnlyIfAllOfItIs(t *testing.T) {
 	env, _ := deliverytest.Start(t)
-	made := env.ChannelOfKind(env.Merchant(), "aliyun", aliyuntest.StartQueues(t).Config(), channel.Limits{})
+	merchant := env.Merchant()
+	made := env.ChannelOfKind(merchant, "aliyun", aliyuntest.StartQueues(t).Config(), channel.Limits{})
 	c, err := store.ChannelOfCallback(t.Context(), env.DB, made.ID)
 	require.NoError(t, err)
 	sender, _ := env.Channels.Sender(c)
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	result := env.Callbacks.Inbox(c, slog.New(slog.DiscardHandler)).Pull(ctx, sender.(provider.Puller).Sources()[0], func(context.Context) provider.PullResult {
-		cancel()
-		return provider.PullResult{Inbound: provider.Inbound{Replies: []provider.Reply{{From: "+8613800138000", Text: "R"}}}, Delete: func(context.Context) string {
-			return "deleted"
-		}}
-	})
-	require.Equal(t, "not_stored", result.Code)
+	pull := func(page provider.Inbound) (code string) {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		return inboxOf(t, env, made).Pull(ctx, sender.(provider.Puller).Sources()[0], func(context.Context) provider.PullResult {
+			stop()
+			return provider.PullResult{Inbound: page, Delete: func(context.Context) string { return "deleted" }}
+		}).Code
+	}
+	require.Equal(t, "deleted", pull(stops(0, 2)))
+
+	refuseReusedReferences(t, env)
+	page := stops(2, 5)
+	page.Replies[0].Reference = "0"
+	require.Equal(t, "not_stored", pull(page))
+	require.Len(t, env.Blacklist(merchant), 4)
 }

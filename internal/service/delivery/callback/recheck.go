@@ -70,7 +70,6 @@ func (s *Service) recheckPage(ctx context.Context, recheck *store.Recheck) error
 	if err != nil {
 		return err
 	}
-	from := account[0]
 	channelIDs := channel.IDs(account)
 	finders := s.findersOf(account)
 	// After ReplyWindow the provider does not keep the replies either.
@@ -86,7 +85,7 @@ func (s *Service) recheckPage(ctx context.Context, recheck *store.Recheck) error
 	defer cancel()
 	for n, to := range addressees {
 		result := findReplies(callCtx, finders, to.Phone)
-		if err := s.addRecovered(ctx, from, result.Replies, phone.Number(to.Phone), recheck.EmptiedAt); err != nil {
+		if err := s.addRecovered(ctx, account, result.Replies, phone.Number(to.Phone), recheck.EmptiedAt); err != nil {
 			return fmt.Errorf("store recovered replies: %w", err)
 		}
 		// The page may only have run out of time. A real fault recurs on the first call of the next page.

@@ -17,7 +17,9 @@ const maxReplyLag = time.Hour
 
 // addRecovered stores the replies that a recheck found for a number, if a lost pull could have held them. Older replies
 // were stored when they arrived, and may have been erased since.
-func (s *Service) addRecovered(ctx context.Context, from store.Channel, replies []provider.Reply, number phone.Number, emptiedAt time.Time) error {
+func (s *Service) addRecovered(ctx context.Context, account []store.Channel, replies []provider.Reply, number phone.Number, emptiedAt time.Time) error {
+	c := s.classifier(s.ledger.DB, account...)
+	var recovered []classifiedReply
 	for _, reply := range replies {
 		if reply.SentAt.IsZero() {
 			reply.SentAt = s.ledger.Now()
@@ -25,13 +27,12 @@ func (s *Service) addRecovered(ctx context.Context, from store.Channel, replies 
 		if reply.SentAt.Before(emptiedAt.Add(-maxReplyLag)) {
 			continue
 		}
-		reply.Text = provider.Truncate(reply.Text, maxReplyLength)
-		classified, err := s.classify(ctx, from, reply, number)
+		classified, err := c.classify(ctx, reply, number)
 		if err != nil {
 			return err
 		}
 		// The reply's time is in whole seconds.
-		merchant, known, err := s.lastMerchantBefore(ctx, from, number, reply.SentAt.Add(time.Second))
+		merchant, known, err := c.lastMerchantBefore(ctx, number, reply.SentAt.Add(time.Second))
 		if err != nil {
 			return fmt.Errorf("find the reply's merchant: %w", err)
 		}
@@ -40,26 +41,24 @@ func (s *Service) addRecovered(ctx context.Context, from store.Channel, replies 
 		} else if !classified.mayRefuse { // A possible refusal is kept, since the provider's clock may differ from ours.
 			continue
 		}
-		if err := s.saveReply(ctx, classified); err != nil {
-			return err
-		}
+		recovered = append(recovered, classified)
 	}
-	return nil
+	return s.saveReplies(ctx, recovered)
 }
 
 // lastMerchantBefore returns the merchant who last wrote to a number on a channel, among those who had written to it
 // before a time. Messages to a recipient who has been erased since do not count.
-func (s *Service) lastMerchantBefore(ctx context.Context, via store.Channel, number phone.Number, before time.Time) (last ident.Merchant, known bool, err error) {
-	merchants := []ident.Merchant{via.Merchant}
-	if via.Shared() {
-		contacts, err := s.accountContacts(ctx, via, number)
+func (c classifier) lastMerchantBefore(ctx context.Context, number phone.Number, before time.Time) (last ident.Merchant, known bool, err error) {
+	merchants := []ident.Merchant{c.via.Merchant}
+	if c.via.Shared() {
+		contacts, err := c.contacts(ctx, number)
 		if err != nil {
 			return 0, false, err
 		}
-		merchants = xslices.Map(contacts, func(c store.Contact) ident.Merchant { return c.Merchant })
+		merchants = xslices.Map(contacts, func(contact store.Contact) ident.Merchant { return contact.Merchant })
 	}
 	for _, merchant := range merchants {
-		if wrote, err := store.HasMessageBefore(ctx, s.ledger.DB, merchant, number, before); err != nil || wrote {
+		if wrote, err := store.HasMessageBefore(ctx, c.q, merchant, number, before); err != nil || wrote {
 			return merchant, true, err
 		}
 	}

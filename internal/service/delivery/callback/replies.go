@@ -3,156 +3,83 @@ package callback
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"runtime/debug"
+	"slices"
 
-	"github.com/hongyan-sms/hongyan/internal/contract/messaging"
-	"github.com/hongyan-sms/hongyan/internal/domain/phone"
-	"github.com/hongyan-sms/hongyan/internal/domain/sms"
-	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/provider"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/ledger"
 	"github.com/hongyan-sms/hongyan/internal/service/delivery/store"
 )
 
 const (
-	maxSenderLength = 64
-	maxReplyLength  = 2000
+	// A large callback is stored in pieces, since sending waits for each transaction.
+	repliesPerCommit = 500
+	// rowsPerReply counts the reply, and its blacklist entry or its wait for a person.
+	rowsPerReply = 2
 )
 
-// addReply stores a reply. A possible refusal that could be from any of a few numbers is stored for each, and holds
-// marketing to them until a person has settled it.
-func (s *Service) addReply(ctx context.Context, from store.Channel, reply provider.Reply) error {
-	senders, err := s.senders(ctx, from, reply)
+// addReplies stores replies that came in on a channel. One that cannot be stored keeps no other from being stored.
+func (s *Service) addReplies(ctx context.Context, from store.Channel, replies []provider.Reply) error {
+	if len(replies) == 0 {
+		return nil
+	}
+	account, err := s.channels.OnAccount(ctx, from)
 	if err != nil {
-		return fmt.Errorf("find the reply's senders: %w", err)
+		return fmt.Errorf("read the account's channels: %w", err)
 	}
-	certain := len(senders) == 1
-	if certain && phone.IsMasked(reply.From) {
-		erased, err := s.mayBeErased(ctx, from, reply)
-		if err != nil {
-			return err
-		}
-		certain = !erased
-	}
-	reply.Text = provider.Truncate(reply.Text, maxReplyLength)
-	var held []classifiedReply
-	for _, number := range senders {
-		classified, err := s.classify(ctx, from, reply, number)
-		if err != nil {
-			return err
-		}
-		if certain {
-			return s.saveReply(ctx, classified)
-		}
-		if classified.mayRefuse {
-			classified.OptOut = false
-			classified.Sender = store.PossibleSender
-			held = append(held, classified)
-		} else if repeat, err := s.wasStoredFrom(ctx, from, classified.Reply); err != nil || repeat {
-			return err
-		}
-	}
-	if len(held) == 0 || len(senders) > maxSenders {
-		classified, err := s.classify(ctx, from, reply, "")
-		if err != nil {
-			return err
-		}
-		classified.mayRefuse = classified.mayRefuse || len(held) > 0
-		if phone.IsMasked(reply.From) {
-			classified.Sender = store.HiddenSender
-		}
-		held = []classifiedReply{classified}
-	}
-	for _, classified := range held {
-		if err := s.saveReply(ctx, classified); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// classifiedReply is a reply that is attributed to one number, which is empty if the sender is unknown.
-type classifiedReply struct {
-	Reply
-	number phone.Number
-	// marketers are the merchants on a shared channel whom an opt-out also reaches.
-	marketers []ident.Merchant
-	// mayRefuse is set for an opt-out, and for an unclear reply.
-	mayRefuse bool
-}
-
-// classify decides whose reply it is, and whether it opts out. On a shared channel it belongs to the merchant who last
-// wrote to the number there.
-func (s *Service) classify(ctx context.Context, from store.Channel, reply provider.Reply, number phone.Number) (classified classifiedReply, err error) {
-	classified.number = number
-	classified.Reply = Reply{
-		ID: ident.New(), Channel: from.ID, Phone: cmp.Or(string(number), provider.Truncate(reply.From, maxSenderLength)),
-		Text: reply.Text, Reference: provider.Truncate(reply.Reference, store.MaxReferenceLength),
-	}
-	if phone.IsMasked(reply.From) {
-		classified.MaskedSender = provider.Truncate(reply.From, maxSenderLength)
-	}
-	classified.Merchant, classified.marketers, err = s.merchantsFor(ctx, from, number)
-	if err != nil {
-		return classified, fmt.Errorf("find the number's merchants: %w", err)
-	}
-	intent := sms.IntentOf(classified.Text)
-	refuses := reply.OptOut || intent == sms.OptOut
-	if number != "" && !refuses {
-		refuses, err = s.matchesInstruction(ctx, append([]ident.Merchant{classified.Merchant}, classified.marketers...), number, classified.Text)
-		if err != nil {
-			return classified, fmt.Errorf("read the opt-out instructions: %w", err)
-		}
-	}
-	classified.OptOut = refuses && number != ""
-	classified.mayRefuse = refuses || intent == sms.Unclear
-	return classified, nil
-}
-
-// saveReply stores a reply unless it is a repeat, and records its opt-out in the same transaction.
-func (s *Service) saveReply(ctx context.Context, classified classifiedReply) (err error) {
-	stored := classified.Reply
-	number := classified.number
-	addressee := classified.Merchant
-	merchants := []ident.Merchant{addressee}
-	if stored.OptOut {
-		merchants = append(merchants, classified.marketers...)
-	}
-	account, err := s.accountOf(ctx, stored.Channel)
+	classified, err := s.classifyAll(ctx, account, replies)
 	if err != nil {
 		return err
 	}
-	return s.ledger.WriteBlacklist(ctx, merchants, func(tx *ledger.Tx) error {
-		stored.ReceivedAt = tx.Now
-		optedOut := false
-		if number != "" && addressee != store.Platform {
-			optedOut, err = tx.HasOptedOut(ctx, addressee, number)
-			if err != nil {
-				return err
-			}
-			stored.Unclear = classified.mayRefuse && !stored.OptOut && !optedOut
-			// No person will review this reply, so the blacklist entry must stay even if its code is distrusted later.
-			if classified.mayRefuse && optedOut {
-				if err := store.ClearBasis(ctx, tx.SQL, addressee, string(number)); err != nil {
-					return err
-				}
-			}
-		} else if addressee != store.Platform && stored.Sender == store.HiddenSender { // Only a person can find out who has refused.
-			stored.Unclear = classified.mayRefuse
+	return s.saveReplies(ctx, classified)
+}
+
+// saveReplies stores each merchant's replies in their order. The merchants of a shared channel do not wait for each other.
+func (s *Service) saveReplies(ctx context.Context, replies []classifiedReply) error {
+	byMerchant := byAddressee(replies)
+	failures := make(chan error, len(byMerchant))
+	for _, own := range byMerchant {
+		go func() { failures <- s.saveRepliesOfMerchant(ctx, own) }()
+	}
+	var first error
+	for range byMerchant {
+		first = cmp.Or(first, <-failures)
+	}
+	return first
+}
+
+func (s *Service) saveRepliesOfMerchant(ctx context.Context, replies []classifiedReply) (first error) {
+	defer func() { // No request's handler is above this goroutine, so a panic would end the process.
+		if cause := recover(); cause != nil {
+			first = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
-		repeat, err := s.isRepeat(ctx, tx.SQL, stored, account, optedOut)
-		switch {
-		case err != nil:
-			return fmt.Errorf("check for a repeat: %w", err)
-		case repeat && stored.OptOut && stored.Reference == "": // It may be new after all, to one of the other merchants.
-			return optOutAll(ctx, tx, merchants, number, stored.Text)
-		case repeat:
-			return nil
-		}
-		tx.PublishEvent(addressee, messaging.ReplyReceived, stored.Phone, stored)
-		if err := store.AddReply(ctx, tx.SQL, stored); err != nil || !stored.OptOut {
-			return err
-		}
-		return optOutAll(ctx, tx, merchants, number, stored.Text)
-	})
+	}()
+	for piece := range slices.Chunk(replies, repliesPerCommit) {
+		first = cmp.Or(first, s.submitReplies(ctx, piece))
+	}
+	return first
+}
+
+// submitReplies commits some replies of one merchant. If they are refused, it tries each half, so that a bad one fails
+// alone.
+func (s *Service) submitReplies(ctx context.Context, replies []classifiedReply) error {
+	work := &replyWork{replies: replies}
+	item := ledger.Item[*replyWork]{Value: work, Size: rowsPerReply * len(replies)}
+	for _, reply := range replies {
+		item.Merchants = append(item.Merchants, reply.merchants()...)
+		item.Urgent = item.Urgent || reply.mayRefuse
+	}
+	err := s.replies.Submit(ctx, item)
+	if err == nil && item.Urgent {
+		work.deliverEvents()
+	}
+	// A failure to get the locks is no reply's fault, and a failed commit may be on disk.
+	if err == nil || len(replies) == 1 || !work.locked || errors.Is(err, db.ErrCommit) {
+		return err
+	}
+	half := len(replies) / 2
+	return cmp.Or(s.submitReplies(ctx, replies[:half]), s.submitReplies(ctx, replies[half:]))
 }

@@ -29,11 +29,13 @@ type (
 type Service struct {
 	ledger   *ledger.Ledger
 	channels *channel.Service
+	replies  *ledger.Group[*replyWork]
 }
 
 // New returns the service.
 func New(l *ledger.Ledger, channels *channel.Service) *Service {
 	s := &Service{ledger: l, channels: channels}
+	s.replies = &ledger.Group[*replyWork]{Ledger: l, Steps: s.replySteps}
 	ledger.SharedOptOut.Handle(l.Outbox, s.spreadOptOut)
 	ledger.CodeDistrusted.Handle(l.Outbox, l.RevertOptOuts)
 	return s
@@ -53,6 +55,7 @@ type Acknowledgement struct{ ContentType, Body string }
 // Receive stores a callback. An item that cannot be read is counted and returned as an error, and the others are still
 // stored.
 func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgement, err error) {
+	ctx = context.WithoutCancel(ctx) // A provider that hangs up may never post again.
 	from, listener, err := s.channels.Listener(ctx, post.Channel, post.Secret)
 	if err != nil {
 		return answer, err
@@ -76,18 +79,18 @@ func (s *Service) Receive(ctx context.Context, post Post) (answer Acknowledgemen
 	return answer, nil
 }
 
-func (s *Service) store(ctx context.Context, from store.Channel, inbound provider.Inbound) error {
-	for _, reply := range inbound.Replies {
-		if err := s.addReply(ctx, from, reply); err != nil {
-			return fmt.Errorf("store a reply: %w", err)
-		}
+// store stores all that it can, even once ctx has ended or a part has failed, and returns the first error.
+func (s *Service) store(ctx context.Context, from store.Channel, inbound provider.Inbound) (first error) {
+	ctx = context.WithoutCancel(ctx)
+	if err := s.addReplies(ctx, from, inbound.Replies); err != nil {
+		first = fmt.Errorf("store replies: %w", err)
 	}
 	for receipts := range slices.Chunk(inbound.Receipts, receiptsPerCommit) {
 		if err := s.addReceipts(ctx, from, receipts); err != nil {
-			return fmt.Errorf("store receipts: %w", err)
+			first = cmp.Or(first, fmt.Errorf("store receipts: %w", err))
 		}
 	}
-	return nil
+	return first
 }
 
 // Inbox returns where a channel's adapter puts what it receives over its connection, or pulls.

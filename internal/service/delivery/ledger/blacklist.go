@@ -27,8 +27,7 @@ type ChangedNumbers struct {
 	Phones   []phone.Number `json:"phones"`
 }
 
-// WriteBlacklist is WriteAll for a request that changes the blacklist. After the commit it tries to deliver the
-// BlacklistChanged events at once, so that the customers show their opt-outs when the request is answered.
+// WriteBlacklist is WriteAll for a request that changes the blacklist. It ends with Tx.DeliverBlacklistChanges.
 func (l *Ledger) WriteBlacklist(ctx context.Context, merchants []ident.Merchant, work func(*Tx) error) error {
 	var written *Tx
 	err := l.WriteSteps(ctx, merchants, true, Steps{Write: func(tx *Tx) error {
@@ -38,12 +37,18 @@ func (l *Ledger) WriteBlacklist(ctx context.Context, merchants []ident.Merchant,
 	if err != nil {
 		return err
 	}
-	delivering, cancel := context.WithTimeout(ctx, blacklistEventTimeout)
-	defer cancel()
-	for _, event := range written.blacklistEvents {
-		l.Outbox.Deliver(delivering, event)
-	}
+	written.DeliverBlacklistChanges(ctx)
 	return nil
+}
+
+// DeliverBlacklistChanges tries to deliver a committed transaction's BlacklistChanged events at once, so that the
+// customers show their opt-outs when the request is answered.
+func (tx *Tx) DeliverBlacklistChanges(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, blacklistEventTimeout)
+	defer cancel()
+	for _, event := range tx.blacklistEvents {
+		tx.ledger.Outbox.Deliver(ctx, event)
+	}
 }
 
 // Blacklisted returns the blacklist entries of some numbers, including those of which an erasure has left only a
@@ -90,6 +95,8 @@ func mergeEntries(present, added store.BlacklistEntry) store.BlacklistEntry {
 // BlacklistChange is a number's entry before and after an addition. Before is zero if the number had no entry.
 type BlacklistChange struct{ Before, After store.BlacklistEntry }
 
+func (c BlacklistChange) isNewOptOut() bool { return c.After.IsOptOut() && !c.Before.IsOptOut() }
+
 // Block adds entries to a locked merchant's blacklist, and returns the change that each made. It never narrows an
 // existing entry. It publishes BlacklistChanged for the numbers that have newly opted out.
 func (tx *Tx) Block(ctx context.Context, merchant ident.Merchant, additions ...store.BlacklistEntry) ([]BlacklistChange, error) {
@@ -128,7 +135,7 @@ func (tx *Tx) BlockWithoutEvent(ctx context.Context, merchant ident.Merchant, ad
 
 func newOptOuts(changes []BlacklistChange) (numbers []phone.Number) {
 	for _, o := range changes {
-		if o.After.IsOptOut() && !o.Before.IsOptOut() {
+		if o.isNewOptOut() {
 			numbers = append(numbers, o.After.Phone)
 		}
 	}

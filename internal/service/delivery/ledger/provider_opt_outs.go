@@ -101,7 +101,7 @@ func (tx *Tx) OptOutByProvider(ctx context.Context, merchant ident.Merchant, num
 	if len(unclear) == 0 {
 		entry.Basis = optOut.Basis()
 	}
-	return tx.optOut(ctx, merchant, entry)
+	return tx.OptOut(ctx, merchant, entry)
 }
 
 // RevertOptOuts handles CodeDistrusted. No threshold could make it unnecessary: the first reports on an audience that

@@ -29,10 +29,9 @@ func AddErasedReplies(ctx context.Context, tx *db.Tx, replies []Reply, digestOf 
 	return tx.QueueInsert(ctx, db.Insert{Table: "erased_replies", Columns: columns, Replace: columns[1:]}, rows...)
 }
 
-// IsErasedReply reports whether a reply with this digest was erased.
-func IsErasedReply(ctx context.Context, q db.Querier, digest []byte) (bool, error) {
-	count, err := db.One(ctx, q, db.Column[int], "SELECT COUNT(*) FROM erased_replies WHERE digest = ?", digest)
-	return count > 0, err
+// ErasedReplies returns the given digests that are those of erased replies.
+func ErasedReplies(ctx context.Context, q db.Querier, digests [][]byte) ([][]byte, error) {
+	return allIn(ctx, q, db.Column[[]byte], "SELECT digest FROM erased_replies WHERE digest IN ", digests)
 }
 
 // DeleteErasedReplies removes the digests of the replies that came before a time.

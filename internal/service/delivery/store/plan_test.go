@@ -44,3 +44,17 @@ func TestMessagesAreAnonymisedWithoutAScan(t *testing.T) {
 		require.Equal(t, messagesPerAnonymise, strings.Count(strings.Join(steps, "\n"), "(batch_id=? AND seq=?)"), table)
 	}
 }
+
+func TestEarlierRepliesAreFoundWithoutScanningAMerchant(t *testing.T) {
+	database, err := db.Open(t.Context(), db.Source{Dir: t.TempDir()}, Schema)
+	require.NoError(t, err)
+	defer database.Close()
+	list, _ := db.In(make([]string, maxListLength))
+	steps, err := db.All(t.Context(), database, func(step *string) []any { return []any{new(any), new(any), new(any), step} },
+		"EXPLAIN QUERY PLAN "+selectRepliesLike(list), make([]any, 2+4*maxListLength)...)
+	require.NoError(t, err)
+	require.NotEmpty(t, steps)
+	for _, step := range steps {
+		require.NotRegexp(t, `SCAN|\(merchant_id=\?\)`, step)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/hongyan-sms/hongyan/internal/domain/phone"
 	"github.com/hongyan-sms/hongyan/internal/infra/db"
 	"github.com/hongyan-sms/hongyan/internal/lib/ident"
+	"github.com/hongyan-sms/hongyan/internal/lib/xslices"
 )
 
 // Reply is an SMS from a recipient.
@@ -37,40 +38,63 @@ const (
 	HiddenSender   SenderUncertainty = "hidden"
 )
 
-const selectReply = `SELECT r.merchant_id, r.id, r.channel_id, r.phone, r.text, r.opt_out, r.received_at, r.reference, r.sender,
-	EXISTS (SELECT 1 FROM unclear_replies u WHERE u.merchant_id = r.merchant_id AND u.phone = r.phone AND u.reply_id = r.id) FROM replies r WHERE `
+const (
+	selectReplyColumns = `SELECT r.merchant_id, r.id, r.channel_id, r.phone, r.text, r.opt_out, r.received_at, r.reference, r.sender,
+	EXISTS (SELECT 1 FROM unclear_replies u WHERE u.merchant_id = r.merchant_id AND u.phone = r.phone AND u.reply_id = r.id) FROM `
+	selectReply = selectReplyColumns + "replies r WHERE "
+	// Without the subquery, SQLite would not use the index. A list and a bracket follow.
+	repliesOfPhones = "r.merchant_id = ? AND r.id IN (SELECT id FROM replies WHERE merchant_id = ? AND phone IN "
+)
 
 func replyFields(r *Reply) []any {
 	return []any{&r.Merchant, &r.ID, &r.Channel, &r.Phone, &r.Text, &r.OptOut, db.Time(&r.ReceivedAt), &r.Reference, &r.Sender, &r.Unclear}
 }
 
-// AddReply stores a reply.
-func AddReply(ctx context.Context, tx *db.Tx, r Reply) error {
+// AddReplies stores replies.
+func AddReplies(ctx context.Context, tx *db.Tx, replies []Reply) error {
+	var rows, unclear []any
+	for _, r := range replies {
+		rows = append(rows, r.Merchant, r.ID, r.Channel, r.Phone, r.Text, r.OptOut, db.Millis(r.ReceivedAt), r.Reference, r.Sender, r.MaskedSender)
+		if r.Unclear {
+			unclear = append(unclear, r.Merchant, r.Phone, r.ID)
+		}
+	}
 	columns := []string{"merchant_id", "id", "channel_id", "phone", "text", "opt_out", "received_at", "reference", "sender", "masked_sender"}
-	err := tx.QueueInsert(ctx, db.Insert{Table: "replies", Columns: columns},
-		r.Merchant, r.ID, r.Channel, r.Phone, r.Text, r.OptOut, db.Millis(r.ReceivedAt), r.Reference, r.Sender, r.MaskedSender)
-	if err != nil || !r.Unclear {
+	if err := tx.QueueInsert(ctx, db.Insert{Table: "replies", Columns: columns}, rows...); err != nil {
 		return err
 	}
-	return MarkUnclear(ctx, tx, r)
+	return tx.QueueInsert(ctx, db.Insert{Table: "unclear_replies", Columns: []string{"merchant_id", "phone", "reply_id"}}, unclear...)
 }
 
-// HasReply reports whether a reply with the same reference and text has come before, on any channel of an account. On a
-// shared channel it may have gone to another of the merchants that write to its sender.
-func HasReply(ctx context.Context, q db.Querier, r Reply, account []ident.ID) (bool, error) {
-	const same = " AND r.phone = ? AND r.reference = ? AND r.text = ?"
-	on, err := db.All(ctx, q, db.Column[ident.ID], "SELECT r.channel_id FROM replies r WHERE r.merchant_id = ?"+same+
-		" UNION SELECT r.channel_id FROM contacts c CROSS JOIN replies r ON r.merchant_id = c.merchant_id WHERE c.phone = ?"+same,
-		r.Merchant, r.Phone, r.Reference, r.Text, r.Phone, r.Phone, r.Reference, r.Text)
-	return slices.ContainsFunc(on, func(id ident.ID) bool { return slices.Contains(account, id) }), err
+// RepliesLike returns the stored replies, perhaps twice, that have the phone of one of the given replies and the
+// reference of one. They are the merchant's, and those of the merchants who write to the phones on a shared channel.
+func RepliesLike(ctx context.Context, q db.Querier, merchant ident.Merchant, like []Reply) (all []Reply, _ error) {
+	for chunk := range slices.Chunk(like, maxListLength) {
+		list, phones := db.In(xslices.Map(chunk, func(r Reply) string { return r.Phone }))
+		_, references := db.In(xslices.Map(chunk, func(r Reply) string { return r.Reference }))
+		found, err := db.All(ctx, q, replyFields, selectRepliesLike(list), slices.Concat([]any{merchant, merchant}, phones, references, phones, references)...)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
 }
 
-// LastReplyLike returns the merchant's latest reply since a time with the same sender, channel and text as r, or
-// db.ErrNoRows.
-func LastReplyLike(ctx context.Context, q db.Querier, r Reply, since time.Time) (Reply, error) {
-	return db.One(ctx, q, replyFields, selectReply+`r.merchant_id = ? AND r.id IN (SELECT id FROM replies WHERE merchant_id = ? AND phone = ?)
-		AND r.channel_id = ? AND r.text = ? AND r.received_at >= ? ORDER BY r.id DESC LIMIT 1`,
-		r.Merchant, r.Merchant, r.Phone, r.Channel, r.Text, db.Millis(since))
+func selectRepliesLike(list string) string {
+	return selectReply + repliesOfPhones + list + ") AND r.reference IN " + list + " UNION ALL " + selectReplyColumns +
+		`contacts c CROSS JOIN replies i ON i.merchant_id = c.merchant_id AND i.phone = c.phone
+		CROSS JOIN replies r ON r.merchant_id = i.merchant_id AND r.id = i.id WHERE c.phone IN ` + list + " AND r.reference IN " + list
+}
+
+// RecentReplies returns a merchant's replies from some phones since a time.
+func RecentReplies(ctx context.Context, q db.Querier, merchant ident.Merchant, phones []string, since time.Time) (all []Reply, _ error) {
+	err := inChunks(phones, []any{merchant, merchant}, func(list string, args []any) error {
+		found, err := db.All(ctx, q, replyFields, selectReply+repliesOfPhones+list+") AND r.received_at >= ?", append(args, db.Millis(since))...)
+		all = append(all, found...)
+		return err
+	})
+	return all, err
 }
 
 // GetReply returns one reply.

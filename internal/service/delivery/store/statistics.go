@@ -57,8 +57,8 @@ func OptOuts(ctx context.Context, q db.Querier, merchant ident.Merchant, first, 
 		"SELECT t.hour, SUM(t.opt_outs) FROM opt_out_totals t WHERE "+where+"GROUP BY t.hour", args...)
 }
 
-// CountOptOut adds one to a merchant's count of opt-outs in an hour.
-func CountOptOut(ctx context.Context, tx *db.Tx, merchant ident.Merchant, at time.Time) error {
+// CountOptOuts adds to a merchant's count of opt-outs in an hour.
+func CountOptOuts(ctx context.Context, tx *db.Tx, merchant ident.Merchant, count int, at time.Time) error {
 	columns := []string{"merchant_id", "hour", "opt_outs"}
-	return tx.QueueInsert(ctx, db.Insert{Table: "opt_out_totals", Columns: columns, Add: columns[2:]}, merchant, db.Millis(at.Truncate(time.Hour)), 1)
+	return tx.QueueInsert(ctx, db.Insert{Table: "opt_out_totals", Columns: columns, Add: columns[2:]}, merchant, db.Millis(at.Truncate(time.Hour)), count)
 }
